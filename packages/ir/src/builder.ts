@@ -1,0 +1,171 @@
+import { at, invariant, type Location } from './diagnostics';
+import type { Axis, BinaryOperator, Builtin, LoopHints, Op, OpSpec, Region, UnaryOperator } from './ops';
+import { BOOL, INT, UNSIGNED, pointerTo, sameType, scalar, type Leaf, type Type } from './types';
+import { FALSE, TRUE, constant, int, isConstant, newValue, pointee, type Operand, type Value } from './values';
+
+const COMPARISONS: readonly BinaryOperator[] = ['lt', 'le', 'gt', 'ge', 'eq', 'ne'];
+export const isComparison = (operator: BinaryOperator): boolean => COMPARISONS.includes(operator);
+
+export const makeOp = (spec: OpSpec, location: Location): Op => ({
+  operands: [],
+  results: [],
+  params: [],
+  regions: [],
+  location,
+  ...spec,
+});
+
+/** A pointer to part of what `whole` points at, with the same qualifiers. */
+const pointerInto = (whole: Operand, to: Type): Type => (whole.type.kind === 'pointer' ? { ...whole.type, to } : to);
+
+/** Appends operations to the region being built. `region` nests, so one builder serves a whole function. */
+export function createBuilder(start: Location) {
+  let ops: Op[] = [];
+
+  const b = {
+    /** Given to every operation that is added from now on. */
+    location: start,
+
+    add(spec: OpSpec): Op {
+      const op = makeOp(spec, b.location);
+      ops.push(op);
+      return op;
+    },
+
+    /** Appends a finished operation as it is. */
+    keep(op: Op): void {
+      ops.push(op);
+    },
+
+    /** Adds an operation with one result. */
+    value(spec: OpSpec, type: Type, name?: string): Value {
+      const result = newValue(type, name);
+      b.add({ ...spec, results: [result] });
+      return result;
+    },
+
+    /** Collects what `fill` adds, and what it returns as the yields. */
+    region(fill: () => readonly Operand[] | undefined): Region {
+      const [outer, location] = [ops, b.location];
+      const inner: Op[] = (ops = []);
+      try {
+        return { ops: inner, yields: fill() ?? [] };
+      } finally {
+        ops = outer;
+        b.location = location;
+      }
+    },
+
+    /** A region that yields nothing. */
+    block: (fill: () => unknown): Region => b.region(() => (fill(), [])),
+
+    unary: (operator: UnaryOperator, a: Operand, name?: string): Value =>
+      b.value({ kind: 'unary', operator, operands: [a] }, a.type, name),
+
+    binary(operator: BinaryOperator, left: Operand, right: Operand, name?: string): Value {
+      const type = isComparison(operator) ? BOOL : left.type.kind === 'pointer' ? scalar('long') : left.type;
+      return b.value({ kind: 'binary', operator, operands: [left, right] }, type, name);
+    },
+
+    not: (a: Operand): Operand => (a.kind === 'constant' ? constant(BOOL, !a.value) : b.unary('not', a)),
+
+    and(left: Operand, right: Operand): Operand {
+      if (isConstant(left, false) || isConstant(right, false)) return FALSE;
+      if (isConstant(left, true) || left === right) return right;
+      return isConstant(right, true) ? left : b.binary('and', left, right);
+    },
+
+    or(left: Operand, right: Operand): Operand {
+      if (isConstant(left, true) || isConstant(right, true)) return TRUE;
+      if (isConstant(left, false) || left === right) return right;
+      return isConstant(right, false) ? left : b.binary('or', left, right);
+    },
+
+    select(condition: Operand, a: Operand, otherwise: Operand, name?: string): Operand {
+      if (condition.kind === 'constant') return condition.value ? a : otherwise;
+      return b.value({ kind: 'select', operands: [condition, a, otherwise] }, a.type, name);
+    },
+
+    convert: (a: Operand, type: Type, name?: string): Operand =>
+      sameType(a.type, type) ? a : b.value({ kind: 'convert', operands: [a] }, type, name),
+
+    /** A pure function of CUDA's math API. */
+    math: (name: string, spelling: string, operands: readonly Operand[], type: Type): Value =>
+      b.value({ kind: 'primitive', name, spelling, effect: 'none', operands }, type),
+
+    builtin: (variable: Builtin['variable'], axis: Axis): Value =>
+      b.value({ kind: 'builtin', variable, axis }, UNSIGNED),
+
+    alloc: (type: Type, name?: string): Value => b.value({ kind: 'alloc', space: 'private' }, pointerTo(type), name),
+
+    offset: (pointer: Operand, count: Operand): Value =>
+      b.value({ kind: 'offset', operands: [pointer, count] }, pointer.type),
+
+    element(pointer: Operand, index: Operand): Value {
+      const array = pointee(pointer);
+      invariant(array.kind === 'array', 'element of a non-array');
+      return b.value({ kind: 'element', operands: [pointer, index] }, pointerInto(pointer, array.element));
+    },
+
+    member(pointer: Operand, field: string): Value {
+      const struct = pointee(pointer);
+      const found = struct.kind === 'struct' ? struct.fields.find(({ name }) => name === field) : undefined;
+      invariant(found, `no field ${field}`);
+      return b.value({ kind: 'member', field, operands: [pointer] }, pointerInto(pointer, found.type));
+    },
+
+    /** The address of a leaf inside the object at `pointer`. */
+    leaf: (pointer: Operand, path: Leaf['path']): Operand =>
+      path.reduce<Operand>(
+        (p, step) => (typeof step === 'string' ? b.member(p, step) : b.element(p, int(step))),
+        pointer,
+      ),
+
+    load: (pointer: Operand, name?: string): Value =>
+      b.value({ kind: 'load', operands: [pointer] }, pointee(pointer), name),
+
+    store: (pointer: Operand, value: Operand): Op => b.add({ kind: 'store', operands: [pointer, value] }),
+
+    barrier: (): Op => b.add({ kind: 'barrier', scope: 'block' }),
+
+    /** An `if` of two finished regions. Its results take their types and names from `like`. */
+    branch(condition: Operand, then: Region, otherwise: Region, like: readonly Operand[] = then.yields): Value[] {
+      const results = like.map((each) => newValue(each.type, each.kind === 'value' ? each.name : undefined));
+      b.add({ kind: 'if', operands: [condition], regions: [then, otherwise], results });
+      return results;
+    },
+
+    /** Runs `fill` under a condition, with no results. */
+    when(condition: Operand, fill: () => unknown): void {
+      if (isConstant(condition, true)) fill();
+      else b.branch(condition, b.block(fill), { ops: [], yields: [] });
+    },
+
+    /** A loop that carries `params` from `inits`; the callbacks refer to the params. */
+    loop(
+      params: readonly Value[],
+      inits: readonly Operand[],
+      test: () => Operand,
+      body: () => readonly Operand[],
+      hints: LoopHints = {},
+    ): Value[] {
+      const results = params.map((param) => ({ ...param }));
+      const regions = [b.region(() => [test()]), b.region(body)];
+      b.add({ kind: 'loop', hints, operands: inits, params, regions, results });
+      return results;
+    },
+
+    /** `for (int name = from; name < to; name += step) body(name)`. */
+    range(name: string, from: Operand, to: Operand, step: Operand, body: (index: Value) => unknown): Value {
+      const index = newValue(INT, name);
+      const next = () => (body(index), [b.binary('add', index, step)]);
+      return at(
+        b.loop([index], [from], () => b.binary('lt', index, to), next),
+        0,
+      );
+    },
+  };
+  return b;
+}
+
+export type Builder = ReturnType<typeof createBuilder>;

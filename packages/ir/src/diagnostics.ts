@@ -1,0 +1,61 @@
+/** Lines and columns count from 1; columns count code points. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning' | 'note';
+  readonly message: string;
+  readonly location?: Location | undefined;
+  /** What the user can do about it. */
+  readonly remedy?: string | undefined;
+}
+
+/** Whose problem it is: the command line's, the source's, or a limit of this tool. */
+export type Failure = 'usage' | 'invalid' | 'unsupported';
+
+/** A failure to tell the user about. Any other exception is a bug of ours. */
+export class CompileError extends Error {
+  constructor(
+    readonly failure: Failure,
+    readonly diagnostics: readonly Diagnostic[],
+  ) {
+    super(diagnostics.map((diagnostic) => diagnostic.message).join('\n'));
+    this.name = 'CompileError';
+  }
+}
+
+/** Stops on valid CUDA that cannot be differentiated. */
+export function refuse(location: Location, message: string, remedy: string): never {
+  throw new CompileError('unsupported', [{ severity: 'error', message, location, remedy }]);
+}
+
+/** Stops on source that is not valid CUDA. */
+export function reject(location: Location, message: string, remedy?: string): never {
+  throw new CompileError('invalid', [{ severity: 'error', message, location, remedy }]);
+}
+
+/** Stops on a request that does not fit the source or the tool. */
+export function misuse(message: string, remedy?: string, location?: Location): never {
+  throw new CompileError('usage', [{ severity: 'error', message, location, remedy }]);
+}
+
+export function invariant(condition: unknown, message: string): asserts condition {
+  if (!condition) throw new Error(`invariant broken: ${message}`);
+}
+
+/** `items[index]`, where the IR's shape guarantees that it exists. */
+export function at<T>(items: readonly T[], index: number): T {
+  const item = items.at(index);
+  invariant(item !== undefined, `no item at ${index}`);
+  return item;
+}
+
+/** `map.get(key)`, where the key is known to be present. */
+export function lookup<K, V>(map: ReadonlyMap<K, V>, key: K): V {
+  const value = map.get(key);
+  invariant(value !== undefined, 'missing entry');
+  return value;
+}

@@ -1,0 +1,114 @@
+import { invariant, type Location } from './diagnostics';
+import type { Region } from './ops';
+import type { Type } from './types';
+import type { Value } from './values';
+
+export type Mode = 'forward' | 'reverse';
+
+/**
+ * How C++ passes a parameter. For all but `value`, the IR value is the object's address: `reference` is `T&`, `copy`
+ * is a struct passed by value, and `result` is no C++ parameter but the struct that the function returns.
+ */
+export type Passing = 'value' | 'reference' | 'copy' | 'result';
+
+export interface Parameter {
+  readonly name: string;
+  readonly value: Value;
+  readonly passing: Passing;
+  readonly restrict?: boolean;
+  /** The default argument, as source text. */
+  readonly defaultArgument?: string;
+  /** The length that an array parameter was declared with. */
+  readonly extent?: number;
+  /** In a template: the declared type in terms of the template's parameters, such as `const T*`. */
+  readonly generic?: string;
+  /** Set on the parameters that a companion adds. */
+  readonly shadow?: Shadow;
+}
+
+export interface Shadow {
+  /** A parameter's or a global's name, or `return`. */
+  readonly of: string;
+  readonly isGlobal?: boolean;
+  /** The fields that were picked, each as a path of field names. One empty path picks everything. */
+  readonly fields: readonly (readonly string[])[];
+  /** What the primal does with the data. */
+  readonly use: 'reads' | 'writes' | 'adds';
+}
+
+export interface TemplateInstance {
+  /** Such as `typename T, int N`. */
+  readonly parameters: string;
+  /** Such as `['double', '3']`. */
+  readonly arguments: readonly string[];
+  /** The return type in terms of the template's parameters. */
+  readonly genericResult: string;
+}
+
+/** What marks a function as a derivative, or as on its way to being one. */
+export interface Companion {
+  readonly mode: Mode;
+  /** The id of the function that it differentiates. */
+  readonly primal: string;
+  /** Requested by the user, and so named and laid out by the calling convention. Others are private. */
+  readonly public: boolean;
+  /** Arrays that an adjoint may leave changed. */
+  readonly scratch?: readonly string[];
+  /** The per-thread storage that tape planning gave it. */
+  readonly tapeBytes?: number;
+}
+
+export interface Func {
+  /** Unique in the module, and readable: `phys::spring<double,3>`. */
+  readonly id: string;
+  /** An identifier: `spring`. An operator gets a word, such as `operator_plus`. */
+  readonly name: string;
+  readonly namespace: readonly string[];
+  readonly kind: 'kernel' | 'device';
+  /** A method takes `self` first, by reference. A `result` parameter comes last. */
+  readonly params: readonly Parameter[];
+  /** A source function yields its scalar result, if any. Functions that passes make can yield several. */
+  readonly body: Region;
+  readonly location: Location;
+  /** Set where appended code can run the source's own definition as `spelling(arguments)`. */
+  readonly spelling?: string | undefined;
+  readonly template?: TemplateInstance | undefined;
+  /** The arguments of `__launch_bounds__`. */
+  readonly launchBounds?: readonly number[] | undefined;
+  readonly companion?: Companion | undefined;
+}
+
+export interface GlobalVariable {
+  /** Qualified. */
+  readonly name: string;
+  readonly type: Type;
+  readonly space: 'constant' | 'device';
+  readonly location: Location;
+}
+
+export interface Module {
+  readonly functions: readonly Func[];
+  /** The ids of the functions to differentiate. They stay in the module beside their companions. */
+  readonly entries: readonly string[];
+  readonly globals: readonly GlobalVariable[];
+  /** Every identifier that the source uses at namespace scope or as a macro, which generated names must avoid. */
+  readonly reservedNames: readonly string[];
+}
+
+const indexes = new WeakMap<readonly Func[], Map<string, Func>>();
+
+export function functionById(module: Module, id: string): Func {
+  let index = indexes.get(module.functions);
+  if (!index) indexes.set(module.functions, (index = new Map(module.functions.map((func) => [func.id, func]))));
+  const found = index.get(id);
+  invariant(found, `no function ${id}`);
+  return found;
+}
+
+export const mapFunctions = (module: Module, change: (func: Func) => Func): Module => ({
+  ...module,
+  functions: module.functions.map(change),
+});
+
+/** A plain parameter of a function that a pass makes. */
+export const valueParameter = (value: Value): Parameter => ({ name: value.name ?? 'arg', value, passing: 'value' });

@@ -1,0 +1,270 @@
+import type { Location } from './diagnostics';
+import type { Type } from './types';
+import type { Operand, Value } from './values';
+
+export interface Region {
+  readonly ops: readonly Op[];
+  readonly yields: readonly Operand[];
+}
+
+/** Every operation has this shape, so traversal never depends on its kind. */
+interface Shape<Kind extends string> {
+  readonly kind: Kind;
+  readonly operands: readonly Operand[];
+  readonly results: readonly Value[];
+  /** Values that the operation binds for its own regions, such as what a loop carries. */
+  readonly params: readonly Value[];
+  readonly regions: readonly Region[];
+  readonly location: Location;
+}
+
+export type UnaryOperator = 'neg' | 'not' | 'bitnot';
+export type Comparison = 'lt' | 'le' | 'gt' | 'ge' | 'eq' | 'ne';
+export type BinaryOperator = 'add' | 'sub' | 'mul' | 'div' | 'rem' | 'shl' | 'shr' | 'and' | 'or' | 'xor' | Comparison;
+
+// Arithmetic. Conversions are explicit, and no arithmetic is done in a type narrower than int or float.
+
+export interface Unary extends Shape<'unary'> {
+  readonly operator: UnaryOperator;
+}
+
+/**
+ * Both operands have one type, except for a shift's count. On bools, `and` and `or` do not short-circuit.
+ * Pointers can be compared, and subtracted to give a `long`.
+ */
+export interface Binary extends Shape<'binary'> {
+  readonly operator: BinaryOperator;
+}
+
+/** (condition, a, b), with both already computed. A source `?:` is an `if`. */
+export type Select = Shape<'select'>;
+
+/** A C++ conversion to the result's type. Between pointers, or a pointer and an integer, it reinterprets. */
+export type Convert = Shape<'convert'>;
+
+/** C++ text that generated code calls, printed once per translation unit inside `namespace kerngrad`. */
+export interface Support {
+  readonly name: string;
+  readonly code: string;
+  readonly needs?: readonly Support[];
+}
+
+/** A call of a function that has no body in the IR: CUDA's math API, an external function, a helper of ours. */
+export interface Primitive extends Shape<'primitive'> {
+  /** What rules are keyed by: `sin` for `sin`, `sinf`, `std::sin` and `__sinf`. */
+  readonly name: string;
+  /** What is printed before the parentheses. */
+  readonly spelling: string;
+  /** `report` does nothing that the program can read back, like printf; `unknown` may touch any memory. */
+  readonly effect: 'none' | 'report' | 'unknown';
+  /** Operands that are passed by the address of a copy; the updated copies are the last results, in order. */
+  readonly updates?: readonly number[];
+  readonly support?: Support;
+}
+
+/** A C string literal, with its escapes and quotes as in the source. */
+export interface Text extends Shape<'text'> {
+  readonly literal: string;
+}
+
+export type Axis = 'x' | 'y' | 'z';
+export interface Builtin extends Shape<'builtin'> {
+  readonly variable: 'threadIdx' | 'blockIdx' | 'blockDim' | 'gridDim';
+  readonly axis: Axis;
+}
+
+// Memory. Only scalars, pointers and opaque values are loaded and stored; aggregates go leaf by leaf.
+// After the activity pass, an access to active memory has the shadow's address as one more operand, the last.
+
+/**
+ * Gives a pointer to a new object. Every `extern __shared__` array is `dynamic-shared`: its pointer is to the
+ * first element, and all of them start at the same address. Shared objects last for the whole launch.
+ */
+export interface Alloc extends Shape<'alloc'> {
+  readonly space: 'private' | 'shared' | 'dynamic-shared';
+  /** Private objects only: starts as all zeros, where it would otherwise be undefined. */
+  readonly zeroed?: boolean;
+  /** For `shared`: the same for every copy of one declaration, as when its function is inlined twice. */
+  readonly declaration?: string;
+}
+
+/** The address of a `__constant__` or `__device__` variable, by its qualified name. */
+export interface Global extends Shape<'global'> {
+  readonly name: string;
+}
+
+/** (pointer, count): `pointer + count`. */
+export type Offset = Shape<'offset'>;
+
+/** (pointer to an array, index): `&(*pointer)[index]`. An array decays to its element 0. */
+export type Element = Shape<'element'>;
+
+/** (pointer to a struct): `&pointer->field`. */
+export interface Member extends Shape<'member'> {
+  readonly field: string;
+}
+
+/** (pointer) */
+export type Load = Shape<'load'>;
+
+/** (pointer, value) */
+export type Store = Shape<'store'>;
+
+/** How an update of memory is made safe. The adjoint leaves it `open` for atomic-accumulation to decide. */
+export type Sharing = 'open' | 'plain' | 'atomic' | 'warp';
+
+/** (pointer, value): `*pointer += value` on floating-point data, with no result. */
+export interface Accumulate extends Shape<'accumulate'> {
+  readonly sharing: Sharing;
+}
+
+/** (pointer): reads an adjoint and leaves zero behind. */
+export interface Take extends Shape<'take'> {
+  readonly sharing: Sharing;
+}
+
+/** (pointer, arguments...): one of CUDA's atomic functions, by its name. The result is the old value. */
+export interface Atomic extends Shape<'atomic'> {
+  readonly name: string;
+}
+
+// Collectives.
+
+/** `__syncthreads()`, its forms that reduce (predicate) to an int, or `__syncwarp(mask)`. */
+export interface Barrier extends Shape<'barrier'> {
+  readonly scope: 'block' | 'warp';
+  readonly reduce?: 'count' | 'and' | 'or';
+}
+
+/** (mask, value, lane or delta, width) */
+export interface Shuffle extends Shape<'shuffle'> {
+  readonly mode: 'index' | 'up' | 'down' | 'xor';
+}
+
+/** (mask, arguments...): a warp collective with an integer result, such as `__ballot_sync`, by its name. */
+export interface Vote extends Shape<'vote'> {
+  readonly name: string;
+}
+
+// Control flow.
+
+/** Calls a function of the module, by its id: one operand per parameter and one result per yield. */
+export interface Call extends Shape<'call'> {
+  readonly callee: string;
+}
+
+/** (condition), with the regions [then, else]. The taken region's yields are the results. */
+export type If = Shape<'if'>;
+
+export interface LoopHints {
+  /** `#pragma unroll`, with its count if it has one. */
+  readonly unroll?: number | true;
+  /** The words of a `#pragma kerngrad` before the loop. */
+  readonly pragma?: readonly string[];
+  /** Set by the loop planner: differentiate this loop in forward mode, even inside an adjoint. */
+  readonly forward?: boolean;
+}
+
+/**
+ * `while (test) body`, with the regions [test, body]. The params start as the operands, the body yields their
+ * next values, and the results are their values when the test yields false. Once exits are normalised, the test
+ * has no side effects.
+ */
+export interface Loop extends Shape<'loop'> {
+  readonly hints: LoopHints;
+}
+
+/** One region that a `leave` with the same label jumps out of. Exists only until exits are normalised. */
+export interface Scope extends Shape<'scope'> {
+  readonly label: number;
+}
+
+/** The one jump: `break`, `continue` and `return` all leave an enclosing scope. */
+export interface Leave extends Shape<'leave'> {
+  readonly label: number;
+}
+
+/** Aborts the launch, after printing the message if there is one. */
+export interface Trap extends Shape<'trap'> {
+  readonly message?: string;
+}
+
+// Operations that exist only between the activity pass and tape planning. The emitter never sees them.
+
+/** (value, shadow): makes a by-value parameter active. The shadow is its tangent, or points at its adjoint. */
+export type Input = Shape<'input'>;
+
+/** (value, shadow): a returned value. The shadow points at its tangent, or is its adjoint. */
+export type Output = Shape<'output'>;
+
+/**
+ * (primal, then input, slope, guard for each term): the result equals `primal`, and its differential is the sum of
+ * slope times the input's differential over the terms whose guard holds. A slope has the result's derivative type,
+ * and may be NaN where its guard fails.
+ */
+export type Linear = Shape<'linear'>;
+
+/**
+ * A loop run backwards, before it is decided how. The regions are [test, advance, retreat]. The first `states`
+ * params are the primal loop's, which `test` and `advance` step as in a `loop`. Then `retreat` runs once per trip,
+ * last trip first, with the state and the primal memory that the trip began with; it carries the other params,
+ * whose final values are the results.
+ */
+export interface Sweep extends Shape<'sweep'> {
+  readonly states: number;
+  readonly plan?: SweepPlan;
+}
+
+export type SweepPlan =
+  /** The trips commute: each is reversed as soon as it is reached. */
+  | { readonly strategy: 'any-order' }
+  /** The state at each trip follows from the trip's number. */
+  | { readonly strategy: 'count-down' }
+  | { readonly strategy: 'store' | 'checkpoint' };
+
+/** Marks the next operation as overwriting primal memory. The result is a token for the matching `restore`. */
+export type Save = Shape<'save'>;
+
+/** (token): undoes what the saved operation wrote. */
+export type Restore = Shape<'restore'>;
+
+export const TOKEN: Type = { kind: 'opaque', name: 'token', bytes: 0 };
+
+export type Op =
+  | Unary
+  | Binary
+  | Select
+  | Convert
+  | Primitive
+  | Text
+  | Builtin
+  | Alloc
+  | Global
+  | Offset
+  | Element
+  | Member
+  | Load
+  | Store
+  | Accumulate
+  | Take
+  | Atomic
+  | Barrier
+  | Shuffle
+  | Vote
+  | Call
+  | If
+  | Loop
+  | Scope
+  | Leave
+  | Trap
+  | Input
+  | Output
+  | Linear
+  | Sweep
+  | Save
+  | Restore;
+
+type SpecOf<O> = O extends Op ? Omit<O, Exclude<keyof Shape<string>, 'kind'>> & Partial<Shape<O['kind']>> : never;
+
+/** An operation whose empty lists and location may be left out. */
+export type OpSpec = SpecOf<Op>;

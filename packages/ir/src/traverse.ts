@@ -1,0 +1,136 @@
+import { at } from './diagnostics';
+import type { Linear, Op, Region } from './ops';
+import { copyValue, isValue, type Operand, type Value } from './values';
+
+export const operandOf = (op: Op, index = 0): Operand => at(op.operands, index);
+export const resultOf = (op: Op, index = 0): Value => at(op.results, index);
+export const regionOf = (op: Op, index = 0): Region => at(op.regions, index);
+
+/** Visits every operation in program order, each before what it contains. */
+export function walk(region: Region, visit: (op: Op) => void): void {
+  for (const op of region.ops) {
+    visit(op);
+    for (const inner of op.regions) walk(inner, visit);
+  }
+}
+
+/** All operations in a region, or an operation and all that it contains, in program order. */
+export function allOps(root: Region | Op): Op[] {
+  const ops: Op[] = [];
+  walk('kind' in root ? { ops: [root], yields: [] } : root, (op) => ops.push(op));
+  return ops;
+}
+
+export const contains = (root: Region | Op, test: (op: Op) => boolean): boolean =>
+  'kind' in root
+    ? test(root) || root.regions.some((region) => contains(region, test))
+    : root.ops.some((op) => contains(op, test));
+
+/** Visits every use of an operand, with the operation that has it as an operand or yields it from a region. */
+export function forEachUse(region: Region, visit: (operand: Operand, user: Op | undefined) => void): void {
+  walk(region, (op) => {
+    for (const operand of op.operands) visit(operand, op);
+    for (const inner of op.regions) for (const operand of inner.yields) visit(operand, op);
+  });
+  for (const operand of region.yields) visit(operand, undefined);
+}
+
+export function countUses(region: Region): Map<Value, number> {
+  const counts = new Map<Value, number>();
+  forEachUse(region, (operand) => {
+    if (isValue(operand)) counts.set(operand, (counts.get(operand) ?? 0) + 1);
+  });
+  return counts;
+}
+
+/** The operation that defines each value, as a result or as a param. */
+export function definitions(region: Region): Map<Value, Op> {
+  const found = new Map<Value, Op>();
+  walk(region, (op) => {
+    for (const value of op.results) found.set(value, op);
+    for (const value of op.params) found.set(value, op);
+  });
+  return found;
+}
+
+/** The values that a region or an operation uses but does not define, in order of first use. */
+export function freeValues(root: Region | Op): Set<Value> {
+  const region = 'kind' in root ? { ops: [root], yields: [] } : root;
+  const defined = definitions(region);
+  const free = new Set<Value>();
+  forEachUse(region, (operand) => {
+    if (isValue(operand) && !defined.has(operand)) free.add(operand);
+  });
+  return free;
+}
+
+/** Replaces each operation, innermost first, by what `change` returns: one operation, several or none. */
+export function mapOps(region: Region, change: (op: Op, original: Op) => Op | readonly Op[]): Region {
+  const ops = region.ops.flatMap((op) =>
+    change(op.regions.length ? { ...op, regions: op.regions.map((inner) => mapOps(inner, change)) } : op, op),
+  );
+  return { ops, yields: region.yields };
+}
+
+export type Substitution = Map<Value, Operand>;
+
+export const substituted = (substitution: ReadonlyMap<Value, Operand>, operand: Operand): Operand =>
+  (isValue(operand) ? substitution.get(operand) : undefined) ?? operand;
+
+/** Replaces uses and keeps definitions. */
+export function substitute(region: Region, substitution: ReadonlyMap<Value, Operand>): Region {
+  const replace = (operand: Operand) => substituted(substitution, operand);
+  const ops = region.ops.map((op) => ({
+    ...op,
+    operands: op.operands.map(replace),
+    regions: op.regions.map((inner) => substitute(inner, substitution)),
+  }));
+  return { ops, yields: region.yields.map(replace) };
+}
+
+/** Copies an operation with new definitions, and records them in `substitution`. */
+export function cloneOp(op: Op, substitution: Substitution, copy: (value: Value) => Value = copyValue): Op {
+  const define = (value: Value) => {
+    const fresh = copy(value);
+    substitution.set(value, fresh);
+    return fresh;
+  };
+  const operands = op.operands.map((operand) => substituted(substitution, operand));
+  const params = op.params.map(define);
+  const regions = op.regions.map((region) => cloneRegion(region, substitution, copy));
+  return { ...op, operands, params, regions, results: op.results.map(define) };
+}
+
+export function cloneRegion(region: Region, substitution: Substitution, copy = copyValue): Region {
+  const ops = region.ops.map((op) => cloneOp(op, substitution, copy));
+  return { ops, yields: region.yields.map((operand) => substituted(substitution, operand)) };
+}
+
+/** The substitution that replaces each of `values` by the operand at the same position. */
+export const binding = (values: readonly Value[], operands: readonly Operand[]): Substitution =>
+  new Map(values.map((value, i) => [value, at(operands, i)]));
+
+export interface Term {
+  readonly input: Operand;
+  readonly slope: Operand;
+  readonly guard: Operand;
+}
+
+export function termsOf(op: Linear): Term[] {
+  return Array.from({ length: (op.operands.length - 1) / 3 }, (_, i) => ({
+    input: operandOf(op, 1 + 3 * i),
+    slope: operandOf(op, 2 + 3 * i),
+    guard: operandOf(op, 3 + 3 * i),
+  }));
+}
+
+export const linearOperands = (primal: Operand, terms: readonly Term[]): Operand[] => [
+  primal,
+  ...terms.flatMap(({ input, slope, guard }) => [input, slope, guard]),
+];
+
+/** The shadow address that the activity pass gave to an access of active memory. */
+export function shadowOf(op: Op): Operand | undefined {
+  if (op.kind === 'load') return op.operands[1];
+  return op.kind === 'store' || op.kind === 'accumulate' ? op.operands[2] : undefined;
+}

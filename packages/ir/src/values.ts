@@ -1,0 +1,71 @@
+import { invariant } from './diagnostics';
+import { BOOL, INT, isBool, isFloat, isSigned, sameType, sizeOf, type Type } from './types';
+
+/** An SSA value, identified by object identity. Its type is a scalar, a pointer or opaque, never an aggregate. */
+export interface Value {
+  readonly kind: 'value';
+  readonly type: Type;
+  /** The source variable that it holds, with the field path joined by `_`. Names need not be unique. */
+  readonly name?: string | undefined;
+  /** Both varied and useful. Set by the activity pass and consumed by the two transforms. */
+  readonly active?: boolean | undefined;
+}
+
+/** Floats are numbers, bools are booleans, and integers and the null pointer are bigints. */
+export interface Constant {
+  readonly kind: 'constant';
+  readonly type: Type;
+  readonly value: number | bigint | boolean;
+}
+
+/** A value that nothing relies on, such as that of an uninitialised variable. */
+export interface Undefined {
+  readonly kind: 'undefined';
+  readonly type: Type;
+}
+
+export type Operand = Value | Constant | Undefined;
+
+export const newValue = (type: Type, name?: string): Value => ({ kind: 'value', type, name });
+export const copyValue = (value: Value): Value => ({ ...value });
+export const undefinedOf = (type: Type): Undefined => ({ kind: 'undefined', type });
+
+/** A constant of `type`, converted as C++ would convert it. */
+export function constant(type: Type, value: number | bigint | boolean): Constant {
+  if (isBool(type)) return { kind: 'constant', type, value: Number(value) !== 0 };
+  if (isFloat(type)) {
+    return { kind: 'constant', type, value: sizeOf(type) === 8 ? Number(value) : Math.fround(Number(value)) };
+  }
+  const whole = BigInt(typeof value === 'number' ? Math.trunc(value) : value);
+  const bits = 8 * sizeOf(type);
+  return { kind: 'constant', type, value: isSigned(type) ? BigInt.asIntN(bits, whole) : BigInt.asUintN(bits, whole) };
+}
+
+export const TRUE = constant(BOOL, true);
+export const FALSE = constant(BOOL, false);
+export const int = (value: number | bigint): Constant => constant(INT, value);
+export const zeroOf = (type: Type): Constant => constant(type, 0);
+
+export const isValue = (operand: Operand): operand is Value => operand.kind === 'value';
+export const isActive = (operand: Operand): operand is Value & { active: true } =>
+  operand.kind === 'value' && operand.active === true;
+export const nameOf = (operand: Operand): string | undefined => (isValue(operand) ? operand.name : undefined);
+
+/** The name of a value derived from `operand`, such as `x_b`; none if `operand` has none. */
+export function suffixed(operand: Operand, suffix: string): string | undefined {
+  const name = nameOf(operand);
+  return name === undefined ? undefined : name + suffix;
+}
+
+export const isConstant = (operand: Operand, value: number | boolean): boolean =>
+  operand.kind === 'constant' && Number(operand.value) === Number(value);
+
+export function sameOperand(a: Operand, b: Operand): boolean {
+  if (a.kind === 'constant' && b.kind === 'constant') return Object.is(a.value, b.value) && sameType(a.type, b.type);
+  return a === b || (a.kind === 'undefined' && b.kind === 'undefined');
+}
+
+export function pointee(pointer: Operand): Type {
+  invariant(pointer.type.kind === 'pointer', 'expected a pointer');
+  return pointer.type.to;
+}

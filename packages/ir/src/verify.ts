@@ -1,0 +1,114 @@
+import { functionById, type Func, type Module } from './module';
+import type { Op, Region } from './ops';
+import { operandOf, regionOf, resultOf, termsOf } from './traverse';
+import { derivativeType, isAggregate, isBool, isFloat, isInteger, sameType, type Type } from './types';
+import type { Operand, Value } from './values';
+
+type Typed = readonly { readonly type: Type }[];
+
+const sameTypes = (a: Typed, b: Typed) =>
+  a.length === b.length && a.every((each, i) => b[i] !== undefined && sameType(each.type, b[i].type));
+const pointsAt = (pointer: Operand, { type }: Operand) =>
+  pointer.type.kind === 'pointer' && sameType(pointer.type.to, type);
+const yieldsBool = ({ yields }: Region) => yields.length === 1 && yields.every(({ type }) => isBool(type));
+
+function isWellTyped(op: Op, module: Module): boolean {
+  const { operands, results, params } = op;
+  switch (op.kind) {
+    case 'unary':
+      return sameTypes(operands, results) && isBool(operandOf(op).type) === (op.operator === 'not');
+    case 'binary':
+      return op.operator === 'shl' || op.operator === 'shr' || sameType(operandOf(op).type, operandOf(op, 1).type);
+    case 'select':
+      return isBool(operandOf(op).type) && sameTypes(operands.slice(1), [resultOf(op), resultOf(op)]);
+    case 'offset':
+    case 'element':
+      return operandOf(op).type.kind === 'pointer' && isInteger(operandOf(op, 1).type);
+    case 'load':
+    case 'take':
+      return pointsAt(operandOf(op), resultOf(op));
+    case 'store':
+      return pointsAt(operandOf(op), operandOf(op, 1));
+    case 'accumulate':
+      return pointsAt(operandOf(op), operandOf(op, 1)) && isFloat(operandOf(op, 1).type);
+    case 'call': {
+      const callee = functionById(module, op.callee);
+      return (
+        sameTypes(
+          operands,
+          callee.params.map(({ value }) => value),
+        ) && sameTypes(results, callee.body.yields)
+      );
+    }
+    case 'if':
+      return (
+        isBool(operandOf(op).type) && op.regions.length === 2 && op.regions.every((r) => sameTypes(r.yields, results))
+      );
+    case 'loop':
+      return (
+        yieldsBool(regionOf(op)) && [operands, results, regionOf(op, 1).yields].every((list) => sameTypes(list, params))
+      );
+    case 'sweep':
+      return (
+        yieldsBool(regionOf(op)) &&
+        sameTypes(operands, params) &&
+        sameTypes([...regionOf(op, 1).yields, ...regionOf(op, 2).yields], params) &&
+        sameTypes(results, regionOf(op, 2).yields)
+      );
+    case 'linear':
+      return termsOf(op).every(
+        (term) => isBool(term.guard.type) && sameType(term.slope.type, derivativeType(resultOf(op).type)),
+      );
+    default:
+      return true;
+  }
+}
+
+function verifyFunction(func: Func, module: Module): void {
+  const defined = new Set<Value>();
+  const visible = new Set<Value>();
+  const labels: number[] = [];
+  let current: Op | undefined;
+
+  function check(condition: boolean, problem: string, value?: Value): void {
+    if (condition) return;
+    const where = current ? `${current.kind} at line ${current.location.line}` : 'entry';
+    throw new Error(`invalid IR in ${func.id}, ${where}: ${value ? `%${value.name ?? ''} ` : ''}${problem}`);
+  }
+  function define(value: Value): void {
+    check(!defined.has(value), 'is defined twice', value);
+    check(!isAggregate(value.type), 'is an aggregate', value);
+    defined.add(value);
+    visible.add(value);
+  }
+  function use(operand: Operand): void {
+    if (operand.kind === 'value') check(visible.has(operand), 'is used out of scope', operand);
+  }
+  function verifyRegion(region: Region): void {
+    for (const op of region.ops) {
+      current = op;
+      op.operands.forEach(use);
+      check(isWellTyped(op, module), 'types do not match');
+      if (op.kind === 'leave') check(labels.includes(op.label), 'no such scope');
+      if (op.kind === 'scope') labels.push(op.label);
+      op.params.forEach(define);
+      op.regions.forEach(verifyRegion);
+      for (const param of op.params) visible.delete(param);
+      if (op.kind === 'scope') labels.pop();
+      op.results.forEach(define);
+    }
+    region.yields.forEach(use);
+    for (const op of region.ops) for (const result of op.results) visible.delete(result);
+  }
+
+  for (const { value } of func.params) define(value);
+  verifyRegion(func.body);
+}
+
+/** Throws if a value is defined twice or used out of scope, or if an operation's types do not fit. */
+export function verifyModule(module: Module): void {
+  if (new Set(module.functions.map(({ id }) => id)).size !== module.functions.length) {
+    throw new Error('invalid IR: two functions have one id');
+  }
+  for (const func of module.functions) verifyFunction(func, module);
+}
