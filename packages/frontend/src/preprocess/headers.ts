@@ -1,0 +1,72 @@
+import { reject } from '@kerngrad/ir';
+import { normalizeText } from './decode';
+import { spell, type SourceFile, type Token } from './token';
+
+export interface HeaderName {
+  readonly name: string;
+  /** Written in angle brackets. */
+  readonly system: boolean;
+}
+
+/** The toolkit's and the standard library's headers, whose contents the front end knows without opening them. */
+const BUILT_IN = new RegExp(
+  `^(?:${[
+    'cuda(_runtime|_runtime_api|_fp16|_bf16|_fp8)?\\.h',
+    '(device_(launch_parameters|functions)|vector_(types|functions)|math_(constants|functions)|mma)\\.h',
+    '(cooperative_groups|curand|curand_kernel)\\.h',
+    '(cooperative_groups|cuda/std)/.*',
+    '(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)\\.h',
+    'c(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)',
+    'algorithm|array|limits|type_traits|utility',
+  ].join('|')})$`,
+);
+
+export const isBuiltInHeader = ({ name }: HeaderName): boolean => BUILT_IN.test(name);
+
+/** Reads `"name"` or `<name>`, expanding macros only if the operand is neither. */
+export function parseHeaderName(operand: readonly Token[], at: Token, expand: () => readonly Token[]): HeaderName {
+  const [, quoted, angled] =
+    /^(?:"([^"]+)"|<([^>]+)>)/.exec(spell(operand[0]?.kind === 'identifier' ? expand() : operand)) ?? [];
+  const name = quoted ?? angled ?? reject(at.location, 'expected a header name, as "name" or <name>');
+  return { name, system: quoted === undefined };
+}
+
+/** Resolves `.` and `..`, so that one file has one path. */
+export function normalizePath(path: string): string {
+  const steps: string[] = [];
+  for (const step of path.split(/[\\/]/)) {
+    if (step === '..' && steps.length > 0 && steps.at(-1) !== '..') steps.pop();
+    else if (step !== '.' && step !== '') steps.push(step);
+  }
+  return (/^[\\/]/.test(path) ? '/' : '') + steps.join('/');
+}
+
+export type HeaderSearch = (header: HeaderName, includer: string, skipIncluder: boolean) => SourceFile | undefined;
+
+/** Searches beside the including file, for a quoted name, and then the include directories. Reads each file once. */
+export function createHeaderSearch(
+  includeDirs: readonly string[],
+  readFile: (path: string) => string | undefined,
+): HeaderSearch {
+  const cache = new Map<string, SourceFile | undefined>();
+  function read(path: string): SourceFile | undefined {
+    if (!cache.has(path)) {
+      const text = readFile(path);
+      cache.set(path, text === undefined ? undefined : { path, text: normalizeText(text) });
+    }
+    return cache.get(path);
+  }
+
+  return (header, includer, skipIncluder) => {
+    const directories = [...(header.system ? [] : [`${includer}/..`]), ...(isBuiltInHeader(header) ? [] : includeDirs)];
+    const isAbsolute = /^([A-Za-z]:)?[\\/]/.test(header.name);
+    const paths = (isAbsolute ? [header.name] : directories.map((each) => `${each || '.'}/${header.name}`)).map(
+      normalizePath,
+    );
+    for (const path of paths.slice(skipIncluder ? paths.lastIndexOf(normalizePath(includer)) + 1 : 0)) {
+      const file = read(path);
+      if (file) return file;
+    }
+    return undefined;
+  };
+}

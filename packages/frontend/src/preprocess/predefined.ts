@@ -1,0 +1,161 @@
+type Definitions = Readonly<Record<string, string>>;
+
+const FLOAT_INFINITY = '__builtin_huge_valf()';
+const FLOAT_NAN = '__builtin_nanf("")';
+
+/** What nvcc's device pass defines on 64-bit Linux. */
+const COMPILER: Definitions = {
+  __cplusplus: '201703L',
+  __STDC__: '1',
+  __STDC_HOSTED__: '1',
+  __CUDACC__: '1',
+  __NVCC__: '1',
+  __CUDA_ARCH__: '900',
+  __CUDACC_VER_MAJOR__: '12',
+  __CUDACC_VER_MINOR__: '8',
+  __CUDACC_VER_BUILD__: '0',
+  CUDART_VERSION: '12080',
+  __GNUC__: '12',
+  __GNUC_MINOR__: '0',
+  __linux__: '1',
+  __unix__: '1',
+  __x86_64__: '1',
+  __LP64__: '1',
+  __cpp_constexpr: '201603L',
+  __cpp_if_constexpr: '201606L',
+  // Fixed, so that the same input gives the same output.
+  __DATE__: '"??? ?? ????"',
+  __TIME__: '"??:??:??"',
+};
+
+/** Each constant by its name in math.h and in math_constants.h, where it has one. */
+const CONSTANTS: readonly (readonly [standard: string, cuda: string, value: number])[] = [
+  ['M_E', '', Math.E],
+  ['M_LOG2E', 'L2E', Math.LOG2E],
+  ['M_LOG10E', 'LGE', Math.LOG10E],
+  ['M_LN2', 'LN2', Math.LN2],
+  ['M_LN10', 'LNT', Math.LN10],
+  ['M_PI', 'PI', Math.PI],
+  ['M_PI_2', 'PIO2', Math.PI / 2],
+  ['M_PI_4', 'PIO4', Math.PI / 4],
+  ['M_1_PI', '', 1 / Math.PI],
+  ['M_2_PI', '2_OVER_PI', 2 / Math.PI],
+  ['M_2_SQRTPI', '', 2 / Math.sqrt(Math.PI)],
+  ['M_SQRT2', 'SQRT_TWO', Math.SQRT2],
+  ['M_SQRT1_2', 'SQRT_HALF', Math.SQRT1_2],
+  ['', '3PIO4', (3 * Math.PI) / 4],
+  ['', 'THIRD', 1 / 3],
+  ['', 'L2T', Math.log2(10)],
+  ['', 'LG2', Math.log10(2)],
+  ['', 'LNPI', Math.log(Math.PI)],
+  ['', 'ZERO', 0],
+  ['', 'ONE', 1],
+];
+
+const literal = (value: number) => (Number.isInteger(value) ? value.toFixed(1) : String(value));
+
+/** From the headers that nvcc includes in every file. */
+const IMPLICIT: Definitions = {
+  ...Object.fromEntries(CONSTANTS.flatMap(([name, , value]) => (name ? [[name, literal(value)]] : []))),
+  INFINITY: FLOAT_INFINITY,
+  HUGE_VALF: FLOAT_INFINITY,
+  HUGE_VAL: '__builtin_huge_val()',
+  NAN: FLOAT_NAN,
+  MAXFLOAT: '3.40282347e+38f',
+  NULL: 'nullptr',
+  EXIT_SUCCESS: '0',
+  EXIT_FAILURE: '1',
+  RAND_MAX: '2147483647',
+  CHAR_BIT: '8',
+  CHAR_MIN: '(-128)',
+  CHAR_MAX: '127',
+  SCHAR_MIN: '(-128)',
+  SCHAR_MAX: '127',
+  UCHAR_MAX: '255',
+  SHRT_MIN: '(-32768)',
+  SHRT_MAX: '32767',
+  USHRT_MAX: '65535',
+  INT_MIN: '(-2147483647 - 1)',
+  INT_MAX: '2147483647',
+  UINT_MAX: '4294967295U',
+  LONG_MIN: '(-9223372036854775807L - 1)',
+  LONG_MAX: '9223372036854775807L',
+  ULONG_MAX: '18446744073709551615UL',
+  LLONG_MIN: '(-9223372036854775807LL - 1)',
+  LLONG_MAX: '9223372036854775807LL',
+  ULLONG_MAX: '18446744073709551615ULL',
+};
+
+export const PREDEFINED: Definitions = { ...COMPILER, ...IMPLICIT };
+
+const FLOAT_LIMITS: Definitions = {
+  FLT_RADIX: '2',
+  FLT_MANT_DIG: '24',
+  FLT_DIG: '6',
+  FLT_MIN_EXP: '(-125)',
+  FLT_MAX_EXP: '128',
+  FLT_MAX: '3.40282347e+38f',
+  FLT_MIN: '1.17549435e-38f',
+  FLT_TRUE_MIN: '1.40129846e-45f',
+  FLT_EPSILON: '1.19209290e-7f',
+  DBL_MANT_DIG: '53',
+  DBL_DIG: '15',
+  DBL_MIN_EXP: '(-1021)',
+  DBL_MAX_EXP: '1024',
+  DBL_MAX: '1.7976931348623157e+308',
+  DBL_MIN: '2.2250738585072014e-308',
+  DBL_TRUE_MIN: '4.9406564584124654e-324',
+  DBL_EPSILON: '2.2204460492503131e-16',
+};
+
+const INTEGER_LIMITS: Definitions = {
+  INT8_MIN: 'SCHAR_MIN',
+  INT8_MAX: 'SCHAR_MAX',
+  UINT8_MAX: 'UCHAR_MAX',
+  INT16_MIN: 'SHRT_MIN',
+  INT16_MAX: 'SHRT_MAX',
+  UINT16_MAX: 'USHRT_MAX',
+  INT32_MIN: 'INT_MIN',
+  INT32_MAX: 'INT_MAX',
+  UINT32_MAX: 'UINT_MAX',
+  INT64_MIN: 'LONG_MIN',
+  INT64_MAX: 'LONG_MAX',
+  UINT64_MAX: 'ULONG_MAX',
+  SIZE_MAX: 'ULONG_MAX',
+  'INT32_C(c)': 'c',
+  'UINT32_C(c)': 'c ## U',
+  'INT64_C(c)': 'c ## L',
+  'UINT64_C(c)': 'c ## UL',
+};
+
+const CUDA_CONSTANTS: Definitions = {
+  ...Object.fromEntries(
+    CONSTANTS.filter(([, name]) => name).flatMap(([, name, value]) => [
+      [`CUDART_${name}`, literal(value)],
+      [`CUDART_${name}_F`, `${literal(value)}f`],
+    ]),
+  ),
+  CUDART_SQRT_2_OVER_PI_F: '0.797884561f',
+  CUDART_SQRT_2OPI: '7.9788456080286536e-1',
+  CUDART_SQRT_2PI: '2.5066282746310007',
+  CUDART_INF_F: FLOAT_INFINITY,
+  CUDART_INF: '__builtin_huge_val()',
+  CUDART_NAN_F: FLOAT_NAN,
+  CUDART_NAN: '__builtin_nan("")',
+  CUDART_NEG_ZERO_F: '(-0.0f)',
+  CUDART_NEG_ZERO: '(-0.0)',
+  CUDART_MAX_NORMAL_F: '3.40282347e+38f',
+  CUDART_NORM_HUGE_F: '3.40282347e+38f',
+  CUDART_MIN_DENORM_F: '1.40129846e-45f',
+};
+
+/**
+ * Macros of headers that a file has to include. They always expand, since a missing header may have included them,
+ * but `#ifndef` sees them only after their own header, so that a file's own fallback takes effect.
+ */
+export const HEADER_MACROS: readonly { readonly headers: readonly string[]; readonly definitions: Definitions }[] = [
+  { headers: ['float.h', 'cfloat', 'cuda/std/cfloat'], definitions: FLOAT_LIMITS },
+  { headers: ['stdint.h', 'cstdint', 'inttypes.h', 'cinttypes', 'cuda/std/cstdint'], definitions: INTEGER_LIMITS },
+  { headers: ['math_constants.h'], definitions: CUDA_CONSTANTS },
+  { headers: ['cuda.h'], definitions: { CUDA_VERSION: 'CUDART_VERSION' } },
+];
