@@ -1,0 +1,134 @@
+import {
+  BOOL,
+  TRUE,
+  at,
+  constant,
+  createBuilder,
+  derivativeType,
+  isActive,
+  isConstant,
+  isFloat,
+  linearOperands,
+  mapFunctions,
+  mapOps,
+  newValue,
+  operandOf,
+  refuse,
+  resultOf,
+  type Binary,
+  type Builder,
+  type Convert,
+  type Op,
+  type Primitive,
+  type Select,
+  type Term,
+  type Unary,
+  type Value,
+} from '@kerngrad/ir';
+import { variesWith, type Pass, type Rule } from '@kerngrad/pipeline';
+import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
+import { badRule, parseFormula, type Formula } from './formula';
+
+type Calculation = Unary | Binary | Select | Convert | Primitive;
+
+const isCalculation = (op: Op): op is Calculation =>
+  op.kind === 'unary' ||
+  op.kind === 'binary' ||
+  op.kind === 'select' ||
+  op.kind === 'convert' ||
+  op.kind === 'primitive';
+
+const needsSlopes = (result: Value) => isActive(result) && isFloat(result.type);
+
+interface RuleBook {
+  readonly rules: ReadonlyMap<string, Rule>;
+  /** The formulas parsed so far, by their text. */
+  readonly parsed: Map<string, Formula>;
+}
+
+function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
+  const [name, shown] = op.kind === 'primitive' ? [op.name, op.spelling] : [op.operator, op.operator];
+  const rule = rules.get(name);
+  // A rule speaks of the returned value only, and not of arguments that the function updates.
+  if (!rule || op.results.slice(1).some(needsSlopes)) {
+    refuse(
+      op.location,
+      `the derivative of '${shown}' is not known`,
+      'make its definition visible (with -I, if it is in a header), or give it a rule in a plugin (--plugin)',
+    );
+  }
+  const count = Object.keys(rule.partials).length;
+  if (count !== op.operands.length) {
+    refuse(
+      op.location,
+      `'${shown}' has ${op.operands.length} argument(s) here, but its derivative rule has ${count}`,
+      'make its definition visible, or give the rule one partial derivative for each argument',
+    );
+  }
+  if ('r' in rule.partials) badRule(name, "has a parameter called 'r', which is the name of the result");
+  return rule;
+}
+
+function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook): Term[] {
+  const rule = ruleFor(op, book);
+  const partials = Object.entries(rule.partials);
+  const site: Site = {
+    b,
+    rule: rule.name,
+    names: new Map(partials.map(([name], i) => [name, operandOf(op, i)])).set('r', resultOf(op)),
+    precision: derivativeType(resultOf(op).type),
+    fast: op.kind === 'primitive' && isFastIntrinsic(op.name, op.spelling),
+  };
+  function build(text: string, type = site.precision) {
+    const formula = book.parsed.get(text) ?? parseFormula(text, rule.name);
+    book.parsed.set(text, formula);
+    return buildFormula(formula, type, site);
+  }
+  return op.operands.flatMap((input, i) => {
+    if (!isActive(input) || !variesWith(rule, i)) return [];
+    const [, partial] = at(partials, i);
+    if (typeof partial === 'string') return [{ input, slope: build(partial), guard: TRUE }];
+    const guard = build(partial.when, BOOL);
+    return isConstant(guard, false) ? [] : [{ input, slope: build(partial.slope), guard }];
+  });
+}
+
+function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
+  if (op.kind !== 'convert' && op.kind !== 'select') return termsByRule(b, op, book);
+  const slope = constant(derivativeType(resultOf(op).type), 1);
+  const first = operandOf(op);
+  if (op.kind === 'convert')
+    return isActive(first) && isFloat(first.type) ? [{ input: first, slope, guard: TRUE }] : [];
+  return op.operands
+    .slice(1)
+    .flatMap((input, side) => (isActive(input) ? [{ input, slope, guard: side === 0 ? first : b.not(first) }] : []));
+}
+
+/**
+ * Before:  y = sin(x)                 with x and y active
+ * After:   v = sin(x); s = cos(x)     both passive
+ *          y = linear v, [x, s, true]
+ */
+function linearizeOp(op: Op, book: RuleBook): Op | readonly Op[] {
+  if (!isCalculation(op) || !op.results.some(needsSlopes)) return op;
+  const active = resultOf(op);
+  const primal = newValue(active.type, active.name);
+  const passive = { ...op, results: [primal, ...op.results.slice(1)] };
+  const b = createBuilder(op.location);
+  return b.block(() => {
+    b.keep(passive);
+    const operands = linearOperands(primal, termsFor(b, passive, book));
+    b.add({ kind: 'linear', operands, results: [active] });
+  }).ops;
+}
+
+export const linearize: Pass = {
+  name: 'linearize',
+  description: 'Follows each active calculation with its partial derivatives, which both modes then use',
+  needs: ['activity'],
+  provides: ['linear'],
+  run(module, { rules }) {
+    const book: RuleBook = { rules, parsed: new Map() };
+    return mapFunctions(module, (func) => ({ ...func, body: mapOps(func.body, (op) => linearizeOp(op, book)) }));
+  },
+};
