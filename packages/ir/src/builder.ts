@@ -1,5 +1,6 @@
 import { at, invariant, type Location } from './diagnostics';
 import type { Axis, BinaryOperator, Builtin, LoopHints, Op, OpSpec, Region, UnaryOperator } from './ops';
+import { cloneRegion, type Substitution } from './traverse';
 import { BOOL, INT, UNSIGNED, pointerTo, sameType, scalar, type Leaf, type Type } from './types';
 import { FALSE, TRUE, constant, int, isConstant, newValue, pointee, type Operand, type Value } from './values';
 
@@ -54,6 +55,13 @@ export function createBuilder(start: Location) {
         ops = outer;
         b.location = location;
       }
+    },
+
+    /** Appends a copy of a region's operations, with `substitution` applied and extended, and returns its yields. */
+    splice(region: Region, substitution: Substitution = new Map()): readonly Operand[] {
+      const copy = cloneRegion(region, substitution);
+      copy.ops.forEach(b.keep);
+      return copy.yields;
     },
 
     /** A region that yields nothing. */

@@ -1,5 +1,4 @@
 import type { Location } from './diagnostics';
-import type { Type } from './types';
 import type { Operand, Value } from './values';
 
 export interface Region {
@@ -16,6 +15,8 @@ interface Shape<Kind extends string> {
   readonly params: readonly Value[];
   readonly regions: readonly Region[];
   readonly location: Location;
+  /** In an adjoint: ties a forward write or loop to its `restore` and its `sweep`. Marks rise in program order. */
+  readonly mark?: number | undefined;
 }
 
 export type UnaryOperator = 'neg' | 'not' | 'bitnot';
@@ -55,8 +56,11 @@ export interface Primitive extends Shape<'primitive'> {
   readonly name: string;
   /** What is printed before the parentheses. */
   readonly spelling: string;
-  /** `report` does nothing that the program can read back, like printf; `unknown` may touch any memory. */
-  readonly effect: 'none' | 'report' | 'unknown';
+  /**
+   * `report` does nothing that the program can read back, like printf; `collective` only exchanges values with other
+   * lanes; `unknown` may read and write whatever its operands point at.
+   */
+  readonly effect: 'none' | 'report' | 'collective' | 'unknown';
   /** Operands that are passed by the address of a copy; the updated copies are the last results, in order. */
   readonly updates?: readonly number[];
   readonly support?: Support;
@@ -113,7 +117,7 @@ export type Store = Shape<'store'>;
 /** How an update of memory is made safe. The adjoint leaves it `open` for atomic-accumulation to decide. */
 export type Sharing = 'open' | 'plain' | 'atomic' | 'warp';
 
-/** (pointer, value): `*pointer += value` on floating-point data, with no result. */
+/** (pointer, value): `*pointer += value` on floating-point data. Until it is lowered, an adjoint adds a float to a half. */
 export interface Accumulate extends Shape<'accumulate'> {
   readonly sharing: Sharing;
 }
@@ -163,6 +167,8 @@ export interface LoopHints {
   readonly pragma?: readonly string[];
   /** Set by the loop planner: differentiate this loop in forward mode, even inside an adjoint. */
   readonly forward?: boolean;
+  /** Its trips commute, apart from stepping its counters: they only add to memory and to what it carries. */
+  readonly independent?: boolean;
 }
 
 /**
@@ -205,30 +211,28 @@ export type Output = Shape<'output'>;
 export type Linear = Shape<'linear'>;
 
 /**
- * A loop run backwards, before it is decided how. The regions are [test, advance, retreat]. The first `states`
- * params are the primal loop's, which `test` and `advance` step as in a `loop`. Then `retreat` runs once per trip,
- * last trip first, with the state and the primal memory that the trip began with; it carries the other params,
- * whose final values are the results.
+ * A loop run backwards, before it is decided how. The operands are the trip count and the params' first values, and
+ * the regions are [test, advance, retreat]. The first `states` params are the primal loop's, which `test` and
+ * `advance` step as in a `loop`. `retreat` runs once per trip, last trip first, with the state and the primal memory
+ * that the trip began with; it carries the other params, whose final values are the results.
  */
 export interface Sweep extends Shape<'sweep'> {
   readonly states: number;
-  readonly plan?: SweepPlan;
+  readonly hints: LoopHints;
+  readonly strategy?: SweepStrategy;
 }
 
-export type SweepPlan =
-  /** The trips commute: each is reversed as soon as it is reached. */
-  | { readonly strategy: 'any-order' }
-  /** The state at each trip follows from the trip's number. */
-  | { readonly strategy: 'count-down' }
-  | { readonly strategy: 'store' | 'checkpoint' };
+/**
+ * `any-order`: the trips commute, so each is reversed as soon as it is reached. `count-down`: the state follows from
+ * the trip's number. `store`: every trip's state goes on a tape. `checkpoint`: some do, and the rest are replayed.
+ */
+export type SweepStrategy = 'any-order' | 'count-down' | 'store' | 'checkpoint';
 
-/** Marks the next operation as overwriting primal memory. The result is a token for the matching `restore`. */
-export type Save = Shape<'save'>;
-
-/** (token): undoes what the saved operation wrote. */
+/** The place where what the operation with this mark wrote is put back, if anything needs that. */
 export type Restore = Shape<'restore'>;
 
-export const TOKEN: Type = { kind: 'opaque', name: 'token', bytes: 0 };
+/** (value): a value of a forward branch, wanted in its reverse, where it is out of scope. */
+export type Recall = Shape<'recall'>;
 
 export type Op =
   | Unary
@@ -261,7 +265,7 @@ export type Op =
   | Output
   | Linear
   | Sweep
-  | Save
+  | Recall
   | Restore;
 
 type SpecOf<O> = O extends Op ? Omit<O, Exclude<keyof Shape<string>, 'kind'>> & Partial<Shape<O['kind']>> : never;

@@ -1,5 +1,5 @@
 import { at } from './diagnostics';
-import type { Linear, Op, Region } from './ops';
+import type { Linear, Op, Region, Sweep } from './ops';
 import { copyValue, isValue, type Operand, type Value } from './values';
 
 export const operandOf = (op: Op, index = 0): Operand => at(op.operands, index);
@@ -133,4 +133,59 @@ export const linearOperands = (primal: Operand, terms: readonly Term[]): Operand
 export function shadowOf(op: Op): Operand | undefined {
   if (op.kind === 'load') return op.operands[1];
   return op.kind === 'store' || op.kind === 'accumulate' ? op.operands[2] : undefined;
+}
+
+export const EMPTY_REGION: Region = { ops: [], yields: [] };
+
+export function partsOf(sweep: Sweep) {
+  const inits = sweep.operands.slice(1);
+  return {
+    trips: operandOf(sweep),
+    states: sweep.params.slice(0, sweep.states),
+    stateInits: inits.slice(0, sweep.states),
+    adjoints: sweep.params.slice(sweep.states),
+    adjointInits: inits.slice(sweep.states),
+    test: regionOf(sweep, 0),
+    advance: regionOf(sweep, 1),
+    retreat: regionOf(sweep, 2),
+  };
+}
+
+/** A value that a loop or a sweep carries. A sweep's states have no result. */
+export interface Carried {
+  readonly param: Value;
+  readonly init: Operand;
+  readonly next: Operand;
+  readonly result: Value | undefined;
+}
+
+export function carriedBy(op: Op): Carried[] {
+  const inits = op.operands.slice(op.operands.length - op.params.length);
+  const nexts = op.regions.slice(1).flatMap((region) => region.yields);
+  const states = op.params.length - op.results.length;
+  return op.params.map((param, i) => ({
+    param,
+    init: at(inits, i),
+    next: at(nexts, i),
+    result: i < states ? undefined : op.results[i - states],
+  }));
+}
+
+/** A loop or a sweep with only some of what it carries. */
+export function keepCarried(op: Op, keep: (carried: Carried) => boolean): Op {
+  const kept = carriedBy(op).filter(keep);
+  const states = kept.filter(({ result }) => !result);
+  const others = kept.filter(({ result }) => result);
+  const groups = op.kind === 'sweep' ? [states, others] : [others];
+  return {
+    ...op,
+    ...(op.kind === 'sweep' ? { states: states.length } : {}),
+    operands: [...op.operands.slice(0, op.operands.length - op.params.length), ...kept.map(({ init }) => init)],
+    params: kept.map(({ param }) => param),
+    results: kept.flatMap(({ result }) => result ?? []),
+    regions: [
+      regionOf(op),
+      ...groups.map((group, i) => ({ ...regionOf(op, i + 1), yields: group.map(({ next }) => next) })),
+    ],
+  };
 }

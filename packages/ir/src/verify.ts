@@ -1,8 +1,8 @@
 import { functionById, type Func, type Module } from './module';
 import type { Op, Region } from './ops';
 import { operandOf, regionOf, resultOf, termsOf } from './traverse';
-import { derivativeType, isAggregate, isBool, isFloat, isInteger, sameType, type Type } from './types';
-import type { Operand, Value } from './values';
+import { derivativeType, isAggregate, isBool, isInteger, sameType, type Type } from './types';
+import { pointee, type Operand, type Value } from './values';
 
 type Typed = readonly { readonly type: Type }[];
 
@@ -30,7 +30,7 @@ function isWellTyped(op: Op, module: Module): boolean {
     case 'store':
       return pointsAt(operandOf(op), operandOf(op, 1));
     case 'accumulate':
-      return pointsAt(operandOf(op), operandOf(op, 1)) && isFloat(operandOf(op, 1).type);
+      return sameType(derivativeType(pointee(operandOf(op))), derivativeType(operandOf(op, 1).type));
     case 'call': {
       const callee = functionById(module, op.callee);
       return (
@@ -51,7 +51,7 @@ function isWellTyped(op: Op, module: Module): boolean {
     case 'sweep':
       return (
         yieldsBool(regionOf(op)) &&
-        sameTypes(operands, params) &&
+        sameTypes(operands.slice(1), params) &&
         sameTypes([...regionOf(op, 1).yields, ...regionOf(op, 2).yields], params) &&
         sameTypes(results, regionOf(op, 2).yields)
       );
@@ -87,7 +87,7 @@ function verifyFunction(func: Func, module: Module): void {
   function verifyRegion(region: Region): void {
     for (const op of region.ops) {
       current = op;
-      op.operands.forEach(use);
+      if (op.kind !== 'recall') op.operands.forEach(use);
       check(isWellTyped(op, module), 'types do not match');
       if (op.kind === 'leave') check(labels.includes(op.label), 'no such scope');
       if (op.kind === 'scope') labels.push(op.label);
