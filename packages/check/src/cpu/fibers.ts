@@ -1,0 +1,215 @@
+/** Switching between stacks: a few instructions on x86-64, and ucontext elsewhere. */
+const CONTEXTS = String.raw`
+#include <sys/mman.h>
+#ifdef __linux__
+#include <link.h>
+#endif
+#if !defined(__x86_64__) || !defined(__ELF__)
+#include <ucontext.h>
+#endif
+
+namespace kerngrad::cpu {
+#if defined(__x86_64__) && defined(__ELF__)
+using Context = void*;
+extern "C" void kerngrad_switch(Context* from, Context* to);
+asm(".pushsection .text\n.weak kerngrad_switch\n.type kerngrad_switch, @function\nkerngrad_switch:\n"
+    "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+    "mov %rsp, (%rdi); mov (%rsi), %rsp\n"
+    "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
+    "pop %rax; jmp *%rax\n.popsection");
+inline void switch_context(Context& from, Context& to) { kerngrad_switch(&from, &to); }
+inline void make_context(Context& context, char* stack, size_t bytes, void (*entry)()) {
+  void** top = (void**)(stack + bytes);
+  top[-2] = (void*)entry;
+  context = top - 8;
+}
+#else
+using Context = ucontext_t;
+inline void switch_context(Context& from, Context& to) { swapcontext(&from, &to); }
+inline void make_context(Context& context, char* stack, size_t bytes, void (*entry)()) {
+  getcontext(&context);
+  context.uc_stack.ss_sp = stack;
+  context.uc_stack.ss_size = bytes;
+  makecontext(&context, entry, 0);
+}
+#endif
+
+// Fills every static __shared__ object with ones, which is a NaN in each floating-point type.
+inline void poison_static_shared() {
+#ifdef __linux__
+  dl_iterate_phdr([](dl_phdr_info* program, size_t, void*) {
+    for (int i = 0; i < program->dlpi_phnum; i++)
+      if (program->dlpi_phdr[i].p_type == PT_TLS) memset(program->dlpi_tls_data, 0xff, program->dlpi_phdr[i].p_memsz);
+    return 1;
+  }, nullptr);
+#endif
+}
+}  // namespace kerngrad::cpu
+`;
+
+/**
+ * Runs a grid one block at a time, with a fiber per thread. Each warp goes as far as it can before the next one
+ * starts, so a missing barrier gives a wrong result in one of the two orders.
+ */
+const SCHEDULER = String.raw`
+namespace kerngrad::cpu {
+enum class Order { ascending, descending };
+enum class State { ready, finished, barrier, active_mask, sync_warp, shuffle, vote };
+
+struct Thread {
+  Context context;
+  bool has_stack;
+  uint3 index;
+  State state;
+  int line;          // of the barrier that it waits at
+  unsigned mask;     // the lanes that it waits for, then those that took part
+  uint64_t offered;  // its operand of the collective
+};
+
+constexpr int max_threads = 1024;
+constexpr size_t max_shared_bytes = 227 * 1024, shared_guard_bytes = 1024, stack_bytes = 1 << 20;
+
+inline Thread threads[max_threads];
+inline int thread_count, rank;
+inline Order order;
+inline Context scheduler;
+inline void (*body)(void*);
+inline void* body_argument;
+inline uint64_t exchanged[32];
+inline int barrier_arrivals, barrier_votes;
+inline unsigned dynamic_shared_bytes;
+alignas(128) inline unsigned char dynamic_shared[max_shared_bytes + shared_guard_bytes];
+
+struct DynamicShared {
+  template <class T> operator T*() const { return (T*)dynamic_shared; }
+};
+
+[[noreturn]] inline void fail(const char* what) {
+  fflush(stdout);
+  fprintf(stderr, "%s (block %u,%u,%u, thread %u,%u,%u)\n", what, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x,
+          threadIdx.y, threadIdx.z);
+  _Exit(3);
+}
+
+inline int in_order(int i, int count) { return order == Order::ascending ? i : count - 1 - i; }
+
+inline void wait(State state, unsigned mask, uint64_t offered, int line) {
+  Thread& self = threads[rank];
+  self.state = state, self.mask = mask, self.offered = offered, self.line = line;
+  switch_context(self.context, scheduler);
+}
+
+inline void fiber_main() {
+  for (;;) {
+    body(body_argument);
+    wait(State::finished, 0, 0, 0);
+  }
+}
+
+inline void resume(int which) {
+  Thread& thread = threads[rank = which];
+  if (!thread.has_stack) {
+    char* stack = (char*)mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
+    if (stack == MAP_FAILED) fail("no memory for a thread's stack");
+    mprotect(stack, 65536, PROT_NONE);
+    // Staggered, or the tops of all stacks would compete for one cache set.
+    make_context(thread.context, stack, stack_bytes - which % 128 * 448, fiber_main);
+    thread.has_stack = true;
+  }
+  threadIdx = thread.index;
+  switch_context(scheduler, thread.context);
+}
+
+template <class Test> unsigned lanes_where(Thread* warp, int lanes, Test test) {
+  unsigned mask = 0;
+  for (int lane = 0; lane < lanes; lane++) mask |= unsigned(test(warp[lane])) << lane;
+  return mask;
+}
+
+inline void release(Thread* warp, unsigned group) {
+  for (unsigned rest = group; rest; rest &= rest - 1) {
+    int lane = __builtin_ctz(rest);
+    exchanged[lane] = warp[lane].offered;
+    warp[lane].mask = group, warp[lane].state = State::ready;
+  }
+}
+
+// Completes one collective that all of its living lanes have reached, if there is one.
+inline bool complete_collective(Thread* warp, int lanes) {
+  unsigned waiting = lanes_where(warp, lanes, [](Thread& t) { return t.state > State::active_mask; });
+  while (waiting) {
+    Thread& first = warp[__builtin_ctz(waiting)];
+    unsigned living = lanes_where(warp, lanes, [](Thread& t) { return t.state != State::finished; });
+    unsigned group = lanes_where(warp, lanes, [&](Thread& t) { return t.state == first.state && t.mask == first.mask; });
+    if (group == (first.mask & living)) return release(warp, group), true;
+    waiting &= ~group;
+  }
+  unsigned asking = lanes_where(warp, lanes, [](Thread& t) { return t.state == State::active_mask; });
+  if (!asking) return false;
+  int line = warp[__builtin_ctz(asking)].line;
+  release(warp, asking & lanes_where(warp, lanes, [&](Thread& t) { return t.line == line; }));
+  return true;
+}
+
+// Runs a warp until each lane has finished or waits at the block's barrier.
+inline void run_warp(int first) {
+  Thread* warp = threads + first;
+  int lanes = thread_count - first < 32 ? thread_count - first : 32, barrier_line = -1;
+  do {
+    for (int i = 0; i < lanes; i++)
+      if (warp[in_order(i, lanes)].state == State::ready) resume(first + in_order(i, lanes));
+  } while (complete_collective(warp, lanes));
+  for (int lane = 0; lane < lanes; lane++) {
+    if (warp[lane].state == State::finished) continue;
+    threadIdx = warp[lane].index;
+    if (warp[lane].state != State::barrier) fail("deadlock: a lane named in a warp collective's mask never reaches it");
+    if (barrier_line >= 0 && warp[lane].line != barrier_line) fail("deadlock: lanes of one warp wait at different barriers");
+    barrier_line = warp[lane].line;
+  }
+}
+
+inline void run_block() {
+  poison_static_shared();
+  memset(dynamic_shared, 0xff, dynamic_shared_bytes);
+  unsigned char* guard = dynamic_shared + dynamic_shared_bytes;
+  memset(guard, 0x11, shared_guard_bytes);
+  for (int t = 0; t < thread_count; t++) threads[t].state = State::ready;
+  int warps = (thread_count + 31) / 32;
+  do {
+    for (int w = 0; w < warps; w++) run_warp(32 * in_order(w, warps));
+    barrier_arrivals = barrier_votes = 0;
+    for (int t = 0; t < thread_count; t++) {
+      if (threads[t].state != State::barrier) continue;
+      barrier_arrivals++, barrier_votes += int(threads[t].offered);
+      threads[t].state = State::ready;
+    }
+  } while (barrier_arrivals > 0);
+  if (guard[0] != 0x11 || memcmp(guard, guard + 1, shared_guard_bytes - 1))
+    fail("out of bounds: a write past the end of dynamic shared memory");
+}
+
+inline void run_grid(dim3 grid, dim3 block, size_t shared_bytes) {
+  if (1.0 * block.x * block.y * block.z > max_threads || shared_bytes > max_shared_bytes)
+    fail("the launch asks for more threads or shared memory than a block can have");
+  gridDim = grid, blockDim = block, dynamic_shared_bytes = shared_bytes;
+  thread_count = block.x * block.y * block.z;
+  for (int t = 0; t < thread_count; t++) threads[t].index = {t % block.x, t / block.x % block.y, t / block.x / block.y};
+  int blocks = grid.x * grid.y * grid.z;
+  for (int i = 0; i < blocks; i++) {
+    unsigned b = in_order(i, blocks);
+    blockIdx = {b % grid.x, b / grid.x % grid.y, b / grid.x / grid.y};
+    run_block();
+  }
+}
+
+// Calls kernel() once for each thread of the grid.
+template <class Kernel> void launch(dim3 grid, dim3 block, size_t shared_bytes, Order thread_order, Kernel kernel) {
+  order = thread_order;
+  body = [](void* erased) { (*(Kernel*)erased)(); };
+  body_argument = &kernel;
+  run_grid(grid, block, shared_bytes);
+}
+}  // namespace kerngrad::cpu
+`;
+
+export const FIBERS = CONTEXTS + SCHEDULER;

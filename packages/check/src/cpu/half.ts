@@ -1,0 +1,90 @@
+const OPERATORS = { add: '+', sub: '-', mul: '*', div: '/' };
+const COMPARISONS = { eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' };
+const FUNCTIONS = [
+  'sqrt',
+  'rsqrt',
+  'exp',
+  'exp2',
+  'exp10',
+  'log',
+  'log2',
+  'log10',
+  'sin',
+  'cos',
+  'tanh',
+  'floor',
+  'ceil',
+];
+
+const each = (table: Record<string, string>, line: (name: string, operator: string) => string) =>
+  Object.entries(table)
+    .map(([name, operator]) => line(name, operator))
+    .join('\n');
+
+/** A 16-bit type and its pair, computing in double and rounding once. `word` names it in conversions. */
+const narrowType = (T: string, word: string, fractionBits: number) => `
+struct ${T} {
+  unsigned short bits;
+  ${T}() = default;
+  template <class U, class = std::enable_if_t<std::is_arithmetic_v<U>>>
+  ${T}(U x) : bits(kerngrad::cpu::narrow(double(x), ${fractionBits})) {}
+  operator float() const { return kerngrad::cpu::widen(bits, ${fractionBits}); }
+};
+struct alignas(4) ${T}2 { ${T} x, y; };
+${each(
+  OPERATORS,
+  (name, op) => `inline ${T} operator${op}(${T} a, ${T} b) { return double(a) ${op} double(b); }
+inline ${T}2 operator${op}(${T}2 a, ${T}2 b) { return {a.x ${op} b.x, a.y ${op} b.y}; }
+inline ${T}& operator${op}=(${T}& a, ${T} b) { return a = a ${op} b; }
+inline ${T}2& operator${op}=(${T}2& a, ${T}2 b) { return a = a ${op} b; }
+inline ${T} __h${name}(${T} a, ${T} b) { return a ${op} b; }
+inline ${T}2 __h${name}2(${T}2 a, ${T}2 b) { return a ${op} b; }`,
+)}
+${each(COMPARISONS, (name, op) => `inline bool __h${name}(${T} a, ${T} b) { return float(a) ${op} float(b); }`)}
+${FUNCTIONS.map((name) => `inline ${T} h${name}(${T} x) { return ${name}(double(x)); }`).join('\n')}
+inline ${T} operator-(${T} x) { return -float(x); }
+inline ${T} __hneg(${T} x) { return -x; }
+inline ${T} __habs(${T} x) { return fabsf(x); }
+inline ${T} hrcp(${T} x) { return 1 / double(x); }
+inline ${T} __hmax(${T} a, ${T} b) { return fmaxf(a, b); }
+inline ${T} __hmin(${T} a, ${T} b) { return fminf(a, b); }
+inline ${T} __hfma(${T} a, ${T} b, ${T} c) { return double(a) * double(b) + double(c); }
+inline ${T}2 __hfma2(${T}2 a, ${T}2 b, ${T}2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+inline ${T} __float2${word}(float x) { return x; }
+inline ${T} __float2${word}_rn(float x) { return x; }
+inline ${T} __double2${word}(double x) { return x; }
+inline ${T} __int2${word}_rn(int x) { return x; }
+inline float __${word}2float(${T} x) { return x; }
+inline float __low2float(${T}2 v) { return v.x; }
+inline float __high2float(${T}2 v) { return v.y; }
+inline float2 __${word}22float2(${T}2 v) { return {v.x, v.y}; }
+inline ${T}2 __float22${word}2_rn(float2 v) { return {v.x, v.y}; }
+inline ${T}2 __floats2${word}2_rn(float x, float y) { return {x, y}; }
+inline ${T}2 __float2${word}2_rn(float x) { return {x, x}; }
+inline ${T}2 __halves2${word}2(${T} x, ${T} y) { return {x, y}; }
+inline ${T}2 make_${word}2(${T} x, ${T} y) { return {x, y}; }
+inline unsigned short __${word}_as_ushort(${T} x) { return x.bits; }
+inline ${T} __ushort_as_${word}(unsigned short bits) { return kerngrad::cpu::bits_as<${T}>(bits); }
+`;
+
+/** `__half` and `__nv_bfloat16`. */
+export const HALF = `
+namespace kerngrad::cpu {
+inline unsigned short narrow(double x, int fraction_bits) {
+  int infinity = 0x7fff >> fraction_bits << fraction_bits, lowest = 2 - (1 << (14 - fraction_bits));
+  if (x != x) return 0x7fff;
+  int exponent = x == 0 ? lowest : max(lowest, min(ilogb(x), 200));
+  double bits = ldexp(exponent - lowest, fraction_bits) + rint(ldexp(fabs(x), fraction_bits - exponent));
+  return (signbit(x) ? 0x8000 : 0) | int(fmin(bits, infinity));
+}
+inline float widen(unsigned short bits, int fraction_bits) {
+  int one = 1 << fraction_bits, field = (bits & 0x7fff) >> fraction_bits, fraction = bits & (one - 1);
+  int lowest = 2 - (1 << (14 - fraction_bits));
+  double size = ldexp(field ? one + fraction : fraction, max(field - 1, 0) + lowest - fraction_bits);
+  if (field == 0x7fff >> fraction_bits) size = fraction ? NAN : INFINITY;
+  return float(bits & 0x8000 ? -size : size);
+}
+}  // namespace kerngrad::cpu
+${narrowType('__half', 'half', 10)}
+${narrowType('__nv_bfloat16', 'bfloat16', 7)}
+`;

@@ -1,0 +1,56 @@
+import { COLLECTIVES } from './collectives';
+import { FIBERS } from './fibers';
+import { HALF } from './half';
+import { LANGUAGE } from './language';
+import { COOPERATIVE_GROUPS, CUB, CURAND, HOST_API, MATH_CONSTANTS, TORCH } from './libraries';
+import { MATH } from './math';
+
+/**
+ * A C++17 header that lets g++ compile CUDA kernels, and runs one with
+ * `kerngrad::cpu::launch(grid, block, sharedBytes, kerngrad::cpu::Order::ascending, [&] { kernel(arguments); })`.
+ * A trap or a deadlock prints its cause and exits with status 3.
+ */
+export const CPU_RUNTIME = [LANGUAGE, MATH, HALF, FIBERS, COLLECTIVES, HOST_API].join('');
+
+const header = (text: string) => `#pragma once\n${text}`;
+
+/** One header, and others that only include it. */
+const aliased = (name: string, text: string, others: string): Record<string, string> => ({
+  [name]: header(text),
+  ...Object.fromEntries(others.split(/\s+/).map((other) => [other, `#include <${name}>\n`])),
+});
+
+export const TORCH_HEADERS = aliased(
+  'torch/extension.h',
+  TORCH,
+  'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h',
+);
+
+/** Stand-ins for CUDA's headers, by the path that includes them. They need `CPU_RUNTIME` before them. */
+export const CPU_HEADERS: Readonly<Record<string, string>> = {
+  ...aliased(
+    'cuda_runtime.h',
+    '',
+    `cuda.h cuda_runtime_api.h device_launch_parameters.h device_functions.h device_atomic_functions.h
+    vector_types.h vector_functions.h math_functions.h`,
+  ),
+  'cuda_fp16.h': header('using half = __half;\nusing half2 = __half2;\n'),
+  'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
+  'math_constants.h': header(MATH_CONSTANTS),
+  ...aliased('cooperative_groups.h', COOPERATIVE_GROUPS, 'cooperative_groups/reduce.h'),
+  ...aliased('cub/cub.cuh', CUB, 'cub/block/block_reduce.cuh cub/warp/warp_reduce.cuh'),
+  ...aliased('curand_kernel.h', CURAND, 'curand.h'),
+  ...TORCH_HEADERS,
+};
+
+const DYNAMIC_SHARED =
+  /\b(?:extern\b([^;{}#/]*?)\b__shared__|__shared__\s+extern)\b([^;[\]]*?)(\w+)\s*\[\s*\]([^;,]*);/g;
+
+/** Rewrites the two things in CUDA that no macro can turn into C++: launches and `extern __shared__` arrays. */
+export const rewriteForCpu = (cuda: string): string =>
+  cuda
+    .replace(/<<\s*<(?![<=])[^;"]*?>\s*>\s*>(?=\s*\()/g, (launch) => launch.replace(/[^\n\\]/g, ''))
+    .replace(DYNAMIC_SHARED, (_, before: string | undefined, type: string, name: string, rows: string) => {
+      const declarator = rows.trim() ? `(*const ${name})${rows}` : `*const ${name}`;
+      return `[[maybe_unused]] ${before ?? ''}${type}${declarator} = kerngrad::cpu::DynamicShared();`;
+    });

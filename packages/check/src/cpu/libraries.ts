@@ -1,0 +1,193 @@
+/** Stand-ins for the parts of CUDA's libraries that kernels commonly use. */
+
+const HOST_CALLS =
+  `Malloc MallocManaged MallocHost MallocAsync HostAlloc Free FreeHost FreeAsync Memcpy MemcpyAsync Memset
+  MemsetAsync MemcpyToSymbol MemcpyFromSymbol DeviceSynchronize DeviceReset SetDevice GetDevice GetDeviceCount
+  GetLastError PeekAtLastError StreamCreate StreamDestroy StreamSynchronize EventCreate EventDestroy EventRecord
+  EventSynchronize EventElapsedTime`.split(/\s+/);
+
+/** Enough for the host code that shares a file with kernels to compile. It never runs. */
+export const HOST_API = `
+enum cudaError { cudaSuccess, cudaErrorNoDevice = 100 };
+enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
+using cudaError_t = cudaError;
+using cudaStream_t = struct CUstream_st*;
+using cudaEvent_t = struct CUevent_st*;
+inline const char* cudaGetErrorString(cudaError_t) { return "no device"; }
+${HOST_CALLS.map((name) => `template <class... A> cudaError_t cuda${name}(A&&...) { return cudaErrorNoDevice; }`).join('\n')}
+`;
+
+const CONSTANTS = {
+  PI: 'M_PI',
+  PIO2: 'M_PI_2',
+  PIO4: 'M_PI_4',
+  '2_OVER_PI': 'M_2_PI',
+  SQRT_TWO: 'M_SQRT2',
+  SQRT_HALF: 'M_SQRT1_2',
+  LN2: 'M_LN2',
+  LNT: 'M_LN10',
+  L2E: 'M_LOG2E',
+  INF: 'INFINITY',
+  NAN: 'NAN',
+};
+
+export const MATH_CONSTANTS = Object.entries(CONSTANTS)
+  .map(([name, value]) => `#define CUDART_${name} double(${value})\n#define CUDART_${name}_F float(${value})\n`)
+  .join('');
+
+export const COOPERATIVE_GROUPS = `
+namespace cooperative_groups {
+struct thread_block {
+  static void sync(int line = __builtin_LINE()) { __syncthreads(line); }
+  static unsigned thread_rank() { return kerngrad::cpu::rank; }
+  static unsigned size() { return kerngrad::cpu::thread_count; }
+  static unsigned num_threads() { return size(); }
+  static dim3 group_index() { return blockIdx; }
+  static dim3 thread_index() { return threadIdx; }
+  static dim3 group_dim() { return blockDim; }
+  static dim3 dim_threads() { return blockDim; }
+};
+inline thread_block this_thread_block() { return {}; }
+
+struct grid_group {
+  static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z); }
+  static unsigned long long num_blocks() { return gridDim.x * gridDim.y * gridDim.z; }
+  static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  static unsigned long long size() { return num_blocks() * thread_block::size(); }
+  static unsigned long long num_threads() { return size(); }
+  static void sync() { kerngrad::cpu::fail("the CPU runner has no grid-wide barrier"); }
+};
+inline grid_group this_grid() { return {}; }
+
+template <unsigned Size, class Parent = void> struct thread_block_tile {
+  static_assert(Size <= 32, "the CPU runner has no tiles larger than a warp");
+  unsigned parent_rank, parent_size;
+  static unsigned first_lane() { return kerngrad::cpu::lane() & -Size; }
+  static unsigned mask() { return ~0u >> (32 - Size) << first_lane(); }
+  static constexpr unsigned size() { return Size; }
+  static constexpr unsigned num_threads() { return Size; }
+  static unsigned thread_rank() { return kerngrad::cpu::rank % Size; }
+  unsigned meta_group_rank() const { return parent_rank / Size; }
+  unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
+  static void sync(int = 0) { __syncwarp(mask()); }
+  template <class T> static T shfl(T v, int lane) { return __shfl_sync(mask(), v, lane, Size); }
+  template <class T> static T shfl_up(T v, int delta) { return __shfl_up_sync(mask(), v, delta, Size); }
+  template <class T> static T shfl_down(T v, int delta) { return __shfl_down_sync(mask(), v, delta, Size); }
+  template <class T> static T shfl_xor(T v, int lanes) { return __shfl_xor_sync(mask(), v, lanes, Size); }
+  static int any(int p) { return __any_sync(mask(), p); }
+  static int all(int p) { return __all_sync(mask(), p); }
+  static unsigned ballot(int p) { return __ballot_sync(mask(), p) >> first_lane(); }
+};
+template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent& parent) {
+  return {parent.thread_rank(), parent.size()};
+}
+template <class Group> void sync(const Group& group, int line = __builtin_LINE()) { group.sync(line); }
+
+template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
+template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };
+template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };
+template <class Tile, class T, class Combine> T reduce(const Tile& tile, T value, Combine combine) {
+  return kerngrad::cpu::reduce_lanes(tile.mask(), value, combine);
+}
+}  // namespace cooperative_groups
+`;
+
+/** As in CUB, only the first thread's result means anything; the others get a NaN. */
+export const CUB = `
+namespace cub {
+enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
+
+template <class T, int Width = 32> struct WarpReduce {
+  struct TempStorage {};
+  WarpReduce(TempStorage&) {}
+  template <class Combine> T Reduce(T value, Combine combine) {
+    int lane = kerngrad::cpu::lane();
+    T total = kerngrad::cpu::reduce_lanes(~0u >> (32 - Width) << (lane / Width * Width), value, combine);
+    return lane % Width == 0 ? total : kerngrad::cpu::bits_as<T>(~uint64_t(0));
+  }
+  T Sum(T value) { return Reduce(value, [](T a, T b) { return a + b; }); }
+};
+
+template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1> struct BlockReduce {
+  struct TempStorage { T values[X * Y * Z]; };
+  TempStorage& storage;
+  BlockReduce(TempStorage& storage) : storage(storage) {}
+  template <class Combine> T Reduce(T value, Combine combine, int count = X * Y * Z) {
+    storage.values[kerngrad::cpu::rank] = value;
+    __syncthreads();
+    if (kerngrad::cpu::rank != 0) return kerngrad::cpu::bits_as<T>(~uint64_t(0));
+    for (int i = 1; i < min(count, X * Y * Z); i++) value = combine(value, storage.values[i]);
+    return value;
+  }
+  T Sum(T value, int count = X * Y * Z) { return Reduce(value, [](T a, T b) { return a + b; }, count); }
+};
+}  // namespace cub
+`;
+
+/** States of cuRAND's sizes, which draw from the same distributions but not the same streams. */
+export const CURAND = `
+namespace kerngrad::cpu {
+template <int Bytes> struct RandomState { uint64_t counter, unused[Bytes / 8 - 1]; };
+inline uint64_t scramble(uint64_t x) {
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9, x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return x ^ x >> 31;
+}
+}  // namespace kerngrad::cpu
+using curandState = kerngrad::cpu::RandomState<48>;
+using curandState_t = curandState;
+using curandStateXORWOW = curandState;
+using curandStateXORWOW_t = curandState;
+using curandStatePhilox4_32_10 = kerngrad::cpu::RandomState<64>;
+using curandStatePhilox4_32_10_t = curandStatePhilox4_32_10;
+template <class S> void curand_init(uint64_t seed, uint64_t sequence, uint64_t offset, S* state) {
+  state->counter = kerngrad::cpu::scramble(kerngrad::cpu::scramble(seed) + sequence) + offset;
+}
+template <class S> unsigned curand(S* state) { return kerngrad::cpu::scramble(++state->counter * 0x9e3779b97f4a7c15) >> 32; }
+template <class S> double curand_uniform_double(S* state) { return (curand(state) + 1.0) / 4294967296.0; }
+template <class S> double curand_normal_double(S* state) {
+  double radius = sqrt(-2 * log(curand_uniform_double(state)));
+  return radius * cospi(2 * curand_uniform_double(state));
+}
+template <class S> float curand_uniform(S* s) { return float(curand_uniform_double(s)); }
+template <class S> float curand_normal(S* s) { return float(curand_normal_double(s)); }
+template <class S> float2 curand_normal2(S* s) { return {curand_normal(s), curand_normal(s)}; }
+template <class S> float4 curand_normal4(S* s) { return {curand_normal(s), curand_normal(s), curand_normal(s), curand_normal(s)}; }
+template <class S> float4 curand_uniform4(S* s) { return {curand_uniform(s), curand_uniform(s), curand_uniform(s), curand_uniform(s)}; }
+`;
+
+/** PyTorch's packed accessors, with their layout. This one serves nvcc too, where PyTorch's headers are absent. */
+export const TORCH = `
+#include <stddef.h>
+#include <stdint.h>
+namespace at {
+template <class T> struct DefaultPtrTraits {};
+template <class T> struct RestrictPtrTraits {};
+
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class Index = int64_t> struct TensorAccessor {
+  T* data_;
+  const Index *sizes_, *strides_;
+  __device__ Index size(Index i) const { return sizes_[i]; }
+  __device__ Index stride(Index i) const { return strides_[i]; }
+  __device__ T* data() const { return data_; }
+  __device__ decltype(auto) operator[](Index i) const {
+    if constexpr (N == 1) return data_[strides_[0] * i];
+    else return TensorAccessor<T, N - 1, Traits, Index>{data_ + strides_[0] * i, sizes_ + 1, strides_ + 1};
+  }
+};
+
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
+struct GenericPackedTensorAccessor {
+  T* data_;
+  Index sizes_[N], strides_[N];
+  __device__ Index size(Index i) const { return sizes_[i]; }
+  __device__ Index stride(Index i) const { return strides_[i]; }
+  __device__ T* data() const { return data_; }
+  __device__ decltype(auto) operator[](Index i) const { return TensorAccessor<T, N, Traits, Index>{data_, sizes_, strides_}[i]; }
+};
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
+}  // namespace at
+namespace torch { using namespace at; }
+`;

@@ -1,0 +1,1 @@
+export { CPU_HEADERS, CPU_RUNTIME, rewriteForCpu } from './cpu';
