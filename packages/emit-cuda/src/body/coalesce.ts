@@ -1,0 +1,146 @@
+import { at } from '@kerngrad/ir';
+import { read } from '../expressions';
+import {
+  assign,
+  blocksOf,
+  holdsValues,
+  mapExpressions,
+  readsOf,
+  rewriteBlocks,
+  writesOf,
+  type Assign,
+  type Block,
+  type Expr,
+  type Statement,
+  type Variable,
+} from '../syntax';
+import { typeKey } from '../text/types';
+import { liveSpans, type Span } from './liveness';
+
+type Pair = readonly [earlier: Variable, later: Variable];
+
+/** The pairs worth one variable, best first: the ends of a copy, an update, and a name that is reused in scope. */
+function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
+  const [copies, updates, reuses]: [Pair[], Pair[], Pair[]] = [[], [], []];
+  const latest = new Map(parameters.map((variable) => [variable.hint, { variable, scope: { open: true } }]));
+  (function visit(block: Block, isParallel: boolean): void {
+    const scope = { open: true };
+    for (const statement of block) {
+      if (statement.kind === 'assign' && statement.value.kind === 'variable') {
+        copies.push([statement.value.variable, statement.target]);
+      }
+      for (const target of writesOf(statement).filter(({ hint }) => hint !== undefined)) {
+        for (const source of readsOf(statement)) if (source.hint === target.hint) updates.push([source, target]);
+        if (isParallel) continue;
+        const previous = latest.get(target.hint);
+        if (previous?.scope.open) reuses.push([previous.variable, target]);
+        latest.set(target.hint, { variable: target, scope });
+      }
+      for (const inner of blocksOf(statement)) visit(inner, statement.kind === 'parallel');
+    }
+    scope.open = false;
+  })(body, false);
+  return copies.concat(updates, reuses);
+}
+
+/** The index of the first span that does not end before `position`. */
+function search(spans: readonly Span[], position: number): number {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (at(spans, middle)[1] < position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The union of two span lists, built in the longer one, or nothing if they overlap. */
+function uniteSpans(a: Span[], b: Span[]): Span[] | undefined {
+  const [short, long] = a.length < b.length ? [a, b] : [b, a];
+  if (short.some(([start, end]) => (long[search(long, start)]?.[0] ?? Infinity) <= end)) return undefined;
+  for (const span of short) long.splice(search(long, span[0]), 0, span);
+  return long;
+}
+
+/** Maps each variable to the one that stands for its group. */
+function group(body: Block, parameters: readonly Variable[]): (variable: Variable) => Variable {
+  const spans = liveSpans(body);
+  const leaders = new Map<Variable, Variable>();
+
+  function leaderOf(variable: Variable): Variable {
+    const path: Variable[] = [];
+    let leader = variable;
+    for (let next = leaders.get(leader); next; next = leaders.get(leader)) {
+      path.push(leader);
+      leader = next;
+    }
+    for (const member of path) leaders.set(member, leader);
+    return leader;
+  }
+
+  for (const pair of candidates(body, parameters)) {
+    const [earlier, later] = [leaderOf(pair[0]), leaderOf(pair[1])];
+    if (earlier === later || ![earlier, later].every(holdsValues)) continue;
+    if (typeKey(earlier.type) !== typeKey(later.type)) continue;
+    if (earlier.hint !== undefined && earlier.hint !== later.hint) continue;
+    const [leader, member] = earlier.role === 'parameter' ? [earlier, later] : [later, earlier];
+    const united = member.role === 'local' && uniteSpans(spans.get(leader) ?? [], spans.get(member) ?? []);
+    if (!united) continue;
+    leaders.set(member, leader);
+    spans.set(leader, united);
+  }
+  return leaderOf;
+}
+
+const isSelfCopy = (statement: Statement) =>
+  statement.kind === 'assign' && statement.value.kind === 'variable' && statement.value.variable === statement.target;
+
+/** Orders simultaneous assignments so that none overwrites what another still reads. */
+function sequence(moves: readonly Assign[]): Statement[] {
+  const sources = (move: Assign) => new Set(readsOf(move).filter((variable) => variable !== move.target));
+  const readers = new Map<Variable, number>();
+  for (const move of moves) for (const source of sources(move)) readers.set(source, (readers.get(source) ?? 0) + 1);
+  const waiting = new Map(moves.map((move) => [move.target, move]));
+  const ready = moves.filter(({ target }) => !readers.get(target));
+  const [ordered, deferred]: [Statement[], Statement[]] = [[], []];
+
+  for (let i = 0; waiting.size; i++) {
+    const isCycle = i >= ready.length;
+    const [blocked] = isCycle ? waiting.values() : [];
+    if (blocked) ready.push(blocked);
+    const move = at(ready, i);
+    waiting.delete(move.target);
+    if (isCycle) {
+      const { hint, type } = move.target;
+      const held: Variable = { hint: hint && `next_${hint}`, type, role: 'local' };
+      ordered.push(assign(held, move.value));
+      deferred.push(assign(move.target, read(held)));
+    } else {
+      ordered.push(move);
+    }
+    for (const source of sources(move)) {
+      readers.set(source, (readers.get(source) ?? 0) - 1);
+      const freed = readers.get(source) === 0 ? waiting.get(source) : undefined;
+      if (freed) ready.push(freed);
+    }
+  }
+  return ordered.concat(deferred);
+}
+
+/** Merges the versions of a source variable wherever their lives do not overlap, and orders the copies that remain. */
+export function coalesce(body: Block, parameters: readonly Variable[]): Block {
+  const leaderOf = group(body, parameters);
+  const renameIn = (expr: Expr): Expr =>
+    'variable' in expr
+      ? { ...expr, variable: leaderOf(expr.variable) }
+      : { ...expr, operands: expr.operands.map(renameIn) };
+
+  return rewriteBlocks(body, (block) =>
+    block.flatMap((original) => {
+      if (original.kind === 'parallel') return sequence(original.moves.filter((move) => move.kind === 'assign'));
+      const statement = mapExpressions(original, renameIn);
+      const renamed = 'target' in statement ? { ...statement, target: leaderOf(statement.target) } : statement;
+      return isSelfCopy(renamed) ? [] : [renamed];
+    }),
+  );
+}

@@ -1,0 +1,187 @@
+import { isBool } from '@kerngrad/ir';
+import { not, read, truth, truthOf } from '../expressions';
+import {
+  BREAK,
+  forEachStatement,
+  hasEffect,
+  holdsValues,
+  mapExpressions,
+  variablesIn,
+  when,
+  writesOf,
+  type Block,
+  type Expr,
+  type If,
+  type Loop,
+  type Statement,
+  type Variable,
+} from '../syntax';
+import { after, assume, common, fold, forget, learn, type Facts } from './facts';
+
+/** What runs next: the rest of a block, then the test of the loop whose body it is, if any, then `outer`. */
+interface Continuation {
+  readonly block: Block;
+  readonly index: number;
+  readonly loop?: Expr | undefined;
+  readonly outer: Continuation | undefined;
+}
+
+const LOOKAHEAD = 32;
+
+const isCopy = ({ kind }: Expr) => kind === 'atom' || kind === 'variable';
+const changesNothing = (statement: Statement, facts: Facts) =>
+  statement.kind === 'assign' &&
+  (statement.value.kind === 'variable'
+    ? statement.value.variable === statement.target
+    : truthOf(statement.value) !== undefined && truthOf(statement.value) === facts.get(statement.target));
+
+/**
+ * Follows the program from a point where some flags are known. If they make it skip ahead to the end of the loop or
+ * of the function, with only copies on the way, gives those copies and the jump that does the same.
+ */
+function shortcut(start: Continuation, known: Facts): Block | undefined {
+  const copies: Statement[] = [];
+  let [facts, skipped] = [known, false];
+  let next: Continuation | undefined = start;
+  let viaBreak: Block | undefined;
+  const leave = (loop: Continuation | undefined) => {
+    if (skipped) viaBreak ??= [...copies, { ...BREAK }];
+    return loop?.outer;
+  };
+
+  for (let steps = 0; next && steps < LOOKAHEAD; steps++) {
+    const here: Continuation = next;
+    const original = here.block[here.index];
+    if (!original) {
+      if (here.loop && truthOf(fold(here.loop, facts)) !== false) return viaBreak;
+      skipped ||= here.loop !== undefined;
+      next = here.loop ? leave(here) : here.outer;
+      continue;
+    }
+    const statement = mapExpressions(original, (expr) => fold(expr, facts));
+    next = { ...here, index: here.index + 1 };
+    if (statement.kind === 'if' && truthOf(statement.condition) !== undefined) {
+      skipped = true;
+      next = { block: truthOf(statement.condition) ? statement.then : statement.otherwise, index: 0, outer: next };
+    } else if (statement.kind === 'assign' && isCopy(statement.value)) {
+      if (!changesNothing(statement, facts)) copies.push(statement);
+      facts = after(facts, statement);
+    } else if (statement.kind === 'jump' && statement.word === 'break') {
+      while (next && !next.loop) next = next.outer;
+      if (!skipped) return undefined;
+      next = leave(next);
+    } else {
+      const returns = statement.kind === 'jump' && (!statement.value || isCopy(statement.value));
+      return returns && skipped ? [...copies, statement] : viaBreak;
+    }
+  }
+  return !next && skipped ? [...copies, { kind: 'jump', word: 'return' }] : viaBreak;
+}
+
+/** Appends a statement. A `return` absorbs the assignments before it: `r = x; done = true; return r;`. */
+function append(block: Statement[], statement: Statement): void {
+  let last = statement;
+  while (last.kind === 'jump' && last.word === 'return') {
+    const previous = block.at(-1);
+    if (previous?.kind !== 'assign' || !holdsValues(previous.target) || hasEffect(previous.value)) break;
+    const { value } = last;
+    if (value?.kind === 'variable' && value.variable === previous.target) last = { ...last, value: previous.value };
+    else if (value && variablesIn(value).includes(previous.target)) break;
+    block.pop();
+  }
+  block.push(last);
+}
+
+/**
+ * Turns exit flags back into `break` and `return`. Each rewrite replaces a path by one with the same effect, so
+ * nothing depends on how the flags came to be.
+ */
+export function recoverJumps(body: Block): Block {
+  /** For each open loop, what holds at all of its breaks. */
+  const exits: (Facts | undefined)[] = [];
+
+  function visitIf(statement: If, facts: Facts, rest: Continuation, out: Statement[]): Facts | undefined {
+    const { condition } = statement;
+    const decided = truthOf(condition);
+    if (decided !== undefined) return visit(decided ? statement.then : statement.otherwise, facts, rest, out);
+    const branch = (block: Block, outcome: boolean) => {
+      const statements: Statement[] = [];
+      const end = visit(block, assume(facts, condition, outcome), rest, statements);
+      const jump = end?.size ? shortcut(rest, end) : undefined;
+      return { statements, end: end && jump ? visit(jump, end, undefined, statements) : end };
+    };
+    const [then, otherwise] = [branch(statement.then, true), branch(statement.otherwise, false)];
+    out.push({ ...statement, then: then.statements, otherwise: otherwise.statements });
+    return common(then.end, otherwise.end);
+  }
+
+  function visitLoop(original: Loop, facts: Facts, rest: Continuation, out: Statement[]): Facts | undefined {
+    const { head, condition } = original;
+    const loop = head.length
+      ? {
+          ...original,
+          head: [],
+          condition: truth(true),
+          body: [...head, when(not(condition), [{ ...BREAK }]), ...original.body],
+        }
+      : original;
+    const written = new Set<Variable>();
+    forEachStatement(loop.body, (statement) => writesOf(statement).forEach((variable) => written.add(variable)));
+    const steady = forget(facts, (variable) => written.has(variable));
+    const trip: Statement[] = [];
+    exits.push(undefined);
+    const end = visit(
+      loop.body,
+      assume(steady, loop.condition, true),
+      { block: [], index: 0, loop: loop.condition, outer: rest },
+      trip,
+    );
+    const atTest = common(facts, end) ?? facts;
+    const test = fold(loop.condition, atTest);
+    out.push({ ...loop, condition: test, body: trip });
+    return common(exits.pop(), truthOf(test) === true ? undefined : atTest);
+  }
+
+  /** After `flag = condition`, jumps at once if one of its values leads straight to an exit. */
+  function fork(flag: Variable, facts: Facts, rest: Continuation, out: Statement[]): Facts {
+    for (const value of [false, true]) {
+      const jump = shortcut(rest, learn(facts, flag, value));
+      if (!jump) continue;
+      const taken: Statement[] = [];
+      visit(jump, learn(facts, flag, value), undefined, taken);
+      out.push(when(value ? read(flag) : not(read(flag)), taken));
+      return learn(facts, flag, !value);
+    }
+    return facts;
+  }
+
+  /** Appends the rewritten block to `out`, and gives what holds at its end, or nothing if that is never reached. */
+  function visit(block: Block, entry: Facts, outer: Continuation | undefined, out: Statement[]): Facts | undefined {
+    let facts = entry;
+    for (const [index, original] of block.entries()) {
+      const rest = { block, index: index + 1, outer };
+      const known = facts;
+      const statement = original.kind === 'loop' ? original : mapExpressions(original, (expr) => fold(expr, known));
+      if (statement.kind === 'if' || statement.kind === 'loop') {
+        const end =
+          statement.kind === 'if' ? visitIf(statement, facts, rest, out) : visitLoop(statement, facts, rest, out);
+        if (!end) return undefined;
+        facts = end;
+      } else if (!changesNothing(statement, facts)) {
+        append(out, statement);
+        if (statement.kind === 'jump') {
+          if (statement.word === 'break') exits.push(common(exits.pop(), facts));
+          return undefined;
+        }
+        facts = after(facts, statement);
+        if (statement.kind !== 'assign' || !isBool(statement.target.type) || facts.has(statement.target)) continue;
+        if (holdsValues(statement.target) && !shortcut(rest, facts)) facts = fork(statement.target, facts, rest, out);
+      }
+    }
+    return facts;
+  }
+
+  const rewritten: Statement[] = [];
+  visit(body, new Map(), undefined, rewritten);
+  return rewritten;
+}

@@ -1,0 +1,220 @@
+import {
+  BOOL,
+  VOID,
+  at,
+  fieldOffsets,
+  functionById,
+  invariant,
+  isBool,
+  isConstant,
+  isFloat,
+  isSigned,
+  operandOf,
+  pointerTo,
+  resultOf,
+  sameType,
+  scalar,
+  sizeOf,
+  zeroOf,
+  type Binary,
+  type BinaryOperator,
+  type Call,
+  type Member,
+  type Op,
+  type Operand,
+  type Type,
+} from '@kerngrad/ir';
+import {
+  addressOf,
+  atom,
+  call,
+  cast,
+  choose,
+  first,
+  infix,
+  isOperator,
+  load,
+  logical,
+  not,
+  pointerType,
+  prefix,
+} from '../expressions';
+import { isVolatile, type Expr } from '../syntax';
+import { convertNumber, literal } from '../text/literals';
+import { typeKey } from '../text/types';
+import { FIELD } from '../unit/support';
+import type { Scope } from '../unit/unit';
+import { effectOf, isObservable } from './effects';
+
+const OPERATORS: Readonly<Record<BinaryOperator, string>> = {
+  add: '+',
+  sub: '-',
+  mul: '*',
+  div: '/',
+  rem: '%',
+  shl: '<<',
+  shr: '>>',
+  and: '&',
+  or: '|',
+  xor: '^',
+  lt: '<',
+  le: '<=',
+  gt: '>',
+  ge: '>=',
+  eq: '==',
+  ne: '!=',
+};
+
+/** Values of an enumeration are held as its underlying integer, which every operator accepts. */
+export const computedAs = (type: Type): Type => (type.kind === 'scalar' ? scalar(type.name) : type);
+
+/** Adds the cast that C++ needs where the IR sees one type: to or from an enumeration, or past a qualifier. */
+export function coerce(value: Expr, type: Type): Expr {
+  const from = value.type;
+  if (from.kind !== 'pointer' || type.kind !== 'pointer') {
+    return typeKey(from) === typeKey(type) ? value : cast(value, type);
+  }
+  const keepsQualifiers = (type.readOnly || !from.readOnly) && (type.volatile || !from.volatile);
+  const isNull = value.kind === 'atom' && value.text === 'nullptr';
+  return isNull || (keepsQualifiers && typeKey(from.to) === typeKey(type.to)) ? value : cast(value, type);
+}
+
+/** Turns operations into expressions, given the expression of each operand. */
+export function createTranslator(expressionOf: (operand: Operand) => Expr, scope: Scope) {
+  const { unit } = scope;
+
+  /** A pointer to access memory through. It is volatile if the IR says so, and not const if it `writes`. */
+  function access(operand: Operand, writes: boolean): Expr {
+    const pointer = expressionOf(operand);
+    const type = pointerType(pointer);
+    const needsCast = (writes && type.readOnly) || isVolatile(operand) !== isVolatile(pointer);
+    return needsCast
+      ? cast(pointer, { ...type, readOnly: type.readOnly === true && !writes, volatile: isVolatile(operand) })
+      : pointer;
+  }
+
+  function atomic(name: string, [target, ...rest]: readonly Operand[]): Expr {
+    invariant(target, 'an atomic operation has an address');
+    const { to } = pointerType(target);
+    const pointer = coerce(expressionOf(target), pointerTo(to));
+    const address = pointer.kind === 'offset' ? addressOf(load(pointer), pointer.type) : pointer;
+    return call(scope.callable(name), [address, ...rest.map(expressionOf)], to, true);
+  }
+
+  function binary(op: Binary): Expr {
+    const [left, right] = [expressionOf(operandOf(op)), expressionOf(operandOf(op, 1))];
+    const type = computedAs(resultOf(op).type);
+    if (isBool(left.type)) {
+      if (op.operator === 'and' || op.operator === 'or')
+        return logical(op.operator === 'and' ? '&&' : '||', left, right);
+      if (op.operator === 'xor') return infix('!=', left, right, BOOL);
+    }
+    const isNegation =
+      isOperator(right, 'prefix', '-') && (isFloat(type) || (isSigned(type) && first(right).kind === 'atom'));
+    if (isNegation && (op.operator === 'add' || op.operator === 'sub')) {
+      return infix(op.operator === 'add' ? '-' : '+', left, first(right), type);
+    }
+    return infix(OPERATORS[op.operator], left, right, type);
+  }
+
+  function convert(value: Expr, type: Type): Expr {
+    if (value.type.kind !== 'scalar' || type.kind !== 'scalar') return cast(value, type);
+    if (!isBool(type) || sizeOf(value.type) < 4) return convertNumber(value, type);
+    return infix('!=', value, literal(zeroOf(value.type), unit.use), BOOL);
+  }
+
+  function member(op: Member): Expr {
+    const whole = expressionOf(operandOf(op));
+    const outer = pointerType(whole);
+    const struct = outer.to;
+    invariant(struct.kind === 'struct', 'member of a non-struct');
+    const index = struct.fields.findIndex(({ name }) => name === op.field);
+    const field = at(struct.fields, index);
+    const type = { ...outer, to: field.type };
+    if (!field.hidden || unit.isMirrored(struct)) {
+      return { kind: 'member', field: unit.fieldName(struct, field), type, operands: [whole] };
+    }
+    unit.use(FIELD);
+    const layout = `${unit.declare(field.type, '')}, ${at(fieldOffsets(struct), index)}, ${sizeOf(struct)}`;
+    return addressOf(call(`kerngrad::field<${layout}>`, [load(whole)], field.type), pointerTo(field.type));
+  }
+
+  /** The call, less its `result` operand where the source's own function returns a struct. */
+  function invocation(op: Call, outputs: readonly Expr[] = []): Expr {
+    const callee = functionById(unit.module, op.callee);
+    const operands = callee.params.flatMap(({ passing, value }, i) => {
+      if (passing === 'result' && callee.spelling !== undefined) return [];
+      const given = expressionOf(operandOf(op, i));
+      const needsExactType = callee.spelling !== undefined && typeKey(given.type) !== typeKey(value.type);
+      if (passing === 'copy') return [load(given)];
+      // A source function may be overloaded on const, or be a template that deduces it.
+      const argument = needsExactType ? cast(given, value.type) : coerce(given, value.type);
+      return [passing === 'value' ? argument : load(argument)];
+    });
+    const type = op.results.length === 1 ? at(callee.body.yields, 0).type : VOID;
+    const effect = outputs.length > 0 || isObservable(effectOf(op, unit.module));
+    return call(scope.callee(callee), [...operands, ...outputs], type, effect);
+  }
+
+  function translate(op: Op): Expr {
+    const operands = () => op.operands.map(expressionOf);
+    const type = computedAs(op.results[0]?.type ?? VOID);
+    const intrinsic = (name: string) => call(scope.callable(name), operands(), type, true);
+    switch (op.kind) {
+      case 'unary': {
+        const value = expressionOf(operandOf(op));
+        return op.operator === 'not' ? not(value) : prefix(op.operator === 'neg' ? '-' : '~', value);
+      }
+      case 'binary':
+        return binary(op);
+      case 'select': {
+        const arm = (i: number) => coerce(expressionOf(operandOf(op, i)), type);
+        return { ...choose(expressionOf(operandOf(op)), arm(1), arm(2)), type };
+      }
+      case 'convert':
+        return convert(expressionOf(operandOf(op)), type);
+      case 'primitive':
+        if (op.support) unit.use(op.support);
+        if (op.spelling !== '') return call(scope.callable(op.spelling), operands(), type, op.effect !== 'none');
+        return sameType(operandOf(op).type, type)
+          ? expressionOf(operandOf(op))
+          : convert(expressionOf(operandOf(op)), type);
+      case 'text':
+        return atom(op.literal, { ...pointerTo(scalar('char')), readOnly: true });
+      case 'builtin':
+        return atom(`${op.variable}.${op.axis}`, type);
+      case 'global':
+        return addressOf(atom(scope.callable(op.name), pointerType(resultOf(op)).to), type);
+      case 'offset': {
+        const base = expressionOf(operandOf(op));
+        return { kind: 'offset', type: base.type, operands: [base, expressionOf(operandOf(op, 1))] };
+      }
+      case 'element': {
+        const array = expressionOf(operandOf(op));
+        const elementType = { ...pointerType(array), to: pointerType(resultOf(op)).to };
+        return { kind: 'element', type: elementType, operands: [array, expressionOf(operandOf(op, 1))] };
+      }
+      case 'member':
+        return member(op);
+      case 'load':
+        return coerce(load(access(operandOf(op), false)), type);
+      case 'atomic':
+        return atomic(op.name, op.operands);
+      case 'barrier':
+        return intrinsic(op.scope === 'warp' ? '__syncwarp' : `__syncthreads${op.reduce ? `_${op.reduce}` : ''}`);
+      case 'shuffle': {
+        const shuffle = intrinsic(op.mode === 'index' ? '__shfl_sync' : `__shfl_${op.mode}_sync`);
+        const isWholeWarp = op.operands.length === 4 && isConstant(operandOf(op, 3), 32);
+        return isWholeWarp ? { ...shuffle, operands: shuffle.operands.slice(0, 3) } : shuffle;
+      }
+      case 'vote':
+        return intrinsic(op.name);
+      case 'call':
+        return op.results.length ? coerce(invocation(op), type) : invocation(op);
+      default:
+        throw new Error(`a ${op.kind} operation cannot be printed as CUDA; a pass that removes it is missing`);
+    }
+  }
+
+  return { translate, access, atomic, invocation };
+}

@@ -1,0 +1,157 @@
+import { isFloat } from '@kerngrad/ir';
+import { first, isOperator, logical, not, truthOf } from '../expressions';
+import {
+  blocksOf,
+  forEachStatement,
+  hasEffect,
+  holdsValues,
+  mapBlocks,
+  mentionsOf,
+  readsOf,
+  rewriteBlocks,
+  someNode,
+  variablesIn,
+  when,
+  writesOf,
+  type Assign,
+  type Block,
+  type Expr,
+  type If,
+  type Jump,
+  type Loop,
+  type Statement,
+  type Variable,
+} from '../syntax';
+
+/** How far an assignment is moved to join a `for` head. */
+const REACH = 64;
+/** A trailing `if` with at least this many statements reads better as a guard. */
+const LONG_BRANCH = 4;
+
+const jumps = (block: Block) => block.at(-1)?.kind === 'jump';
+
+/** `flag = test; if (flag)` becomes `if (test)` where nothing else reads the flag. */
+export function fuseConditions(body: Block): Block {
+  const reads = new Map<Variable, number>();
+  forEachStatement(body, (statement) => {
+    for (const variable of readsOf(statement)) reads.set(variable, (reads.get(variable) ?? 0) + 1);
+  });
+  return rewriteBlocks(body, (block) => {
+    const fused: Statement[] = [];
+    for (const statement of block) {
+      const previous = fused.at(-1);
+      if (statement.kind === 'if' && previous?.kind === 'assign' && holdsValues(previous.target)) {
+        const negated = isOperator(statement.condition, 'prefix', '!');
+        const flag = negated ? first(statement.condition) : statement.condition;
+        if (flag.kind === 'variable' && flag.variable === previous.target && reads.get(flag.variable) === 1) {
+          fused[fused.length - 1] = { ...statement, condition: negated ? not(previous.value) : previous.value };
+          continue;
+        }
+      }
+      fused.push(statement);
+    }
+    return fused;
+  });
+}
+
+/** Drops an `else` after a jump and an empty first branch, and joins an `if` that only holds another. */
+function flattenIf(statement: If): Block {
+  const { condition, then, otherwise } = statement;
+  const isShorterExit = jumps(otherwise) && (!jumps(then) || otherwise.length < then.length);
+  if (isShorterExit || (!then.length && otherwise.length)) {
+    return flattenIf({ ...statement, condition: not(condition), then: otherwise, otherwise: then });
+  }
+  if (jumps(then)) return [when(condition, then), ...otherwise];
+  const [only, ...others] = then;
+  const joins = only?.kind === 'if' && !others.length && !otherwise.length && !only.otherwise.length;
+  const isJoined = (expr: Expr) => isOperator(expr, 'infix', '&&');
+  return [joins && !isJoined(only.condition) ? when(logical('&&', condition, only.condition), only.then) : statement];
+}
+
+/** Whether the assignment could run after `later` instead of before them. */
+function commutes(move: Assign, later: Block): boolean {
+  if (hasEffect(move.value)) return false;
+  const sources = variablesIn(move.value);
+  const readsMemory = someNode(move.value, ({ kind }) => kind === 'load' || kind === 'call');
+  let free = true;
+  forEachStatement(later, (statement) => {
+    const isPlain = statement.kind === 'declare' || (statement.kind === 'assign' && !hasEffect(statement.value));
+    if (statement.kind === 'jump' || (readsMemory && !isPlain)) free = false;
+    if (mentionsOf(statement).includes(move.target)) free = false;
+    if (writesOf(statement).some((variable) => sources.includes(variable))) free = false;
+  });
+  return free;
+}
+
+/** Takes out the last assignment that `wanted` accepts and that could as well end the block. */
+function takeLast(block: Statement[], wanted: (move: Assign) => boolean): Assign | undefined {
+  for (let i = block.length - 1; i >= Math.max(0, block.length - REACH); i--) {
+    const statement = block[i];
+    if (!statement || blocksOf(statement).length) return undefined;
+    if (statement.kind === 'assign' && wanted(statement) && commutes(statement, block.slice(i + 1))) {
+      block.splice(i, 1);
+      return statement;
+    }
+  }
+  return undefined;
+}
+
+/** An object may be declared in the loop's body, where the head cannot see it. */
+const fitsInHead = (expr: Expr) => variablesIn(expr).every(({ role }) => role !== 'object');
+
+/** Gives a loop its `for` or `do` form. A `for` takes its start from the statements `before` it. */
+function shapeLoop(loop: Loop, before: Statement[]): Loop {
+  const last = loop.body.at(-1);
+  if (truthOf(loop.condition) === true && last?.kind === 'if' && !last.otherwise.length && fitsInHead(last.condition)) {
+    const [only] = last.then;
+    if (only?.kind === 'jump' && only.word === 'break') {
+      return { ...loop, form: 'do', condition: not(last.condition), body: loop.body.slice(0, -1) };
+    }
+  }
+  const tested = variablesIn(loop.condition);
+  const body = [...loop.body];
+  const isStep = ({ target, value }: Assign) =>
+    tested.includes(target) &&
+    variablesIn(value).includes(target) &&
+    fitsInHead(value) &&
+    (!isFloat(target.type) || body.length > 1) &&
+    value.operands.every((operand) => !someNode(operand, ({ kind }) => kind === 'call' || kind === 'conditional')) &&
+    value.kind !== 'conditional';
+  const step = takeLast(body, (move) => isStep(move) && !isFloat(move.target.type)) ?? takeLast(body, isStep);
+  if (!step) return loop;
+  const start = takeLast(before, ({ target }) => target === step.target);
+  return { ...loop, form: 'for', head: start ? [start] : [], body, step: [step] };
+}
+
+/** Turns a long trailing `if (c) { ... }` into `if (!c) exit; ...`. */
+function guard(block: Block, word: Jump['word']): Block {
+  const guarded = [...block];
+  for (let last = guarded.at(-1); last; last = guarded.at(-1)) {
+    if (last.kind === 'jump' && last.word === word && !last.value) guarded.pop();
+    else if (last.kind === 'if' && !last.otherwise.length && !jumps(last.then) && isLong(last.then)) {
+      guarded[guarded.length - 1] = when(not(last.condition), [{ kind: 'jump', word }]);
+      for (const statement of last.then) guarded.push(statement);
+    } else break;
+  }
+  return guarded;
+}
+
+const isLong = (block: Block) =>
+  block.length >= LONG_BRANCH || block.flatMap(blocksOf).some((inner) => inner.length >= LONG_BRANCH);
+
+/** Gives control flow the forms that people write. */
+export function shapeControlFlow(body: Block): Block {
+  const shaped = rewriteBlocks(body, (block) => {
+    const statements: Statement[] = [];
+    for (const statement of block) {
+      if (statement.kind === 'if') for (const each of flattenIf(statement)) statements.push(each);
+      else if (statement.kind !== 'loop') statements.push(statement);
+      else {
+        const loop = shapeLoop(statement, statements);
+        statements.push(mapBlocks(loop, (inner) => (inner === loop.body ? guard(inner, 'continue') : inner)));
+      }
+    }
+    return statements;
+  });
+  return guard(shaped, 'return');
+}

@@ -1,0 +1,175 @@
+import type { Type } from '@kerngrad/ir';
+
+/** A C++ variable, identified by object identity. It gets its name when it is printed. */
+export interface Variable {
+  readonly hint: string | undefined;
+  readonly type: Type;
+  /**
+   * A `local` or a `parameter` holds SSA values and may be merged with others. An `object` is allocated memory. A
+   * `fixed` variable is a parameter that must stay itself, such as a reference.
+   */
+  readonly role: 'local' | 'parameter' | 'object' | 'fixed';
+}
+
+interface Node<Kind extends string> {
+  readonly kind: Kind;
+  /** The C++ type, qualifiers included. */
+  readonly type: Type;
+  readonly operands: readonly Expr[];
+}
+
+/** Addresses stay in pointer form, as in the IR; the printer turns them into `a[i].x`. */
+export type Expr =
+  | (Node<'variable'> & { readonly variable: Variable })
+  /** A variable that the enclosing call writes. */
+  | (Node<'output'> & { readonly variable: Variable; readonly alsoRead: boolean })
+  | (Node<'atom'> & { readonly text: string })
+  | (Node<'prefix' | 'infix'> & { readonly operator: string })
+  | (Node<'member'> & { readonly field: string })
+  | (Node<'call'> & { readonly callee: string; readonly effect: boolean })
+  | Node<'conditional' | 'cast' | 'address' | 'offset' | 'element' | 'load'>;
+
+export interface Assign {
+  readonly kind: 'assign';
+  readonly target: Variable;
+  readonly value: Expr;
+  readonly declares?: boolean;
+}
+
+export interface If {
+  readonly kind: 'if';
+  readonly condition: Expr;
+  readonly then: Block;
+  readonly otherwise: Block;
+  /** The variables that the branches assign as their last step. */
+  readonly results: readonly Variable[];
+}
+
+export interface Loop {
+  readonly kind: 'loop';
+  readonly form: 'while' | 'do' | 'for';
+  /** Before the condition: on every trip in a `while`, once in a `for`. */
+  readonly head: Block;
+  readonly condition: Expr;
+  readonly body: Block;
+  readonly step: Block;
+  readonly carried: readonly Variable[];
+  readonly unroll: number | true | undefined;
+}
+
+export interface Jump {
+  readonly kind: 'jump';
+  readonly word: 'break' | 'continue' | 'return';
+  readonly value?: Expr | undefined;
+}
+
+export interface Declare {
+  readonly kind: 'declare';
+  readonly target: Variable;
+  readonly shared?: boolean;
+  readonly zeroed?: boolean | undefined;
+}
+
+export type Statement =
+  | Assign
+  | If
+  | Loop
+  | Jump
+  | Declare
+  | { readonly kind: 'store'; readonly pointer: Expr; readonly value: Expr; readonly adds: boolean }
+  | { readonly kind: 'evaluate'; readonly value: Expr }
+  /** Assignments that all read before any writes. */
+  | { readonly kind: 'parallel'; readonly moves: Block };
+
+export type Block = readonly Statement[];
+
+export const assign = (target: Variable, value: Expr): Assign => ({ kind: 'assign', target, value });
+export const when = (condition: Expr, then: Block): If => ({ kind: 'if', condition, then, otherwise: [], results: [] });
+export const BREAK: Jump = { kind: 'jump', word: 'break' };
+
+export const holdsValues = ({ role }: Variable): boolean => role === 'local' || role === 'parameter';
+
+export function expressionsOf(statement: Statement): readonly Expr[] {
+  if (statement.kind === 'store') return [statement.pointer, statement.value];
+  if ('condition' in statement) return [statement.condition];
+  return 'value' in statement && statement.value ? [statement.value] : [];
+}
+
+export function blocksOf(statement: Statement): readonly Block[] {
+  if (statement.kind === 'if') return [statement.then, statement.otherwise];
+  if (statement.kind === 'loop') return [statement.head, statement.body, statement.step];
+  return statement.kind === 'parallel' ? [statement.moves] : [];
+}
+
+export function mapExpressions(statement: Statement, change: (expr: Expr) => Expr): Statement {
+  if (statement.kind === 'store') {
+    return { ...statement, pointer: change(statement.pointer), value: change(statement.value) };
+  }
+  if ('condition' in statement) return { ...statement, condition: change(statement.condition) };
+  return 'value' in statement && statement.value ? { ...statement, value: change(statement.value) } : statement;
+}
+
+export function mapBlocks(statement: Statement, change: (block: Block) => Block): Statement {
+  if (statement.kind === 'if') {
+    return { ...statement, then: change(statement.then), otherwise: change(statement.otherwise) };
+  }
+  if (statement.kind === 'loop') {
+    return { ...statement, head: change(statement.head), body: change(statement.body), step: change(statement.step) };
+  }
+  return statement.kind === 'parallel' ? { ...statement, moves: change(statement.moves) } : statement;
+}
+
+/** Rewrites every block, innermost first. */
+export const rewriteBlocks = (block: Block, change: (block: Block) => Block): Block =>
+  change(block.map((statement) => mapBlocks(statement, (inner) => rewriteBlocks(inner, change))));
+
+export function forEachStatement(
+  block: Block,
+  visit: (statement: Statement, parent: Statement | undefined) => void,
+  parent?: Statement,
+): void {
+  for (const statement of block) {
+    visit(statement, parent);
+    for (const inner of blocksOf(statement)) forEachStatement(inner, visit, statement);
+  }
+}
+
+const nodesOf = (expr: Expr, nodes: Expr[] = []): Expr[] => {
+  nodes.push(expr);
+  for (const operand of expr.operands) nodesOf(operand, nodes);
+  return nodes;
+};
+
+export const someNode = (expr: Expr, test: (node: Expr) => boolean): boolean =>
+  test(expr) || expr.operands.some((operand) => someNode(operand, test));
+
+export const variablesIn = (expr: Expr): Variable[] =>
+  nodesOf(expr).flatMap((node) => ('variable' in node ? [node.variable] : []));
+
+/** The variables that a statement itself reads, not counting the statements inside it. */
+export const readsOf = (statement: Statement): Variable[] =>
+  expressionsOf(statement)
+    .flatMap((expr) => nodesOf(expr))
+    .flatMap((node) => (node.kind === 'variable' || (node.kind === 'output' && node.alsoRead) ? [node.variable] : []));
+
+/** The variables that a statement itself writes. */
+export function writesOf(statement: Statement): Variable[] {
+  const outputs = expressionsOf(statement)
+    .flatMap((expr) => nodesOf(expr))
+    .flatMap((node) => (node.kind === 'output' ? [node.variable] : []));
+  return statement.kind === 'assign' ? [statement.target, ...outputs] : outputs;
+}
+
+/** Every variable that a statement itself names. */
+export const mentionsOf = (statement: Statement): Variable[] => [
+  ...('target' in statement ? [statement.target] : []),
+  ...expressionsOf(statement).flatMap(variablesIn),
+];
+
+export const isVolatile = ({ type }: { readonly type: Type }): boolean =>
+  type.kind === 'pointer' && type.volatile === true;
+
+export const hasEffect = (expr: Expr): boolean =>
+  someNode(expr, (node) =>
+    node.kind === 'call' ? node.effect : node.kind === 'load' && node.operands.some(isVolatile),
+  );

@@ -1,0 +1,170 @@
+import { at, isBool, isFloat, isInteger, isSigned, sameType, sizeOf, type Type } from '@kerngrad/ir';
+import { first, isOperator, second } from '../expressions';
+import { hasEffect, type Expr, type Variable } from '../syntax';
+
+/** From the loosest binding to the tightest. */
+const LEVELS = ['?', '||', '&&', '|', '^', '&', '== !=', '< <= > >=', '<< >>', '+ -', '* / %'].map((l) => l.split(' '));
+const levelOf = (operator: string) => LEVELS.findIndex((level) => level.includes(operator));
+const [PREFIX, POSTFIX] = [LEVELS.length, LEVELS.length + 1];
+
+const ARITHMETIC = ['+', '-', '*', '/', '%'];
+const BITWISE = ['&', '|', '^', '<<', '>>'];
+const isComparison = (operator: string) => [levelOf('=='), levelOf('<')].includes(levelOf(operator));
+
+interface Text {
+  readonly text: string;
+  readonly level: number;
+}
+
+const within = ({ text, level }: Text, least: number) => (level < least ? `(${text})` : text);
+const isNumber = (type: Type) =>
+  type.kind === 'scalar' && !type.enumeration && (isInteger(type) || (isFloat(type) && sizeOf(type) >= 4));
+
+const keepsValue = (from: Type, to: Type) =>
+  isInteger(from) &&
+  isInteger(to) &&
+  (isSigned(from) === isSigned(to) ? sizeOf(to) >= sizeOf(from) : isSigned(to) && sizeOf(to) > sizeOf(from));
+
+/** Whether C++ converts `from` to `to` by itself when the two meet in arithmetic. */
+function promotes(from: Type, to: Type): boolean {
+  if (!isNumber(from) || !isNumber(to)) return false;
+  if (isFloat(to)) return isInteger(from) || sizeOf(from) < sizeOf(to);
+  return isInteger(from) && sizeOf(to) >= 4 && (sizeOf(from) < sizeOf(to) || (sizeOf(from) === 4 && !isSigned(to)));
+}
+
+const withoutCast = (expr: Expr, implicit: (from: Type, to: Type) => boolean) =>
+  expr.kind === 'cast' && implicit(first(expr).type, expr.type) ? first(expr) : expr;
+
+/** Drops a cast that assignment would do anyway, unless it loses digits that a reader should see go. */
+export const asAssigned = (expr: Expr): Expr =>
+  withoutCast(
+    expr,
+    (from, to) =>
+      promotes(from, to) ||
+      (isNumber(from) && isNumber(to) && isInteger(from) && isInteger(to) && sizeOf(from) === sizeOf(to)),
+  );
+
+/** The operands of a binary operator, less one cast that the other operand's type implies. */
+function balanced(expr: Expr & { readonly operator: string }): [Expr, Expr] {
+  const [left, right] = [first(expr), second(expr)];
+  if (expr.operator === '<<' || expr.operator === '>>' || !sameType(left.type, right.type)) return [left, right];
+  // Comparing signed with unsigned draws a warning.
+  const implicit = (from: Type, to: Type) =>
+    promotes(from, to) && (!isComparison(expr.operator) || isFloat(to) || keepsValue(from, to));
+  const bare = withoutCast(right, implicit);
+  return bare === right ? [withoutCast(left, implicit), right] : [left, bare];
+}
+
+/** Parentheses that precedence does not need, but compilers' warnings and readers ask for. */
+function needsClarifying(operator: string, operand: Expr): boolean {
+  if (isComparison(operator) && isOperator(operand, 'prefix', '!')) return true;
+  if (operand.kind !== 'infix') return false;
+  if (isComparison(operator)) return isBool(operand.type);
+  return (
+    operand.operator !== operator && (BITWISE.includes(operator) || (operator === '||' && operand.operator === '&&'))
+  );
+}
+
+const isZero = (expr: Expr) => expr.kind === 'atom' && /^0[ulL]*$/.test(expr.text);
+const isDecay = (expr: Expr) => expr.kind === 'element' && isZero(second(expr));
+const namesPlace = ({ kind }: Expr) => ['address', 'offset', 'element', 'member'].includes(kind);
+
+export interface Spelling {
+  readonly variable: (variable: Variable) => string;
+  readonly type: (type: Type) => string;
+}
+
+export function createExpressionPrinter(spell: Spelling) {
+  const text = (expr: Expr): string => print(expr).text;
+  const postfix = (printed: string): Text => ({ text: printed, level: POSTFIX });
+  const prefixed = (operator: string, operand: Text): Text => ({
+    text: operator + (operator === '-' && operand.text.startsWith('-') ? `(${operand.text})` : within(operand, PREFIX)),
+    level: PREFIX,
+  });
+
+  function count(expr: Expr): Text {
+    const bare = withoutCast(expr, (from, to) => isNumber(from) && keepsValue(from, to));
+    return bare.kind === 'atom' ? postfix(bare.text.replace(/^(\d+)[ulL]+$/, '$1')) : print(bare);
+  }
+
+  /** The object that a pointer points at. */
+  function place(pointer: Expr): Text {
+    switch (pointer.kind) {
+      case 'address':
+        return print(first(pointer));
+      case 'offset':
+        return postfix(`${within(print(first(pointer)), POSTFIX)}[${count(second(pointer)).text}]`);
+      case 'element':
+        return postfix(`${within(place(first(pointer)), POSTFIX)}[${count(second(pointer)).text}]`);
+      case 'member': {
+        const whole = first(pointer);
+        const object = namesPlace(whole) ? `${within(place(whole), POSTFIX)}.` : `${within(print(whole), POSTFIX)}->`;
+        return postfix(object + pointer.field);
+      }
+      default:
+        return prefixed('*', print(pointer));
+    }
+  }
+
+  function print(expr: Expr): Text {
+    switch (expr.kind) {
+      case 'variable':
+      case 'output':
+        return postfix(spell.variable(expr.variable));
+      case 'atom':
+        return postfix(expr.text);
+      case 'prefix':
+        return prefixed(expr.operator, print(first(expr)));
+      case 'infix': {
+        const level = levelOf(expr.operator);
+        const [left, right] = balanced(expr).map((operand, side) =>
+          within(print(operand), needsClarifying(expr.operator, operand) ? POSTFIX : level + side),
+        );
+        return { text: `${left} ${expr.operator} ${right}`, level };
+      }
+      case 'conditional': {
+        const [condition, a] = [first(expr), second(expr)].map((operand) => within(print(operand), 1));
+        return { text: `${condition} ? ${a} : ${text(at(expr.operands, 2))}`, level: 0 };
+      }
+      case 'cast':
+        return prefixed(`(${spell.type(expr.type)})`, print(first(expr)));
+      case 'call':
+        return postfix(`${expr.callee}(${expr.operands.map(text).join(', ')})`);
+      case 'load':
+        return place(first(expr));
+      case 'offset': {
+        const level = levelOf('+');
+        return { text: `${within(print(first(expr)), level)} + ${within(count(second(expr)), level + 1)}`, level };
+      }
+      case 'address':
+      case 'element':
+      case 'member':
+        return isDecay(expr) ? place(first(expr)) : prefixed('&', place(expr));
+    }
+  }
+
+  function compound(target: string, operator: string, amount: Expr): string {
+    if (operator === '+' && isOperator(amount, 'prefix', '-') && isFloat(amount.type)) {
+      return `${target} -= ${text(first(amount))}`;
+    }
+    const steps = (operator === '+' || operator === '-') && /^[\w.]+$/.test(target) && /^1[ulL]*$/.test(text(amount));
+    return steps ? target + operator + operator : `${target} ${operator}= ${text(amount)}`;
+  }
+
+  /** `target = value`, in its compound form where the value starts from the target. */
+  function assignment(target: string, value: Expr): string {
+    const bare = asAssigned(value);
+    const isTarget = (operand: Expr) => !hasEffect(operand) && text(operand) === target;
+    if (bare.kind === 'offset' && isTarget(first(bare))) return compound(target, '+', second(bare));
+    if (bare.kind === 'infix' && [...ARITHMETIC, ...BITWISE].includes(bare.operator)) {
+      const [left, right] = balanced(bare);
+      if (isTarget(left)) return compound(target, bare.operator, right);
+      if ((bare.operator === '+' || bare.operator === '*') && isTarget(right)) {
+        return compound(target, bare.operator, left);
+      }
+    }
+    return `${target} = ${text(bare)}`;
+  }
+
+  return { text, assignment, compound, place: (pointer: Expr) => place(pointer).text };
+}

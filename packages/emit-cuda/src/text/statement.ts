@@ -1,0 +1,126 @@
+import { alignmentOf, isAggregate, lookup, sizeOf, type Type } from '@kerngrad/ir';
+import type { Block, Declare, If, Loop, Statement, Variable } from '../syntax';
+import type { Unit } from '../unit/unit';
+import { asAssigned, createExpressionPrinter } from './expression';
+import type { Names } from './names';
+import { innermost } from './types';
+import { WIDTH, wrapCode } from './wrap';
+
+const INDENT = 2;
+/** Deeper code is indented no further, so that the text stays linear in the size of the function. */
+const DEEPEST_INDENT = 60;
+
+/** Prints a function's body, naming each variable as it is declared. */
+export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>, names: Names, unit: Unit): string[] {
+  const given = new Map(parameters);
+  const lines: string[] = [];
+  const expression = createExpressionPrinter({
+    variable: (variable) => lookup(given, variable),
+    type: (type) => unit.declare(type, ''),
+  });
+  const write = (text: string, indent: number) => lines.push(...wrapCode(text, Math.min(indent, DEEPEST_INDENT)));
+
+  function christen(variable: Variable): string {
+    const name = names.claim(variable.hint);
+    given.set(variable, name);
+    return name;
+  }
+
+  function needsRawStorage(type: Type): boolean {
+    const element = innermost(type);
+    return element.kind === 'struct' && !unit.canDeclare(element);
+  }
+
+  function declarations({ target, shared, zeroed }: Declare): string[] {
+    const { type } = target;
+    const name = christen(target);
+    const space = shared ? '__shared__ ' : '';
+    const zeros = !zeroed ? '' : isAggregate(type) || type.kind !== 'scalar' || sizeOf(type) === 2 ? ' = {}' : ' = 0';
+    if (!needsRawStorage(type)) return [`${space}${unit.declare(type, name)}${zeros}`];
+    const storage = names.claim(`${name}_storage`);
+    const spelled = unit.declare(type, '');
+    return [
+      `${space}__align__(${Math.max(alignmentOf(type), 16)}) unsigned char ${storage}[sizeof(${spelled})]${zeros}`,
+      `${unit.declare(type, `&${name}`)} = *(${unit.declare(type, '*')})${storage}`,
+    ];
+  }
+
+  /** The text of a statement that holds no others, without semicolons. */
+  function simple(statement: Statement): string[] {
+    switch (statement.kind) {
+      case 'assign': {
+        const { target, value } = statement;
+        if (!statement.declares) return [expression.assignment(lookup(given, target), value)];
+        return [`${unit.declare(target.type, christen(target))} = ${expression.text(asAssigned(value))}`];
+      }
+      case 'store': {
+        const place = expression.place(statement.pointer);
+        const { adds, value } = statement;
+        return [adds ? expression.compound(place, '+', value) : expression.assignment(place, value)];
+      }
+      case 'evaluate': {
+        const text = expression.text(statement.value);
+        return [statement.value.kind === 'call' ? text : `(void)(${text})`];
+      }
+      case 'jump':
+        return [statement.value ? `return ${expression.text(statement.value)}` : statement.word];
+      case 'declare':
+        return declarations(statement);
+      case 'if':
+      case 'loop':
+      case 'parallel':
+        return [];
+    }
+  }
+
+  /** Writes `head statement;` if the block is one plain statement that fits on the line. */
+  function writeInline(head: string, [only, ...others]: Block, indent: number): boolean {
+    if (!only || others.length || only.kind === 'declare' || 'declares' in only) return false;
+    const [text] = simple(only);
+    if (text === undefined || indent + head.length + text.length + 2 > WIDTH) return false;
+    write(`${head} ${text};`, indent);
+    return true;
+  }
+
+  function writeIf(statement: If, indent: number): void {
+    const head = ({ condition }: If) => `if (${expression.text(condition)})`;
+    if (!statement.otherwise.length && writeInline(head(statement), statement.then, indent)) return;
+    let [link, lead] = [statement, ''];
+    for (;;) {
+      write(`${lead}${head(link)} {`, indent);
+      writeBlock(link.then, indent + INDENT);
+      const [next, ...others] = link.otherwise;
+      if (next?.kind !== 'if' || others.length) break;
+      [link, lead] = [next, '} else '];
+    }
+    if (link.otherwise.length) {
+      write('} else {', indent);
+      writeBlock(link.otherwise, indent + INDENT);
+    }
+    write('}', indent);
+  }
+
+  function writeLoop(loop: Loop, indent: number): void {
+    if (loop.unroll !== undefined) lines.push(`#pragma unroll${loop.unroll === true ? '' : ` ${loop.unroll}`}`);
+    const start = loop.head.flatMap(simple).join(', ');
+    const [condition, step] = [expression.text(loop.condition), loop.step.flatMap(simple).join(', ')];
+    const head = { do: 'do', while: `while (${condition})`, for: `for (${start}; ${condition}; ${step})` }[loop.form];
+    if (loop.form !== 'do' && writeInline(head, loop.body, indent)) return;
+    write(`${head} {`, indent);
+    writeBlock(loop.body, indent + INDENT);
+    write(loop.form === 'do' ? `} while (${condition});` : '}', indent);
+  }
+
+  function writeBlock(block: Block, indent: number): void {
+    names.scoped(() => {
+      for (const statement of block) {
+        if (statement.kind === 'if') writeIf(statement, indent);
+        else if (statement.kind === 'loop') names.scoped(() => writeLoop(statement, indent));
+        else for (const text of simple(statement)) write(`${text};`, indent);
+      }
+    });
+  }
+
+  writeBlock(body, INDENT);
+  return lines;
+}

@@ -1,0 +1,30 @@
+import { at, type StructType, type Type } from '@kerngrad/ir';
+
+/** How the output spells a struct. */
+export type StructNamer = (type: StructType) => string;
+export const ownName: StructNamer = ({ name }) => name;
+
+/** Declares `declarator` with a type: `const float* x`, `double (&a)[3]`. An empty declarator spells the type. */
+export function declaration(type: Type, declarator: string, nameStruct: StructNamer, qualifiers = ''): string {
+  if (type.kind === 'array') {
+    const inner = /^[*&]/.test(declarator) ? `(${declarator})` : declarator;
+    return declaration(type.element, `${inner}[${type.length}]`, nameStruct, qualifiers);
+  }
+  if (type.kind === 'pointer') {
+    return declaration(type.to, `*${qualifiers && ' '}${qualifiers}${declarator}`, nameStruct, qualifiersOf(type));
+  }
+  const name =
+    type.kind === 'struct' ? nameStruct(type) : type.kind === 'scalar' ? (type.enumeration ?? type.name) : type.name;
+  const parts = /^((?:[*&]| (?:const|volatile) ?)*)(.*)$/.exec(declarator) ?? [];
+  const [stars, rest] = [at(parts, 1).trimEnd().replace(' *', '*'), at(parts, 2)];
+  return `${qualifiers}${name}${stars}${rest === '' || rest.startsWith('[') ? '' : ' '}${rest}`;
+}
+
+/** The qualifiers of what a pointer points at, each followed by a space. */
+export const qualifiersOf = (type: Type): string =>
+  type.kind === 'pointer' ? `${type.readOnly ? 'const ' : ''}${type.volatile ? 'volatile ' : ''}` : '';
+
+/** Equal for two types exactly when C++ takes them for the same. */
+export const typeKey = (type: Type): string => declaration(type, '', ownName);
+
+export const innermost = (type: Type): Type => (type.kind === 'array' ? innermost(type.element) : type);

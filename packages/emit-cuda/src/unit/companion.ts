@@ -1,0 +1,101 @@
+import { at, functionById, invariant, type Func } from '@kerngrad/ir';
+import { stringLiteral } from '../text/literals';
+import { createNames } from '../text/names';
+import { wrapCode } from '../text/wrap';
+import { printFunction, type PrintedFunction, type PrintedParameter } from './function';
+import { shortHash } from './hash';
+import { describeCompanion, isSharedBytes } from './roles';
+import { HOST_COMPILER, LAUNCH, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
+import { dependentFalse, genericDeclaration, templateParameters } from './templates';
+import type { Unit } from './unit';
+
+export const definition = (head: string, parameters: readonly string[], body: readonly string[]): string =>
+  [...wrapCode(`${head}(${parameters.join(', ')}) {`, 0), ...body, '}'].join('\n');
+
+/** C++ allows default arguments only where every later parameter has one too. */
+function withDefaults(parameters: readonly PrintedParameter[], declarations: readonly string[]): string[] {
+  const defaults = parameters.map(({ parameter }) => (parameter.shadow ? undefined : parameter.defaultArgument));
+  const lastRequired = defaults.lastIndexOf(undefined);
+  return declarations.map((text, i) => (i > lastRequired ? `${text} = ${defaults[i]}` : text));
+}
+
+function sharedBytesFunction({ name, namespace }: Func): string {
+  const text = `// The dynamic shared memory that ${name} needs, given its primal's.
+__host__ __device__ constexpr unsigned ${name}_shared_bytes(unsigned shared_bytes) {
+  return 2 * ((shared_bytes + 15) / 16 * 16);
+}`;
+  return guarded(`HAS_${name}_shared_bytes_${shortHash(namespace.join('::'))}`, text);
+}
+
+interface Launch {
+  /** The `template <...>` line, if any. */
+  readonly heading: readonly string[];
+  readonly kernel: string;
+  readonly declarations: readonly string[];
+  readonly bytes: string;
+}
+
+function launcher({ func, parameters }: PrintedFunction, launch: Launch, unit: Unit): string {
+  unit.use(LAUNCH);
+  const given = parameters.map(({ name }) => name);
+  const names = createNames((name) => given.includes(name) || unit.reserved.has(name));
+  const [grid, block, stream] = ['grid', 'block', 'stream'].map((hint) => names.claim(hint));
+  const call = `return ::kerngrad::launch(${[launch.kernel, grid, block, launch.bytes, stream, ...given].join(', ')});`;
+  const declarations = [`dim3 ${grid}`, `dim3 ${block}`, `cudaStream_t ${stream}`, ...launch.declarations];
+  const text = definition(`inline cudaError_t ${func.name}_launch`, declarations, wrapCode(call, 2));
+  return [HOST_COMPILER, ...launch.heading, text, '#endif'].join('\n');
+}
+
+/** The top-level declarations of one public companion, in order. Instances of a template repeat the shared ones. */
+export function printCompanion(func: Func, unit: Unit): string[] {
+  const { companion } = func;
+  invariant(companion, 'not a companion');
+  const primal = functionById(unit.module, companion.primal);
+  const printed = printFunction(func, true, unit);
+  const { parameters, result } = printed;
+  const isKernel = func.kind === 'kernel';
+
+  const sharedBytes = parameters.find(({ parameter }) => isSharedBytes(parameter, func, primal));
+  const bytes = sharedBytes ? `${func.name}_shared_bytes(${sharedBytes.name})` : '0';
+  if (sharedBytes) unit.use(REQUIRE_DYNAMIC_SHARED);
+  const check = sharedBytes ? wrapCode(`kerngrad::require_dynamic_shared(${bytes}, "${func.name}");`, 2) : [];
+  const before = sharedBytes ? [sharedBytesFunction(func)] : [];
+
+  const bounds = func.launchBounds?.length ? ` __launch_bounds__(${func.launchBounds.join(', ')})` : '';
+  const head = (returns: string, attributes: string) =>
+    isKernel ? `__global__ void${attributes} ${func.name}` : `__device__ inline ${returns} ${func.name}`;
+  const comment = describeCompanion(printed, companion, primal);
+  const concrete = parameters.map(({ declaration }) => declaration);
+  const body = [...check, ...printed.body];
+
+  const template = func.template ?? primal.template;
+  if (!template) {
+    const declarations = withDefaults(parameters, concrete);
+    const text = [...comment, definition(head(result, bounds), declarations, body)].join('\n');
+    const launch = { heading: [], kernel: func.name, declarations, bytes };
+    return [...before, text, ...(isKernel ? [launcher(printed, launch, unit)] : [])];
+  }
+
+  const generics = templateParameters(template.parameters);
+  const heading = [`template <${generics.map(({ declaration }) => declaration).join(', ')}>`];
+  const declarations = withDefaults(
+    parameters,
+    parameters.map((each) => genericDeclaration(each, primal)),
+  );
+  const returns =
+    result === 'void' || /\b(auto|decltype)\b/.test(template.genericResult) ? result : template.genericResult;
+  const qualified = [...primal.namespace.filter(Boolean), primal.name].join('::');
+  const advice = `this instance of ${func.name} was not generated: add --kernel '${qualified}<ARGUMENTS>'`;
+  const refusal = wrapCode(`static_assert(${dependentFalse(at(generics, 0))}, ${stringLiteral(advice)});`, 2);
+  const kernel = `${func.name}<${generics.map(({ name, isPack }) => (isPack ? `${name}...` : name)).join(', ')}>`;
+  const primary = [
+    [...heading, definition(head(returns, ''), declarations, refusal)].join('\n'),
+    ...(isKernel ? [launcher(printed, { heading, kernel, declarations, bytes }, unit)] : []),
+  ].join('\n\n');
+  const instance = definition(`${head(result, bounds)}<${template.arguments.join(', ')}>`, concrete, body);
+  return [
+    ...before,
+    guarded(`HAS_${func.name}_${shortHash(qualified + primary)}`, primary),
+    [...comment, 'template <>', instance].join('\n'),
+  ];
+}

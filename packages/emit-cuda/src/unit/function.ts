@@ -1,0 +1,89 @@
+import { VOID, lookup, nameOf, pointee, type Func, type Parameter, type Value } from '@kerngrad/ir';
+import { coalesce } from '../body/coalesce';
+import { declareLocals } from '../body/declare';
+import { recoverJumps } from '../body/jumps';
+import { lowerBody } from '../body/lower';
+import { coerce, computedAs } from '../body/operations';
+import { prune } from '../body/prune';
+import { fuseConditions, shapeControlFlow } from '../body/shape';
+import { addressOf, read } from '../expressions';
+import type { Expr, Variable } from '../syntax';
+import { createNames } from '../text/names';
+import { printBody } from '../text/statement';
+import { qualifiersOf } from '../text/types';
+import { DYNAMIC_SHARED } from './support';
+import { createScope, type Unit } from './unit';
+
+export interface PrintedParameter {
+  readonly parameter: Parameter;
+  readonly name: string;
+  /** Without its default argument. */
+  readonly declaration: string;
+}
+
+export interface PrintedFunction {
+  readonly func: Func;
+  readonly result: string;
+  readonly parameters: readonly PrintedParameter[];
+  /** The declarations of the references that receive several yields. */
+  readonly outputs: readonly string[];
+  readonly body: readonly string[];
+}
+
+function declareParameter({ value, passing, restrict, extent }: Parameter, name: string, unit: Unit): string {
+  const { type } = value;
+  if (passing === 'copy') return unit.declare(pointee(value), name);
+  if (passing !== 'value') return unit.declare(pointee(value), `&${name}`, qualifiersOf(type));
+  if (type.kind !== 'pointer') return unit.declare(type, name);
+  if (restrict) return unit.declare(type, `__restrict__ ${name}`);
+  if (extent === undefined) return unit.declare(type, name);
+  return unit.declare({ kind: 'array', element: type.to, length: extent }, name, qualifiersOf(type));
+}
+
+function variableFor({ name, value, passing, restrict }: Parameter, isReturned: boolean): Variable {
+  if (passing === 'value') return { hint: name, type: value.type, role: restrict ? 'fixed' : 'parameter' };
+  return { hint: name, type: pointee(value), role: isReturned ? 'object' : 'fixed' };
+}
+
+/** A helper takes the struct that it returns by reference; a public companion returns it as its primal does. */
+export function printFunction(func: Func, isPublic: boolean, unit: Unit): PrintedFunction {
+  const scope = createScope(unit, func, isPublic);
+  const returnedStruct = isPublic ? func.params.find(({ passing }) => passing === 'result') : undefined;
+  const variables = new Map(func.params.map((each) => [each, variableFor(each, each === returnedStruct)]));
+  const { yields } = func.body;
+  const outputs = (yields.length > 1 ? yields : []).map((operand): Variable => ({
+    hint: `${nameOf(operand) ?? 'result'}_out`,
+    type: operand.type,
+    role: 'fixed',
+  }));
+  const parameters = new Map<Value, Expr>();
+  for (const [{ value, passing }, variable] of variables) {
+    const object = read(variable);
+    parameters.set(value, passing === 'value' ? coerce(object, computedAs(value.type)) : addressOf(object, value.type));
+  }
+  const returned = returnedStruct && lookup(variables, returnedStruct);
+
+  const lowered = prune(lowerBody(func.body, { parameters, outputs, returned }, scope));
+  const merged = coalesce(lowered, [...variables.values()]);
+  // The second round sees the flags that the first left unassigned in loops.
+  const withJumps = prune(recoverJumps(prune(recoverJumps(merged))));
+  const statements = declareLocals(shapeControlFlow(prune(fuseConditions(withJumps))));
+
+  const names = createNames((name) => unit.reserved.has(name) || scope.mentioned.has(name));
+  const declared = func.params.filter((each) => each !== returnedStruct);
+  const given = new Map(
+    [...declared.map((each) => lookup(variables, each)), ...outputs].map((each) => [each, names.claim(each.hint)]),
+  );
+  const body = printBody(statements, given, names, unit);
+  const needsDynamicShared = body.some((line) => line.includes(DYNAMIC_SHARED));
+  return {
+    func,
+    result: unit.declare(returned?.type ?? (outputs.length ? undefined : yields[0]?.type) ?? VOID, ''),
+    parameters: declared.map((parameter) => {
+      const name = lookup(given, lookup(variables, parameter));
+      return { parameter, name, declaration: declareParameter(parameter, name, unit) };
+    }),
+    outputs: outputs.map((each) => unit.declare(each.type, `&${lookup(given, each)}`)),
+    body: needsDynamicShared ? [`  extern __shared__ __align__(16) unsigned char ${DYNAMIC_SHARED}[];`, ...body] : body,
+  };
+}

@@ -1,0 +1,74 @@
+import type { Support } from '@kerngrad/ir';
+import { toIdentifier } from '../text/names';
+
+export const DYNAMIC_SHARED = 'kerngrad_dynamic_shared';
+export const HOST_COMPILER = '#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)';
+
+/** NVRTC has no macros for these values. */
+const specialFloat = (name: string, bits: string, portable: string): Support => ({
+  name,
+  code: `__device__ inline float ${name}() {
+#ifdef __CUDA_ARCH__
+  return __int_as_float(${bits});
+#else
+  return ${portable};
+#endif
+}`,
+});
+
+export const INFINITY = specialFloat('infinity', '0x7f800000', '__builtin_huge_valf()');
+export const NOT_A_NUMBER = specialFloat('not_a_number', '0x7fc00000', '__builtin_nanf("")');
+
+export const FIELD: Support = {
+  name: 'field',
+  code: `// A member that appended code cannot name, by its place in the object.
+template <typename Field, unsigned Offset, unsigned Size, typename Object>
+__device__ inline Field& field(const volatile Object& object) {
+  static_assert(sizeof(Object) == Size, "kerngrad assumed another layout for this class");
+  return *(Field*)((char*)&object + Offset);
+}`,
+};
+
+export const REQUIRE_DYNAMIC_SHARED: Support = {
+  name: 'require_dynamic_shared',
+  code: `// Traps if the launch gave the block too little dynamic shared memory.
+__device__ inline void require_dynamic_shared(unsigned bytes, const char* kernel) {
+  unsigned given = bytes;
+#ifdef __CUDA_ARCH__
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(given));
+#endif
+  if (given >= bytes) return;
+  if (threadIdx.x + threadIdx.y + threadIdx.z + blockIdx.x + blockIdx.y + blockIdx.z == 0)
+    printf("kerngrad: launch %s with %s_shared_bytes(shared_bytes) = %u bytes, not %u\\n", kernel, kernel,
+           bytes, given);
+  __trap();
+}`,
+};
+
+export const LAUNCH: Support = {
+  name: 'launch',
+  code: `${HOST_COMPILER}
+// Launches a kernel, and first opts in to more dynamic shared memory than the default allows.
+template <typename... Parameters>
+inline cudaError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, unsigned bytes,
+                          cudaStream_t stream, Parameters... arguments) {
+  if (bytes > 0) {
+    cudaFuncAttributes attributes;
+    cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
+    if (status == cudaSuccess && bytes > (unsigned)attributes.maxDynamicSharedSizeBytes)
+      status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)bytes);
+    if (status != cudaSuccess) return status;
+  }
+  void* addresses[] = {(void*)&arguments..., nullptr};
+  return cudaLaunchKernel(kernel, grid, block, addresses, bytes, stream);
+}
+#endif`,
+};
+
+/** Lets several outputs in one translation unit hold the same text. */
+export const guarded = (key: string, text: string): string => {
+  const macro = `KERNGRAD_${toIdentifier(key)}`;
+  return `#ifndef ${macro}\n#define ${macro}\n${text}\n#endif`;
+};
+
+export const printSupport = ({ name, code }: Support): string => guarded(`HAS_${name}`, code.trim());

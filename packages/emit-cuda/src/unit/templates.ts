@@ -1,0 +1,92 @@
+import { pointee, sameType, type Func, type Parameter, type Type } from '@kerngrad/ir';
+import type { PrintedParameter } from './function';
+
+interface TemplateParameter {
+  readonly name: string;
+  readonly isType: boolean;
+  readonly isPack: boolean;
+  /** Such as `int N`, with a name even if the source gave none. */
+  readonly declaration: string;
+}
+
+function splitAtCommas(list: string): string[] {
+  const parts = [''];
+  let depth = 0;
+  for (const character of list) {
+    if ('<(['.includes(character)) depth++;
+    if ('>)]'.includes(character)) depth--;
+    if (character === ',' && depth === 0) parts.push('');
+    else parts[parts.length - 1] += character;
+  }
+  return parts.map((part) => part.trim());
+}
+
+export function templateParameters(list: string): TemplateParameter[] {
+  return splitAtCommas(list).map((text, i) => {
+    const [, head = '', initial = ''] = /^(.*?)\s*((?<![=!<>])=(?!=).*)?$/s.exec(text) ?? [];
+    const written = /[\s.>*&](\w+)$/.exec(head)?.[1];
+    const name = written ?? `Unnamed${i}`;
+    return {
+      name,
+      isType: /^(typename|class)\s*(\.\.\.)?\s*\w*$/.test(head),
+      isPack: head.includes('...'),
+      declaration: written === undefined ? `${head} ${name} ${initial}`.trim() : text,
+    };
+  });
+}
+
+/** A condition that is false, but only once the template is instantiated. */
+export function dependentFalse({ name, isType, isPack }: TemplateParameter): string {
+  return isPack ? `sizeof...(${name}) + 1 == 0` : isType ? `sizeof(${name}*) == 0` : `${name} != ${name}`;
+}
+
+/** Puts a name into a type as C++ wants it: `T (&name)[3]`, `T name[3]`, `T* name`. */
+function withName(generic: string, name: string): string {
+  if (/\([*&]\)/.test(generic)) return generic.replace(/\(([*&])\)/, `($1${name})`);
+  return generic.replace(/\s*((?:\[[^\]]*\]\s*)*)$/, ` ${name}$1`);
+}
+
+const isReadOnly = (type: Type) => type.kind === 'pointer' && type.readOnly === true;
+const withoutRestrict = (generic: string) => generic.replace(/\s*\b__restrict(__)?\b/g, '');
+
+/** Removes the `const` of the outermost type, not those in its template arguments. */
+const withoutConst = (generic: string) => generic.replace(/^const\s+|\s+const\b(?![^<]*>)/g, '');
+
+/** The type of a shadow in terms of the template's parameters, where the primal's spelling shows it. */
+function shadowType(shadow: Parameter, generic: string, primal: Pick<Parameter, 'passing'> & { type: Type }) {
+  if (/\b(auto|decltype)\b|&&|\.\.\./.test(generic)) return undefined;
+  const spelled = withoutRestrict(generic).trim();
+  const { type } = shadow.value;
+  const isIndirect = primal.passing === 'reference' || (primal.passing === 'value' && primal.type.kind === 'pointer');
+  if (isIndirect) {
+    if (!sameType(type, primal.type)) return undefined;
+    if (isReadOnly(type) === isReadOnly(primal.type)) return spelled;
+    if (!/[*&\]]\s*(const)?$/.test(spelled)) return undefined;
+    if (isReadOnly(type)) return `const ${spelled}`;
+    return /^const\b|\bconst\s*[*&]/.test(spelled) ? withoutConst(spelled) : undefined;
+  }
+  const object = primal.passing === 'value' ? primal.type : pointee({ kind: 'undefined', type: primal.type });
+  if (!sameType(type.kind === 'pointer' ? type.to : type, object)) return undefined;
+  const plain = withoutConst(spelled);
+  if (shadow.passing === 'copy' || type.kind !== 'pointer') return plain;
+  return `${isReadOnly(type) ? 'const ' : ''}${plain}${shadow.passing === 'value' ? '*' : '&'}`;
+}
+
+function genericType(parameter: Parameter, primal: Func): string | undefined {
+  const { shadow } = parameter;
+  if (!shadow) return parameter.generic ?? primal.params.find(({ name }) => name === parameter.name)?.generic;
+  if (shadow.isGlobal) return undefined;
+  const isResult = shadow.of === 'return';
+  const of = primal.params.find(({ name, passing }) => (isResult ? passing === 'result' : name === shadow.of));
+  const generic = isResult ? primal.template?.genericResult : of?.generic;
+  const type = (of?.value ?? primal.body.yields[0])?.type;
+  return generic === undefined || !type
+    ? undefined
+    : shadowType(parameter, generic, { passing: of?.passing ?? 'value', type });
+}
+
+/** A parameter of the primary template. One that cannot be spelled generically keeps this instance's type. */
+export function genericDeclaration({ parameter, name, declaration }: PrintedParameter, primal: Func): string {
+  const generic = genericType(parameter, primal);
+  return generic === undefined ? declaration : withName(generic, name);
+}

@@ -1,0 +1,136 @@
+import {
+  functionById,
+  lookup,
+  walk,
+  type Field,
+  type Func,
+  type Module,
+  type StructType,
+  type Support,
+  type Type,
+} from '@kerngrad/ir';
+import { createNames, firstIdentifier, toIdentifier } from '../text/names';
+import { declaration } from '../text/types';
+
+/** Stands for the output's own namespace until the content that names it is known. It has the final length. */
+export const OWN_NAMESPACE = 'kerngrad_\0\0\0\0\0\0\0\0';
+
+/** What the functions of one output share. */
+export type Unit = ReturnType<typeof createUnit>;
+
+/** How one function's body refers to things outside it. */
+export interface Scope {
+  readonly unit: Unit;
+  /** The unqualified names that the body mentions, which its variables must not hide. */
+  readonly mentioned: ReadonlySet<string>;
+  /** The spelling, from here, of a function or variable that the IR names from the global namespace. */
+  readonly callable: (spelling: string) => string;
+  readonly callee: (func: Func) => string;
+}
+
+/** The functions that the companions call and that the source does not provide, callees first. */
+function helpersOf(companions: readonly Func[], module: Module) {
+  const helpers = new Set<Func>();
+  const recursive = new Set<Func>();
+  const entered = new Set<Func>();
+  function visit(func: Func): void {
+    walk(func.body, (op) => {
+      const callee = op.kind === 'call' ? functionById(module, op.callee) : undefined;
+      if (!callee || callee.spelling !== undefined || helpers.has(callee)) return;
+      if (entered.has(callee)) return void recursive.add(callee);
+      entered.add(callee);
+      visit(callee);
+      helpers.add(callee);
+    });
+  }
+  companions.forEach(visit);
+  return { helpers: [...helpers], recursive: [...recursive] };
+}
+
+/**
+ * The structs that cannot be declared and that no code of the user's ever sees, such as a lambda's closure. Their
+ * names may not be spellable, so the output declares structs of the same layout.
+ */
+function structsToMirror(printed: readonly Func[], module: Module): StructType[] {
+  const reach = (type: Type, found: Map<string, StructType>, seen = new Set<string>()): void => {
+    if (type.kind === 'pointer') reach(type.to, found, seen);
+    if (type.kind === 'array') reach(type.element, found, seen);
+    if (type.kind !== 'struct' || found.has(type.name) || seen.has(type.name)) return;
+    seen.add(type.name);
+    for (const field of type.fields) reach(field.type, found, seen);
+    found.set(type.name, type);
+  };
+  const [used, shown] = [new Map<string, StructType>(), new Map<string, StructType>()];
+  for (const func of printed) {
+    for (const { value } of func.params) reach(value.type, func.companion?.public ? shown : used);
+    walk(func.body, (op) => {
+      const isUsers = op.kind === 'call' && functionById(module, op.callee).spelling !== undefined;
+      const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && op.spelling !== '');
+      for (const { type } of [...op.operands, ...op.results]) reach(type, isShown ? shown : used);
+    });
+  }
+  for (const struct of used.values()) if (struct.declarable !== false) reach(struct, shown);
+  return [...used.values()].filter(({ name }) => !shown.has(name));
+}
+
+export function createUnit(module: Module) {
+  const companions = module.functions.filter(({ companion }) => companion?.public);
+  const { helpers, recursive } = helpersOf(companions, module);
+  const mirrors = structsToMirror([...helpers, ...companions], module);
+  const reserved = new Set(module.reservedNames);
+  const supports = new Map<string, Support>();
+
+  const external = new Set<string>();
+  for (const func of [...helpers, ...companions]) {
+    walk(func.body, (op) => op.kind === 'primitive' && external.add(firstIdentifier(op.spelling)));
+  }
+  const names = createNames((name) => reserved.has(name) || external.has(name));
+  const helperNames = new Map(helpers.map((func) => [func, names.claim(func.name)]));
+  const mirrorNames = new Map(
+    mirrors.map(({ name }) => [name, names.claim(toIdentifier(name).replace(/^_+|_+$/g, ''))]),
+  );
+  const isMirrored = ({ name }: StructType) => mirrorNames.has(name);
+  const nameStruct = (type: StructType) =>
+    isMirrored(type) ? `${OWN_NAMESPACE}::${lookup(mirrorNames, type.name)}` : type.name;
+
+  function use(support: Support): void {
+    if (supports.has(support.name)) return;
+    support.needs?.forEach(use);
+    supports.set(support.name, support);
+  }
+
+  return {
+    module,
+    companions,
+    helpers,
+    recursive,
+    mirrors,
+    reserved,
+    supports,
+    use,
+    isMirrored,
+    canDeclare: (type: StructType) => type.declarable !== false || isMirrored(type),
+    helperName: (func: Func) => lookup(helperNames, func),
+    mirrorName: ({ name }: StructType) => lookup(mirrorNames, name),
+    fieldName: (type: StructType, { name }: Field) => (isMirrored(type) ? `${toIdentifier(name)}_` : name),
+    declare: (type: Type, declarator: string, qualifiers = '') => declaration(type, declarator, nameStruct, qualifiers),
+  };
+}
+
+export function createScope(unit: Unit, func: Func, isPublic: boolean): Scope {
+  const mentioned = new Set<string>();
+  const mention = (spelling: string) => (mentioned.add(firstIdentifier(spelling)), spelling);
+  // Inside the user's namespace, one of its own names could hide the global one that is meant.
+  const mayBeHidden = (spelling: string) =>
+    isPublic && func.namespace.length > 0 && unit.reserved.has(firstIdentifier(spelling));
+  const callable = (spelling: string) => (mayBeHidden(spelling) ? `::${spelling}` : mention(spelling));
+  return {
+    unit,
+    mentioned,
+    callable,
+    callee: (callee) =>
+      callee.spelling === undefined
+        ? mention((isPublic ? `${OWN_NAMESPACE}::` : '') + unit.helperName(callee))
+        : callable(callee.spelling),
+  };
+}
