@@ -1,2 +1,6 @@
 export * from './pass';
 export * from './rule';
+export * from './driver';
+export * from './editing';
+export * from './entries';
+export * from './plugins';

@@ -39,4 +39,6 @@ export interface Plugin {
   readonly rules?: readonly Rule[];
   /** Passes that a pipeline may then name. */
   readonly passes?: readonly Pass[];
+  /** Edits the default pipeline, for instance to put one of the plugin's passes in its place. */
+  readonly pipeline?: (passes: readonly Pass[]) => readonly Pass[];
 }

@@ -1,0 +1,18 @@
+import * as analysis from '@kerngrad/analysis';
+import * as ir from '@kerngrad/ir';
+import { configurePass, insertAfter, insertBefore, removePass, replacePass, type Plugin } from '@kerngrad/pipeline';
+
+/** What a plugin's factory receives, since a plugin that a globally installed command runs cannot import it. */
+export interface PluginApi {
+  readonly ir: typeof ir;
+  readonly analysis: typeof analysis;
+  readonly insertBefore: typeof insertBefore;
+  readonly insertAfter: typeof insertAfter;
+  readonly replacePass: typeof replacePass;
+  readonly removePass: typeof removePass;
+  readonly configurePass: typeof configurePass;
+}
+
+export const api: PluginApi = { ir, analysis, insertBefore, insertAfter, replacePass, removePass, configurePass };
+
+export type PluginFactory = (api: PluginApi) => Plugin;

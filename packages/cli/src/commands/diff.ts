@@ -1,0 +1,95 @@
+import { misuse } from '@kerngrad/ir';
+import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
+import { STANDARD_INPUT, inputs, writeOutputs, type Output } from '../files';
+import { style } from '../report';
+import { watch } from '../watch';
+
+interface DiffFlags extends CompileFlags {
+  readonly output?: string;
+  readonly standalone?: boolean;
+  readonly depfile?: string;
+  readonly json?: boolean;
+  readonly watch?: boolean;
+}
+
+interface ShortFlags extends DiffFlags {
+  readonly forward?: boolean;
+  readonly reverse?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  kerngrad diff wave.cu -o wave.ad.cuh
+  kerngrad diff wave.cu --kernel step --wrt speed,u --of next --mode reverse
+  kerngrad diff phys.cu --kernel 'phys::spring<double,3>' -I include -D DIM=3 --standalone`;
+
+/** A rule for Make and Ninja that says which files the output was made from. */
+function depfileText(target: string): string {
+  const escape = (path: string) => path.replace(/[ #]/g, '\\$&').replaceAll('$', '$$$$');
+  const sources = [...inputs.keys()].filter((path) => path !== STANDARD_INPUT);
+  return `${[`${escape(target)}:`, ...sources.map(escape)].join(' \\\n  ')}\n`;
+}
+
+async function generate(file: string, flags: DiffFlags): Promise<void> {
+  const { output = '-', depfile, standalone } = flags;
+  const { code } = await compile(file, flags, standalone ? { standalone } : {});
+  const outputs: Output[] = [{ path: output, text: code }];
+  if (depfile !== undefined) outputs.push({ path: depfile, text: depfileText(output) });
+  writeOutputs(outputs);
+}
+
+async function diff(file: string, flags: DiffFlags): Promise<void> {
+  const { output = '-' } = flags;
+  if (output === '') misuse('the name of the output file is empty');
+  if (output === '-' && flags.depfile !== undefined) misuse('--depfile needs an output file', 'add -o FILE');
+  if (!flags.watch) return generate(file, flags);
+  if (output === '-' || file === '-') misuse('--watch needs a source file and an output file', 'give FILE and -o OUT');
+  await watch(file, output, () => generate(file, flags));
+}
+
+function addOutputOptions(command: Command): Command {
+  return command
+    .optionsGroup('Output:')
+    .option('-o, --output <file>', 'write here instead of to standard output')
+    .option('--standalone', 'copy in what is needed from the source, so that the output compiles alone')
+    .option('--depfile <file>', 'also write a Make rule that lists the files that were read')
+    .option('--json', 'print diagnostics as JSON, one per line')
+    .on('option:json', () => (style.json = true))
+    .option('--watch', 'generate again whenever an input changes')
+    .optionsGroup('Options:');
+}
+
+export function registerDiff(program: Command): void {
+  const command = program
+    .command('diff')
+    .description('write the tangent f_d and the adjoint f_b of CUDA functions')
+    .argument('<file>', 'the CUDA source, or - for standard input');
+  addOutputOptions(addCompileOptions(command)).addHelpText('after', EXAMPLES).action(diff);
+}
+
+/** `kerngrad [-f] [-r] FILE [FUNCTION]`, which defaults to forward mode. */
+export function registerShortForm(program: Command): void {
+  const command = program
+    .command('FILE', { isDefault: true, hidden: true })
+    .argument('[file]')
+    .argument('[function]')
+    .option('-f, --forward', 'write the tangent (the default)')
+    .option('-r, --reverse', 'write the adjoint');
+  addOutputOptions(addCompileOptions(command)).action(
+    (file: string | undefined, name: string | undefined, flags: ShortFlags) => {
+      if (file === undefined) return program.help({ error: true });
+      if (/^[a-z]+$/.test(file) && !existsSync(file)) {
+        misuse(`'${file}' is neither a command nor a file`, "run 'kerngrad --help' for the commands");
+      }
+      if (flags.mode && (flags.forward || flags.reverse)) misuse('--mode cannot be combined with -f or -r');
+      const mode = flags.mode ?? (!flags.reverse ? 'forward' : flags.forward ? 'both' : 'reverse');
+      return diff(file, {
+        ...flags,
+        mode,
+        kernel: name === undefined ? flags.kernel : [name, ...(flags.kernel ?? [])],
+      });
+    },
+  );
+}

@@ -1,0 +1,142 @@
+import type { SourceFile } from '@kerngrad/frontend';
+import { DEFAULT_TAPE_BYTES, LOOP_STRATEGIES, type LoopStrategy } from '@kerngrad/pipeline';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { existsSync } from 'node:fs';
+import type { LoadedConfig } from './config';
+import { differentiate, type Differentiated, type DifferentiateOptions } from './differentiate';
+import { readHeader, readSource } from './files';
+import { report, reportTimings } from './report';
+import { CONFIG_EXTENSIONS, MODES } from './settings';
+
+/** The parsed flags of every command that compiles a file. */
+export interface CompileFlags {
+  readonly kernel?: readonly string[];
+  readonly wrt?: readonly string[];
+  readonly of?: readonly string[];
+  readonly mode?: keyof typeof MODES;
+  readonly includeDir?: readonly string[];
+  readonly define?: Readonly<Record<string, string>>;
+  readonly allowUnsupported?: boolean;
+  readonly tapeBytes?: number;
+  readonly loopStrategy?: LoopStrategy;
+  readonly config?: string | false;
+  readonly plugin?: readonly string[];
+  readonly passes?: readonly string[];
+  readonly printAfter?: readonly string[];
+  readonly timePasses?: boolean;
+  readonly verifyIr?: boolean;
+}
+
+function repeated(value: string, earlier: readonly string[] = []): string[] {
+  if (value.trim() === '') throw new InvalidArgumentError('It is empty.');
+  return [...earlier, value];
+}
+
+function commaSeparated(value: string, earlier: readonly string[] = []): string[] {
+  const names = value.split(',').map((name) => name.trim());
+  if (names.includes('')) throw new InvalidArgumentError('Give names separated by commas.');
+  return [...earlier, ...names];
+}
+
+function macro(value: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [, name, body = '1'] = /^([\p{L}_$][\p{L}\p{N}_$]*(?:\([^)]*\))?)(?:=(.*))?$/su.exec(value) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Give NAME or NAME=VALUE.');
+  return { ...earlier, [name]: body };
+}
+
+function byteCount(value: string): number {
+  if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError('Give a whole number of bytes.');
+  return Number(value);
+}
+
+export function addPipelineOptions(command: Command): Command {
+  return command
+    .optionsGroup('Pipeline:')
+    .option('--config <file>', 'read options from this file (default: ./kerngrad.config.ts, .js, .mjs or .json)')
+    .option('--no-config', 'do not look for a configuration file')
+    .option('--plugin <module>', 'add the rules and passes of a plugin; may be repeated', repeated)
+    .option('--passes <list>', 'run exactly these passes, in this order', commaSeparated)
+    .optionsGroup('Options:');
+}
+
+/** Adds the flags that `diff`, `check` and `bench` share. */
+export function addCompileOptions(command: Command): Command {
+  command
+    .optionsGroup('What to differentiate:')
+    .option('-k, --kernel <name>', "a function, such as f or 'phys::spring<double,3>'; may be repeated", repeated)
+    .option('--wrt <names>', 'the inputs, separated by commas (default: all floating-point arrays)', commaSeparated)
+    .option('--of <names>', 'the outputs (default: the arrays that are not const, and return)', commaSeparated)
+    .addOption(new Option('--mode <mode>', 'which derivatives (default: both)').choices(Object.keys(MODES)))
+    .option('-I, --include-dir <dir>', 'look for headers here; may be repeated', repeated)
+    .option('-D, --define <name[=value]>', 'define a macro; may be repeated', macro)
+    .option('--allow-unsupported', 'skip, with a warning, functions that cannot be differentiated')
+    .option(
+      '--tape-bytes <n>',
+      `the most storage per thread for an adjoint (default: ${DEFAULT_TAPE_BYTES})`,
+      byteCount,
+    )
+    .addOption(
+      new Option('--loop-strategy <strategy>', 'how to reverse loops (default: auto)').choices(LOOP_STRATEGIES),
+    );
+  return addPipelineOptions(command)
+    .optionsGroup('Pipeline:')
+    .option('--print-after <pass>', 'show the IR after a pass, its Nth run (pass:N), frontend or all', commaSeparated)
+    .option('--time-passes', 'show how long each pass takes')
+    .option('--verify-ir', 'verify the IR after each pass')
+    .optionsGroup('Options:');
+}
+
+/** The loaders are slow to start, so they are imported only when there is something to load. */
+async function readConfig(flags: CompileFlags): Promise<LoadedConfig> {
+  const path =
+    flags.config ?? CONFIG_EXTENSIONS.map((extension) => `kerngrad.config${extension}`).find(existsSync) ?? false;
+  if (path === false && !flags.plugin) return {};
+  const { loadConfig, loadPlugin } = await import('./config');
+  const config = path === false ? {} : await loadConfig(path);
+  const plugins = [...(config.plugins ?? [])];
+  for (const specifier of flags.plugin ?? []) plugins.push(await loadPlugin(specifier, '.', specifier));
+  return { ...config, plugins };
+}
+
+/** The options for `differentiate`, from the flags and, where they are silent, the configuration file. */
+export async function resolveOptions(flags: CompileFlags): Promise<DifferentiateOptions> {
+  const config = await readConfig(flags);
+  const configuredMacros = Object.entries(config.defines ?? {}).map(([name, value]) => [name, String(value)] as const);
+  return {
+    kernels: flags.kernel ?? config.kernels,
+    wrt: flags.wrt ?? config.wrt,
+    of: flags.of ?? config.of,
+    modes: MODES[flags.mode ?? config.mode ?? 'both'],
+    includeDirs: [...(flags.includeDir ?? []), ...(config.includeDirs ?? [])],
+    defines: { ...Object.fromEntries(configuredMacros), ...flags.define },
+    readFile: readHeader,
+    standalone: config.standalone,
+    allowUnsupported: flags.allowUnsupported ?? config.allowUnsupported,
+    tapeBytes: flags.tapeBytes ?? config.tapeBytes,
+    loopStrategy: flags.loopStrategy ?? config.loopStrategy,
+    plugins: config.plugins,
+    passes: flags.passes ?? config.passes,
+    verifyIr: flags.verifyIr,
+    printAfter: flags.printAfter,
+    print: (text) => process.stderr.write(text),
+  };
+}
+
+export interface Compiled extends Differentiated {
+  readonly source: SourceFile;
+  readonly options: DifferentiateOptions;
+}
+
+/** Differentiates a file (`-` is standard input) as the flags ask, and reports warnings and timings. */
+export async function compile(
+  file: string,
+  flags: CompileFlags,
+  overrides: DifferentiateOptions = {},
+): Promise<Compiled> {
+  const options = { ...(await resolveOptions(flags)), ...overrides };
+  const source = await readSource(file);
+  const result = differentiate(source, options);
+  report(result.diagnostics);
+  if (flags.timePasses) reportTimings(result.timings);
+  return { ...result, source, options };
+}

@@ -1,0 +1,113 @@
+import { misuse } from '@kerngrad/ir';
+import { LOOP_STRATEGIES, onBehalfOf, type Plugin } from '@kerngrad/pipeline';
+import { createJiti } from 'jiti';
+import { existsSync } from 'node:fs';
+import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { z } from 'zod';
+import { api, type PluginFactory } from './api';
+import type { DifferentiateOptions } from './differentiate';
+import { readText } from './files';
+import { CONFIG_EXTENSIONS, type MODES } from './settings';
+
+/** The default export of `kerngrad.config.ts`. Paths are relative to that file, and flags override it. */
+export interface Config extends Pick<
+  DifferentiateOptions,
+  'kernels' | 'wrt' | 'of' | 'includeDirs' | 'standalone' | 'allowUnsupported' | 'tapeBytes' | 'loopStrategy' | 'passes'
+> {
+  readonly mode?: keyof typeof MODES | undefined;
+  readonly defines?: Readonly<Record<string, string | number>> | undefined;
+  /** A string is a path, or the name of an installed package. */
+  readonly plugins?: readonly (string | Plugin | PluginFactory)[] | undefined;
+}
+
+const names = z.array(z.string().min(1));
+const aFunction = <T>() => z.custom<T>((value) => typeof value === 'function', 'expected a function');
+
+const partial = z.union([z.string(), z.strictObject({ slope: z.string(), when: z.string() })], {
+  error: 'expected a CUDA expression as a string, or { slope, when }',
+});
+const pass = z.looseObject({
+  name: z.string().min(1),
+  description: z.string().default(''),
+  needs: names.optional(),
+  provides: names.optional(),
+  run: aFunction<NonNullable<Plugin['passes']>[number]['run']>(),
+});
+const pluginSchema = z.strictObject({
+  name: z.string().min(1),
+  rules: z.array(z.looseObject({ name: z.string().min(1), partials: z.record(z.string(), partial) })).optional(),
+  passes: z.array(pass).optional(),
+  pipeline: aFunction<NonNullable<Plugin['pipeline']>>().optional(),
+});
+
+const configSchema = z
+  .strictObject({
+    kernels: names,
+    wrt: names.min(1),
+    of: names.min(1),
+    mode: z.enum(['both', 'forward', 'reverse']),
+    includeDirs: names,
+    defines: z.record(z.string(), z.union([z.string(), z.number()], { error: 'expected a string or a number' })),
+    standalone: z.boolean(),
+    allowUnsupported: z.boolean(),
+    tapeBytes: z.int().nonnegative(),
+    loopStrategy: z.enum(LOOP_STRATEGIES),
+    plugins: z.array(z.unknown()),
+    passes: z.custom<Config['passes']>(
+      (value) => Array.isArray(value) || typeof value === 'function',
+      'expected a list of passes, or a function that edits the default list',
+    ),
+  })
+  .partial();
+
+function validate<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) =>
+    path.length ? `${z.core.toDotPath(path)}: ${message}` : message,
+  );
+  return misuse(`${what} is not valid: ${problems.join('; ')}`);
+}
+
+/** The default export of a JavaScript, TypeScript or JSON file. */
+async function loadFile(path: string, what: string): Promise<unknown> {
+  const text = readText(path);
+  try {
+    if (extname(path) === '.json') return JSON.parse(text);
+    const loader = createJiti(import.meta.url, { moduleCache: false, fsCache: false });
+    const loaded = await loader.evalModule(text, { filename: resolve(path), async: true, forceTranspile: true });
+    return typeof loaded === 'object' && loaded !== null && 'default' in loaded ? loaded.default : loaded;
+  } catch (error) {
+    return misuse(`cannot load ${what}: ${error instanceof Error ? error.message : String(error)}`);
+  }
+}
+
+function locatePlugin(specifier: string, directory: string): string {
+  const path = isAbsolute(specifier) ? specifier : join(directory, specifier);
+  if (existsSync(path) && extname(path) !== '') return path;
+  const found = createJiti(pathToFileURL(resolve(directory, 'index.js')).href).esmResolve(specifier, { try: true });
+  if (found?.startsWith('file:')) return fileURLToPath(found);
+  return misuse(`cannot find plugin '${specifier}'`, 'give the path of its file, or install its package');
+}
+
+/** Makes a plugin from a module's name, a factory or the plugin itself. */
+export async function loadPlugin(entry: unknown, directory: string, label: string): Promise<Plugin> {
+  const what = `plugin ${typeof entry === 'string' ? `'${entry}'` : label}`;
+  const exported = typeof entry === 'string' ? await loadFile(locatePlugin(entry, directory), what) : entry;
+  const made: unknown = typeof exported === 'function' ? onBehalfOf(what, () => exported(api)) : exported;
+  return validate(pluginSchema, made, what);
+}
+
+export type LoadedConfig = Omit<Config, 'plugins'> & { readonly plugins?: readonly Plugin[] };
+
+export async function loadConfig(path: string): Promise<LoadedConfig> {
+  const what = `configuration '${path}'`;
+  if (!CONFIG_EXTENSIONS.includes(extname(path))) misuse(`${what} must end in ${CONFIG_EXTENSIONS.join(', ')}`);
+  const { plugins: entries = [], ...config } = validate(configSchema, await loadFile(path, what), what);
+  const directory = dirname(path);
+  const plugins: Plugin[] = [];
+  for (const [i, entry] of entries.entries()) plugins.push(await loadPlugin(entry, directory, `${i + 1} of '${path}'`));
+  const includeDirs = config.includeDirs?.map((each) => (isAbsolute(each) ? each : join(directory, each)));
+  return { ...config, includeDirs, plugins };
+}

@@ -1,0 +1,154 @@
+import { emitCuda } from '@kerngrad/emit-cuda';
+import { readModule, type SourceFile } from '@kerngrad/frontend';
+import { CompileError, misuse, printModule, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
+import {
+  DEFAULT_TAPE_BYTES,
+  positionsOf,
+  runPipeline,
+  withEntries,
+  type DriverOptions,
+  type LoopStrategy,
+  type PassOptions,
+} from '@kerngrad/pipeline';
+import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
+
+export interface DifferentiateOptions extends PipelineOptions {
+  /** Functions to differentiate. By default, all that have floating-point inputs and outputs. */
+  readonly kernels?: readonly string[] | undefined;
+  readonly wrt?: readonly string[] | undefined;
+  readonly of?: readonly string[] | undefined;
+  /** By default, both. */
+  readonly modes?: readonly Mode[] | undefined;
+  readonly includeDirs?: readonly string[] | undefined;
+  readonly defines?: Readonly<Record<string, string>> | undefined;
+  /** Gives a header's text, or nothing if there is no such file. Without it, no header is found. */
+  readonly readFile?: ((path: string) => string | undefined) | undefined;
+  /** Copy what the output needs from the source, so that it compiles alone. */
+  readonly standalone?: boolean | undefined;
+  /** Skip, with a warning, each function that cannot be differentiated. */
+  readonly allowUnsupported?: boolean | undefined;
+  readonly tapeBytes?: number | undefined;
+  readonly loopStrategy?: LoopStrategy | undefined;
+  /** Verify the IR after every pass. */
+  readonly verifyIr?: boolean | undefined;
+  /** Passes whose IR goes to `print`: names, `name:run`, `frontend` or `all`. */
+  readonly printAfter?: readonly string[] | undefined;
+  /** Receives the text for `printAfter` as it arises, so that it survives a later failure. */
+  readonly print?: ((text: string) => void) | undefined;
+}
+
+export interface Timing {
+  readonly stage: string;
+  readonly milliseconds: number;
+}
+
+export interface Differentiated {
+  readonly code: string;
+  /** The final IR: the functions that were asked for, and their companions. */
+  readonly module: Module;
+  /** Warnings and notes. Errors are thrown, as a `CompileError`. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The source and the headers that it included. */
+  readonly files: readonly SourceFile[];
+  readonly timings: readonly Timing[];
+}
+
+const FRONTEND = 'frontend';
+const isRefusal = (error: unknown): error is CompileError =>
+  error instanceof CompileError && error.failure === 'unsupported';
+
+function passOptions(options: DifferentiateOptions): PassOptions {
+  const { modes = ['forward', 'reverse'], wrt, of, tapeBytes = DEFAULT_TAPE_BYTES, loopStrategy = 'auto' } = options;
+  if (!modes.length || modes.some((mode) => mode !== 'forward' && mode !== 'reverse')) {
+    misuse("the modes must be 'forward', 'reverse' or both");
+  }
+  if (!Number.isSafeInteger(tapeBytes) || tapeBytes < 0) misuse('the tape size must be a whole number of bytes');
+  return { modes, wrt, of, tapeBytes, loopStrategy };
+}
+
+/** The places in the pipeline after which to print. The front end is at -1. */
+function printedPositions(selectors: readonly string[], { passes }: Pipeline): Set<number> {
+  return new Set(
+    selectors.flatMap((selector) =>
+      selector === FRONTEND ? [-1] : selector === 'all' ? [-1, ...passes.keys()] : positionsOf(passes, selector),
+    ),
+  );
+}
+
+/** The entries that `run` accepts one by one. Each of the others gets a warning. */
+function supportedEntries(module: Module, run: (module: Module) => unknown, warn: (d: Diagnostic) => void): string[] {
+  return module.entries.filter((id) => {
+    try {
+      run(withEntries(module, [id]));
+      return true;
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      for (const each of error.diagnostics) {
+        warn(
+          each.severity === 'error'
+            ? { ...each, severity: 'warning', message: `skipping '${id}': ${each.message}` }
+            : each,
+        );
+      }
+      return false;
+    }
+  });
+}
+
+/** Writes the derivatives of a CUDA source's functions. Throws a `CompileError` for anything that the user can mend. */
+export function differentiate(source: SourceFile, options: DifferentiateOptions = {}): Differentiated {
+  const pipeline = assemblePipeline(options);
+  const printed = printedPositions(options.printAfter ?? [], pipeline);
+  const context = { options: passOptions(options), rules: pipeline.rules };
+  const diagnostics = new Map<string, Diagnostic>();
+  const warn = (diagnostic: Diagnostic) => void diagnostics.set(JSON.stringify(diagnostic), diagnostic);
+  const timings: Timing[] = [];
+
+  function timed<T>(stage: string, work: () => T): T {
+    const start = performance.now();
+    const result = work();
+    timings.push({ stage, milliseconds: performance.now() - start });
+    return result;
+  }
+
+  function show(position: number, stage: string, module: Module): void {
+    if (printed.has(position)) options.print?.(`// IR after ${stage}\n${printModule(module)}\n`);
+  }
+
+  function transform(module: Module): Module {
+    let position = 0;
+    const afterPass: DriverOptions['afterPass'] = (run) => {
+      timings.push({ stage: run.pass.name, milliseconds: run.milliseconds });
+      show(position++, run.pass.name, run.module);
+    };
+    return runPipeline(module, pipeline.passes, { ...context, warn }, { verify: options.verifyIr, afterPass });
+  }
+
+  function transformWhatWeCan(module: Module): Module {
+    try {
+      return transform(module);
+    } catch (error) {
+      if (!options.allowUnsupported || !isRefusal(error)) throw error;
+      const attempt = (part: Module) => runPipeline(part, pipeline.passes, { ...context, warn: () => undefined });
+      const kept = withEntries(module, supportedEntries(module, attempt, warn));
+      return kept.entries.length ? transform(kept) : kept;
+    }
+  }
+
+  try {
+    const { kernels, includeDirs, defines, readFile, allowUnsupported } = options;
+    const read = timed(FRONTEND, () =>
+      readModule(source, { kernels, includeDirs, defines, readFile, allowUnsupported, warn }),
+    );
+    show(-1, FRONTEND, read.module);
+    const module = transformWhatWeCan(read.module);
+    const sourceName = source.path.replace(/^.*[\\/]/, '');
+    const code = timed('emit-cuda', () =>
+      emitCuda(module, { sourceName, prologue: options.standalone ? read.standalone() : undefined }),
+    );
+    return { code, module, diagnostics: [...diagnostics.values()], files: read.files, timings };
+  } catch (error) {
+    if (!(error instanceof CompileError) || !diagnostics.size) throw error;
+    throw new CompileError(error.failure, [...diagnostics.values(), ...error.diagnostics]);
+  }
+}

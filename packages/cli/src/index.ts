@@ -1,0 +1,18 @@
+export type { SourceFile } from '@kerngrad/frontend';
+export { CompileError, type Diagnostic, type Failure, type Location, type Mode } from '@kerngrad/ir';
+export {
+  configurePass,
+  insertAfter,
+  insertBefore,
+  removePass,
+  replacePass,
+  type LoopStrategy,
+  type Pass,
+  type PassContext,
+  type Plugin,
+  type Rule,
+} from '@kerngrad/pipeline';
+export type { PluginApi, PluginFactory } from './api';
+export type { Config } from './config';
+export { defaultPasses } from './default-pipeline';
+export { differentiate, type Differentiated, type DifferentiateOptions, type Timing } from './differentiate';

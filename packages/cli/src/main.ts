@@ -1,0 +1,59 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { registerDiff, registerShortForm } from './commands/diff';
+import { registerPasses } from './commands/passes';
+import { EXIT, report, reportFailure } from './report';
+
+const EXAMPLES = `
+Examples:
+  kerngrad diff wave.cu -o wave.ad.cuh    tangents and adjoints of every function in the file
+  kerngrad diff wave.cu --kernel step --wrt speed,u --of next --mode reverse
+  kerngrad check wave.cu --kernel step    compare them with finite differences
+  kerngrad -r wave.cu step                the short form: -f is forward mode (the default), -r is reverse
+
+Run 'kerngrad COMMAND --help' for a command's options.
+
+Exit status: 0 done, 1 usage or unreadable file, 2 invalid source, 3 not differentiable,
+4 a check failed, 70 a bug in kerngrad.`;
+
+async function createProgram(args: readonly string[]): Promise<Command> {
+  const program = new Command('kerngrad')
+    .description(manifest.description)
+    .usage('COMMAND [options]\n       kerngrad [-f|--forward] [-r|--reverse] [--allow-unsupported] FILE [FUNCTION]')
+    .version(manifest.version)
+    .helpCommand(true)
+    .addHelpText('after', EXAMPLES)
+    .configureOutput({
+      outputError: (text) => {
+        const message = text
+          .replace(/^error: /, '')
+          .trim()
+          .replaceAll('\n', ' ');
+        report([{ severity: 'error', message, remedy: "run 'kerngrad --help' for usage" }]);
+      },
+    })
+    .exitOverride();
+  registerDiff(program);
+  // `diff` runs in builds, and should not wait for the commands that run kernels to load.
+  if (args[0] !== 'diff') {
+    (await import('./commands/check')).registerCheck(program);
+    (await import('./commands/bench')).registerBench(program);
+  }
+  registerPasses(program);
+  registerShortForm(program);
+  return program;
+}
+
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may stop early.
+  if (error.code === 'EPIPE') return;
+  report([{ severity: 'error', message: `cannot write to standard output: ${error.message}` }]);
+  process.exitCode = EXIT.usage;
+});
+
+try {
+  const args = process.argv.slice(2);
+  await (await createProgram(args)).parseAsync(args, { from: 'user' });
+} catch (error) {
+  process.exitCode = error instanceof CommanderError ? error.exitCode : reportFailure(error);
+}
