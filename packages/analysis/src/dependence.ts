@@ -1,0 +1,119 @@
+import { allOps, contains, pointee, sizeOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Region } from '@kerngrad/ir';
+import { affineIn, combine } from './affine';
+import { cached, cachedInModule } from './cache';
+import { cooperates, isRepeatable, memoryOf, type Access } from './effects';
+import { definitionsInside, sliceOf } from './invariance';
+import { alwaysMoves, constantStep, inductionsOf } from './loops';
+import { isPrivate, overlaps, type Root } from './places';
+
+/** Where an operation stands: its span in program order, and what encloses it, innermost first. */
+export interface Position {
+  readonly start: number;
+  readonly end: number;
+  readonly parent: Op | undefined;
+  /** Which of the parent's regions holds it. */
+  readonly region: number;
+}
+
+export const positionsIn = cached((func: Func): ReadonlyMap<Op, Position> => {
+  const positions = new Map<Op, Position>();
+  let next = 0;
+  function visit({ ops }: Region, parent: Op | undefined, region: number): void {
+    for (const op of ops) {
+      const start = next++;
+      op.regions.forEach((inner, i) => visit(inner, op, i));
+      positions.set(op, { start, end: next - 1, parent, region });
+    }
+  }
+  visit(func.body, undefined, 0);
+  return positions;
+});
+
+/** The operations that enclose `op`, innermost first, each with the index of the region that holds it. */
+export function enclosing(func: Func, op: Op): { readonly op: Op; readonly region: number }[] {
+  const positions = positionsIn(func);
+  const chain = [];
+  for (let at = positions.get(op); at?.parent; at = positions.get(at.parent))
+    chain.push({ op: at.parent, region: at.region });
+  return chain;
+}
+
+const isSingle = ({ op }: Access) => op.kind !== 'call' && op.kind !== 'primitive';
+const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
+
+/** The distance in bytes from `b` to `a`, where the values that they share are the same. */
+function distance(func: Func, a: Access, b: Access): bigint | undefined {
+  const affineOf = affineIn(func);
+  const difference = combine(affineOf(a.pointer), affineOf(b.pointer), -1n);
+  return isSingle(a) && isSingle(b) && difference.terms.size === 0 ? difference.constant : undefined;
+}
+
+/** Whether two accesses by one thread may touch the same bytes within one trip of every loop around them. */
+function mayCollide(func: Func, a: Access, b: Access): boolean {
+  const gap = distance(func, a, b);
+  return gap === undefined || (gap < widthOf(b) && -gap < widthOf(a));
+}
+
+/** Whether two accesses by one thread may touch the same bytes on different trips of `loop`. */
+export function mayCollideAcrossTrips(module: Module, func: Func, loop: Op, a: Access, b: Access): boolean {
+  if (!overlaps(a.place, b.place) || definitionsInside(loop).has(a.place.root.value)) return false;
+  const gap = distance(func, a, b);
+  const memory = memoryOf(module, func);
+  const moving = [...affineIn(func)(a.pointer).terms].filter(
+    ([atom]) => !sliceOf(loop, [atom], (op) => isRepeatable(op, memory)),
+  );
+  const [term, ...others] = moving;
+  const induction = inductionsOf(loop).find(({ param }) => param === term?.[0]);
+  if (gap === undefined || !term || others.length || !induction || !alwaysMoves(loop, induction)) return true;
+  const unit = induction.param.type.kind === 'pointer' ? BigInt(sizeOf(induction.param.type.to)) : 1n;
+  const signed = term[1] * unit * BigInt(constantStep(induction) ?? 1);
+  const stride = signed < 0n ? -signed : signed;
+  // Both stay inside one window of `stride` bytes, and every trip has its own window.
+  return gap + widthOf(a) > stride || widthOf(b) - gap > stride || widthOf(a) > stride || widthOf(b) > stride;
+}
+
+/** Whether a read may see what a write left, in a function that has no sweeps. */
+export function mayObserve(module: Module, func: Func, write: Access, read: Access): boolean {
+  if (!overlaps(write.place, read.place)) return false;
+  const positions = positionsIn(func);
+  const [from, to] = [positions.get(write.op)?.start ?? 0, positions.get(read.op)?.start ?? 0];
+  const aroundRead = enclosing(func, read.op);
+  const common = enclosing(func, write.op).filter(({ op }) => aroundRead.some((each) => each.op === op));
+  const loops = common.map(({ op }) => op).filter((op) => op.kind === 'loop');
+  // Another thread's write can be seen only through something that orders the two.
+  if (!isPrivate(write.place) && ordersThreads(func)) {
+    if (loops.some(cooperates) || (from < to && syncPositions(func).some((at) => from <= at && at <= to))) return true;
+  }
+  const [innermost] = common;
+  const exclusive =
+    innermost?.op.kind === 'if' &&
+    aroundRead.some(({ op, region }) => op === innermost.op && region !== innermost.region);
+  if (from < to && !exclusive && mayCollide(func, write, read)) return true;
+  return loops.some((loop) => mayCollideAcrossTrips(module, func, loop, write, read));
+}
+
+const ordersThreads = cached((func: Func) => contains(func.body, (op) => op.regions.length === 0 && cooperates(op)));
+
+const syncPositions = cached((func: Func) =>
+  allOps(func.body).flatMap((op, i) => (op.regions.length === 0 && cooperates(op) ? [i] : [])),
+);
+
+export const accessesByRoot = cachedInModule((module, func) => {
+  const byRoot = new Map<Root, Access[]>();
+  for (const access of memoryOf(module, func).accessesIn(func.body)) {
+    if (!byRoot.has(access.place.root)) byRoot.set(access.place.root, []);
+    byRoot.get(access.place.root)?.push(access);
+  }
+  return byRoot;
+});
+
+/** Whether the function may read back what this operation writes. */
+export const isReadBack = (module: Module, func: Func, op: Op): boolean =>
+  memoryOf(module, func)
+    .accessesOf(op)
+    .some((write) =>
+      accessesByRoot(module, func)
+        .get(write.place.root)
+        ?.some((read) => read.reads && read.op !== op && mayObserve(module, func, write, read)),
+    );

@@ -1,0 +1,140 @@
+import { allOps, at, contains, functionById, isInteger, operandOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
+import { cached, cachedInModule } from './cache';
+import { overlaps, placesIn, type Place, type Root } from './places';
+
+export interface Access {
+  readonly op: Op;
+  readonly pointer: Operand;
+  readonly place: Place;
+  readonly reads: boolean;
+  readonly writes: boolean;
+}
+
+export interface Memory {
+  readonly placesOf: (pointer: Operand) => readonly Place[];
+  /** What one operation touches, apart from what its regions do. */
+  readonly accessesOf: (op: Op) => readonly Access[];
+  /** What an operation or a region touches, at any depth, in program order. */
+  readonly accessesIn: (root: Op | Region) => readonly Access[];
+  readonly isWritten: (place: Place) => boolean;
+  /** Whether nothing in the function writes where the pointer may point. */
+  readonly isImmutable: (pointer: Operand) => boolean;
+}
+
+export const isVolatile = ({ type }: Operand): boolean => type.kind === 'pointer' && type.volatile === true;
+
+export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((module, func) => {
+  const placesOf = placesIn(func);
+
+  const accessesOf = cached((op: Op): Access[] => {
+    const through = (pointer: Operand, reads: boolean, writes: boolean) =>
+      placesOf(pointer).map((place) => ({ op, pointer, place, reads, writes }));
+    switch (op.kind) {
+      case 'load':
+        return through(operandOf(op), true, false);
+      case 'store':
+      case 'accumulate':
+        return through(operandOf(op), false, true);
+      case 'take':
+      case 'atomic':
+        return through(operandOf(op), true, true);
+      case 'primitive':
+        return op.operands.flatMap((operand) => through(operand, true, op.effect === 'unknown'));
+      case 'call':
+        return parameterAccesses(module, functionById(module, op.callee)).flatMap(({ index, path, reads, writes }) =>
+          through(at(op.operands, index), reads, writes).map((access) => ({
+            ...access,
+            place: inside(access.place, path),
+          })),
+        );
+      default:
+        return [];
+    }
+  });
+  const accessesIn = cached((root: Op | Region) => allOps(root).flatMap(accessesOf));
+
+  const written = new Map<Root, Map<string, Place>>();
+  for (const { place, writes } of accessesIn(func.body)) {
+    if (writes)
+      written.set(place.root, (written.get(place.root) ?? new Map<string, Place>()).set(place.path.join(' '), place));
+  }
+  const isWritten = (place: Place) =>
+    [...(written.get(place.root)?.values() ?? [])].some((each) => overlaps(each, place));
+  const isImmutable = (pointer: Operand) => !isVolatile(pointer) && !placesOf(pointer).some(isWritten);
+  return { placesOf, accessesOf, accessesIn, isWritten, isImmutable };
+});
+
+/** The place at `path` inside what `place` points at. */
+export const inside = (place: Place, path: readonly string[]): Place =>
+  place.reach === 'exact' || place.reach === 'field' ? { ...place, path: [...place.path, ...path] } : place;
+
+/** What a function does through its parameters, each kind of access once. */
+export const parameterAccesses = cachedInModule((module, func) => {
+  const distinct = new Map<string, { index: number; path: readonly string[]; reads: boolean; writes: boolean }>();
+  for (const { place, reads, writes } of memoryOf(module, func).accessesIn(func.body)) {
+    const index = func.params.findIndex(({ value }) => value === place.root.value);
+    if (index >= 0)
+      distinct.set([index, reads, writes, ...place.path].join(' '), { index, path: place.path, reads, writes });
+  }
+  return [...distinct.values()];
+});
+
+/** Whether a function cooperates, has output, or touches memory that is mutable and not its caller's. */
+export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
+  contains(func.body, (op) => {
+    if (op.kind === 'call') return hasOwnEffects(module, functionById(module, op.callee));
+    if (op.kind === 'global') return module.globals.some(({ name, space }) => name === op.name && space === 'device');
+    if (op.kind === 'alloc') return op.space !== 'private';
+    if (op.kind === 'primitive' && op.effect !== 'none') return !op.support || op.effect === 'collective';
+    return isCollective(op) || (op.kind === 'trap' && op.message === undefined);
+  }),
+);
+
+export const isBlockBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'block';
+
+export const isWarpCollective = (op: Op): boolean =>
+  op.kind === 'shuffle' ||
+  op.kind === 'vote' ||
+  (op.kind === 'barrier' && op.scope === 'warp') ||
+  (op.kind === 'primitive' && op.effect === 'collective');
+
+export const isCollective = (op: Op): boolean => isBlockBarrier(op) || isWarpCollective(op);
+
+/** Whether an operation that threads must reach together, or that orders their memory accesses, is inside. */
+export const cooperates = (root: Op | Region): boolean =>
+  contains(root, (op) => isCollective(op) || op.operands.some(isVolatile));
+
+/** The result depends on the operands alone, and computing it does nothing else. */
+export function isPure(op: Op): boolean {
+  switch (op.kind) {
+    case 'unary':
+    case 'binary':
+    case 'select':
+    case 'convert':
+    case 'text':
+    case 'builtin':
+    case 'global':
+    case 'offset':
+    case 'element':
+    case 'member':
+      return true;
+    case 'primitive':
+      return op.effect === 'none';
+    default:
+      return false;
+  }
+}
+
+/** Pure, and harmless to run where the source would not have. */
+export function isSpeculatable(op: Op): boolean {
+  if (op.kind !== 'binary' || (op.operator !== 'div' && op.operator !== 'rem')) return isPure(op);
+  const divisor = operandOf(op, 1);
+  return !isInteger(divisor.type) || (divisor.kind === 'constant' && Number(divisor.value) > 0);
+}
+
+/** Whether running the operation again, anywhere later, gives the same results and changes nothing. */
+export function isRepeatable(op: Op, memory: Memory): boolean {
+  if (op.kind !== 'load' && op.kind !== 'call') return isPure(op);
+  return !op.operands.some(isVolatile) && !memory.accessesOf(op).some(({ place }) => memory.isWritten(place));
+}

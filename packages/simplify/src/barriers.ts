@@ -1,0 +1,47 @@
+import { isBlockBarrier, isPrivate, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
+import { contains } from '@kerngrad/ir';
+import type { Func, Module, Op, Region } from '@kerngrad/ir';
+
+const addsAtomically = ({ op }: Access) => op.kind === 'accumulate' && op.sharing !== 'plain' && op.sharing !== 'open';
+const conflict = (a: Access, b: Access) =>
+  overlaps(a.place, b.place) && (a.writes || b.writes) && !(addsAtomically(a) && addsAtomically(b));
+
+/** Drops the barriers of an adjoint kernel that separate no conflicting accesses. */
+export function dropNeedlessBarriers(module: Module, func: Func): Func {
+  const isOpen = contains(func.body, ({ kind }) => kind === 'sweep' || kind === 'restore');
+  if (func.kind !== 'kernel' || func.companion?.mode !== 'reverse' || isOpen) return func;
+  const memory = memoryOf(module, func);
+  const visible = (ops: readonly Op[]) =>
+    ops.flatMap((op) => memory.accessesIn(op)).filter(({ place }) => !isPrivate(place));
+
+  /** The accesses up to the first barrier of `ops`, then those `beyond` if there is none. */
+  function untilBarrier(ops: readonly Op[], beyond: readonly Access[]): Access[] {
+    const end = ops.findIndex(isBlockBarrier);
+    return end < 0 ? [...visible(ops), ...beyond] : visible(ops.slice(0, end));
+  }
+
+  function visit(region: Region, before: readonly Access[], after: readonly Access[], repeats: boolean): Region {
+    const kept: Op[] = [];
+    region.ops.forEach((op, i) => {
+      if (!contains(op, isBlockBarrier)) return void kept.push(op);
+      const rest = region.ops.slice(i + 1);
+      const [endOfLastTrip, startOfNextTrip] = repeats
+        ? [untilBarrier([...kept, op, ...rest].toReversed(), []), untilBarrier([...kept, op, ...rest], [])]
+        : [[], []];
+      const earlier = untilBarrier(kept.toReversed(), [...before, ...endOfLastTrip]);
+      const later = untilBarrier(rest, [...after, ...startOfNextTrip]);
+      if (op.regions.length)
+        kept.push({
+          ...op,
+          regions: op.regions.map((inner) =>
+            visit(inner, [...earlier, ...tested(op)], [...later, ...tested(op)], op.kind === 'loop'),
+          ),
+        });
+      else if (op.results.length || earlier.some((a) => later.some((b) => conflict(a, b)))) kept.push(op);
+    });
+    return { ops: kept, yields: region.yields };
+  }
+
+  const tested = (op: Op) => (op.kind === 'loop' ? visible(op.regions[0]?.ops ?? []) : []);
+  return { ...func, body: visit(func.body, [], [], false) };
+}

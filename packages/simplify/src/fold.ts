@@ -1,0 +1,158 @@
+import { isPure, isRepeatable, memoryOf } from '@kerngrad/analysis';
+import {
+  BOOL,
+  FALSE,
+  TRUE,
+  at,
+  binding,
+  carriedBy,
+  isComparison,
+  isConstant,
+  isValue,
+  keepCarried,
+  makeOp,
+} from '@kerngrad/ir';
+import { newValue, operandOf, regionOf, resultOf, sameOperand, shadowOf, substitute, substituted } from '@kerngrad/ir';
+import type { Func, Location, Module, Op, OpSpec, Operand, Region, Substitution, Type, Value } from '@kerngrad/ir';
+import { simplifyPure, simplifySelect, type Algebra } from './identities';
+import { forget, remember, type KnownMemory } from './known-memory';
+import { nameValues } from './name-values';
+import { createValueTable } from './value-table';
+
+/** Two `if`s in a row on one condition, as one. */
+function joinBranches(first: Op, second: Op): Op {
+  const regions = first.regions.map((arm, i) => {
+    const rest = substitute(regionOf(second, i), binding(first.results, arm.yields));
+    return { ops: [...arm.ops, ...rest.ops], yields: [...arm.yields, ...rest.yields] };
+  });
+  return { ...first, regions, results: [...first.results, ...second.results] };
+}
+
+/** Constant folding, value numbering, forwarding of stored values, and removal of trivial control flow. */
+export function fold(module: Module, func: Func): Func {
+  const memory = memoryOf(module, func);
+  const table = createValueTable();
+  const replaced: Substitution = new Map();
+  const conditions: Substitution = new Map();
+  const definers = new Map<Operand, Op>();
+  const names = new Map<Value, string>();
+  let known: KnownMemory = new Map();
+  let ops: Op[] = [];
+
+  const use = (operand: Operand) => substituted(conditions, substituted(replaced, operand));
+  function replace(values: readonly Value[], by: readonly Operand[]): void {
+    values.forEach((value, i) => {
+      const other = at(by, i);
+      replaced.set(value, other);
+      if (value.name && isValue(other) && !other.name && !names.has(other)) names.set(other, value.name);
+    });
+  }
+
+  function append(op: Op): readonly Operand[] {
+    ops.push(op);
+    for (const result of op.results) definers.set(result, op);
+    return op.results;
+  }
+
+  function algebraAt(location: Location): Algebra {
+    const build = (spec: OpSpec, type: Type) =>
+      at(emitRepeatable(makeOp({ ...spec, results: [newValue(type)] }, location)), 0);
+    return {
+      definerOf: (operand) => definers.get(operand),
+      unary: (operator, a) => build({ kind: 'unary', operator, operands: [a] }, a.type),
+      binary: (operator, a, b) =>
+        build({ kind: 'binary', operator, operands: [a, b] }, isComparison(operator) ? BOOL : a.type),
+    };
+  }
+
+  function emitRepeatable(op: Op): readonly Operand[] {
+    const mayChange = isPure(op) && op.results.length === 1 && !resultOf(op).active;
+    const simpler = mayChange ? simplifyPure(op, algebraAt(op.location)) : undefined;
+    return simpler ? [simpler] : (table.findOrAdd(op) ?? append(op));
+  }
+
+  function visit(region: Region, condition?: Operand, holds?: boolean): Region {
+    const [outerOps, outerKnown] = [ops, known];
+    [ops, known] = [[], new Map(known)];
+    const assumes = condition && isValue(condition) ? condition : undefined;
+    if (assumes) conditions.set(assumes, holds ? TRUE : FALSE);
+    const yields = table.scoped(() => inline(region));
+    if (assumes) conditions.delete(assumes);
+    const folded = { ops, yields };
+    [ops, known] = [outerOps, outerKnown];
+    return folded;
+  }
+
+  function inline(region: Region): Operand[] {
+    region.ops.forEach(visitOp);
+    return region.yields.map(use);
+  }
+
+  function visitBranch(op: Op): void {
+    let condition = use(operandOf(op));
+    if (!isValue(condition)) return replace(op.results, inline(regionOf(op, isConstant(condition, true) ? 0 : 1)));
+    const algebra = algebraAt(op.location);
+    let arms = op.regions.map((arm, i) => visit(arm, condition, i === 0));
+    forget(known, func, memory, op);
+    if (at(arms, 0).ops.length === 0 && at(arms, 1).ops.length > 0)
+      [condition, arms] = [algebra.unary('not', condition), arms.toReversed()];
+    const local = new Set<Operand>(arms.flatMap((arm) => arm.ops.flatMap((inner) => inner.results)));
+    const isEmpty = arms.every((arm) => arm.ops.length === 0);
+    const stays = op.results.map((result, i) => {
+      const [a, b] = [at(at(arms, 0).yields, i), at(at(arms, 1).yields, i)];
+      const select = makeOp({ kind: 'select', operands: [condition, a, b], results: [result] }, op.location);
+      if (local.has(a) || local.has(b)) return true;
+      const simpler = isEmpty
+        ? at(emitRepeatable(select), 0)
+        : a.kind === b.kind || a.kind === 'undefined' || b.kind === 'undefined'
+          ? simplifySelect(condition, a, b, algebra)
+          : undefined;
+      if (simpler) replaced.set(result, simpler);
+      return !simpler;
+    });
+    if (isEmpty) return;
+    const staying = <T>(list: readonly T[]) => list.filter((_, i) => stays[i]);
+    const branch = {
+      ...op,
+      operands: [condition],
+      regions: arms.map((arm) => ({ ...arm, yields: staying(arm.yields) })),
+      results: staying(op.results),
+    };
+    const previous = ops.at(-1);
+    if (previous?.kind === 'if' && operandOf(previous) === condition)
+      ops[ops.length - 1] = joinBranches(previous, branch);
+    else append(branch);
+  }
+
+  function visitLoop(op: Op): void {
+    const changing = keepCarried(op, ({ param, init, next, result }) => {
+      if (next !== param && !sameOperand(next, init)) return true;
+      for (const value of result ? [param, result] : [param]) replaced.set(value, use(init));
+      return false;
+    });
+    forget(known, func, memory, op);
+    const loop = {
+      ...changing,
+      operands: changing.operands.map(use),
+      regions: changing.regions.map((region) => visit(region)),
+    };
+    if (!isConstant(at(regionOf(loop).yields, 0), false)) append(loop);
+    else for (const { init, result } of carriedBy(loop)) if (result) replaced.set(result, init);
+  }
+
+  function visitOp(original: Op): void {
+    if (original.kind === 'if') return visitBranch(original);
+    if (original.regions.length) return visitLoop(original);
+    const op = { ...original, operands: original.operands.map(use) };
+    if (isRepeatable(original, memory) && !(op.kind === 'call' && op.results.length === 0))
+      return replace(op.results, emitRepeatable(op));
+    const plain = (op.kind === 'load' || op.kind === 'store') && !shadowOf(op);
+    const fact = plain && op.kind === 'load' ? known.get(operandOf(op)) : undefined;
+    if (fact) return replace(op.results, [fact.value]);
+    forget(known, func, memory, original);
+    append(op);
+    if (plain) remember(known, memory, operandOf(original), operandOf(op), op.results[0] ?? operandOf(op, 1));
+  }
+
+  return { ...func, body: nameValues(visit(func.body), names) };
+}

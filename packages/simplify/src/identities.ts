@@ -1,0 +1,144 @@
+import {
+  isBool,
+  isConstant,
+  isFloat,
+  isInteger,
+  operandOf,
+  resultOf,
+  sameOperand,
+  sameType,
+  sizeOf,
+} from '@kerngrad/ir';
+import type { Binary, BinaryOperator, Op, Operand, Type, UnaryOperator } from '@kerngrad/ir';
+import { evaluate } from './evaluate';
+
+/** How an identity looks at operands and builds its result, which is simplified in turn. */
+export interface Algebra {
+  readonly definerOf: (operand: Operand) => Op | undefined;
+  readonly unary: (operator: UnaryOperator, a: Operand) => Operand;
+  readonly binary: (operator: BinaryOperator, a: Operand, b: Operand) => Operand;
+}
+
+const OPPOSITES: Partial<Record<BinaryOperator, BinaryOperator>> = {
+  lt: 'ge',
+  le: 'gt',
+  gt: 'le',
+  ge: 'lt',
+  eq: 'ne',
+  ne: 'eq',
+};
+
+function under(operator: UnaryOperator, operand: Operand, { definerOf }: Algebra): Operand | undefined {
+  const op = definerOf(operand);
+  return op?.kind === 'unary' && op.operator === operator ? operandOf(op) : undefined;
+}
+
+function simplifyLogic(op: Binary, a: Operand, b: Operand): Operand | undefined {
+  if (op.operator !== 'and' && op.operator !== 'or') return undefined;
+  const neutral = op.operator === 'and';
+  if (a === b || isConstant(b, neutral) || isConstant(a, !neutral)) return a;
+  return a.kind === 'constant' || b.kind === 'constant' ? b : undefined;
+}
+
+function simplifyProduct(a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
+  for (const [factor, other] of [
+    [a, b],
+    [b, a],
+  ] as const) {
+    if (isConstant(factor, 1)) return other;
+    if (isConstant(factor, -1)) return algebra.unary('neg', other);
+    if (isConstant(factor, 0) && isInteger(factor.type)) return factor;
+  }
+  // A sign that moves outwards ends up in a subtraction, or cancels.
+  const [left, right] = [under('neg', a, algebra), under('neg', b, algebra)];
+  if (!isFloat(a.type) || (!left && !right)) return undefined;
+  const product = algebra.binary('mul', left ?? a, right ?? b);
+  return left && right ? product : algebra.unary('neg', product);
+}
+
+function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
+  const [a, b] = [operandOf(op), operandOf(op, 1)];
+  if (isBool(a.type)) return simplifyLogic(op, a, b);
+  if (a.type.kind === 'pointer') return undefined;
+  const negated = under('neg', b, algebra);
+  switch (op.operator) {
+    case 'add': {
+      // A written `x + 0.0` is the way to turn -0.0 into 0.0, so it stays.
+      if (isConstant(a, 0) || (isConstant(b, 0) && isInteger(b.type))) return isConstant(a, 0) ? b : a;
+      const subtrahend = under('neg', a, algebra);
+      return negated ? algebra.binary('sub', a, negated) : subtrahend && algebra.binary('sub', b, subtrahend);
+    }
+    case 'sub':
+      return isConstant(b, 0) ? a : negated && algebra.binary('add', a, negated);
+    case 'mul':
+      return simplifyProduct(a, b, algebra);
+    case 'div':
+      return isConstant(b, 1) ? a : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function simplifyNot(a: Operand, algebra: Algebra): Operand | undefined {
+  const op = algebra.definerOf(a);
+  // With a NaN, neither an ordering of floats nor its opposite holds.
+  if (op?.kind !== 'binary' || (isFloat(operandOf(op).type) && op.operator !== 'eq' && op.operator !== 'ne'))
+    return undefined;
+  const opposite = OPPOSITES[op.operator];
+  return opposite && algebra.binary(opposite, operandOf(op), operandOf(op, 1));
+}
+
+export function simplifySelect(condition: Operand, a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
+  if (condition.kind === 'constant') return condition.value ? a : b;
+  if (sameOperand(a, b) || b.kind === 'undefined') return a;
+  if (a.kind === 'undefined') return b;
+  if (!isBool(a.type)) return undefined;
+  if (b.kind === 'constant')
+    return b.value ? algebra.binary('or', algebra.unary('not', condition), a) : algebra.binary('and', condition, a);
+  if (a.kind === 'constant')
+    return a.value ? algebra.binary('or', condition, b) : algebra.binary('and', algebra.unary('not', condition), b);
+  return undefined;
+}
+
+/** Whether a value of one type can stand for the other in C++, given that the IR takes them for the same. */
+function isSpelledAlike(from: Type, to: Type): boolean {
+  if (from.kind === 'scalar' && to.kind === 'scalar') return from.enumeration === to.enumeration;
+  return (
+    from.kind !== 'pointer' ||
+    to.kind !== 'pointer' ||
+    (!from.volatile === !to.volatile && (!from.readOnly || !!to.readOnly))
+  );
+}
+
+function simplifyConvert(op: Op, { definerOf }: Algebra): Operand | undefined {
+  const [a, { type }] = [operandOf(op), resultOf(op)];
+  if (sameType(a.type, type)) return isSpelledAlike(a.type, type) ? a : undefined;
+  const inner = definerOf(a);
+  if (inner?.kind !== 'convert' || !sameType(operandOf(inner).type, type)) return undefined;
+  const lossless = isInteger(a.type) ? isInteger(type) || isBool(type) : isFloat(a.type) && isFloat(type);
+  return lossless && sizeOf(a.type) >= sizeOf(type) ? operandOf(inner) : undefined;
+}
+
+/** A simpler operand that equals the pure operation's result, bit for bit apart from the sign of a zero sum. */
+export function simplifyPure(op: Op, algebra: Algebra): Operand | undefined {
+  const constants = op.operands.filter((operand) => operand.kind === 'constant');
+  const known = constants.length === op.operands.length ? evaluate(op, constants) : undefined;
+  if (known) return known;
+  switch (op.kind) {
+    case 'unary':
+      return (
+        under(op.operator, operandOf(op), algebra) ??
+        (op.operator === 'not' ? simplifyNot(operandOf(op), algebra) : undefined)
+      );
+    case 'binary':
+      return simplifyBinary(op, algebra);
+    case 'select':
+      return simplifySelect(operandOf(op), operandOf(op, 1), operandOf(op, 2), algebra);
+    case 'convert':
+      return simplifyConvert(op, algebra);
+    case 'offset':
+      return isConstant(operandOf(op, 1), 0) ? operandOf(op) : undefined;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,41 @@
+import { calleesFirst } from '@kerngrad/analysis';
+import { mapFunctions } from '@kerngrad/ir';
+import type { Module } from '@kerngrad/ir';
+import type { Pass } from '@kerngrad/pipeline';
+import { flattenModule } from './flatten';
+import { normaliseExits as normalise } from './normalise-exits';
+import { simplifyFunction } from './simplify-function';
+
+function dropUnreachable(module: Module): Module {
+  const roots = module.functions.filter(({ id, companion }) => companion?.public ?? module.entries.includes(id));
+  return { ...module, functions: calleesFirst(module, roots) };
+}
+
+export const normaliseExits: Pass = {
+  name: 'normalise-exits',
+  description: 'Turns break, continue and return into flags and branches',
+  provides: ['structured'],
+  run: (module) => mapFunctions(module, normalise),
+};
+
+export const flatten: Pass = {
+  name: 'flatten',
+  description: 'Splits variables into SSA values, unrolls short loops and inlines calls that have effects',
+  needs: ['structured'],
+  provides: ['flat'],
+  run(module, { options }) {
+    const named = [...(options.wrt ?? []), ...(options.of ?? [])].map((name) => name.split('.')[0] ?? name);
+    const isNamed = (global: string) => named.some((name) => `::${global}`.endsWith(`::${name.replace(/^::/, '')}`));
+    return dropUnreachable(flattenModule(module, isNamed));
+  },
+};
+
+export const simplify: Pass = {
+  name: 'simplify',
+  description: 'Folds constants, numbers values and removes dead code in the companions',
+  needs: ['flat'],
+  run(module) {
+    const reached = dropUnreachable(module);
+    return dropUnreachable(mapFunctions(reached, (func) => (func.companion ? simplifyFunction(reached, func) : func)));
+  },
+};

@@ -1,0 +1,58 @@
+import {
+  affineIn,
+  anyOverlap,
+  combine,
+  cooperates,
+  isPrivate,
+  isVolatile,
+  type Memory,
+  type Place,
+} from '@kerngrad/analysis';
+import { contains, operandOf, pointee, sizeOf } from '@kerngrad/ir';
+import type { Func, Op, Operand } from '@kerngrad/ir';
+
+interface Fact {
+  /** The address as the function being rewritten has it, which is what the analyses know. */
+  readonly original: Operand;
+  readonly places: readonly Place[];
+  readonly value: Operand;
+}
+
+/** What is known to be at each address, by its rewritten pointer. */
+export type KnownMemory = Map<Operand, Fact>;
+
+const MOST_FACTS = 128;
+
+export function remember(
+  known: KnownMemory,
+  memory: Memory,
+  original: Operand,
+  address: Operand,
+  value: Operand,
+): void {
+  if (isVolatile(original)) return;
+  const [oldest] = known.keys();
+  if (oldest && known.size >= MOST_FACTS) known.delete(oldest);
+  known.set(address, { original, places: memory.placesOf(original), value });
+}
+
+function areApart(func: Func, a: Operand, b: Operand): boolean {
+  const { constant, terms } = combine(affineIn(func)(a), affineIn(func)(b), -1n);
+  return terms.size === 0 && (constant >= sizeOf(pointee(b)) || -constant >= sizeOf(pointee(a)));
+}
+
+const mayBeFence = (op: Op) => op.kind === 'atomic' || (op.kind === 'primitive' && op.effect === 'unknown');
+
+/** Drops the facts that `op`, or anything inside it, may make untrue. */
+export function forget(known: KnownMemory, func: Func, memory: Memory, op: Op): void {
+  if (known.size === 0) return;
+  if (contains(op, ({ kind }) => kind === 'sweep' || kind === 'restore')) return known.clear();
+  const written = memory.accessesIn(op).flatMap(({ writes, place }) => (writes ? [place] : []));
+  const othersWrite = cooperates(op) || contains(op, mayBeFence);
+  if (written.length === 0 && !othersWrite) return;
+  for (const [address, { original, places }] of known) {
+    const overwritten =
+      anyOverlap(places, written) && !(op.kind === 'store' && areApart(func, original, operandOf(op)));
+    if (overwritten || (othersWrite && !places.every(isPrivate))) known.delete(address);
+  }
+}

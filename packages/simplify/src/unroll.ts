@@ -1,0 +1,73 @@
+import { definitionsInside, isCollective, sliceOf } from '@kerngrad/analysis';
+import {
+  allOps,
+  at,
+  binding,
+  contains,
+  createBuilder,
+  isValue,
+  mapOps,
+  operandOf,
+  regionOf,
+  substitute,
+  substituted,
+} from '@kerngrad/ir';
+import type { Constant, Func, Op, Operand, Substitution } from '@kerngrad/ir';
+import { objectsOf } from './cells';
+import { evaluate } from './evaluate';
+
+const MOST_TRIPS = 16;
+const MOST_UNROLLED_OPS = 800;
+
+/** Runs the loop's constant part, to see whether it ends within a few trips. */
+function countTrips(loop: Op): number | undefined {
+  let state: (Operand | undefined)[] = [...loop.operands];
+  for (let trips = 0; trips <= MOST_TRIPS; trips++) {
+    const values = new Map<Operand, Operand | undefined>(loop.params.map((param, i) => [param, state[i]]));
+    const valueOf = (operand: Operand): Constant | undefined => {
+      const op = isValue(operand) && !values.has(operand) ? definitionsInside(loop).get(operand) : undefined;
+      if (op && op.regions.length === 0) {
+        const operands = op.operands.flatMap((each) => valueOf(each) ?? []);
+        values.set(operand, operands.length === op.operands.length ? evaluate(op, operands) : undefined);
+      }
+      const value = values.get(operand) ?? operand;
+      return value.kind === 'constant' ? value : undefined;
+    };
+    const goesOn = valueOf(at(regionOf(loop).yields, 0));
+    if (!goesOn?.value) return goesOn && trips;
+    state = regionOf(loop, 1).yields.map(valueOf);
+  }
+  return undefined;
+}
+
+/** Unrolls short loops over private arrays, which can then live in registers, and short loops of collectives. */
+export function unrollShortLoops(func: Func): Func {
+  if (!contains(func.body, ({ kind }) => kind === 'loop')) return func;
+  const objects = objectsOf(func);
+  const b = createBuilder(func.location);
+  const results: Substitution = new Map();
+
+  function pays(loop: Op): boolean {
+    const indexesByTrip = (op: Op) =>
+      (op.kind === 'element' || op.kind === 'offset') &&
+      objects.has(operandOf(op)) &&
+      !sliceOf(loop, [operandOf(op, 1)]) &&
+      sliceOf(loop, [operandOf(op, 1)], undefined, loop.params) !== undefined;
+    return contains(loop, (op) => isCollective(op) || indexesByTrip(op));
+  }
+
+  // Outer loops wait for the next round, when what they contain has been folded.
+  const body = mapOps(func.body, (loop, original) => {
+    if (loop.kind !== 'loop' || loop.hints.unroll === 1 || loop.hints.pragma) return loop;
+    const size = allOps(original).length;
+    const trips = size === allOps(loop).length && pays(original) ? countTrips(original) : undefined;
+    if (trips === undefined || trips * size > MOST_UNROLLED_OPS) return loop;
+    return b.block(() => {
+      let state: readonly Operand[] = loop.operands.map((operand) => substituted(results, operand));
+      for (let trip = 0; trip < trips; trip++)
+        state = b.splice(substitute(regionOf(loop, 1), results), binding(loop.params, state));
+      loop.results.forEach((result, i) => results.set(result, at(state, i)));
+    }).ops;
+  });
+  return { ...func, body: substitute(body, results) };
+}
