@@ -54,6 +54,8 @@ export interface Loop {
   readonly body: Block;
   readonly step: Block;
   readonly carried: readonly Variable[];
+  /** The carried variables that are read after the loop. Nothing else that it assigns is. */
+  readonly results: readonly Variable[];
   readonly unroll: number | true | undefined;
 }
 
@@ -85,7 +87,6 @@ export type Block = readonly Statement[];
 
 export const assign = (target: Variable, value: Expr): Assign => ({ kind: 'assign', target, value });
 export const when = (condition: Expr, then: Block): If => ({ kind: 'if', condition, then, otherwise: [], results: [] });
-export const BREAK: Jump = { kind: 'jump', word: 'break' };
 
 export const holdsValues = ({ role }: Variable): boolean => role === 'local' || role === 'parameter';
 

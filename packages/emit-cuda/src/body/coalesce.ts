@@ -139,6 +139,7 @@ export function coalesce(body: Block, parameters: readonly Variable[]): Block {
     block.flatMap((original) => {
       if (original.kind === 'parallel') return sequence(original.moves.filter((move) => move.kind === 'assign'));
       const statement = mapExpressions(original, renameIn);
+      if (statement.kind === 'loop') return [{ ...statement, results: statement.results.map(leaderOf) }];
       const renamed = 'target' in statement ? { ...statement, target: leaderOf(statement.target) } : statement;
       return isSelfCopy(renamed) ? [] : [renamed];
     }),

@@ -1,7 +1,6 @@
 import { isBool } from '@kerngrad/ir';
 import { not, read, truth, truthOf } from '../expressions';
 import {
-  BREAK,
   forEachStatement,
   hasEffect,
   holdsValues,
@@ -10,73 +9,13 @@ import {
   when,
   writesOf,
   type Block,
-  type Expr,
   type If,
   type Loop,
   type Statement,
   type Variable,
 } from '../syntax';
 import { after, assume, common, fold, forget, learn, type Facts } from './facts';
-
-/** What runs next: the rest of a block, then the test of the loop whose body it is, if any, then `outer`. */
-interface Continuation {
-  readonly block: Block;
-  readonly index: number;
-  readonly loop?: Expr | undefined;
-  readonly outer: Continuation | undefined;
-}
-
-const LOOKAHEAD = 32;
-
-const isCopy = ({ kind }: Expr) => kind === 'atom' || kind === 'variable';
-const changesNothing = (statement: Statement, facts: Facts) =>
-  statement.kind === 'assign' &&
-  (statement.value.kind === 'variable'
-    ? statement.value.variable === statement.target
-    : truthOf(statement.value) !== undefined && truthOf(statement.value) === facts.get(statement.target));
-
-/**
- * Follows the program from a point where some flags are known. If they make it skip ahead to the end of the loop or
- * of the function, with only copies on the way, gives those copies and the jump that does the same.
- */
-function shortcut(start: Continuation, known: Facts): Block | undefined {
-  const copies: Statement[] = [];
-  let [facts, skipped] = [known, false];
-  let next: Continuation | undefined = start;
-  let viaBreak: Block | undefined;
-  const leave = (loop: Continuation | undefined) => {
-    if (skipped) viaBreak ??= [...copies, { ...BREAK }];
-    return loop?.outer;
-  };
-
-  for (let steps = 0; next && steps < LOOKAHEAD; steps++) {
-    const here: Continuation = next;
-    const original = here.block[here.index];
-    if (!original) {
-      if (here.loop && truthOf(fold(here.loop, facts)) !== false) return viaBreak;
-      skipped ||= here.loop !== undefined;
-      next = here.loop ? leave(here) : here.outer;
-      continue;
-    }
-    const statement = mapExpressions(original, (expr) => fold(expr, facts));
-    next = { ...here, index: here.index + 1 };
-    if (statement.kind === 'if' && truthOf(statement.condition) !== undefined) {
-      skipped = true;
-      next = { block: truthOf(statement.condition) ? statement.then : statement.otherwise, index: 0, outer: next };
-    } else if (statement.kind === 'assign' && isCopy(statement.value)) {
-      if (!changesNothing(statement, facts)) copies.push(statement);
-      facts = after(facts, statement);
-    } else if (statement.kind === 'jump' && statement.word === 'break') {
-      while (next && !next.loop) next = next.outer;
-      if (!skipped) return undefined;
-      next = leave(next);
-    } else {
-      const returns = statement.kind === 'jump' && (!statement.value || isCopy(statement.value));
-      return returns && skipped ? [...copies, statement] : viaBreak;
-    }
-  }
-  return !next && skipped ? [...copies, { kind: 'jump', word: 'return' }] : viaBreak;
-}
+import { changesNothing, innermostLoop, shortcut, type Continuation } from './shortcut';
 
 /** Appends a statement. A `return` absorbs the assignments before it: `r = x; done = true; return r;`. */
 function append(block: Statement[], statement: Statement): void {
@@ -122,7 +61,7 @@ export function recoverJumps(body: Block): Block {
           ...original,
           head: [],
           condition: truth(true),
-          body: [...head, when(not(condition), [{ ...BREAK }]), ...original.body],
+          body: [...head, when(not(condition), [{ kind: 'jump', word: 'break' }]), ...original.body],
         }
       : original;
     const written = new Set<Variable>();
@@ -133,7 +72,7 @@ export function recoverJumps(body: Block): Block {
     const end = visit(
       loop.body,
       assume(steady, loop.condition, true),
-      { block: [], index: 0, loop: loop.condition, outer: rest },
+      { block: [], index: 0, loop, outer: rest },
       trip,
     );
     const atTest = common(facts, end) ?? facts;
@@ -146,7 +85,11 @@ export function recoverJumps(body: Block): Block {
   function fork(flag: Variable, facts: Facts, rest: Continuation, out: Statement[]): Facts {
     for (const value of [false, true]) {
       const jump = shortcut(rest, learn(facts, flag, value));
-      if (!jump) continue;
+      const last = jump?.at(-1);
+      // A flag that outlives the loop is the user's own, and reads best in the loop's test.
+      const isUsers =
+        last?.kind === 'jump' && last.word === 'break' && innermostLoop(rest)?.loop?.results.includes(flag);
+      if (!jump || isUsers) continue;
       const taken: Statement[] = [];
       visit(jump, learn(facts, flag, value), undefined, taken);
       out.push(when(value ? read(flag) : not(read(flag)), taken));

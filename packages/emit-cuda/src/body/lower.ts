@@ -1,6 +1,7 @@
 import {
   VOID,
   at,
+  countUses,
   functionById,
   invariant,
   lookup,
@@ -50,6 +51,7 @@ const output = (variable: Variable, alsoRead: boolean): Expr => ({
 export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Block {
   const { unit } = scope;
   const { body, inlined } = planInlining(source, unit.module);
+  const uses = countUses(body);
   const expressions = new Map(boundary.parameters);
   const sharedByDeclaration = new Map<string, Variable>();
   const preamble: Statement[] = boundary.returned ? [{ kind: 'declare', target: boundary.returned }] : [];
@@ -102,6 +104,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     });
     // A variable that starts undefined must still outlive a trip.
     const unset = carried.filter((_, i) => operandOf(op, i).kind === 'undefined');
+    const results = carried.filter((_, i) => uses.has(resultOf(op, i)));
     const start = moveAll(carried, op.operands);
     const head = lowerOps(regionOf(op));
     const condition = expressionOf(at(regionOf(op).yields, 0));
@@ -109,7 +112,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     return [
       ...unset.map((target) => ({ kind: 'declare', target }) as const),
       ...start,
-      { kind: 'loop', form: 'while', head, condition, body: trip, step: [], carried, unroll: op.hints.unroll },
+      { kind: 'loop', form: 'while', head, condition, body: trip, step: [], carried, results, unroll: op.hints.unroll },
     ];
   }
 
