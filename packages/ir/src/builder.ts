@@ -75,6 +75,17 @@ export function createBuilder(start: Location) {
       return b.value({ kind: 'binary', operator, operands: [left, right] }, type, name);
     },
 
+    /** The sum of the terms, if there are any. A lone term is copied, so that it can take the name. */
+    sum([first, ...rest]: readonly Operand[], name?: string): Operand | undefined {
+      if (!first) return undefined;
+      if (rest.length > 0)
+        return rest.reduce(
+          (total, term, i) => b.binary('add', total, term, i === rest.length - 1 ? name : undefined),
+          first,
+        );
+      return name ? b.value({ kind: 'convert', operands: [first] }, first.type, name) : first;
+    },
+
     not: (a: Operand): Operand => (a.kind === 'constant' ? constant(BOOL, !a.value) : b.unary('not', a)),
 
     and(left: Operand, right: Operand): Operand {

@@ -7,3 +7,4 @@ export * from './traverse';
 export * from './types';
 export * from './values';
 export * from './verify';
+export * from './threads';

@@ -1,0 +1,139 @@
+import { isExternal, memoryOf, type Access } from '@kerngrad/analysis';
+import { allOps, isFloat, isInteger, operandOf, pointee, refuse, resultOf, typeName } from '@kerngrad/ir';
+import type { Func, Module, Op, Type } from '@kerngrad/ir';
+import type { Node } from './graph';
+import { fieldsOf, touchesFloats, type Activity } from './solve';
+
+const describe = ({ place }: Access) => [place.root.name, ...fieldsOf(place.path)].join('.');
+
+function floatTypesIn(type: Type, seen = new Set<string>()): string[] {
+  if (type.kind === 'pointer') return floatTypesIn(type.to, seen);
+  if (type.kind === 'array') return floatTypesIn(type.element, seen);
+  if (type.kind !== 'struct') return isFloat(type) ? [type.name] : [];
+  if (seen.has(type.name)) return [];
+  seen.add(type.name);
+  return type.fields.flatMap((field) => floatTypesIn(field.type, seen));
+}
+
+/** Refuses every way in which a derivative could go where the transforms cannot follow. */
+export function checkLegality(module: Module, func: Func, activity: Activity): void {
+  const { varied, useful, coverage, hasShadow } = activity;
+  const matters = (node: Node) => varied.has(node) && useful.has(node);
+  const memory = memoryOf(module, func);
+
+  function checkAccess(access: Access): void {
+    const { op, place } = access;
+    const name = describe(access);
+    const isShadowed = touchesFloats(access) && (access.writes ? hasShadow(place) : op.results.some(activity.isActive));
+    const isCarved = place.root.space === 'dynamic-shared';
+    if (op.kind === 'primitive' && op.effect === 'unknown' && (varied.has(access) || hasShadow(place))) {
+      refuse(
+        op.location,
+        `active data in '${name}' reaches '${op.spelling}', whose definition is not known`,
+        'Make its definition visible, with -I if it is in a header.',
+      );
+    }
+    if (op.kind === 'atomic' && (matters(access) || (isShadowed && !isCarved))) {
+      const why =
+        op.name === 'atomicAdd'
+          ? 'the value that it returns depends on the order of the threads'
+          : 'it has no derivative here';
+      refuse(
+        op.location,
+        `cannot differentiate '${op.name}' on '${name}': ${why}`,
+        'Use atomicAdd and ignore its result, or reduce with shuffles or shared memory.',
+      );
+    }
+    if (access.writes && isExternal(place) && coverage(place) === 'none' && matters(access)) {
+      refuse(
+        op.location,
+        `active data is stored in '${name}' and read back, but '${name}' has no shadow`,
+        `Add '${name}' to --of, with zero seeds.`,
+      );
+    }
+    if (
+      access.writes &&
+      matters(access) &&
+      isInteger(pointee(access.pointer)) &&
+      isShadowed &&
+      op.operands.some((each) => varied.has(each))
+    ) {
+      refuse(
+        op.location,
+        `the bits of active data are stored in '${name}' as integers`,
+        'Copy it as floating-point values, such as float4.',
+      );
+    }
+    if (!isShadowed || op.kind === 'call') return;
+    if (coverage(place) === 'part') {
+      refuse(
+        op.location,
+        `this access may reach any field of '${name}', but only some were picked`,
+        `Name the whole of '${place.root.name}' in --wrt or --of.`,
+      );
+    }
+    if (isExternal(place) && coverage(place) === 'none' && memory.accessesOf(op).length > 1) {
+      refuse(
+        op.location,
+        `this pointer can point at active data or at '${name}', which has no shadow`,
+        `Add '${name}' to ${access.writes ? '--of' : '--wrt'}.`,
+      );
+    }
+    const [declared, type] = [floatTypesIn(place.root.value.type), pointee(access.pointer)];
+    if (
+      place.reach === 'punned' &&
+      !isCarved &&
+      isFloat(type) &&
+      declared.length &&
+      !declared.includes(typeName(type))
+    ) {
+      refuse(
+        op.location,
+        `'${name}' holds ${declared[0]} but is accessed as ${typeName(type)}`,
+        'Access it through a vector of its own element type.',
+      );
+    }
+  }
+
+  function checkOp(op: Op): void {
+    memory.accessesOf(op).forEach(checkAccess);
+    if (op.kind === 'primitive' && op.effect === 'unknown' && op.operands.some((operand) => varied.has(operand))) {
+      refuse(
+        op.location,
+        `an active value reaches '${op.spelling}', whose definition is not known`,
+        'Make its definition visible, with -I if it is in a header.',
+      );
+    }
+    if (op.kind === 'convert' && isInteger(operandOf(op).type)) {
+      if (resultOf(op).type.kind === 'pointer') {
+        refuse(
+          op.location,
+          'cannot tell what a pointer made from an integer points at',
+          'Use pointer arithmetic instead.',
+        );
+      }
+      if (activity.isActive(resultOf(op))) {
+        refuse(
+          op.location,
+          'the bits of an active value are used as a number',
+          'Use a floating-point function such as frexp or log2 instead.',
+        );
+      }
+    }
+    if (
+      op.kind === 'loop' &&
+      (matters(op) || (op.hints.pragma?.includes('root') && op.results.some(activity.isActive)))
+    ) {
+      const what = matters(op)
+        ? 'this loop narrows a bracket, so its result depends on active data only through comparisons'
+        : 'this loop is marked as a root-finder';
+      refuse(
+        op.location,
+        `${what}, and the derivative of its root cannot be formed`,
+        'Leave the loop unmarked, wrap its inputs in kerngrad::stop_gradient, and follow it with one Newton step, which has the derivative of the root.',
+      );
+    }
+  }
+
+  allOps(func.body).forEach(checkOp);
+}

@@ -1,0 +1,186 @@
+import { inside, memoryOf, parameterAccesses } from '@kerngrad/analysis';
+import {
+  allOps,
+  at,
+  functionById,
+  isFloat,
+  makeOp,
+  newValue,
+  operandOf,
+  refuse,
+  resultOf,
+  valueParameter,
+} from '@kerngrad/ir';
+import type { Builder, Call, Companion, Func, Mode, Module, Parameter, Substitution, Value } from '@kerngrad/ir';
+import type { PassContext } from '@kerngrad/pipeline';
+import { annotate, type Specialisation } from './annotate';
+import { createFlows } from './flow';
+import { checkLegality } from './legality';
+import { RESULT, resultParameter } from './roles';
+import { SUFFIXES, shadowType } from './signature';
+import { fieldsOf, solve, type Activity, type Boundary } from './solve';
+
+/** What a public companion's shadow parameter belongs to: a parameter, a global's address or the struct result. */
+function primalOf(func: Func, index: number): Value | undefined {
+  const { shadow } = at(func.params, index);
+  if (shadow?.isGlobal)
+    return allOps(func.body).find((op) => op.kind === 'global' && op.name === shadow.of)?.results[0];
+  return shadow && (shadow.of === RESULT ? resultParameter(func) : func.params[index - 1])?.value;
+}
+
+/** Marks what is active in every public companion, and in a copy of each callee for each pattern of activity. */
+export function markActivity(source: Module, { rules, warn, options }: PassContext): Module {
+  const flowOf = createFlows(source, rules);
+  const specialisations = new Map<string, Specialisation>();
+  const added: Func[] = [];
+
+  function analyse(
+    func: Func,
+    boundary: Boundary,
+    mode: Mode,
+    shadows: ReadonlyMap<Value, Value>,
+    enter: (b: Builder, activity: Activity) => Substitution,
+  ) {
+    const activity = solve(flowOf(func), boundary);
+    checkLegality(source, func, activity);
+    const specialise = (call: Call) => specialiseCall(func, call, activity, mode);
+    return {
+      activity,
+      ...annotate(func, { module: source, mode, activity, shadows, specialise, enter: (b) => enter(b, activity) }),
+    };
+  }
+
+  /** The fields that have shadows among those that the callee reads through one argument. */
+  function pickedThrough(caller: Func, call: Call, index: number, { coverage }: Activity): string[][] {
+    const places = memoryOf(source, caller).placesOf(operandOf(call, index));
+    const paths = parameterAccesses(source, functionById(source, call.callee)).filter(
+      (access) => access.index === index,
+    );
+    return paths.flatMap(({ path }) => {
+      const covered = places.map((place) => coverage(inside(place, path)));
+      if (covered.every((each) => each === 'none')) return [];
+      if (covered.every((each) => each === 'whole')) return [fieldsOf(path)];
+      const names = places.map(({ root }) => `'${root.name}'`).join(' and ');
+      return refuse(
+        call.location,
+        `only part of what this argument can point at has a shadow`,
+        `Name the whole of ${names} in --wrt.`,
+      );
+    });
+  }
+
+  function specialiseCall(caller: Func, call: Call, outer: Activity, mode: Mode): Specialisation {
+    const callee = functionById(source, call.callee);
+    const values = callee.params.map(({ value }) => value);
+    const picks = values.map((_, i) => pickedThrough(caller, call, i, outer));
+    const varies = call.operands.map((operand) => outer.varied.has(operand) && outer.useful.has(operand));
+    const serves = call.results.map((result) => outer.useful.has(result));
+    const pattern = [
+      varies.map(Number).join(''),
+      serves.map(Number).join(''),
+      ...(picks.some((list) => list.length) ? [JSON.stringify(picks)] : []),
+    ];
+    const id = `${callee.id}.${mode}[${pattern.join(' ')}]`;
+    const known = specialisations.get(id);
+    if (known) return known;
+
+    const picked = new Map(values.flatMap((value, i) => (at(picks, i).length ? [[value, at(picks, i)] as const] : [])));
+    const shadows = new Map(
+      [...picked.keys()].map((value) => [value, newValue(shadowType(value.type, mode), value.name + SUFFIXES[mode])]),
+    );
+    const boundary = {
+      inputs: values.filter((_, i) => varies[i]),
+      outputs: callee.body.yields.filter((_, i) => serves[i]),
+      picked,
+    };
+    const marked: Substitution = new Map();
+    const { body, usedShadows } = analyse(callee, boundary, mode, shadows, (_, { isActive }) => {
+      for (const value of values.filter(isActive)) marked.set(value, { ...value, active: true });
+      return marked;
+    });
+    const params = [
+      ...callee.params.map((param) => ({ ...param, value: (marked.get(param.value) ?? param.value) as Value })),
+      ...usedShadows.flatMap((value) => shadows.get(value) ?? []).map(valueParameter),
+    ];
+    added.push({
+      ...callee,
+      id,
+      params,
+      body,
+      spelling: undefined,
+      template: undefined,
+      companion: { mode, primal: callee.id, public: false },
+    });
+    const made = { id, shadowed: usedShadows.map((value) => values.indexOf(value)) };
+    specialisations.set(id, made);
+    return made;
+  }
+
+  function warnOfConstants(func: Func, activity: Activity, pairs: readonly Pair[]): void {
+    const writes = flowOf(func).accesses.filter((access) => access.writes);
+    for (const { primal, param } of pairs) {
+      const own = primal ? writes.filter(({ place }) => place.root.value === primal) : func.body.yields;
+      if (own.length === 0 || own.some((node) => activity.varied.has(node))) continue;
+      const what = param.shadow?.of === RESULT ? 'the result' : `'${param.shadow?.of}'`;
+      const message = `${what} of '${functionById(source, func.companion?.primal ?? '').name}' does not depend on any independent, so its derivative is zero`;
+      warn({
+        severity: 'warning',
+        message,
+        location: func.location,
+        remedy: 'Check the names in --wrt; a kernel’s by-value parameters and globals are passive unless named.',
+      });
+    }
+  }
+
+  interface Pair {
+    readonly primal: Value | undefined;
+    readonly param: Parameter;
+  }
+
+  function markPublic(func: Func, { mode }: Companion): Func {
+    const pairs = func.params.flatMap((param, i): Pair[] =>
+      param.shadow ? [{ primal: primalOf(func, i), param }] : [],
+    );
+    const returned = pairs.find(({ primal, param }) => !primal && !param.shadow?.isGlobal);
+    const bound = pairs.flatMap(({ primal, param }) => (primal ? [{ primal, param }] : []));
+    const [scalars, arrays] = [
+      bound.filter(({ primal }) => isFloat(primal.type)),
+      bound.filter(({ primal }) => !isFloat(primal.type)),
+    ];
+    const boundary = {
+      inputs: scalars.map(({ primal }) => primal),
+      outputs: returned ? func.body.yields : [],
+      picked: new Map(arrays.map(({ primal, param }) => [primal, param.shadow?.fields ?? []])),
+    };
+    // An adjoint returns nothing, so a struct result becomes a local.
+    const dropped = mode === 'reverse' ? resultParameter(func) : undefined;
+    const { activity, body } = analyse(
+      func,
+      boundary,
+      mode,
+      new Map(arrays.map(({ primal, param }) => [primal, param.value])),
+      (b, { isActive }) => {
+        if (dropped) b.add({ kind: 'alloc', space: 'private', results: [dropped.value] });
+        const inputs = scalars.filter(({ primal }) => isActive(primal));
+        return new Map(
+          inputs.map(({ primal, param }) => [
+            primal,
+            resultOf(b.add({ kind: 'input', operands: [primal, param.value], results: [{ ...primal, active: true }] })),
+          ]),
+        );
+      },
+    );
+    if (mode === options.modes[0]) warnOfConstants(func, activity, returned ? [...arrays, returned] : arrays);
+    const outputs = returned
+      ? [makeOp({ kind: 'output', operands: [at(body.yields, 0), returned.param.value] }, func.location)]
+      : [];
+    return {
+      ...func,
+      params: func.params.filter((param) => param !== dropped),
+      body: { ops: [...body.ops, ...outputs], yields: mode === 'forward' ? body.yields : [] },
+    };
+  }
+
+  const functions = source.functions.map((func) => (func.companion?.public ? markPublic(func, func.companion) : func));
+  return { ...source, functions: [...functions, ...added] };
+}

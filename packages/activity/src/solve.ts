@@ -1,0 +1,59 @@
+import { DEREFERENCE, isPrefix, overlaps, type Access, type Place, type Root } from '@kerngrad/analysis';
+import { isFloat, isInteger, isValue, pointee } from '@kerngrad/ir';
+import type { Operand, Value } from '@kerngrad/ir';
+import type { Flow } from './flow';
+import type { Node } from './graph';
+
+/** Where derivatives enter and leave one function. */
+export interface Boundary {
+  readonly inputs: readonly Value[];
+  readonly outputs: readonly Operand[];
+  /** The fields that have a shadow, by the pointer that defines the root. */
+  readonly picked: ReadonlyMap<Value, readonly (readonly string[])[]>;
+}
+
+export interface Activity {
+  readonly varied: ReadonlySet<Node>;
+  readonly useful: ReadonlySet<Node>;
+  readonly isActive: (operand: Operand) => boolean;
+  /** Whether a place lies in the picked fields wholly, in part or not at all. */
+  readonly coverage: (place: Place) => 'whole' | 'part' | 'none';
+  /** Whether a write there has to be made to the shadow as well. */
+  readonly hasShadow: (place: Place) => boolean;
+}
+
+export const fieldsOf = (path: readonly string[]): string[] => path.filter((step) => step !== DEREFERENCE);
+
+/** Whether an access can touch floating-point data, if only as bits. */
+export function touchesFloats({ op, pointer, place }: Access): boolean {
+  const type = pointee(pointer);
+  return (
+    op.kind === 'call' || op.kind === 'primitive' || isFloat(type) || (isInteger(type) && place.reach === 'punned')
+  );
+}
+
+/** Finds what is varied, by the inputs, and useful, to the outputs. */
+export function solve({ graph, accesses }: Flow, { inputs, outputs, picked }: Boundary): Activity {
+  function coverage({ root, path }: Place) {
+    const [picks, fields] = [picked.get(root.value) ?? [], fieldsOf(path)];
+    if (picks.some((pick) => isPrefix(pick, fields))) return 'whole';
+    return picks.some((pick) => isPrefix(fields, pick)) ? 'part' : 'none';
+  }
+  const external = accesses.filter((access) => coverage(access.place) !== 'none' && touchesFloats(access));
+  const varied = graph.downstream([...inputs, ...external.filter(({ reads }) => reads)]);
+  const useful = graph.upstream([...outputs, ...external.filter(({ writes }) => writes)]);
+
+  const activeReads = new Map<Root, Map<string, Place>>();
+  for (const access of accesses) {
+    if (!access.reads || !access.op.results.some((result) => isActive(result))) continue;
+    const { root, path } = access.place;
+    activeReads.set(root, (activeReads.get(root) ?? new Map<string, Place>()).set(path.join(), access.place));
+  }
+  function isActive(operand: Operand): boolean {
+    return isValue(operand) && isFloat(operand.type) && varied.has(operand) && useful.has(operand);
+  }
+  const hasShadow = (place: Place) =>
+    coverage(place) !== 'none' ||
+    [...(activeReads.get(place.root)?.values() ?? [])].some((read) => overlaps(read, place));
+  return { varied, useful, isActive, coverage, hasShadow };
+}
