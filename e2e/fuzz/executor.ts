@@ -1,0 +1,146 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { CPU_RUNTIME, rewriteForCpu } from '@kerngrad/check';
+import { at } from '@kerngrad/ir';
+import { DUAL } from './dual';
+import { MEMORY_LENGTH } from './generate/parameters';
+import { INPUT_LENGTH } from './generate/scope';
+
+export type Device = 'cpu' | 'gpu';
+
+/** The doubles that one launch works on: values, shadows, and two for what the oracle notes. */
+export const RECORD_LENGTH = 2 * MEMORY_LENGTH + 2;
+
+export interface Launch {
+  /** A statement that launches a kernel on `double* memory` and `const int* table`. */
+  readonly statement: string;
+  readonly memory: Float64Array;
+}
+
+/** Code that is compiled with others, and what to run of it. */
+export interface Unit {
+  readonly code: string;
+  readonly launches: readonly Launch[];
+}
+
+/** The memory that a launch left, or why there is none. */
+export type Result = Float64Array | { readonly failure: 'does not compile' | 'crashes'; readonly detail: string };
+
+const CPU_SUPPORT = `${CPU_RUNTIME}${DUAL}
+#define LAUNCH(order, kernel, grid, block, bytes, ...) \\
+  kerngrad::cpu::launch(grid, block, bytes, kerngrad::cpu::Order::order, [&] { kernel(__VA_ARGS__); })
+inline void* allocate(size_t bytes) { return malloc(bytes); }
+inline void finish() {}
+`;
+
+const GPU_SUPPORT = String.raw`
+#include <stdio.h>
+#include <stdlib.h>
+#define LAUNCH(order, kernel, grid, block, bytes, ...) kernel<<<grid, block, bytes>>>(__VA_ARGS__)
+inline void require(cudaError_t error) {
+  if (error != cudaSuccess) fprintf(stderr, "%s\n", cudaGetErrorString(error)), exit(3);
+}
+inline void* allocate(size_t bytes) {
+  void* memory;
+  return require(cudaMallocManaged(&memory, bytes)), memory;
+}
+inline void finish() { require(cudaGetLastError()), require(cudaDeviceSynchronize()); }
+`;
+
+/** Runs the launches from the one that its argument names, and appends each one's memory to `results`. */
+const mainFunction = (statements: readonly string[]) => `
+#include <unistd.h>
+int main(int, char** argv) {
+  double* memory = (double*)allocate(8 * ${RECORD_LENGTH});
+  int* table = (int*)allocate(4 * ${INPUT_LENGTH});
+  for (int i = 0; i < ${INPUT_LENGTH}; i++) table[i] = (i * i + i / 3 + 5) % 16;
+  FILE *inputs = fopen("inputs", "rb"), *results = fopen("results", "wb");
+  fseek(inputs, 8 * ${RECORD_LENGTH} * atol(argv[1]), SEEK_SET);
+  for (int i = atoi(argv[1]); fread(memory, 8, ${RECORD_LENGTH}, inputs); i++) {
+    alarm(20);
+    switch (i) {
+${statements.map((statement, i) => `      case ${i}: { ${statement} } break;`).join('\n')}
+    }
+    finish();
+    fwrite(memory, 8, ${RECORD_LENGTH}, results);
+    fflush(results);
+  }
+}
+`;
+
+/** Builds and runs batches in a temporary folder, which `close` removes. */
+export function createExecutor() {
+  const folder = mkdtempSync(join(tmpdir(), 'kerngrad-fuzz-'));
+  const write = (name: string, data: string | Uint8Array) => writeFileSync(join(folder, name), data);
+  function spawn(command: string, ...args: string[]) {
+    const { status, signal, stdout, stderr, error } = spawnSync(command, args, {
+      cwd: folder,
+      encoding: 'utf8',
+      maxBuffer: 1 << 28,
+    });
+    if (error) throw error;
+    return { ok: status === 0, output: `${stdout}${stderr}${signal ?? ''}` };
+  }
+  const gcc = (...args: string[]) =>
+    spawn('g++', '-std=c++17', '-w', '-fno-exceptions', '-ffp-contract=off', '-pipe', ...args);
+  const nvcc = (...args: string[]) => spawn('nvcc', '-std=c++17', '-w', '-arch=native', ...args);
+
+  write('gpu.h', GPU_SUPPORT);
+  write('cpu.h', CPU_SUPPORT);
+  gcc('-xc++-header', 'cpu.h');
+
+  function build(units: readonly Unit[], device: Device) {
+    const codes = units.map(({ code }, i) => `#line 1 "unit${i}"\n${device === 'cpu' ? rewriteForCpu(code) : code}\n`);
+    const statements = units.flatMap(({ launches }, i) =>
+      launches.map(({ statement }) => `\n#line 1 "unit${i}"\n${statement}`),
+    );
+    write('batch.cu', `#include "${device}.h"\n${codes.join('')}${mainFunction(statements)}`);
+    return device === 'cpu' ? gcc('-xc++', 'batch.cu', '-o', 'batch') : nvcc('batch.cu', '-o', 'batch');
+  }
+
+  /** A launch that fails ends the process, so the rest run in a new one. */
+  function runBuilt(launches: readonly Launch[]): Result[] {
+    write('inputs', Buffer.concat(launches.map(({ memory }) => new Uint8Array(memory.buffer))));
+    const results: Result[] = [];
+    while (results.length < launches.length) {
+      const { ok, output } = spawn('./batch', String(results.length));
+      const doubles = new Float64Array(new Uint8Array(readFileSync(join(folder, 'results'))).buffer);
+      for (let i = 0; i + RECORD_LENGTH <= doubles.length; i += RECORD_LENGTH)
+        results.push(doubles.subarray(i, i + RECORD_LENGTH));
+      if (!ok) results.push({ failure: 'crashes', detail: output.slice(0, 400).trim() });
+    }
+    return results;
+  }
+
+  /** Gives the results of each unit's launches. A unit that does not compile is left out of a second build. */
+  function run(units: readonly Unit[], device: Device): Map<Unit, Result[]> {
+    if (units.length === 0) return new Map();
+    const { ok, output } = build(units, device);
+    if (ok) {
+      const results = runBuilt(units.flatMap(({ launches }) => launches));
+      return new Map(units.map((unit) => [unit, results.splice(0, unit.launches.length)]));
+    }
+    const broken = new Map<Unit, Result[]>();
+    for (const [, number, detail = ''] of [...output.matchAll(/^unit(\d+)\W.*?error: (.*)/gm)].reverse()) {
+      const unit = at(units, Number(number));
+      broken.set(
+        unit,
+        unit.launches.map(() => ({ failure: 'does not compile', detail })),
+      );
+    }
+    if (broken.size === 0) throw new Error(`the batch does not build:\n${output}`);
+    return new Map([
+      ...broken,
+      ...run(
+        units.filter((unit) => !broken.has(unit)),
+        device,
+      ),
+    ]);
+  }
+
+  return { run, close: () => rmSync(folder, { recursive: true, force: true }) };
+}
+
+export type Executor = ReturnType<typeof createExecutor>;

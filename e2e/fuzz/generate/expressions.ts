@@ -1,0 +1,98 @@
+import { integer, literal, readable, window, writable } from './places';
+import { INPUT_LENGTH, storageOf, type Helper, type HelperParameter, type Scope } from './scope';
+import { createDice, type Dice, type Form, type Node } from './tree';
+
+/** What a form works with. */
+export interface Context {
+  readonly node: Node;
+  readonly dice: Dice;
+  readonly scope: Scope;
+  /** The text of an operand, which has no side effects. */
+  readonly operand: (index: number, scope?: Scope) => string;
+}
+
+export function contextOf(node: Node, scope: Scope): Context {
+  const operand = (index: number, within = scope) => {
+    const child = node.operands[index] ?? { form: 'read', seed: node.seed + index + 1, operands: [], bodies: [] };
+    return EXPRESSIONS[child.form]?.write(contextOf(child, within)) ?? '1.0';
+  };
+  return { node, dice: createDice(node.seed), scope, operand };
+}
+
+/** The odd constants keep two sides from being equal up to rounding. */
+export function condition({ dice, scope, operand }: Context, uniform = false): string {
+  const small = () => integer(dice, scope, 8, uniform).text;
+  const compared = () => `${small()} ${dice.pick('<', '>', '!=', '==', '<=')} ${1 + dice.below(3)}`;
+  const measured = () =>
+    uniform
+      ? `x[${integer(dice, scope, INPUT_LENGTH, true).text}] > -0.213`
+      : dice.pick(`${operand(0)} > 0.0137`, `${operand(0)} < ${operand(1)} + 0.0271`, `${operand(0)} <= 0.319`);
+  const [a, b] = [measured(), compared()];
+  return dice.pick(a, a, b, b, `${b} && ${a}`, `${a} || ${b}`, `!(${a})`);
+}
+
+/** A call, unless an argument that it needs is not in scope. The arguments may alias. */
+export function call(helper: Helper, { dice, scope, operand }: Context): string | undefined {
+  const argument: Record<HelperParameter, (i: number) => string | undefined> = {
+    value: (i) => operand(i),
+    reference: () => writable(dice, scope),
+    window: () => window(dice, scope, true),
+    'constant window': () => window(dice, scope, false),
+    struct: () => dice.prefer(storageOf(scope, 'struct'))?.text,
+    count: () => integer(dice, scope, 8).text,
+  };
+  const args = helper.parameters.map((kind, i) => argument[kind](i));
+  return args.includes(undefined) ? undefined : `${helper.text}(${args.join(', ')})`;
+}
+
+const isPure = ({ parameters, returnsValue }: Helper) =>
+  returnsValue && parameters.every((kind) => kind === 'value' || kind === 'count' || kind === 'constant window');
+
+type Expression = Form<(context: Context) => string>;
+
+/** A form that is one of several texts of its operands. */
+const oneOf = (
+  weight: number,
+  operands: number,
+  texts: (a: string, b: string) => [string, ...string[]],
+): Expression => ({
+  weight,
+  operands,
+  write: ({ dice, operand }) => dice.pick(...texts(operand(0), operand(1))),
+});
+
+/** Each is defined for all real operands. */
+export const EXPRESSIONS: Readonly<Record<string, Expression>> = {
+  read: { weight: 24, write: ({ dice, scope }) => readable(dice, scope) },
+  literal: { weight: 2, write: ({ dice }) => literal(dice) },
+  count: { weight: 1, write: ({ dice, scope }) => `(0.125 * ${integer(dice, scope, 8).text})` },
+  sum: oneOf(6, 2, (a, b) => [`(${a} + ${b})`, `(${a} - ${b})`]),
+  product: oneOf(8, 2, (a, b) => [`(${a} * ${b})`]),
+  quotient: oneOf(2, 2, (a, b) => [`(${a} / (2.0 + sin(${b})))`, `(${a} / (1.0 + ${b} * ${b}))`]),
+  bounded: oneOf(6, 1, (a) => [`sin(${a})`, `cos(${a})`, `tanh(${a})`, `atan(${a})`, `exp(-fabs(${a}))`]),
+  smooth: oneOf(2, 2, (a, b) => [`(-${a})`, `sqrt(1.0 + ${a} * ${a})`, `pow(${a}, 2.0)`, `fma(${a}, ${b}, 0.5)`]),
+  kinked: oneOf(2, 2, (a, b) => [`fabs(${a})`, `fmin(${a}, ${b})`, `fmax(${a}, ${b})`, `floor(${a} + 0.377)`]),
+  // The side that is not taken would be a NaN.
+  guarded: oneOf(1, 2, (a, b) => [`(${a} > 0.113 ? log(${a}) : ${b})`, `(${a} < 0.113 ? ${b} : sqrt(${a}))`]),
+  conditional: {
+    weight: 2,
+    operands: 3,
+    write: (context) => `(${condition(context)} ? ${context.operand(1)} : ${context.operand(2)})`,
+  },
+  call: {
+    weight: 2,
+    operands: 2,
+    write(context) {
+      const helper = context.dice.prefer(context.scope.helpers.filter(isPure));
+      return (helper && call(helper, context)) ?? context.operand(0);
+    },
+  },
+  method: {
+    weight: 1,
+    operands: 1,
+    write({ dice, scope, operand }) {
+      const body = dice.prefer(storageOf(scope, 'struct'));
+      return body ? dice.pick(`${body.text}.energy()`, `(${body.text}.at * ${operand(0)}).v`) : operand(0);
+    },
+  },
+};

@@ -1,0 +1,35 @@
+import { INPUT_LENGTH, WINDOW } from './scope';
+
+export const MAX_THREADS = 200;
+
+/** A real-valued parameter of the kernels. All of them lie in one array of doubles, each at its own offset. */
+export interface RealParameter {
+  readonly name: string;
+  readonly type: 'real' | 'const real*' | 'const Pair*' | 'real*';
+  readonly length: number;
+  readonly offset: number;
+  /** The kernel may load what it stored, so the array needs a shadow. */
+  readonly readBack?: boolean;
+}
+
+const LAYOUT: readonly Omit<RealParameter, 'offset'>[] = [
+  { name: 'a', type: 'real', length: 1 },
+  { name: 'x', type: 'const real*', length: INPUT_LENGTH },
+  { name: 'w', type: 'const real*', length: INPUT_LENGTH },
+  { name: 'pairs', type: 'const Pair*', length: INPUT_LENGTH },
+  { name: 'y', type: 'real*', length: WINDOW * MAX_THREADS, readBack: true },
+  { name: 'rows', type: 'real*', length: WINDOW * MAX_THREADS, readBack: true },
+  { name: 'z', type: 'real*', length: MAX_THREADS, readBack: true },
+  { name: 'sums', type: 'real*', length: 16 },
+  { name: 'common', type: 'real*', length: 16 },
+  { name: 'out', type: 'real*', length: WINDOW * MAX_THREADS },
+];
+
+const lengthOf = (parameters: typeof LAYOUT) => parameters.reduce((sum, { length }) => sum + length, 0);
+
+export const REAL_PARAMETERS: readonly RealParameter[] = LAYOUT.map((parameter, i) => ({
+  ...parameter,
+  offset: lengthOf(LAYOUT.slice(0, i)),
+}));
+
+export const MEMORY_LENGTH = lengthOf(LAYOUT);

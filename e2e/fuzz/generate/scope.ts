@@ -1,0 +1,76 @@
+/** Every window has this many elements. */
+export const WINDOW = 4;
+/** The length of the arrays that are only read. */
+export const INPUT_LENGTH = 1024;
+
+/** An integer that is never negative. */
+export interface Integer {
+  readonly text: string;
+  readonly max: number;
+  /** The same in all threads of a block. */
+  readonly uniform: boolean;
+}
+
+interface Named {
+  readonly id: number;
+  readonly text: string;
+}
+
+export interface Counter extends Named, Integer {
+  readonly writable?: boolean;
+}
+
+/**
+ * Where real numbers are kept. A `window` is a few elements that this thread may use, and a `pointer` is a window
+ * that can be moved. An `input` is read anywhere, and of a `strided` array a thread owns every `total`th element.
+ */
+export interface Storage extends Named {
+  readonly kind: 'scalar' | 'window' | 'pointer' | 'struct' | 'input' | 'pairs' | 'strided';
+  readonly writable: boolean;
+}
+
+/** An array with one element for each thread of the block. */
+export interface Tile {
+  readonly id: number;
+  readonly element: (index: string) => string;
+}
+
+/** What threads may do with a tile until the next barrier: use their own element, read any, or add to any. */
+export type Phase = 'own' | 'read' | 'add';
+
+export type HelperParameter = 'value' | 'reference' | 'window' | 'constant window' | 'struct' | 'count';
+
+export interface Helper extends Named {
+  readonly parameters: readonly HelperParameter[];
+  readonly returnsValue: boolean;
+}
+
+/** What a node may refer to, and what keeps the program free of races. Statements extend the lists in place. */
+export interface Scope {
+  readonly storage: Storage[];
+  readonly counters: Counter[];
+  readonly helpers: readonly Helper[];
+  readonly tiles: readonly Tile[];
+  phases: readonly Phase[];
+  /** All living threads of the block get here together. */
+  readonly uniform: boolean;
+  /** Set where `break` and `continue` are allowed. A collective loop is left by all threads at once. */
+  readonly loop?: { readonly collective: boolean; readonly phases: readonly Phase[] } | undefined;
+  readonly loopDepth: number;
+  readonly within: 'kernel' | 'procedure' | 'function';
+  /** Threads in a block. */
+  readonly threads: number;
+  /** Shuffles are allowed, and so single threads may not return. */
+  readonly shuffles: boolean;
+  readonly newName: (stem: string) => string;
+}
+
+export const nested = (scope: Scope, changes: Partial<Scope> = {}): Scope => ({
+  ...scope,
+  storage: [...scope.storage],
+  counters: [...scope.counters],
+  ...changes,
+});
+
+export const storageOf = (scope: Scope, ...kinds: Storage['kind'][]): Storage[] =>
+  scope.storage.filter(({ kind }) => kinds.includes(kind));

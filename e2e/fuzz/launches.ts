@@ -1,0 +1,68 @@
+import type { Mode } from '@kerngrad/ir';
+import { RECORD_LENGTH, type Launch, type Unit } from './executor';
+import type { Kernel } from './generate/kernel';
+import { MEMORY_LENGTH, type RealParameter } from './generate/parameters';
+import { createDice } from './generate/tree';
+
+function randomArray(seed: number): Float64Array {
+  const dice = createDice(seed);
+  return Float64Array.from({ length: MEMORY_LENGTH }, () => dice.roll() / 2 ** 31 - 1);
+}
+
+/** What every program starts from. The adjoints of inputs start as noise too, since they must be added to. */
+export const VALUES = randomArray(1);
+export const TANGENTS = randomArray(2);
+export const SEEDS = randomArray(3);
+
+export const hasShadow = ({ wrt, of }: Kernel, { name }: RealParameter): boolean =>
+  wrt.includes(name) || of.includes(name);
+
+export const inNamespace = (name: string, { source }: Kernel, real = 'double'): string =>
+  `namespace ${name} {\ntypedef ${real} real;\n${source}\n}\n`;
+
+const argument = ({ type, offset }: RealParameter, base: string) =>
+  type === 'real' ? `(${base})[${offset}]` : `(${type.replace('const ', '')})(${base} + ${offset})`;
+
+function launchStatement(name: string, kernel: Kernel, target: string, bytes: string, reals: string[], order: string) {
+  const shape = [kernel.grid, kernel.block].map((extent) => `dim3(${extent.join(', ')})`);
+  const args = [order, target, ...shape, bytes, ...kernel.integers.map((each) => each.argument), ...reals];
+  return `using namespace ${name}; LAUNCH(${args.join(', ')});`;
+}
+
+/** Runs the source itself on dual numbers, which lie in memory as pairs of a value and a tangent. */
+export function oracleUnit(name: string, kernel: Kernel): Unit {
+  const memory = new Float64Array(RECORD_LENGTH);
+  for (const parameter of kernel.reals) {
+    const varies = hasShadow(kernel, parameter);
+    for (let i = parameter.offset; i < parameter.offset + parameter.length; i++) {
+      memory.set([VALUES[i] ?? 0, varies ? (TANGENTS[i] ?? 0) : 0], 2 * i);
+    }
+  }
+  const reals = kernel.reals.map((parameter) => argument(parameter, '(Dual*)memory'));
+  const statement = [
+    'near_a_jump = false, largest = 1;',
+    launchStatement(name, kernel, 'kernel', String(16 * kernel.sharedLength), reals, 'ascending'),
+    `memory[${2 * MEMORY_LENGTH}] = near_a_jump, memory[${2 * MEMORY_LENGTH + 1}] = largest;`,
+  ].join(' ');
+  return { code: inNamespace(name, kernel, 'Dual'), launches: [{ statement, memory }] };
+}
+
+/** Calls a companion by the documented convention, and not by what the compiler says its parameters are. */
+export function companionLaunch(name: string, kernel: Kernel, mode: Mode, order: 'ascending' | 'descending'): Launch {
+  const memory = new Float64Array(RECORD_LENGTH);
+  memory.set(VALUES);
+  memory.set(mode === 'forward' ? TANGENTS : SEEDS, MEMORY_LENGTH);
+  const reals = kernel.reals.flatMap((parameter) => {
+    const shadow: RealParameter =
+      parameter.type === 'real' && mode === 'reverse' ? { ...parameter, type: 'real*' } : parameter;
+    const shadows = hasShadow(kernel, parameter) ? [argument(shadow, `memory + ${MEMORY_LENGTH}`)] : [];
+    return [argument(parameter, 'memory'), ...shadows];
+  });
+  const target = mode === 'forward' ? 'kernel_d' : 'kernel_b';
+  const bytes = 8 * kernel.sharedLength;
+  if (bytes > 0) reals.push(String(bytes));
+  return {
+    memory,
+    statement: launchStatement(name, kernel, target, bytes ? `${target}_shared_bytes(${bytes})` : '0', reals, order),
+  };
+}

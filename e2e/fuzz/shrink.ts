@@ -1,0 +1,76 @@
+import { smallerPrograms } from './generate/arbitrary';
+import { writeKernel, type Kernel } from './generate/kernel';
+import type { Program } from './generate/tree';
+import { inNamespace } from './launches';
+import { compilerFinding, tryKernels, type Finding, type Setting } from './trial';
+
+export interface Failure {
+  readonly program: Program;
+  readonly finding: Finding;
+}
+
+/** What stays the same about a finding as its program changes. */
+export function signatureOf({ symptom, variant, detail }: Finding): string {
+  if (symptom === 'wrong') return `wrong ${variant.mode}${detail.startsWith('not restored') ? ', not restored' : ''}`;
+  const [first = ''] = detail.split('\n');
+  return `${symptom}: ${first.replace(/'.*?'|‘.*?’|\(block.*|%\w*|\S*::\S*|\w*\d\w*/g, '_')}`;
+}
+
+const BATCH = 10;
+
+/** Cuts a failing program down for as long as it fails in the same way, and at most `budget` programs are tried. */
+export function shrink(start: Failure, setting: Setting, budget = 300): Failure {
+  const { variant, symptom } = start.finding;
+  const needsRun = symptom !== 'refused' && symptom !== 'internal error';
+  const findingsOf = (kernels: Kernel[]) =>
+    needsRun
+      ? tryKernels(kernels, { ...setting, variants: [variant] }).map(({ findings }) => findings[0])
+      : kernels.map((kernel) => compilerFinding(kernel, variant));
+  const tried = new Set<string>();
+
+  /** Tries the cuts from the one numbered `from`, since those before it have just failed on a similar program. */
+  function improve({ program }: Failure, from: number): [Failure, number] | undefined {
+    const { length } = writeKernel(program).source;
+    const cuts = [...smallerPrograms(program)].map((cut, position) => ({ cut, position }));
+    const queue = [...cuts.slice(from), ...cuts.slice(0, from)];
+    while (queue.length > 0 && tried.size < budget) {
+      const batch: { cut: Program; position: number; kernel: Kernel }[] = [];
+      for (let next; batch.length < (needsRun ? BATCH : 1) && (next = queue.shift());) {
+        const kernel = writeKernel(next.cut);
+        if (kernel.source.length >= length || tried.has(kernel.source)) continue;
+        tried.add(kernel.source);
+        batch.push({ ...next, kernel });
+      }
+      const findings = findingsOf(batch.map(({ kernel }) => kernel));
+      const [best] = batch
+        .flatMap((each, i) => {
+          const finding = findings[i];
+          return finding && signatureOf(finding) === signatureOf(start.finding) ? [{ ...each, finding }] : [];
+        })
+        .sort((a, b) => a.kernel.source.length - b.kernel.source.length);
+      if (best) return [{ program: best.cut, finding: best.finding }, Math.max(0, best.position - BATCH)];
+    }
+    return undefined;
+  }
+
+  let smallest = start;
+  for (let next = improve(start, 0); next; next = improve(...next)) [smallest] = next;
+  return smallest;
+}
+
+/** A file that shows a failure, with the flags and the symptom in a comment. */
+export function reproduction({ program, finding }: Failure): string {
+  const kernel = writeKernel(program);
+  const { mode, loopStrategy } = finding.variant;
+  const scalars = kernel.integers.filter(({ argument }) => argument !== 'table');
+  const notes = [
+    `--kernel program::kernel --wrt ${kernel.wrt.join()} --of ${kernel.of.join()} --mode ${mode} --loop-strategy ${loopStrategy}`,
+    [
+      `grid ${kernel.grid.join()}`,
+      `block ${kernel.block.join()}`,
+      ...scalars.map((each) => `${each.declaration} = ${each.argument}`),
+    ].join('; '),
+    ...`${finding.symptom}: ${finding.detail}`.split('\n'),
+  ];
+  return `${notes.map((note) => `// ${note}\n`).join('')}${inNamespace('program', kernel)}`;
+}
