@@ -1,0 +1,183 @@
+// Which functions to differentiate.
+import { CompileError, at, misuse, reachesFloat, holdsFloat, type Location } from '@kerngrad/ir';
+import { calleeFor, resultTypeOf, type Callee } from './lower/callees';
+import { tokenize, type Token } from './preprocess';
+import { definitionOf, headOf, instantiate, instantiateFor, type Instance } from './semantics/functions';
+import { irType } from './semantics/layout';
+import { attempt, orNothing, unlessInvalid } from './semantics/lazily';
+import { findName, parseContext } from './semantics/lookup';
+import { childScope, qualifiedName, type FunctionEntity, type Scope } from './semantics/scope';
+import { resolveArguments } from './semantics/templates';
+import { DOUBLE, FLOAT, classType, type CType } from './semantics/types';
+import { didYouMean } from './suggest';
+import { parseName } from './syntax/parse';
+import { skipAngles, textAt } from './syntax/tokens';
+
+/** One function that the user asked for, by name or by default. Finding its instances may fail. */
+export interface Request {
+  readonly name: string;
+  readonly location: Location;
+  readonly callees: () => readonly Callee[];
+}
+
+const runsOnDevice = ({ chunk }: FunctionEntity) =>
+  Boolean(chunk?.modifiers.has('__global__') || chunk?.modifiers.has('__device__'));
+const isPrimary = ({ template }: FunctionEntity) => template === 'none' || template === 'template';
+const nameOf = (entity: FunctionEntity) => qualifiedName(entity.home, entity.name);
+
+/** The instances that the file spells out with concrete arguments, as in `f<float, 4><<<...>>>` or an explicit instantiation. */
+function instancesInFile(entity: FunctionEntity, tokens: readonly Token[]): Instance[] {
+  const scope = childScope(entity.home, { horizon: Infinity });
+  const spelled = tokens.flatMap(({ text }, i) => {
+    const end = text === entity.name && textAt(tokens, i + 1) === '<' ? skipAngles(tokens, i + 1) : undefined;
+    if (end === undefined) return [];
+    return (
+      orNothing(() =>
+        instantiate(entity, resolveArguments(parseName(tokens.slice(i, end), parseContext(scope)).last, scope) ?? []),
+      ) ?? []
+    );
+  });
+  const declared = (entity.home.names.get(entity.name) ?? []).flatMap((other) => {
+    if (other.kind !== 'function' || isPrimary(other) || other.syntax().name.last.arguments) return [];
+    return (
+      orNothing(() =>
+        instantiateFor(
+          entity,
+          undefined,
+          instantiate(other, []).parameters.map((type) => ({
+            type: type.kind === 'reference' ? type.to : type,
+            isLvalue: true,
+          })),
+        ),
+      ) ?? []
+    );
+  });
+  return [...new Set([...spelled, ...declared])];
+}
+
+function instancesOf(entity: FunctionEntity, tokens: readonly Token[]): Instance[] {
+  if (entity.template === 'none') return [instantiate(entity, [])];
+  const found = instancesInFile(entity, tokens);
+  if (found.length > 0) return found;
+  const open = headOf(entity).filter(({ fallback }, i) => !fallback || i === 0);
+  if (open.some(({ type, fallback }) => type && !fallback)) return [];
+  return [FLOAT, DOUBLE].flatMap(
+    (type) =>
+      unlessInvalid(() =>
+        instantiate(
+          entity,
+          open.flatMap((each) => (each.type ? [] : { kind: 'type', type })),
+        ),
+      ) ?? [],
+  );
+}
+
+function calleesOf(instances: readonly Instance[]): Callee[] {
+  const defined = instances.filter((instance) => definitionOf(instance).entity.body);
+  return [
+    ...new Set(defined.map((each) => calleeFor(each, each.self && irType(classType(each.self)), each.entity.location))),
+  ];
+}
+
+/** By the declared types alone: floating-point data goes in, and floating-point data comes out. */
+function hasFloatInputsAndOutputs(callee: Callee): boolean {
+  const { parameters, syntax, entity } = callee.definition;
+  const reaches = (type: CType) => reachesFloat(irType(type));
+  const isIndirect = (type: CType) =>
+    reaches(type) &&
+    (type.kind === 'class' ? !holdsFloat(irType(type)) || writesThrough(type) : type.kind !== 'scalar');
+  const isInput = syntax.modifiers.has('__global__') ? isIndirect : reaches;
+  return parameters.some(isInput) && (parameters.some(writesThrough) || reaches(resultTypeOf(callee, entity.location)));
+}
+
+/** Whether floating-point data can be changed through a parameter of this type. */
+function writesThrough(type: CType): boolean {
+  const seen = new Set<string>();
+  const visit = (part: ReturnType<typeof irType>): boolean => {
+    if (part.kind === 'pointer') return (!part.readOnly && holdsFloat(part.to)) || visit(part.to);
+    if (part.kind === 'array') return visit(part.element);
+    return (
+      part.kind === 'struct' &&
+      !seen.has(part.name) &&
+      seen.add(part.name) &&
+      part.fields.some((field) => visit(field.type))
+    );
+  };
+  return visit(irType(type));
+}
+
+function needsArguments(entity: FunctionEntity): never {
+  const example = `${nameOf(entity)}<${headOf(entity)
+    .map(({ type }) => (type ? '4' : 'float'))
+    .join(',')}>`;
+  misuse(
+    `the template '${nameOf(entity)}' needs arguments`,
+    `Name an instantiation, as in --kernel '${example}'.`,
+    entity.location,
+  );
+}
+
+/** Every device function of the file itself with floating-point inputs and outputs. */
+export function defaultRequests(
+  root: Scope,
+  file: string,
+  tokens: readonly Token[],
+  skip: (name: string, location: Location) => void,
+): Request[] {
+  const own = root.program.functions.filter(
+    (each) => each.location.file === file && runsOnDevice(each) && isPrimary(each),
+  );
+  return own
+    .filter(({ name, chunk }) => /^\w+$/.test(name) && chunk?.qualifier === undefined)
+    .map((entity) => ({
+      name: nameOf(entity),
+      location: entity.location,
+      callees() {
+        const instances = instancesOf(entity, tokens);
+        if (instances.length === 0 && entity.chunk?.modifiers.has('__global__')) skip(nameOf(entity), entity.location);
+        return calleesOf(instances).filter(hasFloatInputsAndOutputs);
+      },
+    }));
+}
+
+export function namedRequest(root: Scope, text: string, tokens: readonly Token[]): Request {
+  const known = root.program.functions.filter(runsOnDevice);
+  const name = attempt(() => parseName(tokenize({ path: '--kernel', text }), parseContext(root)));
+  if (name instanceof CompileError)
+    misuse(`'${text}' is not the name of a function`, "Write it as in C++, such as 'ns::f<float,3>'.");
+  const visible = (orNothing(() => findName(name, root)) ?? [])
+    .filter((each) => each.kind === 'function')
+    .filter(({ builtin }) => !builtin);
+  // A name that only one namespace has needs no qualifier.
+  const elsewhere = known.filter((each) => each.name === name.last.identifier && name.qualifiers.length === 0);
+  const entities = (visible.length > 0 ? visible : new Set(elsewhere.map(nameOf)).size === 1 ? elsewhere : []).filter(
+    isPrimary,
+  );
+  if (entities.length === 0) {
+    const names = [...new Set(known.map(nameOf))];
+    const choices = elsewhere.length > 0 ? [...new Set(elsewhere.map(nameOf))] : names;
+    const listing =
+      names.length > 0
+        ? `The file has: ${choices.slice(0, 12).join(', ')}${choices.length > 12 ? ', ...' : ''}.`
+        : 'The file has no device functions.';
+    misuse(`there is no function named '${text}'`, didYouMean(text.replace(/<.*/, ''), names) + listing);
+  }
+  const onDevice = entities.filter(runsOnDevice);
+  const callees = () => {
+    const first =
+      onDevice[0] ??
+      misuse(`'${text}' is a host function`, 'Name a __global__ or __device__ function.', entities[0]?.location);
+    const written = attempt(() => resolveArguments(name.last, root));
+    if (written instanceof CompileError) misuse(`in '${text}': ${written.message}`);
+    const instances = onDevice.flatMap((entity) => {
+      if (!written) return instancesOf(entity, tokens);
+      return entity.template === 'template' ? (unlessInvalid(() => instantiate(entity, written)) ?? []) : [];
+    });
+    if (instances.length === 0 && first.template === 'template') needsArguments(first);
+    const found = calleesOf(instances);
+    if (found.length === 0)
+      misuse(`'${text}' has no definition in this file`, 'Give the file that defines it.', first.location);
+    return found;
+  };
+  return { name: text, location: at(entities, 0).location, callees };
+}

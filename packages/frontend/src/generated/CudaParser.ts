@@ -1,0 +1,5708 @@
+// Generated from grammars/Cuda.g4 by tools/generate-parser.ts. Do not edit.
+
+import * as antlr from "antlr4ng";
+import { Token } from "antlr4ng";
+
+// for running tests with parameters, TODO: discuss strategy for typed parameters in CI
+// eslint-disable-next-line no-unused-vars
+type int = number;
+
+
+export class CudaParser extends antlr.Parser {
+    public static readonly T__0 = 1;
+    public static readonly T__1 = 2;
+    public static readonly T__2 = 3;
+    public static readonly T__3 = 4;
+    public static readonly T__4 = 5;
+    public static readonly T__5 = 6;
+    public static readonly T__6 = 7;
+    public static readonly T__7 = 8;
+    public static readonly T__8 = 9;
+    public static readonly T__9 = 10;
+    public static readonly T__10 = 11;
+    public static readonly T__11 = 12;
+    public static readonly T__12 = 13;
+    public static readonly T__13 = 14;
+    public static readonly T__14 = 15;
+    public static readonly T__15 = 16;
+    public static readonly T__16 = 17;
+    public static readonly T__17 = 18;
+    public static readonly T__18 = 19;
+    public static readonly T__19 = 20;
+    public static readonly T__20 = 21;
+    public static readonly T__21 = 22;
+    public static readonly T__22 = 23;
+    public static readonly T__23 = 24;
+    public static readonly T__24 = 25;
+    public static readonly T__25 = 26;
+    public static readonly T__26 = 27;
+    public static readonly T__27 = 28;
+    public static readonly T__28 = 29;
+    public static readonly T__29 = 30;
+    public static readonly T__30 = 31;
+    public static readonly T__31 = 32;
+    public static readonly T__32 = 33;
+    public static readonly T__33 = 34;
+    public static readonly T__34 = 35;
+    public static readonly T__35 = 36;
+    public static readonly T__36 = 37;
+    public static readonly T__37 = 38;
+    public static readonly T__38 = 39;
+    public static readonly T__39 = 40;
+    public static readonly T__40 = 41;
+    public static readonly T__41 = 42;
+    public static readonly T__42 = 43;
+    public static readonly T__43 = 44;
+    public static readonly T__44 = 45;
+    public static readonly T__45 = 46;
+    public static readonly T__46 = 47;
+    public static readonly T__47 = 48;
+    public static readonly T__48 = 49;
+    public static readonly T__49 = 50;
+    public static readonly T__50 = 51;
+    public static readonly T__51 = 52;
+    public static readonly T__52 = 53;
+    public static readonly T__53 = 54;
+    public static readonly T__54 = 55;
+    public static readonly T__55 = 56;
+    public static readonly T__56 = 57;
+    public static readonly T__57 = 58;
+    public static readonly T__58 = 59;
+    public static readonly T__59 = 60;
+    public static readonly T__60 = 61;
+    public static readonly T__61 = 62;
+    public static readonly T__62 = 63;
+    public static readonly T__63 = 64;
+    public static readonly T__64 = 65;
+    public static readonly T__65 = 66;
+    public static readonly T__66 = 67;
+    public static readonly T__67 = 68;
+    public static readonly T__68 = 69;
+    public static readonly T__69 = 70;
+    public static readonly T__70 = 71;
+    public static readonly T__71 = 72;
+    public static readonly T__72 = 73;
+    public static readonly T__73 = 74;
+    public static readonly T__74 = 75;
+    public static readonly T__75 = 76;
+    public static readonly T__76 = 77;
+    public static readonly T__77 = 78;
+    public static readonly T__78 = 79;
+    public static readonly T__79 = 80;
+    public static readonly T__80 = 81;
+    public static readonly Identifier = 82;
+    public static readonly Number = 83;
+    public static readonly String = 84;
+    public static readonly Character = 85;
+    public static readonly Pragma = 86;
+    public static readonly BuiltinType = 87;
+    public static readonly Modifier = 88;
+    public static readonly TypeMark = 89;
+    public static readonly Open = 90;
+    public static readonly Close = 91;
+    public static readonly ClassBody = 92;
+    public static readonly Unsupported = 93;
+    public static readonly Stray = 94;
+    public static readonly RULE_functionUnit = 0;
+    public static readonly RULE_declarationUnit = 1;
+    public static readonly RULE_bodyUnit = 2;
+    public static readonly RULE_nameUnit = 3;
+    public static readonly RULE_name = 4;
+    public static readonly RULE_namePart = 5;
+    public static readonly RULE_operatorName = 6;
+    public static readonly RULE_templateArguments = 7;
+    public static readonly RULE_templateArgument = 8;
+    public static readonly RULE_templateHead = 9;
+    public static readonly RULE_templateParameter = 10;
+    public static readonly RULE_declaration = 11;
+    public static readonly RULE_specifier = 12;
+    public static readonly RULE_simpleType = 13;
+    public static readonly RULE_attribute = 14;
+    public static readonly RULE_classSpecifier = 15;
+    public static readonly RULE_baseClass = 16;
+    public static readonly RULE_enumSpecifier = 17;
+    public static readonly RULE_enumerator = 18;
+    public static readonly RULE_initDeclarator = 19;
+    public static readonly RULE_declarator = 20;
+    public static readonly RULE_abstractDeclarator = 21;
+    public static readonly RULE_pointerOperator = 22;
+    public static readonly RULE_arrayBound = 23;
+    public static readonly RULE_typeId = 24;
+    public static readonly RULE_parameters = 25;
+    public static readonly RULE_parameter = 26;
+    public static readonly RULE_memberInitializer = 27;
+    public static readonly RULE_initializer = 28;
+    public static readonly RULE_clause = 29;
+    public static readonly RULE_argumentList = 30;
+    public static readonly RULE_bracedList = 31;
+    public static readonly RULE_listItem = 32;
+    public static readonly RULE_block = 33;
+    public static readonly RULE_statement = 34;
+    public static readonly RULE_simpleStatement = 35;
+    public static readonly RULE_condition = 36;
+    public static readonly RULE_commaExpression = 37;
+    public static readonly RULE_expression = 38;
+    public static readonly RULE_primary = 39;
+    public static readonly RULE_capture = 40;
+
+    public static readonly literalNames = [
+        null, "'&'", "'&&'", "'->'", "':'", "','", "'='", "'default'", "'delete'", 
+        "';'", "'::'", "'operator'", "'('", "')'", "'['", "']'", "'+'", 
+        "'-'", "'*'", "'/'", "'%'", "'^'", "'|'", "'~'", "'!'", "'<'", "'>'", 
+        "'+='", "'-='", "'*='", "'/='", "'%='", "'^='", "'&='", "'|='", 
+        "'<<'", "'>>'", "'<<='", "'>>='", "'=='", "'!='", "'<='", "'>='", 
+        "'||'", "'++'", "'--'", "'template'", "'typename'", "'class'", "'using'", 
+        "'namespace'", "'static_assert'", "'decltype'", "'__launch_bounds__'", 
+        "'alignas'", "'struct'", "'union'", "'enum'", "'{'", "'}'", "'.'", 
+        "'if'", "'else'", "'switch'", "'while'", "'do'", "'for'", "'return'", 
+        "'break'", "'continue'", "'goto'", "'case'", "'sizeof'", "'alignof'", 
+        "'?'", "'true'", "'false'", "'nullptr'", "'this'", "'static_cast'", 
+        "'reinterpret_cast'", "'const_cast'"
+    ];
+
+    public static readonly symbolicNames = [
+        null, null, null, null, null, null, null, null, null, null, null, 
+        null, null, null, null, null, null, null, null, null, null, null, 
+        null, null, null, null, null, null, null, null, null, null, null, 
+        null, null, null, null, null, null, null, null, null, null, null, 
+        null, null, null, null, null, null, null, null, null, null, null, 
+        null, null, null, null, null, null, null, null, null, null, null, 
+        null, null, null, null, null, null, null, null, null, null, null, 
+        null, null, null, null, null, "Identifier", "Number", "String", 
+        "Character", "Pragma", "BuiltinType", "Modifier", "TypeMark", "Open", 
+        "Close", "ClassBody", "Unsupported", "Stray"
+    ];
+    public static readonly ruleNames = [
+        "functionUnit", "declarationUnit", "bodyUnit", "nameUnit", "name", 
+        "namePart", "operatorName", "templateArguments", "templateArgument", 
+        "templateHead", "templateParameter", "declaration", "specifier", 
+        "simpleType", "attribute", "classSpecifier", "baseClass", "enumSpecifier", 
+        "enumerator", "initDeclarator", "declarator", "abstractDeclarator", 
+        "pointerOperator", "arrayBound", "typeId", "parameters", "parameter", 
+        "memberInitializer", "initializer", "clause", "argumentList", "bracedList", 
+        "listItem", "block", "statement", "simpleStatement", "condition", 
+        "commaExpression", "expression", "primary", "capture",
+    ];
+
+    public get grammarFileName(): string { return "Cuda.g4"; }
+    public get literalNames(): (string | null)[] { return CudaParser.literalNames; }
+    public get symbolicNames(): (string | null)[] { return CudaParser.symbolicNames; }
+    public get ruleNames(): string[] { return CudaParser.ruleNames; }
+    public get serializedATN(): number[] { return CudaParser._serializedATN; }
+
+    protected createFailedPredicateException(predicate?: string, message?: string): antlr.FailedPredicateException {
+        return new antlr.FailedPredicateException(this, predicate, message);
+    }
+
+    public constructor(input: antlr.TokenStream) {
+        super(input);
+        this.interpreter = new antlr.ParserATNSimulator(this, CudaParser._ATN, CudaParser.decisionsToDFA, new antlr.PredictionContextCache());
+    }
+    public functionUnit(): FunctionUnitContext {
+        let localContext = new FunctionUnitContext(this.context, this.state);
+        this.enterRule(localContext, 0, CudaParser.RULE_functionUnit);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 85;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 46) {
+                {
+                {
+                this.state = 82;
+                this.templateHead();
+                }
+                }
+                this.state = 87;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 91;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0)) {
+                {
+                {
+                this.state = 88;
+                this.specifier();
+                }
+                }
+                this.state = 93;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 97;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
+                {
+                {
+                this.state = 94;
+                this.pointerOperator();
+                }
+                }
+                this.state = 99;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 100;
+            this.name();
+            this.state = 101;
+            this.parameters();
+            this.state = 105;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 1 || _la === 2 || _la === 88) {
+                {
+                {
+                this.state = 102;
+                _la = this.tokenStream.LA(1);
+                if(!(_la === 1 || _la === 2 || _la === 88)) {
+                this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                }
+                }
+                this.state = 107;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 110;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 3) {
+                {
+                this.state = 108;
+                this.match(CudaParser.T__2);
+                this.state = 109;
+                this.typeId();
+                }
+            }
+
+            this.state = 121;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 4) {
+                {
+                this.state = 112;
+                this.match(CudaParser.T__3);
+                this.state = 113;
+                this.memberInitializer();
+                this.state = 118;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while (_la === 5) {
+                    {
+                    {
+                    this.state = 114;
+                    this.match(CudaParser.T__4);
+                    this.state = 115;
+                    this.memberInitializer();
+                    }
+                    }
+                    this.state = 120;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                }
+            }
+
+            this.state = 125;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 6) {
+                {
+                this.state = 123;
+                this.match(CudaParser.T__5);
+                this.state = 124;
+                localContext._special = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!(_la === 7 || _la === 8 || _la === 83)) {
+                    localContext._special = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                }
+            }
+
+            this.state = 128;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 9) {
+                {
+                this.state = 127;
+                this.match(CudaParser.T__8);
+                }
+            }
+
+            this.state = 130;
+            this.match(CudaParser.EOF);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public declarationUnit(): DeclarationUnitContext {
+        let localContext = new DeclarationUnitContext(this.context, this.state);
+        this.enterRule(localContext, 2, CudaParser.RULE_declarationUnit);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 135;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 46) {
+                {
+                {
+                this.state = 132;
+                this.templateHead();
+                }
+                }
+                this.state = 137;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 138;
+            this.declaration();
+            this.state = 139;
+            this.match(CudaParser.EOF);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public bodyUnit(): BodyUnitContext {
+        let localContext = new BodyUnitContext(this.context, this.state);
+        this.enterRule(localContext, 4, CudaParser.RULE_bodyUnit);
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 141;
+            this.block();
+            this.state = 142;
+            this.match(CudaParser.EOF);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public nameUnit(): NameUnitContext {
+        let localContext = new NameUnitContext(this.context, this.state);
+        this.enterRule(localContext, 6, CudaParser.RULE_nameUnit);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 145;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 89) {
+                {
+                this.state = 144;
+                this.match(CudaParser.TypeMark);
+                }
+            }
+
+            this.state = 147;
+            this.name();
+            this.state = 148;
+            this.match(CudaParser.EOF);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public name(): NameContext {
+        let localContext = new NameContext(this.context, this.state);
+        this.enterRule(localContext, 8, CudaParser.RULE_name);
+        let _la: number;
+        try {
+            let alternative: number;
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 151;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 10) {
+                {
+                this.state = 150;
+                localContext._root = this.match(CudaParser.T__9);
+                }
+            }
+
+            this.state = 153;
+            this.namePart();
+            this.state = 158;
+            this.errorHandler.sync(this);
+            alternative = this.interpreter.adaptivePredict(this.tokenStream, 12, this.context);
+            while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
+                if (alternative === 1) {
+                    {
+                    {
+                    this.state = 154;
+                    this.match(CudaParser.T__9);
+                    this.state = 155;
+                    this.namePart();
+                    }
+                    }
+                }
+                this.state = 160;
+                this.errorHandler.sync(this);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 12, this.context);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public namePart(): NamePartContext {
+        let localContext = new NamePartContext(this.context, this.state);
+        this.enterRule(localContext, 10, CudaParser.RULE_namePart);
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 163;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.Identifier:
+                {
+                this.state = 161;
+                this.match(CudaParser.Identifier);
+                }
+                break;
+            case CudaParser.T__10:
+                {
+                this.state = 162;
+                this.operatorName();
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+            this.state = 166;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 14, this.context) ) {
+            case 1:
+                {
+                this.state = 165;
+                this.templateArguments();
+                }
+                break;
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public operatorName(): OperatorNameContext {
+        let localContext = new OperatorNameContext(this.context, this.state);
+        this.enterRule(localContext, 12, CudaParser.RULE_operatorName);
+        try {
+            let alternative: number;
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 168;
+            this.match(CudaParser.T__10);
+            this.state = 218;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.T__11:
+                {
+                this.state = 169;
+                this.match(CudaParser.T__11);
+                this.state = 170;
+                this.match(CudaParser.T__12);
+                }
+                break;
+            case CudaParser.T__13:
+                {
+                this.state = 171;
+                this.match(CudaParser.T__13);
+                this.state = 172;
+                this.match(CudaParser.T__14);
+                }
+                break;
+            case CudaParser.T__15:
+                {
+                this.state = 173;
+                this.match(CudaParser.T__15);
+                }
+                break;
+            case CudaParser.T__16:
+                {
+                this.state = 174;
+                this.match(CudaParser.T__16);
+                }
+                break;
+            case CudaParser.T__17:
+                {
+                this.state = 175;
+                this.match(CudaParser.T__17);
+                }
+                break;
+            case CudaParser.T__18:
+                {
+                this.state = 176;
+                this.match(CudaParser.T__18);
+                }
+                break;
+            case CudaParser.T__19:
+                {
+                this.state = 177;
+                this.match(CudaParser.T__19);
+                }
+                break;
+            case CudaParser.T__20:
+                {
+                this.state = 178;
+                this.match(CudaParser.T__20);
+                }
+                break;
+            case CudaParser.T__0:
+                {
+                this.state = 179;
+                this.match(CudaParser.T__0);
+                }
+                break;
+            case CudaParser.T__21:
+                {
+                this.state = 180;
+                this.match(CudaParser.T__21);
+                }
+                break;
+            case CudaParser.T__22:
+                {
+                this.state = 181;
+                this.match(CudaParser.T__22);
+                }
+                break;
+            case CudaParser.T__23:
+                {
+                this.state = 182;
+                this.match(CudaParser.T__23);
+                }
+                break;
+            case CudaParser.T__5:
+                {
+                this.state = 183;
+                this.match(CudaParser.T__5);
+                }
+                break;
+            case CudaParser.T__24:
+                {
+                this.state = 184;
+                this.match(CudaParser.T__24);
+                }
+                break;
+            case CudaParser.T__25:
+                {
+                this.state = 185;
+                this.match(CudaParser.T__25);
+                }
+                break;
+            case CudaParser.T__26:
+                {
+                this.state = 186;
+                this.match(CudaParser.T__26);
+                }
+                break;
+            case CudaParser.T__27:
+                {
+                this.state = 187;
+                this.match(CudaParser.T__27);
+                }
+                break;
+            case CudaParser.T__28:
+                {
+                this.state = 188;
+                this.match(CudaParser.T__28);
+                }
+                break;
+            case CudaParser.T__29:
+                {
+                this.state = 189;
+                this.match(CudaParser.T__29);
+                }
+                break;
+            case CudaParser.T__30:
+                {
+                this.state = 190;
+                this.match(CudaParser.T__30);
+                }
+                break;
+            case CudaParser.T__31:
+                {
+                this.state = 191;
+                this.match(CudaParser.T__31);
+                }
+                break;
+            case CudaParser.T__32:
+                {
+                this.state = 192;
+                this.match(CudaParser.T__32);
+                }
+                break;
+            case CudaParser.T__33:
+                {
+                this.state = 193;
+                this.match(CudaParser.T__33);
+                }
+                break;
+            case CudaParser.T__34:
+                {
+                this.state = 194;
+                this.match(CudaParser.T__34);
+                }
+                break;
+            case CudaParser.T__35:
+                {
+                this.state = 195;
+                this.match(CudaParser.T__35);
+                }
+                break;
+            case CudaParser.T__36:
+                {
+                this.state = 196;
+                this.match(CudaParser.T__36);
+                }
+                break;
+            case CudaParser.T__37:
+                {
+                this.state = 197;
+                this.match(CudaParser.T__37);
+                }
+                break;
+            case CudaParser.T__38:
+                {
+                this.state = 198;
+                this.match(CudaParser.T__38);
+                }
+                break;
+            case CudaParser.T__39:
+                {
+                this.state = 199;
+                this.match(CudaParser.T__39);
+                }
+                break;
+            case CudaParser.T__40:
+                {
+                this.state = 200;
+                this.match(CudaParser.T__40);
+                }
+                break;
+            case CudaParser.T__41:
+                {
+                this.state = 201;
+                this.match(CudaParser.T__41);
+                }
+                break;
+            case CudaParser.T__1:
+                {
+                this.state = 202;
+                this.match(CudaParser.T__1);
+                }
+                break;
+            case CudaParser.T__42:
+                {
+                this.state = 203;
+                this.match(CudaParser.T__42);
+                }
+                break;
+            case CudaParser.T__43:
+                {
+                this.state = 204;
+                this.match(CudaParser.T__43);
+                }
+                break;
+            case CudaParser.T__44:
+                {
+                this.state = 205;
+                this.match(CudaParser.T__44);
+                }
+                break;
+            case CudaParser.T__2:
+                {
+                this.state = 206;
+                this.match(CudaParser.T__2);
+                }
+                break;
+            case CudaParser.T__47:
+            case CudaParser.T__51:
+            case CudaParser.T__52:
+            case CudaParser.T__53:
+            case CudaParser.T__54:
+            case CudaParser.T__55:
+            case CudaParser.T__56:
+            case CudaParser.BuiltinType:
+            case CudaParser.Modifier:
+            case CudaParser.TypeMark:
+                {
+                this.state = 208;
+                this.errorHandler.sync(this);
+                alternative = 1;
+                do {
+                    switch (alternative) {
+                    case 1:
+                        {
+                        {
+                        this.state = 207;
+                        this.specifier();
+                        }
+                        }
+                        break;
+                    default:
+                        throw new antlr.NoViableAltException(this);
+                    }
+                    this.state = 210;
+                    this.errorHandler.sync(this);
+                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 15, this.context);
+                } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
+                this.state = 215;
+                this.errorHandler.sync(this);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 16, this.context);
+                while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
+                    if (alternative === 1) {
+                        {
+                        {
+                        this.state = 212;
+                        this.pointerOperator();
+                        }
+                        }
+                    }
+                    this.state = 217;
+                    this.errorHandler.sync(this);
+                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 16, this.context);
+                }
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public templateArguments(): TemplateArgumentsContext {
+        let localContext = new TemplateArgumentsContext(this.context, this.state);
+        this.enterRule(localContext, 14, CudaParser.RULE_templateArguments);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 220;
+            this.match(CudaParser.Open);
+            this.state = 229;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952806163) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 146431) !== 0)) {
+                {
+                this.state = 221;
+                this.templateArgument();
+                this.state = 226;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while (_la === 5) {
+                    {
+                    {
+                    this.state = 222;
+                    this.match(CudaParser.T__4);
+                    this.state = 223;
+                    this.templateArgument();
+                    }
+                    }
+                    this.state = 228;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                }
+            }
+
+            this.state = 231;
+            this.match(CudaParser.Close);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public templateArgument(): TemplateArgumentContext {
+        let localContext = new TemplateArgumentContext(this.context, this.state);
+        this.enterRule(localContext, 16, CudaParser.RULE_templateArgument);
+        try {
+            this.state = 235;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 20, this.context) ) {
+            case 1:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 233;
+                this.typeId();
+                }
+                break;
+            case 2:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 234;
+                this.expression(0);
+                }
+                break;
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public templateHead(): TemplateHeadContext {
+        let localContext = new TemplateHeadContext(this.context, this.state);
+        this.enterRule(localContext, 18, CudaParser.RULE_templateHead);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 237;
+            this.match(CudaParser.T__45);
+            this.state = 250;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 90) {
+                {
+                this.state = 238;
+                this.match(CudaParser.Open);
+                this.state = 247;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (((((_la - 47)) & ~0x1F) === 0 && ((1 << (_la - 47)) & 2019) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0)) {
+                    {
+                    this.state = 239;
+                    this.templateParameter();
+                    this.state = 244;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                    while (_la === 5) {
+                        {
+                        {
+                        this.state = 240;
+                        this.match(CudaParser.T__4);
+                        this.state = 241;
+                        this.templateParameter();
+                        }
+                        }
+                        this.state = 246;
+                        this.errorHandler.sync(this);
+                        _la = this.tokenStream.LA(1);
+                    }
+                    }
+                }
+
+                this.state = 249;
+                this.match(CudaParser.Close);
+                }
+            }
+
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public templateParameter(): TemplateParameterContext {
+        let localContext = new TemplateParameterContext(this.context, this.state);
+        this.enterRule(localContext, 20, CudaParser.RULE_templateParameter);
+        let _la: number;
+        try {
+            this.state = 261;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 26, this.context) ) {
+            case 1:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 252;
+                _la = this.tokenStream.LA(1);
+                if(!(_la === 47 || _la === 48)) {
+                this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                this.state = 254;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 82) {
+                    {
+                    this.state = 253;
+                    this.match(CudaParser.Identifier);
+                    }
+                }
+
+                this.state = 258;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 6) {
+                    {
+                    this.state = 256;
+                    this.match(CudaParser.T__5);
+                    this.state = 257;
+                    this.typeId();
+                    }
+                }
+
+                }
+                break;
+            case 2:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 260;
+                this.parameter();
+                }
+                break;
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public declaration(): DeclarationContext {
+        let localContext = new DeclarationContext(this.context, this.state);
+        this.enterRule(localContext, 22, CudaParser.RULE_declaration);
+        let _la: number;
+        try {
+            this.state = 316;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 34, this.context) ) {
+            case 1:
+                localContext = new AliasDeclarationContext(localContext);
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 263;
+                this.match(CudaParser.T__48);
+                this.state = 264;
+                this.match(CudaParser.Identifier);
+                this.state = 265;
+                this.match(CudaParser.T__5);
+                this.state = 266;
+                this.typeId();
+                this.state = 267;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 2:
+                localContext = new UsingDeclarationContext(localContext);
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 269;
+                this.match(CudaParser.T__48);
+                this.state = 271;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 50) {
+                    {
+                    this.state = 270;
+                    (localContext as UsingDeclarationContext)._directive = this.match(CudaParser.T__49);
+                    }
+                }
+
+                this.state = 274;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 89) {
+                    {
+                    this.state = 273;
+                    this.match(CudaParser.TypeMark);
+                    }
+                }
+
+                this.state = 276;
+                this.name();
+                this.state = 277;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 3:
+                localContext = new NamespaceAliasContext(localContext);
+                this.enterOuterAlt(localContext, 3);
+                {
+                this.state = 279;
+                this.match(CudaParser.T__49);
+                this.state = 280;
+                this.match(CudaParser.Identifier);
+                this.state = 281;
+                this.match(CudaParser.T__5);
+                this.state = 282;
+                this.name();
+                this.state = 283;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 4:
+                localContext = new StaticAssertionContext(localContext);
+                this.enterOuterAlt(localContext, 4);
+                {
+                this.state = 285;
+                this.match(CudaParser.T__50);
+                this.state = 286;
+                this.match(CudaParser.T__11);
+                this.state = 287;
+                this.expression(0);
+                this.state = 294;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 5) {
+                    {
+                    this.state = 288;
+                    this.match(CudaParser.T__4);
+                    this.state = 290;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                    do {
+                        {
+                        {
+                        this.state = 289;
+                        this.match(CudaParser.String);
+                        }
+                        }
+                        this.state = 292;
+                        this.errorHandler.sync(this);
+                        _la = this.tokenStream.LA(1);
+                    } while (_la === 84);
+                    }
+                }
+
+                this.state = 296;
+                this.match(CudaParser.T__12);
+                this.state = 297;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 5:
+                localContext = new SimpleDeclarationContext(localContext);
+                this.enterOuterAlt(localContext, 5);
+                {
+                this.state = 300;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                do {
+                    {
+                    {
+                    this.state = 299;
+                    this.specifier();
+                    }
+                    }
+                    this.state = 302;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
+                this.state = 312;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 285702) !== 0) || _la === 82) {
+                    {
+                    this.state = 304;
+                    this.initDeclarator();
+                    this.state = 309;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                    while (_la === 5) {
+                        {
+                        {
+                        this.state = 305;
+                        this.match(CudaParser.T__4);
+                        this.state = 306;
+                        this.initDeclarator();
+                        }
+                        }
+                        this.state = 311;
+                        this.errorHandler.sync(this);
+                        _la = this.tokenStream.LA(1);
+                    }
+                    }
+                }
+
+                this.state = 314;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public specifier(): SpecifierContext {
+        let localContext = new SpecifierContext(this.context, this.state);
+        this.enterRule(localContext, 24, CudaParser.RULE_specifier);
+        try {
+            this.state = 323;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.Modifier:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 318;
+                this.match(CudaParser.Modifier);
+                }
+                break;
+            case CudaParser.T__52:
+            case CudaParser.T__53:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 319;
+                this.attribute();
+                }
+                break;
+            case CudaParser.T__51:
+            case CudaParser.BuiltinType:
+            case CudaParser.TypeMark:
+                this.enterOuterAlt(localContext, 3);
+                {
+                this.state = 320;
+                this.simpleType();
+                }
+                break;
+            case CudaParser.T__47:
+            case CudaParser.T__54:
+            case CudaParser.T__55:
+                this.enterOuterAlt(localContext, 4);
+                {
+                this.state = 321;
+                this.classSpecifier();
+                }
+                break;
+            case CudaParser.T__56:
+                this.enterOuterAlt(localContext, 5);
+                {
+                this.state = 322;
+                this.enumSpecifier();
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public simpleType(): SimpleTypeContext {
+        let localContext = new SimpleTypeContext(this.context, this.state);
+        this.enterRule(localContext, 26, CudaParser.RULE_simpleType);
+        try {
+            this.state = 333;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.BuiltinType:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 325;
+                this.match(CudaParser.BuiltinType);
+                }
+                break;
+            case CudaParser.TypeMark:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 326;
+                this.match(CudaParser.TypeMark);
+                this.state = 327;
+                this.name();
+                }
+                break;
+            case CudaParser.T__51:
+                this.enterOuterAlt(localContext, 3);
+                {
+                this.state = 328;
+                this.match(CudaParser.T__51);
+                this.state = 329;
+                this.match(CudaParser.T__11);
+                this.state = 330;
+                this.commaExpression();
+                this.state = 331;
+                this.match(CudaParser.T__12);
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public attribute(): AttributeContext {
+        let localContext = new AttributeContext(this.context, this.state);
+        this.enterRule(localContext, 28, CudaParser.RULE_attribute);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 335;
+            localContext._keyword = this.tokenStream.LT(1);
+            _la = this.tokenStream.LA(1);
+            if(!(_la === 53 || _la === 54)) {
+                localContext._keyword = this.errorHandler.recoverInline(this);
+            }
+            else {
+                this.errorHandler.reportMatch(this);
+                this.consume();
+            }
+            this.state = 336;
+            this.match(CudaParser.T__11);
+            this.state = 337;
+            this.templateArgument();
+            this.state = 342;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 5) {
+                {
+                {
+                this.state = 338;
+                this.match(CudaParser.T__4);
+                this.state = 339;
+                this.templateArgument();
+                }
+                }
+                this.state = 344;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 345;
+            this.match(CudaParser.T__12);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public classSpecifier(): ClassSpecifierContext {
+        let localContext = new ClassSpecifierContext(this.context, this.state);
+        this.enterRule(localContext, 30, CudaParser.RULE_classSpecifier);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 347;
+            localContext._key = this.tokenStream.LT(1);
+            _la = this.tokenStream.LA(1);
+            if(!(((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 385) !== 0))) {
+                localContext._key = this.errorHandler.recoverInline(this);
+            }
+            else {
+                this.errorHandler.reportMatch(this);
+                this.consume();
+            }
+            this.state = 351;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 53 || _la === 54) {
+                {
+                {
+                this.state = 348;
+                this.attribute();
+                }
+                }
+                this.state = 353;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 355;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 10 || _la === 11 || _la === 82) {
+                {
+                this.state = 354;
+                this.name();
+                }
+            }
+
+            this.state = 366;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 4) {
+                {
+                this.state = 357;
+                this.match(CudaParser.T__3);
+                this.state = 358;
+                this.baseClass();
+                this.state = 363;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while (_la === 5) {
+                    {
+                    {
+                    this.state = 359;
+                    this.match(CudaParser.T__4);
+                    this.state = 360;
+                    this.baseClass();
+                    }
+                    }
+                    this.state = 365;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                }
+            }
+
+            this.state = 368;
+            this.match(CudaParser.ClassBody);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public baseClass(): BaseClassContext {
+        let localContext = new BaseClassContext(this.context, this.state);
+        this.enterRule(localContext, 32, CudaParser.RULE_baseClass);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 373;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 88) {
+                {
+                {
+                this.state = 370;
+                this.match(CudaParser.Modifier);
+                }
+                }
+                this.state = 375;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 377;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 89) {
+                {
+                this.state = 376;
+                this.match(CudaParser.TypeMark);
+                }
+            }
+
+            this.state = 379;
+            this.name();
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public enumSpecifier(): EnumSpecifierContext {
+        let localContext = new EnumSpecifierContext(this.context, this.state);
+        this.enterRule(localContext, 34, CudaParser.RULE_enumSpecifier);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 381;
+            this.match(CudaParser.T__56);
+            this.state = 383;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 48 || _la === 55) {
+                {
+                this.state = 382;
+                localContext._scoped = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!(_la === 48 || _la === 55)) {
+                    localContext._scoped = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                }
+            }
+
+            this.state = 386;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 82) {
+                {
+                this.state = 385;
+                this.match(CudaParser.Identifier);
+                }
+            }
+
+            this.state = 394;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 4) {
+                {
+                this.state = 388;
+                this.match(CudaParser.T__3);
+                this.state = 390;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                do {
+                    {
+                    {
+                    this.state = 389;
+                    this.simpleType();
+                    }
+                    }
+                    this.state = 392;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                } while (_la === 52 || _la === 87 || _la === 89);
+                }
+            }
+
+            this.state = 396;
+            this.match(CudaParser.T__57);
+            this.state = 403;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 82) {
+                {
+                {
+                this.state = 397;
+                this.enumerator();
+                this.state = 399;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 5) {
+                    {
+                    this.state = 398;
+                    this.match(CudaParser.T__4);
+                    }
+                }
+
+                }
+                }
+                this.state = 405;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 406;
+            this.match(CudaParser.T__58);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public enumerator(): EnumeratorContext {
+        let localContext = new EnumeratorContext(this.context, this.state);
+        this.enterRule(localContext, 36, CudaParser.RULE_enumerator);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 408;
+            this.match(CudaParser.Identifier);
+            this.state = 411;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 6) {
+                {
+                this.state = 409;
+                this.match(CudaParser.T__5);
+                this.state = 410;
+                this.expression(0);
+                }
+            }
+
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public initDeclarator(): InitDeclaratorContext {
+        let localContext = new InitDeclaratorContext(this.context, this.state);
+        this.enterRule(localContext, 38, CudaParser.RULE_initDeclarator);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 430;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 53, this.context) ) {
+            case 1:
+                {
+                this.state = 413;
+                this.declarator();
+                }
+                break;
+            case 2:
+                {
+                this.state = 417;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
+                    {
+                    {
+                    this.state = 414;
+                    this.pointerOperator();
+                    }
+                    }
+                    this.state = 419;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                this.state = 420;
+                this.match(CudaParser.T__13);
+                this.state = 421;
+                this.match(CudaParser.Identifier);
+                this.state = 426;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while (_la === 5) {
+                    {
+                    {
+                    this.state = 422;
+                    this.match(CudaParser.T__4);
+                    this.state = 423;
+                    this.match(CudaParser.Identifier);
+                    }
+                    }
+                    this.state = 428;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                this.state = 429;
+                this.match(CudaParser.T__14);
+                }
+                break;
+            }
+            this.state = 434;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 54, this.context) ) {
+            case 1:
+                {
+                this.state = 432;
+                this.match(CudaParser.T__3);
+                this.state = 433;
+                localContext._width = this.expression(0);
+                }
+                break;
+            }
+            this.state = 437;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 6 || _la === 12 || _la === 58) {
+                {
+                this.state = 436;
+                this.initializer();
+                }
+            }
+
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public declarator(): DeclaratorContext {
+        let localContext = new DeclaratorContext(this.context, this.state);
+        this.enterRule(localContext, 40, CudaParser.RULE_declarator);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 442;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
+                {
+                {
+                this.state = 439;
+                this.pointerOperator();
+                }
+                }
+                this.state = 444;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 452;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.T__9:
+            case CudaParser.T__10:
+            case CudaParser.Identifier:
+                {
+                this.state = 445;
+                this.name();
+                }
+                break;
+            case CudaParser.T__11:
+                {
+                this.state = 446;
+                this.match(CudaParser.T__11);
+                this.state = 447;
+                localContext._nested = this.declarator();
+                this.state = 448;
+                this.match(CudaParser.T__12);
+                this.state = 450;
+                this.errorHandler.sync(this);
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 57, this.context) ) {
+                case 1:
+                    {
+                    this.state = 449;
+                    this.parameters();
+                    }
+                    break;
+                }
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+            this.state = 457;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 14) {
+                {
+                {
+                this.state = 454;
+                this.arrayBound();
+                }
+                }
+                this.state = 459;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public abstractDeclarator(): AbstractDeclaratorContext {
+        let localContext = new AbstractDeclaratorContext(this.context, this.state);
+        this.enterRule(localContext, 42, CudaParser.RULE_abstractDeclarator);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 463;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
+                {
+                {
+                this.state = 460;
+                this.pointerOperator();
+                }
+                }
+                this.state = 465;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 477;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 12) {
+                {
+                this.state = 466;
+                this.match(CudaParser.T__11);
+                this.state = 468;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                do {
+                    {
+                    {
+                    this.state = 467;
+                    localContext._pointerOperator = this.pointerOperator();
+                    localContext._inner.push(localContext._pointerOperator!);
+                    }
+                    }
+                    this.state = 470;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                } while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0));
+                this.state = 472;
+                this.match(CudaParser.T__12);
+                this.state = 475;
+                this.errorHandler.sync(this);
+                switch (this.tokenStream.LA(1)) {
+                case CudaParser.T__11:
+                    {
+                    this.state = 473;
+                    this.parameters();
+                    }
+                    break;
+                case CudaParser.T__13:
+                    {
+                    this.state = 474;
+                    this.arrayBound();
+                    }
+                    break;
+                default:
+                    throw new antlr.NoViableAltException(this);
+                }
+                }
+            }
+
+            this.state = 482;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 14) {
+                {
+                {
+                this.state = 479;
+                this.arrayBound();
+                }
+                }
+                this.state = 484;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public pointerOperator(): PointerOperatorContext {
+        let localContext = new PointerOperatorContext(this.context, this.state);
+        this.enterRule(localContext, 44, CudaParser.RULE_pointerOperator);
+        let _la: number;
+        try {
+            let alternative: number;
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 485;
+            localContext._operator = this.tokenStream.LT(1);
+            _la = this.tokenStream.LA(1);
+            if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0))) {
+                localContext._operator = this.errorHandler.recoverInline(this);
+            }
+            else {
+                this.errorHandler.reportMatch(this);
+                this.consume();
+            }
+            this.state = 489;
+            this.errorHandler.sync(this);
+            alternative = this.interpreter.adaptivePredict(this.tokenStream, 65, this.context);
+            while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
+                if (alternative === 1) {
+                    {
+                    {
+                    this.state = 486;
+                    this.match(CudaParser.Modifier);
+                    }
+                    }
+                }
+                this.state = 491;
+                this.errorHandler.sync(this);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 65, this.context);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public arrayBound(): ArrayBoundContext {
+        let localContext = new ArrayBoundContext(this.context, this.state);
+        this.enterRule(localContext, 46, CudaParser.RULE_arrayBound);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 492;
+            this.match(CudaParser.T__13);
+            this.state = 494;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952790275) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+                {
+                this.state = 493;
+                this.expression(0);
+                }
+            }
+
+            this.state = 496;
+            this.match(CudaParser.T__14);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public typeId(): TypeIdContext {
+        let localContext = new TypeIdContext(this.context, this.state);
+        this.enterRule(localContext, 48, CudaParser.RULE_typeId);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 499;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            do {
+                {
+                {
+                this.state = 498;
+                this.specifier();
+                }
+                }
+                this.state = 501;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
+            this.state = 503;
+            this.abstractDeclarator();
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public parameters(): ParametersContext {
+        let localContext = new ParametersContext(this.context, this.state);
+        this.enterRule(localContext, 50, CudaParser.RULE_parameters);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 505;
+            this.match(CudaParser.T__11);
+            this.state = 514;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0)) {
+                {
+                this.state = 506;
+                this.parameter();
+                this.state = 511;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while (_la === 5) {
+                    {
+                    {
+                    this.state = 507;
+                    this.match(CudaParser.T__4);
+                    this.state = 508;
+                    this.parameter();
+                    }
+                    }
+                    this.state = 513;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                }
+            }
+
+            this.state = 516;
+            this.match(CudaParser.T__12);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public parameter(): ParameterContext {
+        let localContext = new ParameterContext(this.context, this.state);
+        this.enterRule(localContext, 52, CudaParser.RULE_parameter);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 519;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            do {
+                {
+                {
+                this.state = 518;
+                this.specifier();
+                }
+                }
+                this.state = 521;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
+            this.state = 525;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 71, this.context) ) {
+            case 1:
+                {
+                this.state = 523;
+                this.declarator();
+                }
+                break;
+            case 2:
+                {
+                this.state = 524;
+                this.abstractDeclarator();
+                }
+                break;
+            }
+            this.state = 529;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 6) {
+                {
+                this.state = 527;
+                this.match(CudaParser.T__5);
+                this.state = 528;
+                this.clause();
+                }
+            }
+
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public memberInitializer(): MemberInitializerContext {
+        let localContext = new MemberInitializerContext(this.context, this.state);
+        this.enterRule(localContext, 54, CudaParser.RULE_memberInitializer);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 532;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 89) {
+                {
+                this.state = 531;
+                this.match(CudaParser.TypeMark);
+                }
+            }
+
+            this.state = 534;
+            this.name();
+            this.state = 537;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.T__11:
+                {
+                this.state = 535;
+                this.argumentList();
+                }
+                break;
+            case CudaParser.T__57:
+                {
+                this.state = 536;
+                this.bracedList();
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public initializer(): InitializerContext {
+        let localContext = new InitializerContext(this.context, this.state);
+        this.enterRule(localContext, 56, CudaParser.RULE_initializer);
+        try {
+            this.state = 543;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.T__5:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 539;
+                this.match(CudaParser.T__5);
+                this.state = 540;
+                this.clause();
+                }
+                break;
+            case CudaParser.T__11:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 541;
+                this.argumentList();
+                }
+                break;
+            case CudaParser.T__57:
+                this.enterOuterAlt(localContext, 3);
+                {
+                this.state = 542;
+                this.bracedList();
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public clause(): ClauseContext {
+        let localContext = new ClauseContext(this.context, this.state);
+        this.enterRule(localContext, 58, CudaParser.RULE_clause);
+        try {
+            this.state = 547;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.T__0:
+            case CudaParser.T__9:
+            case CudaParser.T__10:
+            case CudaParser.T__11:
+            case CudaParser.T__13:
+            case CudaParser.T__15:
+            case CudaParser.T__16:
+            case CudaParser.T__17:
+            case CudaParser.T__22:
+            case CudaParser.T__23:
+            case CudaParser.T__43:
+            case CudaParser.T__44:
+            case CudaParser.T__51:
+            case CudaParser.T__71:
+            case CudaParser.T__72:
+            case CudaParser.T__74:
+            case CudaParser.T__75:
+            case CudaParser.T__76:
+            case CudaParser.T__77:
+            case CudaParser.T__78:
+            case CudaParser.T__79:
+            case CudaParser.T__80:
+            case CudaParser.Identifier:
+            case CudaParser.Number:
+            case CudaParser.String:
+            case CudaParser.Character:
+            case CudaParser.BuiltinType:
+            case CudaParser.TypeMark:
+            case CudaParser.Unsupported:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 545;
+                this.expression(0);
+                }
+                break;
+            case CudaParser.T__57:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 546;
+                this.bracedList();
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public argumentList(): ArgumentListContext {
+        let localContext = new ArgumentListContext(this.context, this.state);
+        this.enterRule(localContext, 60, CudaParser.RULE_argumentList);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 549;
+            this.match(CudaParser.T__11);
+            this.state = 558;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952806659) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+                {
+                this.state = 550;
+                this.clause();
+                this.state = 555;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while (_la === 5) {
+                    {
+                    {
+                    this.state = 551;
+                    this.match(CudaParser.T__4);
+                    this.state = 552;
+                    this.clause();
+                    }
+                    }
+                    this.state = 557;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                }
+            }
+
+            this.state = 560;
+            this.match(CudaParser.T__12);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public bracedList(): BracedListContext {
+        let localContext = new BracedListContext(this.context, this.state);
+        this.enterRule(localContext, 62, CudaParser.RULE_bracedList);
+        let _la: number;
+        try {
+            let alternative: number;
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 562;
+            this.match(CudaParser.T__57);
+            this.state = 574;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952872195) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+                {
+                this.state = 563;
+                this.listItem();
+                this.state = 568;
+                this.errorHandler.sync(this);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 79, this.context);
+                while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
+                    if (alternative === 1) {
+                        {
+                        {
+                        this.state = 564;
+                        this.match(CudaParser.T__4);
+                        this.state = 565;
+                        this.listItem();
+                        }
+                        }
+                    }
+                    this.state = 570;
+                    this.errorHandler.sync(this);
+                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 79, this.context);
+                }
+                this.state = 572;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 5) {
+                    {
+                    this.state = 571;
+                    this.match(CudaParser.T__4);
+                    }
+                }
+
+                }
+            }
+
+            this.state = 576;
+            this.match(CudaParser.T__58);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public listItem(): ListItemContext {
+        let localContext = new ListItemContext(this.context, this.state);
+        this.enterRule(localContext, 64, CudaParser.RULE_listItem);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 581;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 60) {
+                {
+                this.state = 578;
+                this.match(CudaParser.T__59);
+                this.state = 579;
+                this.match(CudaParser.Identifier);
+                this.state = 580;
+                this.match(CudaParser.T__5);
+                }
+            }
+
+            this.state = 583;
+            this.clause();
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public block(): BlockContext {
+        let localContext = new BlockContext(this.context, this.state);
+        this.enterRule(localContext, 66, CudaParser.RULE_block);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 585;
+            this.match(CudaParser.T__57);
+            this.state = 589;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648770) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 3220865011) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 147455) !== 0)) {
+                {
+                {
+                this.state = 586;
+                this.statement();
+                }
+                }
+                this.state = 591;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            this.state = 592;
+            this.match(CudaParser.T__58);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public statement(): StatementContext {
+        let localContext = new StatementContext(this.context, this.state);
+        this.enterRule(localContext, 68, CudaParser.RULE_statement);
+        let _la: number;
+        try {
+            this.state = 682;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 95, this.context) ) {
+            case 1:
+                localContext = new BlockStatementContext(localContext);
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 594;
+                this.block();
+                }
+                break;
+            case 2:
+                localContext = new IfStatementContext(localContext);
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 595;
+                this.match(CudaParser.T__60);
+                this.state = 597;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 88) {
+                    {
+                    this.state = 596;
+                    this.match(CudaParser.Modifier);
+                    }
+                }
+
+                this.state = 599;
+                this.match(CudaParser.T__11);
+                this.state = 601;
+                this.errorHandler.sync(this);
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 85, this.context) ) {
+                case 1:
+                    {
+                    this.state = 600;
+                    this.simpleStatement();
+                    }
+                    break;
+                }
+                this.state = 603;
+                this.condition();
+                this.state = 604;
+                this.match(CudaParser.T__12);
+                this.state = 605;
+                this.statement();
+                this.state = 608;
+                this.errorHandler.sync(this);
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 86, this.context) ) {
+                case 1:
+                    {
+                    this.state = 606;
+                    this.match(CudaParser.T__61);
+                    this.state = 607;
+                    this.statement();
+                    }
+                    break;
+                }
+                }
+                break;
+            case 3:
+                localContext = new SwitchStatementContext(localContext);
+                this.enterOuterAlt(localContext, 3);
+                {
+                this.state = 610;
+                this.match(CudaParser.T__62);
+                this.state = 611;
+                this.match(CudaParser.T__11);
+                this.state = 613;
+                this.errorHandler.sync(this);
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 87, this.context) ) {
+                case 1:
+                    {
+                    this.state = 612;
+                    this.simpleStatement();
+                    }
+                    break;
+                }
+                this.state = 615;
+                this.condition();
+                this.state = 616;
+                this.match(CudaParser.T__12);
+                this.state = 617;
+                this.statement();
+                }
+                break;
+            case 4:
+                localContext = new WhileStatementContext(localContext);
+                this.enterOuterAlt(localContext, 4);
+                {
+                this.state = 619;
+                this.match(CudaParser.T__63);
+                this.state = 620;
+                this.match(CudaParser.T__11);
+                this.state = 621;
+                this.condition();
+                this.state = 622;
+                this.match(CudaParser.T__12);
+                this.state = 623;
+                this.statement();
+                }
+                break;
+            case 5:
+                localContext = new DoStatementContext(localContext);
+                this.enterOuterAlt(localContext, 5);
+                {
+                this.state = 625;
+                this.match(CudaParser.T__64);
+                this.state = 626;
+                this.statement();
+                this.state = 627;
+                this.match(CudaParser.T__63);
+                this.state = 628;
+                this.match(CudaParser.T__11);
+                this.state = 629;
+                this.commaExpression();
+                this.state = 630;
+                this.match(CudaParser.T__12);
+                this.state = 631;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 6:
+                localContext = new RangeStatementContext(localContext);
+                this.enterOuterAlt(localContext, 6);
+                {
+                this.state = 633;
+                this.match(CudaParser.T__65);
+                this.state = 634;
+                this.match(CudaParser.T__11);
+                this.state = 636;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                do {
+                    {
+                    {
+                    this.state = 635;
+                    this.specifier();
+                    }
+                    }
+                    this.state = 638;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
+                this.state = 640;
+                this.initDeclarator();
+                this.state = 641;
+                this.match(CudaParser.T__3);
+                this.state = 642;
+                this.clause();
+                this.state = 643;
+                this.match(CudaParser.T__12);
+                this.state = 644;
+                this.statement();
+                }
+                break;
+            case 7:
+                localContext = new ForStatementContext(localContext);
+                this.enterOuterAlt(localContext, 7);
+                {
+                this.state = 646;
+                this.match(CudaParser.T__65);
+                this.state = 647;
+                this.match(CudaParser.T__11);
+                this.state = 648;
+                this.simpleStatement();
+                this.state = 650;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952806163) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 146431) !== 0)) {
+                    {
+                    this.state = 649;
+                    this.condition();
+                    }
+                }
+
+                this.state = 652;
+                this.match(CudaParser.T__8);
+                this.state = 654;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952790275) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+                    {
+                    this.state = 653;
+                    this.commaExpression();
+                    }
+                }
+
+                this.state = 656;
+                this.match(CudaParser.T__12);
+                this.state = 657;
+                this.statement();
+                }
+                break;
+            case 8:
+                localContext = new ReturnStatementContext(localContext);
+                this.enterOuterAlt(localContext, 8);
+                {
+                this.state = 659;
+                this.match(CudaParser.T__66);
+                this.state = 662;
+                this.errorHandler.sync(this);
+                switch (this.tokenStream.LA(1)) {
+                case CudaParser.T__0:
+                case CudaParser.T__9:
+                case CudaParser.T__10:
+                case CudaParser.T__11:
+                case CudaParser.T__13:
+                case CudaParser.T__15:
+                case CudaParser.T__16:
+                case CudaParser.T__17:
+                case CudaParser.T__22:
+                case CudaParser.T__23:
+                case CudaParser.T__43:
+                case CudaParser.T__44:
+                case CudaParser.T__51:
+                case CudaParser.T__71:
+                case CudaParser.T__72:
+                case CudaParser.T__74:
+                case CudaParser.T__75:
+                case CudaParser.T__76:
+                case CudaParser.T__77:
+                case CudaParser.T__78:
+                case CudaParser.T__79:
+                case CudaParser.T__80:
+                case CudaParser.Identifier:
+                case CudaParser.Number:
+                case CudaParser.String:
+                case CudaParser.Character:
+                case CudaParser.BuiltinType:
+                case CudaParser.TypeMark:
+                case CudaParser.Unsupported:
+                    {
+                    this.state = 660;
+                    this.commaExpression();
+                    }
+                    break;
+                case CudaParser.T__57:
+                    {
+                    this.state = 661;
+                    this.bracedList();
+                    }
+                    break;
+                case CudaParser.T__8:
+                    break;
+                default:
+                    break;
+                }
+                this.state = 664;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 9:
+                localContext = new JumpStatementContext(localContext);
+                this.enterOuterAlt(localContext, 9);
+                {
+                this.state = 665;
+                (localContext as JumpStatementContext)._keyword = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!(((((_la - 68)) & ~0x1F) === 0 && ((1 << (_la - 68)) & 7) !== 0))) {
+                    (localContext as JumpStatementContext)._keyword = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                this.state = 667;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 82) {
+                    {
+                    this.state = 666;
+                    this.match(CudaParser.Identifier);
+                    }
+                }
+
+                this.state = 669;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 10:
+                localContext = new LabelStatementContext(localContext);
+                this.enterOuterAlt(localContext, 10);
+                {
+                this.state = 674;
+                this.errorHandler.sync(this);
+                switch (this.tokenStream.LA(1)) {
+                case CudaParser.T__70:
+                    {
+                    this.state = 670;
+                    this.match(CudaParser.T__70);
+                    this.state = 671;
+                    this.expression(0);
+                    }
+                    break;
+                case CudaParser.T__6:
+                    {
+                    this.state = 672;
+                    this.match(CudaParser.T__6);
+                    }
+                    break;
+                case CudaParser.Identifier:
+                    {
+                    this.state = 673;
+                    this.match(CudaParser.Identifier);
+                    }
+                    break;
+                default:
+                    throw new antlr.NoViableAltException(this);
+                }
+                this.state = 676;
+                this.match(CudaParser.T__3);
+                }
+                break;
+            case 11:
+                localContext = new PragmaStatementContext(localContext);
+                this.enterOuterAlt(localContext, 11);
+                {
+                this.state = 677;
+                this.match(CudaParser.Pragma);
+                this.state = 679;
+                this.errorHandler.sync(this);
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 94, this.context) ) {
+                case 1:
+                    {
+                    this.state = 678;
+                    this.statement();
+                    }
+                    break;
+                }
+                }
+                break;
+            case 12:
+                localContext = new PlainStatementContext(localContext);
+                this.enterOuterAlt(localContext, 12);
+                {
+                this.state = 681;
+                this.simpleStatement();
+                }
+                break;
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public simpleStatement(): SimpleStatementContext {
+        let localContext = new SimpleStatementContext(this.context, this.state);
+        this.enterRule(localContext, 70, CudaParser.RULE_simpleStatement);
+        let _la: number;
+        try {
+            this.state = 689;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 97, this.context) ) {
+            case 1:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 685;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952790275) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+                    {
+                    this.state = 684;
+                    this.commaExpression();
+                    }
+                }
+
+                this.state = 687;
+                this.match(CudaParser.T__8);
+                }
+                break;
+            case 2:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 688;
+                this.declaration();
+                }
+                break;
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public condition(): ConditionContext {
+        let localContext = new ConditionContext(this.context, this.state);
+        this.enterRule(localContext, 72, CudaParser.RULE_condition);
+        let _la: number;
+        try {
+            this.state = 699;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 99, this.context) ) {
+            case 1:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 691;
+                this.commaExpression();
+                }
+                break;
+            case 2:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 693;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                do {
+                    {
+                    {
+                    this.state = 692;
+                    this.specifier();
+                    }
+                    }
+                    this.state = 695;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
+                this.state = 697;
+                this.initDeclarator();
+                }
+                break;
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public commaExpression(): CommaExpressionContext {
+        let localContext = new CommaExpressionContext(this.context, this.state);
+        this.enterRule(localContext, 74, CudaParser.RULE_commaExpression);
+        let _la: number;
+        try {
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 701;
+            this.expression(0);
+            this.state = 706;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            while (_la === 5) {
+                {
+                {
+                this.state = 702;
+                this.match(CudaParser.T__4);
+                this.state = 703;
+                this.expression(0);
+                }
+                }
+                this.state = 708;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+
+    public expression(): ExpressionContext;
+    public expression(_p: number): ExpressionContext;
+    public expression(_p?: number): ExpressionContext {
+        if (_p === undefined) {
+            _p = 0;
+        }
+
+        let parentContext = this.context;
+        let parentState = this.state;
+        let localContext = new ExpressionContext(this.context, parentState);
+        let previousContext = localContext;
+        let _startState = 76;
+        this.enterRecursionRule(localContext, 76, CudaParser.RULE_expression, _p);
+        let _la: number;
+        try {
+            let alternative: number;
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 728;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 101, this.context) ) {
+            case 1:
+                {
+                localContext = new PrimaryExpressionContext(localContext);
+                this.context = localContext;
+                previousContext = localContext;
+
+                this.state = 710;
+                this.primary();
+                }
+                break;
+            case 2:
+                {
+                localContext = new SizeExpressionContext(localContext);
+                this.context = localContext;
+                previousContext = localContext;
+                this.state = 711;
+                (localContext as SizeExpressionContext)._operator = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!(_la === 72 || _la === 73)) {
+                    (localContext as SizeExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                this.state = 712;
+                this.match(CudaParser.T__11);
+                this.state = 713;
+                this.typeId();
+                this.state = 714;
+                this.match(CudaParser.T__12);
+                }
+                break;
+            case 3:
+                {
+                localContext = new CompoundLiteralContext(localContext);
+                this.context = localContext;
+                previousContext = localContext;
+                this.state = 716;
+                this.match(CudaParser.T__11);
+                this.state = 717;
+                this.typeId();
+                this.state = 718;
+                this.match(CudaParser.T__12);
+                this.state = 719;
+                this.bracedList();
+                }
+                break;
+            case 4:
+                {
+                localContext = new CastExpressionContext(localContext);
+                this.context = localContext;
+                previousContext = localContext;
+                this.state = 721;
+                this.match(CudaParser.T__11);
+                this.state = 722;
+                this.typeId();
+                this.state = 723;
+                this.match(CudaParser.T__12);
+                this.state = 724;
+                this.expression(14);
+                }
+                break;
+            case 5:
+                {
+                localContext = new PrefixExpressionContext(localContext);
+                this.context = localContext;
+                previousContext = localContext;
+                this.state = 726;
+                (localContext as PrefixExpressionContext)._operator = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 25624578) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 268435459) !== 0))) {
+                    (localContext as PrefixExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                this.state = 727;
+                this.expression(13);
+                }
+                break;
+            }
+            this.context!.stop = this.tokenStream.LT(-1);
+            this.state = 786;
+            this.errorHandler.sync(this);
+            alternative = this.interpreter.adaptivePredict(this.tokenStream, 104, this.context);
+            while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
+                if (alternative === 1) {
+                    if (this.parseListeners != null) {
+                        this.triggerExitRuleEvent();
+                    }
+                    previousContext = localContext;
+                    {
+                    this.state = 784;
+                    this.errorHandler.sync(this);
+                    switch (this.interpreter.adaptivePredict(this.tokenStream, 103, this.context) ) {
+                    case 1:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 730;
+                        if (!(this.precpred(this.context, 12))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 12)");
+                        }
+                        this.state = 731;
+                        (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 1835008) !== 0))) {
+                            (localContext as BinaryExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        this.state = 732;
+                        this.expression(13);
+                        }
+                        break;
+                    case 2:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 733;
+                        if (!(this.precpred(this.context, 11))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 11)");
+                        }
+                        this.state = 734;
+                        (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!(_la === 16 || _la === 17)) {
+                            (localContext as BinaryExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        this.state = 735;
+                        this.expression(12);
+                        }
+                        break;
+                    case 3:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 736;
+                        if (!(this.precpred(this.context, 10))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 10)");
+                        }
+                        this.state = 737;
+                        (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!(_la === 35 || _la === 36)) {
+                            (localContext as BinaryExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        this.state = 738;
+                        this.expression(11);
+                        }
+                        break;
+                    case 4:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 739;
+                        if (!(this.precpred(this.context, 9))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 9)");
+                        }
+                        this.state = 740;
+                        (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!(((((_la - 25)) & ~0x1F) === 0 && ((1 << (_la - 25)) & 196611) !== 0))) {
+                            (localContext as BinaryExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        this.state = 741;
+                        this.expression(10);
+                        }
+                        break;
+                    case 5:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 742;
+                        if (!(this.precpred(this.context, 8))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 8)");
+                        }
+                        this.state = 743;
+                        (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!(_la === 39 || _la === 40)) {
+                            (localContext as BinaryExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        this.state = 744;
+                        this.expression(9);
+                        }
+                        break;
+                    case 6:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 745;
+                        if (!(this.precpred(this.context, 7))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 7)");
+                        }
+                        this.state = 746;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
+                        this.state = 747;
+                        this.expression(8);
+                        }
+                        break;
+                    case 7:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 748;
+                        if (!(this.precpred(this.context, 6))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 6)");
+                        }
+                        this.state = 749;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
+                        this.state = 750;
+                        this.expression(7);
+                        }
+                        break;
+                    case 8:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 751;
+                        if (!(this.precpred(this.context, 5))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 5)");
+                        }
+                        this.state = 752;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
+                        this.state = 753;
+                        this.expression(6);
+                        }
+                        break;
+                    case 9:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 754;
+                        if (!(this.precpred(this.context, 4))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 4)");
+                        }
+                        this.state = 755;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
+                        this.state = 756;
+                        this.expression(5);
+                        }
+                        break;
+                    case 10:
+                        {
+                        localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 757;
+                        if (!(this.precpred(this.context, 3))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 3)");
+                        }
+                        this.state = 758;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
+                        this.state = 759;
+                        this.expression(4);
+                        }
+                        break;
+                    case 11:
+                        {
+                        localContext = new AssignmentExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 760;
+                        if (!(this.precpred(this.context, 2))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 2)");
+                        }
+                        this.state = 766;
+                        this.errorHandler.sync(this);
+                        switch (this.tokenStream.LA(1)) {
+                        case CudaParser.T__73:
+                            {
+                            this.state = 761;
+                            (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__73);
+                            this.state = 762;
+                            this.commaExpression();
+                            this.state = 763;
+                            this.match(CudaParser.T__3);
+                            }
+                            break;
+                        case CudaParser.T__5:
+                        case CudaParser.T__26:
+                        case CudaParser.T__27:
+                        case CudaParser.T__28:
+                        case CudaParser.T__29:
+                        case CudaParser.T__30:
+                        case CudaParser.T__31:
+                        case CudaParser.T__32:
+                        case CudaParser.T__33:
+                        case CudaParser.T__36:
+                        case CudaParser.T__37:
+                            {
+                            this.state = 765;
+                            (localContext as AssignmentExpressionContext)._operator = this.tokenStream.LT(1);
+                            _la = this.tokenStream.LA(1);
+                            if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 4160749632) !== 0) || ((((_la - 32)) & ~0x1F) === 0 && ((1 << (_la - 32)) & 103) !== 0))) {
+                                (localContext as AssignmentExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                            }
+                            else {
+                                this.errorHandler.reportMatch(this);
+                                this.consume();
+                            }
+                            }
+                            break;
+                        default:
+                            throw new antlr.NoViableAltException(this);
+                        }
+                        this.state = 768;
+                        this.expression(2);
+                        }
+                        break;
+                    case 12:
+                        {
+                        localContext = new IndexExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 769;
+                        if (!(this.precpred(this.context, 20))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 20)");
+                        }
+                        this.state = 770;
+                        this.match(CudaParser.T__13);
+                        this.state = 771;
+                        this.commaExpression();
+                        this.state = 772;
+                        this.match(CudaParser.T__14);
+                        }
+                        break;
+                    case 13:
+                        {
+                        localContext = new CallExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 774;
+                        if (!(this.precpred(this.context, 19))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 19)");
+                        }
+                        this.state = 775;
+                        this.argumentList();
+                        }
+                        break;
+                    case 14:
+                        {
+                        localContext = new MemberExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 776;
+                        if (!(this.precpred(this.context, 18))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 18)");
+                        }
+                        this.state = 777;
+                        (localContext as MemberExpressionContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!(_la === 3 || _la === 60)) {
+                            (localContext as MemberExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        this.state = 778;
+                        this.name();
+                        }
+                        break;
+                    case 15:
+                        {
+                        localContext = new PostfixExpressionContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 779;
+                        if (!(this.precpred(this.context, 17))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 17)");
+                        }
+                        this.state = 780;
+                        (localContext as PostfixExpressionContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!(_la === 44 || _la === 45)) {
+                            (localContext as PostfixExpressionContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        }
+                        break;
+                    case 16:
+                        {
+                        localContext = new ListAssignmentContext(new ExpressionContext(parentContext, parentState));
+                        this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
+                        this.state = 781;
+                        if (!(this.precpred(this.context, 1))) {
+                            throw this.createFailedPredicateException("this.precpred(this.context, 1)");
+                        }
+                        this.state = 782;
+                        (localContext as ListAssignmentContext)._operator = this.tokenStream.LT(1);
+                        _la = this.tokenStream.LA(1);
+                        if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 2013265984) !== 0))) {
+                            (localContext as ListAssignmentContext)._operator = this.errorHandler.recoverInline(this);
+                        }
+                        else {
+                            this.errorHandler.reportMatch(this);
+                            this.consume();
+                        }
+                        this.state = 783;
+                        this.bracedList();
+                        }
+                        break;
+                    }
+                    }
+                }
+                this.state = 788;
+                this.errorHandler.sync(this);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 104, this.context);
+            }
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.unrollRecursionContexts(parentContext);
+        }
+        return localContext;
+    }
+    public primary(): PrimaryContext {
+        let localContext = new PrimaryContext(this.context, this.state);
+        this.enterRule(localContext, 78, CudaParser.RULE_primary);
+        let _la: number;
+        try {
+            let alternative: number;
+            this.state = 845;
+            this.errorHandler.sync(this);
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.T__74:
+            case CudaParser.T__75:
+            case CudaParser.T__76:
+            case CudaParser.T__77:
+            case CudaParser.Number:
+            case CudaParser.Character:
+            case CudaParser.Unsupported:
+                localContext = new AtomContext(localContext);
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 789;
+                _la = this.tokenStream.LA(1);
+                if(!(((((_la - 75)) & ~0x1F) === 0 && ((1 << (_la - 75)) & 263439) !== 0))) {
+                this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                }
+                break;
+            case CudaParser.String:
+                localContext = new StringLiteralContext(localContext);
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 791;
+                this.errorHandler.sync(this);
+                alternative = 1;
+                do {
+                    switch (alternative) {
+                    case 1:
+                        {
+                        {
+                        this.state = 790;
+                        this.match(CudaParser.String);
+                        }
+                        }
+                        break;
+                    default:
+                        throw new antlr.NoViableAltException(this);
+                    }
+                    this.state = 793;
+                    this.errorHandler.sync(this);
+                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 105, this.context);
+                } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
+                }
+                break;
+            case CudaParser.T__9:
+            case CudaParser.T__10:
+            case CudaParser.Identifier:
+                localContext = new NameReferenceContext(localContext);
+                this.enterOuterAlt(localContext, 3);
+                {
+                this.state = 795;
+                this.name();
+                }
+                break;
+            case CudaParser.T__11:
+                localContext = new ParenthesizedContext(localContext);
+                this.enterOuterAlt(localContext, 4);
+                {
+                this.state = 796;
+                this.match(CudaParser.T__11);
+                this.state = 797;
+                this.commaExpression();
+                this.state = 798;
+                this.match(CudaParser.T__12);
+                }
+                break;
+            case CudaParser.T__51:
+            case CudaParser.BuiltinType:
+            case CudaParser.TypeMark:
+                localContext = new ConstructionContext(localContext);
+                this.enterOuterAlt(localContext, 5);
+                {
+                this.state = 800;
+                this.simpleType();
+                this.state = 803;
+                this.errorHandler.sync(this);
+                switch (this.tokenStream.LA(1)) {
+                case CudaParser.T__11:
+                    {
+                    this.state = 801;
+                    this.argumentList();
+                    }
+                    break;
+                case CudaParser.T__57:
+                    {
+                    this.state = 802;
+                    this.bracedList();
+                    }
+                    break;
+                default:
+                    throw new antlr.NoViableAltException(this);
+                }
+                }
+                break;
+            case CudaParser.T__78:
+            case CudaParser.T__79:
+            case CudaParser.T__80:
+                localContext = new NamedCastContext(localContext);
+                this.enterOuterAlt(localContext, 6);
+                {
+                this.state = 805;
+                (localContext as NamedCastContext)._keyword = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!(((((_la - 79)) & ~0x1F) === 0 && ((1 << (_la - 79)) & 7) !== 0))) {
+                    (localContext as NamedCastContext)._keyword = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                this.state = 806;
+                this.match(CudaParser.Open);
+                this.state = 807;
+                this.typeId();
+                this.state = 808;
+                this.match(CudaParser.Close);
+                this.state = 809;
+                this.match(CudaParser.T__11);
+                this.state = 810;
+                this.commaExpression();
+                this.state = 811;
+                this.match(CudaParser.T__12);
+                }
+                break;
+            case CudaParser.T__13:
+                localContext = new LambdaContext(localContext);
+                this.enterOuterAlt(localContext, 7);
+                {
+                this.state = 813;
+                this.match(CudaParser.T__13);
+                this.state = 822;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262210) !== 0) || _la === 78 || _la === 82) {
+                    {
+                    this.state = 814;
+                    this.capture();
+                    this.state = 819;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                    while (_la === 5) {
+                        {
+                        {
+                        this.state = 815;
+                        this.match(CudaParser.T__4);
+                        this.state = 816;
+                        this.capture();
+                        }
+                        }
+                        this.state = 821;
+                        this.errorHandler.sync(this);
+                        _la = this.tokenStream.LA(1);
+                    }
+                    }
+                }
+
+                this.state = 824;
+                this.match(CudaParser.T__14);
+                this.state = 828;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                while (_la === 88) {
+                    {
+                    {
+                    this.state = 825;
+                    this.match(CudaParser.Modifier);
+                    }
+                    }
+                    this.state = 830;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                }
+                this.state = 838;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 12) {
+                    {
+                    this.state = 831;
+                    this.parameters();
+                    this.state = 835;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                    while (_la === 88) {
+                        {
+                        {
+                        this.state = 832;
+                        this.match(CudaParser.Modifier);
+                        }
+                        }
+                        this.state = 837;
+                        this.errorHandler.sync(this);
+                        _la = this.tokenStream.LA(1);
+                    }
+                    }
+                }
+
+                this.state = 842;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 3) {
+                    {
+                    this.state = 840;
+                    this.match(CudaParser.T__2);
+                    this.state = 841;
+                    this.typeId();
+                    }
+                }
+
+                this.state = 844;
+                this.block();
+                }
+                break;
+            default:
+                throw new antlr.NoViableAltException(this);
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+    public capture(): CaptureContext {
+        let localContext = new CaptureContext(this.context, this.state);
+        this.enterRule(localContext, 80, CudaParser.RULE_capture);
+        let _la: number;
+        try {
+            this.state = 856;
+            this.errorHandler.sync(this);
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 116, this.context) ) {
+            case 1:
+                this.enterOuterAlt(localContext, 1);
+                {
+                this.state = 847;
+                localContext._how = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!(_la === 1 || _la === 6)) {
+                    localContext._how = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                }
+                break;
+            case 2:
+                this.enterOuterAlt(localContext, 2);
+                {
+                this.state = 849;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 1 || _la === 18) {
+                    {
+                    this.state = 848;
+                    localContext._how = this.tokenStream.LT(1);
+                    _la = this.tokenStream.LA(1);
+                    if(!(_la === 1 || _la === 18)) {
+                        localContext._how = this.errorHandler.recoverInline(this);
+                    }
+                    else {
+                        this.errorHandler.reportMatch(this);
+                        this.consume();
+                    }
+                    }
+                }
+
+                this.state = 851;
+                localContext._variable = this.tokenStream.LT(1);
+                _la = this.tokenStream.LA(1);
+                if(!(_la === 78 || _la === 82)) {
+                    localContext._variable = this.errorHandler.recoverInline(this);
+                }
+                else {
+                    this.errorHandler.reportMatch(this);
+                    this.consume();
+                }
+                this.state = 854;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 6) {
+                    {
+                    this.state = 852;
+                    this.match(CudaParser.T__5);
+                    this.state = 853;
+                    this.expression(0);
+                    }
+                }
+
+                }
+                break;
+            }
+        }
+        catch (re) {
+            if (re instanceof antlr.RecognitionException) {
+                this.errorHandler.reportError(this, re);
+                this.errorHandler.recover(this, re);
+            } else {
+                throw re;
+            }
+        }
+        finally {
+            this.exitRule();
+        }
+        return localContext;
+    }
+
+    public override sempred(localContext: antlr.ParserRuleContext | null, ruleIndex: number, predIndex: number): boolean {
+        switch (ruleIndex) {
+        case 38:
+            return this.expression_sempred(localContext as ExpressionContext, predIndex);
+        }
+        return true;
+    }
+    private expression_sempred(localContext: ExpressionContext | null, predIndex: number): boolean {
+        switch (predIndex) {
+        case 0:
+            return this.precpred(this.context, 12);
+        case 1:
+            return this.precpred(this.context, 11);
+        case 2:
+            return this.precpred(this.context, 10);
+        case 3:
+            return this.precpred(this.context, 9);
+        case 4:
+            return this.precpred(this.context, 8);
+        case 5:
+            return this.precpred(this.context, 7);
+        case 6:
+            return this.precpred(this.context, 6);
+        case 7:
+            return this.precpred(this.context, 5);
+        case 8:
+            return this.precpred(this.context, 4);
+        case 9:
+            return this.precpred(this.context, 3);
+        case 10:
+            return this.precpred(this.context, 2);
+        case 11:
+            return this.precpred(this.context, 20);
+        case 12:
+            return this.precpred(this.context, 19);
+        case 13:
+            return this.precpred(this.context, 18);
+        case 14:
+            return this.precpred(this.context, 17);
+        case 15:
+            return this.precpred(this.context, 1);
+        }
+        return true;
+    }
+
+    public static readonly _serializedATN: number[] = [
+        4,1,94,859,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
+        6,2,7,7,7,2,8,7,8,2,9,7,9,2,10,7,10,2,11,7,11,2,12,7,12,2,13,7,13,
+        2,14,7,14,2,15,7,15,2,16,7,16,2,17,7,17,2,18,7,18,2,19,7,19,2,20,
+        7,20,2,21,7,21,2,22,7,22,2,23,7,23,2,24,7,24,2,25,7,25,2,26,7,26,
+        2,27,7,27,2,28,7,28,2,29,7,29,2,30,7,30,2,31,7,31,2,32,7,32,2,33,
+        7,33,2,34,7,34,2,35,7,35,2,36,7,36,2,37,7,37,2,38,7,38,2,39,7,39,
+        2,40,7,40,1,0,5,0,84,8,0,10,0,12,0,87,9,0,1,0,5,0,90,8,0,10,0,12,
+        0,93,9,0,1,0,5,0,96,8,0,10,0,12,0,99,9,0,1,0,1,0,1,0,5,0,104,8,0,
+        10,0,12,0,107,9,0,1,0,1,0,3,0,111,8,0,1,0,1,0,1,0,1,0,5,0,117,8,
+        0,10,0,12,0,120,9,0,3,0,122,8,0,1,0,1,0,3,0,126,8,0,1,0,3,0,129,
+        8,0,1,0,1,0,1,1,5,1,134,8,1,10,1,12,1,137,9,1,1,1,1,1,1,1,1,2,1,
+        2,1,2,1,3,3,3,146,8,3,1,3,1,3,1,3,1,4,3,4,152,8,4,1,4,1,4,1,4,5,
+        4,157,8,4,10,4,12,4,160,9,4,1,5,1,5,3,5,164,8,5,1,5,3,5,167,8,5,
+        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,
+        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,
+        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,4,6,209,8,6,11,6,12,6,210,1,6,5,
+        6,214,8,6,10,6,12,6,217,9,6,3,6,219,8,6,1,7,1,7,1,7,1,7,5,7,225,
+        8,7,10,7,12,7,228,9,7,3,7,230,8,7,1,7,1,7,1,8,1,8,3,8,236,8,8,1,
+        9,1,9,1,9,1,9,1,9,5,9,243,8,9,10,9,12,9,246,9,9,3,9,248,8,9,1,9,
+        3,9,251,8,9,1,10,1,10,3,10,255,8,10,1,10,1,10,3,10,259,8,10,1,10,
+        3,10,262,8,10,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,3,11,272,8,
+        11,1,11,3,11,275,8,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,
+        11,1,11,1,11,1,11,1,11,1,11,4,11,291,8,11,11,11,12,11,292,3,11,295,
+        8,11,1,11,1,11,1,11,1,11,4,11,301,8,11,11,11,12,11,302,1,11,1,11,
+        1,11,5,11,308,8,11,10,11,12,11,311,9,11,3,11,313,8,11,1,11,1,11,
+        3,11,317,8,11,1,12,1,12,1,12,1,12,1,12,3,12,324,8,12,1,13,1,13,1,
+        13,1,13,1,13,1,13,1,13,1,13,3,13,334,8,13,1,14,1,14,1,14,1,14,1,
+        14,5,14,341,8,14,10,14,12,14,344,9,14,1,14,1,14,1,15,1,15,5,15,350,
+        8,15,10,15,12,15,353,9,15,1,15,3,15,356,8,15,1,15,1,15,1,15,1,15,
+        5,15,362,8,15,10,15,12,15,365,9,15,3,15,367,8,15,1,15,1,15,1,16,
+        5,16,372,8,16,10,16,12,16,375,9,16,1,16,3,16,378,8,16,1,16,1,16,
+        1,17,1,17,3,17,384,8,17,1,17,3,17,387,8,17,1,17,1,17,4,17,391,8,
+        17,11,17,12,17,392,3,17,395,8,17,1,17,1,17,1,17,3,17,400,8,17,5,
+        17,402,8,17,10,17,12,17,405,9,17,1,17,1,17,1,18,1,18,1,18,3,18,412,
+        8,18,1,19,1,19,5,19,416,8,19,10,19,12,19,419,9,19,1,19,1,19,1,19,
+        1,19,5,19,425,8,19,10,19,12,19,428,9,19,1,19,3,19,431,8,19,1,19,
+        1,19,3,19,435,8,19,1,19,3,19,438,8,19,1,20,5,20,441,8,20,10,20,12,
+        20,444,9,20,1,20,1,20,1,20,1,20,1,20,3,20,451,8,20,3,20,453,8,20,
+        1,20,5,20,456,8,20,10,20,12,20,459,9,20,1,21,5,21,462,8,21,10,21,
+        12,21,465,9,21,1,21,1,21,4,21,469,8,21,11,21,12,21,470,1,21,1,21,
+        1,21,3,21,476,8,21,3,21,478,8,21,1,21,5,21,481,8,21,10,21,12,21,
+        484,9,21,1,22,1,22,5,22,488,8,22,10,22,12,22,491,9,22,1,23,1,23,
+        3,23,495,8,23,1,23,1,23,1,24,4,24,500,8,24,11,24,12,24,501,1,24,
+        1,24,1,25,1,25,1,25,1,25,5,25,510,8,25,10,25,12,25,513,9,25,3,25,
+        515,8,25,1,25,1,25,1,26,4,26,520,8,26,11,26,12,26,521,1,26,1,26,
+        3,26,526,8,26,1,26,1,26,3,26,530,8,26,1,27,3,27,533,8,27,1,27,1,
+        27,1,27,3,27,538,8,27,1,28,1,28,1,28,1,28,3,28,544,8,28,1,29,1,29,
+        3,29,548,8,29,1,30,1,30,1,30,1,30,5,30,554,8,30,10,30,12,30,557,
+        9,30,3,30,559,8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,567,8,31,10,
+        31,12,31,570,9,31,1,31,3,31,573,8,31,3,31,575,8,31,1,31,1,31,1,32,
+        1,32,1,32,3,32,582,8,32,1,32,1,32,1,33,1,33,5,33,588,8,33,10,33,
+        12,33,591,9,33,1,33,1,33,1,34,1,34,1,34,3,34,598,8,34,1,34,1,34,
+        3,34,602,8,34,1,34,1,34,1,34,1,34,1,34,3,34,609,8,34,1,34,1,34,1,
+        34,3,34,614,8,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
+        34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,4,34,637,
+        8,34,11,34,12,34,638,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,
+        1,34,3,34,651,8,34,1,34,1,34,3,34,655,8,34,1,34,1,34,1,34,1,34,1,
+        34,1,34,3,34,663,8,34,1,34,1,34,1,34,3,34,668,8,34,1,34,1,34,1,34,
+        1,34,1,34,3,34,675,8,34,1,34,1,34,1,34,3,34,680,8,34,1,34,3,34,683,
+        8,34,1,35,3,35,686,8,35,1,35,1,35,3,35,690,8,35,1,36,1,36,4,36,694,
+        8,36,11,36,12,36,695,1,36,1,36,3,36,700,8,36,1,37,1,37,1,37,5,37,
+        705,8,37,10,37,12,37,708,9,37,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,
+        729,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,
+        767,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,5,38,785,8,38,10,38,12,38,788,9,38,1,39,
+        1,39,4,39,792,8,39,11,39,12,39,793,1,39,1,39,1,39,1,39,1,39,1,39,
+        1,39,1,39,3,39,804,8,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,
+        1,39,1,39,1,39,1,39,5,39,818,8,39,10,39,12,39,821,9,39,3,39,823,
+        8,39,1,39,1,39,5,39,827,8,39,10,39,12,39,830,9,39,1,39,1,39,5,39,
+        834,8,39,10,39,12,39,837,9,39,3,39,839,8,39,1,39,1,39,3,39,843,8,
+        39,1,39,3,39,846,8,39,1,40,1,40,3,40,850,8,40,1,40,1,40,1,40,3,40,
+        855,8,40,3,40,857,8,40,1,40,0,1,76,41,0,2,4,6,8,10,12,14,16,18,20,
+        22,24,26,28,30,32,34,36,38,40,42,44,46,48,50,52,54,56,58,60,62,64,
+        66,68,70,72,74,76,78,80,0,24,2,0,1,2,88,88,2,0,7,8,83,83,1,0,47,
+        48,1,0,53,54,2,0,48,48,55,56,2,0,48,48,55,55,2,0,1,2,18,18,1,0,68,
+        70,1,0,72,73,5,0,1,1,16,18,23,24,44,45,72,72,1,0,18,20,1,0,16,17,
+        1,0,35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,6,27,34,37,38,2,0,3,3,
+        60,60,1,0,44,45,2,0,6,6,27,30,4,0,75,78,83,83,85,85,93,93,1,0,79,
+        81,2,0,1,1,6,6,2,0,1,1,18,18,2,0,78,78,82,82,1011,0,85,1,0,0,0,2,
+        135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,0,0,8,151,1,0,0,0,10,163,1,0,
+        0,0,12,168,1,0,0,0,14,220,1,0,0,0,16,235,1,0,0,0,18,237,1,0,0,0,
+        20,261,1,0,0,0,22,316,1,0,0,0,24,323,1,0,0,0,26,333,1,0,0,0,28,335,
+        1,0,0,0,30,347,1,0,0,0,32,373,1,0,0,0,34,381,1,0,0,0,36,408,1,0,
+        0,0,38,430,1,0,0,0,40,442,1,0,0,0,42,463,1,0,0,0,44,485,1,0,0,0,
+        46,492,1,0,0,0,48,499,1,0,0,0,50,505,1,0,0,0,52,519,1,0,0,0,54,532,
+        1,0,0,0,56,543,1,0,0,0,58,547,1,0,0,0,60,549,1,0,0,0,62,562,1,0,
+        0,0,64,581,1,0,0,0,66,585,1,0,0,0,68,682,1,0,0,0,70,689,1,0,0,0,
+        72,699,1,0,0,0,74,701,1,0,0,0,76,728,1,0,0,0,78,845,1,0,0,0,80,856,
+        1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,0,84,87,1,0,0,0,85,83,1,0,0,0,
+        85,86,1,0,0,0,86,91,1,0,0,0,87,85,1,0,0,0,88,90,3,24,12,0,89,88,
+        1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,0,91,92,1,0,0,0,92,97,1,0,0,0,
+        93,91,1,0,0,0,94,96,3,44,22,0,95,94,1,0,0,0,96,99,1,0,0,0,97,95,
+        1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,99,97,1,0,0,0,100,101,3,8,4,
+        0,101,105,3,50,25,0,102,104,7,0,0,0,103,102,1,0,0,0,104,107,1,0,
+        0,0,105,103,1,0,0,0,105,106,1,0,0,0,106,110,1,0,0,0,107,105,1,0,
+        0,0,108,109,5,3,0,0,109,111,3,48,24,0,110,108,1,0,0,0,110,111,1,
+        0,0,0,111,121,1,0,0,0,112,113,5,4,0,0,113,118,3,54,27,0,114,115,
+        5,5,0,0,115,117,3,54,27,0,116,114,1,0,0,0,117,120,1,0,0,0,118,116,
+        1,0,0,0,118,119,1,0,0,0,119,122,1,0,0,0,120,118,1,0,0,0,121,112,
+        1,0,0,0,121,122,1,0,0,0,122,125,1,0,0,0,123,124,5,6,0,0,124,126,
+        7,1,0,0,125,123,1,0,0,0,125,126,1,0,0,0,126,128,1,0,0,0,127,129,
+        5,9,0,0,128,127,1,0,0,0,128,129,1,0,0,0,129,130,1,0,0,0,130,131,
+        5,0,0,1,131,1,1,0,0,0,132,134,3,18,9,0,133,132,1,0,0,0,134,137,1,
+        0,0,0,135,133,1,0,0,0,135,136,1,0,0,0,136,138,1,0,0,0,137,135,1,
+        0,0,0,138,139,3,22,11,0,139,140,5,0,0,1,140,3,1,0,0,0,141,142,3,
+        66,33,0,142,143,5,0,0,1,143,5,1,0,0,0,144,146,5,89,0,0,145,144,1,
+        0,0,0,145,146,1,0,0,0,146,147,1,0,0,0,147,148,3,8,4,0,148,149,5,
+        0,0,1,149,7,1,0,0,0,150,152,5,10,0,0,151,150,1,0,0,0,151,152,1,0,
+        0,0,152,153,1,0,0,0,153,158,3,10,5,0,154,155,5,10,0,0,155,157,3,
+        10,5,0,156,154,1,0,0,0,157,160,1,0,0,0,158,156,1,0,0,0,158,159,1,
+        0,0,0,159,9,1,0,0,0,160,158,1,0,0,0,161,164,5,82,0,0,162,164,3,12,
+        6,0,163,161,1,0,0,0,163,162,1,0,0,0,164,166,1,0,0,0,165,167,3,14,
+        7,0,166,165,1,0,0,0,166,167,1,0,0,0,167,11,1,0,0,0,168,218,5,11,
+        0,0,169,170,5,12,0,0,170,219,5,13,0,0,171,172,5,14,0,0,172,219,5,
+        15,0,0,173,219,5,16,0,0,174,219,5,17,0,0,175,219,5,18,0,0,176,219,
+        5,19,0,0,177,219,5,20,0,0,178,219,5,21,0,0,179,219,5,1,0,0,180,219,
+        5,22,0,0,181,219,5,23,0,0,182,219,5,24,0,0,183,219,5,6,0,0,184,219,
+        5,25,0,0,185,219,5,26,0,0,186,219,5,27,0,0,187,219,5,28,0,0,188,
+        219,5,29,0,0,189,219,5,30,0,0,190,219,5,31,0,0,191,219,5,32,0,0,
+        192,219,5,33,0,0,193,219,5,34,0,0,194,219,5,35,0,0,195,219,5,36,
+        0,0,196,219,5,37,0,0,197,219,5,38,0,0,198,219,5,39,0,0,199,219,5,
+        40,0,0,200,219,5,41,0,0,201,219,5,42,0,0,202,219,5,2,0,0,203,219,
+        5,43,0,0,204,219,5,44,0,0,205,219,5,45,0,0,206,219,5,3,0,0,207,209,
+        3,24,12,0,208,207,1,0,0,0,209,210,1,0,0,0,210,208,1,0,0,0,210,211,
+        1,0,0,0,211,215,1,0,0,0,212,214,3,44,22,0,213,212,1,0,0,0,214,217,
+        1,0,0,0,215,213,1,0,0,0,215,216,1,0,0,0,216,219,1,0,0,0,217,215,
+        1,0,0,0,218,169,1,0,0,0,218,171,1,0,0,0,218,173,1,0,0,0,218,174,
+        1,0,0,0,218,175,1,0,0,0,218,176,1,0,0,0,218,177,1,0,0,0,218,178,
+        1,0,0,0,218,179,1,0,0,0,218,180,1,0,0,0,218,181,1,0,0,0,218,182,
+        1,0,0,0,218,183,1,0,0,0,218,184,1,0,0,0,218,185,1,0,0,0,218,186,
+        1,0,0,0,218,187,1,0,0,0,218,188,1,0,0,0,218,189,1,0,0,0,218,190,
+        1,0,0,0,218,191,1,0,0,0,218,192,1,0,0,0,218,193,1,0,0,0,218,194,
+        1,0,0,0,218,195,1,0,0,0,218,196,1,0,0,0,218,197,1,0,0,0,218,198,
+        1,0,0,0,218,199,1,0,0,0,218,200,1,0,0,0,218,201,1,0,0,0,218,202,
+        1,0,0,0,218,203,1,0,0,0,218,204,1,0,0,0,218,205,1,0,0,0,218,206,
+        1,0,0,0,218,208,1,0,0,0,219,13,1,0,0,0,220,229,5,90,0,0,221,226,
+        3,16,8,0,222,223,5,5,0,0,223,225,3,16,8,0,224,222,1,0,0,0,225,228,
+        1,0,0,0,226,224,1,0,0,0,226,227,1,0,0,0,227,230,1,0,0,0,228,226,
+        1,0,0,0,229,221,1,0,0,0,229,230,1,0,0,0,230,231,1,0,0,0,231,232,
+        5,91,0,0,232,15,1,0,0,0,233,236,3,48,24,0,234,236,3,76,38,0,235,
+        233,1,0,0,0,235,234,1,0,0,0,236,17,1,0,0,0,237,250,5,46,0,0,238,
+        247,5,90,0,0,239,244,3,20,10,0,240,241,5,5,0,0,241,243,3,20,10,0,
+        242,240,1,0,0,0,243,246,1,0,0,0,244,242,1,0,0,0,244,245,1,0,0,0,
+        245,248,1,0,0,0,246,244,1,0,0,0,247,239,1,0,0,0,247,248,1,0,0,0,
+        248,249,1,0,0,0,249,251,5,91,0,0,250,238,1,0,0,0,250,251,1,0,0,0,
+        251,19,1,0,0,0,252,254,7,2,0,0,253,255,5,82,0,0,254,253,1,0,0,0,
+        254,255,1,0,0,0,255,258,1,0,0,0,256,257,5,6,0,0,257,259,3,48,24,
+        0,258,256,1,0,0,0,258,259,1,0,0,0,259,262,1,0,0,0,260,262,3,52,26,
+        0,261,252,1,0,0,0,261,260,1,0,0,0,262,21,1,0,0,0,263,264,5,49,0,
+        0,264,265,5,82,0,0,265,266,5,6,0,0,266,267,3,48,24,0,267,268,5,9,
+        0,0,268,317,1,0,0,0,269,271,5,49,0,0,270,272,5,50,0,0,271,270,1,
+        0,0,0,271,272,1,0,0,0,272,274,1,0,0,0,273,275,5,89,0,0,274,273,1,
+        0,0,0,274,275,1,0,0,0,275,276,1,0,0,0,276,277,3,8,4,0,277,278,5,
+        9,0,0,278,317,1,0,0,0,279,280,5,50,0,0,280,281,5,82,0,0,281,282,
+        5,6,0,0,282,283,3,8,4,0,283,284,5,9,0,0,284,317,1,0,0,0,285,286,
+        5,51,0,0,286,287,5,12,0,0,287,294,3,76,38,0,288,290,5,5,0,0,289,
+        291,5,84,0,0,290,289,1,0,0,0,291,292,1,0,0,0,292,290,1,0,0,0,292,
+        293,1,0,0,0,293,295,1,0,0,0,294,288,1,0,0,0,294,295,1,0,0,0,295,
+        296,1,0,0,0,296,297,5,13,0,0,297,298,5,9,0,0,298,317,1,0,0,0,299,
+        301,3,24,12,0,300,299,1,0,0,0,301,302,1,0,0,0,302,300,1,0,0,0,302,
+        303,1,0,0,0,303,312,1,0,0,0,304,309,3,38,19,0,305,306,5,5,0,0,306,
+        308,3,38,19,0,307,305,1,0,0,0,308,311,1,0,0,0,309,307,1,0,0,0,309,
+        310,1,0,0,0,310,313,1,0,0,0,311,309,1,0,0,0,312,304,1,0,0,0,312,
+        313,1,0,0,0,313,314,1,0,0,0,314,315,5,9,0,0,315,317,1,0,0,0,316,
+        263,1,0,0,0,316,269,1,0,0,0,316,279,1,0,0,0,316,285,1,0,0,0,316,
+        300,1,0,0,0,317,23,1,0,0,0,318,324,5,88,0,0,319,324,3,28,14,0,320,
+        324,3,26,13,0,321,324,3,30,15,0,322,324,3,34,17,0,323,318,1,0,0,
+        0,323,319,1,0,0,0,323,320,1,0,0,0,323,321,1,0,0,0,323,322,1,0,0,
+        0,324,25,1,0,0,0,325,334,5,87,0,0,326,327,5,89,0,0,327,334,3,8,4,
+        0,328,329,5,52,0,0,329,330,5,12,0,0,330,331,3,74,37,0,331,332,5,
+        13,0,0,332,334,1,0,0,0,333,325,1,0,0,0,333,326,1,0,0,0,333,328,1,
+        0,0,0,334,27,1,0,0,0,335,336,7,3,0,0,336,337,5,12,0,0,337,342,3,
+        16,8,0,338,339,5,5,0,0,339,341,3,16,8,0,340,338,1,0,0,0,341,344,
+        1,0,0,0,342,340,1,0,0,0,342,343,1,0,0,0,343,345,1,0,0,0,344,342,
+        1,0,0,0,345,346,5,13,0,0,346,29,1,0,0,0,347,351,7,4,0,0,348,350,
+        3,28,14,0,349,348,1,0,0,0,350,353,1,0,0,0,351,349,1,0,0,0,351,352,
+        1,0,0,0,352,355,1,0,0,0,353,351,1,0,0,0,354,356,3,8,4,0,355,354,
+        1,0,0,0,355,356,1,0,0,0,356,366,1,0,0,0,357,358,5,4,0,0,358,363,
+        3,32,16,0,359,360,5,5,0,0,360,362,3,32,16,0,361,359,1,0,0,0,362,
+        365,1,0,0,0,363,361,1,0,0,0,363,364,1,0,0,0,364,367,1,0,0,0,365,
+        363,1,0,0,0,366,357,1,0,0,0,366,367,1,0,0,0,367,368,1,0,0,0,368,
+        369,5,92,0,0,369,31,1,0,0,0,370,372,5,88,0,0,371,370,1,0,0,0,372,
+        375,1,0,0,0,373,371,1,0,0,0,373,374,1,0,0,0,374,377,1,0,0,0,375,
+        373,1,0,0,0,376,378,5,89,0,0,377,376,1,0,0,0,377,378,1,0,0,0,378,
+        379,1,0,0,0,379,380,3,8,4,0,380,33,1,0,0,0,381,383,5,57,0,0,382,
+        384,7,5,0,0,383,382,1,0,0,0,383,384,1,0,0,0,384,386,1,0,0,0,385,
+        387,5,82,0,0,386,385,1,0,0,0,386,387,1,0,0,0,387,394,1,0,0,0,388,
+        390,5,4,0,0,389,391,3,26,13,0,390,389,1,0,0,0,391,392,1,0,0,0,392,
+        390,1,0,0,0,392,393,1,0,0,0,393,395,1,0,0,0,394,388,1,0,0,0,394,
+        395,1,0,0,0,395,396,1,0,0,0,396,403,5,58,0,0,397,399,3,36,18,0,398,
+        400,5,5,0,0,399,398,1,0,0,0,399,400,1,0,0,0,400,402,1,0,0,0,401,
+        397,1,0,0,0,402,405,1,0,0,0,403,401,1,0,0,0,403,404,1,0,0,0,404,
+        406,1,0,0,0,405,403,1,0,0,0,406,407,5,59,0,0,407,35,1,0,0,0,408,
+        411,5,82,0,0,409,410,5,6,0,0,410,412,3,76,38,0,411,409,1,0,0,0,411,
+        412,1,0,0,0,412,37,1,0,0,0,413,431,3,40,20,0,414,416,3,44,22,0,415,
+        414,1,0,0,0,416,419,1,0,0,0,417,415,1,0,0,0,417,418,1,0,0,0,418,
+        420,1,0,0,0,419,417,1,0,0,0,420,421,5,14,0,0,421,426,5,82,0,0,422,
+        423,5,5,0,0,423,425,5,82,0,0,424,422,1,0,0,0,425,428,1,0,0,0,426,
+        424,1,0,0,0,426,427,1,0,0,0,427,429,1,0,0,0,428,426,1,0,0,0,429,
+        431,5,15,0,0,430,413,1,0,0,0,430,417,1,0,0,0,431,434,1,0,0,0,432,
+        433,5,4,0,0,433,435,3,76,38,0,434,432,1,0,0,0,434,435,1,0,0,0,435,
+        437,1,0,0,0,436,438,3,56,28,0,437,436,1,0,0,0,437,438,1,0,0,0,438,
+        39,1,0,0,0,439,441,3,44,22,0,440,439,1,0,0,0,441,444,1,0,0,0,442,
+        440,1,0,0,0,442,443,1,0,0,0,443,452,1,0,0,0,444,442,1,0,0,0,445,
+        453,3,8,4,0,446,447,5,12,0,0,447,448,3,40,20,0,448,450,5,13,0,0,
+        449,451,3,50,25,0,450,449,1,0,0,0,450,451,1,0,0,0,451,453,1,0,0,
+        0,452,445,1,0,0,0,452,446,1,0,0,0,453,457,1,0,0,0,454,456,3,46,23,
+        0,455,454,1,0,0,0,456,459,1,0,0,0,457,455,1,0,0,0,457,458,1,0,0,
+        0,458,41,1,0,0,0,459,457,1,0,0,0,460,462,3,44,22,0,461,460,1,0,0,
+        0,462,465,1,0,0,0,463,461,1,0,0,0,463,464,1,0,0,0,464,477,1,0,0,
+        0,465,463,1,0,0,0,466,468,5,12,0,0,467,469,3,44,22,0,468,467,1,0,
+        0,0,469,470,1,0,0,0,470,468,1,0,0,0,470,471,1,0,0,0,471,472,1,0,
+        0,0,472,475,5,13,0,0,473,476,3,50,25,0,474,476,3,46,23,0,475,473,
+        1,0,0,0,475,474,1,0,0,0,476,478,1,0,0,0,477,466,1,0,0,0,477,478,
+        1,0,0,0,478,482,1,0,0,0,479,481,3,46,23,0,480,479,1,0,0,0,481,484,
+        1,0,0,0,482,480,1,0,0,0,482,483,1,0,0,0,483,43,1,0,0,0,484,482,1,
+        0,0,0,485,489,7,6,0,0,486,488,5,88,0,0,487,486,1,0,0,0,488,491,1,
+        0,0,0,489,487,1,0,0,0,489,490,1,0,0,0,490,45,1,0,0,0,491,489,1,0,
+        0,0,492,494,5,14,0,0,493,495,3,76,38,0,494,493,1,0,0,0,494,495,1,
+        0,0,0,495,496,1,0,0,0,496,497,5,15,0,0,497,47,1,0,0,0,498,500,3,
+        24,12,0,499,498,1,0,0,0,500,501,1,0,0,0,501,499,1,0,0,0,501,502,
+        1,0,0,0,502,503,1,0,0,0,503,504,3,42,21,0,504,49,1,0,0,0,505,514,
+        5,12,0,0,506,511,3,52,26,0,507,508,5,5,0,0,508,510,3,52,26,0,509,
+        507,1,0,0,0,510,513,1,0,0,0,511,509,1,0,0,0,511,512,1,0,0,0,512,
+        515,1,0,0,0,513,511,1,0,0,0,514,506,1,0,0,0,514,515,1,0,0,0,515,
+        516,1,0,0,0,516,517,5,13,0,0,517,51,1,0,0,0,518,520,3,24,12,0,519,
+        518,1,0,0,0,520,521,1,0,0,0,521,519,1,0,0,0,521,522,1,0,0,0,522,
+        525,1,0,0,0,523,526,3,40,20,0,524,526,3,42,21,0,525,523,1,0,0,0,
+        525,524,1,0,0,0,526,529,1,0,0,0,527,528,5,6,0,0,528,530,3,58,29,
+        0,529,527,1,0,0,0,529,530,1,0,0,0,530,53,1,0,0,0,531,533,5,89,0,
+        0,532,531,1,0,0,0,532,533,1,0,0,0,533,534,1,0,0,0,534,537,3,8,4,
+        0,535,538,3,60,30,0,536,538,3,62,31,0,537,535,1,0,0,0,537,536,1,
+        0,0,0,538,55,1,0,0,0,539,540,5,6,0,0,540,544,3,58,29,0,541,544,3,
+        60,30,0,542,544,3,62,31,0,543,539,1,0,0,0,543,541,1,0,0,0,543,542,
+        1,0,0,0,544,57,1,0,0,0,545,548,3,76,38,0,546,548,3,62,31,0,547,545,
+        1,0,0,0,547,546,1,0,0,0,548,59,1,0,0,0,549,558,5,12,0,0,550,555,
+        3,58,29,0,551,552,5,5,0,0,552,554,3,58,29,0,553,551,1,0,0,0,554,
+        557,1,0,0,0,555,553,1,0,0,0,555,556,1,0,0,0,556,559,1,0,0,0,557,
+        555,1,0,0,0,558,550,1,0,0,0,558,559,1,0,0,0,559,560,1,0,0,0,560,
+        561,5,13,0,0,561,61,1,0,0,0,562,574,5,58,0,0,563,568,3,64,32,0,564,
+        565,5,5,0,0,565,567,3,64,32,0,566,564,1,0,0,0,567,570,1,0,0,0,568,
+        566,1,0,0,0,568,569,1,0,0,0,569,572,1,0,0,0,570,568,1,0,0,0,571,
+        573,5,5,0,0,572,571,1,0,0,0,572,573,1,0,0,0,573,575,1,0,0,0,574,
+        563,1,0,0,0,574,575,1,0,0,0,575,576,1,0,0,0,576,577,5,59,0,0,577,
+        63,1,0,0,0,578,579,5,60,0,0,579,580,5,82,0,0,580,582,5,6,0,0,581,
+        578,1,0,0,0,581,582,1,0,0,0,582,583,1,0,0,0,583,584,3,58,29,0,584,
+        65,1,0,0,0,585,589,5,58,0,0,586,588,3,68,34,0,587,586,1,0,0,0,588,
+        591,1,0,0,0,589,587,1,0,0,0,589,590,1,0,0,0,590,592,1,0,0,0,591,
+        589,1,0,0,0,592,593,5,59,0,0,593,67,1,0,0,0,594,683,3,66,33,0,595,
+        597,5,61,0,0,596,598,5,88,0,0,597,596,1,0,0,0,597,598,1,0,0,0,598,
+        599,1,0,0,0,599,601,5,12,0,0,600,602,3,70,35,0,601,600,1,0,0,0,601,
+        602,1,0,0,0,602,603,1,0,0,0,603,604,3,72,36,0,604,605,5,13,0,0,605,
+        608,3,68,34,0,606,607,5,62,0,0,607,609,3,68,34,0,608,606,1,0,0,0,
+        608,609,1,0,0,0,609,683,1,0,0,0,610,611,5,63,0,0,611,613,5,12,0,
+        0,612,614,3,70,35,0,613,612,1,0,0,0,613,614,1,0,0,0,614,615,1,0,
+        0,0,615,616,3,72,36,0,616,617,5,13,0,0,617,618,3,68,34,0,618,683,
+        1,0,0,0,619,620,5,64,0,0,620,621,5,12,0,0,621,622,3,72,36,0,622,
+        623,5,13,0,0,623,624,3,68,34,0,624,683,1,0,0,0,625,626,5,65,0,0,
+        626,627,3,68,34,0,627,628,5,64,0,0,628,629,5,12,0,0,629,630,3,74,
+        37,0,630,631,5,13,0,0,631,632,5,9,0,0,632,683,1,0,0,0,633,634,5,
+        66,0,0,634,636,5,12,0,0,635,637,3,24,12,0,636,635,1,0,0,0,637,638,
+        1,0,0,0,638,636,1,0,0,0,638,639,1,0,0,0,639,640,1,0,0,0,640,641,
+        3,38,19,0,641,642,5,4,0,0,642,643,3,58,29,0,643,644,5,13,0,0,644,
+        645,3,68,34,0,645,683,1,0,0,0,646,647,5,66,0,0,647,648,5,12,0,0,
+        648,650,3,70,35,0,649,651,3,72,36,0,650,649,1,0,0,0,650,651,1,0,
+        0,0,651,652,1,0,0,0,652,654,5,9,0,0,653,655,3,74,37,0,654,653,1,
+        0,0,0,654,655,1,0,0,0,655,656,1,0,0,0,656,657,5,13,0,0,657,658,3,
+        68,34,0,658,683,1,0,0,0,659,662,5,67,0,0,660,663,3,74,37,0,661,663,
+        3,62,31,0,662,660,1,0,0,0,662,661,1,0,0,0,662,663,1,0,0,0,663,664,
+        1,0,0,0,664,683,5,9,0,0,665,667,7,7,0,0,666,668,5,82,0,0,667,666,
+        1,0,0,0,667,668,1,0,0,0,668,669,1,0,0,0,669,683,5,9,0,0,670,671,
+        5,71,0,0,671,675,3,76,38,0,672,675,5,7,0,0,673,675,5,82,0,0,674,
+        670,1,0,0,0,674,672,1,0,0,0,674,673,1,0,0,0,675,676,1,0,0,0,676,
+        683,5,4,0,0,677,679,5,86,0,0,678,680,3,68,34,0,679,678,1,0,0,0,679,
+        680,1,0,0,0,680,683,1,0,0,0,681,683,3,70,35,0,682,594,1,0,0,0,682,
+        595,1,0,0,0,682,610,1,0,0,0,682,619,1,0,0,0,682,625,1,0,0,0,682,
+        633,1,0,0,0,682,646,1,0,0,0,682,659,1,0,0,0,682,665,1,0,0,0,682,
+        674,1,0,0,0,682,677,1,0,0,0,682,681,1,0,0,0,683,69,1,0,0,0,684,686,
+        3,74,37,0,685,684,1,0,0,0,685,686,1,0,0,0,686,687,1,0,0,0,687,690,
+        5,9,0,0,688,690,3,22,11,0,689,685,1,0,0,0,689,688,1,0,0,0,690,71,
+        1,0,0,0,691,700,3,74,37,0,692,694,3,24,12,0,693,692,1,0,0,0,694,
+        695,1,0,0,0,695,693,1,0,0,0,695,696,1,0,0,0,696,697,1,0,0,0,697,
+        698,3,38,19,0,698,700,1,0,0,0,699,691,1,0,0,0,699,693,1,0,0,0,700,
+        73,1,0,0,0,701,706,3,76,38,0,702,703,5,5,0,0,703,705,3,76,38,0,704,
+        702,1,0,0,0,705,708,1,0,0,0,706,704,1,0,0,0,706,707,1,0,0,0,707,
+        75,1,0,0,0,708,706,1,0,0,0,709,710,6,38,-1,0,710,729,3,78,39,0,711,
+        712,7,8,0,0,712,713,5,12,0,0,713,714,3,48,24,0,714,715,5,13,0,0,
+        715,729,1,0,0,0,716,717,5,12,0,0,717,718,3,48,24,0,718,719,5,13,
+        0,0,719,720,3,62,31,0,720,729,1,0,0,0,721,722,5,12,0,0,722,723,3,
+        48,24,0,723,724,5,13,0,0,724,725,3,76,38,14,725,729,1,0,0,0,726,
+        727,7,9,0,0,727,729,3,76,38,13,728,709,1,0,0,0,728,711,1,0,0,0,728,
+        716,1,0,0,0,728,721,1,0,0,0,728,726,1,0,0,0,729,786,1,0,0,0,730,
+        731,10,12,0,0,731,732,7,10,0,0,732,785,3,76,38,13,733,734,10,11,
+        0,0,734,735,7,11,0,0,735,785,3,76,38,12,736,737,10,10,0,0,737,738,
+        7,12,0,0,738,785,3,76,38,11,739,740,10,9,0,0,740,741,7,13,0,0,741,
+        785,3,76,38,10,742,743,10,8,0,0,743,744,7,14,0,0,744,785,3,76,38,
+        9,745,746,10,7,0,0,746,747,5,1,0,0,747,785,3,76,38,8,748,749,10,
+        6,0,0,749,750,5,21,0,0,750,785,3,76,38,7,751,752,10,5,0,0,752,753,
+        5,22,0,0,753,785,3,76,38,6,754,755,10,4,0,0,755,756,5,2,0,0,756,
+        785,3,76,38,5,757,758,10,3,0,0,758,759,5,43,0,0,759,785,3,76,38,
+        4,760,766,10,2,0,0,761,762,5,74,0,0,762,763,3,74,37,0,763,764,5,
+        4,0,0,764,767,1,0,0,0,765,767,7,15,0,0,766,761,1,0,0,0,766,765,1,
+        0,0,0,767,768,1,0,0,0,768,785,3,76,38,2,769,770,10,20,0,0,770,771,
+        5,14,0,0,771,772,3,74,37,0,772,773,5,15,0,0,773,785,1,0,0,0,774,
+        775,10,19,0,0,775,785,3,60,30,0,776,777,10,18,0,0,777,778,7,16,0,
+        0,778,785,3,8,4,0,779,780,10,17,0,0,780,785,7,17,0,0,781,782,10,
+        1,0,0,782,783,7,18,0,0,783,785,3,62,31,0,784,730,1,0,0,0,784,733,
+        1,0,0,0,784,736,1,0,0,0,784,739,1,0,0,0,784,742,1,0,0,0,784,745,
+        1,0,0,0,784,748,1,0,0,0,784,751,1,0,0,0,784,754,1,0,0,0,784,757,
+        1,0,0,0,784,760,1,0,0,0,784,769,1,0,0,0,784,774,1,0,0,0,784,776,
+        1,0,0,0,784,779,1,0,0,0,784,781,1,0,0,0,785,788,1,0,0,0,786,784,
+        1,0,0,0,786,787,1,0,0,0,787,77,1,0,0,0,788,786,1,0,0,0,789,846,7,
+        19,0,0,790,792,5,84,0,0,791,790,1,0,0,0,792,793,1,0,0,0,793,791,
+        1,0,0,0,793,794,1,0,0,0,794,846,1,0,0,0,795,846,3,8,4,0,796,797,
+        5,12,0,0,797,798,3,74,37,0,798,799,5,13,0,0,799,846,1,0,0,0,800,
+        803,3,26,13,0,801,804,3,60,30,0,802,804,3,62,31,0,803,801,1,0,0,
+        0,803,802,1,0,0,0,804,846,1,0,0,0,805,806,7,20,0,0,806,807,5,90,
+        0,0,807,808,3,48,24,0,808,809,5,91,0,0,809,810,5,12,0,0,810,811,
+        3,74,37,0,811,812,5,13,0,0,812,846,1,0,0,0,813,822,5,14,0,0,814,
+        819,3,80,40,0,815,816,5,5,0,0,816,818,3,80,40,0,817,815,1,0,0,0,
+        818,821,1,0,0,0,819,817,1,0,0,0,819,820,1,0,0,0,820,823,1,0,0,0,
+        821,819,1,0,0,0,822,814,1,0,0,0,822,823,1,0,0,0,823,824,1,0,0,0,
+        824,828,5,15,0,0,825,827,5,88,0,0,826,825,1,0,0,0,827,830,1,0,0,
+        0,828,826,1,0,0,0,828,829,1,0,0,0,829,838,1,0,0,0,830,828,1,0,0,
+        0,831,835,3,50,25,0,832,834,5,88,0,0,833,832,1,0,0,0,834,837,1,0,
+        0,0,835,833,1,0,0,0,835,836,1,0,0,0,836,839,1,0,0,0,837,835,1,0,
+        0,0,838,831,1,0,0,0,838,839,1,0,0,0,839,842,1,0,0,0,840,841,5,3,
+        0,0,841,843,3,48,24,0,842,840,1,0,0,0,842,843,1,0,0,0,843,844,1,
+        0,0,0,844,846,3,66,33,0,845,789,1,0,0,0,845,791,1,0,0,0,845,795,
+        1,0,0,0,845,796,1,0,0,0,845,800,1,0,0,0,845,805,1,0,0,0,845,813,
+        1,0,0,0,846,79,1,0,0,0,847,857,7,21,0,0,848,850,7,22,0,0,849,848,
+        1,0,0,0,849,850,1,0,0,0,850,851,1,0,0,0,851,854,7,23,0,0,852,853,
+        5,6,0,0,853,855,3,76,38,0,854,852,1,0,0,0,854,855,1,0,0,0,855,857,
+        1,0,0,0,856,847,1,0,0,0,856,849,1,0,0,0,857,81,1,0,0,0,117,85,91,
+        97,105,110,118,121,125,128,135,145,151,158,163,166,210,215,218,226,
+        229,235,244,247,250,254,258,261,271,274,292,294,302,309,312,316,
+        323,333,342,351,355,363,366,373,377,383,386,392,394,399,403,411,
+        417,426,430,434,437,442,450,452,457,463,470,475,477,482,489,494,
+        501,511,514,521,525,529,532,537,543,547,555,558,568,572,574,581,
+        589,597,601,608,613,638,650,654,662,667,674,679,682,685,689,695,
+        699,706,728,766,784,786,793,803,819,822,828,835,838,842,845,849,
+        854,856
+    ];
+
+    private static __ATN: antlr.ATN;
+    public static get _ATN(): antlr.ATN {
+        if (!CudaParser.__ATN) {
+            CudaParser.__ATN = new antlr.ATNDeserializer().deserialize(CudaParser._serializedATN);
+        }
+
+        return CudaParser.__ATN;
+    }
+
+
+    private static readonly vocabulary = new antlr.Vocabulary(CudaParser.literalNames, CudaParser.symbolicNames, []);
+
+    public override get vocabulary(): antlr.Vocabulary {
+        return CudaParser.vocabulary;
+    }
+
+    private static readonly decisionsToDFA = CudaParser._ATN.decisionToState.map( (ds: antlr.DecisionState, index: number) => new antlr.DFA(ds, index) );
+}
+
+export class FunctionUnitContext extends antlr.ParserRuleContext {
+    public _special?: Token | null;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+    public parameters(): ParametersContext {
+        return this.getRuleContext(0, ParametersContext)!;
+    }
+    public EOF(): antlr.TerminalNode {
+        return this.getToken(CudaParser.EOF, 0)!;
+    }
+    public templateHead(): TemplateHeadContext[];
+    public templateHead(i: number): TemplateHeadContext | null;
+    public templateHead(i?: number): TemplateHeadContext[] | TemplateHeadContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(TemplateHeadContext);
+        }
+
+        return this.getRuleContext(i, TemplateHeadContext);
+    }
+    public specifier(): SpecifierContext[];
+    public specifier(i: number): SpecifierContext | null;
+    public specifier(i?: number): SpecifierContext[] | SpecifierContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SpecifierContext);
+        }
+
+        return this.getRuleContext(i, SpecifierContext);
+    }
+    public pointerOperator(): PointerOperatorContext[];
+    public pointerOperator(i: number): PointerOperatorContext | null;
+    public pointerOperator(i?: number): PointerOperatorContext[] | PointerOperatorContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(PointerOperatorContext);
+        }
+
+        return this.getRuleContext(i, PointerOperatorContext);
+    }
+    public typeId(): TypeIdContext | null {
+        return this.getRuleContext(0, TypeIdContext);
+    }
+    public memberInitializer(): MemberInitializerContext[];
+    public memberInitializer(i: number): MemberInitializerContext | null;
+    public memberInitializer(i?: number): MemberInitializerContext[] | MemberInitializerContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(MemberInitializerContext);
+        }
+
+        return this.getRuleContext(i, MemberInitializerContext);
+    }
+    public Modifier(): antlr.TerminalNode[];
+    public Modifier(i: number): antlr.TerminalNode | null;
+    public Modifier(i?: number): antlr.TerminalNode | null | antlr.TerminalNode[] {
+    	if (i === undefined) {
+    		return this.getTokens(CudaParser.Modifier);
+    	} else {
+    		return this.getToken(CudaParser.Modifier, i);
+    	}
+    }
+    public Number(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Number, 0);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_functionUnit;
+    }
+}
+
+
+export class DeclarationUnitContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public declaration(): DeclarationContext {
+        return this.getRuleContext(0, DeclarationContext)!;
+    }
+    public EOF(): antlr.TerminalNode {
+        return this.getToken(CudaParser.EOF, 0)!;
+    }
+    public templateHead(): TemplateHeadContext[];
+    public templateHead(i: number): TemplateHeadContext | null;
+    public templateHead(i?: number): TemplateHeadContext[] | TemplateHeadContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(TemplateHeadContext);
+        }
+
+        return this.getRuleContext(i, TemplateHeadContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_declarationUnit;
+    }
+}
+
+
+export class BodyUnitContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public block(): BlockContext {
+        return this.getRuleContext(0, BlockContext)!;
+    }
+    public EOF(): antlr.TerminalNode {
+        return this.getToken(CudaParser.EOF, 0)!;
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_bodyUnit;
+    }
+}
+
+
+export class NameUnitContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+    public EOF(): antlr.TerminalNode {
+        return this.getToken(CudaParser.EOF, 0)!;
+    }
+    public TypeMark(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.TypeMark, 0);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_nameUnit;
+    }
+}
+
+
+export class NameContext extends antlr.ParserRuleContext {
+    public _root?: Token | null;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public namePart(): NamePartContext[];
+    public namePart(i: number): NamePartContext | null;
+    public namePart(i?: number): NamePartContext[] | NamePartContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(NamePartContext);
+        }
+
+        return this.getRuleContext(i, NamePartContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_name;
+    }
+}
+
+
+export class NamePartContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
+    }
+    public operatorName(): OperatorNameContext | null {
+        return this.getRuleContext(0, OperatorNameContext);
+    }
+    public templateArguments(): TemplateArgumentsContext | null {
+        return this.getRuleContext(0, TemplateArgumentsContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_namePart;
+    }
+}
+
+
+export class OperatorNameContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public specifier(): SpecifierContext[];
+    public specifier(i: number): SpecifierContext | null;
+    public specifier(i?: number): SpecifierContext[] | SpecifierContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SpecifierContext);
+        }
+
+        return this.getRuleContext(i, SpecifierContext);
+    }
+    public pointerOperator(): PointerOperatorContext[];
+    public pointerOperator(i: number): PointerOperatorContext | null;
+    public pointerOperator(i?: number): PointerOperatorContext[] | PointerOperatorContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(PointerOperatorContext);
+        }
+
+        return this.getRuleContext(i, PointerOperatorContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_operatorName;
+    }
+}
+
+
+export class TemplateArgumentsContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Open(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Open, 0)!;
+    }
+    public Close(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Close, 0)!;
+    }
+    public templateArgument(): TemplateArgumentContext[];
+    public templateArgument(i: number): TemplateArgumentContext | null;
+    public templateArgument(i?: number): TemplateArgumentContext[] | TemplateArgumentContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(TemplateArgumentContext);
+        }
+
+        return this.getRuleContext(i, TemplateArgumentContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_templateArguments;
+    }
+}
+
+
+export class TemplateArgumentContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public typeId(): TypeIdContext | null {
+        return this.getRuleContext(0, TypeIdContext);
+    }
+    public expression(): ExpressionContext | null {
+        return this.getRuleContext(0, ExpressionContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_templateArgument;
+    }
+}
+
+
+export class TemplateHeadContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Open(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Open, 0);
+    }
+    public Close(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Close, 0);
+    }
+    public templateParameter(): TemplateParameterContext[];
+    public templateParameter(i: number): TemplateParameterContext | null;
+    public templateParameter(i?: number): TemplateParameterContext[] | TemplateParameterContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(TemplateParameterContext);
+        }
+
+        return this.getRuleContext(i, TemplateParameterContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_templateHead;
+    }
+}
+
+
+export class TemplateParameterContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
+    }
+    public typeId(): TypeIdContext | null {
+        return this.getRuleContext(0, TypeIdContext);
+    }
+    public parameter(): ParameterContext | null {
+        return this.getRuleContext(0, ParameterContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_templateParameter;
+    }
+}
+
+
+export class DeclarationContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_declaration;
+    }
+    public override copyFrom(ctx: DeclarationContext): void {
+        super.copyFrom(ctx);
+    }
+}
+export class StaticAssertionContext extends DeclarationContext {
+    public constructor(ctx: DeclarationContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+    public String(): antlr.TerminalNode[];
+    public String(i: number): antlr.TerminalNode | null;
+    public String(i?: number): antlr.TerminalNode | null | antlr.TerminalNode[] {
+    	if (i === undefined) {
+    		return this.getTokens(CudaParser.String);
+    	} else {
+    		return this.getToken(CudaParser.String, i);
+    	}
+    }
+}
+export class AliasDeclarationContext extends DeclarationContext {
+    public constructor(ctx: DeclarationContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public Identifier(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Identifier, 0)!;
+    }
+    public typeId(): TypeIdContext {
+        return this.getRuleContext(0, TypeIdContext)!;
+    }
+}
+export class UsingDeclarationContext extends DeclarationContext {
+    public _directive?: Token | null;
+    public constructor(ctx: DeclarationContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+    public TypeMark(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.TypeMark, 0);
+    }
+}
+export class NamespaceAliasContext extends DeclarationContext {
+    public constructor(ctx: DeclarationContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public Identifier(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Identifier, 0)!;
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+}
+export class SimpleDeclarationContext extends DeclarationContext {
+    public constructor(ctx: DeclarationContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public specifier(): SpecifierContext[];
+    public specifier(i: number): SpecifierContext | null;
+    public specifier(i?: number): SpecifierContext[] | SpecifierContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SpecifierContext);
+        }
+
+        return this.getRuleContext(i, SpecifierContext);
+    }
+    public initDeclarator(): InitDeclaratorContext[];
+    public initDeclarator(i: number): InitDeclaratorContext | null;
+    public initDeclarator(i?: number): InitDeclaratorContext[] | InitDeclaratorContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(InitDeclaratorContext);
+        }
+
+        return this.getRuleContext(i, InitDeclaratorContext);
+    }
+}
+
+
+export class SpecifierContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Modifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Modifier, 0);
+    }
+    public attribute(): AttributeContext | null {
+        return this.getRuleContext(0, AttributeContext);
+    }
+    public simpleType(): SimpleTypeContext | null {
+        return this.getRuleContext(0, SimpleTypeContext);
+    }
+    public classSpecifier(): ClassSpecifierContext | null {
+        return this.getRuleContext(0, ClassSpecifierContext);
+    }
+    public enumSpecifier(): EnumSpecifierContext | null {
+        return this.getRuleContext(0, EnumSpecifierContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_specifier;
+    }
+}
+
+
+export class SimpleTypeContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public BuiltinType(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.BuiltinType, 0);
+    }
+    public TypeMark(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.TypeMark, 0);
+    }
+    public name(): NameContext | null {
+        return this.getRuleContext(0, NameContext);
+    }
+    public commaExpression(): CommaExpressionContext | null {
+        return this.getRuleContext(0, CommaExpressionContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_simpleType;
+    }
+}
+
+
+export class AttributeContext extends antlr.ParserRuleContext {
+    public _keyword?: Token | null;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public templateArgument(): TemplateArgumentContext[];
+    public templateArgument(i: number): TemplateArgumentContext | null;
+    public templateArgument(i?: number): TemplateArgumentContext[] | TemplateArgumentContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(TemplateArgumentContext);
+        }
+
+        return this.getRuleContext(i, TemplateArgumentContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_attribute;
+    }
+}
+
+
+export class ClassSpecifierContext extends antlr.ParserRuleContext {
+    public _key?: Token | null;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public ClassBody(): antlr.TerminalNode {
+        return this.getToken(CudaParser.ClassBody, 0)!;
+    }
+    public attribute(): AttributeContext[];
+    public attribute(i: number): AttributeContext | null;
+    public attribute(i?: number): AttributeContext[] | AttributeContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(AttributeContext);
+        }
+
+        return this.getRuleContext(i, AttributeContext);
+    }
+    public name(): NameContext | null {
+        return this.getRuleContext(0, NameContext);
+    }
+    public baseClass(): BaseClassContext[];
+    public baseClass(i: number): BaseClassContext | null;
+    public baseClass(i?: number): BaseClassContext[] | BaseClassContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(BaseClassContext);
+        }
+
+        return this.getRuleContext(i, BaseClassContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_classSpecifier;
+    }
+}
+
+
+export class BaseClassContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+    public Modifier(): antlr.TerminalNode[];
+    public Modifier(i: number): antlr.TerminalNode | null;
+    public Modifier(i?: number): antlr.TerminalNode | null | antlr.TerminalNode[] {
+    	if (i === undefined) {
+    		return this.getTokens(CudaParser.Modifier);
+    	} else {
+    		return this.getToken(CudaParser.Modifier, i);
+    	}
+    }
+    public TypeMark(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.TypeMark, 0);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_baseClass;
+    }
+}
+
+
+export class EnumSpecifierContext extends antlr.ParserRuleContext {
+    public _scoped?: Token | null;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
+    }
+    public enumerator(): EnumeratorContext[];
+    public enumerator(i: number): EnumeratorContext | null;
+    public enumerator(i?: number): EnumeratorContext[] | EnumeratorContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(EnumeratorContext);
+        }
+
+        return this.getRuleContext(i, EnumeratorContext);
+    }
+    public simpleType(): SimpleTypeContext[];
+    public simpleType(i: number): SimpleTypeContext | null;
+    public simpleType(i?: number): SimpleTypeContext[] | SimpleTypeContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SimpleTypeContext);
+        }
+
+        return this.getRuleContext(i, SimpleTypeContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_enumSpecifier;
+    }
+}
+
+
+export class EnumeratorContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Identifier(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Identifier, 0)!;
+    }
+    public expression(): ExpressionContext | null {
+        return this.getRuleContext(0, ExpressionContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_enumerator;
+    }
+}
+
+
+export class InitDeclaratorContext extends antlr.ParserRuleContext {
+    public _width?: ExpressionContext;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public declarator(): DeclaratorContext | null {
+        return this.getRuleContext(0, DeclaratorContext);
+    }
+    public Identifier(): antlr.TerminalNode[];
+    public Identifier(i: number): antlr.TerminalNode | null;
+    public Identifier(i?: number): antlr.TerminalNode | null | antlr.TerminalNode[] {
+    	if (i === undefined) {
+    		return this.getTokens(CudaParser.Identifier);
+    	} else {
+    		return this.getToken(CudaParser.Identifier, i);
+    	}
+    }
+    public initializer(): InitializerContext | null {
+        return this.getRuleContext(0, InitializerContext);
+    }
+    public expression(): ExpressionContext | null {
+        return this.getRuleContext(0, ExpressionContext);
+    }
+    public pointerOperator(): PointerOperatorContext[];
+    public pointerOperator(i: number): PointerOperatorContext | null;
+    public pointerOperator(i?: number): PointerOperatorContext[] | PointerOperatorContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(PointerOperatorContext);
+        }
+
+        return this.getRuleContext(i, PointerOperatorContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_initDeclarator;
+    }
+}
+
+
+export class DeclaratorContext extends antlr.ParserRuleContext {
+    public _nested?: DeclaratorContext;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public name(): NameContext | null {
+        return this.getRuleContext(0, NameContext);
+    }
+    public pointerOperator(): PointerOperatorContext[];
+    public pointerOperator(i: number): PointerOperatorContext | null;
+    public pointerOperator(i?: number): PointerOperatorContext[] | PointerOperatorContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(PointerOperatorContext);
+        }
+
+        return this.getRuleContext(i, PointerOperatorContext);
+    }
+    public declarator(): DeclaratorContext | null {
+        return this.getRuleContext(0, DeclaratorContext);
+    }
+    public arrayBound(): ArrayBoundContext[];
+    public arrayBound(i: number): ArrayBoundContext | null;
+    public arrayBound(i?: number): ArrayBoundContext[] | ArrayBoundContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ArrayBoundContext);
+        }
+
+        return this.getRuleContext(i, ArrayBoundContext);
+    }
+    public parameters(): ParametersContext | null {
+        return this.getRuleContext(0, ParametersContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_declarator;
+    }
+}
+
+
+export class AbstractDeclaratorContext extends antlr.ParserRuleContext {
+    public _pointerOperator?: PointerOperatorContext;
+    public _inner: PointerOperatorContext[] = [];
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public pointerOperator(): PointerOperatorContext[];
+    public pointerOperator(i: number): PointerOperatorContext | null;
+    public pointerOperator(i?: number): PointerOperatorContext[] | PointerOperatorContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(PointerOperatorContext);
+        }
+
+        return this.getRuleContext(i, PointerOperatorContext);
+    }
+    public arrayBound(): ArrayBoundContext[];
+    public arrayBound(i: number): ArrayBoundContext | null;
+    public arrayBound(i?: number): ArrayBoundContext[] | ArrayBoundContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ArrayBoundContext);
+        }
+
+        return this.getRuleContext(i, ArrayBoundContext);
+    }
+    public parameters(): ParametersContext | null {
+        return this.getRuleContext(0, ParametersContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_abstractDeclarator;
+    }
+}
+
+
+export class PointerOperatorContext extends antlr.ParserRuleContext {
+    public _operator?: Token | null;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Modifier(): antlr.TerminalNode[];
+    public Modifier(i: number): antlr.TerminalNode | null;
+    public Modifier(i?: number): antlr.TerminalNode | null | antlr.TerminalNode[] {
+    	if (i === undefined) {
+    		return this.getTokens(CudaParser.Modifier);
+    	} else {
+    		return this.getToken(CudaParser.Modifier, i);
+    	}
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_pointerOperator;
+    }
+}
+
+
+export class ArrayBoundContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public expression(): ExpressionContext | null {
+        return this.getRuleContext(0, ExpressionContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_arrayBound;
+    }
+}
+
+
+export class TypeIdContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public abstractDeclarator(): AbstractDeclaratorContext {
+        return this.getRuleContext(0, AbstractDeclaratorContext)!;
+    }
+    public specifier(): SpecifierContext[];
+    public specifier(i: number): SpecifierContext | null;
+    public specifier(i?: number): SpecifierContext[] | SpecifierContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SpecifierContext);
+        }
+
+        return this.getRuleContext(i, SpecifierContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_typeId;
+    }
+}
+
+
+export class ParametersContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public parameter(): ParameterContext[];
+    public parameter(i: number): ParameterContext | null;
+    public parameter(i?: number): ParameterContext[] | ParameterContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ParameterContext);
+        }
+
+        return this.getRuleContext(i, ParameterContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_parameters;
+    }
+}
+
+
+export class ParameterContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public declarator(): DeclaratorContext | null {
+        return this.getRuleContext(0, DeclaratorContext);
+    }
+    public abstractDeclarator(): AbstractDeclaratorContext | null {
+        return this.getRuleContext(0, AbstractDeclaratorContext);
+    }
+    public specifier(): SpecifierContext[];
+    public specifier(i: number): SpecifierContext | null;
+    public specifier(i?: number): SpecifierContext[] | SpecifierContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SpecifierContext);
+        }
+
+        return this.getRuleContext(i, SpecifierContext);
+    }
+    public clause(): ClauseContext | null {
+        return this.getRuleContext(0, ClauseContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_parameter;
+    }
+}
+
+
+export class MemberInitializerContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+    public argumentList(): ArgumentListContext | null {
+        return this.getRuleContext(0, ArgumentListContext);
+    }
+    public bracedList(): BracedListContext | null {
+        return this.getRuleContext(0, BracedListContext);
+    }
+    public TypeMark(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.TypeMark, 0);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_memberInitializer;
+    }
+}
+
+
+export class InitializerContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public clause(): ClauseContext | null {
+        return this.getRuleContext(0, ClauseContext);
+    }
+    public argumentList(): ArgumentListContext | null {
+        return this.getRuleContext(0, ArgumentListContext);
+    }
+    public bracedList(): BracedListContext | null {
+        return this.getRuleContext(0, BracedListContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_initializer;
+    }
+}
+
+
+export class ClauseContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public expression(): ExpressionContext | null {
+        return this.getRuleContext(0, ExpressionContext);
+    }
+    public bracedList(): BracedListContext | null {
+        return this.getRuleContext(0, BracedListContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_clause;
+    }
+}
+
+
+export class ArgumentListContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public clause(): ClauseContext[];
+    public clause(i: number): ClauseContext | null;
+    public clause(i?: number): ClauseContext[] | ClauseContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ClauseContext);
+        }
+
+        return this.getRuleContext(i, ClauseContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_argumentList;
+    }
+}
+
+
+export class BracedListContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public listItem(): ListItemContext[];
+    public listItem(i: number): ListItemContext | null;
+    public listItem(i?: number): ListItemContext[] | ListItemContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ListItemContext);
+        }
+
+        return this.getRuleContext(i, ListItemContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_bracedList;
+    }
+}
+
+
+export class ListItemContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public clause(): ClauseContext {
+        return this.getRuleContext(0, ClauseContext)!;
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_listItem;
+    }
+}
+
+
+export class BlockContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public statement(): StatementContext[];
+    public statement(i: number): StatementContext | null;
+    public statement(i?: number): StatementContext[] | StatementContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(StatementContext);
+        }
+
+        return this.getRuleContext(i, StatementContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_block;
+    }
+}
+
+
+export class StatementContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_statement;
+    }
+    public override copyFrom(ctx: StatementContext): void {
+        super.copyFrom(ctx);
+    }
+}
+export class WhileStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public condition(): ConditionContext {
+        return this.getRuleContext(0, ConditionContext)!;
+    }
+    public statement(): StatementContext {
+        return this.getRuleContext(0, StatementContext)!;
+    }
+}
+export class BlockStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public block(): BlockContext {
+        return this.getRuleContext(0, BlockContext)!;
+    }
+}
+export class DoStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public statement(): StatementContext {
+        return this.getRuleContext(0, StatementContext)!;
+    }
+    public commaExpression(): CommaExpressionContext {
+        return this.getRuleContext(0, CommaExpressionContext)!;
+    }
+}
+export class PlainStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public simpleStatement(): SimpleStatementContext {
+        return this.getRuleContext(0, SimpleStatementContext)!;
+    }
+}
+export class RangeStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public initDeclarator(): InitDeclaratorContext {
+        return this.getRuleContext(0, InitDeclaratorContext)!;
+    }
+    public clause(): ClauseContext {
+        return this.getRuleContext(0, ClauseContext)!;
+    }
+    public statement(): StatementContext {
+        return this.getRuleContext(0, StatementContext)!;
+    }
+    public specifier(): SpecifierContext[];
+    public specifier(i: number): SpecifierContext | null;
+    public specifier(i?: number): SpecifierContext[] | SpecifierContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SpecifierContext);
+        }
+
+        return this.getRuleContext(i, SpecifierContext);
+    }
+}
+export class ForStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public simpleStatement(): SimpleStatementContext {
+        return this.getRuleContext(0, SimpleStatementContext)!;
+    }
+    public statement(): StatementContext {
+        return this.getRuleContext(0, StatementContext)!;
+    }
+    public condition(): ConditionContext | null {
+        return this.getRuleContext(0, ConditionContext);
+    }
+    public commaExpression(): CommaExpressionContext | null {
+        return this.getRuleContext(0, CommaExpressionContext);
+    }
+}
+export class IfStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public condition(): ConditionContext {
+        return this.getRuleContext(0, ConditionContext)!;
+    }
+    public statement(): StatementContext[];
+    public statement(i: number): StatementContext | null;
+    public statement(i?: number): StatementContext[] | StatementContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(StatementContext);
+        }
+
+        return this.getRuleContext(i, StatementContext);
+    }
+    public Modifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Modifier, 0);
+    }
+    public simpleStatement(): SimpleStatementContext | null {
+        return this.getRuleContext(0, SimpleStatementContext);
+    }
+}
+export class ReturnStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public commaExpression(): CommaExpressionContext | null {
+        return this.getRuleContext(0, CommaExpressionContext);
+    }
+    public bracedList(): BracedListContext | null {
+        return this.getRuleContext(0, BracedListContext);
+    }
+}
+export class LabelStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext | null {
+        return this.getRuleContext(0, ExpressionContext);
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
+    }
+}
+export class SwitchStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public condition(): ConditionContext {
+        return this.getRuleContext(0, ConditionContext)!;
+    }
+    public statement(): StatementContext {
+        return this.getRuleContext(0, StatementContext)!;
+    }
+    public simpleStatement(): SimpleStatementContext | null {
+        return this.getRuleContext(0, SimpleStatementContext);
+    }
+}
+export class JumpStatementContext extends StatementContext {
+    public _keyword?: Token | null;
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
+    }
+}
+export class PragmaStatementContext extends StatementContext {
+    public constructor(ctx: StatementContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public Pragma(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Pragma, 0)!;
+    }
+    public statement(): StatementContext | null {
+        return this.getRuleContext(0, StatementContext);
+    }
+}
+
+
+export class SimpleStatementContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public commaExpression(): CommaExpressionContext | null {
+        return this.getRuleContext(0, CommaExpressionContext);
+    }
+    public declaration(): DeclarationContext | null {
+        return this.getRuleContext(0, DeclarationContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_simpleStatement;
+    }
+}
+
+
+export class ConditionContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public commaExpression(): CommaExpressionContext | null {
+        return this.getRuleContext(0, CommaExpressionContext);
+    }
+    public initDeclarator(): InitDeclaratorContext | null {
+        return this.getRuleContext(0, InitDeclaratorContext);
+    }
+    public specifier(): SpecifierContext[];
+    public specifier(i: number): SpecifierContext | null;
+    public specifier(i?: number): SpecifierContext[] | SpecifierContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(SpecifierContext);
+        }
+
+        return this.getRuleContext(i, SpecifierContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_condition;
+    }
+}
+
+
+export class CommaExpressionContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public expression(): ExpressionContext[];
+    public expression(i: number): ExpressionContext | null;
+    public expression(i?: number): ExpressionContext[] | ExpressionContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ExpressionContext);
+        }
+
+        return this.getRuleContext(i, ExpressionContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_commaExpression;
+    }
+}
+
+
+export class ExpressionContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_expression;
+    }
+    public override copyFrom(ctx: ExpressionContext): void {
+        super.copyFrom(ctx);
+    }
+}
+export class PrimaryExpressionContext extends ExpressionContext {
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public primary(): PrimaryContext {
+        return this.getRuleContext(0, PrimaryContext)!;
+    }
+}
+export class BinaryExpressionContext extends ExpressionContext {
+    public _operator?: Token | null;
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext[];
+    public expression(i: number): ExpressionContext | null;
+    public expression(i?: number): ExpressionContext[] | ExpressionContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ExpressionContext);
+        }
+
+        return this.getRuleContext(i, ExpressionContext);
+    }
+}
+export class CastExpressionContext extends ExpressionContext {
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public typeId(): TypeIdContext {
+        return this.getRuleContext(0, TypeIdContext)!;
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+}
+export class ListAssignmentContext extends ExpressionContext {
+    public _operator?: Token | null;
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+    public bracedList(): BracedListContext {
+        return this.getRuleContext(0, BracedListContext)!;
+    }
+}
+export class CompoundLiteralContext extends ExpressionContext {
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public typeId(): TypeIdContext {
+        return this.getRuleContext(0, TypeIdContext)!;
+    }
+    public bracedList(): BracedListContext {
+        return this.getRuleContext(0, BracedListContext)!;
+    }
+}
+export class PrefixExpressionContext extends ExpressionContext {
+    public _operator?: Token | null;
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+}
+export class CallExpressionContext extends ExpressionContext {
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+    public argumentList(): ArgumentListContext {
+        return this.getRuleContext(0, ArgumentListContext)!;
+    }
+}
+export class SizeExpressionContext extends ExpressionContext {
+    public _operator?: Token | null;
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public typeId(): TypeIdContext {
+        return this.getRuleContext(0, TypeIdContext)!;
+    }
+}
+export class AssignmentExpressionContext extends ExpressionContext {
+    public _operator?: Token | null;
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext[];
+    public expression(i: number): ExpressionContext | null;
+    public expression(i?: number): ExpressionContext[] | ExpressionContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(ExpressionContext);
+        }
+
+        return this.getRuleContext(i, ExpressionContext);
+    }
+    public commaExpression(): CommaExpressionContext | null {
+        return this.getRuleContext(0, CommaExpressionContext);
+    }
+}
+export class IndexExpressionContext extends ExpressionContext {
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+    public commaExpression(): CommaExpressionContext {
+        return this.getRuleContext(0, CommaExpressionContext)!;
+    }
+}
+export class MemberExpressionContext extends ExpressionContext {
+    public _operator?: Token | null;
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+}
+export class PostfixExpressionContext extends ExpressionContext {
+    public _operator?: Token | null;
+    public constructor(ctx: ExpressionContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public expression(): ExpressionContext {
+        return this.getRuleContext(0, ExpressionContext)!;
+    }
+}
+
+
+export class PrimaryContext extends antlr.ParserRuleContext {
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_primary;
+    }
+    public override copyFrom(ctx: PrimaryContext): void {
+        super.copyFrom(ctx);
+    }
+}
+export class LambdaContext extends PrimaryContext {
+    public constructor(ctx: PrimaryContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public block(): BlockContext {
+        return this.getRuleContext(0, BlockContext)!;
+    }
+    public capture(): CaptureContext[];
+    public capture(i: number): CaptureContext | null;
+    public capture(i?: number): CaptureContext[] | CaptureContext | null {
+        if (i === undefined) {
+            return this.getRuleContexts(CaptureContext);
+        }
+
+        return this.getRuleContext(i, CaptureContext);
+    }
+    public Modifier(): antlr.TerminalNode[];
+    public Modifier(i: number): antlr.TerminalNode | null;
+    public Modifier(i?: number): antlr.TerminalNode | null | antlr.TerminalNode[] {
+    	if (i === undefined) {
+    		return this.getTokens(CudaParser.Modifier);
+    	} else {
+    		return this.getToken(CudaParser.Modifier, i);
+    	}
+    }
+    public parameters(): ParametersContext | null {
+        return this.getRuleContext(0, ParametersContext);
+    }
+    public typeId(): TypeIdContext | null {
+        return this.getRuleContext(0, TypeIdContext);
+    }
+}
+export class NameReferenceContext extends PrimaryContext {
+    public constructor(ctx: PrimaryContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public name(): NameContext {
+        return this.getRuleContext(0, NameContext)!;
+    }
+}
+export class NamedCastContext extends PrimaryContext {
+    public _keyword?: Token | null;
+    public constructor(ctx: PrimaryContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public Open(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Open, 0)!;
+    }
+    public typeId(): TypeIdContext {
+        return this.getRuleContext(0, TypeIdContext)!;
+    }
+    public Close(): antlr.TerminalNode {
+        return this.getToken(CudaParser.Close, 0)!;
+    }
+    public commaExpression(): CommaExpressionContext {
+        return this.getRuleContext(0, CommaExpressionContext)!;
+    }
+}
+export class StringLiteralContext extends PrimaryContext {
+    public constructor(ctx: PrimaryContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public String(): antlr.TerminalNode[];
+    public String(i: number): antlr.TerminalNode | null;
+    public String(i?: number): antlr.TerminalNode | null | antlr.TerminalNode[] {
+    	if (i === undefined) {
+    		return this.getTokens(CudaParser.String);
+    	} else {
+    		return this.getToken(CudaParser.String, i);
+    	}
+    }
+}
+export class ParenthesizedContext extends PrimaryContext {
+    public constructor(ctx: PrimaryContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public commaExpression(): CommaExpressionContext {
+        return this.getRuleContext(0, CommaExpressionContext)!;
+    }
+}
+export class ConstructionContext extends PrimaryContext {
+    public constructor(ctx: PrimaryContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public simpleType(): SimpleTypeContext {
+        return this.getRuleContext(0, SimpleTypeContext)!;
+    }
+    public argumentList(): ArgumentListContext | null {
+        return this.getRuleContext(0, ArgumentListContext);
+    }
+    public bracedList(): BracedListContext | null {
+        return this.getRuleContext(0, BracedListContext);
+    }
+}
+export class AtomContext extends PrimaryContext {
+    public constructor(ctx: PrimaryContext) {
+        super(ctx.parent, ctx.invokingState);
+        super.copyFrom(ctx);
+    }
+    public Number(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Number, 0);
+    }
+    public Character(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Character, 0);
+    }
+    public Unsupported(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Unsupported, 0);
+    }
+}
+
+
+export class CaptureContext extends antlr.ParserRuleContext {
+    public _how?: Token | null;
+    public _variable?: Token | null;
+    public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
+        super(parent, invokingState);
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
+    }
+    public expression(): ExpressionContext | null {
+        return this.getRuleContext(0, ExpressionContext);
+    }
+    public override get ruleIndex(): number {
+        return CudaParser.RULE_capture;
+    }
+}

@@ -1,0 +1,3 @@
+export { LIMITS } from './limits';
+export { decodeText, type PreprocessOptions, type SourceFile } from './preprocess';
+export { readModule, type ReadOptions, type ReadResult } from './read-module';

@@ -1,0 +1,13 @@
+/** Far above real use. Past one of these, the source is refused rather than left to exhaust the stack or the clock. */
+export const LIMITS = {
+  /** Brackets inside brackets, and namespaces inside namespaces. */
+  nesting: 256,
+  /** Functions and templates whose instantiation is under way at once. */
+  instantiationDepth: 128,
+  /** Calls inside calls. */
+  callDepth: 256,
+  /** Functions that the entries reach. */
+  functions: 20_000,
+  /** Operations run to evaluate one constant expression. */
+  constantSteps: 2_000_000,
+} as const;

@@ -1,0 +1,65 @@
+// The functions of the module. A call needs only a function's id and result type, so bodies are lowered later.
+import { lookup, reject, typeName, type Func, type Location, type Type } from '@kerngrad/ir';
+import { definitionOf, type Instance } from '../semantics/functions';
+import { cached, deeper, memoize } from '../semantics/lazily';
+import { qualifiedName, type Program, type Scope } from '../semantics/scope';
+import { spellArguments, spellType, type CType } from '../semantics/types';
+import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
+import { lowerFunction } from './function';
+
+export interface Callee {
+  readonly id: string;
+  /** The declaration that overload resolution chose, which may have the default arguments. */
+  readonly declaration: Instance;
+  readonly definition: Instance;
+  /** An inherited method is lowered once for each struct that it is called on. */
+  readonly selfType: Type | undefined;
+  /** Where it was first called from. */
+  readonly calledAt: Location;
+  lowered?: { readonly func: Func; readonly result: CType } | 'under way' | undefined;
+}
+
+function freshId(program: Program, { entity, head, arguments: all, parameters }: Instance): string {
+  const own = entity.name === CONSTRUCTOR ? 'constructor' : entity.name === CONVERSION ? 'conversion' : entity.name;
+  const plain =
+    (entity.home.owner ? `${entity.home.owner.name}::${own}` : qualifiedName(entity.home, own)) +
+    (head.length > 0 ? spellArguments(all) : '');
+  const overloaded = `${plain}(${parameters.map((type) => spellType(type)).join(',')})`;
+  return [plain, overloaded].find((id) => !program.callees.has(id)) ?? `${overloaded}#${program.callees.size}`;
+}
+
+const calleesOf = memoize<Scope, [], Map<string, Callee>>(() => new Map());
+
+export function calleeFor(declaration: Instance, selfType: Type | undefined, calledAt: Location): Callee {
+  const definition = definitionOf(declaration);
+  const { program } = definition.scope;
+  return cached(calleesOf(definition.scope), selfType ? typeName(selfType) : '', () => {
+    const callee = { id: freshId(program, definition), declaration, definition, selfType, calledAt };
+    program.callees.set(callee.id, callee);
+    return callee;
+  });
+}
+
+export function lowered(callee: Callee, location: Location): { readonly func: Func; readonly result: CType } {
+  if (callee.lowered === 'under way')
+    reject(location, `'${callee.id}' is needed before its own definition is complete`);
+  if (callee.lowered) return callee.lowered;
+  callee.lowered = 'under way';
+  try {
+    return (callee.lowered = deeper(callee.definition.scope.program, location, () => lowerFunction(callee)));
+  } catch (error) {
+    callee.lowered = undefined;
+    throw error;
+  }
+}
+
+export const resultTypeOf = (callee: Callee, location: Location): CType =>
+  callee.definition.result ?? lowered(callee, location).result;
+
+/** The function with this id, if constant expressions may call it. */
+export function constexprFunction(program: Program, id: string): Func | undefined {
+  const callee = lookup(program.callees, id);
+  const { syntax, entity } = callee.definition;
+  const mayRun = (syntax.modifiers.has('constexpr') || entity.builtin) && callee.lowered !== 'under way';
+  return mayRun ? lowered(callee, callee.calledAt).func : undefined;
+}

@@ -1,0 +1,134 @@
+// `?:`, `&&` and `||`, which evaluate only some of their operands.
+import { FALSE, TRUE, cloneRegion, contains, type Op, type Operand, type Region } from '@kerngrad/ir';
+import { irType } from '../semantics/layout';
+import { once } from '../semantics/lazily';
+import { conversionCost } from '../semantics/overloads';
+import {
+  BOOL,
+  alike,
+  commonArithmetic,
+  decayed,
+  isArithmetic,
+  qualified,
+  referenceType,
+  type CType,
+} from '../semantics/types';
+import type { Expression, ExpressionOf } from '../syntax/ast';
+import { collect, keepAll, type Context } from './context';
+import { cannotConvert, condition, convert } from './conversions';
+import { lowerExpression } from './expression';
+import { copyObject, initialize } from './initialize';
+import { commonPointer } from './operators';
+import {
+  NOTHING,
+  addressOf,
+  allocate,
+  isLvalue,
+  lvalue,
+  materialize,
+  temporary,
+  value,
+  type Expr,
+  type Place,
+} from './values';
+
+export function lowerLogical(cx: Context, { operator, left, right }: ExpressionOf<'binary'>): Expr {
+  const test = (expression: Expression) => condition(cx, lowerExpression(cx, expression));
+  const first = test(left);
+  const rest = cx.b.region(() => [test(right)]);
+  const decided = { ops: [], yields: [operator === '&&' ? FALSE : TRUE] };
+  return value(BOOL, choose(cx, first, operator === '&&' ? [rest, decided] : [decided, rest], BOOL));
+}
+
+function choose(cx: Context, test: Operand, regions: readonly Region[], type: CType): Operand {
+  return cx.b.value({ kind: 'if', operands: [test], regions }, irType(type));
+}
+
+interface Arm {
+  readonly ops: readonly Op[];
+  readonly result: Expr;
+}
+
+function commonType(cx: Context, a: Expr, b: Expr): CType {
+  const [first, second] = [decayed(a.type), decayed(b.type)];
+  if (alike(first, second)) return first;
+  if (isArithmetic(first) && isArithmetic(second)) return commonArithmetic(first, second);
+  if (first.kind !== 'class' && second.kind !== 'class')
+    return commonPointer(first, second) ?? cannotConvert(cx, b, first);
+  return conversionCost(a, second) ? second : first;
+}
+
+const PURE: ReadonlySet<Op['kind']> = new Set([
+  'unary',
+  'binary',
+  'convert',
+  'builtin',
+  'global',
+  'offset',
+  'element',
+  'member',
+  'load',
+  'if',
+]);
+
+/**
+ * Two lvalues give an lvalue. It is nearly always just read, and choosing between values is far better for
+ * the passes than choosing between addresses, so where the arms can be run again the address waits to be asked for.
+ */
+function chooseObject(cx: Context, test: Operand, arms: readonly Arm[], type: CType): Place {
+  const addresses = arms.map(({ ops, result }) =>
+    cx.b.region(() => (keepAll(cx, ops), [addressOf(cx, materialize(cx, result)).operand])),
+  );
+  const address = once(() => choose(cx, test, addresses, referenceType(type)));
+  if (type.kind === 'array' || addresses.some((region) => contains(region, ({ kind }) => !PURE.has(kind))))
+    return lvalue(type, address());
+  const copy = type.kind === 'class' ? allocate(cx, type) : undefined;
+  const reads = addresses.map((region) => {
+    const { ops, yields } = cloneRegion(region, new Map());
+    return cx.b.region(() => {
+      keepAll(cx, ops);
+      return yields.flatMap((from) => (copy ? (copyObject(cx, type, copy, lvalue(type, from)), []) : cx.b.load(from)));
+    });
+  });
+  if (copy) cx.b.add({ kind: 'if', operands: [test], regions: reads });
+  const loaded = copy ?? choose(cx, test, reads, type);
+  return {
+    kind: 'object',
+    type,
+    category: 'lvalue',
+    loaded,
+    get address() {
+      return address();
+    },
+  };
+}
+
+export function lowerConditional(cx: Context, expression: ExpressionOf<'conditional'>): Expr {
+  const test = condition(cx, lowerExpression(cx, expression.condition));
+  const lowerArm = (arm: Expression): Arm => collect(cx, () => lowerExpression(cx, arm));
+  const [a, b] = [lowerArm(expression.then), lowerArm(expression.otherwise)];
+  if (isLvalue(a.result) && isLvalue(b.result) && alike(a.result.type, b.result.type)) {
+    return chooseObject(cx, test, [a, b], qualified(a.result.type, b.result.type));
+  }
+  const finish = (work: (result: Expr) => readonly Operand[] | undefined) =>
+    [a, b].map(({ ops, result }) => cx.b.region(() => (keepAll(cx, ops), work(result))));
+  const type = commonType(cx, a.result, b.result);
+  if (type.kind !== 'class' && type.kind !== 'void') {
+    return value(
+      type,
+      choose(
+        cx,
+        test,
+        finish((result) => [convert(cx, result, type).operand]),
+        type,
+      ),
+    );
+  }
+  const place = type.kind === 'class' ? temporary(cx, type) : undefined;
+  cx.b.add({
+    kind: 'if',
+    operands: [test],
+    regions: finish((result) => (place && initialize(cx, type, place.address, [result], 'copy'), [])),
+  });
+  return place ?? NOTHING;
+}

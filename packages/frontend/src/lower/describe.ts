@@ -1,0 +1,136 @@
+// What the emitter needs to know about a function besides its body: how to name it, declare it and call it.
+import { at, sameType, type Func, type Parameter } from '@kerngrad/ir';
+import { instantiate, redeclarations, sameSignature, type Instance } from '../semantics/functions';
+import { irType } from '../semantics/layout';
+import { orNothing } from '../semantics/lazily';
+import { namespaceOf, qualifiedName } from '../semantics/scope';
+import { resolveArgument } from '../semantics/templates';
+import { isSpellable, spellArgument, spellArguments, spellType, type CType } from '../semantics/types';
+import { CONSTRUCTOR, CONVERSION, type TypeSyntax } from '../syntax/ast';
+import type { Callee } from './callees';
+import { constantInteger } from './constants';
+
+const SYMBOL_WORDS: Readonly<Record<string, string>> = {
+  '+': 'plus',
+  '-': 'minus',
+  '*': 'times',
+  '/': 'divide',
+  '%': 'modulo',
+  '^': 'xor',
+  '&': 'and',
+  '|': 'or',
+  '~': 'complement',
+  '!': 'not',
+  '=': 'assign',
+  '<': 'less',
+  '>': 'greater',
+  '(': 'call',
+  '[': 'index',
+};
+
+function identifierOf({ entity }: Instance): string {
+  const owner = entity.home.owner;
+  if (owner?.captures) return owner.name.replace(/_\d+$/, '');
+  if (entity.name === CONSTRUCTOR) return `construct_${owner?.name.replace(/<.*/, '').split('::').at(-1)}`;
+  if (entity.name === CONVERSION) return 'operator_convert';
+  return entity.name.replace(/\W/g, (symbol) => (SYMBOL_WORDS[symbol] ? `_${SYMBOL_WORDS[symbol]}` : ''));
+}
+
+/** A type as it was written, in terms of the template's parameters. An array parameter is the pointer that it means. */
+function written(type: TypeSyntax): string | undefined {
+  const around = (inner: TypeSyntax, spell: (text: string) => string) => {
+    const text = inner.kind === 'array' ? undefined : written(inner);
+    return text && spell(text);
+  };
+  switch (type.kind) {
+    case 'builtin':
+      return type.words.join(' ');
+    case 'named': {
+      const { text, qualifiers } = type.name;
+      return text.startsWith('auto') ? undefined : qualifiers.length > 0 ? `typename ${text}` : text;
+    }
+    case 'qualified': {
+      const qualifiers = [type.isConst ? 'const' : [], type.isVolatile ? 'volatile' : []].flat().join(' ');
+      return around(type.type, (text) =>
+        type.type.kind === 'pointer' ? `${text} ${qualifiers}` : `${qualifiers} ${text}`,
+      );
+    }
+    case 'pointer':
+      return around(type.to, (text) => `${text}*`);
+    case 'array':
+      return around(type.element, (text) => `${text}*`);
+    case 'reference':
+      return around(type.to, (text) => `${text}&`);
+    default:
+      return undefined;
+  }
+}
+
+export function describeParameter({ declaration, definition }: Callee, index: number): Partial<Parameter> {
+  const {
+    type,
+    restrict,
+    fallback = declaration.syntax.parameters[index]?.fallback,
+  } = at(definition.syntax.parameters, index);
+  const length = type.kind === 'array' ? type.length : undefined;
+  const generic = definition.head.length > 0 ? written(at(declaration.syntax.parameters, index).type) : undefined;
+  return {
+    ...(restrict && { restrict }),
+    ...(fallback && { defaultArgument: fallback.text }),
+    ...(length && { extent: Number(constantInteger(length, definition.scope)) }),
+    ...(generic !== undefined && { generic }),
+  };
+}
+
+/** Whether another overload differs only in what the IR does not keep apart, such as `const` or by-value against by-reference. */
+function hasLookalike(instance: Instance): boolean {
+  const shape = (type: CType) => irType(type.kind === 'reference' ? type.to : type);
+  return redeclarations(instance.entity).some((entity) => {
+    if (entity === instance.entity || entity.template !== instance.entity.template) return false;
+    return orNothing(() => {
+      const other = instantiate(entity, instance.arguments);
+      const { parameters } = instance;
+      return (
+        !sameSignature(other, instance) &&
+        other.parameters.length >= parameters.length &&
+        parameters.every((type, i) => sameType(shape(type), shape(at(other.parameters, i))))
+      );
+    });
+  });
+}
+
+function spellingOf({ declaration, definition }: Callee, result: CType): string | undefined {
+  const { entity, syntax, parameters, head, arguments: all } = definition;
+  const isPlain = !entity.builtin && !entity.home.owner && /^\w+$/.test(entity.name) && result.kind !== 'reference';
+  const onDevice = [syntax, declaration.syntax].some(
+    ({ modifiers }) => modifiers.has('__device__') || modifiers.has('__global__'),
+  );
+  const types = [...parameters, result, ...all.map(({ type }) => type)];
+  const canPass = types.every((type) => isSpellable(type) && !(type.kind === 'reference' && type.rvalue));
+  if (!isPlain || !onDevice || !canPass || hasLookalike(definition)) return undefined;
+  return qualifiedName(entity.home, entity.name) + (head.length > 0 ? spellArguments(all) : '');
+}
+
+export function describeFunction(callee: Callee, result: CType): Omit<Func, 'params' | 'body' | 'location'> {
+  const { id, declaration, definition } = callee;
+  const { entity, syntax, head } = definition;
+  const bounded = [definition, declaration].find((each) => each.syntax.launchBounds);
+  const launchBounds = bounded?.syntax.launchBounds?.flatMap((bound) => {
+    const argument = resolveArgument(bound, bounded.scope);
+    return argument.kind === 'constant' ? Number(argument.value.value) : [];
+  });
+  const template = {
+    parameters: declaration.head.map(({ text }) => text).join(', '),
+    arguments: definition.arguments.map(spellArgument),
+    genericResult: (declaration.syntax.result && written(declaration.syntax.result)) ?? spellType(result),
+  };
+  return {
+    id,
+    name: identifierOf(definition),
+    namespace: entity.builtin ? [] : (namespaceOf(entity.home).path ?? []),
+    kind: syntax.modifiers.has('__global__') ? 'kernel' : 'device',
+    spelling: spellingOf(callee, result),
+    template: head.length > 0 ? template : undefined,
+    launchBounds,
+  };
+}

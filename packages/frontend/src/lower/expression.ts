@@ -1,0 +1,126 @@
+import { alignmentOf, refuse, reject, sizeOf } from '@kerngrad/ir';
+import { irType } from '../semantics/layout';
+import { resolveType } from '../semantics/resolve-type';
+import { argumentType } from '../semantics/templates';
+import { SIZE, referent, spellType, type CType } from '../semantics/types';
+import type { Expression, ExpressionOf } from '../syntax/ast';
+import { lowerCall } from './calls';
+import { lowerConditional, lowerLogical } from './conditional';
+import { unevaluated } from './constants';
+import { located, type Context } from './context';
+import { cast } from './conversions';
+import { construct } from './initialize';
+import { lowerLambda } from './lambda';
+import { constantOf, lowerLiteral } from './literals';
+import { isThis, lowerMember, lowerName, selfObject } from './names';
+import { assign, builtinBinary, callOperator, subscript, unary } from './operators';
+import { NOTHING, addressOf, settle, type Argument, type Expr } from './values';
+
+function refuseKeyword({ keyword, location }: ExpressionOf<'unsupported'>): never {
+  if (keyword.includes('asm'))
+    refuse(location, 'inline assembly is not supported', 'Use the matching CUDA function or intrinsic.');
+  if (keyword === '<<<')
+    refuse(location, 'launching a kernel from device code is not supported', 'Launch it from the host.');
+  const remedy =
+    keyword === 'new' || keyword === 'delete'
+      ? 'Use a local array, or pass memory in.'
+      : 'Remove it from the device code.';
+  refuse(location, `'${keyword}' is not supported`, remedy);
+}
+
+function lowerSize(cx: Context, { operator, of, location }: ExpressionOf<'size'>): Expr {
+  const type = referent(
+    argumentType(of, cx.scope) ?? (of.kind === 'value' ? unevaluated(of.value, cx.scope).type : SIZE),
+  );
+  if (type.kind === 'class' && irType(type).kind !== 'struct')
+    reject(location, `'${spellType(type)}' is an incomplete type`);
+  return constantOf(SIZE, (operator === 'sizeof' ? sizeOf : alignmentOf)(irType(type)));
+}
+
+/** `T(a, b)` and `T{a, b}`. */
+export function lowerConstruction(cx: Context, type: CType, given: readonly Expression[]): Expr {
+  const all = lowerArguments(cx, given);
+  const [only] = all;
+  if (only && only.kind !== 'list' && all.length === 1) return cast(cx, only, type, 'c');
+  return type.kind === 'void' ? NOTHING : construct(cx, type, all, 'direct');
+}
+
+function lowerBinary(cx: Context, expression: ExpressionOf<'binary'>): Expr {
+  // `a + b + c + ...` leans left, and is walked by a loop so that its length does not weigh on the stack.
+  const isPlain = (each: Expression): each is ExpressionOf<'binary'> =>
+    each.kind === 'binary' && !['&&', '||', ','].includes(each.operator);
+  const chain: ExpressionOf<'binary'>[] = [];
+  let first: Expression = expression;
+  for (; isPlain(first); first = first.left) chain.push(first);
+  return chain.reduceRight(
+    (sofar, { operator, right: next, location }) => {
+      return located(cx, location, () => {
+        const left = settle(cx, sofar);
+        const right = lowerExpression(cx, next);
+        return callOperator(cx, operator, [left, right]) ?? builtinBinary(cx, operator, left, right);
+      });
+    },
+    lowerExpression(cx, first),
+  );
+}
+
+function lowerHere(cx: Context, expression: Expression, discarded: boolean): Expr {
+  switch (expression.kind) {
+    case 'literal':
+      return isThis(expression) ? addressOf(cx, selfObject(cx)) : lowerLiteral(cx, expression);
+    case 'name':
+      return lowerName(cx, expression.name);
+    case 'parenthesized':
+      return lowerExpression(cx, expression.inner, discarded);
+    case 'member':
+      return lowerMember(cx, expression);
+    case 'index':
+      return subscript(cx, settle(cx, lowerExpression(cx, expression.base)), lowerExpression(cx, expression.index));
+    case 'call':
+      return lowerCall(cx, expression, discarded);
+    case 'unary': {
+      const { operator, operand, postfix } = expression;
+      return operator === '*' && isThis(operand)
+        ? selfObject(cx)
+        : unary(cx, operator, lowerExpression(cx, operand), postfix);
+    }
+    case 'binary':
+      if (expression.operator === '&&' || expression.operator === '||') return lowerLogical(cx, expression);
+      if (expression.operator !== ',') return lowerBinary(cx, expression);
+      lowerExpression(cx, expression.left, true);
+      return lowerExpression(cx, expression.right, discarded);
+    case 'assignment': {
+      const right = settle(cx, lowerArgument(cx, expression.right));
+      return assign(cx, expression.operator, lowerExpression(cx, expression.left), right);
+    }
+    case 'conditional':
+      return lowerConditional(cx, expression);
+    case 'cast': {
+      const type = resolveType(expression.type, cx.scope);
+      return cast(cx, lowerExpression(cx, expression.operand, type.kind === 'void'), type, expression.style);
+    }
+    case 'construct':
+      return lowerConstruction(cx, resolveType(expression.type, cx.scope), expression.arguments);
+    case 'size':
+      return lowerSize(cx, expression);
+    case 'lambda':
+      return lowerLambda(cx, expression);
+    case 'list':
+      return reject(expression.location, 'a braced list is not allowed here');
+    case 'unsupported':
+      return refuseKeyword(expression);
+  }
+}
+
+/** `discarded` says that nothing uses the result. */
+export const lowerExpression = (cx: Context, expression: Expression, discarded = false): Expr =>
+  located(cx, expression.location, () => lowerHere(cx, expression, discarded));
+
+export function lowerArgument(cx: Context, expression: Expression): Argument {
+  if (expression.kind !== 'list') return lowerExpression(cx, expression);
+  const items = expression.items.map((item) => settle(cx, lowerArgument(cx, item)));
+  return { kind: 'list', items, designators: expression.designators };
+}
+
+export const lowerArguments = (cx: Context, expressions: readonly Expression[]): Argument[] =>
+  expressions.map((each) => lowerArgument(cx, each));

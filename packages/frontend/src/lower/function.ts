@@ -1,0 +1,143 @@
+// One function: its parameters, a constructor's initializers, its body and its result.
+import {
+  at,
+  invariant,
+  newValue,
+  pointerTo,
+  reject,
+  type Func,
+  type Operand,
+  type Parameter,
+  type Type,
+} from '@kerngrad/ir';
+import { classBody } from '../semantics/classes';
+import { irType, ownFields } from '../semantics/layout';
+import { orNothing } from '../semantics/lazily';
+import { resolveType } from '../semantics/resolve-type';
+import { bind, childScope } from '../semantics/scope';
+import { VOID, alike, classType, qualified, type CType, type ClassInfo } from '../semantics/types';
+import { CONSTRUCTOR, type FunctionSyntax, type Initializer } from '../syntax/ast';
+import type { Callee } from './callees';
+import { createContext, leavable, located, nested, type Context } from './context';
+import { describeFunction, describeParameter } from './describe';
+import { lowerArguments } from './expression';
+import { copyObject, initialize, initializeByDefault } from './initialize';
+import { lowerStatements } from './statement';
+import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
+
+const bindLocal = (cx: Context, name: string, type: CType, address: Operand) =>
+  bind(cx.scope, name, { kind: 'local', type, address, frame: cx.frame });
+
+function enterParameter(cx: Context, callee: Callee, type: CType, index: number): Parameter {
+  const { name: declared, location } = at(callee.definition.syntax.parameters, index);
+  const name = declared ?? `arg${index}`;
+  const passing = type.kind === 'reference' ? 'reference' : type.kind === 'class' ? 'copy' : 'value';
+  const value = newValue(passing === 'copy' ? pointerTo(irType(type)) : irType(type), name);
+  located(cx, location, () => {
+    if (declared === undefined) return;
+    const address = passing === 'reference' ? value : allocate(cx, type, name);
+    if (passing === 'copy') copyObject(cx, type, address, lvalue(type, value));
+    if (passing === 'value') cx.b.store(address, value);
+    bindLocal(cx, name, type, address);
+  });
+  return { name, value, passing, ...describeParameter(callee, index) };
+}
+
+/** Binds `this`, or in a lambda its captures. */
+function enterSelf(
+  cx: Context,
+  info: ClassInfo,
+  selfType: Type,
+  isConst: boolean,
+): { parameter: Parameter; self: Place } {
+  const value = newValue({ ...pointerTo(selfType), ...(isConst && { readOnly: true }) }, 'self');
+  const self = lvalue(qualified(classType(info), { isConst }), value);
+  if (!info.captures) bindLocal(cx, 'this', self.type, value);
+  for (const field of info.captures ? ownFields(info) : []) {
+    const { type, address } = fieldOf(cx, self, field);
+    bindLocal(
+      cx,
+      field.name === CAPTURED_THIS ? 'this' : field.name,
+      field.type.kind === 'reference' ? field.type : type,
+      address,
+    );
+  }
+  return { parameter: { name: 'self', value, passing: 'reference' }, self };
+}
+
+/** The field in which a lambda keeps the object of the method around it. */
+export const CAPTURED_THIS = 'captured_this';
+
+function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberInitializers }: FunctionSyntax): void {
+  const unused = new Set(memberInitializers);
+  const take = (test: (each: (typeof memberInitializers)[number]) => boolean) => {
+    const found = memberInitializers.find(test);
+    if (found) unused.delete(found);
+    return found?.initializer;
+  };
+  const forClass = (type: CType) =>
+    take(({ name }) =>
+      alike(orNothing(() => resolveType({ kind: 'named', name, location: name.location }, cx.scope)) ?? VOID, type),
+    );
+  const given = (initializer: Initializer | undefined): Argument[] =>
+    initializer?.arguments.length === 0
+      ? [{ kind: 'list', items: [], designators: [] }]
+      : lowerArguments(cx, initializer?.arguments ?? []);
+
+  const delegated = forClass(self.type);
+  if (delegated) return initialize(cx, self.type, self.address, given(delegated), 'direct');
+  for (const base of classBody(info).bases.map(classType))
+    initialize(cx, base, self.address, given(forClass(base)), 'direct');
+  for (const field of ownFields(info)) {
+    const initializer = take(({ name }) => name.text === field.name || field.aliases.includes(name.text));
+    if (initializer) initialize(cx, field.type, cx.b.member(self.address, field.name), given(initializer), 'direct');
+    else initializeByDefault(cx, self, info, field, []);
+  }
+  for (const { name } of unused) reject(name.location, `'${name.text}' is not a field or a base of '${info.name}'`);
+}
+
+/** Where `return` puts a result of this type: the caller's struct, or a variable that the body ends by reading. */
+export function resultAddress({ frame, b }: Context, type: CType): Operand {
+  if (frame.resultAddress) return frame.resultAddress;
+  const address = newValue(pointerTo(irType(type)), 'result');
+  if (type.kind !== 'class')
+    frame.prologue.push(...b.block(() => b.add({ kind: 'alloc', space: 'private', results: [address] })).ops);
+  return (frame.resultAddress = address);
+}
+
+export function lowerFunction(callee: Callee): { func: Func; result: CType } {
+  const { entity, syntax, scope, parameters, result: resultType, self: owner } = callee.definition;
+  const location = entity.builtin ? callee.calledAt : entity.location;
+  const outer = createContext(childScope(scope, { path: undefined }), location, {
+    scratch: false,
+    declaredResult: syntax.result,
+    resultType,
+  });
+  const { b, frame } = outer;
+  const params: Parameter[] = [];
+  const { ops, yields } = b.region(() => {
+    const entered = owner && callee.selfType && enterSelf(outer, owner, callee.selfType, syntax.isConst);
+    const cx = nested(outer);
+    if (entered) params.push(entered.parameter);
+    params.push(...parameters.map((type, i) => enterParameter(cx, callee, type, i)));
+    if (entered && entity.name === CONSTRUCTOR) initializeMembers(cx, entered.self, owner, syntax);
+    invariant(entity.body, 'only a definition is lowered');
+    const body = entity.body(cx.scope);
+    leavable(nested(cx), 'return', (inner) => lowerStatements(inner, body.statements));
+    const type = frame.resultType ?? VOID;
+    if (type.kind === 'void') return [];
+    const address = resultAddress(cx, type);
+    if (type.kind !== 'class') return [b.load(address)];
+    invariant(address.kind === 'value', 'the result is a parameter');
+    params.push({ name: 'result', value: address, passing: 'result' });
+    return [];
+  });
+  const result = frame.resultType ?? VOID;
+  const func = {
+    ...describeFunction(callee, result),
+    params,
+    body: { ops: [...frame.prologue, ...ops], yields },
+    location,
+  };
+  return { func, result };
+}

@@ -1,0 +1,286 @@
+// Initialising, copying and assigning whole objects, leaf by leaf.
+import { INT as IR_INT, int, reject, sizeOf, zeroOf, type Operand } from '@kerngrad/ir';
+import { classBody } from '../semantics/classes';
+import { fieldsOf, irType, isTriviallyCreated, ownFields, userMembers, type FieldInfo } from '../semantics/layout';
+import {
+  bindsDirectly,
+  chooseOverload,
+  conversionCost,
+  conversionFunction,
+  convertingConstructors,
+  describeArguments,
+  hasUserCopy,
+  requireOverload,
+} from '../semantics/overloads';
+import { bind, childScope } from '../semantics/scope';
+import {
+  alike,
+  classType,
+  isObjectAggregate,
+  qualified,
+  spellType,
+  unqualified,
+  type CType,
+  type ClassInfo,
+  type TypeOf,
+} from '../semantics/types';
+import { CONSTRUCTOR, type Initializer } from '../syntax/ast';
+import { callInstance, callOverload } from './calls';
+import type { Context } from './context';
+import { bindReference, cannotConvert, convert } from './conversions';
+import { lowerArguments } from './expression';
+import { addressOf, lvalue, temporary, value, type Argument, type Expr, type List, type Place } from './values';
+
+type Style = Initializer['style'];
+
+/** Arrays larger than this are filled and copied by a loop. */
+const UNROLLED_BYTES = 512;
+const EMPTY: List = { kind: 'list', items: [], designators: [] };
+
+function forEachIndex(cx: Context, type: TypeOf<'array'>, from: number, work: (index: Operand) => void): void {
+  const { b } = cx;
+  const length = type.length ?? 0;
+  if ((length - from) * sizeOf(irType(type.element)) <= UNROLLED_BYTES) {
+    for (let i = from; i < length; i++) work(int(i));
+    return;
+  }
+  const counter = b.alloc(IR_INT, 'i');
+  b.store(counter, int(from));
+  const trip = () => {
+    work(b.load(counter));
+    b.store(counter, b.binary('add', b.load(counter), int(1)));
+    return [];
+  };
+  b.loop([], [], () => b.binary('lt', b.load(counter), int(length)), trip);
+}
+
+/** Runs `work` on the addresses of each scalar in objects of one type, unless `whole` deals with a struct itself. */
+function forEachLeaf(
+  cx: Context,
+  type: CType,
+  addresses: readonly Operand[],
+  work: (type: CType, ...addresses: Operand[]) => void,
+  isWhole?: (info: ClassInfo) => boolean,
+): void {
+  const visit = (part: CType, step: (address: Operand) => Operand) =>
+    forEachLeaf(cx, part, addresses.map(step), work, isWhole);
+  if (type.kind === 'array') {
+    forEachIndex(cx, type, 0, (index) => visit(type.element, (address) => cx.b.element(address, index)));
+  } else if (type.kind === 'class' && !isWhole?.(type.info)) {
+    for (const field of fieldsOf(type.info)) visit(field.type, (address) => cx.b.member(address, field.name));
+  } else {
+    work(type, ...addresses);
+  }
+}
+
+function zero(cx: Context, type: CType, address: Operand): void {
+  forEachLeaf(cx, type, [address], (leaf, to) => leaf.kind !== 'opaque' && cx.b.store(to, zeroOf(irType(leaf))));
+}
+
+/** Copies `from` by the user's constructors or assignments (named by `member`) where its parts have them, else by bits. */
+export function copyObject(cx: Context, type: CType, target: Operand, from: Place, member?: string): void {
+  const source = from.loaded ?? from.address;
+  const isWhole = (info: ClassInfo) => member !== undefined && hasUserCopy(info, member);
+  // Loads that stand together can be merged into one wide load.
+  const isSmall = sizeOf(irType(type)) <= UNROLLED_BYTES;
+  const stores: (() => unknown)[] = [];
+  const copyLeaf = (leaf: CType, to: Operand, address: Operand) => {
+    if (leaf.kind === 'class' && member !== undefined) {
+      const original: Place = { kind: 'object', type: qualified(leaf, from.type), address, category: from.category };
+      const request = {
+        entities: userMembers(leaf.info, member),
+        arguments: [original],
+        self: lvalue(unqualified(leaf), to),
+      };
+      callOverload(cx, requireOverload(request, leaf.info.name, cx.b.location), request);
+      return;
+    }
+    const loaded = cx.b.load(address);
+    if (isSmall) stores.push(() => cx.b.store(to, loaded));
+    else cx.b.store(to, loaded);
+  };
+  forEachLeaf(cx, type, [target, source], copyLeaf, isWhole);
+  for (const store of stores) store();
+}
+
+/** Initialises a field that its constructor or list leaves out: by its own initializer, else as `given` says. */
+export function initializeByDefault(
+  cx: Context,
+  owner: Place,
+  info: ClassInfo,
+  field: FieldInfo,
+  given: readonly Argument[],
+): void {
+  if (!field.initializer && given.length === 0 && isTriviallyCreated(field.type)) return;
+  const address = cx.b.member(owner.address, field.name);
+  if (!field.initializer) return initialize(cx, field.type, address, given, 'copy');
+  const scope = childScope(classBody(info).scope);
+  bind(scope, 'this', { kind: 'local', type: classType(info), address: owner.address, frame: cx.frame });
+  initialize(
+    cx,
+    field.type,
+    address,
+    lowerArguments({ ...cx, scope }, field.initializer.arguments),
+    field.initializer.style,
+  );
+}
+
+/** The items of a braced list that are still to be used. */
+interface Cursor {
+  readonly list: List;
+  next: number;
+}
+
+const isAggregate = (type: CType) =>
+  type.kind === 'array' || (type.kind === 'class' && userMembers(type.info, CONSTRUCTOR).length === 0);
+
+/** Initialises one element from the next item, or from the next few where its own braces are left out. */
+function takeItem(cx: Context, type: CType, address: Operand, cursor: Cursor): void {
+  const item = cursor.list.items[cursor.next];
+  if (item && item.kind !== 'list' && isAggregate(type) && (type.kind === 'array' || !conversionCost(item, type))) {
+    fillAggregate(cx, type, address, cursor);
+  } else {
+    cursor.next += Number(item !== undefined);
+    initialize(cx, type, address, [item ?? EMPTY], 'copy');
+  }
+}
+
+/** Returns how many elements had items, for an array. */
+function fillAggregate(cx: Context, type: CType, address: Operand, cursor: Cursor): number {
+  const { items, designators } = cursor.list;
+  let count = 0;
+  if (type.kind === 'array') {
+    while (count < (type.length ?? items.length) && cursor.next < items.length)
+      takeItem(cx, type.element, cx.b.element(address, int(count++)), cursor);
+    forEachIndex(cx, type, count, (index) =>
+      initialize(cx, type.element, cx.b.element(address, index), [EMPTY], 'copy'),
+    );
+  } else if (type.kind === 'class') {
+    for (const base of classBody(type.info).bases) takeItem(cx, classType(base), address, cursor);
+    for (const field of ownFields(type.info)) {
+      const isNext =
+        cursor.next < items.length && [undefined, field.name, ...field.aliases].includes(designators[cursor.next]);
+      if (isNext) takeItem(cx, field.type, cx.b.member(address, field.name), cursor);
+      else initializeByDefault(cx, lvalue(type, address), type.info, field, [EMPTY]);
+    }
+  }
+  return count;
+}
+
+/** The length that a list gives to an array declared without one. */
+export function lengthFromList(cx: Context, type: TypeOf<'array'>, list: List): number {
+  let length = 0;
+  cx.b.block(() => (length = fillAggregate(cx, type, cx.b.alloc(irType(type)), { list, next: 0 })));
+  return length;
+}
+
+function initializeFromList(cx: Context, type: CType, address: Operand, list: List): void {
+  const [first] = list.items;
+  const isCopy =
+    list.items.length === 1 &&
+    first &&
+    first.kind !== 'list' &&
+    type.kind === 'class' &&
+    bindsDirectly(first.type, type);
+  if (isCopy) return initialize(cx, type, address, [first], 'direct');
+  if (type.kind === 'class' && !isAggregate(type)) {
+    if (!first && !defaultConstructor(cx, lvalue(type, address), type.info)) zero(cx, type, address);
+    return callConstructor(cx, lvalue(type, address), type.info, list.items);
+  }
+  const cursor = { list, next: 0 };
+  fillAggregate(cx, type, address, cursor);
+  if (cursor.next < list.items.length) reject(cx.b.location, `too many initializers for '${spellType(type)}'`);
+}
+
+const defaultConstructor = (cx: Context, self: Place, info: ClassInfo) =>
+  chooseOverload({ entities: userMembers(info, CONSTRUCTOR), arguments: [], self }, info.name, cx.b.location);
+
+function callConstructor(cx: Context, self: Place, info: ClassInfo, given: readonly Argument[]): void {
+  const request = { entities: userMembers(info, CONSTRUCTOR), arguments: given, self };
+  const overload = chooseOverload(request, info.name, cx.b.location);
+  if (overload) return void callOverload(cx, overload, request);
+  const [only, ...extra] = given;
+  if (only?.kind === 'list' && extra.length === 0) return initializeFromList(cx, self.type, self.address, only);
+  if (only) reject(cx.b.location, `no constructor of '${info.name}' takes ${describeArguments(given)}`);
+  for (const base of classBody(info).bases) initialize(cx, classType(base), self.address, [], 'direct');
+  for (const field of ownFields(info)) initializeByDefault(cx, self, info, field, []);
+}
+
+function initializeClass(
+  cx: Context,
+  type: TypeOf<'class'>,
+  address: Operand,
+  given: readonly Argument[],
+  style: Style,
+): void {
+  const self = lvalue(type, address);
+  const only = given.length === 1 && given[0]?.kind !== 'list' ? given[0] : undefined;
+  if (only?.kind === 'object' && bindsDirectly(only.type, type)) {
+    const isElided = only.category === 'temporary' && alike(only.type, type);
+    return copyObject(cx, type, address, only, isElided ? undefined : CONSTRUCTOR);
+  }
+  if (only && convertingConstructors(only, type).length === 0) {
+    const conversion = conversionFunction(only, type, style === 'direct');
+    if (conversion) return initialize(cx, type, address, [callInstance(cx, conversion, only, [])], style);
+    if (style === 'copy') cannotConvert(cx, only, type);
+  }
+  if (only && style === 'copy') {
+    const entities = convertingConstructors(only, type).flatMap(({ instance }) => instance?.entity ?? []);
+    const request = { entities, arguments: given, self, allowUser: false };
+    return void callOverload(cx, requireOverload(request, type.info.name, cx.b.location), request);
+  }
+  callConstructor(cx, self, type.info, given);
+}
+
+/** Initialises the object at `address`. With nothing given, scalars are left undefined; `T()` is given an empty list. */
+export function initialize(
+  cx: Context,
+  declared: CType,
+  address: Operand,
+  given: readonly Argument[],
+  style: Style,
+): void {
+  const type = unqualified(declared);
+  const [first] = given;
+  if (!first && isTriviallyCreated(type)) return;
+  if (first?.kind === 'list' && given.length === 1 && isObjectAggregate(type))
+    return initializeFromList(cx, type, address, first);
+  if (type.kind === 'class') return initializeClass(cx, type, address, given, style);
+  if (given.length > 1) reject(cx.b.location, `too many initializers for '${spellType(type)}'`);
+  if (type.kind === 'array') {
+    if (!first)
+      return forEachIndex(cx, type, 0, (index) =>
+        initialize(cx, type.element, cx.b.element(address, index), [], style),
+      );
+    if (first.kind !== 'object' || !alike(first.type, type)) cannotConvert(cx, first, type);
+    return copyObject(cx, type, address, first, CONSTRUCTOR);
+  }
+  if (!first) reject(cx.b.location, 'a reference needs an initializer');
+  if (type.kind === 'opaque' && first.kind === 'list' && first.items.length === 0) return;
+  const stored =
+    type.kind === 'reference'
+      ? addressOf(cx, bindReference(cx, first, type))
+      : convert(cx, first, type, style === 'direct');
+  cx.b.store(address, stored.operand);
+}
+
+/** A new value or temporary object of `type`. */
+export function construct(cx: Context, type: CType, given: readonly Argument[], style: Style): Expr {
+  const [first = EMPTY, ...others] = given;
+  if (!isObjectAggregate(type) && others.length === 0)
+    return value(unqualified(type), convert(cx, first, type, style === 'direct').operand);
+  if (first.kind === 'object' && first.category === 'temporary' && alike(first.type, type) && others.length === 0)
+    return first;
+  const place = temporary(cx, type);
+  initialize(cx, type, place.address, [first, ...others], style);
+  return place;
+}
+
+/** Whether passing or returning this type by value copies bits and runs none of the user's code. */
+export function isCopiedByBits(type: CType): boolean {
+  if (type.kind === 'array') return isCopiedByBits(type.element);
+  return (
+    type.kind !== 'class' ||
+    (!hasUserCopy(type.info, CONSTRUCTOR) && fieldsOf(type.info).every((field) => isCopiedByBits(field.type)))
+  );
+}

@@ -1,0 +1,137 @@
+import { contains, refuse, reject, type Operand } from '@kerngrad/ir';
+import { declareUsing } from '../semantics/declare';
+import { deduceAuto } from '../semantics/templates';
+import { VOID, identical, spellType, unqualified } from '../semantics/types';
+import { simpleName, type Condition, type Statement, type StatementOf } from '../syntax/ast';
+import { constantCondition } from './constants';
+import {
+  addScope,
+  hoistAllocations,
+  keepAll,
+  leave,
+  located,
+  nested,
+  statements,
+  withTarget,
+  type Context,
+} from './context';
+import { condition } from './conversions';
+import { lowerArgument, lowerExpression } from './expression';
+import { resultAddress } from './function';
+import { initialize } from './initialize';
+import { lowerLoop, readHints } from './loops';
+import { lowerName } from './names';
+import { lowerSwitch } from './switch';
+import { isLvalue, type Expr } from './values';
+import { declareVariables } from './variables';
+
+/** The value of a condition, which may declare a variable in the scope of `cx`. */
+export function lowerConditionValue(cx: Context, syntax: Condition): Expr {
+  if (syntax.kind !== 'variables') return lowerExpression(cx, syntax);
+  declareVariables(cx, syntax);
+  return lowerName(cx, simpleName(syntax.declarators[0]?.name ?? '', syntax.location));
+}
+
+export const lowerCondition = (cx: Context, syntax: Condition): Operand =>
+  located(cx, syntax.location, () => condition(cx, lowerConditionValue(cx, syntax)));
+
+function lowerIf(outer: Context, { isConstexpr, init, condition: test, then, otherwise }: StatementOf<'if'>): void {
+  const cx = nested(outer);
+  const lowerArm = (arm: Statement | undefined) => arm && lowerStatement(nested(cx), arm);
+  if (init) lowerStatement(cx, init);
+  if (isConstexpr && test.kind !== 'variables') return lowerArm(constantCondition(test, cx.scope) ? then : otherwise);
+  cx.b.branch(
+    lowerCondition(cx, test),
+    statements(cx, () => lowerArm(then)),
+    statements(cx, () => lowerArm(otherwise)),
+  );
+}
+
+function lowerReturn(cx: Context, { value, location }: StatementOf<'return'>): void {
+  const { frame } = cx;
+  const given =
+    value && (frame.resultType?.kind === 'void' ? lowerExpression(cx, value, true) : lowerArgument(cx, value));
+  if (frame.declaredResult && !frame.resultType) {
+    if (given?.kind === 'list') reject(location, 'cannot deduce the result type from a braced list');
+    frame.resultType =
+      given && given.type.kind !== 'void'
+        ? deduceAuto(frame.declaredResult, given.type, isLvalue(given), cx.scope)
+        : VOID;
+  }
+  const type = frame.resultType ?? VOID;
+  const returnsValue = given !== undefined && (given.kind === 'list' || !identical(unqualified(given.type), VOID));
+  if (returnsValue !== (type.kind !== 'void')) reject(location, `this function returns '${spellType(type)}'`);
+  if (given && returnsValue) initialize(cx, type, resultAddress(cx, type), [given], 'copy');
+  jump(cx, 'return');
+}
+
+function jump(cx: Context, target: string): void {
+  const label = cx.targets.get(target);
+  if (label) return leave(cx, label);
+  if (!target.startsWith('goto ')) reject(cx.b.location, `'${target}' is not inside a loop`);
+  refuse(
+    cx.b.location,
+    "a 'goto' that jumps backwards or into a block is not supported",
+    'Write it as a loop or an if.',
+  );
+}
+
+/** A forward `goto` leaves a scope that runs from the first statement that can jump up to the label. */
+export function lowerStatements(cx: Context, all: readonly Statement[]): void {
+  const index = all.findLastIndex(({ kind }) => kind === 'label');
+  const target = all[index];
+  if (target?.kind === 'label') {
+    const { inner, label } = withTarget(cx, `goto ${target.name}`);
+    const { ops } = statements(cx, () => lowerStatements(inner, all.slice(0, index)));
+    const first = ops.findIndex((op) => contains(op, (each) => each.kind === 'leave' && each.label === label.id));
+    keepAll(cx, first < 0 ? ops : ops.slice(0, first));
+    if (first >= 0) addScope(cx, label, hoistAllocations(cx, ops.slice(first)));
+  }
+  for (const statement of all.slice(index + 1)) lowerStatement(cx, statement);
+}
+
+function lowerHere(cx: Context, statement: Statement): void {
+  switch (statement.kind) {
+    case 'block':
+      return lowerStatements(nested(cx), statement.statements);
+    case 'expression':
+      return void lowerExpression(cx, statement.expression, true);
+    case 'variables':
+      return declareVariables(cx, statement);
+    case 'if':
+      return lowerIf(cx, statement);
+    case 'switch':
+      return lowerSwitch(cx, statement);
+    case 'for':
+    case 'do':
+    case 'range':
+      return lowerLoop(cx, statement, {});
+    case 'pragma': {
+      const { hints, inner } = readHints(statement, cx.scope);
+      if (inner?.kind !== 'for' && inner?.kind !== 'do' && inner?.kind !== 'range')
+        return inner && lowerStatement(cx, inner);
+      return located(cx, inner.location, () => lowerLoop(cx, inner, hints));
+    }
+    case 'return':
+      return lowerReturn(cx, statement);
+    case 'jump':
+      return jump(cx, statement.keyword === 'goto' ? `goto ${statement.label}` : statement.keyword);
+    case 'using':
+    case 'using-namespace':
+      return declareUsing(cx.scope, statement.kind === 'using' ? statement.alias : undefined, () => statement);
+    case 'static-assert':
+      if (!constantCondition(statement.condition, cx.scope))
+        reject(statement.location, `static assertion failed ${statement.message}`.trim());
+      return;
+    case 'case':
+    case 'label':
+      return refuse(
+        statement.location,
+        'a label inside another statement is not supported',
+        'Put it directly in the enclosing block or switch.',
+      );
+  }
+}
+
+export const lowerStatement = (cx: Context, statement: Statement): void =>
+  located(cx, statement.location, () => lowerHere(cx, statement));

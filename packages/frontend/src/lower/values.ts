@@ -1,0 +1,114 @@
+// What an expression lowers to: a value, or an object in memory that has not been read yet.
+import { VOID as IR_VOID, int, pointee, refuse, reject, sameType, undefinedOf, type Operand } from '@kerngrad/ir';
+import { checkDestructor, irType, type FieldInfo } from '../semantics/layout';
+import {
+  VOID,
+  decayed,
+  isObjectAggregate,
+  pointerType,
+  qualified,
+  spellType,
+  unqualified,
+  type CType,
+} from '../semantics/types';
+import type { Context } from './context';
+
+export interface Scalar {
+  readonly kind: 'value';
+  readonly type: CType;
+  readonly operand: Operand;
+}
+
+export interface Place {
+  readonly kind: 'object';
+  readonly type: CType;
+  /** An object of a base class has the address of the whole derived object, whose fields include its own. */
+  readonly address: Operand;
+  /** A `temporary` was made by the expression itself; an `expiring` object is one that may be moved from. */
+  readonly category: 'lvalue' | 'temporary' | 'expiring';
+  /** What reading gives, if that is settled already: the value, or for a struct the address of a copy. */
+  readonly loaded?: Operand | undefined;
+}
+
+export type Expr = Scalar | Place;
+
+export interface List {
+  readonly kind: 'list';
+  readonly items: readonly Argument[];
+  readonly designators: readonly (string | undefined)[];
+}
+
+export type Argument = Expr | List;
+
+export const value = (type: CType, operand: Operand): Scalar => ({ kind: 'value', type, operand });
+export const lvalue = (type: CType, address: Operand): Place => ({ kind: 'object', type, address, category: 'lvalue' });
+export const NOTHING = value(VOID, undefinedOf(IR_VOID));
+
+export const isLvalue = (argument: Argument): boolean => argument.kind === 'object' && argument.category === 'lvalue';
+
+export function allocate(cx: Context, type: CType, name?: string): Operand {
+  const { location } = cx.b;
+  const stored = irType(type);
+  const isIncomplete =
+    type.kind === 'array' ? type.length === undefined : type.kind === 'class' && stored.kind !== 'struct';
+  if (isIncomplete || type.kind === 'void') reject(location, `'${spellType(type)}' is an incomplete type`);
+  checkDestructor(type, location);
+  return cx.b.alloc(stored, name);
+}
+
+export const temporary = (cx: Context, type: CType): Place => ({
+  kind: 'object',
+  type: unqualified(type),
+  address: allocate(cx, type),
+  category: 'temporary',
+});
+
+/** The value of an expression that is not a struct. An array gives the address of its first element. */
+export function read(cx: Context, expr: Expr): Scalar {
+  if (expr.type.kind === 'void') reject(cx.b.location, 'this expression has no value');
+  if (expr.kind === 'value') return expr;
+  if (expr.type.kind === 'class')
+    reject(cx.b.location, `a '${spellType(expr.type)}' cannot be used as a number or a pointer`);
+  const operand =
+    expr.type.kind === 'array' ? cx.b.element(expr.address, int(0)) : (expr.loaded ?? cx.b.load(expr.address));
+  return value(decayed(expr.type), operand);
+}
+
+/** Reads a scalar now, so that what is evaluated next cannot change it, and keeps its address. */
+export function settle<Given extends Argument>(cx: Context, expr: Given): Given {
+  if (expr.kind !== 'object' || isObjectAggregate(expr.type) || expr.type.kind === 'void' || expr.loaded) return expr;
+  return { ...expr, loaded: cx.b.load(expr.address) };
+}
+
+/** An object that holds the expression's value. */
+export function materialize(cx: Context, expr: Expr): Place {
+  if (expr.kind === 'object') return expr;
+  const place = temporary(cx, expr.type);
+  cx.b.store(place.address, expr.operand);
+  return place;
+}
+
+export function fieldOf(cx: Context, object: Place, field: FieldInfo): Place {
+  const address = cx.b.member(object.address, field.name);
+  if (field.type.kind === 'reference') return lvalue(field.type.to, cx.b.load(address));
+  const type = field.isMutable ? field.type : qualified(field.type, object.type);
+  return { kind: 'object', type, address, category: object.category === 'lvalue' ? 'lvalue' : 'expiring' };
+}
+
+/** `address` as a pointer to `type`, which is the class that it points at, one of its bases or one derived from it. */
+export function addressAs(cx: Context, address: Operand, type: CType): Operand {
+  const [from, to] = [pointee(address), irType(type)];
+  if (sameType(from, to)) return address;
+  const firstFields = [from, to].flatMap((each) => (each.kind === 'struct' ? (each.fields[0]?.name ?? []) : []));
+  if (new Set(firstFields).size > 1) {
+    refuse(
+      cx.b.location,
+      'a pointer or a reference to a base class other than the first is not supported',
+      'Make that base a field.',
+    );
+  }
+  return cx.b.convert(address, irType(pointerType(type)));
+}
+
+export const addressOf = (cx: Context, place: Place): Scalar =>
+  value(pointerType(place.type), addressAs(cx, place.address, place.type));

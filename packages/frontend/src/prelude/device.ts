@@ -1,0 +1,138 @@
+// CUDA's functions on memory and between threads, each of which is one operation of the IR.
+import { at, constant, int, refuse, type Shuffle } from '@kerngrad/ir';
+import { NOTHING, value } from '../lower/values';
+import { irType } from '../semantics/layout';
+import type { IntrinsicOverload } from '../semantics/scope';
+import {
+  BOOL,
+  DOUBLE,
+  INT,
+  LONG,
+  UNSIGNED,
+  VOID,
+  isArithmetic,
+  isFloating,
+  isIntegral,
+  pointerType,
+  promoted,
+  scalarType,
+  unqualified,
+  type CType,
+} from '../semantics/types';
+import { fixed, names, operation, primitive, type Intrinsics } from './define';
+
+const ALL_LANES = constant(irType(UNSIGNED), 0xffffffff);
+
+const pointeeOf = ([first]: readonly CType[]) =>
+  first?.kind === 'pointer' && first.to.kind === 'scalar' ? unqualified(first.to) : undefined;
+
+function atomic(name: string, operandCount: number): Intrinsics[number][1] {
+  return (types) => {
+    const type = pointeeOf(types);
+    const adds = name.startsWith('atomicAdd');
+    if (!type || (isFloating(type) && !adds && !name.startsWith('atomicExch'))) return [];
+    const general = operation(
+      { kind: 'atomic', name },
+      [pointerType(type), ...Array.from({ length: operandCount }, () => type)],
+      type,
+    );
+    const lower: IntrinsicOverload['lower'] = (cx, operands, discarded) => {
+      if (!discarded || !adds || !isFloating(type) || name.endsWith('_system'))
+        return general.lower(cx, operands, discarded);
+      cx.b.add({ kind: 'accumulate', sharing: 'atomic', operands });
+      return NOTHING;
+    };
+    return [{ ...general, lower }];
+  };
+}
+
+const atomics: Intrinsics = names('Add Sub Exch Min Max Inc Dec And Or Xor CAS').flatMap((word) =>
+  ['', '_block', '_system'].map(
+    (reach) => [`atomic${word}${reach}`, atomic(`atomic${word}${reach}`, word === 'CAS' ? 2 : 1)] as const,
+  ),
+);
+
+const SHUFFLES: Readonly<Record<string, Shuffle['mode']>> = {
+  __shfl_sync: 'index',
+  __shfl_up_sync: 'up',
+  __shfl_down_sync: 'down',
+  __shfl_xor_sync: 'xor',
+};
+
+const shuffles: Intrinsics = Object.entries(SHUFFLES).map(([name, mode]) => [
+  name,
+  ([, given]) => {
+    if (!given || !isArithmetic(given)) return [];
+    const type = promoted(given);
+    const full = operation(
+      { kind: 'shuffle', mode },
+      [UNSIGNED, type, mode === 'up' || mode === 'down' ? UNSIGNED : INT, INT],
+      type,
+    );
+    return [
+      { ...full, required: 3, lower: (cx, operands) => full.lower(cx, [...operands, int(32)].slice(0, 4), false) },
+    ];
+  },
+]);
+
+const vote = (name: string, parameters: readonly CType[], result: CType) =>
+  operation({ kind: 'vote', name }, parameters, result);
+const syncWarp = operation({ kind: 'barrier', scope: 'warp' }, [UNSIGNED], VOID);
+
+const collectives: Intrinsics = [
+  fixed('__syncthreads', operation({ kind: 'barrier', scope: 'block' }, [], VOID)),
+  ...(['count', 'and', 'or'] as const).map((reduce) =>
+    fixed(`__syncthreads_${reduce}`, operation({ kind: 'barrier', scope: 'block', reduce }, [INT], INT)),
+  ),
+  fixed('__syncwarp', {
+    ...syncWarp,
+    required: 0,
+    lower: (cx, [mask = ALL_LANES]) => syncWarp.lower(cx, [mask], true),
+  }),
+  fixed('__activemask', vote('__activemask', [], UNSIGNED)),
+  fixed('__ballot_sync', vote('__ballot_sync', [UNSIGNED, INT], UNSIGNED)),
+  ...names('__all_sync __any_sync __uni_sync').map((name) => fixed(name, vote(name, [UNSIGNED, INT], INT))),
+  [
+    '__match_any_sync',
+    ([, type]) => (type && isArithmetic(type) ? [vote('__match_any_sync', [UNSIGNED, promoted(type)], UNSIGNED)] : []),
+  ],
+  ...names('add min max and or xor').map((word) => {
+    const name = `__reduce_${word}_sync`;
+    return fixed(
+      name,
+      ...(['add', 'min', 'max'].includes(word) ? [INT, UNSIGNED] : [UNSIGNED]).map((type) =>
+        vote(name, [UNSIGNED, type], type),
+      ),
+    );
+  }),
+];
+
+/** A variadic argument is promoted, a float to double. */
+const passed = (type: CType) => (isFloating(type) ? DOUBLE : isIntegral(type) ? promoted(type) : type);
+
+const refused = (list: string, what: string, remedy: string): Intrinsics =>
+  names(list).map((name) => [
+    name,
+    (parameters) => [
+      { parameters, lower: (cx) => refuse(cx.b.location, `${what} ('${name}') is not supported`, remedy) },
+    ],
+  ]);
+
+const others: Intrinsics = [
+  ['printf', (types) => [primitive('printf', 'printf', types.map(passed), INT, 'report')]],
+  fixed('assert', primitive('assert', 'assert', [BOOL], VOID, 'report')),
+  fixed('__trap', operation({ kind: 'trap' }, [], VOID)),
+  ...names('__threadfence __threadfence_block __threadfence_system').map((name) =>
+    fixed(name, primitive(name, name, [], VOID, 'unknown')),
+  ),
+  fixed('clock', primitive('clock', 'clock', [], LONG, 'unknown')),
+  fixed('clock64', primitive('clock64', 'clock64', [], scalarType('long long'), 'unknown')),
+  fixed('__builtin_assume', { parameters: [BOOL], lower: () => NOTHING }),
+  fixed('__builtin_unreachable', { parameters: [], lower: () => NOTHING }),
+  fixed('__builtin_expect', { parameters: [LONG, LONG], lower: (_, operands) => value(LONG, at(operands, 0)) }),
+  ['__kerngrad_stop_gradient', ([type]) => (type ? [primitive('stop_gradient', '', [type], type)] : [])],
+  ...refused('malloc free alloca', 'allocating memory', 'Use a local array, or pass memory in.'),
+  ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
+];
+
+export const deviceFunctions: Intrinsics = [...atomics, ...shuffles, ...collectives, ...others];

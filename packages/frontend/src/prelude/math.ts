@@ -1,0 +1,231 @@
+// CUDA's math API. Each call is a primitive, named for the double-precision C function that has its derivative rule.
+import { at, type ScalarName } from '@kerngrad/ir';
+import { convertValue } from '../lower/conversions';
+import { value } from '../lower/values';
+import type { IntrinsicOverload } from '../semantics/scope';
+import {
+  BOOL,
+  DOUBLE,
+  FLOAT,
+  INT,
+  LONG,
+  UNSIGNED,
+  alike,
+  commonArithmetic,
+  isArithmetic,
+  isFloating,
+  isHalf,
+  promoted,
+  scalarType,
+  type CType,
+} from '../semantics/types';
+import { fixed, names, primitive, type Intrinsics } from './define';
+
+const LONG_LONG = scalarType('long long');
+const UNSIGNED_LONG_LONG = scalarType('unsigned long long');
+const [HALF, BFLOAT] = [scalarType('__half'), scalarType('__nv_bfloat16')];
+
+/** In a signature `x` is the function's floating-point type, and the last letter is the result. */
+const LETTERS: Readonly<Record<string, CType>> = {
+  f: FLOAT,
+  d: DOUBLE,
+  i: INT,
+  u: UNSIGNED,
+  l: LONG,
+  L: LONG_LONG,
+  U: UNSIGNED_LONG_LONG,
+  b: BOOL,
+  h: HALF,
+  B: BFLOAT,
+  s: scalarType('short'),
+  S: scalarType('unsigned short'),
+};
+
+function overload(name: string, spelling: string, signature: string, real = FLOAT): IntrinsicOverload {
+  const types = [...signature].map((letter) => LETTERS[letter] ?? real);
+  return primitive(name, spelling, types.slice(0, -1), at(types, -1));
+}
+
+/** Functions that C has in both precisions, as `sin` and `sinf`. */
+const BOTH_PRECISIONS: Readonly<Record<string, string>> = {
+  xx: `sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh sinpi cospi exp exp2 exp10 expm1 log log2 log10 log1p
+       logb sqrt rsqrt cbrt rcbrt fabs floor ceil trunc round rint nearbyint erf erfc erfinv erfcinv erfcx normcdf
+       normcdfinv lgamma tgamma j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1`,
+  xxx: 'pow atan2 hypot rhypot fmin fmax fmod remainder fdim copysign nextafter',
+  xxxx: 'fma norm3d rnorm3d',
+  xxxxx: 'norm4d rnorm4d',
+  xix: 'ldexp scalbn',
+  xlx: 'scalbln',
+  ixx: 'jn yn',
+  xi: 'ilogb',
+  xl: 'lrint lround',
+  xL: 'llrint llround',
+};
+
+/** C++ computes in float only if every floating-point argument is one. */
+function byArguments(signature: string, make: (real: CType) => IntrinsicOverload): Intrinsics[number][1] {
+  return (types) => {
+    const reals = types.filter((_, i) => signature[i] === 'x');
+    if (!reals.every(isArithmetic)) return [make(FLOAT), make(DOUBLE)];
+    return [make(reals.every((type) => alike(type, FLOAT) || isHalf(type)) ? FLOAT : DOUBLE)];
+  };
+}
+
+const bothPrecisions: Intrinsics = Object.entries(BOTH_PRECISIONS).flatMap(([signature, list]) =>
+  names(list).flatMap((name): Intrinsics => [
+    [name, byArguments(signature, (real) => overload(name, real === FLOAT ? `${name}f` : name, signature, real))],
+    [`${name}f`, () => [overload(name, `${name}f`, signature)]],
+  ]),
+);
+
+const classifiers: Intrinsics = names('isnan isinf isfinite signbit').map((name) => [
+  name,
+  byArguments('xb', (real) => overload(name, name, 'xb', real)),
+]);
+
+/** Takes arguments of any arithmetic types as they are, and computes in their common type. */
+function inCommonType(arity: number, integer: string, real: string): Intrinsics[number][1] {
+  return (given) => {
+    if (given.length !== arity || !given.every(isArithmetic)) return [];
+    const parameters = given.map(promoted);
+    const common = parameters.reduce(commonArithmetic);
+    const type = isHalf(common) ? FLOAT : common;
+    const signature = Array.from({ length: arity }, () => type);
+    const inner = isFloating(type)
+      ? primitive(real, alike(type, FLOAT) ? `${real}f` : real, signature, type)
+      : primitive(integer, integer, signature, type);
+    const lower: IntrinsicOverload['lower'] = (cx, operands) =>
+      inner.lower(
+        cx,
+        operands.map((operand, i) => convertValue(cx, value(at(parameters, i), operand), type).operand),
+        false,
+      );
+    return [{ parameters, lower }];
+  };
+}
+
+const generic: Intrinsics = [
+  ['abs', inCommonType(1, 'abs', 'fabs')],
+  ['min', inCommonType(2, 'min', 'fmin')],
+  ['max', inCommonType(2, 'max', 'fmax')],
+];
+
+const ROUNDINGS = names('rn rz ru rd');
+
+/** [spelling, name, signature] */
+const SPECIAL: readonly (readonly [string, string, string])[] = [
+  ...names('sin cos tan tanh exp exp10 log log2 log10').map((name) => [`__${name}f`, name, 'ff'] as const),
+  ...ROUNDINGS.flatMap((mode) => [
+    ...Object.entries({ add: 'xxx', sub: 'xxx', mul: 'xxx', div: 'xxx', rcp: 'xx', sqrt: 'xx' }).flatMap(
+      ([name, signature]) =>
+        ['f', 'd'].map((letter) => [`__${letter}${name}_${mode}`, name, signature.replaceAll('x', letter)] as const),
+    ),
+    [`__fmaf_${mode}`, 'fma', 'ffff'] as const,
+    [`__fmaf_ieee_${mode}`, 'fma', 'ffff'] as const,
+    [`__fma_${mode}`, 'fma', 'dddd'] as const,
+  ]),
+  ['__powf', 'pow', 'fff'],
+  ['__frsqrt_rn', 'rsqrt', 'ff'],
+  ['__fdividef', 'div', 'fff'],
+  ['fdividef', 'div', 'fff'],
+  ['__saturatef', 'saturate', 'ff'],
+  ['labs', 'abs', 'll'],
+  ['llabs', 'abs', 'LL'],
+  ['umin', 'min', 'uuu'],
+  ['umax', 'max', 'uuu'],
+  ['llmin', 'min', 'LLL'],
+  ['llmax', 'max', 'LLL'],
+  ['ullmin', 'min', 'UUU'],
+  ['ullmax', 'max', 'UUU'],
+];
+
+const INTEGER_WORDS = { int: 'i', uint: 'u', ll: 'L', ull: 'U' };
+
+/** Functions on bits and integers, which go by their own names. */
+const OWN_NAMES: readonly (readonly [string, string])[] = [
+  ...Object.entries({
+    __float_as_int: 'fi',
+    __float_as_uint: 'fu',
+    __int_as_float: 'if',
+    __uint_as_float: 'uf',
+    __double_as_longlong: 'dL',
+    __longlong_as_double: 'Ld',
+    __double2hiint: 'di',
+    __double2loint: 'di',
+    __hiloint2double: 'iid',
+    __half_as_short: 'hs',
+    __half_as_ushort: 'hS',
+    __short_as_half: 'sh',
+    __ushort_as_half: 'Sh',
+    __bfloat16_as_short: 'Bs',
+    __bfloat16_as_ushort: 'BS',
+    __short_as_bfloat16: 'sB',
+    __ushort_as_bfloat16: 'SB',
+    __popc: 'ui',
+    __popcll: 'Ui',
+    __clz: 'ii',
+    __clzll: 'Li',
+    __ffs: 'ii',
+    __ffsll: 'Li',
+    __brev: 'uu',
+    __brevll: 'UU',
+    __mul24: 'iii',
+    __umul24: 'uuu',
+    __mulhi: 'iii',
+    __umulhi: 'uuu',
+    __mul64hi: 'LLL',
+    __umul64hi: 'UUU',
+    __sad: 'iiuu',
+    __usad: 'uuuu',
+    __byte_perm: 'uuuu',
+    __funnelshift_l: 'uuuu',
+    __funnelshift_r: 'uuuu',
+  }),
+  ...ROUNDINGS.flatMap((mode) =>
+    Object.entries(INTEGER_WORDS).flatMap(([word, letter]) => [
+      [`__float2${word}_${mode}`, `f${letter}`] as const,
+      [`__double2${word}_${mode}`, `d${letter}`] as const,
+      [`__${word}2float_${mode}`, `${letter}f`] as const,
+      [`__${word}2double_${mode}`, `${letter}d`] as const,
+    ]),
+  ),
+];
+
+/** Conversions that round to nearest, as a cast does. */
+const CASTS: readonly (readonly [string, ScalarName, ScalarName])[] = [
+  ['__double2float_rn', 'double', 'float'],
+  ...(
+    [
+      ['half', '__half'],
+      ['bfloat16', '__nv_bfloat16'],
+    ] as const
+  ).flatMap(([word, type]) => [
+    [`__${word}2float`, type, 'float'] as const,
+    [`__float2${word}`, 'float', type] as const,
+    [`__float2${word}_rn`, 'float', type] as const,
+    [`__double2${word}`, 'double', type] as const,
+    [`__int2${word}_rn`, 'int', type] as const,
+    [`__uint2${word}_rn`, 'unsigned', type] as const,
+    [`__${word}2int_rz`, type, 'int'] as const,
+  ]),
+];
+
+const casts: Intrinsics = CASTS.map(([name, from, to]) =>
+  fixed(name, {
+    parameters: [scalarType(from)],
+    lower: (cx, operands) => convertValue(cx, value(scalarType(from), at(operands, 0)), scalarType(to)),
+  }),
+);
+
+/** What `namespace std` has too. */
+export const standardMath: Intrinsics = [...bothPrecisions, ...classifiers, at(generic, 0)];
+
+export const cudaMath: Intrinsics = [
+  ...generic.slice(1),
+  ...SPECIAL.map(([spelling, name, signature]): Intrinsics[number] => [
+    spelling,
+    () => [overload(name, spelling, signature)],
+  ]),
+  ...OWN_NAMES.map(([name, signature]): Intrinsics[number] => [name, () => [overload(name, name, signature)]]),
+  ...casts,
+];

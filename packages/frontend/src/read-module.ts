@@ -1,0 +1,155 @@
+import {
+  CompileError,
+  at,
+  lookup,
+  refuse,
+  walk,
+  type Diagnostic,
+  type Func,
+  type Location,
+  type Module,
+} from '@kerngrad/ir';
+import { defaultRequests, namedRequest, type Request } from './entries';
+import { LIMITS } from './limits';
+import { lowered, type Callee } from './lower/callees';
+import { declarePrelude } from './prelude';
+import { preprocess, type PreprocessOptions, type SourceFile } from './preprocess';
+import { PRELUDE_FILE } from './semantics/classes';
+import { declarePieces } from './semantics/declare';
+import { attempt } from './semantics/lazily';
+import { rootScope, type Program, type Scope } from './semantics/scope';
+import { standaloneSource } from './standalone';
+import { split } from './syntax/split';
+
+export interface ReadOptions extends PreprocessOptions {
+  /** The functions to differentiate. By default, every device function of the file with floating-point inputs and outputs. */
+  readonly kernels?: readonly string[] | undefined;
+  /** Skips with a warning each entry that is refused. */
+  readonly allowUnsupported?: boolean | undefined;
+  readonly warn?: ((diagnostic: Diagnostic) => void) | undefined;
+}
+
+export interface ReadResult {
+  readonly module: Module;
+  /** The file and the headers that it includes. */
+  readonly files: readonly SourceFile[];
+  /** The source of the declarations that the entries reach. */
+  standalone(): string;
+}
+
+/** Lowers `entry` and all that it calls into `done`, callees first. */
+function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>): void {
+  const start = (callee: Callee, location: Location) => {
+    const { func } = lowered(callee, location);
+    const calls: { id: string; location: Location }[] = [];
+    walk(func.body, (op) => op.kind === 'call' && calls.push({ id: op.callee, location: op.location }));
+    return { func, calls: calls.reverse() };
+  };
+  const path = done.has(entry.id) ? [] : [start(entry, entry.calledAt)];
+  while (path.length > 0) {
+    const { func, calls } = at(path, -1);
+    const call = calls.pop();
+    if (!call) {
+      done.set(func.id, func);
+      path.pop();
+    } else if (path.some((caller) => caller.func.id === call.id)) {
+      refuse(
+        call.location,
+        `recursion is not supported: '${call.id}' calls itself`,
+        'Write it as a loop, or as a template on the depth.',
+      );
+    } else if (path.length > LIMITS.callDepth || program.callees.size > LIMITS.functions) {
+      const limit = `more than ${LIMITS.functions} functions, or calls more than ${LIMITS.callDepth} deep`;
+      refuse(call.location, `the code reaches ${limit}`, 'Check for a template that instantiates itself without end.');
+    } else if (!done.has(call.id)) {
+      path.push(start(lookup(program.callees, call.id), call.location));
+    }
+  }
+}
+
+function namespaceNames(scope: Scope): string[] {
+  return [...scope.names].flatMap(([name, entities]) => {
+    const inner = entities.flatMap((entity) =>
+      entity.kind === 'namespace' && entity.scope.parent === scope ? namespaceNames(entity.scope) : [],
+    );
+    const isUsers = entities.some((entity) =>
+      'builtin' in entity ? !entity.builtin : entity.kind === 'namespace' || entity.kind === 'using',
+    );
+    return isUsers && /^\w+$/.test(name) ? [name, ...inner] : inner;
+  });
+}
+
+/** Runs `work`, turning a stack that source of absurd depth has exhausted into a refusal. */
+function withinStack<Result>(location: Location, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof RangeError && error.message.includes('call stack'))) throw error;
+    refuse(location, 'an expression or a statement is nested too deeply', 'Split it into several statements.');
+  }
+}
+
+export function readModule(source: SourceFile, options: ReadOptions = {}): ReadResult {
+  const { tokens, missingHeaders, macroNames, files } = preprocess(source, options);
+  const root = rootScope(missingHeaders);
+  const { program } = root;
+  const pieces = split(tokens);
+  declarePrelude(root);
+  declarePieces(root, pieces, false);
+
+  const skip = (name: string, location: Location) =>
+    options.warn?.({
+      severity: 'warning',
+      message: `skipped the template '${name}', whose arguments are not known`,
+      location,
+      remedy: 'Name an instantiation with --kernel.',
+    });
+  const requests = options.kernels?.length
+    ? options.kernels.map((name) => namedRequest(root, name, tokens))
+    : defaultRequests(root, source.path, tokens, skip);
+
+  const functions = new Map<string, Func>();
+  const entries = new Set<string>();
+  const failures: CompileError[] = [];
+  const read = ({ callees }: Request) => {
+    const reached = new Map(functions);
+    const found = callees();
+    for (const callee of found) lowerReachable(program, callee, reached);
+    for (const [id, func] of reached) functions.set(id, func);
+    for (const { id } of found) entries.add(id);
+  };
+  for (const request of requests) {
+    const failure = attempt(() => withinStack(request.location, () => read(request)));
+    if (!(failure instanceof CompileError)) continue;
+    const diagnostics = failure.diagnostics.map((each) =>
+      each.location?.file === PRELUDE_FILE ? { ...each, location: request.location } : each,
+    );
+    if (options.allowUnsupported && failure.failure === 'unsupported') {
+      for (const each of diagnostics)
+        options.warn?.({ ...each, severity: 'warning', message: `skipped '${request.name}': ${each.message}` });
+    } else {
+      failures.push(new CompileError(failure.failure, diagnostics));
+    }
+  }
+  if (failures.length > 0) throw merge(failures);
+
+  const used = new Set<string>();
+  for (const { body } of functions.values()) walk(body, (op) => op.kind === 'global' && used.add(op.name));
+  const module: Module = {
+    functions: [...functions.values()],
+    entries: [...entries],
+    globals: [...program.globals.values()].filter(({ name }) => used.has(name)),
+    reservedNames: [...new Set([...namespaceNames(root), ...macroNames])],
+  };
+  return { module, files, standalone: () => standaloneSource(pieces, program) };
+}
+
+/** One error for several entries, each diagnostic once. Wrong usage counts before invalid source, and that before our limits. */
+function merge(failures: readonly CompileError[]): CompileError {
+  const failure =
+    (['usage', 'invalid'] as const).find((kind) => failures.some((each) => each.failure === kind)) ?? 'unsupported';
+  const distinct = new Map(
+    failures.flatMap(({ diagnostics }) => diagnostics).map((each) => [JSON.stringify(each), each]),
+  );
+  return new CompileError(failure, [...distinct.values()]);
+}

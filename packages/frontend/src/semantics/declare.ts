@@ -1,0 +1,133 @@
+// Enters the names that a file or a class body declares into its scope, parsing nothing.
+import { at, invariant, refuse } from '@kerngrad/ir';
+import { LIMITS } from '../limits';
+import type { Token } from '../preprocess';
+import { CONSTRUCTOR, type Block, type Declaration, type FunctionSyntax } from '../syntax/ast';
+import { parseBody, parseDeclaration, parseFunction, type TemplatedDeclaration } from '../syntax/parse';
+import { split, type Category, type Chunk, type Piece } from '../syntax/split';
+import type { NameKind } from '../syntax/tag';
+import { cached, memoize, once, orNothing } from './lazily';
+import { lookupName, parseContext, resolveNamespace } from './lookup';
+import {
+  append,
+  childScope,
+  namespaceOf,
+  type Declared,
+  type Entity,
+  type FunctionEntity,
+  type Program,
+  type Scope,
+} from './scope';
+
+// A template's text is parsed once, whatever the number of its instantiations.
+const parsedDeclaration = memoize((chunk: Chunk, scope: Scope) => parseDeclaration(chunk.tokens, parseContext(scope)));
+const parsedHead = memoize((chunk: Chunk, scope: Scope): FunctionSyntax =>
+  parseFunction(chunk.tokens, chunk.nameIndex ?? 0, parseContext(scope)),
+);
+const parsedBody = memoize((body: readonly Token[], scope: Scope): Block => parseBody(body, parseContext(scope)));
+
+export const splitMembers = memoize((body: readonly Token[], className: string | undefined) =>
+  split(body, className ?? ''),
+);
+
+export function declarationOf({ chunk, scope }: Pick<Declared, 'chunk' | 'scope'>): TemplatedDeclaration {
+  scope.program.reached.add(chunk);
+  return parsedDeclaration(chunk, scope);
+}
+
+export function nameKind(category: Category, chunk: Chunk): NameKind {
+  if (category === 'class' || category === 'alias' || category === 'enum') return 'type';
+  return chunk.template === 'none' ? 'value' : 'template';
+}
+
+function noteMembers(program: Program, chunk: Chunk, depth = 0): void {
+  if (!chunk.members || depth > LIMITS.nesting) return;
+  const className = chunk.names.find(({ category }) => category === 'class')?.name;
+  for (const member of splitMembers(chunk.members, className)) {
+    if (member.kind !== 'declaration') continue;
+    for (const { name, category } of member.names) {
+      cached(program.memberKinds, name, () => new Set<NameKind>()).add(nameKind(category, member));
+    }
+    noteMembers(program, member, depth + 1);
+  }
+}
+
+function declareChunk(home: Scope, chunk: Chunk, builtin: boolean): void {
+  const { program } = home;
+  const scope = childScope(home, home.kind === 'namespace' ? { horizon: ++program.position } : {});
+  const { location } = at(chunk.tokens, chunk.nameIndex ?? 0);
+  if (home.kind === 'namespace') noteMembers(program, chunk);
+  for (const { name, category } of chunk.names) {
+    const { body, template } = chunk;
+    const placed = { name, home, scope, builtin, location, chunk };
+    const syntax = () => (program.reached.add(chunk), parsedHead(chunk, scope));
+    const entity: Declared | FunctionEntity =
+      category === 'function'
+        ? { kind: 'function', ...placed, template, syntax, body: body && ((inner) => parsedBody(body, inner)) }
+        : { kind: 'declared', ...placed, category };
+    if (chunk.qualifier !== undefined && category !== 'class') append(program.outOfLine, name, entity);
+    else append(home.names, chunk.modifiers.has('friend') ? friendKey(name) : name, entity);
+    if (entity.kind === 'function' && home.kind === 'namespace' && !builtin) program.functions.push(entity);
+  }
+}
+
+/** Functions that a class defines as friends are found only by argument-dependent lookup. */
+export const friendKey = (name: string): string => `friend ${name}`;
+
+type Using = Extract<Declaration, { kind: 'using' | 'using-namespace' }>;
+
+/** `using a::b;`, `namespace a = b;` or, with no alias, `using namespace a;`. They cost nothing until a lookup. */
+export function declareUsing(home: Scope, alias: string | undefined, read: () => Using): void {
+  let busy = false;
+  const guarded = <Result>(work: () => Result) => {
+    const result = once(() => orNothing(work));
+    return () => {
+      if (busy) return undefined;
+      busy = true;
+      try {
+        return result();
+      } finally {
+        busy = false;
+      }
+    };
+  };
+  if (alias === undefined) {
+    home.directives.push(guarded(() => resolveNamespace(read().name, home)));
+    return;
+  }
+  const targets = guarded((): readonly Entity[] => {
+    const { name } = read();
+    return lookupName(alias === CONSTRUCTOR ? { ...name, last: { identifier: alias } } : name, home);
+  });
+  append(home.names, alias, { kind: 'using', targets: () => targets() ?? [] });
+}
+
+function openNamespace(parent: Scope, name: string): Scope {
+  const existing = parent.names.get(name)?.find((entity) => entity.kind === 'namespace');
+  if (existing) return existing.scope;
+  const scope = childScope(parent, { kind: 'namespace', path: [...(parent.path ?? []), name] });
+  append(parent.names, name, { kind: 'namespace', scope });
+  return scope;
+}
+
+export function declarePieces(home: Scope, pieces: readonly Piece[], builtin: boolean, depth = 0): void {
+  for (const piece of pieces) {
+    if (piece.kind === 'declaration') {
+      declareChunk(home, piece, builtin);
+    } else if (piece.kind === 'using') {
+      declareUsing(home, piece.alias, () => {
+        const { declaration } = parseDeclaration(piece.tokens, { ...parseContext(home), classify: () => 'value' });
+        invariant(declaration.kind === 'using' || declaration.kind === 'using-namespace', 'not a using declaration');
+        return declaration;
+      });
+    } else if (piece.kind === 'namespace' && piece.body[0]) {
+      if (depth >= LIMITS.nesting) {
+        refuse(piece.body[0].location, `namespaces nest more than ${LIMITS.nesting} deep`, 'Flatten them.');
+      }
+      // An unnamed namespace's members are spelled as if they were its parent's.
+      const inner = piece.path.reduce(openNamespace, namespaceOf(home));
+      if (piece.inline && inner !== home) home.directives.push(() => inner);
+      declarePieces(inner, split(piece.body), builtin, depth + 1);
+    }
+  }
+}

@@ -1,0 +1,191 @@
+// Functions with their template arguments filled in, and the way from a declaration to its definition.
+import { at, refuse, type Location } from '@kerngrad/ir';
+import { CONSTRUCTOR, type FunctionSyntax, type TemplateHead, type TypeSyntax } from '../syntax/ast';
+import { scratchLocal } from '../lower/constants';
+import { cached, deeper, memoize, orNothing, unlessInvalid } from './lazily';
+import { qualifyingScope } from './lookup';
+import { resolveType } from './resolve-type';
+import { bind, childScope, type FunctionEntity, type Scope, type TemplateArgument } from './scope';
+import {
+  bindArguments,
+  deduction,
+  matchArguments,
+  matchParameter,
+  matchType,
+  mentionsAuto,
+  resolveArguments,
+  sameArguments,
+  uniqueArguments,
+} from './templates';
+import { VOID, decayed, identical, referent, spellArguments, unqualified, type CType, type ClassInfo } from './types';
+
+export interface Instance {
+  readonly entity: FunctionEntity;
+  readonly syntax: FunctionSyntax;
+  /** Binds the template's parameters. */
+  readonly scope: Scope;
+  readonly head: TemplateHead;
+  readonly arguments: readonly TemplateArgument[];
+  /** As the body sees them: arrays are pointers, but `const` stays. */
+  readonly parameters: readonly CType[];
+  /** None while it waits to be deduced from the body. */
+  readonly result: CType | undefined;
+  /** The class that a method or a constructor is called on. */
+  readonly self: ClassInfo | undefined;
+}
+
+export interface Actual {
+  /** A braced list has none. */
+  readonly type: CType | undefined;
+  readonly isLvalue: boolean;
+}
+
+export const headOf = (entity: FunctionEntity): TemplateHead =>
+  entity.template === 'template' ? (entity.syntax().heads.at(-1) ?? []) : [];
+
+export function selfOf(entity: FunctionEntity): ClassInfo | undefined {
+  const { modifiers } = entity.syntax();
+  return modifiers.has('static') || modifiers.has('friend') ? undefined : entity.home.owner;
+}
+
+function signatureIn(syntax: FunctionSyntax, outer: Scope) {
+  // Later parameters and the result may mention earlier parameters in `decltype`.
+  const scope = childScope(outer);
+  const parameters = syntax.parameters.map(({ name, type: declared }) => {
+    const resolved = resolveType(declared, scope);
+    const type = resolved.kind === 'array' ? decayed(resolved) : resolved;
+    if (name !== undefined) bind(scope, name, scratchLocal(type, scope, declared.location));
+    return type;
+  });
+  const result = syntax.result ? (mentionsAuto(syntax.result) ? undefined : resolveType(syntax.result, scope)) : VOID;
+  return { parameters, result };
+}
+
+const instancesOf = memoize<FunctionEntity, [], Map<string, Instance>>(() => new Map());
+
+export function instantiate(
+  entity: FunctionEntity,
+  written: readonly TemplateArgument[],
+  deduced?: ReadonlyMap<string, TemplateArgument>,
+): Instance {
+  const [syntax, head] = [entity.syntax(), headOf(entity)];
+  return deeper(entity.scope.program, entity.location, () => {
+    const bound = bindArguments(head, entity.scope, written, entity.location, deduced);
+    return cached(instancesOf(entity), spellArguments(bound.arguments), () => ({
+      entity,
+      syntax,
+      head,
+      ...bound,
+      ...signatureIn(syntax, bound.scope),
+      self: selfOf(entity),
+    }));
+  });
+}
+
+/** The instance that a call would use, if deduction and substitution succeed. */
+export function instantiateFor(
+  entity: FunctionEntity,
+  written: readonly TemplateArgument[] | undefined,
+  actuals: readonly Actual[],
+): Instance | undefined {
+  const { parameters } = entity.syntax();
+  if (actuals.length > parameters.length) return undefined;
+  if (entity.template === 'none') return written ? undefined : instantiate(entity, []);
+  const d = deduction(headOf(entity).slice(written?.length ?? 0), entity.scope);
+  return unlessInvalid(() => {
+    const matches = actuals.every(
+      ({ type, isLvalue }, i) => !type || matchParameter(at(parameters, i).type, type, isLvalue, d),
+    );
+    return matches ? instantiate(entity, written ?? [], d.found) : undefined;
+  });
+}
+
+const sameParameters = (a: readonly CType[], b: readonly CType[]) =>
+  a.length === b.length && a.every((type, i) => identical(unqualified(type), unqualified(at(b, i))));
+
+export const sameSignature = (a: Instance, b: Instance): boolean =>
+  sameParameters(a.parameters, b.parameters) && a.syntax.isConst === b.syntax.isConst;
+
+const strip = (type: TypeSyntax): TypeSyntax =>
+  type.kind === 'reference' ? strip(type.to) : type.kind === 'qualified' ? type.type : type;
+
+/** Whether the template `b` accepts whatever the template `a` does, in their first `count` parameters. */
+export function isAsSpecialized(a: Instance, b: Instance, count: number): boolean {
+  const typesIn = ({ syntax }: Instance, scope: Scope) =>
+    syntax.parameters.slice(0, count).map(({ type }) => orNothing(() => decayed(referent(resolveType(type, scope)))));
+  const samples = typesIn(a, uniqueArguments(a.head, a.entity.scope));
+  const d = deduction(b.head, b.entity.scope);
+  if (!samples.every((type, i) => !type || matchType(strip(at(b.syntax.parameters, i).type), type, d))) return false;
+  const scope = childScope(b.scope);
+  for (const [name, argument] of d.found) bind(scope, name, argument);
+  return typesIn(b, scope).every((type, i) => !samples[i] || (type !== undefined && identical(type, samples[i])));
+}
+
+/** An out-of-line definition as if it stood in `home`, if that is where its qualified name leads. */
+const movedHome = memoize<FunctionEntity, [], Map<Scope, FunctionEntity[]>>(() => new Map());
+
+function moveHome(entity: FunctionEntity, home: Scope): FunctionEntity[] {
+  const { name, heads } = entity.syntax();
+  const actual = home.owner?.instanceOf?.arguments;
+  const classHead = actual ? (heads[0] ?? []) : [];
+  const d = deduction(classHead, entity.scope);
+  if (!matchArguments(name.qualifiers.at(-1)?.arguments ?? [], actual ?? [], d)) return [];
+  const written = bindArguments(classHead, entity.scope, [], entity.location, d.found).scope;
+  if (qualifyingScope(name, written) !== home) return [];
+  const scope = childScope(home, { horizon: entity.scope.horizon });
+  for (const [parameter, entities] of written.names) scope.names.set(parameter, entities);
+  const own = heads.slice(actual ? 1 : 0).at(-1);
+  const template = own
+    ? own.length > 0
+      ? 'template'
+      : 'specialization'
+    : actual && classHead.length === 0
+      ? 'specialization'
+      : 'none';
+  return [{ ...entity, home, scope, template }];
+}
+
+/** The other declarations that may be of the same function as `entity`. */
+export function redeclarations({ home, name, chunk }: FunctionEntity): FunctionEntity[] {
+  const isFriend = chunk?.modifiers.has('friend') ?? false;
+  const ownName = home.owner?.name.replace(/<.*/, '').split('::').at(-1) ?? home.path?.at(-1);
+  const outOfLine = (home.program.outOfLine.get(name) ?? []).flatMap((each) =>
+    each.kind === 'function' && (each.chunk?.qualifier === ownName || name === CONSTRUCTOR || home.owner)
+      ? cached(movedHome(each), home, () => orNothing(() => moveHome(each, home)) ?? [])
+      : [],
+  );
+  const beside = (isFriend ? (home.owner?.home.parent?.names ?? home.owner?.home.names) : home.names)?.get(name) ?? [];
+  return [...beside.filter((each) => each.kind === 'function'), ...outOfLine];
+}
+
+function specializes(candidate: FunctionEntity, instance: Instance): Instance | undefined {
+  const special = orNothing(() => instantiate(candidate, []));
+  if (!special || !sameSignature(special, instance)) return undefined;
+  const written = resolveArguments(special.syntax.name.last, candidate.scope) ?? [];
+  const sameResult = !special.result || !instance.result || identical(special.result, instance.result);
+  return sameResult && sameArguments(written, instance.arguments.slice(0, written.length)) ? special : undefined;
+}
+
+/** The declaration that has the body of `instance`: an explicit specialization, itself, or a later one. */
+export const definitionOf = memoize((instance: Instance): Instance => {
+  const { entity } = instance;
+  if (!entity.chunk) return instance;
+  const bodies = redeclarations(entity).filter(({ body, builtin }) => body && builtin === entity.builtin);
+  const isGeneric = entity.template === 'template' || entity.home.owner?.instanceOf !== undefined;
+  for (const candidate of isGeneric ? bodies.filter(({ template }) => template === 'specialization') : []) {
+    const special = specializes(candidate, instance);
+    if (special) return { ...special, head: instance.head, arguments: instance.arguments, self: instance.self };
+  }
+  if (entity.body) return instance;
+  for (const candidate of bodies.filter(({ template }) => template === entity.template)) {
+    const other = orNothing(() => instantiate(candidate, instance.arguments));
+    if (other && sameSignature(other, instance))
+      return other.self === instance.self ? other : { ...other, self: instance.self };
+  }
+  return instance;
+});
+
+export function checkCallable({ syntax }: Instance, location: Location): void {
+  if (syntax.modifiers.has('virtual'))
+    refuse(location, 'virtual functions are not supported', 'Use a template or a switch.');
+}

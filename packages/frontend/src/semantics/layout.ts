@@ -1,0 +1,223 @@
+// The fields of a class, and the IR's view of each type.
+import * as ir from '@kerngrad/ir';
+import { at, refuse, reject } from '@kerngrad/ir';
+import { CONSTRUCTOR, DESTRUCTOR, type Initializer, type TemplateArgumentSyntax } from '../syntax/ast';
+import type { Piece } from '../syntax/split';
+import { classBody } from './classes';
+import { splitMembers } from './declare';
+import { deeper, memoize, orNothing } from './lazily';
+import { lookupIn } from './lookup';
+import { resolveType, variablesOf } from './resolve-type';
+import type { FunctionEntity, Scope } from './scope';
+import { resolveArgument } from './templates';
+import { identical, isObjectAggregate, type CType, type ClassInfo } from './types';
+
+export interface FieldInfo {
+  readonly name: string;
+  /** The other members of a union whose members all have one type. */
+  readonly aliases: readonly string[];
+  readonly type: CType;
+  readonly hidden: boolean;
+  readonly isMutable: boolean;
+  readonly initializer?: Initializer | undefined;
+}
+
+function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: ir.Location): FieldInfo[] {
+  const [first = [], ...others] = alternatives;
+  const agrees = (other: readonly FieldInfo[]) =>
+    other.length === first.length && other.every(({ type }, i) => identical(type, at(first, i).type));
+  if (!others.every(agrees)) {
+    refuse(
+      location,
+      'a union of different types is not supported',
+      'Use a struct, or __float_as_int and its kin for bits.',
+    );
+  }
+  return first.map((field, i) => ({ ...field, aliases: others.map((other) => at(other, i).name) }));
+}
+
+/** One list per declarator, or per anonymous struct or union. */
+function readFields(members: readonly Piece[], scope: Scope, startsHidden: boolean): FieldInfo[][] {
+  let hidden = startsHidden;
+  return members.flatMap((chunk): FieldInfo[][] => {
+    if (chunk.kind === 'access') hidden = chunk.hidden;
+    if (chunk.kind !== 'declaration' || chunk.modifiers.has('static') || chunk.modifiers.has('friend')) return [];
+    const { location } = at(chunk.tokens, 0);
+    if (chunk.modifiers.has('virtual'))
+      refuse(location, 'virtual functions are not supported', 'Use a template or a switch.');
+    if (chunk.members && chunk.names.length === 0) {
+      const inner = readFields(splitMembers(chunk.members, undefined), scope, hidden);
+      return [
+        chunk.tokens.some(({ text }, i) => i < 2 && text === 'union') ? mergeUnion(inner, location) : inner.flat(),
+      ];
+    }
+    if (!chunk.names.some(({ category }) => category === 'variable')) return [];
+    const { declarators, alignment } = variablesOf({ chunk, scope });
+    if (
+      alignment &&
+      members.find((each) => each.kind === 'declaration' && each.names[0]?.category === 'variable') !== chunk
+    ) {
+      refuse(
+        location,
+        'an alignment on a field other than the first is not supported',
+        'Align the whole struct instead.',
+      );
+    }
+    return declarators.map(({ name, type, initializer, isBitField }) => {
+      if (isBitField) refuse(location, 'bit-fields are not supported', 'Use whole integers.');
+      return [
+        {
+          name,
+          aliases: [],
+          type: resolveType(type, scope),
+          hidden,
+          isMutable: chunk.modifiers.has('mutable'),
+          initializer,
+        },
+      ];
+    });
+  });
+}
+
+export const ownFields = memoize((info: ClassInfo): readonly FieldInfo[] => {
+  if (info.captures) return info.captures.map((each) => ({ ...each, aliases: [], hidden: false, isMutable: false }));
+  const { syntax, scope, members } = classBody(info);
+  const groups = readFields(members, scope, syntax?.key === 'class');
+  return syntax?.key === 'union' ? mergeUnion(groups, info.location) : groups.flat();
+});
+
+/** Inherited fields come first. */
+export const fieldsOf = memoize((info: ClassInfo): readonly FieldInfo[] => {
+  const { syntax, bases } = classBody(info);
+  const inherited = bases.flatMap((base, i) => {
+    const modifiers = syntax?.bases[i]?.modifiers;
+    const isPublic = modifiers?.has('public') || (syntax?.key === 'struct' && modifiers?.size === 0);
+    return fieldsOf(base).map((field) => (isPublic ? field : { ...field, hidden: true }));
+  });
+  const fields = [...inherited, ...ownFields(info)];
+  if (new Set(fields.map(({ name }) => name)).size < fields.length) {
+    refuse(info.location, `'${info.name}' has two fields of one name`, 'Rename the one that hides the other.');
+  }
+  return fields;
+});
+
+export const findField = (info: ClassInfo, name: string): FieldInfo | undefined =>
+  fieldsOf(info).find((field) => field.name === name || field.aliases.includes(name));
+
+/** The members of this name that the source wrote, rather than left to the compiler with `= default`. */
+export const userMembers = (info: ClassInfo, name: string): FunctionEntity[] =>
+  lookupIn(classBody(info).scope, name).flatMap((entity) =>
+    entity.kind === 'function' && entity.chunk?.tokens.at(-2)?.text !== 'default' ? [entity] : [],
+  );
+
+/** Whether a default-initialised object runs no code at all. */
+export function isTriviallyCreated(type: CType): boolean {
+  if (type.kind === 'array') return isTriviallyCreated(type.element);
+  if (type.kind !== 'class') return type.kind !== 'reference';
+  const { info } = type;
+  const constructors = lookupIn(classBody(info).scope, CONSTRUCTOR);
+  const isDefaulted = ({ chunk }: FunctionEntity) =>
+    /\( (void )?\) .*= default/.test(chunk?.tokens.map(({ text }) => text).join(' ') ?? '');
+  return (
+    (constructors.length === 0 || constructors.some((each) => each.kind === 'function' && isDefaulted(each))) &&
+    classBody(info).bases.every((base) => isTriviallyCreated({ kind: 'class', info: base })) &&
+    ownFields(info).every((field) => !field.initializer && isTriviallyCreated(field.type))
+  );
+}
+
+/** Stops on a class whose destructor does something, since no calls of destructors are made. */
+export function checkDestructor(type: CType, location: ir.Location): void {
+  if (type.kind === 'array') checkDestructor(type.element, location);
+  if (type.kind !== 'class') return;
+  const acts = ({ chunk }: FunctionEntity) => chunk?.modifiers.has('__device__') && chunk.body?.length !== 2;
+  if (userMembers(type.info, DESTRUCTOR).some(acts)) {
+    refuse(location, `the destructor of '${type.info.name}' is not supported`, 'Do its work in an ordinary method.');
+  }
+  for (const field of fieldsOf(type.info)) checkDestructor(field.type, location);
+}
+
+function alignmentOf(syntax: TemplateArgumentSyntax | undefined, scope: Scope): number {
+  const argument = syntax && resolveArgument(syntax, scope);
+  return argument
+    ? argument.kind === 'type'
+      ? ir.alignmentOf(irType(argument.type))
+      : Number(argument.value.value)
+    : 1;
+}
+
+const structs = new WeakMap<ClassInfo, ir.Type>();
+
+function structOf(info: ClassInfo): ir.Type {
+  const known = structs.get(info);
+  if (known) return known;
+  const { syntax, scope, bases, members } = classBody(info);
+  if (!syntax && !info.captures) return { kind: 'opaque', name: info.name, bytes: 1 };
+  const own = fieldsOf(info);
+  const holdsItself = (type: CType): boolean =>
+    deeper(scope.program, info.location, () => {
+      if (type.kind === 'array') return holdsItself(type.element);
+      return (
+        type.kind === 'class' && (type.info === info || fieldsOf(type.info).some((field) => holdsItself(field.type)))
+      );
+    });
+  if (own.some(({ type }) => isObjectAggregate(type) && holdsItself(type)))
+    reject(info.location, `'${info.name}' holds itself`);
+  const first = members.find((each) => each.kind === 'declaration' && each.names[0]?.category === 'variable');
+  const alignment = Math.max(
+    alignmentOf(syntax?.alignment, scope),
+    alignmentOf(
+      first?.kind === 'declaration' ? orNothing(() => variablesOf({ chunk: first, scope }))?.alignment : undefined,
+      scope,
+    ),
+    ...bases.map((base) => ir.alignmentOf(structOf(base))),
+  );
+  const declarable =
+    info.spellable && isTriviallyCreated({ kind: 'class', info }) && !own.some(({ type }) => type.isConst);
+  // The fields are added afterwards, since one of them may point back at this struct.
+  const fields: ir.Field[] = [];
+  const struct: ir.Type = {
+    kind: 'struct',
+    name: info.name,
+    fields,
+    ...(alignment > 1 && { alignment }),
+    ...(!declarable && { declarable }),
+  };
+  structs.set(info, struct);
+  try {
+    fields.push(...own.map(({ name, type, hidden }) => ({ name, type: irType(type), ...(hidden && { hidden }) })));
+  } catch (error) {
+    structs.delete(info);
+    throw error;
+  }
+  return struct;
+}
+
+/** A reference is the address of what it refers to. */
+export function irType(type: CType): ir.Type {
+  switch (type.kind) {
+    case 'void':
+      return ir.VOID;
+    case 'nullptr':
+      return ir.pointerTo(ir.VOID);
+    case 'scalar':
+      return ir.scalar(type.name);
+    case 'enum':
+      return {
+        ...ir.scalar(type.info.underlying),
+        ...(type.info.name !== undefined && { enumeration: type.info.name }),
+      };
+    case 'pointer':
+    case 'reference':
+      return {
+        ...ir.pointerTo(irType(type.to)),
+        ...(type.to.isConst && { readOnly: true }),
+        ...(type.to.isVolatile && { volatile: true }),
+      };
+    case 'array':
+      return ir.arrayOf(irType(type.element), type.length ?? 0);
+    case 'class':
+      return structOf(type.info);
+    case 'opaque':
+      return { kind: 'opaque', name: type.name, bytes: type.bytes };
+  }
+}

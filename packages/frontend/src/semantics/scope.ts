@@ -1,0 +1,197 @@
+// Scopes, and the entities that names stand for.
+import type { Constant, GlobalVariable, Location, Operand } from '@kerngrad/ir';
+import type { Callee } from '../lower/callees';
+import type { Context, Frame } from '../lower/context';
+import type { Expr } from '../lower/values';
+import type { MissingHeader } from '../preprocess';
+import type { Block, FunctionSyntax, TypeSyntax } from '../syntax/ast';
+import type { Category, Chunk } from '../syntax/split';
+import type { NameKind } from '../syntax/tag';
+import type { CType, ClassInfo } from './types';
+
+/** One translation unit, and what has been learnt about it so far. */
+export interface Program {
+  readonly missingHeaders: readonly MissingHeader[];
+  /** What each name means in the classes that have it as a member. */
+  readonly memberKinds: Map<string, Set<NameKind>>;
+  /** Definitions with a qualified name, such as `void A::f() {}`, by their last name. */
+  readonly outOfLine: Map<string, (Declared | FunctionEntity)[]>;
+  /** The source's functions at namespace scope, in order. */
+  readonly functions: FunctionEntity[];
+  /** The declarations that have been parsed. */
+  readonly reached: Set<Chunk>;
+  readonly callees: Map<string, Callee>;
+  readonly globals: Map<string, GlobalVariable>;
+  /** Counts declarations, so that a use sees only those before it. */
+  position: number;
+  /** Counts local classes and shared variables, to name them apart. */
+  serial: number;
+  /** How many instantiations are under way. */
+  depth: number;
+}
+
+export interface Scope {
+  readonly kind: 'namespace' | 'class' | 'block';
+  readonly program: Program;
+  readonly parent: Scope | undefined;
+  /** What qualifies a name declared here. Inside a function there is no such thing. */
+  readonly path: readonly string[] | undefined;
+  /** The position of the namespace-scope declaration that this scope lies in. */
+  readonly horizon: number;
+  readonly names: Map<string, Entity[]>;
+  /** Namespaces named by `using namespace`, and inline ones. */
+  readonly directives: (() => Scope | undefined)[];
+  /** The classes and enumerations that have been defined here. */
+  readonly defined: Map<TypeSyntax, CType>;
+  readonly owner?: ClassInfo | undefined;
+}
+
+interface Placed {
+  readonly name: string;
+  /** The namespace or class that it is a member of. */
+  readonly home: Scope;
+  /** Where its own declaration looks names up. */
+  readonly scope: Scope;
+  /** From the prelude. */
+  readonly builtin: boolean;
+  readonly location: Location;
+}
+
+/** A variable, field, type or enumerator at namespace or class scope, which is parsed when it is first used. */
+export interface Declared extends Placed {
+  readonly kind: 'declared';
+  readonly category: Exclude<Category, 'function'>;
+  readonly chunk: Chunk;
+}
+
+/** One declaration of a function or a function template. */
+export interface FunctionEntity extends Placed {
+  readonly kind: 'function';
+  /** A lambda has none. */
+  readonly chunk?: Chunk;
+  readonly template: Chunk['template'];
+  readonly syntax: () => FunctionSyntax;
+  readonly body?: ((scope: Scope) => Block) | undefined;
+}
+
+/** One overload of a function that the compiler lowers itself. */
+export interface IntrinsicOverload {
+  readonly parameters: readonly CType[];
+  /** How many arguments must be given, if not all. */
+  readonly required?: number;
+  /** Gets the arguments already converted. */
+  readonly lower: (cx: Context, operands: readonly Operand[], discarded: boolean) => Expr;
+}
+
+export interface Intrinsic {
+  readonly kind: 'intrinsic';
+  readonly overloads: (types: readonly CType[]) => readonly IntrinsicOverload[];
+}
+
+export interface TypeEntity {
+  readonly kind: 'type';
+  readonly type: CType;
+}
+
+export interface ConstantEntity {
+  readonly kind: 'constant';
+  readonly type: CType;
+  readonly value: Constant;
+}
+
+export type TemplateArgument = TypeEntity | ConstantEntity;
+
+/** A constexpr array or struct: each function that uses it makes a copy. */
+export interface ConstantObject {
+  readonly kind: 'constant-object';
+  readonly name: string;
+  readonly type: CType;
+  readonly leaves: readonly Constant[];
+}
+
+export interface SharedVariable {
+  readonly kind: 'shared';
+  readonly name: string;
+  readonly type: CType;
+  /** None for `extern __shared__`. */
+  readonly declaration: string | undefined;
+}
+
+export interface Local {
+  readonly kind: 'local';
+  /** As declared, so possibly a reference. */
+  readonly type: CType;
+  readonly address: Operand;
+  readonly frame: Frame;
+}
+
+export type Variable =
+  | ConstantEntity
+  | ConstantObject
+  | SharedVariable
+  | Local
+  | { readonly kind: 'global'; readonly name: string; readonly type: CType };
+
+export type Entity =
+  | Declared
+  | FunctionEntity
+  | Intrinsic
+  | TypeEntity
+  | Variable
+  | { readonly kind: 'namespace'; readonly scope: Scope }
+  | { readonly kind: 'using'; readonly targets: () => readonly Entity[] }
+  | { readonly kind: 'index-variable'; readonly name: 'threadIdx' | 'blockIdx' | 'blockDim' | 'gridDim' }
+  /** A variable whose own initializer is being read. */
+  | { readonly kind: 'initializing' };
+
+export function childScope(
+  parent: Scope,
+  own: Partial<Pick<Scope, 'kind' | 'path' | 'horizon' | 'owner'>> = {},
+): Scope {
+  const { program, path, horizon } = parent;
+  return {
+    kind: 'block',
+    program,
+    parent,
+    path,
+    horizon,
+    names: new Map(),
+    directives: [],
+    defined: new Map(),
+    ...own,
+  };
+}
+
+export function rootScope(missingHeaders: readonly MissingHeader[]): Scope {
+  const program: Program = {
+    missingHeaders,
+    memberKinds: new Map(),
+    outOfLine: new Map(),
+    functions: [],
+    reached: new Set(),
+    callees: new Map(),
+    globals: new Map(),
+    position: 0,
+    serial: 0,
+    depth: 0,
+  };
+  const contents = { names: new Map(), directives: [], defined: new Map() };
+  return { kind: 'namespace', program, parent: undefined, path: [], horizon: Infinity, ...contents };
+}
+
+export function append<Key, Item>(map: Map<Key, Item[]>, key: Key, item: Item): void {
+  const items = map.get(key);
+  if (items) items.push(item);
+  else map.set(key, [item]);
+}
+
+/** Makes `name` mean `entity` alone in `scope`. */
+export const bind = (scope: Scope, name: string, entity: Entity): void => void scope.names.set(name, [entity]);
+
+export function enclosing(scope: Scope, test: (scope: Scope) => boolean): Scope {
+  return test(scope) || !scope.parent ? scope : enclosing(scope.parent, test);
+}
+
+export const namespaceOf = (scope: Scope): Scope => enclosing(scope, ({ kind }) => kind === 'namespace');
+export const rootOf = (scope: Scope): Scope => enclosing(scope, () => false);
+export const qualifiedName = (scope: Scope, name: string): string => [...(scope.path ?? []), name].join('::');

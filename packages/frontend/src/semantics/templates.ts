@@ -1,0 +1,206 @@
+// Template arguments: written, defaulted and deduced.
+import { at, constant, reject, scalar, type Location } from '@kerngrad/ir';
+import { constantValue, convertConstant } from '../lower/constants';
+import {
+  soleIdentifier,
+  type NamePart,
+  type TemplateArgumentSyntax,
+  type TemplateHead,
+  type TypeSyntax,
+} from '../syntax/ast';
+import { ancestors, primaryTemplate } from './classes';
+import { declarationOf } from './declare';
+import { findName } from './lookup';
+import { declaratorOf, resolveType, typeOfEntity } from './resolve-type';
+import { bind, childScope, type Declared, type Scope, type TemplateArgument } from './scope';
+import { SIZE, decayed, identical, referenceType, scalarType, unqualified, type CType } from './types';
+
+/** The type that an argument names, even where the parser took a member type's name for an expression. */
+export function argumentType(syntax: TemplateArgumentSyntax, scope: Scope): CType | undefined {
+  if (syntax.kind === 'type') return resolveType(syntax.type, scope);
+  const value = syntax.value.kind === 'parenthesized' ? syntax.value.inner : syntax.value;
+  if (value.kind !== 'name') return undefined;
+  const [entity] = findName(value.name, scope);
+  return entity && typeOfEntity(entity, value.name.last, scope, value.location);
+}
+
+export function resolveArgument(syntax: TemplateArgumentSyntax, scope: Scope): TemplateArgument {
+  const type = argumentType(syntax, scope);
+  if (type) return { kind: 'type', type };
+  return syntax.kind === 'value'
+    ? constantValue(syntax.value, scope)
+    : reject(syntax.type.location, 'expected a value');
+}
+
+export const resolveArguments = (part: NamePart, scope: Scope): TemplateArgument[] | undefined =>
+  part.arguments?.map((each) => resolveArgument(each, scope));
+
+export const sameArgument = (a: TemplateArgument, b: TemplateArgument): boolean =>
+  a.kind === 'type'
+    ? b.kind === 'type' && identical(a.type, b.type)
+    : b.kind === 'constant' && Number(a.value.value) === Number(b.value.value);
+
+export const sameArguments = (a: readonly TemplateArgument[], b: readonly TemplateArgument[]): boolean =>
+  a.length === b.length && a.every((each, i) => sameArgument(each, at(b, i)));
+
+export interface Bound {
+  /** Where the template's parameters have their values. */
+  readonly scope: Scope;
+  readonly arguments: readonly TemplateArgument[];
+}
+
+/** Gives each parameter its written argument, else its deduced one, else its default. */
+export function bindArguments(
+  head: TemplateHead,
+  outer: Scope,
+  written: readonly TemplateArgument[],
+  location: Location,
+  deduced: ReadonlyMap<string, TemplateArgument> = new Map(),
+): Bound {
+  if (written.length > head.length) reject(location, 'too many template arguments');
+  const scope = childScope(outer);
+  const all = head.map(({ name, type, fallback }, i) => {
+    let argument = written[i] ?? deduced.get(name) ?? (fallback && resolveArgument(fallback, scope));
+    if (!argument) reject(location, `no argument for the template parameter '${name}'`);
+    if ((argument.kind === 'constant') !== (type !== undefined)) {
+      reject(location, `the template parameter '${name}' needs a ${type ? 'value' : 'type'}`);
+    }
+    if (argument.kind === 'constant' && type && !mentionsAuto(type)) {
+      argument = convertConstant(argument, resolveType(type, scope), scope, location);
+    }
+    bind(scope, name, argument);
+    return argument;
+  });
+  return { scope, arguments: all };
+}
+
+/** The scope of an alias template's or a variable template's declaration, for the arguments written in `part`. */
+export const instantiationScope = (template: Declared, part: NamePart, scope: Scope, location: Location): Scope =>
+  bindArguments(
+    declarationOf(template).heads.at(-1) ?? [],
+    template.scope,
+    resolveArguments(part, scope) ?? [],
+    location,
+  ).scope;
+
+export function mentionsAuto(type: TypeSyntax): boolean {
+  if (type.kind === 'pointer' || type.kind === 'reference') return mentionsAuto(type.to);
+  return type.kind === 'qualified' ? mentionsAuto(type.type) : type.kind === 'named' && type.name.text === 'auto';
+}
+
+/** Matching finds values for the unknowns and ignores the rest; callers substitute them and check the whole. */
+export interface Deduction {
+  readonly unknowns: ReadonlySet<string>;
+  readonly found: Map<string, TemplateArgument>;
+  readonly scope: Scope;
+}
+
+export const deduction = (head: readonly { readonly name: string }[], scope: Scope): Deduction => ({
+  unknowns: new Set(head.map(({ name }) => name)),
+  found: new Map(),
+  scope,
+});
+
+function solve(name: string | undefined, argument: TemplateArgument, { unknowns, found }: Deduction): boolean {
+  if (name === undefined || !unknowns.has(name)) return true;
+  const earlier = found.get(name);
+  found.set(name, earlier ?? argument);
+  return !earlier || sameArgument(earlier, argument);
+}
+
+export function matchArguments(
+  patterns: readonly TemplateArgumentSyntax[],
+  actual: readonly (TemplateArgument | undefined)[],
+  d: Deduction,
+): boolean {
+  return patterns.every((pattern, i) => {
+    const argument = actual[i];
+    if (!argument) return true;
+    if (pattern.kind === 'type') return argument.kind === 'type' && matchType(pattern.type, argument.type, d);
+    return pattern.value.kind !== 'name' || solve(soleIdentifier(pattern.value.name), argument, d);
+  });
+}
+
+function matchInstance(pattern: TypeSyntax & { kind: 'named' }, actual: CType, d: Deduction): boolean {
+  const { qualifiers, last } = pattern.name;
+  const isDependent = qualifiers.some((part) => part.arguments || d.unknowns.has(part.identifier));
+  if (!last.arguments || isDependent) return true;
+  const [found] = findName(pattern.name, d.scope);
+  const entity = found?.kind === 'type' && found.type.kind === 'class' ? found.type.info.instanceOf?.template : found;
+  if (entity?.kind !== 'declared') return true;
+  if (entity.category === 'alias') {
+    const head = declarationOf(entity).heads.at(-1) ?? [];
+    const inner = deduction(head, entity.scope);
+    const matches = matchType(declaratorOf(entity).type, actual, inner);
+    return (
+      matches &&
+      matchArguments(
+        last.arguments,
+        head.map(({ name }) => inner.found.get(name)),
+        d,
+      )
+    );
+  }
+  if (actual.kind !== 'class') return true;
+  const isInstance = (info: typeof actual.info) => info.instanceOf?.template === primaryTemplate(entity);
+  const instance = isInstance(actual.info) ? actual.info : ancestors(actual.info).find(isInstance);
+  return matchArguments(last.arguments, instance?.instanceOf?.arguments ?? [], d);
+}
+
+/** False only if an unknown would need two values. */
+export function matchType(pattern: TypeSyntax, actual: CType, d: Deduction): boolean {
+  switch (pattern.kind) {
+    case 'qualified':
+      return matchType(pattern.type, unqualified(actual, pattern), d);
+    case 'pointer':
+    case 'reference':
+      return actual.kind !== pattern.kind || matchType(pattern.to, actual.to, d);
+    case 'array': {
+      if (actual.kind !== 'array') return true;
+      const length = {
+        kind: 'constant',
+        type: SIZE,
+        value: constant(scalar('unsigned long'), actual.length ?? 0),
+      } as const;
+      const name = pattern.length?.kind === 'name' ? soleIdentifier(pattern.length.name) : undefined;
+      return solve(name, length, d) && matchType(pattern.element, actual.element, d);
+    }
+    case 'named':
+      return (
+        solve(soleIdentifier(pattern.name), { kind: 'type', type: actual }, d) && matchInstance(pattern, actual, d)
+      );
+    default:
+      return true;
+  }
+}
+
+/** Deduces from an argument of type `actual` for a parameter declared as `pattern`. */
+export function matchParameter(pattern: TypeSyntax, actual: CType, isLvalue: boolean, d: Deduction): boolean {
+  if (pattern.kind === 'reference') {
+    const forwards = pattern.rvalue && isLvalue && pattern.to.kind === 'named' && !pattern.to.name.last.arguments;
+    return matchType(pattern.to, forwards ? referenceType(actual) : actual, d);
+  }
+  const adjusted: TypeSyntax =
+    pattern.kind === 'array' ? { ...pattern, kind: 'pointer', to: pattern.element } : pattern;
+  return matchType(adjusted, decayed(actual), d);
+}
+
+/** The type that `pattern`, which holds `auto`, stands for when it is initialised from `actual`. */
+export function deduceAuto(pattern: TypeSyntax, actual: CType, isLvalue: boolean, scope: Scope): CType {
+  const head = [{ name: 'auto', text: 'auto' }];
+  const d = deduction(head, scope);
+  matchParameter(pattern, actual, isLvalue, d);
+  if (d.found.size === 0) reject(pattern.location, "cannot deduce 'auto' from this initializer");
+  return resolveType(pattern, bindArguments(head, scope, [], pattern.location, d.found).scope);
+}
+
+/** Arguments that equal nothing else, with which one template is tried against another to see which is narrower. */
+export function uniqueArguments(head: TemplateHead, outer: Scope): Scope {
+  const scope = childScope(outer);
+  head.forEach(({ name, type }, i) => {
+    const value = constant(scalar('int'), 1_000_003 + i);
+    const unique: CType = { kind: 'opaque', name: `unique ${i}`, bytes: 1 };
+    bind(scope, name, type ? { kind: 'constant', type: scalarType('int'), value } : { kind: 'type', type: unique });
+  });
+  return scope;
+}
