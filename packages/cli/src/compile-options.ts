@@ -32,7 +32,7 @@ function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 
-function commaSeparated(value: string, earlier: readonly string[] = []): string[] {
+export function commaSeparated(value: string, earlier: readonly string[] = []): string[] {
   const names = value.split(',').map((name) => name.trim());
   if (names.includes('')) throw new InvalidArgumentError('Give names separated by commas.');
   return [...earlier, ...names];

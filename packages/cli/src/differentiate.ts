@@ -1,4 +1,4 @@
-import { emitCuda } from '@kerngrad/emit-cuda';
+import { emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
 import { readModule, type SourceFile } from '@kerngrad/frontend';
 import { CompileError, misuse, printModule, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
 import {
@@ -25,6 +25,8 @@ export interface DifferentiateOptions extends PipelineOptions {
   readonly readFile?: ((path: string) => string | undefined) | undefined;
   /** Copy what the output needs from the source, so that it compiles alone. */
   readonly standalone?: boolean | undefined;
+  /** The output's name. With it, `#line` directives map generated statements to the source. */
+  readonly lineDirectives?: string | undefined;
   /** Skip, with a warning, each function that cannot be differentiated. */
   readonly allowUnsupported?: boolean | undefined;
   readonly tapeBytes?: number | undefined;
@@ -44,6 +46,7 @@ export interface Timing {
 
 export interface Differentiated {
   readonly code: string;
+  readonly manifest: Manifest;
   /** The final IR: the functions that were asked for, and their companions. */
   readonly module: Module;
   /** Warnings and notes. Errors are thrown, as a `CompileError`. */
@@ -144,9 +147,20 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     const module = transformWhatWeCan(read.module);
     const sourceName = source.path.replace(/^.*[\\/]/, '');
     const code = timed('emit-cuda', () =>
-      emitCuda(module, { sourceName, prologue: options.standalone ? read.standalone() : undefined }),
+      emitCuda(module, {
+        sourceName,
+        lineDirectives: options.lineDirectives,
+        prologue: options.standalone ? read.standalone() : undefined,
+      }),
     );
-    return { code, module, diagnostics: [...diagnostics.values()], files: read.files, timings };
+    return {
+      code,
+      manifest: manifestOf(module),
+      module,
+      diagnostics: [...diagnostics.values()],
+      files: read.files,
+      timings,
+    };
   } catch (error) {
     if (!(error instanceof CompileError) || !diagnostics.size) throw error;
     throw new CompileError(error.failure, [...diagnostics.values(), ...error.diagnostics]);

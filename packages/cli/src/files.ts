@@ -74,7 +74,7 @@ function refuseToOverwrite(outputs: readonly Output[]): void {
   const read = new Set([...inputs.keys()].map(identity));
   const seen = new Set<string>();
   for (const { path } of outputs) {
-    const file = identity(path);
+    const file = path === '-' ? undefined : identity(path);
     if (file && read.has(file))
       misuse(`'${path}' is an input, and will not be overwritten`, 'choose another output file');
     if (seen.has(resolve(path))) misuse(`'${path}' is given for two outputs`, 'choose another name for one of them');
@@ -84,7 +84,7 @@ function refuseToOverwrite(outputs: readonly Output[]): void {
 
 /** Writes each file whole or not at all, and replaces none until all have been written. `-` is standard output. */
 export function writeOutputs(outputs: readonly Output[]): void {
-  refuseToOverwrite(outputs.filter(({ path }) => path !== '-'));
+  refuseToOverwrite(outputs);
   const temporaries: string[] = [];
   const attempt = <T>(path: string, work: () => T): T => {
     try {

@@ -1,3 +1,4 @@
+export type { CompanionEntry, Manifest, ParameterEntry } from '@kerngrad/emit-cuda';
 export type { SourceFile } from '@kerngrad/frontend';
 export { CompileError, type Diagnostic, type Failure, type Location, type Mode } from '@kerngrad/ir';
 export {

@@ -38,6 +38,8 @@ async function createProgram(args: readonly string[]): Promise<Command> {
   if (args[0] !== 'diff') {
     (await import('./commands/check')).registerCheck(program);
     (await import('./commands/bench')).registerBench(program);
+    (await import('./commands/bind')).registerBind(program);
+    (await import('./commands/doctor')).registerDoctor(program);
   }
   registerPasses(program);
   registerShortForm(program);

@@ -1,4 +1,4 @@
-import type { Type } from '@kerngrad/ir';
+import type { Location, Type } from '@kerngrad/ir';
 
 /** A C++ variable, identified by object identity. It gets its name when it is printed. */
 export interface Variable {
@@ -72,7 +72,7 @@ export interface Declare {
   readonly zeroed?: boolean | undefined;
 }
 
-export type Statement =
+export type Statement = { readonly location?: Location } & (
   | Assign
   | If
   | Loop
@@ -81,7 +81,8 @@ export type Statement =
   | { readonly kind: 'store'; readonly pointer: Expr; readonly value: Expr; readonly adds: boolean }
   | { readonly kind: 'evaluate'; readonly value: Expr }
   /** Assignments that all read before any writes. */
-  | { readonly kind: 'parallel'; readonly moves: Block };
+  | { readonly kind: 'parallel'; readonly moves: Block }
+);
 
 export type Block = readonly Statement[];
 

@@ -1,6 +1,7 @@
 import { misuse } from '@kerngrad/ir';
 import type { Command } from 'commander';
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
 import { STANDARD_INPUT, inputs, writeOutputs, type Output } from '../files';
 import { style } from '../report';
@@ -9,7 +10,9 @@ import { watch } from '../watch';
 interface DiffFlags extends CompileFlags {
   readonly output?: string;
   readonly standalone?: boolean;
+  readonly lineDirectives?: boolean;
   readonly depfile?: string;
+  readonly manifest?: string;
   readonly json?: boolean;
   readonly watch?: boolean;
 }
@@ -28,21 +31,24 @@ Examples:
 /** A rule for Make and Ninja that says which files the output was made from. */
 function depfileText(target: string): string {
   const escape = (path: string) => path.replace(/[ #]/g, '\\$&').replaceAll('$', '$$$$');
-  const sources = [...inputs.keys()].filter((path) => path !== STANDARD_INPUT);
-  return `${[`${escape(target)}:`, ...sources.map(escape)].join(' \\\n  ')}\n`;
+  const sources = new Set([...inputs.keys()].filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path)));
+  return `${[`${escape(target)}:`, ...Array.from(sources, escape)].join(' \\\n  ')}\n`;
 }
 
 async function generate(file: string, flags: DiffFlags): Promise<void> {
   const { output = '-', depfile, standalone } = flags;
-  const { code } = await compile(file, flags, standalone ? { standalone } : {});
+  const lineDirectives = !flags.lineDirectives ? undefined : output === '-' ? '<stdout>' : output;
+  const { code, manifest } = await compile(file, flags, { lineDirectives, ...(standalone && { standalone }) });
   const outputs: Output[] = [{ path: output, text: code }];
   if (depfile !== undefined) outputs.push({ path: depfile, text: depfileText(output) });
+  if (flags.manifest !== undefined)
+    outputs.push({ path: flags.manifest, text: `${JSON.stringify(manifest, null, 2)}\n` });
   writeOutputs(outputs);
 }
 
 async function diff(file: string, flags: DiffFlags): Promise<void> {
   const { output = '-' } = flags;
-  if (output === '') misuse('the name of the output file is empty');
+  if ([output, flags.depfile, flags.manifest].includes('')) misuse('the name of an output file is empty');
   if (output === '-' && flags.depfile !== undefined) misuse('--depfile needs an output file', 'add -o FILE');
   if (!flags.watch) return generate(file, flags);
   if (output === '-' || file === '-') misuse('--watch needs a source file and an output file', 'give FILE and -o OUT');
@@ -54,6 +60,8 @@ function addOutputOptions(command: Command): Command {
     .optionsGroup('Output:')
     .option('-o, --output <file>', 'write here instead of to standard output')
     .option('--standalone', 'copy in what is needed from the source, so that the output compiles alone')
+    .option('--line-directives', 'map generated lines to the source, for debuggers and profilers')
+    .option('--manifest <file>', 'also write the signatures, roles and storage as JSON')
     .option('--depfile <file>', 'also write a Make rule that lists the files that were read')
     .option('--json', 'print diagnostics as JSON, one per line')
     .on('option:json', () => (style.json = true))

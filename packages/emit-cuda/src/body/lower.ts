@@ -14,6 +14,7 @@ import {
   zeroOf,
   type Alloc,
   type Call,
+  type Location,
   type Loop,
   type Op,
   type Operand,
@@ -53,6 +54,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   const { body, inlined } = planInlining(source, unit.module);
   const uses = countUses(body);
   const expressions = new Map(boundary.parameters);
+  const origins = new Map<Value, { location: Location }>();
   const sharedByDeclaration = new Map<string, Variable>();
   const preamble: Statement[] = boundary.returned ? [{ kind: 'declare', target: boundary.returned }] : [];
   const { translate, access, atomic, invocation } = createTranslator(expressionOf, scope);
@@ -77,7 +79,9 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
 
   function moveAll(targets: readonly Variable[], sources: readonly Operand[]): Statement[] {
     const moves = sources.flatMap((operand, i) =>
-      operand.kind === 'undefined' ? [] : [set(at(targets, i), expressionOf(operand))],
+      operand.kind === 'undefined'
+        ? []
+        : [{ ...set(at(targets, i), expressionOf(operand)), ...(operand.kind === 'value' && origins.get(operand)) }],
     );
     return moves.length ? [{ kind: 'parallel', moves }] : [];
   }
@@ -148,6 +152,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     if (!result) return [{ kind: 'evaluate', value }];
     if (!inlined.has(result)) return [set(define(result), value)];
     expressions.set(result, value);
+    origins.set(result, { location: op.location });
     return [];
   }
 
@@ -189,7 +194,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   }
 
   function lowerOps(region: Region): Statement[] {
-    return region.ops.flatMap(lowerOp);
+    return region.ops.flatMap((op) => lowerOp(op).map((statement) => ({ ...statement, location: op.location })));
   }
 
   function lowerRegion(region: Region, targets: readonly Variable[]): Statement[] {

@@ -11,7 +11,6 @@ import {
   rewriteBlocks,
   someNode,
   variablesIn,
-  when,
   writesOf,
   type Assign,
   type Block,
@@ -61,11 +60,13 @@ function flattenIf(statement: If): Block {
   if (isShorterExit || (!then.length && otherwise.length)) {
     return flattenIf({ ...statement, condition: not(condition), then: otherwise, otherwise: then });
   }
-  if (jumps(then)) return [when(condition, then), ...otherwise];
+  if (jumps(then)) return [{ ...statement, otherwise: [] }, ...otherwise];
   const [only, ...others] = then;
   const joins = only?.kind === 'if' && !others.length && !otherwise.length && !only.otherwise.length;
   const isJoined = (expr: Expr) => isOperator(expr, 'infix', '&&');
-  return [joins && !isJoined(only.condition) ? when(logical('&&', condition, only.condition), only.then) : statement];
+  return [
+    joins && !isJoined(only.condition) ? { ...only, condition: logical('&&', condition, only.condition) } : statement,
+  ];
 }
 
 /** Whether the assignment could run after `later` instead of before them. */
@@ -129,7 +130,7 @@ function guard(block: Block, word: Jump['word']): Block {
   for (let last = guarded.at(-1); last; last = guarded.at(-1)) {
     if (last.kind === 'jump' && last.word === word && !last.value) guarded.pop();
     else if (last.kind === 'if' && !last.otherwise.length && !jumps(last.then) && isLong(last.then)) {
-      guarded[guarded.length - 1] = when(not(last.condition), [{ kind: 'jump', word }]);
+      guarded[guarded.length - 1] = { ...last, condition: not(last.condition), then: [{ kind: 'jump', word }] };
       for (const statement of last.then) guarded.push(statement);
     } else break;
   }

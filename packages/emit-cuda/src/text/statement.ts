@@ -1,7 +1,8 @@
-import { alignmentOf, isAggregate, lookup, sizeOf, type Type } from '@kerngrad/ir';
+import { alignmentOf, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
 import type { Block, Declare, If, Loop, Statement, Variable } from '../syntax';
-import type { Unit } from '../unit/unit';
+import { OWN_LINE, type Unit } from '../unit/unit';
 import { asAssigned, createExpressionPrinter } from './expression';
+import { stringLiteral } from './literals';
 import type { Names } from './names';
 import { innermost } from './types';
 import { WIDTH, wrapCode } from './wrap';
@@ -18,7 +19,24 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
     variable: (variable) => lookup(given, variable),
     type: (type) => unit.declare(type, ''),
   });
-  const write = (text: string, indent: number) => lines.push(...wrapCode(text, Math.min(indent, DEEPEST_INDENT)));
+  /** The source line that is being printed, and the one that a compiler would take the next line for. */
+  let origin: Location | undefined;
+  let presumed: Location | undefined;
+
+  function write(text: string, indent: number): void {
+    const wrapped = wrapCode(text, Math.min(indent, DEEPEST_INDENT));
+    if (
+      unit.mapsLines &&
+      origin &&
+      !/^}( else {)?$/.test(text) &&
+      (origin.line !== presumed?.line || origin.file !== presumed.file)
+    ) {
+      lines.push(`#line ${origin.line}${origin.file === presumed?.file ? '' : ` ${stringLiteral(origin.file)}`}`);
+      presumed = origin;
+    }
+    lines.push(...wrapped);
+    presumed &&= { ...presumed, line: presumed.line + wrapped.length };
+  }
 
   function christen(variable: Variable): string {
     const name = names.claim(variable.hint);
@@ -101,7 +119,7 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
   }
 
   function writeLoop(loop: Loop, indent: number): void {
-    if (loop.unroll !== undefined) lines.push(`#pragma unroll${loop.unroll === true ? '' : ` ${loop.unroll}`}`);
+    if (loop.unroll !== undefined) write(`#pragma unroll${loop.unroll === true ? '' : ` ${loop.unroll}`}`, 0);
     const start = loop.head.flatMap(simple).join(', ');
     const [condition, step] = [expression.text(loop.condition), loop.step.flatMap(simple).join(', ')];
     const head = { do: 'do', while: `while (${condition})`, for: `for (${start}; ${condition}; ${step})` }[loop.form];
@@ -114,6 +132,7 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
   function writeBlock(block: Block, indent: number): void {
     names.scoped(() => {
       for (const statement of block) {
+        origin = statement.location ?? origin;
         if (statement.kind === 'if') writeIf(statement, indent);
         else if (statement.kind === 'loop') names.scoped(() => writeLoop(statement, indent));
         else for (const text of simple(statement)) write(`${text};`, indent);
@@ -122,5 +141,5 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
   }
 
   writeBlock(body, INDENT);
-  return lines;
+  return presumed ? [...lines, OWN_LINE] : lines;
 }

@@ -1,4 +1,4 @@
-import { VOID, lookup, nameOf, pointee, type Func, type Parameter, type Value } from '@kerngrad/ir';
+import { VOID, lookup, nameOf, pointee, type Func, type Parameter, type Type, type Value } from '@kerngrad/ir';
 import { coalesce } from '../body/coalesce';
 import { declareLocals } from '../body/declare';
 import { recoverJumps } from '../body/jumps';
@@ -30,7 +30,7 @@ export interface PrintedFunction {
   readonly body: readonly string[];
 }
 
-function declareParameter({ value, passing, restrict, extent }: Parameter, name: string, unit: Unit): string {
+export function declareParameter({ value, passing, restrict, extent }: Parameter, name: string, unit: Unit): string {
   const { type } = value;
   if (passing === 'copy') return unit.declare(pointee(value), name);
   if (passing !== 'value') return unit.declare(pointee(value), `&${name}`, qualifiersOf(type));
@@ -38,6 +38,11 @@ function declareParameter({ value, passing, restrict, extent }: Parameter, name:
   if (restrict) return unit.declare(type, `__restrict__ ${name}`);
   if (extent === undefined) return unit.declare(type, name);
   return unit.declare({ kind: 'array', element: type.to, length: extent }, name, qualifiersOf(type));
+}
+
+export function resultType({ params, body }: Func): Type {
+  const struct = params.find(({ passing }) => passing === 'result');
+  return struct ? pointee(struct.value) : (body.yields[0]?.type ?? VOID);
 }
 
 function variableFor({ name, value, passing, restrict }: Parameter, isReturned: boolean): Variable {
@@ -78,7 +83,7 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
   const needsDynamicShared = body.some((line) => line.includes(DYNAMIC_SHARED));
   return {
     func,
-    result: unit.declare(returned?.type ?? (outputs.length ? undefined : yields[0]?.type) ?? VOID, ''),
+    result: unit.declare(isPublic || yields.length === 1 ? resultType(func) : VOID, ''),
     parameters: declared.map((parameter) => {
       const name = lookup(given, lookup(variables, parameter));
       return { parameter, name, declaration: declareParameter(parameter, name, unit) };

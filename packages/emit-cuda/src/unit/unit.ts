@@ -15,6 +15,9 @@ import { declaration } from '../text/types';
 /** Stands for the output's own namespace until the content that names it is known. It has the final length. */
 export const OWN_NAMESPACE = 'kerngrad_\0\0\0\0\0\0\0\0';
 
+/** Stands for a `#line` directive that goes back to the output's own numbering. */
+export const OWN_LINE = '#line \0';
+
 /** What the functions of one output share. */
 export type Unit = ReturnType<typeof createUnit>;
 
@@ -73,7 +76,7 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
   return [...used.values()].filter(({ name }) => !shown.has(name));
 }
 
-export function createUnit(module: Module) {
+export function createUnit(module: Module, mapsLines = false) {
   const companions = module.functions.filter(({ companion }) => companion?.public);
   const { helpers, recursive } = helpersOf(companions, module);
   const mirrors = structsToMirror([...helpers, ...companions], module);
@@ -101,6 +104,7 @@ export function createUnit(module: Module) {
 
   return {
     module,
+    mapsLines,
     companions,
     helpers,
     recursive,
