@@ -1,1 +1,12 @@
+export { verifyBench, type BenchResult } from './bench';
+export { check, type CheckResult } from './check';
 export { CPU_HEADERS, CPU_RUNTIME, rewriteForCpu } from './cpu';
+export { benchJson, formatBench, formatCheck } from './report';
+export { Build, type Unit } from './run/build';
+export { RunFailure } from './run/program';
+export { chooseRunner, cpuRunner, gpuRunner, hasNvcc, RUNNER_KINDS, type Runner, type RunnerKind } from './run/runner';
+export { withWorkspace, Workspace } from './run/workspace';
+export { argumentNames, setUp, type Setup } from './setup';
+export { isNpyPath, unusedArguments } from './spec/arguments';
+export { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from './spec/spec';
+export { subjectOf, type Subject } from './subject';

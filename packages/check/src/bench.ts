@@ -1,0 +1,143 @@
+import { at, lookup, type Func } from '@kerngrad/ir';
+import { constantState, randomWeights } from './data/fill';
+import type { Block, Column, State } from './data/memory';
+import { kernelIndex, launch, type Launch, type Side } from './launch';
+import type { Build } from './run/build';
+import { RunFailure, type Resources } from './run/program';
+import { drawInputs, isDeclaredOutput, type Setup } from './setup';
+import { RESULT, type Precision } from './subject';
+import { firstUndefined } from './verify/promises';
+import { dot, merge } from './verify/vectors';
+
+export const ROLES = ['primal', 'tangent', 'adjoint', 'baseline'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Timing extends Resources {
+  readonly kernel: string;
+  /** The median. */
+  readonly milliseconds: number;
+  readonly fastest: number;
+  readonly slowest: number;
+}
+
+export interface BenchResult {
+  readonly name: string;
+  /** The relative error of each test that came before the timing. */
+  readonly errors: Readonly<Record<string, number>>;
+  /** If there are any, nothing was timed. */
+  readonly problems: readonly string[];
+  readonly timings: Partial<Record<Role, Timing>>;
+}
+
+/** Wider than a check's: over millions of threads, some round to the other side of a threshold in one kernel only. */
+const TOLERANCES: Record<Precision, number> = { double: 1e-9, float: 5e-3, __half: 5e-2, __nv_bfloat16: 2e-1 };
+
+const WARM_UPS = 2;
+const LAUNCHES = { least: 5, most: 25, budgetMilliseconds: 500 };
+
+/** ‖a − b‖ / ‖b‖, for the column where it is largest. */
+function relativeDistance(a: State, b: State, columns: readonly Column[]): number {
+  const distances = columns.map((column) => {
+    const [left, right] = [lookup(a, column), lookup(b, column)];
+    let [apart, size] = [0, 0];
+    for (let i = 0; i < left.length; i++) {
+      const [x, y] = [left[i] ?? NaN, right[i] ?? NaN];
+      apart += (x - y) * (x - y);
+      size += y * y;
+    }
+    return apart === 0 ? 0 : Math.sqrt(apart / size);
+  });
+  return Math.max(0, ...distances);
+}
+
+/** A benchmark whose results have been compared, and which can now be timed. */
+export interface Verified extends Omit<BenchResult, 'timings'> {
+  readonly time: () => Promise<BenchResult>;
+}
+
+/** Compares the kernels with one another at full size: the tangent with the primal, and each adjoint with the tangent. */
+export async function verifyBench(build: Build, setup: Setup, name = setup.subject.primal.id): Promise<Verified> {
+  const errors: Record<string, number> = {};
+  const problems: string[] = [];
+  const launches = new Map<Role, Launch>();
+  const reporting = async (work: () => Promise<void>) =>
+    work().catch((error: unknown) => {
+      if (!(error instanceof RunFailure)) throw error;
+      problems.push(error.message);
+    });
+
+  await reporting(async () => {
+    const executable = await build.main();
+    const { subject, active, spec } = setup;
+    const seed = String(spec.seed ?? 1);
+    const inputs = await drawInputs(setup, executable, seed, true);
+    const weights = (columns: readonly Column[], key: string): State =>
+      new Map(columns.map((column) => [column, randomWeights(column, `${seed} ${key}`, true)]));
+    const outputs = active.filter((column) => isDeclaredOutput(setup, column));
+    const independents = active.filter((column) => column.block.variable !== RESULT);
+    const [direction, seeds] = [
+      weights(active, 'direction'),
+      merge(constantState(active, 0, true), weights(outputs, 'seed')),
+    ];
+
+    const run = async (
+      role: Role,
+      func: Func | undefined,
+      shadow: State | undefined,
+      wanted: (block: Block, side: Side) => boolean,
+    ) => {
+      if (!func) return undefined;
+      launches.set(role, { func, primal: inputs, shadow });
+      return launch(executable, setup, { func, primal: inputs, shadow, wanted });
+    };
+    const isOutput = (block: Block) => outputs.some((column) => column.block === block);
+    const results = await run('primal', subject.primal, undefined, isOutput);
+    const undefinedResult = results && firstUndefined(results.primal, inputs, outputs);
+    if (undefinedResult)
+      throw new RunFailure('stop', `${subject.primal.name} is undefined on these inputs: ${undefinedResult}`);
+
+    const tangent = await run('tangent', subject.tangent, direction, isOutput);
+    if (tangent && results)
+      errors['tangent against primal'] = relativeDistance(tangent.primal, results.primal, outputs);
+    const adjoint = await run('adjoint', subject.adjoint, seeds, (_, side) => side === 'shadow');
+    if (tangent && adjoint) {
+      const [forward, reverse] = [dot(tangent.shadow, seeds, outputs), dot(adjoint.shadow, direction, independents)];
+      errors['dot-product test'] = Math.abs(forward.sum - reverse.sum) / (Math.max(forward.norm, reverse.norm) || 1);
+    }
+    const baseline = await run('baseline', subject.baseline, seeds, (_, side) => side === 'shadow');
+    if (adjoint && baseline)
+      errors['adjoint against baseline'] = relativeDistance(adjoint.shadow, baseline.shadow, independents);
+
+    const tolerance = spec.tolerance ?? TOLERANCES[subject.precision];
+    for (const [test, error] of Object.entries(errors)) {
+      if (!(error <= tolerance)) problems.push(`${test}: the error is ${error.toExponential(1)}, above ${tolerance}`);
+    }
+  });
+
+  const time = async (): Promise<BenchResult> => {
+    const timings: Partial<Record<Role, Timing>> = {};
+    await reporting(async () => {
+      for (const [role, request] of problems.length === 0 ? launches : [])
+        timings[role] = await timeLaunches(build, setup, request);
+    });
+    return { name, errors, problems, timings };
+  };
+  return { name, errors, problems, time };
+}
+
+async function timeLaunches(build: Build, setup: Setup, request: Launch): Promise<Timing> {
+  const executable = await build.main();
+  const sample = async (repeats: number) =>
+    (await launch(executable, setup, { ...request, repeats, wanted: () => false })).milliseconds;
+  const estimate = at(await sample(WARM_UPS), -1);
+  const count = Math.max(LAUNCHES.least, Math.min(LAUNCHES.most, Math.floor(LAUNCHES.budgetMilliseconds / estimate)));
+  const times = (await sample(WARM_UPS + count)).slice(WARM_UPS).toSorted((a, b) => a - b);
+  const resources = await executable.program.describe(kernelIndex(executable, request.func));
+  return {
+    kernel: request.func.name,
+    milliseconds: at(times, count >> 1),
+    fastest: at(times, 0),
+    slowest: at(times, -1),
+    ...resources,
+  };
+}

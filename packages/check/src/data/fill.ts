@@ -1,0 +1,127 @@
+import { at, isBool, isFloat, misuse } from '@kerngrad/ir';
+import { WILDCARD, type Arguments } from '../spec/arguments';
+import type { Fill } from '../spec/expression';
+import type { Subject } from '../subject';
+import { namesFor, type Block, type Column, type Memory, type Omissions, type State, type Values } from './memory';
+import { randomStream } from './random';
+import { rounder } from './scalars';
+
+/** The element's index, in an array's values. */
+const INDEX = 'i';
+
+const DEFAULT_RANGE: Fill = { items: [{ low: () => -1, high: () => 1 }], names: new Set() };
+
+/** A multiple of every small number, so that lists of values keep their step where large arrays repeat. */
+export const PERIOD = 720720;
+
+export interface FillOptions {
+  readonly args: Arguments;
+  readonly seed: string;
+  /** Lets large random arrays repeat after `PERIOD` elements, which makes them cheap to build and send. */
+  readonly periodic: boolean;
+}
+
+function hasValues(args: Arguments, name: string): boolean {
+  const argument = args.get(name);
+  return argument?.kind === 'file' || (argument?.kind === 'fill' && argument.items.length > 0);
+}
+
+/** The most specific of the spec's names that gives a column its values. */
+export const givenBy = (column: Column, args: Arguments): string | undefined =>
+  namesFor(column).find((name) => hasValues(args, name));
+
+/** Floats that nobody could guess, and integers that steer the function, have no default. */
+export function findOmissions(subject: Subject, memory: Memory, args: Arguments, omissions: Omissions): void {
+  for (const column of memory.columns) {
+    const { block, name, type } = column;
+    const isVariable = memory.variables.get(block.variable) === block;
+    const isGlobal = isVariable && subject.globals.some((global) => global.name === block.variable);
+    if (block.writable || block.count === 0 || isGlobal || givenBy(column, args)) continue;
+    const example = isBool(type) ? 'true' : isFloat(type) ? '0.5' : '100';
+    if (!isFloat(type))
+      omissions.add(
+        name,
+        `--arg ${isVariable ? `${name}=${example}` : `'${name}=${name === block.name ? `[${block.count}] ` : ''}0..99'`}`,
+      );
+    else if (isVariable && subject.primal.kind === 'kernel' && !hasValues(args, WILDCARD))
+      omissions.add(name, `--arg ${name}=${example}`);
+  }
+}
+
+/** A column's values from `source`, whose numbers run over the scalars that its name covers, element by element. */
+export function fillColumn(column: Column, name: string, source: Fill | Float64Array, options: FillOptions): Values {
+  const { block, type } = column;
+  const covered = block.columns.filter((other) => name === WILDCARD || namesFor(other).includes(name));
+  const [width, position] = [covered.length, covered.indexOf(column)];
+  const total = block.count * width;
+  const round = rounder(type.name);
+  const store = (value: number) => {
+    if (isFloat(type)) return round(value);
+    if (!Number.isFinite(value) || round(Math.trunc(value)) !== Math.trunc(value)) {
+      misuse(`${column.name} has the type ${type.name}, which cannot hold ${value}`);
+    }
+    return Math.trunc(value);
+  };
+
+  const given = source instanceof Float64Array ? source.length : source.items.length;
+  if (source instanceof Float64Array ? given !== total : given > Math.max(1, total) && name !== WILDCARD) {
+    misuse(`${name} has room for ${total} ${total === 1 ? 'number' : 'numbers'}, but is given ${given}`);
+  }
+  if (source instanceof Float64Array) {
+    return Float64Array.from({ length: block.count }, (_, i) => store(source[i * width + position] ?? NaN));
+  }
+
+  const random = randomStream(options.seed, column.name, column.leaf);
+  const repeats = options.periodic && !source.names.has(INDEX) && PERIOD % given === 0;
+  const values = new Float64Array(repeats ? Math.min(PERIOD, block.count) : block.count);
+  let index = 0;
+  const lookup = (used: string) => (used === INDEX && !options.args.get(INDEX) ? index : options.args.scalar(used));
+  for (; index < values.length; index++) {
+    const item = at(source.items, (index * width + position) % given);
+    const low = item.low(lookup);
+    const high = item.high?.(lookup);
+    if (high !== undefined && !(low <= high)) misuse(`the range of ${column.name}, ${low}..${high}, is empty`);
+    const span = high === undefined ? 0 : isFloat(type) ? high - low : Math.floor(high) - Math.ceil(low) + 1;
+    values[index] = store(
+      span === 0 ? low : isFloat(type) ? low + span * random() : Math.ceil(low) + Math.floor(span * random()),
+    );
+  }
+  return values;
+}
+
+/** The primal's inputs. Outputs are filled too, so that an element that is left unwritten shows. */
+export function fillMemory(memory: Memory, options: FillOptions): State {
+  return new Map(
+    memory.columns.map((column) => {
+      const name = givenBy(column, options.args) ?? WILDCARD;
+      const argument = options.args.get(name);
+      if (name === WILDCARD && !isFloat(column.type)) return [column, new Float64Array(column.block.count)];
+      const source =
+        argument?.kind === 'file'
+          ? argument.values
+          : argument?.kind === 'fill' && argument.items.length > 0
+            ? argument
+            : DEFAULT_RANGE;
+      return [column, fillColumn(column, name, source, options)];
+    }),
+  );
+}
+
+/** Random numbers of either sign with sizes from half to all of `size`, so that none hides its term. */
+export function randomWeights(
+  column: Column,
+  seed: string,
+  periodic: boolean,
+  size: (index: number) => number = () => 1,
+): Values {
+  const [random, round] = [randomStream(seed, column.name, column.leaf), rounder(column.type.name)];
+  return new Float64Array(storedLength(column.block, periodic)).map((_, index) => {
+    const draw = random() - 0.5;
+    return round(size(index) * (draw < 0 ? draw - 0.5 : draw + 0.5));
+  });
+}
+
+const storedLength = (block: Block, periodic: boolean) => (periodic ? Math.min(PERIOD, block.count) : block.count);
+
+export const constantState = (columns: readonly Column[], value: number, periodic: boolean): State =>
+  new Map(columns.map((column) => [column, new Float64Array(storedLength(column.block, periodic)).fill(value)]));

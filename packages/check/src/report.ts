@@ -1,0 +1,61 @@
+import { ROLES, type BenchResult } from './bench';
+import type { CheckResult } from './check';
+import type { Measure } from './verify/tally';
+
+/** Aligns text to the left and numbers to the right. */
+function table(rows: readonly (readonly string[])[], isText: (column: number) => boolean): string[] {
+  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const pad = (cell: string, column: number) =>
+    isText(column) ? cell.padEnd(width(column)) : cell.padStart(width(column));
+  return rows.map((row) => `  ${row.map(pad).join('  ')}`.trimEnd());
+}
+
+const scientific = (value: number) => (value === 0 ? '0' : value.toExponential(1));
+const cell = (measure: Measure | undefined) => (measure ? scientific(measure.error) : '-');
+const labelled = (label: string) => (text: string) => `  ${label}: ${text.replaceAll('\n', '\n    ')}`;
+
+export function formatCheck(result: CheckResult): string {
+  const { name, runner, precision, tolerances, rows } = result;
+  const body = rows.map((row) => [
+    row.name,
+    cell(row.tangent),
+    cell(row.adjoint),
+    cell(row.dot),
+    !row.passed ? 'FAILED' : row.informative ? 'ok' : 'ok (no effect)',
+  ]);
+  const header = ['parameter', 'tangent', 'adjoint', 'dot test', ''];
+  const limits = `${tolerances.differences.toExponential()} against differences, ${tolerances.dot.toExponential()} in the dot test`;
+  return [
+    `${name}, in ${precision}, on ${runner}`,
+    ...(rows.length > 0 ? table([header, ...body], (column) => column === 0 || column === 4) : []),
+    ...result.notes.map(labelled('note')),
+    ...result.problems.map(labelled('error')),
+    `${name}: ${result.passed ? 'passed' : 'FAILED'} (relative errors up to ${limits})\n`,
+  ].join('\n');
+}
+
+export function formatBench(runner: string, results: readonly BenchResult[]): string {
+  const ratio = (a: number, b: number | undefined) => (b ? (a / b).toFixed(2) : '');
+  const body = results.flatMap(({ name, timings }) =>
+    ROLES.flatMap((role) => {
+      const timing = timings[role];
+      if (!timing) return [];
+      const { milliseconds, registers, localBytes, sharedBytes } = timing;
+      const ratios = [timings.primal, role === 'adjoint' ? timings.baseline : undefined].map((t) =>
+        ratio(milliseconds, t?.milliseconds),
+      );
+      const resources = registers > 0 ? [registers, localBytes, sharedBytes].map(String) : ['-', '-', '-'];
+      return [[role === 'primal' ? name : '', role, milliseconds.toFixed(3), ...ratios, ...resources]];
+    }),
+  );
+  const header = ['kernel', '', 'ms', '/ primal', '/ baseline', 'registers', 'local B', 'shared B'];
+  return [
+    `Median times on ${runner}`,
+    ...table([header, ...body], (column) => column < 2),
+    ...results.flatMap(({ name, problems }) => problems.map(labelled(`error in ${name}`))),
+    '',
+  ].join('\n');
+}
+
+export const benchJson = (runner: string, results: readonly BenchResult[]): string =>
+  `${JSON.stringify({ version: 1, runner, results }, undefined, 2)}\n`;

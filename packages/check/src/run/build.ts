@@ -1,0 +1,126 @@
+import { dirname, resolve } from 'node:path';
+import type { Type } from '@kerngrad/ir';
+import { functionsOf, type Subject } from '../subject';
+import { glue, type Catalogue } from './glue';
+import { Program, RunFailure } from './program';
+import { promoteText, promoteType, PROMOTION_PRELUDE } from './promote';
+import { cpuRunner, type Runner } from './runner';
+
+/** What is compiled together: a source file and the generated code for some of its functions. */
+export interface Unit {
+  readonly source: { readonly path: string; readonly text: string };
+  /** What the subjects need of the source, preprocessed. It serves where the file itself does not build. */
+  readonly standalone: string;
+  readonly generated: string;
+  readonly subjects: readonly Subject[];
+  readonly includeDirs?: readonly string[] | undefined;
+  readonly defines?: Readonly<Record<string, string>> | undefined;
+}
+
+export interface Executable {
+  readonly program: Program;
+  readonly runner: Runner;
+  readonly catalogue: Catalogue;
+  /** Whether every floating-point type became double. */
+  readonly promoted: boolean;
+  /** Why the user's own file was not used, if it was tried. */
+  readonly substituted?: string;
+}
+
+const catalogueOf = (subjects: readonly Subject[], primalsOnly: boolean): Catalogue => ({
+  kernels: subjects.flatMap((s) =>
+    (primalsOnly ? [s.primal] : functionsOf(s)).map((func) => ({ func, primal: s.primal })),
+  ),
+  globals: [...new Map(subjects.flatMap((s) => s.globals).map((global) => [global.name, global])).values()],
+});
+
+const section = (name: string, text: string) => `\n#line 1 ${JSON.stringify(name)}\n${text}\n`;
+
+const errorsIn = (output: string): string[] => {
+  const lines = output.trim().split('\n');
+  const errors = lines.filter((line) => /\berror\b|undefined reference/.test(line));
+  return errors.length > 0 ? errors : lines;
+};
+
+async function compile(runner: Runner, cuda: string, flags: readonly string[]): Promise<Program> {
+  const executable = runner.workspace.freshPath('program');
+  const { ok, output } = await runner.compile(cuda, flags, executable);
+  if (!ok) throw new RunFailure('build', errorsIn(output).slice(0, 8).join('\n'));
+  return new Program(runner.workspace, executable);
+}
+
+/** The first attempt's result, or else that of the second, which is told why the first did not build. */
+async function orElse<T>(first: Promise<T>, second: (failure: RunFailure) => Promise<T>): Promise<T> {
+  try {
+    return await first;
+  } catch (error) {
+    if (error instanceof RunFailure) return second(error);
+    throw error;
+  }
+}
+
+/** Builds the primals and their companions, from the user's own file if that builds, as it owes nothing to us. */
+export function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
+  const catalogue = catalogueOf(unit.subjects, false);
+  const rest =
+    section('<generated>', unit.generated) +
+    section(
+      '<harness>',
+      glue(catalogue, (type: Type) => type),
+    );
+  const own = `#define main kerngrad_users_main${section(unit.source.path, unit.source.text)}\n#undef main`;
+  const defines = Object.entries(unit.defines ?? {}).map(([name, value]) => `#define ${name} ${value}\n`);
+  const folders = [dirname(unit.source.path), ...(unit.includeDirs ?? [])];
+  const flags = folders.flatMap((folder) => ['-I', resolve(folder)]);
+  const built = { runner, catalogue, promoted: false };
+  return orElse<Executable>(
+    compile(runner, defines.join('') + own + rest, flags).then((program) => ({ ...built, program })),
+    async ({ message }) => ({
+      ...built,
+      program: await compile(runner, section('<source>', unit.standalone) + rest, []),
+      substituted: message.split('\n')[0] ?? message,
+    }),
+  );
+}
+
+/** Builds the primals alone, in double. The CPU takes over where that overfills a GPU's shared memory. */
+export function buildPromoted(runner: Runner, unit: Unit): Promise<Executable> {
+  const catalogue = catalogueOf(unit.subjects, true);
+  const cuda =
+    PROMOTION_PRELUDE + promoteText(section('<source in double>', unit.standalone) + glue(catalogue, promoteType));
+  const on = async (chosen: Runner) => ({
+    program: await compile(chosen, cuda, []),
+    runner: chosen,
+    catalogue,
+    promoted: true,
+  });
+  return runner.kind === 'cpu' ? on(runner) : orElse(on(runner), async () => on(await cpuRunner(runner.workspace)));
+}
+
+/** A unit's programs, each built when it is first needed. */
+export class Build {
+  #main: Promise<Executable> | undefined;
+  #promoted: Promise<Executable | RunFailure> | undefined;
+
+  constructor(
+    readonly runner: Runner,
+    readonly unit: Unit,
+    /** Where the primal in double runs. */
+    readonly referenceRunner = runner,
+  ) {}
+
+  main(): Promise<Executable> {
+    return (this.#main ??= buildUnit(this.runner, this.unit));
+  }
+
+  promoted(): Promise<Executable | RunFailure> {
+    const building = () => buildPromoted(this.referenceRunner, this.unit);
+    return (this.#promoted ??= orElse<Executable | RunFailure>(building(), async (failure) => failure));
+  }
+
+  async stop(): Promise<void> {
+    for (const built of await Promise.allSettled([this.#main, this.#promoted])) {
+      if (built.status === 'fulfilled' && !(built.value instanceof RunFailure)) built.value?.program.stop();
+    }
+  }
+}

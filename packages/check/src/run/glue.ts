@@ -1,0 +1,78 @@
+import { sizeOf, type Func, type GlobalVariable, type StructType, type Type } from '@kerngrad/ir';
+import { sharedBytesSlot, slotsOf } from '../subject';
+
+/** What a program can launch and set, each by its index. */
+export interface Catalogue {
+  readonly kernels: readonly { readonly func: Func; readonly primal: Func }[];
+  readonly globals: readonly GlobalVariable[];
+}
+
+function spell(type: Type): string {
+  switch (type.kind) {
+    case 'pointer':
+      return `${spell(type.to)}${type.readOnly ? ' const' : ''}${type.volatile ? ' volatile' : ''}*`;
+    case 'array':
+      return `kerngrad_array<${spell(type.element)}, ${type.length}>`;
+    case 'scalar':
+      return type.enumeration ?? type.name;
+    case 'struct':
+    case 'opaque':
+      return type.name;
+  }
+}
+
+const qualified = (func: Func) => [...func.namespace.filter(Boolean), func.name].join('::');
+
+const nameOf = (func: Func): string =>
+  (func.companion ? undefined : func.spelling) ??
+  qualified(func) + (func.template ? `<${func.template.arguments.join(', ')}>` : '');
+
+/** A kernel that calls a `__device__` function. */
+function wrapper(func: Func, name: string): string {
+  const slots = slotsOf(func).map((slot, i) => ({ ...slot, name: `kerngrad_${i}` }));
+  const parameters = slots.map((slot) => `${spell(slot.type)} ${slot.name}`);
+  const passed = slots.flatMap(({ passing, name }) =>
+    passing === 'result' ? [] : passing === 'reference' ? `*${name}` : name,
+  );
+  const isMethod = !func.companion && func.spelling === undefined && func.params[0]?.name === 'self';
+  const call = isMethod
+    ? `(${passed[0]}).${func.name}(${passed.slice(1).join(', ')})`
+    : `${nameOf(func)}(${passed.join(', ')})`;
+  const result = slots.find((slot) => slot.passing === 'result');
+  return `__global__ void ${name}(${parameters.join(', ')}) { ${result ? `*${result.name} = ` : ''}${call}; }`;
+}
+
+function structsIn(type: Type, found: Map<string, StructType>): void {
+  if (type.kind === 'pointer') structsIn(type.to, found);
+  if (type.kind === 'array') structsIn(type.element, found);
+  if (type.kind === 'struct' && type.declarable !== false && type.fields.length > 0) found.set(type.name, type);
+}
+
+/** The C++ that follows the source and hands its kernels to the harness. `layOut` gives a type as it is compiled. */
+export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Type): string {
+  const structs = new Map<string, StructType>();
+  for (const { func } of kernels) for (const slot of slotsOf(func)) structsIn(slot.type, structs);
+  for (const global of globals) structsIn(global.type, structs);
+
+  const registrations = kernels.map(({ func, primal }, i) => {
+    const signature = `void(${slotsOf(func).map((slot) => spell(slot.type))})`;
+    const kernel =
+      func.kind === 'kernel' ? `kerngrad::harness::pick<${signature}>(${nameOf(func)}, 0)` : `kerngrad_call_${i}`;
+    const sharedBytes =
+      sharedBytesSlot(func, primal) === undefined
+        ? 'nullptr'
+        : `[](unsigned kerngrad_bytes) -> unsigned { return ${qualified(func)}_shared_bytes(kerngrad_bytes); }`;
+    return `  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`;
+  });
+  return [
+    ...[...structs.values()].map(
+      (type) => `static_assert(sizeof(${type.name}) == ${sizeOf(layOut(type))}, "the layout differs from kerngrad's");`,
+    ),
+    ...kernels.flatMap(({ func }, i) => (func.kind === 'device' ? wrapper(func, `kerngrad_call_${i}`) : [])),
+    'int main(int kerngrad_count, char** kerngrad_words) {',
+    ...registrations,
+    ...globals.map((global) => `  kerngrad::harness::add_global(${global.name});`),
+    '  return kerngrad::harness::serve(kerngrad_count, kerngrad_words);',
+    '}\n',
+  ].join('\n');
+}

@@ -1,0 +1,87 @@
+/** Rewrites CUDA text to compute in double, word by word, so that differences of it owe nothing to our passes. */
+import { DOUBLE, isFloat, type Type } from '@kerngrad/ir';
+
+const list = (names: string) => names.split(/\s+/);
+
+const MATH =
+  list(`acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi cyl_bessel_i0 cyl_bessel_i1 erf
+  erfc erfcinv erfcx erfinv exp exp10 exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp
+  lgamma llrint llround log log10 log1p log2 logb lrint lround modf nearbyint norm norm3d norm4d normcdf normcdfinv pow
+  rcbrt remainder remquo rhypot rint rnorm rnorm3d rnorm4d round rsqrt scalbn sin sincos sincospi sinh sinpi sqrt tan
+  tanh tgamma trunc y0 y1 yn`);
+
+const PAIR_TYPES = list('__half2 half2 __nv_bfloat162 nv_bfloat162');
+const NARROW = '(?:half|bfloat16)';
+
+/** What each name becomes. The first pattern that matches a whole identifier wins. */
+const RENAMES: readonly (readonly [RegExp, string])[] = (
+  [
+    ['float|__half|__nv_bfloat16', 'double'],
+    // These are typedefs, which users may hide with variables.
+    ['half|nv_bfloat16', 'kerngrad_wide'],
+    [PAIR_TYPES.join('|'), 'kerngrad_pair'],
+    ['(make_)?float([1-4])', 'kerngrad_$1float$2'],
+    [`(?:__)?(${MATH.join('|')})f`, '$1'],
+    ['__f(add|sub|mul|div|rcp|sqrt)_r[nzud]', '__d$1_rn'],
+    ['__fmaf_r[nzud]|__hfma', 'fma'],
+    ['(?:__)?fdividef|__hdiv', '__ddiv_rn'],
+    ['__frsqrt_rn', 'rsqrt'],
+    ['__saturatef', 'kerngrad_saturate'],
+    ['__float2(u?int|u?ll)_(r[nzud])', '__double2$1_$2'],
+    [`__(?:float|double|u?int|u?ll|${NARROW})2(?:float|${NARROW})(?:_r[nzud])?`, 'kerngrad_widen'],
+    [`__floats2${NARROW}2_rn|__halves2${NARROW}2|make_${NARROW}2`, 'kerngrad_make_pair'],
+    [`__${NARROW}22float2`, 'kerngrad_from_pair'],
+    [`__float22${NARROW}2_rn`, 'kerngrad_to_pair'],
+    ['__(low|high)2float', 'kerngrad_$1'],
+    ['__h(add|sub|mul)', '__d$1_rn'],
+    ['__h(abs|min|max)', 'f$1'],
+    ['__h(neg|eq|ne|lt|le|gt|ge)', 'kerngrad_$1'],
+    ['h(r?sqrt|exp|exp2|exp10|log|log2|log10|sin|cos|tanh|floor|ceil)', '$1'],
+    ['hrcp', '__drcp_rn'],
+  ] as const
+).map(([pattern, replacement]) => [new RegExp(`^(?:${pattern})$`), replacement]);
+
+const vector = (size: number, alignment: string) => {
+  const fields = [...'xyzw'.slice(0, size)];
+  return `struct ${alignment} kerngrad_float${size} { double ${fields}; };
+__device__ inline kerngrad_float${size} kerngrad_make_float${size}(${fields.map((f) => `double ${f}`)}) { return {${fields}}; }`;
+};
+
+const comparisons = Object.entries({ eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' }).map(
+  ([name, operator]) => `__device__ inline bool kerngrad_${name}(double a, double b) { return a ${operator} b; }`,
+);
+
+/** Defines the names that `promoteText` brings in. Vectors stay apart from `double3` and so on, as overloads need. */
+export const PROMOTION_PRELUDE = `
+using kerngrad_wide = double;
+${[vector(1, ''), vector(2, ''), vector(3, ''), vector(4, 'alignas(16)'), ...comparisons].join('\n')}
+struct kerngrad_pair { double x, y; };
+__device__ inline double kerngrad_widen(double x) { return x; }
+__device__ inline double kerngrad_neg(double x) { return -x; }
+__device__ inline double kerngrad_saturate(double x) { return fmin(fmax(x, 0.0), 1.0); }
+__device__ inline double kerngrad_low(kerngrad_pair v) { return v.x; }
+__device__ inline double kerngrad_high(kerngrad_pair v) { return v.y; }
+__device__ inline kerngrad_pair kerngrad_make_pair(double x, double y) { return {x, y}; }
+__device__ inline kerngrad_pair kerngrad_to_pair(kerngrad_float2 v) { return {v.x, v.y}; }
+__device__ inline kerngrad_float2 kerngrad_from_pair(kerngrad_pair v) { return {v.x, v.y}; }
+`;
+
+const WORDS =
+  /^[ \t]*#[ \t]*include.*|\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\.?\d(?:[eEpP][+-]|[\w.'])*|\w+/gm;
+const FLOAT_LITERAL = /^(?:0x.*p.*|(?!0x)[\d.].*)f$/i;
+
+function promoteWord(word: string): string {
+  // The literal keeps the value that it has as a float.
+  if (FLOAT_LITERAL.test(word)) return `((double)${word})`;
+  const rename = RENAMES.find(([pattern]) => pattern.test(word));
+  return rename ? word.replace(rename[0], rename[1]) : word;
+}
+
+export const promoteText = (cuda: string): string => cuda.replace(WORDS, promoteWord);
+
+/** A type as `promoteText` lays it out. What a pointer points at is left for its own turn. */
+export function promoteType(type: Type): Type {
+  if (type.kind === 'array') return { ...type, element: promoteType(type.element) };
+  if (type.kind !== 'struct') return isFloat(type) ? DOUBLE : type;
+  return { ...type, fields: type.fields.map((field) => ({ ...field, type: promoteType(field.type) })) };
+}

@@ -1,0 +1,127 @@
+import { join } from 'node:path';
+import { misuse } from '@kerngrad/ir';
+import { CPU_HEADERS, CPU_RUNTIME, rewriteForCpu, TORCH_HEADERS } from '../cpu';
+import { CPU_PLATFORM, GPU_PLATFORM, harnessFor } from './harness';
+import type { Finished, Workspace } from './workspace';
+
+export const RUNNER_KINDS = ['cpu', 'gpu'] as const;
+export type RunnerKind = (typeof RUNNER_KINDS)[number];
+
+/** A compiler and the place where its programs run. */
+export interface Runner {
+  readonly kind: RunnerKind;
+  /** For reports: `NVIDIA H100 (nvcc)`. */
+  readonly description: string;
+  readonly workspace: Workspace;
+  /** Builds CUDA text, after the harness, into the file `output`. */
+  readonly compile: (cuda: string, flags: readonly string[], output: string) => Promise<Finished>;
+}
+
+export interface RunnerOptions {
+  /** More flags for the compiler. */
+  readonly flags?: readonly string[];
+  /** Precompiles the CPU runtime, which pays from about the third program. */
+  readonly manyPrograms?: boolean;
+}
+
+function writeHeaders(workspace: Workspace, headers: Readonly<Record<string, string>>): string {
+  const folder = workspace.freshPath('include');
+  for (const [name, text] of Object.entries(headers)) workspace.write(join(folder, name), text);
+  return folder;
+}
+
+export async function cpuRunner(workspace: Workspace, options: RunnerOptions = {}): Promise<Runner> {
+  const compiler = process.env['CXX'] || 'g++';
+  if (!(await workspace.run(compiler, ['--version'])).ok) {
+    misuse(`the CPU runner needs ${compiler}, which does not run`, 'install g++, or name a C++17 compiler in CXX');
+  }
+  const include = writeHeaders(workspace, { ...CPU_HEADERS, 'kerngrad.h': CPU_RUNTIME + harnessFor(CPU_PLATFORM) });
+  const prelude = join(include, 'kerngrad.h');
+  const common = ['-std=c++17', '-O1', '-w', '-fno-strict-aliasing', '-ffunction-sections', ...(options.flags ?? [])];
+  if (options.manyPrograms) await workspace.run(compiler, [...common, '-x', 'c++-header', prelude]);
+  // Host code that is never called may then name functions that are defined nowhere.
+  const dropUnused = process.platform === 'darwin' ? '-Wl,-dead_strip' : '-Wl,--gc-sections';
+  return {
+    kind: 'cpu',
+    description: `the CPU runner (${compiler})`,
+    workspace,
+    compile: (cuda, flags, output) => {
+      const file = workspace.write(`${output}.cpp`, rewriteForCpu(cuda));
+      return workspace.run(compiler, [
+        ...common,
+        dropUnused,
+        '-include',
+        prelude,
+        '-I',
+        include,
+        ...flags,
+        file,
+        '-o',
+        output,
+      ]);
+    },
+  };
+}
+
+export const hasNvcc = async (workspace: Workspace): Promise<boolean> =>
+  (await workspace.run('nvcc', ['--version'])).ok;
+
+export interface Card {
+  readonly name: string;
+  /** Such as `sm_90`. */
+  readonly architecture: string;
+}
+
+async function findCard(workspace: Workspace): Promise<Card | undefined> {
+  const device = process.env['CUDA_VISIBLE_DEVICES']?.split(',')[0] ?? '0';
+  if (device === '') return undefined;
+  const query = await workspace.run('nvidia-smi', [
+    '--query-gpu=name,compute_cap',
+    '--format=csv,noheader',
+    `--id=${device}`,
+  ]);
+  const [, name, major, minor] = /^(.+), (\d+)\.(\d)\s*$/m.exec(query.output) ?? [];
+  return query.ok && name ? { name, architecture: `sm_${major}${minor}` } : undefined;
+}
+
+export function gpuRunner(workspace: Workspace, card: Card, options: RunnerOptions = {}): Runner {
+  const include = writeHeaders(workspace, TORCH_HEADERS);
+  const common = ['-std=c++17', '-O3', '-w', '--expt-relaxed-constexpr', `-arch=${card.architecture}`];
+  const hostFlags = ['-Xcompiler', '-O0,-ffunction-sections', '-Xlinker', '--gc-sections'];
+  return {
+    kind: 'gpu',
+    description: `${card.name} (nvcc)`,
+    workspace,
+    compile: (cuda, flags, output) => {
+      const file = workspace.write(`${output}.cu`, harnessFor(GPU_PLATFORM) + cuda);
+      return workspace.run('nvcc', [
+        ...common,
+        ...hostFlags,
+        ...(options.flags ?? []),
+        ...flags,
+        '-I',
+        include,
+        file,
+        '-o',
+        output,
+      ]);
+    },
+  };
+}
+
+/** The GPU where there is one with nvcc, else the CPU, unless `kind` insists. */
+export async function chooseRunner(
+  workspace: Workspace,
+  kind: RunnerKind | undefined,
+  options: RunnerOptions = {},
+): Promise<Runner> {
+  const card = kind === 'cpu' ? undefined : await findCard(workspace);
+  if (card && (await hasNvcc(workspace))) return gpuRunner(workspace, card, options);
+  if (kind === 'gpu') {
+    misuse(
+      card ? 'the GPU runner needs nvcc on the PATH' : 'nvidia-smi finds no GPU',
+      'use --runner cpu to run without one',
+    );
+  }
+  return cpuRunner(workspace, options);
+}

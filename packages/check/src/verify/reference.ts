@@ -1,0 +1,139 @@
+/** The derivative that companions are held to: differences of the primal, in double wherever that can be had. */
+import { isFloat, lookup } from '@kerngrad/ir';
+import type { Column, State } from '../data/memory';
+import { launch } from '../launch';
+import type { Build, Executable } from '../run/build';
+import { RunFailure } from '../run/program';
+import type { Setup } from '../setup';
+import type { Precision } from '../subject';
+import { differences, roundingNoise, type Ladder } from './differences';
+import { concatenate, largest, mapState, merge, split, valueAt } from './vectors';
+
+const EPSILONS: Record<Precision, number> = {
+  double: 2 ** -52,
+  float: 2 ** -23,
+  __half: 2 ** -10,
+  __nv_bfloat16: 2 ** -7,
+};
+
+/** The most of a result that may be left out of a comparison before the comparison means nothing. */
+export const MAX_SHARE_LEFT_OUT = 0.1;
+
+export interface Reference {
+  readonly executable: Executable;
+  readonly ladder: Ladder;
+  readonly inputs: State;
+  /** The active columns that the primal writes, and their values as this executable computes them. */
+  readonly outputs: readonly Column[];
+  readonly centre: State;
+  /** 1 where rounding sent the real primal another way than this one, as across a threshold. */
+  readonly diverged: State;
+  /** Why the differences are not in double, if they are not. */
+  readonly caveat?: string;
+}
+
+export async function chooseReference(
+  build: Build,
+  setup: Setup,
+  run: {
+    readonly inputs: State;
+    readonly results: State;
+    readonly outputs: readonly Column[];
+    readonly tolerance: number;
+  },
+): Promise<Reference> {
+  const { precision, primal } = setup.subject;
+  const { inputs, results, outputs } = run;
+  const epsilon = EPSILONS[precision];
+  const ofOutputs = (state: State): State => new Map(outputs.map((column) => [column, lookup(state, column)]));
+  const own: Reference = {
+    executable: await build.main(),
+    ladder:
+      precision === 'double'
+        ? { epsilon, first: 2 ** -5, last: 2 ** -32 }
+        : { epsilon, first: 2 ** -3, last: 2 ** -14 },
+    inputs,
+    outputs,
+    centre: ofOutputs(results),
+    diverged: mapState(ofOutputs(results), () => 0),
+  };
+  if (precision === 'double') return own;
+
+  const fallBack = (why: string) => ({
+    ...own,
+    caveat: `the differences are only in ${precision}, as the source in double ${why}`,
+  });
+  const executable = await build.promoted();
+  if (executable instanceof RunFailure) return fallBack(`does not build: ${executable.message.split('\n')[0]}`);
+  const outcome = await launch(executable, setup, { func: primal, primal: inputs }).catch(unlessHung);
+  if (!outcome) return fallBack('does not run');
+
+  const centre = ofOutputs(outcome.primal);
+  const sizes = new Map(outputs.map((column) => [column, largest(lookup(results, column))]));
+  const diverged = mapState(centre, (value, i, column) => {
+    const real = valueAt(results, column, i);
+    return Number(value !== real && !(Math.abs(value - real) <= run.tolerance * lookup(sizes, column)));
+  });
+  const flags = concatenate(diverged, outputs);
+  if (flags.reduce((sum, flag) => sum + flag, 0) > MAX_SHARE_LEFT_OUT * flags.length)
+    return fallBack('gives other results');
+  // A kink nearer than the real primal's rounding could lie on either side of it, so the steps stop short of that.
+  const ladder = { epsilon: EPSILONS.double, first: 2 ** -5, last: 2 ** -22 };
+  return { executable, ladder, inputs, outputs, centre, diverged };
+}
+
+/** A step may well leave the function's domain, so only a hang ends the check. */
+function unlessHung(error: unknown): undefined {
+  if (error instanceof RunFailure && error.kind !== 'hang') return undefined;
+  throw error;
+}
+
+/** The outputs' derivatives along one direction. Elements that the differences could not settle are marked. */
+export interface Slopes {
+  readonly slope: State;
+  readonly uncertainty: State;
+  readonly unsettled: State;
+  /** For each output, the largest slope that can be told from zero. */
+  readonly scales: ReadonlyMap<Column, number>;
+}
+
+/** An uncertainty above this share of the slopes is a kink or a jump, unless rounding explains it. */
+const SETTLED = 1e-6;
+
+export async function slopesAlong(reference: Reference, setup: Setup, direction: State): Promise<Slopes> {
+  const { executable, ladder, inputs, outputs, centre } = reference;
+  const evaluate = async (step: number) => {
+    const moved = mapState(direction, (change, i, column) => valueAt(inputs, column, i) + step * change);
+    const outcome = await launch(executable, setup, {
+      func: setup.subject.primal,
+      primal: merge(inputs, moved),
+      wanted: (block) => outputs.some((column) => column.block === block),
+    }).catch(unlessHung);
+    return outcome && concatenate(outcome.primal, outputs);
+  };
+  const typical = new Map(outputs.map((column) => [column, rootMeanSquare(centre, column)]));
+  const sizes = mapState(centre, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));
+  const found = await differences(evaluate, concatenate(centre, outputs), concatenate(sizes, outputs), ladder);
+  const [slope, uncertainty] = [split(found.slope, outputs), split(found.uncertainty, outputs)];
+
+  const clear = mapState(slope, (value, i, column) =>
+    Math.abs(value) > 100 * valueAt(uncertainty, column, i) ? value : 0,
+  );
+  const scales = new Map(outputs.map((column) => [column, largest(lookup(clear, column))]));
+  const unsettled = mapState(uncertainty, (bound, i, column) => {
+    const size = valueAt(sizes, column, i);
+    const limit = Math.max(
+      SETTLED * (lookup(scales, column) || size),
+      1000 * roundingNoise(ladder, size, ladder.first),
+    );
+    return Number(!(bound <= limit) || valueAt(reference.diverged, column, i) === 1);
+  });
+  return { slope, uncertainty, unsettled, scales };
+}
+
+export function rootMeanSquare(state: State, column: Column): number {
+  let squares = 0;
+  for (const value of lookup(state, column))
+    if (isFloat(column.type) && Number.isFinite(value)) squares += value * value;
+  return Math.sqrt(squares / Math.max(1, lookup(state, column).length));
+}

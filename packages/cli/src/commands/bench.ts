@@ -1,0 +1,29 @@
+import { benchJson, formatBench, verifyBench, type BenchResult } from '@kerngrad/check';
+import type { Command } from 'commander';
+import { writeOutputs } from '../files';
+import { EXIT } from '../report';
+import { addRunOptions, VALUE_HELP, withBuild, type RunFlags } from './running';
+
+const EXAMPLES = `
+
+Example:
+  kerngrad bench wave.cu --grid n/256 --block 256 -a 'n=1<<24' -a dt=0.01 -a '*=[n]' -o times.json`;
+
+export function registerBench(program: Command): void {
+  const command = program.command('bench').description('time the tangent and the adjoint against the primal');
+  addRunOptions(command)
+    .optionsGroup('Output:')
+    .option('-o, --output <file>', 'also write the results as JSON')
+    .addHelpText('after', VALUE_HELP + EXAMPLES)
+    .action((file: string, flags: RunFlags & { readonly output?: string }) =>
+      withBuild(file, flags, async (build, setups) => {
+        const results: BenchResult[] = [];
+        for (const setup of setups) results.push(await (await verifyBench(build, setup)).time());
+        const { description } = build.runner;
+        process.stdout.write(formatBench(description, results));
+        if (results.some((result) => result.problems.length > 0)) process.exitCode = EXIT.mismatch;
+        else if (flags.output !== undefined)
+          writeOutputs([{ path: flags.output, text: benchJson(description, results) }]);
+      }),
+    );
+}

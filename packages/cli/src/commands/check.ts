@@ -1,0 +1,30 @@
+import { check, formatCheck } from '@kerngrad/check';
+import type { Command } from 'commander';
+import { EXIT } from '../report';
+import { addRunOptions, VALUE_HELP, withBuild, type RunFlags } from './running';
+
+const EXAMPLES = `
+
+Examples:
+  kerngrad check wave.cu --grid 2 --block 64 -a n=100 -a dt=0.01 -a 'u=[n] -1..1' -a 'next=[n]'
+  kerngrad check wave.cu --spec wave.json --wrt dt,u --runner cpu`;
+
+export function registerCheck(program: Command): void {
+  const command = program
+    .command('check')
+    .description('compare derivatives with finite differences and with each other');
+  addRunOptions(command)
+    .option('--trials <n>', 'sets of random inputs (default: 1 for a kernel, 16 for a __device__ function)')
+    .option('--tolerance <error>', 'against differences (default: 1e-8 in double, 1e-4 in float)')
+    .option('--dot-tolerance <error>', 'in the dot-product test (default: 1e-12 in double, 1e-4 in float)')
+    .addHelpText('after', VALUE_HELP + EXAMPLES)
+    .action((file: string, flags: RunFlags) =>
+      withBuild(file, flags, async (build, setups) => {
+        for (const setup of setups) {
+          const result = await check(build, setup);
+          process.stdout.write(formatCheck(result));
+          if (!result.passed) process.exitCode = EXIT.mismatch;
+        }
+      }),
+    );
+}

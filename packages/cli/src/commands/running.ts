@@ -1,0 +1,121 @@
+/** What `check` and `bench` share: the flags that say how to run a function, and all that comes before the run. */
+import {
+  argumentNames,
+  Build,
+  chooseRunner,
+  isNpyPath,
+  mergeSpecs,
+  parseSpec,
+  RUNNER_KINDS,
+  setUp,
+  subjectOf,
+  toSpec,
+  unusedArguments,
+  withWorkspace,
+  type RunnerKind,
+  type Setup,
+  type Spec,
+} from '@kerngrad/check';
+import { readModule } from '@kerngrad/frontend';
+import { functionById, misuse } from '@kerngrad/ir';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { dirname, isAbsolute, join } from 'node:path';
+import { addCompileOptions, resolveOptions, type CompileFlags } from '../compile-options';
+import { differentiate } from '../differentiate';
+import { readSource, readText } from '../files';
+import { report, reportTimings } from '../report';
+
+export interface RunFlags extends CompileFlags {
+  readonly spec?: string;
+  readonly arg?: Readonly<Record<string, string>>;
+  readonly runner?: RunnerKind;
+  readonly grid?: string;
+  readonly block?: string;
+  readonly sharedBytes?: string;
+  readonly seed?: string;
+  readonly trials?: string;
+  readonly tolerance?: string;
+  readonly dotTolerance?: string;
+  readonly timeout?: string;
+}
+
+export const VALUE_HELP = `
+Values for --arg:
+  n=100  dt=1/n               a number or an expression
+  'x=[3*n] -1..1'             an array of random values; [3*n] alone means the same
+  'idx=[n] 0..m-1'            random integers, both ends included
+  'row=[n+1] 4*i'             a formula of the element's index i
+  'q=[2*n] 1..2, 0'           a list, which repeats; without a length, the list is the array
+  atoms.mass=1..2             one field of a struct, or of each struct of an array
+  x=data.npy  y=null  'y=&x'  a NumPy file, a null pointer, the same array as x
+  '*=[n]'                     every array and floating-point value that is not given`;
+
+function argument(value: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [, name, text] = /^([^=]+)=(.+)$/s.exec(value) ?? [];
+  if (name === undefined || text === undefined) throw new InvalidArgumentError('Give NAME=VALUE.');
+  return { ...earlier, [name]: text };
+}
+
+export const addRunOptions = (command: Command): Command =>
+  addCompileOptions(command.argument('<file>', 'the CUDA source'))
+    .optionsGroup('How to run it:')
+    .option('--spec <file>', 'read the launch and the arguments from a JSON file; flags override it')
+    .option('--grid <sizes>', "blocks in the grid, such as 4, 8,8 or 'ceil(n/128)'")
+    .option('--block <sizes>', 'threads in a block, such as 128 or 16,16')
+    .option('--shared-bytes <size>', "the primal's dynamic shared memory")
+    .option('-a, --arg <name=value>', 'an argument or a global; may be repeated', argument)
+    .option('--seed <n>', 'choose other random inputs (default: 1)')
+    .option('--timeout <seconds>', 'how long one launch may take (default: 60)')
+    .addOption(
+      new Option('--runner <runner>', 'where to run (default: the GPU if there is one)').choices(RUNNER_KINDS),
+    );
+
+/** A spec file names data files from its own folder. */
+function readSpec(path: string): Spec {
+  const spec = parseSpec(readText(path), path);
+  const beside = (text: string) => (isNpyPath(text) && !isAbsolute(text) ? join(dirname(path), text) : text);
+  return {
+    ...spec,
+    args: Object.fromEntries(Object.entries(spec.args ?? {}).map(([name, text]) => [name, beside(text)])),
+  };
+}
+
+function specOf(flags: RunFlags): Spec {
+  const { grid, block, sharedBytes, arg: args, seed, trials, tolerance, dotTolerance, timeout } = flags;
+  const typed = toSpec({ grid, block, sharedBytes, args, seed, trials, tolerance, dotTolerance, timeout });
+  return mergeSpecs(flags.spec === undefined ? {} : readSpec(flags.spec), typed);
+}
+
+/** Differentiates the file, and hands `use` each function that is to be run, with the build that holds them. */
+export async function withBuild(
+  file: string,
+  flags: RunFlags,
+  use: (build: Build, setups: readonly Setup[]) => Promise<void>,
+): Promise<void> {
+  const spec = specOf(flags);
+  const kernel = flags.kernel ?? (spec.kernel === undefined ? undefined : [spec.kernel]);
+  const asked = await resolveOptions({ ...flags, kernel, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of });
+  const source = await readSource(file);
+
+  // Unless functions are named, a file's kernels are run, and its `__device__` functions only if it has no kernel.
+  const read = readModule(source, asked);
+  const kernels = read.module.entries.filter((id) => functionById(read.module, id).kind === 'kernel');
+  const options = { ...asked, standalone: false, kernels: asked.kernels ?? (kernels.length > 0 ? kernels : undefined) };
+  const { code, module, diagnostics, timings } = differentiate(source, options);
+  report(diagnostics);
+  if (flags.timePasses) reportTimings(timings);
+
+  const subjects = module.entries.map((id) => subjectOf(read.module, id, module));
+  if (subjects.length === 0) misuse(`${source.path} has no function to run`);
+  const setups = subjects.map((subject) => setUp(subject, spec));
+  const known = new Set(setups.flatMap(argumentNames));
+  const [unused] = unusedArguments(spec, known);
+  if (unused !== undefined)
+    misuse(`nothing takes or uses the argument ${unused}`, `the arguments are ${[...known].join(', ')}`);
+
+  await withWorkspace(async (workspace) => {
+    const unit = { source, standalone: read.standalone(), generated: code, subjects };
+    const runner = await chooseRunner(workspace, flags.runner);
+    await use(new Build(runner, { ...unit, includeDirs: options.includeDirs, defines: options.defines }), setups);
+  });
+}
