@@ -1,0 +1,30 @@
+// What cannot be differentiated is refused, with a place and a remedy.
+#include "thread.cuh"
+
+__device__ double elsewhere(double v);
+
+// case { refused: 'elsewhere' }
+__global__ void unknown_function(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = elsewhere(x[i]);
+}
+
+// case { refused: 'atomicAdd' }
+__global__ void atomic_result(int n, const double* x, double* sum, double* y) {
+  THREAD(i);
+  y[i] = atomicAdd(sum, x[i]);
+}
+
+// case { refused: '.' }
+__global__ void through_bits(int n, const float* x, float* y) {
+  THREAD(i);
+  y[i] = __int_as_float(0x5f3759df - (__float_as_int(x[i]) >> 1));
+}
+
+// case { refused: 'asm|assembly' }
+__global__ void inline_assembly(int n, const float* x, float* y) {
+  THREAD(i);
+  float v;
+  asm("ex2.approx.f32 %0, %1;" : "=f"(v) : "f"(x[i]));
+  y[i] = v;
+}

@@ -1,0 +1,65 @@
+import { Build, mergeSpecs, setUp, toSpec, verifyBench, type BenchResult, type Runner } from '@kerngrad/check';
+import type { LoopStrategy } from '@kerngrad/cli';
+import { at } from '@kerngrad/ir';
+import { join } from 'node:path';
+import { E2E_FOLDER, readIfThere, specBeside } from './cases';
+import { describeError, generate, unitOf } from './units';
+
+export interface Benchmark {
+  readonly name: string;
+  /** The kernel, its file in `e2e/kernels`, and the spec beside that. */
+  readonly kernel: string;
+  /** What replaces the spec's small sizes. */
+  readonly sizes: Readonly<Record<string, number>>;
+  readonly loopStrategy?: LoopStrategy;
+}
+
+const sized = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({ name: kernel, kernel, sizes });
+const ASIAN = sized('asian', { paths: 2 ** 21, steps: 252 });
+
+export const BENCHMARKS: readonly Benchmark[] = [
+  ...[8192, 32768, 131072].map((n) => ({ ...sized('biot_savart', { n, m: n }), name: `biot_savart n=${n}` })),
+  ASIAN,
+  ...(['forward', 'store', 'checkpoint'] as const).map((loopStrategy) => ({
+    ...ASIAN,
+    name: `asian ${loopStrategy}`,
+    loopStrategy,
+  })),
+  sized('bessel', { n: 2 ** 24 }),
+  sized('stencil', { rows: 2 ** 18, n: 512 }),
+  sized('roe_flux', { side: 2048 }),
+  sized('oscillator', { n: 2 ** 17, steps: 1000 }),
+  sized('layernorm', { rows: 32768, width: 2048 }),
+  sized('matmul', { n: 2048 }),
+  sized('splat', { tiles: 64, perTile: 600 }),
+];
+
+async function prepare(runner: Runner, { name, kernel, sizes, loopStrategy }: Benchmark) {
+  const source = join(E2E_FOLDER, 'kernels', `${kernel}.cu`);
+  const spec = { ...mergeSpecs(specBeside(source) ?? {}, toSpec({ args: sizes })), kernel };
+  const request = { source, spec, loopStrategy };
+  const unit = unitOf([{ request, result: generate(request) }]);
+
+  // A baseline's file includes the kernel's, and adds an adjoint with the same signature as ours.
+  const path = join(E2E_FOLDER, 'kernels', 'baselines', `${kernel}.cu`);
+  const text = readIfThere(path);
+  const own = at(unit.subjects, 0);
+  const subject = { ...own, baseline: text && own.adjoint ? { ...own.adjoint, name: `${kernel}_tuned_b` } : undefined };
+  const build = new Build(runner, { ...unit, source: text ? { path, text } : unit.source, subjects: [subject] });
+  return verifyBench(build, setUp(subject, spec), name);
+}
+
+/** Builds and verifies all of them side by side, and then times each with the device to itself. */
+export async function runBenchmarks(runner: Runner, benchmarks: readonly Benchmark[]): Promise<BenchResult[]> {
+  const prepared = await Promise.allSettled(benchmarks.map((benchmark) => prepare(runner, benchmark)));
+  const results: BenchResult[] = [];
+  for (const [i, each] of prepared.entries()) {
+    const { name } = at(benchmarks, i);
+    results.push(
+      each.status === 'fulfilled'
+        ? await each.value.time()
+        : { name, errors: {}, problems: [describeError(each.reason)], timings: {} },
+    );
+  }
+  return results;
+}

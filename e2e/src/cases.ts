@@ -1,0 +1,124 @@
+/** Reads the cases, which are comments in the `.cu` files under `e2e/cases`. `e2e/README.md` describes them. */
+import { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from '@kerngrad/check';
+import type { DifferentiateOptions } from '@kerngrad/cli';
+import { misuse, type Location } from '@kerngrad/ir';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** The same from `src` and from the bundle in `dist`. */
+export const E2E_FOLDER = resolve(dirname(fileURLToPath(import.meta.url)), '..');
+const CASES_FOLDER = join(E2E_FOLDER, 'cases');
+
+/** What a case can say besides a spec. */
+interface Extras extends Pick<DifferentiateOptions, 'loopStrategy' | 'tapeBytes' | 'modes'> {
+  /** Tells cases of one function apart. */
+  readonly name?: string;
+  /** The file to differentiate, if not the case's own. */
+  readonly source?: string;
+  /** The function must be refused, with a message or remedy that matches. */
+  readonly refused?: string;
+  /** A refusal passes too. */
+  readonly mayBeRefused?: boolean;
+  /** The check must fail, with a problem that matches, as when a trap is promised. */
+  readonly fails?: string;
+  /** Every derivative is zero. Otherwise that fails a case. */
+  readonly vacuous?: boolean;
+  readonly needsGpu?: boolean;
+  /** Too long to run under a sanitizer. */
+  readonly slow?: boolean;
+}
+
+export interface Case extends Extras {
+  readonly name: string;
+  readonly source: string;
+  readonly spec: Spec & { readonly kernel: string };
+}
+
+const EXTRAS = new Set<string>([
+  ...['loopStrategy', 'tapeBytes', 'modes', 'name', 'source', 'refused', 'mayBeRefused', 'fails', 'vacuous'],
+  ...['needsGpu', 'slow'],
+]);
+
+/** Two blocks, the second with a partial warp. */
+const DEFAULTS: Spec = { grid: 'ceil(n / threads)', block: 'threads', args: { n: '37', threads: '32', '*': '[n]' } };
+
+type Fields = Readonly<Record<string, unknown>>;
+
+export const readIfThere = (path: string): string | undefined =>
+  existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+
+/** The spec that lies beside a source, such as `kernels/asian.json`. */
+export function specBeside(source: string): Spec | undefined {
+  const path = source.replace(/\.cu$/, '.json');
+  const text = readIfThere(path);
+  return text === undefined ? undefined : parseSpec(text, path);
+}
+
+/** Every combination of the listed values, each with words that name it. */
+function combinations(each: Readonly<Record<string, readonly unknown[]>>): [string, unknown][][] {
+  return Object.entries(each).reduce<[string, unknown][][]>(
+    (sofar, [key, values]) =>
+      sofar.flatMap((chosen) => values.map((value): [string, unknown][] => [...chosen, [key, value]])),
+    [[]],
+  );
+}
+
+function expand(file: string, layers: readonly Fields[], kernel: string | undefined, location: Location): Case[] {
+  const { each = {}, ...fields } = Object.assign({}, ...layers) as Fields;
+  const extras: Extras = Object.fromEntries(Object.entries(fields).filter(([key]) => EXTRAS.has(key)));
+  const specs = layers.map((layer) =>
+    toSpec(
+      Object.fromEntries(Object.entries(layer).filter(([key]) => !EXTRAS.has(key) && key !== 'each')),
+      () => location,
+    ),
+  );
+  const source = resolve(dirname(file), extras.source ?? file);
+  return combinations(each as Record<string, unknown[]>).map((chosen) => {
+    const options = Object.fromEntries(chosen.filter(([key]) => EXTRAS.has(key)));
+    const args = Object.fromEntries(chosen.filter(([key]) => !EXTRAS.has(key)));
+    const spec = mergeSpecs(specBeside(source) ?? DEFAULTS, ...specs, toSpec({ args }));
+    const chosenKernel = spec.kernel ?? kernel ?? misuse('this case has no function after it', undefined, location);
+    const stem = relative(CASES_FOLDER, file).replace(/\.cu$/, '');
+    const words = [
+      `${stem}/${chosenKernel}`,
+      extras.name ?? [],
+      chosen.map(([key, value]) => `${key}=${String(value)}`),
+    ];
+    return { ...extras, ...options, name: words.flat().join(' '), source, spec: { ...spec, kernel: chosenKernel } };
+  });
+}
+
+/** A `case` or `defaults` comment, which goes on over indented comment lines, or the head of a function. */
+const MARKS =
+  /^\/\/ (case|defaults)\b(.*(?:\n\/\/ {2}.*)*)|^[^/\n]*?\b__(global|device)__\b[^;{=]*?\b(?!__)(\w+)\s*\(/gm;
+
+function casesIn(file: string): Case[] {
+  const text = readFileSync(file, 'utf8');
+  const cases: Case[] = [];
+  let defaults: Fields = {};
+  let waiting: { fields: Fields; location: Location }[] = [];
+  const flush = (kernel?: string) => {
+    for (const { fields, location } of waiting) cases.push(...expand(file, [defaults, fields], kernel, location));
+    waiting = [];
+  };
+  for (const match of text.matchAll(MARKS)) {
+    const [, mark, body = '', kind, name] = match;
+    const location = { file, line: text.slice(0, match.index).split('\n').length, column: 1 };
+    const fields = parseObject(body.replaceAll('\n//', '\n').trim() || '{}', location);
+    if (mark === 'defaults') defaults = fields;
+    else if (mark === 'case' || (kind === 'global' && waiting.length === 0)) waiting.push({ fields, location });
+    if (name) flush(name);
+  }
+  flush();
+  return cases;
+}
+
+/** The cases whose names contain any of the filters, or all of them. */
+export function readCases(filters: readonly string[] = []): Case[] {
+  const files = readdirSync(CASES_FOLDER, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.cu'));
+  const cases = files.sort().flatMap((name) => casesIn(join(CASES_FOLDER, name)));
+  const repeated = cases.find(({ name }, i) => cases.findIndex((other) => other.name === name) !== i);
+  if (repeated) misuse(`two cases are named ${repeated.name}`, "give one of them a 'name'");
+  return cases.filter(({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
+}

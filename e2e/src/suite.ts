@@ -1,0 +1,136 @@
+import { Build, check, formatCheck, RunFailure, setUp, type Runner, type Subject } from '@kerngrad/check';
+import { at, CompileError, lookup } from '@kerngrad/ir';
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import type { Case } from './cases';
+import { batch, codeKey, describeError, generate, unitOf, type Generated } from './units';
+
+export interface Outcome {
+  readonly status: 'passed' | 'failed' | 'skipped';
+  readonly details: string;
+}
+
+export interface SuiteOptions {
+  readonly runner: Runner;
+  /** Where float kernels' primals run in double. */
+  readonly referenceRunner: Runner;
+  /** Commands to replay each program's launches under. An empty one runs the program itself. */
+  readonly sanitizers?: readonly (readonly string[])[] | undefined;
+  /** Also builds each unit with this, and runs nothing on it. */
+  readonly secondCompiler?: Runner | undefined;
+}
+
+/** Stricter than the command's defaults, as the cases are small and well conditioned unless they say otherwise. */
+const TOLERANCES = { double: 1e-11, float: 1e-5, __half: 5e-3, __nv_bfloat16: 3e-2 };
+const DEVICE_FUNCTION_TRIALS = 6;
+
+const verdict = (passed: boolean, details: string): Outcome => ({ status: passed ? 'passed' : 'failed', details });
+
+function judgeError(each: Case, error: unknown): Outcome {
+  const details = describeError(error);
+  const isRefusal = error instanceof CompileError && error.failure === 'unsupported';
+  const isExpected = each.refused === undefined ? each.mayBeRefused === true : new RegExp(each.refused).test(details);
+  return verdict(
+    isRefusal && isExpected && error.diagnostics.some(({ location, remedy }) => location && remedy),
+    details,
+  );
+}
+
+async function runCase(each: Case, build: Build, subject: Subject): Promise<Outcome> {
+  const trials = subject.primal.kind === 'device' ? DEVICE_FUNCTION_TRIALS : 1;
+  const launch = subject.primal.kind === 'device' ? { grid: '1', block: '1' } : {};
+  const result = await check(
+    build,
+    setUp(subject, { tolerance: TOLERANCES[subject.precision], trials, ...each.spec, ...launch }),
+  );
+  const details = formatCheck(result);
+  if (each.fails !== undefined) return verdict(new RegExp(each.fails).test(result.problems.join('\n')), details);
+  return verdict(result.passed && result.vacuous === (each.vacuous ?? false), details);
+}
+
+function reasonToSkip(each: Case, options: SuiteOptions): string | undefined {
+  if (each.needsGpu && options.runner.kind !== 'gpu') return 'needs a GPU';
+  if (options.sanitizers && (each.slow || each.fails !== undefined))
+    return 'too slow for a sanitizer, or meant to trap';
+  return undefined;
+}
+
+/** What is wrong with a unit as a whole, beyond its cases' own results. */
+async function faultsOf(build: Build, { sanitizers = [], secondCompiler }: SuiteOptions): Promise<string[]> {
+  const { program } = await build.main();
+  const replays = await Promise.all(sanitizers.map((tool) => program.replay(tool)));
+  const faults = replays.flatMap(({ ok, output }, i) =>
+    ok ? [] : `${at(sanitizers, i).join(' ')}\n${output.slice(0, 2000)}`,
+  );
+  const rebuilt = secondCompiler && new Build(secondCompiler, build.unit).main();
+  await rebuilt?.catch((error: Error) => faults.push(`${secondCompiler?.description} fails:\n${error.message}`));
+  return faults;
+}
+
+/** Runs cases that share a compile. If they fail as a whole, the halves run apart, so that only the guilty fail. */
+async function runTogether(
+  cases: readonly Case[],
+  parts: readonly Generated[],
+  options: SuiteOptions,
+): Promise<[Case, Outcome][]> {
+  const keys = parts.map(({ request }) => codeKey(request));
+  const members = cases.filter((each) => keys.includes(codeKey(each)));
+  let build: Build | undefined;
+  let fault: string;
+  try {
+    build = new Build(options.runner, unitOf(parts), options.referenceRunner);
+    await build.main();
+    const outcomes: [Case, Outcome][] = [];
+    for (const each of members) {
+      const running = runCase(each, build, at(build.unit.subjects, keys.indexOf(codeKey(each))));
+      outcomes.push([each, await running.catch((error: unknown) => verdict(false, describeError(error)))]);
+    }
+    await build.stop();
+    fault = (await faultsOf(build, options)).join('\n');
+    if (!fault) return outcomes;
+  } catch (error) {
+    fault = error instanceof RunFailure ? `the build fails:\n${error.message}` : describeError(error);
+  } finally {
+    await build?.stop();
+  }
+  if (parts.length === 1) return members.map((each) => [each, verdict(false, fault)]);
+  const half = parts.length >> 1;
+  const outcomes = (
+    await Promise.all([parts.slice(0, half), parts.slice(half)].map((some) => runTogether(cases, some, options)))
+  ).flat();
+  if (outcomes.some(([, outcome]) => outcome.status === 'failed')) return outcomes;
+  return members.map((each) => [
+    each,
+    verdict(false, `passes alone, but not beside the other outputs of its file: ${fault}`),
+  ]);
+}
+
+async function runBatch(cases: readonly Case[], options: SuiteOptions): Promise<Map<Case, Outcome>> {
+  const outcomes = new Map<Case, Outcome>();
+  const parts = new Map<string, Generated>();
+  for (const each of cases) {
+    const skipped = reasonToSkip(each, options);
+    try {
+      if (skipped) outcomes.set(each, { status: 'skipped', details: skipped });
+      else if (each.refused !== undefined) outcomes.set(each, verdict(false, `not refused:\n${generate(each).code}`));
+      else if (!parts.has(codeKey(each))) parts.set(codeKey(each), { request: each, result: generate(each) });
+    } catch (error) {
+      outcomes.set(each, judgeError(each, error));
+    }
+    // Generating code holds up the launches of other batches, so they get a turn between cases.
+    await new Promise(setImmediate);
+  }
+  const remaining = cases.filter((each) => !outcomes.has(each));
+  return new Map([...outcomes, ...(parts.size > 0 ? await runTogether(remaining, [...parts.values()], options) : [])]);
+}
+
+/** Starts all the cases, a batch per core at a time. No promise rejects. */
+export function startCases(cases: readonly Case[], options: SuiteOptions): Map<Case, Promise<Outcome>> {
+  const limit = pLimit(availableParallelism());
+  return new Map(
+    batch(cases).flatMap((members) => {
+      const outcomes = limit(() => runBatch(members, options));
+      return members.map((each) => [each, outcomes.then((all) => lookup(all, each))] as const);
+    }),
+  );
+}

@@ -1,0 +1,60 @@
+import { subjectOf, type Unit } from '@kerngrad/check';
+import { differentiate, type Differentiated } from '@kerngrad/cli';
+import { readModule } from '@kerngrad/frontend';
+import { at, CompileError } from '@kerngrad/ir';
+import { readFileSync } from 'node:fs';
+import { readIfThere, type Case } from './cases';
+
+export type Request = Pick<Case, 'source' | 'spec' | 'loopStrategy' | 'tapeBytes' | 'modes'>;
+
+/** Requests with the same key have the same generated code. */
+export const codeKey = ({ spec, loopStrategy, tapeBytes, modes }: Request): string =>
+  JSON.stringify([spec.kernel, spec.wrt, spec.of, loopStrategy, tapeBytes, modes]);
+
+const sourceOf = (path: string) => ({ path, text: readFileSync(path, 'utf8') });
+
+export function generate({ source, spec, loopStrategy, tapeBytes, modes }: Request): Differentiated {
+  const { kernel, wrt, of } = spec;
+  const options = { kernels: [kernel], wrt, of, loopStrategy, tapeBytes, modes, readFile: readIfThere, verifyIr: true };
+  return differentiate(sourceOf(source), options);
+}
+
+export interface Generated {
+  readonly request: Request;
+  readonly result: Differentiated;
+}
+
+/** One source with several outputs after it. Its subjects are in the order of `parts`. */
+export function unitOf(parts: readonly Generated[]): Unit {
+  const source = sourceOf(at(parts, 0).request.source);
+  const read = readModule(source, { kernels: parts.map(({ request }) => request.spec.kernel), readFile: readIfThere });
+  return {
+    source,
+    standalone: read.standalone(),
+    generated: parts.map(({ result }) => result.code).join('\n'),
+    subjects: parts.map(({ result: { module } }) => subjectOf(read.module, at(module.entries, 0), module)),
+  };
+}
+
+/** Groups cases into as few compiles as can be: by source, and so that no function has two sets of companions. */
+export function batch(cases: readonly Case[]): Case[][] {
+  const functionOf = ({ spec }: Case) => spec.kernel.replace(/<.*/, '');
+  const batches: Case[][] = [];
+  for (const next of cases) {
+    const fits = (other: Case) =>
+      other.source === next.source && (functionOf(other) !== functionOf(next) || codeKey(other) === codeKey(next));
+    const home = batches.find((members) => members.every(fits));
+    if (home) home.push(next);
+    else batches.push([next]);
+  }
+  return batches;
+}
+
+export function describeError(error: unknown): string {
+  if (!(error instanceof CompileError)) return error instanceof Error ? (error.stack ?? error.message) : String(error);
+  return error.diagnostics
+    .map(({ location, message, remedy }) =>
+      [location && `${location.file}:${location.line}`, message, remedy].filter(Boolean).join(': '),
+    )
+    .join('\n');
+}

@@ -1,0 +1,38 @@
+import { chooseRunner, gpuRunner, hasNvcc, Workspace } from '@kerngrad/check';
+import { lookup } from '@kerngrad/ir';
+import { afterAll, describe, expect, it } from 'vitest';
+import { BENCHMARKS, runBenchmarks } from '../src/benchmarks';
+import { readCases } from '../src/cases';
+import { startCases } from '../src/suite';
+
+const workspace = new Workspace();
+afterAll(workspace.close);
+
+const runner = await chooseRunner(workspace, undefined, { manyPrograms: true });
+const onGpu = runner.kind === 'gpu';
+const nvcc = await hasNvcc(workspace);
+const secondCompiler =
+  nvcc && !onGpu ? gpuRunner(workspace, { name: 'sm_80', architecture: 'sm_80' }, { flags: ['-ptx'] }) : undefined;
+
+const cases = readCases();
+let started: ReturnType<typeof startCases> | undefined;
+
+describe(`on ${runner.description}`, { timeout: 600_000 }, () => {
+  it.for(cases)('$name', async (each, { skip }) => {
+    started ??= startCases(cases, { runner, referenceRunner: runner, secondCompiler });
+    const { status, details } = await lookup(started, each);
+    skip(status === 'skipped', details);
+    expect(status, details).toBe('passed');
+  });
+
+  if (!nvcc) it.skip('every case builds with nvcc, which is not installed');
+  if (!onGpu) it.skip('every case runs on a GPU, of which there is none');
+
+  it('benchmarks a kernel beside its baseline', async () => {
+    const small = BENCHMARKS.filter(({ name }) => name === 'stencil').map((benchmark) => ({ ...benchmark, sizes: {} }));
+    const [result] = await runBenchmarks(runner, small);
+    expect(result?.problems).toEqual([]);
+    expect(result?.errors).toHaveProperty(['adjoint against baseline']);
+    expect(result?.timings.baseline?.kernel).toBe('stencil_tuned_b');
+  });
+});
