@@ -31,6 +31,9 @@ struct Complex {
 };
 
 // case
+// case { kernel: 'Complex::scale' }
+// case { kernel: 'Complex::norm' }
+// case { kernel: 'Complex::operator*' }
 __device__ Complex cube(Complex z) { return z * z * z; }
 
 __global__ void methods(int n, Complex* z) {

@@ -41,7 +41,11 @@ const EXTRAS = new Set<string>([
 ]);
 
 /** Two blocks, the second with a partial warp. */
-const DEFAULTS: Spec = { grid: 'ceil(n / threads)', block: 'threads', args: { n: '37', threads: '32', '*': '[n]' } };
+const DEFAULTS: Spec = {
+  grid: 'ceil(n / threads)',
+  block: 'threads',
+  args: { n: '37', threads: '32', '*': '[n] -1..1' },
+};
 
 type Fields = Readonly<Record<string, unknown>>;
 

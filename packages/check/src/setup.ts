@@ -1,7 +1,7 @@
-import { isFloat, lookup, sizeOf, type Func, type Parameter } from '@kerngrad/ir';
+import { isFloat, lookup, misuse, sizeOf, type Func, type Parameter } from '@kerngrad/ir';
 import { decode } from './data/bytes';
 import { fillMemory, findOmissions, givenBy } from './data/fill';
-import { layOutMemory, namesFor, Omissions, type Column, type Memory, type State } from './data/memory';
+import { layOutMemory, namesFor, Omissions, type Block, type Column, type Memory, type State } from './data/memory';
 import type { Executable } from './run/build';
 import type { Shape } from './run/program';
 import { Arguments, shapeOf } from './spec/arguments';
@@ -32,6 +32,19 @@ function isActive(column: Column, { tangent, adjoint }: Subject, memory: Memory)
   return isFloat(column.type) && isPicked === true && !isCopy && column.block.count > 0;
 }
 
+/** A length, `null` or `&x` for what is no array would otherwise be ignored. */
+function rejectMisplacedArrays({ blocks, columns, variables }: Memory, args: Arguments): void {
+  const isArray = (block: Block) => block.count !== 1 || variables.get(block.variable) !== block;
+  const arrays = new Set(blocks.filter(isArray).map((block) => block.name));
+  for (const name of columns.flatMap(namesFor).filter((each) => !arrays.has(each))) {
+    const argument = args.get(name);
+    const length = argument?.kind === 'fill' ? argument.length?.(args.scalar) : undefined;
+    if (argument?.kind === 'null' || argument?.kind === 'alias' || (length ?? 1) !== 1) {
+      misuse(`${name} is not an array whose length can be chosen`, `give only its values, as in --arg ${name}=1..2`);
+    }
+  }
+}
+
 /** Stops with all that the spec lacks, before anything is compiled. */
 export function setUp(subject: Subject, spec: Spec): Setup {
   const args = new Arguments(spec.args);
@@ -44,6 +57,7 @@ export function setUp(subject: Subject, spec: Spec): Setup {
     omissions.add('the size of its dynamic shared memory', '--shared-bytes 1024');
   }
   const memory = layOutMemory(subject, args, omissions);
+  rejectMisplacedArrays(memory, args);
   findOmissions(subject, memory, args, omissions);
   omissions.report(subject);
   const active = memory.columns.filter((column) => isActive(column, subject, memory));

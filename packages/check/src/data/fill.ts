@@ -57,10 +57,8 @@ export function fillColumn(column: Column, name: string, source: Fill | Float64A
   const round = rounder(type.name);
   const store = (value: number) => {
     if (isFloat(type)) return round(value);
-    if (!Number.isFinite(value) || round(Math.trunc(value)) !== Math.trunc(value)) {
-      misuse(`${column.name} has the type ${type.name}, which cannot hold ${value}`);
-    }
-    return Math.trunc(value);
+    const fits = Number.isInteger(value) && round(value) === value;
+    return fits ? value : misuse(`${column.name} has the type ${type.name}, which cannot hold ${value}`);
   };
 
   const given = source instanceof Float64Array ? source.length : source.items.length;

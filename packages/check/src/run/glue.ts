@@ -23,9 +23,11 @@ function spell(type: Type): string {
 
 const qualified = (func: Func) => [...func.namespace.filter(Boolean), func.name].join('::');
 
-const nameOf = (func: Func): string =>
-  (func.companion ? undefined : func.spelling) ??
-  qualified(func) + (func.template ? `<${func.template.arguments.join(', ')}>` : '');
+function nameOf(func: Func): string {
+  if (func.companion) return qualified(func) + (func.template ? `<${func.template.arguments.join(', ')}>` : '');
+  // The id of a method or an operator is its C++ name, followed by its parameters if it is overloaded.
+  return func.spelling ?? func.id.replace(/(?<!operator)\([^()]*\)(?: ?const)?$/, '');
+}
 
 /** A kernel that calls a `__device__` function. */
 function wrapper(func: Func, name: string): string {
@@ -36,7 +38,7 @@ function wrapper(func: Func, name: string): string {
   );
   const isMethod = !func.companion && func.spelling === undefined && func.params[0]?.name === 'self';
   const call = isMethod
-    ? `(${passed[0]}).${func.name}(${passed.slice(1).join(', ')})`
+    ? `(${passed[0]}).${nameOf(func)}(${passed.slice(1).join(', ')})`
     : `${nameOf(func)}(${passed.join(', ')})`;
   const result = slots.find((slot) => slot.passing === 'result');
   return `__global__ void ${name}(${parameters.join(', ')}) { ${result ? `*${result.name} = ` : ''}${call}; }`;
