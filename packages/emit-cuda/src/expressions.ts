@@ -1,4 +1,4 @@
-import { BOOL, at, invariant, isFloat, type PointerType, type Type } from '@kerngrad/ir';
+import { BOOL, VOID, at, invariant, isFloat, pointerTo, type PointerType, type Type } from '@kerngrad/ir';
 import { hasEffect, type Expr, type Variable } from './syntax';
 
 export const atom = (text: string, type: Type): Expr => ({ kind: 'atom', text, type, operands: [] });
@@ -6,6 +6,7 @@ export const read = (variable: Variable): Expr => ({ kind: 'variable', variable,
 export const cast = (value: Expr, type: Type): Expr => ({ kind: 'cast', type, operands: [value] });
 export const addressOf = (place: Expr, type: Type): Expr => ({ kind: 'address', type, operands: [place] });
 export const load = (pointer: Expr): Expr => ({ kind: 'load', type: pointerType(pointer).to, operands: [pointer] });
+export const NULL_POINTER = atom('nullptr', pointerTo(VOID));
 export const truth = (value: boolean): Expr => atom(String(value), BOOL);
 export const first = (expr: Expr): Expr => at(expr.operands, 0);
 export const second = (expr: Expr): Expr => at(expr.operands, 1);
@@ -80,5 +81,6 @@ export function choose(condition: Expr, a: Expr, b: Expr): Expr {
   if (truthOf(a) === true) return logical('||', condition, b);
   if (truthOf(b) === true) return logical('||', not(condition), a);
   if (truthOf(a) === false) return logical('&&', not(condition), b);
+  if (isOperator(condition, 'prefix', '!')) return choose(first(condition), b, a);
   return { kind: 'conditional', type: a.type, operands: [condition, a, b] };
 }

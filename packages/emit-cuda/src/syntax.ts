@@ -175,3 +175,13 @@ export const hasEffect = (expr: Expr): boolean =>
   someNode(expr, (node) =>
     node.kind === 'call' ? node.effect : node.kind === 'load' && node.operands.some(isVolatile),
   );
+
+export const readsMemory = (expr: Expr): boolean => someNode(expr, ({ kind }) => kind === 'load' || kind === 'call');
+
+export function countReads(body: Block): Map<Variable, number> {
+  const reads = new Map<Variable, number>();
+  forEachStatement(body, (statement) => {
+    for (const variable of readsOf(statement)) reads.set(variable, (reads.get(variable) ?? 0) + 1);
+  });
+  return reads;
+}

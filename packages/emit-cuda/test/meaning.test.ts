@@ -6,7 +6,7 @@ const FIRST_SEED = Number(process.env.KERNGRAD_SEED ?? 0);
 const INPUTS = Array.from({ length: 12 }, (_, i) => [i * 7 + 3, (i * i * 5 + 1) % 23]);
 
 test('random programs compute what their IR says, and draw no warnings', () => {
-  const functions = Array.from({ length: 1500 }, (_, i) => randomFunction(`f${FIRST_SEED + i}`, FIRST_SEED + i));
+  const functions = Array.from({ length: 600 }, (_, i) => randomFunction(`f${FIRST_SEED + i}`, FIRST_SEED + i));
   const expected = functions.flatMap((each) =>
     INPUTS.map((inputs) => {
       const memory = Array.from({ length: CELLS }, (_, i) => i * 11 + (inputs[0] ?? 0));

@@ -1,6 +1,7 @@
 import {
   allOps,
   countUses,
+  functionById,
   isBool,
   isInteger,
   isValue,
@@ -106,6 +107,10 @@ function mayMove(effect: Effect, from: Site, to: Site): boolean {
 const isLazyOperand = (op: Op, index: number) =>
   index > 0 && (op.kind === 'select' || (op.kind === 'binary' && isBool(operandOf(op).type)));
 
+/** C++ may copy a struct argument before it evaluates the other arguments. */
+const copiesArgument = (op: Op, module: Module) =>
+  op.kind === 'call' && functionById(module, op.callee).params.some(({ passing }) => passing === 'copy');
+
 /** Decides which values print inside the expressions that use them. Every other value gets a variable. */
 export function planInlining(source: Region, module: Module): { body: Region; inlined: ReadonlySet<Value> } {
   const { body, bound, readingSelects } = bindExpressions(source, module);
@@ -148,7 +153,12 @@ export function planInlining(source: Region, module: Module): { body: Region; in
       }
     }
     op.operands.forEach((operand, i) =>
-      sendTo(isLazyOperand(op, i) || op.kind === 'loop' ? { ...site, conditional: true } : site, operand),
+      sendTo(
+        isLazyOperand(op, i) || op.kind === 'loop' || copiesArgument(op, module)
+          ? { ...site, conditional: true }
+          : site,
+        operand,
+      ),
     );
   }
 

@@ -30,6 +30,7 @@ import { DYNAMIC_SHARED } from '../unit/support';
 import type { Scope } from '../unit/unit';
 import { planInlining } from './inlining';
 import { coerce, computedAs, createTranslator } from './operations';
+import { preferNames } from './prefer-names';
 
 /** How a function's parameters are read, and where its yields go. */
 export interface Boundary {
@@ -51,7 +52,7 @@ const output = (variable: Variable, alsoRead: boolean): Expr => ({
 /** Turns a function's SSA into statements, with one variable for each value that is not inlined. */
 export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Block {
   const { unit } = scope;
-  const { body, inlined } = planInlining(source, unit.module);
+  const { body, inlined } = planInlining(preferNames(source), unit.module);
   const uses = countUses(body);
   const expressions = new Map(boundary.parameters);
   const origins = new Map<Value, { location: Location }>();

@@ -75,8 +75,8 @@ export function coerce(value: Expr, type: Type): Expr {
     return typeKey(from) === typeKey(type) ? value : cast(value, type);
   }
   const keepsQualifiers = (type.readOnly || !from.readOnly) && (type.volatile || !from.volatile);
-  const isNull = value.kind === 'atom' && value.text === 'nullptr';
-  return isNull || (keepsQualifiers && typeKey(from.to) === typeKey(type.to)) ? value : cast(value, type);
+
+  return keepsQualifiers && typeKey(from.to) === typeKey(type.to) ? value : cast(value, type);
 }
 
 /** Turns operations into expressions, given the expression of each operand. */
@@ -159,7 +159,9 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
   function translate(op: Op): Expr {
     const operands = () => op.operands.map(expressionOf);
     const type = computedAs(op.results[0]?.type ?? VOID);
-    const intrinsic = (name: string) => call(scope.callable(name), operands(), type, true);
+    const predicates = () =>
+      operands().map((each) => (each.kind === 'cast' && isBool(first(each).type) ? first(each) : each));
+    const intrinsic = (name: string, given = operands()) => call(scope.callable(name), given, type, true);
     switch (op.kind) {
       case 'unary': {
         const value = expressionOf(operandOf(op));
@@ -201,14 +203,17 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       case 'atomic':
         return atomic(op.name, op.operands);
       case 'barrier':
-        return intrinsic(op.scope === 'warp' ? '__syncwarp' : `__syncthreads${op.reduce ? `_${op.reduce}` : ''}`);
+        return intrinsic(
+          op.scope === 'warp' ? '__syncwarp' : `__syncthreads${op.reduce ? `_${op.reduce}` : ''}`,
+          predicates(),
+        );
       case 'shuffle': {
         const shuffle = intrinsic(op.mode === 'index' ? '__shfl_sync' : `__shfl_${op.mode}_sync`);
         const isWholeWarp = op.operands.length === 4 && isConstant(operandOf(op, 3), 32);
         return isWholeWarp ? { ...shuffle, operands: shuffle.operands.slice(0, 3) } : shuffle;
       }
       case 'vote':
-        return intrinsic(op.name);
+        return intrinsic(op.name, /^__(ballot|any|all)_sync$/.test(op.name) ? predicates() : operands());
       case 'call':
         return op.results.length ? coerce(invocation(op), type) : invocation(op);
       default:

@@ -2,12 +2,13 @@ import { isFloat } from '@kerngrad/ir';
 import { first, isOperator, logical, not, truthOf } from '../expressions';
 import {
   blocksOf,
+  countReads,
   forEachStatement,
   hasEffect,
   holdsValues,
   mapBlocks,
   mentionsOf,
-  readsOf,
+  readsMemory,
   rewriteBlocks,
   someNode,
   variablesIn,
@@ -19,7 +20,6 @@ import {
   type Jump,
   type Loop,
   type Statement,
-  type Variable,
 } from '../syntax';
 
 /** How far an assignment is moved to join a `for` head. */
@@ -31,10 +31,7 @@ const jumps = (block: Block) => block.at(-1)?.kind === 'jump';
 
 /** `flag = test; if (flag)` becomes `if (test)` where nothing else reads the flag. */
 export function fuseConditions(body: Block): Block {
-  const reads = new Map<Variable, number>();
-  forEachStatement(body, (statement) => {
-    for (const variable of readsOf(statement)) reads.set(variable, (reads.get(variable) ?? 0) + 1);
-  });
+  const reads = countReads(body);
   return rewriteBlocks(body, (block) => {
     const fused: Statement[] = [];
     for (const statement of block) {
@@ -73,11 +70,11 @@ function flattenIf(statement: If): Block {
 function commutes(move: Assign, later: Block): boolean {
   if (hasEffect(move.value)) return false;
   const sources = variablesIn(move.value);
-  const readsMemory = someNode(move.value, ({ kind }) => kind === 'load' || kind === 'call');
+
   let free = true;
   forEachStatement(later, (statement) => {
     const isPlain = statement.kind === 'declare' || (statement.kind === 'assign' && !hasEffect(statement.value));
-    if (statement.kind === 'jump' || (readsMemory && !isPlain)) free = false;
+    if (statement.kind === 'jump' || (readsMemory(move.value) && !isPlain)) free = false;
     if (mentionsOf(statement).includes(move.target)) free = false;
     if (writesOf(statement).some((variable) => sources.includes(variable))) free = false;
   });

@@ -63,6 +63,8 @@ export function shortcut(start: Continuation, known: Facts): Block | undefined {
 
   function leave(frame: Continuation | undefined): Continuation | undefined {
     if (inFirstLoop && frame?.loop) viaBreak = leaving(moves, frame.loop.results, { kind: 'jump', word: 'break' });
+    // A `return` is better than a `break` only if it skips more.
+    if (inFirstLoop && viaBreak) skipped = false;
     inFirstLoop = false;
     return frame?.outer;
   }

@@ -32,8 +32,13 @@ function promotes(from: Type, to: Type): boolean {
   return isInteger(from) && sizeOf(to) >= 4 && (sizeOf(from) < sizeOf(to) || (sizeOf(from) === 4 && !isSigned(to)));
 }
 
+const isNull = (expr: Expr): boolean =>
+  expr.kind === 'atom'
+    ? expr.text === 'nullptr'
+    : expr.kind === 'cast' && first(expr).kind === 'atom' && isNull(first(expr));
+
 const withoutCast = (expr: Expr, implicit: (from: Type, to: Type) => boolean) =>
-  expr.kind === 'cast' && implicit(first(expr).type, expr.type) ? first(expr) : expr;
+  expr.kind === 'cast' && (isNull(expr) || implicit(first(expr).type, expr.type)) ? first(expr) : expr;
 
 /** Drops a cast that assignment would do anyway, unless it loses digits that a reader should see go. */
 export const asAssigned = (expr: Expr): Expr =>
@@ -44,6 +49,12 @@ export const asAssigned = (expr: Expr): Expr =>
       (isNumber(from) && isNumber(to) && isInteger(from) && isInteger(to) && sizeOf(from) === sizeOf(to)),
   );
 
+const isLiteral = (expr: Expr) => expr.kind === 'atom' && /^\d/.test(expr.text);
+
+/** A small integer as an `int`, for where C++ converts it back. */
+const unsuffixed = (expr: Expr): Expr =>
+  expr.kind === 'atom' ? { ...expr, text: expr.text.replace(/^(\d{1,9})[ulL]+$/, '$1') } : expr;
+
 /** The operands of a binary operator, less one cast that the other operand's type implies. */
 function balanced(expr: Expr & { readonly operator: string }): [Expr, Expr] {
   const [left, right] = [first(expr), second(expr)];
@@ -52,7 +63,9 @@ function balanced(expr: Expr & { readonly operator: string }): [Expr, Expr] {
   const implicit = (from: Type, to: Type) =>
     promotes(from, to) && (!isComparison(expr.operator) || isFloat(to) || keepsValue(from, to));
   const bare = withoutCast(right, implicit);
-  return bare === right ? [withoutCast(left, implicit), right] : [left, bare];
+  if (bare !== right) return [left, bare];
+  if (withoutCast(left, implicit) !== left) return [withoutCast(left, implicit), right];
+  return isLiteral(left) ? [isLiteral(right) ? left : unsuffixed(left), right] : [left, unsuffixed(right)];
 }
 
 /** Parentheses that precedence does not need, but compilers' warnings and readers ask for. */
@@ -83,8 +96,7 @@ export function createExpressionPrinter(spell: Spelling) {
   });
 
   function count(expr: Expr): Text {
-    const bare = withoutCast(expr, (from, to) => isNumber(from) && keepsValue(from, to));
-    return bare.kind === 'atom' ? postfix(bare.text.replace(/^(\d+)[ulL]+$/, '$1')) : print(bare);
+    return print(unsuffixed(withoutCast(expr, (from, to) => isNumber(from) && keepsValue(from, to))));
   }
 
   /** The object that a pointer points at. */

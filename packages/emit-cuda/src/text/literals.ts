@@ -1,5 +1,16 @@
-import { DOUBLE, FLOAT, INT, isFloat, isSigned, sizeOf, type Constant, type Support, type Type } from '@kerngrad/ir';
-import { atom, call, cast, infix, prefix, truth } from '../expressions';
+import {
+  DOUBLE,
+  FLOAT,
+  INT,
+  isFloat,
+  isSigned,
+  scalar,
+  sizeOf,
+  type Constant,
+  type Support,
+  type Type,
+} from '@kerngrad/ir';
+import { NULL_POINTER, atom, call, cast, infix, prefix, truth } from '../expressions';
 import type { Expr } from '../syntax';
 import { INFINITY, NOT_A_NUMBER } from '../unit/support';
 
@@ -77,7 +88,7 @@ function floatLiteral(value: number, type: Type, use: (support: Support) => void
 export function literal({ type, value }: Constant, use: (support: Support) => void): Expr {
   if (typeof value === 'boolean') return truth(value);
   if (type.kind === 'pointer') {
-    return Number(value) === 0 ? atom('nullptr', type) : cast(atom(`${value}ull`, INT), type);
+    return cast(Number(value) === 0 ? NULL_POINTER : atom(`${value}ull`, scalar('unsigned long long')), type);
   }
   return isFloat(type) ? floatLiteral(Number(value), type, use) : integerLiteral(BigInt(value), type);
 }

@@ -1,9 +1,10 @@
-import { alignmentOf, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
-import type { Block, Declare, If, Loop, Statement, Variable } from '../syntax';
+import { alignmentOf, at, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
+import type { Block, Declare, Expr, If, Loop, Statement, Variable } from '../syntax';
 import { OWN_LINE, type Unit } from '../unit/unit';
 import { asAssigned, createExpressionPrinter } from './expression';
 import { stringLiteral } from './literals';
 import type { Names } from './names';
+import { suggestName } from './suggest-name';
 import { innermost } from './types';
 import { WIDTH, wrapCode } from './wrap';
 
@@ -38,8 +39,8 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
     presumed &&= { ...presumed, line: presumed.line + wrapped.length };
   }
 
-  function christen(variable: Variable): string {
-    const name = names.claim(variable.hint);
+  function christen(variable: Variable, value?: Expr): string {
+    const name = names.claim(variable.hint ?? (value && suggestName(value)));
     given.set(variable, name);
     return name;
   }
@@ -69,7 +70,7 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
       case 'assign': {
         const { target, value } = statement;
         if (!statement.declares) return [expression.assignment(lookup(given, target), value)];
-        return [`${unit.declare(target.type, christen(target))} = ${expression.text(asAssigned(value))}`];
+        return [`${unit.declare(target.type, christen(target, value))} = ${expression.text(asAssigned(value))}`];
       }
       case 'store': {
         const place = expression.place(statement.pointer);
@@ -129,10 +130,34 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
     write(loop.form === 'do' ? `} while (${condition});` : '}', indent);
   }
 
+  /** The type of a declaration that is slight enough to share a line with others: `float a = 0.0f, b = 0.0f;`. */
+  function listedType(statement: Statement): string | undefined {
+    const isSlight =
+      statement.kind === 'declare'
+        ? statement.target.role === 'local'
+        : statement.kind === 'assign' && statement.declares && statement.value.kind === 'atom';
+    return isSlight && 'target' in statement && statement.target.type.kind === 'scalar'
+      ? unit.declare(statement.target.type, '')
+      : undefined;
+  }
+
+  function extendList(declaration: string, type: string, indent: number): void {
+    const joined = `${at(lines, -1).slice(0, -1)},${declaration.slice(type.length)};`;
+    if (joined.length <= WIDTH) lines[lines.length - 1] = joined;
+    else write(`${declaration};`, indent);
+  }
+
   function writeBlock(block: Block, indent: number): void {
     names.scoped(() => {
+      let open: string | undefined;
       for (const statement of block) {
         origin = statement.location ?? origin;
+        const type = listedType(statement);
+        if (type !== undefined && type === open) {
+          extendList(at(simple(statement), 0), type, indent);
+          continue;
+        }
+        open = type;
         if (statement.kind === 'if') writeIf(statement, indent);
         else if (statement.kind === 'loop') names.scoped(() => writeLoop(statement, indent));
         else for (const text of simple(statement)) write(`${text};`, indent);

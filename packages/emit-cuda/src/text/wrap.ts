@@ -3,10 +3,11 @@ export const WIDTH = 110;
 /** How unwelcome a break is after each token: loosely binding operators come first. */
 const BREAK_COSTS: readonly (readonly [RegExp, number])[] = [
   [/[,;]$/, 0],
-  [/ (\|\||&&|\?|:)$/, 1],
-  [/ ([-+|^&]|[<>]=?|[=!]=|<<|>>)$/, 2],
-  [/ [*/%]$/, 4],
-  [/ [-+*/]?=$/, 5],
+  [/ [?:]$/, 0],
+  [/ (\|\||&&)$/, 1],
+  [/ ([-+|^&]|[<>]=?|[=!]=|<<|>>)$/, 3],
+  [/ [*/%]$/, 5],
+  [/ [-+*/]?=$/, 6],
 ];
 const NESTING_COST = 3;
 

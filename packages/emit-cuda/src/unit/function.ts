@@ -5,6 +5,7 @@ import { recoverJumps } from '../body/jumps';
 import { lowerBody } from '../body/lower';
 import { coerce, computedAs } from '../body/operations';
 import { prune } from '../body/prune';
+import { schedule } from '../body/schedule';
 import { fuseConditions, shapeControlFlow } from '../body/shape';
 import { addressOf, read } from '../expressions';
 import type { Expr, Variable } from '../syntax';
@@ -69,7 +70,7 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
   const returned = returnedStruct && lookup(variables, returnedStruct);
 
   const lowered = prune(lowerBody(func.body, { parameters, outputs, returned }, scope));
-  const merged = coalesce(lowered, [...variables.values()]);
+  const merged = coalesce(schedule(lowered), [...variables.values()]);
   // The second round sees the flags that the first left unassigned in loops.
   const withJumps = prune(recoverJumps(prune(recoverJumps(merged))));
   const statements = declareLocals(shapeControlFlow(prune(fuseConditions(withJumps))));

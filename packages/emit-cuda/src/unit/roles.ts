@@ -5,7 +5,7 @@ import type { PrintedFunction } from './function';
 const MEMORY_ROLES: Readonly<Record<Mode, Readonly<Record<Shadow['use'], (of: string) => string>>>> = {
   forward: {
     reads: (of) => `in: the tangent of ${of}`,
-    writes: (of) => `in and out: the tangent of ${of}, on entry and then of the result`,
+    writes: (of) => `out: the tangent of ${of}; in: that of any entry value which is read or kept`,
     adds: (of) => `added to: the tangent of ${of}`,
   },
   reverse: {
@@ -18,7 +18,7 @@ const MEMORY_ROLES: Readonly<Record<Mode, Readonly<Record<Shadow['use'], (of: st
 function shadowRole(shadow: Shadow, mode: Mode, primal: Func): string {
   if (shadow.of === 'return')
     return mode === 'forward' ? 'out: the tangent of the result' : 'in: the seed of the result';
-  const of = shadow.fields.map((path) => [shadow.of, ...path].join('.')).join(', ') || shadow.of;
+  const of = [...new Set(shadow.fields.map((path) => [shadow.of, ...path].join('.')))].join(', ') || shadow.of;
   const original = shadow.isGlobal ? undefined : primal.params.find(({ name }) => name === shadow.of);
   const isNumber = original?.passing === 'value' && original.value.type.kind === 'scalar';
   const role = MEMORY_ROLES[mode][isNumber ? 'reads' : shadow.use](of);

@@ -67,7 +67,7 @@ inline cudaError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, 
 
 /** Lets several outputs in one translation unit hold the same text. */
 export const guarded = (key: string, text: string): string => {
-  const macro = `KERNGRAD_${toIdentifier(key)}`;
+  const macro = toIdentifier(`KERNGRAD_${key}`);
   return `#ifndef ${macro}\n#define ${macro}\n${text}\n#endif`;
 };
 

@@ -1,0 +1,71 @@
+import { hasEffect, mapExpressions, readsMemory, readsOf, rewriteBlocks, someNode } from '../syntax';
+import { countReads, type Assign, type Block, type Expr, type Statement, type Variable } from '../syntax';
+
+/** How many statements an assignment may be moved past. */
+const REACH = 32;
+
+/** The statements that it is safe to reason across: they hold no others, and leave memory alone. */
+const isPlain = (statement: Statement): statement is Assign =>
+  statement.kind === 'assign' && !hasEffect(statement.value);
+
+/** Where a new version of a variable can be assigned so that the old one is dead by then. */
+function latestPlace(block: Block, index: number, update: Assign): number {
+  let place = index;
+  for (let i = index + 1; i < Math.min(block.length, index + REACH); i++) {
+    const later = block[i];
+    if (later?.kind !== 'assign' && later?.kind !== 'store') break;
+    const reads = readsOf(later);
+    if (reads.includes(update.target) || (readsMemory(update.value) && !isPlain(later))) break;
+    if (reads.some(({ hint }) => hint === update.target.hint)) place = i;
+  }
+  return place;
+}
+
+/** Moves `x = x * k` after `x_d = x_d * k + x * k_d`, so that both versions of `x` can share a variable. */
+function delayUpdates(block: Block): Block {
+  const statements = [...block];
+  for (let i = statements.length - 2; i >= 0; i--) {
+    const update = statements[i];
+    if (!update || !isPlain(update) || update.target.hint === undefined || update.target.role !== 'local') continue;
+    const place = latestPlace(statements, i, update);
+    statements.copyWithin(i, i + 1, place + 1)[place] = update;
+  }
+  return statements;
+}
+
+const isLazy = (expr: Expr) =>
+  expr.kind === 'conditional' || (expr.kind === 'infix' && (expr.operator === '&&' || expr.operator === '||'));
+
+/** `t = shuffle(v); v = v + t;` becomes `v = v + shuffle(v);`, where nothing else in it could notice the order. */
+function fuseEffects(block: Block, reads: ReadonlyMap<Variable, number>): Block {
+  const fused: Statement[] = [];
+  for (const statement of block) {
+    const previous = fused.at(-1);
+    const fuses =
+      previous?.kind === 'assign' &&
+      previous.target.hint === undefined &&
+      reads.get(previous.target) === 1 &&
+      hasEffect(previous.value) &&
+      !someNode(previous.value, ({ kind }) => kind === 'output') &&
+      statement.kind === 'assign' &&
+      readsOf(statement).includes(previous.target) &&
+      !readsMemory(statement.value) &&
+      !someNode(statement.value, isLazy);
+    if (!fuses) {
+      fused.push(statement);
+      continue;
+    }
+    const replace = (expr: Expr): Expr =>
+      expr.kind === 'variable' && expr.variable === previous.target
+        ? previous.value
+        : { ...expr, operands: expr.operands.map(replace) };
+    fused[fused.length - 1] = mapExpressions(statement, replace);
+  }
+  return fused;
+}
+
+/** Small moves in freshly lowered code, where each variable is assigned once, that save variables. */
+export function schedule(body: Block): Block {
+  const reads = countReads(body);
+  return rewriteBlocks(body, (block) => fuseEffects(delayUpdates(block), reads));
+}

@@ -1,0 +1,91 @@
+import { CompileError, INT, at, newValue, type Func, type Module } from '@kerngrad/ir';
+import { describe, expect, test } from 'vitest';
+import {
+  configurePass,
+  guardPass,
+  insertAfter,
+  insertBefore,
+  mergeRules,
+  removePass,
+  replacePass,
+  resolvePasses,
+  runPipeline,
+} from '../src';
+import type { Pass, PassContext, Plugin } from '../src';
+
+const func: Func = {
+  id: 'f',
+  name: 'f',
+  namespace: [],
+  kind: 'device',
+  params: [],
+  body: { ops: [], yields: [] },
+  location: { file: 'f.cu', line: 1, column: 1 },
+};
+const fresh = (): Module => ({ functions: [{ ...func }], entries: ['f'], globals: [], reservedNames: [] });
+const context: PassContext = {
+  options: { modes: ['forward'], tapeBytes: 8, loopStrategy: 'auto' },
+  rules: new Map(),
+  warn: () => undefined,
+};
+
+/** A pass that leaves its name and its tape budget in the module. */
+const pass = (name: string, rest: Partial<Pass> = {}): Pass => ({
+  name,
+  description: '',
+  run: (module, { options }) => ({
+    ...module,
+    reservedNames: [...module.reservedNames, `${name}${options.tapeBytes}`],
+  }),
+  ...rest,
+});
+const trace = (passes: readonly Pass[]) =>
+  runPipeline(fresh(), passes, context, { verify: true }).reservedNames.join(' ');
+const breaksScope: Pass['run'] = (module) => ({
+  ...module,
+  functions: [{ ...func, body: { ops: [], yields: [newValue(INT, 'x')] } }],
+});
+
+describe('the driver', () => {
+  test('names the pass to put first when the order is wrong', () => {
+    const [early, late] = [pass('early', { provides: ['ready'] }), pass('late', { needs: ['ready'] })];
+    expect(trace([early, late])).toBe('early8 late8');
+    expect(() => trace([late, early])).toThrow(
+      expect.objectContaining({
+        failure: 'usage',
+        diagnostics: [expect.objectContaining({ remedy: "put 'early' before it" })],
+      }),
+    );
+  });
+
+  test('names a pass that breaks or mutates the IR', () => {
+    expect(() => trace([pass('bad', { run: breaksScope })])).toThrow(/after pass 'bad'.*%x is used out of scope/);
+    const mutate: Pass['run'] = (module) => (Object.assign(at(module.functions, 0), { name: 'g' }), module);
+    expect(() => trace([pass('rude', { run: mutate })])).toThrow(/in pass 'rude'.*read only/);
+  });
+
+  test("blames a user's pass on its owner, without being asked to verify", () => {
+    const run = () => runPipeline(fresh(), [guardPass(pass('bad', { run: breaksScope }), "plugin 'p'")], context);
+    expect(run).toThrow(CompileError);
+    expect(run).toThrow(/^plugin 'p' failed: invalid IR/);
+  });
+});
+
+test('a pipeline is edited by name, or by name and run', () => {
+  const [a, b, x] = [pass('a'), pass('b'), pass('x')];
+  expect(trace(insertAfter([a, b, a], 'a', x))).toBe('a8 x8 b8 a8 x8');
+  expect(trace(insertBefore([a, b, a], 'a:2', x))).toBe('a8 b8 x8 a8');
+  expect(trace(replacePass(removePass([a, b, a], 'a:1'), 'b', x))).toBe('x8 a8');
+  expect(trace(configurePass([a, b], 'a', { tapeBytes: 1 }))).toBe('a1 b8');
+  expect(trace(resolvePasses(['b', x, 'b'], [a, b]))).toBe('b8 x8 b8');
+  expect(() => removePass([a], 'b')).toThrow("there is no pass 'b'");
+  expect(() => removePass([a], 'a:2')).toThrow("there is no run 2 of pass 'a'");
+});
+
+test("a user's rule overrides a built-in one, but not another user's", () => {
+  const plugin = (name: string): Plugin => ({ name, rules: [{ name: 'sin', partials: { x: name } }] });
+  expect(mergeRules([plugin('own')], [plugin('one')]).get('sin')?.partials).toEqual({ x: 'one' });
+  expect(() => mergeRules([], [plugin('one'), plugin('two')])).toThrow(
+    "plugins 'one' and 'two' both define the rule 'sin'",
+  );
+});
