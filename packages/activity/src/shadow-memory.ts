@@ -8,6 +8,7 @@ import {
   pointerTo,
   scalar,
   suffixed,
+  supportCall,
   threadCount,
   threadRank,
   zeroOf,
@@ -59,12 +60,7 @@ function staticShadow(b: Builder, primal: Operand, mode: Mode): Value {
 }
 
 function dynamicShadow(b: Builder, primal: Operand, mode: Mode, sharedBytes: Operand): Value {
-  const call = { name: 'shadow_offset', spelling: 'kerngrad::shadow_offset', support: SHADOW_OFFSET };
-  const offset = b.value(
-    { kind: 'primitive', ...call, effect: 'none', operands: [sharedBytes] },
-    UNSIGNED,
-    'shadow_bytes',
-  );
+  const offset = b.value(supportCall(SHADOW_OFFSET, 'none', [sharedBytes]), UNSIGNED, 'shadow_bytes');
   const start = b.offset(b.convert(primal, pointerTo(scalar('char'))), offset);
   if (mode === 'reverse') clearTogether(b, start, b.convert(offset, INT));
   return b.value({ kind: 'convert', operands: [start] }, primal.type, suffixed(primal, SUFFIXES[mode]));

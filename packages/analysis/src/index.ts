@@ -8,3 +8,5 @@ export * from './liveness';
 export * from './loops';
 export * from './places';
 export * from './uniformity';
+export * from './trips';
+export * from './sweeps';

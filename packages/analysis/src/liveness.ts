@@ -91,7 +91,10 @@ export function livenessOf(module: Module, func: Func): Liveness {
     unreadWrites.set(read.place.root, waiting);
     if (waiting.length === 0) return;
     const spans = feedingSpans(func, read, marked);
+    const isAdvancing = (sweep: Op | undefined) =>
+      enclosing(func, read.op).some(({ op, region }) => op === sweep && region < 2);
     for (const write of waiting) {
+      if (write.op.kind === 'store' && write.op.rewritten && !isAdvancing(sweepAround(func, write.op))) continue;
       const { start } = lookup(positions, write.op);
       if (overlaps(write.place, read.place) && spans.some(([first, last]) => first <= start && start <= last))
         run(write.op);

@@ -50,7 +50,9 @@ export const inductionsOf = cached((loop: Op): Induction[] =>
 
 /** The step with its sign, if it is a constant. */
 export const constantStep = ({ step: { value }, down }: Induction): number | undefined =>
-  value.kind === 'constant' ? Number(value.value) * (down ? -1 : 1) : undefined;
+  value.kind === 'constant'
+    ? Number(BigInt.asIntN(8 * sizeOf(value.type), BigInt(value.value))) * (down ? -1 : 1)
+    : undefined;
 
 /** The conditions that must all hold for a loop to go on. */
 function conjuncts(loop: Op, condition: Operand = at(regionOf(loop).yields, 0)): Operand[] {

@@ -1,8 +1,36 @@
-import { allOps, at, carriedBy, contains, functionById, isValue, operandOf, regionOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { allOps, at, carriedBy, contains, functionById, operandOf, regionOf } from '@kerngrad/ir';
+import type { Axis, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cachedInModule } from './cache';
 import { isPure, isVolatile, memoryOf } from './effects';
 import { isPrivate } from './places';
+
+/** The values in `region` that depend, by data or by control, on `seeds` or on the result of a source. */
+export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (op: Op) => boolean): Set<Operand> {
+  const reached = new Set(seeds);
+  const depends = (operand: Operand) => reached.has(operand);
+
+  function spread(op: Op): void {
+    if (op.kind === 'if') {
+      op.results.forEach((result, i) => {
+        if (depends(operandOf(op)) || op.regions.some(({ yields }) => depends(at(yields, i)))) reached.add(result);
+      });
+    } else if (op.regions.length) {
+      for (const { param, init, next, result } of carriedBy(op)) {
+        if (depends(init) || depends(next)) reached.add(param);
+        if (result && (depends(param) || regionOf(op).yields.some(depends))) reached.add(result);
+      }
+    } else if ((op.kind !== 'barrier' && op.operands.some(depends)) || isSource(op)) {
+      for (const result of op.results) reached.add(result);
+    }
+  }
+
+  const ops = allOps(region);
+  for (let size = -1; size !== reached.size;) {
+    size = reached.size;
+    ops.forEach(spread);
+  }
+  return reached;
+}
 
 const readsThreadIndex: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
   contains(func.body, (op) =>
@@ -13,22 +41,20 @@ const readsThreadIndex: (module: Module, func: Func) => boolean = cachedInModule
 );
 
 /**
- * Which values are the same in all threads of a block that compute them on the same trip.
+ * Which values are the same in threads that differ only along `axes` and compute them on the same trip.
  * `assumed` says which of the function's parameters are.
  */
 export function uniformityOf(
   module: Module,
   func: Func,
+  axes: readonly Axis[],
   assumed: (param: Value) => boolean,
 ): (operand: Operand) => boolean {
   const memory = memoryOf(module, func);
-  const varying = new Set<Operand>(func.params.map(({ value }) => value).filter((value) => !assumed(value)));
-  const varies = (operand: Operand) => isValue(operand) && varying.has(operand);
-
-  function isVaryingSource(op: Op): boolean {
+  function isSource(op: Op): boolean {
     switch (op.kind) {
       case 'builtin':
-        return op.variable === 'threadIdx';
+        return op.variable === 'threadIdx' && axes.includes(op.axis);
       case 'alloc':
         return op.space === 'private';
       case 'load':
@@ -36,35 +62,21 @@ export function uniformityOf(
         return isVolatile(operandOf(op)) || memory.placesOf(operandOf(op)).some(isPrivate);
       case 'call':
         return readsThreadIndex(module, functionById(module, op.callee));
+      case 'primitive':
+        return op.effect !== 'none' || (op.support !== undefined && op.operands.length === 0);
       default:
-        return !isPure(op);
+        return !isPure(op) && op.kind !== 'barrier';
     }
   }
-
-  function spread(op: Op): void {
-    if (op.kind === 'if') {
-      op.results.forEach((result, i) => {
-        if (varies(operandOf(op)) || op.regions.some(({ yields }) => varies(at(yields, i)))) varying.add(result);
-      });
-    } else if (op.kind === 'loop') {
-      for (const { param, init, next, result } of carriedBy(op)) {
-        if (varies(init) || varies(next)) varying.add(param);
-        if (result && (varies(param) || regionOf(op).yields.some(varies))) varying.add(result);
-      }
-    } else if (op.kind !== 'barrier' && (op.operands.some(varies) || isVaryingSource(op))) {
-      for (const result of op.results) varying.add(result);
-    }
-  }
-
-  const ops = allOps(func.body);
-  for (let size = -1; size !== varying.size;) {
-    size = varying.size;
-    ops.forEach(spread);
-  }
-  return (operand) => !varies(operand);
+  const varying = dependents(
+    func.body,
+    func.params.map(({ value }) => value).filter((value) => !assumed(value)),
+    isSource,
+  );
+  return (operand) => !varying.has(operand);
 }
 
-/** A kernel's parameters are uniform; nothing is known of a device function's. */
+/** Over a whole block. A kernel's parameters are uniform; nothing is known of a device function's. */
 export const blockUniformity = cachedInModule((module, func) =>
-  uniformityOf(module, func, () => func.kind === 'kernel'),
+  uniformityOf(module, func, ['x', 'y', 'z'], () => func.kind === 'kernel'),
 );

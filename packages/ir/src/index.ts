@@ -8,3 +8,4 @@ export * from './types';
 export * from './values';
 export * from './verify';
 export * from './threads';
+export * from './support';

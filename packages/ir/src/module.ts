@@ -112,3 +112,6 @@ export const mapFunctions = (module: Module, change: (func: Func) => Func): Modu
 
 /** A plain parameter of a function that a pass makes. */
 export const valueParameter = (value: Value): Parameter => ({ name: value.name ?? 'arg', value, passing: 'value' });
+
+export const mapAdjoints = (module: Module, change: (func: Func) => Func): Module =>
+  mapFunctions(module, (func) => (func.companion?.mode === 'reverse' ? change(func) : func));

@@ -112,7 +112,10 @@ export interface Member extends Shape<'member'> {
 export type Load = Shape<'load'>;
 
 /** (pointer, value) */
-export type Store = Shape<'store'>;
+export interface Store extends Shape<'store'> {
+  /** In a sweep's `advance`: every trip writes these cells anew before it reads them, so they are not state. */
+  readonly rewritten?: boolean;
+}
 
 /** How an update of memory is made safe. The adjoint leaves it `open` for atomic-accumulation to decide. */
 export type Sharing = 'open' | 'plain' | 'atomic' | 'warp';

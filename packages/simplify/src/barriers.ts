@@ -1,6 +1,7 @@
 import { isBlockBarrier, isPrivate, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
 import { contains } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
+import { mayChangeAnything } from './known-memory';
 
 const addsAtomically = ({ op }: Access) => op.kind === 'accumulate' && op.sharing !== 'plain' && op.sharing !== 'open';
 const conflict = (a: Access, b: Access) =>
@@ -8,7 +9,7 @@ const conflict = (a: Access, b: Access) =>
 
 /** Drops the barriers of an adjoint kernel that separate no conflicting accesses. */
 export function dropNeedlessBarriers(module: Module, func: Func): Func {
-  const isOpen = contains(func.body, ({ kind }) => kind === 'sweep' || kind === 'restore');
+  const isOpen = contains(func.body, mayChangeAnything);
   if (func.kind !== 'kernel' || func.companion?.mode !== 'reverse' || isOpen) return func;
   const memory = memoryOf(module, func);
   const visible = (ops: readonly Op[]) =>

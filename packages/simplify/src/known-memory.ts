@@ -41,14 +41,15 @@ function areApart(func: Func, a: Operand, b: Operand): boolean {
   return terms.size === 0 && (constant >= sizeOf(pointee(b)) || -constant >= sizeOf(pointee(a)));
 }
 
-const mayBeFence = (op: Op) => op.kind === 'atomic' || (op.kind === 'primitive' && op.effect === 'unknown');
+export const mayChangeAnything = (op: Op) =>
+  op.kind === 'sweep' || op.kind === 'restore' || (op.kind === 'primitive' && op.effect === 'unknown');
 
 /** Drops the facts that `op`, or anything inside it, may make untrue. */
 export function forget(known: KnownMemory, func: Func, memory: Memory, op: Op): void {
   if (known.size === 0) return;
-  if (contains(op, ({ kind }) => kind === 'sweep' || kind === 'restore')) return known.clear();
+  if (contains(op, mayChangeAnything)) return known.clear();
   const written = memory.accessesIn(op).flatMap(({ writes, place }) => (writes ? [place] : []));
-  const othersWrite = cooperates(op) || contains(op, mayBeFence);
+  const othersWrite = cooperates(op) || contains(op, ({ kind }) => kind === 'atomic');
   if (written.length === 0 && !othersWrite) return;
   for (const [address, { original, places }] of known) {
     const overwritten =

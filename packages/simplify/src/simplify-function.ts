@@ -4,6 +4,7 @@ import { dropNeedlessBarriers } from './barriers';
 import { removeDeadCode } from './dead-code';
 import { fold } from './fold';
 import { promote } from './promote';
+import { foldTrueFlags } from './true-flags';
 
 const MOST_ROUNDS = 24;
 
@@ -22,7 +23,7 @@ export function simplifyFunction(module: Module, start: Func, also: (func: Func)
   let func = start;
   for (let [round, before] = [0, '']; round < MOST_ROUNDS && before !== fingerprint(func); round++) {
     before = fingerprint(func);
-    func = also(dropNeedlessBarriers(module, removeDeadCode(module, fold(module, promote(func)))));
+    func = also(dropNeedlessBarriers(module, removeDeadCode(module, fold(module, foldTrueFlags(promote(func))))));
   }
   return func;
 }

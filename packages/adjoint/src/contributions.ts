@@ -1,0 +1,102 @@
+import {
+  BOOL,
+  FALSE,
+  TRUE,
+  at,
+  derivativeType,
+  isConstant,
+  isValue,
+  newValue,
+  sameOperand,
+  suffixed,
+  zeroOf,
+} from '@kerngrad/ir';
+import type { Builder, Operand, Region, Value } from '@kerngrad/ir';
+
+/**
+ * A part of an adjoint. `when` follows from primal control flow alone, and says whether the result that ran depends on
+ * the value at all. Where it does not, slopes may be NaN, so `value` is noise unless it is `masked` to zero.
+ */
+export interface Contribution {
+  readonly value: Operand;
+  readonly when: Operand;
+  readonly masked: boolean;
+}
+
+/** What has been contributed so far to each active value. */
+export type Adjoints = Map<Value, Contribution[]>;
+
+export const adjointValue = (value: Operand): Value => newValue(derivativeType(value.type), suffixed(value, '_b'));
+export const usedFlag = (value: Operand): Value => newValue(BOOL, suffixed(value, '_used') ?? 'used');
+
+export const always = (value: Operand): Contribution => ({ value, when: TRUE, masked: true });
+export const never = ({ type }: Operand): Contribution => ({
+  value: zeroOf(derivativeType(type)),
+  when: FALSE,
+  masked: true,
+});
+
+export function contribute(adjoints: Adjoints, to: Operand, contribution: Contribution | undefined): void {
+  if (!contribution || !isValue(to) || !to.active) return;
+  if (!adjoints.has(to)) adjoints.set(to, []);
+  adjoints.get(to)?.push(contribution);
+}
+
+export const maskedValue = (b: Builder, { value, when, masked }: Contribution): Operand =>
+  masked ? value : b.select(when, value, zeroOf(value.type));
+
+export const mask = (b: Builder, contribution: Contribution): Contribution => ({
+  ...contribution,
+  value: maskedValue(b, contribution),
+  masked: true,
+});
+
+/** Removes the contributions to `value` and sums them. Those under one condition stay unmasked, for one test later. */
+export function collect(b: Builder, adjoints: Adjoints, value: Value): Contribution | undefined {
+  const parts = adjoints.get(value) ?? [];
+  adjoints.delete(value);
+  const [first] = parts;
+  const alike = first && parts.every(({ when }) => sameOperand(when, first.when));
+  const total = b.sum(
+    parts.map((part) => (alike ? part.value : maskedValue(b, part))),
+    suffixed(value, '_b'),
+  );
+  const when = parts.reduce<Operand>((any, part) => b.or(any, part.when), FALSE);
+  return (
+    total && { value: total, when: alike ? first.when : when, masked: !alike || parts.every(({ masked }) => masked) }
+  );
+}
+
+/** A region of the reverse sweep, with what it contributes to the values outside it. */
+export interface Arm {
+  readonly ops: Region['ops'];
+  readonly totals: ReadonlyMap<Value, Contribution>;
+}
+
+export function buildArm(b: Builder, fill: (adjoints: Adjoints) => void): Arm {
+  const totals = new Map<Value, Contribution>();
+  const { ops } = b.block(() => {
+    const adjoints: Adjoints = new Map();
+    fill(adjoints);
+    for (const value of [...adjoints.keys()]) totals.set(value, mask(b, collect(b, adjoints, value) ?? never(value)));
+  });
+  return { ops, totals };
+}
+
+/** Adds a branch between two arms, and passes on what each contributes. */
+export function branchArms(b: Builder, adjoints: Adjoints, condition: Operand, then: Arm, otherwise: Arm): void {
+  const values = [...new Set([...then.totals.keys(), ...otherwise.totals.keys()])];
+  if (values.length === 0 && then.ops.length === 0 && otherwise.ops.length === 0) return;
+  const totalsOf = (arm: Arm) => values.map((value) => arm.totals.get(value) ?? never(value));
+  const regionOf = (arm: Arm) => ({ ops: arm.ops, yields: totalsOf(arm).flatMap(({ value, when }) => [value, when]) });
+  const like = values.flatMap((value) => [adjointValue(value), usedFlag(value)]);
+  const results = b.branch(condition, regionOf(then), regionOf(otherwise), like);
+  values.forEach((value, i) => {
+    const inBoth = [then, otherwise].every((arm) => isConstant(arm.totals.get(value)?.when ?? FALSE, true));
+    contribute(adjoints, value, {
+      value: at(results, 2 * i),
+      when: inBoth ? TRUE : at(results, 2 * i + 1),
+      masked: true,
+    });
+  });
+}

@@ -1,0 +1,102 @@
+import { blockUniformity, isBlockBarrier } from '@kerngrad/analysis';
+import {
+  INT,
+  TRUE,
+  at,
+  contains,
+  countUses,
+  createBuilder,
+  int,
+  isConstant,
+  operandOf,
+  regionOf,
+  substitute,
+  substituted,
+  zeroOf,
+} from '@kerngrad/ir';
+import type { Barrier, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
+import { keepInLockstep, keepPredicated } from './predication';
+
+/**
+ * Makes every thread of the block reach every barrier. A thread that returns early still has a reverse sweep to do,
+ * so it cannot count as having exited:
+ *
+ *     if (i < n) { A; barrier; B; }     =>     if (i < n) A; barrier; if (i < n) B;
+ */
+export function convergeBlock(module: Module, func: Func): Func {
+  if (!contains(func.body, isBlockBarrier)) return func;
+  const isUniform = blockUniformity(module, func);
+  const uses = countUses(func.body);
+  const b = createBuilder(func.location);
+  const replaced: Substitution = new Map();
+  const use = (operand: Operand) => substituted(replaced, operand);
+
+  function visit({ ops, yields }: Region, on: Operand): Operand[] {
+    let pending: Op[] = [];
+    for (const op of ops) {
+      if (op.kind === 'alloc') {
+        b.keep(op);
+      } else if (contains(op, isBlockBarrier)) {
+        keepPredicated(b, on, pending, replaced);
+        pending = [];
+        b.location = op.location;
+        if (op.kind === 'barrier') visitBarrier(op, on);
+        else if (op.kind === 'loop') visitLoop(op, on);
+        else visitBranch(op, on);
+      } else {
+        pending.push(op);
+      }
+    }
+    keepPredicated(b, on, pending, replaced);
+    return yields.map(use);
+  }
+
+  function visitBarrier(op: Barrier, on: Operand): void {
+    const votes = op.operands.map((vote) =>
+      b.select(on, use(vote), op.reduce === 'and' ? b.convert(TRUE, vote.type) : zeroOf(vote.type)),
+    );
+    b.keep({ ...op, operands: votes });
+  }
+
+  function visitBranch(op: Op, on: Operand): void {
+    const condition = use(operandOf(op));
+    if (isConstant(on, true) && isUniform(operandOf(op))) {
+      return b.keep({ ...op, operands: [condition], regions: op.regions.map((arm) => b.region(() => visit(arm, on))) });
+    }
+    const then = visit(regionOf(op), b.and(on, condition));
+    const otherwise = visit(regionOf(op, 1), b.and(on, b.not(condition)));
+    op.results.forEach((result, i) =>
+      replaced.set(result, b.select(condition, at(then, i), at(otherwise, i), result.name)),
+    );
+  }
+
+  /** Trips are replayed out of order, so each is fenced off from its neighbours. Needless barriers go later. */
+  function visitLoop(op: Loop, on: Operand): void {
+    function body(alive: Operand): Operand[] {
+      b.barrier();
+      const yields = visit(regionOf(op, 1), alive);
+      b.barrier();
+      return yields;
+    }
+    function any(condition: Operand): Operand {
+      const count = b.value(
+        { kind: 'barrier', scope: 'block', reduce: 'or', operands: [b.convert(condition, INT)] },
+        INT,
+      );
+      return b.binary('ne', count, int(0));
+    }
+    b.barrier();
+    if (isConstant(on, true) && regionOf(op).yields.every(isUniform)) {
+      b.keep({
+        ...op,
+        operands: op.operands.map(use),
+        regions: [substitute(regionOf(op), replaced), b.region(() => body(on))],
+      });
+    } else {
+      keepInLockstep(b, op, { on, any, body, isUsed: (value) => uses.has(value) }, replaced);
+    }
+    b.barrier();
+  }
+
+  return { ...func, body: b.region(() => visit(func.body, TRUE)) };
+}

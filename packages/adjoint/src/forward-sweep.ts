@@ -1,0 +1,99 @@
+import { isReadBack, memoryOf } from '@kerngrad/analysis';
+import {
+  INT,
+  allOps,
+  copyValue,
+  countUses,
+  createBuilder,
+  functionById,
+  int,
+  makeOp,
+  newValue,
+  pointee,
+  operandOf,
+} from '@kerngrad/ir';
+import { refuse, regionOf, shadowOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Region } from '@kerngrad/ir';
+
+const isWrite = ({ kind }: Op) => kind === 'store' || kind === 'accumulate' || kind === 'atomic';
+
+/** An adjoint runs parts of the primal more than once, and must leave no trace of them. */
+function refuseUnrepeatable(func: Func): void {
+  const uses = countUses(func.body);
+  for (const op of allOps(func.body)) {
+    if (op.kind === 'atomic' && op.results.some((result) => uses.has(result))) {
+      refuse(
+        op.location,
+        `the value that '${op.name}' returns depends on the order of the threads, so an adjoint cannot repeat it`,
+        'Compute it in a kernel of its own and pass it in, or use --mode forward.',
+      );
+    }
+    if (op.kind === 'primitive' && op.effect === 'unknown') {
+      refuse(
+        op.location,
+        `'${op.spelling}' may have effects that an adjoint cannot undo`,
+        'Make its definition visible, move it out of this function, or use --mode forward.',
+      );
+    }
+  }
+}
+
+/** Marks the loops, and the writes that something reads back. Every loop gains a last result that counts its trips. */
+export function markForward(module: Module, func: Func): Region {
+  refuseUnrepeatable(func);
+  const memory = memoryOf(module, func);
+  const shadowRoots = new Set(
+    allOps(func.body).flatMap((op) => memory.placesOf(shadowOf(op) ?? int(0)).map(({ root }) => root)),
+  );
+  const clearsShadow = (op: Op) =>
+    pointee(operandOf(op)).kind === 'scalar' &&
+    !shadowOf(op) &&
+    memory.accessesOf(op).some(({ place }) => shadowRoots.has(place.root));
+  const b = createBuilder(func.location);
+  let marks = 0;
+
+  function visitOp(op: Op): Op {
+    if (isWrite(op)) return clearsShadow(op) || isReadBack(module, func, op) ? { ...op, mark: marks++ } : op;
+    if (op.kind !== 'loop') return { ...op, regions: op.regions.map(visit) };
+    const [mark, trips, body] = [marks++, newValue(INT, 'trips'), visit(regionOf(op, 1))];
+    b.location = op.location;
+    const counted = b.region(
+      () => (body.ops.forEach(b.keep), [...body.yields, b.binary('add', trips, int(1), 'trips')]),
+    );
+    return {
+      ...op,
+      mark,
+      operands: [...op.operands, int(0)],
+      params: [...op.params, trips],
+      regions: [regionOf(op), counted],
+      results: [...op.results, copyValue(trips)],
+    };
+  }
+  const visit = ({ ops, yields }: Region): Region => ({ ops: ops.map(visitOp), yields });
+  return visit(func.body);
+}
+
+/**
+ * The primal part of marked code, without the writes that nothing reads. What a loop writes is undone as a whole,
+ * so everything inside it takes the loop's mark.
+ */
+export function primalOf(module: Module, { ops, yields }: Region, loopMark?: number): Region {
+  function primal(op: Op): Op[] {
+    if (op.kind === 'linear' || op.kind === 'input')
+      return [makeOp({ kind: 'convert', operands: [operandOf(op)], results: op.results }, op.location)];
+    if (
+      op.kind === 'output' ||
+      (op.kind === 'primitive' && op.effect === 'report') ||
+      (isWrite(op) && op.mark === undefined)
+    )
+      return [];
+    if (op.kind === 'call') {
+      const callee = functionById(module, functionById(module, op.callee).companion?.primal ?? op.callee);
+      return [{ ...op, callee: callee.id, operands: op.operands.slice(0, callee.params.length) }];
+    }
+    const mark = op.mark === undefined ? undefined : (loopMark ?? op.mark);
+    const regions = op.regions.map((region) => primalOf(module, region, mark ?? loopMark));
+    return [{ ...op, mark, regions, operands: shadowOf(op) ? op.operands.slice(0, -1) : op.operands }];
+  }
+  return { ops: ops.flatMap(primal), yields };
+}

@@ -1,0 +1,89 @@
+import { TRUE, at, cloneRegion, createBuilder, isConstant, mapFunctions, newValue, valueParameter } from '@kerngrad/ir';
+import type { Builder, Func, Module, Operand, Parameter, Region, Value } from '@kerngrad/ir';
+import type { Pass } from '@kerngrad/pipeline';
+import { adjointValue, collect, contribute, maskedValue, usedFlag, type Adjoints } from './contributions';
+import { convergeBlock } from './converge-block';
+import { convergeWarp, fenceVolatileStores } from './converge-warp';
+import { markForward } from './forward-sweep';
+import type { CalleeAdjoint, Seeding } from './reverse-call';
+import { createReverser } from './reverse-sweep';
+
+const isPublicAdjoint = ({ companion }: Func) => companion?.mode === 'reverse' && companion.public;
+
+/** The function with a finished body, in which nothing is marked active any more. */
+function finished(func: Func, params: readonly Parameter[], body: Region): Func {
+  const passive = ({ type, name }: Value) => newValue(type, name);
+  const renewed = params.map((param) => ({ ...param, value: passive(param.value) }));
+  return {
+    ...func,
+    params: renewed,
+    body: cloneRegion(body, new Map(params.map(({ value }, i) => [value, at(renewed, i).value])), passive),
+  };
+}
+
+function differentiateInReverse(module: Module): Module {
+  const callees = new Map<string, CalleeAdjoint>();
+  const added: Func[] = [];
+
+  function bodyOf(func: Func, adjoints: Adjoints, yields: (b: Builder) => Operand[] = () => []): Region {
+    const b = createBuilder(func.location);
+    return b.region(() => (createReverser(b, module, adjointOf)(markForward(module, func), adjoints), yields(b)));
+  }
+
+  function adjointOf(callee: Func, seeding: readonly Seeding[]): CalleeAdjoint {
+    const id = `${callee.id}_b[${seeding.join(' ')}]`;
+    const known = callees.get(id);
+    if (known) return known;
+    const adjoints: Adjoints = new Map();
+    const seeds = callee.body.yields.flatMap((result, i) => {
+      if (seeding[i] === 'none') return [];
+      const value = {
+        ...adjointValue(result),
+        name:
+          seeding.length === 1 ? 'result_b' : `${result.kind === 'value' && result.name ? result.name : 'result'}_b`,
+      };
+      const flag = seeding[i] === 'flagged' ? usedFlag(result) : undefined;
+      contribute(adjoints, result, { value, when: flag ?? TRUE, masked: true });
+      return flag ? [value, flag] : [value];
+    });
+    const outputs: { index: number; flagged: boolean }[] = [];
+    const body = bodyOf(callee, adjoints, (b) =>
+      callee.params.flatMap(({ value }, index) => {
+        const total = collect(b, adjoints, value);
+        if (!total) return [];
+        const flagged = !isConstant(total.when, true);
+        outputs.push({ index, flagged });
+        return [maskedValue(b, total), ...(flagged ? [total.when] : [])];
+      }),
+    );
+    added.push(
+      finished({ ...callee, id, name: `${callee.name}_b` }, [...callee.params, ...seeds.map(valueParameter)], body),
+    );
+    callees.set(id, { id, outputs });
+    return { id, outputs };
+  }
+
+  const changed = mapFunctions(module, (func) =>
+    isPublicAdjoint(func) ? finished(func, func.params, bodyOf(func, new Map())) : func,
+  );
+  return { ...changed, functions: [...changed.functions, ...added] };
+}
+
+export const converge: Pass = {
+  name: 'converge',
+  description: 'Makes the threads of an adjoint reach its barriers and shuffles together, even after an early return',
+  needs: ['companions'],
+  provides: ['converged'],
+  run: (module) =>
+    mapFunctions(module, (func) =>
+      isPublicAdjoint(func) ? convergeWarp(module, convergeBlock(module, fenceVolatileStores(module, func))) : func,
+    ),
+};
+
+export const adjoint: Pass = {
+  name: 'adjoint',
+  description: 'Reverse mode: writes the adjoints, and leaves open what is stored and how sums reach memory',
+  needs: ['linear', 'converged', 'tangent'],
+  provides: ['adjoint'],
+  run: differentiateInReverse,
+};

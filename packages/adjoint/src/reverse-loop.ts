@@ -1,0 +1,80 @@
+import { countTrips, countableBy } from '@kerngrad/analysis';
+import { at, binding, carriedBy, cloneOp, cloneRegion, copyValue, invariant, regionOf, resultOf } from '@kerngrad/ir';
+import type { Builder, Loop, Module, Operand, Region } from '@kerngrad/ir';
+import {
+  adjointValue,
+  buildArm,
+  collect,
+  contribute,
+  mask,
+  never,
+  usedFlag,
+  type Adjoints,
+  type Contribution,
+} from './contributions';
+import { primalOf } from './forward-sweep';
+
+const parts = ({ value, when }: Contribution): Operand[] => [value, when];
+
+/**
+ * Adds the sweep that reverses a loop. Its retreat repeats one trip and reverses it, and carries the adjoints of what
+ * the loop carried, and a sum for each active value from outside.
+ */
+export function reverseLoop(
+  b: Builder,
+  module: Module,
+  adjoints: Adjoints,
+  forward: Loop,
+  differentiate: (region: Region, adjoints: Adjoints) => void,
+): void {
+  const loop = cloneOp(forward, new Map());
+  const carried = carriedBy(loop).flatMap((each, i) =>
+    each.param.active ? [{ ...each, result: at(forward.results, i) }] : [],
+  );
+  const slotFor = (primal: Operand) => ({ value: adjointValue(primal), when: usedFlag(primal), masked: true });
+  const slots = carried.map(({ param }) => slotFor(param));
+  const seeds = carried.map(({ result }) => mask(b, collect(b, adjoints, result) ?? never(result)));
+
+  const trip = buildArm(b, (inner) => {
+    carried.forEach(({ next }, i) => contribute(inner, next, slots[i]));
+    differentiate(regionOf(loop, 1), inner);
+  });
+  const outside = [...trip.totals]
+    .filter(([value]) => !loop.params.includes(value))
+    .map(([primal, total]) => ({ primal, total, slot: slotFor(primal) }));
+  const retreat = b.region(() => {
+    trip.ops.forEach(b.keep);
+    return [
+      ...carried.flatMap(({ param }) => parts(trip.totals.get(param) ?? never(param))),
+      ...outside.flatMap(({ total, slot }) => [
+        b.binary('add', slot.value, total.value, slot.value.name),
+        b.or(slot.when, total.when),
+      ]),
+    ];
+  });
+
+  invariant(forward.mark !== undefined, 'an unmarked loop');
+  const advance = cloneRegion(
+    primalOf(module, regionOf(forward, 1), forward.mark),
+    binding(forward.params, loop.params),
+  );
+  const params = [...slots, ...outside.map(({ slot }) => slot)].flatMap(({ value, when }) => [value, when]);
+  const results = params.map(copyValue);
+  b.location = forward.location;
+  // With a formula for the count, the forward loop can be dropped if nothing else needs it.
+  const counter = countableBy(forward);
+  const trips = counter ? countTrips(b, counter) : resultOf(forward, -1);
+  b.add({
+    kind: 'sweep',
+    mark: forward.mark,
+    hints: forward.hints,
+    states: loop.params.length,
+    operands: [trips, ...loop.operands, ...[...seeds, ...outside.map(({ primal }) => never(primal))].flatMap(parts)],
+    params: [...loop.params, ...params],
+    regions: [primalOf(module, regionOf(loop)), advance, retreat],
+    results,
+  });
+  [...carried.map(({ init }) => init), ...outside.map(({ primal }) => primal)].forEach((primal, i) =>
+    contribute(adjoints, primal, { value: at(results, 2 * i), when: at(results, 2 * i + 1), masked: true }),
+  );
+}

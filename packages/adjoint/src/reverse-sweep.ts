@@ -1,0 +1,159 @@
+import { isPure } from '@kerngrad/analysis';
+import {
+  at,
+  contains,
+  copyValue,
+  derivativeType,
+  freeValues,
+  isActive,
+  isConstant,
+  isFloat,
+  lookup,
+  makeOp,
+  operandOf,
+  pointee,
+} from '@kerngrad/ir';
+import { regionOf, resultOf, shadowOf, substitute, substituted, suffixed, termsOf } from '@kerngrad/ir';
+import type { Builder, Func, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
+import {
+  always,
+  branchArms,
+  buildArm,
+  collect,
+  contribute,
+  maskedValue,
+  never,
+  type Adjoints,
+  type Arm,
+} from './contributions';
+import { primalOf } from './forward-sweep';
+import { reverseCall, type CalleeAdjoint, type Seeding } from './reverse-call';
+import { reverseLoop } from './reverse-loop';
+import { reverseShuffle } from './shuffles';
+
+const hasReverse = (op: Op) => op.results.some(isActive) || shadowOf(op) !== undefined || op.kind === 'barrier';
+
+/** Makes a reversed arm ask for the values of its forward arm, which are out of scope there. */
+function withRecalls(arm: Arm, forward: Region): Arm {
+  const own = new Map(forward.ops.flatMap((op) => op.results.map((result) => [result, op.location] as const)));
+  const region = { ops: arm.ops, yields: [...arm.totals.values()].flatMap(({ value, when }) => [value, when]) };
+  const recalled = new Map(
+    [...freeValues(region)].filter((value) => own.has(value)).map((value) => [value, copyValue(value)]),
+  );
+  const recalls = [...recalled].map(([value, copy]) =>
+    makeOp({ kind: 'recall', operands: [value], results: [copy] }, lookup(own, value)),
+  );
+  const totals = [...arm.totals].map(
+    ([primal, total]) =>
+      [
+        primal,
+        { ...total, value: substituted(recalled, total.value), when: substituted(recalled, total.when) },
+      ] as const,
+  );
+  return { ops: [...recalls, ...substitute(region, recalled).ops], totals: new Map(totals) };
+}
+
+/** Returns the function that adds a marked region's primal part and then its reverse, given the seeds. */
+export function createReverser(
+  b: Builder,
+  module: Module,
+  adjointOf: (callee: Func, seeding: readonly Seeding[]) => CalleeAdjoint,
+) {
+  function reverseLinear(op: Linear, adjoints: Adjoints): void {
+    const seed = collect(b, adjoints, resultOf(op));
+    if (!seed) return;
+    for (const { input, slope, guard } of termsOf(op)) {
+      const when = b.and(seed.when, guard);
+      const keepsZero =
+        seed.masked && isConstant(guard, true) && slope.kind === 'constant' && Number.isFinite(slope.value);
+      const value = b.convert(b.binary('mul', slope, seed.value), derivativeType(input.type));
+      contribute(adjoints, input, { value, when, masked: keepsZero || isConstant(when, true) });
+    }
+  }
+
+  function addToMemory(op: Op, shadow: Operand, adjoints: Adjoints): void {
+    const seed = collect(b, adjoints, resultOf(op));
+    if (seed) b.add({ kind: 'accumulate', sharing: 'open', operands: [shadow, maskedValue(b, seed)] });
+  }
+
+  function reverseWrite(op: Op, adjoints: Adjoints): void {
+    const [shadow, value] = [shadowOf(op), op.operands[1]];
+    if (shadow && value) {
+      const name = suffixed(value, '_b');
+      const seed =
+        op.kind === 'store'
+          ? b.value({ kind: 'take', sharing: 'open', operands: [shadow] }, pointee(shadow), name)
+          : b.load(shadow, name);
+      if (isFloat(seed.type)) contribute(adjoints, value, always(b.convert(seed, derivativeType(seed.type))));
+    }
+    if (op.mark !== undefined) b.add({ kind: 'restore', mark: op.mark });
+  }
+
+  /** With `joint`, the forward branch has been left out, and each arm runs just before its own reverse. */
+  function reverseBranch(op: Op, adjoints: Adjoints, joint: boolean): void {
+    const seeds = op.results.map((result) => collect(b, adjoints, result));
+    const reverseArm = (forward: Region) => {
+      const arm = buildArm(b, (inner) => {
+        forward.yields.forEach((value, i) => contribute(inner, value, seeds[i]));
+        if (joint) differentiate(forward, inner);
+        else reverseOps(forward.ops, inner);
+      });
+      return joint ? arm : withRecalls(arm, forward);
+    };
+    branchArms(b, adjoints, operandOf(op), reverseArm(regionOf(op)), reverseArm(regionOf(op, 1)));
+  }
+
+  function reverseOp(op: Op, adjoints: Adjoints): void {
+    b.location = op.location;
+    switch (op.kind) {
+      case 'linear':
+        return reverseLinear(op, adjoints);
+      case 'load':
+      case 'input':
+        return op.operands[1] && addToMemory(op, op.operands[1], adjoints);
+      case 'output':
+        return contribute(
+          adjoints,
+          operandOf(op),
+          always(b.convert(operandOf(op, 1), derivativeType(operandOf(op).type))),
+        );
+      case 'store':
+      case 'accumulate':
+      case 'atomic':
+        return reverseWrite(op, adjoints);
+      case 'barrier':
+        return void b.add({ kind: 'barrier', scope: op.scope, operands: op.scope === 'warp' ? op.operands : [] });
+      case 'shuffle': {
+        if (!resultOf(op).active) return;
+        const seed = collect(b, adjoints, resultOf(op)) ?? never(resultOf(op));
+        return contribute(adjoints, operandOf(op, 1), always(reverseShuffle(b, op, maskedValue(b, seed))));
+      }
+      case 'call':
+        return reverseCall(b, module, adjoints, op, adjointOf);
+      case 'if':
+        return reverseBranch(op, adjoints, false);
+      case 'loop':
+        b.add({ kind: 'restore', mark: op.mark });
+        return contains(op, hasReverse) ? reverseLoop(b, module, adjoints, op, differentiate) : undefined;
+      default:
+    }
+  }
+
+  const reverseOps = (ops: readonly Op[], adjoints: Adjoints) =>
+    ops.toReversed().forEach((op) => reverseOp(op, adjoints));
+
+  function differentiate({ ops }: Region, adjoints: Adjoints): void {
+    const last = ops.findLastIndex((op) => !isPure(op) && op.kind !== 'output');
+    const joint = ops[last]?.kind === 'if';
+    const before = joint ? ops.slice(0, last) : ops;
+    primalOf(module, { ops: before, yields: [] }).ops.forEach(b.keep);
+    if (joint) {
+      reverseOps(ops.slice(last + 1), adjoints);
+      b.location = at(ops, last).location;
+      reverseBranch(at(ops, last), adjoints, true);
+    }
+    reverseOps(before, adjoints);
+  }
+
+  return differentiate;
+}

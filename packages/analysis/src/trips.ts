@@ -1,0 +1,54 @@
+import { INT, at, constant, int, isInteger, isSigned, sameType } from '@kerngrad/ir';
+import type { Builder, Op, Operand } from '@kerngrad/ir';
+import { recompute } from './invariance';
+import { constantStep, counterOf, type Counter, type Induction } from './loops';
+
+const rises = ({ comparison }: Counter) => comparison === 'lt' || comparison === 'le';
+
+/** The loop's counter, if a formula gives its trip count. */
+export function countableBy(loop: Op): Counter | undefined {
+  const counter = counterOf(loop);
+  if (!counter || !isInteger(counter.induction.param.type)) return undefined;
+  const { param, down } = counter.induction;
+  const step = constantStep(counter.induction);
+  const approaches =
+    step === undefined ? isSigned(param.type) && down !== rises(counter) : step !== 0 && step > 0 === rises(counter);
+  return approaches ? counter : undefined;
+}
+
+/** Computes the trip count, which may come out negative for zero. */
+export function countTrips(b: Builder, counter: Counter): Operand {
+  const { induction, comparison } = counter;
+  const { type } = induction.param;
+  const known = constantStep(induction);
+  const bound = recompute(b, counter.bound);
+  const [from, to] = rises(counter) ? [induction.init, bound] : [bound, induction.init];
+  const isStrict = comparison === 'lt' || comparison === 'gt';
+  const one = constant(type, 1);
+  if (Math.abs(known ?? 0) === 1 && sameType(type, INT))
+    return b.binary('add', b.binary('sub', to, from), int(isStrict ? 0 : 1));
+  const entered = b.region(() => {
+    const step = known === undefined ? b.convert(recompute(b, induction.step), type) : constant(type, Math.abs(known));
+    const span = b.binary('sub', to, from);
+    return [
+      b.convert(
+        b.binary('add', b.binary('div', isStrict ? b.binary('sub', span, one) : span, step), one),
+        INT,
+        'trips',
+      ),
+    ];
+  });
+  return at(b.branch(b.binary(comparison, induction.init, bound), entered, { ops: [], yields: [int(0)] }), 0);
+}
+
+/** Computes the value that an induction has at the start of a trip. */
+export function valueAtTrip(b: Builder, { param, init, step, down }: Induction, trip: Operand): Operand {
+  const size = recompute(b, step);
+  if (param.type.kind === 'pointer') return b.offset(init, b.binary('mul', b.convert(trip, size.type), size));
+  return b.binary(
+    down ? 'sub' : 'add',
+    init,
+    b.binary('mul', b.convert(trip, param.type), b.convert(size, param.type)),
+    param.name,
+  );
+}

@@ -1,0 +1,53 @@
+import { calleesFirst, uniformityOf } from '@kerngrad/analysis';
+import { allOps, at, functionById, mapAdjoints } from '@kerngrad/ir';
+import type { Func, Module, Value } from '@kerngrad/ir';
+import type { Pass } from '@kerngrad/pipeline';
+import { lowerSharing } from './lower';
+import { hoistSums } from './register-sums';
+import { rotateLoops } from './rotation';
+import { chooseSharing } from './sharing';
+
+/** Predicts which values neighbouring lanes have in common. A callee's parameter is common if it is at every call. */
+function createPredictor(module: Module) {
+  const varying = new Set<Value>();
+  const commonIn = (func: Func) =>
+    uniformityOf(
+      module,
+      func,
+      ['x'],
+      (param) => (func.kind === 'kernel' || !func.companion?.public) && !varying.has(param),
+    );
+  for (const caller of calleesFirst(module).toReversed()) {
+    const calls = allOps(caller.body).filter((op) => op.kind === 'call');
+    const isCommon = calls.length ? commonIn(caller) : () => true;
+    for (const { callee, operands } of calls) {
+      operands.forEach(
+        (operand, i) => isCommon(operand) || varying.add(at(functionById(module, callee).params, i).value),
+      );
+    }
+  }
+  return commonIn;
+}
+
+export const chooseAccumulation: Pass = {
+  name: 'choose-accumulation',
+  description: 'Decides how each adjoint reaches memory: register sums, lane rotation, warp reduction, atomic or plain',
+  needs: ['tapes'],
+  provides: ['accumulation'],
+  run(module) {
+    const commonIn = createPredictor(module);
+    return mapAdjoints(module, (func) => {
+      const hoisted = hoistSums(module, func);
+      const rotated = rotateLoops(module, hoisted, commonIn(hoisted));
+      return chooseSharing(module, rotated, commonIn(rotated));
+    });
+  },
+};
+
+export const lowerAccumulation: Pass = {
+  name: 'lower-accumulation',
+  description: 'Spells out the chosen accumulations as stores, atomics and warp helpers',
+  needs: ['accumulation'],
+  provides: ['lowered'],
+  run: (module) => mapAdjoints(module, lowerSharing),
+};

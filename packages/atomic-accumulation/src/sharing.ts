@@ -1,0 +1,25 @@
+import { DEREFERENCE, memoryOf, type Place } from '@kerngrad/analysis';
+import { mapOps, operandOf } from '@kerngrad/ir';
+import type { Func, Module, Operand, Sharing } from '@kerngrad/ir';
+
+/** Private arrays, and a device function's reference and by-value shadows, belong to one thread. */
+function isThreadsOwn(func: Func, { root, path }: Place): boolean {
+  const passing = func.params.find(({ value }) => value === root.value)?.passing;
+  return (
+    root.space === 'private' ||
+    (func.kind === 'device' && (passing === 'reference' || passing === 'copy') && !path.includes(DEREFERENCE))
+  );
+}
+
+/** Decides how each remaining addition and each taking of a seed is made safe. */
+export function chooseSharing(module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func {
+  const memory = memoryOf(module, func);
+  const body = mapOps(func.body, (op) => {
+    if ((op.kind !== 'accumulate' && op.kind !== 'take') || op.sharing !== 'open') return op;
+    const address = operandOf(op);
+    const isOwn = memory.placesOf(address).every((place) => isThreadsOwn(func, place));
+    const sharing: Sharing = isOwn ? 'plain' : op.kind === 'accumulate' && isCommon(address) ? 'warp' : 'atomic';
+    return { ...op, sharing };
+  });
+  return { ...func, body };
+}

@@ -1,0 +1,80 @@
+import {
+  cooperates,
+  definitionsInside,
+  inductionsOf,
+  isPrivate,
+  isSum,
+  mayCollideAcrossTrips,
+  memoryOf,
+  overlaps,
+  stateWritesOf,
+  type Access,
+} from '@kerngrad/analysis';
+import { carriedBy, contains, countUses, freeValues, isBool, isValue, mapOps, partsOf } from '@kerngrad/ir';
+import type { Carried, Func, Module, Sweep, SweepStrategy } from '@kerngrad/ir';
+import type { LoopStrategy } from '@kerngrad/pipeline';
+import { requestedStrategy } from './forward-loops';
+
+/** A flag that records whether any trip did something. */
+function isAnyOf(sweep: Sweep, { param, next }: Carried): boolean {
+  const uses = countUses(partsOf(sweep).retreat).get(param) ?? 0;
+  const op = isValue(next) ? definitionsInside(sweep).get(next) : undefined;
+  if (!isBool(param.type)) return false;
+  if (!isValue(next)) return uses === 0;
+  return (
+    uses === 1 &&
+    op?.kind === 'binary' &&
+    op.operator === 'or' &&
+    op.operands.includes(param) &&
+    countUses(partsOf(sweep).retreat).get(next) === 1
+  );
+}
+
+const changesAdjoint = ({ op, writes }: Access) => writes && op.mark === undefined;
+
+/** Whether the reversed trips give the same result in any order. */
+function tripsCommute(module: Module, func: Func, sweep: Sweep): boolean {
+  const { retreat } = partsOf(sweep);
+  const accesses = memoryOf(module, func).accessesIn(retreat);
+  const changes = accesses.filter(changesAdjoint);
+  const together = cooperates(retreat);
+  const interfere = (read: Access, change: Access) =>
+    together && !isPrivate(read.place)
+      ? overlaps(read.place, change.place)
+      : mayCollideAcrossTrips(module, func, sweep, read, change);
+  return (
+    carriedBy(sweep).every((carried) => !carried.result || isSum(sweep, carried) || isAnyOf(sweep, carried)) &&
+    !accesses.some((read) => read.reads && changes.some((change) => interfere(read, change)))
+  );
+}
+
+function planned(module: Module, func: Func, sweep: Sweep, fallback: LoopStrategy): Pick<Sweep, 'strategy' | 'hints'> {
+  const memory = memoryOf(module, func);
+  const { states, retreat } = partsOf(sweep);
+  const written = stateWritesOf(memory, sweep);
+  const isCounted = (state: Carried['param']) => inductionsOf(sweep).some(({ param }) => param === state);
+  const needed = freeValues(retreat);
+  const readsState = memory
+    .accessesIn(retreat)
+    .some((read) => read.reads && written.some(({ place }) => overlaps(place, read.place)));
+  const countsDown = !readsState && states.every((state) => !needed.has(state) || isCounted(state));
+  const commutes = written.length === 0 && !(countsDown && cooperates(sweep)) && tripsCommute(module, func, sweep);
+  const taped: SweepStrategy = requestedStrategy(sweep, fallback) === 'store' ? 'store' : 'checkpoint';
+  const independent =
+    commutes &&
+    states.every(isCounted) &&
+    !cooperates(sweep) &&
+    !contains(sweep, ({ kind }) => kind === 'store' || kind === 'take');
+  return {
+    strategy: commutes ? 'any-order' : countsDown ? 'count-down' : taped,
+    hints: { ...sweep.hints, independent },
+  };
+}
+
+/** Picks the cheapest legal way to run each loop backwards. Only the last resort has a tape. */
+export function chooseSweepStrategies(module: Module, func: Func, fallback: LoopStrategy): Func {
+  const body = mapOps(func.body, (op, original) =>
+    op.kind === 'sweep' && original.kind === 'sweep' ? { ...op, ...planned(module, func, original, fallback) } : op,
+  );
+  return { ...func, body };
+}

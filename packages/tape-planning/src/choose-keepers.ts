@@ -1,0 +1,131 @@
+import {
+  enclosing,
+  invariantIn,
+  isBlockBarrier,
+  isRepeatable,
+  isShared,
+  mayCollideAcrossTrips,
+  memoryOf,
+  tripBound,
+  type Access,
+  type Invariant,
+  type Root,
+} from '@kerngrad/analysis';
+import {
+  TRUE,
+  allOps,
+  at,
+  binding,
+  contains,
+  int,
+  leavesOf,
+  operandOf,
+  pointee,
+  refuse,
+  regionOf,
+  sizeOf,
+} from '@kerngrad/ir';
+import type { Builder, Func, Module, Op } from '@kerngrad/ir';
+import { cellKeeper, isInside } from './cells';
+import type { Keeper } from './keeper';
+import { snapshotKeeper } from './snapshot';
+import { LOG_ENTRY_BYTES, logKeeper } from './undo-log';
+
+/** Below this, copying a whole array costs less than logging its writes. */
+const SMALL_OBJECT_BYTES = 64;
+
+export const isAtomicWrite = ({ op }: Access): boolean =>
+  op.kind === 'atomic' || (op.kind === 'accumulate' && op.sharing === 'atomic');
+
+export function refuseAtomicUndo({ op, place }: Access): never {
+  return refuse(
+    op.location,
+    `the adjoint needs what '${place.root.name}' held before this atomic update, which cannot be undone`,
+    'Accumulate into an array of its own, and read that only afterwards.',
+  );
+}
+
+export interface Kept {
+  readonly keeper: Keeper;
+  readonly roots: readonly Root[];
+}
+
+/** Picks how to keep each array that `writes`, all inside `loop`, change. */
+export function chooseKeepers(module: Module, func: Func, loop: Op, writes: readonly Access[], budget: number): Kept[] {
+  const memory = memoryOf(module, func);
+  const between = (op: Op) => {
+    const chain = enclosing(func, op).map((outer) => outer.op);
+    return chain.slice(0, chain.indexOf(loop));
+  };
+  const loopsAround = (op: Op) => [...between(op), loop].filter(({ kind }) => kind !== 'if');
+  const timesRun = (op: Op) => loopsAround(op).reduce((times, each) => times * (tripBound(each) ?? Infinity), 1);
+
+  /** In a private array, a write that moves on with every trip hits each element once at most. */
+  function mostWrites(write: Access): number {
+    const { root } = write.place;
+    const moves =
+      root.space === 'private' &&
+      loopsAround(write.op).length === 1 &&
+      !mayCollideAcrossTrips(module, func, loop, write, write);
+    const chunks = Math.ceil(sizeOf(pointee(write.pointer)) / 8);
+    return chunks * Math.min(timesRun(write.op), moves ? leavesOf(pointee(root.value)).length : Infinity);
+  }
+  const mostEntries = (own: readonly Access[]) => own.reduce((total, write) => total + mostWrites(write), 0);
+
+  function asCells(root: Root, own: readonly Access[]): Keeper | undefined {
+    const distinct = [...new Set(own.map(({ op }) => operandOf(op)))];
+    const addresses = (allowed?: (op: Op) => boolean): Invariant[] | undefined => {
+      const found = distinct.flatMap((address) => invariantIn(loop, address, allowed) ?? []);
+      return found.length === distinct.length && own.every(({ op }) => memory.accessesOf(op).length === 1)
+        ? found
+        : undefined;
+    };
+    // Between two barriers a thread may touch any cell of a shared array, even one that it would not have written.
+    const fenced =
+      own.every(({ place }) => isShared(place)) && contains(loop, isBlockBarrier) ? addresses() : undefined;
+    if (fenced) {
+      const bytes =
+        root.space === 'shared'
+          ? int(sizeOf(pointee(root.value)))
+          : at(
+              func.params.filter(({ name }) => name === 'shared_bytes'),
+              -1,
+            ).value;
+      return cellKeeper(root, fenced, {
+        reached: () => TRUE,
+        valid: (b, address) => isInside(b, address, root, bytes),
+      });
+    }
+    const owned = own.every((write) => between(write.op).length === 0 && !isAtomicWrite(write))
+      ? addresses((op) => isRepeatable(op, memory))
+      : undefined;
+    const entered = (b: Builder) =>
+      at(
+        b.splice(regionOf(loop), binding(loop.params, loop.operands.slice(loop.operands.length - loop.params.length))),
+        0,
+      );
+    return owned && cellKeeper(root, owned, { reached: entered, valid: () => TRUE });
+  }
+
+  function asSnapshot(root: Root, own: readonly Access[]): Keeper | undefined {
+    if (root.space !== 'private') return undefined;
+    const bytes = sizeOf(pointee(root.value));
+    const logFits = mostEntries(own) * LOG_ENTRY_BYTES <= budget / 8;
+    return bytes <= SMALL_OBJECT_BYTES || (!logFits && bytes <= budget / 4) ? snapshotKeeper(root, own) : undefined;
+  }
+
+  const kept: Kept[] = [];
+  const logged: Access[] = [];
+  for (const root of new Set(writes.map(({ place }) => place.root))) {
+    const own = writes.filter(({ place }) => place.root === root);
+    const keeper = asCells(root, own) ?? asSnapshot(root, own);
+    if (keeper) kept.push({ keeper, roots: [root] });
+    else logged.push(...own);
+  }
+  if (logged.length === 0) return kept;
+  logged.filter(isAtomicWrite).forEach(refuseAtomicUndo);
+  const barriers = allOps(loop).filter(({ kind }) => kind === 'barrier');
+  const entries = barriers.reduce((total, op) => total + timesRun(op), mostEntries(logged));
+  const keeper = logKeeper(loop, logged, entries * LOG_ENTRY_BYTES <= budget / 8 ? entries : undefined);
+  return [...kept, { keeper, roots: logged.map(({ place }) => place.root) }];
+}

@@ -1,0 +1,15 @@
+import { allOps, pointee, refuse, resultOf, sizeOf } from '@kerngrad/ir';
+import type { Func } from '@kerngrad/ir';
+
+const STATIC_SHARED_BYTES = 48 * 1024;
+
+export function checkSharedMemory(func: Func): void {
+  const arrays = allOps(func.body).filter((op) => op.kind === 'alloc' && op.space === 'shared');
+  const bytes = arrays.reduce((total, op) => total + sizeOf(pointee(resultOf(op))), 0);
+  if (bytes <= STATIC_SHARED_BYTES) return;
+  refuse(
+    arrays[0]?.location ?? func.location,
+    `with their shadows, the shared arrays of '${func.name}' take ${bytes} bytes, and CUDA allows ${STATIC_SHARED_BYTES} of static shared memory`,
+    "Make them smaller, or declare them 'extern __shared__', for which the launcher can ask for more.",
+  );
+}

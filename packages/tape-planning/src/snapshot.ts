@@ -1,0 +1,39 @@
+import { isPrefix, type Access, type Root } from '@kerngrad/analysis';
+import { int, pointee, sizeOf } from '@kerngrad/ir';
+import type { Builder, Operand } from '@kerngrad/ir';
+import { declareSlots, type Keeper } from './keeper';
+
+/** Copies the parts of an object that `paths` lead to or through. */
+function copy(
+  b: Builder,
+  to: Operand,
+  from: Operand,
+  paths: readonly (readonly string[])[],
+  path: readonly string[] = [],
+): void {
+  const type = pointee(from);
+  if (!paths.some((each) => isPrefix(each, path) || isPrefix(path, each))) return;
+  if (type.kind === 'array')
+    b.range('i', int(0), int(type.length), int(1), (i) => copy(b, b.element(to, i), b.element(from, i), paths, path));
+  else if (type.kind === 'struct')
+    for (const { name } of type.fields) copy(b, b.member(to, name), b.member(from, name), paths, [...path, name]);
+  else b.store(to, b.load(from));
+}
+
+/** Keeps whole copies of a private object. */
+export function snapshotKeeper(root: Root, writes: readonly Access[]): Keeper {
+  const type = pointee(root.value);
+  const paths = writes.map(({ place }) => place.path);
+  return {
+    slotBytes: sizeOf(type),
+    ownBytes: 0,
+    isIncremental: false,
+    declare(b, slots) {
+      const tape = declareSlots(b, type, slots, `${root.value.name ?? 'array'}_tape`);
+      return {
+        save: (slot) => copy(b, tape(slot), root.value, paths),
+        load: (slot) => copy(b, root.value, tape(slot), paths),
+      };
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import {
+  accessesByRoot,
+  enclosing,
+  isExternal,
+  isRewritten,
+  memoryOf,
+  outlives,
+  overlaps,
+  stateWritesOf,
+  type Access,
+  type Root,
+} from '@kerngrad/analysis';
+import { allOps, partsOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Sweep } from '@kerngrad/ir';
+import { chooseKeepers, isAtomicWrite, refuseAtomicUndo, type Kept } from './choose-keepers';
+
+/** Which writes of primal memory an adjoint takes back, and how. */
+export interface UndoPlan {
+  /** Single writes, undone at their `restore` from the value that they replaced. */
+  readonly writes: ReadonlySet<Op>;
+  /** Forward loops, undone at their `restore`, and sweeps, undone as soon as they end. */
+  readonly loops: ReadonlyMap<Op, readonly Kept[]>;
+  /** The memory that is part of each sweep's state. */
+  readonly states: ReadonlyMap<Op, readonly Kept[]>;
+  /** The caller's arrays that may be left changed. */
+  readonly scratch: readonly string[];
+}
+
+export const isTaped = ({ strategy }: Sweep): boolean => strategy === 'store' || strategy === 'checkpoint';
+
+export function planUndo(module: Module, func: Func, budget: number): UndoPlan {
+  const memory = memoryOf(module, func);
+  const ops = allOps(func.body);
+  const sweeps = ops.filter((op) => op.kind === 'sweep');
+  const restored = new Set(ops.flatMap((op) => (op.kind === 'restore' ? [op.mark] : [])));
+  const plan = {
+    writes: new Set<Op>(),
+    loops: new Map<Op, Kept[]>(),
+    states: new Map<Op, Kept[]>(),
+    scratch: new Set<string>(),
+  };
+
+  /** An array that is read before it is written is the caller's input, and has to be left as it was found. */
+  function isInput(root: Root): boolean {
+    const own = accessesByRoot(module, func).get(root) ?? [];
+    const reads = ({ op, reads }: Access) =>
+      op.kind !== 'atomic' && (reads || (op.kind === 'accumulate' && op.sharing === 'plain'));
+    return own.some(
+      (read, i) =>
+        reads(read) && (i === 0 || own.slice(i + 1).some(({ writes, pointer }) => writes && pointer === read.pointer)),
+    );
+  }
+  const reads = (sweep: Sweep, { place }: Access) =>
+    memory.accessesIn(sweep).some((access) => access.reads && overlaps(access.place, place));
+
+  /** Whether anything that runs after the reverse of a write needs the memory as it was before. */
+  function isMissed(write: Access, mark: number): boolean {
+    const around = enclosing(func, write.op).flatMap(({ op, region }) =>
+      op.kind === 'sweep' && region === 2 ? [op] : [],
+    );
+    const keeperIn = (sweep: Op) =>
+      plan.states.get(sweep)?.find(({ roots }) => roots.includes(write.place.root))?.keeper;
+    // An enclosing sweep that keeps this memory, or in which it lives, shields everything outside itself.
+    const shield = around.find((sweep) => keeperIn(sweep) ?? !outlives(sweep, write));
+    if (shield && keeperIn(shield)?.isIncremental) return true;
+    const isEarlierReader = (sweep: Sweep) =>
+      (sweep.mark ?? 0) < mark &&
+      !around.includes(sweep) &&
+      (!shield || enclosing(func, sweep).some(({ op }) => op === shield)) &&
+      reads(sweep, write);
+    if (sweeps.some(isEarlierReader)) return true;
+    if (shield || !isExternal(write.place)) return false;
+    if (isInput(write.place.root) && !isAtomicWrite(write)) return true;
+    plan.scratch.add(write.place.root.name);
+    return false;
+  }
+
+  const keep = (loop: Op, writes: readonly Access[]) => chooseKeepers(module, func, loop, writes, budget);
+  const primalWrites = (root: Op | Sweep['regions'][number]) =>
+    memory.accessesIn(root).filter(({ op, writes }) => writes && op.mark !== undefined);
+
+  function planForward(op: Op, mark: number): void {
+    const sweep = sweeps.find((each) => each.mark === mark);
+    const isReplayed = (write: Access) =>
+      sweep &&
+      reads(sweep, write) &&
+      (sweep.strategy !== 'count-down'
+        ? stateWritesOf(memory, sweep).some(({ place }) => overlaps(place, write.place))
+        : false);
+    const missed = primalWrites(op).filter(
+      (write) => outlives(op, write) && (isReplayed(write) || isMissed(write, mark)),
+    );
+    if (missed.length === 0) return;
+    if (op.kind === 'loop') return void plan.loops.set(op, keep(op, missed));
+    missed.filter(isAtomicWrite).forEach(refuseAtomicUndo);
+    plan.writes.add(op);
+  }
+
+  for (const op of ops) {
+    if (op.kind === 'sweep' && op.strategy !== 'count-down') {
+      if (isTaped(op)) plan.states.set(op, keep(op, stateWritesOf(memory, op)));
+      const passing = primalWrites(partsOf(op).advance).filter(
+        (write) => isRewritten(write) && outlives(op, write) && isMissed(write, op.mark ?? 0),
+      );
+      if (passing.length) plan.loops.set(op, keep(op, passing));
+    } else if (op.kind !== 'sweep' && op.kind !== 'restore' && op.mark !== undefined && restored.has(op.mark)) {
+      if (!enclosing(func, op).some((outer) => outer.op.mark === op.mark)) planForward(op, op.mark);
+    }
+  }
+  return { ...plan, scratch: [...plan.scratch] };
+}
