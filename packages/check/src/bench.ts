@@ -1,11 +1,11 @@
 import { at, lookup, type Func } from '@kerngrad/ir';
-import { constantState, randomWeights } from './data/fill';
+import { constantState, weightsFor } from './data/fill';
 import type { Block, Column, State } from './data/memory';
 import { kernelIndex, launch, type Launch, type Side } from './launch';
 import type { Build } from './run/build';
 import { RunFailure, type Resources } from './run/program';
-import { drawInputs, isDeclaredOutput, type Setup } from './setup';
-import { RESULT, type Precision } from './subject';
+import { drawInputs, independentsOf, isDeclaredOutput, type Setup } from './setup';
+import type { Precision } from './subject';
 import { firstUndefined } from './verify/promises';
 import { dot, merge } from './verify/vectors';
 
@@ -71,13 +71,11 @@ export async function verifyBench(build: Build, setup: Setup, name = setup.subje
     const { subject, active, spec } = setup;
     const seed = String(spec.seed ?? 1);
     const inputs = await drawInputs(setup, executable, seed, true);
-    const weights = (columns: readonly Column[], key: string): State =>
-      new Map(columns.map((column) => [column, randomWeights(column, `${seed} ${key}`, true)]));
     const outputs = active.filter((column) => isDeclaredOutput(setup, column));
-    const independents = active.filter((column) => column.block.variable !== RESULT);
+    const independents = independentsOf(setup);
     const [direction, seeds] = [
-      weights(active, 'direction'),
-      merge(constantState(active, 0, true), weights(outputs, 'seed')),
+      weightsFor(active, `${seed} direction`, true),
+      merge(constantState(active, 0, true), weightsFor(outputs, `${seed} seed`, true)),
     ];
 
     const run = async (

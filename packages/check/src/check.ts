@@ -4,9 +4,10 @@ import type { Build } from './run/build';
 import { RunFailure } from './run/program';
 import type { Setup } from './setup';
 import type { Precision } from './subject';
+import type { Findings, Tolerances } from './verify/evidence';
 import { MAX_SHARE_LEFT_OUT } from './verify/reference';
 import { worstOf, type Measure } from './verify/tally';
-import { runTrial, type Findings, type Tolerances } from './verify/trial';
+import { runTrial } from './verify/trial';
 
 const TOLERANCES: Record<Precision, Tolerances> = {
   double: { differences: 1e-8, dot: 1e-12 },
@@ -69,9 +70,11 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
   const strict = spec.tolerance !== undefined;
   const rows = [...findings.rows].map(([name, evidence]): Row => {
     const measures = {
-      tangent: worstOf([...evidence.tangent.values()].map((tally) => tally.measure(tolerances.differences, strict))),
-      adjoint: evidence.adjoint?.measure(tolerances.differences, strict),
-      dot: evidence.dot?.measure(tolerances.dot, true),
+      tangent: worstOf(
+        [...evidence.tangent.values()].flatMap((tally) => tally.measure(tolerances.differences, strict) ?? []),
+      ),
+      adjoint: evidence.adjoint.measure(tolerances.differences, strict),
+      dot: evidence.dot.measure(tolerances.dot, true),
     };
     const failed = Object.values(measures).filter((measure) => measure && !measure.passed);
     problems.push(...failed.map((measure) => `by ${name}, ${measure?.worst}`));

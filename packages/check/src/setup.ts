@@ -70,6 +70,10 @@ export const argumentNames = ({ memory }: Setup): string[] => [
   ...memory.columns.flatMap(namesFor),
 ];
 
+/** The active columns whose entry values matter: all but the result's. */
+export const independentsOf = ({ active }: Setup): Column[] =>
+  active.filter((column) => column.block.variable !== RESULT);
+
 /** Whether the companions say that the primal may write the column. */
 export function isDeclaredOutput({ subject }: Setup, { block }: Column): boolean {
   const use = shadowParameter(subject.adjoint ?? subject.tangent, block.variable)?.shadow?.use;

@@ -106,17 +106,20 @@ export function fillMemory(memory: Memory, options: FillOptions): State {
 }
 
 /** Random numbers of either sign with sizes from half to all of `size`, so that none hides its term. */
-export function randomWeights(
-  column: Column,
+export function weightsFor(
+  columns: readonly Column[],
   seed: string,
   periodic: boolean,
-  size: (index: number) => number = () => 1,
-): Values {
-  const [random, round] = [randomStream(seed, column.name, column.leaf), rounder(column.type.name)];
-  return new Float64Array(storedLength(column.block, periodic)).map((_, index) => {
-    const draw = random() - 0.5;
-    return round(size(index) * (draw < 0 ? draw - 0.5 : draw + 0.5));
-  });
+  size: (column: Column, index: number) => number = () => 1,
+): State {
+  const weights = (column: Column) => {
+    const [random, round] = [randomStream(seed, column.name, column.leaf), rounder(column.type.name)];
+    return new Float64Array(storedLength(column.block, periodic)).map((_, index) => {
+      const draw = random() - 0.5;
+      return round(size(column, index) * (draw < 0 ? draw - 0.5 : draw + 0.5));
+    });
+  };
+  return new Map(columns.map((column) => [column, weights(column)]));
 }
 
 const storedLength = (block: Block, periodic: boolean) => (periodic ? Math.min(PERIOD, block.count) : block.count);

@@ -1,5 +1,5 @@
 /** The derivative that companions are held to: differences of the primal, in double wherever that can be had. */
-import { isFloat, lookup } from '@kerngrad/ir';
+import { lookup } from '@kerngrad/ir';
 import type { Column, State } from '../data/memory';
 import { launch } from '../launch';
 import type { Build, Executable } from '../run/build';
@@ -7,7 +7,7 @@ import { RunFailure } from '../run/program';
 import type { Setup } from '../setup';
 import type { Precision } from '../subject';
 import { differences, roundingNoise, type Ladder } from './differences';
-import { concatenate, largest, mapState, merge, split, valueAt } from './vectors';
+import { concatenate, largest, mapState, merge, rootMeanSquare, split, valueAt } from './vectors';
 
 const EPSILONS: Record<Precision, number> = {
   double: 2 ** -52,
@@ -111,7 +111,7 @@ export async function slopesAlong(reference: Reference, setup: Setup, direction:
     }).catch(unlessHung);
     return outcome && concatenate(outcome.primal, outputs);
   };
-  const typical = new Map(outputs.map((column) => [column, rootMeanSquare(centre, column)]));
+  const typical = new Map(outputs.map((column) => [column, rootMeanSquare(lookup(centre, column))]));
   const sizes = mapState(centre, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));
   const found = await differences(evaluate, concatenate(centre, outputs), concatenate(sizes, outputs), ladder);
   const [slope, uncertainty] = [split(found.slope, outputs), split(found.uncertainty, outputs)];
@@ -129,11 +129,4 @@ export async function slopesAlong(reference: Reference, setup: Setup, direction:
     return Number(!(bound <= limit) || valueAt(reference.diverged, column, i) === 1);
   });
   return { slope, uncertainty, unsettled, scales };
-}
-
-export function rootMeanSquare(state: State, column: Column): number {
-  let squares = 0;
-  for (const value of lookup(state, column))
-    if (isFloat(column.type) && Number.isFinite(value)) squares += value * value;
-  return Math.sqrt(squares / Math.max(1, lookup(state, column).length));
 }

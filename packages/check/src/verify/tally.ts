@@ -22,6 +22,7 @@ export interface Comparison {
 
 /** Gathers the comparisons of one quantity over elements and trials, all relative to the largest scale among them. */
 export class Tally {
+  #isEmpty = true;
   #error = 0;
   #excess = 0;
   #scale = 0;
@@ -29,6 +30,7 @@ export class Tally {
   #worst = '';
 
   add({ actual, expected, uncertainty, scale, primalScale, where }: Comparison): void {
+    this.#isEmpty = false;
     const error = Math.abs(actual - expected);
     // A NaN sticks, and then fails every test.
     if (!(error <= this.#error) && !Number.isNaN(this.#error)) {
@@ -40,7 +42,8 @@ export class Tally {
     this.#primalScale = Math.max(this.#primalScale, primalScale);
   }
 
-  measure(tolerance: number, strict: boolean): Measure {
+  measure(tolerance: number, strict: boolean): Measure | undefined {
+    if (this.#isEmpty) return undefined;
     const scale = this.#scale || this.#primalScale || 1;
     const error = this.#error / scale;
     return { error, passed: (strict ? error : this.#excess / scale) <= tolerance, worst: this.#worst };

@@ -7,6 +7,12 @@ export const largest = (values: Values): number =>
     0,
   );
 
+export function rootMeanSquare(values: Values): number {
+  let squares = 0;
+  for (const value of values) if (Number.isFinite(value)) squares += value * value;
+  return Math.sqrt(squares / Math.max(1, values.length));
+}
+
 /** The columns' values end to end. */
 export function concatenate(state: State, columns: readonly Column[]): Float64Array {
   const all = new Float64Array(columns.reduce((count, column) => count + column.block.count, 0));
