@@ -32,7 +32,7 @@ export const SMOOTH: readonly SmoothCase[] = [
   ...['yn@(0, x)', 'yn@(3, x)'].map((call): SmoothCase => [call, [2.2]]),
   ...['fma', 'norm3d', 'rnorm3d'].map((name): SmoothCase => [`${name}@(x, y, z)`, [0.7, -1.9, 0.4]]),
   ...['norm4d', 'rnorm4d'].map((name): SmoothCase => [`${name}@(x, y, z, w)`, [0.7, -1.9, 0.4, 1.1]]),
-  ['std::exp(x) * std::min(x, y) + std::abs(y)', ...PAIRS],
+  ['std::exp(x) * min(x, y) + std::abs(y)', ...PAIRS],
 ];
 
 /** An intrinsic that has one precision, the same thing in double, and a point. */

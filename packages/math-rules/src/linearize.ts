@@ -28,6 +28,7 @@ import {
 import { variesWith, type Pass, type Rule } from '@kerngrad/pipeline';
 import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
 import { badRule, parseFormula, type Formula } from './formula';
+import { OPERATION_RULES } from './rules';
 
 type Calculation = Unary | Binary | Select | Convert | Primitive;
 
@@ -49,8 +50,10 @@ interface RuleBook {
 function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
   const [name, shown] = op.kind === 'primitive' ? [op.name, op.spelling] : [op.operator, op.operator];
   const rule = rules.get(name);
+  // No CUDA function is called `mul`, so one that is spelled so is the user's own and may do anything.
+  const isNamesake = op.kind === 'primitive' && shown === name && OPERATION_RULES.some((each) => each === rule);
   // A rule speaks of the returned value only, and not of arguments that the function updates.
-  if (!rule || op.results.slice(1).some(needsSlopes)) {
+  if (!rule || isNamesake || op.results.slice(1).some(needsSlopes)) {
     refuse(
       op.location,
       `the derivative of '${shown}' is not known`,

@@ -161,3 +161,6 @@ export const RULE_GROUPS: readonly RuleGroup[] = Object.entries({
 }).map(([title, table]) => ({ title, rules: Object.entries(table).map(([name, partials]) => ({ name, partials })) }));
 
 export const RULES: readonly Rule[] = RULE_GROUPS.flatMap(({ rules }) => rules);
+
+/** The rules that are named for an operation and not for a function that source code can call. */
+export const OPERATION_RULES = RULES.filter(({ name }) => /^(add|sub|mul|div|neg|rcp|saturate)$/.test(name));
