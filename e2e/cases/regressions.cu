@@ -130,7 +130,7 @@ __global__ void infinite_slope_beside_zero_tangent(int n, const double* a, const
   y[i] = sqrt(a[i]) + cbrt(a[i]) + b[i] * b[i];
 }
 
-// case { args: { x: '[n] i', target: '[n] 2 * i', loss: '[1]' }, gradient: { x: 0, target: 0 } }
+// case { args: { x: '[n] i', target: '[n] 2 * i', loss: '[1]' }, gradient: { x: 0, target: 0 }, vacuous: true }
 __global__ void least_squares_optimum(int n, const double* x, const double* target, double* loss) {
   THREAD(i);
   double miss = 2 * x[i] - target[i];

@@ -115,8 +115,8 @@ async function checkRow(trial: Trial, probe: Probe): Promise<void> {
 async function checkAccumulation({ launches, seeds, gradients: [gradient] }: Trial, weights: State): Promise<void> {
   if (!gradient) return;
   const { setup, tolerances } = launches;
-  // A power of two near the gradient's size keeps the weights exact in any precision.
-  const sizeOf = (column: Column) => 2 ** Math.max(0, Math.ceil(Math.log2(largest(lookup(gradient, column)))));
+  // A power of two keeps the weights exact in any precision, and one above the gradient keeps the two from cancelling.
+  const sizeOf = (column: Column) => 2 ** Math.max(0, 2 + Math.ceil(Math.log2(largest(lookup(gradient, column)))));
   const sizes = new Map([...weights.keys()].map((column) => [column, sizeOf(column)]));
   const earlier = mapState(weights, (weight, _, column) => weight * lookup(sizes, column));
   const expected = merge(
