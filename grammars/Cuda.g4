@@ -41,7 +41,7 @@ templateArgument : typeId | expression;
 // Declarations
 
 templateHead : 'template' (Open (templateParameter (',' templateParameter)*)? Close)?;
-templateParameter : ('typename' | 'class') Identifier? ('=' typeId)? | parameter;
+templateParameter : templateHead? ('typename' | 'class') Identifier? ('=' typeId)? | parameter;
 
 declaration
   : 'using' Identifier '=' typeId ';'                                # aliasDeclaration

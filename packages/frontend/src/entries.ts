@@ -1,6 +1,6 @@
 // Which functions to differentiate.
-import { CompileError, at, misuse, reachesFloat, holdsFloat, type Location } from '@kerngrad/ir';
-import { calleeFor, resultTypeOf, type Callee } from './lower/callees';
+import { CompileError, at, holdsFloat, misuse, reachesFloat, refuse, type Location } from '@kerngrad/ir';
+import { calleeFor, lowered, resultTypeOf, type Callee } from './lower/callees';
 import { tokenize, type Token } from './preprocess';
 import { definitionOf, headOf, instantiate, instantiateFor, type Instance } from './semantics/functions';
 import { irType } from './semantics/layout';
@@ -8,7 +8,7 @@ import { attempt, orNothing, unlessInvalid } from './semantics/lazily';
 import { findName, parseContext } from './semantics/lookup';
 import { childScope, qualifiedName, type FunctionEntity, type Scope } from './semantics/scope';
 import { resolveArguments } from './semantics/templates';
-import { DOUBLE, FLOAT, classType, type CType } from './semantics/types';
+import { DOUBLE, FLOAT, classType, isSpellable, type CType } from './semantics/types';
 import { didYouMean } from './suggest';
 import { parseName } from './syntax/parse';
 import { skipAngles, textAt } from './syntax/tokens';
@@ -55,22 +55,34 @@ function instancesInFile(entity: FunctionEntity, tokens: readonly Token[]): Inst
   return [...new Set([...spelled, ...declared])];
 }
 
+/** Whether an instance that we chose makes sense: a helper's parameters may be meant for other things than numbers. */
+function isValid(instance: Instance): boolean {
+  const [callee] = instance.syntax.modifiers.has('__global__') ? [] : calleesOf([instance]);
+  const outcome = callee && attempt(() => lowered(callee, callee.calledAt));
+  return !(outcome instanceof CompileError && outcome.failure === 'invalid');
+}
+
 function instancesOf(entity: FunctionEntity, tokens: readonly Token[]): Instance[] {
   if (entity.template === 'none') return [instantiate(entity, [])];
   const found = instancesInFile(entity, tokens);
   if (found.length > 0) return found;
   const open = headOf(entity).filter(({ fallback }, i) => !fallback || i === 0);
   if (open.some(({ type, fallback }) => type && !fallback)) return [];
-  return [FLOAT, DOUBLE].flatMap(
-    (type) =>
-      unlessInvalid(() =>
-        instantiate(
-          entity,
-          open.flatMap((each) => (each.type ? [] : { kind: 'type', type })),
-        ),
-      ) ?? [],
-  );
+  return [FLOAT, DOUBLE]
+    .flatMap(
+      (type) =>
+        unlessInvalid(() =>
+          instantiate(
+            entity,
+            open.flatMap((each) => (each.type ? [] : { kind: 'type', type })),
+          ),
+        ) ?? [],
+    )
+    .filter(isValid);
 }
+
+/** A companion's signature must be able to name its parameters' types. */
+const canBeDeclared = ({ parameters }: Instance) => parameters.every(isSpellable);
 
 function calleesOf(instances: readonly Instance[]): Callee[] {
   const defined = instances.filter((instance) => definitionOf(instance).entity.body);
@@ -135,7 +147,7 @@ export function defaultRequests(
       callees() {
         const instances = instancesOf(entity, tokens);
         if (instances.length === 0 && entity.chunk?.modifiers.has('__global__')) skip(nameOf(entity), entity.location);
-        return calleesOf(instances).filter(hasFloatInputsAndOutputs);
+        return calleesOf(instances.filter(canBeDeclared)).filter(hasFloatInputsAndOutputs);
       },
     }));
 }
@@ -174,6 +186,13 @@ export function namedRequest(root: Scope, text: string, tokens: readonly Token[]
       return entity.template === 'template' ? (unlessInvalid(() => instantiate(entity, written)) ?? []) : [];
     });
     if (instances.length === 0 && first.template === 'template') needsArguments(first);
+    if (!instances.every(canBeDeclared)) {
+      refuse(
+        first.location,
+        `'${text}' takes a thread group, or another type that has no name outside it`,
+        'Differentiate the kernel that calls it.',
+      );
+    }
     const found = calleesOf(instances);
     if (found.length === 0)
       misuse(`'${text}' has no definition in this file`, 'Give the file that defines it.', first.location);

@@ -94,7 +94,10 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const root = rootScope(missingHeaders);
   const { program } = root;
   const pieces = split(tokens);
-  declarePrelude(root);
+  declarePrelude(root, [
+    ...new Set(tokens.map(({ text }) => text)),
+    ...(options.kernels ?? []).flatMap((name) => name.split(/\W+/)),
+  ]);
   declarePieces(root, pieces, false);
 
   const skip = (name: string, location: Location) =>
@@ -141,7 +144,9 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
     globals: [...program.globals.values()].filter(({ name }) => used.has(name)),
     reservedNames: [...new Set([...namespaceNames(root), ...macroNames])],
   };
-  return { module, files, standalone: () => standaloneSource(pieces, program) };
+  const definitions = module.functions.map(({ id }) => lookup(program.callees, id).definition.entity);
+  const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
+  return { module, files, standalone: () => standaloneSource(pieces, roots) };
 }
 
 /** One error for several entries, each diagnostic once. Wrong usage counts before invalid source, and that before our limits. */

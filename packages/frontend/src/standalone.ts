@@ -1,9 +1,84 @@
 // The part of the source that generated code needs, for output that compiles by itself.
+import { headersFor } from './prelude';
 import type { Token } from './preprocess';
-import type { Program } from './semantics/scope';
-import { split, type Piece } from './syntax/split';
-import { spell } from './syntax/tokens';
+import { append } from './semantics/scope';
+import type { Chunk, Piece } from './syntax/split';
+import { needsSpace } from './syntax/tokens';
 
-export function standaloneSource(pieces: readonly Piece[], program: Program): string {
-  return '';
+const tokensOf = ({ tokens, body = [] }: Chunk): Token[] => [...tokens, ...body];
+
+const chunksIn = (pieces: readonly Piece[]): Chunk[] =>
+  pieces.flatMap((piece) =>
+    piece.kind === 'namespace' ? chunksIn(piece.pieces) : piece.kind === 'declaration' ? piece : [],
+  );
+
+/** Types and constants can matter to any code. Host functions and variables matter only to the classes that mention them. */
+function isForDevice({ names, modifiers }: Chunk): boolean {
+  const isObject = names.every(({ category }) => category === 'function' || category === 'variable');
+  return (
+    !isObject ||
+    ['__device__', '__constant__', '__managed__', '__shared__', 'constexpr', 'const'].some((word) =>
+      modifiers.has(word),
+    )
+  );
+}
+
+/** The declarations that `roots` mention by name, and so on, with every word in them. */
+function closure(pieces: readonly Piece[], roots: readonly Chunk[]): { chunks: Set<Chunk>; words: Set<string> } {
+  const byName = new Map<string, Chunk[]>();
+  for (const chunk of chunksIn(pieces)) {
+    for (const { name } of chunk.template === 'instantiation' ? [] : chunk.names)
+      append(byName, chunk.qualifier ?? name, chunk);
+  }
+  const chunks = new Set(roots);
+  const words = new Set<string>();
+  for (const chunk of chunks) {
+    const mentions = new Set(tokensOf(chunk).map(({ text }) => text));
+    for (const word of mentions) {
+      words.add(word);
+      for (const other of byName.get(word) ?? []) if (chunk.members || isForDevice(other)) chunks.add(other);
+    }
+  }
+  return { chunks, words };
+}
+
+/** Tokens on the lines and at the indentation that they had. */
+function layOut(tokens: readonly Token[]): string {
+  let line = tokens[0]?.location.line ?? 0;
+  const texts = tokens.map((token, i) => {
+    const { kind, text, location } = token;
+    if (kind === 'pragma') return `\n#pragma ${text}`;
+    const startsLine = location.line > line || tokens[i - 1]?.kind === 'pragma';
+    line = Math.max(line, location.line);
+    return (startsLine ? `\n${' '.repeat(location.column - 1)}` : needsSpace(tokens[i - 1], token) ? ' ' : '') + text;
+  });
+  return texts.join('');
+}
+
+/** `roots` are the definitions of the module's functions. */
+export function standaloneSource(pieces: readonly Piece[], roots: readonly Chunk[]): string {
+  const { chunks, words } = closure(pieces, roots);
+  const opened = new Set<string>();
+
+  function print(piece: Piece): string[] {
+    if (piece.kind === 'declaration') return chunks.has(piece) ? [layOut(tokensOf(piece))] : [];
+    if (piece.kind === 'namespace') {
+      const inner = piece.pieces.flatMap(print);
+      if (inner.length === 0) return [];
+      for (const name of piece.path) opened.add(name);
+      const head = `${piece.inline && piece.path.length > 0 ? 'inline ' : ''}namespace ${piece.path.join('::')}`.trim();
+      return [`${head} {`, ...inner, '}'];
+    }
+    if (piece.kind !== 'using') return [];
+    const texts = piece.tokens.map(({ text }) => text);
+    const target = texts.at(-2) ?? '';
+    const isNeeded =
+      piece.alias === undefined ? opened.has(target) || headersFor([target]).length > 0 : words.has(piece.alias);
+    for (const text of isNeeded ? texts : []) words.add(text);
+    return isNeeded ? [layOut(piece.tokens)] : [];
+  }
+
+  const declarations = pieces.flatMap(print);
+  const includes = headersFor([...words]).map((header) => `#include <${header}>\n`);
+  return `${includes.join('')}\n${declarations.join('\n\n')}\n`.trimStart();
 }

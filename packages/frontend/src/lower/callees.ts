@@ -3,7 +3,7 @@ import { lookup, reject, typeName, type Func, type Location, type Type } from '@
 import { definitionOf, type Instance } from '../semantics/functions';
 import { cached, deeper, memoize } from '../semantics/lazily';
 import { qualifiedName, type Program, type Scope } from '../semantics/scope';
-import { spellArguments, spellType, type CType } from '../semantics/types';
+import { spellArguments, spellType, type CType, type TypeOf } from '../semantics/types';
 import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
 import { lowerFunction } from './function';
 
@@ -14,6 +14,8 @@ export interface Callee {
   readonly definition: Instance;
   /** An inherited method is lowered once for each struct that it is called on. */
   readonly selfType: Type | undefined;
+  /** The functions that it is given, by the position of the parameter. */
+  readonly functions: ReadonlyMap<number, TypeOf<'overloads'>>;
   /** Where it was first called from. */
   readonly calledAt: Location;
   lowered?: { readonly func: Func; readonly result: CType } | 'under way' | undefined;
@@ -30,11 +32,17 @@ function freshId(program: Program, { entity, head, arguments: all, parameters }:
 
 const calleesOf = memoize<Scope, [], Map<string, Callee>>(() => new Map());
 
-export function calleeFor(declaration: Instance, selfType: Type | undefined, calledAt: Location): Callee {
+export function calleeFor(
+  declaration: Instance,
+  selfType: Type | undefined,
+  calledAt: Location,
+  functions: Callee['functions'] = new Map(),
+): Callee {
   const definition = definitionOf(declaration);
   const { program } = definition.scope;
-  return cached(calleesOf(definition.scope), selfType ? typeName(selfType) : '', () => {
-    const callee = { id: freshId(program, definition), declaration, definition, selfType, calledAt };
+  const key = [selfType && typeName(selfType), ...[...functions.values()].map((each) => spellType(each))].join();
+  return cached(calleesOf(definition.scope), key, () => {
+    const callee = { id: freshId(program, definition), declaration, definition, selfType, functions, calledAt };
     program.callees.set(callee.id, callee);
     return callee;
   });

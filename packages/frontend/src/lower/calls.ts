@@ -1,22 +1,29 @@
-import { at, newValue, pointee, refuse, reject, type Operand } from '@kerngrad/ir';
+import { at, isFloat, newValue, pointee, refuse, reject, type Operand } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { checkCallable, definitionOf, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { findName, isCallable, lookupByArguments, lookupIn, lookupName } from '../semantics/lookup';
 import { describeArguments, requireOverload, type Overload, type Request } from '../semantics/overloads';
 import { typeOfEntity } from '../semantics/resolve-type';
-import { enclosing, qualifiedName, type Entity, type Scope } from '../semantics/scope';
+import {
+  enclosing,
+  qualifiedName,
+  type Entity,
+  type IntrinsicOverload,
+  type NameArgument,
+  type Scope,
+} from '../semantics/scope';
 import { resolveArguments } from '../semantics/templates';
-import { alike, isObjectAggregate, type CType } from '../semantics/types';
+import { alike, decayed, isObjectAggregate, spellType, type CType, type TypeOf } from '../semantics/types';
 import type { ExpressionOf, Name } from '../syntax/ast';
 import { calleeFor, resultTypeOf } from './callees';
 import type { Context } from './context';
 import { bindReference, convert } from './conversions';
 import { lowerArgument, lowerArguments, lowerConstruction, lowerExpression } from './expression';
-import { construct, isCopiedByBits } from './initialize';
+import { construct, isCopiedByBits, mapLeaves } from './initialize';
 import { fieldNamed, findSelf, memberBase, requireClass } from './names';
 import { callOperator } from './operators';
-import { NOTHING, addressOf, materialize, temporary, value, type Argument, type Expr } from './values';
+import { NOTHING, addressOf, lvalue, materialize, temporary, value, type Argument, type Expr } from './values';
 
 /** In a template, argument-dependent lookup also sees what is declared after it. */
 export function argumentHorizon(scope: Scope): number {
@@ -67,6 +74,22 @@ function callUndefined(
   return resultOf(type, results[0]);
 }
 
+/** `kerngrad::stop_gradient` is known by its name, so that the source can define it as the identity for nvcc. */
+function stopGradient(cx: Context, parameter: CType, operand: Operand): Expr {
+  const type = decayed(parameter);
+  const stop = (leaf: Operand) => {
+    if (leaf.type.kind === 'pointer')
+      refuse(
+        cx.b.location,
+        'stop_gradient takes values, not pointers',
+        'Apply it to what is read through the pointer.',
+      );
+    return isFloat(leaf.type) ? cx.b.math('stop_gradient', '', [leaf], leaf.type) : leaf;
+  };
+  if (type.kind === 'class') return mapLeaves(cx, type, operand, stop);
+  return value(type, stop(parameter.kind === 'reference' ? cx.b.load(operand) : operand));
+}
+
 export function callInstance(
   cx: Context,
   instance: Instance,
@@ -77,16 +100,21 @@ export function callInstance(
   checkCallable(instance, b.location);
   if (instance.syntax.modifiers.has('__global__'))
     reject(b.location, `the kernel '${instance.entity.name}' cannot be called as a function`);
-  const operands = instance.parameters.map((type, i) => {
+  const functions = new Map<number, TypeOf<'overloads'>>();
+  const operands = instance.parameters.flatMap((type, i) => {
     const fallback = at(instance.syntax.parameters, i).fallback;
     const argument = given[i] ?? (fallback && lowerArgument({ ...cx, scope: instance.scope }, fallback.value));
+    if (argument?.kind === 'value' && argument.type.kind === 'overloads') return (functions.set(i, argument.type), []);
     return passArgument(cx, argument ?? reject(b.location, 'too few arguments'), type);
   });
+  if (instance.entity.name === 'stop_gradient' && instance.entity.home.path?.join() === 'kerngrad') {
+    return stopGradient(cx, at(instance.parameters, 0), at(operands, 0));
+  }
   const definition = definitionOf(instance);
   if (!definition.entity.body) return callUndefined(cx, instance, operands);
   const self =
     instance.self && materialize(cx, object ?? reject(b.location, `'${instance.entity.name}' needs an object`)).address;
-  const callee = calleeFor(instance, self && pointee(self), b.location);
+  const callee = calleeFor(instance, self && pointee(self), b.location, functions);
   const type = resultTypeOf(callee, b.location);
   const place = type.kind === 'class' ? temporary(cx, type) : undefined;
   const results = place || type.kind === 'void' ? [] : [newValue(irType(type))];
@@ -113,7 +141,33 @@ export function callOverload(
   return callInstance(cx, instance, request.self, given);
 }
 
+/** What the name of a parameter of this type means, when it is given the function `target`. */
+export function givenFunction(declared: CType, target: TypeOf<'overloads'>): Entity | NameArgument {
+  const signature = declared.kind === 'pointer' || declared.kind === 'reference' ? declared.to : declared;
+  if (signature.kind !== 'function' && !target.written) return target.name;
+  const { entities, spelling } = target.name;
+  const overload = (parameters: readonly CType[]): IntrinsicOverload => ({
+    parameters,
+    lower(cx, operands) {
+      const given = parameters.map((type, i) =>
+        type.kind === 'class' ? lvalue(type, at(operands, i)) : resultOf(type, operands[i]),
+      );
+      const request = { entities, arguments: given, written: target.written };
+      return callOverload(cx, requireOverload(request, spelling, cx.b.location), request);
+    },
+  });
+  return {
+    kind: 'intrinsic',
+    spelling: `${spellType(target)} as ${spellType(signature)}`,
+    overloads: (types) => [overload(signature.kind === 'function' ? signature.parameters : types)],
+  };
+}
+
 function callFunctor(cx: Context, functor: Expr, given: readonly Argument[]): Expr {
+  if (functor.type.kind === 'overloads') {
+    const request = { entities: functor.type.name.entities, arguments: given, written: functor.type.written };
+    return callOverload(cx, requireOverload(request, functor.type.name.spelling, cx.b.location), request);
+  }
   return (
     callOperator(cx, '()', [functor, ...given]) ??
     reject(cx.b.location, `this cannot be called with ${describeArguments(given)}`)

@@ -20,15 +20,18 @@ import {
   conversionFunctions,
   describeArguments,
 } from '../semantics/overloads';
+import { refuseFunctionPointer } from '../semantics/resolve-type';
 import {
   BOOL,
   alike,
   decayed,
   isArithmetic,
+  isHalf,
   isIntegral,
   pointerType,
   referent,
   spellType,
+  takesFunction,
   unqualified,
   type CType,
   type TypeOf,
@@ -85,6 +88,7 @@ export function convertValue(cx: Context, from: Scalar, to: CType): Scalar {
 }
 
 export function cannotConvert(cx: Context, from: Argument, to: CType): never {
+  if (takesFunction(to)) refuseFunctionPointer(cx.b.location);
   reject(cx.b.location, `cannot convert ${describeArguments([from]).slice(1, -1)} to ${spellType(to)}`);
 }
 
@@ -110,7 +114,9 @@ export const condition = (cx: Context, from: Argument): Operand =>
 
 /** An operand of a built-in operator: a struct is first converted by its one conversion function. */
 export function operandValue(cx: Context, from: Expr): Scalar {
-  const usable = conversionFunctions(from, false).filter(({ result }) => result && referent(result).kind !== 'class');
+  const usable = conversionFunctions(from, false).filter(
+    ({ result }) => result && referent(result).kind !== 'class' && !isHalf(referent(result)),
+  );
   const [first] = usable;
   const isUnique =
     first && usable.every(({ result }) => result && first.result && alike(decayed(result), decayed(first.result)));

@@ -3,7 +3,7 @@ import { at, sameType, type Func, type Parameter } from '@kerngrad/ir';
 import { instantiate, redeclarations, sameSignature, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { orNothing } from '../semantics/lazily';
-import { namespaceOf, qualifiedName } from '../semantics/scope';
+import { namespaceOf, qualifiedName, typesIn } from '../semantics/scope';
 import { resolveArgument } from '../semantics/templates';
 import { isSpellable, spellArgument, spellArguments, spellType, type CType } from '../semantics/types';
 import { CONSTRUCTOR, CONVERSION, type TypeSyntax } from '../syntax/ast';
@@ -105,7 +105,7 @@ function spellingOf({ declaration, definition }: Callee, result: CType): string 
   const onDevice = [syntax, declaration.syntax].some(
     ({ modifiers }) => modifiers.has('__device__') || modifiers.has('__global__'),
   );
-  const types = [...parameters, result, ...all.map(({ type }) => type)];
+  const types = [...parameters, result, ...typesIn(all)];
   const canPass = types.every((type) => isSpellable(type) && !(type.kind === 'reference' && type.rvalue));
   if (!isPlain || !onDevice || !canPass || hasLookalike(definition)) return undefined;
   return qualifiedName(entity.home, entity.name) + (head.length > 0 ? spellArguments(all) : '');

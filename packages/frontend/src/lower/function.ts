@@ -18,6 +18,7 @@ import { bind, childScope } from '../semantics/scope';
 import { VOID, alike, classType, qualified, type CType, type ClassInfo } from '../semantics/types';
 import { CONSTRUCTOR, type FunctionSyntax, type Initializer } from '../syntax/ast';
 import type { Callee } from './callees';
+import { givenFunction } from './calls';
 import { createContext, leavable, located, nested, type Context } from './context';
 import { describeFunction, describeParameter } from './describe';
 import { lowerArguments } from './expression';
@@ -28,9 +29,11 @@ import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
 const bindLocal = (cx: Context, name: string, type: CType, address: Operand) =>
   bind(cx.scope, name, { kind: 'local', type, address, frame: cx.frame });
 
-function enterParameter(cx: Context, callee: Callee, type: CType, index: number): Parameter {
+function enterParameter(cx: Context, callee: Callee, type: CType, index: number): Parameter[] {
   const { name: declared, location } = at(callee.definition.syntax.parameters, index);
   const name = declared ?? `arg${index}`;
+  const given = callee.functions.get(index);
+  if (given) return (bind(cx.scope, name, givenFunction(type, given)), []);
   const passing = type.kind === 'reference' ? 'reference' : type.kind === 'class' ? 'copy' : 'value';
   const value = newValue(passing === 'copy' ? pointerTo(irType(type)) : irType(type), name);
   located(cx, location, () => {
@@ -40,7 +43,7 @@ function enterParameter(cx: Context, callee: Callee, type: CType, index: number)
     if (passing === 'value') cx.b.store(address, value);
     bindLocal(cx, name, type, address);
   });
-  return { name, value, passing, ...describeParameter(callee, index) };
+  return [{ name, value, passing, ...describeParameter(callee, index) }];
 }
 
 /** Binds `this`, or in a lambda its captures. */
@@ -119,7 +122,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
     const entered = owner && callee.selfType && enterSelf(outer, owner, callee.selfType, syntax.isConst);
     const cx = nested(outer);
     if (entered) params.push(entered.parameter);
-    params.push(...parameters.map((type, i) => enterParameter(cx, callee, type, i)));
+    params.push(...parameters.flatMap((type, i) => enterParameter(cx, callee, type, i)));
     if (entered && entity.name === CONSTRUCTOR) initializeMembers(cx, entered.self, owner, syntax);
     invariant(entity.body, 'only a definition is lowered');
     const body = entity.body(cx.scope);

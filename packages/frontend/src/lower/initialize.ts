@@ -34,28 +34,32 @@ import { addressOf, lvalue, temporary, value, type Argument, type Expr, type Lis
 type Style = Initializer['style'];
 
 /** Arrays larger than this are filled and copied by a loop. */
-const UNROLLED_BYTES = 512;
+export const UNROLLED_BYTES = 512;
 const EMPTY: List = { kind: 'list', items: [], designators: [] };
 
 function forEachIndex(cx: Context, type: TypeOf<'array'>, from: number, work: (index: Operand) => void): void {
-  const { b } = cx;
   const length = type.length ?? 0;
   if ((length - from) * sizeOf(irType(type.element)) <= UNROLLED_BYTES) {
     for (let i = from; i < length; i++) work(int(i));
     return;
   }
+  repeat(cx, int(from), int(length), work);
+}
+
+/** A loop over the ints from `from` up to `to`. */
+export function repeat({ b }: Context, from: Operand, to: Operand, work: (index: Operand) => void): void {
   const counter = b.alloc(IR_INT, 'i');
-  b.store(counter, int(from));
+  b.store(counter, from);
   const trip = () => {
     work(b.load(counter));
     b.store(counter, b.binary('add', b.load(counter), int(1)));
     return [];
   };
-  b.loop([], [], () => b.binary('lt', b.load(counter), int(length)), trip);
+  b.loop([], [], () => b.binary('lt', b.load(counter), to), trip);
 }
 
 /** Runs `work` on the addresses of each scalar in objects of one type, unless `whole` deals with a struct itself. */
-function forEachLeaf(
+export function forEachLeaf(
   cx: Context,
   type: CType,
   addresses: readonly Operand[],
@@ -283,4 +287,11 @@ export function isCopiedByBits(type: CType): boolean {
     type.kind !== 'class' ||
     (!hasUserCopy(type.info, CONSTRUCTOR) && fieldsOf(type.info).every((field) => isCopiedByBits(field.type)))
   );
+}
+
+/** A copy of the object at `address` with `change` applied to each of its scalars. */
+export function mapLeaves(cx: Context, type: CType, address: Operand, change: (leaf: Operand) => Operand): Place {
+  const place = temporary(cx, type);
+  forEachLeaf(cx, type, [place.address, address], (_, to, from) => cx.b.store(to, change(cx.b.load(from))));
+  return place;
 }

@@ -4,8 +4,9 @@ import { classBody } from '../semantics/classes';
 import { findField, irType } from '../semantics/layout';
 import { cached } from '../semantics/lazily';
 import { lookupIn, lookupName, lookupUnqualified, unknownName } from '../semantics/lookup';
-import { refuseFunctionPointer, resolveType } from '../semantics/resolve-type';
+import { globalType } from '../semantics/resolve-type';
 import type { Entity, Local, Variable } from '../semantics/scope';
+import { asArgument, resolveArguments } from '../semantics/templates';
 import {
   UNSIGNED,
   constType,
@@ -17,12 +18,12 @@ import {
   type TypeOf,
 } from '../semantics/types';
 import { didYouMean } from '../suggest';
-import { simpleName, type Expression, type ExpressionOf, type Name } from '../syntax/ast';
+import type { Expression, ExpressionOf, Name } from '../syntax/ast';
 import { inPrologue, type Context } from './context';
 import { lowerExpression } from './expression';
 import { construct } from './initialize';
 import { callOperator, dereference } from './operators';
-import { allocate, fieldOf, lvalue, value, type Expr, type Place } from './values';
+import { NOTHING, allocate, fieldOf, lvalue, value, type Expr, type Place } from './values';
 import { allocateShared, resolveVariable } from './variables';
 
 const AXES: readonly Axis[] = ['x', 'y', 'z'];
@@ -91,20 +92,18 @@ function useEntity(cx: Context, entity: Entity, name: Name): Expr {
       if (isField(entity)) return fieldNamed(cx, selfObject(cx), name);
       return useVariable(cx, resolveVariable(entity, name, cx.scope), name.text);
     case 'index-variable': {
-      const type = resolveType(
-        {
-          kind: 'named',
-          name: { ...simpleName(entity.name.endsWith('Idx') ? 'uint3' : 'dim3', location), rooted: true },
-          location,
-        },
-        cx.scope,
-      );
+      const type = globalType(entity.name.endsWith('Idx') ? 'uint3' : 'dim3', cx.scope, location);
       const items = AXES.map((axis) => value(UNSIGNED, cx.b.builtin(entity.name, axis)));
       return { ...construct(cx, type, [{ kind: 'list', items, designators: [] }], 'direct'), type: constType(type) };
     }
     case 'function':
-    case 'intrinsic':
-      return refuseFunctionPointer(location);
+    case 'intrinsic': {
+      const named = asArgument(lookupName(name, cx.scope), name);
+      return value(
+        { kind: 'overloads', name: named, written: resolveArguments(name.last, cx.scope), location },
+        NOTHING.operand,
+      );
+    }
     case 'initializing':
       return refuse(
         location,

@@ -1,9 +1,16 @@
 // Operators on operands that are already lowered: the user's overloads, else the built-in meaning.
 import { at, isComparison, isSigned, reject, type BinaryOperator, type Operand } from '@kerngrad/ir';
-import { classBody } from '../semantics/classes';
+import { foldIntegers } from '../semantics/interpret';
 import { irType, userMembers } from '../semantics/layout';
 import { isCallable, lookupByArguments, lookupUnqualified } from '../semantics/lookup';
-import { Rank, bindsDirectly, chooseOverload, describeArguments, pointerRank } from '../semantics/overloads';
+import {
+  Rank,
+  bindsDirectly,
+  chooseOverload,
+  conversionFunctions,
+  describeArguments,
+  pointerRank,
+} from '../semantics/overloads';
 import { namespaceOf } from '../semantics/scope';
 import {
   BOOL,
@@ -116,10 +123,7 @@ function inWorkingType(cx: Context, type: CType, compute: (working: CType) => Op
 
 export function builtinBinary(cx: Context, symbol: string, leftOperand: Expr, rightOperand: Expr): Scalar {
   const operator = OPERATORS[symbol];
-  const isStruct = ({ type }: Expr) =>
-    type.kind === 'class' &&
-    !classBody(type.info).scope.names.has('operator T') &&
-    classBody(type.info).bases.length === 0;
+  const isStruct = (each: Expr) => each.type.kind === 'class' && conversionFunctions(each, false).length === 0;
   if (!operator || isStruct(leftOperand) || isStruct(rightOperand)) noOperator(cx, symbol, [leftOperand, rightOperand]);
   let [left, right] = [operandValue(cx, leftOperand), operandValue(cx, rightOperand)];
   if (left.type.kind === 'pointer' || right.type.kind === 'pointer')
@@ -133,12 +137,13 @@ export function builtinBinary(cx: Context, symbol: string, leftOperand: Expr, ri
     noOperator(cx, symbol, [left, right]);
   const isShift = operator === 'shl' || operator === 'shr';
   const type = isShift ? promoted(left.type) : commonArithmetic(left.type, right.type);
-  const compute = (working: CType) =>
-    cx.b.binary(
-      operator,
+  const compute = (working: CType) => {
+    const [a, b] = [
       convertValue(cx, left, working).operand,
       convertValue(cx, right, isShift ? promoted(right.type) : working).operand,
-    );
+    ];
+    return foldIntegers(operator, a, b) ?? cx.b.binary(operator, a, b);
+  };
   return isComparison(operator) ? value(BOOL, compute(isHalf(type) ? FLOAT : type)) : inWorkingType(cx, type, compute);
 }
 
@@ -214,6 +219,7 @@ function step(cx: Context, symbol: string, operand: Expr, postfix: boolean): Exp
 export function unary(cx: Context, symbol: string, operand: Expr, postfix: boolean): Expr {
   const overloaded = callOperator(cx, symbol, postfix ? [operand, constantOf(INT, 0)] : [operand]);
   if (overloaded) return overloaded;
+  if (operand.type.kind === 'overloads' && '*&'.includes(symbol)) return operand;
   if (symbol === '*') return dereference(cx, operand);
   if (symbol === '&') return addressOf(cx, materialize(cx, operand));
   if (symbol === '!') return value(BOOL, cx.b.not(condition(cx, operand)));

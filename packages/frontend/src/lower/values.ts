@@ -1,6 +1,7 @@
 // What an expression lowers to: a value, or an object in memory that has not been read yet.
 import { VOID as IR_VOID, int, pointee, refuse, reject, sameType, undefinedOf, type Operand } from '@kerngrad/ir';
 import { checkDestructor, irType, type FieldInfo } from '../semantics/layout';
+import { refuseFunctionPointer } from '../semantics/resolve-type';
 import {
   VOID,
   decayed,
@@ -66,6 +67,7 @@ export const temporary = (cx: Context, type: CType): Place => ({
 /** The value of an expression that is not a struct. An array gives the address of its first element. */
 export function read(cx: Context, expr: Expr): Scalar {
   if (expr.type.kind === 'void') reject(cx.b.location, 'this expression has no value');
+  if (expr.type.kind === 'overloads') refuseFunctionPointer(cx.b.location);
   if (expr.kind === 'value') return expr;
   if (expr.type.kind === 'class')
     reject(cx.b.location, `a '${spellType(expr.type)}' cannot be used as a number or a pointer`);

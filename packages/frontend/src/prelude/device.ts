@@ -1,5 +1,6 @@
 // CUDA's functions on memory and between threads, each of which is one operation of the IR.
 import { at, constant, int, refuse, type Shuffle } from '@kerngrad/ir';
+import { forEachLeaf, mapLeaves } from '../lower/initialize';
 import { NOTHING, value } from '../lower/values';
 import { irType } from '../semantics/layout';
 import type { IntrinsicOverload } from '../semantics/scope';
@@ -46,6 +47,26 @@ function atomic(name: string, operandCount: number): Intrinsics[number][1] {
   };
 }
 
+const FLOAT_VECTORS = /^(float[24]|__half2|__nv_bfloat162)$/;
+
+const atomicAddOfVectors: Intrinsics[number][1] = ([pointer]) => {
+  const type = pointer?.kind === 'pointer' ? unqualified(pointer.to) : VOID;
+  if (type.kind !== 'class' || !FLOAT_VECTORS.test(type.info.name)) return [];
+  const lower: IntrinsicOverload['lower'] = (cx, operands, discarded) => {
+    if (!discarded)
+      refuse(
+        cx.b.location,
+        'using the result of an atomicAdd of vectors is not supported',
+        'Add the components one by one.',
+      );
+    forEachLeaf(cx, type, operands, (_, to, from) =>
+      cx.b.add({ kind: 'accumulate', sharing: 'atomic', operands: [to, cx.b.load(from)] }),
+    );
+    return NOTHING;
+  };
+  return [{ parameters: [pointerType(type), type], lower }];
+};
+
 const atomics: Intrinsics = names('Add Sub Exch Min Max Inc Dec And Or Xor CAS').flatMap((word) =>
   ['', '_block', '_system'].map(
     (reach) => [`atomic${word}${reach}`, atomic(`atomic${word}${reach}`, word === 'CAS' ? 2 : 1)] as const,
@@ -62,16 +83,21 @@ const SHUFFLES: Readonly<Record<string, Shuffle['mode']>> = {
 const shuffles: Intrinsics = Object.entries(SHUFFLES).map(([name, mode]) => [
   name,
   ([, given]) => {
-    if (!given || !isArithmetic(given)) return [];
+    if (!given || !(isArithmetic(given) || given.kind === 'class')) return [];
     const type = promoted(given);
     const full = operation(
       { kind: 'shuffle', mode },
       [UNSIGNED, type, mode === 'up' || mode === 'down' ? UNSIGNED : INT, INT],
       type,
     );
-    return [
-      { ...full, required: 3, lower: (cx, operands) => full.lower(cx, [...operands, int(32)].slice(0, 4), false) },
-    ];
+    const lower: IntrinsicOverload['lower'] = (cx, operands) => {
+      const all = [...operands, int(32)].slice(0, 4);
+      if (type.kind !== 'class') return full.lower(cx, all, false);
+      return mapLeaves(cx, type, at(all, 1), (leaf) =>
+        cx.b.value({ kind: 'shuffle', mode, operands: all.with(1, leaf) }, leaf.type),
+      );
+    };
+    return [{ ...full, required: 3, lower }];
   },
 ]);
 
@@ -113,9 +139,7 @@ const passed = (type: CType) => (isFloating(type) ? DOUBLE : isIntegral(type) ? 
 const refused = (list: string, what: string, remedy: string): Intrinsics =>
   names(list).map((name) => [
     name,
-    (parameters) => [
-      { parameters, lower: (cx) => refuse(cx.b.location, `${what} ('${name}') is not supported`, remedy) },
-    ],
+    (parameters) => [{ parameters, lower: (cx) => refuse(cx.b.location, `${what} is not supported`, remedy) }],
   ]);
 
 const others: Intrinsics = [
@@ -130,9 +154,19 @@ const others: Intrinsics = [
   fixed('__builtin_assume', { parameters: [BOOL], lower: () => NOTHING }),
   fixed('__builtin_unreachable', { parameters: [], lower: () => NOTHING }),
   fixed('__builtin_expect', { parameters: [LONG, LONG], lower: (_, operands) => value(LONG, at(operands, 0)) }),
-  ['__kerngrad_stop_gradient', ([type]) => (type ? [primitive('stop_gradient', '', [type], type)] : [])],
-  ...refused('malloc free alloca', 'allocating memory', 'Use a local array, or pass memory in.'),
+  ...refused(
+    '__kerngrad_wide_tile',
+    'a group wider than a warp, or not a power of two wide,',
+    'Use warps and shared memory.',
+  ),
+  ...refused('malloc free', 'malloc', 'Use a local array, or pass memory in.'),
   ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
 ];
 
-export const deviceFunctions: Intrinsics = [...atomics, ...shuffles, ...collectives, ...others];
+export const deviceFunctions: Intrinsics = [
+  ...atomics,
+  ['atomicAdd', atomicAddOfVectors],
+  ...shuffles,
+  ...collectives,
+  ...others,
+];

@@ -1,29 +1,58 @@
 // What CUDA and its libraries declare, in place of their headers.
-import { tokenize } from '../preprocess';
+import { tokenize, type Token } from '../preprocess';
 import { PRELUDE_FILE } from '../semantics/classes';
-import { declarePieces } from '../semantics/declare';
-import { once } from '../semantics/lazily';
+import { declarePieces, openNamespace } from '../semantics/declare';
+import { memoize } from '../semantics/lazily';
 import { append, type Entity, type Scope } from '../semantics/scope';
 import { scalarType } from '../semantics/types';
 import { split } from '../syntax/split';
+import { collectives } from './collectives';
+import { core } from './core';
+import type { Intrinsics } from './define';
 import { deviceFunctions } from './device';
+import type { Library } from './library';
 import { cudaMath, standardMath } from './math';
-import { basics, vectors } from './vectors';
+import { memoryFunctions } from './memory';
+import { narrow } from './narrow';
+import { RANDOM_STATES, random, randomFunctions } from './random';
+import { standard } from './standard';
+import { torch } from './torch';
 
-const pieces = once(() =>
-  split(tokenize({ path: PRELUDE_FILE, text: [basics, ...vectors, 'namespace std { struct tag {}; }'].join('\n') })),
-);
+const LIBRARIES: readonly Library[] = [...core, ...narrow, ...standard, ...collectives, torch, random];
 
-export function declarePrelude(root: Scope): void {
-  declarePieces(root, pieces(), true);
-  const std = root.names.get('std')?.find((entity) => entity.kind === 'namespace')?.scope;
-  for (const entry of [...standardMath, ...cudaMath, ...deviceFunctions]) {
-    const entity: Entity = { kind: 'intrinsic', overloads: entry[1] };
-    append(root.names, entry[0], entity);
-    if (std && standardMath.includes(entry)) append(std.names, entry[0], entity);
+const read = memoize(({ source }: Library) => {
+  // The prelude is not preprocessed, so it writes `#pragma unroll` as one word.
+  const tokens = tokenize({ path: PRELUDE_FILE, text: source }).map((token): Token =>
+    token.text === 'UNROLL' ? { ...token, kind: 'pragma', text: 'unroll' } : token,
+  );
+  return { pieces: split(tokens), words: [...new Set(tokens.map(({ text }) => text))] };
+});
+
+const mentionedBy = (words: readonly string[]) =>
+  LIBRARIES.filter(({ trigger }) => words.some((word) => trigger.test(word)));
+
+/** The system headers that code with these identifiers needs. */
+export const headersFor = (words: readonly string[]): string[] => [
+  ...new Set(mentionedBy(words).flatMap(({ headers = [] }) => headers)),
+];
+
+function declareIntrinsics(intrinsics: Intrinsics, ...scopes: Scope[]): void {
+  for (const [name, overloads] of intrinsics) {
+    const entity: Entity = { kind: 'intrinsic', overloads };
+    for (const { names } of scopes) append(names, name, entity);
   }
+}
+
+/** Declares what a file with these identifiers may use. */
+export function declarePrelude(root: Scope, words: readonly string[]): void {
+  const needed = new Set(mentionedBy(words));
+  for (const library of needed) for (const other of mentionedBy(read(library).words)) needed.add(other);
+  for (const library of needed) declarePieces(root, read(library).pieces, true);
+  declareIntrinsics(standardMath, root, openNamespace(root, 'std'));
+  declareIntrinsics([...cudaMath, ...deviceFunctions, ...memoryFunctions, ...randomFunctions], root);
   for (const name of ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'] as const)
     append(root.names, name, { kind: 'index-variable', name });
   for (const name of ['__half', '__nv_bfloat16'] as const)
     append(root.names, name, { kind: 'type', type: scalarType(name) });
+  for (const type of RANDOM_STATES) append(root.names, type.name, { kind: 'type', type });
 }

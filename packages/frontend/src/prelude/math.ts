@@ -1,6 +1,7 @@
 // CUDA's math API. Each call is a primitive, named for the double-precision C function that has its derivative rule.
-import { at, type ScalarName } from '@kerngrad/ir';
+import { at, type ScalarName, type Support } from '@kerngrad/ir';
 import { convertValue } from '../lower/conversions';
+import { constantOf } from '../lower/literals';
 import { value } from '../lower/values';
 import type { IntrinsicOverload } from '../semantics/scope';
 import {
@@ -19,7 +20,7 @@ import {
   scalarType,
   type CType,
 } from '../semantics/types';
-import { fixed, names, primitive, type Intrinsics } from './define';
+import { fixed, names, operation, primitive, type Intrinsics } from './define';
 
 const LONG_LONG = scalarType('long long');
 const UNSIGNED_LONG_LONG = scalarType('unsigned long long');
@@ -217,6 +218,39 @@ const casts: Intrinsics = CASTS.map(([name, from, to]) =>
   }),
 );
 
+const nonFinite: Intrinsics = Object.entries({ huge_val: Infinity, inf: Infinity, nan: NaN }).flatMap(
+  ([word, number]) =>
+    [DOUBLE, FLOAT].flatMap((type) => {
+      const name = type === FLOAT ? `${word}f` : word;
+      const overloads = (parameters: readonly CType[]) => [{ parameters, lower: () => constantOf(type, number) }];
+      return (word === 'nan' ? [name, `__builtin_${name}`] : [`__builtin_${name}`]).map(
+        (each) => [each, overloads] as const,
+      );
+    }),
+);
+
+const QUOTIENT: Support = {
+  name: 'quotient',
+  code: `template <class Real>
+__device__ inline int quotient(Real x, Real y) {
+  int bits;
+  remquo(x, y, &bits);
+  return bits;
+}`,
+};
+
+/** What `remquo` writes through its pointer. */
+const quotient = fixed(
+  '__kerngrad_quotient',
+  ...[FLOAT, DOUBLE].map((type) =>
+    operation(
+      { kind: 'primitive', name: 'quotient', spelling: 'kerngrad::quotient', effect: 'none', support: QUOTIENT },
+      [type, type],
+      INT,
+    ),
+  ),
+);
+
 /** What `namespace std` has too. */
 export const standardMath: Intrinsics = [...bothPrecisions, ...classifiers, at(generic, 0)];
 
@@ -228,4 +262,6 @@ export const cudaMath: Intrinsics = [
   ]),
   ...OWN_NAMES.map(([name, signature]): Intrinsics[number] => [name, () => [overload(name, name, signature)]]),
   ...casts,
+  ...nonFinite,
+  quotient,
 ];

@@ -5,7 +5,7 @@ import type { Piece } from '../syntax/split';
 import { declarationOf, declarePieces, splitMembers } from './declare';
 import { cached, deeper, memoize, unlessInvalid } from './lazily';
 import { resolveType, variablesOf } from './resolve-type';
-import { bind, childScope, qualifiedName, type Declared, type Scope, type TemplateArgument } from './scope';
+import { bind, childScope, qualifiedName, typesIn, type Declared, type Scope, type TemplateArgument } from './scope';
 import {
   bindArguments,
   deduction,
@@ -17,6 +17,9 @@ import {
 import { classType, isSpellable, spellArguments, type CType, type ClassInfo } from './types';
 
 export const PRELUDE_FILE = '<cuda>';
+
+/** The prelude's classes that behave as the real ones do but have other fields, so that one cannot stand for the other. */
+const MODELLED = /^(cooperative_groups::|cub::|at::TensorAccessor)/;
 
 export interface ClassBody {
   /** None for an incomplete class. */
@@ -57,7 +60,7 @@ export const derivesFrom = (derived: CType, base: CType): boolean =>
 
 export function defineClass(syntax: ClassSyntax, scope: Scope): CType {
   const own = syntax.name?.last.identifier ?? syntax.typedefName;
-  const spellable = own !== undefined && scope.path !== undefined;
+  const spellable = own !== undefined && scope.path !== undefined && !MODELLED.test(qualifiedName(scope, own));
   const name = spellable ? qualifiedName(scope, own) : `${own ?? 'unnamed'}_${++scope.program.serial}`;
   return classType({ name, spellable, home: scope, location: syntax.location, define: () => ({ syntax, scope }) });
 }
@@ -157,7 +160,7 @@ export function instantiateClass(template: Declared, written: readonly TemplateA
   return cached(instancesOf(template), name, () =>
     classType({
       name,
-      spellable: template.home.path !== undefined && actual.every(({ type }) => isSpellable(type)),
+      spellable: template.home.path !== undefined && !MODELLED.test(name) && typesIn(actual).every(isSpellable),
       home: template.home,
       location: template.location,
       instanceOf: { template, arguments: actual },

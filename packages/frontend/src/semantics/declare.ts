@@ -1,5 +1,5 @@
 // Enters the names that a file or a class body declares into its scope, parsing nothing.
-import { at, invariant, refuse } from '@kerngrad/ir';
+import { at, invariant } from '@kerngrad/ir';
 import { LIMITS } from '../limits';
 import type { Token } from '../preprocess';
 import { CONSTRUCTOR, type Block, type Declaration, type FunctionSyntax } from '../syntax/ast';
@@ -31,7 +31,6 @@ export const splitMembers = memoize((body: readonly Token[], className: string |
 );
 
 export function declarationOf({ chunk, scope }: Pick<Declared, 'chunk' | 'scope'>): TemplatedDeclaration {
-  scope.program.reached.add(chunk);
   return parsedDeclaration(chunk, scope);
 }
 
@@ -54,13 +53,16 @@ function noteMembers(program: Program, chunk: Chunk, depth = 0): void {
 
 function declareChunk(home: Scope, chunk: Chunk, builtin: boolean): void {
   const { program } = home;
-  const scope = childScope(home, home.kind === 'namespace' ? { horizon: ++program.position } : {});
+  const scope = childScope(home, home.kind === 'namespace' ? { horizon: builtin ? 0 : ++program.position } : {});
   const { location } = at(chunk.tokens, chunk.nameIndex ?? 0);
   if (home.kind === 'namespace') noteMembers(program, chunk);
+  // The members of an anonymous struct or union are members of the class around it.
+  if (home.owner && chunk.members && chunk.names.length === 0)
+    declarePieces(home, splitMembers(chunk.members, undefined), builtin);
   for (const { name, category } of chunk.names) {
     const { body, template } = chunk;
     const placed = { name, home, scope, builtin, location, chunk };
-    const syntax = () => (program.reached.add(chunk), parsedHead(chunk, scope));
+    const syntax = () => parsedHead(chunk, scope);
     const entity: Declared | FunctionEntity =
       category === 'function'
         ? { kind: 'function', ...placed, template, syntax, body: body && ((inner) => parsedBody(body, inner)) }
@@ -102,7 +104,7 @@ export function declareUsing(home: Scope, alias: string | undefined, read: () =>
   append(home.names, alias, { kind: 'using', targets: () => targets() ?? [] });
 }
 
-function openNamespace(parent: Scope, name: string): Scope {
+export function openNamespace(parent: Scope, name: string): Scope {
   const existing = parent.names.get(name)?.find((entity) => entity.kind === 'namespace');
   if (existing) return existing.scope;
   const scope = childScope(parent, { kind: 'namespace', path: [...(parent.path ?? []), name] });
@@ -110,7 +112,7 @@ function openNamespace(parent: Scope, name: string): Scope {
   return scope;
 }
 
-export function declarePieces(home: Scope, pieces: readonly Piece[], builtin: boolean, depth = 0): void {
+export function declarePieces(home: Scope, pieces: readonly Piece[], builtin: boolean): void {
   for (const piece of pieces) {
     if (piece.kind === 'declaration') {
       declareChunk(home, piece, builtin);
@@ -120,14 +122,11 @@ export function declarePieces(home: Scope, pieces: readonly Piece[], builtin: bo
         invariant(declaration.kind === 'using' || declaration.kind === 'using-namespace', 'not a using declaration');
         return declaration;
       });
-    } else if (piece.kind === 'namespace' && piece.body[0]) {
-      if (depth >= LIMITS.nesting) {
-        refuse(piece.body[0].location, `namespaces nest more than ${LIMITS.nesting} deep`, 'Flatten them.');
-      }
+    } else if (piece.kind === 'namespace') {
       // An unnamed namespace's members are spelled as if they were its parent's.
       const inner = piece.path.reduce(openNamespace, namespaceOf(home));
       if (piece.inline && inner !== home) home.directives.push(() => inner);
-      declarePieces(inner, split(piece.body), builtin, depth + 1);
+      declarePieces(inner, piece.pieces, builtin);
     }
   }
 }

@@ -1,9 +1,12 @@
 // Constant evaluation runs the IR that lowering made, so constexpr code means what it would on the device.
 import {
+  BOOL,
   at,
   constant,
   fieldOffsets,
+  isComparison,
   isFloat,
+  isInteger,
   isSigned,
   operandOf,
   pointee,
@@ -95,6 +98,21 @@ function binary(operator: BinaryOperator, a: Datum, b: Datum, type: Type): Const
     type,
     isFloat(a.type) ? floatResult(operator, Number(x), Number(y)) : integerResult(operator, BigInt(x), BigInt(y)),
   );
+}
+
+/** The result of an operator on two integer constants, unless it is undefined. */
+export function foldIntegers(operator: BinaryOperator, a: Operand, b: Operand): Constant | undefined {
+  if (a.kind !== 'constant' || b.kind !== 'constant' || !isInteger(a.type)) return undefined;
+  return unlessStuck(() => binary(operator, a, b, isComparison(operator) ? BOOL : a.type));
+}
+
+function unlessStuck<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof NotConstant) return undefined;
+    throw error;
+  }
 }
 
 /** The constant that a conversion gives, unless it rounds to 16 bits or is out of range. */
@@ -218,10 +236,5 @@ export function interpret(root: Region, callee: (id: string) => Func | undefined
     return yields(body);
   }
 
-  try {
-    return activate(root, new Map());
-  } catch (error) {
-    if (error instanceof NotConstant) return undefined;
-    throw error;
-  }
+  return unlessStuck(() => activate(root, new Map()));
 }

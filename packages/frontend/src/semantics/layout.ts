@@ -7,7 +7,7 @@ import { classBody } from './classes';
 import { splitMembers } from './declare';
 import { deeper, memoize, orNothing } from './lazily';
 import { lookupIn } from './lookup';
-import { resolveType, variablesOf } from './resolve-type';
+import { refuseFunctionPointer, resolveType, variablesOf } from './resolve-type';
 import type { FunctionEntity, Scope } from './scope';
 import { resolveArgument } from './templates';
 import { identical, isObjectAggregate, type CType, type ClassInfo } from './types';
@@ -138,11 +138,8 @@ export function checkDestructor(type: CType, location: ir.Location): void {
 
 function alignmentOf(syntax: TemplateArgumentSyntax | undefined, scope: Scope): number {
   const argument = syntax && resolveArgument(syntax, scope);
-  return argument
-    ? argument.kind === 'type'
-      ? ir.alignmentOf(irType(argument.type))
-      : Number(argument.value.value)
-    : 1;
+  if (argument?.kind === 'type') return ir.alignmentOf(irType(argument.type));
+  return argument?.kind === 'constant' ? Number(argument.value.value) : 1;
 }
 
 const structs = new WeakMap<ClassInfo, ir.Type>();
@@ -199,6 +196,9 @@ export function irType(type: CType): ir.Type {
       return ir.VOID;
     case 'nullptr':
       return ir.pointerTo(ir.VOID);
+    case 'function':
+    case 'overloads':
+      return refuseFunctionPointer(type.location);
     case 'scalar':
       return ir.scalar(type.name);
     case 'enum':

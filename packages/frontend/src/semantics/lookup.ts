@@ -7,7 +7,7 @@ import type { NameKind } from '../syntax/tag';
 import { classBody } from './classes';
 import { friendKey, nameKind } from './declare';
 import { typeOfEntity } from './resolve-type';
-import { enclosing, namespaceOf, rootOf, type Entity, type Scope } from './scope';
+import { enclosing, namespaceOf, rootOf, typesIn, type Entity, type Scope } from './scope';
 import { spellType, type CType } from './types';
 
 const isBuiltin = (entity: Entity) => entity.kind === 'intrinsic' || ('builtin' in entity && entity.builtin);
@@ -132,7 +132,7 @@ function addAssociated(type: CType, scopes: Set<Scope>): void {
   const { scope, bases } = classBody(type.info);
   scopes.add(scope).add(namespaceOf(type.info.home));
   for (const info of bases) addAssociated({ kind: 'class', info }, scopes);
-  for (const argument of type.info.instanceOf?.arguments ?? []) addAssociated(argument.type, scopes);
+  for (const argument of typesIn(type.info.instanceOf?.arguments ?? [])) addAssociated(argument, scopes);
 }
 
 export function lookupByArguments(identifier: string, types: readonly CType[], horizon: number): Entity[] {

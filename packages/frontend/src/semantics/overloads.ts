@@ -21,6 +21,7 @@ import {
   promoted,
   referent,
   spellType,
+  takesFunction,
   type CType,
   type ClassInfo,
 } from './types';
@@ -81,6 +82,8 @@ function listCost(items: readonly Argument[], to: CType): Cost | undefined {
 }
 
 export function conversionCost(argument: Argument, to: CType, allowUser = true): Cost | undefined {
+  if (argument.kind === 'value' && argument.type.kind === 'overloads')
+    return takesFunction(to) ? { rank: Rank.exact } : undefined;
   if (to.kind === 'reference') {
     const takesTemporary = to.rvalue || (to.to.isConst && !to.to.isVolatile);
     const lvalue = isLvalue(argument);

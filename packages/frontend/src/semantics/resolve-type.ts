@@ -1,7 +1,14 @@
 // From the syntax of a type to the type.
 import { at, constant, invariant, isScalarName, refuse, reject, scalar, type Location } from '@kerngrad/ir';
 import { constantInteger, typeOfExpression } from '../lower/constants';
-import type { Declarator, EnumSyntax, NamePart, TypeSyntax, Variables } from '../syntax/ast';
+import {
+  simpleName,
+  type Declarator,
+  type EnumSyntax,
+  type NamePart,
+  type TypeSyntax,
+  type Variables,
+} from '../syntax/ast';
 import { declaredClass, defineClass } from './classes';
 import { declarationOf } from './declare';
 import { cached, deeper, memoize } from './lazily';
@@ -69,7 +76,12 @@ export function resolveType(syntax: TypeSyntax, scope: Scope): CType {
       return arrayType(resolveType(syntax.element, scope), length);
     }
     case 'function':
-      return refuseFunctionPointer(location);
+      return {
+        kind: 'function',
+        result: resolveType(syntax.result, scope),
+        parameters: syntax.parameters.map((each) => resolveType(each, scope)),
+        location,
+      };
     case 'class':
       return cached(scope.defined, syntax, () => defineClass(syntax, scope));
     case 'enum':
@@ -77,8 +89,16 @@ export function resolveType(syntax: TypeSyntax, scope: Scope): CType {
   }
 }
 
+/** A type of the prelude, by its name. */
+export const globalType = (name: string, scope: Scope, location: Location): CType =>
+  resolveType({ kind: 'named', name: { ...simpleName(name, location), rooted: true }, location }, scope);
+
 export function refuseFunctionPointer(location: Location): never {
-  refuse(location, 'function pointers are not supported', 'Call the function directly, or pass a functor or a lambda.');
+  refuse(
+    location,
+    'function pointers that are stored or chosen at run time are not supported',
+    'Call the function directly, or pass it by name.',
+  );
 }
 
 export function variablesOf(declared: Pick<Declared, 'chunk' | 'scope'>): Variables {

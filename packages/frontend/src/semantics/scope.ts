@@ -18,8 +18,6 @@ export interface Program {
   readonly outOfLine: Map<string, (Declared | FunctionEntity)[]>;
   /** The source's functions at namespace scope, in order. */
   readonly functions: FunctionEntity[];
-  /** The declarations that have been parsed. */
-  readonly reached: Set<Chunk>;
   readonly callees: Map<string, Callee>;
   readonly globals: Map<string, GlobalVariable>;
   /** Counts declarations, so that a use sees only those before it. */
@@ -85,6 +83,8 @@ export interface IntrinsicOverload {
 
 export interface Intrinsic {
   readonly kind: 'intrinsic';
+  /** Set where it stands for the function that a parameter was given. */
+  readonly spelling?: string;
   readonly overloads: (types: readonly CType[]) => readonly IntrinsicOverload[];
 }
 
@@ -99,7 +99,17 @@ export interface ConstantEntity {
   readonly value: Constant;
 }
 
-export type TemplateArgument = TypeEntity | ConstantEntity;
+/** A function or a template that is given as a template's argument. */
+export interface NameArgument {
+  readonly kind: 'name';
+  readonly spelling: string;
+  readonly entities: Entity[];
+}
+
+export type TemplateArgument = TypeEntity | ConstantEntity | NameArgument;
+
+export const typesIn = (all: readonly TemplateArgument[]): CType[] =>
+  all.flatMap((each) => (each.kind === 'name' ? [] : each.type));
 
 /** A constexpr array or struct: each function that uses it makes a copy. */
 export interface ConstantObject {
@@ -168,7 +178,6 @@ export function rootScope(missingHeaders: readonly MissingHeader[]): Scope {
     memberKinds: new Map(),
     outOfLine: new Map(),
     functions: [],
-    reached: new Set(),
     callees: new Map(),
     globals: new Map(),
     position: 0,
@@ -186,7 +195,8 @@ export function append<Key, Item>(map: Map<Key, Item[]>, key: Key, item: Item): 
 }
 
 /** Makes `name` mean `entity` alone in `scope`. */
-export const bind = (scope: Scope, name: string, entity: Entity): void => void scope.names.set(name, [entity]);
+export const bind = (scope: Scope, name: string, entity: Entity | NameArgument): void =>
+  void scope.names.set(name, entity.kind === 'name' ? entity.entities : [entity]);
 
 export function enclosing(scope: Scope, test: (scope: Scope) => boolean): Scope {
   return test(scope) || !scope.parent ? scope : enclosing(scope.parent, test);

@@ -3,6 +3,7 @@ import { at, constant, reject, scalar, type Location } from '@kerngrad/ir';
 import { constantValue, convertConstant } from '../lower/constants';
 import {
   soleIdentifier,
+  type Name,
   type NamePart,
   type TemplateArgumentSyntax,
   type TemplateHead,
@@ -10,10 +11,19 @@ import {
 } from '../syntax/ast';
 import { ancestors, primaryTemplate } from './classes';
 import { declarationOf } from './declare';
-import { findName } from './lookup';
+import { findName, isCallable } from './lookup';
 import { declaratorOf, resolveType, typeOfEntity } from './resolve-type';
-import { bind, childScope, type Declared, type Scope, type TemplateArgument } from './scope';
-import { SIZE, decayed, identical, referenceType, scalarType, unqualified, type CType } from './types';
+import {
+  bind,
+  childScope,
+  qualifiedName,
+  type Declared,
+  type Entity,
+  type NameArgument,
+  type Scope,
+  type TemplateArgument,
+} from './scope';
+import { SIZE, decayed, identical, isFloating, referenceType, scalarType, unqualified, type CType } from './types';
 
 /** The type that an argument names, even where the parser took a member type's name for an expression. */
 export function argumentType(syntax: TemplateArgumentSyntax, scope: Scope): CType | undefined {
@@ -24,21 +34,46 @@ export function argumentType(syntax: TemplateArgumentSyntax, scope: Scope): CTyp
   return entity && typeOfEntity(entity, value.name.last, scope, value.location);
 }
 
+function nameArgument(syntax: TemplateArgumentSyntax, scope: Scope): NameArgument | undefined {
+  const given = syntax.kind === 'type' ? syntax.type : syntax.value;
+  const bare = given.kind === 'unary' && given.operator === '&' ? given.operand : given;
+  if ((bare.kind !== 'name' && bare.kind !== 'named') || bare.name.last.arguments) return undefined;
+  const entities = findName(bare.name, scope);
+  const [first] = entities;
+  const isTemplate = first?.kind === 'declared' && first.category !== 'variable' && first.chunk.template !== 'none';
+  return first && (isCallable(first) || isTemplate) ? asArgument(entities, bare.name) : undefined;
+}
+
+export function asArgument(entities: Entity[], name: Name): NameArgument {
+  const first = at(entities, 0);
+  const own = first.kind === 'intrinsic' ? first.spelling : undefined;
+  return {
+    kind: 'name',
+    spelling: 'home' in first ? qualifiedName(first.home, first.name) : (own ?? name.text),
+    entities,
+  };
+}
+
 export function resolveArgument(syntax: TemplateArgumentSyntax, scope: Scope): TemplateArgument {
+  const named = nameArgument(syntax, scope);
+  if (named) return named;
   const type = argumentType(syntax, scope);
   if (type) return { kind: 'type', type };
-  return syntax.kind === 'value'
-    ? constantValue(syntax.value, scope)
-    : reject(syntax.type.location, 'expected a value');
+  const { location } = syntax.kind === 'value' ? syntax.value : syntax.type;
+  const known = syntax.kind === 'value' ? constantValue(syntax.value, scope) : undefined;
+  return known && !isFloating(known.type)
+    ? known
+    : reject(location, 'a template argument must be a type or an integer');
 }
 
 export const resolveArguments = (part: NamePart, scope: Scope): TemplateArgument[] | undefined =>
   part.arguments?.map((each) => resolveArgument(each, scope));
 
-export const sameArgument = (a: TemplateArgument, b: TemplateArgument): boolean =>
-  a.kind === 'type'
-    ? b.kind === 'type' && identical(a.type, b.type)
-    : b.kind === 'constant' && Number(a.value.value) === Number(b.value.value);
+function sameArgument(a: TemplateArgument, b: TemplateArgument): boolean {
+  if (a.kind === 'type') return b.kind === 'type' && identical(a.type, b.type);
+  if (a.kind === 'name') return b.kind === 'name' && a.spelling === b.spelling;
+  return b.kind === 'constant' && BigInt(a.value.value) === BigInt(b.value.value);
+}
 
 export const sameArguments = (a: readonly TemplateArgument[], b: readonly TemplateArgument[]): boolean =>
   a.length === b.length && a.every((each, i) => sameArgument(each, at(b, i)));
@@ -62,7 +97,7 @@ export function bindArguments(
   const all = head.map(({ name, type, fallback }, i) => {
     let argument = written[i] ?? deduced.get(name) ?? (fallback && resolveArgument(fallback, scope));
     if (!argument) reject(location, `no argument for the template parameter '${name}'`);
-    if ((argument.kind === 'constant') !== (type !== undefined)) {
+    if (argument.kind !== 'name' && (argument.kind === 'constant') !== (type !== undefined)) {
       reject(location, `the template parameter '${name}' needs a ${type ? 'value' : 'type'}`);
     }
     if (argument.kind === 'constant' && type && !mentionsAuto(type)) {
@@ -116,7 +151,9 @@ export function matchArguments(
   return patterns.every((pattern, i) => {
     const argument = actual[i];
     if (!argument) return true;
-    if (pattern.kind === 'type') return argument.kind === 'type' && matchType(pattern.type, argument.type, d);
+    if (pattern.kind === 'type' && argument.kind === 'type') return matchType(pattern.type, argument.type, d);
+    if (pattern.kind === 'type')
+      return pattern.type.kind === 'named' && solve(soleIdentifier(pattern.type.name), argument, d);
     return pattern.value.kind !== 'name' || solve(soleIdentifier(pattern.value.name), argument, d);
   });
 }
@@ -125,6 +162,16 @@ function matchInstance(pattern: TypeSyntax & { kind: 'named' }, actual: CType, d
   const { qualifiers, last } = pattern.name;
   const isDependent = qualifiers.some((part) => part.arguments || d.unknowns.has(part.identifier));
   if (!last.arguments || isDependent) return true;
+  if (qualifiers.length === 0 && d.unknowns.has(last.identifier)) {
+    const instance = actual.kind === 'class' ? actual.info.instanceOf : undefined;
+    if (!instance) return true;
+    const { template } = instance;
+    const spelling = qualifiedName(template.home, template.name);
+    return (
+      solve(last.identifier, { kind: 'name', spelling, entities: [template] }, d) &&
+      matchArguments(last.arguments, instance.arguments, d)
+    );
+  }
   const [found] = findName(pattern.name, d.scope);
   const entity = found?.kind === 'type' && found.type.kind === 'class' ? found.type.info.instanceOf?.template : found;
   if (entity?.kind !== 'declared') return true;

@@ -1,7 +1,7 @@
 // C++ types. They hold what the IR's types leave out: references, qualifiers, enumerations and class members.
 import { isFloat, isInteger, scalar, sizeOf, type Location, type ScalarName } from '@kerngrad/ir';
 import type { ClassSyntax } from '../syntax/ast';
-import type { Declared, Scope, TemplateArgument } from './scope';
+import { type Declared, type NameArgument, type Scope, type TemplateArgument } from './scope';
 
 export interface ClassInfo {
   /** Qualified, with its template arguments. */
@@ -34,6 +34,19 @@ export type CType = { readonly isConst?: boolean; readonly isVolatile?: boolean 
   | { readonly kind: 'array'; readonly element: CType; readonly length: number | undefined }
   | { readonly kind: 'class'; readonly info: ClassInfo }
   | { readonly kind: 'opaque'; readonly name: string; readonly bytes: number }
+  // Neither of these exists at run time: a function that takes a function is lowered once for each that it is given.
+  | {
+      readonly kind: 'function';
+      readonly result: CType;
+      readonly parameters: readonly CType[];
+      readonly location: Location;
+    }
+  | {
+      readonly kind: 'overloads';
+      readonly name: NameArgument;
+      readonly written: readonly TemplateArgument[] | undefined;
+      readonly location: Location;
+    }
 );
 
 export type TypeOf<Kind extends CType['kind']> = CType & { readonly kind: Kind };
@@ -102,6 +115,9 @@ export function alike(a: CType, b: CType): boolean {
     case 'void':
     case 'nullptr':
       return a.kind === b.kind;
+    case 'function':
+    case 'overloads':
+      return a.kind === b.kind && spellType(a) === spellType(b);
     case 'scalar':
     case 'opaque':
       return a.kind === b.kind && a.name === b.name;
@@ -152,6 +168,7 @@ export function commonArithmetic(a: CType, b: CType): CType {
 
 export function spellArgument(argument: TemplateArgument): string {
   if (argument.kind === 'type') return spellType(argument.type);
+  if (argument.kind === 'name') return argument.spelling;
   const { type, value } = argument;
   return type.kind === 'enum' && type.info.name ? `(${type.info.name})${value.value}` : String(value.value);
 }
@@ -167,6 +184,10 @@ export function spellType(type: CType, inner = ''): string {
       return named('void');
     case 'nullptr':
       return named('decltype(nullptr)');
+    case 'function':
+      return `${spellType(type.result)}(${inner})(${type.parameters.map((each) => spellType(each)).join(',')})`;
+    case 'overloads':
+      return type.name.spelling + (type.written ? spellArguments(type.written) : '');
     case 'scalar':
     case 'opaque':
       return named(type.name);
@@ -186,5 +207,13 @@ export function spellType(type: CType, inner = ''): string {
 export function isSpellable(type: CType): boolean {
   if (type.kind === 'pointer' || type.kind === 'reference') return isSpellable(type.to);
   if (type.kind === 'array') return isSpellable(type.element);
+  if (type.kind === 'function' || type.kind === 'overloads') return false;
   return type.kind === 'class' ? type.info.spellable : type.kind !== 'enum' || type.info.name !== undefined;
+}
+
+/** Whether a parameter of this type is given a function. A template's parameter may have the type of the function's name. */
+export function takesFunction(type: CType): boolean {
+  return type.kind === 'pointer' || type.kind === 'reference'
+    ? takesFunction(type.to)
+    : type.kind === 'function' || type.kind === 'overloads';
 }

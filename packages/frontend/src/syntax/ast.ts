@@ -67,7 +67,7 @@ export type TypeSyntax =
   | (Node<'pointer'> & { readonly to: TypeSyntax })
   | (Node<'reference'> & { readonly to: TypeSyntax; readonly rvalue: boolean })
   | (Node<'array'> & { readonly element: TypeSyntax; readonly length?: Expression | undefined })
-  | Node<'function'>
+  | (Node<'function'> & { readonly result: TypeSyntax; readonly parameters: readonly TypeSyntax[] })
   | ClassSyntax
   | EnumSyntax;
 

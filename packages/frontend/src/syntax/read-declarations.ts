@@ -131,7 +131,10 @@ function withPointers(base: TypeSyntax, operators: readonly Tree.PointerOperator
 
 function withSuffixes(base: TypeSyntax, tree: Tree.DeclaratorContext | Tree.AbstractDeclaratorContext): TypeSyntax {
   const { location } = base;
-  if (tree.parameters()) return { kind: 'function', location };
+  if (tree.parameters()) {
+    const parameters = readParameters(tree.parameters()).parameters.map(({ type }) => type);
+    return { kind: 'function', result: base, parameters, location };
+  }
   return tree
     .arrayBound()
     .reduceRight<TypeSyntax>(

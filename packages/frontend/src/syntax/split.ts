@@ -1,6 +1,7 @@
 // Cuts a file or a class body into declarations by matching brackets, and finds the names that each declares.
-// Nothing here can fail, so code that is never reached does no harm, whatever it holds.
-import { at } from '@kerngrad/ir';
+// No syntax is checked here, so code that is never reached does no harm, whatever it holds.
+import { at, refuse } from '@kerngrad/ir';
+import { LIMITS } from '../limits';
 import type { Token } from '../preprocess';
 import { CONSTRUCTOR, CONVERSION, DESTRUCTOR } from './ast';
 import {
@@ -36,7 +37,12 @@ export interface Chunk {
 
 export type Piece =
   | Chunk
-  | { readonly kind: 'namespace'; readonly path: readonly string[]; readonly inline: boolean; readonly body: Token[] }
+  | {
+      readonly kind: 'namespace';
+      readonly path: readonly string[];
+      readonly inline: boolean;
+      readonly pieces: readonly Piece[];
+    }
   | { readonly kind: 'using'; readonly tokens: readonly Token[]; readonly alias?: string | undefined }
   | { readonly kind: 'access'; readonly hidden: boolean };
 
@@ -44,7 +50,7 @@ const ACCESS = words('public protected private');
 const AFTER_PARAMETERS = words('{ : ; = const noexcept -> override try');
 
 /** The pieces at the top level of `tokens`. Give `className` for the body of a class. */
-export function split(tokens: readonly Token[], className?: string): Piece[] {
+export function split(tokens: readonly Token[], className?: string, depth = 0): Piece[] {
   const pieces: Piece[] = [];
   const find = (from: number, ...texts: string[]) => {
     while (from < tokens.length && !texts.includes(textAt(tokens, from))) from++;
@@ -66,7 +72,15 @@ export function split(tokens: readonly Token[], className?: string): Piece[] {
       const path = head.filter((token) => token.kind === 'identifier').map((token) => token.text);
       const inline = first === 'inline' || path.length === 0;
       if (textAt(tokens, stop) === ';') pieces.push({ kind: 'using', tokens: tokens.slice(i, end), alias: second });
-      else pieces.push({ kind: 'namespace', path, inline, body: tokens.slice(stop + 1, end - 1) });
+      else if (depth >= LIMITS.nesting)
+        refuse(at(tokens, i).location, `namespaces nest more than ${LIMITS.nesting} deep`, 'Flatten them.');
+      else
+        pieces.push({
+          kind: 'namespace',
+          path,
+          inline,
+          pieces: split(tokens.slice(stop + 1, end - 1), undefined, depth + 1),
+        });
       i = end;
     } else if (first === 'using' && textAt(tokens, i + 2) !== '=') {
       const end = find(i, ';') + 1;

@@ -47,10 +47,6 @@ const SYNONYMS = new Map(
     __align__: 'alignas',
     __builtin_align__: 'alignas',
     __alignof__: 'alignof',
-    and: '&&',
-    or: '||',
-    not: '!',
-    xor: '^',
   }),
 );
 const IGNORED = words('__attribute__ __declspec __maxnreg__ __cluster_dims__ noexcept __extension__ final');
@@ -82,7 +78,7 @@ function normalize(tokens: readonly Token[]): Token[] {
       }
       i = end - 1;
     } else if (token.kind !== 'string' || textAt(tokens, i - 1) !== 'extern') {
-      kept.push(synonym ? { ...token, text: synonym, kind: /^\w/.test(synonym) ? token.kind : 'punctuator' } : token);
+      kept.push(synonym ? { ...token, text: synonym } : token);
     }
   }
   return kept;
@@ -93,6 +89,8 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   const tokens = normalize(source);
   const tagged: Tagged[] = [];
   const blocks = [new Map<string, NameKind>()];
+  const aliases = new Map<string, readonly string[]>();
+  const directives: (readonly string[])[] = [];
   let i = 0;
   let depth = 0;
 
@@ -108,7 +106,9 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   function classify(path: readonly string[], isMember: boolean): NameKind | undefined {
     const local = blocks.findLast((block) => block.has(at(path, 0)))?.get(at(path, 0));
     if (isMember || (local && path.length > 1)) return names.classifyMember(at(path, -1));
-    return local ?? names.classify(path);
+    const whole = [...(aliases.get(at(path, 0)) ?? path.slice(0, 1)), ...path.slice(1)];
+    const nominated = () => directives.map((prefix) => names.classify([...prefix, ...whole])).find(Boolean);
+    return local ?? names.classify(whole) ?? nominated();
   }
 
   function angles(): void {
@@ -162,7 +162,7 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
     const startsDeclaration = /^([;{}]|const|)$/.test(before) || (functionName !== undefined && /^[(,]$/.test(before));
     const declaresPointer =
       !kind && startsDeclaration && DECLARATOR_PREFIXES.has(peek()) && isIdentifierAt(tokens, i + 1);
-    const isType = role === 'type' || kind === 'type' || isNameAt(i) || declaresPointer;
+    const isType = role === 'type' || kind === 'type' || isNameAt(i) || peek() === '{' || declaresPointer;
     if (isType) tagged.splice(start, 0, { type: CudaParser.TypeMark, token: { ...first, text: '' } });
     return isType;
   }
@@ -214,6 +214,18 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
     if (isBlock) blocks.pop();
   }
 
+  /** Just after the keyword of `using a::b;`, `using namespace a;` or `namespace a = b;`. */
+  function noteUsing(keyword: string): void {
+    let end = i;
+    while (end < tokens.length && textAt(tokens, end) !== ';') end++;
+    const path = tokens.slice(i, end).flatMap(({ kind, text }) => (kind === 'identifier' ? text : []));
+    const [first, ...rest] = path;
+    if (first === undefined || first === 'namespace') return;
+    if (keyword === 'using') aliases.set(at(path, -1), path);
+    else if (rest.length > 0 && peek(1) === '=') aliases.set(first, rest);
+    else directives.push(path);
+  }
+
   function unsupported(token: Token): void {
     tagged.push({ type: CudaParser.Unsupported, token });
     while (i < tokens.length && peek() !== ';' && !isCloser(peek()))
@@ -262,7 +274,7 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
       } else {
         emit();
         if (text === 'using' && peek(1) === '=') declare('type');
-        else if (text === 'namespace' && peek(1) === '=') declare('namespace');
+        else if (text === 'using' || text === 'namespace') noteUsing(text);
         else if (BEFORE_ANGLES.has(text) && peek() === '<') angles();
         else if (text === '.' && i < tokens.length) name('member');
         else if (text === '->' && i < tokens.length && !startsResultType()) name('member');

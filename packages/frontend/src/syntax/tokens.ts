@@ -51,10 +51,17 @@ export function skipAngles(tokens: readonly Token[], start: number): number | un
   return undefined;
 }
 
-/** Tokens as one line of source. */
-export function spell(tokens: readonly Token[]): string {
-  const isWord = (token?: Token) => token !== undefined && token.kind !== 'punctuator';
-  const needsSpace = (token: Token, i: number) =>
-    i > 0 && (token.spaceBefore || (isWord(token) && isWord(tokens[i - 1])));
-  return tokens.map((token, i) => (needsSpace(token, i) ? ' ' : '') + token.text).join('');
+const isWord = ({ kind }: Token) => kind !== 'punctuator';
+
+/** Macros can leave tokens side by side that would read as one. */
+export function needsSpace(before: Token | undefined, token: Token): boolean {
+  if (!before) return false;
+  const wouldJoin = isWord(token)
+    ? isWord(before)
+    : /^([-+&|:])\1$|^\/[/*]$|^[-+*/<>=!]=$/.test(before.text.slice(-1) + token.text[0]);
+  return token.spaceBefore || wouldJoin;
 }
+
+/** Tokens as one line of source. */
+export const spell = (tokens: readonly Token[]): string =>
+  tokens.map((token, i) => (needsSpace(tokens[i - 1], token) ? ' ' : '') + token.text).join('');

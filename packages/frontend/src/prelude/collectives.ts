@@ -1,0 +1,151 @@
+// Cooperative groups and CUB's reductions, in terms of barriers and shuffles.
+import { each, type Library } from './library';
+
+const RANK = 'threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)';
+
+const groups = `
+namespace cooperative_groups {
+struct thread_block {
+  static void sync() { __syncthreads(); }
+  static unsigned thread_rank() { return ${RANK}; }
+  ${each('size num_threads', (name) => `static unsigned ${name}() { return blockDim.x * blockDim.y * blockDim.z; }`)}
+  ${each('group_dim dim_threads', (name) => `static dim3 ${name}() { return blockDim; }`)}
+  static dim3 group_index() { return blockIdx; }
+  static dim3 thread_index() { return threadIdx; }
+};
+thread_block this_thread_block() { return {}; }
+
+struct grid_group {
+  static void sync() { __kerngrad_grid_sync(); }
+  static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z); }
+  static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
+  static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
+  ${each('size num_threads', (name) => `static unsigned long long ${name}() { return num_blocks() * thread_block::size(); }`)}
+  ${each('group_dim dim_blocks', (name) => `static dim3 ${name}() { return gridDim; }`)}
+  static dim3 block_index() { return blockIdx; }
+};
+grid_group this_grid() { return {}; }
+
+unsigned __first_lane(unsigned size) { return size == 32 ? 0 : thread_block::thread_rank() % 32 / size * size; }
+unsigned __lane_mask(unsigned size) { return size == 32 ? 0xffffffff : (1u << size) - 1 << __first_lane(size); }
+
+template <unsigned Size, class Parent = void> struct thread_block_tile {
+  unsigned parent_rank, parent_size;
+  static unsigned mask() {
+    if constexpr (Size > 32) __kerngrad_wide_tile();
+    if constexpr (Size == 32) return 0xffffffff; else return __lane_mask(Size);
+  }
+  ${each('size num_threads', (name) => `static unsigned ${name}() { return Size; }`)}
+  static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
+  unsigned meta_group_rank() const { return parent_rank / Size; }
+  unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
+  static void sync() { __syncwarp(mask()); }
+  ${each('shfl shfl_up shfl_down shfl_xor', (name) => `template <class T> static T ${name}(T value, int lane) { return __${name}_sync(mask(), value, lane, Size); }`)}
+  ${each('any all', (name) => `static int ${name}(int predicate) { return __${name}_sync(mask(), predicate); }`)}
+  static unsigned ballot(int predicate) { return __ballot_sync(mask(), predicate) >> __first_lane(Size); }
+};
+template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent& parent) {
+  return {parent.thread_rank(), parent.size()};
+}
+
+struct thread_group {
+  unsigned tile;
+  thread_group(thread_block) : tile(0) {}
+  template <unsigned Size, class Parent> thread_group(thread_block_tile<Size, Parent> group) : tile(Size) { group.mask(); }
+  explicit thread_group(unsigned size) : tile(size) {}
+  ${each('size num_threads', (name) => `unsigned long long ${name}() const { return tile ? tile : thread_block::size(); }`)}
+  unsigned long long thread_rank() const { return tile ? thread_block::thread_rank() % tile : thread_block::thread_rank(); }
+  void sync() const { if (tile) __syncwarp(__lane_mask(tile)); else __syncthreads(); }
+};
+thread_group tiled_partition(const thread_group&, unsigned size) { return thread_group(size); }
+
+template <class Group> void sync(const Group& group) { group.sync(); }
+template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
+template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };
+template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };
+template <class T> struct bit_and { T operator()(T a, T b) const { return a & b; } };
+template <class T> struct bit_or { T operator()(T a, T b) const { return a | b; } };
+template <class T> struct bit_xor { T operator()(T a, T b) const { return a ^ b; } };
+
+template <unsigned Size, class Parent, class T, class Op> T reduce(const thread_block_tile<Size, Parent>& tile, T value, Op op) {
+  UNROLL
+  for (int offset = Size / 2; offset > 0; offset /= 2) value = op(value, tile.shfl_xor(value, offset));
+  return value;
+}
+template <unsigned Size, class Parent, class T, class Op = plus<T>>
+T inclusive_scan(const thread_block_tile<Size, Parent>& tile, T value, Op op = Op()) {
+  UNROLL
+  for (int offset = 1; offset < Size; offset *= 2) {
+    T other = tile.shfl_up(value, offset);
+    if (offset <= tile.thread_rank()) value = op(value, other);
+  }
+  return value;
+}
+template <unsigned Size, class Parent, class T, class Op = plus<T>>
+T exclusive_scan(const thread_block_tile<Size, Parent>& tile, T value, Op op = Op()) {
+  T before = tile.shfl_up(inclusive_scan(tile, value, op), 1);
+  return tile.thread_rank() == 0 ? T() : before;
+}
+}`;
+
+/** As in CUB itself, only the first thread's result is the whole reduction. */
+const cub = `
+namespace cub {
+enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
+struct Sum { template <class T> T operator()(const T& a, const T& b) const { return a + b; } };
+struct Max { template <class T> T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
+struct Min { template <class T> T operator()(const T& a, const T& b) const { return b < a ? b : a; } };
+
+template <int Width, class T, class Op> T __reduce_lanes(unsigned mask, T value, Op op, int lane, int count) {
+  UNROLL
+  for (int offset = 1; offset < Width; offset *= 2) {
+    T other = __shfl_down_sync(mask, value, offset, Width);
+    if (lane + offset < count) value = op(value, other);
+  }
+  return value;
+}
+
+template <class T, int Width = 32> struct WarpReduce {
+  struct TempStorage {};
+  WarpReduce(TempStorage&) {}
+  template <class Op> T Reduce(T value, Op op, int count = Width) {
+    if constexpr (Width > 32 || (Width & Width - 1) != 0) __kerngrad_wide_tile();
+    int lane = (${RANK}) % 32;
+    unsigned mask = Width == 32 ? 0xffffffff : 0xffffffff >> 32 - Width << lane / Width * Width;
+    return __reduce_lanes<Width>(mask, value, op, lane % Width, count);
+  }
+  T Sum(T value, int count = Width) { return Reduce(value, cub::Sum(), count); }
+};
+
+template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1> struct BlockReduce {
+  static constexpr int Threads = X * Y * Z, Warps = (Threads + 31) / 32;
+  struct TempStorage { T warps[Warps]; };
+  TempStorage& storage;
+  static TempStorage& own_storage() { __shared__ TempStorage storage; return storage; }
+  BlockReduce() : storage(own_storage()) {}
+  BlockReduce(TempStorage& storage) : storage(storage) {}
+  template <class Op> T Reduce(T value, Op op, int count = Threads) {
+    int rank = ${RANK}, lane = rank % 32, first = rank - lane;
+    unsigned mask = Threads % 32 == 0 ? 0xffffffff : 0xffffffff >> 32 - min(32, Threads - first);
+    value = __reduce_lanes<32>(mask, value, op, lane, min(32, min(count, Threads) - first));
+    if (lane == 0) storage.warps[rank / 32] = value;
+    __syncthreads();
+    if (rank == 0) {
+      for (int warp = 1; warp < Warps; warp++) if (32 * warp < count) value = op(value, storage.warps[warp]);
+    }
+    return value;
+  }
+  template <int N, class Op> T Reduce(T (&values)[N], Op op) {
+    T value = values[0];
+    for (int i = 1; i < N; i++) value = op(value, values[i]);
+    return Reduce(value, op);
+  }
+  T Sum(T value, int count = Threads) { return Reduce(value, cub::Sum(), count); }
+  template <int N> T Sum(T (&values)[N]) { return Reduce(values, cub::Sum()); }
+};
+}`;
+
+export const collectives: readonly Library[] = [
+  { trigger: /^cooperative_groups$/, headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'], source: groups },
+  { trigger: /^cub$/, headers: ['cub/cub.cuh'], source: cub },
+];

@@ -1,0 +1,116 @@
+// cuRAND's device generators. A state is an opaque value that each draw replaces, so it is replayed like any variable.
+import { at, newValue, undefinedOf, type Operand, type Support, type Type } from '@kerngrad/ir';
+import type { Context } from '../lower/context';
+import { construct } from '../lower/initialize';
+import { NOTHING, value, type Expr } from '../lower/values';
+import { fieldsOf, irType } from '../semantics/layout';
+import { globalType } from '../semantics/resolve-type';
+import { DOUBLE, FLOAT, UNSIGNED, VOID, pointerType, scalarType, type CType } from '../semantics/types';
+import type { Intrinsics } from './define';
+import { each, type Library } from './library';
+
+export const RANDOM_STATES: readonly (CType & { kind: 'opaque' })[] = [
+  { kind: 'opaque', name: 'curandStateXORWOW', bytes: 48 },
+  { kind: 'opaque', name: 'curandStateMRG32k3a', bytes: 48 },
+  { kind: 'opaque', name: 'curandStatePhilox4_32_10', bytes: 64 },
+];
+
+const COMPONENT: Support = {
+  name: 'component',
+  code: `template <int Index, class Vector>
+__device__ inline auto component(Vector v) {
+  return (&v.x)[Index];
+}`,
+};
+
+/** Calls `name` with the state that the operand at `position` points at, and stores the new state there. */
+function draw(
+  cx: Context,
+  name: string,
+  operands: readonly Operand[],
+  position: number,
+  state: Type,
+  result?: Type,
+): Operand {
+  const address = at(operands, position);
+  const before = name === 'curand_init' ? undefinedOf(state) : cx.b.load(address);
+  const results = [...(result ? [newValue(result)] : []), newValue(state)];
+  cx.b.add({
+    kind: 'primitive',
+    name,
+    spelling: name,
+    effect: 'none',
+    updates: [position],
+    operands: operands.with(position, before),
+    results,
+  });
+  cx.b.store(address, at(results, -1));
+  return at(results, 0);
+}
+
+/** The IR has no struct values, so a vector of draws is opaque until its components are taken out. */
+function unpack(cx: Context, type: CType, drawn: Operand): Expr {
+  const items = (type.kind === 'class' ? fieldsOf(type.info) : []).map((field, i) => {
+    const spec = {
+      kind: 'primitive',
+      name: 'component',
+      spelling: `kerngrad::component<${i}>`,
+      effect: 'none',
+      support: COMPONENT,
+    } as const;
+    return value(field.type, cx.b.value({ ...spec, operands: [drawn] }, irType(field.type)));
+  });
+  return construct(cx, type, [{ kind: 'list', items, designators: [] }], 'direct');
+}
+
+/** `result` is a scalar type or the name of a vector type; `undefined` among the parameters stands for the state. */
+function generator(
+  name: string,
+  result: CType | string,
+  parameters: readonly (CType | undefined)[] = [undefined],
+): Intrinsics[number] {
+  const position = parameters.indexOf(undefined);
+  const overloads = RANDOM_STATES.map((state) => ({
+    parameters: parameters.map((type) => type ?? pointerType(state)),
+    lower(cx: Context, operands: readonly Operand[]) {
+      const call = (type?: Type) => draw(cx, name, operands, position, irType(state), type);
+      if (typeof result !== 'string') return result === VOID ? (call(), NOTHING) : value(result, call(irType(result)));
+      const type = globalType(result, cx.scope, cx.b.location);
+      return unpack(cx, type, call({ kind: 'opaque', name: result, bytes: 16 - 8 * Number(result === 'float2') }));
+    },
+  }));
+  return [name, () => overloads];
+}
+
+const COUNT = scalarType('unsigned long long');
+
+export const randomFunctions: Intrinsics = [
+  generator('curand_init', VOID, [COUNT, COUNT, COUNT, undefined]),
+  generator('skipahead', VOID, [COUNT, undefined]),
+  generator('skipahead_sequence', VOID, [COUNT, undefined]),
+  generator('curand', UNSIGNED),
+  generator('curand4', 'uint4'),
+  generator('curand_poisson', UNSIGNED, [undefined, DOUBLE]),
+  ...['uniform', 'normal'].flatMap((word) => [
+    generator(`curand_${word}`, FLOAT),
+    generator(`curand_${word}_double`, DOUBLE),
+    generator(`curand_${word}2_double`, 'double2'),
+    generator(`curand_${word}4`, 'float4'),
+  ]),
+  generator('curand_normal2', 'float2'),
+];
+
+export const random: Library = {
+  trigger: /^curand/,
+  headers: ['curand_kernel.h'],
+  source: `
+${each(RANDOM_STATES.map(({ name }) => name).join(' '), (name) => `typedef ${name} ${name}_t;`)}
+typedef curandStateXORWOW curandState, curandState_t;
+template <class State> float curand_log_normal(State* state, float mean, float deviation) {
+  return expf(mean + deviation * curand_normal(state));
+}
+template <class State> double curand_log_normal_double(State* state, double mean, double deviation) {
+  return exp(mean + deviation * curand_normal_double(state));
+}
+struct __vectors_of_draws { uint4 a; float2 b; float4 c; double2 d; };`,
+};

@@ -1,0 +1,152 @@
+// The parts of the C++ library that device code uses, as `std` and as `cuda::std`.
+import { INTEGER_NAMES } from './core';
+import { each, type Library } from './library';
+
+const array = (field: string) => `
+template <class T, size_t N> struct array {
+  typedef T value_type;
+  typedef size_t size_type;
+  ${each(
+    '- const',
+    (word, c = word.replace('-', '')) => `
+  ${c} T& operator[](size_t i) ${c} { return ${field}[i]; }
+  ${c} T& at(size_t i) ${c} { return ${field}[i]; }
+  ${c} T& front() ${c} { return ${field}[0]; }
+  ${c} T& back() ${c} { return ${field}[N - 1]; }
+  ${c} T* data() ${c} { return ${field}; }
+  ${c} T* begin() ${c} { return ${field}; }
+  ${c} T* end() ${c} { return ${field} + N; }`,
+  )}
+  static size_t size() { return N; }
+  void fill(const T& value) { for (int i = 0; i < N; i++) ${field}[i] = value; }
+ private:
+  T ${field}[N];
+};
+template <size_t I, class T, size_t N> T& get(array<T, N>& a) { return a[I]; }
+template <size_t I, class T, size_t N> const T& get(const array<T, N>& a) { return a[I]; }`;
+
+const floatLimits = (T: string, digits: number, exponent: number) => `
+template <> struct numeric_limits<${T}> {
+  static constexpr bool is_iec559 = true, is_integer = false, is_signed = true, is_specialized = true, has_infinity = true;
+  static constexpr int digits = ${digits};
+  static ${T} epsilon() { return 0x1p${1 - digits}; }
+  static ${T} min() { return 0x1p${1 - exponent}; }
+  static ${T} denorm_min() { return 0x1p${2 - exponent - digits}; }
+  static ${T} max() { return ${(2 - 2 ** (1 - digits)) * 2 ** exponent}; }
+  static ${T} lowest() { return -max(); }
+  static ${T} infinity() { return __builtin_huge_val(); }
+  static ${T} quiet_NaN() { return __builtin_nan(""); }
+};`;
+
+const limits = `
+namespace std {
+template <class T> struct numeric_limits {
+  static constexpr bool is_iec559 = false, is_integer = true, is_signed = T(-1) < T(0), is_specialized = true, has_infinity = false;
+  static constexpr int digits = 8 * sizeof(T) - is_signed;
+  static T max() { static_assert(is_integral<T>::value, "no limits for this type"); return ~0ull >> (64 - digits); }
+  static T min() { return is_signed ? -max() - 1 : 0; }
+  static T lowest() { return min(); }
+  static T epsilon() { return 0; }
+  static T infinity() { return 0; }
+};
+${floatLimits('float', 24, 127)}
+${floatLimits('double', 53, 1023)}
+}`;
+
+const INTEGERS = [
+  'bool',
+  'char',
+  'signed char',
+  'unsigned char',
+  'short',
+  'unsigned short',
+  'int',
+  'unsigned',
+  'long',
+  'unsigned long',
+  'long long',
+  'unsigned long long',
+];
+const isOneOf = (types: readonly string[]) =>
+  types.map((type) => `is_same<remove_cv_t<T>, ${type}>::value`).join(' || ');
+
+const traits = `
+namespace std {
+template <class T, T V> struct integral_constant {
+  typedef T value_type;
+  static constexpr T value = V;
+  operator T() const { return V; }
+};
+template <bool V> using bool_constant = integral_constant<bool, V>;
+using true_type = bool_constant<true>;
+using false_type = bool_constant<false>;
+template <class A, class B> struct is_same : false_type {};
+template <class A> struct is_same<A, A> : true_type {};
+template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
+template <bool V, class T = void> struct enable_if {};
+template <class T> struct enable_if<true, T> { typedef T type; };
+template <bool V, class T = void> using enable_if_t = typename enable_if<V, T>::type;
+template <bool V, class A, class B> struct conditional { typedef A type; };
+template <class A, class B> struct conditional<false, A, B> { typedef B type; };
+template <bool V, class A, class B> using conditional_t = typename conditional<V, A, B>::type;
+${each('remove_const remove_volatile remove_reference remove_pointer', (name) => `template <class T> struct ${name} { typedef T type; };`)}
+template <class T> struct remove_const<const T> { typedef T type; };
+template <class T> struct remove_volatile<volatile T> { typedef T type; };
+template <class T> struct remove_reference<T&> { typedef T type; };
+template <class T> struct remove_reference<T&&> { typedef T type; };
+template <class T> struct remove_pointer<T*> { typedef T type; };
+template <class T> struct remove_pointer<T* const> { typedef T type; };
+template <class T> struct remove_cv : remove_const<typename remove_volatile<T>::type> {};
+template <class T> T&& declval();
+template <class T> T __decay(T);
+template <class T> struct decay { typedef decltype(__decay(declval<T>())) type; };
+${each('remove_const remove_volatile remove_reference remove_pointer remove_cv decay', (name) => `template <class T> using ${name}_t = typename ${name}<T>::type;`)}
+template <class A, class B> struct common_type : decay<decltype(true ? declval<A>() : declval<B>())> {};
+template <class A, class B> using common_type_t = typename common_type<A, B>::type;
+template <class T> struct is_floating_point : bool_constant<(${isOneOf(['float', 'double'])})> {};
+template <class T> struct is_integral : bool_constant<(${isOneOf(INTEGERS)})> {};
+template <class T> struct is_arithmetic : bool_constant<(is_floating_point<T>::value || is_integral<T>::value)> {};
+template <class T> struct is_signed : bool_constant<(is_arithmetic<T>::value && T(-1) < T(0))> {};
+template <class T> struct is_pointer : bool_constant<!is_same<T, remove_pointer_t<T>>::value> {};
+${each('is_floating_point is_integral is_arithmetic is_signed is_pointer', (name) => `template <class T> constexpr bool ${name}_v = ${name}<T>::value;`)}
+template <class T> remove_reference_t<T>&& move(T&& value) { return static_cast<remove_reference_t<T>&&>(value); }
+template <class T> T&& forward(remove_reference_t<T>& value) { return static_cast<T&&>(value); }
+}`;
+
+const basics = `
+namespace std {
+${each(`size_t ptrdiff_t ${INTEGER_NAMES} printf memcpy memset labs llabs`, (name) => `using ::${name};`)}
+template <class T> T min(const T& a, const T& b) { return b < a ? b : a; }
+template <class T> T max(const T& a, const T& b) { return a < b ? b : a; }
+template <class T> T clamp(const T& v, const T& low, const T& high) { return v < low ? low : high < v ? high : v; }
+template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
+template <class A, class B> struct pair {
+  A first;
+  B second;
+  pair() : first(), second() {}
+  pair(const A& a, const B& b) : first(a), second(b) {}
+};
+template <class A, class B> pair<A, B> make_pair(A a, B b) { return {a, b}; }
+${array('_M_elems')}
+}`;
+
+const cuda = `
+namespace cuda {
+namespace std { using namespace ::std; ${array('__elems_')} }
+template <class T = void> struct maximum { template <class V> V operator()(const V& a, const V& b) const { return a < b ? b : a; } };
+template <class T = void> struct minimum { template <class V> V operator()(const V& a, const V& b) const { return a < b ? a : b; } };
+template <class A, class B> auto ceil_div(A a, B b) { return a / b + (a % b != 0); }
+}`;
+
+export const standard: readonly Library[] = [
+  {
+    trigger: /^std$/,
+    headers: ['algorithm', 'array', 'cmath', 'cstdint', 'limits', 'type_traits', 'utility'],
+    source: basics + traits + limits,
+  },
+  {
+    trigger: /^cuda$/,
+    headers: ['array', 'cmath', 'limits', 'type_traits', 'utility'].map((name) => `cuda/std/${name}`),
+    source: cuda,
+  },
+];

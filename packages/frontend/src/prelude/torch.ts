@@ -1,0 +1,94 @@
+// PyTorch's packed accessors and 16-bit floats, with the layouts and names that they have as kernel parameters.
+import { each, type Library } from './library';
+
+const wrapper = (W: string, H: string) => `
+struct ${W} {
+  ${W}() = default;
+  ${W}(float value) : x(value) {}
+  ${W}(const ${H}& value) : x(value) {}
+  operator float() const { return x; }
+  operator ${H}() const { return x; }
+ private:
+  ${H} x;
+};
+${W} operator-(const ${W}& a) { return -float(a); }
+${each(
+  '+ - * /',
+  (op) => `
+${W} operator${op}(const ${W}& a, const ${W}& b) { return float(a) ${op} float(b); }
+${W}& operator${op}=(${W}& a, const ${W}& b) { return a = a ${op} b; }
+${each(
+  'float double',
+  (T) => `
+${T} operator${op}(${W} a, ${T} b) { return ${T}(float(a)) ${op} b; }
+${T} operator${op}(${T} a, ${W} b) { return a ${op} ${T}(float(b)); }`,
+)}
+${each(
+  'int int64_t',
+  (T) => `
+${W} operator${op}(${W} a, ${T} b) { return a ${op} ${W}(float(b)); }
+${W} operator${op}(${T} a, ${W} b) { return ${W}(float(a)) ${op} b; }`,
+)}`,
+)}`;
+
+const PARAMETERS = 'class T, size_t N, template <class> class Traits = DefaultPtrTraits';
+
+// A TensorAccessor holds its sizes and strides by value and by name, so that they end up in registers.
+const source = `
+namespace c10 { ${wrapper('Half', '__half')} ${wrapper('BFloat16', '__nv_bfloat16')} }
+namespace at {
+using namespace c10;
+template <class T> struct DefaultPtrTraits {};
+template <class T> struct RestrictPtrTraits {};
+
+template <size_t N, class Index> struct TensorAccessorShape {
+  Index size, stride;
+  TensorAccessorShape<N - 1, Index> rest;
+  template <size_t M> TensorAccessorShape(const Index (&sizes)[M], const Index (&strides)[M])
+      : size(sizes[M - N]), stride(strides[M - N]), rest(sizes, strides) {}
+  Index size_at(Index i) const { if constexpr (N == 1) return size; else return i == 0 ? size : rest.size_at(i - 1); }
+  Index stride_at(Index i) const { if constexpr (N == 1) return stride; else return i == 0 ? stride : rest.stride_at(i - 1); }
+};
+template <class Index> struct TensorAccessorShape<0, Index> {
+  template <class Array> TensorAccessorShape(const Array&, const Array&) {}
+};
+
+template <${PARAMETERS}, class Index = int64_t> struct TensorAccessor {
+  T* data_;
+  TensorAccessorShape<N, Index> shape;
+  Index size(Index i) const { return shape.size_at(i); }
+  Index stride(Index i) const { return shape.stride_at(i); }
+  T* data() const { return data_; }
+  TensorAccessor<T, N - 1, Traits, Index> operator[](Index i) const { return {data_ + shape.stride * i, shape.rest}; }
+};
+template <class T, template <class> class Traits, class Index> struct TensorAccessor<T, 1, Traits, Index> {
+  T* data_;
+  TensorAccessorShape<1, Index> shape;
+  Index size(Index) const { return shape.size; }
+  Index stride(Index) const { return shape.stride; }
+  T* data() const { return data_; }
+  T& operator[](Index i) const { return data_[shape.stride * i]; }
+};
+
+template <${PARAMETERS}, class Index = int64_t> struct GenericPackedTensorAccessor {
+  Index size(Index i) const { return sizes_[i]; }
+  Index stride(Index i) const { return strides_[i]; }
+  T* data() const { return data_; }
+  typename std::conditional<N == 1, T&, TensorAccessor<T, N - 1, Traits, Index>>::type operator[](Index i) const {
+    if constexpr (N == 1) return data_[strides_[0] * i];
+    else return {data_ + strides_[0] * i, {sizes_, strides_}};
+  }
+ private:
+  T* data_;
+  Index sizes_[N], strides_[N];
+};
+template <${PARAMETERS}, class Index = int64_t> using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
+template <${PARAMETERS}> using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;
+template <${PARAMETERS}> using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
+
+template <class T> using opmath_type = std::conditional_t<std::is_floating_point_v<T> || std::is_integral_v<T>, T, float>;
+template <class T, bool OnDevice> using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<OnDevice, opmath_type<T>, double>>;
+}
+namespace torch { using namespace at; }`;
+
+export const torch: Library = { trigger: /^(at|c10|torch)$/, headers: ['ATen/ATen.h'], source };
