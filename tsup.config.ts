@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { defineConfig } from 'tsup';
+import { writeDeclarations } from './tools/write-declarations';
 
 const libraries = readdirSync('packages').filter((name) => name !== 'cli');
 
@@ -16,6 +17,6 @@ export default defineConfig({
   // One copy of each package, whichever entries share it, so that `instanceof CompileError` holds across them.
   splitting: true,
   noExternal: [/^@kerngrad\//],
-  dts: { entry: exported },
+  onSuccess: async () => writeDeclarations(exported),
   clean: true,
 });

@@ -11,6 +11,7 @@ import {
   type Rule,
 } from '@kerngrad/pipeline';
 import { api, type PluginApi, type PluginFactory } from './api';
+import { applyRules } from './apply-rules';
 import { defaultPasses, defaultPlugins } from './default-pipeline';
 
 export type PassList = readonly (Pass | string)[];
@@ -47,9 +48,10 @@ export function assemblePipeline(options: PipelineOptions): Pipeline {
     if (typeof made?.name !== 'string') misuse(`plugin ${i + 1} has no name`, 'a plugin is { name, rules, passes }');
     return { ...made, passes: adopt(made.passes ?? [], `plugin '${made.name}'`, []) };
   });
-  const known = [...defaultPasses, ...passesOf(defaultPlugins), ...passesOf(plugins)];
+  const ruled = new Set(plugins.flatMap(({ rules = [] }) => rules.map(({ name }) => name)));
+  let passes: readonly Pass[] = ruled.size ? [applyRules(ruled), ...defaultPasses] : defaultPasses;
+  const known = [...passes, ...passesOf(defaultPlugins), ...passesOf(plugins)];
 
-  let passes = defaultPasses;
   for (const { name, pipeline } of plugins) {
     if (!pipeline) continue;
     const [owner, before] = [`plugin '${name}'`, passes];

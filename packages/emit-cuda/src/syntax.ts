@@ -136,37 +136,34 @@ export function forEachStatement(
   }
 }
 
-const nodesOf = (expr: Expr, nodes: Expr[] = []): Expr[] => {
-  nodes.push(expr);
-  for (const operand of expr.operands) nodesOf(operand, nodes);
-  return nodes;
-};
-
 export const someNode = (expr: Expr, test: (node: Expr) => boolean): boolean =>
   test(expr) || expr.operands.some((operand) => someNode(operand, test));
 
-export const variablesIn = (expr: Expr): Variable[] =>
-  nodesOf(expr).flatMap((node) => ('variable' in node ? [node.variable] : []));
+type Reference = Extract<Expr, { readonly variable: Variable }>;
 
-/** The variables that a statement itself reads, not counting the statements inside it. */
-export const readsOf = (statement: Statement): Variable[] =>
-  expressionsOf(statement)
-    .flatMap((expr) => nodesOf(expr))
-    .flatMap((node) => (node.kind === 'variable' || (node.kind === 'output' && node.alsoRead) ? [node.variable] : []));
-
-/** The variables that a statement itself writes. */
-export function writesOf(statement: Statement): Variable[] {
-  const outputs = expressionsOf(statement)
-    .flatMap((expr) => nodesOf(expr))
-    .flatMap((node) => (node.kind === 'output' ? [node.variable] : []));
-  return statement.kind === 'assign' ? [statement.target, ...outputs] : outputs;
+function collect(exprs: readonly Expr[], wanted: (reference: Reference) => boolean, found: Variable[]): Variable[] {
+  for (const expr of exprs) {
+    if (expr.kind !== 'variable' && expr.kind !== 'output') collect(expr.operands, wanted, found);
+    else if (wanted(expr)) found.push(expr.variable);
+  }
+  return found;
 }
 
-/** Every variable that a statement itself names. */
-export const mentionsOf = (statement: Statement): Variable[] => [
-  ...('target' in statement ? [statement.target] : []),
-  ...expressionsOf(statement).flatMap(variablesIn),
-];
+const isAny = () => true;
+const isRead = (reference: Reference) => reference.kind === 'variable' || reference.alsoRead;
+const isWritten = ({ kind }: Reference) => kind === 'output';
+
+export const variablesIn = (expr: Expr): Variable[] => collect([expr], isAny, []);
+
+// What a statement itself reads, writes and names, not counting the statements inside it.
+
+export const readsOf = (statement: Statement): Variable[] => collect(expressionsOf(statement), isRead, []);
+
+export const writesOf = (statement: Statement): Variable[] =>
+  collect(expressionsOf(statement), isWritten, statement.kind === 'assign' ? [statement.target] : []);
+
+export const mentionsOf = (statement: Statement): Variable[] =>
+  collect(expressionsOf(statement), isAny, 'target' in statement ? [statement.target] : []);
 
 export const isVolatile = ({ type }: { readonly type: Type }): boolean =>
   type.kind === 'pointer' && type.volatile === true;

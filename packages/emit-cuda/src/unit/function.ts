@@ -8,7 +8,7 @@ import { prune } from '../body/prune';
 import { schedule } from '../body/schedule';
 import { fuseConditions, shapeControlFlow } from '../body/shape';
 import { addressOf, read } from '../expressions';
-import type { Expr, Variable } from '../syntax';
+import type { Block, Expr, Variable } from '../syntax';
 import { createNames } from '../text/names';
 import { printBody } from '../text/statement';
 import { qualifiersOf } from '../text/types';
@@ -51,6 +51,12 @@ function variableFor({ name, value, passing, restrict }: Parameter, isReturned: 
   return { hint: name, type: pointee(value), role: isReturned ? 'object' : 'fixed' };
 }
 
+function restoreControlFlow(body: Block): Block {
+  // The second round sees the flags that the first left unassigned in loops.
+  const withJumps = prune(recoverJumps(recoverJumps(body)));
+  return shapeControlFlow(prune(fuseConditions(withJumps)));
+}
+
 /** A helper takes the struct that it returns by reference; a public companion returns it as its primal does. */
 export function printFunction(func: Func, isPublic: boolean, unit: Unit): PrintedFunction {
   const scope = createScope(unit, func, isPublic);
@@ -71,9 +77,8 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
 
   const lowered = prune(lowerBody(func.body, { parameters, outputs, returned }, scope));
   const merged = coalesce(schedule(lowered), [...variables.values()]);
-  // The second round sees the flags that the first left unassigned in loops.
-  const withJumps = prune(recoverJumps(prune(recoverJumps(merged))));
-  const statements = declareLocals(shapeControlFlow(prune(fuseConditions(withJumps))));
+
+  const statements = declareLocals(restoreControlFlow(merged));
 
   const names = createNames((name) => unit.reserved.has(name) || scope.mentioned.has(name));
   const declared = func.params.filter((each) => each !== returnedStruct);

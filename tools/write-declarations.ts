@@ -1,0 +1,35 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import ts from 'typescript';
+
+/**
+ * Writes `dist/NAME.d.ts` for each entry, from one compilation. tsup's own `dts` compiles each entry apart, which makes
+ * it several times slower, and this runs on every install from git.
+ */
+export function writeDeclarations(entries: Readonly<Record<string, string>>): void {
+  const { config } = ts.readConfigFile('tsconfig.base.json', ts.sys.readFile);
+  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, '.');
+  const emitOnly = { noEmit: false, noCheck: true, declaration: true, emitDeclarationOnly: true };
+  const program = ts.createProgram(Object.values(entries), {
+    ...options,
+    ...emitOnly,
+    rootDir: 'packages',
+    outDir: 'dist/types',
+  });
+
+  program.emit(undefined, (path, text, _mark, _onError, [source] = []) => {
+    // Under Node's own resolution, a consumer needs whole file names, and knows the packages only as our subpaths.
+    const isFolder = (specifier: string) => existsSync(join(dirname(source?.fileName ?? ''), specifier, 'index.ts'));
+    const portable = text
+      .replace(/(from |import\()(["'])@kerngrad\//g, '$1$2kerngrad/')
+      .replace(
+        /(?<=from ["']|import\(["'])\.[^"']*/g,
+        (specifier) => `${specifier}${isFolder(specifier) ? '/index' : ''}.js`,
+      );
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, portable);
+  });
+  for (const [name, source] of Object.entries(entries)) {
+    writeFileSync(`dist/${name}.d.ts`, `export * from '${source.replace(/^packages(.*)\.ts$/, './types$1.js')}';\n`);
+  }
+}
