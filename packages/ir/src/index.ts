@@ -1,4 +1,5 @@
 export * from './builder';
+export * from './decisions';
 export * from './diagnostics';
 export * from './module';
 export * from './ops';

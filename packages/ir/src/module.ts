@@ -1,3 +1,4 @@
+import type { Decision } from './decisions';
 import { invariant, type Location } from './diagnostics';
 import type { Region } from './ops';
 import type { Type } from './types';
@@ -56,6 +57,7 @@ export interface Companion {
   readonly scratch?: readonly string[];
   /** The per-thread storage that tape planning gave it. */
   readonly tapeBytes?: number;
+  readonly decisions?: readonly Decision[];
 }
 
 export interface Func {
