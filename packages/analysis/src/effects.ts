@@ -1,7 +1,7 @@
 import { allOps, at, contains, functionById, isInteger, operandOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
-import { overlaps, placesIn, type Place, type Root } from './places';
+import { anyOverlap, isPrivate, overlaps, placesIn, type Place, type Root } from './places';
 
 export interface Access {
   readonly op: Op;
@@ -17,12 +17,17 @@ export interface Memory {
   readonly accessesOf: (op: Op) => readonly Access[];
   /** What an operation or a region touches, at any depth, in program order. */
   readonly accessesIn: (root: Op | Region) => readonly Access[];
+  /** Whether a write to one list of places can change the other. */
+  readonly mayAlias: (a: readonly Place[], b: readonly Place[]) => boolean;
   readonly isWritten: (place: Place) => boolean;
   /** Whether nothing in the function writes where the pointer may point. */
   readonly isImmutable: (pointer: Operand) => boolean;
 }
 
 export const isVolatile = ({ type }: Operand): boolean => type.kind === 'pointer' && type.volatile === true;
+
+/** A device function of the source may be called with arguments that alias each other, or anything else. */
+const hasUnknownCaller = (func: Func) => func.kind === 'device' && !func.companion;
 
 export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((module, func) => {
   const placesOf = placesIn(func);
@@ -59,10 +64,15 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
     if (writes)
       written.set(place.root, (written.get(place.root) ?? new Map<string, Place>()).set(place.path.join(' '), place));
   }
+  const isForeign = (place: Place) => hasUnknownCaller(func) && !isPrivate(place);
+  const mayAlias = (a: readonly Place[], b: readonly Place[]) =>
+    anyOverlap(a, b) || (a.some(isForeign) && b.some(isForeign));
+  const writesForeign = accessesIn(func.body).some(({ place, writes }) => writes && isForeign(place));
   const isWritten = (place: Place) =>
+    (writesForeign && isForeign(place)) ||
     [...(written.get(place.root)?.values() ?? [])].some((each) => overlaps(each, place));
   const isImmutable = (pointer: Operand) => !isVolatile(pointer) && !placesOf(pointer).some(isWritten);
-  return { placesOf, accessesOf, accessesIn, isWritten, isImmutable };
+  return { placesOf, accessesOf, accessesIn, mayAlias, isWritten, isImmutable };
 });
 
 /** The place at `path` inside what `place` points at. */

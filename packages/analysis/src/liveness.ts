@@ -4,7 +4,7 @@ import { definitionsIn } from './affine';
 import { enclosing, positionsIn } from './dependence';
 import { hasOwnEffects, isBlockBarrier, memoryOf, type Access } from './effects';
 import { definitionsInside } from './invariance';
-import { isExternal, overlaps, type Root } from './places';
+import { isExternal, isPrivate, overlaps, type Place, type Root } from './places';
 
 export interface Liveness {
   readonly ops: ReadonlySet<Op>;
@@ -101,6 +101,8 @@ export function livenessOf(module: Module, func: Func): Liveness {
     }
   }
 
+  const isSeenOutside = (place: Place) => (func.kind === 'device' ? !isPrivate(place) : isExternal(place));
+
   function isNeededAnyway(op: Op): boolean {
     switch (op.kind) {
       case 'store':
@@ -108,7 +110,7 @@ export function livenessOf(module: Module, func: Func): Liveness {
       case 'accumulate': {
         if (op.kind === 'accumulate' && op.sharing === 'open') return true;
         const places = memory.placesOf(operandOf(op));
-        return op.mark === undefined && (places.length === 0 || places.some(isExternal));
+        return op.mark === undefined && (places.length === 0 || places.some(isSeenOutside));
       }
       case 'call':
         return (

@@ -1,4 +1,4 @@
-import { anyOverlap, cooperates, definitionsIn, isVolatile, memoryOf } from '@kerngrad/analysis';
+import { cooperates, definitionsIn, isVolatile, memoryOf } from '@kerngrad/analysis';
 import { countUses, createBuilder, isFloat, isValue, operandOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 
@@ -18,7 +18,7 @@ export function recogniseAccumulations(module: Module, func: Func): Func {
     const from = own < 0 ? -1 : siblings.findLastIndex((op, i) => i < index && op === loads[own]);
     const interferes = (op: Op) =>
       cooperates(op) ||
-      memory.accessesIn(op).some(({ writes, place }) => writes && anyOverlap([place], memory.placesOf(address)));
+      memory.accessesIn(op).some(({ writes, place }) => writes && memory.mayAlias([place], memory.placesOf(address)));
     if (from < 0 || isVolatile(address) || siblings.slice(from, index).some(interferes)) return undefined;
     b.location = store.location;
     const term = operandOf(sum, 1 - own);

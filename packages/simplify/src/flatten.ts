@@ -1,28 +1,32 @@
-import { calleesFirst, hasOwnEffects, isExternal, memoryOf } from '@kerngrad/analysis';
-import {
-  allOps,
-  at,
-  binding,
-  contains,
-  createBuilder,
-  functionById,
-  isFloat,
-  mapOps,
-  refuse,
-  substitute,
-  substituted,
-} from '@kerngrad/ir';
-import type { Call, Func, Module, Op, Substitution } from '@kerngrad/ir';
+import { calleesFirst, hasOwnEffects, isExternal, isPrivate, memoryOf } from '@kerngrad/analysis';
+import { allOps, contains, isFloat, pointee, refuse } from '@kerngrad/ir';
+import type { Call, Func, Module } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
+import { expandCalls, type Expansion } from './inline';
 import { callByValue, passByValue, patternOf, type ByValue } from './pass-by-value';
 import { simplifyFunction } from './simplify-function';
 import { unrollShortLoops } from './unroll';
 
 const SMALL_FUNCTION_OPS = 24;
 const MOST_OPS = 500_000;
+
+/** Accessors and operators are clutter as functions of their own, and index arithmetic is worth seeing through. */
+function isGlue({ spelling, body }: Func, takesObjects: boolean): boolean {
+  const computesFloats = body.yields.some(({ type }) => isFloat(type));
+  return (takesObjects || !spelling || !computesFloats) && allOps(body).length <= SMALL_FUNCTION_OPS;
+}
+
+function checkSize(func: Func): void {
+  if (allOps(func.body).length <= MOST_OPS) return;
+  refuse(
+    func.location,
+    `'${func.name}' grows past ${MOST_OPS} operations once the functions that write memory or synchronise are inlined`,
+    'Let the deeply nested functions return values instead of writing through pointers.',
+  );
+}
 
 /**
  * Leaves only calls of functions that compute values from values and from memory that nothing writes. Pointers to
@@ -36,72 +40,44 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
     module = { ...module, functions: [...module.functions.filter(({ id }) => id !== func.id), func] };
   }
 
-  function mustInline(callee: Func, takesObjects: boolean): boolean {
-    const { body } = callee;
-    if (hasOwnEffects(module, callee) || body.yields.some(({ type }) => type.kind === 'pointer')) return true;
-    if (contains(body, (op) => op.kind === 'global' && isActiveGlobal(op.name))) return true;
-    // Index arithmetic is worth seeing through, and accessors and operators are clutter as functions of their own.
-    const isGlue = takesObjects || !callee.spelling || !body.yields.some(({ type }) => isFloat(type));
-    return isGlue && allOps(body).length <= SMALL_FUNCTION_OPS;
+  /** Whether a call's operands fail to show all that it does. The analyses must never meet such a call. */
+  function isOpaque(callee: Func): boolean {
+    const movesPointers = memoryOf(module, callee)
+      .accessesIn(callee.body)
+      .some(({ pointer, place }) => !isPrivate(place) && pointee(pointer).kind === 'pointer');
+    return (
+      movesPointers ||
+      hasOwnEffects(module, callee) ||
+      callee.body.yields.some(({ type }) => type.kind === 'pointer') ||
+      contains(callee.body, (op) => op.kind === 'global' && isActiveGlobal(op.name))
+    );
   }
 
-  function expandCalls(caller: Func): Func {
+  function expansionIn(caller: Func): (call: Call, callee: Func) => Expansion {
     const [memory, owners] = [memoryOf(module, caller), objectsOf(caller)];
-    const b = createBuilder(caller.location);
-    const results: Substitution = new Map();
-    let changed = false;
-
-    function expand(call: Call): readonly Op[] {
-      const callee = functionById(module, call.callee);
+    return (call, callee) => {
       const pointers = call.operands.filter(({ type }) => type.kind === 'pointer');
       const others = pointers.filter((pointer) => !owners.has(pointer));
-      const touched = memory.accessesOf(call).filter(({ pointer }) => !owners.has(pointer));
-      const onlyReadsOthers =
-        others.every((pointer) => memory.isImmutable(pointer) && memory.placesOf(pointer).every(isExternal)) &&
-        touched.every(({ place }) => !memory.isWritten(place));
       const takesObjects = others.length < pointers.length;
-      const stays = onlyReadsOthers && !mustInline(callee, takesObjects);
-      if (stays && !takesObjects) return [call];
-      changed = true;
-      b.location = call.location;
-      const pattern = stays ? patternOf(caller, call, owners) : undefined;
-      if (!pattern) {
-        return b.block(() => {
-          const args = call.operands.map((operand) => substituted(results, operand));
-          const yields = b.splice(
-            callee.body,
-            binding(
-              callee.params.map(({ value }) => value),
-              args,
-            ),
-          );
-          call.results.forEach((result, i) => results.set(result, at(yields, i)));
-        }).ops;
-      }
-      let copy = copies.get(pattern.key);
-      if (!copy) {
-        copy = passByValue(callee, call, pattern, owners, pattern.key, flatten);
-        copies.set(pattern.key, copy);
-        define(copy.func);
-      }
-      const byValue = copy;
-      return b.block(() => callByValue(b, call, pattern, byValue)).ops;
-    }
-
-    const body = mapOps(caller.body, (op) => (op.kind === 'call' ? expand(op) : op));
-    return changed ? { ...caller, body: substitute(body, results) } : caller;
+      const onlyReadsOthers = others.every(
+        (pointer) => memory.isImmutable(pointer) && memory.placesOf(pointer).every(isExternal),
+      );
+      if (!onlyReadsOthers || isGlue(callee, takesObjects)) return 'inline';
+      if (!takesObjects) return 'keep';
+      const pattern = patternOf(caller, call, owners);
+      if (!pattern) return 'inline';
+      const copy = copies.get(pattern.key) ?? passByValue(callee, call, pattern, owners, flatten);
+      copies.set(pattern.key, copy);
+      define(copy.func);
+      return (b) => callByValue(b, call, pattern, copy);
+    };
   }
 
   function flatten(start: Func): Func {
-    const func = simplifyFunction(module, hoistAllocations(start), unrollShortLoops);
-    const expanded = expandCalls(func);
-    if (allOps(expanded.body).length > MOST_OPS) {
-      refuse(
-        func.location,
-        `'${func.name}' grows past ${MOST_OPS} operations once the functions that write memory or synchronise are inlined`,
-        'Let the deeply nested functions return values instead of writing through pointers.',
-      );
-    }
+    const whole = expandCalls(module, start, (_, callee) => (isOpaque(callee) ? 'inline' : 'keep'));
+    checkSize(whole);
+    const func = simplifyFunction(module, hoistAllocations(whole), unrollShortLoops);
+    const expanded = expandCalls(module, func, expansionIn(func));
     return expanded === func ? func : flatten(expanded);
   }
 

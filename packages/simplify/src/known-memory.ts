@@ -1,13 +1,4 @@
-import {
-  affineIn,
-  anyOverlap,
-  combine,
-  cooperates,
-  isPrivate,
-  isVolatile,
-  type Memory,
-  type Place,
-} from '@kerngrad/analysis';
+import { affineIn, combine, cooperates, isPrivate, isVolatile, type Memory, type Place } from '@kerngrad/analysis';
 import { contains, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 
@@ -53,7 +44,7 @@ export function forget(known: KnownMemory, func: Func, memory: Memory, op: Op): 
   if (written.length === 0 && !othersWrite) return;
   for (const [address, { original, places }] of known) {
     const overwritten =
-      anyOverlap(places, written) && !(op.kind === 'store' && areApart(func, original, operandOf(op)));
+      memory.mayAlias(places, written) && !(op.kind === 'store' && areApart(func, original, operandOf(op)));
     if (overwritten || (othersWrite && !places.every(isPrivate))) known.delete(address);
   }
 }

@@ -65,7 +65,6 @@ export function passByValue(
   call: Call,
   pattern: Pattern,
   owners: ReadonlyMap<Operand, Value>,
-  id: string,
   flatten: (func: Func) => Func,
 ): ByValue {
   const b = createBuilder(callee.location);
@@ -99,7 +98,7 @@ export function passByValue(
   });
   const whole = flatten({
     ...callee,
-    id,
+    id: pattern.key,
     spelling: undefined,
     template: undefined,
     params: [...direct, ...incoming.map(valueParameter)],
