@@ -49,7 +49,7 @@ __global__ void long_with_barriers(int n, int steps, const double* x, double* y)
 }
 
 // Nothing bounds what this overwrites, so its adjoint must trap rather than be wrong.
-// case { grid: 1, block: 1, args: { n: 5000 }, each: {}, fails: 'overwrites_all_b stops.*tape' }
+// case { grid: 1, block: 1, args: { n: 5000 }, each: {}, fails: 'overwrites_all_b stops[^]*tape' }
 __global__ void overwrites_all(int n, double* y) {
   for (int k = 1; k < n; k++) y[k] = sin(y[k] * y[k - 1]) + 0.5;
 }

@@ -1,9 +1,9 @@
-import { Build, mergeSpecs, setUp, toSpec, verifyBench, type BenchResult, type Runner } from '@kerngrad/check';
+import { Build, mergeSpecs, setUp, toSpec, verifyBench, type Runner } from '@kerngrad/check';
 import type { LoopStrategy } from '@kerngrad/cli';
 import { at } from '@kerngrad/ir';
 import { join } from 'node:path';
 import { E2E_FOLDER, readIfThere, specBeside } from './cases';
-import { describeError, generate, unitOf } from './units';
+import { generate, unitOf } from './units';
 
 export interface Benchmark {
   readonly name: string;
@@ -34,7 +34,8 @@ export const BENCHMARKS: readonly Benchmark[] = [
   sized('splat', { tiles: 64, perTile: 600 }),
 ];
 
-async function prepare(runner: Runner, { name, kernel, sizes, loopStrategy }: Benchmark) {
+/** Builds a benchmark and compares its kernels' results, after which it can be timed. */
+export async function prepare(runner: Runner, { name, kernel, sizes, loopStrategy }: Benchmark) {
   const source = join(E2E_FOLDER, 'kernels', `${kernel}.cu`);
   const spec = { ...mergeSpecs(specBeside(source) ?? {}, toSpec({ args: sizes })), kernel };
   const request = { source, spec, loopStrategy };
@@ -47,19 +48,4 @@ async function prepare(runner: Runner, { name, kernel, sizes, loopStrategy }: Be
   const subject = { ...own, baseline: text && own.adjoint ? { ...own.adjoint, name: `${kernel}_tuned_b` } : undefined };
   const build = new Build(runner, { ...unit, source: text ? { path, text } : unit.source, subjects: [subject] });
   return verifyBench(build, setUp(subject, spec), name);
-}
-
-/** Builds and verifies all of them side by side, and then times each with the device to itself. */
-export async function runBenchmarks(runner: Runner, benchmarks: readonly Benchmark[]): Promise<BenchResult[]> {
-  const prepared = await Promise.allSettled(benchmarks.map((benchmark) => prepare(runner, benchmark)));
-  const results: BenchResult[] = [];
-  for (const [i, each] of prepared.entries()) {
-    const { name } = at(benchmarks, i);
-    results.push(
-      each.status === 'fulfilled'
-        ? await each.value.time()
-        : { name, errors: {}, problems: [describeError(each.reason)], timings: {} },
-    );
-  }
-  return results;
 }

@@ -1,19 +1,23 @@
 /** The cases and the benchmarks as one program, whose bundle needs only Node and a compiler. */
 import { benchJson, chooseRunner, cpuRunner, formatBench, RUNNER_KINDS, withWorkspace } from '@kerngrad/check';
-import type { RunnerKind, Workspace } from '@kerngrad/check';
-import { misuse } from '@kerngrad/ir';
+import type { BenchResult, Runner, RunnerKind, Workspace } from '@kerngrad/check';
+import { at, misuse } from '@kerngrad/ir';
 import { Command, Option } from 'commander';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { BENCHMARKS, runBenchmarks } from './benchmarks';
-import { readCases } from './cases';
-import { startCases, type SuiteOptions } from './suite';
-import { describeError } from './units';
+import { availableParallelism } from 'node:os';
+import { BENCHMARKS, prepare, type Benchmark } from './benchmarks';
+import { readCases, type Case } from './cases';
+import { startCases, type Outcome, type SuiteOptions } from './suite';
+import { batch, describeError } from './units';
+import { nextMessage, share, startWorkers, tellParent } from './workers';
 
 interface CaseFlags {
   readonly runner?: RunnerKind;
   readonly sanitize?: boolean;
   readonly verbose?: boolean;
   readonly list?: boolean;
+  readonly jobs: number;
 }
 
 const print = (line: string) => process.stdout.write(`${line}\n`);
@@ -35,55 +39,102 @@ async function suiteOptions(workspace: Workspace, flags: CaseFlags, manyPrograms
   return { runner, referenceRunner, sanitizers: isGpu ? tools : [[]] };
 }
 
+interface Report extends Outcome {
+  readonly name: string;
+  readonly runner: string;
+}
+
+async function runHere(cases: readonly Case[], flags: CaseFlags, report: (outcome: Report) => unknown): Promise<void> {
+  await withWorkspace(async (workspace) => {
+    const options = await suiteOptions(workspace, flags, new Set(cases.map(({ source }) => source)).size > 2);
+    const runner = options.runner.description;
+    await Promise.all(
+      [...startCases(cases, options)].map(async ([{ name }, outcome]) => report({ name, runner, ...(await outcome) })),
+    );
+  });
+}
+
 async function runCases(filters: string[], flags: CaseFlags): Promise<void> {
   const cases = readCases(filters);
   if (cases.length === 0) misuse(`no case's name contains ${filters.join(' or ')}`);
   if (flags.list) return cases.forEach(({ name }) => print(name));
-  await withWorkspace(async (workspace) => {
-    const options = await suiteOptions(workspace, flags, new Set(cases.map(({ source }) => source)).size > 2);
-    const names = { passed: [] as string[], failed: [] as string[], skipped: [] as string[] };
-    const reports = [...startCases(cases, options)].map(async ([{ name }, outcome]) => {
-      const { status, details } = await outcome;
-      names[status].push(name);
-      if (status !== 'passed' || flags.verbose)
-        print(`${status.toUpperCase()} ${name}\n${details.trimEnd().replace(/^/gm, '    ')}`);
-    });
-    await Promise.all(reports);
-    if (names.failed.length > 0) print(`\nFailed:\n  ${names.failed.sort().join('\n  ')}`);
-    const counts = Object.entries(names).map(([status, { length }]) => `${length} ${status}`);
-    print(`\n${counts.join(', ')}, on ${options.runner.description}${flags.sanitize ? ', with sanitizers' : ''}`);
-    process.exitCode = names.failed.length > 0 ? 1 : 0;
-  });
+  const batches = batch(cases);
+  const mine = share;
+  if (mine) return runHere(batches.filter((_, i) => i % mine.count === mine.index).flat(), flags, tellParent);
+
+  const reports = new Map<string, Report>();
+  const report = (outcome: Report) => {
+    const { name, status, details } = outcome;
+    reports.set(name, outcome);
+    if (status !== 'passed' || flags.verbose)
+      print(`${status.toUpperCase()} ${name}\n${details.trimEnd().replace(/^/gm, '    ')}`);
+  };
+  const workers = Math.min(flags.jobs, batches.length);
+  if (workers > 1)
+    await Promise.all(startWorkers(workers).map((worker) => once(worker.on('message', report), 'close')));
+  else await runHere(cases, flags, report);
+
+  // A case whose worker died has no report.
+  const named = (status: Outcome['status']) =>
+    cases.map(({ name }) => name).filter((name) => (reports.get(name)?.status ?? 'failed') === status);
+  if (named('failed').length > 0) print(`\nFailed:\n  ${named('failed').join('\n  ')}`);
+  const counts = (['passed', 'failed', 'skipped'] as const).map((status) => `${named(status).length} ${status}`);
+  const [{ runner } = { runner: 'no runner' }] = reports.values();
+  print(`\n${counts.join(', ')}, on ${runner}${flags.sanitize ? ', with sanitizers' : ''}`);
+  process.exitCode = named('failed').length > 0 ? 1 : 0;
 }
 
-async function bench(filters: string[], flags: { readonly output?: string }): Promise<void> {
+/** A worker builds and verifies its benchmark beside the others, and then waits to have the device to itself. */
+async function benchHere(runner: Runner, benchmark: Benchmark): Promise<void> {
+  const verified = await prepare(runner, benchmark);
+  await Promise.all([once(process, 'message'), tellParent('ready')]);
+  await tellParent(await verified.time());
+}
+
+async function bench(
+  filters: string[],
+  flags: { readonly runner: RunnerKind; readonly output?: string },
+): Promise<void> {
   const chosen = BENCHMARKS.filter(
     ({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)),
   );
   if (chosen.length === 0) misuse(`no benchmark's name contains ${filters.join(' or ')}`);
   await withWorkspace(async (workspace) => {
-    const runner = await chooseRunner(workspace, 'gpu');
-    const results = await runBenchmarks(runner, chosen);
+    const runner = await chooseRunner(workspace, flags.runner);
+    if (share) return benchHere(runner, at(chosen, share.index));
+
+    const workers = startWorkers(chosen.length);
+    await Promise.all(workers.map(nextMessage));
+    const results: BenchResult[] = [];
+    for (const [i, worker] of workers.entries()) {
+      if (worker.connected) worker.send('time');
+      const lost = { name: at(chosen, i).name, errors: {}, problems: ['it stopped, as told above'], timings: {} };
+      results.push((await nextMessage<BenchResult>(worker)) ?? lost);
+    }
     if (flags.output !== undefined) writeFileSync(flags.output, benchJson(runner.description, results));
     print(formatBench(runner.description, results));
     process.exitCode = results.some(({ problems }) => problems.length > 0) ? 1 : 0;
   });
 }
 
+const runnerOption = (help: string) => new Option('--runner <runner>', help).choices(RUNNER_KINDS);
+
 const program = new Command('e2e');
 program
   .command('cases', { isDefault: true })
   .description('check the cases whose names contain any of the words, or all')
   .argument('[words...]')
-  .addOption(new Option('--runner <runner>', 'where to run (default: the GPU if there is one)').choices(RUNNER_KINDS))
+  .addOption(runnerOption('where to run (default: the GPU if there is one)'))
   .option('--sanitize', 'also run under compute-sanitizer on a GPU, or ASan and UBSan on the CPU')
   .option('-v, --verbose', 'print the tables of the cases that pass too')
+  .option('-j, --jobs <n>', 'how many processes', Number, availableParallelism() > 2 ? availableParallelism() : 1)
   .option('--list', 'only print the names')
   .action(runCases);
 program
   .command('bench')
   .description('time the benchmarks whose names contain any of the words, or all, on the GPU')
   .argument('[words...]')
+  .addOption(runnerOption('where to run').default('gpu'))
   .option('-o, --output <file>', 'also write the results as JSON')
   .action(bench);
 
@@ -93,3 +144,4 @@ try {
   process.stderr.write(`${describeError(error)}\n`);
   process.exitCode = 1;
 }
+if (process.connected) process.disconnect();

@@ -1,6 +1,5 @@
 import { Build, check, formatCheck, RunFailure, setUp, type Runner, type Subject } from '@kerngrad/check';
 import { at, CompileError, lookup } from '@kerngrad/ir';
-import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { Case } from './cases';
 import { batch, codeKey, describeError, generate, unitOf, type Generated } from './units';
@@ -23,6 +22,9 @@ export interface SuiteOptions {
 /** Stricter than the command's defaults, as the cases are small and well conditioned unless they say otherwise. */
 const TOLERANCES = { double: 1e-11, float: 1e-5, __half: 5e-3, __nv_bfloat16: 3e-2 };
 const DEVICE_FUNCTION_TRIALS = 6;
+
+/** Enough that this process generates code while the compilers of others run. */
+const BATCHES_AT_ONCE = 3;
 
 const verdict = (passed: boolean, details: string): Outcome => ({ status: passed ? 'passed' : 'failed', details });
 
@@ -124,9 +126,9 @@ async function runBatch(cases: readonly Case[], options: SuiteOptions): Promise<
   return new Map([...outcomes, ...(parts.size > 0 ? await runTogether(remaining, [...parts.values()], options) : [])]);
 }
 
-/** Starts all the cases, a batch per core at a time. No promise rejects. */
+/** Starts all the cases, a few batches at a time. No promise rejects. */
 export function startCases(cases: readonly Case[], options: SuiteOptions): Map<Case, Promise<Outcome>> {
-  const limit = pLimit(availableParallelism());
+  const limit = pLimit(BATCHES_AT_ONCE);
   return new Map(
     batch(cases).flatMap((members) => {
       const outcomes = limit(() => runBatch(members, options));

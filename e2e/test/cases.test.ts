@@ -1,7 +1,7 @@
 import { chooseRunner, gpuRunner, hasNvcc, Workspace } from '@kerngrad/check';
 import { lookup } from '@kerngrad/ir';
 import { afterAll, describe, expect, it } from 'vitest';
-import { BENCHMARKS, runBenchmarks } from '../src/benchmarks';
+import { prepare } from '../src/benchmarks';
 import { readCases } from '../src/cases';
 import { startCases } from '../src/suite';
 
@@ -29,10 +29,9 @@ describe(`on ${runner.description}`, { timeout: 600_000 }, () => {
   if (!onGpu) it.skip('every case runs on a GPU, of which there is none');
 
   it('benchmarks a kernel beside its baseline', async () => {
-    const small = BENCHMARKS.filter(({ name }) => name === 'stencil').map((benchmark) => ({ ...benchmark, sizes: {} }));
-    const [result] = await runBenchmarks(runner, small);
-    expect(result?.problems).toEqual([]);
-    expect(result?.errors).toHaveProperty(['adjoint against baseline']);
-    expect(result?.timings.baseline?.kernel).toBe('stencil_tuned_b');
+    const result = await (await prepare(runner, { name: 'small', kernel: 'stencil', sizes: {} })).time();
+    expect(result.problems).toEqual([]);
+    expect(result.errors).toHaveProperty(['adjoint against baseline']);
+    expect(result.timings.baseline?.kernel).toBe('stencil_tuned_b');
   });
 });

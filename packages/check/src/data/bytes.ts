@@ -7,16 +7,29 @@ function placement(column: Column, element: Type) {
   return { ...codecOf(type.kind === 'scalar' ? type.name : column.type.name), offset, stride: sizeOf(element) };
 }
 
+/** Encodings by their first column's values, as most of a launch's blocks are as in the launch before. */
+const encodings = new WeakMap<
+  Values,
+  { readonly stride: number; readonly of: readonly Values[]; readonly bytes: Uint8Array }
+>();
+
 /** The block's bytes with `element` as its type, as far as its columns' values go before they repeat. */
 export function encode(block: Block, element: Type, valuesOf: (column: Column) => Values): Uint8Array {
-  const count = block.columns.reduce((most, column) => Math.max(most, valuesOf(column).length), 0) || block.count;
-  const view = new DataView(new ArrayBuffer(count * sizeOf(element)));
+  const [all, stride] = [block.columns.map(valuesOf), sizeOf(element)];
+  const [first] = all;
+  if (!first) return new Uint8Array(block.count * stride);
+  const known = encodings.get(first);
+  if (known?.stride === stride && known.of.every((values, i) => values === all[i])) return known.bytes;
+
+  const count = all.reduce((most, values) => Math.max(most, values.length), 0);
+  const view = new DataView(new ArrayBuffer(count * stride));
   for (const column of block.columns) {
-    const { write, offset, stride } = placement(column, element);
-    const values = valuesOf(column);
+    const [{ write, offset }, values] = [placement(column, element), valuesOf(column)];
     for (let i = 0; i < count; i++) write(view, offset + i * stride, values[i % values.length] ?? 0);
   }
-  return new Uint8Array(view.buffer);
+  const bytes = new Uint8Array(view.buffer);
+  encodings.set(first, { stride, of: all, bytes });
+  return bytes;
 }
 
 export function decode(column: Column, element: Type, bytes: Uint8Array): Values {
@@ -27,7 +40,9 @@ export function decode(column: Column, element: Type, bytes: Uint8Array): Values
     return new Float32Array(bytes.buffer, bytes.byteOffset, count);
   const { read, offset, stride } = placement(column, element);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return new Float64Array(count).map((_, i) => read(view, offset + i * stride));
+  const values = new Float64Array(count);
+  for (let i = 0; i < count; i++) values[i] = read(view, offset + i * stride);
+  return values;
 }
 
 /**

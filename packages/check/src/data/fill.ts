@@ -73,7 +73,8 @@ export function fillColumn(column: Column, name: string, source: Fill | Float64A
   const repeats = options.periodic && !source.names.has(INDEX) && PERIOD % given === 0;
   const values = new Float64Array(repeats ? Math.min(PERIOD, block.count) : block.count);
   let index = 0;
-  const lookup = (used: string) => (used === INDEX && !options.args.get(INDEX) ? index : options.args.scalar(used));
+  const indexName = options.args.get(INDEX) ? undefined : INDEX;
+  const lookup = (used: string) => (used === indexName ? index : options.args.scalar(used));
   for (; index < values.length; index++) {
     const item = at(source.items, (index * width + position) % given);
     const low = item.low(lookup);

@@ -58,6 +58,9 @@ export function codecOf(name: ScalarName): Codec {
 
 /** A function that gives the value that a number has once it is stored in the type. */
 export function rounder(name: ScalarName): (value: number) => number {
+  if (name === 'double') return (value) => value;
+  if (name === 'float') return Math.fround;
+  if (name === 'int') return (value) => value | 0;
   const { read, write } = codecOf(name);
   const cell = new DataView(new ArrayBuffer(8));
   return (value) => {

@@ -48,7 +48,10 @@ export class Launches {
     const { tangent, primal } = this.setup.subject;
     if (!tangent) return [];
     const shadows = await this.shadowsAfter(tangent, direction, (after) => {
-      const breach = firstDifference(after, results, this.setup.memory.columns, this.tolerances.dot);
+      // The compiler may fuse other multiplications and additions in the two kernels.
+      const { differences, dot } = this.tolerances;
+      const tolerance = Math.max(dot, Math.min(differences, 100 * dot));
+      const breach = firstDifference(after, results, this.setup.memory.columns, tolerance);
       this.expect(`${tangent.name} does not compute what ${primal.name} does`, breach);
     });
     for (const shadow of shadows) {

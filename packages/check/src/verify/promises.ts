@@ -30,10 +30,11 @@ export function firstDifference(
 export function firstUndefined(after: State, before: State, columns: readonly Column[]): string | undefined {
   for (const column of columns) {
     const [values, initial] = [lookup(after, column), lookup(before, column)];
-    const index = values.findIndex(
-      (value, i) => !Number.isFinite(value) && !sameNumber(value, initial[i % initial.length] ?? 0),
-    );
-    if (index >= 0) return `${elementName(column, index)} is ${values[index]}`;
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i] ?? NaN;
+      if (Number.isFinite(value) || sameNumber(value, initial[i % initial.length] ?? 0)) continue;
+      return `${elementName(column, i)} is ${value}`;
+    }
   }
   return undefined;
 }

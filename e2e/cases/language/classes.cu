@@ -1,0 +1,145 @@
+#include "../thread.cuh"
+
+class Dual {
+  double value_ = 1, slope_ = 0;
+
+ public:
+  static constexpr int kParts = 2;
+  Dual() = default;
+  __device__ Dual(double value) : Dual(value, 0.5) {}
+  __device__ Dual(double value, double slope);
+  __device__ double value() const { return value_; }
+  __device__ double& operator[](int k) { return k == 0 ? value_ : slope_; }
+  __device__ explicit operator double() const { return value_ + slope_; }
+  __device__ Dual operator-() const { return {-value_, -slope_}; }
+  __device__ Dual& operator*=(const Dual& other) {
+    slope_ = slope_ * other.value_ + value_ * other.slope_;
+    this->value_ *= other.value_;
+    return *this;
+  }
+  __device__ friend Dual operator*(Dual a, const Dual& b) { return a *= b; }
+  __device__ static Dual unit() { return Dual(); }
+};
+__device__ Dual::Dual(double value, double slope) : value_(value), slope_{slope} {}
+
+__global__ void constructors(int n, const double* x, double* y) {
+  THREAD(i);
+  Dual a = x[i], b(x[0], x[i]), all[Dual::kParts];
+  all[i % 2] = 2.0 * a * -b;
+  a *= a;
+  a[i % 2] += 3;
+  y[i] = double(all[0] * all[1] * Dual::unit()) + a.value() + static_cast<double>(i % 3 ? a : b);
+}
+
+struct Counted {
+  double value;
+  int copies = 0;
+  __device__ Counted(double value) : value(value) {}
+  __device__ Counted(const Counted& other) : value(other.value), copies(other.copies + 1) {}
+  __device__ Counted& operator=(const Counted& other) {
+    value = other.value, copies += 10;
+    return *this;
+  }
+};
+struct Holder {
+  Counted inner;
+};
+__device__ double weigh(Counted c) { return c.value * c.copies; }
+
+__global__ void user_copies(int n, const double* x, double* y) {
+  THREAD(i);
+  Counted a = Counted(x[i]), b = a;
+  Holder h{b}, g = h;
+  h = g;
+  y[i] = weigh(a) + 3 * weigh(b) + 7 * weigh(h.inner) * weigh(Counted(x[0])) + weigh(g.inner) * weigh(h.inner);
+}
+
+struct Body {
+  double mass;
+  __device__ double weight() const { return 9.8 * mass * scale(); }
+  __device__ double scale() const { return 1; }
+};
+struct Rocket : Body {
+  double fuel;
+  __device__ Rocket(double mass, double fuel) : Body{mass}, fuel(fuel) {}
+  __device__ double scale() const { return 2 + Body::scale(); }
+};
+__device__ double sliced(Body body) { return body.mass * body.mass; }
+__device__ void burn(Body& body) { body.mass *= 0.9; }
+
+__global__ void inheritance(int n, const double* x, double* y) {
+  THREAD(i);
+  Rocket r(x[i], x[0]);
+  burn(r);
+  y[i] = r.weight() * r.scale() + sliced(r) * r.fuel;
+}
+
+typedef struct {
+  double2 corner;
+  double sides[2];
+  int tag;
+} Box;
+
+struct Colour {
+  union {
+    double r, red;
+  };
+  double g;
+};
+
+__global__ void aggregates(int n, const double* x, double* y) {
+  THREAD(i);
+  Box flat = {x[i], 2, x[0]}, nested{{1, x[i]}, {3, 4}, 5}, boxes[2] = {flat};
+  boxes[1] = i % 2 ? flat : nested;
+  struct Local {
+    double a, b = 2;
+  } local{x[i]};
+  Colour colour = {x[i], 3};
+  colour.red *= colour.g;
+  auto [corner, sides, tag] = boxes[1];
+  auto& [a, b] = local;
+  b *= a;
+  double many[100] = {x[i]};
+  y[i] = corner.x * corner.y + sides[0] * tag + boxes[0].sides[1] + local.b * colour.r + many[i % 2];
+}
+
+struct Damping {
+  double rate;
+  __device__ double operator()(double v) const { return v * exp(-rate); }
+  __device__ double twice(double v) const {
+    auto once = [=](double w) { return (*this)(w) + rate; };
+    return once(once(v));
+  }
+};
+
+template <class F>
+__device__ double apply_twice(F f, double v) {
+  return f(f(v));
+}
+
+__global__ void lambdas(int n, const double* x, double* y) {
+  THREAD(i);
+  double a = x[i], total = 0;
+  auto by_value = [=](double v) { return a * v + i; };
+  auto by_reference = [&](double v) -> double { return total += a * v; };
+  auto counter = [sum = a * a](auto v) mutable { return sum += v; };
+  a = sin(a);
+  by_reference(by_value(2));
+  counter(1), counter(a);
+  double nested = [&] { return [&](double v) { return v * total; }(a); }();
+  y[i] = apply_twice(by_reference, a) + apply_twice(Damping{a}, total) + counter(0) + nested + Damping{a}.twice(x[0]);
+}
+
+__device__ double cubed(double v) { return v * v * v; }
+__device__ double halved(double v) { return v / 2; }
+__device__ int halved(int v) { return v / 2; }
+__device__ double at_three(double (*f)(double), double k) { return f(3) * (*f)(k); }
+template <double (*F)(double)>
+__device__ double shifted(double v) {
+  return F(v + 1);
+}
+
+__global__ void function_arguments(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = at_three(halved, x[i]) + at_three(&cubed, x[i]) + apply_twice(cubed, x[i]) + shifted<cubed>(x[i]);
+}

@@ -1,0 +1,67 @@
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cuda_fp16.h>
+#include <curand_kernel.h>
+
+#include <cuda/std/array>
+#include <cuda/std/limits>
+#include <cuda/std/utility>
+
+#include "../thread.cuh"
+
+__global__ void standard_library(int n, const double* x, double* y) {
+  THREAD(i);
+  cuda::std::array<double, 3> v = {x[i], 2 * x[0]};
+  v.back() = std::exp(v[0]);
+  cuda::std::swap(v[0], v[1]);
+  double top = -cuda::std::numeric_limits<double>::infinity();
+  for (double each : v) top = std::fmax(top, each * v.size());
+  y[i] = top * v[i % 3] + cuda::std::numeric_limits<int>::max() % 10;
+}
+
+// case { tolerance: 0.02, dotTolerance: 0.02 }
+__global__ void half_pairs(int n, const __half2* x, __half2* y) {
+  THREAD(i);
+  float2 v = __half22float2(x[i]);
+  y[i] = __floats2half2_rn(v.x * v.y, __low2float(x[i]) + 2 * __half2float(x[i].y));
+}
+
+__global__ void random_vectors(int n, const float* x, float* y) {
+  THREAD(i);
+  curandStatePhilox4_32_10_t state;
+  curand_init(7, i, 0, &state);
+  float v = x[i];
+  for (int k = 0; k < 3; k++) {
+    float4 draws = curand_uniform4(&state);
+    v = sinf(v * draws.x) + draws.w * x[i];
+  }
+  y[i] = v;
+}
+
+struct Moments {
+  double sum, squares;
+};
+__device__ Moments combine(Moments a, Moments b) { return {a.sum + b.sum, a.squares + b.squares}; }
+
+// case { args: { n: 64 } }
+__global__ void group_reductions(int n, const double* x, double* y) {
+  namespace cg = cooperative_groups;
+  auto block = cg::this_thread_block();
+  auto tile = cg::tiled_partition<8>(block);
+  int i = block.group_index().x * block.size() + tile.meta_group_rank() * tile.size() + tile.thread_rank();
+  Moments all = cg::reduce(tile, Moments{x[i], x[i] * x[i]}, combine);
+  y[i] = all.sum * all.squares + cg::reduce(tile, x[i], cg::greater<double>{});
+}
+
+namespace kerngrad {
+template <class T>
+__device__ T stop_gradient(T value) {
+  return value;
+}
+}  // namespace kerngrad
+
+// case { vacuous: true, fails: 'differences' }
+__global__ void stopped(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = kerngrad::stop_gradient(x[i] * x[i]);
+}
