@@ -112,7 +112,11 @@ export function annotate(
       );
     } else if (op.kind === 'load') {
       // A shadow struct has its primal's type, whose pointers may be to const.
-      b.add({ kind: 'convert', operands: [b.load(at(operands, 0))], results: [defineShadow(pointer)] });
+      b.add({
+        kind: 'convert',
+        operands: [b.value({ kind: 'load', operands }, pointer.type)],
+        results: [defineShadow(pointer)],
+      });
     } else {
       b.keep({ ...op, operands, results: [defineShadow(pointer)] });
     }

@@ -15,6 +15,11 @@ function floatTypesIn(type: Type, seen = new Set<string>()): string[] {
   return type.fields.flatMap((field) => floatTypesIn(field.type, seen));
 }
 
+function whyNotAtomic(name: string): string {
+  if (/^atomic(Max|Min)/.test(name)) return 'outside shared memory, which thread wins is known only after the launch';
+  return 'what it returns or leaves depends on the order of the threads';
+}
+
 /** Refuses every way in which a derivative could go where the transforms cannot follow. */
 export function checkLegality(module: Module, func: Func, activity: Activity): void {
   const { varied, useful, coverage, hasShadow } = activity;
@@ -33,15 +38,12 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
         'Make its definition visible, with -I if it is in a header.',
       );
     }
-    if (op.kind === 'atomic' && (matters(access) || (isShadowed && !isCarved))) {
-      const why =
-        op.name === 'atomicAdd'
-          ? 'the value that it returns depends on the order of the threads'
-          : 'it has no derivative here';
+    if (op.kind === 'atomic' && !op.settled && (matters(access) || (isShadowed && !isCarved))) {
+      const why = whyNotAtomic(op.name);
       refuse(
         op.location,
         `cannot differentiate '${op.name}' on '${name}': ${why}`,
-        'Use atomicAdd and ignore its result, or reduce with shuffles or shared memory.',
+        'Use atomicAdd and ignore its result, or reduce over each block in shared memory and combine the blocks in a second kernel.',
       );
     }
     if (access.writes && isExternal(place) && coverage(place) === 'none' && matters(access)) {
@@ -52,7 +54,7 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       );
     }
     if (
-      access.writes &&
+      op.kind === 'store' &&
       matters(access) &&
       isInteger(pointee(access.pointer)) &&
       isShadowed &&

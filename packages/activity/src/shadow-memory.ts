@@ -1,37 +1,24 @@
 import {
+  FLOAT,
   INT,
   UNSIGNED,
+  constant,
   int,
   invariant,
   leavesOf,
   pointee,
   pointerTo,
   scalar,
+  sizeOf,
   suffixed,
-  supportCall,
   threadCount,
   threadRank,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Alloc, Builder, Mode, Operand, Support, Value } from '@kerngrad/ir';
+import type { Alloc, Builder, Mode, Operand, Value } from '@kerngrad/ir';
 import { SUFFIXES } from './signature';
 
-const SHADOW_OFFSET: Support = {
-  name: 'shadow_offset',
-  code: `// Where the shadow starts in dynamic shared memory, of which the launch must have twice the primal's.
-__device__ inline unsigned shadow_offset(unsigned shared_bytes) {
-  unsigned offset = (shared_bytes + 15u) / 16u * 16u;
-#ifdef __CUDA_ARCH__
-  unsigned available;
-  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(available));
-  if (available < 2u * offset) {
-    printf("kerngrad: launched with %u bytes of dynamic shared memory, but needs %u\\n", available, 2u * offset);
-    __trap();
-  }
-#endif
-  return offset;
-}`,
-};
+const DYNAMIC_ALIGNMENT = 16;
 
 /** Zeroes `count` objects, shared out over the block, and waits for it. */
 function clearTogether(b: Builder, first: Operand, count: Operand): void {
@@ -59,10 +46,18 @@ function staticShadow(b: Builder, primal: Operand, mode: Mode): Value {
   return shadow;
 }
 
+/** The shadow is the second half of the launch's dynamic shared memory. */
 function dynamicShadow(b: Builder, primal: Operand, mode: Mode, sharedBytes: Operand): Value {
-  const offset = b.value(supportCall(SHADOW_OFFSET, 'none', [sharedBytes]), UNSIGNED, 'shadow_bytes');
+  const unit = constant(UNSIGNED, DYNAMIC_ALIGNMENT);
+  const units = b.binary('div', b.binary('add', sharedBytes, constant(UNSIGNED, DYNAMIC_ALIGNMENT - 1)), unit);
+  const offset = b.binary('mul', units, unit, 'shadow_bytes');
   const start = b.offset(b.convert(primal, pointerTo(scalar('char'))), offset);
-  if (mode === 'reverse') clearTogether(b, start, b.convert(offset, INT));
+  if (mode === 'reverse')
+    clearTogether(
+      b,
+      b.convert(start, pointerTo(FLOAT)),
+      b.convert(b.binary('div', offset, constant(UNSIGNED, sizeOf(FLOAT))), INT),
+    );
   return b.value({ kind: 'convert', operands: [start] }, primal.type, suffixed(primal, SUFFIXES[mode]));
 }
 

@@ -1,6 +1,7 @@
 import { isBlockBarrier, memoryOf } from '@kerngrad/analysis';
-import { UNSIGNED, at, contains, holdsFloat, newValue, pointee, pointerTo } from '@kerngrad/ir';
+import { UNSIGNED, at, contains, holdsFloat, newValue, pointee, pointerTo, refuse } from '@kerngrad/ir';
 import type { Func, Mode, Module, Parameter, Passing, Shadow, Type } from '@kerngrad/ir';
+import { aliasGuards } from './alias-guard';
 import { RESULT, fieldType, resultParameter, type Role } from './roles';
 
 export const SUFFIXES = { forward: '_d', reverse: '_b' } as const;
@@ -43,6 +44,13 @@ function resultForm(func: Func, mode: Mode): [Type, Passing] {
 
 /** A copy of `func` with the name and the parameters of its companion. The body is still the primal's. */
 export function declareCompanion(module: Module, func: Func, roles: readonly Role[], mode: Mode): Func {
+  if (func.kind === 'device' && func.usesDynamicShared) {
+    refuse(
+      func.location,
+      `'${func.name}' shares dynamic shared memory with its caller, where its companion has no shadow`,
+      'Differentiate the kernel that calls it, or pass the memory in as a pointer.',
+    );
+  }
   const suffix = SUFFIXES[mode];
   function shadow(role: Role | undefined, base: string, form: (role: Role) => [Type, Passing]): Parameter[] {
     if (!role) return [];
@@ -74,16 +82,18 @@ export function declareCompanion(module: Module, func: Func, roles: readonly Rol
       const readOnly = mode === 'forward' && global.space === 'constant';
       return shadow(roles[i], at(name.split('::'), -1), () => [{ kind: 'pointer', to, readOnly }, 'value']);
     }),
-    ...(contains(func.body, (op) => op.kind === 'alloc' && op.space === 'dynamic-shared') ? [sharedBytes] : []),
+    ...(func.usesDynamicShared ? [sharedBytes] : []),
     ...func.params.filter(({ passing }) => passing === 'result'),
   ];
   // The caller of a kernel with barriers cannot choose smaller blocks, so the companion must fit the largest.
   const fixedBlock = func.kind === 'kernel' && contains(func.body, isBlockBarrier);
+  const guards = func.kind === 'device' && mode === 'reverse' ? aliasGuards(module, func) : [];
   return {
     ...func,
     id: func.id + '.' + mode,
     name: func.name + suffix,
     params,
+    body: { ...func.body, ops: [...guards, ...func.body.ops] },
     spelling: undefined,
     launchBounds: func.launchBounds?.slice(0, 1) ?? (fixedBlock ? [LARGEST_BLOCK] : undefined),
     companion: { mode, primal: func.id, public: true },

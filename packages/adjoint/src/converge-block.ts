@@ -37,7 +37,7 @@ export function convergeBlock(module: Module, func: Func): Func {
       if (op.kind === 'alloc') {
         b.keep(op);
       } else if (contains(op, isBlockBarrier)) {
-        keepPredicated(b, on, pending, replaced);
+        keepPredicated(b, on, pending, uses, replaced);
         pending = [];
         b.location = op.location;
         if (op.kind === 'barrier') visitBarrier(op, on);
@@ -47,7 +47,7 @@ export function convergeBlock(module: Module, func: Func): Func {
         pending.push(op);
       }
     }
-    keepPredicated(b, on, pending, replaced);
+    keepPredicated(b, on, pending, uses, replaced);
     return yields.map(use);
   }
 

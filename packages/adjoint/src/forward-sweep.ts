@@ -88,7 +88,8 @@ export function primalOf(module: Module, { ops, yields }: Region, loopMark?: num
     )
       return [];
     if (op.kind === 'call') {
-      const callee = functionById(module, functionById(module, op.callee).companion?.primal ?? op.callee);
+      const { companion } = functionById(module, op.callee);
+      const callee = functionById(module, companion?.mode === 'reverse' ? companion.primal : op.callee);
       return [{ ...op, callee: callee.id, operands: op.operands.slice(0, callee.params.length) }];
     }
     const mark = op.mark === undefined ? undefined : (loopMark ?? op.mark);

@@ -4,6 +4,7 @@ import type { Pass } from '@kerngrad/pipeline';
 import { adjointValue, collect, contribute, maskedValue, usedFlag, type Adjoints } from './contributions';
 import { convergeBlock } from './converge-block';
 import { convergeWarp, fenceVolatileStores } from './converge-warp';
+import { settleExtrema } from './extrema';
 import { markForward } from './forward-sweep';
 import type { CalleeAdjoint, Seeding } from './reverse-call';
 import { createReverser } from './reverse-sweep';
@@ -75,9 +76,14 @@ export const converge: Pass = {
   needs: ['companions'],
   provides: ['converged'],
   run: (module) =>
-    mapFunctions(module, (func) =>
-      isPublicAdjoint(func) ? convergeWarp(module, convergeBlock(module, fenceVolatileStores(module, func))) : func,
-    ),
+    mapFunctions(module, (func) => {
+      if (!func.companion?.public) return func;
+      const settled = settleExtrema(module, func);
+      if (isPublicAdjoint(func))
+        return convergeWarp(module, convergeBlock(module, fenceVolatileStores(module, settled)));
+      // A tangent has the primal's own collectives, unless barriers have just been added to it.
+      return settled === func ? func : convergeWarp(module, convergeBlock(module, settled));
+    }),
 };
 
 export const adjoint: Pass = {

@@ -6,6 +6,7 @@ import {
   binding,
   carriedBy,
   copyValue,
+  countUses,
   isBool,
   isConstant,
   isInteger,
@@ -28,9 +29,16 @@ export function predicated(b: Builder, on: Operand, fill: () => readonly Operand
 }
 
 /** Appends `ops` under a predicate, and records in `replaced` what stands for their results afterwards. */
-export function keepPredicated(b: Builder, on: Operand, ops: readonly Op[], replaced: Substitution): void {
+export function keepPredicated(
+  b: Builder,
+  on: Operand,
+  ops: readonly Op[],
+  uses: ReadonlyMap<Value, number>,
+  replaced: Substitution,
+): void {
   if (ops.length === 0) return;
-  const results = ops.flatMap((op) => op.results);
+  const ownUses = countUses({ ops, yields: [] });
+  const results = ops.flatMap((op) => op.results).filter((result) => uses.get(result) !== ownUses.get(result));
   const exported = predicated(b, on, () => (substitute({ ops, yields: [] }, replaced).ops.forEach(b.keep), results));
   results.forEach((result, i) => replaced.set(result, at(exported, i)));
 }

@@ -26,8 +26,9 @@ export interface Memory {
 
 export const isVolatile = ({ type }: Operand): boolean => type.kind === 'pointer' && type.volatile === true;
 
-/** A device function of the source may be called with arguments that alias each other, or anything else. */
-const hasUnknownCaller = (func: Func) => func.kind === 'device' && !func.companion;
+/** A device function of the source, or its tangent, may be called with arguments that alias each other, or anything else. */
+const hasUnknownCaller = (func: Func) =>
+  func.kind === 'device' && (!func.companion || (func.companion.public && func.companion.mode === 'forward'));
 
 export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((module, func) => {
   const placesOf = placesIn(func);

@@ -77,6 +77,8 @@ export interface Func {
   readonly template?: TemplateInstance | undefined;
   /** The arguments of `__launch_bounds__`. */
   readonly launchBounds?: readonly number[] | undefined;
+  /** The source reaches `extern __shared__` memory. Signatures follow this, even if no use survives simplification. */
+  readonly usesDynamicShared?: boolean | undefined;
   readonly companion?: Companion | undefined;
 }
 

@@ -133,6 +133,8 @@ export interface Take extends Shape<'take'> {
 /** (pointer, arguments...): one of CUDA's atomic functions, by its name. The result is the old value. */
 export interface Atomic extends Shape<'atomic'> {
   readonly name: string;
+  /** An ordinary store follows that gives the outcome its derivative. */
+  readonly settled?: boolean;
 }
 
 // Collectives.

@@ -1,7 +1,8 @@
 import { calleesFirst, hasOwnEffects, isExternal, isPrivate, memoryOf } from '@kerngrad/analysis';
-import { allOps, contains, isFloat, pointee, refuse } from '@kerngrad/ir';
-import type { Call, Func, Module } from '@kerngrad/ir';
+import { allOps, contains, functionById, isFloat, pointee, refuse } from '@kerngrad/ir';
+import type { Call, Func, Module, Op } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
+import { recogniseAtomicIdioms } from './atomic-idioms';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
@@ -81,7 +82,14 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
     return expanded === func ? func : flatten(expanded);
   }
 
-  for (const func of calleesFirst(source)) define(flatten(func));
-  const functions = module.functions.map((func) => removeDeadCode(module, recogniseAccumulations(module, func)));
+  const isDynamicShared = (op: Op) =>
+    op.kind === 'call'
+      ? functionById(module, op.callee).usesDynamicShared === true
+      : op.kind === 'alloc' && op.space === 'dynamic-shared';
+  for (const func of calleesFirst(source))
+    define(flatten({ ...func, usesDynamicShared: contains(func.body, isDynamicShared) }));
+  const functions = module.functions.map((func) =>
+    removeDeadCode(module, recogniseAccumulations(module, recogniseAtomicIdioms(func))),
+  );
   return { ...module, functions };
 }

@@ -1,0 +1,45 @@
+import { definitionsIn, isShared, memoryOf } from '@kerngrad/analysis';
+import { countUses, createBuilder, isFloat, isValue, mapOps, operandOf, pointerTo, resultOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand } from '@kerngrad/ir';
+
+/**
+ * Makes a float atomicMax or atomicMin on shared memory differentiable. The atomic becomes passive, and once the block
+ * has seen its outcome, the thread that won stores its value again in the ordinary way. Returns `func` if it has none.
+ */
+export function settleExtrema(module: Module, func: Func): Func {
+  const [memory, defined, uses] = [memoryOf(module, func), definitionsIn(func), countUses(func.body)];
+  const b = createBuilder(func.location);
+  let changed = false;
+
+  /** The cast that made these bits of a float. */
+  function castBehind(bits: Operand): Op | undefined {
+    const op = isValue(bits) ? defined.get(bits) : undefined;
+    if (op?.kind === 'convert' && !isFloat(operandOf(op).type)) return castBehind(operandOf(op));
+    return op?.kind === 'primitive' && op.name.includes('_as_') && isFloat(operandOf(op).type) ? op : undefined;
+  }
+
+  const body = mapOps(func.body, (op) => {
+    if (op.kind !== 'atomic' || !/^atomic(Max|Min)/.test(op.name) || op.results.some((result) => uses.has(result)))
+      return op;
+    const cast = castBehind(operandOf(op, 1));
+    if (!cast || func.kind !== 'kernel' || !memory.placesOf(operandOf(op)).every(isShared)) return op;
+    changed = true;
+    b.location = op.location;
+    return b.block(() => {
+      const value = operandOf(cast);
+      const bits = b.value(
+        { ...cast, operands: [b.math('stop_gradient', '', [value], value.type)] },
+        resultOf(cast).type,
+      );
+      const cell = b.convert(operandOf(op), pointerTo(value.type));
+      b.barrier();
+      b.keep({ ...op, settled: true, operands: [operandOf(op), b.convert(bits, operandOf(op, 1).type)] });
+      b.barrier();
+      const won = b.binary('eq', b.load(cell), value, 'won');
+      b.barrier();
+      b.when(won, () => b.store(cell, value));
+      b.barrier();
+    }).ops;
+  });
+  return changed ? { ...func, body } : func;
+}
