@@ -1,4 +1,4 @@
-import { memoryOf, type Access } from '@kerngrad/analysis';
+import { memoryOf } from '@kerngrad/analysis';
 import {
   allOps,
   at,
@@ -17,7 +17,7 @@ import type { Builder, Call, Func, Mode, Module, Op, Operand, Region, Substituti
 import { demandShadows } from './shadow-demand';
 import { allocateShadow } from './shadow-memory';
 import { SHARED_BYTES, SUFFIXES, shadowType } from './signature';
-import { touchesFloats, type Activity } from './solve';
+import type { Activity } from './solve';
 
 /** A callee for one pattern of activity. Shadows of the pointers at `shadowed` follow its own parameters. */
 export interface Specialisation {
@@ -44,11 +44,10 @@ export function annotate(
   const memory = memoryOf(module, func);
   const ops = allOps(func.body);
   const hasActiveResult = (op: Op) => op.results.some(activity.isActive);
-  const writesShadow = (access: Access) => touchesFloats(access) && activity.hasShadow(access.place);
   function isActiveAccess(op: Op): boolean {
     if (op.kind === 'load') return hasActiveResult(op);
     if (op.kind === 'accumulate' && !activity.isActive(operandOf(op, 1))) return false;
-    return (op.kind === 'store' || op.kind === 'accumulate') && memory.accessesOf(op).some(writesShadow);
+    return (op.kind === 'store' || op.kind === 'accumulate') && memory.accessesOf(op).some(activity.hasShadow);
   }
   const calls = new Map(
     ops.flatMap((op) => (op.kind === 'call' && hasActiveResult(op) ? [[op, specialise(op)] as const] : [])),

@@ -2,7 +2,7 @@ import { isExternal, memoryOf, type Access } from '@kerngrad/analysis';
 import { allOps, isFloat, isInteger, operandOf, pointee, refuse, resultOf, typeName } from '@kerngrad/ir';
 import type { Func, Module, Op, Type } from '@kerngrad/ir';
 import type { Node } from './graph';
-import { fieldsOf, touchesFloats, type Activity } from './solve';
+import { fieldsOf, type Activity } from './solve';
 
 const describe = ({ place }: Access) => [place.root.name, ...fieldsOf(place.path)].join('.');
 
@@ -29,9 +29,9 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
   function checkAccess(access: Access): void {
     const { op, place } = access;
     const name = describe(access);
-    const isShadowed = touchesFloats(access) && (access.writes ? hasShadow(place) : op.results.some(activity.isActive));
+    const isShadowed = access.writes ? hasShadow(access) : op.results.some(activity.isActive);
     const isCarved = place.root.space === 'dynamic-shared';
-    if (op.kind === 'primitive' && op.effect === 'unknown' && (varied.has(access) || hasShadow(place))) {
+    if (op.kind === 'primitive' && op.effect === 'unknown' && (varied.has(access) || hasShadow(access))) {
       refuse(
         op.location,
         `active data in '${name}' reaches '${op.spelling}', whose definition is not known`,

@@ -18,14 +18,14 @@ export interface Activity {
   readonly isActive: (operand: Operand) => boolean;
   /** Whether a place lies in the picked fields wholly, in part or not at all. */
   readonly coverage: (place: Place) => 'whole' | 'part' | 'none';
-  /** Whether a write there has to be made to the shadow as well. */
-  readonly hasShadow: (place: Place) => boolean;
+  /** Whether a write has to be made to the shadow as well. */
+  readonly hasShadow: (access: Access) => boolean;
 }
 
 export const fieldsOf = (path: readonly string[]): string[] => path.filter((step) => step !== DEREFERENCE);
 
 /** Whether an access can touch floating-point data, if only as bits. */
-export function touchesFloats({ op, pointer, place }: Access): boolean {
+function touchesFloats({ op, pointer, place }: Access): boolean {
   const type = pointee(pointer);
   return (
     op.kind === 'call' || op.kind === 'primitive' || isFloat(type) || (isInteger(type) && place.reach === 'punned')
@@ -52,8 +52,10 @@ export function solve({ graph, accesses }: Flow, { inputs, outputs, picked }: Bo
   function isActive(operand: Operand): boolean {
     return isValue(operand) && isFloat(operand.type) && varied.has(operand) && useful.has(operand);
   }
-  const hasShadow = (place: Place) =>
-    coverage(place) !== 'none' ||
-    [...(activeReads.get(place.root)?.values() ?? [])].some((read) => overlaps(read, place));
+  // An integer can overwrite part of a float that is read through a cast.
+  const hasShadow = (access: Access) =>
+    (coverage(access.place) !== 'none' && touchesFloats(access)) ||
+    ((touchesFloats(access) || isInteger(pointee(access.pointer))) &&
+      [...(activeReads.get(access.place.root)?.values() ?? [])].some((read) => overlaps(read, access.place)));
   return { varied, useful, isActive, coverage, hasShadow };
 }

@@ -1,4 +1,4 @@
-import { cached, isSpeculatable } from '@kerngrad/analysis';
+import { cached, definitionsIn, enclosing, isSpeculatable, positionsIn } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -8,10 +8,13 @@ import {
   createBuilder,
   forEachUse,
   freeValues,
-  isAggregate,
   isConstant,
+  isValue,
+  lookup,
+  operandOf,
+  regionOf,
+  resultOf,
 } from '@kerngrad/ir';
-import { operandOf, pointee, regionOf, resultOf } from '@kerngrad/ir';
 import type { Func, Loop, Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** The labels of the scopes outside `op` that it may leave. */
@@ -29,28 +32,32 @@ const alwaysLeaves = ({ ops }: Region): boolean =>
 const onlyReads = (region: Region) =>
   !contains(region, (op) => !(['load', 'if', 'binary', 'alloc'].includes(op.kind) || isSpeculatable(op)));
 
-/** The scalar variables of `siblings` that nothing after `loop` reads, and whose address is never taken. */
-function countersOf(loop: Loop, siblings: readonly Op[]): Set<Operand> {
-  const index = siblings.indexOf(loop);
-  const variables = siblings.slice(0, index).filter((op) => op.kind === 'alloc' && op.space === 'private');
-  const counters = new Set<Operand>(
-    variables.map((op) => resultOf(op)).filter((value) => !isAggregate(pointee(value))),
-  );
-  forEachUse({ ops: siblings.slice(index + 1), yields: [] }, (operand) => counters.delete(operand));
-  forEachUse({ ops: siblings.slice(0, index + 1), yields: [] }, (operand, user) => {
-    const direct = (user?.kind === 'load' || user?.kind === 'store') && user.operands.lastIndexOf(operand) === 0;
-    if (!direct) counters.delete(operand);
+/** Returns the test for a scalar variable that nothing reads after a loop, and whose address is never taken. */
+function findCounters(func: Func): (variable: Operand, loop: Loop) => boolean {
+  const [positions, defined] = [positionsIn(func), definitionsIn(func)];
+  const lastUse = new Map<Operand, number>();
+  forEachUse(func.body, (operand, user) => {
+    const isDirect = (user?.kind === 'load' || user?.kind === 'store') && user.operands.lastIndexOf(operand) === 0;
+    lastUse.set(operand, Math.max(lastUse.get(operand) ?? 0, isDirect ? lookup(positions, user).start : Infinity));
   });
-  return counters;
+  const loopAround = (op: Op) => enclosing(func, op).find((outer) => outer.op.kind === 'loop')?.op;
+  return (variable, loop) => {
+    const op = isValue(variable) ? defined.get(variable) : undefined;
+    const isFresh = op?.kind === 'alloc' && op.space === 'private' && loopAround(op) === loopAround(loop);
+    return isFresh && lookup(lastUse, variable) <= lookup(positions, loop).end;
+  };
 }
 
 /** Where the body's closing `i++` begins. It may run even after a `break`, which keeps `i` an induction variable. */
-function stepStart(loop: Loop, siblings: readonly Op[], variables: ReadonlySet<Operand>): number {
+function stepStart(
+  loop: Loop,
+  isCounter: (variable: Operand, loop: Loop) => boolean,
+  variables: ReadonlySet<Operand>,
+): number {
   const { ops } = regionOf(loop, 1);
-  const counters = countersOf(loop, siblings);
   const harmless = (op: Op) =>
     op.kind === 'store'
-      ? counters.has(operandOf(op))
+      ? isCounter(operandOf(op), loop)
       : op.kind === 'load'
         ? variables.has(operandOf(op))
         : isSpeculatable(op);
@@ -68,6 +75,7 @@ function stepStart(loop: Loop, siblings: readonly Op[], variables: ReadonlySet<O
 export function normaliseExits(func: Func): Func {
   const b = createBuilder(func.location);
   const variables = new Set<Operand>();
+  const isCounter = findCounters(func);
   const scopes: { readonly label: number; readonly running: Value }[] = [];
   const isRunning = () => b.load(at(scopes, -1).running);
 
@@ -92,29 +100,29 @@ export function normaliseExits(func: Func): Func {
         );
         return b.keep({ ...op, regions: arms });
       }
-      lowerOp(op, ops);
+      lowerOp(op);
       if (mayLeave(op) && i + 1 < ops.length) return b.when(isRunning(), () => lowerOps(ops.slice(i + 1)));
     }
   }
 
   const lowerRegion = (region: Region) => (lowerOps(region.ops), region.yields);
 
-  function lowerOp(op: Op, siblings: readonly Op[]): void {
+  function lowerOp(op: Op): void {
     if (op.kind === 'alloc') variables.add(resultOf(op));
     if (op.kind === 'scope') {
       scopes.push({ label: op.label, running: newFlag() });
       lowerRegion(regionOf(op));
       scopes.pop();
     } else if (op.kind === 'loop' && op.params.length === 0) {
-      lowerLoop(op, siblings);
+      lowerLoop(op);
     } else {
       b.keep({ ...op, regions: op.regions.map((region) => b.region(() => lowerRegion(region))) });
     }
   }
 
-  function lowerLoop(loop: Loop, siblings: readonly Op[]): void {
+  function lowerLoop(loop: Loop): void {
     const [test, body] = [regionOf(loop), regionOf(loop, 1)];
-    const step = mayLeave(loop) ? stepStart(loop, siblings, variables) : body.ops.length;
+    const step = mayLeave(loop) ? stepStart(loop, isCounter, variables) : body.ops.length;
     const condition = () => at(lowerRegion(test), 0);
     const trip = () => (lowerOps(body.ops.slice(0, step)), lowerOps(body.ops.slice(step)));
     // A test with side effects moves into the body.
