@@ -122,21 +122,16 @@ export async function resolveOptions(flags: CompileFlags): Promise<Differentiate
   };
 }
 
-export interface Compiled extends Differentiated {
-  readonly source: SourceFile;
-  readonly options: DifferentiateOptions;
-}
-
 /** Differentiates a file (`-` is standard input) as the flags ask, and reports warnings and timings. */
 export async function compile(
   file: string,
   flags: CompileFlags,
-  overrides: DifferentiateOptions = {},
-): Promise<Compiled> {
-  const options = { ...(await resolveOptions(flags)), ...overrides };
+  adjust: (asked: DifferentiateOptions, source: SourceFile) => DifferentiateOptions,
+): Promise<Differentiated> {
+  const asked = await resolveOptions(flags);
   const source = await readSource(file);
-  const result = differentiate(source, options);
+  const result = differentiate(source, { ...asked, ...adjust(asked, source) });
   report(result.diagnostics);
   if (flags.timePasses) reportTimings(result.timings);
-  return { ...result, source, options };
+  return result;
 }

@@ -1,9 +1,11 @@
+import { readModule, type SourceFile } from '@kerngrad/frontend';
+import { functionById, misuse } from '@kerngrad/ir';
 import { InvalidArgumentError, type Command } from 'commander';
 import { torchBinding } from '../bind/torch';
 import { addCompileOptions, commaSeparated, compile, type CompileFlags } from '../compile-options';
+import type { DifferentiateOptions } from '../differentiate';
 import { writeOutputs } from '../files';
 import { MODES } from '../settings';
-import { misuse } from '@kerngrad/ir';
 
 type Expressions = Readonly<Record<string, string>>;
 
@@ -37,6 +39,12 @@ function named(value: string, earlier: Expressions = {}): Expressions {
   return { ...earlier, [name]: expression(text) };
 }
 
+function kernelsIn(source: SourceFile, options: DifferentiateOptions): string[] {
+  const { module } = readModule(source, options);
+  const kernels = module.entries.filter((id) => functionById(module, id).kind === 'kernel');
+  return kernels.length ? kernels : misuse(`${source.path} has no __global__ function to bind`);
+}
+
 export function registerBind(program: Command): void {
   const command = program
     .command('bind')
@@ -65,7 +73,11 @@ export function registerBind(program: Command): void {
       if ((flags.mode ?? 'both') !== 'both') misuse('a binding always has both modes', 'leave out --mode');
       const { returns = {}, updates = [], let: computed = {}, shape: shapes = {}, size: sizes = [] } = flags;
       const { output = '-', grid, block, sharedBytes } = flags;
-      const compiled = await compile(file, flags, { standalone: true, modes: MODES.both });
+      const compiled = await compile(file, flags, (asked, source) => ({
+        standalone: true,
+        modes: MODES.both,
+        kernels: asked.kernels ?? kernelsIn(source, asked),
+      }));
       const text = torchBinding(compiled, { returns, updates, computed, shapes, sizes, grid, block, sharedBytes });
       writeOutputs([{ path: output, text }]);
     });

@@ -38,7 +38,7 @@ function depfileText(target: string): string {
 async function generate(file: string, flags: DiffFlags): Promise<void> {
   const { output = '-', depfile, standalone } = flags;
   const lineDirectives = !flags.lineDirectives ? undefined : output === '-' ? '<stdout>' : output;
-  const { code, manifest } = await compile(file, flags, { lineDirectives, ...(standalone && { standalone }) });
+  const { code, manifest } = await compile(file, flags, () => ({ lineDirectives, ...(standalone && { standalone }) }));
   const outputs: Output[] = [{ path: output, text: code }];
   if (depfile !== undefined) outputs.push({ path: depfile, text: depfileText(output) });
   if (flags.manifest !== undefined)

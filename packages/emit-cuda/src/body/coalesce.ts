@@ -1,4 +1,4 @@
-import { at } from '@kerngrad/ir';
+import { at, isInteger } from '@kerngrad/ir';
 import { read } from '../expressions';
 import {
   assign,
@@ -17,17 +17,23 @@ import {
 import { typeKey } from '../text/types';
 import { liveSpans, type Span } from './liveness';
 
-type Pair = readonly [earlier: Variable, later: Variable];
+type Pair = readonly [earlier: Variable, later: Variable, despiteNames?: boolean];
 
 /** The pairs worth one variable, best first: the ends of a copy, an update, and a name that is reused in scope. */
 function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
   const [copies, updates, reuses]: [Pair[], Pair[], Pair[]] = [[], [], []];
+  /** `next = i + 1` may become `i++`, whatever it is called, if the loop carries it as `i`. */
+  const steppedFrom = new Map<Variable, Variable | undefined>();
   const latest = new Map(parameters.map((variable) => [variable.hint, { variable, scope: { open: true } }]));
   (function visit(block: Block, isParallel: boolean): void {
     const scope = { open: true };
     for (const statement of block) {
       if (statement.kind === 'assign' && statement.value.kind === 'variable') {
-        copies.push([statement.value.variable, statement.target]);
+        const source = statement.value.variable;
+        copies.push([source, statement.target, isParallel && steppedFrom.get(source) === statement.target]);
+      }
+      if (statement.kind === 'assign' && isInteger(statement.target.type) && statement.value.kind === 'infix') {
+        steppedFrom.set(statement.target, readsOf(statement)[0]);
       }
       for (const target of writesOf(statement).filter(({ hint }) => hint !== undefined)) {
         for (const source of readsOf(statement)) if (source.hint === target.hint) updates.push([source, target]);
@@ -82,7 +88,7 @@ function group(body: Block, parameters: readonly Variable[]): (variable: Variabl
     const [earlier, later] = [leaderOf(pair[0]), leaderOf(pair[1])];
     if (earlier === later || ![earlier, later].every(holdsValues)) continue;
     if (typeKey(earlier.type) !== typeKey(later.type)) continue;
-    if (earlier.hint !== undefined && earlier.hint !== later.hint) continue;
+    if (earlier.hint !== undefined && earlier.hint !== later.hint && !pair[2]) continue;
     const [leader, member] = earlier.role === 'parameter' ? [earlier, later] : [later, earlier];
     const united = member.role === 'local' && uniteSpans(spans.get(leader) ?? [], spans.get(member) ?? []);
     if (!united) continue;

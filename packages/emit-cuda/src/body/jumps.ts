@@ -9,17 +9,31 @@ import {
   when,
   writesOf,
   type Block,
+  type Expr,
   type If,
+  type Jump,
   type Loop,
   type Statement,
   type Variable,
 } from '../syntax';
 import { after, assume, common, fold, forget, learn, type Facts } from './facts';
-import { changesNothing, innermostLoop, shortcut, type Continuation } from './shortcut';
+import { changesNothing, innermostLoop, isCopying, shortcut, type Continuation } from './shortcut';
+
+/** Drops the copies between locals that end the block, and has what follows them read their sources. */
+function absorbCopies(block: Statement[], exit: Jump): Statement {
+  const sources = new Map<Variable, Expr>();
+  const resolve = (expr: Expr) => (expr.kind === 'variable' ? sources.get(expr.variable) : undefined) ?? expr;
+  if (exit.value?.operands.length) return exit;
+  for (const copy of block.splice(block.findLastIndex((each) => !isCopying(each)) + 1)) {
+    if (copy.kind === 'assign' && holdsValues(copy.target)) sources.set(copy.target, resolve(copy.value));
+    else block.push(mapExpressions(copy, resolve));
+  }
+  return mapExpressions(exit, resolve);
+}
 
 /** Appends a statement. A `return` absorbs the assignments before it: `r = x; done = true; return r;`. */
 function append(block: Statement[], statement: Statement): void {
-  let last = statement;
+  let last = statement.kind === 'jump' && statement.word === 'return' ? absorbCopies(block, statement) : statement;
   while (last.kind === 'jump' && last.word === 'return') {
     const previous = block.at(-1);
     if (previous?.kind !== 'assign' || !holdsValues(previous.target) || hasEffect(previous.value)) break;

@@ -65,6 +65,9 @@ const OPERATORS: Readonly<Record<BinaryOperator, string>> = {
   ne: '!=',
 };
 
+/** `0 < n` reads better as `n > 0`. */
+const MIRRORED: Partial<Record<BinaryOperator, BinaryOperator>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
+
 /** Values of an enumeration are held as its underlying integer, which every operator accepts. */
 export const computedAs = (type: Type): Type => (type.kind === 'scalar' ? scalar(type.name) : type);
 
@@ -97,8 +100,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     invariant(target, 'an atomic operation has an address');
     const { to } = pointerType(target);
     const pointer = coerce(expressionOf(target), pointerTo(to));
-    const address = pointer.kind === 'offset' ? addressOf(load(pointer), pointer.type) : pointer;
-    return call(scope.callable(name), [address, ...rest.map(expressionOf)], to, true);
+
+    return call(scope.callable(name), [pointer, ...rest.map(expressionOf)], to, true);
   }
 
   function binary(op: Binary): Expr {
@@ -114,7 +117,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     if (isNegation && (op.operator === 'add' || op.operator === 'sub')) {
       return infix(op.operator === 'add' ? '-' : '+', left, first(right), type);
     }
-    return infix(OPERATORS[op.operator], left, right, type);
+    const mirrored = operandOf(op).kind === 'constant' ? MIRRORED[op.operator] : undefined;
+    return mirrored ? infix(OPERATORS[mirrored], right, left, type) : infix(OPERATORS[op.operator], left, right, type);
   }
 
   function convert(value: Expr, type: Type): Expr {

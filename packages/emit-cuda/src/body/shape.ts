@@ -1,5 +1,5 @@
 import { isFloat } from '@kerngrad/ir';
-import { first, isOperator, logical, not, truthOf } from '../expressions';
+import { choose, first, isOperator, logical, not, truthOf } from '../expressions';
 import {
   blocksOf,
   countReads,
@@ -9,6 +9,7 @@ import {
   mapBlocks,
   mentionsOf,
   readsMemory,
+  readsOf,
   rewriteBlocks,
   someNode,
   variablesIn,
@@ -20,7 +21,9 @@ import {
   type Jump,
   type Loop,
   type Statement,
+  type Variable,
 } from '../syntax';
+import { typeKey } from '../text/types';
 
 /** How far an assignment is moved to join a `for` head. */
 const REACH = 64;
@@ -50,6 +53,36 @@ export function fuseConditions(body: Block): Block {
   });
 }
 
+/** Whether the block assigns the variable before it can read it or jump. */
+function assignsFirst(block: Block, variable: Variable): boolean {
+  let seen = false;
+  for (const statement of block) {
+    if (statement.kind === 'assign' && statement.target === variable) return !readsOf(statement).includes(variable);
+    forEachStatement([statement], (inner) => (seen ||= inner.kind === 'jump' || mentionsOf(inner).includes(variable)));
+    if (seen) break;
+  }
+  return false;
+}
+
+/** An `else` that only assigns constants becomes the arm of a `?:`, or goes before the `if`. */
+function withoutDefaults(statement: If): Block | undefined {
+  const { condition, then, otherwise } = statement;
+  const defaults = otherwise.filter(
+    (each) => each.kind === 'assign' && each.value.kind === 'atom' && holdsValues(each.target),
+  );
+  if (!defaults.length || defaults.length < otherwise.length || defaults.length > REACH) return undefined;
+  const [[only, ...others], [fallback]] = [then, defaults];
+  if (only?.kind === 'assign' && fallback?.kind === 'assign' && others.length + defaults.length === 1) {
+    const fits =
+      only.target === fallback.target &&
+      only.value.kind !== 'conditional' &&
+      typeKey(only.value.type) === typeKey(fallback.value.type);
+    if (fits) return [{ ...only, value: choose(condition, only.value, fallback.value) }];
+  }
+  const isFree = (variable: Variable) => !variablesIn(condition).includes(variable) && assignsFirst(then, variable);
+  return defaults.flatMap(writesOf).every(isFree) ? [...defaults, { ...statement, otherwise: [] }] : undefined;
+}
+
 /** Drops an `else` after a jump and an empty first branch, and joins an `if` that only holds another. */
 function flattenIf(statement: If): Block {
   const { condition, then, otherwise } = statement;
@@ -58,6 +91,12 @@ function flattenIf(statement: If): Block {
     return flattenIf({ ...statement, condition: not(condition), then: otherwise, otherwise: then });
   }
   if (jumps(then)) return [{ ...statement, otherwise: [] }, ...otherwise];
+  const defaulted = withoutDefaults(statement);
+  if (defaulted) return defaulted;
+  const isChain = otherwise.length === 1 && otherwise[0]?.kind === 'if';
+  if (isOperator(condition, 'prefix', '!') && otherwise.length && !isChain) {
+    return [{ ...statement, condition: first(condition), then: otherwise, otherwise: then }];
+  }
   const [only, ...others] = then;
   const joins = only?.kind === 'if' && !others.length && !otherwise.length && !only.otherwise.length;
   const isJoined = (expr: Expr) => isOperator(expr, 'infix', '&&');

@@ -1,8 +1,10 @@
-import { truthOf } from '../expressions';
+import { isInteger } from '@kerngrad/ir';
+import { first, truthOf } from '../expressions';
 import {
   hasEffect,
   holdsValues,
   mapExpressions,
+  readsOf,
   variablesIn,
   type Assign,
   type Block,
@@ -26,6 +28,17 @@ const LOOKAHEAD = 32;
 
 const isCopy = ({ kind }: Expr) => kind === 'atom' || kind === 'variable';
 
+/** Copies a variable or a constant to another variable, or to what a reference names. */
+export const isCopying = (statement: Statement): boolean =>
+  (statement.kind === 'assign' ||
+    (statement.kind === 'store' &&
+      statement.pointer.kind === 'address' &&
+      first(statement.pointer).kind === 'variable')) &&
+  isCopy(statement.value);
+
+const isCount = ({ target, value }: Assign) =>
+  isInteger(target.type) && value.kind === 'infix' && value.operands.every(isCopy);
+
 export const changesNothing = (statement: Statement, facts: Facts): boolean =>
   statement.kind === 'assign' &&
   (statement.value.kind === 'variable'
@@ -38,14 +51,14 @@ export function innermostLoop(start: Continuation | undefined): Continuation | u
   return next;
 }
 
-/** The assignments that matter to `wanted`, then the jump. Nothing if that would repeat a computation. */
-function leaving(moves: readonly Assign[], wanted: readonly Variable[], jump: Jump): Block | undefined {
+/** The assignments that matter to `wanted`, then the jump. Nothing if that would repeat more than a count. */
+function leaving(moves: Block, wanted: readonly Variable[], jump: Jump): Block | undefined {
   const live = new Set(wanted);
   const kept: Statement[] = [jump];
   for (const move of moves.toReversed()) {
-    if (holdsValues(move.target) && !live.delete(move.target)) continue;
-    if (!isCopy(move.value)) return undefined;
-    for (const variable of variablesIn(move.value)) live.add(variable);
+    if (move.kind === 'assign' && holdsValues(move.target) && !live.delete(move.target)) continue;
+    if (!isCopying(move) && !(move.kind === 'assign' && isCount(move))) return undefined;
+    for (const variable of readsOf(move)) live.add(variable);
     kept.unshift({ ...move });
   }
   return kept;
@@ -56,7 +69,7 @@ function leaving(moves: readonly Assign[], wanted: readonly Variable[], jump: Ju
  * of the function, with only copies on the way, gives those copies and the jump that does the same.
  */
 export function shortcut(start: Continuation, known: Facts): Block | undefined {
-  const moves: Assign[] = [];
+  const moves: Statement[] = [];
   let [facts, skipped, inFirstLoop] = [known, false, true];
   let next: Continuation | undefined = start;
   let viaBreak: Block | undefined;
@@ -89,7 +102,7 @@ export function shortcut(start: Continuation, known: Facts): Block | undefined {
     if (statement.kind === 'if' && truthOf(statement.condition) !== undefined) {
       skipped = true;
       next = { block: truthOf(statement.condition) ? statement.then : statement.otherwise, index: 0, outer: next };
-    } else if (statement.kind === 'assign' && !hasEffect(statement.value)) {
+    } else if (statement.kind === 'assign' ? !hasEffect(statement.value) : isCopying(statement)) {
       if (!changesNothing(statement, facts)) moves.push(statement);
       facts = after(facts, statement);
     } else if (statement.kind === 'jump' && statement.word === 'break' && skipped) {

@@ -1,5 +1,5 @@
 import { at, isBool, isFloat, isInteger, isSigned, sameType, sizeOf, type Type } from '@kerngrad/ir';
-import { first, isOperator, second } from '../expressions';
+import { first, isOperator, pointerType, second } from '../expressions';
 import { hasEffect, type Expr, type Variable } from '../syntax';
 
 /** From the loosest binding to the tightest. */
@@ -85,6 +85,8 @@ const namesPlace = ({ kind }: Expr) => ['address', 'offset', 'element', 'member'
 export interface Spelling {
   readonly variable: (variable: Variable) => string;
   readonly type: (type: Type) => string;
+  /** Whether the pointer is indexed somewhere, so that `p[0]` reads better than `*p`. */
+  readonly isIndexed: (pointer: Variable) => boolean;
 }
 
 export function createExpressionPrinter(spell: Spelling) {
@@ -95,6 +97,8 @@ export function createExpressionPrinter(spell: Spelling) {
     level: PREFIX,
   });
 
+  const argument = (expr: Expr) => (expr.kind === 'offset' ? prefixed('&', place(expr)).text : text(expr));
+
   function count(expr: Expr): Text {
     return print(unsuffixed(withoutCast(expr, (from, to) => isNumber(from) && keepsValue(from, to))));
   }
@@ -104,8 +108,12 @@ export function createExpressionPrinter(spell: Spelling) {
     switch (pointer.kind) {
       case 'address':
         return print(first(pointer));
-      case 'offset':
-        return postfix(`${within(print(first(pointer)), POSTFIX)}[${count(second(pointer)).text}]`);
+      case 'offset': {
+        // Compilers take `a[0][i]` as a promise that `i` stays within the first row.
+        const base = first(pointer);
+        const start = isDecay(base) && isDecay(first(base)) ? prefixed('&', place(base)) : print(base);
+        return postfix(`${within(start, POSTFIX)}[${count(second(pointer)).text}]`);
+      }
       case 'element':
         return postfix(`${within(place(first(pointer)), POSTFIX)}[${count(second(pointer)).text}]`);
       case 'member': {
@@ -113,8 +121,12 @@ export function createExpressionPrinter(spell: Spelling) {
         const object = namesPlace(whole) ? `${within(place(whole), POSTFIX)}.` : `${within(print(whole), POSTFIX)}->`;
         return postfix(object + pointer.field);
       }
-      default:
-        return prefixed('*', print(pointer));
+      default: {
+        const isArray =
+          pointerType(pointer).to.kind === 'array' ||
+          (pointer.kind === 'variable' && spell.isIndexed(pointer.variable));
+        return isArray ? postfix(`${within(print(pointer), POSTFIX)}[0]`) : prefixed('*', print(pointer));
+      }
     }
   }
 
@@ -141,7 +153,7 @@ export function createExpressionPrinter(spell: Spelling) {
       case 'cast':
         return prefixed(`(${spell.type(expr.type)})`, print(first(expr)));
       case 'call':
-        return postfix(`${expr.callee}(${expr.operands.map(text).join(', ')})`);
+        return postfix(`${expr.callee}(${expr.operands.map(argument).join(', ')})`);
       case 'load':
         return place(first(expr));
       case 'offset': {

@@ -65,7 +65,7 @@ function shortestFloat(value: number): number {
 
 function decimalText(value: number): string {
   const [plain, scientific] = [String(value), value.toExponential().replace('e+', 'e')];
-  if (plain.includes('e') || scientific.length + 3 < plain.length) return scientific;
+  if (plain.includes('e') || scientific.length + (value < 1 ? 1 : 3) < plain.length) return scientific;
   return plain.includes('.') ? plain : `${plain}.0`;
 }
 

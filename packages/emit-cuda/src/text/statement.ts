@@ -1,4 +1,5 @@
 import { alignmentOf, at, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
+import { expressionsOf, forEachStatement } from '../syntax';
 import type { Block, Declare, Expr, If, Loop, Statement, Variable } from '../syntax';
 import { OWN_LINE, type Unit } from '../unit/unit';
 import { asAssigned, createExpressionPrinter } from './expression';
@@ -12,13 +13,25 @@ const INDENT = 2;
 /** Deeper code is indented no further, so that the text stays linear in the size of the function. */
 const DEEPEST_INDENT = 60;
 
+function indexedPointers(body: Block): Set<Variable> {
+  const found = new Set<Variable>();
+  function visit({ kind, operands }: Expr): void {
+    if (kind === 'offset' && operands[0]?.kind === 'variable') found.add(operands[0].variable);
+    operands.forEach(visit);
+  }
+  forEachStatement(body, (statement) => expressionsOf(statement).forEach(visit));
+  return found;
+}
+
 /** Prints a function's body, naming each variable as it is declared. */
 export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>, names: Names, unit: Unit): string[] {
   const given = new Map(parameters);
   const lines: string[] = [];
+  const indexed = indexedPointers(body);
   const expression = createExpressionPrinter({
     variable: (variable) => lookup(given, variable),
     type: (type) => unit.declare(type, ''),
+    isIndexed: (pointer) => indexed.has(pointer),
   });
   /** The source line that is being printed, and the one that a compiler would take the next line for. */
   let origin: Location | undefined;
@@ -132,13 +145,15 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
 
   /** The type of a declaration that is slight enough to share a line with others: `float a = 0.0f, b = 0.0f;`. */
   function listedType(statement: Statement): string | undefined {
-    const isSlight =
-      statement.kind === 'declare'
-        ? statement.target.role === 'local'
-        : statement.kind === 'assign' && statement.declares && statement.value.kind === 'atom';
-    return isSlight && 'target' in statement && statement.target.type.kind === 'scalar'
-      ? unit.declare(statement.target.type, '')
-      : undefined;
+    if (
+      statement.kind === 'assign'
+        ? !statement.declares || statement.value.kind !== 'atom'
+        : statement.kind !== 'declare' || statement.shared
+    ) {
+      return undefined;
+    }
+    const type = 'target' in statement ? innermost(statement.target.type) : undefined;
+    return type?.kind === 'scalar' ? unit.declare(type, '') : undefined;
   }
 
   function extendList(declaration: string, type: string, indent: number): void {

@@ -1,37 +1,68 @@
-import { first, second } from '../expressions';
+import { first, isOperator, second } from '../expressions';
 import type { Expr } from '../syntax';
 
 const SHADOW_SUFFIX = /_[bd]\d*$/;
+const RELATIONS: Readonly<Record<string, string>> = {
+  '<': 'below',
+  '<=': 'up_to',
+  '>': 'above',
+  '>=': 'from',
+  '==': 'is',
+  '!=': 'is_not',
+};
 
-/** The variable that an address starts from, then each field and each simple index on the way. */
-function wordsOf(address: Expr): (string | undefined)[] {
-  if (address.kind === 'variable') return [address.variable.hint];
-  if (address.kind === 'member') return [...wordsOf(first(address)), `.${address.field}`];
-  if (address.kind === 'address') return wordsOf(first(address));
-  if (address.kind !== 'offset' && address.kind !== 'element') return [undefined];
-  const index = second(address);
-  const word = index.kind === 'variable' ? index.variable.hint : index.kind === 'atom' ? index.text : undefined;
-  // An index named b or d would make the name look like a shadow's.
-  return [
-    ...wordsOf(first(address)),
-    /^(\d+|[a-ce-z]|[a-z]{2,4})$/.test(word ?? '') && word !== 'b' ? word : undefined,
-  ];
+/** A variable's name in the source, or a whole number. One that would look like a shadow's suffix is no help. */
+function wordFor(expr: Expr): string | undefined {
+  if (expr.kind === 'cast') return wordFor(first(expr));
+  const word =
+    expr.kind === 'variable'
+      ? expr.variable.hint
+      : expr.kind === 'atom'
+        ? /^(\d+)(\.0)?[fulL]*$/.exec(expr.text)?.[1]
+        : undefined;
+  return word === 'b' || word === 'd' ? undefined : word;
 }
 
-/** A name for a temporary, from what it holds: `conic_x_d` for `batch_d[j].conic.x`, `sqrt_r2` for `sqrt(r2)`. */
-export function suggestName(value: Expr): string | undefined {
-  if (value.kind === 'call') {
-    const [only, ...others] = value.operands;
-    const argument = only?.kind === 'variable' && !others.length ? only.variable.hint : undefined;
-    return argument !== undefined && /^[a-z]\w*$/.test(value.callee)
-      ? `${value.callee.replace(/(?<!er)f$/, '')}_${argument}`
-      : undefined;
+/** `i` for `x[i]`, and `1` for `x[3 * i + 1]`. */
+function wordForIndex(index: Expr): string {
+  if (isOperator(index, 'infix', '*') && first(index).kind === 'atom') return '0';
+  const isComponent =
+    isOperator(index, 'infix', '+') && isOperator(first(index), 'infix', '*') && second(index).kind === 'atom';
+  return wordFor(isComponent ? second(index) : index) ?? 'at';
+}
+
+/** After what is read at an address: `conic_x_d` for `batch_d[j].conic.x`. */
+function nameForPlace(address: Expr): string | undefined {
+  const [fields, indices]: [string[], string[]] = [[], []];
+  let root = address;
+  for (; ['member', 'offset', 'element', 'address', 'load'].includes(root.kind); root = first(root)) {
+    if (root.kind === 'member') fields.unshift(root.field);
+    else if (root.operands.length === 2) indices.unshift(wordForIndex(second(root)));
   }
-  if (value.kind !== 'load') return undefined;
-  const [root, ...steps] = wordsOf(first(value));
-  if (root === undefined || !steps.length) return undefined;
-  const [stem, suffix] = [root.replace(SHADOW_SUFFIX, ''), SHADOW_SUFFIX.exec(root)?.[0] ?? ''];
-  const fields = steps.flatMap((step) => (step?.startsWith('.') ? step.slice(1) : []));
+  const name = root.kind === 'variable' ? root.variable.hint : undefined;
+  if (name === undefined) return undefined;
+  const [stem, suffix] = [name.replace(SHADOW_SUFFIX, ''), SHADOW_SUFFIX.exec(name)?.[0] ?? ''];
   if (fields.length) return (fields.join('').length > 1 ? fields : [stem, ...fields]).join('_') + suffix;
-  return steps.includes(undefined) ? undefined : [stem, ...steps].join('_') + suffix;
+  return [stem, ...(indices.length ? new Set(indices) : ['0'])].join('_') + suffix;
+}
+
+function nameForOperation(operator: string, left: string, right: string): string | undefined {
+  if (operator === '/' && left === '1') return `inv_${right}`;
+  const relation = RELATIONS[operator];
+  return relation === undefined || /^\d/.test(left) ? undefined : `${left}_${relation}_${right}`;
+}
+
+/** A name for a temporary, from what it holds: `x_i`, `sqrt_r2`, `inv_n`, `i_below_n`. */
+export function suggestName(value: Expr): string | undefined {
+  if (value.kind === 'load') return nameForPlace(first(value));
+  if (value.kind === 'infix') {
+    const [left, right] = value.operands.map(wordFor);
+    return left === undefined || right === undefined ? undefined : nameForOperation(value.operator, left, right);
+  }
+  if (value.kind !== 'call' || value.operands.length !== 1) return undefined;
+  if (first(value).type.kind === 'pointer')
+    return value.callee === 'kerngrad::take' ? nameForPlace(first(value)) : undefined;
+  const argument = wordFor(first(value));
+  const isPlainName = /^[a-z]\w*$/.test(value.callee);
+  return argument !== undefined && isPlainName ? `${value.callee.replace(/(?<!er)f$/, '')}_${argument}` : undefined;
 }

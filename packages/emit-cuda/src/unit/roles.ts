@@ -47,8 +47,8 @@ export function describeCompanion({ func, parameters }: PrintedFunction, compani
   const width = Math.max(0, ...rows.map(([name]) => name.length));
   const summary =
     mode === 'forward'
-      ? `Tangent of ${primal.id}: computes its outputs and their tangents.`
-      : `Adjoint of ${primal.id}: takes the data as it was before ${primal.name} ran, and leaves it so.`;
+      ? `Tangent of ${primal.id}: its outputs and their tangents.`
+      : `Adjoint of ${primal.id}: reads the data as the primal found it, and leaves it so.`;
   const notes = [
     active.length ? `Active: ${active.join(', ')}.` : '',
     passive.length ? `Passive: ${passive.join(', ')}.` : '',
@@ -56,7 +56,7 @@ export function describeCompanion({ func, parameters }: PrintedFunction, compani
     mode === 'forward' ? '' : tapeBytes ? `Tape: ${tapeBytes} bytes per thread.` : 'No tape.',
   ];
   return [
-    ...wrapComment(func.kind === 'kernel' ? `${summary} Use the same grid and block.` : summary),
+    ...wrapComment(func.kind === 'kernel' ? `${summary} Same grid and block.` : summary),
     ...rows.flatMap(([name, role]) => wrapComment(role, `  ${name.padEnd(width)}  `)),
     ...wrapComment(notes.filter(Boolean).join(' ')),
   ];

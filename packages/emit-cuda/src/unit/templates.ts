@@ -88,5 +88,10 @@ function genericType(parameter: Parameter, primal: Func): string | undefined {
 /** A parameter of the primary template. One that cannot be spelled generically keeps this instance's type. */
 export function genericDeclaration({ parameter, name, declaration }: PrintedParameter, primal: Func): string {
   const generic = genericType(parameter, primal);
-  return generic === undefined ? declaration : withName(generic, name);
+  if (generic === undefined) return declaration;
+  if (parameter.passing === 'reference') return withName(generic, name);
+  // nvcc's host stubs want even the outermost qualifiers to match those of the specialisation.
+  const isPointer = /\*[^>]*$/.test(generic);
+  const bare = isPointer ? withoutRestrict(generic).replace(/\*\s*const$/, '*') : withoutConst(generic);
+  return withName(bare, parameter.restrict ? `__restrict__ ${name}` : name);
 }

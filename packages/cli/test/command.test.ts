@@ -1,0 +1,249 @@
+import { spawn } from 'node:child_process';
+import { cpSync, linkSync, lstatSync, readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { ROOT, has, useCommand } from './project';
+
+const { project, bin, installed } = useCommand();
+
+const SQUARE = `__global__ void square(const double* x, double* y) {
+  y[threadIdx.x] = x[threadIdx.x] * x[threadIdx.x];
+}
+`;
+const OPAQUE = `__device__ double secret(double);
+__global__ void hidden(const double* x, double* y) {
+\ty[0] = /* é😀 */ secret(x[0]);
+}
+`;
+const WITH_HEADER = {
+  'k.cu': '#include "scale.h"\n__device__ double f(double x) { return SCALE * x; }',
+  'in c/scale.h': '#define SCALE 3.5',
+};
+const companionsIn = (code: string) => [...code.matchAll(/^__\w+__ .*?(\w+_[db])\(/gm)].map(([, name]) => name);
+
+describe('diff', () => {
+  test('gives the same bytes on standard output and in a file, and reads standard input', () => {
+    const p = project({ 'k.cu': SQUARE });
+    const { stdout, stderr, status } = p.kerngrad('diff k.cu --verify-ir');
+    expect([status, stderr, companionsIn(stdout)]).toEqual([0, '', ['square_d', 'square_b']]);
+    expect(p.kerngrad('diff ./k.cu -o out.cuh').stdout).toBe('');
+    expect(p.read('out.cuh')).toBe(stdout);
+    expect(p.exec(process.execPath, [bin, 'diff', '-'], SQUARE).stdout).toBe(stdout.replace('k.cu', '<stdin>'));
+  });
+
+  test('has a short form that defaults to forward mode', () => {
+    const p = project({ 'k.cu': SQUARE + SQUARE.replace('square', 'other') });
+    expect(companionsIn(p.kerngrad('k.cu').stdout)).toEqual(['square_d', 'other_d']);
+    expect(companionsIn(p.kerngrad('-r k.cu other').stdout)).toEqual(['other_b']);
+    expect(companionsIn(p.kerngrad('k.cu square --forward --reverse').stdout)).toEqual(['square_d', 'square_b']);
+  });
+
+  test('points at the source, without colour in a pipe, and keeps an existing output', () => {
+    const p = project({ 'k.cu': OPAQUE, 'out.cuh': 'old' });
+    const { status, stderr } = p.kerngrad('diff k.cu -o out.cuh');
+    const [first, line, caret, help] = stderr.split('\n');
+    expect(status).toBe(3);
+    expect(first).toMatch(/^k\.cu:3:18: error: .*secret/);
+    expect(caret?.indexOf('^')).toBe(line?.indexOf('secret'));
+    expect(help).toMatch(/^ {2}help: \w/);
+    expect([p.read('out.cuh'), readdirSync(p.cwd).sort()]).toEqual(['old', ['k.cu', 'out.cuh']]);
+    expect(JSON.parse(p.kerngrad('diff k.cu --json').stderr)).toMatchObject({
+      severity: 'error',
+      location: { line: 3 },
+    });
+  });
+
+  test('skips what it cannot differentiate only when allowed to', () => {
+    const { status, stdout, stderr } = project({ 'k.cu': OPAQUE + SQUARE }).kerngrad('--allow-unsupported k.cu');
+    expect([status, companionsIn(stdout)]).toEqual([0, ['square_d']]);
+    expect(stderr).toMatch(/^k\.cu:3:18: warning: skipping 'hidden'/);
+  });
+
+  test.each([
+    ['diff missing.cu', 1, "cannot read 'missing.cu': no such file"],
+    ['dif k.cu', 1, "'dif' is neither a command nor a file"],
+    ['diff k.cu --mode sideways', 1, 'both, forward, reverse'],
+    ['diff k.cu --wrt x,,y', 1, 'separated by commas'],
+    ['diff k.cu --tape-bytes 8k', 1, 'whole number'],
+    ['diff k.cu --print-after nothing', 1, "there is no pass 'nothing'"],
+    ['diff k.cu --passes tangent', 1, "pass 'tangent' needs"],
+    ['diff k.cu -o no/such/out.cuh', 1, "cannot write 'no/such/out.cuh'"],
+    ['diff k.cu --plugin absent', 1, "cannot find plugin 'absent'"],
+    ['diff bad.cu', 2, 'bad.cu:1:'],
+  ])('%s exits with %i', (words, expected, message) => {
+    const { status, stdout, stderr } = project({
+      'k.cu': SQUARE,
+      'bad.cu': '__device__ double f(double x) { return x +; }',
+    }).kerngrad(words);
+    expect([status, stdout]).toEqual([expected, '']);
+    expect(stderr).toContain(message);
+  });
+
+  test('never writes over an input, by any name, and writes through a link', () => {
+    const p = project({ ...WITH_HEADER, 'real.cuh': '' });
+    linkSync(join(p.cwd, 'k.cu'), join(p.cwd, 'same.cu'));
+    symlinkSync('real.cuh', join(p.cwd, 'link.cuh'));
+    for (const output of ['same.cu', 'in c/../in c/scale.h']) {
+      expect(p.kerngrad('diff k.cu -I', 'in c', '-o', output).stderr).toContain('is an input');
+    }
+    expect(p.kerngrad('diff k.cu -o link.cuh -I', 'in c').status).toBe(0);
+    expect([lstatSync(join(p.cwd, 'link.cuh')).isSymbolicLink(), p.read('real.cuh').includes('3.5')]).toEqual([
+      true,
+      true,
+    ]);
+  });
+
+  test('writes a manifest, shows the IR and times the passes', () => {
+    const p = project({ 'k.cu': SQUARE });
+    const { stderr } = p.kerngrad('diff k.cu --mode reverse --manifest m.json --print-after simplify:1 --time-passes');
+    expect(stderr.match(/IR after \S+/g)).toEqual(['IR after simplify']);
+    expect(stderr).toMatch(/ms {2}adjoint\n[^]*ms {2}total\n$/);
+    expect(JSON.parse(p.read('m.json')).companions).toMatchObject([
+      {
+        name: 'square_b',
+        launcher: 'square_b_launch',
+        tapeBytes: 0,
+        parameters: [
+          { name: 'x', type: 'const double*', role: 'active' },
+          { name: 'x_b', type: 'double*', role: 'adjoint', of: 'x', use: 'reads' },
+          { name: 'y' },
+          { name: 'y_b', use: 'writes' },
+        ],
+      },
+    ]);
+  });
+
+  test('--watch follows a header, and survives an error', async () => {
+    const p = project(WITH_HEADER);
+    const child = spawn(process.execPath, [bin, 'diff', 'k.cu', '-I', 'in c', '-o', 'out.cuh', '--watch'], {
+      cwd: p.cwd,
+    });
+    let log = '';
+    child.stderr.on('data', (chunk) => (log += chunk));
+    const until = (check: () => void) => vi.waitFor(check, { timeout: 120_000 });
+    try {
+      await until(() => expect(log).toContain('watching'));
+      p.write('in c/scale.h', '#error broken');
+      await until(() => expect(log).toContain('broken'));
+      p.write('in c/scale.h', '#define SCALE 4.25');
+      await until(() => expect(p.read('out.cuh')).toContain('4.25'));
+    } finally {
+      child.kill();
+    }
+  });
+});
+
+describe('configuration', () => {
+  const settings = "{ mode: 'reverse', includeDirs: ['../in c'], defines: { UNUSED: 1 } }";
+  test.each([
+    ['c.json', '\uFEFF{ "mode": "reverse", "includeDirs": ["../in c"] }'],
+    ['c.js', `module.exports = ${settings};`],
+    ['c.mjs', `export default await Promise.resolve(${settings});`],
+    ['c.ts', `import type { Config } from 'kerngrad';\nconst config: Config = ${settings};\nexport default config;`],
+  ])('is read from %s, with paths from its own folder', (name, text) => {
+    const { stdout, stderr } = project({ ...WITH_HEADER, [`conf/${name}`]: text }).kerngrad(
+      `diff k.cu --config conf/${name}`,
+    );
+    expect([stderr, companionsIn(stdout)]).toEqual(['', ['f_b']]);
+  });
+
+  test('is found in the current folder, and yields to flags', () => {
+    const p = project({ 'k.cu': SQUARE, 'kerngrad.config.json': '{ "mode": "reverse" }' });
+    expect(companionsIn(p.kerngrad('diff k.cu').stdout)).toEqual(['square_b']);
+    expect(companionsIn(p.kerngrad('diff k.cu --mode forward').stdout)).toEqual(['square_d']);
+    p.write('kerngrad.config.json', '{ "wtr": ["x"], "tapeBytes": -1 }');
+    expect(p.kerngrad('diff k.cu').stderr).toMatch(/is not valid: tapeBytes: .*"wtr"/);
+    expect(p.kerngrad('diff k.cu --no-config').status).toBe(0);
+  });
+
+  test('the listed passes are the default pipeline', () => {
+    const p = project({ 'k.cu': SQUARE });
+    expect(p.kerngrad(`diff k.cu --passes ${p.kerngrad('passes --names').stdout.trim()}`).stdout).toBe(
+      p.kerngrad('diff k.cu').stdout,
+    );
+  });
+
+  test.each([
+    ['export default () => { throw new Error("no luck"); };', "plugin 'p.mjs' failed: no luck"],
+    [
+      'export default { name: "p", rules: [{ name: "f", partials: { x: 1 } }] };',
+      'rules[0].partials.x: expected a CUDA expression',
+    ],
+    [
+      'export default { name: "p", pipeline: (all) => [...all, { name: "q", run: () => null.x }] };',
+      "pass 'q' of plugin 'p' failed",
+    ],
+  ])('a faulty plugin is named: %s', (text, message) => {
+    const { status, stderr } = project({ 'k.cu': SQUARE, 'p.mjs': text }).kerngrad('diff k.cu --plugin p.mjs');
+    expect(status).toBe(1);
+    expect(stderr).toContain(message);
+  });
+});
+
+describe('the examples', () => {
+  const examples = () => {
+    const p = project();
+    cpSync(join(ROOT, 'docs/examples'), p.cwd, { recursive: true });
+    return p;
+  };
+  const CHECK =
+    'check diode.cu -I . --runner cpu --grid 1 --block 8 -a n=8 -a resistance=2 -a voltage=[n] -a current=[n]';
+
+  test("a rule takes the place of a function's body, and check tells a right one from a wrong one", () => {
+    const p = examples();
+    expect(p.kerngrad('diff diode.cu -I . --plugin lambert-w.ts').stdout).not.toContain('for (');
+    expect(p.kerngrad(`${CHECK} --plugin lambert-w.ts`).status).toBe(0);
+    p.write('wrong.ts', p.read('lambert-w.ts').replace('1 + r', '2 + r'));
+    expect(p.kerngrad(`${CHECK} --plugin wrong.ts`).status).toBe(4);
+  });
+
+  test('a pass traps on a NaN adjoint and names the line', () => {
+    const p = examples();
+    expect(p.kerngrad(`${CHECK} --plugin trap-nan.ts`).status).toBe(0);
+    p.write('nan.ts', p.read('lambert-w.ts').replace('exp(-r)', 'sqrt(-r)'));
+    const { stdout, stderr } = p.kerngrad(`${CHECK} --plugin nan.ts --plugin trap-nan.ts`);
+    expect(stdout + stderr).toContain('NaN adjoint at diode.cu:6');
+  });
+
+  test('a configuration edits the pipeline', () => {
+    expect(examples().kerngrad('diff diode.cu -I . --config census.config.ts').stderr).toMatch(
+      /note: diode_b: \d+ operations/,
+    );
+  });
+});
+
+test.skipIf(!has('cmake') || !has('nvcc'))(
+  'a CMake project builds with nvcc, and regenerates after a header edit',
+  () => {
+    const p = project({
+      ...WITH_HEADER,
+      'main.cu': '#include "k.cu"\n#include "k.ad.cuh"\n__global__ void use(double* g) { f_b(1.0, *g, 1.0); }',
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.20)
+      project(demo CUDA)
+      find_package(kerngrad CONFIG REQUIRED)
+      add_library(demo OBJECT main.cu)
+      target_include_directories(demo PRIVATE "in c")
+      target_compile_definitions(demo PRIVATE A=1 B)
+      kerngrad_differentiate(demo SOURCE k.cu KERNELS f WRT x MODE reverse)`,
+    });
+    const cmake = (...args: string[]) => {
+      const { status, stdout, stderr } = p.exec('cmake', args);
+      expect(status, stdout + stderr).toBe(0);
+      return stdout;
+    };
+    cmake('-B', 'build', `-Dkerngrad_DIR=${installed}/packages/cli/cmake`, '-DCMAKE_CUDA_ARCHITECTURES=80');
+    expect(cmake('--build', 'build')).toContain('Differentiating');
+    expect(cmake('--build', 'build')).not.toContain('Differentiating');
+    p.write('in c/scale.h', '#define SCALE 4.25');
+    cmake('--build', 'build');
+    expect(p.read('build/kerngrad/demo/k.ad.cuh')).toContain('4.25');
+  },
+);
+
+test('help, version and doctor', () => {
+  const p = project();
+  expect(p.kerngrad('--help').stdout).toMatch(/diff[^]*check[^]*Examples:/);
+  expect(p.kerngrad('').status).toBe(1);
+  expect(p.kerngrad('--version').stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+  expect(p.kerngrad('doctor').stdout).toMatch(/^check +runs on /m);
+});

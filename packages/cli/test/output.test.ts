@@ -1,0 +1,159 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
+import { differentiate, type DifferentiateOptions } from '../src';
+import { ROOT, has, scratch } from './project';
+
+const generate = (text: string, options: DifferentiateOptions = {}) =>
+  differentiate({ path: 'k.cu', text }, { verifyIr: true, ...options }).code;
+
+/** The body of one function of an output. */
+const bodyOf = (code: string, name: string) =>
+  new RegExp(`^__\\w+__ .*\\b${name}\\([^]*?\\{\\n([^]*?)\\n\\}$`, 'm').exec(code)?.[1];
+
+describe('the output reads like the source', () => {
+  test('with its loops, exits and chains of else if', () => {
+    const source = `__device__ double f(int n, const double* x) {
+      double sum = 0.0;
+      #pragma unroll 2
+      for (int i = 0; i < n; i++) {
+        if (x[i] > 9.0) break;
+        if (x[i] > 5.0) return sum;
+        if (i % 3 == 0) sum += x[i];
+        else if (i % 3 == 1) sum *= x[i];
+        else sum -= x[i];
+      }
+      do sum *= 0.5; while (sum > 1.0 && n > 0);
+      return sum;
+    }`;
+    expect(bodyOf(generate(source, { modes: ['forward'] }), 'f_d')).toMatchInlineSnapshot(`
+      "  double sum = 0.0, sum_d = 0.0;
+      #pragma unroll 2
+        for (int i = 0; i < n; i++) {
+          double x_i = x[i];
+          double x_i_d = x_d[i];
+          if (x_i > 9.0) break;
+          if (x_i > 5.0) {
+            result_d = sum_d;
+            return sum;
+          }
+          int t1 = i % 3;
+          if (t1 == 0) {
+            sum += x_i;
+            sum_d += x_i_d;
+          } else if (t1 == 1) {
+            sum_d = x_i * sum_d + sum * x_i_d;
+            sum *= x_i;
+          } else {
+            sum -= x_i;
+            sum_d -= x_i_d;
+          }
+        }
+        do {
+          sum *= 0.5;
+          sum_d *= 0.5;
+        } while (sum > 1.0 && n > 0);
+        result_d = sum_d;
+        return sum;"
+    `);
+  });
+
+  test('with its names, fields and early return', () => {
+    const source = `struct Atom { float3 at; float mass; };
+    __global__ void weigh(int n, const Atom* atoms, float* moment) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i >= n) return;
+      float height = atoms[i].at.z - 1.5f;
+      moment[2 * i + 1] = atoms[i].mass * height;
+    }`;
+    expect(bodyOf(generate(source, { modes: ['forward'] }), 'weigh_d')).toMatchInlineSnapshot(`
+      "  int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i >= n) return;
+        float height_d = atoms_d[i].at.z;
+        float height = atoms[i].at.z - 1.5f;
+        float mass = atoms[i].mass;
+        float mass_d = atoms_d[i].mass;
+        moment[2 * i + 1] = mass * height;
+        moment_d[2 * i + 1] = height * mass_d + mass * height_d;"
+    `);
+  });
+});
+
+const LIBRARY = `namespace phys { namespace {
+  enum class Kind { soft, hard };
+  struct Pair { double a, b; };
+  template <typename T, int N = 2> __device__ T spring(const T x[N], T k) { return k * x[0] * x[N - 1]; }
+  __device__ Pair split(double x, Kind kind, int n = 2) { return {x * n, kind == Kind::hard ? x * x : x}; }
+  __device__ double twice(double x) { return 2 * x; }
+  __device__ float twice(float x) { return x + x; }
+}
+template <class T> __global__ void __launch_bounds__(64) smooth(const T* __restrict__ x, T* const y, const int shift = 1) {
+  extern __shared__ unsigned char bytes[];
+  T* tile = (T*)bytes;
+  tile[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  y[threadIdx.x] = tile[threadIdx.x] * tile[(threadIdx.x + shift) % blockDim.x];
+}
+}`;
+
+describe.skipIf(!has('nvcc'))('nvcc', () => {
+  const p = scratch();
+  afterAll(p.remove);
+  function compile(text: string, ...flags: string[]) {
+    p.write('unit.cu', text);
+    return p.exec('nvcc', [
+      '-std=c++17',
+      '-Werror',
+      'all-warnings',
+      '-Xcompiler',
+      '-Wall,-Werror',
+      ...flags,
+      'unit.cu',
+      '-o',
+      'unit.out',
+    ]);
+  }
+
+  test('has no warning for the benchmark kernels, all in one unit', () => {
+    const names = 'asian bessel biot_savart layernorm matmul oscillator roe_flux splat stencil'.split(' ');
+    const sources = names.map((name) => readFileSync(join(ROOT, `e2e/kernels/${name}.cu`), 'utf8'));
+    const outputs = sources.map((text, i) =>
+      generate(text, names[i] === 'asian' ? { kernels: ['asian'], wrt: ['spot', 'vol'] } : {}),
+    );
+    expect(compile([...sources, ...outputs].join('\n'), '-cuda')).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  test('takes templates, overloads, defaults and launchers, from outputs that share a unit', () => {
+    const outputs = [
+      generate(LIBRARY, { kernels: ['phys::spring<double,3>', 'phys::smooth<float>', 'split', 'twice'] }),
+      generate(LIBRARY, { kernels: ['phys::spring<float,2>', 'phys::smooth<double>'], lineDirectives: 'k.ad.cuh' }),
+    ];
+    const uses = `using namespace phys;
+    __global__ void use(double (&x)[3], float (&v)[2], double& k, float& c, Pair& p) {
+      spring_b<double, 3>(x, x, 2.0, k, 1.0);
+      c = spring_d(v, v, 2.0f, 1.0f, c) + twice_d(c, 1.0f, c) + (float)twice_d(k, 1.0, k);
+      p = split_d(k, 1.0, Kind::soft, 2, p);
+      split_b(1.0, k, Kind::hard, 2, p);
+    }
+    cudaError_t host(const float* x, float* y, const double* u, double* w) {
+      static_assert(smooth_b_shared_bytes(20) == 64);
+      smooth_d<double><<<1, 32, smooth_d_shared_bytes(256)>>>(u, u, w, w, 1, 256);
+      return smooth_b_launch(1, 32, nullptr, x, y, y, y, 1, 128);
+    }`;
+    const unit = [LIBRARY, ...outputs, outputs[0], uses].join('\n');
+    expect(compile(unit, '-c', '-diag-suppress', '177')).toMatchObject({ status: 0, stderr: '' });
+    const other = compile(
+      `${unit}\n__global__ void wrong(double (&x)[4], double& k) { spring_b(x, x, 2.0, k, 1.0); }`,
+      '-ptx',
+    );
+    expect(other.stderr).toContain("add --kernel 'phys::spring<ARGUMENTS>'");
+  });
+});
+
+test('line directives map statements to the source, and the rest to the output', () => {
+  const source = '__device__ double f(double x) {\n\n  double y = sin(x);\n\n\n  return y * x;\n}';
+  const lines = generate(source, { modes: ['forward'], lineDirectives: 'k.ad.cuh' }).split('\n');
+  expect(lines[lines.findIndex((line) => line.includes('double y = ')) - 1]).toBe('#line 3 "k.cu"');
+  const back = lines.findIndex((line) => line.endsWith('"k.ad.cuh"'));
+  expect(lines[back]).toBe(`#line ${back + 2} "k.ad.cuh"`);
+});
