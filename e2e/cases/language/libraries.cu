@@ -38,10 +38,7 @@ __global__ void random_vectors(int n, const float* x, float* y) {
   y[i] = v;
 }
 
-struct Moments {
-  double sum, squares;
-};
-__device__ Moments combine(Moments a, Moments b) { return {a.sum + b.sum, a.squares + b.squares}; }
+__device__ double times(double a, double b) { return a * b; }
 
 // case { args: { n: 64 } }
 __global__ void group_reductions(int n, const double* x, double* y) {
@@ -49,8 +46,7 @@ __global__ void group_reductions(int n, const double* x, double* y) {
   auto block = cg::this_thread_block();
   auto tile = cg::tiled_partition<8>(block);
   int i = block.group_index().x * block.size() + tile.meta_group_rank() * tile.size() + tile.thread_rank();
-  Moments all = cg::reduce(tile, Moments{x[i], x[i] * x[i]}, combine);
-  y[i] = all.sum * all.squares + cg::reduce(tile, x[i], cg::greater<double>{});
+  y[i] = cg::reduce(tile, x[i] + 1.5, times) + cg::reduce(tile, x[i], cg::greater<double>{});
 }
 
 namespace kerngrad {
@@ -60,7 +56,8 @@ __device__ T stop_gradient(T value) {
 }
 }  // namespace kerngrad
 
-// case { vacuous: true, fails: 'differences' }
+// Differences see through it, and so they must disagree with the zero that was asked for.
+// case { fails: 'the tangent of y.* is 0, not' }
 __global__ void stopped(int n, const double* x, double* y) {
   THREAD(i);
   y[i] = kerngrad::stop_gradient(x[i] * x[i]);

@@ -33,6 +33,11 @@ const RESULTS: Record<string, readonly [threads: number, body: string, expected:
     'auto g = cg::tiled_partition<4>(cg::this_thread_block()); out[t] = cg::reduce(g, t, cg::plus<int>());',
     (t) => 4 * (t & ~3) + 6,
   ],
+  wide_values: [
+    8,
+    'auto add = [](double2 a, double2 b) { return double2{a.x + b.x, a.y + b.y}; };\nout[t] = cg::inclusive_scan(cg::tiled_partition<8>(cg::this_thread_block()), double2{0, 1.0 * t}, add).y;',
+    (t) => (t * (t + 1)) / 2,
+  ],
   half: [
     3,
     'out[t] = (float)__float2half(t == 0 ? 2049.f : t == 1 ? 2051.f : 6e-8f);',

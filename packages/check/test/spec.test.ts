@@ -153,3 +153,9 @@ it('promotes types, functions and literals, and nothing else', () => {
     'kerngrad_float3 f(double a) { return exp(a) * erf(((double)1e-3f)) + erf(((double).5F)) + 0x1f + floaty("float"); }',
   );
 });
+
+it('keeps the float form of a function that also has one for double', () => {
+  const twins = '__device__ double f(double v) { return 1; } __device__ float f(float v) { return 2; }';
+  const apart = 'namespace a { __device__ double f(double v) { return 3; } }';
+  expect(promoteText(twins + apart).trim()).toBe(`__device__ double f(double v) { return 2; }${apart}`);
+});

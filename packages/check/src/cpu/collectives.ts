@@ -2,6 +2,7 @@
 export const COLLECTIVES = String.raw`
 namespace kerngrad::cpu {
 inline int lane() { return rank % 32; }
+inline unsigned tile_mask(int size) { return ~0u >> (32 - size) << lane() / size * size; }
 
 // Offers a value to the lanes of the mask, and returns those that took part. Their offers are in exchanged[].
 inline unsigned exchange(State kind, unsigned mask, uint64_t value) {
@@ -24,12 +25,16 @@ template <class Test> unsigned lanes_offering(unsigned mask, uint64_t value, Tes
   return found;
 }
 
-template <class T, class Combine> T reduce_lanes(unsigned mask, T value, Combine combine) {
-  unsigned rest = exchange(State::vote, mask, bits_as<uint64_t>(value));
-  T total = bits_as<T>(exchanged[__builtin_ctz(rest)]);
-  while (rest &= rest - 1) total = combine(total, bits_as<T>(exchanged[__builtin_ctz(rest)]));
+// Values of any size go by their addresses, which the second exchange keeps alive until all have read them.
+template <class T, class Combine> T reduce_lanes(unsigned mask, T value, Combine combine, int count = 32) {
+  unsigned rest = exchange(State::vote, mask, uintptr_t(&value));
+  T total = *(T*)exchanged[__builtin_ctz(rest)];
+  while (--count > 0 && (rest &= rest - 1)) total = combine(total, *(T*)exchanged[__builtin_ctz(rest)]);
+  exchange(State::vote, mask, 0);
   return total;
 }
+
+template <class T> T poisoned(T value) { return memset((void*)&value, 0xff, sizeof value), value; }
 
 inline int barrier(bool predicate, int line) { return wait(State::barrier, 0, predicate, line), barrier_votes; }
 }  // namespace kerngrad::cpu

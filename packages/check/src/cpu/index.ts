@@ -20,10 +20,17 @@ const aliased = (name: string, text: string, others: string): Record<string, str
   ...Object.fromEntries(others.split(/\s+/).map((other) => [other, `#include <${name}>\n`])),
 });
 
-export const TORCH_HEADERS = aliased(
-  'torch/extension.h',
-  TORCH,
-  'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h',
+/** Stand-ins that nvcc can use too, where it finds no real header. */
+export const PORTABLE_HEADERS = {
+  ...aliased('curand_kernel.h', CURAND, 'curand.h'),
+  ...aliased('torch/extension.h', TORCH, 'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h'),
+};
+
+const STANDARD_HEADERS =
+  'algorithm array cfloat climits cmath complex cstddef cstdint functional limits tuple type_traits utility';
+
+const cudaStandard = STANDARD_HEADERS.split(' ').map(
+  (name) => [`cuda/std/${name}`, `#include <${name}>\nnamespace cuda::std { using namespace ::std; }\n`] as const,
 );
 
 /** Stand-ins for CUDA's headers, by the path that includes them. They need `CPU_RUNTIME` before them. */
@@ -37,10 +44,10 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   'cuda_fp16.h': header('using half = __half;\nusing half2 = __half2;\n'),
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
   'math_constants.h': header(MATH_CONSTANTS),
-  ...aliased('cooperative_groups.h', COOPERATIVE_GROUPS, 'cooperative_groups/reduce.h'),
+  ...aliased('cooperative_groups.h', COOPERATIVE_GROUPS, 'cooperative_groups/reduce.h cooperative_groups/scan.h'),
   ...aliased('cub/cub.cuh', CUB, 'cub/block/block_reduce.cuh cub/warp/warp_reduce.cuh'),
-  ...aliased('curand_kernel.h', CURAND, 'curand.h'),
-  ...TORCH_HEADERS,
+  ...Object.fromEntries(cudaStandard),
+  ...PORTABLE_HEADERS,
 };
 
 const DYNAMIC_SHARED =

@@ -63,7 +63,7 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
   static_assert(Size <= 32, "the CPU runner has no tiles larger than a warp");
   unsigned parent_rank, parent_size;
   static unsigned first_lane() { return kerngrad::cpu::lane() & -Size; }
-  static unsigned mask() { return ~0u >> (32 - Size) << first_lane(); }
+  static unsigned mask() { return kerngrad::cpu::tile_mask(Size); }
   static constexpr unsigned size() { return Size; }
   static constexpr unsigned num_threads() { return Size; }
   static unsigned thread_rank() { return kerngrad::cpu::rank % Size; }
@@ -81,11 +81,36 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
 template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent& parent) {
   return {parent.thread_rank(), parent.size()};
 }
+
+struct thread_group {
+  unsigned tile_size;  // 0 for a whole block
+  explicit thread_group(unsigned size) : tile_size(size) {}
+  thread_group(thread_block) : tile_size(0) {}
+  template <unsigned Size, class Parent> thread_group(thread_block_tile<Size, Parent>) : tile_size(Size) {}
+  unsigned long long size() const { return tile_size ? tile_size : thread_block::size(); }
+  unsigned long long num_threads() const { return size(); }
+  unsigned long long thread_rank() const { return thread_block::thread_rank() % size(); }
+  void sync(int line = __builtin_LINE()) const {
+    if (tile_size) __syncwarp(kerngrad::cpu::tile_mask(tile_size));
+    else __syncthreads(line);
+  }
+};
+inline thread_group tiled_partition(const thread_group&, unsigned size) { return thread_group(size); }
 template <class Group> void sync(const Group& group, int line = __builtin_LINE()) { group.sync(line); }
 
 template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
 template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };
 template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };
+template <class T> struct bit_and { T operator()(T a, T b) const { return a & b; } };
+template <class T> struct bit_or { T operator()(T a, T b) const { return a | b; } };
+template <class T> struct bit_xor { T operator()(T a, T b) const { return a ^ b; } };
+template <class Tile, class T, class Combine = plus<T>> T inclusive_scan(const Tile& tile, T value, Combine combine = {}) {
+  return kerngrad::cpu::reduce_lanes(tile.mask(), value, combine, tile.thread_rank() + 1);
+}
+template <class Tile, class T, class Combine = plus<T>> T exclusive_scan(const Tile& tile, T value, Combine combine = {}) {
+  T before = kerngrad::cpu::reduce_lanes(tile.mask(), value, combine, tile.thread_rank());
+  return tile.thread_rank() == 0 ? T() : before;
+}
 template <class Tile, class T, class Combine> T reduce(const Tile& tile, T value, Combine combine) {
   return kerngrad::cpu::reduce_lanes(tile.mask(), value, combine);
 }
@@ -97,65 +122,86 @@ export const CUB = `
 namespace cub {
 enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
 
+struct Sum { template <class T> T operator()(const T& a, const T& b) const { return a + b; } };
+struct Min { template <class T> T operator()(const T& a, const T& b) const { return b < a ? b : a; } };
+struct Max { template <class T> T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
+
 template <class T, int Width = 32> struct WarpReduce {
   struct TempStorage {};
   WarpReduce(TempStorage&) {}
-  template <class Combine> T Reduce(T value, Combine combine) {
-    int lane = kerngrad::cpu::lane();
-    T total = kerngrad::cpu::reduce_lanes(~0u >> (32 - Width) << (lane / Width * Width), value, combine);
-    return lane % Width == 0 ? total : kerngrad::cpu::bits_as<T>(~uint64_t(0));
+  template <class Combine> T Reduce(T value, Combine combine, int count = Width) {
+    T total = kerngrad::cpu::reduce_lanes(kerngrad::cpu::tile_mask(Width), value, combine, count);
+    return kerngrad::cpu::lane() % Width == 0 ? total : kerngrad::cpu::poisoned(total);
   }
-  T Sum(T value) { return Reduce(value, [](T a, T b) { return a + b; }); }
+  T Sum(T value, int count = Width) { return Reduce(value, cub::Sum(), count); }
 };
 
 template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1> struct BlockReduce {
   struct TempStorage { T values[X * Y * Z]; };
   TempStorage& storage;
+  static inline __shared__ TempStorage own_storage;
+  BlockReduce() : storage(own_storage) {}
   BlockReduce(TempStorage& storage) : storage(storage) {}
   template <class Combine> T Reduce(T value, Combine combine, int count = X * Y * Z) {
     storage.values[kerngrad::cpu::rank] = value;
     __syncthreads();
-    if (kerngrad::cpu::rank != 0) return kerngrad::cpu::bits_as<T>(~uint64_t(0));
+    if (kerngrad::cpu::rank != 0) return kerngrad::cpu::poisoned(value);
     for (int i = 1; i < min(count, X * Y * Z); i++) value = combine(value, storage.values[i]);
     return value;
   }
-  T Sum(T value, int count = X * Y * Z) { return Reduce(value, [](T a, T b) { return a + b; }, count); }
+  T Sum(T value, int count = X * Y * Z) { return Reduce(value, cub::Sum(), count); }
 };
 }  // namespace cub
 `;
 
+const STATES = { XORWOW: 48, MRG32k3a: 48, Philox4_32_10: 64 };
+
+/** A cuRAND function that fills a vector from the function for one value. */
+const vectorDraw = (type: string, size: number, name: string, one: string) =>
+  `template <class S> __device__ ${type}${size} ${name}(S* s) { return {${Array<string>(size).fill(`${one}(s)`).join(', ')}}; }`;
+
 /** States of cuRAND's sizes, which draw from the same distributions but not the same streams. */
 export const CURAND = `
-namespace kerngrad::cpu {
-template <int Bytes> struct RandomState { uint64_t counter, unused[Bytes / 8 - 1]; };
-inline uint64_t scramble(uint64_t x) {
+#include <stdint.h>
+${Object.entries(STATES)
+  .map(
+    ([name, bytes]) =>
+      `typedef struct curandState${name} { uint64_t counter, unused[${bytes / 8 - 1}]; } curandState${name}_t;`,
+  )
+  .join('\n')}
+typedef curandStateXORWOW curandState, curandState_t;
+__device__ inline uint64_t kerngrad_scramble(uint64_t x) {
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9, x = (x ^ x >> 27) * 0x94d049bb133111eb;
   return x ^ x >> 31;
 }
-}  // namespace kerngrad::cpu
-using curandState = kerngrad::cpu::RandomState<48>;
-using curandState_t = curandState;
-using curandStateXORWOW = curandState;
-using curandStateXORWOW_t = curandState;
-using curandStatePhilox4_32_10 = kerngrad::cpu::RandomState<64>;
-using curandStatePhilox4_32_10_t = curandStatePhilox4_32_10;
-template <class S> void curand_init(uint64_t seed, uint64_t sequence, uint64_t offset, S* state) {
-  state->counter = kerngrad::cpu::scramble(kerngrad::cpu::scramble(seed) + sequence) + offset;
+template <class S> __device__ void curand_init(uint64_t seed, uint64_t sequence, uint64_t offset, S* state) {
+  state->counter = kerngrad_scramble(kerngrad_scramble(seed) + sequence) + offset;
 }
-template <class S> unsigned curand(S* state) { return kerngrad::cpu::scramble(++state->counter * 0x9e3779b97f4a7c15) >> 32; }
-template <class S> double curand_uniform_double(S* state) { return (curand(state) + 1.0) / 4294967296.0; }
-template <class S> double curand_normal_double(S* state) {
-  double radius = sqrt(-2 * log(curand_uniform_double(state)));
-  return radius * cospi(2 * curand_uniform_double(state));
+template <class S> __device__ unsigned curand(S* s) { return kerngrad_scramble(++s->counter * 0x9e3779b97f4a7c15) >> 32; }
+template <class S> __device__ double curand_uniform_double(S* s) { return (curand(s) + 1.0) / 4294967296.0; }
+template <class S> __device__ double curand_normal_double(S* s) {
+  double radius = sqrt(-2 * log(curand_uniform_double(s)));
+  return radius * cospi(2 * curand_uniform_double(s));
 }
-template <class S> float curand_uniform(S* s) { return float(curand_uniform_double(s)); }
-template <class S> float curand_normal(S* s) { return float(curand_normal_double(s)); }
-template <class S> float2 curand_normal2(S* s) { return {curand_normal(s), curand_normal(s)}; }
-template <class S> float4 curand_normal4(S* s) { return {curand_normal(s), curand_normal(s), curand_normal(s), curand_normal(s)}; }
-template <class S> float4 curand_uniform4(S* s) { return {curand_uniform(s), curand_uniform(s), curand_uniform(s), curand_uniform(s)}; }
+template <class S> __device__ float curand_uniform(S* s) { return float(curand_uniform_double(s)); }
+template <class S> __device__ float curand_normal(S* s) { return float(curand_normal_double(s)); }
+template <class S> __device__ double curand_log_normal_double(S* s, double mean, double deviation) {
+  return exp(mean + deviation * curand_normal_double(s));
+}
+template <class S> __device__ float curand_log_normal(S* s, float mean, float deviation) {
+  return expf(mean + deviation * curand_normal(s));
+}
+${vectorDraw('uint', 4, 'curand4', 'curand')}
+${vectorDraw('float', 2, 'curand_normal2', 'curand_normal')}
+${['uniform', 'normal']
+  .flatMap((word) => [
+    vectorDraw('float', 4, `curand_${word}4`, `curand_${word}`),
+    vectorDraw('double', 2, `curand_${word}2_double`, `curand_${word}_double`),
+  ])
+  .join('\n')}
 `;
 
-/** PyTorch's packed accessors, with their layout. This one serves nvcc too, where PyTorch's headers are absent. */
+/** PyTorch's packed accessors, with their layout. */
 export const TORCH = `
 #include <stddef.h>
 #include <stdint.h>
@@ -177,12 +223,14 @@ template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, c
 
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
 struct GenericPackedTensorAccessor {
-  T* data_;
-  Index sizes_[N], strides_[N];
   __device__ Index size(Index i) const { return sizes_[i]; }
   __device__ Index stride(Index i) const { return strides_[i]; }
   __device__ T* data() const { return data_; }
   __device__ decltype(auto) operator[](Index i) const { return TensorAccessor<T, N, Traits, Index>{data_, sizes_, strides_}[i]; }
+
+ protected:
+  T* data_;
+  Index sizes_[N], strides_[N];
 };
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
 using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;

@@ -38,6 +38,7 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     ['__h(neg|eq|ne|lt|le|gt|ge)', 'kerngrad_$1'],
     ['h(r?sqrt|exp|exp2|exp10|log|log2|log10|sin|cos|tanh|floor|ceil)', '$1'],
     ['hrcp', '__drcp_rn'],
+    ['curand_(uniform4|normal4|normal2)', 'kerngrad_$1'],
   ] as const
 ).map(([pattern, replacement]) => [new RegExp(`^(?:${pattern})$`), replacement]);
 
@@ -64,6 +65,11 @@ __device__ inline double kerngrad_high(kerngrad_pair v) { return v.y; }
 __device__ inline kerngrad_pair kerngrad_make_pair(double x, double y) { return {x, y}; }
 __device__ inline kerngrad_pair kerngrad_to_pair(kerngrad_float2 v) { return {v.x, v.y}; }
 __device__ inline kerngrad_float2 kerngrad_from_pair(kerngrad_pair v) { return {v.x, v.y}; }
+__device__ inline kerngrad_float2 kerngrad_widen(float2 v) { return {v.x, v.y}; }
+__device__ inline kerngrad_float4 kerngrad_widen(float4 v) { return {v.x, v.y, v.z, v.w}; }
+${list('uniform4 normal4 normal2')
+  .map((name) => `#define kerngrad_${name}(state) kerngrad_widen(curand_${name}(state))`)
+  .join('\n')}
 `;
 
 const WORDS =
@@ -77,7 +83,34 @@ function promoteWord(word: string): string {
   return rename ? word.replace(rename[0], rename[1]) : word;
 }
 
-export const promoteText = (cuda: string): string => cuda.replace(WORDS, promoteWord);
+const promoteWords = (cuda: string) => cuda.replace(WORDS, promoteWord);
+
+/** The functions and specialisations of a text, with a key that is the same for those that promotion makes one. */
+function definitionsIn(cuda: string) {
+  const found: { start: number; end: number; key: string; isNarrow: boolean }[] = [];
+  const open: { start: number; head: string }[] = [];
+  let start = 0;
+  for (const { 0: mark, index } of cuda.matchAll(new RegExp(`#.*|${WORDS.source}|[{};]`, 'gm'))) {
+    if (mark === '{') open.push({ start, head: cuda.slice(start, index) });
+    const closed = mark === '}' ? open.pop() : undefined;
+    if (closed && /\b(?:__device__|__global__|template)\b/.test(closed.head)) {
+      const key = promoteWords([...open, closed].map(({ head }) => head).join('{')).replace(/\s/g, '');
+      found.push({ start: closed.start, end: index + 1, key, isNarrow: promoteWords(closed.head) !== closed.head });
+    }
+    if (/^\s*[{};#]/.test(mark)) start = index + mark.length;
+  }
+  return found;
+}
+
+/** Where a function has a form for float and one for double, only the first stays, as the two would now clash. */
+export function promoteText(cuda: string): string {
+  const definitions = definitionsIn(cuda);
+  const narrow = new Set(definitions.flatMap(({ key, isNarrow }) => (isNarrow ? key : [])));
+  const twins = definitions.filter(({ key, isNarrow }) => !isNarrow && narrow.has(key));
+  const blanked = (text: string, { start, end }: { start: number; end: number }) =>
+    text.slice(0, start) + text.slice(start, end).replace(/./g, ' ') + text.slice(end);
+  return promoteWords(twins.reduce(blanked, cuda));
+}
 
 /** A type as `promoteText` lays it out. What a pointer points at is left for its own turn. */
 export function promoteType(type: Type): Type {

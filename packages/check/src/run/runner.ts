@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { misuse } from '@kerngrad/ir';
-import { CPU_HEADERS, CPU_RUNTIME, rewriteForCpu, TORCH_HEADERS } from '../cpu';
+import { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu } from '../cpu';
 import { CPU_PLATFORM, GPU_PLATFORM, harnessFor } from './harness';
 import type { Finished, Workspace } from './workspace';
 
@@ -85,26 +85,16 @@ async function findCard(workspace: Workspace): Promise<Card | undefined> {
 }
 
 export function gpuRunner(workspace: Workspace, card: Card, options: RunnerOptions = {}): Runner {
-  const include = writeHeaders(workspace, TORCH_HEADERS);
+  const include = writeHeaders(workspace, PORTABLE_HEADERS);
   const common = ['-std=c++17', '-O3', '-w', '--expt-relaxed-constexpr', `-arch=${card.architecture}`];
-  const hostFlags = ['-Xcompiler', '-O0,-ffunction-sections', '-Xlinker', '--gc-sections'];
+  const hostFlags = ['-Xcompiler', `-O0,-ffunction-sections,-idirafter,${include}`, '-Xlinker', '--gc-sections'];
   return {
     kind: 'gpu',
     description: `${card.name} (nvcc)`,
     workspace,
     compile: (cuda, flags, output) => {
       const file = workspace.write(`${output}.cu`, harnessFor(GPU_PLATFORM) + cuda);
-      return workspace.run('nvcc', [
-        ...common,
-        ...hostFlags,
-        ...(options.flags ?? []),
-        ...flags,
-        '-I',
-        include,
-        file,
-        '-o',
-        output,
-      ]);
+      return workspace.run('nvcc', [...common, ...hostFlags, ...(options.flags ?? []), ...flags, file, '-o', output]);
     },
   };
 }
