@@ -3,6 +3,7 @@ import { readModule, type SourceFile } from '@kerngrad/frontend';
 import { CompileError, misuse, printModule, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
 import {
   DEFAULT_TAPE_BYTES,
+  checkOrder,
   positionsOf,
   runPipeline,
   withEntries,
@@ -57,6 +58,10 @@ export interface Differentiated {
 }
 
 const FRONTEND = 'frontend';
+const EMITTER = 'emit-cuda';
+/** Until a pass provides this, a companion's body is not yet its derivative. */
+const FINISHED: Readonly<Record<Mode, string>> = { forward: 'tangent', reverse: 'lowered' };
+
 const isRefusal = (error: unknown): error is CompileError =>
   error instanceof CompileError && error.failure === 'unsupported';
 
@@ -103,6 +108,10 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   const pipeline = assemblePipeline(options);
   const printed = printedPositions(options.printAfter ?? [], pipeline);
   const context = { options: passOptions(options), rules: pipeline.rules };
+  checkOrder(
+    [...pipeline.passes, { name: EMITTER, needs: context.options.modes.map((mode) => FINISHED[mode]) }],
+    pipeline.known,
+  );
   const diagnostics = new Map<string, Diagnostic>();
   const warn = (diagnostic: Diagnostic) => void diagnostics.set(JSON.stringify(diagnostic), diagnostic);
   const timings: Timing[] = [];
@@ -146,7 +155,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     show(-1, FRONTEND, read.module);
     const module = transformWhatWeCan(read.module);
     const sourceName = source.path.replace(/^.*[\\/]/, '');
-    const code = timed('emit-cuda', () =>
+    const code = timed(EMITTER, () =>
       emitCuda(module, {
         sourceName,
         lineDirectives: options.lineDirectives,

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { cpSync, linkSync, lstatSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, linkSync, lstatSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { ROOT, has, useCommand } from './project';
@@ -67,6 +67,7 @@ describe('diff', () => {
     ['diff k.cu --tape-bytes 8k', 1, 'whole number'],
     ['diff k.cu --print-after nothing', 1, "there is no pass 'nothing'"],
     ['diff k.cu --passes tangent', 1, "pass 'tangent' needs"],
+    ['diff k.cu --passes normalise-exits,flatten,declare-companions', 1, "pass 'emit-cuda' needs 'tangent'"],
     ['diff k.cu -o no/such/out.cuh', 1, "cannot write 'no/such/out.cuh'"],
     ['diff k.cu --plugin absent', 1, "cannot find plugin 'absent'"],
     ['diff bad.cu', 2, 'bad.cu:1:'],
@@ -246,4 +247,20 @@ test('help, version and doctor', () => {
   expect(p.kerngrad('').status).toBe(1);
   expect(p.kerngrad('--version').stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
   expect(p.kerngrad('doctor').stdout).toMatch(/^check +runs on /m);
+});
+
+test.each([
+  ['diff', 'cli.md'],
+  ['bind torch', 'cli.md pytorch-and-cmake.md'],
+])('every flag of %s is in the manual', (command, pages) => {
+  const manual = pages
+    .split(' ')
+    .map((page) => readFileSync(join(ROOT, 'docs', page), 'utf8'))
+    .join();
+  const flags =
+    project()
+      .kerngrad(`${command} --help`)
+      .stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm) ?? [];
+  expect(flags.length).toBeGreaterThan(20);
+  expect(flags.filter((flag) => !new RegExp(`${flag}[ \`]`).test(manual))).toEqual([]);
 });

@@ -15,8 +15,10 @@ export interface DriverOptions {
   readonly afterPass?: ((run: PassRun) => void) | undefined;
 }
 
-/** Stops unless every pass comes after one that provides each thing it needs. */
-export function checkOrder(passes: readonly Pass[], known: readonly Pass[] = passes): void {
+type Stage = Pick<Pass, 'name' | 'needs' | 'provides'>;
+
+/** Stops unless every pass comes after the one that provides each thing it needs. */
+export function checkOrder(passes: readonly Stage[], known: readonly Stage[] = passes): void {
   const provided = new Set<string>();
   for (const pass of passes) {
     const missing = pass.needs?.find((need) => !provided.has(need));
@@ -27,7 +29,11 @@ export function checkOrder(passes: readonly Pass[], known: readonly Pass[] = pas
         providers.size ? `put '${[...providers].join("' or '")}' before it` : 'add a pass that provides it',
       );
     }
-    for (const property of pass.provides ?? []) provided.add(property);
+    for (const property of pass.provides ?? []) {
+      if (provided.has(property))
+        misuse(`pass '${pass.name}' provides '${property}' a second time`, 'remove one of the two');
+      provided.add(property);
+    }
   }
 }
 

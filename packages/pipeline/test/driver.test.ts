@@ -50,6 +50,7 @@ describe('the driver', () => {
   test('names the pass to put first when the order is wrong', () => {
     const [early, late] = [pass('early', { provides: ['ready'] }), pass('late', { needs: ['ready'] })];
     expect(trace([early, late])).toBe('early8 late8');
+    expect(() => trace([early, late, early])).toThrow('a second time');
     expect(() => trace([late, early])).toThrow(
       expect.objectContaining({
         failure: 'usage',

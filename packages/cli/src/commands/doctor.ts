@@ -31,7 +31,7 @@ const tools = (): Tool[] => [
     command: 'nvidia-smi',
     args: ['--query-gpu=name,driver_version', '--format=csv,noheader'],
     identity: /^.+/,
-    without: 'bench needs one; diff and check do not',
+    without: 'check and bench run on the CPU instead',
   },
 ];
 

@@ -198,6 +198,10 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       case 'element': {
         const array = expressionOf(operandOf(op));
         const elementType = { ...pointerType(array), to: pointerType(resultOf(op)).to };
+        const uncast = array.kind === 'cast' ? first(array) : undefined;
+        if (uncast?.type.kind === 'pointer' && typeKey(uncast.type.to) === typeKey(elementType.to)) {
+          return { kind: 'offset', type: uncast.type, operands: [uncast, expressionOf(operandOf(op, 1))] };
+        }
         return { kind: 'element', type: elementType, operands: [array, expressionOf(operandOf(op, 1))] };
       }
       case 'member':

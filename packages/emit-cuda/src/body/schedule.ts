@@ -1,4 +1,13 @@
-import { hasEffect, mapExpressions, readsMemory, readsOf, rewriteBlocks, someNode } from '../syntax';
+import {
+  hasEffect,
+  mapExpressions,
+  readsMemory,
+  readsOf,
+  rewriteBlocks,
+  someNode,
+  variablesIn,
+  writesOf,
+} from '../syntax';
 import { countReads, type Assign, type Block, type Expr, type Statement, type Variable } from '../syntax';
 
 /** How many statements an assignment may be moved past. */
@@ -36,21 +45,33 @@ function delayUpdates(block: Block): Block {
 const isLazy = (expr: Expr) =>
   expr.kind === 'conditional' || (expr.kind === 'infix' && (expr.operator === '&&' || expr.operator === '||'));
 
-/** `t = shuffle(v); v = v + t;` becomes `v = v + shuffle(v);`, where nothing else in it could notice the order. */
-function fuseEffects(block: Block, reads: ReadonlyMap<Variable, number>): Block {
+/** `t = shuffle(v); v = v + t;` can be `v = v + shuffle(v);` where nothing else in it could notice the order. */
+const feedsUpdate = ({ target, value }: Assign, next: Statement) =>
+  target.hint === undefined &&
+  hasEffect(value) &&
+  next.kind === 'assign' &&
+  !readsMemory(next.value) &&
+  !someNode(next.value, isLazy);
+
+/** A local that only carries a value to the reference parameter of the same name. */
+const feedsNamesake = ({ target, value }: Assign, next: Statement) =>
+  !hasEffect(value) &&
+  next.kind === 'store' &&
+  next.value.kind === 'variable' &&
+  next.pointer.kind === 'address' &&
+  variablesIn(next.pointer).some(({ hint }) => hint === target.hint);
+
+/** Moves a value that only the next statement reads into that statement, where a variable would add nothing. */
+function fuseNeighbours(block: Block, reads: ReadonlyMap<Variable, number>): Block {
   const fused: Statement[] = [];
   for (const statement of block) {
     const previous = fused.at(-1);
     const fuses =
       previous?.kind === 'assign' &&
-      previous.target.hint === undefined &&
       reads.get(previous.target) === 1 &&
-      hasEffect(previous.value) &&
-      !someNode(previous.value, ({ kind }) => kind === 'output') &&
-      statement.kind === 'assign' &&
+      (feedsUpdate(previous, statement) || feedsNamesake(previous, statement)) &&
       readsOf(statement).includes(previous.target) &&
-      !readsMemory(statement.value) &&
-      !someNode(statement.value, isLazy);
+      writesOf(previous).length === 1;
     if (!fuses) {
       fused.push(statement);
       continue;
@@ -67,5 +88,5 @@ function fuseEffects(block: Block, reads: ReadonlyMap<Variable, number>): Block 
 /** Small moves in freshly lowered code, where each variable is assigned once, that save variables. */
 export function schedule(body: Block): Block {
   const reads = countReads(body);
-  return rewriteBlocks(body, (block) => fuseEffects(delayUpdates(block), reads));
+  return rewriteBlocks(body, (block) => fuseNeighbours(delayUpdates(block), reads));
 }

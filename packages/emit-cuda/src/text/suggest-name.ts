@@ -39,11 +39,14 @@ function nameForPlace(address: Expr): string | undefined {
     if (root.kind === 'member') fields.unshift(root.field);
     else if (root.operands.length === 2) indices.unshift(wordForIndex(second(root)));
   }
-  const name = root.kind === 'variable' ? root.variable.hint : undefined;
+  const name =
+    root.kind === 'variable' ? root.variable.hint : root.kind === 'atom' ? /\w+$/.exec(root.text)?.[0] : undefined;
   if (name === undefined) return undefined;
   const [stem, suffix] = [name.replace(SHADOW_SUFFIX, ''), SHADOW_SUFFIX.exec(name)?.[0] ?? ''];
   if (fields.length) return (fields.join('').length > 1 ? fields : [stem, ...fields]).join('_') + suffix;
-  return [stem, ...(indices.length ? new Set(indices) : ['0'])].join('_') + suffix;
+  return (
+    [stem, ...(indices.length ? new Set(indices) : [address.kind === 'address' ? 'value' : '0'])].join('_') + suffix
+  );
 }
 
 function nameForOperation(operator: string, left: string, right: string): string | undefined {
