@@ -2,14 +2,14 @@ import { accessesByRoot, inside, isExternal, mayObserve, memoryOf, overlaps, typ
 import { allOps, at, carriedBy, functionById, isBool, isFloat, isInteger, isValue, operandOf } from '@kerngrad/ir';
 import type { Call, Func, Module, Op, Operand, Primitive } from '@kerngrad/ir';
 import { variesWith, type Rule } from '@kerngrad/pipeline';
-import { steeringInputs } from './brackets';
 import { createGraph, type Graph, type Node } from './graph';
+import { linkSearch } from './searches';
 
 /** Integers that hold a float's bits carry its derivative with them, where we cannot follow. */
 const EXPOSES_BITS = /_as_|2(hi|lo)int$/;
 
 export interface Flow {
-  /** Its nodes are values, accesses of memory, and bracketing loops. */
+  /** Its nodes are values, accesses of memory, and root-finding loops. */
   readonly graph: Graph;
   readonly accesses: readonly Access[];
 }
@@ -129,12 +129,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
     ops.forEach(linkValues);
     accesses.forEach(linkAccess);
     accessesByRoot(module, func).forEach(linkMemory);
-    for (const loop of ops.filter(({ kind }) => kind === 'loop')) {
-      const inputs = steeringInputs(loop, graph);
-      for (const input of inputs) graph.link(input, loop);
-      if (inputs.length)
-        for (const result of loop.results.filter(({ type }) => isFloat(type))) graph.link(loop, result);
-    }
+    for (const op of ops) if (op.kind === 'loop') linkSearch(graph, memory, op);
     return { graph, accesses };
   }
 

@@ -36,7 +36,7 @@ export const declareCompanions: Pass = {
 export const activity: Pass = {
   name: 'activity',
   description: 'Marks the values that are varied and useful, and gives active memory its shadow addresses',
-  needs: ['companions'],
+  needs: ['companions', 'roots'],
   provides: ['activity'],
   run: markActivity,
 };

@@ -2,6 +2,7 @@ import { isExternal, memoryOf, type Access } from '@kerngrad/analysis';
 import { allOps, isFloat, isInteger, operandOf, pointee, refuse, resultOf, typeName } from '@kerngrad/ir';
 import type { Func, Module, Op, Type } from '@kerngrad/ir';
 import type { Node } from './graph';
+import { refuseSearch } from './searches';
 import { fieldsOf, type Activity } from './solve';
 
 const describe = ({ place }: Access) => [place.root.name, ...fieldsOf(place.path)].join('.');
@@ -122,19 +123,7 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
         );
       }
     }
-    if (
-      op.kind === 'loop' &&
-      (matters(op) || (op.hints.pragma?.includes('root') && op.results.some(activity.isActive)))
-    ) {
-      const what = matters(op)
-        ? 'this loop narrows a bracket, so its result depends on active data only through comparisons'
-        : 'this loop is marked as a root-finder';
-      refuse(
-        op.location,
-        `${what}, and the derivative of its root cannot be formed`,
-        'Leave the loop unmarked, wrap its inputs in kerngrad::stop_gradient, and follow it with one Newton step, which has the derivative of the root.',
-      );
-    }
+    if (op.kind === 'loop' && matters(op)) refuseSearch(op);
   }
 
   allOps(func.body).forEach(checkOp);

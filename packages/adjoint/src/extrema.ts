@@ -1,4 +1,4 @@
-import { definitionsIn, isShared, memoryOf } from '@kerngrad/analysis';
+import { definitionsIn, isBitCast, isShared, memoryOf } from '@kerngrad/analysis';
 import { countUses, createBuilder, isFloat, isValue, mapOps, operandOf, pointerTo, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
@@ -15,7 +15,7 @@ export function settleExtrema(module: Module, func: Func): Func {
   function castBehind(bits: Operand): Op | undefined {
     const op = isValue(bits) ? defined.get(bits) : undefined;
     if (op?.kind === 'convert' && !isFloat(operandOf(op).type)) return castBehind(operandOf(op));
-    return op?.kind === 'primitive' && op.name.includes('_as_') && isFloat(operandOf(op).type) ? op : undefined;
+    return op && isBitCast(op) && isFloat(operandOf(op).type) ? op : undefined;
   }
 
   const body = mapOps(func.body, (op) => {

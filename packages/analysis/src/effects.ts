@@ -102,6 +102,9 @@ export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInMo
   }),
 );
 
+/** Such as `__float_as_int`. */
+export const isBitCast = (op: Op): boolean => op.kind === 'primitive' && /^__\w+_as_\w+$/.test(op.name);
+
 export const isBlockBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'block';
 
 export const isWarpCollective = (op: Op): boolean =>

@@ -3,7 +3,7 @@ import { adjoint, converge } from '@kerngrad/adjoint';
 import { chooseAccumulation, lowerAccumulation } from '@kerngrad/atomic-accumulation';
 import { linearize, mathRules } from '@kerngrad/math-rules';
 import type { Pass, Plugin } from '@kerngrad/pipeline';
-import { chooseStoredValues, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
+import { chooseStoredValues, findRoots, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
 import { flatten, normaliseExits, simplify } from '@kerngrad/simplify';
 import { tangent } from '@kerngrad/tangent';
 import { checkLimits, tapePlanning } from '@kerngrad/tape-planning';
@@ -11,6 +11,7 @@ import { checkLimits, tapePlanning } from '@kerngrad/tape-planning';
 export const defaultPasses: readonly Pass[] = [
   normaliseExits,
   flatten,
+  findRoots,
   declareCompanions,
   converge,
   activity,

@@ -174,6 +174,14 @@ export interface LoopHints {
   readonly forward?: boolean;
   /** Its trips commute, apart from stepping its counters: they only add to memory and to what it carries. */
   readonly independent?: boolean;
+  /** It looks for a root. No derivative may cross a `bracket` or a `marked` loop; crossing a `secant` earns a warning. */
+  readonly search?: 'bracket' | 'marked' | 'secant';
+  /**
+   * It makes no trips, and stands for an equation until the tangent pass: its operands are within `tolerance` of params
+   * for which the body yields zeros, and its results have the derivative of that root. Its test is one primitive, which
+   * is false, and whose operand is the size of the points that the search began from.
+   */
+  readonly implicit?: { readonly tolerance: number };
 }
 
 /**

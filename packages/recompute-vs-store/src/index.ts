@@ -5,6 +5,8 @@ import { chooseForwardLoops } from './forward-loops';
 import { markRewrittenMemory } from './rewritten-memory';
 import { chooseSweepStrategies } from './sweep-strategy';
 
+export { findRoots } from './roots';
+
 export const planLoops: Pass = {
   name: 'plan-loops',
   description: 'Picks the loops that an adjoint crosses in forward mode, with no tape',

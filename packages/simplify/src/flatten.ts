@@ -3,6 +3,7 @@ import { allOps, contains, functionById, isFloat, pointee, refuse } from '@kerng
 import type { Call, Func, Module, Op } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
 import { recogniseAtomicIdioms } from './atomic-idioms';
+import { carriesBits, unpackCarriers } from './carriers';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
@@ -75,9 +76,12 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
   }
 
   function flatten(start: Func): Func {
-    const whole = expandCalls(module, start, (_, callee) => (isOpaque(callee) ? 'inline' : 'keep'));
+    const whole = expandCalls(module, start, (_, callee) =>
+      isOpaque(callee) || carriesBits(callee) ? 'inline' : 'keep',
+    );
     checkSize(whole);
-    const func = simplifyFunction(module, hoistAllocations(whole), unrollShortLoops);
+    const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);
+    const func = unpackCarriers(clean(hoistAllocations(whole)), clean);
     const expanded = expandCalls(module, func, expansionIn(func));
     return expanded === func ? func : flatten(expanded);
   }

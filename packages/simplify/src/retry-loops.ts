@@ -1,4 +1,4 @@
-import { definitionsIn, definitionsInside, sliceOf } from '@kerngrad/analysis';
+import { definitionsIn, definitionsInside, isBitCast, sliceOf } from '@kerngrad/analysis';
 import { allOps, at, carriedBy, constant, isFloat, isValue, operandOf, regionOf, resultOf, sizeOf } from '@kerngrad/ir';
 import type { Constant, Func, Op, Operand, Region, Type } from '@kerngrad/ir';
 import { evaluate } from './evaluate';
@@ -19,8 +19,6 @@ const UPDATES: Readonly<Record<Update, (old: number, value: number) => number>> 
 };
 const SAMPLES = [-3, -1, 0.5, 2];
 const MOST_TRIPS = 8;
-
-export const isBitCast = (op: Op | undefined): boolean => op?.kind === 'primitive' && op.name.includes('_as_');
 
 function reinterpret({ type: from, value }: Constant, to: Type): Constant {
   const view = new DataView(new ArrayBuffer(8));

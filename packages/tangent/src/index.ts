@@ -2,6 +2,7 @@ import { createBuilder, isActive, mapFunctions, valueParameter } from '@kerngrad
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { forwardThroughLoop } from './jacobian';
+import { expandRoots } from './roots';
 import { createTransform, tangentOrZero, tangentValue, type Direction } from './transform';
 
 function differentiateForward(module: Module): Module {
@@ -60,5 +61,5 @@ export const tangent: Pass = {
   description: 'Forward mode: writes the tangents, and the loops of adjoints that were planned to run forward',
   needs: ['linear'],
   provides: ['tangent'],
-  run: differentiateForward,
+  run: (module, { warn }) => differentiateForward(expandRoots(module, warn)),
 };

@@ -32,21 +32,23 @@ function reachedFrom(loop: Op, input: Value): Set<Operand> {
   return reached;
 }
 
+/** The direction that gives the partial derivatives by `input` inside a loop. */
+export function directionOf(loop: Op, input: Value): Direction {
+  const reached = reachedFrom(loop, input);
+  return {
+    suffix: input.name ? `_by_${input.name}` : '_d',
+    tangents: new Map([[input, constant(derivativeType(input.type), 1)]]),
+    reaches: (value) => reached.has(value),
+  };
+}
+
 /**
  * Carries a tangent per active input through a loop, and leaves its results as linear functions of those inputs.
  * The adjoint then applies that small Jacobian, and never reverses the loop.
  */
 export function forwardThroughLoop(context: Context, loop: Op): void {
   const inputs = [...freeValues(loop)].filter(isActive);
-  const directions = inputs.map((input): Direction => {
-    const reached = reachedFrom(loop, input);
-    const seed = constant(derivativeType(input.type), 1);
-    return {
-      suffix: input.name ? `_by_${input.name}` : '_d',
-      tangents: new Map([[input, seed]]),
-      reaches: (value) => reached.has(value),
-    };
-  });
+  const directions = inputs.map((input) => directionOf(loop, input));
   const primals = createTransform(context, directions).visit({ ops: [loop], yields: loop.results });
   loop.results.forEach((result, i) => {
     const terms = inputs.flatMap((input, k) => {

@@ -1,0 +1,34 @@
+import type { Memory } from '@kerngrad/analysis';
+import { freeValues, isFloat, pointee, refuse, regionOf } from '@kerngrad/ir';
+import type { Loop } from '@kerngrad/ir';
+import type { Graph } from './graph';
+
+/**
+ * Everything that enters a root-finding loop moves its root, if only through comparisons. Where find-roots gave the
+ * results their derivatives another way, nothing useful comes out of the loop itself.
+ */
+export function linkSearch(graph: Graph, memory: Memory, loop: Loop): void {
+  const { search, implicit } = loop.hints;
+  // A search that fails stays where it began, so active starting points call for the check that it converged.
+  if (implicit) for (const size of freeValues(regionOf(loop))) for (const param of loop.params) graph.link(size, param);
+  if (search !== 'bracket' && search !== 'marked') return;
+  for (const value of freeValues(loop)) graph.link(value, loop);
+  for (const result of loop.results) if (isFloat(result.type)) graph.link(loop, result);
+  for (const access of memory.accessesIn(loop)) {
+    if (access.reads) graph.link(access, loop);
+    if (access.writes && isFloat(pointee(access.pointer))) graph.link(loop, access);
+  }
+}
+
+export function refuseSearch({ hints, location }: Loop): never {
+  const what =
+    hints.search === 'bracket'
+      ? 'this loop narrows a bracket, so its result depends on active data through comparisons'
+      : 'this loop is marked as a root-finder';
+  return refuse(
+    location,
+    `${what}, and the derivative of its root cannot be formed`,
+    'Keep its state in variables, test one residual of the trial point, and use only the root afterwards. Or mark it ' +
+      "'#pragma kerngrad no-root', pass its result through kerngrad::stop_gradient, and take one Newton step from there.",
+  );
+}

@@ -1,0 +1,169 @@
+import { allOps, isFloat, isValue, operandOf } from '@kerngrad/ir';
+import type { Carried, Operand } from '@kerngrad/ir';
+import { isNear, limitsIn } from './limits';
+import { closure, isBinary, isPrimitive, type Facts, type Trip } from './trip';
+
+/** A search that closes in on a point by testing trial points. */
+export interface Bracket {
+  /** The carried values that tend to that point. None, if the search has a form that we can only refuse. */
+  readonly ends: readonly Operand[];
+  /** The conditions, or the floats whose signs, decide which way it goes. */
+  readonly gates: readonly Operand[];
+  /** Carried steps, which tend to zero. */
+  readonly steps: readonly Operand[];
+  /** Ordinary loops have this form too, so it only counts if it is seen to test one function's sign. */
+  readonly isDoubtful?: boolean;
+}
+
+const MOST_PATH_STEPS = 500;
+const SLOWEST_SHRINKING = 0.75;
+const UNREADABLE: Bracket = { ends: [], gates: [], steps: [] };
+
+/** The ways in which a carried value can survive a trip that is not the last. */
+function keepingPaths(trip: Trip, { param, next }: Carried): Facts[] {
+  let budget = MOST_PATH_STEPS;
+  function paths(value: Operand, facts: Facts): Facts[] {
+    if (value === param) return [facts];
+    return trip
+      .sourcesOf(value, facts)
+      .flatMap(({ value: source, when }) =>
+        budget-- > 0 ? paths(source, when ? new Map([...facts, when]) : facts) : [],
+      );
+  }
+  return paths(next, trip.goingOn);
+}
+
+const choicesIn = (trip: Trip, paths: readonly Facts[]) =>
+  [...new Set(paths.flatMap((facts) => [...facts.keys()]))].filter((condition) => !trip.goingOn.has(condition));
+
+const changesUnder = (trip: Trip, { param, next }: Carried, facts: Facts) =>
+  trip.leavesOf(next, facts).some((leaf) => leaf !== param);
+
+/** Whether a value is a weighted mean of `ends`, give or take an offset. */
+function meansOf(trip: Trip, ends: readonly Operand[]): (value: Operand) => boolean {
+  const known = (value: Operand) => (ends.includes(value) ? 1 : undefined);
+  const limitOf = limitsIn(trip, { known, isBounded: () => false, invariant: 0 });
+  return (value) =>
+    trip.isComputed(value) &&
+    isNear(limitOf(value), 1) &&
+    [...closure([value], trip.dataOf)].filter((each) => ends.includes(each)).length > 1;
+}
+
+/** Bisection, regula falsi, Brent, ternary and golden-section search: one end stays while the other moves in. */
+function twoEnds(trip: Trip): Bracket | undefined {
+  const trialsOf = (end: Carried, other: Carried) =>
+    [...trip.historyOf([end.param])].filter((value) => {
+      const made = trip.isComputed(value) ? closure([value], trip.dataOf) : undefined;
+      return made?.has(end.param) && made.has(other.param);
+    });
+
+  for (const end of trip.floats) {
+    const paths = keepingPaths(trip, end);
+    const tested = trip.causesOf(choicesIn(trip, paths));
+    if (!tested.has(end.param)) continue;
+    for (const other of trip.floats) {
+      if (other === end || !paths.some((facts) => changesUnder(trip, other, facts))) continue;
+      const [own, others] = [trialsOf(end, other), trialsOf(other, end)];
+      const isMean = meansOf(trip, [end.param, other.param]);
+      if (!own.some((trial) => others.includes(trial)) && !(own.some(isMean) && others.some(isMean))) continue;
+      const gates = choicesIn(trip, [...paths, ...keepingPaths(trip, other)]);
+      return { ends: [end.param, other.param], gates, steps: [] };
+    }
+  }
+  return undefined;
+}
+
+/** The constant by which `value` shrinks `step`, if it does. */
+function shrinkage(trip: Trip, value: Operand, step: Operand): number | undefined {
+  const op = trip.definerOf(value);
+  if (op?.kind === 'unary') return -(shrinkage(trip, operandOf(op), step) ?? 0) || undefined;
+  if (!isBinary(op, 'mul', 'div')) return undefined;
+  const own = op.operands.findIndex((operand) => closure([operand], trip.dataOf).has(step));
+  const by = operandOf(op, own === 0 ? 1 : 0);
+  if (own < 0 || by.kind !== 'constant' || (op.operator === 'div' && own === 1)) return undefined;
+  const inner = trip.definerOf(operandOf(op, own));
+  const scaled = inner?.kind === 'unary' ? operandOf(inner) : operandOf(op, own);
+  const factor = (op.operator === 'mul' ? Number(by.value) : 1 / Number(by.value)) * (inner?.kind === 'unary' ? -1 : 1);
+  return trip.leavesOf(scaled).includes(step) && Math.abs(factor) <= SLOWEST_SHRINKING ? factor : undefined;
+}
+
+/** Such as `ldexp(width, -k)` or `(double)(1 << k)`. */
+function isPowerOfCounter(trip: Trip, value: Operand): boolean {
+  const op = trip.definerOf(value);
+  const isPower =
+    isPrimitive(op, 'ldexp', 'scalbn', 'exp2', 'pow') ||
+    (op?.kind === 'convert' && isBinary(trip.definerOf(operandOf(op)), 'shl', 'shr'));
+  const causes = isPower && trip.varies(value) ? trip.causesOf([value]) : undefined;
+  return causes !== undefined && !trip.floats.some(({ param }) => causes.has(param));
+}
+
+/** Bisection with one end and a width: a point moves by a step that shrinks geometrically, as tests of it decide. */
+function shrinkingStep(trip: Trip, end: Carried): Bracket | undefined {
+  const moves = trip.leavesOf(end.next, trip.goingOn).filter((leaf) => leaf !== end.param);
+  const strides = moves.flatMap((move) => {
+    const op = trip.definerOf(move);
+    const others = isBinary(op, 'add', 'sub') ? op.operands.filter((v) => !trip.leavesOf(v).includes(end.param)) : [];
+    return others.length === 1 ? others : [];
+  });
+  if (strides.length < moves.length) return undefined;
+  const made = [...closure(strides, (each) => (isPowerOfCounter(trip, each) ? [] : trip.dataOf(each)))];
+  const steps = trip.floats.filter(({ param }) => made.includes(param));
+  const [step] = steps;
+  if (steps.length > 1 || step === end || (!step && !made.some((each) => isPowerOfCounter(trip, each))))
+    return undefined;
+  if (made.some((each) => trip.varies(each) && trip.definerOf(each)?.kind === 'load')) return undefined;
+
+  const sizes = step ? trip.leavesOf(step.next, trip.goingOn) : [];
+  const factors = step ? sizes.flatMap((size) => shrinkage(trip, size, step.param) ?? []) : [];
+  const isDoubtful = factors.length < sizes.length;
+  if (step && isDoubtful) {
+    const shrinksInPlace = keepingPaths(trip, end).some((facts) => changesUnder(trip, step, facts));
+    if (factors.length === 0 || !(shrinksInPlace || factors.some((factor) => factor < 0))) return undefined;
+  }
+  const gates = [...closure([end.next, ...(step ? [step.next] : [])], trip.dataOf)]
+    .flatMap(trip.gatesOf)
+    .filter((gate) => !trip.goingOn.has(gate) && trip.causesOf([gate]).has(end.param));
+  return gates.length > 0
+    ? { ends: [end.param], gates, steps: steps.map(({ param }) => param), isDoubtful }
+    : undefined;
+}
+
+/** Whether some float is compared, or has its sign taken, that depends on `trial`. */
+const isTested = (trip: Trip, trial: Operand) =>
+  allOps(trip.loop).some(
+    (op) =>
+      (isBinary(op, 'lt', 'le', 'gt', 'ge') || isPrimitive(op, 'signbit', 'copysign')) &&
+      closure(op.operands, trip.inputsOf).has(trial),
+  );
+
+/** Ends that live in memory, as in `ends[f(middle) > 0] = middle`. */
+function endsInMemory(trip: Trip): boolean {
+  const ops = allOps(trip.loop);
+  const cells = ops
+    .filter((op) => op.kind === 'load' && op.results.some(trip.isOpaque) && !trip.varies(operandOf(op)))
+    .flatMap((op) => op.results);
+  const isMean = meansOf(trip, cells);
+  const stored = ops.flatMap((op) => (op.kind === 'store' ? trip.leavesOf(operandOf(op, 1)) : []));
+  return cells.length > 1 && stored.some((value) => isMean(value) && isTested(trip, value));
+}
+
+/** Ends that are blended and not chosen, as in `lo += below * (middle - lo)`. */
+function blendedEnds(trip: Trip): boolean {
+  const ends = trip.floats.map(({ param }) => param);
+  const isMean = meansOf(trip, ends);
+  const isIndicator = (value: Operand) =>
+    trip.gatesOf(value).length > 0 && ![...closure([value], trip.dataOf)].some((each) => trip.carried.has(each));
+  const blended = trip.floats.filter(({ next }) => {
+    const made = [...closure([next], trip.dataOf)].filter((each) => isValue(each) && isFloat(each.type));
+    const gates = made
+      .filter((each) => trip.gatesOf(each).some(trip.varies) && isIndicator(each))
+      .flatMap(trip.gatesOf);
+    return [...closure(gates, trip.inputsOf)].some(isMean);
+  });
+  return blended.length > 1;
+}
+
+export function findBracket(trip: Trip): Bracket | undefined {
+  const found = twoEnds(trip) ?? trip.floats.flatMap((end) => shrinkingStep(trip, end) ?? [])[0];
+  return found ?? (endsInMemory(trip) || blendedEnds(trip) ? UNREADABLE : undefined);
+}

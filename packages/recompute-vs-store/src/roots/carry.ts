@@ -1,0 +1,43 @@
+import { at, copyValue, regionOf } from '@kerngrad/ir';
+import type { Builder, Loop, Op, Operand, Value } from '@kerngrad/ir';
+
+/** Gives the variables' values after an operation, and may add operations to compute them. */
+export type Step = (op: Op, current: readonly Operand[]) => readonly Operand[];
+
+/**
+ * The loop with more variables to carry, whose results come last. `step` sees each operation of the body, but none inside an inner loop.
+ */
+export function alsoCarrying(
+  b: Builder,
+  loop: Loop,
+  params: readonly Value[],
+  inits: readonly Operand[],
+  step: Step,
+): Loop {
+  function visit(ops: readonly Op[], start: readonly Operand[]): readonly Operand[] {
+    return ops.reduce((current, op) => {
+      b.location = op.location;
+      if (op.kind !== 'if') return (b.keep(op), step(op, current));
+      const arms = op.regions.map((arm) => b.region(() => visit(arm.ops, current)));
+      const changed = params.flatMap((_, i) => (arms.every(({ yields }) => yields[i] === current[i]) ? [] : [i]));
+      const merged = changed.map((i) => copyValue(at(params, i)));
+      const regions = arms.map(({ ops: inner, yields }, side) => ({
+        ops: inner,
+        yields: [...regionOf(op, side).yields, ...changed.map((i) => at(yields, i))],
+      }));
+      b.keep({ ...op, regions, results: [...op.results, ...merged] });
+      return step(
+        op,
+        current.map((value, i) => merged[changed.indexOf(i)] ?? value),
+      );
+    }, start);
+  }
+  const body = regionOf(loop, 1);
+  return {
+    ...loop,
+    operands: [...loop.operands, ...inits],
+    params: [...loop.params, ...params],
+    regions: [regionOf(loop), b.region(() => [...body.yields, ...visit(body.ops, params)])],
+    results: [...loop.results, ...params.map(copyValue)],
+  };
+}

@@ -1,0 +1,123 @@
+import {
+  BOOL,
+  DOUBLE,
+  TRUE,
+  at,
+  carriedBy,
+  constant,
+  copyValue,
+  derivativeType,
+  isConstant,
+  isFloat,
+} from '@kerngrad/ir';
+import { linearOperands, nameOf, newValue, sizeOf } from '@kerngrad/ir';
+import type { Builder, Loop, Operand, Term, Type, Value } from '@kerngrad/ir';
+import { alsoCarrying } from './carry';
+import type { Site } from './residual';
+import { evaluate } from './slice';
+import type { Meaning, Solution } from './solution';
+import type { Trip } from './trip';
+
+const math = (b: Builder, name: string, ...operands: Operand[]) => {
+  const { type } = at(operands, 0);
+  return b.math(name, sizeOf(type) === 8 ? name : `${name}f`, operands, type);
+};
+
+const withoutDerivative = (b: Builder, value: Operand) => b.math('stop_gradient', '', [value], value.type);
+
+const residualOf = (b: Builder, left: Operand, right: Operand, type: Type) =>
+  b.convert(isConstant(right, 0) ? left : b.binary('sub', left, right, 'residual'), type);
+
+/** Makes the loop remember its last trial point or, where it tests several on a trip, its best. It is NaN until then. */
+function trackTrials(b: Builder, loop: Loop, sites: readonly Site[]): Loop {
+  const { trial } = at(sites, 0);
+  const params = [newValue(trial.type, 'trial'), ...(sites.length > 1 ? [newValue(DOUBLE, 'least')] : [])];
+  const inits = params.map(({ type }, i) => constant(type, i === 0 ? NaN : Infinity));
+  return alsoCarrying(b, loop, params, inits, (op, current) => {
+    const site = sites.find(({ left }) => op.results.some((result) => result === left));
+    if (!site) return current;
+    const point = b.convert(site.trial, trial.type);
+    if (sites.length === 1) return [point];
+    const size = math(b, 'fabs', b.convert(site.left, DOUBLE));
+    const isBetter = isConstant(site.right, 0) ? b.binary('le', size, at(current, 1)) : TRUE;
+    return [point, size].map((each, i) => b.select(isBetter, each, at(current, i)));
+  });
+}
+
+/** Adds the loop of no trips that stands for the root, which `LoopHints.implicit` describes. */
+function addEquation(
+  b: Builder,
+  trip: Trip,
+  solution: Solution,
+  points: readonly Operand[],
+  tolerance: number,
+): Value[] {
+  const { variables, sides, starts } = solution;
+  const params = variables.map((variable) => newValue(variable.type, nameOf(variable)));
+  const type = derivativeType(at(params, 0).type);
+  const [first = constant(type, 0), ...sizes] = starts
+    .filter(({ kind }) => kind !== 'undefined')
+    .map((start): Operand => math(b, 'fabs', b.convert(start, type)));
+  const reach = sizes.reduce((most, size) => math(b, 'fmax', most, size), first);
+  function residuals(): Operand[] {
+    const values = evaluate(b, trip, sides.flat(), new Map(variables.map((each, i) => [each, at(params, i)])));
+    return params.map((param, i) => residualOf(b, at(values, 2 * i), at(values, 2 * i + 1), param.type));
+  }
+  const inits = points.map((point, i) => withoutDerivative(b, b.convert(point, at(params, i).type)));
+  return b.loop(params, inits, () => b.math('never', '', [reach], BOOL), residuals, { implicit: { tolerance } });
+}
+
+/** The differential of a result: that of its limit, unless it is still one of its defaults and far from the limit. */
+function termsFor(
+  b: Builder,
+  trip: Trip,
+  result: Operand,
+  { limit, defaults }: Meaning,
+  roots: readonly Value[],
+): Term[] {
+  const type = derivativeType(result.type);
+  const one = constant(type, 1);
+  const bound = new Map(limit?.variables.map((variable, i) => [variable, b.convert(at(roots, i), variable.type)]));
+  const target = limit ? b.convert(at(evaluate(b, trip, [limit.value], bound), 0), type) : constant(type, 0);
+  const held = b.convert(result, type);
+  const slack = b.binary('mul', constant(type, 1e-3), math(b, 'fmax', math(b, 'fabs', target), one));
+  const isFar = b.binary('gt', math(b, 'fabs', b.binary('sub', held, target)), slack);
+  let isLimit: Operand = TRUE;
+  const terms = defaults.map((input) => {
+    const isDefault = b.and(isFar, b.binary('eq', held, b.convert(input, type)));
+    const guard = b.and(isLimit, isDefault);
+    isLimit = b.and(isLimit, b.not(isDefault));
+    return { input, slope: one, guard };
+  });
+  return [...terms, { input: target, slope: one, guard: isLimit }].filter(({ input }) => input.kind === 'value');
+}
+
+/**
+ * Before:  x = loop {...}
+ * After:   v = loop {...}                  which no derivative reaches
+ *          root = the solution of r(root, p) = 0 near v
+ *          x = linear v, [root, 1, true]
+ *
+ * A result whose meaning is not known stays as it was, so that the activity pass refuses it if it matters.
+ */
+export function addImplicitLoop(b: Builder, trip: Trip, solution: Solution, tolerance: number): void {
+  const { holders, sites } = solution;
+  const meanings = carriedBy(trip.loop).map((each) =>
+    isFloat(each.param.type) ? solution.meaningOf(each) : undefined,
+  );
+  const renamed = { ...trip.loop, results: trip.loop.results.map((each, i) => (meanings[i] ? copyValue(each) : each)) };
+  const loop = sites.length > 0 ? trackTrials(b, renamed, sites) : renamed;
+  b.keep(loop);
+  b.location = loop.location;
+  const points = holders.map(({ param }): Operand => {
+    const [held, last] = [at(loop.results, loop.params.indexOf(param)), loop.results[renamed.results.length]];
+    return last ? b.select(b.binary('eq', last, last), last, b.convert(held, last.type), nameOf(last)) : held;
+  });
+  const roots = addEquation(b, trip, solution, points, tolerance);
+  meanings.forEach((meaning, i) => {
+    if (!meaning) return;
+    const value = withoutDerivative(b, at(loop.results, i));
+    const operands = linearOperands(value, termsFor(b, trip, value, meaning, roots));
+    b.add({ kind: 'linear', operands, results: [at(trip.loop.results, i)] });
+  });
+}

@@ -1,0 +1,63 @@
+import { isValue, keepCarried } from '@kerngrad/ir';
+import type { Builder, Op, Operand, Region, Value } from '@kerngrad/ir';
+import { closure, type Trip } from './trip';
+
+/** The part of a trip that computes `yields` from `variables` and from what is the same on every trip. */
+function sliceOf(trip: Trip, yields: readonly Operand[], variables: readonly Operand[]): Region {
+  const needed = closure(yields, (each) => (variables.includes(each) ? [] : trip.inputsOf(each)));
+  const isNeeded = (value: Value) => needed.has(value) && !variables.includes(value);
+
+  function prune(op: Op): Op[] {
+    if (!op.results.some(isNeeded)) return op.regions.flatMap(({ ops }) => ops.flatMap(prune));
+    if (op.regions.length === 0) return [op];
+    const kept = op.results.map(isNeeded);
+    const keep = <T>(list: readonly T[]) => list.filter((_, i) => kept[i]);
+    const rest =
+      op.kind === 'loop'
+        ? keepCarried(op, ({ param, result }) => needed.has(param) || needed.has(result ?? param))
+        : {
+            ...op,
+            results: keep(op.results),
+            regions: op.regions.map((arm) => ({ ...arm, yields: keep(arm.yields) })),
+          };
+    return [{ ...rest, regions: rest.regions.map((region) => ({ ...region, ops: region.ops.flatMap(prune) })) }];
+  }
+  return { ops: trip.loop.regions.flatMap(({ ops }) => ops.flatMap(prune)), yields };
+}
+
+/** Computes values of a trip afresh where the builder stands, with `bound` in place of its variables. */
+export const evaluate = (
+  b: Builder,
+  trip: Trip,
+  values: readonly Operand[],
+  bound: ReadonlyMap<Operand, Operand> = new Map(),
+): readonly Operand[] =>
+  b.splice(
+    sliceOf(trip, values, [...bound.keys()]),
+    new Map([...bound].flatMap(([variable, value]) => (isValue(variable) ? [[variable, value] as const] : []))),
+  );
+
+/** Gives two values one number if they are the same function, each of its own variable if it has one. */
+export function createNumbering(trip: Trip): (value: Operand, variable?: Operand) => number {
+  const numbers = new Map<unknown, number>();
+  const numberOf = (key: unknown) => numbers.get(key) ?? (numbers.set(key, numbers.size), numbers.size - 1);
+  const attributesOf = (op: Op) => ({ ...op, operands: 0, results: 0, params: 0, regions: 0, location: 0, hints: 0 });
+
+  return (value, variable) => {
+    const inputsOf = (each: Operand) => (each === variable ? [] : trip.inputsOf(each));
+    const local = new Map([...closure([value], inputsOf)].filter(isValue).map((each, i) => [each, i] as const));
+    const nameOf = (each: Operand) =>
+      isValue(each) ? local.get(each) : each.kind === 'constant' ? `=${each.value}` : each.kind;
+    const lines = [...local.keys()].map((each) => {
+      const op = trip.definerOf(each);
+      if (each === variable) return 'variable';
+      if (!op || trip.isOpaque(each)) return numberOf(each);
+      return [
+        attributesOf(op),
+        op.results.length > 1 && !op.regions.length ? op.results.indexOf(each) : 0,
+        inputsOf(each).map(nameOf),
+      ];
+    });
+    return numberOf(JSON.stringify([nameOf(value), lines]));
+  };
+}

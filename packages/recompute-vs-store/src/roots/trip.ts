@@ -1,0 +1,148 @@
+import { definitionsInside, isPure } from '@kerngrad/analysis';
+import { allOps, at, carriedBy, isBool, isFloat, isValue, operandOf, regionOf } from '@kerngrad/ir';
+import type { BinaryOperator, Carried, Loop, Op, Operand } from '@kerngrad/ir';
+
+/** Conditions whose outcome is known. */
+export type Facts = ReadonlyMap<Operand, boolean>;
+
+/** A value that another may be a copy of, and the outcome of the condition that picks it. */
+export interface Source {
+  readonly value: Operand;
+  readonly when?: readonly [condition: Operand, holds: boolean];
+}
+
+/** Everything that `next` leads to, the starts included. */
+export function closure<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const reached = new Set(starts);
+  for (const item of reached) for (const other of next(item)) reached.add(other);
+  return reached;
+}
+
+export const isBinary = (op: Op | undefined, ...operators: BinaryOperator[]): op is Op & { kind: 'binary' } =>
+  op?.kind === 'binary' && operators.includes(op.operator);
+
+export const isPrimitive = (op: Op | undefined, ...names: string[]): op is Op & { kind: 'primitive' } =>
+  op?.kind === 'primitive' && names.includes(op.name);
+
+const canRunAgain = (op: Op) => isPure(op) || ['load', 'if', 'loop', 'linear'].includes(op.kind);
+
+/** How the values of one trip of a loop come from one another. `unstable` values read memory that the loop writes. */
+export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
+  const defined: ReadonlyMap<Operand, Op> = definitionsInside(loop);
+  const carried = new Map<Operand, Carried>(carriedBy(loop).map((each) => [each.param, each]));
+  const inner = allOps(loop).filter((op) => op !== loop && op.kind === 'loop');
+  const innerCarried = new Map<Operand | undefined, Carried>(
+    inner.flatMap(carriedBy).flatMap((each) => [[each.param, each] as const, [each.result, each] as const]),
+  );
+  const nested = new Set<Operand>(
+    inner.flatMap((op) => [...definitionsInside(op).keys()].filter((value) => !op.results.includes(value))),
+  );
+
+  /** Nothing for what the loop carries, and for what comes from outside it. */
+  const definerOf = (value: Operand) => (carried.has(value) ? undefined : defined.get(value));
+  const armsOf = (op: Op, value: Operand) =>
+    op.kind === 'if'
+      ? op.regions.map(({ yields }) => at<Operand>(yields, (op.results as readonly Operand[]).indexOf(value)))
+      : op.operands.slice(1);
+
+  function inputsOf(value: Operand): readonly Operand[] {
+    const [op, own] = [definerOf(value), innerCarried.get(value)];
+    if (op && own) return [own.init, own.next, ...regionOf(op).yields];
+    return op?.kind === 'if' ? [operandOf(op), ...armsOf(op, value)] : (op?.operands ?? []);
+  }
+
+  /** The inputs that only steer a float: conditions, integers and borrowed signs. */
+  function gatesOf(value: Operand): Operand[] {
+    const op = definerOf(value);
+    return isPrimitive(op, 'copysign') ? [operandOf(op, 1)] : inputsOf(value).filter(({ type }) => !isFloat(type));
+  }
+  const dataOf = (value: Operand) => inputsOf(value).filter((input) => !gatesOf(value).includes(input));
+  const nextOf = (value: Operand): Operand[] => [carried.get(value)?.next ?? []].flat();
+
+  function isOpaque(value: Operand): boolean {
+    const op = definerOf(value);
+    return unstable.has(value) || (op !== undefined && !canRunAgain(op));
+  }
+
+  const users = new Map<Operand, Operand[]>([...defined.keys()].map((value) => [value, []]));
+  for (const value of defined.keys()) for (const input of inputsOf(value)) users.get(input)?.push(value);
+  const varying = closure([...carried.keys(), ...[...defined.keys()].filter(isOpaque)], (v) => users.get(v) ?? []);
+
+  /** What must hold on a trip that is not the last. It tells a `break` from a choice. */
+  const goingOn = new Map<Operand, boolean>();
+  function assume(condition: Operand, holds: boolean): void {
+    if (!isValue(condition) || !isBool(condition.type) || goingOn.has(condition)) return;
+    goingOn.set(condition, holds);
+    const op = definerOf(condition);
+    if (op?.kind === 'if' || op?.kind === 'select') {
+      const arms = armsOf(op, condition);
+      const excluded = arms.findIndex((arm) => arm.kind === 'constant' && arm.value !== holds);
+      if (excluded >= 0) assume(operandOf(op), excluded === 1);
+      if (excluded >= 0) assume(at(arms, 1 - excluded), holds);
+    } else if (op?.kind === 'unary') {
+      assume(operandOf(op), !holds);
+    } else {
+      const parts = isBinary(op, holds ? 'and' : 'or') ? op.operands : nextOf(condition);
+      for (const part of parts) assume(part, holds);
+    }
+  }
+  assume(at(regionOf(loop).yields, 0), true);
+
+  function literal(condition: Operand, holds: boolean): readonly [Operand, boolean] {
+    const op = definerOf(condition);
+    return op?.kind === 'unary' ? literal(operandOf(op), !holds) : [condition, holds];
+  }
+
+  /** What a value can be a copy of within the trip, given the facts; nothing if it is computed. */
+  function sourcesOf(value: Operand, facts?: Facts): Source[] {
+    const [op, own] = [definerOf(value), innerCarried.get(value)];
+    if (op?.kind === 'if' || op?.kind === 'select') {
+      return armsOf(op, value).flatMap((arm, i): Source[] => {
+        const when = literal(operandOf(op), i === 0);
+        if (!facts?.has(when[0])) return [{ value: arm, when }];
+        return facts.get(when[0]) === when[1] ? [{ value: arm }] : [];
+      });
+    }
+    if (op?.kind === 'loop' && own && !op.hints.implicit) return [{ value: own.init }, { value: own.next }];
+    if (op?.kind === 'linear' || isPrimitive(op, 'stop_gradient')) return [];
+    const copies = isPrimitive(op, 'fmin', 'fmax') || (op?.kind === 'convert' && isFloat(operandOf(op).type));
+    return op && copies ? op.operands.map((each) => ({ value: each })) : [];
+  }
+  const copiedFrom = (value: Operand, facts?: Facts) => sourcesOf(value, facts).map((source) => source.value);
+
+  return {
+    loop,
+    carried: carried as ReadonlyMap<Operand, Carried>,
+    floats: [...carried.values()].filter(({ param }) => isFloat(param.type)),
+    goingOn: goingOn as Facts,
+    definerOf,
+    inputsOf,
+    gatesOf,
+    dataOf,
+    nextOf,
+    sourcesOf,
+    copiedFrom,
+    isOpaque,
+    /** Whether it is defined inside an inner loop. */
+    isNested: (value: Operand) => nested.has(value),
+    varies: (value: Operand) => varying.has(value),
+    isComputed: (value: Operand) => varying.has(value) && !carried.has(value) && sourcesOf(value).length === 0,
+    /** The values that are no copies, of which this one is a copy within the trip. */
+    leavesOf: (value: Operand, facts?: Facts) =>
+      [...closure([value], (each) => copiedFrom(each, facts))].filter((each) => sourcesOf(each).length === 0),
+    /** All that can reach these values by copying, over any number of trips. */
+    historyOf: (values: readonly Operand[]) => closure(values, (each) => [...copiedFrom(each), ...nextOf(each)]),
+    /** All that these values depend on, over any number of trips. */
+    causesOf: (values: readonly Operand[]) => closure(values, (each) => [...inputsOf(each), ...nextOf(each)]),
+  };
+}
+
+export type Trip = ReturnType<typeof tripOf>;
+
+/** The `variables` that a value is a function of, or undefined if it depends on anything else that varies. */
+export function argumentsOf(trip: Trip, value: Operand, variables: ReadonlySet<Operand>): Operand[] | undefined {
+  const reached = [...closure([value], (each) => (variables.has(each) ? [] : trip.inputsOf(each)))].filter(trip.varies);
+  const found = reached.filter((each) => variables.has(each));
+  const isForeign = (each: Operand) => !variables.has(each) && (trip.carried.has(each) || trip.isOpaque(each));
+  return [value, ...found].some(trip.isNested) || reached.some(isForeign) ? undefined : found;
+}

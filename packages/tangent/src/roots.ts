@@ -1,0 +1,169 @@
+import {
+  BOOL,
+  DOUBLE,
+  FALSE,
+  FLOAT,
+  INT,
+  TRUE,
+  at,
+  binding,
+  carriedBy,
+  constant,
+  derivativeType,
+  int,
+} from '@kerngrad/ir';
+import {
+  createBuilder,
+  invariant,
+  linearOperands,
+  mapFunctions,
+  mapOps,
+  newValue,
+  operandOf,
+  regionOf,
+  shadowOf,
+  sizeOf,
+} from '@kerngrad/ir';
+import type { Builder, Loop, Module, Op, Operand, Type } from '@kerngrad/ir';
+import type { PassContext } from '@kerngrad/pipeline';
+import { eliminate, magnitude, type Matrix } from './elimination';
+import { directionOf } from './jacobian';
+import { createTransform, tangentOrZero, type Context } from './transform';
+
+/** Next to a multiple root, the slope changes by at least a half over the distance to the root. */
+const MOST_CHANGE_OF_SLOPE = 0.4;
+
+/** Rounding can hide a double root within the square root of the precision. */
+const blurOf = (type: Type) => (sizeOf(type) === 8 ? 2 ** -26 : 2 ** -11.5);
+
+const noCalls = (): string => (invariant(false, 'the calls in an equation are inlined'), '');
+const larger = (b: Builder, x: Operand, y: Operand) => b.select(b.binary('gt', x, y), x, y);
+const times = (b: Builder, factor: number, x: Operand) => b.binary('mul', constant(x.type, factor), x);
+
+function trapUnless(b: Builder, holds: Operand, { location }: Op, problem: string): void {
+  const message = `kerngrad: the root-finding loop at ${location.file.replace(/^.*[\\/]/, '')}:${location.line} ${problem}`;
+  b.when(b.not(holds), () => b.add({ kind: 'trap', message }));
+}
+
+/**
+ * Gives the roots of r(x, p) = 0 their differentials, -r_x^-1 dr, where dr is that of the residuals at a fixed x.
+ * One Newton step from where the source stopped tells whether that is a root, and moves the linearisation onto it.
+ */
+function differentiateRoots(context: Context, loop: Loop, tolerance: number): void {
+  const { b } = context;
+  const body = regionOf(loop, 1);
+  const unknowns = carriedBy(loop).filter(({ param }) => param.active);
+  const precision = unknowns.some(({ param }) => sizeOf(param.type) === 8) ? DOUBLE : FLOAT;
+  const widen = (value: Operand) => b.convert(value, precision);
+  const withoutShadows = mapOps(body, (op) => (shadowOf(op) ? { ...op, operands: op.operands.slice(0, -1) } : op));
+
+  function bind(point: readonly Operand[]) {
+    const bound = binding(loop.params, loop.operands);
+    unknowns.forEach(({ param }, i) => bound.set(param, b.convert(at(point, i), param.type)));
+    return bound;
+  }
+
+  function lineariseAt(point: readonly Operand[]): { residuals: Operand[]; slopes: Matrix } {
+    const directions = unknowns.map(({ param }) => directionOf(loop, param));
+    const nexts = unknowns.map(({ next }) => next);
+    const bound = bind(point);
+    const region = b.region(() => [
+      ...createTransform(context, directions).visit({ ...withoutShadows, yields: nexts }),
+      ...nexts.flatMap((next) => directions.map((direction) => tangentOrZero(direction, next))),
+    ]);
+    const values = b.splice(region, bound).map(widen);
+    const rowAt = (i: number) => values.slice(i * nexts.length, (i + 1) * nexts.length);
+    return { residuals: rowAt(0), slopes: nexts.map((_, i) => rowAt(i + 1)) };
+  }
+
+  /** A kink beside the root changes the slope on one side only, and is no reason to stop. */
+  function isSteady(root: readonly Operand[], spans: readonly Operand[], determinant: Operand): Operand {
+    const [side, steady] = [newValue(INT, 'side'), newValue(BOOL, 'steady')];
+    function probe(): Operand[] {
+      const { slopes } = lineariseAt(
+        root.map((x, i) => b.binary('add', x, b.binary('mul', widen(side), at(spans, i)))),
+      );
+      const change = b.binary(
+        'sub',
+        eliminate(
+          b,
+          slopes,
+          slopes.map(() => []),
+        ).determinant,
+        determinant,
+      );
+      return [
+        b.binary('add', side, int(2)),
+        b.binary('lt', magnitude(b, change), times(b, MOST_CHANGE_OF_SLOPE, determinant)),
+      ];
+    }
+    const goesOn = () => b.and(b.not(steady), b.binary('le', side, int(1)));
+    return at(b.loop([side, steady], [int(-1), FALSE], goesOn, probe), 1);
+  }
+
+  const stopped = unknowns.map(({ init }) => widen(init));
+  const first = lineariseAt(stopped);
+  const newton = eliminate(
+    b,
+    first.slopes,
+    first.residuals.map((each) => [each]),
+  );
+  const misses = newton.solution.map((row) => magnitude(b, at(row, 0)));
+  const root = stopped.map((x, i) => b.binary('sub', x, at(at(newton.solution, i), 0), 'root'));
+  const identity = unknowns.map((_, i) => unknowns.map((_, j) => constant(precision, i === j ? -1 : 0)));
+  const { solution: inverse, determinant } = eliminate(b, lineariseAt(root).slopes, identity);
+
+  // A root near zero is judged against the size of the starting points, or 1 if that is less.
+  const [reach, one] = [widen(operandOf(at(regionOf(loop).ops, -1))), constant(precision, 1)];
+  const floor = b.select(b.binary('lt', reach, one), reach, one);
+  const sizes = stopped.map((x) => magnitude(b, x));
+  const isNear = sizes.map((size, i) => b.binary('le', at(misses, i), times(b, tolerance, larger(b, size, floor))));
+  const isZero = first.residuals.map((each) => b.binary('eq', each, constant(precision, 0)));
+  const all = (conditions: readonly Operand[]) => conditions.reduce(b.and, TRUE);
+  trapUnless(
+    b,
+    b.or(all(isNear), all(isZero)),
+    loop,
+    "stopped away from a root: let it converge, or allow more with '#pragma kerngrad root TOLERANCE'",
+  );
+  const spans = unknowns.map(({ param }, i) => larger(b, at(misses, i), times(b, blurOf(param.type), at(sizes, i))));
+  trapUnless(b, isSteady(root, spans, determinant), loop, 'stopped at a singular root, which has no derivative');
+
+  const residuals = b.splice({ ...body, yields: unknowns.map(({ next }) => next) }, bind(root));
+  for (const { param, init, result } of carriedBy(loop)) {
+    const row = inverse[unknowns.findIndex((each) => each.param === param)] ?? [];
+    const type = derivativeType(param.type);
+    const terms = row.map((slope, j) => ({ input: at(residuals, j), slope: b.convert(slope, type), guard: TRUE }));
+    const isActive = result?.active === true;
+    b.add({
+      kind: isActive ? 'linear' : 'convert',
+      operands: linearOperands(init, isActive ? terms : []),
+      results: result ? [result] : [],
+    });
+  }
+}
+
+/** Expands the equations that stand for roots, and removes those, and their uses, that turned out to be passive. */
+export function expandRoots(module: Module, warn: PassContext['warn']): Module {
+  function expand(op: Op): Op | readonly Op[] {
+    const isActive = op.results.some(({ active }) => active);
+    if (op.kind === 'linear' && !isActive) return { ...op, kind: 'convert', operands: [operandOf(op)] };
+    if (op.kind !== 'loop') return op;
+    if (op.hints.search === 'secant' && isActive) {
+      warn({
+        severity: 'warning',
+        message: 'this loop looks like the secant method, whose iterates have unstable derivatives',
+        location: op.location,
+        remedy: "Put '#pragma kerngrad root' before it to get the derivative of its root.",
+      });
+    }
+    const { implicit } = op.hints;
+    if (!implicit) return op;
+    const b = createBuilder(op.location);
+    return b.block(() => {
+      if (isActive) return differentiateRoots({ b, module, tangentOf: noCalls }, op, implicit.tolerance);
+      op.results.forEach((result, i) => b.add({ kind: 'convert', operands: [operandOf(op, i)], results: [result] }));
+    }).ops;
+  }
+  return mapFunctions(module, (func) => ({ ...func, body: mapOps(func.body, expand) }));
+}
