@@ -1,6 +1,7 @@
 import { misuse } from '@kerngrad/ir';
 import { LOOP_STRATEGIES, onBehalfOf, type Plugin } from '@kerngrad/pipeline';
 import { createJiti } from 'jiti';
+import JSON5 from 'json5';
 import { existsSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -70,11 +71,13 @@ function validate<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   return misuse(`${what} is not valid: ${problems.join('; ')}`);
 }
 
-/** The default export of a JavaScript, TypeScript or JSON file. */
+const extensionOf = (path: string) => extname(path).toLowerCase();
+
+/** The default export of a JavaScript or TypeScript file, or a JSON file's value. The JSON may have comments. */
 async function loadFile(path: string, what: string): Promise<unknown> {
   const text = readText(path);
   try {
-    if (extname(path) === '.json') return JSON.parse(text);
+    if (extensionOf(path) === '.json') return JSON5.parse(text);
     const loader = createJiti(import.meta.url, { moduleCache: false, fsCache: false });
     const loaded = await loader.evalModule(text, { filename: resolve(path), async: true, forceTranspile: true });
     return typeof loaded === 'object' && loaded !== null && 'default' in loaded ? loaded.default : loaded;
@@ -103,7 +106,7 @@ export type LoadedConfig = Omit<Config, 'plugins'> & { readonly plugins?: readon
 
 export async function loadConfig(path: string): Promise<LoadedConfig> {
   const what = `configuration '${path}'`;
-  if (!CONFIG_EXTENSIONS.includes(extname(path))) misuse(`${what} must end in ${CONFIG_EXTENSIONS.join(', ')}`);
+  if (!CONFIG_EXTENSIONS.includes(extensionOf(path))) misuse(`${what} must end in ${CONFIG_EXTENSIONS.join(', ')}`);
   const { plugins: entries = [], ...config } = validate(configSchema, await loadFile(path, what), what);
   const directory = dirname(path);
   const plugins: Plugin[] = [];

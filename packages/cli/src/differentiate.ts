@@ -152,8 +152,15 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     const read = timed(FRONTEND, () =>
       readModule(source, { kernels, includeDirs, defines, readFile, allowUnsupported, warn }),
     );
+    if (!read.module.entries.length && !options.allowUnsupported) {
+      misuse(
+        `${source.path} has no function to differentiate`,
+        'it needs a __global__ or __device__ function with floating-point inputs and outputs; name one from a header with --kernel',
+      );
+    }
     show(-1, FRONTEND, read.module);
     const module = transformWhatWeCan(read.module);
+    if (!module.entries.length) warn({ severity: 'warning', message: `nothing in ${source.path} was differentiated` });
     const sourceName = source.path.replace(/^.*[\\/]/, '');
     const code = timed(EMITTER, () =>
       emitCuda(module, {

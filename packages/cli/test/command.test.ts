@@ -70,10 +70,12 @@ describe('diff', () => {
     ['diff k.cu --passes normalise-exits,flatten,declare-companions', 1, "pass 'emit-cuda' needs 'tangent'"],
     ['diff k.cu -o no/such/out.cuh', 1, "cannot write 'no/such/out.cuh'"],
     ['diff k.cu --plugin absent', 1, "cannot find plugin 'absent'"],
+    ['diff empty.cu', 1, 'empty.cu has no function to differentiate'],
     ['diff bad.cu', 2, 'bad.cu:1:'],
   ])('%s exits with %i', (words, expected, message) => {
     const { status, stdout, stderr } = project({
       'k.cu': SQUARE,
+      'empty.cu': '',
       'bad.cu': '__device__ double f(double x) { return x +; }',
     }).kerngrad(words);
     expect([status, stdout]).toEqual([expected, '']);
@@ -137,7 +139,7 @@ describe('diff', () => {
 describe('configuration', () => {
   const settings = "{ mode: 'reverse', includeDirs: ['../in c'], defines: { UNUSED: 1 } }";
   test.each([
-    ['c.json', '\uFEFF{ "mode": "reverse", "includeDirs": ["../in c"] }'],
+    ['c.json', '\uFEFF{ "mode": "reverse", "includeDirs": ["../in c"], } // A comment.'],
     ['c.js', `module.exports = ${settings};`],
     ['c.mjs', `export default await Promise.resolve(${settings});`],
     ['c.ts', `import type { Config } from 'kerngrad';\nconst config: Config = ${settings};\nexport default config;`],
