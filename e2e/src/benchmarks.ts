@@ -9,6 +9,8 @@ export interface Benchmark {
   readonly name: string;
   /** The kernel, its file in `e2e/kernels`, and the spec beside that. */
   readonly kernel: string;
+  /** The file's name, where that is not the kernel's. */
+  readonly file?: string;
   /** What replaces the spec's small sizes. */
   readonly sizes: Readonly<Record<string, number>>;
   readonly loopStrategy?: LoopStrategy;
@@ -32,11 +34,15 @@ export const BENCHMARKS: readonly Benchmark[] = [
   sized('layernorm', { rows: 32768, width: 2048 }),
   sized('matmul', { n: 2048 }),
   sized('splat', { tiles: 64, perTile: 600 }),
+  ...['bisection', 'secant', 'brent', 'newton'].map((method) => ({
+    ...sized(`root_${method}`, { n: 2 ** 24 }),
+    file: 'roots',
+  })),
 ];
 
 /** Builds a benchmark and compares its kernels' results, after which it can be timed. */
-export async function prepare(runner: Runner, { name, kernel, sizes, loopStrategy }: Benchmark) {
-  const source = join(E2E_FOLDER, 'kernels', `${kernel}.cu`);
+export async function prepare(runner: Runner, { name, kernel, file = kernel, sizes, loopStrategy }: Benchmark) {
+  const source = join(E2E_FOLDER, 'kernels', `${file}.cu`);
   const spec = { ...mergeSpecs(specBeside(source) ?? {}, toSpec({ args: sizes })), kernel };
   const request = { source, spec, loopStrategy };
   const unit = unitOf([{ request, result: generate(request) }]);

@@ -47,6 +47,7 @@ const KERNELS = {
   clears: adjointWith('x_b[i] = 3 * cos(3 * x[i]) * y_b[i]; y_b[i] = 0;'),
   clobbers: adjointWith(`${sine.adjoint} y[i] = 0;`),
   overruns: adjointWith(`${sine.adjoint} x_b[i + 1] += 0.0;`),
+  overreads: adjointWith(`${sine.adjoint} if (x[i + 1] == 9) y_b[i] = 1;`),
   traps: adjointWith('printf("tape overflow\\n"); __trap();'),
   crashes: adjointWith('x_b[(size_t)n << 38] = 1;'),
   hangs: adjointWith('while (((volatile double*)x)[i] < 9) {}'),
@@ -147,6 +148,14 @@ describe('check', { timeout: 120_000 }, () => {
     const source = { path: 'test.cu', text: `#include <no_such_header.h>\n${standalone}` };
     const result = await check(new Build(build.runner, { ...unit, source }), setupOf('smooth'));
     expect(result).toMatchObject({ passed: true, notes: [expect.stringContaining('no_such_header.h')] });
+  });
+
+  it('replays its launches without guard zones, so that a sanitizer sees stray reads', async () => {
+    const runner = await cpuRunner(workspace, { flags: ['-fsanitize=address'] });
+    const sanitized = new Build(runner, { ...unit, subjects: [lookup(subjects, 'overreads')] });
+    expect((await check(sanitized, setupOf('overreads'))).passed).toBe(true);
+    const replay = await (await sanitized.main()).program.replay([]);
+    expect(replay).toEqual({ ok: false, output: expect.stringContaining('heap-buffer-overflow') });
   });
 
   it('builds its GPU harness with nvcc', async ({ skip }) => {

@@ -70,7 +70,7 @@ const KEPT_OUTPUT = 2000;
 /** A built harness. It starts on the first request, and again after a launch has ended it. */
 export class Program {
   #child: ChildProcess | undefined;
-  /** The first launch of each kernel at each shape, for `replay`. */
+  /** The first launch that ended well of each kernel at each shape, for `replay`. */
   readonly #recorded = new Map<string, Uint8Array[]>();
 
   constructor(
@@ -89,11 +89,11 @@ export class Program {
       ]),
       words([links.length, ...links.flat()]),
     ];
-    const key = JSON.stringify([kernel, shape, buffers.map((buffer) => buffer.bytes)]);
-    if (!this.#recorded.has(key)) this.#recorded.set(key, request);
 
     const sizes = [8 * repeats, ...buffers.flatMap((buffer) => [8, buffer.wanted ? buffer.bytes : 0])];
     const reply = await this.#ask(request, sizes, launch.timeoutSeconds);
+    const key = JSON.stringify([kernel, shape, buffers.map((buffer) => buffer.bytes)]);
+    if (!this.#recorded.has(key)) this.#recorded.set(key, request);
     return {
       milliseconds: Array.from({ length: repeats }, (_, i) => at(reply, 0).readDoubleLE(8 * i)),
       buffers: buffers.map((_, i) => ({
