@@ -1,45 +1,47 @@
+import { marksIn } from './executor';
 import type { Kernel } from './generate/kernel';
-import { MEMORY_LENGTH, type RealParameter } from './generate/parameters';
-import { SEEDS, TANGENTS, VALUES, hasShadow } from './launches';
+import { MEMORY_LENGTH } from './generate/parameters';
+import { MARKS, SEEDS, TANGENTS, VALUES, activeIndices, indicesOf } from './launches';
 
 const TOLERANCE = 1e-9;
 
-const read = (memory: Float64Array, index: number) => memory[index] ?? NaN;
-const indices = ({ offset, length }: RealParameter) => Array.from({ length }, (_, i) => offset + i);
+type Numbers = (index: number) => number;
+
+/** Reads every `stride`th number from `start`. */
+const view =
+  (memory: ArrayLike<number>, start = 0, stride = 1): Numbers =>
+  (index) =>
+    memory[start + stride * index] ?? NaN;
 
 /** The largest value or tangent that the oracle met. */
-const scaleOf = (oracle: Float64Array) => read(oracle, 2 * MEMORY_LENGTH + 1);
+const scaleOf = (oracle: Float64Array) => view(oracle)(2 * MEMORY_LENGTH + 1);
 
 /** Whether rounding alone cannot explain a difference from this run of the oracle. */
-export const isFairTest = (oracle: Float64Array): boolean =>
-  read(oracle, 2 * MEMORY_LENGTH) === 0 && scaleOf(oracle) < 1e4;
+export const isFairTest = (oracle: Float64Array): boolean => oracle[2 * MEMORY_LENGTH] === 0 && scaleOf(oracle) < 1e4;
 
 function firstDifference(
-  parameter: RealParameter,
-  suffix: string,
-  [actual, expected]: readonly [(i: number) => number, (i: number) => number],
-  tolerance: number,
+  name: string,
+  indices: readonly number[],
+  actual: Numbers,
+  expected: Numbers,
+  tolerance = 0,
 ): string[] {
-  const i = indices(parameter).find((each) => !(Math.abs(actual(each) - expected(each)) <= tolerance));
-  return i === undefined
-    ? []
-    : [`${parameter.name}${suffix}[${i - parameter.offset}] is ${actual(i)}, not ${expected(i)}`];
+  const i = indices.find((each) => !(Math.abs(actual(each) - expected(each)) <= tolerance));
+  return i === undefined ? [] : [`${name}[${i - (indices[0] ?? 0)}] is ${actual(i)}, not ${expected(i)}`];
 }
+
+const marksDifference = (memory: Float64Array, expected: Int32Array) =>
+  firstDifference('marks', [...expected.keys()], view(marksIn(memory)), view(expected));
 
 /** Every value and every tangent must be the oracle's. */
 export function tangentFaults(kernel: Kernel, memory: Float64Array, oracle: Float64Array): string[] {
   const tolerance = TOLERANCE * scaleOf(oracle);
-  return kernel.reals.flatMap((parameter) => [
-    ...firstDifference(parameter, '', [(i) => read(memory, i), (i) => read(oracle, 2 * i)], tolerance),
-    ...(hasShadow(kernel, parameter)
-      ? firstDifference(
-          parameter,
-          '_d',
-          [(i) => read(memory, MEMORY_LENGTH + i), (i) => read(oracle, 2 * i + 1)],
-          tolerance,
-        )
-      : []),
+  const [tangents, expected] = [view(memory, MEMORY_LENGTH), view(oracle, 1, 2)];
+  const faults = kernel.reals.flatMap((each) => [
+    ...firstDifference(each.name, indicesOf(each), view(memory), view(oracle, 0, 2), tolerance),
+    ...firstDifference(`${each.name}_d`, activeIndices(kernel, each), tangents, expected, tolerance),
   ]);
+  return [...faults, ...marksDifference(memory, marksIn(oracle))];
 }
 
 /**
@@ -52,15 +54,14 @@ export function adjointFaults(
   oracle: Float64Array,
   scratch: readonly string[],
 ): string[] {
+  const active = [...new Set(kernel.reals.flatMap((each) => activeIndices(kernel, each)))];
+  const dot = (a: Numbers, b: Numbers) => active.reduce((sum, i) => sum + a(i) * b(i), 0);
+  const [actual, expected] = [dot(view(memory, MEMORY_LENGTH), view(TANGENTS)), dot(view(SEEDS), view(oracle, 1, 2))];
+  const agrees = Math.abs(actual - expected) <= 10 * TOLERANCE * scaleOf(oracle);
   const changed = kernel.reals
     .filter(({ name }) => !scratch.includes(name))
-    .flatMap((parameter) => firstDifference(parameter, '', [(i) => read(memory, i), (i) => read(VALUES, i)], 0));
-  let [actual, expected] = [0, 0];
-  for (const i of kernel.reals.filter((parameter) => hasShadow(kernel, parameter)).flatMap(indices)) {
-    actual += read(memory, MEMORY_LENGTH + i) * read(TANGENTS, i);
-    expected += read(SEEDS, i) * read(oracle, 2 * i + 1);
-  }
-  const agrees = Math.abs(actual - expected) <= 10 * TOLERANCE * scaleOf(oracle);
+    .flatMap((each) => firstDifference(each.name, indicesOf(each), view(memory), view(VALUES)))
+    .concat(scratch.includes('marks') ? [] : marksDifference(memory, MARKS));
   return [
     ...(agrees ? [] : [`the dot product is ${actual}, not ${expected}`]),
     ...changed.map((fault) => `not restored: ${fault}`),

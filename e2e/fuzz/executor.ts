@@ -5,16 +5,21 @@ import { join } from 'node:path';
 import { CPU_RUNTIME, rewriteForCpu } from '@kerngrad/check';
 import { at } from '@kerngrad/ir';
 import { DUAL } from './dual';
-import { MEMORY_LENGTH } from './generate/parameters';
+import { MAX_THREADS, MEMORY_LENGTH } from './generate/parameters';
 import { INPUT_LENGTH } from './generate/scope';
 
 export type Device = 'cpu' | 'gpu';
 
-/** The doubles that one launch works on: values, shadows, and two for what the oracle notes. */
-export const RECORD_LENGTH = 2 * MEMORY_LENGTH + 2;
+/** The doubles that one launch works on are values, shadows, two for what the oracle notes, and then the marks. */
+const MARKS_OFFSET = 2 * MEMORY_LENGTH + 2;
+export const RECORD_LENGTH = MARKS_OFFSET + MAX_THREADS / 2;
+
+/** An integer for each thread, which it may update in place. */
+export const marksIn = ({ buffer, byteOffset }: Float64Array): Int32Array =>
+  new Int32Array(buffer, byteOffset + 8 * MARKS_OFFSET, MAX_THREADS);
 
 export interface Launch {
-  /** A statement that launches a kernel on `double* memory` and `const int* table`. */
+  /** A statement that launches a kernel on `double* memory` and the integer arrays `table` and `marks`. */
   readonly statement: string;
   readonly memory: Float64Array;
 }
@@ -54,6 +59,7 @@ const mainFunction = (statements: readonly string[]) => `
 #include <unistd.h>
 int main(int, char** argv) {
   double* memory = (double*)allocate(8 * ${RECORD_LENGTH});
+  int* marks = (int*)(memory + ${MARKS_OFFSET});
   int* table = (int*)allocate(4 * ${INPUT_LENGTH});
   for (int i = 0; i < ${INPUT_LENGTH}; i++) table[i] = (i * i + i / 3 + 5) % 16;
   FILE *inputs = fopen("inputs", "rb"), *results = fopen("results", "wb");

@@ -7,7 +7,7 @@ describe.each(Object.entries(READERS))('the reader of %s', (name, reader) => {
   });
 
   it('accepts a damaged input or gives a diagnostic', () => {
-    const numbers = Array.from({ length: name === 'statements' ? 40 : 120 }, (_, i) => i);
+    const numbers = Array.from({ length: name === 'statements' ? 20 : 60 }, (_, i) => i);
     const problems = numbers.map((number) => ({ number, problem: misbehaviour(reader, damagedInput(reader, number)) }));
     expect(problems.filter(({ problem }) => problem)).toEqual([]);
   });

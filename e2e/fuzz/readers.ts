@@ -15,7 +15,7 @@ const MACROS = String.raw`#pragma once
 #include <cmath>
 #include "missing.h"
 #define JOIN(a, b) a ## b
-#define CALL(f, ...) JOIN(f, f)(__VA_ARGS__ __VA_OPT__(+ 0))
+#define CALL(name, ...) JOIN(name, f)(__VA_ARGS__ __VA_OPT__(+ 0))
 #define EACH(i, n) _Pragma("unroll") \
   for (int i = 0; i < (n); i++)
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 7 * 100 || !__has_include(<none.h>)

@@ -10,8 +10,8 @@ export interface Failure {
 }
 
 /** What stays the same about a finding as its program changes. */
-export function signatureOf({ symptom, variant, detail }: Finding): string {
-  if (symptom === 'wrong') return `wrong ${variant.mode}${detail.startsWith('not restored') ? ', not restored' : ''}`;
+export function signatureOf({ symptom, detail }: Finding): string {
+  if (symptom === 'wrong') return `wrong ${/^\w+(: not restored)?/.exec(detail)?.[0]}`;
   const [first = ''] = detail.split('\n');
   return `${symptom}: ${first.replace(/'.*?'|‘.*?’|\(block.*|%\w*|\S*::\S*|\w*\d\w*/g, '_')}`;
 }
@@ -61,8 +61,9 @@ export function shrink(start: Failure, setting: Setting, budget = 300): Failure 
 /** A file that shows a failure, with the flags and the symptom in a comment. */
 export function reproduction({ program, finding }: Failure): string {
   const kernel = writeKernel(program);
-  const { mode, loopStrategy } = finding.variant;
-  const scalars = kernel.integers.filter(({ argument }) => argument !== 'table');
+  const { modes, loopStrategy } = finding.variant;
+  const mode = modes.length > 1 ? 'both' : modes.join();
+  const scalars = kernel.integers.filter(({ declaration }) => !declaration.includes('*'));
   const notes = [
     `--kernel program::kernel --wrt ${kernel.wrt.join()} --of ${kernel.of.join()} --mode ${mode} --loop-strategy ${loopStrategy}`,
     [

@@ -1,21 +1,22 @@
 import { differentiate } from '@kerngrad/cli';
-import { CompileError, at, lookup, type Mode } from '@kerngrad/ir';
+import { CompileError, at, lookup, printModule, type Mode } from '@kerngrad/ir';
 import { LOOP_STRATEGIES, type LoopStrategy, type Plugin } from '@kerngrad/pipeline';
 import { adjointFaults, isFairTest, tangentFaults } from './compare';
-import type { Device, Executor, Result, Unit } from './executor';
+import type { Device, Executor, Launch, Result, Unit } from './executor';
 import type { Kernel } from './generate/kernel';
-import { companionLaunch, inNamespace, oracleUnit } from './launches';
+import { caller, companionLaunch, companionName, inNamespace, oracleUnit } from './launches';
 
 /** One way to differentiate a program. */
 export interface Variant {
-  readonly mode: Mode;
+  readonly modes: readonly Mode[];
   readonly loopStrategy: LoopStrategy;
 }
 
-export const VARIANTS: readonly Variant[] = [
-  { mode: 'forward', loopStrategy: 'auto' },
-  ...LOOP_STRATEGIES.map((loopStrategy) => ({ mode: 'reverse' as const, loopStrategy })),
-];
+/** Inversion is left out: it rounds, and random loops drift. */
+export const VARIANTS: readonly Variant[] = LOOP_STRATEGIES.filter((each) => each !== 'invert').map((loopStrategy) => ({
+  modes: loopStrategy === 'auto' ? ['forward', 'reverse'] : ['reverse'],
+  loopStrategy,
+}));
 
 /** A refusal, at compile time or by a full tape, is within the rules. The others are faults. */
 export type Symptom = 'refused' | 'overflows its tape' | 'internal error' | 'does not compile' | 'crashes' | 'wrong';
@@ -43,8 +44,9 @@ export interface Setting {
 
 interface Derivative extends Unit {
   readonly variant: Variant;
+  readonly launches: readonly (Launch & { readonly mode: Mode })[];
   readonly scratch: readonly string[];
-  /** The code without its names, to tell when two variants are the same. */
+  /** The adjoints' IR, to tell when two strategies give the same. */
   readonly fingerprint: string;
 }
 
@@ -54,7 +56,7 @@ function derive(
   variant: Variant,
   setting: Omit<Setting, 'executor'>,
 ): Derivative | Finding {
-  const { mode, loopStrategy } = variant;
+  const { modes, loopStrategy } = variant;
   const text = inNamespace(name, kernel);
   try {
     const { code, module } = differentiate(
@@ -63,19 +65,22 @@ function derive(
         kernels: [`${name}::kernel`],
         wrt: kernel.wrt,
         of: kernel.of,
-        modes: [mode],
+        modes,
         loopStrategy,
         plugins: setting.plugins,
         verifyIr: true,
       },
     );
+    const adjoints = module.functions.filter(({ companion }) => companion?.mode === 'reverse');
     const orders = setting.device === 'cpu' ? (['ascending', 'descending'] as const) : (['ascending'] as const);
     return {
       variant,
-      code: text + code,
-      launches: orders.map((order) => companionLaunch(name, kernel, mode, order)),
+      code: text + code + modes.map((mode) => caller(name, kernel, companionName(mode))).join(''),
+      launches: modes.flatMap((mode) =>
+        orders.map((order) => ({ mode, ...companionLaunch(name, kernel, mode, order) })),
+      ),
       scratch: module.functions.flatMap(({ companion }) => (companion?.public ? (companion.scratch ?? []) : [])),
-      fingerprint: code.replace(new RegExp(`\\w*${name}\\w*|//.*`, 'g'), ''),
+      fingerprint: printModule({ ...module, functions: adjoints }).replaceAll(name, ''),
     };
   } catch (error) {
     if (error instanceof CompileError && error.failure === 'unsupported') {
@@ -92,23 +97,29 @@ export function compilerFinding(kernel: Kernel, variant: Variant): Finding | und
   return 'symptom' in derived ? derived : undefined;
 }
 
-function judge(kernel: Kernel, { variant, scratch }: Derivative, result: Result, oracle: Float64Array): Finding[] {
-  if ('failure' in result) {
-    return [
-      { variant, symptom: /--tape/.test(result.detail) ? 'overflows its tape' : result.failure, detail: result.detail },
-    ];
-  }
-  if (!isFairTest(oracle)) return [];
-  const faults =
-    variant.mode === 'forward' ? tangentFaults(kernel, result, oracle) : adjointFaults(kernel, result, oracle, scratch);
-  return faults.length > 0 ? [{ variant, symptom: 'wrong', detail: faults.join('; ') }] : [];
+function judge(kernel: Kernel, derivative: Derivative, results: readonly Result[], oracle: Float64Array): Finding[] {
+  const { variant, scratch, launches } = derivative;
+  return results.flatMap((result, i): Finding[] => {
+    const { mode } = at(launches, i);
+    if ('failure' in result) {
+      const symptom = /--tape/.test(result.detail) ? 'overflows its tape' : result.failure;
+      return [{ variant, symptom, detail: result.detail }];
+    }
+    if (!isFairTest(oracle)) return [];
+    const faults =
+      mode === 'forward' ? tangentFaults(kernel, result, oracle) : adjointFaults(kernel, result, oracle, scratch);
+    return faults.length > 0 ? [{ variant, symptom: 'wrong', detail: `${mode}: ${faults.join('; ')}` }] : [];
+  });
 }
 
 /** Differentiates, builds and runs a batch of programs, and compares each with the oracle. */
 export function tryKernels(kernels: readonly Kernel[], setting: Setting): Verdict[] {
   const { executor, device, variants } = setting;
   const trials = kernels.map((kernel, i) => {
-    const derived = variants.map((variant, j) => derive(`program${i}v${j}`, kernel, variant, setting));
+    const hasLoop = /\b(for|while) \(/.test(kernel.source);
+    const derived = variants
+      .filter((_, j) => hasLoop || j === 0)
+      .map((variant, j) => derive(`program${i}v${j}`, kernel, variant, setting));
     const derivatives = derived
       .filter((each) => 'code' in each)
       .filter((each, j, all) => all.findIndex(({ fingerprint }) => fingerprint === each.fingerprint) === j);
@@ -130,9 +141,7 @@ export function tryKernels(kernels: readonly Kernel[], setting: Setting): Verdic
     const expected = at(lookup(results, oracle), 0);
     if ('failure' in expected) throw new Error(`the oracle ${expected.failure}: ${expected.detail}\n${kernel.source}`);
     const late = derivatives.flatMap((derivative) =>
-      lookup(results, derivative)
-        .flatMap((result) => judge(kernel, derivative, result, expected))
-        .slice(0, 1),
+      judge(kernel, derivative, lookup(results, derivative), expected).slice(0, 1),
     );
     return { compared: isFairTest(expected), findings: [...early, ...late] };
   });

@@ -1,13 +1,16 @@
 import { condition, contextOf, type Context } from './expressions';
+import { IDIOMS } from './idioms';
 import { fixed, integer, writable } from './places';
-import { WINDOW, nested, type Counter, type Scope } from './scope';
+import { MAX_STEPS, WINDOW, nested, type Counter, type Scope } from './scope';
 import { SIMPLE_STATEMENTS, assignment, declare, enterPhases, type Statement } from './statements';
 import type { Node } from './tree';
 
 export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
 export const writeStatements = (nodes: readonly Node[], scope: Scope): string[] =>
-  nodes.flatMap((node) => STATEMENTS[node.form]?.write(contextOf(node, scope)) ?? [assignment(contextOf(node, scope))]);
+  nodes
+    .filter(({ form }) => !scope.shunned.has(form))
+    .flatMap((node) => STATEMENTS[node.form]?.write(contextOf(node, scope)) ?? [assignment(contextOf(node, scope))]);
 
 /** One of a node's bodies, which leaves the tiles in the phases that it found them in. */
 function body({ node, scope }: Context, index: number, inner: Scope): string[] {
@@ -24,9 +27,6 @@ function loopScope({ node, scope }: Context, uniform: boolean, counter: Omit<Cou
   return nested(scope, { uniform, loop, counters, loopDepth: scope.loopDepth + 1 });
 }
 
-/** The most that the kernel's `steps` can be. */
-export const MAX_STEPS = 45;
-
 const LOOPS: Record<string, Statement> = {
   for: {
     weight: 10,
@@ -37,7 +37,7 @@ const LOOPS: Record<string, Statement> = {
       const [i, count] = [scope.newName('i'), 1 + dice.below(5)];
       const short = dice.pick(fixed(count), integer(dice, scope, 7, uniform));
       const isLong = dice.chance(0.25) && scope.within === 'kernel' && scope.loopDepth === 0;
-      const { text: end, max } = isLong ? dice.pick({ text: 'steps', max: MAX_STEPS }, fixed(37)) : short;
+      const { text: end, max } = isLong ? dice.pick({ ...fixed(MAX_STEPS), text: 'steps' }, fixed(37)) : short;
       const upwards = `int ${i} = 0; ${i} < ${end}; ${i}++`;
       const header = dice.pick(
         upwards,
@@ -153,6 +153,7 @@ const EXITS: Record<string, Statement> = {
 
 export const STATEMENTS: Readonly<Record<string, Statement>> = {
   ...SIMPLE_STATEMENTS,
+  ...IDIOMS,
   ...LOOPS,
   ...BRANCHES,
   ...EXITS,

@@ -39,6 +39,8 @@ export function call(helper: Helper, { dice, scope, operand }: Context): string 
     window: () => window(dice, scope, true),
     'constant window': () => window(dice, scope, false),
     struct: () => dice.prefer(storageOf(scope, 'struct'))?.text,
+    'struct copy': () => dice.prefer(storageOf(scope, 'struct'))?.text,
+    'constant reference': () => writable(dice, scope),
     count: () => integer(dice, scope, 8).text,
   };
   const args = helper.parameters.map((kind, i) => argument[kind](i));
@@ -46,7 +48,7 @@ export function call(helper: Helper, { dice, scope, operand }: Context): string 
 }
 
 const isPure = ({ parameters, returnsValue }: Helper) =>
-  returnsValue && parameters.every((kind) => kind === 'value' || kind === 'count' || kind === 'constant window');
+  returnsValue && parameters.every((kind) => kind !== 'reference' && kind !== 'window' && kind !== 'struct');
 
 type Expression = Form<(context: Context) => string>;
 

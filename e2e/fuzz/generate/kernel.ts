@@ -1,8 +1,8 @@
-import { MAX_STEPS, indent, writeStatements } from './control';
+import { STATEMENTS, indent, writeStatements } from './control';
 import { contextOf } from './expressions';
-import { REAL_PARAMETERS, type RealParameter } from './parameters';
+import { REAL_PARAMETERS, isOutput, type RealParameter } from './parameters';
 import { elementOf } from './places';
-import { WINDOW, type Helper, type HelperParameter, type Scope, type Storage, type Tile } from './scope';
+import { MAX_STEPS, WINDOW, type Helper, type HelperParameter, type Scope, type Storage, type Tile } from './scope';
 import { createDice, type Dice, type Node, type Program } from './tree';
 
 export type Extent = readonly [x: number, y: number, z: number];
@@ -11,6 +11,8 @@ export type Extent = readonly [x: number, y: number, z: number];
 export interface Kernel {
   /** Defines `kernel` in terms of a type `real`, which it leaves open. */
   readonly source: string;
+  /** `kernel` is a `__device__` function, which every thread calls. */
+  readonly isDeviceFunction: boolean;
   readonly grid: Extent;
   readonly block: Extent;
   /** Elements of dynamic shared memory. */
@@ -42,6 +44,8 @@ const HELPER_PARAMETERS: Record<HelperParameter, readonly [type: string, kind?: 
   window: ['real*', 'window'],
   'constant window': ['const real*', 'window'],
   struct: ['Body&', 'struct'],
+  'struct copy': ['Body', 'struct'],
+  'constant reference': ['const real&', 'scalar'],
   count: ['int'],
 };
 
@@ -62,6 +66,7 @@ function emptyScope(helpers: readonly Helper[], awkward: boolean): Scope {
     within: 'function',
     threads: 1,
     shuffles: false,
+    shunned: new Set(),
     newName: (stem) => (count > 1 ? spare.pop() : undefined) ?? `${stem}${count++}`,
   };
 }
@@ -69,7 +74,17 @@ function emptyScope(helpers: readonly Helper[], awkward: boolean): Scope {
 function writeHelper(node: Node, earlier: readonly Helper[]): [Helper, string[]] {
   const dice = createDice(node.seed);
   const extra = () =>
-    dice.pick<HelperParameter>('value', 'reference', 'reference', 'window', 'constant window', 'struct', 'count');
+    dice.pick<HelperParameter>(
+      'value',
+      'reference',
+      'reference',
+      'window',
+      'constant window',
+      'struct',
+      'struct copy',
+      'constant reference',
+      'count',
+    );
   const parameters: HelperParameter[] = ['value', ...Array.from({ length: dice.below(4) }, extra)];
   const returnsValue = dice.chance(0.6) || !parameters.some((kind) => kind === 'reference' || kind === 'window');
   const scope: Scope = { ...emptyScope(earlier, false), within: returnsValue ? 'function' : 'procedure' };
@@ -120,7 +135,8 @@ function kernelScope(dice: Dice, helpers: readonly Helper[], threads: number, bl
     { kind: 'scalar', text: 'v', writable: true },
   ];
   const sometimes: Omit<Storage, 'id'>[] = [
-    { kind: 'scalar', text: 'a', writable: false },
+    { kind: 'scalar', text: 'a', writable: dice.chance(0.3) },
+    { kind: 'scalar', text: `cells[tid].${dice.pick('u', 'v')}`, writable: true },
     { kind: 'input', text: 'w', writable: false },
     { kind: 'pairs', text: 'pairs', writable: false },
     { kind: 'strided', text: 'y', writable: true },
@@ -134,6 +150,7 @@ function kernelScope(dice: Dice, helpers: readonly Helper[], threads: number, bl
       { id: 1, text: 'block', max: blocks - 1, uniform: true },
       { id: 2, text: 'lane', max: threads - 1, uniform: false },
       { id: 3, text: 'tid', max: threads * blocks - 1, uniform: false },
+      ...(dice.chance(0.2) ? [{ id: 4, text: 'marks[tid]', max: 7, uniform: false, writable: true }] : []),
     ],
     uniform: true,
     within: 'kernel',
@@ -172,12 +189,23 @@ const withNeeded = (definitions: readonly (readonly [name: string, lines: string
     lines,
   );
 
+function chooseShunned(dice: Dice): Set<string> {
+  const share = dice.pick(0, 0, 0.3, 0.6);
+  return new Set(Object.keys(STATEMENTS).filter(() => dice.chance(share)));
+}
+
 function chooseRoles(dice: Dice, reals: readonly RealParameter[]): Pick<Kernel, 'wrt' | 'of'> {
   const [inWrt, inOf] = [0.7, 0.7].map((share) => REAL_PARAMETERS.filter(() => dice.chance(share)));
   const names = (parameters: readonly RealParameter[]) => parameters.map(({ name }) => name);
-  const wrt = names(reals.filter((each) => inWrt?.includes(each) && (each.type !== 'real*' || each.readBack)));
-  const of = names(reals.filter((each) => each.type === 'real*' && (each.readBack || inOf?.includes(each))));
-  return { wrt: wrt.length > 0 ? wrt : ['x'], of: of.length > 0 ? of : ['out'] };
+  // An array that is read back may be refused without a shadow, but must never be taken for a constant.
+  const isCareful = dice.chance(0.97);
+  const of = names(reals.filter((each) => isOutput(each) && ((each.readBack && isCareful) || inOf?.includes(each))));
+  const wrt = names(
+    reals.filter((each) => inWrt?.includes(each) && (!isOutput(each) || (each.readBack && of.includes(each.name)))),
+  );
+  const picksField = dice.chance(0.3);
+  const picked = wrt.map((name) => (name === 'pairs' && picksField ? 'pairs.u' : name));
+  return { wrt: wrt.length > 0 ? picked : ['x'], of: of.length > 0 ? of : ['out'] };
 }
 
 export function writeKernel(program: Program): Kernel {
@@ -195,6 +223,7 @@ export function writeKernel(program: Program): Kernel {
     tiles,
     phases: tiles.map(() => 'own'),
     shuffles,
+    shunned: chooseShunned(dice),
   };
   const guard = dice.chance(0.3) && !shuffles && threads > 6 ? ['if (tid >= total - n) return;'] : [];
   const body = withNeeded(
@@ -216,18 +245,30 @@ export function writeKernel(program: Program): Kernel {
 
   const integers = [
     { name: 'n', declaration: 'int n', argument: String(dice.pick(0, 1, 3, 4, 5, 6)) },
-    { name: 'steps', declaration: 'int steps', argument: String(MAX_STEPS - dice.below(30)) },
+    {
+      name: 'steps',
+      declaration: 'int steps',
+      argument: String(dice.pick(dice.below(3), 15, 32, 33, 45, 70, MAX_STEPS)),
+    },
     { name: 'table', declaration: 'const int* table', argument: 'table' },
+    { name: 'marks', declaration: 'int* marks', argument: 'marks' },
   ].filter(({ name }) => mentions(body, name));
   const reals = REAL_PARAMETERS.filter(({ name }) => mentions(body, name));
   const parameters = [
     ...integers.map(({ declaration }) => declaration),
     ...reals.map(({ type, name }) => `${type} ${name}`),
   ];
+  // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
+  const isDeviceFunction = dice.chance(0.3) && !mentions(body, 'a') && !mentions(body, 'pool');
   const lines = withNeeded(
     [...Object.entries(TYPES), ...helpers.map(([{ text }, definition]) => [text, definition] as const)],
-    [`__global__ void kernel(${parameters.join(', ')}) {`, ...indent(body), '}'],
+    [`${isDeviceFunction ? '__device__' : '__global__'} void kernel(${parameters.join(', ')}) {`, ...indent(body), '}'],
   );
   const sharedLength = mentions(body, 'pool') ? threads : 0;
-  return { source: lines.join('\n'), grid, block, sharedLength, integers, reals, ...chooseRoles(dice, reals) };
+  const roles = chooseRoles(dice, reals);
+  // Two inputs may be one array, and then so are their shadows.
+  const aliases = dice.chance(0.3) && roles.wrt.includes('x') === roles.wrt.includes('w');
+  const x = reals.find(({ name }) => name === 'x');
+  const placed = reals.map((each) => (aliases && x && each.name === 'w' ? { ...x, name: 'w' } : each));
+  return { source: lines.join('\n'), isDeviceFunction, grid, block, sharedLength, integers, reals: placed, ...roles };
 }

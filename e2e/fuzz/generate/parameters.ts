@@ -5,7 +5,7 @@ export const MAX_THREADS = 200;
 /** A real-valued parameter of the kernels. All of them lie in one array of doubles, each at its own offset. */
 export interface RealParameter {
   readonly name: string;
-  readonly type: 'real' | 'const real*' | 'const Pair*' | 'real*';
+  readonly type: 'real' | 'const real*' | 'const Pair*' | 'real*' | 'Pair*';
   readonly length: number;
   readonly offset: number;
   /** The kernel may load what it stored, so the array needs a shadow. */
@@ -19,11 +19,14 @@ const LAYOUT: readonly Omit<RealParameter, 'offset'>[] = [
   { name: 'pairs', type: 'const Pair*', length: INPUT_LENGTH },
   { name: 'y', type: 'real*', length: WINDOW * MAX_THREADS, readBack: true },
   { name: 'rows', type: 'real*', length: WINDOW * MAX_THREADS, readBack: true },
+  { name: 'cells', type: 'Pair*', length: 2 * MAX_THREADS, readBack: true },
   { name: 'z', type: 'real*', length: MAX_THREADS, readBack: true },
   { name: 'sums', type: 'real*', length: 16 },
   { name: 'common', type: 'real*', length: 16 },
   { name: 'out', type: 'real*', length: WINDOW * MAX_THREADS },
 ];
+
+export const isOutput = ({ type }: RealParameter): boolean => type === 'real*' || type === 'Pair*';
 
 const lengthOf = (parameters: typeof LAYOUT) => parameters.reduce((sum, { length }) => sum + length, 0);
 

@@ -3,6 +3,9 @@ export const WINDOW = 4;
 /** The length of the arrays that are only read. */
 export const INPUT_LENGTH = 1024;
 
+/** The most that the kernel's `steps` can be. */
+export const MAX_STEPS = 150;
+
 /** An integer that is never negative. */
 export interface Integer {
   readonly text: string;
@@ -38,7 +41,8 @@ export interface Tile {
 /** What threads may do with a tile until the next barrier: use their own element, read any, or add to any. */
 export type Phase = 'own' | 'read' | 'add';
 
-export type HelperParameter = 'value' | 'reference' | 'window' | 'constant window' | 'struct' | 'count';
+export type HelperParameter =
+  'value' | 'reference' | 'window' | 'constant window' | 'struct' | 'struct copy' | 'constant reference' | 'count';
 
 export interface Helper extends Named {
   readonly parameters: readonly HelperParameter[];
@@ -62,6 +66,8 @@ export interface Scope {
   readonly threads: number;
   /** Shuffles are allowed, and so single threads may not return. */
   readonly shuffles: boolean;
+  /** The forms that this program does without. Many optimisations apply only where some features are absent. */
+  readonly shunned: ReadonlySet<string>;
   readonly newName: (stem: string) => string;
 }
 

@@ -1,7 +1,7 @@
 import { call, condition, type Context } from './expressions';
 import { index, integer, tilesIn, window, writable } from './places';
 import { INPUT_LENGTH, WINDOW, storageOf, type Phase, type Scope, type Storage } from './scope';
-import type { Form } from './tree';
+import type { Dice, Form, Node } from './tree';
 
 /** Gives lines, or nothing where the form does not fit its surroundings. */
 export type Statement = Form<(context: Context) => string[] | undefined>;
@@ -35,6 +35,15 @@ export function enterPhases(scope: Scope, phases: readonly Phase[]): string[] {
   scope.phases = phases;
   return changed ? ['__syncthreads();'] : [];
 }
+
+/** The first row of an array of two, and a row that is chosen at run time. */
+const rowsOf = (name: string, { seed }: Node, dice: Dice, scope: Scope): Storage[] =>
+  ['0', index(dice, scope, 2)].map((row, i) => ({
+    id: seed + i,
+    kind: 'window',
+    text: `${name}[${row}]`,
+    writable: true,
+  }));
 
 const DECLARATIONS: Record<string, Statement> = {
   scalar: {
@@ -70,6 +79,37 @@ const DECLARATIONS: Record<string, Statement> = {
         context.dice.prefer(storageOf(context.scope, 'struct')),
       ];
       return [`Body ${declare(context, 'struct', 'body')} = ${other?.text ?? `{${a}, 2, {${b}, 0.5}, {0.25, ${a}}}`};`];
+    },
+  },
+  matrix: {
+    weight: 1,
+    operands: 2,
+    write({ node, dice, scope, operand }) {
+      const name = scope.newName('matrix');
+      const line = `real ${name}[2][${WINDOW}] = {{${operand(0)}, 0.5}, {0.25, ${operand(1)}}};`;
+      scope.storage.push(...rowsOf(name, node, dice, scope));
+      return [line];
+    },
+  },
+  pointers: {
+    weight: 1,
+    write({ node, dice, scope }) {
+      const [a, b, name] = [window(dice, scope, true), window(dice, scope, true), scope.newName('ps')];
+      if (a === undefined) return undefined;
+      scope.storage.push(...rowsOf(name, node, dice, scope));
+      return [`real* ${name}[2] = {${a}, ${b}};`];
+    },
+  },
+  counters: {
+    weight: 1,
+    write({ node, dice, scope }) {
+      const name = scope.newName('ms');
+      const line = `${dice.pick('int', 'short', 'long')} ${name}[2] = {1, 6};`;
+      const texts = [`${name}[0]`, `${name}[${index(dice, scope, 2)}]`];
+      scope.counters.push(
+        ...texts.map((text, i) => ({ id: node.seed + i, text, max: 7, uniform: false, writable: true })),
+      );
+      return [line];
     },
   },
   reference: {
@@ -159,7 +199,8 @@ const UPDATES: Record<string, Statement> = {
       if (scope.within !== 'kernel') return undefined;
       const store = `out[tid + ${integer(dice, scope, WINDOW).text} * total] = ${operand(0)};`;
       const scatter = `atomicAdd(&sums[${index(dice, scope, 16)}], ${operand(0)});`;
-      return [dice.pick(store, store, scatter, scatter, 'common[block] = a * sin(x[block]);')];
+      const own = `atomicAdd(&y[tid], ${operand(0)});`;
+      return [dice.pick(own, store, store, scatter, scatter, 'common[block] = w[1] * sin(x[block]);')];
     },
   },
 };
