@@ -3,21 +3,7 @@
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
 
-#include <cuda/std/array>
-#include <cuda/std/limits>
-#include <cuda/std/utility>
-
 #include "../thread.cuh"
-
-__global__ void standard_library(int n, const double* x, double* y) {
-  THREAD(i);
-  cuda::std::array<double, 3> v = {x[i], 2 * x[0]};
-  v.back() = std::exp(v[0]);
-  cuda::std::swap(v[0], v[1]);
-  double top = -cuda::std::numeric_limits<double>::infinity();
-  for (double each : v) top = std::fmax(top, each * v.size());
-  y[i] = top * v[i % 3] + cuda::std::numeric_limits<int>::max() % 10;
-}
 
 // case { tolerance: 0.02, dotTolerance: 0.02 }
 __global__ void half_pairs(int n, const __half2* x, __half2* y) {

@@ -145,8 +145,12 @@ export function defaultRequests(
       name: nameOf(entity),
       location: entity.location,
       callees() {
-        const instances = instancesOf(entity, tokens);
-        if (instances.length === 0 && entity.chunk?.modifiers.has('__global__')) skip(nameOf(entity), entity.location);
+        // A prototype that cannot be read does no harm: its definition, if there is one, is asked for too.
+        const instances = entity.body
+          ? instancesOf(entity, tokens)
+          : (orNothing(() => instancesOf(entity, tokens)) ?? []);
+        if (instances.length === 0 && entity.body && entity.chunk?.modifiers.has('__global__'))
+          skip(nameOf(entity), entity.location);
         return calleesOf(instances.filter(canBeDeclared)).filter(hasFloatInputsAndOutputs);
       },
     }));

@@ -1,3 +1,2 @@
-export { LIMITS } from './limits';
 export { decodeText, type PreprocessOptions, type SourceFile } from './preprocess';
 export { readModule, type ReadOptions, type ReadResult } from './read-module';

@@ -2,8 +2,14 @@
 export const LIMITS = {
   /** Brackets inside brackets, and namespaces inside namespaces. */
   nesting: 256,
+  /** Operators inside the right side of operators, as in a chain of `?:`. */
+  operatorDepth: 512,
   /** Functions and templates whose instantiation is under way at once. */
   instantiationDepth: 128,
+  /** Characters in the name of a class template's instance. */
+  typeName: 20_000,
+  /** The size of one constexpr object. */
+  constantBytes: 65_536,
   /** Calls inside calls. */
   callDepth: 256,
   /** Functions that the entries reach. */

@@ -16,7 +16,7 @@ import { declarePrelude } from './prelude';
 import { preprocess, type PreprocessOptions, type SourceFile } from './preprocess';
 import { PRELUDE_FILE } from './semantics/classes';
 import { declarePieces } from './semantics/declare';
-import { attempt } from './semantics/lazily';
+import { attempt, mergeFailures } from './semantics/lazily';
 import { rootScope, type Program, type Scope } from './semantics/scope';
 import { standaloneSource } from './standalone';
 import { split } from './syntax/split';
@@ -58,9 +58,12 @@ function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>
         `recursion is not supported: '${call.id}' calls itself`,
         'Write it as a loop, or as a template on the depth.',
       );
-    } else if (path.length > LIMITS.callDepth || program.callees.size > LIMITS.functions) {
-      const limit = `more than ${LIMITS.functions} functions, or calls more than ${LIMITS.callDepth} deep`;
-      refuse(call.location, `the code reaches ${limit}`, 'Check for a template that instantiates itself without end.');
+    } else if (path.length > LIMITS.callDepth) {
+      refuse(
+        call.location,
+        `calls nest more than ${LIMITS.callDepth} deep`,
+        'Check for a template that instantiates itself without end.',
+      );
     } else if (!done.has(call.id)) {
       path.push(start(lookup(program.callees, call.id), call.location));
     }
@@ -134,7 +137,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
       failures.push(new CompileError(failure.failure, diagnostics));
     }
   }
-  if (failures.length > 0) throw merge(failures);
+  if (failures.length > 0) throw mergeFailures(failures);
 
   const used = new Set<string>();
   for (const { body } of functions.values()) walk(body, (op) => op.kind === 'global' && used.add(op.name));
@@ -147,14 +150,4 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const definitions = module.functions.map(({ id }) => lookup(program.callees, id).definition.entity);
   const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
   return { module, files, standalone: () => standaloneSource(pieces, roots) };
-}
-
-/** One error for several entries, each diagnostic once. Wrong usage counts before invalid source, and that before our limits. */
-function merge(failures: readonly CompileError[]): CompileError {
-  const failure =
-    (['usage', 'invalid'] as const).find((kind) => failures.some((each) => each.failure === kind)) ?? 'unsupported';
-  const distinct = new Map(
-    failures.flatMap(({ diagnostics }) => diagnostics).map((each) => [JSON.stringify(each), each]),
-  );
-  return new CompileError(failure, [...distinct.values()]);
 }

@@ -1,5 +1,6 @@
 // The functions of the module. A call needs only a function's id and result type, so bodies are lowered later.
-import { lookup, reject, typeName, type Func, type Location, type Type } from '@kerngrad/ir';
+import { CompileError, lookup, refuse, reject, typeName, type Func, type Location, type Type } from '@kerngrad/ir';
+import { LIMITS } from '../limits';
 import { definitionOf, type Instance } from '../semantics/functions';
 import { cached, deeper, memoize } from '../semantics/lazily';
 import { qualifiedName, type Program, type Scope } from '../semantics/scope';
@@ -18,7 +19,7 @@ export interface Callee {
   readonly functions: ReadonlyMap<number, TypeOf<'overloads'>>;
   /** Where it was first called from. */
   readonly calledAt: Location;
-  lowered?: { readonly func: Func; readonly result: CType } | 'under way' | undefined;
+  lowered?: { readonly func: Func; readonly result: CType } | 'under way' | CompileError | undefined;
 }
 
 function freshId(program: Program, { entity, head, arguments: all, parameters }: Instance): string {
@@ -42,6 +43,13 @@ export function calleeFor(
   const { program } = definition.scope;
   const key = [selfType && typeName(selfType), ...[...functions.values()].map((each) => spellType(each))].join();
   return cached(calleesOf(definition.scope), key, () => {
+    if (program.callees.size >= LIMITS.functions) {
+      refuse(
+        calledAt,
+        `the code reaches more than ${LIMITS.functions} functions`,
+        'Check for a template that instantiates itself without end.',
+      );
+    }
     const callee = { id: freshId(program, definition), declaration, definition, selfType, functions, calledAt };
     program.callees.set(callee.id, callee);
     return callee;
@@ -51,12 +59,13 @@ export function calleeFor(
 export function lowered(callee: Callee, location: Location): { readonly func: Func; readonly result: CType } {
   if (callee.lowered === 'under way')
     reject(location, `'${callee.id}' is needed before its own definition is complete`);
+  if (callee.lowered instanceof CompileError) throw callee.lowered;
   if (callee.lowered) return callee.lowered;
   callee.lowered = 'under way';
   try {
     return (callee.lowered = deeper(callee.definition.scope.program, location, () => lowerFunction(callee)));
   } catch (error) {
-    callee.lowered = undefined;
+    callee.lowered = error instanceof CompileError ? error : undefined;
     throw error;
   }
 }

@@ -26,6 +26,7 @@ import {
   isLvalue,
   lvalue,
   materialize,
+  read,
   temporary,
   value,
   type Expr,
@@ -48,6 +49,10 @@ interface Arm {
   readonly ops: readonly Op[];
   readonly result: Expr;
 }
+
+/** Each arm as a region that ends with what `work` adds and yields. */
+const finish = (cx: Context, arms: readonly Arm[], work: (result: Expr) => readonly Operand[] | undefined): Region[] =>
+  arms.map(({ ops, result }) => cx.b.region(() => (keepAll(cx, ops), work(result))));
 
 function commonType(cx: Context, a: Expr, b: Expr): CType {
   const [first, second] = [decayed(a.type), decayed(b.type)];
@@ -76,22 +81,23 @@ const PURE: ReadonlySet<Op['kind']> = new Set([
  * the passes than choosing between addresses, so where the arms can be run again the address waits to be asked for.
  */
 function chooseObject(cx: Context, test: Operand, arms: readonly Arm[], type: CType): Place {
-  const addresses = arms.map(({ ops, result }) =>
-    cx.b.region(() => (keepAll(cx, ops), [addressOf(cx, materialize(cx, result)).operand])),
-  );
-  const address = once(() => choose(cx, test, addresses, referenceType(type)));
-  if (type.kind === 'array' || addresses.some((region) => contains(region, ({ kind }) => !PURE.has(kind))))
-    return lvalue(type, address());
+  const addresses = () => finish(cx, arms, (result) => [addressOf(cx, materialize(cx, result)).operand]);
+  const hasEffects = arms.some(({ ops }) => contains({ ops, yields: [] }, ({ kind }) => !PURE.has(kind)));
+  if (type.kind === 'array' || hasEffects) return lvalue(type, choose(cx, test, addresses(), referenceType(type)));
   const copy = type.kind === 'class' ? allocate(cx, type) : undefined;
-  const reads = addresses.map((region) => {
-    const { ops, yields } = cloneRegion(region, new Map());
-    return cx.b.region(() => {
-      keepAll(cx, ops);
-      return yields.flatMap((from) => (copy ? (copyObject(cx, type, copy, lvalue(type, from)), []) : cx.b.load(from)));
-    });
-  });
+  const reads = finish(cx, arms, (result) =>
+    copy ? void copyObject(cx, type, copy, materialize(cx, result)) : [read(cx, result).operand],
+  );
   if (copy) cx.b.add({ kind: 'if', operands: [test], regions: reads });
   const loaded = copy ?? choose(cx, test, reads, type);
+  const address = once(() =>
+    choose(
+      cx,
+      test,
+      addresses().map((region) => cloneRegion(region, new Map())),
+      referenceType(type),
+    ),
+  );
   return {
     kind: 'object',
     type,
@@ -110,8 +116,6 @@ export function lowerConditional(cx: Context, expression: ExpressionOf<'conditio
   if (isLvalue(a.result) && isLvalue(b.result) && alike(a.result.type, b.result.type)) {
     return chooseObject(cx, test, [a, b], qualified(a.result.type, b.result.type));
   }
-  const finish = (work: (result: Expr) => readonly Operand[] | undefined) =>
-    [a, b].map(({ ops, result }) => cx.b.region(() => (keepAll(cx, ops), work(result))));
   const type = commonType(cx, a.result, b.result);
   if (type.kind !== 'class' && type.kind !== 'void') {
     return value(
@@ -119,7 +123,7 @@ export function lowerConditional(cx: Context, expression: ExpressionOf<'conditio
       choose(
         cx,
         test,
-        finish((result) => [convert(cx, result, type).operand]),
+        finish(cx, [a, b], (result) => [convert(cx, result, type).operand]),
         type,
       ),
     );
@@ -128,7 +132,7 @@ export function lowerConditional(cx: Context, expression: ExpressionOf<'conditio
   cx.b.add({
     kind: 'if',
     operands: [test],
-    regions: finish((result) => (place && initialize(cx, type, place.address, [result], 'copy'), [])),
+    regions: finish(cx, [a, b], (result) => (place && initialize(cx, type, place.address, [result], 'copy'), [])),
   });
   return place ?? NOTHING;
 }

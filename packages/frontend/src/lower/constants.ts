@@ -1,16 +1,19 @@
 // Constant expressions and the types of unevaluated ones: both are lowered into a scratch function.
 import {
+  VOID,
   at,
   constant,
   leavesOf,
   newValue,
   pointerTo,
+  refuse,
   reject,
-  VOID,
+  sizeOf,
   zeroOf,
   type Location,
   type Operand,
 } from '@kerngrad/ir';
+import { LIMITS } from '../limits';
 import { interpret, type Datum } from '../semantics/interpret';
 import { irType } from '../semantics/layout';
 import type { ConstantEntity, ConstantObject, Local, Scope } from '../semantics/scope';
@@ -68,6 +71,13 @@ export function tryConstantObject(
     return { type: place.type, operand: place.address };
   });
   if (datum?.kind !== 'address') return undefined;
+  if (sizeOf(irType(type)) > LIMITS.constantBytes) {
+    refuse(
+      location,
+      `the constant '${name}' is larger than ${LIMITS.constantBytes} bytes`,
+      'Make it a __device__ variable.',
+    );
+  }
   const data = leavesOf(irType(type)).map((leaf) => datum.memory.get(leaf.offset) ?? zeroOf(leaf.type));
   const leaves = data.filter((each) => each.kind === 'constant');
   if (leaves.length < data.length) return undefined;

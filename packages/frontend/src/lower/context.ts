@@ -1,4 +1,12 @@
-import { createBuilder, type Builder, type Location, type Op, type Operand, type Region } from '@kerngrad/ir';
+import {
+  createBuilder,
+  type Builder,
+  type CompileError,
+  type Location,
+  type Op,
+  type Operand,
+  type Region,
+} from '@kerngrad/ir';
 import { PRELUDE_FILE } from '../semantics/classes';
 import { childScope, type Scope } from '../semantics/scope';
 import type { CType } from '../semantics/types';
@@ -18,6 +26,8 @@ export interface Frame {
   /** Where `return` puts the result. */
   resultAddress?: Operand;
   labels: number;
+  /** A statement that fails is left out, so that one run can report the next one too. */
+  readonly failures: CompileError[];
 }
 
 export interface Label {
@@ -38,7 +48,7 @@ export function createContext(
   location: Location,
   own: Pick<Frame, 'scratch' | 'declaredResult' | 'resultType'>,
 ): Context {
-  const frame: Frame = { prologue: [], statics: new Map(), labels: 0, ...own };
+  const frame: Frame = { prologue: [], statics: new Map(), labels: 0, failures: [], ...own };
   return { b: createBuilder(location), frame, scope, targets: new Map() };
 }
 

@@ -1,12 +1,13 @@
 // What the emitter needs to know about a function besides its body: how to name it, declare it and call it.
 import { at, sameType, type Func, type Parameter } from '@kerngrad/ir';
+import { ownNameOf } from '../semantics/classes';
 import { instantiate, redeclarations, sameSignature, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { orNothing } from '../semantics/lazily';
 import { namespaceOf, qualifiedName, typesIn } from '../semantics/scope';
 import { resolveArgument } from '../semantics/templates';
 import { isSpellable, spellArgument, spellArguments, spellType, type CType } from '../semantics/types';
-import { CONSTRUCTOR, CONVERSION, type TypeSyntax } from '../syntax/ast';
+import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
 import type { Callee } from './callees';
 import { constantInteger } from './constants';
 
@@ -31,39 +32,9 @@ const SYMBOL_WORDS: Readonly<Record<string, string>> = {
 function identifierOf({ entity }: Instance): string {
   const owner = entity.home.owner;
   if (owner?.captures) return owner.name.replace(/_\d+$/, '');
-  if (entity.name === CONSTRUCTOR) return `construct_${owner?.name.replace(/<.*/, '').split('::').at(-1)}`;
+  if (owner && entity.name === CONSTRUCTOR) return `construct_${ownNameOf(owner)}`;
   if (entity.name === CONVERSION) return 'operator_convert';
   return entity.name.replace(/\W/g, (symbol) => (SYMBOL_WORDS[symbol] ? `_${SYMBOL_WORDS[symbol]}` : ''));
-}
-
-/** A type as it was written, in terms of the template's parameters. An array parameter is the pointer that it means. */
-function written(type: TypeSyntax): string | undefined {
-  const around = (inner: TypeSyntax, spell: (text: string) => string) => {
-    const text = inner.kind === 'array' ? undefined : written(inner);
-    return text && spell(text);
-  };
-  switch (type.kind) {
-    case 'builtin':
-      return type.words.join(' ');
-    case 'named': {
-      const { text, qualifiers } = type.name;
-      return text.startsWith('auto') ? undefined : qualifiers.length > 0 ? `typename ${text}` : text;
-    }
-    case 'qualified': {
-      const qualifiers = [type.isConst ? 'const' : [], type.isVolatile ? 'volatile' : []].flat().join(' ');
-      return around(type.type, (text) =>
-        type.type.kind === 'pointer' ? `${text} ${qualifiers}` : `${qualifiers} ${text}`,
-      );
-    }
-    case 'pointer':
-      return around(type.to, (text) => `${text}*`);
-    case 'array':
-      return around(type.element, (text) => `${text}*`);
-    case 'reference':
-      return around(type.to, (text) => `${text}&`);
-    default:
-      return undefined;
-  }
 }
 
 export function describeParameter({ declaration, definition }: Callee, index: number): Partial<Parameter> {
@@ -73,7 +44,7 @@ export function describeParameter({ declaration, definition }: Callee, index: nu
     fallback = declaration.syntax.parameters[index]?.fallback,
   } = at(definition.syntax.parameters, index);
   const length = type.kind === 'array' ? type.length : undefined;
-  const generic = definition.head.length > 0 ? written(at(declaration.syntax.parameters, index).type) : undefined;
+  const generic = definition.head.length > 0 ? at(declaration.syntax.parameters, index).typeText : undefined;
   return {
     ...(restrict && { restrict }),
     ...(fallback && { defaultArgument: fallback.text }),
@@ -122,7 +93,7 @@ export function describeFunction(callee: Callee, result: CType): Omit<Func, 'par
   const template = {
     parameters: declaration.head.map(({ text }) => text).join(', '),
     arguments: definition.arguments.map(spellArgument),
-    genericResult: (declaration.syntax.result && written(declaration.syntax.result)) ?? spellType(result),
+    genericResult: declaration.syntax.resultText || spellType(result),
   };
   return {
     id,

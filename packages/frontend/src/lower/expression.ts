@@ -46,7 +46,7 @@ export function lowerConstruction(cx: Context, type: CType, given: readonly Expr
 }
 
 function lowerBinary(cx: Context, expression: ExpressionOf<'binary'>): Expr {
-  // `a + b + c + ...` leans left, and is walked by a loop so that its length does not weigh on the stack.
+  // A loop over the left operands, which may be thousands.
   const isPlain = (each: Expression): each is ExpressionOf<'binary'> =>
     each.kind === 'binary' && !['&&', '||', ','].includes(each.operator);
   const chain: ExpressionOf<'binary'>[] = [];

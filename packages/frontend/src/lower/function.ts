@@ -12,7 +12,7 @@ import {
 } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { irType, ownFields } from '../semantics/layout';
-import { orNothing } from '../semantics/lazily';
+import { mergeFailures, orNothing } from '../semantics/lazily';
 import { resolveType } from '../semantics/resolve-type';
 import { bind, childScope } from '../semantics/scope';
 import { VOID, alike, classType, qualified, type CType, type ClassInfo } from '../semantics/types';
@@ -127,6 +127,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
     invariant(entity.body, 'only a definition is lowered');
     const body = entity.body(cx.scope);
     leavable(nested(cx), 'return', (inner) => lowerStatements(inner, body.statements));
+    if (frame.failures.length > 0) throw mergeFailures(frame.failures);
     const type = frame.resultType ?? VOID;
     if (type.kind === 'void') return [];
     const address = resultAddress(cx, type);

@@ -199,10 +199,22 @@ function initializeFromList(cx: Context, type: CType, address: Operand, list: Li
 const defaultConstructor = (cx: Context, self: Place, info: ClassInfo) =>
   chooseOverload({ entities: userMembers(info, CONSTRUCTOR), arguments: [], self }, info.name, cx.b.location);
 
-function callConstructor(cx: Context, self: Place, info: ClassInfo, given: readonly Argument[]): void {
-  const request = { entities: userMembers(info, CONSTRUCTOR), arguments: given, self };
+function callConstructor(
+  cx: Context,
+  self: Place,
+  info: ClassInfo,
+  given: readonly Argument[],
+  entities = userMembers(info, CONSTRUCTOR),
+): void {
+  const request = { entities, arguments: given, self };
   const overload = chooseOverload(request, info.name, cx.b.location);
-  if (overload) return void callOverload(cx, overload, request);
+  if (overload) {
+    callOverload(cx, overload, request);
+    // An inherited constructor leaves this class's own fields to their defaults.
+    for (const field of overload.instance?.self === info ? [] : ownFields(info))
+      initializeByDefault(cx, self, info, field, []);
+    return;
+  }
   const [only, ...extra] = given;
   if (only?.kind === 'list' && extra.length === 0) return initializeFromList(cx, self.type, self.address, only);
   if (only) reject(cx.b.location, `no constructor of '${info.name}' takes ${describeArguments(given)}`);
@@ -228,12 +240,14 @@ function initializeClass(
     if (conversion) return initialize(cx, type, address, [callInstance(cx, conversion, only, [])], style);
     if (style === 'copy') cannotConvert(cx, only, type);
   }
-  if (only && style === 'copy') {
-    const entities = convertingConstructors(only, type).flatMap(({ instance }) => instance?.entity ?? []);
-    const request = { entities, arguments: given, self, allowUser: false };
-    return void callOverload(cx, requireOverload(request, type.info.name, cx.b.location), request);
-  }
-  callConstructor(cx, self, type.info, given);
+  const converting = only && style === 'copy' ? convertingConstructors(only, type) : undefined;
+  callConstructor(
+    cx,
+    self,
+    type.info,
+    given,
+    converting?.flatMap(({ instance }) => instance?.entity ?? []),
+  );
 }
 
 /** Initialises the object at `address`. With nothing given, scalars are left undefined; `T()` is given an empty list. */

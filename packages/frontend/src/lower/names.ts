@@ -1,5 +1,5 @@
 // Names and member accesses as expressions.
-import { at, leavesOf, refuse, reject, type Axis } from '@kerngrad/ir';
+import { CompileError, at, leavesOf, refuse, reject, type Axis } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { findField, irType } from '../semantics/layout';
 import { cached } from '../semantics/lazily';
@@ -110,6 +110,8 @@ function useEntity(cx: Context, entity: Entity, name: Name): Expr {
         `'${name.text}' is used in its own initializer`,
         'Declare it first, and assign to it afterwards.',
       );
+    case 'broken':
+      throw new CompileError('unsupported', []);
     case 'type':
     case 'namespace':
     case 'using':

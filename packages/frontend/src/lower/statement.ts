@@ -1,5 +1,7 @@
-import { contains, refuse, reject, type Operand } from '@kerngrad/ir';
+import { CompileError, contains, refuse, reject, type Operand } from '@kerngrad/ir';
 import { declareUsing } from '../semantics/declare';
+import { attempt, mergeFailures } from '../semantics/lazily';
+import { bind } from '../semantics/scope';
 import { deduceAuto } from '../semantics/templates';
 import { VOID, identical, spellType, unqualified } from '../semantics/types';
 import { simpleName, type Condition, type Statement, type StatementOf } from '../syntax/ast';
@@ -24,6 +26,8 @@ import { lowerName } from './names';
 import { lowerSwitch } from './switch';
 import { isLvalue, type Expr } from './values';
 import { declareVariables } from './variables';
+
+const MOST_FAILURES = 10;
 
 /** The value of a condition, which may declare a variable in the scope of `cx`. */
 export function lowerConditionValue(cx: Context, syntax: Condition): Expr {
@@ -87,7 +91,15 @@ export function lowerStatements(cx: Context, all: readonly Statement[]): void {
     keepAll(cx, first < 0 ? ops : ops.slice(0, first));
     if (first >= 0) addScope(cx, label, hoistAllocations(cx, ops.slice(first)));
   }
-  for (const statement of all.slice(index + 1)) lowerStatement(cx, statement);
+  for (const statement of all.slice(index + 1)) {
+    const failure = attempt(() => lowerStatement(cx, statement));
+    if (!(failure instanceof CompileError)) continue;
+    if (cx.frame.failures.length >= MOST_FAILURES) throw mergeFailures(cx.frame.failures);
+    cx.frame.failures.push(failure);
+    const declarators = statement.kind === 'variables' ? statement.declarators : [];
+    for (const name of declarators.flatMap((each) => each.bindings ?? each.name))
+      bind(cx.scope, name, { kind: 'broken' });
+  }
 }
 
 function lowerHere(cx: Context, statement: Statement): void {

@@ -1,11 +1,20 @@
 // Declarations of variables, in a function and outside one.
-import { at, int, pointerTo, refuse, reject, type Operand } from '@kerngrad/ir';
+import { at, int, refuse, reject, type Operand } from '@kerngrad/ir';
 import { fieldsOf, irType } from '../semantics/layout';
 import { deeper, memoize } from '../semantics/lazily';
 import { declaratorOf, resolveType, variablesOf } from '../semantics/resolve-type';
 import { bind, qualifiedName, type Declared, type Scope, type SharedVariable, type Variable } from '../semantics/scope';
 import { deduceAuto, instantiationScope, mentionsAuto } from '../semantics/templates';
-import { arrayType, constType, isIntegral, isObjectAggregate, spellType, type CType } from '../semantics/types';
+import {
+  arrayType,
+  constType,
+  decayed,
+  isIntegral,
+  isObjectAggregate,
+  pointerType,
+  spellType,
+  type CType,
+} from '../semantics/types';
 import type { Declarator, Name, Variables } from '../syntax/ast';
 import { scratchContext, tryConstantObject } from './constants';
 import { located, type Context } from './context';
@@ -56,12 +65,8 @@ function sharedVariable({ modifiers }: Variables, declarator: Declarator, scope:
 
 export function allocateShared({ b }: Context, { name, type, declaration }: SharedVariable): Operand {
   if (declaration !== undefined)
-    return b.value({ kind: 'alloc', space: 'shared', declaration }, pointerTo(irType(type)), name);
-  return b.value(
-    { kind: 'alloc', space: 'dynamic-shared' },
-    irType({ kind: 'pointer', to: type.kind === 'array' ? type.element : type }),
-    name,
-  );
+    return b.value({ kind: 'alloc', space: 'shared', declaration }, irType(pointerType(type)), name);
+  return b.value({ kind: 'alloc', space: 'dynamic-shared' }, irType(decayed(type)), name);
 }
 
 function defineVariable(declared: Declared, scope: Scope): Variable {

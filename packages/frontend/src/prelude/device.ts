@@ -166,6 +166,7 @@ const others: Intrinsics = [
 export const deviceFunctions: Intrinsics = [
   ...atomics,
   ['atomicAdd', atomicAddOfVectors],
+  ...names('gpuAtomicAdd gpuAtomicAddNoReturn').map((name) => [name, atomic('atomicAdd', 1)] as const),
   ...shuffles,
   ...collectives,
   ...others,

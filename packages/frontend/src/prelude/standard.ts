@@ -6,9 +6,9 @@ const array = (field: string) => `
 template <class T, size_t N> struct array {
   typedef T value_type;
   typedef size_t size_type;
-  ${each(
-    '- const',
-    (word, c = word.replace('-', '')) => `
+  ${['', 'const']
+    .map(
+      (c) => `
   ${c} T& operator[](size_t i) ${c} { return ${field}[i]; }
   ${c} T& at(size_t i) ${c} { return ${field}[i]; }
   ${c} T& front() ${c} { return ${field}[0]; }
@@ -16,7 +16,8 @@ template <class T, size_t N> struct array {
   ${c} T* data() ${c} { return ${field}; }
   ${c} T* begin() ${c} { return ${field}; }
   ${c} T* end() ${c} { return ${field} + N; }`,
-  )}
+    )
+    .join('')}
   static size_t size() { return N; }
   void fill(const T& value) { for (int i = 0; i < N; i++) ${field}[i] = value; }
  private:

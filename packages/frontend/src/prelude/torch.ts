@@ -86,6 +86,7 @@ template <${PARAMETERS}, class Index = int64_t> using PackedTensorAccessor = Gen
 template <${PARAMETERS}> using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;
 template <${PARAMETERS}> using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
 
+template <class T> T ceil_div(T a, T b) { return (a + b - 1) / b; }
 template <class T> using opmath_type = std::conditional_t<std::is_floating_point_v<T> || std::is_integral_v<T>, T, float>;
 template <class T, bool OnDevice> using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<OnDevice, opmath_type<T>, double>>;
 }

@@ -1,5 +1,6 @@
 // Classes: which definition a name and its arguments pick, and the scope of its members.
 import { at, refuse, reject, type Location } from '@kerngrad/ir';
+import { LIMITS } from '../limits';
 import { type ClassSyntax, type NamePart, type TemplateHead } from '../syntax/ast';
 import type { Piece } from '../syntax/split';
 import { declarationOf, declarePieces, splitMembers } from './declare';
@@ -47,6 +48,9 @@ export const classBody = memoize((info: ClassInfo): ClassBody =>
   }),
 );
 
+/** Its name without qualifiers or template arguments. */
+export const ownNameOf = (info: ClassInfo): string => classBody(info).syntax?.name?.last.identifier ?? info.name;
+
 /** Its bases, theirs, and so on. */
 export const ancestors = memoize((info: ClassInfo): readonly ClassInfo[] =>
   deeper(info.home.program, info.location, () => classBody(info).bases.flatMap((base) => [base, ...ancestors(base)])),
@@ -66,10 +70,11 @@ export function defineClass(syntax: ClassSyntax, scope: Scope): CType {
 }
 
 /** Every declaration of the class that `declared` declares: forward ones, the definition and specializations. */
-const declarationsOf = ({ home, name, builtin }: Declared): Declared[] =>
+const declarationsOf = memoize(({ home, name, builtin }: Declared): Declared[] =>
   (home.names.get(name) ?? []).flatMap((each) =>
     each.kind === 'declared' && each.category === 'class' && each.builtin === builtin ? [each] : [],
-  );
+  ),
+);
 
 export const primaryTemplate = (declared: Declared): Declared => declarationsOf(declared)[0] ?? declared;
 
@@ -157,6 +162,13 @@ const instancesOf = memoize<Declared, [], Map<string, CType>>(() => new Map());
 export function instantiateClass(template: Declared, written: readonly TemplateArgument[], location: Location): CType {
   const actual = bindArguments(headOf(template), template.scope, written, location).arguments;
   const name = qualifiedName(template.home, template.name) + spellArguments(actual);
+  if (name.length > LIMITS.typeName) {
+    refuse(
+      location,
+      `the name of an instance of '${template.name}' is longer than ${LIMITS.typeName} characters`,
+      'Nest fewer templates.',
+    );
+  }
   return cached(instancesOf(template), name, () =>
     classType({
       name,

@@ -1,11 +1,12 @@
 // Functions with their template arguments filled in, and the way from a declaration to its definition.
 import { at, refuse, type Location } from '@kerngrad/ir';
-import { CONSTRUCTOR, type FunctionSyntax, type TemplateHead, type TypeSyntax } from '../syntax/ast';
+import type { FunctionSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
 import { scratchLocal } from '../lower/constants';
+import { ownNameOf } from './classes';
 import { cached, deeper, memoize, orNothing, unlessInvalid } from './lazily';
 import { qualifyingScope } from './lookup';
 import { resolveType } from './resolve-type';
-import { bind, childScope, type FunctionEntity, type Scope, type TemplateArgument } from './scope';
+import { bind, childScope, namespaceOf, type FunctionEntity, type Scope, type TemplateArgument } from './scope';
 import {
   bindArguments,
   deduction,
@@ -13,11 +14,12 @@ import {
   matchParameter,
   matchType,
   mentionsAuto,
+  resolveArgument,
   resolveArguments,
   sameArguments,
   uniqueArguments,
 } from './templates';
-import { VOID, decayed, identical, referent, spellArguments, unqualified, type CType, type ClassInfo } from './types';
+import { VOID, decayed, identical, spellArguments, unqualified, type CType, type ClassInfo } from './types';
 
 export interface Instance {
   readonly entity: FunctionEntity;
@@ -89,14 +91,17 @@ export function instantiateFor(
   actuals: readonly Actual[],
 ): Instance | undefined {
   const { parameters } = entity.syntax();
-  if (actuals.length > parameters.length) return undefined;
+  if (actuals.length > parameters.length || (parameters[actuals.length] && !parameters[actuals.length]?.fallback))
+    return undefined;
   if (entity.template === 'none') return written ? undefined : instantiate(entity, []);
-  const d = deduction(headOf(entity).slice(written?.length ?? 0), entity.scope);
+  const open = headOf(entity).slice(written?.length ?? 0);
+  const d = deduction(open, entity.scope);
   return unlessInvalid(() => {
     const matches = actuals.every(
       ({ type, isLvalue }, i) => !type || matchParameter(at(parameters, i).type, type, isLvalue, d),
     );
-    return matches ? instantiate(entity, written ?? [], d.found) : undefined;
+    const isComplete = open.every(({ name, fallback }) => fallback || d.found.has(name));
+    return matches && isComplete ? instantiate(entity, written ?? [], d.found) : undefined;
   });
 }
 
@@ -109,16 +114,23 @@ export const sameSignature = (a: Instance, b: Instance): boolean =>
 const strip = (type: TypeSyntax): TypeSyntax =>
   type.kind === 'reference' ? strip(type.to) : type.kind === 'qualified' ? type.type : type;
 
+const parameterTypes = (entity: FunctionEntity, scope: Scope) =>
+  entity.syntax().parameters.map(({ type }) => orNothing(() => decayed(resolveType(type, scope))));
+
+const sampleTypes = memoize((entity: FunctionEntity) =>
+  parameterTypes(entity, uniqueArguments(headOf(entity), entity.scope)),
+);
+
 /** Whether the template `b` accepts whatever the template `a` does, in their first `count` parameters. */
 export function isAsSpecialized(a: Instance, b: Instance, count: number): boolean {
-  const typesIn = ({ syntax }: Instance, scope: Scope) =>
-    syntax.parameters.slice(0, count).map(({ type }) => orNothing(() => decayed(referent(resolveType(type, scope)))));
-  const samples = typesIn(a, uniqueArguments(a.head, a.entity.scope));
+  const samples = sampleTypes(a.entity).slice(0, count);
   const d = deduction(b.head, b.entity.scope);
   if (!samples.every((type, i) => !type || matchType(strip(at(b.syntax.parameters, i).type), type, d))) return false;
   const scope = childScope(b.scope);
   for (const [name, argument] of d.found) bind(scope, name, argument);
-  return typesIn(b, scope).every((type, i) => !samples[i] || (type !== undefined && identical(type, samples[i])));
+  return parameterTypes(b.entity, scope).every(
+    (type, i) => !samples[i] || (type !== undefined && identical(type, samples[i])),
+  );
 }
 
 /** An out-of-line definition as if it stood in `home`, if that is where its qualified name leads. */
@@ -129,9 +141,11 @@ function moveHome(entity: FunctionEntity, home: Scope): FunctionEntity[] {
   const actual = home.owner?.instanceOf?.arguments;
   const classHead = actual ? (heads[0] ?? []) : [];
   const d = deduction(classHead, entity.scope);
-  if (!matchArguments(name.qualifiers.at(-1)?.arguments ?? [], actual ?? [], d)) return [];
+  const patterns = name.qualifiers.at(-1)?.arguments ?? [];
+  if (!matchArguments(patterns, actual ?? [], d)) return [];
   const written = bindArguments(classHead, entity.scope, [], entity.location, d.found).scope;
-  if (qualifyingScope(name, written) !== home) return [];
+  const fixed = patterns.map((each) => resolveArgument(each, written));
+  if (!sameArguments(fixed, actual?.slice(0, fixed.length) ?? []) || qualifyingScope(name, written) !== home) return [];
   const scope = childScope(home, { horizon: entity.scope.horizon });
   for (const [parameter, entities] of written.names) scope.names.set(parameter, entities);
   const own = heads.slice(actual ? 1 : 0).at(-1);
@@ -146,17 +160,17 @@ function moveHome(entity: FunctionEntity, home: Scope): FunctionEntity[] {
 }
 
 /** The other declarations that may be of the same function as `entity`. */
-export function redeclarations({ home, name, chunk }: FunctionEntity): FunctionEntity[] {
+export const redeclarations = memoize(({ home, name, chunk }: FunctionEntity): FunctionEntity[] => {
   const isFriend = chunk?.modifiers.has('friend') ?? false;
-  const ownName = home.owner?.name.replace(/<.*/, '').split('::').at(-1) ?? home.path?.at(-1);
+  const ownName = home.owner ? ownNameOf(home.owner) : home.path?.at(-1);
   const outOfLine = (home.program.outOfLine.get(name) ?? []).flatMap((each) =>
-    each.kind === 'function' && (each.chunk?.qualifier === ownName || name === CONSTRUCTOR || home.owner)
+    each.kind === 'function' && each.chunk?.qualifier === ownName
       ? cached(movedHome(each), home, () => orNothing(() => moveHome(each, home)) ?? [])
       : [],
   );
-  const beside = (isFriend ? (home.owner?.home.parent?.names ?? home.owner?.home.names) : home.names)?.get(name) ?? [];
+  const beside = (isFriend ? namespaceOf(home) : home).names.get(name) ?? [];
   return [...beside.filter((each) => each.kind === 'function'), ...outOfLine];
-}
+});
 
 function specializes(candidate: FunctionEntity, instance: Instance): Instance | undefined {
   const special = orNothing(() => instantiate(candidate, []));

@@ -61,3 +61,13 @@ export function unlessInvalid<Result>(work: () => Result): Result | undefined {
   if (result instanceof CompileError && result.failure !== 'invalid') throw result;
   return result instanceof CompileError ? undefined : result;
 }
+
+/** One error for several, each diagnostic once. Wrong usage counts before invalid source, and that before our limits. */
+export function mergeFailures(failures: readonly CompileError[]): CompileError {
+  const failure =
+    (['usage', 'invalid'] as const).find((kind) => failures.some((each) => each.failure === kind)) ?? 'unsupported';
+  const distinct = new Map(
+    failures.flatMap(({ diagnostics }) => diagnostics).map((each) => [JSON.stringify(each), each]),
+  );
+  return new CompileError(failure, [...distinct.values()]);
+}

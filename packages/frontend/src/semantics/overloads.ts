@@ -3,15 +3,16 @@ import { CompileError, at, refuse, reject, type Location } from '@kerngrad/ir';
 import { isLvalue, type Argument, type Expr } from '../lower/values';
 import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
 import { derivesFrom } from './classes';
-import { instantiateFor, isAsSpecialized, sameSignature, type Instance } from './functions';
+import { instantiate, instantiateFor, isAsSpecialized, sameSignature, type Instance } from './functions';
 import { fieldsOf, userMembers } from './layout';
-import { attempt } from './lazily';
-import type { Entity, IntrinsicOverload, TemplateArgument } from './scope';
+import { attempt, cached, memoize, orNothing } from './lazily';
+import { type Entity, type FunctionEntity, type IntrinsicOverload, type TemplateArgument } from './scope';
 import {
   BOOL,
   DOUBLE,
   FLOAT,
   alike,
+  classType,
   decayed,
   identical,
   isArithmetic,
@@ -104,10 +105,15 @@ export function conversionCost(argument: Argument, to: CType, allowUser = true):
   return isUser ? { rank: Rank.user } : undefined;
 }
 
+const converters = memoize<ClassInfo, [], Map<string, Overload[]>>(() => new Map());
+
 export function convertingConstructors(argument: Expr, to: CType): Overload[] {
   if (to.kind !== 'class') return [];
-  const entities = userMembers(to.info, CONSTRUCTOR).filter(({ chunk }) => !chunk?.modifiers.has('explicit'));
-  return viableOverloads({ entities, arguments: [argument], allowUser: false }).found;
+  const key = `${spellType(argument.type)} ${isLvalue(argument)} ${isNullPointer(argument)}`;
+  return cached(converters(to.info), key, () => {
+    const entities = userMembers(to.info, CONSTRUCTOR).filter(({ chunk }) => !chunk?.modifiers.has('explicit'));
+    return viableOverloads({ entities, arguments: [argument], allowUser: false }).found;
+  });
 }
 
 /** The conversion functions that can be called on `object`. */
@@ -210,7 +216,8 @@ function isBetter(a: Overload, b: Overload, count: number): boolean {
   const differences = a.costs.map((cost, i) => compare(cost, b.costs[i] ?? cost));
   if (differences.some((difference) => difference !== 0)) return differences.every((difference) => difference <= 0);
   const [x, y] = [a.instance?.head.length ? a.instance : undefined, b.instance?.head.length ? b.instance : undefined];
-  if (x && y && isAsSpecialized(x, y, count) !== isAsSpecialized(y, x, count)) return isAsSpecialized(x, y, count);
+  const isNarrower = x && y && isAsSpecialized(x, y, count);
+  if (x && y && isNarrower !== isAsSpecialized(y, x, count)) return Boolean(isNarrower);
   if (Boolean(x) !== Boolean(y)) return !x;
   // The source may define for itself what the prelude has, as for an older architecture.
   return isBuiltin(b) && !isBuiltin(a);
@@ -248,20 +255,14 @@ export function requireOverload(request: Request, name: string, location: Locati
   );
 }
 
+const userCopies = memoize<ClassInfo, [], Map<string, boolean>>(() => new Map());
+
 /** Whether the class has its own constructor or assignment, named by `member`, from another object of its type. */
 export function hasUserCopy(info: ClassInfo, member: string): boolean {
-  return userMembers(info, member).some((entity) => {
-    const instance =
-      entity.template === 'none' && entity.home.owner === info
-        ? attempt(() => instantiateFor(entity, undefined, []))
-        : undefined;
-    const [only, ...others] = instance instanceof CompileError ? [] : (instance?.parameters ?? []);
-    return (
-      only !== undefined &&
-      others.length === 0 &&
-      !only.isVolatile &&
-      !referent(only).isVolatile &&
-      alike(referent(only), { kind: 'class', info })
-    );
-  });
+  const copies = (entity: FunctionEntity) => {
+    if (entity.template !== 'none' || entity.home.owner !== info) return false;
+    const [only, ...others] = orNothing(() => instantiate(entity, []))?.parameters.map(referent) ?? [];
+    return only !== undefined && others.length === 0 && !only.isVolatile && alike(only, classType(info));
+  };
+  return cached(userCopies(info), member, () => userMembers(info, member).some(copies));
 }

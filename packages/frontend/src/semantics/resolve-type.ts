@@ -1,5 +1,15 @@
 // From the syntax of a type to the type.
-import { at, constant, invariant, isScalarName, refuse, reject, scalar, type Location } from '@kerngrad/ir';
+import {
+  CompileError,
+  at,
+  constant,
+  invariant,
+  isScalarName,
+  refuse,
+  reject,
+  scalar,
+  type Location,
+} from '@kerngrad/ir';
 import { constantInteger, typeOfExpression } from '../lower/constants';
 import {
   simpleName,
@@ -121,6 +131,7 @@ export function typeOfEntity(entity: Entity, part: NamePart, scope: Scope, locat
     const template = entity.type.kind === 'class' ? entity.type.info.instanceOf?.template : undefined;
     return template && part.arguments ? typeOfEntity(template, part, scope, location) : entity.type;
   }
+  if (entity.kind === 'broken') throw new CompileError('unsupported', []);
   if (entity.kind !== 'declared') return undefined;
   return deeper(scope.program, location, () => {
     switch (entity.category) {
@@ -128,9 +139,15 @@ export function typeOfEntity(entity: Entity, part: NamePart, scope: Scope, locat
         return declaredClass(entity, part, scope, location);
       case 'enum':
         return resolveType(variablesOf(entity).base, entity.scope);
-      case 'alias':
+      case 'alias': {
+        // `typedef struct A A;` means the struct, wherever that is defined.
+        const struct = entity.home.names
+          .get(entity.name)
+          ?.find((each) => each.kind === 'declared' && each.category === 'class' && each.builtin === entity.builtin);
+        if (struct) return typeOfEntity(struct, part, scope, location);
         if (entity.chunk.template === 'none') return aliasedType(entity);
         return resolveType(declaratorOf(entity).type, instantiationScope(entity, part, scope, location));
+      }
       case 'variable':
       case 'enumerator':
         return undefined;

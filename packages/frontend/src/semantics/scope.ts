@@ -152,7 +152,9 @@ export type Entity =
   | { readonly kind: 'using'; readonly targets: () => readonly Entity[] }
   | { readonly kind: 'index-variable'; readonly name: 'threadIdx' | 'blockIdx' | 'blockDim' | 'gridDim' }
   /** A variable whose own initializer is being read. */
-  | { readonly kind: 'initializing' };
+  | { readonly kind: 'initializing' }
+  /** A name whose declaration has been reported as wrong. */
+  | { readonly kind: 'broken' };
 
 export function childScope(
   parent: Scope,

@@ -91,6 +91,8 @@ export interface ParameterSyntax {
   readonly name?: string | undefined;
   readonly type: TypeSyntax;
   readonly restrict: boolean;
+  /** The declaration without its name and default. */
+  readonly typeText: string;
   readonly fallback?: { readonly value: Expression; readonly text: string } | undefined;
   readonly location: Location;
 }
@@ -127,6 +129,8 @@ export interface FunctionSyntax {
   readonly name: Name;
   /** Constructors have none. */
   readonly result?: TypeSyntax | undefined;
+  /** The result type as written, where it stands before the name. */
+  readonly resultText?: string | undefined;
   readonly parameters: readonly ParameterSyntax[];
   readonly isConst: boolean;
   readonly memberInitializers: readonly { readonly name: Name; readonly initializer: Initializer }[];

@@ -1,68 +1,83 @@
 import { at, refuse, reject, type Location } from '@kerngrad/ir';
 import {
   BailErrorStrategy,
-  CommonToken,
-  CommonTokenFactory,
   CommonTokenStream,
   ParseCancellationException,
   PredictionMode,
   RecognitionException,
-  Token as AntlrToken,
-  type TokenSource,
+  type ParserRuleContext,
 } from 'antlr4ng';
 import { CudaParser } from '../generated/CudaParser';
+import { LIMITS } from '../limits';
 import type { Token } from '../preprocess';
 import type { Block, Declaration, FunctionSyntax, Name, TemplateHead } from './ast';
 import { readDeclaration, readFunction, readName, readTemplateHeads } from './read-declarations';
 import { readBlock } from './read-statements';
 import { tag, type Names, type Tagged } from './tag';
-import { attach } from './tree';
+import { taggedOf, tokenSource } from './tree';
 
 export interface ParseContext extends Names {
   /** Stops with the likely cause, if it is a name among `tokens` that a missing header would have declared. */
   blameMissingHeader(tokens: readonly Token[], location: Location): void;
 }
 
-function tokenSource(tagged: readonly Tagged[]): TokenSource {
-  let next = 0;
-  const source: TokenSource = {
-    line: 0,
-    column: 0,
-    inputStream: null,
-    sourceName: '',
-    tokenFactory: CommonTokenFactory.DEFAULT,
-    nextToken() {
-      const item = tagged[next++];
-      const token = CommonToken.fromType(item?.type ?? AntlrToken.EOF, item?.token.text ?? '');
-      attach(token, tagged, Math.min(next, tagged.length) - 1);
-      return token;
-    },
-  };
-  return source;
-}
+/** Valid C++ that the grammar leaves out, told by the line on which parsing fails. */
+const BEYOND_GRAMMAR: readonly (readonly [pattern: RegExp, what: string, remedy: string])[] = [
+  [/\.\.\./, 'variadic templates and functions are', 'Write out the parameters.'],
+  [/\b(try|requires|concept)\b/, 'exceptions and concepts are', 'Remove them from the device code.'],
+  [/decltype \( auto \)/, "'decltype(auto)' is", "Use 'auto' or 'auto&'."],
+  [/\( \{ .*;/, 'statement expressions are', 'Use a function or a lambda.'],
+  [/:: \*|\.\*|->\*/, 'pointers to members are', 'Use a lambda.'],
+];
 
 function syntaxError(tagged: readonly Tagged[], index: number, context: ParseContext): never {
   const tokens = tagged.map(({ token }) => token);
   const { location, text } = tokens[index] ?? at(tokens, -1);
   const line = tokens.filter((token) => token.location.line === location.line);
-  if (line.some((token) => token.text === '...')) {
-    refuse(location, 'variadic templates and functions are not supported', 'Write out the parameters.');
-  }
-  if (line.some((token) => token.text === 'try' || token.text === 'requires')) {
-    refuse(location, 'exceptions and concepts are not supported', 'Remove them from the device code.');
+  const spelled = line
+    .map((token) => token.text)
+    .filter(Boolean)
+    .join(' ');
+  for (const [pattern, what, remedy] of BEYOND_GRAMMAR) {
+    if (pattern.test(spelled)) refuse(location, `${what} not supported`, remedy);
   }
   context.blameMissingHeader(line, location);
   const found = index >= tokens.length ? 'end of the declaration' : `'${text || tokens[index + 1]?.text}'`;
   reject(location, `syntax error: unexpected ${found}`);
 }
 
+/** Refuses an absurd chain of prefix operators or assignments early, since ANTLR takes quadratic time over one. */
+class BoundedParser extends CudaParser {
+  override enterRecursionRule(context: ParserRuleContext, state: number, rule: number, precedence: number): void {
+    if (this.precedenceStack.length > LIMITS.operatorDepth) {
+      const { location } = taggedOf(this.getCurrentToken()).token;
+      refuse(
+        location,
+        `operators nest more than ${LIMITS.operatorDepth} deep`,
+        'Split the expression into several statements.',
+      );
+    }
+    super.enterRecursionRule(context, state, rule, precedence);
+  }
+}
+
+let shared: CudaParser | undefined;
+
+/** One parser serves every declaration: tagging, which may need other declarations parsed, is over before it starts. */
+function sharedParser(): CudaParser {
+  if (shared) return shared;
+  shared = new BoundedParser(new CommonTokenStream(tokenSource([])));
+  shared.removeErrorListeners();
+  shared.errorHandler = new BailErrorStrategy();
+  return shared;
+}
+
 /** SLL prediction is fast and nearly always enough; full LL decides whether a failure is the source's. */
 function parse<Tree>(tagged: readonly Tagged[], context: ParseContext, rule: (parser: CudaParser) => Tree): Tree {
   let failedAt = 0;
+  const parser = sharedParser();
   for (const mode of [PredictionMode.SLL, PredictionMode.LL]) {
-    const parser = new CudaParser(new CommonTokenStream(tokenSource(tagged)));
-    parser.removeErrorListeners();
-    parser.errorHandler = new BailErrorStrategy();
+    parser.tokenStream = new CommonTokenStream(tokenSource(tagged));
     parser.interpreter.predictionMode = mode;
     try {
       return rule(parser);

@@ -19,7 +19,8 @@ import {
   type Variables,
 } from './ast';
 import { readArguments, readClause, readComma, readExpression, readList } from './read-expressions';
-import { locate, optional, present, taggedOf, textOf } from './tree';
+import { spell } from './tokens';
+import { locate, optional, present, taggedOf, textOf, tokensOf } from './tree';
 
 export const textsOf = (nodes: readonly TerminalNode[]): Set<string> => new Set(nodes.map((node) => node.getText()));
 
@@ -148,8 +149,9 @@ function declaredType(base: TypeSyntax, tree: Tree.DeclaratorContext): TypeSynta
   return tree._nested ? declaredType(type, tree._nested) : type;
 }
 
-const declaredName = (tree: Tree.DeclaratorContext): string =>
-  tree._nested ? declaredName(tree._nested) : readName(present(tree.name())).last.identifier;
+const nameIn = (tree: Tree.DeclaratorContext): Tree.NameContext =>
+  tree._nested ? nameIn(tree._nested) : present(tree.name());
+const declaredName = (tree: Tree.DeclaratorContext): string => readName(nameIn(tree)).last.identifier;
 
 function abstractType(base: TypeSyntax, tree: Tree.AbstractDeclaratorContext): TypeSyntax {
   const outer = tree.pointerOperator().filter((operator) => !tree._inner.includes(operator));
@@ -162,9 +164,15 @@ export const readTypeId = (tree: Tree.TypeIdContext): TypeSyntax =>
 function readParameter(tree: Tree.ParameterContext, auto?: string): ParameterSyntax {
   const base = required(readSpecifiers(tree.specifier(), { auto }).type, locate(tree));
   const declarator = tree.declarator();
+  const nameToken = declarator && taggedOf(nameIn(declarator).start).token;
   return {
     name: optional(declarator, declaredName),
     type: declarator ? declaredType(base, declarator) : abstractType(base, present(tree.abstractDeclarator())),
+    typeText: spell(
+      [...tree.specifier(), present(declarator ?? tree.abstractDeclarator())]
+        .flatMap(tokensOf)
+        .filter((token) => token !== nameToken),
+    ),
     restrict: declarator?.getText().includes('__restrict') ?? false,
     fallback: optional(tree.clause(), (clause) => ({ value: readClause(clause), text: textOf(clause) })),
     location: locate(declarator?.name() ?? tree),
@@ -257,6 +265,9 @@ export function readDeclaration(tree: Tree.DeclarationContext): Declaration {
   return { kind: 'static-assert', condition: readExpression(assertion.expression()), message, location };
 }
 
+const isOfType = (tree: Tree.SpecifierContext) =>
+  tree.simpleType() !== null || /^(const|volatile)$/.test(tree.getText());
+
 export function readFunction(tree: Tree.FunctionUnitContext): FunctionSyntax {
   const { modifiers, attributes, type } = readSpecifiers(tree.specifier());
   const name = readName(tree.name());
@@ -271,6 +282,7 @@ export function readFunction(tree: Tree.FunctionUnitContext): FunctionSyntax {
       optional(tree.typeId(), readTypeId) ??
       name.last.convertsTo ??
       (type && withPointers(type, tree.pointerOperator())),
+    resultText: spell([...tree.specifier().filter(isOfType), ...tree.pointerOperator()].flatMap(tokensOf)),
     parameters,
     isConst: textsOf(tree.Modifier()).has('const'),
     memberInitializers: tree

@@ -97,12 +97,28 @@ function readOperator(tree: { _operator?: AntlrToken | null }) {
   return { operator: text, location };
 }
 
+/** `a + b + c + ...` leans left, and is read by a loop so that its length does not weigh on the stack. */
+function readBinary(tree: Tree.BinaryExpressionContext): Expression {
+  const chain: Tree.BinaryExpressionContext[] = [];
+  let first: Tree.ExpressionContext = tree;
+  for (; first instanceof Tree.BinaryExpressionContext; first = present(first.expression(0))) chain.push(first);
+  return chain.reduceRight<Expression>(
+    (left, link) => ({
+      kind: 'binary',
+      ...readOperator(link),
+      left,
+      right: readExpression(present(link.expression(1))),
+    }),
+    readExpression(first),
+  );
+}
+
 export function readExpression(tree: Tree.ExpressionContext): Expression {
   if (tree instanceof Tree.PrimaryExpressionContext) return readPrimary(tree.primary());
-  if (tree instanceof Tree.BinaryExpressionContext || tree instanceof Tree.AssignmentExpressionContext) {
+  if (tree instanceof Tree.BinaryExpressionContext) return readBinary(tree);
+  if (tree instanceof Tree.AssignmentExpressionContext) {
     const [left, right] = [readExpression(present(tree.expression(0))), readExpression(present(tree.expression(1)))];
     const { operator, location } = readOperator(tree);
-    if (tree instanceof Tree.BinaryExpressionContext) return { kind: 'binary', operator, left, right, location };
     const then = optional(tree.commaExpression(), readComma);
     if (then) return { kind: 'conditional', condition: left, then, otherwise: right, location };
     return { kind: 'assignment', operator, left, right, location };

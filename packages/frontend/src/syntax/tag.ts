@@ -93,6 +93,7 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   const directives: (readonly string[])[] = [];
   let i = 0;
   let depth = 0;
+  let parametersEnd = 0;
 
   const peek = (ahead = 0) => textAt(tokens, i + ahead);
   const isNameAt = (index: number) =>
@@ -125,7 +126,7 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   function looksLikeArguments(): boolean {
     const end = skipAngles(tokens, i);
     if (end === undefined || tokens.slice(i, end).some(({ text }) => /^(&&|\|\||\?)$/.test(text))) return false;
-    return /^(\(|::|\{|\*|&)$/.test(textAt(tokens, end)) || isNameAt(end);
+    return /^(\(|::|\{|\*|&|)$/.test(textAt(tokens, end)) || isNameAt(end);
   }
 
   function operatorName(): void {
@@ -159,11 +160,17 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
       emit();
     }
     if (role === 'member' || role === 'declared') return false;
-    const startsDeclaration = /^([;{}]|const|)$/.test(before) || (functionName !== undefined && /^[(,]$/.test(before));
+    const startsDeclaration = /^([;{}]|const|)$/.test(before);
+    const startsParameter = !kind && depth === 2 && i < parametersEnd && /^([(,]|const)$/.test(before);
     const declaresPointer =
       !kind && startsDeclaration && DECLARATOR_PREFIXES.has(peek()) && isIdentifierAt(tokens, i + 1);
-    const isType = role === 'type' || kind === 'type' || isNameAt(i) || peek() === '{' || declaresPointer;
-    if (isType) tagged.splice(start, 0, { type: CudaParser.TypeMark, token: { ...first, text: '' } });
+    const isType =
+      role === 'type' || kind === 'type' || isNameAt(i) || peek() === '{' || declaresPointer || startsParameter;
+    if (isType)
+      tagged.splice(start, 0, {
+        type: CudaParser.TypeMark,
+        token: { ...first, text: before === 'typename' ? before : '' },
+      });
     return isType;
   }
 
@@ -251,6 +258,13 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
       afterType = false;
       if (token === functionName) {
         name('declared');
+        parametersEnd = skipBrackets(tokens, i);
+      } else if (expectsDeclarator && isNameAt(i + 2) && /^\([*&]\)[([]$/.test(text + peek(1) + peek(3) + peek(4))) {
+        // The name in `T (*name)(...)` or `T (&name)[N]`.
+        emit();
+        emit();
+        declare(declares);
+        emit();
       } else if (isNameAt(i) && expectsDeclarator && peek(1) !== '::' && peek(1) !== '<') {
         declare(declares);
         inDeclaration = true;

@@ -1,14 +1,39 @@
-// The way back from ANTLR's tokens and trees to the preprocessor's tokens.
+// From the preprocessor's tokens to ANTLR's, and back from its trees.
 import { at, invariant, type Location } from '@kerngrad/ir';
-import type { ParserRuleContext, Token as AntlrToken } from 'antlr4ng';
+import {
+  CommonToken,
+  CommonTokenFactory,
+  Token as AntlrToken,
+  type ParserRuleContext,
+  type TokenSource,
+} from 'antlr4ng';
 import type { Token } from '../preprocess';
 import type { Tagged } from './tag';
 import { spell } from './tokens';
 
-const origins = new WeakMap<AntlrToken, { readonly all: readonly Tagged[]; readonly index: number }>();
+const origins = new WeakMap<TokenSource, readonly Tagged[]>();
 
-export const attach = (token: AntlrToken, all: readonly Tagged[], index: number): void =>
-  void origins.set(token, { all, index });
+export function tokenSource(tagged: readonly Tagged[]): TokenSource {
+  let next = 0;
+  const source: TokenSource = {
+    line: 0,
+    column: 0,
+    inputStream: null,
+    sourceName: '',
+    tokenFactory: CommonTokenFactory.DEFAULT,
+    nextToken() {
+      const item = tagged[next++];
+      const token = CommonToken.fromSource(pair, item?.type ?? AntlrToken.EOF, AntlrToken.DEFAULT_CHANNEL, 0, 0);
+      token.text = item?.token.text ?? '';
+      return token;
+    },
+  };
+  const pair: [TokenSource, null] = [source, null];
+  origins.set(source, tagged);
+  return source;
+}
+
+const allAround = (token: AntlrToken) => present(origins.get(present(token.tokenSource)));
 
 /** A part of a parse tree that the grammar guarantees. */
 export function present<T>(part: T | null | undefined): T {
@@ -17,15 +42,17 @@ export function present<T>(part: T | null | undefined): T {
 }
 
 export function taggedOf(token: AntlrToken | null | undefined): Tagged {
-  const { all, index } = present(origins.get(present(token)));
-  return at(all, index);
+  const all = allAround(present(token));
+  return all[present(token).tokenIndex] ?? at(all, -1);
 }
 
 export const locate = (tree: ParserRuleContext): Location => taggedOf(tree.start).token.location;
 
 export function tokensOf(tree: ParserRuleContext): Token[] {
-  const { all, index } = present(origins.get(present(tree.start)));
-  const tokens = all.slice(index, present(tree.stop).tokenIndex + 1).map(({ token }) => token);
+  const start = present(tree.start);
+  const tokens = allAround(start)
+    .slice(start.tokenIndex, present(tree.stop).tokenIndex + 1)
+    .map(({ token }) => token);
   return tokens.filter(({ text }) => text !== '');
 }
 

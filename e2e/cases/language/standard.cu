@@ -1,0 +1,22 @@
+#include <cuda/std/array>
+#include <cuda/std/limits>
+#include <cuda/std/utility>
+
+#include "../thread.cuh"
+
+__global__ void standard_library(int n, const double* x, double* y) {
+  THREAD(i);
+  cuda::std::array<double, 3> v = {x[i], 2 * x[0]};
+  v.back() = std::exp(v[0]);
+  cuda::std::swap(v[0], v[1]);
+  double top = -cuda::std::numeric_limits<double>::infinity();
+  for (double each : v) top = std::fmax(top, each * v.size());
+  y[i] = top * v[i % 3] + cuda::std::numeric_limits<int>::max() % 10;
+}
+
+__global__ void array_parameter(int n, const cuda::std::array<double, 2>* x, double* y) {
+  THREAD(i);
+  auto [a, b] = x[i];
+  cuda::std::pair<double, int> best(a * b, i);
+  y[i] = best.first * best.second + x[0][i % 2];
+}

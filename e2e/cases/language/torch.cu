@@ -1,0 +1,16 @@
+#include <torch/extension.h>
+
+template <class T, size_t N>
+using Tensor = torch::PackedTensorAccessor32<T, N, torch::RestrictPtrTraits>;
+
+// case { kernel: 'accessors<double>', wrt: ['x'], of: ['y'], grid: 1, block: 8, args: {
+//   'x.data_': '[30] -1..1', 'x.sizes_': '5, 2, 3', 'x.strides_': '1, 15, 5',
+//   'y.data_': '[5] -1..1', 'y.sizes_': '5', 'y.strides_': '1' } }
+template <class T>
+__global__ void accessors(const Tensor<T, 3> x, Tensor<T, 1> y) {
+  if (threadIdx.x >= x.size(0)) return;
+  auto rows = x[threadIdx.x];
+  T sum = 0;
+  for (int k = 0; k < rows.size(1); k++) sum += rows[0][k] * tanh(rows[1][k]);
+  y[threadIdx.x] = sum;
+}

@@ -1,0 +1,142 @@
+// Holds docs/supported-cuda.md to its word: a supported row names cases that run, and a refused one is tried here.
+import { differentiate } from '@kerngrad/cli';
+import { CompileError } from '@kerngrad/ir';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { E2E_FOLDER, readCases } from '../src/cases';
+
+/** Words that the names of cases contain. */
+const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
+  'Arithmetic and conversions': ['expressions/conversions', 'expressions/ambiguous_syntax'],
+  'Side effects in expressions': ['expressions/side_effects'],
+  'Branches and loops': ['branches/', 'loops/'],
+  '`switch`': ['expressions/switches'],
+  'Range-based `for`': ['expressions/range_for'],
+  'Forward `goto`': ['expressions/forward_goto'],
+  'Pointers and references': ['expressions/pointers', 'expressions/aliased_references'],
+  'Vector types': ['expressions/vector_loads'],
+  'Floats moved as another type': ['carriers/'],
+  Constants: ['expressions/constants'],
+  'Structs and classes': ['classes/constructors', 'classes/user_copies', 'classes/aggregates'],
+  Inheritance: ['classes/inheritance'],
+  'Lambdas and functors': ['classes/lambdas'],
+  'Functions as arguments': ['classes/function_arguments'],
+  'Overloads and default arguments': ['templates/overloads', 'calls/default_arguments'],
+  Templates: ['templates/class_templates', 'templates/specializations', 'templates/templated_kernel'],
+  Namespaces: ['templates/namespaces'],
+  '`__constant__` and `__device__` data': ['types/globals'],
+  'Shared memory and barriers': ['shared/'],
+  'Shuffles and votes': ['warps/'],
+  '`atomicAdd`': ['memory/atomic_scatter'],
+  'Math functions': ['math/', 'expressions/pointer_outputs'],
+  '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
+  'Cooperative groups': ['libraries/tiles', 'libraries/group_reductions'],
+  CUB: ['libraries/cub_block_sum', 'libraries/cub_warp_sum'],
+  cuRAND: ['libraries/random_walk', 'libraries/random_vectors'],
+  '`std` and `cuda::std`': ['standard/'],
+  "PyTorch's packed accessors": ['torch/'],
+  '`kerngrad::stop_gradient`': ['libraries/stopped'],
+  'Host code in the same file': ['host_code/'],
+};
+
+/** What the message says, the statements of a kernel `k(const float* x, float* y)`, and the declarations before it. */
+type Refusal = readonly [message: RegExp, body: string, before?: string];
+
+const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
+  Recursion: [[/recursion/, '*y = f(*x);', '__device__ float f(float v) { return v > 1 ? f(v / 2) : v; }']],
+  'Backward `goto`': [
+    [/goto/, 'again: *y *= *x; if (*y > 1) goto again;'],
+    [/goto/, 'goto inside; if (*x > 0) { inside: *y = *x; }'],
+    [/label/, 'switch (threadIdx.x) { case 0: if (*x > 0) { case 1: *y = *x; } }'],
+  ],
+  'Stored function pointers': [
+    [
+      /function pointers/,
+      'float (*f)(float) = *x > 0 ? g : g; *y = f(*x);',
+      '__device__ float g(float v) { return v; }',
+    ],
+    [/function pointers/, 'auto f = g; *y = f(*x);', '__device__ float g(float v) { return v; }'],
+    [/function pointers/, '*y = table[0](*x);', 'typedef float (*F)(float); __device__ F table[2];'],
+  ],
+  'Virtual functions': [
+    [/virtual/, 'S s; *y = s.f(*x);', 'struct S { __device__ virtual float f(float v) { return v; } };'],
+  ],
+  'Inline assembly': [[/assembly/, 'asm volatile("mov.f32 %0, %1;" : "=f"(*y) : "f"(*x));']],
+  'Unions of different types': [[/union/, 'union { float f; int i; } u; u.f = *x; *y = u.i;']],
+  'Bit-fields and packed structs': [
+    [/bit-fields/, 'S s; s.a = 9; *y = *x * s.a;', 'struct S { int a : 3; };'],
+    [/packed/, '*y = *x * sizeof(S);', 'struct __attribute__((packed)) S { char a; int b; };'],
+  ],
+  'Destructors with a body': [
+    [/destructor/, 'S s{y}; *y = *x;', 'struct S { float* p; __device__ ~S() { *p *= 2; } };'],
+  ],
+  'Dynamic allocation': [
+    [/new/, 'float* p = new float[4];'],
+    [/malloc/, 'float* p = (float*)malloc(16);'],
+  ],
+  'Mutable `static` locals': [[/static/, 'static float last; *y = last; last = *x;']],
+  'Host variables': [[/host variable/, '*y = *x * scale;', 'float scale = 2;']],
+  'Variadic templates': [
+    [/variadic/, '*y = sum(*x, *x);', 'template <class... T> __device__ float sum(T... v) { return (v + ...); }'],
+  ],
+  'Deduced class template arguments': [
+    [/not deduced/, 'Box b(*x);', 'template <class T> struct Box { __device__ Box(T) {} };'],
+  ],
+  '`long double`': [[/long double/, 'long double v = *x;']],
+  'Textures, tensor cores and other libraries': [
+    [/tex2D/, '*y = tex2D<float>(0, *x, *x);'],
+    [/wmma/, 'nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c;'],
+    [/thrust/, 'thrust::complex<float> z(*x);'],
+  ],
+  'Groups wider than a warp': [
+    [/wider than a warp/, 'tiled_partition<64>(this_thread_block()).sync();', 'using namespace cooperative_groups;'],
+    [/grid-wide/, 'cooperative_groups::this_grid().sync();'],
+  ],
+  'Launches from device code': [[/launching/, 'child<<<1, 1>>>(y);', '__global__ void child(float*);']],
+};
+
+function rowsWith(status: string): string[] {
+  const lines = readFileSync(join(E2E_FOLDER, '../docs/supported-cuda.md'), 'utf8').split('\n');
+  return lines
+    .map((line) => line.split('|').map((cell) => cell.trim()))
+    .flatMap(([, row, each]) => (each === status && row ? row : []));
+}
+
+describe('the table of constructs', () => {
+  it('has exactly the rows that are tested', () => {
+    expect(rowsWith('supported')).toEqual(Object.keys(SUPPORTED));
+    expect(rowsWith('refused')).toEqual(Object.keys(REFUSED));
+  });
+
+  it('has cases that run for each supported row', () => {
+    const names = readCases().flatMap((each) => (each.refused || each.mayBeRefused ? [] : each.name));
+    expect(
+      Object.values(SUPPORTED)
+        .flat()
+        .filter((word) => !names.some((name) => name.includes(word))),
+    ).toEqual([]);
+  });
+
+  it.each(Object.entries(REFUSED))('refuses %s with a place and a remedy', (_, refusals) => {
+    for (const [message, body, before = ''] of refusals) {
+      const text = `${before}\n__global__ void k(const float* x, float* y) {\n${body}\n}\n`;
+      const diagnostic = {
+        message: expect.stringMatching(message),
+        location: expect.objectContaining({ file: 'k.cu' }),
+        remedy: expect.stringMatching(/\w/),
+      };
+      let error: unknown;
+      try {
+        differentiate({ path: 'k.cu', text }, { kernels: ['k'] });
+      } catch (thrown) {
+        error = thrown;
+      }
+      expect(error, body).toBeInstanceOf(CompileError);
+      expect(error, body).toMatchObject({
+        failure: 'unsupported',
+        diagnostics: expect.arrayContaining([expect.objectContaining(diagnostic)]),
+      });
+    }
+  });
+});
