@@ -13,13 +13,20 @@ const isPublicAdjoint = ({ companion }: Func) => companion?.mode === 'reverse' &
 
 /** The function with a finished body, in which nothing is marked active any more. */
 function finished(func: Func, params: readonly Parameter[], body: Region): Func {
-  const passive = ({ type, name }: Value) => newValue(type, name);
+  const passive = ({ type, name, origin }: Value) => ({ ...newValue(type, name), origin });
   const renewed = params.map((param) => ({ ...param, value: passive(param.value) }));
   return {
     ...func,
     params: renewed,
     body: cloneRegion(body, new Map(params.map(({ value }, i) => [value, at(renewed, i).value])), passive),
   };
+}
+
+/** Numbers the primal's values, so that later passes can tell which of a loop's several copies compute the same. */
+function withOrigins(func: Func): Func {
+  if (func.companion?.mode !== 'reverse') return func;
+  let origin = 0;
+  return { ...func, body: cloneRegion(func.body, new Map(), (value) => ({ ...value, origin: origin++ })) };
 }
 
 function differentiateInReverse(module: Module): Module {
@@ -91,5 +98,5 @@ export const adjoint: Pass = {
   description: 'Reverse mode: writes the adjoints, and leaves open what is stored and how sums reach memory',
   needs: ['linear', 'converged', 'tangent'],
   provides: ['adjoint'],
-  run: differentiateInReverse,
+  run: (module) => differentiateInReverse(mapFunctions(module, withOrigins)),
 };

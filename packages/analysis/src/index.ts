@@ -10,3 +10,5 @@ export * from './places';
 export * from './uniformity';
 export * from './trips';
 export * from './sweeps';
+export * from './pressure';
+export * from './inverses';

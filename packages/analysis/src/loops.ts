@@ -9,6 +9,7 @@ import {
   isValue,
   operandOf,
   regionOf,
+  sameOperand,
   sizeOf,
 } from '@kerngrad/ir';
 import type { Carried, Comparison, Op, Operand, Value } from '@kerngrad/ir';
@@ -55,7 +56,7 @@ export const constantStep = ({ step: { value }, down }: Induction): number | und
     : undefined;
 
 /** The conditions that must all hold for a loop to go on. */
-function conjuncts(loop: Op, condition: Operand = at(regionOf(loop).yields, 0)): Operand[] {
+export function conjuncts(loop: Op, condition: Operand = at(regionOf(loop).yields, 0)): Operand[] {
   const op = definerOf(loop, condition);
   if (op?.kind === 'binary' && op.operator === 'and') return op.operands.flatMap((each) => conjuncts(loop, each));
   if (op?.kind === 'if' && op.results.length === 1 && isConstant(at(regionOf(op, 1).yields, 0), false)) {
@@ -90,12 +91,32 @@ function asCounter(loop: Op, condition: Operand, allowed?: (op: Op) => boolean):
 export const counterOf = (loop: Op, allowed: (op: Op) => boolean = isPure): Counter | undefined =>
   asCounter(loop, at(regionOf(loop).yields, 0), allowed);
 
-function constantTrips({ induction, comparison, bound }: Counter): number | undefined {
+type Definitions = ReadonlyMap<Value, Op>;
+
+/** The constant that an integer cannot pass: itself, or that in `min(C, x)` upwards and in `max(C, x)` downwards. */
+function limitOf(operand: Operand, upwards: boolean, defined: Definitions): number | undefined {
+  if (operand.kind === 'constant') return Number(operand.value);
+  const op = isValue(operand) ? defined.get(operand) : undefined;
+  const condition = op?.kind === 'select' ? operandOf(op) : undefined;
+  const test = condition && isValue(condition) ? defined.get(condition) : undefined;
+  const choices = op?.operands.slice(-2) ?? [];
+  let picksLess: boolean | undefined;
+  if (op?.kind === 'primitive' && (op.name === 'min' || op.name === 'max')) picksLess = op.name === 'min';
+  if (test?.kind === 'binary' && test.operator in MIRRORED) {
+    const isLess = test.operator === 'lt' || test.operator === 'le';
+    const picks = (list: readonly Operand[]) => list.every((each, i) => sameOperand(each, operandOf(test, i)));
+    picksLess = picks(choices) ? isLess : picks(choices.toReversed()) ? !isLess : undefined;
+  }
+  const limits = picksLess === upwards ? choices.flatMap((each) => limitOf(each, upwards, defined) ?? []) : [];
+  return limits.length ? (upwards ? Math.min : Math.max)(...limits) : undefined;
+}
+
+function constantTrips({ induction, comparison, bound }: Counter, defined: Definitions): number | undefined {
   const step = constantStep(induction);
   const rising = comparison === 'lt' || comparison === 'le';
-  if (!step || step > 0 !== rising || induction.init.kind !== 'constant' || bound.value.kind !== 'constant')
-    return undefined;
-  const distance = (Number(bound.value.value) - Number(induction.init.value)) / step;
+  const [first, last] = [limitOf(induction.init, !rising, defined), limitOf(bound.value, rising, defined)];
+  if (!step || step > 0 !== rising || first === undefined || last === undefined) return undefined;
+  const distance = (last - first) / step;
   return Math.max(0, comparison === 'lt' || comparison === 'gt' ? Math.ceil(distance) : Math.floor(distance) + 1);
 }
 
@@ -111,11 +132,11 @@ function geometricTrips(loop: Op, condition: Operand): number | undefined {
   return found && 8 * sizeOf(found.param.type) + 1;
 }
 
-/** The most trips that a loop or a sweep can make, if that is known when compiling. */
-export function tripBound(loop: Op): number | undefined {
+/** The most trips that a loop or a sweep can make, if that is known when compiling. `defined` lets it see further out. */
+export function tripBound(loop: Op, defined: Definitions = definitionsInside(loop)): number | undefined {
   const bounds = conjuncts(loop).flatMap((condition) => {
     const counter = asCounter(loop, condition);
-    return (counter && constantTrips(counter)) ?? geometricTrips(loop, condition) ?? [];
+    return (counter && constantTrips(counter, defined)) ?? geometricTrips(loop, condition) ?? [];
   });
   return bounds.length ? Math.min(...bounds) : undefined;
 }

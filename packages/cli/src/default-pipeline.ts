@@ -3,12 +3,13 @@ import { adjoint, converge } from '@kerngrad/adjoint';
 import { chooseAccumulation, lowerAccumulation } from '@kerngrad/atomic-accumulation';
 import { linearize, mathRules } from '@kerngrad/math-rules';
 import type { Pass, Plugin } from '@kerngrad/pipeline';
-import { chooseStoredValues, findRoots, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
-import { flatten, normaliseExits, simplify } from '@kerngrad/simplify';
+import { applyLoopMarks, chooseStoredValues, cutSegments, findRoots, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
+import { flatten, normaliseExits, shareDivisions, simplify } from '@kerngrad/simplify';
 import { tangent } from '@kerngrad/tangent';
-import { checkLimits, tapePlanning } from '@kerngrad/tape-planning';
+import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
 
 export const defaultPasses: readonly Pass[] = [
+  applyLoopMarks,
   normaliseExits,
   flatten,
   findRoots,
@@ -21,13 +22,17 @@ export const defaultPasses: readonly Pass[] = [
   adjoint,
   chooseStoredValues,
   simplify,
+  cutSegments,
   planSweeps,
   tapePlanning,
   simplify,
   chooseAccumulation,
   simplify,
+  joinSums,
   lowerAccumulation,
   simplify,
+  shareDivisions,
+  boundLaunches,
   checkLimits,
 ];
 

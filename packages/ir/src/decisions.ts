@@ -12,11 +12,14 @@ export interface Decision {
   readonly choice: string;
   /** The per-thread storage that it takes. */
   readonly bytes?: number | undefined;
-  /** How many more times the adjoint runs the primal's work, or a phrase where that depends on the trip count. */
+  /** How many times the adjoint runs each trip forwards, or a phrase where that depends on the trip count. */
   readonly replays?: number | string | undefined;
   /** One clause for the user, with no capital and no full stop. */
   readonly reason: string;
 }
+
+/** The choice for a floating-point value that is recovered by running its updates backwards, and so drifts. */
+export const ROUNDING_INVERSE = 'invert, rounding';
 
 export const withDecisions = (func: Func, decisions: readonly Decision[]): Func =>
   func.companion && decisions.length > 0

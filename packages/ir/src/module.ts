@@ -25,6 +25,8 @@ export interface Parameter {
   readonly generic?: string;
   /** Set on the parameters that a companion adds. */
   readonly shadow?: Shadow;
+  /** Set on the two parameters by which the caller gives an adjoint a global tape. */
+  readonly tape?: 'buffer' | 'bytes';
 }
 
 export interface Shadow {
@@ -57,6 +59,8 @@ export interface Companion {
   readonly scratch?: readonly string[];
   /** The per-thread storage that tape planning gave it. */
   readonly tapeBytes?: number;
+  /** With a global tape: the bytes that one more entry takes for each thread. */
+  readonly tapeEntryBytes?: number | undefined;
   readonly decisions?: readonly Decision[];
 }
 

@@ -71,7 +71,8 @@ export interface Text extends Shape<'text'> {
   readonly literal: string;
 }
 
-export type Axis = 'x' | 'y' | 'z';
+export const AXES = ['x', 'y', 'z'] as const;
+export type Axis = (typeof AXES)[number];
 export interface Builtin extends Shape<'builtin'> {
   readonly variable: 'threadIdx' | 'blockIdx' | 'blockDim' | 'gridDim';
   readonly axis: Axis;
@@ -237,14 +238,16 @@ export interface Sweep extends Shape<'sweep'> {
 
 /**
  * `any-order`: the trips commute, so each is reversed as soon as it is reached. `count-down`: the state follows from
- * the trip's number. `store`: every trip's state goes on a tape. `checkpoint`: some do, and the rest are replayed.
+ * the trip's number. The rest record trips on a tape, and replay from checkpoints what does not fit. Most of the bytes go
+ * to the tape under `store`, and to checkpoints under `checkpoint`; `balanced` is between. `invert` is `balanced` for
+ * only those states whose updates cannot be run backwards.
  */
-export type SweepStrategy = 'any-order' | 'count-down' | 'store' | 'checkpoint';
+export type SweepStrategy = 'any-order' | 'count-down' | 'store' | 'balanced' | 'checkpoint' | 'invert';
 
 /** The place where what the operation with this mark wrote is put back, if anything needs that. */
 export type Restore = Shape<'restore'>;
 
-/** (value): a value of a forward branch, wanted in its reverse, where it is out of scope. */
+/** (value): a value of a forward branch or of a sweep's `advance`, wanted in its reverse, where it is out of scope. */
 export type Recall = Shape<'recall'>;
 
 export type Op =

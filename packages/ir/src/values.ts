@@ -9,6 +9,8 @@ export interface Value {
   readonly name?: string | undefined;
   /** Both varied and useful. Set by the activity pass and consumed by the two transforms. */
   readonly active?: boolean | undefined;
+  /** In an adjoint: shared by all copies of one primal value, which are equal on the same trip of the same loop. */
+  readonly origin?: number | undefined;
 }
 
 /** Floats are numbers, bools are booleans, and integers and the null pointer are bigints. */

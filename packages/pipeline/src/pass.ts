@@ -1,8 +1,18 @@
 import type { Diagnostic, Mode, Module } from '@kerngrad/ir';
 import type { Rule } from './rule';
 
-export const LOOP_STRATEGIES = ['auto', 'forward', 'store', 'checkpoint'] as const;
+export const LOOP_STRATEGIES = ['auto', 'forward', 'store', 'checkpoint', 'invert'] as const;
 export type LoopStrategy = (typeof LOOP_STRATEGIES)[number];
+
+/** What one loop can be marked as. */
+export const LOOP_MARKS = [...LOOP_STRATEGIES, 'root'] as const;
+export type LoopMark = (typeof LOOP_MARKS)[number];
+
+export const TAPE_PLACES = ['local', 'global'] as const;
+export type TapePlace = (typeof TAPE_PLACES)[number];
+
+export const SEGMENT_POLICIES = ['auto', 'fixed', 'balanced', 'none'] as const;
+export type SegmentPolicy = (typeof SEGMENT_POLICIES)[number];
 
 export const DEFAULT_TAPE_BYTES = 8192;
 
@@ -15,6 +25,12 @@ export interface PassOptions {
   /** The most per-thread storage that an adjoint may use. */
   readonly tapeBytes: number;
   readonly loopStrategy: LoopStrategy;
+  /** Marks for single loops, by `LINE` or `FILE:LINE`. They replace the loops' pragmas. */
+  readonly loops?: Readonly<Record<string, LoopMark>> | undefined;
+  /** With `global`, every adjoint takes a buffer from its caller for what has no bound. */
+  readonly tape?: TapePlace | undefined;
+  /** How long straight-line code is cut into segments, which the reverse sweep computes again. */
+  readonly segments?: SegmentPolicy | undefined;
 }
 
 export interface PassContext {

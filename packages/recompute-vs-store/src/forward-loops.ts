@@ -1,24 +1,12 @@
 import { isSum } from '@kerngrad/analysis';
-import { carriedBy, contains, freeValues, functionById, isActive, misuse, shadowOf } from '@kerngrad/ir';
-import type { Func, Loop, Module, Op, Region } from '@kerngrad/ir';
-import { LOOP_STRATEGIES, type LoopStrategy } from '@kerngrad/pipeline';
+import { carriedBy, contains, freeValues, functionById, isActive, shadowOf, withDecisions } from '@kerngrad/ir';
+import type { Decision, Func, Loop, Module, Op, Region } from '@kerngrad/ir';
+import type { LoopStrategy } from '@kerngrad/pipeline';
+import { requestedStrategy } from './loop-marks';
 
 /** Each input adds about one primal's worth of arithmetic, and a reversal costs about four, plus its tape. */
 const MOST_INPUTS = 4;
 const MOST_INPUTS_ON_REQUEST = 32;
-
-/** What the loop's pragma asks for, or else the options. */
-export function requestedStrategy(
-  { hints, location }: Pick<Loop, 'hints' | 'location'>,
-  fallback: LoopStrategy,
-): LoopStrategy {
-  const [word] = hints.pragma ?? [];
-  if (word === undefined || word === 'root') return fallback;
-  const strategy = LOOP_STRATEGIES.find((each) => each === word);
-  return (
-    strategy ?? misuse(`unknown '#pragma kerngrad ${word}'`, `Use one of: ${LOOP_STRATEGIES.join(', ')}.`, location)
-  );
-}
 
 /** A sum can be reversed in any order; any other recurrence may need a tape. */
 const needsTape = (loop: Loop) => carriedBy(loop).some((carried) => carried.param.active && !isSum(loop, carried));
@@ -30,13 +18,21 @@ export function chooseForwardLoops(module: Module, func: Func, fallback: LoopStr
     (op.kind === 'shuffle' && op.results.some(isActive)) ||
     (op.kind === 'call' && op.results.some(isActive) && contains(functionById(module, op.callee).body, touchesShadows));
 
+  const decisions: Decision[] = [];
+
   function goesForward(loop: Loop): boolean {
     const strategy = requestedStrategy(loop, fallback);
     if (!loop.results.some(isActive) || contains(loop, touchesShadows)) return false;
     const inputs = [...freeValues(loop)].filter(isActive).length;
-    return strategy === 'forward'
-      ? inputs <= MOST_INPUTS_ON_REQUEST
-      : strategy === 'auto' && inputs <= MOST_INPUTS && needsTape(loop);
+    const goes =
+      strategy === 'forward'
+        ? inputs <= MOST_INPUTS_ON_REQUEST
+        : strategy === 'auto' && inputs <= MOST_INPUTS && needsTape(loop);
+    const entering = inputs === 1 ? '1 active value enters it' : `${inputs} active values enter it`;
+    const reason = strategy === 'forward' ? `as requested; ${entering}` : `only ${entering}`;
+    if (goes)
+      decisions.push({ subject: 'loop', location: loop.location, choice: 'forward', bytes: 0, replays: 1, reason });
+    return goes;
   }
 
   const visit = ({ ops, yields }: Region): Region => ({
@@ -47,5 +43,6 @@ export function chooseForwardLoops(module: Module, func: Func, fallback: LoopStr
         : { ...op, regions: op.regions.map(visit) },
     ),
   });
-  return { ...func, body: visit(func.body) };
+  const body = visit(func.body);
+  return withDecisions({ ...func, body }, decisions);
 }

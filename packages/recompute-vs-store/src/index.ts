@@ -2,8 +2,17 @@ import { mapAdjoints } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { chooseBranchValues } from './branch-values';
 import { chooseForwardLoops } from './forward-loops';
+import { markLoops } from './loop-marks';
 import { markRewrittenMemory } from './rewritten-memory';
+import { cutIntoSegments } from './segments';
 import { chooseSweepStrategies } from './sweep-strategy';
+import { chooseTripValues } from './trip-values';
+
+export const applyLoopMarks: Pass = {
+  name: 'mark-loops',
+  description: 'Gives the loops that the options name their strategy, as a pragma would',
+  run: markLoops,
+};
 
 export { findRoots } from './roots';
 
@@ -22,11 +31,21 @@ export const chooseStoredValues: Pass = {
   run: (module) => mapAdjoints(module, (func) => chooseBranchValues(module, markRewrittenMemory(module, func))),
 };
 
+export const cutSegments: Pass = {
+  name: 'cut-segments',
+  description: 'Cuts long straight-line code into segments, which the reverse sweep computes again',
+  needs: ['stored-values'],
+  run: (module, { options }) =>
+    mapAdjoints(module, (func) => cutIntoSegments(module, func, options.segments ?? 'auto')),
+};
+
 export const planSweeps: Pass = {
   name: 'plan-sweeps',
-  description: 'Decides how each loop runs backwards: in any order, counting down, from a tape or from checkpoints',
+  description: 'Decides how each loop runs backwards, and which values of a trip go on its tape',
   needs: ['stored-values'],
   provides: ['sweep-strategies'],
   run: (module, { options }) =>
-    mapAdjoints(module, (func) => chooseSweepStrategies(module, func, options.loopStrategy)),
+    mapAdjoints(module, (func) =>
+      chooseTripValues(module, chooseSweepStrategies(module, func, options.loopStrategy), options.tapeBytes),
+    ),
 };

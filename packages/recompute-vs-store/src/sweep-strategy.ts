@@ -6,14 +6,15 @@ import {
   isSum,
   mayCollideAcrossTrips,
   memoryOf,
+  neededStatesOf,
   overlaps,
   stateWritesOf,
   type Access,
 } from '@kerngrad/analysis';
-import { carriedBy, contains, countUses, freeValues, isBool, isValue, mapOps, partsOf } from '@kerngrad/ir';
+import { carriedBy, contains, countUses, isBool, isValue, mapOps, partsOf } from '@kerngrad/ir';
 import type { Carried, Func, Module, Sweep, SweepStrategy } from '@kerngrad/ir';
 import type { LoopStrategy } from '@kerngrad/pipeline';
-import { requestedStrategy } from './forward-loops';
+import { requestedStrategy } from './loop-marks';
 
 /** A flag that records whether any trip did something. */
 function isAnyOf(sweep: Sweep, { param, next }: Carried): boolean {
@@ -53,13 +54,13 @@ function planned(module: Module, func: Func, sweep: Sweep, fallback: LoopStrateg
   const { states, retreat } = partsOf(sweep);
   const written = stateWritesOf(memory, sweep);
   const isCounted = (state: Carried['param']) => inductionsOf(sweep).some(({ param }) => param === state);
-  const needed = freeValues(retreat);
   const readsState = memory
     .accessesIn(retreat)
     .some((read) => read.reads && written.some(({ place }) => overlaps(place, read.place)));
-  const countsDown = !readsState && states.every((state) => !needed.has(state) || isCounted(state));
+  const countsDown = !readsState && neededStatesOf(sweep).length === 0;
   const commutes = written.length === 0 && !(countsDown && cooperates(sweep)) && tripsCommute(module, func, sweep);
-  const taped: SweepStrategy = requestedStrategy(sweep, fallback) === 'store' ? 'store' : 'checkpoint';
+  const requested = requestedStrategy(sweep, fallback);
+  const taped: SweepStrategy = requested === 'auto' || requested === 'forward' ? 'balanced' : requested;
   const independent =
     commutes &&
     states.every(isCounted) &&

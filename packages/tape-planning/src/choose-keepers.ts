@@ -1,4 +1,5 @@
 import {
+  definitionsIn,
   enclosing,
   invariantIn,
   isBlockBarrier,
@@ -17,7 +18,6 @@ import {
   at,
   binding,
   contains,
-  int,
   leavesOf,
   operandOf,
   pointee,
@@ -26,8 +26,10 @@ import {
   sizeOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op } from '@kerngrad/ir';
+import type { TapePlace } from '@kerngrad/pipeline';
 import { cellKeeper, isInside } from './cells';
 import type { Keeper } from './keeper';
+import { sharedBytesOf, sharedSnapshotKeeper } from './shared-snapshot';
 import { snapshotKeeper } from './snapshot';
 import { LOG_ENTRY_BYTES, logKeeper } from './undo-log';
 
@@ -45,20 +47,28 @@ export function refuseAtomicUndo({ op, place }: Access): never {
   );
 }
 
+/** The bytes that a thread may use, and where what has no bound goes. */
+export interface Limits {
+  readonly budget: number;
+  readonly place: TapePlace;
+}
+
 export interface Kept {
   readonly keeper: Keeper;
   readonly roots: readonly Root[];
 }
 
 /** Picks how to keep each array that `writes`, all inside `loop`, change. */
-export function chooseKeepers(module: Module, func: Func, loop: Op, writes: readonly Access[], budget: number): Kept[] {
+export function chooseKeepers(module: Module, func: Func, loop: Op, writes: readonly Access[], limits: Limits): Kept[] {
+  const { budget } = limits;
   const memory = memoryOf(module, func);
   const between = (op: Op) => {
     const chain = enclosing(func, op).map((outer) => outer.op);
     return chain.slice(0, chain.indexOf(loop));
   };
   const loopsAround = (op: Op) => [...between(op), loop].filter(({ kind }) => kind !== 'if');
-  const timesRun = (op: Op) => loopsAround(op).reduce((times, each) => times * (tripBound(each) ?? Infinity), 1);
+  const timesRun = (op: Op) =>
+    loopsAround(op).reduce((times, each) => times * (tripBound(each, definitionsIn(func)) ?? Infinity), 1);
 
   /** In a private array, a write that moves on with every trip hits each element once at most. */
   function mostWrites(write: Access): number {
@@ -84,16 +94,9 @@ export function chooseKeepers(module: Module, func: Func, loop: Op, writes: read
     const fenced =
       own.every(({ place }) => isShared(place)) && contains(loop, isBlockBarrier) ? addresses() : undefined;
     if (fenced) {
-      const bytes =
-        root.space === 'shared'
-          ? int(sizeOf(pointee(root.value)))
-          : at(
-              func.params.filter(({ name }) => name === 'shared_bytes'),
-              -1,
-            ).value;
       return cellKeeper(root, fenced, {
         reached: () => TRUE,
-        valid: (b, address) => isInside(b, address, root, bytes),
+        valid: (b, address) => isInside(b, address, root, sharedBytesOf(func, root)),
       });
     }
     const owned = own.every((write) => between(write.op).length === 0 && !isAtomicWrite(write))
@@ -115,17 +118,28 @@ export function chooseKeepers(module: Module, func: Func, loop: Op, writes: read
   }
 
   const kept: Kept[] = [];
-  const logged: Access[] = [];
+  const left: Access[] = [];
   for (const root of new Set(writes.map(({ place }) => place.root))) {
     const own = writes.filter(({ place }) => place.root === root);
     const keeper = asCells(root, own) ?? asSnapshot(root, own);
     if (keeper) kept.push({ keeper, roots: [root] });
-    else logged.push(...own);
+    else left.push(...own);
   }
+  const barriers = allOps(loop).filter(({ kind }) => kind === 'barrier');
+  const entriesFor = (own: readonly Access[]) => barriers.reduce((total, op) => total + timesRun(op), mostEntries(own));
+  const isSmall = (own: readonly Access[]) => entriesFor(own) * LOG_ENTRY_BYTES <= budget / 8;
+  const rootsOf = (own: readonly Access[]) => [...new Set(own.map(({ place }) => place.root))];
+
+  // A global log has room for any array, where a small block might not.
+  const canShare = limits.place === 'local' && contains(loop, isBlockBarrier);
+  const isAwkward = !isSmall(left) || left.some(isAtomicWrite);
+  const together = canShare && isAwkward ? left.filter(({ place }) => isShared(place)) : [];
+  if (together.length > 0)
+    kept.push({ keeper: sharedSnapshotKeeper(func, rootsOf(together), loop.location), roots: rootsOf(together) });
+
+  const logged = left.filter((write) => !together.includes(write));
   if (logged.length === 0) return kept;
   logged.filter(isAtomicWrite).forEach(refuseAtomicUndo);
-  const barriers = allOps(loop).filter(({ kind }) => kind === 'barrier');
-  const entries = barriers.reduce((total, op) => total + timesRun(op), mostEntries(logged));
-  const keeper = logKeeper(loop, logged, entries * LOG_ENTRY_BYTES <= budget / 8 ? entries : undefined);
-  return [...kept, { keeper, roots: logged.map(({ place }) => place.root) }];
+  const keeper = logKeeper(loop, logged, isSmall(logged) ? entriesFor(logged) : limits.place);
+  return [...kept, { keeper, roots: rootsOf(logged) }];
 }

@@ -1,17 +1,28 @@
 import { cached, calleesFirst } from '@kerngrad/analysis';
-import { mapAdjoints, refuse } from '@kerngrad/ir';
+import { lookup, mapAdjoints, refuse, withDecisions } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { largestShare, peakBytes } from './budget';
+import { chainSums } from './chain-sums';
+import type { Limits } from './choose-keepers';
+import { decisionsOf } from './decisions';
 import { lowerSweeps } from './lower';
 import { checkSharedMemory } from './shared-limit';
 import { planUndo } from './undo-plan';
 
-function planTapes(module: Module, budget: number): Module {
-  const planOf = cached((func: Func) => planUndo(module, func, budget));
+const isAdjoint = ({ companion }: Func) => companion?.mode === 'reverse';
+
+function planTapes(module: Module, limits: Limits): Module {
+  const { budget } = limits;
+  const adjoints = module.functions.filter((func) => isAdjoint(func) && func.companion?.public);
+  // Tapes that forward loops fill are all held at once, so they are given up where they would leave little room.
+  const earlyPlanOf = cached((func: Func) => planUndo(module, func, limits, true));
+  const crowded = adjoints.filter((func) => peakBytes(module, func, earlyPlanOf, 0) > budget / 2);
+  const late = new Set(calleesFirst(module, crowded));
+  const planOf = cached((func: Func) => (late.has(func) ? planUndo(module, func, limits, false) : earlyPlanOf(func)));
+
   // A callee that several adjoints share gets the least that any of them can spare.
   const shares = new Map<Func, number>();
-  const adjoints = module.functions.filter(({ companion }) => companion?.mode === 'reverse' && companion.public);
   for (const func of adjoints) {
     const peak = (share: number) => peakBytes(module, func, planOf, share);
     const share =
@@ -24,15 +35,17 @@ function planTapes(module: Module, budget: number): Module {
     for (const reached of calleesFirst(module, [func]))
       shares.set(reached, Math.min(share, shares.get(reached) ?? share));
   }
-  return mapAdjoints(module, (func) => {
+
+  const lowered = new Map<string, Func>();
+  const entryBytesOf = (callee: string) => lowered.get(callee)?.companion?.tapeEntryBytes ?? 0;
+  for (const func of calleesFirst(module).filter(isAdjoint)) {
     const [plan, share] = [planOf(func), shares.get(func) ?? 0];
-    const companion = func.companion && {
-      ...func.companion,
-      scratch: plan.scratch,
-      tapeBytes: peakBytes(module, func, planOf, share),
-    };
-    return { ...lowerSweeps(module, func, plan, share), companion };
-  });
+    const { companion, ...rest } = lowerSweeps(module, func, plan, share, entryBytesOf);
+    const tapeBytes = peakBytes(module, func, planOf, share);
+    const sized = { ...rest, companion: companion && { ...companion, scratch: plan.scratch, tapeBytes } };
+    lowered.set(func.id, withDecisions(sized, decisionsOf(module, func, plan, share)));
+  }
+  return mapAdjoints(module, ({ id }) => lookup(lowered, id));
 }
 
 export const tapePlanning: Pass = {
@@ -40,7 +53,14 @@ export const tapePlanning: Pass = {
   description: 'Sizes the tapes within the budget, schedules checkpoints, and undoes writes of primal memory',
   needs: ['sweep-strategies'],
   provides: ['tapes'],
-  run: (module, { options }) => planTapes(module, options.tapeBytes),
+  run: (module, { options }) => planTapes(module, { budget: options.tapeBytes, place: options.tape ?? 'local' }),
+};
+
+export const joinSums: Pass = {
+  name: 'chain-sums',
+  description: 'Carries sums of adjoints through inner loops, so that they round alike under every strategy',
+  needs: ['tapes'],
+  run: (module) => mapAdjoints(module, chainSums),
 };
 
 export const checkLimits: Pass = {
@@ -51,3 +71,5 @@ export const checkLimits: Pass = {
     return module;
   },
 };
+
+export { boundLaunches } from './launch-bounds';

@@ -1,16 +1,30 @@
-import { arrayOf } from '@kerngrad/ir';
-import type { Builder, Op, Operand, Type } from '@kerngrad/ir';
+import type { Builder, Op, Operand } from '@kerngrad/ir';
+import type { GlobalTape } from './global-tape';
+import type { Slots } from './slots';
 
 /** A way to bring some memory back to how it was at an earlier moment. */
 export interface Keeper {
+  /** For the user: what it is called, and why it was chosen. */
+  readonly choice: string;
+  readonly reason: string;
   /** Bytes per remembered moment. */
   readonly slotBytes: number;
-  /** Bytes beside the slots, or undefined if it grows with the writes and takes a share of the budget. */
-  readonly ownBytes: number | undefined;
+  /** Bytes beside the slots. One that grows takes up to `share`. */
+  readonly ownBytes: (count: number, share: number) => number;
   /** Whether going back needs every later write to have been recorded or undone. */
-  readonly isIncremental: boolean;
-  /** Declares its storage, and returns how to use it. `share` is what it may take if it grows. */
-  readonly declare: (b: Builder, slots: number, share: number) => Storage;
+  readonly isIncremental?: boolean;
+  /** Whether the launch decides how many of its slots can be used. */
+  readonly mayFallShort?: boolean;
+  /** Declares its storage, and returns how to use it. */
+  readonly declare: (b: Builder, room: Room) => Storage;
+}
+
+/** Where a keeper may put `count` moments. */
+export interface Room {
+  readonly slots: Slots;
+  readonly count: number;
+  readonly share: number;
+  readonly global: GlobalTape | undefined;
 }
 
 export interface Storage {
@@ -20,10 +34,6 @@ export interface Storage {
   readonly load: (slot: Operand) => void;
   /** Adds what has to precede an operation of the loop. */
   readonly record?: (op: Op, original: Op) => void;
-}
-
-/** Declares an array with one element per slot, and returns the address of each. */
-export function declareSlots(b: Builder, type: Type, slots: number, name: string): (slot: Operand) => Operand {
-  const tape = b.alloc(arrayOf(type, slots), name);
-  return (slot) => b.element(tape, slot);
+  /** The number of slots that can be used, if it may fall short. */
+  readonly usable?: Operand;
 }

@@ -7,23 +7,42 @@ import {
   isBool,
   isFloat,
   isInteger,
+  lookup,
   makeOp,
   mapOps,
   operandOf,
   partsOf,
   pointee,
+  regionOf,
   sizeOf,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, Sweep } from '@kerngrad/ir';
-import { shapeTape } from './budget';
+import { fillTape } from './first-pass';
+import { createGlobalTape } from './global-tape';
 import type { Storage } from './keeper';
-import { countingDown, fromTape, inAnyOrder } from './schedules';
-import { isTaped, type UndoPlan } from './undo-plan';
+import { countingDown, inAnyOrder } from './reversal';
+import { fromTape } from './schedules';
+import { shapeTape } from './shape';
+import { localSlots } from './slots';
+import { declareTape, type Tape } from './tape';
+import type { UndoPlan } from './undo-plan';
 
-/** Replaces every `sweep` and `restore` by loops, tapes and stores. */
-export function lowerSweeps(module: Module, func: Func, plan: UndoPlan, share: number): Func {
+/** Replaces every `sweep` and `restore` by loops, tapes and stores. `entryBytesOf` is a callee's need of a global tape. */
+export function lowerSweeps(
+  module: Module,
+  func: Func,
+  plan: UndoPlan,
+  share: number,
+  entryBytesOf: (callee: string) => number,
+): Func {
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
+  const global = plan.place === 'global' ? createGlobalTape(b) : undefined;
+  const filledTapes = new Map<Op, Tape>();
+  function tapeFor(sweep: Op): Tape {
+    const contents = lookup(plan.tapes, sweep);
+    return declareTape(b, contents, shapeTape(contents, share, plan.place), share, global);
+  }
   /** What undoes each forward operation, and what runs before it, by its mark. */
   const undoers = new Map<
     Op | number | undefined,
@@ -47,7 +66,9 @@ export function lowerSweeps(module: Module, func: Func, plan: UndoPlan, share: n
   }
 
   function declareLoopUndo(op: Op): void {
-    const storages = (plan.loops.get(op) ?? []).map(({ keeper }) => keeper.declare(b, 1, share));
+    const storages = (plan.loops.get(op) ?? []).map(({ keeper }) =>
+      keeper.declare(b, { slots: localSlots(b, 1), count: 1, share, global }),
+    );
     const fence = () => allOps(op).some((inner) => inner.kind === 'barrier' && inner.scope === 'block') && b.barrier();
     undoers.set(op.kind === 'sweep' ? op : op.mark, {
       storages,
@@ -61,6 +82,7 @@ export function lowerSweeps(module: Module, func: Func, plan: UndoPlan, share: n
       if (op.kind === 'if') op.regions.forEach(declareUndoers);
       else if (plan.writes.has(op)) declareWriteUndo(op);
       else if (plan.loops.has(op)) declareLoopUndo(op);
+      if (op.kind === 'sweep' && plan.firstPasses.has(op)) filledTapes.set(op, tapeFor(op));
     }
   }
 
@@ -80,13 +102,11 @@ export function lowerSweeps(module: Module, func: Func, plan: UndoPlan, share: n
       b.location = analysed.location;
       return { b, analysed, sweep: { ...analysed, regions } };
     };
-    if (!isTaped(analysed)) return (analysed.strategy === 'any-order' ? inAnyOrder : countingDown)(reversal([]));
-    const kept = plan.states.get(analysed) ?? [];
-    const shape = shapeTape(analysed, kept, share);
+    if (!plan.tapes.has(analysed)) return (analysed.strategy === 'any-order' ? inAnyOrder : countingDown)(reversal([]));
     // The branch also ends the tape's lifetime, so that later loops can reuse its bytes.
     const taped = b.region(() => {
-      const storages = kept.map(({ keeper }) => keeper.declare(b, shape.slots, share));
-      return fromTape(reversal(storages), shape, storages);
+      const tape = filledTapes.get(analysed) ?? tapeFor(analysed);
+      return fromTape(reversal(tape.memory), tape, filledTapes.has(analysed));
     });
     return b.branch(b.binary('gt', trips, int(0)), taped, { ops: [], yields: adjointInits }, analysed.results);
   }
@@ -97,16 +117,28 @@ export function lowerSweeps(module: Module, func: Func, plan: UndoPlan, share: n
     if (op.kind === 'if') return b.keep({ ...op, regions: op.regions.map(lowerRegion) });
     const undoer = undoers.get(op.kind === 'sweep' ? op : (op.mark ?? op));
     undoer?.before();
-    if (op.kind !== 'sweep')
-      return b.keep(unmarked({ ...op, regions: op.regions.map((region) => recorded(region, undoer?.storages ?? [])) }));
-    lowerSweep(op).forEach((value, i) =>
-      b.keep(makeOp({ kind: 'convert', operands: [value], results: [at(op.results, i)] }, op.location)),
+    const lowered = (region: Region) => recorded(region, undoer?.storages ?? []);
+    const pass = plan.firstPasses.get(op);
+    if (op.kind === 'sweep') {
+      defineResults(op, lowerSweep(op));
+      undoer?.undo();
+    } else if (pass) {
+      const body = lowered(regionOf(pass.runs === 'forward' ? op : pass.sweep, 1));
+      defineResults(op, fillTape(b, pass, lookup(filledTapes, pass.sweep), body));
+    } else {
+      b.keep(unmarked({ ...op, regions: op.regions.map(lowered) }));
+    }
+  }
+
+  function defineResults({ results, location }: Op, values: readonly Operand[]): void {
+    values.forEach((value, i) =>
+      b.keep(makeOp({ kind: 'convert', operands: [value], results: [at(results, i)] }, location)),
     );
-    undoer?.undo();
   }
 
   const lowerRegion = ({ ops, yields }: Region) => b.region(() => (ops.forEach(lowerOp), yields));
   const lowerScope = (region: Region) =>
     b.region(() => (declareUndoers(region), region.ops.forEach(lowerOp), region.yields));
-  return { ...func, body: lowerScope(func.body) };
+  const lowered = { ...func, body: lowerScope(func.body) };
+  return global?.finish(lowered, entryBytesOf) ?? lowered;
 }

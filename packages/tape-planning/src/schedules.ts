@@ -1,206 +1,159 @@
-import { constantStep, inductionsOf, isBlockBarrier, tripBound, valueAtTrip } from '@kerngrad/analysis';
-import {
-  INT,
-  at,
-  binding,
-  callSupport,
-  contains,
-  copyValue,
-  int,
-  isConstant,
-  lookup,
-  newValue,
-  partsOf,
-  undefinedOf,
-} from '@kerngrad/ir';
-import type { Builder, Operand, Substitution, Support, Sweep, Value } from '@kerngrad/ir';
-import { tapedStates, type TapeShape } from './budget';
-import { declareSlots, type Storage } from './keeper';
-import { trapUnless } from './undo-log';
+import { INT, at, binding, callSupport, copyValue, int, lookup, newValue, partsOf, substituted } from '@kerngrad/ir';
+import type { Operand, Support, Value } from '@kerngrad/ir';
+import { checkpointsLeftBy } from './first-pass';
+import type { Reader } from './inversion';
+import { countersAt, retreatOver, tripVariable, type Reversal } from './reversal';
+import { GLOBAL_OVERFLOW, lesser, trapUnless } from './slots';
+import type { Checkpoints, Tape } from './tape';
 
 const CHECKPOINT_GAP: Support = {
   name: 'checkpoint_gap',
-  code: `// How far to advance before the next checkpoint, so that reversing the trips replays the fewest (Griewank's
-// binomial schedule). reach is the most trips that these slots can reverse with this many replays of each.
-__device__ inline int checkpoint_gap(int trips, int free_slots) {
-  if (free_slots == 0) return trips - 1;
-  if (trips <= free_slots + 2) return 1;
+  code: `// How far to advance before the next checkpoint, so that reversing the runs replays the fewest (Griewank's
+// binomial schedule). reach is the most runs that these slots can reverse with this many replays of each.
+__device__ inline int checkpoint_gap(int runs, int free_slots) {
+  if (free_slots == 0) return runs - 1;
+  if (runs <= free_slots + 2) return 1;
   long long replays = 0, reach = 1;
-  while (reach * (free_slots + replays + 2) < trips * (replays + 1)) {
+  while (reach * (free_slots + replays + 2) < runs * (replays + 1)) {
     reach = reach * (free_slots + replays + 2) / (replays + 1);
     replays++;
   }
-  long long rest = trips - reach * (free_slots + 1) / (free_slots + 1 + replays);
+  long long rest = runs - reach * (free_slots + 1) / (free_slots + 1 + replays);
   return int(reach < rest ? reach : rest);
 }`,
 };
 
-/** A sweep with its regions ready to be copied. `analysed` is the one that the analyses know, with the same values. */
-export interface Reversal {
-  readonly b: Builder;
-  readonly sweep: Sweep;
-  readonly analysed: Sweep;
-}
+/** The changing states of a sweep, in the order of `contents.states`. */
+type State = readonly Operand[];
+type Span = readonly [first: Operand, end: Operand];
 
-/** All states at a trip, given those that are not counters. */
-function stateAt({ b, analysed }: Reversal, trip: Operand, taped: readonly Operand[]): Substitution {
-  const counters = inductionsOf(analysed).filter(({ result }) => !result);
-  return new Map([
-    ...binding(tapedStates(analysed), taped),
-    ...counters.map((each) => [each.param, valueAtTrip(b, each, trip)] as const),
-  ]);
-}
+const readerOf = ({ contents }: Tape, state: State): Reader => {
+  const values = binding(contents.states, state);
+  return (value) => substituted(values, value);
+};
 
-function advanceFrom(reversal: Reversal, trip: Operand, taped: readonly Operand[]): Operand[] {
-  const { states, advance } = partsOf(reversal.sweep);
-  const next = binding(states, reversal.b.splice(advance, stateAt(reversal, trip, taped)));
-  return tapedStates(reversal.analysed).map((state) => lookup(next, state));
-}
-
-/** Runs `retreat` from the last trip to the first. `recover` gives the taped states, and steps the `extra` values. */
-function retreatAll(
-  reversal: Reversal,
-  extra: readonly (readonly [Value, Operand])[],
-  recover: (trip: Value) => { taped: readonly Operand[]; extra: readonly Operand[] },
-): Operand[] {
-  const { b, sweep, analysed } = reversal;
-  const { trips, adjoints, adjointInits, retreat } = partsOf(sweep);
-  const same = inductionsOf(analysed).find(
-    (each) => isConstant(each.init, 0) && constantStep(each) === 1 && each.param.name !== 'trips',
-  );
-  const trip = newValue(INT, same?.param.name ?? 'trip');
+/** Runs a span of trips forwards. `around` can add to each, before and after it calls `run`. */
+function advanceOver(
+  { b, sweep, analysed }: Reversal,
+  { contents }: Tape,
+  [first, end]: Span,
+  state: State,
+  around: (trip: Operand, read: Reader, run: () => void) => void = (_trip, _read, run) => run(),
+): State {
+  const { states, advance } = partsOf(sweep);
+  const [trip, params] = [tripVariable(analysed), contents.states.map(({ type, name }) => newValue(type, name))];
   function body(): Operand[] {
-    const recovered = recover(trip);
-    return [
-      ...b.splice(retreat, stateAt(reversal, trip, recovered.taped)),
-      b.binary('sub', trip, int(1), trip.name),
-      ...recovered.extra,
-    ];
-  }
-  const params = [...adjoints, trip, ...extra.map(([param]) => param)];
-  const inits = [...adjointInits, b.binary('sub', trips, int(1)), ...extra.map(([, init]) => init)];
-  const hints = sweep.strategy === 'count-down' ? sweep.hints : {};
-  return b.loop(params, inits, () => b.binary('ge', trip, int(0)), body, hints).slice(0, adjoints.length);
-}
-
-export function inAnyOrder({ b, sweep }: Reversal): Operand[] {
-  const { test, advance, retreat } = partsOf(sweep);
-  function body(): Operand[] {
-    const adjoints = b.splice(retreat);
-    return [...b.splice(advance), ...adjoints];
-  }
-  return b
-    .loop(sweep.params, sweep.operands.slice(1), () => at(b.splice(test), 0), body, sweep.hints)
-    .slice(sweep.states);
-}
-
-export const countingDown = (reversal: Reversal): Operand[] =>
-  retreatAll(reversal, [], () => ({
-    taped: tapedStates(reversal.analysed).map(({ type }) => undefinedOf(type)),
-    extra: [],
-  }));
-
-/** The values and the memory of one trip's start, by slot. */
-interface Tape {
-  readonly first: readonly Operand[];
-  readonly save: (slot: Operand, taped: readonly Operand[]) => void;
-  readonly load: (slot: Operand) => Operand[];
-}
-
-function storingAll(reversal: Reversal, tape: Tape, slots: number): Operand[] {
-  const { b, sweep, analysed } = reversal;
-  const { trips } = partsOf(sweep);
-  if ((tripBound(analysed) ?? Infinity) > slots) trapUnless(b, b.binary('le', trips, int(slots)), sweep.location);
-  const [trip, states] = [newValue(INT, 'trip'), tapedStates(analysed).map(copyValue)];
-  b.loop(
-    [trip, ...states],
-    [int(1), ...tape.first],
-    () => b.binary('lt', trip, trips),
-    () => {
-      const next = advanceFrom(reversal, b.binary('sub', trip, int(1)), states);
-      tape.save(trip, next);
-      return [b.binary('add', trip, int(1), trip.name), ...next];
-    },
-  );
-  return retreatAll(reversal, [], (slot) => ({ taped: tape.load(slot), extra: [] }));
-}
-
-/** The slots form a stack. Each trip's state is replayed from the top one, leaving checkpoints on the way. */
-function fromCheckpoints(reversal: Reversal, tape: Tape, slots: number): Operand[] {
-  const { b, analysed } = reversal;
-  const tripOf = declareSlots(b, INT, slots, 'slot_trip');
-  b.store(tripOf(int(0)), int(0));
-  const top = newValue(INT, 'slot');
-  return retreatAll(reversal, [[top, int(0)]], (target) => {
-    const nextStop = (from: Operand, slot: Operand) => {
-      const left = b.binary('add', b.binary('sub', target, from), int(1));
-      return b.binary(
-        'add',
-        from,
-        callSupport(b, CHECKPOINT_GAP, 'none', [left, b.binary('sub', int(slots - 1), slot)], INT),
-        'stop',
-      );
-    };
-    const start = b.load(tripOf(top), 'start');
-    const [trip, slot, stop, states] = [
-      newValue(INT, 'replayed'),
-      copyValue(top),
-      newValue(INT, 'stop'),
-      tapedStates(analysed).map(copyValue),
-    ];
-    const [, reached, , ...taped] = b.loop(
-      [trip, slot, stop, ...states],
-      [start, top, nextStop(start, top), ...tape.load(top)],
-      () => b.binary('lt', trip, target),
-      () => {
-        const next = advanceFrom(reversal, trip, states);
-        const after = b.binary('add', trip, int(1), trip.name);
-        const push = b.region(() => {
-          const above = b.binary('add', slot, int(1), slot.name);
-          b.store(tripOf(above), after);
-          tape.save(above, next);
-          return [above, nextStop(after, above)];
-        });
-        return [
-          after,
-          ...b.branch(b.and(b.binary('eq', after, stop), b.binary('lt', after, target)), push, {
-            ops: [],
-            yields: [slot, stop],
-          }),
-          ...next,
-        ];
-      },
+    const known = new Map([...countersAt(b, analysed, trip), ...binding(contents.states, params)]);
+    let next: readonly Operand[] = [];
+    around(
+      trip,
+      (value) => substituted(known, value),
+      () => (next = b.splice(advance, known)),
     );
-    return {
-      taped,
-      extra: [b.select(b.binary('eq', start, target), b.binary('sub', top, int(1)), reached ?? top, top.name)],
-    };
-  });
+    return [b.binary('add', trip, int(1), trip.name), ...contents.states.map((each) => at(next, states.indexOf(each)))];
+  }
+  return b.loop([trip, ...params], [first, ...state], () => b.binary('lt', trip, end), body).slice(1);
 }
 
-/** Reverses a loop from a tape. `memory` has been declared with the same number of slots. */
-export function fromTape(reversal: Reversal, { slots, storesAll }: TapeShape, memory: readonly Storage[]): Operand[] {
-  const { b, sweep, analysed } = reversal;
-  const { states, stateInits } = partsOf(sweep);
-  const taped = tapedStates(analysed);
-  const tapes = taped.map(({ type, name }) => declareSlots(b, type, slots, `${name ?? 'value'}_tape`));
-  const tape: Tape = {
-    first: taped.map((state) => lookup(binding(states, stateInits), state)),
-    save(slot, values) {
-      tapes.forEach((address, i) => b.store(address(slot), at(values, i)));
-      for (const storage of memory) storage.save(slot);
-    },
-    load(slot) {
-      fence();
-      for (const storage of memory) storage.load(slot);
-      return tapes.map((address, i) => b.load(address(slot), taped[i]?.name));
-    },
-  };
-  // Other threads may still be saving the cells that this one is about to put back.
-  const fence = () => memory.length > 0 && contains(sweep, isBlockBarrier) && b.barrier();
-  for (const storage of memory) storage.begin?.();
-  tape.save(int(0), tape.first);
-  const results = (storesAll ? storingAll : fromCheckpoints)(reversal, tape, slots);
-  for (const storage of memory) storage.load(int(0));
+/** Runs a span of trips, and leaves a record of each. */
+function recordOver(reversal: Reversal, tape: Tape, [first, end]: Span, state: State): void {
+  const { b } = reversal;
+  const { inverter, contents } = tape;
+  // A record of states alone is complete when its trip starts, so the last trip need not run.
+  const stopsShort = contents.computed.length === 0 && contents.inverses.length === 0;
+  const stop = stopsShort ? b.binary('sub', end, int(1)) : end;
+  inverter.start(readerOf(tape, state));
+  const last = advanceOver(reversal, tape, [first, stop], state, (trip, read, run) => {
+    const slot = b.binary('sub', trip, first);
+    tape.open(slot, read);
+    run();
+    tape.close(slot, read);
+    inverter.step(read);
+  });
+  if (stopsShort) tape.open(b.binary('sub', stop, first), readerOf(tape, last));
+  inverter.finish(readerOf(tape, last));
+}
+
+function retreatFromRecords(reversal: Reversal, tape: Tape, span: Span, seeds: readonly Operand[]): Operand[] {
+  const adjoints = retreatOver(reversal, span, seeds, (trip, known) => {
+    tape.inverter.undo(known);
+    for (const [value, loaded] of tape.load(reversal.b.binary('sub', trip, span[0]))) known.set(value, loaded);
+  });
+  tape.inverter.verify();
+  return adjoints;
+}
+
+/** Replays from the checkpoint in `top` to the start of run `target`, leaving more on the way. Returns the new top. */
+function replayTo(reversal: Reversal, tape: Tape, stack: Checkpoints, top: Operand, target: Operand) {
+  const { b } = reversal;
+  const start = stack.runAt(top);
+  const loaded = new Map(stack.load(top));
+  const [run, slot, params] = [newValue(INT, 'reached'), newValue(INT, 'slot'), tape.contents.states.map(copyValue)];
+  function body(): Operand[] {
+    const runs = b.binary('add', b.binary('sub', target, run), int(1));
+    const free = b.binary('sub', b.binary('sub', stack.count, int(1)), slot);
+    const stop = b.binary('add', run, callSupport(b, CHECKPOINT_GAP, 'none', [runs, free], INT), 'stop');
+    const span: Span = [b.binary('mul', run, stack.runLength), b.binary('mul', stop, stack.runLength)];
+    const state = advanceOver(reversal, tape, span, params);
+    const push = b.region(() => {
+      const above = b.binary('add', slot, int(1), slot.name);
+      stack.save(above, stop, readerOf(tape, state));
+      return [above];
+    });
+    return [stop, ...b.branch(b.binary('lt', stop, target), push, { ops: [], yields: [slot] }), ...state];
+  }
+  const inits = [start, top, ...tape.contents.states.map((state) => lookup(loaded, state))];
+  const results = b.loop([run, slot, ...params], inits, () => b.binary('lt', run, target), body);
+  const isUsedUp = b.binary('eq', start, target);
+  return { state: results.slice(2), top: b.select(isUsedUp, b.binary('sub', top, int(1)), at(results, 1), 'slot') };
+}
+
+/** Reverses the runs, last first. The first pass has recorded the run only if there is no other. */
+function inRuns(reversal: Reversal, tape: Tape, stack: Checkpoints, isFilled: boolean): Operand[] {
+  const { b, sweep } = reversal;
+  const { trips, adjoints, adjointInits } = partsOf(sweep);
+  const last = b.binary('div', b.binary('sub', trips, int(1)), stack.runLength, 'last_run');
+  const [run, top, seeds]: [Value, Value, Value[]] = [
+    newValue(INT, 'run'),
+    newValue(INT, 'slot'),
+    adjoints.map(copyValue),
+  ];
+  function body(): Operand[] {
+    const first = b.binary('mul', run, stack.runLength, 'first');
+    const span: Span = [
+      first,
+      b.binary('add', first, lesser(b, stack.runLength, b.binary('sub', trips, first)), 'end'),
+    ];
+    function refill(): readonly Operand[] {
+      const replayed = replayTo(reversal, tape, stack, top, run);
+      recordOver(reversal, tape, span, replayed.state);
+      return [replayed.top];
+    }
+    const below = isFilled
+      ? b.branch(b.binary('gt', last, int(0)), b.region(refill), { ops: [], yields: [top] })
+      : refill();
+    return [b.binary('sub', run, int(1), run.name), ...below, ...retreatFromRecords(reversal, tape, span, seeds)];
+  }
+  const inits = [last, isFilled ? lesser(b, last, checkpointsLeftBy(b, stack)) : int(0), ...adjointInits];
+  return b.loop([run, top, ...seeds], inits, () => b.binary('ge', run, int(0)), body).slice(2);
+}
+
+/** Reverses a loop of at least one trip. `isFilled` says that its first pass has written to the tape. */
+export function fromTape(reversal: Reversal, tape: Tape, isFilled: boolean): Operand[] {
+  const { b, sweep } = reversal;
+  const { trips, states, stateInits, adjointInits } = partsOf(sweep);
+  const { checkpoints, limit } = tape;
+  const all: Span = [int(0), trips];
+  if (!isFilled) {
+    const initial = tape.contents.states.map((state) => at(stateInits, states.indexOf(state)));
+    for (const storage of tape.memory) storage.begin?.();
+    if (limit) trapUnless(b, b.binary('le', trips, limit), sweep.location, GLOBAL_OVERFLOW);
+    if (checkpoints) checkpoints.save(int(0), int(0), readerOf(tape, initial));
+    else recordOver(reversal, tape, all, initial);
+  }
+  const results = checkpoints
+    ? inRuns(reversal, tape, checkpoints, isFilled)
+    : retreatFromRecords(reversal, tape, all, adjointInits);
+  for (const storage of tape.memory) storage.load(int(0));
   return results;
 }

@@ -1,7 +1,7 @@
 import { isPrefix, type Access, type Root } from '@kerngrad/analysis';
 import { int, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Operand } from '@kerngrad/ir';
-import { declareSlots, type Keeper } from './keeper';
+import type { Keeper } from './keeper';
 
 /** Copies the parts of an object that `paths` lead to or through. */
 function copy(
@@ -25,11 +25,12 @@ export function snapshotKeeper(root: Root, writes: readonly Access[]): Keeper {
   const type = pointee(root.value);
   const paths = writes.map(({ place }) => place.path);
   return {
+    choice: 'snapshot',
+    reason: 'it is private, and copying it costs less than logging its writes',
     slotBytes: sizeOf(type),
-    ownBytes: 0,
-    isIncremental: false,
-    declare(b, slots) {
-      const tape = declareSlots(b, type, slots, `${root.value.name ?? 'array'}_tape`);
+    ownBytes: () => 0,
+    declare(b, { slots }) {
+      const tape = slots(type, `${root.value.name ?? 'array'}_tape`);
       return {
         save: (slot) => copy(b, tape(slot), root.value, paths),
         load: (slot) => copy(b, root.value, tape(slot), paths),

@@ -3,6 +3,7 @@ import {
   enclosing,
   isExternal,
   isRewritten,
+  isTaped,
   memoryOf,
   outlives,
   overlaps,
@@ -11,24 +12,34 @@ import {
   type Root,
 } from '@kerngrad/analysis';
 import { allOps, partsOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Sweep } from '@kerngrad/ir';
-import { chooseKeepers, isAtomicWrite, refuseAtomicUndo, type Kept } from './choose-keepers';
+import type { Func, Loop, Module, Op, Sweep } from '@kerngrad/ir';
+import { chooseKeepers, isAtomicWrite, refuseAtomicUndo, type Kept, type Limits } from './choose-keepers';
+import { contentsOf, type Contents } from './contents';
+import { areAmong, planFirstPass, type FirstPass } from './first-pass';
 
 /** Which writes of primal memory an adjoint takes back, and how. */
-export interface UndoPlan {
+export interface UndoPlan extends Limits {
   /** Single writes, undone at their `restore` from the value that they replaced. */
   readonly writes: ReadonlySet<Op>;
   /** Forward loops, undone at their `restore`, and sweeps, undone as soon as they end. */
   readonly loops: ReadonlyMap<Op, readonly Kept[]>;
-  /** The memory that is part of each sweep's state. */
-  readonly states: ReadonlyMap<Op, readonly Kept[]>;
+  /** What each taped sweep holds, with the memory that is part of its state. */
+  readonly tapes: ReadonlyMap<Op, Contents>;
+  /** The forward loops that fill a tape, each under both itself and its sweep. */
+  readonly firstPasses: ReadonlyMap<Op, FirstPass>;
   /** The caller's arrays that may be left changed. */
   readonly scratch: readonly string[];
 }
 
-export const isTaped = ({ strategy }: Sweep): boolean => strategy === 'store' || strategy === 'checkpoint';
+/** Everything inside a forward loop has the loop's mark. */
+const isOutermost = (func: Func, op: Op) => !enclosing(func, op).some((outer) => outer.op.mark === op.mark);
 
-export function planUndo(module: Module, func: Func, budget: number): UndoPlan {
+/** The loops whose results the adjoint needs before it reverses them. */
+export const forwardLoopsOf = (func: Func): Loop[] =>
+  allOps(func.body).flatMap((op) => (op.kind === 'loop' && op.mark !== undefined && isOutermost(func, op) ? op : []));
+
+/** `fillsEarly` lets forward loops fill tapes, which saves a replay of each but makes their tapes last longer. */
+export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly: boolean): UndoPlan {
   const memory = memoryOf(module, func);
   const ops = allOps(func.body);
   const sweeps = ops.filter((op) => op.kind === 'sweep');
@@ -36,7 +47,8 @@ export function planUndo(module: Module, func: Func, budget: number): UndoPlan {
   const plan = {
     writes: new Set<Op>(),
     loops: new Map<Op, Kept[]>(),
-    states: new Map<Op, Kept[]>(),
+    tapes: new Map<Op, Contents>(),
+    firstPasses: new Map<Op, FirstPass>(),
     scratch: new Set<string>(),
   };
 
@@ -59,7 +71,7 @@ export function planUndo(module: Module, func: Func, budget: number): UndoPlan {
       op.kind === 'sweep' && region === 2 ? [op] : [],
     );
     const keeperIn = (sweep: Op) =>
-      plan.states.get(sweep)?.find(({ roots }) => roots.includes(write.place.root))?.keeper;
+      plan.tapes.get(sweep)?.memory.find(({ roots }) => roots.includes(write.place.root))?.keeper;
     // An enclosing sweep that keeps this memory, or in which it lives, shields everything outside itself.
     const shield = around.find((sweep) => keeperIn(sweep) ?? !outlives(sweep, write));
     if (shield && keeperIn(shield)?.isIncremental) return true;
@@ -75,9 +87,24 @@ export function planUndo(module: Module, func: Func, budget: number): UndoPlan {
     return false;
   }
 
-  const keep = (loop: Op, writes: readonly Access[]) => chooseKeepers(module, func, loop, writes, budget);
+  const keep = (loop: Op, writes: readonly Access[]) => chooseKeepers(module, func, loop, writes, limits);
   const primalWrites = (root: Op | Sweep['regions'][number]) =>
     memory.accessesIn(root).filter(({ op, writes }) => writes && op.mark !== undefined);
+
+  const missedByLoop = new Map<Op, readonly Access[]>();
+
+  /** What is part of the sweep's state comes back from the tape, so a loop that fills it need not keep that too. */
+  function planFilling(forward: Loop): void {
+    const sweep = sweeps.find(({ mark }) => mark === forward.mark);
+    const contents = sweep && plan.tapes.get(sweep);
+    if (!contents || plan.loops.has(sweep)) return;
+    const state = stateWritesOf(memory, sweep);
+    const missed = missedByLoop.get(forward)?.filter((write) => !areAmong([write], state)) ?? [];
+    const pass = planFirstPass(module, func, forward, contents, missed.length > 0);
+    if (!pass) return;
+    plan.firstPasses.set(forward, pass).set(sweep, pass);
+    missedByLoop.set(forward, missed);
+  }
 
   function planForward(op: Op, mark: number): void {
     const sweep = sweeps.find((each) => each.mark === mark);
@@ -91,21 +118,23 @@ export function planUndo(module: Module, func: Func, budget: number): UndoPlan {
       (write) => outlives(op, write) && (isReplayed(write) || isMissed(write, mark)),
     );
     if (missed.length === 0) return;
-    if (op.kind === 'loop') return void plan.loops.set(op, keep(op, missed));
+    if (op.kind === 'loop') return void missedByLoop.set(op, missed);
     missed.filter(isAtomicWrite).forEach(refuseAtomicUndo);
     plan.writes.add(op);
   }
 
   for (const op of ops) {
     if (op.kind === 'sweep' && op.strategy !== 'count-down') {
-      if (isTaped(op)) plan.states.set(op, keep(op, stateWritesOf(memory, op)));
+      if (isTaped(op)) plan.tapes.set(op, contentsOf(module, func, op, keep(op, stateWritesOf(memory, op))));
       const passing = primalWrites(partsOf(op).advance).filter(
         (write) => isRewritten(write) && outlives(op, write) && isMissed(write, op.mark ?? 0),
       );
       if (passing.length) plan.loops.set(op, keep(op, passing));
     } else if (op.kind !== 'sweep' && op.kind !== 'restore' && op.mark !== undefined && restored.has(op.mark)) {
-      if (!enclosing(func, op).some((outer) => outer.op.mark === op.mark)) planForward(op, op.mark);
+      if (isOutermost(func, op)) planForward(op, op.mark);
     }
   }
-  return { ...plan, scratch: [...plan.scratch] };
+  if (fillsEarly) forwardLoopsOf(func).forEach(planFilling);
+  for (const [loop, missed] of missedByLoop) if (missed.length > 0) plan.loops.set(loop, keep(loop, missed));
+  return { ...limits, ...plan, scratch: [...plan.scratch] };
 }

@@ -1,0 +1,138 @@
+import { isRepeatable, memoryOf } from '@kerngrad/analysis';
+import { at, callSupport, cloneOp, createBuilder, freeValues, int, isBool, isValue } from '@kerngrad/ir';
+import { lookup, newValue, sizeOf, substitute, substituted, withDecisions } from '@kerngrad/ir';
+import type { Decision, Func, Module, Op, Region, Substitution, Support, Value } from '@kerngrad/ir';
+import type { SegmentPolicy } from '@kerngrad/pipeline';
+
+const SHORTEST_SEGMENT = 48;
+const FEWEST_SEGMENTS = 4;
+/** A thread has at most 255 registers, so with more than this waiting for the reverse sweep, some must spill. */
+const REGISTER_BYTES = 1020;
+
+const OPAQUE: Support = {
+  name: 'opaque',
+  code: `// Hides where a value came from, or the compiler would merge a segment's replay with its first run.
+template <typename T>
+__device__ inline T opaque(T value, int /* segment */) {
+#ifdef __CUDA_ARCH__
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+  for (unsigned& word : words) asm volatile("mov.b32 %0, %0;" : "+r"(word));
+  memcpy((void*)&value, words, sizeof(T));
+#endif
+  return value;
+}`,
+};
+
+const bytesOf = (values: Iterable<Value>) => [...values].reduce((total, { type }) => total + sizeOf(type), 0);
+
+/** Where each value of `ops` is defined, and where they last use it. */
+function lifetimesIn(ops: readonly Op[]): Map<Value, { first: number; last: number }> {
+  const lifetimes = new Map<Value, { first: number; last: number }>();
+  ops.forEach((op, i) => {
+    for (const value of freeValues(op)) if (lifetimes.has(value)) lookup(lifetimes, value).last = i;
+    for (const value of op.results) lifetimes.set(value, { first: i, last: i });
+  });
+  return lifetimes;
+}
+
+/** The positions at which segments start. A balanced cut moves by up to half a segment, to where the fewest bytes cross. */
+function cutsIn(ops: readonly Op[], policy: SegmentPolicy): number[] {
+  const length = Math.max(SHORTEST_SEGMENT, Math.ceil(Math.sqrt(ops.length)));
+  const crossing = new Array<number>(ops.length + 1).fill(0);
+  for (const [{ type }, { first, last }] of lifetimesIn(ops)) {
+    crossing[first + 1] = at(crossing, first + 1) + sizeOf(type);
+    crossing[last + 1] = at(crossing, last + 1) - sizeOf(type);
+  }
+  for (let i = 1; i < crossing.length; i++) crossing[i] = at(crossing, i) + at(crossing, i - 1);
+  const cuts = [0];
+  for (let even = length; even + length / 2 < ops.length; even = at(cuts, -1) + length) {
+    const moves = Array.from({ length: policy === 'fixed' ? 1 : length }, (_, i) => (i % 2 ? -(i + 1) : i) / 2);
+    cuts.push(
+      moves.reduce((best, move) => (at(crossing, even + move) < at(crossing, best) ? even + move : best), even),
+    );
+  }
+  return cuts;
+}
+
+/**
+ * Cuts the forward part of a long region into segments. The reverse part keeps only the values that cross a cut, and
+ * computes the others again when it reaches their segment.
+ */
+export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolicy): Func {
+  if (policy === 'none') return func;
+  const memory = memoryOf(module, func);
+  const b = createBuilder(func.location);
+  const decisions: Decision[] = [];
+
+  function cut(original: Region, region: Region): Region {
+    const turn = 1 + region.ops.findLastIndex(({ results }) => results.some(({ origin }) => origin !== undefined));
+    if (turn < FEWEST_SEGMENTS * SHORTEST_SEGMENT) return region;
+    const [forward, reverse] = [region.ops.slice(0, turn), region.ops.slice(turn)];
+    const lifetimes = lifetimesIn(forward);
+    const waiting = [...freeValues({ ops: reverse, yields: [] })].filter((value) => lifetimes.has(value));
+    if (waiting.length === 0 || (policy === 'auto' && bytesOf(waiting) <= REGISTER_BYTES)) return region;
+
+    const cuts = cutsIn(forward, policy);
+    const segmentAt = (position: number) => cuts.findLastIndex((start) => start <= position);
+    const replays = cuts.map((): Substitution => new Map());
+    const kept = new Set<Value>();
+    /** The segment that computes a value again, unless it is kept. The last one runs just before its own reverse. */
+    function homeOf(value: Value): number | undefined {
+      const { first, last } = lifetimes.get(value) ?? { first: turn, last: turn };
+      const segment = segmentAt(first);
+      const isInner = segment < cuts.length - 1 && segment === segmentAt(last);
+      return isInner && isRepeatable(at(original.ops, first), memory) ? segment : undefined;
+    }
+    function replay(value: Value, segment: number): void {
+      const replayed = at(replays, segment);
+      if (replayed.has(value)) return;
+      if (homeOf(value) === segment) {
+        const op = at(forward, lookup(lifetimes, value).first);
+        op.operands.filter(isValue).forEach((operand) => replay(operand, segment));
+        return b.keep(cloneOp(op, replayed, ({ type, name }) => newValue(type, name)));
+      }
+      if (lifetimes.has(value)) kept.add(value);
+      const hides = value.type.kind === 'scalar' && !isBool(value.type);
+      replayed.set(value, hides ? callSupport(b, OPAQUE, 'none', [value, int(segment)], value.type) : value);
+    }
+    function withReplays(op: Op): void {
+      b.location = op.location;
+      const wanted: Substitution = new Map();
+      for (const value of freeValues(op)) {
+        // Addresses stay as they are, for the passes that decide how sums reach memory.
+        const segment = value.type.kind === 'scalar' ? homeOf(value) : undefined;
+        if (segment === undefined) {
+          if (lifetimes.has(value) && value.type.kind === 'scalar') kept.add(value);
+          continue;
+        }
+        replay(value, segment);
+        wanted.set(value, substituted(at(replays, segment), value));
+      }
+      substitute({ ops: [op], yields: [] }, wanted).ops.forEach(b.keep);
+    }
+    const replayed = b.block(() => reverse.forEach(withReplays));
+    decisions.push({
+      subject: 'value',
+      location: at(forward, 0).location,
+      choice: `${cuts.length} ${policy === 'fixed' ? 'fixed' : 'balanced'} segments`,
+      bytes: bytesOf(kept),
+      replays: 2,
+      reason: `${turn} operations in a row would leave ${bytesOf(waiting)} bytes waiting for the reverse sweep`,
+    });
+    return { ops: [...forward, ...replayed.ops], yields: region.yields };
+  }
+
+  // Only a region that holds its own reverse is cut: a loop's body and a sweep's first two regions are primal code.
+  const reverses = ({ kind }: Op, index: number) => kind === 'if' || (kind === 'sweep' && index === 2);
+  const visit = (region: Region): Region =>
+    cut(region, {
+      ops: region.ops.map((op) => ({
+        ...op,
+        regions: op.regions.map((each, i) => (reverses(op, i) ? visit(each) : each)),
+      })),
+      yields: region.yields,
+    });
+  const body = visit(func.body);
+  return decisions.length ? withDecisions({ ...func, body }, decisions) : func;
+}

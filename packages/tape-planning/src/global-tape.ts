@@ -1,0 +1,93 @@
+import { INT, LONG_LONG, VOID, constant, createBuilder, mapOps, newValue, pointerTo } from '@kerngrad/ir';
+import { scalar, sizeOf, supportCall, valueParameter } from '@kerngrad/ir';
+import type { Builder, Func, Operand, Parameter, Support, Type, Value } from '@kerngrad/ir';
+import type { Slots } from './slots';
+
+const TAPE_LAYOUT: Support = {
+  name: 'tape_stride',
+  code: `// A global tape holds one entry of every thread, then the next, so that a warp's accesses coalesce. Blocks are padded
+// to whole warps, which also keeps every column aligned.
+__device__ inline long long tape_block() { return (blockDim.x * blockDim.y * blockDim.z + 31u) / 32u * 32u; }
+
+__device__ inline long long tape_stride() { return tape_block() * gridDim.x * gridDim.y * gridDim.z; }
+
+__device__ inline long long tape_lane() {
+  const long long block = ((long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  return block * tape_block() + (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+__device__ inline int tape_entries(unsigned long long bytes, int entry_bytes) {
+  const unsigned long long entries = bytes / tape_stride() / entry_bytes;
+  return entries < 0x7fffffff ? int(entries) : 0x7fffffff;
+}`,
+};
+
+const BYTES = pointerTo(scalar('char'));
+
+/** A function's part of the caller's buffer, as columns that all have the same number of entries. */
+export interface GlobalTape {
+  readonly entries: Value;
+  /** The distance between a thread's entries, in elements. */
+  readonly stride: () => Operand;
+  /** Takes a new column, and returns the address of this thread's first entry. */
+  readonly column: (type: Type, name: string) => Operand;
+  readonly slots: Slots;
+  /** Gives the lowered function its parameters, and passes the rest of the buffer to the callees that take one. */
+  readonly finish: (func: Func, entryBytesOf: (callee: string) => number) => Func;
+}
+
+export function createGlobalTape(b: Builder): GlobalTape {
+  const [buffer, entries] = [newValue(pointerTo(VOID), 'tape'), newValue(INT, 'tape_entries')];
+  let ownBytes = 0;
+  const layout = (at: Builder, name: string) => at.value(supportCall(TAPE_LAYOUT, 'none', [], name), LONG_LONG, name);
+  const stride = () => layout(b, 'tape_stride');
+
+  /** Where the columns that have been taken so far end. */
+  function end(at: Builder): Operand {
+    const perByte = at.binary('mul', layout(at, 'tape_stride'), at.convert(entries, LONG_LONG));
+    return at.offset(at.convert(buffer, BYTES), at.binary('mul', perByte, constant(LONG_LONG, ownBytes)));
+  }
+
+  function column(type: Type, name: string): Operand {
+    const operands = [b.convert(end(b), pointerTo(type)), layout(b, 'tape_lane')];
+    ownBytes += sizeOf(type);
+    return b.value({ kind: 'offset', operands }, pointerTo(type), name);
+  }
+
+  function finish(func: Func, entryBytesOf: (callee: string) => number): Func {
+    const at = createBuilder(func.location);
+    let tapeEntryBytes = ownBytes;
+    const body = mapOps(func.body, (op) => {
+      if (op.kind !== 'call' || entryBytesOf(op.callee) === 0) return op;
+      tapeEntryBytes = Math.max(tapeEntryBytes, ownBytes + entryBytesOf(op.callee));
+      at.location = op.location;
+      return at.block(() => at.keep({ ...op, operands: [...op.operands, at.convert(end(at), buffer.type), entries] }))
+        .ops;
+    });
+    const companion = func.companion && { ...func.companion, tapeEntryBytes };
+    if (!companion?.public) {
+      const added = tapeEntryBytes > 0 ? [buffer, entries].map(valueParameter) : [];
+      return { ...func, params: [...func.params, ...added], body, companion };
+    }
+    const bytes = newValue(scalar('unsigned long long'), 'tape_bytes');
+    const added: Parameter[] = [
+      { ...valueParameter(buffer), tape: 'buffer' },
+      { ...valueParameter(bytes), tape: 'bytes' },
+    ];
+    const count = supportCall(TAPE_LAYOUT, 'none', [bytes, constant(INT, tapeEntryBytes)], 'tape_entries');
+    const prologue = at.block(() => at.add({ ...count, results: [entries] }));
+    const isResult = ({ passing }: Parameter) => passing === 'result';
+    return {
+      ...func,
+      params: [...func.params.filter((each) => !isResult(each)), ...added, ...func.params.filter(isResult)],
+      body: { ops: [...prologue.ops, ...body.ops], yields: body.yields },
+      companion,
+    };
+  }
+
+  const slots: Slots = (type, name) => {
+    const first = column(type, name);
+    return (slot) => b.offset(first, b.binary('mul', b.convert(slot, LONG_LONG), stride()));
+  };
+  return { entries, stride, column, slots, finish };
+}
