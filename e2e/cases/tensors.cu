@@ -12,3 +12,8 @@ template <typename T> __global__ void accessors(int n, const Matrix<T> x, Matrix
   THREAD(i);
   for (int k = 0; k < x.size(1); k++) y[i][k] = soften(x[i][k]) * x[0][k];
 }
+
+__global__ void torch_floats(int n, const at::BFloat16* a, const at::Half* b, at::Half* y) {
+  THREAD(i);
+  y[i] = float(a[i]) * (b[i] * b[i] + 2);
+}

@@ -92,6 +92,10 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
     };
   });
 
+  const drifts = subject.drifts ? rows.flatMap(({ dot, adjoint }) => (dot ?? adjoint)?.error ?? []) : [];
+  if (drifts.length > 0)
+    notes.push(`with the drift of its inverted loops, the adjoint is off by ${Math.max(...drifts).toExponential(1)}`);
+
   const vacuous = problems.length === 0 && !rows.some((row) => row.informative);
   if (vacuous) notes.push('every derivative is zero at these inputs, so this check shows little');
   const { precision } = subject;

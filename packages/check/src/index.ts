@@ -1,7 +1,7 @@
 export { verifyBench, type BenchResult } from './bench';
 export { check, type CheckResult } from './check';
 export { CPU_HEADERS, CPU_RUNTIME, rewriteForCpu } from './cpu';
-export { benchJson, formatBench, formatCheck } from './report';
+export { benchJson, formatBench, formatCheck, table } from './report';
 export { Build, type Unit } from './run/build';
 export { RunFailure } from './run/program';
 export { chooseRunner, cpuRunner, gpuRunner, hasNvcc, RUNNER_KINDS, type Runner, type RunnerKind } from './run/runner';

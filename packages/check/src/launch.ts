@@ -32,6 +32,16 @@ export interface Outcome {
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 
+const DEFAULT_TAPE = { entries: 8192, mostBytes: 2 ** 32 };
+const WARP = 32;
+
+/** What the generated size query would say. */
+function globalTapeBytes({ shape, spec }: Setup, { companion }: Func): number {
+  const [blocks, threads] = [shape.grid, shape.block].map(([x, y, z]) => x * y * z);
+  const perEntry = (blocks ?? 1) * Math.ceil((threads ?? 1) / WARP) * WARP * (companion?.tapeEntryBytes ?? 0);
+  return perEntry * (spec.tapeEntries ?? Math.min(DEFAULT_TAPE.entries, Math.floor(DEFAULT_TAPE.mostBytes / perEntry)));
+}
+
 function pointerDepth(type: Type): number {
   const { element } = flatten(type);
   return element.kind === 'pointer' ? 1 + pointerDepth(element.to) : 0;
@@ -48,6 +58,12 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
 
   const addWord = (place: number, contents: Uint8Array) =>
     buffers.push({ place, bytes: contents.length, contents, guard: 0n, wanted: false, refilled: false }) - 1;
+
+  // All ones, which is not a number, so that a read of what was never written shows.
+  const addScratch = (bytes: number) => {
+    const scratch = { place: PLACE.device, bytes: Math.max(8, bytes), contents: new Uint8Array(8).fill(0xff) };
+    return buffers.push({ ...scratch, guard: 0n, wanted: false, refilled: false }) - 1;
+  };
 
   function addBlock(block: Block, side: Side, place: number = PLACE.device): number {
     const known = placed.find((each) => each.block === block && each.side === side);
@@ -82,6 +98,12 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
   for (const [i, slot] of slotsOf(launch.func).entries()) {
     if (i === sharedBytesSlot(launch.func, setup.subject.primal)) {
       addWord(PLACE.argument, new Uint8Array(Uint32Array.of(sharedBytes).buffer));
+      continue;
+    }
+    if (slot.tape) {
+      const bytes = globalTapeBytes(setup, launch.func);
+      if (slot.tape === 'bytes') addWord(PLACE.argument, new Uint8Array(BigUint64Array.of(BigInt(bytes)).buffer));
+      else links.push([addWord(PLACE.argument, new Uint8Array(8)), 0, addScratch(bytes), 0]);
       continue;
     }
     const block = lookup(setup.memory.variables, slot.variable);

@@ -3,7 +3,7 @@ import type { CheckResult } from './check';
 import type { Measure } from './verify/tally';
 
 /** Aligns text to the left and numbers to the right. */
-function table(rows: readonly (readonly string[])[], isText: (column: number) => boolean): string[] {
+export function table(rows: readonly (readonly string[])[], isText: (column: number) => boolean): string[] {
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const pad = (cell: string, column: number) =>
     isText(column) ? cell.padEnd(width(column)) : cell.padStart(width(column));

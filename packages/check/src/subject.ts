@@ -1,5 +1,7 @@
 import {
+  ROUNDING_INVERSE,
   allOps,
+  decisionsFrom,
   functionById,
   isFloat,
   pointee,
@@ -27,6 +29,8 @@ export interface Subject {
   readonly globals: readonly GlobalVariable[];
   /** The least precise type that the primal computes in. */
   readonly precision: Precision;
+  /** Whether the adjoint runs floating-point updates backwards, which rounds. */
+  readonly drifts?: boolean | undefined;
 }
 
 export const RESULT = 'return';
@@ -61,6 +65,7 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     adjoint,
     globals: source.globals.filter((global) => names.has(global.name)),
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
+    drifts: adjoint && decisionsFrom(differentiated, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
   };
 }
 
@@ -75,22 +80,24 @@ export interface Slot {
   /** The primal's parameter, the global or the result that it carries, or whose shadow it carries. */
   readonly variable: string;
   readonly shadow?: Parameter['shadow'];
+  readonly tape?: Parameter['tape'];
 }
 
 export function slotsOf(func: Func): Slot[] {
-  const slots = func.params.map(({ name, value, passing, shadow }) => ({
+  const slots = func.params.map(({ name, value, passing, shadow, tape }) => ({
     type: passing === 'copy' ? pointee(value) : value.type,
     passing,
     variable: shadow?.of ?? (passing === 'result' ? RESULT : name),
     shadow,
+    tape,
   }));
   const [returned] = func.body.yields;
   if (!returned) return slots;
   return [...slots, { type: { kind: 'pointer', to: returned.type }, passing: 'result', variable: RESULT }];
 }
 
-/** The last parameter of a companion whose kernel uses `extern __shared__` memory. */
+/** The parameter that is added to a companion whose kernel uses `extern __shared__` memory. */
 export function sharedBytesSlot(func: Func, primal: Func): number | undefined {
-  const own = (f: Func) => f.params.filter((param) => !param.shadow && param.passing !== 'result').length;
-  return own(func) > own(primal) ? func.params.findLastIndex((param) => !param.shadow) : undefined;
+  const own = (f: Func) => f.params.filter((param) => !param.shadow && !param.tape && param.passing !== 'result').length;
+  return own(func) > own(primal) ? func.params.findLastIndex((param) => !param.shadow && !param.tape) : undefined;
 }

@@ -201,11 +201,45 @@ ${['uniform', 'normal']
   .join('\n')}
 `;
 
-/** PyTorch's packed accessors, with their layout. */
+/** A 16-bit float of PyTorch's, which keeps its type beside integers and gives way to wider floats. */
+const torchFloat = (name: string, held: string) => `
+struct ${name} {
+  ${name}() = default;
+  __device__ ${name}(float value) : x(value) {}
+  __device__ ${name}(const ${held}& value) : x(value) {}
+  __device__ operator float() const { return x; }
+  __device__ operator ${held}() const { return x; }
+  __device__ ${name} operator-() const { return -float(x); }
+  ${[...'+-*/']
+    .map(
+      (op) => `__device__ friend ${name} operator${op}(${name} a, ${name} b) { return float(a) ${op} float(b); }
+  __device__ ${name}& operator${op}=(${name} b) { return *this = *this ${op} b; }
+  template <class T> __device__ friend Mixed<T, ${name}> operator${op}(${name} a, T b) { return float(a) ${op} b; }
+  template <class T> __device__ friend Mixed<T, ${name}> operator${op}(T a, ${name} b) { return a ${op} float(b); }`,
+    )
+    .join('\n')}
+
+ private:
+  ${held} x;
+};`;
+
+/** PyTorch's 16-bit floats and packed accessors, with their layouts. */
 export const TORCH = `
 #include <stddef.h>
 #include <stdint.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <type_traits>
+namespace c10 {
+template <class T, class Narrow>
+using Mixed = std::enable_if_t<std::is_arithmetic_v<T>, std::conditional_t<std::is_integral_v<T>, Narrow, T>>;
+${torchFloat('Half', '__half')}
+${torchFloat('BFloat16', '__nv_bfloat16')}
+}  // namespace c10
+
 namespace at {
+using c10::BFloat16;
+using c10::Half;
 template <class T> struct DefaultPtrTraits {};
 template <class T> struct RestrictPtrTraits {};
 
@@ -236,6 +270,8 @@ template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
 using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
 using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
+template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
+using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
 }  // namespace at
 namespace torch { using namespace at; }
 `;

@@ -83,7 +83,8 @@ function promoteWord(word: string): string {
   return rename ? word.replace(rename[0], rename[1]) : word;
 }
 
-const promoteWords = (cuda: string) => cuda.replace(WORDS, promoteWord);
+const promoteWords = (cuda: string) =>
+  cuda.replace(/(?:::)?\b(?:c10|at|torch)\s*::\s*(?:Half|BFloat16)\b/g, 'double').replace(WORDS, promoteWord);
 
 /** The functions and specialisations of a text, with a key that is the same for those that promotion makes one. */
 function definitionsIn(cuda: string) {

@@ -9,6 +9,8 @@ export interface Spec {
   readonly grid?: string;
   readonly block?: string;
   readonly sharedBytes?: string;
+  /** The entries per thread in the buffer of an adjoint that takes a global tape. */
+  readonly tapeEntries?: number;
   readonly args?: Readonly<Record<string, string>>;
   /** The known gradient of the sum of all outputs, by parameter. It replaces the differences for those named. */
   readonly gradient?: Readonly<Record<string, string>>;
@@ -75,6 +77,7 @@ const FIELDS: { readonly [Key in keyof Spec]-?: FieldReader<NonNullable<Spec[Key
   grid: text,
   block: text,
   sharedBytes: text,
+  tapeEntries: numeric('a whole number', (value) => Number.isSafeInteger(value) && value >= 0),
   args: table,
   gradient: table,
   seed: numeric('a whole number', Number.isSafeInteger),
