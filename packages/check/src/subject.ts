@@ -98,6 +98,7 @@ export function slotsOf(func: Func): Slot[] {
 
 /** The parameter that is added to a companion whose kernel uses `extern __shared__` memory. */
 export function sharedBytesSlot(func: Func, primal: Func): number | undefined {
-  const own = (f: Func) => f.params.filter((param) => !param.shadow && !param.tape && param.passing !== 'result').length;
+  const own = (f: Func) =>
+    f.params.filter((param) => !param.shadow && !param.tape && param.passing !== 'result').length;
   return own(func) > own(primal) ? func.params.findLastIndex((param) => !param.shadow && !param.tape) : undefined;
 }
