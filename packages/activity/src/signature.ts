@@ -1,12 +1,11 @@
-import { isBlockBarrier, memoryOf } from '@kerngrad/analysis';
-import { UNSIGNED, at, contains, holdsFloat, newValue, pointee, pointerTo, refuse } from '@kerngrad/ir';
+import { memoryOf } from '@kerngrad/analysis';
+import { UNSIGNED, at, holdsFloat, newValue, pointee, pointerTo, refuse } from '@kerngrad/ir';
 import type { Func, Mode, Module, Parameter, Passing, Shadow, Type } from '@kerngrad/ir';
 import { aliasGuards } from './alias-guard';
 import { RESULT, fieldType, resultParameter, type Role } from './roles';
 
 export const SUFFIXES = { forward: '_d', reverse: '_b' } as const;
 export const SHARED_BYTES = 'shared_bytes';
-const LARGEST_BLOCK = 1024;
 
 /** A shadow pointer's type: an adjoint is written even where its primal is only read. */
 export function shadowType(type: Type, mode: Mode): Type {
@@ -85,8 +84,6 @@ export function declareCompanion(module: Module, func: Func, roles: readonly Rol
     ...(func.usesDynamicShared ? [sharedBytes] : []),
     ...func.params.filter(({ passing }) => passing === 'result'),
   ];
-  // The caller of a kernel with barriers cannot choose smaller blocks, so the companion must fit the largest.
-  const fixedBlock = func.kind === 'kernel' && contains(func.body, isBlockBarrier);
   const guards = func.kind === 'device' && mode === 'reverse' ? aliasGuards(module, func) : [];
   return {
     ...func,
@@ -95,7 +92,7 @@ export function declareCompanion(module: Module, func: Func, roles: readonly Rol
     params,
     body: { ...func.body, ops: [...guards, ...func.body.ops] },
     spelling: undefined,
-    launchBounds: func.launchBounds?.slice(0, 1) ?? (fixedBlock ? [LARGEST_BLOCK] : undefined),
+    launchBounds: func.launchBounds?.slice(0, 1),
     companion: { mode, primal: func.id, public: true },
   };
 }

@@ -73,7 +73,11 @@ export function createReverser(
 
   function addToMemory(op: Op, shadow: Operand, adjoints: Adjoints): void {
     const seed = collect(b, adjoints, resultOf(op));
-    if (seed) b.add({ kind: 'accumulate', sharing: 'open', operands: [shadow, maskedValue(b, seed)] });
+    if (!seed) return;
+    const add = (value: Operand) => b.add({ kind: 'accumulate', sharing: 'open', operands: [shadow, value] });
+    // All threads add to a by-value parameter's adjoint, which is cheapest when whole warps do.
+    if (op.kind === 'input') add(maskedValue(b, seed));
+    else b.when(seed.when, () => add(seed.value));
   }
 
   function reverseWrite(op: Op, adjoints: Adjoints): void {

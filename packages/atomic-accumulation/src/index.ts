@@ -2,6 +2,9 @@ import { calleesFirst, uniformityOf } from '@kerngrad/analysis';
 import { allOps, at, functionById, mapAdjoints } from '@kerngrad/ir';
 import type { Func, Module, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
+import { gatherLoops } from './gather';
+import { runLoopsInStep } from './lockstep';
+import { splitIntoPlanes } from './planes';
 import { lowerSharing } from './lower';
 import { hoistSums } from './register-sums';
 import { rotateLoops } from './rotation';
@@ -31,15 +34,16 @@ function createPredictor(module: Module) {
 
 export const chooseAccumulation: Pass = {
   name: 'choose-accumulation',
-  description: 'Decides how each adjoint reaches memory: register sums, lane rotation, warp reduction, atomic or plain',
+  description:
+    'Decides how each adjoint reaches memory: in a register, by a gather, over a warp, atomically or plainly',
   needs: ['tapes'],
   provides: ['accumulation'],
   run(module) {
     const commonIn = createPredictor(module);
     return mapAdjoints(module, (func) => {
-      const hoisted = hoistSums(module, func);
-      const rotated = rotateLoops(module, hoisted, commonIn(hoisted));
-      return chooseSharing(module, rotated, commonIn(rotated));
+      const inBlock = splitIntoPlanes(module, gatherLoops(module, hoistSums(module, func)));
+      const overLanes = [rotateLoops, runLoopsInStep, chooseSharing];
+      return overLanes.reduce((current, step) => step(module, current, commonIn(current)), inBlock);
     });
   },
 };

@@ -1,48 +1,35 @@
-import { invariantIn, isRepeatable, memoryOf, recompute } from '@kerngrad/analysis';
-import { allOps, at, binding, copyValue, createBuilder, lookup, mapOps, operandOf, regionOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand } from '@kerngrad/ir';
-import { addToRegisters, deferrable, emptyRegisters, flush, partsOfRegisters, registersFor } from './sites';
+import { isRepeatable, memoryOf, recompute, sliceOf } from '@kerngrad/analysis';
+import { at, binding, copyValue, operandOf, regionOf } from '@kerngrad/ir';
+import type { Builder, Func, Module, Operand } from '@kerngrad/ir';
+import { deferrable, rewriteLoops } from './loops';
+import { registersFor } from './registers';
 
-/** Each register costs occupancy, so a loop gets no more than this. */
+/** Each register costs occupancy, so a loop with more addresses than this gets none. */
 const MOST_REGISTERS = 48;
+const CHOICE = { choice: 'register sum', reason: 'the address is the same on every trip' };
 
 /** Sums in a register what a loop adds to one address, and adds that once after the loop. Repeats outwards. */
 export function hoistSums(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
-  const b = createBuilder(func.location);
-  const changed = new Set<Op>();
-
-  function hoist(loop: Op): readonly Op[] {
-    const [test, body] = [regionOf(loop), regionOf(loop, 1)];
-    const outside = (address: Operand) => invariantIn(loop, address, (op) => isRepeatable(op, memory));
-    const sites = deferrable(module, func, loop, body)
-      .filter((op) => outside(operandOf(op)))
-      .slice(0, MOST_REGISTERS);
-    if (sites.length === 0) return [loop];
-    changed.add(loop);
-    const registers = registersFor(sites, body, memory);
-    const addresses = new Map(
-      registers.flatMap(({ address }) => [outside(address) ?? []].flat().map((found) => [address, found] as const)),
-    );
-    const parts = partsOfRegisters(registers);
-    const totals = parts.map(copyValue);
-    b.location = loop.location;
-    return b.block(() => {
+  const hoisted = rewriteLoops(module, func, CHOICE, (loop) => {
+    const sliceFor = (address: Operand) => sliceOf(loop, [address], (op) => isRepeatable(op, memory));
+    const sites = deferrable(module, func, loop).filter((op) => sliceFor(operandOf(op)));
+    function build(b: Builder): void {
+      const [test, body] = [regionOf(loop), regionOf(loop, 1)];
+      const registers = registersFor(module, func, loop, sites);
+      const totals = registers.params.map(copyValue);
       const entered = at(b.splice(test, binding(loop.params, loop.operands)), 0);
-      const trip = b.region(() => [...body.yields, ...addToRegisters(b, body, sites, registers, parts)]);
       b.keep({
         ...loop,
-        operands: [...loop.operands, ...emptyRegisters(registers)],
-        params: [...loop.params, ...parts],
-        regions: [test, trip],
+        operands: [...loop.operands, ...registers.empty],
+        params: [...loop.params, ...registers.params],
+        regions: [test, b.region(() => [...body.yields, ...registers.addTo(b, body, registers.params)])],
         results: [...loop.results, ...totals],
       });
-      b.when(entered, () => flush(b, registers, totals, (address) => recompute(b, lookup(addresses, address)), 'open'));
-    }).ops;
-  }
-
-  const body = mapOps(func.body, (op, original) =>
-    op.kind !== 'loop' || allOps(original).some((inner) => changed.has(inner)) ? op : hoist(original),
-  );
-  return changed.size ? hoistSums(module, { ...func, body }) : func;
+      const locate = (value: Operand) => recompute(b, { value, slice: sliceFor(value) ?? [] });
+      b.when(entered, () => registers.flush(b, totals, locate, 'open'));
+    }
+    return sites.length <= MOST_REGISTERS ? { sites, build } : undefined;
+  });
+  return hoisted === func ? func : hoistSums(module, hoisted);
 }

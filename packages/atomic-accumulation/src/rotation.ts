@@ -2,176 +2,143 @@ import {
   countTrips,
   countableBy,
   inductionsOf,
-  isRepeatable,
-  memoryOf,
-  sliceOf,
+  recompute,
   tripBound,
   valueAtTrip,
-  recompute,
+  type Counter,
 } from '@kerngrad/analysis';
 import {
   INT,
   UNSIGNED,
-  allOps,
   at,
   binding,
   carriedBy,
   copyValue,
-  createBuilder,
-  freeValues,
   int,
   isBool,
-  isFloat,
   isValue,
-  mapOps,
+  lookup,
+  nameOf,
   newValue,
+  regionOf,
+  supportCall,
 } from '@kerngrad/ir';
-import { operandOf, regionOf, substituted, supportCall } from '@kerngrad/ir';
-import type { Func, Loop, Module, Op, Operand, Substitution } from '@kerngrad/ir';
-import { addToRegisters, deferrable, emptyRegisters, flush, partsOfRegisters, registersFor } from './sites';
+import type { Builder, Func, Loop, Module, Operand, Substitution } from '@kerngrad/ir';
+import { commonSites, rewriteLoops } from './loops';
+import { registersFor } from './registers';
 import { RING } from './warp-support';
 
 /** With fewer trips, a ring would be too short to save many atomics. */
 const FEWEST_TRIPS = 8;
-const MOST_ROTATING_SUMS = 16;
+const CHOICE = {
+  choice: 'lane rotation',
+  reason: 'the trips are independent, and the lanes of a warp share the address on each',
+};
+
+function joinRing(b: Builder, trips: Operand, keys: readonly Operand[]) {
+  const ring = b.value(supportCall(RING, 'collective', [trips, ...keys]), UNSIGNED, 'ring');
+  const ask = (what: string) => b.value(supportCall(RING, 'none', [ring], `ring_${what}`), INT, `ring_${what}`);
+  const [size, rank, next] = [ask('size'), ask('rank'), ask('next')];
+  function pass(value: Operand): Operand {
+    const sent = isBool(value.type) ? b.convert(value, INT) : value;
+    return b.convert(
+      b.value(supportCall(RING, 'collective', [ring, sent, next], 'ring_pass'), sent.type, nameOf(value)),
+      value.type,
+    );
+  }
+  return { size, rank, pass };
+}
+
+function rotate(
+  b: Builder,
+  loop: Loop,
+  counter: Counter,
+  common: ReturnType<typeof commonSites>,
+  registers: ReturnType<typeof registersFor>,
+): void {
+  const inductions = inductionsOf(loop);
+  const sums = carriedBy(loop).filter(({ param }) => !inductions.some((each) => each.param === param));
+  const own = sums.map(({ param }) => param);
+  const countersAt = (trip: Operand): Substitution =>
+    new Map(inductions.map((each) => [each.param, valueAtTrip(b, each, trip)]));
+  const oneTrip = b.region(() => [
+    ...sums.map(({ next }) => next),
+    ...registers.addTo(b, regionOf(loop, 1), registers.params),
+  ]);
+  const trips = countTrips(b, counter);
+  const { size, rank, pass } = joinRing(b, trips, common.keys(b));
+  const [base, turn, place, outer] = [
+    newValue(INT, 'base'),
+    newValue(INT, 'turn'),
+    newValue(INT, 'place'),
+    own.map(copyValue),
+  ];
+  const carried = [...own, ...registers.params];
+
+  function takeTurn(): Operand[] {
+    const trip = b.binary('add', base, place);
+    const after = b.branch(
+      b.binary('lt', trip, trips),
+      b.region(() => b.splice(oneTrip, countersAt(trip))),
+      { ops: [], yields: carried },
+      carried,
+    );
+    const following = b.binary('add', place, int(1));
+    const wrapped = b.select(b.binary('eq', following, size), int(0), following, place.name);
+    return [
+      ...after.slice(0, own.length),
+      ...after.slice(own.length).map(pass),
+      wrapped,
+      b.binary('add', turn, int(1), turn.name),
+    ];
+  }
+
+  /** After a full turn of the ring, each lane holds the sums of the trip that it began with. */
+  function goRound(): Operand[] {
+    const inits = [...outer, ...registers.empty, rank, int(0)];
+    const ends = b.loop([...carried, place, turn], inits, () => b.binary('lt', turn, size), takeTurn, { unroll: 4 });
+    const mine = b.binary('add', base, rank);
+    const locate = (address: Operand) => common.addressAt(b, address, countersAt(mine));
+    b.when(b.binary('lt', mine, trips), () => registers.flush(b, ends.slice(own.length), locate, 'atomic'));
+    return [...ends.slice(0, own.length), b.binary('add', base, size, base.name)];
+  }
+
+  const totals = b.loop(
+    [...outer, base],
+    [...sums.map(({ init }) => init), int(0)],
+    () => b.binary('lt', base, trips),
+    goRound,
+  );
+  const finals = new Map([...binding(own, totals), ...countersAt(b.math('max', 'max', [trips, int(0)], INT))]);
+  loop.params.forEach((param, i) =>
+    b.add({ kind: 'convert', operands: [lookup(finals, param)], results: [at(loop.results, i)] }),
+  );
+}
 
 /**
  * Where all lanes add to the same addresses on each trip of an independent loop, they take the trips in rotation
  * instead. Each trip's sums travel from lane to lane, and one atomic serves the whole warp with no reduction.
  */
-export function rotateLoops(module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func {
-  const memory = memoryOf(module, func);
-  const b = createBuilder(func.location);
-  const rotated = new Set<Op>();
-
-  function rotate(loop: Loop): readonly Op[] {
-    const [counter, inductions, body] = [countableBy(loop), inductionsOf(loop), regionOf(loop, 1)];
-    const counters = inductions.map(({ param }) => param);
-    const sliceFor = (address: Operand) => sliceOf(loop, [address], (op) => isRepeatable(op, memory), counters);
-    const sites = deferrable(module, func, loop, body)
-      .filter((op) => isCommon(operandOf(op)) && sliceFor(operandOf(op)))
-      .slice(0, MOST_ROTATING_SUMS);
-    if (
-      !counter ||
-      sites.length === 0 ||
-      (tripBound(loop) ?? Infinity) < FEWEST_TRIPS ||
-      !regionOf(loop).yields.every(isCommon)
-    )
-      return [loop];
-    const registers = registersFor(sites, body, memory);
-    const sums = carriedBy(loop).filter(({ param }) => !counters.includes(param));
-    const countersAt = (trip: Operand): Substitution =>
-      new Map(inductions.map((each) => [each.param, valueAtTrip(b, each, trip)]));
-    const locate = (trip: Operand) => (address: Operand) =>
-      recompute(b, { value: address, slice: sliceFor(address) ?? [] }, countersAt(trip));
-    // Lanes whose addresses are computed from the same inputs agree on every trip.
-    const addressing = b.region(() => registers.map(({ address }) => locate(int(0))(address)));
-    const keys = [...freeValues(addressing)];
-    if (
-      keys.some(({ type }) => isFloat(type) || type.kind === 'opaque') ||
-      allOps(addressing).some(({ kind }) => kind === 'call')
-    )
-      return [loop];
-    const threadIndices = () =>
-      allOps(addressing).flatMap((op) =>
-        op.kind === 'builtin' && op.variable === 'threadIdx' ? [b.builtin(op.variable, op.axis)] : [],
-      );
-
-    rotated.add(loop);
-    b.location = loop.location;
-    return b.block(() => {
-      const trips = countTrips(b, counter);
-      const ring = b.value(supportCall(RING, 'collective', [trips, ...keys, ...threadIndices()]), UNSIGNED, 'ring');
-      const ask = (what: string) => b.value(supportCall(RING, 'none', [ring], `ring_${what}`), INT, `ring_${what}`);
-      const [size, rank, next] = [ask('size'), ask('rank'), ask('next')];
-      const pass = (value: Operand) =>
-        b.convert(
-          b.value(
-            supportCall(
-              RING,
-              'collective',
-              [ring, isBool(value.type) ? b.convert(value, INT) : value, next],
-              'ring_pass',
-            ),
-            isBool(value.type) ? INT : value.type,
-            isValue(value) ? value.name : undefined,
-          ),
-          value.type,
-        );
-
-      const [base, outer] = [newValue(INT, 'base'), sums.map(({ param }) => copyValue(param))];
-      function round(): Operand[] {
-        const [turn, place, own, passing] = [
-          newValue(INT, 'turn'),
-          newValue(INT, 'place'),
-          outer.map(copyValue),
-          partsOfRegisters(registers),
-        ];
-        function takeTurn(): Operand[] {
-          const trip = b.binary('add', base, place);
-          const work = b.region(() => {
-            const adding = b.region(() => [
-              ...sums.map((sum) => sum.next),
-              ...addToRegisters(b, body, sites, registers, passing),
-            ]);
-            return b.splice(
-              adding,
-              new Map([
-                ...countersAt(trip),
-                ...binding(
-                  sums.map(({ param }) => param),
-                  own,
-                ),
-              ]),
-            );
-          });
-          const after = b.branch(b.binary('lt', trip, trips), work, { ops: [], yields: [...own, ...passing] }, [
-            ...own,
-            ...passing,
-          ]);
-          const following = b.binary('add', place, int(1));
-          const wrapped = b.select(b.binary('eq', following, size), int(0), following, place.name);
-          return [
-            ...after.slice(0, own.length),
-            ...after.slice(own.length).map(pass),
-            wrapped,
-            b.binary('add', turn, int(1), turn.name),
-          ];
-        }
-        const ends = b.loop(
-          [...own, ...passing, place, turn],
-          [...outer, ...emptyRegisters(registers), rank, int(0)],
-          () => b.binary('lt', turn, size),
-          takeTurn,
-          { unroll: 4 },
-        );
-        const mine = b.binary('add', base, rank);
-        b.when(b.binary('lt', mine, trips), () => flush(b, registers, ends.slice(own.length), locate(mine), 'atomic'));
-        return [...ends.slice(0, own.length), b.binary('add', base, size, base.name)];
-      }
-      const totals = b.loop(
-        [...outer, base],
-        [...sums.map(({ init }) => init), int(0)],
-        () => b.binary('lt', base, trips),
-        round,
-      );
-      const finals = binding(
-        sums.map(({ param }) => param),
-        totals,
-      );
-      for (const { param, init, result } of carriedBy(loop)) {
-        // The loop came from a sweep, whose counters have no final value that anything uses.
-        if (result)
-          b.add({
-            kind: 'convert',
-            operands: [finals.has(param) ? substituted(finals, param) : init],
-            results: [result],
-          });
-      }
-    }).ops;
-  }
-
-  const isCandidate = (op: Op): op is Loop =>
-    op.kind === 'loop' && op.hints.independent === true && !allOps(op).some((inner) => rotated.has(inner));
-  return { ...func, body: mapOps(func.body, (op, original) => (isCandidate(original) ? rotate(original) : op)) };
-}
+export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func =>
+  rewriteLoops(module, func, CHOICE, (loop) => {
+    const counter = loop.hints.independent ? countableBy(loop) : undefined;
+    const isAlike = inductionsOf(loop).every(({ param }) => isCommon(param)) && regionOf(loop).yields.every(isCommon);
+    if (!counter || !isAlike || (tripBound(loop) ?? Infinity) < FEWEST_TRIPS) return undefined;
+    const counters = inductionsOf(loop);
+    const common = commonSites(
+      module,
+      func,
+      loop,
+      counters.map(({ param }) => param),
+      isCommon,
+    );
+    // The counters' first values and steps decide the addresses too.
+    const keys = (b: Builder) => [
+      ...common.keys(b),
+      ...counters.flatMap(({ init, step }) => [init, recompute(b, step)]).filter(isValue),
+    ];
+    return {
+      sites: common.sites,
+      build: (b) => rotate(b, loop, counter, { ...common, keys }, registersFor(module, func, loop, common.sites)),
+    };
+  });

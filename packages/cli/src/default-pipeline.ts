@@ -3,7 +3,14 @@ import { adjoint, converge } from '@kerngrad/adjoint';
 import { chooseAccumulation, lowerAccumulation } from '@kerngrad/atomic-accumulation';
 import { linearize, mathRules } from '@kerngrad/math-rules';
 import type { Pass, Plugin } from '@kerngrad/pipeline';
-import { applyLoopMarks, chooseStoredValues, cutSegments, findRoots, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
+import {
+  applyLoopMarks,
+  chooseStoredValues,
+  cutSegments,
+  findRoots,
+  planLoops,
+  planSweeps,
+} from '@kerngrad/recompute-vs-store';
 import { flatten, normaliseExits, shareDivisions, simplify } from '@kerngrad/simplify';
 import { tangent } from '@kerngrad/tangent';
 import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';

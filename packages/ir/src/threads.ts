@@ -3,6 +3,8 @@ import type { Support } from './ops';
 import { INT } from './types';
 import type { Operand } from './values';
 
+export const LARGEST_BLOCK = 1024;
+
 /** The thread's number in its block, in the order in which warps are formed. */
 export function threadRank(b: Builder): Operand {
   const row = b.binary(

@@ -4,6 +4,7 @@ import {
   at,
   constant,
   createBuilder,
+  definitions,
   derivativeType,
   isActive,
   isConstant,
@@ -19,6 +20,7 @@ import {
   type Builder,
   type Convert,
   type Op,
+  type Operand,
   type Primitive,
   type Select,
   type Term,
@@ -29,6 +31,7 @@ import { variesWith, type Pass, type Rule } from '@kerngrad/pipeline';
 import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
 import { badRule, parseFormula, type Formula } from './formula';
 import { OPERATION_RULES } from './rules';
+import { shortcutTerms } from './shortcuts';
 
 type Calculation = Unary | Binary | Select | Convert | Primitive;
 
@@ -112,7 +115,7 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
  * After:   v = sin(x); s = cos(x)     both passive
  *          y = linear v, [x, s, true]
  */
-function linearizeOp(op: Op, book: RuleBook): Op | readonly Op[] {
+function linearizeOp(op: Op, book: RuleBook, defined: ReadonlyMap<Operand, Op>): Op | readonly Op[] {
   if (!isCalculation(op) || !op.results.some(needsSlopes)) return op;
   const active = resultOf(op);
   const primal = newValue(active.type, active.name);
@@ -120,7 +123,7 @@ function linearizeOp(op: Op, book: RuleBook): Op | readonly Op[] {
   const b = createBuilder(op.location);
   return b.block(() => {
     b.keep(passive);
-    const operands = linearOperands(primal, termsFor(b, passive, book));
+    const operands = linearOperands(primal, shortcutTerms(b, passive, defined) ?? termsFor(b, passive, book));
     b.add({ kind: 'linear', operands, results: [active] });
   }).ops;
 }
@@ -132,6 +135,9 @@ export const linearize: Pass = {
   provides: ['linear'],
   run(module, { rules }) {
     const book: RuleBook = { rules, parsed: new Map() };
-    return mapFunctions(module, (func) => ({ ...func, body: mapOps(func.body, (op) => linearizeOp(op, book)) }));
+    return mapFunctions(module, (func) => {
+      const defined = definitions(func.body);
+      return { ...func, body: mapOps(func.body, (op) => linearizeOp(op, book, defined)) };
+    });
   },
 };

@@ -28,6 +28,20 @@ function joinBranches(first: Op, second: Op): Op {
   return { ...first, regions, results: [...first.results, ...second.results] };
 }
 
+const FARTHEST_JOIN = 32;
+
+/** The index of the last `if`, if it is on this condition and can move past the arithmetic that follows it. */
+function joinableBranch(ops: readonly Op[], condition: Operand): number {
+  const recent = ops.slice(-FARTHEST_JOIN);
+  const index = recent.findLastIndex((op) => !isPure(op));
+  const branch = recent[index];
+  if (branch?.kind !== 'if' || operandOf(branch) !== condition) return -1;
+  const isNeeded = recent
+    .slice(index + 1)
+    .some(({ operands }) => branch.results.some((result) => operands.includes(result)));
+  return isNeeded ? -1 : ops.length - recent.length + index;
+}
+
 /** Constant folding, value numbering, forwarding of stored values, and removal of trivial control flow. */
 export function fold(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
@@ -118,10 +132,8 @@ export function fold(module: Module, func: Func): Func {
       regions: arms.map((arm) => ({ ...arm, yields: staying(arm.yields) })),
       results: staying(op.results),
     };
-    const previous = ops.at(-1);
-    if (previous?.kind === 'if' && operandOf(previous) === condition)
-      ops[ops.length - 1] = joinBranches(previous, branch);
-    else append(branch);
+    const index = joinableBranch(ops, condition);
+    append(index < 0 ? branch : joinBranches(at(ops.splice(index, 1), 0), branch));
   }
 
   function visitLoop(op: Op): void {

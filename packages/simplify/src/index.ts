@@ -2,6 +2,7 @@ import { calleesFirst } from '@kerngrad/analysis';
 import { mapFunctions } from '@kerngrad/ir';
 import type { Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
+import { shareDivisions as share } from './divisions';
 import { flattenModule } from './flatten';
 import { normaliseExits as normalise } from './normalise-exits';
 import { simplifyFunction } from './simplify-function';
@@ -28,6 +29,12 @@ export const flatten: Pass = {
     const isNamed = (global: string) => named.some((name) => `::${global}`.endsWith(`::${name.replace(/^::/, '')}`));
     return dropUnreachable(flattenModule(module, isNamed));
   },
+};
+
+export const shareDivisions: Pass = {
+  name: 'share-divisions',
+  description: 'Takes a quotient from the reciprocal that its slope needs, with the same bits',
+  run: (module) => mapFunctions(module, (func) => (func.companion ? share(func) : func)),
 };
 
 export const simplify: Pass = {

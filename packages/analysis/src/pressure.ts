@@ -1,0 +1,41 @@
+import { allOps, freeValues, functionById, isFloat, isValue, pointee, resultOf, sizeOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Region, Value } from '@kerngrad/ir';
+import { definitionsIn } from './affine';
+import { cachedInModule } from './cache';
+
+/** The most 32-bit words of floating-point data that are alive at once, as a rough guide to the registers needed. */
+export const floatPressure: (module: Module, func: Func) => number = cachedInModule((module, func) => {
+  const defined = definitionsIn(func);
+  const wordsOf = (value: Value) => (isFloat(value.type) && defined.has(value) ? Math.ceil(sizeOf(value.type) / 4) : 0);
+  const total = (values: Iterable<Value>) => [...values].reduce((sum, value) => sum + wordsOf(value), 0);
+
+  function peakIn({ ops, yields }: Region, after: ReadonlySet<Value>): number {
+    const alive = new Set([...after, ...yields.filter(isValue)]);
+    let [now, peak] = [total(alive), 0];
+    function change(values: Iterable<Value>, isAlive: boolean): void {
+      for (const value of values) {
+        if (alive.has(value) === isAlive) continue;
+        now += isAlive ? wordsOf(value) : -wordsOf(value);
+        alive[isAlive ? 'add' : 'delete'](value);
+      }
+    }
+    const inside = (op: Op) =>
+      op.kind === 'call'
+        ? [now + floatPressure(module, functionById(module, op.callee))]
+        : op.regions.map((region) => peakIn(region, alive));
+    for (const op of ops.toReversed()) {
+      change(op.results, false);
+      if (op.kind === 'loop') change(freeValues({ ops: [{ ...op, operands: [] }], yields: [] }), true);
+      peak = Math.max(peak, now, ...inside(op));
+      change(freeValues(op), true);
+    }
+    return Math.max(peak, now);
+  }
+  return peakIn(func.body, new Set());
+});
+
+export const staticSharedBytes = (func: Func): number =>
+  allOps(func.body).reduce(
+    (bytes, op) => bytes + (op.kind === 'alloc' && op.space === 'shared' ? sizeOf(pointee(resultOf(op))) : 0),
+    0,
+  );

@@ -1,0 +1,126 @@
+import { affineIn, combine, constantStep, cooperates, countableBy, recompute, type Counter } from '@kerngrad/analysis';
+import {
+  BOOL,
+  INT,
+  UNSIGNED,
+  at,
+  copyValue,
+  int,
+  isConstant,
+  newValue,
+  regionOf,
+  sameType,
+  supportCall,
+} from '@kerngrad/ir';
+import type { Builder, Func, Loop, Module, Operand } from '@kerngrad/ir';
+import { commonSites, rewriteLoops } from './loops';
+import { registersFor, type BankContents } from './registers';
+import { ADD_OVER_LANES, LANES_WITH } from './warp-support';
+
+const CHOICE = {
+  choice: 'warp sum in step',
+  reason: 'the lanes of a warp share the address on each trip, but the trips have an order',
+};
+const MOST_SUMS_AT_ONCE = 32;
+
+/** Adds a bank's sums over the lanes, several values in one reduction. */
+function addOverLanes(
+  b: Builder,
+  func: Func,
+  lanes: Operand,
+  { addresses, sums, touched }: BankContents,
+  locate: (address: Operand) => Operand,
+): void {
+  const affineOf = affineIn(func);
+  const isBeside = (a: Operand, other: Operand) =>
+    sameType(a.type, other.type) && combine(affineOf(a), affineOf(other), -1n).terms.size === 0;
+  const anyLane = b.value(supportCall(LANES_WITH, 'collective', [lanes, touched], 'any_lane'), BOOL);
+  b.when(anyLane, () => {
+    let rest = addresses.map((address, i) => ({ address, sum: at(sums, i) }));
+    while (rest.length > 0) {
+      const first = at(rest, 0);
+      const alike = rest
+        .filter((each) => each === first || isBeside(each.address, first.address))
+        .slice(0, MOST_SUMS_AT_ONCE);
+      b.add(
+        supportCall(ADD_OVER_LANES, 'unknown', [lanes, ...alike.flatMap(({ address, sum }) => [locate(address), sum])]),
+      );
+      rest = rest.filter((each) => !alike.includes(each));
+    }
+  });
+}
+
+function keepInStep(
+  b: Builder,
+  func: Func,
+  loop: Loop,
+  { induction, comparison, bound }: Counter,
+  common: ReturnType<typeof commonSites>,
+  registers: ReturnType<typeof registersFor>,
+): void {
+  const step = constantStep(induction) ?? 1;
+  const limit = recompute(b, bound);
+  const lanes = b.value(supportCall(LANES_WITH, 'collective', common.keys(b)), UNSIGNED, 'lanes');
+  const extreme = (value: Operand, highest: boolean) =>
+    b.value(
+      supportCall(LANES_WITH, 'collective', [lanes, value], highest ? 'highest' : 'lowest'),
+      INT,
+      highest ? 'highest' : 'lowest',
+    );
+  const [first, last] = [extreme(induction.init, step < 0), extreme(limit, step > 0)];
+  const counter = newValue(INT, induction.param.name);
+  const own = loop.params.map(copyValue);
+  function trip(): Operand[] {
+    const hasBegun = b.binary(step < 0 ? 'le' : 'ge', counter, induction.init);
+    const work = b.region(() => {
+      const adding = b.region(() => [
+        ...regionOf(loop, 1).yields,
+        ...registers.addTo(b, regionOf(loop, 1), registers.empty),
+      ]);
+      return b.splice(
+        adding,
+        new Map(loop.params.map((param, i) => [param, param === induction.param ? counter : at(own, i)])),
+      );
+    });
+    const takesPart = b.and(hasBegun, b.binary(comparison, counter, limit));
+    const after = b.branch(takesPart, work, { ops: [], yields: [...own, ...registers.empty] }, [
+      ...own,
+      ...registers.params,
+    ]);
+    const locate = (address: Operand) => common.addressAt(b, address, new Map([[induction.param, counter]]));
+    for (const bank of registers.byBank(after.slice(own.length))) {
+      addOverLanes(b, func, lanes, isConstant(bank.touched, true) ? { ...bank, touched: takesPart } : bank, locate);
+    }
+    return [...after.slice(0, own.length), b.binary(step < 0 ? 'sub' : 'add', counter, int(1), counter.name)];
+  }
+  const ends = b.loop(
+    [...own, counter],
+    [...loop.operands, first],
+    () => b.binary(comparison, counter, last),
+    trip,
+    loop.hints,
+  );
+  loop.results.forEach((result, i) => b.add({ kind: 'convert', operands: [at(ends, i)], results: [result] }));
+}
+
+/**
+ * Lanes that add to the same addresses for the same value of a counter run the loop over their joint range, each
+ * switched off outside its own. They then meet after every trip, whatever branches they took, and reduce together.
+ */
+export const runLoopsInStep = (module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func =>
+  rewriteLoops(module, func, CHOICE, (loop) => {
+    const counter = cooperates(loop) ? undefined : countableBy(loop);
+    if (
+      !counter ||
+      !sameType(counter.induction.param.type, INT) ||
+      Math.abs(constantStep(counter.induction) ?? 0) !== 1
+    )
+      return undefined;
+    // If neither end is common, the lanes' ranges probably do not overlap.
+    if (!isCommon(counter.induction.init) && !isCommon(counter.bound.value)) return undefined;
+    const common = commonSites(module, func, loop, [counter.induction.param], isCommon);
+    return {
+      sites: common.sites,
+      build: (b) => keepInStep(b, func, loop, counter, common, registersFor(module, func, loop, common.sites)),
+    };
+  });

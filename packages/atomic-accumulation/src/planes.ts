@@ -1,0 +1,142 @@
+import {
+  accessesByRoot,
+  affineIn,
+  blockUniformity,
+  definitionsIn,
+  enclosing,
+  isBlockBarrier,
+  memoryOf,
+  staticSharedBytes,
+} from '@kerngrad/analysis';
+import {
+  AXES,
+  TRUE,
+  UNSIGNED,
+  cloneOp,
+  constant,
+  copyValue,
+  createBuilder,
+  isValue,
+  mapOps,
+  newValue,
+  operandOf,
+  pointee,
+  regionOf,
+  resultOf,
+  sizeOf,
+  withDecisions,
+} from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { decisionsFor, isOpen } from './loops';
+
+const MOST_PLANES = 9;
+/** More shared memory than this would cost occupancy. */
+const MOST_SHARED_BYTES = 24 * 1024;
+const CHOICE = {
+  choice: 'own plane',
+  reason: 'each thread adds to a cell of its own, in a copy of the shared array that no other statement adds to',
+};
+
+/** How many elements an address moves per thread along x, y and z, if nothing else sets the threads of a block apart. */
+function stridesOf(module: Module, func: Func, address: Operand): number[] | undefined {
+  const strides = [0, 0, 0];
+  for (const [atom, bytes] of affineIn(func)(address).terms) {
+    const op = definitionsIn(func).get(atom);
+    if (op?.kind === 'builtin' && op.variable === 'threadIdx')
+      strides[AXES.indexOf(op.axis)] = Math.abs(Number(bytes)) / sizeOf(pointee(address));
+    else if (!blockUniformity(module, func)(atom)) return undefined;
+  }
+  return strides.some((stride) => stride > 0) && strides.every(Number.isInteger) ? strides : undefined;
+}
+
+/** Whether the block's shape gives every thread a different address: each axis must fit inside the next longer stride. */
+function isOneToOne(b: Builder, strides: readonly number[]): Operand {
+  const axes = AXES.map((axis, i) => ({ axis, stride: strides[i] ?? 0 })).sort((a, other) => a.stride - other.stride);
+  return axes.reduce<Operand>((all, { axis, stride }, i) => {
+    const most = stride === 0 ? 1 : Math.floor((axes[i + 1]?.stride ?? Infinity) / stride);
+    return most === Infinity ? all : b.and(all, b.binary('le', b.builtin('blockDim', axis), constant(UNSIGNED, most)));
+  }, TRUE);
+}
+
+/**
+ * Shared-memory atomics on floats are slow. A statement that takes each thread to a different cell gets a copy of the
+ * shadow array to itself and needs none; whatever reads the shadow sums the copies. A stencil's scatter thus becomes a
+ * gather.
+ */
+export function splitIntoPlanes(module: Module, func: Func): Func {
+  if (func.kind !== 'kernel') return func;
+  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const b = createBuilder(func.location);
+  let bytes = staticSharedBytes(func);
+
+  function stepsTo(address: Operand): Op[] | undefined {
+    const op = isValue(address) ? defined.get(address) : undefined;
+    if (op?.kind === 'alloc') return [];
+    const before = op && ['offset', 'element', 'member'].includes(op.kind) ? stepsTo(operandOf(op)) : undefined;
+    return op && before && [...before, op];
+  }
+  const runsOncePerPhase = (op: Op) => {
+    const loop = enclosing(func, op).find((outer) => outer.op.kind === 'loop')?.op;
+    return !loop || regionOf(loop, 1).ops.some(isBlockBarrier);
+  };
+
+  const planesOf = new Map<Value, Value[]>();
+  const owners = new Map<Op, { readonly plane: Value; readonly strides: readonly number[] }>();
+  for (const [root, accesses] of accessesByRoot(module, func)) {
+    const adds = accesses.map(({ op }) => op).filter(({ kind }) => kind === 'accumulate');
+    const isPlain = accesses.every(
+      ({ op, pointer }) => ['load', 'store', 'take', 'accumulate'].includes(op.kind) && stepsTo(pointer),
+    );
+    if (root.space !== 'shared' || !isPlain || sizeOf(pointee(accesses[0]?.pointer ?? root.value)) < 4) continue;
+    const sites = adds.flatMap((op) =>
+      [stridesOf(module, func, operandOf(op)) ?? []]
+        .filter((strides) => strides.length && isOpen(op) && runsOncePerPhase(op))
+        .map((strides) => ({ op, strides })),
+    );
+    const extra = sites.length - (sites.length === adds.length ? 1 : 0);
+    if (
+      sites.length === 0 ||
+      extra >= MOST_PLANES ||
+      (extra > 0 && bytes + extra * sizeOf(pointee(root.value)) > MOST_SHARED_BYTES)
+    )
+      continue;
+    bytes += extra * sizeOf(pointee(root.value));
+    const planes = [root.value, ...Array.from({ length: extra }, () => copyValue(root.value))];
+    planesOf.set(root.value, planes);
+    sites.forEach(({ op, strides }, i) =>
+      owners.set(op, { plane: planes.at(i - sites.length) ?? root.value, strides }),
+    );
+  }
+
+  function within(plane: Value, address: Operand): Operand {
+    return (stepsTo(address) ?? []).reduce<Operand>((base, step) => {
+      const moved = cloneOp({ ...step, operands: step.operands.with(0, base) }, new Map());
+      return (b.keep(moved), resultOf(moved));
+    }, plane);
+  }
+
+  function rewrite(op: Op, planes: readonly Value[]): void {
+    const owner = owners.get(op);
+    const on = (plane: Value) => op.operands.with(0, within(plane, operandOf(op)));
+    if (op.kind === 'alloc') return planes.forEach((plane) => b.keep({ ...op, results: [plane] }));
+    if (op.kind === 'accumulate' && owner) {
+      const add = (sharing: 'plain' | 'atomic') => b.block(() => b.keep({ ...op, sharing, operands: on(owner.plane) }));
+      return void b.branch(isOneToOne(b, owner.strides), add('plain'), add('atomic'));
+    }
+    if (op.kind === 'accumulate') return b.keep(op);
+    // What remains clears the shadow or reads it.
+    const parts = planes.flatMap(
+      (plane) => b.add({ ...op, operands: on(plane), results: op.results.map(({ type }) => newValue(type)) }).results,
+    );
+    const total = b.sum(parts);
+    if (total) b.add({ kind: 'convert', operands: [total], results: op.results });
+  }
+
+  const body = mapOps(func.body, (op, original) => {
+    const root = op.kind === 'alloc' ? resultOf(op) : memory.accessesOf(op)[0]?.place.root.value;
+    const planes = root && planesOf.get(root);
+    b.location = op.location;
+    return planes ? b.block(() => rewrite(original, planes)).ops : op;
+  });
+  return withDecisions({ ...func, body }, decisionsFor(module, func, [...owners.keys()], CHOICE));
+}

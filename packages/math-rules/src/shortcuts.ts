@@ -1,0 +1,23 @@
+import { TRUE, constant, isActive, operandOf, resultOf } from '@kerngrad/ir';
+import type { Builder, Op, Operand, Term } from '@kerngrad/ir';
+
+/** Where the chain rule would spend a division or a second term on what is really one simple function, its slope. */
+export function shortcutTerms(b: Builder, op: Op, defined: ReadonlyMap<Operand, Op>): Term[] | undefined {
+  if (op.kind !== 'binary') return undefined;
+  const [x, y, r] = [operandOf(op), operandOf(op, 1), resultOf(op)];
+  const times = (factor: number, value: Operand) => b.binary('mul', constant(r.type, factor), value);
+  const only = (input: Operand, slope: Operand) => [{ input, slope, guard: TRUE }];
+  function isRootOf(root: Operand, radicand: Operand): boolean {
+    const definer = defined.get(root);
+    return (
+      definer?.kind === 'primitive' && definer.name === 'sqrt' && operandOf(definer) === radicand && isActive(radicand)
+    );
+  }
+
+  if (op.operator === 'mul' && x === y) return only(x, times(2, x));
+  if (op.operator === 'mul' && isRootOf(y, x)) return only(x, times(1.5, y));
+  if (op.operator === 'mul' && isRootOf(x, y)) return only(y, times(1.5, x));
+  // With a constant numerator of ordinary size, the quotient gives 1 / y by a multiplication.
+  const inverse = op.operator === 'div' && x.kind === 'constant' ? 1 / Number(x.value) : 0;
+  return Math.abs(Math.log10(Math.abs(inverse))) < 12 ? only(y, b.binary('mul', times(-inverse, r), r)) : undefined;
+}
