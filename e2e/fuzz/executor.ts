@@ -111,6 +111,7 @@ export function createExecutor() {
     write('inputs', Buffer.concat(launches.map(({ memory }) => new Uint8Array(memory.buffer))));
     const results: Result[] = [];
     while (results.length < launches.length) {
+      write('results', '');
       const { ok, output } = spawn('./batch', String(results.length));
       const doubles = new Float64Array(new Uint8Array(readFileSync(join(folder, 'results'))).buffer);
       for (let i = 0; i + RECORD_LENGTH <= doubles.length; i += RECORD_LENGTH)
