@@ -1,11 +1,10 @@
 import { Build, mergeSpecs, setUp, toSpec, verifyBench, type Runner } from '@kerngrad/check';
-import type { LoopStrategy } from '@kerngrad/cli';
 import { at } from '@kerngrad/ir';
 import { join } from 'node:path';
-import { E2E_FOLDER, readIfThere, specBeside } from './cases';
+import { E2E_FOLDER, readIfThere, specBeside, type CompilerOptions } from './cases';
 import { generate, unitOf } from './units';
 
-export interface Benchmark {
+export interface Benchmark extends CompilerOptions {
   readonly name: string;
   /** The kernel, its file in `e2e/kernels`, and the spec beside that. */
   readonly kernel: string;
@@ -13,7 +12,6 @@ export interface Benchmark {
   readonly file?: string;
   /** What replaces the spec's small sizes. */
   readonly sizes: Readonly<Record<string, number>>;
-  readonly loopStrategy?: LoopStrategy;
 }
 
 const sized = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({ name: kernel, kernel, sizes });
@@ -22,10 +20,16 @@ const ASIAN = sized('asian', { paths: 2 ** 21, steps: 252 });
 export const BENCHMARKS: readonly Benchmark[] = [
   ...[8192, 32768, 131072].map((n) => ({ ...sized('biot_savart', { n, m: n }), name: `biot_savart n=${n}` })),
   ASIAN,
-  ...(['forward', 'store', 'checkpoint'] as const).map((loopStrategy) => ({
+  ...(['forward', 'store', 'checkpoint', 'invert'] as const).map((loopStrategy) => ({
     ...ASIAN,
     name: `asian ${loopStrategy}`,
     loopStrategy,
+  })),
+  { ...ASIAN, name: 'asian store, global tape', loopStrategy: 'store', tape: 'global' },
+  ...(['none', 'fixed', 'balanced'] as const).map((segments) => ({
+    ...sized('asian_unrolled', { paths: 2 ** 21 }),
+    name: `asian unrolled, segments ${segments}`,
+    segments,
   })),
   sized('bessel', { n: 2 ** 24 }),
   sized('stencil', { rows: 2 ** 18, n: 512 }),
@@ -41,15 +45,15 @@ export const BENCHMARKS: readonly Benchmark[] = [
 ];
 
 /** Builds a benchmark and compares its kernels' results, after which it can be timed. */
-export async function prepare(runner: Runner, { name, kernel, file = kernel, sizes, loopStrategy }: Benchmark) {
+export async function prepare(runner: Runner, { name, kernel, file = kernel, sizes, ...options }: Benchmark) {
   const source = join(E2E_FOLDER, 'kernels', `${file}.cu`);
   const spec = { ...mergeSpecs(specBeside(source) ?? {}, toSpec({ args: sizes })), kernel };
-  const request = { source, spec, loopStrategy };
+  const request = { source, spec, ...options };
   const unit = unitOf([{ request, result: generate(request) }]);
 
   // A baseline's file includes the kernel's, and adds an adjoint with the same signature as ours.
   const path = join(E2E_FOLDER, 'kernels', 'baselines', `${kernel}.cu`);
-  const text = readIfThere(path);
+  const text = options.tape === 'global' ? undefined : readIfThere(path);
   const own = at(unit.subjects, 0);
   const subject = { ...own, baseline: text && own.adjoint ? { ...own.adjoint, name: `${kernel}_tuned_b` } : undefined };
   const build = new Build(runner, { ...unit, source: text ? { path, text } : unit.source, subjects: [subject] });

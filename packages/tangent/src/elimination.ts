@@ -8,7 +8,7 @@ export const magnitude = (b: Builder, value: Operand): Operand =>
 
 /**
  * Gauss-Jordan elimination with partial pivoting, in straight-line code. Solves for each column of `right`, and gives
- * the size of the determinant.
+ * the determinant.
  */
 export function eliminate(b: Builder, matrix: Matrix, right: Matrix): { solution: Matrix; determinant: Operand } {
   // Each row loses its first entry once that column is done.
@@ -18,7 +18,8 @@ export function eliminate(b: Builder, matrix: Matrix, right: Matrix): { solution
       const [top, other] = [at(rows, k), at(rows, i)];
       const swaps = b.binary('gt', magnitude(b, at(other, 0)), magnitude(b, at(top, 0)));
       rows[k] = top.map((entry, j) => b.select(swaps, at(other, j), entry));
-      rows[i] = top.map((entry, j) => b.select(swaps, entry, at(other, j)));
+      // The change of sign keeps the determinant.
+      rows[i] = top.map((entry, j) => b.select(swaps, b.unary('neg', entry), at(other, j)));
     }
     const pivot = at(at(rows, k), 0);
     const reciprocal = b.binary('div', constant(pivot.type, 1), pivot);
@@ -33,11 +34,5 @@ export function eliminate(b: Builder, matrix: Matrix, right: Matrix): { solution
     });
     return pivot;
   });
-  return {
-    solution: rows,
-    determinant: magnitude(
-      b,
-      pivots.reduce((product, pivot) => b.binary('mul', product, pivot)),
-    ),
-  };
+  return { solution: rows, determinant: pivots.reduce((product, pivot) => b.binary('mul', product, pivot)) };
 }

@@ -94,7 +94,7 @@ function differentiateRoots(context: Context, loop: Loop, tolerance: number): vo
       );
       return [
         b.binary('add', side, int(2)),
-        b.binary('lt', magnitude(b, change), times(b, MOST_CHANGE_OF_SLOPE, determinant)),
+        b.binary('lt', magnitude(b, change), times(b, MOST_CHANGE_OF_SLOPE, magnitude(b, determinant))),
       ];
     }
     const goesOn = () => b.and(b.not(steady), b.binary('le', side, int(1)));

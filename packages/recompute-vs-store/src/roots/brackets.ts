@@ -33,11 +33,17 @@ function keepingPaths(trip: Trip, { param, next }: Carried): Facts[] {
   return paths(next, trip.goingOn);
 }
 
-const choicesIn = (trip: Trip, paths: readonly Facts[]) =>
-  [...new Set(paths.flatMap((facts) => [...facts.keys()]))].filter((condition) => !trip.goingOn.has(condition));
+/** The conditions that decide whether an end stays. Under `fmin` or `fmax`, they are those that pick its rival. */
+function choicesFor(trip: Trip, end: Carried, paths: readonly Facts[]): Operand[] {
+  const own = paths.flatMap((facts) => [...facts.keys()]).filter((condition) => !trip.goingOn.has(condition));
+  if (own.length > 0 || paths.length === 0) return [...new Set(own)];
+  const copies = [...closure([end.next], (each) => trip.copiedFrom(each, trip.goingOn))];
+  return copies.flatMap((each) => trip.sourcesOf(each, trip.goingOn)).flatMap(({ when }) => when?.[0] ?? []);
+}
 
-const changesUnder = (trip: Trip, { param, next }: Carried, facts: Facts) =>
-  trip.leavesOf(next, facts).some((leaf) => leaf !== param);
+/** Whether `other` can move, and not just to where `end` is, on a trip that leaves `end` as it was. */
+const movesBeside = (trip: Trip, other: Carried, end: Carried, paths: readonly Facts[]) =>
+  paths.some((facts) => trip.leavesOf(other.next, facts).some((leaf) => leaf !== other.param && leaf !== end.param));
 
 /** Whether a value is a weighted mean of `ends`, give or take an offset. */
 function meansOf(trip: Trip, ends: readonly Operand[]): (value: Operand) => boolean {
@@ -59,14 +65,14 @@ function twoEnds(trip: Trip): Bracket | undefined {
 
   for (const end of trip.floats) {
     const paths = keepingPaths(trip, end);
-    const tested = trip.causesOf(choicesIn(trip, paths));
-    if (!tested.has(end.param)) continue;
+    const choices = choicesFor(trip, end, paths);
+    if (!trip.causesOf(choices).has(end.param)) continue;
     for (const other of trip.floats) {
-      if (other === end || !paths.some((facts) => changesUnder(trip, other, facts))) continue;
+      if (other === end || !movesBeside(trip, other, end, paths)) continue;
       const [own, others] = [trialsOf(end, other), trialsOf(other, end)];
       const isMean = meansOf(trip, [end.param, other.param]);
       if (!own.some((trial) => others.includes(trial)) && !(own.some(isMean) && others.some(isMean))) continue;
-      const gates = choicesIn(trip, [...paths, ...keepingPaths(trip, other)]);
+      const gates = [...choices, ...choicesFor(trip, other, keepingPaths(trip, other))];
       return { ends: [end.param, other.param], gates, steps: [] };
     }
   }
@@ -117,7 +123,7 @@ function shrinkingStep(trip: Trip, end: Carried): Bracket | undefined {
   const factors = step ? sizes.flatMap((size) => shrinkage(trip, size, step.param) ?? []) : [];
   const isDoubtful = factors.length < sizes.length;
   if (step && isDoubtful) {
-    const shrinksInPlace = keepingPaths(trip, end).some((facts) => changesUnder(trip, step, facts));
+    const shrinksInPlace = movesBeside(trip, step, end, keepingPaths(trip, end));
     if (factors.length === 0 || !(shrinksInPlace || factors.some((factor) => factor < 0))) return undefined;
   }
   const gates = [...closure([end.next, ...(step ? [step.next] : [])], trip.dataOf)]

@@ -62,7 +62,7 @@ function rewriteLoop(
   const [word] = start.hints.pragma ?? [];
   if (word === 'no-root') return [{ ...start, hints: { ...start.hints, pragma: [] } }];
   const isMarked = word === 'root';
-  if (start.hints.implicit || start.hints.search || !(isMarked || mayBeSearch(start))) return undefined;
+  if (start.hints.implicit || !(isMarked || mayBeSearch(start))) return undefined;
   const b = createBuilder(start.location);
   let held: ReturnType<typeof holdInVariables> = { loop: start, stores: [] };
   const loads = b.block(() => (held = holdInVariables(b, memory, start))).ops;
