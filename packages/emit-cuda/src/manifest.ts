@@ -16,7 +16,7 @@ export interface ParameterEntry {
   /** As C++ spells it. */
   readonly type: string;
   /** A parameter of the primal is `active` if it has a shadow. */
-  readonly role: 'active' | 'passive' | 'tangent' | 'adjoint' | 'shared-bytes';
+  readonly role: 'active' | 'passive' | 'tangent' | 'adjoint' | 'shared-bytes' | 'tape' | 'tape-bytes';
   /** For a shadow: the parameter or global that it belongs to, or `return`. */
   readonly of?: string;
   /** For a shadow: what the primal does with that data. */
@@ -54,6 +54,7 @@ function describe(func: Func, { mode, primal, tapeBytes = 0, scratch = [] }: Com
     const { name, shadow } = parameter;
     const type = declareParameter(parameter, '', unit).trim();
     if (shadow) return { name, type, role: mode === 'forward' ? 'tangent' : 'adjoint', of: shadow.of, use: shadow.use };
+    if (parameter.tape) return { name, type, role: parameter.tape === 'buffer' ? 'tape' : 'tape-bytes' };
     if (isSharedBytes(parameter, func, original)) return { name, type, role: 'shared-bytes' };
     const isActive = func.params.some((each) => each.shadow?.of === name && !each.shadow.isGlobal);
     return { name, type, role: isActive ? 'active' : 'passive' };

@@ -14,11 +14,11 @@ test('random programs compute what their IR says, and draw no warnings', () => {
       return [each.name, result, ...memory].join(' ');
     }),
   );
-  const runner = `template <typename Result> void run(const char* name, Result (*f)(unsigned*, unsigned, unsigned)) {
+  const runner = `template <typename Result> void run(const char* name, Result (*f)(unsigned*, unsigned&, unsigned, unsigned)) {
     const unsigned inputs[][2] = {${INPUTS.map((pair) => `{${pair.join(', ')}}`).join(', ')}};
     for (auto& [x, y] : inputs) {
       unsigned m[] = {x, 11 + x, 22 + x, 33 + x}, result = 0;
-      if constexpr (__is_same(Result, void)) f(m, x, y); else result = f(m, x, y);
+      if constexpr (__is_same(Result, void)) f(m, m[1], x, y); else result = f(m, m[1], x, y);
       printf("%s %u %u %u %u %u\\n", name, result, m[0], m[1], m[2], m[3]);
     }
   }`;

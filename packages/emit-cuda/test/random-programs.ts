@@ -26,6 +26,7 @@ export function randomFunction(name: string, seed: number): Func {
   const pick = <T>(items: readonly T[]) => at(items, below(items.length));
   const someName = () => pick(['', '', '', 'x', 'x', 'y', 'z']) || undefined;
   const memory = newValue(pointerTo(UNSIGNED), 'm');
+  const alias = newValue(pointerTo(UNSIGNED), 'r');
   const [x, y] = [newValue(UNSIGNED, 'x'), newValue(UNSIGNED, 'y')];
 
   function operand(scope: readonly Value[], type: Type): Operand {
@@ -91,7 +92,7 @@ export function randomFunction(name: string, seed: number): Func {
 
   function fill(b: Builder, scope: Value[], depth: number, length: number): Value[] {
     const number = () => operand(scope, UNSIGNED);
-    const cell = () => b.offset(memory, b.binary('rem', number(), unsigned(CELLS)));
+    const cell = () => (below(4) ? b.offset(memory, b.binary('rem', number(), unsigned(CELLS))) : alias);
     for (let i = 0; i < length; i++) {
       const choice = below(depth < 3 ? 13 : 9);
       if (choice < 3) scope.push(b.binary(pick(['add', 'sub', 'mul', 'xor', 'or']), number(), number(), someName()));
@@ -107,10 +108,15 @@ export function randomFunction(name: string, seed: number): Func {
     return scope;
   }
 
-  return func(name, [memory, x, y], (b) => {
+  const made = func(name, [memory, alias, x, y], (b) => {
     const scope = fill(b, [x, y], 0, 4 + below(10));
+    if (below(2)) b.store(alias, operand(scope, UNSIGNED));
     return seed % 2 ? [operand(scope, UNSIGNED)] : [];
   });
+  return {
+    ...made,
+    params: made.params.map((each) => (each.value === alias ? { ...each, passing: 'reference' } : each)),
+  };
 }
 
 const OPERATORS: Partial<Record<BinaryOperator, (a: number, b: number) => number | boolean>> = {
@@ -129,9 +135,9 @@ const OPERATORS: Partial<Record<BinaryOperator, (a: number, b: number) => number
   ne: (a, b) => a !== b,
 };
 
-/** Runs a random function straight from its IR. A pointer is an index into `memory`. */
+/** Runs a random function straight from its IR. A pointer is an index into `memory`, and the reference is to cell 1. */
 export function interpret({ params, body }: Func, memory: number[], inputs: readonly number[]): number[] {
-  const values = new Map(params.map(({ value }, i) => [value, at([0, ...inputs], i)]));
+  const values = new Map(params.map(({ value }, i) => [value, at([0, 1, ...inputs], i)]));
   const valueOf = (operand: Operand) =>
     operand.kind === 'value' ? lookup(values, operand) : operand.kind === 'constant' ? Number(operand.value) : NaN;
   const bind = (names: readonly Value[], numbers: readonly number[]) =>

@@ -6,6 +6,7 @@ import { printFunction, type PrintedFunction, type PrintedParameter } from './fu
 import { shortHash } from './hash';
 import { describeCompanion, isSharedBytes } from './roles';
 import { HOST_COMPILER, LAUNCH, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
+import { tapeBytesFunction } from './tape-bytes';
 import { dependentFalse, genericDeclaration, templateParameters } from './templates';
 import type { Unit } from './unit';
 
@@ -59,7 +60,7 @@ export function printCompanion(func: Func, unit: Unit): string[] {
   const bytes = sharedBytes ? `${func.name}_shared_bytes(${sharedBytes.name})` : '0';
   if (sharedBytes) unit.use(REQUIRE_DYNAMIC_SHARED);
   const check = sharedBytes ? wrapCode(`kerngrad::require_dynamic_shared(${bytes}, "${func.name}");`, 2) : [];
-  const before = sharedBytes ? [sharedBytesFunction(func)] : [];
+  const before = [...(sharedBytes ? [sharedBytesFunction(func)] : []), ...tapeBytesFunction(func, unit)];
 
   const bounds = func.launchBounds?.length ? ` __launch_bounds__(${func.launchBounds.join(', ')})` : '';
   const head = (returns: string, attributes: string) =>

@@ -27,10 +27,10 @@ function shadowRole(shadow: Shadow, mode: Mode, primal: Func): string {
 
 export const isSharedBytes = (parameter: Parameter, func: Func, primal: Func): boolean =>
   func.kind === 'kernel' &&
-  parameter === func.params.at(-1) &&
+  parameter === func.params.findLast(({ tape }) => !tape) &&
   parameter.name === 'shared_bytes' &&
   !parameter.shadow &&
-  func.params.filter(({ shadow }) => !shadow).length > primal.params.length;
+  func.params.filter(({ shadow, tape }) => !shadow && !tape).length > primal.params.length;
 
 /** The comment above a public companion: what it computes, and what each parameter is for. */
 export function describeCompanion({ func, parameters }: PrintedFunction, companion: Companion, primal: Func): string[] {
@@ -40,6 +40,9 @@ export function describeCompanion({ func, parameters }: PrintedFunction, compani
   const [active, passive]: [string[], string[]] = [[], []];
   for (const { parameter, name } of parameters) {
     if (parameter.shadow) rows.push([name, shadowRole(parameter.shadow, mode, primal)]);
+    else if (parameter.tape === 'buffer') rows.push([name, 'scratch memory on the device, aligned as cudaMalloc does']);
+    else if (parameter.tape)
+      rows.push([name, `its size, from ${func.name}_tape_bytes; a tape that is too small traps`]);
     else if (isSharedBytes(parameter, func, primal)) {
       rows.push([name, `the primal's dynamic shared memory; launch with ${func.name}_shared_bytes(${name})`]);
     } else (shadowed.has(parameter.name) ? active : passive).push(name);

@@ -90,7 +90,13 @@ export function createUnit(module: Module, mapsLines = false) {
   const names = createNames((name) => reserved.has(name) || external.has(name));
   const helperNames = new Map(helpers.map((func) => [func, names.claim(func.name)]));
   const mirrorNames = new Map(
-    mirrors.map(({ name }) => [name, names.claim(toIdentifier(name).replace(/^_+|_+$/g, ''))]),
+    mirrors.map(({ name }) => [name, names.claim(`${toIdentifier(name).replace(/^_+|_+$/g, '')}_layout`)]),
+  );
+  const mirrorFields = new Map(
+    mirrors.map(({ name, fields }) => {
+      const own = createNames((each) => reserved.has(each));
+      return [name, new Map(fields.map((field) => [field.name, own.claim(field.name)]))];
+    }),
   );
   const isMirrored = ({ name }: StructType) => mirrorNames.has(name);
   const nameStruct = (type: StructType) =>
@@ -116,7 +122,7 @@ export function createUnit(module: Module, mapsLines = false) {
     canDeclare: (type: StructType) => type.declarable !== false || isMirrored(type),
     helperName: (func: Func) => lookup(helperNames, func),
     mirrorName: ({ name }: StructType) => lookup(mirrorNames, name),
-    fieldName: (type: StructType, { name }: Field) => (isMirrored(type) ? `${toIdentifier(name)}_` : name),
+    fieldName: (type: StructType, { name }: Field) => mirrorFields.get(type.name)?.get(name) ?? name,
     declare: (type: Type, declarator: string, qualifiers = '') => declaration(type, declarator, nameStruct, qualifiers),
   };
 }
