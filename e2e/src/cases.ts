@@ -10,8 +10,11 @@ import { fileURLToPath } from 'node:url';
 export const E2E_FOLDER = resolve(dirname(fileURLToPath(import.meta.url)), '..');
 const CASES_FOLDER = join(E2E_FOLDER, 'cases');
 
+export const COMPILER_OPTIONS = ['loopStrategy', 'tapeBytes', 'tape', 'segments', 'modes'] as const;
+export type CompilerOptions = Pick<DifferentiateOptions, (typeof COMPILER_OPTIONS)[number]>;
+
 /** What a case can say besides a spec. */
-interface Extras extends Pick<DifferentiateOptions, 'loopStrategy' | 'tapeBytes' | 'modes'> {
+interface Extras extends CompilerOptions {
   /** Tells cases of one function apart. */
   readonly name?: string;
   /** The file to differentiate, if not the case's own. */
@@ -24,6 +27,8 @@ interface Extras extends Pick<DifferentiateOptions, 'loopStrategy' | 'tapeBytes'
   readonly fails?: string;
   /** Every derivative is zero. Otherwise that fails a case. */
   readonly vacuous?: boolean;
+  /** In place of the check: the gradients must have the same bits as with these options. */
+  readonly sameBitsAs?: CompilerOptions;
   readonly needsGpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
@@ -36,7 +41,8 @@ export interface Case extends Extras {
 }
 
 const EXTRAS = new Set<string>([
-  ...['loopStrategy', 'tapeBytes', 'modes', 'name', 'source', 'refused', 'mayBeRefused', 'fails', 'vacuous'],
+  ...COMPILER_OPTIONS,
+  ...['sameBitsAs', 'name', 'source', 'refused', 'mayBeRefused', 'fails', 'vacuous'],
   ...['needsGpu', 'slow'],
 ]);
 

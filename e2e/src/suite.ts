@@ -2,6 +2,7 @@ import { Build, check, formatCheck, RunFailure, setUp, type Runner, type Subject
 import { at, CompileError, lookup } from '@kerngrad/ir';
 import pLimit from 'p-limit';
 import type { Case } from './cases';
+import { differencesInBits } from './same-bits';
 import { batch, codeKey, describeError, generate, unitOf, type Generated } from './units';
 
 export interface Outcome {
@@ -107,8 +108,18 @@ async function runTogether(
   ]);
 }
 
-async function runBatch(cases: readonly Case[], options: SuiteOptions): Promise<Map<Case, Outcome>> {
-  const outcomes = new Map<Case, Outcome>();
+async function compareBits(cases: readonly Case[], { runner }: SuiteOptions): Promise<[Case, Outcome][]> {
+  if (cases.length === 0) return [];
+  const found = await differencesInBits(cases, runner).catch((error: unknown) =>
+    cases.map(() => [describeError(error)]),
+  );
+  return cases.map((each, i) => [each, verdict(at(found, i).length === 0, at(found, i).join('\n'))]);
+}
+
+async function runBatch(all: readonly Case[], options: SuiteOptions): Promise<Map<Case, Outcome>> {
+  const compared = all.filter((each) => each.sameBitsAs && !reasonToSkip(each, options));
+  const outcomes = new Map(await compareBits(compared, options));
+  const cases = all.filter((each) => !outcomes.has(each));
   const parts = new Map<string, Generated>();
   for (const each of cases) {
     const skipped = reasonToSkip(each, options);

@@ -3,20 +3,23 @@ import { differentiate, type Differentiated } from '@kerngrad/cli';
 import { readModule } from '@kerngrad/frontend';
 import { at, CompileError } from '@kerngrad/ir';
 import { readFileSync } from 'node:fs';
-import { readIfThere, type Case } from './cases';
+import { COMPILER_OPTIONS, readIfThere, type Case, type CompilerOptions } from './cases';
 
-export type Request = Pick<Case, 'source' | 'spec' | 'loopStrategy' | 'tapeBytes' | 'modes'>;
+export type Request = Pick<Case, 'source' | 'spec' | 'sameBitsAs'> & CompilerOptions;
+
+const optionsOf = (request: Request): CompilerOptions =>
+  Object.fromEntries(COMPILER_OPTIONS.map((key) => [key, request[key]]));
 
 /** Requests with the same key have the same generated code. */
-export const codeKey = ({ spec, loopStrategy, tapeBytes, modes }: Request): string =>
-  JSON.stringify([spec.kernel, spec.wrt, spec.of, loopStrategy, tapeBytes, modes]);
+export const codeKey = (request: Request): string =>
+  JSON.stringify([request.spec.kernel, request.spec.wrt, request.spec.of, optionsOf(request), request.sameBitsAs]);
 
 const sourceOf = (path: string) => ({ path, text: readFileSync(path, 'utf8') });
 
-export function generate({ source, spec, loopStrategy, tapeBytes, modes }: Request): Differentiated {
-  const { kernel, wrt, of } = spec;
-  const options = { kernels: [kernel], wrt, of, loopStrategy, tapeBytes, modes, readFile: readIfThere, verifyIr: true };
-  return differentiate(sourceOf(source), options);
+export function generate(request: Request): Differentiated {
+  const { kernel, wrt, of } = request.spec;
+  const options = { kernels: [kernel], wrt, of, ...optionsOf(request), readFile: readIfThere, verifyIr: true };
+  return differentiate(sourceOf(request.source), options);
 }
 
 export interface Generated {

@@ -52,7 +52,9 @@ function solve(sweep: Sweep, memory: Memory, candidates: readonly Omit<Inverse, 
   for (let before = -1; before !== solved.length;) {
     before = solved.length;
     for (const { state, next } of candidates) {
-      const updates = known.includes(state) ? undefined : updatesTo(sweep, memory, state, next, known);
+      const updates = solved.some((each) => each.state === state)
+        ? undefined
+        : updatesTo(sweep, memory, state, next, known);
       if (!updates) continue;
       solved.push({ state, next, updates });
       known.push(state);

@@ -1,5 +1,6 @@
 import type { SourceFile } from '@kerngrad/frontend';
-import { DEFAULT_TAPE_BYTES, LOOP_STRATEGIES, type LoopStrategy } from '@kerngrad/pipeline';
+import { DEFAULT_TAPE_BYTES, LOOP_MARKS, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES } from '@kerngrad/pipeline';
+import type { LoopMark, LoopStrategy, SegmentPolicy, TapePlace } from '@kerngrad/pipeline';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { existsSync } from 'node:fs';
 import type { LoadedConfig } from './config';
@@ -19,6 +20,9 @@ export interface CompileFlags {
   readonly allowUnsupported?: boolean;
   readonly tapeBytes?: number;
   readonly loopStrategy?: LoopStrategy;
+  readonly loop?: Readonly<Record<string, LoopMark>>;
+  readonly tape?: TapePlace;
+  readonly segments?: SegmentPolicy;
   readonly config?: string | false;
   readonly plugin?: readonly string[];
   readonly passes?: readonly string[];
@@ -42,6 +46,13 @@ function macro(value: string, earlier: Readonly<Record<string, string>> = {}): R
   const [, name, body = '1'] = /^([\p{L}_$][\p{L}\p{N}_$]*(?:\([^)]*\))?)(?:=(.*))?$/su.exec(value) ?? [];
   if (name === undefined) throw new InvalidArgumentError('Give NAME or NAME=VALUE.');
   return { ...earlier, [name]: body };
+}
+
+function loopMark(value: string, earlier: Readonly<Record<string, LoopMark>> = {}): Record<string, LoopMark> {
+  const [, place, word] = /^(.+)=(\w+)$/.exec(value) ?? [];
+  const mark = LOOP_MARKS.find((each) => each === word);
+  if (!place || !mark) throw new InvalidArgumentError(`Give [FILE:]LINE=MARK, with one of ${LOOP_MARKS.join(', ')}.`);
+  return { ...earlier, [place]: mark };
 }
 
 function byteCount(value: string): number {
@@ -77,6 +88,15 @@ export function addCompileOptions(command: Command): Command {
     )
     .addOption(
       new Option('--loop-strategy <strategy>', 'how to reverse loops (default: auto)').choices(LOOP_STRATEGIES),
+    )
+    .option('--loop <[file:]line=mark>', "one loop's strategy, or root; may be repeated", loopMark)
+    .addOption(
+      new Option('--tape <place>', 'global: adjoints take a buffer for what has no bound (default: local)').choices(
+        TAPE_PLACES,
+      ),
+    )
+    .addOption(
+      new Option('--segments <policy>', 'how to cut long straight-line code (default: auto)').choices(SEGMENT_POLICIES),
     );
   return addPipelineOptions(command)
     .optionsGroup('Pipeline:')
@@ -114,6 +134,9 @@ export async function resolveOptions(flags: CompileFlags): Promise<Differentiate
     allowUnsupported: flags.allowUnsupported ?? config.allowUnsupported,
     tapeBytes: flags.tapeBytes ?? config.tapeBytes,
     loopStrategy: flags.loopStrategy ?? config.loopStrategy,
+    loops: { ...config.loops, ...flags.loop },
+    tape: flags.tape ?? config.tape,
+    segments: flags.segments ?? config.segments,
     plugins: config.plugins,
     passes: flags.passes ?? config.passes,
     verifyIr: flags.verifyIr,

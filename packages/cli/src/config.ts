@@ -1,5 +1,12 @@
 import { misuse } from '@kerngrad/ir';
-import { LOOP_STRATEGIES, onBehalfOf, type Plugin } from '@kerngrad/pipeline';
+import {
+  LOOP_MARKS,
+  LOOP_STRATEGIES,
+  SEGMENT_POLICIES,
+  TAPE_PLACES,
+  onBehalfOf,
+  type Plugin,
+} from '@kerngrad/pipeline';
 import { createJiti } from 'jiti';
 import JSON5 from 'json5';
 import { existsSync } from 'node:fs';
@@ -14,7 +21,18 @@ import { CONFIG_EXTENSIONS, type MODES } from './settings';
 /** The default export of `kerngrad.config.ts`. Paths are relative to that file, and flags override it. */
 export interface Config extends Pick<
   DifferentiateOptions,
-  'kernels' | 'wrt' | 'of' | 'includeDirs' | 'standalone' | 'allowUnsupported' | 'tapeBytes' | 'loopStrategy' | 'passes'
+  | 'kernels'
+  | 'wrt'
+  | 'of'
+  | 'includeDirs'
+  | 'standalone'
+  | 'allowUnsupported'
+  | 'tapeBytes'
+  | 'loopStrategy'
+  | 'loops'
+  | 'tape'
+  | 'segments'
+  | 'passes'
 > {
   readonly mode?: keyof typeof MODES | undefined;
   readonly defines?: Readonly<Record<string, string | number>> | undefined;
@@ -54,6 +72,9 @@ const configSchema = z
     allowUnsupported: z.boolean(),
     tapeBytes: z.int().nonnegative(),
     loopStrategy: z.enum(LOOP_STRATEGIES),
+    loops: z.record(z.string(), z.enum(LOOP_MARKS)),
+    tape: z.enum(TAPE_PLACES),
+    segments: z.enum(SEGMENT_POLICIES),
     plugins: z.array(z.unknown()),
     passes: z.custom<Config['passes']>(
       (value) => Array.isArray(value) || typeof value === 'function',

@@ -13,7 +13,7 @@ import {
 } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
 
-export interface DifferentiateOptions extends PipelineOptions {
+export interface DifferentiateOptions extends PipelineOptions, Pick<PassOptions, 'loops' | 'tape' | 'segments'> {
   /** Functions to differentiate. By default, all that have floating-point inputs and outputs. */
   readonly kernels?: readonly string[] | undefined;
   readonly wrt?: readonly string[] | undefined;
@@ -71,7 +71,8 @@ function passOptions(options: DifferentiateOptions): PassOptions {
     misuse("the modes must be 'forward', 'reverse' or both");
   }
   if (!Number.isSafeInteger(tapeBytes) || tapeBytes < 0) misuse('the tape size must be a whole number of bytes');
-  return { modes, wrt, of, tapeBytes, loopStrategy };
+  const { loops, tape, segments } = options;
+  return { modes, wrt, of, tapeBytes, loopStrategy, loops, tape, segments };
 }
 
 /** The places in the pipeline after which to print. The front end is at -1. */

@@ -37,6 +37,7 @@ async function createProgram(args: readonly string[]): Promise<Command> {
   // `diff` runs in builds, and should not wait for the commands that run kernels to load.
   if (args[0] !== 'diff') {
     (await import('./commands/check')).registerCheck(program);
+    (await import('./commands/explain')).registerExplain(program);
     (await import('./commands/bench')).registerBench(program);
     (await import('./commands/bind')).registerBind(program);
     (await import('./commands/doctor')).registerDoctor(program);

@@ -1,5 +1,6 @@
 import type { Location } from './diagnostics';
-import type { Func } from './module';
+import { functionById, type Func, type Module } from './module';
+import { walk } from './traverse';
 
 /** A choice that a pass made about a companion, kept so that `kerngrad explain` can show it. */
 export interface Decision {
@@ -25,3 +26,11 @@ export const withDecisions = (func: Func, decisions: readonly Decision[]): Func 
   func.companion && decisions.length > 0
     ? { ...func, companion: { ...func.companion, decisions: [...(func.companion.decisions ?? []), ...decisions] } }
     : func;
+
+/** The decisions about a companion and about the functions that it calls. */
+export function decisionsFrom(module: Module, func: Func): Decision[] {
+  const reached = new Set([func]);
+  for (const { body } of reached)
+    walk(body, (op) => op.kind === 'call' && reached.add(functionById(module, op.callee)));
+  return [...reached].flatMap(({ companion }) => companion?.decisions ?? []);
+}

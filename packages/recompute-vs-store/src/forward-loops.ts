@@ -1,8 +1,8 @@
 import { isSum } from '@kerngrad/analysis';
 import { carriedBy, contains, freeValues, functionById, isActive, shadowOf, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Loop, Module, Op, Region } from '@kerngrad/ir';
-import type { LoopStrategy } from '@kerngrad/pipeline';
-import { requestedStrategy } from './loop-marks';
+import type { PassContext } from '@kerngrad/pipeline';
+import { requestedStrategy, warnIfMarked } from './loop-marks';
 
 /** Each input adds about one primal's worth of arithmetic, and a reversal costs about four, plus its tape. */
 const MOST_INPUTS = 4;
@@ -12,7 +12,7 @@ const MOST_INPUTS_ON_REQUEST = 32;
 const needsTape = (loop: Loop) => carriedBy(loop).some((carried) => carried.param.active && !isSum(loop, carried));
 
 /** Marks the loops that an adjoint should cross in forward mode: those that few active values enter. */
-export function chooseForwardLoops(module: Module, func: Func, fallback: LoopStrategy): Func {
+export function chooseForwardLoops(module: Module, func: Func, { options, warn }: PassContext): Func {
   const touchesShadows = (op: Op): boolean =>
     shadowOf(op) !== undefined ||
     (op.kind === 'shuffle' && op.results.some(isActive)) ||
@@ -21,13 +21,18 @@ export function chooseForwardLoops(module: Module, func: Func, fallback: LoopStr
   const decisions: Decision[] = [];
 
   function goesForward(loop: Loop): boolean {
-    const strategy = requestedStrategy(loop, fallback);
-    if (!loop.results.some(isActive) || contains(loop, touchesShadows)) return false;
+    const strategy = requestedStrategy(loop, options.loopStrategy);
+    if (contains(loop, touchesShadows)) {
+      warnIfMarked(loop, 'forward', 'it reads or writes active memory, or shuffles active values', warn);
+      return false;
+    }
+    if (!loop.results.some(isActive)) return false;
     const inputs = [...freeValues(loop)].filter(isActive).length;
     const goes =
       strategy === 'forward'
         ? inputs <= MOST_INPUTS_ON_REQUEST
         : strategy === 'auto' && inputs <= MOST_INPUTS && needsTape(loop);
+    if (!goes) warnIfMarked(loop, 'forward', `more than ${MOST_INPUTS_ON_REQUEST} active values enter it`, warn);
     const entering = inputs === 1 ? '1 active value enters it' : `${inputs} active values enter it`;
     const reason = strategy === 'forward' ? `as requested; ${entering}` : `only ${entering}`;
     if (goes)

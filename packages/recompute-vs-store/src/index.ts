@@ -20,7 +20,7 @@ export const planLoops: Pass = {
   name: 'plan-loops',
   description: 'Picks the loops that an adjoint crosses in forward mode, with no tape',
   needs: ['activity'],
-  run: (module, { options }) => mapAdjoints(module, (func) => chooseForwardLoops(module, func, options.loopStrategy)),
+  run: (module, context) => mapAdjoints(module, (func) => chooseForwardLoops(module, func, context)),
 };
 
 export const chooseStoredValues: Pass = {
@@ -44,8 +44,8 @@ export const planSweeps: Pass = {
   description: 'Decides how each loop runs backwards, and which values of a trip go on its tape',
   needs: ['stored-values'],
   provides: ['sweep-strategies'],
-  run: (module, { options }) =>
+  run: (module, context) =>
     mapAdjoints(module, (func) =>
-      chooseTripValues(module, chooseSweepStrategies(module, func, options.loopStrategy), options.tapeBytes),
+      chooseTripValues(module, chooseSweepStrategies(module, func, context.options.loopStrategy), context),
     ),
 };

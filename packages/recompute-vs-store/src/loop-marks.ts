@@ -45,3 +45,15 @@ export function markLoops(module: Module, { options, warn }: PassContext): Modul
   }
   return marked;
 }
+
+/** Warns if the loop's own mark asks for a strategy that it cannot have. */
+export function warnIfMarked(
+  { hints, location }: Pick<Loop, 'hints' | 'location'>,
+  strategy: LoopStrategy,
+  obstacle: string,
+  warn: PassContext['warn'],
+): void {
+  if (hints.pragma?.[0] !== strategy) return;
+  const message = `this loop is marked '${strategy}', but ${obstacle}`;
+  warn({ severity: 'warning', message, location, remedy: "Run 'kerngrad explain' to see what it gets instead." });
+}

@@ -14,7 +14,9 @@ import {
 import { allOps, at, contains, freeValues, functionById, isValue, lookup, makeOp, mapOps } from '@kerngrad/ir';
 import { partsOf, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Sweep, Value } from '@kerngrad/ir';
+import type { PassContext } from '@kerngrad/pipeline';
 import { TAPE_BYTE_COST, costOf } from './costs';
+import { warnIfMarked } from './loop-marks';
 import { minimumCut, type Edge } from './minimum-cut';
 
 /** A loop with no bound should find room for at least this many trips before it has to replay. */
@@ -86,12 +88,14 @@ function createChooser(module: Module, func: Func, sweep: Sweep, states: readonl
 }
 
 /** The retreat's operations, by position, with a `recall` in place of each value that is cheaper to store. */
-function recalling(module: Module, func: Func, sweep: Sweep, budget: number, ops: readonly Op[]): readonly Op[] {
+function recalling(module: Module, func: Func, sweep: Sweep, context: PassContext, ops: readonly Op[]): readonly Op[] {
   const inverted = inversesOf(sweep, memoryOf(module, func)).map(({ state }) => state);
   const states = neededStatesOf(sweep).filter((state) => !inverted.includes(state));
+  const names = states.map(({ name }) => `'${name ?? 'a temporary'}'`).join(', ');
+  if (names) warnIfMarked(sweep, 'invert', `the updates of ${names} cannot be run backwards`, context.warn);
   if (states.length === 0 || sweep.strategy === 'invert') return ops;
   const { choose, twinOf } = createChooser(module, func, sweep, states);
-  const room = budget / 2 / (tripBound(sweep, definitionsIn(func)) ?? WANTED_TRIPS);
+  const room = context.options.tapeBytes / 2 / (tripBound(sweep, definitionsIn(func)) ?? WANTED_TRIPS);
   const choices = MARKUPS.map((markup) => choose(markup * TAPE_BYTE_COST));
   // Where even the smallest record has to be replayed, replay at least as little work as can be.
   const { stored, run } =
@@ -110,11 +114,11 @@ function recalling(module: Module, func: Func, sweep: Sweep, budget: number, ops
  * Chooses what each taped loop records for a trip: the cheapest cut between the state that the trip began with and its
  * reverse, where a value costs its bytes and an operation that is repeated costs its time.
  */
-export function chooseTripValues(module: Module, func: Func, budget: number): Func {
+export function chooseTripValues(module: Module, func: Func, context: PassContext): Func {
   const body = mapOps(func.body, (op, original) => {
     if (op.kind !== 'sweep' || original.kind !== 'sweep' || !isTaped(op)) return op;
     const { test, advance, retreat } = partsOf(op);
-    const ops = recalling(module, func, original, budget, retreat.ops);
+    const ops = recalling(module, func, original, context, retreat.ops);
     return { ...op, regions: [test, advance, { ops, yields: retreat.yields }] };
   });
   return { ...func, body };

@@ -14,7 +14,6 @@ import {
 } from '@kerngrad/ir';
 import {
   createBuilder,
-  invariant,
   linearOperands,
   mapFunctions,
   mapOps,
@@ -36,7 +35,10 @@ const MOST_CHANGE_OF_SLOPE = 0.4;
 /** Rounding can hide a double root within the square root of the precision. */
 const blurOf = (type: Type) => (sizeOf(type) === 8 ? 2 ** -26 : 2 ** -11.5);
 
-const noCalls = (): string => (invariant(false, 'the calls in an equation are inlined'), '');
+function noCalls(): never {
+  throw new Error('invariant broken: the calls in an equation are inlined');
+}
+
 const larger = (b: Builder, x: Operand, y: Operand) => b.select(b.binary('gt', x, y), x, y);
 const times = (b: Builder, factor: number, x: Operand) => b.binary('mul', constant(x.type, factor), x);
 

@@ -110,6 +110,8 @@ export function torchBinding({ code, module, manifest }: Differentiated, request
     manifest.companions.filter((each) => each.primal === kernel.id && each.mode === mode),
   );
   invariant(adjoint && companions.length === 2, 'a bound kernel has both companions');
+  if (adjoint.params.some(({ tape }) => tape))
+    misuse('a binding cannot take a global tape', 'leave out --tape global, and raise --tape-bytes');
   if (request.sharedBytes === undefined && at(companions, 0).parameters.at(-1)?.role === 'shared-bytes') {
     misuse(`${kernel.id} uses dynamic shared memory`, 'give its size with --shared-bytes');
   }

@@ -32,6 +32,7 @@ export interface RunFlags extends CompileFlags {
   readonly grid?: string;
   readonly block?: string;
   readonly sharedBytes?: string;
+  readonly tapeEntries?: string;
   readonly seed?: string;
   readonly trials?: string;
   readonly tolerance?: string;
@@ -63,6 +64,7 @@ export const addRunOptions = (command: Command): Command =>
     .option('--grid <sizes>', "blocks in the grid, such as 4, 8,8 or 'ceil(n/128)'")
     .option('--block <sizes>', 'threads in a block, such as 128 or 16,16')
     .option('--shared-bytes <size>', "the primal's dynamic shared memory")
+    .option('--tape-entries <n>', 'the entries per thread in a global tape (default: 8192, or what fits in 4 GiB)')
     .option('-a, --arg <name=value>', 'an argument or a global; may be repeated', argument)
     .option('--seed <n>', 'choose other random inputs (default: 1)')
     .option('--timeout <seconds>', 'how long one launch may take (default: 60)')
@@ -81,8 +83,8 @@ function readSpec(path: string): Spec {
 }
 
 function specOf(flags: RunFlags): Spec {
-  const { grid, block, sharedBytes, arg: args, seed, trials, tolerance, dotTolerance, timeout } = flags;
-  const typed = toSpec({ grid, block, sharedBytes, args, seed, trials, tolerance, dotTolerance, timeout });
+  const { grid, block, sharedBytes, tapeEntries, arg: args, seed, trials, tolerance, dotTolerance, timeout } = flags;
+  const typed = toSpec({ grid, block, sharedBytes, tapeEntries, args, seed, trials, tolerance, dotTolerance, timeout });
   return mergeSpecs(flags.spec === undefined ? {} : readSpec(flags.spec), typed);
 }
 

@@ -56,7 +56,13 @@ export function describeCompanion({ func, parameters }: PrintedFunction, compani
     active.length ? `Active: ${active.join(', ')}.` : '',
     passive.length ? `Passive: ${passive.join(', ')}.` : '',
     scratch.length ? `Scratch, which may be left changed: ${scratch.join(', ')}.` : '',
-    mode === 'forward' ? '' : tapeBytes ? `Tape: ${tapeBytes} bytes per thread.` : 'No tape.',
+    mode === 'forward'
+      ? ''
+      : tapeBytes
+        ? `Tape: ${tapeBytes} bytes per thread.`
+        : companion.tapeEntryBytes
+          ? ''
+          : 'No tape.',
   ];
   return [
     ...wrapComment(func.kind === 'kernel' ? `${summary} Same grid and block.` : summary),

@@ -10,7 +10,7 @@ export function tapeBytesFunction({ name, namespace, params }: Func, unit: Unit)
   const alike = unit.companions.filter((each) => each.name === name && each.namespace.join('::') === scope);
   const entryBytes = Math.max(...alike.map(({ companion }) => companion?.tapeEntryBytes ?? 0));
   const head = `__host__ __device__ constexpr unsigned long long ${name}_tape_bytes(`;
-  const text = `// The size of the tape of ${name} for a launch, if no tape or log of any thread takes more than this many entries.
+  const text = `// The bytes of global tape for a launch in which no tape or log of a thread takes more than these entries.
 ${head}
     unsigned long long blocks, unsigned threads_per_block, unsigned long long entries) {
   return blocks * ((threads_per_block + 31) / 32 * 32) * entries * ${entryBytes};

@@ -5,14 +5,7 @@ import { irType } from '../semantics/layout';
 import { findName, isCallable, lookupByArguments, lookupIn, lookupName } from '../semantics/lookup';
 import { describeArguments, requireOverload, type Overload, type Request } from '../semantics/overloads';
 import { typeOfEntity } from '../semantics/resolve-type';
-import {
-  enclosing,
-  qualifiedName,
-  type Entity,
-  type IntrinsicOverload,
-  type NameArgument,
-  type Scope,
-} from '../semantics/scope';
+import { qualifiedName, type Entity, type IntrinsicOverload, type NameArgument, type Scope } from '../semantics/scope';
 import { resolveArguments } from '../semantics/templates';
 import { alike, decayed, isObjectAggregate, spellType, type CType, type TypeOf } from '../semantics/types';
 import type { ExpressionOf, Name } from '../syntax/ast';
@@ -26,14 +19,7 @@ import { callOperator } from './operators';
 import { NOTHING, addressOf, lvalue, materialize, temporary, value, type Argument, type Expr } from './values';
 
 /** In a template, argument-dependent lookup also sees what is declared after it. */
-export function argumentHorizon(scope: Scope): number {
-  const isTemplateParameter = (entities: readonly Entity[]) => entities.some(({ kind }) => kind === 'type');
-  const holder = enclosing(
-    scope,
-    ({ kind, names }) => kind === 'block' && [...names.values()].some(isTemplateParameter),
-  );
-  return holder.parent ? Infinity : scope.horizon;
-}
+export const argumentHorizon = (scope: Scope): number => (scope.inTemplate ? Infinity : scope.horizon);
 
 function passArgument(cx: Context, argument: Argument, type: CType): Operand {
   if (type.kind === 'reference') return addressOf(cx, bindReference(cx, argument, type)).operand;

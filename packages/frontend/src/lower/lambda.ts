@@ -15,7 +15,7 @@ import { temporary, type Expr } from './values';
 /** The names that the lambda mentions as they are now, since its body is lowered after later declarations. */
 function snapshot(scope: Scope, mentions: ReadonlySet<string>): Scope {
   const outer = enclosing(scope, ({ kind }) => kind !== 'block');
-  const copy = childScope(outer, { path: undefined, horizon: scope.horizon });
+  const copy = childScope(outer, { path: undefined, horizon: scope.horizon, inTemplate: scope.inTemplate });
   for (let block: Scope | undefined = scope; block && block !== outer; block = block.parent) {
     copy.directives.push(...block.directives);
     for (const [name, entities] of block.names) {

@@ -36,6 +36,7 @@ export interface Scope {
   readonly path: readonly string[] | undefined;
   /** The position of the namespace-scope declaration that this scope lies in. */
   readonly horizon: number;
+  readonly inTemplate: boolean;
   readonly names: Map<string, Entity[]>;
   /** Namespaces named by `using namespace`, and inline ones. */
   readonly directives: (() => Scope | undefined)[];
@@ -158,15 +159,16 @@ export type Entity =
 
 export function childScope(
   parent: Scope,
-  own: Partial<Pick<Scope, 'kind' | 'path' | 'horizon' | 'owner'>> = {},
+  own: Partial<Pick<Scope, 'kind' | 'path' | 'horizon' | 'inTemplate' | 'owner'>> = {},
 ): Scope {
-  const { program, path, horizon } = parent;
+  const { program, path, horizon, inTemplate } = parent;
   return {
     kind: 'block',
     program,
     parent,
     path,
     horizon,
+    inTemplate,
     names: new Map(),
     directives: [],
     defined: new Map(),
@@ -187,7 +189,7 @@ export function rootScope(missingHeaders: readonly MissingHeader[]): Scope {
     depth: 0,
   };
   const contents = { names: new Map(), directives: [], defined: new Map() };
-  return { kind: 'namespace', program, parent: undefined, path: [], horizon: Infinity, ...contents };
+  return { kind: 'namespace', program, parent: undefined, path: [], horizon: Infinity, inTemplate: false, ...contents };
 }
 
 export function append<Key, Item>(map: Map<Key, Item[]>, key: Key, item: Item): void {

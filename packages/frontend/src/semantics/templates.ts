@@ -93,7 +93,7 @@ export function bindArguments(
   deduced: ReadonlyMap<string, TemplateArgument> = new Map(),
 ): Bound {
   if (written.length > head.length) reject(location, 'too many template arguments');
-  const scope = childScope(outer);
+  const scope = childScope(outer, { inTemplate: outer.inTemplate || head.length > 0 });
   const all = head.map(({ name, type, fallback }, i) => {
     let argument = written[i] ?? deduced.get(name) ?? (fallback && resolveArgument(fallback, scope));
     if (!argument) reject(location, `no argument for the template parameter '${name}'`);

@@ -1,4 +1,5 @@
-import { allOps, isFloat, isValue, operandOf } from '@kerngrad/ir';
+import { cached } from '@kerngrad/analysis';
+import { allOps, operandOf } from '@kerngrad/ir';
 import type { Carried, Operand } from '@kerngrad/ir';
 import { isNear, limitsIn } from './limits';
 import { closure, isBinary, isPrimitive, type Facts, type Trip } from './trip';
@@ -49,19 +50,19 @@ const movesBeside = (trip: Trip, other: Carried, end: Carried, paths: readonly F
 function meansOf(trip: Trip, ends: readonly Operand[]): (value: Operand) => boolean {
   const known = (value: Operand) => (ends.includes(value) ? 1 : undefined);
   const limitOf = limitsIn(trip, { known, isBounded: () => false, invariant: 0 });
-  return (value) =>
-    trip.isComputed(value) &&
-    isNear(limitOf(value), 1) &&
-    [...closure([value], trip.dataOf)].filter((each) => ends.includes(each)).length > 1;
+  return (value) => {
+    const made = trip.ingredientsOf(value);
+    const usesOnlyEnds = trip.floats.every(({ param }) => !made.has(param) || ends.includes(param));
+    const count = ends.filter((end) => made.has(end)).length;
+    return trip.isComputed(value) && usesOnlyEnds && count > 1 && isNear(limitOf(value), 1);
+  };
 }
 
 /** Bisection, regula falsi, Brent, ternary and golden-section search: one end stays while the other moves in. */
 function twoEnds(trip: Trip): Bracket | undefined {
+  const originsOf = cached(({ param }: Carried) => [...trip.historyOf([param])].filter(trip.isComputed));
   const trialsOf = (end: Carried, other: Carried) =>
-    [...trip.historyOf([end.param])].filter((value) => {
-      const made = trip.isComputed(value) ? closure([value], trip.dataOf) : undefined;
-      return made?.has(end.param) && made.has(other.param);
-    });
+    originsOf(end).filter((value) => [end, other].every(({ param }) => trip.ingredientsOf(value).has(param)));
 
   for (const end of trip.floats) {
     const paths = keepingPaths(trip, end);
@@ -84,7 +85,7 @@ function shrinkage(trip: Trip, value: Operand, step: Operand): number | undefine
   const op = trip.definerOf(value);
   if (op?.kind === 'unary') return -(shrinkage(trip, operandOf(op), step) ?? 0) || undefined;
   if (!isBinary(op, 'mul', 'div')) return undefined;
-  const own = op.operands.findIndex((operand) => closure([operand], trip.dataOf).has(step));
+  const own = op.operands.findIndex((operand) => trip.ingredientsOf(operand).has(step));
   const by = operandOf(op, own === 0 ? 1 : 0);
   if (own < 0 || by.kind !== 'constant' || (op.operator === 'div' && own === 1)) return undefined;
   const inner = trip.definerOf(operandOf(op, own));
@@ -157,16 +158,13 @@ function endsInMemory(trip: Trip): boolean {
 function blendedEnds(trip: Trip): boolean {
   const ends = trip.floats.map(({ param }) => param);
   const isMean = meansOf(trip, ends);
-  const isIndicator = (value: Operand) =>
-    trip.gatesOf(value).length > 0 && ![...closure([value], trip.dataOf)].some((each) => trip.carried.has(each));
-  const blended = trip.floats.filter(({ next }) => {
-    const made = [...closure([next], trip.dataOf)].filter((each) => isValue(each) && isFloat(each.type));
-    const gates = made
-      .filter((each) => trip.gatesOf(each).some(trip.varies) && isIndicator(each))
-      .flatMap(trip.gatesOf);
-    return [...closure(gates, trip.inputsOf)].some(isMean);
-  });
-  return blended.length > 1;
+  const testsMean = cached(
+    (value: Operand) =>
+      trip.gatesOf(value).some(trip.varies) &&
+      !ends.some((end) => trip.ingredientsOf(value).has(end)) &&
+      [...closure(trip.gatesOf(value), trip.inputsOf)].some(isMean),
+  );
+  return trip.floats.filter(({ next }) => [...trip.ingredientsOf(next)].some(testsMean)).length > 1;
 }
 
 export function findBracket(trip: Trip): Bracket | undefined {

@@ -18,7 +18,7 @@ import { fixedPointSystem } from './fixed-point';
 import { bracketedEquation, isSecant, steppedEquation, type ScalarEquation } from './residual';
 import { addImplicitLoop } from './rewrite';
 import { scalarSolution, systemSolution, type Solution } from './solution';
-import { tripOf, type Trip } from './trip';
+import { isBinary, isPrimitive, tripOf, type Trip } from './trip';
 
 const TOLERANCES = { double: 1e-4, narrower: 1e-3 };
 
@@ -52,6 +52,11 @@ const mayBeSearch = (loop: Loop) =>
   carriedBy(loop).some((carried) => isFloat(carried.param.type) && !isSum(loop, carried)) ||
   contains(loop, (op) => op.kind === 'store' && isFloat(operandOf(op, 1).type));
 
+/** A bracket needs a test of floats, and a secant a quotient. */
+const testsOrDivides = (op: Op) =>
+  (isBinary(op, 'lt', 'le', 'gt', 'ge', 'eq', 'ne', 'div') || isPrimitive(op, 'signbit', 'copysign')) &&
+  isFloat(operandOf(op).type);
+
 /** What replaces the loop, or undefined if it stays as it is. */
 function rewriteLoop(
   module: Module,
@@ -67,6 +72,7 @@ function rewriteLoop(
   let held: ReturnType<typeof holdInVariables> = { loop: start, stores: [] };
   const loads = b.block(() => (held = holdInVariables(b, memory, start))).ops;
   const exposed = { ...held.loop, regions: held.loop.regions.map((each) => inlineCalls(b, module, each, () => true)) };
+  if (!isMarked && !contains(exposed, testsOrDivides)) return undefined;
   const trip = tripOf(exposed, unstableReads(memory, start));
   const bracket = findBracket(trip);
   const equation = bracket && bracketedEquation(trip, bracket);

@@ -34,9 +34,7 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
 
   /** The evaluations that a value holds, from this trip or an earlier one. */
   const evaluationsIn = (value: Operand) =>
-    [...closure([value], (each) => (trialOf(each) ? [] : [...trip.copiedFrom(each), ...trip.nextOf(each)]))].filter(
-      (each) => trialOf(each),
-    );
+    [...closure([value], (each) => (trialOf(each) ? [] : trip.earlierCopies(each)))].filter((each) => trialOf(each));
 
   function difference(left: Operand, right: Operand): Site[] {
     if (!trip.varies(left)) return trip.varies(right) ? difference(right, left) : [];
@@ -52,7 +50,7 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
   const isSign = (value: Operand) =>
     trip.gatesOf(value).length > 0 &&
     trip.definerOf(value)?.kind !== 'load' &&
-    [...closure([value], trip.dataOf)].every((each) => each === value || !trip.isComputed(each)) &&
+    [...trip.ingredientsOf(value)].every((each) => each === value || !trip.isComputed(each)) &&
     trip.leavesOf(value).every((leaf) => leaf === value || !trip.varies(leaf)) &&
     (trip.sourcesOf(value).length > 0 ||
       isPrimitive(trip.definerOf(value), 'copysign') ||
@@ -70,7 +68,7 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
     const factors = isBinary(op, 'mul') ? op.operands.filter(canVanish) : [];
     if (factors.length === 1 || (factors.length > 1 && !trial)) return factors.flatMap(zerosOf);
     if (trial) return [{ trial, left: value, right: zeroOf(value.type) }];
-    return [...trip.copiedFrom(value), ...trip.nextOf(value)].flatMap(zerosOf);
+    return trip.earlierCopies(value).flatMap(zerosOf);
   }
 
   function canVanish(value: Operand): boolean {
@@ -122,7 +120,7 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
 
   /** The differences of evaluations at two points, from which a secant takes its slope. */
   function chordsIn(move: Operand): Operand[] {
-    const ops = [...closure([move], trip.dataOf)].flatMap((each) => trip.definerOf(each) ?? []);
+    const ops = [...trip.ingredientsOf(move)].flatMap((each) => trip.definerOf(each) ?? []);
     const holdsEvaluation = (value: Operand) => !positions.has(value) && evaluationsIn(value).length > 0;
     const chords = ops.filter(
       (op) => isBinary(op, 'sub') && op.operands.every(holdsEvaluation) && !trialOf(...op.operands),

@@ -37,8 +37,7 @@ export interface Solution {
 function originsOf(trip: Trip, { param }: Carried, isLeaf: (value: Operand) => boolean) {
   const isEnd = (value: Operand) => !trip.varies(value) || isLeaf(value) || trip.isComputed(value);
   const initOf = (value: Operand) => [trip.carried.get(value)?.init ?? []].flat();
-  const next = (each: Operand) =>
-    isEnd(each) ? [] : [...trip.copiedFrom(each), ...trip.nextOf(each), ...initOf(each)];
+  const next = (each: Operand) => (isEnd(each) ? [] : [...trip.earlierCopies(each), ...initOf(each)]);
   const origins = [...closure([param], next)].filter((each) => isEnd(each) && each.kind !== 'undefined');
   return { computed: origins.filter(trip.varies), defaults: origins.filter((each) => !trip.varies(each)) };
 }

@@ -1,4 +1,4 @@
-import { definitionsInside, isPure } from '@kerngrad/analysis';
+import { cached, definitionsInside, isPure } from '@kerngrad/analysis';
 import { allOps, at, carriedBy, isBool, isFloat, isValue, operandOf, regionOf } from '@kerngrad/ir';
 import type { BinaryOperator, Carried, Loop, Op, Operand } from '@kerngrad/ir';
 
@@ -56,8 +56,8 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     const op = definerOf(value);
     return isPrimitive(op, 'copysign') ? [operandOf(op, 1)] : inputsOf(value).filter(({ type }) => !isFloat(type));
   }
-  const dataOf = (value: Operand) => inputsOf(value).filter((input) => !gatesOf(value).includes(input));
-  const nextOf = (value: Operand): Operand[] => [carried.get(value)?.next ?? []].flat();
+  const dataOf = cached((value: Operand) => inputsOf(value).filter((input) => !gatesOf(value).includes(input)));
+  const nextOf = cached((value: Operand): Operand[] => [carried.get(value)?.next ?? []].flat());
 
   function isOpaque(value: Operand): boolean {
     const op = definerOf(value);
@@ -109,6 +109,7 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     return op && copies ? op.operands.map((each) => ({ value: each })) : [];
   }
   const copiedFrom = (value: Operand, facts?: Facts) => sourcesOf(value, facts).map((source) => source.value);
+  const earlierCopies = cached((value: Operand) => [...copiedFrom(value), ...nextOf(value)]);
 
   return {
     loop,
@@ -121,17 +122,20 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     dataOf,
     nextOf,
     sourcesOf,
+    earlierCopies,
     copiedFrom,
     isOpaque,
     /** Whether it is defined inside an inner loop. */
     isNested: (value: Operand) => nested.has(value),
     varies: (value: Operand) => varying.has(value),
-    isComputed: (value: Operand) => varying.has(value) && !carried.has(value) && sourcesOf(value).length === 0,
+    isComputed: cached((value: Operand) => varying.has(value) && !carried.has(value) && sourcesOf(value).length === 0),
+    /** A value and the floats that it is computed from within the trip. */
+    ingredientsOf: cached((value: Operand): ReadonlySet<Operand> => closure([value], dataOf)),
     /** The values that are no copies, of which this one is a copy within the trip. */
     leavesOf: (value: Operand, facts?: Facts) =>
       [...closure([value], (each) => copiedFrom(each, facts))].filter((each) => sourcesOf(each).length === 0),
     /** All that can reach these values by copying, over any number of trips. */
-    historyOf: (values: readonly Operand[]) => closure(values, (each) => [...copiedFrom(each), ...nextOf(each)]),
+    historyOf: (values: readonly Operand[]) => closure(values, earlierCopies),
     /** All that these values depend on, over any number of trips. */
     causesOf: (values: readonly Operand[]) => closure(values, (each) => [...inputsOf(each), ...nextOf(each)]),
   };

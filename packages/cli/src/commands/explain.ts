@@ -1,0 +1,73 @@
+import { table } from '@kerngrad/check';
+import { decisionsFrom, functionById, type Decision, type Func, type Module } from '@kerngrad/ir';
+import type { Command } from 'commander';
+import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
+import { style } from '../report';
+import { MODES } from '../settings';
+
+const EXAMPLES = `
+'runs' is how many times the adjoint runs each trip of a loop forwards, and 'bytes' are per thread.
+
+Examples:
+  kerngrad explain wave.cu --kernel step
+  kerngrad explain wave.cu --kernel step --loop 42=checkpoint --json`;
+
+/** What was decided for one adjoint and for the functions that it calls. */
+interface Explanation {
+  readonly name: string;
+  readonly primal: string;
+  readonly tapeBytes: number;
+  readonly decisions: readonly Decision[];
+}
+
+const SUBJECTS: readonly Decision['subject'][] = ['loop', 'value', 'memory', 'accumulation'];
+
+const inSourceOrder = (a: Decision, b: Decision) =>
+  a.location.file.localeCompare(b.location.file, 'en') ||
+  a.location.line - b.location.line ||
+  SUBJECTS.indexOf(a.subject) - SUBJECTS.indexOf(b.subject);
+
+function explain(module: Module, func: Func): Explanation[] {
+  const { companion } = func;
+  if (!companion?.public) return [];
+  // Unrolling and inlining repeat a line's decisions.
+  const key = ({ location: { file, line }, ...rest }: Decision) => JSON.stringify([file, line, rest]);
+  const decisions = [...new Map(decisionsFrom(module, func).map((each) => [key(each), each])).values()];
+  const { id: primal } = functionById(module, companion.primal);
+  return [{ name: func.name, primal, tapeBytes: companion.tapeBytes ?? 0, decisions: decisions.sort(inSourceOrder) }];
+}
+
+function format({ primal, tapeBytes, decisions }: Explanation): string {
+  const rows = decisions.map(({ location, subject, name, choice, bytes, replays, reason }) => [
+    `${location.file.replace(/^.*[\\/]/, '')}:${location.line}`,
+    [subject, name].filter(Boolean).join(' '),
+    choice,
+    String(bytes ?? ''),
+    String(replays ?? ''),
+    reason,
+  ]);
+  const header = ['where', 'what', 'how', 'bytes', 'runs', 'why'];
+  return [
+    `Adjoint of ${primal}: ${tapeBytes ? `${tapeBytes} bytes of tape per thread` : 'no tape'}`,
+    ...(rows.length ? table([header, ...rows], (column) => column !== 3) : ['  nothing is stored or accumulated']),
+    '',
+  ].join('\n');
+}
+
+export function registerExplain(program: Command): void {
+  const command = program
+    .command('explain')
+    .description('show what each adjoint stores, recomputes and accumulates, and why')
+    .argument('<file>', 'the CUDA source, or - for standard input');
+  addCompileOptions(command)
+    .option('--json', 'print JSON instead of tables')
+    .on('option:json', () => (style.json = true))
+    .addHelpText('after', EXAMPLES)
+    .action(async (file: string, flags: CompileFlags & { readonly json?: boolean }) => {
+      const { module } = await compile(file, flags, () => ({ modes: MODES.reverse }));
+      const adjoints = module.functions.flatMap((func) => explain(module, func));
+      process.stdout.write(
+        flags.json ? `${JSON.stringify({ version: 1, adjoints }, null, 2)}\n` : adjoints.map(format).join('\n'),
+      );
+    });
+}
