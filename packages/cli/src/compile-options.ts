@@ -23,6 +23,8 @@ export interface CompileFlags {
   readonly loop?: Readonly<Record<string, LoopMark>>;
   readonly tape?: TapePlace;
   readonly segments?: SegmentPolicy;
+  readonly workspace?: boolean;
+  readonly deterministic?: boolean;
   readonly config?: string | false;
   readonly plugin?: readonly string[];
   readonly passes?: readonly string[];
@@ -97,7 +99,9 @@ export function addCompileOptions(command: Command): Command {
     )
     .addOption(
       new Option('--segments <policy>', 'how to cut long straight-line code (default: auto)').choices(SEGMENT_POLICIES),
-    );
+    )
+    .option('--workspace', 'also write a launcher for each adjoint that spreads its sums over a workspace')
+    .option('--deterministic', 'sum adjoints in a fixed order, so that every run gives the same bits');
   return addPipelineOptions(command)
     .optionsGroup('Pipeline:')
     .option('--print-after <pass>', 'show the IR after a pass, its Nth run (pass:N), frontend or all', commaSeparated)
@@ -137,6 +141,8 @@ export async function resolveOptions(flags: CompileFlags): Promise<Differentiate
     loops: { ...config.loops, ...flags.loop },
     tape: flags.tape ?? config.tape,
     segments: flags.segments ?? config.segments,
+    workspace: flags.workspace ?? config.workspace,
+    deterministic: flags.deterministic ?? config.deterministic,
     plugins: config.plugins,
     passes: flags.passes ?? config.passes,
     verifyIr: flags.verifyIr,

@@ -32,6 +32,8 @@ export interface Config extends Pick<
   | 'loops'
   | 'tape'
   | 'segments'
+  | 'workspace'
+  | 'deterministic'
   | 'passes'
 > {
   readonly mode?: keyof typeof MODES | undefined;
@@ -75,6 +77,8 @@ const configSchema = z
     loops: z.record(z.string(), z.enum(LOOP_MARKS)),
     tape: z.enum(TAPE_PLACES),
     segments: z.enum(SEGMENT_POLICIES),
+    workspace: z.boolean(),
+    deterministic: z.boolean(),
     plugins: z.array(z.unknown()),
     passes: z.custom<Config['passes']>(
       (value) => Array.isArray(value) || typeof value === 'function',

@@ -13,7 +13,8 @@ import {
 } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
 
-export interface DifferentiateOptions extends PipelineOptions, Pick<PassOptions, 'loops' | 'tape' | 'segments'> {
+export interface DifferentiateOptions
+  extends PipelineOptions, Pick<PassOptions, 'loops' | 'tape' | 'segments' | 'workspace' | 'deterministic'> {
   /** Functions to differentiate. By default, all that have floating-point inputs and outputs. */
   readonly kernels?: readonly string[] | undefined;
   readonly wrt?: readonly string[] | undefined;
@@ -71,8 +72,8 @@ function passOptions(options: DifferentiateOptions): PassOptions {
     misuse("the modes must be 'forward', 'reverse' or both");
   }
   if (!Number.isSafeInteger(tapeBytes) || tapeBytes < 0) misuse('the tape size must be a whole number of bytes');
-  const { loops, tape, segments } = options;
-  return { modes, wrt, of, tapeBytes, loopStrategy, loops, tape, segments };
+  const { loops, tape, segments, workspace, deterministic } = options;
+  return { modes, wrt, of, tapeBytes, loopStrategy, loops, tape, segments, workspace, deterministic };
 }
 
 /** The places in the pipeline after which to print. The front end is at -1. */

@@ -31,6 +31,10 @@ export interface PassOptions {
   readonly tape?: TapePlace | undefined;
   /** How long straight-line code is cut into segments, which the reverse sweep computes again. */
   readonly segments?: SegmentPolicy | undefined;
+  /** Also write a launcher for each adjoint that spreads its sums over a workspace. */
+  readonly workspace?: boolean | undefined;
+  /** Sum adjoints in a fixed order, so that every run gives the same bits. */
+  readonly deterministic?: boolean | undefined;
 }
 
 export interface PassContext {
