@@ -1,6 +1,8 @@
 import * as analysis from '@kerngrad/analysis';
+import type { AccumulationPolicy, CompanionRule, LoopPolicy } from '@kerngrad/customise';
 import * as ir from '@kerngrad/ir';
-import { configurePass, insertAfter, insertBefore, removePass, replacePass, type Plugin } from '@kerngrad/pipeline';
+import { configurePass, insertAfter, insertBefore, removePass, replacePass } from '@kerngrad/pipeline';
+import type { Plugin as BasicPlugin, Rule } from '@kerngrad/pipeline';
 
 /** What a plugin's factory receives, since a plugin that a globally installed command runs cannot import it. */
 export interface PluginApi {
@@ -14,5 +16,11 @@ export interface PluginApi {
 }
 
 export const api: PluginApi = { ir, analysis, insertBefore, insertAfter, replacePass, removePass, configurePass };
+
+export interface Plugin extends Omit<BasicPlugin, 'rules'> {
+  readonly rules?: readonly (Rule | CompanionRule)[] | undefined;
+  readonly loopPolicy?: LoopPolicy | undefined;
+  readonly accumulationPolicy?: AccumulationPolicy | undefined;
+}
 
 export type PluginFactory = (api: PluginApi) => Plugin;

@@ -1,3 +1,5 @@
+import { applyRules } from '@kerngrad/customise';
+import { readModule } from '@kerngrad/frontend';
 import { misuse } from '@kerngrad/ir';
 import {
   checkOrder,
@@ -7,11 +9,9 @@ import {
   passesOf,
   resolvePasses,
   type Pass,
-  type Plugin,
   type Rule,
 } from '@kerngrad/pipeline';
-import { api, type PluginApi, type PluginFactory } from './api';
-import { applyRules } from './apply-rules';
+import { api, type Plugin, type PluginApi, type PluginFactory } from './api';
 import { defaultPasses, defaultPlugins } from './default-pipeline';
 
 export type PassList = readonly (Pass | string)[];
@@ -27,6 +27,7 @@ export interface Pipeline {
   /** Every pass that a list may name. */
   readonly known: readonly Pass[];
   readonly rules: ReadonlyMap<string, Rule>;
+  readonly read: typeof readModule;
 }
 
 /** Checks the passes that a user's code gives, and has them answer for their own failures. */
@@ -42,11 +43,12 @@ function adopt(list: PassList, owner: string, known: readonly Pass[]): Pass[] {
 
 /** Puts together the passes and rules that the options ask for. */
 export function assemblePipeline(options: PipelineOptions): Pipeline {
-  const plugins = (options.plugins ?? []).map((plugin, i): Plugin => {
+  const plugins = (options.plugins ?? []).map((plugin, i) => {
     const made =
       typeof plugin === 'function' ? onBehalfOf(`plugin '${plugin.name || i + 1}'`, () => plugin(api)) : plugin;
     if (typeof made?.name !== 'string') misuse(`plugin ${i + 1} has no name`, 'a plugin is { name, rules, passes }');
-    return { ...made, passes: adopt(made.passes ?? [], `plugin '${made.name}'`, []) };
+    const rules = made.rules?.filter((rule) => 'partials' in rule);
+    return { ...made, rules, passes: adopt(made.passes ?? [], `plugin '${made.name}'`, []) };
   });
   const ruled = new Set(plugins.flatMap(({ rules = [] }) => rules.map(({ name }) => name)));
   let passes: readonly Pass[] = ruled.size ? [applyRules(ruled), ...defaultPasses] : defaultPasses;
@@ -68,5 +70,5 @@ export function assemblePipeline(options: PipelineOptions): Pipeline {
     passes = adopt(typeof wanted === 'function' ? onBehalfOf(owner, () => wanted(before, api)) : wanted, owner, known);
   }
   checkOrder(passes, known);
-  return { passes, known, rules: mergeRules(defaultPlugins, plugins) };
+  return { passes, known, rules: mergeRules(defaultPlugins, plugins), read: readModule };
 }

@@ -10,10 +10,11 @@ export {
   type LoopStrategy,
   type Pass,
   type PassContext,
-  type Plugin,
+  type LoopMark,
   type Rule,
 } from '@kerngrad/pipeline';
-export type { PluginApi, PluginFactory } from './api';
+export type { AccumulationPolicy, CompanionRule, LoopPolicy } from '@kerngrad/customise';
+export type { Plugin, PluginApi, PluginFactory } from './api';
 export type { Config } from './config';
 export { defaultPasses } from './default-pipeline';
 export { differentiate, type Differentiated, type DifferentiateOptions, type Timing } from './differentiate';

@@ -1,6 +1,7 @@
-import { readModule, type SourceFile } from '@kerngrad/frontend';
+import type { SourceFile } from '@kerngrad/frontend';
 import { functionById, misuse } from '@kerngrad/ir';
 import { InvalidArgumentError, type Command } from 'commander';
+import { assemblePipeline } from '../assemble';
 import { torchBinding } from '../bind/torch';
 import { addCompileOptions, commaSeparated, compile, type CompileFlags } from '../compile-options';
 import type { DifferentiateOptions } from '../differentiate';
@@ -40,7 +41,7 @@ function named(value: string, earlier: Expressions = {}): Expressions {
 }
 
 function kernelsIn(source: SourceFile, options: DifferentiateOptions): string[] {
-  const { module } = readModule(source, options);
+  const { module } = assemblePipeline(options).read(source, options);
   const kernels = module.entries.filter((id) => functionById(module, id).kind === 'kernel');
   return kernels.length ? kernels : misuse(`${source.path} has no __global__ function to bind`);
 }

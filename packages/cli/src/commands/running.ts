@@ -16,10 +16,10 @@ import {
   type Setup,
   type Spec,
 } from '@kerngrad/check';
-import { readModule } from '@kerngrad/frontend';
 import { functionById, misuse } from '@kerngrad/ir';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { dirname, isAbsolute, join } from 'node:path';
+import { assemblePipeline } from '../assemble';
 import { addCompileOptions, resolveOptions, type CompileFlags } from '../compile-options';
 import { differentiate } from '../differentiate';
 import { readSource, readText } from '../files';
@@ -100,7 +100,7 @@ export async function withBuild(
   const source = await readSource(file);
 
   // Unless functions are named, a file's kernels are run, and its `__device__` functions only if it has no kernel.
-  const read = readModule(source, asked);
+  const read = assemblePipeline(asked).read(source, asked);
   const kernels = read.module.entries.filter((id) => functionById(read.module, id).kind === 'kernel');
   const options = { ...asked, standalone: false, kernels: asked.kernels ?? (kernels.length > 0 ? kernels : undefined) };
   const { code, module, diagnostics, timings } = differentiate(source, options);

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { Plugin } from './api';
+
+const name = z.string().min(1);
+const isFunction = (value: unknown) => typeof value === 'function';
+const aFunction = z.custom(isFunction, 'expected a function');
+
+const expression = z.custom((value) => typeof value === 'string' || isFunction(value));
+const partial = z.union([expression, z.strictObject({ slope: expression, when: expression })], {
+  error: 'expected a CUDA expression as a string, a function that builds IR, or { slope, when }',
+});
+const rule = z
+  .strictObject({
+    name,
+    partials: z.record(z.string(), partial).optional(),
+    tangent: name.optional(),
+    adjoint: name.optional(),
+  })
+  .refine(
+    ({ partials, tangent, adjoint }) => !partials !== !(tangent ?? adjoint),
+    'expected either partials, or the name of a tangent or an adjoint',
+  );
+const pass = z.looseObject({
+  name,
+  description: z.string().default(''),
+  needs: z.array(name).optional(),
+  provides: z.array(name).optional(),
+  run: aFunction,
+});
+
+/** The types of functions cannot be checked before they run. */
+export const pluginSchema = z
+  .strictObject({
+    name,
+    rules: z.array(rule).optional(),
+    passes: z.array(pass).optional(),
+    pipeline: aFunction.optional(),
+    loopPolicy: aFunction.optional(),
+    accumulationPolicy: aFunction.optional(),
+  })
+  .transform((plugin) => plugin as Plugin);

@@ -1,0 +1,59 @@
+import {
+  TRUE,
+  at,
+  constant,
+  derivativeType,
+  isActive,
+  linearOperands,
+  makeOp,
+  mapFunctions,
+  mapOps,
+} from '@kerngrad/ir';
+import { operandOf, resultOf } from '@kerngrad/ir';
+import type { Builder, Mode, Op, Operand, Term } from '@kerngrad/ir';
+import type { Pass } from '@kerngrad/pipeline';
+
+/** (value, then input, forward slope, reverse slope for each input). No C++ function can have this name. */
+const WITH_SLOPES = 'with slopes';
+
+export interface CustomTerm extends Record<Mode, Operand> {
+  readonly input: Operand;
+}
+
+export const withoutDerivative = (b: Builder, value: Operand): Operand =>
+  b.math('stop_gradient', '', [value], value.type);
+
+/** `value`, which now also varies with each term's input. */
+export function withSlopes(b: Builder, value: Operand, terms: readonly CustomTerm[]): Operand {
+  const slope = (given: Operand) => withoutDerivative(b, b.convert(given, derivativeType(value.type)));
+  const operands = terms.flatMap(({ input, forward, reverse }) => [input, slope(forward), slope(reverse)]);
+  return b.math(WITH_SLOPES, '', [value, ...operands], value.type);
+}
+
+function settle(op: Op, mode: Mode | undefined): Op {
+  const [value, ...rest] = [operandOf(op), ...op.operands.slice(1)];
+  const { results, location } = op;
+  if (!isActive(resultOf(op))) return makeOp({ kind: 'convert', operands: [value], results }, location);
+  const given = Array.from({ length: rest.length / 3 }, (_, i) => ({
+    input: at(rest, 3 * i),
+    slope: at(rest, 3 * i + (mode === 'forward' ? 1 : 2)),
+  }));
+  // The value itself is active where the body reads active data that is no argument of the companions'.
+  const terms = [{ input: value, slope: constant(derivativeType(value.type), 1) }, ...given]
+    .filter(({ input }) => isActive(input))
+    .map((term): Term => ({ ...term, guard: TRUE }));
+  return makeOp({ kind: 'linear', operands: linearOperands(value, terms), results }, location);
+}
+
+export const customSlopes: Pass = {
+  name: 'custom-slopes',
+  description: "Takes the slopes from a user's tangent in forward mode, and from a user's adjoint in reverse mode",
+  needs: ['activity'],
+  run: (module) =>
+    mapFunctions(module, (func) => ({
+      ...func,
+      body: mapOps(func.body, (op) =>
+        op.kind === 'primitive' && op.name === WITH_SLOPES ? settle(op, func.companion?.mode) : op,
+      ),
+    })),
+};
