@@ -1,111 +1,107 @@
+import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { at } from '@kerngrad/ir';
-import { createExecutor } from './executor';
-import { programFor } from './generate/arbitrary';
-import { writeKernel } from './generate/kernel';
-import { READERS, damagedInput, misbehaviour } from './readers';
-import { reproduction, shrink, signatureOf, type Failure } from './shrink';
-import { VARIANTS, isFault, tryKernels, type Setting, type Verdict } from './trial';
+import { withWorkspace, type Workspace } from '@kerngrad/check';
+import { doJob, type Job } from './jobs';
+import { EMPTY_REPORT, joinReports, summarise, type Case, type Report } from './report';
 
 const USAGE = `Differentiates random programs and compares them with a dual-number oracle.
 
   --first N     the number of the first program (default 1)
   --count N     how many programs (default 1000)
+  --jobs N      how many processes (default 1)
   --seconds N   start no batch after this long
-  --batch N     programs in one build (default 25)
+  --batch N     programs in one build (default 50)
   --gpu         build the derivatives with nvcc and run them on the GPU
   --readers     instead, give damaged sources, specs and .npy files to their readers
-  --shrink N    how many failures of each kind to cut down (default 1)
+  --shrink N    how many faults of each kind to cut down (default 0)
   --out DIR     where failing programs go (default fuzz-failures)`;
 
 const { values: flags } = parseArgs({
   options: {
     first: { type: 'string', default: '1' },
     count: { type: 'string', default: '1000' },
+    jobs: { type: 'string', default: '1' },
     seconds: { type: 'string', default: 'Infinity' },
-    batch: { type: 'string', default: '25' },
+    batch: { type: 'string', default: '50' },
     gpu: { type: 'boolean' },
     readers: { type: 'boolean' },
-    shrink: { type: 'string', default: '1' },
+    shrink: { type: 'string', default: '0' },
     out: { type: 'string', default: 'fuzz-failures' },
+    worker: { type: 'boolean' },
     help: { type: 'boolean' },
   },
 });
 
-function numberFlag(name: 'first' | 'count' | 'seconds' | 'batch' | 'shrink', least: number): number {
+function numberFlag(name: 'first' | 'count' | 'jobs' | 'seconds' | 'batch' | 'shrink', least: number): number {
   const value = Number(flags[name]);
   if (value >= least && value === Math.floor(value)) return value;
   console.error(`--${name} needs a whole number from ${least}\n\n${USAGE}`);
   process.exit(1);
 }
 
-/** Programs by what happened to them. One program can count under several symptoms. */
-const totals = new Map<string, number>();
-const kinds = new Map<string, number>();
-const increment = (counts: Map<string, number>, key: string) => counts.set(key, (counts.get(key) ?? 0) + 1);
+/** The cap turns runaway memory into a fault. The compiler makes much short-lived data, which a large nursery suits. */
+const WORKER_FLAGS = ['--max-old-space-size=1024', '--min-semi-space-size=64', '--max-semi-space-size=64'];
 
-function writeFailure(name: string, text: string, summary: string): void {
-  mkdirSync(flags.out, { recursive: true });
-  writeFileSync(join(flags.out, name), text);
-  console.log(`${join(flags.out, name)}: ${summary}`);
-}
-
-function save(number: number, failure: Failure, setting: Setting): void {
-  const shrinks = (kinds.get(signatureOf(failure.finding)) ?? 0) <= numberFlag('shrink', 0);
-  if (!shrinks && !isFault(failure.finding.symptom)) return;
-  const name = `${failure.finding.symptom.replaceAll(' ', '-')}-${number}${shrinks ? '' : '-whole'}.cu`;
-  writeFailure(name, reproduction(shrinks ? shrink(failure, setting) : failure), signatureOf(failure.finding));
-}
-
-function record(number: number, { compared, findings }: Verdict, setting: Setting): void {
-  increment(totals, 'programs');
-  if (!compared) increment(totals, 'too ill-conditioned to compare');
-  for (const symptom of new Set(findings.map((finding) => finding.symptom))) increment(totals, symptom);
-  for (const signature of new Set(findings.map(signatureOf))) increment(kinds, signature);
-  const fault = findings.find(({ symptom }) => isFault(symptom));
-  if (fault) process.exitCode = 4;
-  const finding = fault ?? findings[0];
-  if (finding) save(number, { program: programFor(number), finding }, setting);
-}
-
-function inBatches(run: (numbers: number[]) => void): void {
-  const [first, count, batch] = [numberFlag('first', 0), numberFlag('count', 1), numberFlag('batch', 1)];
-  const deadline = Date.now() + 1000 * numberFlag('seconds', 1);
-  for (let done = 0; done < count && Date.now() < deadline; done += batch) {
-    run(Array.from({ length: Math.min(batch, count - done) }, (_, i) => first + done + i));
-    console.log([...totals].map(([what, total]) => `${what}: ${total}`).join(', '));
-  }
-  for (const [signature, total] of kinds) console.log(`${String(total).padStart(6)}  ${signature}`);
-}
-
-function fuzzPrograms(): void {
-  const setting: Setting = { executor: createExecutor(), device: flags.gpu ? 'gpu' : 'cpu', variants: VARIANTS };
-  try {
-    inBatches((numbers) => {
-      const verdicts = tryKernels(numbers.map(programFor).map(writeKernel), setting);
-      verdicts.forEach((verdict, i) => record(at(numbers, i), verdict, setting));
+function ask(worker: ChildProcess, job: Job): Promise<Report> {
+  const [number = 0] = job.numbers;
+  const signature = 'a worker died in the batch that starts here, as it does when it exceeds its memory';
+  const died = { number, signature, isFault: true, file: `died-${number}.txt`, text: JSON.stringify(job) };
+  return new Promise((resolve) => {
+    const onDeath = () => resolve({ ...EMPTY_REPORT, cases: [died] });
+    worker.once('disconnect', onDeath).once('message', (report: Report) => {
+      worker.off('disconnect', onDeath);
+      resolve(report);
     });
-  } finally {
-    setting.executor.close();
-  }
+    worker.send(job);
+  });
 }
 
-function fuzzReaders(number: number): void {
-  for (const [name, reader] of Object.entries(READERS)) {
-    const text = damagedInput(reader, number);
-    const problem = misbehaviour(reader, text);
-    increment(totals, 'inputs');
-    if (problem === undefined) continue;
-    process.exitCode = 4;
-    increment(totals, 'faults');
-    const kind = problem.split('\n', 2).join('');
-    if (!kinds.has(kind)) writeFailure(`${name}-${number}.txt`, text, problem);
-    increment(kinds, kind);
+/** Hands each job to the next free worker, until the deadline. */
+async function runJobs(workspace: Workspace, jobs: readonly Job[], deadline = Infinity): Promise<Report> {
+  const [queue, reports] = [[...jobs], new Array<Report>()];
+  const args = [...process.execArgv, ...WORKER_FLAGS, process.argv[1] ?? '', '--worker'];
+  async function serve(): Promise<void> {
+    let worker: ChildProcess | undefined;
+    for (let job; Date.now() < deadline && (job = queue.shift());) {
+      if (!worker?.connected) worker = workspace.start(process.execPath, args, ['ignore', 'inherit', 'inherit', 'ipc']);
+      const report = await ask(worker, job);
+      report.cases.forEach(save);
+      reports.push(report);
+    }
+    if (worker?.connected) worker.disconnect();
   }
+  await Promise.all(Array.from({ length: numberFlag('jobs', 1) }, serve));
+  return joinReports(reports);
+}
+
+function save({ file, text }: Case): void {
+  mkdirSync(flags.out, { recursive: true });
+  writeFileSync(join(flags.out, file), text);
+}
+
+async function campaign(workspace: Workspace): Promise<void> {
+  const [first, count, batch] = [numberFlag('first', 0), numberFlag('count', 1), numberFlag('batch', 1)];
+  const [start, shrinks] = [Date.now(), numberFlag('shrink', 0)];
+  const [task, device] = [flags.readers ? 'readers' : 'programs', flags.gpu ? 'gpu' : 'cpu'] as const;
+  const batches = Array.from({ length: Math.ceil(count / batch) }, (_, i) => {
+    const numbers = Array.from({ length: Math.min(batch, count - i * batch) }, (_, j) => first + i * batch + j);
+    return { task, device, numbers };
+  });
+  const report = await runJobs(workspace, batches, start + 1000 * numberFlag('seconds', 1));
+  console.log(summarise(report, flags.readers ? 'damaged inputs' : 'programs'));
+  console.log(`From number ${first}, on the ${device.toUpperCase()}, in ${Math.round((Date.now() - start) / 1000)} s.`);
+
+  const faults = report.cases.filter(({ isFault }) => isFault);
+  if (faults.length > 0) process.exitCode = 4;
+  if (flags.readers) return;
+  const cuts = faults
+    .filter((fault) => faults.filter(({ signature }) => signature === fault.signature).indexOf(fault) < shrinks)
+    .map(({ number }): Job => ({ task: 'shrink', device, numbers: [number] }));
+  await runJobs(workspace, cuts);
 }
 
 if (flags.help) console.log(USAGE);
-else if (flags.readers) inBatches((numbers) => numbers.forEach(fuzzReaders));
-else fuzzPrograms();
+else if (flags.worker) process.on('message', (job: Job) => process.send?.(doJob(job)));
+else await withWorkspace(campaign);

@@ -16,8 +16,11 @@ const view =
 /** The largest value or tangent that the oracle met. */
 const scaleOf = (oracle: Float64Array) => view(oracle)(2 * MEMORY_LENGTH + 1);
 
-/** Whether rounding alone cannot explain a difference from this run of the oracle. */
-export const isFairTest = (oracle: Float64Array): boolean => oracle[2 * MEMORY_LENGTH] === 0 && scaleOf(oracle) < 1e4;
+/** Why rounding alone could explain a difference from this run of the oracle, if it could. */
+export function unfairness(oracle: Float64Array): string | undefined {
+  if (!(scaleOf(oracle) < 1e4)) return 'a value or a tangent reached 1e4';
+  return oracle[2 * MEMORY_LENGTH] === 0 ? undefined : 'a comparison was within rounding of a tie';
+}
 
 function firstDifference(
   name: string,

@@ -19,7 +19,7 @@ export const marksIn = ({ buffer, byteOffset }: Float64Array): Int32Array =>
   new Int32Array(buffer, byteOffset + 8 * MARKS_OFFSET, MAX_THREADS);
 
 export interface Launch {
-  /** A statement that launches a kernel on `double* memory` and the integer arrays `table` and `marks`. */
+  /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, and `tape`. */
   readonly statement: string;
   readonly memory: Float64Array;
 }
@@ -37,7 +37,7 @@ const CPU_SUPPORT = `${CPU_RUNTIME}${DUAL}
 #define LAUNCH(order, kernel, grid, block, bytes, ...) \\
   kerngrad::cpu::launch(grid, block, bytes, kerngrad::cpu::Order::order, [&] { kernel(__VA_ARGS__); })
 inline void* allocate(size_t bytes) { return malloc(bytes); }
-inline void finish() {}
+inline void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
 `;
 
 const GPU_SUPPORT = String.raw`
@@ -49,9 +49,11 @@ inline void require(cudaError_t error) {
 }
 inline void* allocate(size_t bytes) {
   void* memory;
-  return require(cudaMallocManaged(&memory, bytes)), memory;
+  return require(cudaMalloc(&memory, bytes)), memory;
 }
-inline void finish() { require(cudaGetLastError()), require(cudaDeviceSynchronize()); }
+inline void copy(void* to, const void* from, size_t bytes) {
+  require(cudaGetLastError()), require(cudaDeviceSynchronize()), require(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+}
 `;
 
 /** Runs the launches from the one that its argument names, and appends each one's memory to `results`. */
@@ -61,16 +63,22 @@ int main(int, char** argv) {
   double* memory = (double*)allocate(8 * ${RECORD_LENGTH});
   int* marks = (int*)(memory + ${MARKS_OFFSET});
   int* table = (int*)allocate(4 * ${INPUT_LENGTH});
-  for (int i = 0; i < ${INPUT_LENGTH}; i++) table[i] = (i * i + i / 3 + 5) % 16;
+  const unsigned long long tape_bytes = 1 << 27;
+  void* tape = allocate(tape_bytes);
+  static double record[${RECORD_LENGTH}];
+  int entries[${INPUT_LENGTH}];
+  for (int i = 0; i < ${INPUT_LENGTH}; i++) entries[i] = (i * i + i / 3 + 5) % 16;
+  copy(table, entries, sizeof entries);
   FILE *inputs = fopen("inputs", "rb"), *results = fopen("results", "wb");
   fseek(inputs, 8 * ${RECORD_LENGTH} * atol(argv[1]), SEEK_SET);
-  for (int i = atoi(argv[1]); fread(memory, 8, ${RECORD_LENGTH}, inputs); i++) {
+  for (int i = atoi(argv[1]); fread(record, sizeof record, 1, inputs); i++) {
     alarm(20);
+    copy(memory, record, sizeof record);
     switch (i) {
 ${statements.map((statement, i) => `      case ${i}: { ${statement} } break;`).join('\n')}
     }
-    finish();
-    fwrite(memory, 8, ${RECORD_LENGTH}, results);
+    copy(record, memory, sizeof record);
+    fwrite(record, sizeof record, 1, results);
     fflush(results);
   }
 }

@@ -3,6 +3,7 @@ import { RECORD_LENGTH, marksIn, type Launch, type Unit } from './executor';
 import type { Kernel } from './generate/kernel';
 import { MAX_THREADS, MEMORY_LENGTH, type RealParameter } from './generate/parameters';
 import { createDice } from './generate/tree';
+import type { Trial } from './trial';
 
 function randomArray(seed: number): Float64Array {
   const dice = createDice(seed);
@@ -16,7 +17,9 @@ export const SEEDS = randomArray(3);
 
 export const MARKS = Int32Array.from({ length: MAX_THREADS }, (_, i) => (5 * i + 3) % 8);
 
-export const indicesOf = ({ offset, length }: RealParameter): number[] => Array.from({ length }, (_, i) => offset + i);
+const INDICES = [...VALUES.keys()];
+
+export const indicesOf = ({ offset, length }: RealParameter): number[] => INDICES.slice(offset, offset + length);
 
 /** Where in memory the parameter has derivatives. */
 export function activeIndices({ wrt, of }: Kernel, parameter: RealParameter): number[] {
@@ -58,7 +61,7 @@ export const caller = (name: string, { isDeviceFunction }: Kernel, target: strin
 export const companionName = (mode: Mode): string => (mode === 'forward' ? 'kernel_d' : 'kernel_b');
 
 /** Runs the source itself on dual numbers, which lie in memory as pairs of a value and a tangent. */
-export function oracleUnit(name: string, kernel: Kernel): Unit {
+export function oracleUnit(name: string, { kernel }: Trial): Unit {
   const memory = newRecord();
   for (const parameter of kernel.reals) {
     for (const i of indicesOf(parameter)) memory[2 * i] = VALUES[i] ?? 0;
@@ -77,7 +80,12 @@ export function oracleUnit(name: string, kernel: Kernel): Unit {
 }
 
 /** Calls a companion by the documented convention, and not by what the compiler says its parameters are. */
-export function companionLaunch(name: string, kernel: Kernel, mode: Mode, order: 'ascending' | 'descending'): Launch {
+export function companionLaunch(
+  name: string,
+  { kernel, variant }: Trial,
+  mode: Mode,
+  order: 'ascending' | 'descending',
+): Launch {
   const memory = newRecord();
   memory.set(VALUES);
   memory.set(mode === 'forward' ? TANGENTS : SEEDS, MEMORY_LENGTH);
@@ -90,6 +98,7 @@ export function companionLaunch(name: string, kernel: Kernel, mode: Mode, order:
   const target = companionName(mode);
   const bytes = 8 * kernel.sharedLength;
   if (bytes > 0) reals.push(String(bytes));
+  if (mode === 'reverse' && variant.tape) reals.push('tape', 'tape_bytes');
   return {
     memory,
     statement: launchStatement(name, kernel, target, bytes ? `${target}_shared_bytes(${bytes})` : '0', reals, order),

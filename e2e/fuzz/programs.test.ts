@@ -1,25 +1,32 @@
 import { afterAll, expect, it } from 'vitest';
 import { createExecutor } from './executor';
-import { programFor } from './generate/arbitrary';
-import { writeKernel } from './generate/kernel';
-import { VARIANTS, isFault, tryKernels, type Setting } from './trial';
+import { isFault, runTrials, trialFor, type Setting } from './trial';
+import type { Variant } from './variant';
 
-const setting: Setting = { executor: createExecutor(), device: 'cpu', variants: VARIANTS };
+const setting: Setting = { executor: createExecutor(), device: 'cpu' };
 afterAll(setting.executor.close);
 
-const kernels = (count: number) => Array.from({ length: count }, (_, i) => writeKernel(programFor(i + 1)));
+const PLAIN: Omit<Variant, 'modes'> = {
+  loopStrategy: 'auto',
+  verifyIr: false,
+  simplifies: true,
+  choosesAccumulation: true,
+};
+
+const trials = (count: number) => Array.from({ length: count }, (_, i) => trialFor(i + 1));
 
 it('random programs have the derivatives that dual numbers give', () => {
-  const verdicts = tryKernels(kernels(30), setting);
-  const findings = verdicts.flatMap((verdict, i) =>
-    verdict.findings.map((finding) => ({ program: i + 1, ...finding })),
+  const verdicts = runTrials(trials(80), setting);
+  const faults = verdicts.flatMap(({ finding }, i) =>
+    finding && isFault(finding.symptom) ? [{ program: i + 1, ...finding }] : [],
   );
-  expect(findings.filter(({ symptom }) => isFault(symptom))).toEqual([]);
-  expect(verdicts.filter((verdict) => verdict.compared && verdict.findings.length === 0).length).toBeGreaterThan(25);
+  expect(faults).toEqual([]);
+  expect(verdicts.filter(({ compared, finding }) => compared && !finding).length).toBeGreaterThan(70);
 });
 
 it.each(['forward', 'reverse'] as const)('the comparison catches a slightly wrong rule in %s mode', (mode) => {
   const plugins = [{ name: 'planted', rules: [{ name: 'cos', partials: { x: '-1.0001 * sin(x)' } }] }];
-  const verdicts = tryKernels(kernels(6), { ...setting, variants: [{ modes: [mode], loopStrategy: 'auto' }], plugins });
-  expect(verdicts.flatMap(({ findings }) => findings.map(({ symptom }) => symptom))).toContain('wrong');
+  const inOneMode = trials(6).map(({ kernel }) => ({ kernel, variant: { ...PLAIN, modes: [mode] } }));
+  const verdicts = runTrials(inOneMode, { ...setting, plugins });
+  expect(verdicts.map(({ finding }) => finding?.symptom)).toContain('wrong');
 });

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runInNewContext } from 'node:vm';
 import { parseSpec, setUp, subjectOf } from '@kerngrad/check';
 import { differentiate } from '@kerngrad/cli';
 import { CompileError, at } from '@kerngrad/ir';
@@ -10,6 +9,7 @@ import { writeKernel } from './generate/kernel';
 import { createDice } from './generate/tree';
 import { inNamespace } from './launches';
 import { mutate } from './mutate';
+import { firstLinesOf, unlessItHangs } from './patience';
 
 const MACROS = String.raw`#pragma once
 #include <cmath>
@@ -107,20 +107,13 @@ export const READERS: Readonly<Record<string, Reader>> = {
 
 export const damagedInput = ({ sample }: Reader, number: number): string => mutate(sample(number), createDice(number));
 
-/** Only a hang takes this long. */
-const PATIENCE_MS = 30_000;
-
 /** What is amiss, unless the reader accepts the input or stops with a diagnostic that says where. */
 export function misbehaviour({ read }: Reader, text: string): string | undefined {
   try {
-    // Only the `vm` module can interrupt code that never yields.
-    runInNewContext('read(text)', { read, text }, { timeout: PATIENCE_MS });
+    unlessItHangs(() => read(text));
     return undefined;
   } catch (error) {
-    if (!(error instanceof CompileError))
-      return String(error instanceof Error ? error.stack : error)
-        .split('\n', 6)
-        .join('\n');
+    if (!(error instanceof CompileError)) return firstLinesOf(error);
     const isLocated = error.failure === 'usage' || error.diagnostics.some(({ location }) => location);
     return isLocated ? undefined : `no location: ${error.message}`;
   }

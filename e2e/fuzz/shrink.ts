@@ -2,10 +2,12 @@ import { smallerPrograms } from './generate/arbitrary';
 import { writeKernel, type Kernel } from './generate/kernel';
 import type { Program } from './generate/tree';
 import { inNamespace } from './launches';
-import { compilerFinding, tryKernels, type Finding, type Setting } from './trial';
+import { compilerFinding, runTrials, type Finding, type Setting, type Trial } from './trial';
+import { describeVariant, type Variant } from './variant';
 
 export interface Failure {
   readonly program: Program;
+  readonly variant: Variant;
   readonly finding: Finding;
 }
 
@@ -20,12 +22,12 @@ const BATCH = 10;
 
 /** Cuts a failing program down for as long as it fails in the same way, and at most `budget` programs are tried. */
 export function shrink(start: Failure, setting: Setting, budget = 300): Failure {
-  const { variant, symptom } = start.finding;
+  const [{ variant }, { symptom }] = [start, start.finding];
   const needsRun = symptom !== 'refused' && symptom !== 'internal error';
-  const findingsOf = (kernels: Kernel[]) =>
+  const findingsOf = (trials: Trial[]) =>
     needsRun
-      ? tryKernels(kernels, { ...setting, variants: [variant] }).map(({ findings }) => findings[0])
-      : kernels.map((kernel) => compilerFinding(kernel, variant));
+      ? runTrials(trials, setting).map(({ finding }) => finding)
+      : trials.map((trial) => compilerFinding(trial, setting));
   const tried = new Set<string>();
 
   /** Tries the cuts from the one numbered `from`, since those before it have just failed on a similar program. */
@@ -41,14 +43,14 @@ export function shrink(start: Failure, setting: Setting, budget = 300): Failure 
         tried.add(kernel.source);
         batch.push({ ...next, kernel });
       }
-      const findings = findingsOf(batch.map(({ kernel }) => kernel));
+      const findings = findingsOf(batch.map(({ kernel }) => ({ kernel, variant })));
       const [best] = batch
         .flatMap((each, i) => {
           const finding = findings[i];
           return finding && signatureOf(finding) === signatureOf(start.finding) ? [{ ...each, finding }] : [];
         })
         .sort((a, b) => a.kernel.source.length - b.kernel.source.length);
-      if (best) return [{ program: best.cut, finding: best.finding }, Math.max(0, best.position - BATCH)];
+      if (best) return [{ program: best.cut, variant, finding: best.finding }, Math.max(0, best.position - BATCH)];
     }
     return undefined;
   }
@@ -59,13 +61,11 @@ export function shrink(start: Failure, setting: Setting, budget = 300): Failure 
 }
 
 /** A file that shows a failure, with the flags and the symptom in a comment. */
-export function reproduction({ program, finding }: Failure): string {
+export function reproduction({ program, variant, finding }: Failure): string {
   const kernel = writeKernel(program);
-  const { modes, loopStrategy } = finding.variant;
-  const mode = modes.length > 1 ? 'both' : modes.join();
   const scalars = kernel.integers.filter(({ declaration }) => !declaration.includes('*'));
   const notes = [
-    `--kernel program::kernel --wrt ${kernel.wrt.join()} --of ${kernel.of.join()} --mode ${mode} --loop-strategy ${loopStrategy}`,
+    `--kernel program::kernel --wrt ${kernel.wrt.join()} --of ${kernel.of.join()} ${describeVariant(variant)}`,
     [
       `grid ${kernel.grid.join()}`,
       `block ${kernel.block.join()}`,

@@ -1,148 +1,122 @@
 import { differentiate } from '@kerngrad/cli';
-import { CompileError, at, lookup, printModule, type Mode } from '@kerngrad/ir';
-import { LOOP_STRATEGIES, type LoopStrategy, type Plugin } from '@kerngrad/pipeline';
-import { adjointFaults, isFairTest, tangentFaults } from './compare';
+import { CompileError, at, lookup, type Mode } from '@kerngrad/ir';
+import type { Plugin } from '@kerngrad/pipeline';
+import { adjointFaults, tangentFaults, unfairness } from './compare';
 import type { Device, Executor, Launch, Result, Unit } from './executor';
-import type { Kernel } from './generate/kernel';
+import { programFor } from './generate/arbitrary';
+import { writeKernel, type Kernel } from './generate/kernel';
 import { caller, companionLaunch, companionName, inNamespace, oracleUnit } from './launches';
+import { firstLinesOf, unlessItHangs } from './patience';
+import { optionsOf, variantFor, type Variant } from './variant';
 
-/** One way to differentiate a program. */
-export interface Variant {
-  readonly modes: readonly Mode[];
-  readonly loopStrategy: LoopStrategy;
+export interface Trial {
+  readonly kernel: Kernel;
+  readonly variant: Variant;
 }
 
-/** Inversion is left out: it rounds, and random loops drift. */
-export const VARIANTS: readonly Variant[] = LOOP_STRATEGIES.filter((each) => each !== 'invert').map((loopStrategy) => ({
-  modes: loopStrategy === 'auto' ? ['forward', 'reverse'] : ['reverse'],
-  loopStrategy,
-}));
+export const trialFor = (number: number): Trial => ({
+  kernel: writeKernel(programFor(number)),
+  variant: variantFor(number),
+});
 
 /** A refusal, at compile time or by a full tape, is within the rules. The others are faults. */
-export type Symptom = 'refused' | 'overflows its tape' | 'internal error' | 'does not compile' | 'crashes' | 'wrong';
+export type Symptom =
+  'refused' | 'overflows its tape' | 'internal error' | 'does not compile' | 'crashes' | 'wrong' | 'bad program';
 
 export const isFault = (symptom: Symptom): boolean => symptom !== 'refused' && symptom !== 'overflows its tape';
 
 export interface Finding {
-  readonly variant: Variant;
   readonly symptom: Symptom;
   readonly detail: string;
 }
 
 export interface Verdict {
-  /** False where the oracle's run was too close to a jump, or too large, to compare with. */
-  readonly compared: boolean;
-  readonly findings: readonly Finding[];
+  /** How many launches were compared with the oracle. */
+  readonly compared: number;
+  /** Why the oracle's run was no fair test. */
+  readonly skipped?: string | undefined;
+  /** What the compiler chose for the loops, the memory and the sums. */
+  readonly choices: readonly string[];
+  readonly finding?: Finding | undefined;
 }
 
 export interface Setting {
   readonly executor: Executor;
   readonly device: Device;
-  readonly variants: readonly Variant[];
   readonly plugins?: readonly Plugin[];
 }
 
 interface Derivative extends Unit {
-  readonly variant: Variant;
   readonly launches: readonly (Launch & { readonly mode: Mode })[];
   readonly scratch: readonly string[];
-  /** The adjoints' IR, to tell when two strategies give the same. */
-  readonly fingerprint: string;
+  readonly choices: readonly string[];
 }
 
-function derive(
-  name: string,
-  kernel: Kernel,
-  variant: Variant,
-  setting: Omit<Setting, 'executor'>,
-): Derivative | Finding {
-  const { modes, loopStrategy } = variant;
+function derive(name: string, trial: Trial, { device, plugins }: Setting): Derivative | Finding {
+  const { kernel, variant } = trial;
   const text = inNamespace(name, kernel);
+  const options = { ...optionsOf(variant), kernels: [`${name}::kernel`], wrt: kernel.wrt, of: kernel.of, plugins };
   try {
-    const { code, module } = differentiate(
-      { path: `${name}.cu`, text },
-      {
-        kernels: [`${name}::kernel`],
-        wrt: kernel.wrt,
-        of: kernel.of,
-        modes,
-        loopStrategy,
-        plugins: setting.plugins,
-        verifyIr: true,
-      },
-    );
-    const adjoints = module.functions.filter(({ companion }) => companion?.mode === 'reverse');
-    const orders = setting.device === 'cpu' ? (['ascending', 'descending'] as const) : (['ascending'] as const);
+    const { code, module } = unlessItHangs(() => differentiate({ path: `${name}.cu`, text }, options));
+    const companions = module.functions.flatMap(({ companion }) => companion ?? []);
+    const decisions = companions.flatMap((companion) => companion.decisions ?? []);
+    const orders = device === 'cpu' ? (['ascending', 'descending'] as const) : (['ascending'] as const);
     return {
-      variant,
-      code: text + code + modes.map((mode) => caller(name, kernel, companionName(mode))).join(''),
-      launches: modes.flatMap((mode) =>
-        orders.map((order) => ({ mode, ...companionLaunch(name, kernel, mode, order) })),
+      code: text + code + variant.modes.map((mode) => caller(name, kernel, companionName(mode))).join(''),
+      launches: variant.modes.flatMap((mode) =>
+        orders.map((order) => ({ mode, ...companionLaunch(name, trial, mode, order) })),
       ),
-      scratch: module.functions.flatMap(({ companion }) => (companion?.public ? (companion.scratch ?? []) : [])),
-      fingerprint: printModule({ ...module, functions: adjoints }).replaceAll(name, ''),
+      scratch: companions.flatMap((companion) => (companion.public ? (companion.scratch ?? []) : [])),
+      choices: [...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice}`))],
     };
   } catch (error) {
-    if (error instanceof CompileError && error.failure === 'unsupported') {
-      return { variant, symptom: 'refused', detail: error.message };
-    }
-    const detail = error instanceof Error ? (error.stack ?? '').split('\n').slice(0, 6).join('\n') : String(error);
-    return { variant, symptom: 'internal error', detail };
+    const isRefusal = error instanceof CompileError && error.failure === 'unsupported';
+    return isRefusal
+      ? { symptom: 'refused', detail: error.message }
+      : { symptom: 'internal error', detail: firstLinesOf(error) };
   }
 }
 
 /** What the compiler alone makes of a program, with nothing built. */
-export function compilerFinding(kernel: Kernel, variant: Variant): Finding | undefined {
-  const derived = derive('program', kernel, variant, { device: 'cpu', variants: [variant] });
+export function compilerFinding(trial: Trial, setting: Setting): Finding | undefined {
+  const derived = derive('program', trial, setting);
   return 'symptom' in derived ? derived : undefined;
 }
 
-function judge(kernel: Kernel, derivative: Derivative, results: readonly Result[], oracle: Float64Array): Finding[] {
-  const { variant, scratch, launches } = derivative;
-  return results.flatMap((result, i): Finding[] => {
+function judge({ kernel }: Trial, derivative: Derivative, results: readonly Result[], oracle: Float64Array): Verdict {
+  const { scratch, launches, choices } = derivative;
+  const skipped = unfairness(oracle);
+  const findings = results.flatMap((result, i): Finding[] => {
     const { mode } = at(launches, i);
     if ('failure' in result) {
-      const symptom = /--tape/.test(result.detail) ? 'overflows its tape' : result.failure;
-      return [{ variant, symptom, detail: result.detail }];
+      return [{ symptom: /--tape/.test(result.detail) ? 'overflows its tape' : result.failure, detail: result.detail }];
     }
-    if (!isFairTest(oracle)) return [];
+    if (skipped) return [];
     const faults =
       mode === 'forward' ? tangentFaults(kernel, result, oracle) : adjointFaults(kernel, result, oracle, scratch);
-    return faults.length > 0 ? [{ variant, symptom: 'wrong', detail: `${mode}: ${faults.join('; ')}` }] : [];
+    return faults.length > 0 ? [{ symptom: 'wrong', detail: `${mode}: ${faults.join('; ')}` }] : [];
   });
+  const compared = skipped ? 0 : results.filter((result) => !('failure' in result)).length;
+  return { compared, skipped, choices, finding: findings.find(({ symptom }) => isFault(symptom)) ?? findings[0] };
 }
 
 /** Differentiates, builds and runs a batch of programs, and compares each with the oracle. */
-export function tryKernels(kernels: readonly Kernel[], setting: Setting): Verdict[] {
-  const { executor, device, variants } = setting;
-  const trials = kernels.map((kernel, i) => {
-    const hasLoop = /\b(for|while) \(/.test(kernel.source);
-    const derived = variants
-      .filter((_, j) => hasLoop || j === 0)
-      .map((variant, j) => derive(`program${i}v${j}`, kernel, variant, setting));
-    const derivatives = derived
-      .filter((each) => 'code' in each)
-      .filter((each, j, all) => all.findIndex(({ fingerprint }) => fingerprint === each.fingerprint) === j);
-    return {
-      kernel,
-      derivatives,
-      oracle: oracleUnit(`oracle${i}`, kernel),
-      early: derived.filter((each) => 'symptom' in each),
-    };
-  });
-  const oracles = trials.map(({ oracle }) => oracle);
-  const units = trials.flatMap(({ derivatives }) => derivatives);
+export function runTrials(trials: readonly Trial[], setting: Setting): Verdict[] {
+  const { executor, device } = setting;
+  const oracles = trials.map((trial, i) => oracleUnit(`oracle${i}`, trial));
+  const derived = trials.map((trial, i) => derive(`program${i}`, trial, setting));
+  const units = derived.filter((each) => 'code' in each);
   const results =
     device === 'cpu'
       ? executor.run([...oracles, ...units], device)
       : new Map([...executor.run(oracles, 'cpu'), ...executor.run(units, device)]);
 
-  return trials.map(({ kernel, derivatives, oracle, early }) => {
-    const expected = at(lookup(results, oracle), 0);
-    if ('failure' in expected) throw new Error(`the oracle ${expected.failure}: ${expected.detail}\n${kernel.source}`);
-    const late = derivatives.flatMap((derivative) =>
-      judge(kernel, derivative, lookup(results, derivative), expected).slice(0, 1),
-    );
-    return { compared: isFairTest(expected), findings: [...early, ...late] };
+  return trials.map((trial, i) => {
+    const [derivative, expected] = [at(derived, i), at(lookup(results, at(oracles, i)), 0)];
+    const untried = (finding: Finding) => ({ compared: 0, choices: [], finding });
+    if ('failure' in expected) return untried({ symptom: 'bad program', detail: expected.detail });
+    return 'symptom' in derivative
+      ? untried(derivative)
+      : judge(trial, derivative, lookup(results, derivative), expected);
   });
 }
