@@ -9,6 +9,8 @@ import {
   type Location,
   type Module,
 } from '@kerngrad/ir';
+import { declaredRules, nameOfFunction, readCompanions, standIn } from './custom-derivatives';
+import type { CustomDerivative, RuleNames } from './custom-derivatives';
 import { defaultRequests, namedRequest, type Request } from './entries';
 import { LIMITS } from './limits';
 import { lowered, type Callee } from './lower/callees';
@@ -26,21 +28,35 @@ export interface ReadOptions extends PreprocessOptions {
   readonly kernels?: readonly string[] | undefined;
   /** Skips with a warning each entry that is refused. */
   readonly allowUnsupported?: boolean | undefined;
+  /** The functions for which plugins have rules. */
+  readonly rules?: readonly RuleNames[] | undefined;
   readonly warn?: ((diagnostic: Diagnostic) => void) | undefined;
 }
 
 export interface ReadResult {
   readonly module: Module;
+  /** The user's own companions of functions that the entries reach. They are in the module. */
+  readonly customDerivatives: readonly CustomDerivative[];
   /** The file and the headers that it includes. */
   readonly files: readonly SourceFile[];
   /** The source of the declarations that the entries reach. */
   standalone(): string;
 }
 
+/** A function that has a rule needs no body that we can read. */
+function bodyOf(callee: Callee, location: Location, rules: readonly RuleNames[]): Func {
+  const outcome = attempt(() => lowered(callee, location).func);
+  if (!(outcome instanceof CompileError)) return outcome;
+  const isExcused = outcome.failure === 'unsupported' && rules.some(({ name }) => name === nameOfFunction(callee));
+  const func = isExcused ? standIn(callee) : undefined;
+  if (!func) throw outcome;
+  return func;
+}
+
 /** Lowers `entry` and all that it calls into `done`, callees first. */
-function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>): void {
+function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>, rules: readonly RuleNames[]): void {
   const start = (callee: Callee, location: Location) => {
-    const { func } = lowered(callee, location);
+    const func = bodyOf(callee, location, rules);
     const calls: { id: string; location: Location }[] = [];
     walk(func.body, (op) => op.kind === 'call' && calls.push({ id: op.callee, location: op.location }));
     return { func, calls: calls.reverse() };
@@ -110,9 +126,13 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
       location,
       remedy: 'Name an instantiation with --kernel.',
     });
+  const rules = declaredRules(root, tokens, options.rules ?? []);
+  const differentiatedByHand = new Set(
+    rules.flatMap(({ name, tangent, adjoint }) => ((tangent ?? adjoint) ? [name, tangent, adjoint] : [])),
+  );
   const requests = options.kernels?.length
     ? options.kernels.map((name) => namedRequest(root, name, tokens))
-    : defaultRequests(root, source.path, tokens, skip);
+    : defaultRequests(root, source.path, tokens, skip).filter(({ name }) => !differentiatedByHand.has(name));
 
   const functions = new Map<string, Func>();
   const entries = new Set<string>();
@@ -120,7 +140,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const read = ({ callees }: Request) => {
     const reached = new Map(functions);
     const found = callees();
-    for (const callee of found) lowerReachable(program, callee, reached);
+    for (const callee of found) lowerReachable(program, callee, reached, rules);
     for (const [id, func] of reached) functions.set(id, func);
     for (const { id } of found) entries.add(id);
   };
@@ -138,6 +158,9 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
     }
   }
   if (failures.length > 0) throw mergeFailures(failures);
+  const customDerivatives = readCompanions(root, tokens, rules, functions, (callee) =>
+    withinStack(callee.calledAt, () => lowerReachable(program, callee, functions, rules)),
+  );
 
   const used = new Set<string>();
   for (const { body } of functions.values()) walk(body, (op) => op.kind === 'global' && used.add(op.name));
@@ -149,5 +172,5 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   };
   const definitions = module.functions.map(({ id }) => lookup(program.callees, id).definition.entity);
   const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
-  return { module, files, standalone: () => standaloneSource(pieces, roots) };
+  return { module, customDerivatives, files, standalone: () => standaloneSource(pieces, roots) };
 }
