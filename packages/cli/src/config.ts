@@ -1,21 +1,15 @@
 import { misuse } from '@kerngrad/ir';
-import {
-  LOOP_MARKS,
-  LOOP_STRATEGIES,
-  SEGMENT_POLICIES,
-  TAPE_PLACES,
-  onBehalfOf,
-  type Plugin,
-} from '@kerngrad/pipeline';
+import { LOOP_MARKS, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES, onBehalfOf } from '@kerngrad/pipeline';
 import { createJiti } from 'jiti';
 import JSON5 from 'json5';
 import { existsSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { api, type PluginFactory } from './api';
+import { api, type Plugin, type PluginFactory } from './api';
 import type { DifferentiateOptions } from './differentiate';
 import { readText } from './files';
+import { pluginSchema } from './plugin-schema';
 import { CONFIG_EXTENSIONS, type MODES } from './settings';
 
 /** The default export of `kerngrad.config.ts`. Paths are relative to that file, and flags override it. */
@@ -43,24 +37,6 @@ export interface Config extends Pick<
 }
 
 const names = z.array(z.string().min(1));
-const aFunction = <T>() => z.custom<T>((value) => typeof value === 'function', 'expected a function');
-
-const partial = z.union([z.string(), z.strictObject({ slope: z.string(), when: z.string() })], {
-  error: 'expected a CUDA expression as a string, or { slope, when }',
-});
-const pass = z.looseObject({
-  name: z.string().min(1),
-  description: z.string().default(''),
-  needs: names.optional(),
-  provides: names.optional(),
-  run: aFunction<NonNullable<Plugin['passes']>[number]['run']>(),
-});
-const pluginSchema = z.strictObject({
-  name: z.string().min(1),
-  rules: z.array(z.looseObject({ name: z.string().min(1), partials: z.record(z.string(), partial) })).optional(),
-  passes: z.array(pass).optional(),
-  pipeline: aFunction<NonNullable<Plugin['pipeline']>>().optional(),
-});
 
 const configSchema = z
   .strictObject({

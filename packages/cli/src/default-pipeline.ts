@@ -1,6 +1,7 @@
 import { activity, declareCompanions } from '@kerngrad/activity';
 import { adjoint, converge } from '@kerngrad/adjoint';
 import { chooseAccumulation, lowerAccumulation } from '@kerngrad/atomic-accumulation';
+import { customSlopes } from '@kerngrad/customise';
 import { linearize, mathRules } from '@kerngrad/math-rules';
 import type { Pass, Plugin } from '@kerngrad/pipeline';
 import {
@@ -24,6 +25,7 @@ export const defaultPasses: readonly Pass[] = [
   converge,
   activity,
   planLoops,
+  customSlopes,
   linearize,
   tangent,
   adjoint,

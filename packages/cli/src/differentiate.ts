@@ -1,5 +1,5 @@
 import { emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
-import { readModule, type SourceFile } from '@kerngrad/frontend';
+import type { SourceFile } from '@kerngrad/frontend';
 import { CompileError, misuse, printModule, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
 import {
   DEFAULT_TAPE_BYTES,
@@ -152,7 +152,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   try {
     const { kernels, includeDirs, defines, readFile, allowUnsupported } = options;
     const read = timed(FRONTEND, () =>
-      readModule(source, { kernels, includeDirs, defines, readFile, allowUnsupported, warn }),
+      pipeline.read(source, { kernels, includeDirs, defines, readFile, allowUnsupported, warn }),
     );
     if (!read.module.entries.length && !options.allowUnsupported) {
       misuse(

@@ -27,7 +27,7 @@ import {
   type Unary,
   type Value,
 } from '@kerngrad/ir';
-import { variesWith, type Pass, type Rule } from '@kerngrad/pipeline';
+import { variesWith, type Pass, type Rule, type RuleExpression } from '@kerngrad/pipeline';
 import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
 import { badRule, parseFormula, type Formula } from './formula';
 import { OPERATION_RULES } from './rules';
@@ -85,7 +85,10 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
     precision: derivativeType(resultOf(op).type),
     fast: op.kind === 'primitive' && isFastIntrinsic(op.name, op.spelling),
   };
-  function build(text: string, type = site.precision) {
+  const valueOf = (name: string) =>
+    site.names.get(name) ?? badRule(rule.name, `uses '${name}', which is not one of its parameters`);
+  function build(text: RuleExpression, type = site.precision) {
+    if (typeof text === 'function') return b.convert(text(b, valueOf), type);
     const formula = book.parsed.get(text) ?? parseFormula(text, rule.name);
     book.parsed.set(text, formula);
     return buildFormula(formula, type, site);
@@ -93,7 +96,7 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
   return op.operands.flatMap((input, i) => {
     if (!isActive(input) || !variesWith(rule, i)) return [];
     const [, partial] = at(partials, i);
-    if (typeof partial === 'string') return [{ input, slope: build(partial), guard: TRUE }];
+    if (typeof partial !== 'object') return [{ input, slope: build(partial), guard: TRUE }];
     const guard = build(partial.when, BOOL);
     return isConstant(guard, false) ? [] : [{ input, slope: build(partial.slope), guard }];
   });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import type { PartialDerivative, Rule } from '@kerngrad/pipeline';
+import type { PartialDerivative, Rule, RuleExpression } from '@kerngrad/pipeline';
 import { format, resolveConfig } from 'prettier';
 import { expect, it } from 'vitest';
 import { RULE_GROUPS } from '../src/rules';
@@ -8,9 +8,9 @@ import { RULE_GROUPS } from '../src/rules';
 const PAGE = fileURLToPath(new URL('../../../docs/math-rules.md', import.meta.url));
 const MARKER = '<!-- Generated from here on, by `npx vitest run packages/math-rules/test/docs.test.ts -u`. -->';
 
-const code = (text: string) => `\`${text.replaceAll('|', '\\|')}\``;
+const code = (text: RuleExpression) => `\`${String(text).replaceAll('|', '\\|')}\``;
 const describePartial = (partial: PartialDerivative) =>
-  typeof partial === 'string' ? code(partial) : `${code(partial.slope)} when ${code(partial.when)}`;
+  typeof partial !== 'object' ? code(partial) : `${code(partial.slope)} when ${code(partial.when)}`;
 
 const rowsOf = ({ name, partials }: Rule) =>
   Object.entries(partials).map(([parameter, partial], i) => {

@@ -25,13 +25,13 @@ export const guardPass = (pass: Pass, owner: string): Pass => ({
 });
 
 /** What each plugin gives under each name. Two that give the same name conflict. */
-function byName<T extends { readonly name: string }>(
-  plugins: readonly Plugin[],
+export function byName<P extends { readonly name: string }, T extends { readonly name: string }>(
+  plugins: readonly P[],
   what: string,
-  itemsOf: (plugin: Plugin) => readonly T[] | undefined,
+  itemsOf: (plugin: P) => readonly T[] | undefined,
 ): Map<string, T> {
   const items = new Map<string, T>();
-  const owners = new Map<string, Plugin>();
+  const owners = new Map<string, P>();
   for (const plugin of plugins) {
     for (const item of itemsOf(plugin) ?? []) {
       const owner = owners.get(item.name);

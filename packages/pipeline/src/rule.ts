@@ -1,8 +1,10 @@
-/**
- * A partial derivative, as a CUDA expression of the rule's parameters and `r`, the primitive's result.
- * Where `when` is false the slope is 0, whatever `slope` evaluates to.
- */
-export type PartialDerivative = string | { readonly slope: string; readonly when: string };
+import type { Builder, Operand } from '@kerngrad/ir';
+
+/** A CUDA expression of the rule's parameters and `r`, the primitive's result, or a function that builds its IR. */
+export type RuleExpression = string | ((b: Builder, value: (name: string) => Operand) => Operand);
+
+/** Where `when` is false the slope is 0, whatever `slope` evaluates to. */
+export type PartialDerivative = RuleExpression | { readonly slope: RuleExpression; readonly when: RuleExpression };
 
 /** The derivative of one primitive, which serves both modes and every precision. */
 export interface Rule {
