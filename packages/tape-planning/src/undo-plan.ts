@@ -82,6 +82,8 @@ export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly:
       reads(sweep, write);
     if (sweeps.some(isEarlierReader)) return true;
     if (shield || !isExternal(write.place)) return false;
+    // The primal runs again after the reverse sweep, and must find what it found the first time.
+    if (func.companion?.withPrimal) return true;
     if (isInput(write.place.root) && !isAtomicWrite(write)) return true;
     plan.scratch.add(write.place.root.name);
     return false;
