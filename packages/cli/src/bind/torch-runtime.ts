@@ -152,6 +152,19 @@ def _active(parameters):
     return [p for p in parameters if p.active]
 
 
+def _one_by_one(operator, info, dimensions, inputs, integers, reals, *given):
+    """The rule for vmap: one launch for each member of the batch."""
+
+    def member(tensors, dimensions, i):
+        return [each if d is None else each.select(d, i).contiguous() for each, d in zip(tensors, dimensions)]
+
+    results = [
+        operator(member(inputs, dimensions[0], i), integers, reals, *(member(each, dimensions[3], i) for each in given))
+        for i in range(info.batch_size)
+    ]
+    return [torch.stack(each) for each in zip(*results)], [0] * len(results[0])
+
+
 def _define(suffix, given):
     """Registers an operator. Its function runs on fake tensors too, and launches only on real ones."""
 
@@ -160,6 +173,7 @@ def _define(suffix, given):
         name = f"{_NAMESPACE}::{_NAME}{suffix}"
         operator = torch.library.custom_op(name, functools.partial(function, _launch), mutates_args=(), schema=schema)
         operator.register_fake(functools.partial(function, lambda *arguments: None))
+        operator.register_vmap(functools.partial(_one_by_one, operator))
         return operator
 
     return register
@@ -188,46 +202,71 @@ def _adjoint(run, inputs, integers, reals, seeds):
     return [shadows[p.name] for p in _active(_INPUTS)]
 
 
-def _apply_to_active(operator, ctx, owners, given, receivers):
-    active = [tensor for p, tensor in zip(owners, given) if p.active]
-    results = iter(operator(list(ctx.saved_tensors), ctx.integers, ctx.reals, active))
-    return [next(results) if p.active else None for p in receivers]
+class _Derivative(torch.autograd.Function):
+    """Runs the tangent or the adjoint. As a bare operator, it would have a forward derivative of zero."""
 
-
-def _remember(ctx, inputs, output):
-    tensors, ctx.integers, ctx.reals = inputs
-    ctx.save_for_backward(*tensors)
-    ctx.mark_non_differentiable(*(tensor for p, tensor in zip(_OUTPUTS, output) if not p.active))
-
-
-def _backward(ctx, seeds):
-    gradients = _apply_to_active(_adjoint, ctx, _OUTPUTS, seeds, _INPUTS)
-    return gradients, None if ctx.integers else [], None if ctx.reals else []
-
-
-_primal.register_autograd(_backward, setup_context=_remember)
-
-
-class _Function(torch.autograd.Function):
-    """Adds forward mode, which a custom operator cannot register."""
+    generate_vmap_rule = True
 
     @staticmethod
-    def forward(integers, reals, *inputs):
-        return tuple(_primal(list(inputs), integers, reals))
+    def forward(call, *tensors):
+        return tuple(call(list(tensors[: len(_INPUTS)]), list(tensors[len(_INPUTS) :])))
 
     @staticmethod
     def setup_context(ctx, inputs, output):
-        integers, reals, *tensors = inputs
-        _remember(ctx, (tensors, integers, reals), output)
+        pass
+
+    @staticmethod
+    def backward(ctx, *_):
+        raise RuntimeError(f"{_NAME} has no second derivative")
+
+    jvp = backward
+
+
+def _derive(operator, ctx, owners, given, receivers):
+    integers, reals = ctx.numbers.integers, ctx.numbers.reals
+    active = [tensor for p, tensor in zip(owners, given) if p.active]
+    results = iter(_Derivative.apply(lambda x, d: operator(x, integers, reals, d), *ctx.saved_tensors, *active))
+    return [next(results) if p.active else None for p in receivers]
+
+
+class _Numbers:
+    """The arguments that are no tensors, as one object that PyTorch does not look into."""
+
+    def __init__(self, integers, reals):
+        self.integers, self.reals = integers, reals
+
+
+class _Function(torch.autograd.Function):
+    """Gives the operator both derivatives. By itself it could register only the backward one."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(numbers, *inputs):
+        return tuple(_primal(list(inputs), numbers.integers, numbers.reals))
+
+    @staticmethod
+    def setup_context(ctx, inputs, output):
+        ctx.numbers, *tensors = inputs
+        ctx.save_for_backward(*tensors)
         ctx.save_for_forward(*tensors)
+        ctx.mark_non_differentiable(*(tensor for p, tensor in zip(_OUTPUTS, output) if not p.active))
 
     @staticmethod
     def backward(ctx, *seeds):
-        return None, None, *_apply_to_active(_adjoint, ctx, _OUTPUTS, seeds, _INPUTS)
+        return None, *_derive(_adjoint, ctx, _OUTPUTS, seeds, _INPUTS)
 
     @staticmethod
-    def jvp(ctx, _integers, _reals, *tangents):
-        return tuple(_apply_to_active(_tangent, ctx, _INPUTS, tangents, _OUTPUTS))
+    def jvp(ctx, _numbers, *tangents):
+        return tuple(_derive(_tangent, ctx, _INPUTS, tangents, _OUTPUTS))
+
+
+@torch.compiler.allow_in_graph
+def _apply(inputs, integers, reals):
+    """The compiler's front end would stop at a Function that has a jvp. Its back end traces through this."""
+    for p, tensor in zip(_INPUTS, inputs):
+        _check_passive(p.name, tensor)
+    return _Function.apply(_Numbers(integers, reals), *inputs)
 
 
 def _call(inputs, integers, reals):
@@ -238,21 +277,19 @@ def _call(inputs, integers, reals):
             if not p.ctype:
                 raise TypeError(f"{_NAME}: {p.name} must be a tensor, not {type(inputs[i]).__name__}")
             inputs[i] = torch.tensor(inputs[i], dtype=p.dtype, device=device)
-    for name, value in zip([*(p.name for p in _INPUTS), *_REALS], [*inputs, *reals]):
-        if name not in _ACTIVE and isinstance(value, torch.Tensor) and _is_tracked(value):
-            raise ValueError(f"{_NAME} has no derivative for {name}: detach it, or add it to --wrt")
-    reals = [float(value) for value in reals]
-    if torch.compiler.is_compiling():
-        outputs = _primal(inputs, integers, reals)
-    else:
-        outputs = _Function.apply(integers, reals, *inputs)
+    for name, value in zip(_REALS, reals):
+        if isinstance(value, torch.Tensor):
+            _check_passive(name, value)
+    outputs = _apply(inputs, integers, [float(value) for value in reals])
     return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 
-def _is_tracked(tensor):
-    if tensor.requires_grad and torch.is_grad_enabled():
-        return True
-    return not torch.compiler.is_compiling() and torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+def _check_passive(name, tensor):
+    if name in _ACTIVE:
+        return
+    has_tangent = torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+    if has_tangent or (tensor.requires_grad and torch.is_grad_enabled()):
+        raise ValueError(f"{_NAME} has no derivative for {name}: detach it, or add it to --wrt")
 
 
 _ACTIVE = {p.name for p in _active(_PARAMETERS)}
