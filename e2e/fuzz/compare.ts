@@ -1,9 +1,7 @@
 import { marksIn } from './executor';
-import type { Kernel } from './generate/kernel';
 import { MEMORY_LENGTH } from './generate/parameters';
-import { MARKS, SEEDS, TANGENTS, VALUES, activeIndices, indicesOf } from './launches';
-
-const TOLERANCE = 1e-9;
+import { MARKS, SEEDS, TANGENTS, VALUES, activeIndices, indicesOf, realsIn } from './launches';
+import type { Trial } from './trial';
 
 type Numbers = (index: number) => number;
 
@@ -15,6 +13,12 @@ const view =
 
 /** The largest value or tangent that the oracle met. */
 const scaleOf = (oracle: Float64Array) => view(oracle)(2 * MEMORY_LENGTH + 1);
+
+/** Inversion rounds more, by as much as it allows itself before it traps. */
+function toleranceOf({ kernel, variant }: Trial, oracle: Float64Array): number {
+  const [usual, inverting] = kernel.real === 'float' ? [1e-4, 1e-3] : [1e-10, 1e-7];
+  return (variant.loopStrategy === 'invert' ? inverting : usual) * scaleOf(oracle);
+}
 
 /** Why rounding alone could explain a difference from this run of the oracle, if it could. */
 export function unfairness(oracle: Float64Array): string | undefined {
@@ -37,11 +41,12 @@ const marksDifference = (memory: Float64Array, expected: Int32Array) =>
   firstDifference('marks', [...expected.keys()], view(marksIn(memory)), view(expected));
 
 /** Every value and every tangent must be the oracle's. */
-export function tangentFaults(kernel: Kernel, memory: Float64Array, oracle: Float64Array): string[] {
-  const tolerance = TOLERANCE * scaleOf(oracle);
-  const [tangents, expected] = [view(memory, MEMORY_LENGTH), view(oracle, 1, 2)];
+export function tangentFaults(trial: Trial, memory: Float64Array, oracle: Float64Array): string[] {
+  const { kernel } = trial;
+  const [tolerance, reals] = [toleranceOf(trial, oracle), realsIn(kernel, memory)];
+  const [tangents, expected] = [view(reals, MEMORY_LENGTH), view(oracle, 1, 2)];
   const faults = kernel.reals.flatMap((each) => [
-    ...firstDifference(each.name, indicesOf(each), view(memory), view(oracle, 0, 2), tolerance),
+    ...firstDifference(each.name, indicesOf(each), view(reals), view(oracle, 0, 2), tolerance),
     ...firstDifference(`${each.name}_d`, activeIndices(kernel, each), tangents, expected, tolerance),
   ]);
   return [...faults, ...marksDifference(memory, marksIn(oracle))];
@@ -52,18 +57,20 @@ export function tangentFaults(kernel: Kernel, memory: Float64Array, oracle: Floa
  * adjoints after times tangents before equals adjoints before times tangents after.
  */
 export function adjointFaults(
-  kernel: Kernel,
+  trial: Trial,
   memory: Float64Array,
   oracle: Float64Array,
   scratch: readonly string[],
 ): string[] {
+  const { kernel } = trial;
+  const reals = realsIn(kernel, memory);
   const active = [...new Set(kernel.reals.flatMap((each) => activeIndices(kernel, each)))];
   const dot = (a: Numbers, b: Numbers) => active.reduce((sum, i) => sum + a(i) * b(i), 0);
-  const [actual, expected] = [dot(view(memory, MEMORY_LENGTH), view(TANGENTS)), dot(view(SEEDS), view(oracle, 1, 2))];
-  const agrees = Math.abs(actual - expected) <= 10 * TOLERANCE * scaleOf(oracle);
+  const [actual, expected] = [dot(view(reals, MEMORY_LENGTH), view(TANGENTS)), dot(view(SEEDS), view(oracle, 1, 2))];
+  const agrees = Math.abs(actual - expected) <= 10 * toleranceOf(trial, oracle);
   const changed = kernel.reals
     .filter(({ name }) => !scratch.includes(name))
-    .flatMap((each) => firstDifference(each.name, indicesOf(each), view(memory), view(VALUES)))
+    .flatMap((each) => firstDifference(each.name, indicesOf(each), view(reals), view(VALUES)))
     .concat(scratch.includes('marks') ? [] : marksDifference(memory, MARKS));
   return [
     ...(agrees ? [] : [`the dot product is ${actual}, not ${expected}`]),

@@ -19,7 +19,7 @@ export const marksIn = ({ buffer, byteOffset }: Float64Array): Int32Array =>
   new Int32Array(buffer, byteOffset + 8 * MARKS_OFFSET, MAX_THREADS);
 
 export interface Launch {
-  /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, and `tape`. */
+  /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, and `tape`. `record` is the host's copy. */
   readonly statement: string;
   readonly memory: Float64Array;
 }
@@ -36,14 +36,30 @@ export type Result = Float64Array | { readonly failure: 'does not compile' | 'cr
 const CPU_SUPPORT = `${CPU_RUNTIME}${DUAL}
 #define LAUNCH(order, kernel, grid, block, bytes, ...) \\
   kerngrad::cpu::launch(grid, block, bytes, kerngrad::cpu::Order::order, [&] { kernel(__VA_ARGS__); })
+#define ADDRESS_OF(global) (void*)global
+#define EMULATED_ARCH 900
+// Lanes are together only if they came by the same calls.
+inline int call_path() {
+  size_t path = 0;
+  for (void** frame = (void**)__builtin_frame_address(0); frame; frame = (void**)*frame) path = 31 * path + (size_t)frame[1];
+  return int(path);
+}
+#define __activemask() __activemask(call_path())
 inline void* allocate(size_t bytes) { return malloc(bytes); }
 inline void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
 `;
+
+/** Has the CPU run the device's form of each helper that needs no assembly, so that lanes really work together. */
+const emulated = (code: string) =>
+  rewriteForCpu(code).replace(/^#if.*__CUDA_ARCH__[^]*?^#endif/gm, (block) =>
+    /\basm\b/.test(block) ? block : block.replaceAll('__CUDA_ARCH__', 'EMULATED_ARCH'),
+  );
 
 const GPU_SUPPORT = String.raw`
 #include <stdio.h>
 #include <stdlib.h>
 #define LAUNCH(order, kernel, grid, block, bytes, ...) kernel<<<grid, block, bytes>>>(__VA_ARGS__)
+#define ADDRESS_OF(global) ({ void* address; require(cudaGetSymbolAddress(&address, global)); address; })
 inline void require(cudaError_t error) {
   if (error != cudaSuccess) fprintf(stderr, "%s\n", cudaGetErrorString(error)), exit(3);
 }
@@ -106,7 +122,7 @@ export function createExecutor() {
   gcc('-xc++-header', 'cpu.h');
 
   function build(units: readonly Unit[], device: Device) {
-    const codes = units.map(({ code }, i) => `#line 1 "unit${i}"\n${device === 'cpu' ? rewriteForCpu(code) : code}\n`);
+    const codes = units.map(({ code }, i) => `#line 1 "unit${i}"\n${device === 'cpu' ? emulated(code) : code}\n`);
     const statements = units.flatMap(({ launches }, i) =>
       launches.map(({ statement }) => `\n#line 1 "unit${i}"\n${statement}`),
     );

@@ -7,7 +7,7 @@ import type { Trial } from './trial';
 
 function randomArray(seed: number): Float64Array {
   const dice = createDice(seed);
-  return Float64Array.from({ length: MEMORY_LENGTH }, () => dice.roll() / 2 ** 31 - 1);
+  return Float64Array.from({ length: MEMORY_LENGTH }, () => Math.fround(dice.roll() / 2 ** 31 - 1));
 }
 
 /** What every program starts from. The adjoints of inputs start as noise too, since they must be added to. */
@@ -33,29 +33,37 @@ function newRecord(): Float64Array {
   return memory;
 }
 
-export const inNamespace = (name: string, { source }: Kernel, real = 'double'): string =>
-  `namespace ${name} {\ntypedef ${real} real;\n${source}\n}\n`;
+export const inNamespace = (name: string, kernel: Kernel, real: string = kernel.real): string =>
+  `namespace ${name} {\ntypedef ${real} real;\n${kernel.source.replace(/real(?=\d)/g, real)}\n}\n`;
 
-const argument = ({ type, offset }: RealParameter, base: string) =>
-  type === 'real' ? `(${base})[${offset}]` : `(${type.replace('const ', '')})(${base} + ${offset})`;
+/** The name by which the compiler is asked for the program's kernel. */
+export const entryOf = (name: string, { isTemplate, real }: Kernel): string =>
+  `${name}::kernel${isTemplate ? `<${real}>` : ''}`;
+
+const argument = ({ type, offset }: RealParameter, start = 0) =>
+  type === 'real'
+    ? `((real*)record)[${start + offset}]`
+    : `(${type.replace('const ', '')})((real*)memory + ${start + offset})`;
+
+const instance = ({ isTemplate }: Kernel, target: string) => (isTemplate ? `${target}<real>` : target);
 
 function launchStatement(name: string, kernel: Kernel, target: string, bytes: string, reals: string[], order: string) {
   const shape = [kernel.grid, kernel.block].map((extent) => `dim3(${extent.join(', ')})`);
-  const args = [
-    order,
-    kernel.isDeviceFunction ? `call_${target}` : target,
-    ...shape,
-    bytes,
-    ...kernel.integers.map((each) => each.argument),
-    ...reals,
-  ];
-  return `using namespace ${name}; LAUNCH(${args.join(', ')});`;
+  const callee = kernel.isDeviceFunction ? `call_${target}` : instance(kernel, target);
+  const args = [order, callee, ...shape, bytes, ...kernel.integers.map((each) => each.argument), ...reals];
+  const globals = kernel.reals.filter(({ isGlobal }) => isGlobal);
+  return [
+    `using namespace ${name};`,
+    ...globals.map((each) => `copy(ADDRESS_OF(${each.name}), ${argument(each)}, sizeof ${each.name});`),
+    `LAUNCH(${args.join(', ')});`,
+    ...globals.map((each) => `copy(${argument(each)}, ADDRESS_OF(${each.name}), sizeof ${each.name});`),
+  ].join(' ');
 }
 
 /** What a launch of `target` needs besides: a kernel that calls it, if it is a device function. */
-export const caller = (name: string, { isDeviceFunction }: Kernel, target: string): string =>
-  isDeviceFunction
-    ? `namespace ${name} { template <class... A> __global__ void call_${target}(A... args) { ${target}(args...); } }\n`
+export const caller = (name: string, kernel: Kernel, target: string): string =>
+  kernel.isDeviceFunction
+    ? `namespace ${name} { template <class... A> __global__ void call_${target}(A... args) { ${instance(kernel, target)}(args...); } }\n`
     : '';
 
 export const companionName = (mode: Mode): string => (mode === 'forward' ? 'kernel_d' : 'kernel_b');
@@ -67,9 +75,9 @@ export function oracleUnit(name: string, { kernel }: Trial): Unit {
     for (const i of indicesOf(parameter)) memory[2 * i] = VALUES[i] ?? 0;
     for (const i of activeIndices(kernel, parameter)) memory[2 * i + 1] = TANGENTS[i] ?? 0;
   }
-  const reals = kernel.reals.map((parameter) => argument(parameter, '(Dual*)memory'));
+  const reals = kernel.reals.flatMap((parameter) => (parameter.isGlobal ? [] : argument(parameter)));
   const statement = [
-    'near_a_jump = false, largest = 1;',
+    `near_a_jump = false, largest = 1, is_single = ${kernel.real === 'float'};`,
     launchStatement(name, kernel, 'kernel', String(16 * kernel.sharedLength), reals, 'ascending'),
     `memory[${2 * MEMORY_LENGTH}] = near_a_jump, memory[${2 * MEMORY_LENGTH + 1}] = largest;`,
   ].join(' ');
@@ -79,6 +87,10 @@ export function oracleUnit(name: string, { kernel }: Trial): Unit {
   };
 }
 
+/** A companion's values and then its shadows, in the program's own type. */
+export const realsIn = ({ real }: Kernel, memory: Float64Array): Float32Array | Float64Array =>
+  real === 'float' ? new Float32Array(memory.buffer, memory.byteOffset, 2 * MEMORY_LENGTH) : memory;
+
 /** Calls a companion by the documented convention, and not by what the compiler says its parameters are. */
 export function companionLaunch(
   name: string,
@@ -87,20 +99,18 @@ export function companionLaunch(
   order: 'ascending' | 'descending',
 ): Launch {
   const memory = newRecord();
-  memory.set(VALUES);
-  memory.set(mode === 'forward' ? TANGENTS : SEEDS, MEMORY_LENGTH);
+  realsIn(kernel, memory).set(VALUES);
+  realsIn(kernel, memory).set(mode === 'forward' ? TANGENTS : SEEDS, MEMORY_LENGTH);
   const reals = kernel.reals.flatMap((parameter) => {
     const shadow: RealParameter =
       parameter.type === 'real' && mode === 'reverse' ? { ...parameter, type: 'real*' } : parameter;
-    const shadows = activeIndices(kernel, parameter).length > 0 ? [argument(shadow, `memory + ${MEMORY_LENGTH}`)] : [];
-    return [argument(parameter, 'memory'), ...shadows];
+    const shadows = activeIndices(kernel, parameter).length > 0 ? [argument(shadow, MEMORY_LENGTH)] : [];
+    return parameter.isGlobal ? shadows : [argument(parameter), ...shadows];
   });
   const target = companionName(mode);
-  const bytes = 8 * kernel.sharedLength;
+  const bytes = (kernel.real === 'float' ? 4 : 8) * kernel.sharedLength;
   if (bytes > 0) reals.push(String(bytes));
   if (mode === 'reverse' && variant.tape) reals.push('tape', 'tape_bytes');
-  return {
-    memory,
-    statement: launchStatement(name, kernel, target, bytes ? `${target}_shared_bytes(${bytes})` : '0', reals, order),
-  };
+  const dynamic = bytes ? `${target}_shared_bytes(${bytes})` : '0';
+  return { memory, statement: launchStatement(name, kernel, target, dynamic, reals, order) };
 }

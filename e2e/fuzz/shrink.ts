@@ -1,7 +1,7 @@
 import { smallerPrograms } from './generate/arbitrary';
 import { writeKernel, type Kernel } from './generate/kernel';
 import type { Program } from './generate/tree';
-import { inNamespace } from './launches';
+import { entryOf, inNamespace } from './launches';
 import { compilerFinding, runTrials, type Finding, type Setting, type Trial } from './trial';
 import { describeVariant, type Variant } from './variant';
 
@@ -65,7 +65,7 @@ export function reproduction({ program, variant, finding }: Failure): string {
   const kernel = writeKernel(program);
   const scalars = kernel.integers.filter(({ declaration }) => !declaration.includes('*'));
   const notes = [
-    `--kernel program::kernel --wrt ${kernel.wrt.join()} --of ${kernel.of.join()} ${describeVariant(variant)}`,
+    `--kernel '${entryOf('program', kernel)}' --wrt ${kernel.wrt.join()} --of ${kernel.of.join()} ${describeVariant(variant)}`,
     [
       `grid ${kernel.grid.join()}`,
       `block ${kernel.block.join()}`,

@@ -5,7 +5,7 @@ import { adjointFaults, tangentFaults, unfairness } from './compare';
 import type { Device, Executor, Launch, Result, Unit } from './executor';
 import { programFor } from './generate/arbitrary';
 import { writeKernel, type Kernel } from './generate/kernel';
-import { caller, companionLaunch, companionName, inNamespace, oracleUnit } from './launches';
+import { caller, companionLaunch, companionName, entryOf, inNamespace, oracleUnit } from './launches';
 import { firstLinesOf, unlessItHangs } from './patience';
 import { optionsOf, variantFor, type Variant } from './variant';
 
@@ -19,11 +19,10 @@ export const trialFor = (number: number): Trial => ({
   variant: variantFor(number),
 });
 
-/** A refusal, at compile time or by a full tape, is within the rules. The others are faults. */
-export type Symptom =
-  'refused' | 'overflows its tape' | 'internal error' | 'does not compile' | 'crashes' | 'wrong' | 'bad program';
+/** A refusal, at compile time or by the trap of a full tape or a drifting inversion, is within the rules. The others are faults. */
+export type Symptom = 'refused' | 'traps' | 'internal error' | 'does not compile' | 'crashes' | 'wrong' | 'bad program';
 
-export const isFault = (symptom: Symptom): boolean => symptom !== 'refused' && symptom !== 'overflows its tape';
+export const isFault = (symptom: Symptom): boolean => symptom !== 'refused' && symptom !== 'traps';
 
 export interface Finding {
   readonly symptom: Symptom;
@@ -55,7 +54,7 @@ interface Derivative extends Unit {
 function derive(name: string, trial: Trial, { device, plugins }: Setting): Derivative | Finding {
   const { kernel, variant } = trial;
   const text = inNamespace(name, kernel);
-  const options = { ...optionsOf(variant), kernels: [`${name}::kernel`], wrt: kernel.wrt, of: kernel.of, plugins };
+  const options = { ...optionsOf(variant), kernels: [entryOf(name, kernel)], wrt: kernel.wrt, of: kernel.of, plugins };
   try {
     const { code, module } = unlessItHangs(() => differentiate({ path: `${name}.cu`, text }, options));
     const companions = module.functions.flatMap(({ companion }) => companion ?? []);
@@ -83,17 +82,17 @@ export function compilerFinding(trial: Trial, setting: Setting): Finding | undef
   return 'symptom' in derived ? derived : undefined;
 }
 
-function judge({ kernel }: Trial, derivative: Derivative, results: readonly Result[], oracle: Float64Array): Verdict {
+function judge(trial: Trial, derivative: Derivative, results: readonly Result[], oracle: Float64Array): Verdict {
   const { scratch, launches, choices } = derivative;
   const skipped = unfairness(oracle);
   const findings = results.flatMap((result, i): Finding[] => {
     const { mode } = at(launches, i);
     if ('failure' in result) {
-      return [{ symptom: /--tape/.test(result.detail) ? 'overflows its tape' : result.failure, detail: result.detail }];
+      return [{ symptom: /--tape|drifted/.test(result.detail) ? 'traps' : result.failure, detail: result.detail }];
     }
     if (skipped) return [];
     const faults =
-      mode === 'forward' ? tangentFaults(kernel, result, oracle) : adjointFaults(kernel, result, oracle, scratch);
+      mode === 'forward' ? tangentFaults(trial, result, oracle) : adjointFaults(trial, result, oracle, scratch);
     return faults.length > 0 ? [{ symptom: 'wrong', detail: `${mode}: ${faults.join('; ')}` }] : [];
   });
   const compared = skipped ? 0 : results.filter((result) => !('failure' in result)).length;

@@ -22,8 +22,7 @@ export function variantFor(number: number): Variant {
   const sometimes = <T>(probability: number, value: T) => (dice.chance(probability) ? value : undefined);
   return {
     modes: dice.chance(0.5) ? ['forward', 'reverse'] : ['reverse'],
-    // Inversion is left out: it rounds, and random loops drift.
-    loopStrategy: dice.pick('auto', 'auto', 'forward', 'store', 'checkpoint'),
+    loopStrategy: sometimes(0.05, 'invert' as const) ?? dice.pick('auto', 'auto', 'forward', 'store', 'checkpoint'),
     tapeBytes: sometimes(0.15, 2048),
     tape: sometimes(0.1, 'global' as const),
     segments: sometimes(0.15, dice.pick('fixed', 'balanced')),

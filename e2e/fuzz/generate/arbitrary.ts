@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { STATEMENTS } from './control';
 import { EXPRESSIONS } from './expressions';
+import { SHAPES } from './shapes';
 import type { Form, Node, Program } from './tree';
+
+const DEEPEST = 3;
 
 const seed = fc.noBias(fc.nat());
 const exactly = <T>(count: number, item: () => fc.Arbitrary<T>) => fc.tuple(...Array.from({ length: count }, item));
@@ -36,7 +39,9 @@ function expression(depth: number): fc.Arbitrary<Node> {
 
 function statements(depth: number, maxLength: number): fc.Arbitrary<Node[]> {
   const [operand, inner] = [expression(2), depth > 0 ? statements(depth - 1, 3) : fc.constant<Node[]>([])];
-  const forms = Object.entries(STATEMENTS).filter(([, form]) => depth > 0 || !form.bodies);
+  const forms = Object.entries(STATEMENTS)
+    .filter(([, form]) => depth > 0 || !form.bodies)
+    .filter(([name]) => depth === DEEPEST || !(name in SHAPES));
   return fc.array(
     nodeOf(
       forms,
@@ -54,11 +59,29 @@ const helper = fc.record({
   bodies: fc.tuple(statements(2, 4)),
 });
 
-const program: fc.Arbitrary<Program> = fc.record({
+const freeProgram: fc.Arbitrary<Program> = fc.record({
   seed,
   helpers: fc.array(helper, { maxLength: 3 }),
-  body: statements(3, 12),
+  body: statements(DEEPEST, 12),
 });
+
+const aFewStatements = fc.oneof(fc.constant([]), statements(0, 2), statements(1, 2));
+
+/** A real kernel's shape with little around it, since one stray statement can rule a fast path out. */
+const shapedProgram: fc.Arbitrary<Program> = fc
+  .tuple(
+    seed,
+    aFewStatements,
+    nodeOf(
+      Object.entries(SHAPES),
+      () => expression(1),
+      () => fc.constant([]),
+    ),
+    aFewStatements,
+  )
+  .map(([seed, before, node, after]) => ({ seed, helpers: [], body: [...before, node, ...after], shape: node.form }));
+
+const program = fc.oneof({ weight: 2, arbitrary: freeProgram }, { weight: 1, arbitrary: shapedProgram });
 
 /** The program that a number stands for. */
 export const programFor = (number: number): Program =>

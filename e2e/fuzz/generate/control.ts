@@ -1,7 +1,9 @@
 import { condition, contextOf, type Context } from './expressions';
 import { IDIOMS } from './idioms';
+import { OBJECTS } from './objects';
 import { fixed, integer, writable } from './places';
 import { MAX_STEPS, WINDOW, nested, type Counter, type Scope } from './scope';
+import { SHAPES } from './shapes';
 import { SIMPLE_STATEMENTS, assignment, declare, enterPhases, type Statement } from './statements';
 import type { Node } from './tree';
 
@@ -43,6 +45,7 @@ const LOOPS: Record<string, Statement> = {
         upwards,
         upwards,
         `int ${i} = 1; ${i} <= ${end}; ${i} += 2`,
+        `${dice.pick('long', 'short')} ${i} = 0; ${i} != ${end} && ${i} < ${max}; ++${i}`,
         `int ${i} = ${end} - 1; ${i} >= 0; --${i}`,
         `int ${i} = 1; ${i} <= ${end}; ${i} *= 2`,
       );
@@ -110,6 +113,15 @@ const BRANCHES: Record<string, Statement> = {
       return [`switch (${integer(dice, scope, 4).text}) {`, ...indent(cases), '}'];
     },
   },
+  goto: {
+    weight: 1,
+    operands: 2,
+    bodies: 1,
+    write(context) {
+      const [label, inner] = [context.scope.newName('past'), nested(context.scope, { uniform: false })];
+      return [`if (${condition(context)}) goto ${label};`, '{', ...body(context, 0, inner), '}', `${label}:;`];
+    },
+  },
   lambda: {
     weight: 1,
     operands: 2,
@@ -144,6 +156,7 @@ const EXITS: Record<string, Statement> = {
       const together = scope.within === 'kernel' && scope.shuffles;
       if (together && !scope.uniform) return undefined;
       const test = condition(context, together);
+      if (scope.within === 'kernel' && !together) scope.attendance.isFull = false;
       // A kernel's threads should mostly go on, or the rest of it is not tested.
       if (scope.within === 'kernel') return [`if (${together ? 'block % 2' : 'lane % 3'} == 1 && (${test})) return;`];
       return [`if (${test}) return${scope.within === 'function' ? ` ${context.operand(1)}` : ''};`];
@@ -153,7 +166,9 @@ const EXITS: Record<string, Statement> = {
 
 export const STATEMENTS: Readonly<Record<string, Statement>> = {
   ...SIMPLE_STATEMENTS,
+  ...OBJECTS,
   ...IDIOMS,
+  ...SHAPES,
   ...LOOPS,
   ...BRANCHES,
   ...EXITS,

@@ -44,7 +44,8 @@ export function call(helper: Helper, { dice, scope, operand }: Context): string 
     count: () => integer(dice, scope, 8).text,
   };
   const args = helper.parameters.map((kind, i) => argument[kind](i));
-  return args.includes(undefined) ? undefined : `${helper.text}(${args.join(', ')})`;
+  const instance = helper.isTemplate ? `<real, ${dice.below(4)}>` : '';
+  return args.includes(undefined) ? undefined : `${helper.text}${instance}(${args.join(', ')})`;
 }
 
 const isPure = ({ parameters, returnsValue }: Helper) =>
@@ -73,6 +74,14 @@ export const EXPRESSIONS: Readonly<Record<string, Expression>> = {
   quotient: oneOf(2, 2, (a, b) => [`(${a} / (2.0 + sin(${b})))`, `(${a} / (1.0 + ${b} * ${b}))`]),
   bounded: oneOf(6, 1, (a) => [`sin(${a})`, `cos(${a})`, `tanh(${a})`, `atan(${a})`, `exp(-fabs(${a}))`]),
   smooth: oneOf(2, 2, (a, b) => [`(-${a})`, `sqrt(1.0 + ${a} * ${a})`, `pow(${a}, 2.0)`, `fma(${a}, ${b}, 0.5)`]),
+  special: oneOf(2, 2, (a, b) => [
+    `hypot(${a}, 2.0 + cos(${b}))`,
+    `atan2(${a}, 2.0 + cos(${b}))`,
+    `pow(2.0 + cos(${a}), sin(${b}))`,
+    `rsqrt(1.0 + ${a} * ${a})`,
+    `log1p(fabs(${a}))`,
+    `erf(${a})`,
+  ]),
   kinked: oneOf(2, 2, (a, b) => [`fabs(${a})`, `fmin(${a}, ${b})`, `fmax(${a}, ${b})`, `floor(${a} + 0.377)`]),
   // The side that is not taken would be a NaN.
   guarded: oneOf(1, 2, (a, b) => [`(${a} > 0.113 ? log(${a}) : ${b})`, `(${a} < 0.113 ? ${b} : sqrt(${a}))`]),
@@ -90,11 +99,18 @@ export const EXPRESSIONS: Readonly<Record<string, Expression>> = {
     },
   },
   method: {
-    weight: 1,
+    weight: 2,
     operands: 1,
     write({ dice, scope, operand }) {
       const body = dice.prefer(storageOf(scope, 'struct'));
-      return body ? dice.pick(`${body.text}.energy()`, `(${body.text}.at * ${operand(0)}).v`) : operand(0);
+      const [vector, series] = [dice.prefer(storageOf(scope, 'vector')), dice.prefer(storageOf(scope, 'series'))];
+      const value = operand(0);
+      const uses = [
+        ...(body ? [`${body.text}.energy()`, `(${body.text}.at * ${value}).v`] : []),
+        ...(vector ? [`sin(dot(${vector.text}, ${vector.text} * ${value}))`] : []),
+        ...(series ? [`${series.text}(sin(${value}))`] : []),
+      ];
+      return uses[dice.below(uses.length)] ?? value;
     },
   },
 };

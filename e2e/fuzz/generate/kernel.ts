@@ -1,16 +1,19 @@
 import { STATEMENTS, indent, writeStatements } from './control';
-import { contextOf } from './expressions';
+import { writeHelper } from './helpers';
+import { LIBRARY } from './library';
 import { REAL_PARAMETERS, isOutput, type RealParameter } from './parameters';
 import { elementOf } from './places';
-import { MAX_STEPS, WINDOW, type Helper, type HelperParameter, type Scope, type Storage, type Tile } from './scope';
-import { createDice, type Dice, type Node, type Program } from './tree';
-
-export type Extent = readonly [x: number, y: number, z: number];
+import { MAX_STEPS, WINDOW, emptyScope, type Extent, type Helper, type Scope, type Storage, type Tile } from './scope';
+import { SHAPES } from './shapes';
+import { createDice, type Dice, type Program } from './tree';
 
 /** A program written out, with how to differentiate and launch it. */
 export interface Kernel {
-  /** Defines `kernel` in terms of a type `real`, which it leaves open. */
+  /** Defines `kernel` in terms of a type `real` and its vectors, such as `real3`, which it leaves open. */
   readonly source: string;
+  readonly real: 'double' | 'float';
+  /** `kernel` is a template over its parameters' type. */
+  readonly isTemplate: boolean;
   /** `kernel` is a `__device__` function, which every thread calls. */
   readonly isDeviceFunction: boolean;
   readonly grid: Extent;
@@ -24,84 +27,6 @@ export interface Kernel {
   readonly of: readonly string[];
 }
 
-const TYPES = {
-  Pair: [
-    'struct Pair { real u, v; };',
-    '__device__ inline Pair operator*(Pair p, real s) { return {p.v * s, p.u + s}; }',
-  ],
-  Body: [
-    'struct Body {',
-    '  real mass; int tag; Pair at; real history[2];',
-    '  __device__ real energy() const { return 0.25 * tag * mass * sin(at.u); }',
-    '  __device__ void push(real f) { history[tag & 1] = at.u; at.u = 0.5 * at.v + f * cos(mass); tag ^= 1; }',
-    '};',
-  ],
-};
-
-const HELPER_PARAMETERS: Record<HelperParameter, readonly [type: string, kind?: Storage['kind']]> = {
-  value: ['real', 'scalar'],
-  reference: ['real&', 'scalar'],
-  window: ['real*', 'window'],
-  'constant window': ['const real*', 'window'],
-  struct: ['Body&', 'struct'],
-  'struct copy': ['Body', 'struct'],
-  'constant reference': ['const real&', 'scalar'],
-  count: ['int'],
-};
-
-/** Names that a compiler might want for itself. */
-const AWKWARD_NAMES = ['v1_b', 'v1_d', 'tape', 'result', 'trip', 'v1_1', 't'];
-
-function emptyScope(helpers: readonly Helper[], awkward: boolean): Scope {
-  const spare = awkward ? [...AWKWARD_NAMES] : [];
-  let count = 0;
-  return {
-    storage: [],
-    counters: [],
-    helpers,
-    tiles: [],
-    phases: [],
-    uniform: false,
-    loopDepth: 0,
-    within: 'function',
-    threads: 1,
-    shuffles: false,
-    shunned: new Set(),
-    newName: (stem) => (count > 1 ? spare.pop() : undefined) ?? `${stem}${count++}`,
-  };
-}
-
-function writeHelper(node: Node, earlier: readonly Helper[]): [Helper, string[]] {
-  const dice = createDice(node.seed);
-  const extra = () =>
-    dice.pick<HelperParameter>(
-      'value',
-      'reference',
-      'reference',
-      'window',
-      'constant window',
-      'struct',
-      'struct copy',
-      'constant reference',
-      'count',
-    );
-  const parameters: HelperParameter[] = ['value', ...Array.from({ length: dice.below(4) }, extra)];
-  const returnsValue = dice.chance(0.6) || !parameters.some((kind) => kind === 'reference' || kind === 'window');
-  const scope: Scope = { ...emptyScope(earlier, false), within: returnsValue ? 'function' : 'procedure' };
-  const declarations = parameters.map((parameter, id) => {
-    const [type, kind] = HELPER_PARAMETERS[parameter];
-    const text = scope.newName('q');
-    if (kind) scope.storage.push({ id, text, kind, writable: !type.startsWith('const') });
-    else scope.counters.push({ id, text, max: 7, uniform: false, writable: true });
-    return `${type} ${text}`;
-  });
-  const text = `helper${earlier.length}`;
-  const lines = writeStatements(node.bodies[0] ?? [], scope);
-  if (returnsValue) lines.push(`return ${contextOf(node, scope).operand(0)};`);
-  const header = `__device__ ${returnsValue ? 'real' : 'void'} ${text}(${declarations.join(', ')}) {`;
-  return [{ id: node.seed, text, parameters, returnsValue }, [header, ...indent(lines), '}']];
-}
-
 const volume = ([x, y, z]: Extent) => x * y * z;
 
 function linearIndex(index: string, extent: string, [, y, z]: Extent): string {
@@ -109,7 +34,7 @@ function linearIndex(index: string, extent: string, [, y, z]: Extent): string {
   return y > 1 ? `${index}.x + ${extent}.x * ${index}.y` : `${index}.x`;
 }
 
-function chooseLaunch(dice: Dice, shuffles: boolean): { grid: Extent; block: Extent } {
+function chooseLaunch(dice: Dice, shuffles: boolean, form?: string): { grid: Extent; block: Extent } {
   const wholeGroups: [Extent, ...Extent[]] = [
     [32, 1, 1],
     [64, 1, 1],
@@ -125,8 +50,13 @@ function chooseLaunch(dice: Dice, shuffles: boolean): { grid: Extent; block: Ext
     [5, 7, 1],
     [3, 4, 3],
   ];
-  const block = dice.pick(...wholeGroups, ...(shuffles ? [] : ragged));
-  return { block, grid: dice.pick<Extent>([1, 1, 1], [2, 1, 1], [3, 1, 1], [1, 2, 1]) };
+  const any = dice.pick(...wholeGroups, ...(shuffles ? [] : ragged));
+  const block = dice.pick(
+    any,
+    ...(SHAPES[form ?? '']?.blocks ?? []).filter((each) => !shuffles || volume(each) % 16 === 0),
+  );
+  const many: Extent[] = volume(block) <= 128 ? [[3, 1, 1]] : [];
+  return { block, grid: dice.pick<Extent>([1, 1, 1], [2, 1, 1], [1, 2, 1], ...many) };
 }
 
 function kernelScope(dice: Dice, helpers: readonly Helper[], threads: number, blocks: number): Scope {
@@ -142,9 +72,14 @@ function kernelScope(dice: Dice, helpers: readonly Helper[], threads: number, bl
     { kind: 'strided', text: 'y', writable: true },
     { kind: 'window', text: `(rows + ${WINDOW} * tid)`, writable: true },
   ];
+  const globals: Omit<Storage, 'id'>[] = [
+    { kind: 'window', text: 'gains', writable: false },
+    { kind: 'scalar', text: 'notes[tid]', writable: true },
+  ];
+  const chosen = [...always, ...sometimes.filter(() => dice.chance(0.4)), ...globals.filter(() => dice.chance(0.1))];
   return {
     ...emptyScope(helpers, dice.chance(0.1)),
-    storage: [...always, ...sometimes.filter(() => dice.chance(0.4))].map((each, id) => ({ ...each, id })),
+    storage: chosen.map((each, id) => ({ ...each, id })),
     counters: [
       { id: 0, text: 'n', max: 6, uniform: true },
       { id: 1, text: 'block', max: blocks - 1, uniform: true },
@@ -183,7 +118,7 @@ function finalStore(scope: Scope): string {
 const mentions = (lines: readonly string[], name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(lines.join('\n'));
 
 /** Puts before `lines` those of the definitions that they need, so that a small program is short. */
-const withNeeded = (definitions: readonly (readonly [name: string, lines: string[]])[], lines: string[]) =>
+const withNeeded = (definitions: readonly (readonly [name: string, lines: readonly string[]])[], lines: string[]) =>
   definitions.reduceRight(
     (text, [name, definition]) => (mentions(text, name) ? [...definition, ...text] : text),
     lines,
@@ -191,7 +126,7 @@ const withNeeded = (definitions: readonly (readonly [name: string, lines: string
 
 function chooseShunned(dice: Dice): Set<string> {
   const share = dice.pick(0, 0, 0.3, 0.6);
-  return new Set(Object.keys(STATEMENTS).filter(() => dice.chance(share)));
+  return new Set(Object.keys(STATEMENTS).filter((form) => dice.chance(share) && !(form in SHAPES)));
 }
 
 function chooseRoles(dice: Dice, reals: readonly RealParameter[]): Pick<Kernel, 'wrt' | 'of'> {
@@ -215,17 +150,20 @@ export function writeKernel(program: Program): Kernel {
   for (const node of program.helpers) helpers.push(writeHelper(node, signatures()));
 
   const shuffles = dice.chance(0.2);
-  const { grid, block } = chooseLaunch(dice, shuffles);
+  const { grid, block } = chooseLaunch(dice, shuffles, program.shape);
   const threads = volume(block);
-  const tiles = chooseTiles(dice, threads);
+  const tiles = chooseTiles(dice, threads).filter(() => !program.shape || program.seed % 4 === 0);
   const scope: Scope = {
     ...kernelScope(dice, signatures(), threads, volume(grid)),
     tiles,
     phases: tiles.map(() => 'own'),
     shuffles,
+    block,
     shunned: chooseShunned(dice),
   };
-  const guard = dice.chance(0.3) && !shuffles && threads > 6 ? ['if (tid >= total - n) return;'] : [];
+  const isGuarded = dice.chance(program.shape ? 0.1 : 0.3) && !shuffles && threads > 6;
+  const guard = isGuarded ? ['if (tid >= total - n) return;'] : [];
+  scope.attendance.isFull = !isGuarded;
   const body = withNeeded(
     [
       ['lane', [`const int lane = ${linearIndex('threadIdx', 'blockDim', block)};`]],
@@ -253,22 +191,28 @@ export function writeKernel(program: Program): Kernel {
     { name: 'table', declaration: 'const int* table', argument: 'table' },
     { name: 'marks', declaration: 'int* marks', argument: 'marks' },
   ].filter(({ name }) => mentions(body, name));
-  const reals = REAL_PARAMETERS.filter(({ name }) => mentions(body, name));
+  // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
+  const isDeviceFunction = dice.chance(program.shape ? 0.1 : 0.3) && !mentions(body, 'a') && !mentions(body, 'pool');
+  const [isTemplate, restrict] = [dice.chance(0.1), dice.chance(0.2) ? '* __restrict__' : '*'];
   const parameters = [
     ...integers.map(({ declaration }) => declaration),
-    ...reals.map(({ type, name }) => `${type} ${name}`),
+    ...REAL_PARAMETERS.filter(({ name, isGlobal }) => !isGlobal && mentions(body, name)).map(
+      ({ type, name }) => `${type.replace('*', restrict).replace('real', isTemplate ? 'T' : 'real')} ${name}`,
+    ),
   ];
-  // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
-  const isDeviceFunction = dice.chance(0.3) && !mentions(body, 'a') && !mentions(body, 'pool');
+  const prefix = `${isTemplate ? 'template <class T> ' : ''}${isDeviceFunction ? '__device__' : '__global__'}`;
   const lines = withNeeded(
-    [...Object.entries(TYPES), ...helpers.map(([{ text }, definition]) => [text, definition] as const)],
-    [`${isDeviceFunction ? '__device__' : '__global__'} void kernel(${parameters.join(', ')}) {`, ...indent(body), '}'],
+    [...Object.entries(LIBRARY), ...helpers.map(([{ text }, definition]) => [text, definition] as const)],
+    [`${prefix} void kernel(${parameters.join(', ')}) {`, ...indent(body), '}'],
   );
+  const reals = REAL_PARAMETERS.filter(({ name, isGlobal }) => mentions(isGlobal ? lines : body, name));
   const sharedLength = mentions(body, 'pool') ? threads : 0;
   const roles = chooseRoles(dice, reals);
   // Two inputs may be one array, and then so are their shadows.
   const aliases = dice.chance(0.3) && roles.wrt.includes('x') === roles.wrt.includes('w');
   const x = reals.find(({ name }) => name === 'x');
   const placed = reals.map((each) => (aliases && x && each.name === 'w' ? { ...x, name: 'w' } : each));
-  return { source: lines.join('\n'), isDeviceFunction, grid, block, sharedLength, integers, reals: placed, ...roles };
+  const real = dice.chance(0.2) ? 'float' : 'double';
+  const source = lines.join('\n').replace(/\d\.\d+/g, real === 'float' ? '$&f' : '$&');
+  return { source, real, isTemplate, isDeviceFunction, grid, block, sharedLength, integers, reals: placed, ...roles };
 }

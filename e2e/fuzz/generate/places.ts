@@ -40,9 +40,12 @@ export function elementOf({ kind, text }: Storage, dice: Dice, scope: Scope): st
       return text;
     case 'window':
     case 'pointer':
+    case 'series':
       return `${text}[${slot()}]`;
     case 'struct':
       return `${text}.${dice.pick('mass', 'at.u', 'at.v', `history[${index(dice, scope, 2)}]`)}`;
+    case 'vector':
+      return dice.pick(`${text}.x`, `${text}.y`, `${text}.z`, `(&${text}.x)[${index(dice, scope, 3)}]`);
     case 'input':
       return `${text}[${index(dice, scope, INPUT_LENGTH)}]`;
     case 'pairs':
@@ -101,7 +104,8 @@ export function writable(dice: Dice, scope: Scope, lasting = false): string {
 /** A pointer to a window, if there is one. */
 export function window(dice: Dice, scope: Scope, forWriting: boolean): string | undefined {
   const found = dice.prefer(
-    storageOf(scope, 'window', 'pointer', 'input').filter((each) => each.writable || !forWriting),
+    storageOf(scope, 'window', 'pointer', 'series', 'input').filter((each) => each.writable || !forWriting),
   );
+  if (found?.kind === 'series') return `${found.text}.begin()`;
   return found?.kind === 'input' ? `${found.text} + ${integer(dice, scope, INPUT_LENGTH - WINDOW).text}` : found?.text;
 }

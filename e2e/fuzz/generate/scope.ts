@@ -6,6 +6,8 @@ export const INPUT_LENGTH = 1024;
 /** The most that the kernel's `steps` can be. */
 export const MAX_STEPS = 150;
 
+export type Extent = readonly [x: number, y: number, z: number];
+
 /** An integer that is never negative. */
 export interface Integer {
   readonly text: string;
@@ -28,7 +30,7 @@ export interface Counter extends Named, Integer {
  * that can be moved. An `input` is read anywhere, and of a `strided` array a thread owns every `total`th element.
  */
 export interface Storage extends Named {
-  readonly kind: 'scalar' | 'window' | 'pointer' | 'struct' | 'input' | 'pairs' | 'strided';
+  readonly kind: 'scalar' | 'window' | 'pointer' | 'struct' | 'vector' | 'series' | 'input' | 'pairs' | 'strided';
   readonly writable: boolean;
 }
 
@@ -47,6 +49,7 @@ export type HelperParameter =
 export interface Helper extends Named {
   readonly parameters: readonly HelperParameter[];
   readonly returnsValue: boolean;
+  readonly isTemplate: boolean;
 }
 
 /** What a node may refer to, and what keeps the program free of races. Statements extend the lists in place. */
@@ -64,11 +67,38 @@ export interface Scope {
   readonly within: 'kernel' | 'procedure' | 'function';
   /** Threads in a block. */
   readonly threads: number;
+  readonly block: Extent;
+  /** Whether no thread has returned ahead of the rest of its block, as far as the program is written. */
+  readonly attendance: { isFull: boolean };
   /** Shuffles are allowed, and so single threads may not return. */
   readonly shuffles: boolean;
   /** The forms that this program does without. Many optimisations apply only where some features are absent. */
   readonly shunned: ReadonlySet<string>;
   readonly newName: (stem: string) => string;
+}
+
+/** Names that a compiler might want for itself. */
+const AWKWARD_NAMES = ['v1_b', 'v1_d', 'tape', 'result', 'trip', 'v1_1', 't'];
+
+export function emptyScope(helpers: readonly Helper[], awkward: boolean): Scope {
+  const spare = awkward ? [...AWKWARD_NAMES] : [];
+  let count = 0;
+  return {
+    storage: [],
+    counters: [],
+    helpers,
+    tiles: [],
+    phases: [],
+    uniform: false,
+    loopDepth: 0,
+    within: 'function',
+    threads: 1,
+    block: [1, 1, 1],
+    attendance: { isFull: true },
+    shuffles: false,
+    shunned: new Set(),
+    newName: (stem) => (count > 1 ? spare.pop() : undefined) ?? `${stem}${count++}`,
+  };
 }
 
 export const nested = (scope: Scope, changes: Partial<Scope> = {}): Scope => ({

@@ -145,6 +145,18 @@ const DECLARATIONS: Record<string, Statement> = {
 
 const UPDATES: Record<string, Statement> = {
   assign: { weight: 26, operands: 1, write: (context) => [assignment(context)] },
+  // Long enough to be cut into segments.
+  unrolled: {
+    weight: 1,
+    operands: 2,
+    write({ node, dice, scope, operand }) {
+      if (scope.loopDepth > 0 || scope.within !== 'kernel' || node.seed % 4 > 0) return undefined;
+      const [p, q] = [writable(dice, scope), writable(dice, scope)];
+      const step = (k: number) =>
+        `${p} = sin(0.5 * ${q} + w[${k}] * ${p}); ${q} = 0.5 * ${q} * cos(${p}) + x[lane + ${k}];`;
+      return [`${p} += ${operand(0)};`, ...Array.from({ length: 24 }, (_, k) => step(k))];
+    },
+  },
   swap: {
     weight: 1,
     write({ dice, scope }) {

@@ -15,6 +15,8 @@ export interface Program {
   /** Device functions, each with one body and the operand that it returns. */
   readonly helpers: readonly Node[];
   readonly body: readonly Node[];
+  /** The form that the program is built around, if it has one. The launch then suits it. */
+  readonly shape?: string;
 }
 
 /** One way to write a node. */
