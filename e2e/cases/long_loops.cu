@@ -62,9 +62,9 @@ __global__ void cramped(int n, int steps, const double* x, const double* force, 
 }
 
 // The tile is filled in strides, so a small block must keep most of it in each thread.
-// case { tolerance: 1e-8, grid: 1, block: 'threads', args: { n: 700, y: '[64]' }, each: { threads: [1, 7, 64] } }
+// case { grid: 1, block: 'threads', args: { n: 700, y: '[64]' }, each: { threads: [1, 7, 64] } }
 // case { name: 'no room', grid: 1, block: 1, tapeBytes: 400, args: { n: 70 }, each: {}, fails: 'overflowed its tape' }
-// case { name: 'global', tolerance: 1e-8, grid: 1, block: 7, tape: 'global', args: { n: 700 }, each: {} }
+// case { name: 'global', grid: 1, block: 7, tape: 'global', args: { n: 700 }, each: {} }
 __global__ void strided_tile(int n, const double* x, double* y) {
   __shared__ double tile[32];
   double v = 1 + threadIdx.x;
@@ -72,7 +72,7 @@ __global__ void strided_tile(int n, const double* x, double* y) {
     int count = min(32, n - base);
     for (int e = threadIdx.x; e < count; e += blockDim.x) tile[e] = x[base + e];
     __syncthreads();
-    for (int j = 0; j < count; j++) v += sin(v + tile[j]) / 32;
+    for (int j = 0; j < count; j++) v += sin(v + tile[j]) / n;
     __syncthreads();
   }
   y[threadIdx.x] = v * v;

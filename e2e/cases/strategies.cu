@@ -54,7 +54,7 @@ __global__ void nested(int n, int steps, const double* x, double* y) {
 __global__ void carried_array(int n, int steps, const double* x, double* y) {
   THREAD(i);
   double ring[3] = {x[i], 0.5, x[i] * x[i]};
-  for (int k = 0; k < steps; k++) ring[k % 3] = sin(ring[k % 3] + ring[(k + 1) % 3]) * ring[(k + 2) % 3] + 0.3;
+  for (int k = 0; k < steps; k++) ring[k % 3] += (sin(ring[k % 3] + ring[(k + 1) % 3]) * ring[(k + 2) % 3] + 0.3) / steps;
   y[i] = ring[0] + 2 * ring[1] + 3 * ring[2];
 }
 
