@@ -67,7 +67,7 @@ __global__ void cramped(int n, int steps, const double* x, const double* force, 
 // case { name: 'global', grid: 1, block: 7, tape: 'global', args: { n: 700 }, each: {} }
 __global__ void strided_tile(int n, const double* x, double* y) {
   __shared__ double tile[32];
-  double v = 1 + threadIdx.x;
+  double v = 1 + threadIdx.x / 64.0;
   for (int base = 0; base < n; base += 32) {
     int count = min(32, n - base);
     for (int e = threadIdx.x; e < count; e += blockDim.x) tile[e] = x[base + e];

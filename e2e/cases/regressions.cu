@@ -62,6 +62,15 @@ __global__ void stored_twice(int n, const double* x, double* y) {
   if (i % 3) y[i] = sin(x[i]);
 }
 
+// case { args: { n: 2, x: '0, 2', y: '[2 * n]' }, gradient: { x: '2, 0.25' } }
+__global__ void overwritten_infinity(int n, const double* x, double* y) {
+  THREAD(i);
+  y[2 * i] = log(x[i]);
+  if (x[i] < 1) y[2 * i + 1] = 1 / x[i] / x[i];
+  y[2 * i + 1] = 1 / x[i];
+  if (!isfinite(y[2 * i])) y[2 * i] = y[2 * i + 1] = x[i];
+}
+
 __global__ void divisor_of_each_trip(int n, const double* x, double* y) {
   THREAD(i);
   double v = x[i], divisor;

@@ -8,6 +8,7 @@ import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
 import { expandCalls, type Expansion } from './inline';
+import { dropOverwrittenStores } from './overwritten-stores';
 import { callByValue, passByValue, patternOf, type ByValue } from './pass-by-value';
 import { simplifyFunction } from './simplify-function';
 import { unrollShortLoops } from './unroll';
@@ -93,7 +94,7 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
   for (const func of calleesFirst(source))
     define(flatten({ ...func, usesDynamicShared: contains(func.body, isDynamicShared) }));
   const functions = module.functions.map((func) =>
-    removeDeadCode(module, recogniseAccumulations(module, recogniseAtomicIdioms(func))),
+    removeDeadCode(module, dropOverwrittenStores(module, recogniseAccumulations(module, recogniseAtomicIdioms(func)))),
   );
   return { ...module, functions };
 }

@@ -1,5 +1,6 @@
-import { affineIn, combine, cooperates, isPrivate, isVolatile, type Memory, type Place } from '@kerngrad/analysis';
-import { contains, operandOf, pointee, sizeOf } from '@kerngrad/ir';
+import { affineIn, combine, cooperates, isPrivate, isVolatile } from '@kerngrad/analysis';
+import type { Access, Memory, Place } from '@kerngrad/analysis';
+import { contains, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 
 interface Fact {
@@ -27,10 +28,21 @@ export function remember(
   known.set(address, { original, places: memory.placesOf(original), value });
 }
 
-function areApart(func: Func, a: Operand, b: Operand): boolean {
+/** `a - b` in bytes, if that is a constant. */
+export function distanceBetween(func: Func, a: Operand, b: Operand): bigint | undefined {
   const { constant, terms } = combine(affineIn(func)(a), affineIn(func)(b), -1n);
-  return terms.size === 0 && (constant >= sizeOf(pointee(b)) || -constant >= sizeOf(pointee(a)));
+  return terms.size === 0 ? constant : undefined;
 }
+
+function areApart(func: Func, a: Operand, b: Operand): boolean {
+  const distance = distanceBetween(func, a, b);
+  return distance !== undefined && (distance >= sizeOf(pointee(b)) || -distance >= sizeOf(pointee(a)));
+}
+
+/** Whether an access may reach the scalar at `address`. */
+export const mayReach = (func: Func, memory: Memory, { op, pointer, place }: Access, address: Operand): boolean =>
+  memory.mayAlias(memory.placesOf(address), [place]) &&
+  !((op.kind === 'load' || op.kind === 'store') && areApart(func, address, pointer));
 
 export const mayChangeAnything = (op: Op) =>
   op.kind === 'sweep' || op.kind === 'restore' || (op.kind === 'primitive' && op.effect === 'unknown');
@@ -39,12 +51,11 @@ export const mayChangeAnything = (op: Op) =>
 export function forget(known: KnownMemory, func: Func, memory: Memory, op: Op): void {
   if (known.size === 0) return;
   if (contains(op, mayChangeAnything)) return known.clear();
-  const written = memory.accessesIn(op).flatMap(({ writes, place }) => (writes ? [place] : []));
+  const written = memory.accessesIn(op).filter(({ writes }) => writes);
   const othersWrite = cooperates(op) || contains(op, ({ kind }) => kind === 'atomic');
   if (written.length === 0 && !othersWrite) return;
   for (const [address, { original, places }] of known) {
-    const overwritten =
-      memory.mayAlias(places, written) && !(op.kind === 'store' && areApart(func, original, operandOf(op)));
+    const overwritten = written.some((access) => mayReach(func, memory, access, original));
     if (overwritten || (othersWrite && !places.every(isPrivate))) known.delete(address);
   }
 }
