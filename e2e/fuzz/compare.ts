@@ -1,5 +1,5 @@
 import { marksIn } from './executor';
-import { MEMORY_LENGTH } from './generate/parameters';
+import { MEMORY_LENGTH, type RealParameter } from './generate/parameters';
 import { MARKS, SEEDS, TANGENTS, VALUES, activeIndices, indicesOf, realsIn } from './launches';
 import type { Trial } from './trial';
 
@@ -68,9 +68,12 @@ export function adjointFaults(
   const dot = (a: Numbers, b: Numbers) => active.reduce((sum, i) => sum + a(i) * b(i), 0);
   const [actual, expected] = [dot(view(reals, MEMORY_LENGTH), view(TANGENTS)), dot(view(SEEDS), view(oracle, 1, 2))];
   const agrees = Math.abs(actual - expected) <= 10 * toleranceOf(trial, oracle);
+  // Of a scratch array, only what the primal assigns first may change, and that has no gradient.
+  const hasGradient = (i: number) => reals[MEMORY_LENGTH + i] !== 0;
+  const lasting = (each: RealParameter) =>
+    scratch.includes(each.name) ? activeIndices(kernel, each).filter(hasGradient) : indicesOf(each);
   const changed = kernel.reals
-    .filter(({ name }) => !scratch.includes(name))
-    .flatMap((each) => firstDifference(each.name, indicesOf(each), view(reals), view(VALUES)))
+    .flatMap((each) => firstDifference(each.name, lasting(each), view(reals), view(VALUES)))
     .concat(scratch.includes('marks') ? [] : marksDifference(memory, MARKS));
   return [
     ...(agrees ? [] : [`the dot product is ${actual}, not ${expected}`]),

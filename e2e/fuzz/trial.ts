@@ -65,7 +65,9 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Deriv
       launches: variant.modes.flatMap((mode) =>
         orders.map((order) => ({ mode, ...companionLaunch(name, trial, mode, order) })),
       ),
-      scratch: companions.flatMap((companion) => (companion.public ? (companion.scratch ?? []) : [])),
+      scratch: companions
+        .flatMap((companion) => (companion.public ? (companion.scratch ?? []) : []))
+        .map((array) => array.replace(/.*::/, '')),
       choices: [...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice}`))],
     };
   } catch (error) {
