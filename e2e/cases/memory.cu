@@ -99,7 +99,7 @@ __global__ void in_place(int n, const double* x, double* y) {
 }
 
 // case { wrt: ['x'], of: ['y', 'scratch'] }
-// case { name: 'passive', wrt: ['x'], of: ['y'], mayBeRefused: true }
+// case { name: 'passive', wrt: ['x'], of: ['y'] }
 __global__ void scratch_read_back(int n, const double* x, double* scratch, double* y) {
   THREAD(i);
   scratch[i] = exp(x[i]);

@@ -79,7 +79,7 @@ __global__ void syncwarp_reduction(const double* x, double* y) {
   if (t % 32 == 0) y[thread_index() / 32] = log(s[t]);
 }
 
-// case { args: { y: '[2]' }, needsGpu: true, mayBeRefused: true, slow: true }
+// case { args: { y: '[2]' }, needsGpu: true, slow: true }
 __global__ void volatile_reduction(const double* x, double* y) {
   __shared__ double s[64];
   int t = threadIdx.x;

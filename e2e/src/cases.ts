@@ -10,7 +10,18 @@ import { fileURLToPath } from 'node:url';
 export const E2E_FOLDER = resolve(dirname(fileURLToPath(import.meta.url)), '..');
 const CASES_FOLDER = join(E2E_FOLDER, 'cases');
 
-export const COMPILER_OPTIONS = ['loopStrategy', 'tapeBytes', 'tape', 'segments', 'modes'] as const;
+export const COMPILER_OPTIONS = [
+  'loopStrategy',
+  'tapeBytes',
+  'tape',
+  'segments',
+  'modes',
+  'withPrimal',
+  'keepSeeds',
+  'order',
+  'width',
+  'batch',
+] as const;
 export type CompilerOptions = Pick<DifferentiateOptions, (typeof COMPILER_OPTIONS)[number]>;
 
 /** What a case can say besides a spec. */
@@ -21,14 +32,12 @@ interface Extras extends CompilerOptions {
   readonly source?: string;
   /** The function must be refused, with a message or remedy that matches. */
   readonly refused?: string;
-  /** A refusal passes too. */
-  readonly mayBeRefused?: boolean;
   /** The check must fail, with a problem that matches, as when a trap is promised. */
   readonly fails?: string;
   /** Every derivative is zero. Otherwise that fails a case. */
   readonly vacuous?: boolean;
-  /** In place of the check: the gradients must have the same bits as with these options. */
-  readonly sameBitsAs?: CompilerOptions;
+  /** In place of the check: the gradients must have the same bits as with these options, or a batch the same as its members. */
+  readonly sameBitsAs?: CompilerOptions | 'launches';
   readonly needsGpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
@@ -42,7 +51,7 @@ export interface Case extends Extras {
 
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
-  ...['sameBitsAs', 'name', 'source', 'refused', 'mayBeRefused', 'fails', 'vacuous'],
+  ...['sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous'],
   ...['needsGpu', 'slow'],
 ]);
 
@@ -132,3 +141,11 @@ export function readCases(filters: readonly string[] = []): Case[] {
   if (repeated) misuse(`two cases are named ${repeated.name}`, "give one of them a 'name'");
   return cases.filter(({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
 }
+
+/** The cases that are checked in the ordinary way and set none of these options, with the options. */
+export const withOptions = (cases: readonly Case[], options: CompilerOptions): Case[] =>
+  cases
+    .filter(
+      (each) => each.refused === undefined && !each.sameBitsAs && !Object.keys(options).some((key) => key in each),
+    )
+    .map((each) => ({ ...each, ...options }));

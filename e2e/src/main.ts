@@ -1,5 +1,13 @@
 /** The cases and the benchmarks as one program, whose bundle needs only Node and a compiler. */
-import { benchJson, chooseRunner, cpuRunner, formatBench, RUNNER_KINDS, withWorkspace } from '@kerngrad/check';
+import {
+  benchJson,
+  chooseRunner,
+  cpuRunner,
+  formatBench,
+  parseObject,
+  RUNNER_KINDS,
+  withWorkspace,
+} from '@kerngrad/check';
 import type { BenchResult, Runner, RunnerKind, Workspace } from '@kerngrad/check';
 import { at, misuse } from '@kerngrad/ir';
 import { Command, Option } from 'commander';
@@ -7,7 +15,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { BENCHMARKS, prepare, type Benchmark } from './benchmarks';
-import { readCases, type Case } from './cases';
+import { readCases, withOptions, type Case, type CompilerOptions } from './cases';
 import { startCases, type Outcome, type SuiteOptions } from './suite';
 import { batch, describeError } from './units';
 import { nextMessage, share, startWorkers, tellParent } from './workers';
@@ -16,6 +24,7 @@ interface CaseFlags {
   readonly runner?: RunnerKind;
   readonly sanitize?: boolean;
   readonly verbose?: boolean;
+  readonly with?: CompilerOptions;
   readonly list?: boolean;
   readonly jobs: number;
 }
@@ -55,7 +64,7 @@ async function runHere(cases: readonly Case[], flags: CaseFlags, report: (outcom
 }
 
 async function runCases(filters: string[], flags: CaseFlags): Promise<void> {
-  const cases = readCases(filters);
+  const cases = flags.with ? withOptions(readCases(filters), flags.with) : readCases(filters);
   if (cases.length === 0) misuse(`no case's name contains ${filters.join(' or ')}`);
   if (flags.list) return cases.forEach(({ name }) => print(name));
   const batches = batch(cases);
@@ -117,6 +126,8 @@ async function bench(
   });
 }
 
+const parseOptions = (text: string) => parseObject(text, { file: '--with', line: 1, column: 1 });
+
 const runnerOption = (help: string) => new Option('--runner <runner>', help).choices(RUNNER_KINDS);
 
 const program = new Command('e2e');
@@ -128,6 +139,7 @@ program
   .option('--sanitize', 'also run under compute-sanitizer on a GPU, or ASan and UBSan on the CPU')
   .option('-v, --verbose', 'print the tables of the cases that pass too')
   .option('-j, --jobs <n>', 'how many processes', Number, availableParallelism() > 2 ? availableParallelism() : 1)
+  .option('--with <options>', "more options for the compiler in every case, such as '{width: 3}'", parseOptions)
   .option('--list', 'only print the names')
   .action(runCases);
 program

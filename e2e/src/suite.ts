@@ -32,7 +32,7 @@ const verdict = (passed: boolean, details: string): Outcome => ({ status: passed
 function judgeError(each: Case, error: unknown): Outcome {
   const details = describeError(error);
   const isRefusal = error instanceof CompileError && error.failure === 'unsupported';
-  const isExpected = each.refused === undefined ? each.mayBeRefused === true : new RegExp(each.refused).test(details);
+  const isExpected = each.refused !== undefined && new RegExp(each.refused).test(details);
   return verdict(
     isRefusal && isExpected && error.diagnostics.some(({ location, remedy }) => location && remedy),
     details,

@@ -10,13 +10,14 @@ import {
   operandOf,
   regionOf,
   resultOf,
+  sharedBytesParameter,
   substituted,
   suffixed,
 } from '@kerngrad/ir';
 import type { Builder, Call, Func, Mode, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { demandShadows } from './shadow-demand';
 import { allocateShadow } from './shadow-memory';
-import { SHARED_BYTES, SUFFIXES, shadowType } from './signature';
+import { SUFFIXES, shadowType } from './signature';
 import type { Activity } from './solve';
 
 /** A callee for one pattern of activity. Shadows of the pointers at `shadowed` follow its own parameters. */
@@ -105,10 +106,7 @@ export function annotate(
     if (given.has(pointer)) {
       shadows.set(pointer, b.convert(lookup(given, pointer), shadowType(pointer.type, mode)));
     } else if (op.kind === 'alloc') {
-      shadows.set(
-        pointer,
-        allocateShadow(b, op, pointer, mode, func.params.findLast(({ name }) => name === SHARED_BYTES)?.value),
-      );
+      shadows.set(pointer, allocateShadow(b, op, pointer, mode, sharedBytesParameter(func)?.value));
     } else if (op.kind === 'load') {
       // A shadow struct has its primal's type, whose pointers may be to const.
       b.add({

@@ -1,6 +1,7 @@
 import { functionById, misuse } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { markActivity } from './mark-activity';
+import { checkBatchNames, requestedOf } from './requests';
 import { checkNames, rolesOf } from './roles';
 import { declareCompanion } from './signature';
 
@@ -12,14 +13,18 @@ export const declareCompanions: Pass = {
   run(module, { options, warn }) {
     const entries = module.entries.map((id) => functionById(module, id));
     checkNames(module, entries, options);
+    checkBatchNames(entries, options);
     const companions = entries.flatMap((func) => {
       const roles = rolesOf(module, func, options);
       const lacks = !roles.some((role) => role.independent)
         ? '--wrt'
-        : !roles.some((role) => role.dependent)
+        : !roles.some((role) => role.outputs.length > 0)
           ? '--of'
           : undefined;
-      if (!lacks) return options.modes.map((mode) => declareCompanion(module, func, roles, mode));
+      if (!lacks)
+        return requestedOf(func, roles, options).map((companion) =>
+          declareCompanion(module, func, roles, companion, options),
+        );
       const message = `'${func.name}' has no ${lacks === '--wrt' ? 'independent' : 'dependent'}`;
       const remedy = `Name one of its floating-point ${lacks === '--wrt' ? 'inputs' : 'outputs'} in ${lacks}.`;
       if (entries.length === 1) misuse(message, remedy, func.location);

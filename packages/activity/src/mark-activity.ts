@@ -11,7 +11,18 @@ import {
   resultOf,
   valueParameter,
 } from '@kerngrad/ir';
-import type { Builder, Call, Companion, Func, Mode, Module, Parameter, Substitution, Value } from '@kerngrad/ir';
+import type {
+  Builder,
+  Call,
+  Companion,
+  Func,
+  Mode,
+  Module,
+  Parameter,
+  Shadow,
+  Substitution,
+  Value,
+} from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
 import { annotate, type Specialisation } from './annotate';
 import { createFlows } from './flow';
@@ -20,12 +31,19 @@ import { RESULT, resultParameter } from './roles';
 import { SUFFIXES, shadowType } from './signature';
 import { fieldsOf, solve, type Activity, type Boundary } from './solve';
 
-/** What a public companion's shadow parameter belongs to: a parameter, a global's address or the struct result. */
-function primalOf(func: Func, index: number): Value | undefined {
-  const { shadow } = at(func.params, index);
-  if (shadow?.isGlobal)
-    return allOps(func.body).find((op) => op.kind === 'global' && op.name === shadow.of)?.results[0];
-  return shadow && (shadow.of === RESULT ? resultParameter(func) : func.params[index - 1])?.value;
+const isInnerTangent = ({ companion }: Func, { shadow }: Parameter) =>
+  companion?.order === 2 && shadow?.kind === 'tangent';
+
+/**
+ * What a public companion's shadow parameter belongs to: a parameter, a global's address or the struct result. A second
+ * derivative is the adjoint of a tangent, in which `x_b` belongs to `x_d`, and `x_b_d` to `x`.
+ */
+function primalOf(func: Func, { pack }: Parameter, { kind, of, isGlobal }: Shadow): Value | undefined {
+  const peers = func.params.filter((each) => each.pack?.[0]?.index === pack?.[0]?.index);
+  if (func.companion?.order === 2 && kind === 'adjoint')
+    return peers.find(({ shadow }) => shadow?.kind === 'tangent' && shadow.of === of)?.value;
+  if (isGlobal) return allOps(func.body).find((op) => op.kind === 'global' && op.name === of)?.results[0];
+  return (of === RESULT ? resultParameter(func) : peers.find(({ name, shadow }) => name === of && !shadow))?.value;
 }
 
 /** Marks what is active in every public companion, and in a copy of each callee for each pattern of activity. */
@@ -137,9 +155,9 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     readonly param: Parameter;
   }
 
-  function markPublic(func: Func, { mode }: Companion): Func {
-    const pairs = func.params.flatMap((param, i): Pair[] =>
-      param.shadow ? [{ primal: primalOf(func, i), param }] : [],
+  function markPublic(func: Func, { mode, order }: Companion): Func {
+    const pairs = func.params.flatMap((param): Pair[] =>
+      param.shadow && !isInnerTangent(func, param) ? [{ primal: primalOf(func, param, param.shadow), param }] : [],
     );
     const returned = pairs.find(({ primal, param }) => !primal && !param.shadow?.isGlobal);
     const bound = pairs.flatMap(({ primal, param }) => (primal ? [{ primal, param }] : []));
@@ -152,15 +170,17 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
       outputs: returned ? func.body.yields : [],
       picked: new Map(arrays.map(({ primal, param }) => [primal, param.shadow?.fields ?? []])),
     };
-    // An adjoint returns nothing, so a struct result becomes a local.
-    const dropped = mode === 'reverse' ? resultParameter(func) : undefined;
+    // An adjoint returns nothing, so a struct result becomes a local, and so does the result's tangent.
+    const isResult = (param: Parameter) =>
+      param.passing === 'result' || (isInnerTangent(func, param) && param.shadow?.of === RESULT);
+    const dropped = mode === 'reverse' ? func.params.filter(isResult) : [];
     const { activity, body } = analyse(
       func,
       boundary,
       mode,
       new Map(arrays.map(({ primal, param }) => [primal, param.value])),
       (b, { isActive }) => {
-        if (dropped) b.add({ kind: 'alloc', space: 'private', results: [dropped.value] });
+        for (const { value } of dropped) b.add({ kind: 'alloc', space: 'private', results: [value] });
         const inputs = scalars.filter(({ primal }) => isActive(primal));
         return new Map(
           inputs.map(({ primal, param }) => [
@@ -170,13 +190,14 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
         );
       },
     );
-    if (mode === options.modes[0]) warnOfConstants(func, activity, returned ? [...arrays, returned] : arrays);
+    if (mode === options.modes[0] && order === undefined)
+      warnOfConstants(func, activity, returned ? [...arrays, returned] : arrays);
     const outputs = returned
       ? [makeOp({ kind: 'output', operands: [at(body.yields, 0), returned.param.value] }, func.location)]
       : [];
     return {
       ...func,
-      params: func.params.filter((param) => param !== dropped),
+      params: func.params.filter((param) => !dropped.includes(param)),
       body: { ops: [...body.ops, ...outputs], yields: mode === 'forward' ? body.yields : [] },
     };
   }

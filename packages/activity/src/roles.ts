@@ -11,7 +11,8 @@ export interface Role {
   readonly global?: GlobalVariable | undefined;
   readonly fields: readonly (readonly string[])[];
   readonly independent: boolean;
-  readonly dependent: boolean;
+  /** The fields that are outputs, if any. */
+  readonly outputs: readonly (readonly string[])[];
 }
 
 type Flag = '--wrt' | '--of';
@@ -56,7 +57,7 @@ export function fieldType(type: Type, path: readonly string[], name = ''): Type 
   return fieldType(field.type, rest, `${name}.${first}`);
 }
 
-function suggestion(name: string, candidates: readonly string[]): string | undefined {
+export function suggestion(name: string, candidates: readonly string[]): string | undefined {
   return candidates.length
     ? `Did you mean '${closest(name, candidates)}'? The choices are: ${candidates.join(', ')}.`
     : undefined;
@@ -93,7 +94,7 @@ function roleOf(module: Module, func: Func, text: string, flag: Flag): Role | un
     global,
     fields: [path],
     independent: flag === '--wrt',
-    dependent: flag === '--of',
+    outputs: flag === '--of' ? [path] : [],
   };
 }
 
@@ -112,6 +113,7 @@ export function rolesOf(module: Module, func: Func, options: PassOptions): Role[
           ? {
               ...role,
               fields: [...earlier.fields, ...role.fields],
+              outputs: [...earlier.outputs, ...role.outputs],
               independent: earlier.independent || role.independent,
             }
           : role,

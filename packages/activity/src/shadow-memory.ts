@@ -8,7 +8,6 @@ import {
   leavesOf,
   pointee,
   pointerTo,
-  scalar,
   sizeOf,
   suffixed,
   threadCount,
@@ -17,8 +16,6 @@ import {
 } from '@kerngrad/ir';
 import type { Alloc, Builder, Mode, Operand, Value } from '@kerngrad/ir';
 import { SUFFIXES } from './signature';
-
-const DYNAMIC_ALIGNMENT = 16;
 
 /** Zeroes `count` objects, shared out over the block, and waits for it. */
 function clearTogether(b: Builder, first: Operand, count: Operand): void {
@@ -46,19 +43,14 @@ function staticShadow(b: Builder, primal: Operand, mode: Mode): Value {
   return shadow;
 }
 
-/** The shadow is the second half of the launch's dynamic shared memory. */
+/** The emitter gives each copy of the dynamic shared memory its own part of the launch's, padded to whole words. */
 function dynamicShadow(b: Builder, primal: Operand, mode: Mode, sharedBytes: Operand): Value {
-  const unit = constant(UNSIGNED, DYNAMIC_ALIGNMENT);
-  const units = b.binary('div', b.binary('add', sharedBytes, constant(UNSIGNED, DYNAMIC_ALIGNMENT - 1)), unit);
-  const offset = b.binary('mul', units, unit, 'shadow_bytes');
-  const start = b.offset(b.convert(primal, pointerTo(scalar('char'))), offset);
-  if (mode === 'reverse')
-    clearTogether(
-      b,
-      b.convert(start, pointerTo(FLOAT)),
-      b.convert(b.binary('div', offset, constant(UNSIGNED, sizeOf(FLOAT))), INT),
-    );
-  return b.value({ kind: 'convert', operands: [start] }, primal.type, suffixed(primal, SUFFIXES[mode]));
+  const shadow = b.value({ kind: 'alloc', space: 'dynamic-shared' }, primal.type, suffixed(primal, SUFFIXES[mode]));
+  if (mode === 'forward') return shadow;
+  const padded = b.binary('add', sharedBytes, constant(UNSIGNED, sizeOf(FLOAT) - 1));
+  const words = b.binary('div', padded, constant(UNSIGNED, sizeOf(FLOAT)));
+  clearTogether(b, b.convert(shadow, pointerTo(FLOAT)), b.convert(words, INT));
+  return shadow;
 }
 
 /** The shadow of a local object. An adjoint starts as zero; a tangent is written before it is read, like its primal. */

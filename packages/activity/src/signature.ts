@@ -1,11 +1,25 @@
-import { memoryOf } from '@kerngrad/analysis';
-import { UNSIGNED, at, holdsFloat, newValue, pointee, pointerTo, refuse } from '@kerngrad/ir';
-import type { Func, Mode, Module, Parameter, Passing, Shadow, Type } from '@kerngrad/ir';
+import { isPrefix, memoryOf } from '@kerngrad/analysis';
+import { SHARED_BYTES, UNSIGNED, at, holdsFloat, newValue, pointee, pointerTo, refuse } from '@kerngrad/ir';
+import type {
+  Companion,
+  Func,
+  GlobalVariable,
+  Mode,
+  Module,
+  Parameter,
+  Passing,
+  Shadow,
+  ShadowKind,
+  Type,
+} from '@kerngrad/ir';
+import type { PassOptions } from '@kerngrad/pipeline';
 import { aliasGuards } from './alias-guard';
 import { RESULT, fieldType, resultParameter, type Role } from './roles';
 
 export const SUFFIXES = { forward: '_d', reverse: '_b' } as const;
-export const SHARED_BYTES = 'shared_bytes';
+const SHADOW_SUFFIXES = { tangent: '_d', adjoint: '_b', second: '_b_d' } as const;
+
+const modeOf = (kind: ShadowKind): Mode => (kind === 'tangent' ? 'forward' : 'reverse');
 
 /** A shadow pointer's type: an adjoint is written even where its primal is only read. */
 export function shadowType(type: Type, mode: Mode): Type {
@@ -34,15 +48,46 @@ function shadowForm(func: Func, { passing, value: { type } }: Parameter, role: R
   return holdsActive ? [pointerTo(type.to), accumulator] : [type, 'copy'];
 }
 
-function resultForm(func: Func, mode: Mode): [Type, Passing] {
+function resultForm(func: Func, kind: ShadowKind, { order }: Companion): [Type, Passing] {
   const struct = resultParameter(func);
   const type = struct ? pointee(struct.value) : at(func.body.yields, 0).type;
-  if (mode === 'forward') return [pointerTo(type), 'reference'];
-  return struct ? [pointerTo(type), 'copy'] : [type, 'value'];
+  if (kind === 'tangent') return [pointerTo(type), 'reference'];
+  // In a second derivative, `result_b` seeds the result's tangent, which is in memory.
+  return struct || (order === 2 && kind === 'adjoint') ? [pointerTo(type), 'copy'] : [type, 'value'];
+}
+
+function globalForm({ type, space }: GlobalVariable, kind: ShadowKind): [Type, Passing] {
+  const to = type.kind === 'array' ? type.element : type;
+  return [{ kind: 'pointer', to, readOnly: kind === 'tangent' && space === 'constant' }, 'value'];
+}
+
+/** Seeds that are kept can be `const` where the shadow points straight at them, and at no gradient beside them. */
+function asSeeds([type, passing]: [Type, Passing], { fields, outputs }: Role): [Type, Passing] {
+  const holdsOnlySeeds = fields.every((field) => outputs.some((output) => isPrefix(output, field)));
+  const isDirect = type.kind === 'pointer' && type.to.kind !== 'pointer' && passing !== 'copy';
+  return [isDirect && holdsOnlySeeds ? { ...type, readOnly: true } : type, passing];
+}
+
+function shadowKindsOf({ mode, order }: Companion): ShadowKind[] {
+  if (order !== undefined) return order === 0 ? [] : ['tangent', 'adjoint', 'second'];
+  return [mode === 'forward' ? 'tangent' : 'adjoint'];
+}
+
+/** Such as `_b`, `_b_d`, `_d_w8` or `_x4`, so that every kind of companion can share a translation unit. */
+function suffixOf(companion: Companion): string {
+  const { width, batch } = companion;
+  const kind = shadowKindsOf(companion).at(-1);
+  return [kind && SHADOW_SUFFIXES[kind], width && `_w${width}`, batch && `_x${batch.size}`].join('');
 }
 
 /** A copy of `func` with the name and the parameters of its companion. The body is still the primal's. */
-export function declareCompanion(module: Module, func: Func, roles: readonly Role[], mode: Mode): Func {
+export function declareCompanion(
+  module: Module,
+  func: Func,
+  roles: readonly Role[],
+  companion: Companion,
+  { keepSeeds }: PassOptions,
+): Func {
   if (func.kind === 'device' && func.usesDynamicShared) {
     refuse(
       func.location,
@@ -50,20 +95,25 @@ export function declareCompanion(module: Module, func: Func, roles: readonly Rol
       'Differentiate the kernel that calls it, or pass the memory in as a pointer.',
     );
   }
-  const suffix = SUFFIXES[mode];
-  function shadow(role: Role | undefined, base: string, form: (role: Role) => [Type, Passing]): Parameter[] {
+  function shadows(
+    role: Role | undefined,
+    base: string,
+    form: (role: Role, kind: ShadowKind) => [Type, Passing],
+  ): Parameter[] {
     if (!role) return [];
-    const [type, passing] = form(role);
-    const name = base + suffix;
-    const { fields, global } = role;
-    return [
-      {
+    return shadowKindsOf(companion).map((kind) => {
+      const { fields, outputs, global } = role;
+      const isKept = keepSeeds && kind !== 'tangent' && outputs.length > 0 && role.name !== RESULT;
+      const [type, passing] = isKept ? asSeeds(form(role, kind), role) : form(role, kind);
+      const name = base + SHADOW_SUFFIXES[kind];
+      const shadow = { kind, of: role.name, fields, use: useOf(module, func, role) };
+      return {
         name,
         value: newValue(type, name),
         passing,
-        shadow: { of: role.name, fields, use: useOf(module, func, role), ...(global && { isGlobal: true }) },
-      },
-    ];
+        shadow: { ...shadow, ...(global && { isGlobal: true }), ...(isKept && { kept: outputs }) },
+      };
+    });
   }
   const local = (name: string) => roles.find((role) => role.name === name && !role.global);
   const sharedBytes: Parameter = { name: SHARED_BYTES, value: newValue(UNSIGNED, SHARED_BYTES), passing: 'value' };
@@ -72,27 +122,24 @@ export function declareCompanion(module: Module, func: Func, roles: readonly Rol
       .filter(({ passing }) => passing !== 'result')
       .flatMap((param) => [
         param,
-        ...shadow(local(param.name), param.name, (role) => shadowForm(func, param, role, mode)),
+        ...shadows(local(param.name), param.name, (role, kind) => shadowForm(func, param, role, modeOf(kind))),
       ]),
-    ...shadow(local(RESULT), 'result', () => resultForm(func, mode)),
-    ...roles.flatMap(({ global, name }, i) => {
-      if (!global) return [];
-      const to = global.type.kind === 'array' ? global.type.element : global.type;
-      const readOnly = mode === 'forward' && global.space === 'constant';
-      return shadow(roles[i], at(name.split('::'), -1), () => [{ kind: 'pointer', to, readOnly }, 'value']);
-    }),
+    ...shadows(local(RESULT), 'result', (_, kind) => resultForm(func, kind, companion)),
+    ...roles.flatMap(({ global, name }, i) =>
+      global ? shadows(roles[i], at(name.split('::'), -1), (_, kind) => globalForm(global, kind)) : [],
+    ),
     ...(func.usesDynamicShared ? [sharedBytes] : []),
     ...func.params.filter(({ passing }) => passing === 'result'),
   ];
-  const guards = func.kind === 'device' && mode === 'reverse' ? aliasGuards(module, func) : [];
+  const guards = func.kind === 'device' && companion.mode === 'reverse' ? aliasGuards(module, func) : [];
   return {
     ...func,
-    id: func.id + '.' + mode,
-    name: func.name + suffix,
+    id: `${func.id}.${companion.mode}${companion.order ?? ''}`,
+    name: func.name + suffixOf(companion),
     params,
     body: { ...func.body, ops: [...guards, ...func.body.ops] },
     spelling: undefined,
     launchBounds: func.launchBounds?.slice(0, 1),
-    companion: { mode, primal: func.id, public: true },
+    companion,
   };
 }

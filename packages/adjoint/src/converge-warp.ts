@@ -33,7 +33,7 @@ export function fenceVolatileStores(module: Module, func: Func): Func {
 }
 
 /** The lanes that enter a function together: a whole warp for a kernel, else those that its collectives name. */
-function enteringLanes(func: Func, collectives: readonly Op[]): () => Operand {
+export function enteringLanes(func: Func, collectives: readonly Op[]): () => Operand {
   const [mask] = collectives.flatMap(({ operands }) => operands.slice(0, 1));
   return () => {
     if (func.kind === 'kernel') return WHOLE_WARP;

@@ -19,7 +19,12 @@ export function settleExtrema(module: Module, func: Func): Func {
   }
 
   const body = mapOps(func.body, (op) => {
-    if (op.kind !== 'atomic' || !/^atomic(Max|Min)/.test(op.name) || op.results.some((result) => uses.has(result)))
+    if (
+      op.kind !== 'atomic' ||
+      op.settled ||
+      !/^atomic(Max|Min)/.test(op.name) ||
+      op.results.some((result) => uses.has(result))
+    )
       return op;
     const cast = castBehind(operandOf(op, 1));
     if (!cast || func.kind !== 'kernel' || !memory.placesOf(operandOf(op)).every(isShared)) return op;

@@ -15,7 +15,7 @@ import {
 import { refuse, regionOf, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
-const isWrite = ({ kind }: Op) => kind === 'store' || kind === 'accumulate' || kind === 'atomic';
+export const isWrite = ({ kind }: Op) => kind === 'store' || kind === 'accumulate' || kind === 'atomic';
 
 /** An adjoint runs parts of the primal more than once, and must leave no trace of them. */
 function refuseUnrepeatable(func: Func): void {
@@ -38,21 +38,30 @@ function refuseUnrepeatable(func: Func): void {
   }
 }
 
-/** Marks the loops, and the writes that something reads back. Every loop gains a last result that counts its trips. */
-export function markForward(module: Module, func: Func): Region {
-  refuseUnrepeatable(func);
+/** Tells the stores by which the activity pass zeroes a local shadow. */
+export function shadowClearingIn(module: Module, func: Func): (write: Op) => boolean {
   const memory = memoryOf(module, func);
   const shadowRoots = new Set(
     allOps(func.body).flatMap((op) => memory.placesOf(shadowOf(op) ?? int(0)).map(({ root }) => root)),
   );
-  const clearsShadow = (op: Op) =>
+  return (op) =>
     pointee(operandOf(op)).kind === 'scalar' &&
     !shadowOf(op) &&
     memory.accessesOf(op).some(({ place }) => shadowRoots.has(place.root));
+}
+
+/**
+ * Marks the loops, and the writes that something reads back, apart from those that are to be `lasting`. Every loop gains
+ * a last result that counts its trips.
+ */
+export function markForward(module: Module, func: Func, lasting: ReadonlySet<Op>): Region {
+  refuseUnrepeatable(func);
+  const clearsShadow = shadowClearingIn(module, func);
   const b = createBuilder(func.location);
   let marks = 0;
 
   function visitOp(op: Op): Op {
+    if (lasting.has(op)) return op;
     if (isWrite(op)) return clearsShadow(op) || isReadBack(module, func, op) ? { ...op, mark: marks++ } : op;
     if (op.kind !== 'loop') return { ...op, regions: op.regions.map(visit) };
     const [mark, trips, body] = [marks++, newValue(INT, 'trips'), visit(regionOf(op, 1))];
@@ -74,17 +83,22 @@ export function markForward(module: Module, func: Func): Region {
 }
 
 /**
- * The primal part of marked code, without the writes that nothing reads. What a loop writes is undone as a whole,
- * so everything inside it takes the loop's mark.
+ * The primal part of marked code, without the writes that nothing reads, unless they are `lasting`. What a loop writes
+ * is undone as a whole, so everything inside it takes the loop's mark.
  */
-export function primalOf(module: Module, { ops, yields }: Region, loopMark?: number): Region {
+export function primalOf(
+  module: Module,
+  { ops, yields }: Region,
+  loopMark?: number,
+  lasting?: ReadonlySet<Op>,
+): Region {
   function primal(op: Op): Op[] {
     if (op.kind === 'linear' || op.kind === 'input')
       return [makeOp({ kind: 'convert', operands: [operandOf(op)], results: op.results }, op.location)];
     if (
       op.kind === 'output' ||
       (op.kind === 'primitive' && op.effect === 'report') ||
-      (isWrite(op) && op.mark === undefined)
+      (isWrite(op) && op.mark === undefined && !lasting?.has(op))
     )
       return [];
     if (op.kind === 'call') {
@@ -93,7 +107,7 @@ export function primalOf(module: Module, { ops, yields }: Region, loopMark?: num
       return [{ ...op, callee: callee.id, operands: op.operands.slice(0, callee.params.length) }];
     }
     const mark = op.mark === undefined ? undefined : (loopMark ?? op.mark);
-    const regions = op.regions.map((region) => primalOf(module, region, mark ?? loopMark));
+    const regions = op.regions.map((region) => primalOf(module, region, mark ?? loopMark, lasting));
     return [{ ...op, mark, regions, operands: shadowOf(op) ? op.operands.slice(0, -1) : op.operands }];
   }
   return { ops: ops.flatMap(primal), yields };

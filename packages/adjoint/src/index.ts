@@ -8,6 +8,8 @@ import { settleExtrema } from './extrema';
 import { markForward } from './forward-sweep';
 import type { CalleeAdjoint, Seeding } from './reverse-call';
 import { createReverser } from './reverse-sweep';
+import { keepSeedsIn } from './seeds/keep-seeds';
+import { primalWritesOf, repeatPrimal } from './with-primal';
 
 const isPublicAdjoint = ({ companion }: Func) => companion?.mode === 'reverse' && companion.public;
 
@@ -35,7 +37,12 @@ function differentiateInReverse(module: Module): Module {
 
   function bodyOf(func: Func, adjoints: Adjoints, yields: (b: Builder) => Operand[] = () => []): Region {
     const b = createBuilder(func.location);
-    return b.region(() => (createReverser(b, module, adjointOf)(markForward(module, func), adjoints), yields(b)));
+    const { early, late } = primalWritesOf(module, func);
+    return b.region(() => {
+      createReverser(b, module, adjointOf, early)(markForward(module, func, early), adjoints);
+      if (late.size > 0) repeatPrimal(b, module, func, late);
+      return yields(b);
+    });
   }
 
   function adjointOf(callee: Func, seeding: readonly Seeding[]): CalleeAdjoint {
@@ -91,6 +98,14 @@ export const converge: Pass = {
       // A tangent has the primal's own collectives, unless barriers have just been added to it.
       return settled === func ? func : convergeWarp(module, convergeBlock(module, settled));
     }),
+};
+
+export const keepSeeds: Pass = {
+  name: 'keep-seeds',
+  description: 'For --keep-seeds: proves that no seed has to be cleared or added to, or refuses',
+  needs: ['activity'],
+  provides: ['kept-seeds'],
+  run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? keepSeedsIn(module, func) : func)),
 };
 
 export const adjoint: Pass = {

@@ -53,11 +53,15 @@ function withRecalls(arm: Arm, forward: Region): Arm {
   return { ops: [...recalls, ...substitute(region, recalled).ops], totals: new Map(totals) };
 }
 
-/** Returns the function that adds a marked region's primal part and then its reverse, given the seeds. */
+/**
+ * Returns the function that adds a marked region's primal part and then its reverse, given the seeds. A loop's
+ * trips are reversed on a copy, so each `lasting` write is made only on the first way through.
+ */
 export function createReverser(
   b: Builder,
   module: Module,
   adjointOf: (callee: Func, seeding: readonly Seeding[]) => CalleeAdjoint,
+  lasting: ReadonlySet<Op>,
 ) {
   function reverseLinear(op: Linear, adjoints: Adjoints): void {
     const seed = collect(b, adjoints, resultOf(op));
@@ -85,7 +89,7 @@ export function createReverser(
     if (shadow && value) {
       const name = suffixed(value, '_b');
       const seed =
-        op.kind === 'store'
+        op.kind === 'store' && !op.keepsSeed
           ? b.value({ kind: 'take', sharing: 'open', operands: [shadow] }, pointee(shadow), name)
           : b.load(shadow, name);
       if (isFloat(seed.type)) contribute(adjoints, value, always(b.convert(seed, derivativeType(seed.type))));
@@ -150,7 +154,7 @@ export function createReverser(
     const last = ops.findLastIndex((op) => !isPure(op) && op.kind !== 'output');
     const joint = ops[last]?.kind === 'if';
     const before = joint ? ops.slice(0, last) : ops;
-    primalOf(module, { ops: before, yields: [] }).ops.forEach(b.keep);
+    primalOf(module, { ops: before, yields: [] }, undefined, lasting).ops.forEach(b.keep);
     if (joint) {
       reverseOps(ops.slice(last + 1), adjoints);
       b.location = at(ops, last).location;

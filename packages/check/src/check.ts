@@ -6,6 +6,7 @@ import type { Setup } from './setup';
 import type { Precision } from './subject';
 import type { Findings, Tolerances } from './verify/evidence';
 import { MAX_SHARE_LEFT_OUT } from './verify/reference';
+import { SECOND_ORDER } from './verify/second-order';
 import { worstOf, type Measure } from './verify/tally';
 import { runTrial } from './verify/trial';
 
@@ -49,8 +50,12 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
   const { subject, spec } = setup;
   const defaults = TOLERANCES[subject.precision];
   const tolerances = { differences: spec.tolerance ?? defaults.differences, dot: spec.dotTolerance ?? defaults.dot };
-  const unknown = Object.keys(spec.gradient ?? {}).find((name) => !setup.active.flatMap(namesFor).includes(name));
-  if (unknown !== undefined) misuse(`the spec gives a gradient for ${unknown}, which has no derivative`);
+  for (const field of ['gradient', 'hessian'] as const) {
+    const unknown = Object.keys(spec[field] ?? {}).find((name) => !setup.active.flatMap(namesFor).includes(name));
+    if (unknown !== undefined) misuse(`the spec gives a ${field} for ${unknown}, which has no derivative`);
+  }
+  if (spec.hessian && !subject.second)
+    misuse('the spec gives a hessian, but there is no second derivative', 'add --order 2');
 
   const findings: Findings = { rows: new Map(), problems: new Map(), notes: new Set() };
   try {
@@ -67,8 +72,9 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
 
   const problems = [...findings.problems.values()];
   const notes = [...findings.notes];
-  const strict = spec.tolerance !== undefined;
   const rows = [...findings.rows].map(([name, evidence]): Row => {
+    // Differences of an adjoint are in its own precision, so their uncertainty always counts.
+    const strict = spec.tolerance !== undefined && (name !== SECOND_ORDER || spec.hessian !== undefined);
     const measures = {
       tangent: worstOf(
         [...evidence.tangent.values()].flatMap((tally) => tally.measure(tolerances.differences, strict) ?? []),
@@ -77,13 +83,14 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
       dot: evidence.dot.measure(tolerances.dot, true),
     };
     const failed = Object.values(measures).filter((measure) => measure && !measure.passed);
-    problems.push(...failed.map((measure) => `by ${name}, ${measure?.worst}`));
+    problems.push(...failed.map((measure) => `${name === SECOND_ORDER ? 'at' : 'by'} ${name}, ${measure?.worst}`));
 
     const { unsettled, informative } = evidence;
     const isInconclusive = unsettled > MAX_SHARE_LEFT_OUT * (unsettled + informative);
-    const where = `${unsettled} of the ${unsettled + informative} outputs that depend on ${name} are at a kink or a jump`;
+    const where = `${unsettled} of the ${unsettled + informative} outputs ${name === SECOND_ORDER ? 'of the adjoint' : `that depend on ${name}`} are at a kink or a jump`;
     if (isInconclusive) problems.push(`${where}, where differences say nothing; try other inputs`);
-    else if (unsettled > 0) notes.push(`${where}, and had only the dot-product test`);
+    else if (unsettled > 0)
+      notes.push(`${where}, and ${name === SECOND_ORDER ? 'were left out' : 'had only the dot-product test'}`);
     return {
       name,
       ...measures,

@@ -10,3 +10,4 @@ export { argumentNames, setUp, type Setup } from './setup';
 export { isNpyPath, unusedArguments } from './spec/arguments';
 export { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from './spec/spec';
 export { subjectOf, type Subject } from './subject';
+export { differenceFromLaunches } from './verify/packs';

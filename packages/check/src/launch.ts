@@ -1,20 +1,28 @@
-import { at, leavesOf, lookup, sizeOf, type Func, type Type } from '@kerngrad/ir';
+import { at, leavesOf, lookup, sizeOf, type Func, type PackPlace, type ShadowKind, type Type } from '@kerngrad/ir';
 import { decode, encode, guardFor } from './data/bytes';
-import { flatten, type Block, type Column, type State } from './data/memory';
+import { constantState } from './data/fill';
+import { flatten, type Block, type State } from './data/memory';
 import type { Executable } from './run/build';
 import { PLACE } from './run/harness';
 import { RunFailure, type RawBuffer, type RawLink } from './run/program';
 import { promoteType } from './run/promote';
 import type { Setup } from './setup';
-import { sharedBytesSlot, slotsOf } from './subject';
+import { slotsOf, type Slot } from './subject';
 
 export type Side = 'primal' | 'shadow';
+
+/** One of the sets of numbers that a launch has for a variable. An index is absent where all share the set. */
+export interface Copy extends Partial<Record<PackPlace['axis'], number>> {
+  readonly kind: 'primal' | ShadowKind;
+}
 
 export interface Launch {
   readonly func: Func;
   readonly primal: State;
   /** What it leaves out, such as a tensor's sizes, is as in the primal. */
   readonly shadow?: State;
+  /** Gives a copy other numbers than `primal` or `shadow`. Only the first member of a batch has seeds by default. */
+  readonly stateOf?: (copy: Copy) => State | undefined;
   /** Runs threads and blocks last to first, on the CPU. */
   readonly descending?: boolean;
   /** Which blocks to read back; all by default. */
@@ -25,8 +33,10 @@ export interface Launch {
 
 /** The states after the launch. What was not read back is as it was before. */
 export interface Outcome {
+  /** These are of the first copy, and the shadow is the adjoint where there are several kinds. */
   readonly primal: State;
   readonly shadow: State;
+  readonly after: (copy: Copy) => State;
   readonly milliseconds: readonly number[];
 }
 
@@ -47,14 +57,31 @@ function pointerDepth(type: Type): number {
   return element.kind === 'pointer' ? 1 + pointerDepth(element.to) : 0;
 }
 
-export const kernelIndex = (executable: Executable, func: Func): number =>
-  executable.catalogue.kernels.findIndex((kernel) => kernel.func === func);
+export const kernelIndex = (executable: Executable, func: Func): number => executable.catalogue.kernels.indexOf(func);
+
+const sideOf = ({ kind }: Copy): Side => (kind === 'primal' ? 'primal' : 'shadow');
+
+/** Whether `own` is among the numbers that the member and the direction of `copy` work on. */
+const serves = (own: Copy, { kind, batch = 0, width = 0 }: Copy) =>
+  own.kind === kind && (own.batch ?? batch) === batch && (own.width ?? width) === width;
+
+export const copiesOf = ({ shadow, members = [[]] }: Slot): Copy[] =>
+  members.map((places) => ({
+    kind: shadow?.kind ?? 'primal',
+    ...Object.fromEntries(places.map(({ axis, index }) => [axis, index])),
+  }));
+
+function stateBefore({ active }: Setup, { primal, shadow, stateOf }: Launch, copy: Copy): State {
+  const own = stateOf?.(copy);
+  if (own || copy.kind === 'primal') return own ?? primal;
+  return copy.kind !== 'tangent' && copy.batch ? constantState(active, 0, true) : (shadow ?? new Map());
+}
 
 /** A launch's memory as the harness takes it, with the block behind each buffer that has one. */
 function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes: number) {
   const buffers: RawBuffer[] = [];
   const links: RawLink[] = [];
-  const placed: { block: Block; side: Side; element: Type; index: number }[] = [];
+  const placed: { block: Block; copy: Copy; element: Type; index: number; start: number }[] = [];
 
   const addWord = (place: number, contents: Uint8Array) =>
     buffers.push({ place, bytes: contents.length, contents, guard: 0n, wanted: false, refilled: false }) - 1;
@@ -65,38 +92,44 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
     return buffers.push({ ...scratch, guard: 0n, wanted: false, refilled: false }) - 1;
   };
 
-  function addBlock(block: Block, side: Side, place: number = PLACE.device): number {
-    const known = placed.find((each) => each.block === block && each.side === side);
+  /** One buffer, with these copies of the block end to end. */
+  function addBlock(block: Block, copies: readonly Copy[], place: number = PLACE.device): number {
+    const first = at(copies, 0);
+    const known = placed.find((each) => each.block === block && serves(each.copy, first));
     if (known) return known.index;
     const layOut = (type: Type) => (executable.promoted ? promoteType(type) : type);
     const element = layOut(block.element);
-    const valuesOf = (column: Column) =>
-      (side === 'shadow' && launch.shadow?.get(column)) || lookup(launch.primal, column);
-    const index = buffers.length;
-    placed.push({ block, side, element, index });
+    const [index, bytes] = [buffers.length, block.count * sizeOf(element)];
+    const contents = copies.map((copy, i) => {
+      placed.push({ block, copy, element, index, start: i * bytes });
+      const state = stateBefore(setup, launch, copy);
+      return encode(block, element, (column) => state.get(column) ?? lookup(launch.primal, column));
+    });
     buffers.push({
       place,
-      bytes: block.count * sizeOf(element),
-      contents: encode(block, element, valuesOf),
+      bytes: copies.length * bytes,
+      contents: copies.length > 1 ? Buffer.concat(contents) : at(contents, 0),
       guard: guardFor(element),
-      wanted: block.columns.length > 0 && (launch.wanted?.(block, side) ?? true),
+      wanted: block.columns.length > 0 && (launch.wanted?.(block, sideOf(first)) ?? true),
       refilled: block.writable,
     });
-    for (const { leaf, target, step } of block.pointers) {
-      const { offset } = at(leavesOf(element), leaf);
-      const to = addBlock(target, side);
-      const targetStride = step * sizeOf(layOut(target.element));
-      for (let i = 0; i < block.count; i++) links.push([index, i * sizeOf(element) + offset, to, i * targetStride]);
+    for (const [member, copy] of copies.entries()) {
+      for (const { leaf, target, step } of block.pointers) {
+        const offset = member * bytes + at(leavesOf(element), leaf).offset;
+        const to = addBlock(target, [copy]);
+        const targetStride = step * sizeOf(layOut(target.element));
+        for (let i = 0; i < block.count; i++) links.push([index, i * sizeOf(element) + offset, to, i * targetStride]);
+      }
     }
     return index;
   }
 
   for (const { name } of setup.subject.globals) {
     const index = executable.catalogue.globals.findIndex((global) => global.name === name);
-    addBlock(lookup(setup.memory.variables, name), 'primal', PLACE.firstGlobal + index);
+    addBlock(lookup(setup.memory.variables, name), [{ kind: 'primal' }], PLACE.firstGlobal + index);
   }
-  for (const [i, slot] of slotsOf(launch.func).entries()) {
-    if (i === sharedBytesSlot(launch.func, setup.subject.primal)) {
+  for (const slot of slotsOf(launch.func)) {
+    if (slot.isSharedBytes) {
       addWord(PLACE.argument, new Uint8Array(Uint32Array.of(sharedBytes).buffer));
       continue;
     }
@@ -107,9 +140,15 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
       continue;
     }
     const block = lookup(setup.memory.variables, slot.variable);
-    const side = slot.shadow ? 'shadow' : 'primal';
-    if (pointerDepth(slot.type) === pointerDepth(block.element)) addBlock(block, side, PLACE.argument);
-    else links.push([addWord(PLACE.argument, new Uint8Array(8)), 0, addBlock(block, side), 0]);
+    const copies = copiesOf(slot);
+    if (pointerDepth(slot.type) === pointerDepth(block.element)) {
+      addBlock(block, copies, PLACE.argument);
+      continue;
+    }
+    // A reference is to a whole pack, but a pack of pointers has one for each copy.
+    const targets = slot.passing === 'reference' ? [copies] : copies.map((copy) => [copy]);
+    const argument = addWord(PLACE.argument, new Uint8Array(8 * targets.length));
+    targets.forEach((each, i) => links.push([argument, 8 * i, addBlock(block, each), 0]));
   }
   return { buffers, links, placed };
 }
@@ -128,18 +167,25 @@ export async function launch(executable: Executable, setup: Setup, request: Laun
       throw error instanceof RunFailure ? new RunFailure(error.kind, `${func.name} ${error.message}`) : error;
     });
 
-  const states = { primal: new Map(request.primal), shadow: new Map(request.shadow) };
-  for (const { block, side, element, index } of placed) {
-    const { overwritten, contents } = at(reply.buffers, index);
-    if (overwritten) {
-      const array = side === 'shadow' ? `the shadow of ${block.name}` : block.name;
-      throw new RunFailure(
-        'stop',
-        `${func.name} writes out of bounds, ${overwritten} the ${block.count} elements of ${array}`,
-      );
-    }
-    if (!at(buffers, index).wanted) continue;
-    for (const column of block.columns) states[side].set(column, decode(column, element, contents));
+  for (const { block, copy, index } of placed) {
+    const { overwritten } = at(reply.buffers, index);
+    if (!overwritten) continue;
+    const array = copy.kind === 'primal' ? block.name : `the shadow of ${block.name}`;
+    throw new RunFailure(
+      'stop',
+      `${func.name} writes out of bounds, ${overwritten} the ${block.count} elements of ${array}`,
+    );
   }
-  return { ...states, milliseconds: reply.milliseconds };
+
+  function after(copy: Copy): State {
+    const state = new Map(stateBefore(setup, request, copy));
+    for (const { block, element, index, start } of placed.filter((each) => serves(each.copy, copy))) {
+      if (!at(buffers, index).wanted) continue;
+      const contents = at(reply.buffers, index).contents.subarray(start);
+      for (const column of block.columns) state.set(column, decode(column, element, contents));
+    }
+    return state;
+  }
+  const kind = placed.some(({ copy }) => copy.kind === 'adjoint') ? 'adjoint' : 'tangent';
+  return { primal: after({ kind: 'primal' }), shadow: after({ kind }), after, milliseconds: reply.milliseconds };
 }

@@ -1,4 +1,4 @@
-import { isFloat, lookup, misuse, sizeOf, type Func, type Parameter } from '@kerngrad/ir';
+import { isFloat, lookup, misuse, sharedBytesParameter, sizeOf, type Func, type Parameter } from '@kerngrad/ir';
 import { decode } from './data/bytes';
 import { fillMemory, findOmissions, givenBy } from './data/fill';
 import { layOutMemory, namesFor, Omissions, type Block, type Column, type Memory, type State } from './data/memory';
@@ -6,7 +6,7 @@ import type { Executable } from './run/build';
 import type { Shape } from './run/program';
 import { Arguments, shapeOf } from './spec/arguments';
 import type { Spec } from './spec/spec';
-import { RESULT, sharedBytesSlot, type Subject } from './subject';
+import { RESULT, type Subject } from './subject';
 
 /** A subject with a spec applied to it: all that a launch needs but the values. */
 export interface Setup {
@@ -53,7 +53,7 @@ export function setUp(subject: Subject, spec: Spec): Setup {
   if (primal.kind === 'kernel' && spec.grid === undefined) omissions.add('a grid', '--grid 1');
   if (primal.kind === 'kernel' && spec.block === undefined) omissions.add('a block', '--block 128');
   const companion = subject.adjoint ?? subject.tangent;
-  if (companion && sharedBytesSlot(companion, primal) !== undefined && spec.sharedBytes === undefined) {
+  if (companion && sharedBytesParameter(companion) && spec.sharedBytes === undefined) {
     omissions.add('the size of its dynamic shared memory', '--shared-bytes 1024');
   }
   const memory = layOutMemory(subject, args, omissions);
@@ -79,6 +79,12 @@ export function isDeclaredOutput({ subject }: Setup, { block }: Column): boolean
   const use = shadowParameter(subject.adjoint ?? subject.tangent, block.variable)?.shadow?.use;
   return block.writable && (use !== 'reads' || block.variable === RESULT);
 }
+
+/** Whether the adjoint leaves the column's seeds in place of its gradient. */
+export const keepsSeeds = ({ subject }: Setup, { block, fields }: Column): boolean =>
+  shadowParameter(subject.adjoint, block.variable)?.shadow?.kept?.some((path) =>
+    path.every((field, i) => fields[i] === field),
+  ) === true;
 
 /** Random inputs. A global that the spec does not mention keeps its initialiser, if it has one. */
 export async function drawInputs(

@@ -1,15 +1,19 @@
 import {
   ROUNDING_INVERSE,
   allOps,
+  at,
   decisionsFrom,
+  declaredParameters,
   functionById,
   isFloat,
   pointee,
+  sharedBytesParameter,
   type Func,
   type GlobalVariable,
   type Mode,
   type Module,
   type Op,
+  type PackPlace,
   type Parameter,
   type Type,
 } from '@kerngrad/ir';
@@ -23,6 +27,10 @@ export interface Subject {
   readonly primal: Func;
   readonly tangent?: Func | undefined;
   readonly adjoint?: Func | undefined;
+  /** The tangent of the adjoint. */
+  readonly second?: Func | undefined;
+  /** The primal, for a batch. */
+  readonly batched?: Func | undefined;
   /** Another kernel with the adjoint's signature, to time beside it. */
   readonly baseline?: Func | undefined;
   /** Those that the primal reaches. */
@@ -38,8 +46,10 @@ export const RESULT = 'return';
 /** The entry `id` of the front end's module, with the companions that it has in the differentiated one. */
 export function subjectOf(source: Module, id: string, differentiated: Module): Subject {
   const primal = functionById(source, id);
-  const companion = (mode: Mode) =>
-    differentiated.functions.find(({ companion: c }) => c?.public && c.primal === id && c.mode === mode);
+  const companion = (mode: Mode, order?: number) =>
+    differentiated.functions.find(
+      ({ companion: c }) => c?.public && c.primal === id && c.mode === mode && c.order === order,
+    );
   const [tangent, adjoint] = [companion('forward'), companion('reverse')];
 
   const reached = new Set([primal]);
@@ -63,42 +73,46 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     primal,
     tangent,
     adjoint,
+    second: companion('reverse', 2),
+    batched: companion('forward', 0),
     globals: source.globals.filter((global) => names.has(global.name)),
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
     drifts: adjoint && decisionsFrom(differentiated, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
   };
 }
 
-export const functionsOf = ({ primal, tangent, adjoint, baseline }: Subject): Func[] =>
-  [primal, tangent, adjoint, baseline].filter((func) => func !== undefined);
+export const functionsOf = ({ primal, tangent, adjoint, second, batched, baseline }: Subject): Func[] =>
+  [primal, tangent, adjoint, second, batched, baseline].filter((func) => func !== undefined);
 
 /** One parameter of the kernel that the harness launches: the function itself, or a wrapper that calls it. */
 export interface Slot {
-  /** References and results are pointers here. */
+  /** References and results are pointers here. For a pack, it is the type of one member. */
   readonly type: Type;
   readonly passing: Parameter['passing'];
   /** The primal's parameter, the global or the result that it carries, or whose shadow it carries. */
   readonly variable: string;
   readonly shadow?: Parameter['shadow'];
   readonly tape?: Parameter['tape'];
+  readonly isSharedBytes?: boolean;
+  /** For a pack: the place of each member. */
+  readonly members?: readonly (readonly PackPlace[])[] | undefined;
 }
 
 export function slotsOf(func: Func): Slot[] {
-  const slots = func.params.map(({ name, value, passing, shadow, tape }) => ({
-    type: passing === 'copy' ? pointee(value) : value.type,
-    passing,
-    variable: shadow?.of ?? (passing === 'result' ? RESULT : name),
-    shadow,
-    tape,
-  }));
+  const slots = declaredParameters(func.params).map((members): Slot => {
+    const first = at(members, 0);
+    const { name, value, passing, shadow, tape, pack } = first;
+    return {
+      type: passing === 'copy' ? pointee(value) : value.type,
+      passing,
+      variable: shadow?.of ?? (passing === 'result' ? RESULT : name),
+      shadow,
+      tape,
+      isSharedBytes: first === sharedBytesParameter(func),
+      members: pack && members.map((each) => each.pack ?? []),
+    };
+  });
   const [returned] = func.body.yields;
   if (!returned) return slots;
   return [...slots, { type: { kind: 'pointer', to: returned.type }, passing: 'result', variable: RESULT }];
-}
-
-/** The parameter that is added to a companion whose kernel uses `extern __shared__` memory. */
-export function sharedBytesSlot(func: Func, primal: Func): number | undefined {
-  const own = (f: Func) =>
-    f.params.filter((param) => !param.shadow && !param.tape && param.passing !== 'result').length;
-  return own(func) > own(primal) ? func.params.findLastIndex((param) => !param.shadow && !param.tape) : undefined;
 }

@@ -1,5 +1,15 @@
 /** Subjects whose companions are written out in the test, so that the checker is tested apart from the compiler. */
-import { DOUBLE, EMPTY_REGION, INT, newValue, pointerTo, type Func, type Parameter, type Type } from '@kerngrad/ir';
+import {
+  DOUBLE,
+  EMPTY_REGION,
+  INT,
+  newValue,
+  pointerTo,
+  type Func,
+  type Parameter,
+  type ShadowKind,
+  type Type,
+} from '@kerngrad/ir';
 import type { Subject } from '../src';
 
 const location = { file: 'test.cu', line: 1, column: 1 };
@@ -19,9 +29,9 @@ export function subjectNamed(name: string, real: Type = DOUBLE): Subject {
     parameter('x', { ...pointerTo(real), readOnly: true }),
     parameter('y', pointerTo(real)),
   ];
-  const shadow = (of: string, use: 'reads' | 'writes'): Parameter => ({
+  const shadow = (kind: ShadowKind, of: string, use: 'reads' | 'writes'): Parameter => ({
     ...parameter(`${of}_shadow`, pointerTo(real)),
-    shadow: { of, fields: [[]], use },
+    shadow: { kind, of, fields: [[]], use },
   });
   const func = (id: string, params: Parameter[]): Func => ({
     id,
@@ -32,11 +42,11 @@ export function subjectNamed(name: string, real: Type = DOUBLE): Subject {
     body: EMPTY_REGION,
     location,
   });
-  const shadowed = [n, x, shadow('x', 'reads'), y, shadow('y', 'writes')];
+  const shadowed = (kind: ShadowKind) => [n, x, shadow(kind, 'x', 'reads'), y, shadow(kind, 'y', 'writes')];
   return {
     primal: func(name, [n, x, y]),
-    tangent: func(`${name}_d`, shadowed),
-    adjoint: func(`${name}_b`, shadowed),
+    tangent: func(`${name}_d`, shadowed('tangent')),
+    adjoint: func(`${name}_b`, shadowed('adjoint')),
     globals: [],
     precision: real === DOUBLE ? 'double' : 'float',
   };

@@ -1,6 +1,6 @@
 import type { SourceFile } from '@kerngrad/frontend';
 import { DEFAULT_TAPE_BYTES, LOOP_MARKS, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES } from '@kerngrad/pipeline';
-import type { LoopMark, LoopStrategy, SegmentPolicy, TapePlace } from '@kerngrad/pipeline';
+import type { LoopMark, LoopStrategy, ModeOptions, SegmentPolicy, TapePlace } from '@kerngrad/pipeline';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { existsSync } from 'node:fs';
 import type { LoadedConfig } from './config';
@@ -10,7 +10,7 @@ import { report, reportTimings } from './report';
 import { CONFIG_EXTENSIONS, MODES } from './settings';
 
 /** The parsed flags of every command that compiles a file. */
-export interface CompileFlags {
+export interface CompileFlags extends ModeOptions {
   readonly kernel?: readonly string[];
   readonly wrt?: readonly string[];
   readonly of?: readonly string[];
@@ -62,6 +62,17 @@ function byteCount(value: string): number {
   return Number(value);
 }
 
+function count(value: string): number {
+  if (!/^\d{1,9}$/.test(value)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(value);
+}
+
+function batched(value: string, earlier: Readonly<Record<string, number>> = {}): Record<string, number> {
+  const [, names, size] = /^([^=]+)=(\d+)$/.exec(value) ?? [];
+  if (!names || !size) throw new InvalidArgumentError('Give NAME=K, such as spot=4, or spot,vol=4.');
+  return { ...earlier, ...Object.fromEntries(commaSeparated(names).map((name) => [name, count(size)])) };
+}
+
 export function addPipelineOptions(command: Command): Command {
   return command
     .optionsGroup('Pipeline:')
@@ -102,6 +113,13 @@ export function addCompileOptions(command: Command): Command {
     )
     .option('--workspace', 'also write a launcher for each adjoint that spreads its sums over a workspace')
     .option('--deterministic', 'sum adjoints in a fixed order, so that every run gives the same bits');
+  command
+    .optionsGroup('Other kinds of companion:')
+    .option('--with-primal', 'adjoints also write the outputs, so that one launch gives value and gradient')
+    .option('--keep-seeds', 'adjoints take const seeds, and leave them untouched')
+    .option('--order <n>', '2: also write f_b_d, the tangent of the adjoint (default: 1)', count)
+    .option('--width <k>', 'take K tangents or K seeds in one launch', count)
+    .option('--batch <names=k>', 'take K values of these parameters in one launch; may be repeated', batched);
   return addPipelineOptions(command)
     .optionsGroup('Pipeline:')
     .option('--print-after <pass>', 'show the IR after a pass, its Nth run (pass:N), frontend or all', commaSeparated)
@@ -141,6 +159,11 @@ export async function resolveOptions(flags: CompileFlags): Promise<Differentiate
     loops: { ...config.loops, ...flags.loop },
     tape: flags.tape ?? config.tape,
     segments: flags.segments ?? config.segments,
+    withPrimal: flags.withPrimal ?? config.withPrimal,
+    keepSeeds: flags.keepSeeds ?? config.keepSeeds,
+    order: flags.order ?? config.order,
+    width: flags.width ?? config.width,
+    batch: flags.batch ?? config.batch,
     workspace: flags.workspace ?? config.workspace,
     deterministic: flags.deterministic ?? config.deterministic,
     plugins: config.plugins,

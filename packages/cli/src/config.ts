@@ -1,5 +1,12 @@
 import { misuse } from '@kerngrad/ir';
-import { LOOP_MARKS, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES, onBehalfOf } from '@kerngrad/pipeline';
+import {
+  LOOP_MARKS,
+  LOOP_STRATEGIES,
+  SEGMENT_POLICIES,
+  TAPE_PLACES,
+  onBehalfOf,
+  type ModeOptions,
+} from '@kerngrad/pipeline';
 import { createJiti } from 'jiti';
 import JSON5 from 'json5';
 import { existsSync } from 'node:fs';
@@ -26,6 +33,7 @@ export interface Config extends Pick<
   | 'loops'
   | 'tape'
   | 'segments'
+  | keyof ModeOptions
   | 'workspace'
   | 'deterministic'
   | 'passes'
@@ -53,6 +61,11 @@ const configSchema = z
     loops: z.record(z.string(), z.enum(LOOP_MARKS)),
     tape: z.enum(TAPE_PLACES),
     segments: z.enum(SEGMENT_POLICIES),
+    withPrimal: z.boolean(),
+    keepSeeds: z.boolean(),
+    order: z.literal([1, 2]),
+    width: z.int(),
+    batch: z.record(z.string(), z.int()),
     workspace: z.boolean(),
     deterministic: z.boolean(),
     plugins: z.array(z.unknown()),

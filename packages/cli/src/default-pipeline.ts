@@ -1,5 +1,5 @@
 import { activity, declareCompanions } from '@kerngrad/activity';
-import { adjoint, converge } from '@kerngrad/adjoint';
+import { adjoint, converge, keepSeeds } from '@kerngrad/adjoint';
 import { chooseAccumulation, lowerAccumulation } from '@kerngrad/atomic-accumulation';
 import { customSlopes } from '@kerngrad/customise';
 import { linearize, mathRules } from '@kerngrad/math-rules';
@@ -12,9 +12,10 @@ import {
   planLoops,
   planSweeps,
 } from '@kerngrad/recompute-vs-store';
-import { flatten, normaliseExits, shareDivisions, simplify } from '@kerngrad/simplify';
-import { tangent } from '@kerngrad/tangent';
+import { flatten, inverseRoots, normaliseExits, shareDivisions, simplify } from '@kerngrad/simplify';
+import { innerTangents, tangent } from '@kerngrad/tangent';
 import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
+import { batch, widen } from '@kerngrad/vectorize';
 
 export const defaultPasses: readonly Pass[] = [
   applyLoopMarks,
@@ -22,15 +23,20 @@ export const defaultPasses: readonly Pass[] = [
   flatten,
   findRoots,
   declareCompanions,
+  batch,
+  innerTangents([converge, activity, linearize, tangent, simplify]),
   converge,
   activity,
+  keepSeeds,
   planLoops,
+  inverseRoots,
   customSlopes,
   linearize,
   tangent,
   adjoint,
   chooseStoredValues,
   simplify,
+  widen,
   cutSegments,
   planSweeps,
   tapePlanning,

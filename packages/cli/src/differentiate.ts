@@ -9,12 +9,17 @@ import {
   withEntries,
   type DriverOptions,
   type LoopStrategy,
+  type ModeOptions,
   type PassOptions,
 } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
+import { checkOptions } from './check-options';
 
 export interface DifferentiateOptions
-  extends PipelineOptions, Pick<PassOptions, 'loops' | 'tape' | 'segments' | 'workspace' | 'deterministic'> {
+  extends
+    PipelineOptions,
+    ModeOptions,
+    Pick<PassOptions, 'loops' | 'tape' | 'segments' | 'workspace' | 'deterministic'> {
   /** Functions to differentiate. By default, all that have floating-point inputs and outputs. */
   readonly kernels?: readonly string[] | undefined;
   readonly wrt?: readonly string[] | undefined;
@@ -63,17 +68,22 @@ const EMITTER = 'emit-cuda';
 /** Until a pass provides this, a companion's body is not yet its derivative. */
 const FINISHED: Readonly<Record<Mode, string>> = { forward: 'tangent', reverse: 'lowered' };
 
+const finishedWhen = ({ modes, order, width, batch = {}, keepSeeds }: PassOptions): string[] => [
+  ...modes.map((mode) => FINISHED[mode]),
+  ...(order === 2 ? ['inner-tangents'] : []),
+  ...(width === undefined ? [] : ['width']),
+  ...(Object.keys(batch).length ? ['batch', FINISHED.forward] : []),
+  ...(keepSeeds ? ['kept-seeds'] : []),
+];
+
 const isRefusal = (error: unknown): error is CompileError =>
   error instanceof CompileError && error.failure === 'unsupported';
 
 function passOptions(options: DifferentiateOptions): PassOptions {
   const { modes = ['forward', 'reverse'], wrt, of, tapeBytes = DEFAULT_TAPE_BYTES, loopStrategy = 'auto' } = options;
-  if (!modes.length || modes.some((mode) => mode !== 'forward' && mode !== 'reverse')) {
-    misuse("the modes must be 'forward', 'reverse' or both");
-  }
-  if (!Number.isSafeInteger(tapeBytes) || tapeBytes < 0) misuse('the tape size must be a whole number of bytes');
-  const { loops, tape, segments, workspace, deterministic } = options;
-  return { modes, wrt, of, tapeBytes, loopStrategy, loops, tape, segments, workspace, deterministic };
+  const { loops, tape, segments, workspace, deterministic, withPrimal, keepSeeds, order, width, batch } = options;
+  const strategy = { tapeBytes, loopStrategy, loops, tape, segments, workspace, deterministic };
+  return { modes, wrt, of, withPrimal, keepSeeds, order, width, batch, ...strategy };
 }
 
 /** The places in the pipeline after which to print. The front end is at -1. */
@@ -110,10 +120,8 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   const pipeline = assemblePipeline(options);
   const printed = printedPositions(options.printAfter ?? [], pipeline);
   const context = { options: passOptions(options), rules: pipeline.rules };
-  checkOrder(
-    [...pipeline.passes, { name: EMITTER, needs: context.options.modes.map((mode) => FINISHED[mode]) }],
-    pipeline.known,
-  );
+  checkOptions(context.options);
+  checkOrder([...pipeline.passes, { name: EMITTER, needs: finishedWhen(context.options) }], pipeline.known);
   const diagnostics = new Map<string, Diagnostic>();
   const warn = (diagnostic: Diagnostic) => void diagnostics.set(JSON.stringify(diagnostic), diagnostic);
   const timings: Timing[] = [];

@@ -1,26 +1,32 @@
 import {
-  functionById,
+  at,
+  declaredParameters,
+  sharedBytesParameter,
   type Companion,
   type Func,
   type Mode,
   type Module,
+  type PackPlace,
   type Parameter,
   type Shadow,
 } from '@kerngrad/ir';
 import { declareParameter, resultType } from './unit/function';
-import { isSharedBytes } from './unit/roles';
 import { createUnit, type Unit } from './unit/unit';
 
 export interface ParameterEntry {
   readonly name: string;
   /** As C++ spells it. */
   readonly type: string;
-  /** A parameter of the primal is `active` if it has a shadow. */
-  readonly role: 'active' | 'passive' | 'tangent' | 'adjoint' | 'shared-bytes' | 'tape' | 'tape-bytes';
+  /** A parameter of the primal is `active` if it has a shadow. `second` is the tangent of an adjoint. */
+  readonly role: 'active' | 'passive' | Shadow['kind'] | 'shared-bytes' | 'tape' | 'tape-bytes';
   /** For a shadow: the parameter or global that it belongs to, or `return`. */
   readonly of?: string;
   /** For a shadow: what the primal does with that data. */
   readonly use?: Shadow['use'];
+  /** For seeds that are left untouched on request. */
+  readonly kept?: true;
+  /** For a pack: what its subscripts run over, outermost first. */
+  readonly pack?: readonly PackPlace['axis'][];
 }
 
 export interface CompanionEntry {
@@ -28,6 +34,11 @@ export interface CompanionEntry {
   readonly name: string;
   readonly primal: string;
   readonly mode: Mode;
+  /** 0 for a batch of the primal itself, and 2 for the tangent of an adjoint. */
+  readonly order: 0 | 1 | 2;
+  readonly width?: number;
+  readonly batch?: number;
+  readonly withPrimal?: true;
   readonly kind: Func['kind'];
   readonly result: string;
   readonly parameters: readonly ParameterEntry[];
@@ -45,28 +56,43 @@ export interface Manifest {
   readonly companions: readonly CompanionEntry[];
 }
 
-function describe(func: Func, { mode, primal, tapeBytes = 0, scratch = [] }: Companion, unit: Unit): CompanionEntry {
-  const original = functionById(unit.module, primal);
+function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry {
+  const { mode, primal, order = 1, width, batch, withPrimal, tapeBytes = 0, scratch = [] } = companion;
   const instance = func.template ? `<${func.template.arguments.join(', ')}>` : '';
   const qualified = (name: string) => [...func.namespace.filter(Boolean), name + instance].join('::');
 
+  function roleOf(parameter: Parameter): ParameterEntry['role'] {
+    if (parameter.shadow) return parameter.shadow.kind;
+    if (parameter.tape) return parameter.tape === 'buffer' ? 'tape' : 'tape-bytes';
+    if (parameter === sharedBytesParameter(func)) return 'shared-bytes';
+    return func.params.some(({ shadow }) => shadow?.of === parameter.name && !shadow.isGlobal) ? 'active' : 'passive';
+  }
+
   function describeParameter(parameter: Parameter): ParameterEntry {
-    const { name, shadow } = parameter;
-    const type = declareParameter(parameter, '', unit).trim();
-    if (shadow) return { name, type, role: mode === 'forward' ? 'tangent' : 'adjoint', of: shadow.of, use: shadow.use };
-    if (parameter.tape) return { name, type, role: parameter.tape === 'buffer' ? 'tape' : 'tape-bytes' };
-    if (isSharedBytes(parameter, func, original)) return { name, type, role: 'shared-bytes' };
-    const isActive = func.params.some((each) => each.shadow?.of === name && !each.shadow.isGlobal);
-    return { name, type, role: isActive ? 'active' : 'passive' };
+    const { name, shadow, pack } = parameter;
+    return {
+      name,
+      type: declareParameter(parameter, '', unit).trim(),
+      role: roleOf(parameter),
+      ...(shadow && { of: shadow.of, use: shadow.use }),
+      ...(shadow?.kept && { kept: true }),
+      ...(pack && { pack: pack.map(({ axis }) => axis) }),
+    };
   }
 
   return {
     name: qualified(func.name),
     primal,
     mode,
+    order,
+    ...(width && { width }),
+    ...(batch && { batch: batch.size }),
+    ...(withPrimal && { withPrimal }),
     kind: func.kind,
     result: unit.declare(resultType(func), ''),
-    parameters: func.params.filter(({ passing }) => passing !== 'result').map(describeParameter),
+    parameters: declaredParameters(func.params.filter(({ passing }) => passing !== 'result')).map((members) =>
+      describeParameter(at(members, 0)),
+    ),
     ...(func.kind === 'kernel' && { launcher: qualified(`${func.name}_launch`) }),
     tapeBytes,
     scratch,

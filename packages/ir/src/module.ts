@@ -27,14 +27,28 @@ export interface Parameter {
   readonly shadow?: Shadow;
   /** Set on the two parameters by which the caller gives an adjoint a global tape. */
   readonly tape?: 'buffer' | 'bytes';
+  /** Set where several of these parameters make one C++ parameter: its place in each pack, outermost first. */
+  readonly pack?: readonly PackPlace[] | undefined;
 }
 
+export interface PackPlace {
+  readonly axis: 'batch' | 'width';
+  readonly index: number;
+  readonly size: number;
+}
+
+/** A `second` shadow is the tangent of an adjoint. */
+export type ShadowKind = 'tangent' | 'adjoint' | 'second';
+
 export interface Shadow {
+  readonly kind: ShadowKind;
   /** A parameter's or a global's name, or `return`. */
   readonly of: string;
   readonly isGlobal?: boolean;
   /** The fields that were picked, each as a path of field names. One empty path picks everything. */
   readonly fields: readonly (readonly string[])[];
+  /** With `--keep-seeds`: the fields whose seeds must be left untouched. */
+  readonly kept?: readonly (readonly string[])[] | undefined;
   /** What the primal does with the data. */
   readonly use: 'reads' | 'writes' | 'adds';
 }
@@ -55,6 +69,14 @@ export interface Companion {
   readonly primal: string;
   /** Requested by the user, and so named and laid out by the calling convention. Others are private. */
   readonly public: boolean;
+  /** 0 is the primal itself, for a batch. 2 is the adjoint of the tangent, which is also the tangent of the adjoint. */
+  readonly order?: 0 | 2 | undefined;
+  /** How many tangents or seeds it takes at once. */
+  readonly width?: number | undefined;
+  /** How many problems it runs at once, and the parameters of which each has its own. */
+  readonly batch?: { readonly size: number; readonly parameters: readonly string[] } | undefined;
+  /** An adjoint that also leaves what the primal would have written. */
+  readonly withPrimal?: boolean | undefined;
   /** Arrays that an adjoint may leave changed. */
   readonly scratch?: readonly string[];
   /** The per-thread storage that tape planning gave it. */
@@ -81,6 +103,8 @@ export interface Func {
   readonly template?: TemplateInstance | undefined;
   /** The arguments of `__launch_bounds__`. */
   readonly launchBounds?: readonly number[] | undefined;
+  /** The most registers that a thread may use, for a kernel with no launch bounds. */
+  readonly registers?: number | undefined;
   /** The source reaches `extern __shared__` memory. Signatures follow this, even if no use survives simplification. */
   readonly usesDynamicShared?: boolean | undefined;
   readonly companion?: Companion | undefined;
@@ -103,6 +127,8 @@ export interface Module {
   readonly reservedNames: readonly string[];
 }
 
+export const SHARED_BYTES = 'shared_bytes';
+
 const indexes = new WeakMap<readonly Func[], Map<string, Func>>();
 
 export function functionById(module: Module, id: string): Func {
@@ -120,6 +146,22 @@ export const mapFunctions = (module: Module, change: (func: Func) => Func): Modu
 
 /** A plain parameter of a function that a pass makes. */
 export const valueParameter = (value: Value): Parameter => ({ name: value.name ?? 'arg', value, passing: 'value' });
+
+/** The parameter by which a companion learns the size of the primal's dynamic shared memory. */
+export const sharedBytesParameter = (func: Func): Parameter | undefined =>
+  func.usesDynamicShared && func.companion?.public
+    ? func.params.findLast(({ name, shadow }) => name === SHARED_BYTES && !shadow)
+    : undefined;
+
+/** The parameters as C++ sees them: the members of each pack together, and each other parameter alone. */
+export function declaredParameters(params: readonly Parameter[]): Parameter[][] {
+  const groups = new Map<unknown, Parameter[]>();
+  for (const param of params) {
+    const key = param.pack ? `${param.name} ${param.shadow?.kind} ${param.shadow?.of}` : param;
+    groups.set(key, [...(groups.get(key) ?? []), param]);
+  }
+  return [...groups.values()];
+}
 
 export const mapAdjoints = (module: Module, change: (func: Func) => Func): Module =>
   mapFunctions(module, (func) => (func.companion?.mode === 'reverse' ? change(func) : func));

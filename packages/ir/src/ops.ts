@@ -83,14 +83,15 @@ export interface Builtin extends Shape<'builtin'> {
 
 /**
  * Gives a pointer to a new object. Every `extern __shared__` array is `dynamic-shared`: its pointer is to the
- * first element, and all of them start at the same address. Shared objects last for the whole launch.
+ * first element, and all of them start at the same address. Once `flatten` has merged them, each further one is a
+ * copy of that memory, such as its shadow. Shared objects last for the whole launch.
  */
 export interface Alloc extends Shape<'alloc'> {
   readonly space: 'private' | 'shared' | 'dynamic-shared';
   /** Private objects only: starts as all zeros, where it would otherwise be undefined. */
   readonly zeroed?: boolean;
   /** For `shared`: the same for every copy of one declaration, as when its function is inlined twice. */
-  readonly declaration?: string;
+  readonly declaration?: string | undefined;
 }
 
 /** The address of a `__constant__` or `__device__` variable, by its qualified name. */
@@ -116,10 +117,12 @@ export type Load = Shape<'load'>;
 export interface Store extends Shape<'store'> {
   /** In a sweep's `advance`: every trip writes these cells anew before it reads them, so they are not state. */
   readonly rewritten?: boolean;
+  /** Nothing else needs its seed to be cleared, so the adjoint only reads that. */
+  readonly keepsSeed?: boolean;
 }
 
 /** How an update of memory is made safe. The adjoint leaves it `open` for atomic-accumulation to decide. */
-export type Sharing = 'open' | 'plain' | 'atomic' | 'warp';
+export type Sharing = 'open' | 'plain' | 'atomic' | 'warp' | 'block';
 
 /** (pointer, value): `*pointer += value` on floating-point data. Until it is lowered, an adjoint adds a float to a half. */
 export interface Accumulate extends Shape<'accumulate'> {
@@ -180,9 +183,10 @@ export interface LoopHints {
   /**
    * It makes no trips, and stands for an equation until the tangent pass: its operands are within `tolerance` of params
    * for which the body yields zeros, and its results have the derivative of that root. Its test is one primitive, which
-   * is false, and whose operand is the size of the points that the search began from.
+   * is false, and whose operand is the size of the points that the search began from. With `twice`, the derivative
+   * will be differentiated again.
    */
-  readonly implicit?: { readonly tolerance: number };
+  readonly implicit?: { readonly tolerance: number; readonly twice?: boolean };
 }
 
 /**

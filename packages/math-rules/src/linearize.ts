@@ -2,6 +2,7 @@ import {
   BOOL,
   TRUE,
   at,
+  callSupport,
   constant,
   createBuilder,
   definitions,
@@ -29,6 +30,7 @@ import {
 } from '@kerngrad/ir';
 import { variesWith, type Pass, type Rule, type RuleExpression } from '@kerngrad/pipeline';
 import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
+import { DIGAMMA, TRIGAMMA } from './digamma';
 import { badRule, parseFormula, type Formula } from './formula';
 import { OPERATION_RULES } from './rules';
 import { shortcutTerms } from './shortcuts';
@@ -103,6 +105,11 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
 }
 
 function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
+  // It has no entry among the rules, where it would claim a user's function of the same name.
+  if (op.kind === 'primitive' && op.support === DIGAMMA)
+    return [
+      { input: operandOf(op), slope: callSupport(b, TRIGAMMA, 'none', op.operands, resultOf(op).type), guard: TRUE },
+    ];
   if (op.kind !== 'convert' && op.kind !== 'select') return termsByRule(b, op, book);
   const slope = constant(derivativeType(resultOf(op).type), 1);
   const first = operandOf(op);

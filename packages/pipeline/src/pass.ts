@@ -16,8 +16,22 @@ export type SegmentPolicy = (typeof SEGMENT_POLICIES)[number];
 
 export const DEFAULT_TAPE_BYTES = 8192;
 
+/** The options that change what companions compute, and their signatures. */
+export interface ModeOptions {
+  /** Adjoints also leave what the primal would have written. */
+  readonly withPrimal?: boolean | undefined;
+  /** Adjoints leave the seeds of the outputs untouched. */
+  readonly keepSeeds?: boolean | undefined;
+  /** With 2, each adjoint also gets its tangent. */
+  readonly order?: 1 | 2 | undefined;
+  /** How many tangents or seeds a companion takes at once. */
+  readonly width?: number | undefined;
+  /** Parameters that take several values in one launch, each with the number of them. */
+  readonly batch?: Readonly<Record<string, number>> | undefined;
+}
+
 /** What the user asked for. */
-export interface PassOptions {
+export interface PassOptions extends ModeOptions {
   readonly modes: readonly Mode[];
   /** Parameters, globals or fields such as `atoms.position`. Left out, they follow from the declared types. */
   readonly wrt?: readonly string[] | undefined;

@@ -5,6 +5,8 @@ import { forwardThroughLoop } from './jacobian';
 import { expandRoots } from './roots';
 import { createTransform, tangentOrZero, tangentValue, type Direction } from './transform';
 
+export { innerTangents } from './inner-tangents';
+
 function differentiateForward(module: Module): Module {
   const callees = new Map<Func, Func>();
   const contextFor = (func: Func) => ({ b: createBuilder(func.location), module, tangentOf });

@@ -22,8 +22,10 @@ import {
   regionOf,
   shadowOf,
   sizeOf,
+  termsOf,
+  zeroOf,
 } from '@kerngrad/ir';
-import type { Builder, Loop, Module, Op, Operand, Type } from '@kerngrad/ir';
+import type { Builder, Func, Loop, Module, Op, Operand, Type } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
 import { eliminate, magnitude, type Matrix } from './elimination';
 import { directionOf } from './jacobian';
@@ -35,12 +37,19 @@ const MOST_CHANGE_OF_SLOPE = 0.4;
 /** Rounding can hide a double root within the square root of the precision. */
 const blurOf = (type: Type) => (sizeOf(type) === 8 ? 2 ** -26 : 2 ** -11.5);
 
+type Equation = NonNullable<Loop['hints']['implicit']>;
+
 function noCalls(): never {
   throw new Error('invariant broken: the calls in an equation are inlined');
 }
 
 const larger = (b: Builder, x: Operand, y: Operand) => b.select(b.binary('gt', x, y), x, y);
 const times = (b: Builder, factor: number, x: Operand) => b.binary('mul', constant(x.type, factor), x);
+
+const frozen = (b: Builder, x: Operand) => b.math('stop_gradient', '', [x], x.type);
+
+/** Zero, with every derivative of `x`. */
+const motionOf = (b: Builder, x: Operand) => b.binary('sub', x, frozen(b, x));
 
 function trapUnless(b: Builder, holds: Operand, { location }: Op, problem: string): void {
   const message = `kerngrad: the root-finding loop at ${location.file.replace(/^.*[\\/]/, '')}:${location.line} ${problem}`;
@@ -51,7 +60,7 @@ function trapUnless(b: Builder, holds: Operand, { location }: Op, problem: strin
  * Gives the roots of r(x, p) = 0 their differentials, -r_x^-1 dr, where dr is that of the residuals at a fixed x.
  * One Newton step from where the source stopped tells whether that is a root, and moves the linearisation onto it.
  */
-function differentiateRoots(context: Context, loop: Loop, tolerance: number): void {
+function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: Equation): void {
   const { b } = context;
   const body = regionOf(loop, 1);
   const unknowns = carriedBy(loop).filter(({ param }) => param.active);
@@ -103,15 +112,21 @@ function differentiateRoots(context: Context, loop: Loop, tolerance: number): vo
     return at(b.loop([side, steady], [int(-1), FALSE], goesOn, probe), 1);
   }
 
+  function newtonStepAt(point: readonly Operand[]): { residuals: Operand[]; steps: Operand[] } {
+    const { residuals, slopes } = lineariseAt(point);
+    const column = residuals.map((each) => [each]);
+    return { residuals, steps: eliminate(b, slopes, column).solution.map((row) => at(row, 0)) };
+  }
+
   const stopped = unknowns.map(({ init }) => widen(init));
-  const first = lineariseAt(stopped);
-  const newton = eliminate(
-    b,
-    first.slopes,
-    first.residuals.map((each) => [each]),
-  );
-  const misses = newton.solution.map((row) => magnitude(b, at(row, 0)));
-  const root = stopped.map((x, i) => b.binary('sub', x, at(at(newton.solution, i), 0), 'root'));
+  const first = newtonStepAt(stopped);
+  const misses = first.steps.map((step) => magnitude(b, step));
+  const found = stopped.map((x, i) => b.binary('sub', x, at(first.steps, i), 'root'));
+  // A second derivative has to see the root move. At a root, it moves as a further step would.
+  const still = twice ? found.map((x) => frozen(b, x)) : found;
+  const motions = twice ? newtonStepAt(still).steps.map((step) => motionOf(b, step)) : [];
+  const moving = (x: Operand, motion?: Operand) => (motion ? b.convert(b.binary('sub', widen(x), motion), x.type) : x);
+  const root = still.map((x, i) => moving(x, motions[i]));
   const identity = unknowns.map((_, i) => unknowns.map((_, j) => constant(precision, i === j ? -1 : 0)));
   const { solution: inverse, determinant } = eliminate(b, lineariseAt(root).slopes, identity);
 
@@ -133,16 +148,39 @@ function differentiateRoots(context: Context, loop: Loop, tolerance: number): vo
 
   const residuals = b.splice({ ...body, yields: unknowns.map(({ next }) => next) }, bind(root));
   for (const { param, init, result } of carriedBy(loop)) {
-    const row = inverse[unknowns.findIndex((each) => each.param === param)] ?? [];
+    const index = unknowns.findIndex((each) => each.param === param);
+    const row = inverse[index] ?? [];
     const type = derivativeType(param.type);
     const terms = row.map((slope, j) => ({ input: at(residuals, j), slope: b.convert(slope, type), guard: TRUE }));
     const isActive = result?.active === true;
     b.add({
       kind: isActive ? 'linear' : 'convert',
-      operands: linearOperands(init, isActive ? terms : []),
+      operands: linearOperands(moving(init, motions[index]), isActive ? terms : []),
       results: result ? [result] : [],
     });
   }
+}
+
+/**
+ * Prepares a function's roots to be differentiated twice. A `linear` is used up by the first derivative, so here it
+ * becomes arithmetic that has the same value and the same derivatives.
+ */
+export function forSecondDerivatives(func: Func): Func {
+  const body = mapOps(func.body, (op) => {
+    if (op.kind === 'loop' && op.hints.implicit)
+      return { ...op, hints: { ...op.hints, implicit: { ...op.hints.implicit, twice: true } } };
+    if (op.kind !== 'linear') return op;
+    const b = createBuilder(op.location);
+    return b.block(() => {
+      const type = derivativeType(operandOf(op).type);
+      const terms = termsOf(op).map(({ input, slope, guard }) =>
+        b.select(guard, b.binary('mul', slope, motionOf(b, b.convert(input, type))), zeroOf(type)),
+      );
+      const total = terms.reduce((sum, term) => b.binary('add', sum, term), b.convert(operandOf(op), type));
+      b.add({ kind: 'convert', operands: [total], results: op.results });
+    }).ops;
+  });
+  return { ...func, body };
 }
 
 /** Expands the equations that stand for roots, and removes those, and their uses, that turned out to be passive. */
@@ -163,7 +201,7 @@ export function expandRoots(module: Module, warn: PassContext['warn']): Module {
     if (!implicit) return op;
     const b = createBuilder(op.location);
     return b.block(() => {
-      if (isActive) return differentiateRoots({ b, module, tangentOf: noCalls }, op, implicit.tolerance);
+      if (isActive) return differentiateRoots({ b, module, tangentOf: noCalls }, op, implicit);
       op.results.forEach((result, i) => b.add({ kind: 'convert', operands: [operandOf(op, i)], results: [result] }));
     }).ops;
   }

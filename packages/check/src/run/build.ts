@@ -28,9 +28,7 @@ export interface Executable {
 }
 
 const catalogueOf = (subjects: readonly Subject[], primalsOnly: boolean): Catalogue => ({
-  kernels: subjects.flatMap((s) =>
-    (primalsOnly ? [s.primal] : functionsOf(s)).map((func) => ({ func, primal: s.primal })),
-  ),
+  kernels: subjects.flatMap((s) => (primalsOnly ? [s.primal] : functionsOf(s))),
   globals: [...new Map(subjects.flatMap((s) => s.globals).map((global) => [global.name, global])).values()],
 });
 

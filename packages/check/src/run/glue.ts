@@ -1,9 +1,9 @@
-import { sizeOf, type Func, type GlobalVariable, type StructType, type Type } from '@kerngrad/ir';
-import { sharedBytesSlot, slotsOf } from '../subject';
+import { sharedBytesParameter, sizeOf, type Func, type GlobalVariable, type StructType, type Type } from '@kerngrad/ir';
+import { slotsOf, type Slot } from '../subject';
 
 /** What a program can launch and set, each by its index. */
 export interface Catalogue {
-  readonly kernels: readonly { readonly func: Func; readonly primal: Func }[];
+  readonly kernels: readonly Func[];
   readonly globals: readonly GlobalVariable[];
 }
 
@@ -21,6 +21,12 @@ function spell(type: Type): string {
   }
 }
 
+function spellSlot({ type, passing, members }: Slot): string {
+  const packed = (member: Type) =>
+    (members?.[0] ?? []).reduceRight((inner, { size }) => `kerngrad::Pack<${inner}, ${size}>`, spell(member));
+  return members && passing === 'reference' && type.kind === 'pointer' ? `${packed(type.to)}*` : packed(type);
+}
+
 const qualified = (func: Func) => [...func.namespace.filter(Boolean), func.name].join('::');
 
 function nameOf(func: Func): string {
@@ -32,7 +38,7 @@ function nameOf(func: Func): string {
 /** A kernel that calls a `__device__` function. */
 function wrapper(func: Func, name: string): string {
   const slots = slotsOf(func).map((slot, i) => ({ ...slot, name: `kerngrad_${i}` }));
-  const parameters = slots.map((slot) => `${spell(slot.type)} ${slot.name}`);
+  const parameters = slots.map((slot) => `${spellSlot(slot)} ${slot.name}`);
   const passed = slots.flatMap(({ passing, name }) =>
     passing === 'result' ? [] : passing === 'reference' ? `*${name}` : name,
   );
@@ -53,24 +59,23 @@ function structsIn(type: Type, found: Map<string, StructType>): void {
 /** The C++ that follows the source and hands its kernels to the harness. `layOut` gives a type as it is compiled. */
 export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Type): string {
   const structs = new Map<string, StructType>();
-  for (const { func } of kernels) for (const slot of slotsOf(func)) structsIn(slot.type, structs);
+  for (const func of kernels) for (const slot of slotsOf(func)) structsIn(slot.type, structs);
   for (const global of globals) structsIn(global.type, structs);
 
-  const registrations = kernels.map(({ func, primal }, i) => {
-    const signature = `void(${slotsOf(func).map((slot) => spell(slot.type))})`;
+  const registrations = kernels.map((func, i) => {
+    const signature = `void(${slotsOf(func).map(spellSlot)})`;
     const kernel =
       func.kind === 'kernel' ? `kerngrad::harness::pick<${signature}>(${nameOf(func)}, 0)` : `kerngrad_call_${i}`;
-    const sharedBytes =
-      sharedBytesSlot(func, primal) === undefined
-        ? 'nullptr'
-        : `[](unsigned kerngrad_bytes) -> unsigned { return ${qualified(func)}_shared_bytes(kerngrad_bytes); }`;
+    const sharedBytes = !sharedBytesParameter(func)
+      ? 'nullptr'
+      : `[](unsigned kerngrad_bytes) -> unsigned { return ${qualified(func)}_shared_bytes(kerngrad_bytes); }`;
     return `  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`;
   });
   return [
     ...[...structs.values()].map(
       (type) => `static_assert(sizeof(${type.name}) == ${sizeOf(layOut(type))}, "the layout differs from kerngrad's");`,
     ),
-    ...kernels.flatMap(({ func }, i) => (func.kind === 'device' ? wrapper(func, `kerngrad_call_${i}`) : [])),
+    ...kernels.flatMap((func, i) => (func.kind === 'device' ? wrapper(func, `kerngrad_call_${i}`) : [])),
     'int main(int kerngrad_count, char** kerngrad_words) {',
     ...registrations,
     ...globals.map((global) => `  kerngrad::harness::add_global(${global.name});`),

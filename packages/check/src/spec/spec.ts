@@ -14,6 +14,8 @@ export interface Spec {
   readonly args?: Readonly<Record<string, string>>;
   /** The known gradient of the sum of all outputs, by parameter. It replaces the differences for those named. */
   readonly gradient?: Readonly<Record<string, string>>;
+  /** For `--order 2`: the known row sums of that sum's Hessian by the named parameters. They replace the differences. */
+  readonly hessian?: Readonly<Record<string, string>>;
   readonly seed?: number;
   /** How many sets of random inputs to try. */
   readonly trials?: number;
@@ -80,6 +82,7 @@ const FIELDS: { readonly [Key in keyof Spec]-?: FieldReader<NonNullable<Spec[Key
   tapeEntries: numeric('a whole number', (value) => Number.isSafeInteger(value) && value >= 0),
   args: table,
   gradient: table,
+  hessian: table,
   seed: numeric('a whole number', Number.isSafeInteger),
   trials: numeric('a whole number from 1 to 10000', (value) => Number.isInteger(value) && value >= 1 && value <= 1e4),
   tolerance: fraction,

@@ -33,23 +33,29 @@ export interface Findings {
   readonly notes: Set<string>;
 }
 
-export function compareTangent(evidence: Evidence, tangent: State, slopes: Slopes, results: State): void {
+export function compareTangent(
+  evidence: Evidence,
+  tangent: State,
+  slopes: Slopes,
+  results: State,
+  what = 'tangent',
+): void {
   for (const [column, slope] of slopes.slope) {
     const tally = evidence.tangentOf(column.name);
     const [scale, primalScale] = [lookup(slopes.scales, column), largest(lookup(results, column))];
     slope.forEach((expected, i) => {
       if (valueAt(slopes.unsettled, column, i)) return;
       const [actual, uncertainty] = [valueAt(tangent, column, i), valueAt(slopes.uncertainty, column, i)];
-      const where = () => `the tangent of ${elementName(column, i)}`;
+      const where = () => `the ${what} of ${elementName(column, i)}`;
       tally.add({ actual, expected, uncertainty, scale, primalScale, where });
     });
   }
 }
 
-export function compareGradient(evidence: Evidence, gradient: State, stated: State): void {
+export function compareGradient(evidence: Evidence, gradient: State, stated: State, what = 'adjoint'): void {
   for (const [column, values] of stated) {
     values.forEach((expected, i) => {
-      const [actual, where] = [valueAt(gradient, column, i), () => `the adjoint of ${elementName(column, i)}`];
+      const [actual, where] = [valueAt(gradient, column, i), () => `the ${what} of ${elementName(column, i)}`];
       evidence.adjoint.add({ actual, expected, uncertainty: 0, scale: Math.abs(expected), primalScale: 1, where });
     });
   }

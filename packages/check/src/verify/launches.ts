@@ -1,83 +1,116 @@
-import type { Func } from '@kerngrad/ir';
+import { at, type Func } from '@kerngrad/ir';
 import type { Column, State } from '../data/memory';
-import { launch } from '../launch';
+import { launch, type Copy, type Outcome } from '../launch';
 import type { Build } from '../run/build';
-import type { Setup } from '../setup';
+import { keepsSeeds, type Setup } from '../setup';
 import { RESULT } from '../subject';
 import type { Findings, Tolerances } from './evidence';
+import { bystanders, firstAsymmetry, firstDeparture } from './packs';
 import { firstDifference, firstUndefined } from './promises';
 
 /** Launches the companions on one set of inputs, and holds each launch to the promises. */
 export class Launches {
+  readonly #seen = new Set<Func>();
+  #results: State | undefined;
+
   constructor(
     readonly build: Build,
     readonly setup: Setup,
     readonly tolerances: Tolerances,
     readonly findings: Findings,
-    readonly inputs: State,
+    /** The inputs of each member of the batch. Without one, there is one member. */
+    readonly members: readonly State[],
   ) {}
+
+  get inputs(): State {
+    return at(this.members, 0);
+  }
+
+  /** Between two kernels that compute the same, as the compiler may fuse other multiplications and additions in each. */
+  get rounding(): number {
+    const { differences, dot } = this.tolerances;
+    return Math.max(dot, Math.min(differences, 100 * dot));
+  }
 
   expect(promise: string, breach: string | undefined): void {
     if (breach && !this.findings.problems.has(promise)) this.findings.problems.set(promise, `${promise}: ${breach}`);
   }
 
-  async inBothOrders(func: Func, shadow?: State) {
+  async inBothOrders(func: Func, shadow?: State, others?: Partial<Record<Copy['kind'], State>>): Promise<Outcome[]> {
     const executable = await this.build.main();
+    const beside = bystanders(this.setup, this.members);
+    const stateOf = (copy: Copy) => beside(copy) ?? others?.[copy.kind];
     const run = (descending: boolean) =>
-      launch(executable, this.setup, { func, primal: this.inputs, shadow, descending });
+      launch(executable, this.setup, { func, primal: this.inputs, shadow, stateOf, descending });
     return executable.runner.kind === 'cpu' ? [await run(false), await run(true)] : [await run(false)];
   }
 
-  /** The companion's shadows after each order of threads. */
-  async shadowsAfter(func: Func, shadow: State, checkPrimal: (after: State) => void): Promise<State[]> {
+  /** The primal's columns whose contents a companion promises. */
+  promisedBy({ companion }: Func): Column[] {
+    const scratch = companion?.scratch ?? [];
+    return this.setup.memory.columns.filter(
+      ({ block }) => !scratch.includes(block.variable) && !scratch.includes(block.name),
+    );
+  }
+
+  /** Launches a companion in each order of threads, and holds it to what all companions promise. */
+  async outcomesOf(func: Func, shadow: State, others?: Partial<Record<Copy['kind'], State>>): Promise<Outcome[]> {
     const { memory, active } = this.setup;
     const passive = memory.columns.filter((column) => !active.includes(column) && column.block.variable !== RESULT);
-    return (await this.inBothOrders(func, shadow)).map((outcome) => {
-      checkPrimal(outcome.primal);
+    const outcomes = await this.inBothOrders(func, shadow, others);
+    for (const outcome of outcomes) {
       const kept = passive.filter((column) => outcome.shadow.has(column));
       this.expect(
         `${func.name} changes a passive field of a shadow`,
         firstDifference(outcome.shadow, this.inputs, kept, 0),
       );
       this.expect(`${func.name} gives an undefined derivative`, firstUndefined(outcome.shadow, shadow, active));
-      return outcome.shadow;
+    }
+    if (this.#seen.has(func)) return outcomes;
+    this.#seen.add(func);
+    const given = { members: this.members, columns: this.promisedBy(func), tolerance: this.tolerances.differences };
+    const asymmetry = await firstAsymmetry(await this.build.main(), this.setup, func, given);
+    this.expect(`${func.name} does not treat the places of its packs alike`, asymmetry);
+    return outcomes;
+  }
+
+  expectResults(func: Func, after: State, columns: readonly Column[]): void {
+    const breach = this.#results && firstDifference(after, this.#results, columns, this.rounding);
+    this.expect(`${func.name} does not compute what ${this.setup.subject.primal.name} does`, breach);
+  }
+
+  async tangents(direction: State, readOnly: readonly Column[]): Promise<State[]> {
+    const { tangent } = this.setup.subject;
+    if (!tangent) return [];
+    return (await this.outcomesOf(tangent, direction)).map(({ primal, shadow }) => {
+      this.expectResults(tangent, primal, this.setup.memory.columns);
+      this.expect(`${tangent.name} changes the tangent of an input`, firstDifference(shadow, direction, readOnly, 0));
+      return shadow;
     });
   }
 
-  async tangents(direction: State, results: State, readOnly: readonly Column[]): Promise<State[]> {
-    const { tangent, primal } = this.setup.subject;
-    if (!tangent) return [];
-    const shadows = await this.shadowsAfter(tangent, direction, (after) => {
-      // The compiler may fuse other multiplications and additions in the two kernels.
-      const { differences, dot } = this.tolerances;
-      const tolerance = Math.max(dot, Math.min(differences, 100 * dot));
-      const breach = firstDifference(after, results, this.setup.memory.columns, tolerance);
-      this.expect(`${tangent.name} does not compute what ${primal.name} does`, breach);
-    });
-    for (const shadow of shadows) {
-      this.expect(`${tangent.name} changes the tangent of an input`, firstDifference(shadow, direction, readOnly, 0));
-    }
-    return shadows;
+  /** What an adjoint, or its tangent, promises about the primal's data and about the seeds. */
+  expectOfAdjoint(func: Func, { primal, shadow }: Outcome, seeds: State): void {
+    const columns = this.promisedBy(func).filter(({ block }) => block.variable !== RESULT);
+    const untouched = `${func.name} does not leave the primal as it found it`;
+    if (func.companion?.withPrimal) this.expectResults(func, primal, columns);
+    else this.expect(untouched, firstDifference(primal, this.inputs, columns, 0));
+    const kept = this.setup.active.filter((column) => keepsSeeds(this.setup, column));
+    this.expect(`${func.name} does not keep its seeds`, firstDifference(shadow, seeds, kept, 0));
   }
 
   async adjoints(seeds: State): Promise<State[]> {
     const { adjoint } = this.setup.subject;
     if (!adjoint) return [];
-    const scratch = adjoint.companion?.scratch ?? [];
-    const kept = this.setup.memory.columns.filter(
-      ({ block }) => !scratch.includes(block.variable) && !scratch.includes(block.name),
-    );
-    return this.shadowsAfter(adjoint, seeds, (after) =>
-      this.expect(
-        `${adjoint.name} does not leave the primal as it found it`,
-        firstDifference(after, this.inputs, kept, 0),
-      ),
-    );
+    return (await this.outcomesOf(adjoint, seeds)).map((outcome) => {
+      this.expectOfAdjoint(adjoint, outcome, seeds);
+      return outcome.shadow;
+    });
   }
 
   /** The primal's results, unless they are nothing to differentiate. */
   async results(): Promise<State | undefined> {
-    const { primal } = this.setup.subject;
+    const { primal, batched } = this.setup.subject;
     const { columns } = this.setup.memory;
     const [first, second] = await this.inBothOrders(primal);
     const undefinedResult = first && firstUndefined(first.primal, this.inputs, columns);
@@ -87,6 +120,9 @@ export class Launches {
       `${primal.name} itself has a race, or needs a warp to run in lockstep; in the other thread order`,
       race,
     );
-    return undefinedResult || race ? undefined : first?.primal;
+    if (undefinedResult || race) return undefined;
+    const departure = await firstDeparture(await this.build.main(), this.setup, this.members, this.rounding);
+    this.expect(`${batched?.name} does not compute what ${primal.name} does`, departure);
+    return (this.#results = first?.primal);
   }
 }

@@ -1,6 +1,6 @@
 /** The derivative that companions are held to: differences of the primal, in double wherever that can be had. */
 import { lookup } from '@kerngrad/ir';
-import type { Column, State } from '../data/memory';
+import type { Block, Column, State } from '../data/memory';
 import { launch } from '../launch';
 import type { Build, Executable } from '../run/build';
 import { RunFailure } from '../run/program';
@@ -15,6 +15,11 @@ const EPSILONS: Record<Precision, number> = {
   __half: 2 ** -10,
   __nv_bfloat16: 2 ** -7,
 };
+
+export const ladderIn = (precision: Precision): Ladder =>
+  precision === 'double'
+    ? { epsilon: EPSILONS[precision], first: 2 ** -5, last: 2 ** -32 }
+    : { epsilon: EPSILONS[precision], first: 2 ** -3, last: 2 ** -14 };
 
 /** The most of a result that may be left out of a comparison before the comparison means nothing. */
 export const MAX_SHARE_LEFT_OUT = 0.1;
@@ -44,14 +49,10 @@ export async function chooseReference(
 ): Promise<Reference> {
   const { precision, primal } = setup.subject;
   const { inputs, results, outputs } = run;
-  const epsilon = EPSILONS[precision];
   const ofOutputs = (state: State): State => new Map(outputs.map((column) => [column, lookup(state, column)]));
   const own: Reference = {
     executable: await build.main(),
-    ladder:
-      precision === 'double'
-        ? { epsilon, first: 2 ** -5, last: 2 ** -32 }
-        : { epsilon, first: 2 ** -3, last: 2 ** -14 },
+    ladder: ladderIn(precision),
     inputs,
     outputs,
     centre: ofOutputs(results),
@@ -100,16 +101,31 @@ export interface Slopes {
 /** An uncertainty above this share of the slopes is a kink or a jump, unless rounding explains it. */
 const SETTLED = 1e-6;
 
-export async function slopesAlong(reference: Reference, setup: Setup, direction: State): Promise<Slopes> {
-  const { executable, ladder, inputs, outputs, centre } = reference;
+/** The state a signed step away. */
+export const stepped = (start: State, direction: State, step: number): State =>
+  merge(
+    start,
+    mapState(direction, (change, i, column) => valueAt(start, column, i) + step * change),
+  );
+
+export function slopesAlong(reference: Reference, setup: Setup, direction: State): Promise<Slopes> {
+  const { executable, inputs, outputs } = reference;
+  const wanted = (block: Block) => outputs.some((column) => column.block === block);
+  return slopesOf(reference, async (step) => {
+    const request = { func: setup.subject.primal, primal: stepped(inputs, direction, step), wanted };
+    return (await launch(executable, setup, request)).primal;
+  });
+}
+
+/** The slopes of whatever `run` gives a signed step from the centre. */
+export async function slopesOf(
+  reference: Pick<Reference, 'ladder' | 'outputs' | 'centre' | 'diverged'>,
+  run: (step: number) => Promise<State>,
+): Promise<Slopes> {
+  const { ladder, outputs, centre } = reference;
   const evaluate = async (step: number) => {
-    const moved = mapState(direction, (change, i, column) => valueAt(inputs, column, i) + step * change);
-    const outcome = await launch(executable, setup, {
-      func: setup.subject.primal,
-      primal: merge(inputs, moved),
-      wanted: (block) => outputs.some((column) => column.block === block),
-    }).catch(unlessHung);
-    return outcome && concatenate(outcome.primal, outputs);
+    const state = await run(step).catch(unlessHung);
+    return state && concatenate(state, outputs);
   };
   const typical = new Map(outputs.map((column) => [column, rootMeanSquare(lookup(centre, column))]));
   const sizes = mapState(centre, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));

@@ -7,13 +7,15 @@ import { lookup, misuse } from '@kerngrad/ir';
 import { constantState, fillColumn, weightsFor } from '../data/fill';
 import { namesFor, type Column, type State } from '../data/memory';
 import type { Build } from '../run/build';
-import { drawInputs, independentsOf, isDeclaredOutput, type Setup } from '../setup';
+import { drawInputs, independentsOf, isDeclaredOutput, keepsSeeds, type Setup } from '../setup';
 import { parseFill } from '../spec/expression';
 import { compareGradient, compareProducts, compareTangent, countElements, Evidence } from './evidence';
 import type { Findings, Tolerances } from './evidence';
 import { Launches } from './launches';
+import { drawMembers } from './packs';
 import { firstDifference, sameNumber } from './promises';
 import { chooseReference, slopesAlong, type Reference } from './reference';
+import { checkSecondOrder, SECOND_ORDER } from './second-order';
 import { dot, groupByName, largest, mapState, merge, rootMeanSquare, valueAt } from './vectors';
 
 /** What the rows of one trial share. */
@@ -45,14 +47,18 @@ function directionFor(columns: readonly Column[], inputs: State, seed: string): 
   });
 }
 
-/** The gradient that the spec states for these columns, if it does. */
-function statedGradient({ spec, args }: Setup, columns: readonly Column[]): State | undefined {
-  const stated = new Map(Object.entries(spec.gradient ?? {}));
+/** The derivative that the spec states for these columns, if it does. */
+function statedFor(
+  { spec, args }: Setup,
+  field: 'gradient' | 'hessian',
+  columns: readonly Column[],
+): State | undefined {
+  const stated = new Map(Object.entries(spec[field] ?? {}));
   const name = columns.flatMap(namesFor).find((each) => stated.has(each));
   if (name === undefined) return undefined;
-  const fill = parseFill(lookup(stated, name), `the gradient of ${name}`);
+  const fill = parseFill(lookup(stated, name), `the ${field} of ${name}`);
   if (fill.items.length === 0 || fill.items.some((item) => item.high))
-    misuse(`the gradient of ${name} must be exact numbers`);
+    misuse(`the ${field} of ${name} must be exact numbers`);
   return new Map(
     columns.map((column) => [column, fillColumn(column, name, fill, { args, seed: '', periodic: false })]),
   );
@@ -71,7 +77,9 @@ async function holdToDifferences(trial: Trial, { evidence, columns, direction, t
   const hasGaps = [...slopes.unsettled.values()].some((flags) => flags.includes(1));
   const expected = dot(settled(slopes.slope), seeds, reference.outputs);
   const uncertainty = dot(settled(slopes.uncertainty), seeds, reference.outputs).norm;
-  for (const gradient of hasGaps ? await launches.adjoints(settled(seeds)) : trial.gradients) {
+  for (const gradient of hasGaps && trial.gradients.length > 0
+    ? await launches.adjoints(settled(seeds))
+    : trial.gradients) {
     const products = [dot(gradient, direction, columns), expected] as const;
     compareProducts(evidence.adjoint, 'the adjoint along a random direction', products, {
       isZero,
@@ -98,7 +106,7 @@ function holdToStated(trial: Trial, { evidence, columns, direction, tangents }: 
 
 async function checkRow(trial: Trial, probe: Probe): Promise<void> {
   const { gradients, seeds, reference, primalScale } = trial;
-  const stated = statedGradient(trial.launches.setup, probe.columns);
+  const stated = statedFor(trial.launches.setup, 'gradient', probe.columns);
   const isZero = stated ? holdToStated(trial, probe, stated) : await holdToDifferences(trial, probe);
   probe.tangents.forEach((tangent, order) => {
     const gradient = gradients[order];
@@ -139,7 +147,8 @@ export async function runTrial(
   seed: string,
 ): Promise<void> {
   const inputs = await drawInputs(setup, await build.main(), seed, false);
-  const launches = new Launches(build, setup, tolerances, findings, inputs);
+  const members = await drawMembers(setup, await build.main(), inputs, seed);
+  const launches = new Launches(build, setup, tolerances, findings, members);
   const results = await launches.results();
   if (!results) return;
 
@@ -159,7 +168,7 @@ export async function runTrial(
   const zeros = constantState(active, 0, false);
   const seeds = merge(
     zeros,
-    spec.gradient ? constantState(outputs, 1, false) : weightsFor(outputs, `${seed} seed`, false),
+    (spec.gradient ?? spec.hessian) ? constantState(outputs, 1, false) : weightsFor(outputs, `${seed} seed`, false),
   );
   const finite = mapState(results, (value) => (Number.isFinite(value) ? value : 0));
   const primalScale = dot(finite, seeds, outputs).norm;
@@ -169,11 +178,23 @@ export async function runTrial(
   // A result's tangent is only written, so it starts as noise.
   const independents = independentsOf(setup);
   const blank = merge(weightsFor(active, `${seed} noise`, false), constantState(independents, 0, false));
-  for (const [name, columns] of groupByName(independents)) {
-    const evidence = findings.rows.get(name) ?? new Evidence();
-    findings.rows.set(name, evidence);
-    const direction = directionFor(columns, inputs, seed);
-    const tangents = await launches.tangents(merge(blank, direction), results, readOnly);
-    await checkRow(trial, { evidence, columns, direction, tangents });
+  function evidenceFor(name: string): Evidence {
+    if (!findings.rows.has(name)) findings.rows.set(name, new Evidence());
+    return lookup(findings.rows, name);
   }
+  const groups = groupByName(independents);
+  for (const [name, columns] of groups) {
+    const direction = directionFor(columns, inputs, seed);
+    const tangents = await launches.tangents(merge(blank, direction), readOnly);
+    // Seeds that are kept stand where the gradient of the entry value would be.
+    const gradients = columns.some((column) => keepsSeeds(setup, column)) ? [] : trial.gradients;
+    await checkRow({ ...trial, gradients }, { evidence: evidenceFor(name), columns, direction, tangents });
+  }
+
+  const [gradient] = trial.gradients;
+  if (!setup.subject.second || !gradient) return;
+  const stated =
+    spec.hessian && merge(...[...groups.values()].flatMap((each) => statedFor(setup, 'hessian', each) ?? []));
+  const direction = directionFor(independents, inputs, seed);
+  await checkSecondOrder({ launches, evidence: evidenceFor(SECOND_ORDER), seeds, gradient, direction, stated }, seed);
 }

@@ -45,6 +45,9 @@ function append(block: Statement[], statement: Statement): void {
   block.push(last);
 }
 
+/** Lanes that part at a branch meet again after it only if no jump leaves the loop from deeper inside. */
+const isInsideBranch = (rest: Continuation) => innermostLoop(rest) !== undefined && !rest.outer?.loop;
+
 /**
  * Turns exit flags back into `break` and `return`. Each rewrite replaces a path by one with the same effect, so
  * nothing depends on how the flags came to be.
@@ -60,7 +63,7 @@ export function recoverJumps(body: Block): Block {
     const branch = (block: Block, outcome: boolean) => {
       const statements: Statement[] = [];
       const end = visit(block, assume(facts, condition, outcome), rest, statements);
-      const jump = end?.size ? shortcut(rest, end) : undefined;
+      const jump = end?.size && !isInsideBranch(rest) ? shortcut(rest, end) : undefined;
       return { statements, end: end && jump ? visit(jump, end, undefined, statements) : end };
     };
     const [then, otherwise] = [branch(statement.then, true), branch(statement.otherwise, false)];
@@ -97,6 +100,7 @@ export function recoverJumps(body: Block): Block {
 
   /** After `flag = condition`, jumps at once if one of its values leads straight to an exit. */
   function fork(flag: Variable, facts: Facts, rest: Continuation, out: Statement[]): Facts {
+    if (isInsideBranch(rest)) return facts;
     for (const value of [false, true]) {
       const jump = shortcut(rest, learn(facts, flag, value));
       const last = jump?.at(-1);

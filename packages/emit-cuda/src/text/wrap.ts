@@ -21,7 +21,8 @@ interface Break {
 function breaksIn(text: string): Break[] {
   const breaks: Break[] = [];
   const open: number[] = [];
-  for (const { 0: token, index } of text.matchAll(/"(?:\\.|[^"\\])*"|[()[\] ]/g)) {
+  // Strings, and the end of a type such as `Pack<float, 4>`, are passed over whole.
+  for (const { 0: token, index } of text.matchAll(/"(?:\\.|[^"\\])*"|, \d+>|[()[\] ]/g)) {
     if (token === '(' || token === '[') open.push(index);
     else if (token === ')' || token === ']') open.pop();
     else if (token === ' ') {

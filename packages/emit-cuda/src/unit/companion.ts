@@ -1,11 +1,12 @@
-import { at, functionById, invariant, type Func } from '@kerngrad/ir';
+import { at, functionById, invariant, sharedBytesParameter, type Func } from '@kerngrad/ir';
 import { stringLiteral } from '../text/literals';
 import { createNames } from '../text/names';
 import { wrapCode } from '../text/wrap';
+import { placeSharedCopies, sharedBytesFunction } from './dynamic-shared';
 import { printFunction, type PrintedFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';
-import { describeCompanion, isSharedBytes } from './roles';
-import { HOST_COMPILER, LAUNCH, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
+import { describeCompanion } from './roles';
+import { HOST_COMPILER, LAUNCH, REGISTERS, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
 import { tapeBytesFunction } from './tape-bytes';
 import { dependentFalse, genericDeclaration, templateParameters } from './templates';
 import type { Unit } from './unit';
@@ -15,17 +16,18 @@ export const definition = (head: string, parameters: readonly string[], body: re
 
 /** C++ allows default arguments only where every later parameter has one too. */
 function withDefaults(parameters: readonly PrintedParameter[], declarations: readonly string[]): string[] {
-  const defaults = parameters.map(({ parameter }) => (parameter.shadow ? undefined : parameter.defaultArgument));
+  const defaults = parameters.map(({ parameter }) =>
+    parameter.shadow || parameter.pack ? undefined : parameter.defaultArgument,
+  );
   const lastRequired = defaults.lastIndexOf(undefined);
   return declarations.map((text, i) => (i > lastRequired ? `${text} = ${defaults[i]}` : text));
 }
 
-function sharedBytesFunction({ name, namespace }: Func): string {
-  const text = `// The dynamic shared memory that ${name} needs, given its primal's.
-__host__ __device__ constexpr unsigned ${name}_shared_bytes(unsigned shared_bytes) {
-  return 2 * ((shared_bytes + 15) / 16 * 16);
-}`;
-  return guarded(`HAS_${name}_shared_bytes_${shortHash(namespace.join('::'))}`, text);
+function boundsOf({ launchBounds, registers }: Func, unit: Unit): string {
+  if (launchBounds?.length) return ` __launch_bounds__(${launchBounds.join(', ')})`;
+  if (registers === undefined) return '';
+  unit.use(REGISTERS);
+  return ` KERNGRAD_REGISTERS(${registers})`;
 }
 
 interface Launch {
@@ -52,17 +54,17 @@ export function printCompanion(func: Func, unit: Unit): string[] {
   const { companion } = func;
   invariant(companion, 'not a companion');
   const primal = functionById(unit.module, companion.primal);
-  const printed = printFunction(func, true, unit);
+  const printed = printFunction(placeSharedCopies(func, companion), true, unit);
   const { parameters, result } = printed;
   const isKernel = func.kind === 'kernel';
 
-  const sharedBytes = parameters.find(({ parameter }) => isSharedBytes(parameter, func, primal));
+  const sharedBytes = parameters.find(({ parameter }) => parameter === sharedBytesParameter(func));
   const bytes = sharedBytes ? `${func.name}_shared_bytes(${sharedBytes.name})` : '0';
   if (sharedBytes) unit.use(REQUIRE_DYNAMIC_SHARED);
   const check = sharedBytes ? wrapCode(`kerngrad::require_dynamic_shared(${bytes}, "${func.name}");`, 2) : [];
-  const before = [...(sharedBytes ? [sharedBytesFunction(func)] : []), ...tapeBytesFunction(func, unit)];
+  const before = [...(sharedBytes ? [sharedBytesFunction(func, companion)] : []), ...tapeBytesFunction(func, unit)];
 
-  const bounds = func.launchBounds?.length ? ` __launch_bounds__(${func.launchBounds.join(', ')})` : '';
+  const bounds = boundsOf(func, unit);
   const head = (returns: string, attributes: string) =>
     isKernel ? `__global__ void${attributes} ${func.name}` : `__device__ inline ${returns} ${func.name}`;
   const comment = describeCompanion(printed, companion, primal);

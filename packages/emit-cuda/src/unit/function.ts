@@ -1,4 +1,15 @@
-import { VOID, lookup, nameOf, pointee, type Func, type Parameter, type Type, type Value } from '@kerngrad/ir';
+import {
+  VOID,
+  at,
+  declaredParameters,
+  lookup,
+  nameOf,
+  pointee,
+  type Func,
+  type Parameter,
+  type Type,
+  type Value,
+} from '@kerngrad/ir';
 import { coalesce } from '../body/coalesce';
 import { declareLocals } from '../body/declare';
 import { recoverJumps } from '../body/jumps';
@@ -12,10 +23,12 @@ import type { Block, Expr, Variable } from '../syntax';
 import { createNames } from '../text/names';
 import { printBody } from '../text/statement';
 import { qualifiersOf } from '../text/types';
+import { PACK, packType, subscriptsOf } from './packs';
 import { DYNAMIC_SHARED } from './support';
 import { createScope, type Unit } from './unit';
 
 export interface PrintedParameter {
+  /** For a pack, its first member. */
   readonly parameter: Parameter;
   readonly name: string;
   /** Without its default argument. */
@@ -31,8 +44,13 @@ export interface PrintedFunction {
   readonly body: readonly string[];
 }
 
-export function declareParameter({ value, passing, restrict, extent }: Parameter, name: string, unit: Unit): string {
+export function declareParameter(parameter: Parameter, name: string, unit: Unit): string {
+  const { value, passing, restrict, extent, pack } = parameter;
   const { type } = value;
+  if (pack) {
+    unit.use(PACK);
+    return `${packType(parameter, unit.declare(passing === 'value' ? type : pointee(value), ''))} ${name}`;
+  }
   if (passing === 'copy') return unit.declare(pointee(value), name);
   if (passing !== 'value') return unit.declare(pointee(value), `&${name}`, qualifiersOf(type));
   if (type.kind !== 'pointer') return unit.declare(type, name);
@@ -46,8 +64,8 @@ export function resultType({ params, body }: Func): Type {
   return struct ? pointee(struct.value) : (body.yields[0]?.type ?? VOID);
 }
 
-function variableFor({ name, value, passing, restrict }: Parameter, isReturned: boolean): Variable {
-  if (passing === 'value') return { hint: name, type: value.type, role: restrict ? 'fixed' : 'parameter' };
+function variableFor({ name, value, passing, restrict, pack }: Parameter, isReturned: boolean): Variable {
+  if (passing === 'value') return { hint: name, type: value.type, role: restrict || pack ? 'fixed' : 'parameter' };
   return { hint: name, type: pointee(value), role: isReturned ? 'object' : 'fixed' };
 }
 
@@ -81,17 +99,23 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
   const statements = declareLocals(restoreControlFlow(merged));
 
   const names = createNames((name) => unit.reserved.has(name) || scope.mentioned.has(name));
-  const declared = func.params.filter((each) => each !== returnedStruct);
-  const given = new Map(
-    [...declared.map((each) => lookup(variables, each)), ...outputs].map((each) => [each, names.claim(each.hint)]),
-  );
+  const declared = declaredParameters(func.params.filter((each) => each !== returnedStruct)).map((members) => ({
+    members,
+    name: names.claim(at(members, 0).name),
+  }));
+  const given = new Map([
+    ...declared.flatMap(({ members, name }) =>
+      members.map((each) => [lookup(variables, each), name + subscriptsOf(each)] as const),
+    ),
+    ...outputs.map((each) => [each, names.claim(each.hint)] as const),
+  ]);
   const body = printBody(statements, given, names, unit);
   const needsDynamicShared = body.some((line) => line.includes(DYNAMIC_SHARED));
   return {
     func,
     result: unit.declare(isPublic || yields.length === 1 ? resultType(func) : VOID, ''),
-    parameters: declared.map((parameter) => {
-      const name = lookup(given, lookup(variables, parameter));
+    parameters: declared.map(({ members, name }) => {
+      const parameter = at(members, 0);
       return { parameter, name, declaration: declareParameter(parameter, name, unit) };
     }),
     outputs: outputs.map((each) => unit.declare(each.type, `&${lookup(given, each)}`)),

@@ -45,6 +45,18 @@ __device__ inline void require_dynamic_shared(unsigned bytes, const char* kernel
 }`,
 };
 
+export const REGISTERS: Support = {
+  name: 'registers',
+  code: `// Limits a kernel's registers. Launch bounds do too, but make the compiler aim lower than it needs to.
+#if defined(__CUDACC_VER_MAJOR__) && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
+#define KERNGRAD_REGISTERS(most) __maxnreg__(most)
+#elif defined(__CUDACC__)
+#define KERNGRAD_REGISTERS(most) __launch_bounds__(most > 64 ? 65536 / most : 1024)
+#else
+#define KERNGRAD_REGISTERS(most)
+#endif`,
+};
+
 export const LAUNCH: Support = {
   name: 'launch',
   code: `${HOST_COMPILER}

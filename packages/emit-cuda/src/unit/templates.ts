@@ -1,5 +1,6 @@
 import { pointee, sameType, type Func, type Parameter, type Type } from '@kerngrad/ir';
 import type { PrintedParameter } from './function';
+import { packType } from './packs';
 
 interface TemplateParameter {
   readonly name: string;
@@ -85,10 +86,20 @@ function genericType(parameter: Parameter, primal: Func): string | undefined {
     : shadowType(parameter, generic, { passing: of?.passing ?? 'value', type });
 }
 
+/** A parameter's type as a member of a pack: what a reference refers to, and a pointer in place of an array. */
+function memberType(generic: string, { passing }: Parameter): string {
+  const spelled = withoutRestrict(generic).trim();
+  if (passing === 'reference') return withoutConst(spelled.replace(/\s*\(&\)|&$/, ''));
+  if (/\*[^>]*$/.test(spelled)) return spelled.replace(/\*\s*const$/, '*');
+  if (!spelled.endsWith(']')) return withoutConst(spelled);
+  return spelled.replace(/\s*\[[^\]]*\]((?:\[[^\]]*\])*)$/, (_, rest: string) => (rest ? `(*)${rest}` : '*'));
+}
+
 /** A parameter of the primary template. One that cannot be spelled generically keeps this instance's type. */
 export function genericDeclaration({ parameter, name, declaration }: PrintedParameter, primal: Func): string {
   const generic = genericType(parameter, primal);
   if (generic === undefined) return declaration;
+  if (parameter.pack) return `${packType(parameter, memberType(generic, parameter))} ${name}`;
   if (parameter.passing === 'reference') return withName(generic, name);
   // nvcc's host stubs want even the outermost qualifiers to match those of the specialisation.
   const isPointer = /\*[^>]*$/.test(generic);

@@ -1,0 +1,140 @@
+/**
+ * An adjoint clears the seed of each element that the primal assigns, so that an earlier write to the element, or the
+ * same write by another thread, gets none. Seeds can be kept exactly where there is no such other write.
+ */
+import { DEREFERENCE, calleesFirst, enclosing, isPrefix, memoryOf, positionsIn } from '@kerngrad/analysis';
+import type { Access, Place } from '@kerngrad/analysis';
+import { AXES, FALSE, UNSIGNED, allOps, at, constant, createBuilder, functionById, isActive } from '@kerngrad/ir';
+import { lookup, mapOps, operandOf, refuse, shadowOf } from '@kerngrad/ir';
+import type { Axis, Func, Module, Op } from '@kerngrad/ir';
+import { indicesOf } from './indices';
+import { deduce, type Deduction } from './sole-writer';
+
+const EXTENTS = { threadIdx: 'blockDim', blockIdx: 'gridDim' } as const;
+const THREAD_INDICES = (['threadIdx', 'blockIdx'] as const).flatMap((variable) =>
+  AXES.map((axis) => ({ variable, axis })),
+);
+const REMEDY = 'Leave out --keep-seeds, and pass a copy of the seeds.';
+
+/** The name of the output that a place belongs to, if its seeds are to be kept. */
+function keptOutputAt(func: Func, { root, path }: Place): string | undefined {
+  const param = func.params.find(({ value }) => value === root.value);
+  const name = root.space === 'global' ? root.name : (param?.shadow?.of ?? param?.name);
+  const fields = path.filter((step) => step !== DEREFERENCE);
+  const kept = func.params.flatMap(({ shadow }) => (shadow?.of === name ? (shadow?.kept ?? []) : []));
+  return kept.some((each) => isPrefix(each, fields) || isPrefix(fields, each)) ? name : undefined;
+}
+
+/** The writes that have seeds, by the array that they go to. */
+function writesByArray(module: Module, func: Func): Access[][] {
+  const memory = memoryOf(module, func);
+  const arrays: Access[][] = [];
+  const arrayOf = ({ path }: Place) => path.slice(0, path.lastIndexOf(DEREFERENCE) + 1).join();
+  for (const access of memory.accessesIn(func.body)) {
+    const { op, place } = access;
+    const name = keptOutputAt(func, place);
+    if (name === undefined) continue;
+    if (access.reads && op.results.some(isActive)) {
+      refuse(
+        op.location,
+        `cannot keep the seeds of '${name}': it is read here, so its adjoint also collects a gradient`,
+        `If '${name}' is only an input, name the real outputs in --of. ${REMEDY}`,
+      );
+    }
+    if (!access.writes || !shadowOf(op)) continue;
+    if (op.kind === 'store' && memory.accessesOf(op).some((other) => other.place.root !== place.root))
+      refuse(op.location, `cannot keep the seeds of '${name}': this store may go to another array too`, REMEDY);
+    const home = arrays.find(([first]) => first?.place.root === place.root && arrayOf(first.place) === arrayOf(place));
+    if (home) home.push(access);
+    else arrays.push([access]);
+  }
+  return arrays;
+}
+
+/** Traps on a launch whose threads the proofs cannot tell apart. */
+function launchGuard(
+  func: Func,
+  unread: typeof THREAD_INDICES,
+  largestBlock: ReadonlyMap<Axis, bigint>,
+): readonly Op[] {
+  const limits = [
+    ...unread.map(({ variable, axis }) => ({ extent: EXTENTS[variable], axis, most: 1n })),
+    ...[...largestBlock].map(([axis, most]) => ({ extent: EXTENTS.threadIdx, axis, most })),
+  ];
+  const needs = limits.map(({ extent, axis, most }) => `${extent}.${axis} ${most > 1n ? '<=' : '=='} ${most}`);
+  const b = createBuilder(func.location);
+  return b.block(() => {
+    const excesses = limits.map(({ extent, axis, most }) =>
+      b.binary('gt', b.builtin(extent, axis), constant(UNSIGNED, most)),
+    );
+    const message = `kerngrad: to keep its seeds, ${func.name} needs ${needs.join(', ')}`;
+    if (limits.length > 0) b.when(excesses.reduce(b.or, FALSE), () => b.add({ kind: 'trap', message }));
+  }).ops;
+}
+
+export function keepSeedsIn(module: Module, func: Func): Func {
+  if (!func.params.some(({ shadow }) => shadow?.kept)) return func;
+  const indices = indicesOf(module, func);
+  const primalOps = calleesFirst(module, [functionById(module, func.companion?.primal ?? '')]).flatMap(({ body }) =>
+    allOps(body),
+  );
+  const unread = THREAD_INDICES.filter(
+    ({ variable, axis }) =>
+      !primalOps.some((op) => op.kind === 'builtin' && op.variable === variable && op.axis === axis),
+  );
+  const threads = THREAD_INDICES.filter((each) => !unread.includes(each)).map(({ variable, axis }) =>
+    indices.builtin(variable, axis),
+  );
+
+  const positionOf = (op: Op) => lookup(positionsIn(func), op).start;
+  const loopsAround = (op: Op) => enclosing(func, op).flatMap((outer) => (outer.op.kind === 'loop' ? [outer.op] : []));
+  const carriesDerivative = (op: Op) => isActive(operandOf(op, 1));
+  const mayFollow = (later: Op, earlier: Op) =>
+    positionOf(later) >= positionOf(earlier) || loopsAround(later).some((loop) => loopsAround(earlier).includes(loop));
+  const areExclusive = (a: Op, b: Op) =>
+    enclosing(func, a).some(({ op, region }) =>
+      enclosing(func, b).some((other) => op.kind === 'if' && other.op === op && other.region !== region),
+    );
+
+  /** A store that may lose another write's seed, and why. */
+  function doubtAbout(writes: readonly Op[], { isKnown, mayCoincide }: Deduction): [Op, string] | undefined {
+    for (const store of writes.filter(({ kind }) => kind === 'store')) {
+      if (!threads.every(isKnown)) return [store, 'several threads may store to the same element'];
+      if (!loopsAround(store).map(indices.tripOf).every(isKnown))
+        return [store, 'several trips of a loop may store to the same element'];
+      const isOverwritten = (other: Op) =>
+        positionOf(other) < positionOf(store) &&
+        carriesDerivative(other) &&
+        mayCoincide(other, store) &&
+        !areExclusive(other, store);
+      if (writes.some(isOverwritten)) return [store, 'this may overwrite what was written before'];
+    }
+    return undefined;
+  }
+
+  const arrays = writesByArray(module, func);
+  const largestBlock = new Map<Axis, bigint>();
+  let isProved = false;
+  for (const accesses of arrays) {
+    const all = accesses.map(({ op }) => op);
+    // A constant that is stored before any derivative hides nothing.
+    const writes = all.filter((op) => all.some((other) => carriesDerivative(other) && mayFollow(op, other)));
+    if (!writes.some(({ kind }) => kind === 'store')) continue;
+    const deduction = deduce(indices, writes, (found) => !doubtAbout(writes, found));
+    const [store, doubt] = doubtAbout(writes, deduction) ?? [];
+    if (store) {
+      const name = keptOutputAt(func, at(accesses, 0).place);
+      refuse(store.location, `cannot keep the seeds of '${name}': ${doubt}, and a seed must count only once`, REMEDY);
+    }
+    for (const [axis, most] of deduction.largestBlock)
+      if (most < (largestBlock.get(axis) ?? Infinity)) largestBlock.set(axis, most);
+    isProved = true;
+  }
+
+  const kept = new Set(arrays.flat().map(({ op }) => op));
+  const { ops, yields } = mapOps(func.body, (op) =>
+    op.kind === 'store' && kept.has(op) ? { ...op, keepsSeed: true } : op,
+  );
+  const guard = isProved && func.kind === 'kernel' ? launchGuard(func, unread, largestBlock) : [];
+  return { ...func, body: { ops: [...guard, ...ops], yields } };
+}

@@ -1,0 +1,75 @@
+/** The tangent of the adjoint, against differences of the adjoint, which is itself held to differences of the primal. */
+import { at, lookup } from '@kerngrad/ir';
+import { constantState, weightsFor } from '../data/fill';
+import type { State } from '../data/memory';
+import { launch } from '../launch';
+import { independentsOf, keepsSeeds } from '../setup';
+import { compareGradient, compareTangent, countElements, type Evidence } from './evidence';
+import type { Launches } from './launches';
+import { bystanders } from './packs';
+import { firstDifference, firstUndefined } from './promises';
+import { ladderIn, slopesOf, stepped } from './reference';
+import { mapState, merge } from './vectors';
+
+export const SECOND_ORDER = 'second order';
+
+export interface SecondOrderTrial {
+  readonly launches: Launches;
+  readonly evidence: Evidence;
+  readonly seeds: State;
+  /** The adjoints for `seeds`. */
+  readonly gradient: State;
+  /** A direction in every input at once. */
+  readonly direction: State;
+  /** The row sums of the Hessian, where the spec states them. They replace the differences. */
+  readonly stated: State | undefined;
+}
+
+export async function checkSecondOrder(trial: SecondOrderTrial, seed: string): Promise<void> {
+  const { launches, evidence, seeds, gradient, stated } = trial;
+  const { setup, inputs, members } = launches;
+  const { second, adjoint, tangent, precision } = setup.subject;
+  if (!second || !adjoint) return;
+  const outputs = independentsOf(setup);
+  const zeros = constantState(setup.active, 0, false);
+  const direction = merge(zeros, stated ? mapState(stated, () => 1) : trial.direction);
+  const change = stated ? zeros : weightsFor(setup.active, `${seed} second`, false);
+
+  // With `--with-primal` it also leaves what the tangent would.
+  const forward = second.companion?.withPrimal ? tangent && at(await launches.tangents(direction, []), 0) : direction;
+  const promised = outputs.filter((column) => launches.promisedBy(adjoint).includes(column));
+  const kept = outputs.filter((column) => keepsSeeds(setup, column));
+  const outcomes = await launches.outcomesOf(second, seeds, { tangent: direction, second: change });
+  const products = outcomes.map((outcome) => {
+    const product = outcome.after({ kind: 'second' });
+    launches.expectOfAdjoint(second, outcome, seeds);
+    launches.expect(`${second.name} does not keep its seeds`, firstDifference(product, change, kept, 0));
+    launches.expect(`${second.name} gives an undefined derivative`, firstUndefined(product, change, outputs));
+    launches.expect(
+      `${second.name} does not compute what ${adjoint.name} does`,
+      firstDifference(outcome.shadow, gradient, outputs, launches.tolerances.differences),
+    );
+    launches.expect(
+      `${second.name} does not leave the tangents as it should`,
+      forward && firstDifference(outcome.after({ kind: 'tangent' }), forward, promised, launches.rounding),
+    );
+    return product;
+  });
+
+  if (stated) {
+    evidence.informative++;
+    for (const product of products) compareGradient(evidence, product, stated, 'second derivative');
+    return;
+  }
+  const executable = await launches.build.main();
+  const centre = new Map(outputs.map((column) => [column, lookup(gradient, column)]));
+  const reference = { ladder: ladderIn(precision), outputs, centre, diverged: mapState(centre, () => 0) };
+  const slopes = await slopesOf(reference, async (step) => {
+    const primal = stepped(inputs, direction, step);
+    const stateOf = bystanders(setup, members.with(0, primal));
+    return (await launch(executable, setup, { func: adjoint, primal, shadow: stepped(seeds, change, step), stateOf }))
+      .shadow;
+  });
+  countElements(evidence, slopes, change);
+  for (const product of products) compareTangent(evidence, product, slopes, gradient, 'tangent of the adjoint');
+}

@@ -1,0 +1,49 @@
+import { mapFunctions, mapOps } from '@kerngrad/ir';
+import type { Func, Module } from '@kerngrad/ir';
+import type { Pass, PassContext } from '@kerngrad/pipeline';
+import { forSecondDerivatives } from './roots';
+
+const innerId = (id: string) => `${id}.inner`;
+
+/** A second derivative, whose body is still the primal's, as a request for a plain tangent. */
+function asTangent(func: Func): Func[] {
+  const { companion } = func;
+  if (!companion) return [func];
+  if (companion.order !== 2) return [];
+  const params = func.params.filter(({ shadow }) => !shadow || shadow.kind === 'tangent');
+  return [{ ...func, params, companion: { mode: 'forward', primal: companion.primal, public: true } }];
+}
+
+function addInnerTangents(module: Module, passes: readonly Pass[], context: PassContext): Module {
+  if (!module.functions.some(({ companion }) => companion?.order === 2)) return module;
+  const requests = mapFunctions({ ...module, functions: module.functions.flatMap(asTangent) }, forSecondDerivatives);
+  // The first derivatives give the same warnings.
+  const quiet = { ...context, warn: () => undefined };
+  const made = passes.reduce((current, pass) => pass.run(current, quiet), requests).functions;
+
+  // The callees' tangents are ordinary functions from here on, apart from those that the first derivatives will get.
+  const helpers = made.filter(({ companion }) => companion && !companion.public);
+  const bodyOf = ({ body }: Func) =>
+    mapOps(body, (op) =>
+      op.kind === 'call' && helpers.some(({ id }) => id === op.callee) ? { ...op, callee: innerId(op.callee) } : op,
+    );
+  const changed = mapFunctions(module, (func) => {
+    const tangent = func.companion?.order === 2 && made.find(({ id }) => id === func.id);
+    return tangent ? { ...func, body: bodyOf(tangent) } : func;
+  });
+  const added = helpers.map((func) => ({ ...func, id: innerId(func.id), body: bodyOf(func), companion: undefined }));
+  return { ...changed, functions: [...changed.functions, ...added] };
+}
+
+/**
+ * A Hessian is symmetric, so the tangent of `f_b` is also the adjoint of `f_d`, with `y_b` as the seed of `y_d` and
+ * `y_b_d` as that of `y`. Built that way, it gets tapes, checkpoints and sums as any other adjoint does. This pass gives
+ * each second derivative the body of `f_d`, by running `passes`, which are those of forward mode.
+ */
+export const innerTangents = (passes: readonly Pass[]): Pass => ({
+  name: 'inner-tangents',
+  description: 'For --order 2: writes the tangents whose adjoints are the second derivatives',
+  needs: ['companions', 'roots'],
+  provides: ['inner-tangents'],
+  run: (module, context) => addInnerTangents(module, passes, context),
+});
