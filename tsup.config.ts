@@ -2,12 +2,13 @@ import { readdirSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 import { writeDeclarations } from './tools/write-declarations';
 
-const libraries = readdirSync('packages').filter((name) => name !== 'cli');
+const libraries = readdirSync('packages').filter((name) => name !== 'cli' && name !== 'check');
 
-/** The library is `kerngrad`, and every other package is `kerngrad/NAME`. */
+/** The library is `kerngrad`, and each package of the compiler is `kerngrad/NAME`. Only `api/` is exported. */
 const exported = {
-  index: 'packages/cli/src/index.ts',
-  ...Object.fromEntries(libraries.map((name) => [name, `packages/${name}/src/index.ts`])),
+  'api/index': 'packages/cli/src/index.ts',
+  'api/testing': 'packages/cli/src/testing.ts',
+  ...Object.fromEntries(libraries.map((name) => [`api/${name}`, `packages/${name}/src/index.ts`])),
 };
 
 export default defineConfig({

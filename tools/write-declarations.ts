@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import ts from 'typescript';
 
 /**
- * Writes `dist/NAME.d.ts` for each entry, from one compilation. tsup's own `dts` compiles each entry apart, which makes
+ * Writes `dist/api/NAME.d.ts` for each entry, from one compilation. tsup's own `dts` compiles each entry apart, which makes
  * it several times slower, and this runs on every install from git.
  */
 export function writeDeclarations(entries: Readonly<Record<string, string>>): void {
@@ -30,6 +30,6 @@ export function writeDeclarations(entries: Readonly<Record<string, string>>): vo
     writeFileSync(path, portable);
   });
   for (const [name, source] of Object.entries(entries)) {
-    writeFileSync(`dist/${name}.d.ts`, `export * from '${source.replace(/^packages(.*)\.ts$/, './types$1.js')}';\n`);
+    writeFileSync(`dist/${name}.d.ts`, `export * from '${source.replace(/^packages(.*)\.ts$/, '../types$1.js')}';\n`);
   }
 }

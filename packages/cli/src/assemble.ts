@@ -1,15 +1,18 @@
-import { applyRules } from '@kerngrad/customise';
-import { readModule } from '@kerngrad/frontend';
+import { applyAccumulationPolicies, applyLoopPolicies, applyRules, callCompanions } from '@kerngrad/customise';
+import { readModule, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
 import { misuse } from '@kerngrad/ir';
 import {
+  byName,
   checkOrder,
   guardPass,
+  insertBefore,
   mergeRules,
   onBehalfOf,
   passesOf,
   resolvePasses,
   type Pass,
   type Rule,
+  type RuleExpression,
 } from '@kerngrad/pipeline';
 import { api, type Plugin, type PluginApi, type PluginFactory } from './api';
 import { defaultPasses, defaultPlugins } from './default-pipeline';
@@ -27,7 +30,8 @@ export interface Pipeline {
   /** Every pass that a list may name. */
   readonly known: readonly Pass[];
   readonly rules: ReadonlyMap<string, Rule>;
-  readonly read: typeof readModule;
+  /** The front end, told of the plugins' rules, with custom derivatives in place. */
+  read(source: SourceFile, options: ReadOptions): ReadResult;
 }
 
 /** Checks the passes that a user's code gives, and has them answer for their own failures. */
@@ -41,18 +45,53 @@ function adopt(list: PassList, owner: string, known: readonly Pass[]): Pass[] {
   });
 }
 
+/** A rule whose IR builders answer for their own failures. */
+function guardRule({ name, partials }: Rule, owner: string): Rule {
+  const guard = (expression: RuleExpression): RuleExpression =>
+    typeof expression === 'string'
+      ? expression
+      : (b, value) =>
+          onBehalfOf(`the rule for '${name}' of ${owner}`, () => {
+            const built = expression(b, value);
+            if (built?.type?.kind !== 'scalar') throw new Error('it did not return a number of the IR');
+            return built;
+          });
+  const guarded = Object.entries(partials).map(([parameter, partial]) => [
+    parameter,
+    typeof partial === 'object' ? { slope: guard(partial.slope), when: guard(partial.when) } : guard(partial),
+  ]);
+  return { name, partials: Object.fromEntries(guarded) };
+}
+
+/** The default passes, and those that carry out the plugins' rules and policies. */
+function startingPasses(plugins: readonly Plugin[], ruled: ReadonlySet<string>): readonly Pass[] {
+  const loops = plugins.flatMap(({ name, loopPolicy }) => (loopPolicy ? [[name, loopPolicy] as const] : []));
+  const sums = plugins.flatMap(({ name, accumulationPolicy: policy }) => (policy ? [[name, policy] as const] : []));
+  return [
+    ...(ruled.size ? [applyRules(ruled)] : []),
+    ...(loops.length ? [applyLoopPolicies(loops)] : []),
+    ...(sums.length
+      ? insertBefore(defaultPasses, 'choose-accumulation', applyAccumulationPolicies(sums))
+      : defaultPasses),
+  ];
+}
+
 /** Puts together the passes and rules that the options ask for. */
-export function assemblePipeline(options: PipelineOptions): Pipeline {
-  const plugins = (options.plugins ?? []).map((plugin, i) => {
+export function assemblePipeline(options: PipelineOptions & { readonly order?: number | undefined }): Pipeline {
+  const plugins = (options.plugins ?? []).map((plugin, i): Plugin => {
     const made =
       typeof plugin === 'function' ? onBehalfOf(`plugin '${plugin.name || i + 1}'`, () => plugin(api)) : plugin;
     if (typeof made?.name !== 'string') misuse(`plugin ${i + 1} has no name`, 'a plugin is { name, rules, passes }');
-    const rules = made.rules?.filter((rule) => 'partials' in rule);
-    return { ...made, rules, passes: adopt(made.passes ?? [], `plugin '${made.name}'`, []) };
+    return { ...made, passes: adopt(made.passes ?? [], `plugin '${made.name}'`, []) };
   });
-  const ruled = new Set(plugins.flatMap(({ rules = [] }) => rules.map(({ name }) => name)));
-  let passes: readonly Pass[] = ruled.size ? [applyRules(ruled), ...defaultPasses] : defaultPasses;
-  const known = [...passes, ...passesOf(defaultPlugins), ...passesOf(plugins)];
+  const allRules = [...byName(plugins, 'rule', ({ rules }) => rules).values()];
+  const withPartials = plugins.map(({ name, passes = [], rules = [] }) => ({
+    name,
+    passes,
+    rules: rules.flatMap((rule) => ('partials' in rule ? guardRule(rule, `plugin '${name}'`) : [])),
+  }));
+  let passes = startingPasses(plugins, new Set(withPartials.flatMap(({ rules }) => rules.map(({ name }) => name))));
+  const known = [...passes, ...passesOf(defaultPlugins), ...passesOf(withPartials)];
 
   for (const { name, pipeline } of plugins) {
     if (!pipeline) continue;
@@ -70,5 +109,10 @@ export function assemblePipeline(options: PipelineOptions): Pipeline {
     passes = adopt(typeof wanted === 'function' ? onBehalfOf(owner, () => wanted(before, api)) : wanted, owner, known);
   }
   checkOrder(passes, known);
-  return { passes, known, rules: mergeRules(defaultPlugins, plugins), read: readModule };
+
+  function read(source: SourceFile, readOptions: ReadOptions): ReadResult {
+    const result = readModule(source, { ...readOptions, rules: allRules });
+    return { ...result, module: callCompanions(result.module, result.customDerivatives, options.order) };
+  }
+  return { passes, known, rules: mergeRules(defaultPlugins, withPartials), read };
 }

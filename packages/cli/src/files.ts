@@ -2,6 +2,7 @@ import { decodeText, type SourceFile } from '@kerngrad/frontend';
 import { misuse } from '@kerngrad/ir';
 import {
   existsSync,
+  fstatSync,
   lstatSync,
   readFileSync,
   readlinkSync,
@@ -52,8 +53,8 @@ export async function readSource(path: string): Promise<SourceFile> {
 }
 
 function identity(path: string): string | undefined {
-  if (!existsSync(path)) return undefined;
-  const stats = statSync(path, { bigint: true });
+  if (path !== STANDARD_INPUT && !existsSync(path)) return undefined;
+  const stats = path === STANDARD_INPUT ? fstatSync(0, { bigint: true }) : statSync(path, { bigint: true });
   return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
 }
 

@@ -33,12 +33,19 @@ function frame({ file, line, column }: Location): string[] {
   return [codeFrameColumns('\n'.repeat(line - 1) + text, { start }, { linesAbove: 0, linesBelow: 0 })];
 }
 
+/** A file's name may hold anything, and must neither drive the terminal nor forge a line. */
+const visible = (text: string, hidden: RegExp) => text.replace(hidden, (mark) => JSON.stringify(mark).slice(1, -1));
+
 function format({ severity, message, location, remedy }: Diagnostic): string {
   const { bold, red, yellow, cyan } = colours();
-  const place = location ? `${location.file}:${location.line}:${location.column}` : 'kerngrad';
+  const place = location ? `${visible(location.file, /\p{Cc}/gu)}:${location.line}:${location.column}` : 'kerngrad';
   const label = { error: red, warning: yellow, note: cyan }[severity](`${severity}:`);
   const help = remedy === undefined ? [] : [`  ${cyan('help:')} ${remedy}`];
-  return [`${bold(`${place}:`)} ${bold(label)} ${message}`, ...(location ? frame(location) : []), ...help].join('\n');
+  return [
+    `${bold(`${place}:`)} ${bold(label)} ${visible(message, /[^\P{Cc}\n]/gu)}`,
+    ...(location ? frame(location) : []),
+    ...help,
+  ].join('\n');
 }
 
 export function report(diagnostics: readonly Diagnostic[]): void {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { useCommand } from './project';
@@ -54,12 +54,18 @@ describe('kerngrad check', () => {
     expect(status).toBe(1);
   });
 
-  it('leaves no process or file when it is interrupted', async ({ skip }) => {
+  it.for([
+    ['running', 'SIGINT', 'g++'],
+    ['compiling', 'SIGTERM', './slow-compiler'],
+  ] as const)('leaves no process or file when it is interrupted while %s', async ([, signal, CXX], { skip }) => {
     skip(process.platform !== 'linux', 'it reads /proc');
-    const { cwd } = project(FILES);
+    // Like a real compiler, this one has a temporary file and a process of its own.
+    const compiler = '#!/bin/bash\n[ "$1" = --version ] && exit\n(exec -a "$(mktemp)" sleep 600) &\nwait\n';
+    const { cwd } = project({ ...FILES, 'slow-compiler': compiler });
+    chmodSync(join(cwd, 'slow-compiler'), 0o755);
     const temporary = mkdtempSync(join(cwd, 'tmp-'));
     const args = [bin, ...'check spin.cu --runner cpu --grid 1 --block 1 -a *=[1]'.split(' ')];
-    const child = spawn(process.execPath, args, { cwd, env: { ...process.env, TMPDIR: temporary } });
+    const child = spawn(process.execPath, args, { cwd, env: { ...process.env, CXX, TMPDIR: temporary } });
     const commandOf = (id: string) => {
       try {
         return readFileSync(`/proc/${id}/cmdline`, 'utf8');
@@ -69,10 +75,10 @@ describe('kerngrad check', () => {
     };
     const programs = () => readdirSync('/proc').filter((id) => /^\d+$/.test(id) && commandOf(id).startsWith(temporary));
     await vi.waitFor(() => expect(programs()).toHaveLength(1), { timeout: 120_000 });
-    child.kill('SIGINT');
+    child.kill(signal);
     await once(child, 'close');
-    expect(child.signalCode).toBe('SIGINT');
-    expect(readdirSync(temporary).filter((name) => name.startsWith('kerngrad-'))).toEqual([]);
+    expect(child.signalCode).toBe(signal);
+    expect(readdirSync(temporary).filter((name) => name !== 'node-compile-cache')).toEqual([]);
     await vi.waitFor(() => expect(programs()).toEqual([]), { timeout: 60_000 });
   });
 });

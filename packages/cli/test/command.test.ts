@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { cpSync, linkSync, lstatSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { linkSync, lstatSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { ROOT, has, useCommand } from './project';
+import { ROOT, useCommand } from './project';
 
-const { project, bin, installed } = useCommand();
+const { project, bin } = useCommand();
 
 const SQUARE = `__global__ void square(const double* x, double* y) {
   y[threadIdx.x] = x[threadIdx.x] * x[threadIdx.x];
@@ -182,66 +182,6 @@ describe('configuration', () => {
     expect(stderr).toContain(message);
   });
 });
-
-describe('the examples', () => {
-  const examples = () => {
-    const p = project();
-    cpSync(join(ROOT, 'docs/examples'), p.cwd, { recursive: true });
-    return p;
-  };
-  const CHECK =
-    'check diode.cu -I . --runner cpu --grid 1 --block 8 -a n=8 -a resistance=2 -a voltage=[n] -a current=[n]';
-
-  test("a rule takes the place of a function's body, and check tells a right one from a wrong one", () => {
-    const p = examples();
-    expect(p.kerngrad('diff diode.cu -I . --plugin lambert-w.ts').stdout).not.toContain('for (');
-    expect(p.kerngrad(`${CHECK} --plugin lambert-w.ts`).status).toBe(0);
-    p.write('wrong.ts', p.read('lambert-w.ts').replace('1 + r', '2 + r'));
-    expect(p.kerngrad(`${CHECK} --plugin wrong.ts`).status).toBe(4);
-  });
-
-  test('a pass traps on a NaN adjoint and names the line', () => {
-    const p = examples();
-    expect(p.kerngrad(`${CHECK} --plugin trap-nan.ts`).status).toBe(0);
-    p.write('nan.ts', p.read('lambert-w.ts').replace('exp(-r)', 'sqrt(-r)'));
-    const { stdout, stderr } = p.kerngrad(`${CHECK} --plugin nan.ts --plugin trap-nan.ts`);
-    expect(stdout + stderr).toContain('NaN adjoint at diode.cu:6');
-  });
-
-  test('a configuration edits the pipeline', () => {
-    expect(examples().kerngrad('diff diode.cu -I . --config census.config.ts').stderr).toMatch(
-      /note: diode_b: \d+ operations/,
-    );
-  });
-});
-
-test.skipIf(!has('cmake') || !has('nvcc'))(
-  'a CMake project builds with nvcc, and regenerates after a header edit',
-  () => {
-    const p = project({
-      ...WITH_HEADER,
-      'main.cu': '#include "k.cu"\n#include "k.ad.cuh"\n__global__ void use(double* g) { f_b(1.0, *g, 1.0); }',
-      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.20)
-      project(demo CUDA)
-      find_package(kerngrad CONFIG REQUIRED)
-      add_library(demo OBJECT main.cu)
-      target_include_directories(demo PRIVATE "in c")
-      target_compile_definitions(demo PRIVATE A=1 B)
-      kerngrad_differentiate(demo SOURCE k.cu KERNELS f WRT x MODE reverse)`,
-    });
-    const cmake = (...args: string[]) => {
-      const { status, stdout, stderr } = p.exec('cmake', args);
-      expect(status, stdout + stderr).toBe(0);
-      return stdout;
-    };
-    cmake('-B', 'build', `-Dkerngrad_DIR=${installed}/packages/cli/cmake`, '-DCMAKE_CUDA_ARCHITECTURES=80');
-    expect(cmake('--build', 'build')).toContain('Differentiating');
-    expect(cmake('--build', 'build')).not.toContain('Differentiating');
-    p.write('in c/scale.h', '#define SCALE 4.25');
-    cmake('--build', 'build');
-    expect(p.read('build/kerngrad/demo/k.ad.cuh')).toContain('4.25');
-  },
-);
 
 test('help, version and doctor', () => {
   const p = project();

@@ -48,11 +48,16 @@ export function scratch(files: Files = {}, parent = tmpdir()) {
  */
 export function useCommand() {
   const home = mkdtempSync(join(tmpdir(), 'kerngrad-cli-'));
-  const installed = join(home, 'kerngrad');
+  const installed = join(home, 'node_modules/kerngrad');
   const bin = join(installed, 'packages/cli/bin/kerngrad.js');
 
   beforeAll(async () => {
-    const entry = { 'bin/main': join(ROOT, 'packages/cli/src/main.ts') };
+    const entry = Object.fromEntries(
+      Object.entries({ 'bin/main': 'main', 'api/index': 'index', 'api/testing': 'testing' }).map(([name, file]) => [
+        name,
+        join(ROOT, `packages/cli/src/${file}.ts`),
+      ]),
+    );
     await build({
       config: false,
       entry,

@@ -11,6 +11,7 @@ test('a binding says what it needs to know', () => {
   const complaint = (flags: string) => p.kerngrad(`bind torch k.cu -k decay<float> --grid 1 --block 8 ${flags}`).stderr;
   expect(complaint('--updates u')).toContain('give its size with --shared-bytes');
   expect(complaint('--shared-bytes 64')).toMatch(/writes 'u'[^]*--updates u/);
+  expect(complaint('--shared-bytes 64 --updates u --width 2')).toContain('a binding cannot use --width');
   expect(complaint('--shared-bytes 64 --returns v=8')).toContain("has no array 'v'");
 });
 

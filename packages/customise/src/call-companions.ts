@@ -7,6 +7,7 @@ import {
   mapOps,
   misuse,
   newValue,
+  refuse,
   resultOf,
   typeName,
   valueParameter,
@@ -92,7 +93,7 @@ function expand(b: Builder, op: Op, primal: Func, companions: Companions): void 
 }
 
 /** Has every call of a function with a custom derivative take its slopes from the user's companions. */
-export function callCompanions(source: Module, rules: readonly Resolved[]): Module {
+export function callCompanions(source: Module, rules: readonly Resolved[], order = 1): Module {
   if (rules.length === 0) return source;
   const ruleFor = (name: string) => rules.find((rule) => rule.name === name);
   for (const entry of source.entries.map((id) => functionById(source, id))) {
@@ -115,6 +116,10 @@ export function callCompanions(source: Module, rules: readonly Resolved[]): Modu
     if (op.kind !== 'call' && op.kind !== 'primitive') return op;
     const rule = ruleFor(op.kind === 'call' ? ruleNameOf(functionById(source, op.callee)) : op.name);
     if (!rule) return op;
+    if (order > 1) {
+      const remedy = "Give it partial derivatives in a plugin's rule, or let its body be differentiated.";
+      refuse(op.location, `the custom derivative of '${rule.name}' has no second derivative`, remedy);
+    }
     const primal =
       op.kind === 'call'
         ? functionById(source, op.callee)

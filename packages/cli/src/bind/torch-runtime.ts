@@ -48,13 +48,14 @@ def _library(major, minor):
     if not os.path.exists(path):
         os.makedirs(folder, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            source, built = os.path.join(scratch, f"{_NAME}.cu"), os.path.join(scratch, "built.so")
-            with open(source, "w", encoding="utf-8") as file:
+            with open(os.path.join(scratch, "kernels.cu"), "w", encoding="utf-8") as file:
                 file.write(_SOURCE)
-            run = subprocess.run([_nvcc(), *flags, source, "-o", built], capture_output=True, text=True)
+            # nvcc hands its arguments to a shell, so the folder's name stays out of them.
+            command = [os.path.abspath(_nvcc()), *flags, "kernels.cu", "-o", "built.so"]
+            run = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
             if run.returncode != 0:
                 raise RuntimeError(f"nvcc could not build {_NAME}:\n{run.stdout}{run.stderr}")
-            os.replace(built, path)
+            os.replace(os.path.join(scratch, "built.so"), path)
     library = ctypes.CDLL(path)
     library.kerngrad_run.restype = ctypes.c_char_p
     return library

@@ -1,6 +1,7 @@
 import { benchJson, formatBench, verifyBench, type BenchResult } from '@kerngrad/check';
 import type { Command } from 'commander';
 import { writeOutputs } from '../files';
+import { withProgress } from '../progress';
 import { EXIT } from '../report';
 import { addRunOptions, VALUE_HELP, withBuild, type RunFlags } from './running';
 
@@ -18,7 +19,10 @@ export function registerBench(program: Command): void {
     .action((file: string, flags: RunFlags & { readonly output?: string }) =>
       withBuild(file, flags, async (build, setups) => {
         const results: BenchResult[] = [];
-        for (const setup of setups) results.push(await (await verifyBench(build, setup)).time());
+        for (const setup of setups) {
+          const timing = verifyBench(build, setup).then((verified) => verified.time());
+          results.push(await withProgress(`building and timing ${setup.subject.primal.name}`, timing));
+        }
         const { description } = build.runner;
         process.stdout.write(formatBench(description, results));
         if (results.some((result) => result.problems.length > 0)) process.exitCode = EXIT.mismatch;

@@ -30,7 +30,7 @@ Example:
     --let 'width=x.shape[1]' --returns out=x.shape --grid 'x.shape[0]' --block 256`;
 
 function expression(value: string): string {
-  if (!/^[^\n#]*[^\s#][^\n#]*$/.test(value)) throw new InvalidArgumentError('Give a Python expression on one line.');
+  if (!/^[^\r\n#]+$/.test(value.trim())) throw new InvalidArgumentError('Give a Python expression on one line.');
   return value.trim();
 }
 
@@ -44,6 +44,21 @@ function kernelsIn(source: SourceFile, options: DifferentiateOptions): string[] 
   const { module } = assemblePipeline(options).read(source, options);
   const kernels = module.entries.filter((id) => functionById(module, id).kind === 'kernel');
   return kernels.length ? kernels : misuse(`${source.path} has no __global__ function to bind`);
+}
+
+/** A binding calls the plain companions, and would misread the arguments of any others. */
+function refuseOtherLayouts({ order = 1, width, batch = {}, ...rest }: DifferentiateOptions): void {
+  const given = {
+    '--order': order > 1,
+    '--width': width !== undefined,
+    '--batch': Object.keys(batch).length > 0,
+    '--keep-seeds': rest.keepSeeds,
+    '--with-primal': rest.withPrimal,
+    '--deterministic': rest.deterministic,
+    '--tape global': rest.tape === 'global',
+  };
+  for (const [flag, isGiven] of Object.entries(given))
+    if (isGiven) misuse(`a binding cannot use ${flag}`, 'leave it out of the flags and the configuration');
 }
 
 export function registerBind(program: Command): void {
@@ -74,11 +89,10 @@ export function registerBind(program: Command): void {
       if ((flags.mode ?? 'both') !== 'both') misuse('a binding always has both modes', 'leave out --mode');
       const { returns = {}, updates = [], let: computed = {}, shape: shapes = {}, size: sizes = [] } = flags;
       const { output = '-', grid, block, sharedBytes } = flags;
-      const compiled = await compile(file, flags, (asked, source) => ({
-        standalone: true,
-        modes: MODES.both,
-        kernels: asked.kernels ?? kernelsIn(source, asked),
-      }));
+      const compiled = await compile(file, flags, (asked, source) => {
+        refuseOtherLayouts(asked);
+        return { standalone: true, modes: MODES.both, kernels: asked.kernels ?? kernelsIn(source, asked) };
+      });
       const text = torchBinding(compiled, { returns, updates, computed, shapes, sizes, grid, block, sharedBytes });
       writeOutputs([{ path: output, text }]);
     });

@@ -1,5 +1,6 @@
 import { check, formatCheck } from '@kerngrad/check';
 import type { Command } from 'commander';
+import { withProgress } from '../progress';
 import { EXIT } from '../report';
 import { addRunOptions, VALUE_HELP, withBuild, type RunFlags } from './running';
 
@@ -21,7 +22,7 @@ export function registerCheck(program: Command): void {
     .action((file: string, flags: RunFlags) =>
       withBuild(file, flags, async (build, setups) => {
         for (const setup of setups) {
-          const result = await check(build, setup);
+          const result = await withProgress(`building and checking ${setup.subject.primal.name}`, check(build, setup));
           process.stdout.write(formatCheck(result));
           if (!result.passed) process.exitCode = EXIT.mismatch;
         }

@@ -28,9 +28,21 @@ Examples:
   kerngrad diff wave.cu --kernel step --wrt speed,u --of next --mode reverse
   kerngrad diff phys.cu --kernel 'phys::spring<double,3>' -I include -D DIM=3 --standalone`;
 
+/** A path as g++ writes it in a depfile. */
+function escape(path: string): string {
+  if (/[\r\n]|\\$/.test(path))
+    misuse(
+      `a depfile cannot name ${JSON.stringify(path)}`,
+      'rename it, so that it has no line break and no last backslash',
+    );
+  return path
+    .replace(/(\\*)([ \t])/g, '$1$1\\$2')
+    .replace(/#|(?<!^\w):/g, '\\$&')
+    .replaceAll('$', '$$$$');
+}
+
 /** A rule for Make and Ninja that says which files the output was made from. */
 function depfileText(target: string): string {
-  const escape = (path: string) => path.replace(/[ #]/g, '\\$&').replaceAll('$', '$$$$');
   const sources = new Set([...inputs.keys()].filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path)));
   return `${[`${escape(target)}:`, ...Array.from(sources, escape)].join(' \\\n  ')}\n`;
 }

@@ -1,28 +1,22 @@
 /** What `check` and `bench` share: the flags that say how to run a function, and all that comes before the run. */
 import {
-  argumentNames,
   Build,
   chooseRunner,
   isNpyPath,
   mergeSpecs,
   parseSpec,
   RUNNER_KINDS,
-  setUp,
-  subjectOf,
   toSpec,
-  unusedArguments,
   withWorkspace,
   type RunnerKind,
   type Setup,
   type Spec,
 } from '@kerngrad/check';
-import { functionById, misuse } from '@kerngrad/ir';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { dirname, isAbsolute, join } from 'node:path';
-import { assemblePipeline } from '../assemble';
 import { addCompileOptions, resolveOptions, type CompileFlags } from '../compile-options';
-import { differentiate } from '../differentiate';
-import { readSource, readText } from '../files';
+import { inputs, readSource, readText } from '../files';
+import { prepareRun } from '../prepare-run';
 import { report, reportTimings } from '../report';
 
 export interface RunFlags extends CompileFlags {
@@ -95,29 +89,14 @@ export async function withBuild(
   use: (build: Build, setups: readonly Setup[]) => Promise<void>,
 ): Promise<void> {
   const spec = specOf(flags);
+  // The runner reads these itself, and no output may replace them.
+  for (const path of Object.values(spec.args ?? {}).filter(isNpyPath)) inputs.set(path, '');
   const kernel = flags.kernel ?? (spec.kernel === undefined ? undefined : [spec.kernel]);
   const asked = await resolveOptions({ ...flags, kernel, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of });
   const source = await readSource(file);
-
-  // Unless functions are named, a file's kernels are run, and its `__device__` functions only if it has no kernel.
-  const read = assemblePipeline(asked).read(source, asked);
-  const kernels = read.module.entries.filter((id) => functionById(read.module, id).kind === 'kernel');
-  const options = { ...asked, standalone: false, kernels: asked.kernels ?? (kernels.length > 0 ? kernels : undefined) };
-  const { code, module, diagnostics, timings } = differentiate(source, options);
-  report(diagnostics);
-  if (flags.timePasses) reportTimings(timings);
-
-  const subjects = module.entries.map((id) => subjectOf(read.module, id, module));
-  if (subjects.length === 0) misuse(`${source.path} has no function to run`);
-  const setups = subjects.map((subject) => setUp(subject, spec));
-  const known = new Set(setups.flatMap(argumentNames));
-  const [unused] = unusedArguments(spec, known);
-  if (unused !== undefined)
-    misuse(`nothing takes or uses the argument ${unused}`, `the arguments are ${[...known].join(', ')}`);
-
-  await withWorkspace(async (workspace) => {
-    const unit = { source, standalone: read.standalone(), generated: code, subjects };
-    const runner = await chooseRunner(workspace, flags.runner);
-    await use(new Build(runner, { ...unit, includeDirs: options.includeDirs, defines: options.defines }), setups);
+  const { unit, setups } = prepareRun(source, asked, spec, ({ diagnostics, timings }) => {
+    report(diagnostics);
+    if (flags.timePasses) reportTimings(timings);
   });
+  await withWorkspace(async (workspace) => use(new Build(await chooseRunner(workspace, flags.runner), unit), setups));
 }

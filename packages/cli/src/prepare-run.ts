@@ -1,0 +1,32 @@
+import { argumentNames, setUp, subjectOf, unusedArguments, type Setup, type Spec, type Unit } from '@kerngrad/check';
+import type { SourceFile } from '@kerngrad/frontend';
+import { functionById, misuse } from '@kerngrad/ir';
+import { assemblePipeline } from './assemble';
+import { differentiate, type Differentiated, type DifferentiateOptions } from './differentiate';
+
+/** Differentiates a file, and gives what to build and how to run each function. `inspect` sees the result first. */
+export function prepareRun(
+  source: SourceFile,
+  asked: DifferentiateOptions,
+  spec: Spec,
+  inspect: (result: Differentiated) => void,
+): { unit: Unit; setups: Setup[] } {
+  // Unless functions are named, a file's kernels are run, and its `__device__` functions only if it has no kernel.
+  const read = assemblePipeline(asked).read(source, asked);
+  const kernels = read.module.entries.filter((id) => functionById(read.module, id).kind === 'kernel');
+  const options = { ...asked, standalone: false, kernels: asked.kernels ?? (kernels.length > 0 ? kernels : undefined) };
+  const result = differentiate(source, options);
+  inspect(result);
+
+  const { code, module } = result;
+  const subjects = module.entries.map((id) => subjectOf(read.module, id, module));
+  if (subjects.length === 0) misuse(`${source.path} has no function to run`);
+  const setups = subjects.map((subject) => setUp(subject, spec));
+  const known = new Set(setups.flatMap(argumentNames));
+  const [unused] = unusedArguments(spec, known);
+  if (unused !== undefined)
+    misuse(`nothing takes or uses the argument ${unused}`, `the arguments are ${[...known].join(', ')}`);
+
+  const { includeDirs, defines } = options;
+  return { unit: { source, standalone: read.standalone(), generated: code, subjects, includeDirs, defines }, setups };
+}

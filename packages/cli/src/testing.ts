@@ -1,0 +1,33 @@
+import { Build, check, chooseRunner, formatCheck, toSpec, withWorkspace } from '@kerngrad/check';
+import type { DifferentiateOptions } from './differentiate';
+import { readHeader } from './files';
+import { prepareRun } from './prepare-run';
+
+export interface CheckRuleOptions extends DifferentiateOptions {
+  /** As `kerngrad check --arg` takes them, such as `{ x: '0..3' }`. */
+  readonly args?: Readonly<Record<string, string | number>> | undefined;
+  /** The launch, for a kernel. */
+  readonly grid?: string | number | undefined;
+  readonly block?: string | number | undefined;
+  readonly tolerance?: number | undefined;
+}
+
+/**
+ * Runs the derivatives of a CUDA text's functions against finite differences, as `kerngrad check` does. It rejects if
+ * they differ, and also where agreement would show nothing: a rule was passed over, or every derivative is zero.
+ */
+export async function checkRule(text: string, options: CheckRuleOptions = {}): Promise<void> {
+  const { args, grid, block, tolerance, ...rest } = options;
+  const spec = toSpec({ args, grid, block, tolerance });
+  const { unit, setups } = prepareRun({ path: 'rule.cu', text }, { readFile: readHeader, ...rest }, spec, (result) => {
+    const warnings = result.diagnostics.filter(({ severity }) => severity === 'warning');
+    if (warnings.length > 0) throw new Error(warnings.map(({ message }) => message).join('\n'));
+  });
+  await withWorkspace(async (workspace) => {
+    const build = new Build(await chooseRunner(workspace, undefined), unit);
+    for (const setup of setups) {
+      const result = await check(build, setup);
+      if (!result.passed || result.vacuous) throw new Error(formatCheck(result));
+    }
+  });
+}
