@@ -69,7 +69,7 @@ export function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
   const own = `#define main kerngrad_users_main${section(unit.source.path, unit.source.text)}\n#undef main`;
   const defines = Object.entries(unit.defines ?? {}).map(([name, value]) => `#define ${name} ${value}\n`);
   const folders = [dirname(unit.source.path), ...(unit.includeDirs ?? [])];
-  const flags = folders.flatMap((folder) => ['-I', resolve(folder)]);
+  const flags = folders.flatMap((folder) => ['-I', runner.workspace.linkTo(resolve(folder))]);
   const built = { runner, catalogue, promoted: false };
   return orElse<Executable>(
     compile(runner, defines.join('') + own + rest, flags).then((program) => ({ ...built, program })),

@@ -1,5 +1,5 @@
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
@@ -53,6 +53,13 @@ export class Workspace {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, contents);
     return path;
+  }
+
+  /** A plain name for a user's folder. nvcc hands its arguments to a shell, which would run a name with backquotes. */
+  linkTo(folder: string): string {
+    const link = join(this.folder, `folder-${++this.#names}`);
+    symlinkSync(folder, link, 'junction');
+    return link;
   }
 
   start(command: string, args: readonly string[], stdio: StdioOptions): ChildProcess {

@@ -62,9 +62,9 @@ export function suggestName(value: Expr): string | undefined {
     const [left, right] = value.operands.map(wordFor);
     return left === undefined || right === undefined ? undefined : nameForOperation(value.operator, left, right);
   }
-  if (value.kind !== 'call' || value.operands.length !== 1) return undefined;
-  if (first(value).type.kind === 'pointer')
-    return value.callee === 'kerngrad::take' ? nameForPlace(first(value)) : undefined;
+  if (value.kind !== 'call') return undefined;
+  if (value.callee === 'kerngrad::take') return nameForPlace(first(value));
+  if (value.operands.length !== 1 || first(value).type.kind === 'pointer') return undefined;
   const argument = wordFor(first(value));
   const isPlainName = /^[a-z]\w*$/.test(value.callee);
   return argument !== undefined && isPlainName ? `${value.callee.replace(/(?<!er)f$/, '')}_${argument}` : undefined;
