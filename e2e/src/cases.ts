@@ -10,22 +10,13 @@ import { fileURLToPath } from 'node:url';
 export const E2E_FOLDER = resolve(dirname(fileURLToPath(import.meta.url)), '..');
 const CASES_FOLDER = join(E2E_FOLDER, 'cases');
 
-export const COMPILER_OPTIONS = [
-  'loopStrategy',
-  'tapeBytes',
-  'tape',
-  'segments',
-  'modes',
-  'withPrimal',
-  'keepSeeds',
-  'order',
-  'width',
-  'batch',
-] as const;
+export const COMPILER_OPTIONS = ['loopStrategy', 'tapeBytes', 'tape', 'segments', 'modes'] as const;
 export type CompilerOptions = Pick<DifferentiateOptions, (typeof COMPILER_OPTIONS)[number]>;
 
 /** What a case can say besides a spec. */
 interface Extras extends CompilerOptions {
+  /** Any other options for the compiler, such as `width`, whose names a kernel's arguments could have too. */
+  readonly with?: DifferentiateOptions;
   /** Tells cases of one function apart. */
   readonly name?: string;
   /** The file to differentiate, if not the case's own. */
@@ -51,7 +42,7 @@ export interface Case extends Extras {
 
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
-  ...['sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous'],
+  ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous'],
   ...['needsGpu', 'slow'],
 ]);
 
@@ -83,6 +74,11 @@ function combinations(each: Readonly<Record<string, readonly unknown[]>>): [stri
   );
 }
 
+const describeOptions = (options: unknown) =>
+  JSON.stringify(options)
+    .replace(/^\{|\}$|"|:true/g, '')
+    .replaceAll(':', '=');
+
 function expand(file: string, layers: readonly Fields[], kernel: string | undefined, location: Location): Case[] {
   const { each = {}, ...fields } = Object.assign({}, ...layers) as Fields;
   const extras: Extras = Object.fromEntries(Object.entries(fields).filter(([key]) => EXTRAS.has(key)));
@@ -102,7 +98,7 @@ function expand(file: string, layers: readonly Fields[], kernel: string | undefi
     const words = [
       `${stem}/${chosenKernel}`,
       extras.name ?? [],
-      chosen.map(([key, value]) => `${key}=${String(value)}`),
+      chosen.map(([key, value]) => (key === 'with' ? describeOptions(value) : `${key}=${String(value)}`)),
     ];
     return { ...extras, ...options, name: words.flat().join(' '), source, spec: { ...spec, kernel: chosenKernel } };
   });
@@ -142,10 +138,8 @@ export function readCases(filters: readonly string[] = []): Case[] {
   return cases.filter(({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
 }
 
-/** The cases that are checked in the ordinary way and set none of these options, with the options. */
-export const withOptions = (cases: readonly Case[], options: CompilerOptions): Case[] =>
-  cases
-    .filter(
-      (each) => each.refused === undefined && !each.sameBitsAs && !Object.keys(options).some((key) => key in each),
-    )
-    .map((each) => ({ ...each, ...options }));
+/** The cases that are checked in the ordinary way and have no `with` of their own, with these options. */
+export const withOptions = (cases: readonly Case[], options: DifferentiateOptions): Case[] =>
+  cases.flatMap((each) =>
+    each.refused !== undefined || each.sameBitsAs || each.with ? [] : { ...each, with: options },
+  );

@@ -15,7 +15,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { BENCHMARKS, prepare, type Benchmark } from './benchmarks';
-import { readCases, withOptions, type Case, type CompilerOptions } from './cases';
+import { readCases, withOptions, type Case } from './cases';
 import { startCases, type Outcome, type SuiteOptions } from './suite';
 import { batch, describeError } from './units';
 import { nextMessage, share, startWorkers, tellParent } from './workers';
@@ -24,7 +24,7 @@ interface CaseFlags {
   readonly runner?: RunnerKind;
   readonly sanitize?: boolean;
   readonly verbose?: boolean;
-  readonly with?: CompilerOptions;
+  readonly with?: Case['with'];
   readonly list?: boolean;
   readonly jobs: number;
 }

@@ -1,14 +1,16 @@
 import { subjectOf, type Unit } from '@kerngrad/check';
-import { differentiate, type Differentiated } from '@kerngrad/cli';
+import { differentiate, type Differentiated, type DifferentiateOptions } from '@kerngrad/cli';
 import { readModule } from '@kerngrad/frontend';
 import { at, CompileError } from '@kerngrad/ir';
 import { readFileSync } from 'node:fs';
 import { COMPILER_OPTIONS, readIfThere, type Case, type CompilerOptions } from './cases';
 
-export type Request = Pick<Case, 'source' | 'spec' | 'sameBitsAs'> & CompilerOptions;
+export type Request = Pick<Case, 'source' | 'spec' | 'sameBitsAs' | 'with'> & CompilerOptions;
 
-const optionsOf = (request: Request): CompilerOptions =>
-  Object.fromEntries(COMPILER_OPTIONS.map((key) => [key, request[key]]));
+const optionsOf = (request: Request): DifferentiateOptions => ({
+  ...Object.fromEntries(COMPILER_OPTIONS.map((key) => [key, request[key]])),
+  ...request.with,
+});
 
 /** Requests with the same key have the same generated code. */
 export const codeKey = (request: Request): string =>

@@ -1,15 +1,15 @@
 /** The tangent of the adjoint, against differences of the adjoint, which is itself held to differences of the primal. */
-import { at, lookup } from '@kerngrad/ir';
+import { at, lookup, type Func } from '@kerngrad/ir';
 import { constantState, weightsFor } from '../data/fill';
 import type { State } from '../data/memory';
 import { launch } from '../launch';
 import { independentsOf, keepsSeeds } from '../setup';
-import { compareGradient, compareTangent, countElements, type Evidence } from './evidence';
+import { compareGradient, compareProducts, compareTangent, countElements, type Evidence } from './evidence';
 import type { Launches } from './launches';
 import { bystanders } from './packs';
 import { firstDifference, firstUndefined } from './promises';
 import { ladderIn, slopesOf, stepped } from './reference';
-import { mapState, merge } from './vectors';
+import { dot, mapState, merge } from './vectors';
 
 export const SECOND_ORDER = 'second order';
 
@@ -19,10 +19,33 @@ export interface SecondOrderTrial {
   readonly seeds: State;
   /** The adjoints for `seeds`. */
   readonly gradient: State;
-  /** A direction in every input at once. */
+  /** Two directions, each in every input at once. */
   readonly direction: State;
+  readonly otherDirection: State;
   /** The row sums of the Hessian, where the spec states them. They replace the differences. */
   readonly stated: State | undefined;
+}
+
+/**
+ * `x_b_d` is a Hessian times `x_d`, plus the adjoint for the seeds `y_b_d`. A Hessian is symmetric, which gives a test
+ * that needs no differences.
+ */
+async function checkSymmetry(trial: SecondOrderTrial, second: Func, change: State, products: readonly State[]) {
+  const { launches, evidence, seeds, gradient, direction, otherDirection } = trial;
+  const { setup } = launches;
+  const zeros = constantState(setup.active, 0, false);
+  const columns = independentsOf(setup).filter((column) => !keepsSeeds(setup, column));
+  const others = await launches.outcomesOf(second, seeds, { tangent: merge(zeros, otherDirection), second: zeros });
+  const adjoints = await launches.adjoints(change);
+  products.forEach((product, order) => {
+    const [moved, swapped] = [at(adjoints, order), at(others, order).after({ kind: 'second' })];
+    const parts = [dot(moved, otherDirection, columns), dot(swapped, direction, columns)] as const;
+    const expected = { sum: parts[0].sum + parts[1].sum, norm: Math.hypot(parts[0].norm, parts[1].norm) };
+    compareProducts(evidence.dot, 'v · H w, against w · H v,', [dot(product, otherDirection, columns), expected], {
+      isZero: expected.norm === 0,
+      primalScale: dot(gradient, direction, columns).norm,
+    });
+  });
 }
 
 export async function checkSecondOrder(trial: SecondOrderTrial, seed: string): Promise<void> {
@@ -61,6 +84,7 @@ export async function checkSecondOrder(trial: SecondOrderTrial, seed: string): P
     for (const product of products) compareGradient(evidence, product, stated, 'second derivative');
     return;
   }
+  await checkSymmetry(trial, second, change, products);
   const executable = await launches.build.main();
   const centre = new Map(outputs.map((column) => [column, lookup(gradient, column)]));
   const reference = { ladder: ladderIn(precision), outputs, centre, diverged: mapState(centre, () => 0) };

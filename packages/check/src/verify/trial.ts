@@ -196,5 +196,7 @@ export async function runTrial(
   const stated =
     spec.hessian && merge(...[...groups.values()].flatMap((each) => statedFor(setup, 'hessian', each) ?? []));
   const direction = directionFor(independents, inputs, seed);
-  await checkSecondOrder({ launches, evidence: evidenceFor(SECOND_ORDER), seeds, gradient, direction, stated }, seed);
+  const otherDirection = directionFor(independents, inputs, `${seed} other`);
+  const evidence = evidenceFor(SECOND_ORDER);
+  await checkSecondOrder({ launches, evidence, seeds, gradient, direction, otherDirection, stated }, seed);
 }
