@@ -1,0 +1,63 @@
+// Transonic flow round a NACA 0012, and the sensitivities of lift and drag to its shape, found in three ways.
+#include "flow.cuh"
+
+#include "../common/verify.cuh"
+
+Vector mach_numbers(const Vector& w) {
+  Vector mach;
+  for (size_t i = 0; i < w.size(); i += 4) mach.push_back(hypot(w[i + 1], w[i + 2]) / sqrt(kGamma * w[i + 3] / w[i]));
+  return mach;
+}
+
+void verify_kernels(Report& report, const Flow& flow, const Vector& state) {
+  Chain primitives(4 * flow.cells, 4 * flow.cells), volumes(2 * flow.mesh.nodes(), flow.cells);
+  primitives.then(WITH_DERIVATIVES(to_primitives), flow.cells, flow.cells, primitives.input, primitives.output);
+  volumes.then(WITH_DERIVATIVES(cell_volumes), flow.cells, flow.mesh, volumes.input, volumes.output);
+  verify(report, "to_primitives", primitives, state, 1e-4);
+  verify(report, "cell_volumes", volumes, flow.baseline.read(), 1e-3);
+}
+
+int main(int argc, char** argv) {
+  Report report(argc, argv);
+  Flow flow(report.small ? Mesh{48, 12} : Mesh{128, 32}, free_stream(0.8, 1.25), 2);
+  flow.chain.then(WITH_DERIVATIVES(wall_force), flow.mesh.around, flow.mesh, flow.stream, flow.normals, flow.cp,
+                  flow.outputs);
+  Steady<4> steady = flow.solve();
+
+  Vector force = steady.outputs();
+  report.between("lift", force[0], 0.31, 0.37);
+  report.between("drag", force[1], 0.020, 0.026);
+  report.save("mesh", {double(flow.mesh.around), double(flow.mesh.rings)});
+  report.save("nodes", flow.chain.read(flow.nodes));
+  report.save("mach", mach_numbers(flow.chain.read(flow.primitives)));
+  report.save("volumes", flow.chain.read(flow.volumes));
+  report.save("cp", flow.chain.read(flow.cp));
+  verify_kernels(report, flow, steady.state);
+
+  puts("Solving for 2 adjoints and 8 tangents");
+  Steady<4>::Adjoint adjoints[] = {steady.adjoint(0), steady.adjoint(1)};
+  std::vector<Vector> tangents = steady.tangents(), differenced;
+  report.save("lift_multipliers", adjoints[0].multipliers);
+
+  for (int k = 0; k < kBumps; k++) {
+    printf("Converging the flow again for shape parameter %d\n", k + 1);
+    Vector direction(kBumps);
+    direction[k] = 1;
+    auto forces = [&](const Vector& shape) { return steady.move_to(shape); };
+    differenced.push_back(differences(forces, Vector(kBumps), direction, 1e-6));
+  }
+
+  for (int output : {0, 1}) {
+    std::string name = output == 0 ? "lift" : "drag";
+    Vector by_adjoint = adjoints[output].gradient, by_tangent, by_differences;
+    for (int k = 0; k < kBumps; k++)
+      by_tangent.push_back(tangents[k][output]), by_differences.push_back(differenced[k][output]);
+    report.at_most(name + " sensitivities, adjoint against tangent", relative_error(by_adjoint, by_tangent), 1e-13);
+    report.at_most(name + " sensitivities, adjoint against differences", relative_error(by_adjoint, by_differences),
+                   1e-5);
+    report.save(name + "_adjoint", by_adjoint);
+    report.save(name + "_tangent", by_tangent);
+    report.save(name + "_differences", by_differences);
+  }
+  return report.exit_status();
+}

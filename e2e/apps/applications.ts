@@ -1,0 +1,7 @@
+import { inverseDesign, transonic } from './airfoil/applications';
+import { bessel } from './bessel/application';
+import { fieldInversion } from './channel/application';
+import { greeks } from './greeks/application';
+import { meshShape } from './mesh-shape/application';
+
+export const APPLICATIONS = [transonic, inverseDesign, meshShape, fieldInversion, greeks, bessel];
