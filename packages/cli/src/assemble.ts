@@ -30,6 +30,8 @@ export interface Pipeline {
   /** Every pass that a list may name. */
   readonly known: readonly Pass[];
   readonly rules: ReadonlyMap<string, Rule>;
+  /** The functions for which the user's plugins have rules. */
+  readonly ruled: readonly string[];
   /** The front end, told of the plugins' rules, with custom derivatives in place. */
   read(source: SourceFile, options: ReadOptions): ReadResult;
 }
@@ -114,5 +116,11 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
     const result = readModule(source, { ...readOptions, rules: allRules });
     return { ...result, module: callCompanions(result.module, result.customDerivatives, options.order) };
   }
-  return { passes, known, rules: mergeRules(defaultPlugins, withPartials), read };
+  return {
+    passes,
+    known,
+    rules: mergeRules(defaultPlugins, withPartials),
+    ruled: allRules.map(({ name }) => name),
+    read,
+  };
 }

@@ -1,4 +1,7 @@
 import { Build, check, chooseRunner, formatCheck, toSpec, withWorkspace } from '@kerngrad/check';
+import { namesIn } from '@kerngrad/customise';
+import type { SourceFile } from '@kerngrad/frontend';
+import { assemblePipeline } from './assemble';
 import type { DifferentiateOptions } from './differentiate';
 import { readHeader } from './files';
 import { prepareRun } from './prepare-run';
@@ -12,6 +15,15 @@ export interface CheckRuleOptions extends DifferentiateOptions {
   readonly tolerance?: number | undefined;
 }
 
+/** A rule whose name is misspelled would leave the body to be differentiated, and to pass. */
+function requireRuleInUse(source: SourceFile, options: DifferentiateOptions): void {
+  const { ruled, read } = assemblePipeline(options);
+  const { module, customDerivatives } = read(source, options);
+  if (customDerivatives.length > 0 || ruled.length === 0 || namesIn(module).some((name) => ruled.includes(name)))
+    return;
+  throw new Error(`the source uses none of the functions that have rules: ${ruled.join(', ')}`);
+}
+
 /**
  * Runs the derivatives of a CUDA text's functions against finite differences, as `kerngrad check` does. It rejects if
  * they differ, and also where agreement would show nothing: a rule was passed over, or every derivative is zero.
@@ -19,7 +31,12 @@ export interface CheckRuleOptions extends DifferentiateOptions {
 export async function checkRule(text: string, options: CheckRuleOptions = {}): Promise<void> {
   const { args, grid, block, tolerance, ...rest } = options;
   const spec = toSpec({ args, grid, block, tolerance });
-  const { unit, setups } = prepareRun({ path: 'rule.cu', text }, { readFile: readHeader, ...rest }, spec, (result) => {
+  const [source, asked] = [
+    { path: 'rule.cu', text },
+    { readFile: readHeader, ...rest },
+  ];
+  requireRuleInUse(source, asked);
+  const { unit, setups } = prepareRun(source, asked, spec, (result) => {
     const warnings = result.diagnostics.filter(({ severity }) => severity === 'warning');
     if (warnings.length > 0) throw new Error(warnings.map(({ message }) => message).join('\n'));
   });

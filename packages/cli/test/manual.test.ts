@@ -30,9 +30,10 @@ function reader(...pages: string[]) {
   return { ...p, succeed, follow };
 }
 
-test('getting started', () => {
+test('getting started, and the command line', () => {
   const p = reader('getting-started.md');
   expect(p.follow('getting-started.md')).toMatch(/step: passed[^]*Adjoint of step/);
+  p.follow('cli.md');
   if (has('nvcc') && has('nvidia-smi', '-L')) expect(p.succeed('./wave')).toBe('196\n');
 });
 

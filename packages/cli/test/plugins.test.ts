@@ -81,6 +81,7 @@ describe('rules', () => {
   test('checkRule rejects a rule that is passed over', async () => {
     const text = '__device__ double gain; __device__ double cube(double x) { return gain * x; }';
     await expect(checkRule(text, cubeRule('1'))).rejects.toThrow("the rule for 'cube' is not used");
+    await expect(checkRule(CUBE.replace('cube', 'cubed'), cubeRule('1'))).rejects.toThrow('uses none of');
   });
 
   test('a rule stands for a body that cannot be read', () => {

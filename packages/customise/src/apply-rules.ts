@@ -1,10 +1,17 @@
 import { calleesFirst, isCollective } from '@kerngrad/analysis';
-import { at, contains, createBuilder, functionById, makeOp, mapFunctions, mapOps } from '@kerngrad/ir';
+import { allOps, at, contains, createBuilder, functionById, makeOp, mapFunctions, mapOps } from '@kerngrad/ir';
 import type { Func, Location, Module, Op } from '@kerngrad/ir';
 import type { Pass, PassContext } from '@kerngrad/pipeline';
 
 /** A function's qualified name, which all its overloads and instances share. */
 export const ruleNameOf = ({ id }: Func): string => id.replace(/[<(].*/s, '');
+
+/** Every name in the module that a rule could be for. */
+export const namesIn = (module: Module): string[] =>
+  module.functions.flatMap((func) => [
+    ruleNameOf(func),
+    ...allOps(func.body).flatMap((op) => (op.kind === 'primitive' ? op.name : 'operator' in op ? op.operator : [])),
+  ]);
 
 /** Why a rule cannot stand for the function, if it cannot. */
 function obstacle(module: Module, func: Func, { options }: PassContext): string | undefined {
