@@ -16,7 +16,7 @@ export interface SuiteOptions {
   readonly referenceRunner: Runner;
   /** Commands to replay each program's launches under. An empty one runs the program itself. */
   readonly sanitizers?: readonly (readonly string[])[] | undefined;
-  /** Also builds each unit with this, and runs nothing on it. */
+  /** Also builds each unit with this, and runs nothing on it. It may not warn about the generated code. */
   readonly secondCompiler?: Runner | undefined;
 }
 
@@ -58,6 +58,16 @@ function reasonToSkip(each: Case, options: SuiteOptions): string | undefined {
   return undefined;
 }
 
+/** The same compiler, to which a warning about the generated code is an error. The sources may earn theirs. */
+const intolerant = (runner: Runner): Runner => ({
+  ...runner,
+  async compile(cuda, flags, output) {
+    const finished = await runner.compile(cuda, flags, output);
+    const warnings = finished.output.match(/^<generated>.*\bwarning\b.*/gm) ?? [];
+    return warnings.length ? { ...finished, ok: false, output: warnings.join('\n') } : finished;
+  },
+});
+
 /** What is wrong with a unit as a whole, beyond its cases' own results. */
 async function faultsOf(build: Build, { sanitizers = [], secondCompiler }: SuiteOptions): Promise<string[]> {
   const { program } = await build.main();
@@ -65,7 +75,7 @@ async function faultsOf(build: Build, { sanitizers = [], secondCompiler }: Suite
   const faults = replays.flatMap(({ ok, output }, i) =>
     ok ? [] : `${at(sanitizers, i).join(' ')}\n${output.slice(0, 2000)}`,
   );
-  const rebuilt = secondCompiler && new Build(secondCompiler, build.unit).main();
+  const rebuilt = secondCompiler && new Build(intolerant(secondCompiler), build.unit).main();
   await rebuilt?.catch((error: Error) => faults.push(`${secondCompiler?.description} fails:\n${error.message}`));
   return faults;
 }

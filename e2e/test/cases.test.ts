@@ -12,7 +12,9 @@ const runner = await chooseRunner(workspace, undefined, { manyPrograms: true });
 const onGpu = runner.kind === 'gpu';
 const nvcc = await hasNvcc(workspace);
 const secondCompiler =
-  nvcc && !onGpu ? gpuRunner(workspace, { name: 'sm_80', architecture: 'sm_80' }, { flags: ['-ptx'] }) : undefined;
+  nvcc && !onGpu
+    ? gpuRunner(workspace, { name: 'sm_80', architecture: 'sm_80' }, { flags: ['-ptx'], warns: true })
+    : undefined;
 
 const cases = readCases();
 let started: ReturnType<typeof startCases> | undefined;

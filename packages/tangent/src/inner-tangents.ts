@@ -1,4 +1,4 @@
-import { mapFunctions, mapOps } from '@kerngrad/ir';
+import { allOps, mapFunctions, mapOps } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import type { Pass, PassContext } from '@kerngrad/pipeline';
 import { forSecondDerivatives } from './roots';
@@ -14,9 +14,25 @@ function asTangent(func: Func): Func[] {
   return [{ ...func, params, companion: { mode: 'forward', primal: companion.primal, public: true } }];
 }
 
+/** A Newton step from a stopped value has a root's first derivative, but not its second. */
+function warnOfStops(func: Func, warn: PassContext['warn']): void {
+  const ops = allOps(func.body);
+  const roots = ops.flatMap((op) => (op.kind === 'loop' && op.hints.implicit ? [op.location] : []));
+  for (const op of ops) {
+    if (op.kind !== 'primitive' || op.name !== 'stop_gradient' || roots.includes(op.location)) continue;
+    warn({
+      severity: 'warning',
+      message: 'the second derivative also takes this value for a constant',
+      location: op.location,
+      remedy: 'If a Newton step from it stands for a root, take two steps.',
+    });
+  }
+}
+
 function addInnerTangents(module: Module, passes: readonly Pass[], context: PassContext): Module {
   if (!module.functions.some(({ companion }) => companion?.order === 2)) return module;
   const requests = mapFunctions({ ...module, functions: module.functions.flatMap(asTangent) }, forSecondDerivatives);
+  for (const func of module.functions) if (!func.companion) warnOfStops(func, context.warn);
   // The first derivatives give the same warnings.
   const quiet = { ...context, warn: () => undefined };
   const made = passes.reduce((current, pass) => pass.run(current, quiet), requests).functions;

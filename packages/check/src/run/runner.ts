@@ -20,6 +20,8 @@ export interface Runner {
 export interface RunnerOptions {
   /** More flags for the compiler. */
   readonly flags?: readonly string[];
+  /** Lets nvcc give its warnings. */
+  readonly warns?: boolean;
   /** Precompiles the CPU runtime, which pays from about the third program. */
   readonly manyPrograms?: boolean;
 }
@@ -86,7 +88,13 @@ async function findCard(workspace: Workspace): Promise<Card | undefined> {
 
 export function gpuRunner(workspace: Workspace, card: Card, options: RunnerOptions = {}): Runner {
   const include = writeHeaders(workspace, PORTABLE_HEADERS);
-  const common = ['-std=c++17', '-O3', '-w', '--expt-relaxed-constexpr', `-arch=${card.architecture}`];
+  const common = [
+    '-std=c++17',
+    '-O3',
+    ...(options.warns ? [] : ['-w']),
+    '--expt-relaxed-constexpr',
+    `-arch=${card.architecture}`,
+  ];
   const hostFlags = ['-Xcompiler', `-O0,-ffunction-sections,-idirafter,${include}`, '-Xlinker', '--gc-sections'];
   return {
     kind: 'gpu',

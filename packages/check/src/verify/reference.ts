@@ -84,7 +84,7 @@ export async function chooseReference(
 }
 
 /** A step may well leave the function's domain, so only a hang ends the check. */
-function unlessHung(error: unknown): undefined {
+export function unlessHung(error: unknown): undefined {
   if (error instanceof RunFailure && error.kind !== 'hang') return undefined;
   throw error;
 }
@@ -117,18 +117,19 @@ export function slopesAlong(reference: Reference, setup: Setup, direction: State
   });
 }
 
-/** The slopes of whatever `run` gives a signed step from the centre. */
+/** The slopes of whatever `run` gives a signed step from the centre. It rounds as numbers of `magnitudes` do. */
 export async function slopesOf(
   reference: Pick<Reference, 'ladder' | 'outputs' | 'centre' | 'diverged'>,
   run: (step: number) => Promise<State>,
+  magnitudes = reference.centre,
 ): Promise<Slopes> {
   const { ladder, outputs, centre } = reference;
   const evaluate = async (step: number) => {
     const state = await run(step).catch(unlessHung);
     return state && concatenate(state, outputs);
   };
-  const typical = new Map(outputs.map((column) => [column, rootMeanSquare(lookup(centre, column))]));
-  const sizes = mapState(centre, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));
+  const typical = new Map(outputs.map((column) => [column, rootMeanSquare(lookup(magnitudes, column))]));
+  const sizes = mapState(magnitudes, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));
   const found = await differences(evaluate, concatenate(centre, outputs), concatenate(sizes, outputs), ladder);
   const [slope, uncertainty] = [split(found.slope, outputs), split(found.uncertainty, outputs)];
 

@@ -8,8 +8,8 @@ import { compareGradient, compareProducts, compareTangent, countElements, type E
 import type { Launches } from './launches';
 import { bystanders } from './packs';
 import { firstDifference, firstUndefined } from './promises';
-import { ladderIn, slopesOf, stepped } from './reference';
-import { dot, mapState, merge } from './vectors';
+import { ladderIn, slopesOf, stepped, unlessHung } from './reference';
+import { dot, mapState, merge, valueAt } from './vectors';
 
 export const SECOND_ORDER = 'second order';
 
@@ -88,12 +88,20 @@ export async function checkSecondOrder(trial: SecondOrderTrial, seed: string): P
   const executable = await launches.build.main();
   const centre = new Map(outputs.map((column) => [column, lookup(gradient, column)]));
   const reference = { ladder: ladderIn(precision), outputs, centre, diverged: mapState(centre, () => 0) };
-  const slopes = await slopesOf(reference, async (step) => {
+  const gradientAt = async (step: number) => {
     const primal = stepped(inputs, direction, step);
     const stateOf = bystanders(setup, members.with(0, primal));
-    return (await launch(executable, setup, { func: adjoint, primal, shadow: stepped(seeds, change, step), stateOf }))
-      .shadow;
+    const request = { func: adjoint, primal, shadow: stepped(seeds, change, step), stateOf };
+    return (await launch(executable, setup, request)).shadow;
+  };
+  // Near an optimum a gradient is far smaller than its terms, whose size shows in how fast it changes.
+  const { first } = reference.ladder;
+  const nearby = await gradientAt(first).catch(unlessHung);
+  const magnitudes = mapState(centre, (value, i, column) => {
+    const rate = nearby && Math.abs(valueAt(nearby, column, i) - value) / first;
+    return Math.max(Math.abs(value), rate && Number.isFinite(rate) ? rate : 0);
   });
+  const slopes = await slopesOf(reference, gradientAt, magnitudes);
   countElements(evidence, slopes, change);
   for (const product of products) compareTangent(evidence, product, slopes, gradient, 'tangent of the adjoint');
 }

@@ -68,7 +68,7 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
     for (const { value } of func.params) reach(value.type, func.companion?.public ? shown : used);
     walk(func.body, (op) => {
       const isUsers = op.kind === 'call' && functionById(module, op.callee).spelling !== undefined;
-      const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && op.spelling !== '');
+      const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && op.spelling !== '' && !op.support);
       for (const { type } of [...op.operands, ...op.results]) reach(type, isShown ? shown : used);
     });
   }
