@@ -108,7 +108,9 @@ export function mapExpressions(statement: Statement, change: (expr: Expr) => Exp
     return { ...statement, pointer: change(statement.pointer), value: change(statement.value) };
   }
   if ('condition' in statement) return { ...statement, condition: change(statement.condition) };
-  return 'value' in statement && statement.value ? { ...statement, value: change(statement.value) } : statement;
+  if (!('value' in statement) || !statement.value) return statement;
+  const value = change(statement.value);
+  return value === statement.value ? statement : { ...statement, value };
 }
 
 export function mapBlocks(statement: Statement, change: (block: Block) => Block): Statement {
@@ -153,7 +155,7 @@ const isAny = () => true;
 const isRead = (reference: Reference) => reference.kind === 'variable' || reference.alsoRead;
 const isWritten = ({ kind }: Reference) => kind === 'output';
 
-export const variablesIn = (expr: Expr): Variable[] => collect([expr], isAny, []);
+export const variablesIn = (...exprs: readonly Expr[]): Variable[] => collect(exprs, isAny, []);
 
 // What a statement itself reads, writes and names, not counting the statements inside it.
 

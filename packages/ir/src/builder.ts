@@ -7,11 +7,13 @@ import { FALSE, TRUE, constant, int, isConstant, newValue, pointee, type Operand
 const COMPARISONS: readonly BinaryOperator[] = ['lt', 'le', 'gt', 'ge', 'eq', 'ne'];
 export const isComparison = (operator: BinaryOperator): boolean => COMPARISONS.includes(operator);
 
+const NONE: readonly never[] = [];
+
 export const makeOp = (spec: OpSpec, location: Location): Op => ({
-  operands: [],
-  results: [],
-  params: [],
-  regions: [],
+  operands: NONE,
+  results: NONE,
+  params: NONE,
+  regions: NONE,
   location,
   ...spec,
 });
@@ -41,7 +43,7 @@ export function createBuilder(start: Location) {
     /** Adds an operation with one result. */
     value(spec: OpSpec, type: Type, name?: string): Value {
       const result = newValue(type, name);
-      b.add({ ...spec, results: [result] });
+      ops.push({ operands: NONE, params: NONE, regions: NONE, location: b.location, ...spec, results: [result] });
       return result;
     },
 

@@ -48,8 +48,8 @@ export function invariant(condition: unknown, message: string): asserts conditio
 
 /** `items[index]`, where the IR's shape guarantees that it exists. */
 export function at<T>(items: readonly T[], index: number): T {
-  const item = items.at(index);
-  invariant(item !== undefined, `no item at ${index}`);
+  const item = items[index < 0 ? items.length + index : index];
+  if (item === undefined) invariant(false, `no item at ${index}`);
   return item;
 }
 

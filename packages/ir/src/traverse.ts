@@ -21,6 +21,17 @@ export function allOps(root: Region | Op): Op[] {
   return ops;
 }
 
+/** `items` itself if `change` keeps them all, so that what is unchanged stays shared, along with its cached facts. */
+export function mapShared<Item>(items: readonly Item[], change: (item: Item) => Item): readonly Item[] {
+  let changed: Item[] | undefined;
+  for (let i = 0; i < items.length; i++) {
+    const item = items[i] as Item;
+    const replacement = change(item);
+    if (replacement !== item) (changed ??= items.slice())[i] = replacement;
+  }
+  return changed ?? items;
+}
+
 export const contains = (root: Region | Op, test: (op: Op) => boolean): boolean =>
   'kind' in root
     ? test(root) || root.regions.some((region) => contains(region, test))
@@ -55,6 +66,7 @@ export function definitions(region: Region): Map<Value, Op> {
 
 /** The values that a region or an operation uses but does not define, in order of first use. */
 export function freeValues(root: Region | Op): Set<Value> {
+  if ('kind' in root && root.regions.length === 0) return new Set(root.operands.filter(isValue));
   const region = 'kind' in root ? { ops: [root], yields: [] } : root;
   const defined = definitions(region);
   const free = new Set<Value>();
@@ -66,9 +78,15 @@ export function freeValues(root: Region | Op): Set<Value> {
 
 /** Replaces each operation, innermost first, by what `change` returns: one operation, several or none. */
 export function mapOps(region: Region, change: (op: Op, original: Op) => Op | readonly Op[]): Region {
-  const ops = region.ops.flatMap((op) =>
-    change(op.regions.length ? { ...op, regions: op.regions.map((inner) => mapOps(inner, change)) } : op, op),
-  );
+  const ops: Op[] = [];
+  for (const op of region.ops) {
+    const changed = change(
+      op.regions.length ? { ...op, regions: op.regions.map((inner) => mapOps(inner, change)) } : op,
+      op,
+    );
+    if ('kind' in changed) ops.push(changed);
+    else for (const each of changed) ops.push(each);
+  }
   return { ops, yields: region.yields };
 }
 
@@ -96,8 +114,8 @@ export function cloneOp(op: Op, substitution: Substitution, copy: (value: Value)
     return fresh;
   };
   const operands = op.operands.map((operand) => substituted(substitution, operand));
-  const params = op.params.map(define);
-  const regions = op.regions.map((region) => cloneRegion(region, substitution, copy));
+  const params = mapShared(op.params, define);
+  const regions = mapShared(op.regions, (region) => cloneRegion(region, substitution, copy));
   return { ...op, operands, params, regions, results: op.results.map(define) };
 }
 
@@ -160,6 +178,7 @@ export interface Carried {
 }
 
 export function carriedBy(op: Op): Carried[] {
+  if (op.params.length === 0) return [];
   const inits = op.operands.slice(op.operands.length - op.params.length);
   const nexts = op.regions.slice(1).flatMap((region) => region.yields);
   const states = op.params.length - op.results.length;

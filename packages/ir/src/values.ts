@@ -28,7 +28,14 @@ export interface Undefined {
 
 export type Operand = Value | Constant | Undefined;
 
-export const newValue = (type: Type, name?: string): Value => ({ kind: 'value', type, name });
+// Every value has every field, since code that meets objects of one shape runs much faster.
+export const newValue = (type: Type, name?: string): Value => ({
+  kind: 'value',
+  type,
+  name,
+  active: undefined,
+  origin: undefined,
+});
 export const copyValue = (value: Value): Value => ({ ...value });
 export const undefinedOf = (type: Type): Undefined => ({ kind: 'undefined', type });
 

@@ -1,4 +1,4 @@
-import { at, isInteger } from '@kerngrad/ir';
+import { at, isInteger, mapShared } from '@kerngrad/ir';
 import { read } from '../expressions';
 import {
   assign,
@@ -74,6 +74,7 @@ function group(body: Block, parameters: readonly Variable[]): (variable: Variabl
   const leaders = new Map<Variable, Variable>();
 
   function leaderOf(variable: Variable): Variable {
+    if (!leaders.has(variable)) return variable;
     const path: Variable[] = [];
     let leader = variable;
     for (let next = leaders.get(leader); next; next = leaders.get(leader)) {
@@ -136,10 +137,14 @@ function sequence(moves: readonly Assign[]): Statement[] {
 /** Merges the versions of a source variable wherever their lives do not overlap, and orders the copies that remain. */
 export function coalesce(body: Block, parameters: readonly Variable[]): Block {
   const leaderOf = group(body, parameters);
-  const renameIn = (expr: Expr): Expr =>
-    'variable' in expr
-      ? { ...expr, variable: leaderOf(expr.variable) }
-      : { ...expr, operands: expr.operands.map(renameIn) };
+  function renameIn(expr: Expr): Expr {
+    if ('variable' in expr) {
+      const variable = leaderOf(expr.variable);
+      return variable === expr.variable ? expr : { ...expr, variable };
+    }
+    const operands = mapShared(expr.operands, renameIn);
+    return operands === expr.operands ? expr : { ...expr, operands };
+  }
 
   return rewriteBlocks(body, (block) =>
     block.flatMap((original) => {

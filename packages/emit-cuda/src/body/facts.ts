@@ -1,4 +1,4 @@
-import { at } from '@kerngrad/ir';
+import { at, mapShared } from '@kerngrad/ir';
 import { choose, first, isOperator, logical, not, second, truth, truthOf } from '../expressions';
 import { holdsValues, writesOf, type Expr, type Statement, type Variable } from '../syntax';
 
@@ -43,8 +43,8 @@ export function fold(expr: Expr, facts: Facts): Expr {
   if (known !== undefined) return truth(known);
   // An argument that is passed by address must stay a variable.
   if (!facts.size || expr.kind === 'address') return expr;
-  const operands = expr.operands.map((operand) => fold(operand, facts));
-  if (operands.every((operand, i) => operand === expr.operands[i])) return expr;
+  const operands = mapShared(expr.operands, (operand) => fold(operand, facts));
+  if (operands === expr.operands) return expr;
   if (expr.kind === 'conditional') return choose(at(operands, 0), at(operands, 1), at(operands, 2));
   if (isOperator(expr, 'prefix', '!')) return not(at(operands, 0));
   if (expr.kind === 'infix' && (expr.operator === '&&' || expr.operator === '||')) {

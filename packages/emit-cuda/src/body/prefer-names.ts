@@ -4,6 +4,7 @@ import {
   isInteger,
   isValue,
   makeOp,
+  mapShared,
   newValue,
   operandOf,
   resultOf,
@@ -43,10 +44,10 @@ export function preferNames(body: Region): Region {
     }
 
     for (const op of region.ops) {
-      const operands = op.operands.map((operand, i) =>
-        substituted(aliases, op.kind === 'loop' ? restart(operand, op.params[i]) : operand),
-      );
-      ops.push({ ...op, operands, regions: op.regions.map(rewrite) });
+      const starts = op.kind === 'loop' ? op.operands.map((operand, i) => restart(operand, op.params[i])) : op.operands;
+      const operands = mapShared(starts, (operand) => substituted(aliases, operand));
+      const regions = mapShared(op.regions, rewrite);
+      ops.push(operands === op.operands && regions === op.regions ? op : { ...op, operands, regions });
       if (!isSignChange(op) || resultOf(op).name === undefined) continue;
       const source = operandOf(op);
       if (

@@ -26,11 +26,11 @@ function beneficiary(statement: Statement): Variable | undefined {
 
 /** Removes what nothing observes, so that no variable is left unused or only set. */
 export function prune(body: Block): Block {
-  const parents = new Map<Statement, Statement | undefined>();
+  const parents = new Map<Statement, Statement>();
   const writers = new Map<Variable, Statement[]>();
   const pending: Statement[] = [];
   forEachStatement(body, (statement, parent) => {
-    parents.set(statement, parent);
+    if (parent) parents.set(statement, parent);
     const variable = beneficiary(statement);
     if (variable && !writers.get(variable)?.push(statement)) writers.set(variable, [statement]);
     const isRoot = !variable && ['assign', 'store', 'jump'].includes(statement.kind);
@@ -44,7 +44,7 @@ export function prune(body: Block): Block {
     live.add(statement);
     const parent = parents.get(statement);
     if (parent) pending.push(parent);
-    for (const variable of expressionsOf(statement).flatMap(variablesIn)) {
+    for (const variable of variablesIn(...expressionsOf(statement))) {
       if (needed.has(variable)) continue;
       needed.add(variable);
       for (const writer of writers.get(variable) ?? []) pending.push(writer);
@@ -52,11 +52,12 @@ export function prune(body: Block): Block {
   }
 
   const sweep = (block: Block): Block =>
-    block.flatMap((statement): Statement[] => {
-      if (!live.has(statement)) return [];
-      const isUnread =
-        statement.kind === 'assign' && statement.target.role !== 'fixed' && !needed.has(statement.target);
-      return [isUnread ? { kind: 'evaluate', value: statement.value } : mapBlocks(statement, sweep)];
-    });
+    block
+      .filter((statement) => live.has(statement))
+      .map((statement) => {
+        const isUnread =
+          statement.kind === 'assign' && statement.target.role !== 'fixed' && !needed.has(statement.target);
+        return isUnread ? { kind: 'evaluate', value: statement.value } : mapBlocks(statement, sweep);
+      });
   return sweep(body);
 }

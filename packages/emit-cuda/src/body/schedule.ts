@@ -19,23 +19,24 @@ const isPlain = (statement: Statement): statement is Assign =>
 
 /** Where a new version of a variable can be assigned so that the old one is dead by then. */
 function latestPlace(block: Block, index: number, update: Assign): number {
+  const usesMemory = readsMemory(update.value);
   let place = index;
   for (let i = index + 1; i < Math.min(block.length, index + REACH); i++) {
     const later = block[i];
     if (later?.kind !== 'assign' && later?.kind !== 'store') break;
     const reads = readsOf(later);
-    if (reads.includes(update.target) || (readsMemory(update.value) && !isPlain(later))) break;
+    if (reads.includes(update.target) || (usesMemory && !isPlain(later))) break;
     if (reads.some(({ hint }) => hint === update.target.hint)) place = i;
   }
   return place;
 }
 
 /** Moves `x = x * k` after `x_d = x_d * k + x * k_d`, so that both versions of `x` can share a variable. */
-function delayUpdates(block: Block): Block {
+function delayUpdates(block: Block, isReused: (hint: string | undefined) => boolean): Block {
   const statements = [...block];
   for (let i = statements.length - 2; i >= 0; i--) {
     const update = statements[i];
-    if (!update || !isPlain(update) || update.target.hint === undefined || update.target.role !== 'local') continue;
+    if (!update || !isPlain(update) || !isReused(update.target.hint) || update.target.role !== 'local') continue;
     const place = latestPlace(statements, i, update);
     statements.copyWithin(i, i + 1, place + 1)[place] = update;
   }
@@ -88,5 +89,9 @@ function fuseNeighbours(block: Block, reads: ReadonlyMap<Variable, number>): Blo
 /** Small moves in freshly lowered code, where each variable is assigned once, that save variables. */
 export function schedule(body: Block): Block {
   const reads = countReads(body);
-  return rewriteBlocks(body, (block) => fuseNeighbours(delayUpdates(block), reads));
+  const versions = new Map<string | undefined, Variable[]>();
+  for (const variable of reads.keys())
+    if (!versions.get(variable.hint)?.push(variable)) versions.set(variable.hint, [variable]);
+  const isReused = (hint: string | undefined) => hint !== undefined && (versions.get(hint)?.length ?? 0) > 1;
+  return rewriteBlocks(body, (block) => fuseNeighbours(delayUpdates(block, isReused), reads));
 }
