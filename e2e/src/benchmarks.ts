@@ -12,25 +12,34 @@ export interface Benchmark extends CompilerOptions {
   readonly file?: string;
   /** What replaces the spec's small sizes. */
   readonly sizes: Readonly<Record<string, number>>;
+  /** The `main` ones make the summary and the plot. Each `second` has the shape of one of them, in other terms. */
+  readonly group: 'main' | 'second' | 'other';
 }
 
-const sized = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({ name: kernel, kernel, sizes });
+const sized = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({
+  name: kernel,
+  kernel,
+  sizes,
+  group: 'main',
+});
+const second = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({
+  ...sized(kernel, sizes),
+  file: `variants/${kernel}`,
+  group: 'second',
+});
+const varied = (base: Benchmark, label: string, changes: Partial<Benchmark>): Benchmark => ({
+  ...base,
+  name: `${base.name} ${label}`.trim(),
+  group: 'other',
+  ...changes,
+});
+
+const BIOT_SAVART = sized('biot_savart', { n: 32768, m: 32768 });
 const ASIAN = sized('asian', { paths: 2 ** 21, steps: 252 });
 
 export const BENCHMARKS: readonly Benchmark[] = [
-  ...[8192, 32768, 131072].map((n) => ({ ...sized('biot_savart', { n, m: n }), name: `biot_savart n=${n}` })),
+  BIOT_SAVART,
   ASIAN,
-  ...(['forward', 'store', 'checkpoint', 'invert'] as const).map((loopStrategy) => ({
-    ...ASIAN,
-    name: `asian ${loopStrategy}`,
-    loopStrategy,
-  })),
-  { ...ASIAN, name: 'asian store, global tape', loopStrategy: 'store', tape: 'global' },
-  ...(['none', 'fixed', 'balanced'] as const).map((segments) => ({
-    ...sized('asian_unrolled', { paths: 2 ** 21 }),
-    name: `asian unrolled, segments ${segments}`,
-    segments,
-  })),
   sized('bessel', { n: 2 ** 24 }),
   sized('stencil', { rows: 2 ** 18, n: 512 }),
   sized('roe_flux', { side: 2048 }),
@@ -38,10 +47,28 @@ export const BENCHMARKS: readonly Benchmark[] = [
   sized('layernorm', { rows: 32768, width: 2048 }),
   sized('matmul', { n: 2048 }),
   sized('splat', { tiles: 64, perTile: 600 }),
-  ...['bisection', 'secant', 'brent', 'newton'].map((method) => ({
-    ...sized(`root_${method}`, { n: 2 ** 24 }),
-    file: 'roots',
-  })),
+
+  second('gravity', { n: 65536, m: 16384 }),
+  second('short_rate', { paths: 2 ** 20, steps: 250 }),
+  second('gamma_series', { n: 2 ** 24 }),
+  second('diffusion', { width: 4096, height: 4096 }),
+  second('shallow_water', { side: 2048 }),
+  second('lorenz96', { members: 2 ** 17, steps: 500 }),
+  second('rmsnorm', { rows: 16384, width: 1024 }),
+  second('linear', { rows: 2048, inputs: 1024, outputs: 1024 }),
+  second('fog', { bundles: 4096, puffs: 500 }),
+
+  ...[1024, 2048, 4096, 8192, 16384, 65536, 131072].map((n) => varied(BIOT_SAVART, `n=${n}`, { sizes: { n, m: n } })),
+  ...(['forward', 'store', 'checkpoint', 'invert'] as const).map((loopStrategy) =>
+    varied(ASIAN, loopStrategy, { loopStrategy }),
+  ),
+  varied(ASIAN, 'store, global tape', { loopStrategy: 'store', tape: 'global' }),
+  ...(['none', 'fixed', 'balanced'] as const).map((segments) =>
+    varied(sized('asian_unrolled', { paths: 2 ** 21 }), `segments ${segments}`, { segments }),
+  ),
+  ...['bisection', 'secant', 'brent', 'newton'].map((method) =>
+    varied(sized(`root_${method}`, { n: 2 ** 24 }), '', { file: 'roots' }),
+  ),
 ];
 
 /** Builds a benchmark and compares its kernels' results, after which it can be timed. */

@@ -2,13 +2,17 @@ import { calleesFirst, uniformityOf } from '@kerngrad/analysis';
 import { allOps, at, functionById, mapAdjoints } from '@kerngrad/ir';
 import type { Func, Module, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
+import { dropEntryTests } from './entry-tests';
 import { gatherLoops } from './gather';
 import { runLoopsInStep } from './lockstep';
 import { splitIntoPlanes } from './planes';
 import { lowerSharing } from './lower';
+import { mergeAdditions } from './merge-additions';
+import { takeOwnSeeds } from './own-seeds';
 import { hoistSums } from './register-sums';
 import { rotateLoops } from './rotation';
 import { chooseSharing } from './sharing';
+import { joinVectorAtomics } from './vector-atomics';
 
 /** Predicts which values neighbouring lanes have in common. A callee's parameter is common if it is at every call. */
 function createPredictor(module: Module) {
@@ -41,7 +45,8 @@ export const chooseAccumulation: Pass = {
   run(module) {
     const commonIn = createPredictor(module);
     return mapAdjoints(module, (func) => {
-      const inBlock = splitIntoPlanes(module, gatherLoops(module, hoistSums(module, func)));
+      const steps = [hoistSums, mergeAdditions, takeOwnSeeds, gatherLoops, splitIntoPlanes];
+      const inBlock = steps.reduce((current, step) => step(module, current), dropEntryTests(func));
       const overLanes = [rotateLoops, runLoopsInStep, chooseSharing];
       return overLanes.reduce((current, step) => step(module, current, commonIn(current)), inBlock);
     });
@@ -53,5 +58,5 @@ export const lowerAccumulation: Pass = {
   description: 'Spells out the chosen accumulations as stores, atomics and warp helpers',
   needs: ['accumulation'],
   provides: ['lowered'],
-  run: (module) => mapAdjoints(module, lowerSharing),
+  run: (module) => mapAdjoints(module, (func) => lowerSharing(module, joinVectorAtomics(module, func))),
 };

@@ -8,14 +8,17 @@ import {
   int,
   isConstant,
   newValue,
+  pointee,
   regionOf,
+  sizeOf,
   sameType,
   supportCall,
 } from '@kerngrad/ir';
 import type { Builder, Func, Loop, Module, Operand } from '@kerngrad/ir';
 import { commonSites, rewriteLoops } from './loops';
 import { registersFor, type BankContents } from './registers';
-import { ADD_OVER_LANES, LANES_WITH } from './warp-support';
+import { LANES_WITH } from './support/lanes';
+import { ADD_OVER_LANES, ADD_ROW_OVER_LANES } from './support/sums';
 
 const CHOICE = {
   choice: 'warp sum in step',
@@ -23,7 +26,7 @@ const CHOICE = {
 };
 const MOST_SUMS_AT_ONCE = 32;
 
-/** Adds a bank's sums over the lanes, several values in one reduction. */
+/** Adds the sums over the lanes, as many as it can in one reduction. */
 function addOverLanes(
   b: Builder,
   func: Func,
@@ -32,19 +35,25 @@ function addOverLanes(
   locate: (address: Operand) => Operand,
 ): void {
   const affineOf = affineIn(func);
-  const isBeside = (a: Operand, other: Operand) =>
-    sameType(a.type, other.type) && combine(affineOf(a), affineOf(other), -1n).terms.size === 0;
-  const anyLane = b.value(supportCall(LANES_WITH, 'collective', [lanes, touched], 'any_lane'), BOOL);
-  b.when(anyLane, () => {
+  function reduce(sites: readonly { readonly address: Operand; readonly sum: Operand }[]): void {
+    const bytesOf = ({ address }: (typeof sites)[number]) => Number(affineOf(address).constant);
+    const sorted = sites.toSorted((one, other) => bytesOf(one) - bytesOf(other));
+    const first = at(sorted, 0).address;
+    const isRow = sorted.every(({ address }, i) => {
+      const { terms, constant } = combine(affineOf(address), affineOf(first), -1n);
+      return terms.size === 0 && Number(constant) === i * sizeOf(pointee(first));
+    });
+    const operands = isRow
+      ? [locate(first), ...sorted.map(({ sum }) => sum)]
+      : sorted.flatMap(({ address, sum }) => [locate(address), sum]);
+    b.add(supportCall(isRow ? ADD_ROW_OVER_LANES : ADD_OVER_LANES, 'unknown', [lanes, ...operands]));
+  }
+  b.when(b.value(supportCall(LANES_WITH, 'collective', [lanes, touched], 'any_lane'), BOOL), () => {
     let rest = addresses.map((address, i) => ({ address, sum: at(sums, i) }));
     while (rest.length > 0) {
-      const first = at(rest, 0);
-      const alike = rest
-        .filter((each) => each === first || isBeside(each.address, first.address))
-        .slice(0, MOST_SUMS_AT_ONCE);
-      b.add(
-        supportCall(ADD_OVER_LANES, 'unknown', [lanes, ...alike.flatMap(({ address, sum }) => [locate(address), sum])]),
-      );
+      const { type } = at(rest, 0).address;
+      const alike = rest.filter(({ address }) => sameType(address.type, type)).slice(0, MOST_SUMS_AT_ONCE);
+      reduce(alike);
       rest = rest.filter((each) => !alike.includes(each));
     }
   });

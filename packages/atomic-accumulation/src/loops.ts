@@ -15,13 +15,17 @@ export function deferrable(module: Module, func: Func, loop: Op): Op[] {
   );
 }
 
-/** Additions whose address neighbouring lanes probably share on each trip, and how to compute it for any trip. */
+/**
+ * The additions, or else those of the `candidates`, whose address neighbouring lanes probably share on each trip, and how
+ * to compute it for any trip.
+ */
 export function commonSites(
   module: Module,
   func: Func,
   loop: Op,
   counters: readonly Value[],
   isCommon: (operand: Operand) => boolean,
+  candidates: readonly Op[] = deferrable(module, func, loop),
 ) {
   const memory = memoryOf(module, func);
   const sliceFor = (address: Operand) =>
@@ -35,9 +39,7 @@ export function commonSites(
   }
   const indicesIn = (address: Operand) =>
     sliceFor(address)?.flatMap((op) => (op.kind === 'builtin' && op.variable === 'threadIdx' ? [op.axis] : [])) ?? [];
-  const sites = deferrable(module, func, loop).filter(
-    (op) => inputsOf(operandOf(op)) && !indicesIn(operandOf(op)).includes('x'),
-  );
+  const sites = candidates.filter((op) => inputsOf(operandOf(op)) && !indicesIn(operandOf(op)).includes('x'));
   return {
     sites,
     addressAt: (b: Builder, address: Operand, counts: Substitution) =>

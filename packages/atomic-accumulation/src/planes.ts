@@ -1,7 +1,5 @@
 import {
   accessesByRoot,
-  affineIn,
-  blockUniformity,
   definitionsIn,
   enclosing,
   isBlockBarrier,
@@ -9,11 +7,7 @@ import {
   staticSharedBytes,
 } from '@kerngrad/analysis';
 import {
-  AXES,
-  TRUE,
-  UNSIGNED,
   cloneOp,
-  constant,
   copyValue,
   createBuilder,
   isValue,
@@ -26,8 +20,9 @@ import {
   sizeOf,
   withDecisions,
 } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
+import { isOneToOne, stridesOf } from './ownership/own-cells';
 
 const MOST_PLANES = 9;
 /** More shared memory than this would cost occupancy. */
@@ -36,27 +31,6 @@ const CHOICE = {
   choice: 'own plane',
   reason: 'each thread adds to a cell of its own, in a copy of the shared array that no other statement adds to',
 };
-
-/** How many elements an address moves per thread along x, y and z, if nothing else sets the threads of a block apart. */
-function stridesOf(module: Module, func: Func, address: Operand): number[] | undefined {
-  const strides = [0, 0, 0];
-  for (const [atom, bytes] of affineIn(func)(address).terms) {
-    const op = definitionsIn(func).get(atom);
-    if (op?.kind === 'builtin' && op.variable === 'threadIdx')
-      strides[AXES.indexOf(op.axis)] = Math.abs(Number(bytes)) / sizeOf(pointee(address));
-    else if (!blockUniformity(module, func)(atom)) return undefined;
-  }
-  return strides.some((stride) => stride > 0) && strides.every(Number.isInteger) ? strides : undefined;
-}
-
-/** Whether the block's shape gives every thread a different address: each axis must fit inside the next longer stride. */
-function isOneToOne(b: Builder, strides: readonly number[]): Operand {
-  const axes = AXES.map((axis, i) => ({ axis, stride: strides[i] ?? 0 })).sort((a, other) => a.stride - other.stride);
-  return axes.reduce<Operand>((all, { axis, stride }, i) => {
-    const most = stride === 0 ? 1 : Math.floor((axes[i + 1]?.stride ?? Infinity) / stride);
-    return most === Infinity ? all : b.and(all, b.binary('le', b.builtin('blockDim', axis), constant(UNSIGNED, most)));
-  }, TRUE);
-}
 
 /**
  * Shared-memory atomics on floats are slow. A statement that takes each thread to a different cell gets a copy of the
@@ -88,11 +62,10 @@ export function splitIntoPlanes(module: Module, func: Func): Func {
       ({ op, pointer }) => ['load', 'store', 'take', 'accumulate'].includes(op.kind) && stepsTo(pointer),
     );
     if (root.space !== 'shared' || !isPlain || sizeOf(pointee(accesses[0]?.pointer ?? root.value)) < 4) continue;
-    const sites = adds.flatMap((op) =>
-      [stridesOf(module, func, operandOf(op)) ?? []]
-        .filter((strides) => strides.length && isOpen(op) && runsOncePerPhase(op))
-        .map((strides) => ({ op, strides })),
-    );
+    const sites = adds.flatMap((op) => {
+      const strides = isOpen(op) && runsOncePerPhase(op) ? stridesOf(module, func, operandOf(op)) : undefined;
+      return strides ? { op, strides } : [];
+    });
     const extra = sites.length - (sites.length === adds.length ? 1 : 0);
     if (
       sites.length === 0 ||

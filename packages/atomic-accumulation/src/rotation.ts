@@ -20,13 +20,17 @@ import {
   lookup,
   nameOf,
   newValue,
+  operandOf,
   regionOf,
+  resultOf,
   supportCall,
+  zeroOf,
 } from '@kerngrad/ir';
-import type { Builder, Func, Loop, Module, Operand, Substitution } from '@kerngrad/ir';
+import type { Builder, Func, Loop, Module, Operand, Substitution, Value } from '@kerngrad/ir';
 import { commonSites, rewriteLoops } from './loops';
 import { registersFor } from './registers';
-import { RING } from './warp-support';
+import { ringLoads, type RingLoads } from './ring-loads';
+import { RING } from './support/lanes';
 
 /** With fewer trips, a ring would be too short to save many atomics. */
 const FEWEST_TRIPS = 8;
@@ -55,17 +59,33 @@ function rotate(
   counter: Counter,
   common: ReturnType<typeof commonSites>,
   registers: ReturnType<typeof registersFor>,
+  { named, steady, readSteady, travelling }: RingLoads,
 ): void {
   const inductions = inductionsOf(loop);
   const sums = carriedBy(loop).filter(({ param }) => !inductions.some((each) => each.param === param));
   const own = sums.map(({ param }) => param);
   const countersAt = (trip: Operand): Substitution =>
     new Map(inductions.map((each) => [each.param, valueAtTrip(b, each, trip)]));
+  const ops = regionOf(loop, 1).ops.filter((op) => !steady.includes(op) && !travelling.sites.includes(op));
   const oneTrip = b.region(() => [
     ...sums.map(({ next }) => next),
-    ...registers.addTo(b, regionOf(loop, 1), registers.params),
+    ...registers.addTo(b, { ops, yields: [] }, registers.params),
   ]);
   const trips = countTrips(b, counter);
+  const readIf = (condition: Operand, like: readonly Value[], read: () => readonly Operand[]) =>
+    b.branch(condition, b.region(read), { ops: [], yields: like.map(({ type }) => zeroOf(type)) }, like);
+  const cargo = travelling.sites.map((op) => named(op, 'passed'));
+  const early = binding(
+    [...steady, ...travelling.sites].map((op) => resultOf(op)),
+    [
+      ...readIf(
+        b.binary('gt', trips, int(0)),
+        steady.map((op) => named(op, 'own')),
+        () => readSteady(b),
+      ),
+      ...cargo,
+    ],
+  );
   const { size, rank, pass } = joinRing(b, trips, common.keys(b));
   const [base, turn, place, outer] = [
     newValue(INT, 'base'),
@@ -79,7 +99,7 @@ function rotate(
     const trip = b.binary('add', base, place);
     const after = b.branch(
       b.binary('lt', trip, trips),
-      b.region(() => b.splice(oneTrip, countersAt(trip))),
+      b.region(() => b.splice(oneTrip, new Map([...early, ...countersAt(trip)]))),
       { ops: [], yields: carried },
       carried,
     );
@@ -87,7 +107,7 @@ function rotate(
     const wrapped = b.select(b.binary('eq', following, size), int(0), following, place.name);
     return [
       ...after.slice(0, own.length),
-      ...after.slice(own.length).map(pass),
+      ...[...after.slice(own.length), ...cargo].map(pass),
       wrapped,
       b.binary('add', turn, int(1), turn.name),
     ];
@@ -95,9 +115,13 @@ function rotate(
 
   /** After a full turn of the ring, each lane holds the sums of the trip that it began with. */
   function goRound(): Operand[] {
-    const inits = [...outer, ...registers.empty, rank, int(0)];
-    const ends = b.loop([...carried, place, turn], inits, () => b.binary('lt', turn, size), takeTurn, { unroll: 4 });
     const mine = b.binary('add', base, rank);
+    const loaded = readIf(b.binary('lt', mine, trips), cargo, () =>
+      travelling.sites.map((op) => b.load(travelling.addressAt(b, operandOf(op), countersAt(mine)))),
+    );
+    const inits = [...outer, ...registers.empty, ...loaded, rank, int(0)];
+    const params = [...carried, ...cargo, place, turn];
+    const ends = b.loop(params, inits, () => b.binary('lt', turn, size), takeTurn, { unroll: 4 });
     const locate = (address: Operand) => common.addressAt(b, address, countersAt(mine));
     b.when(b.binary('lt', mine, trips), () => registers.flush(b, ends.slice(own.length), locate, 'atomic'));
     return [...ends.slice(0, own.length), b.binary('add', base, size, base.name)];
@@ -125,20 +149,17 @@ export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Oper
     const isAlike = inductionsOf(loop).every(({ param }) => isCommon(param)) && regionOf(loop).yields.every(isCommon);
     if (!counter || !isAlike || (tripBound(loop) ?? Infinity) < FEWEST_TRIPS) return undefined;
     const counters = inductionsOf(loop);
-    const common = commonSites(
-      module,
-      func,
-      loop,
-      counters.map(({ param }) => param),
-      isCommon,
-    );
+    const params = counters.map(({ param }) => param);
+    const common = commonSites(module, func, loop, params, isCommon);
+    const loads = ringLoads(module, func, loop, params, isCommon);
     // The counters' first values and steps decide the addresses too.
     const keys = (b: Builder) => [
-      ...common.keys(b),
+      ...new Set([...common.keys(b), ...loads.travelling.keys(b)]),
       ...counters.flatMap(({ init, step }) => [init, recompute(b, step)]).filter(isValue),
     ];
     return {
       sites: common.sites,
-      build: (b) => rotate(b, loop, counter, { ...common, keys }, registersFor(module, func, loop, common.sites)),
+      build: (b) =>
+        rotate(b, loop, counter, { ...common, keys }, registersFor(module, func, loop, common.sites), loads),
     };
   });

@@ -1,12 +1,13 @@
-import { DEREFERENCE, memoryOf, type Place } from '@kerngrad/analysis';
-import { mapOps, operandOf, withDecisions } from '@kerngrad/ir';
+import { DEREFERENCE, blockUniformity, memoryOf, staticSharedBytes, type Place } from '@kerngrad/analysis';
+import { STATIC_SHARED_BYTES, mapOps, operandOf, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Module, Operand } from '@kerngrad/ir';
-
 import { decisionsFor } from './loops';
+import { BLOCK_SUM_BYTES } from './support/sums';
 
 const CHOICES = {
   plain: { choice: 'plain', reason: 'it belongs to one thread' },
   warp: { choice: 'warp sum', reason: 'the lanes of a warp share the address' },
+  block: { choice: 'block sum', reason: 'every thread of a block adds to it once' },
   atomic: { choice: 'atomic', reason: 'other threads may add to the same place' },
 };
 
@@ -19,15 +20,21 @@ function isThreadsOwn(func: Func, { root, path }: Place): boolean {
   );
 }
 
+/** A launch may ask for all the dynamic shared memory that the kernel's own arrays leave. */
+const hasRoomForBlockSums = (func: Func) =>
+  func.kind === 'kernel' && !func.usesDynamicShared && staticSharedBytes(func) + BLOCK_SUM_BYTES < STATIC_SHARED_BYTES;
+
 /** Decides how each remaining addition and each taking of a seed is made safe. */
 export function chooseSharing(module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func {
   const memory = memoryOf(module, func);
   const decisions: Decision[] = [];
+  const forAllThreads = new Set(hasRoomForBlockSums(func) ? func.body.ops : []);
   const body = mapOps(func.body, (op) => {
     if ((op.kind !== 'accumulate' && op.kind !== 'take') || op.sharing !== 'open') return op;
     const address = operandOf(op);
     const isOwn = memory.placesOf(address).every((place) => isThreadsOwn(func, place));
-    const sharing = isOwn ? 'plain' : op.kind === 'accumulate' && isCommon(address) ? 'warp' : 'atomic';
+    const together = forAllThreads.has(op) && blockUniformity(module, func)(address) ? 'block' : 'warp';
+    const sharing = isOwn ? 'plain' : op.kind === 'accumulate' && isCommon(address) ? together : 'atomic';
     if (op.kind === 'accumulate') decisions.push(...decisionsFor(module, func, [op], CHOICES[sharing]));
     return { ...op, sharing };
   });

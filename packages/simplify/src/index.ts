@@ -1,9 +1,10 @@
 import { calleesFirst } from '@kerngrad/analysis';
-import { mapFunctions } from '@kerngrad/ir';
+import { mapAdjoints, mapFunctions } from '@kerngrad/ir';
 import type { Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { shareDivisions as share } from './divisions';
 import { flattenModule } from './flatten';
+import { preferInverseRoots } from './inverse-roots';
 import { normaliseExits as normalise } from './normalise-exits';
 import { simplifyFunction } from './simplify-function';
 
@@ -31,9 +32,17 @@ export const flatten: Pass = {
   },
 };
 
+export const inverseRoots: Pass = {
+  name: 'inverse-roots',
+  description: 'Takes one rsqrt for a division by a square root, where an adjoint needs the value only to rounding',
+  needs: ['activity'],
+  run: (module) =>
+    mapAdjoints(module, (func) => (func.companion?.withPrimal ? func : preferInverseRoots(module, func))),
+};
+
 export const shareDivisions: Pass = {
   name: 'share-divisions',
-  description: 'Takes a quotient from the reciprocal that its slope needs, with the same bits',
+  description: 'Takes a quotient, and the reciprocal that its slope needs, from one division',
   run: (module) => mapFunctions(module, (func) => (func.companion ? share(func) : func)),
 };
 

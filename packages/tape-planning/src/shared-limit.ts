@@ -1,7 +1,5 @@
-import { allOps, pointee, refuse, resultOf, sizeOf } from '@kerngrad/ir';
+import { STATIC_SHARED_BYTES, allOps, pointee, refuse, resultOf, sizeOf } from '@kerngrad/ir';
 import type { Func } from '@kerngrad/ir';
-
-const STATIC_SHARED_BYTES = 48 * 1024;
 
 export function checkSharedMemory(func: Func): void {
   const arrays = allOps(func.body).filter((op) => op.kind === 'alloc' && op.space === 'shared');

@@ -63,7 +63,7 @@ export function suggestName(value: Expr): string | undefined {
     return left === undefined || right === undefined ? undefined : nameForOperation(value.operator, left, right);
   }
   if (value.kind !== 'call') return undefined;
-  if (value.callee === 'kerngrad::take') return nameForPlace(first(value));
+  if (value.callee.startsWith('kerngrad::take')) return nameForPlace(first(value));
   if (value.operands.length !== 1 || first(value).type.kind === 'pointer') return undefined;
   const argument = wordFor(first(value));
   const isPlainName = /^[a-z]\w*$/.test(value.callee);

@@ -1,0 +1,41 @@
+import { affineIn, combine, counterOf, definitionsIn, isSpeculatable } from '@kerngrad/analysis';
+import { INT, carriedBy, isValue, makeOp, mapOps, operandOf, regionOf, sameOperand, sameType } from '@kerngrad/ir';
+import type { Comparison, Func, Op, Operand } from '@kerngrad/ir';
+
+/**
+ * Drops an `if` that only repeats the first test of the loop inside it. A lane with no trips to make then still reaches the
+ * loop, and keeps its warp whole.
+ */
+export function dropEntryTests(func: Func): Func {
+  const [affineOf, defined] = [affineIn(func), definitionsIn(func)];
+
+  /** What is at least 0 exactly when the comparison holds. */
+  function slack(comparison: Comparison | undefined, left: Operand, right: Operand) {
+    if ((comparison !== 'gt' && comparison !== 'ge') || !sameType(left.type, INT)) return undefined;
+    const { terms, constant } = combine(affineOf(left), affineOf(right), -1n);
+    return { terms, constant: comparison === 'gt' ? constant - 1n : constant };
+  }
+
+  function onlyRepeats(guard: Op): boolean {
+    const [condition, then, otherwise] = [operandOf(guard), regionOf(guard), regionOf(guard, 1)];
+    const [loop, test] = [then.ops.at(-1), isValue(condition) ? defined.get(condition) : undefined];
+    if (loop?.kind !== 'loop' || otherwise.ops.length > 0 || !then.ops.slice(0, -1).every(isSpeculatable)) return false;
+    const counter = counterOf(loop);
+    const entry = counter && slack(counter.comparison, counter.induction.init, counter.bound.value);
+    const given = test?.kind === 'binary' && test.operator === 'gt' && slack('gt', operandOf(test), operandOf(test, 1));
+    const difference = entry && given && combine(entry, given, -1n);
+    const passesThrough = otherwise.yields.every((skipped, i) =>
+      carriedBy(loop).some(({ result, init }) => result === then.yields[i] && sameOperand(init, skipped)),
+    );
+    return Boolean(difference && difference.terms.size === 0 && difference.constant === 0n && passesThrough);
+  }
+
+  const body = mapOps(func.body, (op, original) => {
+    if (original.kind !== 'if' || !onlyRepeats(original)) return op;
+    const { ops, yields } = regionOf(op);
+    const copy = (value: Operand, i: number) =>
+      makeOp({ kind: 'convert', operands: [value], results: op.results.slice(i, i + 1) }, op.location);
+    return [...ops, ...yields.map(copy)];
+  });
+  return { ...func, body };
+}

@@ -1,0 +1,65 @@
+import { definitionsIn, enclosing, isBlockBarrier, staticSharedBytes } from '@kerngrad/analysis';
+import { LARGEST_BLOCK, STATIC_SHARED_BYTES, allOps, contains, createBuilder, mapOps, regionOf } from '@kerngrad/ir';
+import { sizeOf, withDecisions } from '@kerngrad/ir';
+import type { Func, Module, Op } from '@kerngrad/ir';
+import { decisionsFor, isOpen } from '../loops';
+import { gatherAll, stage, type Staged } from './build';
+import { planLoop, stagedFloats, type Plan } from './plan';
+
+const CHOICE = {
+  choice: 'gather',
+  reason: 'a row or column of the block adds to the same cells, so each thread sums one cell for all of it',
+};
+
+/** Whether every thread of the block reaches the operation, as they do the barrier beside it. */
+function isAmongBarriers(func: Func, op: Op): boolean {
+  const [parent] = enclosing(func, op);
+  return (parent ? regionOf(parent.op, parent.region) : func.body).ops.some(isBlockBarrier);
+}
+
+/** Staging happens before the outermost operation around the loop that defines none of what is staged. */
+function stagingPoint(func: Func, plan: Plan): Op {
+  const around = (op: Op) => enclosing(func, op).map((outer) => outer.op);
+  const definers = [...plan.flags, ...stagedFloats(plan)].flatMap((value) => definitionsIn(func).get(value) ?? []);
+  const holders = new Set(definers.flatMap((op) => [op, ...around(op)]));
+  return around(plan.loop).findLast((op) => !holders.has(op)) ?? plan.loop;
+}
+
+/**
+ * Turns the scatter of a short loop into a gather, where it has as many trips as the block has threads along an axis
+ * and those threads add to the same cells, as in a tiled matrix product. Other blocks still run the loop as it was.
+ */
+export function gatherLoops(module: Module, func: Func): Func {
+  if (func.kind !== 'kernel') return func;
+  const b = createBuilder(func.location);
+  const gathered = new Map<Op, { readonly plan: Plan; readonly staged: Staged }>();
+  const stagings = new Map<Op, readonly Op[]>();
+  let room = STATIC_SHARED_BYTES - staticSharedBytes(func);
+  for (const op of allOps(func.body)) {
+    const isCandidate = op.kind === 'loop' && contains(op, isOpen) && isAmongBarriers(func, op);
+    const plan = isCandidate ? planLoop(module, func, op) : undefined;
+    const bytes = plan ? stagedFloats(plan).reduce((total, { type }) => total + LARGEST_BLOCK * sizeOf(type), 0) : 0;
+    if (!plan || bytes > room) continue;
+    room -= bytes;
+    b.location = op.location;
+    const before = stagingPoint(func, plan);
+    const { ops } = b.block(() => gathered.set(op, { plan, staged: stage(b, plan) }));
+    stagings.set(before, [...(stagings.get(before) ?? []), ...ops]);
+  }
+  if (gathered.size === 0) return func;
+
+  const body = mapOps(func.body, (op, original) => {
+    const found = gathered.get(original);
+    b.location = op.location;
+    return b.block(() => {
+      stagings.get(original)?.forEach(b.keep);
+      if (!found) return b.keep(op);
+      const gathering = b.block(() => gatherAll(b, found.plan, found.staged));
+      b.barrier();
+      b.branch(found.staged.applies, gathering, { ops: [op], yields: [] });
+      b.barrier();
+    }).ops;
+  });
+  const sites = [...gathered.values()].flatMap(({ plan }) => plan.gathers.map(({ site }) => site));
+  return withDecisions({ ...func, body }, decisionsFor(module, func, sites, CHOICE));
+}

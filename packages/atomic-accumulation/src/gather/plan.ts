@@ -1,0 +1,101 @@
+import {
+  constantStep,
+  countableBy,
+  definitionsIn,
+  enclosing,
+  inductionsOf,
+  isPrivate,
+  isPure,
+} from '@kerngrad/analysis';
+import { isShared, isSpeculatable, memoryOf, sliceOf, tripBound, uniformityOf } from '@kerngrad/analysis';
+import { allOps, countUses, freeValues, isBool, isFloat, isValue, operandOf, sizeOf } from '@kerngrad/ir';
+import type { Axis, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { deferrable } from '../loops';
+import { stridesOf } from '../ownership/own-cells';
+
+const MOST_TRIPS = 32;
+/** Each addition's term is computed apart from the others', so this suits light terms only. */
+const MOST_OPS_PER_TERM = 16;
+/** Up to this, a thread keeps its partners' floats in registers. More stay in shared memory. */
+const MOST_BYTES_IN_REGISTERS = 128;
+
+/** One addition of a loop, turned round: the threads along `axis` share its address. */
+export interface Gather {
+  readonly site: Op;
+  readonly axis: Axis;
+  /** What computes its term and its address, from before the loop too, with this thread's index along `axis` left open. */
+  readonly slice: readonly Op[];
+  /** The floats and flags that differ along `axis` and cannot be computed from the index. */
+  readonly floats: readonly Value[];
+  readonly flags: readonly Value[];
+  /** Set where it alone adds to a shared array, so that a thread's cell can be its own. */
+  readonly strides: readonly number[] | undefined;
+}
+
+/** The gathers that do all of a loop's work, and the flags that must hold in every thread for them to apply. */
+export interface Plan {
+  readonly loop: Loop;
+  readonly trips: number;
+  readonly gathers: readonly Gather[];
+  readonly inRegisters: boolean;
+  readonly flags: readonly Value[];
+}
+
+function planGather(module: Module, func: Func, loop: Loop, site: Op, axis: Axis): Gather | undefined {
+  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const isAlike = uniformityOf(module, func, [axis], () => true);
+  const loads = (op: Op) => op.kind === 'load' && !memory.placesOf(operandOf(op)).some(isPrivate);
+  const inner = sliceOf(loop, site.operands, (op) => isPure(op) || loads(op), loop.params);
+  if (!inner || inner.length > MOST_OPS_PER_TERM || !isAlike(operandOf(site))) return undefined;
+  const [outer, floats, flags] = [new Set<Op>(), new Set<Value>(), new Set<Value>()];
+  function resolve(operand: Operand): boolean {
+    if (!isValue(operand) || isAlike(operand)) return true;
+    if (isFloat(operand.type) || isBool(operand.type))
+      return Boolean((isBool(operand.type) ? flags : floats).add(operand));
+    const op = defined.get(operand);
+    return op !== undefined && isSpeculatable(op) && op.operands.every(resolve) && Boolean(outer.add(op));
+  }
+  if (![...freeValues({ ops: inner, yields: site.operands })].every(resolve)) return undefined;
+
+  const places = memory.placesOf(operandOf(site));
+  const isAlone = memory.accessesIn(loop).every(({ op, place }) => op === site || !memory.mayAlias([place], places));
+  const counters = new Map(inductionsOf(loop).map((each) => [each.param, { axis, step: constantStep(each) ?? NaN }]));
+  const strides = isAlone && places.every(isShared) ? stridesOf(module, func, operandOf(site), counters) : undefined;
+  return { site, axis, slice: [...outer, ...inner], floats: [...floats], flags: [...flags], strides };
+}
+
+/** The trips of a loop that only counts, between constants. */
+function fixedTrips(func: Func, loop: Loop): number | undefined {
+  const counter = countableBy(loop);
+  const uses = countUses(func.body);
+  const onlyCounts = inductionsOf(loop).length === loop.params.length && !loop.results.some((each) => uses.has(each));
+  return counter && onlyCounts && ![...loop.operands, counter.bound.value].some(isValue) ? tripBound(loop) : undefined;
+}
+
+/** The conditions, from outside the loop, under which its additions run. Undefined if there are any others. */
+function guardsOf(func: Func, loop: Loop, sites: readonly Op[]): Value[] | undefined {
+  const depth = enclosing(func, loop).length + 1;
+  const guards = sites.flatMap((site) => enclosing(func, site).slice(0, -depth));
+  const conditions = guards.flatMap(({ op, region }) => (region === 0 ? operandOf(op) : [])).filter(isValue);
+  const outside = freeValues(loop);
+  return conditions.length === guards.length && conditions.every((each) => outside.has(each)) ? conditions : undefined;
+}
+
+export function planLoop(module: Module, func: Func, loop: Loop): Plan | undefined {
+  const trips = loop.hints.independent ? fixedTrips(func, loop) : undefined;
+  const sites = deferrable(module, func, loop);
+  const guards = guardsOf(func, loop, sites);
+  const isHarmless = (op: Op) =>
+    op === loop || sites.includes(op) || isPure(op) || op.kind === 'load' || op.kind === 'if';
+  if (!trips || trips > MOST_TRIPS || !guards || sites.length === 0 || !allOps(loop).every(isHarmless))
+    return undefined;
+  const gathers = sites.flatMap(
+    (site) => planGather(module, func, loop, site, 'x') ?? planGather(module, func, loop, site, 'y') ?? [],
+  );
+  const bytes = gathers.flatMap(({ floats }) => floats).reduce((total, { type }) => total + trips * sizeOf(type), 0);
+  if (gathers.length < sites.length) return undefined;
+  const flags = [...new Set([...guards, ...gathers.flatMap((gather) => gather.flags)])];
+  return { loop, trips, gathers, flags, inRegisters: bytes <= MOST_BYTES_IN_REGISTERS };
+}
+
+export const stagedFloats = ({ gathers }: Plan): Value[] => [...new Set(gathers.flatMap(({ floats }) => floats))];

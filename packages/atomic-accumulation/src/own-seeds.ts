@@ -1,0 +1,93 @@
+import { accessesByRoot, cooperates, enclosing, isExternal, memoryOf } from '@kerngrad/analysis';
+import { BOOL, allOps, contains, countUses, createBuilder, derivativeType, isFloat } from '@kerngrad/ir';
+import { operandOf, resultOf, supportCall, zeroOf } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
+import { indicesIn } from './ownership/indices';
+import { spell } from './ownership/polynomial';
+import { soleOwnership } from './ownership/sole-owner';
+import { TAKE_UNLESS_OWNED } from './support/seeds';
+
+/** For each taking of a seed that one thread owns, a flag that the launch keeps it so; and what computes the flags. */
+export interface Owners {
+  readonly flags: ReadonlyMap<Op, Value>;
+  readonly prologue: readonly Op[];
+}
+
+/** An atomic exchange is worth avoiding only where no loop does far more work. */
+function isHot(func: Func, take: Op): boolean {
+  const depthOf = (op: Op) => enclosing(func, op).filter((outer) => outer.op.kind === 'loop').length;
+  const computes = (op: Op) => op.kind === 'binary' && isFloat(resultOf(op).type);
+  return !contains(func.body, (op) => op.kind === 'loop' && depthOf(op) >= depthOf(take) && contains(op, computes));
+}
+
+export function findOwners(module: Module, func: Func): Owners {
+  const b = createBuilder(func.location);
+  const [memory, uses] = [memoryOf(module, func), countUses(func.body)];
+  const flags = new Map<Op, Value>();
+  const { ops } = b.block(() => {
+    for (const [root, accesses] of accessesByRoot(module, func)) {
+      // The primal has no races, so only another store to the same place, now a take, can clash with a take.
+      const takes = accesses.map(({ op }) => op).filter((op) => op.kind === 'take');
+      const isSimple =
+        accesses.every(({ op, place }) => op.kind !== 'call' && op.kind !== 'primitive' && isExternal(place)) &&
+        takes.every((op) => op.sharing === 'open' && memory.placesOf(operandOf(op)).length === 1);
+      const wanted = takes.filter((op) => isSimple && uses.has(resultOf(op)) && isHot(func, op));
+      const condition = wanted.length > 0 ? soleOwnership(module, func, takes) : undefined;
+      if (!condition) continue;
+      const flag = b.value({ kind: 'convert', operands: [condition(b)] }, BOOL, `owns_${root.name}`);
+      for (const op of wanted) flags.set(op, flag);
+    }
+  });
+  return { flags, prologue: ops };
+}
+
+/** Takes a seed, except that its owner only reads it, and must clear it later. */
+export function readSeed(b: Builder, take: Op, owns: Operand): void {
+  b.add({ ...supportCall(TAKE_UNLESS_OWNED, 'unknown', [operandOf(take), owns], 'take'), results: take.results });
+}
+
+/** The test makes the store wait for the load. A store that catches up with a load of its address stalls the cache. */
+export function clearSeed(b: Builder, address: Operand, seed: Operand, owns: Operand): void {
+  const wide = b.convert(seed, derivativeType(seed.type));
+  b.when(b.and(owns, b.binary('ne', wide, zeroOf(wide.type))), () => b.store(address, zeroOf(seed.type)));
+}
+
+/** Reads owned seeds with plain loads, and clears them as late as it can, so that several loads are in flight. */
+export function takeOwnSeeds(module: Module, func: Func): Func {
+  const { flags, prologue } = findOwners(module, func);
+  if (flags.size === 0) return func;
+  const memory = memoryOf(module, func);
+  const b = createBuilder(func.location);
+  const spelling = (op: Op) => spell(indicesIn(module, func).indexOf(operandOf(op)));
+
+  function mustFollow(op: Op, take: Op): boolean {
+    if (flags.get(op) === flags.get(take)) return spelling(op) === spelling(take);
+    const places = memory.placesOf(operandOf(take));
+    const touches = memory.accessesIn(op).some(({ place }) => memory.mayAlias([place], places));
+    return touches || cooperates(op) || allOps(op).some(({ kind }) => kind === 'loop');
+  }
+
+  const visit = ({ ops, yields }: Region): Region =>
+    b.region(() => {
+      const waiting = new Map<Op, Value>();
+      function clear(isDue: (take: Op) => boolean): void {
+        for (const [take, owns] of [...waiting].filter(([each]) => isDue(each))) {
+          b.location = take.location;
+          clearSeed(b, operandOf(take), resultOf(take), owns);
+          waiting.delete(take);
+        }
+      }
+      for (const op of ops) {
+        clear((take) => mustFollow(op, take));
+        const owns = flags.get(op);
+        b.location = op.location;
+        if (owns) readSeed(b, op, owns);
+        else b.keep({ ...op, regions: op.regions.map(visit) });
+        if (owns) waiting.set(op, owns);
+      }
+      clear(() => true);
+      return yields;
+    });
+  const body = visit(func.body);
+  return { ...func, body: { ...body, ops: [...prologue, ...body.ops] } };
+}

@@ -1,0 +1,182 @@
+import {
+  DEREFERENCE,
+  cachedInModule,
+  counterOf,
+  definitionsIn,
+  enclosing,
+  inductionsOf,
+  isSpeculatable,
+  memoryOf,
+} from '@kerngrad/analysis';
+import {
+  LONG_LONG,
+  at,
+  cloneOp,
+  constant,
+  fieldOffsets,
+  isConstant,
+  isInteger,
+  isValue,
+  lookup,
+  operandOf,
+  pointee,
+  regionOf,
+  sizeOf,
+  substituted,
+} from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Substitution, Value } from '@kerngrad/ir';
+import { degreeOf, minus, plus, spell, termsIn, times, unknown, whole, type Polynomial } from './polynomial';
+
+/** Keeps the cost of long sums and products bounded; anything larger is an unknown of its own. */
+const [MOST_TERMS, HIGHEST_DEGREE] = [16, 5];
+
+export const isPointer = (name: string): boolean => name.startsWith('pointer');
+export const isTrip = (name: string): boolean => name.startsWith('trip');
+
+/**
+ * A kernel's integers and addresses, in bytes, as polynomials. The unknowns are built-ins such as `threadIdx.x`, loops'
+ * trip numbers, and values that are neither sums nor products. Index arithmetic is taken not to wrap round.
+ */
+export const indicesIn = cachedInModule((module: Module, func: Func) => {
+  const [defined, memory] = [definitionsIn(func), memoryOf(module, func)];
+  const known = new Map<Value, Polynomial>();
+  const values = new Map<string, Value>();
+  const trips = new Map<unknown, string>();
+
+  function named(value: Value, name = `${value.type.kind}${values.size}`): Polynomial {
+    values.set(name, value);
+    return unknown(name);
+  }
+
+  /** Loops at one depth that count through the same numbers share a name for their trip. */
+  function tripOf(loop: Op): string {
+    const counter = counterOf(loop);
+    const ends = counter && [counter.induction.init, counter.induction.step.value, counter.bound.value];
+    const shape = ends && [enclosing(func, loop).length, counter.comparison, counter.induction.down];
+    const key = ends && shape ? [...shape, ...ends.map((end) => spell(indexOf(end)))].join() : loop;
+    if (!trips.has(key)) trips.set(key, `trip${trips.size}`);
+    return lookup(trips, key);
+  }
+
+  function ofOp(op: Op, value: Value): Polynomial | undefined {
+    const part = (i: number) => indexOf(operandOf(op, i));
+    switch (op.kind) {
+      case 'builtin':
+        return named(value, `${op.variable}.${op.axis}`);
+      case 'convert': {
+        const from = operandOf(op).type;
+        const keeps = isInteger(from) ? isInteger(value.type) && sizeOf(value.type) >= 4 : from.kind === 'pointer';
+        return keeps && from.kind === value.type.kind ? part(0) : undefined;
+      }
+      case 'offset':
+      case 'element':
+        return plus(part(0), times(part(1), whole(sizeOf(pointee(value)))));
+      case 'member': {
+        const struct = pointee(operandOf(op));
+        if (struct.kind !== 'struct') return undefined;
+        const field = struct.fields.findIndex(({ name }) => name === op.field);
+        return plus(part(0), whole(at(fieldOffsets(struct), field)));
+      }
+      case 'binary': {
+        const combine = new Map([
+          ['add', (a: Polynomial, b: Polynomial) => plus(a, b)],
+          ['sub', minus],
+          ['mul', times],
+        ]).get(op.operator);
+        return isInteger(operandOf(op).type) ? combine?.(part(0), part(1)) : undefined;
+      }
+      case 'loop': {
+        const induction = inductionsOf(op).find(({ param }) => param === value);
+        if (!induction) return undefined;
+        const unit = (value.type.kind === 'pointer' ? sizeOf(value.type.to) : 1) * (induction.down ? -1 : 1);
+        const step = times(indexOf(induction.step.value), whole(unit));
+        return plus(indexOf(induction.init), times(step, unknown(tripOf(op))));
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  function indexOf(operand: Operand): Polynomial {
+    if (!isValue(operand)) return whole(operand.kind === 'constant' ? BigInt(operand.value) : 0);
+    if (!known.has(operand)) {
+      const op = defined.get(operand);
+      const form = op && ofOp(op, operand);
+      known.set(operand, form && form.size <= MOST_TERMS && degreeOf(form) <= HIGHEST_DEGREE ? form : named(operand));
+    }
+    return lookup(known, operand);
+  }
+
+  const readsArgument = (op: Op) =>
+    op.kind === 'load' &&
+    memory.isImmutable(operandOf(op)) &&
+    memory
+      .placesOf(operandOf(op))
+      .every(
+        ({ root, path }) =>
+          !path.includes(DEREFERENCE) &&
+          func.params.some(({ value, passing }) => value === root.value && passing === 'copy'),
+      );
+
+  const fixed = new Map<Value, boolean>();
+  function followsFromLaunch(operand: Operand): boolean {
+    const op = isValue(operand) ? defined.get(operand) : undefined;
+    if (!op || !isValue(operand)) return true;
+    if (op.kind === 'builtin') return op.variable === 'blockDim' || op.variable === 'gridDim';
+    if (!fixed.has(operand))
+      fixed.set(operand, (isSpeculatable(op) || readsArgument(op)) && op.operands.every(followsFromLaunch));
+    return lookup(fixed, operand);
+  }
+
+  /** Whether an unknown is the same in every thread, and can be computed when the kernel starts. */
+  const isFixed = (name: string) =>
+    /^(block|grid)Dim/.test(name) || (values.has(name) && followsFromLaunch(lookup(values, name)));
+
+  function compute(b: Builder, operand: Operand, copies: Substitution): Operand {
+    const op = isValue(operand) && !copies.has(operand) ? defined.get(operand) : undefined;
+    op?.operands.forEach((each) => compute(b, each, copies));
+    if (op) b.keep(cloneOp(op, copies));
+    return substituted(copies, operand);
+  }
+
+  /** Computes a polynomial in fixed unknowns. */
+  function evaluate(b: Builder, p: Polynomial): Operand {
+    function valueOf(name: string): Operand {
+      const [variable, axis] = name.split('.');
+      const isExtent = variable === 'blockDim' || variable === 'gridDim';
+      return isExtent && (axis === 'x' || axis === 'y' || axis === 'z')
+        ? b.builtin(variable, axis)
+        : compute(b, lookup(values, name), new Map());
+    }
+    const product = (factors: readonly string[], coefficient: bigint) =>
+      factors.reduce<Operand>(
+        (total, name) => b.binary('mul', total, b.convert(valueOf(name), LONG_LONG)),
+        constant(LONG_LONG, coefficient),
+      );
+    return b.sum(termsIn(p).map((term) => product(...term))) ?? constant(LONG_LONG, 0);
+  }
+
+  /** The polynomials that are at most 0, given the outcome of a condition. */
+  function boundsFrom(condition: Operand, holds: boolean): Polynomial[] {
+    const op = isValue(condition) ? defined.get(condition) : undefined;
+    if (op?.kind === 'unary' && op.operator === 'not') return boundsFrom(operandOf(op), !holds);
+    if (op?.kind === 'if' && holds && op.results.length === 1 && isConstant(at(regionOf(op, 1).yields, 0), false))
+      return [operandOf(op), at(regionOf(op).yields, 0)].flatMap((each) => boundsFrom(each, true));
+    if (op?.kind !== 'binary') return [];
+    if (op.operator === (holds ? 'and' : 'or')) return op.operands.flatMap((each) => boundsFrom(each, holds));
+    if (!isInteger(operandOf(op).type) || !['lt', 'le', 'gt', 'ge'].includes(op.operator)) return [];
+    const isLess = (op.operator === 'lt' || op.operator === 'le') === holds;
+    const isStrict = (op.operator === 'lt' || op.operator === 'gt') === holds;
+    const [low, high] = [operandOf(op, isLess ? 0 : 1), operandOf(op, isLess ? 1 : 0)];
+    return [plus(minus(indexOf(low), indexOf(high)), whole(isStrict ? 1 : 0))];
+  }
+
+  /** The polynomials that are at most 0 wherever `site` runs. */
+  const boundsAt = (site: Op): Polynomial[] =>
+    enclosing(func, site).flatMap(({ op, region }) => {
+      if (op.kind === 'if') return boundsFrom(operandOf(op), region === 0);
+      return region === 1 ? boundsFrom(at(regionOf(op).yields, 0), true) : [];
+    });
+
+  return { indexOf, tripOf, isFixed, evaluate, boundsAt };
+});

@@ -1,0 +1,138 @@
+import { AXES, TRUE, UNSIGNED, at, constant, operandOf, pointee, sizeOf } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
+import { indicesIn, isPointer, isTrip } from './indices';
+import { constantOf, degreeOf, factorsOf, fromTerms, minus, plus, spell, termsIn, times } from './polynomial';
+import { unknown, whole, type Polynomial } from './polynomial';
+
+// An address is read as a number whose digits are the thread's indices and the loops' trips. If each digit's stride
+// passes all that the lower digits can reach, the address gives back every digit, and so names one thread.
+
+interface Digit {
+  readonly name: string;
+  readonly stride: Polynomial;
+  /** It runs from 0 to this, where that is known. */
+  readonly last: Polynomial | undefined;
+  readonly mayBeNegative: boolean;
+}
+
+const EXTENTS = { threadIdx: 'blockDim', blockIdx: 'gridDim' } as const;
+const INDICES = (['threadIdx', 'blockIdx'] as const).flatMap((variable) =>
+  AXES.map((axis) => ({ name: `${variable}.${axis}`, extent: EXTENTS[variable], axis })),
+);
+
+/** A polynomial as `offset + sum of stride * digit`, if no term has two digits. */
+function splitDigits(p: Polynomial, isFixed: (name: string) => boolean) {
+  const strides = new Map<string, Polynomial>();
+  for (const [factors, coefficient] of termsIn(p)) {
+    const [digit = '', ...others] = factors.filter((name) => !isFixed(name));
+    if (others.length > 0) return undefined;
+    strides.set(digit, plus(strides.get(digit) ?? whole(0), fromTerms([[factors.filter(isFixed), coefficient]])));
+  }
+  const offset = strides.get('') ?? whole(0);
+  strides.delete('');
+  return { offset, strides };
+}
+
+type Split = NonNullable<ReturnType<typeof splitDigits>>;
+
+const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? a : gcd(b, a % b));
+
+/** What sets the sites apart, as in `y[3 * i + 1]` or `y[2 * n + i]`, makes further digits. */
+function digitsBetween(offsets: readonly Polynomial[]): Digit[] {
+  return [...new Set(offsets.flatMap((offset) => [...offset.keys()]))].flatMap((term) => {
+    const coefficients = offsets.map((offset) => offset.get(term) ?? 0n).sort((a, b) => Number(a - b));
+    const distances = coefficients.map((each) => each - at(coefficients, 0));
+    const step = distances.reduce(gcd);
+    if (step === 0n) return [];
+    const stride = fromTerms([[factorsOf(term), step]]);
+    return { name: `site ${term}`, stride, last: whole(at(distances, -1) / step), mayBeNegative: false };
+  });
+}
+
+function digitOf([name, stride]: readonly [string, Polynomial]): Digit {
+  const index = INDICES.find((each) => each.name === name);
+  const last = index && minus(unknown(`${index.extent}.${index.axis}`), whole(1));
+  return { name, stride, last, mayBeNegative: !index && !isTrip(name) };
+}
+
+/** A digit, and upper bounds on what the digits below it add up to. */
+interface Placed {
+  readonly digit: Digit;
+  readonly below: readonly Polynomial[];
+}
+
+/** Upper bounds on the sum of the placed digits, from a test such as `column < width` on the highest of them. */
+function reachUnder(bound: Split, placed: readonly Placed[]): Polynomial[] {
+  const covered = placed.slice(-bound.strides.size);
+  const [lowest] = covered;
+  if (!lowest || covered.length !== bound.strides.size) return [];
+  const scale = lowest.digit.stride;
+  const matches = ({ digit }: Placed) =>
+    spell(times(scale, bound.strides.get(digit.name) ?? whole(0))) === spell(digit.stride);
+  return covered.every(matches) ? lowest.below.map((below) => minus(below, times(scale, bound.offset))) : [];
+}
+
+const MOST_BOUNDS = 3;
+
+/** The polynomials that a launch must make positive. */
+function conditionsFor(digits: readonly Digit[], bounds: readonly Split[], bytes: number): Polynomial[] | undefined {
+  const placed: Placed[] = [];
+  const conditions: Polynomial[] = [];
+  const size = ({ stride }: Digit) => Number(at([...stride.values()], 0));
+  let rest = digits.toSorted((a, b) => degreeOf(a.stride) - degreeOf(b.stride) || size(a) - size(b));
+  let reach = [whole(bytes - 1)];
+  while (rest.length > 0) {
+    const below = reach;
+    const gaps = ({ stride }: Digit) => below.map((each) => minus(stride, each));
+    const clears = (digit: Digit) => gaps(digit).some((gap) => (constantOf(gap) ?? 0n) > 0n);
+    const digit = rest.find(clears) ?? at(rest, 0);
+    const open = gaps(digit).find((gap) => constantOf(gap) === undefined);
+    rest = rest.filter((other) => other !== digit);
+    if ((!clears(digit) && !open) || (digit.mayBeNegative && rest.length > 0)) return undefined;
+    if (open && !clears(digit)) conditions.push(open);
+    placed.push({ digit, below });
+    const { stride, last } = digit;
+    // Once the stride clears the lower digits, it is itself a bound on them, and often the simplest.
+    const lower = [minus(stride, whole(1)), ...below];
+    const byExtent = last ? lower.map((each) => plus(each, times(stride, last))) : [];
+    const all = [...bounds.flatMap((bound) => reachUnder(bound, placed)), ...byExtent];
+    reach = [...new Map(all.map((each) => [spell(each), each])).values()].slice(0, MOST_BOUNDS);
+  }
+  return conditions;
+}
+
+/**
+ * Proves that no two threads of a kernel reach the same bytes at `sites`, whose first operands are addresses. The result
+ * builds the proof's condition on the launch, and can be called wherever the kernel's parameters are visible.
+ */
+export function soleOwnership(module: Module, func: Func, sites: readonly Op[]): ((b: Builder) => Operand) | undefined {
+  if (func.kind !== 'kernel') return undefined;
+  const { indexOf, isFixed, boundsAt, evaluate } = indicesIn(module, func);
+  const addresses = sites.flatMap((site) => splitDigits(indexOf(operandOf(site)), isFixed) ?? []);
+  const [first] = addresses;
+  const moving = (site: Op) =>
+    spell(fromTerms(termsIn(indexOf(operandOf(site))).filter(([factors]) => !factors.every(isFixed))));
+  if (!first?.strides.has('threadIdx.x') || new Set(sites.map(moving)).size > 1) return undefined;
+
+  const between = digitsBetween(addresses.map(({ offset }) => offset));
+  // Sites that may be in different arrays differ by more than an index.
+  if (between.some(({ stride }) => termsIn(stride).some(([factors]) => factors.some(isPointer)))) return undefined;
+  const bounds = sites
+    .map(boundsAt)
+    .reduce((common, own) => common.filter((bound) => own.some((other) => spell(other) === spell(bound))))
+    .flatMap((bound) => splitDigits(bound, isFixed) ?? []);
+  const bytes = Math.max(...sites.map((site) => sizeOf(pointee(operandOf(site)))));
+  const conditions = conditionsFor([...[...first.strides].map(digitOf), ...between], bounds, bytes);
+  if (!conditions) return undefined;
+
+  return (b) => {
+    const flat = INDICES.filter(({ name }) => !first.strides.has(name)).map(({ extent, axis }) =>
+      b.binary('eq', b.builtin(extent, axis), constant(UNSIGNED, 1)),
+    );
+    const spaced = conditions.map((gap) => {
+      const gains = fromTerms(termsIn(gap).filter(([, coefficient]) => coefficient > 0n));
+      return b.binary('gt', evaluate(b, gains), evaluate(b, minus(gains, gap)));
+    });
+    return [...flat, ...spaced].reduce<Operand>((all, each) => b.and(all, each), TRUE);
+  };
+}

@@ -1,0 +1,37 @@
+import type { Support } from '@kerngrad/ir';
+
+export const TAKE: Support = {
+  name: 'take',
+  code: `// Reads a seed and leaves zero, so that it counts once even if several threads stored to the same place.
+template <typename T>
+__device__ inline T take(T* address) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 8) {
+    return __longlong_as_double(atomicExch((unsigned long long*)address, 0ull));
+  } else if constexpr (sizeof(T) == 4) {
+    return atomicExch((float*)address, 0.0f);
+  } else {
+    const unsigned shift = 8 * ((unsigned long long)address & 2);
+    const unsigned word = atomicAnd((unsigned*)((char*)address - shift / 8), ~(0xffffu << shift));
+    const unsigned short bits = (unsigned short)(word >> shift);
+    T seed;
+    memcpy((void*)&seed, &bits, 2);
+    return seed;
+  }
+#else
+  const T seed = *address;
+  *address = T(0.0f);
+  return seed;
+#endif
+}`,
+};
+
+export const TAKE_UNLESS_OWNED: Support = {
+  name: 'take_unless_owned',
+  needs: [TAKE],
+  code: `// The one thread that owns a seed reads it plainly, and clears it later.
+template <typename T>
+__device__ inline T take(T* address, bool is_owner) {
+  return is_owner ? *address : take(address);
+}`,
+};

@@ -1,0 +1,60 @@
+import { accessesByRoot, definitionsIn, isExternal, isWarpCollective, memoryOf, type Access } from '@kerngrad/analysis';
+import {
+  FLOAT,
+  alignmentOf,
+  at,
+  isValue,
+  makeOp,
+  mapOps,
+  operandOf,
+  pointee,
+  sameType,
+  supportCall,
+} from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
+import { ADD_VECTOR } from './support/sums';
+
+/** Makes one atomic of those that add to all the fields of an aligned vector of floats, such as a `float4`. */
+export function joinVectorAtomics(module: Module, func: Func): Func {
+  if (func.kind !== 'kernel') return func;
+  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  // A collective only compares addresses.
+  const commutes = ({ op }: Access) => (op.kind === 'accumulate' && op.sharing !== 'plain') || isWarpCollective(op);
+  const isOnlyAddedTo = (address: Operand) =>
+    memory
+      .placesOf(address)
+      .every(
+        (place) =>
+          isExternal(place) && place.reach === 'field' && accessesByRoot(module, func).get(place.root)?.every(commutes),
+      );
+
+  function fieldAddedBy(op: Op) {
+    const address = op.kind === 'accumulate' && op.sharing === 'atomic' ? operandOf(op) : undefined;
+    const member = address && isValue(address) && isOnlyAddedTo(address) ? defined.get(address) : undefined;
+    return member?.kind === 'member' ? [{ op, object: operandOf(member), field: member.field }] : [];
+  }
+
+  function join({ ops, yields }: Region): Region {
+    const sites = ops.flatMap(fieldAddedBy);
+    const replacements = new Map<Op, Op[]>();
+    for (const object of new Set(sites.map((site) => site.object))) {
+      const type = pointee(object);
+      const fields = type.kind === 'struct' ? type.fields : [];
+      const isVector = [2, 4].includes(fields.length) && alignmentOf(type) === 4 * fields.length;
+      if (!isVector || !fields.every((field) => sameType(field.type, FLOAT))) continue;
+      const adds = fields.flatMap(
+        ({ name }) => sites.find((site) => site.object === object && site.field === name)?.op ?? [],
+      );
+      const last = ops.findLast((op) => adds.includes(op));
+      if (!last || adds.length < fields.length) continue;
+      const operands = [operandOf(at(adds, 0)), ...adds.map((op) => operandOf(op, 1))];
+      for (const op of adds) replacements.set(op, []);
+      replacements.set(last, [makeOp(supportCall(ADD_VECTOR, 'unknown', operands), last.location)]);
+    }
+    return { ops: ops.flatMap((op) => replacements.get(op) ?? op), yields };
+  }
+  return {
+    ...func,
+    body: join(mapOps(func.body, (op) => (op.regions.length ? { ...op, regions: op.regions.map(join) } : op))),
+  };
+}
