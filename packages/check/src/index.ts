@@ -1,3 +1,4 @@
+export { benchSvg } from './bench-plot';
 export { verifyBench, type BenchResult } from './bench';
 export { check, type CheckResult } from './check';
 export { CPU_HEADERS, CPU_RUNTIME, rewriteForCpu } from './cpu';

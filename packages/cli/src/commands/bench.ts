@@ -1,4 +1,4 @@
-import { benchJson, formatBench, verifyBench, type BenchResult } from '@kerngrad/check';
+import { benchJson, benchSvg, formatBench, verifyBench, type BenchResult } from '@kerngrad/check';
 import type { Command } from 'commander';
 import { writeOutputs } from '../files';
 import { withProgress } from '../progress';
@@ -15,8 +15,9 @@ export function registerBench(program: Command): void {
   addRunOptions(command)
     .optionsGroup('Output:')
     .option('-o, --output <file>', 'also write the results as JSON')
+    .option('--plot <file>', 'also draw them as SVG')
     .addHelpText('after', VALUE_HELP + EXAMPLES)
-    .action((file: string, flags: RunFlags & { readonly output?: string }) =>
+    .action((file: string, flags: RunFlags & { readonly output?: string; readonly plot?: string }) =>
       withBuild(file, flags, async (build, setups) => {
         const results: BenchResult[] = [];
         for (const setup of setups) {
@@ -26,8 +27,12 @@ export function registerBench(program: Command): void {
         const { description } = build.runner;
         process.stdout.write(formatBench(description, results));
         if (results.some((result) => result.problems.length > 0)) process.exitCode = EXIT.mismatch;
-        else if (flags.output !== undefined)
-          writeOutputs([{ path: flags.output, text: benchJson(description, results) }]);
+        else {
+          writeOutputs([
+            ...(flags.output === undefined ? [] : [{ path: flags.output, text: benchJson(description, results) }]),
+            ...(flags.plot === undefined ? [] : [{ path: flags.plot, text: benchSvg(description, results) }]),
+          ]);
+        }
       }),
     );
 }
