@@ -1,6 +1,18 @@
-import { marksIn } from './executor';
-import { MEMORY_LENGTH, type RealParameter } from './generate/parameters';
-import { MARKS, SEEDS, TANGENTS, VALUES, activeIndices, indicesOf, realsIn } from './launches';
+import { at } from '@kerngrad/ir';
+import type { RealParameter } from './generate/parameters';
+import type { Derivative } from './launches';
+import {
+  MARKS,
+  NOTES_OFFSET,
+  PLANES,
+  SEEDS,
+  VALUES,
+  activeIndices,
+  indicesOf,
+  marksIn,
+  planeIn,
+  tangentsOf,
+} from './memory';
 import type { Trial } from './trial';
 
 type Numbers = (index: number) => number;
@@ -11,8 +23,8 @@ const view =
   (index) =>
     memory[start + stride * index] ?? NaN;
 
-/** The largest value or tangent that the oracle met. */
-const scaleOf = (oracle: Float64Array) => view(oracle)(2 * MEMORY_LENGTH + 1);
+/** The largest value or derivative that the oracle met. */
+const scaleOf = (oracle: Float64Array) => view(oracle)(NOTES_OFFSET + 1);
 
 /** Inversion rounds more, by as much as it allows itself before it traps. */
 function toleranceOf({ kernel, variant }: Trial, oracle: Float64Array): number {
@@ -22,61 +34,76 @@ function toleranceOf({ kernel, variant }: Trial, oracle: Float64Array): number {
 
 /** Why rounding alone could explain a difference from this run of the oracle, if it could. */
 export function unfairness(oracle: Float64Array): string | undefined {
-  if (!(scaleOf(oracle) < 1e4)) return 'a value or a tangent reached 1e4';
-  return oracle[2 * MEMORY_LENGTH] === 0 ? undefined : 'a comparison was within rounding of a tie';
+  if (!(scaleOf(oracle) < 1e4)) return 'a value or a derivative reached 1e4';
+  return oracle[NOTES_OFFSET] === 0 ? undefined : 'a comparison was within rounding of a tie';
 }
 
-function firstDifference(
-  name: string,
-  indices: readonly number[],
-  actual: Numbers,
-  expected: Numbers,
-  tolerance = 0,
-): string[] {
+function firstDifference(name: string, indices: readonly number[], actual: Numbers, expected: Numbers, tolerance = 0) {
   const i = indices.find((each) => !(Math.abs(actual(each) - expected(each)) <= tolerance));
   return i === undefined ? [] : [`${name}[${i - (indices[0] ?? 0)}] is ${actual(i)}, not ${expected(i)}`];
 }
 
-const marksDifference = (memory: Float64Array, expected: Int32Array) =>
-  firstDifference('marks', [...expected.keys()], view(marksIn(memory)), view(expected));
-
-/** Every value and every tangent must be the oracle's. */
-export function tangentFaults(trial: Trial, memory: Float64Array, oracle: Float64Array): string[] {
-  const { kernel } = trial;
-  const [tolerance, reals] = [toleranceOf(trial, oracle), realsIn(kernel, memory)];
-  const [tangents, expected] = [view(reals, MEMORY_LENGTH), view(oracle, 1, 2)];
-  const faults = kernel.reals.flatMap((each) => [
-    ...firstDifference(each.name, indicesOf(each), view(reals), view(oracle, 0, 2), tolerance),
-    ...firstDifference(`${each.name}_d`, activeIndices(kernel, each), tangents, expected, tolerance),
-  ]);
-  return [...faults, ...marksDifference(memory, marksIn(oracle))];
-}
-
-/**
- * The adjoint must leave the values as they were, and be the transpose of the oracle's tangent: over all shadows,
- * adjoints after times tangents before equals adjoints before times tangents after.
- */
-export function adjointFaults(
+/** How what a launch left differs from what the oracle says. `scratch` names the arrays that an adjoint may change. */
+export function faultsIn(
   trial: Trial,
+  derivative: Derivative,
   memory: Float64Array,
   oracle: Float64Array,
   scratch: readonly string[],
 ): string[] {
-  const { kernel } = trial;
-  const reals = realsIn(kernel, memory);
-  const active = [...new Set(kernel.reals.flatMap((each) => activeIndices(kernel, each)))];
-  const dot = (a: Numbers, b: Numbers) => active.reduce((sum, i) => sum + a(i) * b(i), 0);
-  const [actual, expected] = [dot(view(reals, MEMORY_LENGTH), view(TANGENTS)), dot(view(SEEDS), view(oracle, 1, 2))];
-  const agrees = Math.abs(actual - expected) <= 10 * toleranceOf(trial, oracle);
-  // Of a scratch array, only what the primal assigns first may change, and that has no gradient.
-  const hasGradient = (i: number) => reals[MEMORY_LENGTH + i] !== 0;
-  const lasting = (each: RealParameter) =>
-    scratch.includes(each.name) ? activeIndices(kernel, each).filter(hasGradient) : indicesOf(each);
-  const changed = kernel.reals
-    .flatMap((each) => firstDifference(each.name, lasting(each), view(reals), view(VALUES)))
-    .concat(scratch.includes('marks') ? [] : marksDifference(memory, MARKS));
-  return [
-    ...(agrees ? [] : [`the dot product is ${actual}, not ${expected}`]),
-    ...changed.map((fault) => `not restored: ${fault}`),
-  ];
+  const { kernel, variant } = trial;
+  const [tolerance, tangents] = [toleranceOf(trial, oracle), tangentsOf(trial)];
+  const plane = (number: number) => view(planeIn(kernel, memory, number));
+  const part = (number: number) => view(oracle, number, PLANES);
+  const active = (each: RealParameter) => activeIndices(kernel, each);
+  const differences = (suffix: string, where: typeof active, actual: Numbers, expected: Numbers, allowed = 0) =>
+    kernel.reals.flatMap((each) => firstDifference(each.name + suffix, where(each), actual, expected, allowed));
+  const marks = (expected: Int32Array) =>
+    firstDifference('marks', [...expected.keys()], view(marksIn(memory)), view(expected));
+
+  const values = () => [...differences('', indicesOf, plane(0), part(0), tolerance), ...marks(marksIn(oracle))];
+  const tangent = (direction: number) =>
+    differences('_d', active, plane(1 + direction), part(1 + direction), tolerance);
+
+  /** Of a scratch array, only what the primal assigns first may change, and that has no gradient. */
+  function restored(gradient: Numbers): string[] {
+    const lasting = (each: RealParameter) =>
+      scratch.includes(each.name)
+        ? active(each).filter((i) => gradient(i) !== 0 && !variant.keepSeeds)
+        : indicesOf(each);
+    const changed = [
+      ...differences('', lasting, plane(0), view(VALUES)),
+      ...(scratch.includes('marks') ? [] : marks(MARKS)),
+    ];
+    return changed.map((fault) => `not restored: ${fault}`);
+  }
+
+  /** Over all shadows, adjoints after times tangents before must equal adjoints before times tangents after. */
+  function transposes(adjoints: Numbers, seeds: Float64Array, curvature: Numbers = () => 0): string[] {
+    const sum = (term: Numbers) => [...new Set(kernel.reals.flatMap(active))].reduce((total, i) => total + term(i), 0);
+    const [before, seed, after] = [view(at(tangents, 1)), view(seeds), part(2)];
+    const [actual, expected] = [sum((i) => adjoints(i) * before(i)), sum((i) => seed(i) * after(i) + curvature(i))];
+    const kept = (each: RealParameter) => (variant.keepSeeds && kernel.of.includes(each.name) ? indicesOf(each) : []);
+    return [
+      ...(Math.abs(actual - expected) <= 10 * tolerance ? [] : [`the dot product is ${actual}, not ${expected}`]),
+      ...differences('_b', kept, adjoints, seed),
+    ];
+  }
+
+  const directions = variant.width ? [0, 1] : [0];
+  switch (derivative) {
+    case 'tangent':
+      return [...values(), ...directions.flatMap(tangent)];
+    case 'adjoint':
+      return [
+        ...directions.flatMap((direction) => transposes(plane(1 + direction), at(SEEDS, direction))),
+        ...(variant.withPrimal ? values() : restored(plane(1))),
+      ];
+    case 'second':
+      return [
+        ...transposes(plane(2), SEEDS[0]),
+        ...transposes(plane(3), SEEDS[1], (i) => view(SEEDS[0])(i) * part(3)(i)),
+        ...(variant.withPrimal ? [...values(), ...tangent(0)] : restored(plane(2))),
+      ];
+  }
 }

@@ -2,21 +2,12 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CPU_RUNTIME, rewriteForCpu } from '@kerngrad/check';
 import { at } from '@kerngrad/ir';
-import { DUAL } from './dual';
-import { MAX_THREADS, MEMORY_LENGTH } from './generate/parameters';
 import { INPUT_LENGTH } from './generate/scope';
+import { MARKS_OFFSET, RECORD_LENGTH } from './memory';
+import { CPU_SUPPORT, GPU_SUPPORT, emulated } from './platforms';
 
 export type Device = 'cpu' | 'gpu';
-
-/** The doubles that one launch works on are values, shadows, two for what the oracle notes, and then the marks. */
-const MARKS_OFFSET = 2 * MEMORY_LENGTH + 2;
-export const RECORD_LENGTH = MARKS_OFFSET + MAX_THREADS / 2;
-
-/** An integer for each thread, which it may update in place. */
-export const marksIn = ({ buffer, byteOffset }: Float64Array): Int32Array =>
-  new Int32Array(buffer, byteOffset + 8 * MARKS_OFFSET, MAX_THREADS);
 
 export interface Launch {
   /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, and `tape`. `record` is the host's copy. */
@@ -33,50 +24,12 @@ export interface Unit {
 /** The memory that a launch left, or why there is none. */
 export type Result = Float64Array | { readonly failure: 'does not compile' | 'crashes'; readonly detail: string };
 
-const CPU_SUPPORT = `${CPU_RUNTIME}${DUAL}
-#define LAUNCH(order, kernel, grid, block, bytes, ...) \\
-  kerngrad::cpu::launch(grid, block, bytes, kerngrad::cpu::Order::order, [&] { kernel(__VA_ARGS__); })
-#define ADDRESS_OF(global) (void*)global
-#define EMULATED_ARCH 900
-// Lanes are together only if they came by the same calls.
-inline int call_path() {
-  size_t path = 0;
-  for (void** frame = (void**)__builtin_frame_address(0); frame; frame = (void**)*frame) path = 31 * path + (size_t)frame[1];
-  return int(path);
-}
-#define __activemask() __activemask(call_path())
-inline void* allocate(size_t bytes) { return malloc(bytes); }
-inline void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
-`;
-
-/** Has the CPU run the device's form of each helper that needs no assembly, so that lanes really work together. */
-const emulated = (code: string) =>
-  rewriteForCpu(code).replace(/^#if.*__CUDA_ARCH__[^]*?^#endif/gm, (block) =>
-    /\basm\b/.test(block) ? block : block.replaceAll('__CUDA_ARCH__', 'EMULATED_ARCH'),
-  );
-
-const GPU_SUPPORT = String.raw`
-#include <stdio.h>
-#include <stdlib.h>
-#define LAUNCH(order, kernel, grid, block, bytes, ...) kernel<<<grid, block, bytes>>>(__VA_ARGS__)
-#define ADDRESS_OF(global) ({ void* address; require(cudaGetSymbolAddress(&address, global)); address; })
-inline void require(cudaError_t error) {
-  if (error != cudaSuccess) fprintf(stderr, "%s\n", cudaGetErrorString(error)), exit(3);
-}
-inline void* allocate(size_t bytes) {
-  void* memory;
-  return require(cudaMalloc(&memory, bytes)), memory;
-}
-inline void copy(void* to, const void* from, size_t bytes) {
-  require(cudaGetLastError()), require(cudaDeviceSynchronize()), require(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
-}
-`;
-
 /** Runs the launches from the one that its argument names, and appends each one's memory to `results`. */
 const mainFunction = (statements: readonly string[]) => `
 #include <unistd.h>
 int main(int, char** argv) {
   double* memory = (double*)allocate(8 * ${RECORD_LENGTH});
+  races::begin(memory, 8 * ${RECORD_LENGTH});
   int* marks = (int*)(memory + ${MARKS_OFFSET});
   int* table = (int*)allocate(4 * ${INPUT_LENGTH});
   const unsigned long long tape_bytes = 1 << 27;
@@ -100,6 +53,9 @@ ${statements.map((statement, i) => `      case ${i}: { ${statement} } break;`).j
 }
 `;
 
+const GCC_FLAGS = `-std=c++17 -w -pipe -fno-exceptions -fno-asynchronous-unwind-tables -fno-threadsafe-statics
+  -ffp-contract=off -fsanitize=thread --param=tsan-instrument-func-entry-exit=0`.split(/\s+/);
+
 /** Builds and runs batches in a temporary folder, which `close` removes. */
 export function createExecutor() {
   const folder = mkdtempSync(join(tmpdir(), 'kerngrad-fuzz-'));
@@ -113,8 +69,7 @@ export function createExecutor() {
     if (error) throw error;
     return { ok: status === 0, output: `${stdout}${stderr}${signal ?? ''}` };
   }
-  const gcc = (...args: string[]) =>
-    spawn('g++', '-std=c++17', '-w', '-fno-exceptions', '-ffp-contract=off', '-pipe', ...args);
+  const gcc = (...args: string[]) => spawn('g++', ...GCC_FLAGS, ...args);
   const nvcc = (...args: string[]) => spawn('nvcc', '-std=c++17', '-w', '-arch=native', ...args);
 
   write('gpu.h', GPU_SUPPORT);
@@ -127,7 +82,9 @@ export function createExecutor() {
       launches.map(({ statement }) => `\n#line 1 "unit${i}"\n${statement}`),
     );
     write('batch.cu', `#include "${device}.h"\n${codes.join('')}${mainFunction(statements)}`);
-    return device === 'cpu' ? gcc('-xc++', 'batch.cu', '-o', 'batch') : nvcc('batch.cu', '-o', 'batch');
+    if (device === 'gpu') return nvcc('batch.cu', '-o', 'batch');
+    const compiled = gcc('-xc++', '-c', 'batch.cu');
+    return compiled.ok ? spawn('g++', 'batch.o', '-o', 'batch') : compiled;
   }
 
   /** A launch that fails ends the process, so the rest run in a new one. */

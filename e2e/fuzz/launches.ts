@@ -1,37 +1,27 @@
-import type { Mode } from '@kerngrad/ir';
-import { RECORD_LENGTH, marksIn, type Launch, type Unit } from './executor';
+import { at } from '@kerngrad/ir';
+import type { Launch, Unit } from './executor';
 import type { Kernel } from './generate/kernel';
-import { MAX_THREADS, MEMORY_LENGTH, type RealParameter } from './generate/parameters';
-import { createDice } from './generate/tree';
+import { MEMORY_LENGTH, type RealParameter } from './generate/parameters';
+import {
+  NOTES_OFFSET,
+  PLANES,
+  SEEDS,
+  VALUES,
+  activeIndices,
+  indicesOf,
+  newRecord,
+  planeIn,
+  tangentsOf,
+} from './memory';
 import type { Trial } from './trial';
+import type { Variant } from './variant';
 
-function randomArray(seed: number): Float64Array {
-  const dice = createDice(seed);
-  return Float64Array.from({ length: MEMORY_LENGTH }, () => Math.fround(dice.roll() / 2 ** 31 - 1));
-}
+export type Derivative = 'tangent' | 'adjoint' | 'second';
 
-/** What every program starts from. The adjoints of inputs start as noise too, since they must be added to. */
-export const VALUES = randomArray(1);
-export const TANGENTS = randomArray(2);
-export const SEEDS = randomArray(3);
-
-export const MARKS = Int32Array.from({ length: MAX_THREADS }, (_, i) => (5 * i + 3) % 8);
-
-const INDICES = [...VALUES.keys()];
-
-export const indicesOf = ({ offset, length }: RealParameter): number[] => INDICES.slice(offset, offset + length);
-
-/** Where in memory the parameter has derivatives. */
-export function activeIndices({ wrt, of }: Kernel, parameter: RealParameter): number[] {
-  if (wrt.includes(`${parameter.name}.u`)) return indicesOf(parameter).filter((_, i) => i % 2 === 0);
-  return [...wrt, ...of].includes(parameter.name) ? indicesOf(parameter) : [];
-}
-
-function newRecord(): Float64Array {
-  const memory = new Float64Array(RECORD_LENGTH);
-  marksIn(memory).set(MARKS);
-  return memory;
-}
+export const derivativesOf = ({ modes, order }: Variant): Derivative[] => [
+  ...modes.map((mode) => (mode === 'forward' ? 'tangent' : 'adjoint')),
+  ...(order ? (['second'] as const) : []),
+];
 
 export const inNamespace = (name: string, kernel: Kernel, real: string = kernel.real): string =>
   `namespace ${name} {\ntypedef ${real} real;\n${kernel.source.replace(/real(?=\d)/g, real)}\n}\n`;
@@ -40,10 +30,10 @@ export const inNamespace = (name: string, kernel: Kernel, real: string = kernel.
 export const entryOf = (name: string, { isTemplate, real }: Kernel): string =>
   `${name}::kernel${isTemplate ? `<${real}>` : ''}`;
 
-const argument = ({ type, offset }: RealParameter, start = 0) =>
-  type === 'real'
-    ? `((real*)record)[${start + offset}]`
-    : `(${type.replace('const ', '')})((real*)memory + ${start + offset})`;
+function argument({ type, offset }: RealParameter, plane = 0): string {
+  const index = plane * MEMORY_LENGTH + offset;
+  return type === 'real' ? `((real*)record)[${index}]` : `(${type.replace('const ', '')})((real*)memory + ${index})`;
+}
 
 const instance = ({ isTemplate }: Kernel, target: string) => (isTemplate ? `${target}<real>` : target);
 
@@ -66,20 +56,24 @@ export const caller = (name: string, kernel: Kernel, target: string): string =>
     ? `namespace ${name} { template <class... A> __global__ void call_${target}(A... args) { ${instance(kernel, target)}(args...); } }\n`
     : '';
 
-export const companionName = (mode: Mode): string => (mode === 'forward' ? 'kernel_d' : 'kernel_b');
+const SUFFIXES = { tangent: '_d', adjoint: '_b', second: '_b_d' };
 
-/** Runs the source itself on dual numbers, which lie in memory as pairs of a value and a tangent. */
-export function oracleUnit(name: string, { kernel }: Trial): Unit {
-  const memory = newRecord();
+export const companionName = (derivative: Derivative, { width }: Variant): string =>
+  `kernel${SUFFIXES[derivative]}${width ? `_w${width}` : ''}`;
+
+/** Runs the source itself on dual numbers. */
+export function oracleUnit(name: string, trial: Trial): Unit {
+  const [{ kernel, variant }, memory, tangents] = [trial, newRecord(), tangentsOf(trial)];
   for (const parameter of kernel.reals) {
-    for (const i of indicesOf(parameter)) memory[2 * i] = VALUES[i] ?? 0;
-    for (const i of activeIndices(kernel, parameter)) memory[2 * i + 1] = TANGENTS[i] ?? 0;
+    for (const i of indicesOf(parameter)) memory[PLANES * i] = VALUES[i] ?? 0;
+    for (const i of activeIndices(kernel, parameter))
+      tangents.forEach((plane, direction) => (memory[PLANES * i + 1 + direction] = plane[i] ?? 0));
   }
   const reals = kernel.reals.flatMap((parameter) => (parameter.isGlobal ? [] : argument(parameter)));
   const statement = [
-    `near_a_jump = false, largest = 1, is_single = ${kernel.real === 'float'};`,
-    launchStatement(name, kernel, 'kernel', String(16 * kernel.sharedLength), reals, 'ascending'),
-    `memory[${2 * MEMORY_LENGTH}] = near_a_jump, memory[${2 * MEMORY_LENGTH + 1}] = largest;`,
+    `near_a_jump = false, largest = 1, is_single = ${kernel.real === 'float'}, is_second_order = ${variant.order === 2};`,
+    launchStatement(name, kernel, 'kernel', `sizeof(real) * ${kernel.sharedLength}`, reals, 'ascending'),
+    `memory[${NOTES_OFFSET}] = near_a_jump, memory[${NOTES_OFFSET + 1}] = largest;`,
   ].join(' ');
   return {
     code: inNamespace(name, kernel, 'Dual') + caller(name, kernel, 'kernel'),
@@ -87,30 +81,33 @@ export function oracleUnit(name: string, { kernel }: Trial): Unit {
   };
 }
 
-/** A companion's values and then its shadows, in the program's own type. */
-export const realsIn = ({ real }: Kernel, memory: Float64Array): Float32Array | Float64Array =>
-  real === 'float' ? new Float32Array(memory.buffer, memory.byteOffset, 2 * MEMORY_LENGTH) : memory;
+/** The arguments that follow an active parameter. The adjoint of a value is a pointer. */
+function shadowsOf(parameter: RealParameter, derivative: Derivative, { width }: Variant): string[] {
+  const adjoint: RealParameter = parameter.type === 'real' ? { ...parameter, type: 'real*' } : parameter;
+  if (derivative === 'second') return [argument(parameter, 1), argument(adjoint, 2), argument(adjoint, 3)];
+  const shadow = derivative === 'tangent' ? parameter : adjoint;
+  const pack = `kerngrad::Pack<${shadow.type.replace('const ', '')}, 2>{{${argument(shadow, 1)}, ${argument(shadow, 2)}}}`;
+  return [width ? pack : argument(shadow, 1)];
+}
 
 /** Calls a companion by the documented convention, and not by what the compiler says its parameters are. */
 export function companionLaunch(
   name: string,
-  { kernel, variant }: Trial,
-  mode: Mode,
+  trial: Trial,
+  derivative: Derivative,
   order: 'ascending' | 'descending',
 ): Launch {
-  const memory = newRecord();
-  realsIn(kernel, memory).set(VALUES);
-  realsIn(kernel, memory).set(mode === 'forward' ? TANGENTS : SEEDS, MEMORY_LENGTH);
-  const reals = kernel.reals.flatMap((parameter) => {
-    const shadow: RealParameter =
-      parameter.type === 'real' && mode === 'reverse' ? { ...parameter, type: 'real*' } : parameter;
-    const shadows = activeIndices(kernel, parameter).length > 0 ? [argument(shadow, MEMORY_LENGTH)] : [];
-    return parameter.isGlobal ? shadows : [argument(parameter), ...shadows];
-  });
-  const target = companionName(mode);
-  const bytes = (kernel.real === 'float' ? 4 : 8) * kernel.sharedLength;
-  if (bytes > 0) reals.push(String(bytes));
-  if (mode === 'reverse' && variant.tape) reals.push('tape', 'tape_bytes');
-  const dynamic = bytes ? `${target}_shared_bytes(${bytes})` : '0';
+  const [{ kernel, variant }, memory, tangents] = [trial, newRecord(), tangentsOf(trial)];
+  const shadows = { tangent: tangents, adjoint: SEEDS, second: [at(tangents, 0), ...SEEDS] }[derivative];
+  [VALUES, ...shadows].forEach((plane, i) => planeIn(kernel, memory, i).set(plane));
+  const reals = kernel.reals.flatMap((parameter) => [
+    ...(parameter.isGlobal ? [] : [argument(parameter)]),
+    ...(activeIndices(kernel, parameter).length > 0 ? shadowsOf(parameter, derivative, variant) : []),
+  ]);
+  const target = companionName(derivative, variant);
+  const bytes = `sizeof(real) * ${kernel.sharedLength}`;
+  if (kernel.sharedLength > 0) reals.push(bytes);
+  if (derivative !== 'tangent' && variant.tape) reals.push('tape', 'tape_bytes');
+  const dynamic = kernel.sharedLength > 0 ? `${target}_shared_bytes(${bytes})` : '0';
   return { memory, statement: launchStatement(name, kernel, target, dynamic, reals, order) };
 }

@@ -1,11 +1,12 @@
 import { differentiate } from '@kerngrad/cli';
-import { CompileError, at, lookup, type Mode } from '@kerngrad/ir';
+import { CompileError, at, lookup } from '@kerngrad/ir';
 import type { Plugin } from '@kerngrad/pipeline';
-import { adjointFaults, tangentFaults, unfairness } from './compare';
+import { faultsIn, unfairness } from './compare';
 import type { Device, Executor, Launch, Result, Unit } from './executor';
 import { programFor } from './generate/arbitrary';
 import { writeKernel, type Kernel } from './generate/kernel';
-import { caller, companionLaunch, companionName, entryOf, inNamespace, oracleUnit } from './launches';
+import { caller, companionLaunch, companionName, derivativesOf, entryOf, inNamespace, oracleUnit } from './launches';
+import type { Derivative } from './launches';
 import { firstLinesOf, unlessItHangs } from './patience';
 import { optionsOf, variantFor, type Variant } from './variant';
 
@@ -45,13 +46,19 @@ export interface Setting {
   readonly plugins?: readonly Plugin[];
 }
 
-interface Derivative extends Unit {
-  readonly launches: readonly (Launch & { readonly mode: Mode })[];
+interface Differentiated extends Unit {
+  readonly launches: readonly (Launch & { readonly derivative: Derivative })[];
   readonly scratch: readonly string[];
   readonly choices: readonly string[];
 }
 
-function derive(name: string, trial: Trial, { device, plugins }: Setting): Derivative | Finding {
+const featuresOf = ({ kernel, variant }: Trial) => [
+  `real: ${kernel.real}`,
+  ...derivativesOf(variant).map((derivative) => `run: ${derivative}`),
+  ...(['withPrimal', 'keepSeeds', 'width'] as const).flatMap((option) => (variant[option] ? `option: ${option}` : [])),
+];
+
+function derive(name: string, trial: Trial, { device, plugins }: Setting): Differentiated | Finding {
   const { kernel, variant } = trial;
   const text = inNamespace(name, kernel);
   const options = { ...optionsOf(variant), kernels: [entryOf(name, kernel)], wrt: kernel.wrt, of: kernel.of, plugins };
@@ -59,16 +66,17 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Deriv
     const { code, module } = unlessItHangs(() => differentiate({ path: `${name}.cu`, text }, options));
     const companions = module.functions.flatMap(({ companion }) => companion ?? []);
     const decisions = companions.flatMap((companion) => companion.decisions ?? []);
+    const derivatives = derivativesOf(variant);
     const orders = device === 'cpu' ? (['ascending', 'descending'] as const) : (['ascending'] as const);
     return {
-      code: text + code + variant.modes.map((mode) => caller(name, kernel, companionName(mode))).join(''),
-      launches: variant.modes.flatMap((mode) =>
-        orders.map((order) => ({ mode, ...companionLaunch(name, trial, mode, order) })),
+      code: text + code + derivatives.map((each) => caller(name, kernel, companionName(each, variant))).join(''),
+      launches: derivatives.flatMap((derivative) =>
+        orders.map((order) => ({ derivative, ...companionLaunch(name, trial, derivative, order) })),
       ),
       scratch: companions
         .flatMap((companion) => (companion.public ? (companion.scratch ?? []) : []))
         .map((array) => array.replace(/.*::/, '')),
-      choices: [...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice}`))],
+      choices: [...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice}`)), ...featuresOf(trial)],
     };
   } catch (error) {
     const isRefusal = error instanceof CompileError && error.failure === 'unsupported';
@@ -78,34 +86,43 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Deriv
   }
 }
 
+/** `--keep-seeds` is meant to refuse most random programs, which then go without it. */
+function attempt(name: string, trial: Trial, setting: Setting): [Trial, Differentiated | Finding] {
+  const derived = derive(name, trial, setting);
+  const isAskingTooMuch = trial.variant.keepSeeds && 'symptom' in derived && derived.symptom === 'refused';
+  return isAskingTooMuch
+    ? attempt(name, { ...trial, variant: { ...trial.variant, keepSeeds: undefined } }, setting)
+    : [trial, derived];
+}
+
 /** What the compiler alone makes of a program, with nothing built. */
 export function compilerFinding(trial: Trial, setting: Setting): Finding | undefined {
-  const derived = derive('program', trial, setting);
+  const [, derived] = attempt('program', trial, setting);
   return 'symptom' in derived ? derived : undefined;
 }
 
-function judge(trial: Trial, derivative: Derivative, results: readonly Result[], oracle: Float64Array): Verdict {
-  const { scratch, launches, choices } = derivative;
+function judge(trial: Trial, unit: Differentiated, results: readonly Result[], oracle: Float64Array): Verdict {
+  const { scratch, launches, choices } = unit;
   const skipped = unfairness(oracle);
   const findings = results.flatMap((result, i): Finding[] => {
-    const { mode } = at(launches, i);
+    const { derivative } = at(launches, i);
     if ('failure' in result) {
       return [{ symptom: /--tape|drifted/.test(result.detail) ? 'traps' : result.failure, detail: result.detail }];
     }
     if (skipped) return [];
-    const faults =
-      mode === 'forward' ? tangentFaults(trial, result, oracle) : adjointFaults(trial, result, oracle, scratch);
-    return faults.length > 0 ? [{ symptom: 'wrong', detail: `${mode}: ${faults.join('; ')}` }] : [];
+    const faults = faultsIn(trial, derivative, result, oracle, scratch);
+    return faults.length > 0 ? [{ symptom: 'wrong', detail: `${derivative}: ${faults.join('; ')}` }] : [];
   });
   const compared = skipped ? 0 : results.filter((result) => !('failure' in result)).length;
   return { compared, skipped, choices, finding: findings.find(({ symptom }) => isFault(symptom)) ?? findings[0] };
 }
 
 /** Differentiates, builds and runs a batch of programs, and compares each with the oracle. */
-export function runTrials(trials: readonly Trial[], setting: Setting): Verdict[] {
+export function runTrials(asked: readonly Trial[], setting: Setting): Verdict[] {
   const { executor, device } = setting;
+  const attempts = asked.map((trial, i) => attempt(`program${i}`, trial, setting));
+  const [trials, derived] = [attempts.map(([trial]) => trial), attempts.map(([, each]) => each)];
   const oracles = trials.map((trial, i) => oracleUnit(`oracle${i}`, trial));
-  const derived = trials.map((trial, i) => derive(`program${i}`, trial, setting));
   const units = derived.filter((each) => 'code' in each);
   const results =
     device === 'cpu'
@@ -113,11 +130,9 @@ export function runTrials(trials: readonly Trial[], setting: Setting): Verdict[]
       : new Map([...executor.run(oracles, 'cpu'), ...executor.run(units, device)]);
 
   return trials.map((trial, i) => {
-    const [derivative, expected] = [at(derived, i), at(lookup(results, at(oracles, i)), 0)];
+    const [unit, expected] = [at(derived, i), at(lookup(results, at(oracles, i)), 0)];
     const untried = (finding: Finding) => ({ compared: 0, choices: [], finding });
     if ('failure' in expected) return untried({ symptom: 'bad program', detail: expected.detail });
-    return 'symptom' in derivative
-      ? untried(derivative)
-      : judge(trial, derivative, lookup(results, derivative), expected);
+    return 'symptom' in unit ? untried(unit) : judge(trial, unit, lookup(results, unit), expected);
   });
 }

@@ -10,6 +10,10 @@ export interface Variant {
   readonly tapeBytes?: number | undefined;
   readonly tape?: 'global' | undefined;
   readonly segments?: 'fixed' | 'balanced' | undefined;
+  readonly withPrimal?: true | undefined;
+  readonly keepSeeds?: true | undefined;
+  readonly width?: 2 | undefined;
+  readonly order?: 2 | undefined;
   readonly verifyIr: boolean;
   readonly simplifies: boolean;
   /** Without it, every sum into a shadow is one atomic. */
@@ -26,6 +30,9 @@ export function variantFor(number: number): Variant {
     tapeBytes: sometimes(0.15, 2048),
     tape: sometimes(0.1, 'global' as const),
     segments: sometimes(0.15, dice.pick('fixed', 'balanced')),
+    withPrimal: sometimes(0.1, true as const),
+    keepSeeds: sometimes(0.15, true as const),
+    ...(sometimes(0.1, dice.pick<Pick<Variant, 'width' | 'order'>>({ width: 2 }, { order: 2 })) ?? {}),
     verifyIr: dice.chance(0.1),
     simplifies: dice.chance(0.9),
     choosesAccumulation: dice.chance(0.95),
