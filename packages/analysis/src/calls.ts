@@ -1,5 +1,12 @@
-import { allOps, functionById } from '@kerngrad/ir';
-import type { Func, Module } from '@kerngrad/ir';
+import { functionById, walk } from '@kerngrad/ir';
+import type { Func, Module, Region } from '@kerngrad/ir';
+import { cached } from './cache';
+
+const calleesOf = cached((body: Region): ReadonlySet<string> => {
+  const callees = new Set<string>();
+  walk(body, (op) => op.kind === 'call' && callees.add(op.callee));
+  return callees;
+});
 
 /** The functions that `roots` reach, themselves included, each after those that it calls. */
 export function calleesFirst(module: Module, roots: readonly Func[] = module.functions): Func[] {
@@ -8,7 +15,7 @@ export function calleesFirst(module: Module, roots: readonly Func[] = module.fun
   function visit(func: Func): void {
     if (seen.has(func)) return;
     seen.add(func);
-    for (const op of allOps(func.body)) if (op.kind === 'call') visit(functionById(module, op.callee));
+    for (const callee of calleesOf(func.body)) visit(functionById(module, callee));
     order.push(func);
   }
   roots.forEach(visit);

@@ -1,7 +1,7 @@
 import { allOps, at, contains, functionById, isInteger, operandOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
-import { anyOverlap, isPrivate, overlaps, placesIn, type Place, type Root } from './places';
+import { anyOverlap, isPointer, isPrivate, overlaps, placesIn, pointerOpsIn, type Place, type Root } from './places';
 
 export interface Access {
   readonly op: Op;
@@ -24,6 +24,8 @@ export interface Memory {
   readonly isImmutable: (pointer: Operand) => boolean;
 }
 
+const NO_ACCESSES: readonly Access[] = [];
+
 export const isVolatile = ({ type }: Operand): boolean => type.kind === 'pointer' && type.volatile === true;
 
 /** A device function of the source, or its tangent, may be called with arguments that alias each other, or anything else. */
@@ -33,7 +35,7 @@ const hasUnknownCaller = (func: Func) =>
 export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((module, func) => {
   const placesOf = placesIn(func);
 
-  const accessesOf = cached((op: Op): Access[] => {
+  const accessesThroughPointers = cached((op: Op): Access[] => {
     const through = (pointer: Operand, reads: boolean, writes: boolean) =>
       placesOf(pointer).map((place) => ({ op, pointer, place, reads, writes }));
     switch (op.kind) {
@@ -58,7 +60,12 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
         return [];
     }
   });
-  const accessesIn = cached((root: Op | Region) => allOps(root).flatMap(accessesOf));
+  const accessesOf = (op: Op) => (op.operands.some(isPointer) ? accessesThroughPointers(op) : NO_ACCESSES);
+  const accessesInside = cached((root: Op | Region) =>
+    (root === func.body ? pointerOpsIn(func) : allOps(root)).flatMap(accessesOf),
+  );
+  const accessesIn = (root: Op | Region) =>
+    'kind' in root && root.regions.length === 0 ? accessesOf(root) : accessesInside(root);
 
   const written = new Map<Root, Map<string, Place>>();
   for (const { place, writes } of accessesIn(func.body)) {

@@ -46,24 +46,27 @@ export const sweepAround = (func: Func, op: Op): Op | undefined =>
  * if something reads it, and a barrier does not keep alive the loop or branch around it.
  */
 export function livenessOf(module: Module, func: Func): Liveness {
-  const [memory, positions, defined] = [memoryOf(module, func), positionsIn(func), definitionsIn(func)];
+  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
   const all = allOps(func.body);
   const marked = all.filter((op) => op.mark !== undefined && op.kind !== 'restore');
-  const restores = new Map(all.flatMap((op) => (op.kind === 'restore' ? [[op.mark, op] as const] : [])));
+  const restores = new Map(all.filter(({ kind }) => kind === 'restore').map((op) => [op.mark, op]));
+  const parents = new Map<Op, Op>();
+  for (const op of all) for (const { ops } of op.regions) for (const inner of ops) parents.set(inner, op);
   const weakBarriers = func.companion?.mode === 'reverse';
   const live = { ops: new Set<Op>(), values: new Set<Value>() };
   const unreadWrites = new Map<Root, Access[]>();
-  const work: (() => void)[] = [];
+  const work: (Value | Access)[] = [];
 
   function need(operand: Operand): void {
     if (!isValue(operand) || live.values.has(operand)) return;
     live.values.add(operand);
-    const op = defined.get(operand);
-    if (op) work.push(() => needFrom(op, operand));
+    work.push(operand);
   }
 
-  function needFrom(op: Op, value: Value): void {
+  function needDefinition(value: Value): void {
+    const op = defined.get(value);
     run(op);
+    if (!op?.regions.length) return;
     if (op.kind === 'if') for (const { yields } of op.regions) need(at(yields, op.results.indexOf(value)));
     const carried = carriedBy(op).find(({ param, result }) => param === value || result === value);
     if (carried) [carried.param, carried.init, carried.next].forEach(need);
@@ -72,18 +75,20 @@ export function livenessOf(module: Module, func: Func): Liveness {
   function run(op: Op | undefined): void {
     if (!op || live.ops.has(op)) return;
     live.ops.add(op);
-    run(lookup(positions, op).parent);
+    run(parents.get(op));
     if (op.kind === 'loop' || op.kind === 'sweep') regionOf(op).yields.forEach(need);
     if (op.kind === 'sweep') need(operandOf(op));
     else if (op.kind !== 'loop') op.operands.forEach(need);
     for (const access of memory.accessesOf(op)) {
-      if (access.reads || op.kind === 'accumulate') work.push(() => feed(access));
-      if (access.writes) for (const each of [op, ...enclosing(func, op).map((outer) => outer.op)]) undo(each);
+      if (access.reads || op.kind === 'accumulate') work.push(access);
+      if (access.writes) undo(op);
     }
   }
 
   function undo(op: Op): void {
     if (op.mark !== undefined && op.kind !== 'sweep') run(restores.get(op.mark));
+    const parent = parents.get(op);
+    if (parent) undo(parent);
   }
 
   function feed(read: Access): void {
@@ -95,7 +100,7 @@ export function livenessOf(module: Module, func: Func): Liveness {
       enclosing(func, read.op).some(({ op, region }) => op === sweep && region < 2);
     for (const write of waiting) {
       if (write.op.kind === 'store' && write.op.rewritten && !isAdvancing(sweepAround(func, write.op))) continue;
-      const { start } = lookup(positions, write.op);
+      const { start } = lookup(positionsIn(func), write.op);
       if (overlaps(write.place, read.place) && spans.some(([first, last]) => first <= start && start <= last))
         run(write.op);
     }
@@ -121,7 +126,7 @@ export function livenessOf(module: Module, func: Func): Liveness {
       case 'barrier':
         return !(weakBarriers && isBlockBarrier(op));
       default:
-        return ['take', 'trap', 'leave', 'output'].includes(op.kind);
+        return op.kind === 'take' || op.kind === 'trap' || op.kind === 'leave' || op.kind === 'output';
     }
   }
 
@@ -133,6 +138,9 @@ export function livenessOf(module: Module, func: Func): Liveness {
   }
   needed.forEach(run);
   func.body.yields.forEach(need);
-  for (let step = work.pop(); step; step = work.pop()) step();
+  for (let step = work.pop(); step; step = work.pop()) {
+    if ('place' in step) feed(step);
+    else needDefinition(step);
+  }
   return live;
 }

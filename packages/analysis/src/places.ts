@@ -37,6 +37,8 @@ export const isExternal = ({ root }: Place): boolean => root.space === 'paramete
 export const isPrivate = ({ root }: Place): boolean => root.space === 'private';
 export const isShared = ({ root }: Place): boolean => root.space === 'shared' || root.space === 'dynamic-shared';
 
+export const isPointer = ({ type }: Operand): boolean => type.kind === 'pointer';
+
 const isSharp = (place: Place) => place.reach === 'exact' || place.reach === 'field';
 const wholeObject = (place: Place) => place.path.slice(0, place.path.lastIndexOf(DEREFERENCE) + 1);
 
@@ -58,6 +60,13 @@ function moved(op: Op, place: Place): Place {
   // Stepping from a field, as in `(&v.x)[i]`, reaches its neighbours.
   return place.reach === 'field' ? { ...place, path: wholeObject(place), reach: 'blurred' } : place;
 }
+
+/** The operations that take or give a pointer, in program order. */
+export const pointerOpsIn = cached((func: Func): readonly Op[] =>
+  allOps(func.body).filter(
+    (op) => op.operands.some(isPointer) || op.results.some(isPointer) || op.params.some(isPointer),
+  ),
+);
 
 /** Where each pointer of a function may point, without regard to the order of operations. */
 export const placesIn = cached((func: Func): ((pointer: Operand) => readonly Place[]) => {
@@ -123,9 +132,9 @@ export const placesIn = cached((func: Func): ((pointer: Operand) => readonly Pla
   }
 
   for (const { value, name } of func.params) addRoot(value, { value, space: 'parameter', name });
-  const ops = allOps(func.body);
+  const ops = pointerOpsIn(func);
   for (const op of ops) {
-    const [value] = op.results;
+    const value = op.results[0];
     if (op.kind === 'alloc' && value) addRoot(value, { value, space: op.space, name: value.name ?? 'a temporary' });
     if (op.kind === 'global' && value) {
       const root = globals.get(op.name) ?? { value, space: 'global', name: op.name };
@@ -136,7 +145,7 @@ export const placesIn = cached((func: Func): ((pointer: Operand) => readonly Pla
       stored.push({ address: operandOf(op), pointer: operandOf(op, 1) });
     }
   }
-  const moving = ops.filter((op) => [...op.results, ...op.params].some(({ type }) => type.kind === 'pointer'));
+  const moving = ops.filter((op) => op.results.some(isPointer) || op.params.some(isPointer));
   while (changed) {
     changed = false;
     moving.forEach(flow);

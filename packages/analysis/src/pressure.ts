@@ -7,31 +7,36 @@ import { cachedInModule } from './cache';
 export const floatPressure: (module: Module, func: Func) => number = cachedInModule((module, func) => {
   const defined = definitionsIn(func);
   const wordsOf = (value: Value) => (isFloat(value.type) && defined.has(value) ? Math.ceil(sizeOf(value.type) / 4) : 0);
-  const total = (values: Iterable<Value>) => [...values].reduce((sum, value) => sum + wordsOf(value), 0);
 
-  function peakIn({ ops, yields }: Region, after: ReadonlySet<Value>): number {
-    const alive = new Set([...after, ...yields.filter(isValue)]);
-    let [now, peak] = [total(alive), 0];
-    function change(values: Iterable<Value>, isAlive: boolean): void {
-      for (const value of values) {
-        if (alive.has(value) === isAlive) continue;
-        now += isAlive ? wordsOf(value) : -wordsOf(value);
-        alive[isAlive ? 'add' : 'delete'](value);
-      }
+  const alive = new Set<Value>();
+  let now = 0;
+  function change(values: Iterable<Value>, isAlive: boolean): void {
+    for (const value of values) {
+      if (alive.has(value) === isAlive) continue;
+      now += isAlive ? wordsOf(value) : -wordsOf(value);
+      alive[isAlive ? 'add' : 'delete'](value);
     }
+  }
+
+  /** Leaves alive what it found alive. */
+  function peakIn(region: Region): number {
+    const { ops, yields } = region;
+    const ownUses = [...freeValues(region)].filter((value) => !alive.has(value));
+    change(yields.filter(isValue), true);
+    let peak = 0;
     const inside = (op: Op) =>
-      op.kind === 'call'
-        ? [now + floatPressure(module, functionById(module, op.callee))]
-        : op.regions.map((region) => peakIn(region, alive));
+      op.kind === 'call' ? [now + floatPressure(module, functionById(module, op.callee))] : op.regions.map(peakIn);
     for (const op of ops.toReversed()) {
       change(op.results, false);
       if (op.kind === 'loop') change(freeValues({ ops: [{ ...op, operands: [] }], yields: [] }), true);
       peak = Math.max(peak, now, ...inside(op));
       change(freeValues(op), true);
     }
-    return Math.max(peak, now);
+    peak = Math.max(peak, now);
+    change(ownUses, false);
+    return peak;
   }
-  return peakIn(func.body, new Set());
+  return peakIn(func.body);
 });
 
 export const staticSharedBytes = (func: Func): number =>

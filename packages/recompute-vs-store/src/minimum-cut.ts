@@ -1,29 +1,66 @@
-import { lookup } from '@kerngrad/ir';
-
 export type Edge<Node> = readonly [from: Node, to: Node, capacity: number];
 
-/** The nodes on the source's side of a minimum cut; of several such cuts, the one nearest the source (Edmonds-Karp). */
-export function minimumCut<Node>(edges: readonly Edge<Node>[], source: Node, sink: Node): Set<Node> {
-  const spare = new Map<Node, Map<Node, number>>();
-  function widen(from: Node, to: Node, amount: number): void {
-    const out = spare.get(from) ?? new Map<Node, number>();
-    spare.set(from, out.set(to, (out.get(to) ?? 0) + amount));
-  }
-  for (const edge of edges) widen(...edge);
+interface Vertex {
+  readonly arcs: Arc[];
+  /** Its distance from the source along arcs with room, or -1. */
+  level: number;
+  /** How many of its arcs are known to lead nowhere at these levels. */
+  tried: number;
+}
 
-  for (;;) {
-    const cameFrom = new Map([[source, source]]);
-    for (const from of cameFrom.keys()) {
-      for (const [to, left] of spare.get(from) ?? []) if (left > 0 && !cameFrom.has(to)) cameFrom.set(to, from);
-      if (cameFrom.has(sink)) break;
-    }
-    if (!cameFrom.has(sink)) return new Set(cameFrom.keys());
-    const path: (readonly [Node, Node])[] = [];
-    for (let to = sink; to !== source; to = lookup(cameFrom, to)) path.push([lookup(cameFrom, to), to]);
-    const flow = Math.min(...path.map(([from, to]) => lookup(lookup(spare, from), to)));
-    for (const [from, to] of path) {
-      widen(from, to, -flow);
-      widen(to, from, flow);
+interface Arc {
+  readonly to: Vertex;
+  room: number;
+  back?: Arc;
+}
+
+function measureLevels(vertices: Iterable<Vertex>, source: Vertex): void {
+  for (const vertex of vertices) [vertex.level, vertex.tried] = [vertex === source ? 0 : -1, 0];
+  const queue = [source];
+  for (const { arcs, level } of queue) {
+    for (const { to, room } of arcs) {
+      if (room === 0 || to.level >= 0) continue;
+      to.level = level + 1;
+      queue.push(to);
     }
   }
+}
+
+/** Sends flow along paths that climb one level at each step, until none is left. */
+function fillShortestPaths(source: Vertex, sink: Vertex): void {
+  const path: Arc[] = [];
+  for (let here = source; here.tried < here.arcs.length || here !== source; here = path.at(-1)?.to ?? source) {
+    const arc = here.arcs[here.tried];
+    if (here === sink) {
+      const flow = path.reduce((least, { room }) => Math.min(least, room), Infinity);
+      for (const each of path.splice(0)) {
+        each.room -= flow;
+        if (each.back) each.back.room += flow;
+      }
+    } else if (!arc) {
+      here.level = -1;
+      path.pop();
+    } else if (arc.room > 0 && arc.to.level === here.level + 1) path.push(arc);
+    else here.tried++;
+  }
+}
+
+/** The nodes on the source's side of a minimum cut; of several such cuts, the one nearest the source (Dinic). */
+export function minimumCut<Node>(edges: readonly Edge<Node>[], source: Node, sink: Node): Set<Node> {
+  const vertices = new Map<Node, Vertex>();
+  function vertexOf(node: Node): Vertex {
+    const vertex = vertices.get(node) ?? { arcs: [], level: -1, tried: 0 };
+    vertices.set(node, vertex);
+    return vertex;
+  }
+  for (const [from, to, room] of edges) {
+    const back: Arc = { to: vertexOf(from), room: 0 };
+    back.back = { to: vertexOf(to), room, back };
+    vertexOf(from).arcs.push(back.back);
+    vertexOf(to).arcs.push(back);
+  }
+  const [start, end] = [vertexOf(source), vertexOf(sink)];
+  for (measureLevels(vertices.values(), start); end.level >= 0; measureLevels(vertices.values(), start))
+    fillShortestPaths(start, end);
+  return new Set([...vertices].flatMap(([node, { level }]) => (level >= 0 ? [node] : [])));
 }

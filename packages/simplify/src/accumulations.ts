@@ -15,7 +15,7 @@ export function recogniseAccumulations(module: Module, func: Func): Func {
     if (sum?.kind !== 'binary' || (sum.operator !== 'add' && sum.operator !== 'sub')) return undefined;
     const loads = sum.operands.slice(0, sum.operator === 'add' ? 2 : 1).map(soleDefiner);
     const own = loads.findIndex((op) => op?.kind === 'load' && operandOf(op) === address);
-    const from = own < 0 ? -1 : siblings.findLastIndex((op, i) => i < index && op === loads[own]);
+    const from = own < 0 ? -1 : siblings.lastIndexOf(loads[own] ?? store, index - 1);
     const interferes = (op: Op) =>
       cooperates(op) ||
       memory.accessesIn(op).some(({ writes, place }) => writes && memory.mayAlias([place], memory.placesOf(address)));

@@ -9,8 +9,8 @@ const conflict = (a: Access, b: Access) =>
 
 /** Drops the barriers of an adjoint kernel that separate no conflicting accesses. */
 export function dropNeedlessBarriers(module: Module, func: Func): Func {
-  const isOpen = contains(func.body, mayChangeAnything);
-  if (func.kind !== 'kernel' || func.companion?.mode !== 'reverse' || isOpen) return func;
+  if (func.kind !== 'kernel' || func.companion?.mode !== 'reverse') return func;
+  if (!contains(func.body, isBlockBarrier) || contains(func.body, mayChangeAnything)) return func;
   const memory = memoryOf(module, func);
   const visible = (ops: readonly Op[]) =>
     ops.flatMap((op) => memory.accessesIn(op)).filter(({ place }) => !isPrivate(place));

@@ -13,16 +13,25 @@ export function removeDeadCode(module: Module, func: Func): Func {
     return { ...op, regions, results: op.results.filter(isUsed) };
   }
 
+  let hasChanged = false;
+
   function visit({ ops, yields }: Region): Region {
-    const kept = ops.flatMap((op) => {
+    const kept: Op[] = [];
+    for (const op of ops) {
       // Dead code still orders what comes before it and what comes after.
       const isDead = !live.ops.has(op) || (isBlockBarrier(op) && !op.results.some((result) => live.values.has(result)));
-      if (isDead) return contains(op, isBlockBarrier) ? [makeOp({ kind: 'barrier', scope: 'block' }, op.location)] : [];
+      if (isDead) {
+        hasChanged ||= !isBlockBarrier(op) || op.operands.length > 0;
+        if (contains(op, isBlockBarrier)) kept.push(makeOp({ kind: 'barrier', scope: 'block' }, op.location));
+        continue;
+      }
       const rest = pruned(op);
-      return [rest.regions.length ? { ...rest, regions: rest.regions.map(visit) } : rest];
-    });
+      hasChanged ||= rest.results.length + rest.params.length < op.results.length + op.params.length;
+      kept.push(rest.regions.length ? { ...rest, regions: rest.regions.map(visit) } : rest);
+    }
     return { ops: kept, yields };
   }
 
-  return { ...func, body: visit(func.body) };
+  const body = visit(func.body);
+  return hasChanged ? { ...func, body } : func;
 }

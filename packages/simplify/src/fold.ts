@@ -1,4 +1,4 @@
-import { isPure, isRepeatable, memoryOf } from '@kerngrad/analysis';
+import { cached, isPure, isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -53,8 +53,12 @@ export function fold(module: Module, func: Func): Func {
   let known: KnownMemory = new Map();
   let ops: Op[] = [];
 
-  const use = (operand: Operand) => substituted(conditions, substituted(replaced, operand));
+  function use(operand: Operand): Operand {
+    const replacement = substituted(replaced, operand);
+    return conditions.size > 0 ? substituted(conditions, replacement) : replacement;
+  }
   function replace(values: readonly Value[], by: readonly Operand[]): void {
+    if (values === by) return;
     values.forEach((value, i) => {
       const other = at(by, i);
       replaced.set(value, other);
@@ -68,7 +72,7 @@ export function fold(module: Module, func: Func): Func {
     return op.results;
   }
 
-  function algebraAt(location: Location): Algebra {
+  const algebraAt = cached((location: Location): Algebra => {
     const build = (spec: OpSpec, type: Type) =>
       at(emitRepeatable(makeOp({ ...spec, results: [newValue(type)] }, location)), 0);
     return {
@@ -77,7 +81,7 @@ export function fold(module: Module, func: Func): Func {
       binary: (operator, a, b) =>
         build({ kind: 'binary', operator, operands: [a, b] }, isComparison(operator) ? BOOL : a.type),
     };
-  }
+  });
 
   function emitRepeatable(op: Op): readonly Operand[] {
     const mayChange = isPure(op) && op.results.length === 1 && !resultOf(op).active;
@@ -155,7 +159,8 @@ export function fold(module: Module, func: Func): Func {
   function visitOp(original: Op): void {
     if (original.kind === 'if') return visitBranch(original);
     if (original.regions.length) return visitLoop(original);
-    const op = { ...original, operands: original.operands.map(use) };
+    const operands = original.operands.map(use);
+    const op = operands.every((each, i) => each === original.operands[i]) ? original : { ...original, operands };
     if (isRepeatable(original, memory) && !(op.kind === 'call' && op.results.length === 0))
       return replace(op.results, emitRepeatable(op));
     const plain = (op.kind === 'load' || op.kind === 'store') && !shadowOf(op);

@@ -1,6 +1,7 @@
 import {
   allOps,
   at,
+  contains,
   isValue,
   lookup,
   newValue,
@@ -17,6 +18,7 @@ import { nameValues } from './name-values';
 
 /** Turns private scalars, structs and arrays with constant indices into SSA values, named after their variables. */
 export function promote(func: Func): Func {
+  if (!contains(func.body, (op) => op.kind === 'alloc' && op.space === 'private')) return func;
   const cells = findCells(func);
   if (!cells.any) return func;
   const current = new Map<Cell, Operand>();

@@ -1,5 +1,5 @@
-import { walk } from '@kerngrad/ir';
-import type { Func, Module } from '@kerngrad/ir';
+import { contains, walk } from '@kerngrad/ir';
+import type { Func, Module, Region } from '@kerngrad/ir';
 import { dropNeedlessBarriers } from './barriers';
 import { removeDeadCode } from './dead-code';
 import { fold } from './fold';
@@ -18,12 +18,19 @@ function fingerprint(func: Func): string {
   return `${ops} ${values}`;
 }
 
+/** Bodies in which nothing is left to do. Most passes between two runs leave most functions alone. */
+const settled = new WeakSet<Region>();
+
 /** Runs the rewrites, and `also`, until none of them finds more to do. */
-export function simplifyFunction(module: Module, start: Func, also: (func: Func) => Func = (func) => func): Func {
+export function simplifyFunction(module: Module, start: Func, also?: (func: Func) => Func): Func {
+  if (!also && settled.has(start.body)) return start;
   let func = start;
-  for (let [round, before] = [0, '']; round < MOST_ROUNDS && before !== fingerprint(func); round++) {
-    before = fingerprint(func);
-    func = also(dropNeedlessBarriers(module, removeDeadCode(module, fold(module, foldTrueFlags(promote(func))))));
+  for (let [round, before, now] = [0, '', fingerprint(func)]; round < MOST_ROUNDS && before !== now; round++) {
+    func = dropNeedlessBarriers(module, removeDeadCode(module, fold(module, foldTrueFlags(promote(func)))));
+    func = also?.(func) ?? func;
+    [before, now] = [now, fingerprint(func)];
   }
+  // What a call can do may change when its callee does.
+  if (func.companion && !contains(func.body, ({ kind }) => kind === 'call')) settled.add(func.body);
   return func;
 }

@@ -1,10 +1,13 @@
-import { definitionsIn } from '@kerngrad/analysis';
-import { TRUE, at, carriedBy, isBool, isConstant, substitute } from '@kerngrad/ir';
+import { TRUE, at, carriedBy, isBool, isConstant, substitute, walk } from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 
 /** Finds the carried flags that start true and can only be set from one another, which `fold` cannot see. */
 export function foldTrueFlags(func: Func): Func {
-  const flags = new Map([...definitionsIn(func)].filter(([value]) => isBool(value.type)));
+  const flags = new Map<Value, Op>();
+  walk(func.body, (op) => {
+    for (const value of op.params) if (isBool(value.type)) flags.set(value, op);
+    for (const value of op.results) if (isBool(value.type)) flags.set(value, op);
+  });
   const holds = (operand: Operand) => (operand.kind === 'value' ? flags.has(operand) : isConstant(operand, true));
 
   function follows(flag: Value, op: Op): boolean {
