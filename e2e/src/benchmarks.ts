@@ -1,4 +1,4 @@
-import { Build, mergeSpecs, setUp, toSpec, verifyBench, type Runner } from '@kerngrad/check';
+import { Build, mergeSpecs, setUp, toSpec, verifyBench, type BenchResult, type Runner } from '@kerngrad/check';
 import { at } from '@kerngrad/ir';
 import { join } from 'node:path';
 import { E2E_FOLDER, readIfThere, specBeside, type CompilerOptions } from './cases';
@@ -70,6 +70,15 @@ export const BENCHMARKS: readonly Benchmark[] = [
     varied(sized(`root_${method}`, { n: 2 ** 24 }), '', { file: 'roots' }),
   ),
 ];
+
+/** The geometric mean of the adjoints' times over their baselines'. */
+export function summarise(results: readonly BenchResult[]): string {
+  const logs = results.flatMap(({ timings: { adjoint, baseline } }) =>
+    adjoint && baseline ? Math.log(adjoint.milliseconds / baseline.milliseconds) : [],
+  );
+  const mean = Math.exp(logs.reduce((sum, each) => sum + each, 0) / logs.length);
+  return logs.length > 1 ? `Adjoint over baseline, geometric mean of ${logs.length}: ${mean.toFixed(2)}` : '';
+}
 
 /** Builds a benchmark and compares its kernels' results, after which it can be timed. */
 export async function prepare(runner: Runner, { name, kernel, file = kernel, sizes, ...options }: Benchmark) {

@@ -1,6 +1,7 @@
 /** The cases and the benchmarks as one program, whose bundle needs only Node and a compiler. */
 import {
   benchJson,
+  benchSvg,
   chooseRunner,
   cpuRunner,
   formatBench,
@@ -14,7 +15,7 @@ import { Command, Option } from 'commander';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { BENCHMARKS, prepare, type Benchmark } from './benchmarks';
+import { BENCHMARKS, prepare, summarise, type Benchmark } from './benchmarks';
 import { readCases, withOptions, type Case } from './cases';
 import { startCases, type Outcome, type SuiteOptions } from './suite';
 import { batch, describeError } from './units';
@@ -102,10 +103,10 @@ async function benchHere(runner: Runner, benchmark: Benchmark): Promise<void> {
 
 async function bench(
   filters: string[],
-  flags: { readonly runner: RunnerKind; readonly output?: string },
+  flags: { readonly runner: RunnerKind; readonly output?: string; readonly plot?: string },
 ): Promise<void> {
   const chosen = BENCHMARKS.filter(
-    ({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)),
+    ({ name, group }) => filters.length === 0 || filters.some((filter) => filter === group || name.includes(filter)),
   );
   if (chosen.length === 0) misuse(`no benchmark's name contains ${filters.join(' or ')}`);
   await withWorkspace(async (workspace) => {
@@ -121,7 +122,9 @@ async function bench(
       results.push((await nextMessage<BenchResult>(worker)) ?? lost);
     }
     if (flags.output !== undefined) writeFileSync(flags.output, benchJson(runner.description, results));
-    print(formatBench(runner.description, results));
+    const main = results.filter((_, i) => at(chosen, i).group === 'main');
+    if (flags.plot !== undefined) writeFileSync(flags.plot, benchSvg(runner.description, main));
+    print(formatBench(runner.description, results) + summarise(main));
     process.exitCode = results.some(({ problems }) => problems.length > 0) ? 1 : 0;
   });
 }
@@ -144,10 +147,11 @@ program
   .action(runCases);
 program
   .command('bench')
-  .description('time the benchmarks whose names contain any of the words, or all, on the GPU')
+  .description('time the benchmarks that a word names, by part of their name or as main, second or other, on the GPU')
   .argument('[words...]')
   .addOption(runnerOption('where to run').default('gpu'))
   .option('-o, --output <file>', 'also write the results as JSON')
+  .option('--plot <file>', 'also draw the main ones as SVG')
   .action(bench);
 
 try {
