@@ -1,4 +1,4 @@
-// The kinds of fault that other differentiation tools have shipped.
+// The kinds of fault that other differentiation tools have shipped, and those that testing found in this one.
 #include "thread.cuh"
 
 __global__ void conditional_adjoint(int n, const double* a, const double* b, double* y) {
@@ -153,4 +153,24 @@ __global__ void colliding_names(int n, const double* x, const double* x_d, const
   double y_b = x[i] * x_b[i], y_d = tape(y_b, x_d[i]), kerngrad = 1;
   for (int t0 = 0; t0 < i % 4; t0++) kerngrad = cos(kerngrad * y_d);
   y[i] = y_b * kerngrad;
+}
+
+// An empty bounding box, whose length does not fit in an int.
+// case { args: { low: 2147483647, high: -2147483648 } }
+__global__ void empty_range(int n, int low, int high, const double* x, double* y) {
+  THREAD(i);
+  double sum = x[i];
+  for (int k = low; k <= high; k++) sum += x[k % n] * x[i];
+  y[i] = sum;
+}
+
+// Adding -1 to an unsigned index reaches the same element as subtracting 1.
+// case { args: { y: '[2 * n]' } }
+__global__ void unsigned_neighbour(int n, const double* x, double* y) {
+  THREAD(i);
+  const unsigned right = 2 * i + 1;
+  const int left = -1;
+  double before = y[right + left];
+  y[right - 1] = before * x[i];
+  y[right] = sin(y[right + left]);
 }

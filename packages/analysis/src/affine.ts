@@ -23,10 +23,16 @@ export function combine(a: Affine, b: Affine, scale: bigint): Affine {
   return { constant: a.constant + scale * b.constant, terms };
 }
 
+/** Reads each number as a signed one of `bytes`, so that adding an unsigned -1 is subtracting 1. */
+function signed({ constant, terms }: Affine, bytes: number): Affine {
+  const wrap = (value: bigint) => BigInt.asIntN(8 * bytes, value);
+  return { constant: wrap(constant), terms: new Map([...terms].map(([atom, factor]) => [atom, wrap(factor)])) };
+}
+
 /** Keeps the cost of long sums bounded; anything larger is an atom of its own. */
 const MOST_TERMS = 12;
 
-/** Integers and addresses as affine forms. Index arithmetic is taken not to wrap round. */
+/** Integers and addresses as affine forms. An index is taken to fit in the signed type of its width. */
 export const affineIn = cached((func: Func): ((operand: Operand) => Affine) => {
   const known = new Map<Value, Affine>();
   const affineOf = (operand: Operand): Affine =>
@@ -67,7 +73,7 @@ export const affineIn = cached((func: Func): ((operand: Operand) => Affine) => {
 
   for (const [value, op] of definitionsIn(func)) {
     const form = isInteger(value.type) || value.type.kind === 'pointer' ? ofOp(op, value) : undefined;
-    if (form && form.terms.size <= MOST_TERMS) known.set(value, form);
+    if (form && form.terms.size <= MOST_TERMS) known.set(value, signed(form, sizeOf(value.type)));
   }
   return affineOf;
 });

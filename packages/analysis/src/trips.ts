@@ -1,4 +1,4 @@
-import { INT, at, constant, int, isInteger, isSigned, sameType } from '@kerngrad/ir';
+import { INT, at, constant, int, isConstant, isInteger, isSigned, isValue, sameType } from '@kerngrad/ir';
 import type { Builder, Op, Operand } from '@kerngrad/ir';
 import { recompute } from './invariance';
 import { constantStep, counterOf, type Counter, type Induction } from './loops';
@@ -25,8 +25,12 @@ export function countTrips(b: Builder, counter: Counter): Operand {
   const [from, to] = rises(counter) ? [induction.init, bound] : [bound, induction.init];
   const isStrict = comparison === 'lt' || comparison === 'gt';
   const one = constant(type, 1);
-  if (Math.abs(known ?? 0) === 1 && sameType(type, INT))
-    return b.binary('add', b.binary('sub', to, from), int(isStrict ? 0 : 1));
+  if (Math.abs(known ?? 0) === 1 && sameType(type, INT)) {
+    const end = b.binary('add', to, int(isStrict ? 0 : 1));
+    // The ends of an empty range can be so far apart that their difference overflows.
+    const isSafe = isConstant(from, 0) || !(isValue(from) || isValue(to));
+    return b.binary('sub', isSafe ? end : b.math('max', 'max', [end, from], INT), from);
+  }
   const entered = b.region(() => {
     const step = known === undefined ? b.convert(recompute(b, induction.step), type) : constant(type, Math.abs(known));
     const span = b.binary('sub', to, from);
