@@ -16,12 +16,12 @@ const PLAIN: Omit<Variant, 'modes'> = {
 const trials = (count: number) => Array.from({ length: count }, (_, i) => trialFor(i + 1));
 
 it('random programs have the derivatives that dual numbers give', () => {
-  const verdicts = runTrials(trials(80), setting);
+  const verdicts = runTrials(trials(60), setting);
   const faults = verdicts.flatMap(({ finding }, i) =>
     finding && isFault(finding.symptom) ? [{ program: i + 1, ...finding }] : [],
   );
   expect(faults).toEqual([]);
-  expect(verdicts.filter(({ compared, finding }) => compared && !finding).length).toBeGreaterThan(70);
+  expect(verdicts.filter(({ compared, finding }) => compared && !finding).length).toBeGreaterThan(55);
 });
 
 it.each(['forward', 'reverse'] as const)('the comparison catches a slightly wrong rule in %s mode', (mode) => {

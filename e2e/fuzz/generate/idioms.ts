@@ -112,6 +112,23 @@ export const IDIOMS: Readonly<Record<string, Statement>> = {
       ];
     },
   },
+  warpExchange: {
+    weight: 2,
+    operands: 1,
+    write(context) {
+      const { dice, scope } = context;
+      if (!scope.uniform || !scope.shuffles) return undefined;
+      const [cells, value] = [scope.newName('lent'), context.operand(0)];
+      const partner = dice.pick('lane ^ 1', 'lane ^ 9', 'lane / 16 * 16');
+      return [
+        `__shared__ real ${cells}[${scope.threads}];`,
+        `${cells}[lane] = ${value};`,
+        '__syncwarp();',
+        `real ${declare(context, 'scalar', 'v')} = sin(${cells}[${partner}]);`,
+        '__syncwarp();',
+      ];
+    },
+  },
   untilAllAgree: {
     weight: 1,
     operands: 1,

@@ -25,7 +25,7 @@ const LAYOUT: readonly Omit<RealParameter, 'offset'>[] = [
   { name: 'cells', type: 'Pair*', length: 2 * MAX_THREADS, readBack: true },
   { name: 'z', type: 'real*', length: MAX_THREADS, readBack: true },
   { name: 'sums', type: 'real*', length: 16 },
-  { name: 'common', type: 'real*', length: 16 },
+  { name: 'common', type: 'real*', length: INPUT_LENGTH },
   { name: 'out', type: 'real*', length: WINDOW * MAX_THREADS },
   { name: 'gains', type: 'const real*', length: WINDOW, isGlobal: true },
   { name: 'notes', type: 'real*', length: MAX_THREADS, readBack: true, isGlobal: true },

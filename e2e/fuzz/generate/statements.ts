@@ -29,6 +29,9 @@ export function declare({ node, scope }: Context, kind: Storage['kind'], stem: s
   return text;
 }
 
+/** Any thread may make this store at any time, since the value follows from the place. */
+export const commonStore = (index: string): string => `common[${index}] = w[1] * sin(x[${index}]);`;
+
 /** Changes what threads may do with the tiles. */
 export function enterPhases(scope: Scope, phases: readonly Phase[]): string[] {
   const changed = phases.some((phase, i) => phase !== scope.phases[i]);
@@ -212,7 +215,7 @@ const UPDATES: Record<string, Statement> = {
       const store = `out[tid + ${integer(dice, scope, WINDOW).text} * total] = ${operand(0)};`;
       const scatter = `atomicAdd(&sums[${index(dice, scope, 16)}], ${operand(0)});`;
       const own = `atomicAdd(&y[tid], ${operand(0)});`;
-      return [dice.pick(own, store, store, scatter, scatter, 'common[block] = w[1] * sin(x[block]);')];
+      return [dice.pick(own, store, store, scatter, scatter, commonStore(index(dice, scope, INPUT_LENGTH)))];
     },
   },
 };

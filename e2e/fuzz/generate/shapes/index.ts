@@ -3,5 +3,6 @@ import { INTERACTIONS } from './interactions';
 import type { Shape } from './parts';
 import { PRODUCTS } from './products';
 import { STENCILS } from './stencils';
+import { STORES } from './stores';
 
-export const SHAPES: Readonly<Record<string, Shape>> = { ...STENCILS, ...PRODUCTS, ...INTERACTIONS };
+export const SHAPES: Readonly<Record<string, Shape>> = { ...STENCILS, ...PRODUCTS, ...INTERACTIONS, ...STORES };
