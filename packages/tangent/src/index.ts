@@ -1,5 +1,5 @@
-import { createBuilder, isActive, mapFunctions, valueParameter } from '@kerngrad/ir';
-import type { Func, Module, Op, Region } from '@kerngrad/ir';
+import { createBuilder, isActive, mapFunctions, resultOf, valueParameter } from '@kerngrad/ir';
+import type { Func, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { forwardThroughLoop } from './jacobian';
 import { expandRoots } from './roots';
@@ -43,10 +43,15 @@ function differentiateForward(module: Module): Module {
 
   function inMarkedLoops(func: Func): Func {
     const context = contextFor(func);
-    const visitOp = (op: Op) =>
-      op.kind === 'loop' && op.hints.forward
-        ? context.b.block(() => forwardThroughLoop(context, op)).ops
-        : { ...op, regions: op.regions.map(visit) };
+    const linears = new Map<Operand, Linear>();
+    function visitOp(op: Op): readonly Op[] {
+      const ops =
+        op.kind === 'loop' && op.hints.forward
+          ? context.b.block(() => forwardThroughLoop(context, op, linears)).ops
+          : [{ ...op, regions: op.regions.map(visit) }];
+      for (const each of ops) if (each.kind === 'linear') linears.set(resultOf(each), each);
+      return ops;
+    }
     const visit = ({ ops, yields }: Region): Region => ({ ops: ops.flatMap(visitOp), yields });
     return { ...func, body: visit(func.body) };
   }

@@ -1,5 +1,5 @@
 import { floatPressure, isBlockBarrier } from '@kerngrad/analysis';
-import { contains, functionById, mapFunctions } from '@kerngrad/ir';
+import { LARGEST_BLOCK, contains, functionById, mapFunctions } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 
 /** With 64 registers a thread, 1024 threads fit on a multiprocessor, and with 128 half as many. */
@@ -15,8 +15,9 @@ export const boundLaunches: Pass = {
     mapFunctions(module, (func) => {
       if (func.kind !== 'kernel' || !func.companion || func.launchBounds) return func;
       // The caller of a kernel with barriers cannot choose smaller blocks.
-      const hasFixedBlock = contains(functionById(module, func.companion.primal).body, isBlockBarrier);
-      const words = hasFixedBlock ? 0 : floatPressure(module, func);
+      if (contains(functionById(module, func.companion.primal).body, isBlockBarrier))
+        return { ...func, launchBounds: [LARGEST_BLOCK] };
+      const words = floatPressure(module, func);
       return { ...func, registers: LIMITS.find(({ mostWords }) => words <= mostWords)?.registers };
     }),
 };

@@ -5,34 +5,37 @@ import { LANES_WITH } from './lanes';
 const SUM_OVER_LANES: Support = {
   name: 'sum_over_lanes',
   needs: [LANE_ID],
-  code: `#ifdef __CUDA_ARCH__
-// In each round a lane keeps half of its sums and hands the rest over, so that N sums take about N shuffles.
-template <int Bit, int N, typename V>
-__device__ inline V sum_transposed(const V (&values)[N]) {
-  if constexpr (Bit == 0) {
-    return values[0];
-  } else {
-    constexpr int Half = (N + 1) / 2;
-    const bool upper = lane_id() & Bit;
-    V sums[Half];
-#pragma unroll
-    for (int i = 0; i < Half; i++) {
-      const V low = values[i], high = values[i + Half < N ? i + Half : i];
-      sums[i] = (upper ? high : low) + __shfl_xor_sync(0xffffffffu, upper ? low : high, Bit);
-    }
-    return sum_transposed<Bit / 2>(sums);
-  }
+  code: `// A choice that the compiler cannot turn into a branch, which would split the warp around its shuffles.
+template <typename V>
+__device__ inline V pick(bool condition, V a, V b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(V) == 4)
+    asm("{.reg .pred p; setp.ne.s32 p, %2, 0; selp.f32 %0, %0, %1, p;}" : "+f"(a) : "f"(b), "r"((int)condition));
+  else
+    asm("{.reg .pred p; setp.ne.s32 p, %2, 0; selp.f64 %0, %0, %1, p;}" : "+d"(a) : "d"(b), "r"((int)condition));
+  return a;
+#else
+  return condition ? a : b;
+#endif
 }
 
-// Which of the N sums this lane is left with: N or more if it is to add none.
-template <int Bit, int N>
-__device__ inline int transposed_index() {
-  if constexpr (Bit == 0) {
-    return 0;
+#ifdef __CUDA_ARCH__
+// Leaves lane i with the sum of value i. In each round a lane keeps one of each pair of sums and hands the other over, so
+// that N sums take about N shuffles.
+template <int Bit, int N, typename V>
+__device__ inline V sum_transposed(const V (&values)[N]) {
+  if constexpr (Bit == 32) {
+    return values[0];
   } else {
-    constexpr int Half = (N + 1) / 2;
-    const int index = transposed_index<Bit / 2, Half>();
-    return (index < Half ? index : N) + (lane_id() & Bit ? Half : 0);
+    const bool odd = lane_id() & Bit;
+    V sums[(N + 1) / 2];
+#pragma unroll
+    for (int i = 0; i < N / 2; i++) {
+      const V handed = pick(odd, values[2 * i], values[2 * i + 1]);
+      sums[i] = pick(odd, values[2 * i + 1], values[2 * i]) + __shfl_xor_sync(0xffffffffu, handed, Bit);
+    }
+    if constexpr (N % 2 == 1) sums[N / 2] = values[N - 1] + __shfl_xor_sync(0xffffffffu, values[N - 1], Bit);
+    return sum_transposed<2 * Bit>(sums);
   }
 }
 
@@ -56,9 +59,8 @@ template <int N, typename V, typename Add>
 __device__ inline void sum_over_lanes(unsigned lanes, const V (&values)[N], Add add) {
 #ifdef __CUDA_ARCH__
   if (lanes == 0xffffffffu) {
-    const V sum = sum_transposed<16>(values);
-    const int index = transposed_index<16, N>();
-    if (index < N) add(index, sum);
+    const V sum = sum_transposed<1>(values);
+    if (lane_id() < N) add(lane_id(), sum);
     return;
   }
 #pragma unroll
