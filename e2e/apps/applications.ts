@@ -1,4 +1,4 @@
-import { inverseDesign, transonic } from './airfoil/applications';
+import { inverseDesign, transonic } from './airfoil/application';
 import { bessel } from './bessel/application';
 import { fieldInversion } from './channel/application';
 import { greeks } from './greeks/application';

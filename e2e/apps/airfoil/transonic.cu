@@ -19,7 +19,7 @@ void verify_kernels(Report& report, const Flow& flow, const Vector& state) {
 
 int main(int argc, char** argv) {
   Report report(argc, argv);
-  Flow flow(report.small ? Mesh{48, 12} : Mesh{128, 32}, free_stream(0.8, 1.25), 2);
+  Flow flow(report.small ? Mesh{48, 12} : Mesh{96, 24}, free_stream(0.8, 1.25), 2);
   flow.chain.then(WITH_DERIVATIVES(wall_force), flow.mesh.around, flow.mesh, flow.stream, flow.normals, flow.cp,
                   flow.outputs);
   Steady<4> steady = flow.solve();

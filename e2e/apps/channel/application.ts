@@ -17,7 +17,7 @@ export const fieldInversion: Application = {
       return curves(title, { title: 'y+', scale: { type: 'log' } }, { title: axis }, series);
     };
     return figure(3, [
-      profiles('Velocity', 'change of u+ from the uncorrected model', 'u'),
+      profiles('Effect on the velocity', 'change of u+', 'u'),
       profiles('Correction field', 'beta', 'beta'),
       convergence(results('history')),
     ]);

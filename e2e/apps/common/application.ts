@@ -23,7 +23,7 @@ export type Results = (name: string) => readonly number[];
 export interface Application {
   readonly name: string;
   readonly program: string;
-  /** By the name under which the program includes them. */
+  /** By the name under which the program, or the source of a later one, includes them. */
   readonly derivatives: Readonly<Record<string, Derivative>>;
   /** Forbids fusing a multiplication with an addition, for results that are compared bit for bit. */
   readonly exactArithmetic?: boolean;
@@ -50,10 +50,12 @@ export interface RunOptions {
 /** Applications that share kernels share their derivatives too. */
 const generated = new WeakMap<Derivative, string>();
 
-function generate(derivative: Derivative): string {
+function generate(derivative: Derivative, folder: string): string {
   const path = join(APPS_FOLDER, derivative.source);
   const source = { path, text: readFileSync(path, 'utf8') };
-  const code = generated.get(derivative) ?? differentiate(source, { ...derivative, readFile: readIfThere }).code;
+  const code =
+    generated.get(derivative) ??
+    differentiate(source, { ...derivative, includeDirs: [folder], readFile: readIfThere }).code;
   generated.set(derivative, code);
   return code;
 }
@@ -80,7 +82,7 @@ export async function runApplication(application: Application, options: RunOptio
   mkdirSync(folder, { recursive: true });
   for (const [header, derivative] of Object.entries(derivatives)) {
     print(`Writing ${header}\n`);
-    writeFileSync(join(folder, header), generate(derivative));
+    writeFileSync(join(folder, header), generate(derivative, folder));
   }
 
   print(`Building ${program} for ${runner.description}\n`);

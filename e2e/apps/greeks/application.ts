@@ -1,20 +1,28 @@
 import type { Application } from '../common/application';
 import { curves, figure } from '../common/panels';
 
-const asian = {
-  source: '../kernels/asian.cu',
-  kernels: ['asian'],
-  wrt: ['spot', 'strike', 'vol', 'rate', 'maturity'],
-  of: ['payoff'],
-};
+const market = { wrt: ['spot', 'strike', 'vol', 'rate', 'maturity'], of: ['payoff'] };
 
 export const greeks: Application = {
   name: 'greeks',
   program: 'greeks/greeks.cu',
   derivatives: {
-    'asian.tangent.cuh': { ...asian, modes: ['forward'], width: 5 },
-    'asian.ladder.cuh': { ...asian, modes: ['forward'], width: 5, batch: { spot: 4 } },
-    'asian.adjoint.cuh': { ...asian, modes: ['reverse'], withPrimal: true },
+    'path.adjoint.cuh': {
+      source: 'greeks/path.cu',
+      kernels: ['asian_path'],
+      ...market,
+      modes: ['reverse'],
+      withPrimal: true,
+    },
+    'risk.ladder.cuh': {
+      source: 'greeks/risk.cu',
+      kernels: ['risk'],
+      wrt: ['spot'],
+      of: ['rows'],
+      modes: ['forward'],
+      batch: { spot: 4 },
+    },
+    'asian.tangent.cuh': { source: '../kernels/asian.cu', kernels: ['asian'], ...market, modes: ['forward'], width: 5 },
   },
   exactArithmetic: true,
   plot(results) {
