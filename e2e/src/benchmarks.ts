@@ -2,7 +2,7 @@ import { Build, mergeSpecs, setUp, toSpec, verifyBench, type BenchResult, type R
 import { at } from '@kerngrad/ir';
 import { join } from 'node:path';
 import { E2E_FOLDER, readIfThere, specBeside, type CompilerOptions } from './cases';
-import { generate, unitOf } from './units';
+import { generate, unitOf, type Request } from './units';
 
 export interface Benchmark extends CompilerOptions {
   readonly name: string;
@@ -10,6 +10,7 @@ export interface Benchmark extends CompilerOptions {
   readonly kernel: string;
   /** The file's name, where that is not the kernel's. */
   readonly file?: string;
+  readonly with?: Request['with'];
   /** What replaces the spec's small sizes. */
   readonly sizes: Readonly<Record<string, number>>;
   /** The `main` ones make the summary and the plot. Each `second` has the shape of one of them, in other terms. */
@@ -36,6 +37,8 @@ const varied = (base: Benchmark, label: string, changes: Partial<Benchmark>): Be
 
 const BIOT_SAVART = sized('biot_savart', { n: 32768, m: 32768 });
 const ASIAN = sized('asian', { paths: 2 ** 21, steps: 252 });
+const LAYERNORM = sized('layernorm', { rows: 32768, width: 2048 });
+const RMSNORM = second('rmsnorm', { rows: 16384, width: 1024 });
 
 export const BENCHMARKS: readonly Benchmark[] = [
   BIOT_SAVART,
@@ -44,7 +47,7 @@ export const BENCHMARKS: readonly Benchmark[] = [
   sized('stencil', { rows: 2 ** 18, n: 512 }),
   sized('roe_flux', { side: 2048 }),
   sized('oscillator', { n: 2 ** 17, steps: 1000 }),
-  sized('layernorm', { rows: 32768, width: 2048 }),
+  LAYERNORM,
   sized('matmul', { n: 2048 }),
   sized('splat', { tiles: 64, perTile: 600 }),
 
@@ -54,11 +57,15 @@ export const BENCHMARKS: readonly Benchmark[] = [
   second('diffusion', { width: 4096, height: 4096 }),
   second('shallow_water', { side: 2048 }),
   second('lorenz96', { members: 2 ** 17, steps: 500 }),
-  second('rmsnorm', { rows: 16384, width: 1024 }),
+  RMSNORM,
   second('linear', { rows: 2048, inputs: 1024, outputs: 1024 }),
   second('fog', { bundles: 4096, puffs: 500 }),
 
   ...[1024, 2048, 4096, 8192, 16384, 65536, 131072].map((n) => varied(BIOT_SAVART, `n=${n}`, { sizes: { n, m: n } })),
+  varied(LAYERNORM, 'workspace', { with: { workspace: true } }),
+  varied(LAYERNORM, 'deterministic', { with: { deterministic: true } }),
+  varied(RMSNORM, 'workspace', { with: { workspace: true } }),
+  varied(BIOT_SAVART, 'deterministic', { with: { deterministic: true }, sizes: { n: 4096, m: 4096 } }),
   ...(['forward', 'store', 'checkpoint', 'invert'] as const).map((loopStrategy) =>
     varied(ASIAN, loopStrategy, { loopStrategy }),
   ),
@@ -91,7 +98,9 @@ export async function prepare(runner: Runner, { name, kernel, file = kernel, siz
   const path = join(E2E_FOLDER, 'kernels', 'baselines', `${kernel}.cu`);
   const text = options.tape === 'global' ? undefined : readIfThere(path);
   const own = at(unit.subjects, 0);
-  const subject = { ...own, baseline: text && own.adjoint ? { ...own.adjoint, name: `${kernel}_tuned_b` } : undefined };
+  const companion = own.adjoint?.companion && { ...own.adjoint.companion, workspace: undefined };
+  const baseline = text && own.adjoint ? { ...own.adjoint, companion, name: `${kernel}_tuned_b` } : undefined;
+  const subject = { ...own, baseline };
   const build = new Build(runner, { ...unit, source: text ? { path, text } : unit.source, subjects: [subject] });
   return verifyBench(build, setUp(subject, spec), name);
 }

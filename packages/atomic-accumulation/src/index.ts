@@ -14,6 +14,8 @@ import { rotateLoops } from './rotation';
 import { chooseSharing } from './sharing';
 import { joinVectorAtomics } from './vector-atomics';
 
+export { attachWorkspace, copyForWorkspace, exactSums } from './workspace';
+
 /** Predicts which values neighbouring lanes have in common. A callee's parameter is common if it is at every call. */
 function createPredictor(module: Module) {
   const varying = new Set<Value>();
@@ -47,7 +49,8 @@ export const chooseAccumulation: Pass = {
     return mapAdjoints(module, (func) => {
       const steps = [hoistSums, mergeAdditions, takeOwnSeeds, gatherLoops, splitIntoPlanes];
       const inBlock = steps.reduce((current, step) => step(module, current), dropEntryTests(func));
-      const overLanes = [rotateLoops, runLoopsInStep, chooseSharing];
+      // Which lanes meet in a loop differs from run to run, and so would the rounding of their sums.
+      const overLanes = [...(func.companion?.variant?.isExact ? [] : [rotateLoops, runLoopsInStep]), chooseSharing];
       return overLanes.reduce((current, step) => step(module, current, commonIn(current)), inBlock);
     });
   },

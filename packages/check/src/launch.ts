@@ -4,6 +4,7 @@ import { constantState } from './data/fill';
 import { flatten, type Block, type State } from './data/memory';
 import type { Executable } from './run/build';
 import { PLACE } from './run/harness';
+import { lengthsOf } from './run/launchers';
 import { RunFailure, type RawBuffer, type RawLink } from './run/program';
 import { promoteType } from './run/promote';
 import type { Setup } from './setup';
@@ -149,6 +150,13 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
     const targets = slot.passing === 'reference' ? [copies] : copies.map((copy) => [copy]);
     const argument = addWord(PLACE.argument, new Uint8Array(8 * targets.length));
     targets.forEach((each, i) => links.push([argument, 8 * i, addBlock(block, each), 0]));
+  }
+  for (const variable of lengthsOf(launch.func)) {
+    const [pointer] = lookup(setup.memory.variables, variable).pointers;
+    const declared = slotsOf(launch.func).find((slot) => slot.variable === variable)?.type;
+    const perElement = declared?.kind === 'pointer' ? flatten(declared.to).count : 1;
+    const length = (pointer?.target.count ?? 0) / perElement;
+    addWord(PLACE.argument, new Uint8Array(BigUint64Array.of(BigInt(Math.ceil(length))).buffer));
   }
   return { buffers, links, placed };
 }

@@ -73,7 +73,7 @@ function startingPasses(plugins: readonly Plugin[], ruled: ReadonlySet<string>):
     ...(ruled.size ? [applyRules(ruled)] : []),
     ...(loops.length ? [applyLoopPolicies(loops)] : []),
     ...(sums.length
-      ? insertBefore(defaultPasses, 'choose-accumulation', applyAccumulationPolicies(sums))
+      ? insertBefore(defaultPasses, 'copy-for-workspace', applyAccumulationPolicies(sums))
       : defaultPasses),
   ];
 }

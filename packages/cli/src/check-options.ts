@@ -26,8 +26,14 @@ export function checkOptions(options: PassOptions): void {
     );
   }
 
+  const ofLaunchers = { '--workspace': options.workspace, '--deterministic': options.deterministic };
+  const packs = { '--width': width !== undefined, '--batch': Object.keys(batch).length > 0, '--order 2': order > 1 };
+  const [launcher, pack] = [ofLaunchers, packs].map((flags) => Object.entries(flags).find(([, isGiven]) => isGiven));
+  if (launcher && pack)
+    misuse(`${launcher[0]} cannot be combined with ${pack[0]}`, 'write the two kinds of adjoint in separate runs');
+
   const ofAdjoints = { '--with-primal': options.withPrimal, '--keep-seeds': options.keepSeeds, '--order 2': order > 1 };
-  for (const [flag, isGiven] of Object.entries(ofAdjoints)) {
+  for (const [flag, isGiven] of Object.entries({ ...ofAdjoints, ...ofLaunchers })) {
     if (isGiven && !modes.includes('reverse'))
       misuse(`${flag} is about adjoints, and none is being written`, 'use --mode reverse or --mode both');
   }

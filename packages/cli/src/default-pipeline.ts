@@ -1,6 +1,12 @@
 import { activity, declareCompanions } from '@kerngrad/activity';
 import { adjoint, converge, keepSeeds } from '@kerngrad/adjoint';
-import { chooseAccumulation, lowerAccumulation } from '@kerngrad/atomic-accumulation';
+import {
+  attachWorkspace,
+  chooseAccumulation,
+  copyForWorkspace,
+  exactSums,
+  lowerAccumulation,
+} from '@kerngrad/atomic-accumulation';
 import { customSlopes } from '@kerngrad/customise';
 import { linearize, mathRules } from '@kerngrad/math-rules';
 import type { Pass, Plugin } from '@kerngrad/pipeline';
@@ -41,14 +47,17 @@ export const defaultPasses: readonly Pass[] = [
   planSweeps,
   tapePlanning,
   simplify,
+  copyForWorkspace,
   chooseAccumulation,
   simplify,
   joinSums,
+  exactSums,
   lowerAccumulation,
   simplify,
   shareDivisions,
   boundLaunches,
   checkLimits,
+  attachWorkspace,
 ];
 
 export const defaultPlugins: readonly Plugin[] = [mathRules];

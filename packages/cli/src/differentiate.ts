@@ -68,12 +68,13 @@ const EMITTER = 'emit-cuda';
 /** Until a pass provides this, a companion's body is not yet its derivative. */
 const FINISHED: Readonly<Record<Mode, string>> = { forward: 'tangent', reverse: 'lowered' };
 
-const finishedWhen = ({ modes, order, width, batch = {}, keepSeeds }: PassOptions): string[] => [
+const finishedWhen = ({ modes, order, width, batch = {}, keepSeeds, ...rest }: PassOptions): string[] => [
   ...modes.map((mode) => FINISHED[mode]),
   ...(order === 2 ? ['inner-tangents'] : []),
   ...(width === undefined ? [] : ['width']),
   ...(Object.keys(batch).length ? ['batch', FINISHED.forward] : []),
   ...(keepSeeds ? ['kept-seeds'] : []),
+  ...(rest.workspace || rest.deterministic ? ['workspace'] : []),
 ];
 
 const isRefusal = (error: unknown): error is CompileError =>

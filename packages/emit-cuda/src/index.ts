@@ -6,6 +6,7 @@ import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
 import { guarded, printSupport } from './unit/support';
 import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
+import { printVariant, printWorkspaceLauncher } from './unit/workspace';
 
 export { manifestOf, type CompanionEntry, type Manifest, type ParameterEntry } from './manifest';
 
@@ -47,6 +48,7 @@ function printHelpers(unit: Unit): string[] {
     ...unit.mirrors.map((type) => printMirror(type, unit)),
     ...prototypes,
     ...helpers.map((each) => definition(head(each), parameters(each), each.body)),
+    ...unit.companions.flatMap((func) => printVariant(func, unit)),
   ].map((text) => text.replaceAll(`${OWN_NAMESPACE}::`, ''));
 }
 
@@ -56,7 +58,8 @@ function printCompanions(unit: Unit): string[] {
     const key = JSON.stringify(func.namespace);
     const group = byNamespace.get(key) ?? { path: func.namespace, declarations: new Set() };
     byNamespace.set(key, group);
-    for (const text of printCompanion(func, unit)) group.declarations.add(text);
+    for (const text of [...printCompanion(func, unit), ...printWorkspaceLauncher(func, unit)])
+      group.declarations.add(text);
   }
   return [...byNamespace.values()].flatMap(({ path, declarations }) => inNamespace(path, [...declarations]));
 }

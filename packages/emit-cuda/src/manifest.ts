@@ -44,6 +44,13 @@ export interface CompanionEntry {
   readonly parameters: readonly ParameterEntry[];
   /** A kernel's host launcher. */
   readonly launcher?: string;
+  /** The launcher that takes a workspace, its size query, and the arrays whose lengths both take last. */
+  readonly workspace?: {
+    readonly launcher: string;
+    readonly bytes: string;
+    readonly lengths: readonly string[];
+    readonly deterministic: boolean;
+  };
   /** Storage for each thread. */
   readonly tapeBytes: number;
   /** Arrays that an adjoint may leave changed. */
@@ -94,6 +101,14 @@ function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry 
       describeParameter(at(members, 0)),
     ),
     ...(func.kind === 'kernel' && { launcher: qualified(`${func.name}_launch`) }),
+    ...(companion.workspace && {
+      workspace: {
+        launcher: qualified(`${func.name}_launch_with_workspace`),
+        bytes: qualified(`${func.name}_workspace_bytes`),
+        lengths: companion.workspace.plan.params.flatMap(({ lengthOf }) => lengthOf ?? []),
+        deterministic: companion.workspace.isExact,
+      },
+    }),
     tapeBytes,
     scratch,
   };

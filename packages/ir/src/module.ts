@@ -1,6 +1,6 @@
 import type { Decision } from './decisions';
 import { invariant, type Location } from './diagnostics';
-import type { Region } from './ops';
+import type { Region, Support } from './ops';
 import type { Type } from './types';
 import type { Value } from './values';
 
@@ -27,6 +27,8 @@ export interface Parameter {
   readonly shadow?: Shadow;
   /** Set on the two parameters by which the caller gives an adjoint a global tape. */
   readonly tape?: 'buffer' | 'bytes';
+  /** Set on a workspace launcher's parameter that is the length of this array. */
+  readonly lengthOf?: string;
   /** Set where several of these parameters make one C++ parameter: its place in each pack, outermost first. */
   readonly pack?: readonly PackPlace[] | undefined;
 }
@@ -84,6 +86,21 @@ export interface Companion {
   /** With a global tape: the bytes that one more entry takes for each thread. */
   readonly tapeEntryBytes?: number | undefined;
   readonly decisions?: readonly Decision[];
+  /** Marks the copy of an adjoint, by id, that is on its way to being that adjoint's `workspace`. */
+  readonly variant?: { readonly of: string; readonly isExact: boolean; readonly plan?: Func };
+  readonly workspace?: WorkspaceLaunch | undefined;
+}
+
+/** What an adjoint's workspace launcher runs. */
+export interface WorkspaceLaunch {
+  /** It takes the adjoint's parameters, and then each part of the workspace. */
+  readonly kernel: Func;
+  /** Host code that sizes the parts. It takes the plan to fill in, the adjoint's parameters, and then the lengths. */
+  readonly plan: Func;
+  /** Whether every run gives the same bits. */
+  readonly isExact: boolean;
+  /** Defines `kerngrad::Plan`. */
+  readonly runtime: Support;
 }
 
 export interface Func {

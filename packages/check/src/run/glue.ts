@@ -1,5 +1,6 @@
 import { sharedBytesParameter, sizeOf, type Func, type GlobalVariable, type StructType, type Type } from '@kerngrad/ir';
 import { slotsOf, type Slot } from '../subject';
+import { registerLauncher } from './launchers';
 
 /** What a program can launch and set, each by its index. */
 export interface Catalogue {
@@ -7,24 +8,28 @@ export interface Catalogue {
   readonly globals: readonly GlobalVariable[];
 }
 
-function spell(type: Type): string {
+/** Declares `inner` with a type. nvcc's host stubs cannot take an array that is spelled through an alias. */
+function declare(type: Type, inner = '', qualifiers = ''): string {
   switch (type.kind) {
-    case 'pointer':
-      return `${spell(type.to)}${type.readOnly ? ' const' : ''}${type.volatile ? ' volatile' : ''}*`;
+    case 'pointer': {
+      const own = `${type.readOnly ? 'const ' : ''}${type.volatile ? 'volatile ' : ''}`;
+      return declare(type.to, `*${qualifiers}${inner}`, own);
+    }
     case 'array':
-      return `kerngrad_array<${spell(type.element)}, ${type.length}>`;
+      return declare(type.element, `${inner.startsWith('*') ? `(${inner})` : inner}[${type.length}]`, qualifiers);
     case 'scalar':
-      return type.enumeration ?? type.name;
+      return `${qualifiers}${type.enumeration ?? type.name} ${inner}`;
     case 'struct':
     case 'opaque':
-      return type.name;
+      return `${qualifiers}${type.name} ${inner}`;
   }
 }
 
-function spellSlot({ type, passing, members }: Slot): string {
+function declareSlot({ type, passing, members }: Slot, name = ''): string {
+  if (!members) return declare(type, name);
   const packed = (member: Type) =>
-    (members?.[0] ?? []).reduceRight((inner, { size }) => `kerngrad::Pack<${inner}, ${size}>`, spell(member));
-  return members && passing === 'reference' && type.kind === 'pointer' ? `${packed(type.to)}*` : packed(type);
+    (members[0] ?? []).reduceRight((inner, { size }) => `kerngrad::Pack<${inner}, ${size}>`, declare(member));
+  return passing === 'reference' && type.kind === 'pointer' ? `${packed(type.to)}* ${name}` : `${packed(type)} ${name}`;
 }
 
 const qualified = (func: Func) => [...func.namespace.filter(Boolean), func.name].join('::');
@@ -38,7 +43,7 @@ function nameOf(func: Func): string {
 /** A kernel that calls a `__device__` function. */
 function wrapper(func: Func, name: string): string {
   const slots = slotsOf(func).map((slot, i) => ({ ...slot, name: `kerngrad_${i}` }));
-  const parameters = slots.map((slot) => `${spellSlot(slot)} ${slot.name}`);
+  const parameters = slots.map((slot) => declareSlot(slot, slot.name));
   const passed = slots.flatMap(({ passing, name }) =>
     passing === 'result' ? [] : passing === 'reference' ? `*${name}` : name,
   );
@@ -62,14 +67,15 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
   for (const func of kernels) for (const slot of slotsOf(func)) structsIn(slot.type, structs);
   for (const global of globals) structsIn(global.type, structs);
 
-  const registrations = kernels.map((func, i) => {
-    const signature = `void(${slotsOf(func).map(spellSlot)})`;
+  const registrations = kernels.flatMap((func, i) => {
+    const signature = `void(${slotsOf(func).map((slot) => declareSlot(slot))})`;
     const kernel =
       func.kind === 'kernel' ? `kerngrad::harness::pick<${signature}>(${nameOf(func)}, 0)` : `kerngrad_call_${i}`;
     const sharedBytes = !sharedBytesParameter(func)
       ? 'nullptr'
       : `[](unsigned kerngrad_bytes) -> unsigned { return ${qualified(func)}_shared_bytes(kerngrad_bytes); }`;
-    return `  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`;
+    const launcher = registerLauncher(func, qualified(func), slotsOf(func).map(spellSlot));
+    return [`  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`, ...launcher];
   });
   return [
     ...[...structs.values()].map(

@@ -3,6 +3,8 @@
  * launch's whole memory, and the reply holds that memory afterwards. Only the platform part differs by runner.
  */
 
+import { CPU_LAUNCHES } from './launchers';
+
 const COMMON = String.raw`
 #include <stdint.h>
 #include <stdio.h>
@@ -10,15 +12,16 @@ const COMMON = String.raw`
 #include <string.h>
 #include <type_traits>
 
-template <class T, size_t N> using kerngrad_array = T[N];
-
 namespace kerngrad::harness {
 using Word = uint64_t;
-struct Shape { dim3 grid, block; unsigned shared_bytes; bool descending; };
+struct Shape { dim3 grid, block; unsigned shared_bytes; bool descending; char* workspace; Word workspace_bytes; };
 struct Kernel {
   void (*function)();
   void (*call)(void (*function)(), void** arguments);
   unsigned (*shared_bytes)(unsigned);
+  // Set where it runs through a workspace launcher.
+  unsigned long long (*workspace_bytes)(const Shape&, void** arguments);
+  cudaError_t (*launcher)(const Shape&, void** arguments, void* workspace, unsigned long long bytes);
 };
 
 [[noreturn]] inline void fail(const char* what) {
@@ -26,10 +29,17 @@ struct Kernel {
   fprintf(stderr, "%s\n", what);
   _Exit(3);
 }
+
+inline void run_launcher(const Kernel& kernel, const Shape& shape, void** arguments) {
+  cudaError_t status = kernel.launcher(shape, arguments, shape.workspace, shape.workspace_bytes);
+  if (status == cudaError_t(9)) fail("its workspace launcher cannot serve this grid and block");
+  if (status != cudaSuccess) fail(cudaGetErrorString(status));
+}
 `;
 
 export const CPU_PLATFORM = String.raw`
 #include <time.h>
+${CPU_LAUNCHES}
 namespace kerngrad::harness {
 inline char* allocate(size_t bytes) {
   void* memory;
@@ -49,8 +59,9 @@ template <class... P> void call(void (*function)(), void** arguments) {
 }
 
 inline void run(const Kernel& kernel, const Shape& shape, void** arguments) {
-  cpu::launch(shape.grid, shape.block, shape.shared_bytes, shape.descending ? cpu::Order::descending : cpu::Order::ascending,
-              [&] { kernel.call(kernel.function, arguments); });
+  launch_order = shape.descending ? cpu::Order::descending : cpu::Order::ascending;
+  if (kernel.launcher) return run_launcher(kernel, shape, arguments);
+  cpu::launch(shape.grid, shape.block, shape.shared_bytes, launch_order, [&] { kernel.call(kernel.function, arguments); });
 }
 
 inline double milliseconds(const Kernel& kernel, const Shape& shape, void** arguments) {
@@ -93,6 +104,7 @@ inline void opt_in(const Kernel& kernel, const Shape& shape) {
     must(cudaFuncSetAttribute((const void*)kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes));
 }
 inline void enqueue(const Kernel& kernel, const Shape& shape, void** arguments) {
+  if (kernel.launcher) return run_launcher(kernel, shape, arguments);
   must(cudaLaunchKernel((const void*)kernel.function, shape.grid, shape.block, arguments, shape.shared_bytes, 0));
 }
 inline void run(const Kernel& kernel, const Shape& shape, void** arguments) {
@@ -152,6 +164,10 @@ template <class... P> void add_kernel(void (*function)(P...), unsigned (*shared_
   kernels[kernel_count++] = {(void (*)())function, call<P...>, shared_bytes};
 }
 
+inline void add_launcher(decltype(Kernel::workspace_bytes) bytes, decltype(Kernel::launcher) launcher) {
+  kernels[kernel_count - 1].workspace_bytes = bytes, kernels[kernel_count - 1].launcher = launcher;
+}
+
 // A const global can be read but not set, so requests fill a copy of it that no kernel sees.
 template <class T> void add_global(T& variable) {
   Global& global = globals[global_count++] = {address_of(variable), (char*)malloc(sizeof(T)), sizeof(T)};
@@ -184,6 +200,10 @@ inline bool is_guard(const char* from, Word pattern) {
 }
 inline size_t margin_of(const Buffer& buffer) { return buffer.place == ${PLACE.device} ? guard_bytes : 0; }
 
+inline void repeat(char* address, size_t given, size_t bytes) {
+  for (size_t done = given; done < bytes; done *= 2) copy(address + done, address, done < bytes - done ? done : bytes - done);
+}
+
 // Contents shorter than the buffer repeat until it is full.
 inline void receive_buffer(Buffer& buffer) {
   if (buffer.place == ${PLACE.argument}) free(buffer.address);
@@ -203,8 +223,7 @@ inline void receive_buffer(Buffer& buffer) {
   if (margin) write_guard(contents, buffer.guard), write_guard(contents + margin + given, buffer.guard);
   copy(buffer.address - margin, contents, given + 2 * margin);
   if (given == buffer.bytes) return;
-  for (size_t done = given; done < buffer.bytes; done *= 2)
-    copy(buffer.address + done, buffer.address, done < buffer.bytes - done ? done : buffer.bytes - done);
+  repeat(buffer.address, given, buffer.bytes);
   copy(buffer.address + buffer.bytes, contents, margin);
 }
 
@@ -232,6 +251,17 @@ inline void time_launches(const Kernel& kernel, const Shape& shape, void** argum
     if (b->refilled) release(b->backup);
 }
 
+// A workspace starts as all ones, and so does the guard after it.
+inline void open_workspace(Shape& shape, Word bytes) {
+  shape.workspace = allocate(bytes + guard_bytes), shape.workspace_bytes = bytes;
+  if (bytes + guard_bytes) copy(shape.workspace, "\xff", 1), repeat(shape.workspace, 1, bytes + guard_bytes);
+}
+inline void close_workspace(const Shape& shape) {
+  copy(staging(guard_bytes), shape.workspace + shape.workspace_bytes, guard_bytes);
+  if (!is_guard(staging(guard_bytes), ~Word(0))) fail("it writes beyond its workspace");
+  release(shape.workspace);
+}
+
 inline void serve_launch() {
   const Kernel& kernel = kernels[next()];
   Shape shape{next_extent(), next_extent(), unsigned(next()), next() != 0};
@@ -248,8 +278,10 @@ inline void serve_launch() {
     char* pointer = buffers[to].address + to_offset;
     copy(buffers[from].address + from_offset, &pointer, sizeof pointer);
   }
+  if (kernel.launcher) open_workspace(shape, kernel.workspace_bytes(shape, arguments));
   if (repeats) time_launches(kernel, shape, arguments, count, repeats);
   else run(kernel, shape, arguments);
+  if (kernel.launcher) close_workspace(shape);
   for (Word i = 0; i < count; i++) send_buffer(buffers[i]);
 }
 

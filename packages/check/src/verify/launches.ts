@@ -6,7 +6,9 @@ import { keepsSeeds, type Setup } from '../setup';
 import { RESULT } from '../subject';
 import type { Findings, Tolerances } from './evidence';
 import { bystanders, firstAsymmetry, firstDeparture } from './packs';
-import { firstDifference, firstUndefined } from './promises';
+import { firstDifference, firstOtherBits, firstUndefined } from './promises';
+
+const REPEATS_ON_GPU = 4;
 
 /** Launches the companions on one set of inputs, and holds each launch to the promises. */
 export class Launches {
@@ -99,10 +101,23 @@ export class Launches {
     this.expect(`${func.name} does not keep its seeds`, firstDifference(shadow, seeds, kept, 0));
   }
 
+  /** The CPU has run threads and blocks in both orders. A GPU picks its own, so it gets more launches. */
+  async #expectSameBits(func: Func, seeds: State, [first, ...others]: readonly Outcome[]): Promise<void> {
+    const repeats = others.length > 0 ? 0 : REPEATS_ON_GPU;
+    for (let i = 0; i < repeats; i++) others.push(...(await this.inBothOrders(func, seeds)));
+    for (const other of others) {
+      const breach = first && firstOtherBits(other.shadow, first.shadow, this.setup.active);
+      this.expect(`${func.name} does not give the same bits on every run`, breach);
+    }
+    this.findings.notes.add(`the bits of ${others.length + 1} runs of the adjoint were compared`);
+  }
+
   async adjoints(seeds: State): Promise<State[]> {
     const { adjoint } = this.setup.subject;
     if (!adjoint) return [];
-    return (await this.outcomesOf(adjoint, seeds)).map((outcome) => {
+    const outcomes = await this.outcomesOf(adjoint, seeds);
+    if (adjoint.companion?.workspace?.isExact) await this.#expectSameBits(adjoint, seeds, outcomes);
+    return outcomes.map((outcome) => {
       this.expectOfAdjoint(adjoint, outcome, seeds);
       return outcome.shadow;
     });

@@ -26,6 +26,16 @@ export function firstDifference(
   return undefined;
 }
 
+/** The first element that is not the very same number. The two zeros differ. */
+export function firstOtherBits(actual: State, expected: State, columns: readonly Column[]): string | undefined {
+  for (const column of columns) {
+    const [found, wanted] = [lookup(actual, column), lookup(expected, column)];
+    const index = found.findIndex((value, i) => !Object.is(value, wanted[i]));
+    if (index >= 0) return `${elementName(column, index)} is ${found[index]}, and was ${wanted[index]}`;
+  }
+  return undefined;
+}
+
 /** The first element that became a NaN or an infinity. */
 export function firstUndefined(after: State, before: State, columns: readonly Column[]): string | undefined {
   for (const column of columns) {

@@ -1,4 +1,4 @@
-import { at, functionById, invariant, sharedBytesParameter, type Func } from '@kerngrad/ir';
+import { HOST_COMPILER, at, functionById, invariant, sharedBytesParameter, type Func } from '@kerngrad/ir';
 import { stringLiteral } from '../text/literals';
 import { createNames } from '../text/names';
 import { wrapCode } from '../text/wrap';
@@ -6,7 +6,7 @@ import { placeSharedCopies, sharedBytesFunction } from './dynamic-shared';
 import { printFunction, type PrintedFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';
 import { describeCompanion } from './roles';
-import { HOST_COMPILER, LAUNCH, REGISTERS, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
+import { LAUNCH, REGISTERS, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
 import { tapeBytesFunction } from './tape-bytes';
 import { dependentFalse, genericDeclaration, templateParameters } from './templates';
 import type { Unit } from './unit';
@@ -23,7 +23,7 @@ function withDefaults(parameters: readonly PrintedParameter[], declarations: rea
   return declarations.map((text, i) => (i > lastRequired ? `${text} = ${defaults[i]}` : text));
 }
 
-function boundsOf({ launchBounds, registers }: Func, unit: Unit): string {
+export function boundsOf({ launchBounds, registers }: Func, unit: Unit): string {
   if (launchBounds?.length) return ` __launch_bounds__(${launchBounds.join(', ')})`;
   if (registers === undefined) return '';
   unit.use(REGISTERS);

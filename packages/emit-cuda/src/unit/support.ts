@@ -1,8 +1,7 @@
-import type { Support } from '@kerngrad/ir';
+import { HOST_COMPILER, type Support } from '@kerngrad/ir';
 import { toIdentifier } from '../text/names';
 
 export const DYNAMIC_SHARED = 'kerngrad_dynamic_shared';
-export const HOST_COMPILER = '#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)';
 
 /** NVRTC has no macros for these values. */
 const specialFloat = (name: string, bits: string, portable: string): Support => ({

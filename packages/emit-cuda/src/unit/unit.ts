@@ -78,8 +78,9 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
 
 export function createUnit(module: Module, mapsLines = false) {
   const companions = module.functions.filter(({ companion }) => companion?.public);
-  const { helpers, recursive } = helpersOf(companions, module);
-  const mirrors = structsToMirror([...helpers, ...companions], module);
+  const roots = [...companions, ...companions.flatMap(({ companion }) => companion?.workspace?.kernel ?? [])];
+  const { helpers, recursive } = helpersOf(roots, module);
+  const mirrors = structsToMirror([...helpers, ...roots], module);
   const reserved = new Set(module.reservedNames);
   const supports = new Map<string, Support>();
 

@@ -1,0 +1,195 @@
+import {
+  DEREFERENCE,
+  accessesByRoot,
+  anyOverlap,
+  isPrivate,
+  isShared,
+  memoryOf,
+  staticSharedBytes,
+} from '@kerngrad/analysis';
+import type { Access, Root } from '@kerngrad/analysis';
+import {
+  BOOL,
+  STATIC_SHARED_BYTES,
+  TRUE,
+  UNSIGNED,
+  arrayOf,
+  at,
+  constant,
+  int,
+  isFloat,
+  operandOf,
+  pointee,
+} from '@kerngrad/ir';
+import { pointerTo, sharedBytesParameter, sizeOf, supportCall, typeName } from '@kerngrad/ir';
+import type { Builder, Decision, Func, Module, Op, Operand, Type, Value } from '@kerngrad/ir';
+import type { Choice } from '../loops';
+import { SIZE, canWait, hotnessIn, type Extent } from './arrays';
+import { refuseOrder } from './hazards';
+import { mayRunWhen, ownedWhen, type LaunchFact } from './launch-facts';
+import { SUMS_TYPE, type Planner } from './plan';
+import { EXACT, exactBytes } from './support/exact';
+import { PLAN, PLAN_EXACT } from './support/plan';
+import { SUMS } from './support/sums';
+
+/** More would cost occupancy, so the sums of larger shared arrays go to the workspace. */
+const MOST_BYTES_IN_BLOCK = 12 * 1024;
+
+const CHOICES = {
+  exact: { choice: 'exact sum', reason: 'other threads may add to the same place, so --deterministic adds integers' },
+  inBlock: { choice: 'exact sum', reason: 'threads share it, so --deterministic adds integers, in shared memory' },
+  perBlock: {
+    choice: 'exact sum',
+    reason: 'threads share it, so --deterministic adds integers, in workspace for each block',
+  },
+  owned: { choice: 'sole owner', reason: 'one thread adds to each element, as the workspace launcher checks' },
+};
+
+/** The exact sums of the numbers of one type in one array. */
+export interface ExactPart {
+  readonly root: Root;
+  readonly type: Type;
+  readonly sums: Value;
+  /** The launcher leaves it out where each element has one owner. */
+  readonly isOptional: boolean;
+}
+
+export const isContended = (op: Op): boolean => op.kind === 'accumulate' && op.sharing !== 'plain';
+
+const typesIn = (sites: readonly Access[]): Type[] => [
+  ...new Map(sites.map(({ pointer }) => [typeName(pointee(pointer)), pointee(pointer)])).values(),
+];
+
+/**
+ * Decides, for each array that threads add to, how its sums become independent of their order. Adds what the kernel
+ * must do first to `b`, and what the host must do to `planner`.
+ */
+export function planExactParts(
+  module: Module,
+  func: Func,
+  extents: ReadonlyMap<Value, Extent>,
+  planner: Planner,
+  b: Builder,
+): { readonly parts: readonly ExactPart[]; readonly decisions: readonly Decision[] } {
+  const [memory, isHot] = [memoryOf(module, func), hotnessIn(module, func)];
+  const parts: ExactPart[] = [];
+  const decisions: Decision[] = [];
+  const owned: Extent[] = [];
+  let room = func.usesDynamicShared ? 0 : Math.min(MOST_BYTES_IN_BLOCK, STATIC_SHARED_BYTES - staticSharedBytes(func));
+
+  const opsOf = (sites: readonly Access[]) => [...new Set(sites.map(({ op }) => op))];
+  const copyOf = (part: Value, root: Root, helper: string) =>
+    b.value(supportCall(SUMS, 'none', [part], helper), SUMS_TYPE, `${root.name}_sums`);
+
+  function ownership(sites: readonly Access[]): LaunchFact | undefined {
+    const isSharp = sites.every(({ op }) => memory.placesOf(operandOf(op)).length === 1);
+    return isSharp ? ownedWhen(module, func, opsOf(sites)) : undefined;
+  }
+
+  function inBlock(root: Root, words: number): Value {
+    const space = { kind: 'alloc', space: 'shared' } as const;
+    const storage = b.value(space, pointerTo(arrayOf(SIZE, words)), `${root.name}_words`);
+    const sizes = [words, sizeOf(pointee(root.value))].map((size) => constant(UNSIGNED, size));
+    const call = supportCall(EXACT, 'unknown', [b.element(storage, int(0)), ...sizes], 'sums_in_block');
+    room -= 8 * words;
+    return b.value(call, SUMS_TYPE, `${root.name}_sums`);
+  }
+
+  function perBlock(root: Root, type: Type, isNeeded: LaunchFact): Value {
+    const dynamic = root.space === 'dynamic-shared' ? sharedBytesParameter(func)?.value : undefined;
+    const part = planner.addPart(root.name, (host, call, index) => {
+      const covered = dynamic ? host.convert(dynamic, SIZE) : constant(SIZE, sizeOf(pointee(root.value)));
+      const bytes = host.binary('mul', covered, constant(SIZE, exactBytes(type) / sizeOf(type)));
+      call(PLAN_EXACT, [index, covered, bytes, isNeeded(host)], 'plan_per_block');
+    });
+    return copyOf(part, root, 'own_copy');
+  }
+
+  function planShared(root: Root, sites: readonly Access[], accesses: readonly Access[]): Choice {
+    const places = sites.map(({ place }) => place);
+    const isPlain = ({ op, pointer }: Access) =>
+      op.kind === 'store' || (['load', 'take', 'accumulate'].includes(op.kind) && isFloat(pointee(pointer)));
+    if (accesses.some((access) => !isPlain(access) && anyOverlap([access.place], places)))
+      refuseOrder(
+        at(sites, 0).op,
+        `this sum into '${root.name}', which also holds other data`,
+        'Give it a shared array of its own',
+      );
+    let choice: Choice = CHOICES.inBlock;
+    for (const type of typesIn(sites)) {
+      const bytes = (sizeOf(pointee(root.value)) / sizeOf(type)) * exactBytes(type);
+      const fits = root.space === 'shared' && bytes <= room;
+      const sums = fits
+        ? inBlock(root, Math.ceil(bytes / 8))
+        : perBlock(root, type, mayRunWhen(module, func, opsOf(sites)));
+      parts.push({ root, type, sums, isOptional: false });
+      if (!fits) choice = CHOICES.perBlock;
+    }
+    return choice;
+  }
+
+  /** Two arrays that are only read may share one adjoint. Only the first of them can then go without exact sums. */
+  function isApartFrom(host: Builder, extent: Extent, others: readonly Extent[]): Operand {
+    const span = (each: Extent) => [each.shadow.value, each.bytes(host)];
+    const isApart = (other: Extent) =>
+      host.value(supportCall(PLAN_EXACT, 'none', [...span(extent), ...span(other)], 'are_apart'), BOOL);
+    return others.reduce<Operand>((all, other) => host.and(all, isApart(other)), TRUE);
+  }
+
+  function planInput(root: Root, sites: readonly Access[], extent: Extent): Choice {
+    const [owns, earlier] = [ownership(sites), [...owned]];
+    if (owns) owned.push(extent);
+    const isNeeded: LaunchFact = (host) =>
+      owns ? host.not(host.and(owns(host), isApartFrom(host, extent, earlier))) : TRUE;
+    const hot = constant(
+      BOOL,
+      sites.some(({ pointer }) => isHot(pointer)),
+    );
+    for (const type of typesIn(sites)) {
+      const part = planner.addPart(root.name, (host, call, index) =>
+        call(PLAN_EXACT, [index, host.convert(root.value, pointerTo(type)), extent.bytes(host), isNeeded(host), hot]),
+      );
+      parts.push({ root, type, sums: copyOf(part, root, 'shared_copy'), isOptional: owns !== undefined });
+    }
+    return owns ? CHOICES.owned : CHOICES.exact;
+  }
+
+  /** The kernel reads these sums back, or the launcher does not know where they end, so they must have one owner each. */
+  function planOther(root: Root, sites: readonly Access[]): Choice {
+    const [{ op }, what] = [at(sites, 0), `this sum into '${root.name}'`];
+    const shadow = func.params.find(({ value }) => value === root.value)?.shadow;
+    if (!shadow) return refuseOrder(op, `${what}, which is the primal's own`, 'Leave out --with-primal');
+    if (sites.some(({ place }) => place.path.includes(DEREFERENCE)))
+      refuseOrder(
+        op,
+        `${what}, which is reached through a pointer in memory`,
+        'Pass that array as a parameter of its own',
+      );
+    if (shadow.use === 'reads')
+      refuseOrder(op, `${what} without its length`, `Declare '${shadow.of}' const, or name the outputs with --of`);
+    const owns =
+      ownership(sites) ??
+      refuseOrder(
+        op,
+        `${what}: the kernel writes '${shadow.of}', and several threads may read one element`,
+        'Read from one array and write to another',
+      );
+    planner.addStep((host, call) => call(PLAN, [owns(host)], 'plan_requires'));
+    return CHOICES.owned;
+  }
+
+  for (const [root, accesses] of accessesByRoot(module, func)) {
+    const sites = accesses.filter(({ op, place }) => isContended(op) && !isPrivate(place));
+    if (sites.length === 0) continue;
+    const extent = extents.get(root.value);
+    const isInput = extent && canWait(extent) && sites.every(({ place }) => !place.path.includes(DEREFERENCE));
+    const choice = isShared(at(sites, 0).place)
+      ? planShared(root, sites, accesses)
+      : isInput
+        ? planInput(root, sites, extent)
+        : planOther(root, sites);
+    for (const { op } of sites)
+      decisions.push({ subject: 'accumulation', location: op.location, name: root.name, ...choice });
+  }
+  return { parts, decisions };
+}

@@ -1,0 +1,71 @@
+import { DEREFERENCE, accessesByRoot, type Access } from '@kerngrad/analysis';
+import { at, createBuilder, isFloat, leavesOf, mapOps, pointee, pointerTo, sameType, supportCall } from '@kerngrad/ir';
+import { withDecisions } from '@kerngrad/ir';
+import type { Decision, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { canWait, hotnessIn, type Extent } from './arrays';
+import { SUMS_TYPE, createPlanner, type Planned } from './plan';
+import { PLAN_REPLICAS } from './support/plan';
+import { SUMS } from './support/sums';
+
+const CHOICE = {
+  choice: 'replicas',
+  reason: 'many blocks add to the same place, so the workspace launcher spreads them',
+};
+
+/** Each of these adds at its addresses, or in a short row from there, and does nothing else with them. */
+const HELPERS = ['add_over_warp', 'add_over_block', 'add_over_lanes', 'add_row_over_lanes', 'add_vector'];
+
+const onlyAdds = ({ op, place }: Access) =>
+  (op.kind === 'accumulate' || (op.kind === 'primitive' && op.support !== undefined && HELPERS.includes(op.name))) &&
+  !place.path.includes(DEREFERENCE);
+
+/** Sends the hot additions of a lowered adjoint to replicas of their arrays. Any other still goes to the array itself. */
+export function spreadOverReplicas(module: Module, func: Func, extents: ReadonlyMap<Value, Extent>): Planned {
+  const isHot = hotnessIn(module, func);
+  const planner = createPlanner(func, extents.values());
+  const b = createBuilder(func.location);
+  const moves = new Map<Op, { readonly address: Operand; readonly array: Value; readonly replica: Value }[]>();
+  const decisions: Decision[] = [];
+
+  const prologue = b.block(() => {
+    for (const [{ value: array, name }, accesses] of accessesByRoot(module, func)) {
+      const extent = extents.get(array);
+      const sites = accesses.filter((access) => onlyAdds(access) && isHot(access.pointer));
+      if (!extent || !canWait(extent) || sites.length === 0) continue;
+      // A replica is summed as one flat array.
+      const number = pointee(at(sites, 0).pointer);
+      const types = [
+        ...leavesOf(pointee(array)).map(({ type }) => type),
+        ...sites.map((site) => pointee(site.pointer)),
+      ];
+      if (!isFloat(number) || types.some((type) => isFloat(type) && !sameType(type, number))) continue;
+      const part = planner.addPart(name, (host, call, index) =>
+        call(PLAN_REPLICAS, [index, host.convert(array, pointerTo(number)), extent.bytes(host)]),
+      );
+      const replica = b.value(supportCall(SUMS, 'none', [part], 'shared_copy'), SUMS_TYPE, `${name}_replica`);
+      for (const { op, pointer: address } of sites) {
+        moves.set(op, [...(moves.get(op) ?? []), { address, array, replica }]);
+        decisions.push({ subject: 'accumulation', location: op.location, name, ...CHOICE });
+      }
+    }
+  });
+
+  const moved = (op: Op, operand: Operand) =>
+    (moves.get(op) ?? [])
+      .filter(({ address }) => address === operand)
+      .reduce<Operand>(
+        (address, { array, replica }) =>
+          b.value(supportCall(SUMS, 'none', [replica, array, address], 'in_replica'), address.type),
+        operand,
+      );
+  const { ops, yields } = mapOps(func.body, (op) => {
+    if (!moves.has(op)) return op;
+    b.location = op.location;
+    return b.block(() => b.keep({ ...op, operands: op.operands.map((operand) => moved(op, operand)) })).ops;
+  });
+  const { params, plan } = planner.finish();
+  return {
+    kernel: withDecisions({ ...func, params, body: { ops: [...prologue.ops, ...ops], yields } }, decisions),
+    plan,
+  };
+}

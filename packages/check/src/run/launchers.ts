@@ -1,0 +1,41 @@
+/** Runs an adjoint through its workspace launcher, as a user would. */
+import { WORKSPACE_HOST, type Func } from '@kerngrad/ir';
+
+/** What the generated launchers need of CUDA's runtime. They then run on the CPU unchanged. */
+export const CPU_LAUNCHES = String.raw`
+#define ${WORKSPACE_HOST}
+namespace kerngrad {
+constexpr cudaError_t cudaErrorInvalidValue = cudaError_t(1), cudaErrorMemoryAllocation = cudaError_t(2),
+                      cudaErrorInvalidConfiguration = cudaError_t(9);
+inline cpu::Order launch_order;
+inline cudaError_t cudaMemsetAsync(void* memory, int byte, size_t bytes, cudaStream_t) {
+  return memset(memory, byte, bytes), cudaSuccess;
+}
+template <class... P>
+cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, cudaStream_t, P... arguments) {
+  return cpu::launch(grid, block, bytes, launch_order, [&] { kernel(arguments...); }), cudaSuccess;
+}
+}  // namespace kerngrad
+`;
+
+/** The variables whose lengths a workspace launcher takes after the adjoint's arguments. */
+export const lengthsOf = ({ companion }: Func): string[] =>
+  companion?.workspace?.plan.params.flatMap(({ lengthOf }) => lengthOf ?? []) ?? [];
+
+/** The C++ that hands the harness the launcher of the kernel that it was given last. `types` are of its arguments. */
+export function registerLauncher(func: Func, name: string, types: readonly string[]): string[] {
+  if (!func.companion?.workspace) return [];
+  const instance = func.template ? `<${func.template.arguments.join(', ')}>` : '';
+  const given = [...types, ...lengthsOf(func).map(() => 'unsigned long long')].map(
+    (type, i) => `, *(std::add_pointer_t<${type}>)kerngrad_arguments[${i}]`,
+  );
+  const calling = (suffix: string, more: string, passed: string) =>
+    `[](const kerngrad::harness::Shape& kerngrad_shape, void** kerngrad_arguments${more}) { ` +
+    `return ${name}${suffix}${instance}(kerngrad_shape.grid, kerngrad_shape.block${passed}${given.join('')}); }`;
+  const launcher = calling(
+    '_launch_with_workspace',
+    ', void* kerngrad_memory, unsigned long long kerngrad_bytes',
+    ', nullptr, kerngrad_memory, kerngrad_bytes',
+  );
+  return [`  kerngrad::harness::add_launcher(${calling('_workspace_bytes', '', '')}, ${launcher});`];
+}
