@@ -74,7 +74,11 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
     const sharedBytes = !sharedBytesParameter(func)
       ? 'nullptr'
       : `[](unsigned kerngrad_bytes) -> unsigned { return ${qualified(func)}_shared_bytes(kerngrad_bytes); }`;
-    const launcher = registerLauncher(func, qualified(func), slotsOf(func).map(spellSlot));
+    const launcher = registerLauncher(
+      func,
+      qualified(func),
+      slotsOf(func).map((slot) => declareSlot(slot)),
+    );
     return [`  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`, ...launcher];
   });
   return [
