@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
-    exclude: ['**/node_modules/**', '**/dist/**', '.nx/**'],
+    exclude: ['**/node_modules/**', '**/dist/**', '.*/**'],
     // Many tests run a C++ compiler. The limit only stops a hang.
     testTimeout: 300_000,
     hookTimeout: 300_000,

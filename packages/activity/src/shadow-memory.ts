@@ -19,12 +19,20 @@ import { SUFFIXES } from './signature';
 
 /** Zeroes `count` objects, shared out over the block, and waits for it. */
 function clearTogether(b: Builder, first: Operand, count: Operand): void {
-  b.range('i', threadRank(b), count, threadCount(b), (i) => {
-    const object = b.offset(first, i);
-    for (const { path, type } of leavesOf(pointee(first))) {
-      if (type.kind === 'scalar') b.store(b.leaf(object, path), zeroOf(type));
-    }
-  });
+  // It seldom makes more than a trip or two, so unrolling would only cost a division.
+  b.range(
+    'i',
+    threadRank(b),
+    count,
+    threadCount(b),
+    (i) => {
+      const object = b.offset(first, i);
+      for (const { path, type } of leavesOf(pointee(first))) {
+        if (type.kind === 'scalar') b.store(b.leaf(object, path), zeroOf(type));
+      }
+    },
+    { unroll: 1 },
+  );
   b.barrier();
 }
 

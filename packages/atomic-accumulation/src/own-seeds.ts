@@ -1,7 +1,16 @@
-import { accessesByRoot, cooperates, enclosing, isExternal, memoryOf } from '@kerngrad/analysis';
+import {
+  accessesByRoot,
+  cooperates,
+  enclosing,
+  isBlockBarrier,
+  isExternal,
+  memoryOf,
+  recompute,
+  sliceOf,
+} from '@kerngrad/analysis';
 import { BOOL, allOps, contains, countUses, createBuilder, derivativeType, isFloat } from '@kerngrad/ir';
-import { operandOf, resultOf, supportCall, zeroOf } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
+import { TRUE, copyValue, makeOp, substituted, operandOf, resultOf, supportCall, zeroOf } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { indicesIn } from './ownership/indices';
 import { spell } from './ownership/polynomial';
 import { soleOwnership } from './ownership/sole-owner';
@@ -52,6 +61,38 @@ export function clearSeed(b: Builder, address: Operand, seed: Operand, owns: Ope
   b.when(b.and(owns, b.binary('ne', wide, zeroOf(wide.type))), () => b.store(address, zeroOf(seed.type)));
 }
 
+/** Reads a seed as the kernel starts, under its branches' conditions, so that the load overlaps a wait at a barrier. */
+function readAtStart(b: Builder, module: Module, func: Func, take: Op, owns: Value): boolean {
+  const memory = memoryOf(module, func);
+  const around = enclosing(func, take).toReversed();
+  const start = func.body.ops.indexOf(around[0]?.op ?? take);
+  const whole = makeOp({ kind: 'scope', label: 0, regions: [func.body] }, func.location);
+  const tests = around.map(({ op }) => operandOf(op));
+  const slice = around.every(({ op }) => op.kind === 'if') && sliceOf(whole, [...tests, operandOf(take)]);
+  const isAlone = memory
+    .placesOf(operandOf(take))
+    .every(({ root }) => accessesByRoot(module, func).get(root)?.length === 1);
+  if (!slice || !isAlone || !func.body.ops.slice(0, start).some(isBlockBarrier)) return false;
+  const copies: Substitution = new Map();
+  const address = recompute(b, { value: operandOf(take), slice }, copies);
+  const outcomes = around.map(({ op, region }) => {
+    const test = substituted(copies, operandOf(op));
+    return region === 0 ? test : b.not(test);
+  });
+  const seed = copyValue(resultOf(take));
+  const regions = [
+    b.region(() => (readSeed(b, { ...take, operands: [address], results: [seed] }, owns), [seed])),
+    { ops: [], yields: [zeroOf(seed.type)] },
+  ];
+  b.add({
+    kind: 'if',
+    operands: [outcomes.reduce((all, each) => b.and(all, each), TRUE)],
+    regions,
+    results: take.results,
+  });
+  return true;
+}
+
 /** Reads owned seeds with plain loads, and clears them as late as it can, so that several loads are in flight. */
 export function takeOwnSeeds(module: Module, func: Func): Func {
   const { flags, prologue } = findOwners(module, func);
@@ -67,6 +108,11 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
     return touches || cooperates(op) || allOps(op).some(({ kind }) => kind === 'loop');
   }
 
+  const early = new Set<Op>();
+  const earlyReads = b.block(() =>
+    flags.forEach((owns, take) => readAtStart(b, module, func, take, owns) && early.add(take)),
+  );
+
   const visit = ({ ops, yields }: Region): Region =>
     b.region(() => {
       const waiting = new Map<Op, Value>();
@@ -81,13 +127,13 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
         clear((take) => mustFollow(op, take));
         const owns = flags.get(op);
         b.location = op.location;
-        if (owns) readSeed(b, op, owns);
-        else b.keep({ ...op, regions: op.regions.map(visit) });
+        if (!owns) b.keep({ ...op, regions: op.regions.map(visit) });
+        else if (!early.has(op)) readSeed(b, op, owns);
         if (owns) waiting.set(op, owns);
       }
       clear(() => true);
       return yields;
     });
   const body = visit(func.body);
-  return { ...func, body: { ...body, ops: [...prologue, ...body.ops] } };
+  return { ...func, body: { ...body, ops: [...prologue, ...earlyReads.ops, ...body.ops] } };
 }

@@ -1,10 +1,20 @@
-import { isExternal, isRepeatable, memoryOf, recompute, sliceOf } from '@kerngrad/analysis';
+import {
+  WORDS_IN_LARGEST_BLOCK,
+  floatPressure,
+  isExternal,
+  isRepeatable,
+  memoryOf,
+  recompute,
+  sliceOf,
+} from '@kerngrad/analysis';
 import { newValue, operandOf, regionOf, resultOf, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { commonSites } from './loops';
 
 /** Each word takes a register and a shuffle. */
 const MOST_WORDS = 16;
+
+const wordsIn = (values: readonly Value[]) => values.reduce((total, { type }) => total + sizeOf(type) / 4, 0);
 
 /**
  * The loads of a rotated loop that need not run on every turn. In rotation the lanes read different addresses, which costs
@@ -16,6 +26,7 @@ export function ringLoads(
   func: Func,
   loop: Loop,
   counters: readonly Value[],
+  sums: readonly Value[],
   isCommon: (operand: Operand) => boolean,
 ) {
   const memory = memoryOf(module, func);
@@ -28,10 +39,14 @@ export function ringLoads(
       resultOf(op).type.kind === 'scalar' &&
       sizeOf(resultOf(op).type) >= 4,
   );
-  const fitting = (ops: readonly Op[]) => {
-    let words = 0;
-    return ops.filter((op) => (words += sizeOf(resultOf(op).type) / 4) <= MOST_WORDS);
-  };
+  // The loads must not cost the kernel its largest block, and the rotation adds the sums.
+  let room = WORDS_IN_LARGEST_BLOCK - floatPressure(module, func) - wordsIn(sums);
+  function fitting(ops: readonly Op[]): readonly Op[] {
+    const words = wordsIn(ops.map((op) => resultOf(op)));
+    if (words > Math.min(room, MOST_WORDS)) return [];
+    room -= words;
+    return ops;
+  }
   const sliceFor = (op: Op) => sliceOf(loop, op.results, repeats);
   const steady = fitting(loads.filter(sliceFor));
   const moving = loads.filter((op) => !sliceFor(op));

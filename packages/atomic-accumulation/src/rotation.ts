@@ -151,7 +151,8 @@ export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Oper
     const counters = inductionsOf(loop);
     const params = counters.map(({ param }) => param);
     const common = commonSites(module, func, loop, params, isCommon);
-    const loads = ringLoads(module, func, loop, params, isCommon);
+    const registers = registersFor(module, func, loop, common.sites);
+    const loads = ringLoads(module, func, loop, params, registers.params, isCommon);
     // The counters' first values and steps decide the addresses too.
     const keys = (b: Builder) => [
       ...new Set([...common.keys(b), ...loads.travelling.keys(b)]),
@@ -159,7 +160,6 @@ export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Oper
     ];
     return {
       sites: common.sites,
-      build: (b) =>
-        rotate(b, loop, counter, { ...common, keys }, registersFor(module, func, loop, common.sites), loads),
+      build: (b) => rotate(b, loop, counter, { ...common, keys }, registers, loads),
     };
   });

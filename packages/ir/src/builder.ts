@@ -177,11 +177,18 @@ export function createBuilder(start: Location) {
     },
 
     /** `for (int name = from; name < to; name += step) body(name)`. */
-    range(name: string, from: Operand, to: Operand, step: Operand, body: (index: Value) => unknown): Value {
+    range(
+      name: string,
+      from: Operand,
+      to: Operand,
+      step: Operand,
+      body: (index: Value) => unknown,
+      hints?: LoopHints,
+    ): Value {
       const index = newValue(INT, name);
       const next = () => (body(index), [b.binary('add', index, step)]);
       return at(
-        b.loop([index], [from], () => b.binary('lt', index, to), next),
+        b.loop([index], [from], () => b.binary('lt', index, to), next, hints),
         0,
       );
     },

@@ -1,11 +1,11 @@
-import { floatPressure, isBlockBarrier } from '@kerngrad/analysis';
+import { WORDS_IN_LARGEST_BLOCK, floatPressure, isBlockBarrier } from '@kerngrad/analysis';
 import { LARGEST_BLOCK, contains, functionById, mapFunctions } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 
 /** With 64 registers a thread, 1024 threads fit on a multiprocessor, and with 128 half as many. */
 const LIMITS = [
-  { registers: 64, mostWords: 72 },
-  { registers: 128, mostWords: 144 },
+  { registers: 64, mostWords: WORDS_IN_LARGEST_BLOCK },
+  { registers: 128, mostWords: 2 * WORDS_IN_LARGEST_BLOCK },
 ] as const;
 
 export const boundLaunches: Pass = {

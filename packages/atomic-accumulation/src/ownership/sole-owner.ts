@@ -74,6 +74,13 @@ function reachUnder(bound: Split, placed: readonly Placed[]): Polynomial[] {
 
 const MOST_BOUNDS = 3;
 
+/** Whether a condition holds for a narrow block and large sizes. One that does not is not worth testing. */
+function isPlausible(gap: Polynomial): boolean {
+  const sample = (name: string) => (name === 'blockDim.x' ? 4n : name.includes('Dim.') ? 1n : 1024n);
+  const values = termsIn(gap).map(([factors, scale]) => factors.reduce((total, name) => total * sample(name), scale));
+  return values.reduce((sum, each) => sum + each, 0n) > 0n;
+}
+
 /** The polynomials that a launch must make positive. */
 function conditionsFor(digits: readonly Digit[], bounds: readonly Split[], bytes: number): Polynomial[] | undefined {
   const placed: Placed[] = [];
@@ -86,7 +93,7 @@ function conditionsFor(digits: readonly Digit[], bounds: readonly Split[], bytes
     const gaps = ({ stride }: Digit) => below.map((each) => minus(stride, each));
     const clears = (digit: Digit) => gaps(digit).some((gap) => (constantOf(gap) ?? 0n) > 0n);
     const digit = rest.find(clears) ?? at(rest, 0);
-    const open = gaps(digit).find((gap) => constantOf(gap) === undefined);
+    const open = gaps(digit).find(isPlausible);
     rest = rest.filter((other) => other !== digit);
     if ((!clears(digit) && !open) || (digit.mayBeNegative && rest.length > 0)) return undefined;
     if (open && !clears(digit)) conditions.push(open);

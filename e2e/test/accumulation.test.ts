@@ -1,0 +1,66 @@
+// The cases prove each way of accumulating right. This shows that the kernels meant for one really get it.
+import { differentiate } from '@kerngrad/cli';
+import { decisionsFrom } from '@kerngrad/ir';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { E2E_FOLDER, specBeside } from '../src/cases';
+
+function adjointOf(text, options) {
+  const { code, module } = differentiate({ path: 'k.cu', text }, { modes: ['reverse'], ...options });
+  const adjoint = module.functions.find(({ companion }) => companion?.public);
+  const sums = decisionsFrom(module, adjoint).filter(({ subject }) => subject === 'accumulation');
+  return { body: code.slice(code.indexOf('// Adjoint of')), choices: sums.map(({ choice }) => choice) };
+}
+
+function benchmark(name) {
+  const path = join(E2E_FOLDER, 'kernels', `${name}.cu`);
+  const { kernel, wrt, of } = specBeside(path);
+  return adjointOf(readFileSync(path, 'utf8'), { kernels: [kernel], wrt, of });
+}
+
+test.each([
+  ['biot_savart', 'variants/gravity', 'lane rotation'],
+  ['asian', 'variants/short_rate', 'block sum'],
+  ['stencil', 'variants/diffusion', 'own plane'],
+  ['layernorm', 'variants/rmsnorm', 'merged'],
+  ['matmul', 'variants/linear', 'gather'],
+  ['splat', 'variants/fog', 'warp sum in step'],
+])('%s and %s both get: %s', (first, second, choice) => {
+  expect(benchmark(first).choices).toContain(choice);
+  expect(benchmark(second).choices).toContain(choice);
+});
+
+test('a float4 travels round the ring, and takes one atomic', () => {
+  const { body } = benchmark('variants/gravity');
+  expect(body).toContain('body_x = kerngrad::ring_pass(');
+  expect(body).toContain('kerngrad::add_vector(');
+});
+
+const kernel = (statements) => `__global__ void f(int n, const int* index, const double* x, double* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  ${statements}
+}`;
+
+test.each([
+  ['y[i] = x[i];', true],
+  ['y[2 * i] = x[i]; y[2 * i + 1] = x[0];', true],
+  ['if (i < n) { y[i] = x[i]; y[n + i] = x[0]; }', true],
+  ['for (; i < n; i += gridDim.x * blockDim.x) y[i] = x[i];', true],
+  ['y[i / 2] = x[i / 2];', false],
+  ['y[index[i]] = x[0];', false],
+  ['y[i] = x[i]; y[i + 1] = x[i + 1];', false],
+  ['y[blockIdx.x + threadIdx.x] = x[0];', false],
+  ['y[threadIdx.x + 2 * index[i]] = x[0];', false],
+  ['for (int k = 0; k < n; k++) y[i + k] = x[i + k];', false],
+])('whether one thread owns each seed of %s: %s', (statements, isOwned) => {
+  expect(adjointOf(kernel(statements)).body.includes('owns_y_b')).toBe(isOwned);
+});
+
+test.each([
+  ['y[i] = r;', true],
+  ['y[i] = r < 2 ? r : 0;', false],
+])('whether a root and a division become one rsqrt before %s: %s', (use, isReplaced) => {
+  const { body } = adjointOf(kernel(`double r = 3 / sqrt(x[i]); ${use}`));
+  expect(body.includes('rsqrt(')).toBe(isReplaced);
+});
