@@ -174,3 +174,13 @@ __global__ void unsigned_neighbour(int n, const double* x, double* y) {
   y[right - 1] = before * x[i];
   y[right] = sin(y[right + left]);
 }
+
+// Every thread of a block stores the same value, and only one of them sees what it replaced.
+// case { grid: 2, args: { state: '[2]', y: '[64]' } }
+__global__ void all_update_one_element(double* state, double* y) {
+  double old = state[blockIdx.x];
+  __syncthreads();
+  state[blockIdx.x] = sin(old);
+  __syncthreads();
+  y[blockIdx.x * blockDim.x + threadIdx.x] = cos(state[blockIdx.x] * threadIdx.x / 32);
+}

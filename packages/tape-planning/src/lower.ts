@@ -1,12 +1,13 @@
-import { isShared, memoryOf } from '@kerngrad/analysis';
+import { isPrivate, memoryOf } from '@kerngrad/analysis';
 import {
+  FLOAT,
+  INT,
+  LONG_LONG,
   allOps,
   at,
   createBuilder,
   int,
-  isBool,
   isFloat,
-  isInteger,
   lookup,
   makeOp,
   mapOps,
@@ -16,7 +17,7 @@ import {
   regionOf,
   sizeOf,
 } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand, Region, Sweep } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Sweep } from '@kerngrad/ir';
 import { fillTape } from './first-pass';
 import { createGlobalTape } from './global-tape';
 import type { Storage } from './keeper';
@@ -26,6 +27,14 @@ import { shapeTape } from './shape';
 import { localSlots } from './slots';
 import { declareTape, type Tape } from './tape';
 import type { UndoPlan } from './undo-plan';
+
+/** Something that differs exactly where the bits do, which a float's value does not for a NaN or a zero. */
+function bitsOf(b: Builder, value: Operand): Operand {
+  if (!isFloat(value.type)) return value;
+  return sizeOf(value.type) === 8
+    ? b.math('__double_as_longlong', '__double_as_longlong', [value], LONG_LONG)
+    : b.math('__float_as_int', '__float_as_int', [b.convert(value, FLOAT)], INT);
+}
 
 /** Replaces every `sweep` and `restore` by loops, tapes and stores. `entryBytesOf` is a callee's need of a global tape. */
 export function lowerSweeps(
@@ -54,14 +63,14 @@ export function lowerSweeps(
     const [address, value] = [operandOf(op), operandOf(op, 1)];
     const type = pointee(address);
     const [pointer, old, stored] = [b.alloc(address.type), b.alloc(type, 'overwritten'), b.alloc(type)];
-    // Of several threads that store one value to shared memory, only the first has seen the old one.
-    const isComparable = isBool(type) || isInteger(type) || (isFloat(type) && sizeOf(type) >= 4);
-    const onlyIfChanged = op.kind === 'store' && isComparable && memory.placesOf(address).some(isShared);
+    // Of several threads that store one value to one place, only the first has seen the old one.
+    const onlyIfChanged = op.kind === 'store' && type.kind !== 'opaque' && !memory.placesOf(address).every(isPrivate);
+    const isChanged = () => b.binary('ne', bitsOf(b, b.load(old)), bitsOf(b, b.load(stored)));
     const putBack = () => b.store(b.load(pointer), b.load(old));
     undoers.set(op.mark, {
       storages: [],
       before: () => (b.store(pointer, address), b.store(old, b.load(address)), b.store(stored, value)),
-      undo: () => (onlyIfChanged ? b.when(b.binary('ne', b.load(old), b.load(stored)), putBack) : putBack()),
+      undo: () => (onlyIfChanged ? b.when(isChanged(), putBack) : putBack()),
     });
   }
 

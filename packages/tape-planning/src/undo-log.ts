@@ -33,11 +33,13 @@ __device__ inline bool log_entry(Log* log, void* address, unsigned long long bit
 // A store that changes nothing is left out, so that of several threads storing one value only the first undoes it.
 template <typename Log, typename T, typename U>
 __device__ inline bool log_store(Log* log, T* address, U value) {
+  // One load, so that it cannot see half of such a store.
+  const U old = *(const U*)address;
   for (unsigned at = 0; at < sizeof(U); at += 8) {
     const unsigned bytes = sizeof(U) - at < 8 ? sizeof(U) - at : 8;
     unsigned long long before = 0, after = 0;
     for (unsigned i = 0; i < bytes; i++) {
-      before |= (unsigned long long)((const unsigned char*)address)[at + i] << 8 * i;
+      before |= (unsigned long long)((const unsigned char*)&old)[at + i] << 8 * i;
       after |= (unsigned long long)((const unsigned char*)&value)[at + i] << 8 * i;
     }
     if (before != after && !log_entry(log, (char*)address + at, before, bytes)) return false;
