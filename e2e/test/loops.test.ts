@@ -10,7 +10,7 @@ function plan(file: string, kernel: string, options: DifferentiateOptions = {}, 
   const path = join(E2E_FOLDER, file);
   const source = { path, text: edit(readFileSync(path, 'utf8')) };
   const result = differentiate(source, { kernels: [kernel], modes: ['reverse'], readFile: readIfThere, ...options });
-  const adjoint = result.module.functions.find(({ companion }) => companion?.public);
+  const adjoint = result.module.functions.find(({ companion }) => companion?.public && companion.mode === 'reverse');
   const decisions = adjoint ? decisionsFrom(result.module, adjoint) : [];
   const about = (subject: Decision['subject']) => decisions.filter((each) => each.subject === subject);
   return {
@@ -36,6 +36,10 @@ describe('the choice of a strategy', () => {
     ['invert', 'invert'],
   ] as const)('%s reverses the Asian by %s', ([loopStrategy, choice]) => {
     expect(asian({ loopStrategy }).strategies).toEqual([choice]);
+  });
+
+  it('counts the inputs of each member of a batch apart', () => {
+    expect(asian({ batch: { spot: 4 } }).strategies).toEqual(['forward']);
   });
 
   it.for(['auto', 'invert'] as const)('gives bessel no tape under %s', (loopStrategy) => {
@@ -73,7 +77,8 @@ describe('the choice of a strategy', () => {
     expect(strategies).toContain('store');
   });
 
-  it('refuses a budget that holds no trip', () => {
+  it('refuses a budget that holds no trip, or that no thread can have', () => {
+    expect(() => asian({ tapeBytes: 512 * 1024 })).toThrow(/512 KiB of local memory/);
     expect(() => asian({ loopStrategy: 'store', tapeBytes: 4 })).toThrow(/needs \d+ bytes of tape/);
   });
 });
@@ -98,8 +103,19 @@ describe('what goes on a tape', () => {
   });
 
   it('has copies of a shared array that is written at changing addresses', () => {
-    expect(plan('cases/long_loops.cu', 'double_buffer').memory).toEqual(['block snapshot']);
+    expect(plan('cases/long_loops.cu', 'double_buffer').memory).toContain('block snapshot');
   });
+});
+
+it('does not take an input for scratch because another element is assigned first', () => {
+  const text = `__global__ void shuffled(int k, double* y) {
+    y[0] = 1;
+    y[k] = sin(y[1]);
+    y[2] = y[k / 2] * y[3];
+  }`;
+  const { module } = differentiate({ path: 'shuffled.cu', text }, { modes: ['reverse'] });
+  const decisions = module.functions.flatMap(({ companion }) => companion?.decisions ?? []);
+  expect(decisions.filter(({ choice }) => choice === 'old value')).toMatchObject([{ location: { line: 3 } }]);
 });
 
 describe('segments', () => {

@@ -2,6 +2,7 @@ import { carriedBy, constant, isFloat, isInteger, isValue, operandOf, partsOf, s
 import type { BinaryOperator, Operand, Sweep, Value } from '@kerngrad/ir';
 import { isRepeatable, type Memory } from './effects';
 import { definitionsInside, sliceOf, type Invariant } from './invariance';
+import { sameBits } from './loops';
 import { changingStatesOf, neededStatesOf } from './sweeps';
 
 /** `state <operator>= by`, where `by` can be computed again while going backwards. */
@@ -27,7 +28,7 @@ function updatesTo(sweep: Sweep, memory: Memory, state: Value, value: Operand, k
     const slice = sliceOf(sweep, [operand], (op) => isRepeatable(op, memory), known);
     return slice && { value: operand, slice };
   };
-  for (let current = value; current !== state;) {
+  for (let current = sameBits(sweep, value); current !== state;) {
     const op = isValue(current) ? definitionsInside(sweep).get(current) : undefined;
     if (op?.kind === 'unary' && op.operator === 'neg' && isFloat(state.type)) {
       updates.unshift({ operator: 'mul', by: { value: constant(state.type, -1), slice: [] } });
@@ -39,7 +40,7 @@ function updatesTo(sweep: Sweep, memory: Memory, state: Value, value: Operand, k
     const by = right ?? (op.operator === 'sub' || op.operator === 'div' ? undefined : recomputable(operandOf(op)));
     if (!by) return undefined;
     updates.unshift({ operator: op.operator, by });
-    current = operandOf(op, right ? 0 : 1);
+    current = sameBits(sweep, operandOf(op, right ? 0 : 1));
   }
   return updates;
 }

@@ -26,7 +26,7 @@ export interface Induction extends Carried {
 const definerOf = (loop: Op, operand: Operand) => (isValue(operand) ? definitionsInside(loop).get(operand) : undefined);
 
 /** Looks through conversions between integers of one width, as `int i` stepped by an unsigned goes through. */
-function sameBits(loop: Op, operand: Operand): Operand {
+export function sameBits(loop: Op, operand: Operand): Operand {
   const op = definerOf(loop, operand);
   if (op?.kind !== 'convert') return operand;
   const source = operandOf(op);

@@ -1,4 +1,4 @@
-import { isSum } from '@kerngrad/analysis';
+import { dependents, isSum } from '@kerngrad/analysis';
 import { carriedBy, contains, freeValues, functionById, isActive, shadowOf, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Loop, Module, Op, Region } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
@@ -10,6 +10,14 @@ const MOST_INPUTS_ON_REQUEST = 32;
 
 /** A sum can be reversed in any order; any other recurrence may need a tape. */
 const needsTape = (loop: Loop) => carriedBy(loop).some((carried) => carried.param.active && !isSum(loop, carried));
+
+/** The most active values from outside that any one carried value depends on. A batch's members each have their own. */
+function mostInputs(loop: Loop): number {
+  const inputs = [...freeValues(loop)].filter(isActive);
+  if (inputs.length <= MOST_INPUTS || inputs.length > MOST_INPUTS_ON_REQUEST) return inputs.length;
+  const reached = inputs.map((input) => dependents({ ops: [loop], yields: [] }, [input], () => false));
+  return Math.max(...loop.params.filter(isActive).map((param) => reached.filter((each) => each.has(param)).length));
+}
 
 /** Marks the loops that an adjoint should cross in forward mode: those that few active values enter. */
 export function chooseForwardLoops(module: Module, func: Func, { options, warn }: PassContext): Func {
@@ -27,13 +35,14 @@ export function chooseForwardLoops(module: Module, func: Func, { options, warn }
       return false;
     }
     if (!loop.results.some(isActive)) return false;
-    const inputs = [...freeValues(loop)].filter(isActive).length;
+    const inputs = mostInputs(loop);
     const goes =
       strategy === 'forward'
         ? inputs <= MOST_INPUTS_ON_REQUEST
         : strategy === 'auto' && inputs <= MOST_INPUTS && needsTape(loop);
     if (!goes) warnIfMarked(loop, 'forward', `more than ${MOST_INPUTS_ON_REQUEST} active values enter it`, warn);
-    const entering = inputs === 1 ? '1 active value enters it' : `${inputs} active values enter it`;
+    const entering =
+      inputs === 1 ? '1 active value enters it' : `${inputs} active values enter each value that it carries`;
     const reason = strategy === 'forward' ? `as requested; ${entering}` : `only ${entering}`;
     if (goes)
       decisions.push({ subject: 'loop', location: loop.location, choice: 'forward', bytes: 0, replays: 1, reason });

@@ -1,5 +1,5 @@
 import { cached, calleesFirst } from '@kerngrad/analysis';
-import { lookup, mapAdjoints, refuse, withDecisions } from '@kerngrad/ir';
+import { lookup, mapAdjoints, misuse, refuse, withDecisions } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { largestShare, peakBytes } from './budget';
@@ -10,10 +10,19 @@ import { lowerSweeps } from './lower';
 import { checkSharedMemory } from './shared-limit';
 import { planUndo } from './undo-plan';
 
+/** With more, and the rest of its stack, a kernel would build but not launch. */
+const MOST_TAPE_BYTES = 480 * 1024;
+
 const isAdjoint = ({ companion }: Func) => companion?.mode === 'reverse';
 
 function planTapes(module: Module, limits: Limits): Module {
   const { budget } = limits;
+  if (budget > MOST_TAPE_BYTES) {
+    misuse(
+      `--tape-bytes can be ${MOST_TAPE_BYTES} at most, since CUDA gives a thread only 512 KiB of local memory in all`,
+      'use --tape global for what does not fit',
+    );
+  }
   const adjoints = module.functions.filter((func) => isAdjoint(func) && func.companion?.public);
   // Tapes that forward loops fill are all held at once, so they are given up where they would leave little room.
   const earlyPlanOf = cached((func: Func) => planUndo(module, func, limits, true));

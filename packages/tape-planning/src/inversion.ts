@@ -87,7 +87,9 @@ export function declareInverter(b: Builder, inverses: readonly Inverse[], loop: 
       apply: (operator: BinaryOperator, by: Operand) =>
         b.store(
           current,
-          isScaled ? product(operator, form, b.load(current), by) : b.binary(operator, b.load(current), by),
+          isScaled
+            ? product(operator, form, b.load(current), by)
+            : b.convert(b.binary(operator, b.convert(b.load(current), by.type), by), type),
         ),
     };
   });
