@@ -43,7 +43,7 @@ function launchStatement(name: string, kernel: Kernel, target: string, bytes: st
   const args = [order, callee, ...shape, bytes, ...kernel.integers.map((each) => each.argument), ...reals];
   const globals = kernel.reals.filter(({ isGlobal }) => isGlobal);
   return [
-    `using namespace ${name};`,
+    `using namespace ${name}; races::is_lenient = ${kernel.storesAlike};`,
     ...globals.map((each) => `copy(ADDRESS_OF(${each.name}), ${argument(each)}, sizeof ${each.name});`),
     `LAUNCH(${args.join(', ')});`,
     ...globals.map((each) => `copy(${argument(each)}, ADDRESS_OF(${each.name}), sizeof ${each.name});`),

@@ -30,7 +30,7 @@ export const GPU_SUPPORT = String.raw`
 #include <stdlib.h>
 #define LAUNCH(order, kernel, grid, block, bytes, ...) kernel<<<grid, block, bytes>>>(__VA_ARGS__)
 #define ADDRESS_OF(global) ({ void* address; require(cudaGetSymbolAddress(&address, global)); address; })
-namespace races { inline void begin(void*, size_t) {} }
+namespace races { inline bool is_lenient; inline void begin(void*, size_t) {} }
 inline void require(cudaError_t error) {
   if (error != cudaSuccess) fprintf(stderr, "%s\n", cudaGetErrorString(error)), exit(3);
 }

@@ -14,7 +14,7 @@ struct Range { char* start; size_t bytes; Word* words; };
 
 inline Range ranges[3];  // global memory, then static and dynamic shared memory
 inline int launch, barriers[1024], warp_barriers[1024];
-inline bool is_atomic, is_running;
+inline bool is_atomic, is_running, is_lenient;
 
 inline void watch(int which, void* start, size_t bytes) {
   ranges[which] = {(char*)start, bytes, (Word*)calloc(bytes / 4 + 1, sizeof(Word))};
@@ -60,7 +60,7 @@ UNWATCHED inline void touch(void* address, size_t bytes, bool stores) {
 }
 
 template <class Kernel> void run(dim3 grid, dim3 block, size_t bytes, kerngrad::cpu::Order order, Kernel kernel) {
-  launch++, is_running = true;
+  launch++, is_running = !is_lenient;
   kerngrad::cpu::launch(grid, block, bytes, order, [&] { barriers[rank] = 0, kernel(); });
   is_running = false;
 }

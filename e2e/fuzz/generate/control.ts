@@ -68,6 +68,7 @@ const LOOPS: Record<string, Statement> = {
         [`int ${i} = 0;`, `while (${i} < ${max} && ${test}) {`, `  ${i}++;`, ...lines, '}'],
         [`int ${i} = 0;`, `while (${i}++ < ${max} && ${assigning}) {`, ...lines, '}'],
         [`int ${i} = 0;`, 'do {', ...lines, `} while (++${i} < ${max} && ${test});`],
+        [`int ${i};`, `for (${i} = 0; ${i} < ${max}; ${i}++) {`, `  if (${test}) break;`, ...lines, '}'],
         [`int ${i} = 0;`, 'for (;;) {', `  if (++${i} > ${max}) break;`, ...lines, '}'],
       );
     },

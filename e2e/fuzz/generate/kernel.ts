@@ -16,6 +16,8 @@ export interface Kernel {
   readonly isTemplate: boolean;
   /** `kernel` is a `__device__` function, which every thread calls. */
   readonly isDeviceFunction: boolean;
+  /** Several threads replace one element by one value. An adjoint then reads it while they do, and no harm comes. */
+  readonly storesAlike: boolean;
   readonly grid: Extent;
   readonly block: Extent;
   /** Elements of dynamic shared memory. */
@@ -214,5 +216,6 @@ export function writeKernel(program: Program): Kernel {
   const placed = reals.map((each) => (aliases && x && each.name === 'w' ? { ...x, name: 'w' } : each));
   const real = dice.chance(0.2) ? 'float' : 'double';
   const source = lines.join('\n').replace(/\d\.\d+/g, real === 'float' ? '$&f' : '$&');
-  return { source, real, isTemplate, isDeviceFunction, grid, block, sharedLength, integers, reals: placed, ...roles };
+  const launch = { grid, block, sharedLength, integers, reals: placed };
+  return { source, real, isTemplate, isDeviceFunction, storesAlike: mentions(body, 'alike'), ...launch, ...roles };
 }

@@ -239,6 +239,17 @@ const COLLECTIVES: Record<string, Statement> = {
       return element ? [`atomicAdd(&${element}, 0.125 * ${operand(0)});`] : undefined;
     },
   },
+  storeAlike: {
+    weight: 2,
+    write({ dice, scope }) {
+      const tile = dice.prefer(scope.tiles);
+      if (!scope.uniform || !tile) return undefined;
+      const [cell, factor] = [scope.threads, INPUT_LENGTH].map((bound) => integer(dice, scope, bound, true).text);
+      const element = tile.element(cell ?? '0');
+      const store = `${element} = ${dice.pick('sin(alike)', '0.5')} * x[${factor}];`;
+      return ['__syncthreads();', `{ real alike = ${element}; __syncthreads(); ${store} }`, '__syncthreads();'];
+    },
+  },
   treeSum: {
     weight: 1,
     write({ dice, scope }) {
