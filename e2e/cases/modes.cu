@@ -1,8 +1,8 @@
 // --with-primal, --keep-seeds, --order 2, --width and --batch. Each list of options costs a compile, so they are paired.
 #include "thread.cuh"
 
-// defaults { each: { with: [{ order: 2 }, { width: 3, withPrimal: true }, { batch: { k: 2 }, width: 2 },
-//   { batch: { k: 2 }, order: 2, withPrimal: true }] }, args: { k: '0.5..1' } }
+// defaults { args: { k: '0.5..1' },
+//   each: { with: [{ order: 2 }, { width: 2, withPrimal: true }, { batch: { k: 2 }, withPrimal: true }] } }
 
 __device__ double bump(double k, const double* x, int i) {
   double sum = 0;
@@ -10,7 +10,8 @@ __device__ double bump(double k, const double* x, int i) {
   return sum;
 }
 
-// case { wrt: ['k', 'x'], of: ['y', 'total'], args: { total: '[1]' } }
+// case { wrt: ['k', 'x'], of: ['y', 'total'], args: { total: '[1]' },
+//   each: { with: [{ order: 2, withPrimal: true }, { batch: { k: 3 }, width: 2, withPrimal: true }] } }
 __global__ void callee_and_sum(int n, double k, const double* x, double* y, double* total, int* visits) {
   THREAD(i);
   y[i] = bump(k, x, i) * sin(x[i]);
@@ -77,7 +78,8 @@ __global__ void bisection(int n, double k, const double* x, double* y) {
   y[i] = sin(low) * k;
 }
 
-// case { wrt: ['k', 'x'], of: ['y'], loopStrategy: 'store' }
+// case { wrt: ['k', 'x'], of: ['y'], loopStrategy: 'store',
+//   each: { with: [{ order: 2 }, { batch: { k: 2 }, order: 2, withPrimal: true }] } }
 __global__ void loop_after_return(int n, double k, const double* x, double* y) {
   THREAD(i);
   y[i] = k * x[i] * x[i];

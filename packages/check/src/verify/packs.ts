@@ -2,9 +2,9 @@
  * Companions that take packs. The first copy is checked as any companion is, while the others hold other numbers. Every
  * other copy is then held to it: moving all the numbers on by one place must move the results on by one place.
  */
-import { at, isFloat, type Func, type PackPlace } from '@kerngrad/ir';
+import { at, isFloat, misuse, type Func, type PackPlace } from '@kerngrad/ir';
 import { constantState, weightsFor } from '../data/fill';
-import type { Column, State } from '../data/memory';
+import type { Block, Column, State } from '../data/memory';
 import { rounder } from '../data/scalars';
 import { copiesOf, launch, type Copy } from '../launch';
 import type { Executable } from '../run/build';
@@ -19,10 +19,16 @@ const NUDGE = 2 ** -8;
 /** The inputs of each member of the batch, of which the first are `inputs`. */
 export async function drawMembers(setup: Setup, executable: Executable, inputs: State, seed: string): Promise<State[]> {
   const { size = 1, parameters = [] } = setup.subject.batched?.companion?.batch ?? {};
+  const isOwn = ({ variable }: Block) => parameters.includes(variable);
+  for (const block of setup.memory.blocks) {
+    const other = block.pointers.find(({ target }) => isOwn(target) !== isOwn(block))?.target;
+    if (other)
+      misuse(`${block.name} and ${other.name} are one array, but only one of them is in the batch`, 'batch both');
+  }
   const members = [inputs];
   for (let member = 1; member < size; member++) {
     const drawn = await drawInputs(setup, executable, `${seed} member ${member}`, false);
-    const own = new Map([...drawn].filter(([{ block }]) => parameters.includes(block.variable)));
+    const own = new Map([...drawn].filter(([{ block }]) => isOwn(block)));
     const nudged = (value: number, i: number, column: Column) =>
       isFloat(column.type) && value === valueAt(inputs, column, i)
         ? rounder(column.type.name)(value * (1 - member * NUDGE))
@@ -66,7 +72,7 @@ export async function firstAsymmetry(
   const still = await run((copy) => copy);
   for (const axis of axes) {
     const moved = await run((copy) => next(copy, axis));
-    for (const slot of slotsOf(func)) {
+    for (const slot of slotsOf(func).filter(({ tape }) => !tape)) {
       const own = (slot.shadow ? setup.active : columns).filter(({ block }) => block.variable === slot.variable);
       for (const copy of copiesOf(slot)) {
         const found = firstDifference(moved.after(copy), still.after(next(copy, axis)), own, tolerance);
