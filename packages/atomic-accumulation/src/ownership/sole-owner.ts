@@ -74,9 +74,9 @@ function reachUnder(bound: Split, placed: readonly Placed[]): Polynomial[] {
 
 const MOST_BOUNDS = 3;
 
-/** Whether a condition holds for a narrow block and large sizes. One that does not is not worth testing. */
+/** Whether a condition holds for a small launch and large sizes. One that does not is not worth testing. */
 function isPlausible(gap: Polynomial): boolean {
-  const sample = (name: string) => (name === 'blockDim.x' ? 4n : name.includes('Dim.') ? 1n : 1024n);
+  const sample = (name: string) => (name.endsWith('Dim.x') ? 4n : name.includes('Dim.') ? 1n : 1024n);
   const values = termsIn(gap).map(([factors, scale]) => factors.reduce((total, name) => total * sample(name), scale));
   return values.reduce((sum, each) => sum + each, 0n) > 0n;
 }
