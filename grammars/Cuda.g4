@@ -36,12 +36,12 @@ operatorName
     )
   ;
 templateArguments : Open (templateArgument (',' templateArgument)*)? Close;
-templateArgument : typeId | expression;
+templateArgument : (typeId | expression) pack = '...'?;
 
 // Declarations
 
 templateHead : 'template' (Open (templateParameter (',' templateParameter)*)? Close)?;
-templateParameter : templateHead? ('typename' | 'class') Identifier? ('=' typeId)? | parameter;
+templateParameter : templateHead? ('typename' | 'class') pack = '...'? Identifier? ('=' typeId)? | parameter;
 
 declaration
   : 'using' Identifier '=' typeId ';'                                # aliasDeclaration
@@ -67,11 +67,11 @@ arrayBound : '[' expression? ']';
 typeId : specifier+ abstractDeclarator;
 
 parameters : '(' (parameter (',' parameter)*)? ')';
-parameter : specifier+ (declarator | abstractDeclarator) ('=' clause)?;
+parameter : specifier+ (declarator | abstractDeclarator (pack = '...' Identifier?)?) ('=' clause)?;
 memberInitializer : TypeMark? name (argumentList | bracedList);
 
 initializer : '=' clause | argumentList | bracedList;
-clause : expression | bracedList;
+clause : (expression | bracedList) pack = '...'?;
 argumentList : '(' (clause (',' clause)*)? ')';
 bracedList : '{' (listItem (',' listItem)* ','?)? '}';
 listItem : ('.' Identifier '=')? clause;
@@ -129,8 +129,9 @@ expression
   | expression operator = ('=' | '+=' | '-=' | '*=' | '/=') bracedList             # listAssignment
   ;
 
+// The dots of a fold and of `sizeof...` are read as an atom, which needs no lookahead.
 primary
-  : (Number | Character | 'true' | 'false' | 'nullptr' | 'this' | Unsupported)     # atom
+  : (Number | Character | 'true' | 'false' | 'nullptr' | 'this' | '...' | Unsupported) # atom
   | String+                                                                        # stringLiteral
   | name                                                                           # nameReference
   | '(' commaExpression ')'                                                        # parenthesized

@@ -20,10 +20,12 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   Constants: ['expressions/constants'],
   'Structs and classes': ['classes/constructors', 'classes/user_copies', 'classes/aggregates'],
   Inheritance: ['classes/inheritance'],
+  'Unions of one scalar type': ['classes/unions'],
   'Lambdas and functors': ['classes/lambdas'],
   'Functions as arguments': ['classes/function_arguments'],
   'Overloads and default arguments': ['templates/overloads', 'calls/default_arguments'],
   Templates: ['templates/class_templates', 'templates/specializations', 'templates/templated_kernel'],
+  'Variadic templates': ['packs/recursion_over_a_pack', 'packs/fold_expressions', 'packs/pack_of_arrays'],
   Namespaces: ['templates/namespaces'],
   '`__constant__` and `__device__` data': ['types/globals'],
   'Shared memory and barriers': ['shared/'],
@@ -32,10 +34,12 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'Math functions': ['math/', 'expressions/pointer_outputs'],
   '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
   'Cooperative groups': ['libraries/tiles', 'libraries/group_reductions'],
-  CUB: ['libraries/cub_block_sum', 'libraries/cub_warp_sum'],
+  CUB: ['libraries/cub_block_sum', 'libraries/cub_warp_sum', 'libraries/block_scans'],
   cuRAND: ['libraries/random_walk', 'libraries/random_vectors'],
-  '`std` and `cuda::std`': ['standard/'],
-  "PyTorch's packed accessors": ['torch/'],
+  '`std`, `cuda::std` and Thrust': ['standard/', 'packs/tuples'],
+  'Complex numbers': ['complex/cu_complex', 'complex/thrust_complex'],
+  "PyTorch's packed accessors": ['torch/accessors'],
+  "PyTorch's kernel helpers": ['torch/scatter'],
   '`kerngrad::stop_gradient`': ['libraries/stopped'],
   'Host code in the same file': ['host_code/'],
 };
@@ -63,7 +67,11 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
     [/virtual/, 'S s; *y = s.f(*x);', 'struct S { __device__ virtual float f(float v) { return v; } };'],
   ],
   'Inline assembly': [[/assembly/, 'asm volatile("mov.f32 %0, %1;" : "=f"(*y) : "f"(*x));']],
-  'Unions of different types': [[/union/, 'union { float f; int i; } u; u.f = *x; *y = u.i;']],
+  'Unions of different scalar types': [[/union/, 'union { float f; int i; } u; u.f = *x; *y = u.i;']],
+  'Functions without a definition': [
+    [/next.*effects/, 'for (int i = 0; i < 40; i++) *y *= *x * next(i);', '__device__ float next(int);'],
+    [/outside/, '*y = outside(*x);', '__device__ float outside(float) __attribute__((const));'],
+  ],
   'Bit-fields and packed structs': [
     [/bit-fields/, 'S s; s.a = 9; *y = *x * s.a;', 'struct S { int a : 3; };'],
     [/packed/, '*y = *x * sizeof(S);', 'struct __attribute__((packed)) S { char a; int b; };'],
@@ -77,8 +85,13 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   ],
   'Mutable `static` locals': [[/static/, 'static float last; *y = last; last = *x;']],
   'Host variables': [[/host variable/, '*y = *x * scale;', 'float scale = 2;']],
-  'Variadic templates': [
-    [/variadic/, '*y = sum(*x, *x);', 'template <class... T> __device__ float sum(T... v) { return (v + ...); }'],
+  'Other uses of `...`': [
+    [/'\.\.\.'/, '*y = first(*x, 1);', '__device__ float first(float v, ...) { return v; }'],
+    [
+      /capturing/,
+      '*y = sum(*x);',
+      'template <class... T> __device__ float sum(T... v) { return [&] { return (v + ...); }(); }',
+    ],
   ],
   'Deduced class template arguments': [
     [/not deduced/, 'Box b(*x);', 'template <class T> struct Box { __device__ Box(T) {} };'],
@@ -87,7 +100,7 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   'Textures, tensor cores and other libraries': [
     [/tex2D/, '*y = tex2D<float>(0, *x, *x);'],
     [/wmma/, 'nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c;'],
-    [/thrust/, 'thrust::complex<float> z(*x);'],
+    [/thrust/, '*y = thrust::reduce(thrust::seq, x, x + 4);'],
   ],
   'Groups wider than a warp': [
     [/wider than a warp/, 'tiled_partition<64>(this_thread_block()).sync();', 'using namespace cooperative_groups;'],
@@ -110,7 +123,7 @@ describe('the table of constructs', () => {
   });
 
   it('has cases that run for each supported row', () => {
-    const names = readCases().flatMap((each) => (each.refused || each.mayBeRefused ? [] : each.name));
+    const names = readCases().flatMap((each) => (each.refused ? [] : each.name));
     expect(
       Object.values(SUPPORTED)
         .flat()

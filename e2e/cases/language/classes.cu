@@ -143,3 +143,28 @@ __global__ void function_arguments(int n, const double* x, double* y) {
   THREAD(i);
   y[i] = at_three(halved, x[i]) + at_three(&cubed, x[i]) + apply_twice(cubed, x[i]) + shifted<cubed>(x[i]);
 }
+
+struct Point {
+  union {
+    struct {
+      double x, y, z;
+    };
+    double axes[3];
+  };
+  int tag;
+};
+
+union Quad {
+  double cells[2][2];
+  double2 top;
+};
+
+// case { args: { 'x.tag': 0 } }
+__global__ void unions(int n, const Point* x, double* y) {
+  THREAD(i);
+  Point p = x[i];
+  p.axes[i % 3] *= p.y;
+  Quad q = {p.x, p.z, x[0].axes[2], 1};
+  q.top.y += q.cells[1][0] * q.top.x;
+  y[i] = q.cells[0][1] * p.axes[1];
+}

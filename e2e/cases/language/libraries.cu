@@ -1,5 +1,6 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
+#include <cub/cub.cuh>
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
 
@@ -47,4 +48,16 @@ __device__ T stop_gradient(T value) {
 __global__ void stopped(int n, const double* x, double* y) {
   THREAD(i);
   y[i] = kerngrad::stop_gradient(x[i] * x[i]);
+}
+
+// case { args: { n: 128, threads: 64 } }
+__global__ void block_scans(int n, const double* x, double* y) {
+  using Scan = cub::BlockScan<double, 64>;
+  __shared__ Scan::TempStorage storage;
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  double v = x[i], before, total;
+  Scan(storage).ExclusiveSum(v * v, before, total);
+  __syncthreads();
+  Scan(storage).InclusiveSum(v, v);
+  y[i] = before / total * v;
 }

@@ -154,3 +154,10 @@ __global__ void templated_kernel(int n, const T* x, T* y) {
   THREAD(i);
   y[i] = horner<N>(x[i]);
 }
+
+// case { kernel: 'array_parameters<double,2>', args: { rows: '[n]', out: '[n]' } }
+template <class T, int N>
+__global__ void array_parameters(int n, const T rows[][N], T const weights[N], T (*const out)[N]) {
+  THREAD(i);
+  for (int k = 0; k < N; k++) out[i][k] = rows[i][k] * weights[k];
+}

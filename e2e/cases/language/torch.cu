@@ -1,5 +1,7 @@
 #include <torch/extension.h>
 
+#include "../thread.cuh"
+
 template <class T, size_t N>
 using Tensor = torch::PackedTensorAccessor32<T, N, torch::RestrictPtrTraits>;
 
@@ -13,4 +15,13 @@ __global__ void accessors(const Tensor<T, 3> x, Tensor<T, 1> y) {
   T sum = 0;
   for (int k = 0; k < rows.size(1); k++) sum += rows[0][k] * tanh(rows[1][k]);
   y[threadIdx.x] = sum;
+}
+
+// case { kernel: 'scatter<double>' }
+template <class T>
+__global__ void scatter(int n, const T* x, T* y) {
+  THREAD(i);
+  at::acc_type<T, true> term = x[i] * x[i];
+  gpuAtomicAdd(y + i / 2, term);
+  at::native::fastAtomicAdd(y, at::ceil_div(i, 3), n, sin(term), true);
 }

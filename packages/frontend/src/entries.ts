@@ -57,7 +57,7 @@ function instancesInFile(entity: FunctionEntity, tokens: readonly Token[]): Inst
 
 /** Whether an instance that we chose makes sense: a helper's parameters may be meant for other things than numbers. */
 function isValid(instance: Instance): boolean {
-  const [callee] = instance.syntax.modifiers.has('__global__') ? [] : calleesOf([instance]);
+  const [callee] = calleesOf([instance]);
   const outcome = callee && attempt(() => lowered(callee, callee.calledAt));
   return !(outcome instanceof CompileError && outcome.failure === 'invalid');
 }
@@ -66,19 +66,21 @@ function instancesOf(entity: FunctionEntity, tokens: readonly Token[]): Instance
   if (entity.template === 'none') return [instantiate(entity, [])];
   const found = instancesInFile(entity, tokens);
   if (found.length > 0) return found;
+  if (headOf(entity).some(({ isPack }) => isPack)) return [];
   const open = headOf(entity).filter(({ fallback }, i) => !fallback || i === 0);
   if (open.some(({ type, fallback }) => type && !fallback)) return [];
-  return [FLOAT, DOUBLE]
-    .flatMap(
-      (type) =>
-        unlessInvalid(() =>
-          instantiate(
-            entity,
-            open.flatMap((each) => (each.type ? [] : { kind: 'type', type })),
-          ),
-        ) ?? [],
-    )
-    .filter(isValid);
+  const guesses = [FLOAT, DOUBLE].flatMap(
+    (type) =>
+      unlessInvalid(() =>
+        instantiate(
+          entity,
+          open.flatMap((each) => (each.type ? [] : { kind: 'type', type })),
+        ),
+      ) ?? [],
+  );
+  // A kernel that is valid for neither type keeps both, so that its faults are reported.
+  const valid = guesses.filter(isValid);
+  return valid.length === 0 && entity.chunk?.modifiers.has('__global__') ? guesses : valid;
 }
 
 /** A companion's signature must be able to name its parameters' types. */
@@ -120,7 +122,7 @@ function writesThrough(type: CType): boolean {
 
 function needsArguments(entity: FunctionEntity): never {
   const example = `${nameOf(entity)}<${headOf(entity)
-    .map(({ type }) => (type ? '4' : 'float'))
+    .map(({ type }) => (!type ? 'float' : type.kind === 'builtin' && type.words.includes('bool') ? 'true' : '4'))
     .join(',')}>`;
   misuse(
     `the template '${nameOf(entity)}' needs arguments`,

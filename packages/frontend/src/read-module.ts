@@ -14,7 +14,7 @@ import type { CustomDerivative, RuleNames } from './custom-derivatives';
 import { defaultRequests, namedRequest, type Request } from './entries';
 import { LIMITS } from './limits';
 import { lowered, type Callee } from './lower/callees';
-import { declarePrelude } from './prelude';
+import { declarePrelude, wordsOf } from './prelude';
 import { preprocess, type PreprocessOptions, type SourceFile } from './preprocess';
 import { PRELUDE_FILE } from './semantics/classes';
 import { declarePieces } from './semantics/declare';
@@ -114,8 +114,8 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const { program } = root;
   const pieces = split(tokens);
   declarePrelude(root, [
-    ...new Set(tokens.map(({ text }) => text)),
-    ...(options.kernels ?? []).flatMap((name) => name.split(/\W+/)),
+    ...wordsOf(tokens),
+    ...(options.kernels ?? []).flatMap((name) => name.match(/\w+(::)?/g) ?? []),
   ]);
   declarePieces(root, pieces, false);
 
@@ -127,6 +127,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
       remedy: 'Name an instantiation with --kernel.',
     });
   const rules = declaredRules(root, tokens, options.rules ?? []);
+  for (const { name } of rules) program.ruled.add(name);
   const differentiatedByHand = new Set(
     rules.flatMap(({ name, tangent, adjoint }) => ((tangent ?? adjoint) ? [name, tangent, adjoint] : [])),
   );

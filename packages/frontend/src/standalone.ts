@@ -1,5 +1,5 @@
 // The part of the source that generated code needs, for output that compiles by itself.
-import { headersFor } from './prelude';
+import { headersFor, wordsOf } from './prelude';
 import type { Token } from './preprocess';
 import { append } from './semantics/scope';
 import type { Chunk, Piece } from './syntax/split';
@@ -33,7 +33,7 @@ function closure(pieces: readonly Piece[], roots: readonly Chunk[]): { chunks: S
   const chunks = new Set(roots);
   const words = new Set<string>();
   for (const chunk of chunks) {
-    const mentions = new Set(tokensOf(chunk).map(({ text }) => text));
+    const mentions = wordsOf(tokensOf(chunk));
     for (const word of mentions) {
       words.add(word);
       for (const other of byName.get(word) ?? []) if (chunk.members || isForDevice(other)) chunks.add(other);
@@ -70,11 +70,10 @@ export function standaloneSource(pieces: readonly Piece[], roots: readonly Chunk
       return [`${head} {`, ...inner, '}'];
     }
     if (piece.kind !== 'using') return [];
-    const texts = piece.tokens.map(({ text }) => text);
-    const target = texts.at(-2) ?? '';
+    const target = piece.tokens.at(-2)?.text ?? '';
     const isNeeded =
-      piece.alias === undefined ? opened.has(target) || headersFor([target]).length > 0 : words.has(piece.alias);
-    for (const text of isNeeded ? texts : []) words.add(text);
+      piece.alias === undefined ? opened.has(target) || headersFor([`${target}::`]).length > 0 : words.has(piece.alias);
+    for (const text of isNeeded ? wordsOf(piece.tokens) : []) words.add(text);
     return isNeeded ? [layOut(piece.tokens)] : [];
   }
 

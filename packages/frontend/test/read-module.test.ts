@@ -54,6 +54,11 @@ describe('entries', () => {
     expect(entriesOf(TEMPLATE + more, { kernels })).toEqual(expected);
   });
 
+  it('leaves out a guessed instance that is not valid', () => {
+    const text = 'template <class T> __global__ void t(T* y) { float* p = y; *p *= 2; }';
+    expect(entriesOf(text)).toEqual(['t<float>']);
+  });
+
   it('suggests the nearest name', () => {
     const error = failureOf(kernel('', 'advect'), { kernels: ['advcet'] });
     expect(error).toMatchObject({ failure: 'usage', diagnostics: [{ remedy: expect.stringContaining("'advect'?") }] });
@@ -110,21 +115,54 @@ describe('diagnostics', () => {
     expect(failureOf(text).diagnostics.map(({ location }) => location?.line)).toEqual([2, 4, 7]);
   });
 
-  it.each(['y[0] = helper(x[0]);', 'KERNEL_LOOP(i, 4) { y[i] = x[i]; }', 'lib::vec3 v;'])(
-    'blames a missing header for %s',
-    (body) => {
-      expect(failureOf(`#include "lib.h"\n${kernel(body)}`)).toMatchObject({
-        failure: 'unsupported',
-        diagnostics: [{ remedy: expect.stringMatching(/lib\.h.*-I/) }],
-      });
-    },
-  );
+  it.each([
+    'y[0] = helper(x[0]);',
+    'KERNEL_LOOP(i, 4) { y[i] = x[i]; }',
+    'lib::vec3 v;',
+    'using V = lib::vec<3>;',
+    'typedef Box<lib::pair<int, int>, 2> B;',
+  ])('blames a missing header for %s', (body) => {
+    expect(failureOf(`#include "lib.h"\n${kernel(body)}`)).toMatchObject({
+      failure: 'unsupported',
+      diagnostics: [{ remedy: expect.stringMatching(/lib\.h.*-I/) }],
+    });
+  });
 
   it("places the prelude's operations at the user's call", () => {
     const { functions } = read(kernel('y[0] = make_float2(x[0], 1).x;')).module;
     expect(new Set(functions.flatMap(({ body }) => allOps(body)).map(({ location }) => location.file))).toEqual(
       new Set(['k.cu']),
     );
+  });
+});
+
+describe('the prelude', () => {
+  it("leaves a library's name to a variable", () => {
+    expect(entriesOf(`__constant__ float thrust, at;${kernel('*y = *x * thrust * at;')}`)).toEqual(['k']);
+  });
+
+  it("has PyTorch's macros only after one of its headers", () => {
+    const text = `C10_LAUNCH_BOUNDS_1(128) ${kernel('CUDA_KERNEL_LOOP(i, 9) { y[i] = x[i]; }')}`;
+    const func = functionById(read(`#include <ATen/ATen.h>\n${text}`).module, 'k');
+    expect(func.launchBounds).toEqual([128]);
+    expect(allOps(func.body).filter(({ kind }) => kind === 'loop')).toHaveLength(1);
+    expect(failureOf(`#include "other.h"\n${text}`, { kernels: ['k'] }).message).toMatch(/not declared/);
+  });
+
+  it("counts bits in constants, as GCC's built-ins do", () => {
+    const claim = '__builtin_ctz(40) == 3 && __builtin_clz(40) == 26 && __builtin_popcountll(~0ull) == 64';
+    expect(entriesOf(kernel(`static_assert(${claim}); *y = *x;`))).toEqual(['k']);
+  });
+
+  it.each([
+    ['float f(int);', [], 'unknown'],
+    ['float f(int) __attribute__((const));', [], 'none'],
+    ['float f(int);', [{ name: 'f' }], 'none'],
+  ])('trusts an undefined function only on a promise: %s %j', (declaration, rules, effect) => {
+    const { module } = read(`__device__ ${declaration}${kernel('*y = *x * f(1);')}`, { rules });
+    expect(allOps(functionById(module, 'k').body).filter(({ kind }) => kind === 'primitive')).toMatchObject([
+      { effect },
+    ]);
   });
 });
 

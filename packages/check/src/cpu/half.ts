@@ -54,6 +54,7 @@ inline ${T} __float2${word}(float x) { return x; }
 inline ${T} __float2${word}_rn(float x) { return x; }
 inline ${T} __double2${word}(double x) { return x; }
 inline ${T} __int2${word}_rn(int x) { return x; }
+${each({ rn: 'rintf', rz: 'truncf', rd: 'floorf', ru: 'ceilf' }, (mode, round) => `inline int __${word}2int_${mode}(${T} x) { return int(${round}(x)); }`)}
 inline float __${word}2float(${T} x) { return x; }
 inline float __low2float(${T}2 v) { return v.x; }
 inline float __high2float(${T}2 v) { return v.y; }

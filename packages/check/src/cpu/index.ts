@@ -4,6 +4,7 @@ import { HALF } from './half';
 import { LANGUAGE } from './language';
 import { COOPERATIVE_GROUPS, CUB, CURAND, HOST_API, MATH_CONSTANTS, TORCH } from './libraries';
 import { MATH } from './math';
+import { CU_COMPLEX, THRUST, alignedComplex } from './numbers';
 
 /**
  * A C++17 header that lets g++ compile CUDA kernels, and runs one with
@@ -27,7 +28,7 @@ export const PORTABLE_HEADERS = {
 };
 
 const STANDARD_HEADERS =
-  'algorithm array cfloat climits cmath complex cstddef cstdint functional limits tuple type_traits utility';
+  'algorithm array cfloat climits cmath cstddef cstdint functional limits tuple type_traits utility';
 
 const cudaStandard = STANDARD_HEADERS.split(' ').map(
   (name) => [`cuda/std/${name}`, `#include <${name}>\nnamespace cuda::std { using namespace ::std; }\n`] as const,
@@ -45,8 +46,15 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
   'math_constants.h': header(MATH_CONSTANTS),
   ...aliased('cooperative_groups.h', COOPERATIVE_GROUPS, 'cooperative_groups/reduce.h cooperative_groups/scan.h'),
-  ...aliased('cub/cub.cuh', CUB, 'cub/block/block_reduce.cuh cub/warp/warp_reduce.cuh'),
+  ...aliased('cub/cub.cuh', CUB, 'cub/block/block_reduce.cuh cub/block/block_scan.cuh cub/warp/warp_reduce.cuh'),
   ...Object.fromEntries(cudaStandard),
+  'cuda/std/complex': header(`#include <cuda/std/cmath>${alignedComplex('cuda::std')}`),
+  'cuComplex.h': header(CU_COMPLEX),
+  ...aliased(
+    'thrust/tuple.h',
+    THRUST,
+    'thrust/complex.h thrust/extrema.h thrust/functional.h thrust/pair.h thrust/swap.h',
+  ),
   ...PORTABLE_HEADERS,
 };
 

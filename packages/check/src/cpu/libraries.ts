@@ -13,6 +13,8 @@ enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDe
 using cudaError_t = cudaError;
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
+inline void cudaGridDependencySynchronize() {}
+inline void cudaTriggerProgrammaticLaunchCompletion() {}
 inline const char* cudaGetErrorString(cudaError_t) { return "no device"; }
 ${HOST_CALLS.map((name) => `template <class... A> cudaError_t cuda${name}(A&&...) { return cudaErrorNoDevice; }`).join('\n')}
 `;
@@ -48,6 +50,8 @@ struct thread_block {
   static dim3 dim_threads() { return blockDim; }
 };
 inline thread_block this_thread_block() { return {}; }
+template <unsigned Threads = 1024> struct block_tile_memory {};
+template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Threads>&) { return {}; }
 
 struct grid_group {
   static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z); }
@@ -150,6 +154,22 @@ template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, i
     return value;
   }
   T Sum(T value, int count = X * Y * Z) { return Reduce(value, cub::Sum(), count); }
+};
+
+enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SCAN_WARP_SCANS };
+template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int Z = 1> struct BlockScan {
+  struct TempStorage { T values[X * Y * Z]; };
+  TempStorage& storage;
+  BlockScan(TempStorage& storage) : storage(storage) {}
+  void ExclusiveSum(T value, T& before, T& total) {
+    storage.values[kerngrad::cpu::rank] = value;
+    __syncthreads();
+    total = 0;
+    for (int i = 0; i < X * Y * Z; total += storage.values[i++]) if (i == kerngrad::cpu::rank) before = total;
+  }
+  void InclusiveSum(T value, T& sum, T& total) { ExclusiveSum(value, sum, total), sum += value; }
+  void ExclusiveSum(T value, T& sum) { T total; ExclusiveSum(value, sum, total); }
+  void InclusiveSum(T value, T& sum) { T total; InclusiveSum(value, sum, total); }
 };
 }  // namespace cub
 `;
@@ -272,6 +292,15 @@ template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
 using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
 using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
+template <class T> using opmath_type = std::conditional_t<std::is_arithmetic_v<T>, T, float>;
+template <class T, bool OnDevice>
+using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<OnDevice, opmath_type<T>, double>>;
+template <class T> __device__ T ceil_div(T a, T b) { return (a + b - 1) / b; }
+namespace native {
+template <class T, class Index> __device__ void fastAtomicAdd(T* data, Index i, Index, T value, bool) { atomicAdd(data + i, value); }
+}
 }  // namespace at
+template <class T, class V> __device__ T gpuAtomicAdd(T* address, V value) { return atomicAdd(address, T(value)); }
+template <class T, class V> __device__ void gpuAtomicAddNoReturn(T* address, V value) { atomicAdd(address, T(value)); }
 namespace torch { using namespace at; }
 `;

@@ -90,19 +90,20 @@ export class CudaParser extends antlr.Parser {
     public static readonly T__78 = 79;
     public static readonly T__79 = 80;
     public static readonly T__80 = 81;
-    public static readonly Identifier = 82;
-    public static readonly Number = 83;
-    public static readonly String = 84;
-    public static readonly Character = 85;
-    public static readonly Pragma = 86;
-    public static readonly BuiltinType = 87;
-    public static readonly Modifier = 88;
-    public static readonly TypeMark = 89;
-    public static readonly Open = 90;
-    public static readonly Close = 91;
-    public static readonly ClassBody = 92;
-    public static readonly Unsupported = 93;
-    public static readonly Stray = 94;
+    public static readonly T__81 = 82;
+    public static readonly Identifier = 83;
+    public static readonly Number = 84;
+    public static readonly String = 85;
+    public static readonly Character = 86;
+    public static readonly Pragma = 87;
+    public static readonly BuiltinType = 88;
+    public static readonly Modifier = 89;
+    public static readonly TypeMark = 90;
+    public static readonly Open = 91;
+    public static readonly Close = 92;
+    public static readonly ClassBody = 93;
+    public static readonly Unsupported = 94;
+    public static readonly Stray = 95;
     public static readonly RULE_functionUnit = 0;
     public static readonly RULE_declarationUnit = 1;
     public static readonly RULE_bodyUnit = 2;
@@ -151,8 +152,8 @@ export class CudaParser extends antlr.Parser {
         "'-'", "'*'", "'/'", "'%'", "'^'", "'|'", "'~'", "'!'", "'<'", "'>'", 
         "'+='", "'-='", "'*='", "'/='", "'%='", "'^='", "'&='", "'|='", 
         "'<<'", "'>>'", "'<<='", "'>>='", "'=='", "'!='", "'<='", "'>='", 
-        "'||'", "'++'", "'--'", "'template'", "'typename'", "'class'", "'using'", 
-        "'namespace'", "'static_assert'", "'decltype'", "'__launch_bounds__'", 
+        "'||'", "'++'", "'--'", "'...'", "'template'", "'typename'", "'class'", 
+        "'using'", "'namespace'", "'static_assert'", "'decltype'", "'__launch_bounds__'", 
         "'alignas'", "'struct'", "'union'", "'enum'", "'{'", "'}'", "'.'", 
         "'if'", "'else'", "'switch'", "'while'", "'do'", "'for'", "'return'", 
         "'break'", "'continue'", "'goto'", "'case'", "'sizeof'", "'alignof'", 
@@ -168,7 +169,7 @@ export class CudaParser extends antlr.Parser {
         null, null, null, null, null, null, null, null, null, null, null, 
         null, null, null, null, null, null, null, null, null, null, null, 
         null, null, null, null, null, null, null, null, null, null, null, 
-        null, null, null, null, null, "Identifier", "Number", "String", 
+        null, null, null, null, null, null, "Identifier", "Number", "String", 
         "Character", "Pragma", "BuiltinType", "Modifier", "TypeMark", "Open", 
         "Close", "ClassBody", "Unsupported", "Stray"
     ];
@@ -208,7 +209,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 85;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while (_la === 46) {
+            while (_la === 47) {
                 {
                 {
                 this.state = 82;
@@ -222,7 +223,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 91;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0)) {
+            while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                 {
                 {
                 this.state = 88;
@@ -254,12 +255,12 @@ export class CudaParser extends antlr.Parser {
             this.state = 105;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while (_la === 1 || _la === 2 || _la === 88) {
+            while (_la === 1 || _la === 2 || _la === 89) {
                 {
                 {
                 this.state = 102;
                 _la = this.tokenStream.LA(1);
-                if(!(_la === 1 || _la === 2 || _la === 88)) {
+                if(!(_la === 1 || _la === 2 || _la === 89)) {
                 this.errorHandler.recoverInline(this);
                 }
                 else {
@@ -322,7 +323,7 @@ export class CudaParser extends antlr.Parser {
                 this.state = 124;
                 localContext._special = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
-                if(!(_la === 7 || _la === 8 || _la === 83)) {
+                if(!(_la === 7 || _la === 8 || _la === 84)) {
                     localContext._special = this.errorHandler.recoverInline(this);
                 }
                 else {
@@ -369,7 +370,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 135;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while (_la === 46) {
+            while (_la === 47) {
                 {
                 {
                 this.state = 132;
@@ -434,7 +435,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 145;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 89) {
+            if (_la === 90) {
                 {
                 this.state = 144;
                 this.match(CudaParser.TypeMark);
@@ -794,13 +795,13 @@ export class CudaParser extends antlr.Parser {
                 this.match(CudaParser.T__2);
                 }
                 break;
-            case CudaParser.T__47:
-            case CudaParser.T__51:
+            case CudaParser.T__48:
             case CudaParser.T__52:
             case CudaParser.T__53:
             case CudaParser.T__54:
             case CudaParser.T__55:
             case CudaParser.T__56:
+            case CudaParser.T__57:
             case CudaParser.BuiltinType:
             case CudaParser.Modifier:
             case CudaParser.TypeMark:
@@ -873,7 +874,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 229;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952806163) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 146431) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 292863) !== 0)) {
                 {
                 this.state = 221;
                 this.templateArgument();
@@ -916,24 +917,36 @@ export class CudaParser extends antlr.Parser {
     public templateArgument(): TemplateArgumentContext {
         let localContext = new TemplateArgumentContext(this.context, this.state);
         this.enterRule(localContext, 16, CudaParser.RULE_templateArgument);
+        let _la: number;
         try {
+            this.enterOuterAlt(localContext, 1);
+            {
             this.state = 235;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 20, this.context) ) {
             case 1:
-                this.enterOuterAlt(localContext, 1);
                 {
                 this.state = 233;
                 this.typeId();
                 }
                 break;
             case 2:
-                this.enterOuterAlt(localContext, 2);
                 {
                 this.state = 234;
                 this.expression(0);
                 }
                 break;
+            }
+            this.state = 238;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 46) {
+                {
+                this.state = 237;
+                localContext._pack = this.match(CudaParser.T__45);
+                }
+            }
+
             }
         }
         catch (re) {
@@ -956,42 +969,42 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 237;
-            this.match(CudaParser.T__45);
-            this.state = 250;
+            this.state = 240;
+            this.match(CudaParser.T__46);
+            this.state = 253;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 90) {
+            if (_la === 91) {
                 {
-                this.state = 238;
+                this.state = 241;
                 this.match(CudaParser.Open);
-                this.state = 247;
+                this.state = 250;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 4039) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0)) {
+                if (((((_la - 47)) & ~0x1F) === 0 && ((1 << (_la - 47)) & 4039) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                     {
-                    this.state = 239;
+                    this.state = 242;
                     this.templateParameter();
-                    this.state = 244;
+                    this.state = 247;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 240;
+                        this.state = 243;
                         this.match(CudaParser.T__4);
-                        this.state = 241;
+                        this.state = 244;
                         this.templateParameter();
                         }
                         }
-                        this.state = 246;
+                        this.state = 249;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 249;
+                this.state = 252;
                 this.match(CudaParser.Close);
                 }
             }
@@ -1016,49 +1029,59 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 20, CudaParser.RULE_templateParameter);
         let _la: number;
         try {
-            this.state = 264;
+            this.state = 270;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 27, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 29, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 253;
+                this.state = 256;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (_la === 46) {
+                if (_la === 47) {
                     {
-                    this.state = 252;
+                    this.state = 255;
                     this.templateHead();
                     }
                 }
 
-                this.state = 255;
+                this.state = 258;
                 _la = this.tokenStream.LA(1);
-                if(!(_la === 47 || _la === 48)) {
+                if(!(_la === 48 || _la === 49)) {
                 this.errorHandler.recoverInline(this);
                 }
                 else {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 257;
+                this.state = 260;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (_la === 82) {
+                if (_la === 46) {
                     {
-                    this.state = 256;
+                    this.state = 259;
+                    localContext._pack = this.match(CudaParser.T__45);
+                    }
+                }
+
+                this.state = 263;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 83) {
+                    {
+                    this.state = 262;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 261;
+                this.state = 267;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 259;
+                    this.state = 265;
                     this.match(CudaParser.T__5);
-                    this.state = 260;
+                    this.state = 266;
                     this.typeId();
                     }
                 }
@@ -1068,7 +1091,7 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 263;
+                this.state = 269;
                 this.parameter();
                 }
                 break;
@@ -1092,22 +1115,22 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 22, CudaParser.RULE_declaration);
         let _la: number;
         try {
-            this.state = 319;
+            this.state = 325;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 35, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 37, this.context) ) {
             case 1:
                 localContext = new AliasDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 266;
-                this.match(CudaParser.T__48);
-                this.state = 267;
+                this.state = 272;
+                this.match(CudaParser.T__49);
+                this.state = 273;
                 this.match(CudaParser.Identifier);
-                this.state = 268;
+                this.state = 274;
                 this.match(CudaParser.T__5);
-                this.state = 269;
+                this.state = 275;
                 this.typeId();
-                this.state = 270;
+                this.state = 276;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1115,31 +1138,31 @@ export class CudaParser extends antlr.Parser {
                 localContext = new UsingDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 272;
-                this.match(CudaParser.T__48);
-                this.state = 274;
+                this.state = 278;
+                this.match(CudaParser.T__49);
+                this.state = 280;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (_la === 50) {
+                if (_la === 51) {
                     {
-                    this.state = 273;
-                    (localContext as UsingDeclarationContext)._directive = this.match(CudaParser.T__49);
+                    this.state = 279;
+                    (localContext as UsingDeclarationContext)._directive = this.match(CudaParser.T__50);
                     }
                 }
 
-                this.state = 277;
+                this.state = 283;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (_la === 89) {
+                if (_la === 90) {
                     {
-                    this.state = 276;
+                    this.state = 282;
                     this.match(CudaParser.TypeMark);
                     }
                 }
 
-                this.state = 279;
+                this.state = 285;
                 this.name();
-                this.state = 280;
+                this.state = 286;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1147,15 +1170,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NamespaceAliasContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 282;
-                this.match(CudaParser.T__49);
-                this.state = 283;
+                this.state = 288;
+                this.match(CudaParser.T__50);
+                this.state = 289;
                 this.match(CudaParser.Identifier);
-                this.state = 284;
+                this.state = 290;
                 this.match(CudaParser.T__5);
-                this.state = 285;
+                this.state = 291;
                 this.name();
-                this.state = 286;
+                this.state = 292;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1163,39 +1186,39 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StaticAssertionContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 288;
-                this.match(CudaParser.T__50);
-                this.state = 289;
+                this.state = 294;
+                this.match(CudaParser.T__51);
+                this.state = 295;
                 this.match(CudaParser.T__11);
-                this.state = 290;
+                this.state = 296;
                 this.expression(0);
-                this.state = 297;
+                this.state = 303;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 291;
+                    this.state = 297;
                     this.match(CudaParser.T__4);
-                    this.state = 293;
+                    this.state = 299;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     do {
                         {
                         {
-                        this.state = 292;
+                        this.state = 298;
                         this.match(CudaParser.String);
                         }
                         }
-                        this.state = 295;
+                        this.state = 301;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
-                    } while (_la === 84);
+                    } while (_la === 85);
                     }
                 }
 
-                this.state = 299;
+                this.state = 305;
                 this.match(CudaParser.T__12);
-                this.state = 300;
+                this.state = 306;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1203,47 +1226,47 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SimpleDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 303;
+                this.state = 309;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 302;
+                    this.state = 308;
                     this.specifier();
                     }
                     }
-                    this.state = 305;
+                    this.state = 311;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
-                } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
-                this.state = 315;
+                } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
+                this.state = 321;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 285702) !== 0) || _la === 82) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 285702) !== 0) || _la === 83) {
                     {
-                    this.state = 307;
+                    this.state = 313;
                     this.initDeclarator();
-                    this.state = 312;
+                    this.state = 318;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 308;
+                        this.state = 314;
                         this.match(CudaParser.T__4);
-                        this.state = 309;
+                        this.state = 315;
                         this.initDeclarator();
                         }
                         }
-                        this.state = 314;
+                        this.state = 320;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 317;
+                this.state = 323;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1266,46 +1289,46 @@ export class CudaParser extends antlr.Parser {
         let localContext = new SpecifierContext(this.context, this.state);
         this.enterRule(localContext, 24, CudaParser.RULE_specifier);
         try {
-            this.state = 326;
+            this.state = 332;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.Modifier:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 321;
+                this.state = 327;
                 this.match(CudaParser.Modifier);
                 }
                 break;
-            case CudaParser.T__52:
             case CudaParser.T__53:
+            case CudaParser.T__54:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 322;
+                this.state = 328;
                 this.attribute();
                 }
                 break;
-            case CudaParser.T__51:
+            case CudaParser.T__52:
             case CudaParser.BuiltinType:
             case CudaParser.TypeMark:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 323;
+                this.state = 329;
                 this.simpleType();
                 }
                 break;
-            case CudaParser.T__47:
-            case CudaParser.T__54:
+            case CudaParser.T__48:
             case CudaParser.T__55:
+            case CudaParser.T__56:
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 324;
+                this.state = 330;
                 this.classSpecifier();
                 }
                 break;
-            case CudaParser.T__56:
+            case CudaParser.T__57:
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 325;
+                this.state = 331;
                 this.enumSpecifier();
                 }
                 break;
@@ -1330,35 +1353,35 @@ export class CudaParser extends antlr.Parser {
         let localContext = new SimpleTypeContext(this.context, this.state);
         this.enterRule(localContext, 26, CudaParser.RULE_simpleType);
         try {
-            this.state = 336;
+            this.state = 342;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.BuiltinType:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 328;
+                this.state = 334;
                 this.match(CudaParser.BuiltinType);
                 }
                 break;
             case CudaParser.TypeMark:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 329;
+                this.state = 335;
                 this.match(CudaParser.TypeMark);
-                this.state = 330;
+                this.state = 336;
                 this.name();
                 }
                 break;
-            case CudaParser.T__51:
+            case CudaParser.T__52:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 331;
-                this.match(CudaParser.T__51);
-                this.state = 332;
+                this.state = 337;
+                this.match(CudaParser.T__52);
+                this.state = 338;
                 this.match(CudaParser.T__11);
-                this.state = 333;
+                this.state = 339;
                 this.commaExpression();
-                this.state = 334;
+                this.state = 340;
                 this.match(CudaParser.T__12);
                 }
                 break;
@@ -1386,37 +1409,37 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 338;
+            this.state = 344;
             localContext._keyword = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
-            if(!(_la === 53 || _la === 54)) {
+            if(!(_la === 54 || _la === 55)) {
                 localContext._keyword = this.errorHandler.recoverInline(this);
             }
             else {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 339;
-            this.match(CudaParser.T__11);
-            this.state = 340;
-            this.templateArgument();
             this.state = 345;
+            this.match(CudaParser.T__11);
+            this.state = 346;
+            this.templateArgument();
+            this.state = 351;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 341;
+                this.state = 347;
                 this.match(CudaParser.T__4);
-                this.state = 342;
+                this.state = 348;
                 this.templateArgument();
                 }
                 }
-                this.state = 347;
+                this.state = 353;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 348;
+            this.state = 354;
             this.match(CudaParser.T__12);
             }
         }
@@ -1440,69 +1463,69 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 350;
+            this.state = 356;
             localContext._key = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
-            if(!(((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 385) !== 0))) {
+            if(!(((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 385) !== 0))) {
                 localContext._key = this.errorHandler.recoverInline(this);
             }
             else {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 354;
+            this.state = 360;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while (_la === 53 || _la === 54) {
+            while (_la === 54 || _la === 55) {
                 {
                 {
-                this.state = 351;
+                this.state = 357;
                 this.attribute();
                 }
                 }
-                this.state = 356;
+                this.state = 362;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 358;
+            this.state = 364;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 10 || _la === 11 || _la === 82) {
+            if (_la === 10 || _la === 11 || _la === 83) {
                 {
-                this.state = 357;
+                this.state = 363;
                 this.name();
                 }
             }
 
-            this.state = 369;
+            this.state = 375;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 4) {
                 {
-                this.state = 360;
-                this.match(CudaParser.T__3);
-                this.state = 361;
-                this.baseClass();
                 this.state = 366;
+                this.match(CudaParser.T__3);
+                this.state = 367;
+                this.baseClass();
+                this.state = 372;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 362;
+                    this.state = 368;
                     this.match(CudaParser.T__4);
-                    this.state = 363;
+                    this.state = 369;
                     this.baseClass();
                     }
                     }
-                    this.state = 368;
+                    this.state = 374;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 371;
+            this.state = 377;
             this.match(CudaParser.ClassBody);
             }
         }
@@ -1526,31 +1549,31 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 376;
+            this.state = 382;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while (_la === 88) {
+            while (_la === 89) {
                 {
                 {
-                this.state = 373;
+                this.state = 379;
                 this.match(CudaParser.Modifier);
                 }
                 }
-                this.state = 378;
+                this.state = 384;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 380;
+            this.state = 386;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 89) {
+            if (_la === 90) {
                 {
-                this.state = 379;
+                this.state = 385;
                 this.match(CudaParser.TypeMark);
                 }
             }
 
-            this.state = 382;
+            this.state = 388;
             this.name();
             }
         }
@@ -1574,17 +1597,17 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 384;
-            this.match(CudaParser.T__56);
-            this.state = 386;
+            this.state = 390;
+            this.match(CudaParser.T__57);
+            this.state = 392;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 48 || _la === 55) {
+            if (_la === 49 || _la === 56) {
                 {
-                this.state = 385;
+                this.state = 391;
                 localContext._scoped = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
-                if(!(_la === 48 || _la === 55)) {
+                if(!(_la === 49 || _la === 56)) {
                     localContext._scoped = this.errorHandler.recoverInline(this);
                 }
                 else {
@@ -1594,68 +1617,68 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 389;
+            this.state = 395;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 82) {
+            if (_la === 83) {
                 {
-                this.state = 388;
+                this.state = 394;
                 this.match(CudaParser.Identifier);
                 }
             }
 
-            this.state = 397;
+            this.state = 403;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 4) {
                 {
-                this.state = 391;
+                this.state = 397;
                 this.match(CudaParser.T__3);
-                this.state = 393;
+                this.state = 399;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 392;
+                    this.state = 398;
                     this.simpleType();
                     }
                     }
-                    this.state = 395;
+                    this.state = 401;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
-                } while (_la === 52 || _la === 87 || _la === 89);
+                } while (_la === 53 || _la === 88 || _la === 90);
                 }
             }
 
-            this.state = 399;
-            this.match(CudaParser.T__57);
-            this.state = 406;
+            this.state = 405;
+            this.match(CudaParser.T__58);
+            this.state = 412;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while (_la === 82) {
+            while (_la === 83) {
                 {
                 {
-                this.state = 400;
+                this.state = 406;
                 this.enumerator();
-                this.state = 402;
+                this.state = 408;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 401;
+                    this.state = 407;
                     this.match(CudaParser.T__4);
                     }
                 }
 
                 }
                 }
-                this.state = 408;
+                this.state = 414;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 409;
-            this.match(CudaParser.T__58);
+            this.state = 415;
+            this.match(CudaParser.T__59);
             }
         }
         catch (re) {
@@ -1678,16 +1701,16 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 411;
+            this.state = 417;
             this.match(CudaParser.Identifier);
-            this.state = 414;
+            this.state = 420;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 6) {
                 {
-                this.state = 412;
+                this.state = 418;
                 this.match(CudaParser.T__5);
-                this.state = 413;
+                this.state = 419;
                 this.expression(0);
                 }
             }
@@ -1714,74 +1737,74 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 433;
+            this.state = 439;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 54, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 56, this.context) ) {
             case 1:
                 {
-                this.state = 416;
+                this.state = 422;
                 this.declarator();
                 }
                 break;
             case 2:
                 {
-                this.state = 420;
+                this.state = 426;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                     {
                     {
-                    this.state = 417;
+                    this.state = 423;
                     this.pointerOperator();
                     }
                     }
-                    this.state = 422;
+                    this.state = 428;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 423;
-                this.match(CudaParser.T__13);
-                this.state = 424;
-                this.match(CudaParser.Identifier);
                 this.state = 429;
+                this.match(CudaParser.T__13);
+                this.state = 430;
+                this.match(CudaParser.Identifier);
+                this.state = 435;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 425;
+                    this.state = 431;
                     this.match(CudaParser.T__4);
-                    this.state = 426;
+                    this.state = 432;
                     this.match(CudaParser.Identifier);
                     }
                     }
-                    this.state = 431;
+                    this.state = 437;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 432;
+                this.state = 438;
                 this.match(CudaParser.T__14);
                 }
                 break;
             }
-            this.state = 437;
+            this.state = 443;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 55, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 57, this.context) ) {
             case 1:
                 {
-                this.state = 435;
+                this.state = 441;
                 this.match(CudaParser.T__3);
-                this.state = 436;
+                this.state = 442;
                 localContext._width = this.expression(0);
                 }
                 break;
             }
-            this.state = 440;
+            this.state = 446;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 6 || _la === 12 || _la === 58) {
+            if (_la === 6 || _la === 12 || _la === 59) {
                 {
-                this.state = 439;
+                this.state = 445;
                 this.initializer();
                 }
             }
@@ -1808,45 +1831,45 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 445;
+            this.state = 451;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 442;
+                this.state = 448;
                 this.pointerOperator();
                 }
                 }
-                this.state = 447;
+                this.state = 453;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 455;
+            this.state = 461;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__9:
             case CudaParser.T__10:
             case CudaParser.Identifier:
                 {
-                this.state = 448;
+                this.state = 454;
                 this.name();
                 }
                 break;
             case CudaParser.T__11:
                 {
-                this.state = 449;
+                this.state = 455;
                 this.match(CudaParser.T__11);
-                this.state = 450;
+                this.state = 456;
                 localContext._nested = this.declarator();
-                this.state = 451;
+                this.state = 457;
                 this.match(CudaParser.T__12);
-                this.state = 453;
+                this.state = 459;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 58, this.context) ) {
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 60, this.context) ) {
                 case 1:
                     {
-                    this.state = 452;
+                    this.state = 458;
                     this.parameters();
                     }
                     break;
@@ -1856,17 +1879,17 @@ export class CudaParser extends antlr.Parser {
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 460;
+            this.state = 466;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 457;
+                this.state = 463;
                 this.arrayBound();
                 }
                 }
-                this.state = 462;
+                this.state = 468;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -1892,56 +1915,56 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 466;
+            this.state = 472;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 463;
+                this.state = 469;
                 this.pointerOperator();
                 }
                 }
-                this.state = 468;
+                this.state = 474;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 480;
+            this.state = 486;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 12) {
                 {
-                this.state = 469;
+                this.state = 475;
                 this.match(CudaParser.T__11);
-                this.state = 471;
+                this.state = 477;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 470;
+                    this.state = 476;
                     localContext._pointerOperator = this.pointerOperator();
                     localContext._inner.push(localContext._pointerOperator!);
                     }
                     }
-                    this.state = 473;
+                    this.state = 479;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0));
-                this.state = 475;
+                this.state = 481;
                 this.match(CudaParser.T__12);
-                this.state = 478;
+                this.state = 484;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__11:
                     {
-                    this.state = 476;
+                    this.state = 482;
                     this.parameters();
                     }
                     break;
                 case CudaParser.T__13:
                     {
-                    this.state = 477;
+                    this.state = 483;
                     this.arrayBound();
                     }
                     break;
@@ -1951,17 +1974,17 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 485;
+            this.state = 491;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 482;
+                this.state = 488;
                 this.arrayBound();
                 }
                 }
-                this.state = 487;
+                this.state = 493;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -1988,7 +2011,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 488;
+            this.state = 494;
             localContext._operator = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0))) {
@@ -1998,21 +2021,21 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 492;
+            this.state = 498;
             this.errorHandler.sync(this);
-            alternative = this.interpreter.adaptivePredict(this.tokenStream, 66, this.context);
+            alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                 if (alternative === 1) {
                     {
                     {
-                    this.state = 489;
+                    this.state = 495;
                     this.match(CudaParser.Modifier);
                     }
                     }
                 }
-                this.state = 494;
+                this.state = 500;
                 this.errorHandler.sync(this);
-                alternative = this.interpreter.adaptivePredict(this.tokenStream, 66, this.context);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             }
             }
         }
@@ -2036,19 +2059,19 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 495;
+            this.state = 501;
             this.match(CudaParser.T__13);
-            this.state = 497;
+            this.state = 503;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952790275) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
                 {
-                this.state = 496;
+                this.state = 502;
                 this.expression(0);
                 }
             }
 
-            this.state = 499;
+            this.state = 505;
             this.match(CudaParser.T__14);
             }
         }
@@ -2072,21 +2095,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 502;
+            this.state = 508;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 501;
+                this.state = 507;
                 this.specifier();
                 }
                 }
-                this.state = 504;
+                this.state = 510;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-            } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
-            this.state = 506;
+            } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
+            this.state = 512;
             this.abstractDeclarator();
             }
         }
@@ -2110,35 +2133,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 508;
+            this.state = 514;
             this.match(CudaParser.T__11);
-            this.state = 517;
+            this.state = 523;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0)) {
+            if (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                 {
-                this.state = 509;
+                this.state = 515;
                 this.parameter();
-                this.state = 514;
+                this.state = 520;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 510;
+                    this.state = 516;
                     this.match(CudaParser.T__4);
-                    this.state = 511;
+                    this.state = 517;
                     this.parameter();
                     }
                     }
-                    this.state = 516;
+                    this.state = 522;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 519;
+            this.state = 525;
             this.match(CudaParser.T__12);
             }
         }
@@ -2162,44 +2185,64 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 522;
+            this.state = 528;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 521;
+                this.state = 527;
                 this.specifier();
                 }
                 }
-                this.state = 524;
+                this.state = 530;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-            } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
-            this.state = 528;
+            } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
+            this.state = 540;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 72, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 76, this.context) ) {
             case 1:
                 {
-                this.state = 526;
+                this.state = 532;
                 this.declarator();
                 }
                 break;
             case 2:
                 {
-                this.state = 527;
+                this.state = 533;
                 this.abstractDeclarator();
+                this.state = 538;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 46) {
+                    {
+                    this.state = 534;
+                    localContext._pack = this.match(CudaParser.T__45);
+                    this.state = 536;
+                    this.errorHandler.sync(this);
+                    _la = this.tokenStream.LA(1);
+                    if (_la === 83) {
+                        {
+                        this.state = 535;
+                        this.match(CudaParser.Identifier);
+                        }
+                    }
+
+                    }
+                }
+
                 }
                 break;
             }
-            this.state = 532;
+            this.state = 544;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 6) {
                 {
-                this.state = 530;
+                this.state = 542;
                 this.match(CudaParser.T__5);
-                this.state = 531;
+                this.state = 543;
                 this.clause();
                 }
             }
@@ -2226,30 +2269,30 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 535;
+            this.state = 547;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 89) {
+            if (_la === 90) {
                 {
-                this.state = 534;
+                this.state = 546;
                 this.match(CudaParser.TypeMark);
                 }
             }
 
-            this.state = 537;
+            this.state = 549;
             this.name();
-            this.state = 540;
+            this.state = 552;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__11:
                 {
-                this.state = 538;
+                this.state = 550;
                 this.argumentList();
                 }
                 break;
-            case CudaParser.T__57:
+            case CudaParser.T__58:
                 {
-                this.state = 539;
+                this.state = 551;
                 this.bracedList();
                 }
                 break;
@@ -2275,29 +2318,29 @@ export class CudaParser extends antlr.Parser {
         let localContext = new InitializerContext(this.context, this.state);
         this.enterRule(localContext, 56, CudaParser.RULE_initializer);
         try {
-            this.state = 546;
+            this.state = 558;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__5:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 542;
+                this.state = 554;
                 this.match(CudaParser.T__5);
-                this.state = 543;
+                this.state = 555;
                 this.clause();
                 }
                 break;
             case CudaParser.T__11:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 544;
+                this.state = 556;
                 this.argumentList();
                 }
                 break;
-            case CudaParser.T__57:
+            case CudaParser.T__58:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 545;
+                this.state = 557;
                 this.bracedList();
                 }
                 break;
@@ -2321,8 +2364,11 @@ export class CudaParser extends antlr.Parser {
     public clause(): ClauseContext {
         let localContext = new ClauseContext(this.context, this.state);
         this.enterRule(localContext, 58, CudaParser.RULE_clause);
+        let _la: number;
         try {
-            this.state = 550;
+            this.enterOuterAlt(localContext, 1);
+            {
+            this.state = 562;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__0:
@@ -2337,16 +2383,17 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.T__23:
             case CudaParser.T__43:
             case CudaParser.T__44:
-            case CudaParser.T__51:
-            case CudaParser.T__71:
+            case CudaParser.T__45:
+            case CudaParser.T__52:
             case CudaParser.T__72:
-            case CudaParser.T__74:
+            case CudaParser.T__73:
             case CudaParser.T__75:
             case CudaParser.T__76:
             case CudaParser.T__77:
             case CudaParser.T__78:
             case CudaParser.T__79:
             case CudaParser.T__80:
+            case CudaParser.T__81:
             case CudaParser.Identifier:
             case CudaParser.Number:
             case CudaParser.String:
@@ -2354,21 +2401,30 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.BuiltinType:
             case CudaParser.TypeMark:
             case CudaParser.Unsupported:
-                this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 548;
+                this.state = 560;
                 this.expression(0);
                 }
                 break;
-            case CudaParser.T__57:
-                this.enterOuterAlt(localContext, 2);
+            case CudaParser.T__58:
                 {
-                this.state = 549;
+                this.state = 561;
                 this.bracedList();
                 }
                 break;
             default:
                 throw new antlr.NoViableAltException(this);
+            }
+            this.state = 565;
+            this.errorHandler.sync(this);
+            _la = this.tokenStream.LA(1);
+            if (_la === 46) {
+                {
+                this.state = 564;
+                localContext._pack = this.match(CudaParser.T__45);
+                }
+            }
+
             }
         }
         catch (re) {
@@ -2391,35 +2447,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 552;
+            this.state = 567;
             this.match(CudaParser.T__11);
-            this.state = 561;
+            this.state = 576;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952806659) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610646023) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
                 {
-                this.state = 553;
+                this.state = 568;
                 this.clause();
-                this.state = 558;
+                this.state = 573;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 554;
+                    this.state = 569;
                     this.match(CudaParser.T__4);
-                    this.state = 555;
+                    this.state = 570;
                     this.clause();
                     }
                     }
-                    this.state = 560;
+                    this.state = 575;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 563;
+            this.state = 578;
             this.match(CudaParser.T__12);
             }
         }
@@ -2444,39 +2500,39 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 565;
-            this.match(CudaParser.T__57);
-            this.state = 577;
+            this.state = 580;
+            this.match(CudaParser.T__58);
+            this.state = 592;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952872195) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610777095) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
                 {
-                this.state = 566;
+                this.state = 581;
                 this.listItem();
-                this.state = 571;
+                this.state = 586;
                 this.errorHandler.sync(this);
-                alternative = this.interpreter.adaptivePredict(this.tokenStream, 80, this.context);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                     if (alternative === 1) {
                         {
                         {
-                        this.state = 567;
+                        this.state = 582;
                         this.match(CudaParser.T__4);
-                        this.state = 568;
+                        this.state = 583;
                         this.listItem();
                         }
                         }
                     }
-                    this.state = 573;
+                    this.state = 588;
                     this.errorHandler.sync(this);
-                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 80, this.context);
+                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 }
-                this.state = 575;
+                this.state = 590;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 574;
+                    this.state = 589;
                     this.match(CudaParser.T__4);
                     }
                 }
@@ -2484,8 +2540,8 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 579;
-            this.match(CudaParser.T__58);
+            this.state = 594;
+            this.match(CudaParser.T__59);
             }
         }
         catch (re) {
@@ -2508,21 +2564,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 584;
+            this.state = 599;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 60) {
+            if (_la === 61) {
                 {
-                this.state = 581;
-                this.match(CudaParser.T__59);
-                this.state = 582;
+                this.state = 596;
+                this.match(CudaParser.T__60);
+                this.state = 597;
                 this.match(CudaParser.Identifier);
-                this.state = 583;
+                this.state = 598;
                 this.match(CudaParser.T__5);
                 }
             }
 
-            this.state = 586;
+            this.state = 601;
             this.clause();
             }
         }
@@ -2546,24 +2602,24 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 588;
-            this.match(CudaParser.T__57);
-            this.state = 592;
+            this.state = 603;
+            this.match(CudaParser.T__58);
+            this.state = 607;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648770) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 3220865011) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 147455) !== 0)) {
+            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648770) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2146762727) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 294911) !== 0)) {
                 {
                 {
-                this.state = 589;
+                this.state = 604;
                 this.statement();
                 }
                 }
-                this.state = 594;
+                this.state = 609;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 595;
-            this.match(CudaParser.T__58);
+            this.state = 610;
+            this.match(CudaParser.T__59);
             }
         }
         catch (re) {
@@ -2584,14 +2640,14 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 68, CudaParser.RULE_statement);
         let _la: number;
         try {
-            this.state = 685;
+            this.state = 700;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 96, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 101, this.context) ) {
             case 1:
                 localContext = new BlockStatementContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 597;
+                this.state = 612;
                 this.block();
                 }
                 break;
@@ -2599,44 +2655,44 @@ export class CudaParser extends antlr.Parser {
                 localContext = new IfStatementContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 598;
-                this.match(CudaParser.T__60);
-                this.state = 600;
+                this.state = 613;
+                this.match(CudaParser.T__61);
+                this.state = 615;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (_la === 88) {
+                if (_la === 89) {
                     {
-                    this.state = 599;
+                    this.state = 614;
                     this.match(CudaParser.Modifier);
                     }
                 }
 
-                this.state = 602;
+                this.state = 617;
                 this.match(CudaParser.T__11);
-                this.state = 604;
+                this.state = 619;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 86, this.context) ) {
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 91, this.context) ) {
                 case 1:
                     {
-                    this.state = 603;
+                    this.state = 618;
                     this.simpleStatement();
                     }
                     break;
                 }
-                this.state = 606;
+                this.state = 621;
                 this.condition();
-                this.state = 607;
+                this.state = 622;
                 this.match(CudaParser.T__12);
-                this.state = 608;
+                this.state = 623;
                 this.statement();
-                this.state = 611;
+                this.state = 626;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 87, this.context) ) {
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 92, this.context) ) {
                 case 1:
                     {
-                    this.state = 609;
-                    this.match(CudaParser.T__61);
-                    this.state = 610;
+                    this.state = 624;
+                    this.match(CudaParser.T__62);
+                    this.state = 625;
                     this.statement();
                     }
                     break;
@@ -2647,25 +2703,25 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SwitchStatementContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 613;
-                this.match(CudaParser.T__62);
-                this.state = 614;
+                this.state = 628;
+                this.match(CudaParser.T__63);
+                this.state = 629;
                 this.match(CudaParser.T__11);
-                this.state = 616;
+                this.state = 631;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 88, this.context) ) {
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 93, this.context) ) {
                 case 1:
                     {
-                    this.state = 615;
+                    this.state = 630;
                     this.simpleStatement();
                     }
                     break;
                 }
-                this.state = 618;
+                this.state = 633;
                 this.condition();
-                this.state = 619;
+                this.state = 634;
                 this.match(CudaParser.T__12);
-                this.state = 620;
+                this.state = 635;
                 this.statement();
                 }
                 break;
@@ -2673,15 +2729,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new WhileStatementContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 622;
-                this.match(CudaParser.T__63);
-                this.state = 623;
+                this.state = 637;
+                this.match(CudaParser.T__64);
+                this.state = 638;
                 this.match(CudaParser.T__11);
-                this.state = 624;
+                this.state = 639;
                 this.condition();
-                this.state = 625;
+                this.state = 640;
                 this.match(CudaParser.T__12);
-                this.state = 626;
+                this.state = 641;
                 this.statement();
                 }
                 break;
@@ -2689,19 +2745,19 @@ export class CudaParser extends antlr.Parser {
                 localContext = new DoStatementContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 628;
-                this.match(CudaParser.T__64);
-                this.state = 629;
+                this.state = 643;
+                this.match(CudaParser.T__65);
+                this.state = 644;
                 this.statement();
-                this.state = 630;
-                this.match(CudaParser.T__63);
-                this.state = 631;
+                this.state = 645;
+                this.match(CudaParser.T__64);
+                this.state = 646;
                 this.match(CudaParser.T__11);
-                this.state = 632;
+                this.state = 647;
                 this.commaExpression();
-                this.state = 633;
+                this.state = 648;
                 this.match(CudaParser.T__12);
-                this.state = 634;
+                this.state = 649;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2709,33 +2765,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new RangeStatementContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 636;
-                this.match(CudaParser.T__65);
-                this.state = 637;
+                this.state = 651;
+                this.match(CudaParser.T__66);
+                this.state = 652;
                 this.match(CudaParser.T__11);
-                this.state = 639;
+                this.state = 654;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 638;
+                    this.state = 653;
                     this.specifier();
                     }
                     }
-                    this.state = 641;
+                    this.state = 656;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
-                } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
-                this.state = 643;
+                } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
+                this.state = 658;
                 this.initDeclarator();
-                this.state = 644;
+                this.state = 659;
                 this.match(CudaParser.T__3);
-                this.state = 645;
+                this.state = 660;
                 this.clause();
-                this.state = 646;
+                this.state = 661;
                 this.match(CudaParser.T__12);
-                this.state = 647;
+                this.state = 662;
                 this.statement();
                 }
                 break;
@@ -2743,37 +2799,37 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ForStatementContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 649;
-                this.match(CudaParser.T__65);
-                this.state = 650;
+                this.state = 664;
+                this.match(CudaParser.T__66);
+                this.state = 665;
                 this.match(CudaParser.T__11);
-                this.state = 651;
+                this.state = 666;
                 this.simpleStatement();
-                this.state = 653;
+                this.state = 668;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952806163) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 146431) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 292863) !== 0)) {
                     {
-                    this.state = 652;
+                    this.state = 667;
                     this.condition();
                     }
                 }
 
-                this.state = 655;
+                this.state = 670;
                 this.match(CudaParser.T__8);
-                this.state = 657;
+                this.state = 672;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952790275) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
                     {
-                    this.state = 656;
+                    this.state = 671;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 659;
+                this.state = 674;
                 this.match(CudaParser.T__12);
-                this.state = 660;
+                this.state = 675;
                 this.statement();
                 }
                 break;
@@ -2781,9 +2837,9 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ReturnStatementContext(localContext);
                 this.enterOuterAlt(localContext, 8);
                 {
-                this.state = 662;
-                this.match(CudaParser.T__66);
-                this.state = 665;
+                this.state = 677;
+                this.match(CudaParser.T__67);
+                this.state = 680;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__0:
@@ -2798,16 +2854,17 @@ export class CudaParser extends antlr.Parser {
                 case CudaParser.T__23:
                 case CudaParser.T__43:
                 case CudaParser.T__44:
-                case CudaParser.T__51:
-                case CudaParser.T__71:
+                case CudaParser.T__45:
+                case CudaParser.T__52:
                 case CudaParser.T__72:
-                case CudaParser.T__74:
+                case CudaParser.T__73:
                 case CudaParser.T__75:
                 case CudaParser.T__76:
                 case CudaParser.T__77:
                 case CudaParser.T__78:
                 case CudaParser.T__79:
                 case CudaParser.T__80:
+                case CudaParser.T__81:
                 case CudaParser.Identifier:
                 case CudaParser.Number:
                 case CudaParser.String:
@@ -2816,13 +2873,13 @@ export class CudaParser extends antlr.Parser {
                 case CudaParser.TypeMark:
                 case CudaParser.Unsupported:
                     {
-                    this.state = 663;
+                    this.state = 678;
                     this.commaExpression();
                     }
                     break;
-                case CudaParser.T__57:
+                case CudaParser.T__58:
                     {
-                    this.state = 664;
+                    this.state = 679;
                     this.bracedList();
                     }
                     break;
@@ -2831,7 +2888,7 @@ export class CudaParser extends antlr.Parser {
                 default:
                     break;
                 }
-                this.state = 667;
+                this.state = 682;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2839,27 +2896,27 @@ export class CudaParser extends antlr.Parser {
                 localContext = new JumpStatementContext(localContext);
                 this.enterOuterAlt(localContext, 9);
                 {
-                this.state = 668;
+                this.state = 683;
                 (localContext as JumpStatementContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
-                if(!(((((_la - 68)) & ~0x1F) === 0 && ((1 << (_la - 68)) & 7) !== 0))) {
+                if(!(((((_la - 69)) & ~0x1F) === 0 && ((1 << (_la - 69)) & 7) !== 0))) {
                     (localContext as JumpStatementContext)._keyword = this.errorHandler.recoverInline(this);
                 }
                 else {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 670;
+                this.state = 685;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (_la === 82) {
+                if (_la === 83) {
                     {
-                    this.state = 669;
+                    this.state = 684;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 672;
+                this.state = 687;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2867,33 +2924,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LabelStatementContext(localContext);
                 this.enterOuterAlt(localContext, 10);
                 {
-                this.state = 677;
+                this.state = 692;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
-                case CudaParser.T__70:
+                case CudaParser.T__71:
                     {
-                    this.state = 673;
-                    this.match(CudaParser.T__70);
-                    this.state = 674;
+                    this.state = 688;
+                    this.match(CudaParser.T__71);
+                    this.state = 689;
                     this.expression(0);
                     }
                     break;
                 case CudaParser.T__6:
                     {
-                    this.state = 675;
+                    this.state = 690;
                     this.match(CudaParser.T__6);
                     }
                     break;
                 case CudaParser.Identifier:
                     {
-                    this.state = 676;
+                    this.state = 691;
                     this.match(CudaParser.Identifier);
                     }
                     break;
                 default:
                     throw new antlr.NoViableAltException(this);
                 }
-                this.state = 679;
+                this.state = 694;
                 this.match(CudaParser.T__3);
                 }
                 break;
@@ -2901,14 +2958,14 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PragmaStatementContext(localContext);
                 this.enterOuterAlt(localContext, 11);
                 {
-                this.state = 680;
+                this.state = 695;
                 this.match(CudaParser.Pragma);
-                this.state = 682;
+                this.state = 697;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 95, this.context) ) {
+                switch (this.interpreter.adaptivePredict(this.tokenStream, 100, this.context) ) {
                 case 1:
                     {
-                    this.state = 681;
+                    this.state = 696;
                     this.statement();
                     }
                     break;
@@ -2919,7 +2976,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PlainStatementContext(localContext);
                 this.enterOuterAlt(localContext, 12);
                 {
-                this.state = 684;
+                this.state = 699;
                 this.simpleStatement();
                 }
                 break;
@@ -2943,30 +3000,30 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 70, CudaParser.RULE_simpleStatement);
         let _la: number;
         try {
-            this.state = 692;
+            this.state = 707;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 98, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 103, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 688;
+                this.state = 703;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2952790275) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 142335) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
                     {
-                    this.state = 687;
+                    this.state = 702;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 690;
+                this.state = 705;
                 this.match(CudaParser.T__8);
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 691;
+                this.state = 706;
                 this.declaration();
                 }
                 break;
@@ -2990,34 +3047,34 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 72, CudaParser.RULE_condition);
         let _la: number;
         try {
-            this.state = 702;
+            this.state = 717;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 100, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 105, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 694;
+                this.state = 709;
                 this.commaExpression();
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 696;
+                this.state = 711;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 695;
+                    this.state = 710;
                     this.specifier();
                     }
                     }
-                    this.state = 698;
+                    this.state = 713;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
-                } while (((((_la - 48)) & ~0x1F) === 0 && ((1 << (_la - 48)) & 1009) !== 0) || ((((_la - 87)) & ~0x1F) === 0 && ((1 << (_la - 87)) & 7) !== 0));
-                this.state = 700;
+                } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
+                this.state = 715;
                 this.initDeclarator();
                 }
                 break;
@@ -3043,21 +3100,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 704;
+            this.state = 719;
             this.expression(0);
-            this.state = 709;
+            this.state = 724;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 705;
+                this.state = 720;
                 this.match(CudaParser.T__4);
-                this.state = 706;
+                this.state = 721;
                 this.expression(0);
                 }
                 }
-                this.state = 711;
+                this.state = 726;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -3095,16 +3152,16 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 731;
+            this.state = 746;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 102, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 107, this.context) ) {
             case 1:
                 {
                 localContext = new PrimaryExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
 
-                this.state = 713;
+                this.state = 728;
                 this.primary();
                 }
                 break;
@@ -3113,21 +3170,21 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SizeExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 714;
+                this.state = 729;
                 (localContext as SizeExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
-                if(!(_la === 72 || _la === 73)) {
+                if(!(_la === 73 || _la === 74)) {
                     (localContext as SizeExpressionContext)._operator = this.errorHandler.recoverInline(this);
                 }
                 else {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 715;
+                this.state = 730;
                 this.match(CudaParser.T__11);
-                this.state = 716;
+                this.state = 731;
                 this.typeId();
-                this.state = 717;
+                this.state = 732;
                 this.match(CudaParser.T__12);
                 }
                 break;
@@ -3136,13 +3193,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CompoundLiteralContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 719;
+                this.state = 734;
                 this.match(CudaParser.T__11);
-                this.state = 720;
+                this.state = 735;
                 this.typeId();
-                this.state = 721;
+                this.state = 736;
                 this.match(CudaParser.T__12);
-                this.state = 722;
+                this.state = 737;
                 this.bracedList();
                 }
                 break;
@@ -3151,13 +3208,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CastExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 724;
+                this.state = 739;
                 this.match(CudaParser.T__11);
-                this.state = 725;
+                this.state = 740;
                 this.typeId();
-                this.state = 726;
+                this.state = 741;
                 this.match(CudaParser.T__12);
-                this.state = 727;
+                this.state = 742;
                 this.expression(14);
                 }
                 break;
@@ -3166,25 +3223,25 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PrefixExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 729;
+                this.state = 744;
                 (localContext as PrefixExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
-                if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 25624578) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 268435459) !== 0))) {
+                if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 25624578) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 536870915) !== 0))) {
                     (localContext as PrefixExpressionContext)._operator = this.errorHandler.recoverInline(this);
                 }
                 else {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 730;
+                this.state = 745;
                 this.expression(13);
                 }
                 break;
             }
             this.context!.stop = this.tokenStream.LT(-1);
-            this.state = 789;
+            this.state = 804;
             this.errorHandler.sync(this);
-            alternative = this.interpreter.adaptivePredict(this.tokenStream, 105, this.context);
+            alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                 if (alternative === 1) {
                     if (this.parseListeners != null) {
@@ -3192,18 +3249,18 @@ export class CudaParser extends antlr.Parser {
                     }
                     previousContext = localContext;
                     {
-                    this.state = 787;
+                    this.state = 802;
                     this.errorHandler.sync(this);
-                    switch (this.interpreter.adaptivePredict(this.tokenStream, 104, this.context) ) {
+                    switch (this.interpreter.adaptivePredict(this.tokenStream, 109, this.context) ) {
                     case 1:
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 733;
+                        this.state = 748;
                         if (!(this.precpred(this.context, 12))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 12)");
                         }
-                        this.state = 734;
+                        this.state = 749;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 1835008) !== 0))) {
@@ -3213,7 +3270,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 735;
+                        this.state = 750;
                         this.expression(13);
                         }
                         break;
@@ -3221,11 +3278,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 736;
+                        this.state = 751;
                         if (!(this.precpred(this.context, 11))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 11)");
                         }
-                        this.state = 737;
+                        this.state = 752;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 16 || _la === 17)) {
@@ -3235,7 +3292,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 738;
+                        this.state = 753;
                         this.expression(12);
                         }
                         break;
@@ -3243,11 +3300,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 739;
+                        this.state = 754;
                         if (!(this.precpred(this.context, 10))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 10)");
                         }
-                        this.state = 740;
+                        this.state = 755;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 35 || _la === 36)) {
@@ -3257,7 +3314,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 741;
+                        this.state = 756;
                         this.expression(11);
                         }
                         break;
@@ -3265,11 +3322,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 742;
+                        this.state = 757;
                         if (!(this.precpred(this.context, 9))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 9)");
                         }
-                        this.state = 743;
+                        this.state = 758;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(((((_la - 25)) & ~0x1F) === 0 && ((1 << (_la - 25)) & 196611) !== 0))) {
@@ -3279,7 +3336,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 744;
+                        this.state = 759;
                         this.expression(10);
                         }
                         break;
@@ -3287,11 +3344,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 745;
+                        this.state = 760;
                         if (!(this.precpred(this.context, 8))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 8)");
                         }
-                        this.state = 746;
+                        this.state = 761;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 39 || _la === 40)) {
@@ -3301,7 +3358,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 747;
+                        this.state = 762;
                         this.expression(9);
                         }
                         break;
@@ -3309,13 +3366,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 748;
+                        this.state = 763;
                         if (!(this.precpred(this.context, 7))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 7)");
                         }
-                        this.state = 749;
+                        this.state = 764;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
-                        this.state = 750;
+                        this.state = 765;
                         this.expression(8);
                         }
                         break;
@@ -3323,13 +3380,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 751;
+                        this.state = 766;
                         if (!(this.precpred(this.context, 6))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 6)");
                         }
-                        this.state = 752;
+                        this.state = 767;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
-                        this.state = 753;
+                        this.state = 768;
                         this.expression(7);
                         }
                         break;
@@ -3337,13 +3394,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 754;
+                        this.state = 769;
                         if (!(this.precpred(this.context, 5))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 5)");
                         }
-                        this.state = 755;
+                        this.state = 770;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
-                        this.state = 756;
+                        this.state = 771;
                         this.expression(6);
                         }
                         break;
@@ -3351,13 +3408,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 757;
+                        this.state = 772;
                         if (!(this.precpred(this.context, 4))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 4)");
                         }
-                        this.state = 758;
+                        this.state = 773;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
-                        this.state = 759;
+                        this.state = 774;
                         this.expression(5);
                         }
                         break;
@@ -3365,13 +3422,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 760;
+                        this.state = 775;
                         if (!(this.precpred(this.context, 3))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 3)");
                         }
-                        this.state = 761;
+                        this.state = 776;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
-                        this.state = 762;
+                        this.state = 777;
                         this.expression(4);
                         }
                         break;
@@ -3379,20 +3436,20 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new AssignmentExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 763;
+                        this.state = 778;
                         if (!(this.precpred(this.context, 2))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 2)");
                         }
-                        this.state = 769;
+                        this.state = 784;
                         this.errorHandler.sync(this);
                         switch (this.tokenStream.LA(1)) {
-                        case CudaParser.T__73:
+                        case CudaParser.T__74:
                             {
-                            this.state = 764;
-                            (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__73);
-                            this.state = 765;
+                            this.state = 779;
+                            (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__74);
+                            this.state = 780;
                             this.commaExpression();
-                            this.state = 766;
+                            this.state = 781;
                             this.match(CudaParser.T__3);
                             }
                             break;
@@ -3408,7 +3465,7 @@ export class CudaParser extends antlr.Parser {
                         case CudaParser.T__36:
                         case CudaParser.T__37:
                             {
-                            this.state = 768;
+                            this.state = 783;
                             (localContext as AssignmentExpressionContext)._operator = this.tokenStream.LT(1);
                             _la = this.tokenStream.LA(1);
                             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 4160749632) !== 0) || ((((_la - 32)) & ~0x1F) === 0 && ((1 << (_la - 32)) & 103) !== 0))) {
@@ -3423,7 +3480,7 @@ export class CudaParser extends antlr.Parser {
                         default:
                             throw new antlr.NoViableAltException(this);
                         }
-                        this.state = 771;
+                        this.state = 786;
                         this.expression(2);
                         }
                         break;
@@ -3431,15 +3488,15 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new IndexExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 772;
+                        this.state = 787;
                         if (!(this.precpred(this.context, 20))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 20)");
                         }
-                        this.state = 773;
+                        this.state = 788;
                         this.match(CudaParser.T__13);
-                        this.state = 774;
+                        this.state = 789;
                         this.commaExpression();
-                        this.state = 775;
+                        this.state = 790;
                         this.match(CudaParser.T__14);
                         }
                         break;
@@ -3447,11 +3504,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new CallExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 777;
+                        this.state = 792;
                         if (!(this.precpred(this.context, 19))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 19)");
                         }
-                        this.state = 778;
+                        this.state = 793;
                         this.argumentList();
                         }
                         break;
@@ -3459,21 +3516,21 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new MemberExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 779;
+                        this.state = 794;
                         if (!(this.precpred(this.context, 18))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 18)");
                         }
-                        this.state = 780;
+                        this.state = 795;
                         (localContext as MemberExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
-                        if(!(_la === 3 || _la === 60)) {
+                        if(!(_la === 3 || _la === 61)) {
                             (localContext as MemberExpressionContext)._operator = this.errorHandler.recoverInline(this);
                         }
                         else {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 781;
+                        this.state = 796;
                         this.name();
                         }
                         break;
@@ -3481,11 +3538,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new PostfixExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 782;
+                        this.state = 797;
                         if (!(this.precpred(this.context, 17))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 17)");
                         }
-                        this.state = 783;
+                        this.state = 798;
                         (localContext as PostfixExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 44 || _la === 45)) {
@@ -3501,11 +3558,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new ListAssignmentContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 784;
+                        this.state = 799;
                         if (!(this.precpred(this.context, 1))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 1)");
                         }
-                        this.state = 785;
+                        this.state = 800;
                         (localContext as ListAssignmentContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 2013265984) !== 0))) {
@@ -3515,16 +3572,16 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 786;
+                        this.state = 801;
                         this.bracedList();
                         }
                         break;
                     }
                     }
                 }
-                this.state = 791;
+                this.state = 806;
                 this.errorHandler.sync(this);
-                alternative = this.interpreter.adaptivePredict(this.tokenStream, 105, this.context);
+                alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             }
             }
         }
@@ -3547,22 +3604,23 @@ export class CudaParser extends antlr.Parser {
         let _la: number;
         try {
             let alternative: number;
-            this.state = 848;
+            this.state = 863;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
-            case CudaParser.T__74:
+            case CudaParser.T__45:
             case CudaParser.T__75:
             case CudaParser.T__76:
             case CudaParser.T__77:
+            case CudaParser.T__78:
             case CudaParser.Number:
             case CudaParser.Character:
             case CudaParser.Unsupported:
                 localContext = new AtomContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 792;
+                this.state = 807;
                 _la = this.tokenStream.LA(1);
-                if(!(((((_la - 75)) & ~0x1F) === 0 && ((1 << (_la - 75)) & 263439) !== 0))) {
+                if(!(((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 3221225473) !== 0) || ((((_la - 78)) & ~0x1F) === 0 && ((1 << (_la - 78)) & 65859) !== 0))) {
                 this.errorHandler.recoverInline(this);
                 }
                 else {
@@ -3575,7 +3633,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StringLiteralContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 794;
+                this.state = 809;
                 this.errorHandler.sync(this);
                 alternative = 1;
                 do {
@@ -3583,7 +3641,7 @@ export class CudaParser extends antlr.Parser {
                     case 1:
                         {
                         {
-                        this.state = 793;
+                        this.state = 808;
                         this.match(CudaParser.String);
                         }
                         }
@@ -3591,9 +3649,9 @@ export class CudaParser extends antlr.Parser {
                     default:
                         throw new antlr.NoViableAltException(this);
                     }
-                    this.state = 796;
+                    this.state = 811;
                     this.errorHandler.sync(this);
-                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 106, this.context);
+                    alternative = this.interpreter.adaptivePredict(this.tokenStream, 111, this.context);
                 } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
                 }
                 break;
@@ -3603,7 +3661,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NameReferenceContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 798;
+                this.state = 813;
                 this.name();
                 }
                 break;
@@ -3611,34 +3669,34 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ParenthesizedContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 799;
+                this.state = 814;
                 this.match(CudaParser.T__11);
-                this.state = 800;
+                this.state = 815;
                 this.commaExpression();
-                this.state = 801;
+                this.state = 816;
                 this.match(CudaParser.T__12);
                 }
                 break;
-            case CudaParser.T__51:
+            case CudaParser.T__52:
             case CudaParser.BuiltinType:
             case CudaParser.TypeMark:
                 localContext = new ConstructionContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 803;
+                this.state = 818;
                 this.simpleType();
-                this.state = 806;
+                this.state = 821;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__11:
                     {
-                    this.state = 804;
+                    this.state = 819;
                     this.argumentList();
                     }
                     break;
-                case CudaParser.T__57:
+                case CudaParser.T__58:
                     {
-                    this.state = 805;
+                    this.state = 820;
                     this.bracedList();
                     }
                     break;
@@ -3647,33 +3705,33 @@ export class CudaParser extends antlr.Parser {
                 }
                 }
                 break;
-            case CudaParser.T__78:
             case CudaParser.T__79:
             case CudaParser.T__80:
+            case CudaParser.T__81:
                 localContext = new NamedCastContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 808;
+                this.state = 823;
                 (localContext as NamedCastContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
-                if(!(((((_la - 79)) & ~0x1F) === 0 && ((1 << (_la - 79)) & 7) !== 0))) {
+                if(!(((((_la - 80)) & ~0x1F) === 0 && ((1 << (_la - 80)) & 7) !== 0))) {
                     (localContext as NamedCastContext)._keyword = this.errorHandler.recoverInline(this);
                 }
                 else {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 809;
+                this.state = 824;
                 this.match(CudaParser.Open);
-                this.state = 810;
+                this.state = 825;
                 this.typeId();
-                this.state = 811;
+                this.state = 826;
                 this.match(CudaParser.Close);
-                this.state = 812;
+                this.state = 827;
                 this.match(CudaParser.T__11);
-                this.state = 813;
+                this.state = 828;
                 this.commaExpression();
-                this.state = 814;
+                this.state = 829;
                 this.match(CudaParser.T__12);
                 }
                 break;
@@ -3681,87 +3739,87 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LambdaContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 816;
+                this.state = 831;
                 this.match(CudaParser.T__13);
-                this.state = 825;
+                this.state = 840;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262210) !== 0) || _la === 78 || _la === 82) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262210) !== 0) || _la === 79 || _la === 83) {
                     {
-                    this.state = 817;
+                    this.state = 832;
                     this.capture();
-                    this.state = 822;
+                    this.state = 837;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 818;
+                        this.state = 833;
                         this.match(CudaParser.T__4);
-                        this.state = 819;
+                        this.state = 834;
                         this.capture();
                         }
                         }
-                        this.state = 824;
+                        this.state = 839;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 827;
+                this.state = 842;
                 this.match(CudaParser.T__14);
-                this.state = 831;
+                this.state = 846;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                while (_la === 88) {
+                while (_la === 89) {
                     {
                     {
-                    this.state = 828;
+                    this.state = 843;
                     this.match(CudaParser.Modifier);
                     }
                     }
-                    this.state = 833;
+                    this.state = 848;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 841;
+                this.state = 856;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 12) {
                     {
-                    this.state = 834;
+                    this.state = 849;
                     this.parameters();
-                    this.state = 838;
+                    this.state = 853;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
-                    while (_la === 88) {
+                    while (_la === 89) {
                         {
                         {
-                        this.state = 835;
+                        this.state = 850;
                         this.match(CudaParser.Modifier);
                         }
                         }
-                        this.state = 840;
+                        this.state = 855;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 845;
+                this.state = 860;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 3) {
                     {
-                    this.state = 843;
+                    this.state = 858;
                     this.match(CudaParser.T__2);
-                    this.state = 844;
+                    this.state = 859;
                     this.typeId();
                     }
                 }
 
-                this.state = 847;
+                this.state = 862;
                 this.block();
                 }
                 break;
@@ -3787,13 +3845,13 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 80, CudaParser.RULE_capture);
         let _la: number;
         try {
-            this.state = 859;
+            this.state = 874;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 117, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 122, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 850;
+                this.state = 865;
                 localContext._how = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 1 || _la === 6)) {
@@ -3808,12 +3866,12 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 852;
+                this.state = 867;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 1 || _la === 18) {
                     {
-                    this.state = 851;
+                    this.state = 866;
                     localContext._how = this.tokenStream.LT(1);
                     _la = this.tokenStream.LA(1);
                     if(!(_la === 1 || _la === 18)) {
@@ -3826,24 +3884,24 @@ export class CudaParser extends antlr.Parser {
                     }
                 }
 
-                this.state = 854;
+                this.state = 869;
                 localContext._variable = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
-                if(!(_la === 78 || _la === 82)) {
+                if(!(_la === 79 || _la === 83)) {
                     localContext._variable = this.errorHandler.recoverInline(this);
                 }
                 else {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 857;
+                this.state = 872;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 855;
+                    this.state = 870;
                     this.match(CudaParser.T__5);
-                    this.state = 856;
+                    this.state = 871;
                     this.expression(0);
                     }
                 }
@@ -3912,7 +3970,7 @@ export class CudaParser extends antlr.Parser {
     }
 
     public static readonly _serializedATN: number[] = [
-        4,1,94,862,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
+        4,1,95,877,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
         6,2,7,7,7,2,8,7,8,2,9,7,9,2,10,7,10,2,11,7,11,2,12,7,12,2,13,7,13,
         2,14,7,14,2,15,7,15,2,16,7,16,2,17,7,17,2,18,7,18,2,19,7,19,2,20,
         7,20,2,21,7,21,2,22,7,22,2,23,7,23,2,24,7,24,2,25,7,25,2,26,7,26,
@@ -3930,334 +3988,341 @@ export class CudaParser extends antlr.Parser {
         1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,4,6,209,8,6,11,6,12,6,210,1,6,5,
         6,214,8,6,10,6,12,6,217,9,6,3,6,219,8,6,1,7,1,7,1,7,1,7,5,7,225,
         8,7,10,7,12,7,228,9,7,3,7,230,8,7,1,7,1,7,1,8,1,8,3,8,236,8,8,1,
-        9,1,9,1,9,1,9,1,9,5,9,243,8,9,10,9,12,9,246,9,9,3,9,248,8,9,1,9,
-        3,9,251,8,9,1,10,3,10,254,8,10,1,10,1,10,3,10,258,8,10,1,10,1,10,
-        3,10,262,8,10,1,10,3,10,265,8,10,1,11,1,11,1,11,1,11,1,11,1,11,1,
-        11,1,11,3,11,275,8,11,1,11,3,11,278,8,11,1,11,1,11,1,11,1,11,1,11,
-        1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,4,11,294,8,11,11,11,
-        12,11,295,3,11,298,8,11,1,11,1,11,1,11,1,11,4,11,304,8,11,11,11,
-        12,11,305,1,11,1,11,1,11,5,11,311,8,11,10,11,12,11,314,9,11,3,11,
-        316,8,11,1,11,1,11,3,11,320,8,11,1,12,1,12,1,12,1,12,1,12,3,12,327,
-        8,12,1,13,1,13,1,13,1,13,1,13,1,13,1,13,1,13,3,13,337,8,13,1,14,
-        1,14,1,14,1,14,1,14,5,14,344,8,14,10,14,12,14,347,9,14,1,14,1,14,
-        1,15,1,15,5,15,353,8,15,10,15,12,15,356,9,15,1,15,3,15,359,8,15,
-        1,15,1,15,1,15,1,15,5,15,365,8,15,10,15,12,15,368,9,15,3,15,370,
-        8,15,1,15,1,15,1,16,5,16,375,8,16,10,16,12,16,378,9,16,1,16,3,16,
-        381,8,16,1,16,1,16,1,17,1,17,3,17,387,8,17,1,17,3,17,390,8,17,1,
-        17,1,17,4,17,394,8,17,11,17,12,17,395,3,17,398,8,17,1,17,1,17,1,
-        17,3,17,403,8,17,5,17,405,8,17,10,17,12,17,408,9,17,1,17,1,17,1,
-        18,1,18,1,18,3,18,415,8,18,1,19,1,19,5,19,419,8,19,10,19,12,19,422,
-        9,19,1,19,1,19,1,19,1,19,5,19,428,8,19,10,19,12,19,431,9,19,1,19,
-        3,19,434,8,19,1,19,1,19,3,19,438,8,19,1,19,3,19,441,8,19,1,20,5,
-        20,444,8,20,10,20,12,20,447,9,20,1,20,1,20,1,20,1,20,1,20,3,20,454,
-        8,20,3,20,456,8,20,1,20,5,20,459,8,20,10,20,12,20,462,9,20,1,21,
-        5,21,465,8,21,10,21,12,21,468,9,21,1,21,1,21,4,21,472,8,21,11,21,
-        12,21,473,1,21,1,21,1,21,3,21,479,8,21,3,21,481,8,21,1,21,5,21,484,
-        8,21,10,21,12,21,487,9,21,1,22,1,22,5,22,491,8,22,10,22,12,22,494,
-        9,22,1,23,1,23,3,23,498,8,23,1,23,1,23,1,24,4,24,503,8,24,11,24,
-        12,24,504,1,24,1,24,1,25,1,25,1,25,1,25,5,25,513,8,25,10,25,12,25,
-        516,9,25,3,25,518,8,25,1,25,1,25,1,26,4,26,523,8,26,11,26,12,26,
-        524,1,26,1,26,3,26,529,8,26,1,26,1,26,3,26,533,8,26,1,27,3,27,536,
-        8,27,1,27,1,27,1,27,3,27,541,8,27,1,28,1,28,1,28,1,28,3,28,547,8,
-        28,1,29,1,29,3,29,551,8,29,1,30,1,30,1,30,1,30,5,30,557,8,30,10,
-        30,12,30,560,9,30,3,30,562,8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,
-        31,570,8,31,10,31,12,31,573,9,31,1,31,3,31,576,8,31,3,31,578,8,31,
-        1,31,1,31,1,32,1,32,1,32,3,32,585,8,32,1,32,1,32,1,33,1,33,5,33,
-        591,8,33,10,33,12,33,594,9,33,1,33,1,33,1,34,1,34,1,34,3,34,601,
-        8,34,1,34,1,34,3,34,605,8,34,1,34,1,34,1,34,1,34,1,34,3,34,612,8,
-        34,1,34,1,34,1,34,3,34,617,8,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
+        8,3,8,239,8,8,1,9,1,9,1,9,1,9,1,9,5,9,246,8,9,10,9,12,9,249,9,9,
+        3,9,251,8,9,1,9,3,9,254,8,9,1,10,3,10,257,8,10,1,10,1,10,3,10,261,
+        8,10,1,10,3,10,264,8,10,1,10,1,10,3,10,268,8,10,1,10,3,10,271,8,
+        10,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,3,11,281,8,11,1,11,3,
+        11,284,8,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,
+        11,1,11,1,11,1,11,4,11,300,8,11,11,11,12,11,301,3,11,304,8,11,1,
+        11,1,11,1,11,1,11,4,11,310,8,11,11,11,12,11,311,1,11,1,11,1,11,5,
+        11,317,8,11,10,11,12,11,320,9,11,3,11,322,8,11,1,11,1,11,3,11,326,
+        8,11,1,12,1,12,1,12,1,12,1,12,3,12,333,8,12,1,13,1,13,1,13,1,13,
+        1,13,1,13,1,13,1,13,3,13,343,8,13,1,14,1,14,1,14,1,14,1,14,5,14,
+        350,8,14,10,14,12,14,353,9,14,1,14,1,14,1,15,1,15,5,15,359,8,15,
+        10,15,12,15,362,9,15,1,15,3,15,365,8,15,1,15,1,15,1,15,1,15,5,15,
+        371,8,15,10,15,12,15,374,9,15,3,15,376,8,15,1,15,1,15,1,16,5,16,
+        381,8,16,10,16,12,16,384,9,16,1,16,3,16,387,8,16,1,16,1,16,1,17,
+        1,17,3,17,393,8,17,1,17,3,17,396,8,17,1,17,1,17,4,17,400,8,17,11,
+        17,12,17,401,3,17,404,8,17,1,17,1,17,1,17,3,17,409,8,17,5,17,411,
+        8,17,10,17,12,17,414,9,17,1,17,1,17,1,18,1,18,1,18,3,18,421,8,18,
+        1,19,1,19,5,19,425,8,19,10,19,12,19,428,9,19,1,19,1,19,1,19,1,19,
+        5,19,434,8,19,10,19,12,19,437,9,19,1,19,3,19,440,8,19,1,19,1,19,
+        3,19,444,8,19,1,19,3,19,447,8,19,1,20,5,20,450,8,20,10,20,12,20,
+        453,9,20,1,20,1,20,1,20,1,20,1,20,3,20,460,8,20,3,20,462,8,20,1,
+        20,5,20,465,8,20,10,20,12,20,468,9,20,1,21,5,21,471,8,21,10,21,12,
+        21,474,9,21,1,21,1,21,4,21,478,8,21,11,21,12,21,479,1,21,1,21,1,
+        21,3,21,485,8,21,3,21,487,8,21,1,21,5,21,490,8,21,10,21,12,21,493,
+        9,21,1,22,1,22,5,22,497,8,22,10,22,12,22,500,9,22,1,23,1,23,3,23,
+        504,8,23,1,23,1,23,1,24,4,24,509,8,24,11,24,12,24,510,1,24,1,24,
+        1,25,1,25,1,25,1,25,5,25,519,8,25,10,25,12,25,522,9,25,3,25,524,
+        8,25,1,25,1,25,1,26,4,26,529,8,26,11,26,12,26,530,1,26,1,26,1,26,
+        1,26,3,26,537,8,26,3,26,539,8,26,3,26,541,8,26,1,26,1,26,3,26,545,
+        8,26,1,27,3,27,548,8,27,1,27,1,27,1,27,3,27,553,8,27,1,28,1,28,1,
+        28,1,28,3,28,559,8,28,1,29,1,29,3,29,563,8,29,1,29,3,29,566,8,29,
+        1,30,1,30,1,30,1,30,5,30,572,8,30,10,30,12,30,575,9,30,3,30,577,
+        8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,585,8,31,10,31,12,31,588,
+        9,31,1,31,3,31,591,8,31,3,31,593,8,31,1,31,1,31,1,32,1,32,1,32,3,
+        32,600,8,32,1,32,1,32,1,33,1,33,5,33,606,8,33,10,33,12,33,609,9,
+        33,1,33,1,33,1,34,1,34,1,34,3,34,616,8,34,1,34,1,34,3,34,620,8,34,
+        1,34,1,34,1,34,1,34,1,34,3,34,627,8,34,1,34,1,34,1,34,3,34,632,8,
         34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
-        34,1,34,4,34,640,8,34,11,34,12,34,641,1,34,1,34,1,34,1,34,1,34,1,
-        34,1,34,1,34,1,34,1,34,3,34,654,8,34,1,34,1,34,3,34,658,8,34,1,34,
-        1,34,1,34,1,34,1,34,1,34,3,34,666,8,34,1,34,1,34,1,34,3,34,671,8,
-        34,1,34,1,34,1,34,1,34,1,34,3,34,678,8,34,1,34,1,34,1,34,3,34,683,
-        8,34,1,34,3,34,686,8,34,1,35,3,35,689,8,35,1,35,1,35,3,35,693,8,
-        35,1,36,1,36,4,36,697,8,36,11,36,12,36,698,1,36,1,36,3,36,703,8,
-        36,1,37,1,37,1,37,5,37,708,8,37,10,37,12,37,711,9,37,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,3,38,732,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,3,38,770,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,5,38,788,8,38,10,
-        38,12,38,791,9,38,1,39,1,39,4,39,795,8,39,11,39,12,39,796,1,39,1,
-        39,1,39,1,39,1,39,1,39,1,39,1,39,3,39,807,8,39,1,39,1,39,1,39,1,
-        39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,5,39,821,8,39,10,39,12,
-        39,824,9,39,3,39,826,8,39,1,39,1,39,5,39,830,8,39,10,39,12,39,833,
-        9,39,1,39,1,39,5,39,837,8,39,10,39,12,39,840,9,39,3,39,842,8,39,
-        1,39,1,39,3,39,846,8,39,1,39,3,39,849,8,39,1,40,1,40,3,40,853,8,
-        40,1,40,1,40,1,40,3,40,858,8,40,3,40,860,8,40,1,40,0,1,76,41,0,2,
-        4,6,8,10,12,14,16,18,20,22,24,26,28,30,32,34,36,38,40,42,44,46,48,
-        50,52,54,56,58,60,62,64,66,68,70,72,74,76,78,80,0,24,2,0,1,2,88,
-        88,2,0,7,8,83,83,1,0,47,48,1,0,53,54,2,0,48,48,55,56,2,0,48,48,55,
-        55,2,0,1,2,18,18,1,0,68,70,1,0,72,73,5,0,1,1,16,18,23,24,44,45,72,
-        72,1,0,18,20,1,0,16,17,1,0,35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,
-        6,27,34,37,38,2,0,3,3,60,60,1,0,44,45,2,0,6,6,27,30,4,0,75,78,83,
-        83,85,85,93,93,1,0,79,81,2,0,1,1,6,6,2,0,1,1,18,18,2,0,78,78,82,
-        82,1015,0,85,1,0,0,0,2,135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,0,0,8,
-        151,1,0,0,0,10,163,1,0,0,0,12,168,1,0,0,0,14,220,1,0,0,0,16,235,
-        1,0,0,0,18,237,1,0,0,0,20,264,1,0,0,0,22,319,1,0,0,0,24,326,1,0,
-        0,0,26,336,1,0,0,0,28,338,1,0,0,0,30,350,1,0,0,0,32,376,1,0,0,0,
-        34,384,1,0,0,0,36,411,1,0,0,0,38,433,1,0,0,0,40,445,1,0,0,0,42,466,
-        1,0,0,0,44,488,1,0,0,0,46,495,1,0,0,0,48,502,1,0,0,0,50,508,1,0,
-        0,0,52,522,1,0,0,0,54,535,1,0,0,0,56,546,1,0,0,0,58,550,1,0,0,0,
-        60,552,1,0,0,0,62,565,1,0,0,0,64,584,1,0,0,0,66,588,1,0,0,0,68,685,
-        1,0,0,0,70,692,1,0,0,0,72,702,1,0,0,0,74,704,1,0,0,0,76,731,1,0,
-        0,0,78,848,1,0,0,0,80,859,1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,0,84,
-        87,1,0,0,0,85,83,1,0,0,0,85,86,1,0,0,0,86,91,1,0,0,0,87,85,1,0,0,
-        0,88,90,3,24,12,0,89,88,1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,0,91,92,
-        1,0,0,0,92,97,1,0,0,0,93,91,1,0,0,0,94,96,3,44,22,0,95,94,1,0,0,
-        0,96,99,1,0,0,0,97,95,1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,99,97,
-        1,0,0,0,100,101,3,8,4,0,101,105,3,50,25,0,102,104,7,0,0,0,103,102,
-        1,0,0,0,104,107,1,0,0,0,105,103,1,0,0,0,105,106,1,0,0,0,106,110,
-        1,0,0,0,107,105,1,0,0,0,108,109,5,3,0,0,109,111,3,48,24,0,110,108,
-        1,0,0,0,110,111,1,0,0,0,111,121,1,0,0,0,112,113,5,4,0,0,113,118,
-        3,54,27,0,114,115,5,5,0,0,115,117,3,54,27,0,116,114,1,0,0,0,117,
-        120,1,0,0,0,118,116,1,0,0,0,118,119,1,0,0,0,119,122,1,0,0,0,120,
-        118,1,0,0,0,121,112,1,0,0,0,121,122,1,0,0,0,122,125,1,0,0,0,123,
-        124,5,6,0,0,124,126,7,1,0,0,125,123,1,0,0,0,125,126,1,0,0,0,126,
-        128,1,0,0,0,127,129,5,9,0,0,128,127,1,0,0,0,128,129,1,0,0,0,129,
-        130,1,0,0,0,130,131,5,0,0,1,131,1,1,0,0,0,132,134,3,18,9,0,133,132,
-        1,0,0,0,134,137,1,0,0,0,135,133,1,0,0,0,135,136,1,0,0,0,136,138,
-        1,0,0,0,137,135,1,0,0,0,138,139,3,22,11,0,139,140,5,0,0,1,140,3,
-        1,0,0,0,141,142,3,66,33,0,142,143,5,0,0,1,143,5,1,0,0,0,144,146,
-        5,89,0,0,145,144,1,0,0,0,145,146,1,0,0,0,146,147,1,0,0,0,147,148,
-        3,8,4,0,148,149,5,0,0,1,149,7,1,0,0,0,150,152,5,10,0,0,151,150,1,
-        0,0,0,151,152,1,0,0,0,152,153,1,0,0,0,153,158,3,10,5,0,154,155,5,
-        10,0,0,155,157,3,10,5,0,156,154,1,0,0,0,157,160,1,0,0,0,158,156,
-        1,0,0,0,158,159,1,0,0,0,159,9,1,0,0,0,160,158,1,0,0,0,161,164,5,
-        82,0,0,162,164,3,12,6,0,163,161,1,0,0,0,163,162,1,0,0,0,164,166,
-        1,0,0,0,165,167,3,14,7,0,166,165,1,0,0,0,166,167,1,0,0,0,167,11,
-        1,0,0,0,168,218,5,11,0,0,169,170,5,12,0,0,170,219,5,13,0,0,171,172,
-        5,14,0,0,172,219,5,15,0,0,173,219,5,16,0,0,174,219,5,17,0,0,175,
-        219,5,18,0,0,176,219,5,19,0,0,177,219,5,20,0,0,178,219,5,21,0,0,
-        179,219,5,1,0,0,180,219,5,22,0,0,181,219,5,23,0,0,182,219,5,24,0,
-        0,183,219,5,6,0,0,184,219,5,25,0,0,185,219,5,26,0,0,186,219,5,27,
-        0,0,187,219,5,28,0,0,188,219,5,29,0,0,189,219,5,30,0,0,190,219,5,
-        31,0,0,191,219,5,32,0,0,192,219,5,33,0,0,193,219,5,34,0,0,194,219,
-        5,35,0,0,195,219,5,36,0,0,196,219,5,37,0,0,197,219,5,38,0,0,198,
-        219,5,39,0,0,199,219,5,40,0,0,200,219,5,41,0,0,201,219,5,42,0,0,
-        202,219,5,2,0,0,203,219,5,43,0,0,204,219,5,44,0,0,205,219,5,45,0,
-        0,206,219,5,3,0,0,207,209,3,24,12,0,208,207,1,0,0,0,209,210,1,0,
-        0,0,210,208,1,0,0,0,210,211,1,0,0,0,211,215,1,0,0,0,212,214,3,44,
-        22,0,213,212,1,0,0,0,214,217,1,0,0,0,215,213,1,0,0,0,215,216,1,0,
-        0,0,216,219,1,0,0,0,217,215,1,0,0,0,218,169,1,0,0,0,218,171,1,0,
-        0,0,218,173,1,0,0,0,218,174,1,0,0,0,218,175,1,0,0,0,218,176,1,0,
-        0,0,218,177,1,0,0,0,218,178,1,0,0,0,218,179,1,0,0,0,218,180,1,0,
-        0,0,218,181,1,0,0,0,218,182,1,0,0,0,218,183,1,0,0,0,218,184,1,0,
-        0,0,218,185,1,0,0,0,218,186,1,0,0,0,218,187,1,0,0,0,218,188,1,0,
-        0,0,218,189,1,0,0,0,218,190,1,0,0,0,218,191,1,0,0,0,218,192,1,0,
-        0,0,218,193,1,0,0,0,218,194,1,0,0,0,218,195,1,0,0,0,218,196,1,0,
-        0,0,218,197,1,0,0,0,218,198,1,0,0,0,218,199,1,0,0,0,218,200,1,0,
-        0,0,218,201,1,0,0,0,218,202,1,0,0,0,218,203,1,0,0,0,218,204,1,0,
-        0,0,218,205,1,0,0,0,218,206,1,0,0,0,218,208,1,0,0,0,219,13,1,0,0,
-        0,220,229,5,90,0,0,221,226,3,16,8,0,222,223,5,5,0,0,223,225,3,16,
-        8,0,224,222,1,0,0,0,225,228,1,0,0,0,226,224,1,0,0,0,226,227,1,0,
-        0,0,227,230,1,0,0,0,228,226,1,0,0,0,229,221,1,0,0,0,229,230,1,0,
-        0,0,230,231,1,0,0,0,231,232,5,91,0,0,232,15,1,0,0,0,233,236,3,48,
-        24,0,234,236,3,76,38,0,235,233,1,0,0,0,235,234,1,0,0,0,236,17,1,
-        0,0,0,237,250,5,46,0,0,238,247,5,90,0,0,239,244,3,20,10,0,240,241,
-        5,5,0,0,241,243,3,20,10,0,242,240,1,0,0,0,243,246,1,0,0,0,244,242,
-        1,0,0,0,244,245,1,0,0,0,245,248,1,0,0,0,246,244,1,0,0,0,247,239,
-        1,0,0,0,247,248,1,0,0,0,248,249,1,0,0,0,249,251,5,91,0,0,250,238,
-        1,0,0,0,250,251,1,0,0,0,251,19,1,0,0,0,252,254,3,18,9,0,253,252,
-        1,0,0,0,253,254,1,0,0,0,254,255,1,0,0,0,255,257,7,2,0,0,256,258,
-        5,82,0,0,257,256,1,0,0,0,257,258,1,0,0,0,258,261,1,0,0,0,259,260,
-        5,6,0,0,260,262,3,48,24,0,261,259,1,0,0,0,261,262,1,0,0,0,262,265,
-        1,0,0,0,263,265,3,52,26,0,264,253,1,0,0,0,264,263,1,0,0,0,265,21,
-        1,0,0,0,266,267,5,49,0,0,267,268,5,82,0,0,268,269,5,6,0,0,269,270,
-        3,48,24,0,270,271,5,9,0,0,271,320,1,0,0,0,272,274,5,49,0,0,273,275,
-        5,50,0,0,274,273,1,0,0,0,274,275,1,0,0,0,275,277,1,0,0,0,276,278,
-        5,89,0,0,277,276,1,0,0,0,277,278,1,0,0,0,278,279,1,0,0,0,279,280,
-        3,8,4,0,280,281,5,9,0,0,281,320,1,0,0,0,282,283,5,50,0,0,283,284,
-        5,82,0,0,284,285,5,6,0,0,285,286,3,8,4,0,286,287,5,9,0,0,287,320,
-        1,0,0,0,288,289,5,51,0,0,289,290,5,12,0,0,290,297,3,76,38,0,291,
-        293,5,5,0,0,292,294,5,84,0,0,293,292,1,0,0,0,294,295,1,0,0,0,295,
-        293,1,0,0,0,295,296,1,0,0,0,296,298,1,0,0,0,297,291,1,0,0,0,297,
-        298,1,0,0,0,298,299,1,0,0,0,299,300,5,13,0,0,300,301,5,9,0,0,301,
-        320,1,0,0,0,302,304,3,24,12,0,303,302,1,0,0,0,304,305,1,0,0,0,305,
-        303,1,0,0,0,305,306,1,0,0,0,306,315,1,0,0,0,307,312,3,38,19,0,308,
-        309,5,5,0,0,309,311,3,38,19,0,310,308,1,0,0,0,311,314,1,0,0,0,312,
-        310,1,0,0,0,312,313,1,0,0,0,313,316,1,0,0,0,314,312,1,0,0,0,315,
-        307,1,0,0,0,315,316,1,0,0,0,316,317,1,0,0,0,317,318,5,9,0,0,318,
-        320,1,0,0,0,319,266,1,0,0,0,319,272,1,0,0,0,319,282,1,0,0,0,319,
-        288,1,0,0,0,319,303,1,0,0,0,320,23,1,0,0,0,321,327,5,88,0,0,322,
-        327,3,28,14,0,323,327,3,26,13,0,324,327,3,30,15,0,325,327,3,34,17,
-        0,326,321,1,0,0,0,326,322,1,0,0,0,326,323,1,0,0,0,326,324,1,0,0,
-        0,326,325,1,0,0,0,327,25,1,0,0,0,328,337,5,87,0,0,329,330,5,89,0,
-        0,330,337,3,8,4,0,331,332,5,52,0,0,332,333,5,12,0,0,333,334,3,74,
-        37,0,334,335,5,13,0,0,335,337,1,0,0,0,336,328,1,0,0,0,336,329,1,
-        0,0,0,336,331,1,0,0,0,337,27,1,0,0,0,338,339,7,3,0,0,339,340,5,12,
-        0,0,340,345,3,16,8,0,341,342,5,5,0,0,342,344,3,16,8,0,343,341,1,
-        0,0,0,344,347,1,0,0,0,345,343,1,0,0,0,345,346,1,0,0,0,346,348,1,
-        0,0,0,347,345,1,0,0,0,348,349,5,13,0,0,349,29,1,0,0,0,350,354,7,
-        4,0,0,351,353,3,28,14,0,352,351,1,0,0,0,353,356,1,0,0,0,354,352,
-        1,0,0,0,354,355,1,0,0,0,355,358,1,0,0,0,356,354,1,0,0,0,357,359,
-        3,8,4,0,358,357,1,0,0,0,358,359,1,0,0,0,359,369,1,0,0,0,360,361,
-        5,4,0,0,361,366,3,32,16,0,362,363,5,5,0,0,363,365,3,32,16,0,364,
-        362,1,0,0,0,365,368,1,0,0,0,366,364,1,0,0,0,366,367,1,0,0,0,367,
-        370,1,0,0,0,368,366,1,0,0,0,369,360,1,0,0,0,369,370,1,0,0,0,370,
-        371,1,0,0,0,371,372,5,92,0,0,372,31,1,0,0,0,373,375,5,88,0,0,374,
-        373,1,0,0,0,375,378,1,0,0,0,376,374,1,0,0,0,376,377,1,0,0,0,377,
-        380,1,0,0,0,378,376,1,0,0,0,379,381,5,89,0,0,380,379,1,0,0,0,380,
-        381,1,0,0,0,381,382,1,0,0,0,382,383,3,8,4,0,383,33,1,0,0,0,384,386,
-        5,57,0,0,385,387,7,5,0,0,386,385,1,0,0,0,386,387,1,0,0,0,387,389,
-        1,0,0,0,388,390,5,82,0,0,389,388,1,0,0,0,389,390,1,0,0,0,390,397,
-        1,0,0,0,391,393,5,4,0,0,392,394,3,26,13,0,393,392,1,0,0,0,394,395,
-        1,0,0,0,395,393,1,0,0,0,395,396,1,0,0,0,396,398,1,0,0,0,397,391,
-        1,0,0,0,397,398,1,0,0,0,398,399,1,0,0,0,399,406,5,58,0,0,400,402,
-        3,36,18,0,401,403,5,5,0,0,402,401,1,0,0,0,402,403,1,0,0,0,403,405,
-        1,0,0,0,404,400,1,0,0,0,405,408,1,0,0,0,406,404,1,0,0,0,406,407,
-        1,0,0,0,407,409,1,0,0,0,408,406,1,0,0,0,409,410,5,59,0,0,410,35,
-        1,0,0,0,411,414,5,82,0,0,412,413,5,6,0,0,413,415,3,76,38,0,414,412,
-        1,0,0,0,414,415,1,0,0,0,415,37,1,0,0,0,416,434,3,40,20,0,417,419,
-        3,44,22,0,418,417,1,0,0,0,419,422,1,0,0,0,420,418,1,0,0,0,420,421,
-        1,0,0,0,421,423,1,0,0,0,422,420,1,0,0,0,423,424,5,14,0,0,424,429,
-        5,82,0,0,425,426,5,5,0,0,426,428,5,82,0,0,427,425,1,0,0,0,428,431,
-        1,0,0,0,429,427,1,0,0,0,429,430,1,0,0,0,430,432,1,0,0,0,431,429,
-        1,0,0,0,432,434,5,15,0,0,433,416,1,0,0,0,433,420,1,0,0,0,434,437,
-        1,0,0,0,435,436,5,4,0,0,436,438,3,76,38,0,437,435,1,0,0,0,437,438,
-        1,0,0,0,438,440,1,0,0,0,439,441,3,56,28,0,440,439,1,0,0,0,440,441,
-        1,0,0,0,441,39,1,0,0,0,442,444,3,44,22,0,443,442,1,0,0,0,444,447,
-        1,0,0,0,445,443,1,0,0,0,445,446,1,0,0,0,446,455,1,0,0,0,447,445,
-        1,0,0,0,448,456,3,8,4,0,449,450,5,12,0,0,450,451,3,40,20,0,451,453,
-        5,13,0,0,452,454,3,50,25,0,453,452,1,0,0,0,453,454,1,0,0,0,454,456,
-        1,0,0,0,455,448,1,0,0,0,455,449,1,0,0,0,456,460,1,0,0,0,457,459,
-        3,46,23,0,458,457,1,0,0,0,459,462,1,0,0,0,460,458,1,0,0,0,460,461,
-        1,0,0,0,461,41,1,0,0,0,462,460,1,0,0,0,463,465,3,44,22,0,464,463,
-        1,0,0,0,465,468,1,0,0,0,466,464,1,0,0,0,466,467,1,0,0,0,467,480,
-        1,0,0,0,468,466,1,0,0,0,469,471,5,12,0,0,470,472,3,44,22,0,471,470,
-        1,0,0,0,472,473,1,0,0,0,473,471,1,0,0,0,473,474,1,0,0,0,474,475,
-        1,0,0,0,475,478,5,13,0,0,476,479,3,50,25,0,477,479,3,46,23,0,478,
-        476,1,0,0,0,478,477,1,0,0,0,479,481,1,0,0,0,480,469,1,0,0,0,480,
-        481,1,0,0,0,481,485,1,0,0,0,482,484,3,46,23,0,483,482,1,0,0,0,484,
-        487,1,0,0,0,485,483,1,0,0,0,485,486,1,0,0,0,486,43,1,0,0,0,487,485,
-        1,0,0,0,488,492,7,6,0,0,489,491,5,88,0,0,490,489,1,0,0,0,491,494,
-        1,0,0,0,492,490,1,0,0,0,492,493,1,0,0,0,493,45,1,0,0,0,494,492,1,
-        0,0,0,495,497,5,14,0,0,496,498,3,76,38,0,497,496,1,0,0,0,497,498,
-        1,0,0,0,498,499,1,0,0,0,499,500,5,15,0,0,500,47,1,0,0,0,501,503,
-        3,24,12,0,502,501,1,0,0,0,503,504,1,0,0,0,504,502,1,0,0,0,504,505,
-        1,0,0,0,505,506,1,0,0,0,506,507,3,42,21,0,507,49,1,0,0,0,508,517,
-        5,12,0,0,509,514,3,52,26,0,510,511,5,5,0,0,511,513,3,52,26,0,512,
-        510,1,0,0,0,513,516,1,0,0,0,514,512,1,0,0,0,514,515,1,0,0,0,515,
-        518,1,0,0,0,516,514,1,0,0,0,517,509,1,0,0,0,517,518,1,0,0,0,518,
-        519,1,0,0,0,519,520,5,13,0,0,520,51,1,0,0,0,521,523,3,24,12,0,522,
-        521,1,0,0,0,523,524,1,0,0,0,524,522,1,0,0,0,524,525,1,0,0,0,525,
-        528,1,0,0,0,526,529,3,40,20,0,527,529,3,42,21,0,528,526,1,0,0,0,
-        528,527,1,0,0,0,529,532,1,0,0,0,530,531,5,6,0,0,531,533,3,58,29,
-        0,532,530,1,0,0,0,532,533,1,0,0,0,533,53,1,0,0,0,534,536,5,89,0,
-        0,535,534,1,0,0,0,535,536,1,0,0,0,536,537,1,0,0,0,537,540,3,8,4,
-        0,538,541,3,60,30,0,539,541,3,62,31,0,540,538,1,0,0,0,540,539,1,
-        0,0,0,541,55,1,0,0,0,542,543,5,6,0,0,543,547,3,58,29,0,544,547,3,
-        60,30,0,545,547,3,62,31,0,546,542,1,0,0,0,546,544,1,0,0,0,546,545,
-        1,0,0,0,547,57,1,0,0,0,548,551,3,76,38,0,549,551,3,62,31,0,550,548,
-        1,0,0,0,550,549,1,0,0,0,551,59,1,0,0,0,552,561,5,12,0,0,553,558,
-        3,58,29,0,554,555,5,5,0,0,555,557,3,58,29,0,556,554,1,0,0,0,557,
-        560,1,0,0,0,558,556,1,0,0,0,558,559,1,0,0,0,559,562,1,0,0,0,560,
-        558,1,0,0,0,561,553,1,0,0,0,561,562,1,0,0,0,562,563,1,0,0,0,563,
-        564,5,13,0,0,564,61,1,0,0,0,565,577,5,58,0,0,566,571,3,64,32,0,567,
-        568,5,5,0,0,568,570,3,64,32,0,569,567,1,0,0,0,570,573,1,0,0,0,571,
-        569,1,0,0,0,571,572,1,0,0,0,572,575,1,0,0,0,573,571,1,0,0,0,574,
-        576,5,5,0,0,575,574,1,0,0,0,575,576,1,0,0,0,576,578,1,0,0,0,577,
-        566,1,0,0,0,577,578,1,0,0,0,578,579,1,0,0,0,579,580,5,59,0,0,580,
-        63,1,0,0,0,581,582,5,60,0,0,582,583,5,82,0,0,583,585,5,6,0,0,584,
-        581,1,0,0,0,584,585,1,0,0,0,585,586,1,0,0,0,586,587,3,58,29,0,587,
-        65,1,0,0,0,588,592,5,58,0,0,589,591,3,68,34,0,590,589,1,0,0,0,591,
-        594,1,0,0,0,592,590,1,0,0,0,592,593,1,0,0,0,593,595,1,0,0,0,594,
-        592,1,0,0,0,595,596,5,59,0,0,596,67,1,0,0,0,597,686,3,66,33,0,598,
-        600,5,61,0,0,599,601,5,88,0,0,600,599,1,0,0,0,600,601,1,0,0,0,601,
-        602,1,0,0,0,602,604,5,12,0,0,603,605,3,70,35,0,604,603,1,0,0,0,604,
-        605,1,0,0,0,605,606,1,0,0,0,606,607,3,72,36,0,607,608,5,13,0,0,608,
-        611,3,68,34,0,609,610,5,62,0,0,610,612,3,68,34,0,611,609,1,0,0,0,
-        611,612,1,0,0,0,612,686,1,0,0,0,613,614,5,63,0,0,614,616,5,12,0,
-        0,615,617,3,70,35,0,616,615,1,0,0,0,616,617,1,0,0,0,617,618,1,0,
-        0,0,618,619,3,72,36,0,619,620,5,13,0,0,620,621,3,68,34,0,621,686,
-        1,0,0,0,622,623,5,64,0,0,623,624,5,12,0,0,624,625,3,72,36,0,625,
-        626,5,13,0,0,626,627,3,68,34,0,627,686,1,0,0,0,628,629,5,65,0,0,
-        629,630,3,68,34,0,630,631,5,64,0,0,631,632,5,12,0,0,632,633,3,74,
-        37,0,633,634,5,13,0,0,634,635,5,9,0,0,635,686,1,0,0,0,636,637,5,
-        66,0,0,637,639,5,12,0,0,638,640,3,24,12,0,639,638,1,0,0,0,640,641,
-        1,0,0,0,641,639,1,0,0,0,641,642,1,0,0,0,642,643,1,0,0,0,643,644,
-        3,38,19,0,644,645,5,4,0,0,645,646,3,58,29,0,646,647,5,13,0,0,647,
-        648,3,68,34,0,648,686,1,0,0,0,649,650,5,66,0,0,650,651,5,12,0,0,
-        651,653,3,70,35,0,652,654,3,72,36,0,653,652,1,0,0,0,653,654,1,0,
-        0,0,654,655,1,0,0,0,655,657,5,9,0,0,656,658,3,74,37,0,657,656,1,
-        0,0,0,657,658,1,0,0,0,658,659,1,0,0,0,659,660,5,13,0,0,660,661,3,
-        68,34,0,661,686,1,0,0,0,662,665,5,67,0,0,663,666,3,74,37,0,664,666,
-        3,62,31,0,665,663,1,0,0,0,665,664,1,0,0,0,665,666,1,0,0,0,666,667,
-        1,0,0,0,667,686,5,9,0,0,668,670,7,7,0,0,669,671,5,82,0,0,670,669,
-        1,0,0,0,670,671,1,0,0,0,671,672,1,0,0,0,672,686,5,9,0,0,673,674,
-        5,71,0,0,674,678,3,76,38,0,675,678,5,7,0,0,676,678,5,82,0,0,677,
-        673,1,0,0,0,677,675,1,0,0,0,677,676,1,0,0,0,678,679,1,0,0,0,679,
-        686,5,4,0,0,680,682,5,86,0,0,681,683,3,68,34,0,682,681,1,0,0,0,682,
-        683,1,0,0,0,683,686,1,0,0,0,684,686,3,70,35,0,685,597,1,0,0,0,685,
-        598,1,0,0,0,685,613,1,0,0,0,685,622,1,0,0,0,685,628,1,0,0,0,685,
-        636,1,0,0,0,685,649,1,0,0,0,685,662,1,0,0,0,685,668,1,0,0,0,685,
-        677,1,0,0,0,685,680,1,0,0,0,685,684,1,0,0,0,686,69,1,0,0,0,687,689,
-        3,74,37,0,688,687,1,0,0,0,688,689,1,0,0,0,689,690,1,0,0,0,690,693,
-        5,9,0,0,691,693,3,22,11,0,692,688,1,0,0,0,692,691,1,0,0,0,693,71,
-        1,0,0,0,694,703,3,74,37,0,695,697,3,24,12,0,696,695,1,0,0,0,697,
-        698,1,0,0,0,698,696,1,0,0,0,698,699,1,0,0,0,699,700,1,0,0,0,700,
-        701,3,38,19,0,701,703,1,0,0,0,702,694,1,0,0,0,702,696,1,0,0,0,703,
-        73,1,0,0,0,704,709,3,76,38,0,705,706,5,5,0,0,706,708,3,76,38,0,707,
-        705,1,0,0,0,708,711,1,0,0,0,709,707,1,0,0,0,709,710,1,0,0,0,710,
-        75,1,0,0,0,711,709,1,0,0,0,712,713,6,38,-1,0,713,732,3,78,39,0,714,
-        715,7,8,0,0,715,716,5,12,0,0,716,717,3,48,24,0,717,718,5,13,0,0,
-        718,732,1,0,0,0,719,720,5,12,0,0,720,721,3,48,24,0,721,722,5,13,
-        0,0,722,723,3,62,31,0,723,732,1,0,0,0,724,725,5,12,0,0,725,726,3,
-        48,24,0,726,727,5,13,0,0,727,728,3,76,38,14,728,732,1,0,0,0,729,
-        730,7,9,0,0,730,732,3,76,38,13,731,712,1,0,0,0,731,714,1,0,0,0,731,
-        719,1,0,0,0,731,724,1,0,0,0,731,729,1,0,0,0,732,789,1,0,0,0,733,
-        734,10,12,0,0,734,735,7,10,0,0,735,788,3,76,38,13,736,737,10,11,
-        0,0,737,738,7,11,0,0,738,788,3,76,38,12,739,740,10,10,0,0,740,741,
-        7,12,0,0,741,788,3,76,38,11,742,743,10,9,0,0,743,744,7,13,0,0,744,
-        788,3,76,38,10,745,746,10,8,0,0,746,747,7,14,0,0,747,788,3,76,38,
-        9,748,749,10,7,0,0,749,750,5,1,0,0,750,788,3,76,38,8,751,752,10,
-        6,0,0,752,753,5,21,0,0,753,788,3,76,38,7,754,755,10,5,0,0,755,756,
-        5,22,0,0,756,788,3,76,38,6,757,758,10,4,0,0,758,759,5,2,0,0,759,
-        788,3,76,38,5,760,761,10,3,0,0,761,762,5,43,0,0,762,788,3,76,38,
-        4,763,769,10,2,0,0,764,765,5,74,0,0,765,766,3,74,37,0,766,767,5,
-        4,0,0,767,770,1,0,0,0,768,770,7,15,0,0,769,764,1,0,0,0,769,768,1,
-        0,0,0,770,771,1,0,0,0,771,788,3,76,38,2,772,773,10,20,0,0,773,774,
-        5,14,0,0,774,775,3,74,37,0,775,776,5,15,0,0,776,788,1,0,0,0,777,
-        778,10,19,0,0,778,788,3,60,30,0,779,780,10,18,0,0,780,781,7,16,0,
-        0,781,788,3,8,4,0,782,783,10,17,0,0,783,788,7,17,0,0,784,785,10,
-        1,0,0,785,786,7,18,0,0,786,788,3,62,31,0,787,733,1,0,0,0,787,736,
-        1,0,0,0,787,739,1,0,0,0,787,742,1,0,0,0,787,745,1,0,0,0,787,748,
-        1,0,0,0,787,751,1,0,0,0,787,754,1,0,0,0,787,757,1,0,0,0,787,760,
-        1,0,0,0,787,763,1,0,0,0,787,772,1,0,0,0,787,777,1,0,0,0,787,779,
-        1,0,0,0,787,782,1,0,0,0,787,784,1,0,0,0,788,791,1,0,0,0,789,787,
-        1,0,0,0,789,790,1,0,0,0,790,77,1,0,0,0,791,789,1,0,0,0,792,849,7,
-        19,0,0,793,795,5,84,0,0,794,793,1,0,0,0,795,796,1,0,0,0,796,794,
-        1,0,0,0,796,797,1,0,0,0,797,849,1,0,0,0,798,849,3,8,4,0,799,800,
-        5,12,0,0,800,801,3,74,37,0,801,802,5,13,0,0,802,849,1,0,0,0,803,
-        806,3,26,13,0,804,807,3,60,30,0,805,807,3,62,31,0,806,804,1,0,0,
-        0,806,805,1,0,0,0,807,849,1,0,0,0,808,809,7,20,0,0,809,810,5,90,
-        0,0,810,811,3,48,24,0,811,812,5,91,0,0,812,813,5,12,0,0,813,814,
-        3,74,37,0,814,815,5,13,0,0,815,849,1,0,0,0,816,825,5,14,0,0,817,
-        822,3,80,40,0,818,819,5,5,0,0,819,821,3,80,40,0,820,818,1,0,0,0,
-        821,824,1,0,0,0,822,820,1,0,0,0,822,823,1,0,0,0,823,826,1,0,0,0,
-        824,822,1,0,0,0,825,817,1,0,0,0,825,826,1,0,0,0,826,827,1,0,0,0,
-        827,831,5,15,0,0,828,830,5,88,0,0,829,828,1,0,0,0,830,833,1,0,0,
-        0,831,829,1,0,0,0,831,832,1,0,0,0,832,841,1,0,0,0,833,831,1,0,0,
-        0,834,838,3,50,25,0,835,837,5,88,0,0,836,835,1,0,0,0,837,840,1,0,
-        0,0,838,836,1,0,0,0,838,839,1,0,0,0,839,842,1,0,0,0,840,838,1,0,
-        0,0,841,834,1,0,0,0,841,842,1,0,0,0,842,845,1,0,0,0,843,844,5,3,
-        0,0,844,846,3,48,24,0,845,843,1,0,0,0,845,846,1,0,0,0,846,847,1,
-        0,0,0,847,849,3,66,33,0,848,792,1,0,0,0,848,794,1,0,0,0,848,798,
-        1,0,0,0,848,799,1,0,0,0,848,803,1,0,0,0,848,808,1,0,0,0,848,816,
-        1,0,0,0,849,79,1,0,0,0,850,860,7,21,0,0,851,853,7,22,0,0,852,851,
-        1,0,0,0,852,853,1,0,0,0,853,854,1,0,0,0,854,857,7,23,0,0,855,856,
-        5,6,0,0,856,858,3,76,38,0,857,855,1,0,0,0,857,858,1,0,0,0,858,860,
-        1,0,0,0,859,850,1,0,0,0,859,852,1,0,0,0,860,81,1,0,0,0,118,85,91,
+        34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,4,34,655,8,34,11,34,12,
+        34,656,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,3,34,669,
+        8,34,1,34,1,34,3,34,673,8,34,1,34,1,34,1,34,1,34,1,34,1,34,3,34,
+        681,8,34,1,34,1,34,1,34,3,34,686,8,34,1,34,1,34,1,34,1,34,1,34,3,
+        34,693,8,34,1,34,1,34,1,34,3,34,698,8,34,1,34,3,34,701,8,34,1,35,
+        3,35,704,8,35,1,35,1,35,3,35,708,8,35,1,36,1,36,4,36,712,8,36,11,
+        36,12,36,713,1,36,1,36,3,36,718,8,36,1,37,1,37,1,37,5,37,723,8,37,
+        10,37,12,37,726,9,37,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,747,8,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,785,8,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,5,38,803,8,38,10,38,12,38,806,9,38,1,39,1,39,4,39,
+        810,8,39,11,39,12,39,811,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,
+        3,39,822,8,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,
+        1,39,1,39,5,39,836,8,39,10,39,12,39,839,9,39,3,39,841,8,39,1,39,
+        1,39,5,39,845,8,39,10,39,12,39,848,9,39,1,39,1,39,5,39,852,8,39,
+        10,39,12,39,855,9,39,3,39,857,8,39,1,39,1,39,3,39,861,8,39,1,39,
+        3,39,864,8,39,1,40,1,40,3,40,868,8,40,1,40,1,40,1,40,3,40,873,8,
+        40,3,40,875,8,40,1,40,0,1,76,41,0,2,4,6,8,10,12,14,16,18,20,22,24,
+        26,28,30,32,34,36,38,40,42,44,46,48,50,52,54,56,58,60,62,64,66,68,
+        70,72,74,76,78,80,0,24,2,0,1,2,89,89,2,0,7,8,84,84,1,0,48,49,1,0,
+        54,55,2,0,49,49,56,57,2,0,49,49,56,56,2,0,1,2,18,18,1,0,69,71,1,
+        0,73,74,5,0,1,1,16,18,23,24,44,45,73,73,1,0,18,20,1,0,16,17,1,0,
+        35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,6,27,34,37,38,2,0,3,3,61,61,
+        1,0,44,45,2,0,6,6,27,30,5,0,46,46,76,79,84,84,86,86,94,94,1,0,80,
+        82,2,0,1,1,6,6,2,0,1,1,18,18,2,0,79,79,83,83,1035,0,85,1,0,0,0,2,
+        135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,0,0,8,151,1,0,0,0,10,163,1,0,
+        0,0,12,168,1,0,0,0,14,220,1,0,0,0,16,235,1,0,0,0,18,240,1,0,0,0,
+        20,270,1,0,0,0,22,325,1,0,0,0,24,332,1,0,0,0,26,342,1,0,0,0,28,344,
+        1,0,0,0,30,356,1,0,0,0,32,382,1,0,0,0,34,390,1,0,0,0,36,417,1,0,
+        0,0,38,439,1,0,0,0,40,451,1,0,0,0,42,472,1,0,0,0,44,494,1,0,0,0,
+        46,501,1,0,0,0,48,508,1,0,0,0,50,514,1,0,0,0,52,528,1,0,0,0,54,547,
+        1,0,0,0,56,558,1,0,0,0,58,562,1,0,0,0,60,567,1,0,0,0,62,580,1,0,
+        0,0,64,599,1,0,0,0,66,603,1,0,0,0,68,700,1,0,0,0,70,707,1,0,0,0,
+        72,717,1,0,0,0,74,719,1,0,0,0,76,746,1,0,0,0,78,863,1,0,0,0,80,874,
+        1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,0,84,87,1,0,0,0,85,83,1,0,0,0,
+        85,86,1,0,0,0,86,91,1,0,0,0,87,85,1,0,0,0,88,90,3,24,12,0,89,88,
+        1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,0,91,92,1,0,0,0,92,97,1,0,0,0,
+        93,91,1,0,0,0,94,96,3,44,22,0,95,94,1,0,0,0,96,99,1,0,0,0,97,95,
+        1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,99,97,1,0,0,0,100,101,3,8,4,
+        0,101,105,3,50,25,0,102,104,7,0,0,0,103,102,1,0,0,0,104,107,1,0,
+        0,0,105,103,1,0,0,0,105,106,1,0,0,0,106,110,1,0,0,0,107,105,1,0,
+        0,0,108,109,5,3,0,0,109,111,3,48,24,0,110,108,1,0,0,0,110,111,1,
+        0,0,0,111,121,1,0,0,0,112,113,5,4,0,0,113,118,3,54,27,0,114,115,
+        5,5,0,0,115,117,3,54,27,0,116,114,1,0,0,0,117,120,1,0,0,0,118,116,
+        1,0,0,0,118,119,1,0,0,0,119,122,1,0,0,0,120,118,1,0,0,0,121,112,
+        1,0,0,0,121,122,1,0,0,0,122,125,1,0,0,0,123,124,5,6,0,0,124,126,
+        7,1,0,0,125,123,1,0,0,0,125,126,1,0,0,0,126,128,1,0,0,0,127,129,
+        5,9,0,0,128,127,1,0,0,0,128,129,1,0,0,0,129,130,1,0,0,0,130,131,
+        5,0,0,1,131,1,1,0,0,0,132,134,3,18,9,0,133,132,1,0,0,0,134,137,1,
+        0,0,0,135,133,1,0,0,0,135,136,1,0,0,0,136,138,1,0,0,0,137,135,1,
+        0,0,0,138,139,3,22,11,0,139,140,5,0,0,1,140,3,1,0,0,0,141,142,3,
+        66,33,0,142,143,5,0,0,1,143,5,1,0,0,0,144,146,5,90,0,0,145,144,1,
+        0,0,0,145,146,1,0,0,0,146,147,1,0,0,0,147,148,3,8,4,0,148,149,5,
+        0,0,1,149,7,1,0,0,0,150,152,5,10,0,0,151,150,1,0,0,0,151,152,1,0,
+        0,0,152,153,1,0,0,0,153,158,3,10,5,0,154,155,5,10,0,0,155,157,3,
+        10,5,0,156,154,1,0,0,0,157,160,1,0,0,0,158,156,1,0,0,0,158,159,1,
+        0,0,0,159,9,1,0,0,0,160,158,1,0,0,0,161,164,5,83,0,0,162,164,3,12,
+        6,0,163,161,1,0,0,0,163,162,1,0,0,0,164,166,1,0,0,0,165,167,3,14,
+        7,0,166,165,1,0,0,0,166,167,1,0,0,0,167,11,1,0,0,0,168,218,5,11,
+        0,0,169,170,5,12,0,0,170,219,5,13,0,0,171,172,5,14,0,0,172,219,5,
+        15,0,0,173,219,5,16,0,0,174,219,5,17,0,0,175,219,5,18,0,0,176,219,
+        5,19,0,0,177,219,5,20,0,0,178,219,5,21,0,0,179,219,5,1,0,0,180,219,
+        5,22,0,0,181,219,5,23,0,0,182,219,5,24,0,0,183,219,5,6,0,0,184,219,
+        5,25,0,0,185,219,5,26,0,0,186,219,5,27,0,0,187,219,5,28,0,0,188,
+        219,5,29,0,0,189,219,5,30,0,0,190,219,5,31,0,0,191,219,5,32,0,0,
+        192,219,5,33,0,0,193,219,5,34,0,0,194,219,5,35,0,0,195,219,5,36,
+        0,0,196,219,5,37,0,0,197,219,5,38,0,0,198,219,5,39,0,0,199,219,5,
+        40,0,0,200,219,5,41,0,0,201,219,5,42,0,0,202,219,5,2,0,0,203,219,
+        5,43,0,0,204,219,5,44,0,0,205,219,5,45,0,0,206,219,5,3,0,0,207,209,
+        3,24,12,0,208,207,1,0,0,0,209,210,1,0,0,0,210,208,1,0,0,0,210,211,
+        1,0,0,0,211,215,1,0,0,0,212,214,3,44,22,0,213,212,1,0,0,0,214,217,
+        1,0,0,0,215,213,1,0,0,0,215,216,1,0,0,0,216,219,1,0,0,0,217,215,
+        1,0,0,0,218,169,1,0,0,0,218,171,1,0,0,0,218,173,1,0,0,0,218,174,
+        1,0,0,0,218,175,1,0,0,0,218,176,1,0,0,0,218,177,1,0,0,0,218,178,
+        1,0,0,0,218,179,1,0,0,0,218,180,1,0,0,0,218,181,1,0,0,0,218,182,
+        1,0,0,0,218,183,1,0,0,0,218,184,1,0,0,0,218,185,1,0,0,0,218,186,
+        1,0,0,0,218,187,1,0,0,0,218,188,1,0,0,0,218,189,1,0,0,0,218,190,
+        1,0,0,0,218,191,1,0,0,0,218,192,1,0,0,0,218,193,1,0,0,0,218,194,
+        1,0,0,0,218,195,1,0,0,0,218,196,1,0,0,0,218,197,1,0,0,0,218,198,
+        1,0,0,0,218,199,1,0,0,0,218,200,1,0,0,0,218,201,1,0,0,0,218,202,
+        1,0,0,0,218,203,1,0,0,0,218,204,1,0,0,0,218,205,1,0,0,0,218,206,
+        1,0,0,0,218,208,1,0,0,0,219,13,1,0,0,0,220,229,5,91,0,0,221,226,
+        3,16,8,0,222,223,5,5,0,0,223,225,3,16,8,0,224,222,1,0,0,0,225,228,
+        1,0,0,0,226,224,1,0,0,0,226,227,1,0,0,0,227,230,1,0,0,0,228,226,
+        1,0,0,0,229,221,1,0,0,0,229,230,1,0,0,0,230,231,1,0,0,0,231,232,
+        5,92,0,0,232,15,1,0,0,0,233,236,3,48,24,0,234,236,3,76,38,0,235,
+        233,1,0,0,0,235,234,1,0,0,0,236,238,1,0,0,0,237,239,5,46,0,0,238,
+        237,1,0,0,0,238,239,1,0,0,0,239,17,1,0,0,0,240,253,5,47,0,0,241,
+        250,5,91,0,0,242,247,3,20,10,0,243,244,5,5,0,0,244,246,3,20,10,0,
+        245,243,1,0,0,0,246,249,1,0,0,0,247,245,1,0,0,0,247,248,1,0,0,0,
+        248,251,1,0,0,0,249,247,1,0,0,0,250,242,1,0,0,0,250,251,1,0,0,0,
+        251,252,1,0,0,0,252,254,5,92,0,0,253,241,1,0,0,0,253,254,1,0,0,0,
+        254,19,1,0,0,0,255,257,3,18,9,0,256,255,1,0,0,0,256,257,1,0,0,0,
+        257,258,1,0,0,0,258,260,7,2,0,0,259,261,5,46,0,0,260,259,1,0,0,0,
+        260,261,1,0,0,0,261,263,1,0,0,0,262,264,5,83,0,0,263,262,1,0,0,0,
+        263,264,1,0,0,0,264,267,1,0,0,0,265,266,5,6,0,0,266,268,3,48,24,
+        0,267,265,1,0,0,0,267,268,1,0,0,0,268,271,1,0,0,0,269,271,3,52,26,
+        0,270,256,1,0,0,0,270,269,1,0,0,0,271,21,1,0,0,0,272,273,5,50,0,
+        0,273,274,5,83,0,0,274,275,5,6,0,0,275,276,3,48,24,0,276,277,5,9,
+        0,0,277,326,1,0,0,0,278,280,5,50,0,0,279,281,5,51,0,0,280,279,1,
+        0,0,0,280,281,1,0,0,0,281,283,1,0,0,0,282,284,5,90,0,0,283,282,1,
+        0,0,0,283,284,1,0,0,0,284,285,1,0,0,0,285,286,3,8,4,0,286,287,5,
+        9,0,0,287,326,1,0,0,0,288,289,5,51,0,0,289,290,5,83,0,0,290,291,
+        5,6,0,0,291,292,3,8,4,0,292,293,5,9,0,0,293,326,1,0,0,0,294,295,
+        5,52,0,0,295,296,5,12,0,0,296,303,3,76,38,0,297,299,5,5,0,0,298,
+        300,5,85,0,0,299,298,1,0,0,0,300,301,1,0,0,0,301,299,1,0,0,0,301,
+        302,1,0,0,0,302,304,1,0,0,0,303,297,1,0,0,0,303,304,1,0,0,0,304,
+        305,1,0,0,0,305,306,5,13,0,0,306,307,5,9,0,0,307,326,1,0,0,0,308,
+        310,3,24,12,0,309,308,1,0,0,0,310,311,1,0,0,0,311,309,1,0,0,0,311,
+        312,1,0,0,0,312,321,1,0,0,0,313,318,3,38,19,0,314,315,5,5,0,0,315,
+        317,3,38,19,0,316,314,1,0,0,0,317,320,1,0,0,0,318,316,1,0,0,0,318,
+        319,1,0,0,0,319,322,1,0,0,0,320,318,1,0,0,0,321,313,1,0,0,0,321,
+        322,1,0,0,0,322,323,1,0,0,0,323,324,5,9,0,0,324,326,1,0,0,0,325,
+        272,1,0,0,0,325,278,1,0,0,0,325,288,1,0,0,0,325,294,1,0,0,0,325,
+        309,1,0,0,0,326,23,1,0,0,0,327,333,5,89,0,0,328,333,3,28,14,0,329,
+        333,3,26,13,0,330,333,3,30,15,0,331,333,3,34,17,0,332,327,1,0,0,
+        0,332,328,1,0,0,0,332,329,1,0,0,0,332,330,1,0,0,0,332,331,1,0,0,
+        0,333,25,1,0,0,0,334,343,5,88,0,0,335,336,5,90,0,0,336,343,3,8,4,
+        0,337,338,5,53,0,0,338,339,5,12,0,0,339,340,3,74,37,0,340,341,5,
+        13,0,0,341,343,1,0,0,0,342,334,1,0,0,0,342,335,1,0,0,0,342,337,1,
+        0,0,0,343,27,1,0,0,0,344,345,7,3,0,0,345,346,5,12,0,0,346,351,3,
+        16,8,0,347,348,5,5,0,0,348,350,3,16,8,0,349,347,1,0,0,0,350,353,
+        1,0,0,0,351,349,1,0,0,0,351,352,1,0,0,0,352,354,1,0,0,0,353,351,
+        1,0,0,0,354,355,5,13,0,0,355,29,1,0,0,0,356,360,7,4,0,0,357,359,
+        3,28,14,0,358,357,1,0,0,0,359,362,1,0,0,0,360,358,1,0,0,0,360,361,
+        1,0,0,0,361,364,1,0,0,0,362,360,1,0,0,0,363,365,3,8,4,0,364,363,
+        1,0,0,0,364,365,1,0,0,0,365,375,1,0,0,0,366,367,5,4,0,0,367,372,
+        3,32,16,0,368,369,5,5,0,0,369,371,3,32,16,0,370,368,1,0,0,0,371,
+        374,1,0,0,0,372,370,1,0,0,0,372,373,1,0,0,0,373,376,1,0,0,0,374,
+        372,1,0,0,0,375,366,1,0,0,0,375,376,1,0,0,0,376,377,1,0,0,0,377,
+        378,5,93,0,0,378,31,1,0,0,0,379,381,5,89,0,0,380,379,1,0,0,0,381,
+        384,1,0,0,0,382,380,1,0,0,0,382,383,1,0,0,0,383,386,1,0,0,0,384,
+        382,1,0,0,0,385,387,5,90,0,0,386,385,1,0,0,0,386,387,1,0,0,0,387,
+        388,1,0,0,0,388,389,3,8,4,0,389,33,1,0,0,0,390,392,5,58,0,0,391,
+        393,7,5,0,0,392,391,1,0,0,0,392,393,1,0,0,0,393,395,1,0,0,0,394,
+        396,5,83,0,0,395,394,1,0,0,0,395,396,1,0,0,0,396,403,1,0,0,0,397,
+        399,5,4,0,0,398,400,3,26,13,0,399,398,1,0,0,0,400,401,1,0,0,0,401,
+        399,1,0,0,0,401,402,1,0,0,0,402,404,1,0,0,0,403,397,1,0,0,0,403,
+        404,1,0,0,0,404,405,1,0,0,0,405,412,5,59,0,0,406,408,3,36,18,0,407,
+        409,5,5,0,0,408,407,1,0,0,0,408,409,1,0,0,0,409,411,1,0,0,0,410,
+        406,1,0,0,0,411,414,1,0,0,0,412,410,1,0,0,0,412,413,1,0,0,0,413,
+        415,1,0,0,0,414,412,1,0,0,0,415,416,5,60,0,0,416,35,1,0,0,0,417,
+        420,5,83,0,0,418,419,5,6,0,0,419,421,3,76,38,0,420,418,1,0,0,0,420,
+        421,1,0,0,0,421,37,1,0,0,0,422,440,3,40,20,0,423,425,3,44,22,0,424,
+        423,1,0,0,0,425,428,1,0,0,0,426,424,1,0,0,0,426,427,1,0,0,0,427,
+        429,1,0,0,0,428,426,1,0,0,0,429,430,5,14,0,0,430,435,5,83,0,0,431,
+        432,5,5,0,0,432,434,5,83,0,0,433,431,1,0,0,0,434,437,1,0,0,0,435,
+        433,1,0,0,0,435,436,1,0,0,0,436,438,1,0,0,0,437,435,1,0,0,0,438,
+        440,5,15,0,0,439,422,1,0,0,0,439,426,1,0,0,0,440,443,1,0,0,0,441,
+        442,5,4,0,0,442,444,3,76,38,0,443,441,1,0,0,0,443,444,1,0,0,0,444,
+        446,1,0,0,0,445,447,3,56,28,0,446,445,1,0,0,0,446,447,1,0,0,0,447,
+        39,1,0,0,0,448,450,3,44,22,0,449,448,1,0,0,0,450,453,1,0,0,0,451,
+        449,1,0,0,0,451,452,1,0,0,0,452,461,1,0,0,0,453,451,1,0,0,0,454,
+        462,3,8,4,0,455,456,5,12,0,0,456,457,3,40,20,0,457,459,5,13,0,0,
+        458,460,3,50,25,0,459,458,1,0,0,0,459,460,1,0,0,0,460,462,1,0,0,
+        0,461,454,1,0,0,0,461,455,1,0,0,0,462,466,1,0,0,0,463,465,3,46,23,
+        0,464,463,1,0,0,0,465,468,1,0,0,0,466,464,1,0,0,0,466,467,1,0,0,
+        0,467,41,1,0,0,0,468,466,1,0,0,0,469,471,3,44,22,0,470,469,1,0,0,
+        0,471,474,1,0,0,0,472,470,1,0,0,0,472,473,1,0,0,0,473,486,1,0,0,
+        0,474,472,1,0,0,0,475,477,5,12,0,0,476,478,3,44,22,0,477,476,1,0,
+        0,0,478,479,1,0,0,0,479,477,1,0,0,0,479,480,1,0,0,0,480,481,1,0,
+        0,0,481,484,5,13,0,0,482,485,3,50,25,0,483,485,3,46,23,0,484,482,
+        1,0,0,0,484,483,1,0,0,0,485,487,1,0,0,0,486,475,1,0,0,0,486,487,
+        1,0,0,0,487,491,1,0,0,0,488,490,3,46,23,0,489,488,1,0,0,0,490,493,
+        1,0,0,0,491,489,1,0,0,0,491,492,1,0,0,0,492,43,1,0,0,0,493,491,1,
+        0,0,0,494,498,7,6,0,0,495,497,5,89,0,0,496,495,1,0,0,0,497,500,1,
+        0,0,0,498,496,1,0,0,0,498,499,1,0,0,0,499,45,1,0,0,0,500,498,1,0,
+        0,0,501,503,5,14,0,0,502,504,3,76,38,0,503,502,1,0,0,0,503,504,1,
+        0,0,0,504,505,1,0,0,0,505,506,5,15,0,0,506,47,1,0,0,0,507,509,3,
+        24,12,0,508,507,1,0,0,0,509,510,1,0,0,0,510,508,1,0,0,0,510,511,
+        1,0,0,0,511,512,1,0,0,0,512,513,3,42,21,0,513,49,1,0,0,0,514,523,
+        5,12,0,0,515,520,3,52,26,0,516,517,5,5,0,0,517,519,3,52,26,0,518,
+        516,1,0,0,0,519,522,1,0,0,0,520,518,1,0,0,0,520,521,1,0,0,0,521,
+        524,1,0,0,0,522,520,1,0,0,0,523,515,1,0,0,0,523,524,1,0,0,0,524,
+        525,1,0,0,0,525,526,5,13,0,0,526,51,1,0,0,0,527,529,3,24,12,0,528,
+        527,1,0,0,0,529,530,1,0,0,0,530,528,1,0,0,0,530,531,1,0,0,0,531,
+        540,1,0,0,0,532,541,3,40,20,0,533,538,3,42,21,0,534,536,5,46,0,0,
+        535,537,5,83,0,0,536,535,1,0,0,0,536,537,1,0,0,0,537,539,1,0,0,0,
+        538,534,1,0,0,0,538,539,1,0,0,0,539,541,1,0,0,0,540,532,1,0,0,0,
+        540,533,1,0,0,0,541,544,1,0,0,0,542,543,5,6,0,0,543,545,3,58,29,
+        0,544,542,1,0,0,0,544,545,1,0,0,0,545,53,1,0,0,0,546,548,5,90,0,
+        0,547,546,1,0,0,0,547,548,1,0,0,0,548,549,1,0,0,0,549,552,3,8,4,
+        0,550,553,3,60,30,0,551,553,3,62,31,0,552,550,1,0,0,0,552,551,1,
+        0,0,0,553,55,1,0,0,0,554,555,5,6,0,0,555,559,3,58,29,0,556,559,3,
+        60,30,0,557,559,3,62,31,0,558,554,1,0,0,0,558,556,1,0,0,0,558,557,
+        1,0,0,0,559,57,1,0,0,0,560,563,3,76,38,0,561,563,3,62,31,0,562,560,
+        1,0,0,0,562,561,1,0,0,0,563,565,1,0,0,0,564,566,5,46,0,0,565,564,
+        1,0,0,0,565,566,1,0,0,0,566,59,1,0,0,0,567,576,5,12,0,0,568,573,
+        3,58,29,0,569,570,5,5,0,0,570,572,3,58,29,0,571,569,1,0,0,0,572,
+        575,1,0,0,0,573,571,1,0,0,0,573,574,1,0,0,0,574,577,1,0,0,0,575,
+        573,1,0,0,0,576,568,1,0,0,0,576,577,1,0,0,0,577,578,1,0,0,0,578,
+        579,5,13,0,0,579,61,1,0,0,0,580,592,5,59,0,0,581,586,3,64,32,0,582,
+        583,5,5,0,0,583,585,3,64,32,0,584,582,1,0,0,0,585,588,1,0,0,0,586,
+        584,1,0,0,0,586,587,1,0,0,0,587,590,1,0,0,0,588,586,1,0,0,0,589,
+        591,5,5,0,0,590,589,1,0,0,0,590,591,1,0,0,0,591,593,1,0,0,0,592,
+        581,1,0,0,0,592,593,1,0,0,0,593,594,1,0,0,0,594,595,5,60,0,0,595,
+        63,1,0,0,0,596,597,5,61,0,0,597,598,5,83,0,0,598,600,5,6,0,0,599,
+        596,1,0,0,0,599,600,1,0,0,0,600,601,1,0,0,0,601,602,3,58,29,0,602,
+        65,1,0,0,0,603,607,5,59,0,0,604,606,3,68,34,0,605,604,1,0,0,0,606,
+        609,1,0,0,0,607,605,1,0,0,0,607,608,1,0,0,0,608,610,1,0,0,0,609,
+        607,1,0,0,0,610,611,5,60,0,0,611,67,1,0,0,0,612,701,3,66,33,0,613,
+        615,5,62,0,0,614,616,5,89,0,0,615,614,1,0,0,0,615,616,1,0,0,0,616,
+        617,1,0,0,0,617,619,5,12,0,0,618,620,3,70,35,0,619,618,1,0,0,0,619,
+        620,1,0,0,0,620,621,1,0,0,0,621,622,3,72,36,0,622,623,5,13,0,0,623,
+        626,3,68,34,0,624,625,5,63,0,0,625,627,3,68,34,0,626,624,1,0,0,0,
+        626,627,1,0,0,0,627,701,1,0,0,0,628,629,5,64,0,0,629,631,5,12,0,
+        0,630,632,3,70,35,0,631,630,1,0,0,0,631,632,1,0,0,0,632,633,1,0,
+        0,0,633,634,3,72,36,0,634,635,5,13,0,0,635,636,3,68,34,0,636,701,
+        1,0,0,0,637,638,5,65,0,0,638,639,5,12,0,0,639,640,3,72,36,0,640,
+        641,5,13,0,0,641,642,3,68,34,0,642,701,1,0,0,0,643,644,5,66,0,0,
+        644,645,3,68,34,0,645,646,5,65,0,0,646,647,5,12,0,0,647,648,3,74,
+        37,0,648,649,5,13,0,0,649,650,5,9,0,0,650,701,1,0,0,0,651,652,5,
+        67,0,0,652,654,5,12,0,0,653,655,3,24,12,0,654,653,1,0,0,0,655,656,
+        1,0,0,0,656,654,1,0,0,0,656,657,1,0,0,0,657,658,1,0,0,0,658,659,
+        3,38,19,0,659,660,5,4,0,0,660,661,3,58,29,0,661,662,5,13,0,0,662,
+        663,3,68,34,0,663,701,1,0,0,0,664,665,5,67,0,0,665,666,5,12,0,0,
+        666,668,3,70,35,0,667,669,3,72,36,0,668,667,1,0,0,0,668,669,1,0,
+        0,0,669,670,1,0,0,0,670,672,5,9,0,0,671,673,3,74,37,0,672,671,1,
+        0,0,0,672,673,1,0,0,0,673,674,1,0,0,0,674,675,5,13,0,0,675,676,3,
+        68,34,0,676,701,1,0,0,0,677,680,5,68,0,0,678,681,3,74,37,0,679,681,
+        3,62,31,0,680,678,1,0,0,0,680,679,1,0,0,0,680,681,1,0,0,0,681,682,
+        1,0,0,0,682,701,5,9,0,0,683,685,7,7,0,0,684,686,5,83,0,0,685,684,
+        1,0,0,0,685,686,1,0,0,0,686,687,1,0,0,0,687,701,5,9,0,0,688,689,
+        5,72,0,0,689,693,3,76,38,0,690,693,5,7,0,0,691,693,5,83,0,0,692,
+        688,1,0,0,0,692,690,1,0,0,0,692,691,1,0,0,0,693,694,1,0,0,0,694,
+        701,5,4,0,0,695,697,5,87,0,0,696,698,3,68,34,0,697,696,1,0,0,0,697,
+        698,1,0,0,0,698,701,1,0,0,0,699,701,3,70,35,0,700,612,1,0,0,0,700,
+        613,1,0,0,0,700,628,1,0,0,0,700,637,1,0,0,0,700,643,1,0,0,0,700,
+        651,1,0,0,0,700,664,1,0,0,0,700,677,1,0,0,0,700,683,1,0,0,0,700,
+        692,1,0,0,0,700,695,1,0,0,0,700,699,1,0,0,0,701,69,1,0,0,0,702,704,
+        3,74,37,0,703,702,1,0,0,0,703,704,1,0,0,0,704,705,1,0,0,0,705,708,
+        5,9,0,0,706,708,3,22,11,0,707,703,1,0,0,0,707,706,1,0,0,0,708,71,
+        1,0,0,0,709,718,3,74,37,0,710,712,3,24,12,0,711,710,1,0,0,0,712,
+        713,1,0,0,0,713,711,1,0,0,0,713,714,1,0,0,0,714,715,1,0,0,0,715,
+        716,3,38,19,0,716,718,1,0,0,0,717,709,1,0,0,0,717,711,1,0,0,0,718,
+        73,1,0,0,0,719,724,3,76,38,0,720,721,5,5,0,0,721,723,3,76,38,0,722,
+        720,1,0,0,0,723,726,1,0,0,0,724,722,1,0,0,0,724,725,1,0,0,0,725,
+        75,1,0,0,0,726,724,1,0,0,0,727,728,6,38,-1,0,728,747,3,78,39,0,729,
+        730,7,8,0,0,730,731,5,12,0,0,731,732,3,48,24,0,732,733,5,13,0,0,
+        733,747,1,0,0,0,734,735,5,12,0,0,735,736,3,48,24,0,736,737,5,13,
+        0,0,737,738,3,62,31,0,738,747,1,0,0,0,739,740,5,12,0,0,740,741,3,
+        48,24,0,741,742,5,13,0,0,742,743,3,76,38,14,743,747,1,0,0,0,744,
+        745,7,9,0,0,745,747,3,76,38,13,746,727,1,0,0,0,746,729,1,0,0,0,746,
+        734,1,0,0,0,746,739,1,0,0,0,746,744,1,0,0,0,747,804,1,0,0,0,748,
+        749,10,12,0,0,749,750,7,10,0,0,750,803,3,76,38,13,751,752,10,11,
+        0,0,752,753,7,11,0,0,753,803,3,76,38,12,754,755,10,10,0,0,755,756,
+        7,12,0,0,756,803,3,76,38,11,757,758,10,9,0,0,758,759,7,13,0,0,759,
+        803,3,76,38,10,760,761,10,8,0,0,761,762,7,14,0,0,762,803,3,76,38,
+        9,763,764,10,7,0,0,764,765,5,1,0,0,765,803,3,76,38,8,766,767,10,
+        6,0,0,767,768,5,21,0,0,768,803,3,76,38,7,769,770,10,5,0,0,770,771,
+        5,22,0,0,771,803,3,76,38,6,772,773,10,4,0,0,773,774,5,2,0,0,774,
+        803,3,76,38,5,775,776,10,3,0,0,776,777,5,43,0,0,777,803,3,76,38,
+        4,778,784,10,2,0,0,779,780,5,75,0,0,780,781,3,74,37,0,781,782,5,
+        4,0,0,782,785,1,0,0,0,783,785,7,15,0,0,784,779,1,0,0,0,784,783,1,
+        0,0,0,785,786,1,0,0,0,786,803,3,76,38,2,787,788,10,20,0,0,788,789,
+        5,14,0,0,789,790,3,74,37,0,790,791,5,15,0,0,791,803,1,0,0,0,792,
+        793,10,19,0,0,793,803,3,60,30,0,794,795,10,18,0,0,795,796,7,16,0,
+        0,796,803,3,8,4,0,797,798,10,17,0,0,798,803,7,17,0,0,799,800,10,
+        1,0,0,800,801,7,18,0,0,801,803,3,62,31,0,802,748,1,0,0,0,802,751,
+        1,0,0,0,802,754,1,0,0,0,802,757,1,0,0,0,802,760,1,0,0,0,802,763,
+        1,0,0,0,802,766,1,0,0,0,802,769,1,0,0,0,802,772,1,0,0,0,802,775,
+        1,0,0,0,802,778,1,0,0,0,802,787,1,0,0,0,802,792,1,0,0,0,802,794,
+        1,0,0,0,802,797,1,0,0,0,802,799,1,0,0,0,803,806,1,0,0,0,804,802,
+        1,0,0,0,804,805,1,0,0,0,805,77,1,0,0,0,806,804,1,0,0,0,807,864,7,
+        19,0,0,808,810,5,85,0,0,809,808,1,0,0,0,810,811,1,0,0,0,811,809,
+        1,0,0,0,811,812,1,0,0,0,812,864,1,0,0,0,813,864,3,8,4,0,814,815,
+        5,12,0,0,815,816,3,74,37,0,816,817,5,13,0,0,817,864,1,0,0,0,818,
+        821,3,26,13,0,819,822,3,60,30,0,820,822,3,62,31,0,821,819,1,0,0,
+        0,821,820,1,0,0,0,822,864,1,0,0,0,823,824,7,20,0,0,824,825,5,91,
+        0,0,825,826,3,48,24,0,826,827,5,92,0,0,827,828,5,12,0,0,828,829,
+        3,74,37,0,829,830,5,13,0,0,830,864,1,0,0,0,831,840,5,14,0,0,832,
+        837,3,80,40,0,833,834,5,5,0,0,834,836,3,80,40,0,835,833,1,0,0,0,
+        836,839,1,0,0,0,837,835,1,0,0,0,837,838,1,0,0,0,838,841,1,0,0,0,
+        839,837,1,0,0,0,840,832,1,0,0,0,840,841,1,0,0,0,841,842,1,0,0,0,
+        842,846,5,15,0,0,843,845,5,89,0,0,844,843,1,0,0,0,845,848,1,0,0,
+        0,846,844,1,0,0,0,846,847,1,0,0,0,847,856,1,0,0,0,848,846,1,0,0,
+        0,849,853,3,50,25,0,850,852,5,89,0,0,851,850,1,0,0,0,852,855,1,0,
+        0,0,853,851,1,0,0,0,853,854,1,0,0,0,854,857,1,0,0,0,855,853,1,0,
+        0,0,856,849,1,0,0,0,856,857,1,0,0,0,857,860,1,0,0,0,858,859,5,3,
+        0,0,859,861,3,48,24,0,860,858,1,0,0,0,860,861,1,0,0,0,861,862,1,
+        0,0,0,862,864,3,66,33,0,863,807,1,0,0,0,863,809,1,0,0,0,863,813,
+        1,0,0,0,863,814,1,0,0,0,863,818,1,0,0,0,863,823,1,0,0,0,863,831,
+        1,0,0,0,864,79,1,0,0,0,865,875,7,21,0,0,866,868,7,22,0,0,867,866,
+        1,0,0,0,867,868,1,0,0,0,868,869,1,0,0,0,869,872,7,23,0,0,870,871,
+        5,6,0,0,871,873,3,76,38,0,872,870,1,0,0,0,872,873,1,0,0,0,873,875,
+        1,0,0,0,874,865,1,0,0,0,874,867,1,0,0,0,875,81,1,0,0,0,123,85,91,
         97,105,110,118,121,125,128,135,145,151,158,163,166,210,215,218,226,
-        229,235,244,247,250,253,257,261,264,274,277,295,297,305,312,315,
-        319,326,336,345,354,358,366,369,376,380,386,389,395,397,402,406,
-        414,420,429,433,437,440,445,453,455,460,466,473,478,480,485,492,
-        497,504,514,517,524,528,532,535,540,546,550,558,561,571,575,577,
-        584,592,600,604,611,616,641,653,657,665,670,677,682,685,688,692,
-        698,702,709,731,769,787,789,796,806,822,825,831,838,841,845,848,
-        852,857,859
+        229,235,238,247,250,253,256,260,263,267,270,280,283,301,303,311,
+        318,321,325,332,342,351,360,364,372,375,382,386,392,395,401,403,
+        408,412,420,426,435,439,443,446,451,459,461,466,472,479,484,486,
+        491,498,503,510,520,523,530,536,538,540,544,547,552,558,562,565,
+        573,576,586,590,592,599,607,615,619,626,631,656,668,672,680,685,
+        692,697,700,703,707,713,717,724,746,784,802,804,811,821,837,840,
+        846,853,856,860,863,867,872,874
     ];
 
     private static __ATN: antlr.ATN;
@@ -4503,6 +4568,7 @@ export class TemplateArgumentsContext extends antlr.ParserRuleContext {
 
 
 export class TemplateArgumentContext extends antlr.ParserRuleContext {
+    public _pack?: Token | null;
     public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
         super(parent, invokingState);
     }
@@ -4544,6 +4610,7 @@ export class TemplateHeadContext extends antlr.ParserRuleContext {
 
 
 export class TemplateParameterContext extends antlr.ParserRuleContext {
+    public _pack?: Token | null;
     public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
         super(parent, invokingState);
     }
@@ -5016,6 +5083,7 @@ export class ParametersContext extends antlr.ParserRuleContext {
 
 
 export class ParameterContext extends antlr.ParserRuleContext {
+    public _pack?: Token | null;
     public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
         super(parent, invokingState);
     }
@@ -5036,6 +5104,9 @@ export class ParameterContext extends antlr.ParserRuleContext {
     }
     public clause(): ClauseContext | null {
         return this.getRuleContext(0, ClauseContext);
+    }
+    public Identifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Identifier, 0);
     }
     public override get ruleIndex(): number {
         return CudaParser.RULE_parameter;
@@ -5085,6 +5156,7 @@ export class InitializerContext extends antlr.ParserRuleContext {
 
 
 export class ClauseContext extends antlr.ParserRuleContext {
+    public _pack?: Token | null;
     public constructor(parent: antlr.ParserRuleContext | null, invokingState: number) {
         super(parent, invokingState);
     }

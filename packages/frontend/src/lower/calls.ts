@@ -5,7 +5,14 @@ import { irType } from '../semantics/layout';
 import { findName, isCallable, lookupByArguments, lookupIn, lookupName } from '../semantics/lookup';
 import { describeArguments, requireOverload, type Overload, type Request } from '../semantics/overloads';
 import { typeOfEntity } from '../semantics/resolve-type';
-import { qualifiedName, type Entity, type IntrinsicOverload, type NameArgument, type Scope } from '../semantics/scope';
+import {
+  qualifiedName,
+  type Entity,
+  type FunctionEntity,
+  type IntrinsicOverload,
+  type NameArgument,
+  type Scope,
+} from '../semantics/scope';
 import { resolveArguments } from '../semantics/templates';
 import { alike, decayed, isObjectAggregate, spellType, type CType, type TypeOf } from '../semantics/types';
 import type { ExpressionOf, Name } from '../syntax/ast';
@@ -37,6 +44,9 @@ function resultOf(type: CType, operand: Operand | undefined): Expr {
   return { kind: 'object', type: type.to, address: operand, category: type.rvalue ? 'expiring' : 'lvalue' };
 }
 
+const isDeclaredConst = ({ chunk }: FunctionEntity) =>
+  /__attribute__\(\((\w+,)*(const|__const__)\b/.test(chunk?.tokens.map(({ text }) => text).join('') ?? '');
+
 /** A function whose body is elsewhere, or nowhere. */
 function callUndefined(
   cx: Context,
@@ -54,7 +64,9 @@ function callUndefined(
   ) {
     refuse(location, `'${name}' is declared but not defined`, 'Include its definition in this file.');
   }
-  const effect = types.every(({ kind }) => kind === 'scalar' || kind === 'enum') ? 'none' : 'unknown';
+  // Only the user's word shows that it keeps no state, as a counter or a random generator would.
+  const isPure = cx.scope.program.ruled.has(name) || isDeclaredConst(entity);
+  const effect = isPure && types.every(({ kind }) => kind === 'scalar' || kind === 'enum') ? 'none' : 'unknown';
   const results = type.kind === 'void' ? [] : [newValue(irType(type))];
   cx.b.add({ kind: 'primitive', name, spelling: name, effect, operands, results });
   return resultOf(type, results[0]);

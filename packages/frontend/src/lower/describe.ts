@@ -44,7 +44,8 @@ export function describeParameter({ declaration, definition }: Callee, index: nu
     fallback = declaration.syntax.parameters[index]?.fallback,
   } = at(definition.syntax.parameters, index);
   const length = type.kind === 'array' ? type.length : undefined;
-  const generic = definition.head.length > 0 ? at(declaration.syntax.parameters, index).typeText : undefined;
+  const { typeText, expands } = at(declaration.syntax.parameters, index);
+  const generic = definition.head.length > 0 && !expands ? typeText : undefined;
   return {
     ...(restrict && { restrict }),
     ...(fallback && { defaultArgument: fallback.text }),
@@ -78,7 +79,8 @@ function spellingOf({ declaration, definition }: Callee, result: CType): string 
   );
   const types = [...parameters, result, ...typesIn(all)];
   const canPass = types.every((type) => isSpellable(type) && !(type.kind === 'reference' && type.rvalue));
-  if (!isPlain || !onDevice || !canPass || hasLookalike(definition)) return undefined;
+  const canWrite = !head.slice(0, -1).some(({ isPack }) => isPack);
+  if (!isPlain || !canWrite || !onDevice || !canPass || hasLookalike(definition)) return undefined;
   return qualifiedName(entity.home, entity.name) + (head.length > 0 ? spellArguments(all) : '');
 }
 

@@ -1,5 +1,6 @@
 import { alignmentOf, refuse, reject, sizeOf } from '@kerngrad/ir';
 import { irType } from '../semantics/layout';
+import { expand, packNamed, repetitionScope, unfold } from '../semantics/packs';
 import { resolveType } from '../semantics/resolve-type';
 import { argumentType } from '../semantics/templates';
 import { SIZE, referent, spellType, type CType } from '../semantics/types';
@@ -105,6 +106,16 @@ function lowerHere(cx: Context, expression: Expression, discarded: boolean): Exp
       return lowerSize(cx, expression);
     case 'lambda':
       return lowerLambda(cx, expression);
+    case 'repetition': {
+      const scope = repetitionScope(expression.expands, cx.scope, expression.index);
+      return lowerExpression({ ...cx, scope }, expression.pattern, discarded);
+    }
+    case 'fold':
+      return lowerExpression(cx, unfold(expression, cx.scope), discarded);
+    case 'count':
+      return constantOf(SIZE, packNamed(expression.pack, cx.scope, expression.location).items.length);
+    case 'expansion':
+      return reject(expression.location, 'a pack cannot be expanded here');
     case 'list':
       return reject(expression.location, 'a braced list is not allowed here');
     case 'unsupported':
@@ -118,9 +129,11 @@ export const lowerExpression = (cx: Context, expression: Expression, discarded =
 
 export function lowerArgument(cx: Context, expression: Expression): Argument {
   if (expression.kind !== 'list') return lowerExpression(cx, expression);
-  const items = expression.items.map((item) => settle(cx, lowerArgument(cx, item)));
+  const items = expression.items
+    .flatMap((item) => expand(item, cx.scope))
+    .map((item) => settle(cx, lowerArgument(cx, item)));
   return { kind: 'list', items, designators: expression.designators };
 }
 
 export const lowerArguments = (cx: Context, expressions: readonly Expression[]): Argument[] =>
-  expressions.map((each) => lowerArgument(cx, each));
+  expressions.flatMap((each) => expand(each, cx.scope)).map((each) => lowerArgument(cx, each));

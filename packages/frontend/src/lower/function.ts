@@ -11,7 +11,8 @@ import {
   type Type,
 } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
-import { irType, ownFields } from '../semantics/layout';
+import type { Instance } from '../semantics/functions';
+import { findField, irType, ownFields } from '../semantics/layout';
 import { mergeFailures, orNothing } from '../semantics/lazily';
 import { resolveType } from '../semantics/resolve-type';
 import { bind, childScope } from '../semantics/scope';
@@ -29,9 +30,26 @@ import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
 const bindLocal = (cx: Context, name: string, type: CType, address: Operand) =>
   bind(cx.scope, name, { kind: 'local', type, address, frame: cx.frame });
 
+function parameterName({ parameters }: FunctionSyntax, index: number): string {
+  const parameter = at(parameters, index);
+  if (parameter.name === undefined) return `arg${index}`;
+  return parameter.expands ? `${parameter.name}_${index - parameters.indexOf(parameter)}` : parameter.name;
+}
+
+/** Gathers the parameters that a pack stands for under its name. */
+function bindPacks({ scope }: Context, { entity, syntax }: Instance): void {
+  for (const pack of entity.syntax().parameters) {
+    if (!pack.expands || pack.name === undefined) continue;
+    const items = syntax.parameters.flatMap(
+      (each, i) => (each === pack && scope.names.get(parameterName(syntax, i))) || [],
+    );
+    bind(scope, pack.name, { kind: 'pack', items });
+  }
+}
+
 function enterParameter(cx: Context, callee: Callee, type: CType, index: number): Parameter[] {
   const { name: declared, location } = at(callee.definition.syntax.parameters, index);
-  const name = declared ?? `arg${index}`;
+  const name = parameterName(callee.definition.syntax, index);
   const given = callee.functions.get(index);
   if (given) return (bind(cx.scope, name, givenFunction(type, given)), []);
   const passing = type.kind === 'reference' ? 'reference' : type.kind === 'class' ? 'copy' : 'value';
@@ -82,10 +100,10 @@ function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberIn
     take(({ name }) =>
       alike(orNothing(() => resolveType({ kind: 'named', name, location: name.location }, cx.scope)) ?? VOID, type),
     );
-  const given = (initializer: Initializer | undefined): Argument[] =>
-    initializer?.arguments.length === 0
-      ? [{ kind: 'list', items: [], designators: [] }]
-      : lowerArguments(cx, initializer?.arguments ?? []);
+  const given = (initializer: Initializer | undefined): Argument[] => {
+    const all = lowerArguments(cx, initializer?.arguments ?? []);
+    return initializer && all.length === 0 ? [{ kind: 'list', items: [], designators: [] }] : all;
+  };
 
   const delegated = forClass(self.type);
   if (delegated) return initialize(cx, self.type, self.address, given(delegated), 'direct');
@@ -96,7 +114,11 @@ function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberIn
     if (initializer) initialize(cx, field.type, cx.b.member(self.address, field.name), given(initializer), 'direct');
     else initializeByDefault(cx, self, info, field, []);
   }
-  for (const { name } of unused) reject(name.location, `'${name.text}' is not a field or a base of '${info.name}'`);
+  for (const { name, initializer } of unused) {
+    const overlay =
+      findField(info, name.text) ?? reject(name.location, `'${name.text}' is not a field or a base of '${info.name}'`);
+    initialize(cx, overlay.type, fieldOf(cx, self, overlay).address, given(initializer), 'direct');
+  }
 }
 
 /** Where `return` puts a result of this type: the caller's struct, or a variable that the body ends by reading. */
@@ -123,6 +145,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
     const cx = nested(outer);
     if (entered) params.push(entered.parameter);
     params.push(...parameters.flatMap((type, i) => enterParameter(cx, callee, type, i)));
+    bindPacks(cx, callee.definition);
     if (entered && entity.name === CONSTRUCTOR) initializeMembers(cx, entered.self, owner, syntax);
     invariant(entity.body, 'only a definition is lowered');
     const body = entity.body(cx.scope);

@@ -1,5 +1,5 @@
 // A lambda is a struct of its captures with one method.
-import { reject } from '@kerngrad/ir';
+import { refuse, reject } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { lookupUnqualified } from '../semantics/lookup';
 import { append, childScope, enclosing, type Scope } from '../semantics/scope';
@@ -19,7 +19,10 @@ function snapshot(scope: Scope, mentions: ReadonlySet<string>): Scope {
   for (let block: Scope | undefined = scope; block && block !== outer; block = block.parent) {
     copy.directives.push(...block.directives);
     for (const [name, entities] of block.names) {
-      if (!copy.names.has(name) && (mentions.has(name) || entities.some(({ kind }) => kind === 'type')))
+      if (
+        !copy.names.has(name) &&
+        (mentions.has(name) || entities.some(({ kind }) => kind === 'type' || kind === 'pack'))
+      )
         copy.names.set(name, entities);
     }
   }
@@ -41,6 +44,11 @@ function capturesOf(cx: Context, { captures, mentions }: Lambda): Capture[] {
 
 export function lowerLambda(cx: Context, lambda: Lambda): Expr {
   const { location } = lambda;
+  for (const name of lambda.mentions) {
+    const [entity] = lookupUnqualified(cx.scope, name);
+    if (entity?.kind === 'pack' && entity.items.some(({ kind }) => kind === 'local') && lambda.captures.length > 0)
+      refuse(location, `capturing the pack '${name}' is not supported`, 'Pass it as arguments.');
+  }
   const captures = capturesOf(cx, lambda).flatMap(({ name = '', byReference, value }) => {
     const source = value
       ? lowerExpression(cx, value)

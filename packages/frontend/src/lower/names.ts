@@ -1,6 +1,6 @@
 // Names and member accesses as expressions.
 import { CompileError, at, leavesOf, refuse, reject, type Axis } from '@kerngrad/ir';
-import { classBody } from '../semantics/classes';
+import { PRELUDE_FILE, classBody } from '../semantics/classes';
 import { findField, irType } from '../semantics/layout';
 import { cached } from '../semantics/lazily';
 import { lookupIn, lookupName, lookupUnqualified, unknownName } from '../semantics/lookup';
@@ -113,6 +113,7 @@ function useEntity(cx: Context, entity: Entity, name: Name): Expr {
     case 'broken':
       throw new CompileError('unsupported', []);
     case 'type':
+    case 'pack':
     case 'namespace':
     case 'using':
       return reject(location, `'${name.text}' is not a value`);
@@ -132,6 +133,12 @@ export function fieldNamed(cx: Context, object: Place, name: Name): Expr {
   const [entity] = lookupIn(scope, identifier);
   if (entity && !isField(entity)) return useEntity(cx, entity, name);
   if (!syntax) unknownName(info.name, name.location, cx.scope);
+  if (info.location.file === PRELUDE_FILE && info.instanceOf)
+    refuse(
+      name.location,
+      `'${identifier}' of '${info.name}' is not supported`,
+      'Write it in terms of the other members.',
+    );
   return reject(
     name.location,
     `'${info.name}' has no member '${identifier}'`,

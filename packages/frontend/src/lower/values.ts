@@ -1,5 +1,15 @@
 // What an expression lowers to: a value, or an object in memory that has not been read yet.
-import { VOID as IR_VOID, int, pointee, refuse, reject, sameType, undefinedOf, type Operand } from '@kerngrad/ir';
+import {
+  VOID as IR_VOID,
+  int,
+  pointee,
+  refuse,
+  reject,
+  sameType,
+  undefinedOf,
+  type Operand,
+  type Type,
+} from '@kerngrad/ir';
 import { checkDestructor, irType, type FieldInfo } from '../semantics/layout';
 import { refuseFunctionPointer } from '../semantics/resolve-type';
 import {
@@ -90,8 +100,16 @@ export function materialize(cx: Context, expr: Expr): Place {
   return place;
 }
 
+function overlayAddress({ b }: Context, object: Place, over: NonNullable<FieldInfo['over']>, type: CType): Operand {
+  const start = b.member(object.address, over.field);
+  const pointing = (to: Type): Type => (start.type.kind === 'pointer' ? { ...start.type, to } : to);
+  return b.convert(b.offset(b.convert(start, pointing(over.scalar)), int(over.index)), pointing(irType(type)));
+}
+
 export function fieldOf(cx: Context, object: Place, field: FieldInfo): Place {
-  const address = cx.b.member(object.address, field.name);
+  const address = field.over
+    ? overlayAddress(cx, object, field.over, field.type)
+    : cx.b.member(object.address, field.name);
   if (field.type.kind === 'reference') return lvalue(field.type.to, cx.b.load(address));
   const type = field.isMutable ? field.type : qualified(field.type, object.type);
   return { kind: 'object', type, address, category: object.category === 'lvalue' ? 'lvalue' : 'expiring' };

@@ -142,6 +142,12 @@ function bindParts(cx: Context, names: readonly string[], whole: Place): void {
     if (type.kind === 'array')
       return Array.from({ length: type.length ?? 0 }, (_, i) => lvalue(type.element, cx.b.element(address, int(i))));
     const fields = type.kind === 'class' ? fieldsOf(type.info).map((field) => fieldOf(cx, place, field)) : [];
+    if (
+      type.kind === 'class' &&
+      type.info.instanceOf?.template.builtin &&
+      type.info.instanceOf.template.name === 'tuple'
+    )
+      return fields.flatMap((field, i) => (i === 0 ? field : partsOf(field)));
     return type.kind === 'class' && /std::array</.test(type.info.name) ? partsOf(at(fields, 0)) : fields;
   };
   const parts = partsOf(whole);

@@ -14,6 +14,8 @@ struct thread_block {
   static dim3 thread_index() { return threadIdx; }
 };
 thread_block this_thread_block() { return {}; }
+template <unsigned Threads = 1024> struct block_tile_memory {};
+template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Threads>&) { return {}; }
 
 struct grid_group {
   static void sync() { __kerngrad_grid_sync(); }
@@ -143,9 +145,42 @@ template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, i
   T Sum(T value, int count = Threads) { return Reduce(value, cub::Sum(), count); }
   template <int N> T Sum(T (&values)[N]) { return Reduce(values, cub::Sum()); }
 };
+
+enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SCAN_WARP_SCANS };
+template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int Z = 1> struct BlockScan {
+  static constexpr int Warps = X * Y * Z / 32;
+  struct TempStorage { T warps[Warps]; };
+  TempStorage& storage;
+  BlockScan(TempStorage& storage) : storage(storage) {}
+  void ExclusiveSum(T value, T& before, T& total) {
+    if constexpr (X * Y * Z % 32 != 0) __kerngrad_partial_scan();
+    int rank = ${RANK}, lane = rank % 32;
+    UNROLL
+    for (int offset = 1; offset < 32; offset *= 2) {
+      T other = __shfl_up_sync(0xffffffff, value, offset);
+      if (offset <= lane) value += other;
+    }
+    if (lane == 31) storage.warps[rank / 32] = value;
+    value = __shfl_up_sync(0xffffffff, value, 1);
+    __syncthreads();
+    T earlier = 0, all = 0;
+    for (int warp = 0; warp < Warps; warp++) {
+      if (warp == rank / 32) earlier = all;
+      all += storage.warps[warp];
+    }
+    before = lane == 0 ? earlier : earlier + value;
+    total = all;
+  }
+  void InclusiveSum(T value, T& sum, T& total) { ExclusiveSum(value, sum, total); sum += value; }
+  ${each('ExclusiveSum InclusiveSum', (name) => `void ${name}(T value, T& sum) { T total; ${name}(value, sum, total); }`)}
+};
 }`;
 
 export const collectives: readonly Library[] = [
-  { trigger: /^cooperative_groups$/, headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'], source: groups },
-  { trigger: /^cub$/, headers: ['cub/cub.cuh'], source: cub },
+  {
+    trigger: /^cooperative_groups::/,
+    headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'],
+    source: groups,
+  },
+  { trigger: /^cub::/, headers: ['cub/cub.cuh'], source: cub },
 ];

@@ -151,6 +151,7 @@ const others: Intrinsics = [
   ),
   fixed('clock', primitive('clock', 'clock', [], LONG, 'unknown')),
   fixed('clock64', primitive('clock64', 'clock64', [], scalarType('long long'), 'unknown')),
+  fixed('__nanosleep', { parameters: [UNSIGNED], lower: () => NOTHING }),
   fixed('__builtin_assume', { parameters: [BOOL], lower: () => NOTHING }),
   fixed('__builtin_unreachable', { parameters: [], lower: () => NOTHING }),
   fixed('__builtin_expect', { parameters: [LONG, LONG], lower: (_, operands) => value(LONG, at(operands, 0)) }),
@@ -159,6 +160,7 @@ const others: Intrinsics = [
     'a group wider than a warp, or not a power of two wide,',
     'Use warps and shared memory.',
   ),
+  ...refused('__kerngrad_partial_scan', 'a scan over a partial warp', 'Use a multiple of 32 threads.'),
   ...refused('malloc free', 'malloc', 'Use a local array, or pass memory in.'),
   ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
 ];

@@ -7,10 +7,11 @@ import { append, type Entity, type Scope } from '../semantics/scope';
 import { scalarType } from '../semantics/types';
 import { split } from '../syntax/split';
 import { collectives } from './collectives';
+import { cuComplex } from './complex';
 import { core } from './core';
 import type { Intrinsics } from './define';
 import { deviceFunctions } from './device';
-import type { Library } from './library';
+import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
 import { narrow } from './narrow';
@@ -18,14 +19,16 @@ import { RANDOM_STATES, random, randomFunctions } from './random';
 import { standard } from './standard';
 import { torch } from './torch';
 
-const LIBRARIES: readonly Library[] = [...core, ...narrow, ...standard, ...collectives, torch, random];
+export { wordsOf };
+
+const LIBRARIES: readonly Library[] = [...core, ...narrow, ...standard, cuComplex, ...collectives, torch, random];
 
 const read = memoize(({ source }: Library) => {
   // The prelude is not preprocessed, so it writes `#pragma unroll` as one word.
   const tokens = tokenize({ path: PRELUDE_FILE, text: source }).map((token): Token =>
     token.text === 'UNROLL' ? { ...token, kind: 'pragma', text: 'unroll' } : token,
   );
-  return { pieces: split(tokens), words: [...new Set(tokens.map(({ text }) => text))] };
+  return { pieces: split(tokens), words: [...wordsOf(tokens)] };
 });
 
 const mentionedBy = (words: readonly string[]) =>

@@ -61,6 +61,7 @@ ${each('__hneg __habs', (name) => `${P} ${name}2(${P} a) { return {${name}(a.x),
 ${each('__hmin __hmax', (name) => `${P} ${name}2(${P} a, ${P} b) { return {${name}(a.x, b.x), ${name}(a.y, b.y)}; }`)}
 ${each(`${UNARY} rcp`, (name) => `${P} h2${name}(${P} a) { return {h${name}(a.x), h${name}(a.y)}; }`)}
 ${P} __hfma2(${P} a, ${P} b, ${P} c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+${each('rn:rintf rd:floorf ru:ceilf', (entry) => `int __${word}2int_${entry.slice(0, 2)}(${H} a) { return ${entry.slice(3)}(a); }`)}
 typedef ${P} ${alias};`;
 
 const FUNCTIONS = `__h(add|sub|mul|div|fma|neg|abs|min|max|eq|ne|lt|le|gt|ge|isnan)(_rn|_sat)?|h(${UNARY.replaceAll(' ', '|')}|rcp)`;
@@ -69,6 +70,10 @@ export const narrow: readonly Library[] = [
   { trigger: /^(half|__half)$|^__\w+2half/, headers: ['cuda_fp16.h'], source: 'typedef __half half, nv_half;' },
   { trigger: /bfloat16/, headers: ['cuda_bf16.h'], source: 'typedef __nv_bfloat16 nv_bfloat16;' },
   { trigger: new RegExp(`^(${FUNCTIONS})$`), source: scalars('__half') + scalars('__nv_bfloat16') },
-  { trigger: /half2($|2|_)/, headers: ['cuda_fp16.h'], source: pairs('__half', 'half', 'half2') },
-  { trigger: /bfloat162($|2|_)/, headers: ['cuda_bf16.h'], source: pairs('__nv_bfloat16', 'bfloat16', 'nv_bfloat162') },
+  { trigger: /half2($|2|_|int_r)/, headers: ['cuda_fp16.h'], source: pairs('__half', 'half', 'half2') },
+  {
+    trigger: /bfloat162($|2|_|int_r)/,
+    headers: ['cuda_bf16.h'],
+    source: pairs('__nv_bfloat16', 'bfloat16', 'nv_bfloat162'),
+  },
 ];

@@ -1,4 +1,5 @@
 // The parts of the C++ library that device code uses, as `std` and as `cuda::std`.
+import { complexIn } from './complex';
 import { INTEGER_NAMES } from './core';
 import { each, type Library } from './library';
 
@@ -71,6 +72,12 @@ const INTEGERS = [
 const isOneOf = (types: readonly string[]) =>
   types.map((type) => `is_same<remove_cv_t<T>, ${type}>::value`).join(' || ');
 
+const ofSize = (sign: string) =>
+  [8, 16, 32].reduceRight(
+    (wider, bits) => `conditional_t<sizeof(T) == ${bits / 8}, ${sign}int${bits}_t, ${wider}>`,
+    `${sign}int64_t`,
+  );
+
 const traits = `
 namespace std {
 template <class T, T V> struct integral_constant {
@@ -110,6 +117,18 @@ template <class T> struct is_arithmetic : bool_constant<(is_floating_point<T>::v
 template <class T> struct is_signed : bool_constant<(is_arithmetic<T>::value && T(-1) < T(0))> {};
 template <class T> struct is_pointer : bool_constant<!is_same<T, remove_pointer_t<T>>::value> {};
 ${each('is_floating_point is_integral is_arithmetic is_signed is_pointer', (name) => `template <class T> constexpr bool ${name}_v = ${name}<T>::value;`)}
+template <class T> struct is_unsigned : bool_constant<(is_arithmetic<T>::value && !is_signed<T>::value)> {};
+template <class T> constexpr bool is_unsigned_v = is_unsigned<T>::value;
+template <class T> using make_signed_t = ${ofSize('')};
+template <class T> using make_unsigned_t = ${ofSize('u')};
+${each('make_signed make_unsigned', (name) => `template <class T> struct ${name} { typedef ${name}_t<T> type; };`)}
+template <class... T> using void_t = void;
+template <class T, T... I> struct integer_sequence { static size_t size() { return sizeof...(I); } };
+template <size_t... I> using index_sequence = integer_sequence<size_t, I...>;
+template <class T, int Left, T... I> struct __sequence : __sequence<T, Left - 1, Left - 1, I...> {};
+template <class T, T... I> struct __sequence<T, 0, I...> { typedef integer_sequence<T, I...> type; };
+template <class T, T N> using make_integer_sequence = typename __sequence<T, N>::type;
+template <size_t N> using make_index_sequence = make_integer_sequence<size_t, N>;
 template <class T> remove_reference_t<T>&& move(T&& value) { return static_cast<remove_reference_t<T>&&>(value); }
 template <class T> T&& forward(remove_reference_t<T>& value) { return static_cast<T&&>(value); }
 }`;
@@ -131,6 +150,54 @@ template <class A, class B> pair<A, B> make_pair(A a, B b) { return {a, b}; }
 ${array('_M_elems')}
 }`;
 
+const operator = (result: string) => (entry: string) => {
+  const [name, symbol] = entry.split(':');
+  return `
+template <class T = void> struct ${name} { ${result} operator()(const T& a, const T& b) const { return a ${symbol} b; } };
+template <> struct ${name}<void> { template <class A, class B> auto operator()(const A& a, const B& b) const { return a ${symbol} b; } };`;
+};
+
+const functors = `
+namespace std {
+${each('plus:+ minus:- multiplies:* divides:/ modulus:%', operator('T'))}
+${each('less:< greater:> less_equal:<= greater_equal:>= equal_to:== not_equal_to:!=', operator('bool'))}
+template <class T> struct negate { T operator()(const T& a) const { return -a; } };
+}`;
+
+const tuples = `
+namespace std {
+template <class... T> struct tuple { void assign(const tuple&) {} };
+template <class Head, class... Tail> struct tuple<Head, Tail...> {
+  Head head;
+  tuple<Tail...> tail;
+  tuple() : head(), tail() {}
+  tuple(const Head& head, const Tail&... tail) : head(head), tail(tail...) {}
+  template <class H, class... T> tuple(const tuple<H, T...>& other) : head(other.head), tail(other.tail) {}
+  template <class H, class... T> void assign(const tuple<H, T...>& other) { head = other.head; tail.assign(other.tail); }
+  tuple& operator=(const tuple& other) { assign(other); return *this; }
+  template <class... T> tuple& operator=(const tuple<T...>& other) { assign(other); return *this; }
+  template <class A, class B> tuple& operator=(const pair<A, B>& other) { head = other.first; tail.head = other.second; return *this; }
+};
+${['', 'const']
+  .map(
+    (c) => `
+template <size_t I, class... T> auto& get(${c} tuple<T...>& t) { if constexpr (I == 0) return t.head; else return get<I - 1>(t.tail); }
+template <size_t I, class A, class B> auto& get(${c} pair<A, B>& p) { if constexpr (I == 0) return p.first; else return p.second; }`,
+  )
+  .join('')}
+template <class... T> tuple<T...> make_tuple(T... values) { return tuple<T...>(values...); }
+template <class... T> tuple<T&...> tie(T&... places) { return tuple<T&...>(places...); }
+struct __ignored { template <class T> const __ignored& operator=(const T&) const { return *this; } };
+constexpr __ignored ignore = {};
+}`;
+
+const thrust = `
+namespace thrust {
+${each('tuple make_tuple tie get pair make_pair swap min max plus minus multiplies divides less greater', (name) => `using std::${name};`)}
+template <class T> struct maximum { T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
+template <class T> struct minimum { T operator()(const T& a, const T& b) const { return a < b ? a : b; } };
+}`;
+
 const cuda = `
 namespace cuda {
 namespace std { using namespace ::std; ${array('__elems_')} }
@@ -141,13 +208,27 @@ template <class A, class B> auto ceil_div(A a, B b) { return a / b + (a % b != 0
 
 export const standard: readonly Library[] = [
   {
-    trigger: /^std$/,
+    trigger: /^std::/,
     headers: ['algorithm', 'array', 'cmath', 'cstdint', 'limits', 'type_traits', 'utility'],
     source: basics + traits + limits,
   },
   {
-    trigger: /^cuda$/,
-    headers: ['array', 'cmath', 'limits', 'type_traits', 'utility'].map((name) => `cuda/std/${name}`),
-    source: cuda,
+    trigger: /^(plus|minus|multiplies|divides|modulus|negate|less|greater|\w*equal\w*)$/,
+    headers: ['functional'],
+    source: functors,
   },
+  { trigger: /^(tuple|make_tuple|tie|get)$/, headers: ['tuple'], source: tuples },
+  {
+    trigger: /^thrust::/,
+    headers: ['complex', 'extrema', 'functional', 'pair', 'swap', 'tuple'].map((name) => `thrust/${name}.h`),
+    source: thrust + complexIn('thrust'),
+  },
+  {
+    trigger: /^cuda::/,
+    headers: ['array', 'cmath', 'functional', 'limits', 'tuple', 'type_traits', 'utility'].map(
+      (name) => `cuda/std/${name}`,
+    ),
+    source: cuda + complexIn('cuda::std'),
+  },
+  { trigger: /^complex$/, headers: ['cuda/std/complex'], source: '' },
 ];

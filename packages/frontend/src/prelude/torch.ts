@@ -86,10 +86,13 @@ template <${PARAMETERS}, class Index = int64_t> using PackedTensorAccessor = Gen
 template <${PARAMETERS}> using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;
 template <${PARAMETERS}> using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
 
+namespace native {
+template <class T, class Index> void fastAtomicAdd(T* data, Index i, Index, T value, bool) { atomicAdd(data + i, value); }
+}
 template <class T> T ceil_div(T a, T b) { return (a + b - 1) / b; }
 template <class T> using opmath_type = std::conditional_t<std::is_floating_point_v<T> || std::is_integral_v<T>, T, float>;
 template <class T, bool OnDevice> using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<OnDevice, opmath_type<T>, double>>;
 }
 namespace torch { using namespace at; }`;
 
-export const torch: Library = { trigger: /^(at|c10|torch)$/, headers: ['ATen/ATen.h'], source };
+export const torch: Library = { trigger: /^((at|c10|torch)::|gpuAtomicAdd)/, headers: ['ATen/ATen.h'], source };

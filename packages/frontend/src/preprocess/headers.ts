@@ -17,7 +17,7 @@ const BUILT_IN = new RegExp(
     '(cooperative_groups|cuda/std)/.*',
     '(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)\\.h',
     'c(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)',
-    'algorithm|array|limits|type_traits|utility',
+    'algorithm|array|functional|limits|tuple|type_traits|utility|cuComplex\\.h|thrust/.*',
   ].join('|')})$`,
 );
 

@@ -3,7 +3,7 @@ import { QUERIES } from './condition';
 import { DYNAMIC_MACROS, type MacroState } from './expand';
 import { tokenize } from './lexer';
 import { parseMacro, type Macro } from './macro';
-import { HEADER_MACROS, PREDEFINED } from './predefined';
+import { HEADER_MACROS, PREDEFINED, TORCH_MACROS } from './predefined';
 
 function parseDefinition([name, value]: readonly [string, string]): Macro {
   const tokens = tokenize({ path: '<command line>', text: `define ${name} ${value}` });
@@ -48,7 +48,17 @@ export function createMacroTable(defines: Readonly<Record<string, string>>) {
     undefine: (name: string): void => void macros.delete(name),
     /** Every name that the user's files or flags ever defined. */
     userNames: (): string[] => [...userNames],
-    noteHeader: (name: string): void => void includedHeaders.add(name),
+
+    /** Notes a header that was not opened. */
+    noteHeader(name: string): void {
+      includedHeaders.add(name);
+      for (const macro of /^(torch|ATen|c10)\//.test(name) ? Object.entries(TORCH_MACROS).map(parseDefinition) : []) {
+        if (macros.has(macro.name)) continue;
+        macros.set(macro.name, macro);
+        // Not every such header defines it, so the file's own fallback takes effect.
+        awaitedHeaders.set(macro, []);
+      }
+    },
 
     isDefined(name: string): boolean {
       const macro = macros.get(name);

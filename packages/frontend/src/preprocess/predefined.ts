@@ -26,6 +26,11 @@ const COMPILER: Definitions = {
   // Fixed, so that the same input gives the same output.
   __DATE__: '"??? ?? ????"',
   __TIME__: '"??:??:??"',
+  // Device code can only print these.
+  ...Object.fromEntries(['__func__', '__FUNCTION__', '__PRETTY_FUNCTION__'].map((name) => [name, '"?"'])),
+  __typeof__: 'decltype',
+  __const__: 'const',
+  __volatile__: 'volatile',
 };
 
 /** Each constant by its name in math.h and in math_constants.h, where it has one. */
@@ -122,6 +127,9 @@ const INTEGER_LIMITS: Definitions = {
   INT64_MAX: 'LONG_MAX',
   UINT64_MAX: 'ULONG_MAX',
   SIZE_MAX: 'ULONG_MAX',
+  UINTPTR_MAX: 'ULONG_MAX',
+  INTPTR_MAX: 'LONG_MAX',
+  PTRDIFF_MAX: 'LONG_MAX',
   'INT32_C(c)': 'c',
   'UINT32_C(c)': 'c ## U',
   'INT64_C(c)': 'c ## L',
@@ -147,6 +155,25 @@ const CUDA_CONSTANTS: Definitions = {
   CUDART_MAX_NORMAL_F: '3.40282347e+38f',
   CUDART_NORM_HUGE_F: '3.40282347e+38f',
   CUDART_MIN_DENORM_F: '1.40129846e-45f',
+};
+
+/** What PyTorch's headers define for kernels. Other projects use these names too, so they wait for such a header. */
+export const TORCH_MACROS: Definitions = {
+  'CUDA_KERNEL_LOOP_TYPE(i, n, Index)':
+    'for (long i##_wide = (long)blockIdx.x * blockDim.x + threadIdx.x; i##_wide < (n); i##_wide += blockDim.x * gridDim.x) ' +
+    'if (Index i = i##_wide; false) {} else',
+  'CUDA_KERNEL_LOOP(i, n)': 'CUDA_KERNEL_LOOP_TYPE(i, n, int)',
+  C10_HOST_DEVICE: '__host__ __device__',
+  C10_DEVICE: '__device__',
+  C10_HOST: '__host__',
+  C10_ALWAYS_INLINE: 'inline',
+  C10_RESTRICT: '__restrict__',
+  C10_WARP_SIZE: '32',
+  'C10_LAUNCH_BOUNDS_1(threads)': '__launch_bounds__(threads)',
+  'C10_LAUNCH_BOUNDS_2(threads, blocks)': '__launch_bounds__(threads, blocks)',
+  'C10_LIKELY(condition)': '(condition)',
+  'C10_UNLIKELY(condition)': '(condition)',
+  'CUDA_KERNEL_ASSERT(condition)': 'assert(condition)',
 };
 
 /**

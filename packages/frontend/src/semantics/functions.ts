@@ -5,24 +5,35 @@ import { scratchLocal } from '../lower/constants';
 import { ownNameOf } from './classes';
 import { cached, deeper, memoize, orNothing, unlessInvalid } from './lazily';
 import { qualifyingScope } from './lookup';
+import { repetitionScopes } from './packs';
 import { resolveType } from './resolve-type';
-import { bind, childScope, namespaceOf, type FunctionEntity, type Scope, type TemplateArgument } from './scope';
+import {
+  bind,
+  childScope,
+  namespaceOf,
+  type Binding,
+  type FunctionEntity,
+  type Scope,
+  type TemplateArgument,
+} from './scope';
 import {
   bindArguments,
   deduction,
   matchArguments,
+  matchPack,
   matchParameter,
   matchType,
   mentionsAuto,
-  resolveArgument,
   resolveArguments,
   sameArguments,
   uniqueArguments,
+  type Deduction,
 } from './templates';
 import { VOID, decayed, identical, spellArguments, unqualified, type CType, type ClassInfo } from './types';
 
 export interface Instance {
   readonly entity: FunctionEntity;
+  /** A parameter pack is in it once for each item. */
   readonly syntax: FunctionSyntax;
   /** Binds the template's parameters. */
   readonly scope: Scope;
@@ -53,14 +64,22 @@ export function selfOf(entity: FunctionEntity): ClassInfo | undefined {
 function signatureIn(syntax: FunctionSyntax, outer: Scope) {
   // Later parameters and the result may mention earlier parameters in `decltype`.
   const scope = childScope(outer);
-  const parameters = syntax.parameters.map(({ name, type: declared }) => {
-    const resolved = resolveType(declared, scope);
-    const type = resolved.kind === 'array' ? decayed(resolved) : resolved;
-    if (name !== undefined) bind(scope, name, scratchLocal(type, scope, declared.location));
-    return type;
+  const parameters = syntax.parameters.flatMap((parameter) => {
+    const { name, type: declared, expands, location } = parameter;
+    const types = repetitionScopes(expands, scope, location).map((inner) => {
+      const resolved = resolveType(declared, inner);
+      return resolved.kind === 'array' ? decayed(resolved) : resolved;
+    });
+    const items = types.map((type) => scratchLocal(type, scope, location));
+    if (name !== undefined) bind(scope, name, expands ? { kind: 'pack', items } : at(items, 0));
+    return types.map((type) => ({ parameter, type }));
   });
   const result = syntax.result ? (mentionsAuto(syntax.result) ? undefined : resolveType(syntax.result, scope)) : VOID;
-  return { parameters, result };
+  return {
+    syntax: { ...syntax, parameters: parameters.map(({ parameter }) => parameter) },
+    parameters: parameters.map(({ type }) => type),
+    result,
+  };
 }
 
 const instancesOf = memoize<FunctionEntity, [], Map<string, Instance>>(() => new Map());
@@ -68,14 +87,13 @@ const instancesOf = memoize<FunctionEntity, [], Map<string, Instance>>(() => new
 export function instantiate(
   entity: FunctionEntity,
   written: readonly TemplateArgument[],
-  deduced?: ReadonlyMap<string, TemplateArgument>,
+  deduced?: ReadonlyMap<string, Binding>,
 ): Instance {
   const [syntax, head] = [entity.syntax(), headOf(entity)];
   return deeper(entity.scope.program, entity.location, () => {
     const bound = bindArguments(head, entity.scope, written, entity.location, deduced);
     return cached(instancesOf(entity), spellArguments(bound.arguments), () => ({
       entity,
-      syntax,
       head,
       ...bound,
       ...signatureIn(syntax, bound.scope),
@@ -91,16 +109,21 @@ export function instantiateFor(
   actuals: readonly Actual[],
 ): Instance | undefined {
   const { parameters } = entity.syntax();
-  if (actuals.length > parameters.length || (parameters[actuals.length] && !parameters[actuals.length]?.fallback))
+  const next = parameters[actuals.length];
+  if (next ? !next.fallback && !next.expands : actuals.length > parameters.length && !parameters.at(-1)?.expands)
     return undefined;
   if (entity.template === 'none') return written ? undefined : instantiate(entity, []);
-  const open = headOf(entity).slice(written?.length ?? 0);
+  const open = headOf(entity).filter(
+    ({ isPack }, i, head) => isPack || i >= (written?.length ?? 0) || head.slice(0, i).some((each) => each.isPack),
+  );
   const d = deduction(open, entity.scope);
   return unlessInvalid(() => {
-    const matches = actuals.every(
-      ({ type, isLvalue }, i) => !type || matchParameter(at(parameters, i).type, type, isLvalue, d),
-    );
-    const isComplete = open.every(({ name, fallback }) => fallback || d.found.has(name));
+    const matches = parameters.every(({ type: pattern, expands }, i) => {
+      const match = ({ type, isLvalue }: Actual, own: Deduction) =>
+        !type || matchParameter(pattern, type, isLvalue, own);
+      return expands ? matchPack(expands, actuals.slice(i), match, d) : !actuals[i] || match(actuals[i], d);
+    });
+    const isComplete = open.every(({ name, fallback, isPack }) => fallback || isPack || d.found.has(name));
     return matches && isComplete ? instantiate(entity, written ?? [], d.found) : undefined;
   });
 }
@@ -144,7 +167,7 @@ function moveHome(entity: FunctionEntity, home: Scope): FunctionEntity[] {
   const patterns = name.qualifiers.at(-1)?.arguments ?? [];
   if (!matchArguments(patterns, actual ?? [], d)) return [];
   const written = bindArguments(classHead, entity.scope, [], entity.location, d.found).scope;
-  const fixed = patterns.map((each) => resolveArgument(each, written));
+  const fixed = resolveArguments({ identifier: '', arguments: patterns }, written) ?? [];
   if (!sameArguments(fixed, actual?.slice(0, fixed.length) ?? []) || qualifyingScope(name, written) !== home) return [];
   const scope = childScope(home, { horizon: entity.scope.horizon });
   for (const [parameter, entities] of written.names) scope.names.set(parameter, entities);

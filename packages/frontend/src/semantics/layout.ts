@@ -20,20 +20,60 @@ export interface FieldInfo {
   readonly hidden: boolean;
   readonly isMutable: boolean;
   readonly initializer?: Initializer | undefined;
+  /** The members of a union that lie over this field and those after it. */
+  readonly overlays?: readonly FieldInfo[];
+  /** For such a member: how many scalars after the start of which field it begins. */
+  readonly over?: { readonly field: string; readonly scalar: ir.Type; readonly index: number };
+}
+
+const asStruct = (fields: readonly FieldInfo[]): ir.StructType => ({
+  kind: 'struct',
+  name: '',
+  fields: fields.map(({ name, type }) => ({ name, type: irType(type) })),
+});
+
+/** The members of `other` as views of `first`, if both are runs of one scalar type, as `float v[3]` and `x, y, z` are. */
+function overlay(first: readonly FieldInfo[], other: readonly FieldInfo[]): FieldInfo[] | undefined {
+  const [base, view] = [asStruct(first), asStruct(other)];
+  const [under, above] = [ir.leavesOf(base), ir.leavesOf(view)];
+  const scalar = under[0]?.type;
+  const isRun = (leaves: readonly ir.Leaf[]) =>
+    leaves.every(
+      ({ type, offset }, i) =>
+        scalar?.kind === 'scalar' && ir.sameType(type, scalar) && offset === i * ir.sizeOf(scalar),
+    );
+  if (!scalar || !isRun(under) || !isRun(above) || above.length > under.length || ir.sizeOf(view) > ir.sizeOf(base))
+    return undefined;
+  if (other.some(({ initializer, overlays }) => initializer ?? overlays)) return undefined;
+  return other.map((field, i) => ({
+    ...field,
+    over: { field: at(first, 0).name, scalar, index: at(ir.fieldOffsets(view), i) / ir.sizeOf(scalar) },
+  }));
 }
 
 function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: ir.Location): FieldInfo[] {
   const [first = [], ...others] = alternatives;
   const agrees = (other: readonly FieldInfo[]) =>
     other.length === first.length && other.every(({ type }, i) => identical(type, at(first, i).type));
-  if (!others.every(agrees)) {
-    refuse(
-      location,
-      'a union of different types is not supported',
-      'Use a struct, or __float_as_int and its kin for bits.',
+  const overlays = others
+    .filter((other) => !agrees(other))
+    .flatMap(
+      (other) =>
+        overlay(first, other) ??
+        refuse(
+          location,
+          'a union of different scalar types, or whose first member is not its largest, is not supported',
+          'Use a struct, or __float_as_int and its kin for bits.',
+        ),
     );
-  }
-  return first.map((field, i) => ({ ...field, aliases: others.map((other) => at(other, i).name) }));
+  return first.map((field, i) => ({
+    ...field,
+    aliases: [
+      ...field.aliases,
+      ...others.filter(agrees).flatMap((other) => [at(other, i).name, ...at(other, i).aliases]),
+    ],
+    ...(i === 0 && overlays.length > 0 && { overlays: [...(field.overlays ?? []), ...overlays] }),
+  }));
 }
 
 /** One list per declarator, or per anonymous struct or union. */
@@ -102,7 +142,9 @@ export const fieldsOf = memoize((info: ClassInfo): readonly FieldInfo[] => {
 });
 
 export const findField = (info: ClassInfo, name: string): FieldInfo | undefined =>
-  fieldsOf(info).find((field) => field.name === name || field.aliases.includes(name));
+  fieldsOf(info)
+    .flatMap((field) => [field, ...(field.overlays ?? [])])
+    .find((field) => field.name === name || field.aliases.includes(name));
 
 /** The members of this name that the source wrote, rather than left to the compiler with `= default`. */
 export const userMembers = (info: ClassInfo, name: string): FunctionEntity[] =>
@@ -142,6 +184,14 @@ function alignmentOf(syntax: TemplateArgumentSyntax | undefined, scope: Scope): 
   return argument?.kind === 'constant' ? Number(argument.value.value) : 1;
 }
 
+/** A union is as aligned as its most aligned member, which the struct around it can show only at its start. */
+function overlayAlignment({ type, overlays = [] }: FieldInfo, isFirst: boolean, location: ir.Location): number {
+  const alignment = Math.max(1, ...overlays.map((each) => ir.alignmentOf(irType(each.type))));
+  if (alignment > 1 && !isFirst && alignment > ir.alignmentOf(irType(type)))
+    refuse(location, 'a union here needs its most aligned member first', 'Reorder its members.');
+  return alignment;
+}
+
 const structs = new WeakMap<ClassInfo, ir.Type>();
 
 function structOf(info: ClassInfo): ir.Type {
@@ -167,6 +217,7 @@ function structOf(info: ClassInfo): ir.Type {
       scope,
     ),
     ...bases.map((base) => ir.alignmentOf(structOf(base))),
+    ...own.map((field, i) => overlayAlignment(field, i === 0, info.location)),
   );
   const declarable =
     info.spellable && isTriviallyCreated({ kind: 'class', info }) && !own.some(({ type }) => type.isConst);

@@ -147,6 +147,7 @@ function kindOf(entities: readonly Entity[]): NameKind | undefined {
   const kinds = entities.map((entity): NameKind => {
     if (entity.kind === 'declared') return nameKind(entity.category, entity.chunk);
     if (entity.kind === 'function') return entity.template === 'none' ? 'value' : 'template';
+    if (entity.kind === 'pack') return entity.isOfTypes ? 'type' : 'value';
     return entity.kind === 'type' || entity.kind === 'namespace' ? entity.kind : 'value';
   });
   return kinds.includes('template') ? 'template' : kinds[0];

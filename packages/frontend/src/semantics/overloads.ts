@@ -212,6 +212,9 @@ const compare = (a: Cost, b: Cost) =>
 
 const isBuiltin = ({ instance }: Overload) => instance?.entity.builtin ?? true;
 
+const isVariadic = ({ instance }: Overload) =>
+  instance?.entity.syntax().parameters.some(({ expands }) => expands) ?? false;
+
 function isBetter(a: Overload, b: Overload, count: number): boolean {
   const differences = a.costs.map((cost, i) => compare(cost, b.costs[i] ?? cost));
   if (differences.some((difference) => difference !== 0)) return differences.every((difference) => difference <= 0);
@@ -219,6 +222,7 @@ function isBetter(a: Overload, b: Overload, count: number): boolean {
   const isNarrower = x && y && isAsSpecialized(x, y, count);
   if (x && y && isNarrower !== isAsSpecialized(y, x, count)) return Boolean(isNarrower);
   if (Boolean(x) !== Boolean(y)) return !x;
+  if (isVariadic(a) !== isVariadic(b)) return isVariadic(b);
   // The source may define for itself what the prelude has, as for an older architecture.
   return isBuiltin(b) && !isBuiltin(a);
 }

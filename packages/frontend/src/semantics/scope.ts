@@ -12,6 +12,8 @@ import type { CType, ClassInfo } from './types';
 /** One translation unit, and what has been learnt about it so far. */
 export interface Program {
   readonly missingHeaders: readonly MissingHeader[];
+  /** The functions that have a derivative rule, which says that they only compute their results. */
+  readonly ruled: Set<string>;
   /** What each name means in the classes that have it as a member. */
   readonly memberKinds: Map<string, Set<NameKind>>;
   /** Definitions with a qualified name, such as `void A::f() {}`, by their last name. */
@@ -109,6 +111,16 @@ export interface NameArgument {
 
 export type TemplateArgument = TypeEntity | ConstantEntity | NameArgument;
 
+/** What a template's or a function's parameter pack stands for. */
+export interface Pack {
+  readonly kind: 'pack';
+  readonly isOfTypes?: boolean;
+  readonly items: readonly (Entity | NameArgument)[];
+}
+
+/** What a template's parameter is given. */
+export type Binding = TemplateArgument | { readonly kind: 'pack'; readonly items: readonly TemplateArgument[] };
+
 export const typesIn = (all: readonly TemplateArgument[]): CType[] =>
   all.flatMap((each) => (each.kind === 'name' ? [] : each.type));
 
@@ -149,6 +161,7 @@ export type Entity =
   | Intrinsic
   | TypeEntity
   | Variable
+  | Pack
   | { readonly kind: 'namespace'; readonly scope: Scope }
   | { readonly kind: 'using'; readonly targets: () => readonly Entity[] }
   | { readonly kind: 'index-variable'; readonly name: 'threadIdx' | 'blockIdx' | 'blockDim' | 'gridDim' }
@@ -179,6 +192,7 @@ export function childScope(
 export function rootScope(missingHeaders: readonly MissingHeader[]): Scope {
   const program: Program = {
     missingHeaders,
+    ruled: new Set(),
     memberKinds: new Map(),
     outOfLine: new Map(),
     functions: [],

@@ -3,20 +3,25 @@ import { at, constant, reject, scalar, type Location } from '@kerngrad/ir';
 import { constantValue, convertConstant } from '../lower/constants';
 import {
   soleIdentifier,
+  type Mentions,
   type Name,
   type NamePart,
   type TemplateArgumentSyntax,
   type TemplateHead,
+  type TemplateParameter,
   type TypeSyntax,
 } from '../syntax/ast';
+import { optional } from '../syntax/tree';
 import { ancestors, primaryTemplate } from './classes';
 import { declarationOf } from './declare';
 import { findName, isCallable } from './lookup';
+import { repetitionScopes } from './packs';
 import { declaratorOf, resolveType, typeOfEntity } from './resolve-type';
 import {
   bind,
   childScope,
   qualifiedName,
+  type Binding,
   type Declared,
   type Entity,
   type NameArgument,
@@ -67,9 +72,13 @@ export function resolveArgument(syntax: TemplateArgumentSyntax, scope: Scope): T
 }
 
 export const resolveArguments = (part: NamePart, scope: Scope): TemplateArgument[] | undefined =>
-  part.arguments?.map((each) => resolveArgument(each, scope));
+  part.arguments?.flatMap((each) => {
+    const { location } = each.kind === 'type' ? each.type : each.value;
+    return repetitionScopes(each.expands, scope, location).map((inner) => resolveArgument(each, inner));
+  });
 
-function sameArgument(a: TemplateArgument, b: TemplateArgument): boolean {
+function sameArgument(a: Binding, b: Binding): boolean {
+  if (a.kind === 'pack') return b.kind === 'pack' && sameArguments(a.items, b.items);
   if (a.kind === 'type') return b.kind === 'type' && identical(a.type, b.type);
   if (a.kind === 'name') return b.kind === 'name' && a.spelling === b.spelling;
   return b.kind === 'constant' && BigInt(a.value.value) === BigInt(b.value.value);
@@ -78,9 +87,12 @@ function sameArgument(a: TemplateArgument, b: TemplateArgument): boolean {
 export const sameArguments = (a: readonly TemplateArgument[], b: readonly TemplateArgument[]): boolean =>
   a.length === b.length && a.every((each, i) => sameArgument(each, at(b, i)));
 
+const itemsOf = (binding: Binding) => (binding.kind === 'pack' ? binding.items : [binding]);
+
 export interface Bound {
   /** Where the template's parameters have their values. */
   readonly scope: Scope;
+  /** With the items of a pack in its place. */
   readonly arguments: readonly TemplateArgument[];
 }
 
@@ -90,21 +102,27 @@ export function bindArguments(
   outer: Scope,
   written: readonly TemplateArgument[],
   location: Location,
-  deduced: ReadonlyMap<string, TemplateArgument> = new Map(),
+  deduced: ReadonlyMap<string, Binding> = new Map(),
 ): Bound {
-  if (written.length > head.length) reject(location, 'too many template arguments');
+  const packAt = head.findIndex(({ isPack }) => isPack);
+  if (written.length > head.length && packAt < 0) reject(location, 'too many template arguments');
   const scope = childScope(outer, { inTemplate: outer.inTemplate || head.length > 0 });
-  const all = head.map(({ name, type, fallback }, i) => {
-    let argument = written[i] ?? deduced.get(name) ?? (fallback && resolveArgument(fallback, scope));
-    if (!argument) reject(location, `no argument for the template parameter '${name}'`);
+  function fit({ name, type }: TemplateParameter, argument: TemplateArgument): TemplateArgument {
     if (argument.kind !== 'name' && (argument.kind === 'constant') !== (type !== undefined)) {
       reject(location, `the template parameter '${name}' needs a ${type ? 'value' : 'type'}`);
     }
-    if (argument.kind === 'constant' && type && !mentionsAuto(type)) {
-      argument = convertConstant(argument, resolveType(type, scope), scope, location);
-    }
-    bind(scope, name, argument);
-    return argument;
+    const isTyped = argument.kind === 'constant' && type && !mentionsAuto(type);
+    return isTyped ? convertConstant(argument, resolveType(type, scope), scope, location) : argument;
+  }
+  const all = head.flatMap((parameter, i) => {
+    const { name, fallback, isPack } = parameter;
+    const own = i === packAt ? written.slice(i) : packAt >= 0 && i > packAt ? [] : written.slice(i, i + 1);
+    const found = deduced.get(name) ?? (own.length === 0 && fallback ? resolveArgument(fallback, scope) : undefined);
+    const given = [...own, ...(found ? itemsOf(found) : []).slice(own.length)];
+    const items = given.map((argument) => fit(parameter, argument));
+    const bound = isPack ? ({ kind: 'pack', items, isOfTypes: !parameter.type } as const) : items[0];
+    bind(scope, name, bound ?? reject(location, `no argument for the template parameter '${name}'`));
+    return items;
   });
   return { scope, arguments: all };
 }
@@ -126,21 +144,45 @@ export function mentionsAuto(type: TypeSyntax): boolean {
 /** Matching finds values for the unknowns and ignores the rest; callers substitute them and check the whole. */
 export interface Deduction {
   readonly unknowns: ReadonlySet<string>;
-  readonly found: Map<string, TemplateArgument>;
+  readonly packs: readonly string[];
+  readonly found: Map<string, Binding>;
   readonly scope: Scope;
 }
 
-export const deduction = (head: readonly { readonly name: string }[], scope: Scope): Deduction => ({
+export const deduction = (head: TemplateHead, scope: Scope): Deduction => ({
+  packs: head.flatMap(({ name, isPack }) => (isPack ? name : [])),
   unknowns: new Set(head.map(({ name }) => name)),
   found: new Map(),
   scope,
 });
 
-function solve(name: string | undefined, argument: TemplateArgument, { unknowns, found }: Deduction): boolean {
+function solve(name: string | undefined, argument: Binding, { unknowns, found }: Deduction): boolean {
   if (name === undefined || !unknowns.has(name)) return true;
   const earlier = found.get(name);
   found.set(name, earlier ?? argument);
   return !earlier || sameArgument(earlier, argument);
+}
+
+/** Deduces the packs that a pattern mentions, an item from each of `actuals`. */
+export function matchPack<Actual>(
+  mentions: Mentions,
+  actuals: readonly Actual[],
+  match: (actual: Actual, d: Deduction) => boolean,
+  d: Deduction,
+): boolean {
+  const packs = d.packs.filter((name) => mentions.has(name));
+  const tries = actuals.map((actual) => {
+    const own = { ...d, found: new Map<string, Binding>() };
+    return (
+      match(actual, own) &&
+      [...own.found].every(([name, each]) => packs.includes(name) || solve(name, each, d)) &&
+      own.found
+    );
+  });
+  const found = tries.filter((each) => each !== false);
+  const solvePack = (name: string) =>
+    solve(name, { kind: 'pack', items: found.flatMap((each) => optional(each.get(name), itemsOf) ?? []) }, d);
+  return found.length === tries.length && packs.every(solvePack);
 }
 
 export function matchArguments(
@@ -148,7 +190,8 @@ export function matchArguments(
   actual: readonly (TemplateArgument | undefined)[],
   d: Deduction,
 ): boolean {
-  return patterns.every((pattern, i) => {
+  return patterns.every(({ expands, ...pattern }, i) => {
+    if (expands) return matchPack(expands, actual.slice(i), (each, own) => matchArguments([pattern], [each], own), d);
     const argument = actual[i];
     if (!argument) return true;
     if (pattern.kind === 'type' && argument.kind === 'type') return matchType(pattern.type, argument.type, d);
@@ -183,7 +226,9 @@ function matchInstance(pattern: TypeSyntax & { kind: 'named' }, actual: CType, d
       matches &&
       matchArguments(
         last.arguments,
-        head.map(({ name }) => inner.found.get(name)),
+        head.flatMap<TemplateArgument | undefined>(
+          ({ name }) => optional(inner.found.get(name), itemsOf) ?? [undefined],
+        ),
         d,
       )
     );

@@ -37,8 +37,12 @@ export const simpleName = (identifier: string, location: Location): Name => ({
 export const soleIdentifier = (name: Name): string | undefined =>
   name.rooted || name.qualifiers.length > 0 || name.last.arguments ? undefined : name.last.identifier;
 
-export type TemplateArgumentSyntax =
-  { readonly kind: 'type'; readonly type: TypeSyntax } | { readonly kind: 'value'; readonly value: Expression };
+/** The identifiers in a pattern that is followed by `...`. Some of them name the packs that it is repeated for. */
+export type Mentions = ReadonlySet<string>;
+
+export type TemplateArgumentSyntax = { readonly expands?: Mentions | undefined } & (
+  { readonly kind: 'type'; readonly type: TypeSyntax } | { readonly kind: 'value'; readonly value: Expression }
+);
 
 export interface ClassSyntax extends Node<'class'> {
   readonly key: string;
@@ -91,8 +95,9 @@ export interface ParameterSyntax {
   readonly name?: string | undefined;
   readonly type: TypeSyntax;
   readonly restrict: boolean;
-  /** The declaration without its name and default. */
+  /** Its type as a companion declares it: without its name and default, and with a pointer in place of an array. */
   readonly typeText: string;
+  readonly expands?: Mentions | undefined;
   readonly fallback?: { readonly value: Expression; readonly text: string } | undefined;
   readonly location: Location;
 }
@@ -102,6 +107,7 @@ export interface TemplateParameter {
   /** The type of a value parameter; a type parameter has none. */
   readonly type?: TypeSyntax | undefined;
   readonly fallback?: TemplateArgumentSyntax | undefined;
+  readonly isPack?: boolean;
   /** As declared, with its default. */
   readonly text: string;
 }
@@ -170,6 +176,15 @@ export interface Expressions {
   cast: { readonly style: CastStyle; readonly type: TypeSyntax; readonly operand: Expression };
   construct: { readonly type: TypeSyntax; readonly arguments: readonly Expression[] };
   size: { readonly operator: string; readonly of: TemplateArgumentSyntax };
+  expansion: { readonly pattern: Expression; readonly expands: Mentions };
+  /** One repetition of an expansion's pattern. */
+  repetition: { readonly pattern: Expression; readonly expands: Mentions; readonly index: number };
+  fold: {
+    readonly operator: string;
+    /** The operands before and after the dots. The one that names a pack is repeated. */
+    readonly sides: readonly (ExpressionOf<'expansion'> | undefined)[];
+  };
+  count: { readonly pack: string };
   unsupported: { readonly keyword: string };
 }
 

@@ -23,7 +23,7 @@ export interface ParseContext extends Names {
 
 /** Valid C++ that the grammar leaves out, told by the line on which parsing fails. */
 const BEYOND_GRAMMAR: readonly (readonly [pattern: RegExp, what: string, remedy: string])[] = [
-  [/\.\.\./, 'variadic templates and functions are', 'Write out the parameters.'],
+  [/\.\.\./, "this use of '...' is", 'Write out the parameters, the bases or the captures.'],
   [/\b(try|requires|concept)\b/, 'exceptions and concepts are', 'Remove them from the device code.'],
   [/decltype \( auto \)/, "'decltype(auto)' is", "Use 'auto' or 'auto&'."],
   [/\( \{ .*;/, 'statement expressions are', 'Use a function or a lambda.'],

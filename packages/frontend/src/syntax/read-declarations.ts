@@ -18,6 +18,7 @@ import {
   type TypeSyntax,
   type Variables,
 } from './ast';
+import { mentionsIn } from './mentions';
 import { readArguments, readClause, readComma, readExpression, readList } from './read-expressions';
 import { spell } from './tokens';
 import { locate, optional, present, taggedOf, textOf, tokensOf } from './tree';
@@ -32,7 +33,9 @@ export const autoType = (location: Location, identifier = 'auto'): TypeSyntax =>
 
 function readTemplateArgument(tree: Tree.TemplateArgumentContext): TemplateArgumentSyntax {
   const type = optional(tree.typeId(), readTypeId);
-  return type ? { kind: 'type', type } : { kind: 'value', value: readExpression(present(tree.expression())) };
+  if (type) return { kind: 'type', type, expands: optional(tree._pack, () => mentionsIn(type)) };
+  const value = readExpression(present(tree.expression()));
+  return { kind: 'value', value, expands: optional(tree._pack, () => mentionsIn(value)) };
 }
 
 function readNamePart(tree: Tree.NamePartContext): NamePart {
@@ -161,18 +164,26 @@ function abstractType(base: TypeSyntax, tree: Tree.AbstractDeclaratorContext): T
 export const readTypeId = (tree: Tree.TypeIdContext): TypeSyntax =>
   abstractType(required(readSpecifiers(tree.specifier()).type, locate(tree)), tree.abstractDeclarator());
 
+/** `const T v[N]` gives `const T*`, `T m[][N]` gives `T (*)[N]`, and so does `T (*const m)[N]`. */
+function parameterTypeText(tree: Tree.ParameterContext): string {
+  const named = tree.declarator();
+  const declarator = present(named ?? tree.abstractDeclarator());
+  const bounds = declarator.arrayBound().map(textOf);
+  const outer = declarator.pointerOperator();
+  const inner = named ? named._nested?.pointerOperator() : present(tree.abstractDeclarator())._inner;
+  const base = spell([...tree.specifier(), ...outer.filter((each) => !inner?.includes(each))].flatMap(tokensOf));
+  if (inner?.length) return `${base} (${inner.map((each) => each._operator?.text).join('')})${bounds.join('')}`;
+  return bounds.length > 1 ? `${base} (*)${bounds.slice(1).join('')}` : bounds.length > 0 ? `${base}*` : base;
+}
+
 function readParameter(tree: Tree.ParameterContext, auto?: string): ParameterSyntax {
   const base = required(readSpecifiers(tree.specifier(), { auto }).type, locate(tree));
   const declarator = tree.declarator();
-  const nameToken = declarator && taggedOf(nameIn(declarator).start).token;
   return {
-    name: optional(declarator, declaredName),
+    name: optional(declarator, declaredName) ?? tree.Identifier()?.getText(),
+    expands: optional(tree._pack, () => mentionsIn(base)),
     type: declarator ? declaredType(base, declarator) : abstractType(base, present(tree.abstractDeclarator())),
-    typeText: spell(
-      [...tree.specifier(), present(declarator ?? tree.abstractDeclarator())]
-        .flatMap(tokensOf)
-        .filter((token) => token !== nameToken),
-    ),
+    typeText: parameterTypeText(tree),
     restrict: declarator?.getText().includes('__restrict') ?? false,
     fallback: optional(tree.clause(), (clause) => ({ value: readClause(clause), text: textOf(clause) })),
     location: locate(declarator?.name() ?? tree),
@@ -185,7 +196,8 @@ export function readParameters(tree: Tree.ParametersContext | null) {
   const invented: TemplateParameter[] = [];
   const parameters = trees.map((parameter, i) => {
     const name = `auto:${i}`;
-    if (parameter.specifier().some((each) => each.getText() === 'auto')) invented.push({ name, text: name });
+    if (parameter.specifier().some((each) => each.getText() === 'auto'))
+      invented.push({ name, text: name, isPack: Boolean(parameter._pack) });
     return readParameter(parameter, name);
   });
   return { parameters, invented };
@@ -196,10 +208,16 @@ function readTemplateParameter(tree: Tree.TemplateParameterContext, index: numbe
   const parameter = optional(tree.parameter(), readParameter);
   if (parameter) {
     const fallback = optional(parameter.fallback, ({ value }) => ({ kind: 'value', value }) as const);
-    return { name: parameter.name ?? unnamed, type: parameter.type, fallback, text };
+    return {
+      name: parameter.name ?? unnamed,
+      type: parameter.type,
+      fallback,
+      isPack: Boolean(parameter.expands),
+      text,
+    };
   }
   const fallback = optional(tree.typeId(), (type) => ({ kind: 'type', type: readTypeId(type) }) as const);
-  return { name: tree.Identifier()?.getText() ?? unnamed, fallback, text };
+  return { name: tree.Identifier()?.getText() ?? unnamed, fallback, isPack: Boolean(tree._pack), text };
 }
 
 export const readTemplateHeads = (trees: readonly Tree.TemplateHeadContext[]): TemplateHead[] =>

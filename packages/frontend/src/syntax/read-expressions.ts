@@ -2,13 +2,37 @@
 import { invariant } from '@kerngrad/ir';
 import type { Token as AntlrToken } from 'antlr4ng';
 import * as Tree from '../generated/CudaParser';
-import { simpleName, type Capture, type CastStyle, type Expression, type Lambda } from './ast';
+import { simpleName, type Capture, type CastStyle, type Expression, type ExpressionOf, type Lambda } from './ast';
+import { mentionsIn } from './mentions';
 import { autoType, readName, readParameters, readSimpleTypes, readTypeId, textsOf } from './read-declarations';
 import { readBlock } from './read-statements';
 import { locate, optional, present, taggedOf, tokensOf } from './tree';
 
-export const readClause = (tree: Tree.ClauseContext): Expression =>
-  optional(tree.expression(), readExpression) ?? readList(present(tree.bracedList()));
+const expansion = (pattern: Expression): ExpressionOf<'expansion'> => ({
+  kind: 'expansion',
+  pattern,
+  expands: mentionsIn(pattern),
+  location: pattern.location,
+});
+
+export function readClause(tree: Tree.ClauseContext): Expression {
+  const clause = optional(tree.expression(), readExpression) ?? readList(present(tree.bracedList()));
+  return tree._pack ? expansion(clause) : clause;
+}
+
+const isDots = (expression: Expression) => expression.kind === 'literal' && expression.text === '...';
+
+/** `(a + ...)`, `(... + b)` and `(a + ... + b)`, which the grammar takes for ordinary operators. */
+function readFold(inner: Expression): Expression | undefined {
+  const partsOf = (each: Expression) =>
+    each.kind === 'binary' || each.kind === 'assignment' ? [each.left, each.right] : [];
+  if (inner.kind !== 'binary' && inner.kind !== 'assignment') return undefined;
+  const operands = partsOf(inner).flatMap((each) => (partsOf(each).some(isDots) ? partsOf(each) : each));
+  const position = operands.findIndex(isDots);
+  if (position < 0) return undefined;
+  const sides = [operands[position - 1], operands[position + 1]].map((each) => optional(each, expansion));
+  return { kind: 'fold', operator: inner.operator, sides, location: inner.location };
+}
 
 export const readArguments = (tree: Tree.ArgumentListContext): Expression[] => tree.clause().map(readClause);
 
@@ -61,7 +85,8 @@ function readPrimary(tree: Tree.PrimaryContext): Expression {
     return { kind: 'literal', form: kind === 'number' || kind === 'char' ? kind : 'keyword', text, location };
   }
   if (tree instanceof Tree.ParenthesizedContext) {
-    return { kind: 'parenthesized', inner: readComma(tree.commaExpression()), location };
+    const inner = readComma(tree.commaExpression());
+    return { kind: 'parenthesized', inner: readFold(inner) ?? inner, location };
   }
   if (tree instanceof Tree.StringLiteralContext) {
     return {
@@ -142,6 +167,8 @@ export function readExpression(tree: Tree.ExpressionContext): Expression {
   }
   if (tree instanceof Tree.PrefixExpressionContext || tree instanceof Tree.PostfixExpressionContext) {
     const [operand, { operator }] = [readExpression(tree.expression()), readOperator(tree)];
+    const [pack] = operand.kind === 'call' && isDots(operand.callee) ? operand.arguments : [];
+    if (pack?.kind === 'name') return { kind: 'count', pack: pack.name.text, location };
     if (operator === 'sizeof') return { kind: 'size', operator, of: { kind: 'value', value: operand }, location };
     return { kind: 'unary', operator, operand, postfix: tree instanceof Tree.PostfixExpressionContext, location };
   }

@@ -123,10 +123,14 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   }
 
   /** For an unknown name: whether what follows looks like template arguments rather than a comparison. */
-  function looksLikeArguments(): boolean {
+  function looksLikeArguments(isQualified: boolean): boolean {
     const end = skipAngles(tokens, i);
     if (end === undefined || tokens.slice(i, end).some(({ text }) => /^(&&|\|\||\?)$/.test(text))) return false;
-    return /^(\(|::|\{|\*|&|)$/.test(textAt(tokens, end)) || isNameAt(end);
+    return (
+      /^(\(|::|\{|\*|&|)$/.test(textAt(tokens, end)) ||
+      isNameAt(end) ||
+      (isQualified && /^[,>)]/.test(textAt(tokens, end)))
+    );
   }
 
   function operatorName(): void {
@@ -153,7 +157,8 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
       kind = classify(path, role === 'member');
       emit();
       const isKnown = isTemplate || kind === 'template' || (kind === 'type' && role !== 'member');
-      if (peek() === '<' && (isKnown || role === 'declared' || (!kind && role !== 'member' && looksLikeArguments()))) {
+      const isLikely = () => !kind && role !== 'member' && (role === 'type' || looksLikeArguments(path.length > 1));
+      if (peek() === '<' && (isKnown || role === 'declared' || isLikely())) {
         angles();
       }
       if (peek() !== '::') break;
@@ -273,9 +278,12 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
       } else if (isNameAt(i) && peek(1) === '<<' && peek(2) === '<') {
         unsupported({ ...token, text: '<<<' });
       } else if (isNameAt(i) || text === '::' || text === 'operator') {
-        afterType = name(expectsDeclarator ? 'declared' : 'use');
+        const isAliased = !expectsDeclarator && declares === 'type' && !inDeclaration;
+        const isCounted = peek(-2) === '...' && peek(-3) === 'sizeof';
+        afterType = name(expectsDeclarator || isCounted ? 'declared' : isAliased ? 'type' : 'use');
       } else if (context === 'template' && /^(typename|class)$/.test(text) && !/^(::|<)$/.test(peek(2))) {
         emit();
+        if (peek() === '...') emit();
         if (isNameAt(i)) declare('type');
       } else if (text === 'typename') {
         afterType = ++i < tokens.length && name('type');
@@ -287,14 +295,15 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
         brackets();
       } else {
         emit();
-        if (text === 'using' && peek(1) === '=') declare('type');
+        if (text === 'using' && peek(1) === '=') declare((declares = 'type'));
         else if (text === 'using' || text === 'namespace') noteUsing(text);
         else if (BEFORE_ANGLES.has(text) && peek() === '<') angles();
         else if (text === '.' && i < tokens.length) name('member');
         else if (text === '->' && i < tokens.length && !startsResultType()) name('member');
         else if (text === 'typedef') declares = 'type';
         else if (text === ';') [declares, inDeclaration] = ['value', false];
-        const continuesType: boolean = expectsDeclarator && (MODIFIERS.has(text) || DECLARATOR_PREFIXES.has(text));
+        const continuesType: boolean =
+          expectsDeclarator && (MODIFIERS.has(text) || DECLARATOR_PREFIXES.has(text) || text === '...');
         afterType =
           BUILTIN_TYPES.has(text) || continuesType || (text === ',' && inDeclaration && context === 'statements');
       }

@@ -1,0 +1,51 @@
+/** Stand-ins for the complex numbers and small types of cuComplex.h and Thrust, on top of the standard library's. */
+
+const cuFunctions = (T: string, f: string, C: string) => `
+using ${C} = ${T}2;
+inline ${C} make_${C}(${T} x, ${T} y) { return {x, y}; }
+inline std::complex<${T}> kerngrad_complex(${C} z) { return {z.x, z.y}; }
+inline ${C} kerngrad_parts(std::complex<${T}> z) { return {z.real(), z.imag()}; }
+${['real', 'imag', 'abs'].map((name) => `inline ${T} cuC${name}${f}(${C} z) { return std::${name}(kerngrad_complex(z)); }`).join('\n')}
+${Object.entries({ add: '+', sub: '-', mul: '*', div: '/' })
+  .map(
+    ([name, op]) =>
+      `inline ${C} cuC${name}${f}(${C} a, ${C} b) { return kerngrad_parts(kerngrad_complex(a) ${op} kerngrad_complex(b)); }`,
+  )
+  .join('\n')}
+inline ${C} cuCfma${f}(${C} a, ${C} b, ${C} c) { return cuCadd${f}(cuCmul${f}(a, b), c); }
+inline ${C} cuConj${f}(${C} z) { return {z.x, -z.y}; }`;
+
+export const CU_COMPLEX = `
+#include <complex>
+${cuFunctions('float', 'f', 'cuFloatComplex')}
+${cuFunctions('double', '', 'cuDoubleComplex')}
+using cuComplex = float2;
+using cufftComplex = float2;
+using cufftDoubleComplex = double2;
+inline float2 make_cuComplex(float x, float y) { return {x, y}; }
+inline double2 cuComplexFloatToDouble(float2 z) { return {z.x, z.y}; }
+inline float2 cuComplexDoubleToFloat(double2 z) { return {float(z.x), float(z.y)}; }
+`;
+
+/** CUDA's complex numbers are aligned to their whole size. */
+export const alignedComplex = (namespace: string): string => `
+#include <complex>
+namespace ${namespace} {
+template <class T> struct alignas(2 * sizeof(T)) complex : ::std::complex<T> {
+  complex(T re = 0, T im = 0) : ::std::complex<T>(re, im) {}
+  template <class U> complex(const ::std::complex<U>& z) : complex(z.real(), z.imag()) {}
+};
+}
+`;
+
+export const THRUST = `
+#include <algorithm>
+#include <functional>
+#include <tuple>
+${alignedComplex('thrust')}
+namespace thrust {
+using namespace std;
+template <class T> struct maximum { T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
+template <class T> struct minimum { T operator()(const T& a, const T& b) const { return a < b ? a : b; } };
+}
+`;
