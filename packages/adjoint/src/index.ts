@@ -13,14 +13,22 @@ import { primalWritesOf, repeatPrimal } from './with-primal';
 
 const isPublicAdjoint = ({ companion }: Func) => companion?.mode === 'reverse' && companion.public;
 
+/** In a second derivative, the adjoint of `t_d` is what the user knows as `t_b`, and that of `t` is `t_b_d`. */
+function secondOrderName({ name, type, origin }: Value): string | undefined {
+  const isPrimal = origin !== undefined && type.kind !== 'pointer';
+  return isPrimal ? name : name?.replace(/(_d)?_b$/, (_, tangent) => (tangent ? '_b' : '_b_d'));
+}
+
 /** The function with a finished body, in which nothing is marked active any more. */
 function finished(func: Func, params: readonly Parameter[], body: Region): Func {
   const passive = ({ type, name, origin }: Value) => ({ ...newValue(type, name), origin });
+  const local = (value: Value) =>
+    passive(func.companion?.order === 2 ? { ...value, name: secondOrderName(value) } : value);
   const renewed = params.map((param) => ({ ...param, value: passive(param.value) }));
   return {
     ...func,
     params: renewed,
-    body: cloneRegion(body, new Map(params.map(({ value }, i) => [value, at(renewed, i).value])), passive),
+    body: cloneRegion(body, new Map(params.map(({ value }, i) => [value, at(renewed, i).value])), local),
   };
 }
 
