@@ -83,6 +83,8 @@ __global__ void in_place(int n, const double* c, double* y) {
 // defaults { with: { deterministic: true } }
 
 // case { kernel: 'stencil', grid: 3, block: 64, args: { n: 50, '*': '[3 * n]' } }
+// case { kernel: 'stencil', name: 'twin threads', grid: 3, block: [64, 2], args: { n: 50, '*': '[3 * n]' },
+//   fails: 'cannot serve this grid and block' }
 // case { kernel: 'matmul', grid: [2, 2], block: [16, 16], args: { n: 19, '*': '[n * n]' } }
 
 // Terms that cancel, which would swallow the rest of a sum in float. Every seed is 1.
@@ -97,6 +99,9 @@ __global__ void all_store(const double* x, double* y, double* z) {
   z[threadIdx.x] = x[0] * x[threadIdx.x];
   y[0] = x[0] * x[0];
 }
+
+// case { refused: "this atomicAdd on 'count'", wrt: ['x'], of: ['y'] }
+__global__ void compact(int* count, const double* x, double* y) { y[atomicAdd(count, 1)] = x[threadIdx.x] * x[0]; }
 
 // case { refused: "sum into 'x_b' without its length" }
 __global__ void not_const(double* x, double* y) { y[threadIdx.x] = x[0] * x[0]; }

@@ -1,4 +1,4 @@
-import { dependents, isPure } from '@kerngrad/analysis';
+import { calleesFirst, dependents, isPure } from '@kerngrad/analysis';
 import {
   AXES,
   at,
@@ -56,8 +56,8 @@ export const isIndex = (op: Op, variable: Builtin['variable'], axis: Axis): bool
 
 /** The axes along which the source tells its threads, or its blocks, apart. */
 export function axesRead(module: Module, func: Func, variable: Builtin['variable']): Axis[] {
-  const { body } = functionById(module, func.companion?.primal ?? func.id);
-  return AXES.filter((axis) => contains(body, (op) => isIndex(op, variable, axis)));
+  const source = calleesFirst(module, [functionById(module, func.companion?.primal ?? func.id)]);
+  return AXES.filter((axis) => source.some(({ body }) => contains(body, (op) => isIndex(op, variable, axis))));
 }
 
 const FOLDING = ['div', 'rem', 'and', 'shr'];

@@ -11,13 +11,15 @@ import {
   pointee,
   resultOf,
 } from '@kerngrad/ir';
-import { sameType, supportCall, withDecisions, zeroOf } from '@kerngrad/ir';
+import { contains, sameType, supportCall, withDecisions, zeroOf } from '@kerngrad/ir';
 import type { Accumulate, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import type { Extent } from './arrays';
 import { isContended, planExactParts, type ExactPart } from './exact-parts';
-import { refuseHazards, refuseOrder } from './hazards';
+import { isTake, refuseHazards, refuseOrder } from './hazards';
+import { hasNoTwins } from './launch-facts';
 import { createPlanner, type Planned } from './plan';
 import { EXACT } from './support/exact';
+import { PLAN } from './support/plan';
 import { SUMS } from './support/sums';
 
 /** Sends each addition that threads contend for to an exact sum. An element's value is then its own plus that sum. */
@@ -25,6 +27,8 @@ export function sumExactly(module: Module, func: Func, extents: ReadonlyMap<Valu
   refuseHazards(module, func);
   const memory = memoryOf(module, func);
   const planner = createPlanner(func, extents.values());
+  if (contains(func.body, isTake))
+    planner.addStep((host, call) => call(PLAN, [hasNoTwins(module, func)(host)], 'plan_requires'));
   const first = createBuilder(func.location);
   let planned: ReturnType<typeof planExactParts> = { parts: [], decisions: [] };
   const prologue = first.block(() => (planned = planExactParts(module, func, extents, planner, first)));

@@ -7,6 +7,9 @@ import { axesRead, isIndex } from './arrays';
 export const refuseOrder = (op: Op, what: string, remedy: string): never =>
   refuse(op.location, `--deterministic cannot fix the order of ${what}`, `${remedy}, or leave out --deterministic.`);
 
+export const isTake = (op: Op): boolean =>
+  op.kind === 'take' || (op.kind === 'primitive' && op.support === TAKE_UNLESS_OWNED);
+
 const COMMUTING = /^atomic(Add|Sub|Min|Max|And|Or|Xor)/;
 
 /** Refuses what gives a result that depends on the order of threads, and that no exact sum can replace. */
@@ -73,7 +76,7 @@ export function refuseHazards(module: Module, func: Func): void {
   }
 
   for (const op of allOps(func.body)) {
-    if (op.kind === 'take' || (op.kind === 'primitive' && op.support === TAKE_UNLESS_OWNED)) checkTake(op);
+    if (isTake(op)) checkTake(op);
     else if (op.kind === 'atomic') checkAtomic(op, op.name);
     else if (op.kind === 'primitive') checkForeign(op, op.name);
     else if (op.kind === 'vote' && op.name === '__activemask')

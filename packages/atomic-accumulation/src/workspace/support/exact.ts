@@ -7,10 +7,9 @@ const WORDS = { float: 11, double: 68 };
 /** The bytes of one exact sum. Types narrower than float are summed as floats. */
 export const exactBytes = (type: Type): number => 8 * (sizeOf(type) === 8 ? WORDS.double : WORDS.float);
 
-const TOTAL: Support = {
-  name: 'total',
-  code: `// An exact sum is an integer multiple of the type's least number. Its word k is signed and weighs 2^(32 k), and its last
-// word flags infinities and NaNs. Integers add up the same in any order.
+export const FORMAT: Support = {
+  name: 'format',
+  code: `// The type in which numbers of this size are summed, and its layout.
 template <int Bytes>
 struct Format {
   using Real = float;
@@ -22,7 +21,14 @@ struct Format<8> {
   using Real = double;
   using Bits = unsigned long long;
   static constexpr int fraction = 52, highest = 0x7ff, least = -1074, words = ${WORDS.double};
+};`,
 };
+
+const TOTAL: Support = {
+  name: 'total',
+  needs: [FORMAT],
+  code: `// An exact sum is an integer multiple of the type's least number. Its word k is signed and weighs 2^(32 k), and its last
+// word flags infinities and NaNs. Integers add up the same in any order.
 
 // Calls add(word, amount) for each part of a finite value, with less than 2^55 in size. Returns the flag of any other.
 template <typename F, typename Add>

@@ -1,5 +1,5 @@
 import { HOST_COMPILER, WORKSPACE_HOST, type Support } from '@kerngrad/ir';
-import { EXACT } from './exact';
+import { EXACT, FORMAT } from './exact';
 import { SUMS } from './sums';
 
 /** All the copies of one array's sums should stay in the L2 cache. */
@@ -94,17 +94,17 @@ inline void plan_requires(Plan<Count>* plan, bool holds) {
 
 export const PLAN_REPLICAS: Support = {
   name: 'plan_replicas',
-  needs: [PLAN],
+  needs: [PLAN, FORMAT],
   code: `#ifdef ${WORKSPACE_HOST}
 // Leaves alone what nothing was added to, such as the integers in a struct.
 template <typename T>
 __global__ void add_replicas(char* array, Sums sums, unsigned long long elements) {
   const unsigned long long i = (unsigned long long)blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= elements) return;
-  double sum = 0;
+  typename Format<sizeof(T)>::Real sum = 0;
 #pragma unroll 16
-  for (unsigned copy = 0; copy < sums.copies; copy++) sum += (double)((const T*)(sums.memory + copy * sums.stride))[i];
-  if (sum != 0) ((T*)array)[i] = T((double)((T*)array)[i] + sum);
+  for (unsigned copy = 0; copy < sums.copies; copy++) sum += decltype(sum)(((const T*)(sums.memory + copy * sums.stride))[i]);
+  if (sum != 0) atomicAdd((T*)array + i, T(sum));
 }
 
 template <int Count, typename T>
