@@ -1,5 +1,6 @@
 // Adjoints that run through the workspace launcher: first with replicas, then with --deterministic.
 
+#include <cuda_fp16.h>
 #include "../kernels/biot_savart.cu"
 #include "../kernels/layernorm.cu"
 #include "../kernels/matmul.cu"
@@ -29,6 +30,12 @@ __global__ void histogram(int n, const int* bin, const double* x, double* counts
   if (i < n) atomicAdd(&own[bin[i]], x[i] * x[i]);
   __syncthreads();
   if (threadIdx.x < 7) atomicAdd(&counts[threadIdx.x], own[threadIdx.x] * own[threadIdx.x]);
+}
+
+// case { args: { n: 70, gain: '[4]' } }
+__global__ void narrow(int n, const __half* gain, const float* x, float* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = __half2float(gain[i % 4]) * x[i];
 }
 
 // Each array has one owner for an element, until they are the same array or the stride is 0.
@@ -100,8 +107,11 @@ __global__ void all_store(const double* x, double* y, double* z) {
   y[0] = x[0] * x[0];
 }
 
-// case { refused: "this atomicAdd on 'count'", wrt: ['x'], of: ['y'] }
-__global__ void compact(int* count, const double* x, double* y) { y[atomicAdd(count, 1)] = x[threadIdx.x] * x[0]; }
+// case { with: { deterministic: true, withPrimal: true }, refused: "this atomicExch on 'last'" }
+__global__ void marked(int* last, const double* x, double* y) {
+  y[threadIdx.x] = x[threadIdx.x] * x[0];
+  atomicExch(last, threadIdx.x);
+}
 
 // case { refused: "sum into 'x_b' without its length" }
 __global__ void not_const(double* x, double* y) { y[threadIdx.x] = x[0] * x[0]; }

@@ -1,5 +1,5 @@
 import { dependents, enclosing, isExternal, isPrivate, isPure, memoryOf } from '@kerngrad/analysis';
-import { allOps, countUses, holdsFloat, isFloat, operandOf, pointee, refuse, regionOf } from '@kerngrad/ir';
+import { allOps, countUses, reachesFloat, isFloat, operandOf, pointee, refuse, regionOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 import { TAKE_UNLESS_OWNED } from '../support/seeds';
 import { axesRead, isIndex } from './arrays';
@@ -65,7 +65,7 @@ export function refuseHazards(module: Module, func: Func): void {
       .accessesOf(op)
       .find(
         ({ place, writes }) =>
-          writes && !isPrivate(place) && !isTape(place.root.value) && holdsFloat(pointee(place.root.value)),
+          writes && !isPrivate(place) && !isTape(place.root.value) && reachesFloat(pointee(place.root.value)),
       );
     if (written)
       refuseOrder(

@@ -1,9 +1,6 @@
-import { enclosing } from '@kerngrad/analysis';
+import { enclosing, indicesIn, termsIn, soleOwnership } from '@kerngrad/analysis';
 import { AXES, BOOL, FALSE, TRUE, UNSIGNED, constant, contains, createBuilder, operandOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { indicesIn } from '../ownership/indices';
-import { termsIn } from '../ownership/polynomial';
-import { soleOwnership } from '../ownership/sole-owner';
 import { axesRead } from './arrays';
 
 /** Builds a condition on a launch's shape and arguments, which the host can test. */
