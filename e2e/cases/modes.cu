@@ -129,11 +129,19 @@ __global__ void kept_planes(int n, const double* x, double* y) {
 }
 
 // case { grid: '2, 2', block: '8, 8', args: { n: 11, '*': '[n * n]' } }
-// case { name: 'in three dimensions', grid: '2, 2, 2', block: '8, 8', args: { n: 11, '*': '[n * n]' }, fails: 'gridDim.z == 1' }
-// case { name: 'in larger tiles', grid: '2, 2', block: '9, 8', args: { n: 11, '*': '[n * n]' }, fails: 'blockDim.x <= 8' }
+// case { name: 'in three dimensions', grid: '2, 2, 2', block: '8, 8', args: { n: 11, '*': '[n * n]' }, fails: 'cannot keep its seeds' }
+// case { name: 'in larger tiles', grid: '2, 2', block: '9, 8', args: { n: 11, '*': '[n * n]' }, fails: 'cannot keep its seeds' }
 __global__ void kept_tiles(int n, const double* x, double* y) {
   int row = blockIdx.y * 8 + threadIdx.y, column = blockIdx.x * 8 + threadIdx.x;
   if (row < n && column < n) y[row * n + column] = x[column * n + row] * x[row];
+}
+
+// case { args: { width: 5, pitch: 7, '*': '[n * pitch]' } }
+// case { name: 'with rows that overlap', args: { width: 5, pitch: 4, '*': '[n * 5]' }, fails: 'cannot keep its seeds' }
+__global__ void kept_rows(int n, int width, int pitch, const double* x, double* y) {
+  THREAD(i);
+  int cell = i / width * pitch + i % width;
+  y[cell] = sin(x[cell]);
 }
 
 // case { args: { n: 64, y: '[2]' } }
@@ -144,19 +152,13 @@ __global__ void kept_by_one_lane(const double* x, double* y) {
   if (i % 32 == 0) y[i / 32] = sum;
 }
 
-// case { refused: 'several threads may store' }
+// case { refused: 'several threads' }
 __global__ void stored_by_every_lane(const double* x, double* y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   y[i / 32] = x[i / 32];
 }
 
-// case { refused: 'several threads may store' }
-__global__ void rows_that_overlap(int n, const double* x, double* y) {
-  int i = blockIdx.x * n + threadIdx.x;
-  if (threadIdx.x <= n) y[i] = x[i];
-}
-
-// case { refused: 'several threads may store' }
+// case { refused: 'several threads' }
 __global__ void stored_by_two_neighbours(int n, const double* x, double* y) {
   THREAD(i);
   y[i] = x[i];

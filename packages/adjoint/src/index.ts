@@ -6,9 +6,9 @@ import { convergeBlock } from './converge-block';
 import { convergeWarp, fenceVolatileStores } from './converge-warp';
 import { settleExtrema } from './extrema';
 import { markForward } from './forward-sweep';
+import { keepSeedsIn } from './keep-seeds';
 import type { CalleeAdjoint, Seeding } from './reverse-call';
 import { createReverser } from './reverse-sweep';
-import { keepSeedsIn } from './seeds/keep-seeds';
 import { primalWritesOf, repeatPrimal } from './with-primal';
 
 const isPublicAdjoint = ({ companion }: Func) => companion?.mode === 'reverse' && companion.public;

@@ -12,3 +12,6 @@ export * from './trips';
 export * from './sweeps';
 export * from './pressure';
 export * from './inverses';
+export { indicesIn } from './ownership/indices';
+export { spell, termsIn } from './ownership/polynomial';
+export * from './ownership/sole-owner';

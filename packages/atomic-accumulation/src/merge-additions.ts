@@ -1,11 +1,19 @@
-import { accessesByRoot, counterOf, isExternal, isRepeatable, memoryOf, recompute, sliceOf } from '@kerngrad/analysis';
+import {
+  accessesByRoot,
+  counterOf,
+  isExternal,
+  isRepeatable,
+  memoryOf,
+  recompute,
+  sliceOf,
+  indicesIn,
+  spell,
+} from '@kerngrad/analysis';
 import { TRUE, allOps, at, cloneOp, createBuilder, mapOps, operandOf, regionOf, resultOf } from '@kerngrad/ir';
 import { sameType, substituted, withDecisions, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
 import { clearSeed, findOwners, readSeed } from './own-seeds';
-import { indicesIn } from './ownership/indices';
-import { spell } from './ownership/polynomial';
 
 /** A term is computed again where it is added, so it must be light. */
 const MOST_OPS = 24;

@@ -7,13 +7,13 @@ import {
   memoryOf,
   recompute,
   sliceOf,
+  indicesIn,
+  spell,
+  soleOwnership,
 } from '@kerngrad/analysis';
 import { BOOL, allOps, contains, countUses, createBuilder, derivativeType, isFloat } from '@kerngrad/ir';
 import { TRUE, copyValue, makeOp, substituted, operandOf, resultOf, supportCall, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
-import { indicesIn } from './ownership/indices';
-import { spell } from './ownership/polynomial';
-import { soleOwnership } from './ownership/sole-owner';
 import { TAKE_UNLESS_OWNED } from './support/seeds';
 
 /** For each taking of a seed that one thread owns, a flag that the launch keeps it so; and what computes the flags. */

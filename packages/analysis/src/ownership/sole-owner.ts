@@ -1,6 +1,6 @@
 import { AXES, TRUE, UNSIGNED, at, constant, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { indicesIn, isPointer, isTrip } from './indices';
+import { indicesIn, isPointer, isTrip, type Indices } from './indices';
 import { constantOf, degreeOf, factorsOf, fromTerms, minus, plus, spell, termsIn, times } from './polynomial';
 import { unknown, whole, type Polynomial } from './polynomial';
 
@@ -49,10 +49,18 @@ function digitsBetween(offsets: readonly Polynomial[]): Digit[] {
   });
 }
 
-function digitOf([name, stride]: readonly [string, Polynomial]): Digit {
-  const index = INDICES.find((each) => each.name === name);
-  const last = index && minus(unknown(`${index.extent}.${index.axis}`), whole(1));
-  return { name, stride, last, mayBeNegative: !index && !isTrip(name) };
+const isNatural = (p: Polynomial) =>
+  termsIn(p).every(
+    ([factors, coefficient]) => coefficient > 0n && factors.every((name) => isTrip(name) || /^\w+\.[xyz]$/.test(name)),
+  );
+
+function digitsOf({ divisionOf }: Indices, { strides }: Split): Digit[] {
+  return [...strides].map(([name, stride]) => {
+    const [index, division] = [INDICES.find((each) => each.name === name), divisionOf(name)];
+    const modulus = division?.part === 'remainder' && isNatural(division.dividend) ? division.divisor : undefined;
+    const count = index ? unknown(`${index.extent}.${index.axis}`) : modulus;
+    return { name, stride, last: count && minus(count, whole(1)), mayBeNegative: !count && !isTrip(name) };
+  });
 }
 
 /** A digit, and upper bounds on what the digits below it add up to. */
@@ -108,32 +116,73 @@ function conditionsFor(digits: readonly Digit[], bounds: readonly Split[], bytes
   return conditions;
 }
 
-/**
- * Proves that no two threads of a kernel reach the same bytes at `sites`, whose first operands are addresses. The result
- * builds the proof's condition on the launch, and can be called wherever the kernel's parameters are visible.
- */
-export function soleOwnership(module: Module, func: Func, sites: readonly Op[]): ((b: Builder) => Operand) | undefined {
-  if (func.kind !== 'kernel') return undefined;
-  const { indexOf, isFixed, boundsAt, evaluate } = indicesIn(module, func);
+/** What any two accesses that reach the same bytes have in common. */
+export interface Ownership {
+  /** Whether they agree on an unknown of `indicesIn`, such as `threadIdx.x` or a loop's trip. */
+  readonly agreeOn: (name: string) => boolean;
+  /** Builds the proof's condition on the launch, under which they are of one thread. It needs only the parameters. */
+  readonly condition: (b: Builder) => Operand;
+}
+
+/** The dividends whose quotient and remainder are both among these unknowns. */
+function dividendsAmong({ divisionOf }: Indices, names: Iterable<string>): Polynomial[] {
+  const divisions = [...names].flatMap((name) => divisionOf(name) ?? []).filter(({ dividend }) => isNatural(dividend));
+  const key = ({ dividend, divisor }: (typeof divisions)[number]) => `${spell(dividend)} by ${spell(divisor)}`;
+  const remainders = divisions.filter(({ part }) => part === 'remainder').map(key);
+  return divisions.flatMap((each) =>
+    each.part === 'quotient' && remainders.includes(key(each)) ? [each.dividend] : [],
+  );
+}
+
+/** Reads the digits of the addresses that are the first operands of `sites`. Sites whose addresses differ never meet. */
+export function ownershipOf(module: Module, func: Func, sites: readonly Op[]): Ownership | undefined {
+  const indices = indicesIn(module, func);
+  const { indexOf, isFixed, boundsAt, divisionOf, evaluate } = indices;
   const addresses = sites.flatMap((site) => splitDigits(indexOf(operandOf(site)), isFixed) ?? []);
   const [first] = addresses;
   const moving = (site: Op) =>
     spell(fromTerms(termsIn(indexOf(operandOf(site))).filter(([factors]) => !factors.every(isFixed))));
-  if (!first?.strides.has('threadIdx.x') || new Set(sites.map(moving)).size > 1) return undefined;
+  if (!first || new Set(sites.map(moving)).size > 1) return undefined;
 
   const between = digitsBetween(addresses.map(({ offset }) => offset));
   // Sites that may be in different arrays differ by more than an index.
   if (between.some(({ stride }) => termsIn(stride).some(([factors]) => factors.some(isPointer)))) return undefined;
-  const bounds = sites
+  const tested = sites
     .map(boundsAt)
-    .reduce((common, own) => common.filter((bound) => own.some((other) => spell(other) === spell(bound))))
-    .flatMap((bound) => splitDigits(bound, isFixed) ?? []);
-  const bytes = Math.max(...sites.map((site) => sizeOf(pointee(operandOf(site)))));
-  const conditions = conditionsFor([...[...first.strides].map(digitOf), ...between], bounds, bytes);
-  if (!conditions) return undefined;
+    .reduce((common, own) => common.filter((bound) => own.some((other) => spell(other) === spell(bound))));
+  const bounds = tested.flatMap((bound) => splitDigits(bound, isFixed) ?? []);
 
-  return (b) => {
-    const flat = INDICES.filter(({ name }) => !first.strides.has(name)).map(({ extent, axis }) =>
+  const known = new Set<string>();
+  const conditions: Polynomial[] = [];
+  /** Takes it that the accesses agree on the number with these digits, and says whether that tells all of them. */
+  function read(all: readonly Digit[], bytes: number, mayAsk: boolean): boolean {
+    const digits = all.filter(({ name }) => !known.has(name));
+    const divisors = digits.flatMap(({ name, last }) => {
+      const division = last && divisionOf(name);
+      return division ? [division.divisor] : [];
+    });
+    const needed = conditionsFor(digits, bounds, bytes)?.concat(divisors.filter((p) => (constantOf(p) ?? 0n) <= 0n));
+    if (!needed || (needed.length > 0 && !mayAsk)) return false;
+    conditions.push(...needed);
+    for (const { name } of digits) known.add(name);
+    return true;
+  }
+  function readNumber(p: Polynomial, mayAsk: boolean): void {
+    const split = splitDigits(p, isFixed);
+    if (split) read(digitsOf(indices, split), 1, mayAsk);
+  }
+
+  for (const zero of tested.filter((bound) => tested.some((other) => plus(bound, other).size === 0)))
+    readNumber(zero, false);
+  const bytes = Math.max(...sites.map((site) => sizeOf(pointee(operandOf(site)))));
+  if (!read([...digitsOf(indices, first), ...between], bytes, true)) return undefined;
+  for (let size = -1; size !== known.size;) {
+    size = known.size;
+    for (const dividend of dividendsAmong(indices, known)) readNumber(dividend, true);
+  }
+
+  function condition(b: Builder): Operand {
+    const flat = INDICES.filter(({ name }) => func.kind === 'kernel' && !known.has(name)).map(({ extent, axis }) =>
       b.binary('eq', b.builtin(extent, axis), constant(UNSIGNED, 1)),
     );
     const spaced = conditions.map((gap) => {
@@ -141,5 +190,12 @@ export function soleOwnership(module: Module, func: Func, sites: readonly Op[]):
       return b.binary('gt', evaluate(b, gains), evaluate(b, minus(gains, gap)));
     });
     return [...flat, ...spaced].reduce<Operand>((all, each) => b.and(all, each), TRUE);
-  };
+  }
+  return { agreeOn: (name) => known.has(name), condition };
+}
+
+/** The condition under which no two threads of a kernel reach the same bytes at `sites`, if whole warps can meet it. */
+export function soleOwnership(module: Module, func: Func, sites: readonly Op[]): Ownership['condition'] | undefined {
+  const ownership = func.kind === 'kernel' ? ownershipOf(module, func, sites) : undefined;
+  return ownership?.agreeOn('threadIdx.x') ? ownership.condition : undefined;
 }

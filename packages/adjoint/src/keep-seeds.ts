@@ -2,18 +2,12 @@
  * An adjoint clears the seed of each element that the primal assigns, so that an earlier write to the element, or the
  * same write by another thread, gets none. Seeds can be kept exactly where there is no such other write.
  */
-import { DEREFERENCE, calleesFirst, enclosing, isPrefix, memoryOf, positionsIn } from '@kerngrad/analysis';
-import type { Access, Place } from '@kerngrad/analysis';
-import { AXES, FALSE, UNSIGNED, allOps, at, constant, createBuilder, functionById, isActive } from '@kerngrad/ir';
-import { lookup, mapOps, operandOf, refuse, shadowOf } from '@kerngrad/ir';
-import type { Axis, Func, Module, Op } from '@kerngrad/ir';
-import { indicesOf } from './indices';
-import { deduce, type Deduction } from './sole-writer';
+import { DEREFERENCE, calleesFirst, enclosing, indicesIn, isPrefix, memoryOf, ownershipOf } from '@kerngrad/analysis';
+import { positionsIn, spell, type Access, type Ownership, type Place } from '@kerngrad/analysis';
+import { TRUE, allOps, at, createBuilder, functionById, isActive, lookup, mapOps } from '@kerngrad/ir';
+import { operandOf, refuse, shadowOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
-const EXTENTS = { threadIdx: 'blockDim', blockIdx: 'gridDim' } as const;
-const THREAD_INDICES = (['threadIdx', 'blockIdx'] as const).flatMap((variable) =>
-  AXES.map((axis) => ({ variable, axis })),
-);
 const REMEDY = 'Leave out --keep-seeds, and pass a copy of the seeds.';
 
 /** The name of the output that a place belongs to, if its seeds are to be kept. */
@@ -51,41 +45,30 @@ function writesByArray(module: Module, func: Func): Access[][] {
   return arrays;
 }
 
-/** Traps on a launch whose threads the proofs cannot tell apart. */
-function launchGuard(
-  func: Func,
-  unread: typeof THREAD_INDICES,
-  largestBlock: ReadonlyMap<Axis, bigint>,
-): readonly Op[] {
-  const limits = [
-    ...unread.map(({ variable, axis }) => ({ extent: EXTENTS[variable], axis, most: 1n })),
-    ...[...largestBlock].map(([axis, most]) => ({ extent: EXTENTS.threadIdx, axis, most })),
-  ];
-  const needs = limits.map(({ extent, axis, most }) => `${extent}.${axis} ${most > 1n ? '<=' : '=='} ${most}`);
+/** Traps on a launch for which the proofs do not hold. */
+function launchGuard(func: Func, proofs: readonly Ownership[]): readonly Op[] {
   const b = createBuilder(func.location);
+  const message = `kerngrad: ${func.name} cannot keep its seeds in this launch, where two stores might go to one element`;
   return b.block(() => {
-    const excesses = limits.map(({ extent, axis, most }) =>
-      b.binary('gt', b.builtin(extent, axis), constant(UNSIGNED, most)),
-    );
-    const message = `kerngrad: to keep its seeds, ${func.name} needs ${needs.join(', ')}`;
-    if (limits.length > 0) b.when(excesses.reduce(b.or, FALSE), () => b.add({ kind: 'trap', message }));
+    const holds = proofs.reduce<Operand>((all, { condition }) => b.and(all, condition(b)), TRUE);
+    if (holds !== TRUE) b.when(b.not(holds), () => b.add({ kind: 'trap', message }));
   }).ops;
+}
+
+/** The indices of threads and blocks that a kernel reads. A launch may have any extent along their axes. */
+function threadIndicesIn(module: Module, func: Func): string[] {
+  if (func.kind !== 'kernel') return [];
+  return calleesFirst(module, [functionById(module, func.companion?.primal ?? '')])
+    .flatMap(({ body }) => allOps(body))
+    .flatMap((op) => (op.kind === 'builtin' && op.variable.endsWith('Idx') ? `${op.variable}.${op.axis}` : []));
 }
 
 export function keepSeedsIn(module: Module, func: Func): Func {
   if (!func.params.some(({ shadow }) => shadow?.kept)) return func;
-  const indices = indicesOf(module, func);
-  const primalOps = calleesFirst(module, [functionById(module, func.companion?.primal ?? '')]).flatMap(({ body }) =>
-    allOps(body),
-  );
-  const unread = THREAD_INDICES.filter(
-    ({ variable, axis }) =>
-      !primalOps.some((op) => op.kind === 'builtin' && op.variable === variable && op.axis === axis),
-  );
-  const threads = THREAD_INDICES.filter((each) => !unread.includes(each)).map(({ variable, axis }) =>
-    indices.builtin(variable, axis),
-  );
+  const { indexOf, tripOf } = indicesIn(module, func);
+  const threads = threadIndicesIn(module, func);
 
+  const addressOf = (op: Op) => spell(indexOf(operandOf(op)));
   const positionOf = (op: Op) => lookup(positionsIn(func), op).start;
   const loopsAround = (op: Op) => enclosing(func, op).flatMap((outer) => (outer.op.kind === 'loop' ? [outer.op] : []));
   const carriesDerivative = (op: Op) => isActive(operandOf(op, 1));
@@ -97,15 +80,16 @@ export function keepSeedsIn(module: Module, func: Func): Func {
     );
 
   /** A store that may lose another write's seed, and why. */
-  function doubtAbout(writes: readonly Op[], { isKnown, mayCoincide }: Deduction): [Op, string] | undefined {
+  function doubtAbout(writes: readonly Op[], proof: Ownership | undefined): [Op, string] | undefined {
     for (const store of writes.filter(({ kind }) => kind === 'store')) {
-      if (!threads.every(isKnown)) return [store, 'several threads may store to the same element'];
-      if (!loopsAround(store).map(indices.tripOf).every(isKnown))
+      if (!proof || !threads.every(proof.agreeOn))
+        return [store, `several ${func.kind === 'kernel' ? 'threads' : 'stores'} may reach the same element`];
+      if (!loopsAround(store).map(tripOf).every(proof.agreeOn))
         return [store, 'several trips of a loop may store to the same element'];
       const isOverwritten = (other: Op) =>
         positionOf(other) < positionOf(store) &&
         carriesDerivative(other) &&
-        mayCoincide(other, store) &&
+        addressOf(other) === addressOf(store) &&
         !areExclusive(other, store);
       if (writes.some(isOverwritten)) return [store, 'this may overwrite what was written before'];
     }
@@ -113,28 +97,24 @@ export function keepSeedsIn(module: Module, func: Func): Func {
   }
 
   const arrays = writesByArray(module, func);
-  const largestBlock = new Map<Axis, bigint>();
-  let isProved = false;
+  const proofs: Ownership[] = [];
   for (const accesses of arrays) {
     const all = accesses.map(({ op }) => op);
     // A constant that is stored before any derivative hides nothing.
     const writes = all.filter((op) => all.some((other) => carriesDerivative(other) && mayFollow(op, other)));
     if (!writes.some(({ kind }) => kind === 'store')) continue;
-    const deduction = deduce(indices, writes, (found) => !doubtAbout(writes, found));
-    const [store, doubt] = doubtAbout(writes, deduction) ?? [];
+    const proof = ownershipOf(module, func, writes);
+    const [store, doubt] = doubtAbout(writes, proof) ?? [];
     if (store) {
       const name = keptOutputAt(func, at(accesses, 0).place);
       refuse(store.location, `cannot keep the seeds of '${name}': ${doubt}, and a seed must count only once`, REMEDY);
     }
-    for (const [axis, most] of deduction.largestBlock)
-      if (most < (largestBlock.get(axis) ?? Infinity)) largestBlock.set(axis, most);
-    isProved = true;
+    if (proof) proofs.push(proof);
   }
 
   const kept = new Set(arrays.flat().map(({ op }) => op));
   const { ops, yields } = mapOps(func.body, (op) =>
     op.kind === 'store' && kept.has(op) ? { ...op, keepsSeed: true } : op,
   );
-  const guard = isProved && func.kind === 'kernel' ? launchGuard(func, unread, largestBlock) : [];
-  return { ...func, body: { ops: [...guard, ...ops], yields } };
+  return { ...func, body: { ops: [...launchGuard(func, proofs), ...ops], yields } };
 }

@@ -1,37 +1,50 @@
 import {
-  DEREFERENCE,
-  cachedInModule,
-  counterOf,
-  definitionsIn,
-  enclosing,
-  inductionsOf,
-  isSpeculatable,
-  memoryOf,
-} from '@kerngrad/analysis';
-import {
   LONG_LONG,
   at,
   cloneOp,
   constant,
   fieldOffsets,
-  isConstant,
   isInteger,
   isValue,
   lookup,
   operandOf,
   pointee,
-  regionOf,
   sizeOf,
   substituted,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Substitution, Value } from '@kerngrad/ir';
-import { degreeOf, minus, plus, spell, termsIn, times, unknown, whole, type Polynomial } from './polynomial';
+import { definitionsIn } from '../affine';
+import { cachedInModule } from '../cache';
+import { enclosing } from '../dependence';
+import { isSpeculatable, memoryOf } from '../effects';
+import { counterOf, inductionsOf } from '../loops';
+import { DEREFERENCE } from '../places';
+import { comparisonsAt } from './comparisons';
+import {
+  constantOf,
+  degreeOf,
+  minus,
+  plus,
+  spell,
+  termsIn,
+  times,
+  unknown,
+  whole,
+  type Polynomial,
+} from './polynomial';
 
 /** Keeps the cost of long sums and products bounded; anything larger is an unknown of its own. */
 const [MOST_TERMS, HIGHEST_DEGREE] = [16, 5];
 
 export const isPointer = (name: string): boolean => name.startsWith('pointer');
 export const isTrip = (name: string): boolean => name.startsWith('trip');
+
+/** A quotient or a remainder, however it is spelled. */
+export interface Division {
+  readonly part: 'quotient' | 'remainder';
+  readonly dividend: Polynomial;
+  readonly divisor: Polynomial;
+}
 
 /**
  * A kernel's integers and addresses, in bytes, as polynomials. The unknowns are built-ins such as `threadIdx.x`, loops'
@@ -77,7 +90,16 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
         const field = struct.fields.findIndex(({ name }) => name === op.field);
         return plus(part(0), whole(at(fieldOffsets(struct), field)));
       }
+      case 'if': {
+        const index = op.results.indexOf(value);
+        const [only, other] = op.regions
+          .map(({ yields }) => at(yields, index))
+          .filter(({ kind }) => kind !== 'undefined');
+        return only && !other ? indexOf(only) : undefined;
+      }
       case 'binary': {
+        const shift = op.operator === 'shl' ? constantOf(part(1)) : undefined;
+        if (shift !== undefined) return times(part(0), whole(1n << shift));
         const combine = new Map([
           ['add', (a: Polynomial, b: Polynomial) => plus(a, b)],
           ['sub', minus],
@@ -115,20 +137,20 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
       .every(
         ({ root, path }) =>
           !path.includes(DEREFERENCE) &&
-          func.params.some(({ value, passing }) => value === root.value && passing === 'copy'),
+          func.params.some(({ value, passing }) => value === root.value && passing !== 'value'),
       );
 
   const fixed = new Map<Value, boolean>();
   function followsFromLaunch(operand: Operand): boolean {
     const op = isValue(operand) ? defined.get(operand) : undefined;
     if (!op || !isValue(operand)) return true;
-    if (op.kind === 'builtin') return op.variable === 'blockDim' || op.variable === 'gridDim';
+    if (op.kind === 'builtin') return func.kind === 'device' || op.variable === 'blockDim' || op.variable === 'gridDim';
     if (!fixed.has(operand))
       fixed.set(operand, (isSpeculatable(op) || readsArgument(op)) && op.operands.every(followsFromLaunch));
     return lookup(fixed, operand);
   }
 
-  /** Whether an unknown is the same in every thread, and can be computed when the kernel starts. */
+  /** Whether an unknown is the same throughout a launch, or a call, and can be computed when that starts. */
   const isFixed = (name: string) =>
     /^(block|grid)Dim/.test(name) || (values.has(name) && followsFromLaunch(lookup(values, name)));
 
@@ -156,27 +178,25 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
     return b.sum(termsIn(p).map((term) => product(...term))) ?? constant(LONG_LONG, 0);
   }
 
-  /** The polynomials that are at most 0, given the outcome of a condition. */
-  function boundsFrom(condition: Operand, holds: boolean): Polynomial[] {
-    const op = isValue(condition) ? defined.get(condition) : undefined;
-    if (op?.kind === 'unary' && op.operator === 'not') return boundsFrom(operandOf(op), !holds);
-    if (op?.kind === 'if' && holds && op.results.length === 1 && isConstant(at(regionOf(op, 1).yields, 0), false))
-      return [operandOf(op), at(regionOf(op).yields, 0)].flatMap((each) => boundsFrom(each, true));
-    if (op?.kind !== 'binary') return [];
-    if (op.operator === (holds ? 'and' : 'or')) return op.operands.flatMap((each) => boundsFrom(each, holds));
-    if (!isInteger(operandOf(op).type) || !['lt', 'le', 'gt', 'ge'].includes(op.operator)) return [];
-    const isLess = (op.operator === 'lt' || op.operator === 'le') === holds;
-    const isStrict = (op.operator === 'lt' || op.operator === 'gt') === holds;
-    const [low, high] = [operandOf(op, isLess ? 0 : 1), operandOf(op, isLess ? 1 : 0)];
-    return [plus(minus(indexOf(low), indexOf(high)), whole(isStrict ? 1 : 0))];
+  function divisionOf(name: string): Division | undefined {
+    const op = values.has(name) ? defined.get(lookup(values, name)) : undefined;
+    if (op?.kind !== 'binary' || !isInteger(operandOf(op).type)) return undefined;
+    const [dividend, by] = [indexOf(operandOf(op)), indexOf(operandOf(op, 1))];
+    const bits = constantOf(by) ?? -1n;
+    if (op.operator === 'shr' && bits >= 0n) return { part: 'quotient', dividend, divisor: whole(1n << bits) };
+    if (op.operator === 'and' && bits >= 0n && (bits & (bits + 1n)) === 0n)
+      return { part: 'remainder', dividend, divisor: whole(bits + 1n) };
+    const divides = (op.operator === 'div' || op.operator === 'rem') && followsFromLaunch(operandOf(op, 1));
+    return divides ? { part: op.operator === 'div' ? 'quotient' : 'remainder', dividend, divisor: by } : undefined;
   }
 
   /** The polynomials that are at most 0 wherever `site` runs. */
   const boundsAt = (site: Op): Polynomial[] =>
-    enclosing(func, site).flatMap(({ op, region }) => {
-      if (op.kind === 'if') return boundsFrom(operandOf(op), region === 0);
-      return region === 1 ? boundsFrom(at(regionOf(op).yields, 0), true) : [];
-    });
+    comparisonsAt(func, site).map(({ low, high, isStrict }) =>
+      plus(minus(indexOf(low), indexOf(high)), whole(isStrict ? 1 : 0)),
+    );
 
-  return { indexOf, tripOf, isFixed, evaluate, boundsAt };
+  return { indexOf, tripOf, isFixed, evaluate, divisionOf, boundsAt };
 });
+
+export type Indices = ReturnType<typeof indicesIn>;
