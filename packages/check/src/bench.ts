@@ -4,12 +4,12 @@ import type { Block, Column, State } from './data/memory';
 import { kernelIndex, launch, type Launch, type Side } from './launch';
 import type { Build } from './run/build';
 import { RunFailure, type Resources } from './run/program';
-import { drawInputs, independentsOf, isDeclaredOutput, type Setup } from './setup';
+import { drawInputs, independentsOf, isDeclaredOutput, keepsSeeds, type Setup } from './setup';
 import type { Precision } from './subject';
 import { firstUndefined } from './verify/promises';
 import { dot, merge } from './verify/vectors';
 
-export const ROLES = ['primal', 'tangent', 'adjoint', 'baseline'] as const;
+export const ROLES = ['primal', 'batch', 'tangent', 'adjoint', 'baseline'] as const;
 export type Role = (typeof ROLES)[number];
 
 export interface Timing extends Resources {
@@ -72,9 +72,10 @@ export async function verifyBench(build: Build, setup: Setup, name = setup.subje
     const seed = String(spec.seed ?? 1);
     const inputs = await drawInputs(setup, executable, seed, true);
     const outputs = active.filter((column) => isDeclaredOutput(setup, column));
-    const independents = independentsOf(setup);
+    // Seeds that are kept stand where the gradient of the entry value would be.
+    const independents = independentsOf(setup).filter((column) => !keepsSeeds(setup, column));
     const [direction, seeds] = [
-      weightsFor(active, `${seed} direction`, true),
+      merge(constantState(active, 0, true), weightsFor(independents, `${seed} direction`, true)),
       merge(constantState(active, 0, true), weightsFor(outputs, `${seed} seed`, true)),
     ];
 
@@ -94,6 +95,8 @@ export async function verifyBench(build: Build, setup: Setup, name = setup.subje
     if (undefinedResult)
       throw new RunFailure('stop', `${subject.primal.name} is undefined on these inputs: ${undefinedResult}`);
 
+    const batch = await run('batch', subject.batched, undefined, isOutput);
+    if (batch && results) errors['batch against primal'] = relativeDistance(batch.primal, results.primal, outputs);
     const tangent = await run('tangent', subject.tangent, direction, isOutput);
     if (tangent && results)
       errors['tangent against primal'] = relativeDistance(tangent.primal, results.primal, outputs);
