@@ -1,38 +1,39 @@
-// Times `kerngrad diff` as a whole process on generated sources of growing size. Run it after a build.
-// Usage: npx tsx tools/bench-scaling.ts [WORD...]   (KERNGRAD names another entry script than the built one)
+// Times `kerngrad diff` as a whole process, on the benchmark kernels and on generated sources of growing size.
+// Usage, after a build: npx tsx tools/bench-scaling.ts [WORD...]   (KERNGRAD names another entry script)
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 const lines = (count: number, line: (i: number) => string) =>
   Array.from({ length: count }, (_, i) => line(i)).join('\n');
 
-const STEPS = [
-  'sin(A) * B + x[I]',
-  'A * B - 0.5 * C',
-  'A > B ? sqrt(1 + C * C) : A * C',
-  'exp(-A * A) + B / (2 + cos(C))',
-];
-
-/** A kernel of `count` statements, each of which uses the three before it. */
-function kernel(count: number): string {
-  const step = (i: number) => {
-    const operands: Readonly<Record<string, string>> = {
-      A: `v${i + 2}`,
-      B: `v${i + 1}`,
-      C: `v${i}`,
-      I: `i + ${i % 7}`,
-    };
-    return `  double v${i + 3} = ${STEPS[i % STEPS.length]?.replace(/[ABCI]/g, (letter) => operands[letter] ?? letter)};`;
-  };
-  return `__global__ void k(const double* x, double* y) {
+const kernel = (body: string) => `__global__ void k(int n, const double* x, double* y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  double v0 = x[i], v1 = x[i + 1], v2 = x[i + 2];
-${lines(count, step)}
-  y[i] = v${count + 2};
+${body}
 }`;
+
+function step(i: number): string {
+  const [a, b, c] = [`v${i + 2}`, `v${i + 1}`, `v${i}`];
+  const values = [
+    `sin(${a}) * ${b} + x[i + ${i % 7}]`,
+    `${a} * ${b} - 0.5 * ${c}`,
+    `${a} > ${b} ? sqrt(1 + ${c} * ${c}) : ${a} * ${c}`,
+    `exp(-${a} * ${a}) + ${b} / (2 + cos(${c}))`,
+  ];
+  return `  double v${i + 3} = ${values[i % values.length]};`;
 }
+
+/** Statements that each use the three before them. */
+const chain = (count: number) =>
+  kernel(`  double v0 = x[i], v1 = x[i + 1], v2 = x[i + 2];\n${lines(count, step)}\n  y[i] = v${count + 2};`);
+
+const UPDATES = ['a = sin(a) * b + x[t];', 'b = a * b - 0.5 * c;', 'if (a > b) c = c * a + 0.25;'];
+
+const longLoop = (count: number) =>
+  kernel(`  double a = x[i], b = x[i + 1], c = x[i + 2];
+  for (int t = 0; t < n; t++) {\n${lines(count, (i) => `    ${UPDATES[i % UPDATES.length]}`)}\n  }
+  y[i] = a + b + c;`);
 
 const hostCode = (count: number) =>
   lines(
@@ -43,38 +44,47 @@ const hostCode = (count: number) =>
 
 const callChain = (depth: number) => `__device__ double f0(double v) { return sin(v); }
 ${lines(depth, (i) => `__device__ double f${i + 1}(double v) { return f${i}(v) * f${i}(0.5 * v); }`)}
-__global__ void k(const double* x, double* y) { y[threadIdx.x] = f${depth}(x[threadIdx.x]); }`;
+${kernel(`  y[i] = f${depth}(x[i]);`)}`;
 
-const SOURCES: Readonly<Record<string, string>> = {
-  '300 lines in a file of 10,000': `${hostCode(9700)}\n${kernel(300)}`,
-  '3,000 active lines': kernel(3000),
-  '10,000 active lines': kernel(10_000),
-  '30,000 active lines': kernel(30_000),
-  'calls 15 deep, twice a level': callChain(15),
+const benchmark = (name: string): [string, string] => [
+  `${name}.cu`,
+  readFileSync(new URL(`../e2e/kernels/${name}.cu`, import.meta.url), 'utf8'),
+];
+
+const GENERATED: Readonly<Record<string, string>> = {
+  '300 lines in a file of 10,000': `${hostCode(9700)}\n${chain(300)}`,
+  '3,000 active lines': chain(3000),
+  '10,000 active lines': chain(10_000),
+  '30,000 active lines': chain(30_000),
+  'a loop of 3,000 active lines': longLoop(3000),
+  'calls 3 deep, twice a level': callChain(3),
   'calls 30 deep, twice a level': callChain(30),
 };
+const SOURCES = [
+  ...['biot_savart', 'asian', 'bessel', 'stencil', 'roe_flux'].map(benchmark),
+  ...Object.entries(GENERATED),
+];
 
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
+const REPORT_USAGE = 'data:text/javascript,process.on("exit",()=>console.log(JSON.stringify(process.resourceUsage())))';
 
 const script = process.env.KERNGRAD ?? realpathSync(new URL('../node_modules/.bin/kerngrad', import.meta.url));
 const words = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), 'kerngrad-scaling-'));
 const [input, output] = [join(folder, 'k.cu'), join(folder, 'k.ad.cuh')];
 try {
-  console.log('| source | seconds | peak MiB | output KiB |\n| --- | --- | --- | --- |');
-  for (const [name, text] of Object.entries(SOURCES)) {
+  console.log('| Source | Wall s | CPU s | Peak MiB | Output KiB | Load |\n| --- | --- | --- | --- | --- | --- |');
+  for (const [name, text] of SOURCES) {
     if (words.length > 0 && !words.some((word) => name.includes(word))) continue;
     writeFileSync(input, text);
+    const command = [script, 'diff', input, '-o', output, ...(name in GENERATED ? ['--kernel', 'k'] : [])];
     const start = performance.now();
-    const run = spawnSync(
-      process.execPath,
-      ['--import', REPORT_MEMORY, script, 'diff', input, '-k', 'k', '-o', output],
-      { encoding: 'utf8' },
-    );
-    const seconds = (performance.now() - start) / 1000;
+    const run = spawnSync(process.execPath, ['--import', REPORT_USAGE, ...command], { encoding: 'utf8' });
+    const wall = (performance.now() - start) / 1000;
     if (run.status !== 0) throw new Error(`${name}: ${run.stderr}`);
-    const sizes = [Number(run.stdout), statSync(output).size].map((size) => Math.round(size / 1024));
-    console.log(`| ${[name, seconds.toFixed(2), ...sizes].join(' | ')} |`);
+    const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(run.stdout) as NodeJS.ResourceUsage;
+    const seconds = [wall, (userCPUTime + systemCPUTime) / 1e6].map((each) => each.toFixed(2));
+    const sizes = [maxRSS, statSync(output).size].map((size) => Math.round(size / 1024));
+    console.log(`| ${[name, ...seconds, ...sizes, loadavg()[0]?.toFixed(1)].join(' | ')} |`);
   }
 } finally {
   rmSync(folder, { recursive: true });

@@ -96,10 +96,19 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   'Deduced class template arguments': [
     [/not deduced/, 'Box b(*x);', 'template <class T> struct Box { __device__ Box(T) {} };'],
   ],
+  'Rare syntax': [
+    [/statement expressions/, '*y = ({ float v = *x; v * v; });'],
+    [/middle operand/, '*y = *x ?: 1;'],
+    [/decltype/, 'decltype(auto) v = *x;'],
+    [/pointers to members/, 'float float2::*part = &float2::x;'],
+    [/exceptions/, 'try { *y = *x; } catch (int) {}'],
+  ],
   '`long double`': [[/long double/, 'long double v = *x;']],
   'Textures, tensor cores and other libraries': [
     [/tex2D/, '*y = tex2D<float>(0, *x, *x);'],
     [/wmma/, 'nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c;'],
+    [/pi_v/, '*y = *x * std::numbers::pi_v<float>;'],
+    [/std::min/, '*y = std::min(*x, *y, std::less<float>());'],
     [/thrust/, '*y = thrust::reduce(thrust::seq, x, x + 4);'],
   ],
   'Groups wider than a warp': [

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cuda/std/array>
 #include <cuda/std/limits>
 #include <cuda/std/utility>
@@ -12,6 +13,13 @@ __global__ void standard_library(int n, const double* x, double* y) {
   double top = -cuda::std::numeric_limits<double>::infinity();
   for (double each : v) top = std::fmax(top, each * v.size());
   y[i] = top * v[i % 3] + cuda::std::numeric_limits<int>::max() % 10;
+}
+
+__global__ void hints_and_lists(int n, const double* x, double* y) {
+  THREAD(i);
+  cudaGridDependencySynchronize();
+  const double* aligned = (const double*)__builtin_assume_aligned(x, 8);
+  y[i] = cuda::std::max({aligned[i], x[0] * x[i], 0.1});
 }
 
 __global__ void array_parameter(int n, const cuda::std::array<double, 2>* x, double* y) {

@@ -153,6 +153,10 @@ const others: Intrinsics = [
   fixed('clock64', primitive('clock64', 'clock64', [], scalarType('long long'), 'unknown')),
   fixed('__nanosleep', { parameters: [UNSIGNED], lower: () => NOTHING }),
   fixed('__builtin_assume', { parameters: [BOOL], lower: () => NOTHING }),
+  [
+    '__builtin_assume_aligned',
+    (parameters) => [{ parameters, lower: (_, operands) => value(at(parameters, 0), at(operands, 0)) }],
+  ],
   fixed('__builtin_unreachable', { parameters: [], lower: () => NOTHING }),
   fixed('__builtin_expect', { parameters: [LONG, LONG], lower: (_, operands) => value(LONG, at(operands, 0)) }),
   ...refused(

@@ -138,6 +138,7 @@ namespace std {
 ${each(`size_t ptrdiff_t ${INTEGER_NAMES} printf memcpy memset labs llabs`, (name) => `using ::${name};`)}
 template <class T> T min(const T& a, const T& b) { return b < a ? b : a; }
 template <class T> T max(const T& a, const T& b) { return a < b ? b : a; }
+${each('min max', (name) => `template <class T, size_t N> T ${name}(const T (&all)[N]) { T best = all[0]; for (int i = 1; i < N; i++) best = ${name}(best, all[i]); return best; }`)}
 template <class T> T clamp(const T& v, const T& low, const T& high) { return v < low ? low : high < v ? high : v; }
 template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
 template <class A, class B> struct pair {

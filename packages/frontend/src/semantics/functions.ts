@@ -50,6 +50,8 @@ export interface Instance {
 export interface Actual {
   /** A braced list has none. */
   readonly type: CType | undefined;
+  /** The array that a braced list could fill, from which a reference to an array deduces. */
+  readonly listed?: CType | undefined;
   readonly isLvalue: boolean;
 }
 
@@ -119,8 +121,11 @@ export function instantiateFor(
   const d = deduction(open, entity.scope);
   return unlessInvalid(() => {
     const matches = parameters.every(({ type: pattern, expands }, i) => {
-      const match = ({ type, isLvalue }: Actual, own: Deduction) =>
-        !type || matchParameter(pattern, type, isLvalue, own);
+      const takesList = pattern.kind === 'reference' && pattern.to.kind === 'array';
+      const match = ({ type: own, listed, isLvalue }: Actual, found: Deduction) => {
+        const type = own ?? (takesList ? listed : undefined);
+        return !type || matchParameter(pattern, type, isLvalue, found);
+      };
       return expands ? matchPack(expands, actuals.slice(i), match, d) : !actuals[i] || match(actuals[i], d);
     });
     const isComplete = open.every(({ name, fallback, isPack }) => fallback || isPack || d.found.has(name));

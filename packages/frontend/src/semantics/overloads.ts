@@ -12,6 +12,7 @@ import {
   DOUBLE,
   FLOAT,
   alike,
+  arrayType,
   classType,
   decayed,
   identical,
@@ -174,6 +175,11 @@ function objectCost(object: Argument | undefined, instance: Instance): Cost[] | 
   return [{ rank: Rank.exact, binding: Number(instance.syntax.isConst) }];
 }
 
+function listedType(items: readonly Argument[]): CType | undefined {
+  const [first] = items;
+  return first && first.kind !== 'list' ? arrayType(decayed(first.type), items.length) : undefined;
+}
+
 function overloadsOf(entity: Entity, request: Request): Overload[] {
   const { arguments: all, written, allowUser } = request;
   if (entity.kind === 'intrinsic') {
@@ -190,6 +196,7 @@ function overloadsOf(entity: Entity, request: Request): Overload[] {
   const [object, given] = takesObject ? [all[0], all.slice(1)] : [request.self, all];
   const actuals = given.map((each) => ({
     type: each.kind === 'list' ? undefined : each.type,
+    listed: each.kind === 'list' ? listedType(each.items) : undefined,
     isLvalue: isLvalue(each),
   }));
   const instance = instantiateFor(entity, written, actuals);
@@ -253,10 +260,13 @@ export function chooseOverload(request: Request, name: string, location: Locatio
 }
 
 export function requireOverload(request: Request, name: string, location: Location): Overload {
-  return (
-    chooseOverload(request, name, location) ??
-    reject(location, `no '${name}' takes ${describeArguments(request.arguments)}`)
-  );
+  const overload = chooseOverload(request, name, location);
+  if (overload) return overload;
+  const given = describeArguments(request.arguments);
+  // The prelude has only some of a library's overloads, so the call may well be valid.
+  if (request.entities.some((each) => each.kind === 'function' && each.builtin && each.home.parent))
+    refuse(location, `'${name}' is not supported for ${given}`, 'Write it in terms of supported functions.');
+  reject(location, `no '${name}' takes ${given}`);
 }
 
 const userCopies = memoize<ClassInfo, [], Map<string, boolean>>(() => new Map());

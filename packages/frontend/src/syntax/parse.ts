@@ -27,6 +27,7 @@ const BEYOND_GRAMMAR: readonly (readonly [pattern: RegExp, what: string, remedy:
   [/\b(try|requires|concept)\b/, 'exceptions and concepts are', 'Remove them from the device code.'],
   [/decltype \( auto \)/, "'decltype(auto)' is", "Use 'auto' or 'auto&'."],
   [/\( \{ .*;/, 'statement expressions are', 'Use a function or a lambda.'],
+  [/\? :(?!:)/, "'?:' without its middle operand is", 'Write the operand out.'],
   [/:: \*|\.\*|->\*/, 'pointers to members are', 'Use a lambda.'],
 ];
 

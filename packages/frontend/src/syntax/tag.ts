@@ -126,10 +126,11 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   function looksLikeArguments(isQualified: boolean): boolean {
     const end = skipAngles(tokens, i);
     if (end === undefined || tokens.slice(i, end).some(({ text }) => /^(&&|\|\||\?)$/.test(text))) return false;
+    if (BUILTIN_TYPES.has(peek(1)) && /^[,>]/.test(peek(2))) return true;
     return (
       /^(\(|::|\{|\*|&|)$/.test(textAt(tokens, end)) ||
       isNameAt(end) ||
-      (isQualified && /^[,>)]/.test(textAt(tokens, end)))
+      (isQualified && /^[,;>)]/.test(textAt(tokens, end)))
     );
   }
 
