@@ -91,8 +91,8 @@ function expand(file: string, layers: readonly Fields[], kernel: string | undefi
   const source = resolve(dirname(file), extras.source ?? file);
   return combinations(each as Record<string, unknown[]>).map((chosen) => {
     const options = Object.fromEntries(chosen.filter(([key]) => EXTRAS.has(key)));
-    const args = Object.fromEntries(chosen.filter(([key]) => !EXTRAS.has(key)));
-    const spec = mergeSpecs(specBeside(source) ?? DEFAULTS, ...specs, toSpec({ args }));
+    const { grid, block, ...args } = Object.fromEntries(chosen.filter(([key]) => !EXTRAS.has(key)));
+    const spec = mergeSpecs(specBeside(source) ?? DEFAULTS, ...specs, toSpec({ grid, block, args }));
     const chosenKernel = spec.kernel ?? kernel ?? misuse('this case has no function after it', undefined, location);
     const stem = relative(CASES_FOLDER, file).replace(/\.cu$/, '');
     const words = [

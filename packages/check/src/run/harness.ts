@@ -3,7 +3,7 @@
  * launch's whole memory, and the reply holds that memory afterwards. Only the platform part differs by runner.
  */
 
-import { CPU_LAUNCHES } from './launchers';
+import { CPU_LAUNCHES, WORKSPACES } from './launchers';
 
 const COMMON = String.raw`
 #include <stdint.h>
@@ -164,10 +164,6 @@ template <class... P> void add_kernel(void (*function)(P...), unsigned (*shared_
   kernels[kernel_count++] = {(void (*)())function, call<P...>, shared_bytes};
 }
 
-inline void add_launcher(decltype(Kernel::workspace_bytes) bytes, decltype(Kernel::launcher) launcher) {
-  kernels[kernel_count - 1].workspace_bytes = bytes, kernels[kernel_count - 1].launcher = launcher;
-}
-
 // A const global can be read but not set, so requests fill a copy of it that no kernel sees.
 template <class T> void add_global(T& variable) {
   Global& global = globals[global_count++] = {address_of(variable), (char*)malloc(sizeof(T)), sizeof(T)};
@@ -251,17 +247,7 @@ inline void time_launches(const Kernel& kernel, const Shape& shape, void** argum
     if (b->refilled) release(b->backup);
 }
 
-// A workspace starts as all ones, and so does the guard after it.
-inline void open_workspace(Shape& shape, Word bytes) {
-  shape.workspace = allocate(bytes + guard_bytes), shape.workspace_bytes = bytes;
-  if (bytes + guard_bytes) copy(shape.workspace, "\xff", 1), repeat(shape.workspace, 1, bytes + guard_bytes);
-}
-inline void close_workspace(const Shape& shape) {
-  copy(staging(guard_bytes), shape.workspace + shape.workspace_bytes, guard_bytes);
-  if (!is_guard(staging(guard_bytes), ~Word(0))) fail("it writes beyond its workspace");
-  release(shape.workspace);
-}
-
+${WORKSPACES}
 inline void serve_launch() {
   const Kernel& kernel = kernels[next()];
   Shape shape{next_extent(), next_extent(), unsigned(next()), next() != 0};

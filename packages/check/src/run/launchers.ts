@@ -18,6 +18,24 @@ cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, 
 }  // namespace kerngrad
 `;
 
+/** The part of the harness that gives a launcher its workspace. */
+export const WORKSPACES = String.raw`
+inline void add_launcher(decltype(Kernel::workspace_bytes) bytes, decltype(Kernel::launcher) launcher) {
+  kernels[kernel_count - 1].workspace_bytes = bytes, kernels[kernel_count - 1].launcher = launcher;
+}
+
+// A workspace starts as all ones, and so does the guard after it.
+inline void open_workspace(Shape& shape, Word bytes) {
+  shape.workspace = allocate(bytes + guard_bytes), shape.workspace_bytes = bytes;
+  if (bytes + guard_bytes) copy(shape.workspace, "\xff", 1), repeat(shape.workspace, 1, bytes + guard_bytes);
+}
+inline void close_workspace(const Shape& shape) {
+  copy(staging(guard_bytes), shape.workspace + shape.workspace_bytes, guard_bytes);
+  if (!is_guard(staging(guard_bytes), ~Word(0))) fail("it writes beyond its workspace");
+  release(shape.workspace);
+}
+`;
+
 /** The variables whose lengths a workspace launcher takes after the adjoint's arguments. */
 export const lengthsOf = ({ companion }: Func): string[] =>
   companion?.workspace?.plan.params.flatMap(({ lengthOf }) => lengthOf ?? []) ?? [];
