@@ -137,17 +137,20 @@ export function planExactParts(
   }
 
   function planInput(root: Root, sites: readonly Access[], extent: Extent): Choice {
-    const [owns, earlier] = [ownership(sites), [...owned]];
+    const hot = sites.some(({ pointer }) => isHot(pointer));
+    const [owns, earlier] = [hot ? undefined : ownership(sites), [...owned]];
     if (owns) owned.push(extent);
     const isNeeded: LaunchFact = (host) =>
       owns ? host.not(host.and(owns(host), isApartFrom(host, extent, earlier))) : TRUE;
-    const hot = constant(
-      BOOL,
-      sites.some(({ pointer }) => isHot(pointer)),
-    );
     for (const type of typesIn(sites)) {
       const part = planner.addPart(root.name, (host, call, index) =>
-        call(PLAN_EXACT, [index, host.convert(root.value, pointerTo(type)), extent.bytes(host), isNeeded(host), hot]),
+        call(PLAN_EXACT, [
+          index,
+          host.convert(root.value, pointerTo(type)),
+          extent.bytes(host),
+          isNeeded(host),
+          constant(BOOL, hot),
+        ]),
       );
       parts.push({ root, type, sums: copyOf(part, root, 'shared_copy'), isOptional: owns !== undefined });
     }

@@ -11,12 +11,11 @@ import {
   pointee,
   resultOf,
 } from '@kerngrad/ir';
-import { contains, sameType, supportCall, withDecisions, zeroOf } from '@kerngrad/ir';
+import { UNSIGNED, sameType, supportCall, withDecisions, zeroOf } from '@kerngrad/ir';
 import type { Accumulate, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import type { Extent } from './arrays';
 import { isContended, planExactParts, type ExactPart } from './exact-parts';
-import { isTake, refuseHazards, refuseOrder } from './hazards';
-import { hasNoTwins } from './launch-facts';
+import { racingDimensions, refuseHazards, refuseOrder } from './hazards';
 import { createPlanner, type Planned } from './plan';
 import { EXACT } from './support/exact';
 import { PLAN } from './support/plan';
@@ -27,8 +26,11 @@ export function sumExactly(module: Module, func: Func, extents: ReadonlyMap<Valu
   refuseHazards(module, func);
   const memory = memoryOf(module, func);
   const planner = createPlanner(func, extents.values());
-  if (contains(func.body, isTake))
-    planner.addStep((host, call) => call(PLAN, [hasNoTwins(module, func)(host)], 'plan_requires'));
+  const flat = racingDimensions(module, func);
+  planner.addStep((host, call) => {
+    const tests = flat.map(({ extent, axis }) => host.binary('eq', host.builtin(extent, axis), constant(UNSIGNED, 1)));
+    if (tests.length > 0) call(PLAN, [tests.reduce<Operand>(host.and, TRUE)], 'plan_requires');
+  });
   const first = createBuilder(func.location);
   let planned: ReturnType<typeof planExactParts> = { parts: [], decisions: [] };
   const prologue = first.block(() => (planned = planExactParts(module, func, extents, planner, first)));

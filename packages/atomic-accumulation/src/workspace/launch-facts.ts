@@ -1,7 +1,6 @@
 import { enclosing, indicesIn, termsIn, soleOwnership } from '@kerngrad/analysis';
-import { AXES, BOOL, FALSE, TRUE, UNSIGNED, constant, contains, createBuilder, operandOf } from '@kerngrad/ir';
+import { BOOL, FALSE, TRUE, contains, createBuilder, operandOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { axesRead } from './arrays';
 
 /** Builds a condition on a launch's shape and arguments, which the host can test. */
 export type LaunchFact = (b: Builder) => Operand;
@@ -20,21 +19,6 @@ export function ownedWhen(module: Module, func: Func, sites: readonly Op[]): Lau
   const fact = soleOwnership(module, func, sites);
   return fact && runsOnHost(func, fact) ? fact : undefined;
 }
-
-/** Threads that differ only in an index that the source never reads do the same stores, and so race for their seeds. */
-export const hasNoTwins =
-  (module: Module, func: Func): LaunchFact =>
-  (b) => {
-    const extents = (
-      [
-        ['threadIdx', 'blockDim'],
-        ['blockIdx', 'gridDim'],
-      ] as const
-    ).flatMap(([index, extent]) =>
-      AXES.filter((axis) => !axesRead(module, func, index).includes(axis)).map((axis) => b.builtin(extent, axis)),
-    );
-    return extents.reduce<Operand>((all, extent) => b.and(all, b.binary('eq', extent, constant(UNSIGNED, 1))), TRUE);
-  };
 
 /** False for a launch in which none of the sites can run, as where they serve only unusual block shapes. */
 export function mayRunWhen(module: Module, func: Func, sites: readonly Op[]): LaunchFact {
