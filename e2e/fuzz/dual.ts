@@ -4,7 +4,7 @@
  * when a run is no fair test, because rounding could change a branch or errors could grow large.
  */
 export const DUAL = String.raw`
-inline bool near_a_jump, is_single, is_second_order;
+inline bool near_a_jump, is_single, is_second_order, rounds_otherwise;
 inline double largest;
 
 struct Dual {
@@ -20,7 +20,9 @@ struct Dual {
 };
 
 inline double gap(double difference) {
-  near_a_jump |= difference != 0 && fabs(difference) < (is_single ? 2e-6 : 1e-9);
+  // A GPU fuses operations and has its own functions, so its floats stray further from these.
+  const double margin = !is_single ? 1e-9 : rounds_otherwise ? fmax(2e-6, 5e-7 * largest) : 2e-6;
+  near_a_jump |= difference != 0 && fabs(difference) < margin;
   return difference;
 }
 inline Dual::operator int() const { return gap(value - rint(value)), int(value); }

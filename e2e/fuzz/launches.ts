@@ -1,5 +1,5 @@
 import { at } from '@kerngrad/ir';
-import type { Launch, Unit } from './executor';
+import type { Device, Launch, Unit } from './executor';
 import type { Kernel } from './generate/kernel';
 import { MEMORY_LENGTH, type RealParameter } from './generate/parameters';
 import {
@@ -62,7 +62,7 @@ export const companionName = (derivative: Derivative, { width }: Variant): strin
   `kernel${SUFFIXES[derivative]}${width ? `_w${width}` : ''}`;
 
 /** Runs the source itself on dual numbers. */
-export function oracleUnit(name: string, trial: Trial): Unit {
+export function oracleUnit(name: string, trial: Trial, device: Device): Unit {
   const [{ kernel, variant }, memory, tangents] = [trial, newRecord(), tangentsOf(trial)];
   for (const parameter of kernel.reals) {
     for (const i of indicesOf(parameter)) memory[PLANES * i] = VALUES[i] ?? 0;
@@ -72,6 +72,7 @@ export function oracleUnit(name: string, trial: Trial): Unit {
   const reals = kernel.reals.flatMap((parameter) => (parameter.isGlobal ? [] : argument(parameter)));
   const statement = [
     `near_a_jump = false, largest = 1, is_single = ${kernel.real === 'float'}, is_second_order = ${variant.order === 2};`,
+    `rounds_otherwise = ${device === 'gpu'};`,
     launchStatement(name, kernel, 'kernel', `sizeof(real) * ${kernel.sharedLength}`, reals, 'ascending'),
     `memory[${NOTES_OFFSET}] = near_a_jump, memory[${NOTES_OFFSET + 1}] = largest;`,
   ].join(' ');

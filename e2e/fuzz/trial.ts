@@ -122,7 +122,7 @@ export function runTrials(asked: readonly Trial[], setting: Setting): Verdict[] 
   const { executor, device } = setting;
   const attempts = asked.map((trial, i) => attempt(`program${i}`, trial, setting));
   const [trials, derived] = [attempts.map(([trial]) => trial), attempts.map(([, each]) => each)];
-  const oracles = trials.map((trial, i) => oracleUnit(`oracle${i}`, trial));
+  const oracles = trials.map((trial, i) => oracleUnit(`oracle${i}`, trial, device));
   const units = derived.filter((each) => 'code' in each);
   const results =
     device === 'cpu'
