@@ -32,7 +32,10 @@ export const declareCompanions: Pass = {
       return [];
     });
     if (entries.length > 0 && companions.length === 0)
-      misuse('no function has both an independent and a dependent', 'Pick one with --kernel.');
+      misuse(
+        'no function has both an independent and a dependent',
+        'Name the inputs in --wrt and the outputs in --of.',
+      );
     const kept = module.entries.filter((id) => companions.some(({ companion }) => companion?.primal === id));
     return { ...module, entries: kept, functions: [...module.functions, ...companions] };
   },

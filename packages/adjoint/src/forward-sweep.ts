@@ -32,7 +32,7 @@ function refuseUnrepeatable(func: Func): void {
       refuse(
         op.location,
         `'${op.spelling}' may have effects that an adjoint cannot undo`,
-        'Make its definition visible, move it out of this function, or use --mode forward.',
+        'Make its definition visible, declare it __attribute__((const)) if it only computes its result, or use --mode forward.',
       );
     }
   }

@@ -41,10 +41,10 @@ export function dependentFalse({ name, isType, isPack }: TemplateParameter): str
   return isPack ? `sizeof...(${name}) + 1 == 0` : isType ? `sizeof(${name}*) == 0` : `${name} != ${name}`;
 }
 
-/** Puts a name into a type as C++ wants it: `T (&name)[3]`, `T name[3]`, `T* name`. */
+/** Puts a name into a type as C++ wants it: `T (&name)[3]`, `T* name`. */
 function withName(generic: string, name: string): string {
   if (/\([*&]\)/.test(generic)) return generic.replace(/\(([*&])\)/, `($1${name})`);
-  return generic.replace(/\s*((?:\[[^\]]*\]\s*)*)$/, ` ${name}$1`);
+  return `${generic} ${name}`;
 }
 
 const isReadOnly = (type: Type) => type.kind === 'pointer' && type.readOnly === true;
@@ -52,6 +52,14 @@ const withoutRestrict = (generic: string) => generic.replace(/\s*\b__restrict(__
 
 /** Removes the `const` of the outermost type, not those in its template arguments. */
 const withoutConst = (generic: string) => generic.replace(/^const\s+|\s+const\b(?![^<]*>)/g, '');
+
+/** `spelled`, a pointer to pointers, with `const` at the levels where `type` has it. */
+function requalified(spelled: string, type: Type): string | undefined {
+  if (type.kind !== 'pointer') return withoutConst(spelled);
+  const [, inner] = /^(.*?)\s*\*\s*(?:const)?$/s.exec(spelled) ?? [];
+  const to = inner === undefined ? undefined : requalified(inner, type.to);
+  return to && `${to}${type.readOnly ? ' const' : ''}*`;
+}
 
 /** The type of a shadow in terms of the template's parameters, where the primal's spelling shows it. */
 function shadowType(shadow: Parameter, generic: string, primal: Pick<Parameter, 'passing'> & { type: Type }) {
@@ -61,6 +69,8 @@ function shadowType(shadow: Parameter, generic: string, primal: Pick<Parameter, 
   const isIndirect = primal.passing === 'reference' || (primal.passing === 'value' && primal.type.kind === 'pointer');
   if (isIndirect) {
     if (!sameType(type, primal.type)) return undefined;
+    const nested = type.kind === 'pointer' && type.to.kind === 'pointer' ? requalified(spelled, type) : undefined;
+    if (nested) return nested;
     if (isReadOnly(type) === isReadOnly(primal.type)) return spelled;
     if (!/[*&\]]\s*(const)?$/.test(spelled)) return undefined;
     if (isReadOnly(type)) return `const ${spelled}`;
@@ -86,13 +96,11 @@ function genericType(parameter: Parameter, primal: Func): string | undefined {
     : shadowType(parameter, generic, { passing: of?.passing ?? 'value', type });
 }
 
-/** A parameter's type as a member of a pack: what a reference refers to, and a pointer in place of an array. */
+/** A parameter's type as a member of a pack, which for a reference is what it refers to. */
 function memberType(generic: string, { passing }: Parameter): string {
   const spelled = withoutRestrict(generic).trim();
   if (passing === 'reference') return withoutConst(spelled.replace(/\s*\(&\)|&$/, ''));
-  if (/\*[^>]*$/.test(spelled)) return spelled.replace(/\*\s*const$/, '*');
-  if (!spelled.endsWith(']')) return withoutConst(spelled);
-  return spelled.replace(/\s*\[[^\]]*\]((?:\[[^\]]*\])*)$/, (_, rest: string) => (rest ? `(*)${rest}` : '*'));
+  return /\*[^>]*$/.test(spelled) ? spelled.replace(/\*\s*const$/, '*') : withoutConst(spelled);
 }
 
 /** A parameter of the primary template. One that cannot be spelled generically keeps this instance's type. */
