@@ -77,7 +77,11 @@ namespace kerngrad::harness {
 inline void must(cudaError_t status) {
   if (status != cudaSuccess) fail(cudaGetErrorString(status));
 }
+// Sleeps while it waits for the device, since other checks and their compilers may need the core.
+static const cudaError_t sleeps = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
 inline char* allocate(size_t bytes) {
+  // It sleeps while it waits for the device, since other checks and their compilers may need the core.
+  [[maybe_unused]] static const cudaError_t sleeps = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
   void* memory = nullptr;
   must(cudaMalloc(&memory, bytes ? bytes : 1));
   return (char*)memory;
