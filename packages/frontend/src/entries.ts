@@ -10,6 +10,7 @@ import { childScope, qualifiedName, type FunctionEntity, type Scope } from './se
 import { resolveArguments } from './semantics/templates';
 import { DOUBLE, FLOAT, classType, isSpellable, type CType } from './semantics/types';
 import { didYouMean } from './suggest';
+import type { TemplateParameter } from './syntax/ast';
 import { parseName } from './syntax/parse';
 import { skipAngles, textAt } from './syntax/tokens';
 
@@ -120,10 +121,13 @@ function writesThrough(type: CType): boolean {
   return visit(irType(type));
 }
 
+function exampleArgument({ name, type }: TemplateParameter): string {
+  if (type?.kind === 'builtin') return type.words.includes('bool') ? 'true' : '4';
+  return type ? name.toUpperCase() : 'float';
+}
+
 function needsArguments(entity: FunctionEntity): never {
-  const example = `${nameOf(entity)}<${headOf(entity)
-    .map(({ type }) => (!type ? 'float' : type.kind === 'builtin' && type.words.includes('bool') ? 'true' : '4'))
-    .join(',')}>`;
+  const example = `${nameOf(entity)}<${headOf(entity).map(exampleArgument).join(',')}>`;
   misuse(
     `the template '${nameOf(entity)}' needs arguments`,
     `Name an instantiation, as in --kernel '${example}'.`,

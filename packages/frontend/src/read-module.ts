@@ -173,5 +173,5 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   };
   const definitions = module.functions.map(({ id }) => lookup(program.callees, id).definition.entity);
   const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
-  return { module, customDerivatives, files, standalone: () => standaloneSource(pieces, roots) };
+  return { module, customDerivatives, files, standalone: () => standaloneSource(pieces, roots, missingHeaders) };
 }

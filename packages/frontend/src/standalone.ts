@@ -1,6 +1,6 @@
 // The part of the source that generated code needs, for output that compiles by itself.
 import { headersFor, wordsOf } from './prelude';
-import type { Token } from './preprocess';
+import type { MissingHeader, Token } from './preprocess';
 import { append } from './semantics/scope';
 import type { Chunk, Piece } from './syntax/split';
 import { needsSpace } from './syntax/tokens';
@@ -23,6 +23,12 @@ function isForDevice({ names, modifiers }: Chunk): boolean {
   );
 }
 
+function isNeededBy(user: Chunk, other: Chunk): boolean {
+  const isPrimary = user.template === 'specialization' && other.template === 'template';
+  // A class builds without the host methods that are defined outside it.
+  return isForDevice(other) || isPrimary || (user.members !== undefined && other.qualifier === undefined);
+}
+
 /** The declarations that `roots` mention by name, and so on, with every word in them. */
 function closure(pieces: readonly Piece[], roots: readonly Chunk[]): { chunks: Set<Chunk>; words: Set<string> } {
   const byName = new Map<string, Chunk[]>();
@@ -36,7 +42,7 @@ function closure(pieces: readonly Piece[], roots: readonly Chunk[]): { chunks: S
     const mentions = wordsOf(tokensOf(chunk));
     for (const word of mentions) {
       words.add(word);
-      for (const other of byName.get(word) ?? []) if (chunk.members || isForDevice(other)) chunks.add(other);
+      for (const other of byName.get(word) ?? []) if (isNeededBy(chunk, other)) chunks.add(other);
     }
   }
   return { chunks, words };
@@ -56,7 +62,11 @@ function layOut(tokens: readonly Token[]): string {
 }
 
 /** `roots` are the definitions of the module's functions. */
-export function standaloneSource(pieces: readonly Piece[], roots: readonly Chunk[]): string {
+export function standaloneSource(
+  pieces: readonly Piece[],
+  roots: readonly Chunk[],
+  unopened: readonly MissingHeader[],
+): string {
   const { chunks, words } = closure(pieces, roots);
   const opened = new Set<string>();
 
@@ -78,6 +88,8 @@ export function standaloneSource(pieces: readonly Piece[], roots: readonly Chunk
   }
 
   const declarations = pieces.flatMap(print);
-  const includes = headersFor([...words]).map((header) => `#include <${header}>\n`);
+  // A class that device code uses may have host members too, such as a `std::vector`.
+  const forHost = unopened.flatMap(({ name, system }) => (system && words.has('std::') && words.has(name) ? name : []));
+  const includes = [...new Set([...headersFor([...words]), ...forHost])].map((header) => `#include <${header}>\n`);
   return `${includes.join('')}\n${declarations.join('\n\n')}\n`.trimStart();
 }

@@ -247,6 +247,20 @@ describe('what the emitter is told', () => {
     expect(ops.find(({ kind }) => kind === 'loop')).toMatchObject({ hints: { unroll: 4 } });
   });
 
+  it('gives what a specialization and a class with host members need, and no more', () => {
+    const text = `#include <vector>
+      #include <thread>
+      typedef float Real;
+      struct Model { struct Part { Real k; }; std::vector<Part> parts; void load(); };
+      typedef Real& (Model::*Getter)(int);
+      void Model::load() { read_files(); }
+      template <class T> __global__ void t(Model::Part p, T* y) {}
+      template <> __global__ void t(Model::Part p, Real* y) { *y *= p.k; }`;
+    const standalone = read(text, { kernels: ['t<float>'] }).standalone();
+    expect(standalone).toMatch(/<vector>.*template <class T> __global__/s);
+    expect(standalone).not.toMatch(/<thread>|Getter|read_files/);
+  });
+
   it('gives the source that the entries need, which reads as the whole file does', () => {
     const text = `#include <cuda_fp16.h>
       #define N 4

@@ -14,6 +14,8 @@ const FUNCTIONS = [
   'tanh',
   'floor',
   'ceil',
+  'trunc',
+  'rint',
 ];
 
 const each = (table: Record<string, string>, line: (name: string, operator: string) => string) =>
@@ -38,11 +40,16 @@ inline ${T}2 operator${op}(${T}2 a, ${T}2 b) { return {a.x ${op} b.x, a.y ${op} 
 inline ${T}& operator${op}=(${T}& a, ${T} b) { return a = a ${op} b; }
 inline ${T}2& operator${op}=(${T}2& a, ${T}2 b) { return a = a ${op} b; }
 inline ${T} __h${name}(${T} a, ${T} b) { return a ${op} b; }
+inline ${T} __h${name}_rn(${T} a, ${T} b) { return a ${op} b; }
+inline ${T} __h${name}_sat(${T} a, ${T} b) { return __saturatef(a ${op} b); }
+inline ${T}2 __h${name}2_rn(${T}2 a, ${T}2 b) { return a ${op} b; }
 inline ${T}2 __h${name}2(${T}2 a, ${T}2 b) { return a ${op} b; }`,
 )}
 ${each(COMPARISONS, (name, op) => `inline bool __h${name}(${T} a, ${T} b) { return float(a) ${op} float(b); }`)}
 ${FUNCTIONS.map((name) => `inline ${T} h${name}(${T} x) { return ${name}(double(x)); }`).join('\n')}
 inline ${T} operator-(${T} x) { return -float(x); }
+inline ${T} operator+(${T} x) { return x; }
+inline bool __hisnan(${T} x) { return isnan(float(x)); }
 inline ${T} __hneg(${T} x) { return -x; }
 inline ${T} __habs(${T} x) { return fabsf(x); }
 inline ${T} hrcp(${T} x) { return 1 / double(x); }
@@ -50,14 +57,34 @@ inline ${T} __hmax(${T} a, ${T} b) { return fmaxf(a, b); }
 inline ${T} __hmin(${T} a, ${T} b) { return fminf(a, b); }
 inline ${T} __hfma(${T} a, ${T} b, ${T} c) { return double(a) * double(b) + double(c); }
 inline ${T}2 __hfma2(${T}2 a, ${T}2 b, ${T}2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+${each(
+  {
+    'operator-': '-',
+    __hneg2: '-',
+    __habs2: '__habs',
+    ...Object.fromEntries([...FUNCTIONS, 'rcp'].map((name) => [`h2${name}`, `h${name}`])),
+  },
+  (name, one) => `inline ${T}2 ${name}(${T}2 v) { return {${one}(v.x), ${one}(v.y)}; }`,
+)}
+${each(
+  { __hmax2: '__hmax', __hmin2: '__hmin', __h2div: '__hdiv' },
+  (name, one) => `inline ${T}2 ${name}(${T}2 a, ${T}2 b) { return {${one}(a.x, b.x), ${one}(a.y, b.y)}; }`,
+)}
+${each(
+  { low: 'x', high: 'y' },
+  (part, field) => `inline float __${part}2float(${T}2 v) { return v.${field}; }
+inline ${T} __${part}2${word}(${T}2 v) { return v.${field}; }
+inline ${T}2 __${part}2${word}2(${T}2 v) { return {v.${field}, v.${field}}; }
+inline ${T}2 __${part}s2${word}2(${T}2 a, ${T}2 b) { return {a.${field}, b.${field}}; }`,
+)}
+inline ${T}2 __lowhigh2highlow(${T}2 v) { return {v.y, v.x}; }
+inline ${T}2 __${word}2${word}2(${T} x) { return {x, x}; }
 inline ${T} __float2${word}(float x) { return x; }
 inline ${T} __float2${word}_rn(float x) { return x; }
 inline ${T} __double2${word}(double x) { return x; }
 inline ${T} __int2${word}_rn(int x) { return x; }
 ${each({ rn: 'rintf', rz: 'truncf', rd: 'floorf', ru: 'ceilf' }, (mode, round) => `inline int __${word}2int_${mode}(${T} x) { return int(${round}(x)); }`)}
 inline float __${word}2float(${T} x) { return x; }
-inline float __low2float(${T}2 v) { return v.x; }
-inline float __high2float(${T}2 v) { return v.y; }
 inline float2 __${word}22float2(${T}2 v) { return {v.x, v.y}; }
 inline ${T}2 __float22${word}2_rn(float2 v) { return {v.x, v.y}; }
 inline ${T}2 __floats2${word}2_rn(float x, float y) { return {x, y}; }

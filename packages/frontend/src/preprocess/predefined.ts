@@ -28,6 +28,7 @@ const COMPILER: Definitions = {
   __TIME__: '"??:??:??"',
   // Device code can only print these.
   ...Object.fromEntries(['__func__', '__FUNCTION__', '__PRETTY_FUNCTION__'].map((name) => [name, '"?"'])),
+  __extension__: '',
   __typeof__: 'decltype',
   __const__: 'const',
   __volatile__: 'volatile',

@@ -166,6 +166,7 @@ function readChunk(tokens: readonly Token[], start: number, className: string | 
   let i = afterHeads;
   while (i < tokens.length && textAt(tokens, i) !== ';' && textAt(tokens, i) !== '}') {
     const text = textAt(tokens, i);
+    const pointerName = text === '(' ? pointerNameAt(tokens, i) : undefined;
     if (ATTRIBUTES.has(text) || text === 'static_assert') {
       i = textAt(tokens, i + 1) === '(' ? skipBrackets(tokens, i + 1) : i + 1;
     } else if (MODIFIERS.has(text) || text === 'using') {
@@ -194,8 +195,8 @@ function readChunk(tokens: readonly Token[], start: number, className: string | 
     } else if (isPlainName(tokens, i)) {
       if (text !== 'final') see(text, i);
       i = (textAt(tokens, i + 1) === '<' ? skipAngles(tokens, i + 1) : undefined) ?? i + 1;
-    } else if (text === '(' && /^[*&]$/.test(textAt(tokens, i + 1)) && isPlainName(tokens, i + 2)) {
-      see(textAt(tokens, i + 2), i + 2);
+    } else if (pointerName !== undefined) {
+      see(textAt(tokens, pointerName), pointerName);
       declareObject();
       i = skipBrackets(tokens, i);
     } else if (text === '(' && candidate && !modifiers.has('typedef') && startsParameters(tokens, i + 1)) {
@@ -220,6 +221,12 @@ function readChunk(tokens: readonly Token[], start: number, className: string | 
   if (!isForward) declareObject();
   else if (!modifiers.has('friend')) declare('class');
   return chunk(textAt(tokens, i) === ';' ? i + 1 : Math.max(i, start + 1));
+}
+
+/** Where the name is in `(*name)`, `(&name)` or `(Class::*name)`, given where the bracket is. */
+function pointerNameAt(tokens: readonly Token[], bracket: number): number | undefined {
+  const star = bracket + (textAt(tokens, bracket + 2) === '::' ? 3 : 1);
+  return /^[*&]$/.test(textAt(tokens, star)) && isPlainName(tokens, star + 1) ? star + 1 : undefined;
 }
 
 const startsParameters = (tokens: readonly Token[], index: number) =>

@@ -49,7 +49,7 @@ const SYNONYMS = new Map(
     __alignof__: 'alignof',
   }),
 );
-const IGNORED = words('__attribute__ __declspec __maxnreg__ __cluster_dims__ noexcept __extension__ final');
+const IGNORED = words('__attribute__ __declspec __maxnreg__ __cluster_dims__ noexcept final');
 const UNSUPPORTED = words('asm __asm__ __asm new delete throw dynamic_cast typeid');
 const BEFORE_ANGLES = words('template static_cast reinterpret_cast const_cast');
 const DECLARATOR_PREFIXES = words('* & &&');
