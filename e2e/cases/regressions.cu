@@ -184,3 +184,11 @@ __global__ void all_update_one_element(double* state, double* y) {
   __syncthreads();
   y[blockIdx.x * blockDim.x + threadIdx.x] = cos(state[blockIdx.x] * threadIdx.x / 32);
 }
+
+// The adjoint would have to make the addition, and could not take it back.
+// case { refused: 'cannot be undone' }
+__global__ void input_added_to_and_read(int n, const double* x, double* y) {
+  THREAD(i);
+  atomicAdd(&y[i], x[i]);
+  y[i] = sin(y[i]);
+}

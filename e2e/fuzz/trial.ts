@@ -76,7 +76,10 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Diffe
       scratch: companions
         .flatMap((companion) => (companion.public ? (companion.scratch ?? []) : []))
         .map((array) => array.replace(/.*::/, '')),
-      choices: [...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice}`)), ...featuresOf(trial)],
+      choices: [
+        ...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice.replace(/^\d+ /, '')}`)),
+        ...featuresOf(trial),
+      ],
     };
   } catch (error) {
     const isRefusal = error instanceof CompileError && error.failure === 'unsupported';

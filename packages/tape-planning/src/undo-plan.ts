@@ -1,5 +1,4 @@
 import {
-  accessesByRoot,
   enclosing,
   isExternal,
   isRewritten,
@@ -14,6 +13,7 @@ import { allOps, partsOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Sweep } from '@kerngrad/ir';
 import { chooseKeepers, isAtomicWrite, refuseAtomicUndo, type Kept, type Limits } from './choose-keepers';
 import { contentsOf, type Contents } from './contents';
+import { mayChangeInput } from './inputs';
 import { areAmong, planFirstPass, type FirstPass } from './first-pass';
 
 /** Which writes of primal memory an adjoint takes back, and how. */
@@ -51,20 +51,6 @@ export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly:
     scratch: new Set<string>(),
   };
 
-  /**
-   * An array that is read before it is written is the caller's input, and has to be left as it was found. A single
-   * write is cheap to undo, so it is undone on suspicion. A loop's would take a log, and scratch in a loop must not.
-   */
-  function isInput({ op: write, place }: Access): boolean {
-    const own = accessesByRoot(module, func).get(place.root) ?? [];
-    const reads = ({ op, reads }: Access) =>
-      op.kind !== 'atomic' && (reads || (op.kind === 'accumulate' && op.sharing === 'plain'));
-    const isSingle = enclosing(func, write).every(({ op }) => op.kind === 'if');
-    const position = own.findIndex(({ op }) => op === write);
-    const isOverwritten = (read: Access, i: number) =>
-      (isSingle && i <= position) || own.slice(i + 1).some(({ writes, pointer }) => writes && pointer === read.pointer);
-    return own.some((read, i) => reads(read) && (i === 0 || isOverwritten(read, i)));
-  }
   const reads = (sweep: Sweep, { place }: Access) =>
     memory.accessesIn(sweep).some((access) => access.reads && overlaps(access.place, place));
 
@@ -87,7 +73,7 @@ export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly:
     if (shield || !isExternal(write.place)) return false;
     // The primal runs again after the reverse sweep, and must find what it found the first time.
     if (func.companion?.withPrimal) return true;
-    if (isInput(write) && !isAtomicWrite(write)) return true;
+    if (mayChangeInput(module, func, write)) return true;
     plan.scratch.add(write.place.root.name);
     return false;
   }

@@ -1,0 +1,46 @@
+import { accessesByRoot, definitionsIn, enclosing, isBlockBarrier, positionsIn, tripBound } from '@kerngrad/analysis';
+import type { Access } from '@kerngrad/analysis';
+import { allOps, lookup } from '@kerngrad/ir';
+import type { Func, Module, Op } from '@kerngrad/ir';
+import { isAtomicWrite } from './choose-keepers';
+
+/** A write that runs no more often than this is cheap to undo. */
+const FEW_TIMES = 16;
+
+const readsContents = ({ op, reads }: Access) =>
+  op.kind !== 'atomic' && (reads || (op.kind === 'accumulate' && op.sharing === 'plain'));
+
+/**
+ * Whether a write may change what the caller passed in, which an adjoint has to leave as it found it. The alternative
+ * is scratch, which the primal assigns before it reads it. Elements cannot be told apart in general, so a write is undone
+ * on suspicion where that is cheap, and otherwise only on evidence.
+ */
+export function mayChangeInput(module: Module, func: Func, write: Access): boolean {
+  // Integer atomics hand out tickets and places. They cannot be undone, and no derivative is about them.
+  if (write.op.kind === 'atomic') return false;
+  const own = accessesByRoot(module, func).get(write.place.root) ?? [];
+  const positionOf = (op: Op) => lookup(positionsIn(func), op);
+  const isEvident = own.some(
+    (read, i) =>
+      readsContents(read) &&
+      (i === 0 || own.slice(i + 1).some(({ writes, pointer }) => writes && pointer === read.pointer)),
+  );
+
+  if (isAtomicWrite(write)) {
+    const { start } = positionOf(write.op);
+    const barriers = allOps(func.body).filter((op) => isBlockBarrier(op) && positionOf(op).start < start);
+    const prepares = ({ op, pointer }: Access) =>
+      op.kind === 'store' &&
+      (pointer === write.pointer
+        ? positionOf(op).start < start
+        : barriers.some((barrier) => positionOf(op).start < positionOf(barrier).start));
+    return isEvident || !own.some(prepares);
+  }
+
+  const loops = enclosing(func, write.op).flatMap(({ op }) => (op.kind === 'if' ? [] : op));
+  const times = loops.reduce((total, loop) => total * (tripBound(loop, definitionsIn(func)) ?? Infinity), 1);
+  const { end } = positionOf(loops.at(-1) ?? write.op);
+  return (
+    isEvident || (times <= FEW_TIMES && own.some((read) => readsContents(read) && positionOf(read.op).start <= end))
+  );
+}
