@@ -100,6 +100,21 @@ __global__ void adaptive_steps(int n, const double* a, double* y) {
   y[i] = x;
 }
 
+// case { grid: 1, block: 'n', args: { a: '[n + 2] 1..3' } }
+__global__ void relaxation(int n, const double* a, double* y) {
+  __shared__ double s[7];
+  const int t = threadIdx.x + 1;
+  for (int k = t - 1; k < n + 2; k += n) s[k] = a[k];
+  __syncthreads();
+  for (int k = 0; k < n; k++) {
+    double mean = 0.5 * (s[t - 1] + s[t + 1]), next = mean < s[t] ? mean : s[t];
+    __syncthreads();
+    s[t] = next;
+    __syncthreads();
+  }
+  y[t - 1] = s[t];
+}
+
 // case { fails: 'cubic.cuh:\\d+ stopped away from a root' }
 __global__ void no_sign_change(int n, const double* a, double* root) {
   THREAD(i);

@@ -1,6 +1,6 @@
-import { cached } from '@kerngrad/analysis';
-import { allOps, operandOf } from '@kerngrad/ir';
-import type { Carried, Operand } from '@kerngrad/ir';
+import { affineIn, cached, combine } from '@kerngrad/analysis';
+import { allOps, operandOf, resultOf } from '@kerngrad/ir';
+import type { Carried, Func, Op, Operand } from '@kerngrad/ir';
 import { isNear, limitsIn } from './limits';
 import { closure, isBinary, isPrimitive, type Facts, type Trip } from './trip';
 
@@ -143,15 +143,25 @@ const isTested = (trip: Trip, trial: Operand) =>
       closure(op.operands, trip.inputsOf).has(trial),
   );
 
-/** Ends that live in memory, as in `ends[f(middle) > 0] = middle`. */
-function endsInMemory(trip: Trip): boolean {
+/** Ends that live in memory, as in `ends[f(middle) > 0] = middle`. A mean that is stored beside them is a relaxation. */
+function endsInMemory(trip: Trip, func: Func): boolean {
   const ops = allOps(trip.loop);
-  const cells = ops
-    .filter((op) => op.kind === 'load' && op.results.some(trip.isOpaque) && !trip.varies(operandOf(op)))
-    .flatMap((op) => op.results);
-  const isMean = meansOf(trip, cells);
-  const stored = ops.flatMap((op) => (op.kind === 'store' ? trip.leavesOf(operandOf(op, 1)) : []));
-  return cells.length > 1 && stored.some((value) => isMean(value) && isTested(trip, value));
+  const loads = ops.filter((op) => op.kind === 'load' && op.results.some(trip.isOpaque) && !trip.varies(operandOf(op)));
+  const isMean = meansOf(
+    trip,
+    loads.flatMap((op) => op.results),
+  );
+  function mayReplace(store: Op, load: Op): boolean {
+    const { constant, terms } = combine(affineIn(func)(operandOf(store)), affineIn(func)(operandOf(load)), -1n);
+    return terms.size > 0 || constant === 0n;
+  }
+  const movesAnEnd = (store: Op, value: Operand) =>
+    loads.some((load) => trip.ingredientsOf(value).has(resultOf(load)) && mayReplace(store, load));
+  const narrows = (store: Op) =>
+    trip
+      .leavesOf(operandOf(store, 1))
+      .some((value) => isMean(value) && isTested(trip, value) && movesAnEnd(store, value));
+  return loads.length > 1 && ops.some((op) => op.kind === 'store' && narrows(op));
 }
 
 /** Ends that are blended and not chosen, as in `lo += below * (middle - lo)`. */
@@ -167,7 +177,7 @@ function blendedEnds(trip: Trip): boolean {
   return trip.floats.filter(({ next }) => [...trip.ingredientsOf(next)].some(testsMean)).length > 1;
 }
 
-export function findBracket(trip: Trip): Bracket | undefined {
+export function findBracket(trip: Trip, func: Func): Bracket | undefined {
   const found = twoEnds(trip) ?? trip.floats.flatMap((end) => shrinkingStep(trip, end) ?? [])[0];
-  return found ?? (endsInMemory(trip) || blendedEnds(trip) ? UNREADABLE : undefined);
+  return found ?? (endsInMemory(trip, func) || blendedEnds(trip) ? UNREADABLE : undefined);
 }

@@ -1,4 +1,4 @@
-import { calleesFirst, isSum, memoryOf, type Memory } from '@kerngrad/analysis';
+import { calleesFirst, isSum, memoryOf } from '@kerngrad/analysis';
 import {
   contains,
   countUses,
@@ -60,7 +60,7 @@ const testsOrDivides = (op: Op) =>
 /** What replaces the loop, or undefined if it stays as it is. */
 function rewriteLoop(
   module: Module,
-  memory: Memory,
+  func: Func,
   start: Loop,
   uses: ReadonlyMap<Operand, number>,
 ): readonly Op[] | undefined {
@@ -68,13 +68,13 @@ function rewriteLoop(
   if (word === 'no-root') return [{ ...start, hints: { ...start.hints, pragma: [] } }];
   const isMarked = word === 'root';
   if (start.hints.implicit || !(isMarked || mayBeSearch(start))) return undefined;
-  const b = createBuilder(start.location);
+  const [memory, b] = [memoryOf(module, func), createBuilder(start.location)];
   let held: ReturnType<typeof holdInVariables> = { loop: start, stores: [] };
   const loads = b.block(() => (held = holdInVariables(b, memory, start))).ops;
   const exposed = { ...held.loop, regions: held.loop.regions.map((each) => inlineCalls(b, module, each, () => true)) };
   if (!isMarked && !contains(exposed, testsOrDivides)) return undefined;
   const trip = tripOf(exposed, unstableReads(memory, start));
-  const bracket = findBracket(trip);
+  const bracket = findBracket(trip, func);
   const equation = bracket && bracketedEquation(trip, bracket);
   const isBracket = bracket !== undefined && (equation !== undefined || !bracket.isDoubtful);
   if (!isBracket && !isMarked)
@@ -108,7 +108,7 @@ function inlineSolvers(module: Module, func: Func): Func {
 function rewriteFunction(module: Module, start: Func): Func {
   let func = start;
   for (let level = nestingOf(start.body) - 1; level >= 0; level--) {
-    const [memory, uses] = [memoryOf(module, func), countUses(func.body)];
+    const uses = countUses(func.body);
     let changed = false;
     const visit = ({ ops, yields }: Region, depth: number): Region => ({
       yields,
@@ -117,7 +117,7 @@ function rewriteFunction(module: Module, start: Func): Func {
           return op.regions.length
             ? { ...op, regions: op.regions.map((each) => visit(each, depth + Number(op.kind === 'loop'))) }
             : op;
-        const rewritten = rewriteLoop(module, memory, op, uses);
+        const rewritten = rewriteLoop(module, func, op, uses);
         changed ||= rewritten !== undefined;
         return rewritten ?? op;
       }),
