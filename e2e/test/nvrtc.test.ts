@@ -9,6 +9,15 @@ import { batch, codeKey, generate, unitOf } from '../src/units';
 /** A cheap spread of the support code. `NVRTC_CASES=/` takes all the cases instead. */
 const CASES = process.env['NVRTC_CASES']?.split(',') ?? ['modes/', 'benchmarks/biot_savart by', 'warps/', 'math/'];
 
+/** Lends a source what it would get from a host's math header, and takes the macros back before the generated code. */
+const withHostMath = (source: string) => `
+#define __builtin_huge_valf() __int_as_float(0x7f800000)
+#define __builtin_nanf(text) __int_as_float(0x7fc00000)
+__device__ inline double sin(int x) { return sin(double(x)); }
+${source}
+#undef __builtin_huge_valf
+#undef __builtin_nanf`;
+
 const workspace = new Workspace();
 afterAll(workspace.close);
 
@@ -47,8 +56,8 @@ describe.skipIf(!library)('NVRTC, from the toolkit or LD_LIBRARY_PATH', { timeou
     async ({ cases }, { skip }) => {
       const distinct = [...new Map(cases.map((each) => [codeKey(each), each])).values()];
       const { standalone, generated } = unitOf(distinct.map((request) => ({ request, result: generate(request) })));
-      const { ok, output } = await compile(`${standalone}\n#line 1 "generated"\n${generated}`);
-      skip(!ok && !(await compile(standalone)).ok, 'NVRTC cannot build the source itself');
+      const { ok, output } = await compile(`${withHostMath(standalone)}\n#line 1 "generated"\n${generated}`);
+      skip(!ok && !(await compile(withHostMath(standalone))).ok, 'NVRTC cannot build the source itself');
       expect(ok, output).toBe(true);
       expect(output.match(/^generated\(.*/gm) ?? []).toEqual([]);
     },
