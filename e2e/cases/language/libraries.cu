@@ -13,6 +13,12 @@ __global__ void half_pairs(int n, const __half2* x, __half2* y) {
   y[i] = __floats2half2_rn(v.x * v.y, __low2float(x[i]) + 2 * __half2float(x[i].y));
 }
 
+// case { tolerance: 0.02, dotTolerance: 0.02, args: { x: '[n] 0.2..1' } }
+__global__ void pair_functions(int n, const __half2* x, __half2* y) {
+  THREAD(i);
+  y[i] = __hmax2(h2sqrt(__lowhigh2highlow(x[i])), -x[i]) * __high2half2(x[i]);
+}
+
 __global__ void random_vectors(int n, const float* x, float* y) {
   THREAD(i);
   curandStatePhilox4_32_10_t state;

@@ -161,3 +161,12 @@ __global__ void array_parameters(int n, const T rows[][N], T const weights[N], T
   THREAD(i);
   for (int k = 0; k < N; k++) out[i][k] = rows[i][k] * weights[k];
 }
+
+__device__ double softplus(double v) { return log1p(exp(v)); }
+
+// case { kernel: 'mapped<softplus,double>' }
+template <double (*apply)(double), class T>
+__global__ void mapped(int n, const T* x, T* y) {
+  THREAD(i);
+  y[i] = apply(x[i]);
+}

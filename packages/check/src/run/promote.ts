@@ -13,6 +13,32 @@ const MATH =
 const PAIR_TYPES = list('__half2 half2 __nv_bfloat162 nv_bfloat162');
 const NARROW = '(?:half|bfloat16)';
 
+/** What each function of pairs gives for one half, from the same half of its arguments `a`, `b` and `c`. */
+const PAIR_FUNCTIONS: Readonly<Record<string, string>> = {
+  ...{ add: 'a + b', sub: 'a - b', mul: 'a * b', div: 'a / b', fma: 'a * b + c', neg: '-a', rcp: '1 / a' },
+  ...{ abs: 'fabs(a)', min: 'fmin(a, b)', max: 'fmax(a, b)' },
+  ...Object.fromEntries(list('sqrt rsqrt exp exp2 exp10 log log2 log10 sin cos tanh').map((f) => [f, `${f}(a)`])),
+};
+
+function pairFunction(name: string, formula: string): string {
+  const parameters = (formula.match(/\b[abc]\b/g) ?? []).map((each) => `kerngrad_pair ${each}`);
+  const halves = ['x', 'y'].map((half) => formula.replace(/\b[abc]\b/g, `$&.${half}`));
+  return `__device__ inline kerngrad_pair ${name}(${parameters}) { return {${halves}}; }`;
+}
+
+const pairFunctions = [
+  ...Object.entries(PAIR_FUNCTIONS).map(([name, formula]) => pairFunction(`kerngrad_pair_${name}`, formula)),
+  pairFunction('operator-', '-a'),
+  ...[...'+-*/'].flatMap((op) => [
+    pairFunction(`operator${op}`, `a ${op} b`),
+    `__device__ inline kerngrad_pair& operator${op}=(kerngrad_pair& a, kerngrad_pair b) { return a = a ${op} b; }`,
+  ]),
+  ...Object.entries({ low: 'x', high: 'y' }).flatMap(([word, half]) => [
+    `__device__ inline kerngrad_pair kerngrad_pair_${word}(kerngrad_pair a) { return {a.${half}, a.${half}}; }`,
+    `__device__ inline kerngrad_pair kerngrad_pair_${word}s(kerngrad_pair a, kerngrad_pair b) { return {a.${half}, b.${half}}; }`,
+  ]),
+];
+
 /** What each name becomes. The first pattern that matches a whole identifier wins. */
 const RENAMES: readonly (readonly [RegExp, string])[] = (
   [
@@ -32,7 +58,12 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     [`__floats2${NARROW}2_rn|__halves2${NARROW}2|make_${NARROW}2`, 'kerngrad_make_pair'],
     [`__${NARROW}22float2`, 'kerngrad_from_pair'],
     [`__float22${NARROW}2_rn`, 'kerngrad_to_pair'],
-    ['__(low|high)2float', 'kerngrad_$1'],
+    [`__(low|high)2(?:float|${NARROW})`, 'kerngrad_$1'],
+    [`__(?:float2${NARROW}2_rn|${NARROW}2${NARROW}2)`, 'kerngrad_both'],
+    [`__(lows?|highs?)2${NARROW}2`, 'kerngrad_pair_$1'],
+    ['__lowhigh2highlow', 'kerngrad_pair_swap'],
+    ['__h2div', 'kerngrad_pair_div'],
+    [`(?:__h|h2)(${Object.keys(PAIR_FUNCTIONS).join('|')})(?:2|2_rn|(?<=h2\\w+))`, 'kerngrad_pair_$1'],
     ['__h(add|sub|mul)', '__d$1_rn'],
     ['__h(abs|min|max)', 'f$1'],
     ['__h(neg|eq|ne|lt|le|gt|ge)', 'kerngrad_$1'],
@@ -57,6 +88,9 @@ export const PROMOTION_PRELUDE = `
 using kerngrad_wide = double;
 ${[vector(1, ''), vector(2, ''), vector(3, ''), vector(4, 'alignas(16)'), ...comparisons].join('\n')}
 struct kerngrad_pair { double x, y; };
+${pairFunctions.join('\n')}
+__device__ inline kerngrad_pair kerngrad_pair_swap(kerngrad_pair v) { return {v.y, v.x}; }
+__device__ inline kerngrad_pair kerngrad_both(double x) { return {x, x}; }
 __device__ inline double kerngrad_widen(double x) { return x; }
 __device__ inline double kerngrad_neg(double x) { return -x; }
 __device__ inline double kerngrad_saturate(double x) { return fmin(fmax(x, 0.0), 1.0); }

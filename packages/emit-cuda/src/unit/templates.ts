@@ -25,7 +25,7 @@ function splitAtCommas(list: string): string[] {
 export function templateParameters(list: string): TemplateParameter[] {
   return splitAtCommas(list).map((text, i) => {
     const [, head = '', initial = ''] = /^(.*?)\s*((?<![=!<>])=(?!=).*)?$/s.exec(text) ?? [];
-    const written = /[\s.>*&](\w+)$/.exec(head)?.[1];
+    const written = (/\(\s*[*&]\s*(\w+)\s*\)\s*\(/.exec(head) ?? /[\s.>*&](\w+)$/.exec(head))?.[1];
     const name = written ?? `Unnamed${i}`;
     return {
       name,
