@@ -70,7 +70,7 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   'Unions of different scalar types': [[/union/, 'union { float f; int i; } u; u.f = *x; *y = u.i;']],
   'Functions without a definition': [
     [/next.*effects/, 'for (int i = 0; i < 40; i++) *y *= *x * next(i);', '__device__ float next(int);'],
-    [/outside/, '*y = outside(*x);', '__device__ float outside(float) __attribute__((const));'],
+    [/saturate/, '*y = saturate(*x);', '__device__ float saturate(float) __attribute__((const));'],
   ],
   'Bit-fields and packed structs': [
     [/bit-fields/, 'S s; s.a = 9; *y = *x * s.a;', 'struct S { int a : 3; };'],

@@ -1,3 +1,5 @@
+import { refuse, type Location } from '@kerngrad/ir';
+
 /** Far above real use. Past one of these, the source is refused rather than left to exhaust the stack or the clock. */
 export const LIMITS = {
   /** Brackets inside brackets, and namespaces inside namespaces. */
@@ -17,3 +19,11 @@ export const LIMITS = {
   /** Operations run to evaluate one constant expression. */
   constantSteps: 2_000_000,
 } as const;
+
+export function refuseDeepOperators(location: Location): never {
+  refuse(
+    location,
+    `operators nest more than ${LIMITS.operatorDepth} deep`,
+    'Split the expression into several statements.',
+  );
+}

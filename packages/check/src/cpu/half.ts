@@ -23,7 +23,7 @@ const each = (table: Record<string, string>, line: (name: string, operator: stri
     .map(([name, operator]) => line(name, operator))
     .join('\n');
 
-/** A 16-bit type and its pair, computing in double and rounding once. `word` names it in conversions. */
+/** A 16-bit type and its pair, computing in double and rounding once, always to nearest. `word` names it in conversions. */
 const narrowType = (T: string, word: string, fractionBits: number) => `
 struct ${T} {
   unsigned short bits;
@@ -80,7 +80,7 @@ inline ${T}2 __${part}s2${word}2(${T}2 a, ${T}2 b) { return {a.${field}, b.${fie
 inline ${T}2 __lowhigh2highlow(${T}2 v) { return {v.y, v.x}; }
 inline ${T}2 __${word}2${word}2(${T} x) { return {x, x}; }
 inline ${T} __float2${word}(float x) { return x; }
-inline ${T} __float2${word}_rn(float x) { return x; }
+${['rn', 'rz', 'ru', 'rd'].map((mode) => `inline ${T} __float2${word}_${mode}(float x) { return x; }`).join('\n')}
 inline ${T} __double2${word}(double x) { return x; }
 inline ${T} __int2${word}_rn(int x) { return x; }
 ${each({ rn: 'rintf', rz: 'truncf', rd: 'floorf', ru: 'ceilf' }, (mode, round) => `inline int __${word}2int_${mode}(${T} x) { return int(${round}(x)); }`)}

@@ -65,10 +65,12 @@ function callUndefined(
     refuse(location, `'${name}' is declared but not defined`, 'Include its definition in this file.');
   }
   // Only the user's word shows that it keeps no state, as a counter or a random generator would.
-  const isPure = cx.scope.program.ruled.has(name) || isDeclaredConst(entity);
+  const hasRule = cx.scope.program.ruled.has(name);
+  const isPure = hasRule || isDeclaredConst(entity);
   const effect = isPure && types.every(({ kind }) => kind === 'scalar' || kind === 'enum') ? 'none' : 'unknown';
   const results = type.kind === 'void' ? [] : [newValue(irType(type))];
-  cx.b.add({ kind: 'primitive', name, spelling: name, effect, operands, results });
+  // The `::` keeps a built-in rule such as `mul` from claiming it.
+  cx.b.add({ kind: 'primitive', name: hasRule ? name : `::${name}`, spelling: name, effect, operands, results });
   return resultOf(type, results[0]);
 }
 

@@ -125,6 +125,11 @@ const SPECIAL: readonly (readonly [string, string, string])[] = [
     [`__fmaf_ieee_${mode}`, 'fma', 'ffff'] as const,
     [`__fma_${mode}`, 'fma', 'dddd'] as const,
   ]),
+  ...ROUNDINGS.slice(1).flatMap((mode) =>
+    Object.entries({ double2float: 'df', float2half: 'fh', float2bfloat16: 'fB' }).map(
+      ([words, signature]) => [`__${words}_${mode}`, 'narrow', signature] as const,
+    ),
+  ),
   ['__powf', 'pow', 'fff'],
   ['__frsqrt_rn', 'rsqrt', 'ff'],
   ['__fdividef', 'div', 'fff'],

@@ -8,7 +8,7 @@ import {
   type ParserRuleContext,
 } from 'antlr4ng';
 import { CudaParser } from '../generated/CudaParser';
-import { LIMITS } from '../limits';
+import { LIMITS, refuseDeepOperators } from '../limits';
 import type { Token } from '../preprocess';
 import type { Block, Declaration, FunctionSyntax, Name, TemplateHead } from './ast';
 import { readDeclaration, readFunction, readName, readTemplateHeads } from './read-declarations';
@@ -47,17 +47,11 @@ function syntaxError(tagged: readonly Tagged[], index: number, context: ParseCon
   reject(location, `syntax error: unexpected ${found}`);
 }
 
-/** Refuses an absurd chain of prefix operators or assignments early, since ANTLR takes quadratic time over one. */
+/** Refuses an absurd chain of casts or assignments early, since ANTLR takes quadratic time over one. */
 class BoundedParser extends CudaParser {
   override enterRecursionRule(context: ParserRuleContext, state: number, rule: number, precedence: number): void {
-    if (this.precedenceStack.length > LIMITS.operatorDepth) {
-      const { location } = taggedOf(this.getCurrentToken()).token;
-      refuse(
-        location,
-        `operators nest more than ${LIMITS.operatorDepth} deep`,
-        'Split the expression into several statements.',
-      );
-    }
+    if (this.precedenceStack.length > LIMITS.operatorDepth)
+      refuseDeepOperators(taggedOf(this.getCurrentToken()).token.location);
     super.enterRecursionRule(context, state, rule, precedence);
   }
 }

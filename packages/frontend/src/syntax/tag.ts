@@ -3,7 +3,7 @@
 // Lowering looks every name up again, so a wrong decision here ends in a diagnostic and never in another meaning.
 import { at, refuse } from '@kerngrad/ir';
 import { CudaParser } from '../generated/CudaParser';
-import { LIMITS } from '../limits';
+import { LIMITS, refuseDeepOperators } from '../limits';
 import type { Token } from '../preprocess';
 import {
   BUILTIN_TYPES,
@@ -52,6 +52,7 @@ const SYNONYMS = new Map(
 const IGNORED = words('__attribute__ __declspec __maxnreg__ __cluster_dims__ noexcept final');
 const UNSUPPORTED = words('asm __asm__ __asm new delete throw dynamic_cast typeid');
 const BEFORE_ANGLES = words('template static_cast reinterpret_cast const_cast');
+const PREFIXES = words('+ - ++ -- ! ~ * &');
 const DECLARATOR_PREFIXES = words('* & &&');
 
 function typeOf({ kind, text }: Token): number {
@@ -63,9 +64,12 @@ function typeOf({ kind, text }: Token): number {
 /** Drops attributes that do not change what the code computes, and gives each keyword one spelling. */
 function normalize(tokens: readonly Token[]): Token[] {
   const kept: Token[] = [];
+  let prefixes = 0;
   for (let i = 0; i < tokens.length; i++) {
     const token = at(tokens, i);
     const synonym = SYNONYMS.get(token.text);
+    prefixes = PREFIXES.has(token.text) ? prefixes + 1 : 0;
+    if (prefixes > LIMITS.operatorDepth) refuseDeepOperators(token.location);
     if (token.text === '[' && textAt(tokens, i + 1) === '[') {
       i = skipBrackets(tokens, i) - 1;
     } else if (IGNORED.has(token.text) && (token.text !== 'final' || /^[{:]$/.test(textAt(tokens, i + 1)))) {
