@@ -43,9 +43,13 @@ export function describeParameter({ declaration, definition }: Callee, index: nu
     restrict,
     fallback = declaration.syntax.parameters[index]?.fallback,
   } = at(definition.syntax.parameters, index);
-  const length = type.kind === 'array' ? type.length : undefined;
   const { typeText, expands } = at(declaration.syntax.parameters, index);
-  const generic = definition.head.length > 0 && !expands ? typeText : undefined;
+  const isTemplate = definition.head.length > 0;
+  const mentionsPack = () =>
+    declaration.head.some(({ name, isPack }) => isPack && typeText.split(/\W+/).includes(name));
+  const generic = isTemplate && !expands && !mentionsPack() ? typeText : undefined;
+  // nvcc's host stubs tell an array parameter from the pointer that the primary template has.
+  const length = type.kind === 'array' && !isTemplate ? type.length : undefined;
   return {
     ...(restrict && { restrict }),
     ...(fallback && { defaultArgument: fallback.text }),
@@ -84,6 +88,18 @@ function spellingOf({ declaration, definition }: Callee, result: CType): string 
   return qualifiedName(entity.home, entity.name) + (head.length > 0 ? spellArguments(all) : '');
 }
 
+/** A pack becomes one parameter for each item, since nvcc cannot launch a kernel whose parameters do not use its pack. */
+function templateParametersOf({ head, arguments: all, syntax }: Instance): string[] {
+  const count = all.length - head.length + 1;
+  return head.flatMap(({ text, isPack }, i) =>
+    isPack && count > 0 && syntax.modifiers.has('__global__')
+      ? Array.from({ length: count }, (_, item) =>
+          text.replace(/\s*\.\.\.\s*(\w*)/, (_all, name: string) => ` ${name || `Pack${i}`}_${item}`),
+        )
+      : text,
+  );
+}
+
 export function describeFunction(callee: Callee, result: CType): Omit<Func, 'params' | 'body' | 'location'> {
   const { id, declaration, definition } = callee;
   const { entity, syntax, head } = definition;
@@ -93,7 +109,7 @@ export function describeFunction(callee: Callee, result: CType): Omit<Func, 'par
     return argument.kind === 'constant' ? Number(argument.value.value) : [];
   });
   const template = {
-    parameters: declaration.head.map(({ text }) => text).join(', '),
+    parameters: templateParametersOf(declaration).join(', '),
     arguments: definition.arguments.map(spellArgument),
     genericResult: declaration.syntax.resultText || spellType(result),
   };
