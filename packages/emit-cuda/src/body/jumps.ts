@@ -1,6 +1,7 @@
 import { isBool } from '@kerngrad/ir';
 import { not, read, truth, truthOf } from '../expressions';
 import {
+  blocksOf,
   forEachStatement,
   hasEffect,
   holdsValues,
@@ -45,9 +46,6 @@ function append(block: Statement[], statement: Statement): void {
   block.push(last);
 }
 
-/** Lanes that part at a branch meet again after it only if no jump leaves the loop from deeper inside. */
-const isInsideBranch = (rest: Continuation) => innermostLoop(rest) !== undefined && !rest.outer?.loop;
-
 /**
  * Turns exit flags back into `break` and `return`. Each rewrite replaces a path by one with the same effect, so
  * nothing depends on how the flags came to be.
@@ -56,17 +54,34 @@ export function recoverJumps(body: Block): Block {
   /** For each open loop, what holds at all of its breaks. */
   const exits: (Facts | undefined)[] = [];
 
+  /** Lanes that part at a branch in a loop meet again after it only if no jump leaves the loop from deeper inside. */
+  let mustRejoin = false;
+
+  function rejoining<T>(isOn: boolean, work: () => T): T {
+    const before = mustRejoin;
+    mustRejoin = isOn;
+    const result = work();
+    mustRejoin = before;
+    return result;
+  }
+
   function visitIf(statement: If, facts: Facts, rest: Continuation, out: Statement[]): Facts | undefined {
     const { condition } = statement;
     const decided = truthOf(condition);
     if (decided !== undefined) return visit(decided ? statement.then : statement.otherwise, facts, rest, out);
-    const branch = (block: Block, outcome: boolean) => {
+    const branch = (outcome: boolean, otherGoesOn: boolean) => {
       const statements: Statement[] = [];
-      const end = visit(block, assume(facts, condition, outcome), rest, statements);
-      const jump = end?.size && !isInsideBranch(rest) ? shortcut(rest, end) : undefined;
+      const end = rejoining(mustRejoin || (otherGoesOn && innermostLoop(rest) !== undefined), () =>
+        visit(outcome ? statement.then : statement.otherwise, assume(facts, condition, outcome), rest, statements),
+      );
+      const jump = end?.size && !mustRejoin ? shortcut(rest, end) : undefined;
       return { statements, end: end && jump ? visit(jump, end, undefined, statements) : end };
     };
-    const [then, otherwise] = [branch(statement.then, true), branch(statement.otherwise, false)];
+    // The arm that may be a plain exit goes first.
+    const thenFirst = statement.then.every((each) => blocksOf(each).length === 0);
+    const one = branch(thenFirst, true);
+    const other = branch(!thenFirst, one.end !== undefined);
+    const [then, otherwise] = thenFirst ? [one, other] : [other, one];
     out.push({ ...statement, then: then.statements, otherwise: otherwise.statements });
     return common(then.end, otherwise.end);
   }
@@ -86,11 +101,8 @@ export function recoverJumps(body: Block): Block {
     const steady = forget(facts, (variable) => written.has(variable));
     const trip: Statement[] = [];
     exits.push(undefined);
-    const end = visit(
-      loop.body,
-      assume(steady, loop.condition, true),
-      { block: [], index: 0, loop, outer: rest },
-      trip,
+    const end = rejoining(false, () =>
+      visit(loop.body, assume(steady, loop.condition, true), { block: [], index: 0, loop, outer: rest }, trip),
     );
     const atTest = common(facts, end) ?? facts;
     const test = fold(loop.condition, atTest);
@@ -100,7 +112,7 @@ export function recoverJumps(body: Block): Block {
 
   /** After `flag = condition`, jumps at once if one of its values leads straight to an exit. */
   function fork(flag: Variable, facts: Facts, rest: Continuation, out: Statement[]): Facts {
-    if (isInsideBranch(rest)) return facts;
+    if (mustRejoin) return facts;
     for (const value of [false, true]) {
       const jump = shortcut(rest, learn(facts, flag, value));
       const last = jump?.at(-1);
