@@ -118,6 +118,16 @@ it('does not take an input for scratch because another element is assigned first
   expect(decisions.filter(({ choice }) => choice === 'old value')).toMatchObject([{ location: { line: 3 } }]);
 });
 
+it('does not take an input for scratch because the adjoint has no use for its old value', () => {
+  const text = `__global__ void moved_aside(int k, double* y, double* old) {
+    *old = y[0];
+    y[0] = 1;
+    y[1] = sin(y[k]);
+  }`;
+  const { module } = differentiate({ path: 'moved.cu', text }, { modes: ['reverse'] });
+  expect(module.functions.flatMap(({ companion }) => companion?.scratch ?? [])).toEqual([]);
+});
+
 describe('segments', () => {
   it('cut long code by default, and leave a fraction of it waiting', () => {
     const { module } = plan('kernels/asian_unrolled.cu', 'asian_unrolled', { wrt: ['spot', 'vol'] });

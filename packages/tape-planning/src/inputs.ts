@@ -1,6 +1,6 @@
 import { accessesByRoot, definitionsIn, enclosing, isBlockBarrier, positionsIn, tripBound } from '@kerngrad/analysis';
-import type { Access } from '@kerngrad/analysis';
-import { allOps, lookup } from '@kerngrad/ir';
+import type { Access, Root } from '@kerngrad/analysis';
+import { allOps, functionById, lookup } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { isAtomicWrite } from './choose-keepers';
 
@@ -9,6 +9,19 @@ const FEW_TIMES = 16;
 
 const readsContents = ({ op, reads }: Access) =>
   op.kind !== 'atomic' && (reads || (op.kind === 'accumulate' && op.sharing === 'plain'));
+
+const isUpdatedInPlace = (accesses: readonly Access[]) =>
+  accesses.some(
+    (read, i) =>
+      readsContents(read) &&
+      (i === 0 || accesses.slice(i + 1).some(({ writes, pointer }) => writes && pointer === read.pointer)),
+  );
+
+/** The adjoint has lost the reads that it does not need, and they are evidence too. */
+function primalAccesses(module: Module, { companion }: Func, { name, space }: Root): readonly Access[] {
+  const all = companion?.public ? accessesByRoot(module, functionById(module, companion.primal)) : [];
+  return [...all].find(([root]) => root.name === name && root.space === space)?.[1] ?? [];
+}
 
 /**
  * Whether a write may change what the caller passed in, which an adjoint has to leave as it found it. The alternative
@@ -20,11 +33,8 @@ export function mayChangeInput(module: Module, func: Func, write: Access): boole
   if (write.op.kind === 'atomic') return false;
   const own = accessesByRoot(module, func).get(write.place.root) ?? [];
   const positionOf = (op: Op) => lookup(positionsIn(func), op);
-  const isEvident = own.some(
-    (read, i) =>
-      readsContents(read) &&
-      (i === 0 || own.slice(i + 1).some(({ writes, pointer }) => writes && pointer === read.pointer)),
-  );
+  const inPrimal = primalAccesses(module, func, write.place.root);
+  const isEvident = [own, inPrimal].some(isUpdatedInPlace);
 
   if (isAtomicWrite(write)) {
     const { start } = positionOf(write.op);
@@ -40,7 +50,9 @@ export function mayChangeInput(module: Module, func: Func, write: Access): boole
   const loops = enclosing(func, write.op).flatMap(({ op }) => (op.kind === 'if' ? [] : op));
   const times = loops.reduce((total, loop) => total * (tripBound(loop, definitionsIn(func)) ?? Infinity), 1);
   const { end } = positionOf(loops.at(-1) ?? write.op);
-  return (
-    isEvident || (times <= FEW_TIMES && own.some((read) => readsContents(read) && positionOf(read.op).start <= end))
-  );
+  const lastWrite = inPrimal.findLastIndex(({ writes }) => writes);
+  const isSuspect =
+    own.some((read) => readsContents(read) && positionOf(read.op).start <= end) ||
+    inPrimal.slice(0, lastWrite + 1).some(readsContents);
+  return isEvident || (times <= FEW_TIMES && isSuspect);
 }
