@@ -33,8 +33,10 @@ function toleranceOf({ kernel, variant }: Trial, oracle: Float64Array): number {
 }
 
 /** Why rounding alone could explain a difference from this run of the oracle, if it could. */
-export function unfairness(oracle: Float64Array): string | undefined {
+export function unfairness({ kernel }: Trial, oracle: Float64Array): string | undefined {
   if (!(scaleOf(oracle) < 1e4)) return 'a value or a derivative reached 1e4';
+  const mostNoise = (kernel.real === 'float' ? 1e3 : 1e5) * scaleOf(oracle);
+  if (view(oracle)(NOTES_OFFSET + 2) > mostNoise) return 'rounding is amplified too much';
   return oracle[NOTES_OFFSET] === 0 ? undefined : 'a comparison was within rounding of a tie';
 }
 

@@ -5,13 +5,17 @@
  */
 export const DUAL = String.raw`
 inline bool near_a_jump, is_single, is_second_order, rounds_otherwise;
-inline double largest;
+inline double largest, loudest;
+inline unsigned coin;
 
 struct Dual {
-  double value, along[2], across;
+  // Every operation adds 1 or -1 to the noise, which so shows how rounding is amplified even where all tangents are 0.
+  double value, along[2], across, noise;
   Dual() = default;
-  UNWATCHED Dual(double v) : value(is_single ? float(v) : v), along{}, across(0) {}
-  UNWATCHED Dual(double v, double d0, double d1, double d01) : Dual(v) {
+  UNWATCHED Dual(double v) : value(is_single ? float(v) : v), along{}, across(0), noise(0) {}
+  UNWATCHED Dual(double v, double d0, double d1, double d01, double heard) : Dual(v) {
+    coin = 1664525 * coin + 1013904223, noise = heard + (coin >> 31 ? 1 : -1);
+    if (fabs(noise) > loudest) loudest = fabs(noise);
     along[0] = d0, along[1] = d1, across = is_second_order ? d01 : 0;
     const double size = fabs(v) + fmax(fabs(d0), fabs(d1)) + fabs(across);
     if (!(size <= largest)) largest = size == size ? size : INFINITY;
@@ -33,19 +37,21 @@ inline bool operator>=(Dual a, Dual b) { return !(a < b); }
 
 // A function of a, from its value, slope and curvature.
 inline Dual chain(Dual a, double f, double slope, double curvature) {
-  return {f, slope * a.along[0], slope * a.along[1], slope * a.across + curvature * a.along[0] * a.along[1]};
+  return {f, slope * a.along[0], slope * a.along[1], slope * a.across + curvature * a.along[0] * a.along[1],
+          slope * a.noise};
 }
 // The derivatives of a formula, with the value that the real function gives.
 inline Dual valued(double f, Dual formula) { return chain(formula, f, 1, 0); }
 
 inline Dual operator-(Dual a) { return chain(a, -a.value, -1, 0); }
 inline Dual operator+(Dual a, Dual b) {
-  return {a.value + b.value, a.along[0] + b.along[0], a.along[1] + b.along[1], a.across + b.across};
+  return {a.value + b.value, a.along[0] + b.along[0], a.along[1] + b.along[1], a.across + b.across, a.noise + b.noise};
 }
 inline Dual operator-(Dual a, Dual b) { return a + -b; }
 inline Dual operator*(Dual a, Dual b) {
   return {a.value * b.value, a.along[0] * b.value + a.value * b.along[0], a.along[1] * b.value + a.value * b.along[1],
-          a.across * b.value + a.along[0] * b.along[1] + a.along[1] * b.along[0] + a.value * b.across};
+          a.across * b.value + a.along[0] * b.along[1] + a.along[1] * b.along[0] + a.value * b.across,
+          a.noise * b.value + a.value * b.noise};
 }
 inline Dual operator/(Dual a, Dual b) {
   const double r = 1 / b.value;
@@ -91,7 +97,7 @@ inline Dual3 make_Dual3(Dual x, Dual y, Dual z) { return {x, y, z}; }
 #define DUAL_SHUFFLE(name)                                                      \
   inline Dual name(unsigned mask, Dual a, int lane, int width = 32) {           \
     const auto moved = [&](double part) { return name(mask, part, lane, width); }; \
-    return {moved(a.value), moved(a.along[0]), moved(a.along[1]), moved(a.across)}; \
+    return {moved(a.value), moved(a.along[0]), moved(a.along[1]), moved(a.across), moved(a.noise)}; \
   }
 DUAL_SHUFFLE(__shfl_sync)
 DUAL_SHUFFLE(__shfl_up_sync)

@@ -71,10 +71,10 @@ export function oracleUnit(name: string, trial: Trial, device: Device): Unit {
   }
   const reals = kernel.reals.flatMap((parameter) => (parameter.isGlobal ? [] : argument(parameter)));
   const statement = [
-    `near_a_jump = false, largest = 1, is_single = ${kernel.real === 'float'}, is_second_order = ${variant.order === 2};`,
+    `near_a_jump = false, largest = 1, loudest = coin = 0, is_single = ${kernel.real === 'float'}, is_second_order = ${variant.order === 2};`,
     `rounds_otherwise = ${device === 'gpu'};`,
     launchStatement(name, kernel, 'kernel', `sizeof(real) * ${kernel.sharedLength}`, reals, 'ascending'),
-    `memory[${NOTES_OFFSET}] = near_a_jump, memory[${NOTES_OFFSET + 1}] = largest;`,
+    `memory[${NOTES_OFFSET}] = near_a_jump, memory[${NOTES_OFFSET + 1}] = largest, memory[${NOTES_OFFSET + 2}] = loudest;`,
   ].join(' ');
   return {
     code: inNamespace(name, kernel, 'Dual') + caller(name, kernel, 'kernel'),

@@ -1,13 +1,13 @@
-// What a launch works on: four planes of reals, two doubles for what the oracle notes, and an integer for each thread.
-// A companion has the values and then its shadows, a plane each. The oracle has the four parts of each number together.
+// What a launch works on: five planes of reals, a few doubles for what the oracle notes, and an integer for each thread.
+// A companion has the values and then its shadows, a plane each. The oracle has the five parts of each number together.
 import type { Kernel } from './generate/kernel';
 import { MAX_THREADS, MEMORY_LENGTH, type RealParameter } from './generate/parameters';
 import { createDice } from './generate/tree';
 import type { Trial } from './trial';
 
-export const PLANES = 4;
+export const PLANES = 5;
 export const NOTES_OFFSET = PLANES * MEMORY_LENGTH;
-export const MARKS_OFFSET = NOTES_OFFSET + 2;
+export const MARKS_OFFSET = NOTES_OFFSET + 4;
 export const RECORD_LENGTH = MARKS_OFFSET + MAX_THREADS / 2;
 
 function randomPlane(seed: number): Float64Array {

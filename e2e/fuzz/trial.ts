@@ -89,10 +89,15 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Diffe
   }
 }
 
-/** `--keep-seeds` is meant to refuse most random programs, which then go without it. */
+/**
+ * `--keep-seeds` is meant to refuse most random programs, which then go without it. So does a device function whose
+ * calls store to the same elements, since each call counts its seeds.
+ */
 function attempt(name: string, trial: Trial, setting: Setting): [Trial, Differentiated | Finding] {
   const derived = derive(name, trial, setting);
-  const isAskingTooMuch = trial.variant.keepSeeds && 'symptom' in derived && derived.symptom === 'refused';
+  const callsOverlap = trial.kernel.isDeviceFunction && trial.kernel.of.includes('common');
+  const isRefused = 'symptom' in derived && derived.symptom === 'refused';
+  const isAskingTooMuch = trial.variant.keepSeeds && (isRefused || callsOverlap);
   return isAskingTooMuch
     ? attempt(name, { ...trial, variant: { ...trial.variant, keepSeeds: undefined } }, setting)
     : [trial, derived];
@@ -106,7 +111,7 @@ export function compilerFinding(trial: Trial, setting: Setting): Finding | undef
 
 function judge(trial: Trial, unit: Differentiated, results: readonly Result[], oracle: Float64Array): Verdict {
   const { scratch, launches, choices } = unit;
-  const skipped = unfairness(oracle);
+  const skipped = unfairness(trial, oracle);
   const findings = results.flatMap((result, i): Finding[] => {
     const { derivative } = at(launches, i);
     if ('failure' in result) {
