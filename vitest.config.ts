@@ -1,9 +1,13 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
     exclude: ['**/node_modules/**', '**/dist/**', '.*/**'],
+    // The default leaves a core idle, and loads the compiler again for each file.
+    maxWorkers: availableParallelism(),
+    isolate: false,
     // Many tests run a C++ compiler. The limit only stops a hang.
     testTimeout: 300_000,
     hookTimeout: 300_000,
