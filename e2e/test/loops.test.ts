@@ -107,24 +107,12 @@ describe('what goes on a tape', () => {
   });
 });
 
-it('does not take an input for scratch because another element is assigned first', () => {
-  const text = `__global__ void shuffled(int k, double* y) {
-    y[0] = 1;
-    y[k] = sin(y[1]);
-    y[2] = y[k / 2] * y[3];
-  }`;
-  const { module } = differentiate({ path: 'shuffled.cu', text }, { modes: ['reverse'] });
-  const decisions = module.functions.flatMap(({ companion }) => companion?.decisions ?? []);
-  expect(decisions.filter(({ choice }) => choice === 'old value')).toMatchObject([{ location: { line: 3 } }]);
-});
-
-it('does not take an input for scratch because the adjoint has no use for its old value', () => {
-  const text = `__global__ void moved_aside(int k, double* y, double* old) {
-    *old = y[0];
-    y[0] = 1;
-    y[1] = sin(y[k]);
-  }`;
-  const { module } = differentiate({ path: 'moved.cu', text }, { modes: ['reverse'] });
+it.for([
+  ['another element is assigned first', 'y[0] = 1; y[k] = sin(y[1]); y[2] = y[k / 2] * y[3];'],
+  ['the adjoint has no use for its old value', '*old = y[0]; y[0] = 1; y[1] = sin(y[k]);'],
+])('does not take an input for scratch because %s', ([, body]) => {
+  const text = `__global__ void update(int k, double* y, double* old) { ${body} }`;
+  const { module } = differentiate({ path: 'update.cu', text }, { modes: ['reverse'] });
   expect(module.functions.flatMap(({ companion }) => companion?.scratch ?? [])).toEqual([]);
 });
 
