@@ -107,3 +107,9 @@ __global__ void singular_slopes(int n, const double* a, const double* b, double*
   THREAD(i);
   y[i] = a[i] + sqrt(a[i]) + hypot(a[i], a[i]) + pow(a[i], b[i]) + asin(1 - a[i]);
 }
+
+// case { tolerance: 1e-5, dotTolerance: 1e-5 }
+__global__ void directed_narrowing(int n, const double* x, float* y) {
+  THREAD(i);
+  y[i] = __double2float_rd(x[i] * x[i]) * __double2float_ru(x[0]);
+}

@@ -39,6 +39,7 @@ const ARITHMETIC: Table = {
   scalbn: SCALING,
   scalbln: { x: 'scalbln(1, n)', n: '0' },
   nextafter: { x: '1', y: '0' },
+  narrow: { x: '1' },
 };
 
 const PIECEWISE: Table = {
