@@ -1,9 +1,11 @@
-import { functionById, misuse } from '@kerngrad/ir';
+import { misuse } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { markActivity } from './mark-activity';
 import { checkBatchNames, requestedOf } from './requests';
-import { checkNames, rolesOf } from './roles';
+import { checkNames, entriesOf, returnsAddress, rolesOf } from './roles';
 import { declareCompanion } from './signature';
+
+export { optionsForPart } from './roles';
 
 export const declareCompanions: Pass = {
   name: 'declare-companions',
@@ -11,8 +13,8 @@ export const declareCompanions: Pass = {
   needs: ['flat'],
   provides: ['companions'],
   run(module, { options, warn }) {
-    const entries = module.entries.map((id) => functionById(module, id));
-    checkNames(module, entries, options);
+    const entries = entriesOf(module);
+    checkNames(module, options);
     checkBatchNames(entries, options);
     const companions = entries.flatMap((func) => {
       const roles = rolesOf(module, func, options);
@@ -25,15 +27,19 @@ export const declareCompanions: Pass = {
         return requestedOf(func, roles, options).map((companion) =>
           declareCompanion(module, func, roles, companion, options),
         );
-      const message = `'${func.name}' has no ${lacks === '--wrt' ? 'independent' : 'dependent'}`;
-      const remedy = `Name one of its floating-point ${lacks === '--wrt' ? 'inputs' : 'outputs'} in ${lacks}.`;
+      const side = lacks === '--wrt' ? 'input' : 'output';
+      const message = `'${func.name}' has no ${side} to differentiate`;
+      const remedy =
+        lacks === '--of' && returnsAddress(func)
+          ? 'A result that is a pointer or a reference gets no shadow. Return the value, or differentiate the caller.'
+          : `Name one of its floating-point ${side}s in ${lacks}.`;
       if (entries.length === 1) misuse(message, remedy, func.location);
       warn({ severity: 'warning', message: `${message}, and is skipped`, location: func.location, remedy });
       return [];
     });
     if (entries.length > 0 && companions.length === 0)
       misuse(
-        'no function has both an independent and a dependent',
+        'no function has both an input and an output to differentiate',
         'Name the inputs in --wrt and the outputs in --of.',
       );
     const kept = module.entries.filter((id) => companions.some(({ companion }) => companion?.primal === id));

@@ -1,4 +1,4 @@
-import { holdsFloat, isFloat, misuse, reachesFloat, sizeOf } from '@kerngrad/ir';
+import { functionById, holdsFloat, isFloat, misuse, reachesFloat, sizeOf } from '@kerngrad/ir';
 import type { Func, GlobalVariable, Module, Parameter, Type } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 import { closest } from 'fastest-levenshtein';
@@ -37,6 +37,8 @@ function returnsFloat(func: Func): boolean {
   const type = resultType(func);
   return type !== undefined && (type.kind === 'pointer' && resultParameter(func) ? holdsFloat(type.to) : isFloat(type));
 }
+
+export const returnsAddress = (func: Func): boolean => func.body.yields[0]?.type.kind === 'pointer';
 
 /** The type of a field, looking through the pointers and arrays on the way to it. */
 export function fieldType(type: Type, path: readonly string[], name = ''): Type {
@@ -123,11 +125,26 @@ export function rolesOf(module: Module, func: Func, options: PassOptions): Role[
   return [...roles.values()];
 }
 
+export const entriesOf = (module: Module) => module.entries.map((id) => functionById(module, id));
+
+function isNamedIn(module: Module, text: string): boolean {
+  const [name = ''] = text.split('.');
+  return entriesOf(module).some((func) => typeOfName(module, func, name));
+}
+
+/** The options for some of a module's functions, without the names that belong only to the others. */
+export function optionsForPart(whole: Module, part: Module, options: PassOptions): PassOptions {
+  checkNames(whole, options);
+  const own = (names?: readonly string[]) => names?.filter((text) => isNamedIn(part, text));
+  return { ...options, wrt: own(options.wrt), of: own(options.of) };
+}
+
 /** Stops on a name that none of the functions has. */
-export function checkNames(module: Module, entries: readonly Func[], options: PassOptions): void {
+export function checkNames(module: Module, options: PassOptions): void {
+  const entries = entriesOf(module);
   for (const text of [...(options.wrt ?? []), ...(options.of ?? [])]) {
     const [name = ''] = text.split('.');
-    if (entries.length === 0 || entries.some((func) => typeOfName(module, func, name))) continue;
+    if (entries.length === 0 || isNamedIn(module, text)) continue;
     const choices = entries.flatMap((func) => [
       ...func.params
         .filter(({ passing, value }) => passing !== 'result' && reachesFloat(value.type))

@@ -1,3 +1,4 @@
+import { optionsForPart } from '@kerngrad/activity';
 import { emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
 import { CompileError, misuse, printModule, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
@@ -103,6 +104,8 @@ function supportedEntries(module: Module, run: (module: Module) => unknown, warn
       run(withEntries(module, [id]));
       return true;
     } catch (error) {
+      // Whether one function without inputs or outputs is an error depends on the others.
+      if (error instanceof CompileError && error.failure === 'usage') return true;
       if (!isRefusal(error)) throw error;
       for (const each of error.diagnostics) {
         warn(
@@ -138,13 +141,13 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     if (printed.has(position)) options.print?.(`// IR after ${stage}\n${printModule(module)}\n`);
   }
 
-  function transform(module: Module): Module {
+  function transform(module: Module, given = context): Module {
     let position = 0;
     const afterPass: DriverOptions['afterPass'] = (run) => {
       timings.push({ stage: run.pass.name, milliseconds: run.milliseconds });
       show(position++, run.pass.name, run.module);
     };
-    return runPipeline(module, pipeline.passes, { ...context, warn }, { verify: options.verifyIr, afterPass });
+    return runPipeline(module, pipeline.passes, { ...given, warn }, { verify: options.verifyIr, afterPass });
   }
 
   function transformWhatWeCan(module: Module): Module {
@@ -152,9 +155,11 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
       return transform(module);
     } catch (error) {
       if (!options.allowUnsupported || !isRefusal(error)) throw error;
-      const attempt = (part: Module) => runPipeline(part, pipeline.passes, { ...context, warn: () => undefined });
+      const contextFor = (part: Module) => ({ ...context, options: optionsForPart(module, part, context.options) });
+      const attempt = (part: Module) =>
+        runPipeline(part, pipeline.passes, { ...contextFor(part), warn: () => undefined });
       const kept = withEntries(module, supportedEntries(module, attempt, warn));
-      return kept.entries.length ? transform(kept) : kept;
+      return kept.entries.length ? transform(kept, contextFor(kept)) : kept;
     }
   }
 

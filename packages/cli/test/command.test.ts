@@ -59,6 +59,14 @@ describe('diff', () => {
     expect(stderr).toMatch(/^k\.cu:3:18: warning: skipping 'hidden'/);
   });
 
+  test('skips beside functions that lack an output, or some of the names', () => {
+    const pick = '__device__ const double& pick(const double& a, const double& b) { return a > b ? a : b; }';
+    const p = project({ 'k.cu': OPAQUE.replace('double* y', 'double* y, double k') + SQUARE + pick });
+    const { status, stdout, stderr } = p.kerngrad('--allow-unsupported k.cu --wrt x,k,a');
+    expect([status, companionsIn(stdout)]).toEqual([0, ['square_d']]);
+    expect(stderr).toContain('a pointer or a reference gets no shadow');
+  });
+
   test.each([
     ['diff missing.cu', 1, "cannot read 'missing.cu': no such file"],
     ['dif k.cu', 1, "'dif' is neither a command nor a file"],
