@@ -112,7 +112,7 @@ export function addCompileOptions(command: Command): Command {
       new Option('--segments <policy>', 'how to cut long straight-line code (default: auto)').choices(SEGMENT_POLICIES),
     )
     .option('--workspace', 'also write a launcher for each adjoint that spreads its sums over a workspace')
-    .option('--deterministic', 'sum adjoints in a fixed order, so that every run gives the same bits');
+    .option('--deterministic', 'write that launcher so that every run gives the same bits');
   command
     .optionsGroup('Other kinds of companion:')
     .option('--with-primal', 'adjoints also write the outputs, so that one launch gives value and gradient')

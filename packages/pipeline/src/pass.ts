@@ -47,7 +47,7 @@ export interface PassOptions extends ModeOptions {
   readonly segments?: SegmentPolicy | undefined;
   /** Also write a launcher for each adjoint that spreads its sums over a workspace. */
   readonly workspace?: boolean | undefined;
-  /** Sum adjoints in a fixed order, so that every run gives the same bits. */
+  /** The workspace launcher sums exactly, so that every run gives the same bits. */
   readonly deterministic?: boolean | undefined;
 }
 
