@@ -22,7 +22,7 @@ import type { Builder, Loop, Op, Operand, Substitution, Value } from '@kerngrad/
 const idle = ({ type }: Operand): Operand => (isInteger(type) || isBool(type) ? zeroOf(type) : undefinedOf(type));
 
 /** Runs `fill` only where `on` holds, and returns what it returns. */
-export function predicated(b: Builder, on: Operand, fill: () => readonly Operand[]): readonly Operand[] {
+function predicated(b: Builder, on: Operand, fill: () => readonly Operand[]): readonly Operand[] {
   if (isConstant(on, true)) return fill();
   const then = b.region(fill);
   return b.branch(on, then, { ops: [], yields: then.yields.map(idle) });

@@ -22,7 +22,7 @@ import {
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
-import { isOneToOne, stridesOf } from './ownership/own-cells';
+import { isOneToOne, stridesOf } from './own-cells';
 
 const MOST_PLANES = 9;
 /** More shared memory than this would cost occupancy. */

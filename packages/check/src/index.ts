@@ -1,7 +1,7 @@
 export { benchSvg } from './bench-plot';
 export { verifyBench, type BenchResult } from './bench';
-export { check, type CheckResult } from './check';
-export { CPU_HEADERS, CPU_RUNTIME, rewriteForCpu } from './cpu';
+export { check } from './check';
+export { CPU_RUNTIME, rewriteForCpu } from './cpu';
 export { benchJson, formatBench, formatCheck, table } from './report';
 export { Build, type Unit } from './run/build';
 export { RunFailure } from './run/program';

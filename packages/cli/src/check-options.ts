@@ -2,7 +2,7 @@ import { misuse } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 
 /** Code grows in proportion, and a thread has only so many registers. */
-export const LARGEST_PACK = 64;
+const LARGEST_PACK = 64;
 
 function checkSize(size: number, what: string): void {
   if (Number.isInteger(size) && size >= 1 && size <= LARGEST_PACK) return;

@@ -24,7 +24,7 @@ export const inputs = new Map<string, string>();
 const errorCode = (error: unknown) => (error instanceof Error && 'code' in error ? error.code : undefined);
 
 /** The system's own words for a failed file operation, without Node's decorations. */
-export function reasonFor(error: unknown): string {
+function reasonFor(error: unknown): string {
   const known = error instanceof Error && 'errno' in error ? getSystemErrorMap().get(Number(error.errno)) : undefined;
   return known?.[1] ?? (error instanceof Error ? error.message : String(error));
 }

@@ -14,7 +14,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { emitCuda } from '../src';
 
-export const location = { file: 'test.cu', line: 1, column: 1 };
+const location = { file: 'test.cu', line: 1, column: 1 };
 
 export function func(
   name: string,
@@ -38,7 +38,7 @@ export function emit(published: readonly Func[], others: readonly Func[] = [], r
   return emitCuda(module, { sourceName: 'test.cu' });
 }
 
-export function inDirectory<T>(files: Readonly<Record<string, string>>, work: (directory: string) => T): T {
+function inDirectory<T>(files: Readonly<Record<string, string>>, work: (directory: string) => T): T {
   const directory = mkdtempSync(join(tmpdir(), 'kerngrad-emit-'));
   try {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(directory, name), text);

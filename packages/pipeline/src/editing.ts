@@ -1,7 +1,7 @@
 import { misuse } from '@kerngrad/ir';
 import type { Pass, PassOptions } from './pass';
 
-export const passNames = (passes: readonly Pass[]): string[] => [...new Set(passes.map(({ name }) => name))];
+const passNames = (passes: readonly Pass[]): string[] => [...new Set(passes.map(({ name }) => name))];
 
 /** The places of a pass in a pipeline: all of them for `simplify`, and only its second run for `simplify:2`. */
 export function positionsOf(passes: readonly Pass[], selector: string): number[] {

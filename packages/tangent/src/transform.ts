@@ -17,7 +17,7 @@ export interface Context {
   readonly tangentOf: (callee: Func) => string;
 }
 
-export const passive = (value: Value): Value => newValue(value.type, value.name);
+const passive = (value: Value): Value => newValue(value.type, value.name);
 export const tangentValue = (value: Value, suffix: string): Value =>
   newValue(derivativeType(value.type), suffixed(value, suffix));
 export const tangentOrZero = ({ tangents }: Direction, operand: Operand): Operand =>

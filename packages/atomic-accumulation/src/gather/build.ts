@@ -14,7 +14,7 @@ import {
 } from '@kerngrad/ir';
 import { operandOf, pointerTo, resultOf, substituted, threadRank, zeroOf } from '@kerngrad/ir';
 import type { Axis, Builder, Operand, Substitution, Value } from '@kerngrad/ir';
-import { isOneToOne } from '../ownership/own-cells';
+import { isOneToOne } from '../own-cells';
 import { stagedFloats, type Gather, type Plan } from './plan';
 
 export interface Staged {

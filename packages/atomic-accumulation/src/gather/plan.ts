@@ -11,7 +11,7 @@ import { isShared, isSpeculatable, memoryOf, sliceOf, tripBound, uniformityOf } 
 import { allOps, countUses, freeValues, isBool, isFloat, isValue, operandOf, sizeOf } from '@kerngrad/ir';
 import type { Axis, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { deferrable } from '../loops';
-import { stridesOf } from '../ownership/own-cells';
+import { stridesOf } from '../own-cells';
 
 const MOST_TRIPS = 32;
 /** Each addition's term is computed apart from the others', so this suits light terms only. */

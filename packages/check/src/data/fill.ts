@@ -12,7 +12,7 @@ const INDEX = 'i';
 const DEFAULT_RANGE: Fill = { items: [{ low: () => -1, high: () => 1 }], names: new Set() };
 
 /** A multiple of every small number, so that lists of values keep their step where large arrays repeat. */
-export const PERIOD = 720720;
+const PERIOD = 720720;
 
 export interface FillOptions {
   readonly args: Arguments;

@@ -58,7 +58,7 @@ async function orElse<T>(first: Promise<T>, second: (failure: RunFailure) => Pro
 }
 
 /** Builds the primals and their companions, from the user's own file if that builds, as it owes nothing to us. */
-export function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
+function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
   const catalogue = catalogueOf(unit.subjects, false);
   const rest =
     section('<generated>', unit.generated) +
@@ -82,7 +82,7 @@ export function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
 }
 
 /** Builds the primals alone, in double. The CPU takes over where that overfills a GPU's shared memory. */
-export function buildPromoted(runner: Runner, unit: Unit): Promise<Executable> {
+function buildPromoted(runner: Runner, unit: Unit): Promise<Executable> {
   const catalogue = catalogueOf(unit.subjects, true);
   const cuda =
     PROMOTION_PRELUDE + promoteText(section('<source in double>', unit.standalone) + glue(catalogue, promoteType));

@@ -26,9 +26,9 @@ export interface Spec {
   readonly timeout?: number;
 }
 
-export const SPEC_VERSION = 1;
+const SPEC_VERSION = 1;
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
+const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Each reader returns a field's value, or undefined if it is not what `expected` says. */

@@ -2,7 +2,7 @@ import { at, type StructType, type Type } from '@kerngrad/ir';
 
 /** How the output spells a struct. */
 export type StructNamer = (type: StructType) => string;
-export const ownName: StructNamer = ({ name }) => name;
+const ownName: StructNamer = ({ name }) => name;
 
 /** Declares `declarator` with a type: `const float* x`, `double (&a)[3]`. An empty declarator spells the type. */
 export function declaration(type: Type, declarator: string, nameStruct: StructNamer, qualifiers = ''): string {
