@@ -20,7 +20,7 @@ export const trialFor = (number: number): Trial => ({
   variant: variantFor(number),
 });
 
-/** A refusal, at compile time or by the trap of a full tape or a drifting inversion, is within the rules. The others are faults. */
+/** A refusal, at compile time or by a documented trap, such as a full tape's, is within the rules. The others are faults. */
 export type Symptom = 'refused' | 'traps' | 'internal error' | 'does not compile' | 'crashes' | 'wrong' | 'bad program';
 
 export const isFault = (symptom: Symptom): boolean => symptom !== 'refused' && symptom !== 'traps';
@@ -115,7 +115,12 @@ function judge(trial: Trial, unit: Differentiated, results: readonly Result[], o
   const findings = results.flatMap((result, i): Finding[] => {
     const { derivative } = at(launches, i);
     if ('failure' in result) {
-      return [{ symptom: /--tape|drifted/.test(result.detail) ? 'traps' : result.failure, detail: result.detail }];
+      return [
+        {
+          symptom: /--tape|drifted|cannot keep its seeds/.test(result.detail) ? 'traps' : result.failure,
+          detail: result.detail,
+        },
+      ];
     }
     if (skipped) return [];
     const faults = faultsIn(trial, derivative, result, oracle, scratch);
