@@ -165,6 +165,13 @@ __global__ void stored_by_two_neighbours(int n, const double* x, double* y) {
   y[i + 1] = x[i + 1];
 }
 
+// case { refused: 'several threads' }
+__global__ void stored_outside_a_range(const double* x, double* y) {
+  int t = threadIdx.x;
+  for (int j = 0; j < 2; j++)
+    if (unsigned(1 - t) >= 1u) y[2 * j + t] = x[2 * j + t];
+}
+
 // case { refused: 'several trips' }
 __global__ void stored_on_every_trip(int n, const double* x, double* y) {
   THREAD(i);

@@ -5,6 +5,7 @@ import {
   constant,
   fieldOffsets,
   isInteger,
+  isSigned,
   isValue,
   lookup,
   operandOf,
@@ -190,11 +191,17 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
     return divides ? { part: op.operator === 'div' ? 'quotient' : 'remainder', dividend, divisor: by } : undefined;
   }
 
+  /** An unsigned difference, as in the range test `unsigned(last - i) >= count`, is meant to wrap round. */
+  function mayWrap(operand: Operand): boolean {
+    const terms = isSigned(operand.type) ? [] : termsIn(indexOf(operand));
+    return terms.some(([, coefficient]) => coefficient < 0n) && terms.some(([factors]) => !factors.every(isFixed));
+  }
+
   /** The polynomials that are at most 0 wherever `site` runs. */
   const boundsAt = (site: Op): Polynomial[] =>
-    comparisonsAt(func, site).map(({ low, high, isStrict }) =>
-      plus(minus(indexOf(low), indexOf(high)), whole(isStrict ? 1 : 0)),
-    );
+    comparisonsAt(func, site)
+      .filter(({ high }) => !mayWrap(high))
+      .map(({ low, high, isStrict }) => plus(minus(indexOf(low), indexOf(high)), whole(isStrict ? 1 : 0)));
 
   return { indexOf, tripOf, isFixed, evaluate, divisionOf, boundsAt };
 });
