@@ -61,7 +61,9 @@ export function setUp(subject: Subject, spec: Spec): Setup {
   findOmissions(subject, memory, args, omissions);
   omissions.report(subject);
   const active = memory.columns.filter((column) => isActive(column, subject, memory));
-  return { subject, spec, args, shape: shapeOf(spec, args), memory, active };
+  // Several threads would race for a device function's one set of arguments.
+  const shape = shapeOf(primal.kind === 'kernel' ? spec : { ...spec, grid: '1', block: '1' }, args);
+  return { subject, spec, args, shape, memory, active };
 }
 
 /** Every name that a spec can give values for. */

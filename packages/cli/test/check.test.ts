@@ -41,6 +41,10 @@ describe('kerngrad check', () => {
     expect(status).toBe(4);
   });
 
+  it('calls a __device__ function from one thread, whatever the shape that the kernels need', () => {
+    expect(kerngrad('check', SOURCE, '--kernel', 'bump', '--grid', '2', '--block', '8').status).toBe(0);
+  });
+
   it('suggests flags that work as they are', () => {
     const missing = kerngrad('check', SOURCE);
     expect(missing.status).toBe(1);
