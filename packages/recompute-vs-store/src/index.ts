@@ -1,6 +1,7 @@
 import { mapAdjoints } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { chooseBranchValues } from './branch-values';
+import { sumEarly } from './early-sums';
 import { chooseForwardLoops } from './forward-loops';
 import { markLoops } from './loop-marks';
 import { markRewrittenMemory } from './rewritten-memory';
@@ -36,7 +37,7 @@ export const cutSegments: Pass = {
   description: 'Cuts long straight-line code into segments, which the reverse sweep computes again',
   needs: ['stored-values'],
   run: (module, { options }) =>
-    mapAdjoints(module, (func) => cutIntoSegments(module, func, options.segments ?? 'auto')),
+    mapAdjoints(module, (func) => cutIntoSegments(module, sumEarly(func), options.segments ?? 'auto')),
 };
 
 export const planSweeps: Pass = {
