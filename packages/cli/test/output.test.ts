@@ -123,6 +123,15 @@ describe.skipIf(!has('nvcc'))('nvcc', () => {
     expect(compile([...sources, ...outputs].join('\n'), '-cuda')).toMatchObject({ status: 0, stderr: '' });
   });
 
+  test("is safe from the source's macros, and leaves them defined", () => {
+    const source = `#define T 256
+    #define V float
+    #define value 2
+    __global__ void scale(V k, const V* x, V* y) { y[blockIdx.x * T + threadIdx.x] = value * k * x[0]; }`;
+    const output = generate(source, { wrt: ['k', 'x'], deterministic: true });
+    expect(compile(`${source}\n${output}\nstatic_assert(T == 256);`, '-ptx')).toMatchObject({ status: 0, stderr: '' });
+  });
+
   test('takes templates, overloads, defaults and launchers, from outputs that share a unit', () => {
     const outputs = [
       generate(LIBRARY, { kernels: ['phys::spring<double,3>', 'phys::smooth<float>', 'split', 'twice'] }),

@@ -4,7 +4,7 @@ import { wrapCode, wrapComment } from './text/wrap';
 import { definition, printCompanion } from './unit/companion';
 import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
-import { guarded, printSupport } from './unit/support';
+import { guarded, hiddenFromMacros, printSupport } from './unit/support';
 import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
 import { printVariant, printWorkspaceLauncher } from './unit/workspace';
 
@@ -76,7 +76,8 @@ function standardHeaders(code: string): string[] {
 export function emitCuda(module: Module, { sourceName, prologue, lineDirectives }: EmitOptions): string {
   const unit = createUnit(module, lineDirectives !== undefined);
   const functions = [...inNamespace([OWN_NAMESPACE], printHelpers(unit)), ...printCompanions(unit)];
-  const own = [...inNamespace(['kerngrad'], [...unit.supports.values()].map(printSupport)), ...functions].join('\n\n');
+  const supports = hiddenFromMacros([...unit.supports.values()].map(printSupport), unit.reserved);
+  const own = [...inNamespace(['kerngrad'], supports), ...functions].join('\n\n');
   const code = [...standardHeaders(own), ...(prologue === undefined ? [] : [prologue.trim()]), own].join('\n\n');
   const hash = shortHash(code);
   const usage = prologue === undefined ? 'Compile it after that file.' : 'It compiles alone.';

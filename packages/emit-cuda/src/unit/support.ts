@@ -83,3 +83,16 @@ export const guarded = (key: string, text: string): string => {
 };
 
 export const printSupport = ({ name, code }: Support): string => guarded(`HAS_${name}`, code.trim());
+
+/** Keeps the source's macros, such as `#define T 256`, out of our helpers. What they only call stays the source's choice. */
+export function hiddenFromMacros(texts: readonly string[], sourceNames: ReadonlySet<string>): string[] {
+  const code = texts.join('\n').replace(/"(?:\\.|[^"\\\n])*"|\/\/.*/g, '');
+  const names = [...new Set(code.match(/\b[A-Za-z]\w*\b(?!\(|::)/g))].filter((name) => sourceNames.has(name));
+  if (names.length === 0) return [...texts];
+  const forEach = (lines: (name: string) => string) => names.map(lines).join('\n');
+  return [
+    forEach((name) => `#pragma push_macro("${name}")\n#undef ${name}`),
+    ...texts,
+    forEach((name) => `#pragma pop_macro("${name}")`),
+  ];
+}

@@ -14,7 +14,7 @@ struct Sums {
 };
 
 // A row of additions that starts within the array may end this far beyond it.
-constexpr unsigned long long row_bytes = ${ROW_BYTES};
+[[maybe_unused]] constexpr unsigned long long row_bytes = ${ROW_BYTES};
 
 __device__ inline unsigned long long block_rank() {
   return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
