@@ -31,7 +31,7 @@ export function integer(dice: Dice, scope: Scope, bound: number, uniform = false
     : { ...chosen, text: `(${chosen.text} % ${bound})`, max: bound - 1 };
 }
 
-export const unparenthesized = ({ text }: Integer): string => text.replace(/^\((.*)\)$/, '$1');
+const unparenthesized = ({ text }: Integer): string => text.replace(/^\((.*)\)$/, '$1');
 export const index = (dice: Dice, scope: Scope, bound: number): string => unparenthesized(integer(dice, scope, bound));
 
 export function elementOf({ kind, text }: Storage, dice: Dice, scope: Scope): string {

@@ -1,3 +1,4 @@
+export * from './arithmetic';
 export * from './builder';
 export * from './decisions';
 export * from './diagnostics';

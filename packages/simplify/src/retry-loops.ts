@@ -99,7 +99,7 @@ function simulate(func: Func, loop: Op, swap: Op, input: Operand, value: number,
 }
 
 /** A pointer before any casts. */
-export function uncast(func: Func, pointer: Operand): Operand {
+function uncast(func: Func, pointer: Operand): Operand {
   const op = isValue(pointer) ? definitionsIn(func).get(pointer) : undefined;
   return op?.kind === 'convert' && operandOf(op).type.kind === 'pointer' ? uncast(func, operandOf(op)) : pointer;
 }

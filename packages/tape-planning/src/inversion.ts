@@ -48,7 +48,7 @@ __device__ inline T product_value(Product<T> product) {
 const OPPOSITE: Partial<Record<BinaryOperator, BinaryOperator>> = { add: 'sub', sub: 'add', mul: 'div', div: 'mul' };
 
 /** How far a state may come back from where it began, as a share of the largest that it has been. */
-export const mostDrift = (type: Type): number => (sizeOf(type) === 8 ? 1e-8 : 1e-4);
+const mostDrift = (type: Type): number => (sizeOf(type) === 8 ? 1e-8 : 1e-4);
 const DRIFTED = "drifted too far when run backwards; use another strategy than 'invert'";
 
 export const isProduct = ({ updates }: Inverse): boolean =>

@@ -14,7 +14,7 @@ export const localSlots =
 export const lesser = (b: Builder, x: Operand, y: Operand, name?: string): Operand =>
   b.value({ kind: 'primitive', name: 'min', spelling: 'min', effect: 'none', operands: [x, y] }, INT, name);
 
-export const loopName = ({ file, line }: Location): string => `the loop at ${file.split(/[\\/]/).at(-1)}:${line}`;
+const loopName = ({ file, line }: Location): string => `the loop at ${file.split(/[\\/]/).at(-1)}:${line}`;
 
 export function trapUnless(b: Builder, holds: Operand, loop: Location, problem: string): void {
   b.when(b.not(holds), () => b.add({ kind: 'trap', message: `kerngrad: ${loopName(loop)} ${problem}` }));

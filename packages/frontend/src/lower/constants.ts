@@ -52,7 +52,7 @@ function evaluate(scope: Scope, location: Location, work: (cx: Context) => { typ
 }
 
 /** The constant that `work` computes, if it is one. */
-export function tryConstant(scope: Scope, location: Location, work: (cx: Context) => Expr): ConstantEntity | undefined {
+function tryConstant(scope: Scope, location: Location, work: (cx: Context) => Expr): ConstantEntity | undefined {
   const { type, datum } = evaluate(scope, location, (cx) => operandValue(cx, work(cx)));
   return datum?.kind === 'constant'
     ? { kind: 'constant', type: unqualified(type), value: constant(irType(type), datum.value) }

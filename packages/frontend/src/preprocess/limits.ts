@@ -1,7 +1,7 @@
 import { refuse, type Location } from '@kerngrad/ir';
 
 /** Each is far above real use. They turn a stack overflow or a hang into a refusal. */
-export const LIMITS = {
+const LIMITS = {
   /** Characters read, over all files. */
   characters: 16_000_000,
   includeDepth: 200,

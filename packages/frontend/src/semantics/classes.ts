@@ -159,7 +159,7 @@ function chooseDefinition(template: Declared, actual: readonly TemplateArgument[
 
 const instancesOf = memoize<Declared, [], Map<string, CType>>(() => new Map());
 
-export function instantiateClass(template: Declared, written: readonly TemplateArgument[], location: Location): CType {
+function instantiateClass(template: Declared, written: readonly TemplateArgument[], location: Location): CType {
   const actual = bindArguments(headOf(template), template.scope, written, location).arguments;
   const name = qualifiedName(template.home, template.name) + spellArguments(actual);
   if (name.length > LIMITS.typeName) {

@@ -58,7 +58,7 @@ export interface Actual {
 export const headOf = (entity: FunctionEntity): TemplateHead =>
   entity.template === 'template' ? (entity.syntax().heads.at(-1) ?? []) : [];
 
-export function selfOf(entity: FunctionEntity): ClassInfo | undefined {
+function selfOf(entity: FunctionEntity): ClassInfo | undefined {
   const { modifiers } = entity.syntax();
   return modifiers.has('static') || modifiers.has('friend') ? undefined : entity.home.owner;
 }

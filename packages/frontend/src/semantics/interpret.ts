@@ -1,7 +1,9 @@
 // Constant evaluation runs the IR that lowering made, so constexpr code means what it would on the device.
 import {
   BOOL,
+  applyOperator,
   at,
+  compareNumbers,
   constant,
   fieldOffsets,
   isComparison,
@@ -53,51 +55,15 @@ const EXACT: Readonly<Record<string, (...values: number[]) => number>> = {
   sqrt: Math.sqrt,
 };
 
-function compare(operator: BinaryOperator, a: number | bigint, b: number | bigint): boolean | undefined {
-  const results: Partial<Record<BinaryOperator, boolean>> = {
-    lt: a < b,
-    le: a <= b,
-    gt: a > b,
-    ge: a >= b,
-    eq: a === b,
-    ne: a !== b,
-  };
-  return results[operator];
-}
-
-function floatResult(operator: BinaryOperator, a: number, b: number): number | boolean {
-  const results: Partial<Record<BinaryOperator, number>> = { add: a + b, sub: a - b, mul: a * b, div: a / b };
-  return results[operator] ?? compare(operator, a, b) ?? giveUp();
-}
-
-function integerResult(operator: BinaryOperator, a: bigint, b: bigint): bigint | boolean {
-  if (operator === 'div' || operator === 'rem') return b === 0n ? giveUp() : operator === 'div' ? a / b : a % b;
-  if (operator === 'shl' || operator === 'shr')
-    return b < 0n || b > 63n ? giveUp() : operator === 'shl' ? a << b : a >> b;
-  const results: Partial<Record<BinaryOperator, bigint>> = {
-    add: a + b,
-    sub: a - b,
-    mul: a * b,
-    and: a & b,
-    or: a | b,
-    xor: a ^ b,
-  };
-  return results[operator] ?? compare(operator, a, b) ?? giveUp();
-}
-
 function binary(operator: BinaryOperator, a: Datum, b: Datum, type: Type): Constant {
   if (a.kind === 'address') {
     const other = address(b);
     return constant(
       type,
-      (a.memory === other.memory ? compare(operator, a.offset, other.offset) : undefined) ?? giveUp(),
+      (a.memory === other.memory ? compareNumbers(operator, a.offset, other.offset) : undefined) ?? giveUp(),
     );
   }
-  const [x, y] = [a.value, number(b).value];
-  return constant(
-    type,
-    isFloat(a.type) ? floatResult(operator, Number(x), Number(y)) : integerResult(operator, BigInt(x), BigInt(y)),
-  );
+  return constant(type, applyOperator(operator, a.value, number(b).value, type) ?? giveUp());
 }
 
 /** The result of an operator on two integer constants, unless it is undefined. */

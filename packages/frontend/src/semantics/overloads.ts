@@ -208,7 +208,7 @@ function overloadsOf(entity: Entity, request: Request): Overload[] {
 }
 
 /** A declaration that cannot be read is set aside as `unread`, since it may be host code that does not matter. */
-export function viableOverloads(request: Request): { found: Overload[]; unread: CompileError | undefined } {
+function viableOverloads(request: Request): { found: Overload[]; unread: CompileError | undefined } {
   const outcomes = [...new Set(request.entities)].map((entity) => attempt(() => overloadsOf(entity, request)));
   const found = outcomes.flatMap((each) => (each instanceof CompileError ? [] : each));
   return { found, unread: outcomes.find((each) => each instanceof CompileError) };
