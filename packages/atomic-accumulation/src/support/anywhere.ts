@@ -2,16 +2,18 @@ import type { Support } from '@kerngrad/ir';
 import { TAKE } from './seeds';
 
 // A device function's pointers may lead to its caller's local arrays, on which atomics are undefined.
+// Converting the pointer to each space in turn would be faster, but nvcc 13.0 then takes it to be in that space throughout.
 
 const BY_SPACE: Support = {
   name: 'by_space',
-  code: `// Uses an atomic on memory that threads share, and a plain access on the thread's own. Inlining removes the tests.
+  code: `// Uses an atomic on memory that threads share, and a plain access on the thread's own.
 template <typename T, typename Atomic, typename Plain>
 __device__ inline auto by_space(T* address, Atomic atomic, Plain plain) {
-#if defined(__CUDA_ARCH__) && defined(__CUDACC_VER_MAJOR__)
-  if (__isGlobal(address)) return atomic((T*)__cvta_global_to_generic(__cvta_generic_to_global(address)));
-  if (__isShared(address)) return atomic((T*)__cvta_shared_to_generic(__cvta_generic_to_shared(address)));
-  return plain(address);
+#ifdef __CUDA_ARCH__
+  if (__isLocal(address)) return plain(address);
+  // Hides where it points, or nvcc warns of an atomic on local memory even here.
+  asm("" : "+l"(address));
+  return atomic(address);
 #else
   return (void)plain, atomic(address);
 #endif
