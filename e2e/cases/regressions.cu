@@ -192,3 +192,14 @@ __global__ void input_added_to_and_read(int n, const double* x, double* y) {
   atomicAdd(&y[i], x[i]);
   y[i] = sin(y[i]);
 }
+
+// One element is assigned first, which does not make the others scratch.
+// case { args: { rows: '[4 * n] -1..1' } }
+__global__ void input_beside_an_assigned_element(int n, const double* x, double* rows, double* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  double* row = rows + 4 * i;
+  row[2] = x[i];
+  for (int k = 1; k <= n % 5 + 1; k += 2) row[k % 4] -= tanh(x[i]);
+  y[i] = sin(row[1]) + row[i % 4];
+}

@@ -1,4 +1,5 @@
 // The shapes that real kernels have and that the compiler has fast paths for, with random contents.
+import { INPUT_LENGTH } from './scope';
 import { condition, type Context } from './expressions';
 import { writable } from './places';
 import { MAX_STEPS, nested, type Scope } from './scope';
@@ -61,7 +62,7 @@ export const IDIOMS: Readonly<Record<string, Statement>> = {
       const [t, j] = [scope.newName('t'), scope.newName('j')];
       const phases = (phase: 'own' | 'read') => scope.phases.map((each, i) => (scope.tiles[i] === tile ? phase : each));
       const before = enterPhases(scope, phases('own'));
-      const source = `w[${t} * ${scope.threads} + lane]`;
+      const source = `w[(${t} * ${scope.threads} + lane) % ${INPUT_LENGTH}]`;
       const fill = dice.pick(
         source,
         source,

@@ -1,6 +1,6 @@
 import { accessesByRoot, definitionsIn, enclosing, isBlockBarrier, positionsIn, tripBound } from '@kerngrad/analysis';
 import type { Access, Root } from '@kerngrad/analysis';
-import { allOps, functionById, lookup } from '@kerngrad/ir';
+import { allOps, contains, functionById, lookup } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { isAtomicWrite } from './choose-keepers';
 
@@ -16,6 +16,16 @@ const isUpdatedInPlace = (accesses: readonly Access[]) =>
       readsContents(read) &&
       (i === 0 || accesses.slice(i + 1).some(({ writes, pointer }) => writes && pointer === read.pointer)),
   );
+
+/** Whether the primal adds to an element that no earlier store can be trusted to have assigned. */
+function addsToUnassigned(primal: Func, accesses: readonly Access[]): boolean {
+  const hasBarriers = contains(primal.body, isBlockBarrier);
+  const assigns = ({ op, pointer }: Access, target: Access) =>
+    op.kind === 'store' &&
+    (hasBarriers || pointer === target.pointer || enclosing(primal, op).some((outer) => outer.op.kind === 'loop'));
+  const adds = (access: Access) => access.op.kind === 'accumulate' && readsContents(access);
+  return accesses.some((access, i) => adds(access) && !accesses.slice(0, i).some((each) => assigns(each, access)));
+}
 
 /** The adjoint has lost the reads that it does not need, and they are evidence too. */
 function primalAccesses(module: Module, { companion }: Func, { name, space }: Root): readonly Access[] {
@@ -34,7 +44,9 @@ export function mayChangeInput(module: Module, func: Func, write: Access): boole
   const own = accessesByRoot(module, func).get(write.place.root) ?? [];
   const positionOf = (op: Op) => lookup(positionsIn(func), op);
   const inPrimal = primalAccesses(module, func, write.place.root);
-  const isEvident = [own, inPrimal].some(isUpdatedInPlace);
+  const isEvident =
+    [own, inPrimal].some(isUpdatedInPlace) ||
+    (inPrimal.length > 0 && addsToUnassigned(functionById(module, func.companion?.primal ?? func.id), inPrimal));
 
   if (isAtomicWrite(write)) {
     const { start } = positionOf(write.op);
