@@ -1,8 +1,7 @@
 // The shapes that real kernels have and that the compiler has fast paths for, with random contents.
-import { INPUT_LENGTH } from './scope';
 import { condition, type Context } from './expressions';
 import { writable } from './places';
-import { MAX_STEPS, nested, type Scope } from './scope';
+import { INPUT_LENGTH, MAX_STEPS, nested, type Scope } from './scope';
 import { declare, enterPhases, type Statement } from './statements';
 
 /** A scope that also has a loop's counter, and elements that its body is likely to read. */
