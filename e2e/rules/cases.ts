@@ -41,6 +41,7 @@ export const INTRINSICS: readonly (readonly [call: string, inDouble: string, poi
   ['__powf(x, y) + __tanf(x) + __exp10f(x) + __log2f(y)', 'pow(x, y) + tan(x) + exp10(x) + log2(y)', [0.7, 1.9]],
   ['__fdividef(x, y) + __frcp_rn(x) + __fsqrt_rz(y)', 'x / y + 1 / x + sqrt(y)', [0.7, 1.9]],
   ['__fmul_rn(__fadd_rd(x, y), __fsub_ru(x, y))', '(x + y) * (x - y)', [0.7, 1.9]],
+  ['__double2float_rd(x) * __double2float_ru(y)', 'x * y', [0.7, 1.9]],
   ['__saturatef(x) + __saturatef(y)', 'x + 0 * y', [0.7, 1.9]],
 ];
 
