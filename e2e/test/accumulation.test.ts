@@ -49,6 +49,8 @@ test.each([
   ['for (; i < n; i += gridDim.x * blockDim.x) y[i] = x[i];', true],
   ['y[i / 2] = x[i / 2];', false],
   ['y[index[i]] = x[0];', false],
+  ['y[threadIdx.x * 0x40000000u] = x[0];', false],
+  ['y[threadIdx.x + 1u] = x[0]; y[threadIdx.x + 1u + -1] = x[0];', false],
   ['y[i] = x[i]; y[i + 1] = x[i + 1];', false],
   ['y[blockIdx.x + threadIdx.x] = x[0];', false],
   ['y[threadIdx.x + 2 * index[i]] = x[0];', false],

@@ -37,6 +37,14 @@ import {
 /** Keeps the cost of long sums and products bounded; anything larger is an unknown of its own. */
 const [MOST_TERMS, HIGHEST_DEGREE] = [16, 5];
 
+/** Whether an integer's own constants can carry it past its type: a factor times 1024 threads, or an unsigned -1. */
+function wrapsRound(form: Polynomial, { type }: Value): boolean {
+  const bits = BigInt(8 * sizeOf(type));
+  const isHuge = ([factors, coefficient]: readonly [readonly string[], bigint]) =>
+    (coefficient < 0n ? -coefficient : coefficient) >= 1n << (factors.length > 0 ? bits - 10n : bits - 1n);
+  return isInteger(type) && sizeOf(type) >= 4 && termsIn(form).some(isHuge);
+}
+
 export const isPointer = (name: string): boolean => name.startsWith('pointer');
 export const isTrip = (name: string): boolean => name.startsWith('trip');
 
@@ -49,7 +57,8 @@ export interface Division {
 
 /**
  * A kernel's integers and addresses, in bytes, as polynomials. The unknowns are built-ins such as `threadIdx.x`, loops'
- * trip numbers, and values that are neither sums nor products. Index arithmetic is taken not to wrap round.
+ * trip numbers, and values that are neither sums nor products. Sizes known only at run time are taken not to wrap an
+ * index round.
  */
 export const indicesIn = cachedInModule((module: Module, func: Func) => {
   const [defined, memory] = [definitionsIn(func), memoryOf(module, func)];
@@ -125,7 +134,8 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
     if (!known.has(operand)) {
       const op = defined.get(operand);
       const form = op && ofOp(op, operand);
-      known.set(operand, form && form.size <= MOST_TERMS && degreeOf(form) <= HIGHEST_DEGREE ? form : named(operand));
+      const isSmall = form && form.size <= MOST_TERMS && degreeOf(form) <= HIGHEST_DEGREE;
+      known.set(operand, isSmall && !wrapsRound(form, operand) ? form : named(operand));
     }
     return lookup(known, operand);
   }
