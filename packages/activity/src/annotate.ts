@@ -1,13 +1,15 @@
 import { memoryOf } from '@kerngrad/analysis';
 import {
-  allOps,
   at,
   carriedBy,
+  changeValue,
+  copyOp,
   createBuilder,
   isValue,
   lookup,
   newValue,
   operandOf,
+  outlineOf,
   regionOf,
   resultOf,
   sharedBytesParameter,
@@ -43,7 +45,7 @@ export function annotate(
   { module, mode, activity, shadows: given, specialise, enter }: Setting,
 ): { body: Region; usedShadows: Value[] } {
   const memory = memoryOf(module, func);
-  const ops = allOps(func.body);
+  const ops = outlineOf(func.body);
   const hasActiveResult = (op: Op) => op.results.some(activity.isActive);
   function isActiveAccess(op: Op): boolean {
     if (op.kind === 'load') return hasActiveResult(op);
@@ -71,7 +73,7 @@ export function annotate(
 
   function define(value: Value): Value {
     if (!activity.isActive(value)) return value;
-    const marked = { ...value, active: true };
+    const marked = changeValue(value, { active: true });
     replaced.set(value, marked);
     return marked;
   }
@@ -97,7 +99,7 @@ export function annotate(
       op.kind === 'if'
         ? op.regions.map((arm) => visit(arm, () => chosen.map((result) => at(arm.yields, op.results.indexOf(result)))))
         : [visit(regionOf(op)), visit(regionOf(op, 1), () => carried.map(({ next }) => next))];
-    b.keep({ ...op, operands, params, regions, results: [...op.results.map(define), ...chosen.map(defineShadow)] });
+    b.keep(copyOp(op, operands, [...op.results.map(define), ...chosen.map(defineShadow)], regions, params));
   }
 
   function addShadowPointer(op: Op): void {
@@ -124,8 +126,10 @@ export function annotate(
     if (op.regions.length) return visitCompound(op);
     const special = op.kind === 'call' ? calls.get(op) : undefined;
     const extra = special?.shadowed ?? (isActiveAccess(op) ? [0] : []);
-    const operands = [...op.operands.map(use), ...extra.map((index) => shadowOf(operandOf(op, index)))];
-    b.keep({ ...op, ...(special && { callee: special.id }), operands, results: op.results.map(define) });
+    const operands = op.operands.map(use).concat(extra.map((index) => shadowOf(operandOf(op, index))));
+    b.keep(
+      copyOp(special && op.kind === 'call' ? { ...op, callee: special.id } : op, operands, op.results.map(define)),
+    );
     if (op.results.some(isDemanded)) addShadowPointer(op);
     if (demand.stores.has(op)) b.store(shadowOf(operandOf(op)), shadowOf(operandOf(op, 1)));
   }

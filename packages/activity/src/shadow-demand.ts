@@ -1,5 +1,5 @@
 import { anyOverlap, definitionsIn, isExternal, memoryOf } from '@kerngrad/analysis';
-import { allOps, at, carriedBy, isValue, operandOf, refuse } from '@kerngrad/ir';
+import { at, carriedBy, isValue, operandOf, outlineOf, refuse } from '@kerngrad/ir';
 import type { Func, Location, Module, Op, Operand, Value } from '@kerngrad/ir';
 
 /** The pointers that need a shadow pointer beside them, and the stores that put such pointers in memory. */
@@ -16,7 +16,7 @@ export function demandShadows(
   shadowed: (root: Value) => boolean,
 ): Demand {
   const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
-  const pointerStores = allOps(func.body).filter(
+  const pointerStores = outlineOf(func.body).filter(
     (op) => op.kind === 'store' && operandOf(op, 1).type.kind === 'pointer',
   );
   const demand = { pointers: new Set<Value>(), stores: new Set<Op>() };

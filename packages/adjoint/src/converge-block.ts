@@ -9,6 +9,7 @@ import {
   int,
   isConstant,
   operandOf,
+  outlineOf,
   regionOf,
   substitute,
   substituted,
@@ -24,7 +25,7 @@ import { keepInLockstep, keepPredicated } from './predication';
  *     if (i < n) { A; barrier; B; }     =>     if (i < n) A; barrier; if (i < n) B;
  */
 export function convergeBlock(module: Module, func: Func): Func {
-  if (!contains(func.body, isBlockBarrier)) return func;
+  if (!outlineOf(func.body).some(isBlockBarrier)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);

@@ -4,15 +4,16 @@ import {
   INT,
   TRUE,
   UNSIGNED,
-  allOps,
   constant,
   contains,
   countUses,
   createBuilder,
   int,
   isValue,
-  mapOps,
   makeOp,
+  mapOps,
+  mapRegions,
+  outlineOf,
 } from '@kerngrad/ir';
 import { operandOf, refuse, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
@@ -51,7 +52,7 @@ export function enteringLanes(func: Func, collectives: readonly Op[]): () => Ope
  * lanes that are really there, and the lanes of a warp go through a loop of collectives in step.
  */
 export function convergeWarp(module: Module, func: Func): Func {
-  const collectives = allOps(func.body).filter(isWarpCollective);
+  const collectives = outlineOf(func.body).filter(isWarpCollective);
   if (collectives.length === 0) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
@@ -97,7 +98,7 @@ export function convergeWarp(module: Module, func: Func): Func {
         ? lanes
         : narrowed(lanes, i === 0 ? condition : b.not(condition), meet),
     );
-    b.keep({ ...op, regions: op.regions.map((arm, i) => b.region(() => visit(arm, inner[i] ?? lanes))) });
+    b.keep(mapRegions(op, (arm, i) => b.region(() => visit(arm, inner[i] ?? lanes))));
   }
 
   function visitLoop(op: Loop, lanes: Lanes): void {

@@ -1,5 +1,5 @@
-import { definitionsIn, isBitCast, isShared, memoryOf } from '@kerngrad/analysis';
-import { countUses, createBuilder, isFloat, isValue, mapOps, operandOf, pointerTo, resultOf } from '@kerngrad/ir';
+import { definitionsIn, isBitCast, isShared, memoryOf, usesIn } from '@kerngrad/analysis';
+import { createBuilder, isFloat, isValue, mapOps, operandOf, pointerTo, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
 /**
@@ -7,13 +7,13 @@ import type { Func, Module, Op, Operand } from '@kerngrad/ir';
  * has seen its outcome, the thread that won stores its value again in the ordinary way. Returns `func` if it has none.
  */
 export function settleExtrema(module: Module, func: Func): Func {
-  const [memory, defined, uses] = [memoryOf(module, func), definitionsIn(func), countUses(func.body)];
+  const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
   let changed = false;
 
   /** The cast that made these bits of a float. */
   function castBehind(bits: Operand): Op | undefined {
-    const op = isValue(bits) ? defined.get(bits) : undefined;
+    const op = isValue(bits) ? definitionsIn(func).get(bits) : undefined;
     if (op?.kind === 'convert' && !isFloat(operandOf(op).type)) return castBehind(operandOf(op));
     return op && isBitCast(op) && isFloat(operandOf(op).type) ? op : undefined;
   }
@@ -23,7 +23,7 @@ export function settleExtrema(module: Module, func: Func): Func {
       op.kind !== 'atomic' ||
       op.settled ||
       !/^atomic(Max|Min)/.test(op.name) ||
-      op.results.some((result) => uses.has(result))
+      op.results.some((result) => usesIn(func).has(result))
     )
       return op;
     const cast = castBehind(operandOf(op, 1));

@@ -1,16 +1,18 @@
-import { isReadBack, memoryOf } from '@kerngrad/analysis';
+import { isReadBack, memoryOf, usesIn } from '@kerngrad/analysis';
 import {
   INT,
-  allOps,
+  copyOp,
   copyValue,
-  countUses,
   createBuilder,
   functionById,
   int,
   makeOp,
+  mapRegions,
+  mapShared,
   newValue,
-  pointee,
   operandOf,
+  outlineOf,
+  pointee,
 } from '@kerngrad/ir';
 import { refuse, regionOf, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
@@ -19,9 +21,8 @@ export const isWrite = ({ kind }: Op) => kind === 'store' || kind === 'accumulat
 
 /** An adjoint runs parts of the primal more than once, and must leave no trace of them. */
 function refuseUnrepeatable(func: Func): void {
-  const uses = countUses(func.body);
-  for (const op of allOps(func.body)) {
-    if (op.kind === 'atomic' && op.results.some((result) => uses.has(result))) {
+  for (const op of outlineOf(func.body)) {
+    if (op.kind === 'atomic' && op.results.some((result) => usesIn(func).has(result))) {
       refuse(
         op.location,
         `the value that '${op.name}' returns depends on the order of the threads, so an adjoint cannot repeat it`,
@@ -42,7 +43,7 @@ function refuseUnrepeatable(func: Func): void {
 export function shadowClearingIn(module: Module, func: Func): (write: Op) => boolean {
   const memory = memoryOf(module, func);
   const shadowRoots = new Set(
-    allOps(func.body).flatMap((op) => memory.placesOf(shadowOf(op) ?? int(0)).map(({ root }) => root)),
+    outlineOf(func.body).flatMap((op) => memory.placesOf(shadowOf(op) ?? int(0)).map(({ root }) => root)),
   );
   return (op) =>
     pointee(operandOf(op)).kind === 'scalar' &&
@@ -63,7 +64,7 @@ export function markForward(module: Module, func: Func, lasting: ReadonlySet<Op>
   function visitOp(op: Op): Op {
     if (lasting.has(op)) return op;
     if (isWrite(op)) return clearsShadow(op) || isReadBack(module, func, op) ? { ...op, mark: marks++ } : op;
-    if (op.kind !== 'loop') return { ...op, regions: op.regions.map(visit) };
+    if (op.kind !== 'loop') return mapRegions(op, visit);
     const [mark, trips, body] = [marks++, newValue(INT, 'trips'), visit(regionOf(op, 1))];
     b.location = op.location;
     const counted = b.region(
@@ -92,23 +93,25 @@ export function primalOf(
   loopMark?: number,
   lasting?: ReadonlySet<Op>,
 ): Region {
-  function primal(op: Op): Op[] {
+  function primal(op: Op): Op | undefined {
+    if (op.kind === 'binary') return op;
     if (op.kind === 'linear' || op.kind === 'input')
-      return [makeOp({ kind: 'convert', operands: [operandOf(op)], results: op.results }, op.location)];
+      return makeOp({ kind: 'convert', operands: [operandOf(op)], results: op.results }, op.location);
     if (
       op.kind === 'output' ||
       (op.kind === 'primitive' && op.effect === 'report') ||
       (isWrite(op) && op.mark === undefined && !lasting?.has(op))
     )
-      return [];
+      return undefined;
     if (op.kind === 'call') {
       const { companion } = functionById(module, op.callee);
       const callee = functionById(module, companion?.mode === 'reverse' ? companion.primal : op.callee);
-      return [{ ...op, callee: callee.id, operands: op.operands.slice(0, callee.params.length) }];
+      return { ...op, callee: callee.id, operands: op.operands.slice(0, callee.params.length) };
     }
     const mark = op.mark === undefined ? undefined : (loopMark ?? op.mark);
-    const regions = op.regions.map((region) => primalOf(module, region, mark ?? loopMark, lasting));
-    return [{ ...op, mark, regions, operands: shadowOf(op) ? op.operands.slice(0, -1) : op.operands }];
+    const regions = mapShared(op.regions, (region) => primalOf(module, region, mark ?? loopMark, lasting));
+    const operands = shadowOf(op) ? op.operands.slice(0, -1) : op.operands;
+    return copyOp(mark === op.mark ? op : { ...op, mark }, operands, op.results, regions);
   }
-  return { ops: ops.flatMap(primal), yields };
+  return { ops: ops.map(primal).filter((op) => op !== undefined), yields };
 }

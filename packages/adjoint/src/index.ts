@@ -1,4 +1,13 @@
-import { TRUE, at, cloneRegion, createBuilder, isConstant, mapFunctions, newValue, valueParameter } from '@kerngrad/ir';
+import {
+  TRUE,
+  at,
+  changeValue,
+  cloneRegion,
+  createBuilder,
+  isConstant,
+  mapFunctions,
+  valueParameter,
+} from '@kerngrad/ir';
 import type { Builder, Func, Module, Operand, Parameter, Region, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { adjointValue, collect, contribute, maskedValue, usedFlag, type Adjoints } from './contributions';
@@ -21,9 +30,9 @@ function secondOrderName({ name, type, origin }: Value): string | undefined {
 
 /** The function with a finished body, in which nothing is marked active any more. */
 function finished(func: Func, params: readonly Parameter[], body: Region): Func {
-  const passive = ({ type, name, origin }: Value) => ({ ...newValue(type, name), origin });
+  const passive = (value: Value) => changeValue(value, { active: undefined });
   const local = (value: Value) =>
-    passive(func.companion?.order === 2 ? { ...value, name: secondOrderName(value) } : value);
+    func.companion?.order === 2 ? changeValue(passive(value), { name: secondOrderName(value) }) : passive(value);
   const renewed = params.map((param) => ({ ...param, value: passive(param.value) }));
   return {
     ...func,
@@ -36,7 +45,7 @@ function finished(func: Func, params: readonly Parameter[], body: Region): Func 
 function withOrigins(func: Func): Func {
   if (func.companion?.mode !== 'reverse') return func;
   let origin = 0;
-  return { ...func, body: cloneRegion(func.body, new Map(), (value) => ({ ...value, origin: origin++ })) };
+  return { ...func, body: cloneRegion(func.body, new Map(), (value) => changeValue(value, { origin: origin++ })) };
 }
 
 function differentiateInReverse(module: Module): Module {

@@ -1,6 +1,6 @@
 import { DEREFERENCE, isBlockBarrier, isExternal, isWarpCollective, memoryOf, overlaps } from '@kerngrad/analysis';
 import type { Place } from '@kerngrad/analysis';
-import { allOps, cloneRegion } from '@kerngrad/ir';
+import { allOps, cloneRegion, outlineOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op } from '@kerngrad/ir';
 import { enteringLanes } from './converge-warp';
 import { isWrite, primalOf, shadowClearingIn } from './forward-sweep';
@@ -17,7 +17,7 @@ export function primalWritesOf(module: Module, func: Func): PrimalWrites {
   if (!func.companion?.withPrimal) return { early: new Set(), late: new Set() };
   const memory = memoryOf(module, func);
   const clearsShadow = shadowClearingIn(module, func);
-  const writes = allOps(func.body).filter((op) => isWrite(op) && !clearsShadow(op));
+  const writes = outlineOf(func.body).filter((op) => isWrite(op) && !clearsShadow(op));
   const placesOf = (op: Op) => memory.accessesOf(op).map(({ place }) => place);
   const isCopy = ({ root, path }: Place) =>
     !path.includes(DEREFERENCE) && func.params.some(({ value, passing }) => value === root.value && passing === 'copy');

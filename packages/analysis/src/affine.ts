@@ -1,6 +1,16 @@
-import { definitions, isInteger, isValue, operandOf, pointee, sizeOf, fieldOffsets } from '@kerngrad/ir';
+import {
+  countUses,
+  definitions,
+  fieldOffsets,
+  isInteger,
+  isValue,
+  operandOf,
+  pointee,
+  sizeOf,
+  walk,
+} from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
-import { cached } from './cache';
+import { cachedByCode } from './cache';
 
 /** `constant + sum of coefficient * atom`. For a pointer it counts bytes, and one atom is the base address. */
 export interface Affine {
@@ -8,7 +18,8 @@ export interface Affine {
   readonly terms: ReadonlyMap<Value, bigint>;
 }
 
-export const definitionsIn = cached((func: Func) => definitions(func.body));
+export const definitionsIn = cachedByCode((func) => definitions(func.body));
+export const usesIn = cachedByCode((func): ReadonlyMap<Value, number> => countUses(func.body));
 
 const number = (constant: bigint): Affine => ({ constant, terms: new Map() });
 
@@ -33,7 +44,7 @@ function signed({ constant, terms }: Affine, bytes: number): Affine {
 const MOST_TERMS = 12;
 
 /** Integers and addresses as affine forms. An index is taken to fit in the signed type of its width. */
-export const affineIn = cached((func: Func): ((operand: Operand) => Affine) => {
+export const affineIn = cachedByCode((func: Func): ((operand: Operand) => Affine) => {
   const known = new Map<Value, Affine>();
   const affineOf = (operand: Operand): Affine =>
     isValue(operand)
@@ -71,9 +82,10 @@ export const affineIn = cached((func: Func): ((operand: Operand) => Affine) => {
     }
   }
 
-  for (const [value, op] of definitionsIn(func)) {
-    const form = isInteger(value.type) || value.type.kind === 'pointer' ? ofOp(op, value) : undefined;
-    if (form && form.terms.size <= MOST_TERMS) known.set(value, signed(form, sizeOf(value.type)));
-  }
+  walk(func.body, (op) => {
+    const value = op.results[0];
+    const form = value && (value.type.kind === 'pointer' || isInteger(value.type)) ? ofOp(op, value) : undefined;
+    if (value && form && form.terms.size <= MOST_TERMS) known.set(value, signed(form, sizeOf(value.type)));
+  });
   return affineOf;
 });

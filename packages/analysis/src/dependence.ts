@@ -1,7 +1,7 @@
-import { allOps, contains, pointee, sizeOf } from '@kerngrad/ir';
+import { allOps, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { affineIn, combine } from './affine';
-import { cached, cachedInModule } from './cache';
+import { cached, cachedByCode, cachedInModule } from './cache';
 import { cooperates, isRepeatable, memoryOf, type Access } from './effects';
 import { definitionsInside, sliceOf } from './invariance';
 import { alwaysMoves, constantStep, inductionsOf } from './loops';
@@ -16,7 +16,7 @@ export interface Position {
   readonly region: number;
 }
 
-export const positionsIn = cached((func: Func): ReadonlyMap<Op, Position> => {
+export const positionsIn = cachedByCode((func: Func): ReadonlyMap<Op, Position> => {
   const positions = new Map<Op, Position>();
   let next = 0;
   function visit({ ops }: Region, parent: Op | undefined, region: number): void {
@@ -93,7 +93,9 @@ export function mayObserve(module: Module, func: Func, write: Access, read: Acce
   return loops.some((loop) => mayCollideAcrossTrips(module, func, loop, write, read));
 }
 
-const ordersThreads = cached((func: Func) => contains(func.body, (op) => op.regions.length === 0 && cooperates(op)));
+const ordersThreads = cached((func: Func) =>
+  outlineOf(func.body).some((op) => op.regions.length === 0 && cooperates(op)),
+);
 
 const syncPositions = cached((func: Func) =>
   allOps(func.body).flatMap((op, i) => (op.regions.length === 0 && cooperates(op) ? [i] : [])),

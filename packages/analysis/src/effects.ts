@@ -1,4 +1,4 @@
-import { allOps, at, contains, functionById, isInteger, operandOf } from '@kerngrad/ir';
+import { allOps, at, contains, functionById, isInteger, operandOf, outlineOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
 import { anyOverlap, isPointer, isPrivate, overlaps, placesIn, pointerOpsIn, type Place, type Root } from './places';
@@ -100,7 +100,7 @@ export const parameterAccesses = cachedInModule((module, func) => {
 
 /** Whether a function cooperates, has output, or touches memory that is mutable and not its caller's. */
 export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
-  contains(func.body, (op) => {
+  outlineOf(func.body).some((op) => {
     if (op.kind === 'call') return hasOwnEffects(module, functionById(module, op.callee));
     if (op.kind === 'global') return module.globals.some(({ name, space }) => name === op.name && space === 'device');
     if (op.kind === 'alloc') return op.space !== 'private';

@@ -1,15 +1,30 @@
-import { allOps, at, carriedBy, functionById, isValue, lookup, operandOf, regionOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
-import { definitionsIn } from './affine';
+import { allOps, at, carriedBy, functionById, isValue, lookup, operandOf, regionOf, resultOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
+import { lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
 import { hasOwnEffects, isBlockBarrier, memoryOf, type Access } from './effects';
 import { definitionsInside } from './invariance';
-import { isExternal, isPrivate, overlaps, type Place, type Root } from './places';
+import { isExternal, isPointer, isPrivate, overlaps, type Place, type Root } from './places';
 
 export interface Liveness {
+  readonly isLive: (node: Op | Value) => boolean;
   readonly ops: ReadonlySet<Op>;
   readonly values: ReadonlySet<Value>;
 }
+
+interface Definition {
+  readonly op: Op | undefined;
+  readonly parent: Op | undefined;
+  isLive: boolean;
+}
+
+/** Such an operation is live exactly when its result is, which saves tracking most operations. */
+const isArithmetic = (op: Op) =>
+  op.kind === 'binary' ||
+  op.kind === 'unary' ||
+  op.kind === 'convert' ||
+  op.kind === 'select' ||
+  (op.kind === 'primitive' && op.effect === 'none' && op.results.length === 1 && !op.operands.some(isPointer));
 
 type Span = readonly [first: number, last: number];
 
@@ -46,25 +61,39 @@ export const sweepAround = (func: Func, op: Op): Op | undefined =>
  * if something reads it, and a barrier does not keep alive the loop or branch around it.
  */
 export function livenessOf(module: Module, func: Func): Liveness {
-  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
-  const all = allOps(func.body);
-  const marked = all.filter((op) => op.mark !== undefined && op.kind !== 'restore');
-  const restores = new Map(all.filter(({ kind }) => kind === 'restore').map((op) => [op.mark, op]));
-  const parents = new Map<Op, Op>();
-  for (const op of all) for (const { ops } of op.regions) for (const inner of ops) parents.set(inner, op);
+  const memory = memoryOf(module, func);
+  const defined = new Map<Value, Definition>();
+  /** In program order, every operation but the arithmetic. */
+  const parents = new Map<Op, Op | undefined>();
+  for (const { value } of func.params) defined.set(value, { op: undefined, parent: undefined, isLive: false });
+  (function survey({ ops }: Region, parent: Op | undefined): void {
+    for (const op of ops) {
+      for (const value of op.results) defined.set(value, { op, parent, isLive: false });
+      if (isArithmetic(op)) continue;
+      parents.set(op, parent);
+      for (const value of op.params) defined.set(value, { op, parent, isLive: false });
+      for (const inner of op.regions) survey(inner, op);
+    }
+  })(func.body, undefined);
+  const tracked = [...parents.keys()];
+  const marked = tracked.filter((op) => op.mark !== undefined && op.kind !== 'restore');
+  const restores = new Map(tracked.filter(({ kind }) => kind === 'restore').map((op) => [op.mark, op]));
   const weakBarriers = func.companion?.mode === 'reverse';
-  const live = { ops: new Set<Op>(), values: new Set<Value>() };
+  const running = new Set<Op>();
   const unreadWrites = new Map<Root, Access[]>();
-  const work: (Value | Access)[] = [];
-
-  function need(operand: Operand): void {
-    if (!isValue(operand) || live.values.has(operand)) return;
-    live.values.add(operand);
-    work.push(operand);
-  }
+  const reads: Access[] = [];
+  const wanted: Operand[] = [];
+  const need = (operand: Operand) => wanted.push(operand);
 
   function needDefinition(value: Value): void {
-    const op = defined.get(value);
+    const definition = defined.get(value);
+    if (!definition || definition.isLive) return;
+    definition.isLive = true;
+    const { op, parent } = definition;
+    if (op && isArithmetic(op)) {
+      op.operands.forEach(need);
+      return run(parent);
+    }
     run(op);
     if (!op?.regions.length) return;
     if (op.kind === 'if') for (const { yields } of op.regions) need(at(yields, op.results.indexOf(value)));
@@ -73,14 +102,14 @@ export function livenessOf(module: Module, func: Func): Liveness {
   }
 
   function run(op: Op | undefined): void {
-    if (!op || live.ops.has(op)) return;
-    live.ops.add(op);
+    if (!op || running.has(op)) return;
+    running.add(op);
     run(parents.get(op));
     if (op.kind === 'loop' || op.kind === 'sweep') regionOf(op).yields.forEach(need);
     if (op.kind === 'sweep') need(operandOf(op));
     else if (op.kind !== 'loop') op.operands.forEach(need);
     for (const access of memory.accessesOf(op)) {
-      if (access.reads || op.kind === 'accumulate') work.push(access);
+      if (access.reads || op.kind === 'accumulate') reads.push(access);
       if (access.writes) undo(op);
     }
   }
@@ -92,7 +121,7 @@ export function livenessOf(module: Module, func: Func): Liveness {
   }
 
   function feed(read: Access): void {
-    const waiting = unreadWrites.get(read.place.root)?.filter((write) => !live.ops.has(write.op)) ?? [];
+    const waiting = unreadWrites.get(read.place.root)?.filter((write) => !running.has(write.op)) ?? [];
     unreadWrites.set(read.place.root, waiting);
     if (waiting.length === 0) return;
     const spans = feedingSpans(func, read, marked);
@@ -130,7 +159,7 @@ export function livenessOf(module: Module, func: Func): Liveness {
     }
   }
 
-  const needed = new Set(all.filter(isNeededAnyway));
+  const needed = new Set(tracked.filter(isNeededAnyway));
   for (const access of memory.accessesIn(func.body)) {
     if (!access.writes || needed.has(access.op)) continue;
     if (!unreadWrites.has(access.place.root)) unreadWrites.set(access.place.root, []);
@@ -138,9 +167,25 @@ export function livenessOf(module: Module, func: Func): Liveness {
   }
   needed.forEach(run);
   func.body.yields.forEach(need);
-  for (let step = work.pop(); step; step = work.pop()) {
+  for (let step; (step = wanted.pop() ?? reads.pop());) {
     if ('place' in step) feed(step);
-    else needDefinition(step);
+    else if (isValue(step)) needDefinition(step);
   }
-  return live;
+
+  const isUsed = (value: Value) => defined.get(value)?.isLive === true;
+  const isLive = (node: Op | Value) =>
+    node.kind === 'value' ? isUsed(node) : isArithmetic(node) ? isUsed(resultOf(node)) : running.has(node);
+  const sets = lazy(() => ({
+    ops: new Set(allOps(func.body).filter(isLive)),
+    values: new Set([...defined.keys()].filter(isUsed)),
+  }));
+  return {
+    isLive,
+    get ops() {
+      return sets().ops;
+    },
+    get values() {
+      return sets().values;
+    },
+  };
 }

@@ -1,6 +1,6 @@
-import { allOps, at, carriedBy, isValue, operandOf, pointee, sameType, shadowOf } from '@kerngrad/ir';
+import { at, carriedBy, isValue, operandOf, outlineOf, pointee, sameType, shadowOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
-import { cached } from './cache';
+import { cachedByCode } from './cache';
 
 /** A step in a place's path that follows a pointer held in memory. */
 export const DEREFERENCE = '*';
@@ -62,14 +62,14 @@ function moved(op: Op, place: Place): Place {
 }
 
 /** The operations that take or give a pointer, in program order. */
-export const pointerOpsIn = cached((func: Func): readonly Op[] =>
-  allOps(func.body).filter(
+export const pointerOpsIn = cachedByCode((func: Func): readonly Op[] =>
+  outlineOf(func.body).filter(
     (op) => op.operands.some(isPointer) || op.results.some(isPointer) || op.params.some(isPointer),
   ),
 );
 
 /** Where each pointer of a function may point, without regard to the order of operations. */
-export const placesIn = cached((func: Func): ((pointer: Operand) => readonly Place[]) => {
+export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readonly Place[]) => {
   const known = new Map<Value, Map<string, Place>>();
   const rootIds = new Map<Root, number>();
   const globals = new Map<string, Root>();

@@ -1,6 +1,16 @@
-import { allOps, freeValues, functionById, isFloat, isValue, pointee, resultOf, sizeOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Region, Value } from '@kerngrad/ir';
-import { definitionsIn } from './affine';
+import {
+  at,
+  freeValues,
+  functionById,
+  isFloat,
+  isValue,
+  outlineOf,
+  pointee,
+  resultOf,
+  sizeOf,
+  withParts,
+} from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cachedInModule } from './cache';
 
 /** A block of 1024 threads leaves each 64 registers. Past this pressure, holding a kernel to that spills heavily. */
@@ -8,42 +18,55 @@ export const WORDS_IN_LARGEST_BLOCK = 72;
 
 /** The most 32-bit words of floating-point data that are alive at once, as a rough guide to the registers needed. */
 export const floatPressure: (module: Module, func: Func) => number = cachedInModule((module, func) => {
-  const defined = definitionsIn(func);
-  const wordsOf = (value: Value) => (isFloat(value.type) && defined.has(value) ? Math.ceil(sizeOf(value.type) / 4) : 0);
-
+  const params = new Set(func.params.map(({ value }) => value));
   const alive = new Set<Value>();
   let now = 0;
-  function change(values: Iterable<Value>, isAlive: boolean): void {
-    for (const value of values) {
-      if (alive.has(value) === isAlive) continue;
-      now += isAlive ? wordsOf(value) : -wordsOf(value);
-      alive[isAlive ? 'add' : 'delete'](value);
-    }
+  const wordsOf = ({ type }: Value) => Math.ceil(sizeOf(type) / 4);
+
+  /** What has come alive since the innermost region was entered. */
+  let born: Value[] = [];
+  function use(operand: Operand): void {
+    if (!isValue(operand) || alive.has(operand) || !isFloat(operand.type) || params.has(operand)) return;
+    alive.add(operand);
+    born.push(operand);
+    now += wordsOf(operand);
+  }
+  function kill(value: Value): void {
+    if (alive.delete(value)) now -= wordsOf(value);
   }
 
-  /** Leaves alive what it found alive. */
-  function peakIn(region: Region): number {
-    const { ops, yields } = region;
-    const ownUses = [...freeValues(region)].filter((value) => !alive.has(value));
-    change(yields.filter(isValue), true);
+  /** Leaves alive what it found alive, and adds what the region takes from outside to `uses`. */
+  function peakIn({ ops, yields }: Region, uses: Value[]): number {
+    const outer = born;
+    born = [];
+    yields.forEach(use);
     let peak = 0;
-    const inside = (op: Op) =>
-      op.kind === 'call' ? [now + floatPressure(module, functionById(module, op.callee))] : op.regions.map(peakIn);
-    for (const op of ops.toReversed()) {
-      change(op.results, false);
-      if (op.kind === 'loop') change(freeValues({ ops: [{ ...op, operands: [] }], yields: [] }), true);
-      peak = Math.max(peak, now, ...inside(op));
-      change(freeValues(op), true);
+    for (let i = ops.length - 1; i >= 0; i--) {
+      const op = at(ops, i);
+      op.results.forEach(kill);
+      peak = Math.max(peak, op.regions.length > 0 ? peakInside(op) : now);
+      if (op.kind === 'call') peak = Math.max(peak, now + floatPressure(module, functionById(module, op.callee)));
+      op.operands.forEach(use);
     }
     peak = Math.max(peak, now);
-    change(ownUses, false);
+    for (const value of born) if (alive.has(value)) uses.push(value);
+    born.forEach(kill);
+    born = outer;
     return peak;
   }
-  return peakIn(func.body);
+
+  function peakInside(op: Op): number {
+    if (op.kind === 'loop') freeValues(withParts(op, [])).forEach(use);
+    const uses: Value[] = [];
+    const peak = Math.max(now, ...op.regions.map((region) => peakIn(region, uses)));
+    uses.filter((value) => !op.params.includes(value)).forEach(use);
+    return peak;
+  }
+  return peakIn(func.body, []);
 });
 
 export const staticSharedBytes = (func: Func): number =>
-  allOps(func.body).reduce(
+  outlineOf(func.body).reduce(
     (bytes, op) => bytes + (op.kind === 'alloc' && op.space === 'shared' ? sizeOf(pointee(resultOf(op))) : 0),
     0,
   );

@@ -1,6 +1,6 @@
-import { allOps, at, carriedBy, contains, functionById, operandOf, regionOf } from '@kerngrad/ir';
+import { at, carriedBy, functionById, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
 import type { Axis, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
-import { cachedInModule } from './cache';
+import { cachedInModule, lazy } from './cache';
 import { isPure, isVolatile, memoryOf } from './effects';
 import { isPrivate } from './places';
 
@@ -24,16 +24,25 @@ export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (
     }
   }
 
-  const ops = allOps(region);
+  /** An operation follows what it contains, so that only a loop needs a second pass. */
+  function visit({ ops }: Region): void {
+    for (const op of ops) {
+      op.regions.forEach(visit);
+      spread(op);
+    }
+  }
+
+  const repeats = outlineOf(region).some(({ params }) => params.length > 0);
   for (let size = -1; size !== reached.size;) {
     size = reached.size;
-    ops.forEach(spread);
+    visit(region);
+    if (!repeats) break;
   }
   return reached;
 }
 
 const readsThreadIndex: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
-  contains(func.body, (op) =>
+  outlineOf(func.body).some((op) =>
     op.kind === 'call'
       ? readsThreadIndex(module, functionById(module, op.callee))
       : op.kind === 'builtin' && op.variable === 'threadIdx',
@@ -68,12 +77,14 @@ export function uniformityOf(
         return !isPure(op) && op.kind !== 'barrier';
     }
   }
-  const varying = dependents(
-    func.body,
-    func.params.map(({ value }) => value).filter((value) => !assumed(value)),
-    isSource,
+  const varying = lazy(() =>
+    dependents(
+      func.body,
+      func.params.map(({ value }) => value).filter((value) => !assumed(value)),
+      isSource,
+    ),
   );
-  return (operand) => !varying.has(operand);
+  return (operand) => !varying().has(operand);
 }
 
 /** Over a whole block. A kernel's parameters are uniform; nothing is known of a device function's. */

@@ -7,19 +7,19 @@ import type { Comparison, Func, Op, Operand } from '@kerngrad/ir';
  * loop, and keeps its warp whole.
  */
 export function dropEntryTests(func: Func): Func {
-  const [affineOf, defined] = [affineIn(func), definitionsIn(func)];
-
   /** What is at least 0 exactly when the comparison holds. */
   function slack(comparison: Comparison | undefined, left: Operand, right: Operand) {
     if ((comparison !== 'gt' && comparison !== 'ge') || !sameType(left.type, INT)) return undefined;
+    const affineOf = affineIn(func);
     const { terms, constant } = combine(affineOf(left), affineOf(right), -1n);
     return { terms, constant: comparison === 'gt' ? constant - 1n : constant };
   }
 
   function onlyRepeats(guard: Op): boolean {
     const [condition, then, otherwise] = [operandOf(guard), regionOf(guard), regionOf(guard, 1)];
-    const [loop, test] = [then.ops.at(-1), isValue(condition) ? defined.get(condition) : undefined];
+    const loop = then.ops.at(-1);
     if (loop?.kind !== 'loop' || otherwise.ops.length > 0 || !then.ops.slice(0, -1).every(isSpeculatable)) return false;
+    const test = isValue(condition) ? definitionsIn(func).get(condition) : undefined;
     const counter = counterOf(loop);
     const entry = counter && slack(counter.comparison, counter.induction.init, counter.bound.value);
     const given = test?.kind === 'binary' && test.operator === 'gt' && slack('gt', operandOf(test), operandOf(test, 1));

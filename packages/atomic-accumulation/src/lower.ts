@@ -1,5 +1,5 @@
-import { isPrivate, memoryOf } from '@kerngrad/analysis';
-import { countUses, createBuilder, mapOps, operandOf, pointee, resultOf, sameType } from '@kerngrad/ir';
+import { isPrivate, memoryOf, usesIn } from '@kerngrad/analysis';
+import { createBuilder, mapOps, operandOf, pointee, resultOf, sameType } from '@kerngrad/ir';
 import { supportCall, zeroOf } from '@kerngrad/ir';
 import type { Accumulate, Func, Module, Operand, Support, Take } from '@kerngrad/ir';
 import { ADD_ANYWHERE, TAKE_ANYWHERE } from './support/anywhere';
@@ -8,7 +8,6 @@ import { ADD_OVER_BLOCK, ADD_OVER_WARP } from './support/sums';
 
 /** Spells out the chosen way for each addition and each taking of a seed. */
 export function lowerSharing(module: Module, func: Func): Func {
-  const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const mayBeLocal = (address: Operand) =>
     memoryOf(module, func)
@@ -18,7 +17,7 @@ export function lowerSharing(module: Module, func: Func): Func {
   function lowerTake(op: Take): void {
     const [address, seed] = [operandOf(op), resultOf(op)];
     const helper = mayBeLocal(address) ? TAKE_ANYWHERE : TAKE;
-    if (op.sharing === 'atomic' && uses.has(seed))
+    if (op.sharing === 'atomic' && usesIn(func).has(seed))
       return void b.add({ ...supportCall(helper, 'unknown', [address]), results: [seed] });
     b.add({ kind: 'load', operands: [address], results: [seed] });
     b.store(address, zeroOf(seed.type));

@@ -1,15 +1,15 @@
 import {
   accessesByRoot,
   counterOf,
+  indicesIn,
   isExternal,
   isRepeatable,
   memoryOf,
   recompute,
   sliceOf,
-  indicesIn,
   spell,
 } from '@kerngrad/analysis';
-import { TRUE, allOps, at, cloneOp, createBuilder, mapOps, operandOf, regionOf, resultOf } from '@kerngrad/ir';
+import { TRUE, at, cloneOp, createBuilder, mapOps, operandOf, outlineOf, regionOf, resultOf } from '@kerngrad/ir';
 import { sameType, substituted, withDecisions, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
@@ -50,7 +50,7 @@ function termOf(b: Builder, move: Move, counter: Value): Operand {
  * all the terms to the last, so that the gradient is read and written once.
  */
 export function mergeAdditions(module: Module, func: Func): Func {
-  if (func.kind !== 'kernel') return func;
+  if (func.kind !== 'kernel' || !outlineOf(func.body).some(({ kind }) => kind === 'loop')) return func;
   const memory = memoryOf(module, func);
   const { indexOf, tripOf } = indicesIn(module, func);
   const owners = findOwners(module, func);
@@ -100,7 +100,7 @@ export function mergeAdditions(module: Module, func: Func): Func {
       if (moves.length > 0) arrivals.set(op, { counter, moves });
     }
   }
-  [func.body, ...allOps(func.body).flatMap(({ regions }) => regions)].forEach(planIn);
+  [func.body, ...outlineOf(func.body).flatMap(({ regions }) => regions)].forEach(planIn);
   if (moved.size === 0) return func;
 
   const b = createBuilder(func.location);

@@ -2,17 +2,28 @@ import {
   accessesByRoot,
   cooperates,
   enclosing,
+  indicesIn,
   isBlockBarrier,
   isExternal,
   memoryOf,
   recompute,
   sliceOf,
-  indicesIn,
-  spell,
   soleOwnership,
+  spell,
+  usesIn,
 } from '@kerngrad/analysis';
-import { BOOL, allOps, contains, countUses, createBuilder, derivativeType, isFloat } from '@kerngrad/ir';
-import { TRUE, copyValue, makeOp, substituted, operandOf, resultOf, supportCall, zeroOf } from '@kerngrad/ir';
+import {
+  BOOL,
+  allOps,
+  contains,
+  createBuilder,
+  derivativeType,
+  isFloat,
+  isSumOrProduct,
+  mapRegions,
+  outlineOf,
+} from '@kerngrad/ir';
+import { TRUE, copyValue, makeOp, operandOf, resultOf, substituted, supportCall, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { TAKE_UNLESS_OWNED } from './support/seeds';
 
@@ -26,12 +37,14 @@ export interface Owners {
 function isHot(func: Func, take: Op): boolean {
   const depthOf = (op: Op) => enclosing(func, op).filter((outer) => outer.op.kind === 'loop').length;
   const computes = (op: Op) => op.kind === 'binary' && isFloat(resultOf(op).type);
-  return !contains(func.body, (op) => op.kind === 'loop' && depthOf(op) >= depthOf(take) && contains(op, computes));
+  return !outlineOf(func.body).some(
+    (op) => op.kind === 'loop' && depthOf(op) >= depthOf(take) && contains(op, computes),
+  );
 }
 
 export function findOwners(module: Module, func: Func): Owners {
   const b = createBuilder(func.location);
-  const [memory, uses] = [memoryOf(module, func), countUses(func.body)];
+  const memory = memoryOf(module, func);
   const flags = new Map<Op, Value>();
   const { ops } = b.block(() => {
     for (const [root, accesses] of accessesByRoot(module, func)) {
@@ -40,7 +53,7 @@ export function findOwners(module: Module, func: Func): Owners {
       const isSimple =
         accesses.every(({ op, place }) => op.kind !== 'call' && op.kind !== 'primitive' && isExternal(place)) &&
         takes.every((op) => op.sharing === 'open' && memory.placesOf(operandOf(op)).length === 1);
-      const wanted = takes.filter((op) => isSimple && uses.has(resultOf(op)) && isHot(func, op));
+      const wanted = takes.filter((op) => isSimple && usesIn(func).has(resultOf(op)) && isHot(func, op));
       const condition = wanted.length > 0 ? soleOwnership(module, func, takes) : undefined;
       if (!condition) continue;
       const flag = b.value({ kind: 'convert', operands: [condition(b)] }, BOOL, `owns_${root.name}`);
@@ -124,10 +137,14 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
         }
       }
       for (const op of ops) {
-        clear((take) => mustFollow(op, take));
+        if (isSumOrProduct(op)) {
+          b.keep(op);
+          continue;
+        }
+        if (waiting.size > 0) clear((take) => mustFollow(op, take));
         const owns = flags.get(op);
         b.location = op.location;
-        if (!owns) b.keep({ ...op, regions: op.regions.map(visit) });
+        if (!owns) b.keep(mapRegions(op, visit));
         else if (!early.has(op)) readSeed(b, op, owns);
         if (owns) waiting.set(op, owns);
       }

@@ -39,12 +39,12 @@ const CHOICE = {
  */
 export function splitIntoPlanes(module: Module, func: Func): Func {
   if (func.kind !== 'kernel') return func;
-  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
   let bytes = staticSharedBytes(func);
 
   function stepsTo(address: Operand): Op[] | undefined {
-    const op = isValue(address) ? defined.get(address) : undefined;
+    const op = isValue(address) ? definitionsIn(func).get(address) : undefined;
     if (op?.kind === 'alloc') return [];
     const before = op && ['offset', 'element', 'member'].includes(op.kind) ? stepsTo(operandOf(op)) : undefined;
     return op && before && [...before, op];
@@ -58,10 +58,11 @@ export function splitIntoPlanes(module: Module, func: Func): Func {
   const owners = new Map<Op, { readonly plane: Value; readonly strides: readonly number[] }>();
   for (const [root, accesses] of accessesByRoot(module, func)) {
     const adds = accesses.map(({ op }) => op).filter(({ kind }) => kind === 'accumulate');
+    if (root.space !== 'shared') continue;
     const isPlain = accesses.every(
       ({ op, pointer }) => ['load', 'store', 'take', 'accumulate'].includes(op.kind) && stepsTo(pointer),
     );
-    if (root.space !== 'shared' || !isPlain || sizeOf(pointee(accesses[0]?.pointer ?? root.value)) < 4) continue;
+    if (!isPlain || sizeOf(pointee(accesses[0]?.pointer ?? root.value)) < 4) continue;
     const sites = adds.flatMap((op) => {
       const strides = isOpen(op) && runsOncePerPhase(op) ? stridesOf(module, func, operandOf(op)) : undefined;
       return strides ? { op, strides } : [];

@@ -6,6 +6,7 @@ import {
   isValue,
   makeOp,
   mapOps,
+  mapRegions,
   operandOf,
   pointee,
   sameType,
@@ -17,7 +18,7 @@ import { ADD_VECTOR } from './support/sums';
 /** Makes one atomic of those that add to all the fields of an aligned vector of floats, such as a `float4`. */
 export function joinVectorAtomics(module: Module, func: Func): Func {
   if (func.kind !== 'kernel') return func;
-  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const memory = memoryOf(module, func);
   // A collective only compares addresses.
   const commutes = ({ op }: Access) => (op.kind === 'accumulate' && op.sharing !== 'plain') || isWarpCollective(op);
   const isOnlyAddedTo = (address: Operand) =>
@@ -30,7 +31,7 @@ export function joinVectorAtomics(module: Module, func: Func): Func {
 
   function fieldAddedBy(op: Op) {
     const address = op.kind === 'accumulate' && op.sharing === 'atomic' ? operandOf(op) : undefined;
-    const member = address && isValue(address) && isOnlyAddedTo(address) ? defined.get(address) : undefined;
+    const member = address && isValue(address) && isOnlyAddedTo(address) ? definitionsIn(func).get(address) : undefined;
     return member?.kind === 'member' ? [{ op, object: operandOf(member), field: member.field }] : [];
   }
 
@@ -55,6 +56,6 @@ export function joinVectorAtomics(module: Module, func: Func): Func {
   }
   return {
     ...func,
-    body: join(mapOps(func.body, (op) => (op.regions.length ? { ...op, regions: op.regions.map(join) } : op))),
+    body: join(mapOps(func.body, (op) => mapRegions(op, join))),
   };
 }

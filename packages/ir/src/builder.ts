@@ -2,21 +2,26 @@ import { at, invariant, type Location } from './diagnostics';
 import type { Axis, BinaryOperator, Builtin, LoopHints, Op, OpSpec, Region, UnaryOperator } from './ops';
 import { cloneRegion, type Substitution } from './traverse';
 import { BOOL, INT, UNSIGNED, pointerTo, sameType, scalar, type Leaf, type Type } from './types';
-import { FALSE, TRUE, constant, int, isConstant, newValue, pointee, type Operand, type Value } from './values';
+import {
+  FALSE,
+  TRUE,
+  constant,
+  copyValue,
+  int,
+  isConstant,
+  newValue,
+  pointee,
+  type Operand,
+  type Value,
+} from './values';
 
-const COMPARISONS: readonly BinaryOperator[] = ['lt', 'le', 'gt', 'ge', 'eq', 'ne'];
-export const isComparison = (operator: BinaryOperator): boolean => COMPARISONS.includes(operator);
+const COMPARISONS: ReadonlySet<BinaryOperator> = new Set(['lt', 'le', 'gt', 'ge', 'eq', 'ne']);
+export const isComparison = (operator: BinaryOperator): boolean => COMPARISONS.has(operator);
 
 const NONE: readonly never[] = [];
 
-export const makeOp = (spec: OpSpec, location: Location): Op => ({
-  operands: NONE,
-  results: NONE,
-  params: NONE,
-  regions: NONE,
-  location,
-  ...spec,
-});
+export const makeOp = (spec: OpSpec, location: Location): Op =>
+  Object.assign({ kind: spec.kind, operands: NONE, results: NONE, params: NONE, regions: NONE, location }, spec);
 
 /** A pointer to part of what `whole` points at, with the same qualifiers. */
 const pointerInto = (whole: Operand, to: Type): Type => (whole.type.kind === 'pointer' ? { ...whole.type, to } : to);
@@ -43,13 +48,14 @@ export function createBuilder(start: Location) {
     /** Adds an operation with one result. */
     value(spec: OpSpec, type: Type, name?: string): Value {
       const result = newValue(type, name);
-      ops.push({ operands: NONE, params: NONE, regions: NONE, location: b.location, ...spec, results: [result] });
+      ops.push(Object.assign(makeOp(spec, b.location), { results: [result] }));
       return result;
     },
 
     /** Collects what `fill` adds, and what it returns as the yields. */
     region(fill: () => readonly Operand[] | undefined): Region {
-      const [outer, location] = [ops, b.location];
+      const outer = ops;
+      const { location } = b;
       const inner: Op[] = (ops = []);
       try {
         return { ops: inner, yields: fill() ?? [] };
@@ -74,16 +80,27 @@ export function createBuilder(start: Location) {
 
     binary(operator: BinaryOperator, left: Operand, right: Operand, name?: string): Value {
       const type = isComparison(operator) ? BOOL : left.type.kind === 'pointer' ? scalar('long') : left.type;
-      return b.value({ kind: 'binary', operator, operands: [left, right] }, type, name);
+      const result = newValue(type, name);
+      const { location } = b;
+      ops.push({
+        kind: 'binary',
+        operands: [left, right],
+        results: [result],
+        params: NONE,
+        regions: NONE,
+        location,
+        operator,
+      });
+      return result;
     },
 
     /** The sum of the terms, if there are any. A lone term is copied, so that it can take the name. */
-    sum([first, ...rest]: readonly Operand[], name?: string): Operand | undefined {
+    sum(terms: readonly Operand[], name?: string): Operand | undefined {
+      const first = terms[0];
       if (!first) return undefined;
-      if (rest.length > 0)
-        return rest.reduce(
-          (total, term, i) => b.binary('add', total, term, i === rest.length - 1 ? name : undefined),
-          first,
+      if (terms.length > 1)
+        return terms.reduce((total, term, i) =>
+          b.binary('add', total, term, i === terms.length - 1 ? name : undefined),
         );
       return name ? b.value({ kind: 'convert', operands: [first] }, first.type, name) : first;
     },
@@ -170,7 +187,7 @@ export function createBuilder(start: Location) {
       body: () => readonly Operand[],
       hints: LoopHints = {},
     ): Value[] {
-      const results = params.map((param) => ({ ...param }));
+      const results = params.map(copyValue);
       const regions = [b.region(() => [test()]), b.region(body)];
       b.add({ kind: 'loop', hints, operands: inits, params, regions, results });
       return results;

@@ -161,6 +161,9 @@ export const mapFunctions = (module: Module, change: (func: Func) => Func): Modu
   functions: module.functions.map(change),
 });
 
+/** `func` itself if the body is its own, so that the facts cached for it still serve. */
+export const withBody = (func: Func, body: Region): Func => (body === func.body ? func : { ...func, body });
+
 /** A plain parameter of a function that a pass makes. */
 export const valueParameter = (value: Value): Parameter => ({ name: value.name ?? 'arg', value, passing: 'value' });
 

@@ -1,5 +1,6 @@
 import { at } from './diagnostics';
 import type { Linear, Op, Region, Sweep } from './ops';
+import { copyOp, mapRegions, mapShared, withOps, withParts } from './rebuild';
 import { copyValue, isValue, type Operand, type Value } from './values';
 
 export const operandOf = (op: Op, index = 0): Operand => at(op.operands, index);
@@ -7,10 +8,11 @@ export const resultOf = (op: Op, index = 0): Value => at(op.results, index);
 export const regionOf = (op: Op, index = 0): Region => at(op.regions, index);
 
 /** Visits every operation in program order, each before what it contains. */
-export function walk(region: Region, visit: (op: Op) => void): void {
-  for (const op of region.ops) {
+export function walk({ ops }: Region, visit: (op: Op) => void): void {
+  for (let i = 0; i < ops.length; i++) {
+    const op = ops[i] as Op;
     visit(op);
-    for (const inner of op.regions) walk(inner, visit);
+    if (op.regions.length > 0) for (const inner of op.regions) walk(inner, visit);
   }
 }
 
@@ -21,27 +23,17 @@ export function allOps(root: Region | Op): Op[] {
   return ops;
 }
 
-/** `items` itself if `change` keeps them all, so that what is unchanged stays shared, along with its cached facts. */
-export function mapShared<Item>(items: readonly Item[], change: (item: Item) => Item): readonly Item[] {
-  let changed: Item[] | undefined;
-  for (let i = 0; i < items.length; i++) {
-    const item = items[i] as Item;
-    const replacement = change(item);
-    if (replacement !== item) (changed ??= items.slice())[i] = replacement;
-  }
-  return changed ?? items;
+export function contains(root: Region | Op, test: (op: Op) => boolean): boolean {
+  const holds = (op: Op) => test(op) || (op.regions.length > 0 && op.regions.some(holdsInside));
+  const holdsInside = ({ ops }: Region): boolean => ops.some(holds);
+  return 'kind' in root ? holds(root) : holdsInside(root);
 }
-
-export const contains = (root: Region | Op, test: (op: Op) => boolean): boolean =>
-  'kind' in root
-    ? test(root) || root.regions.some((region) => contains(region, test))
-    : root.ops.some((op) => contains(op, test));
 
 /** Visits every use of an operand, with the operation that has it as an operand or yields it from a region. */
 export function forEachUse(region: Region, visit: (operand: Operand, user: Op | undefined) => void): void {
   walk(region, (op) => {
     for (const operand of op.operands) visit(operand, op);
-    for (const inner of op.regions) for (const operand of inner.yields) visit(operand, op);
+    if (op.regions.length > 0) for (const inner of op.regions) for (const operand of inner.yields) visit(operand, op);
   });
   for (const operand of region.yields) visit(operand, undefined);
 }
@@ -59,35 +51,38 @@ export function definitions(region: Region): Map<Value, Op> {
   const found = new Map<Value, Op>();
   walk(region, (op) => {
     for (const value of op.results) found.set(value, op);
-    for (const value of op.params) found.set(value, op);
+    if (op.params.length > 0) for (const value of op.params) found.set(value, op);
   });
   return found;
 }
 
 /** The values that a region or an operation uses but does not define, in order of first use. */
 export function freeValues(root: Region | Op): Set<Value> {
-  if ('kind' in root && root.regions.length === 0) return new Set(root.operands.filter(isValue));
-  const region = 'kind' in root ? { ops: [root], yields: [] } : root;
-  const defined = definitions(region);
   const free = new Set<Value>();
+  const region = 'kind' in root ? { ops: [root], yields: [] } : root;
+  const isLeaf = 'kind' in root && root.regions.length === 0;
+  const defined = isLeaf ? undefined : definitions(region);
   forEachUse(region, (operand) => {
-    if (isValue(operand) && !defined.has(operand)) free.add(operand);
+    if (isValue(operand) && !defined?.has(operand)) free.add(operand);
   });
   return free;
 }
 
 /** Replaces each operation, innermost first, by what `change` returns: one operation, several or none. */
 export function mapOps(region: Region, change: (op: Op, original: Op) => Op | readonly Op[]): Region {
-  const ops: Op[] = [];
-  for (const op of region.ops) {
-    const changed = change(
-      op.regions.length ? { ...op, regions: op.regions.map((inner) => mapOps(inner, change)) } : op,
-      op,
-    );
-    if ('kind' in changed) ops.push(changed);
-    else for (const each of changed) ops.push(each);
+  function visit(each: Region): Region {
+    let ops: Op[] | undefined;
+    for (let i = 0; i < each.ops.length; i++) {
+      const op = each.ops[i] as Op;
+      const changed = change(mapRegions(op, visit), op);
+      if (changed === op && !ops) continue;
+      ops ??= each.ops.slice(0, i);
+      if ('kind' in changed) ops.push(changed);
+      else for (const part of changed) ops.push(part);
+    }
+    return ops ? { ops, yields: each.yields } : each;
   }
-  return { ops, yields: region.yields };
+  return visit(region);
 }
 
 export type Substitution = Map<Value, Operand>;
@@ -98,31 +93,34 @@ export const substituted = (substitution: ReadonlyMap<Value, Operand>, operand: 
 /** Replaces uses and keeps definitions. */
 export function substitute(region: Region, substitution: ReadonlyMap<Value, Operand>): Region {
   const replace = (operand: Operand) => substituted(substitution, operand);
-  const ops = region.ops.map((op) => ({
-    ...op,
-    operands: op.operands.map(replace),
-    regions: op.regions.map((inner) => substitute(inner, substitution)),
-  }));
-  return { ops, yields: region.yields.map(replace) };
+  const inOp = (op: Op) => withParts(op, mapShared(op.operands, replace), op.results, mapShared(op.regions, inRegion));
+  const inRegion = (each: Region): Region => withOps(each, mapShared(each.ops, inOp), mapShared(each.yields, replace));
+  return substitution.size === 0 ? region : inRegion(region);
 }
 
-/** Copies an operation with new definitions, and records them in `substitution`. */
-export function cloneOp(op: Op, substitution: Substitution, copy: (value: Value) => Value = copyValue): Op {
-  const define = (value: Value) => {
+function createCloner(substitution: Substitution, copy: (value: Value) => Value) {
+  const use = (operand: Operand) => substituted(substitution, operand);
+  function define(value: Value): Value {
     const fresh = copy(value);
     substitution.set(value, fresh);
     return fresh;
-  };
-  const operands = op.operands.map((operand) => substituted(substitution, operand));
-  const params = mapShared(op.params, define);
-  const regions = mapShared(op.regions, (region) => cloneRegion(region, substitution, copy));
-  return { ...op, operands, params, regions, results: op.results.map(define) };
+  }
+  function op(original: Op): Op {
+    const operands = mapShared(original.operands, use);
+    const params = mapShared(original.params, define);
+    const regions = mapShared(original.regions, region);
+    return copyOp(original, operands, mapShared(original.results, define), regions, params);
+  }
+  const region = ({ ops, yields }: Region): Region => ({ ops: ops.map(op), yields: mapShared(yields, use) });
+  return { op, region };
 }
 
-export function cloneRegion(region: Region, substitution: Substitution, copy = copyValue): Region {
-  const ops = region.ops.map((op) => cloneOp(op, substitution, copy));
-  return { ops, yields: region.yields.map((operand) => substituted(substitution, operand)) };
-}
+/** Copies an operation with new definitions, and records them in `substitution`. */
+export const cloneOp = (op: Op, substitution: Substitution, copy: (value: Value) => Value = copyValue): Op =>
+  createCloner(substitution, copy).op(op);
+
+export const cloneRegion = (region: Region, substitution: Substitution, copy = copyValue): Region =>
+  createCloner(substitution, copy).region(region);
 
 /** The substitution that replaces each of `values` by the operand at the same position. */
 export const binding = (values: readonly Value[], operands: readonly Operand[]): Substitution =>
@@ -135,17 +133,17 @@ export interface Term {
 }
 
 export function termsOf(op: Linear): Term[] {
-  return Array.from({ length: (op.operands.length - 1) / 3 }, (_, i) => ({
-    input: operandOf(op, 1 + 3 * i),
-    slope: operandOf(op, 2 + 3 * i),
-    guard: operandOf(op, 3 + 3 * i),
-  }));
+  const terms: Term[] = [];
+  for (let i = 1; i < op.operands.length; i += 3)
+    terms.push({ input: operandOf(op, i), slope: operandOf(op, i + 1), guard: operandOf(op, i + 2) });
+  return terms;
 }
 
-export const linearOperands = (primal: Operand, terms: readonly Term[]): Operand[] => [
-  primal,
-  ...terms.flatMap(({ input, slope, guard }) => [input, slope, guard]),
-];
+export function linearOperands(primal: Operand, terms: readonly Term[]): Operand[] {
+  const operands = [primal];
+  for (const { input, slope, guard } of terms) operands.push(input, slope, guard);
+  return operands;
+}
 
 /** The shadow address that the activity pass gave to an access of active memory. */
 export function shadowOf(op: Op): Operand | undefined {
@@ -193,6 +191,7 @@ export function carriedBy(op: Op): Carried[] {
 /** A loop or a sweep with only some of what it carries. */
 export function keepCarried(op: Op, keep: (carried: Carried) => boolean): Op {
   const kept = carriedBy(op).filter(keep);
+  if (kept.length === op.params.length && op.params.length > 0) return op;
   const states = kept.filter(({ result }) => !result);
   const others = kept.filter(({ result }) => result);
   const groups = op.kind === 'sweep' ? [states, others] : [others];

@@ -67,7 +67,9 @@ export interface OpaqueType {
 
 export type Type = ScalarType | PointerType | ArrayType | StructType | OpaqueType;
 
-export const scalar = (name: ScalarName): ScalarType => ({ kind: 'scalar', name });
+const plainScalars: Partial<Record<ScalarName, ScalarType>> = {};
+
+export const scalar = (name: ScalarName): ScalarType => (plainScalars[name] ??= { kind: 'scalar', name });
 export const pointerTo = (to: Type): PointerType => ({ kind: 'pointer', to });
 export const arrayOf = (element: Type, length: number): ArrayType => ({ kind: 'array', element, length });
 
@@ -81,7 +83,8 @@ export const VOID: OpaqueType = { kind: 'opaque', name: 'void', bytes: 1 };
 
 export const isScalarName = (name: string): name is ScalarName => Object.hasOwn(SCALARS, name);
 
-const familyOf = (type: Type) => (type.kind === 'scalar' ? SCALARS[type.name].family : undefined);
+const FAMILIES = new Map(Object.entries(SCALARS).map(([name, { family }]) => [name, family]));
+const familyOf = (type: Type) => (type.kind === 'scalar' ? FAMILIES.get(type.name) : undefined);
 export const isFloat = (type: Type): boolean => familyOf(type) === 'float';
 export const isBool = (type: Type): boolean => familyOf(type) === 'bool';
 export const isSigned = (type: Type): boolean => familyOf(type) === 'signed';
@@ -94,6 +97,7 @@ export const derivativeType = (type: Type): Type => (isFloat(type) && sizeOf(typ
 
 /** Type equality up to `const` and `volatile`, which the IR keeps only to print declarations. */
 export function sameType(a: Type, b: Type): boolean {
+  if (a === b) return true;
   if (a.kind === 'pointer') return b.kind === 'pointer' && sameType(a.to, b.to);
   if (a.kind === 'array') return b.kind === 'array' && a.length === b.length && sameType(a.element, b.element);
   return a.kind === b.kind && a.name === b.name;

@@ -36,7 +36,18 @@ export const newValue = (type: Type, name?: string): Value => ({
   active: undefined,
   origin: undefined,
 });
-export const copyValue = (value: Value): Value => ({ ...value });
+export const copyValue = ({ type, name, active, origin }: Value): Value => ({
+  kind: 'value',
+  type,
+  name,
+  active,
+  origin,
+});
+
+/** A copy with some fields changed. */
+export const changeValue = (value: Value, changes: Partial<Omit<Value, 'kind'>>): Value =>
+  Object.assign(copyValue(value), changes);
+
 export const undefinedOf = (type: Type): Undefined => ({ kind: 'undefined', type });
 
 /** A constant of `type`, converted as C++ would convert it. */

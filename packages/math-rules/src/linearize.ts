@@ -5,7 +5,6 @@ import {
   callSupport,
   constant,
   createBuilder,
-  definitions,
   derivativeType,
   isActive,
   isConstant,
@@ -17,6 +16,7 @@ import {
   operandOf,
   refuse,
   resultOf,
+  withParts,
   type Binary,
   type Builder,
   type Convert,
@@ -33,7 +33,7 @@ import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
 import { DIGAMMA, TRIGAMMA } from './digamma';
 import { badRule, parseFormula, type Formula } from './formula';
 import { OPERATION_RULES } from './rules';
-import { shortcutTerms } from './shortcuts';
+import { shortcutTerms, squareRootsIn } from './shortcuts';
 
 type Calculation = Unary | Binary | Select | Convert | Primitive;
 
@@ -125,15 +125,15 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
  * After:   v = sin(x); s = cos(x)     both passive
  *          y = linear v, [x, s, true]
  */
-function linearizeOp(op: Op, book: RuleBook, defined: ReadonlyMap<Operand, Op>): Op | readonly Op[] {
+function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Operand, Operand>): Op | readonly Op[] {
   if (!isCalculation(op) || !op.results.some(needsSlopes)) return op;
   const active = resultOf(op);
   const primal = newValue(active.type, active.name);
-  const passive = { ...op, results: [primal, ...op.results.slice(1)] };
-  const b = createBuilder(op.location);
+  const passive = withParts(op, op.operands, op.results.with(0, primal));
+  b.location = op.location;
   return b.block(() => {
     b.keep(passive);
-    const operands = linearOperands(primal, shortcutTerms(b, passive, defined) ?? termsFor(b, passive, book));
+    const operands = linearOperands(primal, shortcutTerms(b, passive, roots) ?? termsFor(b, passive, book));
     b.add({ kind: 'linear', operands, results: [active] });
   }).ops;
 }
@@ -146,8 +146,10 @@ export const linearize: Pass = {
   run(module, { rules }) {
     const book: RuleBook = { rules, parsed: new Map() };
     return mapFunctions(module, (func) => {
-      const defined = definitions(func.body);
-      return { ...func, body: mapOps(func.body, (op) => linearizeOp(op, book, defined)) };
+      if (!func.companion) return func;
+      const b = createBuilder(func.location);
+      const roots = squareRootsIn(func.body);
+      return { ...func, body: mapOps(func.body, (op) => linearizeOp(b, op, book, roots)) };
     });
   },
 };

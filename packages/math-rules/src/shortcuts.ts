@@ -1,18 +1,21 @@
-import { TRUE, constant, isActive, operandOf, resultOf } from '@kerngrad/ir';
-import type { Builder, Op, Operand, Term } from '@kerngrad/ir';
+import { TRUE, constant, isActive, operandOf, outlineOf, resultOf } from '@kerngrad/ir';
+import type { Builder, Op, Operand, Region, Term } from '@kerngrad/ir';
+
+/** The radicand of each square root. */
+export const squareRootsIn = (body: Region): ReadonlyMap<Operand, Operand> =>
+  new Map(
+    outlineOf(body)
+      .filter((op) => op.kind === 'primitive' && op.name === 'sqrt' && op.operands.length > 0 && op.results.length > 0)
+      .map((op) => [resultOf(op), operandOf(op)]),
+  );
 
 /** Where the chain rule would spend a division or a second term on what is really one simple function, its slope. */
-export function shortcutTerms(b: Builder, op: Op, defined: ReadonlyMap<Operand, Op>): Term[] | undefined {
+export function shortcutTerms(b: Builder, op: Op, roots: ReadonlyMap<Operand, Operand>): Term[] | undefined {
   if (op.kind !== 'binary') return undefined;
   const [x, y, r] = [operandOf(op), operandOf(op, 1), resultOf(op)];
   const times = (factor: number, value: Operand) => b.binary('mul', constant(r.type, factor), value);
   const only = (input: Operand, slope: Operand) => [{ input, slope, guard: TRUE }];
-  function isRootOf(root: Operand, radicand: Operand): boolean {
-    const definer = defined.get(root);
-    return (
-      definer?.kind === 'primitive' && definer.name === 'sqrt' && operandOf(definer) === radicand && isActive(radicand)
-    );
-  }
+  const isRootOf = (root: Operand, radicand: Operand) => roots.get(root) === radicand && isActive(radicand);
 
   if (op.operator === 'mul' && x === y) return only(x, times(2, x));
   if (op.operator === 'mul' && isRootOf(y, x)) return only(x, times(1.5, y));

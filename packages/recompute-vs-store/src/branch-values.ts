@@ -1,13 +1,14 @@
 import { definitionsIn, isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
   cloneOp,
-  contains,
   createBuilder,
   isFloat,
   isValue,
   lookup,
+  mapRegions,
   newValue,
   operandOf,
+  outlineOf,
   pointerTo,
   resultOf,
   substitute,
@@ -28,7 +29,7 @@ const isCostly = (op: Op) =>
  * variable, which the simplifier turns into one more result of the forward branch.
  */
 export function chooseBranchValues(module: Module, func: Func): Func {
-  if (!contains(func.body, ({ kind }) => kind === 'recall')) return func;
+  if (!outlineOf(func.body).some(({ kind }) => kind === 'recall')) return func;
   const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
   const b = createBuilder(func.location);
   const visible = new Set<Value>(func.params.map(({ value }) => value));
@@ -58,11 +59,7 @@ export function chooseBranchValues(module: Module, func: Func): Func {
         b.location = op.location;
         op.params.forEach((param) => visible.add(param));
         if (op.kind === 'recall') answers.set(resultOf(op), fetch(operandOf(op), fetched, wanted));
-        else
-          b.keep({
-            ...op,
-            regions: op.regions.map((inner) => (op.kind === 'if' ? answer(inner, wanted) : withVariables(inner))),
-          });
+        else b.keep(mapRegions(op, (inner) => (op.kind === 'if' ? answer(inner, wanted) : withVariables(inner))));
         op.results.forEach((result) => visible.add(result));
       }
       return region.yields;
@@ -75,7 +72,7 @@ export function chooseBranchValues(module: Module, func: Func): Func {
     return b.region(() => {
       for (const op of ops) {
         b.location = op.location;
-        b.keep(op.kind === 'if' ? { ...op, regions: op.regions.map(assign) } : op);
+        b.keep(op.kind === 'if' ? mapRegions(op, assign) : op);
         for (const result of op.results) if (variables.has(result)) b.store(lookup(variables, result), result);
       }
       return yields;

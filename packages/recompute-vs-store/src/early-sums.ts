@@ -1,4 +1,4 @@
-import { isFloat, resultOf } from '@kerngrad/ir';
+import { isFloat, mapRegions, resultOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Region } from '@kerngrad/ir';
 
 /** Nearer than this, a sum reads better in one piece and costs few registers. */
@@ -18,7 +18,7 @@ export function sumEarly(func: Func): Func {
       const ready = Math.max(-1, ...op.operands.map((operand) => definedAt.get(operand) ?? -1));
       const place = isSum(op) && ready >= 0 && index - ready > FARTHEST ? ready : index;
       for (const result of op.results) definedAt.set(result, place);
-      return { op: op.regions.length ? { ...op, regions: op.regions.map(visit) } : op, place };
+      return { op: mapRegions(op, visit), place };
     });
     return { ops: placed.sort((a, b) => a.place - b.place).map(({ op }) => op), yields };
   }

@@ -1,5 +1,14 @@
 import { dependents, isSum } from '@kerngrad/analysis';
-import { carriedBy, contains, freeValues, functionById, isActive, shadowOf, withDecisions } from '@kerngrad/ir';
+import {
+  carriedBy,
+  contains,
+  freeValues,
+  functionById,
+  isActive,
+  mapRegions,
+  shadowOf,
+  withDecisions,
+} from '@kerngrad/ir';
 import type { Decision, Func, Loop, Module, Op, Region } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
 import { requestedStrategy, warnIfMarked } from './loop-marks';
@@ -52,9 +61,7 @@ export function chooseForwardLoops(module: Module, func: Func, { options, warn }
   const visit = ({ ops, yields }: Region): Region => ({
     yields,
     ops: ops.map((op) =>
-      op.kind === 'loop' && goesForward(op)
-        ? { ...op, hints: { ...op.hints, forward: true } }
-        : { ...op, regions: op.regions.map(visit) },
+      op.kind === 'loop' && goesForward(op) ? { ...op, hints: { ...op.hints, forward: true } } : mapRegions(op, visit),
     ),
   });
   const body = visit(func.body);

@@ -1,5 +1,16 @@
 import { isRepeatable, memoryOf } from '@kerngrad/analysis';
-import { at, callSupport, cloneOp, createBuilder, freeValues, int, isBool, isValue } from '@kerngrad/ir';
+import {
+  at,
+  callSupport,
+  cloneOp,
+  createBuilder,
+  forEachUse,
+  freeValues,
+  int,
+  isBool,
+  isValue,
+  mapRegions,
+} from '@kerngrad/ir';
 import { lookup, newValue, sizeOf, substitute, substituted, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Module, Op, Region, Substitution, Support, Value } from '@kerngrad/ir';
 import type { SegmentPolicy } from '@kerngrad/pipeline';
@@ -26,21 +37,28 @@ __device__ inline T opaque(T value, int /* segment */) {
 
 const bytesOf = (values: Iterable<Value>) => [...values].reduce((total, { type }) => total + sizeOf(type), 0);
 
+type Lifetimes = Map<Value, { first: number; last: number }>;
+
+const inputsOf = (op: Op) => (op.regions.length > 0 ? freeValues(op) : op.operands.filter(isValue));
+
 /** Where each value of `ops` is defined, and where they last use it. */
-function lifetimesIn(ops: readonly Op[]): Map<Value, { first: number; last: number }> {
-  const lifetimes = new Map<Value, { first: number; last: number }>();
+function lifetimesIn(ops: readonly Op[]): Lifetimes {
+  const lifetimes: Lifetimes = new Map();
   ops.forEach((op, i) => {
-    for (const value of freeValues(op)) if (lifetimes.has(value)) lookup(lifetimes, value).last = i;
+    for (const value of inputsOf(op)) {
+      const lifetime = lifetimes.get(value);
+      if (lifetime) lifetime.last = i;
+    }
     for (const value of op.results) lifetimes.set(value, { first: i, last: i });
   });
   return lifetimes;
 }
 
 /** The positions at which segments start. A balanced cut moves by up to half a segment, to where the fewest bytes cross. */
-function cutsIn(ops: readonly Op[], policy: SegmentPolicy): number[] {
+function cutsIn(ops: readonly Op[], lifetimes: Lifetimes, policy: SegmentPolicy): number[] {
   const length = Math.max(SHORTEST_SEGMENT, Math.ceil(Math.sqrt(ops.length)));
   const crossing = new Array<number>(ops.length + 1).fill(0);
-  for (const [{ type }, { first, last }] of lifetimesIn(ops)) {
+  for (const [{ type }, { first, last }] of lifetimes) {
     crossing[first + 1] = at(crossing, first + 1) + sizeOf(type);
     crossing[last + 1] = at(crossing, last + 1) - sizeOf(type);
   }
@@ -70,11 +88,14 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     if (turn < FEWEST_SEGMENTS * SHORTEST_SEGMENT) return region;
     const [forward, reverse] = [region.ops.slice(0, turn), region.ops.slice(turn)];
     const lifetimes = lifetimesIn(forward);
-    const waiting = [...freeValues({ ops: reverse, yields: [] })].filter((value) => lifetimes.has(value));
-    if (waiting.length === 0 || (policy === 'auto' && bytesOf(waiting) <= REGISTER_BYTES)) return region;
+    const waiting = new Set<Value>();
+    forEachUse({ ops: reverse, yields: [] }, (used) => isValue(used) && lifetimes.has(used) && waiting.add(used));
+    if (waiting.size === 0 || (policy === 'auto' && bytesOf(waiting) <= REGISTER_BYTES)) return region;
 
-    const cuts = cutsIn(forward, policy);
-    const segmentAt = (position: number) => cuts.findLastIndex((start) => start <= position);
+    const cuts = cutsIn(forward, lifetimes, policy);
+    const segments = new Int32Array(turn + 1);
+    cuts.forEach((start, i) => segments.fill(i, start, cuts[i + 1]));
+    const segmentAt = (position: number) => segments[position] ?? 0;
     const replays = cuts.map((): Substitution => new Map());
     const kept = new Set<Value>();
     /** The segment that computes a value again, unless it is kept. The last one runs just before its own reverse. */
@@ -99,7 +120,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     function withReplays(op: Op): void {
       b.location = op.location;
       const wanted: Substitution = new Map();
-      for (const value of freeValues(op)) {
+      for (const value of inputsOf(op)) {
         // Addresses stay as they are, for the passes that decide how sums reach memory.
         const segment = value.type.kind === 'scalar' ? homeOf(value) : undefined;
         if (segment === undefined) {
@@ -127,10 +148,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
   const reverses = ({ kind }: Op, index: number) => kind === 'if' || (kind === 'sweep' && index === 2);
   const visit = (region: Region): Region =>
     cut(region, {
-      ops: region.ops.map((op) => ({
-        ...op,
-        regions: op.regions.map((each, i) => (reverses(op, i) ? visit(each) : each)),
-      })),
+      ops: region.ops.map((op) => mapRegions(op, (each, i) => (reverses(op, i) ? visit(each) : each))),
       yields: region.yields,
     });
   const body = visit(func.body);

@@ -1,13 +1,13 @@
-import { cooperates, definitionsIn, isVolatile, memoryOf } from '@kerngrad/analysis';
-import { countUses, createBuilder, isFloat, isValue, operandOf } from '@kerngrad/ir';
+import { cooperates, definitionsIn, isVolatile, memoryOf, usesIn } from '@kerngrad/analysis';
+import { createBuilder, isFloat, isValue, mapRegions, operandOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 
 /** Recognises `*p = *p + v` as an accumulation, whose adjoint reads the seed and leaves it alone. */
 export function recogniseAccumulations(module: Module, func: Func): Func {
-  const [memory, defined, uses] = [memoryOf(module, func), definitionsIn(func), countUses(func.body)];
+  const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
   const soleDefiner = (operand: Operand) =>
-    isValue(operand) && uses.get(operand) === 1 ? defined.get(operand) : undefined;
+    isValue(operand) && usesIn(func).get(operand) === 1 ? definitionsIn(func).get(operand) : undefined;
 
   function asAccumulation(store: Op, index: number, siblings: readonly Op[]): readonly Op[] | undefined {
     const address = operandOf(store);
@@ -36,7 +36,7 @@ export function recogniseAccumulations(module: Module, func: Func): Func {
     ops: ops.flatMap((op, i) =>
       op.kind === 'store' && isFloat(operandOf(op, 1).type)
         ? (asAccumulation(op, i, ops) ?? op)
-        : { ...op, regions: op.regions.map(visit) },
+        : mapRegions(op, visit),
     ),
   });
   return { ...func, body: visit(func.body) };

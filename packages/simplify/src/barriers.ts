@@ -1,5 +1,5 @@
 import { isBlockBarrier, isPrivate, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
-import { contains } from '@kerngrad/ir';
+import { contains, mapRegions, outlineOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { mayChangeAnything } from './known-memory';
 
@@ -10,7 +10,7 @@ const conflict = (a: Access, b: Access) =>
 /** Drops the barriers of an adjoint kernel that separate no conflicting accesses. */
 export function dropNeedlessBarriers(module: Module, func: Func): Func {
   if (func.kind !== 'kernel' || func.companion?.mode !== 'reverse') return func;
-  if (!contains(func.body, isBlockBarrier) || contains(func.body, mayChangeAnything)) return func;
+  if (!outlineOf(func.body).some(isBlockBarrier) || outlineOf(func.body).some(mayChangeAnything)) return func;
   const memory = memoryOf(module, func);
   const visible = (ops: readonly Op[]) =>
     ops.flatMap((op) => memory.accessesIn(op)).filter(({ place }) => !isPrivate(place));
@@ -32,12 +32,11 @@ export function dropNeedlessBarriers(module: Module, func: Func): Func {
       const earlier = untilBarrier(kept.toReversed(), [...before, ...endOfLastTrip]);
       const later = untilBarrier(rest, [...after, ...startOfNextTrip]);
       if (op.regions.length)
-        kept.push({
-          ...op,
-          regions: op.regions.map((inner) =>
+        kept.push(
+          mapRegions(op, (inner) =>
             visit(inner, [...earlier, ...tested(op)], [...later, ...tested(op)], op.kind === 'loop'),
           ),
-        });
+        );
       else if (op.results.length || earlier.some((a) => later.some((b) => conflict(a, b)))) kept.push(op);
     });
     return { ops: kept, yields: region.yields };

@@ -1,12 +1,12 @@
-import { affineIn, definitionsIn } from '@kerngrad/analysis';
+import { affineIn, cached, isPointer, pointerOpsIn } from '@kerngrad/analysis';
 import {
-  allOps,
-  forEachUse,
   freeValues,
   isValue,
   leavesOf,
   operandOf,
+  outlineOf,
   pointee,
+  resultOf,
   sameType,
   shadowOf,
   sizeOf,
@@ -17,6 +17,12 @@ import type { Func, Op, Operand, Type, Value } from '@kerngrad/ir';
 export interface Cell {
   readonly type: Type;
   readonly name: string | undefined;
+}
+
+export interface Cells {
+  readonly cellAt: (address: Operand) => Cell | undefined;
+  readonly cellsOf: (object: Value) => Cell[];
+  readonly isSplit: (address: Value) => boolean;
 }
 
 const LARGEST_SPLIT_BYTES = 4096;
@@ -30,23 +36,24 @@ export const isAddressStep = (op: Op): boolean =>
 /** The private object that each address is computed from. */
 export function objectsOf(func: Func): ReadonlyMap<Operand, Value> {
   const objects = new Map<Operand, Value>();
-  for (const [value, op] of definitionsIn(func)) {
-    const object =
-      op.kind === 'alloc' && op.space === 'private'
-        ? value
-        : isAddressStep(op)
-          ? objects.get(operandOf(op))
-          : undefined;
-    if (object) objects.set(value, object);
+  for (const op of pointerOpsIn(func)) {
+    const isObject = op.kind === 'alloc' && op.space === 'private';
+    const object = isObject ? resultOf(op) : isAddressStep(op) ? objects.get(operandOf(op)) : undefined;
+    if (object) objects.set(resultOf(op), object);
   }
   return objects;
 }
 
+const allocationsIn = cached(
+  (func: Func) => new Set(pointerOpsIn(func).flatMap((op) => (op.kind === 'alloc' ? op.results : []))),
+);
+
 /** How far into its object an address is, in bytes, if that is a constant. */
 export function constantOffset(func: Func, address: Operand): number | undefined {
+  if (isValue(address) && allocationsIn(func).has(address)) return 0;
   const { constant, terms } = affineIn(func)(address);
   const [atom] = terms.keys();
-  return terms.size === 1 && atom && definitionsIn(func).get(atom)?.kind === 'alloc' ? Number(constant) : undefined;
+  return terms.size === 1 && atom && allocationsIn(func).has(atom) ? Number(constant) : undefined;
 }
 
 export const leafName = (name: string | undefined, path: readonly (string | number)[]): string | undefined =>
@@ -56,8 +63,8 @@ export const leafName = (name: string | undefined, path: readonly (string | numb
     name,
   );
 
-/** The private objects that are only loaded and stored at constant offsets, split into cells. */
-export function findCells(func: Func) {
+/** The private objects that are only loaded and stored at constant offsets, if there are any, split into cells. */
+export function findCells(func: Func): Cells | undefined {
   const objects = objectsOf(func);
   const layouts = new Map<Value, ReadonlyMap<number, Cell>>();
   for (const object of new Set(objects.values())) {
@@ -73,23 +80,29 @@ export function findCells(func: Func) {
     return object && layouts.get(object)?.get(constantOffset(func, address) ?? -1);
   }
 
+  if (layouts.size === 0) return undefined;
   // A sweep runs its regions out of order, so what it touches of the objects around it stays in memory.
-  for (const op of allOps(func.body)) {
+  outlineOf(func.body).forEach((op) => {
     if (op.kind === 'sweep') for (const value of freeValues(op)) layouts.delete(objects.get(value) ?? value);
-  }
-  forEachUse(func.body, (operand, user) => {
-    const object = isValue(operand) ? objects.get(operand) : undefined;
+  });
+  function check(operand: Operand, user?: Op): void {
+    const object = isPointer(operand) ? objects.get(operand) : undefined;
     if (!object || (user && isAddressStep(user))) return;
     const accesses =
       (user?.kind === 'load' || user?.kind === 'store') && user.operands.lastIndexOf(operand) === 0 && !shadowOf(user);
     const cell = accesses ? cellAt(operand) : undefined;
     if (!cell || !sameType(cell.type, pointee(operand))) layouts.delete(object);
-  });
+  }
+  for (const op of pointerOpsIn(func)) {
+    for (const operand of op.operands) check(operand, op);
+    for (const { yields } of op.regions) for (const operand of yields) check(operand, op);
+  }
+  for (const operand of func.body.yields) check(operand);
 
+  if (layouts.size === 0) return undefined;
   return {
-    any: layouts.size > 0,
     cellAt,
-    cellsOf: (object: Value): Cell[] => [...(layouts.get(object)?.values() ?? [])],
-    isSplit: (address: Value): boolean => layouts.has(objects.get(address) ?? address),
+    cellsOf: (object) => [...(layouts.get(object)?.values() ?? [])],
+    isSplit: (address) => isPointer(address) && layouts.has(objects.get(address) ?? address),
   };
 }

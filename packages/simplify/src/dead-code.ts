@@ -1,37 +1,28 @@
 import { isBlockBarrier, livenessOf } from '@kerngrad/analysis';
-import { contains, keepCarried, makeOp } from '@kerngrad/ir';
+import { contains, keepCarried, makeOp, mapRegions, resultOf, withBody, withOps, withParts } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
 export function removeDeadCode(module: Module, func: Func): Func {
-  const live = livenessOf(module, func);
+  const { isLive } = livenessOf(module, func);
 
   function pruned(op: Op): Op {
-    if (op.kind === 'loop' || op.kind === 'sweep') return keepCarried(op, ({ param }) => live.values.has(param));
-    if (op.kind !== 'if') return op;
-    const isUsed = (_: unknown, i: number) => op.results[i] !== undefined && live.values.has(op.results[i]);
+    if (op.kind === 'loop' || op.kind === 'sweep') return keepCarried(op, ({ param }) => isLive(param));
+    if (op.kind !== 'if' || op.results.every(isLive)) return op;
+    const isUsed = (_: unknown, i: number) => isLive(resultOf(op, i));
     const regions = op.regions.map(({ ops, yields }) => ({ ops, yields: yields.filter(isUsed) }));
-    return { ...op, regions, results: op.results.filter(isUsed) };
+    return withParts(op, op.operands, op.results.filter(isUsed), regions);
   }
 
-  let hasChanged = false;
-
-  function visit({ ops, yields }: Region): Region {
+  function visit(region: Region): Region {
     const kept: Op[] = [];
-    for (const op of ops) {
+    for (const op of region.ops) {
+      if (isBlockBarrier(op) ? op.results.some(isLive) || op.operands.length === 0 : isLive(op))
+        kept.push(mapRegions(pruned(op), visit));
       // Dead code still orders what comes before it and what comes after.
-      const isDead = !live.ops.has(op) || (isBlockBarrier(op) && !op.results.some((result) => live.values.has(result)));
-      if (isDead) {
-        hasChanged ||= !isBlockBarrier(op) || op.operands.length > 0;
-        if (contains(op, isBlockBarrier)) kept.push(makeOp({ kind: 'barrier', scope: 'block' }, op.location));
-        continue;
-      }
-      const rest = pruned(op);
-      hasChanged ||= rest.results.length + rest.params.length < op.results.length + op.params.length;
-      kept.push(rest.regions.length ? { ...rest, regions: rest.regions.map(visit) } : rest);
+      else if (contains(op, isBlockBarrier)) kept.push(makeOp({ kind: 'barrier', scope: 'block' }, op.location));
     }
-    return { ops: kept, yields };
+    return withOps(region, kept);
   }
 
-  const body = visit(func.body);
-  return hasChanged ? { ...func, body } : func;
+  return withBody(func, visit(func.body));
 }

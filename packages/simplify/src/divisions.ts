@@ -1,4 +1,18 @@
-import { DOUBLE, isConstant, makeOp, operandOf, resultOf, sameType, supportCall, zeroOf } from '@kerngrad/ir';
+import {
+  DOUBLE,
+  isConstant,
+  makeOp,
+  mapRegions,
+  mapShared,
+  operandOf,
+  outlineOf,
+  resultOf,
+  sameType,
+  supportCall,
+  withBody,
+  withOps,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Func, Op, Region, Support } from '@kerngrad/ir';
 
 const DIVIDE: Support = {
@@ -40,12 +54,11 @@ function share(ops: readonly Op[]): Op[] {
 
 /** A division's slope needs `1 / y`. Inside loops, one division then gives both. */
 export function shareDivisions(func: Func): Func {
-  function visit({ ops, yields }: Region, inLoop: boolean): Region {
-    const visited = ops.map((op) => ({
-      ...op,
-      regions: op.regions.map((inner) => visit(inner, inLoop || op.kind === 'loop')),
-    }));
-    return { ops: inLoop ? share(visited) : visited, yields };
+  function visit(region: Region, inLoop: boolean): Region {
+    const visited = mapShared(region.ops, (op) =>
+      mapRegions(op, (inner) => visit(inner, inLoop || op.kind === 'loop')),
+    );
+    return withOps(region, inLoop ? share(visited) : visited);
   }
-  return { ...func, body: visit(func.body, false) };
+  return outlineOf(func.body).some(({ kind }) => kind === 'loop') ? withBody(func, visit(func.body, false)) : func;
 }

@@ -1,5 +1,5 @@
 import { calleesFirst, hasOwnEffects, isExternal, isPrivate, memoryOf } from '@kerngrad/analysis';
-import { allOps, contains, functionById, isFloat, pointee, refuse } from '@kerngrad/ir';
+import { allOps, functionById, isFloat, outlineOf, pointee, refuse } from '@kerngrad/ir';
 import type { Call, Func, Module, Op } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
 import { recogniseAtomicIdioms } from './atomic-idioms';
@@ -52,7 +52,7 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
       movesPointers ||
       hasOwnEffects(module, callee) ||
       callee.body.yields.some(({ type }) => type.kind === 'pointer') ||
-      contains(callee.body, (op) => op.kind === 'global' && isActiveGlobal(op.name))
+      outlineOf(callee.body).some((op) => op.kind === 'global' && isActiveGlobal(op.name))
     );
   }
 
@@ -92,7 +92,7 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
       ? functionById(module, op.callee).usesDynamicShared === true
       : op.kind === 'alloc' && op.space === 'dynamic-shared';
   for (const func of calleesFirst(source))
-    define(flatten({ ...func, usesDynamicShared: contains(func.body, isDynamicShared) }));
+    define(flatten({ ...func, usesDynamicShared: outlineOf(func.body).some(isDynamicShared) }));
   const functions = module.functions.map((func) =>
     removeDeadCode(module, dropOverwrittenStores(module, recogniseAccumulations(module, recogniseAtomicIdioms(func)))),
   );

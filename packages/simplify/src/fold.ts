@@ -1,4 +1,4 @@
-import { cached, isPure, isRepeatable, memoryOf } from '@kerngrad/analysis';
+import { isPure, isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -11,10 +11,15 @@ import {
   isValue,
   keepCarried,
   makeOp,
+  mapRegions,
+  mapShared,
+  withBody,
+  withOps,
+  withParts,
 } from '@kerngrad/ir';
 import { newValue, operandOf, regionOf, resultOf, sameOperand, shadowOf, substitute, substituted } from '@kerngrad/ir';
-import type { Func, Location, Module, Op, OpSpec, Operand, Region, Substitution, Type, Value } from '@kerngrad/ir';
-import { simplifyPure, simplifySelect, type Algebra } from './identities';
+import type { Func, Module, Op, OpSpec, Operand, Region, Substitution, Type, Value } from '@kerngrad/ir';
+import { isLookedThrough, simplifyPure, simplifySelect, type Algebra } from './identities';
 import { forget, remember, type KnownMemory } from './known-memory';
 import { nameValues } from './name-values';
 import { createValueTable } from './value-table';
@@ -32,14 +37,15 @@ const FARTHEST_JOIN = 32;
 
 /** The index of the last `if`, if it is on this condition and can move past the arithmetic that follows it. */
 function joinableBranch(ops: readonly Op[], condition: Operand): number {
-  const recent = ops.slice(-FARTHEST_JOIN);
-  const index = recent.findLastIndex((op) => !isPure(op));
-  const branch = recent[index];
+  const earliest = Math.max(0, ops.length - FARTHEST_JOIN);
+  let index = ops.length - 1;
+  while (index > earliest && isPure(at(ops, index))) index--;
+  const branch = ops[index];
   if (branch?.kind !== 'if' || operandOf(branch) !== condition) return -1;
-  const isNeeded = recent
+  const isNeeded = ops
     .slice(index + 1)
     .some(({ operands }) => branch.results.some((result) => operands.includes(result)));
-  return isNeeded ? -1 : ops.length - recent.length + index;
+  return isNeeded ? -1 : index;
 }
 
 /** Constant folding, value numbering, forwarding of stored values, and removal of trivial control flow. */
@@ -52,6 +58,7 @@ export function fold(module: Module, func: Func): Func {
   const names = new Map<Value, string>();
   let known: KnownMemory = new Map();
   let ops: Op[] = [];
+  let { location } = func;
 
   function use(operand: Operand): Operand {
     const replacement = substituted(replaced, operand);
@@ -68,60 +75,61 @@ export function fold(module: Module, func: Func): Func {
 
   function append(op: Op): readonly Operand[] {
     ops.push(op);
-    for (const result of op.results) definers.set(result, op);
+    if (isLookedThrough(op)) definers.set(resultOf(op), op);
     return op.results;
   }
 
-  const algebraAt = cached((location: Location): Algebra => {
-    const build = (spec: OpSpec, type: Type) =>
-      at(emitRepeatable(makeOp({ ...spec, results: [newValue(type)] }, location)), 0);
-    return {
-      definerOf: (operand) => definers.get(operand),
-      unary: (operator, a) => build({ kind: 'unary', operator, operands: [a] }, a.type),
-      binary: (operator, a, b) =>
-        build({ kind: 'binary', operator, operands: [a, b] }, isComparison(operator) ? BOOL : a.type),
-    };
-  });
+  const build = (spec: OpSpec, type: Type) =>
+    at(emitRepeatable(makeOp({ ...spec, results: [newValue(type)] }, location)), 0);
+  const algebra: Algebra = {
+    definerOf: (operand) => definers.get(operand),
+    unary: (operator, a) => build({ kind: 'unary', operator, operands: [a] }, a.type),
+    binary: (operator, a, b) =>
+      build({ kind: 'binary', operator, operands: [a, b] }, isComparison(operator) ? BOOL : a.type),
+  };
 
   function emitRepeatable(op: Op): readonly Operand[] {
+    location = op.location;
     const mayChange = isPure(op) && op.results.length === 1 && !resultOf(op).active;
-    const simpler = mayChange ? simplifyPure(op, algebraAt(op.location)) : undefined;
+    const simpler = mayChange ? simplifyPure(op, algebra) : undefined;
     return simpler ? [simpler] : (table.findOrAdd(op) ?? append(op));
   }
 
   function visit(region: Region, condition?: Operand, holds?: boolean): Region {
-    const [outerOps, outerKnown] = [ops, known];
-    [ops, known] = [[], new Map(known)];
+    const outer = { ops, known };
+    ops = [];
+    known = new Map(known);
     const assumes = condition && isValue(condition) ? condition : undefined;
     if (assumes) conditions.set(assumes, holds ? TRUE : FALSE);
     const yields = table.scoped(() => inline(region));
     if (assumes) conditions.delete(assumes);
-    const folded = { ops, yields };
-    [ops, known] = [outerOps, outerKnown];
+    const folded = withOps(region, ops, yields);
+    ({ ops, known } = outer);
     return folded;
   }
 
-  function inline(region: Region): Operand[] {
+  function inline(region: Region): readonly Operand[] {
     region.ops.forEach(visitOp);
-    return region.yields.map(use);
+    return mapShared(region.yields, use);
   }
 
   function visitBranch(op: Op): void {
     let condition = use(operandOf(op));
     if (!isValue(condition)) return replace(op.results, inline(regionOf(op, isConstant(condition, true) ? 0 : 1)));
-    const algebra = algebraAt(op.location);
     let arms = op.regions.map((arm, i) => visit(arm, condition, i === 0));
     forget(known, func, memory, op);
+    location = op.location;
     if (at(arms, 0).ops.length === 0 && at(arms, 1).ops.length > 0)
       [condition, arms] = [algebra.unary('not', condition), arms.toReversed()];
-    const local = new Set<Operand>(arms.flatMap((arm) => arm.ops.flatMap((inner) => inner.results)));
+    const local = new Set<Operand>();
+    for (const arm of arms) for (const { results } of arm.ops) for (const result of results) local.add(result);
     const isEmpty = arms.every((arm) => arm.ops.length === 0);
     const stays = op.results.map((result, i) => {
-      const [a, b] = [at(at(arms, 0).yields, i), at(at(arms, 1).yields, i)];
-      const select = makeOp({ kind: 'select', operands: [condition, a, b], results: [result] }, op.location);
+      const a = at(at(arms, 0).yields, i);
+      const b = at(at(arms, 1).yields, i);
       if (local.has(a) || local.has(b)) return true;
       const simpler = isEmpty
-        ? at(emitRepeatable(select), 0)
+        ? at(emitRepeatable(makeOp({ kind: 'select', operands: [condition, a, b], results: [result] }, op.location)), 0)
         : a.kind === b.kind || a.kind === 'undefined' || b.kind === 'undefined'
           ? simplifySelect(condition, a, b, algebra)
           : undefined;
@@ -130,12 +138,8 @@ export function fold(module: Module, func: Func): Func {
     });
     if (isEmpty) return;
     const staying = <T>(list: readonly T[]) => list.filter((_, i) => stays[i]);
-    const branch = {
-      ...op,
-      operands: [condition],
-      regions: arms.map((arm) => ({ ...arm, yields: staying(arm.yields) })),
-      results: staying(op.results),
-    };
+    const regions = arms.map((arm) => withOps(arm, arm.ops, staying(arm.yields)));
+    const branch = withParts(op, [condition], staying(op.results), regions);
     const index = joinableBranch(ops, condition);
     append(index < 0 ? branch : joinBranches(at(ops.splice(index, 1), 0), branch));
   }
@@ -147,11 +151,7 @@ export function fold(module: Module, func: Func): Func {
       return false;
     });
     forget(known, func, memory, op);
-    const loop = {
-      ...changing,
-      operands: changing.operands.map(use),
-      regions: changing.regions.map((region) => visit(region)),
-    };
+    const loop = mapRegions(withParts(changing, changing.operands.map(use)), (region) => visit(region));
     if (!isConstant(at(regionOf(loop).yields, 0), false)) append(loop);
     else for (const { init, result } of carriedBy(loop)) if (result) replaced.set(result, init);
   }
@@ -159,8 +159,7 @@ export function fold(module: Module, func: Func): Func {
   function visitOp(original: Op): void {
     if (original.kind === 'if') return visitBranch(original);
     if (original.regions.length) return visitLoop(original);
-    const operands = original.operands.map(use);
-    const op = operands.every((each, i) => each === original.operands[i]) ? original : { ...original, operands };
+    const op = withParts(original, mapShared(original.operands, use));
     if (isRepeatable(original, memory) && !(op.kind === 'call' && op.results.length === 0))
       return replace(op.results, emitRepeatable(op));
     const plain = (op.kind === 'load' || op.kind === 'store') && !shadowOf(op);
@@ -171,5 +170,5 @@ export function fold(module: Module, func: Func): Func {
     if (plain) remember(known, memory, operandOf(original), operandOf(op), op.results[0] ?? operandOf(op, 1));
   }
 
-  return { ...func, body: nameValues(visit(func.body), names) };
+  return withBody(func, nameValues(visit(func.body), names));
 }

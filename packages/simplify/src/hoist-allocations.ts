@@ -1,4 +1,4 @@
-import { makeOp, resultOf, sameType, substitute } from '@kerngrad/ir';
+import { makeOp, mapRegions, resultOf, sameType, substitute } from '@kerngrad/ir';
 import type { Func, Op, Region, Substitution, Value } from '@kerngrad/ir';
 
 /**
@@ -28,10 +28,7 @@ export function hoistAllocations(func: Func): Func {
     for (const op of region.ops) {
       if (op.kind === 'global') ops.push(...hoistLasting(op, `global ${op.name}`));
       else if (op.kind !== 'alloc')
-        ops.push({
-          ...op,
-          regions: op.regions.map((inner) => visit(inner, op.kind === 'if' ? (outside ?? ops) : undefined)),
-        });
+        ops.push(mapRegions(op, (inner) => visit(inner, op.kind === 'if' ? (outside ?? ops) : undefined)));
       else if (op.space === 'private') (outside ?? ops).push(op);
       else ops.push(...hoistLasting(op, op.space === 'shared' ? (op.declaration ?? resultOf(op)) : op.space));
     }

@@ -1,5 +1,6 @@
 import {
   isBool,
+  isComparison,
   isConstant,
   isFloat,
   isInteger,
@@ -14,10 +15,14 @@ import { evaluate } from './evaluate';
 
 /** How an identity looks at operands and builds its result, which is simplified in turn. */
 export interface Algebra {
+  /** Only an operation that `isLookedThrough` has to be known. */
   readonly definerOf: (operand: Operand) => Op | undefined;
   readonly unary: (operator: UnaryOperator, a: Operand) => Operand;
   readonly binary: (operator: BinaryOperator, a: Operand, b: Operand) => Operand;
 }
+
+export const isLookedThrough = (op: Op): boolean =>
+  op.kind === 'unary' || op.kind === 'convert' || (op.kind === 'binary' && isComparison(op.operator));
 
 const OPPOSITES: Partial<Record<BinaryOperator, BinaryOperator>> = {
   lt: 'ge',
@@ -40,24 +45,26 @@ function simplifyLogic(op: Binary, a: Operand, b: Operand): Operand | undefined 
   return a.kind === 'constant' || b.kind === 'constant' ? b : undefined;
 }
 
+function scaled(operand: Operand, factor: Operand, algebra: Algebra): Operand | undefined {
+  if (isConstant(factor, 1)) return operand;
+  if (isConstant(factor, -1)) return algebra.unary('neg', operand);
+  return isConstant(factor, 0) && isInteger(factor.type) ? factor : undefined;
+}
+
 function simplifyProduct(a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
-  for (const [factor, other] of [
-    [a, b],
-    [b, a],
-  ] as const) {
-    if (isConstant(factor, 1)) return other;
-    if (isConstant(factor, -1)) return algebra.unary('neg', other);
-    if (isConstant(factor, 0) && isInteger(factor.type)) return factor;
-  }
+  const trivial = scaled(b, a, algebra) ?? scaled(a, b, algebra);
+  if (trivial) return trivial;
   // A sign that moves outwards ends up in a subtraction, or cancels.
-  const [left, right] = [under('neg', a, algebra), under('neg', b, algebra)];
-  if (!isFloat(a.type) || (!left && !right)) return undefined;
+  const left = under('neg', a, algebra);
+  const right = under('neg', b, algebra);
+  if ((!left && !right) || !isFloat(a.type)) return undefined;
   const product = algebra.binary('mul', left ?? a, right ?? b);
   return left && right ? product : algebra.unary('neg', product);
 }
 
 function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
-  const [a, b] = [operandOf(op), operandOf(op, 1)];
+  const a = operandOf(op);
+  const b = operandOf(op, 1);
   if (isBool(a.type)) return simplifyLogic(op, a, b);
   if (a.type.kind === 'pointer') return undefined;
   const negated = under('neg', b, algebra);
@@ -119,10 +126,11 @@ function simplifyConvert(op: Op, { definerOf }: Algebra): Operand | undefined {
   return lossless && sizeOf(a.type) >= sizeOf(type) ? operandOf(inner) : undefined;
 }
 
+const isLiteral = (operand: Operand) => operand.kind === 'constant';
+
 /** A simpler operand that equals the pure operation's result, bit for bit apart from the sign of a zero sum. */
 export function simplifyPure(op: Op, algebra: Algebra): Operand | undefined {
-  const constants = op.operands.filter((operand) => operand.kind === 'constant');
-  const known = constants.length === op.operands.length ? evaluate(op, constants) : undefined;
+  const known = op.operands.every(isLiteral) ? evaluate(op, op.operands) : undefined;
   if (known) return known;
   switch (op.kind) {
     case 'unary':

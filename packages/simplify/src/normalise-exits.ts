@@ -1,4 +1,4 @@
-import { cached, definitionsIn, enclosing, isSpeculatable, positionsIn } from '@kerngrad/analysis';
+import { cached, definitionsIn, enclosing, isSpeculatable, lazy, positionsIn } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -11,6 +11,7 @@ import {
   isConstant,
   isValue,
   lookup,
+  mapRegions,
   operandOf,
   regionOf,
   resultOf,
@@ -19,13 +20,13 @@ import type { Func, Loop, Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** The labels of the scopes outside `op` that it may leave. */
 const exitsOf: (op: Op) => ReadonlySet<number> = cached((op: Op) => {
-  const labels = new Set(op.regions.flatMap(({ ops }) => ops.flatMap((inner) => [...exitsOf(inner)])));
+  const labels = new Set(op.regions.flatMap(({ ops }) => ops.filter(mayLeave).flatMap((inner) => [...exitsOf(inner)])));
   if (op.kind === 'leave') labels.add(op.label);
   if (op.kind === 'scope') labels.delete(op.label);
   return labels;
 });
 
-const mayLeave = (op: Op) => exitsOf(op).size > 0;
+const mayLeave = (op: Op): boolean => (op.kind === 'leave' || op.regions.length > 0) && exitsOf(op).size > 0;
 const alwaysLeaves = ({ ops }: Region): boolean =>
   ops.some((op) => op.kind === 'leave' || (op.kind === 'if' && op.regions.every(alwaysLeaves)));
 
@@ -75,7 +76,7 @@ function stepStart(
 export function normaliseExits(func: Func): Func {
   const b = createBuilder(func.location);
   const variables = new Set<Operand>();
-  const isCounter = findCounters(func);
+  const counters = lazy(() => findCounters(func));
   const scopes: { readonly label: number; readonly running: Value }[] = [];
   const isRunning = () => b.load(at(scopes, -1).running);
 
@@ -116,13 +117,13 @@ export function normaliseExits(func: Func): Func {
     } else if (op.kind === 'loop' && op.params.length === 0) {
       lowerLoop(op);
     } else {
-      b.keep({ ...op, regions: op.regions.map((region) => b.region(() => lowerRegion(region))) });
+      b.keep(mapRegions(op, (region) => b.region(() => lowerRegion(region))));
     }
   }
 
   function lowerLoop(loop: Loop): void {
     const [test, body] = [regionOf(loop), regionOf(loop, 1)];
-    const step = mayLeave(loop) ? stepStart(loop, isCounter, variables) : body.ops.length;
+    const step = mayLeave(loop) ? stepStart(loop, counters(), variables) : body.ops.length;
     const condition = () => at(lowerRegion(test), 0);
     const trip = () => (lowerOps(body.ops.slice(0, step)), lowerOps(body.ops.slice(step)));
     // A test with side effects moves into the body.

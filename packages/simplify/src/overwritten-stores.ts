@@ -1,5 +1,5 @@
 import { cooperates, memoryOf } from '@kerngrad/analysis';
-import { contains, isFloat, isValue, newValue, operandOf, sameType } from '@kerngrad/ir';
+import { contains, isFloat, isValue, mapRegions, newValue, operandOf, sameType } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { distanceBetween, mayChangeAnything, mayReach } from './known-memory';
 
@@ -59,7 +59,7 @@ export function dropOverwrittenStores(module: Module, func: Func): Func {
       const position = next ? ops.indexOf(next, i) : -1;
       const merged = next && position >= 0 ? withhold(op, [next], operandOf(op, 1)) : undefined;
       if (merged) ops.splice(position, 1, ...merged.ops, { ...op, operands: [operandOf(op), merged.value] });
-      else kept.push({ ...op, regions: op.regions.map((inner) => visit(inner, op.kind === 'if' ? following() : [])) });
+      else kept.push(mapRegions(op, (inner) => visit(inner, op.kind === 'if' ? following() : [])));
     }
     return { ...region, ops: kept };
   }

@@ -1,26 +1,30 @@
 import {
   allOps,
   at,
-  contains,
   isValue,
   lookup,
+  mapShared,
   newValue,
   operandOf,
   regionOf,
   resultOf,
   substituted,
   undefinedOf,
+  withOps,
+  withParts,
   zeroOf,
 } from '@kerngrad/ir';
 import type { Func, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
-import { findCells, type Cell } from './cells';
+import { findCells, type Cell, type Cells } from './cells';
 import { nameValues } from './name-values';
 
 /** Turns private scalars, structs and arrays with constant indices into SSA values, named after their variables. */
 export function promote(func: Func): Func {
-  if (!contains(func.body, (op) => op.kind === 'alloc' && op.space === 'private')) return func;
   const cells = findCells(func);
-  if (!cells.any) return func;
+  return cells ? promoteCells(func, cells) : func;
+}
+
+function promoteCells(func: Func, cells: Cells): Func {
   const current = new Map<Cell, Operand>();
   const replaced: Substitution = new Map();
   const use = (operand: Operand) => substituted(replaced, operand);
@@ -29,10 +33,14 @@ export function promote(func: Func): Func {
   const names = new Map<Value, string>();
 
   /** The cells of enclosing objects that `op` assigns, at any depth. */
-  const assignedIn = (op: Op) =>
-    [...new Set(allOps(op).flatMap((inner) => (inner.kind === 'store' ? (accessed(inner) ?? []) : [])))].filter(
-      (cell) => current.has(cell),
-    );
+  function assignedIn(op: Op): Cell[] {
+    const assigned = new Set<Cell>();
+    for (const inner of allOps(op)) {
+      const cell = inner.kind === 'store' ? accessed(inner) : undefined;
+      if (cell && current.has(cell)) assigned.add(cell);
+    }
+    return [...assigned];
+  }
   const read = (list: readonly Cell[]) => list.map((cell) => lookup(current, cell));
   const write = (list: readonly Cell[], values: readonly Operand[]) =>
     list.forEach((cell, i) => current.set(cell, at(values, i)));
@@ -40,8 +48,8 @@ export function promote(func: Func): Func {
 
   function visit(region: Region, assigned: readonly Cell[] = [], entry: readonly Operand[] = []): Region {
     write(assigned, entry);
-    const ops = region.ops.flatMap(visitOp);
-    return { ops, yields: [...region.yields.map(use), ...read(assigned)] };
+    const ops = region.ops.map(visitOp).filter((op) => op !== undefined);
+    return withOps(region, ops, [...region.yields.map(use), ...read(assigned)]);
   }
 
   function visitCompound(op: Op): Op {
@@ -49,7 +57,8 @@ export function promote(func: Func): Func {
     const [before, operands, results] = [read(assigned), op.operands.map(use), fresh(assigned)];
     let changed: Op;
     if (op.kind === 'if') {
-      changed = { ...op, operands, regions: op.regions.map((arm) => visit(arm, assigned, before)) };
+      const arms = op.regions.map((arm) => visit(arm, assigned, before));
+      changed = withParts(op, operands, op.results, arms);
     } else {
       const params = fresh(assigned);
       write(assigned, params);
@@ -60,11 +69,11 @@ export function promote(func: Func): Func {
       changed = { ...op, operands: [...operands, ...before], params: [...op.params, ...params], regions };
     }
     write(assigned, results);
-    return { ...changed, results: [...op.results, ...results] };
+    return withParts(changed, changed.operands, [...op.results, ...results]);
   }
 
-  function visitOp(op: Op): Op[] {
-    if (op.regions.length) return [visitCompound(op)];
+  function visitOp(op: Op): Op | undefined {
+    if (op.regions.length) return visitCompound(op);
     const cell = accessed(op);
     if (op.kind === 'alloc' && cells.isSplit(resultOf(op))) {
       for (const each of cells.cellsOf(resultOf(op)))
@@ -76,9 +85,9 @@ export function promote(func: Func): Func {
       current.set(cell, value);
       if (cell.name && isValue(value) && !value.name && !names.has(value)) names.set(value, cell.name);
     } else if (!op.results.some(cells.isSplit)) {
-      return [{ ...op, operands: op.operands.map(use) }];
+      return withParts(op, mapShared(op.operands, use));
     }
-    return [];
+    return undefined;
   }
 
   return { ...func, body: nameValues(visit(func.body), names) };

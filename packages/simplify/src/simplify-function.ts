@@ -1,4 +1,4 @@
-import { contains, walk } from '@kerngrad/ir';
+import { outlineOf, walk } from '@kerngrad/ir';
 import type { Func, Module, Region } from '@kerngrad/ir';
 import { dropNeedlessBarriers } from './barriers';
 import { removeDeadCode } from './dead-code';
@@ -25,12 +25,17 @@ const settled = new WeakSet<Region>();
 export function simplifyFunction(module: Module, start: Func, also?: (func: Func) => Func): Func {
   if (!also && settled.has(start.body)) return start;
   let func = start;
+  /** The last function that was free of dead code. */
+  let lean: Func | undefined;
   for (let [round, before, now] = [0, '', fingerprint(func)]; round < MOST_ROUNDS && before !== now; round++) {
-    func = dropNeedlessBarriers(module, removeDeadCode(module, fold(module, foldTrueFlags(promote(func)))));
+    const folded = fold(module, foldTrueFlags(promote(func)));
+    if (folded !== lean) lean = removeDeadCode(module, folded);
+    const previous = func;
+    func = dropNeedlessBarriers(module, lean);
     func = also?.(func) ?? func;
-    [before, now] = [now, fingerprint(func)];
+    [before, now] = [now, func === previous ? now : fingerprint(func)];
   }
   // What a call can do may change when its callee does.
-  if (func.companion && !contains(func.body, ({ kind }) => kind === 'call')) settled.add(func.body);
+  if (func.companion && !outlineOf(func.body).some(({ kind }) => kind === 'call')) settled.add(func.body);
   return func;
 }

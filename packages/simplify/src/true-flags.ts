@@ -1,10 +1,11 @@
-import { TRUE, at, carriedBy, isBool, isConstant, substitute, walk } from '@kerngrad/ir';
+import { TRUE, at, carriedBy, isBool, isConstant, outlineOf, substitute } from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 
 /** Finds the carried flags that start true and can only be set from one another, which `fold` cannot see. */
 export function foldTrueFlags(func: Func): Func {
   const flags = new Map<Value, Op>();
-  walk(func.body, (op) => {
+  outlineOf(func.body).forEach((op) => {
+    if (op.kind === 'binary' ? op.operator !== 'and' && op.operator !== 'or' : op.regions.length === 0) return;
     for (const value of op.params) if (isBool(value.type)) flags.set(value, op);
     for (const value of op.results) if (isBool(value.type)) flags.set(value, op);
   });

@@ -30,57 +30,79 @@ const isSame = (a: Operand, b: Operand | undefined) =>
 const isAlike = (a: Value, b: Value) =>
   sameType(a.type, b.type) && isVolatile(a) === isVolatile(b) && !a.active === !b.active;
 
-function computesTheSame(a: Op, b: Op): boolean {
-  if (a.kind !== b.kind || detailOf(a) !== detailOf(b) || a.operands.length !== b.operands.length) return false;
-  const takesTheSame =
-    a.operands.every((operand, i) => isSame(operand, b.operands[i])) ||
-    (isCommutative(a) && a.operands.every((operand, i) => isSame(operand, b.operands[1 - i])));
+function takesTheSame({ operands }: Op, other: Op): boolean {
+  if (operands.length !== 2) return operands.every((operand, i) => isSame(operand, other.operands[i]));
+  const a = at(operands, 0);
+  const b = at(operands, 1);
   return (
-    takesTheSame &&
-    a.results.length === b.results.length &&
-    a.results.every((result, i) => isAlike(result, at(b.results, i)))
+    (isSame(a, other.operands[0]) && isSame(b, other.operands[1])) ||
+    (isSame(a, other.operands[1]) && isSame(b, other.operands[0]) && isCommutative(other))
   );
 }
 
-/** The repeatable operations that are in scope, by what they compute. */
-export function createValueTable() {
-  const ids = new Map<Operand | Constant['value'] | string, number>();
-  const table = new Map<number, Op[]>();
-  const added: Op[][] = [];
+const computesTheSame = (a: Op, b: Op): boolean =>
+  a.kind === b.kind &&
+  a.operands.length === b.operands.length &&
+  takesTheSame(a, b) &&
+  detailOf(a) === detailOf(b) &&
+  a.results.length === b.results.length &&
+  a.results.every((result, i) => isAlike(result, at(b.results, i)));
 
-  function idOf(key: Operand | Constant['value'] | string): number {
-    let id = ids.get(key);
-    if (id === undefined) ids.set(key, (id = ids.size + 1));
-    return id;
+interface Scope {
+  isOpen: boolean;
+}
+
+/** A list of operations, latest first. */
+interface Entry {
+  readonly op: Op;
+  readonly scope: Scope;
+  readonly length: number;
+  readonly next: Entry | undefined;
+}
+
+type Key = Operand | Constant['value'] | string;
+
+/** The repeatable operations that are in scope. Each is listed under one operand, the one with the shortest list. */
+export function createValueTable() {
+  const lists = new Map<Key, Entry | undefined>();
+  let scope: Scope = { isOpen: true };
+
+  function listFor(key: Key): Entry | undefined {
+    const latest = lists.get(key);
+    let entry = latest;
+    while (entry && !entry.scope.isOpen) entry = entry.next;
+    if (entry !== latest) lists.set(key, entry);
+    return entry;
   }
 
-  /** It ignores the order of the operands, and stays a small integer. */
-  function hashOf(op: Op): number {
-    let hash = idOf(detailOf(op));
-    for (const operand of op.operands) {
-      const id = idOf(operand.kind === 'constant' ? operand.value : operand);
-      hash = (hash + Math.imul(id, id + 0x9e3779b1)) & 0x3fffffff;
-    }
-    return hash;
+  function keyOf(op: Op, index: number): Key {
+    const operand = op.operands[index];
+    if (!operand) return detailOf(op);
+    return operand.kind === 'constant' ? operand.value : operand;
   }
 
   return {
     /** The results of an earlier operation like `op`. If there is none, `op` is the one that later ones get. */
     findOrAdd(op: Op): readonly Value[] | undefined {
-      const hash = hashOf(op);
-      let bucket = table.get(hash);
-      const found = bucket?.find((other) => computesTheSame(op, other));
-      if (found) return found.results;
-      if (bucket) bucket.push(op);
-      else table.set(hash, (bucket = [op]));
-      added.push(bucket);
+      let home = 0;
+      let next: Entry | undefined;
+      for (let i = 0; i === 0 || i < op.operands.length; i++) {
+        const list = listFor(keyOf(op, i));
+        for (let entry = list; entry; entry = entry.next) if (computesTheSame(op, entry.op)) return entry.op.results;
+        if (i > 0 && (list?.length ?? 0) >= (next?.length ?? 0)) continue;
+        home = i;
+        next = list;
+      }
+      lists.set(keyOf(op, home), { op, scope, length: 1 + (next?.length ?? 0), next });
       return undefined;
     },
 
     scoped<T>(work: () => T): T {
-      const size = added.length;
+      const outer = scope;
+      scope = { isOpen: true };
       const outcome = work();
-      while (added.length > size) added.pop()?.pop();
+      scope.isOpen = false;
+      scope = outer;
       return outcome;
     },
   };

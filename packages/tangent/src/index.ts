@@ -1,4 +1,4 @@
-import { createBuilder, isActive, mapFunctions, resultOf, valueParameter } from '@kerngrad/ir';
+import { createBuilder, isActive, mapFunctions, mapRegions, outlineOf, resultOf, valueParameter } from '@kerngrad/ir';
 import type { Func, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { forwardThroughLoop } from './jacobian';
@@ -42,13 +42,14 @@ function differentiateForward(module: Module): Module {
   }
 
   function inMarkedLoops(func: Func): Func {
+    if (!outlineOf(func.body).some((op) => op.kind === 'loop' && op.hints.forward)) return func;
     const context = contextFor(func);
     const linears = new Map<Operand, Linear>();
     function visitOp(op: Op): readonly Op[] {
       const ops =
         op.kind === 'loop' && op.hints.forward
           ? context.b.block(() => forwardThroughLoop(context, op, linears)).ops
-          : [{ ...op, regions: op.regions.map(visit) }];
+          : [mapRegions(op, visit)];
       for (const each of ops) if (each.kind === 'linear') linears.set(resultOf(each), each);
       return ops;
     }

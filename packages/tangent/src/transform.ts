@@ -1,4 +1,4 @@
-import { at, derivativeType, functionById, isActive, newValue, operandOf } from '@kerngrad/ir';
+import { at, copyOp, derivativeType, functionById, isActive, newValue, operandOf } from '@kerngrad/ir';
 import { pointee, regionOf, resultOf, shadowOf, substituted, suffixed, termsOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Call, Func, Linear, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 
@@ -49,12 +49,12 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
     const type = derivativeType(result.type);
     primals.set(result, use(operandOf(op)));
     for (const direction of directions) {
-      const terms = termsOf(op).flatMap(({ input, slope, guard }) => {
+      const terms: Operand[] = [];
+      for (const { input, slope, guard } of termsOf(op)) {
         const tangent = direction.tangents.get(input);
-        return tangent
-          ? [b.select(use(guard), b.binary('mul', use(slope), b.convert(tangent, type)), zeroOf(type))]
-          : [];
-      });
+        if (tangent)
+          terms.push(b.select(use(guard), b.binary('mul', use(slope), b.convert(tangent, type)), zeroOf(type)));
+      }
       const total = b.sum(terms, suffixed(result, direction.suffix));
       if (total) direction.tangents.set(result, total);
     }
@@ -69,13 +69,10 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
       ...slots.map(({ direction, index }) => defineTangent(direction, at(values, index))),
     ];
     const extended = (region: Region) => b.region(() => [...visit(region), ...tangentsAt(region.yields)]);
-    if (op.kind === 'if')
-      return b.keep({
-        ...op,
-        operands: op.operands.map(use),
-        regions: op.regions.map(extended),
-        results: defineAll(op.results),
-      });
+    if (op.kind === 'if') {
+      const arms = op.regions.map(extended);
+      return b.keep(copyOp(op, op.operands.map(use), defineAll(op.results), arms));
+    }
     const operands = [...op.operands.map(use), ...tangentsAt(op.operands)];
     const params = defineAll(op.params);
     const regions = [b.region(() => visit(regionOf(op))), extended(regionOf(op, 1))];
@@ -98,7 +95,9 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
 
   /** The tangent of an access or a shuffle is the same operation on the shadow. Memory has one direction only. */
   function visitMovement(op: Op, direction: Direction): void {
-    const [shadow, [result], value] = [shadowOf(op), op.results, op.operands[1]];
+    const shadow = shadowOf(op);
+    const result = op.results[0];
+    const value = op.operands[1];
     if (shadow && result) {
       const name = suffixed(result, direction.suffix);
       direction.tangents.set(result, b.convert(b.load(use(shadow), name), derivativeType(result.type), name));
@@ -130,11 +129,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
         operandOf(op, 1),
         b.convert(tangentOrZero(at(directions, 0), operandOf(op)), operandOf(op).type),
       );
-    b.keep({
-      ...op,
-      operands: (shadowOf(op) ? op.operands.slice(0, -1) : op.operands).map(use),
-      results: op.results.map(define),
-    });
+    b.keep(copyOp(op, (shadowOf(op) ? op.operands.slice(0, -1) : op.operands).map(use), op.results.map(define)));
     for (const direction of directions) visitMovement(op, direction);
   }
 

@@ -1,5 +1,5 @@
-import { definitionsIn, isSum } from '@kerngrad/analysis';
-import { allOps, carriedBy, countUses, isConstant, isValue, mapOps, resultOf, substitute } from '@kerngrad/ir';
+import { isSum, usesIn } from '@kerngrad/analysis';
+import { allOps, carriedBy, isConstant, mapOps, outlineOf, resultOf, substitute } from '@kerngrad/ir';
 import type { Func, Op, Operand, Substitution, Value } from '@kerngrad/ir';
 import { isVisibleAt } from './scope';
 
@@ -9,14 +9,17 @@ import { isVisibleAt } from './scope';
  *     part = 0; for (...) part += x; sum += part;     =>     for (...) sum += x;
  */
 export function chainSums(func: Func): Func {
-  const [defined, uses] = [definitionsIn(func), countUses(func.body)];
+  const loops = new Map<Operand, Op>();
+  for (const op of outlineOf(func.body)) if (op.kind === 'loop') for (const result of op.results) loops.set(result, op);
+  if (loops.size === 0) return func;
   const starts = new Map<Value, Operand>();
   const totals: Substitution = new Map();
 
   function chains(sum: Operand | undefined, part: Operand | undefined): part is Value {
-    const loop = part && isValue(part) && uses.get(part) === 1 ? defined.get(part) : undefined;
-    const carried = loop?.kind === 'loop' ? carriedBy(loop).find(({ result }) => result === part) : undefined;
-    if (!sum || !loop || !carried || !isConstant(carried.init, 0)) return false;
+    const loop = part && loops.get(part);
+    const carried = loop && carriedBy(loop).find(({ result }) => result === part);
+    if (!sum || !carried?.result || !loop || !isConstant(carried.init, 0)) return false;
+    if (usesIn(func).get(carried.result) !== 1) return false;
     if (!isVisibleAt(func, sum, loop) || !isSum(loop, carried)) return false;
     starts.set(carried.param, sum);
     return true;

@@ -1,6 +1,6 @@
 import { accessesByRoot, definitionsIn, enclosing, isBlockBarrier, positionsIn, tripBound } from '@kerngrad/analysis';
 import type { Access, Root } from '@kerngrad/analysis';
-import { allOps, contains, functionById, lookup } from '@kerngrad/ir';
+import { functionById, lookup, outlineOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { isAtomicWrite } from './choose-keepers';
 
@@ -19,7 +19,7 @@ const isUpdatedInPlace = (accesses: readonly Access[]) =>
 
 /** Whether the primal adds to an element that no earlier store can be trusted to have assigned. */
 function addsToUnassigned(primal: Func, accesses: readonly Access[]): boolean {
-  const hasBarriers = contains(primal.body, isBlockBarrier);
+  const hasBarriers = outlineOf(primal.body).some(isBlockBarrier);
   const assigns = ({ op, pointer }: Access, target: Access) =>
     op.kind === 'store' &&
     (hasBarriers || pointer === target.pointer || enclosing(primal, op).some((outer) => outer.op.kind === 'loop'));
@@ -50,7 +50,7 @@ export function mayChangeInput(module: Module, func: Func, write: Access): boole
 
   if (isAtomicWrite(write)) {
     const { start } = positionOf(write.op);
-    const barriers = allOps(func.body).filter((op) => isBlockBarrier(op) && positionOf(op).start < start);
+    const barriers = outlineOf(func.body).filter((op) => isBlockBarrier(op) && positionOf(op).start < start);
     const prepares = ({ op, pointer }: Access) =>
       op.kind === 'store' &&
       (pointer === write.pointer

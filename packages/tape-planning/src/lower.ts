@@ -8,9 +8,11 @@ import {
   createBuilder,
   int,
   isFloat,
+  isSumOrProduct,
   lookup,
   makeOp,
   mapOps,
+  mapRegions,
   operandOf,
   partsOf,
   pointee,
@@ -95,12 +97,17 @@ export function lowerSweeps(
     }
   }
 
-  const unmarked = (op: Op): Op => ({ ...op, mark: undefined, ...(op.kind === 'store' && { rewritten: false }) });
+  const unmarked = (op: Op): Op =>
+    op.kind === 'store'
+      ? { ...op, mark: undefined, rewritten: false }
+      : op.mark === undefined
+        ? op
+        : { ...op, mark: undefined };
   const recorded = (region: Region, storages: readonly Storage[]) =>
-    mapOps(
-      region,
-      (op, original) =>
-        b.block(() => (storages.forEach(({ record }) => record?.(op, original)), b.keep(unmarked(op)))).ops,
+    mapOps(region, (op, original) =>
+      isSumOrProduct(op)
+        ? op
+        : b.block(() => (storages.forEach(({ record }) => record?.(op, original)), b.keep(unmarked(op)))).ops,
     );
 
   function lowerSweep(analysed: Sweep): readonly Operand[] {
@@ -122,8 +129,9 @@ export function lowerSweeps(
 
   function lowerOp(op: Op): void {
     b.location = op.location;
+    if (isSumOrProduct(op)) return b.keep(op);
     if (op.kind === 'restore') return undoers.get(op.mark)?.undo();
-    if (op.kind === 'if') return b.keep({ ...op, regions: op.regions.map(lowerRegion) });
+    if (op.kind === 'if') return b.keep(mapRegions(op, lowerRegion));
     const undoer = undoers.get(op.kind === 'sweep' ? op : (op.mark ?? op));
     undoer?.before();
     const lowered = (region: Region) => recorded(region, undoer?.storages ?? []);
@@ -135,7 +143,7 @@ export function lowerSweeps(
       const body = lowered(regionOf(pass.runs === 'forward' ? op : pass.sweep, 1));
       defineResults(op, fillTape(b, pass, lookup(filledTapes, pass.sweep), body));
     } else {
-      b.keep(unmarked({ ...op, regions: op.regions.map(lowered) }));
+      b.keep(unmarked(mapRegions(op, lowered)));
     }
   }
 

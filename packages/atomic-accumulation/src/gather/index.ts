@@ -1,5 +1,5 @@
 import { definitionsIn, enclosing, isBlockBarrier, staticSharedBytes } from '@kerngrad/analysis';
-import { LARGEST_BLOCK, STATIC_SHARED_BYTES, allOps, contains, createBuilder, mapOps, regionOf } from '@kerngrad/ir';
+import { LARGEST_BLOCK, STATIC_SHARED_BYTES, contains, createBuilder, mapOps, outlineOf, regionOf } from '@kerngrad/ir';
 import { sizeOf, withDecisions } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from '../loops';
@@ -35,7 +35,7 @@ export function gatherLoops(module: Module, func: Func): Func {
   const gathered = new Map<Op, { readonly plan: Plan; readonly staged: Staged }>();
   const stagings = new Map<Op, readonly Op[]>();
   let room = STATIC_SHARED_BYTES - staticSharedBytes(func);
-  for (const op of allOps(func.body)) {
+  for (const op of outlineOf(func.body)) {
     const isCandidate = op.kind === 'loop' && contains(op, isOpen) && isAmongBarriers(func, op);
     const plan = isCandidate ? planLoop(module, func, op) : undefined;
     const bytes = plan ? stagedFloats(plan).reduce((total, { type }) => total + LARGEST_BLOCK * sizeOf(type), 0) : 0;

@@ -1,7 +1,7 @@
 import {
   functionById,
   lookup,
-  walk,
+  outlineOf,
   type Field,
   type Func,
   type Module,
@@ -37,7 +37,7 @@ function helpersOf(companions: readonly Func[], module: Module) {
   const recursive = new Set<Func>();
   const entered = new Set<Func>();
   function visit(func: Func): void {
-    walk(func.body, (op) => {
+    outlineOf(func.body).forEach((op) => {
       const callee = op.kind === 'call' ? functionById(module, op.callee) : undefined;
       if (!callee || callee.spelling !== undefined || helpers.has(callee)) return;
       if (entered.has(callee)) return void recursive.add(callee);
@@ -66,7 +66,7 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
   const [used, shown] = [new Map<string, StructType>(), new Map<string, StructType>()];
   for (const func of printed) {
     for (const { value } of func.params) reach(value.type, func.companion?.public ? shown : used);
-    walk(func.body, (op) => {
+    outlineOf(func.body).forEach((op) => {
       const isUsers = op.kind === 'call' && functionById(module, op.callee).spelling !== undefined;
       const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && op.spelling !== '' && !op.support);
       for (const { type } of [...op.operands, ...op.results]) reach(type, isShown ? shown : used);
@@ -86,7 +86,7 @@ export function createUnit(module: Module, mapsLines = false) {
 
   const external = new Set<string>();
   for (const func of [...helpers, ...companions]) {
-    walk(func.body, (op) => op.kind === 'primitive' && external.add(firstIdentifier(op.spelling)));
+    outlineOf(func.body).forEach((op) => op.kind === 'primitive' && external.add(firstIdentifier(op.spelling)));
   }
   const names = createNames((name) => reserved.has(name) || external.has(name));
   const helperNames = new Map(helpers.map((func) => [func, names.claim(func.name)]));

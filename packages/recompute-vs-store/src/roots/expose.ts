@@ -11,6 +11,7 @@ import {
   functionById,
   isFloat,
   mapOps,
+  mapRegions,
   newValue,
 } from '@kerngrad/ir';
 import { operandOf, pointee, regionOf, resultOf, substitute, substituted, undefinedOf } from '@kerngrad/ir';
@@ -107,7 +108,7 @@ export function holdInVariables(b: Builder, memory: Memory, start: Loop): { loop
       mapOps(region, (op) => (moved.has(op) ? [] : op)),
       loaded,
     );
-  const loop = { ...carrying, regions: carrying.regions.map(withoutAccesses) };
+  const loop = mapRegions(carrying, withoutAccesses);
   const added = loop.results.slice(start.results.length);
   const after = b.block(() =>
     cells.forEach((cell, i) => b.when(at(added, cells.length + i), () => b.store(addressOf(cell), at(added, i)))),

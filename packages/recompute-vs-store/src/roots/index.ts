@@ -1,13 +1,15 @@
 import { calleesFirst, isSum, memoryOf } from '@kerngrad/analysis';
 import {
+  carriedBy,
   contains,
   countUses,
-  carriedBy,
   createBuilder,
   functionById,
   isFloat,
+  mapRegions,
   misuse,
   operandOf,
+  outlineOf,
   sizeOf,
 } from '@kerngrad/ir';
 import type { Carried, Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
@@ -100,7 +102,7 @@ const nestingOf = ({ ops }: Region): number =>
 /** An adjoint runs a callee once for its value and again for its derivative, and a search should run only once. */
 function inlineSolvers(module: Module, func: Func): Func {
   const solves = ({ body }: Func) => contains(body, (op) => op.kind === 'loop' && op.hints.implicit !== undefined);
-  if (!contains(func.body, (op) => op.kind === 'call' && solves(functionById(module, op.callee)))) return func;
+  if (!outlineOf(func.body).some((op) => op.kind === 'call' && solves(functionById(module, op.callee)))) return func;
   return { ...func, body: inlineCalls(createBuilder(func.location), module, func.body, solves) };
 }
 
@@ -114,9 +116,7 @@ function rewriteFunction(module: Module, start: Func): Func {
       yields,
       ops: ops.flatMap((op) => {
         if (op.kind !== 'loop' || depth < level)
-          return op.regions.length
-            ? { ...op, regions: op.regions.map((each) => visit(each, depth + Number(op.kind === 'loop'))) }
-            : op;
+          return op.regions.length ? mapRegions(op, (each) => visit(each, depth + Number(op.kind === 'loop'))) : op;
         const rewritten = rewriteLoop(module, func, op, uses);
         changed ||= rewritten !== undefined;
         return rewritten ?? op;

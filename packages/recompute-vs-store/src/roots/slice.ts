@@ -1,4 +1,4 @@
-import { isValue, keepCarried } from '@kerngrad/ir';
+import { isValue, keepCarried, mapRegions } from '@kerngrad/ir';
 import type { Builder, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { closure, type Trip } from './trip';
 
@@ -20,7 +20,7 @@ function sliceOf(trip: Trip, yields: readonly Operand[], variables: readonly Ope
             results: keep(op.results),
             regions: op.regions.map((arm) => ({ ...arm, yields: keep(arm.yields) })),
           };
-    return [{ ...rest, regions: rest.regions.map((region) => ({ ...region, ops: region.ops.flatMap(prune) })) }];
+    return [mapRegions(rest, (region) => ({ ...region, ops: region.ops.flatMap(prune) }))];
   }
   return { ops: trip.loop.regions.flatMap(({ ops }) => ops.flatMap(prune)), yields };
 }

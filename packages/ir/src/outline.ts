@@ -1,0 +1,26 @@
+import type { Op, Region } from './ops';
+
+/** Such an operation touches no memory, takes no pointer and holds no others. Long code is mostly these. */
+export function isSumOrProduct(op: Op): boolean {
+  if (op.kind !== 'binary') return op.kind === 'unary' || op.kind === 'linear';
+  return op.operator === 'mul' || op.operator === 'add' || op.operator === 'div';
+}
+
+const outlines = new WeakMap<Region, readonly Op[]>();
+
+/** A region's operations in program order, without the sums and products. Searching it is far quicker than a walk. */
+export function outlineOf(region: Region): readonly Op[] {
+  const known = outlines.get(region);
+  if (known) return known;
+  const outline: Op[] = [];
+  (function visit({ ops }: Region): void {
+    for (let i = 0; i < ops.length; i++) {
+      const op = ops[i] as Op;
+      if (isSumOrProduct(op)) continue;
+      outline.push(op);
+      op.regions.forEach(visit);
+    }
+  })(region);
+  outlines.set(region, outline);
+  return outline;
+}
