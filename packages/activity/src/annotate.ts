@@ -1,8 +1,8 @@
 import { memoryOf } from '@kerngrad/analysis';
 import {
+  SerialMap,
   at,
   carriedBy,
-  changeValue,
   copyOp,
   createBuilder,
   isValue,
@@ -15,6 +15,7 @@ import {
   sharedBytesParameter,
   substituted,
   suffixed,
+  withActivity,
 } from '@kerngrad/ir';
 import type { Builder, Call, Func, Mode, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { demandShadows } from './shadow-demand';
@@ -65,7 +66,7 @@ export function annotate(
 
   const b = createBuilder(func.location);
   const shadows = new Map<Value, Operand>(given);
-  let replaced: Substitution = new Map();
+  let replaced: Substitution = new SerialMap();
   const use = (operand: Operand) => substituted(replaced, operand);
   const shadowOf = (pointer: Operand) =>
     isValue(pointer) ? lookup(shadows, pointer) : { ...pointer, type: shadowType(pointer.type, mode) };
@@ -73,7 +74,7 @@ export function annotate(
 
   function define(value: Value): Value {
     if (!activity.isActive(value)) return value;
-    const marked = changeValue(value, { active: true });
+    const marked = withActivity(value, true);
     replaced.set(value, marked);
     return marked;
   }

@@ -10,6 +10,7 @@ import {
   refuse,
   resultOf,
   valueParameter,
+  withActivity,
 } from '@kerngrad/ir';
 import type {
   Builder,
@@ -113,7 +114,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     };
     const marked: Substitution = new Map();
     const { body, usedShadows } = analyse(callee, boundary, mode, shadows, (_, { isActive }) => {
-      for (const value of values.filter(isActive)) marked.set(value, { ...value, active: true });
+      for (const value of values.filter(isActive)) marked.set(value, withActivity(value, true));
       return marked;
     });
     const params = [

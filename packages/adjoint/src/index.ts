@@ -1,12 +1,15 @@
 import {
+  SerialMap,
   TRUE,
   at,
-  changeValue,
   cloneRegion,
   createBuilder,
   isConstant,
   mapFunctions,
   valueParameter,
+  withActivity,
+  withName,
+  withOrigin,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Operand, Parameter, Region, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
@@ -30,9 +33,9 @@ function secondOrderName({ name, type, origin }: Value): string | undefined {
 
 /** The function with a finished body, in which nothing is marked active any more. */
 function finished(func: Func, params: readonly Parameter[], body: Region): Func {
-  const passive = (value: Value) => changeValue(value, { active: undefined });
+  const passive = (value: Value) => withActivity(value, undefined);
   const local = (value: Value) =>
-    func.companion?.order === 2 ? changeValue(passive(value), { name: secondOrderName(value) }) : passive(value);
+    func.companion?.order === 2 ? withName(passive(value), secondOrderName(value)) : passive(value);
   const renewed = params.map((param) => ({ ...param, value: passive(param.value) }));
   return {
     ...func,
@@ -45,7 +48,7 @@ function finished(func: Func, params: readonly Parameter[], body: Region): Func 
 function withOrigins(func: Func): Func {
   if (func.companion?.mode !== 'reverse') return func;
   let origin = 0;
-  return { ...func, body: cloneRegion(func.body, new Map(), (value) => changeValue(value, { origin: origin++ })) };
+  return { ...func, body: cloneRegion(func.body, new SerialMap(), (value) => withOrigin(value, origin++)) };
 }
 
 function differentiateInReverse(module: Module): Module {
@@ -66,7 +69,7 @@ function differentiateInReverse(module: Module): Module {
     const id = `${callee.id}_b[${seeding.join(' ')}]`;
     const known = callees.get(id);
     if (known) return known;
-    const adjoints: Adjoints = new Map();
+    const adjoints: Adjoints = new SerialMap();
     const seeds = callee.body.yields.flatMap((result, i) => {
       if (seeding[i] === 'none') return [];
       const value = {
@@ -96,7 +99,7 @@ function differentiateInReverse(module: Module): Module {
   }
 
   const changed = mapFunctions(module, (func) =>
-    isPublicAdjoint(func) ? finished(func, func.params, bodyOf(func, new Map())) : func,
+    isPublicAdjoint(func) ? finished(func, func.params, bodyOf(func, new SerialMap())) : func,
   );
   return { ...changed, functions: [...changed.functions, ...added] };
 }

@@ -1,5 +1,16 @@
 import { countTrips, countableBy } from '@kerngrad/analysis';
-import { at, binding, carriedBy, cloneOp, cloneRegion, copyValue, invariant, regionOf, resultOf } from '@kerngrad/ir';
+import {
+  SerialMap,
+  at,
+  binding,
+  carriedBy,
+  cloneOp,
+  cloneRegion,
+  copyValue,
+  invariant,
+  regionOf,
+  resultOf,
+} from '@kerngrad/ir';
 import type { Builder, Loop, Module, Operand, Region } from '@kerngrad/ir';
 import {
   adjointValue,
@@ -27,7 +38,7 @@ export function reverseLoop(
   forward: Loop,
   differentiate: (region: Region, adjoints: Adjoints) => void,
 ): void {
-  const loop = cloneOp(forward, new Map());
+  const loop = cloneOp(forward, new SerialMap());
   const carried = carriedBy(loop).flatMap((each, i) =>
     each.param.active ? [{ ...each, result: at(forward.results, i) }] : [],
   );

@@ -1,6 +1,6 @@
 import { DEREFERENCE, isBlockBarrier, isExternal, isWarpCollective, memoryOf, overlaps } from '@kerngrad/analysis';
 import type { Place } from '@kerngrad/analysis';
-import { allOps, cloneRegion, outlineOf } from '@kerngrad/ir';
+import { allOps, cloneRegion, outlineOf, withOrigin } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op } from '@kerngrad/ir';
 import { enteringLanes } from './converge-warp';
 import { isWrite, primalOf, shadowClearingIn } from './forward-sweep';
@@ -51,5 +51,5 @@ export function repeatPrimal(b: Builder, module: Module, func: Func, writes: Rea
   // Shared arrays and globals were declared for the first run, and serve again.
   const rest = func.body.ops.filter((op) => op.kind !== 'global' && (op.kind !== 'alloc' || op.space === 'private'));
   const primal = primalOf(module, { ops: rest, yields: [] }, undefined, writes);
-  cloneRegion(primal, new Map(), (value) => ({ ...value, origin: undefined })).ops.forEach(b.keep);
+  cloneRegion(primal, new Map(), (value) => withOrigin(value, undefined)).ops.forEach(b.keep);
 }

@@ -1,4 +1,15 @@
-import { allOps, at, carriedBy, functionById, isValue, lookup, operandOf, regionOf, resultOf } from '@kerngrad/ir';
+import {
+  SerialMap,
+  allOps,
+  at,
+  carriedBy,
+  functionById,
+  isValue,
+  lookup,
+  operandOf,
+  regionOf,
+  resultOf,
+} from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
@@ -62,7 +73,7 @@ export const sweepAround = (func: Func, op: Op): Op | undefined =>
  */
 export function livenessOf(module: Module, func: Func): Liveness {
   const memory = memoryOf(module, func);
-  const defined = new Map<Value, Definition>();
+  const defined = new SerialMap<Value, Definition>();
   /** In program order, every operation but the arithmetic. */
   const parents = new Map<Op, Op | undefined>();
   for (const { value } of func.params) defined.set(value, { op: undefined, parent: undefined, isLive: false });

@@ -1,4 +1,4 @@
-import { at, carriedBy, isValue, operandOf, outlineOf, pointee, sameType, shadowOf } from '@kerngrad/ir';
+import { SerialMap, at, carriedBy, isValue, operandOf, outlineOf, pointee, sameType, shadowOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 import { cachedByCode } from './cache';
 
@@ -70,7 +70,7 @@ export const pointerOpsIn = cachedByCode((func: Func): readonly Op[] =>
 
 /** Where each pointer of a function may point, without regard to the order of operations. */
 export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readonly Place[]) => {
-  const known = new Map<Value, Map<string, Place>>();
+  const known = new SerialMap<Value, Map<string, Place>>();
   const rootIds = new Map<Root, number>();
   const globals = new Map<string, Root>();
   const stored: { readonly address: Operand; readonly pointer: Operand }[] = [];

@@ -1,4 +1,5 @@
 import {
+  SerialSet,
   at,
   freeValues,
   functionById,
@@ -19,7 +20,7 @@ export const WORDS_IN_LARGEST_BLOCK = 72;
 /** The most 32-bit words of floating-point data that are alive at once, as a rough guide to the registers needed. */
 export const floatPressure: (module: Module, func: Func) => number = cachedInModule((module, func) => {
   const params = new Set(func.params.map(({ value }) => value));
-  const alive = new Set<Value>();
+  const alive = new SerialSet<Value>();
   let now = 0;
   const wordsOf = ({ type }: Value) => Math.ceil(sizeOf(type) / 4);
 

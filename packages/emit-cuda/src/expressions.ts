@@ -23,6 +23,13 @@ export function call(callee: string, operands: readonly Expr[], type: Type, effe
   return { kind: 'call', callee, operands, type, effect };
 }
 
+export function withOperands(expr: Expr, operands: readonly Expr[]): Expr {
+  if (operands === expr.operands) return expr;
+  return expr.kind === 'infix'
+    ? infix(expr.operator, at(operands, 0), at(operands, 1), expr.type)
+    : { ...expr, operands };
+}
+
 export function pointerType({ type }: { readonly type: Type }): PointerType {
   invariant(type.kind === 'pointer', 'expected a pointer');
   return type;

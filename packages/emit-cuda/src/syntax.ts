@@ -1,4 +1,4 @@
-import type { Location, Type } from '@kerngrad/ir';
+import { SerialMap, at, mapShared, nextSerial, sameItems, type Location, type Type } from '@kerngrad/ir';
 
 /** A C++ variable, identified by object identity. It gets its name when it is printed. */
 export interface Variable {
@@ -9,13 +9,33 @@ export interface Variable {
    * `fixed` variable is a parameter that must stay itself, such as a reference.
    */
   readonly role: 'local' | 'parameter' | 'object' | 'fixed';
+  readonly serial: number;
 }
+
+export const newVariable = (hint: string | undefined, type: Type, role: Variable['role']): Variable => ({
+  hint,
+  type,
+  role,
+  serial: nextSerial(),
+});
 
 interface Node<Kind extends string> {
   readonly kind: Kind;
   /** The C++ type, qualifiers included. */
   readonly type: Type;
   readonly operands: readonly Expr[];
+  /** The cache of `summaryOf`. A changed copy of the node inherits a stale one. */
+  summary?: Summary;
+}
+
+/** What an expression holds at any depth. */
+interface Summary {
+  readonly of: Expr;
+  readonly reads: readonly Variable[];
+  readonly writes: readonly Variable[];
+  readonly mentions: readonly Variable[];
+  readonly hasEffect: boolean;
+  readonly readsMemory: boolean;
 }
 
 /** Addresses stay in pointer form, as in the IR; the printer turns them into `a[i].x`. */
@@ -33,7 +53,8 @@ export interface Assign {
   readonly kind: 'assign';
   readonly target: Variable;
   readonly value: Expr;
-  readonly declares?: boolean;
+  readonly declares: boolean;
+  readonly location: Location | undefined;
 }
 
 export interface If {
@@ -72,7 +93,7 @@ export interface Declare {
   readonly zeroed?: boolean | undefined;
 }
 
-export type Statement = { readonly location?: Location } & (
+export type Statement = { readonly location?: Location | undefined } & (
   | Assign
   | If
   | Loop
@@ -86,12 +107,21 @@ export type Statement = { readonly location?: Location } & (
 
 export type Block = readonly Statement[];
 
-export const assign = (target: Variable, value: Expr): Assign => ({ kind: 'assign', target, value });
+export const assign = (target: Variable, value: Expr, location?: Location, declares = false): Assign => ({
+  kind: 'assign',
+  target,
+  value,
+  declares,
+  location,
+});
 export const when = (condition: Expr, then: Block): If => ({ kind: 'if', condition, then, otherwise: [], results: [] });
 
 export const holdsValues = ({ role }: Variable): boolean => role === 'local' || role === 'parameter';
 
+const NONE: readonly never[] = [];
+
 export function expressionsOf(statement: Statement): readonly Expr[] {
+  if (statement.kind === 'assign') return [statement.value];
   if (statement.kind === 'store') return [statement.pointer, statement.value];
   if ('condition' in statement) return [statement.condition];
   return 'value' in statement && statement.value ? [statement.value] : [];
@@ -100,32 +130,44 @@ export function expressionsOf(statement: Statement): readonly Expr[] {
 export function blocksOf(statement: Statement): readonly Block[] {
   if (statement.kind === 'if') return [statement.then, statement.otherwise];
   if (statement.kind === 'loop') return [statement.head, statement.body, statement.step];
-  return statement.kind === 'parallel' ? [statement.moves] : [];
+  return statement.kind === 'parallel' ? [statement.moves] : NONE;
 }
 
+// These give the statement or the block itself if nothing in it changes.
+
 export function mapExpressions(statement: Statement, change: (expr: Expr) => Expr): Statement {
-  if (statement.kind === 'store') {
-    return { ...statement, pointer: change(statement.pointer), value: change(statement.value) };
+  if (statement.kind === 'assign') {
+    const value = change(statement.value);
+    return value === statement.value
+      ? statement
+      : assign(statement.target, value, statement.location, statement.declares);
   }
-  if ('condition' in statement) return { ...statement, condition: change(statement.condition) };
-  if (!('value' in statement) || !statement.value) return statement;
-  const value = change(statement.value);
-  return value === statement.value ? statement : { ...statement, value };
+  const before = expressionsOf(statement);
+  const after = mapShared(before, change);
+  if (after === before) return statement;
+  if (statement.kind === 'store') return { ...statement, pointer: at(after, 0), value: at(after, 1) };
+  if ('condition' in statement) return { ...statement, condition: at(after, 0) };
+  return 'value' in statement ? { ...statement, value: at(after, 0) } : statement;
 }
 
 export function mapBlocks(statement: Statement, change: (block: Block) => Block): Statement {
-  if (statement.kind === 'if') {
-    return { ...statement, then: change(statement.then), otherwise: change(statement.otherwise) };
-  }
-  if (statement.kind === 'loop') {
-    return { ...statement, head: change(statement.head), body: change(statement.body), step: change(statement.step) };
-  }
-  return statement.kind === 'parallel' ? { ...statement, moves: change(statement.moves) } : statement;
+  const before = blocksOf(statement);
+  const after = mapShared(before, change);
+  if (after === before) return statement;
+  if (statement.kind === 'if') return { ...statement, then: at(after, 0), otherwise: at(after, 1) };
+  if (statement.kind === 'loop') return { ...statement, head: at(after, 0), body: at(after, 1), step: at(after, 2) };
+  return statement.kind === 'parallel' ? { ...statement, moves: at(after, 0) } : statement;
 }
 
 /** Rewrites every block, innermost first. */
-export const rewriteBlocks = (block: Block, change: (block: Block) => Block): Block =>
-  change(block.map((statement) => mapBlocks(statement, (inner) => rewriteBlocks(inner, change))));
+export function rewriteBlocks(body: Block, change: (block: Block) => Block): Block {
+  const inStatement = (statement: Statement) => mapBlocks(statement, inBlock);
+  function inBlock(block: Block): Block {
+    const changed = change(mapShared(block, inStatement));
+    return sameItems(changed, block) ? block : changed;
+  }
+  return inBlock(body);
+}
 
 export function forEachStatement(
   block: Block,
@@ -134,53 +176,64 @@ export function forEachStatement(
 ): void {
   for (const statement of block) {
     visit(statement, parent);
-    for (const inner of blocksOf(statement)) forEachStatement(inner, visit, statement);
+    if (statement.kind !== 'assign') for (const inner of blocksOf(statement)) forEachStatement(inner, visit, statement);
   }
 }
 
 export const someNode = (expr: Expr, test: (node: Expr) => boolean): boolean =>
   test(expr) || expr.operands.some((operand) => someNode(operand, test));
 
-type Reference = Extract<Expr, { readonly variable: Variable }>;
-
-function collect(exprs: readonly Expr[], wanted: (reference: Reference) => boolean, found: Variable[]): Variable[] {
-  for (const expr of exprs) {
-    if (expr.kind !== 'variable' && expr.kind !== 'output') collect(expr.operands, wanted, found);
-    else if (wanted(expr)) found.push(expr.variable);
-  }
-  return found;
-}
-
-const isAny = () => true;
-const isRead = (reference: Reference) => reference.kind === 'variable' || reference.alsoRead;
-const isWritten = ({ kind }: Reference) => kind === 'output';
-
-export const variablesIn = (...exprs: readonly Expr[]): Variable[] => collect(exprs, isAny, []);
-
-// What a statement itself reads, writes and names, not counting the statements inside it.
-
-export const readsOf = (statement: Statement): Variable[] => collect(expressionsOf(statement), isRead, []);
-
-export const writesOf = (statement: Statement): Variable[] =>
-  collect(expressionsOf(statement), isWritten, statement.kind === 'assign' ? [statement.target] : []);
-
-export const mentionsOf = (statement: Statement): Variable[] =>
-  collect(expressionsOf(statement), isAny, 'target' in statement ? [statement.target] : []);
-
 export const isVolatile = ({ type }: { readonly type: Type }): boolean =>
   type.kind === 'pointer' && type.volatile === true;
 
-export const hasEffect = (expr: Expr): boolean =>
-  someNode(expr, (node) =>
-    node.kind === 'call' ? node.effect : node.kind === 'load' && node.operands.some(isVolatile),
-  );
+function summarise(of: Expr): Summary {
+  const mentions: Variable[] = [];
+  let reads = mentions;
+  let writes: readonly Variable[] = NONE;
+  let hasEffect = false;
+  let readsMemory = false;
+  (function visit(expr: Expr): void {
+    if (expr.kind === 'variable' || expr.kind === 'output') {
+      if (expr.kind === 'output') [reads, writes] = [[...reads], [...writes, expr.variable]];
+      if (reads !== mentions && (expr.kind === 'variable' || expr.alsoRead)) reads.push(expr.variable);
+      return void mentions.push(expr.variable);
+    }
+    if (expr.kind === 'call' || expr.kind === 'load') {
+      readsMemory = true;
+      hasEffect ||= expr.kind === 'call' ? expr.effect : expr.operands.some(isVolatile);
+    }
+    expr.operands.forEach(visit);
+  })(of);
+  return { of, reads, writes, mentions, hasEffect, readsMemory };
+}
 
-export const readsMemory = (expr: Expr): boolean => someNode(expr, ({ kind }) => kind === 'load' || kind === 'call');
+const summaryOf = (expr: Expr): Summary =>
+  expr.summary?.of === expr ? expr.summary : (expr.summary = summarise(expr));
+
+export const variablesIn = (expr: Expr): readonly Variable[] => summaryOf(expr).mentions;
+export const hasEffect = (expr: Expr): boolean => summaryOf(expr).hasEffect;
+export const readsMemory = (expr: Expr): boolean => summaryOf(expr).readsMemory;
+
+// What a statement itself reads, writes and names, not counting the statements inside it.
+
+export const readsOf = (statement: Statement): readonly Variable[] =>
+  statement.kind === 'assign'
+    ? summaryOf(statement.value).reads
+    : expressionsOf(statement).flatMap((expr) => summaryOf(expr).reads);
+
+export const writesOf = (statement: Statement): readonly Variable[] =>
+  statement.kind === 'assign'
+    ? [statement.target, ...summaryOf(statement.value).writes]
+    : expressionsOf(statement).flatMap((expr) => summaryOf(expr).writes);
+
+export function mentionsOf(statement: Statement): readonly Variable[] {
+  if (statement.kind === 'assign') return [statement.target, ...variablesIn(statement.value)];
+  return statement.kind === 'declare' ? [statement.target] : expressionsOf(statement).flatMap(variablesIn);
+}
 
 export function countReads(body: Block): Map<Variable, number> {
-  const reads = new Map<Variable, number>();
-  forEachStatement(body, (statement) => {
-    for (const variable of readsOf(statement)) reads.set(variable, (reads.get(variable) ?? 0) + 1);
-  });
+  const reads = new SerialMap<Variable, number>();
+  const count = (variable: Variable) => reads.set(variable, (reads.get(variable) ?? 0) + 1);
+  forEachStatement(body, (statement) => readsOf(statement).forEach(count));
   return reads;
 }

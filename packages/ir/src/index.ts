@@ -7,6 +7,7 @@ export * from './ops';
 export * from './outline';
 export * from './print';
 export * from './rebuild';
+export * from './serial-map';
 export * from './traverse';
 export * from './types';
 export * from './values';

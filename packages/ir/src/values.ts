@@ -1,4 +1,5 @@
 import { invariant } from './diagnostics';
+import { nextSerial } from './serial-map';
 import { BOOL, INT, isBool, isFloat, isSigned, sameType, sizeOf, type Type } from './types';
 
 /** An SSA value, identified by object identity. Its type is a scalar, a pointer or opaque, never an aggregate. */
@@ -11,6 +12,8 @@ export interface Value {
   readonly active?: boolean | undefined;
   /** In an adjoint: shared by all copies of one primal value, which are equal on the same trip of the same loop. */
   readonly origin?: number | undefined;
+  /** Only a hash, for `SerialMap`. */
+  readonly serial?: number | undefined;
 }
 
 /** Floats are numbers, bools are booleans, and integers and the null pointer are bigints. */
@@ -29,24 +32,25 @@ export interface Undefined {
 export type Operand = Value | Constant | Undefined;
 
 // Every value has every field, since code that meets objects of one shape runs much faster.
-export const newValue = (type: Type, name?: string): Value => ({
-  kind: 'value',
-  type,
-  name,
-  active: undefined,
-  origin: undefined,
-});
-export const copyValue = ({ type, name, active, origin }: Value): Value => ({
+const makeValue = (type: Type, name?: string, active?: boolean, origin?: number): Value => ({
   kind: 'value',
   type,
   name,
   active,
   origin,
+  serial: nextSerial(),
 });
 
-/** A copy with some fields changed. */
-export const changeValue = (value: Value, changes: Partial<Omit<Value, 'kind'>>): Value =>
-  Object.assign(copyValue(value), changes);
+export const newValue = (type: Type, name?: string): Value => makeValue(type, name);
+export const copyValue = ({ type, name, active, origin }: Value): Value => makeValue(type, name, active, origin);
+
+/** Copies with one field changed. */
+export const withName = ({ type, active, origin }: Value, name: string | undefined): Value =>
+  makeValue(type, name, active, origin);
+export const withActivity = ({ type, name, origin }: Value, active: true | undefined): Value =>
+  makeValue(type, name, active, origin);
+export const withOrigin = ({ type, name, active }: Value, origin: number | undefined): Value =>
+  makeValue(type, name, active, origin);
 
 export const undefinedOf = (type: Type): Undefined => ({ kind: 'undefined', type });
 

@@ -1,5 +1,7 @@
 import { definitionsIn, isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
+  SerialMap,
+  SerialSet,
   cloneOp,
   createBuilder,
   isFloat,
@@ -32,9 +34,9 @@ export function chooseBranchValues(module: Module, func: Func): Func {
   if (!outlineOf(func.body).some(({ kind }) => kind === 'recall')) return func;
   const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
   const b = createBuilder(func.location);
-  const visible = new Set<Value>(func.params.map(({ value }) => value));
-  const variables = new Map<Value, Value>();
-  const answers: Substitution = new Map();
+  const visible = new SerialSet<Value>(func.params.map(({ value }) => value));
+  const variables = new SerialMap<Value, Value>();
+  const answers: Substitution = new SerialMap();
 
   function fetch(operand: Operand, fetched: Substitution, wanted: Value[], depth = 0): Operand {
     if (!isValue(operand) || visible.has(operand) || fetched.has(operand)) return substituted(fetched, operand);

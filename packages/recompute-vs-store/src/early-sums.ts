@@ -1,4 +1,4 @@
-import { isFloat, mapRegions, resultOf } from '@kerngrad/ir';
+import { SerialMap, isFloat, mapRegions, resultOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Region } from '@kerngrad/ir';
 
 /** Nearer than this, a sum reads better in one piece and costs few registers. */
@@ -13,7 +13,7 @@ export function sumEarly(func: Func): Func {
     resultOf(op).origin === undefined;
 
   function visit({ ops, yields }: Region): Region {
-    const definedAt = new Map<Operand, number>();
+    const definedAt = new SerialMap<Operand, number>();
     const placed = ops.map((op, index) => {
       const ready = Math.max(-1, ...op.operands.map((operand) => definedAt.get(operand) ?? -1));
       const place = isSum(op) && ready >= 0 && index - ready > FARTHEST ? ready : index;

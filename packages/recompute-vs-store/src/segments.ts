@@ -1,5 +1,7 @@
 import { isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
+  SerialMap,
+  SerialSet,
   at,
   callSupport,
   cloneOp,
@@ -43,7 +45,7 @@ const inputsOf = (op: Op) => (op.regions.length > 0 ? freeValues(op) : op.operan
 
 /** Where each value of `ops` is defined, and where they last use it. */
 function lifetimesIn(ops: readonly Op[]): Lifetimes {
-  const lifetimes: Lifetimes = new Map();
+  const lifetimes: Lifetimes = new SerialMap();
   ops.forEach((op, i) => {
     for (const value of inputsOf(op)) {
       const lifetime = lifetimes.get(value);
@@ -88,7 +90,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     if (turn < FEWEST_SEGMENTS * SHORTEST_SEGMENT) return region;
     const [forward, reverse] = [region.ops.slice(0, turn), region.ops.slice(turn)];
     const lifetimes = lifetimesIn(forward);
-    const waiting = new Set<Value>();
+    const waiting = new SerialSet<Value>();
     forEachUse({ ops: reverse, yields: [] }, (used) => isValue(used) && lifetimes.has(used) && waiting.add(used));
     if (waiting.size === 0 || (policy === 'auto' && bytesOf(waiting) <= REGISTER_BYTES)) return region;
 
@@ -97,7 +99,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     cuts.forEach((start, i) => segments.fill(i, start, cuts[i + 1]));
     const segmentAt = (position: number) => segments[position] ?? 0;
     const replays = cuts.map((): Substitution => new Map());
-    const kept = new Set<Value>();
+    const kept = new SerialSet<Value>();
     /** The segment that computes a value again, unless it is kept. The last one runs just before its own reverse. */
     function homeOf(value: Value): number | undefined {
       const { first, last } = lifetimes.get(value) ?? { first: turn, last: turn };

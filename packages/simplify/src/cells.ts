@@ -1,5 +1,6 @@
 import { affineIn, cached, isPointer, pointerOpsIn } from '@kerngrad/analysis';
 import {
+  SerialMap,
   freeValues,
   isValue,
   leavesOf,
@@ -35,7 +36,7 @@ export const isAddressStep = (op: Op): boolean =>
 
 /** The private object that each address is computed from. */
 export function objectsOf(func: Func): ReadonlyMap<Operand, Value> {
-  const objects = new Map<Operand, Value>();
+  const objects = new SerialMap<Operand, Value>();
   for (const op of pointerOpsIn(func)) {
     const isObject = op.kind === 'alloc' && op.space === 'private';
     const object = isObject ? resultOf(op) : isAddressStep(op) ? objects.get(operandOf(op)) : undefined;
@@ -66,7 +67,7 @@ export const leafName = (name: string | undefined, path: readonly (string | numb
 /** The private objects that are only loaded and stored at constant offsets, if there are any, split into cells. */
 export function findCells(func: Func): Cells | undefined {
   const objects = objectsOf(func);
-  const layouts = new Map<Value, ReadonlyMap<number, Cell>>();
+  const layouts = new SerialMap<Value, ReadonlyMap<number, Cell>>();
   for (const object of new Set(objects.values())) {
     if (sizeOf(pointee(object)) > LARGEST_SPLIT_BYTES) continue;
     const leaves = leavesOf(pointee(object));

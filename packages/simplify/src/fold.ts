@@ -2,6 +2,7 @@ import { isPure, isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
+  SerialMap,
   TRUE,
   at,
   binding,
@@ -52,10 +53,10 @@ function joinableBranch(ops: readonly Op[], condition: Operand): number {
 export function fold(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
   const table = createValueTable();
-  const replaced: Substitution = new Map();
+  const replaced: Substitution = new SerialMap();
   const conditions: Substitution = new Map();
-  const definers = new Map<Operand, Op>();
-  const names = new Map<Value, string>();
+  const definers = new SerialMap<Operand, Op>();
+  const names = new SerialMap<Value, string>();
   let known: KnownMemory = new Map();
   let ops: Op[] = [];
   let { location } = func;

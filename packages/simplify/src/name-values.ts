@@ -1,14 +1,14 @@
-import { changeValue, isValue, mapShared, withOps, withParts } from '@kerngrad/ir';
+import { SerialMap, isValue, mapShared, withName, withOps, withParts } from '@kerngrad/ir';
 import type { Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** Gives names to values that `region` defines. */
 export function nameValues(region: Region, names: ReadonlyMap<Value, string>): Region {
-  const named = new Map<Value, Value>();
+  const named = new SerialMap<Value, Value>();
   const use = (operand: Operand) => (isValue(operand) && named.get(operand)) || operand;
   function define(value: Value): Value {
     const name = names.get(value);
     if (name === undefined) return value;
-    const copy = changeValue(value, { name });
+    const copy = withName(value, name);
     named.set(value, copy);
     return copy;
   }

@@ -1,4 +1,5 @@
 import {
+  SerialMap,
   allOps,
   at,
   isValue,
@@ -26,11 +27,11 @@ export function promote(func: Func): Func {
 
 function promoteCells(func: Func, cells: Cells): Func {
   const current = new Map<Cell, Operand>();
-  const replaced: Substitution = new Map();
+  const replaced: Substitution = new SerialMap();
   const use = (operand: Operand) => substituted(replaced, operand);
   const accessed = (op: Op) => (op.kind === 'load' || op.kind === 'store' ? cells.cellAt(operandOf(op)) : undefined);
 
-  const names = new Map<Value, string>();
+  const names = new SerialMap<Value, string>();
 
   /** The cells of enclosing objects that `op` assigns, at any depth. */
   function assignedIn(op: Op): Cell[] {

@@ -1,4 +1,13 @@
-import { createBuilder, isActive, mapFunctions, mapRegions, outlineOf, resultOf, valueParameter } from '@kerngrad/ir';
+import {
+  SerialMap,
+  createBuilder,
+  isActive,
+  mapFunctions,
+  mapRegions,
+  outlineOf,
+  resultOf,
+  valueParameter,
+} from '@kerngrad/ir';
 import type { Func, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { forwardThroughLoop } from './jacobian';
@@ -13,7 +22,7 @@ function differentiateForward(module: Module): Module {
 
   function differentiate(func: Func): Func {
     const context = contextFor(func);
-    const direction: Direction = { suffix: '_d', tangents: new Map(), reaches: () => true };
+    const direction: Direction = { suffix: '_d', tangents: new SerialMap(), reaches: () => true };
     const transform = createTransform(context, [direction]);
     const params = func.params.flatMap((param) => {
       if (!param.value.active) return [param];

@@ -1,4 +1,4 @@
-import { at, copyOp, derivativeType, functionById, isActive, newValue, operandOf } from '@kerngrad/ir';
+import { SerialMap, at, copyOp, derivativeType, functionById, isActive, newValue, operandOf } from '@kerngrad/ir';
 import { pointee, regionOf, resultOf, shadowOf, substituted, suffixed, termsOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Call, Func, Linear, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 
@@ -25,7 +25,7 @@ export const tangentOrZero = ({ tangents }: Direction, operand: Operand): Operan
 
 /** Forward mode: copies code with each statement's tangents after it. The copies' values are passive. */
 export function createTransform({ b, module, tangentOf }: Context, directions: readonly Direction[]) {
-  const primals: Substitution = new Map();
+  const primals: Substitution = new SerialMap();
   const use = (operand: Operand) => substituted(primals, operand);
 
   function define(value: Value): Value {

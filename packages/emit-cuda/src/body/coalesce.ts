@@ -1,12 +1,14 @@
-import { at, isInteger, mapShared } from '@kerngrad/ir';
-import { read } from '../expressions';
+import { SerialMap, at, isInteger, mapShared } from '@kerngrad/ir';
+import { read, withOperands } from '../expressions';
 import {
   assign,
   blocksOf,
   holdsValues,
   mapExpressions,
+  newVariable,
   readsOf,
   rewriteBlocks,
+  variablesIn,
   writesOf,
   type Assign,
   type Block,
@@ -35,7 +37,8 @@ function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
       if (statement.kind === 'assign' && isInteger(statement.target.type) && statement.value.kind === 'infix') {
         steppedFrom.set(statement.target, readsOf(statement)[0]);
       }
-      for (const target of writesOf(statement).filter(({ hint }) => hint !== undefined)) {
+      for (const target of writesOf(statement)) {
+        if (target.hint === undefined) continue;
         for (const source of readsOf(statement)) if (source.hint === target.hint) updates.push([source, target]);
         if (isParallel) continue;
         const previous = latest.get(target.hint);
@@ -70,8 +73,10 @@ function uniteSpans(a: Span[], b: Span[]): Span[] | undefined {
 
 /** Maps each variable to the one that stands for its group. */
 function group(body: Block, parameters: readonly Variable[]): (variable: Variable) => Variable {
-  const spans = liveSpans(body);
-  const leaders = new Map<Variable, Variable>();
+  const ownSpans = liveSpans(body);
+  const groupSpans = new SerialMap<Variable, Span[]>();
+  const spansOf = (leader: Variable) => groupSpans.get(leader) ?? ownSpans(leader);
+  const leaders = new SerialMap<Variable, Variable>();
 
   function leaderOf(variable: Variable): Variable {
     if (!leaders.has(variable)) return variable;
@@ -91,10 +96,10 @@ function group(body: Block, parameters: readonly Variable[]): (variable: Variabl
     if (typeKey(earlier.type) !== typeKey(later.type)) continue;
     if (earlier.hint !== undefined && earlier.hint !== later.hint && !pair[2]) continue;
     const [leader, member] = earlier.role === 'parameter' ? [earlier, later] : [later, earlier];
-    const united = member.role === 'local' && uniteSpans(spans.get(leader) ?? [], spans.get(member) ?? []);
+    const united = member.role === 'local' && uniteSpans(spansOf(leader), spansOf(member));
     if (!united) continue;
     leaders.set(member, leader);
-    spans.set(leader, united);
+    groupSpans.set(leader, united);
   }
   return leaderOf;
 }
@@ -119,7 +124,7 @@ function sequence(moves: readonly Assign[]): Statement[] {
     waiting.delete(move.target);
     if (isCycle) {
       const { hint, type } = move.target;
-      const held: Variable = { hint: hint && `next_${hint}`, type, role: 'local' };
+      const held = newVariable(hint && `next_${hint}`, type, 'local');
       ordered.push(assign(held, move.value));
       deferred.push(assign(move.target, read(held)));
     } else {
@@ -140,19 +145,31 @@ export function coalesce(body: Block, parameters: readonly Variable[]): Block {
   function renameIn(expr: Expr): Expr {
     if ('variable' in expr) {
       const variable = leaderOf(expr.variable);
-      return variable === expr.variable ? expr : { ...expr, variable };
+      if (variable === expr.variable) return expr;
+      return expr.kind === 'variable' ? read(variable) : { ...expr, variable };
     }
     const operands = mapShared(expr.operands, renameIn);
-    return operands === expr.operands ? expr : { ...expr, operands };
+    return withOperands(expr, operands);
   }
 
-  return rewriteBlocks(body, (block) =>
-    block.flatMap((original) => {
-      if (original.kind === 'parallel') return sequence(original.moves.filter((move) => move.kind === 'assign'));
-      const statement = mapExpressions(original, renameIn);
-      if (statement.kind === 'loop') return [{ ...statement, results: statement.results.map(leaderOf) }];
-      const renamed = 'target' in statement ? { ...statement, target: leaderOf(statement.target) } : statement;
-      return isSelfCopy(renamed) ? [] : [renamed];
-    }),
-  );
+  const isMerged = (variable: Variable) => leaderOf(variable) !== variable;
+  const rename = (expr: Expr) => (variablesIn(expr).some(isMerged) ? renameIn(expr) : expr);
+
+  function renamed(original: Statement): Statement {
+    const statement = mapExpressions(original, rename);
+    if (statement.kind === 'loop') return { ...statement, results: statement.results.map(leaderOf) };
+    if (!('target' in statement) || !isMerged(statement.target)) return statement;
+    const target = leaderOf(statement.target);
+    return statement.kind === 'assign' ? assign(target, statement.value, statement.location) : { ...statement, target };
+  }
+
+  return rewriteBlocks(body, (block) => {
+    const statements: Statement[] = [];
+    for (const original of block) {
+      const statement = renamed(original);
+      if (statement.kind !== 'parallel') statements.push(statement);
+      else for (const move of sequence(statement.moves.filter((each) => each.kind === 'assign'))) statements.push(move);
+    }
+    return statements.filter((statement) => !isSelfCopy(statement));
+  });
 }

@@ -1,5 +1,6 @@
-import { at } from '@kerngrad/ir';
+import { SerialMap, at } from '@kerngrad/ir';
 import {
+  assign,
   blocksOf,
   mapBlocks,
   mentionsOf,
@@ -10,62 +11,99 @@ import {
   type Variable,
 } from '../syntax';
 
-/** The statements that enclose a point, outermost first, each with the block that it stands in. */
-type Path = readonly { readonly block: Block; readonly statement: Statement }[];
+/** A statement, where it stands. */
+interface Place {
+  readonly block: Block;
+  readonly statement: Statement;
+  readonly outer: Place | undefined;
+  readonly depth: number;
+  /** What is declared just before it. */
+  locals: Local[] | undefined;
+}
+
+interface Local {
+  readonly variable: Variable;
+  /** In the innermost block that holds all its uses, the first statement that names it. */
+  home: Place;
+  isWritten: boolean;
+  /** It is named again after that statement. */
+  outlives: boolean;
+}
+
+function mention(local: Local, place: Place): void {
+  let { home } = local;
+  let here = place;
+  while (home.outer !== here.outer || home.block !== here.block) {
+    if (home.depth >= here.depth) home = home.outer ?? home;
+    else here = here.outer ?? here;
+  }
+  local.home = home;
+  local.outlives = home !== here;
+}
+
+/** Every statement in program order, with the locals to declare at it. */
+function placeLocals(body: Block): Place[] {
+  const places: Place[] = [];
+  const locals = new SerialMap<Variable, Local>();
+  (function visit(block: Block, outer: Place | undefined): void {
+    for (const statement of block) {
+      const place = { block, statement, outer, depth: outer ? outer.depth + 1 : 0, locals: undefined };
+      places.push(place);
+      const writes = writesOf(statement);
+      for (const variable of mentionsOf(statement)) {
+        if (variable.role !== 'local') continue;
+        const local = locals.get(variable);
+        const isWritten = local?.isWritten === true || writes.includes(variable);
+        if (!local) locals.set(variable, { variable, home: place, isWritten, outlives: false });
+        else {
+          local.isWritten = isWritten;
+          mention(local, place);
+        }
+      }
+      for (const inner of blocksOf(statement)) visit(inner, place);
+    }
+  })(body, undefined);
+
+  locals.forEach((local) => {
+    // A `for` head has no room for a separate declaration.
+    const { outer, block } = local.home;
+    const place = outer?.statement.kind === 'loop' && block !== outer.statement.body ? outer : local.home;
+    if (!place.locals?.push(local)) place.locals = [local];
+  });
+  return places;
+}
+
+/** The statement, with the declarations of `locals` in it or before it. */
+function declaring(statement: Statement, locals: readonly Local[]): Statement[] {
+  const opening = statement.kind === 'loop' ? statement.head[0] : statement;
+  const initialises = ({ variable, outlives }: Local) =>
+    opening?.kind === 'assign' &&
+    opening.target === variable &&
+    !readsOf(opening).includes(variable) &&
+    (opening === statement || !outlives);
+  const statements: Statement[] = [];
+  for (const local of locals) {
+    if (!initialises(local)) statements.push({ kind: 'declare', target: local.variable, zeroed: !local.isWritten });
+  }
+  if (statement.kind === 'declare') return statements;
+  if (opening?.kind !== 'assign' || statements.length === locals.length) return [...statements, statement];
+  const initial = assign(opening.target, opening.value, opening.location, true);
+  statements.push(statement.kind === 'loop' ? { ...statement, head: [initial] } : initial);
+  return statements;
+}
 
 /** Declares each local in the innermost block that holds all its uses, at the first statement that names it. */
 export function declareLocals(body: Block): Block {
-  const homes = new Map<Variable, Path>();
-  const written = new Set<Variable>();
-  /** Variables that are named again after the statement that first names them. */
-  const outlives = new Set<Variable>();
-  const path: Path[number][] = [];
-
-  (function visit(block: Block): void {
-    for (const statement of block) {
-      path.push({ block, statement });
-      for (const variable of writesOf(statement)) written.add(variable);
-      for (const variable of mentionsOf(statement).filter(({ role }) => role === 'local')) {
-        const home = homes.get(variable);
-        let depth = Math.min(home?.length ?? Infinity, path.length);
-        while (home && at(home, depth - 1).block !== at(path, depth - 1).block) depth--;
-        if (depth !== home?.length) homes.set(variable, (home ?? path).slice(0, depth));
-        if (home && at(home, depth - 1).statement !== at(path, depth - 1).statement) outlives.add(variable);
-        else outlives.delete(variable);
-      }
-      blocksOf(statement).forEach(visit);
-      path.pop();
-    }
-  })(body);
-
-  const declaredAt = new Map<Statement, Variable[]>();
-  for (const [variable, home] of homes) {
-    // A `for` head has no room for a separate declaration.
-    const outer = home.at(-2)?.statement;
-    const inHead = outer?.kind === 'loop' && at(home, -1).block !== outer.body;
-    const { statement } = at(home, inHead ? -2 : -1);
-    if (!declaredAt.get(statement)?.push(variable)) declaredAt.set(statement, [variable]);
-  }
-
-  function rewrite(block: Block): Block {
-    return block.flatMap((original): Statement[] => {
-      const variables = declaredAt.get(original) ?? [];
-      if (original.kind === 'declare' && original.target.role !== 'object' && !variables.length) return [];
+  const places = placeLocals(body);
+  let position = 0;
+  return (function rewrite(block: Block): Block {
+    const statements: Statement[] = [];
+    for (const original of block) {
+      const { locals } = at(places, position++);
       const statement = mapBlocks(original, rewrite);
-      const opening = statement.kind === 'loop' ? statement.head[0] : statement;
-      const initialises = (variable: Variable) =>
-        opening?.kind === 'assign' &&
-        opening.target === variable &&
-        !readsOf(opening).includes(variable) &&
-        (opening === statement || !outlives.has(variable));
-      const separate = variables
-        .filter((variable) => !initialises(variable))
-        .map((target): Statement => ({ kind: 'declare', target, zeroed: !written.has(target) }));
-      if (statement.kind === 'declare' && separate.length) return separate;
-      if (opening?.kind !== 'assign' || !variables.some(initialises)) return [...separate, statement];
-      const declaring = { ...opening, declares: true };
-      return [...separate, statement.kind === 'loop' ? { ...statement, head: [declaring] } : declaring];
-    });
-  }
-  return rewrite(body);
+      if (locals) for (const each of declaring(statement, locals)) statements.push(each);
+      else if (statement.kind !== 'declare' || statement.target.role === 'object') statements.push(statement);
+    }
+    return statements;
+  })(body);
 }

@@ -1,5 +1,5 @@
 import { at, mapShared } from '@kerngrad/ir';
-import { choose, first, isOperator, logical, not, second, truth, truthOf } from '../expressions';
+import { choose, first, isOperator, logical, not, second, truth, truthOf, withOperands } from '../expressions';
 import { holdsValues, writesOf, type Expr, type Statement, type Variable } from '../syntax';
 
 /** The bool variables whose values are known at a point. */
@@ -50,5 +50,5 @@ export function fold(expr: Expr, facts: Facts): Expr {
   if (expr.kind === 'infix' && (expr.operator === '&&' || expr.operator === '||')) {
     return logical(expr.operator, at(operands, 0), at(operands, 1));
   }
-  return { ...expr, operands };
+  return withOperands(expr, operands);
 }

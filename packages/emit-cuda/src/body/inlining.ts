@@ -1,12 +1,13 @@
 import {
-  allOps,
-  countUses,
+  SerialMap,
+  SerialSet,
+  at,
   functionById,
   isBool,
   isInteger,
   isValue,
-  lookup,
   makeOp,
+  mapRegions,
   operandOf,
   regionOf,
   resultOf,
@@ -29,13 +30,29 @@ interface Site {
   readonly loop: Op | undefined;
   readonly region: Region;
   /** It may be skipped or reordered, as the arm of a `?:` is. */
-  readonly conditional?: boolean;
+  readonly conditional: boolean;
   /** It is printed at each of several uses. */
-  readonly repeated?: boolean;
+  readonly repeated: boolean;
 }
 
-const sizeIn = (sizes: ReadonlyMap<Value, number>, operands: readonly Operand[]) =>
-  operands.reduce((sum, operand) => sum + ((isValue(operand) ? sizes.get(operand) : undefined) ?? 1), 0);
+/** What is known of a value's uses, and what was decided for it. */
+interface Usage {
+  count: number;
+  /** Where the last user that was met is evaluated. */
+  destination: Site;
+  /** The nodes of the expression that stands for it. */
+  size: number;
+  prints: 'by name' | 'inline' | 'repeatedly';
+}
+
+const siteLike = ({ effects, reads, loop, region }: Site, conditional: boolean, repeated: boolean): Site => ({
+  effects,
+  reads,
+  loop,
+  region,
+  conditional,
+  repeated,
+});
 
 const isExpression = (op: Op) =>
   op.results.length === 1 &&
@@ -56,39 +73,41 @@ function isWorthRepeating(op: Op): boolean {
  * they stay as lazy as they were. A small loop test is bound to print in the loop's head in the same way.
  */
 function bindExpressions(body: Region, module: Module) {
-  const bound = new Set<Op>();
-  const readingSelects = new Set<Op>();
+  const bound = new SerialSet<Value>();
+  const readingSelects = new SerialSet<Value>();
 
   function fits(regions: readonly Region[], limit: number, keepNames: boolean): boolean {
     const ops = regions.flatMap((region) => region.ops);
     const yields = regions.flatMap((region) => region.yields);
-    const sizes = new Map<Value, number>();
+    const sizes = new Map<Operand, number>();
+    const sizeIn = (operands: readonly Operand[]) => operands.reduce((sum, each) => sum + (sizes.get(each) ?? 1), 0);
     const isPlain = (op: Op) =>
       isExpression(op) && !isObservable(effectOf(op, module)) && !(keepNames && resultOf(op).name !== undefined);
     if (ops.length > limit || !ops.every(isPlain) || yields.some(({ kind }) => kind === 'undefined')) return false;
-    for (const op of ops) sizes.set(resultOf(op), 1 + sizeIn(sizes, op.operands));
-    return sizeIn(sizes, yields) <= limit;
+    for (const op of ops) sizes.set(resultOf(op), 1 + sizeIn(op.operands));
+    return sizeIn(yields) <= limit;
+  }
+
+  function rewriteCompound(original: Op, inTest: boolean): Op[] {
+    const op = mapRegions(original, (inner, i) => rewrite(inner, inTest || (original.kind === 'loop' && i === 0)));
+    if (op.kind === 'loop' && fits([regionOf(op)], LARGEST.condition, false)) {
+      for (const inner of regionOf(op).ops) bound.add(resultOf(inner));
+    }
+    if (op.kind !== 'if' || op.results.length !== 1) return [op];
+    if (!fits(op.regions, isBool(resultOf(op).type) ? LARGEST.condition : LARGEST.conditional, !inTest)) return [op];
+    const arms = op.regions.flatMap((arm) => arm.ops);
+    const operands = [operandOf(op), ...op.regions.flatMap((arm) => arm.yields)];
+    for (const inner of arms) bound.add(resultOf(inner));
+    if (arms.some((inner) => effectOf(inner, module) === 'reads')) readingSelects.add(resultOf(op));
+    return [...arms, makeOp({ kind: 'select', operands, results: op.results }, op.location)];
   }
 
   function rewrite(region: Region, inTest: boolean): Region {
-    const ops = region.ops.flatMap((original): Op[] => {
-      if (!original.regions.length) return [{ ...original }];
-      const regions = original.regions.map((inner, i) =>
-        rewrite(inner, inTest || (original.kind === 'loop' && i === 0)),
-      );
-      const op = { ...original, regions };
-      if (op.kind === 'loop' && fits([regionOf(op)], LARGEST.condition, false)) {
-        for (const inner of regionOf(op).ops) bound.add(inner);
-      }
-      if (op.kind !== 'if' || op.results.length !== 1) return [op];
-      if (!fits(regions, isBool(resultOf(op).type) ? LARGEST.condition : LARGEST.conditional, !inTest)) return [op];
-      const arms = regions.flatMap((arm) => arm.ops);
-      const operands = [operandOf(op), ...regions.flatMap((arm) => arm.yields)];
-      const select = makeOp({ kind: 'select', operands, results: op.results }, op.location);
-      for (const inner of arms) bound.add(inner);
-      if (arms.some((inner) => effectOf(inner, module) === 'reads')) readingSelects.add(select);
-      return [...arms, select];
-    });
+    const ops: Op[] = [];
+    for (const op of region.ops) {
+      if (op.regions.length) ops.push(...rewriteCompound(op, inTest));
+      else ops.push(op);
+    }
     return { ops, yields: region.yields };
   }
 
@@ -112,64 +131,78 @@ const copiesArgument = (op: Op, module: Module) =>
   op.kind === 'call' && functionById(module, op.callee).params.some(({ passing }) => passing === 'copy');
 
 /** Decides which values print inside the expressions that use them. Every other value gets a variable. */
-export function planInlining(source: Region, module: Module): { body: Region; inlined: ReadonlySet<Value> } {
+export function planInlining(source: Region, module: Module) {
   const { body, bound, readingSelects } = bindExpressions(source, module);
-  const effect = (op: Op) => (readingSelects.has(op) ? 'reads' : effectOf(op, module));
-  const uses = countUses(body);
-  const homes = new Map<Op, Site>();
-  const destinations = new Map<Value, Site>();
-  const sendTo = (site: Site, operand: Operand) => isValue(operand) && destinations.set(operand, site);
+  const effectIn = (op: Op) =>
+    op.kind === 'select' && readingSelects.has(resultOf(op)) ? 'reads' : effectOf(op, module);
+  const usages = new SerialMap<Operand, Usage>();
+  function sendTo(destination: Site, operand: Operand): void {
+    if (!isValue(operand)) return;
+    const usage = usages.get(operand);
+    if (!usage) return void usages.set(operand, { count: 1, destination, size: 1, prints: 'by name' });
+    usage.count++;
+    usage.destination = destination;
+  }
 
+  const ops: Op[] = [];
+  const homes: Site[] = [];
   let [effects, reads] = [0, 0];
   (function locate(region: Region, loop: Op | undefined): void {
+    const here = (conditional = false): Site => ({ effects, reads, loop, region, conditional, repeated: false });
+    let site = here();
     for (const op of region.ops) {
-      homes.set(op, { effects, reads, loop, region });
-      if (isObservable(effect(op))) effects++;
-      else if (effect(op) === 'reads') reads++;
+      ops.push(op);
+      homes.push(site);
+      const effect = effectIn(op);
+      if (effect === 'none' && !op.regions.length) continue;
+      if (isObservable(effect)) effects++;
+      else if (effect === 'reads') reads++;
       for (const inner of op.regions) locate(inner, op.kind === 'loop' ? op : loop);
+      site = here();
     }
-    const end = { effects, reads, loop, region, conditional: region !== body || region.yields.length > 1 };
+    const end = here(region !== body || region.yields.length > 1);
     for (const operand of region.yields) sendTo(end, operand);
   })(body, undefined);
 
-  // Users come first, so that each operation knows where its one user will be evaluated.
-  const ops = allOps(body);
-  const inlined = new Set<Value>();
-  const repeated = new Set<Value>();
-  for (const op of ops.toReversed()) {
-    let site = lookup(homes, op);
-    const [result] = op.results;
-    const destination = result && destinations.get(result);
-    if (result && destination && isExpression(op) && (bound.has(op) || result.name === undefined)) {
-      const once = uses.get(result) === 1;
-      if (once && (bound.has(op) || mayMove(effect(op), site, destination))) {
-        inlined.add(result);
-        // The operands of a call are evaluated just before it, wherever it stands.
-        if (!isObservable(effect(op))) site = destination;
-      } else if (bound.has(op) || isWorthRepeating(op)) {
-        inlined.add(result);
-        repeated.add(result);
-        site = { ...site, repeated: true };
-      }
+  /** Decides how an operation's result prints, and gives the site at which its operands are then evaluated. */
+  function place(op: Op, home: Site): Site {
+    const usage = isExpression(op) ? usages.get(resultOf(op)) : undefined;
+    if (!usage) return home;
+    const isBound = bound.has(resultOf(op));
+    if (!isBound && resultOf(op).name !== undefined) return home;
+    if (usage.count === 1 && (isBound || mayMove(effectIn(op), home, usage.destination))) {
+      usage.prints = 'inline';
+      // The operands of a call are evaluated just before it, wherever it stands.
+      return isObservable(effectIn(op)) ? home : usage.destination;
     }
-    op.operands.forEach((operand, i) =>
-      sendTo(
-        isLazyOperand(op, i) || op.kind === 'loop' || copiesArgument(op, module)
-          ? { ...site, conditional: true }
-          : site,
-        operand,
-      ),
-    );
+    if (!isBound && !isWorthRepeating(op)) return home;
+    usage.prints = 'repeatedly';
+    return siteLike(home, false, true);
+  }
+
+  // Users come first, so that each operation knows where its one user will be evaluated.
+  for (let position = ops.length - 1; position >= 0; position--) {
+    const op = at(ops, position);
+    const site = place(op, at(homes, position));
+    for (let i = 0; i < op.operands.length; i++) {
+      const isLazy = isLazyOperand(op, i) || op.kind === 'loop' || copiesArgument(op, module);
+      sendTo(isLazy ? siteLike(site, true, site.repeated) : site, operandOf(op, i));
+    }
   }
 
   // Giving a large expression its own variable only moves its parts back towards where they came from.
-  const sizes = new Map<Value, number>();
+  const addSize = (sum: number, operand: Operand) => sum + (usages.get(operand)?.size ?? 1);
   for (const op of ops) {
-    const [result] = op.results;
-    if (!result || !inlined.has(result)) continue;
-    const size = (op.kind === 'convert' ? 0.5 : 1) + sizeIn(sizes, op.operands);
-    if (bound.has(op) || size <= (repeated.has(result) ? LARGEST.repeated : LARGEST.operand)) sizes.set(result, size);
-    else inlined.delete(result);
+    const usage = op.results[0] && usages.get(op.results[0]);
+    if (!usage || usage.prints === 'by name') continue;
+    const size = op.operands.reduce(addSize, op.kind === 'convert' ? 0.5 : 1);
+    const largest = usage.prints === 'repeatedly' ? LARGEST.repeated : LARGEST.operand;
+    if (size <= largest || bound.has(resultOf(op))) usage.size = size;
+    else usage.prints = 'by name';
   }
-  return { body, inlined };
+  return {
+    body,
+    isUsed: (value: Value) => usages.has(value),
+    isInlined: (value: Value) => (usages.get(value)?.prints ?? 'by name') !== 'by name',
+  };
 }

@@ -1,4 +1,4 @@
-import { isBool } from '@kerngrad/ir';
+import { at, isBool } from '@kerngrad/ir';
 import { not, read, truth, truthOf } from '../expressions';
 import {
   blocksOf,
@@ -131,7 +131,8 @@ export function recoverJumps(body: Block): Block {
   /** Appends the rewritten block to `out`, and gives what holds at its end, or nothing if that is never reached. */
   function visit(block: Block, entry: Facts, outer: Continuation | undefined, out: Statement[]): Facts | undefined {
     let facts = entry;
-    for (const [index, original] of block.entries()) {
+    for (let index = 0; index < block.length; index++) {
+      const original = at(block, index);
       const rest = { block, index: index + 1, outer };
       const known = facts;
       const statement = original.kind === 'loop' ? original : mapExpressions(original, (expr) => fold(expr, known));

@@ -1,4 +1,4 @@
-import { at } from '@kerngrad/ir';
+import { SerialMap, at } from '@kerngrad/ir';
 import { holdsValues, readsOf, writesOf, type Block, type Statement, type Variable } from '../syntax';
 
 /** A closed interval of positions in the text, where a statement reads at one position and writes at the next. */
@@ -9,12 +9,19 @@ interface Frame {
   /** Where control stands just before it enters. */
   readonly entry: number;
   /** For a loop: the outer variables that it reads, which must survive every trip. */
-  readonly survivors?: Set<Variable>;
+  readonly survivors?: Set<Life>;
 }
 
-function joined(spans: Span[]): Span[] {
+/** Where a variable was last written, and the spans so far. */
+interface Life {
+  depth: number;
+  birth: number;
+  readonly spans: [number, number][];
+}
+
+function joined(spans: readonly Span[]): Span[] {
   const result: Span[] = [];
-  for (const span of spans.sort((a, b) => a[0] - b[0])) {
+  for (const span of spans.toSorted((a, b) => a[0] - b[0])) {
     const last = result.at(-1);
     if (last && span[0] <= last[1]) result[result.length - 1] = [last[0], Math.max(last[1], span[1])];
     else result.push(span);
@@ -22,39 +29,50 @@ function joined(spans: Span[]): Span[] {
   return result;
 }
 
+function cover({ spans }: Life, start: number, end: number): void {
+  const last = spans[spans.length - 1];
+  if (last?.[0] === start) last[1] = Math.max(last[1], end);
+  else spans.push([start, end]);
+}
+
 /** Where each variable of a freshly lowered body holds a value that is still needed, as sorted disjoint spans. */
-export function liveSpans(body: Block): Map<Variable, Span[]> {
-  const spans = new Map<Variable, Span[]>();
-  const births = new Map<Variable, { depth: number; position: number }>();
+export function liveSpans(body: Block): (variable: Variable) => Span[] {
+  const lives = new SerialMap<Variable, Life>();
   const frames: Frame[] = [];
   let position = 0;
 
-  function cover(variable: Variable, span: Span): void {
-    if (!spans.get(variable)?.push(span)) spans.set(variable, [span]);
+  function lifeOf(variable: Variable): Life {
+    let life = lives.get(variable);
+    if (!life) lives.set(variable, (life = { depth: 0, birth: 0, spans: [] }));
+    return life;
   }
 
   function write(variable: Variable): void {
-    births.set(variable, { depth: frames.length, position });
-    cover(variable, [position, position]);
+    if (!holdsValues(variable)) return;
+    const life = lifeOf(variable);
+    life.depth = frames.length;
+    life.birth = position;
+    cover(life, position, position);
   }
 
   function read(variable: Variable): void {
-    const birth = births.get(variable) ?? { depth: 0, position: 0 };
+    if (!holdsValues(variable)) return;
+    const life = lifeOf(variable);
     let end = position;
-    for (let depth = frames.length; depth > birth.depth; depth--) {
+    for (let depth = frames.length; depth > life.depth; depth--) {
       const frame = at(frames, depth - 1);
-      if (frame.survivors) frame.survivors.add(variable);
-      else cover(variable, [frame.start, end]);
+      if (frame.survivors) frame.survivors.add(life);
+      else cover(life, frame.start, end);
       end = frame.entry;
     }
-    cover(variable, [birth.position, end]);
+    cover(life, life.birth, end);
   }
 
   function step(reads: readonly Variable[], writes: readonly Variable[]): void {
     position++;
-    reads.filter(holdsValues).forEach(read);
+    reads.forEach(read);
     position++;
-    writes.filter(holdsValues).forEach(write);
+    writes.forEach(write);
   }
 
   function visit(statement: Statement): void {
@@ -70,7 +88,7 @@ export function liveSpans(body: Block): Map<Variable, Span[]> {
       }
       step([], statement.results);
     } else if (statement.kind === 'loop') {
-      const frame = { entry: position, start: ++position, survivors: new Set<Variable>() };
+      const frame = { entry: position, start: ++position, survivors: new Set<Life>() };
       frames.push(frame);
       step([], statement.carried);
       statement.head.forEach(visit);
@@ -78,7 +96,7 @@ export function liveSpans(body: Block): Map<Variable, Span[]> {
       step([...readsOf(statement), ...statement.carried], []);
       statement.body.forEach(visit);
       frames.pop();
-      for (const variable of frame.survivors) cover(variable, [frame.start, position]);
+      for (const life of frame.survivors) cover(life, frame.start, position);
       step([], statement.carried);
     } else {
       step(readsOf(statement), writesOf(statement));
@@ -86,5 +104,5 @@ export function liveSpans(body: Block): Map<Variable, Span[]> {
   }
 
   body.forEach(visit);
-  return new Map([...spans].map(([variable, list]) => [variable, joined(list)]));
+  return (variable) => joined(lifeOf(variable).spans);
 }

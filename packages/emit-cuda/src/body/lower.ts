@@ -1,7 +1,7 @@
 import {
+  SerialMap,
   VOID,
   at,
-  countUses,
   functionById,
   invariant,
   lookup,
@@ -11,6 +11,7 @@ import {
   regionOf,
   resultOf,
   scalar,
+  withName,
   zeroOf,
   type Alloc,
   type Call,
@@ -24,7 +25,7 @@ import {
   type Value,
 } from '@kerngrad/ir';
 import { addressOf, atom, call, cast, pointerType, read } from '../expressions';
-import { assign, type Block, type Expr, type Statement, type Variable } from '../syntax';
+import { assign, newVariable, type Block, type Expr, type Statement, type Variable } from '../syntax';
 import { literal, stringLiteral } from '../text/literals';
 import { DYNAMIC_SHARED } from '../unit/support';
 import type { Scope } from '../unit/unit';
@@ -52,10 +53,9 @@ const output = (variable: Variable, alsoRead: boolean): Expr => ({
 /** Turns a function's SSA into statements, with one variable for each value that is not inlined. */
 export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Block {
   const { unit } = scope;
-  const { body, inlined } = planInlining(preferNames(source), unit.module);
-  const uses = countUses(body);
-  const expressions = new Map(boundary.parameters);
-  const origins = new Map<Value, { location: Location }>();
+  const { body, isInlined, isUsed } = planInlining(preferNames(source), unit.module);
+  const expressions = new SerialMap(boundary.parameters);
+  const origins = new SerialMap<Operand, Location>();
   const sharedByDeclaration = new Map<string, Variable>();
   const preamble: Statement[] = boundary.returned ? [{ kind: 'declare', target: boundary.returned }] : [];
   const { translate, access, atomic, invocation } = createTranslator(expressionOf, scope);
@@ -71,18 +71,17 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   }
 
   function define(value: Value, type = computedAs(value.type)): Variable {
-    const variable: Variable = { hint: value.name, type, role: 'local' };
+    const variable = newVariable(value.name, type, 'local');
     expressions.set(value, coerce(read(variable), computedAs(value.type)));
     return variable;
   }
 
-  const set = (target: Variable, value: Expr) => assign(target, coerce(value, target.type));
+  const set = (target: Variable, value: Expr, location?: Location) =>
+    assign(target, coerce(value, target.type), location);
 
   function moveAll(targets: readonly Variable[], sources: readonly Operand[]): Statement[] {
     const moves = sources.flatMap((operand, i) =>
-      operand.kind === 'undefined'
-        ? []
-        : [{ ...set(at(targets, i), expressionOf(operand)), ...(operand.kind === 'value' && origins.get(operand)) }],
+      operand.kind === 'undefined' ? [] : [set(at(targets, i), expressionOf(operand), origins.get(operand))],
     );
     return moves.length ? [{ kind: 'parallel', moves }] : [];
   }
@@ -94,7 +93,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
       return [assign(define(result), start)];
     }
     const known = op.declaration === undefined ? undefined : sharedByDeclaration.get(op.declaration);
-    const target: Variable = known ?? { hint: result.name, type: pointee(result), role: 'object' };
+    const target = known ?? newVariable(result.name, pointee(result), 'object');
     expressions.set(result, addressOf(read(target), pointerTo(target.type)));
     if (op.space === 'private') return [{ kind: 'declare', target, zeroed: op.zeroed }];
     if (op.declaration !== undefined) sharedByDeclaration.set(op.declaration, target);
@@ -103,13 +102,13 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   }
 
   function lowerLoop(op: Loop): Statement[] {
-    const carried = op.params.map((param, i) => define({ ...param, name: param.name ?? resultOf(op, i).name }));
+    const carried = op.params.map((param, i) => define(withName(param, param.name ?? resultOf(op, i).name)));
     carried.forEach((variable, i) => {
       for (const value of [at(op.params, i), resultOf(op, i)]) expressions.set(value, read(variable));
     });
     // A variable that starts undefined must still outlive a trip.
     const unset = carried.filter((_, i) => operandOf(op, i).kind === 'undefined');
-    const results = carried.filter((_, i) => uses.has(resultOf(op, i)));
+    const results = carried.filter((_, i) => isUsed(resultOf(op, i)));
     const start = moveAll(carried, op.operands);
     const head = lowerOps(regionOf(op));
     const condition = expressionOf(at(regionOf(op).yields, 0));
@@ -149,11 +148,11 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
 
   function lowerValue(op: Op): Statement[] {
     const value = translate(op);
-    const [result] = op.results;
+    const result = op.results[0];
     if (!result) return [{ kind: 'evaluate', value }];
-    if (!inlined.has(result)) return [set(define(result), value)];
+    if (!isInlined(result)) return [set(define(result), value, op.location)];
     expressions.set(result, value);
-    origins.set(result, { location: op.location });
+    origins.set(result, op.location);
     return [];
   }
 
@@ -195,7 +194,11 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   }
 
   function lowerOps(region: Region): Statement[] {
-    return region.ops.flatMap((op) => lowerOp(op).map((statement) => ({ ...statement, location: op.location })));
+    const statements: Statement[] = [];
+    for (const op of region.ops) {
+      for (const each of lowerOp(op)) statements.push(each.location ? each : { ...each, location: op.location });
+    }
+    return statements;
   }
 
   function lowerRegion(region: Region, targets: readonly Variable[]): Statement[] {

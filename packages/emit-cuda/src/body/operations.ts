@@ -69,11 +69,12 @@ const OPERATORS: Readonly<Record<BinaryOperator, string>> = {
 const MIRRORED: Partial<Record<BinaryOperator, BinaryOperator>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
 
 /** Values of an enumeration are held as its underlying integer, which every operator accepts. */
-export const computedAs = (type: Type): Type => (type.kind === 'scalar' ? scalar(type.name) : type);
+export const computedAs = (type: Type): Type => (type.kind === 'scalar' && type.enumeration ? scalar(type.name) : type);
 
 /** Adds the cast that C++ needs where the IR sees one type: to or from an enumeration, or past a qualifier. */
 export function coerce(value: Expr, type: Type): Expr {
   const from = value.type;
+  if (from === type) return value;
   if (from.kind !== 'pointer' || type.kind !== 'pointer') {
     return typeKey(from) === typeKey(type) ? value : cast(value, type);
   }
@@ -105,7 +106,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
   }
 
   function binary(op: Binary): Expr {
-    const [left, right] = [expressionOf(operandOf(op)), expressionOf(operandOf(op, 1))];
+    const left = expressionOf(operandOf(op));
+    const right = expressionOf(operandOf(op, 1));
     const type = computedAs(resultOf(op).type);
     if (isBool(left.type)) {
       if (op.operator === 'and' || op.operator === 'or')
@@ -161,6 +163,7 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
   }
 
   function translate(op: Op): Expr {
+    if (op.kind === 'binary') return binary(op);
     const operands = () => op.operands.map(expressionOf);
     const type = computedAs(op.results[0]?.type ?? VOID);
     const predicates = () =>
@@ -171,8 +174,6 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
         const value = expressionOf(operandOf(op));
         return op.operator === 'not' ? not(value) : prefix(op.operator === 'neg' ? '-' : '~', value);
       }
-      case 'binary':
-        return binary(op);
       case 'select': {
         const arm = (i: number) => coerce(expressionOf(operandOf(op, i)), type);
         return { ...choose(expressionOf(operandOf(op)), arm(1), arm(2)), type };

@@ -1,6 +1,6 @@
 import {
+  SerialMap,
   cloneOp,
-  definitions,
   isInteger,
   isValue,
   makeOp,
@@ -10,6 +10,7 @@ import {
   resultOf,
   sizeOf,
   substituted,
+  withParts,
 } from '@kerngrad/ir';
 import type { Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 
@@ -22,9 +23,11 @@ const isSignChange = (op: Op) =>
  * spelled `(unsigned)i`; and loops that all start at `threadIdx.x` each say so, instead of sharing a variable.
  */
 export function preferNames(body: Region): Region {
-  const defining = definitions(body);
-  const definitionOf = (operand: Operand) => (isValue(operand) ? defining.get(operand) : undefined);
-  const aliases: Substitution = new Map();
+  /** Of the integers met so far, and of what is converted from them. */
+  const defining = new SerialMap<Operand, Op>();
+  const definitionOf = (operand: Operand) => defining.get(operand);
+  const aliases: Substitution = new SerialMap();
+  const use = (operand: Operand) => substituted(aliases, operand);
 
   function rewrite(region: Region): Region {
     const ops: Op[] = [];
@@ -44,10 +47,10 @@ export function preferNames(body: Region): Region {
     }
 
     for (const op of region.ops) {
+      const result = op.results[0];
+      if (result && (op.kind === 'convert' || isInteger(result.type))) defining.set(result, op);
       const starts = op.kind === 'loop' ? op.operands.map((operand, i) => restart(operand, op.params[i])) : op.operands;
-      const operands = mapShared(starts, (operand) => substituted(aliases, operand));
-      const regions = mapShared(op.regions, rewrite);
-      ops.push(operands === op.operands && regions === op.regions ? op : { ...op, operands, regions });
+      ops.push(withParts(op, mapShared(starts, use), op.results, mapShared(op.regions, rewrite)));
       if (!isSignChange(op) || resultOf(op).name === undefined) continue;
       const source = operandOf(op);
       if (
@@ -62,7 +65,7 @@ export function preferNames(body: Region): Region {
       aliases.set(source, alias);
       aliasedHere.push(source);
     }
-    const yields = region.yields.map((operand) => substituted(aliases, operand));
+    const yields = region.yields.map(use);
     for (const source of aliasedHere) aliases.delete(source);
     return { ops, yields };
   }

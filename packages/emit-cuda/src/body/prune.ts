@@ -1,7 +1,8 @@
+import { SerialMap, at } from '@kerngrad/ir';
 import { first } from '../expressions';
 import {
+  blocksOf,
   expressionsOf,
-  forEachStatement,
   hasEffect,
   isVolatile,
   mapBlocks,
@@ -24,40 +25,56 @@ function beneficiary(statement: Statement): Variable | undefined {
   return 'target' in statement && statement.target.role !== 'fixed' ? statement.target : undefined;
 }
 
+interface Entry {
+  readonly statement: Statement;
+  readonly parent: Entry | undefined;
+  /** The statement before it that has the same beneficiary. */
+  readonly earlier: Entry | undefined;
+  isLive: boolean;
+}
+
+const isRoot = ({ kind }: Statement) => kind === 'assign' || kind === 'store' || kind === 'jump';
+
 /** Removes what nothing observes, so that no variable is left unused or only set. */
 export function prune(body: Block): Block {
-  const parents = new Map<Statement, Statement>();
-  const writers = new Map<Variable, Statement[]>();
-  const pending: Statement[] = [];
-  forEachStatement(body, (statement, parent) => {
-    if (parent) parents.set(statement, parent);
-    const variable = beneficiary(statement);
-    if (variable && !writers.get(variable)?.push(statement)) writers.set(variable, [statement]);
-    const isRoot = !variable && ['assign', 'store', 'jump'].includes(statement.kind);
-    if (isRoot || expressionsOf(statement).some(hasEffect)) pending.push(statement);
-  });
-
-  const live = new Set<Statement>();
-  const needed = new Set<Variable>();
-  for (let statement = pending.pop(); statement; statement = pending.pop()) {
-    if (live.has(statement)) continue;
-    live.add(statement);
-    const parent = parents.get(statement);
-    if (parent) pending.push(parent);
-    for (const variable of variablesIn(...expressionsOf(statement))) {
-      if (needed.has(variable)) continue;
-      needed.add(variable);
-      for (const writer of writers.get(variable) ?? []) pending.push(writer);
+  const entries: Entry[] = [];
+  /** The last writer of each variable that is not yet known to be needed. */
+  const unread = new SerialMap<Variable, Entry | undefined>();
+  const pending: Entry[] = [];
+  (function survey(block: Block, parent: Entry | undefined): void {
+    for (const statement of block) {
+      const variable = beneficiary(statement);
+      const entry = { statement, parent, earlier: variable && unread.get(variable), isLive: false };
+      entries.push(entry);
+      if (variable) unread.set(variable, entry);
+      if ((!variable && isRoot(statement)) || expressionsOf(statement).some(hasEffect)) pending.push(entry);
+      for (const inner of blocksOf(statement)) survey(inner, entry);
     }
+  })(body, undefined);
+
+  function need(variable: Variable): void {
+    const last = unread.get(variable);
+    if (last) unread.set(variable, undefined);
+    for (let writer = last; writer; writer = writer.earlier) pending.push(writer);
+  }
+  for (let entry = pending.pop(); entry; entry = pending.pop()) {
+    if (entry.isLive) continue;
+    entry.isLive = true;
+    if (entry.parent) pending.push(entry.parent);
+    for (const expr of expressionsOf(entry.statement)) variablesIn(expr).forEach(need);
   }
 
-  const sweep = (block: Block): Block =>
-    block
-      .filter((statement) => live.has(statement))
-      .map((statement) => {
-        const isUnread =
-          statement.kind === 'assign' && statement.target.role !== 'fixed' && !needed.has(statement.target);
-        return isUnread ? { kind: 'evaluate', value: statement.value } : mapBlocks(statement, sweep);
-      });
+  let position = 0;
+  function sweep(block: Block): Block {
+    const kept: Statement[] = [];
+    for (const original of block) {
+      const { isLive } = at(entries, position++);
+      const statement = mapBlocks(original, sweep);
+      if (!isLive) continue;
+      const isUnread = statement.kind === 'assign' && statement.target.role !== 'fixed' && unread.get(statement.target);
+      kept.push(isUnread ? { kind: 'evaluate', value: statement.value } : statement);
+    }
+    return kept;
+  }
   return sweep(body);
 }

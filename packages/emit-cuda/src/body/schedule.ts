@@ -56,8 +56,8 @@ const feedsUpdate = ({ target, value }: Assign, next: Statement) =>
 
 /** A local that only carries a value to the reference parameter of the same name. */
 const feedsNamesake = ({ target, value }: Assign, next: Statement) =>
-  !hasEffect(value) &&
   next.kind === 'store' &&
+  !hasEffect(value) &&
   next.value.kind === 'variable' &&
   next.pointer.kind === 'address' &&
   variablesIn(next.pointer).some(({ hint }) => hint === target.hint);
@@ -69,8 +69,8 @@ function fuseNeighbours(block: Block, reads: ReadonlyMap<Variable, number>): Blo
     const previous = fused.at(-1);
     const fuses =
       previous?.kind === 'assign' &&
-      reads.get(previous.target) === 1 &&
       (feedsUpdate(previous, statement) || feedsNamesake(previous, statement)) &&
+      reads.get(previous.target) === 1 &&
       readsOf(statement).includes(previous.target) &&
       writesOf(previous).length === 1;
     if (!fuses) {
@@ -89,9 +89,8 @@ function fuseNeighbours(block: Block, reads: ReadonlyMap<Variable, number>): Blo
 /** Small moves in freshly lowered code, where each variable is assigned once, that save variables. */
 export function schedule(body: Block): Block {
   const reads = countReads(body);
-  const versions = new Map<string | undefined, Variable[]>();
-  for (const variable of reads.keys())
-    if (!versions.get(variable.hint)?.push(variable)) versions.set(variable.hint, [variable]);
-  const isReused = (hint: string | undefined) => hint !== undefined && (versions.get(hint)?.length ?? 0) > 1;
+  const versions = new Map<string | undefined, number>();
+  reads.forEach((_, { hint }) => versions.set(hint, (versions.get(hint) ?? 0) + 1));
+  const isReused = (hint: string | undefined) => hint !== undefined && (versions.get(hint) ?? 0) > 1;
   return rewriteBlocks(body, (block) => fuseNeighbours(delayUpdates(block, isReused), reads));
 }

@@ -34,7 +34,7 @@ const jumps = (block: Block) => block.at(-1)?.kind === 'jump';
 
 /** `flag = test; if (flag)` becomes `if (test)` where nothing else reads the flag. */
 export function fuseConditions(body: Block): Block {
-  const reads = countReads(body);
+  let reads: ReadonlyMap<Variable, number> | undefined;
   return rewriteBlocks(body, (block) => {
     const fused: Statement[] = [];
     for (const statement of block) {
@@ -42,7 +42,11 @@ export function fuseConditions(body: Block): Block {
       if (statement.kind === 'if' && previous?.kind === 'assign' && holdsValues(previous.target)) {
         const negated = isOperator(statement.condition, 'prefix', '!');
         const flag = negated ? first(statement.condition) : statement.condition;
-        if (flag.kind === 'variable' && flag.variable === previous.target && reads.get(flag.variable) === 1) {
+        if (
+          flag.kind === 'variable' &&
+          flag.variable === previous.target &&
+          (reads ??= countReads(body)).get(flag.variable) === 1
+        ) {
           fused[fused.length - 1] = { ...statement, condition: negated ? not(previous.value) : previous.value };
           continue;
         }

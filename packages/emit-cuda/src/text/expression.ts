@@ -4,12 +4,14 @@ import { hasEffect, type Expr, type Variable } from '../syntax';
 
 /** From the loosest binding to the tightest. */
 const LEVELS = ['?', '||', '&&', '|', '^', '&', '== !=', '< <= > >=', '<< >>', '+ -', '* / %'].map((l) => l.split(' '));
-const levelOf = (operator: string) => LEVELS.findIndex((level) => level.includes(operator));
+const LEVEL_OF = new Map(LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, level])));
+const levelOf = (operator: string) => LEVEL_OF.get(operator) ?? -1;
 const [PREFIX, POSTFIX] = [LEVELS.length, LEVELS.length + 1];
 
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
 const BITWISE = ['&', '|', '^', '<<', '>>'];
-const isComparison = (operator: string) => [levelOf('=='), levelOf('<')].includes(levelOf(operator));
+const COMPARISONS = new Set(['==', '!=', '<', '<=', '>', '>=']);
+const isComparison = (operator: string) => COMPARISONS.has(operator);
 
 interface Text {
   readonly text: string;
@@ -57,7 +59,8 @@ const unsuffixed = (expr: Expr): Expr =>
 
 /** The operands of a binary operator, less one cast that the other operand's type implies. */
 function balanced(expr: Expr & { readonly operator: string }): [Expr, Expr] {
-  const [left, right] = [first(expr), second(expr)];
+  const left = first(expr);
+  const right = second(expr);
   if (expr.operator === '<<' || expr.operator === '>>' || !sameType(left.type, right.type)) return [left, right];
   // Comparing signed with unsigned draws a warning.
   const implicit = (from: Type, to: Type) =>
@@ -141,9 +144,9 @@ export function createExpressionPrinter(spell: Spelling) {
         return prefixed(expr.operator, print(first(expr)));
       case 'infix': {
         const level = levelOf(expr.operator);
-        const [left, right] = balanced(expr).map((operand, side) =>
-          within(print(operand), needsClarifying(expr.operator, operand) ? POSTFIX : level + side),
-        );
+        const operands = balanced(expr);
+        const left = within(print(operands[0]), needsClarifying(expr.operator, operands[0]) ? POSTFIX : level);
+        const right = within(print(operands[1]), needsClarifying(expr.operator, operands[1]) ? POSTFIX : level + 1);
         return { text: `${left} ${expr.operator} ${right}`, level };
       }
       case 'conditional': {
@@ -178,9 +181,9 @@ export function createExpressionPrinter(spell: Spelling) {
   /** `target = value`, in its compound form where the value starts from the target. */
   function assignment(target: string, value: Expr): string {
     const bare = asAssigned(value);
-    const isTarget = (operand: Expr) => !hasEffect(operand) && text(operand) === target;
+    const isTarget = (operand: Expr) => operand.kind !== 'infix' && text(operand) === target && !hasEffect(operand);
     if (bare.kind === 'offset' && isTarget(first(bare))) return compound(target, '+', second(bare));
-    if (bare.kind === 'infix' && [...ARITHMETIC, ...BITWISE].includes(bare.operator)) {
+    if (bare.kind === 'infix' && (ARITHMETIC.includes(bare.operator) || BITWISE.includes(bare.operator))) {
       const [left, right] = balanced(bare);
       if (isTarget(left)) return compound(target, bare.operator, right);
       if ((bare.operator === '+' || bare.operator === '*') && isTarget(right)) {

@@ -1,5 +1,5 @@
-import { alignmentOf, at, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
-import { expressionsOf, forEachStatement } from '../syntax';
+import { SerialMap, alignmentOf, at, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
+import { expressionsOf, forEachStatement, readsOf } from '../syntax';
 import type { Block, Declare, Expr, If, Loop, Statement, Variable } from '../syntax';
 import { OWN_LINE, type Unit } from '../unit/unit';
 import { asAssigned, createExpressionPrinter } from './expression';
@@ -19,13 +19,14 @@ function indexedPointers(body: Block): Set<Variable> {
     if (kind === 'offset' && operands[0]?.kind === 'variable') found.add(operands[0].variable);
     operands.forEach(visit);
   }
-  forEachStatement(body, (statement) => expressionsOf(statement).forEach(visit));
+  const isPointer = ({ type }: Variable) => type.kind === 'pointer';
+  forEachStatement(body, (statement) => readsOf(statement).some(isPointer) && expressionsOf(statement).forEach(visit));
   return found;
 }
 
 /** Prints a function's body, naming each variable as it is declared. */
 export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>, names: Names, unit: Unit): string[] {
-  const given = new Map(parameters);
+  const given = new SerialMap(parameters);
   const lines: string[] = [];
   const indexed = indexedPointers(body);
   const expression = createExpressionPrinter({
@@ -107,7 +108,7 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
 
   /** Writes `head statement;` if the block is one plain statement that fits on the line. */
   function writeInline(head: string, [only, ...others]: Block, indent: number): boolean {
-    if (!only || others.length || only.kind === 'declare' || 'declares' in only) return false;
+    if (!only || others.length || only.kind === 'declare' || (only.kind === 'assign' && only.declares)) return false;
     const [text] = simple(only);
     if (text === undefined || indent + head.length + text.length + 2 > WIDTH) return false;
     write(`${head} ${text};`, indent);

@@ -15,6 +15,7 @@ export function declaration(type: Type, declarator: string, nameStruct: StructNa
   }
   const name =
     type.kind === 'struct' ? nameStruct(type) : type.kind === 'scalar' ? (type.enumeration ?? type.name) : type.name;
+  if (!/^[*& []|^$/.test(declarator)) return `${qualifiers}${name} ${declarator}`;
   const parts = /^((?:[*&]| (?:const|volatile) ?)*)(.*)$/.exec(declarator) ?? [];
   const [stars, rest] = [at(parts, 1).trimEnd().replace(' *', '*'), at(parts, 2)];
   return `${qualifiers}${name}${stars}${rest === '' || rest.startsWith('[') ? '' : ' '}${rest}`;
@@ -25,6 +26,7 @@ export const qualifiersOf = (type: Type): string =>
   type.kind === 'pointer' ? `${type.readOnly ? 'const ' : ''}${type.volatile ? 'volatile ' : ''}` : '';
 
 /** Equal for two types exactly when C++ takes them for the same. */
-export const typeKey = (type: Type): string => declaration(type, '', ownName);
+export const typeKey = (type: Type): string =>
+  type.kind === 'scalar' ? (type.enumeration ?? type.name) : declaration(type, '', ownName);
 
 export const innermost = (type: Type): Type => (type.kind === 'array' ? innermost(type.element) : type);

@@ -19,7 +19,7 @@ import { prune } from '../body/prune';
 import { schedule } from '../body/schedule';
 import { fuseConditions, shapeControlFlow } from '../body/shape';
 import { addressOf, read } from '../expressions';
-import type { Block, Expr, Variable } from '../syntax';
+import { newVariable, type Block, type Expr, type Variable } from '../syntax';
 import { createNames } from '../text/names';
 import { printBody } from '../text/statement';
 import { qualifiersOf } from '../text/types';
@@ -65,14 +65,15 @@ export function resultType({ params, body }: Func): Type {
 }
 
 function variableFor({ name, value, passing, restrict, pack }: Parameter, isReturned: boolean): Variable {
-  if (passing === 'value') return { hint: name, type: value.type, role: restrict || pack ? 'fixed' : 'parameter' };
-  return { hint: name, type: pointee(value), role: isReturned ? 'object' : 'fixed' };
+  if (passing === 'value') return newVariable(name, value.type, restrict || pack ? 'fixed' : 'parameter');
+  return newVariable(name, pointee(value), isReturned ? 'object' : 'fixed');
 }
 
 function restoreControlFlow(body: Block): Block {
   // The second round sees the flags that the first left unassigned in loops.
   const withJumps = prune(recoverJumps(recoverJumps(body)));
-  return shapeControlFlow(prune(fuseConditions(withJumps)));
+  const fused = fuseConditions(withJumps);
+  return shapeControlFlow(fused === withJumps ? fused : prune(fused));
 }
 
 /** A helper takes the struct that it returns by reference; a public companion returns it as its primal does. */
@@ -81,11 +82,9 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
   const returnedStruct = isPublic ? func.params.find(({ passing }) => passing === 'result') : undefined;
   const variables = new Map(func.params.map((each) => [each, variableFor(each, each === returnedStruct)]));
   const { yields } = func.body;
-  const outputs = (yields.length > 1 ? yields : []).map((operand): Variable => ({
-    hint: `${nameOf(operand) ?? 'result'}_out`,
-    type: operand.type,
-    role: 'fixed',
-  }));
+  const outputs = (yields.length > 1 ? yields : []).map((operand) =>
+    newVariable(`${nameOf(operand) ?? 'result'}_out`, operand.type, 'fixed'),
+  );
   const parameters = new Map<Value, Expr>();
   for (const [{ value, passing }, variable] of variables) {
     const object = read(variable);
