@@ -16,8 +16,7 @@ export function createGraph() {
     return reached;
   }
   function append(edges: Map<Node, Node[]>, from: Node, to: Node): void {
-    if (!edges.has(from)) edges.set(from, []);
-    edges.get(from)?.push(to);
+    if (!edges.get(from)?.push(to)) edges.set(from, [to]);
   }
 
   return {

@@ -38,8 +38,7 @@ export const never = ({ type }: Operand): Contribution => ({
 
 export function contribute(adjoints: Adjoints, to: Operand, contribution: Contribution | undefined): void {
   if (!contribution || !isValue(to) || !to.active) return;
-  if (!adjoints.has(to)) adjoints.set(to, []);
-  adjoints.get(to)?.push(contribution);
+  if (!adjoints.get(to)?.push(contribution)) adjoints.set(to, [contribution]);
 }
 
 export const maskedValue = (b: Builder, { value, when, masked }: Contribution): Operand =>
@@ -55,7 +54,7 @@ export const mask = (b: Builder, contribution: Contribution): Contribution => ({
 export function collect(b: Builder, adjoints: Adjoints, value: Value): Contribution | undefined {
   const parts = adjoints.get(value) ?? [];
   adjoints.delete(value);
-  const [first] = parts;
+  const first = parts[0];
   const alike = first && parts.every(({ when }) => sameOperand(when, first.when));
   const total = b.sum(
     parts.map((part) => (alike ? part.value : maskedValue(b, part))),

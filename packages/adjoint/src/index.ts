@@ -6,6 +6,7 @@ import {
   createBuilder,
   isConstant,
   mapFunctions,
+  suffixed,
   valueParameter,
   withActivity,
   withName,
@@ -40,7 +41,7 @@ function finished(func: Func, params: readonly Parameter[], body: Region): Func 
   return {
     ...func,
     params: renewed,
-    body: cloneRegion(body, new Map(params.map(({ value }, i) => [value, at(renewed, i).value])), local),
+    body: cloneRegion(body, new SerialMap(params.map(({ value }, i) => [value, at(renewed, i).value])), local),
   };
 }
 
@@ -72,11 +73,7 @@ function differentiateInReverse(module: Module): Module {
     const adjoints: Adjoints = new SerialMap();
     const seeds = callee.body.yields.flatMap((result, i) => {
       if (seeding[i] === 'none') return [];
-      const value = {
-        ...adjointValue(result),
-        name:
-          seeding.length === 1 ? 'result_b' : `${result.kind === 'value' && result.name ? result.name : 'result'}_b`,
-      };
+      const value = withName(adjointValue(result), (seeding.length > 1 && suffixed(result, '_b')) || 'result_b');
       const flag = seeding[i] === 'flagged' ? usedFlag(result) : undefined;
       contribute(adjoints, result, { value, when: flag ?? TRUE, masked: true });
       return flag ? [value, flag] : [value];

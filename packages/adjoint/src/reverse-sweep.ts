@@ -70,7 +70,7 @@ export function createReverser(
       const when = b.and(seed.when, guard);
       const keepsZero =
         seed.masked && isConstant(guard, true) && slope.kind === 'constant' && Number.isFinite(slope.value);
-      const value = b.convert(b.binary('mul', slope, seed.value), derivativeType(input.type));
+      const value = b.convert(b.scale(slope, seed.value), derivativeType(input.type));
       contribute(adjoints, input, { value, when, masked: keepsZero || isConstant(when, true) });
     }
   }

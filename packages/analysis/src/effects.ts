@@ -1,4 +1,4 @@
-import { allOps, at, contains, functionById, isInteger, operandOf, outlineOf } from '@kerngrad/ir';
+import { at, functionById, isInteger, operandOf, outlineOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
 import { anyOverlap, isPointer, isPrivate, overlaps, placesIn, pointerOpsIn, type Place, type Root } from './places';
@@ -62,7 +62,7 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
   });
   const accessesOf = (op: Op) => (op.operands.some(isPointer) ? accessesThroughPointers(op) : NO_ACCESSES);
   const accessesInside = cached((root: Op | Region) =>
-    (root === func.body ? pointerOpsIn(func) : allOps(root)).flatMap(accessesOf),
+    (root === func.body ? pointerOpsIn(func) : outlineOf(root)).flatMap(accessesOf),
   );
   const accessesIn = (root: Op | Region) =>
     'kind' in root && root.regions.length === 0 ? accessesOf(root) : accessesInside(root);
@@ -124,7 +124,7 @@ export const isCollective = (op: Op): boolean => isBlockBarrier(op) || isWarpCol
 
 /** Whether an operation that threads must reach together, or that orders their memory accesses, is inside. */
 export const cooperates = (root: Op | Region): boolean =>
-  contains(root, (op) => isCollective(op) || op.operands.some(isVolatile));
+  outlineOf(root).some((op) => isCollective(op) || op.operands.some(isVolatile));
 
 /** The result depends on the operands alone, and computing it does nothing else. */
 export function isPure(op: Op): boolean {

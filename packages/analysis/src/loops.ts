@@ -1,4 +1,6 @@
 import {
+  SerialMap,
+  SerialSet,
   allOps,
   at,
   carriedBy,
@@ -146,7 +148,7 @@ export const alwaysMoves = (loop: Op, induction: Induction): boolean =>
   Boolean(constantStep(induction)) || sliceOf(loop, regionOf(loop).yields, isPure, [induction.param]) !== undefined;
 
 const usersInside = cached((loop: Op) => {
-  const users = new Map<Operand, Op[]>();
+  const users = new SerialMap<Operand, Op[]>();
   forEachUse({ ops: [loop], yields: [] }, (operand, user) => {
     if (!isValue(operand) || !user) return;
     if (!users.has(operand)) users.set(operand, []);
@@ -157,18 +159,20 @@ const usersInside = cached((loop: Op) => {
 
 /** Whether a carried float is only ever added to, so that no trip depends on what the others added. */
 export function isSum(loop: Op, { param, next }: Carried): boolean {
-  const chain = new Set<Operand>([param]);
+  const chain = new SerialSet<Operand>([param]);
   const links = new Map<Op, number>();
   const link = (op: Op, uses: number, ...values: (Value | undefined)[]) => {
     links.set(op, (links.get(op) ?? 0) + uses);
     for (const value of values) if (value) chain.add(value);
   };
+  const isInChain = (operand: Operand) => chain.has(operand);
   const ops = allOps(loop).slice(1);
   for (let size = 0; size !== chain.size;) {
     size = chain.size;
     links.clear();
     for (const op of ops) {
-      const own = op.operands.map((operand) => chain.has(operand));
+      if (op.regions.length === 0 && !op.operands.some(isInChain)) continue;
+      const own = op.operands.map(isInChain);
       if (
         op.kind === 'binary' &&
         ((op.operator === 'add' && own[0] !== own[1]) || (op.operator === 'sub' && own[0] && !own[1]))

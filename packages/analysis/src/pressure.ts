@@ -19,7 +19,7 @@ export const WORDS_IN_LARGEST_BLOCK = 72;
 
 /** The most 32-bit words of floating-point data that are alive at once, as a rough guide to the registers needed. */
 export const floatPressure: (module: Module, func: Func) => number = cachedInModule((module, func) => {
-  const params = new Set(func.params.map(({ value }) => value));
+  const params = new SerialSet(func.params.map(({ value }) => value));
   const alive = new SerialSet<Value>();
   let now = 0;
   const wordsOf = ({ type }: Value) => Math.ceil(sizeOf(type) / 4);

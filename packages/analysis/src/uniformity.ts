@@ -1,4 +1,4 @@
-import { at, carriedBy, functionById, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
+import { SerialSet, at, carriedBy, functionById, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
 import type { Axis, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cachedInModule, lazy } from './cache';
 import { isPure, isVolatile, memoryOf } from './effects';
@@ -6,7 +6,7 @@ import { isPrivate } from './places';
 
 /** The values in `region` that depend, by data or by control, on `seeds` or on the result of a source. */
 export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (op: Op) => boolean): Set<Operand> {
-  const reached = new Set(seeds);
+  const reached = new SerialSet(seeds);
   const depends = (operand: Operand) => reached.has(operand);
 
   function spread(op: Op): void {

@@ -21,8 +21,19 @@ export const isComparison = (operator: BinaryOperator): boolean => COMPARISONS.h
 
 const NONE: readonly never[] = [];
 
-export const makeOp = (spec: OpSpec, location: Location): Op =>
-  Object.assign({ kind: spec.kind, operands: NONE, results: NONE, params: NONE, regions: NONE, location }, spec);
+/** The commonest kinds are spelled out, as in `copyOp`. */
+function withResults(spec: OpSpec, results: readonly Value[], location: Location): Op {
+  const { kind, operands = NONE, params = NONE, regions = NONE } = spec;
+  if (spec.mark === undefined) {
+    if (kind === 'binary') return { kind, operands, results, params, regions, location, operator: spec.operator };
+    if (kind === 'unary') return { kind, operands, results, params, regions, location, operator: spec.operator };
+    if (kind === 'convert' || kind === 'linear' || kind === 'if' || kind === 'load' || kind === 'select')
+      return { kind, operands, results, params, regions, location };
+  }
+  return Object.assign({ kind, operands, results, params, regions, location }, spec, { results });
+}
+
+export const makeOp = (spec: OpSpec, location: Location): Op => withResults(spec, spec.results ?? NONE, location);
 
 /** A pointer to part of what `whole` points at, with the same qualifiers. */
 const pointerInto = (whole: Operand, to: Type): Type => (whole.type.kind === 'pointer' ? { ...whole.type, to } : to);
@@ -49,7 +60,7 @@ export function createBuilder(start: Location) {
     /** Adds an operation with one result. */
     value(spec: OpSpec, type: Type, name?: string): Value {
       const result = newValue(type, name);
-      ops.push(Object.assign(makeOp(spec, b.location), { results: [result] }));
+      ops.push(withResults(spec, [result], b.location));
       return result;
     },
 
@@ -94,6 +105,9 @@ export function createBuilder(start: Location) {
       });
       return result;
     },
+
+    /** `factor * a`, with no operation for a factor of 1. */
+    scale: (factor: Operand, a: Operand): Operand => (isConstant(factor, 1) ? a : b.binary('mul', factor, a)),
 
     /** The sum of the terms, if there are any. A lone term is copied, so that it can take the name. */
     sum(terms: readonly Operand[], name?: string): Operand | undefined {

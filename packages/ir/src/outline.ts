@@ -8,8 +8,10 @@ export function isSumOrProduct(op: Op): boolean {
 
 const outlines = new WeakMap<Region, readonly Op[]>();
 
-/** A region's operations in program order, without the sums and products. Searching it is far quicker than a walk. */
-export function outlineOf(region: Region): readonly Op[] {
+/** As `allOps`, without the sums and products inside. Searching it is far quicker than a walk. */
+export function outlineOf(region: Region | Op): readonly Op[] {
+  if ('kind' in region)
+    return region.regions.length === 0 ? [region] : [region].concat(...region.regions.map(outlineOf));
   const known = outlines.get(region);
   if (known) return known;
   const outline: Op[] = [];

@@ -79,11 +79,13 @@ function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
 
 function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook): Term[] {
   const rule = ruleFor(op, book);
-  const partials = Object.entries(rule.partials);
+  const partials = Object.values(rule.partials);
+  const names = new Map<string, Operand>().set('r', resultOf(op));
+  Object.keys(rule.partials).forEach((name, i) => names.set(name, operandOf(op, i)));
   const site: Site = {
     b,
     rule: rule.name,
-    names: new Map(partials.map(([name], i) => [name, operandOf(op, i)])).set('r', resultOf(op)),
+    names,
     precision: derivativeType(resultOf(op).type),
     fast: op.kind === 'primitive' && isFastIntrinsic(op.name, op.spelling),
   };
@@ -95,13 +97,14 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
     book.parsed.set(text, formula);
     return buildFormula(formula, type, site);
   }
-  return op.operands.flatMap((input, i) => {
-    if (!isActive(input) || !variesWith(rule, i)) return [];
-    const [, partial] = at(partials, i);
-    if (typeof partial !== 'object') return [{ input, slope: build(partial), guard: TRUE }];
+  const terms = op.operands.map((input, i) => {
+    if (!isActive(input) || !variesWith(rule, i)) return undefined;
+    const partial = at(partials, i);
+    if (typeof partial !== 'object') return { input, slope: build(partial), guard: TRUE };
     const guard = build(partial.when, BOOL);
-    return isConstant(guard, false) ? [] : [{ input, slope: build(partial.slope), guard }];
+    return isConstant(guard, false) ? undefined : { input, slope: build(partial.slope), guard };
   });
+  return terms.filter((term) => term !== undefined);
 }
 
 function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {

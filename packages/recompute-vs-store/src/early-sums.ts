@@ -14,9 +14,10 @@ export function sumEarly(func: Func): Func {
 
   function visit({ ops, yields }: Region): Region {
     const definedAt = new SerialMap<Operand, number>();
+    const latest = (index: number, operand: Operand) => Math.max(index, definedAt.get(operand) ?? -1);
     const placed = ops.map((op, index) => {
-      const ready = Math.max(-1, ...op.operands.map((operand) => definedAt.get(operand) ?? -1));
-      const place = isSum(op) && ready >= 0 && index - ready > FARTHEST ? ready : index;
+      const ready = isSum(op) ? op.operands.reduce(latest, -1) : -1;
+      const place = ready >= 0 && index - ready > FARTHEST ? ready : index;
       for (const result of op.results) definedAt.set(result, place);
       return { op: mapRegions(op, visit), place };
     });

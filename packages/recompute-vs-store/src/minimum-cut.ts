@@ -11,7 +11,7 @@ interface Vertex {
 interface Arc {
   readonly to: Vertex;
   room: number;
-  back?: Arc;
+  back: Arc | undefined;
 }
 
 function measureLevels(vertices: Iterable<Vertex>, source: Vertex): void {
@@ -49,15 +49,15 @@ function fillShortestPaths(source: Vertex, sink: Vertex): void {
 export function minimumCut<Node>(edges: readonly Edge<Node>[], source: Node, sink: Node): Set<Node> {
   const vertices = new Map<Node, Vertex>();
   function vertexOf(node: Node): Vertex {
-    const vertex = vertices.get(node) ?? { arcs: [], level: -1, tried: 0 };
-    vertices.set(node, vertex);
+    let vertex = vertices.get(node);
+    if (!vertex) vertices.set(node, (vertex = { arcs: [], level: -1, tried: 0 }));
     return vertex;
   }
   for (const [from, to, room] of edges) {
-    const back: Arc = { to: vertexOf(from), room: 0 };
+    const back: Arc = { to: vertexOf(from), room: 0, back: undefined };
     back.back = { to: vertexOf(to), room, back };
-    vertexOf(from).arcs.push(back.back);
-    vertexOf(to).arcs.push(back);
+    back.to.arcs.push(back.back);
+    back.back.to.arcs.push(back);
   }
   const [start, end] = [vertexOf(source), vertexOf(sink)];
   for (measureLevels(vertices.values(), start); end.level >= 0; measureLevels(vertices.values(), start))

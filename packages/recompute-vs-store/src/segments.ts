@@ -12,9 +12,11 @@ import {
   isBool,
   isValue,
   mapRegions,
+  mapShared,
+  withParts,
 } from '@kerngrad/ir';
 import { lookup, newValue, sizeOf, substitute, substituted, withDecisions } from '@kerngrad/ir';
-import type { Decision, Func, Module, Op, Region, Substitution, Support, Value } from '@kerngrad/ir';
+import type { Decision, Func, Module, Op, Operand, Region, Substitution, Support, Value } from '@kerngrad/ir';
 import type { SegmentPolicy } from '@kerngrad/pipeline';
 
 const SHORTEST_SEGMENT = 48;
@@ -60,10 +62,10 @@ function lifetimesIn(ops: readonly Op[]): Lifetimes {
 function cutsIn(ops: readonly Op[], lifetimes: Lifetimes, policy: SegmentPolicy): number[] {
   const length = Math.max(SHORTEST_SEGMENT, Math.ceil(Math.sqrt(ops.length)));
   const crossing = new Array<number>(ops.length + 1).fill(0);
-  for (const [{ type }, { first, last }] of lifetimes) {
+  lifetimes.forEach(({ first, last }, { type }) => {
     crossing[first + 1] = at(crossing, first + 1) + sizeOf(type);
     crossing[last + 1] = at(crossing, last + 1) - sizeOf(type);
-  }
+  });
   for (let i = 1; i < crossing.length; i++) crossing[i] = at(crossing, i) + at(crossing, i - 1);
   const cuts = [0];
   for (let even = length; even + length / 2 < ops.length; even = at(cuts, -1) + length) {
@@ -98,7 +100,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     const segments = new Int32Array(turn + 1);
     cuts.forEach((start, i) => segments.fill(i, start, cuts[i + 1]));
     const segmentAt = (position: number) => segments[position] ?? 0;
-    const replays = cuts.map((): Substitution => new Map());
+    const replays = cuts.map((): Substitution => new SerialMap());
     const kept = new SerialSet<Value>();
     /** The segment that computes a value again, unless it is kept. The last one runs just before its own reverse. */
     function homeOf(value: Value): number | undefined {
@@ -119,20 +121,19 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
       const hides = value.type.kind === 'scalar' && !isBool(value.type);
       replayed.set(value, hides ? callSupport(b, OPAQUE, 'none', [value, int(segment)], value.type) : value);
     }
+    function recalled(operand: Operand): Operand {
+      // Addresses stay as they are, for the passes that decide how sums reach memory.
+      if (!isValue(operand) || operand.type.kind !== 'scalar' || !lifetimes.has(operand)) return operand;
+      const segment = homeOf(operand);
+      if (segment === undefined) return (kept.add(operand), operand);
+      replay(operand, segment);
+      return substituted(at(replays, segment), operand);
+    }
     function withReplays(op: Op): void {
       b.location = op.location;
-      const wanted: Substitution = new Map();
-      for (const value of inputsOf(op)) {
-        // Addresses stay as they are, for the passes that decide how sums reach memory.
-        const segment = value.type.kind === 'scalar' ? homeOf(value) : undefined;
-        if (segment === undefined) {
-          if (lifetimes.has(value) && value.type.kind === 'scalar') kept.add(value);
-          continue;
-        }
-        replay(value, segment);
-        wanted.set(value, substituted(at(replays, segment), value));
-      }
-      substitute({ ops: [op], yields: [] }, wanted).ops.forEach(b.keep);
+      if (op.regions.length === 0) return b.keep(withParts(op, mapShared(op.operands, recalled)));
+      const wanted = [...freeValues(op)].map((value) => [value, recalled(value)] as const);
+      substitute({ ops: [op], yields: [] }, new Map(wanted)).ops.forEach(b.keep);
     }
     const replayed = b.block(() => reverse.forEach(withReplays));
     decisions.push({

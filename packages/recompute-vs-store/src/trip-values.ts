@@ -7,6 +7,7 @@ import {
   isRepeatable,
   isTaped,
   isVolatile,
+  lazy,
   memoryOf,
   neededStatesOf,
   tripBound,
@@ -96,10 +97,11 @@ function recalling(module: Module, func: Func, sweep: Sweep, context: PassContex
   if (states.length === 0 || sweep.strategy === 'invert') return ops;
   const { choose, twinOf } = createChooser(module, func, sweep, states);
   const room = context.options.tapeBytes / 2 / (tripBound(sweep, definitionsIn(func)) ?? WANTED_TRIPS);
-  const choices = MARKUPS.map((markup) => choose(markup * TAPE_BYTE_COST));
+  const choices = MARKUPS.map((markup) => lazy(() => choose(markup * TAPE_BYTE_COST)));
+  const smallest = at(choices, -1);
   // Where even the smallest record has to be replayed, replay at least as little work as can be.
-  const { stored, run } =
-    choices.find(({ bytes }) => bytes <= Math.max(room, at(choices, -1).bytes)) ?? at(choices, -1);
+  const fits = (choice: () => Choice) => choice().bytes <= room || choice().bytes <= smallest().bytes;
+  const { stored, run } = (choices.find(fits) ?? smallest)();
   return partsOf(sweep).retreat.ops.flatMap((op, i) =>
     run.has(op)
       ? at(ops, i)

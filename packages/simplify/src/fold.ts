@@ -7,6 +7,7 @@ import {
   at,
   binding,
   carriedBy,
+  copyOp,
   isComparison,
   isConstant,
   isValue,
@@ -54,7 +55,7 @@ export function fold(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
   const table = createValueTable();
   const replaced: Substitution = new SerialMap();
-  const conditions: Substitution = new Map();
+  const conditions: Substitution = new SerialMap();
   const definers = new SerialMap<Operand, Op>();
   const names = new SerialMap<Value, string>();
   let known: KnownMemory = new Map();
@@ -67,11 +68,12 @@ export function fold(module: Module, func: Func): Func {
   }
   function replace(values: readonly Value[], by: readonly Operand[]): void {
     if (values === by) return;
-    values.forEach((value, i) => {
+    for (let i = 0; i < values.length; i++) {
+      const value = at(values, i);
       const other = at(by, i);
       replaced.set(value, other);
       if (value.name && isValue(other) && !other.name && !names.has(other)) names.set(other, value.name);
-    });
+    }
   }
 
   function append(op: Op): readonly Operand[] {
@@ -158,9 +160,10 @@ export function fold(module: Module, func: Func): Func {
   }
 
   function visitOp(original: Op): void {
-    if (original.kind === 'if') return visitBranch(original);
-    if (original.regions.length) return visitLoop(original);
-    const op = withParts(original, mapShared(original.operands, use));
+    const { kind, operands, regions } = original;
+    if (regions.length) return kind === 'if' ? visitBranch(original) : visitLoop(original);
+    const used = mapShared(operands, use);
+    const op = used === operands ? original : copyOp(original, used);
     if (isRepeatable(original, memory) && !(op.kind === 'call' && op.results.length === 0))
       return replace(op.results, emitRepeatable(op));
     const plain = (op.kind === 'load' || op.kind === 'store') && !shadowOf(op);

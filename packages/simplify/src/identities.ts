@@ -4,6 +4,7 @@ import {
   isConstant,
   isFloat,
   isInteger,
+  isValue,
   operandOf,
   resultOf,
   sameOperand,
@@ -67,6 +68,7 @@ function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
   const b = operandOf(op, 1);
   if (isBool(a.type)) return simplifyLogic(op, a, b);
   if (a.type.kind === 'pointer') return undefined;
+  if (isValue(a) && isValue(b) && !algebra.definerOf(a) && !algebra.definerOf(b)) return undefined;
   const negated = under('neg', b, algebra);
   switch (op.operator) {
     case 'add': {

@@ -8,6 +8,9 @@ import { foldTrueFlags } from './true-flags';
 
 const MOST_ROUNDS = 24;
 
+/** Past this many operations, a companion gets another round only to slim its loops. The rest is left to nvcc. */
+const LONG = 4000;
+
 /** Changes whenever a rewrite achieves something. */
 function fingerprint(func: Func): string {
   let [ops, values] = [0, 0];
@@ -18,22 +21,32 @@ function fingerprint(func: Func): string {
   return `${ops} ${values}`;
 }
 
+const carriedCount = ({ body }: Func): string =>
+  String(outlineOf(body).reduce((sum, { params }) => sum + params.length, 0));
+
+const lengthOf = (region: Region): number =>
+  outlineOf(region).reduce(
+    (sum, { regions }) => regions.reduce((inner, { ops }) => inner + ops.length, sum),
+    region.ops.length,
+  );
+
 /** Bodies in which nothing is left to do. Most passes between two runs leave most functions alone. */
 const settled = new WeakSet<Region>();
 
 /** Runs the rewrites, and `also`, until none of them finds more to do. */
 export function simplifyFunction(module: Module, start: Func, also?: (func: Func) => Func): Func {
   if (!also && settled.has(start.body)) return start;
+  const progressOf = !also && lengthOf(start.body) > LONG ? carriedCount : fingerprint;
   let func = start;
   /** The last function that was free of dead code. */
   let lean: Func | undefined;
-  for (let [round, before, now] = [0, '', fingerprint(func)]; round < MOST_ROUNDS && before !== now; round++) {
+  for (let [round, before, now] = [0, '', progressOf(func)]; round < MOST_ROUNDS && before !== now; round++) {
     const folded = fold(module, foldTrueFlags(promote(func)));
     if (folded !== lean) lean = removeDeadCode(module, folded);
     const previous = func;
     func = dropNeedlessBarriers(module, lean);
     func = also?.(func) ?? func;
-    [before, now] = [now, func === previous ? now : fingerprint(func)];
+    [before, now] = [now, func === previous ? now : progressOf(func)];
   }
   // What a call can do may change when its callee does.
   if (func.companion && !outlineOf(func.body).some(({ kind }) => kind === 'call')) settled.add(func.body);

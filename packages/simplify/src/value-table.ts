@@ -1,5 +1,5 @@
 import { isVolatile } from '@kerngrad/analysis';
-import { at, sameOperand, sameType } from '@kerngrad/ir';
+import { SerialMap, at, sameOperand, sameType } from '@kerngrad/ir';
 import type { Constant, Op, Operand, Value } from '@kerngrad/ir';
 
 function detailOf(op: Op): string {
@@ -48,6 +48,16 @@ const computesTheSame = (a: Op, b: Op): boolean =>
   a.results.length === b.results.length &&
   a.results.every((result, i) => isAlike(result, at(b.results, i)));
 
+/** Equal for the same operands in any order, and seldom for others. */
+function digestOf(operands: readonly Operand[]): number {
+  let digest = 0;
+  for (let i = 0; i < operands.length; i++) {
+    const operand = operands[i];
+    if (operand?.kind === 'value') digest ^= operand.serial ?? 0;
+  }
+  return digest;
+}
+
 interface Scope {
   isOpen: boolean;
 }
@@ -55,45 +65,56 @@ interface Scope {
 /** A list of operations, latest first. */
 interface Entry {
   readonly op: Op;
+  readonly digest: number;
   readonly scope: Scope;
   readonly length: number;
   readonly next: Entry | undefined;
 }
 
-type Key = Operand | Constant['value'] | string;
+type Key = Value | Constant['value'] | string;
 
 /** The repeatable operations that are in scope. Each is listed under one operand, the one with the shortest list. */
 export function createValueTable() {
-  const lists = new Map<Key, Entry | undefined>();
+  const underValues = new SerialMap<Value, Entry | undefined>();
+  const underOthers = new Map<Key, Entry | undefined>();
   let scope: Scope = { isOpen: true };
 
+  function setList(key: Key, entry: Entry | undefined): void {
+    if (typeof key === 'object') underValues.set(key, entry);
+    else underOthers.set(key, entry);
+  }
+
   function listFor(key: Key): Entry | undefined {
-    const latest = lists.get(key);
+    const latest = typeof key === 'object' ? underValues.get(key) : underOthers.get(key);
     let entry = latest;
     while (entry && !entry.scope.isOpen) entry = entry.next;
-    if (entry !== latest) lists.set(key, entry);
+    if (entry !== latest) setList(key, entry);
     return entry;
   }
 
-  function keyOf(op: Op, index: number): Key {
-    const operand = op.operands[index];
-    if (!operand) return detailOf(op);
-    return operand.kind === 'constant' ? operand.value : operand;
+  function keyOf(op: Op, operand: Operand | undefined): Key {
+    if (operand?.kind === 'value') return operand;
+    return operand?.kind === 'constant' ? operand.value : detailOf(op);
   }
 
   return {
     /** The results of an earlier operation like `op`. If there is none, `op` is the one that later ones get. */
     findOrAdd(op: Op): readonly Value[] | undefined {
-      let home = 0;
+      const { operands } = op;
+      const digest = digestOf(operands);
+      let home: Key = '';
       let next: Entry | undefined;
-      for (let i = 0; i === 0 || i < op.operands.length; i++) {
-        const list = listFor(keyOf(op, i));
-        for (let entry = list; entry; entry = entry.next) if (computesTheSame(op, entry.op)) return entry.op.results;
+      for (let i = 0; i === 0 || i < operands.length; i++) {
+        const key = keyOf(op, operands[i]);
+        const list = listFor(key);
+        for (let entry = list; entry; entry = entry.next) {
+          if (entry.digest === digest && computesTheSame(op, entry.op)) return entry.op.results;
+        }
         if (i > 0 && (list?.length ?? 0) >= (next?.length ?? 0)) continue;
-        home = i;
+        home = key;
         next = list;
       }
-      lists.set(keyOf(op, home), { op, scope, length: 1 + (next?.length ?? 0), next });
+      setList(home, { op, digest, scope, length: 1 + (next?.length ?? 0), next });
       return undefined;
     },
 

@@ -52,8 +52,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
       const terms: Operand[] = [];
       for (const { input, slope, guard } of termsOf(op)) {
         const tangent = direction.tangents.get(input);
-        if (tangent)
-          terms.push(b.select(use(guard), b.binary('mul', use(slope), b.convert(tangent, type)), zeroOf(type)));
+        if (tangent) terms.push(b.select(use(guard), b.scale(use(slope), b.convert(tangent, type)), zeroOf(type)));
       }
       const total = b.sum(terms, suffixed(result, direction.suffix));
       if (total) direction.tangents.set(result, total);

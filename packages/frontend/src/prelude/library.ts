@@ -15,8 +15,10 @@ export function wordsOf(tokens: readonly Token[]): Set<string> {
   const words = new Set<string>();
   tokens.forEach(({ text }, i) => {
     words.add(text);
-    const isAliased = textAt(tokens, i - 1) === '=' && textAt(tokens, i - 3) === 'namespace';
-    if (textAt(tokens, i + 1) === '::' || textAt(tokens, i - 1) === 'namespace' || isAliased) words.add(`${text}::`);
+    if (text === '::' && i > 0) words.add(`${textAt(tokens, i - 1)}::`);
+    if (text !== 'namespace') return;
+    words.add(`${textAt(tokens, i + 1)}::`);
+    if (textAt(tokens, i + 2) === '=') words.add(`${textAt(tokens, i + 3)}::`);
   });
   return words;
 }

@@ -112,7 +112,8 @@ export function createExpander(source: TokenSource, state: MacroState, depth = 0
     token.kind === 'identifier' && !token.frozen ? state.macros.get(token.text) : undefined;
 
   function nextUnexpanded(): Token | undefined {
-    for (let top = pending.at(-1); top; top = pending.at(-1)) {
+    while (pending.length > 0) {
+      const top = at(pending, -1);
       const token = top.next();
       if (token) return freezeIfOpen(token);
       pending.pop();

@@ -19,6 +19,8 @@ const DIGRAPHS: Readonly<Record<string, string>> = {
 const RAW_OPENING = /"[^\s()\\]{0,16}\(/y;
 const LITERAL_PREFIX = /^(?:u8|[uUL])?R?$/;
 const BLANKS = ' \t\f\v\0\x1a\u00a0\ufeff';
+/** Most tokens are a plain word or a separator. One match finds them, where `scan` needs several. */
+const COMMON = /[A-Za-z_]\w*(?=[ (),;[\]{}.\n])|[(),;[\]{}]|[-+*=<](?= )/y;
 
 function matchAt(pattern: RegExp, text: string, start: number): string | undefined {
   pattern.lastIndex = start;
@@ -125,20 +127,36 @@ export function createLexer(source: SourceFile): Lexer {
     return true;
   }
 
+  /** Nothing, if it skips a blank or a comment instead. */
+  function nextToken(first: string, spaceBefore: boolean): Token | undefined {
+    const start = (COMMON.lastIndex = position);
+    if (COMMON.test(text)) {
+      position = COMMON.lastIndex;
+      const kind = position - start > 1 || !'(),;[]{}-+*=<'.includes(first) ? 'identifier' : 'punctuator';
+      return { kind, text: text.slice(start, position), location: locate(start), spaceBefore };
+    }
+    if (skipBlank()) return undefined;
+    const [kind, end, spelling = text.slice(start, end)] = scan(text, start);
+    position = end;
+    return { kind, text: spelling, location: locate(start), spaceBefore };
+  }
+
   return {
     nextLine() {
       const tokens: Token[] = [];
       let spaceBefore = true;
       while (position < text.length) {
-        if (text[position] === '\n') {
+        const first = text.charAt(position);
+        if (first === '\n') {
           position++;
           if (tokens.length > 0) break;
-        } else if (skipBlank()) spaceBefore = true;
-        else {
-          const [kind, end, spelling = text.slice(position, end)] = scan(text, position);
-          tokens.push({ kind, text: spelling, location: locate(position), spaceBefore });
-          position = end;
-          spaceBefore = false;
+        } else if (first === ' ') {
+          position++;
+          spaceBefore = true;
+        } else {
+          const token = nextToken(first, spaceBefore);
+          if (token) tokens.push(token);
+          spaceBefore = !token;
         }
       }
       return tokens.length > 0 ? tokens : undefined;

@@ -190,8 +190,8 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
   let restOfLine: TokenSource = sourceOf([]);
   function nextInFiles(): Token | undefined {
     for (let token = restOfLine(); ; token = restOfLine()) {
-      const file = stack.at(-1);
-      if (token || !file) return token;
+      const file = token ? undefined : stack.at(-1);
+      if (!file) return token;
       const line = file.lexer.nextLine();
       if (!line) {
         close(file);

@@ -160,8 +160,10 @@ const RANKS: readonly ScalarName[] = [
 /** The usual arithmetic conversions. A 16-bit float stays one only beside another of its type. */
 export function commonArithmetic(a: CType, b: CType): CType {
   if (isHalf(a) && alike(a, b)) return unqualified(a);
-  const rank = (type: CType) =>
-    RANKS.findIndex((name) => alike(scalarType(name), isHalf(type) ? FLOAT : promoted(type)));
+  function rank(type: CType): number {
+    const wide = isHalf(type) ? FLOAT : promoted(type);
+    return wide.kind === 'scalar' ? RANKS.findIndex((name) => name === wide.name) : -1;
+  }
   const [low, high] = [RANKS[Math.min(rank(a), rank(b))], RANKS[Math.max(rank(a), rank(b))] ?? 'int'];
   return scalarType(low === 'unsigned long' && isInteger(scalar(high)) && high !== low ? 'unsigned long long' : high);
 }

@@ -51,10 +51,9 @@ function meansOf(trip: Trip, ends: readonly Operand[]): (value: Operand) => bool
   const known = (value: Operand) => (ends.includes(value) ? 1 : undefined);
   const limitOf = limitsIn(trip, { known, isBounded: () => false, invariant: 0 });
   return (value) => {
-    const made = trip.ingredientsOf(value);
-    const usesOnlyEnds = trip.floats.every(({ param }) => !made.has(param) || ends.includes(param));
-    const count = ends.filter((end) => made.has(end)).length;
-    return trip.isComputed(value) && usesOnlyEnds && count > 1 && isNear(limitOf(value), 1);
+    const isMadeFrom = (source: Operand) => trip.productsOf(source).has(value);
+    const usesOnlyEnds = () => trip.floats.every(({ param }) => ends.includes(param) || !isMadeFrom(param));
+    return trip.isComputed(value) && ends.filter(isMadeFrom).length > 1 && usesOnlyEnds() && isNear(limitOf(value), 1);
   };
 }
 
@@ -62,7 +61,7 @@ function meansOf(trip: Trip, ends: readonly Operand[]): (value: Operand) => bool
 function twoEnds(trip: Trip): Bracket | undefined {
   const originsOf = cached(({ param }: Carried) => [...trip.historyOf([param])].filter(trip.isComputed));
   const trialsOf = (end: Carried, other: Carried) =>
-    originsOf(end).filter((value) => [end, other].every(({ param }) => trip.ingredientsOf(value).has(param)));
+    originsOf(end).filter((value) => [end, other].every(({ param }) => trip.productsOf(param).has(value)));
 
   for (const end of trip.floats) {
     const paths = keepingPaths(trip, end);
@@ -171,7 +170,7 @@ function blendedEnds(trip: Trip): boolean {
   const testsMean = cached(
     (value: Operand) =>
       trip.gatesOf(value).some(trip.varies) &&
-      !ends.some((end) => trip.ingredientsOf(value).has(end)) &&
+      !ends.some((end) => trip.productsOf(end).has(value)) &&
       [...closure(trip.gatesOf(value), trip.inputsOf)].some(isMean),
   );
   return trip.floats.filter(({ next }) => [...trip.ingredientsOf(next)].some(testsMean)).length > 1;

@@ -56,7 +56,10 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     const op = definerOf(value);
     return isPrimitive(op, 'copysign') ? [operandOf(op, 1)] : inputsOf(value).filter(({ type }) => !isFloat(type));
   }
-  const dataOf = cached((value: Operand) => inputsOf(value).filter((input) => !gatesOf(value).includes(input)));
+  const dataOf = cached((value: Operand) => {
+    const gates = gatesOf(value);
+    return inputsOf(value).filter((input) => !gates.includes(input));
+  });
   const nextOf = cached((value: Operand): Operand[] => [carried.get(value)?.next ?? []].flat());
 
   function isOpaque(value: Operand): boolean {
@@ -131,6 +134,10 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     isComputed: cached((value: Operand) => varying.has(value) && !carried.has(value) && sourcesOf(value).length === 0),
     /** A value and the floats that it is computed from within the trip. */
     ingredientsOf: cached((value: Operand): ReadonlySet<Operand> => closure([value], dataOf)),
+    /** The converse: a value and the floats that are computed from it. One search answers for the whole trip. */
+    productsOf: cached((value: Operand): ReadonlySet<Operand> =>
+      closure([value], (each) => users.get(each)?.filter((user) => dataOf(user).includes(each)) ?? []),
+    ),
     /** The values that are no copies, of which this one is a copy within the trip. */
     leavesOf: (value: Operand, facts?: Facts) =>
       [...closure([value], (each) => copiedFrom(each, facts))].filter((each) => sourcesOf(each).length === 0),
