@@ -161,6 +161,19 @@ __global__ void straight_line(int n, const double* x, double* y) {
   y[i] = p * q;
 }
 
+#define BLEND(a, b) a = 0.8 * a + 0.1 * b * c; b = 0.5 * b + a * c / (1 + a * a);
+
+// Long enough that the simplifier stops early.
+__global__ void long_trip(int n, const double* x, double* y) {
+  THREAD(i);
+  double p = x[i], q = 0.4, c = x[(i + 1) % n];
+  for (int t = 0; t < i % 3; t++) {
+    TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(BLEND(p, q) BLEND(q, p)))))))
+    if (i % 2) p += c;
+  }
+  y[i] = p * q + c;
+}
+
 // Replay repeats the first run exactly, so checkpoints change no bit of a thread's own gradient.
 // defaults { name: 'same bits', loopStrategy: 'checkpoint', tapeBytes: 1024, sameBitsAs: { loopStrategy: 'store', tapeBytes: 65536 } }
 // case { source: '../kernels/oscillator.cu', args: { n: 130, steps: 400 } }

@@ -21,7 +21,7 @@ export function joinVectorAtomics(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
   // A collective only compares addresses.
   const commutes = ({ op }: Access) => (op.kind === 'accumulate' && op.sharing !== 'plain') || isWarpCollective(op);
-  const isOnlyAddedTo = (address: Operand) =>
+  const mayAddLater = (address: Operand) =>
     memory
       .placesOf(address)
       .every(
@@ -31,7 +31,7 @@ export function joinVectorAtomics(module: Module, func: Func): Func {
 
   function fieldAddedBy(op: Op) {
     const address = op.kind === 'accumulate' && op.sharing === 'atomic' ? operandOf(op) : undefined;
-    const member = address && isValue(address) && isOnlyAddedTo(address) ? definitionsIn(func).get(address) : undefined;
+    const member = address && isValue(address) && mayAddLater(address) ? definitionsIn(func).get(address) : undefined;
     return member?.kind === 'member' ? [{ op, object: operandOf(member), field: member.field }] : [];
   }
 

@@ -33,7 +33,7 @@ const lengthOf = (region: Region): number =>
 /** Bodies in which nothing is left to do. Most passes between two runs leave most functions alone. */
 const settled = new WeakSet<Region>();
 
-/** Runs the rewrites, and `also`, until none of them finds more to do. */
+/** Runs the rewrites, and `also`, until none of them finds more to do or the function is too long for that. */
 export function simplifyFunction(module: Module, start: Func, also?: (func: Func) => Func): Func {
   if (!also && settled.has(start.body)) return start;
   const progressOf = !also && lengthOf(start.body) > LONG ? carriedCount : fingerprint;
