@@ -11,74 +11,88 @@ let latest = 0;
 /** Stays a small integer, which is cheaper to hold. */
 export const nextSerial = (): number => (latest = (latest + 1) & 0x3fffffff);
 
-const NONE = -1;
-const GROWTH = 8;
+const GROWTH = 4;
+const NO_INDEX = new Int32Array(1);
 
 /**
  * A `Map` for keys with serial numbers. Objects that were made together sit together in it, so a walk over a long
- * function stays in the processor's cache. That makes it several times faster than the built-in one.
+ * function stays in the processor's cache.
  */
 export class SerialMap<Key extends Numbered, Item> implements Map<Key, Item> {
   size = 0;
-  readonly [Symbol.toStringTag] = 'SerialMap';
-  /** Entries are in order of insertion. A deleted one has no key. */
-  private held: (Key | undefined)[] = [];
-  private items: Item[] = [];
-  /** For each bucket its latest entry, and for each entry the one before it in its bucket. */
-  private heads: number[] = [NONE, NONE, NONE, NONE];
-  private links: number[] = [];
+  /** Key and item side by side, in order of insertion. An entry is the position of its item; a deleted one has no key. */
+  private slots: unknown[] = [];
+  private end = 0;
+  /** The buckets' latest entries; then, laid out as `slots`, each entry's serial and the one before it in its bucket. */
+  private index = NO_INDEX;
+  private buckets = 1;
 
   constructor(entries?: Iterable<readonly [Key, Item]>) {
     if (entries) for (const [key, item] of entries) this.set(key, item);
   }
 
+  get [Symbol.toStringTag](): string {
+    return 'SerialMap';
+  }
+
+  /** 0 if there is none. */
   private find(key: Key): number {
-    const { heads, held, links } = this;
-    let entry = heads[(key.serial ?? 0) & (heads.length - 1)] as number;
-    while (entry !== NONE && held[entry] !== key) entry = links[entry] as number;
+    const { index, slots, buckets } = this;
+    let entry = index[(key.serial ?? 0) & (buckets - 1)] as number;
+    while (entry !== 0 && slots[entry - 1] !== key) entry = index[buckets + entry] as number;
     return entry;
   }
 
-  private link(key: Key, entry: number): void {
-    const bucket = (key.serial ?? 0) & (this.heads.length - 1);
-    this.links[entry] = this.heads[bucket] as number;
-    this.heads[bucket] = entry;
+  private link(entry: number, serial: number): void {
+    const { index, buckets } = this;
+    index[buckets + entry - 1] = serial;
+    index[buckets + entry] = index[serial & (buckets - 1)] as number;
+    index[serial & (buckets - 1)] = entry;
   }
 
   private grow(): void {
-    this.heads = new Array<number>(GROWTH * this.heads.length).fill(NONE);
-    this.held.forEach((key, entry) => key && this.link(key, entry));
+    const { index, slots, buckets, end } = this;
+    this.buckets *= GROWTH;
+    this.index = new Int32Array(3 * this.buckets);
+    this.slots = new Array<unknown>(2 * this.buckets);
+    for (let entry = 1; entry < end; entry += 2) {
+      if (slots[entry - 1] === undefined) continue;
+      this.slots[entry - 1] = slots[entry - 1];
+      this.slots[entry] = slots[entry];
+      this.link(entry, index[buckets + entry - 1] as number);
+    }
   }
 
   has(key: Key): boolean {
-    return this.find(key) !== NONE;
+    return this.find(key) !== 0;
   }
 
   get(key: Key): Item | undefined {
     const entry = this.find(key);
-    return entry === NONE ? undefined : this.items[entry];
+    return entry === 0 ? undefined : (this.slots[entry] as Item);
   }
 
   set(key: Key, item: Item): this {
-    const entry = this.find(key);
-    if (entry !== NONE) this.items[entry] = item;
-    else {
-      if (this.size >= this.heads.length) this.grow();
-      this.link(key, this.held.push(key) - 1);
-      this.items.push(item);
+    let entry = this.find(key);
+    if (entry === 0) {
+      if (this.end === this.slots.length) this.grow();
+      entry = (this.end += 2) - 1;
+      this.link(entry, key.serial ?? 0);
+      this.slots[entry - 1] = key;
       this.size++;
     }
+    this.slots[entry] = item;
     return this;
   }
 
   delete(key: Key): boolean {
     const entry = this.find(key);
-    if (entry === NONE) return false;
-    const { heads, links } = this;
-    let [list, index] = [heads, (key.serial ?? 0) & (heads.length - 1)];
-    while (list[index] !== entry) [list, index] = [links, list[index] as number];
-    list[index] = links[entry] as number;
-    this.held[entry] = undefined;
+    if (entry === 0) return false;
+    const { index, buckets } = this;
+    let pointer = (key.serial ?? 0) & (buckets - 1);
+    while (index[pointer] !== entry) pointer = buckets + (index[pointer] as number);
+    index[pointer] = index[buckets + entry] as number;
+    this.slots[entry - 1] = undefined;
     this.size--;
     return true;
   }
@@ -88,18 +102,19 @@ export class SerialMap<Key extends Numbered, Item> implements Map<Key, Item> {
   }
 
   forEach(visit: (item: Item, key: Key, map: Map<Key, Item>) => void): void {
-    for (let entry = 0; entry < this.held.length; entry++) {
-      const key = this.held[entry];
-      if (key) visit(this.items[entry] as Item, key, this);
+    for (let entry = 1; entry < this.end; entry += 2) {
+      if (this.slots[entry - 1]) visit(this.slots[entry] as Item, this.slots[entry - 1] as Key, this);
     }
   }
 
   *entries(): MapIterator<[Key, Item]> {
-    for (const [entry, key] of this.held.entries()) if (key) yield [key, this.items[entry] as Item];
+    for (let entry = 1; entry < this.end; entry += 2) {
+      if (this.slots[entry - 1]) yield [this.slots[entry - 1] as Key, this.slots[entry] as Item];
+    }
   }
 
   *keys(): MapIterator<Key> {
-    for (const key of this.held) if (key) yield key;
+    for (const [key] of this) yield key;
   }
 
   *values(): MapIterator<Item> {
@@ -113,11 +128,14 @@ export class SerialMap<Key extends Numbered, Item> implements Map<Key, Item> {
 
 /** The `Set` to go with `SerialMap`. */
 export class SerialSet<Key extends Numbered> implements Set<Key> {
-  readonly [Symbol.toStringTag] = 'SerialSet';
   private readonly members = new SerialMap<Key, Key>();
 
   constructor(keys?: Iterable<Key>) {
     if (keys) for (const key of keys) this.add(key);
+  }
+
+  get [Symbol.toStringTag](): string {
+    return 'SerialSet';
   }
 
   get size(): number {
