@@ -112,8 +112,8 @@ export const converge: Pass = {
       const settled = settleExtrema(module, func);
       if (isPublicAdjoint(func))
         return convergeWarp(module, convergeBlock(module, fenceVolatileStores(module, settled)));
-      // A tangent has the primal's own collectives, unless barriers have just been added to it.
-      return settled === func ? func : convergeWarp(module, convergeBlock(module, settled));
+      // A tangent has the primal's own collectives, unless barriers have just been added to it or stand for a tile's.
+      return settled === func && !func.syncsTiles ? func : convergeWarp(module, convergeBlock(module, settled));
     }),
 };
 

@@ -124,6 +124,8 @@ export interface Func {
   readonly registers?: number | undefined;
   /** The source reaches `extern __shared__` memory. Signatures follow this, even if no use survives simplification. */
   readonly usesDynamicShared?: boolean | undefined;
+  /** Some of its block barriers stand for those of a tile of several warps, so the other tiles may not reach them. */
+  readonly syncsTiles?: boolean | undefined;
   readonly companion?: Companion | undefined;
 }
 
