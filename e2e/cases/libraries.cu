@@ -46,3 +46,35 @@ __global__ void random_walk(const double* x, double* y) {
   for (int k = 0; k < 5; k++) v += 0.1 * sin(v * x[(i + k) % 128]) * curand_normal_double(&state);
   y[i] = v;
 }
+
+// case { args: { n: 512, threads: 256 } }
+__global__ void wide_tiles(const double* x, double* y) {
+  __shared__ cg::block_tile_memory<256> scratch;
+  auto tile = cg::tiled_partition<128>(cg::this_thread_block(scratch));
+  auto warp = cg::tiled_partition<32>(tile);
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  double sum = cg::reduce(tile, x[i] * x[i], cg::plus<double>());
+  double most = cg::reduce(tile, x[i], cg::greater<double>());
+  y[i] = tile.shfl(sin(x[i]), 70) * x[i] / sum + most * warp.meta_group_rank();
+  y[i] *= 1 + tile.any(i == 200) + 2 * tile.all(i != 300);
+}
+
+// The tiles of a block leave early, take other branches and make other numbers of trips.
+// case { args: { n: 512, threads: 256 } }
+__global__ void wide_tiles_apart(const double* x, double* y) {
+  __shared__ cg::block_tile_memory<256> scratch;
+  __shared__ double s[256];
+  auto tile = cg::tiled_partition<64>(cg::this_thread_block(scratch));
+  int t = threadIdx.x, i = blockIdx.x * blockDim.x + t, which = tile.meta_group_rank();
+  if (which == blockIdx.x) return;
+  double v = x[i];
+  for (int k = 0; k < which; k++) v = sin(v + 0.1 * cg::reduce(tile, v * x[i], cg::plus<double>()));
+  if (which % 2) {
+    s[t] = v;
+    tile.sync();
+    v *= s[t ^ 63];
+  } else {
+    v *= tile.shfl(v, 40);
+  }
+  y[i] = v;
+}

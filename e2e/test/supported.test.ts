@@ -33,7 +33,7 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   '`atomicAdd`': ['memory/atomic_scatter'],
   'Math functions': ['math/', 'expressions/pointer_outputs'],
   '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
-  'Cooperative groups': ['libraries/tiles', 'libraries/group_reductions'],
+  'Cooperative groups': ['libraries/tiles', 'libraries/group_reductions', 'libraries/wide_tiles'],
   CUB: ['libraries/cub_block_sum', 'libraries/cub_warp_sum', 'libraries/block_scans'],
   cuRAND: ['libraries/random_walk', 'libraries/random_vectors'],
   '`std`, `cuda::std` and Thrust': ['standard/', 'packs/tuples'],
@@ -111,8 +111,12 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
     [/std::min/, '*y = std::min(*x, *y, std::less<float>());'],
     [/thrust/, '*y = thrust::reduce(thrust::seq, x, x + 4);'],
   ],
-  'Groups wider than a warp': [
-    [/wider than a warp/, 'tiled_partition<64>(this_thread_block()).sync();', 'using namespace cooperative_groups;'],
+  'Other uses of groups': [
+    [
+      /wider than a warp/,
+      '*y = inclusive_scan(tiled_partition<64>(this_thread_block()), *x);',
+      'using namespace cooperative_groups;',
+    ],
     [/grid-wide/, 'cooperative_groups::this_grid().sync();'],
   ],
   'Launches from device code': [[/launching/, 'child<<<1, 1>>>(y);', '__global__ void child(float*);']],

@@ -59,14 +59,14 @@ function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>
     const func = bodyOf(callee, location, rules);
     const calls: { id: string; location: Location }[] = [];
     walk(func.body, (op) => op.kind === 'call' && calls.push({ id: op.callee, location: op.location }));
-    return { func, calls: calls.reverse() };
+    return { func, callees: calls.map(({ id }) => id), calls: calls.reverse() };
   };
   const path = done.has(entry.id) ? [] : [start(entry, entry.calledAt)];
   while (path.length > 0) {
-    const { func, calls } = at(path, -1);
+    const { func, callees, calls } = at(path, -1);
     const call = calls.pop();
     if (!call) {
-      done.set(func.id, func);
+      done.set(func.id, callees.some((id) => done.get(id)?.syncsTiles) ? { ...func, syncsTiles: true } : func);
       path.pop();
     } else if (path.some((caller) => caller.func.id === call.id)) {
       refuse(
@@ -84,6 +84,16 @@ function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>
       path.push(start(lookup(program.callees, call.id), call.location));
     }
   }
+}
+
+/** A tile's barrier becomes the block's, and only a whole kernel can be made to bring every thread to that. */
+function checkTiles({ kind, name, syncsTiles, location }: Func): void {
+  if (kind === 'kernel' || !syncsTiles) return;
+  refuse(
+    location,
+    `'${name}' synchronises a tile wider than a warp, which is supported only as part of a kernel`,
+    'Differentiate the kernel that calls it.',
+  );
 }
 
 function namespaceNames(scope: Scope): string[] {
@@ -142,6 +152,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
     const reached = new Map(functions);
     const found = callees();
     for (const callee of found) lowerReachable(program, callee, reached, rules);
+    for (const { id } of found) checkTiles(lookup(reached, id));
     for (const [id, func] of reached) functions.set(id, func);
     for (const { id } of found) entries.add(id);
   };
@@ -160,7 +171,10 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   }
   if (failures.length > 0) throw mergeFailures(failures);
   const customDerivatives = readCompanions(root, tokens, rules, functions, (callee) =>
-    withinStack(callee.calledAt, () => lowerReachable(program, callee, functions, rules)),
+    withinStack(callee.calledAt, () => {
+      lowerReachable(program, callee, functions, rules);
+      checkTiles(lookup(functions, callee.id));
+    }),
   );
 
   const used = new Set<string>();

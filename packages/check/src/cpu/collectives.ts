@@ -34,6 +34,21 @@ template <class T, class Combine> T reduce_lanes(unsigned mask, T value, Combine
   return total;
 }
 
+inline void sync_tile(int size) { wait(State::barrier, size, 0, 0); }
+
+// As reduce_lanes, over some of the threads of a tile of any size.
+template <class T, class Combine> T reduce_tile(int size, T value, Combine combine, int count, int from = 0) {
+  if (size <= 32) return reduce_lanes(tile_mask(size), value, combine, count);
+  static const T* offers[max_threads];
+  offers[rank] = &value;
+  sync_tile(size);
+  const T** own = offers + rank / size * size + from;
+  T total = *own[0];
+  for (int i = 1; i < count; i++) total = combine(total, *own[i]);
+  sync_tile(size);
+  return total;
+}
+
 template <class T> T poisoned(T value) { return memset((void*)&value, 0xff, sizeof value), value; }
 
 inline int barrier(bool predicate, int line) { return wait(State::barrier, 0, predicate, line), barrier_votes; }

@@ -62,7 +62,7 @@ struct Thread {
   uint3 index;
   State state;
   int line;          // of the barrier that it waits at
-  unsigned mask;     // the lanes that it waits for, then those that took part
+  unsigned mask;     // the lanes that it waits for, then those that took part; at a tile's barrier, its size
   uint64_t offered;  // its operand of the collective
 };
 
@@ -168,6 +168,22 @@ inline void run_warp(int first) {
   }
 }
 
+// Releases the tiles of several warps whose threads have all reached the tile's barrier.
+inline bool complete_tiles() {
+  bool waits = false, released = false;
+  for (int t = 0; t < thread_count; t++) {
+    int size = threads[t].state == State::barrier ? threads[t].mask : 0, arrived = 0;
+    waits |= size > 0;
+    if (size == 0 || t % size != 0 || t + size > thread_count) continue;
+    for (int i = t; i < t + size; i++) arrived += threads[i].state == State::barrier && int(threads[i].mask) == size;
+    if (arrived < size) continue;
+    for (int i = t; i < t + size; i++) threads[i].state = State::ready;
+    released = true;
+  }
+  if (waits && !released) fail("deadlock: a thread of a tile never reaches its barrier");
+  return released;
+}
+
 inline void run_block() {
   poison_static_shared();
   memset(dynamic_shared, 0xff, dynamic_shared_bytes);
@@ -176,7 +192,9 @@ inline void run_block() {
   for (int t = 0; t < thread_count; t++) threads[t].state = State::ready;
   int warps = (thread_count + 31) / 32;
   do {
-    for (int w = 0; w < warps; w++) run_warp(32 * in_order(w, warps));
+    do {
+      for (int w = 0; w < warps; w++) run_warp(32 * in_order(w, warps));
+    } while (complete_tiles());
     barrier_arrivals = barrier_votes = 0;
     for (int t = 0; t < thread_count; t++) {
       if (threads[t].state != State::barrier) continue;

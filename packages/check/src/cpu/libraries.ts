@@ -64,22 +64,27 @@ struct grid_group {
 inline grid_group this_grid() { return {}; }
 
 template <unsigned Size, class Parent = void> struct thread_block_tile {
-  static_assert(Size <= 32, "the CPU runner has no tiles larger than a warp");
   unsigned parent_rank, parent_size;
   static unsigned first_lane() { return kerngrad::cpu::lane() & -Size; }
-  static unsigned mask() { return kerngrad::cpu::tile_mask(Size); }
+  static unsigned mask() {
+    if (Size > 32) kerngrad::cpu::fail("a tile larger than a warp has no such collective");
+    return kerngrad::cpu::tile_mask(Size);
+  }
   static constexpr unsigned size() { return Size; }
   static constexpr unsigned num_threads() { return Size; }
   static unsigned thread_rank() { return kerngrad::cpu::rank % Size; }
   unsigned meta_group_rank() const { return parent_rank / Size; }
   unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
-  static void sync(int = 0) { __syncwarp(mask()); }
-  template <class T> static T shfl(T v, int lane) { return __shfl_sync(mask(), v, lane, Size); }
+  static void sync(int = 0) { Size > 32 ? kerngrad::cpu::sync_tile(Size) : __syncwarp(mask()); }
+  template <class T> static T shfl(T v, int lane) {
+    if constexpr (Size > 32) return kerngrad::cpu::reduce_tile(Size, v, [](T a, T) { return a; }, 1, lane % Size);
+    else return __shfl_sync(mask(), v, lane, Size);
+  }
   template <class T> static T shfl_up(T v, int delta) { return __shfl_up_sync(mask(), v, delta, Size); }
   template <class T> static T shfl_down(T v, int delta) { return __shfl_down_sync(mask(), v, delta, Size); }
   template <class T> static T shfl_xor(T v, int lanes) { return __shfl_xor_sync(mask(), v, lanes, Size); }
-  static int any(int p) { return __any_sync(mask(), p); }
-  static int all(int p) { return __all_sync(mask(), p); }
+  static int any(int p) { return kerngrad::cpu::reduce_tile(Size, p != 0, [](bool a, bool b) { return a || b; }, Size); }
+  static int all(int p) { return !any(!p); }
   static unsigned ballot(int p) { return __ballot_sync(mask(), p) >> first_lane(); }
 };
 template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent& parent) {
@@ -116,7 +121,7 @@ template <class Tile, class T, class Combine = plus<T>> T exclusive_scan(const T
   return tile.thread_rank() == 0 ? T() : before;
 }
 template <class Tile, class T, class Combine> T reduce(const Tile& tile, T value, Combine combine) {
-  return kerngrad::cpu::reduce_lanes(tile.mask(), value, combine);
+  return kerngrad::cpu::reduce_tile(tile.size(), value, combine, tile.size());
 }
 }  // namespace cooperative_groups
 `;

@@ -26,6 +26,8 @@ export interface Frame {
   /** Where `return` puts the result. */
   resultAddress?: Operand;
   labels: number;
+  /** Whether it has a barrier for a tile of several warps. */
+  syncsTiles?: boolean;
   /** A statement that fails is left out, so that one run can report the next one too. */
   readonly failures: CompileError[];
 }

@@ -162,6 +162,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
   const result = frame.resultType ?? VOID;
   const func = {
     ...describeFunction(callee, result),
+    ...(frame.syncsTiles && { syncsTiles: true }),
     params,
     body: { ops: [...frame.prologue, ...ops], yields },
     location,

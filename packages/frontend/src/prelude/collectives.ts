@@ -3,6 +3,13 @@ import { each, type Library } from './library';
 
 const RANK = 'threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)';
 
+const vote = (name: string, combine: string) => `
+  static int ${name}(int predicate) {
+    if constexpr (Size > 32) return __combine_warps(__${name}_sync(0xffffffff, predicate), ${combine}<int>());
+    else return __${name}_sync(mask(), predicate);
+  }`;
+
+/** A tile of several warps goes through shared memory, where each warp has a slot. */
 const groups = `
 namespace cooperative_groups {
 struct thread_block {
@@ -33,6 +40,19 @@ unsigned __lane_mask(unsigned size) { return size == 32 ? 0xffffffff : (1u << si
 
 template <unsigned Size, class Parent = void> struct thread_block_tile {
   unsigned parent_rank, parent_size;
+  template <class T> static T* __slots() {
+    __shared__ T warp_values[32];
+    return warp_values + thread_block::thread_rank() / Size * (Size / 32);
+  }
+  template <class T, class Op> static T __combine_warps(T value, Op op) {
+    T* slots = __slots<T>();
+    if (thread_rank() % 32 == 0) slots[thread_rank() / 32] = value;
+    sync();
+    value = slots[0];
+    for (int warp = 1; warp < Size / 32; warp++) value = op(value, slots[warp]);
+    sync();
+    return value;
+  }
   static unsigned mask() {
     if constexpr (Size > 32) __kerngrad_wide_tile();
     if constexpr (Size == 32) return 0xffffffff; else return __lane_mask(Size);
@@ -41,9 +61,20 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
   static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
   unsigned meta_group_rank() const { return parent_rank / Size; }
   unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
-  static void sync() { __syncwarp(mask()); }
-  ${each('shfl shfl_up shfl_down shfl_xor', (name) => `template <class T> static T ${name}(T value, int lane) { return __${name}_sync(mask(), value, lane, Size); }`)}
-  ${each('any all', (name) => `static int ${name}(int predicate) { return __${name}_sync(mask(), predicate); }`)}
+  static void sync() { if constexpr (Size > 32) __kerngrad_sync_tile(); else __syncwarp(mask()); }
+  template <class T> static T shfl(T value, int lane) {
+    if constexpr (Size > 32) {
+      T* slot = __slots<T>();
+      if (thread_rank() == lane % Size) *slot = value;
+      sync();
+      value = *slot;
+      sync();
+      return value;
+    } else return __shfl_sync(mask(), value, lane, Size);
+  }
+  ${each('shfl_up shfl_down shfl_xor', (name) => `template <class T> static T ${name}(T value, int lane) { return __${name}_sync(mask(), value, lane, Size); }`)}
+  ${vote('any', 'bit_or')}
+  ${vote('all', 'bit_and')}
   static unsigned ballot(int predicate) { return __ballot_sync(mask(), predicate) >> __first_lane(Size); }
 };
 template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent& parent) {
@@ -70,9 +101,10 @@ template <class T> struct bit_or { T operator()(T a, T b) const { return a | b; 
 template <class T> struct bit_xor { T operator()(T a, T b) const { return a ^ b; } };
 
 template <unsigned Size, class Parent, class T, class Op> T reduce(const thread_block_tile<Size, Parent>& tile, T value, Op op) {
+  constexpr unsigned Lanes = Size > 32 ? 32 : Size;
   UNROLL
-  for (int offset = Size / 2; offset > 0; offset /= 2) value = op(value, tile.shfl_xor(value, offset));
-  return value;
+  for (int offset = Lanes / 2; offset > 0; offset /= 2) value = op(value, thread_block_tile<Lanes>::shfl_xor(value, offset));
+  if constexpr (Size > 32) return tile.__combine_warps(value, op); else return value;
 }
 template <unsigned Size, class Parent, class T, class Op = plus<T>>
 T inclusive_scan(const thread_block_tile<Size, Parent>& tile, T value, Op op = Op()) {

@@ -107,6 +107,14 @@ const syncWarp = operation({ kind: 'barrier', scope: 'warp' }, [UNSIGNED], VOID)
 
 const collectives: Intrinsics = [
   fixed('__syncthreads', operation({ kind: 'barrier', scope: 'block' }, [], VOID)),
+  fixed('__kerngrad_sync_tile', {
+    parameters: [],
+    lower(cx) {
+      cx.frame.syncsTiles = true;
+      cx.b.barrier();
+      return NOTHING;
+    },
+  }),
   ...(['count', 'and', 'or'] as const).map((reduce) =>
     fixed(`__syncthreads_${reduce}`, operation({ kind: 'barrier', scope: 'block', reduce }, [INT], INT)),
   ),
@@ -161,7 +169,7 @@ const others: Intrinsics = [
   fixed('__builtin_expect', { parameters: [LONG, LONG], lower: (_, operands) => value(LONG, at(operands, 0)) }),
   ...refused(
     '__kerngrad_wide_tile',
-    'a group wider than a warp, or not a power of two wide,',
+    'this operation on a group wider than a warp, or not a power of two wide,',
     'Use warps and shared memory.',
   ),
   ...refused('__kerngrad_partial_scan', 'a scan over a partial warp', 'Use a multiple of 32 threads.'),
