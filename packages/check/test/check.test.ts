@@ -40,6 +40,8 @@ const KERNELS = {
   single_bits: { ...map('x[i] * x[i] * ((const int*)x)[i] / __float_as_int(x[i])', '2 * x[i]'), real: 'float' },
   slightly_wrong: map('sin(x[i])', 'cos(x[i]) * (1 + 1e-7)'),
   one_element_wrong: map('sin(x[i])', 'cos(x[i])', 'i == 7 ? 0 : cos(x[i])'),
+  masked: map('i % 4 ? x[i] * x[i] : -1e30', 'i % 4 ? 2 * x[i] : 0'),
+  masked_wrong: map('i % 4 ? x[i] * x[i] : -1e30', 'i % 4 ? x[i] : 0'),
   false_zero: map('1e6 + x[i]', '0'),
   nan_slope: map('x[i]', 'i == 3 ? nan("") : 1.0'),
   nan_primal: map('sqrt(x[i])', '0.5 / sqrt(x[i])'),
@@ -98,6 +100,12 @@ describe('check', { timeout: 120_000 }, () => {
     const few = await run('kinked', { args: { x: '[n] i == 4 ? 0.5 : sin(i + 1)' } });
     expect(few).toMatchObject({ passed: true, notes: [expect.stringContaining('1 of the 50')] });
     expect((await run('kinked', { args: { x: '[n] 0.5' } })).problems.join()).toContain('differences say nothing');
+  });
+
+  it('sees past huge constants among the outputs', async () => {
+    expect(await run('masked')).toMatchObject({ passed: true, notes: [] });
+    const { rows } = await run('masked_wrong');
+    expect(rows[0]).toMatchObject({ name: 'x', tangent: { passed: false }, adjoint: { passed: false } });
   });
 
   it('says when every derivative is zero', async () => {

@@ -81,7 +81,7 @@ inline unsigned dynamic_shared_bytes;
 alignas(128) inline unsigned char dynamic_shared[max_shared_bytes + shared_guard_bytes];
 
 struct DynamicShared {
-  template <class T> operator T*() const { return (T*)dynamic_shared; }
+  template <class T> operator T&() const { return *(T*)dynamic_shared; }
 };
 
 [[noreturn]] inline void fail(const char* what) {

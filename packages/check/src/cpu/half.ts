@@ -45,7 +45,12 @@ inline ${T} __h${name}_sat(${T} a, ${T} b) { return __saturatef(a ${op} b); }
 inline ${T}2 __h${name}2_rn(${T}2 a, ${T}2 b) { return a ${op} b; }
 inline ${T}2 __h${name}2(${T}2 a, ${T}2 b) { return a ${op} b; }`,
 )}
-${each(COMPARISONS, (name, op) => `inline bool __h${name}(${T} a, ${T} b) { return float(a) ${op} float(b); }`)}
+${each(
+  COMPARISONS,
+  (name, op) => `inline bool __h${name}(${T} a, ${T} b) { return float(a) ${op} float(b); }
+inline ${T}2 __h${name}2(${T}2 a, ${T}2 b) { return {__h${name}(a.x, b.x), __h${name}(a.y, b.y)}; }
+inline bool __hb${name}2(${T}2 a, ${T}2 b) { return __h${name}(a.x, b.x) && __h${name}(a.y, b.y); }`,
+)}
 ${FUNCTIONS.map((name) => `inline ${T} h${name}(${T} x) { return ${name}(double(x)); }`).join('\n')}
 inline ${T} operator-(${T} x) { return -float(x); }
 inline ${T} operator+(${T} x) { return x; }
@@ -56,6 +61,8 @@ inline ${T} hrcp(${T} x) { return 1 / double(x); }
 inline ${T} __hmax(${T} a, ${T} b) { return fmaxf(a, b); }
 inline ${T} __hmin(${T} a, ${T} b) { return fminf(a, b); }
 inline ${T} __hfma(${T} a, ${T} b, ${T} c) { return double(a) * double(b) + double(c); }
+inline ${T} __hfma_relu(${T} a, ${T} b, ${T} c) { return float(__hfma(a, b, c)) < 0 ? ${T}(0) : __hfma(a, b, c); }
+inline int __hisinf(${T} x) { return isinf(float(x)) ? int(copysignf(1, x)) : 0; }
 inline ${T}2 __hfma2(${T}2 a, ${T}2 b, ${T}2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
 ${each(
   {
@@ -91,6 +98,9 @@ inline ${T}2 __floats2${word}2_rn(float x, float y) { return {x, y}; }
 inline ${T}2 __float2${word}2_rn(float x) { return {x, x}; }
 inline ${T}2 __halves2${word}2(${T} x, ${T} y) { return {x, y}; }
 inline ${T}2 make_${word}2(${T} x, ${T} y) { return {x, y}; }
+inline ${T} __uint2${word}_rn(unsigned x) { return x; }
+inline short __${word}_as_short(${T} x) { return x.bits; }
+inline ${T} __short_as_${word}(short bits) { return kerngrad::cpu::bits_as<${T}>(bits); }
 inline unsigned short __${word}_as_ushort(${T} x) { return x.bits; }
 inline ${T} __ushort_as_${word}(unsigned short bits) { return kerngrad::cpu::bits_as<${T}>(bits); }
 `;

@@ -1,8 +1,9 @@
 import { COLLECTIVES } from './collectives';
+import { CUB } from './cub';
 import { FIBERS } from './fibers';
 import { HALF } from './half';
 import { LANGUAGE } from './language';
-import { COOPERATIVE_GROUPS, CUB, CURAND, HOST_API, MATH_CONSTANTS, TORCH } from './libraries';
+import { COOPERATIVE_GROUPS, CURAND, HOST_API, MATH_CONSTANTS, TORCH, TORCH_LIMITS, TORCH_SHUFFLES } from './libraries';
 import { MATH } from './math';
 import { CU_COMPLEX, THRUST, alignedComplex } from './numbers';
 
@@ -25,6 +26,8 @@ const aliased = (name: string, text: string, others: string): Record<string, str
 export const PORTABLE_HEADERS = {
   ...aliased('curand_kernel.h', CURAND, 'curand.h'),
   ...aliased('torch/extension.h', TORCH, 'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h'),
+  'ATen/cuda/DeviceUtils.cuh': header(TORCH_SHUFFLES),
+  'ATen/cuda/NumericLimits.cuh': header(TORCH_LIMITS),
 };
 
 const STANDARD_HEADERS =
@@ -42,11 +45,16 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
     `cuda.h cuda_runtime_api.h device_launch_parameters.h device_functions.h device_atomic_functions.h
     vector_types.h vector_functions.h math_functions.h`,
   ),
-  'cuda_fp16.h': header('using half = __half;\nusing half2 = __half2;\n'),
+  'cuda_fp16.h': header('using half = __half;\nusing nv_half = __half;\nusing half2 = __half2;\n'),
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
   'math_constants.h': header(MATH_CONSTANTS),
   ...aliased('cooperative_groups.h', COOPERATIVE_GROUPS, 'cooperative_groups/reduce.h cooperative_groups/scan.h'),
-  ...aliased('cub/cub.cuh', CUB, 'cub/block/block_reduce.cuh cub/block/block_scan.cuh cub/warp/warp_reduce.cuh'),
+  ...aliased(
+    'cub/cub.cuh',
+    CUB,
+    `cub/block/block_reduce.cuh cub/block/block_scan.cuh cub/block/block_load.cuh cub/block/block_store.cuh
+    cub/warp/warp_reduce.cuh cub/warp/warp_scan.cuh`,
+  ),
   ...Object.fromEntries(cudaStandard),
   'cuda/std/complex': header(`#include <cuda/std/cmath>${alignedComplex('cuda::std')}`),
   'cuComplex.h': header(CU_COMPLEX),
@@ -59,13 +67,13 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
 };
 
 const DYNAMIC_SHARED =
-  /\b(?:extern\b([^;{}#/]*?)\b__shared__|__shared__\s+extern)\b([^;[\]]*?)(\w+)\s*\[\s*\]([^;,]*);/g;
+  /\b(?:extern\b([^;{}#/]*?)\b__shared__|__shared__\s+extern)\b([^;[\]]*?)(\w+)\s*\[[^\]]*\]([^;,]*);/g;
 
 /** Rewrites the two things in CUDA that no macro can turn into C++: launches and `extern __shared__` arrays. */
 export const rewriteForCpu = (cuda: string): string =>
   cuda
     .replace(/<<\s*<(?![<=])[^;"]*?>\s*>\s*>(?=\s*\()/g, (launch) => launch.replace(/[^\n\\]/g, ''))
     .replace(DYNAMIC_SHARED, (_, before: string | undefined, type: string, name: string, rows: string) => {
-      const declarator = rows.trim() ? `(*const ${name})${rows}` : `*const ${name}`;
-      return `[[maybe_unused]] ${before ?? ''}${type}${declarator} = kerngrad::cpu::DynamicShared();`;
+      // It stays an array, as sources take its address and cast it to references.
+      return `[[maybe_unused]] static ${before ?? ''}${type}(&${name})[]${rows} = kerngrad::cpu::DynamicShared();`;
     });

@@ -126,59 +126,6 @@ template <class Tile, class T, class Combine> T reduce(const Tile& tile, T value
 }  // namespace cooperative_groups
 `;
 
-/** As in CUB, only the first thread's result means anything; the others get a NaN. */
-export const CUB = `
-namespace cub {
-enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
-
-struct Sum { template <class T> T operator()(const T& a, const T& b) const { return a + b; } };
-struct Min { template <class T> T operator()(const T& a, const T& b) const { return b < a ? b : a; } };
-struct Max { template <class T> T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
-
-template <class T, int Width = 32> struct WarpReduce {
-  struct TempStorage {};
-  WarpReduce(TempStorage&) {}
-  template <class Combine> T Reduce(T value, Combine combine, int count = Width) {
-    T total = kerngrad::cpu::reduce_lanes(kerngrad::cpu::tile_mask(Width), value, combine, count);
-    return kerngrad::cpu::lane() % Width == 0 ? total : kerngrad::cpu::poisoned(total);
-  }
-  T Sum(T value, int count = Width) { return Reduce(value, cub::Sum(), count); }
-};
-
-template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1> struct BlockReduce {
-  struct TempStorage { T values[X * Y * Z]; };
-  TempStorage& storage;
-  static inline __shared__ TempStorage own_storage;
-  BlockReduce() : storage(own_storage) {}
-  BlockReduce(TempStorage& storage) : storage(storage) {}
-  template <class Combine> T Reduce(T value, Combine combine, int count = X * Y * Z) {
-    storage.values[kerngrad::cpu::rank] = value;
-    __syncthreads();
-    if (kerngrad::cpu::rank != 0) return kerngrad::cpu::poisoned(value);
-    for (int i = 1; i < min(count, X * Y * Z); i++) value = combine(value, storage.values[i]);
-    return value;
-  }
-  T Sum(T value, int count = X * Y * Z) { return Reduce(value, cub::Sum(), count); }
-};
-
-enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SCAN_WARP_SCANS };
-template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int Z = 1> struct BlockScan {
-  struct TempStorage { T values[X * Y * Z]; };
-  TempStorage& storage;
-  BlockScan(TempStorage& storage) : storage(storage) {}
-  void ExclusiveSum(T value, T& before, T& total) {
-    storage.values[kerngrad::cpu::rank] = value;
-    __syncthreads();
-    total = 0;
-    for (int i = 0; i < X * Y * Z; total += storage.values[i++]) if (i == kerngrad::cpu::rank) before = total;
-  }
-  void InclusiveSum(T value, T& sum, T& total) { ExclusiveSum(value, sum, total), sum += value; }
-  void ExclusiveSum(T value, T& sum) { T total; ExclusiveSum(value, sum, total); }
-  void InclusiveSum(T value, T& sum) { T total; InclusiveSum(value, sum, total); }
-};
-}  // namespace cub
-`;
-
 const STATES = { XORWOW: 48, MRG32k3a: 48, Philox4_32_10: 64 };
 
 /** A cuRAND function that fills a vector from the function for one value. */
@@ -202,6 +149,8 @@ __device__ inline uint64_t kerngrad_scramble(uint64_t x) {
 template <class S> __device__ void curand_init(uint64_t seed, uint64_t sequence, uint64_t offset, S* state) {
   state->counter = kerngrad_scramble(kerngrad_scramble(seed) + sequence) + offset;
 }
+template <class S> __device__ void skipahead(uint64_t count, S* s) { s->counter += count; }
+template <class S> __device__ void skipahead_sequence(uint64_t count, S* s) { s->counter += count << 40; }
 template <class S> __device__ unsigned curand(S* s) { return kerngrad_scramble(++s->counter * 0x9e3779b97f4a7c15) >> 32; }
 template <class S> __device__ double curand_uniform_double(S* s) { return (curand(s) + 1.0) / 4294967296.0; }
 template <class S> __device__ double curand_normal_double(S* s) {
@@ -215,6 +164,11 @@ template <class S> __device__ double curand_log_normal_double(S* s, double mean,
 }
 template <class S> __device__ float curand_log_normal(S* s, float mean, float deviation) {
   return expf(mean + deviation * curand_normal(s));
+}
+template <class S> __device__ unsigned curand_poisson(S* s, double mean) {
+  unsigned count = 0;
+  while ((mean += log(curand_uniform_double(s))) > 0) count++;
+  return count;
 }
 ${vectorDraw('uint', 4, 'curand4', 'curand')}
 ${vectorDraw('float', 2, 'curand_normal2', 'curand_normal')}
@@ -248,12 +202,54 @@ struct ${name} {
   ${held} x;
 };`;
 
+const torchLimits = (name: string, fractionBits: number, exponent: number) => `
+template <> struct std::numeric_limits<c10::${name}> {
+  static constexpr bool has_infinity = true;
+  ${Object.entries({
+    max: (2 - 2 ** -fractionBits) * 2 ** exponent,
+    lowest: '-max()',
+    min: 2 ** (1 - exponent),
+    epsilon: 2 ** -fractionBits,
+    infinity: '__builtin_huge_valf()',
+    quiet_NaN: '__builtin_nanf("")',
+  })
+    .map(([limit, value]) => `__device__ static c10::${name} ${limit}() { return float(${value}); }`)
+    .join('\n')}
+};`;
+
+export const TORCH_LIMITS = `
+#include <ATen/ATen.h>
+namespace at {
+template <class T, class Standard = std::numeric_limits<T>> struct numeric_limits {
+  __device__ static T lowest() { return Standard::lowest(); }
+  __device__ static T max() { return Standard::max(); }
+  __device__ static T lower_bound() { return Standard::has_infinity ? T(-Standard::infinity()) : lowest(); }
+  __device__ static T upper_bound() { return Standard::has_infinity ? Standard::infinity() : max(); }
+};
+}
+`;
+
+/** PyTorch's 16-bit floats travel as the floats that they convert to. */
+export const TORCH_SHUFFLES = `
+${['', '_xor', '_up', '_down']
+  .map(
+    (
+      mode,
+    ) => `template <class T> __device__ T WARP_SHFL${mode.toUpperCase()}(T value, int lane, int width = 32, unsigned mask = ~0u) {
+  return __shfl${mode}_sync(mask, +value, lane, width);
+}`,
+  )
+  .join('\n')}
+__device__ inline unsigned WARP_BALLOT(int predicate, unsigned mask = ~0u) { return __ballot_sync(mask, predicate); }
+`;
+
 /** PyTorch's 16-bit floats and packed accessors, with their layouts. */
 export const TORCH = `
 #include <stddef.h>
 #include <stdint.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <limits>
 #include <type_traits>
 namespace c10 {
 template <class T, class Narrow>
@@ -261,6 +257,16 @@ using Mixed = std::enable_if_t<std::is_arithmetic_v<T>, std::conditional_t<std::
 ${torchFloat('Half', '__half')}
 ${torchFloat('BFloat16', '__nv_bfloat16')}
 }  // namespace c10
+${torchLimits('Half', 10, 15)}
+${torchLimits('BFloat16', 7, 127)}
+#ifdef __CUDACC__
+${Object.entries({ Half: '__half', BFloat16: '__nv_bfloat16' })
+  .map(
+    ([name, held]) => `template <class T, std::enable_if_t<std::is_same_v<T, c10::${name}>, int> = 0>
+__device__ T atomicAdd(T* address, std::common_type_t<T> value) { return atomicAdd((${held}*)address, value.operator ${held}()); }`,
+  )
+  .join('\n')}
+#endif
 
 namespace at {
 using c10::BFloat16;

@@ -46,6 +46,7 @@ const rounded = Object.entries(ROUNDINGS).flatMap(([mode, round]) =>
       define(`${letter}rcp`, 'x', '1 / x'),
       define(`${letter}sqrt`, 'x', 'sqrt(x)'),
       define(type === 'float' ? 'fmaf' : 'fma', 'xyz', 'fma(x, y, z)'),
+      type === 'float' ? define('fmaf_ieee', 'xyz', 'fma(x, y, z)') : '',
       type === 'float' ? `inline float __double2float_${mode}(double x) { return float(x); }` : '',
       ...Object.entries(INTEGERS).flatMap(([short, integer]) => [
         `inline ${integer} __${type}2${short}_${mode}(${type} x) { return (${integer})${round}(x); }`,
@@ -145,6 +146,13 @@ inline int __mulhi(int a, int b) { return int(int64_t(a) * b >> 32); }
 inline unsigned __umulhi(unsigned a, unsigned b) { return unsigned(uint64_t(a) * b >> 32); }
 inline long long __mul64hi(long long a, long long b) { return (long long)((__int128)a * b >> 64); }
 inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (unsigned __int128)a * b >> 64; }
+inline unsigned __sad(int a, int b, unsigned sum) { return sum + (a > b ? unsigned(a) - b : unsigned(b) - a); }
+inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + (a > b ? a - b : b - a); }
+inline unsigned __byte_perm(unsigned lo, unsigned hi, unsigned picks) {
+  unsigned word = 0;
+  for (int i = 0; i < 4; i++) word |= unsigned((uint64_t(hi) << 32 | lo) >> 8 * (picks >> 4 * i & 7) & 255) << 8 * i;
+  return word;
+}
 inline unsigned __funnelshift_l(unsigned lo, unsigned hi, unsigned n) { return (uint64_t(hi) << 32 | lo) << (n & 31) >> 32; }
 inline unsigned __funnelshift_r(unsigned lo, unsigned hi, unsigned n) { return (uint64_t(hi) << 32 | lo) >> (n & 31); }
 ${['ldg', 'ldca', 'ldcg', 'ldcs', 'ldlu', 'ldcv'].map((name) => `template <class T> T __${name}(const T* p) { return *p; }`).join('\n')}

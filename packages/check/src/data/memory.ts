@@ -3,8 +3,8 @@
  * scalar of that type is a `Column` with one number per element. Primal values, tangents and adjoints are then
  * all just a `State`, whatever the types, and can be laid out in the source's precision or in double.
  */
-import { CompileError, isFloat, leavesOf, misuse, pointee, sizeOf, typeName } from '@kerngrad/ir';
-import type { Diagnostic, ScalarType, Type } from '@kerngrad/ir';
+import { CompileError, isFloat, leavesOf, misuse, pointee, scalar, sizeOf, typeName } from '@kerngrad/ir';
+import type { Diagnostic, ScalarName, ScalarType, Type } from '@kerngrad/ir';
 import { WILDCARD, type Argument, type Arguments } from '../spec/arguments';
 import { RESULT, slotsOf, type Subject } from '../subject';
 
@@ -84,6 +84,25 @@ function lengthOf(name: string, argument: Argument | undefined, element: Type, a
   return count;
 }
 
+const isRaw = (type: Type) => (type.kind === 'scalar' || type.kind === 'opaque') && sizeOf(type) === 1;
+
+const isNamedForShadow = ({ adjoint, tangent }: Subject, variable: string, fields: readonly string[]) =>
+  (adjoint ?? tangent)?.params.some(
+    ({ shadow }) => shadow?.of === variable && shadow.fields.some((path) => path.join() === fields.join()),
+  );
+
+/** What an array holds. A `void*` or a `char*` holds what its argument says, or else `fallback`. */
+function elementOf(name: string, declared: Type, argument: Argument | undefined, fallback?: ScalarName): Type {
+  const given = argument?.kind === 'fill' ? argument.element : undefined;
+  if (isRaw(declared)) {
+    const chosen = given ?? fallback;
+    return chosen ? scalar(chosen) : declared;
+  }
+  if (given && given !== typeName(declared))
+    misuse(`${name} is an array of ${typeName(declared)}, not of ${given}`, 'only a void* or a char* takes a type');
+  return declared;
+}
+
 export function layOutMemory(subject: Subject, args: Arguments, omissions: Omissions): Memory {
   const blocks: Block[] = [];
   const aliases: { holder: Block; leaf: number; name: string; of: string; element: Type }[] = [];
@@ -102,9 +121,10 @@ export function layOutMemory(subject: Subject, args: Arguments, omissions: Omiss
       if (leafType.kind === 'scalar') block.columns.push({ block, name, fields, leaf, type: leafType });
       if (leafType.kind !== 'pointer') continue;
 
-      const target = leafType.to;
       const targetName = path.length === 0 && (above.length > 0 || type.kind === 'array') ? `${name}[]` : name;
       const argument = args.get(targetName);
+      const hasShadow = isNamedForShadow(subject, block.variable, fields);
+      const target = elementOf(targetName, leafType.to, argument, hasShadow ? subject.precision : undefined);
       const isRecursive =
         target.kind === 'struct' && [...above, block.element].some((t) => typeName(t) === target.name);
       if (argument?.kind === 'null' || isRecursive) continue;
@@ -119,7 +139,8 @@ export function layOutMemory(subject: Subject, args: Arguments, omissions: Omiss
         lengthOf(targetName, args.get(WILDCARD), target, args);
       if (each === undefined) {
         const range = target.kind === 'scalar' && !isFloat(target) ? '0..99' : '-1..1';
-        omissions.add(`the length of ${targetName}`, `--arg '${targetName}=[100] ${range}'`);
+        const word = target.kind === 'opaque' && isRaw(target) ? 'float' : '';
+        omissions.add(`the length of ${targetName}`, `--arg '${targetName}=${word}[100] ${range}'`);
       }
       const inner = { name: targetName, variable: block.variable, fields, writable: !leafType.readOnly };
       const child = addBlock(inner, target, block.count * (each ?? 0), [...above, block.element]);

@@ -11,11 +11,13 @@ const MATH =
   tanh tgamma trunc y0 y1 yn`);
 
 const PAIR_TYPES = list('__half2 half2 __nv_bfloat162 nv_bfloat162');
+const COMPARISONS = { eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' };
 const NARROW = '(?:half|bfloat16)';
 
 /** What each function of pairs gives for one half, from the same half of its arguments `a`, `b` and `c`. */
 const PAIR_FUNCTIONS: Readonly<Record<string, string>> = {
   ...{ add: 'a + b', sub: 'a - b', mul: 'a * b', div: 'a / b', fma: 'a * b + c', neg: '-a', rcp: '1 / a' },
+  ...Object.fromEntries(Object.entries(COMPARISONS).map(([name, operator]) => [name, `double(a ${operator} b)`])),
   ...{ abs: 'fabs(a)', min: 'fmin(a, b)', max: 'fmax(a, b)' },
   ...Object.fromEntries(list('sqrt rsqrt exp exp2 exp10 log log2 log10 sin cos tanh').map((f) => [f, `${f}(a)`])),
 };
@@ -28,6 +30,10 @@ function pairFunction(name: string, formula: string): string {
 
 const pairFunctions = [
   ...Object.entries(PAIR_FUNCTIONS).map(([name, formula]) => pairFunction(`kerngrad_pair_${name}`, formula)),
+  ...Object.entries(COMPARISONS).map(
+    ([name, op]) =>
+      `__device__ inline bool kerngrad_both_${name}(kerngrad_pair a, kerngrad_pair b) { return a.x ${op} b.x && a.y ${op} b.y; }`,
+  ),
   pairFunction('operator-', '-a'),
   ...[...'+-*/'].flatMap((op) => [
     pairFunction(`operator${op}`, `a ${op} b`),
@@ -49,7 +55,7 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     ['(make_)?float([1-4])', 'kerngrad_$1float$2'],
     [`(?:__)?(${MATH.join('|')})f`, '$1'],
     ['__f(add|sub|mul|div|rcp|sqrt)_r[nzud]', '__d$1_rn'],
-    ['__fmaf_r[nzud]|__hfma', 'fma'],
+    ['__fmaf_(?:ieee_)?r[nzud]|__hfma', 'fma'],
     ['(?:__)?fdividef|__hdiv', '__ddiv_rn'],
     ['__frsqrt_rn', 'rsqrt'],
     ['__saturatef', 'kerngrad_saturate'],
@@ -62,6 +68,7 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     [`__(?:float2${NARROW}2_rn|${NARROW}2${NARROW}2)`, 'kerngrad_both'],
     [`__(lows?|highs?)2${NARROW}2`, 'kerngrad_pair_$1'],
     ['__lowhigh2highlow', 'kerngrad_pair_swap'],
+    [`__hb(${Object.keys(COMPARISONS).join('|')})2`, 'kerngrad_both_$1'],
     ['__h2div', 'kerngrad_pair_div'],
     [`(?:__h|h2)(${Object.keys(PAIR_FUNCTIONS).join('|')})(?:2|2_rn|(?<=h2\\w+))`, 'kerngrad_pair_$1'],
     ['__h(add|sub|mul)', '__d$1_rn'],
@@ -79,7 +86,7 @@ const vector = (size: number, alignment: string) => {
 __device__ inline kerngrad_float${size} kerngrad_make_float${size}(${fields.map((f) => `double ${f}`)}) { return {${fields}}; }`;
 };
 
-const comparisons = Object.entries({ eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' }).map(
+const comparisons = Object.entries(COMPARISONS).map(
   ([name, operator]) => `__device__ inline bool kerngrad_${name}(double a, double b) { return a ${operator} b; }`,
 );
 
@@ -120,9 +127,12 @@ function promoteWord(word: string): string {
 const promoteWords = (cuda: string) =>
   cuda.replace(/(?:::)?\b(?:c10|at|torch)\s*::\s*(?:Half|BFloat16)\b/g, 'double').replace(WORDS, promoteWord);
 
+/** Of twins, that for float is kept if there is one, else a 16-bit one. */
+const rankOf = (head: string) => (promoteWords(head) === head ? 2 : /half|bfloat16/i.test(head) ? 1 : 0);
+
 /** The functions and specialisations of a text, with a key that is the same for those that promotion makes one. */
 function definitionsIn(cuda: string) {
-  const found: { start: number; end: number; key: string; isNarrow: boolean }[] = [];
+  const found: { start: number; end: number; key: string; head: string }[] = [];
   const open: { start: number; head: string }[] = [];
   let start = 0;
   for (const { 0: mark, index } of cuda.matchAll(new RegExp(`#.*|${WORDS.source}|[{};]`, 'gm'))) {
@@ -130,18 +140,20 @@ function definitionsIn(cuda: string) {
     const closed = mark === '}' ? open.pop() : undefined;
     if (closed && /\b(?:__device__|__global__|template)\b/.test(closed.head)) {
       const key = promoteWords([...open, closed].map(({ head }) => head).join('{')).replace(/\s/g, '');
-      found.push({ start: closed.start, end: index + 1, key, isNarrow: promoteWords(closed.head) !== closed.head });
+      found.push({ start: closed.start, end: index + 1, key, head: closed.head.trim().replace(/\s+/g, ' ') });
     }
     if (/^\s*[{};#]/.test(mark)) start = index + mark.length;
   }
   return found;
 }
 
-/** Where a function has a form for float and one for double, only the first stays, as the two would now clash. */
+/** Where a function has forms for several floating-point types, only one stays, as they would now clash. */
 export function promoteText(cuda: string): string {
   const definitions = definitionsIn(cuda);
-  const narrow = new Set(definitions.flatMap(({ key, isNarrow }) => (isNarrow ? key : [])));
-  const twins = definitions.filter(({ key, isNarrow }) => !isNarrow && narrow.has(key));
+  const kept = new Map(
+    definitions.toSorted((a, b) => rankOf(b.head) - rankOf(a.head)).map(({ key, head }) => [key, head]),
+  );
+  const twins = definitions.filter(({ key, head }) => kept.get(key) !== head);
   const blanked = (text: string, { start, end }: { start: number; end: number }) =>
     text.slice(0, start) + text.slice(start, end).replace(/./g, ' ') + text.slice(end);
   return promoteWords(twins.reduce(blanked, cuda));

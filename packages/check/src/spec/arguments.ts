@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { misuse } from '@kerngrad/ir';
+import { isScalarName, misuse, type ScalarName } from '@kerngrad/ir';
 import type { Extent, Shape } from '../run/program';
 import { namesIn, parseFill, type Expression, type Fill } from './expression';
 import { parseNpy } from './npy';
@@ -7,7 +7,7 @@ import type { Spec } from './spec';
 
 /** What a spec says of one name. */
 export type Argument =
-  | ({ readonly kind: 'fill' } & Fill)
+  | ({ readonly kind: 'fill'; readonly element?: ScalarName } & Fill)
   | { readonly kind: 'file'; readonly values: Float64Array }
   | { readonly kind: 'null' }
   /** The same array as another argument. */
@@ -28,10 +28,15 @@ function readNpy(path: string): Float64Array {
   return parseNpy(bytes, path);
 }
 
+const SHORT_NAMES = new Map(Object.entries({ half: '__half', bfloat16: '__nv_bfloat16' }));
+
 function parseArgument(name: string, text: string): Argument {
   if (isNpyPath(text)) return { kind: 'file', values: readNpy(text) };
   if (text === 'null') return { kind: 'null' };
   if (text.startsWith('&')) return { kind: 'alias', of: text.slice(1).trim() };
+  const [, word = '', array = ''] = /^\s*(\w[\w ]*?)\s*(\[.*)$/s.exec(text) ?? [];
+  const element = SHORT_NAMES.get(word) ?? word;
+  if (isScalarName(element)) return { kind: 'fill', element, ...parseFill(array, `the value of ${name}`) };
   return { kind: 'fill', ...parseFill(text, `the value of ${name}`) };
 }
 

@@ -24,6 +24,8 @@ export const ladderIn = (precision: Precision): Ladder =>
 /** The most of a result that may be left out of a comparison before the comparison means nothing. */
 export const MAX_SHARE_LEFT_OUT = 0.1;
 
+const LARGEST_FLOATS = 3.4e38;
+
 export interface Reference {
   readonly executable: Executable;
   readonly ladder: Ladder;
@@ -73,11 +75,15 @@ export async function chooseReference(
   const sizes = new Map(outputs.map((column) => [column, largest(lookup(results, column))]));
   const diverged = mapState(centre, (value, i, column) => {
     const real = valueAt(results, column, i);
+    // `numeric_limits<float>::max()` becomes that of double.
+    if (Math.abs(real) > LARGEST_FLOATS && value / real >= 1) return 0;
     return Number(value !== real && !(Math.abs(value - real) <= run.tolerance * lookup(sizes, column)));
   });
-  const flags = concatenate(diverged, outputs);
-  if (flags.reduce((sum, flag) => sum + flag, 0) > MAX_SHARE_LEFT_OUT * flags.length)
-    return fallBack('gives other results');
+  const written = mapState(centre, (_, i, column) =>
+    Number(valueAt(results, column, i) !== valueAt(inputs, column, i)),
+  );
+  const count = (flags: State) => concatenate(flags, outputs).reduce((sum, flag) => sum + flag, 0);
+  if (count(diverged) > MAX_SHARE_LEFT_OUT * count(written)) return fallBack('gives other results');
   // A kink nearer than the real primal's rounding could lie on either side of it, so the steps stop short of that.
   const ladder = { epsilon: EPSILONS.double, first: 2 ** -5, last: 2 ** -22 };
   return { executable, ladder, inputs, outputs, centre, diverged };
@@ -94,12 +100,17 @@ export interface Slopes {
   readonly slope: State;
   readonly uncertainty: State;
   readonly unsettled: State;
+  /** 1 for a huge constant, such as the `-1e30` of a masked score, whose rounding would drown any sum that it is in. */
+  readonly sentinels: State;
   /** For each output, the largest slope that can be told from zero. */
   readonly scales: ReadonlyMap<Column, number>;
 }
 
 /** An uncertainty above this share of the slopes is a kink or a jump, unless rounding explains it. */
 const SETTLED = 1e-6;
+
+/** How many times larger than the elements that move a constant must be to count as a sentinel. */
+const SENTINEL_RATIO = 1e5;
 
 /** The state a signed step away. */
 export const stepped = (start: State, direction: State, step: number): State =>
@@ -117,6 +128,21 @@ export function slopesAlong(reference: Reference, setup: Setup, direction: State
   });
 }
 
+/** `moved` has the outputs a step away to either side. */
+function findSentinels(centre: State, moved: readonly State[]): State {
+  const stays = (value: number, i: number, column: Column) =>
+    moved.every((state) => valueAt(state, column, i) === value);
+  const limits = new Map(
+    [...centre].map(([column, values]) => [
+      column,
+      SENTINEL_RATIO * (rootMeanSquare(values.filter((value, i) => !stays(value, i, column))) || SENTINEL_RATIO),
+    ]),
+  );
+  return mapState(centre, (value, i, column) =>
+    Number(stays(value, i, column) && Math.abs(value) > lookup(limits, column)),
+  );
+}
+
 /** The slopes of whatever `run` gives a signed step from the centre. It rounds as numbers of `magnitudes` do. */
 export async function slopesOf(
   reference: Pick<Reference, 'ladder' | 'outputs' | 'centre' | 'diverged'>,
@@ -124,11 +150,18 @@ export async function slopesOf(
   magnitudes = reference.centre,
 ): Promise<Slopes> {
   const { ladder, outputs, centre } = reference;
+  const firstSteps = new Map<number, State | undefined>();
+  for (const step of [ladder.first, -ladder.first]) firstSteps.set(step, await run(step).catch(unlessHung));
   const evaluate = async (step: number) => {
-    const state = await run(step).catch(unlessHung);
+    const state = firstSteps.has(step) ? firstSteps.get(step) : await run(step).catch(unlessHung);
     return state && concatenate(state, outputs);
   };
-  const typical = new Map(outputs.map((column) => [column, rootMeanSquare(lookup(magnitudes, column))]));
+  const sentinels = findSentinels(
+    centre,
+    [...firstSteps.values()].filter((state) => state !== undefined),
+  );
+  const ordinary = (column: Column) => lookup(magnitudes, column).filter((_, i) => !valueAt(sentinels, column, i));
+  const typical = new Map(outputs.map((column) => [column, rootMeanSquare(ordinary(column))]));
   const sizes = mapState(magnitudes, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));
   const found = await differences(evaluate, concatenate(centre, outputs), concatenate(sizes, outputs), ladder);
   const [slope, uncertainty] = [split(found.slope, outputs), split(found.uncertainty, outputs)];
@@ -145,5 +178,5 @@ export async function slopesOf(
     );
     return Number(!(bound <= limit) || valueAt(reference.diverged, column, i) === 1);
   });
-  return { slope, uncertainty, unsettled, scales };
+  return { slope, uncertainty, unsettled, sentinels, scales };
 }

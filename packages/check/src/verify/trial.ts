@@ -72,9 +72,10 @@ async function holdToDifferences(trial: Trial, { evidence, columns, direction, t
   countElements(evidence, slopes, direction);
   for (const tangent of tangents) compareTangent(evidence, tangent, slopes, trial.results);
 
+  const gaps = [slopes.unsettled, slopes.sentinels];
   const settled = (state: State) =>
-    mapState(state, (value, i, column) => (slopes.unsettled.get(column)?.[i] ? 0 : value));
-  const hasGaps = [...slopes.unsettled.values()].some((flags) => flags.includes(1));
+    mapState(state, (value, i, column) => (gaps.some((flags) => flags.get(column)?.[i]) ? 0 : value));
+  const hasGaps = gaps.flatMap((state) => [...state.values()]).some((flags) => flags.includes(1));
   const expected = dot(settled(slopes.slope), seeds, reference.outputs);
   const uncertainty = dot(settled(slopes.uncertainty), seeds, reference.outputs).norm;
   for (const gradient of hasGaps && trial.gradients.length > 0
