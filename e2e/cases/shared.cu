@@ -237,3 +237,11 @@ __global__ void exchange_through_global(int n, double* u) {
     __syncthreads();
   }
 }
+
+// case { grid: 1, block: 32, sharedBytes: 256, args: { n: 32 } }
+__global__ void dynamic_array_with_a_length(int n, const double* x, double* y) {
+  extern __shared__ double grid_of_eight[4][8];
+  grid_of_eight[threadIdx.x / 8][threadIdx.x % 8] = x[threadIdx.x];
+  __syncthreads();
+  y[threadIdx.x] = sin(reinterpret_cast<const double*>(&grid_of_eight)[31 - threadIdx.x]);
+}

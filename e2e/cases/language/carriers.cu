@@ -1,6 +1,8 @@
 #include <cuda_fp16.h>
 #include <string.h>
 
+#include <type_traits>
+
 #include "../thread.cuh"
 
 // defaults { args: { '*': '[8*n] -1..1' } }
@@ -50,4 +52,30 @@ __global__ void packed_floats(int n, const float* x, float* y) {
 __global__ void packed_halves(int n, const __half* x, __half* y) {
   THREAD(i);
   cosine_of_eight(x + 8 * i, y + 8 * i);
+}
+
+template <class T>
+__device__ void move_four(T* to, const T* from) {
+  typedef typename std::aligned_storage<4 * sizeof(T), 4 * alignof(T)>::type Four;
+  *(Four*)to = *(const Four*)from;
+}
+
+__global__ void aligned_storage(int n, const float* x, float* y) {
+  THREAD(i);
+  alignas(16) float four[4];
+  move_four(four, x + 4 * i);
+  for (float& each : four) each *= sinf(each);
+  move_four(y + 4 * i, four);
+}
+
+struct Buffers {
+  const void *x, *index;
+  void* y;
+};
+
+// case { wrt: ['p.x', 'w'], of: ['p.y'], args: { 'p.index': 'int[n] 0..n-1', w: 'double[n] 1..2' } }
+__global__ void untyped_pointers(int n, Buffers p, const char* w) {
+  THREAD(i);
+  const double v = ((const double*)p.x)[((const int*)p.index)[i]];
+  ((double*)p.y)[i] = sin(v) * *(const double*)(w + i * sizeof(double));
 }

@@ -168,3 +168,37 @@ __global__ void unions(int n, const Point* x, double* y) {
   q.top.y += q.cells[1][0] * q.top.x;
   y[i] = q.cells[0][1] * p.axes[1];
 }
+
+template <class T>
+__device__ T swish(const T& v) {
+  return v / (1 + exp(-v));
+}
+template <class T, int Power>
+__device__ void raise_to(T& v) {
+  v = pow(v, T(Power));
+}
+template <class T, T (*Act)(const T&)>
+__device__ T gate(T a, T b) {
+  return Act(a) * b;
+}
+
+// case { kernel: 'function_instances<double, swish<double>, raise_to<double, 3>>' }
+template <class T, T (*Act)(const T&), void (*Change)(T&)>
+__global__ void function_instances(int n, const T* x, T* y) {
+  THREAD(i);
+  T v = gate<T, Act>(x[i], x[0]);
+  Change(v);
+  y[i] = Act(v);
+}
+
+__device__ double tripled_if_real(double v) { return 3 * v; }
+__device__ double tripled_if_real(int v) { return v; }
+template <double (*F)(double)>
+__device__ double at_two() {
+  return F(2);
+}
+
+__global__ void overload_by_pointer_type(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = x[i] * at_two<tripled_if_real>();
+}

@@ -2,6 +2,7 @@
 #include <cuda/std/array>
 #include <cuda/std/limits>
 #include <cuda/std/utility>
+#include <initializer_list>
 
 #include "../thread.cuh"
 
@@ -27,4 +28,31 @@ __global__ void array_parameter(int n, const cuda::std::array<double, 2>* x, dou
   auto [a, b] = x[i];
   cuda::std::pair<double, int> best(a * b, i);
   y[i] = best.first * best.second + x[0][i % 2];
+}
+
+constexpr int widest(std::initializer_list<int> widths) {
+  int most = 0;
+  for (int width : widths) most = width > most ? width : most;
+  return most;
+}
+constexpr int WIDEST = widest({2, 5, 3});
+
+template <class T>
+__device__ T product(std::initializer_list<T> factors) {
+  T all = 1;
+  for (const T& factor : factors) all *= factor;
+  return all;
+}
+
+struct Total {
+  double value = 0;
+  __device__ Total(double a, double b) : value(a - b) {}
+  __device__ Total(std::initializer_list<double> terms) {
+    for (double term : terms) value += term * terms.size();
+  }
+};
+
+__global__ void initializer_lists(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = product({x[i], x[0], 1.0 * WIDEST}) * Total{x[i], x[1]}.value + Total(x[i], x[2]).value;
 }

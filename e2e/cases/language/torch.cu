@@ -1,3 +1,5 @@
+#include <ATen/cuda/DeviceUtils.cuh>
+#include <ATen/cuda/NumericLimits.cuh>
 #include <torch/extension.h>
 
 #include "../thread.cuh"
@@ -24,4 +26,13 @@ __global__ void scatter(int n, const T* x, T* y) {
   at::acc_type<T, true> term = x[i] * x[i];
   gpuAtomicAdd(y + i / 2, term);
   at::native::fastAtomicAdd(y, at::ceil_div(i, 3), n, sin(term), true);
+}
+
+// case { kernel: 'half_math<c10::Half>', tolerance: 0.02, dotTolerance: 0.02, args: { n: 64 } }
+template <class T>
+__global__ void half_math(int n, const T* x, T* y) {
+  THREAD(i);
+  T top = std::numeric_limits<T>::lowest();
+  if (x[i] > at::numeric_limits<T>::lower_bound()) top = exp(x[i]);
+  gpuAtomicAdd(y + i / 2, T(fabs(top) * WARP_SHFL_XOR(float(x[i]), 1)));
 }

@@ -6,9 +6,9 @@ import { definitionOf, headOf, instantiate, instantiateFor, type Instance } from
 import { irType } from './semantics/layout';
 import { attempt, orNothing, unlessInvalid } from './semantics/lazily';
 import { findName, parseContext } from './semantics/lookup';
-import { childScope, qualifiedName, type FunctionEntity, type Scope } from './semantics/scope';
+import { childScope, qualifiedName, type FunctionEntity, type Scope, type TemplateArgument } from './semantics/scope';
 import { resolveArguments } from './semantics/templates';
-import { DOUBLE, FLOAT, classType, isSpellable, type CType } from './semantics/types';
+import { DOUBLE, FLOAT, classType, isSpellable, spellArguments, type CType } from './semantics/types';
 import { didYouMean } from './suggest';
 import type { TemplateParameter } from './syntax/ast';
 import { parseName } from './syntax/parse';
@@ -126,8 +126,18 @@ function exampleArgument({ name, type }: TemplateParameter): string {
   return type ? name.toUpperCase() : 'float';
 }
 
-function needsArguments(entity: FunctionEntity): never {
+function needsArguments(entity: FunctionEntity, written: readonly TemplateArgument[] | undefined): never {
   const example = `${nameOf(entity)}<${headOf(entity).map(exampleArgument).join(',')}>`;
+  const failure = written && attempt(() => instantiate(entity, written));
+  if (written && failure instanceof CompileError) {
+    misuse(
+      `the template '${nameOf(entity)}' does not take ${spellArguments(written)}: ${failure.message}`,
+      `Its parameters are <${headOf(entity)
+        .map(({ text }) => text)
+        .join(', ')}>.`,
+      failure.diagnostics[0]?.location ?? entity.location,
+    );
+  }
   misuse(
     `the template '${nameOf(entity)}' needs arguments`,
     `Name an instantiation, as in --kernel '${example}'.`,
@@ -195,7 +205,7 @@ export function namedRequest(root: Scope, text: string, tokens: readonly Token[]
       if (!written) return instancesOf(entity, tokens);
       return entity.template === 'template' ? (unlessInvalid(() => instantiate(entity, written)) ?? []) : [];
     });
-    if (instances.length === 0 && first.template === 'template') needsArguments(first);
+    if (instances.length === 0 && first.template === 'template') needsArguments(first, written);
     if (!instances.every(canBeDeclared)) {
       refuse(
         first.location,

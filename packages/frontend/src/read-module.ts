@@ -20,7 +20,7 @@ import { PRELUDE_FILE } from './semantics/classes';
 import { declarePieces } from './semantics/declare';
 import { attempt, mergeFailures } from './semantics/lazily';
 import { rootScope, type Program, type Scope } from './semantics/scope';
-import { standaloneSource } from './standalone';
+import { declaredNames, standaloneSource } from './standalone';
 import { split } from './syntax/split';
 
 export interface ReadOptions extends PreprocessOptions {
@@ -123,10 +123,11 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const root = rootScope(missingHeaders);
   const { program } = root;
   const pieces = split(tokens);
-  declarePrelude(root, [
-    ...wordsOf(tokens),
-    ...(options.kernels ?? []).flatMap((name) => name.match(/\w+(::)?/g) ?? []),
-  ]);
+  declarePrelude(
+    root,
+    [...wordsOf(tokens), ...(options.kernels ?? []).flatMap((name) => name.match(/\w+(::)?/g) ?? [])],
+    declaredNames(pieces),
+  );
   declarePieces(root, pieces, false);
 
   const skip = (name: string, location: Location) =>

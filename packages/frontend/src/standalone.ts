@@ -12,6 +12,10 @@ const chunksIn = (pieces: readonly Piece[]): Chunk[] =>
     piece.kind === 'namespace' ? chunksIn(piece.pieces) : piece.kind === 'declaration' ? piece : [],
   );
 
+/** Every name that is declared outside classes and functions. */
+export const declaredNames = (pieces: readonly Piece[]): Set<string> =>
+  new Set(chunksIn(pieces).flatMap(({ names }) => names.map(({ name }) => name)));
+
 /** Types and constants can matter to any code. Host functions and variables matter only to the classes that mention them. */
 function isForDevice({ names, modifiers }: Chunk): boolean {
   const isObject = names.every(({ category }) => category === 'function' || category === 'variable');
@@ -90,6 +94,8 @@ export function standaloneSource(
   const declarations = pieces.flatMap(print);
   // A class that device code uses may have host members too, such as a `std::vector`.
   const forHost = unopened.flatMap(({ name, system }) => (system && words.has('std::') && words.has(name) ? name : []));
-  const includes = [...new Set([...headersFor([...words]), ...forHost])].map((header) => `#include <${header}>\n`);
+  const includes = [...new Set([...headersFor([...words], declaredNames(pieces)), ...forHost])].map(
+    (header) => `#include <${header}>\n`,
+  );
   return `${includes.join('')}\n${declarations.join('\n\n')}\n`.trimStart();
 }

@@ -43,6 +43,7 @@ import { construct } from './initialize';
 import {
   NOTHING,
   addressAs,
+  arrayStart,
   materialize,
   read,
   value,
@@ -144,7 +145,13 @@ function castReference(cx: Context, from: Expr, type: TypeOf<'reference'>, style
 
 export function cast(cx: Context, from: Expr, type: CType, style: CastStyle): Expr {
   if (type.kind === 'void') return NOTHING;
-  if (type.kind === 'reference') return castReference(cx, from, type, style);
+  if (type.kind === 'reference')
+    return castReference(
+      cx,
+      style !== 'reinterpret_cast' && conversionCost(from, type) ? from : arrayStart(from),
+      type,
+      style,
+    );
   if (type.kind === 'class') return construct(cx, type, [from], 'direct');
   if (from.type.kind === 'class') return convert(cx, from, type, true);
   const source = read(cx, from);

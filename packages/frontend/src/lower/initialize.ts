@@ -10,12 +10,17 @@ import {
   convertingConstructors,
   describeArguments,
   hasUserCopy,
+  listConstructors,
   requireOverload,
 } from '../semantics/overloads';
 import { bind, childScope } from '../semantics/scope';
 import {
   alike,
+  arrayType,
   classType,
+  constType,
+  listedItem,
+  pointerType,
   isObjectAggregate,
   qualified,
   spellType,
@@ -178,6 +183,15 @@ export function lengthFromList(cx: Context, type: TypeOf<'array'>, list: List): 
   return length;
 }
 
+/** A `std::initializer_list` points at an unnamed array. */
+function fillInitializerList(cx: Context, item: CType, address: Operand, list: List): void {
+  const { length } = list.items;
+  const items = temporary(cx, arrayType(unqualified(item), Math.max(1, length)));
+  list.items.forEach((each, i) => initialize(cx, item, cx.b.element(items.address, int(i)), [each], 'copy'));
+  cx.b.store(cx.b.member(address, 'items'), convert(cx, items, pointerType(constType(item))).operand);
+  cx.b.store(cx.b.member(address, 'count'), int(length));
+}
+
 function initializeFromList(cx: Context, type: CType, address: Operand, list: List): void {
   const [first] = list.items;
   const isCopy =
@@ -187,7 +201,11 @@ function initializeFromList(cx: Context, type: CType, address: Operand, list: Li
     type.kind === 'class' &&
     bindsDirectly(first.type, type);
   if (isCopy) return initialize(cx, type, address, [first], 'direct');
+  const item = listedItem(type);
+  if (item) return fillInitializerList(cx, item, address, list);
   if (type.kind === 'class' && !isAggregate(type)) {
+    const takers = first ? listConstructors(list.items, type.info) : [];
+    if (takers.length > 0) return callConstructor(cx, lvalue(type, address), type.info, [list], takers);
     if (!first && !defaultConstructor(cx, lvalue(type, address), type.info)) zero(cx, type, address);
     return callConstructor(cx, lvalue(type, address), type.info, list.items);
   }

@@ -1,6 +1,6 @@
 // Names and member accesses as expressions.
 import { CompileError, at, leavesOf, refuse, reject, type Axis } from '@kerngrad/ir';
-import { PRELUDE_FILE, classBody } from '../semantics/classes';
+import { PRELUDE_FILE, classBody, ownNameOf } from '../semantics/classes';
 import { findField, irType } from '../semantics/layout';
 import { cached } from '../semantics/lazily';
 import { lookupIn, lookupName, lookupUnqualified, unknownName } from '../semantics/lookup';
@@ -60,7 +60,7 @@ function useVariable(cx: Context, variable: Variable, name: string): Expr {
     case 'shared': {
       const address = cached(frame.statics, variable, () => inPrologue(cx, () => allocateShared(cx, variable)));
       return variable.declaration === undefined
-        ? value(decayed(variable.type), address)
+        ? { ...value(decayed(variable.type), address), isArray: true }
         : lvalue(variable.type, address);
     }
     case 'constant-object': {
@@ -133,10 +133,10 @@ export function fieldNamed(cx: Context, object: Place, name: Name): Expr {
   const [entity] = lookupIn(scope, identifier);
   if (entity && !isField(entity)) return useEntity(cx, entity, name);
   if (!syntax) unknownName(info.name, name.location, cx.scope);
-  if (info.location.file === PRELUDE_FILE && info.instanceOf)
+  if (info.location.file === PRELUDE_FILE && (info.instanceOf || !info.spellable))
     refuse(
       name.location,
-      `'${identifier}' of '${info.name}' is not supported`,
+      `'${identifier}' of '${info.instanceOf ? info.name : ownNameOf(info)}' is not supported`,
       'Write it in terms of the other members.',
     );
   return reject(

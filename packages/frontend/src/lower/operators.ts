@@ -37,6 +37,7 @@ import { construct, copyObject } from './initialize';
 import { constantOf } from './literals';
 import {
   addressOf,
+  arrayStart,
   lvalue,
   materialize,
   read,
@@ -221,7 +222,7 @@ export function unary(cx: Context, symbol: string, operand: Expr, postfix: boole
   if (overloaded) return overloaded;
   if (operand.type.kind === 'overloads' && '*&'.includes(symbol)) return operand;
   if (symbol === '*') return dereference(cx, operand);
-  if (symbol === '&') return addressOf(cx, materialize(cx, operand));
+  if (symbol === '&') return addressOf(cx, materialize(cx, arrayStart(operand)));
   if (symbol === '!') return value(BOOL, cx.b.not(condition(cx, operand)));
   if (symbol === '++' || symbol === '--') return step(cx, symbol, operand, postfix);
   const from = operandValue(cx, operand);

@@ -28,6 +28,8 @@ export interface Scalar {
   readonly kind: 'value';
   readonly type: CType;
   readonly operand: Operand;
+  /** Set for an `extern __shared__` array, which has no length and so is known only by its first element's address. */
+  readonly isArray?: boolean;
 }
 
 export interface Place {
@@ -78,7 +80,7 @@ export const temporary = (cx: Context, type: CType): Place => ({
 export function read(cx: Context, expr: Expr): Scalar {
   if (expr.type.kind === 'void') reject(cx.b.location, 'this expression has no value');
   if (expr.type.kind === 'overloads') refuseFunctionPointer(cx.b.location);
-  if (expr.kind === 'value') return expr;
+  if (expr.kind === 'value') return expr.isArray ? value(expr.type, expr.operand) : expr;
   if (expr.type.kind === 'class')
     reject(cx.b.location, `a '${spellType(expr.type)}' cannot be used as a number or a pointer`);
   const operand =
@@ -91,6 +93,10 @@ export function settle<Given extends Argument>(cx: Context, expr: Given): Given 
   if (expr.kind !== 'object' || isObjectAggregate(expr.type) || expr.type.kind === 'void' || expr.loaded) return expr;
   return { ...expr, loaded: cx.b.load(expr.address) };
 }
+
+/** The first element of an array without a length, which lies where the array does. Anything else stays as it is. */
+export const arrayStart = (expr: Expr): Expr =>
+  expr.kind === 'value' && expr.isArray && expr.type.kind === 'pointer' ? lvalue(expr.type.to, expr.operand) : expr;
 
 /** An object that holds the expression's value. */
 export function materialize(cx: Context, expr: Expr): Place {

@@ -1,7 +1,7 @@
-// Cooperative groups and CUB's reductions, in terms of barriers and shuffles.
+// Cooperative groups, in terms of barriers and shuffles.
 import { each, type Library } from './library';
 
-const RANK = 'threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)';
+export const RANK = 'threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)';
 
 const vote = (name: string, combine: string) => `
   static int ${name}(int predicate) {
@@ -122,97 +122,8 @@ T exclusive_scan(const thread_block_tile<Size, Parent>& tile, T value, Op op = O
 }
 }`;
 
-/** As in CUB itself, only the first thread's result is the whole reduction. */
-const cub = `
-namespace cub {
-enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
-struct Sum { template <class T> T operator()(const T& a, const T& b) const { return a + b; } };
-struct Max { template <class T> T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
-struct Min { template <class T> T operator()(const T& a, const T& b) const { return b < a ? b : a; } };
-
-template <int Width, class T, class Op> T __reduce_lanes(unsigned mask, T value, Op op, int lane, int count) {
-  UNROLL
-  for (int offset = 1; offset < Width; offset *= 2) {
-    T other = __shfl_down_sync(mask, value, offset, Width);
-    if (lane + offset < count) value = op(value, other);
-  }
-  return value;
-}
-
-template <class T, int Width = 32> struct WarpReduce {
-  struct TempStorage {};
-  WarpReduce(TempStorage&) {}
-  template <class Op> T Reduce(T value, Op op, int count = Width) {
-    if constexpr (Width > 32 || (Width & Width - 1) != 0) __kerngrad_wide_tile();
-    int lane = (${RANK}) % 32;
-    unsigned mask = Width == 32 ? 0xffffffff : 0xffffffff >> 32 - Width << lane / Width * Width;
-    return __reduce_lanes<Width>(mask, value, op, lane % Width, count);
-  }
-  T Sum(T value, int count = Width) { return Reduce(value, cub::Sum(), count); }
+export const cooperativeGroups: Library = {
+  trigger: /^cooperative_groups::/,
+  headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'],
+  source: groups,
 };
-
-template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1> struct BlockReduce {
-  static constexpr int Threads = X * Y * Z, Warps = (Threads + 31) / 32;
-  struct TempStorage { T warps[Warps]; };
-  TempStorage& storage;
-  static TempStorage& own_storage() { __shared__ TempStorage storage; return storage; }
-  BlockReduce() : storage(own_storage()) {}
-  BlockReduce(TempStorage& storage) : storage(storage) {}
-  template <class Op> T Reduce(T value, Op op, int count = Threads) {
-    int rank = ${RANK}, lane = rank % 32, first = rank - lane;
-    unsigned mask = Threads % 32 == 0 ? 0xffffffff : 0xffffffff >> 32 - min(32, Threads - first);
-    value = __reduce_lanes<32>(mask, value, op, lane, min(32, min(count, Threads) - first));
-    if (lane == 0) storage.warps[rank / 32] = value;
-    __syncthreads();
-    if (rank == 0) {
-      for (int warp = 1; warp < Warps; warp++) if (32 * warp < count) value = op(value, storage.warps[warp]);
-    }
-    return value;
-  }
-  template <int N, class Op> T Reduce(T (&values)[N], Op op) {
-    T value = values[0];
-    for (int i = 1; i < N; i++) value = op(value, values[i]);
-    return Reduce(value, op);
-  }
-  T Sum(T value, int count = Threads) { return Reduce(value, cub::Sum(), count); }
-  template <int N> T Sum(T (&values)[N]) { return Reduce(values, cub::Sum()); }
-};
-
-enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SCAN_WARP_SCANS };
-template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int Z = 1> struct BlockScan {
-  static constexpr int Warps = X * Y * Z / 32;
-  struct TempStorage { T warps[Warps]; };
-  TempStorage& storage;
-  BlockScan(TempStorage& storage) : storage(storage) {}
-  void ExclusiveSum(T value, T& before, T& total) {
-    if constexpr (X * Y * Z % 32 != 0) __kerngrad_partial_scan();
-    int rank = ${RANK}, lane = rank % 32;
-    UNROLL
-    for (int offset = 1; offset < 32; offset *= 2) {
-      T other = __shfl_up_sync(0xffffffff, value, offset);
-      if (offset <= lane) value += other;
-    }
-    if (lane == 31) storage.warps[rank / 32] = value;
-    value = __shfl_up_sync(0xffffffff, value, 1);
-    __syncthreads();
-    T earlier = 0, all = 0;
-    for (int warp = 0; warp < Warps; warp++) {
-      if (warp == rank / 32) earlier = all;
-      all += storage.warps[warp];
-    }
-    before = lane == 0 ? earlier : earlier + value;
-    total = all;
-  }
-  void InclusiveSum(T value, T& sum, T& total) { ExclusiveSum(value, sum, total); sum += value; }
-  ${each('ExclusiveSum InclusiveSum', (name) => `void ${name}(T value, T& sum) { T total; ${name}(value, sum, total); }`)}
-};
-}`;
-
-export const collectives: readonly Library[] = [
-  {
-    trigger: /^cooperative_groups::/,
-    headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'],
-    source: groups,
-  },
-  { trigger: /^cub::/, headers: ['cub/cub.cuh'], source: cub },
-];

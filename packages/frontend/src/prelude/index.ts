@@ -6,11 +6,12 @@ import { memoize } from '../semantics/lazily';
 import { append, type Entity, type Scope } from '../semantics/scope';
 import { scalarType } from '../semantics/types';
 import { split } from '../syntax/split';
-import { collectives } from './collectives';
 import { cuComplex } from './complex';
 import { core } from './core';
+import { cub } from './cub';
 import type { Intrinsics } from './define';
 import { deviceFunctions } from './device';
+import { cooperativeGroups } from './groups';
 import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
@@ -21,7 +22,16 @@ import { torch } from './torch';
 
 export { wordsOf };
 
-const LIBRARIES: readonly Library[] = [...core, ...narrow, ...standard, cuComplex, ...collectives, torch, random];
+const LIBRARIES: readonly Library[] = [
+  ...core,
+  ...narrow,
+  ...standard,
+  cuComplex,
+  cooperativeGroups,
+  cub,
+  ...torch,
+  random,
+];
 
 const read = memoize(({ source }: Library) => {
   // The prelude is not preprocessed, so it writes `#pragma unroll` as one word.
@@ -31,12 +41,15 @@ const read = memoize(({ source }: Library) => {
   return { pieces: split(tokens), words: [...wordsOf(tokens)] };
 });
 
-const mentionedBy = (words: readonly string[]) =>
-  LIBRARIES.filter(({ trigger }) => words.some((word) => trigger.test(word)));
+/** `own` has the names that the source declares. */
+const mentionedBy = (words: readonly string[], own?: ReadonlySet<string>) =>
+  LIBRARIES.filter(({ trigger, isReplaceable }) =>
+    words.some((word) => trigger.test(word) && !(isReplaceable && own?.has(word))),
+  );
 
 /** The system headers that code with these identifiers needs. */
-export const headersFor = (words: readonly string[]): string[] => [
-  ...new Set(mentionedBy(words).flatMap(({ headers = [] }) => headers)),
+export const headersFor = (words: readonly string[], own?: ReadonlySet<string>): string[] => [
+  ...new Set(mentionedBy(words, own).flatMap(({ headers = [] }) => headers)),
 ];
 
 function declareIntrinsics(intrinsics: Intrinsics, ...scopes: Scope[]): void {
@@ -47,8 +60,8 @@ function declareIntrinsics(intrinsics: Intrinsics, ...scopes: Scope[]): void {
 }
 
 /** Declares what a file with these identifiers may use. */
-export function declarePrelude(root: Scope, words: readonly string[]): void {
-  const needed = new Set(mentionedBy(words));
+export function declarePrelude(root: Scope, words: readonly string[], own: ReadonlySet<string>): void {
+  const needed = new Set(mentionedBy(words, own));
   for (const library of needed) for (const other of mentionedBy(read(library).words)) needed.add(other);
   for (const library of needed) declarePieces(root, read(library).pieces, true);
   declareIntrinsics(standardMath, root, openNamespace(root, 'std'));

@@ -7,14 +7,20 @@ export interface Library {
   readonly trigger: RegExp;
   /** What code that uses it must include. */
   readonly headers?: readonly string[];
+  /** Whether sources often define the same names for themselves, and then do without it. */
+  readonly isReplaceable?: boolean;
   readonly source: string;
 }
 
-/** Each token once. A namespace also counts with `::` after it, so that a variable called `thrust` calls for nothing. */
+/**
+ * Each token once. A namespace also counts with `::` after it, so that a variable called `thrust` calls for nothing.
+ * PyTorch's names count with their `at::`, as `std` has some of them too.
+ */
 export function wordsOf(tokens: readonly Token[]): Set<string> {
   const words = new Set<string>();
   tokens.forEach(({ text }, i) => {
     words.add(text);
+    if (text === 'at' && textAt(tokens, i + 1) === '::') words.add(`at::${textAt(tokens, i + 2)}`);
     if (text === '::' && i > 0) words.add(`${textAt(tokens, i - 1)}::`);
     if (text !== 'namespace') return;
     words.add(`${textAt(tokens, i + 1)}::`);

@@ -10,6 +10,7 @@ import {
   FLOAT,
   INT,
   LONG,
+  SIZE,
   UNSIGNED,
   alike,
   commonArithmetic,
@@ -86,8 +87,11 @@ const classifiers: Intrinsics = names('isnan isinf isfinite signbit').map((name)
 
 /** Takes arguments of any arithmetic types as they are, and computes in their common type. */
 function inCommonType(arity: number, integer: string, real: string): Intrinsics[number][1] {
-  return (given) => {
-    if (given.length !== arity || !given.every(isArithmetic)) return [];
+  const overloads = (given: readonly CType[]): IntrinsicOverload[] => {
+    if (given.length !== arity) return [];
+    // A struct may convert to a number, as PyTorch's `Half` does.
+    if (!given.every(isArithmetic))
+      return [INT, UNSIGNED, LONG, SIZE, FLOAT, DOUBLE].flatMap((type) => overloads(given.map(() => type)));
     const parameters = given.map(promoted);
     const common = parameters.reduce(commonArithmetic);
     const type = isHalf(common) ? FLOAT : common;
@@ -103,6 +107,7 @@ function inCommonType(arity: number, integer: string, real: string): Intrinsics[
       );
     return [{ parameters, lower }];
   };
+  return overloads;
 }
 
 const generic: Intrinsics = [

@@ -25,6 +25,8 @@ ${H} __hfma(${H} a, ${H} b, ${H} c) { return fmaf(a, b, c); }
 ${H} __hneg(${H} a) { return -a; }
 ${H} __habs(${H} a) { return fabsf(a); }
 ${H} hrcp(${H} a) { return 1.0f / float(a); }
+${H} __hfma_relu(${H} a, ${H} b, ${H} c) { float sum = fmaf(a, b, c); return sum < 0 ? 0 : sum; }
+int __hisinf(${H} a) { return !isinf(a) ? 0 : float(a) < 0 ? -1 : 1; }
 bool __hisnan(${H} a) { return isnan(a); }`;
 
 /** `word` is the type's part in the names of functions, and `alias` the short name of the pair. */
@@ -55,6 +57,12 @@ ${forEach(
 ${each(`operator${symbol} __h${name}2 __h${name}2_rn`, (call) => `${P} ${call}(const ${P}& a, const ${P}& b) { return {a.x ${symbol} b.x, a.y ${symbol} b.y}; }`)}
 ${P}& operator${symbol}=(${P}& a, const ${P}& b) { return a = a ${symbol} b; }`,
 )}
+${forEach(
+  COMPARISONS,
+  (name, symbol) => `
+${P} __h${name}2(${P} a, ${P} b) { return {float(a.x ${symbol} b.x), float(a.y ${symbol} b.y)}; }
+bool __hb${name}2(${P} a, ${P} b) { return a.x ${symbol} b.x && a.y ${symbol} b.y; }`,
+)}
 ${P} __h2div(${P} a, ${P} b) { return a / b; }
 ${P} operator-(const ${P}& a) { return {-a.x, -a.y}; }
 ${each('__hneg __habs', (name) => `${P} ${name}2(${P} a) { return {${name}(a.x), ${name}(a.y)}; }`)}
@@ -64,7 +72,7 @@ ${P} __hfma2(${P} a, ${P} b, ${P} c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y
 ${each('rn:rintf rd:floorf ru:ceilf', (entry) => `int __${word}2int_${entry.slice(0, 2)}(${H} a) { return ${entry.slice(3)}(a); }`)}
 typedef ${P} ${alias};`;
 
-const FUNCTIONS = `__h(add|sub|mul|div|fma|neg|abs|min|max|eq|ne|lt|le|gt|ge|isnan)(_rn|_sat)?|h(${UNARY.replaceAll(' ', '|')}|rcp)`;
+const FUNCTIONS = `__h(add|sub|mul|div|fma|neg|abs|min|max|eq|ne|lt|le|gt|ge|isnan|isinf)(_rn|_sat|_relu)?|h(${UNARY.replaceAll(' ', '|')}|rcp)`;
 
 export const narrow: readonly Library[] = [
   { trigger: /^(half|__half)$|^__\w+2half/, headers: ['cuda_fp16.h'], source: 'typedef __half half, nv_half;' },

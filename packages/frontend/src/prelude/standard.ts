@@ -27,7 +27,7 @@ template <class T, size_t N> struct array {
 template <size_t I, class T, size_t N> T& get(array<T, N>& a) { return a[I]; }
 template <size_t I, class T, size_t N> const T& get(const array<T, N>& a) { return a[I]; }`;
 
-const floatLimits = (T: string, digits: number, exponent: number) => `
+export const floatLimits = (T: string, digits: number, exponent: number) => `
 template <> struct numeric_limits<${T}> {
   static constexpr bool is_iec559 = true, is_integer = false, is_signed = true, is_specialized = true, has_infinity = true;
   static constexpr int digits = ${digits};
@@ -116,7 +116,9 @@ template <class T> struct is_integral : bool_constant<(${isOneOf(INTEGERS)})> {}
 template <class T> struct is_arithmetic : bool_constant<(is_floating_point<T>::value || is_integral<T>::value)> {};
 template <class T> struct is_signed : bool_constant<(is_arithmetic<T>::value && T(-1) < T(0))> {};
 template <class T> struct is_pointer : bool_constant<!is_same<T, remove_pointer_t<T>>::value> {};
-${each('is_floating_point is_integral is_arithmetic is_signed is_pointer', (name) => `template <class T> constexpr bool ${name}_v = ${name}<T>::value;`)}
+template <class T> struct is_const : bool_constant<!is_same<T, remove_const_t<T>>::value> {};
+template <class T> struct is_void : is_same<remove_cv_t<T>, void> {};
+${each('is_floating_point is_integral is_arithmetic is_signed is_pointer is_const is_void', (name) => `template <class T> constexpr bool ${name}_v = ${name}<T>::value;`)}
 template <class T> struct is_unsigned : bool_constant<(is_arithmetic<T>::value && !is_signed<T>::value)> {};
 template <class T> constexpr bool is_unsigned_v = is_unsigned<T>::value;
 template <class T> using make_signed_t = ${ofSize('')};
@@ -140,6 +142,8 @@ template <class T> T min(const T& a, const T& b) { return b < a ? b : a; }
 template <class T> T max(const T& a, const T& b) { return a < b ? b : a; }
 ${each('min max', (name) => `template <class T, size_t N> T ${name}(const T (&all)[N]) { T best = all[0]; for (int i = 1; i < N; i++) best = ${name}(best, all[i]); return best; }`)}
 template <class T> T clamp(const T& v, const T& low, const T& high) { return v < low ? low : high < v ? high : v; }
+template <class T, size_t N> size_t size(const T (&)[N]) { return N; }
+template <class T> T hypot(T x, T y, T z) { return norm3d(x, y, z); }
 template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
 template <class A, class B> struct pair {
   A first;
@@ -149,6 +153,29 @@ template <class A, class B> struct pair {
 };
 template <class A, class B> pair<A, B> make_pair(A a, B b) { return {a, b}; }
 ${array('_M_elems')}
+}`;
+
+const initializerLists = `
+namespace std {
+template <class T> struct initializer_list {
+  const T* items;
+  int count;
+  const T* begin() const { return items; }
+  const T* end() const { return items + count; }
+  size_t size() const { return count; }
+};
+${each('min max', (name) => `template <class List> auto ${name}(const List& all) { auto best = all.items[0]; for (int i = 1; i < all.count; i++) best = ${name}(best, all.items[i]); return best; }`)}
+}`;
+
+/** Room for floats that are moved together. Its words are as wide as its alignment lets them be, so that they can carry any. */
+const alignedStorage = `
+namespace std {
+template <size_t Bytes, size_t Alignment = 16> struct aligned_storage {
+  static constexpr size_t Width = Alignment < 8 ? Alignment : 8;
+  typedef make_unsigned_t<char[Width]> Word;
+  struct alignas(Alignment) type { private: Word words[(Bytes + Width - 1) / Width]; };
+};
+template <size_t Bytes, size_t Alignment = 16> using aligned_storage_t = typename aligned_storage<Bytes, Alignment>::type;
 }`;
 
 const operator = (result: string) => (entry: string) => {
@@ -218,6 +245,8 @@ export const standard: readonly Library[] = [
     headers: ['functional'],
     source: functors,
   },
+  { trigger: /^initializer_list$/, headers: ['initializer_list'], source: initializerLists },
+  { trigger: /^aligned_storage(_t)?$/, source: alignedStorage },
   { trigger: /^(tuple|make_tuple|tie|get)$/, headers: ['tuple'], source: tuples },
   {
     trigger: /^thrust::/,

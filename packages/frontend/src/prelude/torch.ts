@@ -1,5 +1,6 @@
 // PyTorch's packed accessors and 16-bit floats, with the layouts and names that they have as kernel parameters.
 import { each, type Library } from './library';
+import { floatLimits } from './standard';
 
 const wrapper = (W: string, H: string) => `
 struct ${W} {
@@ -36,6 +37,13 @@ const PARAMETERS = 'class T, size_t N, template <class> class Traits = DefaultPt
 // A TensorAccessor holds its sizes and strides by value and by name, so that they end up in registers.
 const source = `
 namespace c10 { ${wrapper('Half', '__half')} ${wrapper('BFloat16', '__nv_bfloat16')} }
+namespace std { ${floatLimits('c10::Half', 11, 15)} ${floatLimits('c10::BFloat16', 8, 127)} }
+${each(
+  'atomicAdd gpuAtomicAdd gpuAtomicAddNoReturn',
+  (name) => `
+void ${name}(c10::Half* to, c10::Half value) { atomicAdd((__half*)to, __half(value)); }
+void ${name}(c10::BFloat16* to, c10::BFloat16 value) { atomicAdd((__nv_bfloat16*)to, __nv_bfloat16(value)); }`,
+)}
 namespace at {
 using namespace c10;
 template <class T> struct DefaultPtrTraits {};
@@ -95,4 +103,37 @@ template <class T, bool OnDevice> using acc_type = std::conditional_t<std::is_in
 }
 namespace torch { using namespace at; }`;
 
-export const torch: Library = { trigger: /^((at|c10|torch)::|gpuAtomicAdd)/, headers: ['ATen/ATen.h'], source };
+const limits = `
+namespace at {
+template <class T> struct numeric_limits {
+  typedef std::numeric_limits<T> Standard;
+  static T lowest() { return Standard::lowest(); }
+  static T max() { return Standard::max(); }
+  static T lower_bound() { if constexpr (Standard::has_infinity) return -Standard::infinity(); else return lowest(); }
+  static T upper_bound() { if constexpr (Standard::has_infinity) return Standard::infinity(); else return max(); }
+};
+}`;
+
+const helper = (name: string, source: string): Library => ({
+  trigger: new RegExp(`^${name}$`),
+  headers: ['ATen/cuda/DeviceUtils.cuh'],
+  isReplaceable: true,
+  source,
+});
+
+const shuffles = Object.entries({ '': '', _XOR: '_xor', _UP: '_up', _DOWN: '_down' }).map(([suffix, mode]) =>
+  helper(
+    `WARP_SHFL${suffix}`,
+    `template <class T> T WARP_SHFL${suffix}(T value, int lane, int width = 32, unsigned mask = 0xffffffff) { return __shfl${mode}_sync(mask, value, lane, width); }`,
+  ),
+);
+
+export const torch: readonly Library[] = [
+  { trigger: /^((at|c10|torch)::|gpuAtomicAdd)/, headers: ['ATen/ATen.h'], source },
+  { trigger: /^at::numeric_limits$/, headers: ['ATen/cuda/NumericLimits.cuh'], source: limits },
+  ...shuffles,
+  helper(
+    'WARP_BALLOT',
+    'unsigned WARP_BALLOT(int predicate, unsigned mask = 0xffffffff) { return __ballot_sync(mask, predicate); }',
+  ),
+];

@@ -20,7 +20,7 @@ import { classType, isSpellable, spellArguments, type CType, type ClassInfo } fr
 export const PRELUDE_FILE = '<cuda>';
 
 /** The prelude's classes that behave as the real ones do but have other fields, so that one cannot stand for the other. */
-const MODELLED = /^(cooperative_groups::|cub::|at::TensorAccessor|std::(tuple|__ignored))/;
+const MODELLED = /^(cooperative_groups::|cub::|at::TensorAccessor|std::(tuple|__ignored|initializer_list))/;
 
 export interface ClassBody {
   /** None for an incomplete class. */

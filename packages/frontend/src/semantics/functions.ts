@@ -1,6 +1,6 @@
 // Functions with their template arguments filled in, and the way from a declaration to its definition.
 import { at, refuse, type Location } from '@kerngrad/ir';
-import type { FunctionSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
+import type { FunctionSyntax, TemplateArgumentSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
 import { scratchLocal } from '../lower/constants';
 import { ownNameOf } from './classes';
 import { cached, deeper, memoize, orNothing, unlessInvalid } from './lazily';
@@ -104,6 +104,11 @@ export function instantiate(
   });
 }
 
+function initializerListArguments(pattern: TypeSyntax): readonly TemplateArgumentSyntax[] {
+  const bare = strip(pattern);
+  return (bare.kind === 'named' && bare.name.last.identifier === 'initializer_list' && bare.name.last.arguments) || [];
+}
+
 /** The instance that a call would use, if deduction and substitution succeed. */
 export function instantiateFor(
   entity: FunctionEntity,
@@ -122,7 +127,10 @@ export function instantiateFor(
   return unlessInvalid(() => {
     const matches = parameters.every(({ type: pattern, expands }, i) => {
       const takesList = pattern.kind === 'reference' && pattern.to.kind === 'array';
+      const [item] = initializerListArguments(pattern);
       const match = ({ type: own, listed, isLvalue }: Actual, found: Deduction) => {
+        if (!own && listed?.kind === 'array' && item?.kind === 'type')
+          return matchType(item.type, listed.element, found);
         const type = own ?? (takesList ? listed : undefined);
         return !type || matchParameter(pattern, type, isLvalue, found);
       };

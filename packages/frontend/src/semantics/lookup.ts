@@ -1,5 +1,6 @@
 // Name lookup: unqualified, qualified and argument-dependent.
 import { at, refuse, reject, type Location } from '@kerngrad/ir';
+import { isBuiltInHeader } from '../preprocess/headers';
 import { didYouMean } from '../suggest';
 import { CONSTRUCTOR, type Name, type NamePart } from '../syntax/ast';
 import type { ParseContext } from '../syntax/parse';
@@ -77,7 +78,14 @@ export function unknownName(text: string, location: Location, scope: Scope): nev
   const suggestion = didYouMean(text, known);
   if (isLibrary)
     refuse(location, `'${text}' is not supported`, `${suggestion}Write it in terms of supported functions.`);
-  if (headers.length === 0) reject(location, `'${text}' is not declared`, suggestion.trim() || undefined);
+  const includer = 'If another file includes this one, give that file and name the function with --kernel.';
+  if (headers.length === 0) reject(location, `'${text}' is not declared`, suggestion.trim() || includer);
+  if (headers.every(isBuiltInHeader) && /^[A-Z][A-Z_0-9]*$/.test(text))
+    refuse(
+      location,
+      `'${text}' is not declared`,
+      `${suggestion}If your build defines it, give -D ${text}=VALUE. ${includer}`,
+    );
   const names = [...new Set([...local, ...headers].map(({ name }) => name))];
   const remedy = `If it comes from a header that was not found (${names.slice(0, 6).join(', ')}), add its folder with -I.`;
   refuse(location, `'${text}' is not declared`, suggestion + remedy);

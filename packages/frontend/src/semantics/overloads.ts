@@ -20,7 +20,9 @@ import {
   isHalf,
   isIntegral,
   keepsQualifiers,
+  listedItem,
   promoted,
+  unqualified,
   referent,
   spellType,
   takesFunction,
@@ -34,6 +36,10 @@ export const Rank = { exact: 0, qualified: 1, promotion: 2, conversion: 3, remot
 export interface Cost {
   readonly rank: number;
   readonly binding?: number;
+  /** Braces would rather make a `std::initializer_list` than anything else, whatever the ranks. */
+  readonly fillsList?: boolean;
+  /** A conversion function, and the rank of what follows it, which counts only between two uses of that function. */
+  readonly via?: { readonly instance: Instance; readonly rank: number };
 }
 
 export function pointerRank(from: CType, to: CType): number | undefined {
@@ -66,8 +72,26 @@ const isNullPointer = (argument: Expr) =>
 /** Whether a reference to `to` can refer to an object of type `from` itself, rather than to a converted copy. */
 export const bindsDirectly = (from: CType, to: CType): boolean => alike(from, to) || derivesFrom(from, to);
 
+/** The constructors that take all of a braced list as one `std::initializer_list`. They come before the others. */
+export function listConstructors(items: readonly Argument[], info: ClassInfo): FunctionEntity[] {
+  const takesList = (entity: FunctionEntity) =>
+    orNothing(() => {
+      if (entity.template !== 'none') return entity.syntax().parameters[0]?.typeText.includes('initializer_list');
+      const [first] = instantiate(entity, []).parameters;
+      return first && listedItem(referent(first));
+    });
+  const entities = userMembers(info, CONSTRUCTOR).filter(takesList);
+  const { found } = viableOverloads({ entities, arguments: [{ kind: 'list', items, designators: [] }] });
+  return found.flatMap(({ instance }) => instance?.entity ?? []);
+}
+
 function listCost(items: readonly Argument[], to: CType): Cost | undefined {
   if (to.kind === 'array') return items.length <= (to.length ?? Infinity) ? { rank: Rank.conversion } : undefined;
+  const item = listedItem(to);
+  if (item) {
+    const ranks = items.flatMap((each) => conversionCost(each, unqualified(item))?.rank ?? []);
+    return ranks.length === items.length ? { rank: Math.max(Rank.exact, ...ranks), fillsList: true } : undefined;
+  }
   if (to.kind !== 'class')
     return items.length > 1 ? undefined : items[0] ? conversionCost(items[0], to) : { rank: Rank.exact };
   const constructors = userMembers(to.info, CONSTRUCTOR);
@@ -79,6 +103,7 @@ function listCost(items: readonly Argument[], to: CType): Cost | undefined {
   const viable =
     isCopy ||
     items.length === 0 ||
+    listConstructors(items, to.info).length > 0 ||
     (constructors.length > 0 ? viableOverloads({ entities: constructors, arguments: items }).found.length > 0 : fits());
   return viable ? { rank: Rank.user } : undefined;
 }
@@ -101,9 +126,10 @@ export function conversionCost(argument: Argument, to: CType, allowUser = true):
   if (argument.kind === 'list') return listCost(argument.items, to);
   const rank = standardRank(decayed(argument.type), to, isNullPointer(argument));
   if (rank !== undefined) return { rank };
-  const isUser =
-    allowUser && (convertingConstructors(argument, to).length > 0 || conversionFunction(argument, to, false));
-  return isUser ? { rank: Rank.user } : undefined;
+  if (!allowUser) return undefined;
+  if (convertingConstructors(argument, to).length > 0) return { rank: Rank.user };
+  const via = nearestConversion(argument, to, false);
+  return via && { rank: Rank.user, via };
 }
 
 const converters = memoize<ClassInfo, [], Map<string, Overload[]>>(() => new Map());
@@ -127,14 +153,17 @@ export function conversionFunctions(object: Expr, explicit: boolean): Instance[]
   return found.sort((a, b) => compare(at(a.costs, 0), at(b.costs, 0))).flatMap(({ instance }) => instance ?? []);
 }
 
-/** The conversion function whose result is nearest to `to`. */
-export function conversionFunction(object: Expr, to: CType, explicit: boolean): Instance | undefined {
+function nearestConversion(object: Expr, to: CType, explicit: boolean): Cost['via'] {
   const ranked = conversionFunctions(object, explicit).flatMap((instance) => {
     const rank = instance.result && standardRank(decayed(instance.result), to, false);
     return rank === undefined ? [] : [{ instance, rank }];
   });
-  return ranked.sort((a, b) => a.rank - b.rank)[0]?.instance;
+  return ranked.sort((a, b) => a.rank - b.rank)[0];
 }
+
+/** The conversion function whose result is nearest to `to`. */
+export const conversionFunction = (object: Expr, to: CType, explicit: boolean): Instance | undefined =>
+  nearestConversion(object, to, explicit)?.instance;
 
 export interface Request {
   readonly entities: readonly Entity[];
@@ -215,7 +244,10 @@ function viableOverloads(request: Request): { found: Overload[]; unread: Compile
 }
 
 const compare = (a: Cost, b: Cost) =>
-  a.rank - b.rank || (a.binding !== undefined && b.binding !== undefined ? a.binding - b.binding : 0);
+  Number(b.fillsList ?? false) - Number(a.fillsList ?? false) ||
+  a.rank - b.rank ||
+  (a.via && a.via.instance === b.via?.instance ? a.via.rank - b.via.rank : 0) ||
+  (a.binding !== undefined && b.binding !== undefined ? a.binding - b.binding : 0);
 
 const isBuiltin = ({ instance }: Overload) => instance?.entity.builtin ?? true;
 

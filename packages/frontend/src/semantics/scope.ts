@@ -107,6 +107,8 @@ export interface NameArgument {
   readonly kind: 'name';
   readonly spelling: string;
   readonly entities: Entity[];
+  /** A function template's own arguments, as in `relu<float>`. They are in the spelling too. */
+  readonly written?: readonly TemplateArgument[] | undefined;
 }
 
 export type TemplateArgument = TypeEntity | ConstantEntity | NameArgument;

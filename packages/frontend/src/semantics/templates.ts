@@ -1,5 +1,6 @@
 // Template arguments: written, defaulted and deduced.
 import { at, constant, reject, scalar, type Location } from '@kerngrad/ir';
+import { givenFunction } from '../lower/calls';
 import { constantValue, convertConstant } from '../lower/constants';
 import {
   soleIdentifier,
@@ -28,7 +29,18 @@ import {
   type Scope,
   type TemplateArgument,
 } from './scope';
-import { SIZE, decayed, identical, isFloating, referenceType, scalarType, unqualified, type CType } from './types';
+import {
+  SIZE,
+  VOID,
+  decayed,
+  identical,
+  isFloating,
+  referenceType,
+  scalarType,
+  spellArguments,
+  unqualified,
+  type CType,
+} from './types';
 
 /** The type that an argument names, even where the parser took a member type's name for an expression. */
 export function argumentType(syntax: TemplateArgumentSyntax, scope: Scope): CType | undefined {
@@ -42,9 +54,14 @@ export function argumentType(syntax: TemplateArgumentSyntax, scope: Scope): CTyp
 function nameArgument(syntax: TemplateArgumentSyntax, scope: Scope): NameArgument | undefined {
   const given = syntax.kind === 'type' ? syntax.type : syntax.value;
   const bare = given.kind === 'unary' && given.operator === '&' ? given.operand : given;
-  if ((bare.kind !== 'name' && bare.kind !== 'named') || bare.name.last.arguments) return undefined;
+  if (bare.kind !== 'name' && bare.kind !== 'named') return undefined;
   const entities = findName(bare.name, scope);
   const [first] = entities;
+  if (bare.name.last.arguments) {
+    if (first?.kind !== 'function') return undefined;
+    const [named, written = []] = [asArgument(entities, bare.name), resolveArguments(bare.name.last, scope)];
+    return { ...named, spelling: named.spelling + spellArguments(written), written };
+  }
   const isTemplate = first?.kind === 'declared' && first.category !== 'variable' && first.chunk.template !== 'none';
   return first && (isCallable(first) || isTemplate) ? asArgument(entities, bare.name) : undefined;
 }
@@ -89,6 +106,13 @@ export const sameArguments = (a: readonly TemplateArgument[], b: readonly Templa
 
 const itemsOf = (binding: Binding) => (binding.kind === 'pack' ? binding.items : [binding]);
 
+/** The function as a template's parameter of type `declared` has it: that type picks the overload, and not each call. */
+function asPointedTo(argument: NameArgument, declared: CType, location: Location): NameArgument {
+  const { spelling, written } = argument;
+  const given = givenFunction(declared, { kind: 'overloads', name: argument, written, location });
+  return given.kind === 'intrinsic' ? { kind: 'name', spelling, entities: [{ ...given, spelling }] } : argument;
+}
+
 export interface Bound {
   /** Where the template's parameters have their values. */
   readonly scope: Scope;
@@ -111,6 +135,8 @@ export function bindArguments(
     if (argument.kind !== 'name' && (argument.kind === 'constant') !== (type !== undefined)) {
       reject(location, `the template parameter '${name}' needs a ${type ? 'value' : 'type'}`);
     }
+    if (argument.kind === 'name' && type)
+      return asPointedTo(argument, mentionsAuto(type) ? VOID : resolveType(type, scope), location);
     const isTyped = argument.kind === 'constant' && type && !mentionsAuto(type);
     return isTyped ? convertConstant(argument, resolveType(type, scope), scope, location) : argument;
   }

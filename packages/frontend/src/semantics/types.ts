@@ -133,6 +133,13 @@ export function alike(a: CType, b: CType): boolean {
   }
 }
 
+/** The type of the items, for a `std::initializer_list`. */
+export function listedItem(type: CType): CType | undefined {
+  const instance = type.kind === 'class' ? type.info.instanceOf : undefined;
+  const [item] = instance?.template.builtin && instance.template.name === 'initializer_list' ? instance.arguments : [];
+  return item?.kind === 'type' ? item.type : undefined;
+}
+
 export const isFloating = (type: CType): boolean => type.kind === 'scalar' && isFloat(type);
 export const isHalf = (type: CType): boolean => type.kind === 'scalar' && isFloat(type) && sizeOf(type) === 2;
 export const isIntegral = (type: CType): boolean =>
