@@ -202,3 +202,30 @@ __global__ void overload_by_pointer_type(int n, const double* x, double* y) {
   THREAD(i);
   y[i] = x[i] * at_two<tripled_if_real>();
 }
+
+constexpr int ROWS(4);
+constexpr int HALF_ROWS(ROWS / 2);
+constexpr double AREA(ROWS* HALF_ROWS);
+
+struct Tagged {
+  double weight;
+  int tag, flags;
+  alignas(16) double pair[2];
+  double last;
+};
+
+// case { args: { 'x.tag': '1..3', 'x.flags': '0' } }
+__global__ void aligned_fields(int n, const Tagged* x, double* y) {
+  THREAD(i);
+  y[i] = x[i].weight * x[i].pair[i % HALF_ROWS] * x[i].tag + AREA * x[i].last;
+}
+
+struct Couplings {
+  const double *left, *right, *bias;
+};
+
+// case { wrt: ['c'], args: { 'c.right': '&c.left', 'c.bias': 'null' } }
+__global__ void null_fields(int n, Couplings c, double* y) {
+  THREAD(i);
+  y[i] = c.left[i] * c.right[n - 1 - i] + (c.bias ? c.bias[i] : 0);
+}

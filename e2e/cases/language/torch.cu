@@ -1,5 +1,6 @@
 #include <ATen/cuda/DeviceUtils.cuh>
 #include <ATen/cuda/NumericLimits.cuh>
+#include <c10/util/complex.h>
 #include <torch/extension.h>
 
 #include "../thread.cuh"
@@ -35,4 +36,11 @@ __global__ void half_math(int n, const T* x, T* y) {
   T top = std::numeric_limits<T>::lowest();
   if (x[i] > at::numeric_limits<T>::lower_bound()) top = exp(x[i]);
   gpuAtomicAdd(y + i / 2, T(fabs(top) * WARP_SHFL_XOR(float(x[i]), 1)));
+}
+
+__global__ void complex_parts(int n, const c10::complex<double>* x, double* y) {
+  THREAD(i);
+  c10::complex<double> z = x[i] * x[0] + 2.0;
+  z /= x[1];
+  y[i] = z.real_ * z.imag();
 }

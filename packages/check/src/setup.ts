@@ -70,6 +70,7 @@ export function setUp(subject: Subject, spec: Spec): Setup {
 export const argumentNames = ({ memory }: Setup): string[] => [
   ...memory.blocks.map((block) => block.name),
   ...memory.columns.flatMap(namesFor),
+  ...memory.blockless,
 ];
 
 /** The active columns whose entry values matter: all but the result's. */

@@ -15,7 +15,7 @@ import { defaultRequests, namedRequest, type Request } from './entries';
 import { LIMITS } from './limits';
 import { lowered, type Callee } from './lower/callees';
 import { declarePrelude, wordsOf } from './prelude';
-import { preprocess, type PreprocessOptions, type SourceFile } from './preprocess';
+import { preprocess, tokenize, type PreprocessOptions, type SourceFile } from './preprocess';
 import { PRELUDE_FILE } from './semantics/classes';
 import { declarePieces } from './semantics/declare';
 import { attempt, mergeFailures } from './semantics/lazily';
@@ -188,5 +188,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   };
   const definitions = module.functions.map(({ id }) => lookup(program.callees, id).definition.entity);
   const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
-  return { module, customDerivatives, files, standalone: () => standaloneSource(pieces, roots, missingHeaders) };
+  const templateArguments = module.entries.flatMap((id) => lookup(functions, id).template?.arguments ?? []);
+  const named = wordsOf(tokenize({ path: source.path, text: templateArguments.join(' ') }));
+  return { module, customDerivatives, files, standalone: () => standaloneSource(pieces, roots, named, missingHeaders) };
 }

@@ -34,14 +34,18 @@ function isNeededBy(user: Chunk, other: Chunk): boolean {
 }
 
 /** The declarations that `roots` mention by name, and so on, with every word in them. */
-function closure(pieces: readonly Piece[], roots: readonly Chunk[]): { chunks: Set<Chunk>; words: Set<string> } {
+function closure(
+  pieces: readonly Piece[],
+  roots: readonly Chunk[],
+  named: ReadonlySet<string>,
+): { chunks: Set<Chunk>; words: Set<string> } {
   const byName = new Map<string, Chunk[]>();
   for (const chunk of chunksIn(pieces)) {
     for (const { name } of chunk.template === 'instantiation' ? [] : chunk.names)
       append(byName, chunk.qualifier ?? name, chunk);
   }
-  const chunks = new Set(roots);
-  const words = new Set<string>();
+  const chunks = new Set([...roots, ...[...named].flatMap((word) => byName.get(word)?.filter(isForDevice) ?? [])]);
+  const words = new Set(named);
   for (const chunk of chunks) {
     const mentions = wordsOf(tokensOf(chunk));
     for (const word of mentions) {
@@ -65,13 +69,14 @@ function layOut(tokens: readonly Token[]): string {
   return texts.join('');
 }
 
-/** `roots` are the definitions of the module's functions. */
+/** `roots` are the definitions of the module's functions, and `named` the words in the entries' template arguments. */
 export function standaloneSource(
   pieces: readonly Piece[],
   roots: readonly Chunk[],
+  named: ReadonlySet<string>,
   unopened: readonly MissingHeader[],
 ): string {
-  const { chunks, words } = closure(pieces, roots);
+  const { chunks, words } = closure(pieces, roots, named);
   const opened = new Set<string>();
 
   function print(piece: Piece): string[] {

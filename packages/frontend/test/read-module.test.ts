@@ -261,6 +261,15 @@ describe('what the emitter is told', () => {
     expect(standalone).not.toMatch(/<thread>|Getter|read_files/);
   });
 
+  it('gives the source of the template arguments that were asked for', () => {
+    const text = `struct Unused {};
+      struct Shape { static constexpr int step = 1; };
+      template <class T, class S> __global__ void t(const T* x, T* y) { *y = x[S::step]; }`;
+    const standalone = read(text, { kernels: ['t<c10::Half, Shape>'] }).standalone();
+    expect(standalone).toMatch(/ATen\.h.*struct Shape/s);
+    expect(standalone).not.toContain('Unused');
+  });
+
   it('gives the source that the entries need, which reads as the whole file does', () => {
     const text = `#include <cuda_fp16.h>
       #define N 4

@@ -5,7 +5,7 @@ import { HALF } from './half';
 import { LANGUAGE } from './language';
 import { COOPERATIVE_GROUPS, CURAND, HOST_API, MATH_CONSTANTS, TORCH, TORCH_LIMITS, TORCH_SHUFFLES } from './libraries';
 import { MATH } from './math';
-import { CU_COMPLEX, THRUST, alignedComplex } from './numbers';
+import { CU_COMPLEX, THRUST, TORCH_COMPLEX, alignedComplex } from './numbers';
 
 /**
  * A C++17 header that lets g++ compile CUDA kernels, and runs one with
@@ -26,6 +26,7 @@ const aliased = (name: string, text: string, others: string): Record<string, str
 export const PORTABLE_HEADERS = {
   ...aliased('curand_kernel.h', CURAND, 'curand.h'),
   ...aliased('torch/extension.h', TORCH, 'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h'),
+  'c10/util/complex.h': header(TORCH_COMPLEX),
   'ATen/cuda/DeviceUtils.cuh': header(TORCH_SHUFFLES),
   'ATen/cuda/NumericLimits.cuh': header(TORCH_LIMITS),
 };

@@ -49,3 +49,52 @@ template <class T> struct maximum { T operator()(const T& a, const T& b) const {
 template <class T> struct minimum { T operator()(const T& a, const T& b) const { return a < b ? a : b; } };
 }
 `;
+
+const torchFunctions = (result: string, names: string) =>
+  names.replace(
+    /\w+/g,
+    `template <class T> __device__ ${result} $&(const c10::complex<T>& z) { return ${result}(c10::backing::$&(z.standard())); }\n`,
+  );
+
+/** PyTorch's, whose parts are public. Its functions are in `std`. */
+export const TORCH_COMPLEX = `
+#ifdef __CUDACC__
+#include <cuda/std/complex>
+namespace c10 { namespace backing = ::cuda::std; }
+#else
+#include <complex>
+namespace c10 { namespace backing = ::std; }
+#endif
+namespace c10 {
+template <class T> struct alignas(2 * sizeof(T)) complex {
+  using value_type = T;
+  using Standard = backing::complex<T>;
+  T real_ = 0, imag_ = 0;
+  complex() = default;
+  __device__ constexpr complex(T re, T im = 0) : real_(re), imag_(im) {}
+  template <class U> __device__ constexpr complex(const complex<U>& z) : real_(z.real_), imag_(z.imag_) {}
+  __device__ explicit complex(Standard z) : real_(z.real()), imag_(z.imag()) {}
+  __device__ constexpr T real() const { return real_; }
+  __device__ constexpr T imag() const { return imag_; }
+  __device__ void real(T value) { real_ = value; }
+  __device__ void imag(T value) { imag_ = value; }
+  __device__ Standard standard() const { return {real_, imag_}; }
+  __device__ complex operator-() const { return {-real_, -imag_}; }
+  ${[...'+-*/']
+    .map(
+      (
+        op,
+      ) => `__device__ friend complex operator${op}(complex a, complex b) { return complex(a.standard() ${op} b.standard()); }
+  __device__ complex& operator${op}=(complex b) { return *this = *this ${op} b; }`,
+    )
+    .join('\n')}
+  __device__ friend bool operator==(complex a, complex b) { return a.standard() == b.standard(); }
+  __device__ friend bool operator!=(complex a, complex b) { return !(a == b); }
+};
+}
+namespace at { using c10::complex; }
+namespace std {
+${torchFunctions('T', 'real imag abs arg norm')}
+${torchFunctions('c10::complex<T>', 'conj exp log sqrt sin cos')}
+}
+`;

@@ -41,6 +41,8 @@ export interface Memory {
   readonly variables: ReadonlyMap<string, Block>;
   readonly blocks: readonly Block[];
   readonly columns: readonly Column[];
+  /** The pointers that have no block of their own: the null ones, and those to another's array. */
+  readonly blockless: readonly string[];
 }
 
 const MAX_BYTES = 2 ** 31;
@@ -105,6 +107,7 @@ function elementOf(name: string, declared: Type, argument: Argument | undefined,
 
 export function layOutMemory(subject: Subject, args: Arguments, omissions: Omissions): Memory {
   const blocks: Block[] = [];
+  const blockless: string[] = [];
   const aliases: { holder: Block; leaf: number; name: string; of: string; element: Type }[] = [];
 
   function addBlock(
@@ -127,6 +130,7 @@ export function layOutMemory(subject: Subject, args: Arguments, omissions: Omiss
       const target = elementOf(targetName, leafType.to, argument, hasShadow ? subject.precision : undefined);
       const isRecursive =
         target.kind === 'struct' && [...above, block.element].some((t) => typeName(t) === target.name);
+      if (argument?.kind === 'null' || argument?.kind === 'alias') blockless.push(targetName);
       if (argument?.kind === 'null' || isRecursive) continue;
       if (argument?.kind === 'alias') {
         aliases.push({ holder: block, leaf, name: targetName, of: argument.of, element: flatten(target).element });
@@ -163,7 +167,7 @@ export function layOutMemory(subject: Subject, args: Arguments, omissions: Omiss
     if (!target) misuse(`${name} cannot be &${of}, which is no array of ${typeName(element)}`);
     holder.pointers.push({ leaf, target, step: 0 });
   }
-  return { variables, blocks, columns: blocks.flatMap((block) => block.columns) };
+  return { variables, blocks, blockless, columns: blocks.flatMap((block) => block.columns) };
 }
 
 const extentOf = (subject: Subject, name: string) => subject.primal.params.find((param) => param.name === name)?.extent;

@@ -38,19 +38,24 @@ template <class T> complex<T> ${name}(${Z} a, ${Z} b) { ${body} }
 template <class T> complex<T> ${name}(${Z} a, const typename complex<T>::value_type& b) { return ${name}(a, complex<T>(b)); }
 template <class T> complex<T> ${name}(const typename complex<T>::value_type& a, ${Z} b) { return ${name}(complex<T>(a), b); }`;
 
-export const complexIn = (namespace: string): string => `
+/** `parts` names the fields where the library's are public. */
+export const complexIn = (
+  namespace: string,
+  parts?: readonly [string, string],
+  [re, im] = parts ?? ['re', 'im'],
+): string => `
 namespace ${namespace} {
 template <class T> struct alignas(2 * sizeof(T)) complex {
   typedef T value_type;
-  complex(T re = 0, T im = 0) : re(re), im(im) {}
-  template <class U> complex(const complex<U>& z) : re(z.real()), im(z.imag()) {}
-  T real() const { return re; }
-  T imag() const { return im; }
-  void real(T value) { re = value; }
-  void imag(T value) { im = value; }
+  complex(T re = 0, T im = 0) : ${re}(re), ${im}(im) {}
+  template <class U> complex(const complex<U>& z) : ${re}(z.real()), ${im}(z.imag()) {}
+  T real() const { return ${re}; }
+  T imag() const { return ${im}; }
+  void real(T value) { ${re} = value; }
+  void imag(T value) { ${im} = value; }
   ${each('+ - * /', (op) => `template <class U> complex& operator${op}=(const U& z) { return *this = *this ${op} z; }`)}
- private:
-  T re, im;
+ ${parts ? 'public' : 'private'}:
+  T ${re}, ${im};
 };
 ${ofOne('real', 'T', 'return z.real();')}
 ${ofOne('imag', 'T', 'return z.imag();')}

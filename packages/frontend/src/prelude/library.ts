@@ -14,17 +14,16 @@ export interface Library {
 
 /**
  * Each token once. A namespace also counts with `::` after it, so that a variable called `thrust` calls for nothing.
- * PyTorch's names count with their `at::`, as `std` has some of them too.
+ * PyTorch's names count with their namespace, as `std` has some of them too.
  */
 export function wordsOf(tokens: readonly Token[]): Set<string> {
   const words = new Set<string>();
   tokens.forEach(({ text }, i) => {
     words.add(text);
-    if (text === 'at' && textAt(tokens, i + 1) === '::') words.add(`at::${textAt(tokens, i + 2)}`);
-    if (text === '::' && i > 0) words.add(`${textAt(tokens, i - 1)}::`);
-    if (text !== 'namespace') return;
-    words.add(`${textAt(tokens, i + 1)}::`);
-    if (textAt(tokens, i + 2) === '=') words.add(`${textAt(tokens, i + 3)}::`);
+    if ((text === 'at' || text === 'c10') && textAt(tokens, i + 1) === '::')
+      words.add(`${text}::${textAt(tokens, i + 2)}`);
+    const isAliased = textAt(tokens, i - 1) === '=' && textAt(tokens, i - 3) === 'namespace';
+    if (textAt(tokens, i + 1) === '::' || textAt(tokens, i - 1) === 'namespace' || isAliased) words.add(`${text}::`);
   });
   return words;
 }

@@ -1,4 +1,5 @@
 // PyTorch's packed accessors and 16-bit floats, with the layouts and names that they have as kernel parameters.
+import { complexIn } from './complex';
 import { each, type Library } from './library';
 import { floatLimits } from './standard';
 
@@ -114,6 +115,10 @@ template <class T> struct numeric_limits {
 };
 }`;
 
+const complex = `
+${complexIn('c10', ['real_', 'imag_'])}
+namespace std { ${each('real imag abs arg norm conj exp log sqrt sin cos', (name) => `using c10::${name};`)} }`;
+
 const helper = (name: string, source: string): Library => ({
   trigger: new RegExp(`^${name}$`),
   headers: ['ATen/cuda/DeviceUtils.cuh'],
@@ -131,6 +136,7 @@ const shuffles = Object.entries({ '': '', _XOR: '_xor', _UP: '_up', _DOWN: '_dow
 export const torch: readonly Library[] = [
   { trigger: /^((at|c10|torch)::|gpuAtomicAdd)/, headers: ['ATen/ATen.h'], source },
   { trigger: /^at::numeric_limits$/, headers: ['ATen/cuda/NumericLimits.cuh'], source: limits },
+  { trigger: /^(at|c10)::complex$/, headers: ['c10/util/complex.h'], source: complex },
   ...shuffles,
   helper(
     'WARP_BALLOT',

@@ -11,6 +11,7 @@ import { lookupName, parseContext, resolveNamespace } from './lookup';
 import {
   append,
   childScope,
+  enclosing,
   namespaceOf,
   type Declared,
   type Entity,
@@ -51,6 +52,16 @@ function noteMembers(program: Program, chunk: Chunk, depth = 0): void {
   }
 }
 
+/** Whether what is shaped like a prototype, as `const int half(N / 2);` is, starts its list with a value's name. */
+function isDirectlyInitialized({ tokens, body, nameIndex }: Chunk, home: Scope): boolean {
+  if (body || nameIndex === undefined || home.kind !== 'namespace') return false;
+  const [bracket, first = '', next] = tokens.slice(nameIndex + 1, nameIndex + 4).map(({ text }) => text);
+  const entities = enclosing(home, ({ names }) => names.has(first)).names.get(first);
+  const isValue = (entity: Entity) =>
+    entity.kind === 'declared' ? nameKind(entity.category, entity.chunk) !== 'type' : entity.kind === 'function';
+  return bracket === '(' && next !== '::' && (entities?.every(isValue) ?? false);
+}
+
 function declareChunk(home: Scope, chunk: Chunk, builtin: boolean): void {
   const { program } = home;
   const scope = childScope(home, home.kind === 'namespace' ? { horizon: builtin ? 0 : ++program.position } : {});
@@ -59,7 +70,8 @@ function declareChunk(home: Scope, chunk: Chunk, builtin: boolean): void {
   // The members of an anonymous struct or union are members of the class around it.
   if (home.owner && chunk.members && chunk.names.length === 0)
     declarePieces(home, splitMembers(chunk.members, undefined), builtin);
-  for (const { name, category } of chunk.names) {
+  for (const { name, category: shape } of chunk.names) {
+    const category = shape === 'function' && isDirectlyInitialized(chunk, home) ? 'variable' : shape;
     const { body, template } = chunk;
     const placed = { name, home, scope, builtin, location, chunk };
     const syntax = () => parsedHead(chunk, scope);

@@ -5,7 +5,7 @@ import { CONSTRUCTOR, DESTRUCTOR, type Initializer, type TemplateArgumentSyntax 
 import type { Piece } from '../syntax/split';
 import { classBody } from './classes';
 import { splitMembers } from './declare';
-import { deeper, memoize, orNothing } from './lazily';
+import { deeper, memoize } from './lazily';
 import { lookupIn } from './lookup';
 import { refuseFunctionPointer, resolveType, variablesOf } from './resolve-type';
 import type { FunctionEntity, Scope } from './scope';
@@ -20,6 +20,8 @@ export interface FieldInfo {
   readonly hidden: boolean;
   readonly isMutable: boolean;
   readonly initializer?: Initializer | undefined;
+  /** What `alignas` asks for, on it or on a member of its union. */
+  readonly alignment?: number;
   /** The members of a union that lie over this field and those after it. */
   readonly overlays?: readonly FieldInfo[];
   /** For such a member: how many scalars after the start of which field it begins. */
@@ -68,6 +70,7 @@ function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: i
     );
   return first.map((field, i) => ({
     ...field,
+    ...(i === 0 && { alignment: Math.max(...alternatives.flat().map(({ alignment = 1 }) => alignment)) }),
     aliases: [
       ...field.aliases,
       ...others.filter(agrees).flatMap((other) => [at(other, i).name, ...at(other, i).aliases]),
@@ -93,16 +96,6 @@ function readFields(members: readonly Piece[], scope: Scope, startsHidden: boole
     }
     if (!chunk.names.some(({ category }) => category === 'variable')) return [];
     const { declarators, alignment } = variablesOf({ chunk, scope });
-    if (
-      alignment &&
-      members.find((each) => each.kind === 'declaration' && each.names[0]?.category === 'variable') !== chunk
-    ) {
-      refuse(
-        location,
-        'an alignment on a field other than the first is not supported',
-        'Align the whole struct instead.',
-      );
-    }
     return declarators.map(({ name, type, initializer, isBitField }) => {
       if (isBitField) refuse(location, 'bit-fields are not supported', 'Use whole integers.');
       return [
@@ -113,6 +106,7 @@ function readFields(members: readonly Piece[], scope: Scope, startsHidden: boole
           hidden,
           isMutable: chunk.modifiers.has('mutable'),
           initializer,
+          ...(alignment && { alignment: alignmentOf(alignment, scope) }),
         },
       ];
     });
@@ -184,12 +178,21 @@ function alignmentOf(syntax: TemplateArgumentSyntax | undefined, scope: Scope): 
   return argument?.kind === 'constant' ? Number(argument.value.value) : 1;
 }
 
-/** A union is as aligned as its most aligned member, which the struct around it can show only at its start. */
-function overlayAlignment({ type, overlays = [] }: FieldInfo, isFirst: boolean, location: ir.Location): number {
-  const alignment = Math.max(1, ...overlays.map((each) => ir.alignmentOf(irType(each.type))));
-  if (alignment > 1 && !isFirst && alignment > ir.alignmentOf(irType(type)))
-    refuse(location, 'a union here needs its most aligned member first', 'Reorder its members.');
-  return alignment;
+/** What a field needs beyond its own type's alignment. A union is as aligned as its most aligned member. */
+const extraAlignment = ({ alignment = 1, overlays = [] }: FieldInfo): number =>
+  Math.max(alignment, ...overlays.map((each) => ir.alignmentOf(irType(each.type))));
+
+/** The IR can align a whole struct, but cannot move one field. */
+function checkOffsets(struct: ir.StructType, own: readonly FieldInfo[], location: ir.Location): void {
+  const moved = own.find(
+    (field, i) => extraAlignment(field) > 1 && at(ir.fieldOffsets(struct), i) % extraAlignment(field) !== 0,
+  );
+  if (!moved) return;
+  refuse(
+    location,
+    `the alignment of the field '${moved.name}' needs padding before it, which is not supported`,
+    'Put that field first, or declare the padding as a field.',
+  );
 }
 
 const structs = new WeakMap<ClassInfo, ir.Type>();
@@ -197,7 +200,7 @@ const structs = new WeakMap<ClassInfo, ir.Type>();
 function structOf(info: ClassInfo): ir.Type {
   const known = structs.get(info);
   if (known) return known;
-  const { syntax, scope, bases, members } = classBody(info);
+  const { syntax, scope, bases } = classBody(info);
   if (!syntax && !info.captures) return { kind: 'opaque', name: info.name, bytes: 1 };
   const own = fieldsOf(info);
   const holdsItself = (type: CType): boolean =>
@@ -209,21 +212,16 @@ function structOf(info: ClassInfo): ir.Type {
     });
   if (own.some(({ type }) => isObjectAggregate(type) && holdsItself(type)))
     reject(info.location, `'${info.name}' holds itself`);
-  const first = members.find((each) => each.kind === 'declaration' && each.names[0]?.category === 'variable');
   const alignment = Math.max(
     alignmentOf(syntax?.alignment, scope),
-    alignmentOf(
-      first?.kind === 'declaration' ? orNothing(() => variablesOf({ chunk: first, scope }))?.alignment : undefined,
-      scope,
-    ),
     ...bases.map((base) => ir.alignmentOf(structOf(base))),
-    ...own.map((field, i) => overlayAlignment(field, i === 0, info.location)),
+    ...own.map(extraAlignment),
   );
   const declarable =
     info.spellable && isTriviallyCreated({ kind: 'class', info }) && !own.some(({ type }) => type.isConst);
   // The fields are added afterwards, since one of them may point back at this struct.
   const fields: ir.Field[] = [];
-  const struct: ir.Type = {
+  const struct: ir.StructType = {
     kind: 'struct',
     name: info.name,
     fields,
@@ -233,6 +231,7 @@ function structOf(info: ClassInfo): ir.Type {
   structs.set(info, struct);
   try {
     fields.push(...own.map(({ name, type, hidden }) => ({ name, type: irType(type), ...(hidden && { hidden }) })));
+    checkOffsets(struct, own, info.location);
   } catch (error) {
     structs.delete(info);
     throw error;
