@@ -229,3 +229,30 @@ __global__ void null_fields(int n, Couplings c, double* y) {
   THREAD(i);
   y[i] = c.left[i] * c.right[n - 1 - i] + (c.bias ? c.bias[i] : 0);
 }
+
+class Table {
+  enum Parity { EVEN, ODD };
+  struct Row {
+    double at[6];
+  };
+  template <class T>
+  struct Cell {
+    T value;
+  };
+  double scale;
+
+ public:
+  __device__ double pick(double v, int i) const {
+    Row row;
+    for (int j = 0; j < 6; j++) row.at[j] = sin(v * j);
+    const Parity parity = i % 2 ? ODD : EVEN;
+    Cell<double> cells[2] = {{scale}, {v}};
+    return row.at[i % 5 + parity] * cells[parity].value;
+  }
+};
+
+__global__ void private_types(int n, const Table* tables, const double* x, double* y) {
+  THREAD(i);
+  Table own = tables[i];
+  y[i] = own.pick(x[i], i);
+}

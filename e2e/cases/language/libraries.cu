@@ -146,3 +146,10 @@ __global__ void pair_comparisons(int n, const __half2* x, __half2* y) {
   const __half2 zero = __float2half2_rn(0);
   y[i] = __hbgt2(x[i], zero) ? x[i] * x[i] : __hgt2(x[i], zero) * x[i];
 }
+
+// case { tolerance: 0.02, dotTolerance: 0.02, args: { n: 64 } }
+__global__ void pair_shuffles(int n, const __half2* x, __half2* y) {
+  THREAD(i);
+  const __half2 other = __shfl_xor_sync(0xffffffff, x[i], 1);
+  y[i] = __half2(other.y, other.x) * x[i];
+}

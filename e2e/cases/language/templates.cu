@@ -170,3 +170,13 @@ __global__ void mapped(int n, const T* x, T* y) {
   THREAD(i);
   y[i] = apply(x[i]);
 }
+
+template <class T>
+__constant__ T taps[3];
+
+// case { name: 'passive', args: { 'taps<int>': '1..3' } }
+// case { name: 'active', wrt: ['x', 'taps<double>'], args: { 'taps<int>': '1..3' } }
+__global__ void variable_templates(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = sin(x[i] * taps<double>[i % 3]) * taps<int>[i % 2];
+}

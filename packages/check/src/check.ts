@@ -104,7 +104,8 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
     notes.push(`with the drift of its inverted loops, the adjoint is off by ${Math.max(...drifts).toExponential(1)}`);
 
   const vacuous = problems.length === 0 && !rows.some((row) => row.informative);
-  if (vacuous) notes.push('every derivative is zero at these inputs, so this check shows little');
+  if (vacuous)
+    notes.push('every derivative is zero at these inputs, or too small to measure, so this check shows little');
   const { precision } = subject;
   const passed = problems.length === 0;
   return {

@@ -130,6 +130,10 @@ KERNGRAD_ATOMIC(atomicOr, old | value)
 KERNGRAD_ATOMIC(atomicXor, old ^ value)
 KERNGRAD_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 KERNGRAD_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
+inline float2 atomicAdd(float2* to, float2 v) { return {atomicAdd(&to->x, v.x), atomicAdd(&to->y, v.y)}; }
+inline float4 atomicAdd(float4* to, float4 v) {
+  return {atomicAdd(&to->x, v.x), atomicAdd(&to->y, v.y), atomicAdd(&to->z, v.z), atomicAdd(&to->w, v.w)};
+}
 template <class T> T atomicCAS(T* address, kerngrad::cpu::Converted<T> expected, kerngrad::cpu::Converted<T> value) {
   T old = *address;
   if (old == expected) *address = value;

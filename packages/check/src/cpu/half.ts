@@ -32,7 +32,11 @@ struct ${T} {
   ${T}(U x) : bits(kerngrad::cpu::narrow(double(x), ${fractionBits})) {}
   operator float() const { return kerngrad::cpu::widen(bits, ${fractionBits}); }
 };
-struct alignas(4) ${T}2 { ${T} x, y; };
+struct alignas(4) ${T}2 {
+  ${T} x, y;
+  ${T}2() = default;
+  ${T}2(${T} x, ${T} y) : x(x), y(y) {}
+};
 ${each(
   OPERATORS,
   (name, op) => `inline ${T} operator${op}(${T} a, ${T} b) { return double(a) ${op} double(b); }

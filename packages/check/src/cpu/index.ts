@@ -5,7 +5,7 @@ import { HALF } from './half';
 import { LANGUAGE } from './language';
 import { COOPERATIVE_GROUPS, CURAND, HOST_API, MATH_CONSTANTS, TORCH, TORCH_LIMITS, TORCH_SHUFFLES } from './libraries';
 import { MATH } from './math';
-import { CU_COMPLEX, THRUST, TORCH_COMPLEX, alignedComplex } from './numbers';
+import { CU_COMPLEX, CUDA_FUNCTIONS, THRUST, TORCH_COMPLEX, alignedComplex } from './numbers';
 
 /**
  * A C++17 header that lets g++ compile CUDA kernels, and runs one with
@@ -57,6 +57,7 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
     cub/warp/warp_reduce.cuh cub/warp/warp_scan.cuh`,
   ),
   ...Object.fromEntries(cudaStandard),
+  ...aliased('cuda/functional', CUDA_FUNCTIONS, 'cuda/cmath'),
   'cuda/std/complex': header(`#include <cuda/std/cmath>${alignedComplex('cuda::std')}`),
   'cuComplex.h': header(CU_COMPLEX),
   ...aliased(

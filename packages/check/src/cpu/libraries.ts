@@ -59,6 +59,9 @@ struct grid_group {
   static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
   static unsigned long long size() { return num_blocks() * thread_block::size(); }
   static unsigned long long num_threads() { return size(); }
+  static dim3 group_dim() { return gridDim; }
+  static dim3 dim_blocks() { return gridDim; }
+  static dim3 block_index() { return blockIdx; }
   static void sync() { kerngrad::cpu::fail("the CPU runner has no grid-wide barrier"); }
 };
 inline grid_group this_grid() { return {}; }

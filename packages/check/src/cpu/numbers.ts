@@ -98,3 +98,12 @@ ${torchFunctions('T', 'real imag abs arg norm')}
 ${torchFunctions('c10::complex<T>', 'conj exp log sqrt sin cos')}
 }
 `;
+
+export const CUDA_FUNCTIONS = `
+#include <cuda/std/functional>
+namespace cuda {
+template <class = void> struct maximum { template <class T> T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
+template <class = void> struct minimum { template <class T> T operator()(const T& a, const T& b) const { return a < b ? a : b; } };
+template <class A, class B> auto ceil_div(A a, B b) { return (a + b - 1) / b; }
+}
+`;

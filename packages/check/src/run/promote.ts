@@ -34,6 +34,10 @@ const pairFunctions = [
     ([name, op]) =>
       `__device__ inline bool kerngrad_both_${name}(kerngrad_pair a, kerngrad_pair b) { return a.x ${op} b.x && a.y ${op} b.y; }`,
   ),
+  ...['', '_up', '_down', '_xor'].map(
+    (mode) =>
+      `__device__ inline kerngrad_pair __shfl${mode}_sync(unsigned mask, kerngrad_pair v, int lane, int width = 32) { return {${['x', 'y'].map((half) => `__shfl${mode}_sync(mask, v.${half}, lane, width)`)}}; }`,
+  ),
   pairFunction('operator-', '-a'),
   ...[...'+-*/'].flatMap((op) => [
     pairFunction(`operator${op}`, `a ${op} b`),
@@ -75,6 +79,8 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     ['__h(abs|min|max)', 'f$1'],
     ['__h(neg|eq|ne|lt|le|gt|ge)', 'kerngrad_$1'],
     ['h(r?sqrt|exp|exp2|exp10|log|log2|log10|sin|cos|tanh|floor|ceil)', '$1'],
+    ['__h(isnan|isinf)', '$1'],
+    ['__hfma_relu', 'kerngrad_fma_relu'],
     ['hrcp', '__drcp_rn'],
     ['curand_(uniform4|normal4|normal2)', 'kerngrad_$1'],
   ] as const
@@ -86,6 +92,9 @@ const vector = (size: number, alignment: string) => {
 __device__ inline kerngrad_float${size} kerngrad_make_float${size}(${fields.map((f) => `double ${f}`)}) { return {${fields}}; }`;
 };
 
+const vectorAtomic = (type: string, fields: string) =>
+  `__device__ inline void atomicAdd(kerngrad_${type}* to, kerngrad_${type} v) { ${fields.replace(/./g, 'atomicAdd(&to->$&, v.$&); ')}}`;
+
 const comparisons = Object.entries(COMPARISONS).map(
   ([name, operator]) => `__device__ inline bool kerngrad_${name}(double a, double b) { return a ${operator} b; }`,
 );
@@ -94,13 +103,18 @@ const comparisons = Object.entries(COMPARISONS).map(
 export const PROMOTION_PRELUDE = `
 using kerngrad_wide = double;
 ${[vector(1, ''), vector(2, ''), vector(3, ''), vector(4, 'alignas(16)'), ...comparisons].join('\n')}
-struct kerngrad_pair { double x, y; };
+struct kerngrad_pair {
+  double x, y;
+  kerngrad_pair() = default;
+  __device__ kerngrad_pair(double x, double y) : x(x), y(y) {}
+};
 ${pairFunctions.join('\n')}
 __device__ inline kerngrad_pair kerngrad_pair_swap(kerngrad_pair v) { return {v.y, v.x}; }
 __device__ inline kerngrad_pair kerngrad_both(double x) { return {x, x}; }
 __device__ inline double kerngrad_widen(double x) { return x; }
 __device__ inline double kerngrad_neg(double x) { return -x; }
 __device__ inline double kerngrad_saturate(double x) { return fmin(fmax(x, 0.0), 1.0); }
+__device__ inline double kerngrad_fma_relu(double a, double b, double c) { return fmax(fma(a, b, c), 0.0); }
 __device__ inline double kerngrad_low(kerngrad_pair v) { return v.x; }
 __device__ inline double kerngrad_high(kerngrad_pair v) { return v.y; }
 __device__ inline kerngrad_pair kerngrad_make_pair(double x, double y) { return {x, y}; }
@@ -108,6 +122,7 @@ __device__ inline kerngrad_pair kerngrad_to_pair(kerngrad_float2 v) { return {v.
 __device__ inline kerngrad_float2 kerngrad_from_pair(kerngrad_pair v) { return {v.x, v.y}; }
 __device__ inline kerngrad_float2 kerngrad_widen(float2 v) { return {v.x, v.y}; }
 __device__ inline kerngrad_float4 kerngrad_widen(float4 v) { return {v.x, v.y, v.z, v.w}; }
+${[vectorAtomic('pair', 'xy'), vectorAtomic('float2', 'xy'), vectorAtomic('float4', 'xyzw')].join('\n')}
 ${list('uniform4 normal4 normal2')
   .map((name) => `#define kerngrad_${name}(state) kerngrad_widen(curand_${name}(state))`)
   .join('\n')}

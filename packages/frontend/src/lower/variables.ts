@@ -1,10 +1,10 @@
 // Declarations of variables, in a function and outside one.
 import { at, int, refuse, reject, type Operand } from '@kerngrad/ir';
 import { fieldsOf, irType } from '../semantics/layout';
-import { deeper, memoize } from '../semantics/lazily';
+import { cached, deeper, memoize } from '../semantics/lazily';
 import { declaratorOf, resolveType, variablesOf } from '../semantics/resolve-type';
 import { bind, qualifiedName, type Declared, type Scope, type SharedVariable, type Variable } from '../semantics/scope';
-import { deduceAuto, instantiationScope, mentionsAuto } from '../semantics/templates';
+import { deduceAuto, instantiation, mentionsAuto } from '../semantics/templates';
 import {
   arrayType,
   constType,
@@ -12,6 +12,7 @@ import {
   isIntegral,
   isObjectAggregate,
   pointerType,
+  spellArguments,
   spellType,
   type CType,
 } from '../semantics/types';
@@ -69,7 +70,8 @@ export function allocateShared({ b }: Context, { name, type, declaration }: Shar
   return b.value({ kind: 'alloc', space: 'dynamic-shared' }, irType(decayed(type)), name);
 }
 
-function defineVariable(declared: Declared, scope: Scope): Variable {
+/** `spelledArguments` are those of a variable template's instance. */
+function defineVariable(declared: Declared, scope: Scope, spelledArguments = ''): Variable {
   const { name, home, location } = declared;
   const variables = variablesOf(declared);
   if (declared.category === 'enumerator') {
@@ -98,7 +100,7 @@ function defineVariable(declared: Declared, scope: Scope): Variable {
   const folded =
     folds && (declarator.initializer || type.kind === 'class') ? constantVariable(declarator, scope) : undefined;
   if (folded) return folded;
-  const qualified = qualifiedName(home, name);
+  const qualified = qualifiedName(home, name) + spelledArguments;
   if (!space) {
     const what = type.isConst ? 'is not a constant that can be evaluated' : 'is a host variable';
     refuse(location, `'${qualified}' ${what}`, 'Make it constexpr, __constant__ or __device__.');
@@ -109,6 +111,8 @@ function defineVariable(declared: Declared, scope: Scope): Variable {
 }
 
 const plainVariable = memoize((declared: Declared) => defineVariable(declared, declared.scope));
+
+const instancesOf = memoize<Declared, [], Map<string, Variable>>(() => new Map());
 
 /** A variable at namespace scope, a static member or an enumerator, as named by `name` in `scope`. */
 export function resolveVariable(declared: Declared, name: Name, scope: Scope): Variable {
@@ -132,7 +136,9 @@ export function resolveVariable(declared: Declared, name: Name, scope: Scope): V
         'Specialize a class template.',
       );
     }
-    return defineVariable(declared, instantiationScope(declared, name.last, scope, name.location));
+    const bound = instantiation(declared, name.last, scope, name.location);
+    const spelled = spellArguments(bound.arguments);
+    return cached(instancesOf(declared), spelled, () => defineVariable(declared, bound.scope, spelled));
   });
 }
 

@@ -14,14 +14,13 @@ export interface Library {
 
 /**
  * Each token once. A namespace also counts with `::` after it, so that a variable called `thrust` calls for nothing.
- * PyTorch's names count with their namespace, as `std` has some of them too.
+ * PyTorch's and `cuda`'s names also count with their namespace, as `std` has some of them too.
  */
 export function wordsOf(tokens: readonly Token[]): Set<string> {
   const words = new Set<string>();
   tokens.forEach(({ text }, i) => {
     words.add(text);
-    if ((text === 'at' || text === 'c10') && textAt(tokens, i + 1) === '::')
-      words.add(`${text}::${textAt(tokens, i + 2)}`);
+    if (/^(at|c10|cuda)$/.test(text) && textAt(tokens, i + 1) === '::') words.add(`${text}::${textAt(tokens, i + 2)}`);
     const isAliased = textAt(tokens, i - 1) === '=' && textAt(tokens, i - 3) === 'namespace';
     if (textAt(tokens, i + 1) === '::' || textAt(tokens, i - 1) === 'namespace' || isAliased) words.add(`${text}::`);
   });

@@ -260,5 +260,6 @@ export const standard: readonly Library[] = [
     ),
     source: cuda + complexIn('cuda::std'),
   },
+  { trigger: /^cuda::(maximum|minimum|ceil_div)$/, headers: ['cuda/cmath', 'cuda/functional'], source: '' },
   { trigger: /^complex$/, headers: ['cuda/std/complex'], source: '' },
 ];

@@ -43,7 +43,7 @@ export const classBody = memoize((info: ClassInfo): ClassBody =>
     const own = syntax?.name?.last.identifier;
     const members = syntax ? splitMembers(syntax.body, own) : [];
     if (own !== undefined) bind(scope, own, { kind: 'type', type: classType(info) });
-    declarePieces(scope, members, info.location.file === PRELUDE_FILE);
+    declarePieces(scope, members, info.location.file === PRELUDE_FILE, syntax?.key === 'class');
     return { syntax, scope, bases, members };
   }),
 );
@@ -172,7 +172,7 @@ function instantiateClass(template: Declared, written: readonly TemplateArgument
   return cached(instancesOf(template), name, () =>
     classType({
       name,
-      spellable: template.home.path !== undefined && !MODELLED.test(name) && typesIn(actual).every(isSpellable),
+      spellable: template.scope.path !== undefined && !MODELLED.test(name) && typesIn(actual).every(isSpellable),
       home: template.home,
       location: template.location,
       instanceOf: { template, arguments: actual },

@@ -62,9 +62,12 @@ function isDirectlyInitialized({ tokens, body, nameIndex }: Chunk, home: Scope):
   return bracket === '(' && next !== '::' && (entities?.every(isValue) ?? false);
 }
 
-function declareChunk(home: Scope, chunk: Chunk, builtin: boolean): void {
+function declareChunk(home: Scope, chunk: Chunk, builtin: boolean, hidden: boolean): void {
   const { program } = home;
-  const scope = childScope(home, home.kind === 'namespace' ? { horizon: builtin ? 0 : ++program.position } : {});
+  // Appended code cannot name a private type, any more than one inside a function.
+  const isPrivateType = hidden && chunk.names.some(({ category }) => /^(class|enum|alias)$/.test(category));
+  const own = isPrivateType ? { path: undefined } : {};
+  const scope = childScope(home, home.kind === 'namespace' ? { horizon: builtin ? 0 : ++program.position } : own);
   const { location } = at(chunk.tokens, chunk.nameIndex ?? 0);
   if (home.kind === 'namespace') noteMembers(program, chunk);
   // The members of an anonymous struct or union are members of the class around it.
@@ -124,10 +127,13 @@ export function openNamespace(parent: Scope, name: string): Scope {
   return scope;
 }
 
-export function declarePieces(home: Scope, pieces: readonly Piece[], builtin: boolean): void {
+export function declarePieces(home: Scope, pieces: readonly Piece[], builtin: boolean, startsHidden = false): void {
+  let hidden = startsHidden;
   for (const piece of pieces) {
-    if (piece.kind === 'declaration') {
-      declareChunk(home, piece, builtin);
+    if (piece.kind === 'access') {
+      hidden = piece.hidden;
+    } else if (piece.kind === 'declaration') {
+      declareChunk(home, piece, builtin, hidden);
     } else if (piece.kind === 'using') {
       declareUsing(home, piece.alias, () => {
         const { declaration } = parseDeclaration(piece.tokens, { ...parseContext(home), classify: () => 'value' });

@@ -24,7 +24,7 @@ import { declarationOf } from './declare';
 import { cached, deeper, memoize } from './lazily';
 import { lookupName } from './lookup';
 import { bind, childScope, qualifiedName, type Declared, type Entity, type Scope } from './scope';
-import { instantiationScope } from './templates';
+import { instantiation } from './templates';
 import { VOID, arrayType, pointerType, qualified, referenceType, scalarType, type CType } from './types';
 
 function builtinType(words: readonly string[], location: Location): CType {
@@ -146,7 +146,7 @@ export function typeOfEntity(entity: Entity, part: NamePart, scope: Scope, locat
           ?.find((each) => each.kind === 'declared' && each.category === 'class' && each.builtin === entity.builtin);
         if (struct) return typeOfEntity(struct, part, scope, location);
         if (entity.chunk.template === 'none') return aliasedType(entity);
-        return resolveType(declaratorOf(entity).type, instantiationScope(entity, part, scope, location));
+        return resolveType(declaratorOf(entity).type, instantiation(entity, part, scope, location).scope);
       }
       case 'variable':
       case 'enumerator':

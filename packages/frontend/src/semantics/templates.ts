@@ -153,14 +153,14 @@ export function bindArguments(
   return { scope, arguments: all };
 }
 
-/** The scope of an alias template's or a variable template's declaration, for the arguments written in `part`. */
-export const instantiationScope = (template: Declared, part: NamePart, scope: Scope, location: Location): Scope =>
+/** An alias template's or a variable template's parameters, bound to the arguments written in `part`. */
+export const instantiation = (template: Declared, part: NamePart, scope: Scope, location: Location): Bound =>
   bindArguments(
     declarationOf(template).heads.at(-1) ?? [],
     template.scope,
     resolveArguments(part, scope) ?? [],
     location,
-  ).scope;
+  );
 
 export function mentionsAuto(type: TypeSyntax): boolean {
   if (type.kind === 'pointer' || type.kind === 'reference') return mentionsAuto(type.to);
