@@ -79,3 +79,8 @@ __global__ void untyped_pointers(int n, Buffers p, const char* w) {
   const double v = ((const double*)p.x)[((const int*)p.index)[i]];
   ((double*)p.y)[i] = sin(v) * *(const double*)(w + i * sizeof(double));
 }
+
+__global__ void only_moved(int n, const float* x, float* y) {
+  THREAD(i);
+  ((int4*)y)[i] = ((const int4*)x)[n - 1 - i];
+}

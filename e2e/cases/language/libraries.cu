@@ -1,6 +1,7 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cub/cub.cuh>
+#include <cuda/std/functional>
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
 
@@ -135,7 +136,7 @@ __global__ void storage_in_dynamic_memory(int n, const double* x, double* y) {
   extern __shared__ __align__(32) char bytes[];
   double items[2], total;
   cub::BlockLoad<double, 64, 2, cub::BLOCK_LOAD_STRIPED>().Load(x, items);
-  Scan(reinterpret_cast<Scan::TempStorage&>(bytes)).ExclusiveScan(items, items, x[0], cub::Sum(), total);
+  Scan(reinterpret_cast<Scan::TempStorage&>(bytes)).ExclusiveScan(items, items, x[0], cuda::std::plus<double>(), total);
   items[1] *= total;
   cub::BlockStore<double, 64, 2>().Store(y, items);
 }

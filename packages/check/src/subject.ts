@@ -6,6 +6,7 @@ import {
   declaredParameters,
   functionById,
   isFloat,
+  leavesOf,
   pointee,
   sharedBytesParameter,
   type Func,
@@ -43,6 +44,9 @@ export interface Subject {
 
 export const RESULT = 'return';
 
+const floatsAmong = (typed: readonly { readonly type: Type }[]) =>
+  typed.flatMap(({ type }) => (isFloat(type) && type.kind === 'scalar' ? type.name : []));
+
 /** The entry `id` of the front end's module, with the companions that it has in the differentiated one. */
 export function subjectOf(source: Module, id: string, differentiated: Module): Subject {
   const primal = functionById(source, id);
@@ -61,10 +65,11 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     }
   }
   const values = [...primal.params.map((param) => param.value), ...ops.flatMap((op) => op.results)];
-  const stored = ops.flatMap((op) => (op.kind === 'store' ? op.operands : []));
-  const types = new Set(
-    [...values, ...stored].flatMap(({ type }) => (isFloat(type) && type.kind === 'scalar' ? type.name : [])),
-  );
+  const stored = ops.flatMap((op) => (op.kind === 'store' || op.kind === 'accumulate' ? op.operands : []));
+  const computed = floatsAmong([...values, ...stored]);
+  // A function that moves its floats as integers computes in nothing, so its arrays decide.
+  const held = primal.params.flatMap(({ value: { type } }) => (type.kind === 'pointer' ? leavesOf(type.to) : []));
+  const types = new Set(computed.length > 0 ? computed : floatsAmong(held));
   const names = new Set([
     ...ops.flatMap((op) => (op.kind === 'global' ? op.name : [])),
     ...((adjoint ?? tangent)?.params ?? []).flatMap(({ shadow }) => (shadow?.isGlobal ? shadow.of : [])),

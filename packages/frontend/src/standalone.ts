@@ -69,6 +69,9 @@ function layOut(tokens: readonly Token[]): string {
   return texts.join('');
 }
 
+/** The standard headers that are not named for what they declare. */
+const HOST_NAMES = new Map([['iostream', ['istream', 'ostream', 'cout', 'cerr']]]);
+
 /** `roots` are the definitions of the module's functions, and `named` the words in the entries' template arguments. */
 export function standaloneSource(
   pieces: readonly Piece[],
@@ -98,7 +101,9 @@ export function standaloneSource(
 
   const declarations = pieces.flatMap(print);
   // A class that device code uses may have host members too, such as a `std::vector`.
-  const forHost = unopened.flatMap(({ name, system }) => (system && words.has('std::') && words.has(name) ? name : []));
+  const forHost = unopened.flatMap(({ name, system }) =>
+    system && words.has('std::') && (HOST_NAMES.get(name) ?? [name]).some((word) => words.has(word)) ? name : [],
+  );
   const includes = [...new Set([...headersFor([...words], declaredNames(pieces)), ...forHost])].map(
     (header) => `#include <${header}>\n`,
   );

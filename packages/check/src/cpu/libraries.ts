@@ -203,7 +203,13 @@ struct ${name} {
 
  private:
   ${held} x;
-};`;
+};
+${['<', '<=', '>', '>=', '==', '!=']
+  .map(
+    (op) => `template <class T, std::enable_if_t<std::is_same_v<T, ${name}>, int> = 0>
+__device__ bool operator${op}(T a, T b) { return float(a) ${op} float(b); }`,
+  )
+  .join('\n')}`;
 
 const torchLimits = (name: string, fractionBits: number, exponent: number) => `
 template <> struct std::numeric_limits<c10::${name}> {
