@@ -20,9 +20,14 @@ export function wordsOf(tokens: readonly Token[]): Set<string> {
   const words = new Set<string>();
   tokens.forEach(({ text }, i) => {
     words.add(text);
-    if (/^(at|c10|cuda)$/.test(text) && textAt(tokens, i + 1) === '::') words.add(`${text}::${textAt(tokens, i + 2)}`);
-    const isAliased = textAt(tokens, i - 1) === '=' && textAt(tokens, i - 3) === 'namespace';
-    if (textAt(tokens, i + 1) === '::' || textAt(tokens, i - 1) === 'namespace' || isAliased) words.add(`${text}::`);
+    if (text === '::') {
+      const namespace = textAt(tokens, i - 1);
+      words.add(`${namespace}::`);
+      if (/^(at|c10|cuda)$/.test(namespace)) words.add(`${namespace}::${textAt(tokens, i + 1)}`);
+    } else if (text === 'namespace') {
+      words.add(`${textAt(tokens, i + 1)}::`);
+      if (textAt(tokens, i + 2) === '=') words.add(`${textAt(tokens, i + 3)}::`);
+    }
   });
   return words;
 }

@@ -131,6 +131,7 @@ const INTEGER_LIMITS: Definitions = {
   UINTPTR_MAX: 'ULONG_MAX',
   INTPTR_MAX: 'LONG_MAX',
   PTRDIFF_MAX: 'LONG_MAX',
+  ...Object.fromEntries(['INT8', 'UINT8', 'INT16', 'UINT16'].map((name) => [`${name}_C(c)`, 'c'])),
   'INT32_C(c)': 'c',
   'UINT32_C(c)': 'c ## U',
   'INT64_C(c)': 'c ## L',

@@ -215,9 +215,17 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
   open({ path: source.path, text: normalizeText(source.text) }, { file: source.path, line: 1, column: 1 });
   const tokens: Token[] = [];
   const { next } = createExpander(nextInFiles, table.state);
-  for (let token = next(); token; token = next()) {
+  let held: Token | undefined;
+  for (let token = next(); token; token = held ?? next()) {
+    held = undefined;
     if (token.text === '_Pragma') tokens.push(...pragmaOperator(token, next));
-    else tokens.push(withOperatorSymbol(token));
+    else if (token.text === 'pragma' && tokens.at(-1)?.text === '#') {
+      // nvcc preprocesses twice, so a macro may expand to a pragma. It then has the rest of its line.
+      tokens.pop();
+      const operand: Token[] = [];
+      for (held = next(); held?.location.line === token.location.line; held = next()) operand.push(held);
+      tokens.push(...pragma(operand, token.location));
+    } else tokens.push(withOperatorSymbol(token));
   }
   return { tokens, missingHeaders, macroNames: table.userNames(), files: [...files.values()] };
 }

@@ -89,6 +89,11 @@ it('gives pragmas as tokens, with macros expanded for unroll only', () => {
   ]);
 });
 
+it('takes a macro that expands to a pragma, as nvcc does', () => {
+  const { tokens } = run('#define U #pragma unroll\nU 2\nfor');
+  expect(tokens.map(({ kind, text }) => `${kind} ${text}`)).toEqual(['pragma unroll 2', 'identifier for']);
+});
+
 it('gives digraphs and operator words as the usual punctuators', () => {
   expect(expand('a<:0:> and not b<::c> <<<')).toBe('a [ 0 ] && ! b < :: c > << <');
 });
