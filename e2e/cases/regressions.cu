@@ -203,3 +203,20 @@ __global__ void input_beside_an_assigned_element(int n, const double* x, double*
   for (int k = 1; k <= n % 5 + 1; k += 2) row[k % 4] -= tanh(x[i]);
   y[i] = sin(row[1]) + row[i % 4];
 }
+
+// An exponential in a divisor overflows for most of the inputs.
+// case { args: { x: '[n] -3000..1000' } }
+// case { name: 'second order', args: { x: '[n] -3000..1000' }, with: { order: 2 }, modes: ['reverse'] }
+__global__ void overflowing_divisor(int n, const double* x, const double* w, double* y) {
+  THREAD(i);
+  const double e = exp(-x[i]);
+  y[i] = w[i] * w[i] * (1 / (1 + e) + x[i] / (1 + 0.5 * e) / 1000 + 3 / cosh(x[i]));
+  y[i] += __drcp_rn(1 + exp2(-x[i]));
+}
+
+// The quotient is 0 here, and with it the slope in the divisor, but not the second derivative.
+// case { args: { x: '[n] 0' }, with: { order: 2 }, modes: ['reverse'] }
+__global__ void swish_at_zero(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = x[i] / (1 + exp(-x[i]));
+}

@@ -84,3 +84,13 @@ __global__ void only_moved(int n, const float* x, float* y) {
   THREAD(i);
   ((int4*)y)[i] = ((const int4*)x)[n - 1 - i];
 }
+
+struct TensorList {
+  void* at[2];
+};
+
+// case { wrt: ['list.at'], of: ['y'] }
+__global__ void untyped_list(int n, TensorList list, double* y) {
+  THREAD(i);
+  y[i] = ((double*)list.at[0])[i] * sin(((double*)list.at[i % 2])[n - 1 - i]);
+}

@@ -256,3 +256,18 @@ __global__ void private_types(int n, const Table* tables, const double* x, doubl
   Table own = tables[i];
   y[i] = own.pick(x[i], i);
 }
+
+class Gauge {
+  struct Reading {
+    double value;
+  };
+  Reading latest, earlier[2];
+
+ public:
+  __device__ double change(int i) const { return latest.value - sin(earlier[i % 2].value); }
+};
+
+__global__ void field_of_private_type(int n, const Gauge* gauges, const double* x, double* y) {
+  THREAD(i);
+  y[i] = gauges[i].change(i) * x[i];
+}

@@ -32,7 +32,7 @@ export const declareCompanions: Pass = {
       const remedy =
         lacks === '--of' && returnsAddress(func)
           ? 'A result that is a pointer or a reference gets no shadow. Return the value, or differentiate the caller.'
-          : `Name one of its floating-point ${side}s in ${lacks}.`;
+          : `Name one of its floating-point ${side}s in ${lacks}, or a void* that points at some, as in ${lacks} params.data.`;
       if (entries.length === 1) misuse(message, remedy, func.location);
       warn({ severity: 'warning', message: `${message}, and is skipped`, location: func.location, remedy });
       return [];

@@ -76,7 +76,8 @@ function typeOfName(module: Module, func: Func, name: string): Type | undefined 
   );
 }
 
-const isRawBytes = (type: Type) => type.kind === 'pointer' && sizeOf(type.to) === 1;
+const isRawBytes = (type: Type): boolean =>
+  type.kind === 'array' ? isRawBytes(type.element) : type.kind === 'pointer' && sizeOf(type.to) === 1;
 
 function roleOf(module: Module, func: Func, text: string, flag: Flag): Role | undefined {
   const [name = '', ...path] = text.split('.');

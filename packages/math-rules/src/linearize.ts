@@ -1,3 +1,4 @@
+import { isBitCast } from '@kerngrad/analysis';
 import {
   BOOL,
   TRUE,
@@ -32,6 +33,7 @@ import { variesWith, type Pass, type Rule, type RuleExpression } from '@kerngrad
 import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
 import { DIGAMMA, TRIGAMMA } from './digamma';
 import { badRule, parseFormula, type Formula } from './formula';
+import { exponentialsIn, guardOverflow } from './overflow';
 import { OPERATION_RULES } from './rules';
 import { shortcutTerms, squareRootsIn } from './shortcuts';
 
@@ -52,6 +54,11 @@ interface RuleBook {
   readonly parsed: Map<string, Formula>;
 }
 
+interface Patterns {
+  readonly roots: ReadonlyMap<Operand, Operand>;
+  readonly exponentials: ReadonlySet<Operand>;
+}
+
 function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
   const [name, shown] = op.kind === 'primitive' ? [op.name, op.spelling] : [op.operator, op.operator];
   const rule = rules.get(name);
@@ -62,7 +69,9 @@ function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
     refuse(
       op.location,
       `the derivative of '${shown}' is not known`,
-      'make its definition visible (with -I, if it is in a header), or give it a rule in a plugin (--plugin)',
+      isBitCast(op)
+        ? 'keep the value as a float, since its bits have no derivative'
+        : 'make its definition visible (with -I, if it is in a header), or give it a rule in a plugin (--plugin)',
     );
   }
   const count = Object.keys(rule.partials).length;
@@ -128,7 +137,7 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
  * After:   v = sin(x); s = cos(x)     both passive
  *          y = linear v, [x, s, true]
  */
-function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Operand, Operand>): Op | readonly Op[] {
+function linearizeOp(b: Builder, op: Op, book: RuleBook, { roots, exponentials }: Patterns): Op | readonly Op[] {
   if (!isCalculation(op) || !op.results.some(needsSlopes)) return op;
   const active = resultOf(op);
   const primal = newValue(active.type, active.name);
@@ -136,7 +145,8 @@ function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Oper
   b.location = op.location;
   return b.block(() => {
     b.keep(passive);
-    const operands = linearOperands(primal, shortcutTerms(b, passive, roots) ?? termsFor(b, passive, book));
+    const terms = shortcutTerms(b, passive, roots) ?? termsFor(b, passive, book);
+    const operands = linearOperands(primal, guardOverflow(b, passive, terms, exponentials));
     b.add({ kind: 'linear', operands, results: [active] });
   }).ops;
 }
@@ -151,8 +161,8 @@ export const linearize: Pass = {
     return mapFunctions(module, (func) => {
       if (!func.companion) return func;
       const b = createBuilder(func.location);
-      const roots = squareRootsIn(func.body);
-      return { ...func, body: mapOps(func.body, (op) => linearizeOp(b, op, book, roots)) };
+      const patterns = { roots: squareRootsIn(func.body), exponentials: exponentialsIn(func.body) };
+      return { ...func, body: mapOps(func.body, (op) => linearizeOp(b, op, book, patterns)) };
     });
   },
 };

@@ -10,7 +10,7 @@ import {
   type Type,
 } from '@kerngrad/ir';
 import { createNames, firstIdentifier, toIdentifier } from '../text/names';
-import { declaration } from '../text/types';
+import { declaration, innermost } from '../text/types';
 
 /** Stands for the output's own namespace until the content that names it is known. It has the final length. */
 export const OWN_NAMESPACE = 'kerngrad_\0\0\0\0\0\0\0\0';
@@ -50,29 +50,34 @@ function helpersOf(companions: readonly Func[], module: Module) {
   return { helpers: [...helpers], recursive: [...recursive] };
 }
 
+const isDeclarable = (type: Type) => type.kind !== 'struct' || type.declarable !== false;
+
 /**
  * The structs that cannot be declared and that no code of the user's ever sees, such as a lambda's closure. Their
  * names may not be spellable, so the output declares structs of the same layout.
  */
 function structsToMirror(printed: readonly Func[], module: Module): StructType[] {
+  const [used, shown] = [new Map<string, StructType>(), new Map<string, StructType>()];
   const reach = (type: Type, found: Map<string, StructType>, seen = new Set<string>()): void => {
     if (type.kind === 'pointer') reach(type.to, found, seen);
     if (type.kind === 'array') reach(type.element, found, seen);
     if (type.kind !== 'struct' || found.has(type.name) || seen.has(type.name)) return;
     seen.add(type.name);
-    for (const field of type.fields) reach(field.type, found, seen);
+    // A private field is reached by its offset, so its type can be a mirror.
+    const isSeen = ({ hidden, type }: Field) => found !== shown || !hidden || isDeclarable(innermost(type));
+    for (const field of type.fields.filter(isSeen)) reach(field.type, found, seen);
     found.set(type.name, type);
   };
-  const [used, shown] = [new Map<string, StructType>(), new Map<string, StructType>()];
   for (const func of printed) {
     for (const { value } of func.params) reach(value.type, func.companion?.public ? shown : used);
     outlineOf(func.body).forEach((op) => {
       const isUsers = op.kind === 'call' && functionById(module, op.callee).spelling !== undefined;
       const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && op.spelling !== '' && !op.support);
-      for (const { type } of [...op.operands, ...op.results]) reach(type, isShown ? shown : used);
+      for (const { type } of op.operands) reach(type, isShown ? shown : used);
+      for (const { type } of op.results) reach(type, isShown ? shown : used);
     });
   }
-  for (const struct of used.values()) if (struct.declarable !== false) reach(struct, shown);
+  for (const struct of used.values()) if (isDeclarable(struct)) reach(struct, shown);
   return [...used.values()].filter(({ name }) => !shown.has(name));
 }
 
@@ -120,7 +125,7 @@ export function createUnit(module: Module, mapsLines = false) {
     supports,
     use,
     isMirrored,
-    canDeclare: (type: StructType) => type.declarable !== false || isMirrored(type),
+    canDeclare: (type: StructType) => isDeclarable(type) || isMirrored(type),
     helperName: (func: Func) => lookup(helperNames, func),
     mirrorName: ({ name }: StructType) => lookup(mirrorNames, name),
     fieldName: (type: StructType, { name }: Field) => mirrorFields.get(type.name)?.get(name) ?? name,

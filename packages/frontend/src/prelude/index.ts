@@ -41,11 +41,11 @@ const read = memoize(({ source }: Library) => {
   return { pieces: split(tokens), words: [...wordsOf(tokens)] };
 });
 
-/** `own` has the names that the source declares. */
-const mentionedBy = (words: readonly string[], own?: ReadonlySet<string>) =>
-  LIBRARIES.filter(({ trigger, isReplaceable }) =>
-    words.some((word) => trigger.test(word) && !(isReplaceable && own?.has(word))),
-  );
+/** `own` has the names that the source declares. One search of all the words is far quicker than one of each. */
+function mentionedBy(words: readonly string[], own?: ReadonlySet<string>): Library[] {
+  const [all, foreign] = [words.join('\n'), words.filter((word) => !own?.has(word)).join('\n')];
+  return LIBRARIES.filter(({ trigger, isReplaceable }) => new RegExp(trigger, 'm').test(isReplaceable ? foreign : all));
+}
 
 /** The system headers that code with these identifiers needs. */
 export const headersFor = (words: readonly string[], own?: ReadonlySet<string>): string[] => [
