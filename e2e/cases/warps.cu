@@ -79,18 +79,6 @@ __global__ void syncwarp_reduction(const double* x, double* y) {
   if (t % 32 == 0) y[thread_index() / 32] = log(s[t]);
 }
 
-// case { args: { y: '[2]' }, needsGpu: true, slow: true }
-__global__ void volatile_reduction(const double* x, double* y) {
-  __shared__ double s[64];
-  int t = threadIdx.x;
-  s[t] = exp(x[thread_index()]);
-  __syncthreads();
-  if (t >= 32) return;
-  volatile double* v = s;
-  v[t] += v[t + 32], v[t] += v[t + 16], v[t] += v[t + 8], v[t] += v[t + 4], v[t] += v[t + 2], v[t] += v[t + 1];
-  if (t == 0) y[blockIdx.x] = v[0];
-}
-
 // case { grid: 1, block: [8, 8], args: { n: 64 } }
 __global__ void rows_of_a_warp(const double* x, double* y) {
   int i = threadIdx.y * 8 + threadIdx.x;

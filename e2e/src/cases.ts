@@ -32,6 +32,8 @@ interface Extras extends CompilerOptions {
   readonly needsGpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
+  /** A race checker faults the source itself, so only the generated kernels run under the sanitizers. */
+  readonly racyPrimal?: boolean;
 }
 
 export interface Case extends Extras {
@@ -43,7 +45,7 @@ export interface Case extends Extras {
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
   ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous'],
-  ...['needsGpu', 'slow'],
+  ...['needsGpu', 'slow', 'racyPrimal'],
 ]);
 
 /** Two blocks, the second with a partial warp. */

@@ -53,8 +53,7 @@ async function runCase(each: Case, build: Build, subject: Subject): Promise<Outc
 
 function reasonToSkip(each: Case, options: SuiteOptions): string | undefined {
   if (each.needsGpu && options.runner.kind !== 'gpu') return 'needs a GPU';
-  if (options.sanitizers && (each.slow || each.fails !== undefined))
-    return 'too slow for a sanitizer, or meant to trap';
+  if (options.sanitizers && each.slow) return 'too slow for a sanitizer';
   return undefined;
 }
 
@@ -69,9 +68,14 @@ const intolerant = (runner: Runner): Runner => ({
 });
 
 /** What is wrong with a unit as a whole, beyond its cases' own results. */
-async function faultsOf(build: Build, { sanitizers = [], secondCompiler }: SuiteOptions): Promise<string[]> {
-  const { program } = await build.main();
-  const replays = await Promise.all(sanitizers.map((tool) => program.replay(tool)));
+async function faultsOf(
+  build: Build,
+  racy: readonly Subject[],
+  { sanitizers = [], secondCompiler }: SuiteOptions,
+): Promise<string[]> {
+  const { program, catalogue } = await build.main();
+  const leftOut = racy.map(({ primal }) => catalogue.kernels.indexOf(primal));
+  const replays = await Promise.all(sanitizers.map((tool) => program.replay(tool, leftOut)));
   const faults = replays.flatMap(({ ok, output }, i) =>
     ok ? [] : `${at(sanitizers, i).join(' ')}\n${output.slice(0, 2000)}`,
   );
@@ -93,13 +97,15 @@ async function runTogether(
   try {
     build = new Build(options.runner, unitOf(parts), options.referenceRunner);
     await build.main();
+    const { subjects } = build.unit;
+    const subjectOf = (each: Case) => at(subjects, keys.indexOf(codeKey(each)));
     const outcomes: [Case, Outcome][] = [];
     for (const each of members) {
-      const running = runCase(each, build, at(build.unit.subjects, keys.indexOf(codeKey(each))));
+      const running = runCase(each, build, subjectOf(each));
       outcomes.push([each, await running.catch((error: unknown) => verdict(false, describeError(error)))]);
     }
     await build.stop();
-    fault = (await faultsOf(build, options)).join('\n');
+    fault = (await faultsOf(build, members.filter((each) => each.racyPrimal).map(subjectOf), options)).join('\n');
     if (!fault) return outcomes;
   } catch (error) {
     fault = error instanceof RunFailure ? `the build fails:\n${error.message}` : describeError(error);

@@ -31,6 +31,7 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   '`__constant__` and `__device__` data': ['types/globals'],
   'Shared memory and barriers': ['shared/'],
   'Shuffles and votes': ['warps/'],
+  '`volatile` shared memory': ['volatile/volatile_reduction', 'volatile/volatile_scalar', 'volatile/volatile_bound'],
   '`atomicAdd`': ['memory/atomic_scatter'],
   'Math functions': ['math/', 'expressions/pointer_outputs'],
   '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
@@ -126,6 +127,11 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
       'using namespace cooperative_groups;',
     ],
     [/grid-wide/, 'cooperative_groups::this_grid().sync();'],
+  ],
+  'Locks and flags in reverse mode': [
+    [/waits/, 'while (atomicExch(&lock, 1)) {} *y *= *x; atomicExch(&lock, 0);', '__device__ int lock;'],
+    [/waits/, 'atomicAdd(&arrived, 1); while (atomicAdd(&arrived, 0) < 2) {} *y = *x;', '__device__ int arrived;'],
+    [/waits/, 'while (turn != threadIdx.x) {} *y *= *x; turn = threadIdx.x + 1;', '__device__ volatile int turn;'],
   ],
   'Launches from device code': [[/launching/, 'child<<<1, 1>>>(y);', '__global__ void child(float*);']],
 };

@@ -1,4 +1,13 @@
-import { accessesByRoot, inside, isExternal, mayObserve, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
+import {
+  accessesByRoot,
+  inside,
+  isExternal,
+  mayObserve,
+  memoryOf,
+  overlaps,
+  waitsIn,
+  type Access,
+} from '@kerngrad/analysis';
 import { allOps, at, carriedBy, functionById, isBool, isFloat, isInteger, isValue, operandOf } from '@kerngrad/ir';
 import type { Call, Func, Module, Op, Operand, Primitive } from '@kerngrad/ir';
 import { variesWith, type Rule } from '@kerngrad/pipeline';
@@ -53,6 +62,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
 
   function build(func: Func): Flow {
     const memory = memoryOf(module, func);
+    const isInProgramOrder = waitsIn(module, func).length === 0;
     const graph = createGraph();
     function link(from: Operand, to: Operand | undefined): void {
       if (to && carriesData(from) && carriesData(to)) graph.link(from, to);
@@ -113,7 +123,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
     /** Local memory is followed by field, through one node each. Outside it, order decides what is refused. */
     function linkMemory(accesses: readonly Access[]): void {
       const [writes, reads] = [accesses.filter((each) => each.writes), accesses.filter((each) => each.reads)];
-      if (accesses.some(({ place }) => isExternal(place))) {
+      if (isInProgramOrder && accesses.some(({ place }) => isExternal(place))) {
         for (const write of writes)
           for (const read of reads) if (mayObserve(module, func, write, read)) graph.link(write, read);
         return;

@@ -15,7 +15,7 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Alloc, Builder, Mode, Operand, Value } from '@kerngrad/ir';
-import { SUFFIXES } from './signature';
+import { SUFFIXES, shadowType } from './signature';
 
 /** Zeroes `count` objects, shared out over the block, and waits for it. */
 function clearTogether(b: Builder, first: Operand, count: Operand): void {
@@ -39,7 +39,7 @@ function clearTogether(b: Builder, first: Operand, count: Operand): void {
 function staticShadow(b: Builder, primal: Operand, mode: Mode): Value {
   const shadow = b.value(
     { kind: 'alloc', space: 'shared' },
-    pointerTo(pointee(primal)),
+    shadowType(primal.type, mode),
     suffixed(primal, SUFFIXES[mode]),
   );
   if (mode === 'forward') return shadow;

@@ -71,12 +71,14 @@ export function convergeBlock(module: Module, func: Func): Func {
     );
   }
 
-  /** Trips are replayed out of order, so each is fenced off from its neighbours. Needless barriers go later. */
+  /** An adjoint replays trips out of order, so each is fenced off from its neighbours. Needless barriers go later. */
+  const fence = () => func.companion?.mode === 'reverse' && b.barrier();
+
   function visitLoop(op: Loop, on: Operand): void {
     function body(alive: Operand): Operand[] {
-      b.barrier();
+      fence();
       const yields = visit(regionOf(op, 1), alive);
-      b.barrier();
+      fence();
       return yields;
     }
     function any(condition: Operand): Operand {
@@ -86,7 +88,7 @@ export function convergeBlock(module: Module, func: Func): Func {
       );
       return b.binary('ne', count, int(0));
     }
-    b.barrier();
+    fence();
     if (isConstant(on, true) && regionOf(op).yields.every(isUniform)) {
       b.keep({
         ...op,
@@ -96,7 +98,7 @@ export function convergeBlock(module: Module, func: Func): Func {
     } else {
       keepInLockstep(b, op, { on, any, body, isUsed: (value) => uses.has(value) }, replaced);
     }
-    b.barrier();
+    fence();
   }
 
   return { ...func, body: b.region(() => visit(func.body, TRUE)) };

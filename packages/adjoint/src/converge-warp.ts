@@ -1,4 +1,4 @@
-import { blockUniformity, isShared, isVolatile, isWarpCollective, memoryOf } from '@kerngrad/analysis';
+import { blockUniformity, isShared, isVolatile, isWarpBarrier, isWarpCollective, memoryOf } from '@kerngrad/analysis';
 import {
   EMPTY_REGION,
   INT,
@@ -20,13 +20,18 @@ import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { keepInLockstep } from './predication';
 
 const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);
-const isWarpBarrier = (op: Op) => op.kind === 'barrier' && op.scope === 'warp';
 
 /** Code that relies on a warp running in step through volatile shared memory gets the barriers that it implies. */
 export function fenceVolatileStores(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
-  const body = mapOps(func.body, (op) => {
-    if (op.kind !== 'store' || !isVolatile(operandOf(op)) || !memory.placesOf(operandOf(op)).some(isShared)) return op;
+  const isUniform = blockUniformity(module, func);
+  const isVolatileStore = (op: Op) =>
+    op.kind === 'store' && isVolatile(operandOf(op)) && memory.placesOf(operandOf(op)).some(isShared);
+  if (!outlineOf(func.body).some(isVolatileStore)) return func;
+  // The lanes that take no part in a branch read what it stores, before it and after it.
+  const splitsLanes = (op: Op) => op.kind === 'if' && !isUniform(operandOf(op)) && contains(op, isVolatileStore);
+  const body = mapOps(func.body, (op, original) => {
+    if (!isVolatileStore(op) && !splitsLanes(original)) return op;
     const fence = () => makeOp({ kind: 'barrier', scope: 'warp', operands: [WHOLE_WARP] }, op.location);
     return [fence(), op, fence()];
   });

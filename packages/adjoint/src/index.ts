@@ -15,9 +15,7 @@ import {
 import type { Builder, Func, Module, Operand, Parameter, Region, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { adjointValue, collect, contribute, maskedValue, usedFlag, type Adjoints } from './contributions';
-import { convergeBlock } from './converge-block';
-import { convergeWarp, fenceVolatileStores } from './converge-warp';
-import { settleExtrema } from './extrema';
+import { convergeAdjoint, convergeTangent } from './converge';
 import { markForward } from './forward-sweep';
 import { keepSeedsIn } from './keep-seeds';
 import type { CalleeAdjoint, Seeding } from './reverse-call';
@@ -109,11 +107,7 @@ export const converge: Pass = {
   run: (module) =>
     mapFunctions(module, (func) => {
       if (!func.companion?.public) return func;
-      const settled = settleExtrema(module, func);
-      if (isPublicAdjoint(func))
-        return convergeWarp(module, convergeBlock(module, fenceVolatileStores(module, settled)));
-      // A tangent has the primal's own collectives, unless barriers have just been added to it or stand for a tile's.
-      return settled === func && !func.syncsTiles ? func : convergeWarp(module, convergeBlock(module, settled));
+      return isPublicAdjoint(func) ? convergeAdjoint(module, func) : convergeTangent(module, func);
     }),
 };
 

@@ -98,6 +98,11 @@ export const parameterAccesses = cachedInModule((module, func) => {
   return [...distinct.values()];
 });
 
+/** A read that is meant to see what other threads write at the same time. */
+export const isPoll = (module: Module, func: Func, op: Op): boolean =>
+  (op.kind === 'atomic' || (op.kind === 'load' && isVolatile(operandOf(op)))) &&
+  !memoryOf(module, func).placesOf(operandOf(op)).every(isPrivate);
+
 /** Whether a function cooperates, has output, or touches memory that is mutable and not its caller's. */
 export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
   outlineOf(func.body).some((op) => {
@@ -105,7 +110,7 @@ export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInMo
     if (op.kind === 'global') return module.globals.some(({ name, space }) => name === op.name && space === 'device');
     if (op.kind === 'alloc') return op.space !== 'private';
     if (op.kind === 'primitive' && op.effect !== 'none') return !op.support || op.effect === 'collective';
-    return isCollective(op) || (op.kind === 'trap' && op.message === undefined);
+    return isCollective(op) || isPoll(module, func, op) || (op.kind === 'trap' && op.message === undefined);
   }),
 );
 
@@ -114,10 +119,12 @@ export const isBitCast = (op: Op): boolean => op.kind === 'primitive' && /^__\w+
 
 export const isBlockBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'block';
 
+export const isWarpBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'warp';
+
 export const isWarpCollective = (op: Op): boolean =>
   op.kind === 'shuffle' ||
   op.kind === 'vote' ||
-  (op.kind === 'barrier' && op.scope === 'warp') ||
+  isWarpBarrier(op) ||
   (op.kind === 'primitive' && op.effect === 'collective');
 
 export const isCollective = (op: Op): boolean => isBlockBarrier(op) || isWarpCollective(op);

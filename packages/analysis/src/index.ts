@@ -8,6 +8,7 @@ export * from './liveness';
 export * from './loops';
 export * from './places';
 export * from './uniformity';
+export * from './waits';
 export * from './trips';
 export * from './sweeps';
 export * from './pressure';

@@ -16,6 +16,7 @@ import { enclosing, positionsIn } from './dependence';
 import { hasOwnEffects, isBlockBarrier, memoryOf, type Access } from './effects';
 import { definitionsInside } from './invariance';
 import { isExternal, isPointer, isPrivate, overlaps, type Place, type Root } from './places';
+import { pollingLoopsIn } from './waits';
 
 export interface Liveness {
   readonly isLive: (node: Op | Value) => boolean;
@@ -89,7 +90,7 @@ export function livenessOf(module: Module, func: Func): Liveness {
   const tracked = [...parents.keys()];
   const marked = tracked.filter((op) => op.mark !== undefined && op.kind !== 'restore');
   const restores = new Map(tracked.filter(({ kind }) => kind === 'restore').map((op) => [op.mark, op]));
-  const weakBarriers = func.companion?.mode === 'reverse';
+  const isAdjoint = func.companion?.mode === 'reverse';
   const running = new Set<Op>();
   const unreadWrites = new Map<Root, Access[]>();
   const reads: Access[] = [];
@@ -146,7 +147,10 @@ export function livenessOf(module: Module, func: Func): Liveness {
     }
   }
 
-  const isSeenOutside = (place: Place) => (func.kind === 'device' ? !isPrivate(place) : isExternal(place));
+  // A thread that waits sees writes that come later in the program. An adjoint never waits.
+  const polling = new Set(isAdjoint ? [] : pollingLoopsIn(module, func).map(({ loop }) => loop));
+  const isSeenOutside = (place: Place) =>
+    func.kind === 'device' || polling.size > 0 ? !isPrivate(place) : isExternal(place);
 
   function isNeededAnyway(op: Op): boolean {
     switch (op.kind) {
@@ -163,8 +167,10 @@ export function livenessOf(module: Module, func: Func): Liveness {
         );
       case 'primitive':
         return op.effect === 'report' || op.effect === 'unknown';
+      case 'loop':
+        return polling.has(op);
       case 'barrier':
-        return !(weakBarriers && isBlockBarrier(op));
+        return !(isAdjoint && isBlockBarrier(op));
       default:
         return op.kind === 'take' || op.kind === 'trap' || op.kind === 'leave' || op.kind === 'output';
     }

@@ -1,5 +1,5 @@
-import { isBlockBarrier, isPrivate, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
-import { contains, mapRegions, outlineOf } from '@kerngrad/ir';
+import { isBlockBarrier, isPrivate, isWarpBarrier, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
+import { contains, mapRegions, operandOf, outlineOf, sameOperand, withBody, withOps } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { mayChangeAnything } from './known-memory';
 
@@ -44,4 +44,19 @@ export function dropNeedlessBarriers(module: Module, func: Func): Func {
 
   const tested = (op: Op) => (op.kind === 'loop' ? visible(op.regions[0]?.ops ?? []) : []);
   return { ...func, body: visit(func.body, [], [], false) };
+}
+
+/** Drops a warp barrier of an adjoint that directly follows the same one. */
+export function dropRepeatedWarpBarriers(func: Func): Func {
+  if (func.companion?.mode !== 'reverse' || !outlineOf(func.body).some(isWarpBarrier)) return func;
+  const repeats = (op: Op, previous: Op | undefined) =>
+    previous && [op, previous].every(isWarpBarrier) && sameOperand(operandOf(op), operandOf(previous));
+  // Lanes in the two arms of a branch may be meeting each other, barrier for barrier.
+  const armsMeet = (op: Op) => op.kind === 'if' && op.regions.every((arm) => contains(arm, isWarpBarrier));
+  const visit = (region: Region): Region =>
+    withOps(
+      region,
+      region.ops.flatMap((op, i) => (repeats(op, region.ops[i - 1]) ? [] : armsMeet(op) ? op : mapRegions(op, visit))),
+    );
+  return withBody(func, visit(func.body));
 }

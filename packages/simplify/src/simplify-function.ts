@@ -1,6 +1,6 @@
 import { outlineOf, walk } from '@kerngrad/ir';
 import type { Func, Module, Region } from '@kerngrad/ir';
-import { dropNeedlessBarriers } from './barriers';
+import { dropNeedlessBarriers, dropRepeatedWarpBarriers } from './barriers';
 import { removeDeadCode } from './dead-code';
 import { fold } from './fold';
 import { promote } from './promote';
@@ -44,7 +44,7 @@ export function simplifyFunction(module: Module, start: Func, also?: (func: Func
     const folded = fold(module, foldTrueFlags(promote(func)));
     if (folded !== lean) lean = removeDeadCode(module, folded);
     const previous = func;
-    func = dropNeedlessBarriers(module, lean);
+    func = dropRepeatedWarpBarriers(dropNeedlessBarriers(module, lean));
     func = also?.(func) ?? func;
     [before, now] = [now, func === previous ? now : progressOf(func)];
   }

@@ -71,7 +71,7 @@ const KEPT_OUTPUT = 2000;
 export class Program {
   #child: ChildProcess | undefined;
   /** The first launch that ended well of each kernel at each shape, for `replay`. */
-  readonly #recorded = new Map<string, Uint8Array[]>();
+  readonly #recorded = new Map<string, { kernel: number; request: Uint8Array[] }>();
 
   constructor(
     readonly workspace: Workspace,
@@ -93,7 +93,7 @@ export class Program {
     const sizes = [8 * repeats, ...buffers.flatMap((buffer) => [8, buffer.wanted ? buffer.bytes : 0])];
     const reply = await this.#ask(request, sizes, launch.timeoutSeconds);
     const key = JSON.stringify([kernel, shape, buffers.map((buffer) => buffer.bytes)]);
-    if (!this.#recorded.has(key)) this.#recorded.set(key, request);
+    if (!this.#recorded.has(key)) this.#recorded.set(key, { kernel, request });
     return {
       milliseconds: Array.from({ length: repeats }, (_, i) => at(reply, 0).readDoubleLE(8 * i)),
       buffers: buffers.map((_, i) => ({
@@ -115,10 +115,11 @@ export class Program {
   }
 
   /** Repeats each kind of launch so far under a tool, such as compute-sanitizer, or directly if `tool` is empty. */
-  replay(tool: readonly string[]): Promise<Finished> {
+  replay(tool: readonly string[], leftOut: readonly number[] = []): Promise<Finished> {
+    const launches = [...this.#recorded.values()].filter(({ kernel }) => !leftOut.includes(kernel));
     const file = this.workspace.write(
       this.workspace.freshPath('requests'),
-      Buffer.concat([...this.#recorded.values()].flat()),
+      Buffer.concat(launches.flatMap(({ request }) => request)),
     );
     const command = [...tool, this.executable, file];
     return this.workspace.run(at(command, 0), command.slice(1));
