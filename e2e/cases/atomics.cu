@@ -70,6 +70,14 @@ __global__ void maximum_over_the_grid(int n, const double* x, double* y) {
 }
 
 // One attempt is not an addition: it is lost when another thread gets in first.
+// Probing a table is no wait.
+// case { args: { table: '[64] 0..0' }, grid: 1, block: 1, modes: ['forward'] }
+// case { name: 'in reverse', refused: "'atomicCAS' returns depends on the order" }
+__global__ void probed_table(int* table, const double* x, double* y) {
+  for (int slot = 0; atomicCAS(&table[slot], 0, 7) != 0;) slot++;
+  y[0] = sin(x[0]);
+}
+
 // case { refused: 'atomicCAS' }
 __global__ void swap_that_gives_up(int n, const double* x, double* y) {
   THREAD(i);

@@ -45,6 +45,28 @@ __global__ void volatile_scalar(const double* x, double* y) {
   y[i] = v;
 }
 
+// case { args: { y: '[n]' } }
+__global__ void volatile_reader(const double* x, double* y) {
+  __shared__ double s[64];
+  int t = threadIdx.x, i = thread_index();
+  s[t] = sin(x[i]);
+  y[i] = x[i] * ((volatile double*)s)[t ^ 1];
+}
+
+// case { args: { y: '[n]' } }
+__global__ void volatile_global(const double* x, volatile double* y) {
+  int i = thread_index();
+  y[i] = 1 + x[i];
+  for (int step = 16; step > 0; step /= 2)
+    if (i % 32 < step) y[i] *= y[i + step];
+}
+
+// case { args: { s: '[3] 1..2', t: 0 }, needsGpu: false }
+__device__ void volatile_steps(volatile double* s, int t) {
+  s[t] *= s[t + 2];
+  if (t < 1) s[t] *= s[t + 1];
+}
+
 // A barrier has settled the bound, so this is no wait.
 // case { args: { y: '[n]' }, needsGpu: false, racyPrimal: false }
 __global__ void volatile_bound(const double* x, double* y) {

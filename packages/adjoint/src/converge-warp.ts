@@ -1,4 +1,4 @@
-import { blockUniformity, isShared, isVolatile, isWarpBarrier, isWarpCollective, memoryOf } from '@kerngrad/analysis';
+import { blockUniformity, isWarpBarrier, isWarpCollective } from '@kerngrad/analysis';
 import {
   EMPTY_REGION,
   INT,
@@ -10,8 +10,6 @@ import {
   createBuilder,
   int,
   isValue,
-  makeOp,
-  mapOps,
   mapRegions,
   outlineOf,
 } from '@kerngrad/ir';
@@ -19,31 +17,21 @@ import { operandOf, refuse, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { keepInLockstep } from './predication';
 
-const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);
+export const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);
 
-/** Code that relies on a warp running in step through volatile shared memory gets the barriers that it implies. */
-export function fenceVolatileStores(module: Module, func: Func): Func {
-  const memory = memoryOf(module, func);
-  const isUniform = blockUniformity(module, func);
-  const isVolatileStore = (op: Op) =>
-    op.kind === 'store' && isVolatile(operandOf(op)) && memory.placesOf(operandOf(op)).some(isShared);
-  if (!outlineOf(func.body).some(isVolatileStore)) return func;
-  // The lanes that take no part in a branch read what it stores, before it and after it.
-  const splitsLanes = (op: Op) => op.kind === 'if' && !isUniform(operandOf(op)) && contains(op, isVolatileStore);
-  const body = mapOps(func.body, (op, original) => {
-    if (!isVolatileStore(op) && !splitsLanes(original)) return op;
-    const fence = () => makeOp({ kind: 'barrier', scope: 'warp', operands: [WHOLE_WARP] }, op.location);
-    return [fence(), op, fence()];
-  });
-  return { ...func, body };
-}
+const lanesAtEntry = ({
+  body: {
+    ops: [first],
+  },
+}: Func) => (first?.kind === 'vote' && first.name === '__activemask' ? first.results : []);
 
 /** The lanes that enter a function together: a whole warp for a kernel, else those that its collectives name. */
 export function enteringLanes(func: Func, collectives: readonly Op[]): () => Operand {
   const [mask] = collectives.flatMap(({ operands }) => operands.slice(0, 1));
   return () => {
     if (func.kind === 'kernel') return WHOLE_WARP;
-    if (mask && (!isValue(mask) || func.params.some(({ value }) => value === mask))) return mask;
+    const given: readonly Operand[] = [...func.params.map(({ value }) => value), ...lanesAtEntry(func)];
+    if (mask && (!isValue(mask) || given.includes(mask))) return mask;
     return refuse(
       func.location,
       `cannot tell which lanes call '${func.name}' together`,

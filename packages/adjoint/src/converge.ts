@@ -2,8 +2,9 @@ import { memoryOf, waitsIn } from '@kerngrad/analysis';
 import { at, refuse } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import { convergeBlock } from './converge-block';
-import { convergeWarp, fenceVolatileStores } from './converge-warp';
+import { convergeWarp } from './converge-warp';
 import { settleExtrema } from './extrema';
+import { fenceVolatileStores } from './volatile';
 
 const convergeAll = (module: Module, func: Func) => convergeWarp(module, convergeBlock(module, func));
 

@@ -49,13 +49,13 @@ function codeBeside(func: Func, op: Op): Op[] {
   return [op, ...towards((ops) => ops), ...towards((ops) => ops.toReversed())];
 }
 
-/** A counter's step, or a swap that expects what the thread last saw, succeeds without any other thread's help. */
+/** A counter's step needs no other thread's help. Nor does a swap that goes on to another value or another slot. */
 function makesProgress(loop: Op, poll: Op): boolean {
   if (poll.kind !== 'atomic') return false;
   const argument = operandOf(poll, 1);
   if (/^atomic(Add|Sub|Inc|Dec)/.test(poll.name)) return argument.kind !== 'constant' || Number(argument.value) !== 0;
-  const seen = dependents({ ops: [loop], yields: [] }, [], ({ kind }) => kind === 'atomic' || kind === 'load');
-  return poll.name.startsWith('atomicCAS') && seen.has(argument);
+  const changing = dependents({ ops: [loop], yields: [] }, loop.params, ({ kind }) => kind === 'load');
+  return poll.name.startsWith('atomicCAS') && [operandOf(poll), argument].some((each) => changing.has(each));
 }
 
 /** The polling loops that may be waiting for another thread of the same launch. */
