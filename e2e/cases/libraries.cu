@@ -47,7 +47,7 @@ __global__ void random_walk(const double* x, double* y) {
   y[i] = v;
 }
 
-// case { args: { n: 512, threads: 256 }, racyPrimal: true }
+// case { args: { n: 512, threads: 256 }, racecheckSkips: ['primal'] }
 __global__ void wide_tiles(const double* x, double* y) {
   __shared__ cg::block_tile_memory<256> scratch;
   auto tile = cg::tiled_partition<128>(cg::this_thread_block(scratch));
@@ -60,7 +60,7 @@ __global__ void wide_tiles(const double* x, double* y) {
 }
 
 // The tiles of a block leave early, take other branches and make other numbers of trips.
-// case { args: { n: 512, threads: 256 }, racyPrimal: true }
+// case { args: { n: 512, threads: 256 }, racecheckSkips: ['primal'] }
 __global__ void wide_tiles_apart(const double* x, double* y) {
   __shared__ cg::block_tile_memory<256> scratch;
   __shared__ double s[256];

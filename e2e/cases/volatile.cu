@@ -1,5 +1,5 @@
 // Threads that rely on a warp running in step, or that wait for each other with locks and flags.
-// defaults { args: { n: 128, threads: 64, y: '[2]' }, needsGpu: true, racyPrimal: true }
+// defaults { args: { n: 128, threads: 64, y: '[2]' }, needsGpu: true, racecheckSkips: ['primal'] }
 __device__ int thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 __global__ void volatile_reduction(const double* x, double* y) {
@@ -53,7 +53,7 @@ __global__ void volatile_reader(const double* x, double* y) {
   y[i] = x[i] * ((volatile double*)s)[t ^ 1];
 }
 
-// case { args: { y: '[n]' } }
+// case { args: { y: '[n]' }, racecheckSkips: [] }
 __global__ void volatile_global(const double* x, volatile double* y) {
   int i = thread_index();
   y[i] = 1 + x[i];
@@ -61,14 +61,14 @@ __global__ void volatile_global(const double* x, volatile double* y) {
     if (i % 32 < step) y[i] *= y[i + step];
 }
 
-// case { args: { s: '[3] 1..2', t: 0 }, needsGpu: false }
+// case { args: { s: '[3] 1..2', t: 0 }, needsGpu: false, racecheckSkips: [] }
 __device__ void volatile_steps(volatile double* s, int t) {
   s[t] *= s[t + 2];
   if (t < 1) s[t] *= s[t + 1];
 }
 
 // A barrier has settled the bound, so this is no wait.
-// case { args: { y: '[n]' }, needsGpu: false, racyPrimal: false }
+// case { args: { y: '[n]' }, needsGpu: false, racecheckSkips: [] }
 __global__ void volatile_bound(const double* x, double* y) {
   __shared__ volatile int count;
   double v = x[thread_index()];
@@ -81,7 +81,7 @@ __global__ void volatile_bound(const double* x, double* y) {
   y[thread_index()] = v;
 }
 
-// case { modes: ['forward'] }
+// case { modes: ['forward'], racecheckSkips: ['primal', 'tangent'] }
 // case { name: 'in reverse', needsGpu: false, refused: "waits for another thread through 'lock'" }
 // case { name: 'twice', needsGpu: false, with: { order: 2 }, refused: 'waits for another thread' }
 __global__ void shared_lock(const double* x, double* y) {
@@ -99,7 +99,7 @@ __global__ void shared_lock(const double* x, double* y) {
 __device__ int peek(const int* flag) { return *(const volatile int*)flag; }
 
 // The reader comes first in the program.
-// case { args: { y: '[n]' }, modes: ['forward'] }
+// case { args: { y: '[n]' }, modes: ['forward'], racecheckSkips: ['primal', 'tangent'] }
 // case { name: 'in reverse', needsGpu: false, refused: "waits for another thread through 'ready'" }
 __global__ void shared_flag(const double* x, double* y) {
   __shared__ int ready;
@@ -118,7 +118,7 @@ __global__ void shared_flag(const double* x, double* y) {
 }
 
 // Each block goes on from the one before it.
-// case { args: { y: '[4]', done: '[4] 0..0', threads: 32 }, modes: ['forward'] }
+// case { args: { y: '[4]', done: '[4] 0..0', threads: 32 }, modes: ['forward'], racecheckSkips: [] }
 // case { name: 'in reverse', needsGpu: false, refused: "waits for another thread through 'done'" }
 __global__ void chained_blocks(const double* x, volatile int* done, volatile double* y) {
   if (threadIdx.x > 0) return;

@@ -32,8 +32,8 @@ interface Extras extends CompilerOptions {
   readonly needsGpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
-  /** A race checker faults the source itself, so only the generated kernels run under the sanitizers. */
-  readonly racyPrimal?: boolean;
+  /** Kernels that order their threads in a way that racecheck does not model. The other tools still run them. */
+  readonly racecheckSkips?: readonly ('primal' | 'tangent')[];
 }
 
 export interface Case extends Extras {
@@ -45,7 +45,7 @@ export interface Case extends Extras {
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
   ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous'],
-  ...['needsGpu', 'slow', 'racyPrimal'],
+  ...['needsGpu', 'slow', 'racecheckSkips'],
 ]);
 
 /** Two blocks, the second with a partial warp. */

@@ -1,5 +1,5 @@
 import { Build, check, formatCheck, RunFailure, setUp, type Runner, type Subject } from '@kerngrad/check';
-import { at, CompileError, lookup } from '@kerngrad/ir';
+import { at, CompileError, lookup, type Func } from '@kerngrad/ir';
 import pLimit from 'p-limit';
 import type { Case } from './cases';
 import { differencesInBits } from './same-bits';
@@ -70,12 +70,14 @@ const intolerant = (runner: Runner): Runner => ({
 /** What is wrong with a unit as a whole, beyond its cases' own results. */
 async function faultsOf(
   build: Build,
-  racy: readonly Subject[],
+  unmodelled: readonly (Func | undefined)[],
   { sanitizers = [], secondCompiler }: SuiteOptions,
 ): Promise<string[]> {
   const { program, catalogue } = await build.main();
-  const leftOut = racy.map(({ primal }) => catalogue.kernels.indexOf(primal));
-  const replays = await Promise.all(sanitizers.map((tool) => program.replay(tool, leftOut)));
+  const leftOut = catalogue.kernels.flatMap((kernel, i) => (unmodelled.includes(kernel) ? i : []));
+  const replays = await Promise.all(
+    sanitizers.map((tool) => program.replay(tool, tool.includes('racecheck') ? leftOut : [])),
+  );
   const faults = replays.flatMap(({ ok, output }, i) =>
     ok ? [] : `${at(sanitizers, i).join(' ')}\n${output.slice(0, 2000)}`,
   );
@@ -105,7 +107,8 @@ async function runTogether(
       outcomes.push([each, await running.catch((error: unknown) => verdict(false, describeError(error)))]);
     }
     await build.stop();
-    fault = (await faultsOf(build, members.filter((each) => each.racyPrimal).map(subjectOf), options)).join('\n');
+    const unmodelled = members.flatMap((each) => (each.racecheckSkips ?? []).map((kind) => subjectOf(each)[kind]));
+    fault = (await faultsOf(build, unmodelled, options)).join('\n');
     if (!fault) return outcomes;
   } catch (error) {
     fault = error instanceof RunFailure ? `the build fails:\n${error.message}` : describeError(error);
