@@ -19,7 +19,7 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Call, Func, Mode, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { demandShadows } from './shadow-demand';
-import { allocateShadow } from './shadow-memory';
+import { allocateShadow, requireWholeBlock } from './shadow-memory';
 import { SUFFIXES, shadowType } from './signature';
 import type { Activity } from './solve';
 
@@ -109,6 +109,7 @@ export function annotate(
     if (given.has(pointer)) {
       shadows.set(pointer, b.convert(lookup(given, pointer), shadowType(pointer.type, mode)));
     } else if (op.kind === 'alloc') {
+      if (op.space === 'shared' && mode === 'reverse' && func.kind === 'device') requireWholeBlock(b, func);
       shadows.set(pointer, allocateShadow(b, op, pointer, mode, sharedBytesParameter(func)?.value));
     } else if (op.kind === 'load') {
       // A shadow struct has its primal's type, whose pointers may be to const.

@@ -17,7 +17,8 @@ function floatTypesIn(type: Type, seen = new Set<string>()): string[] {
 }
 
 function whyNotAtomic(name: string): string {
-  if (/^atomic(Max|Min)/.test(name)) return 'outside shared memory, which thread wins is known only after the launch';
+  if (/^atomic(Max|Min)/.test(name))
+    return 'which thread wins can be told only for a float in shared memory, with the result unused';
   return 'what it returns or leaves depends on the order of the threads';
 }
 

@@ -14,7 +14,7 @@ import {
   threadRank,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Alloc, Builder, Mode, Operand, Value } from '@kerngrad/ir';
+import type { Alloc, Builder, Func, Mode, Operand, Value } from '@kerngrad/ir';
 import { SUFFIXES, shadowType } from './signature';
 
 /** Zeroes `count` objects, shared out over the block, and waits for it. */
@@ -34,6 +34,13 @@ function clearTogether(b: Builder, first: Operand, count: Operand): void {
     { unroll: 1 },
   );
   b.barrier();
+}
+
+/** The block clears a shadow together, though the primal may have been called by a single warp. */
+export function requireWholeBlock(b: Builder, { name }: Func): void {
+  const arrived = b.value({ kind: 'barrier', scope: 'block', reduce: 'count', operands: [int(1)] }, INT, 'arrived');
+  const message = `kerngrad: ${name} has shared memory, so the whole block must call it; differentiate its caller instead`;
+  b.when(b.binary('ne', arrived, threadCount(b)), () => b.add({ kind: 'trap', message }));
 }
 
 function staticShadow(b: Builder, primal: Operand, mode: Mode): Value {

@@ -1,5 +1,5 @@
 import { isPrefix, memoryOf } from '@kerngrad/analysis';
-import { SHARED_BYTES, UNSIGNED, at, holdsFloat, newValue, pointee, pointerTo, refuse } from '@kerngrad/ir';
+import { SHARED_BYTES, UNSIGNED, at, holdsFloat, newValue, pointee, pointerTo, refuse, resultOf } from '@kerngrad/ir';
 import type {
   Companion,
   Func,
@@ -80,6 +80,17 @@ function suffixOf(companion: Companion): string {
   return [kind && SHADOW_SUFFIXES[kind], width && `_w${width}`, batch && `_x${batch.size}`].join('');
 }
 
+function checkOwnsSharedMemory({ name, location, body, usesDynamicShared }: Func): void {
+  const outside = body.ops.find((op) => op.kind === 'alloc' && op.atFileScope);
+  if (!usesDynamicShared && !outside) return;
+  const what = outside ? `the __shared__ variable '${resultOf(outside).name}'` : 'dynamic shared memory';
+  refuse(
+    location,
+    `'${name}' shares ${what} with its caller, where its companion has no shadow`,
+    'Differentiate the kernel that calls it, or pass the memory in as a pointer.',
+  );
+}
+
 /** A copy of `func` with the name and the parameters of its companion. The body is still the primal's. */
 export function declareCompanion(
   module: Module,
@@ -88,13 +99,7 @@ export function declareCompanion(
   companion: Companion,
   { keepSeeds }: PassOptions,
 ): Func {
-  if (func.kind === 'device' && func.usesDynamicShared) {
-    refuse(
-      func.location,
-      `'${func.name}' shares dynamic shared memory with its caller, where its companion has no shadow`,
-      'Differentiate the kernel that calls it, or pass the memory in as a pointer.',
-    );
-  }
+  if (func.kind === 'device') checkOwnsSharedMemory(func);
   function shadows(
     role: Role | undefined,
     base: string,

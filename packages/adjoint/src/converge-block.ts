@@ -16,6 +16,7 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Barrier, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
+import { trapIfMissed } from './missed-meetings';
 import { keepInLockstep, keepPredicated } from './predication';
 
 /**
@@ -23,8 +24,10 @@ import { keepInLockstep, keepPredicated } from './predication';
  * so it cannot count as having exited:
  *
  *     if (i < n) { A; barrier; B; }     =>     if (i < n) A; barrier; if (i < n) B;
+ *
+ * One arm then runs before the other, so a block must not be split by a condition whose arms would meet.
  */
-export function convergeBlock(module: Module, func: Func): Func {
+export function convergeBlock(module: Module, func: Func, armsMeet: ReadonlySet<Operand>): Func {
   if (!outlineOf(func.body).some(isBlockBarrier)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
@@ -59,13 +62,22 @@ export function convergeBlock(module: Module, func: Func): Func {
     b.keep({ ...op, operands: votes });
   }
 
+  function any(condition: Operand): Operand {
+    const count = b.value(
+      { kind: 'barrier', scope: 'block', reduce: 'or', operands: [b.convert(condition, INT)] },
+      INT,
+    );
+    return b.binary('ne', count, int(0));
+  }
+
   function visitBranch(op: Op, on: Operand): void {
     const condition = use(operandOf(op));
     if (isConstant(on, true) && isUniform(operandOf(op))) {
       return b.keep({ ...op, operands: [condition], regions: op.regions.map((arm) => b.region(() => visit(arm, on))) });
     }
-    const then = visit(regionOf(op), b.and(on, condition));
-    const otherwise = visit(regionOf(op, 1), b.and(on, b.not(condition)));
+    const [first, second] = [b.and(on, condition), b.and(on, b.not(condition))];
+    if (armsMeet.has(operandOf(op))) trapIfMissed(b, b.and(any(first), any(second)), op);
+    const [then, otherwise] = [visit(regionOf(op), first), visit(regionOf(op, 1), second)];
     op.results.forEach((result, i) =>
       replaced.set(result, b.select(condition, at(then, i), at(otherwise, i), result.name)),
     );
@@ -80,13 +92,6 @@ export function convergeBlock(module: Module, func: Func): Func {
       const yields = visit(regionOf(op, 1), alive);
       fence();
       return yields;
-    }
-    function any(condition: Operand): Operand {
-      const count = b.value(
-        { kind: 'barrier', scope: 'block', reduce: 'or', operands: [b.convert(condition, INT)] },
-        INT,
-      );
-      return b.binary('ne', count, int(0));
     }
     fence();
     if (isConstant(on, true) && regionOf(op).yields.every(isUniform)) {

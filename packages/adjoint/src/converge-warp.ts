@@ -1,97 +1,83 @@
-import { blockUniformity, isWarpBarrier, isWarpCollective } from '@kerngrad/analysis';
+import { blockUniformity, isBlockBarrier, isWarpBarrier, isWarpCollective } from '@kerngrad/analysis';
 import {
   EMPTY_REGION,
   INT,
   TRUE,
   UNSIGNED,
-  constant,
+  at,
   contains,
   countUses,
   createBuilder,
   int,
-  isValue,
   mapRegions,
   outlineOf,
 } from '@kerngrad/ir';
-import { operandOf, refuse, regionOf, undefinedOf } from '@kerngrad/ir';
+import { operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
+import { enteringLanes } from './entering-lanes';
+import { instructionOf } from './join-arms';
+import { guardMeetings, meetingsAt, unconditionalIn, type Meeting } from './missed-meetings';
 import { keepInLockstep } from './predication';
-
-export const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);
-
-const lanesAtEntry = ({
-  body: {
-    ops: [first],
-  },
-}: Func) => (first?.kind === 'vote' && first.name === '__activemask' ? first.results : []);
-
-/** The lanes that enter a function together: a whole warp for a kernel, else those that its collectives name. */
-export function enteringLanes(func: Func, collectives: readonly Op[]): () => Operand {
-  const [mask] = collectives.flatMap(({ operands }) => operands.slice(0, 1));
-  return () => {
-    if (func.kind === 'kernel') return WHOLE_WARP;
-    const given: readonly Operand[] = [...func.params.map(({ value }) => value), ...lanesAtEntry(func)];
-    if (mask && (!isValue(mask) || given.includes(mask))) return mask;
-    return refuse(
-      func.location,
-      `cannot tell which lanes call '${func.name}' together`,
-      'Differentiate the kernel that calls it.',
-    );
-  };
-}
 
 /**
  * A mask may name lanes that have returned, but in an adjoint these are still busy. So each mask is narrowed to the
- * lanes that are really there, and the lanes of a warp go through a loop of collectives in step.
+ * lanes that are really there, and the lanes of a warp go through a loop of collectives in step. `isFenced`
+ * says that some warp barriers are not the source's, and so are not meant to meet any other.
  */
-export function convergeWarp(module: Module, func: Func): Func {
-  const collectives = outlineOf(func.body).filter(isWarpCollective);
-  if (collectives.length === 0) return func;
+export function convergeWarp(module: Module, func: Func, isFenced: boolean): Func {
+  if (!outlineOf(func.body).some(isWarpCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
-  const entering = enteringLanes(func, collectives);
+  const entering = () => enteringLanes(func);
+  const mayMeet = (op: Op) => isWarpCollective(op) && !(isFenced && isWarpBarrier(op));
 
-  /** `here` are the lanes that run a region, and `allowed` those that its masks may name; undefined means all. */
+  /** `here` are the lanes that run a region, where undefined means all. Others may be waiting for them at `missed`. */
   interface Lanes {
     readonly here: Operand | undefined;
-    readonly allowed: Operand | undefined;
+    readonly missed: readonly Meeting[];
   }
   const vote = (name: string, { here }: Lanes, condition: Operand, result = INT, label?: string) =>
     b.value({ kind: 'vote', name, operands: [here ?? entering(), b.convert(condition, INT)] }, result, label);
 
-  function visit({ ops, yields }: Region, lanes: Lanes): readonly Operand[] {
+  function visit({ ops, yields }: Region, { here, missed: before }: Lanes): readonly Operand[] {
+    let missed = before;
     for (const op of ops) {
       b.location = op.location;
+      if (isBlockBarrier(op)) missed = [];
       if (!contains(op, isWarpCollective)) b.keep(op);
-      else if (op.kind === 'if') visitBranch(op, lanes);
-      else if (op.kind === 'loop') visitLoop(op, lanes);
-      else
+      else if (op.kind === 'if') missed = [...missed, ...visitBranch(op, { here, missed })];
+      else if (op.kind === 'loop') visitLoop(op, { here, missed });
+      else {
+        // A barrier where the paths have joined orders them all, whichever barriers they met on the way.
+        if (isWarpBarrier(op))
+          missed = missed.filter((meeting) => before.includes(meeting) || meeting.instruction !== instructionOf(op));
+        missed = guardMeetings(b, op, missed);
         b.keep({
           ...op,
-          operands: op.operands.map((mask, i) =>
-            i === 0 && lanes.allowed ? b.binary('and', mask, lanes.allowed) : mask,
-          ),
+          operands: op.operands.map((mask, i) => (i === 0 && here ? b.binary('and', mask, here) : mask)),
         });
+      }
     }
     return yields;
   }
 
-  function narrowed(lanes: Lanes, condition: Operand, meetsOthers = false): Lanes {
-    const here = vote('__ballot_sync', lanes, condition, UNSIGNED, 'lanes');
-    return { here, allowed: meetsOthers ? lanes.allowed : here };
-  }
+  const lanesWhere = (lanes: Lanes, condition: Operand) => vote('__ballot_sync', lanes, condition, UNSIGNED, 'lanes');
 
-  function visitBranch(op: Op, lanes: Lanes): void {
+  /** Returns what the lanes that skip each arm miss in it. */
+  function visitBranch(op: Op, lanes: Lanes): Meeting[] {
     const condition = operandOf(op);
-    // A shuffle in one arm may be meant to meet one in the other.
-    const meet = op.regions.every((arm) => contains(arm, ({ kind }) => kind === 'shuffle'));
-    const inner = op.regions.map((arm, i) =>
-      isUniform(condition) || !contains(arm, isWarpCollective)
-        ? lanes
-        : narrowed(lanes, i === 0 ? condition : b.not(condition), meet),
-    );
-    b.keep(mapRegions(op, (arm, i) => b.region(() => visit(arm, inner[i] ?? lanes))));
+    const arms = op.regions.map((arm, i) => {
+      if (isUniform(condition) || !contains(arm, isWarpCollective))
+        return { here: lanes.here, anywhere: [], surely: [] };
+      const here = lanesWhere(lanes, i === 0 ? condition : b.not(condition));
+      const isMissed = i === 0 ? b.not(condition) : condition;
+      const among = (ops: readonly Op[]) => meetingsAt(b, op, ops.filter(mayMeet), here, isMissed);
+      return { here, anywhere: among(outlineOf(arm)), surely: among(unconditionalIn(arm)) };
+    });
+    const inArm = (i: number) => ({ here: at(arms, i).here, missed: [...lanes.missed, ...at(arms, 1 - i).anywhere] });
+    b.keep(mapRegions(op, (arm, i) => b.region(() => visit(arm, inArm(i)))));
+    return arms.flatMap(({ surely }) => surely);
   }
 
   function visitLoop(op: Loop, lanes: Lanes): void {
@@ -109,7 +95,7 @@ export function convergeWarp(module: Module, func: Func): Func {
     }
     const any = (condition: Operand) => b.binary('ne', vote('__any_sync', lanes, condition), int(0));
     function body(alive: Operand): Operand[] {
-      const inner = narrowed(lanes, alive);
+      const inner = { ...lanes, here: lanesWhere(lanes, alive) };
       return fenced(() =>
         b.branch(
           alive,
@@ -121,5 +107,5 @@ export function convergeWarp(module: Module, func: Func): Func {
     fenced(() => keepInLockstep(b, op, { on: TRUE, any, body, isUsed: (value) => uses.has(value) }, new Map()));
   }
 
-  return { ...func, body: b.region(() => visit(func.body, { here: undefined, allowed: undefined })) };
+  return { ...func, body: b.region(() => visit(func.body, { here: undefined, missed: [] })) };
 }

@@ -1,12 +1,35 @@
-import { memoryOf, waitsIn } from '@kerngrad/analysis';
-import { at, refuse } from '@kerngrad/ir';
-import type { Func, Module } from '@kerngrad/ir';
+import { isBlockBarrier, isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
+import { at, contains, operandOf, outlineOf, refuse } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
+import { knownEnteringLanes } from './entering-lanes';
 import { settleExtrema } from './extrema';
+import { joinArms } from './join-arms';
 import { fenceVolatileStores } from './volatile';
 
-const convergeAll = (module: Module, func: Func) => convergeWarp(module, convergeBlock(module, func));
+/** The conditions of the branches with a barrier in both arms. Wide tiles go their own ways, and do not meet. */
+function conditionsWhoseArmsMeet({ body, syncsTiles }: Func): Set<Operand> {
+  const meets = (op: Op) => op.kind === 'if' && op.regions.every((arm) => contains(arm, isBlockBarrier));
+  return new Set(
+    syncsTiles
+      ? []
+      : outlineOf(body)
+          .filter(meets)
+          .map((op) => operandOf(op)),
+  );
+}
+
+function withBarriers(module: Module, func: Func, mayFence: boolean) {
+  const joined = joinArms(module, func);
+  const settled = settleExtrema(module, joined);
+  const fenced = mayFence ? fenceVolatileStores(module, settled) : settled;
+  const converge = () =>
+    convergeWarp(module, convergeBlock(module, fenced, conditionsWhoseArmsMeet(joined)), fenced !== settled);
+  return { joined, addsBarriers: fenced !== joined, converge };
+}
+
+const trapCount = ({ body }: Func) => outlineOf(body).filter(({ kind }) => kind === 'trap').length;
 
 export function convergeAdjoint(module: Module, func: Func): Func {
   for (const { loop, poll } of waitsIn(module, func)) {
@@ -17,14 +40,16 @@ export function convergeAdjoint(module: Module, func: Func): Func {
       'Order the threads with __syncthreads or separate launches, sum with atomicAdd, or use --mode forward.',
     );
   }
-  return convergeAll(module, fenceVolatileStores(module, settleExtrema(module, func)));
+  return withBarriers(module, func, true).converge();
 }
 
-/** A tangent has the primal's own collectives, unless barriers are added to it here or stand for a tile's. */
+/** A tangent has the primal's own collectives, unless barriers or guards are added to it here, or stand for a tile's. */
 export function convergeTangent(module: Module, func: Func): Func {
-  const settled = settleExtrema(module, func);
-  // A lane that holds a lock must not wait for those that want it, and a device function's lanes are not known.
-  const mayFence = func.kind === 'kernel' && waitsIn(module, settled).length === 0;
-  const fenced = mayFence ? fenceVolatileStores(module, settled) : settled;
-  return fenced === func && !func.syncsTiles ? func : convergeAll(module, fenced);
+  // A lane that holds a lock must not wait for those that want it, and a device function's lanes may not be known.
+  const waits = waitsIn(module, func).length > 0;
+  const { joined, addsBarriers, converge } = withBarriers(module, func, func.kind === 'kernel' && !waits);
+  if (addsBarriers || func.syncsTiles) return converge();
+  if (waits || (outlineOf(func.body).some(isWarpCollective) && !knownEnteringLanes(func))) return joined;
+  const guarded = converge();
+  return trapCount(guarded) > trapCount(joined) ? guarded : joined;
 }

@@ -2,7 +2,7 @@ import { DEREFERENCE, isBlockBarrier, isExternal, isWarpCollective, memoryOf, ov
 import type { Place } from '@kerngrad/analysis';
 import { allOps, cloneRegion, outlineOf, withOrigin } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op } from '@kerngrad/ir';
-import { enteringLanes } from './converge-warp';
+import { enteringLanes } from './entering-lanes';
 import { isWrite, primalOf, shadowClearingIn } from './forward-sweep';
 
 /** When an adjoint makes the primal's writes for good. Both are empty without `--with-primal`. */
@@ -43,11 +43,9 @@ export function primalWritesOf(module: Module, func: Func): PrimalWrites {
 /** Runs the primal again for these writes, once every thread has put back what it changed. */
 export function repeatPrimal(b: Builder, module: Module, func: Func, writes: ReadonlySet<Op>): void {
   const ops = allOps(func.body);
-  const collectives = ops.filter(isWarpCollective);
   b.location = func.location;
   if (ops.some(isBlockBarrier)) b.barrier();
-  else if (collectives.length)
-    b.add({ kind: 'barrier', scope: 'warp', operands: [enteringLanes(func, collectives)()] });
+  else if (ops.some(isWarpCollective)) b.add({ kind: 'barrier', scope: 'warp', operands: [enteringLanes(func)] });
   // Shared arrays and globals were declared for the first run, and serve again.
   const rest = func.body.ops.filter((op) => op.kind !== 'global' && (op.kind !== 'alloc' || op.space === 'private'));
   const primal = primalOf(module, { ops: rest, yields: [] }, undefined, writes);

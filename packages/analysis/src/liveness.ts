@@ -13,7 +13,7 @@ import {
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
-import { hasOwnEffects, isBlockBarrier, memoryOf, type Access } from './effects';
+import { cooperates, hasOwnEffects, isBlockBarrier, memoryOf, type Access } from './effects';
 import { definitionsInside } from './invariance';
 import { isExternal, isPointer, isPrivate, overlaps, type Place, type Root } from './places';
 import { pollingLoopsIn } from './waits';
@@ -46,7 +46,12 @@ function feedingSpans(func: Func, read: Access, marked: readonly Op[]): Span[] {
   const spans: Span[] = [];
   let horizon = lookup(positions, read.op).start;
   for (const { op, region } of enclosing(func, read.op)) {
-    if (op.kind === 'if') continue;
+    if (op.kind === 'if') {
+      // Until `converge` has joined them, one arm may hand data to the other.
+      if (!func.companion && !isPrivate(read.place) && op.regions.every(cooperates))
+        horizon = lookup(positions, op).end;
+      continue;
+    }
     if (read.place.root.space === 'private' && definitionsInside(op).has(read.place.root.value)) break;
     const { start, end } = lookup(positions, op);
     if (op.kind !== 'sweep') {
@@ -169,6 +174,10 @@ export function livenessOf(module: Module, func: Func): Liveness {
         return op.effect === 'report' || op.effect === 'unknown';
       case 'loop':
         return polling.has(op);
+      case 'shuffle':
+      case 'vote':
+        // Lanes on another path may be meeting it. In a companion, `converge` has seen to them.
+        return !func.companion && op.operands.length > 0;
       case 'barrier':
         return !(isAdjoint && isBlockBarrier(op));
       default:

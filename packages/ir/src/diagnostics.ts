@@ -5,6 +5,9 @@ export interface Location {
   readonly column: number;
 }
 
+/** For a message in generated code, which should not depend on where the source lies. */
+export const shortPlace = ({ file, line }: Location): string => `${file.replace(/^.*[\\/]/, '')}:${line}`;
+
 export interface Diagnostic {
   readonly severity: 'error' | 'warning' | 'note';
   readonly message: string;

@@ -92,6 +92,8 @@ export interface Alloc extends Shape<'alloc'> {
   readonly zeroed?: boolean;
   /** For `shared`: the same for every copy of one declaration, as when its function is inlined twice. */
   readonly declaration?: string | undefined;
+  /** For `shared`: declared outside any function, so that callers can see it too. */
+  readonly atFileScope?: boolean | undefined;
 }
 
 /** The address of a `__constant__` or `__device__` variable, by its qualified name. */

@@ -51,12 +51,10 @@ export function dropRepeatedWarpBarriers(func: Func): Func {
   if (func.companion?.mode !== 'reverse' || !outlineOf(func.body).some(isWarpBarrier)) return func;
   const repeats = (op: Op, previous: Op | undefined) =>
     previous && [op, previous].every(isWarpBarrier) && sameOperand(operandOf(op), operandOf(previous));
-  // Lanes in the two arms of a branch may be meeting each other, barrier for barrier.
-  const armsMeet = (op: Op) => op.kind === 'if' && op.regions.every((arm) => contains(arm, isWarpBarrier));
   const visit = (region: Region): Region =>
     withOps(
       region,
-      region.ops.flatMap((op, i) => (repeats(op, region.ops[i - 1]) ? [] : armsMeet(op) ? op : mapRegions(op, visit))),
+      region.ops.flatMap((op, i) => (repeats(op, region.ops[i - 1]) ? [] : mapRegions(op, visit))),
     );
   return withBody(func, visit(func.body));
 }

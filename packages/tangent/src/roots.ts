@@ -11,6 +11,7 @@ import {
   constant,
   derivativeType,
   int,
+  shortPlace,
 } from '@kerngrad/ir';
 import {
   createBuilder,
@@ -52,7 +53,7 @@ const frozen = (b: Builder, x: Operand) => b.math('stop_gradient', '', [x], x.ty
 const motionOf = (b: Builder, x: Operand) => b.binary('sub', x, frozen(b, x));
 
 function trapUnless(b: Builder, holds: Operand, { location }: Op, problem: string): void {
-  const message = `kerngrad: the root-finding loop at ${location.file.replace(/^.*[\\/]/, '')}:${location.line} ${problem}`;
+  const message = `kerngrad: the root-finding loop at ${shortPlace(location)} ${problem}`;
   b.when(b.not(holds), () => b.add({ kind: 'trap', message }));
 }
 

@@ -1,4 +1,4 @@
-import { INT, arrayOf, at, int, isBool, scalar, sizeOf } from '@kerngrad/ir';
+import { INT, arrayOf, at, int, isBool, scalar, sizeOf, shortPlace } from '@kerngrad/ir';
 import type { Builder, Location, Operand, Type, Value } from '@kerngrad/ir';
 
 /** Declares one object of a type per slot, and returns the address of each. */
@@ -14,7 +14,7 @@ export const localSlots =
 export const lesser = (b: Builder, x: Operand, y: Operand, name?: string): Operand =>
   b.value({ kind: 'primitive', name: 'min', spelling: 'min', effect: 'none', operands: [x, y] }, INT, name);
 
-const loopName = ({ file, line }: Location): string => `the loop at ${file.split(/[\\/]/).at(-1)}:${line}`;
+const loopName = (loop: Location): string => `the loop at ${shortPlace(loop)}`;
 
 export function trapUnless(b: Builder, holds: Operand, loop: Location, problem: string): void {
   b.when(b.not(holds), () => b.add({ kind: 'trap', message: `kerngrad: ${loopName(loop)} ${problem}` }));

@@ -161,7 +161,8 @@ export function planExactParts(
   function planOther(root: Root, sites: readonly Access[]): Choice {
     const [{ op }, what] = [at(sites, 0), `this sum into '${root.name}'`];
     const shadow = func.params.find(({ value }) => value === root.value)?.shadow;
-    if (!shadow) return refuseOrder(op, `${what}, which is the primal's own`, 'Leave out --with-primal');
+    const instead = func.companion?.withPrimal ? 'Leave out --with-primal' : 'Read it in a later launch';
+    if (!shadow) return refuseOrder(op, `${what}, which is the primal's own`, instead);
     if (sites.some(({ place }) => place.path.includes(DEREFERENCE)))
       refuseOrder(
         op,

@@ -26,6 +26,10 @@ export interface Frame {
   /** Where `return` puts the result. */
   resultAddress?: Operand;
   labels: number;
+  /** The scope of the C++ function, which is lowered once for each function that it is given. */
+  readonly definition?: Scope | undefined;
+  /** How many static `__shared__` variables it has declared so far. */
+  sharedCount: number;
   /** Whether it has a barrier for a tile of several warps. */
   syncsTiles?: boolean;
   /** A statement that fails is left out, so that one run can report the next one too. */
@@ -48,9 +52,9 @@ export interface Context {
 export function createContext(
   scope: Scope,
   location: Location,
-  own: Pick<Frame, 'scratch' | 'declaredResult' | 'resultType'>,
+  own: Pick<Frame, 'scratch' | 'declaredResult' | 'resultType' | 'definition'>,
 ): Context {
-  const frame: Frame = { prologue: [], statics: new Map(), labels: 0, failures: [], ...own };
+  const frame: Frame = { prologue: [], statics: new Map(), labels: 0, sharedCount: 0, failures: [], ...own };
   return { b: createBuilder(location), frame, scope, targets: new Map() };
 }
 

@@ -137,6 +137,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
     scratch: false,
     declaredResult: syntax.result,
     resultType,
+    definition: scope,
   });
   const { b, frame } = outer;
   const params: Parameter[] = [];

@@ -18,7 +18,7 @@ import {
 } from '../semantics/types';
 import type { Declarator, Name, Variables } from '../syntax/ast';
 import { scratchContext, tryConstantObject } from './constants';
-import { located, type Context } from './context';
+import { located, type Context, type Frame } from './context';
 import { bindReference } from './conversions';
 import { lowerArguments } from './expression';
 import { initialize, lengthFromList } from './initialize';
@@ -55,18 +55,21 @@ function createObject(cx: Context, declarator: Declarator): { declared: CType; p
 const constantVariable = (declarator: Declarator, scope: Scope) =>
   tryConstantObject(declarator.name, scope, declarator.location, (cx) => createObject(cx, declarator).place);
 
-function sharedVariable({ modifiers }: Variables, declarator: Declarator, scope: Scope): SharedVariable {
+const serialOf = memoize((scope: Scope) => ++scope.program.serial);
+
+function sharedVariable({ modifiers }: Variables, declarator: Declarator, scope: Scope, frame?: Frame): SharedVariable {
   const { name, location } = declarator;
   const type = resolveType(declarator.type, scope);
   const isDynamic = modifiers.has('extern');
   if (isDynamic && type.kind !== 'array')
     refuse(location, "an 'extern __shared__' variable must be an array", 'Declare it with [].');
-  return { kind: 'shared', name, type, declaration: isDynamic ? undefined : `${name}@${++scope.program.serial}` };
+  const serial = frame?.definition ? `${serialOf(frame.definition)}.${frame.sharedCount++}` : ++scope.program.serial;
+  return { kind: 'shared', name, type, declaration: isDynamic ? undefined : `${name}@${serial}`, atFileScope: !frame };
 }
 
-export function allocateShared({ b }: Context, { name, type, declaration }: SharedVariable): Operand {
+export function allocateShared({ b }: Context, { name, type, declaration, atFileScope }: SharedVariable): Operand {
   if (declaration !== undefined)
-    return b.value({ kind: 'alloc', space: 'shared', declaration }, irType(pointerType(type)), name);
+    return b.value({ kind: 'alloc', space: 'shared', declaration, atFileScope }, irType(pointerType(type)), name);
   return b.value({ kind: 'alloc', space: 'dynamic-shared' }, irType(decayed(type)), name);
 }
 
@@ -170,7 +173,7 @@ function declareLocal(cx: Context, variables: Variables, declarator: Declarator)
   const { name, type: syntax, bindings, location } = declarator;
   if (modifiers.has('typedef')) return bind(scope, name, { kind: 'type', type: resolveType(syntax, scope) });
   if (modifiers.has('__shared__')) {
-    return bind(scope, name, sharedVariable(variables, declarator, scope));
+    return bind(scope, name, sharedVariable(variables, declarator, scope, frame));
   }
   bind(scope, name, { kind: 'initializing' });
   const isConst = syntax.kind === 'qualified' && syntax.isConst;

@@ -19,8 +19,28 @@ import type { Context } from '../lower/context';
 import { construct, UNROLLED_BYTES, copyObject, repeat } from '../lower/initialize';
 import { NOTHING, lvalue, value } from '../lower/values';
 import { irType } from '../semantics/layout';
-import { INT, SIZE, alike, constType, pointerType, unqualified, type CType } from '../semantics/types';
+import {
+  INT,
+  SIZE,
+  alike,
+  constType,
+  isIntegral,
+  pointerType,
+  qualified,
+  unqualified,
+  type CType,
+} from '../semantics/types';
 import { names, type Intrinsics } from './define';
+
+/** These loads bypass the first cache, and so can poll a flag. Most uses of `__ldcg` only stream data. */
+const mayPoll = (name: string, type: CType) =>
+  type.kind !== 'class' && (name === '__ldcv' || (name === '__ldcg' && !type.isConst && isIntegral(type)));
+
+function hintedLoad(cx: Context, name: string, type: CType, address: Operand) {
+  const read = qualified(type, { isVolatile: mayPoll(name, type) });
+  const source = read.isVolatile ? cx.b.convert(address, irType(pointerType(constType(read)))) : address;
+  return construct(cx, type, [lvalue(read, source)], 'copy');
+}
 
 const hinted: Intrinsics = [
   ...names('__ldg __ldca __ldcg __ldcs __ldlu __ldcv').map((name): Intrinsics[number] => [
@@ -30,7 +50,7 @@ const hinted: Intrinsics = [
         ? [
             {
               parameters: [pointerType(constType(pointer.to))],
-              lower: (cx, operands) => construct(cx, pointer.to, [lvalue(pointer.to, at(operands, 0))], 'copy'),
+              lower: (cx, operands) => hintedLoad(cx, name, pointer.to, at(operands, 0)),
             },
           ]
         : [],

@@ -42,6 +42,14 @@ export function createMacroTable(defines: Readonly<Record<string, string>>) {
   }
   Object.entries(defines).map(parseUserDefinition).forEach(define);
 
+  /** `assert` is built in. Under `NDEBUG` it is a macro, which does not even evaluate its argument. */
+  const disabledAssert = parseDefinition(['assert(...)', '((void)0)']);
+  function followNdebug(): void {
+    if (macros.has('NDEBUG')) macros.set('assert', disabledAssert);
+    else if (macros.get('assert') === disabledAssert) macros.delete('assert');
+  }
+  followNdebug();
+
   return {
     state,
     define,
@@ -52,6 +60,7 @@ export function createMacroTable(defines: Readonly<Record<string, string>>) {
     /** Notes a header that was not opened. */
     noteHeader(name: string): void {
       includedHeaders.add(name);
+      if (/(^|\/)(assert\.h|cassert)$/.test(name)) followNdebug();
       for (const macro of /^(torch|ATen|c10)\//.test(name) ? Object.entries(TORCH_MACROS).map(parseDefinition) : []) {
         if (macros.has(macro.name)) continue;
         macros.set(macro.name, macro);

@@ -140,6 +140,7 @@ export interface SharedVariable {
   readonly type: CType;
   /** None for `extern __shared__`. */
   readonly declaration: string | undefined;
+  readonly atFileScope: boolean;
 }
 
 export interface Local {

@@ -1,0 +1,31 @@
+import { isWarpCollective } from '@kerngrad/analysis';
+import { UNSIGNED, constant, isValue, outlineOf, refuse, sameOperand } from '@kerngrad/ir';
+import type { Func, Operand } from '@kerngrad/ir';
+
+export const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);
+
+/** The lanes that enter a function together: a whole warp for a kernel, else those that its collectives name. */
+export function knownEnteringLanes({ kind, params, body }: Func): Operand | undefined {
+  if (kind === 'kernel') return WHOLE_WARP;
+  const [first] = body.ops;
+  const active = first?.kind === 'vote' && first.name === '__activemask' ? first.results : [];
+  const given: readonly Operand[] = [...params.map(({ value }) => value), ...active];
+  const collectives = outlineOf(body).filter(isWarpCollective);
+  const masks = collectives.flatMap(({ operands }) => operands.slice(0, 1));
+  const [mask] = masks;
+  if (masks.some((each) => sameOperand(each, WHOLE_WARP))) return WHOLE_WARP;
+  if (!mask || (isValue(mask) && !given.includes(mask))) return undefined;
+  // A ballot names no lane that its own mask does not.
+  const voted: readonly Operand[] = collectives.flatMap((op) => (op.kind === 'vote' ? op.results : []));
+  if (!masks.every((each) => sameOperand(each, mask) || voted.includes(each))) return undefined;
+  // Under a branch, a fixed mask may name only the lanes that take it.
+  return isValue(mask) || body.ops.some(isWarpCollective) ? mask : undefined;
+}
+
+export const enteringLanes = (func: Func): Operand =>
+  knownEnteringLanes(func) ??
+  refuse(
+    func.location,
+    `cannot tell which lanes call '${func.name}' together`,
+    'Differentiate the kernel that calls it.',
+  );

@@ -1,0 +1,93 @@
+/** Threads in the two arms of a branch can meet at a collective that each arm spells out for itself. */
+import { blockUniformity, definitionsInside, isCollective, isPure, isWarpCollective } from '@kerngrad/analysis';
+import {
+  at,
+  contains,
+  countUses,
+  createBuilder,
+  isValue,
+  mapOps,
+  operandOf,
+  outlineOf,
+  regionOf,
+  sameOperand,
+  substitute,
+  substituted,
+  typeName,
+  withBody,
+} from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Substitution } from '@kerngrad/ir';
+import { keepPredicated } from './predication';
+
+/** What an operation does, whatever it does it to. */
+export const instructionOf = (op: Op): string =>
+  JSON.stringify({ ...op, operands: undefined, results: undefined, location: undefined });
+
+const typesOf = ({ operands, results }: Op) => [...operands, ...results].map(({ type }) => typeName(type)).join();
+
+const isAlike = (first: Op, second: Op) =>
+  instructionOf(first) === instructionOf(second) && typesOf(first) === typesOf(second);
+
+function computeTheSame(branch: Op, first: Operand, second: Operand): boolean {
+  if (sameOperand(first, second)) return true;
+  const [one, other] = [first, second].map((each) => (isValue(each) ? definitionsInside(branch).get(each) : undefined));
+  if (!one || !other || !isPure(one) || !isAlike(one, other)) return false;
+  return one.operands.every((operand, i) => computeTheSame(branch, operand, operandOf(other, i)));
+}
+
+/** The collectives of the two arms, first with first and so on, for as long as they match. */
+function pairsIn(branch: Op): [Op, Op][] {
+  const collectivesOf = (arm: number) => regionOf(branch, arm).ops.filter((op) => contains(op, isCollective));
+  const others = collectivesOf(1);
+  const pairs: [Op, Op][] = [];
+  for (const one of collectivesOf(0)) {
+    const other = others[pairs.length];
+    if (!other || !isCollective(one) || !isCollective(other) || !isAlike(one, other)) break;
+    const [mask, otherMask] = [one.operands[0], other.operands[0]];
+    if (isWarpCollective(one) && !(mask && otherMask && computeTheSame(branch, mask, otherMask))) break;
+    pairs.push([one, other]);
+  }
+  return pairs;
+}
+
+function join(branch: Op, pairs: readonly [Op, Op][]): readonly Op[] {
+  const b = createBuilder(branch.location);
+  const condition = operandOf(branch);
+  const uses = countUses({ ops: [branch], yields: [] });
+  const replaced: Substitution = new Map();
+  const rests = branch.regions.map(({ ops }) => [...ops]);
+  return b.block(() => {
+    for (const pair of pairs) {
+      rests.forEach((rest, arm) => {
+        const before = rest.splice(0, rest.indexOf(at(pair, arm)) + 1).slice(0, -1);
+        keepPredicated(b, arm === 0 ? condition : b.not(condition), before, uses, replaced);
+      });
+      const [one, other] = pair;
+      const operands = one.operands.map((_, i) => {
+        const [mine, theirs] = [substituted(replaced, operandOf(one, i)), substituted(replaced, operandOf(other, i))];
+        return sameOperand(mine, theirs) ? mine : b.select(condition, mine, theirs);
+      });
+      b.keep({ ...one, operands });
+      other.results.forEach((result, i) => replaced.set(result, at(one.results, i)));
+    }
+    const regions = branch.regions.map(({ yields }, arm) => substitute({ ops: at(rests, arm), yields }, replaced));
+    b.keep({ ...branch, regions });
+  }).ops;
+}
+
+/**
+ * Makes one collective of each such pair. Every thread runs what it ran before, and what flows from one arm to the
+ * other now does so in program order, where the analyses see it:
+ *
+ *     if (c) { A; shuffle(a); B; } else { C; shuffle(b); D; }
+ *     =>   if (c) A; else C;   shuffle(c ? a : b);   if (c) B; else D;
+ */
+export function joinArms(module: Module, func: Func): Func {
+  if (!outlineOf(func.body).some(isCollective)) return func;
+  const isUniform = blockUniformity(module, func);
+  const body = mapOps(func.body, (op) => {
+    const pairs = op.kind === 'if' && !isUniform(operandOf(op)) ? pairsIn(op) : [];
+    return pairs.length > 0 ? join(op, pairs) : op;
+  });
+  return withBody(func, body);
+}
