@@ -245,3 +245,25 @@ __global__ void dynamic_array_with_a_length(int n, const double* x, double* y) {
   __syncthreads();
   y[threadIdx.x] = sin(reinterpret_cast<const double*>(&grid_of_eight)[31 - threadIdx.x]);
 }
+
+__device__ double halved(double v) { return v / 2; }
+__device__ double squared(double v) { return v * v; }
+
+__device__ double* keep(double (*f)(double), double v) {
+  __shared__ double kept[32];
+  kept[threadIdx.x] = f(v);
+  return kept;
+}
+
+// One array serves both calls, whichever function they are given.
+// case { grid: 1, block: 32, args: { n: 32 } }
+__global__ void one_array_for_each_argument(const double* x, double* y) {
+  const double* first = keep(halved, x[threadIdx.x]);
+  keep(squared, x[threadIdx.x]);
+  y[threadIdx.x] = sin(first[threadIdx.x]);
+}
+
+__shared__ double filled_by_the_caller[32];
+
+// case { refused: "shares the __shared__ variable 'filled_by_the_caller' with its caller" }
+__device__ double reads_its_callers_array(double v) { return v * filled_by_the_caller[threadIdx.x]; }

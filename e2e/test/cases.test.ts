@@ -11,9 +11,10 @@ afterAll(workspace.close);
 const runner = await chooseRunner(workspace, undefined, { manyPrograms: true });
 const onGpu = runner.kind === 'gpu';
 const nvcc = await hasNvcc(workspace);
+// Warnings come from nvcc's front end, and -G spares the optimiser, which would take most of the time.
 const secondCompiler =
   nvcc && !onGpu
-    ? gpuRunner(workspace, { name: 'sm_80', architecture: 'sm_80' }, { flags: ['-ptx'], warns: true })
+    ? gpuRunner(workspace, { name: 'sm_80', architecture: 'sm_80' }, { flags: ['-ptx', '-G'], warns: true })
     : undefined;
 
 const cases = readCases();

@@ -31,6 +31,7 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   '`__constant__` and `__device__` data': ['types/globals'],
   'Shared memory and barriers': ['shared/'],
   'Shuffles and votes': ['warps/'],
+  'Collectives in both arms of a branch': ['arms/', 'warp_roles/'],
   '`volatile` memory': ['volatile/volatile_reduction', 'volatile/volatile_scalar', 'volatile/volatile_bound'],
   '`atomicAdd`': ['memory/atomic_scatter'],
   'Math functions': ['math/', 'expressions/pointer_outputs'],
@@ -131,6 +132,7 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   'Locks and flags in reverse mode': [
     [/waits/, 'while (atomicExch(&lock, 1)) {} *y *= *x; atomicExch(&lock, 0);', '__device__ int lock;'],
     [/waits/, 'atomicAdd(&arrived, 1); while (atomicAdd(&arrived, 0) < 2) {} *y = *x;', '__device__ int arrived;'],
+    [/waits/, 'while (!__ldcg(&go)) {} *y *= *x; go = 0;', '__device__ int go;'],
     [/waits/, 'while (turn != threadIdx.x) {} *y *= *x; turn = threadIdx.x + 1;', '__device__ volatile int turn;'],
   ],
   'Launches from device code': [[/launching/, 'child<<<1, 1>>>(y);', '__global__ void child(float*);']],

@@ -3,7 +3,7 @@
  * source has the two meet. Most branches never split a warp, so only a run can tell, and the companion traps.
  */
 import { invariantIn, isWarpCollective, recompute } from '@kerngrad/analysis';
-import { UNSIGNED, operandOf, sameOperand, shortPlace, zeroOf } from '@kerngrad/ir';
+import { UNSIGNED, isValue, operandOf, sameOperand, shortPlace, zeroOf } from '@kerngrad/ir';
 import type { Builder, Op, Operand, Region } from '@kerngrad/ir';
 import { instructionOf } from './join-arms';
 
@@ -42,8 +42,10 @@ export function guardMeetings(b: Builder, op: Op, meetings: readonly Meeting[]):
   return meetings.filter((meeting) => {
     if (meeting.instruction !== instruction) return true;
     const mask = operandOf(op);
+    const isSame = sameOperand(mask, meeting.mask);
+    if (!isSame && !isValue(mask) && !isValue(meeting.mask)) return true;
     const namesThem = b.binary('ne', b.binary('and', mask, meeting.lanes), zeroOf(UNSIGNED));
     trapIfMissed(b, b.and(meeting.isMissed, b.and(b.binary('eq', mask, meeting.mask), namesThem)), op);
-    return !sameOperand(mask, meeting.mask);
+    return !isSame;
   });
 }

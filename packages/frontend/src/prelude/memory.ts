@@ -38,7 +38,9 @@ const mayPoll = (name: string, type: CType) =>
 
 function hintedLoad(cx: Context, name: string, type: CType, address: Operand) {
   const read = qualified(type, { isVolatile: mayPoll(name, type) });
-  const source = read.isVolatile ? cx.b.convert(address, irType(pointerType(constType(read)))) : address;
+  const source = read.isVolatile
+    ? cx.b.value({ kind: 'convert', operands: [address] }, irType(pointerType(constType(read))))
+    : address;
   return construct(cx, type, [lvalue(read, source)], 'copy');
 }
 
