@@ -96,3 +96,23 @@ __global__ void one_branch_after_another(const double* x, double* y) {
   y[t] = x[t];
   if (t % 2 == 0) y[t] *= __shfl_xor_sync(ALL, 0.0, 1);
 }
+
+// case { name: 'whole warps', args: { group: 32 } }
+// case { name: 'a split warp', args: { group: 1 }, fails: 'threads on different paths meet' }
+__global__ void on_different_trips(int group, const double* x, double* y) {
+  int t = threadIdx.x;
+  double v = x[t];
+  for (int k = 0; k < 20; k++)
+    if ((k + t / group) % 2) v = sin(v + 0.5 * __shfl_xor_sync(ALL, v, 1));
+  y[t] = v;
+}
+
+// case { name: 'whole warps', args: { group: 32 } }
+// case { name: 'a split warp', args: { group: 1 }, fails: 'threads on different paths meet' }
+__global__ void one_loop_after_another(int group, const double* x, double* y) {
+  int t = threadIdx.x, k = 0;
+  double v = x[t];
+  for (; k < 1 + t / group % 2; k++) v = sin(v + __shfl_xor_sync(ALL, v, 1));
+  for (; k < 3; k++) v *= cos(__shfl_xor_sync(ALL, v, 1));
+  y[t] = v;
+}

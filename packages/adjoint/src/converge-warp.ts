@@ -1,5 +1,6 @@
-import { blockUniformity, isBlockBarrier, isWarpBarrier, isWarpCollective } from '@kerngrad/analysis';
+import { blockUniformity, invariantIn, isBlockBarrier, isWarpBarrier, isWarpCollective } from '@kerngrad/analysis';
 import {
+  BOOL,
   EMPTY_REGION,
   INT,
   TRUE,
@@ -16,7 +17,7 @@ import { operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { enteringLanes } from './entering-lanes';
 import { instructionOf } from './join-arms';
-import { guardMeetings, meetingsAt, unconditionalIn, type Meeting } from './missed-meetings';
+import { guardMeetings, lastingMeetings, meetingsAt, unconditionalIn, type Meeting } from './missed-meetings';
 import { keepInLockstep } from './predication';
 
 /**
@@ -32,6 +33,13 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
   const entering = () => enteringLanes(func);
   const mayMeet = (op: Op) => isWarpCollective(op) && !(isFenced && isWarpBarrier(op));
 
+  const flags: Op[] = [];
+  function newFlag(): Operand {
+    const { ops, yields } = b.region(() => [b.alloc(BOOL, 'missed')]);
+    flags.push(...ops);
+    return at(yields, 0);
+  }
+
   /** `here` are the lanes that run a region, where undefined means all. Others may be waiting for them at `missed`. */
   interface Lanes {
     readonly here: Operand | undefined;
@@ -40,14 +48,18 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
   const vote = (name: string, { here }: Lanes, condition: Operand, result = INT, label?: string) =>
     b.value({ kind: 'vote', name, operands: [here ?? entering(), b.convert(condition, INT)] }, result, label);
 
-  function visit({ ops, yields }: Region, { here, missed: before }: Lanes): readonly Operand[] {
+  function visit(
+    { ops, yields }: Region,
+    { here, missed: before }: Lanes,
+    atEnd?: (missed: Meeting[]) => void,
+  ): readonly Operand[] {
     let missed = before;
     for (const op of ops) {
       b.location = op.location;
       if (isBlockBarrier(op)) missed = [];
       if (!contains(op, isWarpCollective)) b.keep(op);
       else if (op.kind === 'if') missed = [...missed, ...visitBranch(op, { here, missed })];
-      else if (op.kind === 'loop') visitLoop(op, { here, missed });
+      else if (op.kind === 'loop') missed = [...missed, ...visitLoop(op, { here, missed })];
       else {
         // A barrier where the paths have joined orders them all, whichever barriers they met on the way.
         if (isWarpBarrier(op))
@@ -59,6 +71,7 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
         });
       }
     }
+    atEnd?.(missed.filter((meeting) => !before.includes(meeting)));
     return yields;
   }
 
@@ -80,7 +93,35 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
     return arms.flatMap(({ surely }) => surely);
   }
 
-  function visitLoop(op: Loop, lanes: Lanes): void {
+  const keepsTogether = (loop: Op) => regionOf(loop).yields.every(isUniform);
+
+  /** The collectives that a lane can skip in one trip of `loop`, by a branch that passes `test` or an inner loop. */
+  const skippedIn = (loop: Op, test: (condition: Operand) => boolean): Op[] =>
+    regionOf(loop, 1).ops.flatMap((op) => {
+      if (op.kind === 'loop')
+        return [...(keepsTogether(op) ? [] : unconditionalIn(regionOf(op, 1))), ...skippedIn(op, test)];
+      return op.kind === 'if' && !isUniform(operandOf(op)) && test(operandOf(op))
+        ? op.regions.flatMap(unconditionalIn)
+        : [];
+    });
+
+  /** Returns what lanes have missed by the time that they leave. */
+  function visitLoop(op: Loop, lanes: Lanes): Meeting[] {
+    const trip = regionOf(op, 1);
+    const leftBehind = keepsTogether(op) ? [] : unconditionalIn(trip);
+    const watched = (ops: readonly Op[]) =>
+      contains(op, isBlockBarrier) ? [] : ops.filter((each) => !isWarpBarrier(each));
+    const { meetings, remember } = lastingMeetings(
+      b,
+      op,
+      watched([...leftBehind, ...skippedIn(op, () => true)]),
+      newFlag,
+    );
+    // Only a condition that changes can bring a lane back on a later trip.
+    const mayReturn = skippedIn(op, (condition) => !invariantIn(op, condition)).length > 0;
+    const visitTrip = (here: Operand | undefined) =>
+      visit(trip, { here, missed: [...lanes.missed, ...(mayReturn ? meetings : [])] }, remember);
+
     function fenced<T>(fill: () => T): T {
       const fence = () =>
         contains(op, isWarpBarrier) && b.add({ kind: 'barrier', scope: 'warp', operands: [lanes.here ?? entering()] });
@@ -89,23 +130,27 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
       fence();
       return outcome;
     }
-    const trip = regionOf(op, 1);
-    if (regionOf(op).yields.every(isUniform)) {
-      return fenced(() => b.keep({ ...op, regions: [regionOf(op), b.region(() => fenced(() => visit(trip, lanes)))] }));
-    }
     const any = (condition: Operand) => b.binary('ne', vote('__any_sync', lanes, condition), int(0));
     function body(alive: Operand): Operand[] {
-      const inner = { ...lanes, here: lanesWhere(lanes, alive) };
+      const here = lanesWhere(lanes, alive);
+      remember(meetingsAt(b, op, watched(leftBehind), here, b.not(alive)));
+      const idle = { ...EMPTY_REGION, yields: trip.yields.map(({ type }) => undefinedOf(type)) };
       return fenced(() =>
         b.branch(
           alive,
-          b.region(() => visit(trip, inner)),
-          { ...EMPTY_REGION, yields: trip.yields.map(({ type }) => undefinedOf(type)) },
+          b.region(() => visitTrip(here)),
+          idle,
         ),
       );
     }
-    fenced(() => keepInLockstep(b, op, { on: TRUE, any, body, isUsed: (value) => uses.has(value) }, new Map()));
+    fenced(() =>
+      keepsTogether(op)
+        ? b.keep({ ...op, regions: [regionOf(op), b.region(() => fenced(() => visitTrip(lanes.here)))] })
+        : keepInLockstep(b, op, { on: TRUE, any, body, isUsed: (value) => uses.has(value) }, new Map()),
+    );
+    return meetings;
   }
 
-  return { ...func, body: b.region(() => visit(func.body, { here: undefined, missed: [] })) };
+  const { ops, yields } = b.region(() => visit(func.body, { here: undefined, missed: [] }));
+  return { ...func, body: { ops: [...flags, ...ops], yields } };
 }
