@@ -130,13 +130,14 @@ __global__ void chained_blocks(const double* x, volatile int* done, volatile dou
   done[b] = 1;
 }
 
+// These loads are not volatile, so nvcc would drop the loops if they were empty.
 // case { args: { y: '[4]', done: '[4] 0..0', threads: 32 }, modes: ['forward'], racecheckSkips: [], each: { cached: [0, 1] } }
 // case { name: 'in reverse', args: { cached: 0 }, needsGpu: false, refused: "waits for another thread through 'done'" }
 __global__ void polls_past_the_cache(int cached, const double* x, int* done, double* y) {
   if (threadIdx.x > 0) return;
   int b = blockIdx.x;
-  if (b > 0 && cached) while (!__ldcg(done + b - 1)) {}
-  if (b > 0 && !cached) while (!__ldcv(done + b - 1)) {}
+  if (b > 0 && cached) while (!__ldcg(done + b - 1)) __nanosleep(20);
+  if (b > 0 && !cached) while (!__ldcv(done + b - 1)) __nanosleep(20);
   __threadfence();
   y[b] = sin(x[b] + (b > 0 ? __ldcv(y + b - 1) : 0));
   __threadfence();
