@@ -116,3 +116,41 @@ __global__ void one_loop_after_another(int group, const double* x, double* y) {
   for (; k < 3; k++) v *= cos(__shfl_xor_sync(ALL, v, 1));
   y[t] = v;
 }
+
+// case { name: 'not taken', args: { wanted: 0 } }
+// case { name: 'taken', args: { wanted: 2 }, fails: 'threads on different paths meet' }
+__global__ void under_a_second_condition(int wanted, const double* x, double* y) {
+  int t = threadIdx.x;
+  double v = x[t];
+  if (t & 1) {
+    y[t] = v = sin(v);
+    if (t % 2 < wanted) v *= __shfl_xor_sync(ALL, v, 1);
+  }
+  y[t] = v;
+  if (t % 2 == 0 || !wanted) y[t] *= __shfl_xor_sync(ALL, v, 1);
+}
+
+// The even lanes' barrier is the one that the odd lanes wait at.
+// case { fails: 'threads on different paths meet' }
+__global__ void barrier_after_the_branch(const double* x, double* y) {
+  __shared__ double s[64];
+  int t = threadIdx.x;
+  if (t & 1) {
+    __syncwarp();
+    y[t] = x[t] * s[t ^ 1];
+  }
+  s[t] = sin(x[t]);
+  __syncwarp();
+}
+
+// The lanes that skip the branch do nothing before they reach a barrier, so it does not matter which.
+__global__ void spare_barrier(const double* x, double* y) {
+  __shared__ double s[64];
+  int t = threadIdx.x;
+  if (t % 32 < 16) {
+    s[t] = sin(x[t]);
+    __syncwarp();
+    y[t] = x[t] * s[t ^ 1];
+  }
+  __syncwarp();
+}

@@ -16,8 +16,7 @@ import {
 import { operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { enteringLanes } from './entering-lanes';
-import { instructionOf } from './join-arms';
-import { guardMeetings, lastingMeetings, meetingsAt, unconditionalIn, type Meeting } from './missed-meetings';
+import { guardMeetings, isSkippedSafely, meetingsAt, watchMeetings, type Meeting } from './missed-meetings';
 import { keepInLockstep } from './predication';
 
 /**
@@ -31,96 +30,101 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const entering = () => enteringLanes(func);
-  const mayMeet = (op: Op) => isWarpCollective(op) && !(isFenced && isWarpBarrier(op));
+  const mayMeet = (op: Op) => isWarpCollective(op) && op.operands.length > 0 && !(isFenced && isWarpBarrier(op));
+  const callsIn = (root: Op | Region) => outlineOf(root).filter(mayMeet);
 
   const flags: Op[] = [];
-  function newFlag(): Operand {
-    const { ops, yields } = b.region(() => [b.alloc(BOOL, 'missed')]);
+  function newFlag(name: string): Operand {
+    const { ops, yields } = b.region(() => [b.alloc(BOOL, name)]);
     flags.push(...ops);
     return at(yields, 0);
   }
 
-  /** `here` are the lanes that run a region, where undefined means all. Others may be waiting for them at `missed`. */
   interface Lanes {
+    /** Those that run a region, where undefined means all. */
     readonly here: Operand | undefined;
+    /** Where others may be waiting for them. */
     readonly missed: readonly Meeting[];
+    /** One for each split around the region. */
+    readonly attend: readonly ((op: Op) => void)[];
   }
   const vote = (name: string, { here }: Lanes, condition: Operand, result = INT, label?: string) =>
     b.value({ kind: 'vote', name, operands: [here ?? entering(), b.convert(condition, INT)] }, result, label);
+  const lanesWhere = (lanes: Lanes) => (condition: Operand) =>
+    vote('__ballot_sync', lanes, condition, UNSIGNED, 'lanes');
 
-  function visit(
-    { ops, yields }: Region,
-    { here, missed: before }: Lanes,
-    atEnd?: (missed: Meeting[]) => void,
-  ): readonly Operand[] {
-    let missed = before;
-    for (const op of ops) {
+  function visit({ ops, yields }: Region, lanes: Lanes, remember?: (missed: Meeting[]) => void): readonly Operand[] {
+    const { here } = lanes;
+    let { missed } = lanes;
+    let latest: readonly Meeting[] = [];
+    ops.forEach((op, i) => {
       b.location = op.location;
       if (isBlockBarrier(op)) missed = [];
-      if (!contains(op, isWarpCollective)) b.keep(op);
-      else if (op.kind === 'if') missed = [...missed, ...visitBranch(op, { here, missed })];
-      else if (op.kind === 'loop') missed = [...missed, ...visitLoop(op, { here, missed })];
-      else {
-        // A barrier where the paths have joined orders them all, whichever barriers they met on the way.
-        if (isWarpBarrier(op))
-          missed = missed.filter((meeting) => before.includes(meeting) || meeting.instruction !== instructionOf(op));
-        missed = guardMeetings(b, op, missed);
-        b.keep({
-          ...op,
-          operands: op.operands.map((mask, i) => (i === 0 && here ? b.binary('and', mask, here) : mask)),
-        });
+      if (!contains(op, isWarpCollective)) return b.keep(op);
+      if (op.regions.length > 0) {
+        latest = op.kind === 'loop' ? visitLoop(op, { ...lanes, missed }) : visitBranch(op, { ...lanes, missed });
+        return void (missed = [...missed, ...latest]);
       }
-    }
-    atEnd?.(missed.filter((meeting) => !before.includes(meeting)));
+      if (mayMeet(op)) {
+        const spared = isWarpBarrier(op) && isSkippedSafely(module, func, ops[i - 1]) ? latest : [];
+        missed = [
+          ...guardMeetings(
+            b,
+            op,
+            missed.filter((each) => !spared.includes(each)),
+          ),
+          ...spared,
+        ];
+        for (const attend of lanes.attend) attend(op);
+      }
+      b.keep({ ...op, operands: op.operands.map((mask, k) => (k === 0 && here ? b.binary('and', mask, here) : mask)) });
+    });
+    remember?.(missed.filter((meeting) => !lanes.missed.includes(meeting)));
     return yields;
   }
 
-  const lanesWhere = (lanes: Lanes, condition: Operand) => vote('__ballot_sync', lanes, condition, UNSIGNED, 'lanes');
-
-  /** Returns what the lanes that skip each arm miss in it. */
+  /** Returns what lanes have missed by the end of the branch. */
   function visitBranch(op: Op, lanes: Lanes): Meeting[] {
     const condition = operandOf(op);
+    const { meetings, remember, split } = watchMeetings(b, op, callsIn(op), newFlag);
+    const keep = (lanesIn: (arm: number) => Lanes) =>
+      b.keep(mapRegions(op, (arm, i) => b.region(() => visit(arm, lanesIn(i), remember))));
+    if (isUniform(condition)) return (keep(() => lanes), meetings);
     const arms = op.regions.map((arm, i) => {
-      if (isUniform(condition) || !contains(arm, isWarpCollective))
-        return { here: lanes.here, anywhere: [], surely: [] };
-      const here = lanesWhere(lanes, i === 0 ? condition : b.not(condition));
-      const isMissed = i === 0 ? b.not(condition) : condition;
-      const among = (ops: readonly Op[]) => meetingsAt(b, op, ops.filter(mayMeet), here, isMissed);
-      return { here, anywhere: among(outlineOf(arm)), surely: among(unconditionalIn(arm)) };
+      if (!contains(arm, isWarpCollective)) return { here: lanes.here, calls: [] };
+      const here = lanesWhere(lanes)(i === 0 ? condition : b.not(condition));
+      return { here, calls: meetingsAt(b, op, callsIn(arm), here, i === 0 ? b.not(condition) : condition) };
     });
-    const inArm = (i: number) => ({ here: at(arms, i).here, missed: [...lanes.missed, ...at(arms, 1 - i).anywhere] });
-    b.keep(mapRegions(op, (arm, i) => b.region(() => visit(arm, inArm(i)))));
-    return arms.flatMap(({ surely }) => surely);
+    split(lanesWhere(lanes), (attend) =>
+      keep((i) => ({
+        here: at(arms, i).here,
+        missed: [...lanes.missed, ...at(arms, 1 - i).calls],
+        attend: [...lanes.attend, attend],
+      })),
+    );
+    return meetings;
   }
 
   const keepsTogether = (loop: Op) => regionOf(loop).yields.every(isUniform);
 
-  /** The collectives that a lane can skip in one trip of `loop`, by a branch that passes `test` or an inner loop. */
-  const skippedIn = (loop: Op, test: (condition: Operand) => boolean): Op[] =>
-    regionOf(loop, 1).ops.flatMap((op) => {
-      if (op.kind === 'loop')
-        return [...(keepsTogether(op) ? [] : unconditionalIn(regionOf(op, 1))), ...skippedIn(op, test)];
-      return op.kind === 'if' && !isUniform(operandOf(op)) && test(operandOf(op))
-        ? op.regions.flatMap(unconditionalIn)
-        : [];
-    });
+  /** Whether a lane that skips a collective on one trip can come to it on a later one. */
+  function mayComeBack(loop: Op): boolean {
+    const splits = (op: Op) =>
+      op.kind === 'if' ? !isUniform(operandOf(op)) : op.kind === 'loop' && !keepsTogether(op);
+    const [first, ...others] = outlineOf(regionOf(loop, 1)).filter((op) => splits(op) && contains(op, mayMeet));
+    return first !== undefined && (others.length > 0 || first.kind !== 'if' || !invariantIn(loop, operandOf(first)));
+  }
 
   /** Returns what lanes have missed by the time that they leave. */
   function visitLoop(op: Loop, lanes: Lanes): Meeting[] {
     const trip = regionOf(op, 1);
-    const leftBehind = keepsTogether(op) ? [] : unconditionalIn(trip);
-    const watched = (ops: readonly Op[]) =>
-      contains(op, isBlockBarrier) ? [] : ops.filter((each) => !isWarpBarrier(each));
-    const { meetings, remember } = lastingMeetings(
+    const { meetings, remember, split } = watchMeetings(
       b,
       op,
-      watched([...leftBehind, ...skippedIn(op, () => true)]),
+      contains(op, isBlockBarrier) ? [] : callsIn(op),
       newFlag,
     );
-    // Only a condition that changes can bring a lane back on a later trip.
-    const mayReturn = skippedIn(op, (condition) => !invariantIn(op, condition)).length > 0;
-    const visitTrip = (here: Operand | undefined) =>
-      visit(trip, { here, missed: [...lanes.missed, ...(mayReturn ? meetings : [])] }, remember);
+    const inTrip = { ...lanes, missed: [...lanes.missed, ...(mayComeBack(op) ? meetings : [])] };
 
     function fenced<T>(fill: () => T): T {
       const fence = () =>
@@ -132,25 +136,27 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
     }
     const any = (condition: Operand) => b.binary('ne', vote('__any_sync', lanes, condition), int(0));
     function body(alive: Operand): Operand[] {
-      const here = lanesWhere(lanes, alive);
-      remember(meetingsAt(b, op, watched(leftBehind), here, b.not(alive)));
+      const here = lanesWhere(lanes)(alive);
       const idle = { ...EMPTY_REGION, yields: trip.yields.map(({ type }) => undefinedOf(type)) };
-      return fenced(() =>
-        b.branch(
-          alive,
-          b.region(() => visitTrip(here)),
-          idle,
-        ),
-      );
+      return split(lanesWhere(lanes), (attend) => {
+        const inner = { ...inTrip, here, attend: [...lanes.attend, attend] };
+        return fenced(() =>
+          b.branch(
+            alive,
+            b.region(() => visit(trip, inner, remember)),
+            idle,
+          ),
+        );
+      });
     }
     fenced(() =>
       keepsTogether(op)
-        ? b.keep({ ...op, regions: [regionOf(op), b.region(() => fenced(() => visitTrip(lanes.here)))] })
+        ? b.keep({ ...op, regions: [regionOf(op), b.region(() => fenced(() => visit(trip, inTrip, remember)))] })
         : keepInLockstep(b, op, { on: TRUE, any, body, isUsed: (value) => uses.has(value) }, new Map()),
     );
     return meetings;
   }
 
-  const { ops, yields } = b.region(() => visit(func.body, { here: undefined, missed: [] }));
+  const { ops, yields } = b.region(() => visit(func.body, { here: undefined, missed: [], attend: [] }));
   return { ...func, body: { ops: [...flags, ...ops], yields } };
 }

@@ -2,9 +2,29 @@
  * A companion takes the lanes that skip a collective to have returned. If they come to one like it elsewhere, the
  * source has the two meet. Most branches never split a warp, so only a run can tell, and the companion traps.
  */
-import { invariantIn, isWarpCollective, recompute } from '@kerngrad/analysis';
-import { FALSE, UNSIGNED, isValue, operandOf, sameOperand, shortPlace, zeroOf } from '@kerngrad/ir';
-import type { Builder, Op, Operand, Region } from '@kerngrad/ir';
+import {
+  enclosing,
+  invariantIn,
+  isPrivate,
+  isWarpBarrier,
+  memoryOf,
+  overlaps,
+  positionsIn,
+  recompute,
+} from '@kerngrad/analysis';
+import {
+  FALSE,
+  TRUE,
+  UNSIGNED,
+  contains,
+  isValue,
+  lookup,
+  operandOf,
+  sameOperand,
+  shortPlace,
+  zeroOf,
+} from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { instructionOf } from './join-arms';
 
 /** A collective that some lanes skip. */
@@ -20,18 +40,17 @@ export function trapIfMissed(b: Builder, isMissed: Operand, { location }: Op): v
   b.when(isMissed, () => b.add({ kind: 'trap', message }));
 }
 
-/** The collectives that the lanes of a region do not branch around. */
-export const unconditionalIn = ({ ops }: Region): Op[] =>
-  ops.flatMap((op) => (op.kind === 'loop' ? op.regions.flatMap(unconditionalIn) : isWarpCollective(op) ? op : []));
+const isSameCall = (one: Op, other: Op) =>
+  sameOperand(operandOf(one), operandOf(other)) && instructionOf(one) === instructionOf(other);
+
+const namesAny = (b: Builder, mask: Operand, lanes: Operand) =>
+  b.binary('ne', b.binary('and', mask, lanes), zeroOf(UNSIGNED));
 
 /** Each instruction and mask once. A mask that `scope` gets from a vote names no more lanes than the vote's own. */
-function distinctIn(b: Builder, scope: Op, collectives: readonly Op[]): Omit<Meeting, 'isMissed'>[] {
-  const masked = collectives.filter(({ operands }) => operands.length > 0);
-  const isSame = (one: Op, other: Op) =>
-    sameOperand(operandOf(one), operandOf(other)) && instructionOf(one) === instructionOf(other);
-  return masked.flatMap((op) => {
-    const mask = masked.find((each) => isSame(each, op)) === op && invariantIn(scope, operandOf(op));
-    return mask ? { instruction: instructionOf(op), mask: recompute(b, mask) } : [];
+function distinctIn(b: Builder, scope: Op, collectives: readonly Op[]) {
+  return collectives.flatMap((op) => {
+    const mask = collectives.find((each) => isSameCall(each, op)) === op && invariantIn(scope, operandOf(op));
+    return mask ? { call: op, instruction: instructionOf(op), mask: recompute(b, mask) } : [];
   });
 }
 
@@ -45,7 +64,7 @@ export const meetingsAt = (
 ): Meeting[] =>
   distinctIn(b, scope, collectives).map((each) => ({
     ...each,
-    isMissed: () => b.and(skips, b.binary('ne', b.binary('and', each.mask, lanes), zeroOf(UNSIGNED))),
+    isMissed: () => b.and(skips, namesAny(b, each.mask, lanes)),
   }));
 
 /** Whether this lane missed `meeting` and is now at one like it, or undefined if the two cannot be alike. */
@@ -57,8 +76,7 @@ function isLateFor(b: Builder, meeting: Meeting, instruction: string, mask: Oper
 
 /** Traps if `op` is the other half of one of the meetings, and returns those that are still to be looked for. */
 export function guardMeetings(b: Builder, op: Op, meetings: readonly Meeting[]): readonly Meeting[] {
-  const [mask] = op.operands;
-  if (!mask) return meetings;
+  const mask = operandOf(op);
   return meetings.filter((meeting) => {
     const isLate = isLateFor(b, meeting, instructionOf(op), mask);
     if (isLate) trapIfMissed(b, isLate, op);
@@ -66,22 +84,57 @@ export function guardMeetings(b: Builder, op: Op, meetings: readonly Meeting[]):
   });
 }
 
-/** Meetings that outlast a trip of `loop`, each with a flag that `remember` raises for what a trip has missed. */
-export function lastingMeetings(b: Builder, loop: Op, collectives: readonly Op[], newFlag: () => Operand) {
-  const flagged = distinctIn(b, loop, collectives).map((each) => ({ ...each, flag: newFlag() }));
-  for (const { flag } of flagged) b.store(flag, FALSE);
-  function remember(missed: readonly Meeting[]): void {
-    for (const { instruction, mask, flag } of flagged) {
-      for (const meeting of missed) {
-        const isMissed = isLateFor(b, meeting, instruction, mask);
-        if (isMissed) b.store(flag, b.or(b.load(flag), isMissed));
+/**
+ * Whether it makes no difference that the barriers in `branch` meet the one that directly follows it: the other lanes
+ * do nothing on their way there, and nothing that is written afterwards is read.
+ */
+export function isSkippedSafely(module: Module, func: Func, branch: Op | undefined): boolean {
+  if (branch?.kind !== 'if' || enclosing(func, branch).some(({ op }) => op.kind === 'loop')) return false;
+  const hasInnerBarrier = branch.regions.some(({ ops }) =>
+    ops.some((op) => op.regions.length > 0 && contains(op, isWarpBarrier)),
+  );
+  if (hasInnerBarrier || !branch.regions.some(({ ops }) => ops.length === 0)) return false;
+  const startOf = (op: Op) => lookup(positionsIn(func), op).start;
+  const { end } = lookup(positionsIn(func), branch);
+  const accesses = memoryOf(module, func)
+    .accessesIn(func.body)
+    .filter(({ place }) => !isPrivate(place));
+  const later = accesses.filter(({ op, writes }) => writes && startOf(op) > end);
+  return !later.some((write) => accesses.some(({ reads, place }) => reads && overlaps(place, write.place)));
+}
+
+/** Follows the collectives inside a branch or a loop, so that what a lane has missed there outlasts it. */
+export function watchMeetings(b: Builder, scope: Op, collectives: readonly Op[], newFlag: (name: string) => Operand) {
+  const watched = distinctIn(b, scope, collectives).map((each) => ({ ...each, missed: newFlag('missed') }));
+  for (const { missed } of watched) b.store(missed, FALSE);
+  const raise = (flag: Operand, condition: Operand) => b.store(flag, b.or(b.load(flag), condition));
+  return {
+    meetings: watched.map(({ instruction, mask, missed }): Meeting => ({
+      instruction,
+      mask,
+      isMissed: () => b.load(missed),
+    })),
+
+    /** Keeps what is still missed at the end of an arm or a trip. */
+    remember(meetings: readonly Meeting[]): void {
+      for (const { instruction, mask, missed } of watched) {
+        for (const meeting of meetings) {
+          const isMissed = isLateFor(b, meeting, instruction, mask);
+          if (isMissed) raise(missed, isMissed);
+        }
       }
-    }
-  }
-  const meetings = flagged.map(({ instruction, mask, flag }): Meeting => ({
-    instruction,
-    mask,
-    isMissed: () => b.load(flag),
-  }));
-  return { meetings, remember };
+    },
+
+    /** `fill` adds code that splits the lanes, and reports each collective in it. Then they compare where they went. */
+    split<T>(lanesWhere: (condition: Operand) => Operand, fill: (attend: (op: Op) => void) => T): T {
+      const calls = watched.map((each) => ({ ...each, went: newFlag('went') }));
+      for (const { went } of calls) b.store(went, FALSE);
+      const outcome = fill((op) => calls.forEach(({ call, went }) => isSameCall(call, op) && b.store(went, TRUE)));
+      for (const { mask, missed, went } of calls) {
+        const hasGone = b.load(went);
+        raise(missed, b.and(b.not(hasGone), namesAny(b, mask, lanesWhere(hasGone))));
+      }
+      return outcome;
+    },
+  };
 }

@@ -3,6 +3,7 @@ import {
   allOps,
   at,
   carriedBy,
+  contains,
   functionById,
   isValue,
   lookup,
@@ -13,7 +14,7 @@ import {
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
-import { cooperates, hasOwnEffects, isBlockBarrier, memoryOf, type Access } from './effects';
+import { cooperates, hasOwnEffects, isBlockBarrier, isWarpBarrier, memoryOf, type Access } from './effects';
 import { definitionsInside } from './invariance';
 import { isExternal, isPointer, isPrivate, overlaps, type Place, type Root } from './places';
 import { pollingLoopsIn } from './waits';
@@ -47,9 +48,9 @@ function feedingSpans(func: Func, read: Access, marked: readonly Op[]): Span[] {
   let horizon = lookup(positions, read.op).start;
   for (const { op, region } of enclosing(func, read.op)) {
     if (op.kind === 'if') {
-      // Until `converge` has joined them, one arm may hand data to the other.
-      if (!func.companion && !isPrivate(read.place) && op.regions.every(cooperates))
-        horizon = lookup(positions, op).end;
+      // Until `converge` has seen to it, a barrier in a branch may meet one further on.
+      const mayMeetLater = () => contains(op, isWarpBarrier) || op.regions.every(cooperates);
+      if (!func.companion && !isPrivate(read.place) && mayMeetLater()) return [[0, Infinity]];
       continue;
     }
     if (read.place.root.space === 'private' && definitionsInside(op).has(read.place.root.value)) break;
