@@ -1,5 +1,3 @@
-import { misuse } from '@kerngrad/ir';
-import { namesFor } from './data/memory';
 import type { Build } from './run/build';
 import { RunFailure } from './run/program';
 import type { Setup } from './setup';
@@ -7,6 +5,7 @@ import type { Precision } from './subject';
 import type { Findings, Tolerances } from './verify/evidence';
 import { MAX_SHARE_LEFT_OUT } from './verify/reference';
 import { SECOND_ORDER } from './verify/second-order';
+import { rejectIdleStatements } from './verify/stated';
 import { worstOf, type Measure } from './verify/tally';
 import { runTrial } from './verify/trial';
 
@@ -50,12 +49,7 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
   const { subject, spec } = setup;
   const defaults = TOLERANCES[subject.precision];
   const tolerances = { differences: spec.tolerance ?? defaults.differences, dot: spec.dotTolerance ?? defaults.dot };
-  for (const field of ['gradient', 'hessian'] as const) {
-    const unknown = Object.keys(spec[field] ?? {}).find((name) => !setup.active.flatMap(namesFor).includes(name));
-    if (unknown !== undefined) misuse(`the spec gives a ${field} for ${unknown}, which has no derivative`);
-  }
-  if (spec.hessian && !subject.second)
-    misuse('the spec gives a hessian, but there is no second derivative', 'add --order 2');
+  rejectIdleStatements(setup);
 
   const findings: Findings = { rows: new Map(), problems: new Map(), notes: new Set() };
   try {

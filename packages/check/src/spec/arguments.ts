@@ -3,7 +3,7 @@ import { isScalarName, misuse, type ScalarName } from '@kerngrad/ir';
 import type { Extent, Shape } from '../run/program';
 import { namesIn, parseFill, type Expression, type Fill } from './expression';
 import { parseNpy } from './npy';
-import type { Spec } from './spec';
+import { STATED_FIELDS, type Spec } from './spec';
 
 /** What a spec says of one name. */
 export type Argument =
@@ -40,6 +40,9 @@ function parseArgument(name: string, text: string): Argument {
   return { kind: 'fill', ...parseFill(text, `the value of ${name}`) };
 }
 
+/** An argument of one of these names hides it. */
+const NON_FINITE = new Map(Object.entries({ inf: Infinity, infinity: Infinity, nan: NaN }));
+
 /** A spec's arguments, parsed, with the values of those that expressions can name. */
 export class Arguments {
   readonly #byName: ReadonlyMap<string, Argument>;
@@ -58,6 +61,8 @@ export class Arguments {
     if (known === 'pending') misuse(`${name} is defined in terms of itself`);
     if (known !== undefined) return known;
     const argument = this.get(name);
+    const nonFinite = NON_FINITE.get(name.toLowerCase());
+    if (!argument && nonFinite !== undefined) return nonFinite;
     const [item, ...others] = argument?.kind === 'fill' && !argument.length ? argument.items : [];
     if (!item || item.high || others.length > 0) {
       misuse(`an expression uses ${name}, which has no single value`, `give it one: --arg ${name}=100`);
@@ -102,7 +107,7 @@ export function unusedArguments(spec: Spec, known: ReadonlySet<string>): string[
     spec.block,
     spec.sharedBytes,
     ...Object.values({ ...spec.args }),
-    ...Object.values({ ...spec.gradient }),
+    ...STATED_FIELDS.flatMap((field) => Object.values({ ...spec[field] })),
   ];
   const used = new Set(texts.flatMap((text) => namesIn(text ?? '')));
   return Object.keys(spec.args ?? {}).filter((name) => name !== WILDCARD && !known.has(name) && !used.has(name));

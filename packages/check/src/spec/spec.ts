@@ -12,8 +12,13 @@ export interface Spec {
   /** The entries per thread in the buffer of an adjoint that takes a global tape. */
   readonly tapeEntries?: number;
   readonly args?: Readonly<Record<string, string>>;
-  /** The known gradient of the sum of all outputs, by parameter. It replaces the differences for those named. */
+  /** The adjoint's seeds, by output. Those of other outputs are 1 where the spec states a derivative, else random. */
+  readonly seeds?: Readonly<Record<string, string>>;
+  /** The known gradient for the seeds, by parameter. It replaces the differences for those named. */
   readonly gradient?: Readonly<Record<string, string>>;
+  /** Tangents of the inputs, zero for those not named, and the known tangents of outputs along them. */
+  readonly direction?: Readonly<Record<string, string>>;
+  readonly tangent?: Readonly<Record<string, string>>;
   /** For `--order 2`: the known row sums of that sum's Hessian by the named parameters. They replace the differences. */
   readonly hessian?: Readonly<Record<string, string>>;
   readonly seed?: number;
@@ -25,6 +30,10 @@ export interface Spec {
   /** Seconds that one launch may take. */
   readonly timeout?: number;
 }
+
+/** The fields that give numbers for the shadows of parameters. */
+export const STATED_FIELDS = ['seeds', 'gradient', 'direction', 'tangent', 'hessian'] as const;
+export type StatedField = (typeof STATED_FIELDS)[number];
 
 const SPEC_VERSION = 1;
 
@@ -81,7 +90,10 @@ const FIELDS: { readonly [Key in keyof Spec]-?: FieldReader<NonNullable<Spec[Key
   sharedBytes: text,
   tapeEntries: numeric('a whole number', (value) => Number.isSafeInteger(value) && value >= 0),
   args: table,
+  seeds: table,
   gradient: table,
+  direction: table,
+  tangent: table,
   hessian: table,
   seed: numeric('a whole number', Number.isSafeInteger),
   trials: numeric('a whole number from 1 to 10000', (value) => Number.isInteger(value) && value >= 1 && value <= 1e4),

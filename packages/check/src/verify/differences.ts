@@ -44,7 +44,8 @@ export async function differences(
 ): Promise<Differences> {
   const slope = new Float64Array(centre.length);
   const uncertainty = new Float64Array(centre.length).fill(Infinity);
-  const open = new Map<number, Track>(Array.from(centre, (_, i) => [i, { rows: [], bend: NaN, kink: NaN }]));
+  const finite = [...centre.keys()].filter((i) => Number.isFinite(centre[i]));
+  const open = new Map<number, Track>(finite.map((i) => [i, { rows: [], bend: NaN, kink: NaN }]));
 
   for (let step = ladder.first; step >= ladder.last && open.size > 0; step /= 2) {
     const [ahead, behind] = [await evaluate(step), await evaluate(-step)];

@@ -52,11 +52,11 @@ export function compareTangent(
   }
 }
 
-export function compareGradient(evidence: Evidence, gradient: State, stated: State, what = 'adjoint'): void {
+export function compareStated(tally: Tally, found: State, stated: State, what: string): void {
   for (const [column, values] of stated) {
     values.forEach((expected, i) => {
-      const [actual, where] = [valueAt(gradient, column, i), () => `the ${what} of ${elementName(column, i)}`];
-      evidence.adjoint.add({ actual, expected, uncertainty: 0, scale: Math.abs(expected), primalScale: 1, where });
+      const [actual, where] = [valueAt(found, column, i), () => `the ${what} of ${elementName(column, i)}`];
+      tally.add({ actual, expected, uncertainty: 0, scale: Math.abs(expected), primalScale: 1, where });
     });
   }
 }
@@ -78,6 +78,7 @@ export function countElements(evidence: Evidence, slopes: Slopes, direction: Sta
     Math.abs(valueAt(slopes.slope, column, i) - value) <= 100 * valueAt(slopes.uncertainty, column, i);
   for (const [column, unsettled] of slopes.unsettled) {
     unsettled.forEach((isUnsettled, i) => {
+      if (valueAt(slopes.sentinels, column, i)) return;
       if (isUnsettled) evidence.unsettled++;
       else if (!isNear(column, i, 0) && !isNear(column, i, direction.get(column)?.[i] ?? 0)) evidence.informative++;
     });

@@ -7,6 +7,8 @@ import { RESULT } from '../subject';
 import type { Findings, Tolerances } from './evidence';
 import { bystanders, firstAsymmetry, firstDeparture } from './packs';
 import { firstDifference, firstOtherBits, firstUndefined } from './promises';
+import { statedFor } from './stated';
+import { valueAt } from './vectors';
 
 const REPEATS_ON_GPU = 4;
 
@@ -66,7 +68,7 @@ export class Launches {
         `${func.name} changes a passive field of a shadow`,
         firstDifference(outcome.shadow, this.inputs, kept, 0),
       );
-      this.expect(`${func.name} gives an undefined derivative`, firstUndefined(outcome.shadow, shadow, active));
+      this.expectDefined(func, outcome.shadow, shadow);
     }
     if (this.#seen.has(func)) return outcomes;
     this.#seen.add(func);
@@ -74,6 +76,19 @@ export class Launches {
     const asymmetry = await firstAsymmetry(await this.build.main(), this.setup, func, given);
     this.expect(`${func.name} does not treat the places of its packs alike`, asymmetry);
     return outcomes;
+  }
+
+  /** A derivative may be infinite or NaN only where its result is, or what it starts from. */
+  expectDefined(func: Func, after: State, before: State): void {
+    const { active, subject } = this.setup;
+    const isPole = (column: Column, i: number) => !Number.isFinite(valueAt(this.#results ?? this.inputs, column, i));
+    const spoils = (column: Column) =>
+      before
+        .get(column)
+        ?.some((value, i) => !Number.isFinite(value) || (func !== subject.tangent && value !== 0 && isPole(column, i)));
+    if (active.some(spoils)) return;
+    const breach = firstUndefined(after, before, active, func === subject.tangent ? isPole : undefined);
+    this.expect(`${func.name} gives an undefined derivative`, breach);
   }
 
   expectResults(func: Func, after: State, columns: readonly Column[]): void {
@@ -128,7 +143,13 @@ export class Launches {
     const { primal, batched } = this.setup.subject;
     const { columns } = this.setup.memory;
     const [first, second] = await this.inBothOrders(primal);
-    const undefinedResult = first && firstUndefined(first.primal, this.inputs, columns);
+    // A NaN is how a stray read shows, so it is left out only if the spec gives it a seed of zero.
+    const seeds = statedFor(this.setup, 'seeds', this.setup.active);
+    const isLeftOut = (column: Column, i: number) =>
+      !Number.isNaN(first?.primal.get(column)?.[i]) || seeds.get(column)?.[i] === 0;
+    const undefinedResult = first && firstUndefined(first.primal, this.inputs, columns, isLeftOut);
+    const pole = first && firstUndefined(first.primal, this.inputs, this.setup.active);
+    if (pole && !undefinedResult) this.findings.notes.add(`outputs that are not finite have no differences: ${pole}`);
     this.expect(`${primal.name} itself is undefined on these inputs; check their ranges and lengths`, undefinedResult);
     const race = first && second && firstDifference(second.primal, first.primal, columns, this.tolerances.differences);
     this.expect(

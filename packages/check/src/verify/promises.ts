@@ -36,14 +36,19 @@ export function firstOtherBits(actual: State, expected: State, columns: readonly
   return undefined;
 }
 
-/** The first element that became a NaN or an infinity. */
-export function firstUndefined(after: State, before: State, columns: readonly Column[]): string | undefined {
+/** The first element that became a NaN or an infinity, and has no excuse. */
+export function firstUndefined(
+  after: State,
+  before: State,
+  columns: readonly Column[],
+  isExcused?: (column: Column, index: number) => boolean,
+): string | undefined {
   for (const column of columns) {
     const [values, initial] = [lookup(after, column), lookup(before, column)];
     for (let i = 0; i < values.length; i++) {
       const value = values[i] ?? NaN;
       if (Number.isFinite(value) || sameNumber(value, initial[i % initial.length] ?? 0)) continue;
-      return `${elementName(column, i)} is ${value}`;
+      if (!isExcused?.(column, i)) return `${elementName(column, i)} is ${value}`;
     }
   }
   return undefined;

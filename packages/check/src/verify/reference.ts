@@ -71,10 +71,13 @@ export async function chooseReference(
   const outcome = await launch(executable, setup, { func: primal, primal: inputs }).catch(unlessHung);
   if (!outcome) return fallBack('does not run');
 
-  const centre = ofOutputs(outcome.primal);
+  const centre = mapState(ofOutputs(results), (real, i, column) =>
+    Number.isFinite(real) ? valueAt(outcome.primal, column, i) : real,
+  );
   const sizes = new Map(outputs.map((column) => [column, largest(lookup(results, column))]));
   const diverged = mapState(centre, (value, i, column) => {
     const real = valueAt(results, column, i);
+    if (!Number.isFinite(real)) return 0;
     // `numeric_limits<float>::max()` becomes that of double.
     if (Math.abs(real) > LARGEST_FLOATS && value / real >= 1) return 0;
     return Number(value !== real && !(Math.abs(value - real) <= run.tolerance * lookup(sizes, column)));
@@ -100,7 +103,7 @@ export interface Slopes {
   readonly slope: State;
   readonly uncertainty: State;
   readonly unsettled: State;
-  /** 1 for a huge constant, such as the `-1e30` of a masked score, whose rounding would drown any sum that it is in. */
+  /** 1 for what would drown any sum that it is in: an infinity, or a huge constant such as a mask's `-1e30`. */
   readonly sentinels: State;
   /** For each output, the largest slope that can be told from zero. */
   readonly scales: ReadonlyMap<Column, number>;
@@ -139,7 +142,7 @@ function findSentinels(centre: State, moved: readonly State[]): State {
     ]),
   );
   return mapState(centre, (value, i, column) =>
-    Number(stays(value, i, column) && Math.abs(value) > lookup(limits, column)),
+    Number(!Number.isFinite(value) || (stays(value, i, column) && Math.abs(value) > lookup(limits, column))),
   );
 }
 
@@ -176,7 +179,7 @@ export async function slopesOf(
       SETTLED * (lookup(scales, column) || size),
       1000 * roundingNoise(ladder, size, ladder.first),
     );
-    return Number(!(bound <= limit) || valueAt(reference.diverged, column, i) === 1);
+    return Number(!(Number.isFinite(bound) && bound <= limit) || valueAt(reference.diverged, column, i) === 1);
   });
   return { slope, uncertainty, unsettled, sentinels, scales };
 }

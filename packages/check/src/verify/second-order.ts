@@ -4,7 +4,7 @@ import { constantState, weightsFor } from '../data/fill';
 import type { State } from '../data/memory';
 import { launch } from '../launch';
 import { independentsOf, keepsSeeds } from '../setup';
-import { compareGradient, compareProducts, compareTangent, countElements, type Evidence } from './evidence';
+import { compareProducts, compareStated, compareTangent, countElements, type Evidence } from './evidence';
 import type { Launches } from './launches';
 import { bystanders } from './packs';
 import { firstDifference, firstUndefined } from './promises';
@@ -81,7 +81,7 @@ export async function checkSecondOrder(trial: SecondOrderTrial, seed: string): P
 
   if (stated) {
     evidence.informative++;
-    for (const product of products) compareGradient(evidence, product, stated, 'second derivative');
+    for (const product of products) compareStated(evidence.adjoint, product, stated, 'second derivative');
     return;
   }
   await checkSymmetry(trial, second, change, products);

@@ -1,3 +1,5 @@
+import { sameNumber } from './promises';
+
 /** How far the differences' own uncertainty may stretch a default tolerance. */
 const UNCERTAINTY_MARGIN = 10;
 
@@ -31,7 +33,7 @@ export class Tally {
 
   add({ actual, expected, uncertainty, scale, primalScale, where }: Comparison): void {
     this.#isEmpty = false;
-    const error = Math.abs(actual - expected);
+    const error = sameNumber(actual, expected) ? 0 : Math.abs(actual - expected);
     // A NaN sticks, and then fails every test.
     if (!(error <= this.#error) && !Number.isNaN(this.#error)) {
       this.#error = error;

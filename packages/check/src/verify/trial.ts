@@ -3,19 +3,19 @@
  * it does not write. The tangent must then apply that map's Jacobian and the adjoint its transpose, which covers
  * seeds too: the gradient of an output's entry value is zero if it is assigned, and the seed if it is added to.
  */
-import { lookup, misuse } from '@kerngrad/ir';
-import { constantState, fillColumn, weightsFor } from '../data/fill';
-import { namesFor, type Column, type State } from '../data/memory';
+import { lookup } from '@kerngrad/ir';
+import { constantState, weightsFor } from '../data/fill';
+import { type Column, type State } from '../data/memory';
 import type { Build } from '../run/build';
 import { drawInputs, independentsOf, isDeclaredOutput, keepsSeeds, type Setup } from '../setup';
-import { parseFill } from '../spec/expression';
-import { compareGradient, compareProducts, compareTangent, countElements, Evidence } from './evidence';
+import { compareProducts, compareStated, compareTangent, countElements, Evidence } from './evidence';
 import type { Findings, Tolerances } from './evidence';
 import { Launches } from './launches';
 import { drawMembers } from './packs';
 import { firstDifference, sameNumber } from './promises';
 import { chooseReference, slopesAlong, type Reference } from './reference';
 import { checkSecondOrder, SECOND_ORDER } from './second-order';
+import { checkStatedTangent, STATED_DIRECTION, statedFor } from './stated';
 import { dot, groupByName, largest, mapState, merge, rootMeanSquare, valueAt } from './vectors';
 
 /** What the rows of one trial share. */
@@ -45,23 +45,6 @@ function directionFor(columns: readonly Column[], inputs: State, seed: string): 
     const size = Math.abs(valueAt(inputs, column, i));
     return Number.isFinite(size) ? Math.max(lookup(least, column), size) : 0;
   });
-}
-
-/** The derivative that the spec states for these columns, if it does. */
-function statedFor(
-  { spec, args }: Setup,
-  field: 'gradient' | 'hessian',
-  columns: readonly Column[],
-): State | undefined {
-  const stated = new Map(Object.entries(spec[field] ?? {}));
-  const name = columns.flatMap(namesFor).find((each) => stated.has(each));
-  if (name === undefined) return undefined;
-  const fill = parseFill(lookup(stated, name), `the ${field} of ${name}`);
-  if (fill.items.length === 0 || fill.items.some((item) => item.high))
-    misuse(`the ${field} of ${name} must be exact numbers`);
-  return new Map(
-    columns.map((column) => [column, fillColumn(column, name, fill, { args, seed: '', periodic: false })]),
-  );
 }
 
 /** This and the next return whether the derivative is zero. */
@@ -94,25 +77,28 @@ async function holdToDifferences(trial: Trial, { evidence, columns, direction, t
 function holdToStated(trial: Trial, { evidence, columns, direction, tangents }: Probe, stated: State): boolean {
   const isZero = [...stated.values()].every((values) => largest(values) === 0);
   evidence.informative += Number(!isZero);
-  for (const tangent of tangents) {
-    const products = [dot(tangent, trial.seeds, trial.reference.outputs), dot(stated, direction, columns)] as const;
+  const expected = dot(stated, direction, columns);
+  for (const tangent of Number.isFinite(expected.sum) ? tangents : []) {
+    const products = [dot(tangent, trial.seeds, trial.reference.outputs), expected] as const;
     compareProducts(evidence.tangentOf(''), 'the sum of the tangents', products, {
       isZero,
       primalScale: trial.primalScale,
     });
   }
-  for (const gradient of trial.gradients) compareGradient(evidence, gradient, stated);
+  for (const gradient of trial.gradients) compareStated(evidence.adjoint, gradient, stated, 'adjoint');
   return isZero;
 }
 
 async function checkRow(trial: Trial, probe: Probe): Promise<void> {
   const { gradients, seeds, reference, primalScale } = trial;
   const stated = statedFor(trial.launches.setup, 'gradient', probe.columns);
-  const isZero = stated ? holdToStated(trial, probe, stated) : await holdToDifferences(trial, probe);
+  const isZero = stated.size > 0 ? holdToStated(trial, probe, stated) : await holdToDifferences(trial, probe);
   probe.tangents.forEach((tangent, order) => {
     const gradient = gradients[order];
     if (!gradient) return;
     const products = [dot(gradient, probe.direction, probe.columns), dot(tangent, seeds, reference.outputs)] as const;
+    // What may not be undefined has been held to that.
+    if (!products.every(({ sum }) => Number.isFinite(sum))) return;
     compareProducts(probe.evidence.dot, 'adjoint · direction, against tangent · seed,', products, {
       isZero,
       primalScale,
@@ -167,10 +153,11 @@ export async function runTrial(
   if (reference.caveat) findings.notes.add(reference.caveat);
 
   const zeros = constantState(active, 0, false);
-  const seeds = merge(
-    zeros,
-    (spec.gradient ?? spec.hessian) ? constantState(outputs, 1, false) : weightsFor(outputs, `${seed} seed`, false),
+  const random = mapState(weightsFor(outputs, `${seed} seed`, false), (weight, i, column) =>
+    Number.isFinite(valueAt(results, column, i)) ? weight : 0,
   );
+  const unstated = (spec.gradient ?? spec.hessian) ? constantState(outputs, 1, false) : random;
+  const seeds = merge(zeros, unstated, statedFor(setup, 'seeds', active));
   const finite = mapState(results, (value) => (Number.isFinite(value) ? value : 0));
   const primalScale = dot(finite, seeds, outputs).norm;
   const trial = { launches, reference, results, seeds, gradients: await launches.adjoints(seeds), primalScale };
@@ -183,8 +170,7 @@ export async function runTrial(
     if (!findings.rows.has(name)) findings.rows.set(name, new Evidence());
     return lookup(findings.rows, name);
   }
-  const groups = groupByName(independents);
-  for (const [name, columns] of groups) {
+  for (const [name, columns] of groupByName(independents)) {
     const direction = directionFor(columns, inputs, seed);
     const tangents = await launches.tangents(merge(blank, direction), readOnly);
     // Seeds that are kept stand where the gradient of the entry value would be.
@@ -192,10 +178,11 @@ export async function runTrial(
     await checkRow({ ...trial, gradients }, { evidence: evidenceFor(name), columns, direction, tangents });
   }
 
+  if (spec.tangent) await checkStatedTangent(launches, evidenceFor(STATED_DIRECTION));
+
   const [gradient] = trial.gradients;
   if (!setup.subject.second || !gradient) return;
-  const stated =
-    spec.hessian && merge(...[...groups.values()].flatMap((each) => statedFor(setup, 'hessian', each) ?? []));
+  const stated = spec.hessian && statedFor(setup, 'hessian', independents);
   const direction = directionFor(independents, inputs, seed);
   const otherDirection = directionFor(independents, inputs, `${seed} other`);
   const evidence = evidenceFor(SECOND_ORDER);

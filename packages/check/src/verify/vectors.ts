@@ -45,12 +45,16 @@ export interface Product {
   readonly norm: number;
 }
 
-/** Summed with compensation, so that its own rounding stays out of a comparison. The values of `b` may repeat. */
+/**
+ * Summed with compensation, so that its own rounding stays out of a comparison. Zero times anything is zero. The values
+ * of `b` may repeat.
+ */
 export function dot(a: State, b: State, columns: readonly Column[]): Product {
   let [sum, lost, squares] = [0, 0, 0];
   for (const column of columns) {
     const [left, right] = [lookup(a, column), lookup(b, column)];
     for (let i = 0, j = 0; i < left.length; i++, j = j + 1 === right.length ? 0 : j + 1) {
+      if (left[i] === 0 || right[j] === 0) continue;
       const term = (left[i] ?? NaN) * (right[j] ?? NaN);
       const next = sum + term;
       lost += Math.abs(sum) >= Math.abs(term) ? sum - next + term : term - next + sum;
