@@ -9,6 +9,7 @@ tokens {
   BuiltinType, // int, unsigned, float, auto, ...
   Modifier,    // const, static, __device__, ...
   TypeMark, Open, Close,
+  ScopeOf,     // the decltype of decltype(x)::y
   ClassBody,   // a class's braces and all between them, whose members are parsed when they are needed
   Unsupported, // a whole construct that is refused if it is reached, such as an asm statement
   Stray
@@ -26,7 +27,7 @@ nameUnit : TypeMark? name EOF;
 
 // Names
 
-name : root = '::'? namePart ('::' namePart)*;
+name : (root = '::' | ScopeOf '(' commaExpression ')' '::')? namePart ('::' namePart)*;
 namePart : (Identifier | operatorName) templateArguments?;
 operatorName
   : 'operator' (

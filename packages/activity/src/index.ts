@@ -1,6 +1,7 @@
 import { misuse } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { markActivity } from './mark-activity';
+import { passiveByDefault } from './passive-defaults';
 import { checkBatchNames, requestedOf } from './requests';
 import { checkNames, entriesOf, returnsAddress, rolesOf } from './roles';
 import { declareCompanion } from './signature';
@@ -23,10 +24,12 @@ export const declareCompanions: Pass = {
         : !roles.some((role) => role.outputs.length > 0)
           ? '--of'
           : undefined;
-      if (!lacks)
+      if (!lacks) {
+        passiveByDefault(module, func, roles, options).forEach(warn);
         return requestedOf(func, roles, options).map((companion) =>
           declareCompanion(module, func, roles, companion, options),
         );
+      }
       const side = lacks === '--wrt' ? 'input' : 'output';
       const message = `'${func.name}' has no ${side} to differentiate`;
       const remedy =

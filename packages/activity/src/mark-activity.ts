@@ -140,8 +140,14 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     for (const { primal, param } of pairs) {
       const own = primal ? writes.filter(({ place }) => place.root.value === primal) : func.body.yields;
       if (own.length === 0 || own.some((node) => activity.varied.has(node))) continue;
-      const what = param.shadow?.of === RESULT ? 'the result' : `'${param.shadow?.of}'`;
-      const message = `${what} of '${functionById(source, func.companion?.primal ?? '').name}' does not depend on any independent, so its derivative is zero`;
+      const name = param.shadow?.of;
+      // What is kept of an independent depends on it.
+      if (options.wrt?.some((text) => text.split('.')[0] === name)) continue;
+      const owner = functionById(source, func.companion?.primal ?? '').name;
+      const message =
+        name === RESULT
+          ? `the result of '${owner}' does not depend on any independent, so its derivative is zero`
+          : `what '${owner}' writes to '${name}' does not depend on any independent`;
       warn({
         severity: 'warning',
         message,

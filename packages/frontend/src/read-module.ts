@@ -53,6 +53,13 @@ function bodyOf(callee: Callee, location: Location, rules: readonly RuleNames[])
   return func;
 }
 
+/** A function synchronises in every way that its callees do. */
+const withFlagsOf = (func: Func, callees: readonly Func[]): Func => ({
+  ...func,
+  ...(callees.some(({ syncsTiles }) => syncsTiles) && { syncsTiles: true }),
+  ...(callees.some(({ awaitsEarlierGrids }) => awaitsEarlierGrids) && { awaitsEarlierGrids: true }),
+});
+
 /** Lowers `entry` and all that it calls into `done`, callees first. */
 function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>, rules: readonly RuleNames[]): void {
   const start = (callee: Callee, location: Location) => {
@@ -66,7 +73,13 @@ function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>
     const { func, callees, calls } = at(path, -1);
     const call = calls.pop();
     if (!call) {
-      done.set(func.id, callees.some((id) => done.get(id)?.syncsTiles) ? { ...func, syncsTiles: true } : func);
+      done.set(
+        func.id,
+        withFlagsOf(
+          func,
+          callees.map((id) => lookup(done, id)),
+        ),
+      );
       path.pop();
     } else if (path.some((caller) => caller.func.id === call.id)) {
       refuse(

@@ -69,6 +69,11 @@ function layOut(tokens: readonly Token[]): string {
   return texts.join('');
 }
 
+function printChunk(chunk: Chunk): string {
+  const text = layOut(tokensOf(chunk));
+  return chunk.enclosure.isExternC && chunk.nameIndex !== undefined ? `extern "C" {\n${text}\n}` : text;
+}
+
 /** The standard headers that are not named for what they declare. */
 const HOST_NAMES = new Map([['iostream', ['istream', 'ostream', 'cout', 'cerr']]]);
 
@@ -83,7 +88,7 @@ export function standaloneSource(
   const opened = new Set<string>();
 
   function print(piece: Piece): string[] {
-    if (piece.kind === 'declaration') return chunks.has(piece) ? [layOut(tokensOf(piece))] : [];
+    if (piece.kind === 'declaration') return chunks.has(piece) ? [printChunk(piece)] : [];
     if (piece.kind === 'namespace') {
       const inner = piece.pieces.flatMap(print);
       if (inner.length === 0) return [];

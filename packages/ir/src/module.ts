@@ -108,7 +108,10 @@ export interface Func {
   readonly id: string;
   /** An identifier: `spring`. An operator gets a word, such as `operator_plus`. */
   readonly name: string;
+  /** An unnamed one is the empty string. */
   readonly namespace: readonly string[];
+  /** `internal` for a function that is `static` or in an unnamed namespace, and `C` for `extern "C"`. */
+  readonly linkage?: 'internal' | 'C' | undefined;
   readonly kind: 'kernel' | 'device';
   /** A method takes `self` first, by reference. A `result` parameter comes last. */
   readonly params: readonly Parameter[];
@@ -126,6 +129,8 @@ export interface Func {
   readonly usesDynamicShared?: boolean | undefined;
   /** Some of its block barriers stand for those of a tile of several warps, so the other tiles may not reach them. */
   readonly syncsTiles?: boolean | undefined;
+  /** It calls `cudaGridDependencySynchronize`, so it may start before the kernel that writes its inputs has ended. */
+  readonly awaitsEarlierGrids?: boolean | undefined;
   readonly companion?: Companion | undefined;
 }
 

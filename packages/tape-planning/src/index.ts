@@ -7,6 +7,7 @@ import { chainSums } from './chain-sums';
 import type { Limits } from './choose-keepers';
 import { decisionsOf } from './decisions';
 import { lowerSweeps } from './lower';
+import { checkParameterBytes } from './parameter-limit';
 import { checkSharedMemory } from './shared-limit';
 import { planUndo } from './undo-plan';
 
@@ -74,9 +75,11 @@ export const joinSums: Pass = {
 
 export const checkLimits: Pass = {
   name: 'check-limits',
-  description: 'Refuses a companion whose shared memory the device cannot provide',
+  description: 'Refuses a companion whose shared memory or parameters the device cannot provide',
   run(module) {
-    module.functions.filter(({ companion }) => companion?.public).forEach(checkSharedMemory);
+    const companions = module.functions.filter(({ companion }) => companion?.public);
+    companions.forEach(checkSharedMemory);
+    companions.forEach(checkParameterBytes);
     return module;
   },
 };

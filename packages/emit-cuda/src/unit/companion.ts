@@ -6,7 +6,7 @@ import { placeSharedCopies, sharedBytesFunction } from './dynamic-shared';
 import { printFunction, type PrintedFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';
 import { describeCompanion } from './roles';
-import { LAUNCH, REGISTERS, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
+import { AWAIT_EARLIER_GRIDS, LAUNCH, LAUNCH_BOUNDS, REGISTERS, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
 import { tapeBytesFunction } from './tape-bytes';
 import { dependentFalse, genericDeclaration, templateParameters } from './templates';
 import type { Unit } from './unit';
@@ -24,11 +24,20 @@ function withDefaults(parameters: readonly PrintedParameter[], declarations: rea
 }
 
 export function boundsOf({ launchBounds, registers }: Func, unit: Unit): string {
-  if (launchBounds?.length) return ` __launch_bounds__(${launchBounds.join(', ')})`;
+  if (launchBounds?.length) {
+    unit.use(LAUNCH_BOUNDS);
+    return ` KERNGRAD_LAUNCH_BOUNDS(${at(launchBounds, 0)})`;
+  }
   if (registers === undefined) return '';
   unit.use(REGISTERS);
   return ` KERNGRAD_REGISTERS(${registers})`;
 }
+
+/** A unit may use only some of the functions that are its own, and compilers warn of the others. */
+export const INTERNAL = '[[maybe_unused]] static ';
+
+/** What a function that comes with a companion starts with. An explicit specialisation takes its template's. */
+export const storageOf = ({ linkage }: Func): string => (linkage === 'internal' ? INTERNAL : '');
 
 interface Launch {
   /** The `template <...>` line, if any. */
@@ -45,7 +54,7 @@ function launcher({ func, parameters }: PrintedFunction, launch: Launch, unit: U
   const [grid, block, stream] = ['grid', 'block', 'stream'].map((hint) => names.claim(hint));
   const call = `return ::kerngrad::launch(${[launch.kernel, grid, block, launch.bytes, stream, ...given].join(', ')});`;
   const declarations = [`dim3 ${grid}`, `dim3 ${block}`, `cudaStream_t ${stream}`, ...launch.declarations];
-  const text = definition(`inline cudaError_t ${func.name}_launch`, declarations, wrapCode(call, 2));
+  const text = definition(`${storageOf(func)}inline cudaError_t ${func.name}_launch`, declarations, wrapCode(call, 2));
   return [HOST_COMPILER, ...launch.heading, text, '#endif'].join('\n');
 }
 
@@ -69,12 +78,15 @@ export function printCompanion(func: Func, unit: Unit): string[] {
     isKernel ? `__global__ void${attributes} ${func.name}` : `__device__ inline ${returns} ${func.name}`;
   const comment = describeCompanion(printed, companion, primal);
   const concrete = parameters.map(({ declaration }) => declaration);
-  const body = [...check, ...printed.body];
+  if (func.awaitsEarlierGrids) unit.use(AWAIT_EARLIER_GRIDS);
+  const wait = func.awaitsEarlierGrids ? ['  kerngrad::await_earlier_grids();'] : [];
+  const body = [...wait, ...check, ...printed.body];
 
   const template = func.template ?? primal.template;
   if (!template) {
     const declarations = withDefaults(parameters, concrete);
-    const text = [...comment, definition(head(result, bounds), declarations, body)].join('\n');
+    const linkage = isKernel && func.linkage === 'C' ? 'extern "C" ' : storageOf(func);
+    const text = [...comment, definition(linkage + head(result, bounds), declarations, body)].join('\n');
     const launch = { heading: [], kernel: func.name, declarations, bytes };
     return [...before, text, ...(isKernel ? [launcher(printed, launch, unit)] : [])];
   }
@@ -92,7 +104,7 @@ export function printCompanion(func: Func, unit: Unit): string[] {
   const refusal = wrapCode(`static_assert(${dependentFalse(at(generics, 0))}, ${stringLiteral(advice)});`, 2);
   const kernel = `${func.name}<${generics.map(({ name, isPack }) => (isPack ? `${name}...` : name)).join(', ')}>`;
   const primary = [
-    [...heading, definition(head(returns, ''), declarations, refusal)].join('\n'),
+    [...heading, definition(storageOf(func) + head(returns, ''), declarations, refusal)].join('\n'),
     ...(isKernel ? [launcher(printed, { heading, kernel, declarations, bytes }, unit)] : []),
   ].join('\n\n');
   const instance = definition(`${head(result, bounds)}<${template.arguments.join(', ')}>`, concrete, body);

@@ -44,16 +44,39 @@ __device__ inline void require_dynamic_shared(unsigned bytes, const char* kernel
 }`,
 };
 
+/** With `-rdc=true -G` nothing is inlined, and a callee is compiled without regard to its kernel's limit. */
+const CALLS_KEEP_THEIR_REGISTERS = '(defined(__CUDACC_RDC__) && defined(__CUDACC_DEBUG__))';
+
 export const REGISTERS: Support = {
   name: 'registers',
   code: `// Limits a kernel's registers. Launch bounds do too, but make the compiler aim lower than it needs to.
-#if defined(__CUDACC_VER_MAJOR__) && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
-#define KERNGRAD_REGISTERS(most) __maxnreg__(most)
-#elif defined(__CUDACC__)
-#define KERNGRAD_REGISTERS(most) __launch_bounds__(most > 64 ? 65536 / most : 1024)
-#else
+#if !defined(__CUDACC__) || ${CALLS_KEEP_THEIR_REGISTERS}
 #define KERNGRAD_REGISTERS(most)
+#elif defined(__CUDACC_VER_MAJOR__) && 100 * __CUDACC_VER_MAJOR__ + __CUDACC_VER_MINOR__ >= 1204
+#define KERNGRAD_REGISTERS(most) __maxnreg__(most)
+#else
+#define KERNGRAD_REGISTERS(most) __launch_bounds__(most > 64 ? 65536 / most : 1024)
 #endif`,
+};
+
+export const LAUNCH_BOUNDS: Support = {
+  name: 'launch_bounds',
+  code: `// In a relocatable debug build, the linker rejects bounds that a callee exceeds.
+#if ${CALLS_KEEP_THEIR_REGISTERS}
+#define KERNGRAD_LAUNCH_BOUNDS(threads)
+#else
+#define KERNGRAD_LAUNCH_BOUNDS(threads) __launch_bounds__(threads)
+#endif`,
+};
+
+export const AWAIT_EARLIER_GRIDS: Support = {
+  name: 'await_earlier_grids',
+  code: `// The primal waits for the kernels before it. A companion does so first, as they may write its shadows too.
+__device__ inline void await_earlier_grids() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}`,
 };
 
 export const LAUNCH: Support = {

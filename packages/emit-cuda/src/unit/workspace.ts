@@ -2,7 +2,7 @@ import { WORKSPACE_HOST, at, functionById, sharedBytesParameter } from '@kerngra
 import type { Func, WorkspaceLaunch } from '@kerngrad/ir';
 import { createNames } from '../text/names';
 import { wrapCode, wrapComment } from '../text/wrap';
-import { boundsOf, definition } from './companion';
+import { INTERNAL, boundsOf, definition, storageOf } from './companion';
 import { placeSharedCopies } from './dynamic-shared';
 import { declareParameter, printFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';
@@ -29,7 +29,7 @@ export function printVariant(func: Func, unit: Unit): string[] {
     printFunction(plan, false, unit),
   ];
   const declared = (parameters: readonly PrintedParameter[]) => parameters.map(({ declaration }) => declaration);
-  const head = `__global__ void${boundsOf(kernel, unit)} ${privateName(func, 'variant', unit)}`;
+  const head = `${INTERNAL}__global__ void${boundsOf(kernel, unit)} ${privateName(func, 'variant', unit)}`;
   const shape = ['dim3 gridDim', 'dim3 blockDim'];
   return [
     definition(head, declared(device.parameters), device.body),
@@ -101,9 +101,11 @@ export function printWorkspaceLauncher(func: Func, unit: Unit): string[] {
     const declarations = [...leading, ...parameters.map(({ declaration }) => declaration)];
     const lines = body.flatMap((line) => wrapCode(line, 2));
     const instance = template ? `<${template.arguments.join(', ')}>` : '';
-    return [...comment, ...(template ? ['template <>'] : []), definition(head + instance, declarations, lines)].join(
-      '\n',
-    );
+    return [
+      ...comment,
+      ...(template ? ['template <>'] : []),
+      definition((template ? '' : storageOf(func)) + head + instance, declarations, lines),
+    ].join('\n');
   });
   if (!template) return [onHost(...definitions)];
 
@@ -113,7 +115,7 @@ export function printWorkspaceLauncher(func: Func, unit: Unit): string[] {
     ...functions.map(({ head, leading }) =>
       [
         `template <${generics.join(', ')}>`,
-        ...wrapCode(`${head}(${[...leading, ...generic].join(', ')}) = delete;`, 0),
+        ...wrapCode(`${storageOf(func)}${head}(${[...leading, ...generic].join(', ')}) = delete;`, 0),
       ].join('\n'),
     ),
   );

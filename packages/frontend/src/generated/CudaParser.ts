@@ -101,9 +101,10 @@ export class CudaParser extends antlr.Parser {
     public static readonly TypeMark = 90;
     public static readonly Open = 91;
     public static readonly Close = 92;
-    public static readonly ClassBody = 93;
-    public static readonly Unsupported = 94;
-    public static readonly Stray = 95;
+    public static readonly ScopeOf = 93;
+    public static readonly ClassBody = 94;
+    public static readonly Unsupported = 95;
+    public static readonly Stray = 96;
     public static readonly RULE_functionUnit = 0;
     public static readonly RULE_declarationUnit = 1;
     public static readonly RULE_bodyUnit = 2;
@@ -148,7 +149,7 @@ export class CudaParser extends antlr.Parser {
 
     public static readonly literalNames = [
         null, "'&'", "'&&'", "'->'", "':'", "','", "'='", "'default'", "'delete'", 
-        "';'", "'::'", "'operator'", "'('", "')'", "'['", "']'", "'+'", 
+        "';'", "'::'", "'('", "')'", "'operator'", "'['", "']'", "'+'", 
         "'-'", "'*'", "'/'", "'%'", "'^'", "'|'", "'~'", "'!'", "'<'", "'>'", 
         "'+='", "'-='", "'*='", "'/='", "'%='", "'^='", "'&='", "'|='", 
         "'<<'", "'>>'", "'<<='", "'>>='", "'=='", "'!='", "'<='", "'>='", 
@@ -171,7 +172,7 @@ export class CudaParser extends antlr.Parser {
         null, null, null, null, null, null, null, null, null, null, null, 
         null, null, null, null, null, null, "Identifier", "Number", "String", 
         "Character", "Pragma", "BuiltinType", "Modifier", "TypeMark", "Open", 
-        "Close", "ClassBody", "Unsupported", "Stray"
+        "Close", "ScopeOf", "ClassBody", "Unsupported", "Stray"
     ];
     public static readonly ruleNames = [
         "functionUnit", "declarationUnit", "bodyUnit", "nameUnit", "name", 
@@ -464,38 +465,56 @@ export class CudaParser extends antlr.Parser {
     public name(): NameContext {
         let localContext = new NameContext(this.context, this.state);
         this.enterRule(localContext, 8, CudaParser.RULE_name);
-        let _la: number;
         try {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 151;
+            this.state = 157;
             this.errorHandler.sync(this);
-            _la = this.tokenStream.LA(1);
-            if (_la === 10) {
+            switch (this.tokenStream.LA(1)) {
+            case CudaParser.T__9:
                 {
                 this.state = 150;
                 localContext._root = this.match(CudaParser.T__9);
                 }
+                break;
+            case CudaParser.ScopeOf:
+                {
+                this.state = 151;
+                this.match(CudaParser.ScopeOf);
+                this.state = 152;
+                this.match(CudaParser.T__10);
+                this.state = 153;
+                this.commaExpression();
+                this.state = 154;
+                this.match(CudaParser.T__11);
+                this.state = 155;
+                this.match(CudaParser.T__9);
+                }
+                break;
+            case CudaParser.T__12:
+            case CudaParser.Identifier:
+                break;
+            default:
+                break;
             }
-
-            this.state = 153;
+            this.state = 159;
             this.namePart();
-            this.state = 158;
+            this.state = 164;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 12, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                 if (alternative === 1) {
                     {
                     {
-                    this.state = 154;
+                    this.state = 160;
                     this.match(CudaParser.T__9);
-                    this.state = 155;
+                    this.state = 161;
                     this.namePart();
                     }
                     }
                 }
-                this.state = 160;
+                this.state = 166;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 12, this.context);
             }
@@ -520,30 +539,30 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 163;
+            this.state = 169;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.Identifier:
                 {
-                this.state = 161;
+                this.state = 167;
                 this.match(CudaParser.Identifier);
                 }
                 break;
-            case CudaParser.T__10:
+            case CudaParser.T__12:
                 {
-                this.state = 162;
+                this.state = 168;
                 this.operatorName();
                 }
                 break;
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 166;
+            this.state = 172;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 14, this.context) ) {
             case 1:
                 {
-                this.state = 165;
+                this.state = 171;
                 this.templateArguments();
                 }
                 break;
@@ -570,228 +589,228 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 168;
-            this.match(CudaParser.T__10);
-            this.state = 218;
+            this.state = 174;
+            this.match(CudaParser.T__12);
+            this.state = 224;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
-            case CudaParser.T__11:
+            case CudaParser.T__10:
                 {
-                this.state = 169;
+                this.state = 175;
+                this.match(CudaParser.T__10);
+                this.state = 176;
                 this.match(CudaParser.T__11);
-                this.state = 170;
-                this.match(CudaParser.T__12);
                 }
                 break;
             case CudaParser.T__13:
                 {
-                this.state = 171;
+                this.state = 177;
                 this.match(CudaParser.T__13);
-                this.state = 172;
+                this.state = 178;
                 this.match(CudaParser.T__14);
                 }
                 break;
             case CudaParser.T__15:
                 {
-                this.state = 173;
+                this.state = 179;
                 this.match(CudaParser.T__15);
                 }
                 break;
             case CudaParser.T__16:
                 {
-                this.state = 174;
+                this.state = 180;
                 this.match(CudaParser.T__16);
                 }
                 break;
             case CudaParser.T__17:
                 {
-                this.state = 175;
+                this.state = 181;
                 this.match(CudaParser.T__17);
                 }
                 break;
             case CudaParser.T__18:
                 {
-                this.state = 176;
+                this.state = 182;
                 this.match(CudaParser.T__18);
                 }
                 break;
             case CudaParser.T__19:
                 {
-                this.state = 177;
+                this.state = 183;
                 this.match(CudaParser.T__19);
                 }
                 break;
             case CudaParser.T__20:
                 {
-                this.state = 178;
+                this.state = 184;
                 this.match(CudaParser.T__20);
                 }
                 break;
             case CudaParser.T__0:
                 {
-                this.state = 179;
+                this.state = 185;
                 this.match(CudaParser.T__0);
                 }
                 break;
             case CudaParser.T__21:
                 {
-                this.state = 180;
+                this.state = 186;
                 this.match(CudaParser.T__21);
                 }
                 break;
             case CudaParser.T__22:
                 {
-                this.state = 181;
+                this.state = 187;
                 this.match(CudaParser.T__22);
                 }
                 break;
             case CudaParser.T__23:
                 {
-                this.state = 182;
+                this.state = 188;
                 this.match(CudaParser.T__23);
                 }
                 break;
             case CudaParser.T__5:
                 {
-                this.state = 183;
+                this.state = 189;
                 this.match(CudaParser.T__5);
                 }
                 break;
             case CudaParser.T__24:
                 {
-                this.state = 184;
+                this.state = 190;
                 this.match(CudaParser.T__24);
                 }
                 break;
             case CudaParser.T__25:
                 {
-                this.state = 185;
+                this.state = 191;
                 this.match(CudaParser.T__25);
                 }
                 break;
             case CudaParser.T__26:
                 {
-                this.state = 186;
+                this.state = 192;
                 this.match(CudaParser.T__26);
                 }
                 break;
             case CudaParser.T__27:
                 {
-                this.state = 187;
+                this.state = 193;
                 this.match(CudaParser.T__27);
                 }
                 break;
             case CudaParser.T__28:
                 {
-                this.state = 188;
+                this.state = 194;
                 this.match(CudaParser.T__28);
                 }
                 break;
             case CudaParser.T__29:
                 {
-                this.state = 189;
+                this.state = 195;
                 this.match(CudaParser.T__29);
                 }
                 break;
             case CudaParser.T__30:
                 {
-                this.state = 190;
+                this.state = 196;
                 this.match(CudaParser.T__30);
                 }
                 break;
             case CudaParser.T__31:
                 {
-                this.state = 191;
+                this.state = 197;
                 this.match(CudaParser.T__31);
                 }
                 break;
             case CudaParser.T__32:
                 {
-                this.state = 192;
+                this.state = 198;
                 this.match(CudaParser.T__32);
                 }
                 break;
             case CudaParser.T__33:
                 {
-                this.state = 193;
+                this.state = 199;
                 this.match(CudaParser.T__33);
                 }
                 break;
             case CudaParser.T__34:
                 {
-                this.state = 194;
+                this.state = 200;
                 this.match(CudaParser.T__34);
                 }
                 break;
             case CudaParser.T__35:
                 {
-                this.state = 195;
+                this.state = 201;
                 this.match(CudaParser.T__35);
                 }
                 break;
             case CudaParser.T__36:
                 {
-                this.state = 196;
+                this.state = 202;
                 this.match(CudaParser.T__36);
                 }
                 break;
             case CudaParser.T__37:
                 {
-                this.state = 197;
+                this.state = 203;
                 this.match(CudaParser.T__37);
                 }
                 break;
             case CudaParser.T__38:
                 {
-                this.state = 198;
+                this.state = 204;
                 this.match(CudaParser.T__38);
                 }
                 break;
             case CudaParser.T__39:
                 {
-                this.state = 199;
+                this.state = 205;
                 this.match(CudaParser.T__39);
                 }
                 break;
             case CudaParser.T__40:
                 {
-                this.state = 200;
+                this.state = 206;
                 this.match(CudaParser.T__40);
                 }
                 break;
             case CudaParser.T__41:
                 {
-                this.state = 201;
+                this.state = 207;
                 this.match(CudaParser.T__41);
                 }
                 break;
             case CudaParser.T__1:
                 {
-                this.state = 202;
+                this.state = 208;
                 this.match(CudaParser.T__1);
                 }
                 break;
             case CudaParser.T__42:
                 {
-                this.state = 203;
+                this.state = 209;
                 this.match(CudaParser.T__42);
                 }
                 break;
             case CudaParser.T__43:
                 {
-                this.state = 204;
+                this.state = 210;
                 this.match(CudaParser.T__43);
                 }
                 break;
             case CudaParser.T__44:
                 {
-                this.state = 205;
+                this.state = 211;
                 this.match(CudaParser.T__44);
                 }
                 break;
             case CudaParser.T__2:
                 {
-                this.state = 206;
+                this.state = 212;
                 this.match(CudaParser.T__2);
                 }
                 break;
@@ -806,7 +825,7 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.Modifier:
             case CudaParser.TypeMark:
                 {
-                this.state = 208;
+                this.state = 214;
                 this.errorHandler.sync(this);
                 alternative = 1;
                 do {
@@ -814,7 +833,7 @@ export class CudaParser extends antlr.Parser {
                     case 1:
                         {
                         {
-                        this.state = 207;
+                        this.state = 213;
                         this.specifier();
                         }
                         }
@@ -822,23 +841,23 @@ export class CudaParser extends antlr.Parser {
                     default:
                         throw new antlr.NoViableAltException(this);
                     }
-                    this.state = 210;
+                    this.state = 216;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 15, this.context);
                 } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
-                this.state = 215;
+                this.state = 221;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 16, this.context);
                 while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                     if (alternative === 1) {
                         {
                         {
-                        this.state = 212;
+                        this.state = 218;
                         this.pointerOperator();
                         }
                         }
                     }
-                    this.state = 217;
+                    this.state = 223;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 16, this.context);
                 }
@@ -869,35 +888,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 220;
+            this.state = 226;
             this.match(CudaParser.Open);
-            this.state = 229;
+            this.state = 235;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 292863) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 686079) !== 0)) {
                 {
-                this.state = 221;
+                this.state = 227;
                 this.templateArgument();
-                this.state = 226;
+                this.state = 232;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 222;
+                    this.state = 228;
                     this.match(CudaParser.T__4);
-                    this.state = 223;
+                    this.state = 229;
                     this.templateArgument();
                     }
                     }
-                    this.state = 228;
+                    this.state = 234;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 231;
+            this.state = 237;
             this.match(CudaParser.Close);
             }
         }
@@ -921,28 +940,28 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 235;
+            this.state = 241;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 20, this.context) ) {
             case 1:
                 {
-                this.state = 233;
+                this.state = 239;
                 this.typeId();
                 }
                 break;
             case 2:
                 {
-                this.state = 234;
+                this.state = 240;
                 this.expression(0);
                 }
                 break;
             }
-            this.state = 238;
+            this.state = 244;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 46) {
                 {
-                this.state = 237;
+                this.state = 243;
                 localContext._pack = this.match(CudaParser.T__45);
                 }
             }
@@ -969,42 +988,42 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 240;
+            this.state = 246;
             this.match(CudaParser.T__46);
-            this.state = 253;
+            this.state = 259;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 91) {
                 {
-                this.state = 241;
+                this.state = 247;
                 this.match(CudaParser.Open);
-                this.state = 250;
+                this.state = 256;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (((((_la - 47)) & ~0x1F) === 0 && ((1 << (_la - 47)) & 4039) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                     {
-                    this.state = 242;
+                    this.state = 248;
                     this.templateParameter();
-                    this.state = 247;
+                    this.state = 253;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 243;
+                        this.state = 249;
                         this.match(CudaParser.T__4);
-                        this.state = 244;
+                        this.state = 250;
                         this.templateParameter();
                         }
                         }
-                        this.state = 249;
+                        this.state = 255;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 252;
+                this.state = 258;
                 this.match(CudaParser.Close);
                 }
             }
@@ -1029,23 +1048,23 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 20, CudaParser.RULE_templateParameter);
         let _la: number;
         try {
-            this.state = 270;
+            this.state = 276;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 29, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 256;
+                this.state = 262;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 47) {
                     {
-                    this.state = 255;
+                    this.state = 261;
                     this.templateHead();
                     }
                 }
 
-                this.state = 258;
+                this.state = 264;
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 48 || _la === 49)) {
                 this.errorHandler.recoverInline(this);
@@ -1054,34 +1073,34 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 260;
+                this.state = 266;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 46) {
                     {
-                    this.state = 259;
+                    this.state = 265;
                     localContext._pack = this.match(CudaParser.T__45);
                     }
                 }
 
-                this.state = 263;
+                this.state = 269;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 83) {
                     {
-                    this.state = 262;
+                    this.state = 268;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 267;
+                this.state = 273;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 265;
+                    this.state = 271;
                     this.match(CudaParser.T__5);
-                    this.state = 266;
+                    this.state = 272;
                     this.typeId();
                     }
                 }
@@ -1091,7 +1110,7 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 269;
+                this.state = 275;
                 this.parameter();
                 }
                 break;
@@ -1115,22 +1134,22 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 22, CudaParser.RULE_declaration);
         let _la: number;
         try {
-            this.state = 325;
+            this.state = 331;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 37, this.context) ) {
             case 1:
                 localContext = new AliasDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 272;
+                this.state = 278;
                 this.match(CudaParser.T__49);
-                this.state = 273;
+                this.state = 279;
                 this.match(CudaParser.Identifier);
-                this.state = 274;
+                this.state = 280;
                 this.match(CudaParser.T__5);
-                this.state = 275;
+                this.state = 281;
                 this.typeId();
-                this.state = 276;
+                this.state = 282;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1138,31 +1157,31 @@ export class CudaParser extends antlr.Parser {
                 localContext = new UsingDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 278;
+                this.state = 284;
                 this.match(CudaParser.T__49);
-                this.state = 280;
+                this.state = 286;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 51) {
                     {
-                    this.state = 279;
+                    this.state = 285;
                     (localContext as UsingDeclarationContext)._directive = this.match(CudaParser.T__50);
                     }
                 }
 
-                this.state = 283;
+                this.state = 289;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 90) {
                     {
-                    this.state = 282;
+                    this.state = 288;
                     this.match(CudaParser.TypeMark);
                     }
                 }
 
-                this.state = 285;
+                this.state = 291;
                 this.name();
-                this.state = 286;
+                this.state = 292;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1170,15 +1189,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NamespaceAliasContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 288;
+                this.state = 294;
                 this.match(CudaParser.T__50);
-                this.state = 289;
+                this.state = 295;
                 this.match(CudaParser.Identifier);
-                this.state = 290;
+                this.state = 296;
                 this.match(CudaParser.T__5);
-                this.state = 291;
+                this.state = 297;
                 this.name();
-                this.state = 292;
+                this.state = 298;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1186,39 +1205,39 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StaticAssertionContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 294;
+                this.state = 300;
                 this.match(CudaParser.T__51);
-                this.state = 295;
-                this.match(CudaParser.T__11);
-                this.state = 296;
+                this.state = 301;
+                this.match(CudaParser.T__10);
+                this.state = 302;
                 this.expression(0);
-                this.state = 303;
+                this.state = 309;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 297;
+                    this.state = 303;
                     this.match(CudaParser.T__4);
-                    this.state = 299;
+                    this.state = 305;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     do {
                         {
                         {
-                        this.state = 298;
+                        this.state = 304;
                         this.match(CudaParser.String);
                         }
                         }
-                        this.state = 301;
+                        this.state = 307;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     } while (_la === 85);
                     }
                 }
 
-                this.state = 305;
-                this.match(CudaParser.T__12);
-                this.state = 306;
+                this.state = 311;
+                this.match(CudaParser.T__11);
+                this.state = 312;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1226,47 +1245,47 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SimpleDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 309;
+                this.state = 315;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 308;
+                    this.state = 314;
                     this.specifier();
                     }
                     }
-                    this.state = 311;
+                    this.state = 317;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 321;
+                this.state = 327;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 285702) !== 0) || _la === 83) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 289798) !== 0) || _la === 83 || _la === 93) {
                     {
-                    this.state = 313;
+                    this.state = 319;
                     this.initDeclarator();
-                    this.state = 318;
+                    this.state = 324;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 314;
+                        this.state = 320;
                         this.match(CudaParser.T__4);
-                        this.state = 315;
+                        this.state = 321;
                         this.initDeclarator();
                         }
                         }
-                        this.state = 320;
+                        this.state = 326;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 323;
+                this.state = 329;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1289,13 +1308,13 @@ export class CudaParser extends antlr.Parser {
         let localContext = new SpecifierContext(this.context, this.state);
         this.enterRule(localContext, 24, CudaParser.RULE_specifier);
         try {
-            this.state = 332;
+            this.state = 338;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.Modifier:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 327;
+                this.state = 333;
                 this.match(CudaParser.Modifier);
                 }
                 break;
@@ -1303,7 +1322,7 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.T__54:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 328;
+                this.state = 334;
                 this.attribute();
                 }
                 break;
@@ -1312,7 +1331,7 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.TypeMark:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 329;
+                this.state = 335;
                 this.simpleType();
                 }
                 break;
@@ -1321,14 +1340,14 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.T__56:
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 330;
+                this.state = 336;
                 this.classSpecifier();
                 }
                 break;
             case CudaParser.T__57:
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 331;
+                this.state = 337;
                 this.enumSpecifier();
                 }
                 break;
@@ -1353,36 +1372,36 @@ export class CudaParser extends antlr.Parser {
         let localContext = new SimpleTypeContext(this.context, this.state);
         this.enterRule(localContext, 26, CudaParser.RULE_simpleType);
         try {
-            this.state = 342;
+            this.state = 348;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.BuiltinType:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 334;
+                this.state = 340;
                 this.match(CudaParser.BuiltinType);
                 }
                 break;
             case CudaParser.TypeMark:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 335;
+                this.state = 341;
                 this.match(CudaParser.TypeMark);
-                this.state = 336;
+                this.state = 342;
                 this.name();
                 }
                 break;
             case CudaParser.T__52:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 337;
+                this.state = 343;
                 this.match(CudaParser.T__52);
-                this.state = 338;
-                this.match(CudaParser.T__11);
-                this.state = 339;
+                this.state = 344;
+                this.match(CudaParser.T__10);
+                this.state = 345;
                 this.commaExpression();
-                this.state = 340;
-                this.match(CudaParser.T__12);
+                this.state = 346;
+                this.match(CudaParser.T__11);
                 }
                 break;
             default:
@@ -1409,7 +1428,7 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 344;
+            this.state = 350;
             localContext._keyword = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!(_la === 54 || _la === 55)) {
@@ -1419,28 +1438,28 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 345;
-            this.match(CudaParser.T__11);
-            this.state = 346;
-            this.templateArgument();
             this.state = 351;
+            this.match(CudaParser.T__10);
+            this.state = 352;
+            this.templateArgument();
+            this.state = 357;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 347;
+                this.state = 353;
                 this.match(CudaParser.T__4);
-                this.state = 348;
+                this.state = 354;
                 this.templateArgument();
                 }
                 }
-                this.state = 353;
+                this.state = 359;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 354;
-            this.match(CudaParser.T__12);
+            this.state = 360;
+            this.match(CudaParser.T__11);
             }
         }
         catch (re) {
@@ -1463,7 +1482,7 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 356;
+            this.state = 362;
             localContext._key = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!(((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 385) !== 0))) {
@@ -1473,59 +1492,59 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 360;
+            this.state = 366;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 54 || _la === 55) {
                 {
                 {
-                this.state = 357;
+                this.state = 363;
                 this.attribute();
                 }
                 }
-                this.state = 362;
+                this.state = 368;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 364;
+            this.state = 370;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 10 || _la === 11 || _la === 83) {
+            if (_la === 10 || _la === 13 || _la === 83 || _la === 93) {
                 {
-                this.state = 363;
+                this.state = 369;
                 this.name();
                 }
             }
 
-            this.state = 375;
+            this.state = 381;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 4) {
                 {
-                this.state = 366;
-                this.match(CudaParser.T__3);
-                this.state = 367;
-                this.baseClass();
                 this.state = 372;
+                this.match(CudaParser.T__3);
+                this.state = 373;
+                this.baseClass();
+                this.state = 378;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 368;
+                    this.state = 374;
                     this.match(CudaParser.T__4);
-                    this.state = 369;
+                    this.state = 375;
                     this.baseClass();
                     }
                     }
-                    this.state = 374;
+                    this.state = 380;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 377;
+            this.state = 383;
             this.match(CudaParser.ClassBody);
             }
         }
@@ -1549,31 +1568,31 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 382;
+            this.state = 388;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 89) {
                 {
                 {
-                this.state = 379;
+                this.state = 385;
                 this.match(CudaParser.Modifier);
                 }
                 }
-                this.state = 384;
+                this.state = 390;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 386;
+            this.state = 392;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 90) {
                 {
-                this.state = 385;
+                this.state = 391;
                 this.match(CudaParser.TypeMark);
                 }
             }
 
-            this.state = 388;
+            this.state = 394;
             this.name();
             }
         }
@@ -1597,14 +1616,14 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 390;
+            this.state = 396;
             this.match(CudaParser.T__57);
-            this.state = 392;
+            this.state = 398;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 49 || _la === 56) {
                 {
-                this.state = 391;
+                this.state = 397;
                 localContext._scoped = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 49 || _la === 56)) {
@@ -1617,67 +1636,67 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 395;
+            this.state = 401;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 83) {
                 {
-                this.state = 394;
+                this.state = 400;
                 this.match(CudaParser.Identifier);
                 }
             }
 
-            this.state = 403;
+            this.state = 409;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 4) {
                 {
-                this.state = 397;
+                this.state = 403;
                 this.match(CudaParser.T__3);
-                this.state = 399;
+                this.state = 405;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 398;
+                    this.state = 404;
                     this.simpleType();
                     }
                     }
-                    this.state = 401;
+                    this.state = 407;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (_la === 53 || _la === 88 || _la === 90);
                 }
             }
 
-            this.state = 405;
+            this.state = 411;
             this.match(CudaParser.T__58);
-            this.state = 412;
+            this.state = 418;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 83) {
                 {
                 {
-                this.state = 406;
+                this.state = 412;
                 this.enumerator();
-                this.state = 408;
+                this.state = 414;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 407;
+                    this.state = 413;
                     this.match(CudaParser.T__4);
                     }
                 }
 
                 }
                 }
-                this.state = 414;
+                this.state = 420;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 415;
+            this.state = 421;
             this.match(CudaParser.T__59);
             }
         }
@@ -1701,16 +1720,16 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 417;
+            this.state = 423;
             this.match(CudaParser.Identifier);
-            this.state = 420;
+            this.state = 426;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 6) {
                 {
-                this.state = 418;
+                this.state = 424;
                 this.match(CudaParser.T__5);
-                this.state = 419;
+                this.state = 425;
                 this.expression(0);
                 }
             }
@@ -1737,74 +1756,74 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 439;
+            this.state = 445;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 56, this.context) ) {
             case 1:
                 {
-                this.state = 422;
+                this.state = 428;
                 this.declarator();
                 }
                 break;
             case 2:
                 {
-                this.state = 426;
+                this.state = 432;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                     {
                     {
-                    this.state = 423;
+                    this.state = 429;
                     this.pointerOperator();
                     }
                     }
-                    this.state = 428;
+                    this.state = 434;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 429;
-                this.match(CudaParser.T__13);
-                this.state = 430;
-                this.match(CudaParser.Identifier);
                 this.state = 435;
+                this.match(CudaParser.T__13);
+                this.state = 436;
+                this.match(CudaParser.Identifier);
+                this.state = 441;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 431;
+                    this.state = 437;
                     this.match(CudaParser.T__4);
-                    this.state = 432;
+                    this.state = 438;
                     this.match(CudaParser.Identifier);
                     }
                     }
-                    this.state = 437;
+                    this.state = 443;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 438;
+                this.state = 444;
                 this.match(CudaParser.T__14);
                 }
                 break;
             }
-            this.state = 443;
+            this.state = 449;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 57, this.context) ) {
             case 1:
                 {
-                this.state = 441;
+                this.state = 447;
                 this.match(CudaParser.T__3);
-                this.state = 442;
+                this.state = 448;
                 localContext._width = this.expression(0);
                 }
                 break;
             }
-            this.state = 446;
+            this.state = 452;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 6 || _la === 12 || _la === 59) {
+            if (_la === 6 || _la === 11 || _la === 59) {
                 {
-                this.state = 445;
+                this.state = 451;
                 this.initializer();
                 }
             }
@@ -1831,45 +1850,46 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 451;
+            this.state = 457;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 448;
+                this.state = 454;
                 this.pointerOperator();
                 }
                 }
-                this.state = 453;
+                this.state = 459;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 461;
+            this.state = 467;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__9:
-            case CudaParser.T__10:
+            case CudaParser.T__12:
             case CudaParser.Identifier:
+            case CudaParser.ScopeOf:
                 {
-                this.state = 454;
+                this.state = 460;
                 this.name();
                 }
                 break;
-            case CudaParser.T__11:
+            case CudaParser.T__10:
                 {
-                this.state = 455;
-                this.match(CudaParser.T__11);
-                this.state = 456;
+                this.state = 461;
+                this.match(CudaParser.T__10);
+                this.state = 462;
                 localContext._nested = this.declarator();
-                this.state = 457;
-                this.match(CudaParser.T__12);
-                this.state = 459;
+                this.state = 463;
+                this.match(CudaParser.T__11);
+                this.state = 465;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 60, this.context) ) {
                 case 1:
                     {
-                    this.state = 458;
+                    this.state = 464;
                     this.parameters();
                     }
                     break;
@@ -1879,17 +1899,17 @@ export class CudaParser extends antlr.Parser {
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 466;
+            this.state = 472;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 463;
+                this.state = 469;
                 this.arrayBound();
                 }
                 }
-                this.state = 468;
+                this.state = 474;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -1915,56 +1935,56 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 472;
+            this.state = 478;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 469;
+                this.state = 475;
                 this.pointerOperator();
                 }
                 }
-                this.state = 474;
+                this.state = 480;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 486;
+            this.state = 492;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 12) {
+            if (_la === 11) {
                 {
-                this.state = 475;
-                this.match(CudaParser.T__11);
-                this.state = 477;
+                this.state = 481;
+                this.match(CudaParser.T__10);
+                this.state = 483;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 476;
+                    this.state = 482;
                     localContext._pointerOperator = this.pointerOperator();
                     localContext._inner.push(localContext._pointerOperator!);
                     }
                     }
-                    this.state = 479;
+                    this.state = 485;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0));
-                this.state = 481;
-                this.match(CudaParser.T__12);
-                this.state = 484;
+                this.state = 487;
+                this.match(CudaParser.T__11);
+                this.state = 490;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
-                case CudaParser.T__11:
+                case CudaParser.T__10:
                     {
-                    this.state = 482;
+                    this.state = 488;
                     this.parameters();
                     }
                     break;
                 case CudaParser.T__13:
                     {
-                    this.state = 483;
+                    this.state = 489;
                     this.arrayBound();
                     }
                     break;
@@ -1974,17 +1994,17 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 491;
+            this.state = 497;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 488;
+                this.state = 494;
                 this.arrayBound();
                 }
                 }
-                this.state = 493;
+                this.state = 499;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -2011,7 +2031,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 494;
+            this.state = 500;
             localContext._operator = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0))) {
@@ -2021,19 +2041,19 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 498;
+            this.state = 504;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                 if (alternative === 1) {
                     {
                     {
-                    this.state = 495;
+                    this.state = 501;
                     this.match(CudaParser.Modifier);
                     }
                     }
                 }
-                this.state = 500;
+                this.state = 506;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             }
@@ -2059,19 +2079,19 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 501;
+            this.state = 507;
             this.match(CudaParser.T__13);
-            this.state = 503;
+            this.state = 509;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                 {
-                this.state = 502;
+                this.state = 508;
                 this.expression(0);
                 }
             }
 
-            this.state = 505;
+            this.state = 511;
             this.match(CudaParser.T__14);
             }
         }
@@ -2095,21 +2115,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 508;
+            this.state = 514;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 507;
+                this.state = 513;
                 this.specifier();
                 }
                 }
-                this.state = 510;
+                this.state = 516;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-            this.state = 512;
+            this.state = 518;
             this.abstractDeclarator();
             }
         }
@@ -2133,36 +2153,36 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 514;
-            this.match(CudaParser.T__11);
-            this.state = 523;
+            this.state = 520;
+            this.match(CudaParser.T__10);
+            this.state = 529;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                 {
-                this.state = 515;
+                this.state = 521;
                 this.parameter();
-                this.state = 520;
+                this.state = 526;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 516;
+                    this.state = 522;
                     this.match(CudaParser.T__4);
-                    this.state = 517;
+                    this.state = 523;
                     this.parameter();
                     }
                     }
-                    this.state = 522;
+                    this.state = 528;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 525;
-            this.match(CudaParser.T__12);
+            this.state = 531;
+            this.match(CudaParser.T__11);
             }
         }
         catch (re) {
@@ -2185,46 +2205,46 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 528;
+            this.state = 534;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 527;
+                this.state = 533;
                 this.specifier();
                 }
                 }
-                this.state = 530;
+                this.state = 536;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-            this.state = 540;
+            this.state = 546;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 76, this.context) ) {
             case 1:
                 {
-                this.state = 532;
+                this.state = 538;
                 this.declarator();
                 }
                 break;
             case 2:
                 {
-                this.state = 533;
+                this.state = 539;
                 this.abstractDeclarator();
-                this.state = 538;
+                this.state = 544;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 46) {
                     {
-                    this.state = 534;
+                    this.state = 540;
                     localContext._pack = this.match(CudaParser.T__45);
-                    this.state = 536;
+                    this.state = 542;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     if (_la === 83) {
                         {
-                        this.state = 535;
+                        this.state = 541;
                         this.match(CudaParser.Identifier);
                         }
                     }
@@ -2235,14 +2255,14 @@ export class CudaParser extends antlr.Parser {
                 }
                 break;
             }
-            this.state = 544;
+            this.state = 550;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 6) {
                 {
-                this.state = 542;
+                this.state = 548;
                 this.match(CudaParser.T__5);
-                this.state = 543;
+                this.state = 549;
                 this.clause();
                 }
             }
@@ -2269,30 +2289,30 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 547;
+            this.state = 553;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 90) {
                 {
-                this.state = 546;
+                this.state = 552;
                 this.match(CudaParser.TypeMark);
                 }
             }
 
-            this.state = 549;
+            this.state = 555;
             this.name();
-            this.state = 552;
+            this.state = 558;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
-            case CudaParser.T__11:
+            case CudaParser.T__10:
                 {
-                this.state = 550;
+                this.state = 556;
                 this.argumentList();
                 }
                 break;
             case CudaParser.T__58:
                 {
-                this.state = 551;
+                this.state = 557;
                 this.bracedList();
                 }
                 break;
@@ -2318,29 +2338,29 @@ export class CudaParser extends antlr.Parser {
         let localContext = new InitializerContext(this.context, this.state);
         this.enterRule(localContext, 56, CudaParser.RULE_initializer);
         try {
-            this.state = 558;
+            this.state = 564;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__5:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 554;
+                this.state = 560;
                 this.match(CudaParser.T__5);
-                this.state = 555;
+                this.state = 561;
                 this.clause();
                 }
                 break;
-            case CudaParser.T__11:
+            case CudaParser.T__10:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 556;
+                this.state = 562;
                 this.argumentList();
                 }
                 break;
             case CudaParser.T__58:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 557;
+                this.state = 563;
                 this.bracedList();
                 }
                 break;
@@ -2368,13 +2388,13 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 562;
+            this.state = 568;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__0:
             case CudaParser.T__9:
             case CudaParser.T__10:
-            case CudaParser.T__11:
+            case CudaParser.T__12:
             case CudaParser.T__13:
             case CudaParser.T__15:
             case CudaParser.T__16:
@@ -2400,27 +2420,28 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.Character:
             case CudaParser.BuiltinType:
             case CudaParser.TypeMark:
+            case CudaParser.ScopeOf:
             case CudaParser.Unsupported:
                 {
-                this.state = 560;
+                this.state = 566;
                 this.expression(0);
                 }
                 break;
             case CudaParser.T__58:
                 {
-                this.state = 561;
+                this.state = 567;
                 this.bracedList();
                 }
                 break;
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 565;
+            this.state = 571;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 46) {
                 {
-                this.state = 564;
+                this.state = 570;
                 localContext._pack = this.match(CudaParser.T__45);
                 }
             }
@@ -2447,36 +2468,36 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 567;
-            this.match(CudaParser.T__11);
-            this.state = 576;
+            this.state = 573;
+            this.match(CudaParser.T__10);
+            this.state = 582;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610646023) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610646023) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                 {
-                this.state = 568;
+                this.state = 574;
                 this.clause();
-                this.state = 573;
+                this.state = 579;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 569;
+                    this.state = 575;
                     this.match(CudaParser.T__4);
-                    this.state = 570;
+                    this.state = 576;
                     this.clause();
                     }
                     }
-                    this.state = 575;
+                    this.state = 581;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 578;
-            this.match(CudaParser.T__12);
+            this.state = 584;
+            this.match(CudaParser.T__11);
             }
         }
         catch (re) {
@@ -2500,39 +2521,39 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 580;
+            this.state = 586;
             this.match(CudaParser.T__58);
-            this.state = 592;
+            this.state = 598;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610777095) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610777095) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                 {
-                this.state = 581;
+                this.state = 587;
                 this.listItem();
-                this.state = 586;
+                this.state = 592;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                     if (alternative === 1) {
                         {
                         {
-                        this.state = 582;
+                        this.state = 588;
                         this.match(CudaParser.T__4);
-                        this.state = 583;
+                        this.state = 589;
                         this.listItem();
                         }
                         }
                     }
-                    this.state = 588;
+                    this.state = 594;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 }
-                this.state = 590;
+                this.state = 596;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 589;
+                    this.state = 595;
                     this.match(CudaParser.T__4);
                     }
                 }
@@ -2540,7 +2561,7 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 594;
+            this.state = 600;
             this.match(CudaParser.T__59);
             }
         }
@@ -2564,21 +2585,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 599;
+            this.state = 605;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 61) {
                 {
-                this.state = 596;
+                this.state = 602;
                 this.match(CudaParser.T__60);
-                this.state = 597;
+                this.state = 603;
                 this.match(CudaParser.Identifier);
-                this.state = 598;
+                this.state = 604;
                 this.match(CudaParser.T__5);
                 }
             }
 
-            this.state = 601;
+            this.state = 607;
             this.clause();
             }
         }
@@ -2602,23 +2623,23 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 603;
+            this.state = 609;
             this.match(CudaParser.T__58);
-            this.state = 607;
+            this.state = 613;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648770) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2146762727) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 294911) !== 0)) {
+            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652866) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2146762727) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 688127) !== 0)) {
                 {
                 {
-                this.state = 604;
+                this.state = 610;
                 this.statement();
                 }
                 }
-                this.state = 609;
+                this.state = 615;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 610;
+            this.state = 616;
             this.match(CudaParser.T__59);
             }
         }
@@ -2640,14 +2661,14 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 68, CudaParser.RULE_statement);
         let _la: number;
         try {
-            this.state = 700;
+            this.state = 706;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 101, this.context) ) {
             case 1:
                 localContext = new BlockStatementContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 612;
+                this.state = 618;
                 this.block();
                 }
                 break;
@@ -2655,44 +2676,44 @@ export class CudaParser extends antlr.Parser {
                 localContext = new IfStatementContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 613;
+                this.state = 619;
                 this.match(CudaParser.T__61);
-                this.state = 615;
+                this.state = 621;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 89) {
                     {
-                    this.state = 614;
+                    this.state = 620;
                     this.match(CudaParser.Modifier);
                     }
                 }
 
-                this.state = 617;
-                this.match(CudaParser.T__11);
-                this.state = 619;
+                this.state = 623;
+                this.match(CudaParser.T__10);
+                this.state = 625;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 91, this.context) ) {
                 case 1:
                     {
-                    this.state = 618;
+                    this.state = 624;
                     this.simpleStatement();
                     }
                     break;
                 }
-                this.state = 621;
+                this.state = 627;
                 this.condition();
-                this.state = 622;
-                this.match(CudaParser.T__12);
-                this.state = 623;
+                this.state = 628;
+                this.match(CudaParser.T__11);
+                this.state = 629;
                 this.statement();
-                this.state = 626;
+                this.state = 632;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 92, this.context) ) {
                 case 1:
                     {
-                    this.state = 624;
+                    this.state = 630;
                     this.match(CudaParser.T__62);
-                    this.state = 625;
+                    this.state = 631;
                     this.statement();
                     }
                     break;
@@ -2703,25 +2724,25 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SwitchStatementContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 628;
+                this.state = 634;
                 this.match(CudaParser.T__63);
-                this.state = 629;
-                this.match(CudaParser.T__11);
-                this.state = 631;
+                this.state = 635;
+                this.match(CudaParser.T__10);
+                this.state = 637;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 93, this.context) ) {
                 case 1:
                     {
-                    this.state = 630;
+                    this.state = 636;
                     this.simpleStatement();
                     }
                     break;
                 }
-                this.state = 633;
+                this.state = 639;
                 this.condition();
-                this.state = 634;
-                this.match(CudaParser.T__12);
-                this.state = 635;
+                this.state = 640;
+                this.match(CudaParser.T__11);
+                this.state = 641;
                 this.statement();
                 }
                 break;
@@ -2729,15 +2750,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new WhileStatementContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 637;
+                this.state = 643;
                 this.match(CudaParser.T__64);
-                this.state = 638;
-                this.match(CudaParser.T__11);
-                this.state = 639;
+                this.state = 644;
+                this.match(CudaParser.T__10);
+                this.state = 645;
                 this.condition();
-                this.state = 640;
-                this.match(CudaParser.T__12);
-                this.state = 641;
+                this.state = 646;
+                this.match(CudaParser.T__11);
+                this.state = 647;
                 this.statement();
                 }
                 break;
@@ -2745,19 +2766,19 @@ export class CudaParser extends antlr.Parser {
                 localContext = new DoStatementContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 643;
-                this.match(CudaParser.T__65);
-                this.state = 644;
-                this.statement();
-                this.state = 645;
-                this.match(CudaParser.T__64);
-                this.state = 646;
-                this.match(CudaParser.T__11);
-                this.state = 647;
-                this.commaExpression();
-                this.state = 648;
-                this.match(CudaParser.T__12);
                 this.state = 649;
+                this.match(CudaParser.T__65);
+                this.state = 650;
+                this.statement();
+                this.state = 651;
+                this.match(CudaParser.T__64);
+                this.state = 652;
+                this.match(CudaParser.T__10);
+                this.state = 653;
+                this.commaExpression();
+                this.state = 654;
+                this.match(CudaParser.T__11);
+                this.state = 655;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2765,33 +2786,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new RangeStatementContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 651;
+                this.state = 657;
                 this.match(CudaParser.T__66);
-                this.state = 652;
-                this.match(CudaParser.T__11);
-                this.state = 654;
+                this.state = 658;
+                this.match(CudaParser.T__10);
+                this.state = 660;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 653;
+                    this.state = 659;
                     this.specifier();
                     }
                     }
-                    this.state = 656;
+                    this.state = 662;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 658;
+                this.state = 664;
                 this.initDeclarator();
-                this.state = 659;
+                this.state = 665;
                 this.match(CudaParser.T__3);
-                this.state = 660;
+                this.state = 666;
                 this.clause();
-                this.state = 661;
-                this.match(CudaParser.T__12);
-                this.state = 662;
+                this.state = 667;
+                this.match(CudaParser.T__11);
+                this.state = 668;
                 this.statement();
                 }
                 break;
@@ -2799,37 +2820,37 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ForStatementContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 664;
+                this.state = 670;
                 this.match(CudaParser.T__66);
-                this.state = 665;
-                this.match(CudaParser.T__11);
-                this.state = 666;
+                this.state = 671;
+                this.match(CudaParser.T__10);
+                this.state = 672;
                 this.simpleStatement();
-                this.state = 668;
+                this.state = 674;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 292863) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 686079) !== 0)) {
                     {
-                    this.state = 667;
+                    this.state = 673;
                     this.condition();
                     }
                 }
 
-                this.state = 670;
+                this.state = 676;
                 this.match(CudaParser.T__8);
-                this.state = 672;
+                this.state = 678;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                     {
-                    this.state = 671;
+                    this.state = 677;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 674;
-                this.match(CudaParser.T__12);
-                this.state = 675;
+                this.state = 680;
+                this.match(CudaParser.T__11);
+                this.state = 681;
                 this.statement();
                 }
                 break;
@@ -2837,15 +2858,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ReturnStatementContext(localContext);
                 this.enterOuterAlt(localContext, 8);
                 {
-                this.state = 677;
+                this.state = 683;
                 this.match(CudaParser.T__67);
-                this.state = 680;
+                this.state = 686;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__0:
                 case CudaParser.T__9:
                 case CudaParser.T__10:
-                case CudaParser.T__11:
+                case CudaParser.T__12:
                 case CudaParser.T__13:
                 case CudaParser.T__15:
                 case CudaParser.T__16:
@@ -2871,15 +2892,16 @@ export class CudaParser extends antlr.Parser {
                 case CudaParser.Character:
                 case CudaParser.BuiltinType:
                 case CudaParser.TypeMark:
+                case CudaParser.ScopeOf:
                 case CudaParser.Unsupported:
                     {
-                    this.state = 678;
+                    this.state = 684;
                     this.commaExpression();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 679;
+                    this.state = 685;
                     this.bracedList();
                     }
                     break;
@@ -2888,7 +2910,7 @@ export class CudaParser extends antlr.Parser {
                 default:
                     break;
                 }
-                this.state = 682;
+                this.state = 688;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2896,7 +2918,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new JumpStatementContext(localContext);
                 this.enterOuterAlt(localContext, 9);
                 {
-                this.state = 683;
+                this.state = 689;
                 (localContext as JumpStatementContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 69)) & ~0x1F) === 0 && ((1 << (_la - 69)) & 7) !== 0))) {
@@ -2906,17 +2928,17 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 685;
+                this.state = 691;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 83) {
                     {
-                    this.state = 684;
+                    this.state = 690;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 687;
+                this.state = 693;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2924,33 +2946,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LabelStatementContext(localContext);
                 this.enterOuterAlt(localContext, 10);
                 {
-                this.state = 692;
+                this.state = 698;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__71:
                     {
-                    this.state = 688;
+                    this.state = 694;
                     this.match(CudaParser.T__71);
-                    this.state = 689;
+                    this.state = 695;
                     this.expression(0);
                     }
                     break;
                 case CudaParser.T__6:
                     {
-                    this.state = 690;
+                    this.state = 696;
                     this.match(CudaParser.T__6);
                     }
                     break;
                 case CudaParser.Identifier:
                     {
-                    this.state = 691;
+                    this.state = 697;
                     this.match(CudaParser.Identifier);
                     }
                     break;
                 default:
                     throw new antlr.NoViableAltException(this);
                 }
-                this.state = 694;
+                this.state = 700;
                 this.match(CudaParser.T__3);
                 }
                 break;
@@ -2958,14 +2980,14 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PragmaStatementContext(localContext);
                 this.enterOuterAlt(localContext, 11);
                 {
-                this.state = 695;
+                this.state = 701;
                 this.match(CudaParser.Pragma);
-                this.state = 697;
+                this.state = 703;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 100, this.context) ) {
                 case 1:
                     {
-                    this.state = 696;
+                    this.state = 702;
                     this.statement();
                     }
                     break;
@@ -2976,7 +2998,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PlainStatementContext(localContext);
                 this.enterOuterAlt(localContext, 12);
                 {
-                this.state = 699;
+                this.state = 705;
                 this.simpleStatement();
                 }
                 break;
@@ -3000,30 +3022,30 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 70, CudaParser.RULE_simpleStatement);
         let _la: number;
         try {
-            this.state = 707;
+            this.state = 713;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 103, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 703;
+                this.state = 709;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25648130) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 284671) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                     {
-                    this.state = 702;
+                    this.state = 708;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 705;
+                this.state = 711;
                 this.match(CudaParser.T__8);
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 706;
+                this.state = 712;
                 this.declaration();
                 }
                 break;
@@ -3047,34 +3069,34 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 72, CudaParser.RULE_condition);
         let _la: number;
         try {
-            this.state = 717;
+            this.state = 723;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 105, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 709;
+                this.state = 715;
                 this.commaExpression();
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 711;
+                this.state = 717;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 710;
+                    this.state = 716;
                     this.specifier();
                     }
                     }
-                    this.state = 713;
+                    this.state = 719;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 715;
+                this.state = 721;
                 this.initDeclarator();
                 }
                 break;
@@ -3100,21 +3122,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 719;
+            this.state = 725;
             this.expression(0);
-            this.state = 724;
+            this.state = 730;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 720;
+                this.state = 726;
                 this.match(CudaParser.T__4);
-                this.state = 721;
+                this.state = 727;
                 this.expression(0);
                 }
                 }
-                this.state = 726;
+                this.state = 732;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -3152,7 +3174,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 746;
+            this.state = 752;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 107, this.context) ) {
             case 1:
@@ -3161,7 +3183,7 @@ export class CudaParser extends antlr.Parser {
                 this.context = localContext;
                 previousContext = localContext;
 
-                this.state = 728;
+                this.state = 734;
                 this.primary();
                 }
                 break;
@@ -3170,7 +3192,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SizeExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 729;
+                this.state = 735;
                 (localContext as SizeExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 73 || _la === 74)) {
@@ -3180,12 +3202,12 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 730;
-                this.match(CudaParser.T__11);
-                this.state = 731;
+                this.state = 736;
+                this.match(CudaParser.T__10);
+                this.state = 737;
                 this.typeId();
-                this.state = 732;
-                this.match(CudaParser.T__12);
+                this.state = 738;
+                this.match(CudaParser.T__11);
                 }
                 break;
             case 3:
@@ -3193,13 +3215,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CompoundLiteralContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 734;
-                this.match(CudaParser.T__11);
-                this.state = 735;
+                this.state = 740;
+                this.match(CudaParser.T__10);
+                this.state = 741;
                 this.typeId();
-                this.state = 736;
-                this.match(CudaParser.T__12);
-                this.state = 737;
+                this.state = 742;
+                this.match(CudaParser.T__11);
+                this.state = 743;
                 this.bracedList();
                 }
                 break;
@@ -3208,13 +3230,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CastExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 739;
-                this.match(CudaParser.T__11);
-                this.state = 740;
+                this.state = 745;
+                this.match(CudaParser.T__10);
+                this.state = 746;
                 this.typeId();
-                this.state = 741;
-                this.match(CudaParser.T__12);
-                this.state = 742;
+                this.state = 747;
+                this.match(CudaParser.T__11);
+                this.state = 748;
                 this.expression(14);
                 }
                 break;
@@ -3223,7 +3245,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PrefixExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 744;
+                this.state = 750;
                 (localContext as PrefixExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 25624578) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 536870915) !== 0))) {
@@ -3233,13 +3255,13 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 745;
+                this.state = 751;
                 this.expression(13);
                 }
                 break;
             }
             this.context!.stop = this.tokenStream.LT(-1);
-            this.state = 804;
+            this.state = 810;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
@@ -3249,18 +3271,18 @@ export class CudaParser extends antlr.Parser {
                     }
                     previousContext = localContext;
                     {
-                    this.state = 802;
+                    this.state = 808;
                     this.errorHandler.sync(this);
                     switch (this.interpreter.adaptivePredict(this.tokenStream, 109, this.context) ) {
                     case 1:
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 748;
+                        this.state = 754;
                         if (!(this.precpred(this.context, 12))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 12)");
                         }
-                        this.state = 749;
+                        this.state = 755;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 1835008) !== 0))) {
@@ -3270,7 +3292,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 750;
+                        this.state = 756;
                         this.expression(13);
                         }
                         break;
@@ -3278,11 +3300,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 751;
+                        this.state = 757;
                         if (!(this.precpred(this.context, 11))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 11)");
                         }
-                        this.state = 752;
+                        this.state = 758;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 16 || _la === 17)) {
@@ -3292,7 +3314,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 753;
+                        this.state = 759;
                         this.expression(12);
                         }
                         break;
@@ -3300,11 +3322,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 754;
+                        this.state = 760;
                         if (!(this.precpred(this.context, 10))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 10)");
                         }
-                        this.state = 755;
+                        this.state = 761;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 35 || _la === 36)) {
@@ -3314,7 +3336,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 756;
+                        this.state = 762;
                         this.expression(11);
                         }
                         break;
@@ -3322,11 +3344,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 757;
+                        this.state = 763;
                         if (!(this.precpred(this.context, 9))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 9)");
                         }
-                        this.state = 758;
+                        this.state = 764;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(((((_la - 25)) & ~0x1F) === 0 && ((1 << (_la - 25)) & 196611) !== 0))) {
@@ -3336,7 +3358,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 759;
+                        this.state = 765;
                         this.expression(10);
                         }
                         break;
@@ -3344,11 +3366,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 760;
+                        this.state = 766;
                         if (!(this.precpred(this.context, 8))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 8)");
                         }
-                        this.state = 761;
+                        this.state = 767;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 39 || _la === 40)) {
@@ -3358,7 +3380,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 762;
+                        this.state = 768;
                         this.expression(9);
                         }
                         break;
@@ -3366,13 +3388,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 763;
+                        this.state = 769;
                         if (!(this.precpred(this.context, 7))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 7)");
                         }
-                        this.state = 764;
+                        this.state = 770;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
-                        this.state = 765;
+                        this.state = 771;
                         this.expression(8);
                         }
                         break;
@@ -3380,13 +3402,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 766;
+                        this.state = 772;
                         if (!(this.precpred(this.context, 6))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 6)");
                         }
-                        this.state = 767;
+                        this.state = 773;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
-                        this.state = 768;
+                        this.state = 774;
                         this.expression(7);
                         }
                         break;
@@ -3394,13 +3416,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 769;
+                        this.state = 775;
                         if (!(this.precpred(this.context, 5))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 5)");
                         }
-                        this.state = 770;
+                        this.state = 776;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
-                        this.state = 771;
+                        this.state = 777;
                         this.expression(6);
                         }
                         break;
@@ -3408,13 +3430,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 772;
+                        this.state = 778;
                         if (!(this.precpred(this.context, 4))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 4)");
                         }
-                        this.state = 773;
+                        this.state = 779;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
-                        this.state = 774;
+                        this.state = 780;
                         this.expression(5);
                         }
                         break;
@@ -3422,13 +3444,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 775;
+                        this.state = 781;
                         if (!(this.precpred(this.context, 3))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 3)");
                         }
-                        this.state = 776;
+                        this.state = 782;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
-                        this.state = 777;
+                        this.state = 783;
                         this.expression(4);
                         }
                         break;
@@ -3436,20 +3458,20 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new AssignmentExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 778;
+                        this.state = 784;
                         if (!(this.precpred(this.context, 2))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 2)");
                         }
-                        this.state = 784;
+                        this.state = 790;
                         this.errorHandler.sync(this);
                         switch (this.tokenStream.LA(1)) {
                         case CudaParser.T__74:
                             {
-                            this.state = 779;
+                            this.state = 785;
                             (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__74);
-                            this.state = 780;
+                            this.state = 786;
                             this.commaExpression();
-                            this.state = 781;
+                            this.state = 787;
                             this.match(CudaParser.T__3);
                             }
                             break;
@@ -3465,7 +3487,7 @@ export class CudaParser extends antlr.Parser {
                         case CudaParser.T__36:
                         case CudaParser.T__37:
                             {
-                            this.state = 783;
+                            this.state = 789;
                             (localContext as AssignmentExpressionContext)._operator = this.tokenStream.LT(1);
                             _la = this.tokenStream.LA(1);
                             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 4160749632) !== 0) || ((((_la - 32)) & ~0x1F) === 0 && ((1 << (_la - 32)) & 103) !== 0))) {
@@ -3480,7 +3502,7 @@ export class CudaParser extends antlr.Parser {
                         default:
                             throw new antlr.NoViableAltException(this);
                         }
-                        this.state = 786;
+                        this.state = 792;
                         this.expression(2);
                         }
                         break;
@@ -3488,15 +3510,15 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new IndexExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 787;
+                        this.state = 793;
                         if (!(this.precpred(this.context, 20))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 20)");
                         }
-                        this.state = 788;
+                        this.state = 794;
                         this.match(CudaParser.T__13);
-                        this.state = 789;
+                        this.state = 795;
                         this.commaExpression();
-                        this.state = 790;
+                        this.state = 796;
                         this.match(CudaParser.T__14);
                         }
                         break;
@@ -3504,11 +3526,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new CallExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 792;
+                        this.state = 798;
                         if (!(this.precpred(this.context, 19))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 19)");
                         }
-                        this.state = 793;
+                        this.state = 799;
                         this.argumentList();
                         }
                         break;
@@ -3516,11 +3538,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new MemberExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 794;
+                        this.state = 800;
                         if (!(this.precpred(this.context, 18))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 18)");
                         }
-                        this.state = 795;
+                        this.state = 801;
                         (localContext as MemberExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 3 || _la === 61)) {
@@ -3530,7 +3552,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 796;
+                        this.state = 802;
                         this.name();
                         }
                         break;
@@ -3538,11 +3560,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new PostfixExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 797;
+                        this.state = 803;
                         if (!(this.precpred(this.context, 17))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 17)");
                         }
-                        this.state = 798;
+                        this.state = 804;
                         (localContext as PostfixExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 44 || _la === 45)) {
@@ -3558,11 +3580,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new ListAssignmentContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 799;
+                        this.state = 805;
                         if (!(this.precpred(this.context, 1))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 1)");
                         }
-                        this.state = 800;
+                        this.state = 806;
                         (localContext as ListAssignmentContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 2013265984) !== 0))) {
@@ -3572,14 +3594,14 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 801;
+                        this.state = 807;
                         this.bracedList();
                         }
                         break;
                     }
                     }
                 }
-                this.state = 806;
+                this.state = 812;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             }
@@ -3604,7 +3626,7 @@ export class CudaParser extends antlr.Parser {
         let _la: number;
         try {
             let alternative: number;
-            this.state = 863;
+            this.state = 869;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__45:
@@ -3618,9 +3640,9 @@ export class CudaParser extends antlr.Parser {
                 localContext = new AtomContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 807;
+                this.state = 813;
                 _la = this.tokenStream.LA(1);
-                if(!(((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 3221225473) !== 0) || ((((_la - 78)) & ~0x1F) === 0 && ((1 << (_la - 78)) & 65859) !== 0))) {
+                if(!(((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 3221225473) !== 0) || ((((_la - 78)) & ~0x1F) === 0 && ((1 << (_la - 78)) & 131395) !== 0))) {
                 this.errorHandler.recoverInline(this);
                 }
                 else {
@@ -3633,7 +3655,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StringLiteralContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 809;
+                this.state = 815;
                 this.errorHandler.sync(this);
                 alternative = 1;
                 do {
@@ -3641,7 +3663,7 @@ export class CudaParser extends antlr.Parser {
                     case 1:
                         {
                         {
-                        this.state = 808;
+                        this.state = 814;
                         this.match(CudaParser.String);
                         }
                         }
@@ -3649,32 +3671,33 @@ export class CudaParser extends antlr.Parser {
                     default:
                         throw new antlr.NoViableAltException(this);
                     }
-                    this.state = 811;
+                    this.state = 817;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 111, this.context);
                 } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
                 }
                 break;
             case CudaParser.T__9:
-            case CudaParser.T__10:
+            case CudaParser.T__12:
             case CudaParser.Identifier:
+            case CudaParser.ScopeOf:
                 localContext = new NameReferenceContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 813;
+                this.state = 819;
                 this.name();
                 }
                 break;
-            case CudaParser.T__11:
+            case CudaParser.T__10:
                 localContext = new ParenthesizedContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 814;
-                this.match(CudaParser.T__11);
-                this.state = 815;
+                this.state = 820;
+                this.match(CudaParser.T__10);
+                this.state = 821;
                 this.commaExpression();
-                this.state = 816;
-                this.match(CudaParser.T__12);
+                this.state = 822;
+                this.match(CudaParser.T__11);
                 }
                 break;
             case CudaParser.T__52:
@@ -3683,20 +3706,20 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ConstructionContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 818;
+                this.state = 824;
                 this.simpleType();
-                this.state = 821;
+                this.state = 827;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
-                case CudaParser.T__11:
+                case CudaParser.T__10:
                     {
-                    this.state = 819;
+                    this.state = 825;
                     this.argumentList();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 820;
+                    this.state = 826;
                     this.bracedList();
                     }
                     break;
@@ -3711,7 +3734,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NamedCastContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 823;
+                this.state = 829;
                 (localContext as NamedCastContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 80)) & ~0x1F) === 0 && ((1 << (_la - 80)) & 7) !== 0))) {
@@ -3721,105 +3744,105 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 824;
+                this.state = 830;
                 this.match(CudaParser.Open);
-                this.state = 825;
+                this.state = 831;
                 this.typeId();
-                this.state = 826;
+                this.state = 832;
                 this.match(CudaParser.Close);
-                this.state = 827;
-                this.match(CudaParser.T__11);
-                this.state = 828;
+                this.state = 833;
+                this.match(CudaParser.T__10);
+                this.state = 834;
                 this.commaExpression();
-                this.state = 829;
-                this.match(CudaParser.T__12);
+                this.state = 835;
+                this.match(CudaParser.T__11);
                 }
                 break;
             case CudaParser.T__13:
                 localContext = new LambdaContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 831;
+                this.state = 837;
                 this.match(CudaParser.T__13);
-                this.state = 840;
+                this.state = 846;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262210) !== 0) || _la === 79 || _la === 83) {
                     {
-                    this.state = 832;
+                    this.state = 838;
                     this.capture();
-                    this.state = 837;
+                    this.state = 843;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 833;
+                        this.state = 839;
                         this.match(CudaParser.T__4);
-                        this.state = 834;
+                        this.state = 840;
                         this.capture();
                         }
                         }
-                        this.state = 839;
+                        this.state = 845;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 842;
+                this.state = 848;
                 this.match(CudaParser.T__14);
-                this.state = 846;
+                this.state = 852;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 89) {
                     {
                     {
-                    this.state = 843;
+                    this.state = 849;
                     this.match(CudaParser.Modifier);
                     }
                     }
-                    this.state = 848;
+                    this.state = 854;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 856;
+                this.state = 862;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if (_la === 12) {
+                if (_la === 11) {
                     {
-                    this.state = 849;
+                    this.state = 855;
                     this.parameters();
-                    this.state = 853;
+                    this.state = 859;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 89) {
                         {
                         {
-                        this.state = 850;
+                        this.state = 856;
                         this.match(CudaParser.Modifier);
                         }
                         }
-                        this.state = 855;
+                        this.state = 861;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 860;
+                this.state = 866;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 3) {
                     {
-                    this.state = 858;
+                    this.state = 864;
                     this.match(CudaParser.T__2);
-                    this.state = 859;
+                    this.state = 865;
                     this.typeId();
                     }
                 }
 
-                this.state = 862;
+                this.state = 868;
                 this.block();
                 }
                 break;
@@ -3845,13 +3868,13 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 80, CudaParser.RULE_capture);
         let _la: number;
         try {
-            this.state = 874;
+            this.state = 880;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 122, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 865;
+                this.state = 871;
                 localContext._how = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 1 || _la === 6)) {
@@ -3866,12 +3889,12 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 867;
+                this.state = 873;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 1 || _la === 18) {
                     {
-                    this.state = 866;
+                    this.state = 872;
                     localContext._how = this.tokenStream.LT(1);
                     _la = this.tokenStream.LA(1);
                     if(!(_la === 1 || _la === 18)) {
@@ -3884,7 +3907,7 @@ export class CudaParser extends antlr.Parser {
                     }
                 }
 
-                this.state = 869;
+                this.state = 875;
                 localContext._variable = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 79 || _la === 83)) {
@@ -3894,14 +3917,14 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 872;
+                this.state = 878;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 870;
+                    this.state = 876;
                     this.match(CudaParser.T__5);
-                    this.state = 871;
+                    this.state = 877;
                     this.expression(0);
                     }
                 }
@@ -3970,7 +3993,7 @@ export class CudaParser extends antlr.Parser {
     }
 
     public static readonly _serializedATN: number[] = [
-        4,1,95,877,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
+        4,1,96,883,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
         6,2,7,7,7,2,8,7,8,2,9,7,9,2,10,7,10,2,11,7,11,2,12,7,12,2,13,7,13,
         2,14,7,14,2,15,7,15,2,16,7,16,2,17,7,17,2,18,7,18,2,19,7,19,2,20,
         7,20,2,21,7,21,2,22,7,22,2,23,7,23,2,24,7,24,2,25,7,25,2,26,7,26,
@@ -3981,348 +4004,350 @@ export class CudaParser extends antlr.Parser {
         10,0,12,0,107,9,0,1,0,1,0,3,0,111,8,0,1,0,1,0,1,0,1,0,5,0,117,8,
         0,10,0,12,0,120,9,0,3,0,122,8,0,1,0,1,0,3,0,126,8,0,1,0,3,0,129,
         8,0,1,0,1,0,1,1,5,1,134,8,1,10,1,12,1,137,9,1,1,1,1,1,1,1,1,2,1,
-        2,1,2,1,3,3,3,146,8,3,1,3,1,3,1,3,1,4,3,4,152,8,4,1,4,1,4,1,4,5,
-        4,157,8,4,10,4,12,4,160,9,4,1,5,1,5,3,5,164,8,5,1,5,3,5,167,8,5,
+        2,1,2,1,3,3,3,146,8,3,1,3,1,3,1,3,1,4,1,4,1,4,1,4,1,4,1,4,1,4,3,
+        4,158,8,4,1,4,1,4,1,4,5,4,163,8,4,10,4,12,4,166,9,4,1,5,1,5,3,5,
+        170,8,5,1,5,3,5,173,8,5,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,
         1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,
-        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,
-        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,4,6,209,8,6,11,6,12,6,210,1,6,5,
-        6,214,8,6,10,6,12,6,217,9,6,3,6,219,8,6,1,7,1,7,1,7,1,7,5,7,225,
-        8,7,10,7,12,7,228,9,7,3,7,230,8,7,1,7,1,7,1,8,1,8,3,8,236,8,8,1,
-        8,3,8,239,8,8,1,9,1,9,1,9,1,9,1,9,5,9,246,8,9,10,9,12,9,249,9,9,
-        3,9,251,8,9,1,9,3,9,254,8,9,1,10,3,10,257,8,10,1,10,1,10,3,10,261,
-        8,10,1,10,3,10,264,8,10,1,10,1,10,3,10,268,8,10,1,10,3,10,271,8,
-        10,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,3,11,281,8,11,1,11,3,
-        11,284,8,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,
-        11,1,11,1,11,1,11,4,11,300,8,11,11,11,12,11,301,3,11,304,8,11,1,
-        11,1,11,1,11,1,11,4,11,310,8,11,11,11,12,11,311,1,11,1,11,1,11,5,
-        11,317,8,11,10,11,12,11,320,9,11,3,11,322,8,11,1,11,1,11,3,11,326,
-        8,11,1,12,1,12,1,12,1,12,1,12,3,12,333,8,12,1,13,1,13,1,13,1,13,
-        1,13,1,13,1,13,1,13,3,13,343,8,13,1,14,1,14,1,14,1,14,1,14,5,14,
-        350,8,14,10,14,12,14,353,9,14,1,14,1,14,1,15,1,15,5,15,359,8,15,
-        10,15,12,15,362,9,15,1,15,3,15,365,8,15,1,15,1,15,1,15,1,15,5,15,
-        371,8,15,10,15,12,15,374,9,15,3,15,376,8,15,1,15,1,15,1,16,5,16,
-        381,8,16,10,16,12,16,384,9,16,1,16,3,16,387,8,16,1,16,1,16,1,17,
-        1,17,3,17,393,8,17,1,17,3,17,396,8,17,1,17,1,17,4,17,400,8,17,11,
-        17,12,17,401,3,17,404,8,17,1,17,1,17,1,17,3,17,409,8,17,5,17,411,
-        8,17,10,17,12,17,414,9,17,1,17,1,17,1,18,1,18,1,18,3,18,421,8,18,
-        1,19,1,19,5,19,425,8,19,10,19,12,19,428,9,19,1,19,1,19,1,19,1,19,
-        5,19,434,8,19,10,19,12,19,437,9,19,1,19,3,19,440,8,19,1,19,1,19,
-        3,19,444,8,19,1,19,3,19,447,8,19,1,20,5,20,450,8,20,10,20,12,20,
-        453,9,20,1,20,1,20,1,20,1,20,1,20,3,20,460,8,20,3,20,462,8,20,1,
-        20,5,20,465,8,20,10,20,12,20,468,9,20,1,21,5,21,471,8,21,10,21,12,
-        21,474,9,21,1,21,1,21,4,21,478,8,21,11,21,12,21,479,1,21,1,21,1,
-        21,3,21,485,8,21,3,21,487,8,21,1,21,5,21,490,8,21,10,21,12,21,493,
-        9,21,1,22,1,22,5,22,497,8,22,10,22,12,22,500,9,22,1,23,1,23,3,23,
-        504,8,23,1,23,1,23,1,24,4,24,509,8,24,11,24,12,24,510,1,24,1,24,
-        1,25,1,25,1,25,1,25,5,25,519,8,25,10,25,12,25,522,9,25,3,25,524,
-        8,25,1,25,1,25,1,26,4,26,529,8,26,11,26,12,26,530,1,26,1,26,1,26,
-        1,26,3,26,537,8,26,3,26,539,8,26,3,26,541,8,26,1,26,1,26,3,26,545,
-        8,26,1,27,3,27,548,8,27,1,27,1,27,1,27,3,27,553,8,27,1,28,1,28,1,
-        28,1,28,3,28,559,8,28,1,29,1,29,3,29,563,8,29,1,29,3,29,566,8,29,
-        1,30,1,30,1,30,1,30,5,30,572,8,30,10,30,12,30,575,9,30,3,30,577,
-        8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,585,8,31,10,31,12,31,588,
-        9,31,1,31,3,31,591,8,31,3,31,593,8,31,1,31,1,31,1,32,1,32,1,32,3,
-        32,600,8,32,1,32,1,32,1,33,1,33,5,33,606,8,33,10,33,12,33,609,9,
-        33,1,33,1,33,1,34,1,34,1,34,3,34,616,8,34,1,34,1,34,3,34,620,8,34,
-        1,34,1,34,1,34,1,34,1,34,3,34,627,8,34,1,34,1,34,1,34,3,34,632,8,
-        34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
-        34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,4,34,655,8,34,11,34,12,
-        34,656,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,3,34,669,
-        8,34,1,34,1,34,3,34,673,8,34,1,34,1,34,1,34,1,34,1,34,1,34,3,34,
-        681,8,34,1,34,1,34,1,34,3,34,686,8,34,1,34,1,34,1,34,1,34,1,34,3,
-        34,693,8,34,1,34,1,34,1,34,3,34,698,8,34,1,34,3,34,701,8,34,1,35,
-        3,35,704,8,35,1,35,1,35,3,35,708,8,35,1,36,1,36,4,36,712,8,36,11,
-        36,12,36,713,1,36,1,36,3,36,718,8,36,1,37,1,37,1,37,5,37,723,8,37,
-        10,37,12,37,726,9,37,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,747,8,38,
+        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,4,6,215,
+        8,6,11,6,12,6,216,1,6,5,6,220,8,6,10,6,12,6,223,9,6,3,6,225,8,6,
+        1,7,1,7,1,7,1,7,5,7,231,8,7,10,7,12,7,234,9,7,3,7,236,8,7,1,7,1,
+        7,1,8,1,8,3,8,242,8,8,1,8,3,8,245,8,8,1,9,1,9,1,9,1,9,1,9,5,9,252,
+        8,9,10,9,12,9,255,9,9,3,9,257,8,9,1,9,3,9,260,8,9,1,10,3,10,263,
+        8,10,1,10,1,10,3,10,267,8,10,1,10,3,10,270,8,10,1,10,1,10,3,10,274,
+        8,10,1,10,3,10,277,8,10,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,
+        3,11,287,8,11,1,11,3,11,290,8,11,1,11,1,11,1,11,1,11,1,11,1,11,1,
+        11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,4,11,306,8,11,11,11,12,11,
+        307,3,11,310,8,11,1,11,1,11,1,11,1,11,4,11,316,8,11,11,11,12,11,
+        317,1,11,1,11,1,11,5,11,323,8,11,10,11,12,11,326,9,11,3,11,328,8,
+        11,1,11,1,11,3,11,332,8,11,1,12,1,12,1,12,1,12,1,12,3,12,339,8,12,
+        1,13,1,13,1,13,1,13,1,13,1,13,1,13,1,13,3,13,349,8,13,1,14,1,14,
+        1,14,1,14,1,14,5,14,356,8,14,10,14,12,14,359,9,14,1,14,1,14,1,15,
+        1,15,5,15,365,8,15,10,15,12,15,368,9,15,1,15,3,15,371,8,15,1,15,
+        1,15,1,15,1,15,5,15,377,8,15,10,15,12,15,380,9,15,3,15,382,8,15,
+        1,15,1,15,1,16,5,16,387,8,16,10,16,12,16,390,9,16,1,16,3,16,393,
+        8,16,1,16,1,16,1,17,1,17,3,17,399,8,17,1,17,3,17,402,8,17,1,17,1,
+        17,4,17,406,8,17,11,17,12,17,407,3,17,410,8,17,1,17,1,17,1,17,3,
+        17,415,8,17,5,17,417,8,17,10,17,12,17,420,9,17,1,17,1,17,1,18,1,
+        18,1,18,3,18,427,8,18,1,19,1,19,5,19,431,8,19,10,19,12,19,434,9,
+        19,1,19,1,19,1,19,1,19,5,19,440,8,19,10,19,12,19,443,9,19,1,19,3,
+        19,446,8,19,1,19,1,19,3,19,450,8,19,1,19,3,19,453,8,19,1,20,5,20,
+        456,8,20,10,20,12,20,459,9,20,1,20,1,20,1,20,1,20,1,20,3,20,466,
+        8,20,3,20,468,8,20,1,20,5,20,471,8,20,10,20,12,20,474,9,20,1,21,
+        5,21,477,8,21,10,21,12,21,480,9,21,1,21,1,21,4,21,484,8,21,11,21,
+        12,21,485,1,21,1,21,1,21,3,21,491,8,21,3,21,493,8,21,1,21,5,21,496,
+        8,21,10,21,12,21,499,9,21,1,22,1,22,5,22,503,8,22,10,22,12,22,506,
+        9,22,1,23,1,23,3,23,510,8,23,1,23,1,23,1,24,4,24,515,8,24,11,24,
+        12,24,516,1,24,1,24,1,25,1,25,1,25,1,25,5,25,525,8,25,10,25,12,25,
+        528,9,25,3,25,530,8,25,1,25,1,25,1,26,4,26,535,8,26,11,26,12,26,
+        536,1,26,1,26,1,26,1,26,3,26,543,8,26,3,26,545,8,26,3,26,547,8,26,
+        1,26,1,26,3,26,551,8,26,1,27,3,27,554,8,27,1,27,1,27,1,27,3,27,559,
+        8,27,1,28,1,28,1,28,1,28,3,28,565,8,28,1,29,1,29,3,29,569,8,29,1,
+        29,3,29,572,8,29,1,30,1,30,1,30,1,30,5,30,578,8,30,10,30,12,30,581,
+        9,30,3,30,583,8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,591,8,31,10,
+        31,12,31,594,9,31,1,31,3,31,597,8,31,3,31,599,8,31,1,31,1,31,1,32,
+        1,32,1,32,3,32,606,8,32,1,32,1,32,1,33,1,33,5,33,612,8,33,10,33,
+        12,33,615,9,33,1,33,1,33,1,34,1,34,1,34,3,34,622,8,34,1,34,1,34,
+        3,34,626,8,34,1,34,1,34,1,34,1,34,1,34,3,34,633,8,34,1,34,1,34,1,
+        34,3,34,638,8,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
+        34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,4,34,661,
+        8,34,11,34,12,34,662,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,
+        1,34,3,34,675,8,34,1,34,1,34,3,34,679,8,34,1,34,1,34,1,34,1,34,1,
+        34,1,34,3,34,687,8,34,1,34,1,34,1,34,3,34,692,8,34,1,34,1,34,1,34,
+        1,34,1,34,3,34,699,8,34,1,34,1,34,1,34,3,34,704,8,34,1,34,3,34,707,
+        8,34,1,35,3,35,710,8,35,1,35,1,35,3,35,714,8,35,1,36,1,36,4,36,718,
+        8,36,11,36,12,36,719,1,36,1,36,3,36,724,8,36,1,37,1,37,1,37,5,37,
+        729,8,37,10,37,12,37,732,9,37,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,
+        753,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
         1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,785,8,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,5,38,803,8,38,10,38,12,38,806,9,38,1,39,1,39,4,39,
-        810,8,39,11,39,12,39,811,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,
-        3,39,822,8,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,
-        1,39,1,39,5,39,836,8,39,10,39,12,39,839,9,39,3,39,841,8,39,1,39,
-        1,39,5,39,845,8,39,10,39,12,39,848,9,39,1,39,1,39,5,39,852,8,39,
-        10,39,12,39,855,9,39,3,39,857,8,39,1,39,1,39,3,39,861,8,39,1,39,
-        3,39,864,8,39,1,40,1,40,3,40,868,8,40,1,40,1,40,1,40,3,40,873,8,
-        40,3,40,875,8,40,1,40,0,1,76,41,0,2,4,6,8,10,12,14,16,18,20,22,24,
-        26,28,30,32,34,36,38,40,42,44,46,48,50,52,54,56,58,60,62,64,66,68,
-        70,72,74,76,78,80,0,24,2,0,1,2,89,89,2,0,7,8,84,84,1,0,48,49,1,0,
-        54,55,2,0,49,49,56,57,2,0,49,49,56,56,2,0,1,2,18,18,1,0,69,71,1,
-        0,73,74,5,0,1,1,16,18,23,24,44,45,73,73,1,0,18,20,1,0,16,17,1,0,
-        35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,6,27,34,37,38,2,0,3,3,61,61,
-        1,0,44,45,2,0,6,6,27,30,5,0,46,46,76,79,84,84,86,86,94,94,1,0,80,
-        82,2,0,1,1,6,6,2,0,1,1,18,18,2,0,79,79,83,83,1035,0,85,1,0,0,0,2,
-        135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,0,0,8,151,1,0,0,0,10,163,1,0,
-        0,0,12,168,1,0,0,0,14,220,1,0,0,0,16,235,1,0,0,0,18,240,1,0,0,0,
-        20,270,1,0,0,0,22,325,1,0,0,0,24,332,1,0,0,0,26,342,1,0,0,0,28,344,
-        1,0,0,0,30,356,1,0,0,0,32,382,1,0,0,0,34,390,1,0,0,0,36,417,1,0,
-        0,0,38,439,1,0,0,0,40,451,1,0,0,0,42,472,1,0,0,0,44,494,1,0,0,0,
-        46,501,1,0,0,0,48,508,1,0,0,0,50,514,1,0,0,0,52,528,1,0,0,0,54,547,
-        1,0,0,0,56,558,1,0,0,0,58,562,1,0,0,0,60,567,1,0,0,0,62,580,1,0,
-        0,0,64,599,1,0,0,0,66,603,1,0,0,0,68,700,1,0,0,0,70,707,1,0,0,0,
-        72,717,1,0,0,0,74,719,1,0,0,0,76,746,1,0,0,0,78,863,1,0,0,0,80,874,
-        1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,0,84,87,1,0,0,0,85,83,1,0,0,0,
-        85,86,1,0,0,0,86,91,1,0,0,0,87,85,1,0,0,0,88,90,3,24,12,0,89,88,
-        1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,0,91,92,1,0,0,0,92,97,1,0,0,0,
-        93,91,1,0,0,0,94,96,3,44,22,0,95,94,1,0,0,0,96,99,1,0,0,0,97,95,
-        1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,99,97,1,0,0,0,100,101,3,8,4,
-        0,101,105,3,50,25,0,102,104,7,0,0,0,103,102,1,0,0,0,104,107,1,0,
-        0,0,105,103,1,0,0,0,105,106,1,0,0,0,106,110,1,0,0,0,107,105,1,0,
-        0,0,108,109,5,3,0,0,109,111,3,48,24,0,110,108,1,0,0,0,110,111,1,
-        0,0,0,111,121,1,0,0,0,112,113,5,4,0,0,113,118,3,54,27,0,114,115,
-        5,5,0,0,115,117,3,54,27,0,116,114,1,0,0,0,117,120,1,0,0,0,118,116,
-        1,0,0,0,118,119,1,0,0,0,119,122,1,0,0,0,120,118,1,0,0,0,121,112,
-        1,0,0,0,121,122,1,0,0,0,122,125,1,0,0,0,123,124,5,6,0,0,124,126,
-        7,1,0,0,125,123,1,0,0,0,125,126,1,0,0,0,126,128,1,0,0,0,127,129,
-        5,9,0,0,128,127,1,0,0,0,128,129,1,0,0,0,129,130,1,0,0,0,130,131,
-        5,0,0,1,131,1,1,0,0,0,132,134,3,18,9,0,133,132,1,0,0,0,134,137,1,
-        0,0,0,135,133,1,0,0,0,135,136,1,0,0,0,136,138,1,0,0,0,137,135,1,
-        0,0,0,138,139,3,22,11,0,139,140,5,0,0,1,140,3,1,0,0,0,141,142,3,
-        66,33,0,142,143,5,0,0,1,143,5,1,0,0,0,144,146,5,90,0,0,145,144,1,
-        0,0,0,145,146,1,0,0,0,146,147,1,0,0,0,147,148,3,8,4,0,148,149,5,
-        0,0,1,149,7,1,0,0,0,150,152,5,10,0,0,151,150,1,0,0,0,151,152,1,0,
-        0,0,152,153,1,0,0,0,153,158,3,10,5,0,154,155,5,10,0,0,155,157,3,
-        10,5,0,156,154,1,0,0,0,157,160,1,0,0,0,158,156,1,0,0,0,158,159,1,
-        0,0,0,159,9,1,0,0,0,160,158,1,0,0,0,161,164,5,83,0,0,162,164,3,12,
-        6,0,163,161,1,0,0,0,163,162,1,0,0,0,164,166,1,0,0,0,165,167,3,14,
-        7,0,166,165,1,0,0,0,166,167,1,0,0,0,167,11,1,0,0,0,168,218,5,11,
-        0,0,169,170,5,12,0,0,170,219,5,13,0,0,171,172,5,14,0,0,172,219,5,
-        15,0,0,173,219,5,16,0,0,174,219,5,17,0,0,175,219,5,18,0,0,176,219,
-        5,19,0,0,177,219,5,20,0,0,178,219,5,21,0,0,179,219,5,1,0,0,180,219,
-        5,22,0,0,181,219,5,23,0,0,182,219,5,24,0,0,183,219,5,6,0,0,184,219,
-        5,25,0,0,185,219,5,26,0,0,186,219,5,27,0,0,187,219,5,28,0,0,188,
-        219,5,29,0,0,189,219,5,30,0,0,190,219,5,31,0,0,191,219,5,32,0,0,
-        192,219,5,33,0,0,193,219,5,34,0,0,194,219,5,35,0,0,195,219,5,36,
-        0,0,196,219,5,37,0,0,197,219,5,38,0,0,198,219,5,39,0,0,199,219,5,
-        40,0,0,200,219,5,41,0,0,201,219,5,42,0,0,202,219,5,2,0,0,203,219,
-        5,43,0,0,204,219,5,44,0,0,205,219,5,45,0,0,206,219,5,3,0,0,207,209,
-        3,24,12,0,208,207,1,0,0,0,209,210,1,0,0,0,210,208,1,0,0,0,210,211,
-        1,0,0,0,211,215,1,0,0,0,212,214,3,44,22,0,213,212,1,0,0,0,214,217,
-        1,0,0,0,215,213,1,0,0,0,215,216,1,0,0,0,216,219,1,0,0,0,217,215,
-        1,0,0,0,218,169,1,0,0,0,218,171,1,0,0,0,218,173,1,0,0,0,218,174,
-        1,0,0,0,218,175,1,0,0,0,218,176,1,0,0,0,218,177,1,0,0,0,218,178,
-        1,0,0,0,218,179,1,0,0,0,218,180,1,0,0,0,218,181,1,0,0,0,218,182,
-        1,0,0,0,218,183,1,0,0,0,218,184,1,0,0,0,218,185,1,0,0,0,218,186,
-        1,0,0,0,218,187,1,0,0,0,218,188,1,0,0,0,218,189,1,0,0,0,218,190,
-        1,0,0,0,218,191,1,0,0,0,218,192,1,0,0,0,218,193,1,0,0,0,218,194,
-        1,0,0,0,218,195,1,0,0,0,218,196,1,0,0,0,218,197,1,0,0,0,218,198,
-        1,0,0,0,218,199,1,0,0,0,218,200,1,0,0,0,218,201,1,0,0,0,218,202,
-        1,0,0,0,218,203,1,0,0,0,218,204,1,0,0,0,218,205,1,0,0,0,218,206,
-        1,0,0,0,218,208,1,0,0,0,219,13,1,0,0,0,220,229,5,91,0,0,221,226,
-        3,16,8,0,222,223,5,5,0,0,223,225,3,16,8,0,224,222,1,0,0,0,225,228,
-        1,0,0,0,226,224,1,0,0,0,226,227,1,0,0,0,227,230,1,0,0,0,228,226,
-        1,0,0,0,229,221,1,0,0,0,229,230,1,0,0,0,230,231,1,0,0,0,231,232,
-        5,92,0,0,232,15,1,0,0,0,233,236,3,48,24,0,234,236,3,76,38,0,235,
-        233,1,0,0,0,235,234,1,0,0,0,236,238,1,0,0,0,237,239,5,46,0,0,238,
-        237,1,0,0,0,238,239,1,0,0,0,239,17,1,0,0,0,240,253,5,47,0,0,241,
-        250,5,91,0,0,242,247,3,20,10,0,243,244,5,5,0,0,244,246,3,20,10,0,
-        245,243,1,0,0,0,246,249,1,0,0,0,247,245,1,0,0,0,247,248,1,0,0,0,
-        248,251,1,0,0,0,249,247,1,0,0,0,250,242,1,0,0,0,250,251,1,0,0,0,
-        251,252,1,0,0,0,252,254,5,92,0,0,253,241,1,0,0,0,253,254,1,0,0,0,
-        254,19,1,0,0,0,255,257,3,18,9,0,256,255,1,0,0,0,256,257,1,0,0,0,
-        257,258,1,0,0,0,258,260,7,2,0,0,259,261,5,46,0,0,260,259,1,0,0,0,
-        260,261,1,0,0,0,261,263,1,0,0,0,262,264,5,83,0,0,263,262,1,0,0,0,
-        263,264,1,0,0,0,264,267,1,0,0,0,265,266,5,6,0,0,266,268,3,48,24,
-        0,267,265,1,0,0,0,267,268,1,0,0,0,268,271,1,0,0,0,269,271,3,52,26,
-        0,270,256,1,0,0,0,270,269,1,0,0,0,271,21,1,0,0,0,272,273,5,50,0,
-        0,273,274,5,83,0,0,274,275,5,6,0,0,275,276,3,48,24,0,276,277,5,9,
-        0,0,277,326,1,0,0,0,278,280,5,50,0,0,279,281,5,51,0,0,280,279,1,
-        0,0,0,280,281,1,0,0,0,281,283,1,0,0,0,282,284,5,90,0,0,283,282,1,
-        0,0,0,283,284,1,0,0,0,284,285,1,0,0,0,285,286,3,8,4,0,286,287,5,
-        9,0,0,287,326,1,0,0,0,288,289,5,51,0,0,289,290,5,83,0,0,290,291,
-        5,6,0,0,291,292,3,8,4,0,292,293,5,9,0,0,293,326,1,0,0,0,294,295,
-        5,52,0,0,295,296,5,12,0,0,296,303,3,76,38,0,297,299,5,5,0,0,298,
-        300,5,85,0,0,299,298,1,0,0,0,300,301,1,0,0,0,301,299,1,0,0,0,301,
-        302,1,0,0,0,302,304,1,0,0,0,303,297,1,0,0,0,303,304,1,0,0,0,304,
-        305,1,0,0,0,305,306,5,13,0,0,306,307,5,9,0,0,307,326,1,0,0,0,308,
-        310,3,24,12,0,309,308,1,0,0,0,310,311,1,0,0,0,311,309,1,0,0,0,311,
-        312,1,0,0,0,312,321,1,0,0,0,313,318,3,38,19,0,314,315,5,5,0,0,315,
-        317,3,38,19,0,316,314,1,0,0,0,317,320,1,0,0,0,318,316,1,0,0,0,318,
-        319,1,0,0,0,319,322,1,0,0,0,320,318,1,0,0,0,321,313,1,0,0,0,321,
-        322,1,0,0,0,322,323,1,0,0,0,323,324,5,9,0,0,324,326,1,0,0,0,325,
-        272,1,0,0,0,325,278,1,0,0,0,325,288,1,0,0,0,325,294,1,0,0,0,325,
-        309,1,0,0,0,326,23,1,0,0,0,327,333,5,89,0,0,328,333,3,28,14,0,329,
-        333,3,26,13,0,330,333,3,30,15,0,331,333,3,34,17,0,332,327,1,0,0,
-        0,332,328,1,0,0,0,332,329,1,0,0,0,332,330,1,0,0,0,332,331,1,0,0,
-        0,333,25,1,0,0,0,334,343,5,88,0,0,335,336,5,90,0,0,336,343,3,8,4,
-        0,337,338,5,53,0,0,338,339,5,12,0,0,339,340,3,74,37,0,340,341,5,
-        13,0,0,341,343,1,0,0,0,342,334,1,0,0,0,342,335,1,0,0,0,342,337,1,
-        0,0,0,343,27,1,0,0,0,344,345,7,3,0,0,345,346,5,12,0,0,346,351,3,
-        16,8,0,347,348,5,5,0,0,348,350,3,16,8,0,349,347,1,0,0,0,350,353,
-        1,0,0,0,351,349,1,0,0,0,351,352,1,0,0,0,352,354,1,0,0,0,353,351,
-        1,0,0,0,354,355,5,13,0,0,355,29,1,0,0,0,356,360,7,4,0,0,357,359,
-        3,28,14,0,358,357,1,0,0,0,359,362,1,0,0,0,360,358,1,0,0,0,360,361,
-        1,0,0,0,361,364,1,0,0,0,362,360,1,0,0,0,363,365,3,8,4,0,364,363,
-        1,0,0,0,364,365,1,0,0,0,365,375,1,0,0,0,366,367,5,4,0,0,367,372,
-        3,32,16,0,368,369,5,5,0,0,369,371,3,32,16,0,370,368,1,0,0,0,371,
-        374,1,0,0,0,372,370,1,0,0,0,372,373,1,0,0,0,373,376,1,0,0,0,374,
-        372,1,0,0,0,375,366,1,0,0,0,375,376,1,0,0,0,376,377,1,0,0,0,377,
-        378,5,93,0,0,378,31,1,0,0,0,379,381,5,89,0,0,380,379,1,0,0,0,381,
-        384,1,0,0,0,382,380,1,0,0,0,382,383,1,0,0,0,383,386,1,0,0,0,384,
-        382,1,0,0,0,385,387,5,90,0,0,386,385,1,0,0,0,386,387,1,0,0,0,387,
-        388,1,0,0,0,388,389,3,8,4,0,389,33,1,0,0,0,390,392,5,58,0,0,391,
-        393,7,5,0,0,392,391,1,0,0,0,392,393,1,0,0,0,393,395,1,0,0,0,394,
-        396,5,83,0,0,395,394,1,0,0,0,395,396,1,0,0,0,396,403,1,0,0,0,397,
-        399,5,4,0,0,398,400,3,26,13,0,399,398,1,0,0,0,400,401,1,0,0,0,401,
-        399,1,0,0,0,401,402,1,0,0,0,402,404,1,0,0,0,403,397,1,0,0,0,403,
-        404,1,0,0,0,404,405,1,0,0,0,405,412,5,59,0,0,406,408,3,36,18,0,407,
-        409,5,5,0,0,408,407,1,0,0,0,408,409,1,0,0,0,409,411,1,0,0,0,410,
-        406,1,0,0,0,411,414,1,0,0,0,412,410,1,0,0,0,412,413,1,0,0,0,413,
-        415,1,0,0,0,414,412,1,0,0,0,415,416,5,60,0,0,416,35,1,0,0,0,417,
-        420,5,83,0,0,418,419,5,6,0,0,419,421,3,76,38,0,420,418,1,0,0,0,420,
-        421,1,0,0,0,421,37,1,0,0,0,422,440,3,40,20,0,423,425,3,44,22,0,424,
-        423,1,0,0,0,425,428,1,0,0,0,426,424,1,0,0,0,426,427,1,0,0,0,427,
-        429,1,0,0,0,428,426,1,0,0,0,429,430,5,14,0,0,430,435,5,83,0,0,431,
-        432,5,5,0,0,432,434,5,83,0,0,433,431,1,0,0,0,434,437,1,0,0,0,435,
-        433,1,0,0,0,435,436,1,0,0,0,436,438,1,0,0,0,437,435,1,0,0,0,438,
-        440,5,15,0,0,439,422,1,0,0,0,439,426,1,0,0,0,440,443,1,0,0,0,441,
-        442,5,4,0,0,442,444,3,76,38,0,443,441,1,0,0,0,443,444,1,0,0,0,444,
-        446,1,0,0,0,445,447,3,56,28,0,446,445,1,0,0,0,446,447,1,0,0,0,447,
-        39,1,0,0,0,448,450,3,44,22,0,449,448,1,0,0,0,450,453,1,0,0,0,451,
-        449,1,0,0,0,451,452,1,0,0,0,452,461,1,0,0,0,453,451,1,0,0,0,454,
-        462,3,8,4,0,455,456,5,12,0,0,456,457,3,40,20,0,457,459,5,13,0,0,
-        458,460,3,50,25,0,459,458,1,0,0,0,459,460,1,0,0,0,460,462,1,0,0,
-        0,461,454,1,0,0,0,461,455,1,0,0,0,462,466,1,0,0,0,463,465,3,46,23,
-        0,464,463,1,0,0,0,465,468,1,0,0,0,466,464,1,0,0,0,466,467,1,0,0,
-        0,467,41,1,0,0,0,468,466,1,0,0,0,469,471,3,44,22,0,470,469,1,0,0,
-        0,471,474,1,0,0,0,472,470,1,0,0,0,472,473,1,0,0,0,473,486,1,0,0,
-        0,474,472,1,0,0,0,475,477,5,12,0,0,476,478,3,44,22,0,477,476,1,0,
-        0,0,478,479,1,0,0,0,479,477,1,0,0,0,479,480,1,0,0,0,480,481,1,0,
-        0,0,481,484,5,13,0,0,482,485,3,50,25,0,483,485,3,46,23,0,484,482,
-        1,0,0,0,484,483,1,0,0,0,485,487,1,0,0,0,486,475,1,0,0,0,486,487,
-        1,0,0,0,487,491,1,0,0,0,488,490,3,46,23,0,489,488,1,0,0,0,490,493,
-        1,0,0,0,491,489,1,0,0,0,491,492,1,0,0,0,492,43,1,0,0,0,493,491,1,
-        0,0,0,494,498,7,6,0,0,495,497,5,89,0,0,496,495,1,0,0,0,497,500,1,
-        0,0,0,498,496,1,0,0,0,498,499,1,0,0,0,499,45,1,0,0,0,500,498,1,0,
-        0,0,501,503,5,14,0,0,502,504,3,76,38,0,503,502,1,0,0,0,503,504,1,
-        0,0,0,504,505,1,0,0,0,505,506,5,15,0,0,506,47,1,0,0,0,507,509,3,
-        24,12,0,508,507,1,0,0,0,509,510,1,0,0,0,510,508,1,0,0,0,510,511,
-        1,0,0,0,511,512,1,0,0,0,512,513,3,42,21,0,513,49,1,0,0,0,514,523,
-        5,12,0,0,515,520,3,52,26,0,516,517,5,5,0,0,517,519,3,52,26,0,518,
-        516,1,0,0,0,519,522,1,0,0,0,520,518,1,0,0,0,520,521,1,0,0,0,521,
-        524,1,0,0,0,522,520,1,0,0,0,523,515,1,0,0,0,523,524,1,0,0,0,524,
-        525,1,0,0,0,525,526,5,13,0,0,526,51,1,0,0,0,527,529,3,24,12,0,528,
-        527,1,0,0,0,529,530,1,0,0,0,530,528,1,0,0,0,530,531,1,0,0,0,531,
-        540,1,0,0,0,532,541,3,40,20,0,533,538,3,42,21,0,534,536,5,46,0,0,
-        535,537,5,83,0,0,536,535,1,0,0,0,536,537,1,0,0,0,537,539,1,0,0,0,
-        538,534,1,0,0,0,538,539,1,0,0,0,539,541,1,0,0,0,540,532,1,0,0,0,
-        540,533,1,0,0,0,541,544,1,0,0,0,542,543,5,6,0,0,543,545,3,58,29,
-        0,544,542,1,0,0,0,544,545,1,0,0,0,545,53,1,0,0,0,546,548,5,90,0,
-        0,547,546,1,0,0,0,547,548,1,0,0,0,548,549,1,0,0,0,549,552,3,8,4,
-        0,550,553,3,60,30,0,551,553,3,62,31,0,552,550,1,0,0,0,552,551,1,
-        0,0,0,553,55,1,0,0,0,554,555,5,6,0,0,555,559,3,58,29,0,556,559,3,
-        60,30,0,557,559,3,62,31,0,558,554,1,0,0,0,558,556,1,0,0,0,558,557,
-        1,0,0,0,559,57,1,0,0,0,560,563,3,76,38,0,561,563,3,62,31,0,562,560,
-        1,0,0,0,562,561,1,0,0,0,563,565,1,0,0,0,564,566,5,46,0,0,565,564,
-        1,0,0,0,565,566,1,0,0,0,566,59,1,0,0,0,567,576,5,12,0,0,568,573,
-        3,58,29,0,569,570,5,5,0,0,570,572,3,58,29,0,571,569,1,0,0,0,572,
-        575,1,0,0,0,573,571,1,0,0,0,573,574,1,0,0,0,574,577,1,0,0,0,575,
-        573,1,0,0,0,576,568,1,0,0,0,576,577,1,0,0,0,577,578,1,0,0,0,578,
-        579,5,13,0,0,579,61,1,0,0,0,580,592,5,59,0,0,581,586,3,64,32,0,582,
-        583,5,5,0,0,583,585,3,64,32,0,584,582,1,0,0,0,585,588,1,0,0,0,586,
-        584,1,0,0,0,586,587,1,0,0,0,587,590,1,0,0,0,588,586,1,0,0,0,589,
-        591,5,5,0,0,590,589,1,0,0,0,590,591,1,0,0,0,591,593,1,0,0,0,592,
-        581,1,0,0,0,592,593,1,0,0,0,593,594,1,0,0,0,594,595,5,60,0,0,595,
-        63,1,0,0,0,596,597,5,61,0,0,597,598,5,83,0,0,598,600,5,6,0,0,599,
-        596,1,0,0,0,599,600,1,0,0,0,600,601,1,0,0,0,601,602,3,58,29,0,602,
-        65,1,0,0,0,603,607,5,59,0,0,604,606,3,68,34,0,605,604,1,0,0,0,606,
-        609,1,0,0,0,607,605,1,0,0,0,607,608,1,0,0,0,608,610,1,0,0,0,609,
-        607,1,0,0,0,610,611,5,60,0,0,611,67,1,0,0,0,612,701,3,66,33,0,613,
-        615,5,62,0,0,614,616,5,89,0,0,615,614,1,0,0,0,615,616,1,0,0,0,616,
-        617,1,0,0,0,617,619,5,12,0,0,618,620,3,70,35,0,619,618,1,0,0,0,619,
-        620,1,0,0,0,620,621,1,0,0,0,621,622,3,72,36,0,622,623,5,13,0,0,623,
-        626,3,68,34,0,624,625,5,63,0,0,625,627,3,68,34,0,626,624,1,0,0,0,
-        626,627,1,0,0,0,627,701,1,0,0,0,628,629,5,64,0,0,629,631,5,12,0,
-        0,630,632,3,70,35,0,631,630,1,0,0,0,631,632,1,0,0,0,632,633,1,0,
-        0,0,633,634,3,72,36,0,634,635,5,13,0,0,635,636,3,68,34,0,636,701,
-        1,0,0,0,637,638,5,65,0,0,638,639,5,12,0,0,639,640,3,72,36,0,640,
-        641,5,13,0,0,641,642,3,68,34,0,642,701,1,0,0,0,643,644,5,66,0,0,
-        644,645,3,68,34,0,645,646,5,65,0,0,646,647,5,12,0,0,647,648,3,74,
-        37,0,648,649,5,13,0,0,649,650,5,9,0,0,650,701,1,0,0,0,651,652,5,
-        67,0,0,652,654,5,12,0,0,653,655,3,24,12,0,654,653,1,0,0,0,655,656,
-        1,0,0,0,656,654,1,0,0,0,656,657,1,0,0,0,657,658,1,0,0,0,658,659,
-        3,38,19,0,659,660,5,4,0,0,660,661,3,58,29,0,661,662,5,13,0,0,662,
-        663,3,68,34,0,663,701,1,0,0,0,664,665,5,67,0,0,665,666,5,12,0,0,
-        666,668,3,70,35,0,667,669,3,72,36,0,668,667,1,0,0,0,668,669,1,0,
-        0,0,669,670,1,0,0,0,670,672,5,9,0,0,671,673,3,74,37,0,672,671,1,
-        0,0,0,672,673,1,0,0,0,673,674,1,0,0,0,674,675,5,13,0,0,675,676,3,
-        68,34,0,676,701,1,0,0,0,677,680,5,68,0,0,678,681,3,74,37,0,679,681,
-        3,62,31,0,680,678,1,0,0,0,680,679,1,0,0,0,680,681,1,0,0,0,681,682,
-        1,0,0,0,682,701,5,9,0,0,683,685,7,7,0,0,684,686,5,83,0,0,685,684,
-        1,0,0,0,685,686,1,0,0,0,686,687,1,0,0,0,687,701,5,9,0,0,688,689,
-        5,72,0,0,689,693,3,76,38,0,690,693,5,7,0,0,691,693,5,83,0,0,692,
-        688,1,0,0,0,692,690,1,0,0,0,692,691,1,0,0,0,693,694,1,0,0,0,694,
-        701,5,4,0,0,695,697,5,87,0,0,696,698,3,68,34,0,697,696,1,0,0,0,697,
-        698,1,0,0,0,698,701,1,0,0,0,699,701,3,70,35,0,700,612,1,0,0,0,700,
-        613,1,0,0,0,700,628,1,0,0,0,700,637,1,0,0,0,700,643,1,0,0,0,700,
-        651,1,0,0,0,700,664,1,0,0,0,700,677,1,0,0,0,700,683,1,0,0,0,700,
-        692,1,0,0,0,700,695,1,0,0,0,700,699,1,0,0,0,701,69,1,0,0,0,702,704,
-        3,74,37,0,703,702,1,0,0,0,703,704,1,0,0,0,704,705,1,0,0,0,705,708,
-        5,9,0,0,706,708,3,22,11,0,707,703,1,0,0,0,707,706,1,0,0,0,708,71,
-        1,0,0,0,709,718,3,74,37,0,710,712,3,24,12,0,711,710,1,0,0,0,712,
-        713,1,0,0,0,713,711,1,0,0,0,713,714,1,0,0,0,714,715,1,0,0,0,715,
-        716,3,38,19,0,716,718,1,0,0,0,717,709,1,0,0,0,717,711,1,0,0,0,718,
-        73,1,0,0,0,719,724,3,76,38,0,720,721,5,5,0,0,721,723,3,76,38,0,722,
-        720,1,0,0,0,723,726,1,0,0,0,724,722,1,0,0,0,724,725,1,0,0,0,725,
-        75,1,0,0,0,726,724,1,0,0,0,727,728,6,38,-1,0,728,747,3,78,39,0,729,
-        730,7,8,0,0,730,731,5,12,0,0,731,732,3,48,24,0,732,733,5,13,0,0,
-        733,747,1,0,0,0,734,735,5,12,0,0,735,736,3,48,24,0,736,737,5,13,
-        0,0,737,738,3,62,31,0,738,747,1,0,0,0,739,740,5,12,0,0,740,741,3,
-        48,24,0,741,742,5,13,0,0,742,743,3,76,38,14,743,747,1,0,0,0,744,
-        745,7,9,0,0,745,747,3,76,38,13,746,727,1,0,0,0,746,729,1,0,0,0,746,
-        734,1,0,0,0,746,739,1,0,0,0,746,744,1,0,0,0,747,804,1,0,0,0,748,
-        749,10,12,0,0,749,750,7,10,0,0,750,803,3,76,38,13,751,752,10,11,
-        0,0,752,753,7,11,0,0,753,803,3,76,38,12,754,755,10,10,0,0,755,756,
-        7,12,0,0,756,803,3,76,38,11,757,758,10,9,0,0,758,759,7,13,0,0,759,
-        803,3,76,38,10,760,761,10,8,0,0,761,762,7,14,0,0,762,803,3,76,38,
-        9,763,764,10,7,0,0,764,765,5,1,0,0,765,803,3,76,38,8,766,767,10,
-        6,0,0,767,768,5,21,0,0,768,803,3,76,38,7,769,770,10,5,0,0,770,771,
-        5,22,0,0,771,803,3,76,38,6,772,773,10,4,0,0,773,774,5,2,0,0,774,
-        803,3,76,38,5,775,776,10,3,0,0,776,777,5,43,0,0,777,803,3,76,38,
-        4,778,784,10,2,0,0,779,780,5,75,0,0,780,781,3,74,37,0,781,782,5,
-        4,0,0,782,785,1,0,0,0,783,785,7,15,0,0,784,779,1,0,0,0,784,783,1,
-        0,0,0,785,786,1,0,0,0,786,803,3,76,38,2,787,788,10,20,0,0,788,789,
-        5,14,0,0,789,790,3,74,37,0,790,791,5,15,0,0,791,803,1,0,0,0,792,
-        793,10,19,0,0,793,803,3,60,30,0,794,795,10,18,0,0,795,796,7,16,0,
-        0,796,803,3,8,4,0,797,798,10,17,0,0,798,803,7,17,0,0,799,800,10,
-        1,0,0,800,801,7,18,0,0,801,803,3,62,31,0,802,748,1,0,0,0,802,751,
-        1,0,0,0,802,754,1,0,0,0,802,757,1,0,0,0,802,760,1,0,0,0,802,763,
-        1,0,0,0,802,766,1,0,0,0,802,769,1,0,0,0,802,772,1,0,0,0,802,775,
-        1,0,0,0,802,778,1,0,0,0,802,787,1,0,0,0,802,792,1,0,0,0,802,794,
-        1,0,0,0,802,797,1,0,0,0,802,799,1,0,0,0,803,806,1,0,0,0,804,802,
-        1,0,0,0,804,805,1,0,0,0,805,77,1,0,0,0,806,804,1,0,0,0,807,864,7,
-        19,0,0,808,810,5,85,0,0,809,808,1,0,0,0,810,811,1,0,0,0,811,809,
-        1,0,0,0,811,812,1,0,0,0,812,864,1,0,0,0,813,864,3,8,4,0,814,815,
-        5,12,0,0,815,816,3,74,37,0,816,817,5,13,0,0,817,864,1,0,0,0,818,
-        821,3,26,13,0,819,822,3,60,30,0,820,822,3,62,31,0,821,819,1,0,0,
-        0,821,820,1,0,0,0,822,864,1,0,0,0,823,824,7,20,0,0,824,825,5,91,
-        0,0,825,826,3,48,24,0,826,827,5,92,0,0,827,828,5,12,0,0,828,829,
-        3,74,37,0,829,830,5,13,0,0,830,864,1,0,0,0,831,840,5,14,0,0,832,
-        837,3,80,40,0,833,834,5,5,0,0,834,836,3,80,40,0,835,833,1,0,0,0,
-        836,839,1,0,0,0,837,835,1,0,0,0,837,838,1,0,0,0,838,841,1,0,0,0,
-        839,837,1,0,0,0,840,832,1,0,0,0,840,841,1,0,0,0,841,842,1,0,0,0,
-        842,846,5,15,0,0,843,845,5,89,0,0,844,843,1,0,0,0,845,848,1,0,0,
-        0,846,844,1,0,0,0,846,847,1,0,0,0,847,856,1,0,0,0,848,846,1,0,0,
-        0,849,853,3,50,25,0,850,852,5,89,0,0,851,850,1,0,0,0,852,855,1,0,
-        0,0,853,851,1,0,0,0,853,854,1,0,0,0,854,857,1,0,0,0,855,853,1,0,
-        0,0,856,849,1,0,0,0,856,857,1,0,0,0,857,860,1,0,0,0,858,859,5,3,
-        0,0,859,861,3,48,24,0,860,858,1,0,0,0,860,861,1,0,0,0,861,862,1,
-        0,0,0,862,864,3,66,33,0,863,807,1,0,0,0,863,809,1,0,0,0,863,813,
-        1,0,0,0,863,814,1,0,0,0,863,818,1,0,0,0,863,823,1,0,0,0,863,831,
-        1,0,0,0,864,79,1,0,0,0,865,875,7,21,0,0,866,868,7,22,0,0,867,866,
-        1,0,0,0,867,868,1,0,0,0,868,869,1,0,0,0,869,872,7,23,0,0,870,871,
-        5,6,0,0,871,873,3,76,38,0,872,870,1,0,0,0,872,873,1,0,0,0,873,875,
-        1,0,0,0,874,865,1,0,0,0,874,867,1,0,0,0,875,81,1,0,0,0,123,85,91,
-        97,105,110,118,121,125,128,135,145,151,158,163,166,210,215,218,226,
-        229,235,238,247,250,253,256,260,263,267,270,280,283,301,303,311,
-        318,321,325,332,342,351,360,364,372,375,382,386,392,395,401,403,
-        408,412,420,426,435,439,443,446,451,459,461,466,472,479,484,486,
-        491,498,503,510,520,523,530,536,538,540,544,547,552,558,562,565,
-        573,576,586,590,592,599,607,615,619,626,631,656,668,672,680,685,
-        692,697,700,703,707,713,717,724,746,784,802,804,811,821,837,840,
-        846,853,856,860,863,867,872,874
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,
+        791,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,5,38,809,8,38,10,38,12,38,812,9,38,1,39,
+        1,39,4,39,816,8,39,11,39,12,39,817,1,39,1,39,1,39,1,39,1,39,1,39,
+        1,39,1,39,3,39,828,8,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,
+        1,39,1,39,1,39,1,39,5,39,842,8,39,10,39,12,39,845,9,39,3,39,847,
+        8,39,1,39,1,39,5,39,851,8,39,10,39,12,39,854,9,39,1,39,1,39,5,39,
+        858,8,39,10,39,12,39,861,9,39,3,39,863,8,39,1,39,1,39,3,39,867,8,
+        39,1,39,3,39,870,8,39,1,40,1,40,3,40,874,8,40,1,40,1,40,1,40,3,40,
+        879,8,40,3,40,881,8,40,1,40,0,1,76,41,0,2,4,6,8,10,12,14,16,18,20,
+        22,24,26,28,30,32,34,36,38,40,42,44,46,48,50,52,54,56,58,60,62,64,
+        66,68,70,72,74,76,78,80,0,24,2,0,1,2,89,89,2,0,7,8,84,84,1,0,48,
+        49,1,0,54,55,2,0,49,49,56,57,2,0,49,49,56,56,2,0,1,2,18,18,1,0,69,
+        71,1,0,73,74,5,0,1,1,16,18,23,24,44,45,73,73,1,0,18,20,1,0,16,17,
+        1,0,35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,6,27,34,37,38,2,0,3,3,
+        61,61,1,0,44,45,2,0,6,6,27,30,5,0,46,46,76,79,84,84,86,86,95,95,
+        1,0,80,82,2,0,1,1,6,6,2,0,1,1,18,18,2,0,79,79,83,83,1042,0,85,1,
+        0,0,0,2,135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,0,0,8,157,1,0,0,0,10,
+        169,1,0,0,0,12,174,1,0,0,0,14,226,1,0,0,0,16,241,1,0,0,0,18,246,
+        1,0,0,0,20,276,1,0,0,0,22,331,1,0,0,0,24,338,1,0,0,0,26,348,1,0,
+        0,0,28,350,1,0,0,0,30,362,1,0,0,0,32,388,1,0,0,0,34,396,1,0,0,0,
+        36,423,1,0,0,0,38,445,1,0,0,0,40,457,1,0,0,0,42,478,1,0,0,0,44,500,
+        1,0,0,0,46,507,1,0,0,0,48,514,1,0,0,0,50,520,1,0,0,0,52,534,1,0,
+        0,0,54,553,1,0,0,0,56,564,1,0,0,0,58,568,1,0,0,0,60,573,1,0,0,0,
+        62,586,1,0,0,0,64,605,1,0,0,0,66,609,1,0,0,0,68,706,1,0,0,0,70,713,
+        1,0,0,0,72,723,1,0,0,0,74,725,1,0,0,0,76,752,1,0,0,0,78,869,1,0,
+        0,0,80,880,1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,0,84,87,1,0,0,0,85,
+        83,1,0,0,0,85,86,1,0,0,0,86,91,1,0,0,0,87,85,1,0,0,0,88,90,3,24,
+        12,0,89,88,1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,0,91,92,1,0,0,0,92,
+        97,1,0,0,0,93,91,1,0,0,0,94,96,3,44,22,0,95,94,1,0,0,0,96,99,1,0,
+        0,0,97,95,1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,99,97,1,0,0,0,100,
+        101,3,8,4,0,101,105,3,50,25,0,102,104,7,0,0,0,103,102,1,0,0,0,104,
+        107,1,0,0,0,105,103,1,0,0,0,105,106,1,0,0,0,106,110,1,0,0,0,107,
+        105,1,0,0,0,108,109,5,3,0,0,109,111,3,48,24,0,110,108,1,0,0,0,110,
+        111,1,0,0,0,111,121,1,0,0,0,112,113,5,4,0,0,113,118,3,54,27,0,114,
+        115,5,5,0,0,115,117,3,54,27,0,116,114,1,0,0,0,117,120,1,0,0,0,118,
+        116,1,0,0,0,118,119,1,0,0,0,119,122,1,0,0,0,120,118,1,0,0,0,121,
+        112,1,0,0,0,121,122,1,0,0,0,122,125,1,0,0,0,123,124,5,6,0,0,124,
+        126,7,1,0,0,125,123,1,0,0,0,125,126,1,0,0,0,126,128,1,0,0,0,127,
+        129,5,9,0,0,128,127,1,0,0,0,128,129,1,0,0,0,129,130,1,0,0,0,130,
+        131,5,0,0,1,131,1,1,0,0,0,132,134,3,18,9,0,133,132,1,0,0,0,134,137,
+        1,0,0,0,135,133,1,0,0,0,135,136,1,0,0,0,136,138,1,0,0,0,137,135,
+        1,0,0,0,138,139,3,22,11,0,139,140,5,0,0,1,140,3,1,0,0,0,141,142,
+        3,66,33,0,142,143,5,0,0,1,143,5,1,0,0,0,144,146,5,90,0,0,145,144,
+        1,0,0,0,145,146,1,0,0,0,146,147,1,0,0,0,147,148,3,8,4,0,148,149,
+        5,0,0,1,149,7,1,0,0,0,150,158,5,10,0,0,151,152,5,93,0,0,152,153,
+        5,11,0,0,153,154,3,74,37,0,154,155,5,12,0,0,155,156,5,10,0,0,156,
+        158,1,0,0,0,157,150,1,0,0,0,157,151,1,0,0,0,157,158,1,0,0,0,158,
+        159,1,0,0,0,159,164,3,10,5,0,160,161,5,10,0,0,161,163,3,10,5,0,162,
+        160,1,0,0,0,163,166,1,0,0,0,164,162,1,0,0,0,164,165,1,0,0,0,165,
+        9,1,0,0,0,166,164,1,0,0,0,167,170,5,83,0,0,168,170,3,12,6,0,169,
+        167,1,0,0,0,169,168,1,0,0,0,170,172,1,0,0,0,171,173,3,14,7,0,172,
+        171,1,0,0,0,172,173,1,0,0,0,173,11,1,0,0,0,174,224,5,13,0,0,175,
+        176,5,11,0,0,176,225,5,12,0,0,177,178,5,14,0,0,178,225,5,15,0,0,
+        179,225,5,16,0,0,180,225,5,17,0,0,181,225,5,18,0,0,182,225,5,19,
+        0,0,183,225,5,20,0,0,184,225,5,21,0,0,185,225,5,1,0,0,186,225,5,
+        22,0,0,187,225,5,23,0,0,188,225,5,24,0,0,189,225,5,6,0,0,190,225,
+        5,25,0,0,191,225,5,26,0,0,192,225,5,27,0,0,193,225,5,28,0,0,194,
+        225,5,29,0,0,195,225,5,30,0,0,196,225,5,31,0,0,197,225,5,32,0,0,
+        198,225,5,33,0,0,199,225,5,34,0,0,200,225,5,35,0,0,201,225,5,36,
+        0,0,202,225,5,37,0,0,203,225,5,38,0,0,204,225,5,39,0,0,205,225,5,
+        40,0,0,206,225,5,41,0,0,207,225,5,42,0,0,208,225,5,2,0,0,209,225,
+        5,43,0,0,210,225,5,44,0,0,211,225,5,45,0,0,212,225,5,3,0,0,213,215,
+        3,24,12,0,214,213,1,0,0,0,215,216,1,0,0,0,216,214,1,0,0,0,216,217,
+        1,0,0,0,217,221,1,0,0,0,218,220,3,44,22,0,219,218,1,0,0,0,220,223,
+        1,0,0,0,221,219,1,0,0,0,221,222,1,0,0,0,222,225,1,0,0,0,223,221,
+        1,0,0,0,224,175,1,0,0,0,224,177,1,0,0,0,224,179,1,0,0,0,224,180,
+        1,0,0,0,224,181,1,0,0,0,224,182,1,0,0,0,224,183,1,0,0,0,224,184,
+        1,0,0,0,224,185,1,0,0,0,224,186,1,0,0,0,224,187,1,0,0,0,224,188,
+        1,0,0,0,224,189,1,0,0,0,224,190,1,0,0,0,224,191,1,0,0,0,224,192,
+        1,0,0,0,224,193,1,0,0,0,224,194,1,0,0,0,224,195,1,0,0,0,224,196,
+        1,0,0,0,224,197,1,0,0,0,224,198,1,0,0,0,224,199,1,0,0,0,224,200,
+        1,0,0,0,224,201,1,0,0,0,224,202,1,0,0,0,224,203,1,0,0,0,224,204,
+        1,0,0,0,224,205,1,0,0,0,224,206,1,0,0,0,224,207,1,0,0,0,224,208,
+        1,0,0,0,224,209,1,0,0,0,224,210,1,0,0,0,224,211,1,0,0,0,224,212,
+        1,0,0,0,224,214,1,0,0,0,225,13,1,0,0,0,226,235,5,91,0,0,227,232,
+        3,16,8,0,228,229,5,5,0,0,229,231,3,16,8,0,230,228,1,0,0,0,231,234,
+        1,0,0,0,232,230,1,0,0,0,232,233,1,0,0,0,233,236,1,0,0,0,234,232,
+        1,0,0,0,235,227,1,0,0,0,235,236,1,0,0,0,236,237,1,0,0,0,237,238,
+        5,92,0,0,238,15,1,0,0,0,239,242,3,48,24,0,240,242,3,76,38,0,241,
+        239,1,0,0,0,241,240,1,0,0,0,242,244,1,0,0,0,243,245,5,46,0,0,244,
+        243,1,0,0,0,244,245,1,0,0,0,245,17,1,0,0,0,246,259,5,47,0,0,247,
+        256,5,91,0,0,248,253,3,20,10,0,249,250,5,5,0,0,250,252,3,20,10,0,
+        251,249,1,0,0,0,252,255,1,0,0,0,253,251,1,0,0,0,253,254,1,0,0,0,
+        254,257,1,0,0,0,255,253,1,0,0,0,256,248,1,0,0,0,256,257,1,0,0,0,
+        257,258,1,0,0,0,258,260,5,92,0,0,259,247,1,0,0,0,259,260,1,0,0,0,
+        260,19,1,0,0,0,261,263,3,18,9,0,262,261,1,0,0,0,262,263,1,0,0,0,
+        263,264,1,0,0,0,264,266,7,2,0,0,265,267,5,46,0,0,266,265,1,0,0,0,
+        266,267,1,0,0,0,267,269,1,0,0,0,268,270,5,83,0,0,269,268,1,0,0,0,
+        269,270,1,0,0,0,270,273,1,0,0,0,271,272,5,6,0,0,272,274,3,48,24,
+        0,273,271,1,0,0,0,273,274,1,0,0,0,274,277,1,0,0,0,275,277,3,52,26,
+        0,276,262,1,0,0,0,276,275,1,0,0,0,277,21,1,0,0,0,278,279,5,50,0,
+        0,279,280,5,83,0,0,280,281,5,6,0,0,281,282,3,48,24,0,282,283,5,9,
+        0,0,283,332,1,0,0,0,284,286,5,50,0,0,285,287,5,51,0,0,286,285,1,
+        0,0,0,286,287,1,0,0,0,287,289,1,0,0,0,288,290,5,90,0,0,289,288,1,
+        0,0,0,289,290,1,0,0,0,290,291,1,0,0,0,291,292,3,8,4,0,292,293,5,
+        9,0,0,293,332,1,0,0,0,294,295,5,51,0,0,295,296,5,83,0,0,296,297,
+        5,6,0,0,297,298,3,8,4,0,298,299,5,9,0,0,299,332,1,0,0,0,300,301,
+        5,52,0,0,301,302,5,11,0,0,302,309,3,76,38,0,303,305,5,5,0,0,304,
+        306,5,85,0,0,305,304,1,0,0,0,306,307,1,0,0,0,307,305,1,0,0,0,307,
+        308,1,0,0,0,308,310,1,0,0,0,309,303,1,0,0,0,309,310,1,0,0,0,310,
+        311,1,0,0,0,311,312,5,12,0,0,312,313,5,9,0,0,313,332,1,0,0,0,314,
+        316,3,24,12,0,315,314,1,0,0,0,316,317,1,0,0,0,317,315,1,0,0,0,317,
+        318,1,0,0,0,318,327,1,0,0,0,319,324,3,38,19,0,320,321,5,5,0,0,321,
+        323,3,38,19,0,322,320,1,0,0,0,323,326,1,0,0,0,324,322,1,0,0,0,324,
+        325,1,0,0,0,325,328,1,0,0,0,326,324,1,0,0,0,327,319,1,0,0,0,327,
+        328,1,0,0,0,328,329,1,0,0,0,329,330,5,9,0,0,330,332,1,0,0,0,331,
+        278,1,0,0,0,331,284,1,0,0,0,331,294,1,0,0,0,331,300,1,0,0,0,331,
+        315,1,0,0,0,332,23,1,0,0,0,333,339,5,89,0,0,334,339,3,28,14,0,335,
+        339,3,26,13,0,336,339,3,30,15,0,337,339,3,34,17,0,338,333,1,0,0,
+        0,338,334,1,0,0,0,338,335,1,0,0,0,338,336,1,0,0,0,338,337,1,0,0,
+        0,339,25,1,0,0,0,340,349,5,88,0,0,341,342,5,90,0,0,342,349,3,8,4,
+        0,343,344,5,53,0,0,344,345,5,11,0,0,345,346,3,74,37,0,346,347,5,
+        12,0,0,347,349,1,0,0,0,348,340,1,0,0,0,348,341,1,0,0,0,348,343,1,
+        0,0,0,349,27,1,0,0,0,350,351,7,3,0,0,351,352,5,11,0,0,352,357,3,
+        16,8,0,353,354,5,5,0,0,354,356,3,16,8,0,355,353,1,0,0,0,356,359,
+        1,0,0,0,357,355,1,0,0,0,357,358,1,0,0,0,358,360,1,0,0,0,359,357,
+        1,0,0,0,360,361,5,12,0,0,361,29,1,0,0,0,362,366,7,4,0,0,363,365,
+        3,28,14,0,364,363,1,0,0,0,365,368,1,0,0,0,366,364,1,0,0,0,366,367,
+        1,0,0,0,367,370,1,0,0,0,368,366,1,0,0,0,369,371,3,8,4,0,370,369,
+        1,0,0,0,370,371,1,0,0,0,371,381,1,0,0,0,372,373,5,4,0,0,373,378,
+        3,32,16,0,374,375,5,5,0,0,375,377,3,32,16,0,376,374,1,0,0,0,377,
+        380,1,0,0,0,378,376,1,0,0,0,378,379,1,0,0,0,379,382,1,0,0,0,380,
+        378,1,0,0,0,381,372,1,0,0,0,381,382,1,0,0,0,382,383,1,0,0,0,383,
+        384,5,94,0,0,384,31,1,0,0,0,385,387,5,89,0,0,386,385,1,0,0,0,387,
+        390,1,0,0,0,388,386,1,0,0,0,388,389,1,0,0,0,389,392,1,0,0,0,390,
+        388,1,0,0,0,391,393,5,90,0,0,392,391,1,0,0,0,392,393,1,0,0,0,393,
+        394,1,0,0,0,394,395,3,8,4,0,395,33,1,0,0,0,396,398,5,58,0,0,397,
+        399,7,5,0,0,398,397,1,0,0,0,398,399,1,0,0,0,399,401,1,0,0,0,400,
+        402,5,83,0,0,401,400,1,0,0,0,401,402,1,0,0,0,402,409,1,0,0,0,403,
+        405,5,4,0,0,404,406,3,26,13,0,405,404,1,0,0,0,406,407,1,0,0,0,407,
+        405,1,0,0,0,407,408,1,0,0,0,408,410,1,0,0,0,409,403,1,0,0,0,409,
+        410,1,0,0,0,410,411,1,0,0,0,411,418,5,59,0,0,412,414,3,36,18,0,413,
+        415,5,5,0,0,414,413,1,0,0,0,414,415,1,0,0,0,415,417,1,0,0,0,416,
+        412,1,0,0,0,417,420,1,0,0,0,418,416,1,0,0,0,418,419,1,0,0,0,419,
+        421,1,0,0,0,420,418,1,0,0,0,421,422,5,60,0,0,422,35,1,0,0,0,423,
+        426,5,83,0,0,424,425,5,6,0,0,425,427,3,76,38,0,426,424,1,0,0,0,426,
+        427,1,0,0,0,427,37,1,0,0,0,428,446,3,40,20,0,429,431,3,44,22,0,430,
+        429,1,0,0,0,431,434,1,0,0,0,432,430,1,0,0,0,432,433,1,0,0,0,433,
+        435,1,0,0,0,434,432,1,0,0,0,435,436,5,14,0,0,436,441,5,83,0,0,437,
+        438,5,5,0,0,438,440,5,83,0,0,439,437,1,0,0,0,440,443,1,0,0,0,441,
+        439,1,0,0,0,441,442,1,0,0,0,442,444,1,0,0,0,443,441,1,0,0,0,444,
+        446,5,15,0,0,445,428,1,0,0,0,445,432,1,0,0,0,446,449,1,0,0,0,447,
+        448,5,4,0,0,448,450,3,76,38,0,449,447,1,0,0,0,449,450,1,0,0,0,450,
+        452,1,0,0,0,451,453,3,56,28,0,452,451,1,0,0,0,452,453,1,0,0,0,453,
+        39,1,0,0,0,454,456,3,44,22,0,455,454,1,0,0,0,456,459,1,0,0,0,457,
+        455,1,0,0,0,457,458,1,0,0,0,458,467,1,0,0,0,459,457,1,0,0,0,460,
+        468,3,8,4,0,461,462,5,11,0,0,462,463,3,40,20,0,463,465,5,12,0,0,
+        464,466,3,50,25,0,465,464,1,0,0,0,465,466,1,0,0,0,466,468,1,0,0,
+        0,467,460,1,0,0,0,467,461,1,0,0,0,468,472,1,0,0,0,469,471,3,46,23,
+        0,470,469,1,0,0,0,471,474,1,0,0,0,472,470,1,0,0,0,472,473,1,0,0,
+        0,473,41,1,0,0,0,474,472,1,0,0,0,475,477,3,44,22,0,476,475,1,0,0,
+        0,477,480,1,0,0,0,478,476,1,0,0,0,478,479,1,0,0,0,479,492,1,0,0,
+        0,480,478,1,0,0,0,481,483,5,11,0,0,482,484,3,44,22,0,483,482,1,0,
+        0,0,484,485,1,0,0,0,485,483,1,0,0,0,485,486,1,0,0,0,486,487,1,0,
+        0,0,487,490,5,12,0,0,488,491,3,50,25,0,489,491,3,46,23,0,490,488,
+        1,0,0,0,490,489,1,0,0,0,491,493,1,0,0,0,492,481,1,0,0,0,492,493,
+        1,0,0,0,493,497,1,0,0,0,494,496,3,46,23,0,495,494,1,0,0,0,496,499,
+        1,0,0,0,497,495,1,0,0,0,497,498,1,0,0,0,498,43,1,0,0,0,499,497,1,
+        0,0,0,500,504,7,6,0,0,501,503,5,89,0,0,502,501,1,0,0,0,503,506,1,
+        0,0,0,504,502,1,0,0,0,504,505,1,0,0,0,505,45,1,0,0,0,506,504,1,0,
+        0,0,507,509,5,14,0,0,508,510,3,76,38,0,509,508,1,0,0,0,509,510,1,
+        0,0,0,510,511,1,0,0,0,511,512,5,15,0,0,512,47,1,0,0,0,513,515,3,
+        24,12,0,514,513,1,0,0,0,515,516,1,0,0,0,516,514,1,0,0,0,516,517,
+        1,0,0,0,517,518,1,0,0,0,518,519,3,42,21,0,519,49,1,0,0,0,520,529,
+        5,11,0,0,521,526,3,52,26,0,522,523,5,5,0,0,523,525,3,52,26,0,524,
+        522,1,0,0,0,525,528,1,0,0,0,526,524,1,0,0,0,526,527,1,0,0,0,527,
+        530,1,0,0,0,528,526,1,0,0,0,529,521,1,0,0,0,529,530,1,0,0,0,530,
+        531,1,0,0,0,531,532,5,12,0,0,532,51,1,0,0,0,533,535,3,24,12,0,534,
+        533,1,0,0,0,535,536,1,0,0,0,536,534,1,0,0,0,536,537,1,0,0,0,537,
+        546,1,0,0,0,538,547,3,40,20,0,539,544,3,42,21,0,540,542,5,46,0,0,
+        541,543,5,83,0,0,542,541,1,0,0,0,542,543,1,0,0,0,543,545,1,0,0,0,
+        544,540,1,0,0,0,544,545,1,0,0,0,545,547,1,0,0,0,546,538,1,0,0,0,
+        546,539,1,0,0,0,547,550,1,0,0,0,548,549,5,6,0,0,549,551,3,58,29,
+        0,550,548,1,0,0,0,550,551,1,0,0,0,551,53,1,0,0,0,552,554,5,90,0,
+        0,553,552,1,0,0,0,553,554,1,0,0,0,554,555,1,0,0,0,555,558,3,8,4,
+        0,556,559,3,60,30,0,557,559,3,62,31,0,558,556,1,0,0,0,558,557,1,
+        0,0,0,559,55,1,0,0,0,560,561,5,6,0,0,561,565,3,58,29,0,562,565,3,
+        60,30,0,563,565,3,62,31,0,564,560,1,0,0,0,564,562,1,0,0,0,564,563,
+        1,0,0,0,565,57,1,0,0,0,566,569,3,76,38,0,567,569,3,62,31,0,568,566,
+        1,0,0,0,568,567,1,0,0,0,569,571,1,0,0,0,570,572,5,46,0,0,571,570,
+        1,0,0,0,571,572,1,0,0,0,572,59,1,0,0,0,573,582,5,11,0,0,574,579,
+        3,58,29,0,575,576,5,5,0,0,576,578,3,58,29,0,577,575,1,0,0,0,578,
+        581,1,0,0,0,579,577,1,0,0,0,579,580,1,0,0,0,580,583,1,0,0,0,581,
+        579,1,0,0,0,582,574,1,0,0,0,582,583,1,0,0,0,583,584,1,0,0,0,584,
+        585,5,12,0,0,585,61,1,0,0,0,586,598,5,59,0,0,587,592,3,64,32,0,588,
+        589,5,5,0,0,589,591,3,64,32,0,590,588,1,0,0,0,591,594,1,0,0,0,592,
+        590,1,0,0,0,592,593,1,0,0,0,593,596,1,0,0,0,594,592,1,0,0,0,595,
+        597,5,5,0,0,596,595,1,0,0,0,596,597,1,0,0,0,597,599,1,0,0,0,598,
+        587,1,0,0,0,598,599,1,0,0,0,599,600,1,0,0,0,600,601,5,60,0,0,601,
+        63,1,0,0,0,602,603,5,61,0,0,603,604,5,83,0,0,604,606,5,6,0,0,605,
+        602,1,0,0,0,605,606,1,0,0,0,606,607,1,0,0,0,607,608,3,58,29,0,608,
+        65,1,0,0,0,609,613,5,59,0,0,610,612,3,68,34,0,611,610,1,0,0,0,612,
+        615,1,0,0,0,613,611,1,0,0,0,613,614,1,0,0,0,614,616,1,0,0,0,615,
+        613,1,0,0,0,616,617,5,60,0,0,617,67,1,0,0,0,618,707,3,66,33,0,619,
+        621,5,62,0,0,620,622,5,89,0,0,621,620,1,0,0,0,621,622,1,0,0,0,622,
+        623,1,0,0,0,623,625,5,11,0,0,624,626,3,70,35,0,625,624,1,0,0,0,625,
+        626,1,0,0,0,626,627,1,0,0,0,627,628,3,72,36,0,628,629,5,12,0,0,629,
+        632,3,68,34,0,630,631,5,63,0,0,631,633,3,68,34,0,632,630,1,0,0,0,
+        632,633,1,0,0,0,633,707,1,0,0,0,634,635,5,64,0,0,635,637,5,11,0,
+        0,636,638,3,70,35,0,637,636,1,0,0,0,637,638,1,0,0,0,638,639,1,0,
+        0,0,639,640,3,72,36,0,640,641,5,12,0,0,641,642,3,68,34,0,642,707,
+        1,0,0,0,643,644,5,65,0,0,644,645,5,11,0,0,645,646,3,72,36,0,646,
+        647,5,12,0,0,647,648,3,68,34,0,648,707,1,0,0,0,649,650,5,66,0,0,
+        650,651,3,68,34,0,651,652,5,65,0,0,652,653,5,11,0,0,653,654,3,74,
+        37,0,654,655,5,12,0,0,655,656,5,9,0,0,656,707,1,0,0,0,657,658,5,
+        67,0,0,658,660,5,11,0,0,659,661,3,24,12,0,660,659,1,0,0,0,661,662,
+        1,0,0,0,662,660,1,0,0,0,662,663,1,0,0,0,663,664,1,0,0,0,664,665,
+        3,38,19,0,665,666,5,4,0,0,666,667,3,58,29,0,667,668,5,12,0,0,668,
+        669,3,68,34,0,669,707,1,0,0,0,670,671,5,67,0,0,671,672,5,11,0,0,
+        672,674,3,70,35,0,673,675,3,72,36,0,674,673,1,0,0,0,674,675,1,0,
+        0,0,675,676,1,0,0,0,676,678,5,9,0,0,677,679,3,74,37,0,678,677,1,
+        0,0,0,678,679,1,0,0,0,679,680,1,0,0,0,680,681,5,12,0,0,681,682,3,
+        68,34,0,682,707,1,0,0,0,683,686,5,68,0,0,684,687,3,74,37,0,685,687,
+        3,62,31,0,686,684,1,0,0,0,686,685,1,0,0,0,686,687,1,0,0,0,687,688,
+        1,0,0,0,688,707,5,9,0,0,689,691,7,7,0,0,690,692,5,83,0,0,691,690,
+        1,0,0,0,691,692,1,0,0,0,692,693,1,0,0,0,693,707,5,9,0,0,694,695,
+        5,72,0,0,695,699,3,76,38,0,696,699,5,7,0,0,697,699,5,83,0,0,698,
+        694,1,0,0,0,698,696,1,0,0,0,698,697,1,0,0,0,699,700,1,0,0,0,700,
+        707,5,4,0,0,701,703,5,87,0,0,702,704,3,68,34,0,703,702,1,0,0,0,703,
+        704,1,0,0,0,704,707,1,0,0,0,705,707,3,70,35,0,706,618,1,0,0,0,706,
+        619,1,0,0,0,706,634,1,0,0,0,706,643,1,0,0,0,706,649,1,0,0,0,706,
+        657,1,0,0,0,706,670,1,0,0,0,706,683,1,0,0,0,706,689,1,0,0,0,706,
+        698,1,0,0,0,706,701,1,0,0,0,706,705,1,0,0,0,707,69,1,0,0,0,708,710,
+        3,74,37,0,709,708,1,0,0,0,709,710,1,0,0,0,710,711,1,0,0,0,711,714,
+        5,9,0,0,712,714,3,22,11,0,713,709,1,0,0,0,713,712,1,0,0,0,714,71,
+        1,0,0,0,715,724,3,74,37,0,716,718,3,24,12,0,717,716,1,0,0,0,718,
+        719,1,0,0,0,719,717,1,0,0,0,719,720,1,0,0,0,720,721,1,0,0,0,721,
+        722,3,38,19,0,722,724,1,0,0,0,723,715,1,0,0,0,723,717,1,0,0,0,724,
+        73,1,0,0,0,725,730,3,76,38,0,726,727,5,5,0,0,727,729,3,76,38,0,728,
+        726,1,0,0,0,729,732,1,0,0,0,730,728,1,0,0,0,730,731,1,0,0,0,731,
+        75,1,0,0,0,732,730,1,0,0,0,733,734,6,38,-1,0,734,753,3,78,39,0,735,
+        736,7,8,0,0,736,737,5,11,0,0,737,738,3,48,24,0,738,739,5,12,0,0,
+        739,753,1,0,0,0,740,741,5,11,0,0,741,742,3,48,24,0,742,743,5,12,
+        0,0,743,744,3,62,31,0,744,753,1,0,0,0,745,746,5,11,0,0,746,747,3,
+        48,24,0,747,748,5,12,0,0,748,749,3,76,38,14,749,753,1,0,0,0,750,
+        751,7,9,0,0,751,753,3,76,38,13,752,733,1,0,0,0,752,735,1,0,0,0,752,
+        740,1,0,0,0,752,745,1,0,0,0,752,750,1,0,0,0,753,810,1,0,0,0,754,
+        755,10,12,0,0,755,756,7,10,0,0,756,809,3,76,38,13,757,758,10,11,
+        0,0,758,759,7,11,0,0,759,809,3,76,38,12,760,761,10,10,0,0,761,762,
+        7,12,0,0,762,809,3,76,38,11,763,764,10,9,0,0,764,765,7,13,0,0,765,
+        809,3,76,38,10,766,767,10,8,0,0,767,768,7,14,0,0,768,809,3,76,38,
+        9,769,770,10,7,0,0,770,771,5,1,0,0,771,809,3,76,38,8,772,773,10,
+        6,0,0,773,774,5,21,0,0,774,809,3,76,38,7,775,776,10,5,0,0,776,777,
+        5,22,0,0,777,809,3,76,38,6,778,779,10,4,0,0,779,780,5,2,0,0,780,
+        809,3,76,38,5,781,782,10,3,0,0,782,783,5,43,0,0,783,809,3,76,38,
+        4,784,790,10,2,0,0,785,786,5,75,0,0,786,787,3,74,37,0,787,788,5,
+        4,0,0,788,791,1,0,0,0,789,791,7,15,0,0,790,785,1,0,0,0,790,789,1,
+        0,0,0,791,792,1,0,0,0,792,809,3,76,38,2,793,794,10,20,0,0,794,795,
+        5,14,0,0,795,796,3,74,37,0,796,797,5,15,0,0,797,809,1,0,0,0,798,
+        799,10,19,0,0,799,809,3,60,30,0,800,801,10,18,0,0,801,802,7,16,0,
+        0,802,809,3,8,4,0,803,804,10,17,0,0,804,809,7,17,0,0,805,806,10,
+        1,0,0,806,807,7,18,0,0,807,809,3,62,31,0,808,754,1,0,0,0,808,757,
+        1,0,0,0,808,760,1,0,0,0,808,763,1,0,0,0,808,766,1,0,0,0,808,769,
+        1,0,0,0,808,772,1,0,0,0,808,775,1,0,0,0,808,778,1,0,0,0,808,781,
+        1,0,0,0,808,784,1,0,0,0,808,793,1,0,0,0,808,798,1,0,0,0,808,800,
+        1,0,0,0,808,803,1,0,0,0,808,805,1,0,0,0,809,812,1,0,0,0,810,808,
+        1,0,0,0,810,811,1,0,0,0,811,77,1,0,0,0,812,810,1,0,0,0,813,870,7,
+        19,0,0,814,816,5,85,0,0,815,814,1,0,0,0,816,817,1,0,0,0,817,815,
+        1,0,0,0,817,818,1,0,0,0,818,870,1,0,0,0,819,870,3,8,4,0,820,821,
+        5,11,0,0,821,822,3,74,37,0,822,823,5,12,0,0,823,870,1,0,0,0,824,
+        827,3,26,13,0,825,828,3,60,30,0,826,828,3,62,31,0,827,825,1,0,0,
+        0,827,826,1,0,0,0,828,870,1,0,0,0,829,830,7,20,0,0,830,831,5,91,
+        0,0,831,832,3,48,24,0,832,833,5,92,0,0,833,834,5,11,0,0,834,835,
+        3,74,37,0,835,836,5,12,0,0,836,870,1,0,0,0,837,846,5,14,0,0,838,
+        843,3,80,40,0,839,840,5,5,0,0,840,842,3,80,40,0,841,839,1,0,0,0,
+        842,845,1,0,0,0,843,841,1,0,0,0,843,844,1,0,0,0,844,847,1,0,0,0,
+        845,843,1,0,0,0,846,838,1,0,0,0,846,847,1,0,0,0,847,848,1,0,0,0,
+        848,852,5,15,0,0,849,851,5,89,0,0,850,849,1,0,0,0,851,854,1,0,0,
+        0,852,850,1,0,0,0,852,853,1,0,0,0,853,862,1,0,0,0,854,852,1,0,0,
+        0,855,859,3,50,25,0,856,858,5,89,0,0,857,856,1,0,0,0,858,861,1,0,
+        0,0,859,857,1,0,0,0,859,860,1,0,0,0,860,863,1,0,0,0,861,859,1,0,
+        0,0,862,855,1,0,0,0,862,863,1,0,0,0,863,866,1,0,0,0,864,865,5,3,
+        0,0,865,867,3,48,24,0,866,864,1,0,0,0,866,867,1,0,0,0,867,868,1,
+        0,0,0,868,870,3,66,33,0,869,813,1,0,0,0,869,815,1,0,0,0,869,819,
+        1,0,0,0,869,820,1,0,0,0,869,824,1,0,0,0,869,829,1,0,0,0,869,837,
+        1,0,0,0,870,79,1,0,0,0,871,881,7,21,0,0,872,874,7,22,0,0,873,872,
+        1,0,0,0,873,874,1,0,0,0,874,875,1,0,0,0,875,878,7,23,0,0,876,877,
+        5,6,0,0,877,879,3,76,38,0,878,876,1,0,0,0,878,879,1,0,0,0,879,881,
+        1,0,0,0,880,871,1,0,0,0,880,873,1,0,0,0,881,81,1,0,0,0,123,85,91,
+        97,105,110,118,121,125,128,135,145,157,164,169,172,216,221,224,232,
+        235,241,244,253,256,259,262,266,269,273,276,286,289,307,309,317,
+        324,327,331,338,348,357,366,370,378,381,388,392,398,401,407,409,
+        414,418,426,432,441,445,449,452,457,465,467,472,478,485,490,492,
+        497,504,509,516,526,529,536,542,544,546,550,553,558,564,568,571,
+        579,582,592,596,598,605,613,621,625,632,637,662,674,678,686,691,
+        698,703,706,709,713,719,723,730,752,790,808,810,817,827,843,846,
+        852,859,862,866,869,873,878,880
     ];
 
     private static __ATN: antlr.ATN;
@@ -4488,6 +4513,12 @@ export class NameContext extends antlr.ParserRuleContext {
         }
 
         return this.getRuleContext(i, NamePartContext);
+    }
+    public ScopeOf(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.ScopeOf, 0);
+    }
+    public commaExpression(): CommaExpressionContext | null {
+        return this.getRuleContext(0, CommaExpressionContext);
     }
     public override get ruleIndex(): number {
         return CudaParser.RULE_name;

@@ -32,6 +32,8 @@ export interface Frame {
   sharedCount: number;
   /** Whether it has a barrier for a tile of several warps. */
   syncsTiles?: boolean;
+  /** Whether it calls `cudaGridDependencySynchronize`. */
+  awaitsEarlierGrids?: boolean;
   /** A statement that fails is left out, so that one run can report the next one too. */
   readonly failures: CompileError[];
 }

@@ -4,7 +4,7 @@ import { ownNameOf } from '../semantics/classes';
 import { instantiate, redeclarations, sameSignature, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { orNothing } from '../semantics/lazily';
-import { namespaceOf, qualifiedName, typesIn } from '../semantics/scope';
+import { qualifiedName, typesIn, type FunctionEntity } from '../semantics/scope';
 import { resolveArgument } from '../semantics/templates';
 import { isSpellable, spellArgument, spellArguments, spellType, type CType } from '../semantics/types';
 import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
@@ -100,6 +100,25 @@ function templateParametersOf({ head, arguments: all, syntax }: Instance): strin
   );
 }
 
+/** The first is the one inside the function's own namespace or class. */
+function declarationsOf({ declaration, definition }: Callee): FunctionEntity[] {
+  if (declaration.entity.builtin || declaration.entity.home.owner) return [declaration.entity];
+  const isSame = (entity: FunctionEntity) =>
+    entity.template !== 'specialization' &&
+    entity.template !== 'instantiation' &&
+    orNothing(() => sameSignature(instantiate(entity, definition.arguments), definition));
+  return [...redeclarations(declaration.entity).filter(isSame), declaration.entity, definition.entity];
+}
+
+function linkageOf(declarations: readonly FunctionEntity[], namespace: readonly string[]): Func['linkage'] {
+  const chunks = declarations.flatMap(({ chunk, home }) => (chunk && !home.owner ? chunk : []));
+  if (namespace.includes('') || chunks.some(({ modifiers }) => modifiers.has('static'))) return 'internal';
+  const isExternC = chunks.some(({ enclosure, tokens }) =>
+    tokens[1]?.kind === 'string' ? tokens[1].text === '"C"' : enclosure.isExternC,
+  );
+  return isExternC ? 'C' : undefined;
+}
+
 export function describeFunction(callee: Callee, result: CType): Omit<Func, 'params' | 'body' | 'location'> {
   const { id, declaration, definition } = callee;
   const { entity, syntax, head } = definition;
@@ -108,6 +127,8 @@ export function describeFunction(callee: Callee, result: CType): Omit<Func, 'par
     const argument = resolveArgument(bound, bounded.scope);
     return argument.kind === 'constant' ? Number(argument.value.value) : [];
   });
+  const declarations = declarationsOf(callee);
+  const namespace = entity.builtin ? [] : at(declarations, 0).scope.namespaces;
   const template = {
     parameters: templateParametersOf(declaration).join(', '),
     arguments: definition.arguments.map(spellArgument),
@@ -116,7 +137,8 @@ export function describeFunction(callee: Callee, result: CType): Omit<Func, 'par
   return {
     id,
     name: identifierOf(definition),
-    namespace: entity.builtin ? [] : (namespaceOf(entity.home).path ?? []),
+    namespace,
+    linkage: linkageOf(declarations, namespace),
     kind: syntax.modifiers.has('__global__') ? 'kernel' : 'device',
     spelling: spellingOf(callee, result),
     template: head.length > 0 ? template : undefined,

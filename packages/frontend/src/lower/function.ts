@@ -164,6 +164,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
   const func = {
     ...describeFunction(callee, result),
     ...(frame.syncsTiles && { syncsTiles: true }),
+    ...(frame.awaitsEarlierGrids && { awaitsEarlierGrids: true }),
     params,
     body: { ops: [...frame.prologue, ...ops], yields },
     location,

@@ -89,9 +89,6 @@ int __builtin_popcount${suffix}(${T} x) { int n = 0; for (; x != 0; x &= x - 1) 
 int __builtin_ctz${suffix}(${T} x) { return __builtin_popcount${suffix}(~x & x - 1); }
 int __builtin_clz${suffix}(${T} x) { int n = 8 * sizeof(x); for (; x != 0; x >>= 1) n--; return n; }`;
 
-/** A companion is launched plainly, so it starts only when the kernel before it has ended. */
-const dependentLaunch = 'void cudaGridDependencySynchronize() {} void cudaTriggerProgrammaticLaunchCompletion() {}';
-
 export const core: readonly Library[] = [
   basics,
   integers,
@@ -101,7 +98,6 @@ export const core: readonly Library[] = [
     trigger: /^__builtin_(popcount|c[tl]z)/,
     source: bitCounts('unsigned', '') + bitCounts('unsigned long long', 'll'),
   },
-  { trigger: /^cuda(GridDependency|TriggerProgrammatic)/, source: dependentLaunch },
   { trigger: /^printf$/, headers: ['stdio.h'], source: '' },
   { trigger: /^assert$/, headers: ['assert.h'], source: '' },
   { trigger: /^mem(cpy|set)$/, headers: ['string.h'], source: '' },

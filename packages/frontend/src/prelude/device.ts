@@ -159,6 +159,15 @@ const others: Intrinsics = [
   ),
   fixed('clock', primitive('clock', 'clock', [], LONG, 'unknown')),
   fixed('clock64', primitive('clock64', 'clock64', [], scalarType('long long'), 'unknown')),
+  fixed('cudaGridDependencySynchronize', {
+    parameters: [],
+    lower(cx) {
+      cx.frame.awaitsEarlierGrids = true;
+      return NOTHING;
+    },
+  }),
+  // Without it, the next kernel starts when this one ends.
+  fixed('cudaTriggerProgrammaticLaunchCompletion', { parameters: [], lower: () => NOTHING }),
   fixed('__nanosleep', { parameters: [UNSIGNED], lower: () => NOTHING }),
   fixed('__builtin_assume', { parameters: [BOOL], lower: () => NOTHING }),
   [

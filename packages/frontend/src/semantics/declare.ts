@@ -67,7 +67,12 @@ function declareChunk(home: Scope, chunk: Chunk, builtin: boolean, hidden: boole
   // Appended code cannot name a private type, any more than one inside a function.
   const isPrivateType = hidden && chunk.names.some(({ category }) => /^(class|enum|alias)$/.test(category));
   const own = isPrivateType ? { path: undefined } : {};
-  const scope = childScope(home, home.kind === 'namespace' ? { horizon: builtin ? 0 : ++program.position } : own);
+  const scope = childScope(
+    home,
+    home.kind === 'namespace'
+      ? { horizon: builtin ? 0 : ++program.position, namespaces: chunk.enclosure.namespaces }
+      : own,
+  );
   const { location } = at(chunk.tokens, chunk.nameIndex ?? 0);
   if (home.kind === 'namespace') noteMembers(program, chunk);
   // The members of an anonymous struct or union are members of the class around it.

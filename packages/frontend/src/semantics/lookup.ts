@@ -1,5 +1,6 @@
 // Name lookup: unqualified, qualified and argument-dependent.
 import { at, refuse, reject, type Location } from '@kerngrad/ir';
+import { typeOfExpression } from '../lower/constants';
 import { isBuiltInHeader } from '../preprocess/headers';
 import { didYouMean } from '../suggest';
 import { CONSTRUCTOR, type Name, type NamePart } from '../syntax/ast';
@@ -37,12 +38,22 @@ function addNominated(scope: Scope, nominated: Set<Scope>): void {
   }
 }
 
+function inherited({ owner }: Scope, identifier: string): Entity[] {
+  return owner ? classBody(owner).bases.flatMap((base) => lookupIn(classBody(base).scope, identifier)) : [];
+}
+
+/** An alias is declared only once its type has been read, so that of `using R = R<T>;` is another `R`. */
+const isDefinedIn = (scope: Scope, entity: Entity) =>
+  entity.kind === 'declared' &&
+  entity.category === 'alias' &&
+  entity.chunk.names.length === 1 &&
+  enclosing(scope, (outer) => outer === entity.scope) === entity.scope;
+
 /** Looks in one namespace, class or enumeration, and in what it inherits or nominates. */
 export function lookupIn(scope: Scope, identifier: string, horizon = Infinity): Entity[] {
   if (scope.owner) {
     const own = ownEntities(scope, identifier, horizon);
-    if (own.length > 0 || identifier === CONSTRUCTOR) return own;
-    return classBody(scope.owner).bases.flatMap((base) => lookupIn(classBody(base).scope, identifier));
+    return own.length > 0 || identifier === CONSTRUCTOR ? own : inherited(scope, identifier);
   }
   const scopes = new Set([scope]);
   addNominated(scope, scopes);
@@ -53,7 +64,8 @@ export function lookupUnqualified(start: Scope, identifier: string, horizon = st
   const nominated = new Set<Scope>();
   for (let scope: Scope | undefined = start; scope; scope = scope.parent) {
     const here = scope;
-    const found = scope.owner ? lookupIn(scope, identifier) : ownEntities(scope, identifier, horizon);
+    const own = ownEntities(scope, identifier, horizon).filter((entity) => !isDefinedIn(start, entity));
+    const found = own.length > 0 || identifier === CONSTRUCTOR ? own : inherited(scope, identifier);
     if (scope.kind !== 'namespace' && found.length > 0) return found;
     addNominated(scope, nominated);
     // A nominated namespace's names appear in the nearest namespace that holds both it and the directive.
@@ -99,6 +111,7 @@ function scopeOfType(type: CType, location: Location): Scope {
 /** The scope that the qualifiers of `name` lead to, if it has any. */
 export function qualifyingScope(name: Name, scope: Scope): Scope | undefined {
   const step = (outer: Scope | undefined, part: NamePart): Scope => {
+    if (part.typeOf) return scopeOfType(typeOfExpression(part.typeOf, scope), name.location);
     const found = outer ? lookupIn(outer, part.identifier) : lookupUnqualified(scope, part.identifier);
     const entity = found[0] ?? missingName(name, outer, scope);
     if (entity.kind === 'namespace') return entity.scope;

@@ -36,6 +36,8 @@ export interface Scope {
   readonly parent: Scope | undefined;
   /** What qualifies a name declared here. Inside a function there is no such thing. */
   readonly path: readonly string[] | undefined;
+  /** The namespaces around the declaration that this scope lies in. An unnamed one is the empty string. */
+  readonly namespaces: readonly string[];
   /** The position of the namespace-scope declaration that this scope lies in. */
   readonly horizon: number;
   readonly inTemplate: boolean;
@@ -175,14 +177,15 @@ export type Entity =
 
 export function childScope(
   parent: Scope,
-  own: Partial<Pick<Scope, 'kind' | 'path' | 'horizon' | 'inTemplate' | 'owner'>> = {},
+  own: Partial<Pick<Scope, 'kind' | 'path' | 'namespaces' | 'horizon' | 'inTemplate' | 'owner'>> = {},
 ): Scope {
-  const { program, path, horizon, inTemplate } = parent;
+  const { program, path, namespaces, horizon, inTemplate } = parent;
   return {
     kind: 'block',
     program,
     parent,
     path,
+    namespaces,
     horizon,
     inTemplate,
     names: new Map(),
@@ -206,7 +209,16 @@ export function rootScope(missingHeaders: readonly MissingHeader[]): Scope {
     depth: 0,
   };
   const contents = { names: new Map(), directives: [], defined: new Map() };
-  return { kind: 'namespace', program, parent: undefined, path: [], horizon: Infinity, inTemplate: false, ...contents };
+  return {
+    kind: 'namespace',
+    program,
+    parent: undefined,
+    path: [],
+    namespaces: [],
+    horizon: Infinity,
+    inTemplate: false,
+    ...contents,
+  };
 }
 
 export function append<Key, Item>(map: Map<Key, Item[]>, key: Key, item: Item): void {

@@ -229,7 +229,7 @@ export function matchArguments(
 
 function matchInstance(pattern: TypeSyntax & { kind: 'named' }, actual: CType, d: Deduction): boolean {
   const { qualifiers, last } = pattern.name;
-  const isDependent = qualifiers.some((part) => part.arguments || d.unknowns.has(part.identifier));
+  const isDependent = qualifiers.some((part) => part.arguments || part.typeOf || d.unknowns.has(part.identifier));
   if (!last.arguments || isDependent) return true;
   if (qualifiers.length === 0 && d.unknowns.has(last.identifier)) {
     const instance = actual.kind === 'class' ? actual.info.instanceOf : undefined;

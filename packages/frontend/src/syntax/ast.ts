@@ -11,6 +11,8 @@ export interface NamePart {
   readonly identifier: string;
   readonly arguments?: readonly TemplateArgumentSyntax[] | undefined;
   readonly convertsTo?: TypeSyntax | undefined;
+  /** Set on the `decltype(x)` of `decltype(x)::y`. */
+  readonly typeOf?: Expression | undefined;
 }
 
 export interface Name {

@@ -49,7 +49,8 @@ function readNamePart(tree: Tree.NamePartContext): NamePart {
 }
 
 export function readName(tree: Tree.NameContext): Name {
-  const parts = tree.namePart().map(readNamePart);
+  const typeOf = optional(tree.commaExpression(), readComma);
+  const parts = [...(typeOf ? [{ identifier: 'decltype', typeOf }] : []), ...tree.namePart().map(readNamePart)];
   const [qualifiers, last] = [parts.slice(0, -1), at(parts, -1)];
   return { rooted: Boolean(tree._root), qualifiers, last, text: textOf(tree), location: locate(tree) };
 }

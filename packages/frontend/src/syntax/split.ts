@@ -19,6 +19,14 @@ import {
 
 export type Category = 'function' | 'variable' | 'alias' | 'class' | 'enum' | 'enumerator';
 
+/** What is written around a declaration. */
+export interface Enclosure {
+  /** An unnamed one is the empty string. */
+  readonly namespaces: readonly string[];
+  /** Whether it lies in `extern "C" { ... }`. */
+  readonly isExternC: boolean;
+}
+
 export interface Chunk {
   readonly kind: 'declaration';
   /** Without a function's body. */
@@ -33,6 +41,7 @@ export interface Chunk {
   readonly modifiers: ReadonlySet<string>;
   /** The members of the class that it defines. */
   readonly members?: readonly Token[] | undefined;
+  readonly enclosure: Enclosure;
 }
 
 export type Piece =
@@ -49,18 +58,24 @@ export type Piece =
 const ACCESS = words('public protected private');
 const AFTER_PARAMETERS = words('{ : ; = const noexcept -> override try');
 
+const TOP_LEVEL: Enclosure = { namespaces: [], isExternC: false };
+
 /** The pieces at the top level of `tokens`. Give `className` for the body of a class. */
-export function split(tokens: readonly Token[], className?: string, depth = 0): Piece[] {
+export function split(tokens: readonly Token[], className?: string, outer = TOP_LEVEL): Piece[] {
   const pieces: Piece[] = [];
+  const linkageBlocks: { readonly end: number; readonly isExternC: boolean }[] = [];
   const find = (from: number, ...texts: string[]) => {
     while (from < tokens.length && !texts.includes(textAt(tokens, from))) from++;
     return from;
   };
   for (let i = 0; i < tokens.length;) {
     const [first, second] = [textAt(tokens, i), textAt(tokens, i + 1)];
+    while (i >= (linkageBlocks.at(-1)?.end ?? Infinity)) linkageBlocks.pop();
+    const enclosure = { ...outer, isExternC: (linkageBlocks.at(-1) ?? outer).isExternC };
     if (first === ';' || first === '}' || at(tokens, i).kind === 'pragma') {
       i++;
     } else if (first === 'extern' && tokens[i + 1]?.kind === 'string' && textAt(tokens, i + 2) === '{') {
+      linkageBlocks.push({ end: skipBrackets(tokens, i + 2), isExternC: second === '"C"' });
       i += 3;
     } else if (ACCESS.has(first) && second === ':') {
       pieces.push({ kind: 'access', hidden: first !== 'public' });
@@ -71,15 +86,16 @@ export function split(tokens: readonly Token[], className?: string, depth = 0): 
       const head = tokens.slice(find(i, 'namespace') + 1, stop);
       const path = head.filter((token) => token.kind === 'identifier').map((token) => token.text);
       const inline = first === 'inline' || path.length === 0;
+      const namespaces = [...outer.namespaces, ...(path.length > 0 ? path : [''])];
       if (textAt(tokens, stop) === ';') pieces.push({ kind: 'using', tokens: tokens.slice(i, end), alias: second });
-      else if (depth >= LIMITS.nesting)
+      else if (outer.namespaces.length >= LIMITS.nesting)
         refuse(at(tokens, i).location, `namespaces nest more than ${LIMITS.nesting} deep`, 'Flatten them.');
       else
         pieces.push({
           kind: 'namespace',
           path,
           inline,
-          pieces: split(tokens.slice(stop + 1, end - 1), undefined, depth + 1),
+          pieces: split(tokens.slice(stop + 1, end - 1), undefined, { ...enclosure, namespaces }),
         });
       i = end;
     } else if (first === 'using' && textAt(tokens, i + 2) !== '=') {
@@ -90,7 +106,7 @@ export function split(tokens: readonly Token[], className?: string, depth = 0): 
     } else if (className === undefined && isBareMacroCall(tokens, i)) {
       i = skipBrackets(tokens, i + 1);
     } else {
-      const chunk = readChunk(tokens, i, className);
+      const chunk = { ...readChunk(tokens, i, className), enclosure };
       pieces.push(chunk);
       i += chunk.tokens.length + (chunk.body?.length ?? 0);
     }
@@ -133,7 +149,7 @@ interface Candidate {
   readonly qualifier: string | undefined;
 }
 
-function readChunk(tokens: readonly Token[], start: number, className: string | undefined): Chunk {
+function readChunk(tokens: readonly Token[], start: number, className: string | undefined): Omit<Chunk, 'enclosure'> {
   const { template, end: afterHeads } = readTemplateHeads(tokens, start);
   const names: { name: string; category: Category }[] = [];
   const modifiers = new Set<string>();

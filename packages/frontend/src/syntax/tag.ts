@@ -102,6 +102,7 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   const peek = (ahead = 0) => textAt(tokens, i + ahead);
   const isNameAt = (index: number) =>
     isIdentifierAt(tokens, index) && typeOf(at(tokens, index)) === CudaParser.Identifier;
+  const startsWithDecltype = () => peek() === 'decltype' && textAt(tokens, skipBrackets(tokens, i + 1)) === '::';
   const emit = (type = typeOf(at(tokens, i))) => void tagged.push({ type, token: at(tokens, i++) });
   const declare = (kind: NameKind) => {
     at(blocks, -1).set(peek(), kind);
@@ -149,6 +150,11 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
     const [start, first, before] = [tagged.length, at(tokens, i), textAt(tokens, i - 1)];
     const path: string[] = [];
     let kind: NameKind | undefined;
+    const isMember = role === 'member' || startsWithDecltype();
+    if (startsWithDecltype()) {
+      emit(CudaParser.ScopeOf);
+      brackets();
+    }
     if (peek() === '::') emit();
     for (;;) {
       const isTemplate = peek() === 'template';
@@ -159,7 +165,7 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
       }
       if (!isNameAt(i)) return false;
       path.push(peek());
-      kind = classify(path, role === 'member');
+      kind = classify(path, isMember);
       emit();
       const isKnown = isTemplate || kind === 'template' || (kind === 'type' && role !== 'member');
       const isLikely = () => !kind && role !== 'member' && (role === 'type' || looksLikeArguments(path.length > 1));
@@ -282,7 +288,7 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
         unsupported(token);
       } else if (isNameAt(i) && peek(1) === '<<' && peek(2) === '<') {
         unsupported({ ...token, text: '<<<' });
-      } else if (isNameAt(i) || text === '::' || text === 'operator') {
+      } else if (isNameAt(i) || text === '::' || text === 'operator' || startsWithDecltype()) {
         const isAliased = !expectsDeclarator && declares === 'type' && !inDeclaration;
         const isCounted = peek(-2) === '...' && peek(-3) === 'sizeof';
         afterType = name(expectsDeclarator || isCounted ? 'declared' : isAliased ? 'type' : 'use');
