@@ -10,17 +10,22 @@ import {
   newValue,
   operandOf,
   outlineOf,
+  pointee,
+  pointerTo,
   regionOf,
   resultOf,
   sharedBytesParameter,
   substituted,
   suffixed,
+  widened,
   withActivity,
 } from '@kerngrad/ir';
 import type { Builder, Call, Func, Mode, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
+import { shadowPointerType, stepInFlat } from './shadow-address';
 import { demandShadows } from './shadow-demand';
+import type { Layouts } from './shadow-layout';
 import { allocateShadow, requireWholeBlock } from './shadow-memory';
-import { SUFFIXES, shadowType } from './signature';
+import { SUFFIXES } from './signature';
 import type { Activity } from './solve';
 
 /** A callee for one pattern of activity. Shadows of the pointers at `shadowed` follow its own parameters. */
@@ -35,6 +40,7 @@ export interface Setting {
   readonly activity: Activity;
   /** The caller's shadows, by the pointer that defines the root. */
   readonly shadows: ReadonlyMap<Value, Value>;
+  readonly layouts: Layouts;
   readonly specialise: (call: Call) => Specialisation;
   /** Adds what comes before the body, and returns the values that replace the parameters. */
   readonly enter: (b: Builder) => Substitution;
@@ -43,7 +49,7 @@ export interface Setting {
 /** The body with its active values marked, and a shadow address computed beside every address of active memory. */
 export function annotate(
   func: Func,
-  { module, mode, activity, shadows: given, specialise, enter }: Setting,
+  { module, mode, activity, shadows: given, layouts, specialise, enter }: Setting,
 ): { body: Region; usedShadows: Value[] } {
   const memory = memoryOf(module, func);
   const ops = outlineOf(func.body);
@@ -68,8 +74,16 @@ export function annotate(
   const shadows = new Map<Value, Operand>(given);
   let replaced: Substitution = new SerialMap();
   const use = (operand: Operand) => substituted(replaced, operand);
-  const shadowOf = (pointer: Operand) =>
-    isValue(pointer) ? lookup(shadows, pointer) : { ...pointer, type: shadowType(pointer.type, mode) };
+  const layoutOf = (pointer: Operand) => layouts.at(pointer, b.location);
+  const typeOf = (pointer: Operand) => shadowPointerType(pointer, mode, layoutOf(pointer));
+  /** The shadow of `pointer`, in the type that the shadow of `like` has. */
+  const shadowOf = (pointer: Operand, like = pointer) =>
+    isValue(pointer) ? b.convert(lookup(shadows, pointer), typeOf(like)) : { ...pointer, type: typeOf(like) };
+  /** Where the shadow of the one number or pointer at `pointer` is. */
+  const cellOf = (pointer: Operand) =>
+    layoutOf(pointer) === 'flat'
+      ? b.convert(shadowOf(pointer), pointerTo(widened(pointee(pointer))))
+      : shadowOf(pointer);
   const isDemanded = (value: Value) => demand.pointers.has(value);
 
   function define(value: Value): Value {
@@ -79,7 +93,7 @@ export function annotate(
     return marked;
   }
   function defineShadow(pointer: Value): Value {
-    const shadow = newValue(shadowType(pointer.type, mode), suffixed(pointer, SUFFIXES[mode]));
+    const shadow = newValue(typeOf(pointer), suffixed(pointer, SUFFIXES[mode]));
     shadows.set(pointer, shadow);
     return shadow;
   }
@@ -87,53 +101,70 @@ export function annotate(
   function visit(region: Region, pointers: () => readonly Operand[] = () => []): Region {
     return b.region(() => {
       region.ops.forEach(visitOp);
-      return [...region.yields.map(use), ...pointers().map(shadowOf)];
+      return [...region.yields.map(use), ...pointers()];
     });
   }
 
   function visitCompound(op: Op): void {
     const carried = carriedBy(op).filter(({ param }) => isDemanded(param));
     const chosen = op.kind === 'if' ? op.results.filter(isDemanded) : carried.flatMap(({ result }) => result ?? []);
-    const operands = [...op.operands.map(use), ...carried.map(({ init }) => shadowOf(init))];
+    const operands = [...op.operands.map(use), ...carried.map(({ init, param }) => shadowOf(init, param))];
     const params = [...op.params.map(define), ...carried.map(({ param }) => defineShadow(param))];
+    const yieldedBy = (arm: Region) =>
+      chosen.map((result) => shadowOf(at(arm.yields, op.results.indexOf(result)), result));
     const regions =
       op.kind === 'if'
-        ? op.regions.map((arm) => visit(arm, () => chosen.map((result) => at(arm.yields, op.results.indexOf(result)))))
-        : [visit(regionOf(op)), visit(regionOf(op, 1), () => carried.map(({ next }) => next))];
+        ? op.regions.map((arm) => visit(arm, () => yieldedBy(arm)))
+        : [visit(regionOf(op)), visit(regionOf(op, 1), () => carried.map(({ next, param }) => shadowOf(next, param)))];
     b.keep(copyOp(op, operands, [...op.results.map(define), ...chosen.map(defineShadow)], regions, params));
   }
 
   function addShadowPointer(op: Op): void {
     const pointer = resultOf(op);
-    const operands = op.operands.map((operand) => (operand.type.kind === 'pointer' ? shadowOf(operand) : use(operand)));
+    const copyFrom = (source: Operand) =>
+      b.add({ kind: 'convert', operands: [source], results: [defineShadow(pointer)] });
+    const isStep = op.kind === 'offset' || op.kind === 'element' || op.kind === 'member';
+    if (op.kind === 'convert') layouts.checkCast(op);
     if (given.has(pointer)) {
-      shadows.set(pointer, b.convert(lookup(given, pointer), shadowType(pointer.type, mode)));
+      shadows.set(pointer, b.convert(lookup(given, pointer), typeOf(pointer)));
     } else if (op.kind === 'alloc') {
       if (op.space === 'shared' && mode === 'reverse' && func.kind === 'device') requireWholeBlock(b, func);
-      shadows.set(pointer, allocateShadow(b, op, pointer, mode, sharedBytesParameter(func)?.value));
+      shadows.set(pointer, allocateShadow(b, op, mode, layoutOf(pointer), sharedBytesParameter(func)?.value));
     } else if (op.kind === 'load') {
-      // A shadow struct has its primal's type, whose pointers may be to const.
-      b.add({
-        kind: 'convert',
-        operands: [b.value({ kind: 'load', operands }, pointer.type)],
-        results: [defineShadow(pointer)],
-      });
+      // The pointers in a shadow struct may be to const, as its primal's are.
+      copyFrom(b.load(cellOf(operandOf(op))));
+    } else if (isStep && layoutOf(operandOf(op)) === 'flat') {
+      copyFrom(stepInFlat(b, op, shadowOf(operandOf(op)), op.operands.map(use)[1]));
+    } else if (op.kind === 'member' && pointee(shadowOf(operandOf(op))).kind !== 'struct') {
+      // The shadow of a wrapper such as at::Half is the number itself.
+      copyFrom(shadowOf(operandOf(op)));
     } else {
+      const shadowOperand = (operand: Operand) => shadowOf(operand, op.kind === 'select' ? pointer : operand);
+      const operands = op.operands.map((each) => (each.type.kind === 'pointer' ? shadowOperand(each) : use(each)));
       b.keep({ ...op, operands, results: [defineShadow(pointer)] });
     }
+  }
+
+  function storeShadowPointer(op: Op): void {
+    const cell = cellOf(operandOf(op));
+    b.store(cell, b.convert(shadowOf(operandOf(op, 1)), pointee(cell)));
   }
 
   function visitOp(op: Op): void {
     b.location = op.location;
     if (op.regions.length) return visitCompound(op);
     const special = op.kind === 'call' ? calls.get(op) : undefined;
-    const extra = special?.shadowed ?? (isActiveAccess(op) ? [0] : []);
-    const operands = op.operands.map(use).concat(extra.map((index) => shadowOf(operandOf(op, index))));
+    const extra = special
+      ? special.shadowed.map((index) => shadowOf(operandOf(op, index)))
+      : isActiveAccess(op)
+        ? [cellOf(operandOf(op))]
+        : [];
+    const operands = op.operands.map(use).concat(extra);
     b.keep(
       copyOp(special && op.kind === 'call' ? { ...op, callee: special.id } : op, operands, op.results.map(define)),
     );
     if (op.results.some(isDemanded)) addShadowPointer(op);
-    if (demand.stores.has(op)) b.store(shadowOf(operandOf(op)), shadowOf(operandOf(op, 1)));
+    if (demand.stores.has(op)) storeShadowPointer(op);
   }
 
   const start = b.block(() => (replaced = enter(b)));

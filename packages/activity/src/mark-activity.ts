@@ -7,6 +7,7 @@ import {
   newValue,
   operandOf,
   outlineOf,
+  reachesNarrow,
   refuse,
   resultOf,
   valueParameter,
@@ -29,7 +30,9 @@ import { annotate, type Specialisation } from './annotate';
 import { createFlows } from './flow';
 import { checkLegality } from './legality';
 import { RESULT, resultParameter } from './roles';
-import { SUFFIXES, shadowType } from './signature';
+import { shadowPointerType } from './shadow-address';
+import { layoutsIn, type GivenLayout, type Layouts } from './shadow-layout';
+import { SUFFIXES } from './signature';
 import { fieldsOf, solve, type Activity, type Boundary } from './solve';
 
 const isInnerTangent = ({ companion }: Func, { shadow }: Parameter) =>
@@ -58,14 +61,24 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     boundary: Boundary,
     mode: Mode,
     shadows: ReadonlyMap<Value, Value>,
+    given: ReadonlyMap<Value, GivenLayout>,
     enter: (b: Builder, activity: Activity) => Substitution,
   ) {
     const activity = solve(flowOf(func), boundary);
     checkLegality(source, func, activity);
-    const specialise = (call: Call) => specialiseCall(func, call, activity, mode);
+    const layouts = layoutsIn(source, func, mode, given);
+    const specialise = (call: Call) => specialiseCall(func, call, activity, mode, layouts);
     return {
       activity,
-      ...annotate(func, { module: source, mode, activity, shadows, specialise, enter: (b) => enter(b, activity) }),
+      ...annotate(func, {
+        module: source,
+        mode,
+        activity,
+        shadows,
+        layouts,
+        specialise,
+        enter: (b) => enter(b, activity),
+      }),
     };
   }
 
@@ -88,16 +101,23 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     });
   }
 
-  function specialiseCall(caller: Func, call: Call, outer: Activity, mode: Mode): Specialisation {
+  function specialiseCall(caller: Func, call: Call, outer: Activity, mode: Mode, layouts: Layouts): Specialisation {
     const callee = functionById(source, call.callee);
     const values = callee.params.map(({ value }) => value);
     const picks = values.map((_, i) => pickedThrough(caller, call, i, outer));
     const varies = call.operands.map((operand) => outer.varied.has(operand) && outer.useful.has(operand));
     const serves = call.results.map((result) => outer.useful.has(result));
+    const given = new Map(
+      values.flatMap((value, i) =>
+        at(picks, i).length ? [[value, layouts.at(operandOf(call, i), call.location)] as const] : [],
+      ),
+    );
+    const laidOut = [...given].map(([value, layout]) => (layout === 'flat' || reachesNarrow(value.type) ? layout : ''));
     const pattern = [
       varies.map(Number).join(''),
       serves.map(Number).join(''),
       ...(picks.some((list) => list.length) ? [JSON.stringify(picks)] : []),
+      ...(laidOut.some(Boolean) ? [laidOut.join()] : []),
     ];
     const id = `${callee.id}.${mode}[${pattern.join(' ')}]`;
     const known = specialisations.get(id);
@@ -105,7 +125,10 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
 
     const picked = new Map(values.flatMap((value, i) => (at(picks, i).length ? [[value, at(picks, i)] as const] : [])));
     const shadows = new Map(
-      [...picked.keys()].map((value) => [value, newValue(shadowType(value.type, mode), value.name + SUFFIXES[mode])]),
+      [...given].map(([value, layout]) => [
+        value,
+        newValue(shadowPointerType(value, mode, layout), value.name + SUFFIXES[mode]),
+      ]),
     );
     const boundary = {
       inputs: values.filter((_, i) => varies[i]),
@@ -113,7 +136,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
       picked,
     };
     const marked: Substitution = new Map();
-    const { body, usedShadows } = analyse(callee, boundary, mode, shadows, (_, { isActive }) => {
+    const { body, usedShadows } = analyse(callee, boundary, mode, shadows, given, (_, { isActive }) => {
       for (const value of values.filter(isActive)) marked.set(value, withActivity(value, true));
       return marked;
     });
@@ -186,6 +209,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
       boundary,
       mode,
       new Map(arrays.map(({ primal, param }) => [primal, param.value])),
+      new Map(arrays.map(({ primal, param }) => [primal, param.shadow?.isWidened ? 'declared' : 'primal'])),
       (b, { isActive }) => {
         for (const { value } of dropped) b.add({ kind: 'alloc', space: 'private', results: [value] });
         const inputs = scalars.filter(({ primal }) => isActive(primal));

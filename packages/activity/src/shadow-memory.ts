@@ -1,21 +1,26 @@
 import {
+  DOUBLE,
   FLOAT,
   INT,
   UNSIGNED,
+  arrayOf,
   constant,
   int,
   invariant,
   leavesOf,
   pointee,
   pointerTo,
+  resultOf,
   sizeOf,
   suffixed,
   threadCount,
   threadRank,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Alloc, Builder, Func, Mode, Operand, Value } from '@kerngrad/ir';
-import { SUFFIXES, shadowType } from './signature';
+import type { Alloc, Builder, Func, Mode, Operand, Type, Value } from '@kerngrad/ir';
+import { shadowPointerType } from './shadow-address';
+import type { Layout } from './shadow-layout';
+import { SUFFIXES } from './signature';
 
 /** Zeroes `count` objects, shared out over the block, and waits for it. */
 function clearTogether(b: Builder, first: Operand, count: Operand): void {
@@ -43,10 +48,16 @@ export function requireWholeBlock(b: Builder, { name }: Func): void {
   b.when(b.binary('ne', arrived, threadCount(b)), () => b.add({ kind: 'trap', message }));
 }
 
-function staticShadow(b: Builder, primal: Operand, mode: Mode): Value {
+/** A flat shadow is declared as doubles, so that it is aligned for whatever is put in it. */
+function storageType(primal: Operand, mode: Mode, layout: Layout): Type {
+  if (layout === 'flat') return arrayOf(DOUBLE, Math.ceil((2 * sizeOf(pointee(primal))) / sizeOf(DOUBLE)));
+  return pointee({ kind: 'undefined', type: shadowPointerType(primal, mode, layout) });
+}
+
+function staticShadow(b: Builder, primal: Operand, mode: Mode, layout: Layout): Value {
   const shadow = b.value(
     { kind: 'alloc', space: 'shared' },
-    shadowType(primal.type, mode),
+    pointerTo(storageType(primal, mode, layout)),
     suffixed(primal, SUFFIXES[mode]),
   );
   if (mode === 'forward') return shadow;
@@ -59,11 +70,14 @@ function staticShadow(b: Builder, primal: Operand, mode: Mode): Value {
 }
 
 /** The emitter gives each copy of the dynamic shared memory its own part of the launch's, padded to whole words. */
-function dynamicShadow(b: Builder, primal: Operand, mode: Mode, sharedBytes: Operand): Value {
-  const shadow = b.value({ kind: 'alloc', space: 'dynamic-shared' }, primal.type, suffixed(primal, SUFFIXES[mode]));
+function dynamicShadow(b: Builder, primal: Operand, mode: Mode, layout: Layout, sharedBytes: Operand): Value {
+  const doubled = layout === 'flat';
+  const type = doubled ? pointerTo(FLOAT) : primal.type;
+  const shadow = b.value({ kind: 'alloc', space: 'dynamic-shared', doubled }, type, suffixed(primal, SUFFIXES[mode]));
   if (mode === 'forward') return shadow;
-  const padded = b.binary('add', sharedBytes, constant(UNSIGNED, sizeOf(FLOAT) - 1));
-  const words = b.binary('div', padded, constant(UNSIGNED, sizeOf(FLOAT)));
+  const bytesPerWord = doubled ? sizeOf(FLOAT) / 2 : sizeOf(FLOAT);
+  const padded = b.binary('add', sharedBytes, constant(UNSIGNED, bytesPerWord - 1));
+  const words = b.binary('div', padded, constant(UNSIGNED, bytesPerWord));
   clearTogether(b, b.convert(shadow, pointerTo(FLOAT)), b.convert(words, INT));
   return shadow;
 }
@@ -72,19 +86,20 @@ function dynamicShadow(b: Builder, primal: Operand, mode: Mode, sharedBytes: Ope
 export function allocateShadow(
   b: Builder,
   op: Alloc,
-  primal: Operand,
   mode: Mode,
+  layout: Layout,
   sharedBytes: Operand | undefined,
 ): Value {
-  if (op.space === 'shared') return staticShadow(b, primal, mode);
+  const primal = resultOf(op);
+  if (op.space === 'shared') return staticShadow(b, primal, mode, layout);
   if (op.space === 'private') {
     const zeroed = mode === 'reverse' || op.zeroed === true;
     return b.value(
       { kind: 'alloc', space: 'private', zeroed },
-      pointerTo(pointee(primal)),
+      pointerTo(storageType(primal, mode, layout)),
       suffixed(primal, SUFFIXES[mode]),
     );
   }
   invariant(sharedBytes, 'dynamic shared memory without its size');
-  return dynamicShadow(b, primal, mode, sharedBytes);
+  return dynamicShadow(b, primal, mode, layout, sharedBytes);
 }

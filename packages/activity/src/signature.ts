@@ -1,5 +1,17 @@
-import { isPrefix, memoryOf } from '@kerngrad/analysis';
-import { SHARED_BYTES, UNSIGNED, at, holdsFloat, newValue, pointee, pointerTo, refuse, resultOf } from '@kerngrad/ir';
+import { isPrefix, memoryOf, type Place } from '@kerngrad/analysis';
+import {
+  SHARED_BYTES,
+  UNSIGNED,
+  at,
+  holdsFloat,
+  newValue,
+  pointee,
+  pointerTo,
+  reachesNarrow,
+  refuse,
+  resultOf,
+  widened,
+} from '@kerngrad/ir';
 import type {
   Companion,
   Func,
@@ -15,22 +27,25 @@ import type {
 import type { PassOptions } from '@kerngrad/pipeline';
 import { aliasGuards } from './alias-guard';
 import { RESULT, fieldType, resultParameter, type Role } from './roles';
+import { shadowType } from './shadow-address';
+import { isUntyped, narrowPlacesIn } from './shadow-layout';
 
 export const SUFFIXES = { forward: '_d', reverse: '_b' } as const;
 const SHADOW_SUFFIXES = { tangent: '_d', adjoint: '_b', second: '_b_d' } as const;
 
 const modeOf = (kind: ShadowKind): Mode => (kind === 'tangent' ? 'forward' : 'reverse');
 
-/** A shadow pointer's type: an adjoint is written even where its primal is only read. */
-export function shadowType(type: Type, mode: Mode): Type {
-  if (type.kind !== 'pointer' || mode === 'forward') return type;
-  return type.to.kind === 'pointer' ? { ...type, to: shadowType(type.to, mode) } : pointerTo(type.to);
-}
+const belongsTo = (role: Role, { root }: Place) =>
+  root.name === role.name && root.space === (role.global ? 'global' : 'parameter');
+
+/** Whether there are 16-bit numbers in the data, by its type or, behind a `void*`, by the casts that the source makes. */
+const hasNarrowNumbers = (module: Module, func: Func, role: Role, type: Type) =>
+  reachesNarrow(type) || narrowPlacesIn(module, func).some((place) => belongsTo(role, place) && isUntyped(place));
 
 function useOf(module: Module, func: Func, role: Role): Shadow['use'] {
   const own = memoryOf(module, func)
     .accessesIn(func.body)
-    .filter(({ place: { root } }) => root.name === role.name && root.space === (role.global ? 'global' : 'parameter'));
+    .filter(({ place }) => belongsTo(role, place));
   const writes = own.filter((access) => access.writes);
   if (role.name !== RESULT && writes.length === 0) return 'reads';
   return role.name !== RESULT && own.every(({ op }) => op.kind === 'accumulate') ? 'adds' : 'writes';
@@ -110,11 +125,13 @@ export function declareCompanion(
       const { fields, outputs, global } = role;
       const isKept = keepSeeds && kind !== 'tangent' && outputs.length > 0 && role.name !== RESULT;
       const [type, passing] = isKept ? asSeeds(form(role, kind), role) : form(role, kind);
+      const isGradient = kind !== 'tangent' && role.independent;
+      const isWidened = isGradient && hasNarrowNumbers(module, func, role, type);
       const name = base + SHADOW_SUFFIXES[kind];
-      const shadow = { kind, of: role.name, fields, use: useOf(module, func, role) };
+      const shadow = { kind, of: role.name, fields, use: useOf(module, func, role), isGradient, isWidened };
       return {
         name,
-        value: newValue(type, name),
+        value: newValue(isWidened ? widened(type) : type, name),
         passing,
         shadow: { ...shadow, ...(global && { isGlobal: true }), ...(isKept && { kept: outputs }) },
       };

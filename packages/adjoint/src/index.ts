@@ -18,6 +18,7 @@ import { adjointValue, collect, contribute, maskedValue, usedFlag, type Adjoints
 import { convergeAdjoint, convergeTangent } from './converge';
 import { markForward } from './forward-sweep';
 import { keepSeedsIn } from './keep-seeds';
+import { checkNarrowSeeds } from './narrow-seeds';
 import type { CalleeAdjoint, Seeding } from './reverse-call';
 import { createReverser } from './reverse-sweep';
 import { primalWritesOf, repeatPrimal } from './with-primal';
@@ -117,6 +118,13 @@ export const keepSeeds: Pass = {
   needs: ['activity'],
   provides: ['kept-seeds'],
   run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? keepSeedsIn(module, func) : func)),
+};
+
+export const narrowSeeds: Pass = {
+  name: 'narrow-seeds',
+  description: 'Proves that no long sum goes into the 16-bit seeds of an output, or refuses',
+  needs: ['activity'],
+  run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? checkNarrowSeeds(module, func) : func)),
 };
 
 export const adjoint: Pass = {

@@ -2,11 +2,12 @@
  * An adjoint clears the seed of each element that the primal assigns, so that an earlier write to the element, or the
  * same write by another thread, gets none. Seeds can be kept exactly where there is no such other write.
  */
-import { DEREFERENCE, calleesFirst, enclosing, indicesIn, isPrefix, memoryOf, ownershipOf } from '@kerngrad/analysis';
+import { DEREFERENCE, enclosing, indicesIn, isPrefix, memoryOf, ownershipOf } from '@kerngrad/analysis';
 import { positionsIn, spell, type Access, type Ownership, type Place } from '@kerngrad/analysis';
-import { TRUE, allOps, at, createBuilder, functionById, isActive, lookup, mapOps } from '@kerngrad/ir';
+import { at, isActive, lookup, mapOps } from '@kerngrad/ir';
 import { operandOf, refuse, shadowOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand } from '@kerngrad/ir';
+import type { Func, Module, Op } from '@kerngrad/ir';
+import { launchGuard, threadIndicesIn } from './launch-proofs';
 
 const REMEDY = 'Leave out --keep-seeds, and pass a copy of the seeds.';
 
@@ -43,24 +44,6 @@ function writesByArray(module: Module, func: Func): Access[][] {
     else arrays.push([access]);
   }
   return arrays;
-}
-
-/** Traps on a launch for which the proofs do not hold. */
-function launchGuard(func: Func, proofs: readonly Ownership[]): readonly Op[] {
-  const b = createBuilder(func.location);
-  const message = `kerngrad: ${func.name} cannot keep its seeds in this launch, where two stores might go to one element`;
-  return b.block(() => {
-    const holds = proofs.reduce<Operand>((all, { condition }) => b.and(all, condition(b)), TRUE);
-    if (holds !== TRUE) b.when(b.not(holds), () => b.add({ kind: 'trap', message }));
-  }).ops;
-}
-
-/** The indices of threads and blocks that a kernel reads. A launch may have any extent along their axes. */
-function threadIndicesIn(module: Module, func: Func): string[] {
-  if (func.kind !== 'kernel') return [];
-  return calleesFirst(module, [functionById(module, func.companion?.primal ?? '')])
-    .flatMap(({ body }) => allOps(body))
-    .flatMap((op) => (op.kind === 'builtin' && op.variable.endsWith('Idx') ? `${op.variable}.${op.axis}` : []));
 }
 
 export function keepSeedsIn(module: Module, func: Func): Func {
@@ -112,9 +95,10 @@ export function keepSeedsIn(module: Module, func: Func): Func {
     if (proof) proofs.push(proof);
   }
 
+  const message = `kerngrad: ${func.name} cannot keep its seeds in this launch, where two stores might go to one element`;
   const kept = new Set(arrays.flat().map(({ op }) => op));
   const { ops, yields } = mapOps(func.body, (op) =>
     op.kind === 'store' && kept.has(op) ? { ...op, keepsSeed: true } : op,
   );
-  return { ...func, body: { ops: [...launchGuard(func, proofs), ...ops], yields } };
+  return { ...func, body: { ops: [...launchGuard(func, proofs, message), ...ops], yields } };
 }

@@ -1,4 +1,14 @@
-import { at, leavesOf, lookup, sizeOf, type Func, type PackPlace, type ShadowKind, type Type } from '@kerngrad/ir';
+import {
+  at,
+  leavesOf,
+  lookup,
+  sizeOf,
+  widened,
+  type Func,
+  type PackPlace,
+  type ShadowKind,
+  type Type,
+} from '@kerngrad/ir';
 import { decode, encode, guardFor } from './data/bytes';
 import { constantState } from './data/fill';
 import { flatten, type Block, type State } from './data/memory';
@@ -93,13 +103,21 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
     return buffers.push({ ...scratch, guard: 0n, wanted: false, refilled: false }) - 1;
   };
 
+  /** The type that a copy of the block has in memory. */
+  function layOut({ element, variable }: Block, { kind }: Copy): Type {
+    if (executable.promoted) return promoteType(element);
+    const isWidened = launch.func.params.some(
+      ({ shadow }) => shadow?.isWidened && shadow.of === variable && shadow.kind === kind,
+    );
+    return isWidened ? widened(element) : element;
+  }
+
   /** One buffer, with these copies of the block end to end. */
   function addBlock(block: Block, copies: readonly Copy[], place: number = PLACE.device): number {
     const first = at(copies, 0);
     const known = placed.find((each) => each.block === block && serves(each.copy, first));
     if (known) return known.index;
-    const layOut = (type: Type) => (executable.promoted ? promoteType(type) : type);
-    const element = layOut(block.element);
+    const element = layOut(block, first);
     const [index, bytes] = [buffers.length, block.count * sizeOf(element)];
     const contents = copies.map((copy, i) => {
       placed.push({ block, copy, element, index, start: i * bytes });
@@ -118,7 +136,7 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
       for (const { leaf, target, step } of block.pointers) {
         const offset = member * bytes + at(leavesOf(element), leaf).offset;
         const to = addBlock(target, [copy]);
-        const targetStride = step * sizeOf(layOut(target.element));
+        const targetStride = step * sizeOf(layOut(target, copy));
         for (let i = 0; i < block.count; i++) links.push([index, i * sizeOf(element) + offset, to, i * targetStride]);
       }
     }
@@ -154,8 +172,8 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
   for (const variable of lengthsOf(launch.func)) {
     const [pointer] = lookup(setup.memory.variables, variable).pointers;
     const declared = slotsOf(launch.func).find((slot) => slot.variable === variable)?.type;
-    const perElement = declared?.kind === 'pointer' ? flatten(declared.to).count : 1;
-    const length = (pointer?.target.count ?? 0) / perElement;
+    const bytes = pointer ? pointer.target.count * sizeOf(pointer.target.element) : 0;
+    const length = bytes / (declared?.kind === 'pointer' ? sizeOf(declared.to) : 1);
     addWord(PLACE.argument, new Uint8Array(BigUint64Array.of(BigInt(Math.ceil(length))).buffer));
   }
   return { buffers, links, placed };

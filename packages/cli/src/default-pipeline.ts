@@ -1,5 +1,5 @@
 import { activity, declareCompanions } from '@kerngrad/activity';
-import { adjoint, converge, keepSeeds } from '@kerngrad/adjoint';
+import { adjoint, converge, keepSeeds, narrowSeeds } from '@kerngrad/adjoint';
 import {
   attachWorkspace,
   chooseAccumulation,
@@ -34,6 +34,7 @@ export const defaultPasses: readonly Pass[] = [
   converge,
   activity,
   keepSeeds,
+  narrowSeeds,
   planLoops,
   inverseRoots,
   customSlopes,

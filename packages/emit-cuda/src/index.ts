@@ -6,6 +6,7 @@ import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
 import { guarded, hiddenFromMacros, printSupport } from './unit/support';
 import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
+import { printWideTypes } from './unit/wide-types';
 import { printVariant, printWorkspaceLauncher } from './unit/workspace';
 
 export { manifestOf, type CompanionEntry, type Manifest, type ParameterEntry } from './manifest';
@@ -76,8 +77,9 @@ function standardHeaders(code: string): string[] {
 export function emitCuda(module: Module, { sourceName, prologue, lineDirectives }: EmitOptions): string {
   const unit = createUnit(module, lineDirectives !== undefined);
   const functions = [...inNamespace([OWN_NAMESPACE], printHelpers(unit)), ...printCompanions(unit)];
+  const wideTypes = printWideTypes(unit);
   const supports = hiddenFromMacros([...unit.supports.values()].map(printSupport), unit.reserved);
-  const own = [...inNamespace(['kerngrad'], supports), ...functions].join('\n\n');
+  const own = [...inNamespace(['kerngrad'], supports), ...wideTypes, ...functions].join('\n\n');
   const code = [...standardHeaders(own), ...(prologue === undefined ? [] : [prologue.trim()]), own].join('\n\n');
   const hash = shortHash(code);
   const usage = prologue === undefined ? 'Compile it after that file.' : 'It compiles alone.';

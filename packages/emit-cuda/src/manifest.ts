@@ -25,6 +25,8 @@ export interface ParameterEntry {
   readonly use?: Shadow['use'];
   /** For seeds that are left untouched on request. */
   readonly kept?: true;
+  /** For an adjoint that holds a float for each 16-bit number of its primal. */
+  readonly widened?: true;
   /** For a pack: what its subscripts run over, outermost first. */
   readonly pack?: readonly PackPlace['axis'][];
 }
@@ -83,6 +85,7 @@ function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry 
       role: roleOf(parameter),
       ...(shadow && { of: shadow.of, use: shadow.use }),
       ...(shadow?.kept && { kept: true }),
+      ...(shadow?.isWidened && { widened: true }),
       ...(pack && { pack: pack.map(({ axis }) => axis) }),
     };
   }

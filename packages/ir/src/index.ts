@@ -12,5 +12,6 @@ export * from './traverse';
 export * from './types';
 export * from './values';
 export * from './verify';
+export * from './widening';
 export * from './threads';
 export * from './support';

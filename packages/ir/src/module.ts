@@ -51,6 +51,10 @@ export interface Shadow {
   readonly fields: readonly (readonly string[])[];
   /** With `--keep-seeds`: the fields whose seeds must be left untouched. */
   readonly kept?: readonly (readonly string[])[] | undefined;
+  /** An adjoint of something in `--wrt`, which must be able to take long sums. */
+  readonly isGradient?: boolean;
+  /** A gradient that holds a float for each 16-bit number of its primal. */
+  readonly isWidened?: boolean;
   /** What the primal does with the data. */
   readonly use: 'reads' | 'writes' | 'adds';
 }

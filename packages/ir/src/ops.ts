@@ -90,6 +90,8 @@ export interface Alloc extends Shape<'alloc'> {
   readonly space: 'private' | 'shared' | 'dynamic-shared';
   /** Private objects only: starts as all zeros, where it would otherwise be undefined. */
   readonly zeroed?: boolean;
+  /** For `dynamic-shared`: a copy of twice the size, which has room for a float beside each 16-bit number. */
+  readonly doubled?: boolean;
   /** For `shared`: the same for every copy of one declaration, as when its function is inlined twice. */
   readonly declaration?: string | undefined;
   /** For `shared`: declared outside any function, so that callers can see it too. */

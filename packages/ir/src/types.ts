@@ -56,6 +56,8 @@ export interface StructType {
   readonly alignment?: number;
   /** False where `Name x;` would not compile or would run user code, or where `name` cannot be spelled at all. */
   readonly declarable?: boolean;
+  /** Set on a struct that the output defines: the source's struct that it copies, with floats for 16-bit numbers. */
+  readonly widens?: StructType;
 }
 
 /** A type that is only copied and passed on, such as a random generator's state or `void`. */

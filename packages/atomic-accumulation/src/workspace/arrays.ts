@@ -11,7 +11,7 @@ import {
   pointee,
   resultOf,
 } from '@kerngrad/ir';
-import { scalar, sizeOf } from '@kerngrad/ir';
+import { scalar, sizeOf, widened } from '@kerngrad/ir';
 import type { Axis, Builder, Builtin, Func, Module, Op, Operand, Parameter, Value } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 
@@ -32,11 +32,13 @@ export function extentsOf(module: Module, func: Func, { of }: PassOptions): Map<
 
   function extentOf(shadow: Parameter): Extent | undefined {
     if (!shadow.shadow || shadow.passing !== 'value' || shadow.value.type.kind !== 'pointer') return undefined;
-    const { of: name, isGlobal } = shadow.shadow;
+    const { of: name, isGlobal, isWidened } = shadow.shadow;
     const fixed = (bytes: number) => ({ shadow, length: undefined, bytes: () => constant(SIZE, bytes) });
     const global = isGlobal ? module.globals.find((each) => each.name === name) : undefined;
-    if (global) return fixed(sizeOf(global.type));
-    const element = sizeOf(pointee(shadow.value));
+    if (global) return fixed(sizeOf(isWidened ? widened(global.type) : global.type));
+    const declared = sizeOf(pointee(shadow.value));
+    // Behind a void*, the adjoint of 16-bit numbers takes two bytes for each of the primal's.
+    const element = isWidened && declared === 1 ? 2 : declared;
     const param = primal.params.find((each) => each.name === name);
     if (param?.passing !== 'value' || param.value.type.kind !== 'pointer') return fixed(element);
     if (!param.value.type.readOnly && !isNoOutput(name)) return undefined;

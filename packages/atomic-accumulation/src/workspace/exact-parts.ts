@@ -2,6 +2,7 @@ import {
   DEREFERENCE,
   accessesByRoot,
   anyOverlap,
+  definitionsIn,
   isPrivate,
   isShared,
   memoryOf,
@@ -97,8 +98,12 @@ export function planExactParts(
 
   function perBlock(root: Root, type: Type, isNeeded: LaunchFact): Value {
     const dynamic = root.space === 'dynamic-shared' ? sharedBytesParameter(func)?.value : undefined;
+    const alloc = definitionsIn(func).get(root.value);
+    const copies = constant(SIZE, alloc?.kind === 'alloc' && alloc.doubled ? 2 : 1);
     const part = planner.addPart(root.name, (host, call, index) => {
-      const covered = dynamic ? host.convert(dynamic, SIZE) : constant(SIZE, sizeOf(pointee(root.value)));
+      const covered = dynamic
+        ? host.scale(copies, host.convert(dynamic, SIZE))
+        : constant(SIZE, sizeOf(pointee(root.value)));
       const bytes = host.binary('mul', covered, constant(SIZE, exactBytes(type) / sizeOf(type)));
       call(PLAN_EXACT, [index, covered, bytes, isNeeded(host)], 'plan_per_block');
     });

@@ -1,4 +1,4 @@
-import { at, isBool, isFloat, misuse } from '@kerngrad/ir';
+import { at, isBool, isFloat, isNarrowFloat, misuse } from '@kerngrad/ir';
 import { WILDCARD, type Arguments } from '../spec/arguments';
 import type { Fill } from '../spec/expression';
 import type { Subject } from '../subject';
@@ -19,6 +19,8 @@ export interface FillOptions {
   readonly seed: string;
   /** Lets large random arrays repeat after `PERIOD` elements, which makes them cheap to build and send. */
   readonly periodic: boolean;
+  /** For gradients, which are floats where their primals have 16 bits. */
+  readonly widens?: boolean;
 }
 
 function hasValues(args: Arguments, name: string): boolean {
@@ -54,7 +56,7 @@ export function fillColumn(column: Column, name: string, source: Fill | Float64A
   const covered = block.columns.filter((other) => name === WILDCARD || namesFor(other).includes(name));
   const [width, position] = [covered.length, covered.indexOf(column)];
   const total = block.count * width;
-  const round = rounder(type.name);
+  const round = rounder(options.widens && isNarrowFloat(type) ? 'float' : type.name);
   const store = (value: number) => {
     if (isFloat(type)) return round(value);
     const fits = Number.isInteger(value) && round(value) === value;

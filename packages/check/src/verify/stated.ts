@@ -28,6 +28,7 @@ export function rejectIdleStatements({ spec, subject, active }: Setup): void {
 /** The values that a field of the spec gives for any of these columns. */
 export function statedFor({ spec, args }: Setup, field: StatedField, columns: readonly Column[]): State {
   const stated = new Map(Object.entries(spec[field] ?? {}));
+  const widens = field === 'gradient' || field === 'hessian';
   return new Map(
     columns.flatMap((column) => {
       const name = namesFor(column).find((each) => stated.has(each));
@@ -35,7 +36,7 @@ export function statedFor({ spec, args }: Setup, field: StatedField, columns: re
       const fill = parseFill(lookup(stated, name), `the ${field} of ${name}`);
       if (fill.items.length === 0 || fill.items.some((item) => item.high))
         misuse(`the ${field} of ${name} must be exact numbers`);
-      return [[column, fillColumn(column, name, fill, { args, seed: '', periodic: false })] as const];
+      return [[column, fillColumn(column, name, fill, { args, seed: '', periodic: false, widens })] as const];
     }),
   );
 }

@@ -63,7 +63,7 @@ export function printCompanion(func: Func, unit: Unit): string[] {
   const { companion } = func;
   invariant(companion, 'not a companion');
   const primal = functionById(unit.module, companion.primal);
-  const printed = printFunction(placeSharedCopies(func, companion), true, unit);
+  const printed = printFunction(placeSharedCopies(func), true, unit);
   const { parameters, result } = printed;
   const isKernel = func.kind === 'kernel';
 
@@ -71,7 +71,7 @@ export function printCompanion(func: Func, unit: Unit): string[] {
   const bytes = sharedBytes ? `${func.name}_shared_bytes(${sharedBytes.name})` : '0';
   if (sharedBytes) unit.use(REQUIRE_DYNAMIC_SHARED);
   const check = sharedBytes ? wrapCode(`kerngrad::require_dynamic_shared(${bytes}, "${func.name}");`, 2) : [];
-  const before = [...(sharedBytes ? [sharedBytesFunction(func, companion)] : []), ...tapeBytesFunction(func, unit)];
+  const before = [...(sharedBytes ? [sharedBytesFunction(func, unit)] : []), ...tapeBytesFunction(func, unit)];
 
   const bounds = boundsOf(func, unit);
   const head = (returns: string, attributes: string) =>
@@ -95,7 +95,7 @@ export function printCompanion(func: Func, unit: Unit): string[] {
   const heading = [`template <${generics.map(({ declaration }) => declaration).join(', ')}>`];
   const declarations = withDefaults(
     parameters,
-    parameters.map((each) => genericDeclaration(each, primal)),
+    parameters.map((each) => genericDeclaration(each, primal, unit)),
   );
   const returns =
     result === 'void' || /\b(auto|decltype)\b/.test(template.genericResult) ? result : template.genericResult;

@@ -1,24 +1,39 @@
-import { UNSIGNED, constant, createBuilder, mapOps, pointerTo, resultOf, scalar } from '@kerngrad/ir';
-import { invariant, sharedBytesParameter, type Companion, type Func } from '@kerngrad/ir';
+import { UNSIGNED, constant, contains, createBuilder, mapOps, pointerTo, resultOf, scalar } from '@kerngrad/ir';
+import { invariant, sharedBytesParameter, type Func, type Op } from '@kerngrad/ir';
 import { shortHash } from './hash';
 import { guarded } from './support';
+import type { Unit } from './unit';
 
 const ALIGNMENT = 16;
 
-/** The most copies of the primal's dynamic shared memory that a companion has. Only the options decide it. */
-const copiesIn = ({ order, width = 1, batch }: Companion) =>
-  (order === undefined ? 1 + width : 2 ** order) * (batch?.size ?? 1);
+const isDoubled = (op: Op) => op.kind === 'alloc' && op.doubled === true;
 
-export function sharedBytesFunction({ name, namespace }: Func, companion: Companion): string {
+/** The most copies of the primal's dynamic shared memory that a companion has. An adjoint of 16-bit numbers counts twice. */
+function copiesIn({ companion, body }: Func): number {
+  const { order, width = 1, batch } = companion ?? {};
+  const primals = order === 2 ? 2 : 1;
+  const shadows = order ?? width;
+  return (primals + shadows * (contains(body, isDoubled) ? 2 : 1)) * (batch?.size ?? 1);
+}
+
+/** Instances and overloads share the function, so it gives what the neediest of them needs. */
+export function sharedBytesFunction(func: Func, unit: Unit): string {
+  const { name, namespace } = func;
+  const scope = namespace.join('::');
+  const namesakes = unit.companions.filter((each) => each.name === name && each.namespace.join('::') === scope);
+  const copies = Math.max(...namesakes.map(copiesIn));
   const text = `// The dynamic shared memory that ${name} needs, given its primal's.
 __host__ __device__ constexpr unsigned ${name}_shared_bytes(unsigned shared_bytes) {
-  return ${copiesIn(companion)} * ((shared_bytes + ${ALIGNMENT - 1}) / ${ALIGNMENT} * ${ALIGNMENT});
+  return ${copies} * ((shared_bytes + ${ALIGNMENT - 1}) / ${ALIGNMENT} * ${ALIGNMENT});
 }`;
-  return guarded(`HAS_${name}_shared_bytes_${shortHash(namespace.join('::'))}`, text);
+  const definition = guarded(`HAS_${name}_shared_bytes_${shortHash(scope)}`, text);
+  if (!namesakes.some(({ body }) => contains(body, isDoubled))) return definition;
+  const advice = `include this output before those that define ${name} for wider types`;
+  return `${definition}\nstatic_assert(${name}_shared_bytes(${ALIGNMENT}) >= ${copies * ALIGNMENT}, "${advice}");`;
 }
 
 /** Lays the copies of the dynamic shared memory end to end. */
-export function placeSharedCopies(func: Func, companion: Companion): Func {
+export function placeSharedCopies(func: Func): Func {
   const bytes = sharedBytesParameter(func)?.value;
   if (!bytes) return func;
   const b = createBuilder(func.location);
@@ -30,14 +45,17 @@ export function placeSharedCopies(func: Func, companion: Companion): Func {
   const [stride = unit] = units.yields;
   let copies = 0;
   const body = mapOps(func.body, (op) => {
-    if (op.kind !== 'alloc' || op.space !== 'dynamic-shared' || copies++ === 0) return op;
+    if (op.kind !== 'alloc' || op.space !== 'dynamic-shared') return op;
+    const before = copies;
+    copies += op.doubled ? 2 : 1;
+    if (before === 0) return op;
     b.location = op.location;
     return b.block(() => {
       const start = b.value({ kind: 'alloc', space: 'dynamic-shared' }, pointerTo(scalar('char')));
-      const offset = copies === 2 ? stride : b.binary('mul', constant(UNSIGNED, copies - 1), stride);
+      const offset = before === 1 ? stride : b.binary('mul', constant(UNSIGNED, before), stride);
       b.add({ kind: 'convert', operands: [b.offset(start, offset)], results: [resultOf(op)] });
     }).ops;
   });
-  invariant(copies <= copiesIn(companion), 'more copies of dynamic shared memory than the launch provides');
+  invariant(copies <= copiesIn(func), 'more copies of dynamic shared memory than the launch provides');
   return copies > 1 ? { ...func, body: { ...body, ops: [...units.ops, ...body.ops] } } : func;
 }

@@ -64,10 +64,12 @@ export function describeCompanion({ func, parameters }: PrintedFunction, compani
   }
   const width = Math.max(0, ...rows.map(([name]) => name.length));
   const summary = summaryOf(companion, primal);
+  const widened = parameters.filter(({ parameter }) => parameter.shadow?.isWidened).map(({ name }) => name);
   const notes = [
     ...describePacks(companion),
     active.length ? `Active: ${active.join(', ')}.` : '',
     passive.length && companion.order !== 0 ? `Passive: ${passive.join(', ')}.` : '',
+    widened.length ? `With a float for each 16-bit number: ${widened.join(', ')}.` : '',
     scratch.length ? `Scratch, which may be left changed: ${scratch.join(', ')}.` : '',
     mode === 'forward'
       ? ''

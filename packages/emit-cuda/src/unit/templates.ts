@@ -1,6 +1,8 @@
-import { pointee, sameType, type Func, type Parameter, type Type } from '@kerngrad/ir';
+import { pointee, sameType, widened, type Func, type Parameter, type Type } from '@kerngrad/ir';
 import type { PrintedParameter } from './function';
 import { packType } from './packs';
+import type { Unit } from './unit';
+import { WIDE } from './wide-types';
 
 interface TemplateParameter {
   readonly name: string;
@@ -83,7 +85,18 @@ function shadowType(shadow: Parameter, generic: string, primal: Pick<Parameter, 
   return `${isReadOnly(type) ? 'const ' : ''}${plain}${shadow.passing === 'value' ? '*' : '&'}`;
 }
 
-function genericType(parameter: Parameter, primal: Func): string | undefined {
+/** A gradient's type, given the spelling that it would have in its primal's type: `T*` becomes `kerngrad::Wide<T>*`. */
+function gradientType(spelled: string, { shadow }: Parameter, primal: Func, unit: Unit): string | undefined {
+  const names = templateParameters(primal.template?.parameters ?? '').map(({ name }) => name);
+  const [, qualifier, base = '', declarator] =
+    /^((?:const\s+)?)(.*?)((?:\s*\bconst)?\s*[*&([][^>]*)?$/s.exec(spelled) ?? [];
+  const isDependent = base.split(/\W+/).some((word) => names.includes(word));
+  if (!isDependent) return shadow?.isWidened ? undefined : spelled;
+  unit.use(WIDE);
+  return `${qualifier}kerngrad::Wide<${base}>${declarator ?? ''}`;
+}
+
+function genericType(parameter: Parameter, primal: Func, unit: Unit): string | undefined {
   const { shadow } = parameter;
   if (!shadow) return parameter.generic ?? primal.params.find(({ name }) => name === parameter.name)?.generic;
   if (shadow.isGlobal) return undefined;
@@ -91,9 +104,10 @@ function genericType(parameter: Parameter, primal: Func): string | undefined {
   const of = primal.params.find(({ name, passing }) => (isResult ? passing === 'result' : name === shadow.of));
   const generic = isResult ? primal.template?.genericResult : of?.generic;
   const type = (of?.value ?? primal.body.yields[0])?.type;
-  return generic === undefined || !type
-    ? undefined
-    : shadowType(parameter, generic, { passing: of?.passing ?? 'value', type });
+  if (generic === undefined || !type) return undefined;
+  const like = { passing: of?.passing ?? 'value', type: shadow.isWidened ? widened(type) : type };
+  const spelled = shadowType(parameter, generic, like);
+  return spelled !== undefined && shadow.isGradient ? gradientType(spelled, parameter, primal, unit) : spelled;
 }
 
 /** A parameter's type as a member of a pack, which for a reference is what it refers to. */
@@ -104,8 +118,12 @@ function memberType(generic: string, { passing }: Parameter): string {
 }
 
 /** A parameter of the primary template. One that cannot be spelled generically keeps this instance's type. */
-export function genericDeclaration({ parameter, name, declaration }: PrintedParameter, primal: Func): string {
-  const generic = genericType(parameter, primal);
+export function genericDeclaration(
+  { parameter, name, declaration }: PrintedParameter,
+  primal: Func,
+  unit: Unit,
+): string {
+  const generic = genericType(parameter, primal, unit);
   if (generic === undefined) return declaration;
   if (parameter.pack) return `${packType(parameter, memberType(generic, parameter))} ${name}`;
   if (parameter.passing === 'reference') return withName(generic, name);

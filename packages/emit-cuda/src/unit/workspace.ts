@@ -24,10 +24,7 @@ export function printVariant(func: Func, unit: Unit): string[] {
   if (!companion?.workspace) return [];
   const { kernel, plan, runtime } = companion.workspace;
   [LAUNCH, runtime].forEach(unit.use);
-  const [device, host] = [
-    printFunction(placeSharedCopies(kernel, companion), false, unit),
-    printFunction(plan, false, unit),
-  ];
+  const [device, host] = [printFunction(placeSharedCopies(kernel), false, unit), printFunction(plan, false, unit)];
   const declared = (parameters: readonly PrintedParameter[]) => parameters.map(({ declaration }) => declaration);
   const head = `${INTERNAL}__global__ void${boundsOf(kernel, unit)} ${privateName(func, 'variant', unit)}`;
   const shape = ['dim3 gridDim', 'dim3 blockDim'];
@@ -110,7 +107,7 @@ export function printWorkspaceLauncher(func: Func, unit: Unit): string[] {
   if (!template) return [onHost(...definitions)];
 
   const generics = templateParameters(template.parameters).map(({ declaration }) => declaration);
-  const generic = parameters.map((each) => genericDeclaration(each, primal));
+  const generic = parameters.map((each) => genericDeclaration(each, primal, unit));
   const primaries = onHost(
     ...functions.map(({ head, leading }) =>
       [
