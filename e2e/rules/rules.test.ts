@@ -114,7 +114,7 @@ describe('the built-in rules', () => {
 
   const opsIn = (test: (id: string) => boolean) =>
     output.module.functions
-      .filter(({ id, companion }) => test(companion?.primal ?? id))
+      .filter(({ id, companion, cold }) => !cold && test(companion?.primal ?? id))
       .flatMap(({ body }) => allOps(body));
 
   it('are all exercised', () => {

@@ -14,8 +14,8 @@ import {
 import type { Builder, Operand, Region, Value } from '@kerngrad/ir';
 
 /**
- * A part of an adjoint. `when` follows from primal control flow alone, and says whether the result that ran depends on
- * the value at all. Where it does not, slopes may be NaN, so `value` is noise unless it is `masked` to zero.
+ * A part of an adjoint. Where `when` is false it is zero, and the code that would pass it on can be skipped. `when`
+ * follows from the primal's branches and the rules' guards. Where it is false, `value` is noise unless it is `masked`.
  */
 export interface Contribution {
   readonly value: Operand;
@@ -27,7 +27,7 @@ export interface Contribution {
 export type Adjoints = Map<Value, Contribution[]>;
 
 export const adjointValue = (value: Operand): Value => newValue(derivativeType(value.type), suffixed(value, '_b'));
-export const usedFlag = (value: Operand): Value => newValue(BOOL, suffixed(value, '_used') ?? 'used');
+const usedFlag = (value: Operand): Value => newValue(BOOL, suffixed(value, '_used') ?? 'used');
 
 export const always = (value: Operand): Contribution => ({ value, when: TRUE, masked: true });
 export const never = ({ type }: Operand): Contribution => ({
@@ -44,7 +44,7 @@ export function contribute(adjoints: Adjoints, to: Operand, contribution: Contri
 export const maskedValue = (b: Builder, { value, when, masked }: Contribution): Operand =>
   masked ? value : b.select(when, value, zeroOf(value.type));
 
-export const mask = (b: Builder, contribution: Contribution): Contribution => ({
+const mask = (b: Builder, contribution: Contribution): Contribution => ({
   ...contribution,
   value: maskedValue(b, contribution),
   masked: true,

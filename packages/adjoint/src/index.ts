@@ -1,10 +1,8 @@
 import {
   SerialMap,
-  TRUE,
   at,
   cloneRegion,
   createBuilder,
-  isConstant,
   mapFunctions,
   suffixed,
   valueParameter,
@@ -14,12 +12,12 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Operand, Parameter, Region, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
-import { adjointValue, collect, contribute, maskedValue, usedFlag, type Adjoints } from './contributions';
+import { adjointValue, always, collect, contribute, maskedValue, type Adjoints } from './contributions';
 import { convergeAdjoint, convergeTangent } from './converge';
 import { markForward } from './forward-sweep';
 import { keepSeedsIn } from './keep-seeds';
 import { checkNarrowSeeds } from './narrow-seeds';
-import type { CalleeAdjoint, Seeding } from './reverse-call';
+import type { CalleeAdjoint } from './reverse-call';
 import { createReverser } from './reverse-sweep';
 import { primalWritesOf, repeatPrimal } from './with-primal';
 
@@ -65,26 +63,24 @@ function differentiateInReverse(module: Module): Module {
     });
   }
 
-  function adjointOf(callee: Func, seeding: readonly Seeding[]): CalleeAdjoint {
-    const id = `${callee.id}_b[${seeding.join(' ')}]`;
+  function adjointOf(callee: Func, seeded: readonly boolean[]): CalleeAdjoint {
+    const id = `${callee.id}_b[${seeded.map(Number).join('')}]`;
     const known = callees.get(id);
     if (known) return known;
     const adjoints: Adjoints = new SerialMap();
     const seeds = callee.body.yields.flatMap((result, i) => {
-      if (seeding[i] === 'none') return [];
-      const value = withName(adjointValue(result), (seeding.length > 1 && suffixed(result, '_b')) || 'result_b');
-      const flag = seeding[i] === 'flagged' ? usedFlag(result) : undefined;
-      contribute(adjoints, result, { value, when: flag ?? TRUE, masked: true });
-      return flag ? [value, flag] : [value];
+      if (!seeded[i]) return [];
+      const value = withName(adjointValue(result), (seeded.length > 1 && suffixed(result, '_b')) || 'result_b');
+      contribute(adjoints, result, always(value));
+      return [value];
     });
-    const outputs: { index: number; flagged: boolean }[] = [];
+    const outputs: number[] = [];
     const body = bodyOf(callee, adjoints, (b) =>
       callee.params.flatMap(({ value }, index) => {
         const total = collect(b, adjoints, value);
         if (!total) return [];
-        const flagged = !isConstant(total.when, true);
-        outputs.push({ index, flagged });
-        return [maskedValue(b, total), ...(flagged ? [total.when] : [])];
+        outputs.push(index);
+        return [maskedValue(b, total)];
       }),
     );
     added.push(

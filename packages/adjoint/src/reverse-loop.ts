@@ -11,21 +11,18 @@ import {
   regionOf,
   resultOf,
 } from '@kerngrad/ir';
-import type { Builder, Loop, Module, Operand, Region } from '@kerngrad/ir';
+import type { Builder, Loop, Module, Region } from '@kerngrad/ir';
 import {
   adjointValue,
+  always,
   buildArm,
   collect,
   contribute,
-  mask,
+  maskedValue,
   never,
-  usedFlag,
   type Adjoints,
-  type Contribution,
 } from './contributions';
 import { primalOf } from './forward-sweep';
-
-const parts = ({ value, when }: Contribution): Operand[] => [value, when];
 
 /**
  * Adds the sweep that reverses a loop. Its retreat repeats one trip and reverses it, and carries the adjoints of what
@@ -42,25 +39,21 @@ export function reverseLoop(
   const carried = carriedBy(loop).flatMap((each, i) =>
     each.param.active ? [{ ...each, result: at(forward.results, i) }] : [],
   );
-  const slotFor = (primal: Operand) => ({ value: adjointValue(primal), when: usedFlag(primal), masked: true });
-  const slots = carried.map(({ param }) => slotFor(param));
-  const seeds = carried.map(({ result }) => mask(b, collect(b, adjoints, result) ?? never(result)));
+  const slots = carried.map(({ param }) => adjointValue(param));
+  const seeds = carried.map(({ result }) => maskedValue(b, collect(b, adjoints, result) ?? never(result)));
 
   const trip = buildArm(b, (inner) => {
-    carried.forEach(({ next }, i) => contribute(inner, next, slots[i]));
+    carried.forEach(({ next }, i) => contribute(inner, next, always(at(slots, i))));
     differentiate(regionOf(loop, 1), inner);
   });
   const outside = [...trip.totals]
     .filter(([value]) => !loop.params.includes(value))
-    .map(([primal, total]) => ({ primal, total, slot: slotFor(primal) }));
+    .map(([primal, total]) => ({ primal, total, slot: adjointValue(primal) }));
   const retreat = b.region(() => {
     trip.ops.forEach(b.keep);
     return [
-      ...carried.flatMap(({ param }) => parts(trip.totals.get(param) ?? never(param))),
-      ...outside.flatMap(({ total, slot }) => [
-        b.binary('add', slot.value, total.value, slot.value.name),
-        b.or(slot.when, total.when),
-      ]),
+      ...carried.map(({ param }) => (trip.totals.get(param) ?? never(param)).value),
+      ...outside.map(({ total, slot }) => b.binary('add', slot, total.value, slot.name)),
     ];
   });
 
@@ -69,7 +62,7 @@ export function reverseLoop(
     primalOf(module, regionOf(forward, 1), forward.mark),
     binding(forward.params, loop.params),
   );
-  const params = [...slots, ...outside.map(({ slot }) => slot)].flatMap(({ value, when }) => [value, when]);
+  const params = [...slots, ...outside.map(({ slot }) => slot)];
   const results = params.map(copyValue);
   b.location = forward.location;
   // With a formula for the count, the forward loop can be dropped if nothing else needs it.
@@ -80,12 +73,12 @@ export function reverseLoop(
     mark: forward.mark,
     hints: forward.hints,
     states: loop.params.length,
-    operands: [trips, ...loop.operands, ...[...seeds, ...outside.map(({ primal }) => never(primal))].flatMap(parts)],
+    operands: [trips, ...loop.operands, ...seeds, ...outside.map(({ primal }) => never(primal).value)],
     params: [...loop.params, ...params],
     regions: [primalOf(module, regionOf(loop)), advance, retreat],
     results,
   });
   [...carried.map(({ init }) => init), ...outside.map(({ primal }) => primal)].forEach((primal, i) =>
-    contribute(adjoints, primal, { value: at(results, 2 * i), when: at(results, 2 * i + 1), masked: true }),
+    contribute(adjoints, primal, always(at(results, i))),
   );
 }

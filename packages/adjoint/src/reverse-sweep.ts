@@ -1,5 +1,6 @@
 import { isPure } from '@kerngrad/analysis';
 import {
+  applySlope,
   at,
   contains,
   copyValue,
@@ -14,7 +15,7 @@ import {
   pointee,
 } from '@kerngrad/ir';
 import { regionOf, resultOf, shadowOf, substitute, substituted, suffixed, termsOf } from '@kerngrad/ir';
-import type { Builder, Func, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
+import type { Builder, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
 import {
   always,
   branchArms,
@@ -27,7 +28,7 @@ import {
   type Arm,
 } from './contributions';
 import { primalOf } from './forward-sweep';
-import { reverseCall, type CalleeAdjoint, type Seeding } from './reverse-call';
+import { reverseCall, type AdjointOf } from './reverse-call';
 import { reverseLoop } from './reverse-loop';
 import { reverseShuffle } from './shuffles';
 
@@ -57,20 +58,15 @@ function withRecalls(arm: Arm, forward: Region): Arm {
  * Returns the function that adds a marked region's primal part and then its reverse, given the seeds. A loop's
  * trips are reversed on a copy, so each `lasting` write is made only on the first way through.
  */
-export function createReverser(
-  b: Builder,
-  module: Module,
-  adjointOf: (callee: Func, seeding: readonly Seeding[]) => CalleeAdjoint,
-  lasting: ReadonlySet<Op>,
-) {
+export function createReverser(b: Builder, module: Module, adjointOf: AdjointOf, lasting: ReadonlySet<Op>) {
   function reverseLinear(op: Linear, adjoints: Adjoints): void {
     const seed = collect(b, adjoints, resultOf(op));
     if (!seed) return;
-    for (const { input, slope, guard } of termsOf(op)) {
+    for (const term of termsOf(op)) {
+      const { input, slope, guard } = term;
       const when = b.and(seed.when, guard);
-      const keepsZero =
-        seed.masked && isConstant(guard, true) && slope.kind === 'constant' && Number.isFinite(slope.value);
-      const value = b.convert(b.scale(slope, seed.value), derivativeType(input.type));
+      const keepsZero = seed.masked && isConstant(guard, true) && slope.kind === 'constant';
+      const value = b.convert(applySlope(b, term, seed.value), derivativeType(input.type));
       contribute(adjoints, input, { value, when, masked: keepsZero || isConstant(when, true) });
     }
   }

@@ -46,7 +46,8 @@ export const floatPressure: (module: Module, func: Func) => number = cachedInMod
       const op = at(ops, i);
       op.results.forEach(kill);
       peak = Math.max(peak, op.regions.length > 0 ? peakInside(op) : now);
-      if (op.kind === 'call') peak = Math.max(peak, now + floatPressure(module, functionById(module, op.callee)));
+      const callee = op.kind === 'call' ? functionById(module, op.callee) : undefined;
+      if (callee && !callee.cold) peak = Math.max(peak, now + floatPressure(module, callee));
       op.operands.forEach(use);
     }
     peak = Math.max(peak, now);

@@ -10,6 +10,8 @@ import {
   onBehalfOf,
   passesOf,
   resolvePasses,
+  slopeAndGuard,
+  type PartialDerivative,
   type Pass,
   type Rule,
   type RuleExpression,
@@ -58,10 +60,11 @@ function guardRule({ name, partials }: Rule, owner: string): Rule {
             if (built?.type?.kind !== 'scalar') throw new Error('it did not return a number of the IR');
             return built;
           });
-  const guarded = Object.entries(partials).map(([parameter, partial]) => [
-    parameter,
-    typeof partial === 'object' ? { slope: guard(partial.slope), when: guard(partial.when) } : guard(partial),
-  ]);
+  const guarded = Object.entries(partials).map(([parameter, partial]): [string, PartialDerivative] => {
+    const { slope, when } = slopeAndGuard(partial);
+    const safe = typeof slope === 'object' ? slope : guard(slope);
+    return [parameter, when === undefined ? safe : { slope: safe, when: guard(when) }];
+  });
   return { name, partials: Object.fromEntries(guarded) };
 }
 

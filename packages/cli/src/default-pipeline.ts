@@ -8,7 +8,7 @@ import {
   lowerAccumulation,
 } from '@kerngrad/atomic-accumulation';
 import { customSlopes } from '@kerngrad/customise';
-import { linearize, mathRules } from '@kerngrad/math-rules';
+import { linearize, mathRules, plainProducts } from '@kerngrad/math-rules';
 import type { Pass, Plugin } from '@kerngrad/pipeline';
 import {
   applyLoopMarks,
@@ -53,6 +53,7 @@ export const defaultPasses: readonly Pass[] = [
   simplify,
   joinSums,
   exactSums,
+  plainProducts,
   lowerAccumulation,
   simplify,
   shareDivisions,

@@ -6,8 +6,9 @@ const isFunction = (value: unknown) => typeof value === 'function';
 const aFunction = z.custom(isFunction, 'expected a function');
 
 const expression = z.custom((value) => typeof value === 'string' || isFunction(value));
-const partial = z.union([expression, z.strictObject({ slope: expression, when: expression })], {
-  error: 'expected a CUDA expression as a string, a function that builds IR, or { slope, when }',
+const slope = z.union([expression, z.array(z.string()).min(1)]);
+const partial = z.union([slope, z.strictObject({ slope, when: expression })], {
+  error: 'expected a CUDA expression as a string, a list of factors, a function that builds IR, or { slope, when }',
 });
 const rule = z
   .strictObject({

@@ -34,8 +34,11 @@ function printMirror(type: StructType, unit: Unit): string {
   return [`struct ${alignment}${unit.mirrorName(type)} {`, ...fields, '};'].join('\n');
 }
 
+const COLD = '// Repeats derivative arithmetic whose result was not finite: in double, and so that zero wins.\n';
+
 function printHelpers(unit: Unit): string[] {
-  const head = ({ func, result }: PrintedFunction) => `__device__ inline ${result} ${unit.helperName(func)}`;
+  const head = ({ func, result }: PrintedFunction) =>
+    `__device__ ${func.cold === 'apart' ? '__noinline__ ' : ''}inline ${result} ${unit.helperName(func)}`;
   const parameters = (each: PrintedFunction) => [
     ...each.parameters.map(({ declaration }) => declaration),
     ...each.outputs,
@@ -48,7 +51,7 @@ function printHelpers(unit: Unit): string[] {
     ...(unit.mirrors.length > 1 ? [unit.mirrors.map((type) => `struct ${unit.mirrorName(type)};`).join('\n')] : []),
     ...unit.mirrors.map((type) => printMirror(type, unit)),
     ...prototypes,
-    ...helpers.map((each) => definition(head(each), parameters(each), each.body)),
+    ...helpers.map((each) => (each.func.cold ? COLD : '') + definition(head(each), parameters(each), each.body)),
     ...unit.companions.flatMap((func) => printVariant(func, unit)),
   ].map((text) => text.replaceAll(`${OWN_NAMESPACE}::`, ''));
 }

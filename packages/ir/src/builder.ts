@@ -106,9 +106,6 @@ export function createBuilder(start: Location) {
       return result;
     },
 
-    /** `factor * a`, with no operation for a factor of 1. */
-    scale: (factor: Operand, a: Operand): Operand => (isConstant(factor, 1) ? a : b.binary('mul', factor, a)),
-
     /** The sum of the terms, if there are any. A lone term is copied, so that it can take the name. */
     sum(terms: readonly Operand[], name?: string): Operand | undefined {
       const first = terms[0];

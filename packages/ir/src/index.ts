@@ -2,6 +2,7 @@ export * from './arithmetic';
 export * from './builder';
 export * from './decisions';
 export * from './diagnostics';
+export * from './linear';
 export * from './module';
 export * from './ops';
 export * from './outline';

@@ -135,6 +135,8 @@ export interface Func {
   readonly syncsTiles?: boolean | undefined;
   /** It calls `cudaGridDependencySynchronize`, so it may start before the kernel that writes its inputs has ended. */
   readonly awaitsEarlierGrids?: boolean | undefined;
+  /** Seldom called. It is compiled `apart`, unless it takes the address of something that belongs in registers. */
+  readonly cold?: 'apart' | 'inline' | undefined;
   readonly companion?: Companion | undefined;
 }
 

@@ -21,7 +21,10 @@ interface Shape<Kind extends string> {
 
 export type UnaryOperator = 'neg' | 'not' | 'bitnot';
 export type Comparison = 'lt' | 'le' | 'gt' | 'ge' | 'eq' | 'ne';
-export type BinaryOperator = 'add' | 'sub' | 'mul' | 'div' | 'rem' | 'shl' | 'shr' | 'and' | 'or' | 'xor' | Comparison;
+export type SourceOperator = 'add' | 'sub' | 'mul' | 'div' | 'rem' | 'shl' | 'shr' | 'and' | 'or' | 'xor' | Comparison;
+/** The product and the quotient of derivative arithmetic, in which a zero factor wins against infinity and NaN. */
+export type DerivativeOperator = 'times' | 'over';
+export type BinaryOperator = SourceOperator | DerivativeOperator;
 
 // Arithmetic. Conversions are explicit, and no arithmetic is done in a type narrower than int or float.
 
@@ -226,9 +229,9 @@ export type Input = Shape<'input'>;
 export type Output = Shape<'output'>;
 
 /**
- * (primal, then input, slope, guard for each term): the result equals `primal`, and its differential is the sum of
- * slope times the input's differential over the terms whose guard holds. A slope has the result's derivative type,
- * and may be NaN where its guard fails.
+ * (primal, then the parts of each `Term`): the result equals `primal`, and its differential is the sum of slope times
+ * the input's differential over the terms whose guard holds. A slope has the result's derivative type, and may be NaN
+ * where its guard fails.
  */
 export type Linear = Shape<'linear'>;
 

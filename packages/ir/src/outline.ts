@@ -3,7 +3,8 @@ import type { Op, Region } from './ops';
 /** Such an operation touches no memory, takes no pointer and holds no others. Long code is mostly these. */
 export function isSumOrProduct(op: Op): boolean {
   if (op.kind !== 'binary') return op.kind === 'unary' || op.kind === 'linear';
-  return op.operator === 'mul' || op.operator === 'add' || op.operator === 'div';
+  const { operator } = op;
+  return operator === 'mul' || operator === 'add' || operator === 'times' || operator === 'div' || operator === 'over';
 }
 
 const outlines = new WeakMap<Region, readonly Op[]>();

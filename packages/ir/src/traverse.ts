@@ -1,5 +1,5 @@
 import { at } from './diagnostics';
-import type { Linear, Op, Region, Sweep } from './ops';
+import type { Op, Region, Sweep } from './ops';
 import { copyOp, mapRegions, mapShared, withOps, withParts } from './rebuild';
 import { SerialMap } from './serial-map';
 import { copyValue, isValue, type Operand, type Value } from './values';
@@ -126,25 +126,6 @@ export const cloneRegion = (region: Region, substitution: Substitution, copy = c
 /** The substitution that replaces each of `values` by the operand at the same position. */
 export const binding = (values: readonly Value[], operands: readonly Operand[]): Substitution =>
   new Map(values.map((value, i) => [value, at(operands, i)]));
-
-export interface Term {
-  readonly input: Operand;
-  readonly slope: Operand;
-  readonly guard: Operand;
-}
-
-export function termsOf(op: Linear): Term[] {
-  const terms: Term[] = [];
-  for (let i = 1; i < op.operands.length; i += 3)
-    terms.push({ input: operandOf(op, i), slope: operandOf(op, i + 1), guard: operandOf(op, i + 2) });
-  return terms;
-}
-
-export function linearOperands(primal: Operand, terms: readonly Term[]): Operand[] {
-  const operands = [primal];
-  for (const { input, slope, guard } of terms) operands.push(input, slope, guard);
-  return operands;
-}
 
 /** The shadow address that the activity pass gave to an access of active memory. */
 export function shadowOf(op: Op): Operand | undefined {

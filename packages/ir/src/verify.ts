@@ -1,6 +1,7 @@
+import { termsOf } from './linear';
 import { functionById, type Func, type Module } from './module';
 import type { Op, Region } from './ops';
-import { operandOf, regionOf, resultOf, termsOf } from './traverse';
+import { operandOf, regionOf, resultOf } from './traverse';
 import { derivativeType, isAggregate, isBool, isInteger, sameType, type Type } from './types';
 import { pointee, type Operand, type Value } from './values';
 

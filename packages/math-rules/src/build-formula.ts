@@ -2,6 +2,7 @@ import {
   BOOL,
   INT,
   at,
+  callSupport,
   constant,
   contains,
   isComparison,
@@ -13,6 +14,7 @@ import {
   type Type,
 } from '@kerngrad/ir';
 import { DIGAMMA } from './digamma';
+import { FINITE_OR_NAN } from './finite';
 import { badRule, type Formula, type Operator } from './formula';
 import { RULES } from './rules';
 
@@ -34,10 +36,13 @@ const NAMED_CONSTANTS = new Map<string, (isDouble: boolean) => number>([
   ['M_LN10', () => Math.LN10],
   ['M_2_SQRTPI', () => 2 / Math.sqrt(Math.PI)],
   ['SQRT_2PI', () => Math.sqrt(2 * Math.PI)],
+  ['INFINITY', () => Infinity],
+  ['IS_DOUBLE', Number],
   ['MIN_NORMAL', (isDouble) => 2 ** (isDouble ? -1022 : -126)],
 ]);
 
 const PARAMETER_COUNTS = new Map(RULES.map(({ name, partials }) => [name, Object.keys(partials).length]));
+const HELPERS = new Map([DIGAMMA, FINITE_OR_NAN].map((support) => [support.name, support]));
 const FAST_INTRINSICS = ['sin', 'cos', 'tan', 'exp', 'exp10', 'log', 'log2', 'log10', 'pow'];
 
 /** The types of the leading parameters of the functions that take an integer. */
@@ -83,7 +88,7 @@ function buildName(name: string, site: Site): Operand {
 
 function buildCall(name: string, args: readonly Formula[], site: Site): Operand {
   const { b, precision } = site;
-  const count = name === 'digamma' || name === 'small_literal' ? 1 : PARAMETER_COUNTS.get(name);
+  const count = HELPERS.has(name) || name === 'small_literal' ? 1 : PARAMETER_COUNTS.get(name);
   if (count === undefined) {
     // A plugin's own function, which takes the parameters that are not real numbers as they are.
     const operands = args.map((arg) => {
@@ -95,10 +100,8 @@ function buildCall(name: string, args: readonly Formula[], site: Site): Operand 
   if (args.length !== count) badRule(site.rule, `calls '${name}' with ${args.length} argument(s), not ${count}`);
   const operands = args.map((arg, i) => buildFormula(arg, PARAMETER_TYPES.get(name)?.[i] ?? precision, site));
   if (name === 'small_literal') return constant(BOOL, smallLiteral(operands[0]) !== undefined);
-  if (name === 'digamma') {
-    const spelling = 'kerngrad::digamma';
-    return b.value({ kind: 'primitive', name, spelling, effect: 'none', support: DIGAMMA, operands }, precision);
-  }
+  const helper = HELPERS.get(name);
+  if (helper) return callSupport(b, helper, 'none', operands, precision);
   const exponent = name === 'pow' ? smallLiteral(operands[1]) : undefined;
   if (exponent === 0) return constant(precision, 1);
   if (exponent) return Array.from({ length: exponent }, () => at(operands, 0)).reduce((p, x) => b.binary('mul', p, x));

@@ -1,4 +1,4 @@
-import { misuse, type BinaryOperator } from '@kerngrad/ir';
+import { misuse, type SourceOperator } from '@kerngrad/ir';
 
 /** A parsed slope or guard. */
 export type Formula =
@@ -9,7 +9,7 @@ export type Formula =
   | { readonly kind: 'binary'; readonly operator: Operator; readonly left: Formula; readonly right: Formula }
   | { readonly kind: 'conditional'; readonly test: Formula; readonly then: Formula; readonly otherwise: Formula };
 
-export type Operator = Exclude<BinaryOperator, 'rem' | 'shl' | 'shr' | 'xor'>;
+export type Operator = Exclude<SourceOperator, 'rem' | 'shl' | 'shr' | 'xor'>;
 
 /** From the loosest to the tightest. */
 const LEVELS: readonly ReadonlyMap<string, Operator>[] = (

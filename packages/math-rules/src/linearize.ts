@@ -7,6 +7,7 @@ import {
   constant,
   createBuilder,
   derivativeType,
+  factoredTerm,
   isActive,
   isConstant,
   isFloat,
@@ -21,6 +22,7 @@ import {
   type Binary,
   type Builder,
   type Convert,
+  type Factor,
   type Op,
   type Operand,
   type Primitive,
@@ -29,11 +31,11 @@ import {
   type Unary,
   type Value,
 } from '@kerngrad/ir';
-import { variesWith, type Pass, type Rule, type RuleExpression } from '@kerngrad/pipeline';
+import { slopeAndGuard, variesWith, type Pass, type Rule, type RuleExpression, type Slope } from '@kerngrad/pipeline';
 import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
 import { DIGAMMA, TRIGAMMA } from './digamma';
+import { FINITE_OR_NAN } from './finite';
 import { badRule, parseFormula, type Formula } from './formula';
-import { exponentialsIn, guardOverflow } from './overflow';
 import { OPERATION_RULES } from './rules';
 import { shortcutTerms, squareRootsIn } from './shortcuts';
 
@@ -54,13 +56,12 @@ interface RuleBook {
   readonly parsed: Map<string, Formula>;
 }
 
-interface Patterns {
-  readonly roots: ReadonlyMap<Operand, Operand>;
-  readonly exponentials: ReadonlySet<Operand>;
-}
+/** A second derivative meets the first's own arithmetic, which has the ordinary rules. */
+const RULE_NAMES: Partial<Record<string, string>> = { times: 'mul', over: 'div' };
 
 function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
-  const [name, shown] = op.kind === 'primitive' ? [op.name, op.spelling] : [op.operator, op.operator];
+  const name = op.kind === 'primitive' ? op.name : (RULE_NAMES[op.operator] ?? op.operator);
+  const shown = op.kind === 'primitive' ? op.spelling : name;
   const rule = rules.get(name);
   // No CUDA function is called `mul`, so one that is spelled so is the user's own and may do anything.
   const isNamesake = op.kind === 'primitive' && shown === name && OPERATION_RULES.some((each) => each === rule);
@@ -106,22 +107,26 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
     book.parsed.set(text, formula);
     return buildFormula(formula, type, site);
   }
-  const terms = op.operands.map((input, i) => {
-    if (!isActive(input) || !variesWith(rule, i)) return undefined;
-    const partial = at(partials, i);
-    if (typeof partial !== 'object') return { input, slope: build(partial), guard: TRUE };
-    const guard = build(partial.when, BOOL);
-    return isConstant(guard, false) ? undefined : { input, slope: build(partial.slope), guard };
+  function factorsOf(slope: Slope): Factor[] {
+    if (typeof slope !== 'object') return [{ slope: build(slope) }];
+    return slope.map((text) => ({ slope: build(text.replace(/^\//, '')), divides: text.startsWith('/') }));
+  }
+  return op.operands.flatMap((input, i) => {
+    if (!isActive(input) || !variesWith(rule, i)) return [];
+    const { slope, when } = slopeAndGuard(at(partials, i));
+    const guard = when === undefined ? TRUE : build(when, BOOL);
+    return isConstant(guard, false) ? [] : factoredTerm(b, input, factorsOf(slope), guard);
   });
-  return terms.filter((term) => term !== undefined);
 }
 
 function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
-  // It has no entry among the rules, where it would claim a user's function of the same name.
+  // Our helpers have no entries among the rules, where they would claim a user's functions of the same names.
   if (op.kind === 'primitive' && op.support === DIGAMMA)
     return [
       { input: operandOf(op), slope: callSupport(b, TRIGAMMA, 'none', op.operands, resultOf(op).type), guard: TRUE },
     ];
+  if (op.kind === 'primitive' && op.support === FINITE_OR_NAN)
+    return [{ input: operandOf(op), slope: constant(resultOf(op).type, 1), guard: TRUE }];
   if (op.kind !== 'convert' && op.kind !== 'select') return termsByRule(b, op, book);
   const slope = constant(derivativeType(resultOf(op).type), 1);
   const first = operandOf(op);
@@ -137,7 +142,7 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
  * After:   v = sin(x); s = cos(x)     both passive
  *          y = linear v, [x, s, true]
  */
-function linearizeOp(b: Builder, op: Op, book: RuleBook, { roots, exponentials }: Patterns): Op | readonly Op[] {
+function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Operand, Operand>): Op | readonly Op[] {
   if (!isCalculation(op) || !op.results.some(needsSlopes)) return op;
   const active = resultOf(op);
   const primal = newValue(active.type, active.name);
@@ -146,8 +151,7 @@ function linearizeOp(b: Builder, op: Op, book: RuleBook, { roots, exponentials }
   return b.block(() => {
     b.keep(passive);
     const terms = shortcutTerms(b, passive, roots) ?? termsFor(b, passive, book);
-    const operands = linearOperands(primal, guardOverflow(b, passive, terms, exponentials));
-    b.add({ kind: 'linear', operands, results: [active] });
+    b.add({ kind: 'linear', operands: linearOperands(primal, terms), results: [active] });
   }).ops;
 }
 
@@ -161,8 +165,8 @@ export const linearize: Pass = {
     return mapFunctions(module, (func) => {
       if (!func.companion) return func;
       const b = createBuilder(func.location);
-      const patterns = { roots: squareRootsIn(func.body), exponentials: exponentialsIn(func.body) };
-      return { ...func, body: mapOps(func.body, (op) => linearizeOp(b, op, book, patterns)) };
+      const roots = squareRootsIn(func.body);
+      return { ...func, body: mapOps(func.body, (op) => linearizeOp(b, op, book, roots)) };
     });
   },
 };

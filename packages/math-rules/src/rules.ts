@@ -1,43 +1,43 @@
-import type { PartialDerivative, Rule } from '@kerngrad/pipeline';
+import type { PartialDerivative, Rule, Slope } from '@kerngrad/pipeline';
 
 type Table = Readonly<Record<string, Rule['partials']>>;
 
-const guarded = (slope: string, when: string): PartialDerivative => ({ slope, when });
+const guarded = (slope: Slope, when: string): PartialDerivative => ({ slope, when });
 
 /** The same partial derivative for each of several parameters. */
 const forEach = (parameters: string, partial: (p: string) => PartialDerivative): Rule['partials'] =>
   Object.fromEntries(Array.from(parameters, (p) => [p, partial(p)]));
 
 /**
- * A choice between `x` and `y`, where a NaN loses. The guards compare the arguments and not the result, because a
- * recomputed argument need not equal a stored result to the last bit.
+ * A choice between `x` and `y`, where a NaN loses. A tie is split, so that `fmax(x, 0)` agrees with `(x + fabs(x)) / 2`.
+ * The guards compare the arguments, because a recomputed argument need not equal a stored result to the last bit.
  */
-const choice = (firstWins: string): Rule['partials'] => ({
-  x: guarded('1', `${firstWins} || y != y`),
-  y: guarded('1', `!(${firstWins} || y != y)`),
+const choice = (beats: '<' | '>'): Rule['partials'] => ({
+  x: guarded('x == y ? 0.5 : 1', `x ${beats}= y || y != y`),
+  y: guarded('x == y ? 0.5 : 1', `!(x ${beats} y || y != y)`),
 });
 
 const norm = (parameters: string) => forEach(parameters, (p) => guarded(`${p} / r`, 'r != 0'));
-const reciprocalNorm = (parameters: string) => forEach(parameters, (p) => `-(${p} * r) * r * r`);
+const reciprocalNorm = (parameters: string) => forEach(parameters, (p) => ['-r', `${p} * r`, 'r']);
 
 // The quotient comes from the result, since `x / y` can round across a whole number.
 const REMAINDER = { x: '1', y: '-rint((x - r) / y)' };
-const SCALING = { x: 'ldexp(1, n)', n: '0' };
+const scaling = (name: string) => ({ x: [`${name}(1, trunc(n / 2))`, `${name}(1, n - trunc(n / 2))`], n: '0' });
 const FLAT = { x: '0' };
 
 const ARITHMETIC: Table = {
   add: { x: '1', y: '1' },
   sub: { x: '1', y: '-1' },
   mul: { x: 'y', y: 'x' },
-  div: { x: '1 / y', y: '-r * (1 / y)' },
+  div: { x: ['/ y'], y: ['-r', '/ y'] },
   neg: { x: '-1' },
-  rcp: { x: '-r * r' },
+  rcp: { x: ['-r', 'r'] },
   fma: { x: 'y', y: 'x', z: '1' },
   fmod: REMAINDER,
   remainder: REMAINDER,
-  ldexp: SCALING,
-  scalbn: SCALING,
-  scalbln: { x: 'scalbln(1, n)', n: '0' },
+  ldexp: scaling('ldexp'),
+  scalbn: scaling('ldexp'),
+  scalbln: scaling('scalbln'),
   nextafter: { x: '1', y: '0' },
   narrow: { x: '1' },
 };
@@ -45,21 +45,25 @@ const ARITHMETIC: Table = {
 const PIECEWISE: Table = {
   fabs: { x: guarded('copysign(1, x)', 'x != 0') },
   copysign: { x: guarded('copysign(1, x) * copysign(1, y)', 'x != 0'), y: '0' },
-  fmin: choice('x <= y'),
-  fmax: choice('x >= y'),
-  fdim: { x: guarded('1', 'x > y'), y: guarded('-1', 'x > y') },
-  saturate: { x: guarded('1', 'x >= 0 && x <= 1') },
+  fmin: choice('<'),
+  fmax: choice('>'),
+  fdim: { x: guarded('x == y ? 0.5 : 1', 'x >= y'), y: guarded('x == y ? -0.5 : -1', 'x >= y') },
+  saturate: { x: guarded('x == 0 || x == 1 ? 0.5 : 1', 'x >= 0 && x <= 1') },
 };
 
+// The result saves a second `pow`, unless it has underflowed or a few products do the job.
+const REUSES = '!small_literal(y) && fabs(r) >= MIN_NORMAL';
+// With fast math, `pow(0, 0)` is NaN.
+const LOWER_POWER = 'y == 1 ? 1 : pow(x, y - 1)';
+
 const POWERS: Table = {
-  sqrt: { x: guarded('0.5 / r', 'r != 0') },
-  rsqrt: { x: '-0.5 * r * r * r' },
-  cbrt: { x: guarded('1 / (3 * r * r)', 'r != 0') },
-  rcbrt: { x: '-1 / 3 * (r * r) * (r * r)' },
+  sqrt: { x: guarded('0.5 / finite_or_nan(r)', 'r != 0') },
+  rsqrt: { x: ['-0.5 * r', 'r', 'r'] },
+  cbrt: { x: guarded('1 / (3 * r * finite_or_nan(r))', 'r != 0') },
+  rcbrt: { x: ['-1 / 3 * r', 'r', 'r', 'r'] },
   pow: {
-    // The result saves a second `pow`, unless it has underflowed or a few products do the job.
-    x: guarded('!small_literal(y) && fabs(r) >= MIN_NORMAL ? y * (r / x) : y * pow(x, y - 1)', 'x != 0 || y >= 1'),
-    y: guarded('r * log(x)', 'x > 0'),
+    x: guarded(['y', `${REUSES} ? r : ${LOWER_POWER}`, `/ (${REUSES} ? x : 1)`], 'x != 0 || y >= 1'),
+    y: guarded(['r', 'log(x)'], 'x > 0'),
   },
   hypot: norm('xy'),
   norm3d: norm('xyz'),
@@ -72,13 +76,19 @@ const POWERS: Table = {
 const EXPONENTIALS: Table = {
   exp: { x: 'r' },
   exp2: { x: 'M_LN2 * r' },
-  exp10: { x: 'M_LN10 * r' },
-  expm1: { x: 'r + 1' },
-  log: { x: '1 / x' },
-  log2: { x: '1 / M_LN2 / x' },
-  log10: { x: '1 / M_LN10 / x' },
-  log1p: { x: '1 / (1 + x)' },
+  exp10: { x: ['M_LN10', 'r'] },
+  expm1: { x: 'exp(x)' },
+  log: { x: ['/ finite_or_nan(x)'] },
+  log2: { x: ['1 / M_LN2', '/ finite_or_nan(x)'] },
+  log10: { x: ['1 / M_LN10', '/ finite_or_nan(x)'] },
+  log1p: { x: '1 / finite_or_nan(1 + x)' },
 };
+
+// `x * x` would overflow long before the slope of `atan` vanishes.
+const IS_FAR = 'fabs(x) > 1e9';
+const ATAN = `1 / (${IS_FAR} ? x : 1 + x * x)`;
+
+const ATAN2_VARIES = 'hypot(x, y) != 0 && hypot(x, y) != INFINITY';
 
 const TRIGONOMETRIC: Table = {
   sin: { x: 'cos(x)' },
@@ -88,49 +98,56 @@ const TRIGONOMETRIC: Table = {
   cospi: { x: '-M_PI * sinpi(x)' },
   asin: { x: guarded('rsqrt((1 - x) * (1 + x))', 'fabs(x) != 1') },
   acos: { x: guarded('-rsqrt((1 - x) * (1 + x))', 'fabs(x) != 1') },
-  atan: { x: '1 / (1 + x * x)' },
-  // `x * x + y * y` would overflow or vanish long before the slope does.
+  atan: { x: [ATAN, `${IS_FAR} ? ${ATAN} : 1`] },
   atan2: {
-    y: guarded('x * (1 / hypot(x, y)) * (1 / hypot(x, y))', 'x != 0 || y != 0'),
-    x: guarded('-y * (1 / hypot(x, y)) * (1 / hypot(x, y))', 'x != 0 || y != 0'),
+    y: guarded(['x / hypot(x, y)', '/ hypot(x, y)'], ATAN2_VARIES),
+    x: guarded(['-y / hypot(x, y)', '/ hypot(x, y)'], ATAN2_VARIES),
   },
 };
 
 const HYPERBOLIC: Table = {
   sinh: { x: 'cosh(x)' },
   cosh: { x: 'sinh(x)' },
-  tanh: { x: '1 - r * r' },
-  asinh: { x: '1 / hypot(x, 1)' },
-  acosh: { x: guarded('rsqrt(x - 1) * rsqrt(x + 1)', 'x != 1') },
+  tanh: { x: ['1 / cosh(x)', '1 / cosh(x)'] },
+  asinh: { x: '1 / finite_or_nan(hypot(x, 1))' },
+  acosh: { x: guarded('rsqrt(x - 1) * rsqrt(finite_or_nan(x) + 1)', 'x != 1') },
   atanh: { x: '1 / ((1 - x) * (1 + x))' },
 };
 
 // For a large argument the two terms of erfcx's slope cancel, so its asymptotic series takes over.
-const U = '(1 / (x * x))';
-const ERFCX_TAIL = `-M_2_SQRTPI / 2 * ${U} * (1 - 1.5 * ${U} * (1 - 2.5 * ${U} * (1 - 3.5 * ${U} * (1 - 4.5 * ${U}))))`;
+const IS_TAIL = 'x > (IS_DOUBLE ? 16 : 6)';
+const ERFCX_SERIES = [8.5, 7.5, 6.5, 5.5, 4.5, 3.5, 2.5, 1.5].reduce(
+  (rest, k) => `(1 - ${k} * (1 / (x * x)) * ${rest})`,
+  '1',
+);
+const ERFCX_TAIL = `-M_2_SQRTPI / 2 * (1 / x) * ${ERFCX_SERIES}`;
+
+// Next to 0, `digamma(x)` is `-1 / x`, which can overflow.
+const DIGAMMA = 'fabs(x) < MIN_NORMAL ? -1 : digamma(x)';
+const DIGAMMA_POLE = '/ (fabs(x) < MIN_NORMAL ? x : 1)';
 
 const SPECIAL: Table = {
   erf: { x: 'M_2_SQRTPI * exp(-x * x)' },
   erfc: { x: '-M_2_SQRTPI * exp(-x * x)' },
-  erfcx: { x: `x < 32 ? 2 * x * r - M_2_SQRTPI : ${ERFCX_TAIL}` },
+  erfcx: { x: [`${IS_TAIL} ? ${ERFCX_TAIL} : 2 * x * r - M_2_SQRTPI`, `${IS_TAIL} ? 1 / x : 1`] },
   erfinv: { x: '1 / M_2_SQRTPI * exp(r * r)' },
-  erfcinv: { x: '-1 / M_2_SQRTPI * exp(r * r)' },
+  erfcinv: { x: ['-1 / M_2_SQRTPI * exp(0.5 * r * r)', 'exp(0.5 * r * r)'] },
   normcdf: { x: '1 / SQRT_2PI * exp(-0.5 * x * x)' },
-  normcdfinv: { x: 'SQRT_2PI * exp(0.5 * r * r)' },
-  lgamma: { x: 'digamma(x)' },
-  tgamma: { x: 'r * digamma(x)' },
+  normcdfinv: { x: ['SQRT_2PI * exp(0.25 * r * r)', 'exp(0.25 * r * r)'] },
+  lgamma: { x: [DIGAMMA, DIGAMMA_POLE] },
+  tgamma: { x: ['r', DIGAMMA, DIGAMMA_POLE] },
 };
 
 const BESSEL: Table = {
   j0: { x: '-j1(x)' },
-  j1: { x: 'x == 0 ? 0.5 : j0(x) - r / x' },
+  j1: { x: 'fabs(x) < 1e-4 ? 0.5 - 0.1875 * x * x : j0(x) - r / x' },
   // CUDA's `jn` gives NaN for a negative order.
   jn: { n: '0', x: 'n == 0 ? -j1(x) : 0.5 * (jn(n - 1, x) - jn(n + 1, x))' },
   y0: { x: '-y1(x)' },
-  y1: { x: 'y0(x) - r / x' },
-  yn: { n: '0', x: 'n * r / x - yn(n + 1, x)' },
+  y1: { x: ['x * y0(x) - r', '/ x'] },
+  yn: { n: '0', x: ['n == 0 ? -x * y1(x) : x * yn(n - 1, x) - n * r', '/ x'] },
   cyl_bessel_i0: { x: 'cyl_bessel_i1(x)' },
-  cyl_bessel_i1: { x: 'x == 0 ? 0.5 : cyl_bessel_i0(x) - r / x' },
+  cyl_bessel_i1: { x: 'fabs(x) < 1e-4 ? 0.5 + 0.1875 * x * x : cyl_bessel_i0(x) - r / x' },
 };
 
 const CONSTANT: Table = {

@@ -1,4 +1,4 @@
-import { TRUE, constant, isActive, operandOf, outlineOf, resultOf } from '@kerngrad/ir';
+import { TRUE, constant, factoredTerm, isActive, operandOf, outlineOf, resultOf } from '@kerngrad/ir';
 import type { Builder, Op, Operand, Region, Term } from '@kerngrad/ir';
 
 /** The radicand of each square root. */
@@ -22,5 +22,6 @@ export function shortcutTerms(b: Builder, op: Op, roots: ReadonlyMap<Operand, Op
   if (op.operator === 'mul' && isRootOf(x, y)) return only(y, times(1.5, x));
   // With a constant numerator of ordinary size, the quotient gives 1 / y by a multiplication.
   const inverse = op.operator === 'div' && x.kind === 'constant' ? 1 / Number(x.value) : 0;
-  return Math.abs(Math.log10(Math.abs(inverse))) < 12 ? only(y, b.binary('mul', times(-inverse, r), r)) : undefined;
+  if (!(Math.abs(Math.log10(Math.abs(inverse))) < 12)) return undefined;
+  return [factoredTerm(b, y, [{ slope: r }, { slope: constant(r.type, -inverse) }, { slope: r }])];
 }

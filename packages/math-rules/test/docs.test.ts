@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import type { PartialDerivative, Rule, RuleExpression } from '@kerngrad/pipeline';
+import { slopeAndGuard, type PartialDerivative, type Rule, type RuleExpression } from '@kerngrad/pipeline';
 import { format, resolveConfig } from 'prettier';
 import { expect, it } from 'vitest';
 import { RULE_GROUPS } from '../src/rules';
@@ -9,8 +9,11 @@ const PAGE = fileURLToPath(new URL('../../../docs/math-rules.md', import.meta.ur
 const MARKER = '<!-- Generated from here on, by `npx vitest run packages/math-rules/test/docs.test.ts -u`. -->';
 
 const code = (text: RuleExpression) => `\`${String(text).replaceAll('|', '\\|')}\``;
-const describePartial = (partial: PartialDerivative) =>
-  typeof partial !== 'object' ? code(partial) : `${code(partial.slope)} when ${code(partial.when)}`;
+function describePartial(partial: PartialDerivative) {
+  const { slope, when } = slopeAndGuard(partial);
+  const factors = (typeof slope === 'object' ? slope : [slope]).map(code).join(', ');
+  return when === undefined ? factors : `${factors} when ${code(when)}`;
+}
 
 const rowsOf = ({ name, partials }: Rule) =>
   Object.entries(partials).map(([parameter, partial], i) => {

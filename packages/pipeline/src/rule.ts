@@ -3,8 +3,18 @@ import type { Builder, Operand } from '@kerngrad/ir';
 /** A CUDA expression of the rule's parameters and `r`, the primitive's result, or a function that builds its IR. */
 export type RuleExpression = string | ((b: Builder, value: (name: string) => Operand) => Operand);
 
+/**
+ * A slope, or a list of its factors, of which those that start with `/` divide. A derivative meets the factors one by
+ * one, so it stays in range where their product would not: an adjoint from the first, and a tangent from the last.
+ */
+export type Slope = RuleExpression | readonly string[];
+
 /** Where `when` is false the slope is 0, whatever `slope` evaluates to. */
-export type PartialDerivative = RuleExpression | { readonly slope: RuleExpression; readonly when: RuleExpression };
+export type PartialDerivative = Slope | { readonly slope: Slope; readonly when: RuleExpression };
+
+/** A partial derivative in its long form. */
+export const slopeAndGuard = (partial: PartialDerivative): { slope: Slope; when?: RuleExpression } =>
+  typeof partial === 'object' && 'slope' in partial ? partial : { slope: partial };
 
 /** The derivative of one primitive, which serves both modes and every precision. */
 export interface Rule {

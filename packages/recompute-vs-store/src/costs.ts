@@ -12,7 +12,18 @@ const DIVISION_COST = 8;
 const PRIMITIVE_COST = 20;
 const DOUBLE_FACTOR = 2;
 const GUESSED_TRIPS = 16;
-const ONE_INSTRUCTION = new Set(['fabs', 'fmin', 'fmax', 'fma', 'copysign', 'floor', 'ceil', 'trunc', 'rint']);
+const ONE_INSTRUCTION = new Set([
+  'fabs',
+  'fmin',
+  'fmax',
+  'fma',
+  'copysign',
+  'floor',
+  'ceil',
+  'trunc',
+  'rint',
+  'finite_or_nan',
+]);
 const FEW_INSTRUCTIONS = new Set(['exp', 'exp2', 'sqrt', 'rsqrt']);
 
 const regionCost = (module: Module, { ops }: Region) => ops.reduce((total, op) => total + costOf(module, op), 0);

@@ -1,4 +1,5 @@
 import {
+  constant,
   isBool,
   isComparison,
   isConstant,
@@ -10,6 +11,7 @@ import {
   sameOperand,
   sameType,
   sizeOf,
+  zeroOf,
 } from '@kerngrad/ir';
 import type { Binary, BinaryOperator, Op, Operand, Type, UnaryOperator } from '@kerngrad/ir';
 import { evaluate } from './evaluate';
@@ -52,15 +54,29 @@ function scaled(operand: Operand, factor: Operand, algebra: Algebra): Operand | 
   return isConstant(factor, 0) && isInteger(factor.type) ? factor : undefined;
 }
 
-function simplifyProduct(a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
-  const trivial = scaled(b, a, algebra) ?? scaled(a, b, algebra);
-  if (trivial) return trivial;
-  // A sign that moves outwards ends up in a subtraction, or cancels.
+/** A sign that moves outwards ends up in a subtraction, or cancels. */
+function withSignOutside(operator: BinaryOperator, a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
   const left = under('neg', a, algebra);
   const right = under('neg', b, algebra);
   if ((!left && !right) || !isFloat(a.type)) return undefined;
-  const product = algebra.binary('mul', left ?? a, right ?? b);
+  const product = algebra.binary(operator, left ?? a, right ?? b);
   return left && right ? product : algebra.unary('neg', product);
+}
+
+const isFiniteLiteral = (operand: Operand) => operand.kind === 'constant' && Number.isFinite(operand.value);
+
+function simplifyTimes(a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
+  if (isConstant(a, 0) || isConstant(b, 0)) return zeroOf(a.type);
+  if (isFiniteLiteral(a) || isFiniteLiteral(b)) return algebra.binary('mul', a, b);
+  return withSignOutside('times', a, b, algebra);
+}
+
+function simplifyOver(a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
+  if (isConstant(a, 0)) return a;
+  const reciprocal = b.kind === 'constant' ? constant(b.type, 1 / Number(b.value)) : undefined;
+  if (reciprocal && isFiniteLiteral(reciprocal)) return algebra.binary('times', reciprocal, a);
+  const negated = under('neg', a, algebra);
+  return negated && algebra.unary('neg', algebra.binary('over', negated, b));
 }
 
 function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
@@ -80,7 +96,11 @@ function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
     case 'sub':
       return isConstant(b, 0) ? a : negated && algebra.binary('add', a, negated);
     case 'mul':
-      return simplifyProduct(a, b, algebra);
+      return scaled(b, a, algebra) ?? scaled(a, b, algebra) ?? withSignOutside('mul', a, b, algebra);
+    case 'times':
+      return simplifyTimes(a, b, algebra);
+    case 'over':
+      return simplifyOver(a, b, algebra);
     case 'div':
       return isConstant(b, 1) ? a : undefined;
     default:

@@ -1,6 +1,6 @@
 import { definitionsIn, isExternal, isReadBack, memoryOf } from '@kerngrad/analysis';
 import { DOUBLE, allOps, at, carriedBy, createBuilder, isActive, isFloat, isValue, mapOps } from '@kerngrad/ir';
-import { TRUE, constant, linearOperands, operandOf, resultOf, sameType } from '@kerngrad/ir';
+import { constant, factoredTerm, linearOperands, operandOf, resultOf, sameType } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 
 const HIGHEST_POWER = 7;
@@ -65,12 +65,22 @@ export function preferInverseRoots(module: Module, func: Func): Func {
     const root = b.math('rsqrt', sameType(type, DOUBLE) ? 'rsqrt' : 'rsqrtf', [x], type);
     const inverse = b.binary('mul', root, root, x.name && `inv_${x.name}`);
     const factors = [...(power % 2 ? [root] : []), ...Array.from({ length: power >> 1 }, () => inverse)];
-    const product = (first: Operand) => factors.reduce((total, factor) => b.binary('mul', total, factor), first);
-    const value = b.value({ kind: 'convert', operands: [product(numerator)] }, type, name);
+    const product = factors.reduce<Operand>((total, factor) => b.binary('mul', total, factor), numerator);
+    const value = b.value({ kind: 'convert', operands: [product] }, type, name);
+    const termFor = (input: Operand, slopes: readonly Operand[]) =>
+      isActive(input)
+        ? [
+            factoredTerm(
+              b,
+              input,
+              slopes.map((slope) => ({ slope })),
+            ),
+          ]
+        : [];
     const terms = [
-      { input: numerator, slope: product(constant(type, 1)), guard: TRUE },
-      { input: x, slope: b.binary('mul', b.binary('mul', constant(type, -power / 2), value), inverse), guard: TRUE },
-    ].filter(({ input }) => isActive(input));
+      ...termFor(numerator, factors),
+      ...termFor(x, [value, constant(type, -power / 2), ...(power === 1 ? [root, root] : [inverse])]),
+    ];
     b.add({ kind: 'linear', operands: linearOperands(value, terms), results: op.results });
   }
   const body = mapOps(func.body, (op) => {

@@ -4,7 +4,6 @@ import { dropNeedlessBarriers, dropRepeatedWarpBarriers } from './barriers';
 import { removeDeadCode } from './dead-code';
 import { fold } from './fold';
 import { promote } from './promote';
-import { foldTrueFlags } from './true-flags';
 
 const MOST_ROUNDS = 24;
 
@@ -41,7 +40,7 @@ export function simplifyFunction(module: Module, start: Func, also?: (func: Func
   /** The last function that was free of dead code. */
   let lean: Func | undefined;
   for (let [round, before, now] = [0, '', progressOf(func)]; round < MOST_ROUNDS && before !== now; round++) {
-    const folded = fold(module, foldTrueFlags(promote(func)));
+    const folded = fold(module, promote(func));
     if (folded !== lean) lean = removeDeadCode(module, folded);
     const previous = func;
     func = dropRepeatedWarpBarriers(dropNeedlessBarriers(module, lean));

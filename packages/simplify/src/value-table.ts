@@ -24,7 +24,8 @@ function detailOf(op: Op): string {
   }
 }
 
-const isCommutative = (op: Op) => op.kind === 'binary' && (op.operator === 'add' || op.operator === 'mul');
+const isCommutative = (op: Op) =>
+  op.kind === 'binary' && (op.operator === 'add' || op.operator === 'mul' || op.operator === 'times');
 const isSame = (a: Operand, b: Operand | undefined) =>
   a === b || (a.kind === 'constant' && b !== undefined && sameOperand(a, b));
 const isAlike = (a: Value, b: Value) =>

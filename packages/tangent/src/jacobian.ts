@@ -1,6 +1,7 @@
 import {
   TRUE,
   allOps,
+  applySlope,
   at,
   carriedBy,
   constant,
@@ -57,7 +58,8 @@ function directionsFor({ b }: Context, loop: Op, linears: ReadonlyMap<Operand, L
   const followers = inputs.filter((input) => termsAmong(input, roots));
   function directionAlong(input: Value): Direction {
     const starts = followers.flatMap((value) => {
-      const slope = b.sum((termsAmong(value, roots) ?? []).flatMap((term) => (term.input === input ? term.slope : [])));
+      const terms = (termsAmong(value, roots) ?? []).filter((term) => term.input === input);
+      const slope = b.sum(terms.map((term) => applySlope(b, term, constant(term.slope.type, 1))));
       return slope ? [[value, slope] as const] : [];
     });
     return directionOf(loop, input, starts);

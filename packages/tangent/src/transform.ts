@@ -1,5 +1,15 @@
 import { SerialMap, at, copyOp, derivativeType, functionById, isActive, newValue, operandOf } from '@kerngrad/ir';
-import { pointee, regionOf, resultOf, shadowOf, substituted, suffixed, termsOf, zeroOf } from '@kerngrad/ir';
+import {
+  applySlope,
+  pointee,
+  regionOf,
+  resultOf,
+  shadowOf,
+  substituted,
+  suffixed,
+  termsOf,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, Call, Func, Linear, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 
 /** One direction of differentiation. A value that it does not list has a tangent of zero. */
@@ -50,9 +60,11 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
     primals.set(result, use(operandOf(op)));
     for (const direction of directions) {
       const terms: Operand[] = [];
-      for (const { input, slope, guard } of termsOf(op)) {
-        const tangent = direction.tangents.get(input);
-        if (tangent) terms.push(b.select(use(guard), b.scale(use(slope), b.convert(tangent, type)), zeroOf(type)));
+      for (const term of termsOf(op)) {
+        const tangent = direction.tangents.get(term.input);
+        if (!tangent) continue;
+        const product = applySlope(b, { ...term, slope: use(term.slope) }, b.convert(tangent, type));
+        terms.push(b.select(use(term.guard), product, zeroOf(type)));
       }
       const total = b.sum(terms, suffixed(result, direction.suffix));
       if (total) direction.tangents.set(result, total);

@@ -102,7 +102,7 @@ export function planExactParts(
     const copies = constant(SIZE, alloc?.kind === 'alloc' && alloc.doubled ? 2 : 1);
     const part = planner.addPart(root.name, (host, call, index) => {
       const covered = dynamic
-        ? host.scale(copies, host.convert(dynamic, SIZE))
+        ? host.binary('mul', copies, host.convert(dynamic, SIZE))
         : constant(SIZE, sizeOf(pointee(root.value)));
       const bytes = host.binary('mul', covered, constant(SIZE, exactBytes(type) / sizeOf(type)));
       call(PLAN_EXACT, [index, covered, bytes, isNeeded(host)], 'plan_per_block');

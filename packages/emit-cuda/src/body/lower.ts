@@ -27,7 +27,7 @@ import {
 import { addressOf, atom, call, cast, pointerType, read } from '../expressions';
 import { assign, newVariable, type Block, type Expr, type Statement, type Variable } from '../syntax';
 import { literal, stringLiteral } from '../text/literals';
-import { DYNAMIC_SHARED } from '../unit/support';
+import { DYNAMIC_SHARED, RESULTS } from '../unit/support';
 import type { Scope } from '../unit/unit';
 import { planInlining } from './inlining';
 import { coerce, computedAs, createTranslator } from './operations';
@@ -143,7 +143,9 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     }
     if (op.results.length < 2) return lowerValue(op);
     const outputs = op.results.map((value, i) => output(define(value, at(callee.body.yields, i).type), false));
-    return [{ kind: 'evaluate', value: invocation(op, outputs) }];
+    if (!callee.cold) return [{ kind: 'evaluate', value: invocation(op, outputs) }];
+    unit.use(RESULTS);
+    return [{ kind: 'evaluate', value: call('kerngrad::unpack', [invocation(op), ...outputs], VOID, true) }];
   }
 
   function lowerValue(op: Op): Statement[] {
@@ -208,6 +210,12 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   const statements = lowerOps(body);
   const [yielded] = body.yields;
   if (boundary.outputs.length) statements.push(...moveAll(boundary.outputs, body.yields));
+  else if (body.yields.length > 1)
+    statements.push({
+      kind: 'jump',
+      word: 'return',
+      value: call('kerngrad::results', body.yields.map(expressionOf), VOID),
+    });
   else if (yielded)
     statements.push({ kind: 'jump', word: 'return', value: coerce(expressionOf(yielded), yielded.type) });
   else if (boundary.returned) statements.push({ kind: 'jump', word: 'return', value: read(boundary.returned) });

@@ -17,11 +17,11 @@ import {
   sizeOf,
   zeroOf,
   type Binary,
-  type BinaryOperator,
   type Call,
   type Member,
   type Op,
   type Operand,
+  type SourceOperator,
   type Type,
 } from '@kerngrad/ir';
 import {
@@ -42,11 +42,12 @@ import {
 import { isVolatile, type Expr } from '../syntax';
 import { convertNumber, literal } from '../text/literals';
 import { typeKey } from '../text/types';
+import { DERIVATIVE_OPERATORS } from '../unit/derivative-operators';
 import { FIELD } from '../unit/support';
 import type { Scope } from '../unit/unit';
 import { effectOf, isObservable } from './effects';
 
-const OPERATORS: Readonly<Record<BinaryOperator, string>> = {
+const OPERATORS: Readonly<Record<SourceOperator, string>> = {
   add: '+',
   sub: '-',
   mul: '*',
@@ -66,7 +67,7 @@ const OPERATORS: Readonly<Record<BinaryOperator, string>> = {
 };
 
 /** `0 < n` reads better as `n > 0`. */
-const MIRRORED: Partial<Record<BinaryOperator, BinaryOperator>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
+const MIRRORED: Partial<Record<SourceOperator, SourceOperator>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
 
 /** Values of an enumeration are held as its underlying integer, which every operator accepts. */
 export const computedAs = (type: Type): Type => (type.kind === 'scalar' && type.enumeration ? scalar(type.name) : type);
@@ -109,6 +110,10 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     const left = expressionOf(operandOf(op));
     const right = expressionOf(operandOf(op, 1));
     const type = computedAs(resultOf(op).type);
+    if (op.operator === 'times' || op.operator === 'over') {
+      unit.use(DERIVATIVE_OPERATORS[op.operator]);
+      return call(`kerngrad::${op.operator}`, [left, right], type);
+    }
     if (isBool(left.type)) {
       if (op.operator === 'and' || op.operator === 'or')
         return logical(op.operator === 'and' ? '&&' : '||', left, right);

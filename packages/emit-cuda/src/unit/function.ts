@@ -82,7 +82,8 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
   const returnedStruct = isPublic ? func.params.find(({ passing }) => passing === 'result') : undefined;
   const variables = new Map(func.params.map((each) => [each, variableFor(each, each === returnedStruct)]));
   const { yields } = func.body;
-  const outputs = (yields.length > 1 ? yields : []).map((operand) =>
+  const packs = func.cold !== undefined && yields.length > 1;
+  const outputs = (yields.length > 1 && !packs ? yields : []).map((operand) =>
     newVariable(`${nameOf(operand) ?? 'result'}_out`, operand.type, 'fixed'),
   );
   const parameters = new Map<Value, Expr>();
@@ -112,7 +113,9 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
   const needsDynamicShared = body.some((line) => line.includes(DYNAMIC_SHARED));
   return {
     func,
-    result: unit.declare(isPublic || yields.length === 1 ? resultType(func) : VOID, ''),
+    result: packs
+      ? `kerngrad::Results<${yields.length}>`
+      : unit.declare(isPublic || yields.length === 1 ? resultType(func) : VOID, ''),
     parameters: declared.map(({ members, name }) => {
       const parameter = at(members, 0);
       return { parameter, name, declaration: declareParameter(parameter, name, unit) };

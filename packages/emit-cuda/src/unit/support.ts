@@ -28,6 +28,26 @@ __device__ inline Field& field(const volatile Object& object) {
 }`,
 };
 
+/** How a cold function returns several numbers. References would force the caller's variables out of registers. */
+export const RESULTS: Support = {
+  name: 'results',
+  code: `template <int N>
+struct Results {
+  double values[N];
+};
+
+template <typename... T>
+__device__ inline Results<sizeof...(T)> results(T... values) {
+  return {{values...}};
+}
+
+template <typename... T>
+__device__ inline void unpack(Results<sizeof...(T)> from, T&... to) {
+  int i = 0;
+  ((to = T(from.values[i++])), ...);
+}`,
+};
+
 export const REQUIRE_DYNAMIC_SHARED: Support = {
   name: 'require_dynamic_shared',
   code: `// Traps if the launch gave the block too little dynamic shared memory.

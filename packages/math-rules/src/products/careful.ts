@@ -1,0 +1,127 @@
+import { isShared, memoryOf, type Place } from '@kerngrad/analysis';
+import {
+  DOUBLE,
+  SerialMap,
+  SerialSet,
+  at,
+  cloneOp,
+  copyValue,
+  createBuilder,
+  isValue,
+  lookup,
+  mapOps,
+  newValue,
+  pointee,
+  sameType,
+  sizeOf,
+  valueParameter,
+  withParts,
+} from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
+import { propagates } from './flow';
+import { usedBy, type Run } from './runs';
+
+/** Up to this many bytes of slopes stay in registers until the test. More are computed again. */
+const MOST_KEPT_BYTES = 32;
+
+/** A private array that is larger than this is in memory, and not in registers, whoever gets its address. */
+const LARGEST_IN_REGISTERS = 256;
+
+/** The operations of a run that `outputs` come from, as far back as `canRepeat` allows, and what they take from outside. */
+function sliceOf(run: Run, outputs: readonly Value[], canRepeat: (op: Op) => boolean) {
+  const wanted = new SerialSet<Operand>(outputs);
+  const ops: Op[] = [];
+  for (const op of run.ops.toReversed()) {
+    if (!op.results.some((result) => wanted.has(result))) continue;
+    if (!op.results.some((result) => run.untested.has(result)) && !canRepeat(op)) continue;
+    ops.push(op);
+    for (const operand of usedBy(op)) if (isValue(operand)) wanted.add(operand);
+  }
+  ops.reverse();
+  const defined = new SerialSet<Operand>(ops.flatMap(({ results }) => results));
+  const inputs = [...new Set(ops.flatMap(usedBy))].filter(isValue).filter((value) => !defined.has(value));
+  return { ops, inputs };
+}
+
+/** Converts what flows into a value that has become a double. */
+function withConversions(b: Builder, op: Op): readonly Op[] {
+  const yielding = (region: Region) =>
+    b.region(() => {
+      region.ops.forEach(b.keep);
+      return region.yields.map((each, i) => b.convert(each, at(op.results, i).type));
+    });
+  const typeFor = (operand: Operand, i: number) => {
+    if (op.kind === 'loop') return at(op.params, i).type;
+    const isArithmetic = op.kind !== 'convert' && propagates(op, op.kind === 'binary' ? 0 : i);
+    return isArithmetic && sameType(at(op.results, 0).type, DOUBLE) ? DOUBLE : operand.type;
+  };
+  b.location = op.location;
+  return b.block(() => {
+    const operands = op.operands.map((operand, i) => b.convert(operand, typeFor(operand, i)));
+    const regions = op.regions.map((region, i) => (op.kind === 'loop' && i === 0 ? region : yielding(region)));
+    b.keep(withParts(op, operands, op.results, regions));
+  }).ops;
+}
+
+interface Context {
+  readonly module: Module;
+  readonly func: Func;
+  readonly derived: ReadonlySet<Operand>;
+  /** Whether something after the run reads the value, so that passing it costs no register. */
+  readonly outlives: (value: Value) => boolean;
+}
+
+/**
+ * The function that computes a run's outputs again, with the products as they are defined, and in double, where the
+ * derivatives of floats neither overflow nor underflow. `inputs` are its arguments.
+ */
+export function carefulCopy(
+  { module, func, derived, outlives }: Context,
+  run: Run,
+  outputs: readonly Value[],
+  id: string,
+) {
+  const memory = memoryOf(module, func);
+  function isInMemory(place: Place): boolean {
+    const { value, space } = place.root;
+    if (space === 'private') return sizeOf(pointee(value)) > LARGEST_IN_REGISTERS;
+    const isKernelArray = func.kind === 'kernel' && func.params.some((p) => p.value === value && p.passing === 'value');
+    return space === 'global' || isShared(place) || isKernelArray;
+  }
+  const canRepeat = (op: Op) =>
+    op.kind !== 'loop' &&
+    op.kind !== 'call' &&
+    !run.stale.has(op) &&
+    !op.results.every(outlives) &&
+    op.operands.every((operand) => memory.placesOf(operand).every(isInMemory));
+
+  const least = sliceOf(run, outputs, () => false);
+  const own = new SerialSet<Operand>(run.ops.flatMap(({ results }) => results));
+  const kept = least.inputs.filter((value) => own.has(value) && !outlives(value));
+  const isSmall = kept.reduce((bytes, { type }) => bytes + sizeOf(type), 0) <= MOST_KEPT_BYTES;
+  const { ops, inputs } = isSmall ? least : sliceOf(run, outputs, canRepeat);
+
+  const copies: Substitution = new SerialMap(inputs.map((value) => [value, copyValue(value)]));
+  const params = inputs.map((value) => lookup(copies, value)).filter(isValue);
+  const widened = (value: Value) => (derived.has(value) ? newValue(DOUBLE, value.name) : copyValue(value));
+  const copied = ops.map((op) =>
+    cloneOp(op, copies, op.results.some((result) => run.untested.has(result)) ? widened : copyValue),
+  );
+  const b = createBuilder(at(ops, 0).location);
+  const body = b.region(() => {
+    mapOps({ ops: copied, yields: [] }, (op) => withConversions(b, op)).ops.forEach(b.keep);
+    return outputs.map((output) => b.convert(lookup(copies, output), output.type, output.name));
+  });
+  const careful: Func = {
+    id,
+    name: `${func.name}_careful`,
+    namespace: [],
+    kind: 'device',
+    params: params.map(valueParameter),
+    body,
+    location: b.location,
+    companion: func.companion && { mode: func.companion.mode, primal: func.companion.primal, public: false },
+    cold: inputs.every((value) => memory.placesOf(value).every(isInMemory)) ? 'apart' : 'inline',
+  };
+  return { careful, inputs };
+}

@@ -1,0 +1,53 @@
+import { SerialMap, SerialSet, at, carriedBy, isFloat, isValue, resultOf, sizeOf, walk } from '@kerngrad/ir';
+import type { Binary, Op, Operand, Region, Value } from '@kerngrad/ir';
+
+export const isProduct = (op: Op): op is Binary =>
+  op.kind === 'binary' && (op.operator === 'times' || op.operator === 'over');
+
+/** Whether an infinity or a NaN in this operand shows in the result, wherever the operand matters at all. */
+export function propagates(op: Op, index: number): boolean {
+  switch (op.kind) {
+    case 'unary':
+    case 'loop':
+      return true;
+    case 'binary':
+      if (op.operator === 'div' || op.operator === 'over') return index === 0;
+      return isFloat(resultOf(op).type);
+    case 'select':
+      return index > 0;
+    case 'convert':
+      return isFloat(resultOf(op).type) && sizeOf(resultOf(op).type) >= 4;
+    default:
+      return false;
+  }
+}
+
+/** The results of products, and every value that these propagate to. */
+export function derivedFromProducts(body: Region): ReadonlySet<Operand> {
+  const successors = new SerialMap<Value, Value[]>();
+  const pending: Value[] = [];
+  function link(from: Operand, to: Value | undefined): void {
+    if (to && isValue(from) && isFloat(from.type) && !successors.get(from)?.push(to)) successors.set(from, [to]);
+  }
+  walk(body, (op) => {
+    if (isProduct(op)) return void pending.push(resultOf(op));
+    if (op.kind === 'if') {
+      for (const { yields } of op.regions) op.results.forEach((result, i) => link(at(yields, i), result));
+    } else if (op.kind === 'loop') {
+      for (const { init, next, param, result } of carriedBy(op)) {
+        link(init, param);
+        link(next, param);
+        link(param, result);
+      }
+    } else {
+      op.operands.forEach((operand, i) => propagates(op, i) && link(operand, op.results[0]));
+    }
+  });
+  const derived = new SerialSet<Operand>();
+  for (let value = pending.pop(); value; value = pending.pop()) {
+    if (derived.has(value)) continue;
+    derived.add(value);
+    for (const successor of successors.get(value) ?? []) pending.push(successor);
+  }
+  return derived;
+}
