@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { withWorkspace, type Workspace } from '@kerngrad/check';
 import { doJob, type Job } from './jobs';
-import { EMPTY_REPORT, joinReports, summarise, type Case, type Report } from './report';
+import { EMPTY_REPORT, joinReports, summarise, type Report } from './report';
 
-const USAGE = `Differentiates random programs and compares them with a dual-number oracle.
+const USAGE = `Differentiates random programs and compares them with dual numbers and with differences.
 
   --first N     the number of the first program (default 1)
   --count N     how many programs (default 1000)
@@ -16,7 +16,7 @@ const USAGE = `Differentiates random programs and compares them with a dual-numb
   --gpu         build the derivatives with nvcc and run them on the GPU
   --readers     instead, give damaged sources, specs and .npy files to their readers
   --shrink N    how many faults of each kind to cut down (default 0)
-  --out DIR     where failing programs go (default fuzz-failures)`;
+  --out DIR     where failing programs and the summary so far go (default fuzz-failures)`;
 
 const { values: flags } = parseArgs({
   options: {
@@ -42,7 +42,12 @@ function numberFlag(name: 'first' | 'count' | 'jobs' | 'seconds' | 'batch' | 'sh
 }
 
 /** The cap turns runaway memory into a fault. The compiler makes much short-lived data, which a large nursery suits. */
-const WORKER_FLAGS = ['--max-old-space-size=1024', '--min-semi-space-size=64', '--max-semi-space-size=64'];
+const WORKER_FLAGS = [
+  '--max-old-space-size=1024',
+  '--min-semi-space-size=64',
+  '--max-semi-space-size=64',
+  '--single-threaded-gc',
+];
 
 function ask(worker: ChildProcess, job: Job): Promise<Report> {
   const [number = 0] = job.numbers;
@@ -58,25 +63,35 @@ function ask(worker: ChildProcess, job: Job): Promise<Report> {
   });
 }
 
-/** Hands each job to the next free worker, until the deadline. */
-async function runJobs(workspace: Workspace, jobs: readonly Job[], deadline = Infinity): Promise<Report> {
-  const [queue, reports] = [[...jobs], new Array<Report>()];
+/** Hands each job to the next free worker, until the deadline. `onProgress` is given all the results so far. */
+async function runJobs(
+  workspace: Workspace,
+  jobs: readonly Job[],
+  deadline = Infinity,
+  onProgress?: (total: Report) => void,
+): Promise<Report> {
+  const queue = [...jobs];
+  let total = EMPTY_REPORT;
   const args = [...process.execArgv, ...WORKER_FLAGS, process.argv[1] ?? '', '--worker'];
   async function serve(): Promise<void> {
     let worker: ChildProcess | undefined;
     for (let job; Date.now() < deadline && (job = queue.shift());) {
       if (!worker?.connected) worker = workspace.start(process.execPath, args, ['ignore', 'inherit', 'inherit', 'ipc']);
       const report = await ask(worker, job);
-      report.cases.forEach(save);
-      reports.push(report);
+      for (const { number, signature, isFault, file, text } of report.cases) {
+        save(file, text);
+        if (isFault) console.error(`${number}: ${signature} (${join(flags.out, file)})`);
+      }
+      total = joinReports([total, report]);
+      onProgress?.(total);
     }
     if (worker?.connected) worker.disconnect();
   }
   await Promise.all(Array.from({ length: numberFlag('jobs', 1) }, serve));
-  return joinReports(reports);
+  return total;
 }
 
-function save({ file, text }: Case): void {
+function save(file: string, text: string): void {
   mkdirSync(flags.out, { recursive: true });
   writeFileSync(join(flags.out, file), text);
 }
@@ -89,9 +104,16 @@ async function campaign(workspace: Workspace): Promise<void> {
     const numbers = Array.from({ length: Math.min(batch, count - i * batch) }, (_, j) => first + i * batch + j);
     return { task, device, numbers };
   });
-  const report = await runJobs(workspace, batches, start + 1000 * numberFlag('seconds', 1));
-  console.log(summarise(report, flags.readers ? 'damaged inputs' : 'programs'));
-  console.log(`From number ${first}, on the ${device.toUpperCase()}, in ${Math.round((Date.now() - start) / 1000)} s.`);
+  const noun = flags.readers ? 'damaged inputs' : 'programs';
+  const seconds = () => Math.round((Date.now() - start) / 1000);
+  const summary = (total: Report) =>
+    `${summarise(total, noun)}\nFrom number ${first}, on the ${device.toUpperCase()}, in ${seconds()} s.`;
+  const report = await runJobs(workspace, batches, start + 1000 * numberFlag('seconds', 1), (total) => {
+    const faultCount = total.cases.filter(({ isFault }) => isFault).length;
+    console.error(`${total.inputs} of ${count} ${noun} in ${seconds()} s, with ${faultCount} faults`);
+    save('summary.txt', `${summary(total)}\n`);
+  });
+  console.log(summary(report));
 
   const faults = report.cases.filter(({ isFault }) => isFault);
   if (faults.length > 0) process.exitCode = 4;

@@ -1,111 +1,123 @@
 import { at } from '@kerngrad/ir';
-import type { RealParameter } from './generate/parameters';
-import type { Derivative } from './launches';
-import {
-  MARKS,
-  NOTES_OFFSET,
-  PLANES,
-  SEEDS,
-  VALUES,
-  activeIndices,
-  indicesOf,
-  marksIn,
-  planeIn,
-  tangentsOf,
-} from './memory';
+import type { Expectation, Reference } from './expectation';
+import { isNarrow, type RealParameter } from './generate/parameters';
+import { activeIndices, indicesOf, type Inputs } from './inputs';
+import { PLANE_KINDS, type Derivative } from './launches';
+import { MARKS, marksIn, unpack } from './memory';
 import type { Trial } from './trial';
 
-type Numbers = (index: number) => number;
-
-/** Reads every `stride`th number from `start`. */
-const view =
-  (memory: ArrayLike<number>, start = 0, stride = 1): Numbers =>
-  (index) =>
-    memory[start + stride * index] ?? NaN;
-
-/** The largest value or derivative that the oracle met. */
-const scaleOf = (oracle: Float64Array) => view(oracle)(NOTES_OFFSET + 1);
-
-/** Inversion rounds more, by as much as it allows itself before it traps. */
-function toleranceOf({ kernel, variant }: Trial, oracle: Float64Array): number {
-  const [usual, inverting] = kernel.real === 'float' ? [1e-4, 1e-3] : [1e-10, 1e-7];
-  return (variant.loopStrategy === 'invert' ? inverting : usual) * scaleOf(oracle);
+/** All that a program's launches are held against. */
+export interface Standard {
+  readonly trial: Trial;
+  readonly inputs: Inputs;
+  readonly expected: Expectation;
+  /** The arrays that an adjoint may change. */
+  readonly scratch: readonly string[];
 }
 
-/** Why rounding alone could explain a difference from this run of the oracle, if it could. */
-export function unfairness({ kernel }: Trial, oracle: Float64Array): string | undefined {
-  if (!(scaleOf(oracle) < 1e4)) return 'a value or a derivative reached 1e4';
-  const mostNoise = (kernel.real === 'float' ? 1e3 : 1e5) * scaleOf(oracle);
-  if (view(oracle)(NOTES_OFFSET + 2) > mostNoise) return 'rounding is amplified too much';
-  return oracle[NOTES_OFFSET] === 0 ? undefined : 'a comparison was within rounding of a tie';
+type Agreement = (actual: number, expected: number) => boolean;
+
+const same: Agreement = (actual, expected) => actual === expected || Object.is(actual, expected);
+
+function firstMismatch(
+  name: string,
+  indices: readonly number[],
+  actual: ArrayLike<number>,
+  expected: ArrayLike<number>,
+  agrees = same,
+) {
+  const i = indices.find((each) => !agrees(actual[each] ?? NaN, expected[each] ?? NaN));
+  return i === undefined ? [] : [`${name}[${i - (indices[0] ?? 0)}] is ${actual[i]}, not ${expected[i]}`];
 }
 
-function firstDifference(name: string, indices: readonly number[], actual: Numbers, expected: Numbers, tolerance = 0) {
-  const i = indices.find((each) => !(Math.abs(actual(each) - expected(each)) <= tolerance));
-  return i === undefined ? [] : [`${name}[${i - (indices[0] ?? 0)}] is ${actual(i)}, not ${expected(i)}`];
-}
+/** One rounding to the coarser of the 16-bit types. */
+const NARROW_ERROR = 2 ** -8;
 
-/** How what a launch left differs from what the oracle says. `scratch` names the arrays that an adjoint may change. */
+/** How the record that a launch left differs from what it should be. */
 export function faultsIn(
-  trial: Trial,
+  { trial, inputs, expected, scratch }: Standard,
   derivative: Derivative,
-  memory: Float64Array,
-  oracle: Float64Array,
-  scratch: readonly string[],
+  record: Float64Array,
 ): string[] {
   const { kernel, variant } = trial;
-  const [tolerance, tangents] = [toleranceOf(trial, oracle), tangentsOf(trial)];
-  const plane = (number: number) => view(planeIn(kernel, memory, number));
-  const part = (number: number) => view(oracle, number, PLANES);
-  const active = (each: RealParameter) => activeIndices(kernel, each);
-  const differences = (suffix: string, where: typeof active, actual: Numbers, expected: Numbers, allowed = 0) =>
-    kernel.reals.flatMap((each) => firstDifference(each.name + suffix, where(each), actual, expected, allowed));
-  const marks = (expected: Int32Array) =>
-    firstDifference('marks', [...expected.keys()], view(marksIn(memory)), view(expected));
+  const planes = unpack(kernel, PLANE_KINDS[derivative](variant), record);
+  const plane = (number: number) => at(planes, number);
+  const marks = (wanted: Int32Array) => firstMismatch('marks', [...wanted.keys()], marksIn(record), wanted);
+  const allowed = (parameter: RealParameter, wanted: number) =>
+    expected.tolerance + (isNarrow(parameter) ? NARROW_ERROR * Math.abs(wanted) : 0);
 
-  const values = () => [...differences('', indicesOf, plane(0), part(0), tolerance), ...marks(marksIn(oracle))];
-  const tangent = (direction: number) =>
-    differences('_d', active, plane(1 + direction), part(1 + direction), tolerance);
+  function values(): string[] {
+    const faults = kernel.reals.flatMap((each) => {
+      const isClose: Agreement = (a, b) =>
+        Number.isFinite(b) ? Math.abs(a - b) <= allowed(each, b) * Math.max(1, Math.abs(b)) : same(a, b);
+      return firstMismatch(each.name, indicesOf(each), plane(0), expected.values, isClose);
+    });
+    return [...faults, ...marks(expected.marks)];
+  }
+
+  /** The faults that each reference finds. */
+  const byEach = (faults: (reference: Reference) => string[]) =>
+    expected.references.flatMap((reference) => faults(reference).map((fault) => `${fault} by ${reference.name}`));
+
+  /** A tangent that should not be finite may be anything. */
+  const tangent = (actual: Float64Array, direction: number) =>
+    byEach(({ along }) =>
+      kernel.reals.flatMap((each) => {
+        const isClose: Agreement = (a, b) => !Number.isFinite(b) || Math.abs(a - b) <= allowed(each, b);
+        return firstMismatch(`${each.name}_d`, activeIndices(kernel, each), actual, at(along, direction), isClose);
+      }),
+    );
 
   /** Of a scratch array, only what the primal assigns first may change, and that has no gradient. */
-  function restored(gradient: Numbers): string[] {
+  function restored(gradient: Float64Array): string[] {
     const lasting = (each: RealParameter) =>
       scratch.includes(each.name)
-        ? active(each).filter((i) => gradient(i) !== 0 && !variant.keepSeeds)
+        ? activeIndices(kernel, each).filter((i) => gradient[i] !== 0 && !variant.keepSeeds)
         : indicesOf(each);
     const changed = [
-      ...differences('', lasting, plane(0), view(VALUES)),
+      ...kernel.reals.flatMap((each) => firstMismatch(each.name, lasting(each), plane(0), inputs.values)),
       ...(scratch.includes('marks') ? [] : marks(MARKS)),
     ];
     return changed.map((fault) => `not restored: ${fault}`);
   }
 
+  const distinct = kernel.reals.filter(
+    (each, i) => kernel.reals.findIndex(({ offset }) => offset === each.offset) === i,
+  );
+  const shadowed = distinct.flatMap((each) => activeIndices(kernel, each));
+  const sum = (term: (i: number) => number) => shadowed.reduce((total, i) => total + term(i), 0);
+  const seededSum = (seeds: Float64Array, derivatives: Float64Array) =>
+    sum((i) => (seeds[i] ? seeds[i] * (derivatives[i] ?? NaN) : 0));
+
   /** Over all shadows, adjoints after times tangents before must equal adjoints before times tangents after. */
-  function transposes(adjoints: Numbers, seeds: Float64Array, curvature: Numbers = () => 0): string[] {
-    const sum = (term: Numbers) => [...new Set(kernel.reals.flatMap(active))].reduce((total, i) => total + term(i), 0);
-    const [before, seed, after] = [view(at(tangents, 1)), view(seeds), part(2)];
-    const [actual, expected] = [sum((i) => adjoints(i) * before(i)), sum((i) => seed(i) * after(i) + curvature(i))];
-    const kept = (each: RealParameter) => (variant.keepSeeds && kernel.of.includes(each.name) ? indicesOf(each) : []);
+  function transposes(adjoints: Float64Array, seeds: Float64Array, outerSeeds?: Float64Array): string[] {
+    const actual = sum((i) => (adjoints[i] ?? NaN) * (inputs.tangents[0][i] ?? NaN));
+    const kept = kernel.reals.filter(({ name }) => variant.keepSeeds && kernel.of.includes(name));
     return [
-      ...(Math.abs(actual - expected) <= 10 * tolerance ? [] : [`the dot product is ${actual}, not ${expected}`]),
-      ...differences('_b', kept, adjoints, seed),
+      ...byEach(({ along, across }) => {
+        const wanted = seededSum(seeds, along[0]) + (outerSeeds ? seededSum(outerSeeds, across) : 0);
+        return Math.abs(actual - wanted) <= 10 * expected.tolerance
+          ? []
+          : [`the dot product is ${actual}, not ${wanted}`];
+      }),
+      ...kept.flatMap((each) => firstMismatch(`${each.name}_b`, indicesOf(each), adjoints, seeds)),
     ];
   }
 
   const directions = variant.width ? [0, 1] : [0];
   switch (derivative) {
     case 'tangent':
-      return [...values(), ...directions.flatMap(tangent)];
+      return [...values(), ...directions.flatMap((direction) => tangent(plane(1 + direction), direction))];
     case 'adjoint':
       return [
-        ...directions.flatMap((direction) => transposes(plane(1 + direction), at(SEEDS, direction))),
+        ...directions.flatMap((direction) => transposes(plane(1 + direction), at(inputs.seeds, direction))),
         ...(variant.withPrimal ? values() : restored(plane(1))),
       ];
     case 'second':
       return [
-        ...transposes(plane(2), SEEDS[0]),
-        ...transposes(plane(3), SEEDS[1], (i) => view(SEEDS[0])(i) * part(3)(i)),
-        ...(variant.withPrimal ? [...values(), ...tangent(0)] : restored(plane(2))),
+        ...transposes(plane(2), inputs.seeds[0]),
+        ...transposes(plane(3), inputs.seeds[1], inputs.seeds[0]),
+        ...(variant.withPrimal ? [...values(), ...tangent(plane(1), 1)] : restored(plane(2))),
       ];
   }
 }

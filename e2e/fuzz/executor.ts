@@ -4,15 +4,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { at } from '@kerngrad/ir';
 import { INPUT_LENGTH } from './generate/scope';
-import { MARKS_OFFSET, RECORD_LENGTH } from './memory';
+import { ORACLE } from './oracle';
 import { CPU_SUPPORT, GPU_SUPPORT, emulated } from './platforms';
 
 export type Device = 'cpu' | 'gpu';
 
 export interface Launch {
-  /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, and `tape`. `record` is the host's copy. */
+  /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, and `tape`. */
   readonly statement: string;
   readonly memory: Float64Array;
+  /** In which the CPU runs the threads. */
+  readonly order: 'ascending' | 'descending';
 }
 
 /** Code that is compiled with others, and what to run of it. */
@@ -24,37 +26,48 @@ export interface Unit {
 /** The memory that a launch left, or why there is none. */
 export type Result = Float64Array | { readonly failure: 'does not compile' | 'crashes'; readonly detail: string };
 
-/** Runs the launches from the one that its argument names, and appends each one's memory to `results`. */
+const MOST_BYTES = 1 << 21;
+
+/**
+ * Runs the launches in `inputs` from the byte that its argument names, and appends each one's memory to `results`.
+ * A launch is its statement's number, its order and its length, and then its memory.
+ */
 const mainFunction = (statements: readonly string[]) => `
 #include <unistd.h>
+static double* memory;
+static int *marks, *table;
+static void* tape;
+const unsigned long long tape_bytes = 1 << 27;
 int main(int, char** argv) {
-  double* memory = (double*)allocate(8 * ${RECORD_LENGTH});
-  races::begin(memory, 8 * ${RECORD_LENGTH});
-  int* marks = (int*)(memory + ${MARKS_OFFSET});
-  int* table = (int*)allocate(4 * ${INPUT_LENGTH});
-  const unsigned long long tape_bytes = 1 << 27;
-  void* tape = allocate(tape_bytes);
-  static double record[${RECORD_LENGTH}];
+  memory = (double*)allocate(${MOST_BYTES}), marks = (int*)memory, table = (int*)allocate(4 * ${INPUT_LENGTH});
+  tape = allocate(tape_bytes);
+  races::begin(memory, ${MOST_BYTES});
+  static char record[${MOST_BYTES}];
   int entries[${INPUT_LENGTH}];
   for (int i = 0; i < ${INPUT_LENGTH}; i++) entries[i] = (i * i + i / 3 + 5) % 16;
   copy(table, entries, sizeof entries);
   FILE *inputs = fopen("inputs", "rb"), *results = fopen("results", "wb");
-  fseek(inputs, 8 * ${RECORD_LENGTH} * atol(argv[1]), SEEK_SET);
-  for (int i = atoi(argv[1]); fread(record, sizeof record, 1, inputs); i++) {
-    alarm(20);
-    copy(memory, record, sizeof record);
-    switch (i) {
+  fseek(inputs, atol(argv[1]), SEEK_SET);
+  for (int header[3]; fread(header, sizeof header, 1, inputs) && fread(record, header[2], 1, inputs);) {
+    const int descends = header[1], bytes = header[2];
+    alarm(60);
+    copy(memory, record, bytes);
+    switch (header[0]) {
 ${statements.map((statement, i) => `      case ${i}: { ${statement} } break;`).join('\n')}
     }
-    copy(record, memory, sizeof record);
-    fwrite(record, sizeof record, 1, results);
+    copy(record, memory, bytes);
+    fwrite(record, bytes, 1, results);
     fflush(results);
   }
 }
 `;
 
+const statementsOf = (launches: readonly Launch[]) => [...new Set(launches.map(({ statement }) => statement))];
+
 const GCC_FLAGS = `-std=c++17 -w -pipe -fno-exceptions -fno-asynchronous-unwind-tables -fno-threadsafe-statics
   -ffp-contract=off -fsanitize=thread --param=tsan-instrument-func-entry-exit=0`.split(/\s+/);
+
+const ORACLE_FLAGS = ['-std=c++17', '-O2', '-ffp-contract=off'];
 
 /** Builds and runs batches in a temporary folder, which `close` removes. */
 export function createExecutor() {
@@ -74,29 +87,41 @@ export function createExecutor() {
 
   write('gpu.h', GPU_SUPPORT);
   write('cpu.h', CPU_SUPPORT);
-  gcc('-xc++-header', 'cpu.h');
+  write('oracle.cpp', ORACLE);
+  for (const { ok, output } of [gcc('-xc++-header', 'cpu.h'), spawn('g++', ...ORACLE_FLAGS, '-c', 'oracle.cpp')]) {
+    if (!ok) throw new Error(`the campaign's own code does not build:\n${output}`);
+  }
 
   function build(units: readonly Unit[], device: Device) {
     const codes = units.map(({ code }, i) => `#line 1 "unit${i}"\n${device === 'cpu' ? emulated(code) : code}\n`);
     const statements = units.flatMap(({ launches }, i) =>
-      launches.map(({ statement }) => `\n#line 1 "unit${i}"\n${statement}`),
+      statementsOf(launches).map((statement) => `\n#line 1 "unit${i}"\n${statement}`),
     );
     write('batch.cu', `#include "${device}.h"\n${codes.join('')}${mainFunction(statements)}`);
     if (device === 'gpu') return nvcc('batch.cu', '-o', 'batch');
     const compiled = gcc('-xc++', '-c', 'batch.cu');
-    return compiled.ok ? spawn('g++', 'batch.o', '-o', 'batch') : compiled;
+    return compiled.ok ? spawn('g++', 'batch.o', 'oracle.o', '-o', 'batch') : compiled;
   }
 
   /** A launch that fails ends the process, so the rest run in a new one. */
   function runBuilt(launches: readonly Launch[]): Result[] {
-    write('inputs', Buffer.concat(launches.map(({ memory }) => new Uint8Array(memory.buffer))));
+    const statements = statementsOf(launches);
+    const encoded = launches.map(({ statement, order, memory }) => {
+      const header = Int32Array.of(statements.indexOf(statement), Number(order === 'descending'), memory.byteLength);
+      return Buffer.concat([new Uint8Array(header.buffer), new Uint8Array(memory.buffer)]);
+    });
+    write('inputs', Buffer.concat(encoded));
     const results: Result[] = [];
     while (results.length < launches.length) {
       write('results', '');
-      const { ok, output } = spawn('./batch', String(results.length));
-      const doubles = new Float64Array(new Uint8Array(readFileSync(join(folder, 'results'))).buffer);
-      for (let i = 0; i + RECORD_LENGTH <= doubles.length; i += RECORD_LENGTH)
-        results.push(doubles.subarray(i, i + RECORD_LENGTH));
+      const start = encoded.slice(0, results.length).reduce((sum, { length }) => sum + length, 0);
+      const { ok, output } = spawn('./batch', String(start));
+      let rest = new Float64Array(new Uint8Array(readFileSync(join(folder, 'results'))).buffer);
+      while (rest.length > 0) {
+        const { length } = at(launches, results.length).memory;
+        results.push(rest.subarray(0, length));
+        rest = rest.subarray(length);
+      }
       if (!ok) results.push({ failure: 'crashes', detail: output.slice(0, 400).trim() });
     }
     return results;

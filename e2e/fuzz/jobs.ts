@@ -3,7 +3,7 @@ import { at } from '@kerngrad/ir';
 import { createExecutor, type Device, type Executor } from './executor';
 import { programFor } from './generate/arbitrary';
 import { READERS, damagedInput, misbehaviour } from './readers';
-import { EMPTY_REPORT, joinReports, type Case, type Report } from './report';
+import { EMPTY_REPORT, countsOf, joinReports, type Case, type Report } from './report';
 import { reproduction, shrink, signatureOf, type Failure } from './shrink';
 import { isFault, runTrials, trialFor, type Setting } from './trial';
 import { variantFor } from './variant';
@@ -23,11 +23,19 @@ const caseOf = (number: number, failure: Failure): Case => ({
 });
 
 function tryPrograms(numbers: readonly number[], setting: Setting, shrinks: boolean): Report[] {
-  return runTrials(numbers.map(trialFor), setting).map(({ compared, skipped, choices, finding }, i) => {
+  return runTrials(numbers.map(trialFor), setting).map(({ compared, skipped, features, finding }, i) => {
     const number = at(numbers, i);
     const failure = finding && { program: programFor(number), variant: variantFor(number), finding };
     const cases = failure ? [caseOf(number, shrinks ? shrink(failure, setting) : failure)] : [];
-    return { inputs: 1, compared, skipped: skipped ? [skipped] : [], choices, cases };
+    const isCompared = !skipped && (!finding || finding.symptom === 'wrong');
+    return {
+      inputs: 1,
+      compared,
+      skipped: countsOf(skipped ? [skipped] : []),
+      features: countsOf(features),
+      comparedFeatures: countsOf(isCompared ? features : []),
+      cases,
+    };
   });
 }
 

@@ -1,18 +1,19 @@
 import { at } from '@kerngrad/ir';
 import type { Device, Launch, Unit } from './executor';
 import type { Kernel } from './generate/kernel';
-import { MEMORY_LENGTH, type RealParameter } from './generate/parameters';
+import { isNarrow, type RealParameter } from './generate/parameters';
+import { isActive, type Inputs } from './inputs';
 import {
   NOTES_OFFSET,
-  PLANES,
-  SEEDS,
-  VALUES,
-  activeIndices,
-  indicesOf,
+  PLANES_OFFSET,
+  isWidened,
   newRecord,
+  pack,
   planeIn,
-  tangentsOf,
+  planeLength,
+  type PlaneKind,
 } from './memory';
+import { ORACLE_PLANES } from './oracle';
 import type { Trial } from './trial';
 import type { Variant } from './variant';
 
@@ -23,30 +24,72 @@ export const derivativesOf = ({ modes, order }: Variant): Derivative[] => [
   ...(order ? (['second'] as const) : []),
 ];
 
-export const inNamespace = (name: string, kernel: Kernel, real: string = kernel.real): string =>
-  `namespace ${name} {\ntypedef ${real} real;\n${kernel.source.replace(/real(?=\d)/g, real)}\n}\n`;
+/** What each plane of a companion's record holds. */
+export const PLANE_KINDS: Record<Derivative, (variant: Variant) => PlaneKind[]> = {
+  tangent: ({ width }) => (width ? ['value', 'tangent', 'tangent'] : ['value', 'tangent']),
+  adjoint: ({ width }) => (width ? ['value', 'adjoint', 'adjoint'] : ['value', 'adjoint']),
+  second: () => ['value', 'tangent', 'adjoint', 'adjoint'],
+};
+
+/** What a source's words for its types stand for. */
+interface Spelling {
+  readonly real: string;
+  readonly narrow: string;
+  readonly narrow2float: string;
+  readonly float2narrow: string;
+}
+
+const NARROW_TYPES = {
+  __half: { header: 'cuda_fp16.h', narrow2float: '__half2float', float2narrow: '__float2half' },
+  __nv_bfloat16: { header: 'cuda_bf16.h', narrow2float: '__bfloat162float', float2narrow: '__float2bfloat16' },
+};
+
+const FOR_THE_ORACLE: Spelling = { real: 'Traced', narrow: 'Traced', narrow2float: 'Traced', float2narrow: 'Traced' };
+
+function spelled(name: string, { source, reals }: Kernel, spelling: Spelling): string {
+  const text = source
+    .replaceAll('narrow2float', spelling.narrow2float)
+    .replaceAll('float2narrow', spelling.float2narrow)
+    .replace(/real(?=\d)/g, spelling.real);
+  const narrow = reals.some(isNarrow) ? `typedef ${spelling.narrow} narrow;\n` : '';
+  return `namespace ${name} {\ntypedef ${spelling.real} real;\n${narrow}${text}\n}\n`;
+}
+
+/** A program as the compiler is given it. */
+export function inNamespace(name: string, kernel: Kernel): string {
+  const { header, ...conversions } = NARROW_TYPES[kernel.narrow];
+  const include = kernel.reals.some(isNarrow) ? `#include <${header}>\n` : '';
+  return include + spelled(name, kernel, { real: kernel.real, narrow: kernel.narrow, ...conversions });
+}
 
 /** The name by which the compiler is asked for the program's kernel. */
 export const entryOf = (name: string, { isTemplate, real }: Kernel): string =>
   `${name}::kernel${isTemplate ? `<${real}>` : ''}`;
 
-function argument({ type, offset }: RealParameter, plane = 0): string {
-  const index = plane * MEMORY_LENGTH + offset;
-  return type === 'real' ? `((real*)record)[${index}]` : `(${type.replace('const ', '')})((real*)memory + ${index})`;
+/** The adjoint of a value is a pointer. */
+function typeOf(kernel: Kernel, parameter: RealParameter, kind: PlaneKind): string {
+  const isPlainSum = isWidened(kernel, parameter, kind) || (kind === 'adjoint' && parameter.type === 'real');
+  return isPlainSum ? 'real*' : parameter.type.replace('const ', '');
+}
+
+function argument(kernel: Kernel, parameter: RealParameter, plane = 0, kind: PlaneKind = 'value'): string {
+  const address = `memory + ${PLANES_OFFSET + plane * planeLength(kernel) + parameter.offset}`;
+  const type = typeOf(kernel, parameter, kind);
+  return type === 'real' ? `value_at<real>(${address})` : `(${type})(${address})`;
 }
 
 const instance = ({ isTemplate }: Kernel, target: string) => (isTemplate ? `${target}<real>` : target);
 
-function launchStatement(name: string, kernel: Kernel, target: string, bytes: string, reals: string[], order: string) {
+function launchStatement(name: string, kernel: Kernel, target: string, bytes: string, reals: string[]) {
   const shape = [kernel.grid, kernel.block].map((extent) => `dim3(${extent.join(', ')})`);
   const callee = kernel.isDeviceFunction ? `call_${target}` : instance(kernel, target);
-  const args = [order, callee, ...shape, bytes, ...kernel.integers.map((each) => each.argument), ...reals];
+  const args = [callee, ...shape, bytes, ...kernel.integers.map((each) => each.argument), ...reals];
   const globals = kernel.reals.filter(({ isGlobal }) => isGlobal);
   return [
     `using namespace ${name}; races::is_lenient = ${kernel.storesAlike};`,
-    ...globals.map((each) => `copy(ADDRESS_OF(${each.name}), ${argument(each)}, sizeof ${each.name});`),
+    ...globals.map((each) => `copy(ADDRESS_OF(${each.name}), ${argument(kernel, each)}, sizeof ${each.name});`),
     `LAUNCH(${args.join(', ')});`,
-    ...globals.map((each) => `copy(${argument(each)}, ADDRESS_OF(${each.name}), sizeof ${each.name});`),
+    ...globals.map((each) => `copy(${argument(kernel, each)}, ADDRESS_OF(${each.name}), sizeof ${each.name});`),
   ].join(' ');
 }
 
@@ -61,54 +104,52 @@ const SUFFIXES = { tangent: '_d', adjoint: '_b', second: '_b_d' };
 export const companionName = (derivative: Derivative, { width }: Variant): string =>
   `kernel${SUFFIXES[derivative]}${width ? `_w${width}` : ''}`;
 
-/** Runs the source itself on dual numbers. */
-export function oracleUnit(name: string, trial: Trial, device: Device): Unit {
-  const [{ kernel, variant }, memory, tangents] = [trial, newRecord(), tangentsOf(trial)];
-  for (const parameter of kernel.reals) {
-    for (const i of indicesOf(parameter)) memory[PLANES * i] = VALUES[i] ?? 0;
-    for (const i of activeIndices(kernel, parameter))
-      tangents.forEach((plane, direction) => (memory[PLANES * i + 1 + direction] = plane[i] ?? 0));
-  }
-  const reals = kernel.reals.flatMap((parameter) => (parameter.isGlobal ? [] : argument(parameter)));
+/** Runs the source itself on traced numbers. */
+export function oracleUnit(name: string, { kernel, variant }: Trial, inputs: Inputs, device: Device): Unit {
+  const memory = newRecord(kernel, ORACLE_PLANES.length);
+  [inputs.values, ...inputs.tangents].forEach((plane, i) => planeIn(kernel, memory, i).set(plane));
+  const reals = kernel.reals.flatMap((parameter) => (parameter.isGlobal ? [] : argument(kernel, parameter)));
+  const isSecondOrder = variant.order === 2;
+  const task = [kernel.real === 'float', device === 'gpu', isSecondOrder || variant.width === 2, isSecondOrder];
+  const planes = `memory + ${PLANES_OFFSET}, ${planeLength(kernel)}`;
   const statement = [
-    `near_a_jump = false, largest = 1, loudest = coin = 0, is_single = ${kernel.real === 'float'}, is_second_order = ${variant.order === 2};`,
-    `rounds_otherwise = ${device === 'gpu'};`,
-    launchStatement(name, kernel, 'kernel', `sizeof(real) * ${kernel.sharedLength}`, reals, 'ascending'),
-    `memory[${NOTES_OFFSET}] = near_a_jump, memory[${NOTES_OFFSET + 1}] = largest, memory[${NOTES_OFFSET + 2}] = loudest;`,
+    `oracle::begin({${task.join(', ')}}, ${planes});`,
+    launchStatement(name, kernel, 'kernel', `sizeof(real) * ${kernel.sharedLength}`, reals),
+    `oracle::finish(${planes}, memory + ${NOTES_OFFSET});`,
   ].join(' ');
   return {
-    code: inNamespace(name, kernel, 'Dual') + caller(name, kernel, 'kernel'),
-    launches: [{ statement, memory }],
+    code: spelled(name, kernel, FOR_THE_ORACLE) + caller(name, kernel, 'kernel'),
+    launches: [{ statement, memory, order: 'ascending' }],
   };
 }
 
-/** The arguments that follow an active parameter. The adjoint of a value is a pointer. */
-function shadowsOf(parameter: RealParameter, derivative: Derivative, { width }: Variant): string[] {
-  const adjoint: RealParameter = parameter.type === 'real' ? { ...parameter, type: 'real*' } : parameter;
-  if (derivative === 'second') return [argument(parameter, 1), argument(adjoint, 2), argument(adjoint, 3)];
-  const shadow = derivative === 'tangent' ? parameter : adjoint;
-  const pack = `kerngrad::Pack<${shadow.type.replace('const ', '')}, 2>{{${argument(shadow, 1)}, ${argument(shadow, 2)}}}`;
-  return [width ? pack : argument(shadow, 1)];
+/** The arguments that follow an active parameter. */
+function shadowsOf({ kernel, variant }: Trial, parameter: RealParameter, derivative: Derivative): string[] {
+  const kinds = PLANE_KINDS[derivative](variant);
+  const shadows = kinds.map((kind, plane) => argument(kernel, parameter, plane, kind)).slice(1);
+  if (!variant.width) return shadows;
+  return [`kerngrad::Pack<${typeOf(kernel, parameter, at(kinds, 1))}, 2>{{${shadows.join(', ')}}}`];
 }
 
 /** Calls a companion by the documented convention, and not by what the compiler says its parameters are. */
 export function companionLaunch(
   name: string,
   trial: Trial,
+  inputs: Inputs,
   derivative: Derivative,
-  order: 'ascending' | 'descending',
-): Launch {
-  const [{ kernel, variant }, memory, tangents] = [trial, newRecord(), tangentsOf(trial)];
-  const shadows = { tangent: tangents, adjoint: SEEDS, second: [at(tangents, 0), ...SEEDS] }[derivative];
-  [VALUES, ...shadows].forEach((plane, i) => planeIn(kernel, memory, i).set(plane));
+): Omit<Launch, 'order'> {
+  const { kernel, variant } = trial;
+  const { values, tangents, seeds } = inputs;
+  const shadows = { tangent: tangents, adjoint: seeds, second: [tangents[1], ...seeds] }[derivative];
+  const memory = pack(kernel, PLANE_KINDS[derivative](variant), [values, ...shadows]);
   const reals = kernel.reals.flatMap((parameter) => [
-    ...(parameter.isGlobal ? [] : [argument(parameter)]),
-    ...(activeIndices(kernel, parameter).length > 0 ? shadowsOf(parameter, derivative, variant) : []),
+    ...(parameter.isGlobal ? [] : [argument(kernel, parameter)]),
+    ...(isActive(kernel, parameter) ? shadowsOf(trial, parameter, derivative) : []),
   ]);
   const target = companionName(derivative, variant);
   const bytes = `sizeof(real) * ${kernel.sharedLength}`;
   if (kernel.sharedLength > 0) reals.push(bytes);
   if (derivative !== 'tangent' && variant.tape) reals.push('tape', 'tape_bytes');
   const dynamic = kernel.sharedLength > 0 ? `${target}_shared_bytes(${bytes})` : '0';
-  return { memory, statement: launchStatement(name, kernel, target, dynamic, reals, order) };
+  return { memory, statement: launchStatement(name, kernel, target, dynamic, reals) };
 }

@@ -1,56 +1,67 @@
-// What a launch works on: five planes of reals, a few doubles for what the oracle notes, and an integer for each thread.
-// A companion has the values and then its shadows, a plane each. The oracle has the five parts of each number together.
+// What a launch works on is one record: an integer for each thread, the oracle's notes, and then planes of reals. A
+// companion has the values and then its shadows, a plane each. Every element has room for a double, and an array of a
+// smaller type is packed at the start of its room.
+import { codecOf } from '@kerngrad/check';
+import { at, scalar, sizeOf, type ScalarName } from '@kerngrad/ir';
 import type { Kernel } from './generate/kernel';
-import { MAX_THREADS, MEMORY_LENGTH, type RealParameter } from './generate/parameters';
-import { createDice } from './generate/tree';
-import type { Trial } from './trial';
+import { MAX_THREADS, isNarrow, type RealParameter } from './generate/parameters';
+import { ORACLE_NOTES } from './oracle';
 
-export const PLANES = 5;
-export const NOTES_OFFSET = PLANES * MEMORY_LENGTH;
-export const MARKS_OFFSET = NOTES_OFFSET + 4;
-export const RECORD_LENGTH = MARKS_OFFSET + MAX_THREADS / 2;
+export const NOTES_OFFSET = MAX_THREADS / 2;
+export const PLANES_OFFSET = NOTES_OFFSET + 2 * Math.ceil(ORACLE_NOTES.length / 2);
 
-function randomPlane(seed: number): Float64Array {
-  const dice = createDice(seed);
-  return Float64Array.from({ length: MEMORY_LENGTH }, () => Math.fround(dice.roll() / 2 ** 31 - 1));
-}
-
-/** What every program starts from. The adjoints of inputs start as noise too, since they must be added to. */
-export const VALUES = randomPlane(1);
-const TANGENTS = [randomPlane(2), randomPlane(3)] as const;
-export const SEEDS = [randomPlane(4), randomPlane(5)] as const;
 export const MARKS = Int32Array.from({ length: MAX_THREADS }, (_, i) => (5 * i + 3) % 8);
 
-const INDICES = [...VALUES.keys()];
-
-export const indicesOf = ({ offset, length }: RealParameter): number[] => INDICES.slice(offset, offset + length);
-
-/** Where in a plane the parameter has derivatives. */
-export function activeIndices({ wrt, of }: Kernel, parameter: RealParameter): number[] {
-  if (wrt.includes(`${parameter.name}.u`)) return indicesOf(parameter).filter((_, i) => i % 2 === 0);
-  return [...wrt, ...of].includes(parameter.name) ? indicesOf(parameter) : [];
-}
-
-/** The two directions. Seeds that are kept leave no room for the gradient of an output's entry value, so that is fixed. */
-export function tangentsOf({ kernel, variant }: Trial): readonly Float64Array[] {
-  if (!variant.keepSeeds) return TANGENTS;
-  const outputs = kernel.reals.filter(({ name }) => kernel.of.includes(name));
-  return TANGENTS.map((plane) =>
-    outputs.reduce((copy, { offset, length }) => copy.fill(0, offset, offset + length), plane.slice()),
-  );
-}
-
 export const marksIn = ({ buffer, byteOffset }: Float64Array): Int32Array =>
-  new Int32Array(buffer, byteOffset + 8 * MARKS_OFFSET, MAX_THREADS);
+  new Int32Array(buffer, byteOffset, MAX_THREADS);
 
-/** One of a companion's planes, in the program's own type. */
-export function planeIn({ real }: Kernel, { buffer, byteOffset }: Float64Array, plane: number) {
-  const View = real === 'float' ? Float32Array : Float64Array;
-  return new View(buffer as ArrayBuffer, byteOffset + plane * MEMORY_LENGTH * View.BYTES_PER_ELEMENT, MEMORY_LENGTH);
+export const planeLength = ({ reals }: Kernel): number =>
+  Math.max(...reals.map(({ offset, length }) => offset + length));
+
+export function newRecord(kernel: Kernel, planes: number): Float64Array {
+  const record = new Float64Array(PLANES_OFFSET + planes * planeLength(kernel));
+  marksIn(record).set(MARKS);
+  return record;
 }
 
-export function newRecord(): Float64Array {
-  const memory = new Float64Array(RECORD_LENGTH);
-  marksIn(memory).set(MARKS);
-  return memory;
+/** A plane as doubles, which is how the oracle has it. */
+export function planeIn(kernel: Kernel, record: Float64Array, plane: number): Float64Array {
+  const length = planeLength(kernel);
+  return record.subarray(PLANES_OFFSET + plane * length, PLANES_OFFSET + (plane + 1) * length);
+}
+
+export type PlaneKind = 'value' | 'tangent' | 'adjoint';
+
+/** The adjoint of a 16-bit input receives sums, and so is in float. */
+export const isWidened = (kernel: Kernel, parameter: RealParameter, kind: PlaneKind): boolean =>
+  kind === 'adjoint' && isNarrow(parameter) && kernel.wrt.includes(parameter.name);
+
+function accessTo(kernel: Kernel, parameter: RealParameter, kind: PlaneKind, plane: Float64Array) {
+  const type: ScalarName = isNarrow(parameter) && !isWidened(kernel, parameter, kind) ? kernel.narrow : kernel.real;
+  const view = new DataView(plane.buffer, plane.byteOffset + 8 * parameter.offset);
+  return { view, bytes: sizeOf(scalar(type)), ...codecOf(type) };
+}
+
+/** A companion's record, with each array in its own type. */
+export function pack(kernel: Kernel, kinds: readonly PlaneKind[], planes: readonly Float64Array[]): Float64Array {
+  const record = newRecord(kernel, kinds.length);
+  for (const [number, kind] of kinds.entries()) {
+    const numbers = at(planes, number);
+    for (const parameter of kernel.reals) {
+      const { view, bytes, write } = accessTo(kernel, parameter, kind, planeIn(kernel, record, number));
+      for (let i = 0; i < parameter.length; i++) write(view, i * bytes, numbers[parameter.offset + i] ?? NaN);
+    }
+  }
+  return record;
+}
+
+export function unpack(kernel: Kernel, kinds: readonly PlaneKind[], record: Float64Array): Float64Array[] {
+  return kinds.map((kind, number) => {
+    const numbers = new Float64Array(planeLength(kernel));
+    for (const parameter of kernel.reals) {
+      const { view, bytes, read } = accessTo(kernel, parameter, kind, planeIn(kernel, record, number));
+      for (let i = 0; i < parameter.length; i++) numbers[parameter.offset + i] = read(view, i * bytes);
+    }
+    return numbers;
+  });
 }

@@ -1,7 +1,8 @@
 /**
  * A race detector for the CPU runner, whose fibers never interrupt each other and so would hide a plain `+=` that should
  * have been atomic. g++'s `-fsanitize=thread` calls these hooks before each access; its library is not linked.
- * Two plain stores are no race, since threads may store one value to one place.
+ * Two plain stores are no race, since threads may store one value to one place. It watches whole words, so 16-bit
+ * accesses pass.
  */
 export const RACES = String.raw`
 #define UNWATCHED __attribute__((no_sanitize("thread"), optimize("O2")))
@@ -38,6 +39,7 @@ UNWATCHED inline bool conflicts(const Touch& earlier, const Touch& now, bool is_
 }
 
 UNWATCHED inline void touch(void* address, size_t bytes, bool stores) {
+  if (bytes < 4) return;
   for (int r = 0; r < 3 && is_running; r++) {
     const size_t offset = (char*)address - ranges[r].start;
     if (offset >= ranges[r].bytes) continue;
@@ -59,7 +61,8 @@ UNWATCHED inline void touch(void* address, size_t bytes, bool stores) {
   }
 }
 
-template <class Kernel> void run(dim3 grid, dim3 block, size_t bytes, kerngrad::cpu::Order order, Kernel kernel) {
+inline void run(dim3 grid, dim3 block, size_t bytes, bool descends, void (*kernel)()) {
+  const auto order = descends ? kerngrad::cpu::Order::descending : kerngrad::cpu::Order::ascending;
   launch++, is_running = !is_lenient;
   kerngrad::cpu::launch(grid, block, bytes, order, [&] { barriers[rank] = 0, kernel(); });
   is_running = false;

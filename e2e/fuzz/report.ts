@@ -8,46 +8,76 @@ export interface Case {
   readonly text: string;
 }
 
-/** What some inputs came to. Each line names something that happened once, and the summary counts them. */
+/** How often each thing happened. */
+type Counts = Readonly<Record<string, number>>;
+
+/** What some inputs came to. */
 export interface Report {
   readonly inputs: number;
+  /** Launches that were compared with the oracle. */
   readonly compared: number;
-  readonly skipped: readonly string[];
-  readonly choices: readonly string[];
+  readonly skipped: Counts;
+  /** The programs that had each feature. */
+  readonly features: Counts;
+  /** Those of them whose launches all ran and were compared. */
+  readonly comparedFeatures: Counts;
   readonly cases: readonly Case[];
 }
 
-export const EMPTY_REPORT: Report = { inputs: 0, compared: 0, skipped: [], choices: [], cases: [] };
+export const EMPTY_REPORT: Report = {
+  inputs: 0,
+  compared: 0,
+  skipped: {},
+  features: {},
+  comparedFeatures: {},
+  cases: [],
+};
+
+function added(all: readonly Counts[]): Counts {
+  const totals: Record<string, number> = {};
+  for (const [key, count] of all.flatMap((counts) => Object.entries(counts))) totals[key] = (totals[key] ?? 0) + count;
+  return totals;
+}
+
+export const countsOf = (keys: readonly string[]): Counts => added(keys.map((key) => ({ [key]: 1 })));
 
 export const joinReports = (reports: readonly Report[]): Report => ({
   inputs: reports.reduce((sum, { inputs }) => sum + inputs, 0),
   compared: reports.reduce((sum, { compared }) => sum + compared, 0),
-  skipped: reports.flatMap(({ skipped }) => skipped),
-  choices: reports.flatMap(({ choices }) => choices),
+  skipped: added(reports.map(({ skipped }) => skipped)),
+  features: added(reports.map(({ features }) => features)),
+  comparedFeatures: added(reports.map(({ comparedFeatures }) => comparedFeatures)),
   cases: reports.flatMap(({ cases }) => cases).sort((a, b) => a.number - b.number),
 });
 
-const row = (count: number, what: string) => `${String(count).padStart(7)}  ${what}`;
+const column = (cell: number | string) => String(cell).padStart(9);
+const row = (count: number, what: string) => `${column(count)}  ${what}`;
 
-function counted(lines: readonly string[], note: (line: string) => string = () => ''): string[] {
-  const counts = new Map<string, number>();
-  for (const line of lines.toSorted()) counts.set(line, (counts.get(line) ?? 0) + 1);
-  return [...counts].map(([line, count]) => `    ${row(count, line + note(line))}`);
-}
+const listed = (counts: Counts, note: (key: string) => string = () => '') =>
+  Object.keys(counts)
+    .toSorted()
+    .map((key) => `    ${row(counts[key] ?? 0, key + note(key))}`);
 
-export function summarise({ inputs, compared, skipped, choices, cases }: Report, noun: string): string {
+export function summarise(
+  { inputs, compared, skipped, features, comparedFeatures, cases }: Report,
+  noun: string,
+): string {
   function section(title: string, members: readonly Case[]): string[] {
     const first = (line: string) => ` (first: ${members.find(({ signature }) => signature === line)?.number})`;
-    const signatures = members.map(({ signature }) => signature);
-    return [row(members.length, title), ...counted(signatures, first)];
+    return [row(members.length, title), ...listed(countsOf(members.map(({ signature }) => signature)), first)];
   }
-  const [faults, refused] = [cases.filter(({ isFault }) => isFault), cases.filter(({ isFault }) => !isFault)];
+  const faults = cases.filter(({ isFault }) => isFault);
+  const refused = cases.filter(({ isFault }) => !isFault);
+  const skippedInAll = Object.values(skipped).reduce((sum, count) => sum + count, 0);
   const ofPrograms = [
-    ...counted(choices),
+    `    ${column('had it')}${column('compared')}`,
+    ...Object.keys(features)
+      .toSorted()
+      .map((key) => `    ${column(features[key] ?? 0)}${row(comparedFeatures[key] ?? 0, key)}`),
     row(compared, 'launches compared with the oracle'),
-    row(skipped.length, 'programs run but not compared'),
-    ...counted(skipped),
-    ...section(`refused (${((100 * refused.length) / inputs).toFixed(2)}%)`, refused),
+    row(skippedInAll, 'programs run but not compared'),
+    ...listed(skipped),
+    ...section(`refused or trapped (${((100 * refused.length) / inputs).toFixed(2)}%)`, refused),
   ];
   return [row(inputs, noun), ...(noun === 'programs' ? ofPrograms : []), ...section('faults', faults)].join('\n');
 }

@@ -70,6 +70,8 @@ export function reproduction({ program, variant, finding }: Failure): string {
       `grid ${kernel.grid.join()}`,
       `block ${kernel.block.join()}`,
       ...scalars.map((each) => `${each.declaration} = ${each.argument}`),
+      ...(kernel.aliasing ? [`source and ${kernel.aliasing.output} are one array`] : []),
+      ...(kernel.hasRoundInputs ? ['many inputs are 0, 0.5 or 1'] : []),
     ].join('; '),
     ...`${finding.symptom}: ${finding.detail}`.split('\n'),
   ];

@@ -1,10 +1,13 @@
 import { differentiate } from '@kerngrad/cli';
 import { CompileError, at, lookup } from '@kerngrad/ir';
 import type { Plugin } from '@kerngrad/pipeline';
-import { faultsIn, unfairness } from './compare';
+import { faultsIn } from './compare';
 import type { Device, Executor, Launch, Result, Unit } from './executor';
+import { expectationOf, type Expectation } from './expectation';
 import { programFor } from './generate/arbitrary';
 import { writeKernel, type Kernel } from './generate/kernel';
+import { isNarrow } from './generate/parameters';
+import { inputsFor, type Inputs } from './inputs';
 import { caller, companionLaunch, companionName, derivativesOf, entryOf, inNamespace, oracleUnit } from './launches';
 import type { Derivative } from './launches';
 import { firstLinesOf, unlessItHangs } from './patience';
@@ -35,8 +38,8 @@ export interface Verdict {
   readonly compared: number;
   /** Why the oracle's run was no fair test. */
   readonly skipped?: string | undefined;
-  /** What the compiler chose for the loops, the memory and the sums. */
-  readonly choices: readonly string[];
+  /** What the program has, and what the compiler chose for its loops, its memory and its sums. */
+  readonly features: readonly string[];
   readonly finding?: Finding | undefined;
 }
 
@@ -48,11 +51,25 @@ export interface Setting {
 
 interface Differentiated extends Unit {
   readonly launches: readonly (Launch & { readonly derivative: Derivative })[];
+  readonly inputs: Inputs;
   readonly scratch: readonly string[];
   readonly choices: readonly string[];
 }
 
+function kindsIn({ hasRoundInputs, hasSparseShadows, reals, aliasing, features }: Kernel): string[] {
+  const kinds = {
+    'zeros in the inputs': hasRoundInputs,
+    'zeros in the seeds and tangents': hasSparseShadows,
+    '16 bits': reals.some(isNarrow),
+    'one array as input and output, elementwise': aliasing?.isElementwise === true,
+    'one array as input and output, otherwise': aliasing?.isElementwise === false,
+  };
+  return [...features, ...Object.entries(kinds).flatMap(([kind, holds]) => (holds ? kind : []))];
+}
+
 const featuresOf = ({ kernel, variant }: Trial) => [
+  'all',
+  ...kindsIn(kernel).map((kind) => `kind: ${kind}`),
   `real: ${kernel.real}`,
   ...derivativesOf(variant).map((derivative) => `run: ${derivative}`),
   ...(['withPrimal', 'keepSeeds', 'width'] as const).flatMap((option) => (variant[option] ? `option: ${option}` : [])),
@@ -67,19 +84,19 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Diffe
     const companions = module.functions.flatMap(({ companion }) => companion ?? []);
     const decisions = companions.flatMap((companion) => companion.decisions ?? []);
     const derivatives = derivativesOf(variant);
+    const inputs = inputsFor(kernel, variant);
     const orders = device === 'cpu' ? (['ascending', 'descending'] as const) : (['ascending'] as const);
     return {
       code: text + code + derivatives.map((each) => caller(name, kernel, companionName(each, variant))).join(''),
-      launches: derivatives.flatMap((derivative) =>
-        orders.map((order) => ({ derivative, ...companionLaunch(name, trial, derivative, order) })),
-      ),
+      launches: derivatives.flatMap((derivative) => {
+        const launch = companionLaunch(name, trial, inputs, derivative);
+        return orders.map((order) => ({ ...launch, derivative, order }));
+      }),
+      inputs,
       scratch: companions
         .flatMap((companion) => (companion.public ? (companion.scratch ?? []) : []))
         .map((array) => array.replace(/.*::/, '')),
-      choices: [
-        ...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice.replace(/^\d+ /, '')}`)),
-        ...featuresOf(trial),
-      ],
+      choices: [...new Set(decisions.map(({ subject, choice }) => `${subject}: ${choice.replace(/^\d+ /, '')}`))],
     };
   } catch (error) {
     const isRefusal = error instanceof CompileError && error.failure === 'unsupported';
@@ -91,16 +108,16 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Diffe
 
 /**
  * `--keep-seeds` is meant to refuse most random programs, which then go without it. So does a device function whose
- * calls store to the same elements, since each call counts its seeds.
+ * calls store to the same elements, since each call counts its seeds, and a kernel whose seeds and gradient are one array.
  */
 function attempt(name: string, trial: Trial, setting: Setting): [Trial, Differentiated | Finding] {
+  const { kernel, variant } = trial;
+  const withoutKeeping = () => attempt(name, { kernel, variant: { ...variant, keepSeeds: undefined } }, setting);
+  const callsOverlap = kernel.isDeviceFunction && kernel.of.includes('common');
+  if (variant.keepSeeds && (callsOverlap || kernel.aliasing)) return withoutKeeping();
   const derived = derive(name, trial, setting);
-  const callsOverlap = trial.kernel.isDeviceFunction && trial.kernel.of.includes('common');
   const isRefused = 'symptom' in derived && derived.symptom === 'refused';
-  const isAskingTooMuch = trial.variant.keepSeeds && (isRefused || callsOverlap);
-  return isAskingTooMuch
-    ? attempt(name, { ...trial, variant: { ...trial.variant, keepSeeds: undefined } }, setting)
-    : [trial, derived];
+  return variant.keepSeeds && isRefused ? withoutKeeping() : [trial, derived];
 }
 
 /** What the compiler alone makes of a program, with nothing built. */
@@ -109,43 +126,53 @@ export function compilerFinding(trial: Trial, setting: Setting): Finding | undef
   return 'symptom' in derived ? derived : undefined;
 }
 
-function judge(trial: Trial, unit: Differentiated, results: readonly Result[], oracle: Float64Array): Verdict {
-  const { scratch, launches, choices } = unit;
-  const skipped = unfairness(trial, oracle);
+/** A documented trap, or one that names the two parameters which are one array, where the contract allows that. */
+function isAllowedTrap({ aliasing }: Kernel, message: string): boolean {
+  if (/--tape|drifted|cannot keep its seeds/.test(message)) return true;
+  const words = message.split(/\W+/);
+  return aliasing?.isElementwise === false && words.includes('source') && words.includes(aliasing.output);
+}
+
+function judge(trial: Trial, unit: Differentiated, results: readonly Result[], expected: Expectation): Verdict {
+  const { inputs, scratch, launches, choices } = unit;
+  const skipped = expected.unfairness;
   const findings = results.flatMap((result, i): Finding[] => {
     const { derivative } = at(launches, i);
     if ('failure' in result) {
-      return [
-        {
-          symptom: /--tape|drifted|cannot keep its seeds/.test(result.detail) ? 'traps' : result.failure,
-          detail: result.detail,
-        },
-      ];
+      const traps = result.failure === 'crashes' && isAllowedTrap(trial.kernel, result.detail);
+      return [{ symptom: traps ? 'traps' : result.failure, detail: result.detail }];
     }
     if (skipped) return [];
-    const faults = faultsIn(trial, derivative, result, oracle, scratch);
+    const faults = faultsIn({ trial, inputs, expected, scratch }, derivative, result);
     return faults.length > 0 ? [{ symptom: 'wrong', detail: `${derivative}: ${faults.join('; ')}` }] : [];
   });
-  const compared = skipped ? 0 : results.filter((result) => !('failure' in result)).length;
-  return { compared, skipped, choices, finding: findings.find(({ symptom }) => isFault(symptom)) ?? findings[0] };
+  return {
+    compared: skipped ? 0 : results.filter((result) => !('failure' in result)).length,
+    skipped,
+    features: [...featuresOf(trial), ...expected.features, ...choices],
+    finding: findings.find(({ symptom }) => isFault(symptom)) ?? findings[0],
+  };
 }
 
 /** Differentiates, builds and runs a batch of programs, and compares each with the oracle. */
 export function runTrials(asked: readonly Trial[], setting: Setting): Verdict[] {
   const { executor, device } = setting;
   const attempts = asked.map((trial, i) => attempt(`program${i}`, trial, setting));
-  const [trials, derived] = [attempts.map(([trial]) => trial), attempts.map(([, each]) => each)];
-  const oracles = trials.map((trial, i) => oracleUnit(`oracle${i}`, trial, device));
-  const units = derived.filter((each) => 'code' in each);
+  const oracles = attempts.map(([trial, derived], i) => {
+    const inputs = 'inputs' in derived ? derived.inputs : inputsFor(trial.kernel, trial.variant);
+    return oracleUnit(`oracle${i}`, trial, inputs, device);
+  });
+  const units = attempts.flatMap(([, derived]) => ('code' in derived ? derived : []));
   const results =
     device === 'cpu'
       ? executor.run([...oracles, ...units], device)
       : new Map([...executor.run(oracles, 'cpu'), ...executor.run(units, device)]);
 
-  return trials.map((trial, i) => {
-    const [unit, expected] = [at(derived, i), at(lookup(results, at(oracles, i)), 0)];
-    const untried = (finding: Finding) => ({ compared: 0, choices: [], finding });
-    if ('failure' in expected) return untried({ symptom: 'bad program', detail: expected.detail });
-    return 'symptom' in unit ? untried(unit) : judge(trial, unit, lookup(results, unit), expected);
+  return attempts.map(([trial, derived], i) => {
+    const record = at(lookup(results, at(oracles, i)), 0);
+    const untried = (finding: Finding) => ({ compared: 0, features: featuresOf(trial), finding });
+    if ('failure' in record) return untried({ symptom: 'bad program', detail: record.detail });
+    if ('symptom' in derived) return untried(derived);
+    return judge(trial, derived, lookup(results, derived), expectationOf(trial, record));
   });
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { STATEMENTS } from './control';
 import { EXPRESSIONS } from './expressions';
+import { HAZARDS } from './hazards';
 import { SHAPES } from './shapes';
 import type { Form, Node, Program } from './tree';
 
@@ -59,7 +60,9 @@ const helper = fc.record({
   bodies: fc.tuple(statements(2, 4)),
 });
 
-const freeProgram: fc.Arbitrary<Program> = fc.record({
+type Plain = Omit<Program, 'hazards'>;
+
+const freeProgram: fc.Arbitrary<Plain> = fc.record({
   seed,
   helpers: fc.array(helper, { maxLength: 3 }),
   body: statements(DEEPEST, 12),
@@ -68,7 +71,7 @@ const freeProgram: fc.Arbitrary<Program> = fc.record({
 const aFewStatements = fc.oneof(fc.constant([]), statements(0, 2), statements(1, 2));
 
 /** A real kernel's shape with little around it, since one stray statement can rule a fast path out. */
-const shapedProgram: fc.Arbitrary<Program> = fc
+const shapedProgram: fc.Arbitrary<Plain> = fc
   .tuple(
     seed,
     aFewStatements,
@@ -81,7 +84,29 @@ const shapedProgram: fc.Arbitrary<Program> = fc
   )
   .map(([seed, before, node, after]) => ({ seed, helpers: [], body: [...before, node, ...after], shape: node.form }));
 
-const program = fc.oneof({ weight: 2, arbitrary: freeProgram }, { weight: 1, arbitrary: shapedProgram });
+const plainProgram = fc.oneof({ weight: 2, arbitrary: freeProgram }, { weight: 1, arbitrary: shapedProgram });
+
+/** For each hazard, nothing or a statement that has it. */
+const hazards = fc.tuple(
+  ...HAZARDS.map(({ name, percent, statements }) => {
+    const node = nodeOf(
+      Object.entries(statements),
+      () => expression(1),
+      () => fc.constant([]),
+    );
+    return fc.oneof(
+      { weight: percent, arbitrary: node.map((statement) => [{ name, statement }]) },
+      { weight: 100 - percent, arbitrary: fc.constant([]) },
+    );
+  }),
+);
+
+const program = fc.tuple(plainProgram, hazards).map(([plain, drawn]): Program => {
+  const chosen = drawn.flat();
+  const insert = (body: readonly Node[], node: Node) => body.toSpliced(node.seed % (body.length + 1), 0, node);
+  const body = chosen.map(({ statement }) => statement).reduce(insert, plain.body);
+  return { ...plain, body, hazards: chosen.map(({ name }) => name) };
+});
 
 /** The program that a number stands for. */
 export const programFor = (number: number): Program =>

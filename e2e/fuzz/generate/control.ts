@@ -1,4 +1,6 @@
-import { condition, contextOf, type Context } from './expressions';
+import { condition, type Context } from './context';
+import { contextOf } from './expressions';
+import { HAZARD_STATEMENTS } from './hazards';
 import { IDIOMS } from './idioms';
 import { OBJECTS } from './objects';
 import { fixed, integer, writable } from './places';
@@ -170,6 +172,7 @@ export const STATEMENTS: Readonly<Record<string, Statement>> = {
   ...OBJECTS,
   ...IDIOMS,
   ...SHAPES,
+  ...HAZARD_STATEMENTS,
   ...LOOPS,
   ...BRANCHES,
   ...EXITS,

@@ -1,15 +1,8 @@
+import { condition, type Context, type Expression } from './context';
+import { HAZARD_EXPRESSIONS } from './hazards';
 import { integer, literal, readable, window, writable } from './places';
-import { INPUT_LENGTH, storageOf, type Helper, type HelperParameter, type Scope } from './scope';
-import { createDice, type Dice, type Form, type Node } from './tree';
-
-/** What a form works with. */
-export interface Context {
-  readonly node: Node;
-  readonly dice: Dice;
-  readonly scope: Scope;
-  /** The text of an operand, which has no side effects. */
-  readonly operand: (index: number, scope?: Scope) => string;
-}
+import { storageOf, type Helper, type HelperParameter, type Scope } from './scope';
+import { createDice, type Node } from './tree';
 
 export function contextOf(node: Node, scope: Scope): Context {
   const operand = (index: number, within = scope) => {
@@ -17,18 +10,6 @@ export function contextOf(node: Node, scope: Scope): Context {
     return EXPRESSIONS[child.form]?.write(contextOf(child, within)) ?? '1.0';
   };
   return { node, dice: createDice(node.seed), scope, operand };
-}
-
-/** The odd constants keep two sides from being equal up to rounding. */
-export function condition({ dice, scope, operand }: Context, uniform = false): string {
-  const small = () => integer(dice, scope, 8, uniform).text;
-  const compared = () => `${small()} ${dice.pick('<', '>', '!=', '==', '<=')} ${1 + dice.below(3)}`;
-  const measured = () =>
-    uniform
-      ? `x[${integer(dice, scope, INPUT_LENGTH, true).text}] > -0.213`
-      : dice.pick(`${operand(0)} > 0.0137`, `${operand(0)} < ${operand(1)} + 0.0271`, `${operand(0)} <= 0.319`);
-  const [a, b] = [measured(), compared()];
-  return dice.pick(a, a, b, b, `${b} && ${a}`, `${a} || ${b}`, `!(${a})`);
 }
 
 /** A call, unless an argument that it needs is not in scope. The arguments may alias. */
@@ -50,8 +31,6 @@ export function call(helper: Helper, { dice, scope, operand }: Context): string 
 
 const isPure = ({ parameters, returnsValue }: Helper) =>
   returnsValue && parameters.every((kind) => kind !== 'reference' && kind !== 'window' && kind !== 'struct');
-
-type Expression = Form<(context: Context) => string>;
 
 /** A form that is one of several texts of its operands. */
 const oneOf = (
@@ -85,6 +64,7 @@ export const EXPRESSIONS: Readonly<Record<string, Expression>> = {
   kinked: oneOf(2, 2, (a, b) => [`fabs(${a})`, `fmin(${a}, ${b})`, `fmax(${a}, ${b})`, `floor(${a} + 0.377)`]),
   // The side that is not taken would be a NaN.
   guarded: oneOf(1, 2, (a, b) => [`(${a} > 0.113 ? log(${a}) : ${b})`, `(${a} < 0.113 ? ${b} : sqrt(${a}))`]),
+  ...HAZARD_EXPRESSIONS,
   conditional: {
     weight: 2,
     operands: 3,

@@ -1,6 +1,6 @@
 import { indent, writeStatements } from './control';
 import { contextOf } from './expressions';
-import { emptyScope, type Helper, type HelperParameter, type Scope, type Storage } from './scope';
+import { emptyScope, type Helper, type HelperParameter, type Scope, type Storage, type Traits } from './scope';
 import { createDice, type Node } from './tree';
 
 const HELPER_PARAMETERS: Record<HelperParameter, readonly [type: string, kind?: Storage['kind']]> = {
@@ -15,7 +15,7 @@ const HELPER_PARAMETERS: Record<HelperParameter, readonly [type: string, kind?: 
 };
 
 /** A device function, and its lines. */
-export function writeHelper(node: Node, earlier: readonly Helper[]): [Helper, string[]] {
+export function writeHelper(node: Node, earlier: readonly Helper[], traits: Traits): [Helper, string[]] {
   const dice = createDice(node.seed);
   const extra = () =>
     dice.pick<HelperParameter>(
@@ -31,7 +31,7 @@ export function writeHelper(node: Node, earlier: readonly Helper[]): [Helper, st
     );
   const parameters: HelperParameter[] = ['value', ...Array.from({ length: dice.below(4) }, extra)];
   const returnsValue = dice.chance(0.6) || !parameters.some((kind) => kind === 'reference' || kind === 'window');
-  const scope: Scope = { ...emptyScope(earlier, false), within: returnsValue ? 'function' : 'procedure' };
+  const scope: Scope = { ...emptyScope(traits, earlier, false), within: returnsValue ? 'function' : 'procedure' };
   const isTemplate = dice.chance(0.25);
   if (isTemplate) scope.counters.push({ id: 8, text: 'N', max: 3, uniform: false });
   if (dice.chance(0.15)) scope.storage.push({ id: 8, text: 'gains', kind: 'window', writable: false });

@@ -1,5 +1,5 @@
 // The shapes that real kernels have and that the compiler has fast paths for, with random contents.
-import { condition, type Context } from './expressions';
+import { condition, type Context } from './context';
 import { writable } from './places';
 import { INPUT_LENGTH, MAX_STEPS, nested, type Scope } from './scope';
 import { declare, enterPhases, type Statement } from './statements';

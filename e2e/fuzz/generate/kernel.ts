@@ -1,9 +1,22 @@
+import { chooseAliasing, firstReads, sourceStorage, type Aliasing } from './aliasing';
 import { STATEMENTS, indent, writeStatements } from './control';
+import { HAZARD_STATEMENTS } from './hazards';
+import { widenReads } from './hazards/narrow';
 import { writeHelper } from './helpers';
 import { LIBRARY } from './library';
-import { REAL_PARAMETERS, isOutput, type RealParameter } from './parameters';
+import { isOutput, parametersFor, place, type RealParameter, type Unplaced } from './parameters';
 import { elementOf } from './places';
-import { MAX_STEPS, WINDOW, emptyScope, type Extent, type Helper, type Scope, type Storage, type Tile } from './scope';
+import {
+  MAX_STEPS,
+  WINDOW,
+  emptyScope,
+  type Extent,
+  type Helper,
+  type Scope,
+  type Storage,
+  type Tile,
+  type Traits,
+} from './scope';
 import { SHAPES } from './shapes';
 import { createDice, type Dice, type Program } from './tree';
 
@@ -12,6 +25,14 @@ export interface Kernel {
   /** Defines `kernel` in terms of a type `real` and its vectors, such as `real3`, which it leaves open. */
   readonly source: string;
   readonly real: 'double' | 'float';
+  /** What the source calls `narrow`. */
+  readonly narrow: '__half' | '__nv_bfloat16';
+  /** Many inputs are 0, or another multiple of a half. */
+  readonly hasRoundInputs: boolean;
+  /** Many seeds and tangents are 0. */
+  readonly hasSparseShadows: boolean;
+  readonly aliasing: Aliasing | undefined;
+  readonly features: readonly string[];
   /** `kernel` is a template over its parameters' type. */
   readonly isTemplate: boolean;
   /** `kernel` is a `__device__` function, which every thread calls. */
@@ -61,10 +82,11 @@ function chooseLaunch(dice: Dice, shuffles: boolean, form?: string): { grid: Ext
   return { block, grid: dice.pick<Extent>([1, 1, 1], [2, 1, 1], [1, 2, 1], ...many) };
 }
 
-function kernelScope(dice: Dice, helpers: readonly Helper[], threads: number, blocks: number): Scope {
+function kernelScope(dice: Dice, empty: Scope, aliasing: Aliasing | undefined, threads: number, blocks: number): Scope {
   const always: Omit<Storage, 'id'>[] = [
     { kind: 'input', text: 'x', writable: false },
     { kind: 'scalar', text: 'v', writable: true },
+    ...(aliasing ? [sourceStorage(aliasing)] : []),
   ];
   const sometimes: Omit<Storage, 'id'>[] = [
     { kind: 'scalar', text: 'a', writable: dice.chance(0.3) },
@@ -80,7 +102,7 @@ function kernelScope(dice: Dice, helpers: readonly Helper[], threads: number, bl
   ];
   const chosen = [...always, ...sometimes.filter(() => dice.chance(0.4)), ...globals.filter(() => dice.chance(0.1))];
   return {
-    ...emptyScope(helpers, dice.chance(0.1)),
+    ...empty,
     storage: chosen.map((each, id) => ({ ...each, id })),
     counters: [
       { id: 0, text: 'n', max: 6, uniform: true },
@@ -110,11 +132,11 @@ function chooseTiles(dice: Dice, threads: number): (Tile & { readonly name: stri
 }
 
 /** Makes most of what is still in scope count towards an output. */
-function finalStore(scope: Scope): string {
+function finalStore(scope: Scope, output: string): string {
   const terms = scope.storage
     .filter(({ id, kind, writable }) => writable && kind !== 'strided' && createDice(id).chance(0.8))
     .map((storage) => elementOf(storage, createDice(storage.id), scope));
-  return `out[tid] = ${[...new Set(['v', ...terms])].join(' + ')};`;
+  return `${output}[tid] = ${[...new Set(['v', ...terms])].join(' + ')};`;
 }
 
 const mentions = (lines: readonly string[], name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(lines.join('\n'));
@@ -128,35 +150,55 @@ const withNeeded = (definitions: readonly (readonly [name: string, lines: readon
 
 function chooseShunned(dice: Dice): Set<string> {
   const share = dice.pick(0, 0, 0.3, 0.6);
-  return new Set(Object.keys(STATEMENTS).filter((form) => dice.chance(share) && !(form in SHAPES)));
+  return new Set(
+    Object.keys(STATEMENTS).filter((form) => dice.chance(share) && !(form in SHAPES || form in HAZARD_STATEMENTS)),
+  );
 }
 
-function chooseRoles(dice: Dice, reals: readonly RealParameter[]): Pick<Kernel, 'wrt' | 'of'> {
-  const [inWrt, inOf] = [0.7, 0.7].map((share) => REAL_PARAMETERS.filter(() => dice.chance(share)));
-  const names = (parameters: readonly RealParameter[]) => parameters.map(({ name }) => name);
+/** `needed` names what must be active if the kernel has it. */
+function chooseRoles(dice: Dice, reals: readonly Unplaced[], needed: readonly string[]): Pick<Kernel, 'wrt' | 'of'> {
+  const names = (parameters: readonly Unplaced[]) => parameters.map(({ name }) => name);
+  // All parameters are drawn for, so that a role survives the removal of another parameter.
+  const draw = () => names(parametersFor(1)).filter((name) => dice.chance(0.7) || needed.includes(name));
+  const [inWrt, inOf] = [draw(), draw()];
   // An array that is read back may be refused without a shadow, but must never be taken for a constant.
   const isCareful = dice.chance(0.97);
-  const of = names(reals.filter((each) => isOutput(each) && ((each.readBack && isCareful) || inOf?.includes(each))));
+  const of = names(
+    reals.filter((each) => isOutput(each) && ((each.readBack && isCareful) || inOf.includes(each.name))),
+  );
   const wrt = names(
-    reals.filter((each) => inWrt?.includes(each) && (!isOutput(each) || (each.readBack && of.includes(each.name)))),
+    reals.filter((each) => inWrt.includes(each.name) && (!isOutput(each) || (each.readBack && of.includes(each.name)))),
   );
   const picksField = dice.chance(0.3);
   const picked = wrt.map((name) => (name === 'pairs' && picksField ? 'pairs.u' : name));
-  return { wrt: wrt.length > 0 ? picked : ['x'], of: of.length > 0 ? of : ['out'] };
+  return {
+    wrt: wrt.length > 0 ? picked : ['x'],
+    of: of.length > 0 ? of : names(reals.filter(({ name }) => name === 'out' || name === 'target')),
+  };
 }
 
 export function writeKernel(program: Program): Kernel {
   const dice = createDice(program.seed);
+  const { hazards } = program;
+  const real = dice.chance(0.15) || hazards.includes('narrow') ? 'float' : 'double';
+  const traits: Traits = { real, hazards, features: new Set() };
+  const data = {
+    narrow: dice.pick<Kernel['narrow']>('__half', '__nv_bfloat16'),
+    hasRoundInputs: dice.chance(0.1) || hazards.includes('ties'),
+    hasSparseShadows: dice.chance(0.3),
+  };
   const helpers: [Helper, string[]][] = [];
   const signatures = () => helpers.map(([helper]) => helper);
-  for (const node of program.helpers) helpers.push(writeHelper(node, signatures()));
+  for (const node of program.helpers) helpers.push(writeHelper(node, signatures(), traits));
 
-  const shuffles = dice.chance(0.2);
+  const shuffles = dice.chance(hazards.includes('masks') ? 0.35 : 0.2);
   const { grid, block } = chooseLaunch(dice, shuffles, program.shape);
   const threads = volume(block);
   const tiles = chooseTiles(dice, threads).filter(() => !program.shape || program.seed % 4 === 0);
+  const aliasing = chooseAliasing(dice, shuffles || tiles.length > 0 || program.shape !== undefined);
+  const result = aliasing?.output === 'target' ? 'target' : 'out';
   const scope: Scope = {
-    ...kernelScope(dice, signatures(), threads, volume(grid)),
+    ...kernelScope(dice, emptyScope(traits, signatures(), dice.chance(0.1)), aliasing, threads, volume(grid)),
     tiles,
     phases: tiles.map(() => 'own'),
     shuffles,
@@ -180,7 +222,12 @@ export function writeKernel(program: Program): Kernel {
       ['v', ['real v = x[tid];']],
       ...tiles.map(({ name, setUp }) => [name, setUp] as const),
     ],
-    [...guard, ...writeStatements(program.body, scope), finalStore(scope)],
+    [
+      ...(aliasing ? firstReads(dice, aliasing, scope) : []),
+      ...guard,
+      ...writeStatements(program.body, scope),
+      finalStore(scope, result),
+    ],
   );
 
   const integers = [
@@ -195,27 +242,38 @@ export function writeKernel(program: Program): Kernel {
   ].filter(({ name }) => mentions(body, name));
   // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
   const isDeviceFunction = dice.chance(program.shape ? 0.1 : 0.3) && !mentions(body, 'a') && !mentions(body, 'pool');
-  const [isTemplate, restrict] = [dice.chance(0.1), dice.chance(0.2) ? '* __restrict__' : '*'];
+  const [isTemplate, restrict] = [dice.chance(0.1), dice.chance(0.2) && !aliasing ? '* __restrict__' : '*'];
+  // An input that is only ever subscripted can be narrow, which takes 16 bits through every way to accumulate.
+  const narrowed = ['x', 'w'].filter(
+    (name) => dice.chance(0.6) && hazards.includes('narrow') && !mentions(body, `${name}(?!\\[)`),
+  );
+  const candidates = parametersFor(threads * volume(grid)).map((each): Unplaced =>
+    narrowed.includes(each.name) ? { ...each, type: 'const narrow*' } : each,
+  );
   const parameters = [
     ...integers.map(({ declaration }) => declaration),
-    ...REAL_PARAMETERS.filter(({ name, isGlobal }) => !isGlobal && mentions(body, name)).map(
-      ({ type, name }) => `${type.replace('*', restrict).replace('real', isTemplate ? 'T' : 'real')} ${name}`,
-    ),
+    ...candidates
+      .filter(({ name, isGlobal }) => !isGlobal && mentions(body, name))
+      .map(({ type, name }) => `${type.replace('*', restrict).replace('real', isTemplate ? 'T' : 'real')} ${name}`),
   ];
   const prefix = `${isTemplate ? 'template <class T> ' : ''}${isDeviceFunction ? '__device__' : '__global__'}`;
   const lines = withNeeded(
     [...Object.entries(LIBRARY), ...helpers.map(([{ text }, definition]) => [text, definition] as const)],
-    [`${prefix} void kernel(${parameters.join(', ')}) {`, ...indent(body), '}'],
+    [
+      `${prefix} void kernel(${parameters.join(', ')}) {`,
+      ...indent(body.map((line) => narrowed.reduce(widenReads, line))),
+      '}',
+    ],
   );
-  const reals = REAL_PARAMETERS.filter(({ name, isGlobal }) => mentions(isGlobal ? lines : body, name));
+  const reals = candidates.filter(({ name, isGlobal }) => mentions(isGlobal ? lines : body, name));
   const sharedLength = mentions(body, 'pool') ? threads : 0;
-  const roles = chooseRoles(dice, reals);
+  const needed = ['codes', 'tails', 'spoilt', ...(hazards.length > 0 ? [result] : [])];
+  const roles = chooseRoles(dice, reals, aliasing ? [...needed, 'source', aliasing.output] : needed);
   // Two inputs may be one array, and then so are their shadows.
-  const aliases = dice.chance(0.3) && roles.wrt.includes('x') === roles.wrt.includes('w');
-  const x = reals.find(({ name }) => name === 'x');
-  const placed = reals.map((each) => (aliases && x && each.name === 'w' ? { ...x, name: 'w' } : each));
-  const real = dice.chance(0.2) ? 'float' : 'double';
-  const source = lines.join('\n').replace(/\d\.\d+/g, real === 'float' ? '$&f' : '$&');
-  const launch = { grid, block, sharedLength, integers, reals: placed };
-  return { source, real, isTemplate, isDeviceFunction, storesAlike: mentions(body, 'alike'), ...launch, ...roles };
+  const areAlike = [roles.wrt, narrowed].every((names) => names.includes('x') === names.includes('w'));
+  const aliases = { ...(dice.chance(0.3) && areAlike && { w: 'x' }), ...(aliasing && { source: aliasing.output }) };
+  const source = lines.join('\n').replace(/\d\.\d+(e-?\d+)?/g, real === 'float' ? '$&f' : '$&');
+  const launch = { grid, block, sharedLength, integers, reals: place(reals, aliases), aliasing };
+  const form = { isTemplate, isDeviceFunction, storesAlike: mentions(body, 'alike'), features: [...traits.features] };
+  return { source, real, ...form, ...data, ...launch, ...roles };
 }

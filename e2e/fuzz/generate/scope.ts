@@ -1,3 +1,5 @@
+import type { Hazard } from './tree';
+
 /** Every window has this many elements. */
 export const WINDOW = 4;
 /** The length of the arrays that are only read. */
@@ -52,8 +54,16 @@ export interface Helper extends Named {
   readonly isTemplate: boolean;
 }
 
+/** What holds in all functions of a program. */
+export interface Traits {
+  readonly real: 'double' | 'float';
+  readonly hazards: readonly Hazard[];
+  /** What the forms have put in that the summary should count. */
+  readonly features: Set<string>;
+}
+
 /** What a node may refer to, and what keeps the program free of races. Statements extend the lists in place. */
-export interface Scope {
+export interface Scope extends Traits {
   readonly storage: Storage[];
   readonly counters: Counter[];
   readonly helpers: readonly Helper[];
@@ -80,10 +90,11 @@ export interface Scope {
 /** Names that a compiler might want for itself. */
 const AWKWARD_NAMES = ['v1_b', 'v1_d', 'tape', 'result', 'trip', 'v1_1', 't'];
 
-export function emptyScope(helpers: readonly Helper[], awkward: boolean): Scope {
+export function emptyScope(traits: Traits, helpers: readonly Helper[], awkward: boolean): Scope {
   const spare = awkward ? [...AWKWARD_NAMES] : [];
   let count = 0;
   return {
+    ...traits,
     storage: [],
     counters: [],
     helpers,

@@ -1,4 +1,5 @@
-import { call, condition, type Context } from './expressions';
+import { condition, type Context } from './context';
+import { call } from './expressions';
 import { index, integer, tilesIn, window, writable } from './places';
 import { INPUT_LENGTH, WINDOW, storageOf, type Phase, type Scope, type Storage } from './scope';
 import type { Dice, Form, Node } from './tree';

@@ -9,6 +9,8 @@ export interface Node {
   readonly bodies: readonly (readonly Node[])[];
 }
 
+export type Hazard = 'ties' | 'masks' | 'extremes' | 'narrow';
+
 export interface Program {
   /** Decides the launch shape and the roles. */
   readonly seed: number;
@@ -17,6 +19,7 @@ export interface Program {
   readonly body: readonly Node[];
   /** The form that the program is built around, if it has one. The launch then suits it. */
   readonly shape?: string;
+  readonly hazards: readonly Hazard[];
 }
 
 /** One way to write a node. */

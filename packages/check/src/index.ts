@@ -2,6 +2,7 @@ export { benchSvg } from './bench-plot';
 export { verifyBench, type BenchResult } from './bench';
 export { check } from './check';
 export { CPU_RUNTIME, rewriteForCpu } from './cpu';
+export { codecOf } from './data/scalars';
 export { benchJson, formatBench, formatCheck, table } from './report';
 export { Build, type Unit } from './run/build';
 export { RunFailure } from './run/program';

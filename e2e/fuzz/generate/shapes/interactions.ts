@@ -1,4 +1,4 @@
-import type { Context } from '../expressions';
+import type { Context } from '../context';
 import { ROWS, copyOf, enclosed, isWholeBlock, leaving, sometimes, term, type Shape } from './parts';
 
 /** What one source does to this thread: a force that is summed, or a layer that is blended in order. */

@@ -1,4 +1,4 @@
-import type { Context } from '../expressions';
+import type { Context } from '../context';
 import { writable } from '../places';
 import { nested, type Extent } from '../scope';
 import type { Statement } from '../statements';

@@ -1,4 +1,4 @@
-import type { Context } from '../expressions';
+import type { Context } from '../context';
 import { ROWS, SQUARES, copyOf, enclosed, isWholeBlock, leaving, sometimes, term, together, type Shape } from './parts';
 
 /** Adds the cells within `radius` of a centre to `acc`, spelled out or by a loop. */
