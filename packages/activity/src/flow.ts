@@ -11,6 +11,7 @@ import {
 import { allOps, at, carriedBy, functionById, isBool, isFloat, isInteger, isValue, operandOf } from '@kerngrad/ir';
 import type { Call, Func, Module, Op, Operand, Primitive } from '@kerngrad/ir';
 import { variesWith, type Rule } from '@kerngrad/pipeline';
+import { encodingsIn } from './fixed-point';
 import { createGraph, type Graph, type Node } from './graph';
 import { linkSearch } from './searches';
 
@@ -137,6 +138,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
     const ops = allOps(func.body);
     const accesses = memory.accessesIn(func.body);
     ops.forEach(linkValues);
+    for (const { op, source } of encodingsIn(func)) link(source, op.results[0]);
     accesses.forEach(linkAccess);
     accessesByRoot(module, func).forEach(linkMemory);
     for (const op of ops) if (op.kind === 'loop') linkSearch(graph, memory, op);

@@ -1,6 +1,7 @@
 import { isExternal, memoryOf, type Access } from '@kerngrad/analysis';
 import { allOps, isFloat, isInteger, operandOf, pointee, refuse, resultOf, typeName } from '@kerngrad/ir';
 import type { Func, Module, Op, Type } from '@kerngrad/ir';
+import { encodingsIn, refuseEncoding } from './fixed-point';
 import type { Node } from './graph';
 import { refuseSearch } from './searches';
 import { fieldsOf, type Activity } from './solve';
@@ -127,5 +128,6 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
     if (op.kind === 'loop' && matters(op)) refuseSearch(op);
   }
 
+  for (const encoding of encodingsIn(func)) if (matters(resultOf(encoding.op))) refuseEncoding(encoding);
   allOps(func.body).forEach(checkOp);
 }

@@ -16,3 +16,5 @@ export * from './inverses';
 export { indicesIn } from './ownership/indices';
 export { spell, termsIn } from './ownership/polynomial';
 export * from './ownership/sole-owner';
+export * from './scaling';
+export * from './values';

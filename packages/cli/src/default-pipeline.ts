@@ -18,7 +18,15 @@ import {
   planLoops,
   planSweeps,
 } from '@kerngrad/recompute-vs-store';
-import { flatten, inverseRoots, normaliseExits, shareDivisions, simplify } from '@kerngrad/simplify';
+import {
+  flatten,
+  inverseRoots,
+  markRounding,
+  restoreSkippedTerms,
+  normaliseExits,
+  shareDivisions,
+  simplify,
+} from '@kerngrad/simplify';
 import { innerTangents, tangent } from '@kerngrad/tangent';
 import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
 import { batch, widen } from '@kerngrad/vectorize';
@@ -27,12 +35,14 @@ export const defaultPasses: readonly Pass[] = [
   applyLoopMarks,
   normaliseExits,
   flatten,
+  markRounding,
   findRoots,
   declareCompanions,
   batch,
-  innerTangents([converge, activity, linearize, tangent, simplify]),
+  innerTangents([converge, activity, restoreSkippedTerms, linearize, tangent, simplify]),
   converge,
   activity,
+  restoreSkippedTerms,
   keepSeeds,
   narrowSeeds,
   planLoops,

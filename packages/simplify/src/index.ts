@@ -5,8 +5,10 @@ import type { Pass } from '@kerngrad/pipeline';
 import { shareDivisions as share } from './divisions';
 import { flattenModule } from './flatten';
 import { preferInverseRoots } from './inverse-roots';
+import { markMagicRounding } from './magic-rounding';
 import { normaliseExits as normalise } from './normalise-exits';
 import { simplifyFunction } from './simplify-function';
+import { restoreSkippedTerms as restore } from './zero-skips';
 
 function dropUnreachable(module: Module): Module {
   const roots = module.functions.filter(({ id, companion }) => companion?.public ?? module.entries.includes(id));
@@ -30,6 +32,20 @@ export const flatten: Pass = {
     const isNamed = (global: string) => named.some((name) => `::${global}`.endsWith(`::${name.replace(/^::/, '')}`));
     return dropUnreachable(flattenModule(module, isNamed));
   },
+};
+
+export const markRounding: Pass = {
+  name: 'mark-rounding',
+  description: 'Gives slope 0 to the additions that round, by a constant such as 1.5 * 2^52',
+  needs: ['flat'],
+  run: (module) => mapFunctions(module, (func) => markMagicRounding(module, func)),
+};
+
+export const restoreSkippedTerms: Pass = {
+  name: 'restore-skipped-terms',
+  description: 'Runs the terms that are skipped where an active factor is exactly zero, for their derivatives',
+  needs: ['activity'],
+  run: (module) => mapFunctions(module, (func) => (func.companion ? restore(module, func) : func)),
 };
 
 export const inverseRoots: Pass = {

@@ -17,9 +17,12 @@ function asTangent(func: Func): Func[] {
 /** A Newton step from a stopped value has a root's first derivative, but not its second. */
 function warnOfStops(func: Func, warn: PassContext['warn']): void {
   const ops = allOps(func.body);
-  const roots = ops.flatMap((op) => (op.kind === 'loop' && op.hints.implicit ? [op.location] : []));
+  // The stops that passes add go with a `linear` or an equation, which has the derivatives of every order.
+  const ours = ops.flatMap((op) =>
+    op.kind === 'linear' || (op.kind === 'loop' && op.hints.implicit) ? [op.location] : [],
+  );
   for (const op of ops) {
-    if (op.kind !== 'primitive' || op.name !== 'stop_gradient' || roots.includes(op.location)) continue;
+    if (op.kind !== 'primitive' || op.name !== 'stop_gradient' || ours.includes(op.location)) continue;
     warn({
       severity: 'warning',
       message: 'the second derivative also takes this value for a constant',

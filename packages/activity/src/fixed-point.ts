@@ -1,0 +1,94 @@
+// A conversion to an integer has slope 0, which is right for an index, a floor or a quantiser. It is wrong where the
+// integer only carries the number, as in fixed point or a fast exponential.
+import {
+  FINE_SCALE,
+  cachedByCode,
+  closure,
+  definerIn,
+  isBitCast,
+  isPure,
+  numberIn,
+  operationOf,
+  scaleOf,
+  usersIn,
+} from '@kerngrad/analysis';
+import { isFloat, isInteger, isValue, operandOf, outlineOf, refuse, resultOf, sizeOf } from '@kerngrad/ir';
+import type { Func, Op, Operand } from '@kerngrad/ir';
+
+/** A float that goes on as an integer, which is the result of `op`. */
+export interface Encoding {
+  readonly op: Op;
+  readonly source: Operand;
+}
+
+/** An integer that is summed, or read as a float's bits, stands for a number at a far smaller scale. */
+const TELLING_SCALE = 2 ** 7;
+
+const TO_INTEGER = /^(convert|ll?r(int|ound)|__(float|double)2u?(int|ll)_r[nzud])$/;
+const ROUNDING = /^(floor|ceil|trunc|round|rint|nearbyint)$/;
+
+const is = (op: Op | undefined, ...names: string[]) => names.includes(operationOf(op) ?? '');
+
+const isToInteger = (op: Op) =>
+  TO_INTEGER.test(operationOf(op) ?? '') && isFloat(operandOf(op).type) && isInteger(resultOf(op).type);
+
+/** Looks through `rint(x)`, and through what converts or offsets it. */
+function beforeRounding(func: Func, value: Operand): Operand {
+  const op = definerIn(func, value);
+  const [first, second] = op?.operands ?? [];
+  const isOffset = is(op, 'add', 'sub') && second?.kind === 'constant';
+  const passes = isOffset || is(op, 'convert') || ROUNDING.test(operationOf(op) ?? '');
+  return passes && first && isFloat(first.type) ? beforeRounding(func, first) : value;
+}
+
+/** The operations that take the integer, or what it becomes short of a sum with other integers. */
+function usesOf(func: Func, integer: Operand): Op[] {
+  const passesOn = (op: Op) =>
+    isPure(op) && !isBitCast(op) && !(is(op, 'add') && isInteger(resultOf(op).type) && op.operands.every(isValue));
+  const values = closure([integer], (value) => usersIn(func)(value).flatMap((op) => (passesOn(op) ? op.results : [])));
+  return [...values].flatMap(usersIn(func));
+}
+
+function carriesNumber(func: Func, { op, source }: Encoding): boolean {
+  const scale = scaleOf(func, source);
+  const product = definerIn(func, source);
+  const hasUnknownScale =
+    is(product, 'mul', 'div', 'ldexp') && product?.operands.every((each) => numberIn(func, each) === undefined);
+  if (scale < TELLING_SCALE && !hasUnknownScale) return false;
+
+  const uses = usesOf(func, resultOf(op));
+  const unscaled = closure([source], (value) => {
+    const definer = definerIn(func, value);
+    return is(definer, 'mul', 'div', 'convert', 'fmin', 'fmax') ? (definer?.operands.filter(isValue) ?? []) : [];
+  });
+  // In `x - (int)x` the remainder has the slope, and the integer rightly has none.
+  const leavesRemainder = uses.some((use) =>
+    (is(use, 'sub') ? use.operands : is(use, 'fma') ? use.operands.slice(2) : []).some((v) => unscaled.has(v)),
+  );
+  const isHashed = uses.some((use) => is(use, 'xor'));
+  if (leavesRemainder || isHashed) return false;
+  if (scale >= FINE_SCALE || uses.some((use) => use.kind === 'atomic' && use.name.startsWith('atomicAdd'))) return true;
+
+  if (scale < TELLING_SCALE) {
+    const isQuantised =
+      uses.some((use) => is(use, 'min', 'max', 'select')) || is(definerIn(func, operandOf(op)), 'floor');
+    return sizeOf(resultOf(op).type) === 8 && !isQuantised;
+  }
+  const isSummed = uses.some((use) => is(use, 'add') && use.operands.some((v) => is(definerIn(func, v), 'loop')));
+  return isSummed || (uses.some(isBitCast) && !uses.some((use) => is(use, 'shl')));
+}
+
+export const encodingsIn = cachedByCode((func: Func): readonly Encoding[] =>
+  outlineOf(func.body)
+    .filter(isToInteger)
+    .map((op) => ({ op, source: beforeRounding(func, operandOf(op)) }))
+    .filter((encoding) => carriesNumber(func, encoding)),
+);
+
+export const refuseEncoding = ({ op }: Encoding): never =>
+  refuse(
+    op.location,
+    'active data is scaled and converted to an integer here, and comes back as a number, where its derivative cannot follow',
+    'Keep it in floating point, or give the function that does this a derivative of its own. ' +
+      'If a slope of 0 is meant, convert kerngrad::stop_gradient of it.',
+  );

@@ -1,0 +1,135 @@
+// A zero often stands beside padding, and then the test that skips it also keeps an access within its array.
+import {
+  affineIn,
+  closure,
+  counterOf,
+  definerIn,
+  enclosing,
+  isExternal,
+  isPure,
+  memoryOf,
+  operationOf,
+  usersIn,
+} from '@kerngrad/analysis';
+import { combine } from '@kerngrad/analysis';
+import {
+  allOps,
+  carriedBy,
+  isComparison,
+  isConstant,
+  isFloat,
+  isInteger,
+  operandOf,
+  pointee,
+  resultOf,
+  sizeOf,
+} from '@kerngrad/ir';
+import type { Func, Module, Op, Operand } from '@kerngrad/ir';
+import { piecesOf, type Equality } from './conditions';
+
+/** Whether a float is picked from a constant zero and something else. */
+function mayBePadding(func: Func, value: Operand): boolean {
+  const op = definerIn(func, value);
+  const choices =
+    op?.kind === 'if' ? op.regions.flatMap(({ yields }) => yields) : op?.kind === 'select' ? op.operands : [];
+  return [value, ...choices].some((each) => isFloat(each.type) && isConstant(each, 0));
+}
+
+/**
+ * The first of these accesses whose address may be outside its array where the test finds equality. Like the tested
+ * element, one that counters and thread indices lead to is taken to exist. Its neighbour is not, nor one whose index
+ * is data, unless the code tests that index or takes it from a row of stored length, which has no padding.
+ */
+export function doubtfulAccess(
+  module: Module,
+  func: Func,
+  branch: Op,
+  test: Equality,
+  accesses: readonly Op[],
+): Op | undefined {
+  const memory = memoryOf(module, func);
+  const affineOf = affineIn(func);
+  const inside = new Set(allOps(branch));
+  function inputsOf(value: Operand): readonly Operand[] {
+    const op = definerIn(func, value);
+    if (op?.kind === 'if') return op.regions.flatMap(({ yields }) => yields);
+    if (op?.kind !== 'loop') return op && isPure(op) && !isFloat(value.type) ? op.operands : [];
+    const own = carriedBy(op).filter(({ param, result }) => param === value || result === value);
+    return own.flatMap(({ init, next }) => [init, next, ...(inside.has(op) ? boundOf(op) : [])]);
+  }
+  const boundOf = (loop: Op): Operand[] => [counterOf(loop, () => true)?.bound.value ?? []].flat();
+  const indicesOf = (pointer: Operand) => [...affineOf(pointer).terms].filter(([atom]) => isInteger(atom.type));
+
+  /** The integers that a value is computed from and that come from an array, or from a float. */
+  const dataIn = (value: Operand, known: ReadonlySet<Operand> = new Set()) =>
+    [...closure([value], (each) => (known.has(each) ? [] : inputsOf(each)))].flatMap((each) => {
+      const op = known.has(each) || isFloat(each.type) ? undefined : definerIn(func, each);
+      const isData =
+        op?.kind === 'load' ? indicesOf(operandOf(op)).length > 0 : op?.operands.some(({ type }) => isFloat(type));
+      return op && isData && op.regions.length === 0 ? [op] : [];
+    });
+
+  const factors = closure([test.left], (value) => {
+    const op = definerIn(func, value);
+    return op && isPure(op) && isFloat(value.type) ? op.operands : [];
+  });
+  const testedLoads = [...factors].flatMap((value) => definerIn(func, value) ?? []).filter((op) => op.kind === 'load');
+  const isInTile = testedLoads.some((load) =>
+    memory
+      .accessesIn(func.body)
+      .some(
+        ({ op, place }) =>
+          op.kind === 'store' &&
+          !isExternal(place) &&
+          memory.mayAlias([place], memory.placesOf(operandOf(load))) &&
+          mayBePadding(func, operandOf(op, 1)),
+      ),
+  );
+
+  function isDoubtful(access: Op): boolean {
+    const address = operandOf(access);
+    if (usersIn(func)(address).some((user) => !inside.has(user) && memory.accessesOf(user).length > 0)) return false;
+    if (isInTile && memory.placesOf(address).some(isExternal)) return true;
+    const comparisons = enclosing(func, access)
+      .flatMap(({ op }) => (op.kind === 'if' ? piecesOf(func, operandOf(op)) : []))
+      .filter((op) => op.kind === 'binary' && isComparison(op.operator) && isInteger(operandOf(op).type));
+    const vouched = closure(
+      [...testedLoads.map((load) => operandOf(load)), ...comparisons.flatMap(({ operands }) => operands)],
+      inputsOf,
+    );
+    const isInStoredRow = (load: Op) =>
+      load.kind === 'load' &&
+      indicesOf(operandOf(load)).some(([atom]) => {
+        const loop = definerIn(func, atom);
+        return loop?.kind === 'loop' && boundOf(loop).some((bound) => dataIn(bound).length > 0);
+      });
+    if (!dataIn(address, vouched).every(isInStoredRow)) return true;
+
+    const { constant } = affineOf(address);
+    const size = BigInt(sizeOf(pointee(address)));
+    const moving = indicesOf(address).filter(([atom]) => operationOf(definerIn(func, atom)) !== 'mul');
+    const isNeighbour = moving.some(([, stride]) => constant < 0n || constant >= (stride < 0n ? -stride : stride));
+    const limitsOffset = (op: Op) => {
+      const gap = combine(affineOf(operandOf(op)), affineOf(operandOf(op, 1)), -1n);
+      const isTight =
+        constant < 0n
+          ? gap.terms.size === 1
+          : gap.constant !== 0n && (gap.terms.size > 1 || operandOf(op).kind === 'constant');
+      return isTight && moving.some(([atom]) => gap.terms.has(atom));
+    };
+    const isBesideTested = testedLoads.some(
+      (load) => affineOf(operandOf(load)).constant * size === constant * BigInt(sizeOf(resultOf(load).type)),
+    );
+    return isNeighbour && !isBesideTested && !comparisons.some(limitsOffset);
+  }
+  return accesses.find(isDoubtful);
+}
+
+/** The pointer parameters that nothing but these accesses uses, and that a caller may therefore leave null. */
+export function optionalArrays(module: Module, func: Func, accesses: readonly Op[]): Operand[] {
+  const all = memoryOf(module, func).accessesIn(func.body);
+  return func.params.flatMap(({ value, passing }) => {
+    const own = passing === 'value' ? all.filter(({ place }) => place.root.value === value) : [];
+    return own.length > 0 && own.every(({ op }) => accesses.includes(op)) ? [value] : [];
+  });
+}
