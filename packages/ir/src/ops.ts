@@ -191,7 +191,7 @@ export interface LoopHints {
    * It makes no trips, and stands for an equation until the tangent pass: its operands are within `tolerance` of params
    * for which the body yields zeros, and its results have the derivative of that root. Its test is one primitive, which
    * is false, and whose operand is the size of the points that the search began from. With `twice`, the derivative
-   * will be differentiated again.
+   * will be differentiated again. If it also carries a bool, that result says whether there is such a root, and nothing traps.
    */
   readonly implicit?: { readonly tolerance: number; readonly twice?: boolean };
 }

@@ -11,6 +11,7 @@ import {
   constant,
   derivativeType,
   int,
+  isBool,
   shortPlace,
 } from '@kerngrad/ir';
 import {
@@ -51,6 +52,13 @@ const frozen = (b: Builder, x: Operand) => b.math('stop_gradient', '', [x], x.ty
 
 /** Zero, with every derivative of `x`. */
 const motionOf = (b: Builder, x: Operand) => b.binary('sub', x, frozen(b, x));
+
+/** Whether a determinant is more than the rounding error of its matrix, which is all that a singular one leaves. */
+function isAboveRounding(b: Builder, determinant: Operand, matrix: Matrix): Operand {
+  const sizes = matrix.map((row) => row.map((entry) => magnitude(b, entry)).reduce((x, y) => larger(b, x, y)));
+  const bound = sizes.reduce((x, y) => b.binary('mul', x, y));
+  return b.binary('gt', magnitude(b, determinant), times(b, blurOf(determinant.type) ** 1.5, bound));
+}
 
 function trapUnless(b: Builder, holds: Operand, { location }: Op, problem: string): void {
   const message = `kerngrad: the root-finding loop at ${shortPlace(location)} ${problem}`;
@@ -121,42 +129,54 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
 
   const stopped = unknowns.map(({ init }) => widen(init));
   const first = newtonStepAt(stopped);
-  const misses = first.steps.map((step) => magnitude(b, step));
-  const found = stopped.map((x, i) => b.binary('sub', x, at(first.steps, i), 'root'));
-  // A second derivative has to see the root move. At a root, it moves as a further step would.
-  const still = twice ? found.map((x) => frozen(b, x)) : found;
-  const motions = twice ? newtonStepAt(still).steps.map((step) => motionOf(b, step)) : [];
-  const moving = (x: Operand, motion?: Operand) => (motion ? b.convert(b.binary('sub', widen(x), motion), x.type) : x);
-  const root = still.map((x, i) => moving(x, motions[i]));
-  const identity = unknowns.map((_, i) => unknowns.map((_, j) => constant(precision, i === j ? -1 : 0)));
-  const { solution: inverse, determinant } = eliminate(b, lineariseAt(root).slopes, identity);
+  const verdict = loop.params.find(({ type }) => isBool(type));
 
   // A root near zero is judged against the size of the starting points, or 1 if that is less.
   const [reach, one] = [widen(operandOf(at(regionOf(loop).ops, -1))), constant(precision, 1)];
-  const floor = b.select(b.binary('lt', reach, one), reach, one);
+  const floor = verdict ? one : b.select(b.binary('lt', reach, one), reach, one);
   const sizes = stopped.map((x) => magnitude(b, x));
-  const isNear = sizes.map((size, i) => b.binary('le', at(misses, i), times(b, tolerance, larger(b, size, floor))));
-  const isZero = first.residuals.map((each) => b.binary('eq', each, constant(precision, 0)));
   const all = (conditions: readonly Operand[]) => conditions.reduce(b.and, TRUE);
-  trapUnless(
-    b,
-    b.or(all(isNear), all(isZero)),
-    loop,
-    "stopped away from a root: let it converge, or allow more with '#pragma kerngrad root TOLERANCE'",
+  const isNear = all(
+    first.steps.map((step, i) =>
+      b.binary('le', magnitude(b, step), times(b, tolerance, larger(b, at(sizes, i), floor))),
+    ),
   );
-  const spans = unknowns.map(({ param }, i) => larger(b, at(misses, i), times(b, blurOf(param.type), at(sizes, i))));
-  trapUnless(b, isSteady(root, spans, determinant), loop, 'stopped at a singular root, which has no derivative');
+  // Where nothing traps, a wild step must not take the residual outside the tables that it reads.
+  const steps = first.steps.map((step) => (verdict ? b.select(isNear, step, zeroOf(precision)) : step));
+  const found = stopped.map((x, i) => b.binary('sub', x, at(steps, i), 'root'));
+  // A second derivative has to see the root move. At a root, it moves as a further step would.
+  const still = twice ? found.map((x) => frozen(b, x)) : found;
+  const motions = twice
+    ? newtonStepAt(still).steps.map((step) => motionOf(b, verdict ? b.select(isNear, step, zeroOf(precision)) : step))
+    : [];
+  const moving = (x: Operand, motion?: Operand) => (motion ? b.convert(b.binary('sub', widen(x), motion), x.type) : x);
+  const root = still.map((x, i) => moving(x, motions[i]));
+  const identity = unknowns.map((_, i) => unknowns.map((_, j) => constant(precision, i === j ? -1 : 0)));
+  const { slopes } = lineariseAt(root);
+  const { solution: inverse, determinant } = eliminate(b, slopes, identity);
+
+  const spans = unknowns.map(({ param }, i) =>
+    larger(b, magnitude(b, at(steps, i)), times(b, blurOf(param.type), at(sizes, i))),
+  );
+  if (!verdict) {
+    const isZero = first.residuals.map((each) => b.binary('eq', each, constant(precision, 0)));
+    const remedy = "let it converge, or allow more with '#pragma kerngrad root TOLERANCE'";
+    trapUnless(b, b.or(isNear, all(isZero)), loop, `stopped away from a root: ${remedy}`);
+  }
+  const isRegular = isSteady(root, spans, determinant);
+  if (!verdict) trapUnless(b, isRegular, loop, 'stopped at a singular root, which has no derivative');
+  const isSolved = verdict ? all([isNear, isRegular, isAboveRounding(b, determinant, slopes)]) : TRUE;
 
   const residuals = b.splice({ ...body, yields: unknowns.map(({ next }) => next) }, bind(root));
   for (const { param, init, result } of carriedBy(loop)) {
     const index = unknowns.findIndex((each) => each.param === param);
     const row = inverse[index] ?? [];
     const type = derivativeType(param.type);
-    const terms = row.map((slope, j) => ({ input: at(residuals, j), slope: b.convert(slope, type), guard: TRUE }));
+    const terms = row.map((slope, j) => ({ input: at(residuals, j), slope: b.convert(slope, type), guard: isSolved }));
     const isActive = result?.active === true;
     b.add({
       kind: isActive ? 'linear' : 'convert',
-      operands: linearOperands(moving(init, motions[index]), isActive ? terms : []),
+      operands: linearOperands(param === verdict ? isSolved : moving(init, motions[index]), isActive ? terms : []),
       results: result ? [result] : [],
     });
   }

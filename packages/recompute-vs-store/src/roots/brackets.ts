@@ -1,8 +1,8 @@
-import { affineIn, cached, combine } from '@kerngrad/analysis';
+import { affineIn, cached, closure, combine } from '@kerngrad/analysis';
 import { allOps, operandOf, resultOf } from '@kerngrad/ir';
 import type { Carried, Func, Op, Operand } from '@kerngrad/ir';
 import { isNear, limitsIn } from './limits';
-import { closure, isBinary, isPrimitive, type Facts, type Trip } from './trip';
+import { isBinary, isPrimitive, type Facts, type Trip } from './trip';
 
 /** A search that closes in on a point by testing trial points. */
 export interface Bracket {

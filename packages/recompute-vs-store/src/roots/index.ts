@@ -1,8 +1,7 @@
-import { calleesFirst, isSum, memoryOf } from '@kerngrad/analysis';
+import { cachedInModule, calleesFirst, counterOf, isSum, memoryOf, usesIn } from '@kerngrad/analysis';
 import {
   carriedBy,
   contains,
-  countUses,
   createBuilder,
   functionById,
   isFloat,
@@ -11,15 +10,17 @@ import {
   operandOf,
   outlineOf,
   sizeOf,
+  withBody,
 } from '@kerngrad/ir';
-import type { Carried, Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
+import type { Carried, Func, Loop, Module, Op, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { findBracket } from './brackets';
 import { holdInVariables, inlineCalls, unstableReads } from './expose';
-import { fixedPointSystem } from './fixed-point';
-import { bracketedEquation, isSecant, steppedEquation, type ScalarEquation } from './residual';
+import { addIteration, iterationOf } from './iterations';
+import { addSearchForEither, findingOf } from './locating';
+import { bracketedEquation, isSecant } from './residual';
 import { addImplicitLoop } from './rewrite';
-import { scalarSolution, systemSolution, type Solution } from './solution';
+import { scalarSolution, steppedSolutions, type Solution } from './solution';
 import { isBinary, isPrimitive, tripOf, type Trip } from './trip';
 
 const TOLERANCES = { double: 1e-4, narrower: 1e-3 };
@@ -40,57 +41,71 @@ function toleranceOf({ hints, location }: Loop, { variables }: Solution): number
 
 /** Of the ways to read a marked loop, the first that explains all the results that are used. */
 function markedSolution(trip: Trip, used: readonly Carried[]): Solution | undefined {
-  const system = fixedPointSystem(trip);
-  const equations = trip.floats.flatMap((unknown): ScalarEquation | [] => steppedEquation(trip, unknown) ?? []);
-  const solutions = [
-    ...equations.flatMap((equation) => scalarSolution(trip, equation, used) ?? []),
-    ...(system ? [systemSolution(trip, system)] : []),
-  ];
+  const solutions = steppedSolutions(trip, used);
   return solutions.find(({ meaningOf }) => used.every(meaningOf)) ?? solutions[0];
 }
 
-/** Sums and loops that only count cannot search for anything. */
+/** A loop that only counts and sums can neither search for anything nor stop early. */
 const mayBeSearch = (loop: Loop) =>
-  carriedBy(loop).some((carried) => isFloat(carried.param.type) && !isSum(loop, carried)) ||
-  contains(loop, (op) => op.kind === 'store' && isFloat(operandOf(op, 1).type));
+  carriedBy(loop).some(
+    (carried) => isFloat(carried.param.type) && !(isSum(loop, carried) && counterOf(loop, () => true)),
+  ) || contains(loop, (op) => op.kind === 'store' && isFloat(operandOf(op, 1).type));
 
 /** A bracket needs a test of floats, and a secant a quotient. */
 const testsOrDivides = (op: Op) =>
   (isBinary(op, 'lt', 'le', 'gt', 'ge', 'eq', 'ne', 'div') || isPrimitive(op, 'signbit', 'copysign')) &&
   isFloat(operandOf(op).type);
 
-/** What replaces the loop, or undefined if it stays as it is. */
-function rewriteLoop(
-  module: Module,
-  func: Func,
-  start: Loop,
-  uses: ReadonlyMap<Operand, number>,
-): readonly Op[] | undefined {
-  const [word] = start.hints.pragma ?? [];
-  if (word === 'no-root') return [{ ...start, hints: { ...start.hints, pragma: [] } }];
-  const isMarked = word === 'root';
+/** A loop with its calls inlined and its cells in variables, and the loads and stores that then go round it. */
+function expose(module: Module, func: Func, start: Loop) {
+  const isMarked = start.hints.pragma?.[0] === 'root';
   if (start.hints.implicit || !(isMarked || mayBeSearch(start))) return undefined;
   const [memory, b] = [memoryOf(module, func), createBuilder(start.location)];
   let held: ReturnType<typeof holdInVariables> = { loop: start, stores: [] };
   const loads = b.block(() => (held = holdInVariables(b, memory, start))).ops;
-  const exposed = { ...held.loop, regions: held.loop.regions.map((each) => inlineCalls(b, module, each, () => true)) };
-  if (!isMarked && !contains(exposed, testsOrDivides)) return undefined;
-  const trip = tripOf(exposed, unstableReads(memory, start));
+  const loop = { ...held.loop, regions: held.loop.regions.map((each) => inlineCalls(b, module, each, () => true)) };
+  if (!isMarked && !contains(loop, testsOrDivides)) return undefined;
+  return { trip: tripOf(loop, unstableReads(memory, start)), isMarked, loads, stores: held.stores };
+}
+
+const withAllInlined = cachedInModule((module, func) =>
+  withBody(
+    func,
+    inlineCalls(createBuilder(func.location), module, func.body, () => true),
+  ),
+);
+
+/** What replaces the loop, or undefined if it stays as it is. */
+function rewriteLoop(module: Module, func: Func, start: Loop, order: number): readonly Op[] | undefined {
+  if (start.hints.pragma?.[0] === 'no-root') return [{ ...start, hints: { ...start.hints, pragma: [] } }];
+  const exposed = expose(module, func, start);
+  if (!exposed) return undefined;
+  const { trip, isMarked, loads, stores } = exposed;
+  const b = createBuilder(start.location);
+  const replacement = (add: () => void) => [...loads, ...b.block(add).ops, ...stores];
+  const isUsed = ({ result }: Carried) =>
+    result !== undefined && (usesIn(func).has(result) || !start.results.includes(result));
   const bracket = findBracket(trip, func);
   const equation = bracket && bracketedEquation(trip, bracket);
   const isBracket = bracket !== undefined && (equation !== undefined || !bracket.isDoubtful);
-  if (!isBracket && !isMarked)
+  if (!isBracket && !isMarked) {
+    const iteration = iterationOf(func, trip, isUsed, order);
+    if (iteration) return replacement(() => addIteration(b, trip, iteration, isUsed, order));
     return isSecant(trip) ? [{ ...start, hints: { ...start.hints, search: 'secant' } }] : undefined;
+  }
 
-  const used = trip.floats.filter(({ result }) => result && (uses.has(result) || !start.results.includes(result)));
+  const used = trip.floats.filter(isUsed);
   const solution =
     (equation && scalarSolution(trip, equation, used)) ?? (isMarked ? markedSolution(trip, used) : undefined);
+  const finding = bracket && !isMarked ? findingOf(withAllInlined(module, func), trip, bracket, equation) : 'root';
+  if (bracket && solution && finding === 'either')
+    return replacement(() => addSearchForEither(b, trip, bracket, solution));
+  if (finding !== 'root') return undefined;
   const hints = { ...start.hints, search: isBracket ? 'bracket' : 'marked' } as const;
   if (!solution) return [{ ...start, hints }];
-  const solved = b.block(() =>
-    addImplicitLoop(b, { ...trip, loop: { ...exposed, hints } }, solution, toleranceOf(start, solution)),
+  return replacement(() =>
+    addImplicitLoop(b, { ...trip, loop: { ...trip.loop, hints } }, solution, toleranceOf(start, solution)),
   );
-  return [...loads, ...solved.ops, ...held.stores];
 }
 
 const nestingOf = ({ ops }: Region): number =>
@@ -99,25 +114,33 @@ const nestingOf = ({ ops }: Region): number =>
     0,
   );
 
-/** An adjoint runs a callee once for its value and again for its derivative, and a search should run only once. */
-function inlineSolvers(module: Module, func: Func): Func {
-  const solves = ({ body }: Func) => contains(body, (op) => op.kind === 'loop' && op.hints.implicit !== undefined);
-  if (!outlineOf(func.body).some((op) => op.kind === 'call' && solves(functionById(module, op.callee)))) return func;
-  return { ...func, body: inlineCalls(createBuilder(func.location), module, func.body, solves) };
+function inlineCallees(module: Module, func: Func, isWanted: (callee: Func) => boolean): Func {
+  if (!outlineOf(func.body).some((op) => op.kind === 'call' && isWanted(functionById(module, op.callee)))) return func;
+  return { ...func, body: inlineCalls(createBuilder(func.location), module, func.body, isWanted) };
 }
 
+/** Only the caller shows what a search is for. */
+const searches = cachedInModule((module, func) =>
+  outlineOf(func.body).some((op) => {
+    const trip = op.kind === 'loop' ? expose(module, func, op)?.trip : undefined;
+    return trip !== undefined && findBracket(trip, func) !== undefined;
+  }),
+);
+
+/** An adjoint runs a callee once for its value and again for its derivative, and a search should run only once. */
+const solves = ({ body }: Func) => contains(body, (op) => op.kind === 'loop' && op.hints.implicit !== undefined);
+
 /** Inner loops go first, so that an equation may itself contain a root. */
-function rewriteFunction(module: Module, start: Func): Func {
+function rewriteFunction(module: Module, start: Func, order: number): Func {
   let func = start;
   for (let level = nestingOf(start.body) - 1; level >= 0; level--) {
-    const uses = countUses(func.body);
     let changed = false;
     const visit = ({ ops, yields }: Region, depth: number): Region => ({
       yields,
       ops: ops.flatMap((op) => {
         if (op.kind !== 'loop' || depth < level)
           return op.regions.length ? mapRegions(op, (each) => visit(each, depth + Number(op.kind === 'loop'))) : op;
-        const rewritten = rewriteLoop(module, func, op, uses);
+        const rewritten = rewriteLoop(module, func, op, order);
         changed ||= rewritten !== undefined;
         return rewritten ?? op;
       }),
@@ -128,16 +151,25 @@ function rewriteFunction(module: Module, start: Func): Func {
   return func;
 }
 
+const mapCalleesFirst = (source: Module, change: (module: Module, func: Func) => Func): Module =>
+  calleesFirst(source).reduce((module, func) => {
+    const changed = change(module, func);
+    if (changed === func) return module;
+    return { ...module, functions: module.functions.map((each) => (each === func ? changed : each)) };
+  }, source);
+
 export const findRoots: Pass = {
   name: 'find-roots',
   description:
     'Finds the equations that root-finding loops solve, so that their results get the derivative of the root',
   needs: ['flat'],
   provides: ['roots'],
-  run: (source) =>
-    calleesFirst(source).reduce((module, func) => {
-      const rewritten = inlineSolvers(module, rewriteFunction(module, func));
-      if (rewritten === func) return module;
-      return { ...module, functions: module.functions.map((each) => (each === func ? rewritten : each)) };
-    }, source),
+  run(source, { options }) {
+    const inlined = mapCalleesFirst(source, (module, func) =>
+      inlineCallees(module, func, (callee) => searches(module, callee)),
+    );
+    return mapCalleesFirst(inlined, (module, func) =>
+      inlineCallees(module, rewriteFunction(module, func, options.order ?? 1), solves),
+    );
+  },
 };

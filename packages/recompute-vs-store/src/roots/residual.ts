@@ -1,8 +1,9 @@
+import { closure } from '@kerngrad/analysis';
 import { isConstant, isFloat, operandOf, zeroOf } from '@kerngrad/ir';
 import type { Carried, Operand } from '@kerngrad/ir';
 import type { Bracket } from './brackets';
 import { createNumbering } from './slice';
-import { argumentsOf, closure, isBinary, isPrimitive, type Trip } from './trip';
+import { argumentsOf, isBinary, isPrimitive, type Trip } from './trip';
 
 /** A place where the loop evaluates its equation, `left = right`, at a trial point. */
 export interface Site {
@@ -155,6 +156,14 @@ export function steppedEquation(trip: Trip, unknown: Carried): ScalarEquation | 
     return (isStep ? steps : search.chordsIn(move)).flatMap(search.zerosOf);
   });
   return search.agreeOn(sites, []);
+}
+
+/** The equation whose residual's size is tested, whatever the steps are. */
+export function testedEquation(trip: Trip, unknown: Carried, sizes: readonly Operand[]): ScalarEquation | undefined {
+  const search = createSearch(trip, withFollowers(trip, unknown));
+  const magnitudes = [...trip.historyOf(sizes)].flatMap((each) => trip.definerOf(each) ?? []);
+  const residuals = magnitudes.filter((op) => isPrimitive(op, 'fabs')).map((op) => operandOf(op));
+  return search.agreeOn(residuals.flatMap(search.zerosOf), []);
 }
 
 export const isSecant = (trip: Trip): boolean =>

@@ -1,6 +1,7 @@
 import {
   BOOL,
   DOUBLE,
+  FALSE,
   TRUE,
   at,
   carriedBy,
@@ -10,7 +11,7 @@ import {
   isConstant,
   isFloat,
 } from '@kerngrad/ir';
-import { linearOperands, nameOf, newValue, sizeOf } from '@kerngrad/ir';
+import { linearOperands, nameOf, newValue, sizeOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Loop, Operand, Term, Type, Value } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import type { Site } from './residual';
@@ -18,7 +19,7 @@ import { evaluate } from './slice';
 import type { Meaning, Solution } from './solution';
 import type { Trip } from './trip';
 
-const math = (b: Builder, name: string, ...operands: Operand[]) => {
+export const math = (b: Builder, name: string, ...operands: Operand[]) => {
   const { type } = at(operands, 0);
   return b.math(name, sizeOf(type) === 8 ? name : `${name}f`, operands, type);
 };
@@ -51,6 +52,7 @@ function addEquation(
   solution: Solution,
   points: readonly Operand[],
   tolerance: number,
+  verdicts: readonly Value[] = [],
 ): Value[] {
   const { variables, sides, starts } = solution;
   const params = variables.map((variable) => newValue(variable.type, nameOf(variable)));
@@ -64,26 +66,29 @@ function addEquation(
     return params.map((param, i) => residualOf(b, at(values, 2 * i), at(values, 2 * i + 1), param.type));
   }
   const inits = points.map((point, i) => withoutDerivative(b, b.convert(point, at(params, i).type)));
-  return b.loop(params, inits, () => b.math('never', '', [reach], BOOL), residuals, { implicit: { tolerance } });
+  const never = () => b.math('never', '', [reach], BOOL);
+  const body = () => [...residuals(), ...verdicts];
+  return b.loop([...params, ...verdicts], [...inits, ...verdicts.map(() => TRUE)], never, body, {
+    implicit: { tolerance },
+  });
+}
+
+/** What a result tends to, at these roots. */
+function limitAt(b: Builder, trip: Trip, { limit }: Meaning, roots: readonly Value[], type: Type): Operand {
+  const bound = new Map(limit?.variables.map((variable, i) => [variable, b.convert(at(roots, i), variable.type)]));
+  return limit ? b.convert(at(evaluate(b, trip, [limit.value], bound), 0), type) : constant(type, 0);
 }
 
 /** The differential of a result: that of its limit, unless it is still one of its defaults and far from the limit. */
-function termsFor(
-  b: Builder,
-  trip: Trip,
-  result: Operand,
-  { limit, defaults }: Meaning,
-  roots: readonly Value[],
-): Term[] {
+function termsFor(b: Builder, trip: Trip, result: Operand, meaning: Meaning, roots: readonly Value[]): Term[] {
   const type = derivativeType(result.type);
   const one = constant(type, 1);
-  const bound = new Map(limit?.variables.map((variable, i) => [variable, b.convert(at(roots, i), variable.type)]));
-  const target = limit ? b.convert(at(evaluate(b, trip, [limit.value], bound), 0), type) : constant(type, 0);
+  const target = limitAt(b, trip, meaning, roots, type);
   const held = b.convert(result, type);
   const slack = b.binary('mul', constant(type, 1e-3), math(b, 'fmax', math(b, 'fabs', target), one));
   const isFar = b.binary('gt', math(b, 'fabs', b.binary('sub', held, target)), slack);
   let isLimit: Operand = TRUE;
-  const terms = defaults.map((input) => {
+  const terms = meaning.defaults.map((input) => {
     const isDefault = b.and(isFar, b.binary('eq', held, b.convert(input, type)));
     const guard = b.and(isLimit, isDefault);
     isLimit = b.and(isLimit, b.not(isDefault));
@@ -119,5 +124,55 @@ export function addImplicitLoop(b: Builder, trip: Trip, solution: Solution, tole
     const value = withoutDerivative(b, at(loop.results, i));
     const operands = linearOperands(value, termsFor(b, trip, value, meaning, roots));
     b.add({ kind: 'linear', operands, results: [at(trip.loop.results, i)] });
+  });
+}
+
+/** Whether two estimates of one limit agree, as they do under any tolerance that a loop may have. */
+export function isClose(b: Builder, one: Operand, other: Operand): Operand {
+  const type = derivativeType(one.type);
+  const [x, y] = [b.convert(one, type), b.convert(other, type)];
+  const slack = b.binary('mul', constant(type, 1e-2), math(b, 'fmax', math(b, 'fabs', x), constant(type, 1)));
+  return b.binary('le', math(b, 'fabs', b.binary('sub', x, y)), slack);
+}
+
+/** `value`, with the derivative of `other` where the condition holds. */
+export function withDerivativeOf(b: Builder, value: Operand, other: Operand, condition: Operand): Value {
+  const type = derivativeType(value.type);
+  const slope = constant(type, 1);
+  const terms = [
+    { input: b.convert(other, type), slope, guard: condition },
+    { input: b.convert(value, type), slope, guard: b.not(condition) },
+  ];
+  return b.value(
+    { kind: 'linear', operands: linearOperands(withoutDerivative(b, value), terms) },
+    value.type,
+    nameOf(value),
+  );
+}
+
+/** The results of a loop, with the derivatives of the root if `condition` holds and they are at a regular one. */
+export function addOptionalRoot(
+  b: Builder,
+  trip: Trip,
+  solution: Solution,
+  results: readonly Operand[],
+  condition: Operand,
+  tolerance: number,
+): Operand[] {
+  const carried = carriedBy(trip.loop);
+  const known = carried.flatMap((each, index) => {
+    const meaning = isFloat(each.param.type) ? solution.meaningOf(each) : undefined;
+    return meaning ? [{ index, meaning, type: derivativeType(each.param.type) }] : [];
+  });
+  const solved = b.region(() => {
+    const points = solution.holders.map(({ param }) => at(results, trip.loop.params.indexOf(param)));
+    const roots = addEquation(b, trip, solution, points, tolerance, [newValue(BOOL, 'solved')]);
+    return [at(roots, -1), ...known.map(({ meaning, type }) => limitAt(b, trip, meaning, roots, type))];
+  });
+  const unsolved = { ops: [], yields: [FALSE, ...known.map(({ type }) => zeroOf(type))] };
+  const [isSolved = FALSE, ...limits] = b.branch(condition, solved, unsolved);
+  return results.map((result, i) => {
+    const limit = limits[known.findIndex(({ index }) => index === i)];
+    return limit ? withDerivativeOf(b, result, limit, b.and(isSolved, isClose(b, result, limit))) : result;
   });
 }

@@ -1,6 +1,7 @@
+import { closure } from '@kerngrad/analysis';
 import { isValue, keepCarried, mapRegions } from '@kerngrad/ir';
 import type { Builder, Op, Operand, Region, Value } from '@kerngrad/ir';
-import { closure, type Trip } from './trip';
+import { type Trip } from './trip';
 
 /** The part of a trip that computes `yields` from `variables` and from what is the same on every trip. */
 function sliceOf(trip: Trip, yields: readonly Operand[], variables: readonly Operand[]): Region {

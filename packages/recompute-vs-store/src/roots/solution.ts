@@ -1,11 +1,12 @@
 /** What a root-finding loop solves, and what each of its results is in terms of the root. */
+import { closure } from '@kerngrad/analysis';
 import { at, isFloat, operandOf, regionOf, allOps } from '@kerngrad/ir';
 import type { Carried, Operand } from '@kerngrad/ir';
-import type { System } from './fixed-point';
+import { fixedPointSystem, type System } from './fixed-point';
 import { isNear, limitsIn } from './limits';
-import type { ScalarEquation, Site } from './residual';
+import { steppedEquation, type ScalarEquation, type Site } from './residual';
 import { createNumbering } from './slice';
-import { argumentsOf, closure, isBinary, type Trip } from './trip';
+import { argumentsOf, isBinary, type Trip } from './trip';
 
 /** A value of the trip, as a function of these variables: one for each unknown. */
 export interface Formula {
@@ -96,7 +97,7 @@ export function scalarSolution(trip: Trip, equation: ScalarEquation, used: reado
   };
 }
 
-export function systemSolution(trip: Trip, { unknowns, updates, sides }: System): Solution {
+function systemSolution(trip: Trip, { unknowns, updates, sides }: System): Solution {
   const variables = unknowns.map(({ param }): Operand => param);
   const isFunction = (value: Operand) =>
     isFloat(value.type) && argumentsOf(trip, value, new Set(variables)) !== undefined;
@@ -112,4 +113,14 @@ export function systemSolution(trip: Trip, { unknowns, updates, sides }: System)
     return undefined;
   }
   return { variables, sides, holders: unknowns, sites: [], starts: unknowns.map(({ init }) => init), meaningOf };
+}
+
+/** The ways to read a loop as Newton's method, or the like, and as a fixed point. */
+export function steppedSolutions(trip: Trip, used: readonly Carried[]): Solution[] {
+  const system = fixedPointSystem(trip);
+  const equations = trip.floats.flatMap((unknown): ScalarEquation | [] => steppedEquation(trip, unknown) ?? []);
+  return [
+    ...equations.flatMap((equation) => scalarSolution(trip, equation, used) ?? []),
+    ...(system ? [systemSolution(trip, system)] : []),
+  ];
 }

@@ -1,4 +1,4 @@
-import { cached, definitionsInside, isPure } from '@kerngrad/analysis';
+import { cached, closure, definitionsInside, isPure } from '@kerngrad/analysis';
 import { allOps, at, carriedBy, isBool, isFloat, isValue, operandOf, regionOf } from '@kerngrad/ir';
 import type { BinaryOperator, Carried, Loop, Op, Operand } from '@kerngrad/ir';
 
@@ -9,13 +9,6 @@ export type Facts = ReadonlyMap<Operand, boolean>;
 export interface Source {
   readonly value: Operand;
   readonly when?: readonly [condition: Operand, holds: boolean];
-}
-
-/** Everything that `next` leads to, the starts included. */
-export function closure<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
-  const reached = new Set(starts);
-  for (const item of reached) for (const other of next(item)) reached.add(other);
-  return reached;
 }
 
 export const isBinary = (op: Op | undefined, ...operators: BinaryOperator[]): op is Op & { kind: 'binary' } =>

@@ -1,0 +1,108 @@
+/** Gives a loop that stops on a small residual, step or term the derivative of its limit, whenever it does stop so. */
+import { closure, definerIn, operationOf } from '@kerngrad/analysis';
+import { at, carriedBy, copyValue, isBool, isFloat, operandOf } from '@kerngrad/ir';
+import type { Builder, Carried, Func, Operand } from '@kerngrad/ir';
+import { addWatchedLoop, exitsOf, type Exit } from './exits';
+import { testedEquation } from './residual';
+import { addOptionalRoot, withDerivativeOf } from './rewrite';
+import { addLongerRun, countingTrips, hasEveryFirstDerivative, seriesOf, termsOf, type Series } from './series';
+import { scalarSolution, steppedSolutions, type Solution } from './solution';
+import type { Trip } from './trip';
+
+/** The loop's own test vouches for the root. This only makes sure that the equation is the one that it tested. */
+const TOLERANCE = 1e-2;
+
+export interface Iteration {
+  readonly exits: readonly Exit[];
+  readonly solution: Solution | undefined;
+  readonly series: Series | undefined;
+}
+
+function solutionOf(trip: Trip, exits: readonly Exit[], used: readonly Carried[]): Solution | undefined {
+  const tests = exits.flatMap((exit) => exit.tests);
+  const causes = trip.causesOf(tests.flatMap(({ values }) => values));
+  const products = termsOf(trip).map(({ param }) => param);
+  const floats = used.filter(({ param }) => isFloat(param.type));
+  const residuals = tests.filter(({ isTwoSided, isExact }) => isTwoSided && !isExact).flatMap(({ values }) => values);
+  const tested = trip.floats.flatMap((unknown) => testedEquation(trip, unknown, residuals) ?? []);
+
+  function isSolved({ holders, sides, meaningOf }: Solution): boolean {
+    if (!holders.every(({ param }) => causes.has(param) && !products.includes(param)) || !floats.some(meaningOf))
+      return false;
+    // An argument that is reduced towards a constant is scaled back afterwards, by what else the loop leaves.
+    const hasParameters = [...closure(sides.flat(), trip.inputsOf)].some(
+      (each) => each.kind === 'value' && !trip.varies(each),
+    );
+    return hasParameters || used.every((each) => isFloat(each.param.type) && meaningOf(each));
+  }
+  const solutions = [
+    ...steppedSolutions(trip, floats),
+    ...tested.flatMap((equation) => scalarSolution(trip, equation, floats) ?? []),
+  ].filter(isSolved);
+  return solutions.find(({ meaningOf }) => floats.every(meaningOf)) ?? solutions[0];
+}
+
+/** The floats of which a value from before the loop is a product, other than constants. */
+function factorsIn(func: Func, start: Operand): Operand[] {
+  function partsOf(value: Operand): readonly Operand[] {
+    const op = definerIn(func, value);
+    const own = op && carriedBy(op).find(({ param, result }) => param === value || result === value);
+    if (own) return [own.init, own.next];
+    if (operationOf(op) === 'mul') return op?.operands ?? [];
+    return op && ['div', 'neg'].includes(operationOf(op) ?? '') ? [operandOf(op)] : [];
+  }
+  return [...closure([start], partsOf)].filter((each) => each.kind === 'value' && partsOf(each).length === 0);
+}
+
+/** `isUsed` says which results matter after the loop. */
+export function iterationOf(
+  func: Func,
+  trip: Trip,
+  isUsed: (carried: Carried) => boolean,
+  order: number,
+): Iteration | undefined {
+  const exits = exitsOf(func, trip);
+  const used = carriedBy(trip.loop).filter((each) => isUsed(each) && !isBool(each.param.type));
+  if (exits.length === 0 || !used.some(({ param }) => isFloat(param.type))) return undefined;
+  const solution = solutionOf(trip, exits, used);
+  // Several unknowns may have a whole line of fixed points, as two means do, and then no equation picks the limit.
+  const series = solution?.variables.length === 1 ? undefined : seriesOf(trip, exits);
+  const products = termsOf(trip).map(({ param }) => param);
+  const usesCount = used.some(({ param }) => !isFloat(param.type));
+  const leavesLimit = series?.term
+    ? series.isShortcut ||
+      (used.some(({ param }) => isFloat(param.type) && !products.includes(param)) &&
+        !(usesCount && used.some(({ param }) => products.includes(param))))
+    : !usesCount;
+  const needsLongerRun =
+    series && leavesLimit && !(order === 1 && hasEveryFirstDerivative(trip, series, (value) => factorsIn(func, value)));
+  return solution || needsLongerRun ? { exits, solution, series: needsLongerRun ? series : undefined } : undefined;
+}
+
+/**
+ * Before:  x = loop {...}
+ * After:   v, stopped = loop {...}
+ *          x = v, with the derivative of the root or of a longer run if `stopped`, and else its own
+ */
+export function addIteration(
+  b: Builder,
+  trip: Trip,
+  { exits, solution, series }: Iteration,
+  isUsed: (carried: Carried) => boolean,
+  order: number,
+): void {
+  const renamed = { ...trip.loop, results: trip.loop.results.map(copyValue) };
+  const loop = series ? countingTrips(b, renamed) : renamed;
+  const stopped = addWatchedLoop(b, trip, loop, exits);
+  const wanted = trip.floats.filter(isUsed);
+  let finals: readonly Operand[] = renamed.results;
+  if (series) {
+    const longer = addLongerRun(b, trip, series, { finals, stopped, made: at(loop.results, -1) }, wanted, order);
+    finals = finals.map((value, i) => {
+      const other = longer.values[wanted.findIndex(({ param }) => param === trip.loop.params[i])];
+      return other ? withDerivativeOf(b, value, other, longer.counts) : value;
+    });
+  }
+  if (solution) finals = addOptionalRoot(b, trip, solution, finals, stopped, TOLERANCE);
+  finals.forEach((value, i) => b.add({ kind: 'convert', operands: [value], results: [at(trip.loop.results, i)] }));
+}
