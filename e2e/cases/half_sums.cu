@@ -61,6 +61,14 @@ __global__ void packed(int n, const bf16* w, float* y) {
   y[i] = sum;
 }
 
+// case { gradient: { w: '4100, 0, 4100, 0, 4100, 0, 4100, 0' } }
+__global__ void carried_as_float4(int n, const __half* w, float* y) {
+  THREAD(i);
+  float4 bits = *(const float4*)w;
+  const __half2* pair = (const __half2*)&bits;
+  y[i] = __low2float(pair[0] * pair[1] * pair[2] * pair[3]);
+}
+
 // case { gradient: { w: '0, 0, 0, 2050, 0, 0, 0, 2050' } }
 __global__ void pitched(int n, const bf16* w, float* y) {
   THREAD(i);
@@ -101,6 +109,13 @@ struct Arrays {
 __global__ void held_pointers(int n, const bf16* w, Arrays p) {
   THREAD(i);
   p.out[i] = p.in[i % 2];
+}
+
+// case { gradient: { w: '0, 2050, 0, 0, 0, 0, 2050, 0' } }
+__global__ void table_of_pointers(int n, const bf16* w, bf16* y) {
+  THREAD(i);
+  const bf16* rows[2] = {w, w + 5};
+  y[i] = rows[i % 2][1];
 }
 
 // case { kernel: 'instances<c10::BFloat16>' }

@@ -14,6 +14,7 @@ import {
   pointerTo,
   regionOf,
   resultOf,
+  sameType,
   sharedBytesParameter,
   substituted,
   suffixed,
@@ -132,7 +133,9 @@ export function annotate(
       shadows.set(pointer, allocateShadow(b, op, mode, layoutOf(pointer), sharedBytesParameter(func)?.value));
     } else if (op.kind === 'load') {
       // The pointers in a shadow struct may be to const, as its primal's are.
-      copyFrom(b.load(cellOf(operandOf(op))));
+      const cell = cellOf(operandOf(op));
+      const type = sameType(pointee(cell), pointer.type) ? pointer.type : widened(pointer.type);
+      copyFrom(b.value({ kind: 'load', operands: [cell] }, type));
     } else if (isStep && layoutOf(operandOf(op)) === 'flat') {
       copyFrom(stepInFlat(b, op, shadowOf(operandOf(op)), op.operands.map(use)[1]));
     } else if (op.kind === 'member' && pointee(shadowOf(operandOf(op))).kind !== 'struct') {

@@ -1,10 +1,11 @@
 export { benchSvg } from './bench-plot';
 export { verifyBench, type BenchResult } from './bench';
 export { check } from './check';
-export { CPU_RUNTIME, rewriteForCpu } from './cpu';
+export { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu } from './cpu';
 export { codecOf } from './data/scalars';
 export { benchJson, formatBench, formatCheck, table } from './report';
 export { Build, type Unit } from './run/build';
+export { CPU_LAUNCHES } from './run/launchers';
 export { RunFailure } from './run/program';
 export { chooseRunner, cpuRunner, gpuRunner, hasNvcc, RUNNER_KINDS, type Runner, type RunnerKind } from './run/runner';
 export { withWorkspace, Workspace } from './run/workspace';

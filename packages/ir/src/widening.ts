@@ -1,5 +1,5 @@
 // A sum of 16-bit floats stops growing after a few hundred addends, so adjoints that receive sums hold floats instead.
-import { FLOAT, isFloat, leavesOf, sizeOf, type Field, type StructType, type Type } from './types';
+import { FLOAT, alignmentOf, isFloat, leavesOf, sizeOf, type Field, type StructType, type Type } from './types';
 
 export const isNarrowFloat = (type: Type): boolean => isFloat(type) && sizeOf(type) < sizeOf(FLOAT);
 
@@ -35,6 +35,9 @@ const FLOAT2: StructType = {
   alignment: 8,
 };
 
+/** A struct of 16-bit floats that is padded to its alignment stays so, and its adjoint is an array of the same shape. */
+const isPadded = (type: StructType) => !isAllNarrow(type) && type.fields.every((field) => isAllNarrow(field.type));
+
 const wideStructs = new WeakMap<StructType, StructType>();
 
 function wideStruct(narrow: StructType): StructType {
@@ -46,6 +49,7 @@ function wideStruct(narrow: StructType): StructType {
     name: `kerngrad::Wide<${narrow.name}>`,
     fields,
     widens: narrow,
+    ...(isPadded(narrow) && { alignment: 2 * alignmentOf(narrow) }),
     ...(narrow.declarable === false && { declarable: false }),
   };
   // It is known before its fields are, since they may point at it.
