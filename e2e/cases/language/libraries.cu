@@ -50,8 +50,7 @@ __device__ T stop_gradient(T value) {
 }
 }  // namespace kerngrad
 
-// Differences see through it, and so they must disagree with the zero that was asked for.
-// case { fails: 'the tangent of y.* is 0, not' }
+// case { gradient: { x: 0 }, vacuous: true }
 __global__ void stopped(int n, const double* x, double* y) {
   THREAD(i);
   y[i] = kerngrad::stop_gradient(x[i] * x[i]);

@@ -1,13 +1,15 @@
+import { probe } from './probes/probe';
 import type { Build } from './run/build';
 import { RunFailure } from './run/program';
 import type { Setup } from './setup';
+import type { Spec } from './spec/spec';
 import type { Precision } from './subject';
-import type { Findings, Tolerances } from './verify/evidence';
-import { MAX_SHARE_LEFT_OUT } from './verify/reference';
+import type { Evidence, Findings, Tolerances } from './verify/evidence';
+import { MAX_SHARE_LEFT_OUT, needsPromotion } from './verify/reference';
 import { SECOND_ORDER } from './verify/second-order';
 import { rejectIdleStatements } from './verify/stated';
 import { worstOf, type Measure } from './verify/tally';
-import { runTrial } from './verify/trial';
+import { runTrial, type Trial } from './verify/trial';
 
 const TOLERANCES: Record<Precision, Tolerances> = {
   double: { differences: 1e-8, dot: 1e-12 },
@@ -36,12 +38,39 @@ export interface CheckResult {
   readonly precision: Precision;
   readonly tolerances: Tolerances;
   readonly rows: readonly Row[];
+  /** How many points with zeros, ties or thresholds were examined. */
+  readonly probes: number;
   /** Each of these fails the check. */
   readonly problems: readonly string[];
   readonly notes: readonly string[];
   /** Every derivative is zero, so that agreement shows little. */
   readonly vacuous: boolean;
   readonly passed: boolean;
+}
+
+/** A row's verdict, with what there is to say about it. */
+function judge(name: string, evidence: Evidence, spec: Spec, tolerances: Tolerances) {
+  // Second derivatives come from rougher differences, so their uncertainty always counts.
+  const strict = spec.tolerance !== undefined && (name !== SECOND_ORDER || spec.hessian !== undefined);
+  const measures = {
+    tangent: worstOf(
+      [...evidence.tangent.values()].flatMap((tally) => tally.measure(tolerances.differences, strict) ?? []),
+    ),
+    adjoint: evidence.adjoint.measure(tolerances.differences, strict),
+    dot: evidence.dot.measure(tolerances.dot, true),
+  };
+  const failed = Object.values(measures).filter((measure) => measure && !measure.passed);
+  const problems = failed.map((measure) => `${name === SECOND_ORDER ? 'at' : 'by'} ${name}, ${measure?.worst}`);
+  const notes: string[] = [];
+
+  const { unsettled, informative } = evidence;
+  const where = `${unsettled} of the ${unsettled + informative} outputs ${name === SECOND_ORDER ? 'at second order' : `that depend on ${name}`} are at a kink or a jump`;
+  if (unsettled > MAX_SHARE_LEFT_OUT * (unsettled + informative))
+    problems.push(`${where}, where differences say nothing; try other inputs`);
+  else if (unsettled > 0)
+    notes.push(`${where}, and ${name === SECOND_ORDER ? 'were left out' : 'had only the dot-product test'}`);
+  const row: Row = { name, ...measures, informative: informative + unsettled > 0, passed: problems.length === 0 };
+  return { row, problems, notes };
 }
 
 /** Checks a function's companions against differences, against each other, and against what they promise. */
@@ -52,46 +81,29 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
   rejectIdleStatements(setup);
 
   const findings: Findings = { rows: new Map(), problems: new Map(), notes: new Set() };
+  const judgeAll = () => [...findings.rows].map(([name, evidence]) => judge(name, evidence, spec, tolerances));
+  let probes = 0;
   try {
-    const [{ substituted }] = await Promise.all([build.main(), subject.precision !== 'double' && build.promoted()]);
+    const [{ substituted }] = await Promise.all([build.main(), needsPromotion(subject) && build.promoted()]);
     if (substituted)
       findings.notes.add(`only what the function needs was built, as the whole file gives: ${substituted}`);
     const trials = spec.trials ?? (subject.primal.kind === 'device' ? DEVICE_FUNCTION_TRIALS : 1);
+    let last: Trial | undefined;
     for (let trial = 0; trial < trials; trial++)
-      await runTrial(build, setup, tolerances, findings, `${spec.seed ?? 1} ${trial}`);
+      last = await runTrial(build, setup, tolerances, findings, `${spec.seed ?? 1} ${trial}`);
+    // A spec states a gradient where differences would not give it.
+    const wantsProbes = spec.probes !== false && !spec.gradient;
+    if (last && wantsProbes && findings.problems.size === 0 && judgeAll().every(({ row }) => row.passed))
+      probes = await probe(last.launches, last.reference);
   } catch (error) {
     if (!(error instanceof RunFailure)) throw error;
     findings.problems.set(error.kind, error.kind === 'build' ? `the build fails:\n${error.message}` : error.message);
   }
 
-  const problems = [...findings.problems.values()];
-  const notes = [...findings.notes];
-  const rows = [...findings.rows].map(([name, evidence]): Row => {
-    // Differences of an adjoint are in its own precision, so their uncertainty always counts.
-    const strict = spec.tolerance !== undefined && (name !== SECOND_ORDER || spec.hessian !== undefined);
-    const measures = {
-      tangent: worstOf(
-        [...evidence.tangent.values()].flatMap((tally) => tally.measure(tolerances.differences, strict) ?? []),
-      ),
-      adjoint: evidence.adjoint.measure(tolerances.differences, strict),
-      dot: evidence.dot.measure(tolerances.dot, true),
-    };
-    const failed = Object.values(measures).filter((measure) => measure && !measure.passed);
-    problems.push(...failed.map((measure) => `${name === SECOND_ORDER ? 'at' : 'by'} ${name}, ${measure?.worst}`));
-
-    const { unsettled, informative } = evidence;
-    const isInconclusive = unsettled > MAX_SHARE_LEFT_OUT * (unsettled + informative);
-    const where = `${unsettled} of the ${unsettled + informative} outputs ${name === SECOND_ORDER ? 'of the adjoint' : `that depend on ${name}`} are at a kink or a jump`;
-    if (isInconclusive) problems.push(`${where}, where differences say nothing; try other inputs`);
-    else if (unsettled > 0)
-      notes.push(`${where}, and ${name === SECOND_ORDER ? 'were left out' : 'had only the dot-product test'}`);
-    return {
-      name,
-      ...measures,
-      informative: informative + unsettled > 0,
-      passed: failed.length === 0 && !isInconclusive,
-    };
-  });
+  const verdicts = judgeAll();
+  const rows = verdicts.map(({ row }) => row);
+  const problems = [...findings.problems.values(), ...verdicts.flatMap((verdict) => verdict.problems)];
+  const notes = [...findings.notes, ...verdicts.flatMap((verdict) => verdict.notes)];
 
   const drifts = subject.drifts ? rows.flatMap(({ dot, adjoint }) => (dot ?? adjoint)?.error ?? []) : [];
   if (drifts.length > 0)
@@ -108,6 +120,7 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
     precision,
     tolerances,
     rows,
+    probes,
     problems,
     notes,
     vacuous,

@@ -28,6 +28,9 @@ export function formatCheck(result: CheckResult): string {
   return [
     `${name}, in ${precision}, on ${runner}`,
     ...(rows.length > 0 ? table([header, ...body], (column) => column === 0 || column === 4) : []),
+    ...(result.probes > 0
+      ? [`  probed ${result.probes} ${result.probes === 1 ? 'point' : 'points'} with zeros, ties or thresholds`]
+      : []),
     ...result.notes.map(labelled('note')),
     ...result.problems.map(labelled('error')),
     `${name}: ${result.passed ? 'passed' : 'FAILED'} (relative errors up to ${limits})\n`,

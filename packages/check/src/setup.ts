@@ -1,6 +1,6 @@
 import { isFloat, lookup, misuse, sharedBytesParameter, sizeOf, type Func, type Parameter } from '@kerngrad/ir';
 import { decode } from './data/bytes';
-import { fillMemory, findOmissions, givenBy } from './data/fill';
+import { fillMemory, findOmissions, givenBy, type FillOptions } from './data/fill';
 import { layOutMemory, namesFor, Omissions, type Block, type Column, type Memory, type State } from './data/memory';
 import type { Executable } from './run/build';
 import type { Shape } from './run/program';
@@ -95,8 +95,9 @@ export async function drawInputs(
   executable: Executable,
   seed: string,
   periodic: boolean,
+  end?: FillOptions['end'],
 ): Promise<State> {
-  const inputs = new Map(fillMemory(setup.memory, { args: setup.args, seed, periodic }));
+  const inputs = new Map(fillMemory(setup.memory, { args: setup.args, seed, periodic, end }));
   for (const { name, type } of setup.subject.globals) {
     const index = executable.catalogue.globals.findIndex((global) => global.name === name);
     const bytes = await executable.program.readGlobal(index, sizeOf(type));

@@ -18,6 +18,7 @@ import {
   type Parameter,
   type Type,
 } from '@kerngrad/ir';
+import { landmarksOf, type Landmark } from './probes/landmarks';
 
 /** From the least precise. */
 const PRECISIONS = ['__nv_bfloat16', '__half', 'float', 'double'] as const;
@@ -40,6 +41,9 @@ export interface Subject {
   readonly precision: Precision;
   /** Whether the adjoint runs floating-point updates backwards, which rounds. */
   readonly drifts?: boolean | undefined;
+  /** Whether the primal reaches `kerngrad::stop_gradient`. */
+  readonly stopsGradients?: boolean | undefined;
+  readonly landmarks?: readonly Landmark[] | undefined;
 }
 
 export const RESULT = 'return';
@@ -83,6 +87,8 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     globals: source.globals.filter((global) => names.has(global.name)),
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
     drifts: adjoint && decisionsFrom(differentiated, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
+    stopsGradients: ops.some((op) => op.kind === 'primitive' && op.name === 'stop_gradient'),
+    landmarks: landmarksOf(primal, [...reached]),
   };
 }
 

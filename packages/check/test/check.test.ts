@@ -20,6 +20,7 @@ interface Bodies {
   readonly tangent: string;
   readonly adjoint: string;
   readonly real?: 'float';
+  readonly scratch?: string[];
 }
 
 /** y[i] = value, with the slope that each companion believes in. */
@@ -48,11 +49,17 @@ const KERNELS = {
   keeps_seed: adjointWith('x_b[i] += 3 * cos(3 * x[i]) * y_b[i];'),
   clears: adjointWith('x_b[i] = 3 * cos(3 * x[i]) * y_b[i]; y_b[i] = 0;'),
   clobbers: adjointWith(`${sine.adjoint} y[i] = 0;`),
+  uses_scratch: { ...adjointWith(`${sine.adjoint} y[i] = 0;`), scratch: ['y'] },
+  input_as_scratch: { ...adjointWith(`${sine.adjoint} ((double*)x)[i] = 0;`), scratch: ['x'] },
   overruns: adjointWith(`${sine.adjoint} x_b[i + 1] += 0.0;`),
   overreads: adjointWith(`${sine.adjoint} if (x[i + 1] == 9) y_b[i] = 1;`),
   traps: adjointWith('printf("tape overflow\\n"); __trap();'),
   crashes: adjointWith('x_b[(size_t)n << 38] = 1;'),
   hangs: adjointWith('while (((volatile double*)x)[i] < 9) {}'),
+  hangs_at_zero: { ...sine, primal: `while (((volatile double*)x)[i] == 0) {} ${sine.primal}` },
+  adjoint_wrong_at_zero: map('sin(x[i])', 'cos(x[i])', 'x[i] == 0 ? 0 : cos(x[i])'),
+  pole: map('i == 3 ? x[i] - INFINITY : x[i]', '1'),
+  pole_wrong: map('i == 3 ? x[i] - INFINITY : x[i]', '1', 'i == 3 ? 2 : 1'),
   forgets_primal: { ...sine, tangent: 'y_d[i] = 3 * cos(3 * x[i]) * x_d[i];' },
   racy: { ...sine, primal: '__shared__ double s[64]; s[i] = x[i]; y[i] = s[0];' },
 } satisfies Record<string, Bodies>;
@@ -65,7 +72,9 @@ const define = (part: 'primal' | 'tangent' | 'adjoint', suffix: string) =>
       return `${head} { int i = threadIdx.x; if (i < n) { ${bodies[part]} } }\n`;
     })
     .join('');
-const subjects = new Map(kernels.map(([name, { real }]) => [name, subjectNamed(name, real ? FLOAT : DOUBLE)]));
+const subjects = new Map(
+  kernels.map(([name, { real, scratch }]) => [name, subjectNamed(name, real ? FLOAT : DOUBLE, scratch)]),
+);
 const standalone = define('primal', '');
 const hostCode = 'int main() { double* p; cudaMalloc(&p, 8); smooth<<<1, 1>>>(1, p, p); }';
 const unit = {
@@ -141,10 +150,27 @@ describe('check', { timeout: 120_000 }, () => {
     ['crashes', /crashes_b crashes with SIG/],
     ['forgets_primal', /does not compute what forgets_primal does/],
     ['racy', /racy itself/],
+    ['adjoint_wrong_at_zero', /at x\[\d+\] = 0.*, the adjoint .* but differences give/],
+    ['pole_wrong', /by x, adjoint · direction/],
   ])('fails %s', async (name, problem) => {
     const result = await run(name);
     expect(result.passed).toBe(false);
     expect(result.problems.join('\n')).toMatch(problem);
+  });
+
+  it('compares what is finite beside an infinite output', async () => {
+    expect(await run('pole')).toMatchObject({ passed: true, notes: [expect.stringContaining('y[3] is -Infinity')] });
+  });
+
+  it('gives up a probe that hangs, and goes on with the others', async () => {
+    const result = await run('hangs_at_zero', { timeout: 1 });
+    expect(result).toMatchObject({ passed: true, notes: [expect.stringMatching(/x\[\d+\] = 0.* hangs/)] });
+    expect(result.probes).toBeGreaterThan(0);
+  });
+
+  it('lets an adjoint change scratch only if the primal assigns it first', async () => {
+    expect((await run('uses_scratch')).problems).toEqual([]);
+    expect((await run('input_as_scratch')).problems).toEqual([expect.stringContaining('changes an input')]);
   });
 
   it('reports a hang, and goes on afterwards', async () => {

@@ -23,7 +23,7 @@ export const signatures = (real: string) => ({
   adjoint: `(int n, const ${real}* x, ${real}* x_b, ${real}* y, ${real}* y_b)`,
 });
 
-export function subjectNamed(name: string, real: Type = DOUBLE): Subject {
+export function subjectNamed(name: string, real: Type = DOUBLE, scratch: string[] = []): Subject {
   const [n, x, y] = [
     parameter('n', INT),
     parameter('x', { ...pointerTo(real), readOnly: true }),
@@ -46,7 +46,10 @@ export function subjectNamed(name: string, real: Type = DOUBLE): Subject {
   return {
     primal: func(name, [n, x, y]),
     tangent: func(`${name}_d`, shadowed('tangent')),
-    adjoint: func(`${name}_b`, shadowed('adjoint')),
+    adjoint: {
+      ...func(`${name}_b`, shadowed('adjoint')),
+      companion: { primal: name, mode: 'reverse', public: true, scratch },
+    },
     globals: [],
     precision: real === DOUBLE ? 'double' : 'float',
   };

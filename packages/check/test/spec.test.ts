@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseSpec, setUp, unusedArguments, type Spec } from '../src';
 import { fillMemory } from '../src/data/fill';
+import { numericAt } from '../src/data/numbers';
 import { rounder } from '../src/data/scalars';
 import { promoteText } from '../src/run/promote';
 import { parseNpy } from '../src/spec/npy';
@@ -73,6 +74,7 @@ describe('arguments', () => {
     [{ args: { x: '[2] 1, 2, 3' } }, /room for 2 numbers, but is given 3/],
     [{ args: { x: '[-1]' } }, /length of x is -1/],
     [{ args: { n: '3e9', '*': '[1]' } }, /cannot hold 3000000000/],
+    [{ args: { n: '(1 << 60) + 1', '*': '[1]' } }, /cannot hold 1152921504606846977/],
     [{ args: { n: '2.5' } }, /cannot hold 2.5/],
     [{ args: { n: '[3] 1', '*': '[1]' } }, /n is not an array/],
     [{ args: { n: 'null', '*': '[1]' } }, /n is not an array/],
@@ -115,6 +117,7 @@ describe('spec files', () => {
     ['{"version": 1,\n\n"trials": 0}', /^3: trials must be/],
     ['{"version": 1,\n"grid" 2}', /^2: this is not JSON/],
     ['[]', /one object/],
+    ['{"version": 1,\n"kernel": " "}', /^2: kernel must be a function's name/],
   ])('rejects %s', (text, message) => expect(complaint(() => parseSpec(text, 's.json'))).toMatch(message));
 });
 
@@ -134,6 +137,12 @@ describe('.npy files', () => {
     expect([...parseNpy(matrix, 'a.npy')]).toEqual([1, 2, 3, 4, 5, 6]);
     expect([...parseNpy(npy('>i2', 'False', '(2,)', Uint8Array.of(1, 0, 255, 254)), 'a.npy')]).toEqual([256, -2]);
     expect([...parseNpy(npy('<f2', 'False', '()', Uint16Array.of(0xbe00)), 'a.npy')]).toEqual([-1.5]);
+  });
+
+  it('keeps every digit of a 64-bit integer', () => {
+    const integers = BigInt64Array.of(2n ** 53n + 1n, -3n, -(2n ** 63n) + 1n);
+    const read = parseNpy(npy('<i8', 'False', '(3,)', integers), 'a.npy');
+    expect([0, 1, 2].map((i) => BigInt(numericAt(read, i)))).toEqual([...integers]);
   });
 
   it('rejects other types and every truncation', () => {

@@ -1,5 +1,6 @@
 import { at, leavesOf, sizeOf, type Type } from '@kerngrad/ir';
 import type { Block, Column, Values } from './memory';
+import { numbersFrom, numericAt } from './numbers';
 import { codecOf } from './scalars';
 
 function placement(column: Column, element: Type) {
@@ -25,7 +26,11 @@ export function encode(block: Block, element: Type, valuesOf: (column: Column) =
   const view = new DataView(new ArrayBuffer(count * stride));
   for (const column of block.columns) {
     const [{ write, offset }, values] = [placement(column, element), valuesOf(column)];
-    for (let i = 0; i < count; i++) write(view, offset + i * stride, values[i % values.length] ?? 0);
+    for (let i = 0; i < count; i++) {
+      const value = numericAt(values, i % values.length);
+      if (typeof value === 'bigint') view.setBigUint64(offset + i * stride, value, true);
+      else write(view, offset + i * stride, value);
+    }
   }
   const bytes = new Uint8Array(view.buffer);
   encodings.set(first, { stride, of: all, bytes });
@@ -40,9 +45,7 @@ export function decode(column: Column, element: Type, bytes: Uint8Array): Values
     return new Float32Array(bytes.buffer, bytes.byteOffset, count);
   const { read, offset, stride } = placement(column, element);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const values = new Float64Array(count);
-  for (let i = 0; i < count; i++) values[i] = read(view, offset + i * stride);
-  return values;
+  return numbersFrom(count, (i) => read(view, offset + i * stride));
 }
 
 /**

@@ -1,8 +1,9 @@
-import { at, isBool, isFloat, isNarrowFloat, misuse } from '@kerngrad/ir';
+import { at, isBool, isFloat, isNarrowFloat, isSigned, misuse, sizeOf } from '@kerngrad/ir';
 import { WILDCARD, type Arguments } from '../spec/arguments';
 import type { Fill } from '../spec/expression';
 import type { Subject } from '../subject';
 import { namesFor, type Block, type Column, type Memory, type Omissions, type State, type Values } from './memory';
+import { numbersFrom, numericAt, type Numbers, type Numeric } from './numbers';
 import { randomStream } from './random';
 import { rounder } from './scalars';
 
@@ -19,6 +20,8 @@ export interface FillOptions {
   readonly seed: string;
   /** Lets large random arrays repeat after `PERIOD` elements, which makes them cheap to build and send. */
   readonly periodic: boolean;
+  /** Gives floats this end of their ranges, instead of a random value. */
+  readonly end?: 'low' | 'high' | undefined;
   /** For gradients, which are floats where their primals have 16 bits. */
   readonly widens?: boolean;
 }
@@ -51,15 +54,18 @@ export function findOmissions(subject: Subject, memory: Memory, args: Arguments,
 }
 
 /** A column's values from `source`, whose numbers run over the scalars that its name covers, element by element. */
-export function fillColumn(column: Column, name: string, source: Fill | Float64Array, options: FillOptions): Values {
+export function fillColumn(column: Column, name: string, source: Fill | Numbers, options: FillOptions): Values {
   const { block, type } = column;
   const covered = block.columns.filter((other) => name === WILDCARD || namesFor(other).includes(name));
   const [width, position] = [covered.length, covered.indexOf(column)];
   const total = block.count * width;
   const round = rounder(options.widens && isNarrowFloat(type) ? 'float' : type.name);
-  const store = (value: number) => {
-    if (isFloat(type)) return round(value);
-    const fits = Number.isInteger(value) && round(value) === value;
+  const store = (value: Numeric) => {
+    if (isFloat(type)) return round(Number(value));
+    const fits =
+      typeof value === 'bigint'
+        ? sizeOf(type) === 8 && BigInt[isSigned(type) ? 'asIntN' : 'asUintN'](64, value) === value
+        : Number.isInteger(value) && round(value) === value;
     return fits ? value : misuse(`${column.name} has the type ${type.name}, which cannot hold ${value}`);
   };
 
@@ -68,26 +74,25 @@ export function fillColumn(column: Column, name: string, source: Fill | Float64A
     misuse(`${name} has room for ${total} ${total === 1 ? 'number' : 'numbers'}, but is given ${given}`);
   }
   if (source instanceof Float64Array) {
-    return Float64Array.from({ length: block.count }, (_, i) => store(source[i * width + position] ?? NaN));
+    return numbersFrom(block.count, (i) => store(numericAt(source, i * width + position)));
   }
 
   const random = randomStream(options.seed, column.name, column.leaf);
   const repeats = options.periodic && !source.names.has(INDEX) && PERIOD % given === 0;
-  const values = new Float64Array(repeats ? Math.min(PERIOD, block.count) : block.count);
-  let index = 0;
   const indexName = options.args.get(INDEX) ? undefined : INDEX;
-  const lookup = (used: string) => (used === indexName ? index : options.args.scalar(used));
-  for (; index < values.length; index++) {
+  return numbersFrom(repeats ? Math.min(PERIOD, block.count) : block.count, (index) => {
+    const lookup = (used: string) => (used === indexName ? index : options.args.scalar(used));
     const item = at(source.items, (index * width + position) % given);
-    const low = item.low(lookup);
-    const high = item.high?.(lookup);
-    if (high !== undefined && !(low <= high)) misuse(`the range of ${column.name}, ${low}..${high}, is empty`);
-    const span = high === undefined ? 0 : isFloat(type) ? high - low : Math.floor(high) - Math.ceil(low) + 1;
-    values[index] = store(
+    const first = item.low(lookup);
+    if (!item.high) return store(first);
+    const [low, high] = [Number(first), Number(item.high(lookup))];
+    if (!(low <= high)) misuse(`the range of ${column.name}, ${low}..${high}, is empty`);
+    if (options.end && isFloat(type)) return store(options.end === 'high' ? high : low);
+    const span = isFloat(type) ? high - low : Math.floor(high) - Math.ceil(low) + 1;
+    return store(
       span === 0 ? low : isFloat(type) ? low + span * random() : Math.ceil(low) + Math.floor(span * random()),
     );
-  }
-  return values;
+  });
 }
 
 /** The primal's inputs. Outputs are filled too, so that an element that is left unwritten shows. */

@@ -7,6 +7,7 @@ import { CompileError, isFloat, leavesOf, misuse, pointee, scalar, sizeOf, typeN
 import type { Diagnostic, ScalarName, ScalarType, Type } from '@kerngrad/ir';
 import { WILDCARD, type Argument, type Arguments } from '../spec/arguments';
 import { RESULT, slotsOf, type Subject } from '../subject';
+import type { Numbers } from './numbers';
 
 export interface Block {
   /** As a spec names it: `x`, `mesh.points`, or `rows[]` for what the pointers of `rows` point at. */
@@ -33,7 +34,7 @@ export interface Column {
 }
 
 /** Values that are fewer than the block's elements repeat. */
-export type Values = Float64Array | Float32Array;
+export type Values = Numbers | Float32Array;
 export type State = ReadonlyMap<Column, Values>;
 
 export interface Memory {

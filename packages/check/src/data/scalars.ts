@@ -1,8 +1,9 @@
 import { isSigned, scalar, sizeOf, type ScalarName } from '@kerngrad/ir';
+import { exactly, type Numeric } from './numbers';
 
 /** How a scalar type is held in memory. */
 export interface Codec {
-  readonly read: (view: DataView, offset: number) => number;
+  readonly read: (view: DataView, offset: number) => Numeric;
   readonly write: (view: DataView, offset: number, value: number) => void;
 }
 
@@ -47,7 +48,7 @@ export function codecOf(name: ScalarName): Codec {
   const family = isSigned(scalar(name)) ? 'Int' : 'Uint';
   if (bytes === 8) {
     return {
-      read: (view, at) => Number(view[`getBig${family}64`](at, true)),
+      read: (view, at) => exactly(view[`getBig${family}64`](at, true)),
       write: (view, at, value) => view.setBigUint64(at, BigInt(value), true),
     };
   }
@@ -65,6 +66,6 @@ export function rounder(name: ScalarName): (value: number) => number {
   const cell = new DataView(new ArrayBuffer(8));
   return (value) => {
     write(cell, 0, value);
-    return read(cell, 0);
+    return Number(read(cell, 0));
   };
 }

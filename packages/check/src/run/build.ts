@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import type { Type } from '@kerngrad/ir';
 import { functionsOf, type Subject } from '../subject';
+import { freezeStops, RECORD } from './freeze';
 import { glue, type Catalogue } from './glue';
 import { Program, RunFailure } from './program';
 import { promoteText, promoteType, PROMOTION_PRELUDE } from './promote';
@@ -83,9 +84,11 @@ function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
 
 /** Builds the primals alone, in double. The CPU takes over where that overfills a GPU's shared memory. */
 function buildPromoted(runner: Runner, unit: Unit): Promise<Executable> {
-  const catalogue = catalogueOf(unit.subjects, true);
-  const cuda =
-    PROMOTION_PRELUDE + promoteText(section('<source in double>', unit.standalone) + glue(catalogue, promoteType));
+  const freezes = unit.subjects.some((subject) => subject.stopsGradients);
+  const { kernels, globals } = catalogueOf(unit.subjects, true);
+  const catalogue = { kernels, globals: freezes ? [...globals, RECORD] : globals };
+  const promoted = promoteText(section('<source in double>', unit.standalone) + glue(catalogue, promoteType));
+  const cuda = PROMOTION_PRELUDE + (freezes ? freezeStops(promoted) : promoted);
   const on = async (chosen: Runner) => ({
     program: await compile(chosen, cuda, []),
     runner: chosen,

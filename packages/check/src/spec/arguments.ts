@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isScalarName, misuse, type ScalarName } from '@kerngrad/ir';
+import type { Numbers, Numeric } from '../data/numbers';
 import type { Extent, Shape } from '../run/program';
 import { namesIn, parseFill, type Expression, type Fill } from './expression';
 import { parseNpy } from './npy';
@@ -8,7 +9,7 @@ import { STATED_FIELDS, type Spec } from './spec';
 /** What a spec says of one name. */
 export type Argument =
   | ({ readonly kind: 'fill'; readonly element?: ScalarName } & Fill)
-  | { readonly kind: 'file'; readonly values: Float64Array }
+  | { readonly kind: 'file'; readonly values: Numbers }
   | { readonly kind: 'null' }
   /** The same array as another argument. */
   | { readonly kind: 'alias'; readonly of: string };
@@ -18,7 +19,7 @@ export const WILDCARD = '*';
 
 export const isNpyPath = (text: string): boolean => /\.npy$/i.test(text);
 
-function readNpy(path: string): Float64Array {
+function readNpy(path: string): Numbers {
   let bytes;
   try {
     bytes = readFileSync(path);
@@ -46,7 +47,7 @@ const NON_FINITE = new Map(Object.entries({ inf: Infinity, infinity: Infinity, n
 /** A spec's arguments, parsed, with the values of those that expressions can name. */
 export class Arguments {
   readonly #byName: ReadonlyMap<string, Argument>;
-  readonly #scalars = new Map<string, number | 'pending'>();
+  readonly #scalars = new Map<string, Numeric | 'pending'>();
 
   constructor(args: Readonly<Record<string, string>> = {}) {
     this.#byName = new Map(Object.entries(args).map(([name, text]) => [name, parseArgument(name, text)]));
@@ -56,7 +57,7 @@ export class Arguments {
     return this.#byName.get(name);
   }
 
-  readonly scalar = (name: string): number => {
+  readonly scalar = (name: string): Numeric => {
     const known = this.#scalars.get(name);
     if (known === 'pending') misuse(`${name} is defined in terms of itself`);
     if (known !== undefined) return known;
@@ -75,7 +76,7 @@ export class Arguments {
 
   /** A size. Its fraction is dropped, so `(n + 127) / 128` means what it does in C. */
   count(expression: Expression, what: string, least: number, most: number): number {
-    const value = Math.trunc(expression(this.scalar));
+    const value = Math.trunc(Number(expression(this.scalar)));
     if (!(value >= least && value <= most)) misuse(`${what} is ${value}, but must be from ${least} to ${most}`);
     return value;
   }

@@ -1,8 +1,9 @@
 /** The small language of sizes and values: C's arithmetic on real numbers, with names and a few functions. */
-import { misuse } from '@kerngrad/ir';
+import { at, misuse } from '@kerngrad/ir';
+import { exactly, type Numeric } from '../data/numbers';
 
-export type Lookup = (name: string) => number;
-export type Expression = (lookup: Lookup) => number;
+export type Lookup = (name: string) => Numeric;
+export type Expression = (lookup: Lookup) => Numeric;
 
 /** One value, or a range to draw from. */
 export interface Item {
@@ -37,6 +38,28 @@ const LEVELS: readonly ReadonlyMap<string, Operator>[] = (
     { '*': (a, b) => a * b, '/': (a, b) => a / b, '%': (a, b) => a % b },
   ] satisfies Record<string, Operator>[]
 ).map((level) => new Map(Object.entries<Operator | undefined>(level) as [string, Operator][]));
+
+const ON_INTEGERS = new Map(
+  Object.entries<(a: bigint, b: bigint) => bigint>({
+    '<<': (a, b) => a << b,
+    '+': (a, b) => a + b,
+    '-': (a, b) => a - b,
+    '*': (a, b) => a * b,
+    '%': (a, b) => a % b,
+  }),
+);
+
+/** Keeps every digit of a result that a 64-bit integer may be meant to hold. */
+function compute(symbol: string, operator: Operator, a: Numeric, b: Numeric): Numeric {
+  const rounded = operator(Number(a), Number(b));
+  const exact = ON_INTEGERS.get(symbol);
+  const values = [a, b, rounded].map(Number);
+  if (!exact || values.every(Number.isSafeInteger) || !values.every(Number.isInteger)) return rounded;
+  return exactly(exact(BigInt(a), BigInt(b)));
+}
+
+const literal = (token: string): Numeric =>
+  /^(?:\d+|0x[\da-f]+)$/i.test(token) ? exactly(BigInt(token)) : Number(token);
 
 const FUNCTIONS = new Map<string, (...values: number[]) => number>(
   (['abs', 'ceil', 'cos', 'exp', 'floor', 'log', 'max', 'min', 'pow', 'sin', 'sqrt'] as const).map((name) => [
@@ -98,9 +121,9 @@ export function parseFill(text: string, what: string): Fill {
     if (apply && accept('(')) {
       const values = list(conditional);
       expect(')');
-      return (lookup) => apply(...values.map((value) => value(lookup)));
+      return (lookup) => apply(...values.map((value) => Number(value(lookup))));
     }
-    const value = CONSTANTS.get(token) ?? (/^[\d.]/.test(token) ? Number(token) : undefined);
+    const value = CONSTANTS.get(token) ?? (/^[\d.]/.test(token) ? literal(token) : undefined);
     if (value !== undefined) return () => value;
     names.add(token);
     return (lookup) => lookup(token);
@@ -111,9 +134,9 @@ export function parseFill(text: string, what: string): Fill {
     if (!operators) return operand();
     let result = binary(level + 1);
     for (let apply; (apply = operators.get(tokens[position] ?? ''));) {
-      position++;
+      const symbol = at(tokens, position++);
       const [left, right, operator] = [result, binary(level + 1), apply];
-      result = (lookup) => operator(left(lookup), right(lookup));
+      result = (lookup) => compute(symbol, operator, left(lookup), right(lookup));
     }
     return result;
   }

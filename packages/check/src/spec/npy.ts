@@ -1,4 +1,5 @@
 import { misuse, type ScalarName } from '@kerngrad/ir';
+import { numbersFrom, type Numbers } from '../data/numbers';
 import { codecOf } from '../data/scalars';
 
 const DTYPES = new Map<string, ScalarName>(
@@ -29,7 +30,7 @@ function fortranIndex(index: number, shape: readonly number[]): number {
 }
 
 /** The numbers of a NumPy file, in C order. */
-export function parseNpy(file: Buffer, path: string): Float64Array {
+export function parseNpy(file: Buffer, path: string): Numbers {
   const fail = (why: string): never =>
     misuse(`${path} ${why}`, 'write it with numpy.save, from an array of plain numbers');
   if (file.length < 12 || file.toString('latin1', 0, 6) !== '\x93NUMPY') fail('is not a .npy file');
@@ -52,7 +53,7 @@ export function parseNpy(file: Buffer, path: string): Float64Array {
   if (isBigEndian) data.reverse();
   const view = new DataView(data.buffer, data.byteOffset, data.length);
   const isFortran = field('fortran_order', '(True|False)') === 'True';
-  return Float64Array.from({ length: count }, (_, i) => {
+  return numbersFrom(count, (i) => {
     const index = isFortran ? fortranIndex(i, shape) : i;
     return read(view, bytes * (isBigEndian ? count - 1 - index : index));
   });

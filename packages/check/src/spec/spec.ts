@@ -24,6 +24,8 @@ export interface Spec {
   readonly seed?: number;
   /** How many sets of random inputs to try. */
   readonly trials?: number;
+  /** False leaves out the probes at zeros, ties and thresholds. */
+  readonly probes?: boolean;
   /** When given, errors must be within it whatever the differences' own uncertainty. */
   readonly tolerance?: number;
   readonly dotTolerance?: number;
@@ -82,7 +84,7 @@ const numeric = (expected: string, test: (value: number) => boolean): FieldReade
 const fraction = numeric('a number between 0 and 1', (value) => value > 0 && value < 1);
 
 const FIELDS: { readonly [Key in keyof Spec]-?: FieldReader<NonNullable<Spec[Key]>> } = {
-  kernel: { expected: "a function's name", read: (value) => (typeof value === 'string' ? value.trim() : undefined) },
+  kernel: { expected: "a function's name", read: (value) => (typeof value === 'string' && value.trim()) || undefined },
   wrt: names,
   of: names,
   grid: text,
@@ -97,6 +99,7 @@ const FIELDS: { readonly [Key in keyof Spec]-?: FieldReader<NonNullable<Spec[Key
   hessian: table,
   seed: numeric('a whole number', Number.isSafeInteger),
   trials: numeric('a whole number from 1 to 10000', (value) => Number.isInteger(value) && value >= 1 && value <= 1e4),
+  probes: { expected: 'true or false', read: (value) => (typeof value === 'boolean' ? value : undefined) },
   tolerance: fraction,
   dotTolerance: fraction,
   timeout: numeric('a number of seconds, up to a day', (value) => value > 0 && value <= 86400),
@@ -119,11 +122,15 @@ export function toSpec(fields: Readonly<Record<string, unknown>>, locate?: (key:
   );
 }
 
+/** Strings and comments, which are passed over, and integers that may have more digits than a number keeps. */
+const LONG_INTEGERS =
+  /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*|\/\*[^]*?\*\/|(?<![\w.+-])([+-]?(?:\d{16,}|0x[\da-f]{14,}))(?![\w.])/gi;
+
 /** Parses JSON, with comments, trailing commas and bare keys allowed. The text starts at `start`. */
 export function parseObject(source: string, start: Location): Record<string, unknown> {
   let parsed: unknown;
   try {
-    parsed = JSON5.parse(source);
+    parsed = JSON5.parse(source.replace(LONG_INTEGERS, (text, integer?: string) => (integer ? `"${integer}"` : text)));
   } catch (error) {
     const [, message, line = '1', column = '1'] = /^JSON5: (.*) at (\d+):(\d+)$/s.exec((error as Error).message) ?? [];
     const location = { file: start.file, line: start.line + Number(line) - 1, column: Number(column) };

@@ -12,12 +12,15 @@ export interface Ladder {
   /** The largest and the smallest step. Each step is half the one before. */
   readonly first: number;
   readonly last: number;
+  /** 2 where the evaluations are themselves differences over the step. */
+  readonly order?: 2;
 }
 
 const MAX_ORDER = 4;
 
 /** The part of a difference at this step that rounding alone can explain, for a value of this size. */
-export const roundingNoise = (ladder: Ladder, size: number, step: number): number => (ladder.epsilon * size) / step;
+export const roundingNoise = (ladder: Ladder, size: number, step: number): number =>
+  (ladder.epsilon * size) / step ** (ladder.order ?? 1);
 
 /** What one output remembers of the steps so far. */
 interface Track {

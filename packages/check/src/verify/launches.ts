@@ -16,6 +16,7 @@ const REPEATS_ON_GPU = 4;
 export class Launches {
   readonly #seen = new Set<Func>();
   #results: State | undefined;
+  slowestSeconds = 0;
 
   constructor(
     readonly build: Build,
@@ -44,8 +45,12 @@ export class Launches {
     const executable = await this.build.main();
     const beside = bystanders(this.setup, this.members);
     const stateOf = (copy: Copy) => beside(copy) ?? others?.[copy.kind];
-    const run = (descending: boolean) =>
-      launch(executable, this.setup, { func, primal: this.inputs, shadow, stateOf, descending });
+    const run = async (descending: boolean) => {
+      const start = performance.now();
+      const outcome = await launch(executable, this.setup, { func, primal: this.inputs, shadow, stateOf, descending });
+      this.slowestSeconds = Math.max(this.slowestSeconds, (performance.now() - start) / 1000);
+      return outcome;
+    };
     return executable.runner.kind === 'cpu' ? [await run(false), await run(true)] : [await run(false)];
   }
 
@@ -116,6 +121,15 @@ export class Launches {
     this.expect(`${func.name} does not keep its seeds`, firstDifference(shadow, seeds, kept, 0));
   }
 
+  /** Scratch is assigned before it is read, so the primal must give the same results on whatever the adjoint left. */
+  async #expectScratchUnread(func: Func, { primal: left }: Outcome): Promise<void> {
+    const { columns } = this.setup.memory;
+    if (func.companion?.withPrimal || !firstDifference(left, this.inputs, columns, 0)) return;
+    const again = await launch(await this.build.main(), this.setup, { func: this.setup.subject.primal, primal: left });
+    const breach = this.#results && firstDifference(again.primal, this.#results, columns, this.rounding);
+    this.expect(`${func.name} changes an input, so that a launch after it gives other results`, breach);
+  }
+
   /** The CPU has run threads and blocks in both orders. A GPU picks its own, so it gets more launches. */
   async #expectSameBits(func: Func, seeds: State, [first, ...others]: readonly Outcome[]): Promise<void> {
     const repeats = others.length > 0 ? 0 : REPEATS_ON_GPU;
@@ -130,7 +144,9 @@ export class Launches {
   async adjoints(seeds: State): Promise<State[]> {
     const { adjoint } = this.setup.subject;
     if (!adjoint) return [];
+    const isFirst = !this.#seen.has(adjoint);
     const outcomes = await this.outcomesOf(adjoint, seeds);
+    if (isFirst) await this.#expectScratchUnread(adjoint, at(outcomes, 0));
     if (adjoint.companion?.workspace?.isExact) await this.#expectSameBits(adjoint, seeds, outcomes);
     return outcomes.map((outcome) => {
       this.expectOfAdjoint(adjoint, outcome, seeds);
@@ -149,7 +165,7 @@ export class Launches {
       !Number.isNaN(first?.primal.get(column)?.[i]) || seeds.get(column)?.[i] === 0;
     const undefinedResult = first && firstUndefined(first.primal, this.inputs, columns, isLeftOut);
     const pole = first && firstUndefined(first.primal, this.inputs, this.setup.active);
-    if (pole && !undefinedResult) this.findings.notes.add(`outputs that are not finite have no differences: ${pole}`);
+    if (pole && !undefinedResult) this.findings.notes.add(`${pole}; differences leave out what is not finite`);
     this.expect(`${primal.name} itself is undefined on these inputs; check their ranges and lengths`, undefinedResult);
     const race = first && second && firstDifference(second.primal, first.primal, columns, this.tolerances.differences);
     this.expect(

@@ -1,12 +1,12 @@
 /** The derivative that companions are held to: differences of the primal, in double wherever that can be had. */
 import { lookup } from '@kerngrad/ir';
-import type { Block, Column, State } from '../data/memory';
-import { launch } from '../launch';
-import type { Build, Executable } from '../run/build';
+import type { Column, State } from '../data/memory';
+import type { Build } from '../run/build';
 import { RunFailure } from '../run/program';
 import type { Setup } from '../setup';
-import type { Precision } from '../subject';
+import type { Precision, Subject } from '../subject';
 import { differences, roundingNoise, type Ladder } from './differences';
+import { evaluatorOf, frozenEvaluatorOf, type Evaluator } from './evaluator';
 import { concatenate, largest, mapState, merge, rootMeanSquare, split, valueAt } from './vectors';
 
 const EPSILONS: Record<Precision, number> = {
@@ -27,7 +27,9 @@ export const MAX_SHARE_LEFT_OUT = 0.1;
 const LARGEST_FLOATS = 3.4e38;
 
 export interface Reference {
-  readonly executable: Executable;
+  readonly evaluate: Evaluator;
+  /** Whether that runs the copy of the source in double. */
+  readonly isPromoted: boolean;
   readonly ladder: Ladder;
   readonly inputs: State;
   /** The active columns that the primal writes, and their values as this executable computes them. */
@@ -35,9 +37,12 @@ export interface Reference {
   readonly centre: State;
   /** 1 where rounding sent the real primal another way than this one, as across a threshold. */
   readonly diverged: State;
-  /** Why the differences are not in double, if they are not. */
+  /** Why the differences are not in double, or do not stop where gradients do. */
   readonly caveat?: string;
 }
+
+export const needsPromotion = ({ precision, stopsGradients }: Subject): boolean =>
+  precision !== 'double' || stopsGradients === true;
 
 export async function chooseReference(
   build: Build,
@@ -49,30 +54,33 @@ export async function chooseReference(
     readonly tolerance: number;
   },
 ): Promise<Reference> {
-  const { precision, primal } = setup.subject;
+  const { precision, stopsGradients } = setup.subject;
   const { inputs, results, outputs } = run;
   const ofOutputs = (state: State): State => new Map(outputs.map((column) => [column, lookup(state, column)]));
   const own: Reference = {
-    executable: await build.main(),
+    evaluate: evaluatorOf(await build.main(), setup, outputs),
+    isPromoted: false,
     ladder: ladderIn(precision),
     inputs,
     outputs,
     centre: ofOutputs(results),
     diverged: mapState(ofOutputs(results), () => 0),
   };
-  if (precision === 'double') return own;
+  if (!needsPromotion(setup.subject)) return own;
 
-  const fallBack = (why: string) => ({
-    ...own,
-    caveat: `the differences are only in ${precision}, as the source in double ${why}`,
-  });
+  const lack = stopsGradients ? 'see through stop_gradient' : `are only in ${precision}`;
+  const fallBack = (why: string) => ({ ...own, caveat: `the differences ${lack}, as the source in double ${why}` });
   const executable = await build.promoted();
   if (executable instanceof RunFailure) return fallBack(`does not build: ${executable.message.split('\n')[0]}`);
-  const outcome = await launch(executable, setup, { func: primal, primal: inputs }).catch(unlessHung);
+  const evaluate = stopsGradients
+    ? await frozenEvaluatorOf(executable, setup, outputs, inputs).catch(unlessHung)
+    : evaluatorOf(executable, setup, outputs);
+  if (!evaluate) return fallBack('cannot record its values; try smaller sizes');
+  const outcome = await evaluate(inputs).catch(unlessHung);
   if (!outcome) return fallBack('does not run');
 
   const centre = mapState(ofOutputs(results), (real, i, column) =>
-    Number.isFinite(real) ? valueAt(outcome.primal, column, i) : real,
+    Number.isFinite(real) ? valueAt(outcome, column, i) : real,
   );
   const sizes = new Map(outputs.map((column) => [column, largest(lookup(results, column))]));
   const diverged = mapState(centre, (value, i, column) => {
@@ -88,8 +96,8 @@ export async function chooseReference(
   const count = (flags: State) => concatenate(flags, outputs).reduce((sum, flag) => sum + flag, 0);
   if (count(diverged) > MAX_SHARE_LEFT_OUT * count(written)) return fallBack('gives other results');
   // A kink nearer than the real primal's rounding could lie on either side of it, so the steps stop short of that.
-  const ladder = { epsilon: EPSILONS.double, first: 2 ** -5, last: 2 ** -22 };
-  return { executable, ladder, inputs, outputs, centre, diverged };
+  const ladder = precision === 'double' ? own.ladder : { epsilon: EPSILONS.double, first: 2 ** -5, last: 2 ** -22 };
+  return { evaluate, isPromoted: true, ladder, inputs, outputs, centre, diverged };
 }
 
 /** A step may well leave the function's domain, so only a hang ends the check. */
@@ -109,8 +117,8 @@ export interface Slopes {
   readonly scales: ReadonlyMap<Column, number>;
 }
 
-/** An uncertainty above this share of the slopes is a kink or a jump, unless rounding explains it. */
-const SETTLED = 1e-6;
+/** By the order of the differences. An uncertainty above this share of the slopes is a kink or a jump, unless rounding explains it. */
+const SETTLED = { 1: 1e-6, 2: 1e-4 };
 
 /** How many times larger than the elements that move a constant must be to count as a sentinel. */
 const SENTINEL_RATIO = 1e5;
@@ -122,14 +130,12 @@ export const stepped = (start: State, direction: State, step: number): State =>
     mapState(direction, (change, i, column) => valueAt(start, column, i) + step * change),
   );
 
-export function slopesAlong(reference: Reference, setup: Setup, direction: State): Promise<Slopes> {
-  const { executable, inputs, outputs } = reference;
-  const wanted = (block: Block) => outputs.some((column) => column.block === block);
-  return slopesOf(reference, async (step) => {
-    const request = { func: setup.subject.primal, primal: stepped(inputs, direction, step), wanted };
-    return (await launch(executable, setup, request)).primal;
-  });
-}
+export const slopesAlong = (reference: Reference, direction: State): Promise<Slopes> =>
+  slopesOf(reference, (step) => reference.evaluate(stepped(reference.inputs, direction, step)));
+
+/** The state with zeros for the outputs that a sum of slopes cannot include. */
+export const withoutGaps = (state: State, { unsettled, sentinels }: Slopes): State =>
+  mapState(state, (value, i, column) => (unsettled.get(column)?.[i] || sentinels.get(column)?.[i] ? 0 : value));
 
 /** `moved` has the outputs a step away to either side. */
 function findSentinels(centre: State, moved: readonly State[]): State {
@@ -176,7 +182,7 @@ export async function slopesOf(
   const unsettled = mapState(uncertainty, (bound, i, column) => {
     const size = valueAt(sizes, column, i);
     const limit = Math.max(
-      SETTLED * (lookup(scales, column) || size),
+      SETTLED[ladder.order ?? 1] * (lookup(scales, column) || size),
       1000 * roundingNoise(ladder, size, ladder.first),
     );
     return Number(!(Number.isFinite(bound) && bound <= limit) || valueAt(reference.diverged, column, i) === 1);

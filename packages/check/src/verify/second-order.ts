@@ -1,20 +1,22 @@
-/** The tangent of the adjoint, against differences of the adjoint, which is itself held to differences of the primal. */
+/** The tangent of the adjoint, against differences of the adjoint or second differences of the primal. */
 import { at, lookup, type Func } from '@kerngrad/ir';
 import { constantState, weightsFor } from '../data/fill';
 import type { State } from '../data/memory';
 import { launch } from '../launch';
 import { independentsOf, keepsSeeds } from '../setup';
+import { curvaturesAlong } from './curvature';
 import { compareProducts, compareStated, compareTangent, countElements, type Evidence } from './evidence';
 import type { Launches } from './launches';
 import { bystanders } from './packs';
 import { firstDifference, firstUndefined } from './promises';
-import { ladderIn, slopesOf, stepped, unlessHung } from './reference';
+import { ladderIn, slopesOf, stepped, unlessHung, withoutGaps, type Reference } from './reference';
 import { dot, mapState, merge, valueAt } from './vectors';
 
 export const SECOND_ORDER = 'second order';
 
 export interface SecondOrderTrial {
   readonly launches: Launches;
+  readonly reference: Reference;
   readonly evidence: Evidence;
   readonly seeds: State;
   /** The adjoints for `seeds`. */
@@ -48,10 +50,33 @@ async function checkSymmetry(trial: SecondOrderTrial, second: Func, change: Stat
   });
 }
 
+/** With symmetry, `v · H v` along a random direction settles all of the Hessian. */
+async function holdToCurvatures(trial: SecondOrderTrial, second: Func): Promise<void> {
+  const { launches, reference, evidence } = trial;
+  const { setup } = launches;
+  const zeros = constantState(setup.active, 0, false);
+  const direction = mapState(merge(zeros, trial.direction), (value, _, column) =>
+    keepsSeeds(setup, column) ? 0 : value,
+  );
+  const curvatures = await curvaturesAlong(reference, direction);
+  countElements(evidence, curvatures, zeros);
+  const seeds = withoutGaps(trial.seeds, curvatures);
+  const expected = dot(curvatures.slope, seeds, reference.outputs);
+  const sizes = {
+    isZero: [...curvatures.scales.values()].every((scale) => scale === 0),
+    primalScale: dot(trial.gradient, direction, setup.active).norm,
+    uncertainty: dot(curvatures.uncertainty, seeds, reference.outputs).norm,
+  };
+  for (const outcome of await launches.outcomesOf(second, seeds, { tangent: direction, second: zeros })) {
+    const actual = dot(outcome.after({ kind: 'second' }), direction, setup.active);
+    compareProducts(evidence.tangentOf(''), 'v · H v', [actual, expected], sizes);
+  }
+}
+
 export async function checkSecondOrder(trial: SecondOrderTrial, seed: string): Promise<void> {
   const { launches, evidence, seeds, gradient, stated } = trial;
-  const { setup, inputs, members } = launches;
-  const { second, adjoint, tangent, precision } = setup.subject;
+  const { setup } = launches;
+  const { second, adjoint, tangent } = setup.subject;
   if (!second || !adjoint) return;
   const outputs = independentsOf(setup);
   const zeros = constantState(setup.active, 0, false);
@@ -85,6 +110,17 @@ export async function checkSecondOrder(trial: SecondOrderTrial, seed: string): P
     return;
   }
   await checkSymmetry(trial, second, change, products);
+  // Steps that are large enough for an adjoint in float cross its jumps, and none of them stops at `stop_gradient`.
+  if (trial.reference.isPromoted && !setup.spec.gradient) return holdToCurvatures(trial, second);
+  await holdToAdjoint(trial, direction, change, products);
+}
+
+async function holdToAdjoint(trial: SecondOrderTrial, direction: State, change: State, products: readonly State[]) {
+  const { launches, evidence, seeds, gradient } = trial;
+  const { setup, inputs, members } = launches;
+  const { adjoint, precision } = setup.subject;
+  if (!adjoint) return;
+  const outputs = independentsOf(setup);
   const executable = await launches.build.main();
   const centre = new Map(outputs.map((column) => [column, lookup(gradient, column)]));
   const reference = { ladder: ladderIn(precision), outputs, centre, diverged: mapState(centre, () => 0) };

@@ -13,25 +13,29 @@ import type { Findings, Tolerances } from './evidence';
 import { Launches } from './launches';
 import { drawMembers } from './packs';
 import { firstDifference, sameNumber } from './promises';
-import { chooseReference, slopesAlong, type Reference } from './reference';
+import { chooseReference, slopesAlong, withoutGaps, type Reference } from './reference';
 import { checkSecondOrder, SECOND_ORDER } from './second-order';
 import { checkStatedTangent, STATED_DIRECTION, statedFor } from './stated';
 import { dot, groupByName, largest, mapState, merge, rootMeanSquare, valueAt } from './vectors';
 
-/** What the rows of one trial share. */
-interface Trial {
-  readonly launches: Launches;
-  readonly reference: Reference;
-  readonly results: State;
+interface Seeded {
   readonly seeds: State;
   /** The adjoints for `seeds`, in each order of threads. */
   readonly gradients: readonly State[];
+}
+
+/** What the rows of one trial share. */
+export interface Trial extends Seeded {
+  readonly launches: Launches;
+  readonly reference: Reference;
+  readonly results: State;
+  readonly poles: Seeded | undefined;
   /** The size of the seeded outputs. */
   readonly primalScale: number;
 }
 
 /** One parameter or field, with a random direction in it and the tangents along that, in each order of threads. */
-interface Probe {
+interface Part {
   readonly evidence: Evidence;
   readonly columns: readonly Column[];
   readonly direction: State;
@@ -48,16 +52,15 @@ function directionFor(columns: readonly Column[], inputs: State, seed: string): 
 }
 
 /** This and the next return whether the derivative is zero. */
-async function holdToDifferences(trial: Trial, { evidence, columns, direction, tangents }: Probe): Promise<boolean> {
+async function holdToDifferences(trial: Trial, { evidence, columns, direction, tangents }: Part): Promise<boolean> {
   const { launches, reference, seeds, primalScale } = trial;
-  const slopes = await slopesAlong(reference, launches.setup, direction);
+  const slopes = await slopesAlong(reference, direction);
   const isZero = [...slopes.scales.values()].every((scale) => scale === 0);
   countElements(evidence, slopes, direction);
   for (const tangent of tangents) compareTangent(evidence, tangent, slopes, trial.results);
 
   const gaps = [slopes.unsettled, slopes.sentinels];
-  const settled = (state: State) =>
-    mapState(state, (value, i, column) => (gaps.some((flags) => flags.get(column)?.[i]) ? 0 : value));
+  const settled = (state: State) => withoutGaps(state, slopes);
   const hasGaps = gaps.flatMap((state) => [...state.values()]).some((flags) => flags.includes(1));
   const expected = dot(settled(slopes.slope), seeds, reference.outputs);
   const uncertainty = dot(settled(slopes.uncertainty), seeds, reference.outputs).norm;
@@ -74,7 +77,7 @@ async function holdToDifferences(trial: Trial, { evidence, columns, direction, t
   return isZero;
 }
 
-function holdToStated(trial: Trial, { evidence, columns, direction, tangents }: Probe, stated: State): boolean {
+function holdToStated(trial: Trial, { evidence, columns, direction, tangents }: Part, stated: State): boolean {
   const isZero = [...stated.values()].every((values) => largest(values) === 0);
   evidence.informative += Number(!isZero);
   const expected = dot(stated, direction, columns);
@@ -89,21 +92,44 @@ function holdToStated(trial: Trial, { evidence, columns, direction, tangents }: 
   return isZero;
 }
 
-async function checkRow(trial: Trial, probe: Probe): Promise<void> {
-  const { gradients, seeds, reference, primalScale } = trial;
-  const stated = statedFor(trial.launches.setup, 'gradient', probe.columns);
-  const isZero = stated.size > 0 ? holdToStated(trial, probe, stated) : await holdToDifferences(trial, probe);
-  probe.tangents.forEach((tangent, order) => {
+/** The dot test. A sum that is not finite is left out, as each launch is held to where it may be. */
+function holdToEachOther(trial: Trial, part: Part, { seeds, gradients }: Seeded, isZero: boolean): void {
+  part.tangents.forEach((tangent, order) => {
     const gradient = gradients[order];
     if (!gradient) return;
-    const products = [dot(gradient, probe.direction, probe.columns), dot(tangent, seeds, reference.outputs)] as const;
-    // What may not be undefined has been held to that.
+    const products = [
+      dot(gradient, part.direction, part.columns),
+      dot(tangent, seeds, trial.reference.outputs),
+    ] as const;
     if (!products.every(({ sum }) => Number.isFinite(sum))) return;
-    compareProducts(probe.evidence.dot, 'adjoint · direction, against tangent · seed,', products, {
-      isZero,
-      primalScale,
-    });
+    const sizes = { isZero, primalScale: trial.primalScale };
+    compareProducts(part.evidence.dot, 'adjoint · direction, against tangent · seed,', products, sizes);
   });
+}
+
+async function checkRow(trial: Trial, part: Part): Promise<void> {
+  const { setup } = trial.launches;
+  // Seeds that are kept stand where the gradient of the entry value would be.
+  const isKept = part.columns.some((column) => keepsSeeds(setup, column));
+  const own = isKept ? { ...trial, gradients: [] } : trial;
+  const stated = statedFor(setup, 'gradient', part.columns);
+  const isZero = stated.size > 0 ? holdToStated(own, part, stated) : await holdToDifferences(own, part);
+  holdToEachOther(own, part, own, isZero);
+  if (!trial.poles || isKept) return;
+  holdToEachOther(own, part, trial.poles, false);
+  const reachesPoles = (gradient: State) =>
+    part.columns.some((column) => lookup(gradient, column).some((value) => value !== 0));
+  part.evidence.informative += Number(trial.poles.gradients.some(reachesPoles));
+}
+
+/** An infinite output has no differences, but some of its derivatives may be finite, as that of `log(0) - b * b` by `b`. */
+async function seedPoles(launches: Launches, results: State, weights: State): Promise<Seeded | undefined> {
+  const atPoles = mapState(weights, (weight, i, column) =>
+    Math.abs(valueAt(results, column, i)) === Infinity ? weight : 0,
+  );
+  if ([...atPoles.values()].every((values) => largest(values) === 0)) return undefined;
+  const seeds = merge(constantState(launches.setup.active, 0, false), atPoles);
+  return { seeds, gradients: await launches.adjoints(seeds) };
 }
 
 /** Runs the adjoint again with something already in the adjoints of what is only read, which must be added to. */
@@ -126,18 +152,19 @@ async function checkAccumulation({ launches, seeds, gradients: [gradient] }: Tri
   }
 }
 
+/** Gives nothing if the primal's results are nothing to differentiate. */
 export async function runTrial(
   build: Build,
   setup: Setup,
   tolerances: Tolerances,
   findings: Findings,
   seed: string,
-): Promise<void> {
+): Promise<Trial | undefined> {
   const inputs = await drawInputs(setup, await build.main(), seed, false);
   const members = await drawMembers(setup, await build.main(), inputs, seed);
   const launches = new Launches(build, setup, tolerances, findings, members);
   const results = await launches.results();
-  if (!results) return;
+  if (!results) return undefined;
 
   const { active, spec } = setup;
   const changed = (column: Column) =>
@@ -153,14 +180,22 @@ export async function runTrial(
   if (reference.caveat) findings.notes.add(reference.caveat);
 
   const zeros = constantState(active, 0, false);
-  const random = mapState(weightsFor(outputs, `${seed} seed`, false), (weight, i, column) =>
-    Number.isFinite(valueAt(results, column, i)) ? weight : 0,
-  );
+  const weights = weightsFor(outputs, `${seed} seed`, false);
+  const random = mapState(weights, (weight, i, column) => (Number.isFinite(valueAt(results, column, i)) ? weight : 0));
   const unstated = (spec.gradient ?? spec.hessian) ? constantState(outputs, 1, false) : random;
   const seeds = merge(zeros, unstated, statedFor(setup, 'seeds', active));
   const finite = mapState(results, (value) => (Number.isFinite(value) ? value : 0));
   const primalScale = dot(finite, seeds, outputs).norm;
-  const trial = { launches, reference, results, seeds, gradients: await launches.adjoints(seeds), primalScale };
+  const gradients = await launches.adjoints(seeds);
+  const trial = {
+    launches,
+    reference,
+    results,
+    seeds,
+    gradients,
+    poles: await seedPoles(launches, results, weights),
+    primalScale,
+  };
   await checkAccumulation(trial, weightsFor(readOnly, `${seed} earlier`, false));
 
   // A result's tangent is only written, so it starts as noise.
@@ -173,18 +208,17 @@ export async function runTrial(
   for (const [name, columns] of groupByName(independents)) {
     const direction = directionFor(columns, inputs, seed);
     const tangents = await launches.tangents(merge(blank, direction), readOnly);
-    // Seeds that are kept stand where the gradient of the entry value would be.
-    const gradients = columns.some((column) => keepsSeeds(setup, column)) ? [] : trial.gradients;
-    await checkRow({ ...trial, gradients }, { evidence: evidenceFor(name), columns, direction, tangents });
+    await checkRow(trial, { evidence: evidenceFor(name), columns, direction, tangents });
   }
 
   if (spec.tangent) await checkStatedTangent(launches, evidenceFor(STATED_DIRECTION));
 
   const [gradient] = trial.gradients;
-  if (!setup.subject.second || !gradient) return;
+  if (!setup.subject.second || !gradient) return trial;
   const stated = spec.hessian && statedFor(setup, 'hessian', independents);
   const direction = directionFor(independents, inputs, seed);
   const otherDirection = directionFor(independents, inputs, `${seed} other`);
   const evidence = evidenceFor(SECOND_ORDER);
-  await checkSecondOrder({ launches, evidence, seeds, gradient, direction, otherDirection, stated }, seed);
+  await checkSecondOrder({ launches, reference, evidence, seeds, gradient, direction, otherDirection, stated }, seed);
+  return trial;
 }

@@ -13,6 +13,12 @@ export function rootMeanSquare(values: Values): number {
   return Math.sqrt(squares / Math.max(1, values.length));
 }
 
+/** The middle size among the values that are finite and not zero. */
+export function median(values: Values): number {
+  const sizes = (values as Float64Array).filter((value) => value !== 0 && Number.isFinite(value)).map(Math.abs);
+  return sizes.sort()[sizes.length >> 1] ?? 0;
+}
+
 /** The columns' values end to end. */
 export function concatenate(state: State, columns: readonly Column[]): Float64Array {
   const all = new Float64Array(columns.reduce((count, column) => count + column.block.count, 0));

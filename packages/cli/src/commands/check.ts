@@ -16,6 +16,7 @@ export function registerCheck(program: Command): void {
     .description('compare derivatives with finite differences and with each other');
   addRunOptions(command)
     .option('--trials <n>', 'sets of random inputs (default: 1 for a kernel, 16 for a __device__ function)')
+    .option('--no-probes', 'do not also try zeros, ties and the constants that inputs are compared with')
     .option('--tolerance <error>', 'against differences (default: 1e-8 in double, 1e-4 in float)')
     .option('--dot-tolerance <error>', 'in the dot-product test (default: 1e-12 in double, 1e-4 in float)')
     .addHelpText('after', VALUE_HELP + EXAMPLES)

@@ -29,6 +29,7 @@ export interface RunFlags extends CompileFlags {
   readonly tapeEntries?: string;
   readonly seed?: string;
   readonly trials?: string;
+  readonly probes?: boolean;
   readonly tolerance?: string;
   readonly dotTolerance?: string;
   readonly timeout?: string;
@@ -79,7 +80,11 @@ function readSpec(path: string): Spec {
 function specOf(flags: RunFlags): Spec {
   const { grid, block, sharedBytes, tapeEntries, arg: args, seed, trials, tolerance, dotTolerance, timeout } = flags;
   const typed = toSpec({ grid, block, sharedBytes, tapeEntries, args, seed, trials, tolerance, dotTolerance, timeout });
-  return mergeSpecs(flags.spec === undefined ? {} : readSpec(flags.spec), typed);
+  return mergeSpecs(
+    flags.spec === undefined ? {} : readSpec(flags.spec),
+    typed,
+    flags.probes === false ? { probes: false } : {},
+  );
 }
 
 /** Differentiates the file, and hands `use` each function that is to be run, with the build that holds them. */
