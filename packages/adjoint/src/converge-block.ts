@@ -1,5 +1,7 @@
 import { blockUniformity, isBlockBarrier } from '@kerngrad/analysis';
 import {
+  BOOL,
+  FALSE,
   INT,
   TRUE,
   at,
@@ -8,14 +10,17 @@ import {
   createBuilder,
   int,
   isConstant,
+  newValue,
   operandOf,
   outlineOf,
+  pointerTo,
   regionOf,
   substitute,
   substituted,
   zeroOf,
 } from '@kerngrad/ir';
 import type { Barrier, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
+import { barriersToWatch } from './missed-barriers';
 import { trapIfMissed } from './missed-meetings';
 import { keepInLockstep, keepPredicated } from './predication';
 
@@ -25,14 +30,16 @@ import { keepInLockstep, keepPredicated } from './predication';
  *
  *     if (i < n) { A; barrier; B; }     =>     if (i < n) A; barrier; if (i < n) B;
  *
- * One arm then runs before the other, so a block must not be split by a condition whose arms would meet.
+ * One arm then runs before the other, so a thread traps if it comes to a barrier after it has missed one.
  */
-export function convergeBlock(module: Module, func: Func, armsMeet: ReadonlySet<Operand>): Func {
+export function convergeBlock(module: Module, func: Func): Func {
   if (!outlineOf(func.body).some(isBlockBarrier)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const replaced: Substitution = new Map();
+  const { skipped, reached } = barriersToWatch(module, func);
+  const missed = newValue(pointerTo(BOOL), 'missed');
   const use = (operand: Operand) => substituted(replaced, operand);
 
   function visit({ ops, yields }: Region, on: Operand): Operand[] {
@@ -56,6 +63,8 @@ export function convergeBlock(module: Module, func: Func, armsMeet: ReadonlySet<
   }
 
   function visitBarrier(op: Barrier, on: Operand): void {
+    if (reached.has(op)) trapIfMissed(b, b.and(on, b.load(missed)), op);
+    if (skipped.has(op)) b.store(missed, b.or(b.load(missed), b.and(b.not(on), any(on))));
     const votes = op.operands.map((vote) =>
       b.select(on, use(vote), op.reduce === 'and' ? b.convert(TRUE, vote.type) : zeroOf(vote.type)),
     );
@@ -64,7 +73,7 @@ export function convergeBlock(module: Module, func: Func, armsMeet: ReadonlySet<
 
   function any(condition: Operand): Operand {
     const count = b.value(
-      { kind: 'barrier', scope: 'block', reduce: 'or', operands: [b.convert(condition, INT)] },
+      { kind: 'barrier', scope: 'block', reduce: 'or', isFence: true, operands: [b.convert(condition, INT)] },
       INT,
     );
     return b.binary('ne', count, int(0));
@@ -76,7 +85,6 @@ export function convergeBlock(module: Module, func: Func, armsMeet: ReadonlySet<
       return b.keep({ ...op, operands: [condition], regions: op.regions.map((arm) => b.region(() => visit(arm, on))) });
     }
     const [first, second] = [b.and(on, condition), b.and(on, b.not(condition))];
-    if (armsMeet.has(operandOf(op))) trapIfMissed(b, b.and(any(first), any(second)), op);
     const [then, otherwise] = [visit(regionOf(op), first), visit(regionOf(op, 1), second)];
     op.results.forEach((result, i) =>
       replaced.set(result, b.select(condition, at(then, i), at(otherwise, i), result.name)),
@@ -84,7 +92,7 @@ export function convergeBlock(module: Module, func: Func, armsMeet: ReadonlySet<
   }
 
   /** An adjoint replays trips out of order, so each is fenced off from its neighbours. Needless barriers go later. */
-  const fence = () => func.companion?.mode === 'reverse' && b.barrier();
+  const fence = () => func.companion?.mode === 'reverse' && b.add({ kind: 'barrier', scope: 'block', isFence: true });
 
   function visitLoop(op: Loop, on: Operand): void {
     function body(alive: Operand): Operand[] {
@@ -106,5 +114,12 @@ export function convergeBlock(module: Module, func: Func, armsMeet: ReadonlySet<
     fence();
   }
 
-  return { ...func, body: b.region(() => visit(func.body, TRUE)) };
+  const body = b.region(() => {
+    if (skipped.size > 0) {
+      b.add({ kind: 'alloc', space: 'private', results: [missed] });
+      b.store(missed, FALSE);
+    }
+    return visit(func.body, TRUE);
+  });
+  return { ...func, body };
 }

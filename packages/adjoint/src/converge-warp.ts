@@ -16,21 +16,20 @@ import {
 import { operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { enteringLanes } from './entering-lanes';
-import { guardMeetings, isSkippedSafely, meetingsAt, watchMeetings, type Meeting } from './missed-meetings';
+import { guardMeetings, isFence, isSkippedSafely, meetingsAt, watchMeetings, type Meeting } from './missed-meetings';
 import { keepInLockstep } from './predication';
 
 /**
  * A mask may name lanes that have returned, but in an adjoint these are still busy. So each mask is narrowed to the
- * lanes that are really there, and the lanes of a warp go through a loop of collectives in step. `isFenced`
- * says that some warp barriers are not the source's, and so are not meant to meet any other.
+ * lanes that are really there, and the lanes of a warp go through a loop of collectives in step.
  */
-export function convergeWarp(module: Module, func: Func, isFenced: boolean): Func {
+export function convergeWarp(module: Module, func: Func): Func {
   if (!outlineOf(func.body).some(isWarpCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const entering = () => enteringLanes(func);
-  const mayMeet = (op: Op) => isWarpCollective(op) && op.operands.length > 0 && !(isFenced && isWarpBarrier(op));
+  const mayMeet = (op: Op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op);
   const callsIn = (root: Op | Region) => outlineOf(root).filter(mayMeet);
 
   const flags: Op[] = [];
@@ -59,14 +58,25 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
     let latest: readonly Meeting[] = [];
     ops.forEach((op, i) => {
       b.location = op.location;
-      if (isBlockBarrier(op)) missed = [];
+      if (isBlockBarrier(op) && !isFence(op)) {
+        for (const meeting of missed) meeting.forget?.();
+        missed = [];
+      }
       if (!contains(op, isWarpCollective)) return b.keep(op);
       if (op.regions.length > 0) {
         latest = op.kind === 'loop' ? visitLoop(op, { ...lanes, missed }) : visitBranch(op, { ...lanes, missed });
         return void (missed = [...missed, ...latest]);
       }
       if (mayMeet(op)) {
-        const spared = isWarpBarrier(op) && isSkippedSafely(module, func, ops[i - 1]) ? latest : [];
+        const spared =
+          isWarpBarrier(op) &&
+          isSkippedSafely(
+            module,
+            func,
+            ops.slice(0, i).findLast((each) => !isFence(each)),
+          )
+            ? latest
+            : [];
         missed = [
           ...guardMeetings(
             b,
@@ -118,17 +128,13 @@ export function convergeWarp(module: Module, func: Func, isFenced: boolean): Fun
   /** Returns what lanes have missed by the time that they leave. */
   function visitLoop(op: Loop, lanes: Lanes): Meeting[] {
     const trip = regionOf(op, 1);
-    const { meetings, remember, split } = watchMeetings(
-      b,
-      op,
-      contains(op, isBlockBarrier) ? [] : callsIn(op),
-      newFlag,
-    );
+    const { meetings, remember, split } = watchMeetings(b, op, callsIn(op), newFlag);
     const inTrip = { ...lanes, missed: [...lanes.missed, ...(mayComeBack(op) ? meetings : [])] };
 
     function fenced<T>(fill: () => T): T {
       const fence = () =>
-        contains(op, isWarpBarrier) && b.add({ kind: 'barrier', scope: 'warp', operands: [lanes.here ?? entering()] });
+        contains(op, isWarpBarrier) &&
+        b.add({ kind: 'barrier', scope: 'warp', isFence: true, operands: [lanes.here ?? entering()] });
       fence();
       const outcome = fill();
       fence();

@@ -1,6 +1,7 @@
-import { isBlockBarrier, isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
-import { at, contains, operandOf, outlineOf, refuse } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand } from '@kerngrad/ir';
+import { isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
+import { at, outlineOf, refuse } from '@kerngrad/ir';
+import type { Func, Module } from '@kerngrad/ir';
+import { compareSites } from './compare-sites';
 import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
 import { knownEnteringLanes } from './entering-lanes';
@@ -8,24 +9,11 @@ import { settleExtrema } from './extrema';
 import { joinArms } from './join-arms';
 import { fenceVolatileStores } from './volatile';
 
-/** The conditions of the branches with a barrier in both arms. Wide tiles go their own ways, and do not meet. */
-function conditionsWhoseArmsMeet({ body, syncsTiles }: Func): Set<Operand> {
-  const meets = (op: Op) => op.kind === 'if' && op.regions.every((arm) => contains(arm, isBlockBarrier));
-  return new Set(
-    syncsTiles
-      ? []
-      : outlineOf(body)
-          .filter(meets)
-          .map((op) => operandOf(op)),
-  );
-}
-
 function withBarriers(module: Module, func: Func, mayFence: boolean) {
   const joined = joinArms(module, func);
   const settled = settleExtrema(module, joined);
   const fenced = mayFence ? fenceVolatileStores(module, settled) : settled;
-  const converge = () =>
-    convergeWarp(module, convergeBlock(module, fenced, conditionsWhoseArmsMeet(joined)), fenced !== settled);
+  const converge = () => convergeWarp(module, convergeBlock(module, fenced));
   return { joined, addsBarriers: fenced !== joined, converge };
 }
 
@@ -49,7 +37,8 @@ export function convergeTangent(module: Module, func: Func): Func {
   const waits = waitsIn(module, func).length > 0;
   const { joined, addsBarriers, converge } = withBarriers(module, func, func.kind === 'kernel' && !waits);
   if (addsBarriers || func.syncsTiles) return converge();
-  if (waits || (outlineOf(func.body).some(isWarpCollective) && !knownEnteringLanes(func))) return joined;
-  const guarded = converge();
-  return trapCount(guarded) > trapCount(joined) ? guarded : joined;
+  const ifItGuards = (guarded: Func) => (trapCount(guarded) > trapCount(joined) ? guarded : joined);
+  if (waits || (outlineOf(func.body).some(isWarpCollective) && !knownEnteringLanes(func)))
+    return compareSites(module, ifItGuards(convergeBlock(module, joined)));
+  return ifItGuards(converge());
 }

@@ -9,6 +9,7 @@ import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 export function settleExtrema(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
+  const fence = () => b.add({ kind: 'barrier', scope: 'block', isFence: true });
   let changed = false;
 
   /** The cast that made these bits of a float. */
@@ -37,13 +38,13 @@ export function settleExtrema(module: Module, func: Func): Func {
         resultOf(cast).type,
       );
       const cell = b.convert(operandOf(op), pointerTo(value.type));
-      b.barrier();
+      fence();
       b.keep({ ...op, settled: true, operands: [operandOf(op), b.convert(bits, operandOf(op, 1).type)] });
-      b.barrier();
+      fence();
       const won = b.binary('eq', b.load(cell), value, 'won');
-      b.barrier();
+      fence();
       b.when(won, () => b.store(cell, value));
-      b.barrier();
+      fence();
     }).ops;
   });
   return changed ? { ...func, body } : func;

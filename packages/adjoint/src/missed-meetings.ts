@@ -33,7 +33,11 @@ export interface Meeting {
   readonly mask: Operand;
   /** Whether other lanes came to it without this one. */
   readonly isMissed: () => Operand;
+  /** Clears a flag that outlasts a trip. No lane can still be waiting once the whole block has met. */
+  readonly forget?: () => void;
 }
+
+export const isFence = (op: Op): boolean => op.kind === 'barrier' && op.isFence === true;
 
 export function trapIfMissed(b: Builder, isMissed: Operand, { location }: Op): void {
   const message = `kerngrad: threads on different paths meet at ${shortPlace(location)}; call the barrier, shuffle or vote once, outside the branch`;
@@ -91,7 +95,7 @@ export function guardMeetings(b: Builder, op: Op, meetings: readonly Meeting[]):
 export function isSkippedSafely(module: Module, func: Func, branch: Op | undefined): boolean {
   if (branch?.kind !== 'if' || enclosing(func, branch).some(({ op }) => op.kind === 'loop')) return false;
   const hasInnerBarrier = branch.regions.some(({ ops }) =>
-    ops.some((op) => op.regions.length > 0 && contains(op, isWarpBarrier)),
+    ops.some((op) => op.regions.length > 0 && contains(op, (inner) => isWarpBarrier(inner) && !isFence(inner))),
   );
   if (hasInnerBarrier || !branch.regions.some(({ ops }) => ops.length === 0)) return false;
   const startOf = (op: Op) => lookup(positionsIn(func), op).start;
@@ -113,6 +117,7 @@ export function watchMeetings(b: Builder, scope: Op, collectives: readonly Op[],
       instruction,
       mask,
       isMissed: () => b.load(missed),
+      forget: () => b.store(missed, FALSE),
     })),
 
     /** Keeps what is still missed at the end of an arm or a trip. */

@@ -42,7 +42,7 @@ export function fenceVolatileStores(module: Module, func: Func): Func {
         ? WHOLE_WARP
         : b.value({ kind: 'vote', name: '__activemask' }, UNSIGNED, 'lanes');
     const fenced = mapOps(func.body, (op, original) => {
-      const fence = () => makeOp({ kind: 'barrier', scope: 'warp', operands: [lanes] }, op.location);
+      const fence = () => makeOp({ kind: 'barrier', scope: 'warp', isFence: true, operands: [lanes] }, op.location);
       return stores.has(original) || splitsLanes(original) ? [fence(), op, fence()] : op;
     });
     for (const op of fenced.ops) b.keep(op);

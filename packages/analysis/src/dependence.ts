@@ -1,4 +1,4 @@
-import { allOps, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import { allOps, lookup, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { affineIn, combine } from './affine';
 import { cached, cachedByCode, cachedInModule } from './cache';
@@ -37,6 +37,23 @@ export function enclosing(func: Func, op: Op): { readonly op: Op; readonly regio
   for (let at = positions.get(op); at?.parent; at = positions.get(at.parent))
     chain.push({ op: at.parent, region: at.region });
   return chain;
+}
+
+/** The loops around `op`, innermost first. */
+export const loopsAround = (func: Func, op: Op): Op[] =>
+  enclosing(func, op).flatMap((outer) => (outer.op.kind === 'loop' ? [outer.op] : []));
+
+/** Whether two operations are in different arms of one branch. */
+export const areExclusive = (func: Func, a: Op, b: Op): boolean =>
+  enclosing(func, a).some(({ op, region }) =>
+    enclosing(func, b).some((other) => op.kind === 'if' && other.op === op && other.region !== region),
+  );
+
+/** Whether a thread that runs `later` has run `earlier` before it, on the same trip of the loops around both. */
+export function dominates(func: Func, earlier: Op, later: Op): boolean {
+  const { start, parent, region } = lookup(positionsIn(func), earlier);
+  const isInScope = !parent || enclosing(func, later).some((outer) => outer.op === parent && outer.region === region);
+  return isInScope && start < lookup(positionsIn(func), later).start;
 }
 
 const isSingle = ({ op }: Access) => op.kind !== 'call' && op.kind !== 'primitive';

@@ -154,6 +154,8 @@ export interface Atomic extends Shape<'atomic'> {
 export interface Barrier extends Shape<'barrier'> {
   readonly scope: 'block' | 'warp';
   readonly reduce?: 'count' | 'and' | 'or';
+  /** Added by a pass, and so not meant to meet any of the source's. */
+  readonly isFence?: boolean;
 }
 
 /** (mask, value, lane or delta, width) */

@@ -1,0 +1,34 @@
+import { isWarpCollective } from '@kerngrad/analysis';
+import { UNSIGNED, createBuilder, int, mapOps, operandOf, outlineOf, withBody } from '@kerngrad/ir';
+import type { Func, Module, Op } from '@kerngrad/ir';
+import { instructionOf } from './join-arms';
+import { splitsAround } from './missed-barriers';
+import { isFence, trapIfMissed } from './missed-meetings';
+
+/**
+ * Makes the lanes that meet at a collective compare where they are, and trap if they came to different ones. This asks
+ * only the lanes that the collective waits for anyway, so it serves a tangent whose warps cannot be made to converge.
+ */
+export function compareSites(module: Module, func: Func): Func {
+  const sites = outlineOf(func.body).filter((op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op));
+  function isOnOtherPath(a: Op, b: Op): boolean {
+    const [one, other] = [a, b].map((op) => splitsAround(module, func, op)[0]);
+    return one?.op !== other?.op || one?.region !== other?.region;
+  }
+  const mayMeetAnother = (op: Op) =>
+    sites.some((other) => instructionOf(other) === instructionOf(op) && isOnOtherPath(op, other));
+  const watched = sites.filter(mayMeetAnother);
+
+  const b = createBuilder(func.location);
+  const body = mapOps(func.body, (op) => {
+    if (!watched.includes(op)) return op;
+    b.location = op.location;
+    const vote = (name: string, value: number) =>
+      b.value({ kind: 'vote', name, operands: [operandOf(op), int(value)] }, UNSIGNED);
+    return b.block(() => {
+      trapIfMissed(b, b.binary('ne', vote('__match_any_sync', watched.indexOf(op)), vote('__ballot_sync', 1)), op);
+      b.keep(op);
+    }).ops;
+  });
+  return withBody(func, body);
+}
