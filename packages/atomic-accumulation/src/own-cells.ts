@@ -27,11 +27,20 @@ export function stridesOf(
   return sizes.some((stride) => stride > 0) && sizes.every(Number.isInteger) ? sizes : undefined;
 }
 
-/** Whether the block's shape gives every thread a different address: each axis must fit inside the next longer stride. */
-export function isOneToOne(b: Builder, strides: readonly number[]): Operand {
+/** The largest block that gives every thread a different address: each axis must fit inside the next longer stride. */
+export function largestBlockFor(strides: readonly number[]): Record<Axis, number> {
   const axes = AXES.map((axis, i) => ({ axis, stride: strides[i] ?? 0 })).sort((a, other) => a.stride - other.stride);
-  return axes.reduce<Operand>((all, { axis, stride }, i) => {
-    const most = stride === 0 ? 1 : Math.floor((axes[i + 1]?.stride ?? Infinity) / stride);
-    return most === Infinity ? all : b.and(all, b.binary('le', b.builtin('blockDim', axis), constant(UNSIGNED, most)));
-  }, TRUE);
+  const most = { x: 1, y: 1, z: 1 };
+  axes.forEach(({ axis, stride }, i) => {
+    if (stride > 0) most[axis] = Math.floor((axes[i + 1]?.stride ?? Infinity) / stride);
+  });
+  return most;
+}
+
+/** Whether the block's shape gives every thread a different address. */
+export function isOneToOne(b: Builder, strides: readonly number[]): Operand {
+  const most = largestBlockFor(strides);
+  return AXES.filter((axis) => most[axis] < Infinity)
+    .map((axis) => b.binary('le', b.builtin('blockDim', axis), constant(UNSIGNED, most[axis])))
+    .reduce<Operand>((all, each) => b.and(all, each), TRUE);
 }

@@ -6,10 +6,13 @@ import { decisionsFor, isOpen } from '../loops';
 import { gatherAll, stage, type Staged } from './build';
 import { planLoop, stagedFloats, type Plan } from './plan';
 
-const CHOICE = {
-  choice: 'gather',
-  reason: 'a row or column of the block adds to the same cells, so each thread sums one cell for all of it',
-};
+function choiceFor({ gathers, trips }: Plan) {
+  const shape = [...new Set(gathers.map(({ axis }) => `blockDim.${axis} is ${trips}`))].sort().join(' and ');
+  return {
+    choice: 'gather',
+    reason: `a row or column of the block adds to the same cells, so where ${shape} each thread sums one cell for all of it`,
+  };
+}
 
 /** Whether every thread of the block reaches the operation, as they do the barrier beside it. */
 function isAmongBarriers(func: Func, op: Op): boolean {
@@ -60,6 +63,13 @@ export function gatherLoops(module: Module, func: Func): Func {
       b.barrier();
     }).ops;
   });
-  const sites = [...gathered.values()].flatMap(({ plan }) => plan.gathers.map(({ site }) => site));
-  return withDecisions({ ...func, body }, decisionsFor(module, func, sites, CHOICE));
+  const decisions = [...gathered.values()].flatMap(({ plan }) =>
+    decisionsFor(
+      module,
+      func,
+      plan.gathers.map(({ site }) => site),
+      choiceFor(plan),
+    ),
+  );
+  return withDecisions({ ...func, body }, decisions);
 }

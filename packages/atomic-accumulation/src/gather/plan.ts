@@ -9,9 +9,10 @@ import {
 } from '@kerngrad/analysis';
 import { isShared, isSpeculatable, memoryOf, sliceOf, tripBound, uniformityOf } from '@kerngrad/analysis';
 import { allOps, countUses, freeValues, isBool, isFloat, isValue, operandOf, sizeOf } from '@kerngrad/ir';
+import { LARGEST_BLOCK, pointee } from '@kerngrad/ir';
 import type { Axis, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { deferrable } from '../loops';
-import { stridesOf } from '../own-cells';
+import { largestBlockFor, stridesOf } from '../own-cells';
 
 const MOST_TRIPS = 32;
 /** Each addition's term is computed apart from the others', so this suits light terms only. */
@@ -81,6 +82,33 @@ function guardsOf(func: Func, loop: Loop, sites: readonly Op[]): Value[] | undef
   return conditions.length === guards.length && conditions.every((each) => outside.has(each)) ? conditions : undefined;
 }
 
+/** The most threads along an axis that the loop's arrays have room for, where the thread's index is a subscript. */
+function roomAlong(func: Func, loop: Loop, axis: Axis): number {
+  const defined = definitionsIn(func);
+  function isIndex(operand: Operand): boolean {
+    const op = isValue(operand) ? defined.get(operand) : undefined;
+    if (op?.kind === 'convert') return isIndex(operandOf(op));
+    return op?.kind === 'builtin' && op.variable === 'threadIdx' && op.axis === axis;
+  }
+  function roomAt(address: Operand): number {
+    const op = isValue(address) ? defined.get(address) : undefined;
+    if (op?.kind !== 'element' && op?.kind !== 'member') return Infinity;
+    const array = pointee(operandOf(op));
+    const own = array.kind === 'array' && isIndex(operandOf(op, 1)) ? array.length : Infinity;
+    return Math.min(own, roomAt(operandOf(op)));
+  }
+  return Math.min(...allOps(loop).flatMap(({ operands }) => operands.map(roomAt)));
+}
+
+/** Whether some block has `trips` threads along every gather's axis, and passes the gathers' other tests too. */
+function canBeLaunched(func: Func, loop: Loop, gathers: readonly Gather[], trips: number): boolean {
+  const axes = [...new Set(gathers.map(({ axis }) => axis))];
+  const fits = (axis: Axis) =>
+    trips <= roomAlong(func, loop, axis) &&
+    gathers.every(({ strides }) => !strides || trips <= largestBlockFor(strides)[axis]);
+  return axes.every(fits) && trips ** axes.length <= (func.launchBounds?.[0] ?? LARGEST_BLOCK);
+}
+
 export function planLoop(module: Module, func: Func, loop: Loop): Plan | undefined {
   const trips = loop.hints.independent ? fixedTrips(func, loop) : undefined;
   const sites = deferrable(module, func, loop);
@@ -93,7 +121,7 @@ export function planLoop(module: Module, func: Func, loop: Loop): Plan | undefin
     (site) => planGather(module, func, loop, site, 'x') ?? planGather(module, func, loop, site, 'y') ?? [],
   );
   const bytes = gathers.flatMap(({ floats }) => floats).reduce((total, { type }) => total + trips * sizeOf(type), 0);
-  if (gathers.length < sites.length) return undefined;
+  if (gathers.length < sites.length || !canBeLaunched(func, loop, gathers, trips)) return undefined;
   const flags = [...new Set([...guards, ...gathers.flatMap((gather) => gather.flags)])];
   return { loop, trips, gathers, flags, inRegisters: bytes <= MOST_BYTES_IN_REGISTERS };
 }
