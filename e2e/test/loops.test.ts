@@ -107,15 +107,6 @@ describe('what goes on a tape', () => {
   });
 });
 
-it.for([
-  ['another element is assigned first', 'y[0] = 1; y[k] = sin(y[1]); y[2] = y[k / 2] * y[3];'],
-  ['the adjoint has no use for its old value', '*old = y[0]; y[0] = 1; y[1] = sin(y[k]);'],
-])('does not take an input for scratch because %s', ([, body]) => {
-  const text = `__global__ void update(int k, double* y, double* old) { ${body} }`;
-  const { module } = differentiate({ path: 'update.cu', text }, { modes: ['reverse'] });
-  expect(module.functions.flatMap(({ companion }) => companion?.scratch ?? [])).toEqual([]);
-});
-
 describe('segments', () => {
   it('cut long code by default, and leave a fraction of it waiting', () => {
     const { module } = plan('kernels/asian_unrolled.cu', 'asian_unrolled', { wrt: ['spot', 'vol'] });

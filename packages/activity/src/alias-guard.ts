@@ -1,33 +1,91 @@
-import { memoryOf } from '@kerngrad/analysis';
-import { VOID, createBuilder, reachesFloat, zeroOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Parameter } from '@kerngrad/ir';
+/** A companion is built for arguments that are different arrays. It traps where two are one and that matters. */
+import { areOfOneMember, isReadBack, memoryOf, passedAs, passedPairsOf, startOf } from '@kerngrad/analysis';
+import type { PassedArray, PassedPair } from '@kerngrad/analysis';
+import { FALSE, UNSIGNED, at, createBuilder, functionById, int, isConstant, supportCall, zeroOf } from '@kerngrad/ir';
+import type { ArrayArgument, Builder, Companion, Func, Module, Operand, Parameter, Region } from '@kerngrad/ir';
+import { REQUIRE_APART, REQUIRE_DISTINCT, TEXT } from './alias-support';
 
-/** A device function's adjoint is built for arguments that are distinct, so it traps on a call where they are not. */
-export function aliasGuards(module: Module, func: Func): readonly Op[] {
-  const b = createBuilder(func.location);
-  const accesses = memoryOf(module, func).accessesIn(func.body);
-  const own = ({ value }: Parameter) => accesses.filter(({ place }) => place.root.value === value);
-  const isWritten = (param: Parameter) => own(param).some(({ writes }) => writes);
-  const onlyAdds = (param: Parameter) => own(param).every(({ op }) => op.kind === 'accumulate');
-  const shared = func.params.filter(
-    (param) =>
-      param.passing !== 'copy' && param.passing !== 'result' && reachesFloat(param.value.type) && own(param).length > 0,
-  );
-  const address = ({ value }: Parameter) => b.convert(value, { kind: 'pointer', to: VOID, readOnly: true });
+/** With more tests than this, only the first blocks of a kernel make them. */
+const FEW_TESTS = 4;
 
-  function guard(first: Parameter, second: Parameter): void {
-    const same = b.binary('eq', address(first), address(second));
-    const message = `kerngrad: the adjoint of ${func.name} needs ${first.name} and ${second.name} to be distinct; differentiate its caller instead`;
-    const mayBeNull = first.passing === 'value' && second.passing === 'value';
-    b.when(mayBeNull ? b.and(same, b.binary('ne', first.value, zeroOf(first.value.type))) : same, () =>
-      b.add({ kind: 'trap', message }),
-    );
-  }
-  const conflict = (first: Parameter, second: Parameter) =>
-    (isWritten(first) || isWritten(second)) && !(onlyAdds(first) && onlyAdds(second));
-  return b.block(() =>
-    shared.forEach((first, i) =>
-      shared.slice(i + 1).forEach((second) => conflict(first, second) && guard(first, second)),
-    ),
-  ).ops;
+function nameOf({ array, param }: PassedArray): string {
+  const steps = (array.pointer ?? []).map((step) => (typeof step === 'string' ? `.${step}` : `[${step}]`));
+  return (param?.name ?? array.variable) + steps.join('');
 }
+
+const isBatched = ({ param }: PassedArray) => param?.pack?.some(({ axis }) => axis === 'batch') ?? false;
+
+/** Whether an adjoint writes to the array while it may still have to read the inputs again. */
+function writesOnTheWay(module: Module, func: Func, companion: Companion, { variable }: ArrayArgument): boolean {
+  const writesIn = (each: Func) =>
+    memoryOf(module, each)
+      .accessesIn(each.body)
+      .filter(({ writes, place }) => writes && place.root.name === variable);
+  if (!companion.withPrimal) return writesIn(func).length > 0;
+  const primal = functionById(module, companion.primal);
+  return writesIn(primal).some(({ op }) => isReadBack(module, primal, op));
+}
+
+/** The condition on the primal's parameters under which the two may be one array. */
+function allowance(module: Module, func: Func, companion: Companion, passed: PassedPair): Region | undefined {
+  const { pair, kind, written, other } = passed;
+  if (isBatched(written) !== isBatched(other)) return undefined;
+  if (kind === 'adjoint' || kind === 'second') return written.param?.shadow?.kept ? undefined : pair.elementwise;
+  return companion.mode === 'reverse' && writesOnTheWay(module, func, companion, pair.written)
+    ? undefined
+    : pair.elementwise;
+}
+
+/** A device function's tangent keeps the order of all accesses, which is enough unless one side lacks a shadow. */
+function servesAnyOverlap(func: Func, { mode, batch }: Companion, { pair }: PassedPair): boolean {
+  const hasShadow = (array: ArrayArgument) => passedAs(func, array, 'tangent').length > 0;
+  return func.kind === 'device' && mode === 'forward' && !batch && hasShadow(pair.written) === hasShadow(pair.other);
+}
+
+/** Adds the tests to a public companion, or to the kernel that stands in for it. */
+export function guardAliases(module: Module, func: Func, companion: Companion): Func {
+  const b = createBuilder(func.location);
+  const primal = functionById(module, companion.primal);
+  const passed = passedPairsOf(func).filter((each) => !servesAnyOverlap(func, companion, each));
+  const allowances = new Map(passed.map((each) => [each, allowance(module, func, companion, each)]));
+  const isAlways = (condition: Region | undefined) => condition && isConstant(at(condition.yields, 0), true);
+  const tested = passed.filter((each) => !isAlways(allowances.get(each)) || each.pair.reach);
+
+  function isAllowed(each: PassedPair): Operand {
+    const condition = allowances.get(each);
+    const counterparts = primal.params.flatMap(({ name, value }) => {
+      const isCounterpart = (param: Parameter) => param.name === name && areOfOneMember(param, each.written.param);
+      return func.params.filter(isCounterpart).map((param) => [value, param.value] as const);
+    });
+    return condition ? at(b.splice(condition, new Map(counterparts)), 0) : FALSE;
+  }
+
+  function test(each: PassedPair): void {
+    const { pair, written, other } = each;
+    const [first, second] = [startOf(b, module, other), startOf(b, module, written)];
+    const message = text(b, `${func.name} needs ${nameOf(other)} and ${nameOf(written)} to be distinct`);
+    if (pair.reach) {
+      const operands = [first, int(pair.reach[1]), second, int(pair.reach[0]), isAllowed(each), message];
+      b.add(supportCall(REQUIRE_APART, 'report', operands));
+    } else {
+      const allowed = isAllowed(each);
+      b.when(b.not(allowed), () => b.add(supportCall(REQUIRE_DISTINCT, 'report', [first, second, message])));
+    }
+  }
+
+  const guards = b.block(() => {
+    if (func.kind === 'device' || tested.length <= FEW_TESTS) return tested.forEach(test);
+    b.when(b.binary('eq', b.builtin('blockIdx', 'x'), zeroOf(UNSIGNED)), () => tested.forEach(test));
+  });
+  // `__restrict__` would let the compiler move a load past the store that overwrites its element.
+  const writesPrimals = companion.mode === 'forward' || companion.withPrimal === true;
+  const mayBeOne = new Set(
+    passed.flatMap((each) => (writesPrimals && allowances.get(each) ? [each.written.param, each.other.param] : [])),
+  );
+  const params = func.params.map((param) =>
+    param.restrict && mayBeOne.has(param) ? { ...param, restrict: false } : param,
+  );
+  return { ...func, params, body: { ...func.body, ops: [...guards.ops, ...func.body.ops] } };
+}
+
+const text = (b: Builder, words: string) => b.value({ kind: 'text', literal: JSON.stringify(words) }, TEXT);

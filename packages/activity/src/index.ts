@@ -1,5 +1,6 @@
-import { misuse } from '@kerngrad/ir';
+import { mapFunctions, misuse } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
+import { guardAliases } from './alias-guard';
 import { markActivity } from './mark-activity';
 import { passiveByDefault } from './passive-defaults';
 import { checkBatchNames, requestedOf } from './requests';
@@ -56,4 +57,20 @@ export const activity: Pass = {
   needs: ['companions', 'roots'],
   provides: ['activity'],
   run: markActivity,
+};
+
+export const guardArguments: Pass = {
+  name: 'guard-arguments',
+  description: 'Traps where an input and an output are one array, unless the companion is right for that',
+  needs: ['lowered'],
+  run: (module) =>
+    mapFunctions(module, (func) => {
+      const { companion } = func;
+      if (!companion?.public) return func;
+      const workspace = companion.workspace && {
+        ...companion.workspace,
+        kernel: guardAliases(module, companion.workspace.kernel, companion),
+      };
+      return { ...guardAliases(module, func, companion), companion: { ...companion, workspace } };
+    }),
 };

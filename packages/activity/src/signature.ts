@@ -25,7 +25,6 @@ import type {
   Type,
 } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
-import { aliasGuards } from './alias-guard';
 import { RESULT, fieldType, resultParameter, type Role } from './roles';
 import { shadowType } from './shadow-address';
 import { isUntyped, narrowPlacesIn } from './shadow-layout';
@@ -153,13 +152,11 @@ export function declareCompanion(
     ...(func.usesDynamicShared ? [sharedBytes] : []),
     ...func.params.filter(({ passing }) => passing === 'result'),
   ];
-  const guards = func.kind === 'device' && companion.mode === 'reverse' ? aliasGuards(module, func) : [];
   return {
     ...func,
     id: `${func.id}.${companion.mode}${companion.order ?? ''}`,
     name: func.name + suffixOf(companion),
     params,
-    body: { ...func.body, ops: [...guards, ...func.body.ops] },
     spelling: undefined,
     launchBounds: func.launchBounds?.slice(0, 1),
     companion,

@@ -19,7 +19,8 @@ import { keepSeedsIn } from './keep-seeds';
 import { checkNarrowSeeds } from './narrow-seeds';
 import type { CalleeAdjoint } from './reverse-call';
 import { createReverser } from './reverse-sweep';
-import { primalWritesOf, repeatPrimal } from './with-primal';
+import { withPrimalWrites } from './with-primal';
+import { guardWrapping } from './wrap-guard';
 
 const isPublicAdjoint = ({ companion }: Func) => companion?.mode === 'reverse' && companion.public;
 
@@ -55,10 +56,10 @@ function differentiateInReverse(module: Module): Module {
 
   function bodyOf(func: Func, adjoints: Adjoints, yields: (b: Builder) => Operand[] = () => []): Region {
     const b = createBuilder(func.location);
-    const { early, late } = primalWritesOf(module, func);
     return b.region(() => {
-      createReverser(b, module, adjointOf, early)(markForward(module, func, early), adjoints);
-      if (late.size > 0) repeatPrimal(b, module, func, late);
+      withPrimalWrites(b, module, func, (early) =>
+        createReverser(b, module, adjointOf, early)(markForward(module, func, early), adjoints),
+      );
       return yields(b);
     });
   }
@@ -121,6 +122,13 @@ export const narrowSeeds: Pass = {
   description: 'Proves that no long sum goes into the 16-bit seeds of an output, or refuses',
   needs: ['activity'],
   run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? checkNarrowSeeds(module, func) : func)),
+};
+
+export const guardIndices: Pass = {
+  name: 'guard-indices',
+  description: 'Traps on a launch whose sizes wrap round an index that an adjoint takes to be new on every trip',
+  needs: ['activity'],
+  run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? guardWrapping(module, func) : func)),
 };
 
 export const adjoint: Pass = {

@@ -2,8 +2,8 @@
  * An adjoint clears the seed of each element that the primal assigns, so that an earlier write to the element, or the
  * same write by another thread, gets none. Seeds can be kept exactly where there is no such other write.
  */
-import { DEREFERENCE, enclosing, indicesIn, isPrefix, memoryOf, ownershipOf } from '@kerngrad/analysis';
-import { positionsIn, spell, type Access, type Ownership, type Place } from '@kerngrad/analysis';
+import { DEREFERENCE, areExclusive, indicesIn, isPrefix, memoryOf, ownershipOf } from '@kerngrad/analysis';
+import { loopsAround, positionsIn, spell, type Access, type Ownership, type Place } from '@kerngrad/analysis';
 import { at, isActive, lookup, mapOps } from '@kerngrad/ir';
 import { operandOf, refuse, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
@@ -53,27 +53,23 @@ export function keepSeedsIn(module: Module, func: Func): Func {
 
   const addressOf = (op: Op) => spell(indexOf(operandOf(op)));
   const positionOf = (op: Op) => lookup(positionsIn(func), op).start;
-  const loopsAround = (op: Op) => enclosing(func, op).flatMap((outer) => (outer.op.kind === 'loop' ? [outer.op] : []));
+  const loopsOf = (op: Op) => loopsAround(func, op);
   const carriesDerivative = (op: Op) => isActive(operandOf(op, 1));
   const mayFollow = (later: Op, earlier: Op) =>
-    positionOf(later) >= positionOf(earlier) || loopsAround(later).some((loop) => loopsAround(earlier).includes(loop));
-  const areExclusive = (a: Op, b: Op) =>
-    enclosing(func, a).some(({ op, region }) =>
-      enclosing(func, b).some((other) => op.kind === 'if' && other.op === op && other.region !== region),
-    );
+    positionOf(later) >= positionOf(earlier) || loopsOf(later).some((loop) => loopsOf(earlier).includes(loop));
 
   /** A store that may lose another write's seed, and why. */
   function doubtAbout(writes: readonly Op[], proof: Ownership | undefined): [Op, string] | undefined {
     for (const store of writes.filter(({ kind }) => kind === 'store')) {
       if (!proof || !threads.every(proof.agreeOn))
         return [store, `several ${func.kind === 'kernel' ? 'threads' : 'stores'} may reach the same element`];
-      if (!loopsAround(store).map(tripOf).every(proof.agreeOn))
+      if (!loopsOf(store).map(tripOf).every(proof.agreeOn))
         return [store, 'several trips of a loop may store to the same element'];
       const isOverwritten = (other: Op) =>
         positionOf(other) < positionOf(store) &&
         carriesDerivative(other) &&
         addressOf(other) === addressOf(store) &&
-        !areExclusive(other, store);
+        !areExclusive(func, other, store);
       if (writes.some(isOverwritten)) return [store, 'this may overwrite what was written before'];
     }
     return undefined;

@@ -4,7 +4,11 @@ import { TRUE, allOps, createBuilder, functionById } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
 /** Traps on a launch for which the proofs do not hold. */
-export function launchGuard(func: Func, proofs: readonly Ownership[], message: string): readonly Op[] {
+export function launchGuard(
+  func: Func,
+  proofs: readonly Pick<Ownership, 'condition'>[],
+  message: string,
+): readonly Op[] {
   const b = createBuilder(func.location);
   return b.block(() => {
     const holds = proofs.reduce<Operand>((all, { condition }) => b.and(all, condition(b)), TRUE);

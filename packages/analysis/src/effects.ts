@@ -1,7 +1,18 @@
 import { at, functionById, isInteger, operandOf, outlineOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
-import { anyOverlap, isPointer, isPrivate, overlaps, placesIn, pointerOpsIn, type Place, type Root } from './places';
+import {
+  anyOverlap,
+  isExternal,
+  isOwnCopy,
+  isPointer,
+  isPrivate,
+  overlaps,
+  placesIn,
+  pointerOpsIn,
+  type Place,
+  type Root,
+} from './places';
 
 export interface Access {
   readonly op: Op;
@@ -72,7 +83,10 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
     if (writes)
       written.set(place.root, (written.get(place.root) ?? new Map<string, Place>()).set(place.path.join(' '), place));
   }
-  const isForeign = (place: Place) => hasUnknownCaller(func) && !isPrivate(place);
+  const isForeign = (place: Place) =>
+    hasUnknownCaller(func)
+      ? !isPrivate(place)
+      : func.argumentsMayAlias === true && isExternal(place) && !isOwnCopy(func, place);
   const mayAlias = (a: readonly Place[], b: readonly Place[]) =>
     anyOverlap(a, b) || (a.some(isForeign) && b.some(isForeign));
   const writesForeign = accessesIn(func.body).some(({ place, writes }) => writes && isForeign(place));

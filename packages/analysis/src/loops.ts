@@ -93,6 +93,10 @@ function asCounter(loop: Op, condition: Operand, allowed?: (op: Op) => boolean):
 export const counterOf = (loop: Op, allowed: (op: Op) => boolean = isPure): Counter | undefined =>
   asCounter(loop, at(regionOf(loop).yields, 0), allowed);
 
+/** The comparisons of counters, any of which ends the loop. */
+export const countersOf = (loop: Op): Counter[] =>
+  conjuncts(loop).flatMap((each) => asCounter(loop, each, isPure) ?? []);
+
 type Definitions = ReadonlyMap<Value, Op>;
 
 /** The constant that an integer cannot pass: itself, or that in `min(C, x)` upwards and in `max(C, x)` downwards. */

@@ -37,6 +37,11 @@ export const isExternal = ({ root }: Place): boolean => root.space === 'paramete
 export const isPrivate = ({ root }: Place): boolean => root.space === 'private';
 export const isShared = ({ root }: Place): boolean => root.space === 'shared' || root.space === 'dynamic-shared';
 
+/** Whether a place is among the fields of a struct that was passed by value, which belong to the callee. */
+export const isOwnCopy = (func: Func, { root, path }: Place): boolean =>
+  !path.includes(DEREFERENCE) &&
+  func.params.some(({ value, passing }) => value === root.value && (passing === 'copy' || passing === 'result'));
+
 export const isPointer = ({ type }: Operand): boolean => type.kind === 'pointer';
 
 const isSharp = (place: Place) => place.reach === 'exact' || place.reach === 'field';

@@ -1,6 +1,7 @@
 import {
   accessesByRoot,
   counterOf,
+  inPlaceAdjointsOf,
   indicesIn,
   isExternal,
   isRepeatable,
@@ -59,6 +60,9 @@ export function mergeAdditions(module: Module, func: Func): Func {
   const isOnlyAddedTo = (op: Op) =>
     accessesLike(op).every((access) => access.op.kind === 'accumulate' && isExternal(access.place));
 
+  const inPlaceSeeds = new Set(inPlaceAdjointsOf(func).map(({ written }) => written.param?.value));
+  const mayReadGradient = (op: Op) => memory.accessesOf(op).some(({ place }) => inPlaceSeeds.has(place.root.value));
+
   function sitesIn(loop: Op): Site[] {
     const counter = loop.kind === 'loop' ? counterOf(loop)?.induction.param : undefined;
     if (!counter) return [];
@@ -71,7 +75,7 @@ export function mergeAdditions(module: Module, func: Func): Func {
 
   function planMove(site: Site): Move[] {
     const canWait = (op: Op) => owners.flags.has(op) && !deferred.has(op) && accessesLike(op).length === 1;
-    const allowed = (op: Op) => (op.kind !== 'call' && isRepeatable(op, memory)) || canWait(op);
+    const allowed = (op: Op) => (op.kind !== 'call' && isRepeatable(op, memory) && !mayReadGradient(op)) || canWait(op);
     const slice = sliceOf(site.loop, [operandOf(site.op, 1)], allowed, [site.counter]);
     const [take, ...others] = slice?.filter(({ kind }) => kind === 'take') ?? [];
     if (!slice || slice.length > MOST_OPS || others.length > 0) return [];

@@ -1,7 +1,9 @@
 import {
   accessesByRoot,
+  areOneArray,
   cooperates,
   enclosing,
+  inPlaceAdjointsOf,
   indicesIn,
   isBlockBarrier,
   isExternal,
@@ -56,7 +58,11 @@ export function findOwners(module: Module, func: Func): Owners {
       const wanted = takes.filter((op) => isSimple && usesIn(func).has(resultOf(op)) && isHot(func, op));
       const condition = wanted.length > 0 ? soleOwnership(module, func, takes) : undefined;
       if (!condition) continue;
-      const flag = b.value({ kind: 'convert', operands: [condition(b)] }, BOOL, `owns_${root.name}`);
+      // Where the seeds' array also receives a gradient, a seed that is cleared late would take that with it.
+      const holds = inPlaceAdjointsOf(func)
+        .filter(({ written }) => written.param?.value === root.value)
+        .reduce((all, pair) => b.and(all, b.not(areOneArray(b, module, pair))), condition(b));
+      const flag = b.value({ kind: 'convert', operands: [holds] }, BOOL, `owns_${root.name}`);
       for (const op of wanted) flags.set(op, flag);
     }
   });

@@ -1,5 +1,5 @@
-import { activity, declareCompanions } from '@kerngrad/activity';
-import { adjoint, converge, keepSeeds, narrowSeeds } from '@kerngrad/adjoint';
+import { activity, declareCompanions, guardArguments } from '@kerngrad/activity';
+import { adjoint, converge, guardIndices, keepSeeds, narrowSeeds } from '@kerngrad/adjoint';
 import {
   attachWorkspace,
   chooseAccumulation,
@@ -21,7 +21,9 @@ import {
 import {
   flatten,
   inverseRoots,
+  markProducts,
   markRounding,
+  roundProducts,
   restoreSkippedTerms,
   normaliseExits,
   shareDivisions,
@@ -45,8 +47,10 @@ export const defaultPasses: readonly Pass[] = [
   restoreSkippedTerms,
   keepSeeds,
   narrowSeeds,
+  guardIndices,
   planLoops,
   inverseRoots,
+  markProducts,
   customSlopes,
   linearize,
   tangent,
@@ -67,9 +71,11 @@ export const defaultPasses: readonly Pass[] = [
   lowerAccumulation,
   simplify,
   shareDivisions,
+  roundProducts,
   boundLaunches,
   checkLimits,
   attachWorkspace,
+  guardArguments,
 ];
 
 export const defaultPlugins: readonly Plugin[] = [mathRules];

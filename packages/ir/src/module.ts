@@ -1,7 +1,7 @@
 import type { Decision } from './decisions';
 import { invariant, type Location } from './diagnostics';
 import type { Region, Support } from './ops';
-import type { Type } from './types';
+import type { Leaf, Type } from './types';
 import type { Value } from './values';
 
 export type Mode = 'forward' | 'reverse';
@@ -107,6 +107,23 @@ export interface WorkspaceLaunch {
   readonly runtime: Support;
 }
 
+/** An array that a function is given: a parameter's or a global's own, or that of a pointer which one holds. */
+export interface ArrayArgument {
+  readonly variable: string;
+  readonly isGlobal: boolean;
+  readonly pointer?: Leaf['path'];
+}
+
+/** An array that a function writes, and another that a caller might make the same. */
+export interface ArrayPair {
+  readonly written: ArrayArgument;
+  readonly other: ArrayArgument;
+  /** Set if each element of `other` is only read, before its counterpart is written. Yields the launches where that holds. */
+  readonly elementwise: Region | undefined;
+  /** For a device function that may be given parts of one object: the bytes of each that it is known to reach. */
+  readonly reach: readonly [written: number, other: number] | undefined;
+}
+
 export interface Func {
   /** Unique in the module, and readable: `phys::spring<double,3>`. */
   readonly id: string;
@@ -137,6 +154,10 @@ export interface Func {
   readonly awaitsEarlierGrids?: boolean | undefined;
   /** Seldom called. It is compiled `apart`, unless it takes the address of something that belongs in registers. */
   readonly cold?: 'apart' | 'inline' | undefined;
+  /** Set on a kernel until it has its `arrayPairs`. */
+  readonly argumentsMayAlias?: boolean | undefined;
+  /** For an entry and its companions. Their conditions are in terms of the entry's parameters. */
+  readonly arrayPairs?: readonly ArrayPair[] | undefined;
   readonly companion?: Companion | undefined;
 }
 

@@ -12,6 +12,8 @@ export interface Value {
   readonly active?: boolean | undefined;
   /** In an adjoint: shared by all copies of one primal value, which are equal on the same trip of the same loop. */
   readonly origin?: number | undefined;
+  /** In an adjoint: a product that must not be fused into a sum. */
+  readonly isRounded?: boolean | undefined;
   /** Only a hash, for `SerialMap`. */
   readonly serial?: number | undefined;
 }
@@ -32,25 +34,33 @@ export interface Undefined {
 export type Operand = Value | Constant | Undefined;
 
 // Every value has every field, since code that meets objects of one shape runs much faster.
-const makeValue = (type: Type, name?: string, active?: boolean, origin?: number): Value => ({
+const makeValue = (type: Type, name?: string, active?: boolean, origin?: number, isRounded?: boolean): Value => ({
   kind: 'value',
   type,
   name,
   active,
   origin,
+  isRounded,
   serial: nextSerial(),
 });
 
 export const newValue = (type: Type, name?: string): Value => makeValue(type, name);
-export const copyValue = ({ type, name, active, origin }: Value): Value => makeValue(type, name, active, origin);
+export const copyValue = ({ type, name, active, origin, isRounded }: Value): Value =>
+  makeValue(type, name, active, origin, isRounded);
+
+/** A copy for another computation of the same number, which is neither active nor of the same origin. */
+export const plainCopy = ({ type, name, isRounded }: Value): Value =>
+  makeValue(type, name, undefined, undefined, isRounded);
 
 /** Copies with one field changed. */
-export const withName = ({ type, active, origin }: Value, name: string | undefined): Value =>
-  makeValue(type, name, active, origin);
-export const withActivity = ({ type, name, origin }: Value, active: true | undefined): Value =>
-  makeValue(type, name, active, origin);
-export const withOrigin = ({ type, name, active }: Value, origin: number | undefined): Value =>
-  makeValue(type, name, active, origin);
+export const withName = ({ type, active, origin, isRounded }: Value, name: string | undefined): Value =>
+  makeValue(type, name, active, origin, isRounded);
+export const withActivity = ({ type, name, origin, isRounded }: Value, active: true | undefined): Value =>
+  makeValue(type, name, active, origin, isRounded);
+export const withOrigin = ({ type, name, active, isRounded }: Value, origin: number | undefined): Value =>
+  makeValue(type, name, active, origin, isRounded);
+export const withRounding = ({ type, name, active, origin }: Value): Value =>
+  makeValue(type, name, active, origin, true);
 
 export const undefinedOf = (type: Type): Undefined => ({ kind: 'undefined', type });
 

@@ -14,7 +14,7 @@ import {
   linearOperands,
   mapFunctions,
   mapOps,
-  newValue,
+  plainCopy,
   operandOf,
   refuse,
   resultOf,
@@ -145,7 +145,7 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
 function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Operand, Operand>): Op | readonly Op[] {
   if (!isCalculation(op) || !op.results.some(needsSlopes)) return op;
   const active = resultOf(op);
-  const primal = newValue(active.type, active.name);
+  const primal = plainCopy(active);
   const passive = withParts(op, op.operands, op.results.with(0, primal));
   b.location = op.location;
   return b.block(() => {

@@ -1,7 +1,8 @@
-import { definitionsIn, isRepeatable, memoryOf } from '@kerngrad/analysis';
+import { definitionsIn, isRepeatable, lazy, memoryOf } from '@kerngrad/analysis';
 import {
   SerialMap,
   SerialSet,
+  allOps,
   cloneOp,
   createBuilder,
   isFloat,
@@ -17,6 +18,7 @@ import {
   substituted,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
+import { fusedProductsIn } from './fused-products';
 
 /** The deepest expression that is computed twice rather than kept in a register. */
 const DEEPEST_RECOMPUTATION = 12;
@@ -33,6 +35,7 @@ const isCostly = (op: Op) =>
 export function chooseBranchValues(module: Module, func: Func): Func {
   if (!outlineOf(func.body).some(({ kind }) => kind === 'recall')) return func;
   const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const fused = lazy(() => fusedProductsIn(allOps(func.body)));
   const b = createBuilder(func.location);
   const visible = new SerialSet<Value>(func.params.map(({ value }) => value));
   const variables = new SerialMap<Value, Value>();
@@ -41,7 +44,8 @@ export function chooseBranchValues(module: Module, func: Func): Func {
   function fetch(operand: Operand, fetched: Substitution, wanted: Value[], depth = 0): Operand {
     if (!isValue(operand) || visible.has(operand) || fetched.has(operand)) return substituted(fetched, operand);
     const op = lookup(defined, operand);
-    if (depth < DEEPEST_RECOMPUTATION && isRepeatable(op, memory) && !isCostly(op)) {
+    const isCheap = depth < DEEPEST_RECOMPUTATION ? !isCostly(op) : fused().has(operand);
+    if (isCheap && isRepeatable(op, memory)) {
       for (const each of op.operands) fetch(each, fetched, wanted, depth + 1);
       b.keep(cloneOp(op, fetched));
     } else {

@@ -15,9 +15,10 @@ import {
   mapShared,
   withParts,
 } from '@kerngrad/ir';
-import { lookup, newValue, sizeOf, substitute, substituted, withDecisions } from '@kerngrad/ir';
+import { lookup, plainCopy, sizeOf, substitute, substituted, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Module, Op, Operand, Region, Substitution, Support, Value } from '@kerngrad/ir';
 import type { SegmentPolicy } from '@kerngrad/pipeline';
+import { fusedProductsIn } from './fused-products';
 
 const SHORTEST_SEGMENT = 48;
 const FEWEST_SEGMENTS = 4;
@@ -97,6 +98,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     if (waiting.size === 0 || (policy === 'auto' && bytesOf(waiting) <= REGISTER_BYTES)) return region;
 
     const cuts = cutsIn(forward, lifetimes, policy);
+    const fused = fusedProductsIn(forward);
     const segments = new Int32Array(turn + 1);
     cuts.forEach((start, i) => segments.fill(i, start, cuts[i + 1]));
     const segmentAt = (position: number) => segments[position] ?? 0;
@@ -112,10 +114,10 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     function replay(value: Value, segment: number): void {
       const replayed = at(replays, segment);
       if (replayed.has(value)) return;
-      if (homeOf(value) === segment) {
+      if (homeOf(value) === segment || fused.has(value)) {
         const op = at(forward, lookup(lifetimes, value).first);
         op.operands.filter(isValue).forEach((operand) => replay(operand, segment));
-        return b.keep(cloneOp(op, replayed, ({ type, name }) => newValue(type, name)));
+        return b.keep(cloneOp(op, replayed, plainCopy));
       }
       if (lifetimes.has(value)) kept.add(value);
       const hides = value.type.kind === 'scalar' && !isBool(value.type);

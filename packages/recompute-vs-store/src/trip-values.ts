@@ -17,6 +17,7 @@ import { partsOf, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Sweep, Value } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
 import { TAPE_BYTE_COST, costOf } from './costs';
+import { fusedProductsIn } from './fused-products';
 import { warnIfMarked } from './loop-marks';
 import { minimumCut, type Edge } from './minimum-cut';
 
@@ -37,8 +38,11 @@ function createChooser(module: Module, func: Func, sweep: Sweep, states: readonl
   const memory = memoryOf(module, func);
   const { advance, retreat } = partsOf(sweep);
   const computed = new Map(advance.ops.flatMap(({ results }) => results.map((value) => [value.origin, value])));
-  const twinOf = ({ origin, type }: Value) =>
-    origin !== undefined && type.kind === 'scalar' ? computed.get(origin) : undefined;
+  const fused = fusedProductsIn(allOps(retreat));
+  const twinOf = (value: Value) =>
+    value.origin !== undefined && value.type.kind === 'scalar' && !fused.has(value)
+      ? computed.get(value.origin)
+      : undefined;
   const taped = new Set(
     retreat.ops.flatMap(allOps).flatMap((op) => (op.kind === 'sweep' && isTaped(op) ? op.mark : [])),
   );

@@ -1,12 +1,13 @@
 import { calleesFirst, hasOwnEffects, isExternal, isPrivate, memoryOf } from '@kerngrad/analysis';
 import { allOps, functionById, isFloat, outlineOf, pointee, refuse } from '@kerngrad/ir';
-import type { Call, Func, Module, Op } from '@kerngrad/ir';
+import type { ArrayArgument, Call, Func, Module, Op } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
 import { recogniseAtomicIdioms } from './atomic-idioms';
 import { carriesBits, unpackCarriers } from './carriers';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
+import { pairArrays } from './in-place';
 import { expandCalls, type Expansion } from './inline';
 import { dropOverwrittenStores } from './overwritten-stores';
 import { callByValue, passByValue, patternOf, type ByValue } from './pass-by-value';
@@ -33,9 +34,14 @@ function checkSize(func: Func): void {
 
 /**
  * Leaves only calls of functions that compute values from values and from memory that nothing writes. Pointers to
- * small private objects become values; any other call is inlined. `isActiveGlobal` says which globals have shadows.
+ * small private objects become values; any other call is inlined. `isActiveGlobal` says which globals have shadows,
+ * and `hasShadow` which arrays of the entries do.
  */
-export function flattenModule(source: Module, isActiveGlobal: (name: string) => boolean): Module {
+export function flattenModule(
+  source: Module,
+  isActiveGlobal: (name: string) => boolean,
+  hasShadow: (array: ArrayArgument) => boolean,
+): Module {
   let module = source;
   const copies = new Map<string, ByValue>();
 
@@ -57,7 +63,9 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
   }
 
   function expansionIn(caller: Func): (call: Call, callee: Func) => Expansion {
-    const [memory, owners] = [memoryOf(module, caller), objectsOf(caller)];
+    // A call that only reads keeps its place among the writes, so it can stay a call whatever aliases.
+    const memory = memoryOf(module, caller.argumentsMayAlias ? { ...caller, argumentsMayAlias: undefined } : caller);
+    const owners = objectsOf(caller);
     return (call, callee) => {
       const pointers = call.operands.filter(({ type }) => type.kind === 'pointer');
       const others = pointers.filter((pointer) => !owners.has(pointer));
@@ -92,7 +100,12 @@ export function flattenModule(source: Module, isActiveGlobal: (name: string) => 
       ? functionById(module, op.callee).usesDynamicShared === true
       : op.kind === 'alloc' && op.space === 'dynamic-shared';
   for (const func of calleesFirst(source))
-    define(flatten({ ...func, usesDynamicShared: outlineOf(func.body).some(isDynamicShared) }));
+    define(flatten({
+      ...func,
+      usesDynamicShared: outlineOf(func.body).some(isDynamicShared),
+      argumentsMayAlias: func.kind === 'kernel',
+    }));
+  for (const id of source.entries) define(flatten(pairArrays(module, functionById(module, id), hasShadow)));
   const functions = module.functions.map((func) =>
     removeDeadCode(module, dropOverwrittenStores(module, recogniseAccumulations(module, recogniseAtomicIdioms(func)))),
   );

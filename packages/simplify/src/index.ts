@@ -1,12 +1,13 @@
 import { calleesFirst } from '@kerngrad/analysis';
 import { mapAdjoints, mapFunctions } from '@kerngrad/ir';
-import type { Module } from '@kerngrad/ir';
+import type { ArrayArgument, Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { shareDivisions as share } from './divisions';
 import { flattenModule } from './flatten';
 import { preferInverseRoots } from './inverse-roots';
 import { markMagicRounding } from './magic-rounding';
 import { normaliseExits as normalise } from './normalise-exits';
+import { keepProductsRounded, markRoundedProducts } from './rounded-products';
 import { simplifyFunction } from './simplify-function';
 import { restoreSkippedTerms as restore } from './zero-skips';
 
@@ -30,7 +31,8 @@ export const flatten: Pass = {
   run(module, { options }) {
     const named = [...(options.wrt ?? []), ...(options.of ?? [])].map((name) => name.split('.')[0] ?? name);
     const isNamed = (global: string) => named.some((name) => `::${global}`.endsWith(`::${name.replace(/^::/, '')}`));
-    return dropUnreachable(flattenModule(module, isNamed));
+    const hasShadow = ({ variable, isGlobal }: ArrayArgument) => isNamed(variable) || (!isGlobal && !options.wrt);
+    return dropUnreachable(flattenModule(module, isNamed, hasShadow));
   },
 };
 
@@ -46,6 +48,20 @@ export const restoreSkippedTerms: Pass = {
   description: 'Runs the terms that are skipped where an active factor is exactly zero, for their derivatives',
   needs: ['activity'],
   run: (module) => mapFunctions(module, (func) => (func.companion ? restore(module, func) : func)),
+};
+
+export const markProducts: Pass = {
+  name: 'mark-products',
+  description: 'Marks the products that the primal rounds, so that an adjoint compares the same numbers in both sweeps',
+  needs: ['activity'],
+  run: (module) => mapAdjoints(module, (func) => markRoundedProducts(module, func)),
+};
+
+export const roundProducts: Pass = {
+  name: 'round-products',
+  description: 'Spells out the marked products, so that the compiler cannot fuse them',
+  needs: ['lowered'],
+  run: (module) => mapAdjoints(module, keepProductsRounded),
 };
 
 export const inverseRoots: Pass = {

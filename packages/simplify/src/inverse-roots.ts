@@ -1,35 +1,9 @@
-import { definitionsIn, isExternal, isReadBack, memoryOf } from '@kerngrad/analysis';
-import { DOUBLE, allOps, at, carriedBy, createBuilder, isActive, isFloat, isValue, mapOps } from '@kerngrad/ir';
+import { definitionsIn, exactValues } from '@kerngrad/analysis';
+import { DOUBLE, allOps, createBuilder, isActive, isValue, mapOps } from '@kerngrad/ir';
 import { constant, factoredTerm, linearOperands, operandOf, resultOf, sameType } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 
 const HIGHEST_POWER = 7;
-
-const isArithmetic = (op: Op) =>
-  (op.kind === 'binary' || op.kind === 'unary' || op.kind === 'convert') && isFloat(resultOf(op).type);
-
-/** The values whose last bits matter: all that reach more than arithmetic and the stores that an adjoint leaves out. */
-function exactValues(module: Module, func: Func): Set<Operand> {
-  const isDropped = (op: Op) =>
-    op.kind === 'output' ||
-    ((op.kind === 'store' || op.kind === 'accumulate') &&
-      memoryOf(module, func).placesOf(operandOf(op)).every(isExternal) &&
-      !isReadBack(module, func, op));
-  const defined = definitionsIn(func);
-  const onlyPasses = (op: Op) => isArithmetic(op) || op.kind === 'loop' || isDropped(op);
-  const exact = new Set(allOps(func.body).flatMap((op) => (onlyPasses(op) ? [] : op.operands)));
-  function sourcesOf(value: Value, op: Op): readonly Operand[] {
-    if (op.kind === 'if') return op.regions.map(({ yields }) => at(yields, op.results.indexOf(value)));
-    if (op.kind !== 'loop') return op.operands;
-    const carried = carriedBy(op).filter(({ param, result }) => param === value || result === value);
-    return carried.flatMap(({ init, next }) => [init, next]);
-  }
-  for (const value of exact) {
-    const op = isValue(value) ? defined.get(value) : undefined;
-    if (op && isValue(value)) for (const source of sourcesOf(value, op)) exact.add(source);
-  }
-  return exact;
-}
 
 /**
  * An adjoint needs most of the primal's values only to rounding, so it can take one `rsqrt` for a root and a division.

@@ -1,4 +1,14 @@
-import { SerialMap, at, copyOp, derivativeType, functionById, isActive, newValue, operandOf } from '@kerngrad/ir';
+import {
+  SerialMap,
+  at,
+  copyOp,
+  derivativeType,
+  functionById,
+  isActive,
+  newValue,
+  operandOf,
+  plainCopy,
+} from '@kerngrad/ir';
 import {
   applySlope,
   pointee,
@@ -27,7 +37,6 @@ export interface Context {
   readonly tangentOf: (callee: Func) => string;
 }
 
-const passive = (value: Value): Value => newValue(value.type, value.name);
 export const tangentValue = (value: Value, suffix: string): Value =>
   newValue(derivativeType(value.type), suffixed(value, suffix));
 export const tangentOrZero = ({ tangents }: Direction, operand: Operand): Operand =>
@@ -39,7 +48,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
   const use = (operand: Operand) => substituted(primals, operand);
 
   function define(value: Value): Value {
-    const copy = passive(value);
+    const copy = plainCopy(value);
     primals.set(value, copy);
     return copy;
   }

@@ -1,70 +1,110 @@
-import { accessesByRoot, definitionsIn, enclosing, isBlockBarrier, positionsIn, tripBound } from '@kerngrad/analysis';
-import type { Access, Root } from '@kerngrad/analysis';
-import { functionById, lookup, outlineOf } from '@kerngrad/ir';
-import type { Func, Module, Op } from '@kerngrad/ir';
-import { isAtomicWrite } from './choose-keepers';
+/** Tells scratch, whose elements the primal assigns before it reads them, from what the caller passed in. */
+import { accessesByRoot, areExclusive, blockUniformity, cachedInModule, cooperates } from '@kerngrad/analysis';
+import { definitionsIn, dominates, enclosing, indicesIn, isBlockBarrier, loopsAround } from '@kerngrad/analysis';
+import { constantOf, minus, overlaps, positionsIn, spell, termsIn, times, unknown, whole } from '@kerngrad/analysis';
+import { cached, counterOf, definitionsInside, fromTerms, memoryOf } from '@kerngrad/analysis';
+import type { Access } from '@kerngrad/analysis';
+import { functionById, isConstant, isValue, lookup, operandOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
-/** A write that runs no more often than this is cheap to undo. */
-const FEW_TIMES = 16;
+/** The furthest back that a recurrence is looked for. */
+const LONGEST_LAG = 4;
 
-const readsContents = ({ op, reads }: Access) =>
-  op.kind !== 'atomic' && (reads || (op.kind === 'accumulate' && op.sharing === 'plain'));
+const needsContents = ({ op }: Access) => op.kind !== 'store';
+const isSingle = ({ op }: Access) => op.kind !== 'call' && op.kind !== 'primitive';
+const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 
-const isUpdatedInPlace = (accesses: readonly Access[]) =>
-  accesses.some(
-    (read, i) =>
-      readsContents(read) &&
-      (i === 0 || accesses.slice(i + 1).some(({ writes, pointer }) => writes && pointer === read.pointer)),
-  );
-
-/** Whether the primal adds to an element that no earlier store can be trusted to have assigned. */
-function addsToUnassigned(primal: Func, accesses: readonly Access[]): boolean {
-  const hasBarriers = outlineOf(primal.body).some(isBlockBarrier);
-  const assigns = ({ op, pointer }: Access, target: Access) =>
-    op.kind === 'store' &&
-    (hasBarriers || pointer === target.pointer || enclosing(primal, op).some((outer) => outer.op.kind === 'loop'));
-  const adds = (access: Access) => access.op.kind === 'accumulate' && readsContents(access);
-  return accesses.some((access, i) => adds(access) && !accesses.slice(0, i).some((each) => assigns(each, access)));
-}
-
-/** The adjoint has lost the reads that it does not need, and they are evidence too. */
-function primalAccesses(module: Module, { companion }: Func, { name, space }: Root): readonly Access[] {
-  const all = companion?.public ? accessesByRoot(module, functionById(module, companion.primal)) : [];
-  return [...all].find(([root]) => root.name === name && root.space === space)?.[1] ?? [];
-}
-
-/**
- * Whether a write may change what the caller passed in, which an adjoint has to leave as it found it. The alternative
- * is scratch, which the primal assigns before it reads it. Elements cannot be told apart in general, so a write is undone
- * on suspicion where that is cheap, and otherwise only on evidence.
- */
-export function mayChangeInput(module: Module, func: Func, write: Access): boolean {
-  // Integer atomics hand out tickets and places. They cannot be undone, and no derivative is about them.
-  if (write.op.kind === 'atomic') return false;
-  const own = accessesByRoot(module, func).get(write.place.root) ?? [];
+/** Returns the test of whether a write of the primal only reaches elements whose first contents are never read. */
+const scratchTestFor = cachedInModule((module: Module, func: Func) => {
+  const { indexOf, tripOf, valueNamed, isFixed } = indicesIn(module, func);
   const positionOf = (op: Op) => lookup(positionsIn(func), op);
-  const inPrimal = primalAccesses(module, func, write.place.root);
-  const isEvident =
-    [own, inPrimal].some(isUpdatedInPlace) ||
-    (inPrimal.length > 0 && addsToUnassigned(functionById(module, func.companion?.primal ?? func.id), inPrimal));
+  const meetings = outlineOf(func.body).filter((op) => op.regions.length === 0 && cooperates(op));
+  const distance = (a: Access, b: Access) => minus(indexOf(a.pointer), indexOf(b.pointer));
+  const commonLoops = (a: Op, b: Op) => loopsAround(func, a).filter((loop) => loopsAround(func, b).includes(loop));
 
-  if (isAtomicWrite(write)) {
-    const { start } = positionOf(write.op);
-    const barriers = outlineOf(func.body).filter((op) => isBlockBarrier(op) && positionOf(op).start < start);
-    const prepares = ({ op, pointer }: Access) =>
-      op.kind === 'store' &&
-      (pointer === write.pointer
-        ? positionOf(op).start < start
-        : barriers.some((barrier) => positionOf(op).start < positionOf(barrier).start));
-    return isEvident || !own.some(prepares);
+  function picksFirstThread(condition: Operand): boolean {
+    const test = isValue(condition) ? definitionsIn(func).get(condition) : undefined;
+    if (test?.kind !== 'binary' || test.operator !== 'eq' || !isConstant(operandOf(test, 1), 0)) return false;
+    return spell(indexOf(operandOf(test))) === spell(unknown('threadIdx.x'));
   }
 
-  const loops = enclosing(func, write.op).flatMap(({ op }) => (op.kind === 'if' ? [] : op));
-  const times = loops.reduce((total, loop) => total * (tripBound(loop, definitionsIn(func)) ?? Infinity), 1);
-  const { end } = positionOf(loops.at(-1) ?? write.op);
-  const lastWrite = inPrimal.findLastIndex(({ writes }) => writes);
-  const isSuspect =
-    own.some((read) => readsContents(read) && positionOf(read.op).start <= end) ||
-    inPrimal.slice(0, lastWrite + 1).some(readsContents);
-  return isEvident || (times <= FEW_TIMES && isSuspect);
+  /** Whether, whenever `later` runs, `store` has already assigned its element. */
+  function assigns(store: Access, later: Access): boolean {
+    if (store.op.kind !== 'store' || !isSingle(later) || widthOf(store) < widthOf(later)) return false;
+    if (distance(store, later).size > 0) return false;
+    const chain = enclosing(func, store.op);
+    const shared = chain.findIndex(({ op }) => enclosing(func, later.op).some((other) => other.op === op));
+    const own = shared < 0 ? chain : chain.slice(0, shared);
+    const outermost = own.at(-1)?.op ?? store.op;
+    if (!dominates(func, outermost, later.op)) return false;
+
+    const isRepeatedLater = (loop: Op) =>
+      counterOf(loop) !== undefined && loopsAround(func, later.op).some((other) => tripOf(other) === tripOf(loop));
+    const isTestedLater = (branch: Op, arm: number) =>
+      enclosing(func, later.op).some(
+        ({ op, region }) => op.kind === 'if' && region === arm && operandOf(op) === operandOf(branch),
+      );
+    const isDoneForBlock = (branch: Op, arm: number) =>
+      arm === 0 &&
+      picksFirstThread(operandOf(branch)) &&
+      blockUniformity(module, func)(store.pointer) &&
+      meetings.some((op) => isBlockBarrier(op) && dominates(func, outermost, op) && dominates(func, op, later.op));
+    return own.every(({ op, region }) =>
+      op.kind === 'loop' ? isRepeatedLater(op) : isTestedLater(op, region) || isDoneForBlock(op, region),
+    );
+  }
+
+  /** Whether the read stays behind the write, as `s[j - 1]` does behind `s[j]`, in the one loop around both. */
+  function trails(read: Access, write: Access, loop: Op): boolean {
+    const trip = tripOf(loop);
+    const steps = termsIn(indexOf(write.pointer)).filter(([factors]) => factors.includes(trip));
+    const others = termsIn(indexOf(write.pointer)).flatMap(([factors]) => factors.filter((name) => name !== trip));
+    function isInvariant(name: string): boolean {
+      const value = valueNamed(name);
+      return isFixed(name) || name.includes('Idx.') || (value !== undefined && !definitionsInside(loop).has(value));
+    }
+    if (steps.length === 0 || !others.every(isInvariant)) return false;
+    const stride = fromTerms(steps.map(([factors, scale]) => [factors.toSpliced(factors.indexOf(trip), 1), scale]));
+    const lags = Array.from({ length: LONGEST_LAG }, (_, i) => times(stride, whole(i + 1)));
+    return widthOf(read) === widthOf(write) && lags.some((lag) => spell(lag) === spell(distance(write, read)));
+  }
+
+  /** Whether the read may see an element before the write changes it. */
+  function mayPrecede(read: Access, write: Access): boolean {
+    if (!overlaps(read.place, write.place)) return false;
+    const [from, to] = [positionOf(read.op).start, positionOf(write.op).start];
+    const [loop, ...outer] = commonLoops(read.op, write.op);
+    if (!loop && from > to) return false;
+    const spansThreads = loop
+      ? cooperates(outer.at(-1) ?? loop)
+      : meetings.some((op) => from <= positionOf(op).start && positionOf(op).start <= to);
+    if (spansThreads || !isSingle(read)) return true;
+    if (loop) return outer.length > 0 || !trails(read, write, loop);
+    if (areExclusive(func, read.op, write.op)) return false;
+    const gap = [read, write].some(({ op }) => loopsAround(func, op).length > 0)
+      ? undefined
+      : constantOf(distance(read, write));
+    return gap === undefined || (gap < widthOf(write) && -gap < widthOf(read));
+  }
+
+  const siblingsOf = ({ place }: Access) => accessesByRoot(module, func).get(place.root) ?? [];
+  const isAssigned = cached((access: Access): boolean => siblingsOf(access).some((store) => assigns(store, access)));
+  const isScratch: (write: Access) => boolean = cached(
+    (write: Access): boolean =>
+      siblingsOf(write).every((read) => !needsContents(read) || !mayPrecede(read, write) || isAssigned(read)) ||
+      siblingsOf(write).some((store) => assigns(store, write) && isScratch(store)),
+  );
+  return isScratch;
+});
+
+/** Whether a write of an adjoint may change what the caller passed in, which the adjoint has to leave as it found it. */
+export function mayChangeInput(module: Module, func: Func, { op, place: { root } }: Access): boolean {
+  if (!func.companion?.public) return true;
+  // The adjoint has lost the reads that it does not need, so the primal is asked. A tangent is treated as its array is.
+  const primal = functionById(module, func.companion.primal);
+  const name = func.params.find(({ value }) => value === root.value)?.shadow?.of ?? root.name;
+  const originals = memoryOf(module, primal)
+    .accessesIn(primal.body)
+    .filter((each) => each.writes && each.place.root.name === name && each.op.location === op.location);
+  return originals.length === 0 || !originals.every(scratchTestFor(module, primal));
 }

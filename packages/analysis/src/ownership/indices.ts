@@ -12,6 +12,7 @@ import {
   pointee,
   sizeOf,
   substituted,
+  typeName,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Substitution, Value } from '@kerngrad/ir';
 import { definitionsIn } from '../affine';
@@ -57,18 +58,30 @@ export interface Division {
 
 /**
  * A kernel's integers and addresses, in bytes, as polynomials. The unknowns are built-ins such as `threadIdx.x`, loops'
- * trip numbers, and values that are neither sums nor products. Sizes known only at run time are taken not to wrap an
- * index round.
+ * trip numbers, and values that are neither sums nor products. Whether sizes known only at run time wrap an index
+ * round is left to `noWrapConditions`.
  */
 export const indicesIn = cachedInModule((module: Module, func: Func) => {
   const [defined, memory] = [definitionsIn(func), memoryOf(module, func)];
   const known = new Map<Value, Polynomial>();
   const values = new Map<string, Value>();
+  const names = new Map<Value, string>();
+  const expressions = new Map<string, string>();
   const trips = new Map<unknown, string>();
 
   function named(value: Value, name = `${value.type.kind}${values.size}`): Polynomial {
     values.set(name, value);
+    names.set(value, name);
     return unknown(name);
+  }
+
+  /** An expression in the arguments, such as `n / 4`, is one unknown wherever it is spelled out. */
+  function nameFor(value: Value): string | undefined {
+    const op = defined.get(value);
+    if (op?.kind !== 'binary' || !isInteger(operandOf(op).type) || !followsFromLaunch(value)) return undefined;
+    const key = [op.operator, ...op.operands.map((each) => `${typeName(each.type)} ${spell(indexOf(each))}`)].join();
+    if (!expressions.has(key)) expressions.set(key, `${value.type.kind}${values.size}`);
+    return expressions.get(key);
   }
 
   /** Loops at one depth that count through the same numbers share a name for their trip. */
@@ -135,7 +148,7 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
       const op = defined.get(operand);
       const form = op && ofOp(op, operand);
       const isSmall = form && form.size <= MOST_TERMS && degreeOf(form) <= HIGHEST_DEGREE;
-      known.set(operand, isSmall && !wrapsRound(form, operand) ? form : named(operand));
+      known.set(operand, isSmall && !wrapsRound(form, operand) ? form : named(operand, nameFor(operand)));
     }
     return lookup(known, operand);
   }
@@ -213,7 +226,15 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
       .filter(({ high }) => !mayWrap(high))
       .map(({ low, high, isStrict }) => plus(minus(indexOf(low), indexOf(high)), whole(isStrict ? 1 : 0)));
 
-  return { indexOf, tripOf, isFixed, evaluate, divisionOf, boundsAt };
+  const valueNamed = (name: string) => values.get(name);
+
+  /** The unknown that a value is, unless it is read as a sum or a product of others. */
+  function nameOf(value: Value): string | undefined {
+    indexOf(value);
+    return names.get(value);
+  }
+
+  return { indexOf, nameOf, valueNamed, tripOf, isFixed, evaluate, divisionOf, boundsAt };
 });
 
 export type Indices = ReturnType<typeof indicesIn>;

@@ -3,6 +3,7 @@ import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { indicesIn, isPointer, isTrip, type Indices } from './indices';
 import { constantOf, degreeOf, factorsOf, fromTerms, minus, plus, spell, termsIn, times } from './polynomial';
 import { unknown, whole, type Polynomial } from './polynomial';
+import { noWrapConditions } from './wrapping';
 
 // An address is read as a number whose digits are the thread's indices and the loops' trips. If each digit's stride
 // passes all that the lower digits can reach, the address gives back every digit, and so names one thread.
@@ -134,15 +135,20 @@ function dividendsAmong({ divisionOf }: Indices, names: Iterable<string>): Polyn
   );
 }
 
-/** Reads the digits of the addresses that are the first operands of `sites`. Sites whose addresses differ never meet. */
-export function ownershipOf(module: Module, func: Func, sites: readonly Op[]): Ownership | undefined {
+/** Reads the digits of the addresses of `sites`, by default their first operands. Sites whose addresses differ never meet. */
+export function ownershipOf(
+  module: Module,
+  func: Func,
+  sites: readonly Op[],
+  addressOf = (site: Op): Polynomial => indicesIn(module, func).indexOf(operandOf(site)),
+): Ownership | undefined {
   const indices = indicesIn(module, func);
-  const { indexOf, isFixed, boundsAt, divisionOf, evaluate } = indices;
-  const addresses = sites.flatMap((site) => splitDigits(indexOf(operandOf(site)), isFixed) ?? []);
+  const { isFixed, boundsAt, divisionOf, evaluate } = indices;
+  const addresses = sites.flatMap((site) => splitDigits(addressOf(site), isFixed) ?? []);
   const [first] = addresses;
   const moving = (site: Op) =>
-    spell(fromTerms(termsIn(indexOf(operandOf(site))).filter(([factors]) => !factors.every(isFixed))));
-  if (!first || new Set(sites.map(moving)).size > 1) return undefined;
+    spell(fromTerms(termsIn(addressOf(site)).filter(([factors]) => !factors.every(isFixed))));
+  if (!first || addresses.length < sites.length || new Set(sites.map(moving)).size > 1) return undefined;
 
   const between = digitsBetween(addresses.map(({ offset }) => offset));
   // Sites that may be in different arrays differ by more than an index.
@@ -189,7 +195,12 @@ export function ownershipOf(module: Module, func: Func, sites: readonly Op[]): O
       const gains = fromTerms(termsIn(gap).filter(([, coefficient]) => coefficient > 0n));
       return b.binary('gt', evaluate(b, gains), evaluate(b, minus(gains, gap)));
     });
-    return [...flat, ...spaced].reduce<Operand>((all, each) => b.and(all, each), TRUE);
+    const unwrapped = noWrapConditions(
+      module,
+      func,
+      sites.map((site) => operandOf(site)),
+    ).map((each) => each.condition(b));
+    return [...flat, ...spaced, ...unwrapped].reduce<Operand>((all, each) => b.and(all, each), TRUE);
   }
   return { agreeOn: (name) => known.has(name), condition };
 }

@@ -1,0 +1,27 @@
+// Unsigned indices that sizes known only at run time wrap round, so that two trips or two threads reach one element.
+
+// defaults { grid: 1, block: 4, args: { n: 3, x: '[12]', y: '[64]' } }
+
+// case { name: 'wraps', args: { stride: '1073741824 * 2' } }
+// case { name: 'kept', args: { stride: 4 }, of: ['y'], with: { keepSeeds: true } }
+// case { name: 'kept and wraps', args: { stride: '1073741824 * 2' }, of: ['y'], with: { keepSeeds: true },
+//   fails: 'cannot keep its seeds in this launch' }
+__global__ void trips_meet(int n, unsigned stride, const double* x, double* y) {
+  for (int j = 0; j < n; j++) {
+    unsigned i = j * stride + threadIdx.x;
+    if (i < 64) y[i] = sin(x[4 * j + threadIdx.x]);
+  }
+}
+
+// case { args: { n: '1073741824 * 3', stride: 1073741824 }, fails: 'an unsigned index that wraps round' }
+__global__ void scaled_counter(unsigned n, unsigned stride, const double* x, double* y) {
+  int k = 0;
+  for (unsigned i = threadIdx.x; i < n; i += stride) y[4 * i] = sin(x[4 * k++ + threadIdx.x]);
+}
+
+// case { args: { stride: '1073741824 * 2' } }
+__global__ void updates_meet(int n, unsigned stride, const double* x, double* y) {
+  unsigned i = threadIdx.x;
+  for (int j = 0; j < n; j++, i += stride)
+    if (i < 64) y[i] = sin(y[i]) * x[4 * j + threadIdx.x];
+}

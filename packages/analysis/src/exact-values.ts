@@ -1,0 +1,32 @@
+import { allOps, at, carriedBy, isFloat, isValue, operandOf, resultOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { definitionsIn } from './affine';
+import { isReadBack } from './dependence';
+import { memoryOf } from './effects';
+import { isExternal } from './places';
+
+const isArithmetic = (op: Op) =>
+  (op.kind === 'binary' || op.kind === 'unary' || op.kind === 'convert') && isFloat(resultOf(op).type);
+
+/** The values whose last bits matter: all that reach more than arithmetic and the stores that an adjoint leaves out. */
+export function exactValues(module: Module, func: Func): Set<Operand> {
+  const isDropped = (op: Op) =>
+    op.kind === 'output' ||
+    ((op.kind === 'store' || op.kind === 'accumulate') &&
+      memoryOf(module, func).placesOf(operandOf(op)).every(isExternal) &&
+      !isReadBack(module, func, op));
+  const defined = definitionsIn(func);
+  const onlyPasses = (op: Op) => isArithmetic(op) || op.kind === 'loop' || isDropped(op);
+  const exact = new Set(allOps(func.body).flatMap((op) => (onlyPasses(op) ? [] : op.operands)));
+  function sourcesOf(value: Value, op: Op): readonly Operand[] {
+    if (op.kind === 'if') return op.regions.map(({ yields }) => at(yields, op.results.indexOf(value)));
+    if (op.kind !== 'loop') return op.operands;
+    const carried = carriedBy(op).filter(({ param, result }) => param === value || result === value);
+    return carried.flatMap(({ init, next }) => [init, next]);
+  }
+  for (const value of exact) {
+    const op = isValue(value) ? defined.get(value) : undefined;
+    if (op && isValue(value)) for (const source of sourcesOf(value, op)) exact.add(source);
+  }
+  return exact;
+}

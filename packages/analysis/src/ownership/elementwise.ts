@@ -1,0 +1,165 @@
+/** Proves that a function which reads one array and writes another would do the same if the two were one. */
+import { LONG_LONG, TRUE, at, constant, lookup, operandOf, pointee, sizeOf } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
+import { definitionsIn } from '../affine';
+import { areExclusive, dominates, loopsAround, positionsIn } from '../dependence';
+import { cooperates, type Access } from '../effects';
+import { DEREFERENCE } from '../places';
+import { indicesIn, isPointer, isTrip, type Indices } from './indices';
+import { constantOf, fromTerms, minus, plus, spell, termsIn, times, unknown, whole } from './polynomial';
+import type { Polynomial } from './polynomial';
+import { ownershipOf } from './sole-owner';
+
+/** Every read is compared with every write, so this bounds the cost. */
+const MOST_COMPARISONS = 16384;
+/** The widths in bytes by which a counter may be scaled. */
+const SCALES = [1, 2, 4, 8, 16, 32, 64];
+
+interface Site {
+  readonly op: Op;
+  /** In bytes, from the start of the array. */
+  readonly offset: Polynomial;
+  readonly bytes: number;
+  /** The part of the offset that differs between threads and trips, spelled out. */
+  readonly moving: string;
+}
+
+/** A load of an element after a write to its counterpart, where `first` loaded that element before the write. */
+export interface Reread {
+  readonly first: Op;
+  readonly write: Op;
+  readonly load: Op;
+}
+
+export interface Elementwise {
+  /** Builds the proof's condition on the launch. It needs only the parameters. */
+  readonly condition: (b: Builder) => Operand;
+  /** The exceptions, which must be dealt with: these would see what was written. */
+  readonly rereads: readonly Reread[];
+}
+
+function siteOf(func: Func, { indexOf, valueNamed, isFixed }: Indices, { op, pointer, place }: Access): Site[] {
+  if (op.kind !== 'load' && op.kind !== 'store' && op.kind !== 'accumulate') return [];
+  const address = indexOf(pointer);
+  const name = [...address.keys()].find(isPointer);
+  const base = name === undefined ? undefined : valueNamed(name);
+  if (name === undefined || !base) return [];
+  const loaded = definitionsIn(func).get(base);
+  const isStart = place.path.includes(DEREFERENCE)
+    ? loaded?.kind === 'load' && constantOf(minus(indexOf(operandOf(loaded)), indexOf(place.root.value))) !== undefined
+    : base === place.root.value;
+  const offset = minus(address, unknown(name));
+  const moving = spell(fromTerms(termsIn(offset).filter(([factors]) => !factors.every(isFixed))));
+  return isStart ? [{ op, offset, bytes: sizeOf(pointee(pointer)), moving }] : [];
+}
+
+/** What must be zero for two offsets to agree, if they differ only in run-time strides, as `i * incx` and `i * incy` do. */
+function strideGaps({ isFixed }: Indices, a: Site, b: Site): Polynomial[] | undefined {
+  const gaps = new Map<string, Polynomial>();
+  for (const [factors, coefficient] of termsIn(minus(a.offset, b.offset))) {
+    const digit = factors.filter((name) => !isFixed(name)).join();
+    gaps.set(digit, plus(gaps.get(digit) ?? whole(0), fromTerms([[factors.filter(isFixed), coefficient]])));
+  }
+  return [...gaps.values()].every((gap) => gap.size > 1) ? [...gaps.values()] : undefined;
+}
+
+/** Writes each remainder by way of its quotient, where both occur: `n % 4` is `n - 4 * (n / 4)`. */
+function withoutRemainders({ divisionOf }: Indices, p: Polynomial): Polynomial {
+  const divisions = [...p.keys()].flatMap((name) => {
+    const division = divisionOf(name);
+    return division ? [{ ...division, name, key: `${spell(division.dividend)} by ${spell(division.divisor)}` }] : [];
+  });
+  return divisions.reduce((sum, { part, name, key, dividend, divisor }) => {
+    const quotient = divisions.find((other) => other.part === 'quotient' && other.key === key);
+    if (part === 'quotient' || !quotient) return sum;
+    const zero = minus(dividend, plus(times(divisor, unknown(quotient.name)), unknown(name)));
+    return plus(sum, times(zero, whole(p.get(name) ?? 0n)));
+  }, p);
+}
+
+/** Whether, in one thread, `high` lies past the end that a test sets to `low`, as a scalar tail lies past the vectors. */
+function liesBeyond(indices: Indices, low: Site, high: Site): boolean {
+  const { boundsAt, isFixed } = indices;
+  const isBuiltin = (name: string) => name.includes('.');
+  const renamed = (name: string) => (isFixed(name) || isBuiltin(name) ? name : `${name}'`);
+  const onAnotherTrip = (p: Polynomial) =>
+    fromTerms(termsIn(p).map(([factors, scale]) => [factors.map(renamed), scale]));
+  const isNatural = (p: Polynomial) =>
+    termsIn(p).every(([factors, scale]) => scale > 0n && factors.every((name) => isTrip(name) || isBuiltin(name)));
+  const gap = minus(onAnotherTrip(high.offset), plus(low.offset, whole(low.bytes)));
+  const lowSlacks = boundsAt(low.op).flatMap((bound) => SCALES.map((scale) => times(bound, whole(scale))));
+  const highSlacks = [whole(0), ...boundsAt(high.op).map((bound) => times(onAnotherTrip(bound), whole(high.bytes)))];
+  return lowSlacks.some((a) => highSlacks.some((b) => isNatural(withoutRemainders(indices, plus(gap, a, b)))));
+}
+
+/** Whether each element is left to one thread and one trip, which reads it before it writes it. */
+export function elementwiseUse(
+  module: Module,
+  func: Func,
+  input: readonly Access[],
+  output: readonly Access[],
+): Elementwise | undefined {
+  if (input.length * output.length > MOST_COMPARISONS) return undefined;
+  const indices = indicesIn(module, func);
+  const given = input.flatMap((access) => siteOf(func, indices, access));
+  const writes = output.flatMap((access) => siteOf(func, indices, access));
+  if (given.length < input.length || writes.length < output.length) return undefined;
+  const isTogether = cooperates(func.body);
+  const startOf = ({ op }: Site) => lookup(positionsIn(func), op).start;
+  const commonLoops = (a: Site, b: Site) =>
+    loopsAround(func, a.op).filter((loop) => loopsAround(func, b.op).includes(loop));
+  const isSameElement = (a: Site, b: Site) => a.bytes === b.bytes && spell(a.offset) === spell(b.offset);
+
+  const gaps = new Map<string, Polynomial>();
+  const reads: Site[] = [];
+  for (const read of given) {
+    const isPlaced = writes.some(({ moving }) => moving === read.moving);
+    const counterpart = isPlaced ? read : writes.find((write) => !isTogether && strideGaps(indices, read, write));
+    if (!counterpart) return undefined;
+    for (const gap of strideGaps(indices, read, counterpart) ?? []) gaps.set(spell(gap), gap);
+    reads.push({ ...counterpart, op: read.op, bytes: read.bytes });
+  }
+
+  const conditions: Elementwise['condition'][] = [];
+  function isOwned(ownReads: readonly Site[], ownWrites: readonly Site[]): boolean {
+    const sites = [...ownReads, ...ownWrites];
+    const loops = new Set(ownReads.flatMap((read) => ownWrites.flatMap((write) => commonLoops(read, write))));
+    const isPlain =
+      !isTogether &&
+      sites.every(({ op }) => loopsAround(func, op).length === 0) &&
+      sites.every(({ offset }) => constantOf(minus(offset, at(sites, 0).offset)) !== undefined) &&
+      ownReads.every((read) => ownWrites.some((write) => isSameElement(read, write)));
+    if (isPlain) return true;
+    const offsets = new Map(sites.map(({ op, offset }) => [op, offset]));
+    const proof = ownershipOf(module, func, [...offsets.keys()], (op) => lookup(offsets, op));
+    if (!proof || ![...loops].map(indices.tripOf).every(proof.agreeOn)) return false;
+    conditions.push(proof.condition);
+    return !isTogether || proof.agreeOn('threadIdx.x');
+  }
+  for (const part of new Set(reads.map(({ moving }) => moving))) {
+    const isInPart = ({ moving }: Site) => moving === part;
+    if (!isOwned(reads.filter(isInPart), writes.filter(isInPart))) return undefined;
+  }
+
+  const rereads: Reread[] = [];
+  function isHarmless(read: Site, write: Site): boolean {
+    if (read.moving !== write.moving) {
+      const isAlternative = areExclusive(func, read.op, write.op) && commonLoops(read, write).length === 0;
+      return !isTogether && (isAlternative || liesBeyond(indices, read, write) || liesBeyond(indices, write, read));
+    }
+    if (startOf(read) < startOf(write) || areExclusive(func, read.op, write.op)) return true;
+    const distance = constantOf(minus(read.offset, write.offset));
+    if (distance === undefined || distance >= write.bytes || -distance >= read.bytes) return true;
+    const first = reads.find((each) => isSameElement(each, read) && dominates(func, each.op, read.op));
+    if (!first || startOf(first) > startOf(write) || !isSameElement(read, write)) return false;
+    rereads.push({ first: first.op, write: write.op, load: read.op });
+    return loopsAround(func, first.op).length === loopsAround(func, write.op).length;
+  }
+  if (!reads.every((read) => writes.every((write) => isHarmless(read, write)))) return undefined;
+
+  function condition(b: Builder): Operand {
+    const agree = [...gaps.values()].map((gap) => b.binary('eq', indices.evaluate(b, gap), constant(LONG_LONG, 0)));
+    return [...agree, ...conditions.map((each) => each(b))].reduce<Operand>((all, each) => b.and(all, each), TRUE);
+  }
+  return { condition, rereads };
+}

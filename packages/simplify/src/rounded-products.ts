@@ -1,0 +1,94 @@
+/**
+ * nvcc and g++ fuse a product into the sums that use it only if nothing else needs it, and choose between two products
+ * of one sum as they see fit. An adjoint's copies of the primal lose some uses and gain others, so a value could differ in
+ * its last bit from one copy to the next, and flip a comparison. This marks the products that every copy has to round.
+ */
+import { cached, definitionsIn, exactValues, loopsAround } from '@kerngrad/analysis';
+import { SerialMap, at, cloneRegion, forEachUse, functionById, isFloat, isValue, sizeOf } from '@kerngrad/ir';
+import {
+  constant,
+  makeOp,
+  mapOps,
+  newValue,
+  operandOf,
+  resultOf,
+  supportCall,
+  walk,
+  withBody,
+  withRounding,
+} from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { ROUNDED_PRODUCT } from './rounding-support';
+
+/** What takes a value. A function's own result has no user. */
+type User = Op | undefined;
+
+const isSum = (op: User) => op?.kind === 'binary' && (op.operator === 'add' || op.operator === 'sub');
+
+const usersIn = cached((func: Func) => {
+  const users = new SerialMap<Value, User[]>();
+  forEachUse(func.body, (operand, user) => {
+    if (!isValue(operand) || !isFloat(operand.type)) return;
+    if (!users.has(operand)) users.set(operand, []);
+    users.get(operand)?.push(user);
+  });
+  return users;
+});
+
+/** The users that a compiler sees once it has inlined the calls, and moved the signs. */
+function finalUsers(module: Module, func: Func, value: Value): User[] {
+  return (usersIn(func).get(value) ?? []).flatMap((user) => {
+    if (user?.kind === 'unary') return finalUsers(module, func, resultOf(user));
+    if (user?.kind !== 'call') return [user];
+    const callee = functionById(module, user.callee);
+    const inner = finalUsers(module, callee, at(callee.params, user.operands.indexOf(value)).value);
+    return [...new Map(inner.map((each) => [isSum(each), each])).values()];
+  });
+}
+
+function isProduct(module: Module, func: Func, operand: Operand | undefined): operand is Value {
+  if (!operand || !isValue(operand) || !isFloat(operand.type) || sizeOf(operand.type) < 4) return false;
+  const op = definitionsIn(func).get(operand);
+  if (op?.kind === 'binary') return op.operator === 'mul';
+  if (op?.kind !== 'call' || op.results.length > 1) return false;
+  const callee = functionById(module, op.callee);
+  return isProduct(module, callee, callee.body.yields[0]);
+}
+
+export function markRoundedProducts(module: Module, func: Func): Func {
+  const exact = exactValues(module, func);
+  const rounded = new Set<Value>();
+  const isFusable = (operand: Operand): operand is Value =>
+    isProduct(module, func, operand) && usersIn(func).get(operand)?.length === 1;
+
+  walk(func.body, (op) => {
+    const [value] = op.results;
+    if (isProduct(module, func, value)) {
+      const users = finalUsers(module, func, value);
+      const matters = exact.has(value) || users.some((user) => user?.kind === 'store');
+      if (matters && users.some(isSum) && !users.every(isSum)) rounded.add(value);
+    } else if (isSum(op) && value && exact.has(value) && isFusable(operandOf(op))) {
+      // Only a loop's trips are computed more than once. Both compilers prefer to fuse the first product.
+      const second = operandOf(op, 1);
+      if (isFusable(second) && loopsAround(func, op).length > 0) rounded.add(second);
+    }
+  });
+  if (rounded.size === 0) return func;
+  const body = cloneRegion(func.body, new SerialMap(), (value) => (rounded.has(value) ? withRounding(value) : value));
+  return { ...func, body };
+}
+
+/** Spells out the marks. A callee's product is out of reach, so it is multiplied by 1. */
+export function keepProductsRounded(func: Func): Func {
+  const body = mapOps(func.body, (op) => {
+    const [value] = op.results;
+    if (!value?.isRounded) return op;
+    const product = (operands: readonly Operand[]) =>
+      makeOp({ ...supportCall(ROUNDED_PRODUCT, 'none', operands), results: [value] }, op.location);
+    if (op.kind === 'binary' && op.operator === 'mul') return product(op.operands);
+    if (op.kind !== 'call') return op;
+    const returned = newValue(value.type);
+    return [{ ...op, results: op.results.with(0, returned) }, product([returned, constant(value.type, 1)])];
+  });
+  return withBody(func, body);
+}
