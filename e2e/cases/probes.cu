@@ -78,6 +78,19 @@ __global__ void limiters(int n, const double* x, double* y) {
   y[3 * i + 2] = a * b * (a + b) / (a * a + b * b + 1e-30);
 }
 
+// Where both are zero the two arms agree, but only by chance.
+__global__ void masked_by_zero(int n, const double* w, const double* x, double* y) {
+  EACH;
+  y[i] = w[i] != 0 ? x[i] : 0;
+}
+
+// Its slope at zero is 0, though differences come near that only at absurd steps.
+// case { tolerance: 1e-9 }
+__global__ void nearly_linear(int n, const double* x, double* y) {
+  EACH;
+  y[i] = copysign(pow(fabs(x[i]), 1.02), x[i]);
+}
+
 // At zero this is flat along nearly every direction.
 // case { args: { x: '[n] 0..1', y: '[1]' }, grid: 1, block: 1 }
 __global__ void clearance(int n, const double* x, double* y) {

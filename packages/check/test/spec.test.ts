@@ -68,7 +68,7 @@ describe('arguments', () => {
 
   it.each<[Spec, RegExp]>([
     [{ args: { x: '[n] 2..1' } }, /range of x, 2..1, is empty/],
-    [{ args: { x: '[m]' } }, /uses m.*--arg m=/],
+    [{ args: { x: '[m]' } }, /value of x, '\[m\]', uses m.*--arg m=/],
     [{ args: { n: 'n + 1' } }, /in terms of itself/],
     [{ args: { x: '[n] 1 2' } }, /has '2' where an operator/],
     [{ args: { x: '[2] 1, 2, 3' } }, /room for 2 numbers, but is given 3/],

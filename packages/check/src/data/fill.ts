@@ -81,7 +81,7 @@ export function fillColumn(column: Column, name: string, source: Fill | Numbers,
   const repeats = options.periodic && !source.names.has(INDEX) && PERIOD % given === 0;
   const indexName = options.args.get(INDEX) ? undefined : INDEX;
   return numbersFrom(repeats ? Math.min(PERIOD, block.count) : block.count, (index) => {
-    const lookup = (used: string) => (used === indexName ? index : options.args.scalar(used));
+    const lookup = (used: string, user: string) => (used === indexName ? index : options.args.scalar(used, user));
     const item = at(source.items, (index * width + position) % given);
     const first = item.low(lookup);
     if (!item.high) return store(first);

@@ -1,7 +1,8 @@
 /** Compares the companions with the primal's slopes at a point, on the outputs that are differentiable there. */
-import { lookup } from '@kerngrad/ir';
+import { at, lookup } from '@kerngrad/ir';
 import { constantState, weightsFor } from '../data/fill';
 import type { Column, State } from '../data/memory';
+import { randomStream } from '../data/random';
 import { launch } from '../launch';
 import type { Setup } from '../setup';
 import type { Precision } from '../subject';
@@ -39,6 +40,20 @@ export function directionAt({ lows, highs, varied }: Domain, inputs: State, seed
     const width = valueAt(highs, column, i) - valueAt(lows, column, i);
     return Math.min(width || 0, Math.max(1, Math.abs(valueAt(inputs, column, i))));
   });
+}
+
+/**
+ * Some kinks hide from dense random directions. The least of many numbers rises only if all of them do, and a mask such
+ * as `w != 0` stays shut only while its own inputs stand still.
+ */
+function confirmingDirection(domain: Domain, inputs: State, round: number): State {
+  const dense = directionAt(domain, inputs, `round ${round}`);
+  if (round === 0) return mapState(dense, Math.abs);
+  if (round % 2 === 0) return dense;
+  const random = randomStream('sparse', round);
+  const chosen = at(domain.varied, (round >> 2) % domain.varied.length);
+  const moves = (column: Column) => (round % 4 === 1 ? column === chosen : random() < 0.5);
+  return mapState(dense, (size, _, column) => (moves(column) ? size : 0));
 }
 
 export async function scalesOf(reference: Reference, direction: State): Promise<Scales> {
@@ -128,9 +143,7 @@ export class Examiner {
     await around.compareSteps(direction, slopes);
     let mismatch = await compare();
     for (let round = 0; mismatch && round < (thorough ? CONFIRMATIONS : 2); round++) {
-      const other = directionAt(domain, inputs, `round ${round}`);
-      // The least of many numbers rises only if all of them do.
-      await around.compareSum(direction, slopes, round === 0 ? mapState(other, Math.abs) : other);
+      await around.compareSum(direction, slopes, confirmingDirection(domain, inputs, round));
       mismatch = await compare();
     }
     return mismatch;

@@ -10,6 +10,9 @@ import { mapState, valueAt } from '../verify/vectors';
 
 export const STEPS = { coarse: 2 ** -8, fine: 2 ** -11 };
 
+/** The slopes of a power just above 1 creep towards 0, so a small gap between the steps means much. */
+const STEP_GAP_WEIGHT = 4;
+
 export class Neighbourhood {
   readonly uncertainty: State;
 
@@ -50,7 +53,7 @@ export class Neighbourhood {
   /** The two sides of a jump, or of a cube root, agree at any one step. */
   async compareSteps(direction: State, slopes: State): Promise<void> {
     const coarse = await this.slopesAlong(direction, STEPS.coarse);
-    this.doubt(mapState(slopes, (slope, i, column) => slope - valueAt(coarse, column, i)));
+    this.doubt(mapState(slopes, (slope, i, column) => STEP_GAP_WEIGHT * (slope - valueAt(coarse, column, i))));
   }
 
   /** The two sides of a median or a limiter agree along any one direction. */

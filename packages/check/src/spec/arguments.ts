@@ -57,7 +57,7 @@ export class Arguments {
     return this.#byName.get(name);
   }
 
-  readonly scalar = (name: string): Numeric => {
+  readonly scalar = (name: string, user: string): Numeric => {
     const known = this.#scalars.get(name);
     if (known === 'pending') misuse(`${name} is defined in terms of itself`);
     if (known !== undefined) return known;
@@ -66,7 +66,7 @@ export class Arguments {
     if (!argument && nonFinite !== undefined) return nonFinite;
     const [item, ...others] = argument?.kind === 'fill' && !argument.length ? argument.items : [];
     if (!item || item.high || others.length > 0) {
-      misuse(`an expression uses ${name}, which has no single value`, `give it one: --arg ${name}=100`);
+      misuse(`${user} uses ${name}, which has no single value`, `give it one: --arg ${name}=100`);
     }
     this.#scalars.set(name, 'pending');
     const value = item.low(this.scalar);

@@ -2,7 +2,8 @@
 import { at, misuse } from '@kerngrad/ir';
 import { exactly, type Numeric } from '../data/numbers';
 
-export type Lookup = (name: string) => Numeric;
+/** `user` names the text that uses the name, for messages. */
+export type Lookup = (name: string, user: string) => Numeric;
 export type Expression = (lookup: Lookup) => Numeric;
 
 /** One value, or a range to draw from. */
@@ -126,7 +127,8 @@ export function parseFill(text: string, what: string): Fill {
     const value = CONSTANTS.get(token) ?? (/^[\d.]/.test(token) ? literal(token) : undefined);
     if (value !== undefined) return () => value;
     names.add(token);
-    return (lookup) => lookup(token);
+    const user = `${what}, '${text}',`;
+    return (lookup) => lookup(token, user);
   }
 
   function binary(level: number): Expression {
