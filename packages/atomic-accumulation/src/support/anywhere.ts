@@ -1,4 +1,5 @@
 import type { Support } from '@kerngrad/ir';
+import { CAST_FLOAT } from './cast-float';
 import { TAKE } from './seeds';
 
 // A device function's pointers may lead to its caller's local arrays, on which atomics are undefined.
@@ -22,10 +23,14 @@ __device__ inline auto by_space(T* address, Atomic atomic, Plain plain) {
 
 export const ADD_ANYWHERE: Support = {
   name: 'add_anywhere',
-  needs: [BY_SPACE],
+  needs: [BY_SPACE, CAST_FLOAT],
   code: `template <typename T, typename V>
 __device__ inline void add_anywhere(T* address, V value) {
-  by_space(address, [=](T* common) { atomicAdd(common, T(value)); }, [=](T* own) { *own = T(V(*own) + value); });
+  const auto plainly = [=](T* own) {
+    if constexpr (sizeof(T) == 2) *own = cast_float<T>(cast_float<float>(*own) + cast_float<float>(value));
+    else *own += value;
+  };
+  by_space(address, [=](T* common) { atomicAdd(common, cast_float<T>(value)); }, plainly);
 }`,
 };
 
@@ -36,7 +41,7 @@ export const TAKE_ANYWHERE: Support = {
 __device__ inline T take_anywhere(T* address) {
   const auto plainly = [](T* own) {
     const T seed = *own;
-    *own = T(0.0f);
+    *own = T();
     return seed;
   };
   return by_space(address, [](T* common) { return take(common); }, plainly);

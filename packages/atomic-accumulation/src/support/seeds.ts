@@ -20,7 +20,7 @@ __device__ inline T take(T* address) {
   }
 #else
   const T seed = *address;
-  *address = T(0.0f);
+  *address = T();
   return seed;
 #endif
 }`,

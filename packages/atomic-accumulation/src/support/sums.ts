@@ -1,10 +1,11 @@
 import { LANE_ID } from '@kerngrad/ir';
 import type { Support } from '@kerngrad/ir';
+import { CAST_FLOAT } from './cast-float';
 import { LANES_WITH } from './lanes';
 
 const SUM_OVER_LANES: Support = {
   name: 'sum_over_lanes',
-  needs: [LANE_ID],
+  needs: [LANE_ID, CAST_FLOAT],
   code: `// A choice that the compiler cannot turn into a branch, which would split the warp around its shuffles.
 template <typename V>
 __device__ inline V pick(bool condition, V a, V b) {
@@ -81,7 +82,7 @@ export const ADD_ROW_OVER_LANES: Support = {
 template <typename T, typename V, typename... Rest>
 __device__ inline void add_row_over_lanes(unsigned lanes, T* first, V value, Rest... rest) {
   const V values[] = {value, rest...};
-  sum_over_lanes(lanes, values, [=](int i, V sum) { atomicAdd(first + i, T(sum)); });
+  sum_over_lanes(lanes, values, [=](int i, V sum) { atomicAdd(first + i, cast_float<T>(sum)); });
 }`,
 };
 
@@ -105,7 +106,7 @@ template <typename T, typename V, typename... Rest>
 __device__ inline void add_over_lanes(unsigned lanes, T* address, V value, Rest... rest) {
   V values[1 + sizeof...(rest) / 2];
   copy_values(values, address, value, rest...);
-  sum_over_lanes(lanes, values, [=](int i, V sum) { atomicAdd(address_at(i, address, value, rest...), T(sum)); });
+  sum_over_lanes(lanes, values, [=](int i, V sum) { atomicAdd(address_at(i, address, value, rest...), cast_float<T>(sum)); });
 }`,
 };
 
@@ -124,6 +125,7 @@ export const BLOCK_SUM_BYTES = 32 * (4 + 8);
 
 export const ADD_OVER_BLOCK: Support = {
   name: 'add_over_block',
+  needs: [CAST_FLOAT],
   code: `#ifdef __CUDA_ARCH__
 template <typename V>
 __device__ inline V sum_over_block(V value, int rank) {
@@ -151,7 +153,7 @@ __device__ inline void add_over_block(T* address, V value) {
   value = sum_over_block(value, rank);
   if (rank != 0) return;
 #endif
-  atomicAdd(address, T(value));
+  atomicAdd(address, cast_float<T>(value));
 }`,
 };
 

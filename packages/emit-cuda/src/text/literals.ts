@@ -24,9 +24,9 @@ const SUFFIXES: Readonly<Record<string, string>> = {
 };
 
 /** The intrinsics that convert the 16-bit types, which work even where their C++ conversions are switched off. */
-const HALVES: Readonly<Record<string, { readonly widen: string; readonly narrow: string }>> = {
-  __half: { widen: '__half2float', narrow: '__float2half' },
-  __nv_bfloat16: { widen: '__bfloat162float', narrow: '__float2bfloat16' },
+const HALVES: Readonly<Record<string, Readonly<Record<'widen' | 'fromFloat' | 'fromDouble', string>>>> = {
+  __half: { widen: '__half2float', fromFloat: '__float2half', fromDouble: '__double2half' },
+  __nv_bfloat16: { widen: '__bfloat162float', fromFloat: '__float2bfloat16', fromDouble: '__double2bfloat16' },
 };
 
 const scalarName = (type: Type) => (type.kind === 'scalar' ? type.name : '');
@@ -37,7 +37,13 @@ export function convertNumber(value: Expr, type: Type): Expr {
   if (from === to) return value;
   const [source, target] = [HALVES[from], HALVES[to]];
   if (source) return convertNumber(call(source.widen, [value], FLOAT), type);
-  return target && from === 'float' ? call(target.narrow, [value], type) : cast(value, type);
+  if (!target) return cast(value, type);
+  if (from === 'float') return call(target.fromFloat, [value], type);
+  // Rounding to float first does no harm to an integer that float holds, or that overflows a half anyway.
+  const viaFloat = from !== 'double' && (to === '__half' || sizeOf(value.type) < 4);
+  return viaFloat
+    ? call(target.fromFloat, [cast(value, FLOAT)], type)
+    : call(target.fromDouble, [convertNumber(value, DOUBLE)], type);
 }
 
 function integerLiteral(value: bigint, type: Type): Expr {

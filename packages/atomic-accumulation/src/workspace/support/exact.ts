@@ -1,4 +1,5 @@
 import { LANE_ID, sizeOf, type Support, type Type } from '@kerngrad/ir';
+import { CAST_FLOAT } from '../../support/cast-float';
 import { SUMS } from './sums';
 
 /** Enough for every exponent, for the carries above the highest, and for one word of flags. */
@@ -95,7 +96,7 @@ struct Total {
 
 export const EXACT: Support = {
   name: 'exact_sums',
-  needs: [SUMS, TOTAL, LANE_ID],
+  needs: [SUMS, TOTAL, LANE_ID, CAST_FLOAT],
   code: `// The words of one element's sum lie a whole array apart, so that neighbouring threads reach neighbouring words.
 template <typename T>
 __device__ inline unsigned long long* word_of(Sums sums, unsigned long long offset, int word) {
@@ -122,7 +123,7 @@ __device__ inline bool add_exactly(Sums sums, const volatile void* array, const 
   using F = Format<sizeof(T)>;
   const unsigned long long offset = bytes_from(array, address);
   if (offset >= sums.covered) return false;
-  const unsigned flag = split<F>(typename F::Real(value), [=](int word, long long amount) {
+  const unsigned flag = split<F>(cast_float<typename F::Real>(value), [=](int word, long long amount) {
     if (lanes_agree) amount = pooled(word_of<T>(sums, offset, word), amount);
     // A word that wraps round loses 2^64, which is one unit two words up.
     for (; amount != 0; word += 2) {
@@ -144,7 +145,7 @@ __device__ __noinline__ T read_exactly(Sums sums, unsigned long long offset, T h
   Total<F> total;
   for (int i = 0; i < F::words; i++)
     if (words[i] != 0) total.add(i, clears ? (long long)atomicExch(word_of<T>(sums, offset, i), 0ull) : words[i]);
-  return T(total.plus(typename F::Real(held)));
+  return cast_float<T>(total.plus(cast_float<typename F::Real>(held)));
 }
 
 // What an address holds, together with its exact sum if it has one.

@@ -1,4 +1,5 @@
 import { HOST_COMPILER, WORKSPACE_HOST, type Support } from '@kerngrad/ir';
+import { CAST_FLOAT } from '../../support/cast-float';
 import { EXACT, FORMAT } from './exact';
 import { SUMS } from './sums';
 
@@ -94,7 +95,7 @@ inline void plan_requires(Plan<Count>* plan, bool holds) {
 
 export const PLAN_REPLICAS: Support = {
   name: 'plan_replicas',
-  needs: [PLAN, FORMAT],
+  needs: [PLAN, FORMAT, CAST_FLOAT],
   code: `#ifdef ${WORKSPACE_HOST}
 // Leaves alone what nothing was added to, such as the integers in a struct.
 template <typename T>
@@ -103,8 +104,9 @@ __global__ void add_replicas(char* array, Sums sums, unsigned long long elements
   if (i >= elements) return;
   typename Format<sizeof(T)>::Real sum = 0;
 #pragma unroll 16
-  for (unsigned copy = 0; copy < sums.copies; copy++) sum += decltype(sum)(((const T*)(sums.memory + copy * sums.stride))[i]);
-  if (sum != 0) atomicAdd((T*)array + i, T(sum));
+  for (unsigned copy = 0; copy < sums.copies; copy++)
+    sum += cast_float<decltype(sum)>(((const T*)(sums.memory + copy * sums.stride))[i]);
+  if (sum != 0) atomicAdd((T*)array + i, cast_float<T>(sum));
 }
 
 template <int Count, typename T>
@@ -134,8 +136,8 @@ __global__ void add_exact_sums(char* array, Sums sums, unsigned long long elemen
     for (int word = 0; word < F::words; word++) any |= words[word * elements], total.add(word, words[word * elements]);
   }
   if (any == 0) return;
-  const typename F::Real held = typename F::Real(((T*)array)[i]), sum = total.plus(held);
-  if (sum != held) ((T*)array)[i] = T(sum);
+  const typename F::Real held = cast_float<typename F::Real>(((T*)array)[i]), sum = total.plus(held);
+  if (sum != held) ((T*)array)[i] = cast_float<T>(sum);
 }
 
 template <int Count, typename T>
