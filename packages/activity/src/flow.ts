@@ -13,6 +13,7 @@ import type { Call, Func, Module, Op, Operand, Primitive } from '@kerngrad/ir';
 import { variesWith, type Rule } from '@kerngrad/pipeline';
 import { encodingsIn } from './fixed-point';
 import { createGraph, type Graph, type Node } from './graph';
+import { isDraw, linkDraw } from './random';
 import { linkSearch } from './searches';
 
 /** Integers that hold a float's bits carry its derivative with them, where we cannot follow. */
@@ -70,6 +71,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
     }
 
     function linkPrimitive(op: Primitive): void {
+      if (isDraw(op)) return linkDraw(op, link);
       const rule = rules.get(op.name);
       for (const result of op.results) {
         const passes = (operand: Operand, i: number) =>

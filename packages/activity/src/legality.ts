@@ -3,6 +3,7 @@ import { allOps, isFloat, isInteger, operandOf, pointee, refuse, resultOf, typeN
 import type { Func, Module, Op, Type } from '@kerngrad/ir';
 import { encodingsIn, refuseEncoding } from './fixed-point';
 import type { Node } from './graph';
+import { checkSpares } from './random';
 import { refuseSearch } from './searches';
 import { fieldsOf, type Activity } from './solve';
 
@@ -129,5 +130,6 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
   }
 
   for (const encoding of encodingsIn(func)) if (matters(resultOf(encoding.op))) refuseEncoding(encoding);
+  checkSpares(func, matters);
   allOps(func.body).forEach(checkOp);
 }

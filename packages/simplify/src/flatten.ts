@@ -11,6 +11,7 @@ import { pairArrays } from './in-place';
 import { expandCalls, type Expansion } from './inline';
 import { dropOverwrittenStores } from './overwritten-stores';
 import { callByValue, passByValue, patternOf, type ByValue } from './pass-by-value';
+import { carrySpares, usesSpares, usesStates } from './random-spares';
 import { simplifyFunction } from './simplify-function';
 import { unrollShortLoops } from './unroll';
 
@@ -44,6 +45,7 @@ export function flattenModule(
 ): Module {
   let module = source;
   const copies = new Map<string, ByValue>();
+  const hasSpares = source.functions.some(usesSpares);
 
   function define(func: Func): void {
     module = { ...module, functions: [...module.functions.filter(({ id }) => id !== func.id), func] };
@@ -86,7 +88,7 @@ export function flattenModule(
 
   function flatten(start: Func): Func {
     const whole = expandCalls(module, start, (_, callee) =>
-      isOpaque(callee) || carriesBits(callee) ? 'inline' : 'keep',
+      isOpaque(callee) || carriesBits(callee) || (hasSpares && usesStates(callee)) ? 'inline' : 'keep',
     );
     checkSize(whole);
     const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);
@@ -107,7 +109,10 @@ export function flattenModule(
     }));
   for (const id of source.entries) define(flatten(pairArrays(module, functionById(module, id), hasShadow)));
   const functions = module.functions.map((func) =>
-    removeDeadCode(module, dropOverwrittenStores(module, recogniseAccumulations(module, recogniseAtomicIdioms(func)))),
+    removeDeadCode(
+      module,
+      dropOverwrittenStores(module, recogniseAccumulations(module, recogniseAtomicIdioms(carrySpares(func)))),
+    ),
   );
   return { ...module, functions };
 }

@@ -11,6 +11,9 @@ inline unsigned exchange(State kind, unsigned mask, uint64_t value) {
   return threads[rank].mask;
 }
 
+// No shuffle takes an integer narrower than int, so that is promoted.
+template <class T> using Shuffled = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 4, int, T>;
+
 template <class T> T shuffle(unsigned mask, T value, int source, int width) {
   if (width < 1 || width > 32 || (width & (width - 1))) fail("a shuffle's width is not a power of two up to 32");
   unsigned present = exchange(State::shuffle, mask, bits_as<uint64_t>(value));
@@ -101,7 +104,7 @@ KERNGRAD_REDUCE(xor, a ^ b)
 
 // The hardware reads five bits of the lane operand. A lane whose source is out of range reads itself.
 #define KERNGRAD_SHUFFLE(name, source)                                             \
-  template <class T> T name(unsigned mask, T value, int operand, int width = 32) { \
+  template <class T> kerngrad::cpu::Shuffled<T> name(unsigned mask, T value, int operand, int width = 32) { \
     static_assert(sizeof(T) <= 8, "no shuffle takes this type");                   \
     int self = kerngrad::cpu::lane(), first = self & -width, n = operand & 31;     \
     return kerngrad::cpu::shuffle(mask, value, source, width);                     \

@@ -1,5 +1,14 @@
+import { ROUNDINGS } from './math';
+
 const OPERATORS = { add: '+', sub: '-', mul: '*', div: '/' };
-const COMPARISONS = { eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' };
+/** The comparisons of 16-bit floats, by the names in `__heq` and its kin. Only those with a `u` hold for a NaN. */
+export const COMPARISONS: Readonly<Record<string, string>> = Object.fromEntries(
+  Object.entries({ eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' }).flatMap(([name, operator]) => [
+    [name, `(a == a && b == b && a ${operator} b)`],
+    [`${name}u`, `(a != a || b != b || a ${operator} b)`],
+  ]),
+);
+
 const FUNCTIONS = [
   'sqrt',
   'rsqrt',
@@ -23,7 +32,7 @@ const each = (table: Record<string, string>, line: (name: string, operator: stri
     .map(([name, operator]) => line(name, operator))
     .join('\n');
 
-/** A 16-bit type and its pair, computing in double and rounding once, always to nearest. `word` names it in conversions. */
+/** A 16-bit type and its pair, computing in double and rounding once. `word` names it in conversions. */
 const narrowType = (T: string, word: string, fractionBits: number) => `
 struct ${T} {
   unsigned short bits;
@@ -31,6 +40,8 @@ struct ${T} {
   template <class U, class = std::enable_if_t<std::is_arithmetic_v<U>>>
   ${T}(U x) : bits(kerngrad::cpu::narrow(double(x), ${fractionBits})) {}
   operator float() const { return kerngrad::cpu::widen(bits, ${fractionBits}); }
+  template <class I, class = std::enable_if_t<std::is_integral_v<I> && !std::is_same_v<I, bool>>>
+  explicit operator I() const { return kerngrad::cpu::saturate<I>(truncf(operator float())); }
 };
 struct alignas(4) ${T}2 {
   ${T} x, y;
@@ -51,7 +62,7 @@ inline ${T}2 __h${name}2(${T}2 a, ${T}2 b) { return a ${op} b; }`,
 )}
 ${each(
   COMPARISONS,
-  (name, op) => `inline bool __h${name}(${T} a, ${T} b) { return float(a) ${op} float(b); }
+  (name, test) => `inline bool __h${name}(${T} x, ${T} y) { float a = x, b = y; return ${test}; }
 inline ${T}2 __h${name}2(${T}2 a, ${T}2 b) { return {__h${name}(a.x, b.x), __h${name}(a.y, b.y)}; }
 inline bool __hb${name}2(${T}2 a, ${T}2 b) { return __h${name}(a.x, b.x) && __h${name}(a.y, b.y); }`,
 )}
@@ -91,10 +102,14 @@ inline ${T}2 __${part}s2${word}2(${T}2 a, ${T}2 b) { return {a.${field}, b.${fie
 inline ${T}2 __lowhigh2highlow(${T}2 v) { return {v.y, v.x}; }
 inline ${T}2 __${word}2${word}2(${T} x) { return {x, x}; }
 inline ${T} __float2${word}(float x) { return x; }
-${['rn', 'rz', 'ru', 'rd'].map((mode) => `inline ${T} __float2${word}_${mode}(float x) { return x; }`).join('\n')}
+${Object.entries(ROUNDINGS)
+  .map(
+    ([mode, [, direction]]) => `inline int __${word}2int_${mode}(${T} x) { return __float2int_${mode}(x); }
+inline ${T} __float2${word}_${mode}(float x) { return kerngrad::cpu::bits_as<${T}>(kerngrad::cpu::narrow(x, ${fractionBits}, ${direction})); }`,
+  )
+  .join('\n')}
 inline ${T} __double2${word}(double x) { return x; }
 inline ${T} __int2${word}_rn(int x) { return x; }
-${each({ rn: 'rintf', rz: 'truncf', rd: 'floorf', ru: 'ceilf' }, (mode, round) => `inline int __${word}2int_${mode}(${T} x) { return int(${round}(x)); }`)}
 inline float __${word}2float(${T} x) { return x; }
 inline float2 __${word}22float2(${T}2 v) { return {v.x, v.y}; }
 inline ${T}2 __float22${word}2_rn(float2 v) { return {v.x, v.y}; }
@@ -112,12 +127,14 @@ inline ${T} __ushort_as_${word}(unsigned short bits) { return kerngrad::cpu::bit
 /** `__half` and `__nv_bfloat16`. */
 export const HALF = `
 namespace kerngrad::cpu {
-inline unsigned short narrow(double x, int fraction_bits) {
+inline unsigned short narrow(double x, int fraction_bits, int direction = FE_TONEAREST) {
   int infinity = 0x7fff >> fraction_bits << fraction_bits, lowest = 2 - (1 << (14 - fraction_bits));
   if (x != x) return 0x7fff;
   int exponent = x == 0 ? lowest : max(lowest, min(ilogb(x), 200));
-  double bits = ldexp(exponent - lowest, fraction_bits) + rint(ldexp(fabs(x), fraction_bits - exponent));
-  return (signbit(x) ? 0x8000 : 0) | int(fmin(bits, infinity));
+  bool grows = direction == (signbit(x) ? FE_DOWNWARD : FE_UPWARD), shrinks = !grows && direction != FE_TONEAREST;
+  double units = ldexp(fabs(x), fraction_bits - exponent);
+  double bits = ldexp(exponent - lowest, fraction_bits) + (grows ? ceil(units) : shrinks ? floor(units) : rint(units));
+  return (signbit(x) ? 0x8000 : 0) | int(fmin(bits, infinity - (shrinks && isfinite(x))));
 }
 inline float widen(unsigned short bits, int fraction_bits) {
   int one = 1 << fraction_bits, field = (bits & 0x7fff) >> fraction_bits, fraction = bits & (one - 1);

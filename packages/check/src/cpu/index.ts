@@ -3,9 +3,10 @@ import { CUB } from './cub';
 import { FIBERS } from './fibers';
 import { HALF } from './half';
 import { LANGUAGE } from './language';
-import { COOPERATIVE_GROUPS, CURAND, HOST_API, MATH_CONSTANTS, TORCH, TORCH_LIMITS, TORCH_SHUFFLES } from './libraries';
+import { COOPERATIVE_GROUPS, HOST_API, MATH_CONSTANTS, TORCH, TORCH_LIMITS, TORCH_SHUFFLES } from './libraries';
 import { MATH } from './math';
-import { CU_COMPLEX, CUDA_FUNCTIONS, THRUST, TORCH_COMPLEX, alignedComplex } from './numbers';
+import { CU_COMPLEX, CUDA_FUNCTIONS, CUDA_LIMITS, CUDA_MATH, THRUST, TORCH_COMPLEX, alignedComplex } from './numbers';
+import { CURAND } from './random';
 
 /**
  * A C++17 header that lets g++ compile CUDA kernels, and runs one with
@@ -31,8 +32,7 @@ export const PORTABLE_HEADERS = {
   'ATen/cuda/NumericLimits.cuh': header(TORCH_LIMITS),
 };
 
-const STANDARD_HEADERS =
-  'algorithm array cfloat climits cmath cstddef cstdint functional limits tuple type_traits utility';
+const STANDARD_HEADERS = 'algorithm array cfloat climits cstddef cstdint functional tuple type_traits utility';
 
 const cudaStandard = STANDARD_HEADERS.split(' ').map(
   (name) => [`cuda/std/${name}`, `#include <${name}>\nnamespace cuda::std { using namespace ::std; }\n`] as const,
@@ -57,6 +57,8 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
     cub/warp/warp_reduce.cuh cub/warp/warp_scan.cuh`,
   ),
   ...Object.fromEntries(cudaStandard),
+  'cuda/std/limits': header(CUDA_LIMITS),
+  'cuda/std/cmath': header(`#include <cuda/std/limits>${CUDA_MATH}`),
   ...aliased('cuda/functional', CUDA_FUNCTIONS, 'cuda/cmath'),
   'cuda/std/complex': header(`#include <cuda/std/cmath>${alignedComplex('cuda::std')}`),
   'cuComplex.h': header(CU_COMPLEX),

@@ -129,60 +129,6 @@ template <class Tile, class T, class Combine> T reduce(const Tile& tile, T value
 }  // namespace cooperative_groups
 `;
 
-const STATES = { XORWOW: 48, MRG32k3a: 48, Philox4_32_10: 64 };
-
-/** A cuRAND function that fills a vector from the function for one value. */
-const vectorDraw = (type: string, size: number, name: string, one: string) =>
-  `template <class S> __device__ ${type}${size} ${name}(S* s) { return {${Array<string>(size).fill(`${one}(s)`).join(', ')}}; }`;
-
-/** States of cuRAND's sizes, which draw from the same distributions but not the same streams. */
-export const CURAND = `
-#include <stdint.h>
-${Object.entries(STATES)
-  .map(
-    ([name, bytes]) =>
-      `typedef struct curandState${name} { uint64_t counter, unused[${bytes / 8 - 1}]; } curandState${name}_t;`,
-  )
-  .join('\n')}
-typedef curandStateXORWOW curandState, curandState_t;
-__device__ inline uint64_t kerngrad_scramble(uint64_t x) {
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9, x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return x ^ x >> 31;
-}
-template <class S> __device__ void curand_init(uint64_t seed, uint64_t sequence, uint64_t offset, S* state) {
-  state->counter = kerngrad_scramble(kerngrad_scramble(seed) + sequence) + offset;
-}
-template <class S> __device__ void skipahead(uint64_t count, S* s) { s->counter += count; }
-template <class S> __device__ void skipahead_sequence(uint64_t count, S* s) { s->counter += count << 40; }
-template <class S> __device__ unsigned curand(S* s) { return kerngrad_scramble(++s->counter * 0x9e3779b97f4a7c15) >> 32; }
-template <class S> __device__ double curand_uniform_double(S* s) { return (curand(s) + 1.0) / 4294967296.0; }
-template <class S> __device__ double curand_normal_double(S* s) {
-  double radius = sqrt(-2 * log(curand_uniform_double(s)));
-  return radius * cospi(2 * curand_uniform_double(s));
-}
-template <class S> __device__ float curand_uniform(S* s) { return float(curand_uniform_double(s)); }
-template <class S> __device__ float curand_normal(S* s) { return float(curand_normal_double(s)); }
-template <class S> __device__ double curand_log_normal_double(S* s, double mean, double deviation) {
-  return exp(mean + deviation * curand_normal_double(s));
-}
-template <class S> __device__ float curand_log_normal(S* s, float mean, float deviation) {
-  return expf(mean + deviation * curand_normal(s));
-}
-template <class S> __device__ unsigned curand_poisson(S* s, double mean) {
-  unsigned count = 0;
-  while ((mean += log(curand_uniform_double(s))) > 0) count++;
-  return count;
-}
-${vectorDraw('uint', 4, 'curand4', 'curand')}
-${vectorDraw('float', 2, 'curand_normal2', 'curand_normal')}
-${['uniform', 'normal']
-  .flatMap((word) => [
-    vectorDraw('float', 4, `curand_${word}4`, `curand_${word}`),
-    vectorDraw('double', 2, `curand_${word}2_double`, `curand_${word}_double`),
-  ])
-  .join('\n')}
-`;
-
 /** A 16-bit float of PyTorch's, which keeps its type beside integers and gives way to wider floats. */
 const torchFloat = (name: string, held: string) => `
 struct ${name} {
@@ -312,9 +258,12 @@ template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
 using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
 template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class Index = int64_t>
 using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, Index>;
-template <class T> using opmath_type = std::conditional_t<std::is_arithmetic_v<T>, T, float>;
-template <class T, bool OnDevice>
-using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<OnDevice, opmath_type<T>, double>>;
+template <class T> using opmath_type = std::conditional_t<std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>, float, T>;
+template <class T, bool OnDevice> struct AccumulateType { using type = std::conditional_t<std::is_integral_v<T>, int64_t, opmath_type<T>>; };
+template <bool OnDevice> struct AccumulateType<bool, OnDevice> { using type = bool; };
+template <> struct AccumulateType<__half, true> { using type = float; };
+template <> struct AccumulateType<float, false> { using type = double; };
+template <class T, bool OnDevice> using acc_type = typename AccumulateType<T, OnDevice>::type;
 template <class T> __device__ T ceil_div(T a, T b) { return (a + b - 1) / b; }
 namespace native {
 template <class T, class Index> __device__ void fastAtomicAdd(T* data, Index i, Index, T value, bool) { atomicAdd(data + i, value); }

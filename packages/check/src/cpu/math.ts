@@ -20,23 +20,33 @@ const EXTRAS: Readonly<Record<string, readonly [string, string]>> = {
   cyl_bessel_i1: ['x', 'kerngrad::cpu::bessel_i(1, x)'],
 };
 
+/** CUDA has no overloads of these for float. */
+const ONLY_DOUBLE = /^(rhypot|r?norm[34]d)$/;
+
+const floatOverload = (name: string, names: string) => `
+template <class T, class = std::enable_if_t<std::is_same_v<T, float>>>
+T ${name}(${parameters('T', names)}) { return ${name}f(${parameters('', names)}); }`;
+
 const extras = Object.entries(EXTRAS).map(
   ([name, [names, value]]) => `
 inline double ${name}(${parameters('double', names)}) noexcept { return ${value}; }
 inline float ${name}f(${parameters('float', names)}) noexcept { return float(${name}(${parameters('(double)', names)})); }
-template <class T, class = std::enable_if_t<std::is_same_v<T, float>>>
-T ${name}(${parameters('T', names)}) { return ${name}f(${parameters('', names)}); }`,
+${ONLY_DOUBLE.test(name) ? '' : floatOverload(name, names)}`,
 );
 
-/** Each rounding suffix, and the function that rounds to an integer in that direction. */
-const ROUNDINGS = { rn: 'rint', rz: 'trunc', ru: 'ceil', rd: 'floor' };
+/** Each rounding suffix, the function that rounds to an integer in that direction, and the direction's name in C. */
+export const ROUNDINGS = {
+  rn: ['rint', 'FE_TONEAREST'],
+  rz: ['trunc', 'FE_TOWARDZERO'],
+  ru: ['ceil', 'FE_UPWARD'],
+  rd: ['floor', 'FE_DOWNWARD'],
+} as const;
 const INTEGERS = { int: 'int', uint: 'unsigned', ll: 'long long', ull: 'unsigned long long' };
 
-/** Arithmetic rounds to nearest whatever the suffix says, which is within one unit in the last place. */
-const rounded = Object.entries(ROUNDINGS).flatMap(([mode, round]) =>
+const rounded = Object.entries(ROUNDINGS).flatMap(([mode, [round, direction]]) =>
   ['float', 'double'].flatMap((type) => {
-    const define = (name: string, names: string, value: string) =>
-      `inline ${type} __${name}_${mode}(${parameters(type, names)}) { return ${value}; }`;
+    const define = (name: string, names: string, value: string, from = type) =>
+      `inline ${type} __${name}_${mode}(${parameters(`volatile ${from}`, names)}) { return KERNGRAD_ROUNDED(${direction}, ${type}, ${value}); }`;
     const letter = type.charAt(0);
     return [
       define(`${letter}add`, 'xy', 'x + y'),
@@ -47,10 +57,10 @@ const rounded = Object.entries(ROUNDINGS).flatMap(([mode, round]) =>
       define(`${letter}sqrt`, 'x', 'sqrt(x)'),
       define(type === 'float' ? 'fmaf' : 'fma', 'xyz', 'fma(x, y, z)'),
       type === 'float' ? define('fmaf_ieee', 'xyz', 'fma(x, y, z)') : '',
-      type === 'float' ? `inline float __double2float_${mode}(double x) { return float(x); }` : '',
+      type === 'float' ? define('double2float', 'x', 'x', 'double') : '',
       ...Object.entries(INTEGERS).flatMap(([short, integer]) => [
-        `inline ${integer} __${type}2${short}_${mode}(${type} x) { return (${integer})${round}(x); }`,
-        `inline ${type} __${short}2${type}_${mode}(${integer} x) { return ${type}(x); }`,
+        `inline ${integer} __${type}2${short}_${mode}(${type} x) { return kerngrad::cpu::saturate<${integer}>(${round}(x)); }`,
+        define(`${short}2${type}`, 'x', 'x', integer),
       ]),
     ];
   }),
@@ -68,7 +78,25 @@ inline ${typeA} __${b}_as_${a}(${typeB} x) { return kerngrad::cpu::bits_as<${typ
 
 /** CUDA's math API and integer intrinsics, where the C library lacks them. */
 export const MATH = String.raw`
+#include <fenv.h>
+#include <limits>
+
+// The operands and the result are volatile, so that the arithmetic stays between the two changes of direction.
+#define KERNGRAD_ROUNDED(direction, T, value)                  \
+  (direction == FE_TONEAREST ? T(value) : [&] {                \
+    fesetround(direction);                                     \
+    volatile T result = T(value);                              \
+    fesetround(FE_TONEAREST);                                  \
+    return result;                                             \
+  }())
+
 namespace kerngrad::cpu {
+// A whole number as the device converts it. A NaN gives only the top bit if either type has 64 bits, else 0.
+template <class Integer, class Real> Integer saturate(Real x) {
+  using Limits = std::numeric_limits<Integer>;
+  if (x != x) return sizeof(Integer) == 8 || sizeof(Real) == 8 ? Integer(1ull << (8 * sizeof(Integer) - 1)) : 0;
+  return x <= Real(Limits::min()) ? Limits::min() : x >= Real(Limits::max()) ? Limits::max() : Integer(x);
+}
 // The x >= 0 with erf(x) = p and erfc(x) = q, by Newton's method on whichever is better conditioned.
 inline double invert_erf(double p, double q) {
   if (!(q > 0)) return q == 0 ? INFINITY : NAN;
@@ -92,6 +120,9 @@ template <class A, class B>
 using Arithmetic = std::enable_if_t<std::is_convertible_v<A, double> && std::is_convertible_v<B, double>, decltype(A() + B())>;
 }  // namespace kerngrad::cpu
 ${extras.join('')}
+${['exp10', 'j0', 'j1', 'y0', 'y1'].map((name) => floatOverload(name, 'x')).join('')}
+inline float jn(int n, float x) { return jnf(n, x); }
+inline float yn(int n, float x) { return ynf(n, x); }
 ${rounded.join('\n')}
 ${BIT_CASTS.join('')}
 
@@ -140,7 +171,7 @@ inline unsigned long long __brevll(unsigned long long x) {
   return reversed;
 }
 inline unsigned __brev(unsigned x) { return unsigned(__brevll(x) >> 32); }
-inline int __mul24(int a, int b) { return int(unsigned(a) * unsigned(b)); }
+inline int __mul24(int a, int b) { return int(unsigned(int(unsigned(a) << 8) >> 8) * unsigned(int(unsigned(b) << 8) >> 8)); }
 inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
 inline int __mulhi(int a, int b) { return int(int64_t(a) * b >> 32); }
 inline unsigned __umulhi(unsigned a, unsigned b) { return unsigned(uint64_t(a) * b >> 32); }

@@ -1,4 +1,4 @@
-/** Stand-ins for the complex numbers and small types of cuComplex.h and Thrust, on top of the standard library's. */
+/** Stand-ins for the numbers and small types of cuComplex.h, Thrust and libcu++, on top of the standard library's. */
 
 const cuFunctions = (T: string, f: string, C: string) => `
 using ${C} = ${T}2;
@@ -38,6 +38,16 @@ template <class T> struct alignas(2 * sizeof(T)) complex : ::std::complex<T> {
 }
 `;
 
+const EXTREMA = Object.entries({ maximum: 'a < b ? b : a', minimum: 'a < b ? a : b' })
+  .map(
+    ([name, choice]) => `
+template <class T = void> struct ${name} { T operator()(const T& a, const T& b) const { return ${choice}; } };
+template <> struct ${name}<void> {
+  template <class A, class B> ::std::common_type_t<A, B> operator()(const A& a, const B& b) const { return ${choice}; }
+};`,
+  )
+  .join('');
+
 export const THRUST = `
 #include <algorithm>
 #include <functional>
@@ -45,8 +55,7 @@ export const THRUST = `
 ${alignedComplex('thrust')}
 namespace thrust {
 using namespace std;
-template <class T> struct maximum { T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
-template <class T> struct minimum { T operator()(const T& a, const T& b) const { return a < b ? a : b; } };
+${EXTREMA}
 }
 `;
 
@@ -102,8 +111,89 @@ ${torchFunctions('c10::complex<T>', 'conj exp log sqrt sin cos')}
 export const CUDA_FUNCTIONS = `
 #include <cuda/std/functional>
 namespace cuda {
-template <class = void> struct maximum { template <class T> T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
-template <class = void> struct minimum { template <class T> T operator()(const T& a, const T& b) const { return a < b ? a : b; } };
-template <class A, class B> auto ceil_div(A a, B b) { return (a + b - 1) / b; }
+${EXTREMA}
+template <class A, class B> std::common_type_t<A, B> ceil_div(A a, B b) { return a / b + (a % b != 0); }
+}
+`;
+
+/** What is not a member here is that of float. */
+const narrowLimits = (T: string, numbers: Readonly<Record<string, number>>, bits: Readonly<Record<string, number>>) => `
+template <> struct numeric_limits<${T}> : ::std::numeric_limits<float> {
+  static constexpr int ${Object.entries(numbers).map(([name, value]) => `${name} = ${value}`)};
+  ${Object.entries(bits)
+    .map(([name, value]) => `static ${T} ${name}() { return kerngrad::cpu::bits_as<${T}>((unsigned short)${value}); }`)
+    .join('\n')}
+};`;
+
+export const CUDA_LIMITS = `
+#include <limits>
+namespace cuda::std {
+using namespace ::std;
+template <class T> struct numeric_limits : ::std::numeric_limits<T> {};
+template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
+template <class T> struct numeric_limits<volatile T> : numeric_limits<T> {};
+template <class T> struct numeric_limits<const volatile T> : numeric_limits<T> {};
+${narrowLimits(
+  '__half',
+  {
+    digits: 11,
+    digits10: 3,
+    max_digits10: 5,
+    min_exponent: -13,
+    max_exponent: 16,
+    min_exponent10: -4,
+    max_exponent10: 4,
+  },
+  {
+    min: 0x400,
+    max: 0x7bff,
+    lowest: 0xfbff,
+    epsilon: 0x1400,
+    round_error: 0x3800,
+    denorm_min: 1,
+    infinity: 0x7c00,
+    quiet_NaN: 0x7e00,
+  },
+)}
+${narrowLimits(
+  '__nv_bfloat16',
+  { digits: 8, digits10: 2, max_digits10: 4 },
+  {
+    min: 0x80,
+    max: 0x7f7f,
+    lowest: 0xff7f,
+    epsilon: 0x3c00,
+    round_error: 0x3f00,
+    denorm_min: 1,
+    infinity: 0x7f80,
+    quiet_NaN: 0x7fc0,
+  },
+)}
+}
+`;
+
+const narrowMath = (names: string, parameters: string, given: string) =>
+  names.replace(
+    /\w+/g,
+    `using ::std::$&;\ntemplate <class H> IfNarrow<H> $&(${parameters}) { return ::std::$&(${given}); }\n`,
+  );
+
+export const CUDA_MATH = `
+#include <cmath>
+#include <complex>
+namespace cuda::std {
+using namespace ::std;
+template <class H> using IfNarrow = enable_if_t<is_same_v<H, __half> || is_same_v<H, __nv_bfloat16>, H>;
+${narrowMath(
+  `abs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p logb sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
+   lgamma tgamma ceil floor trunc round rint nearbyint`,
+  'H x',
+  'float(x)',
+)}
+${narrowMath('pow atan2 hypot fmin fmax copysign', 'H x, H y', 'float(x), float(y)')}
+${narrowMath('hypot', 'H x, H y, H z', 'float(x), float(y), float(z)')}
+${narrowMath('ldexp scalbn scalbln', 'H x, int n', 'float(x), n')}
+${narrowMath('frexp', 'H x, int* exponent', 'float(x), exponent')}
+${'isnan isinf isfinite signbit'.replace(/\w+/g, 'using ::std::$&;\ntemplate <class H, class = IfNarrow<H>> bool $&(H x) { return ::std::$&(float(x)); }\n')}
 }
 `;

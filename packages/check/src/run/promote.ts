@@ -1,5 +1,6 @@
 /** Rewrites CUDA text to compute in double, word by word, so that differences of it owe nothing to our passes. */
 import { DOUBLE, isFloat, type Type } from '@kerngrad/ir';
+import { COMPARISONS } from '../cpu/half';
 
 const list = (names: string) => names.split(/\s+/);
 
@@ -11,28 +12,27 @@ const MATH =
   tanh tgamma trunc y0 y1 yn`);
 
 const PAIR_TYPES = list('__half2 half2 __nv_bfloat162 nv_bfloat162');
-const COMPARISONS = { eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' };
 const NARROW = '(?:half|bfloat16)';
 
 /** What each function of pairs gives for one half, from the same half of its arguments `a`, `b` and `c`. */
 const PAIR_FUNCTIONS: Readonly<Record<string, string>> = {
   ...{ add: 'a + b', sub: 'a - b', mul: 'a * b', div: 'a / b', fma: 'a * b + c', neg: '-a', rcp: '1 / a' },
-  ...Object.fromEntries(Object.entries(COMPARISONS).map(([name, operator]) => [name, `double(a ${operator} b)`])),
+  ...Object.fromEntries(Object.entries(COMPARISONS).map(([name, test]) => [name, `double${test}`])),
   ...{ abs: 'fabs(a)', min: 'fmin(a, b)', max: 'fmax(a, b)' },
   ...Object.fromEntries(list('sqrt rsqrt exp exp2 exp10 log log2 log10 sin cos tanh').map((f) => [f, `${f}(a)`])),
 };
 
 function pairFunction(name: string, formula: string): string {
-  const parameters = (formula.match(/\b[abc]\b/g) ?? []).map((each) => `kerngrad_pair ${each}`);
+  const parameters = [...new Set(formula.match(/\b[abc]\b/g))].map((each) => `kerngrad_pair ${each}`);
   const halves = ['x', 'y'].map((half) => formula.replace(/\b[abc]\b/g, `$&.${half}`));
   return `__device__ inline kerngrad_pair ${name}(${parameters}) { return {${halves}}; }`;
 }
 
 const pairFunctions = [
   ...Object.entries(PAIR_FUNCTIONS).map(([name, formula]) => pairFunction(`kerngrad_pair_${name}`, formula)),
-  ...Object.entries(COMPARISONS).map(
-    ([name, op]) =>
-      `__device__ inline bool kerngrad_both_${name}(kerngrad_pair a, kerngrad_pair b) { return a.x ${op} b.x && a.y ${op} b.y; }`,
+  ...Object.keys(COMPARISONS).map(
+    (name) =>
+      `__device__ inline bool kerngrad_both_${name}(kerngrad_pair a, kerngrad_pair b) { return kerngrad_${name}(a.x, b.x) && kerngrad_${name}(a.y, b.y); }`,
   ),
   ...['', '_up', '_down', '_xor'].map(
     (mode) =>
@@ -77,12 +77,12 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     [`(?:__h|h2)(${Object.keys(PAIR_FUNCTIONS).join('|')})(?:2|2_rn|(?<=h2\\w+))`, 'kerngrad_pair_$1'],
     ['__h(add|sub|mul)', '__d$1_rn'],
     ['__h(abs|min|max)', 'f$1'],
-    ['__h(neg|eq|ne|lt|le|gt|ge)', 'kerngrad_$1'],
+    [`__h(neg|${Object.keys(COMPARISONS).join('|')})`, 'kerngrad_$1'],
     ['h(r?sqrt|exp|exp2|exp10|log|log2|log10|sin|cos|tanh|floor|ceil)', '$1'],
     ['__h(isnan|isinf)', '$1'],
     ['__hfma_relu', 'kerngrad_fma_relu'],
     ['hrcp', '__drcp_rn'],
-    ['curand_(uniform4|normal4|normal2)', 'kerngrad_$1'],
+    ['curand_(uniform4|normal4|normal2|log_normal[24]?)', 'kerngrad_$1'],
   ] as const
 ).map(([pattern, replacement]) => [new RegExp(`^(?:${pattern})$`), replacement]);
 
@@ -96,8 +96,25 @@ const vectorAtomic = (type: string, fields: string) =>
   `__device__ inline void atomicAdd(kerngrad_${type}* to, kerngrad_${type} v) { ${fields.replace(/./g, 'atomicAdd(&to->$&, v.$&); ')}}`;
 
 const comparisons = Object.entries(COMPARISONS).map(
-  ([name, operator]) => `__device__ inline bool kerngrad_${name}(double a, double b) { return a ${operator} b; }`,
+  ([name, test]) => `__device__ inline bool kerngrad_${name}(double a, double b) { return ${test}; }`,
 );
+
+const logNormalVector = (size: number) => `
+template <class State> __device__ kerngrad_float${size} kerngrad_log_normal${size}(State* state, double mean, double deviation) {
+  auto normal = curand_normal${size}(state);
+  return {${[...'xyzw'.slice(0, size)].map((field) => `exp(mean + deviation * normal.${field})`)}};
+}`;
+
+/** The state has a float for the spare. What that leaves over goes in its flag, with the bit that marks a log-normal. */
+const LOG_NORMAL = `${logNormalVector(2)}${logNormalVector(4)}
+template <class State> __device__ double kerngrad_log_normal(State* state, double mean, double deviation) {
+  const int flag = state->boxmuller_flag;
+  if (flag & 2) return state->boxmuller_flag = 0, (double)state->boxmuller_extra + __int_as_float(flag);
+  kerngrad_float2 pair = kerngrad_log_normal2(state, mean, deviation);
+  state->boxmuller_extra = (float)pair.y;
+  state->boxmuller_flag = __float_as_int(float(pair.y - state->boxmuller_extra)) | 2;
+  return pair.x;
+}`;
 
 /** Defines the names that `promoteText` brings in. Vectors stay apart from `double3` and so on, as overloads need. */
 export const PROMOTION_PRELUDE = `
@@ -123,6 +140,7 @@ __device__ inline kerngrad_float2 kerngrad_from_pair(kerngrad_pair v) { return {
 __device__ inline kerngrad_float2 kerngrad_widen(float2 v) { return {v.x, v.y}; }
 __device__ inline kerngrad_float4 kerngrad_widen(float4 v) { return {v.x, v.y, v.z, v.w}; }
 ${[vectorAtomic('pair', 'xy'), vectorAtomic('float2', 'xy'), vectorAtomic('float4', 'xyzw')].join('\n')}
+${LOG_NORMAL}
 ${list('uniform4 normal4 normal2')
   .map((name) => `#define kerngrad_${name}(state) kerngrad_widen(curand_${name}(state))`)
   .join('\n')}

@@ -2,8 +2,11 @@
 import {
   constant,
   isFloat,
+  isInteger,
+  isSigned,
   reject,
   sameType,
+  scalar,
   sizeOf,
   zeroOf,
   FLOAT as IR_FLOAT,
@@ -61,6 +64,18 @@ function needsCast(from: Type, to: Type): boolean {
   return Boolean(from.readOnly && !to.readOnly) || Boolean(from.volatile) !== Boolean(to.volatile);
 }
 
+/** A 16-bit float converts to the nearest integer that the type has, however narrow that is. */
+function saturate({ b }: Context, operand: Operand, type: Type): Operand {
+  const bits = 8 * sizeOf(type);
+  const name = `__float2${isSigned(type) ? '' : 'u'}${bits > 32 ? 'll' : 'int'}_rz`;
+  const wide = bits > 32 ? type : scalar(isSigned(type) ? 'int' : 'unsigned');
+  const whole = b.math(name, name, [operand], wide);
+  if (bits >= 32) return b.convert(whole, type);
+  const most = 2 ** (bits - Number(isSigned(type))) - 1;
+  const capped = b.math('min', 'min', [whole, constant(wide, most)], wide);
+  return b.convert(isSigned(type) ? b.math('max', 'max', [capped, constant(wide, -most - 1)], wide) : capped, type);
+}
+
 function convertOperand(cx: Context, operand: Operand, type: Type): Operand {
   const from = operand.type;
   const isScopedNumber =
@@ -73,6 +88,7 @@ function convertOperand(cx: Context, operand: Operand, type: Type): Operand {
     operand.kind === 'constant' && (type.kind !== 'pointer' || operand.value === 0n) && foldConversion(operand, type);
   if (folded) return folded;
   const viaFloat = isFloat(from) && sizeOf(from) === 2 && !sameType(type, IR_FLOAT);
+  if (viaFloat && isInteger(type)) return saturate(cx, cx.b.convert(operand, IR_FLOAT), type);
   if (viaFloat) return convertOperand(cx, cx.b.convert(operand, IR_FLOAT), type);
   if (alike(BOOL, type.kind === 'scalar' ? type : { kind: 'void' })) return cx.b.binary('ne', operand, zeroOf(from));
   return cx.b.value({ kind: 'convert', operands: [operand] }, type);

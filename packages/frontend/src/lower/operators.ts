@@ -1,5 +1,5 @@
 // Operators on operands that are already lowered: the user's overloads, else the built-in meaning.
-import { at, isComparison, isSigned, reject, type BinaryOperator, type Operand } from '@kerngrad/ir';
+import { at, isComparison, isSigned, refuse, reject, type BinaryOperator, type Operand } from '@kerngrad/ir';
 import { foldIntegers } from '../semantics/interpret';
 import { irType, userMembers } from '../semantics/layout';
 import { isCallable, lookupByArguments, lookupUnqualified } from '../semantics/lookup';
@@ -222,6 +222,9 @@ export function unary(cx: Context, symbol: string, operand: Expr, postfix: boole
   if (overloaded) return overloaded;
   if (operand.type.kind === 'overloads' && '*&'.includes(symbol)) return operand;
   if (symbol === '*') return dereference(cx, operand);
+  // Valid source gets here only through the prelude, whose `std::max` and its kin return copies.
+  if (symbol === '&' && operand.kind === 'value' && isArithmetic(operand.type) && operand.operand.kind !== 'constant')
+    refuse(cx.b.location, 'this value has no address', 'Choose between the addresses with ?: instead.');
   if (symbol === '&') return addressOf(cx, materialize(cx, arrayStart(operand)));
   if (symbol === '!') return value(BOOL, cx.b.not(condition(cx, operand)));
   if (symbol === '++' || symbol === '--') return step(cx, symbol, operand, postfix);

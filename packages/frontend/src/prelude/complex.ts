@@ -3,7 +3,7 @@ import { each, type Library } from './library';
 
 /** Scales the divisor first, as the libraries do, so that its square cannot overflow. */
 const division = (T: string, a: string, b: string, c: string, d: string) => `
-  ${T} scale = 1 / (fabs(${c}) + fabs(${d})), p = ${c} * scale, q = ${d} * scale, size = scale / (p * p + q * q);
+  ${T} scale = 1 / (::fabs(${c}) + ::fabs(${d})), p = ${c} * scale, q = ${d} * scale, size = scale / (p * p + q * q);
   return {(${a} * p + ${b} * q) * size, (${b} * p - ${a} * q) * size};`;
 
 /** `f` is the suffix of the functions, and `word` the precision in the name of the type. */
@@ -32,11 +32,20 @@ float2 cuComplexDoubleToFloat(double2 z) { return {float(z.x), float(z.y)}; }`;
 const Z = 'const complex<T>&';
 const ofOne = (name: string, result: string, body: string) =>
   `template <class T> ${result} ${name}(${Z} z) { ${body} }`;
-/** A function of two complex numbers, either of which may be real instead. */
-const ofTwo = (name: string, body: string) => `
-template <class T> complex<T> ${name}(${Z} a, ${Z} b) { ${body} }
-template <class T> complex<T> ${name}(${Z} a, const typename complex<T>::value_type& b) { return ${name}(a, complex<T>(b)); }
-template <class T> complex<T> ${name}(const typename complex<T>::value_type& a, ${Z} b) { return ${name}(complex<T>(a), b); }`;
+const R = 'const typename complex<T>::value_type&';
+
+/** A real operand has no imaginary part, not even a zero, whose sign would pick the side of a branch cut. */
+const operator = (symbol: string, body: string, realRight: string, realLeft: string) => `
+template <class T> complex<T> operator${symbol}(${Z} a, ${Z} b) { ${body} }
+template <class T> complex<T> operator${symbol}(${Z} a, ${R} b) { return ${realRight}; }
+template <class T> complex<T> operator${symbol}(${R} a, ${Z} b) { return ${realLeft}; }`;
+
+const SQUARE_ROOT = `
+  T x = z.real(), y = z.imag(), larger = ::sqrt((abs(z) + (x < 0 ? -x : x)) / 2);
+  if (!(larger > 0)) return {larger, ::copysign(larger, y)};
+  if (x >= 0) return {larger, y / (2 * larger)};
+  larger = ::copysign(larger, y);
+  return {y / (2 * larger), larger};`;
 
 /** `parts` names the fields where the library's are public. */
 export const complexIn = (
@@ -67,12 +76,13 @@ ${ofOne('operator-', 'complex<T>', 'return {-z.real(), -z.imag()};')}
 ${ofOne('conj', 'complex<T>', 'return {z.real(), -z.imag()};')}
 ${ofOne('exp', 'complex<T>', 'return polar(::exp(z.real()), z.imag());')}
 ${ofOne('log', 'complex<T>', 'return {::log(abs(z)), arg(z)};')}
-${ofOne('sqrt', 'complex<T>', 'return polar(::sqrt(abs(z)), arg(z) / 2);')}
+${ofOne('sqrt', 'complex<T>', SQUARE_ROOT)}
 ${ofOne('sin', 'complex<T>', 'return {::sin(z.real()) * ::cosh(z.imag()), ::cos(z.real()) * ::sinh(z.imag())};')}
 ${ofOne('cos', 'complex<T>', 'return {::cos(z.real()) * ::cosh(z.imag()), -::sin(z.real()) * ::sinh(z.imag())};')}
-${each('+ -', (op) => ofTwo(`operator${op}`, `return {a.real() ${op} b.real(), a.imag() ${op} b.imag()};`))}
-${ofTwo('operator*', 'return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};')}
-${ofTwo('operator/', division('T', 'a.real()', 'a.imag()', 'b.real()', 'b.imag()'))}
+${operator('+', 'return {a.real() + b.real(), a.imag() + b.imag()};', '{a.real() + b, a.imag()}', 'b + a')}
+${operator('-', 'return {a.real() - b.real(), a.imag() - b.imag()};', '{a.real() - b, a.imag()}', '-b + a')}
+${operator('*', 'return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};', '{a.real() * b, a.imag() * b}', 'b * a')}
+${operator('/', division('T', 'a.real()', 'a.imag()', 'b.real()', 'b.imag()'), '{a.real() / b, a.imag() / b}', 'complex<T>(a) / b')}
 template <class T> bool operator==(${Z} a, ${Z} b) { return a.real() == b.real() && a.imag() == b.imag(); }
 template <class T> bool operator!=(${Z} a, ${Z} b) { return !(a == b); }
 }`;

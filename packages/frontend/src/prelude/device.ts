@@ -182,6 +182,7 @@ const others: Intrinsics = [
     'Use warps and shared memory.',
   ),
   ...refused('__kerngrad_partial_scan', 'a scan over a partial warp', 'Use a multiple of 32 threads.'),
+  ...refused('__kerngrad_narrow_neighbour', 'nextafter of 16-bit floats', 'Step the bits of passive data instead.'),
   ...refused('malloc free', 'malloc', 'Use a local array, or pass memory in.'),
   ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
 ];

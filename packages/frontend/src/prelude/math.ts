@@ -73,9 +73,14 @@ function byArguments(signature: string, make: (real: CType) => IntrinsicOverload
   };
 }
 
+/** CUDA has no overloads of these for float. */
+const ONLY_DOUBLE = names('rhypot norm3d rnorm3d norm4d rnorm4d');
+
 const bothPrecisions: Intrinsics = Object.entries(BOTH_PRECISIONS).flatMap(([signature, list]) =>
   names(list).flatMap((name): Intrinsics => [
-    [name, byArguments(signature, (real) => overload(name, real === FLOAT ? `${name}f` : name, signature, real))],
+    ONLY_DOUBLE.includes(name)
+      ? fixed(name, overload(name, name, signature, DOUBLE))
+      : [name, byArguments(signature, (real) => overload(name, real === FLOAT ? `${name}f` : name, signature, real))],
     [`${name}f`, () => [overload(name, `${name}f`, signature)]],
   ]),
 );
@@ -92,9 +97,8 @@ function inCommonType(arity: number, integer: string, real: string): Intrinsics[
     // A struct may convert to a number, as PyTorch's `Half` does.
     if (!given.every(isArithmetic))
       return [INT, UNSIGNED, LONG, SIZE, FLOAT, DOUBLE].flatMap((type) => overloads(given.map(() => type)));
-    const parameters = given.map(promoted);
-    const common = parameters.reduce(commonArithmetic);
-    const type = isHalf(common) ? FLOAT : common;
+    const parameters = given.map((each) => (isHalf(each) ? FLOAT : promoted(each)));
+    const type = parameters.reduce(commonArithmetic);
     const signature = Array.from({ length: arity }, () => type);
     const inner = isFloating(type)
       ? primitive(real, alike(type, FLOAT) ? `${real}f` : real, signature, type)

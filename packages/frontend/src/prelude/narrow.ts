@@ -2,7 +2,11 @@
 import { each, type Library } from './library';
 
 const ARITHMETIC = { add: '+', sub: '-', mul: '*', div: '/' };
-const COMPARISONS = { eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' };
+/** A NaN makes each comparison false, `ne` too, and each whose name ends in `u` true. */
+const COMPARISONS = {
+  ...{ eq: 'a == b', ne: 'a < b || a > b', lt: 'a < b', le: 'a <= b', gt: 'a > b', ge: 'a >= b' },
+  ...{ equ: '!(a < b || a > b)', neu: 'a != b', ltu: '!(a >= b)', leu: '!(a > b)', gtu: '!(a <= b)', geu: '!(a < b)' },
+};
 const UNARY = 'sqrt rsqrt exp exp2 exp10 log log2 log10 sin cos tanh floor ceil trunc rint';
 
 const forEach = (table: Readonly<Record<string, string>>, write: (word: string, symbol: string) => string) =>
@@ -18,7 +22,7 @@ ${H} __h${word}(${H} a, ${H} b) { return a ${symbol} b; }
 ${H} __h${word}_rn(${H} a, ${H} b) { return a ${symbol} b; }
 ${H} __h${word}_sat(${H} a, ${H} b) { return __saturatef(a ${symbol} b); }`,
 )}
-${forEach(COMPARISONS, (word, symbol) => `bool __h${word}(${H} a, ${H} b) { return a ${symbol} b; }`)}
+${forEach(COMPARISONS, (word, test) => `bool __h${word}(${H} a, ${H} b) { return ${test}; }`)}
 ${each(UNARY, (name) => `${H} h${name}(${H} a) { return ${name}f(a); }`)}
 ${each('min max', (name) => `${H} __h${name}(${H} a, ${H} b) { return f${name}f(a, b); }`)}
 ${H} __hfma(${H} a, ${H} b, ${H} c) { return fmaf(a, b, c); }
@@ -59,9 +63,9 @@ ${P}& operator${symbol}=(${P}& a, const ${P}& b) { return a = a ${symbol} b; }`,
 )}
 ${forEach(
   COMPARISONS,
-  (name, symbol) => `
-${P} __h${name}2(${P} a, ${P} b) { return {float(a.x ${symbol} b.x), float(a.y ${symbol} b.y)}; }
-bool __hb${name}2(${P} a, ${P} b) { return a.x ${symbol} b.x && a.y ${symbol} b.y; }`,
+  (name) => `
+${P} __h${name}2(${P} a, ${P} b) { return {float(__h${name}(a.x, b.x)), float(__h${name}(a.y, b.y))}; }
+bool __hb${name}2(${P} a, ${P} b) { return __h${name}(a.x, b.x) && __h${name}(a.y, b.y); }`,
 )}
 ${P} __h2div(${P} a, ${P} b) { return a / b; }
 ${P} operator-(const ${P}& a) { return {-a.x, -a.y}; }
@@ -69,10 +73,10 @@ ${each('__hneg __habs', (name) => `${P} ${name}2(${P} a) { return {${name}(a.x),
 ${each('__hmin __hmax', (name) => `${P} ${name}2(${P} a, ${P} b) { return {${name}(a.x, b.x), ${name}(a.y, b.y)}; }`)}
 ${each(`${UNARY} rcp`, (name) => `${P} h2${name}(${P} a) { return {h${name}(a.x), h${name}(a.y)}; }`)}
 ${P} __hfma2(${P} a, ${P} b, ${P} c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
-${each('rn:rintf rd:floorf ru:ceilf', (entry) => `int __${word}2int_${entry.slice(0, 2)}(${H} a) { return ${entry.slice(3)}(a); }`)}
+${each('rn rd ru', (mode) => `int __${word}2int_${mode}(${H} a) { return __float2int_${mode}(a); }`)}
 typedef ${P} ${alias};`;
 
-const FUNCTIONS = `__h(add|sub|mul|div|fma|neg|abs|min|max|eq|ne|lt|le|gt|ge|isnan|isinf)(_rn|_sat|_relu)?|h(${UNARY.replaceAll(' ', '|')}|rcp)`;
+const FUNCTIONS = `__h(add|sub|mul|div|fma|neg|abs|min|max|${Object.keys(COMPARISONS).join('|')}|isnan|isinf)(_rn|_sat|_relu)?|h(${UNARY.replaceAll(' ', '|')}|rcp)`;
 
 export const narrow: readonly Library[] = [
   { trigger: /^(half|__half)$|^__\w+2half/, headers: ['cuda_fp16.h'], source: 'typedef __half half, nv_half;' },

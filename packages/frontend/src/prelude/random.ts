@@ -5,8 +5,18 @@ import { construct } from '../lower/initialize';
 import { NOTHING, value, type Expr } from '../lower/values';
 import { fieldsOf, irType } from '../semantics/layout';
 import { globalType } from '../semantics/resolve-type';
-import { DOUBLE, FLOAT, UNSIGNED, VOID, pointerType, scalarType, type CType } from '../semantics/types';
-import type { Intrinsics } from './define';
+import {
+  BOOL,
+  DOUBLE,
+  FLOAT,
+  UNSIGNED,
+  VOID,
+  pointerType,
+  scalarType,
+  spellType,
+  type CType,
+} from '../semantics/types';
+import { fixed, operation, type Intrinsics } from './define';
 import { each, type Library } from './library';
 
 export const RANDOM_STATES: readonly (CType & { kind: 'opaque' })[] = [
@@ -84,13 +94,67 @@ function generator(
 
 const COUNT = scalarType('unsigned long long');
 
+const SPARES: Support = {
+  name: 'curand_spares',
+  code: `// cuRAND draws log-normal numbers in pairs, and keeps the second in the state under this flag.
+constexpr int log_normal_flag = 2;
+
+template <typename Real, typename State>
+__device__ inline bool curand_has_spare(const State& state) {
+  return (sizeof(Real) == 4 ? state.boxmuller_flag : state.boxmuller_flag_double) == log_normal_flag;
+}
+
+template <typename Real, typename State>
+__device__ inline Real curand_spare(const State& state) {
+  if constexpr (sizeof(Real) == 4) return state.boxmuller_extra;
+  else return state.boxmuller_extra_double;
+}
+
+template <typename Real, typename State>
+__device__ inline State curand_with_spare(State state, Real spare, bool is_unused) {
+  const int flag = is_unused ? log_normal_flag : 0;
+  if constexpr (sizeof(Real) == 4) state.boxmuller_extra = spare, state.boxmuller_flag = flag;
+  else state.boxmuller_extra_double = spare, state.boxmuller_flag_double = flag;
+  return state;
+}`,
+};
+
+/** They take a state by value. Those for double end in `_double`, as cuRAND's own do. */
+const spares: Intrinsics = Object.entries({ '': FLOAT, _double: DOUBLE }).flatMap(([suffix, real]) => {
+  const define = (name: string, more: readonly CType[], result?: CType) =>
+    fixed(
+      `__kerngrad_${name}${suffix}`,
+      ...RANDOM_STATES.map((state) =>
+        operation(
+          {
+            kind: 'primitive',
+            name,
+            spelling: `kerngrad::${name}<${spellType(real)}>`,
+            effect: 'none',
+            support: SPARES,
+          },
+          [state, ...more],
+          result ?? state,
+        ),
+      ),
+    );
+  return [
+    define('curand_has_spare', [], BOOL),
+    define('curand_spare', [], real),
+    define('curand_with_spare', [real, BOOL]),
+  ];
+});
+
 export const randomFunctions: Intrinsics = [
+  ...spares,
   generator('curand_init', VOID, [COUNT, COUNT, COUNT, undefined]),
   generator('skipahead', VOID, [COUNT, undefined]),
   generator('skipahead_sequence', VOID, [COUNT, undefined]),
+  generator('skipahead_subsequence', VOID, [COUNT, undefined]),
   generator('curand', UNSIGNED),
   generator('curand4', 'uint4'),
   generator('curand_poisson', UNSIGNED, [undefined, DOUBLE]),
+  generator('curand_poisson4', 'uint4', [undefined, DOUBLE]),
   ...['uniform', 'normal'].flatMap((word) => [
     generator(`curand_${word}`, FLOAT),
     generator(`curand_${word}_double`, DOUBLE),
@@ -100,17 +164,36 @@ export const randomFunctions: Intrinsics = [
   generator('curand_normal2', 'float2'),
 ];
 
+const logNormalVector = (T: string, size: number, suffix: string, exp: string) => `
+template <class State> ${T}${size} curand_log_normal${size}${suffix}(State* state, ${T} mean, ${T} deviation) {
+  ${T}${size} normal = curand_normal${size}${suffix}(state);
+  return {${[...'xyzw'.slice(0, size)].map((field) => `${exp}(mean + deviation * normal.${field})`).join(', ')}};
+}`;
+
+/** Every second call returns what the one before it made, with that call's parameters. */
+const logNormal = (T: string, suffix: string, exp: string) => `
+${logNormalVector(T, 2, suffix, exp)}
+template <class State> ${T} curand_log_normal${suffix}(State* generator, ${T} mean, ${T} deviation) {
+  State state = *generator;
+  bool has_spare = __kerngrad_curand_has_spare${suffix}(state);
+  ${T} spare = __kerngrad_curand_spare${suffix}(state), drawn = spare;
+  if (!has_spare) {
+    ${T}2 pair = curand_log_normal2${suffix}(&state, mean, deviation);
+    drawn = pair.x;
+    spare = pair.y;
+  }
+  *generator = __kerngrad_curand_with_spare${suffix}(state, spare, !has_spare);
+  return drawn;
+}`;
+
 export const random: Library = {
   trigger: /^curand/,
   headers: ['curand_kernel.h'],
   source: `
 ${each(RANDOM_STATES.map(({ name }) => name).join(' '), (name) => `typedef ${name} ${name}_t;`)}
 typedef curandStateXORWOW curandState, curandState_t;
-template <class State> float curand_log_normal(State* state, float mean, float deviation) {
-  return expf(mean + deviation * curand_normal(state));
-}
-template <class State> double curand_log_normal_double(State* state, double mean, double deviation) {
-  return exp(mean + deviation * curand_normal_double(state));
-}
+${logNormal('float', '', 'expf')}
+${logNormal('double', '_double', 'exp')}
+${logNormalVector('float', 4, '', 'expf')}
 struct __vectors_of_draws { uint4 a; float2 b; float4 c; double2 d; };`,
 };

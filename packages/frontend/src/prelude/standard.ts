@@ -2,6 +2,7 @@
 import { complexIn } from './complex';
 import { INTEGER_NAMES } from './core';
 import { each, type Library } from './library';
+import { cudaLimits, standardLimits } from './limits';
 
 const array = (field: string) => `
 template <class T, size_t N> struct array {
@@ -27,34 +28,6 @@ template <class T, size_t N> struct array {
 template <size_t I, class T, size_t N> T& get(array<T, N>& a) { return a[I]; }
 template <size_t I, class T, size_t N> const T& get(const array<T, N>& a) { return a[I]; }`;
 
-export const floatLimits = (T: string, digits: number, exponent: number) => `
-template <> struct numeric_limits<${T}> {
-  static constexpr bool is_iec559 = true, is_integer = false, is_signed = true, is_specialized = true, has_infinity = true;
-  static constexpr int digits = ${digits};
-  static ${T} epsilon() { return 0x1p${1 - digits}; }
-  static ${T} min() { return 0x1p${1 - exponent}; }
-  static ${T} denorm_min() { return 0x1p${2 - exponent - digits}; }
-  static ${T} max() { return ${(2 - 2 ** (1 - digits)) * 2 ** exponent}; }
-  static ${T} lowest() { return -max(); }
-  static ${T} infinity() { return __builtin_huge_val(); }
-  static ${T} quiet_NaN() { return __builtin_nan(""); }
-};`;
-
-const limits = `
-namespace std {
-template <class T> struct numeric_limits {
-  static constexpr bool is_iec559 = false, is_integer = true, is_signed = T(-1) < T(0), is_specialized = true, has_infinity = false;
-  static constexpr int digits = 8 * sizeof(T) - is_signed;
-  static T max() { static_assert(is_integral<T>::value, "no limits for this type"); return ~0ull >> (64 - digits); }
-  static T min() { return is_signed ? -max() - 1 : 0; }
-  static T lowest() { return min(); }
-  static T epsilon() { return 0; }
-  static T infinity() { return 0; }
-};
-${floatLimits('float', 24, 127)}
-${floatLimits('double', 53, 1023)}
-}`;
-
 const INTEGERS = [
   'bool',
   'char',
@@ -72,11 +45,14 @@ const INTEGERS = [
 const isOneOf = (types: readonly string[]) =>
   types.map((type) => `is_same<remove_cv_t<T>, ${type}>::value`).join(' || ');
 
-const ofSize = (sign: string) =>
-  [8, 16, 32].reduceRight(
-    (wider, bits) => `conditional_t<sizeof(T) == ${bits / 8}, ${sign}int${bits}_t, ${wider}>`,
-    `${sign}int64_t`,
-  );
+/** The first integer of the same size, except that `long long` stays apart from `long`. */
+const withSign = (name: string, sign: string) => `
+template <class T> struct ${name} {
+  typedef ${['long', 'int', 'short', 'char'].reduce((other, type) => `conditional_t<sizeof(T) == sizeof(${type}), ${sign} ${type}, ${other}>`, 'void')} type;
+};
+${['signed', 'unsigned'].map((given) => `template <> struct ${name}<${given} long long> { typedef ${sign} long long type; };`).join('\n')}
+template <class T> struct ${name}<const T> { typedef const typename ${name}<T>::type type; };
+template <class T> using ${name}_t = typename ${name}<T>::type;`;
 
 const traits = `
 namespace std {
@@ -121,9 +97,8 @@ template <class T> struct is_void : is_same<remove_cv_t<T>, void> {};
 ${each('is_floating_point is_integral is_arithmetic is_signed is_pointer is_const is_void', (name) => `template <class T> constexpr bool ${name}_v = ${name}<T>::value;`)}
 template <class T> struct is_unsigned : bool_constant<(is_arithmetic<T>::value && !is_signed<T>::value)> {};
 template <class T> constexpr bool is_unsigned_v = is_unsigned<T>::value;
-template <class T> using make_signed_t = ${ofSize('')};
-template <class T> using make_unsigned_t = ${ofSize('u')};
-${each('make_signed make_unsigned', (name) => `template <class T> struct ${name} { typedef ${name}_t<T> type; };`)}
+${withSign('make_signed', 'signed')}
+${withSign('make_unsigned', 'unsigned')}
 template <class... T> using void_t = void;
 template <class T, T... I> struct integer_sequence { static size_t size() { return sizeof...(I); } };
 template <size_t... I> using index_sequence = integer_sequence<size_t, I...>;
@@ -143,7 +118,9 @@ template <class T> T max(const T& a, const T& b) { return a < b ? b : a; }
 ${each('min max', (name) => `template <class T, size_t N> T ${name}(const T (&all)[N]) { T best = all[0]; for (int i = 1; i < N; i++) best = ${name}(best, all[i]); return best; }`)}
 template <class T> T clamp(const T& v, const T& low, const T& high) { return v < low ? low : high < v ? high : v; }
 template <class T, size_t N> size_t size(const T (&)[N]) { return N; }
-template <class T> T hypot(T x, T y, T z) { return norm3d(x, y, z); }
+template <class X, class Y, class Z> auto hypot(X x, Y y, Z z) {
+  if constexpr (is_same_v<decltype(hypot(hypot(x, y), z)), float>) return norm3df(x, y, z); else return norm3d(x, y, z);
+}
 template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
 template <class A, class B> struct pair {
   A first;
@@ -219,26 +196,53 @@ struct __ignored { template <class T> const __ignored& operator=(const T&) const
 constexpr __ignored ignore = {};
 }`;
 
+/** A tie, or a NaN, gives the maximum's first argument and the minimum's second. */
+const extrema = Object.entries({ maximum: 'a < b ? b : a', minimum: 'a < b ? a : b' })
+  .map(
+    ([name, choice]) => `
+template <class T = void> struct ${name} { T operator()(const T& a, const T& b) const { return ${choice}; } };
+template <> struct ${name}<void> { template <class A, class B> auto operator()(const A& a, const B& b) const { return ${choice}; } };`,
+  )
+  .join('');
+
 const thrust = `
 namespace thrust {
 ${each('tuple make_tuple tie get pair make_pair swap min max plus minus multiplies divides less greater', (name) => `using std::${name};`)}
-template <class T> struct maximum { T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
-template <class T> struct minimum { T operator()(const T& a, const T& b) const { return a < b ? a : b; } };
+${extrema}
 }`;
+
+/** Where all the real arguments have one 16-bit type, so has the result. */
+const narrowMath = (list: string, parameters: string, given: string) =>
+  each(list, (name) => `template <class H> __if_narrow<H> ${name}(${parameters}) { return ::std::${name}(${given}); }`);
 
 const cuda = `
 namespace cuda {
-namespace std { using namespace ::std; ${array('__elems_')} }
-template <class T = void> struct maximum { template <class V> V operator()(const V& a, const V& b) const { return a < b ? b : a; } };
-template <class T = void> struct minimum { template <class V> V operator()(const V& a, const V& b) const { return a < b ? a : b; } };
-template <class A, class B> auto ceil_div(A a, B b) { return a / b + (a % b != 0); }
+namespace std {
+using namespace ::std;
+${array('__elems_')}
+template <class H> using __if_narrow = enable_if_t<is_same_v<H, __half> || is_same_v<H, __nv_bfloat16>, H>;
+${narrowMath(
+  `abs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p logb sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh
+   lgamma tgamma ceil floor trunc round rint nearbyint`,
+  'H x',
+  'float(x)',
+)}
+${narrowMath('pow atan2 hypot fmin fmax copysign', 'H x, H y', 'float(x), float(y)')}
+${narrowMath('hypot', 'H x, H y, H z', 'float(x), float(y), float(z)')}
+${narrowMath('ldexp scalbn', 'H x, int n', 'float(x), n')}
+${narrowMath('scalbln', 'H x, long n', 'float(x), n')}
+${narrowMath('frexp', 'H x, int* exponent', 'float(x), exponent')}
+template <class H> __if_narrow<H> nextafter(H x, H y) { __kerngrad_narrow_neighbour(); return x; }
+}
+${extrema}
+template <class A, class B> std::common_type_t<A, B> ceil_div(A a, B b) { return a / b + (a % b != 0); }
 }`;
 
 export const standard: readonly Library[] = [
   {
     trigger: /^std::/,
     headers: ['algorithm', 'array', 'cmath', 'cstdint', 'limits', 'type_traits', 'utility'],
-    source: basics + traits + limits,
+    source: basics + traits + standardLimits,
   },
   {
     trigger: /^(plus|minus|multiplies|divides|modulus|negate|less|greater|\w*equal\w*)$/,
@@ -258,7 +262,7 @@ export const standard: readonly Library[] = [
     headers: ['array', 'cmath', 'functional', 'limits', 'tuple', 'type_traits', 'utility'].map(
       (name) => `cuda/std/${name}`,
     ),
-    source: cuda + complexIn('cuda::std'),
+    source: cuda + cudaLimits + complexIn('cuda::std'),
   },
   { trigger: /^cuda::(maximum|minimum|ceil_div)$/, headers: ['cuda/cmath', 'cuda/functional'], source: '' },
   { trigger: /^complex$/, headers: ['cuda/std/complex'], source: '' },

@@ -1,7 +1,7 @@
 // PyTorch's packed accessors and 16-bit floats, with the layouts and names that they have as kernel parameters.
 import { complexIn } from './complex';
 import { each, type Library } from './library';
-import { floatLimits } from './standard';
+import { floatLimits } from './limits';
 
 const wrapper = (W: string, H: string) => `
 struct ${W} {
@@ -38,7 +38,7 @@ const PARAMETERS = 'class T, size_t N, template <class> class Traits = DefaultPt
 // A TensorAccessor holds its sizes and strides by value and by name, so that they end up in registers.
 const source = `
 namespace c10 { ${wrapper('Half', '__half')} ${wrapper('BFloat16', '__nv_bfloat16')} }
-namespace std { ${floatLimits('c10::Half', 11, 15)} ${floatLimits('c10::BFloat16', 8, 127)} }
+namespace std { ${floatLimits('c10::Half', 11, 15)} ${floatLimits('c10::BFloat16', 8, 127, false)} }
 ${each(
   'atomicAdd gpuAtomicAdd gpuAtomicAddNoReturn',
   (name) => `
@@ -99,8 +99,14 @@ namespace native {
 template <class T, class Index> void fastAtomicAdd(T* data, Index i, Index, T value, bool) { atomicAdd(data + i, value); }
 }
 template <class T> T ceil_div(T a, T b) { return (a + b - 1) / b; }
-template <class T> using opmath_type = std::conditional_t<std::is_floating_point_v<T> || std::is_integral_v<T>, T, float>;
-template <class T, bool OnDevice> using acc_type = std::conditional_t<std::is_integral_v<T>, int64_t, std::conditional_t<OnDevice, opmath_type<T>, double>>;
+template <class T> using opmath_type = std::conditional_t<std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>, float, T>;
+template <class T, bool OnDevice> struct AccumulateType {
+  typedef std::conditional_t<std::is_integral_v<T>, int64_t, opmath_type<T>> type;
+};
+template <bool OnDevice> struct AccumulateType<bool, OnDevice> { typedef bool type; };
+template <> struct AccumulateType<__half, true> { typedef float type; };
+template <> struct AccumulateType<float, false> { typedef double type; };
+template <class T, bool OnDevice> using acc_type = typename AccumulateType<T, OnDevice>::type;
 }
 namespace torch { using namespace at; }`;
 
