@@ -36,6 +36,7 @@ export function unitOf(parts: readonly Generated[]): Unit {
   return {
     source,
     standalone: read.standalone(),
+    cudaMacros: read.assumed(false).cudaMacros,
     generated: parts.map(({ result }) => result.code).join('\n'),
     subjects: parts.map(({ result: { module } }) => subjectOf(read.module, at(module.entries, 0), module)),
   };

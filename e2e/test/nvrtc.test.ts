@@ -1,6 +1,6 @@
 /** Generated code builds under NVRTC, which has no host compiler and no standard headers, with no warning. */
 import { Workspace } from '@kerngrad/check';
-import { at } from '@kerngrad/ir';
+import { SKIP_MACRO_CHECKS, at } from '@kerngrad/ir';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, vi } from 'vitest';
 import { E2E_FOLDER, readCases } from '../src/cases';
@@ -11,6 +11,7 @@ const CASES = process.env['NVRTC_CASES']?.split(',') ?? ['modes/', 'benchmarks/b
 
 /** Lends a source what it would get from a host's math header, and takes the macros back before the generated code. */
 const withHostMath = (source: string) => `
+#define ${SKIP_MACRO_CHECKS}
 #define __builtin_huge_valf() __int_as_float(0x7f800000)
 #define __builtin_nanf(text) __int_as_float(0x7fc00000)
 __device__ inline double sin(int x) { return sin(double(x)); }

@@ -84,7 +84,7 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   ],
   'Bit-fields and packed structs': [
     [/bit-fields/, 'S s; s.a = 9; *y = *x * s.a;', 'struct S { int a : 3; };'],
-    [/packed/, '*y = *x * sizeof(S);', 'struct __attribute__((packed)) S { char a; int b; };'],
+    [/packed/, '*y = *x * ((const S*)x)->b;', 'struct __attribute__((packed)) S { char a; int b; };'],
   ],
   'Destructors with a body': [
     [/destructor/, 'S s{y}; *y = *x;', 'struct S { float* p; __device__ ~S() { *p *= 2; } };'],

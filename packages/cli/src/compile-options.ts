@@ -17,6 +17,9 @@ export interface CompileFlags extends ModeOptions {
   readonly mode?: keyof typeof MODES;
   readonly includeDir?: readonly string[];
   readonly define?: Readonly<Record<string, string>>;
+  readonly undefine?: readonly string[];
+  readonly include?: readonly string[];
+  readonly arch?: string;
   readonly allowUnsupported?: boolean;
   readonly tapeBytes?: number;
   readonly loopStrategy?: LoopStrategy;
@@ -93,6 +96,9 @@ export function addCompileOptions(command: Command): Command {
     .addOption(new Option('--mode <mode>', 'which derivatives (default: both)').choices(Object.keys(MODES)))
     .option('-I, --include-dir <dir>', 'look for headers here; may be repeated', repeated)
     .option('-D, --define <name[=value]>', 'define a macro; may be repeated', macro)
+    .option('-U, --undefine <name>', 'take a macro as undefined; may be repeated', repeated)
+    .option('--include <file>', 'read this header before the source; may be repeated', repeated)
+    .option('--arch <sm_NN>', 'the architecture that the source is read for (default: sm_90)')
     .option('--allow-unsupported', 'skip, with a warning, functions that cannot be differentiated')
     .option(
       '--tape-bytes <n>',
@@ -151,6 +157,9 @@ export async function resolveOptions(flags: CompileFlags): Promise<Differentiate
     modes: MODES[flags.mode ?? config.mode ?? 'both'],
     includeDirs: [...(flags.includeDir ?? []), ...(config.includeDirs ?? [])],
     defines: { ...Object.fromEntries(configuredMacros), ...flags.define },
+    undefines: [...(config.undefines ?? []).filter((name) => !flags.define?.[name]), ...(flags.undefine ?? [])],
+    includes: [...(config.includes ?? []), ...(flags.include ?? [])],
+    arch: flags.arch ?? config.arch,
     readFile: readHeader,
     standalone: config.standalone,
     allowUnsupported: flags.allowUnsupported ?? config.allowUnsupported,

@@ -26,6 +26,9 @@ export interface Config extends Pick<
   | 'wrt'
   | 'of'
   | 'includeDirs'
+  | 'includes'
+  | 'undefines'
+  | 'arch'
   | 'standalone'
   | 'allowUnsupported'
   | 'tapeBytes'
@@ -53,6 +56,9 @@ const configSchema = z
     of: names.min(1),
     mode: z.enum(['both', 'forward', 'reverse']),
     includeDirs: names,
+    includes: names,
+    undefines: names,
+    arch: z.string(),
     defines: z.record(z.string(), z.union([z.string(), z.number()], { error: 'expected a string or a number' })),
     standalone: z.boolean(),
     allowUnsupported: z.boolean(),
@@ -126,5 +132,7 @@ export async function loadConfig(path: string): Promise<LoadedConfig> {
   const plugins: Plugin[] = [];
   for (const [i, entry] of entries.entries()) plugins.push(await loadPlugin(entry, directory, `${i + 1} of '${path}'`));
   const includeDirs = config.includeDirs?.map((each) => (isAbsolute(each) ? each : join(directory, each)));
-  return { ...config, includeDirs, plugins };
+  // A header that is not beside the file is looked for as any other is.
+  const includes = config.includes?.map((each) => [join(directory, each)].find(existsSync) ?? each);
+  return { ...config, includeDirs, includes, plugins };
 }

@@ -1,6 +1,6 @@
 import { optionsForPart } from '@kerngrad/activity';
 import { emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
-import type { SourceFile } from '@kerngrad/frontend';
+import type { PreprocessOptions, SourceFile } from '@kerngrad/frontend';
 import { CompileError, misuse, printModule, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
 import {
   DEFAULT_TAPE_BYTES,
@@ -19,6 +19,7 @@ import { checkOptions } from './check-options';
 export interface DifferentiateOptions
   extends
     PipelineOptions,
+    PreprocessOptions,
     ModeOptions,
     Pick<PassOptions, 'loops' | 'tape' | 'segments' | 'workspace' | 'deterministic'> {
   /** Functions to differentiate. By default, all that have floating-point inputs and outputs. */
@@ -27,10 +28,6 @@ export interface DifferentiateOptions
   readonly of?: readonly string[] | undefined;
   /** By default, both. */
   readonly modes?: readonly Mode[] | undefined;
-  readonly includeDirs?: readonly string[] | undefined;
-  readonly defines?: Readonly<Record<string, string>> | undefined;
-  /** Gives a header's text, or nothing if there is no such file. Without it, no header is found. */
-  readonly readFile?: ((path: string) => string | undefined) | undefined;
   /** Copy what the output needs from the source, so that it compiles alone. */
   readonly standalone?: boolean | undefined;
   /** The output's name. With it, `#line` directives map generated statements to the source. */
@@ -164,16 +161,15 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   }
 
   try {
-    const { kernels, includeDirs, defines, readFile, allowUnsupported } = options;
-    const read = timed(FRONTEND, () =>
-      pipeline.read(source, { kernels, includeDirs, defines, readFile, allowUnsupported, warn }),
-    );
+    const read = timed(FRONTEND, () => pipeline.read(source, { ...options, warn }));
     if (!read.module.entries.length && !options.allowUnsupported) {
       misuse(
         `${source.path} has no function to differentiate`,
         'it needs a __global__ or __device__ function with floating-point inputs and outputs; name one from a header with --kernel',
       );
     }
+    const { assumptions, warnings } = read.assumed(options.standalone ?? false);
+    warnings.forEach(warn);
     show(-1, FRONTEND, read.module);
     const module = transformWhatWeCan(read.module);
     if (!module.entries.length) warn({ severity: 'warning', message: `nothing in ${source.path} was differentiated` });
@@ -181,6 +177,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     const code = timed(EMITTER, () =>
       emitCuda(module, {
         sourceName,
+        assumptions,
         lineDirectives: options.lineDirectives,
         prologue: options.standalone ? read.standalone() : undefined,
       }),

@@ -1,4 +1,4 @@
-import { decodeText, type SourceFile } from '@kerngrad/frontend';
+import type { SourceFile } from '@kerngrad/frontend';
 import { misuse } from '@kerngrad/ir';
 import {
   existsSync,
@@ -30,18 +30,21 @@ function reasonFor(error: unknown): string {
 }
 
 function remember(path: string, bytes: Uint8Array): string {
-  const text = decodeText(bytes);
+  const text = new TextDecoder().decode(bytes);
+  if (text.includes('\0')) misuse(`'${path}' has zero bytes, as UTF-16 and binary files do`, 'save it as UTF-8');
   inputs.set(path, text);
   return text;
 }
 
-export function readText(path: string): string {
+function readBytes(path: string): Uint8Array {
   try {
-    return remember(path, readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
     return misuse(`cannot read '${path}': ${errorCode(error) === 'EISDIR' ? 'it is a directory' : reasonFor(error)}`);
   }
 }
+
+export const readText = (path: string): string => remember(path, readBytes(path));
 
 /** A header's text, or nothing if no file is there. One that is there but unreadable is an error. */
 export const readHeader = (path: string): string | undefined =>

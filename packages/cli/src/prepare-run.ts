@@ -27,6 +27,7 @@ export function prepareRun(
   if (unused !== undefined)
     misuse(`nothing takes or uses the argument ${unused}`, `the arguments are ${[...known].join(', ')}`);
 
-  const { includeDirs, defines } = options;
-  return { unit: { source, standalone: read.standalone(), generated: code, subjects, includeDirs, defines }, setups };
+  const { includeDirs, defines, undefines, includes } = options;
+  const macros = { includeDirs, defines, undefines, includes, cudaMacros: read.assumed(false).cudaMacros };
+  return { unit: { source, standalone: read.standalone(), generated: code, subjects, ...macros }, setups };
 }

@@ -1,6 +1,7 @@
-import { alignmentOf, type Module, type StructType } from '@kerngrad/ir';
+import { alignmentOf, fieldAlignment, type Assumption, type Field, type Module, type StructType } from '@kerngrad/ir';
 import { stringLiteral } from './text/literals';
 import { wrapCode, wrapComment } from './text/wrap';
+import { ASSUME_MACRO, printAssumptions } from './unit/assumptions';
 import { definition, printCompanion } from './unit/companion';
 import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
@@ -16,6 +17,8 @@ export interface EmitOptions {
   readonly sourceName: string;
   /** Code to put first, in place of the source that the output would otherwise follow. */
   readonly prologue?: string | undefined;
+  /** What the compiler is to confirm about the build. */
+  readonly assumptions?: readonly Assumption[] | undefined;
   /** The output's own name. With it, `#line` directives map each statement to the source line that it came from. */
   readonly lineDirectives?: string | undefined;
 }
@@ -28,8 +31,16 @@ function inNamespace(path: readonly string[], declarations: readonly string[]): 
   return [heads.map((head) => `${head} {`).join('\n'), ...declarations, closings.join('\n')];
 }
 
+function placement(field: Field): string {
+  const alignment = fieldAlignment(field);
+  if (alignment > alignmentOf(field.type)) return `alignas(${alignment}) `;
+  return alignment < alignmentOf(field.type) ? `__attribute__((packed, aligned(${alignment}))) ` : '';
+}
+
 function printMirror(type: StructType, unit: Unit): string {
-  const fields = type.fields.map((field) => `  ${unit.declare(field.type, unit.fieldName(type, field))};`);
+  const fields = type.fields.map(
+    (field) => `  ${placement(field)}${unit.declare(field.type, unit.fieldName(type, field))};`,
+  );
   const alignment = type.alignment === undefined ? '' : `alignas(${alignmentOf(type)}) `;
   return [`struct ${alignment}${unit.mirrorName(type)} {`, ...fields, '};'].join('\n');
 }
@@ -77,12 +88,19 @@ function standardHeaders(code: string): string[] {
 }
 
 /** Prints the public companions of a module, with everything that they need and the source does not provide. */
-export function emitCuda(module: Module, { sourceName, prologue, lineDirectives }: EmitOptions): string {
+export function emitCuda(module: Module, options: EmitOptions): string {
+  const { sourceName, prologue, lineDirectives, assumptions = [] } = options;
   const unit = createUnit(module, lineDirectives !== undefined);
   const functions = [...inNamespace([OWN_NAMESPACE], printHelpers(unit)), ...printCompanions(unit)];
   const wideTypes = printWideTypes(unit);
+  if (assumptions.some(({ kind }) => kind === 'macro')) unit.use(ASSUME_MACRO);
   const supports = hiddenFromMacros([...unit.supports.values()].map(printSupport), unit.reserved);
-  const own = [...inNamespace(['kerngrad'], supports), ...wideTypes, ...functions].join('\n\n');
+  const own = [
+    ...inNamespace(['kerngrad'], supports),
+    ...printAssumptions(assumptions),
+    ...wideTypes,
+    ...functions,
+  ].join('\n\n');
   const code = [...standardHeaders(own), ...(prologue === undefined ? [] : [prologue.trim()]), own].join('\n\n');
   const hash = shortHash(code);
   const usage = prologue === undefined ? 'Compile it after that file.' : 'It compiles alone.';

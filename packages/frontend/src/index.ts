@@ -1,2 +1,2 @@
-export { decodeText, type PreprocessOptions, type SourceFile } from './preprocess';
+export { type PreprocessOptions, type SourceFile } from './preprocess';
 export { readModule, type ReadOptions, type ReadResult } from './read-module';

@@ -9,6 +9,7 @@ import {
   type Location,
   type Module,
 } from '@kerngrad/ir';
+import { assumptionsOf, type Assumed } from './assumptions';
 import { declaredRules, nameOfFunction, readCompanions, standIn } from './custom-derivatives';
 import type { CustomDerivative, RuleNames } from './custom-derivatives';
 import { defaultRequests, namedRequest, type Request } from './entries';
@@ -19,8 +20,9 @@ import { preprocess, tokenize, type PreprocessOptions, type SourceFile } from '.
 import { PRELUDE_FILE } from './semantics/classes';
 import { declarePieces } from './semantics/declare';
 import { attempt, mergeFailures } from './semantics/lazily';
+import { checkAlignedFields } from './semantics/misaligned';
 import { rootScope, type Program, type Scope } from './semantics/scope';
-import { declaredNames, standaloneSource } from './standalone';
+import { closure, declaredNames, standaloneSource } from './standalone';
 import { split } from './syntax/split';
 
 export interface ReadOptions extends PreprocessOptions {
@@ -41,6 +43,8 @@ export interface ReadResult {
   readonly files: readonly SourceFile[];
   /** The source of the declarations that the entries reach. */
   standalone(): string;
+  /** What must hold for the build of an output, which follows the source or else has its own copy. */
+  assumed(isStandalone: boolean): Assumed;
 }
 
 /** A function that has a rule needs no body that we can read. */
@@ -64,6 +68,7 @@ const withFlagsOf = (func: Func, callees: readonly Func[]): Func => ({
 function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>, rules: readonly RuleNames[]): void {
   const start = (callee: Callee, location: Location) => {
     const func = bodyOf(callee, location, rules);
+    checkAlignedFields(func);
     const calls: { id: string; location: Location }[] = [];
     walk(func.body, (op) => op.kind === 'call' && calls.push({ id: op.callee, location: op.location }));
     return { func, callees: calls.map(({ id }) => id), calls: calls.reverse() };
@@ -132,7 +137,8 @@ function withinStack<Result>(location: Location, work: () => Result): Result {
 }
 
 export function readModule(source: SourceFile, options: ReadOptions = {}): ReadResult {
-  const { tokens, missingHeaders, macroNames, files } = preprocess(source, options);
+  const preprocessed = preprocess(source, options);
+  const { tokens, missingHeaders, macroNames, files } = preprocessed;
   const root = rootScope(missingHeaders);
   const { program } = root;
   const pieces = split(tokens);
@@ -203,5 +209,14 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
   const templateArguments = module.entries.flatMap((id) => lookup(functions, id).template?.arguments ?? []);
   const named = wordsOf(tokenize({ path: source.path, text: templateArguments.join(' ') }));
-  return { module, customDerivatives, files, standalone: () => standaloneSource(pieces, roots, named, missingHeaders) };
+  return {
+    module,
+    customDerivatives,
+    files,
+    standalone: () => standaloneSource(pieces, roots, named, missingHeaders),
+    assumed(isStandalone) {
+      const reached = closure(pieces, roots, named).chunks;
+      return assumptionsOf({ preprocessed, pieces, reached, module, measured: program.measured }, isStandalone);
+    },
+  };
 }

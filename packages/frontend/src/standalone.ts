@@ -5,7 +5,7 @@ import { append } from './semantics/scope';
 import type { Chunk, Piece } from './syntax/split';
 import { needsSpace } from './syntax/tokens';
 
-const tokensOf = ({ tokens, body = [] }: Chunk): Token[] => [...tokens, ...body];
+export const tokensOf = ({ tokens, body = [] }: Chunk): Token[] => [...tokens, ...body];
 
 const chunksIn = (pieces: readonly Piece[]): Chunk[] =>
   pieces.flatMap((piece) =>
@@ -17,7 +17,7 @@ export const declaredNames = (pieces: readonly Piece[]): Set<string> =>
   new Set(chunksIn(pieces).flatMap(({ names }) => names.map(({ name }) => name)));
 
 /** Types and constants can matter to any code. Host functions and variables matter only to the classes that mention them. */
-function isForDevice({ names, modifiers }: Chunk): boolean {
+export function isForDevice({ names, modifiers }: Chunk): boolean {
   const isObject = names.every(({ category }) => category === 'function' || category === 'variable');
   return (
     !isObject ||
@@ -34,7 +34,7 @@ function isNeededBy(user: Chunk, other: Chunk): boolean {
 }
 
 /** The declarations that `roots` mention by name, and so on, with every word in them. */
-function closure(
+export function closure(
   pieces: readonly Piece[],
   roots: readonly Chunk[],
   named: ReadonlySet<string>,
@@ -56,17 +56,27 @@ function closure(
   return { chunks, words };
 }
 
+function changePacking(from: Token | undefined, to: Token | undefined): string {
+  if (from?.packing === to?.packing) return '';
+  return (from?.packing ? '\n#pragma pack(pop)' : '') + (to?.packing ? `\n#pragma pack(push, ${to.packing})` : '');
+}
+
 /** Tokens on the lines and at the indentation that they had. */
 function layOut(tokens: readonly Token[]): string {
   let line = tokens[0]?.location.line ?? 0;
   const texts = tokens.map((token, i) => {
     const { kind, text, location } = token;
-    if (kind === 'pragma') return `\n#pragma ${text}`;
-    const startsLine = location.line > line || tokens[i - 1]?.kind === 'pragma';
+    const packing = changePacking(tokens[i - 1], token);
+    if (kind === 'pragma') return `${packing}\n#pragma ${text}`;
+    const startsLine = location.line > line || tokens[i - 1]?.kind === 'pragma' || packing !== '';
     line = Math.max(line, location.line);
-    return (startsLine ? `\n${' '.repeat(location.column - 1)}` : needsSpace(tokens[i - 1], token) ? ' ' : '') + text;
+    return (
+      packing +
+      (startsLine ? `\n${' '.repeat(location.column - 1)}` : needsSpace(tokens[i - 1], token) ? ' ' : '') +
+      text
+    );
   });
-  return texts.join('');
+  return texts.join('') + changePacking(tokens.at(-1), undefined);
 }
 
 function printChunk(chunk: Chunk): string {

@@ -1,4 +1,5 @@
 export * from './arithmetic';
+export * from './assumptions';
 export * from './builder';
 export * from './decisions';
 export * from './diagnostics';

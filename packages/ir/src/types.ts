@@ -45,6 +45,10 @@ export interface Field {
   readonly type: Type;
   /** Private or protected, so appended code cannot name it. */
   readonly hidden?: boolean;
+  /** In a packed struct: the most that its type's alignment counts for. */
+  readonly packing?: number;
+  /** The least that it is aligned to, whatever its type. */
+  readonly alignment?: number;
 }
 
 export interface StructType {
@@ -107,10 +111,13 @@ export function sameType(a: Type, b: Type): boolean {
 
 export function alignmentOf(type: Type): number {
   if (type.kind === 'array') return alignmentOf(type.element);
-  if (type.kind === 'struct') return Math.max(type.alignment ?? 1, ...type.fields.map((f) => alignmentOf(f.type)));
+  if (type.kind === 'struct') return Math.max(type.alignment ?? 1, ...type.fields.map(fieldAlignment));
   // The largest power of two that divides the size.
   return Math.min(8, sizeOf(type) & -sizeOf(type));
 }
+
+export const fieldAlignment = ({ type, packing = Infinity, alignment = 1 }: Field): number =>
+  Math.max(Math.min(alignmentOf(type), packing), alignment);
 
 const roundUp = (bytes: number, alignment: number) => Math.ceil(bytes / alignment) * alignment;
 
@@ -118,7 +125,7 @@ const roundUp = (bytes: number, alignment: number) => Math.ceil(bytes / alignmen
 export function fieldOffsets(type: StructType): number[] {
   let end = 0;
   const offsets = type.fields.map((field) => {
-    const start = roundUp(end, alignmentOf(field.type));
+    const start = roundUp(end, fieldAlignment(field));
     end = start + sizeOf(field.type);
     return start;
   });

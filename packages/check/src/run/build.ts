@@ -1,5 +1,6 @@
-import { dirname, resolve } from 'node:path';
-import type { Type } from '@kerngrad/ir';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { SKIP_MACRO_CHECKS, type Type } from '@kerngrad/ir';
 import { functionsOf, type Subject } from '../subject';
 import { freezeStops, RECORD } from './freeze';
 import { glue, type Catalogue } from './glue';
@@ -16,6 +17,11 @@ export interface Unit {
   readonly subjects: readonly Subject[];
   readonly includeDirs?: readonly string[] | undefined;
   readonly defines?: Readonly<Record<string, string>> | undefined;
+  readonly undefines?: readonly string[] | undefined;
+  /** Headers to read before the source. */
+  readonly includes?: readonly string[] | undefined;
+  /** The macros of nvcc's own on which the subjects depend. The CPU runner lends them to the source. */
+  readonly cudaMacros?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface Executable {
@@ -58,6 +64,23 @@ async function orElse<T>(first: Promise<T>, second: (failure: RunFailure) => Pro
   }
 }
 
+/** The user's file, with the macros and the headers that it was differentiated with. */
+function ownSource({ kind, workspace }: Runner, unit: Unit): string {
+  const { source, defines = {}, undefines = [], includes = [] } = unit;
+  const lent = { ...(kind === 'cpu' && unit.cudaMacros), main: 'kerngrad_users_main' };
+  // The generated code must not take the CPU for a device.
+  const takenBack = [...Object.keys(lent), ...(kind === 'cpu' ? ['__CUDA_ARCH__'] : [])];
+  const pathOf = (name: string) =>
+    existsSync(name) ? `${workspace.linkTo(resolve(dirname(name)))}/${basename(name)}` : name;
+  return [
+    ...Object.entries({ ...lent, ...defines }).map(([name, value]) => `#define ${name} ${value}`),
+    ...undefines.map((name) => `#undef ${name}`),
+    ...includes.map((name) => `#include "${pathOf(name)}"`),
+    section(source.path, source.text),
+    ...takenBack.map((name) => `#undef ${name}`),
+  ].join('\n');
+}
+
 /** Builds the primals and their companions, from the user's own file if that builds, as it owes nothing to us. */
 function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
   const catalogue = catalogueOf(unit.subjects, false);
@@ -67,18 +90,18 @@ function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
       '<harness>',
       glue(catalogue, (type: Type) => type),
     );
-  const own = `#define main kerngrad_users_main${section(unit.source.path, unit.source.text)}\n#undef main`;
-  const defines = Object.entries(unit.defines ?? {}).map(([name, value]) => `#define ${name} ${value}\n`);
   const folders = [dirname(unit.source.path), ...(unit.includeDirs ?? [])];
   const flags = folders.flatMap((folder) => ['-I', runner.workspace.linkTo(resolve(folder))]);
   const built = { runner, catalogue, promoted: false };
   return orElse<Executable>(
-    compile(runner, defines.join('') + own + rest, flags).then((program) => ({ ...built, program })),
-    async ({ message }) => ({
-      ...built,
-      program: await compile(runner, section('<source>', unit.standalone) + rest, []),
-      substituted: message.split('\n')[0] ?? message,
-    }),
+    compile(runner, ownSource(runner, unit) + rest, flags).then((program) => ({ ...built, program })),
+    async (failure) => {
+      const [first = ''] = failure.message.split('\n');
+      // The compiler reads the file in another way than we did, and our own copy would hide that.
+      if (first.includes('kerngrad assumed')) throw failure;
+      const copy = `#define ${SKIP_MACRO_CHECKS}${section('<source>', unit.standalone)}`;
+      return { ...built, program: await compile(runner, copy + rest, []), substituted: first };
+    },
   );
 }
 

@@ -12,6 +12,8 @@ export interface Runner {
   readonly kind: RunnerKind;
   /** For reports: `NVIDIA H100 (nvcc)`. */
   readonly description: string;
+  /** What a GPU's programs are built for, such as `sm_90`. */
+  readonly architecture?: string;
   readonly workspace: Workspace;
   /** Builds CUDA text, after the harness, into the file `output`. */
   readonly compile: (cuda: string, flags: readonly string[], output: string) => Promise<Finished>;
@@ -20,6 +22,8 @@ export interface Runner {
 export interface RunnerOptions {
   /** More flags for the compiler. */
   readonly flags?: readonly string[];
+  /** What the source is to be read for, where that is not the card's own architecture. */
+  readonly architecture?: string | undefined;
   /** Lets nvcc give its warnings. */
   readonly warns?: boolean;
   /** Precompiles the CPU runtime, which pays from about the third program. */
@@ -86,18 +90,29 @@ async function findCard(workspace: Workspace): Promise<Card | undefined> {
   return query.ok && name ? { name, architecture: `sm_${major}${minor}` } : undefined;
 }
 
+/** nvcc's flag for code that is written for `architecture` and runs on `card`. */
+function targetFlag(architecture: string, card: Card): string {
+  const [wanted = '', own = ''] = [architecture, card.architecture].map((name) => name.replace(/^[a-z]+_/, ''));
+  if (parseInt(wanted) > parseInt(own)) {
+    misuse(`the ${card.name} is ${card.architecture}, and cannot run ${architecture}`, 'use --runner cpu');
+  }
+  return `-gencode=arch=compute_${wanted},code=sm_${wanted.endsWith('a') ? wanted : own}`;
+}
+
 export function gpuRunner(workspace: Workspace, card: Card, options: RunnerOptions = {}): Runner {
+  const { architecture = card.architecture } = options;
   const include = writeHeaders(workspace, PORTABLE_HEADERS);
   const common = [
     '-std=c++17',
     '-O3',
     ...(options.warns ? [] : ['-w']),
     '--expt-relaxed-constexpr',
-    `-arch=${card.architecture}`,
+    targetFlag(architecture, card),
   ];
   const hostFlags = ['-Xcompiler', `-O0,-ffunction-sections,-idirafter,${include}`, '-Xlinker', '--gc-sections'];
   return {
     kind: 'gpu',
+    architecture,
     description: `${card.name} (nvcc)`,
     workspace,
     compile: (cuda, flags, output) => {

@@ -99,9 +99,13 @@ export async function withBuild(
   const kernel = flags.kernel ?? (spec.kernel === undefined ? undefined : [spec.kernel]);
   const asked = await resolveOptions({ ...flags, kernel, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of });
   const source = await readSource(file);
-  const { unit, setups } = prepareRun(source, asked, spec, ({ diagnostics, timings }) => {
-    report(diagnostics);
-    if (flags.timePasses) reportTimings(timings);
+  await withWorkspace(async (workspace) => {
+    const runner = await chooseRunner(workspace, flags.runner, { architecture: asked.arch });
+    const options = { ...asked, arch: asked.arch ?? runner.architecture };
+    const { unit, setups } = prepareRun(source, options, spec, ({ diagnostics, timings }) => {
+      report(diagnostics);
+      if (flags.timePasses) reportTimings(timings);
+    });
+    await use(new Build(runner, unit), setups);
   });
-  await withWorkspace(async (workspace) => use(new Build(await chooseRunner(workspace, flags.runner), unit), setups));
 }

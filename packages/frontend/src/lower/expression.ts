@@ -35,6 +35,7 @@ function lowerSize(cx: Context, { operator, of, location }: ExpressionOf<'size'>
   );
   if (type.kind === 'class' && irType(type).kind !== 'struct')
     reject(location, `'${spellType(type)}' is an incomplete type`);
+  cx.scope.program.measured.add(irType(type));
   return constantOf(SIZE, (operator === 'sizeof' ? sizeOf : alignmentOf)(irType(type)));
 }
 

@@ -1,20 +1,19 @@
 import { reject } from '@kerngrad/ir';
+import { FEATURE_QUERIES } from './compiler';
 import type { Expander } from './expand';
 import { enforce } from './limits';
-import { withOperatorSymbol, type Token } from './token';
+import { spell, withOperatorSymbol, type Token } from './token';
 
 /** What a condition can ask about the run so far. */
 export interface Questions {
   readonly isDefined: (name: Token) => boolean;
   readonly hasHeader: (operand: readonly Token[], query: Token) => boolean;
-  /** Told of a name that is no macro and so counts as 0. */
-  readonly onUnknown: (name: Token, isCalled: boolean) => void;
+  /** Told of a call of a name that is no macro, and so counts as 0. */
+  readonly onUnknownCall: (name: Token) => void;
 }
 
-/** Queries about the compiler. We claim no optional feature. */
-const FEATURE_QUERIES = ['__has_attribute', '__has_cpp_attribute', '__has_builtin'];
-const HEADER_QUERIES = ['__has_include', '__has_include_next'];
-export const QUERIES = [...FEATURE_QUERIES, ...HEADER_QUERIES];
+export const HEADER_QUERIES = ['__has_include', '__has_include_next'];
+export const QUERIES = [...FEATURE_QUERIES.keys(), ...HEADER_QUERIES];
 
 /** Conditions compute in 64 bits, signed or not. */
 interface Integer {
@@ -120,20 +119,22 @@ export function evaluateCondition(directive: Token, input: Expander, questions: 
     return name;
   }
 
-  function nameValue(name: Token, live: boolean): boolean {
-    if (name.text === 'defined') return questions.isDefined(definedOperand());
+  function nameValue(name: Token, live: boolean): Integer {
+    if (name.text === 'defined') return truth(questions.isDefined(definedOperand()));
     advance();
-    if (name.text === 'true' || name.text === 'false') return name.text === 'true';
-    if (HEADER_QUERIES.includes(name.text)) return questions.hasHeader(parenthesized(), name);
-    if (live && !FEATURE_QUERIES.includes(name.text)) questions.onUnknown(name, is('('));
-    if (is('(')) parenthesized();
-    return false;
+    if (name.text === 'true' || name.text === 'false') return truth(name.text === 'true');
+    if (HEADER_QUERIES.includes(name.text)) return truth(questions.hasHeader(parenthesized(), name));
+    if (!is('(')) return truth(false);
+    const query = FEATURE_QUERIES.get(name.text);
+    if (live && !query) questions.onUnknownCall(name);
+    const operand = spell(parenthesized());
+    return integer(BigInt(query?.(operand) ?? 0));
   }
 
   function unary(live: boolean, depth: number): Integer {
     const token = current ?? expected('a value');
     enforce('nesting', depth, token.location);
-    if (token.kind === 'identifier') return truth(nameValue(token, live));
+    if (token.kind === 'identifier') return nameValue(token, live);
     if (token.kind !== 'number' && token.kind !== 'char' && !['(', '+', '-', '~', '!'].some(is)) expected('a value');
     advance();
     if (token.kind === 'number') return numberValue(token);

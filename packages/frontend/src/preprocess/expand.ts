@@ -6,12 +6,18 @@ import { drain, escapeText, sourceOf, spell, type Token, type TokenSource } from
 
 /** What all expansion in one run shares. */
 export interface MacroState {
-  readonly macros: Map<string, Macro>;
+  readonly macroNamed: (name: string) => Macro | undefined;
+  readonly onExpand?: ((macro: Macro) => void) | undefined;
   /** The macros whose expansion is being read. */
   readonly open: Set<Macro>;
   work: number;
   counter: number;
 }
+
+export const createMacroState = (
+  macroNamed: MacroState['macroNamed'],
+  onExpand?: MacroState['onExpand'],
+): MacroState => ({ macroNamed, onExpand, open: new Set(), work: 0, counter: 0 });
 
 export interface Expander {
   readonly next: TokenSource;
@@ -109,7 +115,7 @@ function collectArguments(macro: Macro, name: Token, next: TokenSource, state: M
 export function createExpander(source: TokenSource, state: MacroState, depth = 0): Expander {
   const pending: { readonly next: TokenSource; readonly macro?: Macro }[] = [];
   const macroOf = (token: Token) =>
-    token.kind === 'identifier' && !token.frozen ? state.macros.get(token.text) : undefined;
+    token.kind === 'identifier' && !token.frozen ? state.macroNamed(token.text) : undefined;
 
   function nextUnexpanded(): Token | undefined {
     while (pending.length > 0) {
@@ -136,6 +142,7 @@ export function createExpander(source: TokenSource, state: MacroState, depth = 0
 
   function invoke(macro: Macro, name: Token): void {
     enforce('nesting', depth, name.location);
+    state.onExpand?.(macro);
     const args = macro.parameters ? collectArguments(macro, name, nextUnexpanded, state) : [];
     const cache: Token[][] = [];
     const expanded = (index: number) => (cache[index] ??= expandAll(at(args, index), state, depth + 1));

@@ -1,6 +1,5 @@
 import { reject } from '@kerngrad/ir';
-import { normalizeText } from './decode';
-import { spell, type SourceFile, type Token } from './token';
+import { normalizeText, spell, type SourceFile, type Token } from './token';
 
 export interface HeaderName {
   readonly name: string;
@@ -11,10 +10,10 @@ export interface HeaderName {
 /** The toolkit's and the standard library's headers, whose contents the front end knows without opening them. */
 const BUILT_IN = new RegExp(
   `^(?:${[
-    'cuda(_runtime|_runtime_api|_fp16|_bf16|_fp8)?\\.h',
+    'cuda(_runtime|_runtime_api|_fp16|_bf16|_fp[468])?\\.h',
     '(device_(launch_parameters|functions)|vector_(types|functions)|math_(constants|functions)|mma)\\.h',
     '(cooperative_groups|curand|curand_kernel)\\.h',
-    '(cooperative_groups|cuda/std)/.*',
+    '(cooperative_groups|cuda/std|cub)/.*',
     '(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)\\.h',
     'c(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)',
     'algorithm|array|functional|limits|tuple|type_traits|utility|cuComplex\\.h|thrust/.*',
@@ -22,6 +21,32 @@ const BUILT_IN = new RegExp(
 );
 
 export const isBuiltInHeader = ({ name }: HeaderName): boolean => BUILT_IN.test(name);
+
+const oneOf = (names: string) => `(${names.trim().split(/\s+/).join('|')})`;
+
+/** The other headers that come with the toolkit or the system. A project may have its own of the same name. */
+const INSTALLED = new RegExp(
+  `^(?:${[
+    oneOf(`any atomic barrier bit bitset charconv chrono compare complex concepts condition_variable deque exception
+      execution filesystem forward_list fstream future initializer_list iomanip ios iosfwd iostream istream iterator
+      latch list locale map memory mutex new numbers numeric optional ostream queue random ranges ratio regex semaphore
+      set shared_mutex source_location span sstream stack stdexcept streambuf string string_view system_error thread
+      typeindex typeinfo unordered_map unordered_set valarray variant vector version`),
+    `c${oneOf('complex ctype errno fenv locale setjmp signal stdarg stdbool time wchar wctype')}`,
+    `${oneOf(`alloca complex ctype dirent dlfcn endian errno fcntl features fenv getopt locale malloc memory omp pthread
+      sched setjmp signal stdarg stdbool strings time unistd wchar wctype [a-z]?mmintrin x86intrin
+      sys/(mman|param|resource|stat|time|types|wait)`)}\\.h`,
+    `${oneOf(`builtin_types device_(atomic_functions|types) driver_(functions|types) library_types sm_\\d+_\\w+
+      cuda_(awbarrier|device_runtime_api|occupancy|pipeline|pipeline_primitives|profiler_api) cublas cublas_v2 cublasLt
+      cufft cufftXt cusolverDn cusolverSp cusparse nvrtc nvtx3/nvToolsExt`)}\\.h`,
+    `cuda/${oneOf('annotated_ptr atomic barrier bit cmath functional latch pipeline ptx semaphore type_traits version')}`,
+    'nv/target',
+  ].join('|')})$`,
+);
+
+/** Whether a build finds this header with no `-I`. Such a header defines no macro of a project's. */
+export const isInstalledHeader = (header: HeaderName): boolean =>
+  isBuiltInHeader(header) || INSTALLED.test(header.name);
 
 /** Reads `"name"` or `<name>`, expanding macros only if the operand is neither. */
 export function parseHeaderName(operand: readonly Token[], at: Token, expand: () => readonly Token[]): HeaderName {

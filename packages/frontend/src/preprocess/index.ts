@@ -1,4 +1,11 @@
-export { decodeText } from './decode';
+export { isArchitectureMacro } from './architecture';
+export { VERSIONS } from './compiler';
+export { HEADER_QUERIES } from './condition';
+export { createExpander, createMacroState, expandAll } from './expand';
+export { isInstalledHeader } from './headers';
 export { tokenize } from './lexer';
+export { parseMacro, type Macro } from './macro';
+export { isDefined, isToolchainMacro } from './macro-table';
 export { preprocess, type MissingHeader, type Preprocessed, type PreprocessOptions } from './preprocess';
-export type { SourceFile, Token } from './token';
+export { sourceOf, type SourceFile, type Token } from './token';
+export type { Binding, Condition, Conditional, Edit, Trace } from './trace';

@@ -1,6 +1,5 @@
 import { reject, type Location } from '@kerngrad/ir';
-import { normalizeText } from './decode';
-import type { SourceFile, Token } from './token';
+import { normalizeText, type SourceFile, type Token } from './token';
 
 const IDENTIFIER = /[\p{ID_Start}_$][\p{ID_Continue}$]*/uy;
 const NUMBER_START = /\.?\d/y;

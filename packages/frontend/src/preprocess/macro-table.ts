@@ -1,9 +1,21 @@
 import { at, CompileError, misuse } from '@kerngrad/ir';
+import { architectureMacros, DEFAULT_ARCHITECTURE } from './architecture';
+import { KEYWORD_MACROS, OTHER_COMPILERS } from './compiler';
 import { QUERIES } from './condition';
-import { DYNAMIC_MACROS, type MacroState } from './expand';
+import { DYNAMIC_MACROS } from './expand';
 import { tokenize } from './lexer';
-import { parseMacro, type Macro } from './macro';
-import { HEADER_MACROS, PREDEFINED, TORCH_MACROS } from './predefined';
+import { parseMacro, type Definitions, type Macro } from './macro';
+import { HEADER_MACROS, PREDEFINED } from './predefined';
+import type { Binding } from './trace';
+
+export interface MacroOptions {
+  /** By name, which may have a parameter list: `{ N: '3', 'SQ(x)': 'x * x' }`. */
+  readonly defines?: Definitions | undefined;
+  /** Macros to take as undefined, whether the compiler or `defines` has them. */
+  readonly undefines?: readonly string[] | undefined;
+  /** What the source is read for, as nvcc names it. By default, `sm_90`. */
+  readonly arch?: string | undefined;
+}
 
 function parseDefinition([name, value]: readonly [string, string]): Macro {
   const tokens = tokenize({ path: '<command line>', text: `define ${name} ${value}` });
@@ -19,74 +31,100 @@ function parseUserDefinition(definition: readonly [string, string]): Macro {
   }
 }
 
+const nameOf = (signature: string): string => signature.replace(/\(.*/, '');
+
+const byName = (definitions: Definitions) =>
+  new Map(Object.entries(definitions).map((definition) => [nameOf(definition[0]), definition]));
+
+const ALWAYS = byName(PREDEFINED);
+const OF_HEADERS = byName(Object.assign({}, ...HEADER_MACROS.map(({ definitions }) => definitions)));
+/** These expand in code even before their header, since one that we have not opened may have included it. */
+const EXPECTED = byName(
+  Object.assign({}, ...HEADER_MACROS.map(({ definitions, isExpected }) => (isExpected ? definitions : {}))),
+);
+
+/** `assert` is built in. Under `NDEBUG` it is a macro, which does not even evaluate its argument. */
+const DISABLED_ASSERT = parseDefinition(['assert(...)', '((void)0)']);
+
+const isBuiltIn = (name: string): boolean =>
+  DYNAMIC_MACROS.has(name) || QUERIES.includes(name) || KEYWORD_MACROS.includes(name);
+
+/** Whether a compiler or its headers define this name, rather than a project. */
+export const isToolchainMacro = (name: string): boolean =>
+  ALWAYS.has(name) || OF_HEADERS.has(name) || isBuiltIn(name) || OTHER_COMPILERS.test(name);
+
+export const isDefined = ({ name, macro, origin, isTentative }: Binding): boolean =>
+  macro ? !isTentative : origin === 'default' && isBuiltIn(name);
+
 /** The macros in force: the predefined ones, the command line's, and those that directives add. */
-export function createMacroTable(defines: Readonly<Record<string, string>>) {
-  const state: MacroState = { macros: new Map(), open: new Set(), work: 0, counter: 0 };
-  const { macros } = state;
+export function createMacroTable({ defines = {}, undefines = [], arch = DEFAULT_ARCHITECTURE }: MacroOptions) {
+  const bindings = new Map<string, Binding>();
   const userNames = new Set<string>();
-  const awaitedHeaders = new Map<Macro, readonly string[]>();
-  const includedHeaders = new Set<string>();
-  const pushed = new Map<string, (Macro | undefined)[]>();
+  const pushed = new Map<string, Binding[]>();
+  const expected = new Map<string, Macro>();
+  const ofArchitecture = byName(architectureMacros(arch));
 
-  function define(macro: Macro): void {
-    macros.set(macro.name, macro);
-    userNames.add(macro.name);
+  function bind(binding: Binding): Binding {
+    bindings.set(binding.name, binding);
+    if (binding.macro && binding.origin !== 'default') userNames.add(binding.name);
+    return binding;
   }
 
-  for (const macro of Object.entries(PREDEFINED).map(parseDefinition)) macros.set(macro.name, macro);
-  for (const { headers, definitions } of HEADER_MACROS) {
-    for (const macro of Object.entries(definitions).map(parseDefinition)) {
-      macros.set(macro.name, macro);
-      awaitedHeaders.set(macro, headers);
-    }
+  /** The same object for as long as the name keeps its meaning. */
+  function bindingOf(name: string): Binding {
+    const known = bindings.get(name);
+    if (known) return known;
+    const definition = ofArchitecture.get(name) ?? ALWAYS.get(name);
+    return bind({ name, macro: definition && parseDefinition(definition), origin: 'default' });
   }
-  Object.entries(defines).map(parseUserDefinition).forEach(define);
 
-  /** `assert` is built in. Under `NDEBUG` it is a macro, which does not even evaluate its argument. */
-  const disabledAssert = parseDefinition(['assert(...)', '((void)0)']);
+  function expectedMacro(name: string): Macro | undefined {
+    const definition = EXPECTED.get(name);
+    if (definition && !expected.has(name)) expected.set(name, parseDefinition(definition));
+    return expected.get(name);
+  }
+
   function followNdebug(): void {
-    if (macros.has('NDEBUG')) macros.set('assert', disabledAssert);
-    else if (macros.get('assert') === disabledAssert) macros.delete('assert');
+    if (bindingOf('assert').origin === 'flag') return;
+    bind({ name: 'assert', macro: bindingOf('NDEBUG').macro && DISABLED_ASSERT, origin: 'default' });
   }
+
+  for (const macro of Object.entries(defines).map(parseUserDefinition))
+    bind({ name: macro.name, macro, origin: 'flag' });
+  for (const name of undefines) bind({ name, origin: 'flag' });
   followNdebug();
 
   return {
-    state,
-    define,
-    undefine: (name: string): void => void macros.delete(name),
+    bindingOf,
+    define: (macro: Macro, origin: Binding['origin']): void => void bind({ name: macro.name, macro, origin }),
+    undefine: (name: string): void => void bind({ name, origin: 'source' }),
     /** Every name that the user's files or flags ever defined. */
     userNames: (): string[] => [...userNames],
 
-    /** Notes a header that was not opened. */
-    noteHeader(name: string): void {
-      includedHeaders.add(name);
-      if (/(^|\/)(assert\.h|cassert)$/.test(name)) followNdebug();
-      for (const macro of /^(torch|ATen|c10)\//.test(name) ? Object.entries(TORCH_MACROS).map(parseDefinition) : []) {
-        if (macros.has(macro.name)) continue;
-        macros.set(macro.name, macro);
-        // Not every such header defines it, so the file's own fallback takes effect.
-        awaitedHeaders.set(macro, []);
+    /** What a name expands to, taking the standard headers as included. */
+    macroInCode(name: string): Macro | undefined {
+      const { macro, origin } = bindingOf(name);
+      return macro ?? (origin === 'default' ? expectedMacro(name) : undefined);
+    },
+
+    /** Defines the macros of a header that was not opened. */
+    noteHeader(header: string): void {
+      if (/(^|\/)(assert\.h|cassert)$/.test(header)) followNdebug();
+      for (const { definitions, isTentative } of HEADER_MACROS.filter(({ headers }) => headers.test(header))) {
+        for (const [name, definition] of byName(definitions)) {
+          if (!bindingOf(name).macro)
+            bind({ name, macro: parseDefinition(definition), origin: 'default', isTentative });
+        }
       }
     },
 
-    isDefined(name: string): boolean {
-      const macro = macros.get(name);
-      if (!macro) return DYNAMIC_MACROS.has(name) || QUERIES.includes(name);
-      return awaitedHeaders.get(macro)?.some((header) => includedHeaders.has(header)) ?? true;
-    },
-
-    push(name: string): void {
-      const saved = pushed.get(name) ?? [];
-      saved.push(macros.get(name));
-      pushed.set(name, saved);
-    },
+    push: (name: string): void => void pushed.set(name, [...(pushed.get(name) ?? []), bindingOf(name)]),
 
     pop(name: string): void {
-      const saved = pushed.get(name);
-      if (!saved?.length) return;
-      const macro = saved.pop();
-      if (macro) macros.set(name, macro);
-      else macros.delete(name);
+      const saved = pushed.get(name)?.pop();
+      if (saved) bind(saved);
     },
   };
 }
+
+export type MacroTable = ReturnType<typeof createMacroTable>;

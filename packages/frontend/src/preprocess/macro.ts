@@ -1,6 +1,9 @@
 import { reject } from '@kerngrad/ir';
 import { sourceOf, type Token } from './token';
 
+/** Bodies by name, which may have a parameter list. */
+export type Definitions = Readonly<Record<string, string>>;
+
 /** One element of a macro's body. */
 export interface Part {
   readonly token: Token;

@@ -1,28 +1,11 @@
-type Definitions = Readonly<Record<string, string>>;
+import { COMPILER, definitionsOf } from './compiler';
+import type { Definitions } from './macro';
 
 const FLOAT_INFINITY = '__builtin_huge_valf()';
 const FLOAT_NAN = '__builtin_nanf("")';
 
-/** What nvcc's device pass defines on 64-bit Linux. */
-const COMPILER: Definitions = {
-  __cplusplus: '201703L',
-  __STDC__: '1',
-  __STDC_HOSTED__: '1',
-  __CUDACC__: '1',
-  __NVCC__: '1',
-  __CUDA_ARCH__: '900',
-  __CUDACC_VER_MAJOR__: '13',
-  __CUDACC_VER_MINOR__: '0',
-  __CUDACC_VER_BUILD__: '0',
-  CUDART_VERSION: '13000',
-  __GNUC__: '12',
-  __GNUC_MINOR__: '0',
-  __linux__: '1',
-  __unix__: '1',
-  __x86_64__: '1',
-  __LP64__: '1',
-  __cpp_constexpr: '201603L',
-  __cpp_if_constexpr: '201606L',
+/** What we read in place of the compiler's own words. */
+const STAND_INS: Definitions = {
   // Fixed, so that the same input gives the same output.
   __DATE__: '"??? ?? ????"',
   __TIME__: '"??:??:??"',
@@ -62,7 +45,16 @@ const literal = (value: number) => (Number.isInteger(value) ? value.toFixed(1) :
 
 /** From the headers that nvcc includes in every file. */
 const IMPLICIT: Definitions = {
-  ...Object.fromEntries(CONSTANTS.flatMap(([name, , value]) => (name ? [[name, literal(value)]] : []))),
+  ...Object.fromEntries(
+    CONSTANTS.flatMap(([name, , value]) =>
+      name
+        ? [
+            [name, literal(value)],
+            [`${name}f`, `${literal(value)}f`],
+          ]
+        : [],
+    ),
+  ),
   INFINITY: FLOAT_INFINITY,
   HUGE_VALF: FLOAT_INFINITY,
   HUGE_VAL: '__builtin_huge_val()',
@@ -90,12 +82,13 @@ const IMPLICIT: Definitions = {
   LLONG_MIN: '(-9223372036854775807LL - 1)',
   LLONG_MAX: '9223372036854775807LL',
   ULLONG_MAX: '18446744073709551615ULL',
+  ...definitionsOf(`LONG_BIT=64 WORD_BIT=32 CHAR_WIDTH=8 SHRT_WIDTH=16 INT_WIDTH=32 LONG_WIDTH=64 LLONG_WIDTH=64
+    SSIZE_MAX=LONG_MAX FP_NAN=0 FP_INFINITE=1 FP_ZERO=2 FP_SUBNORMAL=3 FP_NORMAL=4`),
 };
 
-export const PREDEFINED: Definitions = { ...COMPILER, ...IMPLICIT };
-
 const FLOAT_LIMITS: Definitions = {
-  FLT_RADIX: '2',
+  ...definitionsOf(`FLT_RADIX=2 FLT_EVAL_METHOD=0 FLT_DECIMAL_DIG=9 FLT_MIN_10_EXP=(-37) FLT_MAX_10_EXP=38
+    DBL_DECIMAL_DIG=17 DBL_MIN_10_EXP=(-307) DBL_MAX_10_EXP=308`),
   FLT_MANT_DIG: '24',
   FLT_DIG: '6',
   FLT_MIN_EXP: '(-125)',
@@ -114,6 +107,13 @@ const FLOAT_LIMITS: Definitions = {
   DBL_EPSILON: '2.2204460492503131e-16',
 };
 
+/** GCC has the same limits under names of its own, with no header. */
+const GCC_FLOAT_LIMITS: Definitions = Object.fromEntries(
+  Object.entries(FLOAT_LIMITS).map(([name, value]) => [`__${name.replace('TRUE_MIN', 'DENORM_MIN')}__`, value]),
+);
+
+export const PREDEFINED: Definitions = { ...COMPILER, ...GCC_FLOAT_LIMITS, ...STAND_INS, ...IMPLICIT };
+
 const INTEGER_LIMITS: Definitions = {
   INT8_MIN: 'SCHAR_MIN',
   INT8_MAX: 'SCHAR_MAX',
@@ -130,7 +130,12 @@ const INTEGER_LIMITS: Definitions = {
   SIZE_MAX: 'ULONG_MAX',
   UINTPTR_MAX: 'ULONG_MAX',
   INTPTR_MAX: 'LONG_MAX',
+  INTPTR_MIN: 'LONG_MIN',
   PTRDIFF_MAX: 'LONG_MAX',
+  PTRDIFF_MIN: 'LONG_MIN',
+  INTMAX_MAX: 'LONG_MAX',
+  INTMAX_MIN: 'LONG_MIN',
+  UINTMAX_MAX: 'ULONG_MAX',
   ...Object.fromEntries(['INT8', 'UINT8', 'INT16', 'UINT16'].map((name) => [`${name}_C(c)`, 'c'])),
   'INT32_C(c)': 'c',
   'UINT32_C(c)': 'c ## U',
@@ -159,8 +164,8 @@ const CUDA_CONSTANTS: Definitions = {
   CUDART_MIN_DENORM_F: '1.40129846e-45f',
 };
 
-/** What PyTorch's headers define for kernels. Other projects use these names too, so they wait for such a header. */
-export const TORCH_MACROS: Definitions = {
+/** What PyTorch's headers define for kernels. */
+const TORCH_MACROS: Definitions = {
   'CUDA_KERNEL_LOOP_TYPE(i, n, Index)':
     'for (long i##_wide = (long)blockIdx.x * blockDim.x + threadIdx.x; i##_wide < (n); i##_wide += blockDim.x * gridDim.x) ' +
     'if (Index i = i##_wide; false) {} else',
@@ -178,13 +183,47 @@ export const TORCH_MACROS: Definitions = {
   'CUDA_KERNEL_ASSERT(condition)': 'assert(condition)',
 };
 
-/**
- * Macros of headers that a file has to include. They always expand, since a missing header may have included them,
- * but `#ifndef` sees them only after their own header, so that a file's own fallback takes effect.
- */
-export const HEADER_MACROS: readonly { readonly headers: readonly string[]; readonly definitions: Definitions }[] = [
-  { headers: ['float.h', 'cfloat', 'cuda/std/cfloat'], definitions: FLOAT_LIMITS },
-  { headers: ['stdint.h', 'cstdint', 'inttypes.h', 'cinttypes', 'cuda/std/cstdint'], definitions: INTEGER_LIMITS },
-  { headers: ['math_constants.h'], definitions: CUDA_CONSTANTS },
-  { headers: ['cuda.h'], definitions: { CUDA_VERSION: 'CUDART_VERSION' } },
+const narrowTypes = (...names: string[]): Definitions =>
+  definitionsOf(names.map((name) => `__CUDA_${name}_H__= __CUDA_${name}_TYPES_EXIST__=`).join(' '));
+
+const libraryVersion = (name: string, version: number): Definitions =>
+  definitionsOf(`${name}_VERSION=${version} ${name}_MAJOR_VERSION=3 ${name}_MINOR_VERSION=0`);
+
+export interface HeaderMacros {
+  /** The headers that define them, themselves or through others. */
+  readonly headers: RegExp;
+  readonly definitions: Definitions;
+  /** Whether code that uses these names can mean nothing else. `#ifndef` still sees them only after their header. */
+  readonly isExpected?: boolean;
+  /** Whether only some of those headers define them. */
+  readonly isTentative?: boolean;
+}
+
+const anyOf = (...patterns: string[]) => new RegExp(`^(${patterns.join('|')})$`);
+
+/** NVIDIA's C++ libraries. All but their smallest headers bring in the limits and every narrow type. */
+const CCCL = 'cooperative_groups.*|(cuda|cub|thrust)/(?!version|std/(version|cstd|cfloat|climits)).*';
+const USES_STDINT = 'array|atomic|chrono|functional|memory|mutex|random|string|thread|(io|o|i|f|s)stream';
+
+/** Macros of headers that a file has to include. */
+export const HEADER_MACROS: readonly HeaderMacros[] = [
+  { headers: anyOf('float.h', '(cuda/std/)?cfloat', CCCL), definitions: FLOAT_LIMITS, isExpected: true },
+  {
+    headers: anyOf('(stdint|inttypes|cuda).h', '(cuda/std/)?cstdint', 'cinttypes', USES_STDINT, CCCL),
+    definitions: INTEGER_LIMITS,
+    isExpected: true,
+  },
+  { headers: anyOf('math_constants.h'), definitions: CUDA_CONSTANTS, isExpected: true },
+  { headers: anyOf('math_constants.h'), definitions: { __MATH_CONSTANTS_H__: '' } },
+  { headers: anyOf('cuda.h', '(ATen|c10)/cuda/.*'), definitions: { CUDA_VERSION: '13000' }, isExpected: true },
+  { headers: anyOf('cuda_fp16.h'), definitions: narrowTypes('FP16') },
+  { headers: anyOf('cuda_bf16.h', 'mma.h', 'cublas.*'), definitions: narrowTypes('FP16', 'BF16') },
+  { headers: anyOf('cuda_fp8.h'), definitions: narrowTypes('FP16', 'BF16', 'FP8') },
+  { headers: anyOf('cuda_fp4.h', CCCL), definitions: narrowTypes('FP16', 'BF16', 'FP8', 'FP6', 'FP4') },
+  { headers: anyOf('cuComplex.h', 'cublas.*', 'cufft.*'), definitions: { CU_COMPLEX_H_: '' } },
+  { headers: anyOf('cooperative_groups.*', 'cub/cub.cuh'), definitions: { _COOPERATIVE_GROUPS_H_: '' } },
+  { headers: anyOf('cooperative_groups.*', '(cuda|cub|thrust)/.*'), definitions: libraryVersion('CCCL', 3000001) },
+  { headers: anyOf('cub/.*', 'thrust/(?!version).*'), definitions: libraryVersion('CUB', 300001) },
+  { headers: anyOf('thrust/.*', 'cub/cub.cuh'), definitions: libraryVersion('THRUST', 300001) },
+  { headers: anyOf('(torch|ATen|c10)/.*'), definitions: TORCH_MACROS, isTentative: true },
 ];

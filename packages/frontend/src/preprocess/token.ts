@@ -13,7 +13,14 @@ export interface Token {
   readonly spaceBefore: boolean;
   /** A macro's name that was met inside its own expansion, and so is never expanded. */
   readonly frozen?: boolean;
+  /** The `#pragma pack` in force, in bytes. */
+  readonly packing?: number | undefined;
+  /** On the `struct`, `class` or `union` of a definition that has the attribute `packed`. */
+  readonly isPacked?: boolean;
 }
+
+/** Drops a byte order mark and ends every line with a line feed alone. */
+export const normalizeText = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 
 /** Gives the next token, or nothing at the end. */
 export type TokenSource = () => Token | undefined;

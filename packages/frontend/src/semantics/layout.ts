@@ -1,7 +1,13 @@
 // The fields of a class, and the IR's view of each type.
 import * as ir from '@kerngrad/ir';
 import { at, refuse, reject } from '@kerngrad/ir';
-import { CONSTRUCTOR, DESTRUCTOR, type Initializer, type TemplateArgumentSyntax } from '../syntax/ast';
+import {
+  CONSTRUCTOR,
+  DESTRUCTOR,
+  type ClassSyntax,
+  type Initializer,
+  type TemplateArgumentSyntax,
+} from '../syntax/ast';
 import type { Piece } from '../syntax/split';
 import { classBody } from './classes';
 import { splitMembers } from './declare';
@@ -22,6 +28,8 @@ export interface FieldInfo {
   readonly initializer?: Initializer | undefined;
   /** What `alignas` asks for, on it or on a member of its union. */
   readonly alignment?: number;
+  /** The most that its type's alignment counts for, in a packed class. */
+  readonly packing?: number;
   /** The members of a union that lie over this field and those after it. */
   readonly overlays?: readonly FieldInfo[];
   /** For such a member: how many scalars after the start of which field it begins. */
@@ -95,7 +103,7 @@ function readFields(members: readonly Piece[], scope: Scope, startsHidden: boole
       ];
     }
     if (!chunk.names.some(({ category }) => category === 'variable')) return [];
-    const { declarators, alignment } = variablesOf({ chunk, scope });
+    const { declarators, alignments = [] } = variablesOf({ chunk, scope });
     return declarators.map(({ name, type, initializer, isBitField }) => {
       if (isBitField) refuse(location, 'bit-fields are not supported', 'Use whole integers.');
       return [
@@ -106,18 +114,36 @@ function readFields(members: readonly Piece[], scope: Scope, startsHidden: boole
           hidden,
           isMutable: chunk.modifiers.has('mutable'),
           initializer,
-          ...(alignment && { alignment: alignmentOf(alignment, scope) }),
+          ...(alignments.length > 0 && { alignment: alignmentOf(alignments, scope) }),
         },
       ];
     });
   });
 }
 
+/** The `#pragma pack` that holds for a class. */
+function packingOf({ body, location }: ClassSyntax): number | undefined {
+  const packing = body.at(-1)?.packing;
+  if (body.some((token) => token.text === ';' && token.packing !== packing)) {
+    refuse(location, '#pragma pack inside a struct is not supported', 'Put it before the outermost struct.');
+  }
+  return packing;
+}
+
 export const ownFields = memoize((info: ClassInfo): readonly FieldInfo[] => {
   if (info.captures) return info.captures.map((each) => ({ ...each, aliases: [], hidden: false, isMutable: false }));
   const { syntax, scope, members } = classBody(info);
   const groups = readFields(members, scope, syntax?.key === 'class');
-  return syntax?.key === 'union' ? mergeUnion(groups, info.location) : groups.flat();
+  const fields = syntax?.key === 'union' ? mergeUnion(groups, info.location) : groups.flat();
+  const limit = syntax && packingOf(syntax);
+  const packing = syntax?.isPacked ? 1 : limit;
+  if (packing === undefined) return fields;
+  const disputed = fields.find(({ alignment = 1 }) => alignment > (limit ?? Infinity));
+  if (disputed) {
+    const message = `compilers differ on whether #pragma pack overrides the alignment of the field '${disputed.name}'`;
+    refuse(info.location, message, 'Remove one of the two.');
+  }
+  return fields.map((field) => ({ ...field, packing }));
 });
 
 /** Inherited fields come first. */
@@ -172,30 +198,64 @@ export function checkDestructor(type: CType, location: ir.Location): void {
   for (const field of fieldsOf(type.info)) checkDestructor(field.type, location);
 }
 
-function alignmentOf(syntax: TemplateArgumentSyntax | undefined, scope: Scope): number {
-  const argument = syntax && resolveArgument(syntax, scope);
-  if (argument?.kind === 'type') return ir.alignmentOf(irType(argument.type));
-  return argument?.kind === 'constant' ? Number(argument.value.value) : 1;
+function alignmentOf(alignments: readonly TemplateArgumentSyntax[], scope: Scope): number {
+  const asked = alignments.map((syntax) => {
+    const argument = resolveArgument(syntax, scope);
+    if (argument?.kind === 'type') return ir.alignmentOf(irType(argument.type));
+    return argument?.kind === 'constant' ? Number(argument.value.value) : 1;
+  });
+  return Math.max(1, ...asked);
 }
 
 /** What a field needs beyond its own type's alignment. A union is as aligned as its most aligned member. */
-const extraAlignment = ({ alignment = 1, overlays = [] }: FieldInfo): number =>
-  Math.max(alignment, ...overlays.map((each) => ir.alignmentOf(irType(each.type))));
+const extraAlignment = ({ alignment = 1, overlays = [], packing = Infinity }: FieldInfo): number =>
+  Math.max(alignment, ...overlays.map((each) => Math.min(packing, ir.alignmentOf(irType(each.type)))));
 
-/** The IR can align a whole struct, but cannot move one field. */
-function checkOffsets(struct: ir.StructType, own: readonly FieldInfo[], location: ir.Location): void {
-  const moved = own.find(
-    (field, i) => extraAlignment(field) > 1 && at(ir.fieldOffsets(struct), i) % extraAlignment(field) !== 0,
-  );
-  if (!moved) return;
-  refuse(
-    location,
-    `the alignment of the field '${moved.name}' needs padding before it, which is not supported`,
-    'Put that field first, or declare the padding as a field.',
+/** Whether a derived class leaves the padding at the end of this one alone, as it does for the structs of C. */
+function keepsTailPadding(type: CType): boolean {
+  if (type.kind === 'array') return keepsTailPadding(type.element);
+  if (type.kind !== 'class') return type.kind !== 'reference';
+  const { info } = type;
+  return (
+    classBody(info).bases.length === 0 &&
+    [CONSTRUCTOR, DESTRUCTOR, 'operator='].every((name) => userMembers(info, name).length === 0) &&
+    ownFields(info).every((field) => !field.hidden && !field.initializer && keepsTailPadding(field.type))
   );
 }
 
+/** By the index of a field: the alignment that it needs because a base class starts there, or ends just before. */
+function baseBoundaries(info: ClassInfo): Map<number, number> {
+  const boundaries = new Map<number, number>();
+  const raise = (index: number, alignment: number) =>
+    boundaries.set(index, Math.max(alignment, boundaries.get(index) ?? 1));
+  let start = 0;
+  for (const base of classBody(info).bases.filter((each) => fieldsOf(each).length > 0)) {
+    const alignment = ir.alignmentOf(structOf(base));
+    for (const [index, inner] of baseBoundaries(base)) raise(start + index, inner);
+    if (start > 0) raise(start, alignment);
+    start += fieldsOf(base).length;
+    if (keepsTailPadding({ kind: 'class', info: base })) raise(start, alignment);
+  }
+  return boundaries;
+}
+
+function irField(field: FieldInfo, boundary: number): ir.Field {
+  const { name, hidden, packing } = field;
+  const alignment = Math.max(extraAlignment(field), boundary);
+  return {
+    name,
+    type: irType(field.type),
+    ...(hidden && { hidden }),
+    ...(packing !== undefined && { packing }),
+    ...(alignment > 1 && { alignment }),
+  };
+}
+
 const structs = new WeakMap<ClassInfo, ir.Type>();
+const classes = new WeakMap<ir.Type, ClassInfo>();
+
+/** The class that a struct of the IR was made from. */
+export const classOf = (type: ir.StructType): ClassInfo | undefined => classes.get(type);
 
 function structOf(info: ClassInfo): ir.Type {
   const known = structs.get(info);
@@ -213,7 +273,7 @@ function structOf(info: ClassInfo): ir.Type {
   if (own.some(({ type }) => isObjectAggregate(type) && holdsItself(type)))
     reject(info.location, `'${info.name}' holds itself`);
   const alignment = Math.max(
-    alignmentOf(syntax?.alignment, scope),
+    alignmentOf(syntax?.alignments ?? [], scope),
     ...bases.map((base) => ir.alignmentOf(structOf(base))),
     ...own.map(extraAlignment),
   );
@@ -229,9 +289,10 @@ function structOf(info: ClassInfo): ir.Type {
     ...(!declarable && { declarable }),
   };
   structs.set(info, struct);
+  classes.set(struct, info);
   try {
-    fields.push(...own.map(({ name, type, hidden }) => ({ name, type: irType(type), ...(hidden && { hidden }) })));
-    checkOffsets(struct, own, info.location);
+    const boundaries = baseBoundaries(info);
+    fields.push(...own.map((field, i) => irField(field, boundaries.get(i) ?? 1)));
   } catch (error) {
     structs.delete(info);
     throw error;

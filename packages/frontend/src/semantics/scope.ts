@@ -1,5 +1,5 @@
 // Scopes, and the entities that names stand for.
-import type { Constant, GlobalVariable, Location, Operand } from '@kerngrad/ir';
+import type { Constant, GlobalVariable, Location, Operand, Type } from '@kerngrad/ir';
 import type { Callee } from '../lower/callees';
 import type { Context, Frame } from '../lower/context';
 import type { Expr } from '../lower/values';
@@ -22,6 +22,8 @@ export interface Program {
   readonly functions: FunctionEntity[];
   readonly callees: Map<string, Callee>;
   readonly globals: Map<string, GlobalVariable>;
+  /** The operands of `sizeof` and `alignof`. */
+  readonly measured: Set<Type>;
   /** Counts declarations, so that a use sees only those before it. */
   position: number;
   /** Counts local classes and shared variables, to name them apart. */
@@ -204,6 +206,7 @@ export function rootScope(missingHeaders: readonly MissingHeader[]): Scope {
     functions: [],
     callees: new Map(),
     globals: new Map(),
+    measured: new Set(),
     position: 0,
     serial: 0,
     depth: 0,

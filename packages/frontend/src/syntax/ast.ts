@@ -51,7 +51,9 @@ export interface ClassSyntax extends Node<'class'> {
   readonly name?: Name | undefined;
   /** The name that a typedef gives to an unnamed class. */
   readonly typedefName?: string | undefined;
-  readonly alignment?: TemplateArgumentSyntax | undefined;
+  readonly alignments: readonly TemplateArgumentSyntax[];
+  /** Has the attribute `packed`. */
+  readonly isPacked: boolean;
   readonly bases: readonly { readonly name: Name; readonly modifiers: ReadonlySet<string> }[];
   readonly body: readonly Token[];
 }
@@ -118,7 +120,7 @@ export type TemplateHead = readonly TemplateParameter[];
 
 export interface Variables extends Node<'variables'> {
   readonly modifiers: ReadonlySet<string>;
-  readonly alignment?: TemplateArgumentSyntax | undefined;
+  readonly alignments?: readonly TemplateArgumentSyntax[] | undefined;
   readonly base: TypeSyntax;
   readonly declarators: readonly Declarator[];
 }

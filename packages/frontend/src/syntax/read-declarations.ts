@@ -74,6 +74,9 @@ function readAttribute(trees: readonly Tree.AttributeContext[], keyword: string)
     .map(readTemplateArgument);
 }
 
+const readAlignments = (trees: readonly Tree.AttributeContext[]) =>
+  trees.flatMap((tree) => readAttribute([tree], 'alignas') ?? []);
+
 function readDefinedType(tree: Tree.SpecifierContext, typedefName: string | undefined): TypeSyntax | undefined {
   const [record, enumeration] = [tree.classSpecifier(), tree.enumSpecifier()];
   if (record) {
@@ -82,7 +85,8 @@ function readDefinedType(tree: Tree.SpecifierContext, typedefName: string | unde
       key: present(record._key?.text),
       name: optional(record.name(), readName),
       typedefName,
-      alignment: readAttribute(record.attribute(), 'alignas')?.[0],
+      alignments: readAlignments(record.attribute()),
+      isPacked: taggedOf(present(record._key)).token.isPacked ?? false,
       bases: record.baseClass().map((base) => ({ name: readName(base.name()), modifiers: textsOf(base.Modifier()) })),
       body: present(taggedOf(record.ClassBody().symbol).inner),
       location: locate(tree),
@@ -256,7 +260,7 @@ export function readVariables(
   return {
     kind: 'variables',
     modifiers,
-    alignment: readAttribute(attributes, 'alignas')?.[0],
+    alignments: readAlignments(attributes),
     base: required(base, location),
     declarators: declarators.map((tree) => readDeclarator(required(type, location), tree)),
     location,

@@ -5,6 +5,7 @@ import { at, refuse } from '@kerngrad/ir';
 import { CudaParser } from '../generated/CudaParser';
 import { LIMITS, refuseDeepOperators } from '../limits';
 import type { Token } from '../preprocess';
+import { normalizeAttributes } from './attributes';
 import {
   BUILTIN_TYPES,
   CLASS_KEYS,
@@ -42,14 +43,7 @@ const KINDS: Partial<Record<Token['kind'], number>> = {
   char: CudaParser.Character,
   pragma: CudaParser.Pragma,
 };
-const SYNONYMS = new Map(
-  Object.entries({
-    __align__: 'alignas',
-    __builtin_align__: 'alignas',
-    __alignof__: 'alignof',
-  }),
-);
-const IGNORED = words('__attribute__ __declspec __maxnreg__ __cluster_dims__ noexcept final');
+const IGNORED = words('__maxnreg__ __cluster_dims__ noexcept final');
 const UNSUPPORTED = words('asm __asm__ __asm new delete throw dynamic_cast typeid');
 const BEFORE_ANGLES = words('template static_cast reinterpret_cast const_cast');
 const PREFIXES = words('+ - ++ -- ! ~ * &');
@@ -61,28 +55,19 @@ function typeOf({ kind, text }: Token): number {
   return MODIFIERS.has(text) ? CudaParser.Modifier : (LITERALS.get(text) ?? KINDS[kind] ?? CudaParser.Stray);
 }
 
-/** Drops attributes that do not change what the code computes, and gives each keyword one spelling. */
-function normalize(tokens: readonly Token[]): Token[] {
+/** Drops what does not change what the code computes, and gives each keyword one spelling. */
+function normalize(source: readonly Token[]): Token[] {
+  const tokens = normalizeAttributes(source);
   const kept: Token[] = [];
   let prefixes = 0;
   for (let i = 0; i < tokens.length; i++) {
     const token = at(tokens, i);
-    const synonym = SYNONYMS.get(token.text);
     prefixes = PREFIXES.has(token.text) ? prefixes + 1 : 0;
     if (prefixes > LIMITS.operatorDepth) refuseDeepOperators(token.location);
-    if (token.text === '[' && textAt(tokens, i + 1) === '[') {
-      i = skipBrackets(tokens, i) - 1;
-    } else if (IGNORED.has(token.text) && (token.text !== 'final' || /^[{:]$/.test(textAt(tokens, i + 1)))) {
-      const end = textAt(tokens, i + 1) === '(' ? skipBrackets(tokens, i + 1) : i + 1;
-      const attribute = textAt(tokens, i + 3).replaceAll('__', '');
-      if (end > i + 3 && attribute === 'aligned')
-        kept.push({ ...token, text: 'alignas' }, ...tokens.slice(i + 4, end - 2));
-      if (end > i + 3 && /^(packed|vector_size)$/.test(attribute)) {
-        refuse(token.location, `the attribute '${attribute}' is not supported`, 'Use a plain struct.');
-      }
-      i = end - 1;
+    if (IGNORED.has(token.text) && (token.text !== 'final' || /^[{:]$/.test(textAt(tokens, i + 1)))) {
+      if (textAt(tokens, i + 1) === '(') i = skipBrackets(tokens, i + 1) - 1;
     } else if (token.kind !== 'string' || textAt(tokens, i - 1) !== 'extern') {
-      kept.push(synonym ? { ...token, text: synonym } : token);
+      kept.push(token.text === '__alignof__' ? { ...token, text: 'alignof' } : token);
     }
   }
   return kept;

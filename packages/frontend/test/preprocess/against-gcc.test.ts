@@ -98,7 +98,7 @@ describe('the preprocessor agrees with g++', { timeout: 60_000 }, () => {
   });
 
   it('on the values and types of the standard macros', () => {
-    const names = [PREDEFINED, ...HEADER_MACROS.map(({ definitions }) => definitions)]
+    const names = [PREDEFINED, ...HEADER_MACROS.map(({ definitions, isExpected }) => (isExpected ? definitions : {}))]
       .flatMap((definitions) => Object.keys(definitions))
       .filter((name) => !/^(_|CUDA|NAN|NULL)|\(/.test(name));
     const checks = names.map((name) => {

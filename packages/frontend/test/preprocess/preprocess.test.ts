@@ -1,6 +1,6 @@
-import { CompileError, type Diagnostic } from '@kerngrad/ir';
+import { CompileError } from '@kerngrad/ir';
 import { describe, expect, it } from 'vitest';
-import { decodeText, preprocess, type PreprocessOptions } from '../../src/preprocess';
+import { preprocess, type PreprocessOptions } from '../../src/preprocess';
 
 const run = (text: string, files: Record<string, string> = {}, options: PreprocessOptions = {}) =>
   preprocess({ path: 'my src/k.cu', text }, { readFile: (path) => files[path], ...options });
@@ -58,13 +58,6 @@ describe('includes', () => {
       { name: 'no.h', system: false, location: { line: 2 } },
     ]);
   });
-
-  it('warn when a missing header could have decided a condition', () => {
-    const warnings: Diagnostic[] = [];
-    const text = '#ifdef A\n#endif\n#include "config.h"\n#if DOUBLE || AT_LEAST(1, 2)\na\n#endif';
-    expect(expand(text, {}, { warn: (warning) => warnings.push(warning) })).toBe('');
-    expect(warnings).toMatchObject([{ message: expect.stringMatching(/DOUBLE.*config\.h/), location: { line: 4 } }]);
-  });
 });
 
 describe('predefined macros', () => {
@@ -96,16 +89,6 @@ it('takes a macro that expands to a pragma, as nvcc does', () => {
 
 it('gives digraphs and operator words as the usual punctuators', () => {
   expect(expand('a<:0:> and not b<::c> <<<')).toBe('a [ 0 ] && ! b < :: c > << <');
-});
-
-it.each([
-  ['UTF-8 with a mark', Buffer.from('\uFEFFx // é')],
-  ['UTF-16LE', Buffer.from('\uFEFFx // é', 'utf16le')],
-  ['UTF-16BE', Buffer.from('\uFEFFx // é', 'utf16le').swap16()],
-  ['UTF-16LE without a mark', Buffer.from('x // é', 'utf16le')],
-  ['Latin-1', Buffer.from('x // é', 'latin1')],
-])('decodes %s', (_, bytes) => {
-  expect(decodeText(bytes)).toBe('x // é');
 });
 
 it.each([

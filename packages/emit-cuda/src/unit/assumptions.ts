@@ -1,0 +1,85 @@
+// Has the compiler confirm what the front end took for granted, so that another build fails and does not mislead.
+import { SKIP_MACRO_CHECKS, alignmentOf, at, fieldOffsets, sizeOf } from '@kerngrad/ir';
+import type { Assumption, StructType, Support } from '@kerngrad/ir';
+import { stringLiteral } from '../text/literals';
+import { wrapCode } from '../text/wrap';
+
+const REMEDY = 'Run kerngrad with the --arch, -D, -U, -I and --include flags of this build.';
+
+export const ASSUME_MACRO: Support = {
+  name: 'assume_macro',
+  code: `// Whether two texts are the same, apart from spaces.
+__host__ __device__ constexpr bool same_text(const char* left, const char* right) {
+  for (;; left++, right++) {
+    while (*left == ' ') left++;
+    while (*right == ' ') right++;
+    if (*left != *right || *left == 0) return *left == *right;
+  }
+}
+#define KERNGRAD_TEXT(...) #__VA_ARGS__
+#define KERNGRAD_ASSUME_MACRO(use, ...)                                                  \\
+  static_assert(::kerngrad::same_text(KERNGRAD_TEXT(use), KERNGRAD_TEXT(__VA_ARGS__)),   \\
+                "kerngrad assumed that " #use " is '" #__VA_ARGS__ "'. "                 \\
+                "${REMEDY}")`,
+};
+
+const staticAssertion = (test: string, message: string): string[] =>
+  wrapCode(`static_assert(${test}, ${stringLiteral(`kerngrad assumed ${message}`)});`, 0);
+
+const layoutMessage = ({ name }: StructType) =>
+  `another layout of ${name}. Run it again with the flags and #pragma pack of this build.`;
+
+function printOffsets(type: StructType, fields: readonly string[]): string[] {
+  const offsets = fieldOffsets(type);
+  const tests = type.fields.flatMap(({ name }, i) =>
+    fields.includes(name) ? `__builtin_offsetof(${type.name}, ${name}) == ${at(offsets, i)}` : [],
+  );
+  return tests.length > 0 ? staticAssertion(tests.join(' && '), layoutMessage(type)) : [];
+}
+
+function printAssumption(assumption: Assumption): string[] {
+  switch (assumption.kind) {
+    case 'condition': {
+      const { expression, location } = assumption;
+      const place = `${location.file.replace(/^.*[\\/]/s, '')}:${location.line}`;
+      const opposite = /^!?(defined ?\(\w+\)|\w+)$/.test(expression) ? `!${expression}` : `!(${expression})`;
+      const message = stringLiteral(`kerngrad assumed ${expression} at ${place}. ${REMEDY}`);
+      return [`#if ${opposite.replace(/^!!/, '')}`, `#error ${message}`, '#endif'];
+    }
+    case 'macro':
+      return [`KERNGRAD_ASSUME_MACRO(${assumption.use}, ${assumption.replacement});`];
+    case 'layout': {
+      const { type } = assumption;
+      const test = `sizeof(${type.name}) == ${sizeOf(type)} && alignof(${type.name}) == ${alignmentOf(type)}`;
+      return staticAssertion(test, layoutMessage(type));
+    }
+    case 'wide-long':
+      return staticAssertion('sizeof(long) == 8', 'that long is as wide as size_t. Write long long for both.');
+    case 'signed-char':
+      return staticAssertion('char(-1) < 0', 'that char is signed. Write signed char or unsigned char.');
+  }
+}
+
+const under = (directive: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? [directive, ...lines, '#endif'] : [];
+
+function printGroup(assumptions: readonly Assumption[]): string[] {
+  const isOfMacros = ({ kind }: Assumption) => kind === 'condition' || kind === 'macro';
+  const offsets = assumptions.flatMap((each) => (each.kind === 'layout' ? printOffsets(each.type, each.fields) : []));
+  return [
+    ...under(`#ifndef ${SKIP_MACRO_CHECKS}`, assumptions.filter(isOfMacros).flatMap(printAssumption)),
+    ...assumptions.filter((each) => !isOfMacros(each)).flatMap(printAssumption),
+    // NVRTC has no constant `offsetof`.
+    ...under('#ifndef __CUDACC_RTC__', offsets),
+  ];
+}
+
+export function printAssumptions(assumptions: readonly Assumption[]): string[] {
+  if (assumptions.length === 0) return [];
+  const lines = [
+    '// These derivatives are only right for a build that reads the source as kerngrad did.',
+    ...printGroup(assumptions.filter(({ isDeviceOnly }) => !isDeviceOnly)),
+    ...under('#ifdef __CUDA_ARCH__', printGroup(assumptions.filter(({ isDeviceOnly }) => isDeviceOnly))),
+  ];
+  return [lines.join('\n')];
+}

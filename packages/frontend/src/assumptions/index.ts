@@ -1,0 +1,33 @@
+// What the front end took for granted about the build. The output has the compiler confirm each of these.
+import type { Module, Type } from '@kerngrad/ir';
+import type { Preprocessed } from '../preprocess';
+import { once } from '../semantics/lazily';
+import { tokensOf } from '../standalone';
+import type { Chunk, Piece } from '../syntax/split';
+import { macroAssumptions, type MacroAssumptions } from './macros';
+import { reachOf } from './reach';
+import { expandAfterSource } from './restate';
+import { typeAssumptions } from './types';
+
+export type Assumed = MacroAssumptions;
+
+export interface Reading {
+  readonly preprocessed: Preprocessed;
+  readonly pieces: readonly Piece[];
+  /** The declarations that the entries reach. */
+  readonly reached: ReadonlySet<Chunk>;
+  readonly module: Module;
+  /** The operands of `sizeof` and `alignof`. */
+  readonly measured: ReadonlySet<Type>;
+}
+
+export function assumptionsOf(
+  { preprocessed, pieces, reached, module, measured }: Reading,
+  isStandalone: boolean,
+): Assumed {
+  const { tokens, trace, macroNames } = preprocessed;
+  const reach = once(() => reachOf(tokens, pieces, reached, (text) => expandAfterSource(text, trace) ?? text));
+  const ofMacros = macroAssumptions(preprocessed, reach, isStandalone);
+  const ofTypes = typeAssumptions(module, measured, [...reached].flatMap(tokensOf), new Set(macroNames));
+  return { ...ofMacros, assumptions: [...ofMacros.assumptions, ...ofTypes] };
+}

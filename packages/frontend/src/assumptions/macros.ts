@@ -1,0 +1,220 @@
+// Finds the preprocessor's decisions that shaped the reached code, and that another build could make otherwise.
+import { at, type Assumption, type Diagnostic } from '@kerngrad/ir';
+import type { Binding, Condition, Conditional, Edit, Preprocessed } from '../preprocess';
+import { VERSIONS, isArchitectureMacro, isInstalledHeader, isToolchainMacro, parseMacro } from '../preprocess';
+import { orNothing } from '../semantics/lazily';
+import { withoutHints } from './hints';
+import type { Reach } from './reach';
+import { expandAfterSource, restateCondition, restateMacro } from './restate';
+
+export interface MacroAssumptions {
+  readonly assumptions: readonly Assumption[];
+  readonly warnings: readonly Diagnostic[];
+  /** The macros of nvcc's own that the reached code depends on, with their bodies. */
+  readonly cudaMacros: Readonly<Record<string, string>>;
+}
+
+/** What a build can vary and so sway a decision: names, and whether headers exist. */
+interface Inputs {
+  readonly isEmpty: boolean;
+  /** Some of them differ between compilers, or between the passes of nvcc. */
+  readonly hasToolchain: boolean;
+  /** Nothing but the kind of compiler matters. */
+  readonly isOfToolchain: boolean;
+  readonly bindings: readonly Binding[];
+}
+
+const OPERATORS = /^(defined|true|false|and|or|not|bitand|bitor|xor|compl|not_eq|__has_include(_next)?)$/;
+/** True in every device pass. */
+const TRUISMS = /\bdefined[ (]*(__CUDA_ARCH__|__CUDACC__)\b/g;
+
+const namesRead = ({ bindings }: Condition): Binding[] =>
+  [...bindings.values()].filter(({ name }) => !OPERATORS.test(name));
+
+/** A conditional and those around it, without the include guards of other macros than `name`. */
+function withParents(conditional: Conditional | undefined, name: string): Conditional[] {
+  if (!conditional) return [];
+  const outer = withParents(conditional.parent, name);
+  return (conditional.guard ?? name) === name ? [conditional, ...outer] : outer;
+}
+
+const negate = (expression: string): string =>
+  /^!?(defined ?\(\w+\)|\w+)$/.test(expression) ? `!${expression}`.replace(/^!!/, '') : `!(${expression})`;
+
+/** With `isStandalone`, the output holds its own copy of the source, so only the architecture can differ. */
+export function macroAssumptions(
+  { tokens, trace }: Preprocessed,
+  reach: () => Reach,
+  isStandalone: boolean,
+): MacroAssumptions {
+  const assumptions = new Map<string, Assumption>();
+  const warnings = new Map<string, Diagnostic>();
+  const cudaMacros = new Map<string, string>();
+  const visited = new Set<Binding | Conditional>();
+
+  const editsOf = (name: string): readonly Edit[] => trace.edits.get(name) ?? [];
+  const decidersOf = (name: string, edits = editsOf(name)): Conditional[] =>
+    edits.flatMap(({ conditional }) => withParents(conditional, name));
+
+  function isVisible(binding: Binding): boolean {
+    const { name } = binding;
+    if (isStandalone) return OPERATORS.test(name) || name.startsWith('__has_') || isArchitectureMacro(name);
+    return trace.finalBinding(name) === binding;
+  }
+
+  function inputsOf(start: readonly Condition[]): Inputs {
+    const conditions = new Set(start);
+    const bindings = new Set<Binding>();
+    for (const condition of conditions) {
+      for (const binding of namesRead(condition)) {
+        if (binding.origin !== 'source') bindings.add(binding);
+        for (const decider of decidersOf(binding.name)) for (const each of decider.conditions) conditions.add(each);
+      }
+    }
+    const headers = [...conditions].flatMap((each) => each.headers);
+    const names = [...bindings].map(({ name }) => name);
+    const kinds = [...names.map(isToolchainMacro), ...headers.map(isInstalledHeader)];
+    return {
+      isEmpty: kinds.length === 0,
+      hasToolchain: kinds.includes(true),
+      isOfToolchain: !kinds.includes(false) && !names.some(isArchitectureMacro),
+      bindings: [...bindings],
+    };
+  }
+
+  const inputsOfAll = (conditionals: readonly Conditional[]) =>
+    inputsOf(conditionals.flatMap((each) => each.conditions));
+
+  function noteCudaMacros(bindings: readonly Binding[]): void {
+    for (const { name, macro, origin } of bindings) {
+      if (origin !== 'default' || !macro || macro.parameters || !/^(__)?(CUDA|NVCC)/.test(name)) continue;
+      if (isToolchainMacro(name)) cudaMacros.set(name, macro.body.map(({ token }) => token.text).join(' '));
+    }
+  }
+
+  /** Whether every definition that any build could see only advises the compiler. */
+  function isHint(name: string): boolean {
+    const bodies = editsOf(name)
+      .filter(({ directive }) => directive.text === 'define')
+      .map(({ directive, operand }) => orNothing(() => parseMacro(directive, operand))?.body.map(({ token }) => token));
+    const isAdvice = (body: (typeof bodies)[number]) =>
+      body && withoutHints(expandAfterSource(body, trace) ?? body).length === 0;
+    return bodies.every(isAdvice) && bodies.some((body) => body?.length);
+  }
+
+  function relyOnMacro(binding: Binding, edits = editsOf(binding.name)): void {
+    if (visited.has(binding)) return;
+    visited.add(binding);
+    const { name, macro, origin } = binding;
+    const deciders = decidersOf(name, edits);
+    const inputs = inputsOfAll(deciders);
+    const isGiven = origin === 'flag' || (origin === 'default' && (isArchitectureMacro(name) || name in VERSIONS));
+    if (!isGiven && (inputs.isEmpty || isHint(name))) return;
+    // A source's own fallback for a macro of the library's is there to do as the library does.
+    const isFallback = !isGiven && isToolchainMacro(name) && inputs.isOfToolchain;
+    if (isFallback) return;
+    noteCudaMacros([binding, ...inputs.bindings]);
+    const isOurs = origin === 'default' && !isGiven;
+    const restated = macro && !isOurs && isVisible(binding) ? restateMacro(macro, trace) : undefined;
+    if (restated) {
+      const isDeviceOnly = inputs.hasToolchain || isToolchainMacro(name);
+      assumptions.set(restated.use, { kind: 'macro', ...restated, isDeviceOnly });
+      return;
+    }
+    if (origin === 'flag' && !isVisible(binding)) warnOfChange(binding, undefined);
+    deciders.forEach(relyOnConditional);
+  }
+
+  function warnOfChange({ name }: Binding, condition: Condition | undefined): void {
+    if (isStandalone || isToolchainMacro(name) || warnings.has(name)) return;
+    warnings.set(name, {
+      severity: 'warning',
+      message: `the output cannot check that it is built with the same '${name}', since the source changes that macro later`,
+      ...(condition && { location: condition.directive.location }),
+      remedy: `leave ${name} as it is to the end of the file, or take care to give the same -D flags to both`,
+    });
+  }
+
+  /** A macro from a header that we lack could choose other code than the user's compiler does. */
+  function warnOfMissingHeader(condition: Condition): void {
+    const { missingHeader, directive } = condition;
+    const isUnset = ({ name, macro, origin }: Binding) =>
+      origin === 'default' && !macro && !isToolchainMacro(name) && !trace.finalBinding(name).macro;
+    const name = namesRead(condition).find(isUnset)?.name;
+    if (!missingHeader || name === undefined || warnings.has(missingHeader.name)) return;
+    const header = missingHeader.system ? `<${missingHeader.name}>` : `"${missingHeader.name}"`;
+    warnings.set(missingHeader.name, {
+      severity: 'warning',
+      message: `'${name}' is taken as undefined, but the missing header ${header} may define it`,
+      location: directive.location,
+      remedy: `name the header's folder with -I, or set the macro with -D ${name}=VALUE`,
+    });
+  }
+
+  /** For a name that a condition read, and that has another meaning after the source. */
+  function relyOnReplaced(binding: Binding, condition: Condition, conditional: Conditional): void {
+    const final = trace.finalBinding(binding.name);
+    if (binding.origin === 'source') return relyOnMacro(binding);
+    const isDefaulted = !conditional.hasAlternative && final.macro && decidersOf(binding.name).includes(conditional);
+    // A build that gives the macro a value of its own shows in the value that it has in the end.
+    if (isDefaulted && final.macro.body.length > 0) relyOnMacro(final);
+    if (!isDefaulted) warnOfChange(binding, condition);
+  }
+
+  function relyOnConditional(conditional: Conditional): void {
+    if (visited.has(conditional) || conditional.guard !== undefined) return;
+    visited.add(conditional);
+    const varying = conditional.conditions.filter((condition) => !inputsOf([condition]).isEmpty);
+    const inputs = inputsOf(varying);
+    noteCudaMacros(inputs.bindings);
+    const terms = varying.flatMap((condition) => {
+      warnOfMissingHeader(condition);
+      const { expression, replaced } = restateCondition(condition, isVisible, !isStandalone);
+      for (const binding of replaced) relyOnReplaced(binding, condition, conditional);
+      const isAsNvccHasIt = inputs.bindings.every(({ name, macro }) => macro ?? !/^__CUDA(CC|_ARCH)__$/.test(name));
+      const open = isAsNvccHasIt ? expression.replace(TRUISMS, '') : expression;
+      if (!/\b(?!(not|and|or|true|false)\b)[A-Za-z_]/.test(open)) return [];
+      return condition.holds ? expression : negate(expression);
+    });
+    if (terms.length === 0) return;
+    const expression = terms
+      .map((term) => (terms.length > 1 && /[|?,]|\bor\b/.test(term) ? `(${term})` : term))
+      .join(' && ');
+    const { location } = at(conditional.conditions, 0).directive;
+    if (assumptions.has(`#if ${expression}`)) return;
+    assumptions.set(`#if ${expression}`, {
+      kind: 'condition',
+      expression,
+      location,
+      isDeviceOnly: inputs.hasToolchain,
+    });
+  }
+
+  for (const conditional of trace.conditionals) {
+    const inputs = inputsOfAll([conditional]);
+    const matters = !inputs.isEmpty && conditional.guard === undefined;
+    if (matters && reach().isChangedBy(conditional, inputs.isOfToolchain)) relyOnConditional(conditional);
+  }
+
+  const mayVary = ({ name, origin }: Binding) =>
+    origin === 'flag' || trace.edits.has(name) || isArchitectureMacro(name) || name in VERSIONS;
+  for (const { bindings, start, end } of trace.expansions) {
+    const candidates = [...bindings].filter((binding) => mayVary(binding) && !visited.has(binding));
+    const isReached = () => tokens.slice(start, Math.max(end, start + 1)).some((token) => reach().tokens.has(token));
+    if (candidates.length > 0 && isReached()) for (const binding of candidates) relyOnMacro(binding);
+  }
+
+  // A name that was no macro here may be one in another build.
+  for (const [name, edits] of trace.edits) {
+    if (!reach().words.has(name) || isHint(name)) continue;
+    const lastUse = tokens.findLastIndex((token) => token.text === name && reach().tokens.has(token));
+    const earlier = edits.filter(({ position }) => position <= lastUse);
+    if (!inputsOfAll(decidersOf(name, earlier)).isOfToolchain) relyOnMacro({ name, origin: 'default' }, earlier);
+  }
+
+  return {
+    assumptions: [...assumptions.values()],
+    warnings: [...warnings.values()],
+    cudaMacros: Object.fromEntries(cudaMacros),
+  };
+}

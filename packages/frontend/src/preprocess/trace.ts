@@ -1,0 +1,74 @@
+// What the preprocessor decided, and from what. A position is an index into the tokens that it gave.
+import type { HeaderName } from './headers';
+import type { Macro } from './macro';
+import type { Token } from './token';
+
+/** What a name means from one `#define` or `#undef` to the next. */
+export interface Binding {
+  readonly name: string;
+  /** None while the name is undefined. */
+  readonly macro?: Macro | undefined;
+  /** `default` is how the compiler and its headers leave the name, defined or not. `flag` covers `--include`. */
+  readonly origin: 'default' | 'flag' | 'source';
+  /** It expands, but does not count as defined, so that the source's own fallback takes effect. */
+  readonly isTentative?: boolean | undefined;
+}
+
+export interface HeaderQuery extends HeaderName {
+  readonly exists: boolean;
+  /** It is a file of the project's, and not one that we know to be installed. */
+  readonly isFound: boolean;
+}
+
+/** One `#if`, `#ifdef`, `#ifndef` or `#elif` that was evaluated. */
+export interface Condition {
+  readonly directive: Token;
+  /** As an `#if` would have it. */
+  readonly expression: readonly Token[];
+  readonly holds: boolean;
+  /** Every name that it read, directly or through a macro. */
+  readonly bindings: ReadonlyMap<string, Binding>;
+  /** The headers that it asked for with `__has_include`. */
+  readonly headers: readonly HeaderQuery[];
+  /** A header before it that was not found, and that may define anything. */
+  readonly missingHeader: HeaderName | undefined;
+}
+
+/** From an `#if` to its `#endif`, outside skipped text. */
+export interface Conditional {
+  readonly parent: Conditional | undefined;
+  readonly conditions: Condition[];
+  readonly start: number;
+  end: number;
+  /** The unexpanded lines of the branch that was taken, without those of inner conditionals. */
+  readonly taken: (readonly Token[])[];
+  /** The lines of the other branches, and of the headers that they would include. */
+  readonly skipped: (readonly Token[])[];
+  hasAlternative: boolean;
+  /** The macro for which it is an include guard. */
+  guard?: string;
+}
+
+/** A `#define` or an `#undef` inside a conditional, taken or not. */
+export interface Edit {
+  readonly conditional: Conditional;
+  readonly position: number;
+  readonly directive: Token;
+  readonly operand: readonly Token[];
+}
+
+/** A run of tokens that came out of macros. It is empty where they expanded to nothing. */
+export interface Expansion {
+  readonly bindings: Set<Binding>;
+  readonly start: number;
+  end: number;
+}
+
+export interface Trace {
+  readonly conditionals: readonly Conditional[];
+  /** By the macro's name. */
+  readonly edits: ReadonlyMap<string, readonly Edit[]>;
+  readonly expansions: readonly Expansion[];
+  /** What a name means after the source, where the output is compiled. */
+  readonly finalBinding: (name: string) => Binding;
+}
