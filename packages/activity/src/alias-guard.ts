@@ -5,8 +5,10 @@ import { FALSE, UNSIGNED, at, createBuilder, functionById, int, isConstant, supp
 import type { ArrayArgument, Builder, Companion, Func, Module, Operand, Parameter, Region } from '@kerngrad/ir';
 import { REQUIRE_APART, REQUIRE_DISTINCT, TEXT } from './alias-support';
 
-/** With more tests than this, only the first blocks of a kernel make them. */
-const FEW_TESTS = 4;
+/** With more tests than this, or any that has a condition, only the first blocks of a kernel make them. */
+const FEW_TESTS = 2;
+
+const text = (b: Builder, words: string) => b.value({ kind: 'text', literal: JSON.stringify(words) }, TEXT);
 
 function nameOf({ array, param }: PassedArray): string {
   const steps = (array.pointer ?? []).map((step) => (typeof step === 'string' ? `.${step}` : `[${step}]`));
@@ -51,13 +53,18 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
   const isAlways = (condition: Region | undefined) => condition && isConstant(at(condition.yields, 0), true);
   const tested = passed.filter((each) => !isAlways(allowances.get(each)) || each.pair.reach);
 
+  const computed = new Map<Region, Operand>();
   function isAllowed(each: PassedPair): Operand {
     const condition = allowances.get(each);
     const counterparts = primal.params.flatMap(({ name, value }) => {
       const isCounterpart = (param: Parameter) => param.name === name && areOfOneMember(param, each.written.param);
       return func.params.filter(isCounterpart).map((param) => [value, param.value] as const);
     });
-    return condition ? at(b.splice(condition, new Map(counterparts)), 0) : FALSE;
+    if (!condition) return FALSE;
+    const known = each.written.param?.pack ? undefined : computed.get(condition);
+    const holds = known ?? at(b.splice(condition, new Map(counterparts)), 0);
+    computed.set(condition, holds);
+    return holds;
   }
 
   function test(each: PassedPair): void {
@@ -74,7 +81,8 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
   }
 
   const guards = b.block(() => {
-    if (func.kind === 'device' || tested.length <= FEW_TESTS) return tested.forEach(test);
+    const isCheap = tested.length <= FEW_TESTS && !tested.some((each) => allowances.get(each));
+    if (func.kind === 'device' || isCheap) return tested.forEach(test);
     b.when(b.binary('eq', b.builtin('blockIdx', 'x'), zeroOf(UNSIGNED)), () => tested.forEach(test));
   });
   // `__restrict__` would let the compiler move a load past the store that overwrites its element.
@@ -87,5 +95,3 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
   );
   return { ...func, params, body: { ...func.body, ops: [...guards.ops, ...func.body.ops] } };
 }
-
-const text = (b: Builder, words: string) => b.value({ kind: 'text', literal: JSON.stringify(words) }, TEXT);

@@ -5,7 +5,7 @@ import type { ShadowKind } from '@kerngrad/ir';
 import { memoryOf, type Access } from './effects';
 import { DEREFERENCE, isExternal, isOwnCopy, isPrefix, type Place } from './places';
 
-const ADDRESS: Type = { kind: 'pointer', to: VOID, readOnly: true, volatile: true };
+const ADDRESS: Type = { kind: 'pointer', to: VOID, readOnly: true };
 
 const fieldsOf = (path: readonly (string | number)[]) => path.filter((step) => typeof step === 'string');
 

@@ -4,7 +4,7 @@
  * its last bit from one copy to the next, and flip a comparison. This marks the products that every copy has to round.
  */
 import { cached, definitionsIn, exactValues, loopsAround } from '@kerngrad/analysis';
-import { SerialMap, at, cloneRegion, forEachUse, functionById, isFloat, isValue, sizeOf } from '@kerngrad/ir';
+import { SerialMap, at, cloneRegion, forEachUse, functionById, isFloat, isValue, lookup, sizeOf } from '@kerngrad/ir';
 import {
   constant,
   makeOp,
@@ -46,10 +46,14 @@ function finalUsers(module: Module, func: Func, value: Value): User[] {
   });
 }
 
+const isPowerOfTwo = (operand: Operand) =>
+  operand.kind === 'constant' && Number.isInteger(Math.log2(Math.abs(Number(operand.value))));
+
+/** One that may need rounding. */
 function isProduct(module: Module, func: Func, operand: Operand | undefined): operand is Value {
   if (!operand || !isValue(operand) || !isFloat(operand.type) || sizeOf(operand.type) < 4) return false;
   const op = definitionsIn(func).get(operand);
-  if (op?.kind === 'binary') return op.operator === 'mul';
+  if (op?.kind === 'binary') return op.operator === 'mul' && !op.operands.some(isPowerOfTwo);
   if (op?.kind !== 'call' || op.results.length > 1) return false;
   const callee = functionById(module, op.callee);
   return isProduct(module, callee, callee.body.yields[0]);
@@ -58,8 +62,10 @@ function isProduct(module: Module, func: Func, operand: Operand | undefined): op
 export function markRoundedProducts(module: Module, func: Func): Func {
   const exact = exactValues(module, func);
   const rounded = new Set<Value>();
-  const isFusable = (operand: Operand): operand is Value =>
-    isProduct(module, func, operand) && usersIn(func).get(operand)?.length === 1;
+  const isFusable = (operand: Operand, sum: Op): operand is Value =>
+    isProduct(module, func, operand) &&
+    usersIn(func).get(operand)?.length === 1 &&
+    loopsAround(func, lookup(definitionsIn(func), operand))[0] === loopsAround(func, sum)[0];
 
   walk(func.body, (op) => {
     const [value] = op.results;
@@ -67,10 +73,10 @@ export function markRoundedProducts(module: Module, func: Func): Func {
       const users = finalUsers(module, func, value);
       const matters = exact.has(value) || users.some((user) => user?.kind === 'store');
       if (matters && users.some(isSum) && !users.every(isSum)) rounded.add(value);
-    } else if (isSum(op) && value && exact.has(value) && isFusable(operandOf(op))) {
+    } else if (isSum(op) && value && exact.has(value) && isFusable(operandOf(op), op)) {
       // Only a loop's trips are computed more than once. Both compilers prefer to fuse the first product.
       const second = operandOf(op, 1);
-      if (isFusable(second) && loopsAround(func, op).length > 0) rounded.add(second);
+      if (isFusable(second, op) && loopsAround(func, op).length > 0) rounded.add(second);
     }
   });
   if (rounded.size === 0) return func;

@@ -97,14 +97,14 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
   return isScratch;
 });
 
-/** Whether a write of an adjoint may change what the caller passed in, which the adjoint has to leave as it found it. */
-export function mayChangeInput(module: Module, func: Func, { op, place: { root } }: Access): boolean {
+/** Whether an adjoint writes to an array that holds input, and so has to leave all of it as it found it. */
+export function mayChangeInput(module: Module, func: Func, { place: { root } }: Access): boolean {
   if (!func.companion?.public) return true;
   // The adjoint has lost the reads that it does not need, so the primal is asked. A tangent is treated as its array is.
   const primal = functionById(module, func.companion.primal);
   const name = func.params.find(({ value }) => value === root.value)?.shadow?.of ?? root.name;
   const originals = memoryOf(module, primal)
     .accessesIn(primal.body)
-    .filter((each) => each.writes && each.place.root.name === name && each.op.location === op.location);
+    .filter((each) => each.writes && each.place.root.name === name);
   return originals.length === 0 || !originals.every(scratchTestFor(module, primal));
 }

@@ -1,13 +1,13 @@
 /** Proofs read an index as a whole number. Unsigned arithmetic wraps round, so a launch has to show that it does not. */
-import { FLOAT, constant, isInteger, isSigned, isValue, operandOf, sizeOf } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { FLOAT, LONG_LONG, constant, isInteger, isSigned, isValue, operandOf, sizeOf, zeroOf } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Type, Value } from '@kerngrad/ir';
 import { definitionsIn } from '../affine';
 import { cached } from '../cache';
 import { countersOf, inductionsOf } from '../loops';
 import { indicesIn } from './indices';
 import { constantOf, spell, unknown } from './polynomial';
 
-/** Leaves room for the rounding of the bounds, which are floats so that they cannot wrap themselves. */
+/** A bound that might not fit in 64 bits is computed in float. This leaves room for its rounding. */
 const MARGIN = 1 - 2 ** -16;
 const MOST_TRIPS = 2 ** 31;
 const LARGEST = { threadIdx: 1024, blockDim: 1024, blockIdx: 2 ** 31, gridDim: 2 ** 31 };
@@ -16,7 +16,9 @@ const EXTENTS = { threadIdx: 'blockDim', blockDim: 'blockDim', blockIdx: 'gridDi
 /** An upper bound on a magnitude: in any launch, and in a given one. */
 interface Bound {
   readonly worst: number;
-  readonly build: (b: Builder) => Operand;
+  /** The most that any step of its computation can be. */
+  readonly peak: number;
+  readonly build: (b: Builder, type: Type) => Operand;
   /** Whether it follows from the launch, and not just from a type. */
   readonly isDecided: boolean;
 }
@@ -29,20 +31,31 @@ export interface NoWrap {
   readonly isDecided: boolean;
 }
 
-const exactly = (worst: number): Bound => ({ worst, isDecided: true, build: () => constant(FLOAT, worst) });
+const exactly = (worst: number): Bound => ({
+  worst,
+  peak: worst,
+  isDecided: true,
+  build: (_, type) => constant(type, worst),
+});
 const atMost = (worst: number): Bound => ({ ...exactly(worst), isDecided: false });
 
-const sum = (x: Bound, y: Bound): Bound => ({
-  worst: x.worst + y.worst,
-  isDecided: x.isDecided && y.isDecided,
-  build: (b) => b.binary('add', x.build(b), y.build(b)),
-});
+function combined(operator: 'add' | 'mul', x: Bound, y: Bound): Bound {
+  const worst = operator === 'add' ? x.worst + y.worst : x.worst * y.worst;
+  return {
+    worst,
+    peak: Math.max(worst, x.peak, y.peak),
+    isDecided: x.isDecided && y.isDecided,
+    build: (b, type) => b.binary(operator, x.build(b, type), y.build(b, type)),
+  };
+}
+const sum = (x: Bound, y: Bound) => combined('add', x, y);
+const product = (x: Bound, y: Bound) => combined('mul', x, y);
 
-const product = (x: Bound, y: Bound): Bound => ({
-  worst: x.worst * y.worst,
-  isDecided: x.isDecided && y.isDecided,
-  build: (b) => b.binary('mul', x.build(b), y.build(b)),
-});
+function magnitude(b: Builder, number: Operand): Operand {
+  return b.select(b.binary('lt', number, zeroOf(number.type)), b.unary('neg', number), number);
+}
+
+const lesser = (b: Builder, x: Operand, y: Operand) => b.select(b.binary('lt', x, y), x, y);
 
 const valuesIn = ({ type }: Operand) => 2 ** (8 * sizeOf(type));
 
@@ -55,15 +68,11 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
     const op = defined.get(value);
     const worst = valuesIn(value) / (isSigned(value.type) ? 2 : 1);
     if (op?.kind === 'builtin') {
-      const build = (b: Builder) => b.convert(b.builtin(EXTENTS[op.variable], op.axis), FLOAT);
-      return { worst: LARGEST[op.variable], isDecided: true, build };
+      const build: Bound['build'] = (b, type) => b.convert(b.builtin(EXTENTS[op.variable], op.axis), type);
+      return { ...exactly(LARGEST[op.variable]), build };
     }
     if (isFixed(name))
-      return {
-        worst,
-        isDecided: true,
-        build: (b) => b.math('fabs', 'fabsf', [b.convert(evaluate(b, unknown(name)), FLOAT)], FLOAT),
-      };
+      return { ...exactly(worst), build: (b, type) => magnitude(b, b.convert(evaluate(b, unknown(name)), type)) };
     const division = divisionOf(name);
     return op && division ? boundOf(operandOf(op, division.part === 'quotient' ? 0 : 1)) : atMost(worst);
   }
@@ -99,7 +108,7 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
     return {
       ...bound,
       worst: cap,
-      build: (b) => b.math('fmin', 'fminf', [bound.build(b), constant(FLOAT, cap)], FLOAT),
+      build: (b, type) => lesser(b, bound.build(b, type), constant(type, cap)),
     };
   });
   const ofSources = (value: Value) => sourcesOf(value).map(boundOf).reduce(sum, exactly(0));
@@ -129,9 +138,9 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
     const range = valuesIn(operand);
     const isTested = mayWrap(operand) && range < covered;
     if (isTested && ofValue(operand).worst >= range) {
-      const limit = constant(FLOAT, MARGIN * range);
-      const { build, isDecided } = ofValue(operand);
-      const condition = (b: Builder) => b.binary('lt', build(b), limit);
+      const { build, peak, isDecided } = ofValue(operand);
+      const limit = peak < 2 ** 63 ? constant(LONG_LONG, range) : constant(FLOAT, MARGIN * range);
+      const condition = (b: Builder) => b.binary('lt', build(b, limit.type), limit);
       conditions.set(`${range} ${spell(indexOf(operand))}`, { value: operand, condition, isDecided });
     }
     const inner = isSigned(operand.type) && defined.get(operand)?.kind !== 'convert' ? Infinity : covered;
