@@ -31,7 +31,7 @@ __device__ void draw_${state}(int trips, double m, double s, double* y) {
   ${state} g;
   curand_init(7, 3, 1, &g);
   for (int trip = 0; trip < trips; trip++) { ${draws.replace(/[^;]+/g, '*y++ = $&')}; }
-  *y = sizeof(g);
+  *y = sizeof(g) + alignof(${state}) / 100.0;
 }`;
 
 /** Prints the primal, the tangent's copy of it, the tangent, and a difference, for a step of 1 in m and of 2 in s. */

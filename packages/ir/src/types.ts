@@ -69,6 +69,8 @@ export interface OpaqueType {
   readonly kind: 'opaque';
   readonly name: string;
   readonly bytes: number;
+  /** Set where that of the size is not enough. */
+  readonly alignment?: number | undefined;
 }
 
 export type Type = ScalarType | PointerType | ArrayType | StructType | OpaqueType;
@@ -112,6 +114,7 @@ export function sameType(a: Type, b: Type): boolean {
 export function alignmentOf(type: Type): number {
   if (type.kind === 'array') return alignmentOf(type.element);
   if (type.kind === 'struct') return Math.max(type.alignment ?? 1, ...type.fields.map(fieldAlignment));
+  if (type.kind === 'opaque' && type.alignment) return type.alignment;
   // The largest power of two that divides the size.
   return Math.min(8, sizeOf(type) & -sizeOf(type));
 }

@@ -22,7 +22,7 @@ import { each, type Library } from './library';
 export const RANDOM_STATES: readonly (CType & { kind: 'opaque' })[] = [
   { kind: 'opaque', name: 'curandStateXORWOW', bytes: 48 },
   { kind: 'opaque', name: 'curandStateMRG32k3a', bytes: 48 },
-  { kind: 'opaque', name: 'curandStatePhilox4_32_10', bytes: 64 },
+  { kind: 'opaque', name: 'curandStatePhilox4_32_10', bytes: 64, alignment: 16 },
 ];
 
 const COMPONENT: Support = {

@@ -329,6 +329,6 @@ export function irType(type: CType): ir.Type {
     case 'class':
       return structOf(type.info);
     case 'opaque':
-      return { kind: 'opaque', name: type.name, bytes: type.bytes };
+      return { kind: 'opaque', name: type.name, bytes: type.bytes, alignment: type.alignment };
   }
 }

@@ -33,7 +33,7 @@ export type CType = { readonly isConst?: boolean; readonly isVolatile?: boolean 
   | { readonly kind: 'reference'; readonly to: CType; readonly rvalue: boolean }
   | { readonly kind: 'array'; readonly element: CType; readonly length: number | undefined }
   | { readonly kind: 'class'; readonly info: ClassInfo }
-  | { readonly kind: 'opaque'; readonly name: string; readonly bytes: number }
+  | { readonly kind: 'opaque'; readonly name: string; readonly bytes: number; readonly alignment?: number }
   // Neither of these exists at run time: a function that takes a function is lowered once for each that it is given.
   | {
       readonly kind: 'function';
