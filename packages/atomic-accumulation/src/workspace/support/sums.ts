@@ -20,9 +20,9 @@ __device__ inline unsigned long long block_rank() {
   return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
 }
 
-// The copy that this block shares with a few others.
+// The copy that this block shares with a few others. Its neighbours along each axis have other copies.
 __device__ inline Sums shared_copy(Sums sums) {
-  if (sums.copies > 1) sums.memory += ((unsigned)block_rank() & (sums.copies - 1)) * sums.stride;
+  if (sums.copies > 1) sums.memory += ((blockIdx.x + blockIdx.y + blockIdx.z) & (sums.copies - 1)) * sums.stride;
   return sums;
 }
 
