@@ -1,9 +1,10 @@
 // Binds kernels for PyTorch in e2e/dist/torch, and tests them there on the GPU. With --write-only it stops before the
-// tests: the folder then needs only PyTorch and nvcc, and `python3 checks.py` runs them.
+// tests: the folder then needs only PyTorch and nvcc, and `python3 -m unittest checks small_checks` runs them.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { SMALL_BINDINGS } from '../packages/cli/test/torch/bindings';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const cwd = join(root, 'e2e/dist/torch');
@@ -39,5 +40,9 @@ bind(
   '-k decay<double> --wrt lambda,u --of u --updates u --let n=len(u) --grid min(n,1) --block n --shared-bytes 8*n',
 );
 
+for (const [name, flags] of Object.entries(SMALL_BINDINGS))
+  bind(name, flags, readFileSync(join(cwd, 'small.cu'), 'utf8'));
+
 if (!process.argv.includes('--write-only'))
-  process.exitCode = spawnSync('python3', ['checks.py'], { cwd, stdio: 'inherit' }).status ?? 1;
+  process.exitCode =
+    spawnSync('python3', ['-m', 'unittest', '-v', 'checks', 'small_checks'], { cwd, stdio: 'inherit' }).status ?? 1;

@@ -66,7 +66,7 @@ export function useCommand() {
       outDir: join(installed, 'dist'),
       silent: true,
     });
-    for (const path of ['package.json', 'packages/cli/bin', 'packages/cli/cmake']) {
+    for (const path of ['package.json', 'packages/cli/bin', 'packages/cli/cmake', 'packages/cli/python']) {
       cpSync(join(ROOT, path), join(installed, path), { recursive: true });
     }
     symlinkSync(join(ROOT, 'node_modules'), join(installed, 'node_modules'));

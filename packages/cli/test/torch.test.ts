@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { CPU_HEADERS, CPU_LAUNCHES, CPU_RUNTIME } from '@kerngrad/check';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { has, useCommand } from './project';
+import { SMALL_BINDINGS } from './torch/bindings';
 
 const { project } = useCommand();
 const DECAY = readFileSync(join(import.meta.dirname, 'torch/decay.cu'), 'utf8');
@@ -23,4 +25,34 @@ test.skipIf(!has('python3') || !has('nvcc'))('a binding is valid Python, and nvc
   p.write('embedded.cu', p.exec('python3', ['-c', extract]).stdout);
   expect(p.read('embedded.cu')).toContain('kerngrad_run');
   expect(p.exec('nvcc', ['-std=c++17', '-c', 'embedded.cu'])).toMatchObject({ status: 0, stderr: '' });
+});
+
+test('a binding refuses a global that only host code could set', () => {
+  const status = (declarations: string) => {
+    const p = project({
+      'k.cu': `${declarations} __global__ void f(const float* x, float* y) { *y = *x * c[threadIdx.x]; }`,
+    });
+    const { status, stderr } = p.kerngrad('bind torch k.cu --returns y=1 --grid 1 --block 1');
+    return stderr.includes("a binding cannot set the global 'c'") ? 'refused' : status;
+  };
+  expect(status('__constant__ float c[2];')).toBe('refused');
+  expect(status('__device__ float c[2] = {1, 2}; void set(float* v) { cudaMemcpyToSymbol(c, v, 8); }')).toBe('refused');
+  expect(status('__constant__ float c[2] = {1, 2};')).toBe(0);
+});
+
+test.skipIf(!has('python3', '-c', 'import torch'))('bindings give the right derivatives under PyTorch', () => {
+  const p = project({ ...CPU_HEADERS, 'kerngrad.h': CPU_RUNTIME + CPU_LAUNCHES });
+  cpSync(join(import.meta.dirname, 'torch'), p.cwd, { recursive: true });
+  for (const [name, flags] of Object.entries(SMALL_BINDINGS))
+    expect(p.kerngrad(`bind torch small.cu -o ${name}_op.py ${flags}`)).toMatchObject({ status: 0 });
+  const { status, stderr } = p.exec('python3', ['small_checks.py']);
+  expect(status, stderr).toBe(0);
+});
+
+test.skipIf(!has('ruff') || !has('mypy'))("the binding's own Python passes ruff and mypy", () => {
+  const p = project();
+  cpSync(join(import.meta.dirname, '../python'), p.cwd, { recursive: true });
+  expect(p.exec('ruff', ['check'])).toMatchObject({ status: 0 });
+  expect(p.exec('ruff', ['format', '--check'])).toMatchObject({ status: 0 });
+  expect(p.exec('mypy', ['.'])).toMatchObject({ status: 0 });
 });

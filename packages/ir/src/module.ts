@@ -166,6 +166,8 @@ export interface GlobalVariable {
   readonly name: string;
   readonly type: Type;
   readonly space: 'constant' | 'device';
+  /** Whether its declaration gives it values. */
+  readonly isInitialised?: boolean;
   readonly location: Location;
 }
 

@@ -3,6 +3,7 @@ import {
   alignmentOf,
   leavesOf,
   misuse,
+  pointee,
   refuse,
   sizeOf,
   typeName,
@@ -37,6 +38,8 @@ export interface BoundParameter {
   readonly scalar: ScalarName;
   readonly active: boolean;
   readonly byValue: boolean;
+  /** Its adjoint holds floats for 16-bit numbers. */
+  readonly widened: boolean;
   /** For an array of structs: the field that each number of an element belongs to, or `-` for padding. */
   readonly columns: readonly string[];
   readonly alignment: number;
@@ -51,6 +54,8 @@ function layoutOf(element: Type): Pick<BoundParameter, 'scalar' | 'columns'> | u
   const columns = Array.from({ length: sizeOf(element) / sizeOf(type) }, (_, i) => fields.get(i) ?? '-');
   return { scalar: type.name, columns };
 }
+
+const isPadding = (column: string) => column === '-';
 
 function checkNames(kernel: Func, request: BindingRequest): void {
   const named = (isArray: boolean) =>
@@ -88,9 +93,13 @@ export function bindParameters(module: Module, kernel: Func, adjoint: Func, requ
     }
     if (Object.hasOwn(request.returns, name)) return 'returned';
     if (request.updates.includes(name)) return 'updated';
-    const isWritten = ({ place: { root } }: (typeof writes)[number]) =>
-      root.space === 'parameter' && root.name === name;
-    if (!value.type.readOnly && writes.some(isWritten)) {
+    const { readOnly } = value.type;
+    // A function that has no body is taken to respect `const`, though the kernel itself may cast it away.
+    const isWritten = ({ op, place: { root } }: (typeof writes)[number]) =>
+      root.space === 'parameter' &&
+      root.name === name &&
+      !(readOnly && (op.kind === 'primitive' || op.kind === 'call'));
+    if (writes.some(isWritten)) {
       misuse(
         `${kernel.id} writes '${name}'`,
         `give its shape, as in --returns '${name}=(n, 3)', or pass it in with --updates ${name}`,
@@ -111,8 +120,27 @@ export function bindParameters(module: Module, kernel: Func, adjoint: Func, requ
         'pass integers, floats, doubles, and pointers to numbers or to structs of one numeric type',
       );
     }
-    const active = adjoint.params.some(({ shadow }) => shadow?.of === name);
-    return { name, role: roleOf(parameter, active), active, byValue, alignment: alignmentOf(element), ...layout };
+    const shadow = adjoint.params.find((each) => each.shadow?.of === name);
+    const active = shadow !== undefined;
+    const widened = shadow?.shadow?.isWidened === true;
+    if (
+      widened &&
+      layoutOf(pointee(shadow.value))?.columns.map(isPadding).join() !== layout.columns.map(isPadding).join()
+    )
+      refuse(
+        kernel.location,
+        `a binding cannot pass the gradient of '${name}'`,
+        `remove the padding from ${typeName(element)}`,
+      );
+    return {
+      name,
+      role: roleOf(parameter, active),
+      active,
+      byValue,
+      widened,
+      alignment: alignmentOf(element),
+      ...layout,
+    };
   });
   const hasActive = (...roles: BoundParameter['role'][]) =>
     bound.some(({ role, active }) => active && roles.includes(role));

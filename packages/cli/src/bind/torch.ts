@@ -1,9 +1,12 @@
-import type { CompanionEntry } from '@kerngrad/emit-cuda';
-import { at, functionById, invariant, isFloat, misuse, scalar, type Func, type ScalarName } from '@kerngrad/ir';
+import { functionById, invariant, isFloat, misuse, scalar, type Func, type Mode, type ScalarName } from '@kerngrad/ir';
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import type { Differentiated } from '../differentiate';
+import { bindingSource } from './entry-point';
+import { refuseUnsetGlobals } from './globals';
 import { bindParameters, type BindingRequest, type BoundParameter } from './parameters';
-import { PRELUDE, RUNTIME } from './torch-runtime';
 
 /** Each scalar's names in torch and in ctypes. */
 const TYPES: Readonly<Record<ScalarName, readonly [dtype: string, ctype: string]>> = {
@@ -32,8 +35,8 @@ const TAKEN = new Set(
 
 /** What the runtime calls, which the bound function must not hide at the top of the module. */
 const USED = new Set(
-  `ctypes functools hashlib os shutil subprocess tempfile any dict enumerate float int isinstance iter len list map
-  next open range staticmethod tuple type zip`.split(/\s+/),
+  `ctypes functools hashlib os shutil subprocess tempfile any dict enumerate float getattr hasattr int isinstance iter len
+  list map next open range staticmethod tuple type zip`.split(/\s+/),
 );
 
 /** A C++ name as Python can take it: `lambda` becomes `lambda_`, and `_plan` cannot hide the module's own. */
@@ -44,36 +47,23 @@ const dictionary = (entries: readonly (readonly [string, string])[]) =>
   `{${entries.map(([key, value]) => `${quoted(key)}: ${value}`).join(', ')}}`;
 const longString = (text: string) => `"""${text.replaceAll('\\', '\\\\').replace(/"(?=""|$)/g, '\\"')}"""`;
 
-/** One C function that launches the primal, the tangent or the adjoint, given the addresses of their arguments. */
-function entryPoint(kernel: Func, companions: readonly CompanionEntry[]): string {
-  const unpack = (parameters: CompanionEntry['parameters']) =>
-    parameters.map(({ type, role }, i) =>
-      role === 'shared-bytes' ? 'shape[6]' : `*(std::decay_t<${type.replace(/\s*__restrict__/, '')}>*)arguments[${i}]`,
-    );
-  const own = at(companions, 0).parameters.filter(({ role }) => role === 'active' || role === 'passive');
-  const instance = kernel.template ? `<${kernel.template.arguments.join(', ')}>` : '';
-  const primal = ['', ...kernel.namespace.filter(Boolean), kernel.name + instance].join('::');
-  const calls = [
-    [`kerngrad::launch(${primal}, grid, block, shape[6], stream`, ...unpack(own)],
-    ...companions.map(({ launcher, parameters }) => [`::${launcher}(grid, block, stream`, ...unpack(parameters)]),
-  ];
-  return `#include <type_traits>
+const RUNTIME = 'packages/cli/python/torch_binding.py';
 
-extern "C" __attribute__((visibility("default"))) const char* kerngrad_run(
-    int which, int device, const unsigned* shape, cudaStream_t stream, void** arguments) {
-  dim3 grid(shape[0], shape[1], shape[2]), block(shape[3], shape[4], shape[5]);
-  cudaError_t status = cudaSetDevice(device);
-${calls.map((call, i) => `  if (status == cudaSuccess && which == ${i})\n    status = ${call.join(',\n        ')});`).join('\n')}
-  return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
-}
-`;
+/** The fixed Python, with the kernel's description and source in place of their stand-ins. */
+function inRuntime(docstring: string, description: string, source: string): string {
+  const manifest = createRequire(import.meta.url).resolve('kerngrad/package.json');
+  return readFileSync(join(dirname(manifest), RUNTIME), 'utf8')
+    .replace(/^_SOURCE = ""$/m, () => `_SOURCE = ${longString(source)}`)
+    .replace(/^# BEGIN KERNEL[^]*?^# END KERNEL$/m, () => description)
+    .replace(/^""".*"""$/m, () => longString(docstring));
 }
 
-function describe({ name, role, scalar: type, active, byValue, columns, alignment }: BoundParameter): string {
+function describe({ name, role, scalar: type, active, byValue, widened, columns, alignment }: BoundParameter): string {
   const [dtype, ctype] = TYPES[type];
   const extras = [
     ...(active ? ['active=True'] : []),
     ...(byValue ? [`ctype=ctypes.c_${ctype}`] : []),
+    ...(widened ? ['widened=True'] : []),
     ...(columns.length > 1 ? [`width=${columns.length}`, `alignment=${alignment}`] : []),
   ];
   return `    _Parameter(${[quoted(name), quoted(role), `torch.${dtype}`, ...extras].join(', ')}),`;
@@ -97,7 +87,7 @@ function documentation(kernel: Func, parameters: readonly BoundParameter[], pass
 }
 
 /** A Python module with one function, which runs the kernel as a PyTorch operator with both derivatives. */
-export function torchBinding({ code, module, manifest }: Differentiated, request: BindingRequest): string {
+export function torchBinding({ code, module, manifest, files }: Differentiated, request: BindingRequest): string {
   const kernels = module.entries.map((id) => functionById(module, id)).filter(({ kind }) => kind === 'kernel');
   const [kernel, ...others] = kernels;
   if (!kernel) misuse('there is no __global__ function to bind');
@@ -106,15 +96,16 @@ export function torchBinding({ code, module, manifest }: Differentiated, request
   const adjoint = module.functions.find(
     ({ companion: c }) => c?.public && c.primal === kernel.id && c.mode === 'reverse',
   );
-  const companions = ['forward', 'reverse'].flatMap((mode) =>
-    manifest.companions.filter((each) => each.primal === kernel.id && each.mode === mode),
-  );
-  invariant(adjoint && companions.length === 2, 'a bound kernel has both companions');
-  if (request.sharedBytes === undefined && at(companions, 0).parameters.at(-1)?.role === 'shared-bytes') {
+  const entryOf = (mode: Mode, order: number) =>
+    manifest.companions.find((each) => each.primal === kernel.id && each.mode === mode && each.order === order);
+  const [forward, reverse, boundsChecker] = [entryOf('forward', 1), entryOf('reverse', 1), entryOf('forward', 0)];
+  invariant(adjoint && forward && reverse, 'a bound kernel has both companions');
+  if (request.sharedBytes === undefined && forward.parameters.some(({ role }) => role === 'shared-bytes')) {
     misuse(`${kernel.id} uses dynamic shared memory`, 'give its size with --shared-bytes');
   }
 
   const parameters = bindParameters(module, kernel, adjoint, request);
+  refuseUnsetGlobals(module, kernel, files);
   const foreign = [kernel, ...parameters].find(({ name }) => name.includes('$'));
   if (foreign) misuse(`Python has no name like '${foreign.name}'`, 'rename it', kernel.location);
   const given = parameters.filter(({ name, role }) => role !== 'returned' && !Object.hasOwn(request.computed, name));
@@ -124,7 +115,7 @@ export function torchBinding({ code, module, manifest }: Differentiated, request
   const reals = namesOf((each) => each.role === 'number' && isFloat(scalar(each.scalar)));
   const integers = passed.filter((name) => !tensors.includes(name) && !reals.includes(name));
   const signature = passed.map(pythonName).join(', ');
-  const source = `${code}\n${entryPoint(kernel, companions)}`;
+  const source = bindingSource(code, kernel, { tangent: forward, adjoint: reverse, boundsChecker });
   const name = USED.has(kernel.name) ? `${kernel.name}_` : pythonName(kernel.name);
   const computed = Object.entries(request.computed);
   const shapes = Object.entries({ ...request.shapes, ...request.returns });
@@ -133,11 +124,7 @@ export function torchBinding({ code, module, manifest }: Differentiated, request
     .digest('hex')
     .slice(0, 8);
 
-  return `${longString(`The kernel ${kernel.id} as a PyTorch operator. Generated by kerngrad.`)}
-
-${PRELUDE}
-
-def ${name}(${signature}):
+  const description = `def ${name}(${signature}):
     ${longString(documentation(kernel, parameters, passed))}
     return _call(${[tensors, integers, reals].map((names) => list(names.map(pythonName))).join(', ')})
 
@@ -159,8 +146,7 @@ _REALS = ${list(reals.map(quoted))}
 _PARAMETERS = [
 ${parameters.map(describe).join('\n')}
 ]
-
-${RUNTIME}
-_SOURCE = ${longString(source)}
-`;
+_WORKSPACE_LENGTHS = ${reverse.workspace ? list(reverse.workspace.lengths.map(quoted)) : 'None'}
+_CHECKS_BOUNDS = ${boundsChecker ? 'True' : 'False'}`;
+  return inRuntime(`The kernel ${kernel.id} as a PyTorch operator. Generated by kerngrad.`, description, source);
 }

@@ -2,6 +2,7 @@ import type { SourceFile } from '@kerngrad/frontend';
 import { functionById, misuse } from '@kerngrad/ir';
 import { InvalidArgumentError, type Command } from 'commander';
 import { assemblePipeline } from '../assemble';
+import { bindingPlugin } from '../bind/companions';
 import { torchBinding } from '../bind/torch';
 import { addCompileOptions, commaSeparated, compile, type CompileFlags } from '../compile-options';
 import type { DifferentiateOptions } from '../differentiate';
@@ -54,7 +55,6 @@ function refuseOtherLayouts({ order = 1, width, batch = {}, ...rest }: Different
     '--batch': Object.keys(batch).length > 0,
     '--keep-seeds': rest.keepSeeds,
     '--with-primal': rest.withPrimal,
-    '--deterministic': rest.deterministic,
     '--tape global': rest.tape === 'global',
   };
   for (const [flag, isGiven] of Object.entries(given))
@@ -89,11 +89,15 @@ export function registerBind(program: Command): void {
       if ((flags.mode ?? 'both') !== 'both') misuse('a binding always has both modes', 'leave out --mode');
       const { returns = {}, updates = [], let: computed = {}, shape: shapes = {}, size: sizes = [] } = flags;
       const { output = '-', grid, block, sharedBytes } = flags;
+      const request = { returns, updates, computed, shapes, sizes, grid, block, sharedBytes };
       const compiled = await compile(file, flags, (asked, source) => {
         refuseOtherLayouts(asked);
-        return { standalone: true, modes: MODES.both, kernels: asked.kernels ?? kernelsIn(source, asked) };
+        const plugins = [bindingPlugin(request), ...(asked.plugins ?? [])];
+        const kernels = asked.kernels ?? kernelsIn(source, asked);
+        // Replicas shorten the chains of atomic additions, and with them the rounding errors of parameters' gradients.
+        return { standalone: true, modes: MODES.both, kernels, plugins, workspace: asked.workspace ?? true };
       });
-      const text = torchBinding(compiled, { returns, updates, computed, shapes, sizes, grid, block, sharedBytes });
+      const text = torchBinding(compiled, request);
       writeOutputs([{ path: output, text }]);
     });
 }

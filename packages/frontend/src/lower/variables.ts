@@ -108,7 +108,8 @@ function defineVariable(declared: Declared, scope: Scope, spelledArguments = '')
     const what = type.isConst ? 'is not a constant that can be evaluated' : 'is a host variable';
     refuse(location, `'${qualified}' ${what}`, 'Make it constexpr, __constant__ or __device__.');
   }
-  const global = { name: qualified, type: irType(type), space, location } as const;
+  const isInitialised = declarator.initializer !== undefined;
+  const global = { name: qualified, type: irType(type), space, location, isInitialised } as const;
   scope.program.globals.set(qualified, global);
   return { kind: 'global', name: qualified, type };
 }

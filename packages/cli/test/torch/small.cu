@@ -1,0 +1,22 @@
+// Small kernels, each bound in its own way by bindings.ts.
+#include <ATen/ATen.h>
+#include <ATen/cuda/Atomic.cuh>
+#include <cuda_bf16.h>
+
+__device__ double pick(const double* from, int i) { return from[i] * sin(from[i]); }
+
+__global__ void product(int n, unsigned long long key, const double* a, const double* b, const double* mask, double* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = pick(a, i) * b[i] * mask[i] * double(key >> 62) + double(key % 4);
+}
+
+__global__ void lookup(int n, const int* token, const __nv_bfloat16* table, __nv_bfloat16* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = table[token[i]];
+}
+
+template <typename T>
+__global__ void scatter(int n, const T* x, const T* gain, T* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) gpuAtomicAdd(y + i / 2, x[i] * gain[0]);
+}
