@@ -72,6 +72,7 @@ export class Examiner {
     readonly setup: Setup,
     readonly domain: Domain,
     readonly scales: Scales,
+    readonly mayPromote: boolean,
   ) {}
 
   get #tolerance(): number {
@@ -129,6 +130,7 @@ export class Examiner {
       results,
       outputs,
       tolerance: tolerances.differences,
+      mayPromote: this.mayPromote,
     });
     const around = new Neighbourhood(reference, this.scales.values);
     const slopes = await around.slopesAlong(direction);

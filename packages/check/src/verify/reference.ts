@@ -52,6 +52,8 @@ export async function chooseReference(
     readonly results: State;
     readonly outputs: readonly Column[];
     readonly tolerance: number;
+    /** False where the source in double has been found wanting. At a special point it could agree by chance. */
+    readonly mayPromote?: boolean;
   },
 ): Promise<Reference> {
   const { precision, stopsGradients } = setup.subject;
@@ -66,7 +68,7 @@ export async function chooseReference(
     centre: ofOutputs(results),
     diverged: mapState(ofOutputs(results), () => 0),
   };
-  if (!needsPromotion(setup.subject)) return own;
+  if (!needsPromotion(setup.subject) || run.mayPromote === false) return own;
 
   const lack = stopsGradients ? 'see through stop_gradient' : `are only in ${precision}`;
   const fallBack = (why: string) => ({ ...own, caveat: `the differences ${lack}, as the source in double ${why}` });

@@ -215,7 +215,7 @@ export const HEADER_MACROS: readonly HeaderMacros[] = [
   },
   { headers: anyOf('math_constants.h'), definitions: CUDA_CONSTANTS, isExpected: true },
   { headers: anyOf('math_constants.h'), definitions: { __MATH_CONSTANTS_H__: '' } },
-  { headers: anyOf('cuda.h', '(ATen|c10)/cuda/.*'), definitions: { CUDA_VERSION: '13000' }, isExpected: true },
+  { headers: anyOf('cuda.h', '(ATen|c10)/cuda/.*'), definitions: { CUDA_VERSION: 'CUDART_VERSION' }, isExpected: true },
   { headers: anyOf('cuda_fp16.h'), definitions: narrowTypes('FP16') },
   { headers: anyOf('cuda_bf16.h', 'mma.h', 'cublas.*'), definitions: narrowTypes('FP16', 'BF16') },
   { headers: anyOf('cuda_fp8.h'), definitions: narrowTypes('FP16', 'BF16', 'FP8') },
