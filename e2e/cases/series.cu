@@ -37,6 +37,13 @@ __global__ void in_callee(int n, const double* x, double* y) {
   y[i] = until_unchanged(x[i]);
 }
 
+__global__ void summed_in_place(int n, const double* x, double* y) {
+  THREAD(i);
+  y[i] = 0;
+  double term = 1;
+  for (int k = 1; term > 1e-17; k++) y[i] += term, term *= x[i] / k;
+}
+
 __global__ void by_pow(int n, const double* x, double* y) {
   THREAD(i);
   double sum = 1;

@@ -61,6 +61,20 @@ __global__ void counted(int n, const double* a, const double* b, double* y, int*
   y[i] = sum, count[i] = nonzeros;
 }
 
+// case { gradient: { a: '2, 3, 0' } }
+__global__ void negligible(int n, const double* a, const double* b, double* y) {
+  THREAD(i);
+  if (fabs(a[i]) < 1e-12) return;
+  y[i] += a[i] * b[i];
+}
+
+// A threshold that is part of the function, and a kink, are as they ran.
+// case { gradient: { a: '0, 6, 0' } }
+__global__ void dead_zones(int n, const double* a, const double* b, double* y) {
+  THREAD(i);
+  y[i] = (fabs(a[i]) > 0.1 ? a[i] * b[i] : 0) + (a[i] > 0 ? a[i] * b[i] : 0);
+}
+
 __global__ void identities(int n, const double* a, const double* b, double* y) {
   THREAD(i);
   double v = b[i] + 1, scale = a[i] + 1;

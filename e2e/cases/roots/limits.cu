@@ -226,6 +226,16 @@ __global__ void digit_by_digit(int n, const double* a, double* y) {
   y[i] = t;
 }
 
+__global__ void bit_by_bit(int n, const double* a, double* y) {
+  THREAD(i);
+  long long root = 0;
+  for (int bit = 51; bit >= 0; bit--) {
+    double t = (root | 1ll << bit) * 0x1p-50;
+    if (t * t < a[i]) root |= 1ll << bit;
+  }
+  y[i] = root * 0x1p-50 * a[i];
+}
+
 __global__ void sum_over_trips(int n, const double* a, double* y) {
   THREAD(i);
   double low = 0, high = 5, total = 0;

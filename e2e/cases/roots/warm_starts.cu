@@ -94,6 +94,46 @@ __global__ void line_search(int n, const double* a, double* root) {
   root[i] = t;
 }
 
+__global__ void frozen(int n, const double* a, double* root) {
+  THREAD(i);
+  double t = 2;
+  for (int k = 0; k < 20; k++) {
+    double r = residual(t, a[i]);
+    if (fabs(r) > 1e-13) t -= r / slope(t, a[i]);
+  }
+  root[i] = t;
+}
+
+// case { grid: 'n' }
+__global__ void by_vote(int n, const double* a, double* root) {
+  double t = 2, p = a[blockIdx.x];
+  for (int k = 0; k < 20; k++) {
+    double r = residual(t, p);
+    if (__all_sync(~0u, fabs(r) < 1e-13)) break;
+    t -= r / slope(t, p);
+  }
+  if (threadIdx.x == 0) root[blockIdx.x] = t;
+}
+
+// case { with: { order: 2 } }
+__global__ void tested_before(int n, const double* a, double* root) {
+  THREAD(i);
+  double t = 2;
+  if (fabs(residual(t, a[i])) > 1e-13) do
+      t -= residual(t, a[i]) / slope(t, a[i]);
+    while (fabs(residual(t, a[i])) > 1e-13);
+  root[i] = t;
+}
+
+__global__ void end_of_a_bracket(int n, const double* a, double* root) {
+  THREAD(i);
+  if (residual(2, a[i]) == 0) {
+    root[i] = 2;
+    return;
+  }
+  root[i] = bisect(a[i], 0, 2);
+}
+
 // The same root, from u = t^2 and t u + a t = 5.
 __global__ void two_unknowns(int n, const double* a, double* root) {
   THREAD(i);

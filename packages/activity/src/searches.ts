@@ -13,7 +13,8 @@ export function linkSearch(graph: Graph, memory: Memory, loop: Loop): void {
   if (implicit) for (const size of freeValues(regionOf(loop))) for (const param of loop.params) graph.link(size, param);
   if (search !== 'bracket' && search !== 'marked') return;
   for (const value of freeValues(loop)) graph.link(value, loop);
-  for (const result of loop.results) if (isFloat(result.type)) graph.link(loop, result);
+  const floats = loop.results.filter(({ type }) => isFloat(type));
+ for (const result of floats.length > 0 ? floats : loop.results) graph.link(loop, result);
   for (const access of memory.accessesIn(loop)) {
     if (access.reads) graph.link(access, loop);
     if (access.writes && isFloat(pointee(access.pointer))) graph.link(loop, access);
@@ -28,7 +29,7 @@ export function refuseSearch({ hints, location }: Loop): never {
   return refuse(
     location,
     `${what}, and the derivative of its root cannot be formed`,
-    'Keep its state in variables, test one residual of the trial point, and use only the root afterwards. Or mark it ' +
+    'Keep its state in floating-point variables, test one residual of the trial point, and use only the root afterwards. Or mark it ' +
       "'#pragma kerngrad no-root', pass its result through kerngrad::stop_gradient, and take one Newton step from there.",
   );
 }

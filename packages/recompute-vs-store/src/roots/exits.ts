@@ -20,7 +20,7 @@ import { evaluate } from './slice';
 import { isBinary, isPrimitive, type Trip } from './trip';
 
 /** A larger bound is part of the model, as a radius or a cut-off is, and no tolerance. */
-const LARGEST_TOLERANCE = 1.001e-3;
+export const LARGEST_TOLERANCE = 1.001e-3;
 
 export interface SmallnessTest {
   /** What has become small, or the two values that have become equal. */
@@ -126,6 +126,26 @@ export function exitsOf(func: Func, trip: Trip): Exit[] {
       first && operationOf(definerIn(func, first)) === operationOf(trip.definerOf(condition)) ? first : undefined;
     return tests.length > 0 && (isInBody || !readsAhead) ? [{ condition, holds, tests, isInBody, initial }] : [];
   });
+}
+
+/**
+ * The tests that stop an iteration in a roundabout way: by a vote, by an integer flag, or by leaving its unknown as it
+ * is for the trips that remain. Their last outcome says whether it has converged.
+ */
+export function indirectExitsOf(trip: Trip): Exit[] {
+  const steering = closure(regionOf(trip.loop).yields, (each) =>
+    [...trip.inputsOf(each), ...trip.nextOf(each)].filter(({ type }) => !isFloat(type)),
+  );
+  const freezes = (condition: Operand, holds: boolean) =>
+    trip.floats.some(({ param, next }) => next !== param && trip.leavesOf(next, new Map([[condition, !holds]])).every((leaf) => leaf === param));
+  const comparisons = allOps(regionOf(trip.loop, 1)).filter((op) => isBinary(op, 'lt', 'le', 'gt', 'ge'));
+  return comparisons.flatMap((op) => op.results).flatMap((condition) =>
+    [true, false].flatMap((holds) => {
+      const test = trip.isNested(condition) ? undefined : smallnessOf(trip, condition, holds);
+      const isExit = test?.isTwoSided && (steering.has(condition) || freezes(condition, holds));
+      return isExit ? [{ condition, holds, tests: [test], isInBody: true, initial: undefined }] : [];
+    }),
+  );
 }
 
 /** Whether a value is loaded from an address that differs between trips. */

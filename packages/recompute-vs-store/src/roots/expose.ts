@@ -14,7 +14,7 @@ import {
   mapRegions,
   newValue,
 } from '@kerngrad/ir';
-import { operandOf, pointee, regionOf, resultOf, substitute, substituted, undefinedOf } from '@kerngrad/ir';
+import { operandOf, pointee, regionOf, resultOf, sameType, substitute, substituted, undefinedOf } from '@kerngrad/ir';
 import type { Builder, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { createNumbering, evaluate } from './slice';
@@ -49,6 +49,10 @@ export function inlineCalls(b: Builder, module: Module, start: Region, isWanted:
 
 const placesOf = (memory: Memory, op: Op) => memory.accessesOf(op).map(({ place }) => place);
 
+/** A store, or a sum in which no other thread takes part. */
+const isPlainWrite = (op: Op) =>
+ op.kind === 'store' || (op.kind === 'accumulate' && op.sharing === 'plain' && sameType(pointee(operandOf(op)), operandOf(op, 1).type));
+
 /** The values that a loop reads from memory that it also writes. */
 export function unstableReads(memory: Memory, loop: Loop): Set<Operand> {
   const accesses = memory.accessesIn(loop);
@@ -65,7 +69,7 @@ function cellsOf(trip: Trip, memory: Memory): Op[][] {
   const everyTrip = loop.regions.flatMap(({ ops }) => ops);
   const groups = new Map<number, Op[]>();
   for (const op of accesses) {
-    if ((op.kind !== 'load' && op.kind !== 'store') || inInnerLoops.has(op)) continue;
+    if ((op.kind !== 'load' && !isPlainWrite(op)) || inInnerLoops.has(op)) continue;
     if (trip.varies(operandOf(op)) || !isFloat(pointee(operandOf(op)))) continue;
     const address = numberOf(operandOf(op));
     groups.set(address, [...(groups.get(address) ?? []), op]);
@@ -75,7 +79,7 @@ function cellsOf(trip: Trip, memory: Memory): Op[][] {
     // A cell that is read is read before the loop, which must not be an access that the source guards.
     const mayBeRead = own.every(({ kind }) => kind === 'store') || own.some((op) => everyTrip.includes(op));
     const isAlone = accesses.every((op) => own.includes(op) || !memory.mayAlias(places, placesOf(memory, op)));
-    return own.some(({ kind }) => kind === 'store') && mayBeRead && isAlone;
+    return own.some(isPlainWrite) && mayBeRead && isAlone;
   });
 }
 
@@ -84,20 +88,21 @@ function cellsOf(trip: Trip, memory: Memory): Op[][] {
  * loads that go before the loop, and returns the stores that go after it.
  */
 export function holdInVariables(b: Builder, memory: Memory, start: Loop): { loop: Loop; stores: readonly Op[] } {
-  if (cooperates(start) || !contains(start, ({ kind }) => kind === 'store')) return { loop: start, stores: [] };
+  if (cooperates(start) || !contains(start, isPlainWrite)) return { loop: start, stores: [] };
   const trip = tripOf(start, unstableReads(memory, start));
   const cells = cellsOf(trip, memory);
   const addressOf = (cell: readonly Op[]) => at(evaluate(b, trip, [operandOf(at(cell, 0))]), 0);
   const values = cells.map((cell) => newValue(pointee(operandOf(at(cell, 0)))));
   const inits = cells.map((cell, i) =>
-    cell.some(({ kind }) => kind === 'load') ? b.load(addressOf(cell)) : undefinedOf(at(values, i).type),
+    cell.some(({ kind }) => kind !== 'store') ? b.load(addressOf(cell)) : undefinedOf(at(values, i).type),
   );
   const loaded: Substitution = new Map();
   function step(op: Op, current: readonly Operand[]): readonly Operand[] {
     const i = cells.findIndex((cell) => cell.includes(op));
     if (i >= 0 && op.kind === 'load') loaded.set(resultOf(op), at(current, i));
     if (i < 0 || op.kind === 'load') return current;
-    return current.with(i, substituted(loaded, operandOf(op, 1))).with(cells.length + i, TRUE);
+    const value = substituted(loaded, operandOf(op, 1));
+ return current.with(i, op.kind === 'store' ? value : b.binary('add', at(current, i), value)).with(cells.length + i, TRUE);
   }
   const flags = cells.map(() => newValue(BOOL, 'written'));
   const carrying = alsoCarrying(b, start, [...values, ...flags], [...inits, ...flags.map(() => FALSE)], step);

@@ -16,10 +16,12 @@ import type { Carried, Func, Loop, Module, Op, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { findBracket } from './brackets';
 import { holdInVariables, inlineCalls, unstableReads } from './expose';
+import { searchesByIntegers } from './integers';
 import { addIteration, iterationOf } from './iterations';
 import { addSearchForEither, findingOf } from './locating';
 import { bracketedEquation, isSecant } from './residual';
 import { addImplicitLoop } from './rewrite';
+import { solveShortcuts } from './shortcuts';
 import { scalarSolution, steppedSolutions, type Solution } from './solution';
 import { isBinary, isPrimitive, tripOf, type Trip } from './trip';
 
@@ -49,7 +51,7 @@ function markedSolution(trip: Trip, used: readonly Carried[]): Solution | undefi
 const mayBeSearch = (loop: Loop) =>
   carriedBy(loop).some(
     (carried) => isFloat(carried.param.type) && !(isSum(loop, carried) && counterOf(loop, () => true)),
-  ) || contains(loop, (op) => op.kind === 'store' && isFloat(operandOf(op, 1).type));
+  ) || contains(loop, (op) => op.kind === 'store' ? isFloat(operandOf(op, 1).type) : op.kind === 'accumulate' && !counterOf(loop, () => true));
 
 /** A bracket needs a test of floats, and a secant a quotient. */
 const testsOrDivides = (op: Op) =>
@@ -78,7 +80,8 @@ const withAllInlined = cachedInModule((module, func) =>
 /** What replaces the loop, or undefined if it stays as it is. */
 function rewriteLoop(module: Module, func: Func, start: Loop, order: number): readonly Op[] | undefined {
   if (start.hints.pragma?.[0] === 'no-root') return [{ ...start, hints: { ...start.hints, pragma: [] } }];
-  const exposed = expose(module, func, start);
+  if (searchesByIntegers(start)) return [{ ...start, hints: { ...start.hints, search: 'bracket' } }];
+ const exposed = expose(module, func, start);
   if (!exposed) return undefined;
   const { trip, isMarked, loads, stores } = exposed;
   const b = createBuilder(start.location);
@@ -169,7 +172,7 @@ export const findRoots: Pass = {
       inlineCallees(module, func, (callee) => searches(module, callee)),
     );
     return mapCalleesFirst(inlined, (module, func) =>
-      inlineCallees(module, rewriteFunction(module, func, options.order ?? 1), solves),
+      solveShortcuts(inlineCallees(module, rewriteFunction(module, func, options.order ?? 1), solves)),
     );
   },
 };

@@ -2,7 +2,7 @@
 import { closure, definerIn, operationOf } from '@kerngrad/analysis';
 import { at, carriedBy, copyValue, isBool, isFloat, operandOf } from '@kerngrad/ir';
 import type { Builder, Carried, Func, Operand } from '@kerngrad/ir';
-import { addWatchedLoop, exitsOf, type Exit } from './exits';
+import { addWatchedLoop, exitsOf, indirectExitsOf, type Exit } from './exits';
 import { testedEquation } from './residual';
 import { addOptionalRoot, withDerivativeOf } from './rewrite';
 import { addLongerRun, countingTrips, hasEveryFirstDerivative, seriesOf, termsOf, type Series } from './series';
@@ -61,12 +61,13 @@ export function iterationOf(
   isUsed: (carried: Carried) => boolean,
   order: number,
 ): Iteration | undefined {
-  const exits = exitsOf(func, trip);
+  const direct = exitsOf(func, trip);
+ const exits = direct.length > 0 ? direct : indirectExitsOf(trip);
   const used = carriedBy(trip.loop).filter((each) => isUsed(each) && !isBool(each.param.type));
   if (exits.length === 0 || !used.some(({ param }) => isFloat(param.type))) return undefined;
   const solution = solutionOf(trip, exits, used);
   // Several unknowns may have a whole line of fixed points, as two means do, and then no equation picks the limit.
-  const series = solution?.variables.length === 1 ? undefined : seriesOf(trip, exits);
+  const series = solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(trip, exits);
   const products = termsOf(trip).map(({ param }) => param);
   const usesCount = used.some(({ param }) => !isFloat(param.type));
   const leavesLimit = series?.term

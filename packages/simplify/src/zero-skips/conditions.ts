@@ -1,14 +1,19 @@
 // Reads a condition as tests that a float has one exact value, joined by `!`, `&&` and `||`.
-import { definerIn, operationOf } from '@kerngrad/analysis';
-import { at, cloneOp, isBool, isConstant, isFloat, operandOf, sizeOf, substituted } from '@kerngrad/ir';
+import { definerIn, numberIn, operationOf } from '@kerngrad/analysis';
+import { at, cloneOp, compareNumbers, isBool, isConstant, isFloat, operandOf, sizeOf, substituted, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Op, Operand, Substitution } from '@kerngrad/ir';
 
-/** A comparison that comes out as `outcome` just where `left` equals `right`. */
+/** A threshold this small stands for zero. */
+const NEGLIGIBLE = 1.001e-6;
+
+/** A comparison that comes out as `outcome` where `left` equals `right`. */
 export interface Equality {
   readonly op: Op;
   readonly left: Operand;
   readonly right: Operand;
   readonly outcome: boolean;
+ /** Whether it comes out so nowhere else. */
+ readonly isExact: boolean;
 }
 
 /** A test that can decide a condition, and all that is equal when it does: `b` is zero too in `a != 0 || b != 0`. */
@@ -24,17 +29,22 @@ function beforeWidening(func: Func, value: Operand): Operand {
   return widens ? beforeWidening(func, operandOf(op)) : value;
 }
 
-/** `a == c`, `a != c`, `fabs(a) > 0` or `fabs(a) <= 0`, either way round. */
+/** `a == c`, `a != c`, `fabs(a) > 0` or `fabs(a) < 1e-12`, either way round. */
 export function equalityOf(func: Func, op: Op | undefined): Equality | undefined {
   if (op?.kind !== 'binary' || !isBool(at(op.results, 0).type) || !isFloat(operandOf(op).type)) return undefined;
   const isSwapped = operandOf(op).kind === 'constant';
   const left = beforeWidening(func, operandOf(op, Number(isSwapped)));
   const right = beforeWidening(func, operandOf(op, Number(!isSwapped)));
-  const definer = definerIn(func, left);
-  const inner = definer && operationOf(definer) === 'fabs' && isConstant(right, 0) ? operandOf(definer) : undefined;
-  const outcome = op.operator === 'eq' || (inner !== undefined && op.operator === (isSwapped ? 'ge' : 'le'));
-  const isTest = outcome || op.operator === 'ne' || (inner !== undefined && op.operator === (isSwapped ? 'lt' : 'gt'));
-  return isTest ? { op, left: beforeWidening(func, inner ?? left), right, outcome } : undefined;
+  if (op.operator === 'eq' || op.operator === 'ne') return { op, left, right, outcome: op.operator === 'eq', isExact: true };
+
+  const magnitude = definerIn(func, left);
+  const bound = numberIn(func, right) ?? Infinity;
+  if (!magnitude || operationOf(magnitude) !== 'fabs' || bound > NEGLIGIBLE) return undefined;
+  const compare = (value: number) => compareNumbers(op.operator, isSwapped ? bound : value, isSwapped ? value : bound);
+  const outcome = compare(0) === true;
+  if (outcome === compare(1)) return undefined;
+  const value = beforeWidening(func, operandOf(magnitude));
+  return { op, left: value, right: zeroOf(value.type), outcome, isExact: bound === 0 };
 }
 
 const armsOf = (op: Op, value: Operand): readonly Operand[] =>
@@ -87,7 +97,7 @@ export function decidersOf(func: Func, condition: Operand, holds: boolean): Deci
   if (!junction) return implied.map((test) => ({ test, equalities: implied }));
   return junction.parts
     .flatMap((part) => decidersOf(func, ...part))
-    .map(({ test, equalities }) => ({ test, equalities: [...equalities, ...implied] }));
+    .map(({ test, equalities }) => ({ test, equalities: [...equalities, ...implied.filter(({ isExact }) => isExact)] }));
 }
 
 /** The operations that a condition is made of, down to its comparisons. */

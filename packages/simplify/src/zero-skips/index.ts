@@ -13,6 +13,7 @@ import {
 import { soleOwnership, usersIn } from '@kerngrad/analysis';
 import {
   BOOL,
+ 
   TRUE,
   allOps,
   at,
@@ -148,17 +149,19 @@ function replacementFor(
 ): Replacement {
   return (use) => {
     const result = use(resultOf(test.op));
-    const isEqual = test.outcome ? result : b.not(result);
+    const { type } = operandOf(test.op);
+ const isEqual = b.binary('eq', b.convert(use(test.left), type), b.convert(use(test.right), type));
     const isZeroTest = test.right.kind === 'constant' && test.right.value === 0;
     const exists = optionalArrays(module, func, accesses).map((array): Operand =>
       b.binary('ne', array, zeroOf(array.type)),
     );
-    const isWanted = exists.reduce(b.and, isZeroTest ? mayMove(b, func, test.left, use) : TRUE);
+    const conditions = [...exists, isZeroTest ? mayMove(b, func, test.left, use) : TRUE];
+ const isWanted = conditions.reduce(b.and, test.isExact && !doubtful ? TRUE : isEqual);
     if (!doubtful) return test.outcome ? b.and(result, b.not(isWanted)) : b.or(result, isWanted);
     const message =
       `kerngrad: the term that ${shortPlace(test.op.location)} skips has a derivative, which needs an element that may not exist: ` +
       'test its index instead, or compare kerngrad::stop_gradient of the factor with zero and use that';
-    b.when(b.and(isEqual, isWanted), () =>
+    b.when(isWanted, () =>
       b.when(hasIndex(b, func, branch, doubtful), () => b.add({ kind: 'trap', message })),
     );
     return result;

@@ -1,5 +1,5 @@
 import { definerIn, operationOf } from '@kerngrad/analysis';
-import { FALSE, TRUE, at, isActive, isConstant, isFloat, operandOf, zeroOf } from '@kerngrad/ir';
+import { FALSE, TRUE, at, derivativeType, isActive, isConstant, isFloat, operandOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Operand } from '@kerngrad/ir';
 
 const DEEPEST = 6;
@@ -14,7 +14,10 @@ export function mayMove(b: Builder, func: Func, factor: Operand, use: (operand: 
     const op = definerIn(func, value);
     if (!op || depth > DEEPEST) return TRUE;
     const inner = (operand: Operand) => visit(operand, depth + 1);
-    const isNonzero = (operand: Operand) => b.binary('ne', use(operand), zeroOf(operand.type));
+    const isNonzero = (operand: Operand) => {
+ const type = derivativeType(operand.type);
+ return b.binary('ne', b.convert(use(operand), type), zeroOf(type));
+};
     switch (operationOf(op)) {
       case 'mul':
         return op.operands

@@ -1,0 +1,101 @@
+/** `if (fabs(r(guess)) < tolerance) return guess;` skips a solver, but what it returns is the root all the same. */
+import { closure, definerIn, definitionsInside, isPure, operationOf, sliceOf } from '@kerngrad/analysis';
+import {
+  BOOL,
+  FALSE,
+  TRUE,
+  allOps,
+  at,
+  
+  cloneOp,
+  contains,
+  createBuilder,
+  freeValues,
+  isFloat,
+  mapOps,
+  newValue,
+  operandOf,
+  outlineOf,
+  regionOf,
+  sameType,
+  withBody,
+  withParts,
+} from '@kerngrad/ir';
+import type { Builder, Func, Loop, Op, Operand, Region, Substitution } from '@kerngrad/ir';
+import { LARGEST_TOLERANCE } from './exits';
+import { withDerivativeOf, withoutDerivative } from './rewrite';
+
+const isScalarEquation = (op: Op): op is Loop =>
+  op.kind === 'loop' && op.hints.implicit !== undefined && op.params.filter(({ type }) => isFloat(type)).length === 1;
+
+/** Whether a condition can have the value `holds` because a float is small, or equals another. */
+function testsSmallness(func: Func, condition: Operand, holds: boolean): boolean {
+  const op = definerIn(func, condition);
+  if (op?.kind === 'unary') return testsSmallness(func, operandOf(op), !holds);
+  if (op?.kind !== 'binary' || !isFloat(operandOf(op).type)) return false;
+  if (op.operator === 'eq' || op.operator === 'ne') return holds === (op.operator === 'eq');
+  const smaller = Number((op.operator === 'lt' || op.operator === 'le') !== holds);
+  const bound = operandOf(op, 1 - smaller);
+  const isLarge = bound.kind === 'constant' && Number(bound.value) > LARGEST_TOLERANCE;
+  return operationOf(definerIn(func, operandOf(op, smaller))) === 'fabs' && !isLarge;
+}
+
+/** The values inside `branch` that have some of their derivative from the root. */
+function estimatesOf(branch: Op, equation: Loop): Set<Operand> {
+  const ops = allOps(branch).filter((op) => op.kind !== 'loop');
+  return closure<Operand>(equation.results, (value) =>
+    ops.flatMap((op) =>
+      op.results.filter(
+        (result, i) => isFloat(result.type) && (op.operands.includes(value) || op.regions.some(({ yields }) => yields[i] === value)),
+      ),
+    ),
+  );
+}
+
+/** `value`, with the derivative of the equation's root if it is one. `slice` computes the equation's parameters. */
+function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand): Operand {
+  const copies: Substitution = new Map();
+  for (const op of slice) b.keep(cloneOp(op, copies));
+  const [unknown, verdict] = [newValue(value.type), newValue(BOOL, 'solved')];
+  copies.set(at(equation.params, 0), unknown);
+  const body = regionOf(equation, 1);
+  const [root, isSolved = FALSE] = b.loop(
+    [unknown, verdict],
+    [withoutDerivative(b, value), TRUE],
+    () => b.math('never', '', [value], BOOL),
+    () => [...b.splice({ ...body, yields: body.yields.slice(0, 1) }, copies), verdict],
+    { implicit: { tolerance: LARGEST_TOLERANCE } },
+  );
+  return root ? withDerivativeOf(b, value, root, isSolved) : value;
+}
+
+/** The arm at `side` of a branch, with the root's derivative for what it leaves in place of the other arm's solution. */
+function shortcutArm(b: Builder, func: Func, branch: Op, side: number): Region {
+  const [arm, other] = [regionOf(branch, side), regionOf(branch, 1 - side)];
+  const equation = outlineOf(other).findLast(isScalarEquation);
+  if (!equation || contains(arm, ({ kind }) => kind === 'loop') || !testsSmallness(func, operandOf(branch), side === 0)) return arm;
+  const body = regionOf(equation, 1);
+  const parameters = [...freeValues(body)].filter((value) => !definitionsInside(equation).has(value));
+  const slice = sliceOf(branch, parameters, (op) => isPure(op) || op.kind === 'load');
+  if (!slice) return arm;
+
+  const estimates = estimatesOf(branch, equation);
+  const storesEstimate = contains(other, (op) => op.kind === 'store' && estimates.has(operandOf(op, 1)));
+  const treat = (value: Operand) =>
+    value.kind !== 'undefined' && sameType(value.type, at(equation.params, 0).type) ? asRoot(b, equation, slice, value) : value;
+  b.location = equation.location;
+  return b.region(() => {
+    for (const op of arm.ops)
+      b.keep(op.kind === 'store' && storesEstimate ? withParts(op, op.operands.with(1, treat(operandOf(op, 1)))) : op);
+    return arm.yields.map((value, i) => (estimates.has(at(other.yields, i)) ? treat(value) : value));
+  });
+}
+
+export function solveShortcuts(func: Func): Func {
+  if (!outlineOf(func.body).some(isScalarEquation)) return func;
+  const b = createBuilder(func.location);
+  const body = mapOps(func.body, (op) =>
+    op.kind === 'if' ? withParts(op, op.operands, op.results, op.regions.map((_, side) => shortcutArm(b, func, op, side))) : op,
+  );
+  return withBody(func, body);
+}
