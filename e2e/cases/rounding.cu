@@ -62,6 +62,13 @@ __global__ void plain_integers(int n, const double* x, double* y) {
   y[i] = x[i] + (int)x[i] + (int)(x[i] * 255) / 255.0 + lrint(x[i] * 32767) / 32767.0 + (place - (int)place);
 }
 
+// case { args: { h: 0.25 } }
+__global__ void cells(int n, double h, const double* x, double* y) {
+  THREAD(i);
+  y[i] = x[i] + h * (long long)(x[i] / h) + (long)(x[i] * n);
+  for (int k = 0; k < n; k++) y[i] += (int)(x[i] * h) + k;
+}
+
 // defaults { refused: 'comes back as a number' }
 
 __device__ float fast_exp(float x) { return __int_as_float((int)(12102203.0f * x + 1064866805.0f)); }

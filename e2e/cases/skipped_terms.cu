@@ -93,6 +93,21 @@ __global__ void sparse_rows(int n, const int* first, const int* column, const do
   y[i] = sum;
 }
 
+// case { wrt: ['alpha', 'b'], args: { alpha: 0 } }
+__global__ void whole_block(int n, double alpha, const double* b, double* y) {
+  __shared__ double tile[32];
+  const int i = threadIdx.x;
+  if (alpha == 0) {
+    if (i < n) y[i] = 0.5 * y[i];
+    return;
+  }
+  tile[i] = i < n ? b[i] : 0;
+  __syncthreads();
+  double sum = 0;
+  for (int j = 0; j < n; j++) sum += tile[j];
+  if (i < n) y[i] = alpha * sum + 0.5 * y[i];
+}
+
 // A guard against log(0) or 0 / 0 still guards.
 // case { gradient: { a: 'i == 1 ? log(0.3) + 1 + cos(0.3) / 0.3 - sin(0.3) / 0.09 : 0' } }
 __global__ void singular(int n, const double* a, const double* b, double* y) {

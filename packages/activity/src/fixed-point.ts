@@ -5,6 +5,7 @@ import {
   cachedByCode,
   closure,
   definerIn,
+  inductionsOf,
   isBitCast,
   isPure,
   numberIn,
@@ -49,33 +50,49 @@ function usesOf(func: Func, integer: Operand): Op[] {
   return [...values].flatMap(usersIn(func));
 }
 
-function carriesNumber(func: Func, { op, source }: Encoding): boolean {
-  const scale = scaleOf(func, source);
-  const product = definerIn(func, source);
-  const hasUnknownScale =
-    is(product, 'mul', 'div', 'ldexp') && product?.operands.every((each) => numberIn(func, each) === undefined);
-  if (scale < TELLING_SCALE && !hasUnknownScale) return false;
+/** Whether a value is a product with a factor that is known only at run time, and that is no count of cells. */
+function hasUnknownScale(func: Func, value: Operand): boolean {
+  const product = definerIn(func, value);
+  function isScale(factor: Operand): boolean {
+    const op = definerIn(func, factor);
+    const isCount =
+      op?.kind === 'convert' && isInteger(operandOf(op).type) && !is(definerIn(func, operandOf(op)), 'shl');
+    return numberIn(func, factor) === undefined && !isCount;
+  }
+  return product !== undefined && is(product, 'mul', 'ldexp') && product.operands.every(isScale);
+}
 
-  const uses = usesOf(func, resultOf(op));
+/** In `x - (int)x` the remainder has the slope, and the integer rightly has none. */
+function leavesRemainder(func: Func, source: Operand, uses: readonly Op[]): boolean {
   const unscaled = closure([source], (value) => {
     const definer = definerIn(func, value);
-    return is(definer, 'mul', 'div', 'convert', 'fmin', 'fmax') ? (definer?.operands.filter(isValue) ?? []) : [];
+    return definer && is(definer, 'mul', 'div', 'convert', 'fmin', 'fmax') ? definer.operands.filter(isValue) : [];
   });
-  // In `x - (int)x` the remainder has the slope, and the integer rightly has none.
-  const leavesRemainder = uses.some((use) =>
-    (is(use, 'sub') ? use.operands : is(use, 'fma') ? use.operands.slice(2) : []).some((v) => unscaled.has(v)),
-  );
-  const isHashed = uses.some((use) => is(use, 'xor'));
-  if (leavesRemainder || isHashed) return false;
-  if (scale >= FINE_SCALE || uses.some((use) => use.kind === 'atomic' && use.name.startsWith('atomicAdd'))) return true;
+  const addendsOf = (use: Op) => (is(use, 'sub') ? use.operands : is(use, 'fma') ? use.operands.slice(2) : []);
+  return uses.flatMap(addendsOf).some((value) => unscaled.has(value));
+}
 
-  if (scale < TELLING_SCALE) {
-    const isQuantised =
-      uses.some((use) => is(use, 'min', 'max', 'select')) || is(definerIn(func, operandOf(op)), 'floor');
-    return sizeOf(resultOf(op).type) === 8 && !isQuantised;
-  }
-  const isSummed = uses.some((use) => is(use, 'add') && use.operands.some((v) => is(definerIn(func, v), 'loop')));
-  return isSummed || (uses.some(isBitCast) && !uses.some((use) => is(use, 'shl')));
+function carriesNumber(func: Func, { op, source }: Encoding): boolean {
+  const scale = scaleOf(func, source);
+  if (scale < TELLING_SCALE && !hasUnknownScale(func, source)) return false;
+  const uses = usesOf(func, resultOf(op));
+  const isUsedBy = (...names: string[]) => uses.some((use) => is(use, ...names));
+  const isHashed = isUsedBy('xor');
+  if (isHashed || leavesRemainder(func, source, uses)) return false;
+
+  const isPartialSum = (value: Operand) => {
+    const definer = definerIn(func, value);
+    // `cell + k` adds a counter, and is no sum.
+    return definer?.kind === 'loop'
+      ? !inductionsOf(definer).some(({ param }) => param === value)
+      : is(definer, 'shuffle');
+  };
+  const isSum = (use: Op) =>
+    use.kind === 'atomic' ? use.name.startsWith('atomicAdd') : is(use, 'add') && use.operands.some(isPartialSum);
+  if (scale >= FINE_SCALE || uses.some(isSum)) return true;
+  if (scale >= TELLING_SCALE) return uses.some(isBitCast) && !isUsedBy('shl');
+  const isQuantised = isUsedBy('min', 'max', 'select') || is(definerIn(func, operandOf(op)), 'floor');
+  return sizeOf(resultOf(op).type) === 8 && !isQuantised;
 }
 
 export const encodingsIn = cachedByCode((func: Func): readonly Encoding[] =>

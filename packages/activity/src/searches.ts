@@ -14,7 +14,7 @@ export function linkSearch(graph: Graph, memory: Memory, loop: Loop): void {
   if (search !== 'bracket' && search !== 'marked') return;
   for (const value of freeValues(loop)) graph.link(value, loop);
   const floats = loop.results.filter(({ type }) => isFloat(type));
- for (const result of floats.length > 0 ? floats : loop.results) graph.link(loop, result);
+  for (const result of floats.length > 0 ? floats : loop.results) graph.link(loop, result);
   for (const access of memory.accessesIn(loop)) {
     if (access.reads) graph.link(access, loop);
     if (access.writes && isFloat(pointee(access.pointer))) graph.link(loop, access);

@@ -74,7 +74,7 @@ export function uniformityOf(
       case 'primitive':
         return op.effect !== 'none' || (op.support !== undefined && op.operands.length === 0);
       default:
-        return !isPure(op) && op.kind !== 'barrier';
+        return !isPure(op) && op.kind !== 'barrier' && op.kind !== 'input';
     }
   }
   const varying = lazy(() =>

@@ -137,15 +137,20 @@ export function indirectExitsOf(trip: Trip): Exit[] {
     [...trip.inputsOf(each), ...trip.nextOf(each)].filter(({ type }) => !isFloat(type)),
   );
   const freezes = (condition: Operand, holds: boolean) =>
-    trip.floats.some(({ param, next }) => next !== param && trip.leavesOf(next, new Map([[condition, !holds]])).every((leaf) => leaf === param));
+    trip.floats.some(
+      ({ param, next }) =>
+        next !== param && trip.leavesOf(next, new Map([[condition, !holds]])).every((leaf) => leaf === param),
+    );
   const comparisons = allOps(regionOf(trip.loop, 1)).filter((op) => isBinary(op, 'lt', 'le', 'gt', 'ge'));
-  return comparisons.flatMap((op) => op.results).flatMap((condition) =>
-    [true, false].flatMap((holds) => {
-      const test = trip.isNested(condition) ? undefined : smallnessOf(trip, condition, holds);
-      const isExit = test?.isTwoSided && (steering.has(condition) || freezes(condition, holds));
-      return isExit ? [{ condition, holds, tests: [test], isInBody: true, initial: undefined }] : [];
-    }),
-  );
+  return comparisons
+    .flatMap((op) => op.results)
+    .flatMap((condition) =>
+      [true, false].flatMap((holds) => {
+        const test = trip.isNested(condition) ? undefined : smallnessOf(trip, condition, holds);
+        const isExit = test?.isTwoSided && (steering.has(condition) || freezes(condition, holds));
+        return isExit ? [{ condition, holds, tests: [test], isInBody: true, initial: undefined }] : [];
+      }),
+    );
 }
 
 /** Whether a value is loaded from an address that differs between trips. */

@@ -51,7 +51,8 @@ const placesOf = (memory: Memory, op: Op) => memory.accessesOf(op).map(({ place 
 
 /** A store, or a sum in which no other thread takes part. */
 const isPlainWrite = (op: Op) =>
- op.kind === 'store' || (op.kind === 'accumulate' && op.sharing === 'plain' && sameType(pointee(operandOf(op)), operandOf(op, 1).type));
+  op.kind === 'store' ||
+  (op.kind === 'accumulate' && op.sharing === 'plain' && sameType(pointee(operandOf(op)), operandOf(op, 1).type));
 
 /** The values that a loop reads from memory that it also writes. */
 export function unstableReads(memory: Memory, loop: Loop): Set<Operand> {
@@ -102,7 +103,9 @@ export function holdInVariables(b: Builder, memory: Memory, start: Loop): { loop
     if (i >= 0 && op.kind === 'load') loaded.set(resultOf(op), at(current, i));
     if (i < 0 || op.kind === 'load') return current;
     const value = substituted(loaded, operandOf(op, 1));
- return current.with(i, op.kind === 'store' ? value : b.binary('add', at(current, i), value)).with(cells.length + i, TRUE);
+    return current
+      .with(i, op.kind === 'store' ? value : b.binary('add', at(current, i), value))
+      .with(cells.length + i, TRUE);
   }
   const flags = cells.map(() => newValue(BOOL, 'written'));
   const carrying = alsoCarrying(b, start, [...values, ...flags], [...inits, ...flags.map(() => FALSE)], step);

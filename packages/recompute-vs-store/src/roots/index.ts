@@ -51,7 +51,10 @@ function markedSolution(trip: Trip, used: readonly Carried[]): Solution | undefi
 const mayBeSearch = (loop: Loop) =>
   carriedBy(loop).some(
     (carried) => isFloat(carried.param.type) && !(isSum(loop, carried) && counterOf(loop, () => true)),
-  ) || contains(loop, (op) => op.kind === 'store' ? isFloat(operandOf(op, 1).type) : op.kind === 'accumulate' && !counterOf(loop, () => true));
+  ) ||
+  contains(loop, (op) =>
+    op.kind === 'store' ? isFloat(operandOf(op, 1).type) : op.kind === 'accumulate' && !counterOf(loop, () => true),
+  );
 
 /** A bracket needs a test of floats, and a secant a quotient. */
 const testsOrDivides = (op: Op) =>
@@ -81,7 +84,7 @@ const withAllInlined = cachedInModule((module, func) =>
 function rewriteLoop(module: Module, func: Func, start: Loop, order: number): readonly Op[] | undefined {
   if (start.hints.pragma?.[0] === 'no-root') return [{ ...start, hints: { ...start.hints, pragma: [] } }];
   if (searchesByIntegers(start)) return [{ ...start, hints: { ...start.hints, search: 'bracket' } }];
- const exposed = expose(module, func, start);
+  const exposed = expose(module, func, start);
   if (!exposed) return undefined;
   const { trip, isMarked, loads, stores } = exposed;
   const b = createBuilder(start.location);

@@ -10,7 +10,11 @@ const FINEST_INDEX = 2 ** -20;
 function decodes(op: Op): boolean {
   const by = op.operands.find(({ kind }) => kind === 'constant');
   const factor = by?.kind === 'constant' && isFloat(by.type) ? Math.abs(Number(by.value)) : 1;
-  return isBitCast(op) || (isBinary(op, 'mul') && factor <= FINEST_INDEX) || (isBinary(op, 'div') && 1 / factor <= FINEST_INDEX);
+  return (
+    isBitCast(op) ||
+    (isBinary(op, 'mul') && factor <= FINEST_INDEX) ||
+    (isBinary(op, 'div') && 1 / factor <= FINEST_INDEX)
+  );
 }
 
 /** Whether a loop carries only integers, which stand for a real number, and moves them as tests of that number decide. */
@@ -24,7 +28,9 @@ export function searchesByIntegers(loop: Loop): boolean {
     return op && isPure(op) ? op.operands : [];
   };
   return carried.some(({ param, next }) => {
-    const trials = decoders.filter((op) => closure([...op.operands], arithmeticOf).has(param)).flatMap((op) => op.results);
+    const trials = decoders
+      .filter((op) => closure([...op.operands], arithmeticOf).has(param))
+      .flatMap((op) => op.results);
     const tests = [...trip.causesOf([next])].flatMap((each) => trip.definerOf(each) ?? []);
     const testsTrial = (op: Op) =>
       isBinary(op, 'lt', 'le', 'gt', 'ge') &&

@@ -62,7 +62,7 @@ export function iterationOf(
   order: number,
 ): Iteration | undefined {
   const direct = exitsOf(func, trip);
- const exits = direct.length > 0 ? direct : indirectExitsOf(trip);
+  const exits = direct.length > 0 ? direct : indirectExitsOf(trip);
   const used = carriedBy(trip.loop).filter((each) => isUsed(each) && !isBool(each.param.type));
   if (exits.length === 0 || !used.some(({ param }) => isFloat(param.type))) return undefined;
   const solution = solutionOf(trip, exits, used);

@@ -24,7 +24,8 @@ export const math = (b: Builder, name: string, ...operands: Operand[]) => {
   return b.math(name, sizeOf(type) === 8 ? name : `${name}f`, operands, type);
 };
 
-export const withoutDerivative = (b: Builder, value: Operand): Value => b.math('stop_gradient', '', [value], value.type);
+export const withoutDerivative = (b: Builder, value: Operand): Value =>
+  b.math('stop_gradient', '', [value], value.type);
 
 const residualOf = (b: Builder, left: Operand, right: Operand, type: Type) =>
   b.convert(isConstant(right, 0) ? left : b.binary('sub', left, right, 'residual'), type);

@@ -6,7 +6,6 @@ import {
   TRUE,
   allOps,
   at,
-  
   cloneOp,
   contains,
   createBuilder,
@@ -46,7 +45,8 @@ function estimatesOf(branch: Op, equation: Loop): Set<Operand> {
   return closure<Operand>(equation.results, (value) =>
     ops.flatMap((op) =>
       op.results.filter(
-        (result, i) => isFloat(result.type) && (op.operands.includes(value) || op.regions.some(({ yields }) => yields[i] === value)),
+        (result, i) =>
+          isFloat(result.type) && (op.operands.includes(value) || op.regions.some(({ yields }) => yields[i] === value)),
       ),
     ),
   );
@@ -73,7 +73,8 @@ function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand
 function shortcutArm(b: Builder, func: Func, branch: Op, side: number): Region {
   const [arm, other] = [regionOf(branch, side), regionOf(branch, 1 - side)];
   const equation = outlineOf(other).findLast(isScalarEquation);
-  if (!equation || contains(arm, ({ kind }) => kind === 'loop') || !testsSmallness(func, operandOf(branch), side === 0)) return arm;
+  if (!equation || contains(arm, ({ kind }) => kind === 'loop') || !testsSmallness(func, operandOf(branch), side === 0))
+    return arm;
   const body = regionOf(equation, 1);
   const parameters = [...freeValues(body)].filter((value) => !definitionsInside(equation).has(value));
   const slice = sliceOf(branch, parameters, (op) => isPure(op) || op.kind === 'load');
@@ -82,7 +83,9 @@ function shortcutArm(b: Builder, func: Func, branch: Op, side: number): Region {
   const estimates = estimatesOf(branch, equation);
   const storesEstimate = contains(other, (op) => op.kind === 'store' && estimates.has(operandOf(op, 1)));
   const treat = (value: Operand) =>
-    value.kind !== 'undefined' && sameType(value.type, at(equation.params, 0).type) ? asRoot(b, equation, slice, value) : value;
+    value.kind !== 'undefined' && sameType(value.type, at(equation.params, 0).type)
+      ? asRoot(b, equation, slice, value)
+      : value;
   b.location = equation.location;
   return b.region(() => {
     for (const op of arm.ops)
@@ -95,7 +98,14 @@ export function solveShortcuts(func: Func): Func {
   if (!outlineOf(func.body).some(isScalarEquation)) return func;
   const b = createBuilder(func.location);
   const body = mapOps(func.body, (op) =>
-    op.kind === 'if' ? withParts(op, op.operands, op.results, op.regions.map((_, side) => shortcutArm(b, func, op, side))) : op,
+    op.kind === 'if'
+      ? withParts(
+          op,
+          op.operands,
+          op.results,
+          op.regions.map((_, side) => shortcutArm(b, func, op, side)),
+        )
+      : op,
   );
   return withBody(func, body);
 }

@@ -1,6 +1,17 @@
 // Reads a condition as tests that a float has one exact value, joined by `!`, `&&` and `||`.
 import { definerIn, numberIn, operationOf } from '@kerngrad/analysis';
-import { at, cloneOp, compareNumbers, isBool, isConstant, isFloat, operandOf, sizeOf, substituted, zeroOf } from '@kerngrad/ir';
+import {
+  at,
+  cloneOp,
+  compareNumbers,
+  isBool,
+  isConstant,
+  isFloat,
+  operandOf,
+  sizeOf,
+  substituted,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, Func, Op, Operand, Substitution } from '@kerngrad/ir';
 
 /** A threshold this small stands for zero. */
@@ -12,8 +23,8 @@ export interface Equality {
   readonly left: Operand;
   readonly right: Operand;
   readonly outcome: boolean;
- /** Whether it comes out so nowhere else. */
- readonly isExact: boolean;
+  /** Whether it comes out so nowhere else. */
+  readonly isExact: boolean;
 }
 
 /** A test that can decide a condition, and all that is equal when it does: `b` is zero too in `a != 0 || b != 0`. */
@@ -35,7 +46,8 @@ export function equalityOf(func: Func, op: Op | undefined): Equality | undefined
   const isSwapped = operandOf(op).kind === 'constant';
   const left = beforeWidening(func, operandOf(op, Number(isSwapped)));
   const right = beforeWidening(func, operandOf(op, Number(!isSwapped)));
-  if (op.operator === 'eq' || op.operator === 'ne') return { op, left, right, outcome: op.operator === 'eq', isExact: true };
+  if (op.operator === 'eq' || op.operator === 'ne')
+    return { op, left, right, outcome: op.operator === 'eq', isExact: true };
 
   const magnitude = definerIn(func, left);
   const bound = numberIn(func, right) ?? Infinity;
@@ -97,7 +109,10 @@ export function decidersOf(func: Func, condition: Operand, holds: boolean): Deci
   if (!junction) return implied.map((test) => ({ test, equalities: implied }));
   return junction.parts
     .flatMap((part) => decidersOf(func, ...part))
-    .map(({ test, equalities }) => ({ test, equalities: [...equalities, ...implied.filter(({ isExact }) => isExact)] }));
+    .map(({ test, equalities }) => ({
+      test,
+      equalities: [...equalities, ...implied.filter(({ isExact }) => isExact)],
+    }));
 }
 
 /** The operations that a condition is made of, down to its comparisons. */

@@ -13,7 +13,6 @@ import {
 import { soleOwnership, usersIn } from '@kerngrad/analysis';
 import {
   BOOL,
- 
   TRUE,
   allOps,
   at,
@@ -90,7 +89,7 @@ function skipOf(
 ): Skip | undefined {
   const memory = memoryOf(module, func);
   const [arm, other] = [at(armsOf(branch), skipped), at(armsOf(branch), 1 - skipped)];
-  const outcomeOf = createEvaluator(module, func);
+  const outcomeOf = createEvaluator(module, func, branch);
   const stored = storeBefore(module, func, branch);
   const outcome = outcomeOf(arm, equalities, freeValues(other), stored);
   const usual = outcomeOf(other, [], new Set(), stored);
@@ -118,7 +117,8 @@ function skipOf(
   const later = lazyParts
     .flatMap(allOps)
     .filter((op) => lookup(positions, op).start > lookup(positions, test.op).start);
-  const isMadeAnyway = (op: Op) => (op.kind === 'store' || op.kind === 'accumulate') && !outcome.idle.includes(op);
+  const isMadeAnyway = (op: Op) =>
+    usual.writes.length > 0 && (op.kind === 'store' || op.kind === 'accumulate') && !outcome.idle.includes(op);
   const accesses = [...later, ...inArm].filter((op) => memory.accessesOf(op).length > 0 && !isMadeAnyway(op));
   const doubtful = doubtfulAccess(module, func, branch, test, accesses);
   return { test, outcome, accesses, doubtful, isStillNeeded: differing.length > 0 };
@@ -150,20 +150,18 @@ function replacementFor(
   return (use) => {
     const result = use(resultOf(test.op));
     const { type } = operandOf(test.op);
- const isEqual = b.binary('eq', b.convert(use(test.left), type), b.convert(use(test.right), type));
+    const isEqual = b.binary('eq', b.convert(use(test.left), type), b.convert(use(test.right), type));
     const isZeroTest = test.right.kind === 'constant' && test.right.value === 0;
     const exists = optionalArrays(module, func, accesses).map((array): Operand =>
       b.binary('ne', array, zeroOf(array.type)),
     );
     const conditions = [...exists, isZeroTest ? mayMove(b, func, test.left, use) : TRUE];
- const isWanted = conditions.reduce(b.and, test.isExact && !doubtful ? TRUE : isEqual);
+    const isWanted = conditions.reduce(b.and, test.isExact && !doubtful ? TRUE : isEqual);
     if (!doubtful) return test.outcome ? b.and(result, b.not(isWanted)) : b.or(result, isWanted);
     const message =
       `kerngrad: the term that ${shortPlace(test.op.location)} skips has a derivative, which needs an element that may not exist: ` +
       'test its index instead, or compare kerngrad::stop_gradient of the factor with zero and use that';
-    b.when(isWanted, () =>
-      b.when(hasIndex(b, func, branch, doubtful), () => b.add({ kind: 'trap', message })),
-    );
+    b.when(isWanted, () => b.when(hasIndex(b, func, branch, doubtful), () => b.add({ kind: 'trap', message })));
     return result;
   };
 }

@@ -15,9 +15,9 @@ export function mayMove(b: Builder, func: Func, factor: Operand, use: (operand: 
     if (!op || depth > DEEPEST) return TRUE;
     const inner = (operand: Operand) => visit(operand, depth + 1);
     const isNonzero = (operand: Operand) => {
- const type = derivativeType(operand.type);
- return b.binary('ne', b.convert(use(operand), type), zeroOf(type));
-};
+      const type = derivativeType(operand.type);
+      return b.binary('ne', b.convert(use(operand), type), zeroOf(type));
+    };
     switch (operationOf(op)) {
       case 'mul':
         return op.operands

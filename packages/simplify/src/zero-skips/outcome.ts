@@ -10,7 +10,16 @@ import {
   operationOf,
   usersIn,
 } from '@kerngrad/analysis';
-import { counterOf, isRepeatable, isVolatile } from '@kerngrad/analysis';
+import {
+  accessesByRoot,
+  blockUniformity,
+  counterOf,
+  isCollective,
+  isPrivate,
+  isRepeatable,
+  isShared,
+  isVolatile,
+} from '@kerngrad/analysis';
 import { allOps, at, carriedBy, isFloat, operandOf, outlineOf, regionOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Equality } from './conditions';
@@ -65,8 +74,9 @@ function reduce(operation: string, [x, y, z]: readonly (Form | undefined)[]): Fo
 const JUMPS = /^(lt|le|gt|ge|eq|ne|signbit|copysign|floor|ceil|trunc)$/;
 const MOST_DERIVED_VALUES = 200;
 
-/** Evaluates the arms of one branch, which so share their symbols. */
-export function createEvaluator(module: Module, func: Func) {
+/** Evaluates the arms of one branch, which so share their symbols. Threads may meet there if a whole block takes one arm. */
+export function createEvaluator(module: Module, func: Func, branch: Op) {
+  const isUniform = blockUniformity(module, func)(operandOf(branch));
   const memory = memoryOf(module, func);
   const symbols = new Map<unknown, string>();
   function symbolOf(key: unknown): string {
@@ -163,37 +173,51 @@ export function createEvaluator(module: Module, func: Func) {
           for (const value of [each.param, each.result ?? each.param]) forms.set(value, form);
         }
         for (const op of allOps(loop)) vanishing.delete(op);
-        loop.regions.forEach(runInner);
+        loop.regions.forEach((region, side) => runInner(loop, region, side));
         steady = steady.filter(({ init, next }) => formOf(next) === formOf(init));
       }
     }
 
-    function runInner(region: Region): void {
+    function runInner(op: Op, region: Region, side: number): void {
       const before = writes.length;
       region.ops.forEach(run);
       region.yields.forEach(formOf);
-      if (writes.length > before) obstacles.push(...region.ops);
+      if (writes.length === before) return;
+      if (op.kind === 'loop') obstacles.push(op);
+      else writes.push(`the last ${writes.length - before} in arm ${side} of ${formOf(operandOf(op))}`);
     }
+
+    const inArm = new Set(allOps(arm));
+    /** Whether an access is to memory that only this arm uses. */
+    const isScratch = (access: Op) =>
+      memory.placesOf(operandOf(access)).every(
+        (place) =>
+          (isPrivate(place) || (isShared(place) && isUniform)) &&
+          accessesByRoot(module, func)
+            .get(place.root)
+            ?.every(({ op }) => inArm.has(op)),
+      );
 
     function run(op: Op): void {
       if (op.operands.some(isVolatile)) obstacles.push(op);
       if (isPure(op) && op.results.length === 1) {
         forms.set(resultOf(op), points.has(resultOf(op)) ? formOf(resultOf(op)) : calculate(op));
       } else if (op.kind === 'load') {
-        forms.set(resultOf(op), contentsOf(operandOf(op)));
+        if (!isScratch(op)) forms.set(resultOf(op), contentsOf(operandOf(op)));
       } else if (op.kind === 'store' || op.kind === 'accumulate') {
         const value = formOf(operandOf(op, 1));
+        if (isScratch(op)) return;
         if (value === (op.kind === 'store' ? contentsOf(operandOf(op)) : 0)) idle.push(op);
         else writes.push(`${op.kind} ${formOf(operandOf(op))} ${value}`);
       } else if (op.kind === 'if') {
-        op.regions.forEach(runInner);
+        op.regions.forEach((region, side) => runInner(op, region, side));
         op.results.forEach((result, i) => {
           const form = formOf(at(regionOf(op).yields, i));
           forms.set(result, form === formOf(at(regionOf(op, 1).yields, i)) ? form : symbolOf(result));
         });
       } else if (op.kind === 'loop') {
         runLoop(op);
-      } else {
+      } else if (op.kind !== 'alloc' && !(isCollective(op) && isUniform)) {
         obstacles.push(op);
       }
     }
