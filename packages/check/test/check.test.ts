@@ -35,6 +35,7 @@ const adjointWith = (adjoint: string): Bodies => ({ ...sine, adjoint });
 const KERNELS = {
   smooth: sine,
   kinked: map('fabs(x[i]) + (x[i] > 0.5 ? 1 : 0)', 'x[i] > 0 ? 1 : -1'),
+  sawtooth: map('65536 * x[i] - floor(65536 * x[i])', '65536'),
   steps: map('floor(x[i])', '0'),
   single: { ...map('expf(0.1f * x[i])', '0.1f * expf(0.1f * x[i])'), real: 'float' },
   single_wrong: { ...map('expf(x[i])', '1.001f * expf(x[i])'), real: 'float' },
@@ -103,6 +104,10 @@ describe('check', { timeout: 120_000 }, () => {
   it('is not misled by kinks and jumps near the inputs', async () => {
     const x = '[n] 1e-4..2e-4, -2e-5..-1e-5, 0.5001, 0.49999, -1..1';
     expect(await run('kinked', { args: { x }, tolerance: 1e-8 })).toMatchObject({ passed: true, notes: [] });
+  });
+
+  it('finds the slope of a fine sawtooth', async () => {
+    expect(await run('sawtooth')).toMatchObject({ passed: true, notes: [] });
   });
 
   it('leaves out a few inputs that are exactly at a jump, but not most', async () => {

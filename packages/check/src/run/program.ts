@@ -65,6 +65,7 @@ const words = (values: readonly (number | bigint | boolean)[]) =>
   new Uint8Array(BigUint64Array.from(values, BigInt).buffer);
 
 const SETUP_SECONDS = 60;
+const TICKS_A_SECOND = 10;
 const KEPT_OUTPUT = 2000;
 
 /** A built harness. It starts on the first request, and again after a launch has ended it. */
@@ -154,11 +155,12 @@ export class Program {
         on(child, 'error', (error: Error) => fail(new RunFailure('stop', `did not start: ${error.message}`)));
         on(child, 'close', () => fail(new RunFailure('stop', describeEnd(child, output))));
         on(replyStream(child), 'data', collector(sizes, resolve));
-        const timer = setTimeout(
-          () => fail(new RunFailure('hang', `hangs: no result after ${seconds} s`)),
-          1000 * limit,
-        );
-        listening.signal.addEventListener('abort', () => clearTimeout(timer));
+        // Counted in ticks, so that time in which this process was busy and read no reply is not held against the launch.
+        let ticks = 0;
+        const timer = setInterval(() => {
+          if (++ticks >= TICKS_A_SECOND * limit) fail(new RunFailure('hang', `hangs: no result after ${seconds} s`));
+        }, 1000 / TICKS_A_SECOND);
+        listening.signal.addEventListener('abort', () => clearInterval(timer));
         child.stdin?.cork();
         for (const part of request) child.stdin?.write(part);
         child.stdin?.uncork();

@@ -8,17 +8,10 @@ const LADDER: Ladder = { epsilon: 2 ** -50, first: 2 ** -6, last: 2 ** -20, orde
 /** Each output's second derivative along a direction, from a reference in double. */
 export function curvaturesAlong(reference: Reference, direction: State): Promise<Slopes> {
   const { centre, inputs, evaluate } = reference;
-  const known = new Map<number, State>();
-  async function outputsAt(step: number): Promise<State> {
-    const outputs = known.get(step) ?? (await evaluate(stepped(inputs, direction, step)));
-    known.set(step, outputs);
-    return outputs;
-  }
   // A second difference over one step less is a function of the step whose slope is the curvature.
   return slopesOf({ ...reference, ladder: LADDER }, async (step) => {
-    const near = await outputsAt(step);
-    const far = await outputsAt(2 * step);
-    known.delete(2 * step);
+    const near = await evaluate(stepped(inputs, direction, step));
+    const far = await evaluate(stepped(inputs, direction, 2 * step));
     return mapState(centre, (value, i, column) => {
       const between = valueAt(near, column, i);
       return value + (valueAt(far, column, i) - between - (between - value)) / step;

@@ -9,7 +9,7 @@ export interface Differences {
 export interface Ladder {
   /** The relative rounding error of one evaluation. */
   readonly epsilon: number;
-  /** The largest and the smallest step. Each step is half the one before. */
+  /** The largest and the smallest step. Each step is `STEP_RATIO` times the next. */
   readonly first: number;
   readonly last: number;
   /** 2 where the evaluations are themselves differences over the step. */
@@ -17,6 +17,9 @@ export interface Ladder {
 }
 
 const MAX_ORDER = 4;
+
+/** About 2, but irrational. Steps that halve can each span a whole number of a sawtooth's teeth, and agree on a wrong slope. */
+const STEP_RATIO = Math.sqrt(4.1);
 
 /** The part of a difference at this step that rounding alone can explain, for a value of this size. */
 export const roundingNoise = (ladder: Ladder, size: number, step: number): number =>
@@ -50,7 +53,7 @@ export async function differences(
   const finite = [...centre.keys()].filter((i) => Number.isFinite(centre[i]));
   const open = new Map<number, Track>(finite.map((i) => [i, { rows: [], bend: NaN, kink: NaN }]));
 
-  for (let step = ladder.first; step >= ladder.last && open.size > 0; step /= 2) {
+  for (let step = ladder.first; step >= ladder.last && open.size > 0; step /= STEP_RATIO) {
     const [ahead, behind] = [await evaluate(step), await evaluate(-step)];
     for (const [i, track] of open) {
       const [up, down] = [(ahead?.[i] ?? NaN) - (centre[i] ?? NaN), (behind?.[i] ?? NaN) - (centre[i] ?? NaN)];
@@ -73,18 +76,18 @@ function refine(track: Track, up: number, down: number, step: number): { value: 
   const row = [(up - down) / (2 * step)];
   previous
     .slice(0, MAX_ORDER)
-    .forEach((coarse, j) => row.push(at(row, j) + (at(row, j) - coarse) / (4 ** (j + 1) - 1)));
+    .forEach((coarse, j) => row.push(at(row, j) + (at(row, j) - coarse) / (STEP_RATIO ** (2 * j + 2) - 1)));
   track.rows = Number.isFinite(row[0]) ? [row, previous] : [];
 
   // At a kink the central difference settles on the mean of two slopes, so it has to be told by its sides.
   const bend = (up + down) / (2 * step);
-  const kink = Math.abs(2 * bend - track.bend);
+  const kink = Math.abs(STEP_RATIO * bend - track.bend);
   const persistentKink = kink > 0.75 * track.kink ? kink : 0;
   Object.assign(track, { bend, kink });
 
   let best = { value: NaN, error: Infinity };
   earlier.slice(0, MAX_ORDER).forEach((oldest, j) => {
-    const foretold = Math.abs(at(previous, j) - oldest) / 4 ** (j + 1);
+    const foretold = Math.abs(at(previous, j) - oldest) / STEP_RATIO ** (2 * j + 2);
     const error = Math.max(Math.abs(at(row, j) - at(previous, j)), foretold, persistentKink);
     if (error < best.error) best = { value: at(row, j + 1), error };
   });
