@@ -42,6 +42,19 @@ __global__ void divided_difference(int n, const double* x, double* y) {
   y[i] = exp(x[i]) * (fabs(h) < 1e-12 ? 1 : expm1(h) / h);
 }
 
+// case { fails: 'at x\\[\\d+\\] = 0, .* is 0, but differences give 1 ' }
+__global__ void tanh_by_sign(int n, const double* x, double* y) {
+  EACH;
+  double e = exp(-2 * fabs(x[i]));
+  y[i] = copysign((1 - e) / (1 + e), x[i]);
+}
+
+// case { args: { a: '[n] 0..1', b: '[n] 1..2' }, fails: 'at a\\[\\d+\\] = 0, .* but differences give 2 ' }
+__global__ void harmonic_mean(int n, const double* a, const double* b, double* y) {
+  EACH;
+  y[i] = 2 / (1 / a[i] + 1 / b[i]);
+}
+
 struct Vector { double x, y, z; };
 
 // case { args: { w: '-1..1', v: '0.5..1' }, fails: 'at w.x = 0, w.y = 0, w.z = 0 ' }
