@@ -41,6 +41,12 @@ __global__ void pairs_and_remainder(int n, const double* x, double* y) {
   if (i < n % 2) y[n - 1 - i] = exp(x[n - 1 - i]);
 }
 
+// case { args: { chunk: 3, y: '&x' } }
+__global__ void chunks(int n, int chunk, const double* x, double* y) {
+  int first = (blockIdx.x * blockDim.x + threadIdx.x) * chunk;
+  for (int i = first; i < min(n, first + chunk); i++) y[i] = x[i] * cos(x[i]);
+}
+
 // The second statement reads what the first one wrote.
 // case { name: 'first', args: { n: 16, s: '&x' } }
 // case { name: 'last', args: { n: 16, c: '&x' } }

@@ -1,6 +1,10 @@
 // Threads that meet at different calls of a barrier or a shuffle, where the calls cannot be paired. Companions trap
 // when that happens, and are right when the same branches leave the threads together.
+#include <cooperative_groups.h>
+
 #define ALL 0xffffffffu
+
+namespace cg = cooperative_groups;
 
 // defaults { grid: 1, block: 64, args: { n: 2, '*': '[64]' } }
 
@@ -106,5 +110,24 @@ __global__ void with_a_lock(int group, int* lock, const double* x, double* y) {
     while (atomicCAS(lock, 0, 1) != 0) {
     }
     atomicExch(lock, 0);
+  }
+}
+
+// case { name: 'split', block: 128, args: { group: 32, '*': '[128]' }, fails: 'threads on different paths meet' }
+// case { name: 'together', block: 128, args: { group: 64, '*': '[128]' }, racecheckSkips: ['primal'] }
+__global__ void wide_tiles(int group, const double* x, double* y) {
+  __shared__ cg::block_tile_memory<128> memory;
+  __shared__ double s[128];
+  auto tile = cg::tiled_partition<64>(cg::this_thread_block(memory));
+  int t = threadIdx.x, part = t / group % 2;
+  if (part == 0) {
+    s[t] = sin(x[t]);
+    tile.sync();
+    y[t] = s[t ^ 32] * x[t];
+  }
+  if (part == 1) {
+    s[t] = exp(x[t]);
+    tile.sync();
+    y[t] = s[t ^ 32] * x[t];
   }
 }

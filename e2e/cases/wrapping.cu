@@ -25,3 +25,11 @@ __global__ void updates_meet(int n, unsigned stride, const double* x, double* y)
   for (int j = 0; j < n; j++, i += stride)
     if (i < 64) y[i] = sin(y[i]) * x[4 * j + threadIdx.x];
 }
+
+// case { name: 'ends', args: { n: '1000000000 * 2 + 5' } }
+// case { name: 'wraps', args: { n: '1000000000 * 4 + 5' }, fails: 'the counter of the loop at wrapping.cu:\\d+ wraps round' }
+__global__ void counter_goes_round(unsigned n, const double* x, double* y) {
+  double sum = 0;
+  for (unsigned i = 0; i < n; i += 1000000000u) sum += sin(x[i % 11]);
+  y[threadIdx.x] = sum;
+}

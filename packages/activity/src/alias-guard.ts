@@ -70,7 +70,7 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
   function test(each: PassedPair): void {
     const { pair, written, other } = each;
     const [first, second] = [startOf(b, module, other), startOf(b, module, written)];
-    const message = text(b, `${func.name} needs ${nameOf(other)} and ${nameOf(written)} to be distinct`);
+    const message = text(b, `kerngrad: ${func.name} needs ${nameOf(other)} and ${nameOf(written)} to be distinct\n`);
     if (pair.reach) {
       const operands = [first, int(pair.reach[1]), second, int(pair.reach[0]), isAllowed(each), message];
       b.add(supportCall(REQUIRE_APART, 'report', operands));
@@ -87,11 +87,6 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
   });
   // `__restrict__` would let the compiler move a load past the store that overwrites its element.
   const writesPrimals = companion.mode === 'forward' || companion.withPrimal === true;
-  const mayBeOne = new Set(
-    passed.flatMap((each) => (writesPrimals && allowances.get(each) ? [each.written.param, each.other.param] : [])),
-  );
-  const params = func.params.map((param) =>
-    param.restrict && mayBeOne.has(param) ? { ...param, restrict: false } : param,
-  );
+  const params = func.params.map((param) => (param.restrict && writesPrimals ? { ...param, restrict: false } : param));
   return { ...func, params, body: { ...func.body, ops: [...guards.ops, ...func.body.ops] } };
 }

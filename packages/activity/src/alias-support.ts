@@ -7,7 +7,11 @@ export const REQUIRE_DISTINCT: Support = {
   code: `// Traps if two arguments are one array.
 __device__ inline void require_distinct(const volatile void* a, const volatile void* b, const char* message) {
   if (a != b || a == nullptr) return;
-  printf("kerngrad: %s; pass a copy of one\\n", message);
+#ifdef __CUDA_ARCH__
+  printf(message);  // With nothing to format, the kernel needs no stack.
+#else
+  printf("%s", message);
+#endif
   __trap();
 }`,
 };

@@ -17,6 +17,8 @@ import {
   regionOf,
   substitute,
   substituted,
+  threadCount,
+  threadRank,
   zeroOf,
 } from '@kerngrad/ir';
 import type { Barrier, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
@@ -64,7 +66,7 @@ export function convergeBlock(module: Module, func: Func): Func {
 
   function visitBarrier(op: Barrier, on: Operand): void {
     if (reached.has(op)) trapIfMissed(b, b.and(on, b.load(missed)), op);
-    if (skipped.has(op)) b.store(missed, b.or(b.load(missed), b.and(b.not(on), any(on))));
+    if (skipped.has(op)) b.store(missed, b.or(b.load(missed), b.and(b.not(on), anyInGroup(op, on))));
     const votes = op.operands.map((vote) =>
       b.select(on, use(vote), op.reduce === 'and' ? b.convert(TRUE, vote.type) : zeroOf(vote.type)),
     );
@@ -77,6 +79,24 @@ export function convergeBlock(module: Module, func: Func): Func {
       INT,
     );
     return b.binary('ne', count, int(0));
+  }
+
+  /** Whether a condition holds in any of the threads that meet this one at the barrier. */
+  function anyInGroup({ tileSize }: Barrier, condition: Operand): Operand {
+    if (tileSize === undefined) return any(condition);
+    const size = int(tileSize);
+    const rank = threadRank(b);
+    const own = b.binary('sub', rank, b.binary('rem', rank, size));
+    const [first, found] = [newValue(INT, 'first'), newValue(BOOL, 'found')];
+    function askOneTile(): Operand[] {
+      const isOwn = b.binary('eq', first, own);
+      return [b.binary('add', first, size), b.or(found, b.and(isOwn, any(b.and(isOwn, condition))))];
+    }
+    const threads = threadCount(b);
+    return at(
+      b.loop([first, found], [int(0), FALSE], () => b.binary('lt', first, threads), askOneTile),
+      1,
+    );
   }
 
   function visitBranch(op: Op, on: Operand): void {

@@ -21,8 +21,7 @@ export function splitsAround(module: Module, func: Func, op: Op): ReturnType<typ
 }
 
 export function barriersToWatch(module: Module, func: Func): WatchedBarriers {
-  // Wide tiles go their own ways, and do not meet.
-  const barriers = func.syncsTiles ? [] : outlineOf(func.body).filter((op) => isBlockBarrier(op) && !isFence(op));
+  const barriers = outlineOf(func.body).filter((op) => isBlockBarrier(op) && !isFence(op));
   const startOf = (op: Op) => lookup(positionsIn(func), op).start;
 
   function mayComeTo(barrier: Op, { op: split, region }: { readonly op: Op; readonly region: number }): boolean {

@@ -1,4 +1,16 @@
-import { INT, at, constant, int, isConstant, isInteger, isSigned, isValue, sameType } from '@kerngrad/ir';
+import {
+  INT,
+  UNSIGNED,
+  at,
+  constant,
+  int,
+  isConstant,
+  isInteger,
+  isSigned,
+  isValue,
+  sameType,
+  shortPlace,
+} from '@kerngrad/ir';
 import type { Builder, Op, Operand } from '@kerngrad/ir';
 import { recompute } from './invariance';
 import { constantStep, counterOf, type Counter, type Induction } from './loops';
@@ -14,6 +26,14 @@ export function countableBy(loop: Op): Counter | undefined {
   const approaches =
     step === undefined ? isSigned(param.type) && down !== rises(counter) : step !== 0 && step > 0 === rises(counter);
   return approaches ? counter : undefined;
+}
+
+/** An unsigned counter whose last step takes it round, and not past its bound, goes on for more trips than are counted. */
+function trapIfWrapping(b: Builder, counter: Counter, travelled: Operand, step: Operand): void {
+  const { init } = counter.induction;
+  const room = rises(counter) ? b.unary('bitnot', b.binary('add', init, travelled)) : b.binary('sub', init, travelled);
+  const message = `kerngrad: the counter of the loop at ${shortPlace(b.location)} wraps round; give it 64 bits`;
+  b.when(b.binary('lt', room, step), () => b.add({ kind: 'trap', message }));
 }
 
 /** Computes the trip count, which may come out negative for zero. */
@@ -34,13 +54,10 @@ export function countTrips(b: Builder, counter: Counter): Operand {
   const entered = b.region(() => {
     const step = known === undefined ? b.convert(recompute(b, induction.step), type) : constant(type, Math.abs(known));
     const span = b.binary('sub', to, from);
-    return [
-      b.convert(
-        b.binary('add', b.binary('div', isStrict ? b.binary('sub', span, one) : span, step), one),
-        INT,
-        'trips',
-      ),
-    ];
+    const steps = b.binary('div', isStrict ? b.binary('sub', span, one) : span, step);
+    if (sameType(type, UNSIGNED) && Math.abs(known ?? 0) > 1)
+      trapIfWrapping(b, counter, b.binary('mul', steps, step), step);
+    return [b.convert(b.binary('add', steps, one), INT, 'trips')];
   });
   return at(b.branch(b.binary(comparison, induction.init, bound), entered, { ops: [], yields: [int(0)] }), 0);
 }

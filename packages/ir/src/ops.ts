@@ -154,6 +154,8 @@ export interface Atomic extends Shape<'atomic'> {
 export interface Barrier extends Shape<'barrier'> {
   readonly scope: 'block' | 'warp';
   readonly reduce?: 'count' | 'and' | 'or';
+  /** Set where it stands for the barrier of each tile of this many threads, which the other tiles may skip. */
+  readonly tileSize?: number;
   /** Added by a pass, and so not meant to meet any of the source's. */
   readonly isFence?: boolean;
 }

@@ -2,7 +2,7 @@
 import { LONG_LONG, TRUE, at, constant, lookup, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { definitionsIn } from '../affine';
-import { areExclusive, dominates, loopsAround, positionsIn } from '../dependence';
+import { areExclusive, dominates, loopsAround, mayCollideAcrossTrips, positionsIn } from '../dependence';
 import { cooperates, type Access } from '../effects';
 import { DEREFERENCE } from '../places';
 import { indicesIn, isPointer, isTrip, type Indices } from './indices';
@@ -17,6 +17,7 @@ const SCALES = [1, 2, 4, 8, 16, 32, 64];
 
 interface Site {
   readonly op: Op;
+  readonly access: Access;
   /** In bytes, from the start of the array. */
   readonly offset: Polynomial;
   readonly bytes: number;
@@ -38,7 +39,8 @@ export interface Elementwise {
   readonly rereads: readonly Reread[];
 }
 
-function siteOf(func: Func, { indexOf, valueNamed, isFixed }: Indices, { op, pointer, place }: Access): Site[] {
+function siteOf(func: Func, { indexOf, valueNamed, isFixed }: Indices, access: Access): Site[] {
+  const { op, pointer, place } = access;
   if (op.kind !== 'load' && op.kind !== 'store' && op.kind !== 'accumulate') return [];
   const address = indexOf(pointer);
   const name = [...address.keys()].find(isPointer);
@@ -50,7 +52,7 @@ function siteOf(func: Func, { indexOf, valueNamed, isFixed }: Indices, { op, poi
     : base === place.root.value;
   const offset = minus(address, unknown(name));
   const moving = spell(fromTerms(termsIn(offset).filter(([factors]) => !factors.every(isFixed))));
-  return isStart ? [{ op, offset, bytes: sizeOf(pointee(pointer)), moving }] : [];
+  return isStart ? [{ op, access, offset, bytes: sizeOf(pointee(pointer)), moving }] : [];
 }
 
 /** What must be zero for two offsets to agree, if they differ only in run-time strides, as `i * incx` and `i * incy` do. */
@@ -124,9 +126,12 @@ export function elementwiseUse(
   function isOwned(ownReads: readonly Site[], ownWrites: readonly Site[]): boolean {
     const sites = [...ownReads, ...ownWrites];
     const loops = new Set(ownReads.flatMap((read) => ownWrites.flatMap((write) => commonLoops(read, write))));
+    const movesOn = (loop: Op) =>
+      ownWrites.every((a) => ownWrites.every((b) => !mayCollideAcrossTrips(module, func, loop, a.access, b.access)));
+    // With nothing to order them, two threads that reach one element race in the primal.
     const isPlain =
       !isTogether &&
-      sites.every(({ op }) => loopsAround(func, op).length === 0) &&
+      [...loops].every(movesOn) &&
       sites.every(({ offset }) => constantOf(minus(offset, at(sites, 0).offset)) !== undefined) &&
       ownReads.every((read) => ownWrites.some((write) => isSameElement(read, write)));
     if (isPlain) return true;

@@ -1,5 +1,5 @@
 // CUDA's functions on memory and between threads, each of which is one operation of the IR.
-import { at, constant, int, refuse, type Shuffle } from '@kerngrad/ir';
+import { at, constant, int, invariant, refuse, type Shuffle } from '@kerngrad/ir';
 import { forEachLeaf, mapLeaves } from '../lower/initialize';
 import { NOTHING, value } from '../lower/values';
 import { irType } from '../semantics/layout';
@@ -108,10 +108,11 @@ const syncWarp = operation({ kind: 'barrier', scope: 'warp' }, [UNSIGNED], VOID)
 const collectives: Intrinsics = [
   fixed('__syncthreads', operation({ kind: 'barrier', scope: 'block' }, [], VOID)),
   fixed('__kerngrad_sync_tile', {
-    parameters: [],
-    lower(cx) {
+    parameters: [INT],
+    lower(cx, [size]) {
+      invariant(size?.kind === 'constant', 'a tile has a constant size');
       cx.frame.syncsTiles = true;
-      cx.b.barrier();
+      cx.b.add({ kind: 'barrier', scope: 'block', tileSize: Number(size.value) });
       return NOTHING;
     },
   }),

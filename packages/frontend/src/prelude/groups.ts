@@ -61,7 +61,7 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
   static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
   unsigned meta_group_rank() const { return parent_rank / Size; }
   unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
-  static void sync() { if constexpr (Size > 32) __kerngrad_sync_tile(); else __syncwarp(mask()); }
+  static void sync() { if constexpr (Size > 32) __kerngrad_sync_tile(Size); else __syncwarp(mask()); }
   template <class T> static T shfl(T value, int lane) {
     if constexpr (Size > 32) {
       T* slot = __slots<T>();
