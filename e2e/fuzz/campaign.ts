@@ -41,12 +41,16 @@ function numberFlag(name: 'first' | 'count' | 'jobs' | 'seconds' | 'batch' | 'sh
   process.exit(1);
 }
 
-/** The cap turns runaway memory into a fault. The compiler makes much short-lived data, which a large nursery suits. */
+/**
+ * The cap turns runaway memory into a fault. The compiler makes much short-lived data, which a large nursery suits. The
+ * last two flags cut the work of V8's background threads, which take their cores from the other workers.
+ */
 const WORKER_FLAGS = [
   '--max-old-space-size=1024',
   '--min-semi-space-size=64',
   '--max-semi-space-size=64',
   '--single-threaded-gc',
+  '--no-turbo-inlining',
 ];
 
 function ask(worker: ChildProcess, job: Job): Promise<Report> {

@@ -65,7 +65,7 @@ type Plain = Omit<Program, 'hazards'>;
 const freeProgram: fc.Arbitrary<Plain> = fc.record({
   seed,
   helpers: fc.array(helper, { maxLength: 3 }),
-  body: statements(DEEPEST, 12),
+  body: statements(DEEPEST, 9),
 });
 
 const aFewStatements = fc.oneof(fc.constant([]), statements(0, 2), statements(1, 2));

@@ -35,7 +35,7 @@ function softmax(context: Context): string[] {
     `real gain = ${positive(context, 0)}, top = -INFINITY, weight = 0.0, mix = sin(${operand(1)});`,
     'for (int k = 0; k < 4; k++) {',
     `real score = ${score}, next = fmax(top, score);`,
-    'real kept = exp(fmax((top - next) * gain, -INFINITY)), part = exp(fmax((score - next) * gain, -INFINITY));',
+    'real kept = exp(fmax((top - next) * gain, real(-INFINITY))), part = exp(fmax((score - next) * gain, real(-INFINITY)));',
     'weight = weight * kept + part, mix = mix * kept + part * w[k], top = next;',
     '}',
     'acc = top != -INFINITY ? mix / weight : 0.0;',
