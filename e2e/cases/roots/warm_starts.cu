@@ -147,6 +147,23 @@ __global__ void two_unknowns(int n, const double* a, double* root) {
   root[i] = u / t;
 }
 
+// The step comes from elimination with pivoting, in an array with computed indices.
+// case { with: { order: 2 } }
+__global__ void pivoting(int n, const double* a, double* root, int* trips) {
+  THREAD(i);
+  double t = 2, u = 4;
+  int k = 0;
+  for (; k < 50; k++) {
+    double m[2][3] = {{-2 * t, 1, u - t * t}, {u + a[i], t, t * u + a[i] * t - 5}};
+    if (fabs(m[0][2]) + fabs(m[1][2]) < 1e-13) break;
+    int p = fabs(m[1][0]) > fabs(m[0][0]), q = 1 - p;
+    for (int j = 2; j >= 0; j--) m[q][j] -= m[q][0] / m[p][0] * m[p][j];
+    double du = m[q][2] / m[q][1];
+    t -= (m[p][2] - m[p][1] * du) / m[p][0], u -= du;
+  }
+  root[i] = t, trips[i] = k;
+}
+
 // case { tolerance: 1e-5 }
 __global__ void in_float(int n, const float* a, float* root) {
   THREAD(i);

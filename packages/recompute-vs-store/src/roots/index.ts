@@ -95,7 +95,7 @@ function rewriteLoop(module: Module, func: Func, start: Loop, order: number): re
   const equation = bracket && bracketedEquation(trip, bracket);
   const isBracket = bracket !== undefined && (equation !== undefined || !bracket.isDoubtful);
   if (!isBracket && !isMarked) {
-    const iteration = iterationOf(func, trip, isUsed, order);
+    const iteration = iterationOf(module, func, trip, isUsed, order);
     if (iteration) return replacement(() => addIteration(b, trip, iteration, isUsed, order));
     return isSecant(trip) ? [{ ...start, hints: { ...start.hints, search: 'secant' } }] : undefined;
   }

@@ -1,7 +1,7 @@
 /** Gives a loop that stops on a small residual, step or term the derivative of its limit, whenever it does stop so. */
 import { closure, definerIn, operationOf } from '@kerngrad/analysis';
 import { at, carriedBy, copyValue, isBool, isFloat, operandOf } from '@kerngrad/ir';
-import type { Builder, Carried, Func, Operand } from '@kerngrad/ir';
+import type { Builder, Carried, Func, Module, Operand } from '@kerngrad/ir';
 import { addWatchedLoop, exitsOf, indirectExitsOf, type Exit } from './exits';
 import { testedEquation } from './residual';
 import { addOptionalRoot, withDerivativeOf } from './rewrite';
@@ -18,6 +18,10 @@ export interface Iteration {
   readonly series: Series | undefined;
 }
 
+/** An argument that is reduced towards a constant is scaled back afterwards, by what else the loop leaves. */
+const hasParameters = (trip: Trip, values: readonly Operand[]) =>
+  [...closure(values, trip.inputsOf)].some((each) => each.kind === 'value' && !trip.varies(each));
+
 function solutionOf(trip: Trip, exits: readonly Exit[], used: readonly Carried[]): Solution | undefined {
   const tests = exits.flatMap((exit) => exit.tests);
   const causes = trip.causesOf(tests.flatMap(({ values }) => values));
@@ -29,11 +33,7 @@ function solutionOf(trip: Trip, exits: readonly Exit[], used: readonly Carried[]
   function isSolved({ holders, sides, meaningOf }: Solution): boolean {
     if (!holders.every(({ param }) => causes.has(param) && !products.includes(param)) || !floats.some(meaningOf))
       return false;
-    // An argument that is reduced towards a constant is scaled back afterwards, by what else the loop leaves.
-    const hasParameters = [...closure(sides.flat(), trip.inputsOf)].some(
-      (each) => each.kind === 'value' && !trip.varies(each),
-    );
-    return hasParameters || used.every((each) => isFloat(each.param.type) && meaningOf(each));
+    return hasParameters(trip, sides.flat()) || used.every((each) => isFloat(each.param.type) && meaningOf(each));
   }
   const solutions = [
     ...steppedSolutions(trip, floats),
@@ -55,8 +55,7 @@ function factorsIn(func: Func, start: Operand): Operand[] {
 }
 
 /** `isUsed` says which results matter after the loop. */
-export function iterationOf(
-  func: Func,
+export function iterationOf(module: Module, func: Func,
   trip: Trip,
   isUsed: (carried: Carried) => boolean,
   order: number,
@@ -67,14 +66,14 @@ export function iterationOf(
   if (exits.length === 0 || !used.some(({ param }) => isFloat(param.type))) return undefined;
   const solution = solutionOf(trip, exits, used);
   // Several unknowns may have a whole line of fixed points, as two means do, and then no equation picks the limit.
-  const series = solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(trip, exits);
+  const series = solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(module, func, trip, exits);
   const products = termsOf(trip).map(({ param }) => param);
   const usesCount = used.some(({ param }) => !isFloat(param.type));
   const leavesLimit = series?.term
     ? series.isShortcut ||
       (used.some(({ param }) => isFloat(param.type) && !products.includes(param)) &&
         !(usesCount && used.some(({ param }) => products.includes(param))))
-    : !usesCount;
+    : !usesCount || hasParameters(trip, exits.flatMap(({ tests }) => tests.flatMap(({ values }) => values)));
   const needsLongerRun =
     series && leavesLimit && !(order === 1 && hasEveryFirstDerivative(trip, series, (value) => factorsIn(func, value)));
   return solution || needsLongerRun ? { exits, solution, series: needsLongerRun ? series : undefined } : undefined;

@@ -2,7 +2,7 @@
  * A loop that stops on a small term drops terms whose values do not matter. Their derivatives do, if it stops at once,
  * as the series for exp does at 0, or on a term that is exactly zero. The loop is then run again, for longer.
  */
-import { closure, counterOf, isPure } from '@kerngrad/analysis';
+import { closure, counterOf, isPrivate, isPure, memoryOf, type Place } from '@kerngrad/analysis';
 import {
   FALSE,
   INT,
@@ -23,7 +23,7 @@ import {
   sizeOf,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Builder, Carried, Loop, Op, Operand, Value } from '@kerngrad/ir';
+import type { Builder, Carried, Func, Loop, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { readsByTrip, type Exit } from './exits';
 import { isClose, math } from './rewrite';
@@ -63,9 +63,18 @@ export interface Series {
   readonly isShortcut: boolean;
 }
 
+/** Whether an operation makes or accesses a private array that nothing outside the loop uses, such as the matrix of a Newton step. */
+function usesScratch(module: Module, func: Func, loop: Loop, op: Op): boolean {
+  if (op.kind === 'alloc') return op.space === 'private';
+ const memory = memoryOf(module, func);
+  const countIn = (root: Op | Region, { root: array }: Place) => memory.accessesIn(root).filter(({ place }) => place.root === array).length;
+  const places = op.kind === 'call' ? [] : memory.accessesOf(op).map(({ place }) => place);
+  return places.length > 0 && places.every((place) => isPrivate(place) && countIn(loop, place) === countIn(func.body, place));
+}
+
 /** Reads a loop as one that can safely make more trips than it did. */
-export function seriesOf(trip: Trip, exits: readonly Exit[]): Series | undefined {
-  const ops = allOps(trip.loop).slice(1);
+export function seriesOf(module: Module, func: Func, trip: Trip, exits: readonly Exit[]): Series | undefined {
+  const ops = allOps(trip.loop).slice(1).filter((op) => !usesScratch(module, func, trip.loop, op));
   const isHarmless = (op: Op) =>
     !op.results.some(trip.isOpaque) &&
     (isPure(op) || ['load', 'if', 'linear'].includes(op.kind) || (op.kind === 'loop' && counterOf(op) !== undefined));
