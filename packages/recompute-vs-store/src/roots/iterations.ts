@@ -55,7 +55,9 @@ function factorsIn(func: Func, start: Operand): Operand[] {
 }
 
 /** `isUsed` says which results matter after the loop. */
-export function iterationOf(module: Module, func: Func,
+export function iterationOf(
+  module: Module,
+  func: Func,
   trip: Trip,
   isUsed: (carried: Carried) => boolean,
   order: number,
@@ -66,14 +68,19 @@ export function iterationOf(module: Module, func: Func,
   if (exits.length === 0 || !used.some(({ param }) => isFloat(param.type))) return undefined;
   const solution = solutionOf(trip, exits, used);
   // Several unknowns may have a whole line of fixed points, as two means do, and then no equation picks the limit.
-  const series = solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(module, func, trip, exits);
+  const series =
+    solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(module, func, trip, exits);
   const products = termsOf(trip).map(({ param }) => param);
   const usesCount = used.some(({ param }) => !isFloat(param.type));
   const leavesLimit = series?.term
     ? series.isShortcut ||
       (used.some(({ param }) => isFloat(param.type) && !products.includes(param)) &&
         !(usesCount && used.some(({ param }) => products.includes(param))))
-    : !usesCount || hasParameters(trip, exits.flatMap(({ tests }) => tests.flatMap(({ values }) => values)));
+    : !usesCount ||
+      hasParameters(
+        trip,
+        exits.flatMap(({ tests }) => tests.flatMap(({ values }) => values)),
+      );
   const needsLongerRun =
     series && leavesLimit && !(order === 1 && hasEveryFirstDerivative(trip, series, (value) => factorsIn(func, value)));
   return solution || needsLongerRun ? { exits, solution, series: needsLongerRun ? series : undefined } : undefined;

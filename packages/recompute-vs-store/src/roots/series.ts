@@ -66,15 +66,20 @@ export interface Series {
 /** Whether an operation makes or accesses a private array that nothing outside the loop uses, such as the matrix of a Newton step. */
 function usesScratch(module: Module, func: Func, loop: Loop, op: Op): boolean {
   if (op.kind === 'alloc') return op.space === 'private';
- const memory = memoryOf(module, func);
-  const countIn = (root: Op | Region, { root: array }: Place) => memory.accessesIn(root).filter(({ place }) => place.root === array).length;
+  const memory = memoryOf(module, func);
+  const countIn = (root: Op | Region, { root: array }: Place) =>
+    memory.accessesIn(root).filter(({ place }) => place.root === array).length;
   const places = op.kind === 'call' ? [] : memory.accessesOf(op).map(({ place }) => place);
-  return places.length > 0 && places.every((place) => isPrivate(place) && countIn(loop, place) === countIn(func.body, place));
+  return (
+    places.length > 0 && places.every((place) => isPrivate(place) && countIn(loop, place) === countIn(func.body, place))
+  );
 }
 
 /** Reads a loop as one that can safely make more trips than it did. */
 export function seriesOf(module: Module, func: Func, trip: Trip, exits: readonly Exit[]): Series | undefined {
-  const ops = allOps(trip.loop).slice(1).filter((op) => !usesScratch(module, func, trip.loop, op));
+  const ops = allOps(trip.loop)
+    .slice(1)
+    .filter((op) => !usesScratch(module, func, trip.loop, op));
   const isHarmless = (op: Op) =>
     !op.results.some(trip.isOpaque) &&
     (isPure(op) || ['load', 'if', 'linear'].includes(op.kind) || (op.kind === 'loop' && counterOf(op) !== undefined));
