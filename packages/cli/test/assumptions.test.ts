@@ -45,6 +45,9 @@ interface Example {
 const ARCH = (number: number) => `-D__CUDA_ARCH__=${number}`;
 const GENERIC = 'template <class T> __device__ T g(T x) { return 2 * x; }\n';
 
+const SQUARING_ASSERT = `#include <assert.h>
+  __device__ bool square(float& x) { x *= x; return true; }${f('assert(square(x));\nreturn x;')}`;
+
 const EXAMPLES: Record<string, Example> = {
   'a branch in a function': { source: choice('ORDER > 2'), builds: ['-DORDER=2'], stopped: ['-DORDER=3'] },
   'a statement that was skipped': { source: f('#ifdef TWICE\nx *= 2;\n#endif\nreturn x;'), stopped: ['-DTWICE'] },
@@ -116,6 +119,21 @@ const EXAMPLES: Record<string, Example> = {
   'a header that only the build finds': {
     source: `#if __has_include(<options.h>)\n#include <options.h>\n#endif${choice('SQUARE')}`,
     stopped: ['-Ilib'],
+  },
+  "a fallback that is not the library's value": {
+    source: `#ifndef FLT_EPSILON\n#define FLT_EPSILON 1e-3f\n#endif${f('return FLT_EPSILON * x;')}`,
+    stopped: [`${ARCH(900)} -include float.h`],
+  },
+  'an assert that only tests': {
+    source: `#include <assert.h>${f('assert(x >= 0);\nreturn x;')}`,
+    builds: ['-DNDEBUG'],
+  },
+  'an assert that computes': { source: SQUARING_ASSERT, stopped: ['-DNDEBUG'] },
+  'an assert that would compute': {
+    source: SQUARING_ASSERT,
+    options: { defines: { NDEBUG: '1' } },
+    builds: ['-DNDEBUG'],
+    stopped: [''],
   },
   'the architecture': { source: choice('__CUDA_ARCH__ >= 900'), builds: [ARCH(900), ARCH(1200)], stopped: [ARCH(800)] },
   'another architecture': {

@@ -7,7 +7,7 @@ import { needsSpace } from './syntax/tokens';
 
 export const tokensOf = ({ tokens, body = [] }: Chunk): Token[] => [...tokens, ...body];
 
-const chunksIn = (pieces: readonly Piece[]): Chunk[] =>
+export const chunksIn = (pieces: readonly Piece[]): Chunk[] =>
   pieces.flatMap((piece) =>
     piece.kind === 'namespace' ? chunksIn(piece.pieces) : piece.kind === 'declaration' ? piece : [],
   );

@@ -41,6 +41,7 @@ struct @ { char a; alignas(16) float b[3]; float c __attribute__((aligned(8))); 
 struct @ : Plain { char d; };
 struct Built { double e; char f; __host__ __device__ Built() {} };
 struct @ : Built { char d; };
+struct @ { char a; struct { char b; double c; char d; }; char e; union { float f[3]; struct { float g, h; }; }; };
 struct Small { char g; };
 struct @ : Small, Plain { char d; };
 `;

@@ -2,8 +2,8 @@ import type { Location } from './diagnostics';
 import type { StructType } from './types';
 
 interface Claims {
-  /** An `#if` expression that is true after the source. */
-  condition: { readonly expression: string; readonly location: Location };
+  /** An `#if` expression that is true after the source, and its negation. */
+  condition: { readonly expression: string; readonly opposite: string; readonly location: Location };
   /** After the source, `use` expands as `replacement` does. */
   macro: { readonly use: string; readonly replacement: string };
   /** A struct has the size and the alignment that the IR gives it, and these fields have their offsets. */

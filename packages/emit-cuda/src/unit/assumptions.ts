@@ -40,11 +40,10 @@ function printOffsets(type: StructType, fields: readonly string[]): string[] {
 function printAssumption(assumption: Assumption): string[] {
   switch (assumption.kind) {
     case 'condition': {
-      const { expression, location } = assumption;
+      const { expression, opposite, location } = assumption;
       const place = `${location.file.replace(/^.*[\\/]/s, '')}:${location.line}`;
-      const opposite = /^!?(defined ?\(\w+\)|\w+)$/.test(expression) ? `!${expression}` : `!(${expression})`;
       const message = stringLiteral(`kerngrad assumed ${expression} at ${place}. ${REMEDY}`);
-      return [`#if ${opposite.replace(/^!!/, '')}`, `#error ${message}`, '#endif'];
+      return [`#if ${opposite}`, `#error ${message}`, '#endif'];
     }
     case 'macro':
       return [`KERNGRAD_ASSUME_MACRO(${assumption.use}, ${assumption.replacement});`];

@@ -2,8 +2,9 @@
 import type { Module, Type } from '@kerngrad/ir';
 import type { Preprocessed } from '../preprocess';
 import { once } from '../semantics/lazily';
-import { tokensOf } from '../standalone';
+import { chunksIn, tokensOf } from '../standalone';
 import type { Chunk, Piece } from '../syntax/split';
+import { assertAssumptions } from './asserts';
 import { macroAssumptions, type MacroAssumptions } from './macros';
 import { reachOf } from './reach';
 import { expandAfterSource } from './restate';
@@ -28,6 +29,8 @@ export function assumptionsOf(
   const { tokens, trace, macroNames } = preprocessed;
   const reach = once(() => reachOf(tokens, pieces, reached, (text) => expandAfterSource(text, trace) ?? text));
   const ofMacros = macroAssumptions(preprocessed, reach, isStandalone);
-  const ofTypes = typeAssumptions(module, measured, [...reached].flatMap(tokensOf), new Set(macroNames));
-  return { ...ofMacros, assumptions: [...ofMacros.assumptions, ...ofTypes] };
+  const code = [...reached].flatMap(tokensOf);
+  const ofAsserts = isStandalone ? [] : assertAssumptions(preprocessed, code, chunksIn(pieces));
+  const ofTypes = typeAssumptions(module, measured, code, new Set(macroNames));
+  return { ...ofMacros, assumptions: [...ofMacros.assumptions, ...ofAsserts, ...ofTypes] };
 }

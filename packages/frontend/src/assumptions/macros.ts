@@ -1,7 +1,14 @@
 // Finds the preprocessor's decisions that shaped the reached code, and that another build could make otherwise.
 import { at, type Assumption, type Diagnostic } from '@kerngrad/ir';
 import type { Binding, Condition, Conditional, Edit, Preprocessed } from '../preprocess';
-import { VERSIONS, isArchitectureMacro, isInstalledHeader, isToolchainMacro, parseMacro } from '../preprocess';
+import {
+  VERSIONS,
+  isArchitectureMacro,
+  isInstalledHeader,
+  isToolchainMacro,
+  libraryBody,
+  parseMacro,
+} from '../preprocess';
 import { orNothing } from '../semantics/lazily';
 import { withoutHints } from './hints';
 import type { Reach } from './reach';
@@ -41,6 +48,27 @@ function withParents(conditional: Conditional | undefined, name: string): Condit
 const negate = (expression: string): string =>
   /^!?(defined ?\(\w+\)|\w+)$/.test(expression) ? `!${expression}`.replace(/^!!/, '') : `!(${expression})`;
 
+interface Claim {
+  readonly expression: string;
+  readonly opposite: string;
+}
+
+function conjunction(claims: readonly Claim[]): Claim {
+  if (claims.length === 1) return at(claims, 0);
+  const enclose = (text: string) => (/[|?,]|&&|\b(or|and)\b/.test(text) ? `(${text})` : text);
+  return {
+    expression: claims.map(({ expression }) => enclose(expression)).join(' && '),
+    opposite: claims.map(({ opposite }) => enclose(opposite)).join(' || '),
+  };
+}
+
+/** Whether a definition of one of the library's constants gives it another value, beyond the rounding of a float. */
+function departsFromLibrary({ operand: [name, ...body] }: Edit): boolean {
+  const own = parseFloat(body.length === 1 ? at(body, 0).text : '');
+  const library = parseFloat(libraryBody(name?.text ?? '') ?? '');
+  return Math.abs(own - library) > 1e-6 * Math.abs(library);
+}
+
 /** With `isStandalone`, the output holds its own copy of the source, so only the architecture can differ. */
 export function macroAssumptions(
   { tokens, trace }: Preprocessed,
@@ -51,6 +79,8 @@ export function macroAssumptions(
   const warnings = new Map<string, Diagnostic>();
   const cudaMacros = new Map<string, string>();
   const visited = new Set<Binding | Conditional>();
+  /** The conditionals that no build can decide otherwise without being stopped. */
+  const asserted = new Set<Conditional>();
 
   const editsOf = (name: string): readonly Edit[] => trace.edits.get(name) ?? [];
   const decidersOf = (name: string, edits = editsOf(name)): Conditional[] =>
@@ -112,8 +142,10 @@ export function macroAssumptions(
     if (!isGiven && (inputs.isEmpty || isHint(name))) return;
     // A source's own fallback for a macro of the library's is there to do as the library does.
     const isFallback = !isGiven && isToolchainMacro(name) && inputs.isOfToolchain;
-    if (isFallback) return;
+    if (isFallback && !edits.some(departsFromLibrary)) return;
+    if (!isGiven && deciders.every((decider) => asserted.has(decider))) return;
     noteCudaMacros([binding, ...inputs.bindings]);
+    for (const { conditions } of deciders) conditions.forEach(warnOfMissingHeader);
     const isOurs = origin === 'default' && !isGiven;
     const restated = macro && !isOurs && isVisible(binding) ? restateMacro(macro, trace) : undefined;
     if (restated) {
@@ -174,20 +206,16 @@ export function macroAssumptions(
       const isAsNvccHasIt = inputs.bindings.every(({ name, macro }) => macro ?? !/^__CUDA(CC|_ARCH)__$/.test(name));
       const open = isAsNvccHasIt ? expression.replace(TRUISMS, '') : expression;
       if (!/\b(?!(not|and|or|true|false)\b)[A-Za-z_]/.test(open)) return [];
-      return condition.holds ? expression : negate(expression);
+      const negation = negate(expression);
+      return condition.holds ? { expression, opposite: negation } : { expression: negation, opposite: expression };
     });
+    if (varying.every((condition) => namesRead(condition).every(isVisible))) asserted.add(conditional);
     if (terms.length === 0) return;
-    const expression = terms
-      .map((term) => (terms.length > 1 && /[|?,]|\bor\b/.test(term) ? `(${term})` : term))
-      .join(' && ');
+    const claim = conjunction(terms);
     const { location } = at(conditional.conditions, 0).directive;
-    if (assumptions.has(`#if ${expression}`)) return;
-    assumptions.set(`#if ${expression}`, {
-      kind: 'condition',
-      expression,
-      location,
-      isDeviceOnly: inputs.hasToolchain,
-    });
+    const key = `#if ${claim.expression}`;
+    if (!assumptions.has(key))
+      assumptions.set(key, { kind: 'condition', ...claim, location, isDeviceOnly: inputs.hasToolchain });
   }
 
   for (const conditional of trace.conditionals) {

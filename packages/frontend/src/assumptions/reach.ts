@@ -6,6 +6,7 @@ import { splitMembers } from '../semantics/declare';
 import { orNothing } from '../semantics/lazily';
 import { isForDevice, tokensOf } from '../standalone';
 import { split, type Chunk, type Piece } from '../syntax/split';
+import { textAt } from '../syntax/tokens';
 import { withoutHints } from './hints';
 
 export interface Reach {
@@ -62,7 +63,8 @@ export function reachOf(
 
   /** Whether this declaration, were it added or taken away, could change what a reached name means. */
   function competes(piece: Piece, isOfToolchain: boolean): boolean {
-    if (piece.kind === 'using') return piece.alias ? words.has(piece.alias) : namespaces.has(at(piece.tokens, -2).text);
+    if (piece.kind === 'using')
+      return piece.alias ? words.has(piece.alias) : namespaces.has(textAt(piece.tokens, piece.tokens.length - 2));
     if (piece.kind !== 'declaration' || !(isForDevice(piece) || piece.modifiers.has('__global__'))) return false;
     // What only another compiler sees, and we took from the library, stands in for the library's.
     return piece.names.some(({ name }) => (isOfToolchain ? declared.has(name) : isMentioned(name)));
@@ -73,11 +75,11 @@ export function reachOf(
 
   function isChangedBy({ start, end, taken, skipped }: Conditional, isOfToolchain: boolean): boolean {
     if (withoutHints(all.slice(start, end)).some((token) => tokens.has(token) || usingTokens.has(token))) return true;
-    const other = withoutHints(expand(skipped.flat()));
-    const otherPieces = () => flatten(orNothing(() => split(expand(skipped.flat()))) ?? []);
+    const otherText = expand(skipped.flat());
+    const other = withoutHints(otherText);
     const next = all[end];
     if (betweenMembers.has(next) && other.length > 0) {
-      return !orNothing(() => split(expand(skipped.flat()), '').every(isHostFunction));
+      return !orNothing(() => split(otherText, '').every(isHostFunction));
     }
     if (next && tokens.has(next)) {
       // Text that was taken and left no tokens here is part of a macro's arguments.
@@ -86,7 +88,7 @@ export function reachOf(
         text.length > 0 && (!starts.has(next) || !/^[;{}]$/.test(at(text, -1).text));
       if (texts.some(joinsNext)) return true;
     }
-    return otherPieces().some((piece) => competes(piece, isOfToolchain));
+    return flatten(orNothing(() => split(otherText)) ?? []).some((piece) => competes(piece, isOfToolchain));
   }
 
   return { tokens, words, isChangedBy };

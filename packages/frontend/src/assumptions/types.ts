@@ -47,9 +47,10 @@ function hasStandardLayout(type: Type): boolean {
 
 function layoutOf(type: StructType, isMeasured: boolean, macroNames: ReadonlySet<string>): Assumption[] {
   const parts = withParts([type], false);
-  if (!classOf(type)?.spellable || (!isMeasured && (!isUsers(type) || type.fields.length === 0))) return [];
-  if (!isMeasured && parts.some(isModelled)) return [];
-  const names = parts.every(hasStandardLayout) && isUsers(type) ? type.fields.slice(1).map(({ name }) => name) : [];
+  if (!classOf(type)?.spellable || !isUsers(type)) return [];
+  // The source may know `std` only as `cuda::std`.
+  if (!isMeasured && (type.fields.length === 0 || parts.some(isModelled) || /\bstd::/.test(type.name))) return [];
+  const names = parts.every(hasStandardLayout) ? type.fields.slice(1).map(({ name }) => name) : [];
   // A compiler that imitates the device may do without CUDA's alignments.
   const isAligned = parts.some((part) => part.kind === 'struct' && (!isUsers(part) || part.alignment !== undefined));
   const fields = names.filter((name) => !macroNames.has(name));
@@ -67,9 +68,7 @@ export function typeAssumptions(
   const all = withParts([...values, ...measured], true);
   const measuredParts = new Set(withParts(measured, false));
   const layouts = all.flatMap((type) =>
-    type.kind === 'struct'
-      ? layoutOf(type, measuredParts.has(type) && (isUsers(type) || measured.has(type)), macroNames)
-      : [],
+    type.kind === 'struct' ? layoutOf(type, measuredParts.has(type), macroNames) : [],
   );
   const text = tokens.map((token) => token.text).join(' ');
   const usesLong = all.some(isLong) || /(?<!long )\blong\b(?! long)/.test(text);

@@ -7,7 +7,7 @@ import { drain, escapeText, sourceOf, spell, type Token, type TokenSource } from
 /** What all expansion in one run shares. */
 export interface MacroState {
   readonly macroNamed: (name: string) => Macro | undefined;
-  readonly onExpand?: ((macro: Macro) => void) | undefined;
+  readonly onExpand?: ((macro: Macro, args: readonly (readonly Token[])[]) => void) | undefined;
   /** The macros whose expansion is being read. */
   readonly open: Set<Macro>;
   work: number;
@@ -142,8 +142,8 @@ export function createExpander(source: TokenSource, state: MacroState, depth = 0
 
   function invoke(macro: Macro, name: Token): void {
     enforce('nesting', depth, name.location);
-    state.onExpand?.(macro);
     const args = macro.parameters ? collectArguments(macro, name, nextUnexpanded, state) : [];
+    state.onExpand?.(macro, args);
     const cache: Token[][] = [];
     const expanded = (index: number) => (cache[index] ??= expandAll(at(args, index), state, depth + 1));
     const tokens = substitute(macro.body, { macro, name, args, expanded, state });

@@ -5,7 +5,7 @@ export { createExpander, createMacroState, expandAll } from './expand';
 export { isInstalledHeader } from './headers';
 export { tokenize } from './lexer';
 export { parseMacro, type Macro } from './macro';
-export { isDefined, isToolchainMacro } from './macro-table';
+export { isDefined, isToolchainMacro, libraryBody } from './macro-table';
 export { preprocess, type MissingHeader, type Preprocessed, type PreprocessOptions } from './preprocess';
 export { sourceOf, type SourceFile, type Token } from './token';
 export type { Binding, Condition, Conditional, Edit, Trace } from './trace';

@@ -53,6 +53,9 @@ const isBuiltIn = (name: string): boolean =>
 export const isToolchainMacro = (name: string): boolean =>
   ALWAYS.has(name) || OF_HEADERS.has(name) || isBuiltIn(name) || OTHER_COMPILERS.test(name);
 
+/** The library's own body for one of its macros. */
+export const libraryBody = (name: string): string | undefined => (ALWAYS.get(name) ?? OF_HEADERS.get(name))?.[1];
+
 export const isDefined = ({ name, macro, origin, isTentative }: Binding): boolean =>
   macro ? !isTentative : origin === 'default' && isBuiltIn(name);
 

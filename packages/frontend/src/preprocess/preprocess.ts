@@ -9,7 +9,7 @@ import { createMacroTable, isDefined, type MacroOptions } from './macro-table';
 import { createPacking } from './packing';
 import { normalizeText, sourceOf, spell, unquote, withOperatorSymbol } from './token';
 import type { SourceFile, Token, TokenSource } from './token';
-import type { Expansion, Trace } from './trace';
+import type { DroppedAssert, Expansion, Trace } from './trace';
 
 export interface PreprocessOptions extends MacroOptions {
   readonly includeDirs?: readonly string[] | undefined;
@@ -52,13 +52,16 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
   const guards = new Map<string, string>();
   const forced = [...(options.includes ?? [])];
   const expansions: Expansion[] = [];
+  const droppedAsserts: DroppedAssert[] = [];
   let expansion: Expansion | undefined;
   /** Whether the headers of `--include` are behind us. */
   let hasBegun = false;
   let characters = 0;
   let includes = 0;
 
-  const state = createMacroState(table.macroInCode, ({ name }) => {
+  const state = createMacroState(table.macroInCode, ({ name }, args) => {
+    if (name === 'assert' && table.bindingOf(name).origin === 'default')
+      droppedAsserts.push({ argument: args.flat(), position: tokens.length });
     if (!expansion) expansions.push((expansion = { bindings: new Set(), start: tokens.length, end: tokens.length }));
     expansion.bindings.add(table.bindingOf(name));
   });
@@ -201,6 +204,6 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
       pragma(operand, token.location).forEach(emit);
     } else emit(withOperatorSymbol(token));
   }
-  const trace = { ...conditionals.trace, expansions, finalBinding: table.bindingOf };
+  const trace = { ...conditionals.trace, expansions, droppedAsserts, finalBinding: table.bindingOf };
   return { tokens, missingHeaders, macroNames: table.userNames(), files: [...files.values()], trace };
 }

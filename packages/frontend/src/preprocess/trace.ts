@@ -64,11 +64,18 @@ export interface Expansion {
   end: number;
 }
 
+/** An `assert` under `NDEBUG`. */
+export interface DroppedAssert {
+  readonly argument: readonly Token[];
+  readonly position: number;
+}
+
 export interface Trace {
   readonly conditionals: readonly Conditional[];
   /** By the macro's name. */
   readonly edits: ReadonlyMap<string, readonly Edit[]>;
   readonly expansions: readonly Expansion[];
+  readonly droppedAsserts: readonly DroppedAssert[];
   /** What a name means after the source, where the output is compiled. */
   readonly finalBinding: (name: string) => Binding;
 }

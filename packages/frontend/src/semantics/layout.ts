@@ -30,6 +30,8 @@ export interface FieldInfo {
   readonly alignment?: number;
   /** The most that its type's alignment counts for, in a packed class. */
   readonly packing?: number;
+  /** Where an unnamed struct or union starts at this field, or ends just before it: the fields that align that. */
+  readonly alignedLike?: readonly FieldInfo[];
   /** The members of a union that lie over this field and those after it. */
   readonly overlays?: readonly FieldInfo[];
   /** For such a member: how many scalars after the start of which field it begins. */
@@ -90,7 +92,8 @@ function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: i
 /** One list per declarator, or per anonymous struct or union. */
 function readFields(members: readonly Piece[], scope: Scope, startsHidden: boolean): FieldInfo[][] {
   let hidden = startsHidden;
-  return members.flatMap((chunk): FieldInfo[][] => {
+  const unnamed = new Set<readonly FieldInfo[]>();
+  const groups = members.flatMap((chunk): FieldInfo[][] => {
     if (chunk.kind === 'access') hidden = chunk.hidden;
     if (chunk.kind !== 'declaration' || chunk.modifiers.has('static') || chunk.modifiers.has('friend')) return [];
     const { location } = at(chunk.tokens, 0);
@@ -98,9 +101,10 @@ function readFields(members: readonly Piece[], scope: Scope, startsHidden: boole
       refuse(location, 'virtual functions are not supported', 'Use a template or a switch.');
     if (chunk.members && chunk.names.length === 0) {
       const inner = readFields(splitMembers(chunk.members, undefined), scope, hidden);
-      return [
-        chunk.tokens.some(({ text }, i) => i < 2 && text === 'union') ? mergeUnion(inner, location) : inner.flat(),
-      ];
+      const isUnion = chunk.tokens.some(({ text }, i) => i < 2 && text === 'union');
+      const group = isUnion ? mergeUnion(inner, location) : inner.flat();
+      unnamed.add(group);
+      return [group];
     }
     if (!chunk.names.some(({ category }) => category === 'variable')) return [];
     const { declarators, alignments = [] } = variablesOf({ chunk, scope });
@@ -118,6 +122,10 @@ function readFields(members: readonly Piece[], scope: Scope, startsHidden: boole
         },
       ];
     });
+  });
+  return groups.map((group, i) => {
+    const alignedLike = [groups[i - 1] ?? [], group].filter((each) => unnamed.has(each)).flat();
+    return group.map((field, j) => (j === 0 && alignedLike.length > 0 ? { ...field, alignedLike } : field));
   });
 }
 
@@ -207,9 +215,17 @@ function alignmentOf(alignments: readonly TemplateArgumentSyntax[], scope: Scope
   return Math.max(1, ...asked);
 }
 
+/** It does not follow pointers, which may lead back to the struct that is being laid out. */
+function typeAlignment(type: CType): number {
+  if (type.kind === 'array') return typeAlignment(type.element);
+  return ir.alignmentOf(type.kind === 'pointer' || type.kind === 'reference' ? ir.pointerTo(ir.VOID) : irType(type));
+}
+
 /** What a field needs beyond its own type's alignment. A union is as aligned as its most aligned member. */
-const extraAlignment = ({ alignment = 1, overlays = [], packing = Infinity }: FieldInfo): number =>
-  Math.max(alignment, ...overlays.map((each) => Math.min(packing, ir.alignmentOf(irType(each.type)))));
+function extraAlignment({ alignment = 1, overlays = [], alignedLike = [], packing = Infinity }: FieldInfo): number {
+  const others = [...overlays, ...alignedLike].flatMap((each) => [typeAlignment(each.type), extraAlignment(each)]);
+  return Math.max(alignment, ...others.map((each) => Math.min(packing, each)));
+}
 
 /** Whether a derived class leaves the padding at the end of this one alone, as it does for the structs of C. */
 function keepsTailPadding(type: CType): boolean {
@@ -247,7 +263,7 @@ function irField(field: FieldInfo, boundary: number): ir.Field {
     type: irType(field.type),
     ...(hidden && { hidden }),
     ...(packing !== undefined && { packing }),
-    ...(alignment > 1 && { alignment }),
+    ...(alignment > Math.min(typeAlignment(field.type), packing ?? Infinity) && { alignment }),
   };
 }
 
@@ -275,7 +291,7 @@ function structOf(info: ClassInfo): ir.Type {
   const alignment = Math.max(
     alignmentOf(syntax?.alignments ?? [], scope),
     ...bases.map((base) => ir.alignmentOf(structOf(base))),
-    ...own.map(extraAlignment),
+    ...own.map((field) => extraAlignment({ ...field, alignedLike: [] })),
   );
   const declarable =
     info.spellable && isTriviallyCreated({ kind: 'class', info }) && !own.some(({ type }) => type.isConst);
