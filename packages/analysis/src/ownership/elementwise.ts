@@ -128,9 +128,10 @@ export function elementwiseUse(
     const loops = new Set(ownReads.flatMap((read) => ownWrites.flatMap((write) => commonLoops(read, write))));
     const movesOn = (loop: Op) =>
       ownWrites.every((a) => ownWrites.every((b) => !mayCollideAcrossTrips(module, func, loop, a.access, b.access)));
-    // With nothing to order them, two threads that reach one element race in the primal.
+    // With nothing to order them, two threads that reach one element race in the primal. A device function's adjoint
+    // keeps all its barriers, so there a thread that reads still comes before one that writes.
     const isPlain =
-      !isTogether &&
+      (!isTogether || (func.kind === 'device' && loops.size === 0)) &&
       [...loops].every(movesOn) &&
       sites.every(({ offset }) => constantOf(minus(offset, at(sites, 0).offset)) !== undefined) &&
       ownReads.every((read) => ownWrites.some((write) => isSameElement(read, write)));
@@ -157,6 +158,7 @@ export function elementwiseUse(
     if (distance === undefined || distance >= write.bytes || -distance >= read.bytes) return true;
     const first = reads.find((each) => isSameElement(each, read) && dominates(func, each.op, read.op));
     if (!first || startOf(first) > startOf(write) || !isSameElement(read, write)) return false;
+    if (isTogether && func.kind === 'device') return false;
     rereads.push({ first: first.op, write: write.op, load: read.op });
     return loopsAround(func, first.op).length === loopsAround(func, write.op).length;
   }
