@@ -126,20 +126,26 @@ export function compilerFinding(trial: Trial, setting: Setting): Finding | undef
   return 'symptom' in derived ? derived : undefined;
 }
 
-/** A documented trap, or one that names the two parameters which are one array, where the contract allows that. */
-function isAllowedTrap({ aliasing }: Kernel, message: string): boolean {
-  if (/--tape|drifted|cannot keep its seeds/.test(message)) return true;
-  const words = message.split(/\W+/);
+const isDocumentedTrap = (message: string) => /--tape|drifted|cannot keep its seeds/.test(message);
+
+/** A trap that names the two parameters which are one array, where that is allowed. */
+function isAliasingTrap({ aliasing }: Kernel, result: Result): boolean {
+  const words = 'failure' in result && result.failure === 'crashes' ? result.detail.split(/\W+/) : [];
   return aliasing?.isElementwise === false && words.includes('source') && words.includes(aliasing.output);
 }
 
 function judge(trial: Trial, unit: Differentiated, results: readonly Result[], expected: Expectation): Verdict {
   const { inputs, scratch, launches, choices } = unit;
   const skipped = expected.unfairness;
+  const trapped = new Set(
+    launches.filter((_, i) => isAliasingTrap(trial.kernel, at(results, i))).map(({ derivative }) => derivative),
+  );
   const findings = results.flatMap((result, i): Finding[] => {
     const { derivative } = at(launches, i);
     if ('failure' in result) {
-      const traps = result.failure === 'crashes' && isAllowedTrap(trial.kernel, result.detail);
+      // One block tests the arguments, so in the other order the rest may race before it traps.
+      if (result.detail.startsWith('race') && trapped.has(derivative)) return [];
+      const traps = isAliasingTrap(trial.kernel, result) || isDocumentedTrap(result.detail);
       return [{ symptom: traps ? 'traps' : result.failure, detail: result.detail }];
     }
     if (skipped) return [];

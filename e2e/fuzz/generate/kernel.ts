@@ -1,4 +1,11 @@
-import { chooseAliasing, firstReads, sourceStorage, type Aliasing } from './aliasing';
+import {
+  aliasingIn,
+  chooseAliasedOutput,
+  firstReads,
+  sourceStorage,
+  type AliasedOutput,
+  type Aliasing,
+} from './aliasing';
 import { STATEMENTS, indent, writeStatements } from './control';
 import { HAZARD_STATEMENTS } from './hazards';
 import { widenReads } from './hazards/narrow';
@@ -82,11 +89,17 @@ function chooseLaunch(dice: Dice, shuffles: boolean, form?: string): { grid: Ext
   return { block, grid: dice.pick<Extent>([1, 1, 1], [2, 1, 1], [1, 2, 1], ...many) };
 }
 
-function kernelScope(dice: Dice, empty: Scope, aliasing: Aliasing | undefined, threads: number, blocks: number): Scope {
+function kernelScope(
+  dice: Dice,
+  empty: Scope,
+  aliased: AliasedOutput | undefined,
+  threads: number,
+  blocks: number,
+): Scope {
   const always: Omit<Storage, 'id'>[] = [
     { kind: 'input', text: 'x', writable: false },
     { kind: 'scalar', text: 'v', writable: true },
-    ...(aliasing ? [sourceStorage(aliasing)] : []),
+    ...(aliased ? [sourceStorage(aliased)] : []),
   ];
   const sometimes: Omit<Storage, 'id'>[] = [
     { kind: 'scalar', text: 'a', writable: dice.chance(0.3) },
@@ -195,10 +208,10 @@ export function writeKernel(program: Program): Kernel {
   const { grid, block } = chooseLaunch(dice, shuffles, program.shape);
   const threads = volume(block);
   const tiles = chooseTiles(dice, threads).filter(() => !program.shape || program.seed % 4 === 0);
-  const aliasing = chooseAliasing(dice, shuffles || tiles.length > 0 || program.shape !== undefined);
-  const result = aliasing?.output === 'target' ? 'target' : 'out';
+  const aliased = chooseAliasedOutput(dice, shuffles || tiles.length > 0 || program.shape !== undefined);
+  const result = aliased === 'target' ? 'target' : 'out';
   const scope: Scope = {
-    ...kernelScope(dice, emptyScope(traits, signatures(), dice.chance(0.1)), aliasing, threads, volume(grid)),
+    ...kernelScope(dice, emptyScope(traits, signatures(), dice.chance(0.1)), aliased, threads, volume(grid)),
     tiles,
     phases: tiles.map(() => 'own'),
     shuffles,
@@ -223,7 +236,7 @@ export function writeKernel(program: Program): Kernel {
       ...tiles.map(({ name, setUp }) => [name, setUp] as const),
     ],
     [
-      ...(aliasing ? firstReads(dice, aliasing, scope) : []),
+      ...(aliased ? firstReads(dice, aliased, scope) : []),
       ...guard,
       ...writeStatements(program.body, scope),
       finalStore(scope, result),
@@ -242,7 +255,7 @@ export function writeKernel(program: Program): Kernel {
   ].filter(({ name }) => mentions(body, name));
   // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
   const isDeviceFunction = dice.chance(program.shape ? 0.1 : 0.3) && !mentions(body, 'a') && !mentions(body, 'pool');
-  const [isTemplate, restrict] = [dice.chance(0.1), dice.chance(0.2) && !aliasing ? '* __restrict__' : '*'];
+  const [isTemplate, restrict] = [dice.chance(0.1), dice.chance(0.2) && !aliased ? '* __restrict__' : '*'];
   // An input that is only ever subscripted can be narrow, which takes 16 bits through every way to accumulate.
   const narrowed = ['x', 'w'].filter(
     (name) => dice.chance(0.6) && hazards.includes('narrow') && !mentions(body, `${name}(?!\\[)`),
@@ -268,11 +281,12 @@ export function writeKernel(program: Program): Kernel {
   const reals = candidates.filter(({ name, isGlobal }) => mentions(isGlobal ? lines : body, name));
   const sharedLength = mentions(body, 'pool') ? threads : 0;
   const needed = ['codes', 'tails', 'spoilt', ...(hazards.length > 0 ? [result] : [])];
-  const roles = chooseRoles(dice, reals, aliasing ? [...needed, 'source', aliasing.output] : needed);
+  const roles = chooseRoles(dice, reals, aliased ? [...needed, 'source', aliased] : needed);
   // Two inputs may be one array, and then so are their shadows.
   const areAlike = [roles.wrt, narrowed].every((names) => names.includes('x') === names.includes('w'));
-  const aliases = { ...(dice.chance(0.3) && areAlike && { w: 'x' }), ...(aliasing && { source: aliasing.output }) };
+  const aliases = { ...(dice.chance(0.3) && areAlike && { w: 'x' }), ...(aliased && { source: aliased }) };
   const source = lines.join('\n').replace(/\d\.\d+(e-?\d+)?/g, real === 'float' ? '$&f' : '$&');
+  const aliasing = aliased && aliasingIn(source, aliased);
   const launch = { grid, block, sharedLength, integers, reals: place(reals, aliases), aliasing };
   const form = { isTemplate, isDeviceFunction, storesAlike: mentions(body, 'alike'), features: [...traits.features] };
   return { source, real, ...form, ...data, ...launch, ...roles };
