@@ -96,6 +96,8 @@ const extensionOf = (path: string) => extname(path).toLowerCase();
 /** The default export of a JavaScript or TypeScript file, or a JSON file's value. The JSON may have comments. */
 async function loadFile(path: string, what: string): Promise<unknown> {
   const text = readText(path);
+  if (extensionOf(path) !== '.json' && !/\bexports?\b/.test(text))
+    misuse(`${what} exports nothing`, "write 'export default { ... }'");
   try {
     if (extensionOf(path) === '.json') return JSON5.parse(text);
     const loader = createJiti(import.meta.url, { moduleCache: false, fsCache: false });

@@ -9,6 +9,7 @@ const folder = scratch({
   'faster.h': '#include "fastest.h"',
   'fastest.h': '__device__ float g(float x) { return 3 * x; }',
   'lib/options.h': '#define SQUARE 1',
+  'other/options.h': '#define SQUARE 0',
   'tile.h': '#ifndef TILE\n#define TILE 1\n#endif',
 });
 afterAll(folder.remove);
@@ -134,6 +135,22 @@ const EXAMPLES: Record<string, Example> = {
     options: { defines: { NDEBUG: '1' } },
     builds: ['-DNDEBUG'],
     stopped: [''],
+  },
+  'a condition on the settings of another folder': {
+    source: `#include <options.h>${choice('SQUARE')}`,
+    options: { includeDirs: [join(folder.cwd, 'lib')], defines: {} },
+    builds: ['-Ilib'],
+    stopped: ['-Iother'],
+  },
+  'a value from there': {
+    source: `#include "options.h"${f('return SQUARE * x;')}`,
+    options: { includeDirs: [join(folder.cwd, 'lib')], defines: {} },
+    builds: ['-Ilib'],
+    stopped: ['-Iother'],
+  },
+  'a header that a macro names': {
+    source: `#ifndef MODEL\n#define MODEL "lib/options.h"\n#endif\n#include MODEL${choice('SQUARE')}`,
+    stopped: ['-DMODEL="other/options.h"'],
   },
   'the architecture': { source: choice('__CUDA_ARCH__ >= 900'), builds: [ARCH(900), ARCH(1200)], stopped: [ARCH(800)] },
   'another architecture': {

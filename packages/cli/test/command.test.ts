@@ -167,6 +167,22 @@ describe('configuration', () => {
     expect(p.kerngrad('diff k.cu --no-config').status).toBe(0);
   });
 
+  test('that exports nothing, or is saved as UTF-16, is an error that says so', () => {
+    const p = project({ 'k.cu': SQUARE, 'c.ts': 'const config = {};', 'c.json': Buffer.from('\uFEFF{}', 'utf16le') });
+    expect(p.kerngrad('diff k.cu --config c.ts').stderr).toContain('exports nothing');
+    expect(p.kerngrad('diff k.cu --config c.json').stderr).toContain('save it as UTF-8');
+  });
+
+  test('and flags give the architecture, forced headers and undefined macros', () => {
+    const p = project({
+      'k.cu': '#ifdef __GNUC__\n#error\n#endif\n__device__ float f(float x) { return GAIN * __CUDA_ARCH__ * x; }',
+      'conf/gain.h': '#define GAIN 3',
+      'conf/c.json': '{ "arch": "sm_75", "includes": ["gain.h"], "undefines": ["__GNUC__"] }',
+    });
+    expect(p.kerngrad('diff k.cu --config conf/c.json').stdout).toContain('2250');
+    expect(p.kerngrad('diff k.cu --arch sm_80 --include conf/gain.h -U __GNUC__').stdout).toContain('2400');
+  });
+
   test('the listed passes are the default pipeline', () => {
     const p = project({ 'k.cu': SQUARE });
     expect(p.kerngrad(`diff k.cu --passes ${p.kerngrad('passes --names').stdout.trim()}`).stdout).toBe(

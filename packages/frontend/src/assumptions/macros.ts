@@ -138,7 +138,9 @@ export function macroAssumptions(
     const { name, macro, origin } = binding;
     const deciders = decidersOf(name, edits);
     const inputs = inputsOfAll(deciders);
-    const isGiven = origin === 'flag' || (origin === 'default' && (isArchitectureMacro(name) || name in VERSIONS));
+    const isSetting = origin === 'setting' && inputs.isEmpty;
+    const isGiven =
+      isSetting || origin === 'flag' || (origin === 'default' && (isArchitectureMacro(name) || name in VERSIONS));
     if (!isGiven && (inputs.isEmpty || isHint(name))) return;
     // A source's own fallback for a macro of the library's is there to do as the library does.
     const isFallback = !isGiven && isToolchainMacro(name) && inputs.isOfToolchain;
@@ -186,7 +188,7 @@ export function macroAssumptions(
   /** For a name that a condition read, and that has another meaning after the source. */
   function relyOnReplaced(binding: Binding, condition: Condition, conditional: Conditional): void {
     const final = trace.finalBinding(binding.name);
-    if (binding.origin === 'source') return relyOnMacro(binding);
+    if (binding.origin === 'source' || binding.origin === 'setting') return relyOnMacro(binding);
     const isDefaulted = !conditional.hasAlternative && final.macro && decidersOf(binding.name).includes(conditional);
     // A build that gives the macro a value of its own shows in the value that it has in the end.
     if (isDefaulted && final.macro.body.length > 0) relyOnMacro(final);
@@ -224,8 +226,10 @@ export function macroAssumptions(
     if (matters && reach().isChangedBy(conditional, inputs.isOfToolchain)) relyOnConditional(conditional);
   }
 
+  for (const binding of trace.headerChoices) relyOnMacro(binding);
+
   const mayVary = ({ name, origin }: Binding) =>
-    origin === 'flag' || trace.edits.has(name) || isArchitectureMacro(name) || name in VERSIONS;
+    origin === 'flag' || origin === 'setting' || trace.edits.has(name) || isArchitectureMacro(name) || name in VERSIONS;
   for (const { bindings, start, end } of trace.expansions) {
     const candidates = [...bindings].filter((binding) => mayVary(binding) && !visited.has(binding));
     const isReached = () => tokens.slice(start, Math.max(end, start + 1)).some((token) => reach().tokens.has(token));

@@ -4,12 +4,12 @@ import { createExpander, createMacroState, expandAll } from './expand';
 import { createHeaderSearch, isInstalledHeader, normalizePath, parseHeaderName, type HeaderName } from './headers';
 import { createLexer, tokenize, type Lexer } from './lexer';
 import { enforce } from './limits';
-import { macroName, parseMacro } from './macro';
-import { createMacroTable, isDefined, type MacroOptions } from './macro-table';
+import { macroName, parseMacro, type Macro } from './macro';
+import { createMacroTable, isDefined, isToolchainMacro, type MacroOptions } from './macro-table';
 import { createPacking } from './packing';
 import { normalizeText, sourceOf, spell, unquote, withOperatorSymbol } from './token';
 import type { SourceFile, Token, TokenSource } from './token';
-import type { DroppedAssert, Expansion, Trace } from './trace';
+import type { Binding, DroppedAssert, Expansion, Trace } from './trace';
 
 export interface PreprocessOptions extends MacroOptions {
   readonly includeDirs?: readonly string[] | undefined;
@@ -38,6 +38,8 @@ interface OpenFile {
   readonly path: string;
   readonly lexer: Lexer;
   readonly branches: Branches;
+  /** It, or a file that includes it, was found in one of the include directories. */
+  readonly isOnPath: boolean;
 }
 
 export function preprocess(source: SourceFile, options: PreprocessOptions = {}): Preprocessed {
@@ -53,6 +55,7 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
   const forced = [...(options.includes ?? [])];
   const expansions: Expansion[] = [];
   const droppedAsserts: DroppedAssert[] = [];
+  const headerChoices = new Set<Binding>();
   let expansion: Expansion | undefined;
   /** Whether the headers of `--include` are behind us. */
   let hasBegun = false;
@@ -77,14 +80,14 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     missingHeader: () => missingHeaders.find((each) => !isInstalledHeader(each)),
   });
 
-  function open(file: SourceFile, location: Location): void {
+  function open(file: SourceFile, location: Location, isOnPath = false): void {
     const path = normalizePath(file.path);
     const guard = guards.get(path);
     if (onceOnly.has(path) || (guard !== undefined && isDefined(table.bindingOf(guard)))) return;
     enforce('includeDepth', stack.length, location);
     enforce('characters', (characters += file.text.length), location);
     if (!files.has(path)) files.set(path, file);
-    stack.push({ path, lexer: createLexer(file), branches: conditionals.enterFile(path) });
+    stack.push({ path, lexer: createLexer(file), branches: conditionals.enterFile(path), isOnPath });
   }
 
   function close({ path, branches }: OpenFile): void {
@@ -95,13 +98,16 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
 
   function include(header: HeaderName, file: SourceFile | undefined, location: Location): void {
     enforce('includes', ++includes, location);
-    if (file) return open(file, location);
+    const includer = at(stack, -1);
+    const isBeside = !header.system && file?.path === normalizePath(`${includer.path}/../${header.name}`);
+    if (file) return open(file, location, includer.isOnPath || !isBeside);
     table.noteHeader(header.name);
     missingHeaders.push({ ...header, location });
   }
 
   function obeyInclude({ path }: OpenFile, directive: Token, operand: readonly Token[]): void {
-    const header = parseHeaderName(operand, directive, () => expand(operand));
+    const choosing = createMacroState(table.macroInCode, ({ name }) => headerChoices.add(table.bindingOf(name)));
+    const header = parseHeaderName(operand, directive, () => expandAll(operand, choosing));
     include(header, search(header, path, directive.text.endsWith('_next')), (operand[0] ?? directive).location);
   }
 
@@ -133,6 +139,11 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     return [];
   }
 
+  function define({ isOnPath }: OpenFile, macro: Macro): void {
+    const isSetting = isOnPath && !macro.parameters && macro.body.length <= 1 && !isToolchainMacro(macro.name);
+    table.define(macro, !hasBegun ? 'flag' : isSetting ? 'setting' : 'source');
+  }
+
   /** Obeys a line that starts with `#`, and gives the tokens that it leaves. */
   function obey(file: OpenFile, line: readonly Token[]): Token[] {
     const [, directive, ...operand] = line;
@@ -140,7 +151,7 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     const { text, location } = directive;
     if (isConditionalDirective(text)) file.branches.obey(directive, operand);
     else if (file.branches.isSkipping()) return [];
-    else if (text === 'define') table.define(parseMacro(directive, operand), hasBegun ? 'source' : 'flag');
+    else if (text === 'define') define(file, parseMacro(directive, operand));
     else if (text === 'undef') table.undefine(macroName(directive, operand).text);
     else if (text === 'include' || text === 'include_next') obeyInclude(file, directive, operand);
     else if (text === 'pragma') return pragma(operand, at(line, 0).location);
@@ -204,6 +215,6 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
       pragma(operand, token.location).forEach(emit);
     } else emit(withOperatorSymbol(token));
   }
-  const trace = { ...conditionals.trace, expansions, droppedAsserts, finalBinding: table.bindingOf };
+  const trace = { ...conditionals.trace, expansions, headerChoices, droppedAsserts, finalBinding: table.bindingOf };
   return { tokens, missingHeaders, macroNames: table.userNames(), files: [...files.values()], trace };
 }

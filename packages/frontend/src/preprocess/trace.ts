@@ -8,8 +8,11 @@ export interface Binding {
   readonly name: string;
   /** None while the name is undefined. */
   readonly macro?: Macro | undefined;
-  /** `default` is how the compiler and its headers leave the name, defined or not. `flag` covers `--include`. */
-  readonly origin: 'default' | 'flag' | 'source';
+  /**
+   * `default` is how the compiler and its headers leave the name, defined or not. `flag` covers `--include`. A `setting`
+   * is one word or none, in a header that `-I` found, and so another `-I` may give it another value.
+   */
+  readonly origin: 'default' | 'flag' | 'setting' | 'source';
   /** It expands, but does not count as defined, so that the source's own fallback takes effect. */
   readonly isTentative?: boolean | undefined;
 }
@@ -75,6 +78,8 @@ export interface Trace {
   /** By the macro's name. */
   readonly edits: ReadonlyMap<string, readonly Edit[]>;
   readonly expansions: readonly Expansion[];
+  /** The macros that named a header, as in `#include MODEL`. */
+  readonly headerChoices: ReadonlySet<Binding>;
   readonly droppedAsserts: readonly DroppedAssert[];
   /** What a name means after the source, where the output is compiled. */
   readonly finalBinding: (name: string) => Binding;
