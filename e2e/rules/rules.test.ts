@@ -1,15 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { CPU_RUNTIME } from '@kerngrad/check';
 import { differentiate, type Plugin } from '@kerngrad/cli';
 import { allOps, lookup } from '@kerngrad/ir';
 import { mathRules } from '@kerngrad/math-rules';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { INTRINSICS, KINKS, SMOOTH } from './cases';
-
-type Precision = 'float' | 'double';
+import { PRECISIONS, run, spelled, type Precision } from './program';
 
 interface Probe {
   readonly call: string;
@@ -19,9 +14,7 @@ interface Probe {
   readonly reference: string | readonly number[];
 }
 
-const PRECISIONS = ['float', 'double'] as const;
 const TOLERANCE = { float: 2e-5, double: 1e-9 };
-const spelled = (call: string, type: Precision) => call.replaceAll('@', type === 'float' ? 'f' : '');
 
 const PROBES: readonly Probe[] = [
   ...PRECISIONS.flatMap((type) => [
@@ -74,16 +67,6 @@ function statement(probe: Probe): string {
   const primal =
     typeof reference === 'string' ? `auto f = [](${parameters(probe, 'double')}) { return ${reference}; };` : '';
   return `{ ${type} d, b[4] = {}; ${primal} ${name}_b(${each((value, i) => `${value}, b[${i}]`)}, 1); ${slopes.join(' ')} puts(""); }`;
-}
-
-function run(program: string): string {
-  const folder = mkdtempSync(join(tmpdir(), 'kerngrad-rules-'));
-  try {
-    execFileSync('g++', ['-std=c++17', '-w', '-xc++', '-', '-o', join(folder, 'probes')], { input: program });
-    return execFileSync(join(folder, 'probes'), { encoding: 'utf8' });
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
 }
 
 describe('the built-in rules', () => {

@@ -45,9 +45,11 @@ export const floatPressure: (module: Module, func: Func) => number = cachedInMod
     for (let i = ops.length - 1; i >= 0; i--) {
       const op = at(ops, i);
       op.results.forEach(kill);
-      peak = Math.max(peak, op.regions.length > 0 ? peakInside(op) : now);
       const callee = op.kind === 'call' ? functionById(module, op.callee) : undefined;
-      if (callee && !callee.cold) peak = Math.max(peak, now + floatPressure(module, callee));
+      // What only a cold call needs may as well be spilled.
+      if (callee?.cold) continue;
+      peak = Math.max(peak, op.regions.length > 0 ? peakInside(op) : now);
+      if (callee) peak = Math.max(peak, now + floatPressure(module, callee));
       op.operands.forEach(use);
     }
     peak = Math.max(peak, now);

@@ -1,6 +1,6 @@
 import type { Builder } from './builder';
 import { at } from './diagnostics';
-import type { Linear } from './ops';
+import type { Binary, DerivativeOperator, Linear, Op } from './ops';
 import { operandOf } from './traverse';
 import { FALSE, TRUE, isConstant, newValue, withActivity, zeroOf, type Operand } from './values';
 
@@ -48,3 +48,7 @@ export function applySlope(b: Builder, { slope, divides }: Factor, derivative: O
   if (isConstant(slope, 1)) return derivative;
   return divides ? b.binary('over', derivative, slope) : b.binary('times', slope, derivative);
 }
+
+/** Whether the operation applies a slope. */
+export const isProduct = (op: Op): op is Binary & { operator: DerivativeOperator } =>
+  op.kind === 'binary' && (op.operator === 'times' || op.operator === 'over');

@@ -17,6 +17,9 @@ const choice = (beats: '<' | '>'): Rule['partials'] => ({
   y: guarded('x == y ? 0.5 : 1', `!(x ${beats} y || y != y)`),
 });
 
+/** `factor * exp(2 * half)`, in two steps that each stay in range. */
+const inHalves = (factor: string, half: string): Slope => [`${factor} * exp(${half})`, `exp(${half})`];
+
 const norm = (parameters: string) => forEach(parameters, (p) => guarded(`${p} / r`, 'r != 0'));
 const reciprocalNorm = (parameters: string) => forEach(parameters, (p) => ['-r', `${p} * r`, 'r']);
 
@@ -53,6 +56,8 @@ const PIECEWISE: Table = {
 
 // The result saves a second `pow`, unless it has underflowed or a few products do the job.
 const REUSES = '!small_literal(y) && fabs(r) >= MIN_NORMAL';
+// A tangent over a subnormal number would overflow before it met the result.
+const LIFT = `(${REUSES} && fabs(x) < MIN_NORMAL ? 1e16 : 1)`;
 // With fast math, `pow(0, 0)` is NaN.
 const LOWER_POWER = 'y == 1 ? 1 : pow(x, y - 1)';
 
@@ -62,7 +67,7 @@ const POWERS: Table = {
   cbrt: { x: guarded('1 / (3 * r * finite_or_nan(r))', 'r != 0') },
   rcbrt: { x: ['-1 / 3 * r', 'r', 'r', 'r'] },
   pow: {
-    x: guarded(['y', `${REUSES} ? r : ${LOWER_POWER}`, `/ (${REUSES} ? x : 1)`], 'x != 0 || y >= 1'),
+    x: guarded([`y * ${LIFT}`, `${REUSES} ? r : ${LOWER_POWER}`, `/ (${REUSES} ? x * ${LIFT} : 1)`], 'x != 0 || y >= 1'),
     y: guarded(['r', 'log(x)'], 'x > 0'),
   },
   hypot: norm('xy'),
@@ -77,7 +82,7 @@ const EXPONENTIALS: Table = {
   exp: { x: 'r' },
   exp2: { x: 'M_LN2 * r' },
   exp10: { x: ['M_LN10', 'r'] },
-  expm1: { x: 'exp(x)' },
+  expm1: { x: ['exp(0.5 * x)', 'exp(0.5 * x)'] },
   log: { x: ['/ finite_or_nan(x)'] },
   log2: { x: ['1 / M_LN2', '/ finite_or_nan(x)'] },
   log10: { x: ['1 / M_LN10', '/ finite_or_nan(x)'] },
@@ -127,13 +132,13 @@ const DIGAMMA = 'fabs(x) < MIN_NORMAL ? -1 : digamma(x)';
 const DIGAMMA_POLE = '/ (fabs(x) < MIN_NORMAL ? x : 1)';
 
 const SPECIAL: Table = {
-  erf: { x: 'M_2_SQRTPI * exp(-x * x)' },
-  erfc: { x: '-M_2_SQRTPI * exp(-x * x)' },
+  erf: { x: inHalves('M_2_SQRTPI', '-0.5 * x * x') },
+  erfc: { x: inHalves('-M_2_SQRTPI', '-0.5 * x * x') },
   erfcx: { x: [`${IS_TAIL} ? ${ERFCX_TAIL} : 2 * x * r - M_2_SQRTPI`, `${IS_TAIL} ? 1 / x : 1`] },
   erfinv: { x: '1 / M_2_SQRTPI * exp(r * r)' },
-  erfcinv: { x: ['-1 / M_2_SQRTPI * exp(0.5 * r * r)', 'exp(0.5 * r * r)'] },
-  normcdf: { x: '1 / SQRT_2PI * exp(-0.5 * x * x)' },
-  normcdfinv: { x: ['SQRT_2PI * exp(0.25 * r * r)', 'exp(0.25 * r * r)'] },
+  erfcinv: { x: inHalves('-1 / M_2_SQRTPI', '0.5 * r * r') },
+  normcdf: { x: inHalves('1 / SQRT_2PI', '-0.25 * x * x') },
+  normcdfinv: { x: inHalves('SQRT_2PI', '0.25 * r * r') },
   lgamma: { x: [DIGAMMA, DIGAMMA_POLE] },
   tgamma: { x: ['r', DIGAMMA, DIGAMMA_POLE] },
 };

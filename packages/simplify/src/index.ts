@@ -9,6 +9,7 @@ import { markMagicRounding } from './magic-rounding';
 import { normaliseExits as normalise } from './normalise-exits';
 import { keepProductsRounded, markRoundedProducts } from './rounded-products';
 import { simplifyFunction } from './simplify-function';
+import { skipMaskedProducts } from './skip-masked';
 import { restoreSkippedTerms as restore } from './zero-skips';
 
 function dropUnreachable(module: Module): Module {
@@ -70,6 +71,12 @@ export const inverseRoots: Pass = {
   needs: ['activity'],
   run: (module) =>
     mapAdjoints(module, (func) => (func.companion?.withPrimal ? func : preferInverseRoots(module, func))),
+};
+
+export const skipMasked: Pass = {
+  name: 'skip-masked',
+  description: 'Branches around derivative arithmetic whose results a guard would replace by zeros',
+  run: (module) => mapFunctions(module, (func) => (func.companion ? skipMaskedProducts(func) : func)),
 };
 
 export const shareDivisions: Pass = {

@@ -2,10 +2,11 @@ import { WORDS_IN_LARGEST_BLOCK, floatPressure, isBlockBarrier } from '@kerngrad
 import { LARGEST_BLOCK, functionById, mapFunctions, outlineOf } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 
-/** With 64 registers a thread, 1024 threads fit on a multiprocessor, and with 128 half as many. */
+/** With 64 registers a thread, 1024 threads fit on a multiprocessor, with 128 half as many, and with 168 three blocks of 128. */
 const LIMITS = [
   { registers: 64, mostWords: WORDS_IN_LARGEST_BLOCK },
   { registers: 128, mostWords: 2 * WORDS_IN_LARGEST_BLOCK },
+  { registers: 168, mostWords: 200 },
 ] as const;
 
 export const boundLaunches: Pass = {

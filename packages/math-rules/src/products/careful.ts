@@ -5,8 +5,11 @@ import {
   SerialSet,
   at,
   cloneOp,
+  contains,
   copyValue,
   createBuilder,
+  int,
+  isProduct,
   isValue,
   lookup,
   mapOps,
@@ -14,6 +17,7 @@ import {
   pointee,
   sameType,
   sizeOf,
+  suffixed,
   valueParameter,
   withParts,
 } from '@kerngrad/ir';
@@ -63,6 +67,23 @@ function withConversions(b: Builder, op: Op): readonly Op[] {
   }).ops;
 }
 
+function lengthOfArray({ type }: Value): number | undefined {
+  return type.kind === 'pointer' &&
+    type.to.kind === 'array' &&
+    type.to.element.kind === 'scalar' &&
+    sizeOf(type.to) <= LARGEST_IN_REGISTERS
+    ? type.to.length
+    : undefined;
+}
+
+/** An array stays in registers only while nothing gets its address. */
+function copyOfArray(b: Builder, array: Value): Value {
+  const copy = b.alloc(pointee(array), suffixed(array, '_copy'));
+  const move = (i: Value) => b.store(b.element(copy, i), b.load(b.element(array, i)));
+  b.range('i', int(0), int(lengthOfArray(array) ?? 0), int(1), move, { unroll: true });
+  return copy;
+}
+
 interface Context {
   readonly module: Module;
   readonly func: Func;
@@ -73,7 +94,7 @@ interface Context {
 
 /**
  * The function that computes a run's outputs again, with the products as they are defined, and in double, where the
- * derivatives of floats neither overflow nor underflow. `inputs` are its arguments.
+ * derivatives of floats neither overflow nor underflow.
  */
 export function carefulCopy(
   { module, func, derived, outlives }: Context,
@@ -103,13 +124,18 @@ export function carefulCopy(
 
   const copies: Substitution = new SerialMap(inputs.map((value) => [value, copyValue(value)]));
   const params = inputs.map((value) => lookup(copies, value)).filter(isValue);
-  const widened = (value: Value) => (derived.has(value) ? newValue(DOUBLE, value.name) : copyValue(value));
+  const divides = contains({ ops, yields: [] }, (op) => isProduct(op) && op.operator === 'over');
+  const widened = (value: Value) => (divides && derived.has(value) ? newValue(DOUBLE, value.name) : copyValue(value));
   const copied = ops.map((op) =>
     cloneOp(op, copies, op.results.some((result) => run.untested.has(result)) ? widened : copyValue),
   );
+  const isAddressable = (value: Value) => memory.placesOf(value).every(isInMemory);
+  const isApart = inputs.every((value) => isAddressable(value) || lengthOfArray(value) !== undefined);
+  // Its registers count towards the kernel's, so its loops are not unrolled, unless they index registers.
+  const rolled = (op: Op): Op => (isApart && op.kind === 'loop' ? { ...op, hints: { unroll: 1 } } : op);
   const b = createBuilder(at(ops, 0).location);
   const body = b.region(() => {
-    mapOps({ ops: copied, yields: [] }, (op) => withConversions(b, op)).ops.forEach(b.keep);
+    mapOps({ ops: copied, yields: [] }, (op) => withConversions(b, rolled(op))).ops.forEach(b.keep);
     return outputs.map((output) => b.convert(lookup(copies, output), output.type, output.name));
   });
   const careful: Func = {
@@ -121,7 +147,11 @@ export function carefulCopy(
     body,
     location: b.location,
     companion: func.companion && { mode: func.companion.mode, primal: func.companion.primal, public: false },
-    cold: inputs.every((value) => memory.placesOf(value).every(isInMemory)) ? 'apart' : 'inline',
+    cold: isApart ? 'apart' : 'inline',
   };
-  return { careful, inputs };
+  const addCall = (caller: Builder) => {
+    const operands = inputs.map((value) => (isApart && !isAddressable(value) ? copyOfArray(caller, value) : value));
+    return caller.add({ kind: 'call', callee: id, operands, results: outputs.map(copyValue) }).results;
+  };
+  return { careful, addCall };
 }

@@ -1,8 +1,5 @@
-import { SerialMap, SerialSet, at, carriedBy, isFloat, isValue, resultOf, sizeOf, walk } from '@kerngrad/ir';
-import type { Binary, Op, Operand, Region, Value } from '@kerngrad/ir';
-
-export const isProduct = (op: Op): op is Binary =>
-  op.kind === 'binary' && (op.operator === 'times' || op.operator === 'over');
+import { SerialMap, SerialSet, at, carriedBy, isFloat, isProduct, isValue, resultOf, sizeOf, walk } from '@kerngrad/ir';
+import type { Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** Whether an infinity or a NaN in this operand shows in the result, wherever the operand matters at all. */
 export function propagates(op: Op, index: number): boolean {

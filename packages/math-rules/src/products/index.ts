@@ -10,6 +10,7 @@ import {
   copyValue,
   countUses,
   createBuilder,
+  isProduct,
   isValue,
   mapFunctions,
   mapOps,
@@ -18,14 +19,14 @@ import {
   resultOf,
   sizeOf,
   substitute,
-  substituted,
   withParts,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { ALL_FINITE } from './all-finite';
 import { carefulCopy } from './careful';
-import { derivedFromProducts, isProduct } from './flow';
+import { derivedFromProducts } from './flow';
+import { withOrdinarySlopes } from './ordinary';
 import { createSplitter, usedBy, type Run } from './runs';
 
 /** So few products cost less than a test of their results, which also keeps nvcc from unrolling a loop. */
@@ -42,10 +43,11 @@ function needsTest({ ops, untested }: Run): boolean {
   );
 }
 
-/** A test inside the branch that holds all the products costs nothing where that is not taken. */
-function isOneBranch({ ops }: Run): boolean {
+/** A test inside a branch costs nothing where that is not taken. A quotient may need the range of double after it. */
+function isAllBranches({ ops }: Run): boolean {
   const holders = ops.filter((op) => contains(op, isProduct));
-  return holders.length === 1 && holders[0]?.kind === 'if';
+  const divides = (holder: Op) => contains(holder, (op) => isProduct(op) && op.operator === 'over');
+  return holders.every(({ kind }) => kind === 'if') && (holders.length === 1 || !holders.some(divides));
 }
 
 /** Moves behind the test what it does not need, and the last additions to running sums, so that the old sums can die. */
@@ -79,7 +81,6 @@ function withPlainProducts(b: Builder, region: Region): Region {
 }
 
 function testProducts(module: Module, func: Func, added: Func[]): Func {
-  if (!func.companion || !contains(func.body, isProduct)) return func;
   const derived = derivedFromProducts(func.body);
   const split = createSplitter(module, func, derived);
   const uses = countUses(func.body);
@@ -103,14 +104,11 @@ function testProducts(module: Module, func: Func, added: Func[]): Func {
     withPlainProducts(b, substitute({ ops, yields: [] }, renamed)).ops.forEach(b.keep);
     if (outputs.length > 0) {
       const id = `${func.id}.careful${added.length}`;
-      const { careful, inputs } = carefulCopy({ module, func, derived, outlives }, run, outputs, id);
+      const { careful, addCall } = carefulCopy({ module, func, derived, outlives }, run, outputs, id);
       added.push(careful);
       b.location = careful.location;
       const failed = b.not(callSupport(b, ALL_FINITE, 'none', plain, BOOL));
-      const operands = inputs.map((input) => substituted(renamed, input));
-      const again = b.region(
-        () => b.add({ kind: 'call', callee: id, operands, results: outputs.map(copyValue) }).results,
-      );
+      const again = b.region(() => addCall(b));
       b.add({ kind: 'if', operands: [failed], regions: [again, { ops: [], yields: plain }], results: outputs });
     }
     const tested = new Set(run.ops);
@@ -121,7 +119,7 @@ function testProducts(module: Module, func: Func, added: Func[]): Func {
     b.region(() => {
       for (const part of split(region)) {
         if ('kind' in part) b.keep(mapRegions(part, visit));
-        else if (isOneBranch(part)) for (const op of part.all) b.keep(mapRegions(op, visit));
+        else if (isAllBranches(part)) for (const op of part.all) b.keep(mapRegions(op, visit));
         else if (needsTest(part)) addTested(withTailDeferred(part, uses));
         else part.all.forEach(b.keep);
       }
@@ -142,7 +140,9 @@ export const plainProducts: Pass = {
   needs: ['accumulation'],
   run(module) {
     const added: Func[] = [];
-    const changed = mapFunctions(module, (func) => testProducts(module, func, added));
+    const changed = mapFunctions(module, (func) =>
+      func.companion && contains(func.body, isProduct) ? testProducts(module, withOrdinarySlopes(func), added) : func,
+    );
     return { ...changed, functions: [...added, ...changed.functions] };
   },
 };

@@ -1,7 +1,7 @@
 import { hasOwnEffects, isExternal, isPure, isVolatile, memoryOf, type Place } from '@kerngrad/analysis';
-import { SerialSet, allOps, contains, freeValues, functionById } from '@kerngrad/ir';
+import { SerialSet, allOps, contains, freeValues, functionById, isProduct } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
-import { isProduct, propagates } from './flow';
+import { propagates } from './flow';
 
 /** Consecutive operations whose products can be tested once, at the end, before anything acts on them. */
 export interface Run {
