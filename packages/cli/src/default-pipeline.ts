@@ -28,6 +28,7 @@ import {
   normaliseExits,
   shareDivisions,
   simplify,
+  stopCancellingShifts,
 } from '@kerngrad/simplify';
 import { innerTangents, tangent } from '@kerngrad/tangent';
 import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
@@ -40,6 +41,7 @@ export const defaultPasses: readonly Pass[] = [
   markRounding,
   findRoots,
   declareCompanions,
+  stopCancellingShifts,
   batch,
   innerTangents([converge, activity, restoreSkippedTerms, linearize, tangent, simplify]),
   converge,

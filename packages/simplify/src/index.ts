@@ -12,6 +12,8 @@ import { simplifyFunction } from './simplify-function';
 import { skipMaskedProducts } from './skip-masked';
 import { restoreSkippedTerms as restore } from './zero-skips';
 
+export { stopCancellingShifts } from './cancelling-shifts';
+
 function dropUnreachable(module: Module): Module {
   const roots = module.functions.filter(({ id, companion }) => companion?.public ?? module.entries.includes(id));
   return { ...module, functions: calleesFirst(module, roots) };
