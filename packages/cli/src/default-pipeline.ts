@@ -29,6 +29,7 @@ import {
   shareDivisions,
   simplify,
   stopCancellingShifts,
+  skipMasked,
 } from '@kerngrad/simplify';
 import { innerTangents, tangent } from '@kerngrad/tangent';
 import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
@@ -69,6 +70,7 @@ export const defaultPasses: readonly Pass[] = [
   simplify,
   joinSums,
   exactSums,
+  skipMasked,
   plainProducts,
   lowerAccumulation,
   simplify,

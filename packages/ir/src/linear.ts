@@ -1,13 +1,13 @@
 import type { Builder } from './builder';
 import { at } from './diagnostics';
-import type { Binary, DerivativeOperator, Linear, Op } from './ops';
+import { DERIVATIVE_OPERATORS, type Binary, type DerivativeOperator, type Linear, type Op } from './ops';
 import { operandOf } from './traverse';
-import { FALSE, TRUE, isConstant, newValue, withActivity, zeroOf, type Operand } from './values';
+import { TRUE, int, isConstant, newValue, withActivity, zeroOf, type Operand } from './values';
 
-/** What a derivative is multiplied by, or with `divides` divided by. */
+/** What a derivative is multiplied by, unless `operator` divides. */
 export interface Factor {
   readonly slope: Operand;
-  readonly divides?: boolean;
+  readonly operator?: DerivativeOperator;
 }
 
 /** How the result of a `linear` varies with one input. */
@@ -16,18 +16,21 @@ export interface Term extends Factor {
   readonly guard: Operand;
 }
 
+const CODES = DERIVATIVE_OPERATORS.map((_, code) => int(code));
+
 export function termsOf(op: Linear): Term[] {
   const terms: Term[] = [];
   for (let i = 1; i < op.operands.length; i += 4) {
-    const divides = isConstant(operandOf(op, i + 3), true);
-    terms.push({ input: operandOf(op, i), slope: operandOf(op, i + 1), guard: operandOf(op, i + 2), divides });
+    const operator = DERIVATIVE_OPERATORS.find((_, code) => isConstant(operandOf(op, i + 3), code)) ?? 'times';
+    terms.push({ input: operandOf(op, i), slope: operandOf(op, i + 1), guard: operandOf(op, i + 2), operator });
   }
   return terms;
 }
 
 export function linearOperands(primal: Operand, terms: readonly Term[]): Operand[] {
   const operands = [primal];
-  for (const { input, slope, guard, divides } of terms) operands.push(input, slope, guard, divides ? TRUE : FALSE);
+  for (const { input, slope, guard, operator = 'times' } of terms)
+    operands.push(input, slope, guard, at(CODES, DERIVATIVE_OPERATORS.indexOf(operator)));
   return operands;
 }
 
@@ -44,11 +47,15 @@ export function factoredTerm(b: Builder, input: Operand, factors: readonly Facto
 }
 
 /** A tangent or an adjoint, passed through one factor. */
-export function applySlope(b: Builder, { slope, divides }: Factor, derivative: Operand): Operand {
+export function applySlope(b: Builder, { slope, operator = 'times' }: Factor, derivative: Operand): Operand {
   if (isConstant(slope, 1)) return derivative;
-  return divides ? b.binary('over', derivative, slope) : b.binary('times', slope, derivative);
+  return operator === 'times' ? b.binary(operator, slope, derivative) : b.binary(operator, derivative, slope);
 }
 
-/** Whether the operation applies a slope. */
+/** Whether the operation divides a derivative by a factor of a slope. */
+export const isQuotient = (op: Op): boolean =>
+  op.kind === 'binary' && (op.operator === 'over' || op.operator === 'strictly_over');
+
+/** Whether the operation applies a factor of a slope. */
 export const isProduct = (op: Op): op is Binary & { operator: DerivativeOperator } =>
-  op.kind === 'binary' && (op.operator === 'times' || op.operator === 'over');
+  op.kind === 'binary' && (op.operator === 'times' || isQuotient(op));

@@ -22,8 +22,12 @@ interface Shape<Kind extends string> {
 export type UnaryOperator = 'neg' | 'not' | 'bitnot';
 export type Comparison = 'lt' | 'le' | 'gt' | 'ge' | 'eq' | 'ne';
 export type SourceOperator = 'add' | 'sub' | 'mul' | 'div' | 'rem' | 'shl' | 'shr' | 'and' | 'or' | 'xor' | Comparison;
-/** The product and the quotient of derivative arithmetic, in which a zero factor wins against infinity and NaN. */
-export type DerivativeOperator = 'times' | 'over';
+/**
+ * Derivative arithmetic, in which a zero wins against infinity and NaN. In `over`, an infinite divisor counts as such a
+ * zero. In `strictly_over` it does not, so that a NaN from the slope's other factors survives.
+ */
+export const DERIVATIVE_OPERATORS = ['times', 'over', 'strictly_over'] as const;
+export type DerivativeOperator = (typeof DERIVATIVE_OPERATORS)[number];
 export type BinaryOperator = SourceOperator | DerivativeOperator;
 
 // Arithmetic. Conversions are explicit, and no arithmetic is done in a type narrower than int or float.

@@ -57,7 +57,7 @@ interface RuleBook {
 }
 
 /** A second derivative meets the first's own arithmetic, which has the ordinary rules. */
-const RULE_NAMES: Partial<Record<string, string>> = { times: 'mul', over: 'div' };
+const RULE_NAMES: Partial<Record<string, string>> = { times: 'mul', over: 'div', strictly_over: 'div' };
 
 function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
   const name = op.kind === 'primitive' ? op.name : (RULE_NAMES[op.operator] ?? op.operator);
@@ -109,7 +109,11 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
   }
   function factorsOf(slope: Slope): Factor[] {
     if (typeof slope !== 'object') return [{ slope: build(slope) }];
-    return slope.map((text) => ({ slope: build(text.replace(/^\//, '')), divides: text.startsWith('/') }));
+    // Beside other factors, it is they that say whether a slope with an infinite divisor is zero.
+    const operator = slope.length === 1 ? 'over' : 'strictly_over';
+    return slope.map((text) =>
+      text.startsWith('/') ? { slope: build(text.slice(1)), operator } : { slope: build(text) },
+    );
   }
   return op.operands.flatMap((input, i) => {
     if (!isActive(input) || !variesWith(rule, i)) return [];

@@ -56,8 +56,8 @@ const PIECEWISE: Table = {
 
 // The result saves a second `pow`, unless it has underflowed or a few products do the job.
 const REUSES = '!small_literal(y) && fabs(r) >= MIN_NORMAL';
-// A tangent over a subnormal number would overflow before it met the result.
-const LIFT = `(${REUSES} && fabs(x) < MIN_NORMAL ? 1e16 : 1)`;
+// The division is a step of its own where the slope is out of range.
+const FITS = 'fabs(y * r / x) >= MIN_NORMAL && fabs(y * r / x) < INFINITY';
 // With fast math, `pow(0, 0)` is NaN.
 const LOWER_POWER = 'y == 1 ? 1 : pow(x, y - 1)';
 
@@ -67,7 +67,10 @@ const POWERS: Table = {
   cbrt: { x: guarded('1 / (3 * r * finite_or_nan(r))', 'r != 0') },
   rcbrt: { x: ['-1 / 3 * r', 'r', 'r', 'r'] },
   pow: {
-    x: guarded([`y * ${LIFT}`, `${REUSES} ? r : ${LOWER_POWER}`, `/ (${REUSES} ? x * ${LIFT} : 1)`], 'x != 0 || y >= 1'),
+    x: guarded(
+      [`${REUSES} ? (${FITS} ? y * r / x : y * r) : y * (${LOWER_POWER})`, `/ (${REUSES} && !(${FITS}) ? x : 1)`],
+      'x != 0 || y >= 1',
+    ),
     y: guarded(['r', 'log(x)'], 'x > 0'),
   },
   hypot: norm('xy'),

@@ -71,12 +71,12 @@ function simplifyTimes(a: Operand, b: Operand, algebra: Algebra): Operand | unde
   return withSignOutside('times', a, b, algebra);
 }
 
-function simplifyOver(a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
+function simplifyOver(operator: BinaryOperator, a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
   if (isConstant(a, 0)) return a;
   const reciprocal = b.kind === 'constant' ? constant(b.type, 1 / Number(b.value)) : undefined;
   if (reciprocal && isFiniteLiteral(reciprocal)) return algebra.binary('times', reciprocal, a);
   const negated = under('neg', a, algebra);
-  return negated && algebra.unary('neg', algebra.binary('over', negated, b));
+  return negated && algebra.unary('neg', algebra.binary(operator, negated, b));
 }
 
 function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
@@ -100,7 +100,8 @@ function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
     case 'times':
       return simplifyTimes(a, b, algebra);
     case 'over':
-      return simplifyOver(a, b, algebra);
+    case 'strictly_over':
+      return simplifyOver(op.operator, a, b, algebra);
     case 'div':
       return isConstant(b, 1) ? a : undefined;
     default:

@@ -42,7 +42,7 @@ import {
 import { isVolatile, type Expr } from '../syntax';
 import { convertNumber, literal } from '../text/literals';
 import { typeKey } from '../text/types';
-import { DERIVATIVE_OPERATORS } from '../unit/derivative-operators';
+import { DERIVATIVE_HELPERS } from '../unit/derivative-operators';
 import { FIELD } from '../unit/support';
 import type { Scope } from '../unit/unit';
 import { effectOf, isObservable } from './effects';
@@ -110,8 +110,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     const left = expressionOf(operandOf(op));
     const right = expressionOf(operandOf(op, 1));
     const type = computedAs(resultOf(op).type);
-    if (op.operator === 'times' || op.operator === 'over') {
-      unit.use(DERIVATIVE_OPERATORS[op.operator]);
+    if (op.operator === 'times' || op.operator === 'over' || op.operator === 'strictly_over') {
+      unit.use(DERIVATIVE_HELPERS[op.operator]);
       return call(`kerngrad::${op.operator}`, [left, right], type);
     }
     if (isBool(left.type)) {

@@ -9,7 +9,7 @@ import {
   copyValue,
   createBuilder,
   int,
-  isProduct,
+  isQuotient,
   isValue,
   lookup,
   mapOps,
@@ -124,7 +124,7 @@ export function carefulCopy(
 
   const copies: Substitution = new SerialMap(inputs.map((value) => [value, copyValue(value)]));
   const params = inputs.map((value) => lookup(copies, value)).filter(isValue);
-  const divides = contains({ ops, yields: [] }, (op) => isProduct(op) && op.operator === 'over');
+  const divides = contains({ ops, yields: [] }, isQuotient);
   const widened = (value: Value) => (divides && derived.has(value) ? newValue(DOUBLE, value.name) : copyValue(value));
   const copied = ops.map((op) =>
     cloneOp(op, copies, op.results.some((result) => run.untested.has(result)) ? widened : copyValue),

@@ -1,4 +1,16 @@
-import { SerialMap, SerialSet, at, carriedBy, isFloat, isProduct, isValue, resultOf, sizeOf, walk } from '@kerngrad/ir';
+import {
+  SerialMap,
+  SerialSet,
+  at,
+  carriedBy,
+  isFloat,
+  isProduct,
+  isQuotient,
+  isValue,
+  resultOf,
+  sizeOf,
+  walk,
+} from '@kerngrad/ir';
 import type { Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** Whether an infinity or a NaN in this operand shows in the result, wherever the operand matters at all. */
@@ -8,7 +20,7 @@ export function propagates(op: Op, index: number): boolean {
     case 'loop':
       return true;
     case 'binary':
-      if (op.operator === 'div' || op.operator === 'over') return index === 0;
+      if (op.operator === 'div' || isQuotient(op)) return index === 0;
       return isFloat(resultOf(op).type);
     case 'select':
       return index > 0;

@@ -11,6 +11,7 @@ import {
   countUses,
   createBuilder,
   isProduct,
+  isQuotient,
   isValue,
   mapFunctions,
   mapOps,
@@ -38,7 +39,7 @@ function needsTest({ ops, untested }: Run): boolean {
   const isChained = (op: Op) => sizeOf(resultOf(op).type) < 8 && op.operands.some((operand) => untested.has(operand));
   return (
     products.length > MOST_UNTESTED_PRODUCTS ||
-    (products.some(isChained) && products.some(({ operator }) => operator === 'over')) ||
+    (products.some(isChained) && products.some(isQuotient)) ||
     ops.some((op) => op.regions.length > 0 && contains(op, (each) => each.kind === 'loop' && contains(each, isProduct)))
   );
 }
@@ -46,7 +47,7 @@ function needsTest({ ops, untested }: Run): boolean {
 /** A test inside a branch costs nothing where that is not taken. A quotient may need the range of double after it. */
 function isAllBranches({ ops }: Run): boolean {
   const holders = ops.filter((op) => contains(op, isProduct));
-  const divides = (holder: Op) => contains(holder, (op) => isProduct(op) && op.operator === 'over');
+  const divides = (holder: Op) => contains(holder, isQuotient);
   return holders.every(({ kind }) => kind === 'if') && (holders.length === 1 || !holders.some(divides));
 }
 

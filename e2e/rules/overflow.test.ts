@@ -1,0 +1,36 @@
+// Loss scaling skips a step whose gradient is not finite, so zeros must not hide an overflow.
+import { CPU_RUNTIME } from '@kerngrad/check';
+import { differentiate } from '@kerngrad/cli';
+import { expect, it } from 'vitest';
+import { PRECISIONS, run, spelled } from './program';
+
+/** A function of x, a point and a seed. */
+const OVERFLOWS = [
+  ...['log', 'log2', 'log10', 'log1p', 'sqrt', 'cbrt', 'asinh', 'acosh'].map((name) => [`${name}@(exp@(x))`, 1000, 1]),
+  ['pow@(exp@(x), x / 4000)', 1000, 1],
+  ['exp@(x) / (1 + exp@(x))', 1000, 1],
+  ['log@(x)', 0, 1],
+  ['1 / x', 0, 1],
+  ['sqrt@(x)', -1, 1],
+  ['tanh@(x) / (1 + x * x)', 0.5, 'INFINITY'],
+  ['tanh@(x) / (1 + x * x)', 0.5, 'NAN'],
+] as const;
+
+it('a result or a seed that is not finite shows in both modes', () => {
+  const probes = PRECISIONS.flatMap((type) =>
+    OVERFLOWS.map(([call, x, seed]) => ({ type, call: spelled(String(call), type), x, seed })),
+  );
+  const source = probes
+    .map(({ type, call }, i) => `__device__ ${type} f${i}(${type} x) { return ${call}; }`)
+    .join('\n');
+  const calls = probes.map(
+    ({ type, x, seed }, i) =>
+      `{ ${type} d, b = 0; f${i}_d(${x}, ${seed}, d); f${i}_b(${x}, b, ${seed}); printf("%g %g\\n", d, b); }`,
+  );
+  const { code } = differentiate({ path: 'overflow.cu', text: source });
+  const lines = run([CPU_RUNTIME, source, code, 'int main() {', ...calls, '}'].join('\n')).split('\n');
+  const hidden = probes.flatMap((probe, i) =>
+    /^-?(inf|nan) -?(inf|nan)$/.test(lines[i]!) ? [] : { ...probe, got: lines[i] },
+  );
+  expect(hidden).toEqual([]);
+});
