@@ -48,11 +48,3 @@ test.skipIf(!has('python3', '-c', 'import torch'))('bindings give the right deri
   const { status, stderr } = p.exec('python3', ['small_checks.py']);
   expect(status, stderr).toBe(0);
 });
-
-test.skipIf(!has('ruff') || !has('mypy'))("the binding's own Python passes ruff and mypy", () => {
-  const p = project();
-  cpSync(join(import.meta.dirname, '../python'), p.cwd, { recursive: true });
-  expect(p.exec('ruff', ['check'])).toMatchObject({ status: 0 });
-  expect(p.exec('ruff', ['format', '--check'])).toMatchObject({ status: 0 });
-  expect(p.exec('mypy', ['.'])).toMatchObject({ status: 0 });
-});

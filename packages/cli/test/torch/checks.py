@@ -7,13 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import torch
 import torch.autograd.forward_ad as forward_ad
 import torch.nn.functional as F
-from torch.autograd import gradcheck
-
 from biot_savart_op import biot_savart
 from decay_op import decay
 from layernorm_double_op import layernorm as layernorm_double
 from layernorm_op import layernorm
 from splat_op import splat
+from torch.autograd import gradcheck
 
 DEVICE = "cuda"
 

@@ -6,16 +6,15 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
-import torch
-import torch.autograd.forward_ad as forward_ad
-from torch.func import grad, jvp, vmap
-from torch.testing import assert_close
-
 import lookup_exact_op
 import lookup_op
 import on_cpu
 import product_op
 import scatter_op
+import torch
+import torch.autograd.forward_ad as forward_ad
+from torch.func import grad, jvp, vmap
+from torch.testing import assert_close
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 KEY = 2**62
