@@ -1,4 +1,4 @@
-"""Reads [call, point] pairs as JSON, and writes each value and gradient, by differences in as many bits as they need."""
+"""Reads [call, point] pairs as JSON, and writes each gradient, by differences in as many bits as they need."""
 
 import json
 import sys
