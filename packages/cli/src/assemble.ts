@@ -11,13 +11,14 @@ import {
   passesOf,
   resolvePasses,
   slopeAndGuard,
+  withRequired,
   type PartialDerivative,
   type Pass,
   type Rule,
   type RuleExpression,
 } from '@kerngrad/pipeline';
 import { api, type Plugin, type PluginApi, type PluginFactory } from './api';
-import { defaultPasses, defaultPlugins } from './default-pipeline';
+import { defaultPasses, defaultPlugins, requiredPasses } from './default-pipeline';
 
 export type PassList = readonly (Pass | string)[];
 
@@ -113,6 +114,7 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
     const [owner, before] = ["the 'passes' option", passes];
     passes = adopt(typeof wanted === 'function' ? onBehalfOf(owner, () => wanted(before, api)) : wanted, owner, known);
   }
+  passes = withRequired(passes, requiredPasses, defaultPasses);
   checkOrder(passes, known);
 
   function read(source: SourceFile, readOptions: ReadOptions): ReadResult {

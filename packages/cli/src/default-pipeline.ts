@@ -82,4 +82,15 @@ export const defaultPasses: readonly Pass[] = [
   guardArguments,
 ];
 
+/** No other pass needs these, but without one a derivative can be wrong. So every pipeline gets them. */
+export const requiredPasses: readonly Pass[] = [
+  markRounding,
+  restoreSkippedTerms,
+  narrowSeeds,
+  guardIndices,
+  markProducts,
+  roundProducts,
+  guardArguments,
+];
+
 export const defaultPlugins: readonly Plugin[] = [mathRules];

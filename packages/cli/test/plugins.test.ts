@@ -136,3 +136,15 @@ describe('policies', () => {
     expect(complaint(SOURCE, { plugins: [plugin, { name: 'q', ...other }] })).toMatch(message);
   });
 });
+
+test('a list of passes from version 0.1 gets those that keep derivatives right', () => {
+  const passes =
+    `mark-loops normalise-exits flatten find-roots declare-companions batch inner-tangents converge activity
+    keep-seeds plan-loops inverse-roots custom-slopes linearize tangent adjoint choose-stored-values simplify widen
+    cut-segments plan-sweeps tape-planning simplify copy-for-workspace choose-accumulation simplify chain-sums
+    exact-sums lower-accumulation simplify share-divisions bound-launches check-limits attach-workspace`.split(/\s+/);
+  const source = `__global__ void f(const float* x, float* y) {
+    y[threadIdx.x] = x[threadIdx.x + 1] + ((x[0] + 12582912.0f) - 12582912.0f);
+  }`;
+  expect(run(source, { passes }).code).toBe(run(source).code);
+});

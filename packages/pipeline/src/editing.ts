@@ -47,3 +47,18 @@ export const resolvePasses = (list: readonly (Pass | string)[], known: readonly 
         misuse(`there is no pass '${entry}'`, `the passes are ${passNames(known).join(', ')}`))
       : entry,
   );
+
+/** Adds each of `required` that the list leaves out, before the next pass of `usual` that it runs once, or else last. */
+export function withRequired(passes: readonly Pass[], required: readonly Pass[], usual: readonly Pass[]): Pass[] {
+  const list = [...passes];
+  const runsOf = ({ name }: Pass) => list.flatMap((pass, i) => (pass.name === name ? [i] : []));
+  for (const pass of required.filter((each) => runsOf(each).length === 0)) {
+    const later = usual
+      .slice(usual.indexOf(pass) + 1)
+      .filter((each) => usual.indexOf(each) === usual.lastIndexOf(each));
+    const [position = list.length] = later.flatMap(runsOf);
+    // Its place follows from the others', which may rightly stop short of what it usually comes after.
+    list.splice(position, 0, { ...pass, needs: [] });
+  }
+  return list;
+}
