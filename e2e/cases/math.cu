@@ -96,7 +96,7 @@ __global__ void absolute_at_zero(int n, const double* x, double* y) {
   y[i] = fabs(x[i]);
 }
 
-// case { args: { a: 0.5, b: 0.5 }, gradient: { a: 3, b: 0 } }
+// case { args: { a: 0.5, b: 0.5 }, gradient: { a: 1.5, b: 1.5 } }
 __global__ void ties(int n, const double* a, const double* b, double* y) {
   THREAD(i);
   y[i] = fmin(a[i], b[i]) + 2 * fmax(a[i], b[i]);

@@ -1,6 +1,7 @@
 // Loss scaling skips a step whose gradient is not finite, so zeros must not hide an overflow.
 import { CPU_RUNTIME } from '@kerngrad/check';
 import { differentiate } from '@kerngrad/cli';
+import { at } from '@kerngrad/ir';
 import { expect, it } from 'vitest';
 import { PRECISIONS, run, spelled } from './program';
 
@@ -16,9 +17,22 @@ const OVERFLOWS = [
   ['tanh@(x) / (1 + x * x)', 0.5, 'NAN'],
 ] as const;
 
-it('a result or a seed that is not finite shows in both modes', () => {
+/** The same, where an underflow leads to a pole. The tangent has become zero by then. */
+const UNDERFLOWS = [
+  ['-log@(exp@(x) / (1 + exp@(x)))', -1000, 1],
+  ['log@(exp@(x) + exp@(2 * x))', -1000, 1],
+  ['exp@(x) / (exp@(x) + exp@(2 * x))', -1000, 1],
+  ['-log@(1 - 1 / (1 + exp@(-x)))', 1000, 1],
+  ['log@(x * x)', 0, 1],
+  ['tanh@(x)', 1000, 'INFINITY'],
+] as const;
+
+it.each([
+  ['in both modes', OVERFLOWS, /^-?(inf|nan) -?(inf|nan)$/],
+  ['in the gradient, after an underflow', UNDERFLOWS, / -?(inf|nan)$/],
+])('a result or a seed that is not finite shows %s', (_, table, shown) => {
   const probes = PRECISIONS.flatMap((type) =>
-    OVERFLOWS.map(([call, x, seed]) => ({ type, call: spelled(String(call), type), x, seed })),
+    table.map(([call, x, seed]) => ({ type, call: spelled(String(call), type), x, seed })),
   );
   const source = probes
     .map(({ type, call }, i) => `__device__ ${type} f${i}(${type} x) { return ${call}; }`)
@@ -29,8 +43,6 @@ it('a result or a seed that is not finite shows in both modes', () => {
   );
   const { code } = differentiate({ path: 'overflow.cu', text: source });
   const lines = run([CPU_RUNTIME, source, code, 'int main() {', ...calls, '}'].join('\n')).split('\n');
-  const hidden = probes.flatMap((probe, i) =>
-    /^-?(inf|nan) -?(inf|nan)$/.test(lines[i]!) ? [] : { ...probe, got: lines[i] },
-  );
+  const hidden = probes.flatMap((probe, i) => (shown.test(at(lines, i)) ? [] : { ...probe, got: lines[i] }));
   expect(hidden).toEqual([]);
 });

@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { CPU_RUNTIME } from '@kerngrad/check';
 import { differentiate } from '@kerngrad/cli';
+import { at } from '@kerngrad/ir';
 import { describe, expect, it } from 'vitest';
 import { PRECISIONS, run, spelled, type Precision } from './program';
 
@@ -95,7 +96,7 @@ describe.skipIf(!hasMpmath)('over the whole range (needs Python with mpmath)', (
 
     // Seeds of 1, and seeds that bring the largest partial derivative to about 1 where the result is a normal number.
     const probes = asked.flatMap((each, i) => {
-      const { size, slopes } = answers[i]!;
+      const { size, slopes } = at(answers, i);
       const largest = Math.max(...slopes.map(([, exponent]) => exponent));
       const balanced = Math.max(-0.75 * top, Math.min(0.75 * top, -largest)) | 0;
       return slopes.flatMap(([fraction, exponent], variable) => {
@@ -106,14 +107,14 @@ describe.skipIf(!hasMpmath)('over the whole range (needs Python with mpmath)', (
       });
     });
 
-    const arities = table.map(([, [point]]) => point!.length);
+    const arities = table.map(([, points]) => at(points, 0).length);
     const definitions = table.map(([call], i) => {
       const parameters = [...'xyzw'.slice(0, arities[i])].map((name) => `${type} ${name}`).join(', ');
       return `__device__ ${type} f${i}(${parameters}) { return ${spelled(call, type)}; }`;
     });
     const source = definitions.join('\n');
     const main = `int main() {
-      void (*probes[])(double*, int, double) = {${table.map((_, i) => probeOf(`f${i}`, type, arities[i]!))}};
+      void (*probes[])(double*, int, double) = {${table.map((_, i) => probeOf(`f${i}`, type, at(arities, i)))}};
       double x[3], seed;
       for (int f, k; scanf("%d %d %lg %lg %lg %lg", &f, &k, &seed, x, x + 1, x + 2) == 6;) probes[f](x, k, seed);
     }`;
@@ -123,7 +124,9 @@ describe.skipIf(!hasMpmath)('over the whole range (needs Python with mpmath)', (
 
     const faults = probes.flatMap(({ call, point, variable, seed, expected }, i) => {
       const allowed = tolerance * Math.abs(expected) + 2 ** (6 - top - digits);
-      const agrees = lines[i]!.split(' ').every((got) => Math.abs(Number(got) - expected) <= allowed);
+      const agrees = at(lines, i)
+        .split(' ')
+        .every((got) => Math.abs(Number(got) - expected) <= allowed);
       return agrees ? [] : `${call} at ${point}, by ${'xyzw'[variable]} times ${seed}: ${lines[i]}, not ${expected}`;
     });
     expect(probes.length).toBeGreaterThan(2000);

@@ -50,7 +50,8 @@ describe('shared work', () => {
   it('computes values and slopes once for all directions', () => {
     for (const mode of ['forward', 'reverse'] as const) {
       const { code } = generate(kernel('f'), { modes: [mode], width: 8, withPrimal: mode === 'reverse' });
-      expect([count(code, 'sin('), count(code, 'cos(')]).toEqual([1, 1]);
+      const companion = code.slice(code.indexOf('__global__'));
+      expect([count(companion, 'sin('), count(companion, 'cos(')]).toEqual([1, 1]);
     }
   });
 

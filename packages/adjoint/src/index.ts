@@ -17,7 +17,7 @@ import { convergeAdjoint, convergeTangent } from './converge';
 import { markForward } from './forward-sweep';
 import { keepSeedsIn } from './keep-seeds';
 import { checkNarrowSeeds } from './narrow-seeds';
-import type { CalleeAdjoint } from './reverse-call';
+import type { AdjointOf, CalleeAdjoint } from './reverse-call';
 import { createReverser } from './reverse-sweep';
 import { withPrimalWrites } from './with-primal';
 import { guardWrapping } from './wrap-guard';
@@ -54,18 +54,24 @@ function differentiateInReverse(module: Module): Module {
   const callees = new Map<string, CalleeAdjoint>();
   const added: Func[] = [];
 
-  function bodyOf(func: Func, adjoints: Adjoints, yields: (b: Builder) => Operand[] = () => []): Region {
+  function bodyOf(
+    func: Func,
+    isSecondOrder: boolean,
+    adjoints: Adjoints,
+    yields: (b: Builder) => Operand[] = () => [],
+  ): Region {
     const b = createBuilder(func.location);
+    const ofCallee: AdjointOf = (callee, seeded) => adjointOf(callee, seeded, isSecondOrder);
     return b.region(() => {
       withPrimalWrites(b, module, func, (early) =>
-        createReverser(b, module, adjointOf, early)(markForward(module, func, early), adjoints),
+        createReverser(b, module, ofCallee, early, isSecondOrder)(markForward(module, func, early), adjoints),
       );
       return yields(b);
     });
   }
 
-  function adjointOf(callee: Func, seeded: readonly boolean[]): CalleeAdjoint {
-    const id = `${callee.id}_b[${seeded.map(Number).join('')}]`;
+  function adjointOf(callee: Func, seeded: readonly boolean[], isSecondOrder: boolean): CalleeAdjoint {
+    const id = `${callee.id}_b${isSecondOrder ? '_d' : ''}[${seeded.map(Number).join('')}]`;
     const known = callees.get(id);
     if (known) return known;
     const adjoints: Adjoints = new SerialMap();
@@ -76,7 +82,7 @@ function differentiateInReverse(module: Module): Module {
       return [value];
     });
     const outputs: number[] = [];
-    const body = bodyOf(callee, adjoints, (b) =>
+    const body = bodyOf(callee, isSecondOrder, adjoints, (b) =>
       callee.params.flatMap(({ value }, index) => {
         const total = collect(b, adjoints, value);
         if (!total) return [];
@@ -92,7 +98,9 @@ function differentiateInReverse(module: Module): Module {
   }
 
   const changed = mapFunctions(module, (func) =>
-    isPublicAdjoint(func) ? finished(func, func.params, bodyOf(func, new SerialMap())) : func,
+    isPublicAdjoint(func)
+      ? finished(func, func.params, bodyOf(func, func.companion?.order === 2, new SerialMap()))
+      : func,
   );
   return { ...changed, functions: [...changed.functions, ...added] };
 }

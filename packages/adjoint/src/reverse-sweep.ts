@@ -1,6 +1,7 @@
 import { isPure } from '@kerngrad/analysis';
 import {
   applySlope,
+  applySlopeStrictly,
   at,
   contains,
   copyValue,
@@ -58,7 +59,16 @@ function withRecalls(arm: Arm, forward: Region): Arm {
  * Returns the function that adds a marked region's primal part and then its reverse, given the seeds. A loop's
  * trips are reversed on a copy, so each `lasting` write is made only on the first way through.
  */
-export function createReverser(b: Builder, module: Module, adjointOf: AdjointOf, lasting: ReadonlySet<Op>) {
+export function createReverser(
+  b: Builder,
+  module: Module,
+  adjointOf: AdjointOf,
+  lasting: ReadonlySet<Op>,
+  isSecondOrder: boolean,
+) {
+  // The tangents that a second derivative reverses can be infinite where every result is finite.
+  const apply = isSecondOrder ? applySlope : applySlopeStrictly;
+
   function reverseLinear(op: Linear, adjoints: Adjoints): void {
     const seed = collect(b, adjoints, resultOf(op));
     if (!seed) return;
@@ -66,7 +76,7 @@ export function createReverser(b: Builder, module: Module, adjointOf: AdjointOf,
       const { input, slope, guard } = term;
       const when = b.and(seed.when, guard);
       const keepsZero = seed.masked && isConstant(guard, true) && slope.kind === 'constant';
-      const value = b.convert(applySlope(b, term, seed.value), derivativeType(input.type));
+      const value = b.convert(apply(b, term, seed.value), derivativeType(input.type));
       contribute(adjoints, input, { value, when, masked: keepsZero || isConstant(when, true) });
     }
   }

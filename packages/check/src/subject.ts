@@ -1,4 +1,5 @@
 import {
+  WITH_SLOPES,
   ROUNDING_INVERSE,
   allOps,
   at,
@@ -41,7 +42,7 @@ export interface Subject {
   readonly precision: Precision;
   /** Whether the adjoint runs floating-point updates backwards, which rounds. */
   readonly drifts?: boolean | undefined;
-  /** Whether the primal reaches `kerngrad::stop_gradient`. */
+  /** Whether the primal reaches `kerngrad::stop_gradient`, and no custom derivative, whose body may use that too. */
   readonly stopsGradients?: boolean | undefined;
   readonly landmarks?: readonly Landmark[] | undefined;
 }
@@ -78,6 +79,7 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     ...ops.flatMap((op) => (op.kind === 'global' ? op.name : [])),
     ...((adjoint ?? tangent)?.params ?? []).flatMap(({ shadow }) => (shadow?.isGlobal ? shadow.of : [])),
   ]);
+  const calls = (name: string) => ops.some((op) => op.kind === 'primitive' && op.name === name);
   return {
     primal,
     tangent,
@@ -87,7 +89,7 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     globals: source.globals.filter((global) => names.has(global.name)),
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
     drifts: adjoint && decisionsFrom(differentiated, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
-    stopsGradients: ops.some((op) => op.kind === 'primitive' && op.name === 'stop_gradient'),
+    stopsGradients: calls('stop_gradient') && !calls(WITH_SLOPES),
     landmarks: landmarksOf(primal, [...reached]),
   };
 }

@@ -20,7 +20,7 @@ describe('the output reads like the source', () => {
         if (x[i] > 9.0) break;
         if (x[i] > 5.0) return sum;
         if (i % 3 == 0) sum += x[i];
-        else if (i % 3 == 1) sum *= x[i];
+        else if (i % 3 == 1) sum += 2 * x[i];
         else sum -= x[i];
       }
       do sum *= 0.5; while (sum > 1.0 && n > 0);
@@ -42,8 +42,8 @@ describe('the output reads like the source', () => {
             sum += x_i;
             sum_d += x_i_d;
           } else if (t1 == 1) {
-            sum_d = x_i * sum_d + sum * x_i_d;
-            sum *= x_i;
+            sum += 2.0 * x_i;
+            sum_d += 2.0 * x_i_d;
           } else {
             sum -= x_i;
             sum_d -= x_i_d;
@@ -67,14 +67,17 @@ describe('the output reads like the source', () => {
       moment[2 * i + 1] = atoms[i].mass * height;
     }`;
     expect(bodyOf(generate(source, { modes: ['forward'] }), 'weigh_d')).toMatchInlineSnapshot(`
-      "  int i = blockIdx.x * blockDim.x + threadIdx.x;
+      "  kerngrad::require_distinct(atoms, moment, "kerngrad: weigh_d needs atoms and moment to be distinct\\n");
+        kerngrad::require_distinct(atoms_d, moment_d,
+                                   "kerngrad: weigh_d needs atoms_d and moment_d to be distinct\\n");
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
         if (i >= n) return;
         float height_d = atoms_d[i].at.z;
         float height = atoms[i].at.z - 1.5f;
         float mass = atoms[i].mass;
         float mass_d = atoms_d[i].mass;
         moment[2 * i + 1] = mass * height;
-        moment_d[2 * i + 1] = height * mass_d + mass * height_d;"
+        moment_d[2 * i + 1] = kerngrad::times(height, mass_d) + kerngrad::times(mass, height_d);"
     `);
   });
 });

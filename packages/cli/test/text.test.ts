@@ -44,9 +44,11 @@ test('and line directives', () => {
 
 test.skipIf(!has('python3'))('and Python, which gets the very CUDA that diff writes', () => {
   const p = project(FILES);
-  expect(p.kerngrad('bind torch -D TRIPS=9 -o op.py --returns y=1 --grid 1 --block 1', PATH).status).toBe(0);
+  expect(p.kerngrad('bind torch -D TRIPS=9 -o op.py --shape a=1 --returns y=1 --grid 1 --block 1', PATH).status).toBe(
+    0,
+  );
   const extract = 'import ast; print(ast.parse(open("op.py").read()).body[-1].value.value)';
-  const { stdout: cuda } = p.kerngrad('diff -D TRIPS=9 --standalone', PATH);
+  const { stdout: cuda } = p.kerngrad('diff -D TRIPS=9 --standalone --workspace', PATH);
   expect(cuda).toContain('"""');
   expect(p.exec('python3', ['-W', 'error', '-c', extract]).stdout).toContain(cuda);
 });

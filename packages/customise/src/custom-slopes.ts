@@ -1,5 +1,6 @@
 import {
   TRUE,
+  WITH_SLOPES,
   at,
   constant,
   derivativeType,
@@ -12,9 +13,6 @@ import {
 import { operandOf, resultOf } from '@kerngrad/ir';
 import type { Builder, Mode, Op, Operand, Term } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
-
-/** (value, then input, forward slope, reverse slope for each input). No C++ function can have this name. */
-const WITH_SLOPES = 'with slopes';
 
 export interface CustomTerm extends Record<Mode, Operand> {
   readonly input: Operand;

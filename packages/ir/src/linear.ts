@@ -4,6 +4,12 @@ import { DERIVATIVE_OPERATORS, type Binary, type DerivativeOperator, type Linear
 import { operandOf } from './traverse';
 import { TRUE, int, isConstant, newValue, withActivity, zeroOf, type Operand } from './values';
 
+/**
+ * The primitive that stands for a custom derivative until a mode is chosen: (value, then input, forward slope and
+ * reverse slope for each input). No C++ function can have this name.
+ */
+export const WITH_SLOPES = 'with slopes';
+
 /** What a derivative is multiplied by, unless `operator` divides. */
 export interface Factor {
   readonly slope: Operand;
@@ -21,7 +27,7 @@ const CODES = DERIVATIVE_OPERATORS.map((_, code) => int(code));
 export function termsOf(op: Linear): Term[] {
   const terms: Term[] = [];
   for (let i = 1; i < op.operands.length; i += 4) {
-    const operator = DERIVATIVE_OPERATORS.find((_, code) => isConstant(operandOf(op, i + 3), code)) ?? 'times';
+    const operator = DERIVATIVE_OPERATORS.find((_, code) => isConstant(operandOf(op, i + 3), code)) ?? 'scale';
     terms.push({ input: operandOf(op, i), slope: operandOf(op, i + 1), guard: operandOf(op, i + 2), operator });
   }
   return terms;
@@ -29,7 +35,7 @@ export function termsOf(op: Linear): Term[] {
 
 export function linearOperands(primal: Operand, terms: readonly Term[]): Operand[] {
   const operands = [primal];
-  for (const { input, slope, guard, operator = 'times' } of terms)
+  for (const { input, slope, guard, operator = 'scale' } of terms)
     operands.push(input, slope, guard, at(CODES, DERIVATIVE_OPERATORS.indexOf(operator)));
   return operands;
 }
@@ -46,11 +52,22 @@ export function factoredTerm(b: Builder, input: Operand, factors: readonly Facto
   return { ...at(factors, 0), input: scaled, guard };
 }
 
-/** A tangent or an adjoint, passed through one factor. */
-export function applySlope(b: Builder, { slope, operator = 'times' }: Factor, derivative: Operand): Operand {
+function apply(b: Builder, operator: DerivativeOperator, slope: Operand, derivative: Operand): Operand {
   if (isConstant(slope, 1)) return derivative;
-  return operator === 'times' ? b.binary(operator, slope, derivative) : b.binary(operator, derivative, slope);
+  const divides = operator === 'over' || operator === 'strictly_over';
+  return divides ? b.binary(operator, derivative, slope) : b.binary(operator, slope, derivative);
 }
+
+/** A derivative, passed through one factor. A slope of zero ends the infinite tangent of a value that then saturates. */
+export const applySlope = (b: Builder, { slope, operator = 'scale' }: Factor, derivative: Operand): Operand =>
+  apply(b, operator === 'scale' ? 'times' : operator, slope, derivative);
+
+/**
+ * The same for a gradient. An infinite adjoint comes from a seed or a result that is not finite, which must show. So a
+ * slope that may only have underflowed to zero does not end it.
+ */
+export const applySlopeStrictly = (b: Builder, { slope, operator = 'scale' }: Factor, adjoint: Operand): Operand =>
+  apply(b, operator === 'over' ? 'strictly_over' : operator, slope, adjoint);
 
 /** Whether the operation divides a derivative by a factor of a slope. */
 export const isQuotient = (op: Op): boolean =>
@@ -58,4 +75,4 @@ export const isQuotient = (op: Op): boolean =>
 
 /** Whether the operation applies a factor of a slope. */
 export const isProduct = (op: Op): op is Binary & { operator: DerivativeOperator } =>
-  op.kind === 'binary' && (op.operator === 'times' || isQuotient(op));
+  op.kind === 'binary' && (op.operator === 'times' || op.operator === 'scale' || isQuotient(op));

@@ -23,10 +23,10 @@ export type UnaryOperator = 'neg' | 'not' | 'bitnot';
 export type Comparison = 'lt' | 'le' | 'gt' | 'ge' | 'eq' | 'ne';
 export type SourceOperator = 'add' | 'sub' | 'mul' | 'div' | 'rem' | 'shl' | 'shr' | 'and' | 'or' | 'xor' | Comparison;
 /**
- * Derivative arithmetic, in which a zero wins against infinity and NaN. In `over`, an infinite divisor counts as such a
- * zero. In `strictly_over` it does not, so that a NaN from the slope's other factors survives.
+ * Derivative arithmetic: (slope, derivative) for a product, (derivative, divisor) for a quotient. A zero derivative wins
+ * against infinity and NaN. In `times` a zero slope does too, and in `over` an infinite divisor.
  */
-export const DERIVATIVE_OPERATORS = ['times', 'over', 'strictly_over'] as const;
+export const DERIVATIVE_OPERATORS = ['scale', 'times', 'over', 'strictly_over'] as const;
 export type DerivativeOperator = (typeof DERIVATIVE_OPERATORS)[number];
 export type BinaryOperator = SourceOperator | DerivativeOperator;
 

@@ -4,7 +4,7 @@ import type { Op, Region } from './ops';
 export function isSumOrProduct(op: Op): boolean {
   if (op.kind !== 'binary') return op.kind === 'unary' || op.kind === 'linear';
   const { operator } = op;
-  return operator === 'mul' || operator === 'add' || operator === 'times' || operator === 'div';
+  return operator === 'mul' || operator === 'add' || operator === 'times' || operator === 'scale' || operator === 'div';
 }
 
 const outlines = new WeakMap<Region, readonly Op[]>();

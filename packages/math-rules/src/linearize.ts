@@ -57,7 +57,7 @@ interface RuleBook {
 }
 
 /** A second derivative meets the first's own arithmetic, which has the ordinary rules. */
-const RULE_NAMES: Partial<Record<string, string>> = { times: 'mul', over: 'div', strictly_over: 'div' };
+const RULE_NAMES: Partial<Record<string, string>> = { scale: 'mul', times: 'mul', over: 'div', strictly_over: 'div' };
 
 function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
   const name = op.kind === 'primitive' ? op.name : (RULE_NAMES[op.operator] ?? op.operator);
@@ -108,7 +108,9 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
     return buildFormula(formula, type, site);
   }
   function factorsOf(slope: Slope): Factor[] {
-    if (typeof slope !== 'object') return [{ slope: build(slope) }];
+    // The slope of a product is its other operand, whose zero is exact.
+    if (typeof slope !== 'object')
+      return [{ slope: build(slope), operator: /^(mul|fma)$/.test(rule.name) ? 'times' : 'scale' }];
     // Beside other factors, it is they that say whether a slope with an infinite divisor is zero.
     const operator = slope.length === 1 ? 'over' : 'strictly_over';
     return slope.map((text) =>

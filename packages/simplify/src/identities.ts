@@ -65,10 +65,10 @@ function withSignOutside(operator: BinaryOperator, a: Operand, b: Operand, algeb
 
 const isFiniteLiteral = (operand: Operand) => operand.kind === 'constant' && Number.isFinite(operand.value);
 
-function simplifyTimes(a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
+function simplifyTimes(operator: BinaryOperator, a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
   if (isConstant(a, 0) || isConstant(b, 0)) return zeroOf(a.type);
   if (isFiniteLiteral(a) || isFiniteLiteral(b)) return algebra.binary('mul', a, b);
-  return withSignOutside('times', a, b, algebra);
+  return withSignOutside(operator, a, b, algebra);
 }
 
 function simplifyOver(operator: BinaryOperator, a: Operand, b: Operand, algebra: Algebra): Operand | undefined {
@@ -97,8 +97,9 @@ function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
       return isConstant(b, 0) ? a : negated && algebra.binary('add', a, negated);
     case 'mul':
       return scaled(b, a, algebra) ?? scaled(a, b, algebra) ?? withSignOutside('mul', a, b, algebra);
+    case 'scale':
     case 'times':
-      return simplifyTimes(a, b, algebra);
+      return simplifyTimes(op.operator, a, b, algebra);
     case 'over':
     case 'strictly_over':
       return simplifyOver(op.operator, a, b, algebra);

@@ -88,7 +88,10 @@ async function examinerFor(launches: Launches, reference: Reference, domain: Dom
   const scales = await scalesOf(reference, directionAt(domain, inputs, '')).catch(unlessFailed);
   const seconds = Math.ceil(PATIENCE.seconds + PATIENCE.times * launches.slowestSeconds);
   const timeout = Math.min(setup.spec.timeout ?? Infinity, seconds);
-  return scales && new Examiner(launches, { ...setup, spec: { ...setup.spec, timeout } }, domain, scales, reference.isPromoted);
+  return (
+    scales &&
+    new Examiner(launches, { ...setup, spec: { ...setup.spec, timeout } }, domain, scales, reference.isPromoted)
+  );
 }
 
 /** Probes around the inputs of a trial that passed, and returns how many points it examined. */

@@ -110,7 +110,12 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     const left = expressionOf(operandOf(op));
     const right = expressionOf(operandOf(op, 1));
     const type = computedAs(resultOf(op).type);
-    if (op.operator === 'times' || op.operator === 'over' || op.operator === 'strictly_over') {
+    if (
+      op.operator === 'scale' ||
+      op.operator === 'times' ||
+      op.operator === 'over' ||
+      op.operator === 'strictly_over'
+    ) {
       unit.use(DERIVATIVE_HELPERS[op.operator]);
       return call(`kerngrad::${op.operator}`, [left, right], type);
     }

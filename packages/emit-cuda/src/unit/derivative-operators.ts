@@ -1,5 +1,14 @@
 import type { DerivativeOperator, Support } from '@kerngrad/ir';
 
+const SCALE: Support = {
+  name: 'scale',
+  code: `// slope * adjoint, which is zero for a zero adjoint whatever the slope.
+template <typename T>
+__device__ inline T scale(T slope, T adjoint) {
+  return adjoint == 0 ? T(0) : slope * adjoint;
+}`,
+};
+
 const TIMES: Support = {
   name: 'times',
   code: `// a * b, where zero times infinity or NaN is zero.
@@ -31,6 +40,7 @@ __device__ inline T over(T a, T b) {
 };
 
 export const DERIVATIVE_HELPERS: Readonly<Record<DerivativeOperator, Support>> = {
+  scale: SCALE,
   times: TIMES,
   over: OVER,
   strictly_over: STRICTLY_OVER,

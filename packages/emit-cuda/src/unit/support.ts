@@ -130,7 +130,10 @@ export const printSupport = ({ name, code }: Support): string => guarded(`HAS_${
 /** Keeps the source's macros, such as `#define T 256`, out of our helpers. What they only call stays the source's choice. */
 export function hiddenFromMacros(texts: readonly string[], sourceNames: ReadonlySet<string>): string[] {
   const code = texts.join('\n').replace(/"(?:\\.|[^"\\\n])*"|\/\/.*/g, '');
-  const names = [...new Set(code.match(/\b[A-Za-z]\w*\b(?!\(|::)/g))].filter((name) => sourceNames.has(name));
+  const names = [...new Set(code.match(/\b[A-Za-z]\w*\b(?!\(|::)/g))].filter(
+    // A source may include an earlier output, whose guards must go on guarding.
+    (name) => sourceNames.has(name) && !name.startsWith('KERNGRAD_'),
+  );
   if (names.length === 0) return [...texts];
   const forEach = (lines: (name: string) => string) => names.map(lines).join('\n');
   return [

@@ -71,7 +71,7 @@ function withTailDeferred(run: Run, uses: ReadonlyMap<Value, number>): Run {
 function withPlainProducts(b: Builder, region: Region): Region {
   return mapOps(region, (op) => {
     if (!isProduct(op)) return op;
-    if (op.operator === 'times') return { ...op, operator: 'mul' };
+    if (!isQuotient(op)) return { ...op, operator: 'mul' };
     b.location = op.location;
     return b.block(() => {
       const divisor = operandOf(op, 1);

@@ -1,5 +1,5 @@
 import { definitionsIn } from '@kerngrad/analysis';
-import { isValue, mapOps, operandOf, withBody } from '@kerngrad/ir';
+import { isProduct, isQuotient, isValue, mapOps, operandOf, withBody } from '@kerngrad/ir';
 import type { Func, Operand } from '@kerngrad/ir';
 
 /** Multiplies plainly by the slopes that can be neither zero nor infinite, such as those of `fabs` and of a tie. */
@@ -12,7 +12,7 @@ export function withOrdinarySlopes(func: Func): Func {
     return op?.kind === 'primitive' && op.name === 'copysign' && isOrdinary(operandOf(op));
   }
   const body = mapOps(func.body, (op) =>
-    op.kind === 'binary' && op.operator === 'times' && op.operands.some(isOrdinary) ? { ...op, operator: 'mul' } : op,
+    isProduct(op) && !isQuotient(op) && op.operands.some(isOrdinary) ? { ...op, operator: 'mul' } : op,
   );
   return withBody(func, body);
 }
