@@ -65,6 +65,17 @@ function isWellTyped(op: Op, module: Module): boolean {
   }
 }
 
+/** What the verifier throws about a function. `op` is where it stopped. */
+export class InvalidIr extends Error {
+  constructor(
+    readonly problem: string,
+    readonly func: Func,
+    readonly op?: Op,
+  ) {
+    super(`invalid IR in ${func.id}, ${op ? `${op.kind} at line ${op.location.line}` : 'entry'}: ${problem}`);
+  }
+}
+
 function verifyFunction(func: Func, module: Module): void {
   const defined = new Set<Value>();
   const visible = new Set<Value>();
@@ -72,9 +83,7 @@ function verifyFunction(func: Func, module: Module): void {
   let current: Op | undefined;
 
   function check(condition: boolean, problem: string, value?: Value): void {
-    if (condition) return;
-    const where = current ? `${current.kind} at line ${current.location.line}` : 'entry';
-    throw new Error(`invalid IR in ${func.id}, ${where}: ${value ? `%${value.name ?? ''} ` : ''}${problem}`);
+    if (!condition) throw new InvalidIr(`${value ? `%${value.name ?? ''} ` : ''}${problem}`, func, current);
   }
   function define(value: Value): void {
     check(!defined.has(value), 'is defined twice', value);
