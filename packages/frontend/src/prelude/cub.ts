@@ -6,8 +6,8 @@ import { each, type Library } from './library';
 const reductions = `
 enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
 struct Sum { template <class T> T operator()(const T& a, const T& b) const { return a + b; } };
-struct Max { template <class T> T operator()(const T& a, const T& b) const { return a < b ? b : a; } };
-struct Min { template <class T> T operator()(const T& a, const T& b) const { return b < a ? b : a; } };
+struct Max { template <class T> T operator()(const T& a, const T& b) const { return __kerngrad_larger(a, b); } };
+struct Min { template <class T> T operator()(const T& a, const T& b) const { return __kerngrad_smaller(a, b); } };
 template <class K, class V> struct KeyValuePair {
   typedef K Key;
   typedef V Value;

@@ -94,8 +94,8 @@ thread_group tiled_partition(const thread_group&, unsigned size) { return thread
 
 template <class Group> void sync(const Group& group) { group.sync(); }
 template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
-template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };
-template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };
+template <class T> struct less { T operator()(T a, T b) const { return __kerngrad_smaller(a, b); } };
+template <class T> struct greater { T operator()(T a, T b) const { return __kerngrad_larger(a, b); } };
 template <class T> struct bit_and { T operator()(T a, T b) const { return a & b; } };
 template <class T> struct bit_or { T operator()(T a, T b) const { return a | b; } };
 template <class T> struct bit_xor { T operator()(T a, T b) const { return a ^ b; } };

@@ -11,6 +11,7 @@ import { core } from './core';
 import { cub } from './cub';
 import type { Intrinsics } from './define';
 import { deviceFunctions } from './device';
+import { extrema, extremaFunctions } from './extrema';
 import { cooperativeGroups } from './groups';
 import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
@@ -24,6 +25,7 @@ export { wordsOf };
 
 const LIBRARIES: readonly Library[] = [
   ...core,
+  extrema,
   ...narrow,
   ...standard,
   cuComplex,
@@ -65,7 +67,10 @@ export function declarePrelude(root: Scope, words: readonly string[], own: Reado
   for (const library of needed) for (const other of mentionedBy(read(library).words)) needed.add(other);
   for (const library of needed) declarePieces(root, read(library).pieces, true);
   declareIntrinsics(standardMath, root, openNamespace(root, 'std'));
-  declareIntrinsics([...cudaMath, ...deviceFunctions, ...memoryFunctions, ...randomFunctions], root);
+  declareIntrinsics(
+    [...cudaMath, ...deviceFunctions, ...extremaFunctions, ...memoryFunctions, ...randomFunctions],
+    root,
+  );
   for (const name of ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'] as const)
     append(root.names, name, { kind: 'index-variable', name });
   for (const name of ['__half', '__nv_bfloat16'] as const)

@@ -1,4 +1,5 @@
 // The 16-bit floats and their pairs. Each function computes in float and rounds once.
+import { narrowExtrema } from './extrema';
 import { each, type Library } from './library';
 
 const ARITHMETIC = { add: '+', sub: '-', mul: '*', div: '/' };
@@ -25,11 +26,12 @@ ${H} __h${word}_sat(${H} a, ${H} b) { return __saturatef(a ${symbol} b); }`,
 ${forEach(COMPARISONS, (word, test) => `bool __h${word}(${H} a, ${H} b) { return ${test}; }`)}
 ${each(UNARY, (name) => `${H} h${name}(${H} a) { return ${name}f(a); }`)}
 ${each('min max', (name) => `${H} __h${name}(${H} a, ${H} b) { return f${name}f(a, b); }`)}
+${narrowExtrema(H)}
 ${H} __hfma(${H} a, ${H} b, ${H} c) { return fmaf(a, b, c); }
 ${H} __hneg(${H} a) { return -a; }
 ${H} __habs(${H} a) { return fabsf(a); }
 ${H} hrcp(${H} a) { return 1.0f / float(a); }
-${H} __hfma_relu(${H} a, ${H} b, ${H} c) { float sum = fmaf(a, b, c); return sum < 0 ? 0 : sum; }
+${H} __hfma_relu(${H} a, ${H} b, ${H} c) { return __kerngrad_larger(fmaf(a, b, c), 0.0f); }
 int __hisinf(${H} a) { return !isinf(a) ? 0 : float(a) < 0 ? -1 : 1; }
 bool __hisnan(${H} a) { return isnan(a); }`;
 

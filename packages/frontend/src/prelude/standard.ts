@@ -113,10 +113,10 @@ template <class T> T&& forward(remove_reference_t<T>& value) { return static_cas
 const basics = `
 namespace std {
 ${each(`size_t ptrdiff_t ${INTEGER_NAMES} printf memcpy memset labs llabs`, (name) => `using ::${name};`)}
-template <class T> T min(const T& a, const T& b) { return b < a ? b : a; }
-template <class T> T max(const T& a, const T& b) { return a < b ? b : a; }
+template <class T> T min(const T& a, const T& b) { return __kerngrad_smaller(a, b); }
+template <class T> T max(const T& a, const T& b) { return __kerngrad_larger(a, b); }
 ${each('min max', (name) => `template <class T, size_t N> T ${name}(const T (&all)[N]) { T best = all[0]; for (int i = 1; i < N; i++) best = ${name}(best, all[i]); return best; }`)}
-template <class T> T clamp(const T& v, const T& low, const T& high) { return v < low ? low : high < v ? high : v; }
+template <class T> T clamp(const T& v, const T& low, const T& high) { return __kerngrad_smaller(__kerngrad_larger(v, low), high); }
 template <class T, size_t N> size_t size(const T (&)[N]) { return N; }
 template <class X, class Y, class Z> auto hypot(X x, Y y, Z z) {
   if constexpr (is_same_v<decltype(hypot(hypot(x, y), z)), float>) return norm3df(x, y, z); else return norm3d(x, y, z);
@@ -196,8 +196,8 @@ struct __ignored { template <class T> const __ignored& operator=(const T&) const
 constexpr __ignored ignore = {};
 }`;
 
-/** A tie, or a NaN, gives the maximum's first argument and the minimum's second. */
-const extrema = Object.entries({ maximum: 'a < b ? b : a', minimum: 'a < b ? a : b' })
+/** Unordered or equal values give the maximum's first argument and the minimum's second. */
+const extrema = Object.entries({ maximum: '__kerngrad_larger(a, b)', minimum: '__kerngrad_smaller(b, a)' })
   .map(
     ([name, choice]) => `
 template <class T = void> struct ${name} { T operator()(const T& a, const T& b) const { return ${choice}; } };

@@ -1,5 +1,6 @@
 // PyTorch's packed accessors and 16-bit floats, with the layouts and names that they have as kernel parameters.
 import { complexIn } from './complex';
+import { narrowExtrema } from './extrema';
 import { each, type Library } from './library';
 import { floatLimits } from './limits';
 
@@ -38,6 +39,7 @@ const PARAMETERS = 'class T, size_t N, template <class> class Traits = DefaultPt
 // A TensorAccessor holds its sizes and strides by value and by name, so that they end up in registers.
 const source = `
 namespace c10 { ${wrapper('Half', '__half')} ${wrapper('BFloat16', '__nv_bfloat16')} }
+${each('c10::Half c10::BFloat16', narrowExtrema)}
 namespace std { ${floatLimits('c10::Half', 11, 15)} ${floatLimits('c10::BFloat16', 8, 127, false)} }
 ${each(
   'atomicAdd gpuAtomicAdd gpuAtomicAddNoReturn',
