@@ -216,6 +216,23 @@ describe('warns', () => {
   });
 });
 
+test('a standalone output is refused where a missing header could have decided, since no build would notice', () => {
+  const alone = (text: string, more: DifferentiateOptions = {}) => generate(text, { standalone: true, ...more });
+  const chosen = `#include <torch/extension.h>\n#include "options.h"${choice('SQUARE')}`;
+  const defaulted = `#include <options.h>\n#include "tile.h"${f('return TILE * x;')}`;
+  expect(() => alone(chosen)).toThrow(/'SQUARE'.*missing header "options.h"/);
+  expect(() => alone(defaulted)).toThrow(/'TILE'.*missing header <options.h>/);
+  expect(alone(chosen, { undefines: ['SQUARE'] }).code).not.toContain('x * x');
+  expect(alone(chosen, { includeDirs: [join(folder.cwd, 'lib')] }).code).toContain('x * x');
+  expect(alone(`#include <torch/extension.h>\n#include "tile.h"${f('return TILE * x;')}`).diagnostics).toEqual([]);
+});
+
+test('a careful copy needs no more built-ins than its source does', () => {
+  const { code } = generate(f('for (int i = 0; i < x; i++) x = x * x / (x + i);\nreturn x;'));
+  expect(code).toContain('careful');
+  expect(gcc('-U__noinline__')).toBe('builds');
+});
+
 test('a forced header is read first, and must exist', () => {
   const includes = [join(folder.cwd, 'lib/options.h')];
   generate(choice('SQUARE'), { includes });

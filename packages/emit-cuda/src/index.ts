@@ -5,6 +5,7 @@ import { ASSUME_MACRO, printAssumptions } from './unit/assumptions';
 import { definition, printCompanion } from './unit/companion';
 import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
+import { OUT_OF_LINE } from './unit/out-of-line';
 import { guarded, hiddenFromMacros, printSupport } from './unit/support';
 import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
 import { printWideTypes } from './unit/wide-types';
@@ -49,12 +50,13 @@ const COLD = '// Repeats derivative arithmetic whose result was not finite: in d
 
 function printHelpers(unit: Unit): string[] {
   const head = ({ func, result }: PrintedFunction) =>
-    `__device__ ${func.cold === 'apart' ? '__noinline__ ' : ''}inline ${result} ${unit.helperName(func)}`;
+    `__device__ ${func.cold === 'apart' ? 'KERNGRAD_OUT_OF_LINE ' : ''}inline ${result} ${unit.helperName(func)}`;
   const parameters = (each: PrintedFunction) => [
     ...each.parameters.map(({ declaration }) => declaration),
     ...each.outputs,
   ];
   const helpers = unit.helpers.map((func) => printFunction(func, false, unit));
+  if (unit.helpers.some(({ cold }) => cold === 'apart')) unit.use(OUT_OF_LINE);
   const prototypes = helpers
     .filter(({ func }) => unit.recursive.includes(func))
     .map((each) => wrapCode(`${head(each)}(${parameters(each).join(', ')});`, 0).join('\n'));

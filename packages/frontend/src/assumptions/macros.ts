@@ -1,5 +1,5 @@
 // Finds the preprocessor's decisions that shaped the reached code, and that another build could make otherwise.
-import { at, type Assumption, type Diagnostic } from '@kerngrad/ir';
+import { at, refuse, type Assumption, type Diagnostic } from '@kerngrad/ir';
 import type { Binding, Condition, Conditional, Edit, Preprocessed } from '../preprocess';
 import {
   VERSIONS,
@@ -7,6 +7,7 @@ import {
   isInstalledHeader,
   isToolchainMacro,
   libraryBody,
+  mayHoldSettings,
   parseMacro,
 } from '../preprocess';
 import { orNothing } from '../semantics/lazily';
@@ -147,7 +148,7 @@ export function macroAssumptions(
     if (isFallback && !edits.some(departsFromLibrary)) return;
     if (!isGiven && deciders.every((decider) => asserted.has(decider))) return;
     noteCudaMacros([binding, ...inputs.bindings]);
-    for (const { conditions } of deciders) conditions.forEach(warnOfMissingHeader);
+    for (const { conditions } of deciders) conditions.forEach(mindMissingHeader);
     const isOurs = origin === 'default' && !isGiven;
     const restated = macro && !isOurs && isVisible(binding) ? restateMacro(macro, trace) : undefined;
     if (restated) {
@@ -169,20 +170,21 @@ export function macroAssumptions(
     });
   }
 
-  /** A macro from a header that we lack could choose other code than the user's compiler does. */
-  function warnOfMissingHeader(condition: Condition): void {
+  /** A macro from a header that we lack could choose other code. No build stops a standalone output for that. */
+  function mindMissingHeader(condition: Condition): void {
     const { missingHeader, directive } = condition;
+    if (!missingHeader) return;
+    const isUnchecked = isStandalone && mayHoldSettings(missingHeader);
     const isUnset = ({ name, macro, origin }: Binding) =>
-      origin === 'default' && !macro && !isToolchainMacro(name) && !trace.finalBinding(name).macro;
+      origin === 'default' && !macro && !isToolchainMacro(name) && (isUnchecked || !trace.finalBinding(name).macro);
     const name = namesRead(condition).find(isUnset)?.name;
-    if (!missingHeader || name === undefined || warnings.has(missingHeader.name)) return;
+    if (name === undefined) return;
     const header = missingHeader.system ? `<${missingHeader.name}>` : `"${missingHeader.name}"`;
-    warnings.set(missingHeader.name, {
-      severity: 'warning',
-      message: `'${name}' is taken as undefined, but the missing header ${header} may define it`,
-      location: directive.location,
-      remedy: `name the header's folder with -I, or set the macro with -D ${name}=VALUE`,
-    });
+    const message = `'${name}' is taken as undefined, but the missing header ${header} may define it`;
+    const remedy = `name the header's folder with -I, or settle the macro with -D ${name}=VALUE or -U ${name}`;
+    if (isUnchecked) refuse(directive.location, message, remedy);
+    if (!warnings.has(missingHeader.name))
+      warnings.set(missingHeader.name, { severity: 'warning', message, location: directive.location, remedy });
   }
 
   /** For a name that a condition read, and that has another meaning after the source. */
@@ -202,7 +204,7 @@ export function macroAssumptions(
     const inputs = inputsOf(varying);
     noteCudaMacros(inputs.bindings);
     const terms = varying.flatMap((condition) => {
-      warnOfMissingHeader(condition);
+      mindMissingHeader(condition);
       const { expression, replaced } = restateCondition(condition, isVisible, !isStandalone);
       for (const binding of replaced) relyOnReplaced(binding, condition, conditional);
       const isAsNvccHasIt = inputs.bindings.every(({ name, macro }) => macro ?? !/^__CUDA(CC|_ARCH)__$/.test(name));

@@ -48,6 +48,12 @@ const INSTALLED = new RegExp(
 export const isInstalledHeader = (header: HeaderName): boolean =>
   isBuiltInHeader(header) || INSTALLED.test(header.name);
 
+const OF_FRAMEWORKS = /^((torch|ATen|c10|pybind11|Eigen|boost)\/.*|(Python|mpi|cudnn|nccl)\.h)$/;
+
+/** Whether the header may hold the project's own settings, which those of well-known libraries do not. */
+export const mayHoldSettings = (header: HeaderName): boolean =>
+  !isInstalledHeader(header) && !OF_FRAMEWORKS.test(header.name);
+
 /** Reads `"name"` or `<name>`, expanding macros only if the operand is neither. */
 export function parseHeaderName(operand: readonly Token[], at: Token, expand: () => readonly Token[]): HeaderName {
   const [, quoted, angled] =

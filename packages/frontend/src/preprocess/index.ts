@@ -2,7 +2,7 @@ export { isArchitectureMacro } from './architecture';
 export { VERSIONS } from './compiler';
 export { HEADER_QUERIES } from './condition';
 export { createExpander, createMacroState, expandAll } from './expand';
-export { isInstalledHeader } from './headers';
+export { isInstalledHeader, mayHoldSettings } from './headers';
 export { tokenize } from './lexer';
 export { parseMacro, type Macro } from './macro';
 export { isDefined, isToolchainMacro, libraryBody } from './macro-table';

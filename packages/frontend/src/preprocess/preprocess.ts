@@ -1,7 +1,8 @@
 import { at, misuse, reject, type Location } from '@kerngrad/ir';
 import { createConditionals, isConditionalDirective, type Branches } from './conditionals';
 import { createExpander, createMacroState, expandAll } from './expand';
-import { createHeaderSearch, isInstalledHeader, normalizePath, parseHeaderName, type HeaderName } from './headers';
+import { createHeaderSearch, isInstalledHeader, mayHoldSettings, normalizePath, parseHeaderName } from './headers';
+import type { HeaderName } from './headers';
 import { createLexer, tokenize, type Lexer } from './lexer';
 import { enforce } from './limits';
 import { macroName, parseMacro, type Macro } from './macro';
@@ -77,7 +78,8 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     table,
     search,
     position: () => tokens.length,
-    missingHeader: () => missingHeaders.find((each) => !isInstalledHeader(each)),
+    missingHeader: () =>
+      missingHeaders.find(mayHoldSettings) ?? missingHeaders.find((each) => !isInstalledHeader(each)),
   });
 
   function open(file: SourceFile, location: Location, isOnPath = false): void {

@@ -1,0 +1,11 @@
+import type { Support } from '@kerngrad/ir';
+
+export const OUT_OF_LINE: Support = {
+  name: 'out_of_line',
+  code: `// Keeps a rare path out of its caller's registers.
+#ifdef __CUDACC__
+#define KERNGRAD_OUT_OF_LINE __noinline__
+#else
+#define KERNGRAD_OUT_OF_LINE
+#endif`,
+};
