@@ -21,6 +21,13 @@ const depConstraints = Object.entries(LAYERS).map(([layer, allowed]) => ({
   onlyDependOnLibsWithTags: allowed.map((each) => `layer:${each}`),
 }));
 
+/** Where an operation that is overlooked would get no derivative, or the wrong effects or cost. */
+const EXHAUSTIVE = [
+  'packages/ir/src/verify.ts',
+  'packages/{activity,tangent,adjoint}/src/**/*.ts',
+  'packages/*/src/**/{effects,costs}.ts',
+];
+
 export default defineConfig(
   { ignores: ['**/dist', '**/generated', '.nx'] },
   typescript.configs.strict,
@@ -38,6 +45,19 @@ export default defineConfig(
       '@nx/enforce-module-boundaries': [
         'error',
         { depConstraints, allow: ['../../../package.json'], checkDynamicDependenciesExceptions: ['@kerngrad/check'] },
+      ],
+    },
+  },
+  {
+    files: EXHAUSTIVE,
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'SwitchStatement[discriminant.property.name="kind"] > SwitchCase:last-child:not([consequent.0.argument.callee.name="unreachable"])',
+          message: 'List every kind, and end with `default: return unreachable(op)`, which tsc then checks.',
+        },
       ],
     },
   },

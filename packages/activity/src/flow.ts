@@ -8,7 +8,18 @@ import {
   waitsIn,
   type Access,
 } from '@kerngrad/analysis';
-import { allOps, at, carriedBy, functionById, isBool, isFloat, isInteger, isValue, operandOf } from '@kerngrad/ir';
+import {
+  allOps,
+  at,
+  carriedBy,
+  functionById,
+  isBool,
+  isFloat,
+  isInteger,
+  isValue,
+  operandOf,
+  unreachable,
+} from '@kerngrad/ir';
 import type { Call, Func, Module, Op, Operand, Primitive } from '@kerngrad/ir';
 import { variesWith, type Rule } from '@kerngrad/pipeline';
 import { encodingsIn } from './fixed-point';
@@ -111,8 +122,35 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
         case 'convert':
           if (isFloat(operandOf(op).type) && !op.results.some(({ type }) => isFloat(type))) return;
           return link(operandOf(op), op.results[0]);
-        default:
+        case 'unary':
+        case 'binary':
+        case 'select':
+        case 'text':
+        case 'builtin':
+        case 'alloc':
+        case 'global':
+        case 'offset':
+        case 'element':
+        case 'member':
+        case 'load':
+        case 'store':
+        case 'accumulate':
+        case 'take':
+        case 'atomic':
+        case 'barrier':
+        case 'vote':
+        case 'scope':
+        case 'leave':
+        case 'trap':
+        case 'input':
+        case 'output':
+        case 'linear':
+        case 'sweep':
+        case 'recall':
+        case 'restore':
           return op.operands.forEach((operand) => link(operand, op.results[0]));
+        default:
+          return unreachable(op);
       }
     }
 

@@ -1,5 +1,5 @@
 import { anyOverlap, definitionsIn, isExternal, memoryOf } from '@kerngrad/analysis';
-import { at, carriedBy, isValue, operandOf, outlineOf, refuse } from '@kerngrad/ir';
+import { at, carriedBy, isValue, operandOf, outlineOf, refuse, unreachable } from '@kerngrad/ir';
 import type { Func, Location, Module, Op, Operand, Value } from '@kerngrad/ir';
 
 /** The pointers that need a shadow pointer beside them, and the stores that put such pointers in memory. */
@@ -59,8 +59,37 @@ export function demandShadows(
         );
       case 'load':
         return [operandOf(op), ...storesRead(op)];
-      default:
+      case 'unary':
+      case 'binary':
+      case 'select':
+      case 'convert':
+      case 'primitive':
+      case 'text':
+      case 'builtin':
+      case 'alloc':
+      case 'offset':
+      case 'element':
+      case 'member':
+      case 'store':
+      case 'accumulate':
+      case 'take':
+      case 'atomic':
+      case 'barrier':
+      case 'shuffle':
+      case 'vote':
+      case 'call':
+      case 'scope':
+      case 'leave':
+      case 'trap':
+      case 'input':
+      case 'output':
+      case 'linear':
+      case 'sweep':
+      case 'recall':
+      case 'restore':
         return op.operands.filter(({ type }) => type.kind === 'pointer');
+      default:
+        return unreachable(op);
     }
   }
 

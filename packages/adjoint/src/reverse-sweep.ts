@@ -7,6 +7,7 @@ import {
   copyValue,
   derivativeType,
   freeValues,
+  invariant,
   isActive,
   isConstant,
   isFloat,
@@ -14,6 +15,7 @@ import {
   makeOp,
   operandOf,
   pointee,
+  unreachable,
 } from '@kerngrad/ir';
 import { regionOf, resultOf, shadowOf, substitute, substituted, suffixed, termsOf } from '@kerngrad/ir';
 import type { Builder, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
@@ -149,7 +151,32 @@ export function createReverser(
       case 'loop':
         b.add({ kind: 'restore', mark: op.mark });
         return contains(op, hasReverse) ? reverseLoop(b, module, adjoints, op, differentiate) : undefined;
+      case 'unary':
+      case 'binary':
+      case 'select':
+      case 'convert':
+      case 'primitive':
+        // The `linear` operation that follows an active calculation carries its derivative.
+        return;
+      case 'text':
+      case 'builtin':
+      case 'alloc':
+      case 'global':
+      case 'offset':
+      case 'element':
+      case 'member':
+      case 'vote':
+      case 'trap':
+        return;
+      case 'scope':
+      case 'leave':
+      case 'take':
+      case 'sweep':
+      case 'recall':
+      case 'restore':
+        return invariant(false, `a '${op.kind}' operation cannot be differentiated`);
       default:
+        return unreachable(op);
     }
   }
 

@@ -1,4 +1,4 @@
-import { at, functionById, isInteger, operandOf, outlineOf } from '@kerngrad/ir';
+import { at, functionById, isInteger, operandOf, outlineOf, unreachable } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
 import {
@@ -67,8 +67,34 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
             place: inside(access.place, path),
           })),
         );
-      default:
+      case 'unary':
+      case 'binary':
+      case 'select':
+      case 'convert':
+      case 'text':
+      case 'builtin':
+      case 'alloc':
+      case 'global':
+      case 'offset':
+      case 'element':
+      case 'member':
+      case 'barrier':
+      case 'shuffle':
+      case 'vote':
+      case 'if':
+      case 'loop':
+      case 'scope':
+      case 'leave':
+      case 'trap':
+      case 'input':
+      case 'output':
+      case 'linear':
+      case 'sweep':
+      case 'recall':
+      case 'restore':
         return [];
+      default:
+        return unreachable(op);
     }
   });
   const accessesOf = (op: Op) => (op.operands.some(isPointer) ? accessesThroughPointers(op) : NO_ACCESSES);
@@ -163,8 +189,30 @@ export function isPure(op: Op): boolean {
       return true;
     case 'primitive':
       return op.effect === 'none';
-    default:
+    case 'alloc':
+    case 'load':
+    case 'store':
+    case 'accumulate':
+    case 'take':
+    case 'atomic':
+    case 'barrier':
+    case 'shuffle':
+    case 'vote':
+    case 'call':
+    case 'if':
+    case 'loop':
+    case 'scope':
+    case 'leave':
+    case 'trap':
+    case 'input':
+    case 'output':
+    case 'linear':
+    case 'sweep':
+    case 'recall':
+    case 'restore':
       return false;
+    default:
+      return unreachable(op);
   }
 }
 

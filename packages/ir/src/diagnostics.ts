@@ -49,6 +49,12 @@ export function invariant(condition: unknown, message: string): asserts conditio
   if (!condition) throw new Error(`invariant broken: ${message}`);
 }
 
+/** Ends a switch that has a case for every kind, so that it stops compiling when a kind is added. */
+export function unreachable(unhandled: never): never {
+  const { kind }: { kind: unknown } = unhandled;
+  throw new Error(`invariant broken: unknown kind '${kind}'`);
+}
+
 /** `items[index]`, where the IR's shape guarantees that it exists. */
 export function at<T>(items: readonly T[], index: number): T {
   const item = items[index < 0 ? items.length + index : index];

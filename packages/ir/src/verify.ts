@@ -1,3 +1,4 @@
+import { unreachable } from './diagnostics';
 import { termsOf } from './linear';
 import { functionById, type Func, type Module } from './module';
 import type { Op, Region } from './ops';
@@ -60,8 +61,27 @@ function isWellTyped(op: Op, module: Module): boolean {
       return termsOf(op).every(
         (term) => isBool(term.guard.type) && sameType(term.slope.type, derivativeType(resultOf(op).type)),
       );
-    default:
+    case 'convert':
+    case 'primitive':
+    case 'text':
+    case 'builtin':
+    case 'alloc':
+    case 'global':
+    case 'member':
+    case 'atomic':
+    case 'barrier':
+    case 'shuffle':
+    case 'vote':
+    case 'scope':
+    case 'leave':
+    case 'trap':
+    case 'input':
+    case 'output':
+    case 'recall':
+    case 'restore':
       return true;
+    default:
+      return unreachable(op);
   }
 }
 

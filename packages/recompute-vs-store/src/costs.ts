@@ -1,5 +1,5 @@
 import { cachedInModule, tripBound } from '@kerngrad/analysis';
-import { functionById, isFloat, sizeOf } from '@kerngrad/ir';
+import { functionById, isFloat, sizeOf, unreachable } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
 // Costs are rough counts of issue slots, where one float operation takes one.
@@ -52,7 +52,31 @@ export function costOf(module: Module, op: Op): number {
     case 'primitive':
       if (floats.length === 0 || ONE_INSTRUCTION.has(op.name)) return width;
       return width * width * (FEW_INSTRUCTIONS.has(op.name) ? DIVISION_COST : PRIMITIVE_COST);
-    default:
+    case 'unary':
+    case 'select':
+    case 'convert':
+    case 'text':
+    case 'builtin':
+    case 'alloc':
+    case 'global':
+    case 'store':
+    case 'accumulate':
+    case 'take':
+    case 'atomic':
+    case 'barrier':
+    case 'shuffle':
+    case 'vote':
+    case 'scope':
+    case 'leave':
+    case 'trap':
+    case 'input':
+    case 'output':
+    case 'linear':
+    case 'sweep':
+    case 'recall':
+    case 'restore':
       return 1;
+    default:
+      return unreachable(op);
   }
 }

@@ -4,10 +4,12 @@ import {
   copyOp,
   derivativeType,
   functionById,
+  invariant,
   isActive,
   newValue,
   operandOf,
   plainCopy,
+  unreachable,
 } from '@kerngrad/ir';
 import {
   applySlope,
@@ -132,25 +134,71 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
     }
   }
 
+  function visitInput(op: Op): void {
+    const primal = operandOf(op);
+    primals.set(resultOf(op), primal);
+    at(directions, 0).tangents.set(resultOf(op), b.convert(operandOf(op, 1), derivativeType(primal.type)));
+  }
+
+  function visitOutput(op: Op): void {
+    const primal = operandOf(op);
+    b.store(operandOf(op, 1), b.convert(tangentOrZero(at(directions, 0), primal), primal.type));
+  }
+
+  function copyPrimal(op: Op): void {
+    const operands = shadowOf(op) ? op.operands.slice(0, -1) : op.operands;
+    b.keep(copyOp(op, operands.map(use), op.results.map(define)));
+  }
+
   function visitOp(op: Op): void {
     b.location = op.location;
-    if (op.regions.length) return visitCompound(op);
-    if (op.kind === 'linear') return visitLinear(op);
-    if (op.kind === 'call' && op.results.some(isActive)) return visitCall(op);
-    if (op.kind === 'input') {
-      primals.set(resultOf(op), operandOf(op));
-      return void at(directions, 0).tangents.set(
-        resultOf(op),
-        b.convert(operandOf(op, 1), derivativeType(operandOf(op).type)),
-      );
+    switch (op.kind) {
+      case 'if':
+      case 'loop':
+        return visitCompound(op);
+      case 'linear':
+        return visitLinear(op);
+      case 'call':
+        return op.results.some(isActive) ? visitCall(op) : copyPrimal(op);
+      case 'input':
+        return visitInput(op);
+      case 'output':
+        return visitOutput(op);
+      case 'load':
+      case 'store':
+      case 'accumulate':
+      case 'shuffle':
+        copyPrimal(op);
+        return directions.forEach((direction) => visitMovement(op, direction));
+      case 'unary':
+      case 'binary':
+      case 'select':
+      case 'convert':
+      case 'primitive':
+        // The `linear` operation that follows an active calculation carries its derivative.
+        return copyPrimal(op);
+      case 'text':
+      case 'builtin':
+      case 'alloc':
+      case 'global':
+      case 'offset':
+      case 'element':
+      case 'member':
+      case 'atomic':
+      case 'barrier':
+      case 'vote':
+      case 'trap':
+        return copyPrimal(op);
+      case 'scope':
+      case 'leave':
+      case 'take':
+      case 'sweep':
+      case 'recall':
+      case 'restore':
+        return invariant(false, `a '${op.kind}' operation cannot be differentiated`);
+      default:
+        return unreachable(op);
     }
-    if (op.kind === 'output')
-      return void b.store(
-        operandOf(op, 1),
-        b.convert(tangentOrZero(at(directions, 0), operandOf(op)), operandOf(op).type),
-      );
-    b.keep(copyOp(op, (shadowOf(op) ? op.operands.slice(0, -1) : op.operands).map(use), op.results.map(define)));
-    for (const direction of directions) visitMovement(op, direction);
   }
 
   function visit(region: Region): Operand[] {

@@ -1,4 +1,4 @@
-import { allOps, functionById, type Func, type Module, type Op } from '@kerngrad/ir';
+import { allOps, functionById, unreachable, type Func, type Module, type Op } from '@kerngrad/ir';
 import { isVolatile } from '../syntax';
 
 /** What keeps an operation in its place. A `collective` touches no memory, but its lanes must all reach it. */
@@ -37,8 +37,31 @@ export function effectOf(op: Op, module: Module): Effect {
     case 'barrier':
     case 'trap':
       return 'writes';
-    default:
+    case 'unary':
+    case 'binary':
+    case 'select':
+    case 'convert':
+    case 'text':
+    case 'builtin':
+    case 'alloc':
+    case 'global':
+    case 'offset':
+    case 'element':
+    case 'member':
+    case 'take':
+    case 'if':
+    case 'loop':
+    case 'scope':
+    case 'leave':
+    case 'input':
+    case 'output':
+    case 'linear':
+    case 'sweep':
+    case 'recall':
+    case 'restore':
       return 'none';
+    default:
+      return unreachable(op);
   }
 }
 
