@@ -93,3 +93,12 @@ __global__ void opaque(int n, const double* x, double* y) {
   for (int k = 0; k < n && light > 1e-4; k++) sum += light * x[k], light *= 1 - x[k];
   *y = sum;
 }
+
+// So does a path whose weight is computed.
+// case { args: { x: '0, 0.0005, 0.0009' }, gradient: { x: 0 }, vacuous: true }
+__global__ void faded(int n, const double* x, double* y) {
+  THREAD(i);
+  double weight = 1, sum = 0;
+  for (int k = 0; k < 8 && weight > 1e-3; k++) sum += weight, weight *= x[i];
+  y[i] = sum;
+}

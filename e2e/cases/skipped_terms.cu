@@ -108,6 +108,41 @@ __global__ void whole_block(int n, double alpha, const double* b, double* y) {
   if (i < n) y[i] = alpha * sum + 0.5 * y[i];
 }
 
+// case { gradient: { a: '12, 18, 0' } }
+__global__ void spellings(int n, const double* a, const double* b, double* y) {
+  THREAD(i);
+  const double w = a[i], v = b[i];
+  const int is_nonzero = w != 0;
+  double sum = (w != 0) * w * v + (w != 0) * v * w;
+  if (w > 0 || w < 0) sum += w * v;
+  if (!(w > -1e-12 && w < 1e-12)) sum += w * v;
+  if (w * w > 0) sum += w * v;
+  if (is_nonzero) sum += w * v;
+  y[i] = sum;
+}
+
+// case { args: { a: '0, 0, 0' }, gradient: { a: '4, 6, 0' } }
+__global__ void by_votes(int n, const double* a, const double* b, double* y) {
+  const int i = threadIdx.x;
+  const double w = i < n ? a[i] : 0;
+  if (__any_sync(~0u, w != 0))
+    if (i < n) y[i] += w * b[i];
+  if (!__syncthreads_or(w != 0)) return;
+  if (i < n) y[i] += w * b[i];
+}
+
+// case { gradient: { a: 5 }, with: { order: 2 } }
+// case { name: 'passive', wrt: ['b'] }
+__global__ void whole_warp(int n, const double* a, const double* b, double* y) {
+  const int lane = threadIdx.x % 32;
+  for (int row = threadIdx.x / 32; row < n; row++) {
+    if (a[row] == 0) continue;
+    double sum = lane < n ? a[row] * b[lane] : 0;
+    for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(~0u, sum, step);
+    if (lane == 0) y[row] += sum;
+  }
+}
+
 // A guard against log(0) or 0 / 0 still guards.
 // case { gradient: { a: 'i == 1 ? log(0.3) + 1 + cos(0.3) / 0.3 - sin(0.3) / 0.09 : 0' } }
 __global__ void singular(int n, const double* a, const double* b, double* y) {
@@ -137,7 +172,8 @@ __global__ void masked(int n, const double* a, const double* b, double* y) {
 }
 
 // case { args: { column: '-100000000, 1, -1' }, gradient: { a: '0, 3, 0' } }
-// case { name: 'in range', args: { column: '0, 1, 2' }, fails: 'skipped_terms.cu:\\d+ skips has a derivative' }
+// case { name: 'in range', args: { column: '0, 2, 1' }, gradient: { a: '2, 0, 3' } }
+// case { name: 'past the end', args: { column: '0, 1, 3' }, fails: 'skipped_terms.cu:\\d+ skips has a derivative' }
 // case { name: 'passive', args: { column: '100000000, 1, 3' }, wrt: ['b'] }
 __global__ void padded(int n, const int* column, const double* a, const double* b, double* y) {
   THREAD(i);
@@ -153,4 +189,22 @@ __global__ void neighbour(int n, const double* a, const double* b, double* y) {
 __global__ void tested_neighbour(int n, const double* a, const double* b, double* y) {
   THREAD(i);
   if (a[i] != 0 && i + 1 < n) y[i] += a[i] * b[i + 1];
+}
+
+// case { args: { cell: '3, 1, 0' }, gradient: { a: '2, 3, 0' } }
+__global__ void counted_from_one(int n, const int* cell, const double* a, const double* b, double* y) {
+  THREAD(i);
+  if (a[i] == 0) return;
+  atomicAdd(y + (cell[i] - 1), a[i] * b[i]);
+}
+
+// A weight that is zero at a knot may stand for the end of the table.
+// case { args: { a: '0, 0.5, 2', b: '2, 3, 4' }, gradient: { a: 'i < 2 ? 1 : -4' } }
+__global__ void interpolated(int n, const double* a, const double* b, double* y) {
+  THREAD(i);
+  const int k = (int)a[i];
+  const double weight = a[i] - k;
+  double sum = (1 - weight) * b[k];
+  if (weight != 0) sum += weight * b[k + 1];
+  y[i] = sum;
 }

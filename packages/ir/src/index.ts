@@ -8,6 +8,7 @@ export * from './module';
 export * from './ops';
 export * from './outline';
 export * from './print';
+export * from './questions';
 export * from './rebuild';
 export * from './serial-map';
 export * from './traverse';

@@ -2,6 +2,7 @@ import { calleesFirst } from '@kerngrad/analysis';
 import { mapAdjoints, mapFunctions } from '@kerngrad/ir';
 import type { ArrayArgument, Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
+import { answerQuestions } from './answers';
 import { shareDivisions as share } from './divisions';
 import { flattenModule } from './flatten';
 import { preferInverseRoots } from './inverse-roots';
@@ -10,7 +11,7 @@ import { normaliseExits as normalise } from './normalise-exits';
 import { keepProductsRounded, markRoundedProducts } from './rounded-products';
 import { simplifyFunction } from './simplify-function';
 import { skipMaskedProducts } from './skip-masked';
-import { restoreSkippedTerms as restore } from './zero-skips';
+import { restoreSkippedTerms as restore, restoreWarpTerms as restoreInWarps } from './zero-skips';
 
 export { stopCancellingShifts } from './cancelling-shifts';
 
@@ -46,11 +47,18 @@ export const markRounding: Pass = {
   run: (module) => mapFunctions(module, (func) => markMagicRounding(module, func)),
 };
 
+export const restoreWarpTerms: Pass = {
+  name: 'restore-warp-terms',
+  description: 'Runs the terms that a whole warp skips at a zero, before its lanes are counted for their shuffles',
+  needs: ['companions'],
+  run: (module) => mapFunctions(module, (func) => (func.companion ? restoreInWarps(module, func) : func)),
+};
+
 export const restoreSkippedTerms: Pass = {
   name: 'restore-skipped-terms',
   description: 'Runs the terms that are skipped where an active factor is exactly zero, for their derivatives',
   needs: ['activity'],
-  run: (module) => mapFunctions(module, (func) => (func.companion ? restore(module, func) : func)),
+  run: (module) => mapFunctions(module, (func) => (func.companion ? restore(module, answerQuestions(func)) : func)),
 };
 
 export const markProducts: Pass = {

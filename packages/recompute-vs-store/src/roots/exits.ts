@@ -22,6 +22,8 @@ import { isBinary, isPrimitive, type Trip } from './trip';
 /** A larger bound is part of the model, as a radius or a cut-off is, and no tolerance. */
 export const LARGEST_TOLERANCE = 1.001e-3;
 
+const LARGEST_NEGLIGIBLE = 1.001e-6;
+
 export interface SmallnessTest {
   /** What has become small, or the two values that have become equal. */
   readonly values: readonly Operand[];
@@ -31,6 +33,8 @@ export interface SmallnessTest {
   readonly isExact: boolean;
   /** Whether it bounds the value on both sides. */
   readonly isTwoSided: boolean;
+  /** Whether the bound is a constant too large for a term to be lost in rounding. */
+  readonly isLoose: boolean;
 }
 
 export interface Exit {
@@ -69,6 +73,8 @@ function isMagnitude(trip: Trip, value: Operand, seen = new Set<Operand>()): boo
   if (isPrimitive(op, 'fabs', 'sqrt', 'hypot', 'norm3d', 'norm4d')) return true;
   if (isBinary(op, 'mul')) return operandOf(op) === operandOf(op, 1) || op.operands.some(inner);
   if (isBinary(op, 'div')) return inner(operandOf(op));
+  // A sum of magnitudes may have been made by other lanes.
+  if (op?.kind === 'shuffle') return inner(operandOf(op, 1));
   const copies = isBinary(op, 'add') ? op.operands : trip.earlierCopies(value).filter(trip.varies);
   const negates = (each: Operand) =>
     trip.definerOf(each)?.kind === 'unary' && copies.includes(at(trip.inputsOf(each), 0));
@@ -88,13 +94,16 @@ function smallnessOf(trip: Trip, condition: Operand, holds: boolean): SmallnessT
   if (isBinary(op, 'eq', 'ne')) {
     const values = op.operands.filter((each) => !isConstant(each, 0));
     const isTest = holds === (op.operator === 'ne') && values.every(followsState);
-    return isTest ? { values, tolerances: [], isExact: true, isTwoSided: true } : undefined;
+    return isTest ? { values, tolerances: [], isExact: true, isTwoSided: true, isLoose: false } : undefined;
   }
   const larger = Number(isBinary(op, 'gt', 'ge') !== holds);
   const [value, bound] = [operandOf(op, larger), operandOf(op, 1 - larger)];
   const isTwoSided = isMagnitude(trip, value);
   const tolerances = tolerancesIn(trip, bound, (each) => (isTwoSided ? [each] : undefined));
-  return tolerances && followsState(value) ? { values: [value], tolerances, isExact: false, isTwoSided } : undefined;
+  const isLoose = bound.kind === 'constant' && Number(bound.value) > LARGEST_NEGLIGIBLE;
+  return tolerances && followsState(value)
+    ? { values: [value], tolerances, isExact: false, isTwoSided, isLoose }
+    : undefined;
 }
 
 export function exitsOf(func: Func, trip: Trip): Exit[] {

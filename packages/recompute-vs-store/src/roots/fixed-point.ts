@@ -3,7 +3,7 @@ import type { Carried, Operand } from '@kerngrad/ir';
 import { argumentsOf, isBinary, type Trip } from './trip';
 
 /** The Jacobian is inverted in registers, by code that grows with the cube of this. */
-const MOST_UNKNOWNS = 8;
+export const MOST_UNKNOWNS = 8;
 const MOST_CUTS = 64;
 
 /** As many equations, `left = right`, as carried unknowns. */

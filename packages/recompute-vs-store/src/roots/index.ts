@@ -24,6 +24,7 @@ import { addImplicitLoop } from './rewrite';
 import { solveShortcuts } from './shortcuts';
 import { scalarSolution, steppedSolutions, type Solution } from './solution';
 import { isBinary, isPrimitive, tripOf, type Trip } from './trip';
+import { addWarmStartTrap, prematureExitsOf } from './warm-starts';
 
 const TOLERANCES = { double: 1e-4, narrower: 1e-3 };
 
@@ -97,6 +98,8 @@ function rewriteLoop(module: Module, func: Func, start: Loop, order: number): re
   if (!isBracket && !isMarked) {
     const iteration = iterationOf(module, func, trip, isUsed, order);
     if (iteration) return replacement(() => addIteration(b, trip, iteration, isUsed, order));
+    const premature = prematureExitsOf(module, func, start, trip);
+    if (premature.length > 0) return replacement(() => addWarmStartTrap(b, trip, premature));
     return isSecant(trip) ? [{ ...start, hints: { ...start.hints, search: 'secant' } }] : undefined;
   }
 

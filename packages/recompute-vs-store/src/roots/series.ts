@@ -26,6 +26,7 @@ import {
 import type { Builder, Carried, Func, Loop, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { readsByTrip, type Exit } from './exits';
+import { MOST_UNKNOWNS } from './fixed-point';
 import { isClose, math } from './rewrite';
 import { evaluate } from './slice';
 import { isBinary, type Trip } from './trip';
@@ -44,6 +45,9 @@ function factorsOf(trip: Trip, value: Operand): Operand[] {
   const scales = isBinary(op, 'div') || op?.kind === 'unary' || (op?.kind === 'convert' && isFloat(operandOf(op).type));
   return op && scales ? factorsOf(trip, operandOf(op)) : [value];
 }
+
+export const dividesByVarying = (trip: Trip, op: Op | undefined): boolean =>
+  isBinary(op, 'div') && trip.varies(operandOf(op, 1));
 
 export function termsOf(trip: Trip): Term[] {
   return trip.floats.flatMap((carried) => {
@@ -94,6 +98,11 @@ export function seriesOf(module: Module, func: Func, trip: Trip, exits: readonly
     factorsOf(trip, update).some((each) => each.kind === 'value' && !trip.varies(each));
   const term = terms.find(isActual) ?? terms[0];
   if (!term && !tests.every(({ isTwoSided }) => isTwoSided)) return undefined;
+  // Light that fades, or a ball that bounces, is cut off on purpose. The terms of a series are divided by their number.
+  const isDivided =
+    term && [...trip.ingredientsOf(term.update)].some((each) => dividesByVarying(trip, trip.definerOf(each)));
+  const isTerm = (value: Operand) => term !== undefined && [term.param, term.update, term.next].includes(value);
+  if (!isDivided && tests.every(({ values, isLoose }) => isLoose && values.every(isTerm))) return undefined;
 
   const isCounted = [...trip.goingOn.keys()].some((each) => {
     const op = trip.definerOf(each);
@@ -173,6 +182,9 @@ function longerLoop(b: Builder, trip: Trip, { exits, term, isShortcut }: Series,
       return current.map((size) => b.select(b.binary('lt', trips, made), size, math(b, 'fabs', scaled(size))));
     },
   );
+  // A large system gets no equation, and unless it takes Newton steps its derivative converges only slowly.
+  const isSlow =
+    !term && trip.floats.length > MOST_UNKNOWNS && !allOps(trip.loop).some((op) => dividesByVarying(trip, op));
   function goesOn(): Operand {
     const extra = b.binary('sub', trips, made);
     const isLarge = (size: Value) =>
@@ -180,7 +192,9 @@ function longerLoop(b: Builder, trip: Trip, { exits, term, isShortcut }: Series,
         b.binary('gt', size, constant(size.type, sizeOf(size.type) === 8 ? 2 ** -56 : 2 ** -27)),
         b.binary('lt', extra, int(MOST_EXTRA_TRIPS)),
       );
-    return isShortcut ? TRUE : sizes.map(isLarge).reduce(b.or, b.binary('lt', extra, int(order)));
+    return isShortcut
+      ? TRUE
+      : sizes.map(isLarge).reduce(b.or, b.binary('lt', extra, int(isSlow ? MOST_EXTRA_TRIPS : order)));
   }
   const overridden = exits.flatMap((exit) => [exit, ...oppositesOf(trip, exit)]);
   function overruled(op: Op): readonly Op[] | Op {

@@ -35,18 +35,34 @@ function mayBePadding(func: Func, value: Operand): boolean {
   return [value, ...choices].some((each) => isFloat(each.type) && isConstant(each, 0));
 }
 
+/** An access that may be outside its array, and the indices that tell. Without any, nothing does. */
+export interface Doubt {
+  readonly access: Op;
+  readonly indices: readonly Operand[];
+}
+
+/** The floats from which a tested value is computed. */
+const ingredientsOf = (func: Func, { left }: Equality) =>
+  [
+    ...closure([left], (value) => {
+      const op = definerIn(func, value);
+      return op && isPure(op) && isFloat(value.type) ? op.operands : [];
+    }),
+  ].flatMap((value) => definerIn(func, value) ?? []);
+
+/** Whether the tested value is a weight of an interpolation, which is zero only at a knot, where there is a kink. */
+export const isAtKnot = (func: Func, test: Equality): boolean =>
+  ingredientsOf(func, test).some(
+    (op) =>
+      operationOf(op) === 'floor' || (isInteger(resultOf(op).type) && op.operands.some(({ type }) => isFloat(type))),
+  );
+
 /**
- * The first of these accesses whose address may be outside its array where the test finds equality. Like the tested
+ * The accesses whose addresses may be outside their arrays where the test finds equality. Like the tested
  * element, one that counters and thread indices lead to is taken to exist. Its neighbour is not, nor one whose index
  * is data, unless the code tests that index or takes it from a row of stored length, which has no padding.
  */
-export function doubtfulAccess(
-  module: Module,
-  func: Func,
-  branch: Op,
-  test: Equality,
-  accesses: readonly Op[],
-): Op | undefined {
+export function doubtsAbout(module: Module, func: Func, branch: Op, test: Equality, accesses: readonly Op[]): Doubt[] {
   const memory = memoryOf(module, func);
   const affineOf = affineIn(func);
   const inside = new Set(allOps(branch));
@@ -69,11 +85,7 @@ export function doubtfulAccess(
       return op && isData && op.regions.length === 0 ? [op] : [];
     });
 
-  const factors = closure([test.left], (value) => {
-    const op = definerIn(func, value);
-    return op && isPure(op) && isFloat(value.type) ? op.operands : [];
-  });
-  const testedLoads = [...factors].flatMap((value) => definerIn(func, value) ?? []).filter((op) => op.kind === 'load');
+  const testedLoads = ingredientsOf(func, test).filter((op) => op.kind === 'load');
   const isInTile = testedLoads.some((load) =>
     memory
       .accessesIn(func.body)
@@ -86,10 +98,11 @@ export function doubtfulAccess(
       ),
   );
 
-  function isDoubtful(access: Op): boolean {
+  function doubtfulIndices(access: Op): Operand[] | undefined {
     const address = operandOf(access);
-    if (usersIn(func)(address).some((user) => !inside.has(user) && memory.accessesOf(user).length > 0)) return false;
-    if (isInTile && memory.placesOf(address).some(isExternal)) return true;
+    if (usersIn(func)(address).some((user) => !inside.has(user) && memory.accessesOf(user).length > 0))
+      return undefined;
+    if (isInTile && memory.placesOf(address).some(isExternal)) return [];
     const comparisons = enclosing(func, access)
       .flatMap(({ op }) => (op.kind === 'if' ? piecesOf(func, operandOf(op)) : []))
       .filter((op) => op.kind === 'binary' && isComparison(op.operator) && isInteger(operandOf(op).type));
@@ -103,7 +116,19 @@ export function doubtfulAccess(
         const loop = definerIn(func, atom);
         return loop?.kind === 'loop' && boundOf(loop).some((bound) => dataIn(bound).length > 0);
       });
-    if (!dataIn(address, vouched).every(isInStoredRow)) return true;
+    // An index that counts from 1 is judged once it has been shifted.
+    const parts = closure([address], inputsOf);
+    function shifted(index: Operand): Operand {
+      const isShift = (op: Op) =>
+        /^(add|sub|convert)$/.test(operationOf(op) ?? '') &&
+        parts.has(resultOf(op)) &&
+        op.operands.every((each) => each === index || each.kind === 'constant');
+      const shift = usersIn(func)(index).find(isShift);
+      return shift ? shifted(resultOf(shift)) : index;
+    }
+    const data = dataIn(address, vouched)
+      .filter((op) => !isInStoredRow(op))
+      .map((op) => shifted(resultOf(op)));
 
     const { constant } = affineOf(address);
     const size = BigInt(sizeOf(pointee(address)));
@@ -120,9 +145,15 @@ export function doubtfulAccess(
     const isBesideTested = testedLoads.some(
       (load) => affineOf(operandOf(load)).constant * size === constant * BigInt(sizeOf(resultOf(load).type)),
     );
-    return isNeighbour && !isBesideTested && !comparisons.some(limitsOffset);
+    const isOffset = isNeighbour && !isBesideTested && !comparisons.some(limitsOffset);
+    if (!isOffset) return data.length > 0 ? data : undefined;
+    const step = definerIn(func, address);
+    return step?.kind === 'offset' && !definerIn(func, operandOf(step)) ? [operandOf(step, 1), ...data] : [];
   }
-  return accesses.find(isDoubtful);
+  return accesses.flatMap((access) => {
+    const indices = doubtfulIndices(access);
+    return indices ? [{ access, indices }] : [];
+  });
 }
 
 /** The pointer parameters that nothing but these accesses uses, and that a caller may therefore leave null. */

@@ -1,4 +1,4 @@
-// Reads a condition as tests that a float has one exact value, joined by `!`, `&&` and `||`.
+// Reads a condition as tests that a float has one exact value, joined by `!`, `&&`, `||` and votes.
 import { definerIn, numberIn, operationOf } from '@kerngrad/analysis';
 import {
   at,
@@ -7,6 +7,7 @@ import {
   isBool,
   isConstant,
   isFloat,
+  isInteger,
   operandOf,
   sizeOf,
   substituted,
@@ -40,24 +41,63 @@ function beforeWidening(func: Func, value: Operand): Operand {
   return widens ? beforeWidening(func, operandOf(op)) : value;
 }
 
-/** `a == c`, `a != c`, `fabs(a) > 0` or `fabs(a) < 1e-12`, either way round. */
-export function equalityOf(func: Func, op: Op | undefined): Equality | undefined {
-  if (op?.kind !== 'binary' || !isBool(at(op.results, 0).type) || !isFloat(operandOf(op).type)) return undefined;
+/** A comparison of floats, with its constant on the right. */
+function comparisonOf(func: Func, condition: Operand) {
+  const op = definerIn(func, condition);
+  if (op?.kind !== 'binary' || !isBool(condition.type) || !isFloat(operandOf(op).type)) return undefined;
   const isSwapped = operandOf(op).kind === 'constant';
   const left = beforeWidening(func, operandOf(op, Number(isSwapped)));
   const right = beforeWidening(func, operandOf(op, Number(!isSwapped)));
+  const bound = numberIn(func, right) ?? Infinity;
+  const holdsAt = (value: number) =>
+    compareNumbers(op.operator, isSwapped ? bound : value, isSwapped ? value : bound) === true;
+  return { op, left, right, bound, holdsAt };
+}
+
+/** `a == c`, `a != c`, `fabs(a) > 0`, `a * a > 0` or `fabs(a) < 1e-12`, either way round. */
+function comparedEquality(func: Func, condition: Operand): Equality | undefined {
+  const comparison = comparisonOf(func, condition);
+  if (!comparison) return undefined;
+  const { op, left, right, bound, holdsAt } = comparison;
   if (op.operator === 'eq' || op.operator === 'ne')
     return { op, left, right, outcome: op.operator === 'eq', isExact: true };
 
   const magnitude = definerIn(func, left);
-  const bound = numberIn(func, right) ?? Infinity;
-  if (!magnitude || operationOf(magnitude) !== 'fabs' || bound > NEGLIGIBLE) return undefined;
-  const compare = (value: number) => compareNumbers(op.operator, isSwapped ? bound : value, isSwapped ? value : bound);
-  const outcome = compare(0) === true;
-  if (outcome === compare(1)) return undefined;
+  if (!magnitude || holdsAt(0) === holdsAt(1)) return undefined;
+  const isSquare = operationOf(magnitude) === 'mul' && operandOf(magnitude) === operandOf(magnitude, 1);
+  const isNegligible = isSquare ? bound <= NEGLIGIBLE ** 2 : operationOf(magnitude) === 'fabs' && bound <= NEGLIGIBLE;
+  if (!isNegligible) return undefined;
   const value = beforeWidening(func, operandOf(magnitude));
-  return { op, left: value, right: zeroOf(value.type), outcome, isExact: bound === 0 };
+  return { op, left: value, right: zeroOf(value.type), outcome: holdsAt(0), isExact: bound === 0 };
 }
+
+/** `a > 0 || a < 0`, or `a > -1e-12 && a < 1e-12`. */
+function enclosedZero(func: Func, condition: Operand, outcome: boolean): Equality | undefined {
+  const op = definerIn(func, condition);
+  const junction = junctionOf(func, condition, outcome);
+  if (op?.results.length !== 1 || !isBool(condition.type) || !junction?.needsAll) return undefined;
+  const [first, second] = junction.parts.map(([part, holds]) => {
+    const definer = definerIn(func, part);
+    const isNegated = definer?.kind === 'unary';
+    const side = comparisonOf(func, isNegated ? operandOf(definer) : part);
+    const admits = (value: number) => side?.holdsAt(value) === (holds !== isNegated);
+    const isLimit = side && Math.abs(side.bound) <= NEGLIGIBLE && admits(0) && admits(1) !== admits(-1);
+    return isLimit ? { value: side.left, isLower: admits(1) } : undefined;
+  });
+  if (!first || first.value !== second?.value || first.isLower === second.isLower) return undefined;
+  return { op, left: first.value, right: zeroOf(first.value.type), outcome, isExact: false };
+}
+
+const equalityOf = (func: Func, condition: Operand): Equality | undefined =>
+  comparedEquality(func, condition) ?? enclosedZero(func, condition, true) ?? enclosedZero(func, condition, false);
+
+/** The outcome of a vote that tells every thread that its own predicate is the same. */
+export function unanimousOutcome(op: Op): boolean | undefined {
+  if (op.kind === 'barrier') return op.reduce && op.reduce === 'and';
+  return op.kind === 'vote' && /^__(any|all|ballot)(_sync)?$/.test(op.name) ? op.name.startsWith('__all') : undefined;
+}
+
+const isTrue = (value: Operand) => value.kind === 'constant' && Number(value.value) !== 0;
 
 const armsOf = (op: Op, value: Operand): readonly Operand[] =>
   op.kind === 'if'
@@ -75,17 +115,38 @@ interface Junction {
   readonly parts: readonly (readonly [condition: Operand, holds: boolean])[];
 }
 
+/** A bool, or an integer that is made of them. */
+function isFlag(func: Func, value: Operand): boolean {
+  const op = definerIn(func, value);
+  if (!isInteger(value.type) || isBool(value.type)) return isBool(value.type);
+  if (!op) return value.kind === 'constant';
+  if (op.kind === 'if' || op.kind === 'select') return armsOf(op, value).every(({ kind }) => kind === 'constant');
+  const isMadeOfOperands = /^(convert|and|or)$/.test(operationOf(op) ?? '');
+  return isMadeOfOperands ? op.operands.every((each) => isFlag(func, each)) : unanimousOutcome(op) !== undefined;
+}
+
 /** What it takes for a compound condition to come out as `holds`. */
 function junctionOf(func: Func, condition: Operand, holds: boolean): Junction | undefined {
   const op = definerIn(func, condition);
-  if (op?.kind === 'unary') return { needsAll: true, parts: [[operandOf(op), !holds]] };
-  if (op?.kind === 'binary' && (op.operator === 'and' || op.operator === 'or'))
+  if (!op || isFloat(condition.type)) return undefined;
+  const only = (part: Operand, outcome: boolean): Junction => ({ needsAll: true, parts: [[part, outcome]] });
+  if (operationOf(op) === 'not') return only(operandOf(op), !holds);
+  if (op.kind === 'convert' && isFlag(func, operandOf(op))) return only(operandOf(op), holds);
+  if (
+    op.kind === 'binary' &&
+    /^(eq|ne)$/.test(op.operator) &&
+    isFlag(func, operandOf(op)) &&
+    isConstant(operandOf(op, 1), 0)
+  )
+    return only(operandOf(op), holds === (op.operator === 'ne'));
+  if (unanimousOutcome(op) === holds) return only(at(op.operands, -1), holds);
+  if (op.kind === 'binary' && /^(and|or)$/.test(op.operator) && op.operands.every((each) => isFlag(func, each)))
     return { needsAll: (op.operator === 'and') === holds, parts: op.operands.map((each) => [each, holds]) };
-  if (op?.kind !== 'if' && op?.kind !== 'select') return undefined;
+  if (op.kind !== 'if' && op.kind !== 'select') return undefined;
   const arms = armsOf(op, condition);
   const fixed = arms.findIndex(({ kind }) => kind === 'constant');
   if (fixed < 0) return undefined;
-  const needsAll = !isConstant(at(arms, fixed), holds);
+  const needsAll = isTrue(at(arms, fixed)) !== holds;
   return {
     needsAll,
     parts: [
@@ -96,7 +157,7 @@ function junctionOf(func: Func, condition: Operand, holds: boolean): Junction | 
 }
 
 function impliedBy(func: Func, condition: Operand, holds: boolean): Equality[] {
-  const test = equalityOf(func, definerIn(func, condition));
+  const test = equalityOf(func, condition);
   if (test) return test.outcome === holds ? [test] : [];
   const junction = junctionOf(func, condition, holds);
   return junction?.needsAll ? junction.parts.flatMap((part) => impliedBy(func, ...part)) : [];
@@ -106,7 +167,7 @@ function impliedBy(func: Func, condition: Operand, holds: boolean): Equality[] {
 export function decidersOf(func: Func, condition: Operand, holds: boolean): Decider[] {
   const implied = impliedBy(func, condition, holds);
   const junction = junctionOf(func, condition, holds);
-  if (!junction) return implied.map((test) => ({ test, equalities: implied }));
+  if (!junction || equalityOf(func, condition)) return implied.map((test) => ({ test, equalities: implied }));
   return junction.parts
     .flatMap((part) => decidersOf(func, ...part))
     .map(({ test, equalities }) => ({
@@ -117,7 +178,7 @@ export function decidersOf(func: Func, condition: Operand, holds: boolean): Deci
 
 /** The operations that a condition is made of, down to its comparisons. */
 export function piecesOf(func: Func, condition: Operand): Op[] {
-  const parts = junctionOf(func, condition, true)?.parts ?? [];
+  const parts = (junctionOf(func, condition, true) ?? junctionOf(func, condition, false))?.parts ?? [];
   return [definerIn(func, condition) ?? [], ...parts.map(([part]) => piecesOf(func, part))].flat();
 }
 

@@ -1,18 +1,20 @@
 // `if (a != 0) s += a * b` is `s += a * b` made faster, and must have that derivative at zero too. Where an arm comes to
 // the same as the other one at the point that it is skipped at, and the tested value is active, the arm is run there.
 import {
-  definerIn,
+  blockUniformity,
   enclosing,
+  isCollective,
   isPrivate,
   isPure,
+  isWarpCollective,
   memoryOf,
   operationOf,
   positionsIn,
-  sliceOf,
 } from '@kerngrad/analysis';
 import { soleOwnership, usersIn } from '@kerngrad/analysis';
 import {
   BOOL,
+  FALSE,
   TRUE,
   allOps,
   at,
@@ -22,35 +24,48 @@ import {
   copyValue,
   createBuilder,
   freeValues,
-  int,
+  derivativeType,
   isActive,
-  isSigned,
+  isConstant,
+  sizeOf,
   lookup,
   mapOps,
   operandOf,
   outlineOf,
   resultOf,
-  shadowOf,
+  askIfActive,
+  isFloat,
   shortPlace,
-  substituted,
   withBody,
   withParts,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region } from '@kerngrad/ir';
+import { isActiveOp } from '../answers';
 import { expandCalls } from '../inline';
-import { doubtfulAccess, optionalArrays } from './addresses';
-import { decidersOf, piecesOf, rebuildCondition, type Decider, type Equality, type Replacement } from './conditions';
-import { mayMove } from './moving';
+import { doubtsAbout, isAtKnot, optionalArrays, type Doubt } from './addresses';
+import {
+  decidersOf,
+  piecesOf,
+  rebuildCondition,
+  unanimousOutcome,
+  type Decider,
+  type Equality,
+  type Replacement,
+} from './conditions';
+import { masksAsSelects } from './masks';
+import { mayBeMasked, mayMove } from './moving';
 import { createEvaluator, type Outcome } from './outcome';
+import { indicesBefore, judgeIndices } from './ranges';
 
 /** A test that skips a term. */
 interface Skip {
   readonly test: Equality;
   readonly outcome: Outcome;
-  /** The accesses that running the term adds, and one that may not be made. */
+  readonly stage: Stage;
+  /** The accesses that running the term adds, and those that perhaps may not be made. */
   readonly accesses: readonly Op[];
-  readonly doubtful: Op | undefined;
+  readonly doubts: readonly Doubt[];
   /** Whether a passive result, such as a count of the nonzeros, still needs the test as it is. */
   readonly isStillNeeded: boolean;
 }
@@ -58,12 +73,18 @@ interface Skip {
 const armsOf = (branch: Op): readonly Region[] =>
   branch.kind === 'if' ? branch.regions : branch.operands.slice(1).map((value) => ({ ops: [], yields: [value] }));
 
-function candidatesIn(func: Func): Op[] {
+/** Most branches wait until activity is known. Those where a warp meets cannot, and ask for it later. */
+type Stage = 'before-activity' | 'after-activity';
+
+const mayBeActive = (stage: Stage) => (value: Operand) =>
+  stage === 'after-activity' ? isActive(value) : value.kind === 'value' && isFloat(value.type);
+
+function candidatesIn(module: Module, func: Func, stage: Stage): Op[] {
   const decides = (op: Op) => [true, false].some((holds) => decidersOf(func, operandOf(op), holds).length > 0);
-  const isActiveOp = (op: Op) => op.results.some(isActive) || shadowOf(op) !== undefined;
-  return outlineOf(func.body).filter(
-    (op) => (op.kind === 'if' || op.kind === 'select') && decides(op) && contains(op, isActiveOp),
-  );
+  const splitsWarp = (op: Op) => contains(op, isWarpCollective) && !blockUniformity(module, func)(operandOf(op));
+  const isDue = (op: Op) =>
+    stage === 'before-activity' ? splitsWarp(op) : contains(op, isActiveOp) && !splitsWarp(op);
+  return outlineOf(func.body).filter((op) => (op.kind === 'if' || op.kind === 'select') && decides(op) && isDue(op));
 }
 
 /** The last write before the branch, if it is a store beside it, as in `y[i] = 0; if (a != 0) y[i] = a * b`. */
@@ -86,6 +107,7 @@ function skipOf(
   branch: Op,
   skipped: number,
   { test, equalities }: Decider,
+  stage: Stage,
 ): Skip | undefined {
   const memory = memoryOf(module, func);
   const [arm, other] = [at(armsOf(branch), skipped), at(armsOf(branch), 1 - skipped)];
@@ -93,12 +115,18 @@ function skipOf(
   const stored = storeBefore(module, func, branch);
   const outcome = outcomeOf(arm, equalities, freeValues(other), stored);
   const usual = outcomeOf(other, [], new Set(), stored);
-  if (!outcome || !usual || ![...outcome.assumed].some(isActive) || outcome.writes.join() !== usual.writes.join())
+  if (
+    !outcome ||
+    !usual ||
+    ![...outcome.assumed].some(mayBeActive(stage)) ||
+    outcome.writes.join() !== usual.writes.join()
+  )
     return undefined;
 
   const differing = branch.results.filter((_, i) => outcome.yields[i] !== usual.yields[i]);
   const writes = (op: Op) => memory.accessesIn(op).some((access) => access.writes);
-  if (differing.some(isActive) || (differing.length > 0 && writes(branch))) return undefined;
+  if (differing.some(isActive) || (differing.length > 0 && (writes(branch) || stage === 'before-activity')))
+    return undefined;
   if (!stored && outcome.idle.some((op) => op.kind === 'store' && !isOwn(module, func, op))) return undefined;
   // A product from before the branch is changed in place, so nothing else may see it.
   const inArm = new Set(allOps(arm));
@@ -114,56 +142,79 @@ function skipOf(
     from <= lookup(positions, op).start && lookup(positions, op).end < lookup(positions, branch).start;
   if (lazyParts.length > 0 && outlineOf(func.body).some((op) => isBetween(op) && writes(op))) return undefined;
 
+  // So is a vote, by the same threads.
+  const votes = piecesOf(func, operandOf(branch)).filter((op) => unanimousOutcome(op) !== undefined);
+  if (votes.some((vote) => enclosing(func, vote).length !== enclosing(func, branch).length)) return undefined;
+
+  // Threads that meet under the test must still agree on it, whatever their masks.
+  const isAgreed = votes.length > 0 || blockUniformity(module, func)(operandOf(branch));
+  if (!isAgreed && contains(branch, isCollective) && mayBeMasked(func, test.left)) return undefined;
+
   const later = lazyParts
     .flatMap(allOps)
     .filter((op) => lookup(positions, op).start > lookup(positions, test.op).start);
   const isMadeAnyway = (op: Op) =>
     usual.writes.length > 0 && (op.kind === 'store' || op.kind === 'accumulate') && !outcome.idle.includes(op);
   const accesses = [...later, ...inArm].filter((op) => memory.accessesOf(op).length > 0 && !isMadeAnyway(op));
-  const doubtful = doubtfulAccess(module, func, branch, test, accesses);
-  return { test, outcome, accesses, doubtful, isStillNeeded: differing.length > 0 };
+  const doubts = doubtsAbout(module, func, branch, test, accesses);
+  return { test, outcome, accesses, doubts, stage, isStillNeeded: differing.length > 0 };
 }
 
-/** Builds the condition that an access has no negative index, which marks padding. True, if that cannot be told here. */
-function hasIndex(b: Builder, func: Func, branch: Op, access: Op): Operand {
-  const step = definerIn(func, operandOf(access));
-  const index =
-    step?.kind === 'offset' && definerIn(func, operandOf(step)) === undefined ? operandOf(step, 1) : undefined;
-  const isUnguarded = (op: Op) => enclosing(func, op)[0]?.op === branch && op !== access;
-  const isSimple = piecesOf(func, operandOf(branch)).every(
-    (op) => op.kind !== 'if' && !/^(and|or)$/.test(operationOf(op) ?? ''),
-  );
-  const slice = index && isSimple && isSigned(index.type) ? sliceOf(branch, [index], isUnguarded) : undefined;
-  if (!index || !slice) return TRUE;
-  const copies: Substitution = new Map();
-  for (const op of slice) b.keep(cloneOp(op, copies));
-  return b.binary('ge', substituted(copies, index), b.convert(int(0), index.type));
-}
+const missingElement = ({ op }: Equality) =>
+  `kerngrad: the term that ${shortPlace(op.location)} skips has a derivative, which needs an element that may not exist: ` +
+  'test its index instead, or compare kerngrad::stop_gradient of the factor with zero and use that';
 
-function replacementFor(
-  b: Builder,
-  module: Module,
-  func: Func,
-  branch: Op,
-  { test, accesses, doubtful }: Skip,
-): Replacement {
+/** Whether the rest of the condition reads an element that may not exist. */
+const isConditionDoubtful = (branch: Op, { doubts }: Skip) =>
+  doubts.some(({ access }) => !allOps(branch).includes(access));
+
+/** Builds the test of a skip, changed so that the term is run at its point. */
+function replacementFor(b: Builder, module: Module, func: Func, branch: Op, skip: Skip): Replacement {
+  const { test, accesses, doubts } = skip;
   return (use) => {
     const result = use(resultOf(test.op));
-    const { type } = operandOf(test.op);
+    const type = derivativeType(sizeOf(test.left.type) < sizeOf(test.right.type) ? test.right.type : test.left.type);
     const isEqual = b.binary('eq', b.convert(use(test.left), type), b.convert(use(test.right), type));
-    const isZeroTest = test.right.kind === 'constant' && test.right.value === 0;
     const exists = optionalArrays(module, func, accesses).map((array): Operand =>
       b.binary('ne', array, zeroOf(array.type)),
     );
-    const conditions = [...exists, isZeroTest ? mayMove(b, func, test.left, use) : TRUE];
-    const isWanted = conditions.reduce(b.and, test.isExact && !doubtful ? TRUE : isEqual);
-    if (!doubtful) return test.outcome ? b.and(result, b.not(isWanted)) : b.or(result, isWanted);
-    const message =
-      `kerngrad: the term that ${shortPlace(test.op.location)} skips has a derivative, which needs an element that may not exist: ` +
-      'test its index instead, or compare kerngrad::stop_gradient of the factor with zero and use that';
-    b.when(isWanted, () => b.when(hasIndex(b, func, branch, doubtful), () => b.add({ kind: 'trap', message })));
-    return result;
+    const conditions = [...exists, isConstant(test.right, 0) ? mayMove(b, func, test.left, use) : TRUE];
+    if (skip.stage === 'before-activity') conditions.push(askIfActive(b, use(test.left)));
+    const isWanted = conditions.reduce(b.and, test.isExact && doubts.length === 0 ? TRUE : isEqual);
+    if (isConditionDoubtful(branch, skip)) {
+      b.when(isWanted, () => b.add({ kind: 'trap', message: missingElement(test) }));
+      return result;
+    }
+    return test.outcome ? b.and(result, b.not(isWanted)) : b.or(result, isWanted);
   };
+}
+
+/** Builds a branch's condition. A term whose elements may not exist is run, left out or trapped on, by its indices. */
+function conditionFor(b: Builder, module: Module, func: Func, branch: Op, skips: readonly Skip[]): Operand {
+  const restoring = (some: readonly Skip[]) =>
+    rebuildCondition(
+      b,
+      func,
+      operandOf(branch),
+      new Map(some.map((skip) => [skip.test.op, replacementFor(b, module, func, branch, skip)])),
+    );
+  const doubtful = skips.filter((skip) => skip.doubts.length > 0 && !isConditionDoubtful(branch, skip));
+  const certain = restoring(skips.filter((skip) => !doubtful.includes(skip)));
+  if (doubtful.length === 0) return certain;
+
+  const doubts = doubtful.flatMap((skip) => skip.doubts);
+  const indices = contains(branch, isCollective) ? undefined : indicesBefore(func, branch, doubts);
+  const [needed] = doubtful.filter(({ test }) => !isAtKnot(func, test));
+  const judged = b.region(() => {
+    const { isPadding, isWithin } = indices
+      ? judgeIndices(b, func, branch, indices)
+      : { isPadding: FALSE, isWithin: FALSE };
+    if (needed)
+      b.when(b.not(b.or(isPadding, isWithin)), () => b.add({ kind: 'trap', message: missingElement(needed.test) }));
+    return [b.binary('ne', certain, b.and(isWithin, b.not(isPadding)))];
+  });
+  const isAtPoint = b.binary('ne', certain, restoring(skips));
+  return at(b.branch(isAtPoint, judged, { ops: [], yields: [certain] }), 0);
 }
 
 /** Keeps a product zero where its other factor is not finite, as in `p * log(p)`, and a quotient where it is 0 / 0. */
@@ -184,34 +235,34 @@ function keepZero(b: Builder, op: Op, zero: number): void {
   b.keep(withParts(op, op.operands.with(1 - zero, safe)));
 }
 
-export function restoreSkippedTerms(module: Module, start: Func): Func {
-  const branches = candidatesIn(start);
+function restore(module: Module, start: Func, stage: Stage): Func {
+  const selecting = masksAsSelects(start);
+  const branches = candidatesIn(module, selecting, stage);
   if (branches.length === 0) return start;
   const guarded = new Set(branches.flatMap(outlineOf));
   const inlineAll = (func: Func, isWanted: (call: Op) => boolean): Func => {
     const inlined = expandCalls(module, func, (call) => (isWanted(call) ? 'inline' : 'keep'));
     if (inlined === func) return func;
-    const inner = new Set(candidatesIn(inlined).flatMap(outlineOf));
+    const inner = new Set(candidatesIn(module, inlined, stage).flatMap(outlineOf));
     return inlineAll(inlined, (call) => inner.has(call));
   };
-  const func = inlineAll(start, (call) => guarded.has(call));
+  const func = inlineAll(selecting, (call) => guarded.has(call));
 
   const skipsOf = (branch: Op) =>
     [0, 1].flatMap((skipped) =>
       decidersOf(func, operandOf(branch), skipped === 1).flatMap(
-        (decider) => skipOf(module, func, branch, skipped, decider) ?? [],
+        (decider) => skipOf(module, func, branch, skipped, decider, stage) ?? [],
       ),
     );
-  const skips = new Map(candidatesIn(func).map((branch) => [branch, skipsOf(branch)]));
+  const skips = new Map(candidatesIn(module, func, stage).map((branch) => [branch, skipsOf(branch)]));
   if ([...skips.values()].every(({ length }) => length === 0)) return start;
-  const restored = [...skips.values()].flat().filter(({ doubtful }) => !doubtful);
+  const restored = [...skips.values()].flat();
   const vanishing = new Map(restored.flatMap(({ outcome }) => [...outcome.vanishing]));
   const idle = new Set(restored.flatMap(({ outcome }) => outcome.idle));
 
   const b = createBuilder(func.location);
   function rewriteBranch(branch: Op, original: Op, own: readonly Skip[]): void {
-    const replacements = new Map(own.map((skip) => [skip.test.op, replacementFor(b, module, func, original, skip)]));
-    const condition = rebuildCondition(b, func, operandOf(original), replacements);
+    const condition = conditionFor(b, module, func, original, own);
     const isSplit = own.some(({ isStillNeeded }) => isStillNeeded);
     const results = (active: boolean) =>
       branch.results.map((each) => (isSplit && isActive(each) !== active ? copyValue(each) : each));
@@ -232,3 +283,7 @@ export function restoreSkippedTerms(module: Module, start: Func): Func {
   });
   return withBody(func, body);
 }
+
+export const restoreSkippedTerms = (module: Module, func: Func): Func => restore(module, func, 'after-activity');
+
+export const restoreWarpTerms = (module: Module, func: Func): Func => restore(module, func, 'before-activity');

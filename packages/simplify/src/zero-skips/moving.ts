@@ -1,5 +1,16 @@
 import { definerIn, operationOf } from '@kerngrad/analysis';
-import { FALSE, TRUE, at, derivativeType, isActive, isConstant, isFloat, operandOf, zeroOf } from '@kerngrad/ir';
+import {
+  FALSE,
+  TRUE,
+  at,
+  createBuilder,
+  derivativeType,
+  isActive,
+  isConstant,
+  isFloat,
+  operandOf,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, Func, Operand } from '@kerngrad/ir';
 
 const DEEPEST = 6;
@@ -43,4 +54,11 @@ export function mayMove(b: Builder, func: Func, factor: Operand, use: (operand: 
     }
   }
   return visit(factor, 0);
+}
+
+/** Whether that condition can fail. */
+export function mayBeMasked(func: Func, factor: Operand): boolean {
+  const b = createBuilder(func.location);
+  const { yields } = b.region(() => [mayMove(b, func, factor, (operand) => operand)]);
+  return !isConstant(at(yields, 0), true);
 }

@@ -19,8 +19,9 @@ import {
   isRepeatable,
   isShared,
   isVolatile,
+  isWarpCollective,
 } from '@kerngrad/analysis';
-import { allOps, at, carriedBy, isFloat, operandOf, outlineOf, regionOf, resultOf } from '@kerngrad/ir';
+import { allOps, at, carriedBy, isConstant, isFloat, operandOf, outlineOf, regionOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Equality } from './conditions';
 
@@ -70,6 +71,9 @@ function reduce(operation: string, [x, y, z]: readonly (Form | undefined)[]): Fo
       return x === 0 ? AT_ZERO[operation] : undefined;
   }
 }
+
+const isWholeWarps = (op: Op) =>
+  isWarpCollective(op) && op.operands.slice(0, 1).some((mask) => isConstant(mask, 0xffffffff));
 
 const JUMPS = /^(lt|le|gt|ge|eq|ne|signbit|copysign|floor|ceil|trunc)$/;
 const MOST_DERIVED_VALUES = 200;
@@ -217,7 +221,11 @@ export function createEvaluator(module: Module, func: Func, branch: Op) {
         });
       } else if (op.kind === 'loop') {
         runLoop(op);
-      } else if (op.kind !== 'alloc' && !(isCollective(op) && isUniform)) {
+      } else if (op.kind === 'shuffle' && (isUniform || isWholeWarps(op))) {
+        // The whole warp takes this arm, so what is a known number in one lane is that in all.
+        const form = formOf(operandOf(op, 1));
+        forms.set(resultOf(op), typeof form === 'number' ? form : symbolOf(resultOf(op)));
+      } else if (op.kind !== 'alloc' && !(isCollective(op) && (isUniform || isWholeWarps(op)))) {
         obstacles.push(op);
       }
     }

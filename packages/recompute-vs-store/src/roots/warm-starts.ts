@@ -1,0 +1,56 @@
+/**
+ * An iteration whose unknowns are in memory, or spread over threads, has no equation that we can read. As it runs its
+ * derivative converges with it, but not if it starts at the solution. That traps.
+ */
+import { isPrivate, memoryOf } from '@kerngrad/analysis';
+import { allOps, askIfActive, at, int, isFloat, operandOf, shortPlace } from '@kerngrad/ir';
+import type { Builder, Func, Loop, Module, Op } from '@kerngrad/ir';
+import { addWatchedLoop, exitsOf, indirectExitsOf, type Exit } from './exits';
+import { countingTrips, dividesByVarying } from './series';
+import type { Trip } from './trip';
+
+/** The exits on a tolerance that leave such a loop without a derivative, if they are taken at once. */
+export function prematureExitsOf(module: Module, func: Func, start: Loop, trip: Trip): Exit[] {
+  const direct = exitsOf(func, trip);
+  const exits = direct.length > 0 ? direct : indirectExitsOf(trip);
+  if (exits.length === 0) return [];
+  const memory = memoryOf(module, func);
+  const inLoop = new Set(allOps(start));
+  const outside = memory.accessesIn(func.body).filter(({ op }) => !inLoop.has(op));
+  const updates = memory
+    .accessesIn(start)
+    .filter(
+      ({ writes, place }) => writes && (!isPrivate(place) || outside.some((other) => other.place.root === place.root)),
+    )
+    .map(({ op }) => op.location);
+  const ops = allOps(trip.loop);
+  const isNewton = ops.some((op) => dividesByVarying(trip, op));
+  const isUpdate = (op: Op) =>
+    (op.kind === 'store' || op.kind === 'accumulate') &&
+    isFloat(operandOf(op, 1).type) &&
+    updates.includes(op.location);
+
+  function isPremature({ condition, tests, isInBody }: Exit): boolean {
+    const residuals = tests.filter(({ isTwoSided, isExact }) => isTwoSided && !isExact).flatMap(({ values }) => values);
+    const causes = [...trip.causesOf(residuals)];
+    if (!causes.some((each) => isFloat(each.type) && trip.isOpaque(each))) return false;
+    // One Newton step has the root's derivative.
+    const later = ops.slice(ops.findIndex((op) => op === trip.definerOf(condition)));
+    const followsStep =
+      isInBody &&
+      !later.some(isUpdate) &&
+      !trip.floats.some(({ next }) => later.some((op) => op === trip.definerOf(next) && op.kind !== 'convert'));
+    return !(isNewton && followsStep);
+  }
+  return exits.filter(isPremature);
+}
+
+export function addWarmStartTrap(b: Builder, trip: Trip, exits: readonly Exit[]): void {
+  const loop = countingTrips(b, trip.loop);
+  const stopped = addWatchedLoop(b, trip, loop, exits);
+  const isAtOnce = b.binary('le', at(loop.results, -1), int(Number(exits.some(({ isInBody }) => isInBody))));
+  const message =
+    `kerngrad: the iteration at ${shortPlace(loop.location)} began within its tolerance, so its derivative has not converged: ` +
+    'give it a least number of trips, or mark it #pragma kerngrad no-root to differentiate it as it ran';
+  b.when(b.and(askIfActive(b), b.and(stopped, isAtOnce)), () => b.add({ kind: 'trap', message }));
+}
