@@ -6,7 +6,7 @@ import { definition, printCompanion } from './unit/companion';
 import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
 import { OUT_OF_LINE } from './unit/out-of-line';
-import { guarded, hiddenFromMacros, printSupport } from './unit/support';
+import { NAMES_IN_HELPERS, NAMES_OF_HELPERS, guarded, hiddenFromMacros, printSupport } from './unit/support';
 import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
 import { printWideTypes } from './unit/wide-types';
 import { printVariant, printWorkspaceLauncher } from './unit/workspace';
@@ -96,12 +96,12 @@ export function emitCuda(module: Module, options: EmitOptions): string {
   const functions = [...inNamespace([OWN_NAMESPACE], printHelpers(unit)), ...printCompanions(unit)];
   const wideTypes = printWideTypes(unit);
   if (assumptions.some(({ kind }) => kind === 'macro')) unit.use(ASSUME_MACRO);
-  const supports = hiddenFromMacros([...unit.supports.values()].map(printSupport), unit.reserved);
+  const supports = hiddenFromMacros([...unit.supports.values()].map(printSupport), NAMES_IN_HELPERS, unit.reserved);
   const own = [
     ...inNamespace(['kerngrad'], supports),
     ...printAssumptions(assumptions),
     ...wideTypes,
-    ...functions,
+    ...hiddenFromMacros(functions, NAMES_OF_HELPERS, unit.reserved),
   ].join('\n\n');
   const code = [...standardHeaders(own), ...(prologue === undefined ? [] : [prologue.trim()]), own].join('\n\n');
   const hash = shortHash(code);

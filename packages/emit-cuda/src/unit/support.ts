@@ -127,10 +127,20 @@ export const guarded = (key: string, text: string): string => {
 
 export const printSupport = ({ name, code }: Support): string => guarded(`HAS_${name}`, code.trim());
 
-/** Keeps the source's macros, such as `#define T 256`, out of our helpers. What they only call stays the source's choice. */
-export function hiddenFromMacros(texts: readonly string[], sourceNames: ReadonlySet<string>): string[] {
-  const code = texts.join('\n').replace(/"(?:\\.|[^"\\\n])*"|\/\/.*/g, '');
-  const names = [...new Set(code.match(/\b[A-Za-z]\w*\b(?!\(|::)/g))].filter(
+const codeOf = (texts: readonly string[]): string => texts.join('\n').replace(/"(?:\\.|[^"\\\n])*"|\/\/.*/g, '');
+
+/** Every name in our helpers, but those that they only call, which stay the source's choice. */
+export const NAMES_IN_HELPERS = /\b[A-Za-z]\w*\b(?!\(|::)|(?<=__device__ [^(\n]*)\b[A-Za-z]\w*(?=\()/g;
+
+export const NAMES_OF_HELPERS = /(?<=\bkerngrad::)\w+/g;
+
+/** Keeps the source's macros, such as `#define T 256`, away from the names that `pattern` finds. */
+export function hiddenFromMacros(
+  texts: readonly string[],
+  pattern: RegExp,
+  sourceNames: ReadonlySet<string>,
+): string[] {
+  const names = [...new Set(codeOf(texts).match(pattern))].filter(
     // A source may include an earlier output, whose guards must go on guarding.
     (name) => sourceNames.has(name) && !name.startsWith('KERNGRAD_'),
   );
