@@ -125,3 +125,64 @@ __device__ void rotate(double angle, const double* a, double* r) {
   r[0] = cos(angle) * a[0] - sin(angle) * a[1];
   r[1] = sin(angle) * a[0] + cos(angle) * a[1];
 }
+
+// defaults { grid: 2, block: 8, args: { n: 16 } }
+
+// An input that is first read after its element was written.
+// case { name: 'stored', args: { s: '&b' } }
+// case { name: 'added to', args: { t: '&b' } }
+// case { name: 'apart' }
+// case { name: 'second order', args: { t: '&b' }, with: { order: 2 } }
+// case { name: 'with primal', args: { s: '&b' }, with: { withPrimal: true } }
+// case { name: 'batch', args: { s: '&b' }, with: { batch: { b: 2 } } }
+__global__ void read_late(int n, const double* a, const double* b, double* s, double* t, double* c) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (a[i] > 0) s[i] = sin(a[i]);
+  if (a[i] < 0.5) t[i] += a[i] * a[i];
+  c[i] = cos(b[i]) * a[i];
+}
+
+// case { args: { n: 37, y: '&x' } }
+__global__ void default_first(int n, const double* x, double* y) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    if (i % 3 == 0) y[i] = 0.3;
+    if (x[i] > 0) y[i] = x[i] * x[i];
+  }
+}
+
+// case { args: { s: '&x', t: '&x' } }
+__global__ void two_sums(int n, const double* x, double* s, double* t, double* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  atomicAdd(&s[i], sin(x[i]));
+  atomicAdd(&t[i], sin(x[i]));
+  y[i] = x[i] * x[i];
+}
+
+// case { name: 'in place', args: { y: '&x' } }
+// case { name: 'apart' }
+__global__ void output_read_back(int n, const double* x, double* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  if (x[i] > 0) y[i] = x[i] * x[i];
+  else y[i] = expm1(x[i]);
+  if (i % 2) y[i] += x[i];
+  y[i] *= sin(y[i]);
+}
+
+// case { args: { y: '&x' } }
+__global__ void read_in_a_later_loop(int n, const double* a, const double* x, double* y, double* z) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = a[i] * a[i];
+  double sum = 0;
+  for (int k = 0; k < n / 4; k++) sum += sin(k * x[i]);
+  z[i] = sum;
+}
+
+// case { args: { pairs: 11, '*': '[4 * pairs]', y: '&x' } }
+__global__ void rotary(int pairs, const double* x, const double* angle, double* y) {
+  for (int c = threadIdx.x; c < pairs; c += blockDim.x) {
+    int i = blockIdx.x * 2 * pairs + c;
+    y[i] = x[i] * cos(angle[c]) - x[i + pairs] * sin(angle[c]);
+    y[i + pairs] = x[i] * sin(angle[c]) + x[i + pairs] * cos(angle[c]);
+  }
+}

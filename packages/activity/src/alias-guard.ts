@@ -3,7 +3,7 @@ import { areOfOneMember, isReadBack, memoryOf, passedAs, passedPairsOf, startOf 
 import type { PassedArray, PassedPair } from '@kerngrad/analysis';
 import { FALSE, UNSIGNED, at, createBuilder, functionById, int, isConstant, supportCall, zeroOf } from '@kerngrad/ir';
 import type { ArrayArgument, Builder, Companion, Func, Module, Operand, Parameter, Region } from '@kerngrad/ir';
-import { REQUIRE_APART, REQUIRE_DISTINCT, TEXT } from './alias-support';
+import { REQUIRE_APART, REQUIRE_DISTINCT, REQUIRE_MEMBERS_DISTINCT, TEXT } from './alias-support';
 
 /** With more tests than this, or any that has a condition, only the first blocks of a kernel make them. */
 const FEW_TESTS = 2;
@@ -41,7 +41,21 @@ function allowance(module: Module, func: Func, companion: Companion, passed: Pas
 /** A device function's tangent keeps the order of all accesses, which is enough unless one side lacks a shadow. */
 function servesAnyOverlap(func: Func, { mode, batch }: Companion, { pair }: PassedPair): boolean {
   const hasShadow = (array: ArrayArgument) => passedAs(func, array, 'tangent').length > 0;
-  return func.kind === 'device' && mode === 'forward' && !batch && hasShadow(pair.written) === hasShadow(pair.other);
+  const keepsOrder = func.kind === 'device' && mode === 'forward' && !batch && !func.followsWrites;
+  return keepsOrder && hasShadow(pair.written) === hasShadow(pair.other);
+}
+
+/** The members of a batch run together, so none may read or write what another writes. */
+function testMembers(b: Builder, module: Module, func: Func): void {
+  for (const pair of func.arrayPairs ?? []) {
+    const written = passedAs(func, pair.written, undefined).filter(isBatched);
+    const other = passedAs(func, pair.other, undefined).filter(isBatched);
+    if (written.length < 2 || other.length < 2) continue;
+    const names = `${nameOf(at(other, 0))} and ${nameOf(at(written, 0))}`;
+    const message = text(b, `kerngrad: ${func.name} needs ${names} of different members to be distinct\n`);
+    const starts = [...other, ...written].map((array) => startOf(b, module, array));
+    b.add(supportCall(REQUIRE_MEMBERS_DISTINCT, 'report', [message, ...starts]));
+  }
 }
 
 /** Adds the tests to a public companion, or to the kernel that stands in for it. */
@@ -80,10 +94,15 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
     }
   }
 
+  function testAll(): void {
+    tested.forEach(test);
+    testMembers(b, module, func);
+  }
+
   const guards = b.block(() => {
-    const isCheap = tested.length <= FEW_TESTS && !tested.some((each) => allowances.get(each));
-    if (func.kind === 'device' || isCheap) return tested.forEach(test);
-    b.when(b.binary('eq', b.builtin('blockIdx', 'x'), zeroOf(UNSIGNED)), () => tested.forEach(test));
+    const isCheap = !companion.batch && tested.length <= FEW_TESTS && !tested.some((each) => allowances.get(each));
+    if (func.kind === 'device' || isCheap) return testAll();
+    b.when(b.binary('eq', b.builtin('blockIdx', 'x'), zeroOf(UNSIGNED)), testAll);
   });
   // `__restrict__` would let the compiler move a load past the store that overwrites its element.
   const writesPrimals = companion.mode === 'forward' || companion.withPrimal === true;

@@ -101,7 +101,11 @@ export function startOf(b: Builder, module: Module, { array, param }: PassedArra
 }
 
 /** Computes whether the two arrays start at one address. */
-export function areOneArray(b: Builder, module: Module, { written, other }: PassedPair): Operand {
+export function areOneArray(
+  b: Builder,
+  module: Module,
+  { written, other }: Pick<PassedPair, 'written' | 'other'>,
+): Operand {
   const address = (array: PassedArray) => b.convert(startOf(b, module, array), ADDRESS);
   return b.binary('eq', address(written), address(other));
 }

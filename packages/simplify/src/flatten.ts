@@ -1,4 +1,4 @@
-import { calleesFirst, hasOwnEffects, isExternal, isPrivate, memoryOf } from '@kerngrad/analysis';
+import { calleesFirst, hasOwnEffects, isExternal, isPrivate, loopsAround, memoryOf } from '@kerngrad/analysis';
 import { allOps, functionById, isFloat, outlineOf, pointee, refuse } from '@kerngrad/ir';
 import type { ArrayArgument, Call, Func, Module, Op } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
@@ -22,6 +22,15 @@ const MOST_OPS = 500_000;
 function isGlue({ spelling, body }: Func, takesObjects: boolean): boolean {
   const computesFloats = body.yields.some(({ type }) => isFloat(type));
   return (takesObjects || !spelling || !computesFloats) && allOps(body).length <= SMALL_FUNCTION_OPS;
+}
+
+/** If not, nothing more can be simplified for knowing that the arguments are distinct. */
+function readsAfterWriting(module: Module, func: Func): boolean {
+  const accesses = memoryOf(module, func)
+    .accessesIn(func.body)
+    .filter(({ place }) => isExternal(place));
+  const first = accesses.findIndex(({ writes }) => writes);
+  return first >= 0 && accesses.slice(first).some(({ op, reads }) => reads || loopsAround(func, op).length > 0);
 }
 
 function checkSize(func: Func): void {
@@ -107,7 +116,10 @@ export function flattenModule(
       usesDynamicShared: outlineOf(func.body).some(isDynamicShared),
       argumentsMayAlias: func.kind === 'kernel',
     }));
-  for (const id of source.entries) define(flatten(pairArrays(module, functionById(module, id), hasShadow)));
+  for (const id of source.entries) {
+    const paired = pairArrays(module, functionById(module, id), hasShadow);
+    define(readsAfterWriting(module, paired) ? flatten(paired) : paired);
+  }
   const functions = module.functions.map((func) =>
     removeDeadCode(
       module,

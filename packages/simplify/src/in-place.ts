@@ -1,10 +1,20 @@
 /** Every later pass takes different arguments for different arrays. This records when that does no harm. */
-import { affineIn, arraysUsedBy, elementwiseUse, isExternal, memoryOf } from '@kerngrad/analysis';
-import type { Reread, UsedArray } from '@kerngrad/analysis';
-import { createBuilder, holdsFloat, isFloat, lookup, mapOps, operandOf, pointee } from '@kerngrad/ir';
+import {
+  affineIn,
+  areOneArray,
+  arraysUsedBy,
+  cooperates,
+  elementwiseUse,
+  isExternal,
+  memoryOf,
+} from '@kerngrad/analysis';
+import { passedAs, type ReadElement, type UsedArray } from '@kerngrad/analysis';
+import { TRUE, at, createBuilder, holdsFloat, isConstant, isFloat, operandOf, pointee } from '@kerngrad/ir';
 import { resultOf, sameType, sizeOf } from '@kerngrad/ir';
-import type { ArrayArgument, ArrayPair, Func, Module, Op, Value } from '@kerngrad/ir';
+import type { ArrayArgument, ArrayPair, Builder, Func, Module } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
+import { removeDeadCode } from './dead-code';
+import { followWrites, type Followed } from './follow-writes';
 import { hoistAllocations } from './hoist-allocations';
 import { expandCalls } from './inline';
 import { simplifyFunction } from './simplify-function';
@@ -12,7 +22,7 @@ import { simplifyFunction } from './simplify-function';
 /** How deep the analysis follows pointers into callees. */
 const DEEPEST_CALL = 3;
 /** Each costs a select in every launch. */
-const MOST_FOLLOWED_WRITES = 16;
+const MOST_FOLLOWED_WRITES = 64;
 
 function withReadersInlined(module: Module, start: Func): Func {
   let func = start;
@@ -27,46 +37,12 @@ function withReadersInlined(module: Module, start: Func): Func {
   return func === start ? start : simplifyFunction(module, hoistAllocations(func));
 }
 
-/**
- * Loads each element once, and follows in a variable what the writes to the other array would do to it:
- *
- *     y[i] = f(x[i]); z[i] = g(x[i]);     =>     v = x[i]; y[i] = w = f(v); z[i] = g(&y[i] == &x[i] ? w : v);
- */
-function followWrites(func: Func, rereads: readonly Reread[]): Func {
-  const b = createBuilder(func.location);
-  const variables = new Map<Op, Value>();
-
-  function follow(first: Op, write: Op): void {
-    const variable = lookup(variables, first);
-    const before = b.load(variable);
-    const after = write.kind === 'store' ? operandOf(write, 1) : b.binary('add', before, operandOf(write, 1));
-    b.store(variable, b.select(b.binary('eq', operandOf(write), operandOf(first), 'in_place'), after, before));
-  }
-
-  function rewrite(op: Op): void {
-    const reread = rereads.find(({ load }) => load === op);
-    b.keep(reread ? { ...op, operands: [lookup(variables, reread.first)] } : op);
-    if (rereads.some(({ first }) => first === op)) {
-      variables.set(op, b.alloc(resultOf(op).type));
-      b.store(lookup(variables, op), resultOf(op));
-    }
-    for (const first of new Set(rereads.filter(({ write }) => write === op).map((each) => each.first)))
-      follow(first, op);
-  }
-
-  const involved = new Set(rereads.flatMap(({ first, write, load }) => [first, write, load]));
-  const body = mapOps(func.body, (op) => {
-    b.location = op.location;
-    return involved.has(op) ? b.block(() => rewrite(op)).ops : op;
-  });
-  return { ...func, body };
-}
-
 const writesOf = ({ accesses }: UsedArray) => accesses.filter(({ writes }) => writes);
-const onlyAdds = ({ accesses }: UsedArray) => accesses.every(({ op }) => op.kind === 'accumulate');
+const onlyAdds = ({ accesses }: UsedArray) =>
+  accesses.every(({ op }) => op.kind === 'accumulate' && op.sharing !== 'plain');
 const kindsOf = ({ accesses }: UsedArray) => new Set(accesses.map(({ pointer }) => holdsFloat(pointee(pointer))));
 
-/** C++ lets no array hold both integers and floating-point numbers at once, and additions commute. */
+/** C++ lets no array hold both integers and floating-point numbers at once, and atomic additions commute. */
 function mayInterfere(written: UsedArray, other: UsedArray): boolean {
   const areGlobals = [written, other].every(({ candidates }) =>
     candidates.every((each) => each.isGlobal && !each.pointer),
@@ -86,31 +62,50 @@ function reachOf(func: Func, { accesses }: UsedArray): number {
   return ends.reduce((most, end) => Math.max(most, end), 1);
 }
 
+function isFollowable({ writes, rereads }: ReadElement): boolean {
+  const { type } = resultOf(at(rereads, 0));
+  const types = [...writes.map((write) => operandOf(write, 1).type), ...rereads.map((load) => resultOf(load).type)];
+  const canAdd = sizeOf(type) >= 4 || writes.every(({ kind }) => kind === 'store');
+  return isFloat(type) && canAdd && types.every((each) => sameType(each, type));
+}
+
 /**
  * Gives an entry its `arrayPairs`. So far it must have been simplified as if its arguments might alias. Rereads are
  * followed only between arrays that `hasShadow`, since otherwise passive values would become active.
  */
 export function pairArrays(module: Module, start: Func, hasShadow: (array: ArrayArgument) => boolean): Func {
   const plain = { ...start, argumentsMayAlias: undefined };
-  const func = { ...recogniseAccumulations(module, withReadersInlined(module, start)), argumentsMayAlias: undefined };
+  const summed = recogniseAccumulations(module, withReadersInlined(module, start));
+  const func = { ...removeDeadCode(module, summed), argumentsMayAlias: undefined };
   const b = createBuilder(func.location);
   const arrays = arraysUsedBy(module, func);
-  let followed: readonly Reread[] = [];
+  const followed: Followed[] = [];
+  let selects = 0;
+
+  function follow(read: UsedArray, areOne: Followed['areOne'], elements: readonly ReadElement[]): boolean {
+    const total = elements.reduce((sum, { writes }) => sum + writes.length, selects);
+    if (!elements.every(isFollowable) || total > MOST_FOLLOWED_WRITES) return false;
+    selects = total;
+    if (elements.length > 0) followed.push({ array: arrays.indexOf(read), areOne, elements });
+    return true;
+  }
 
   function isElementwise(written: UsedArray, other: UsedArray): ArrayPair['elementwise'] {
     const candidates = [...written.candidates, ...other.candidates];
     if (writesOf(other).length > 0 || candidates.length > 2) return undefined;
     const use = elementwiseUse(module, func, other.accesses, writesOf(written));
-    if (!use) return undefined;
-    const isFollowable = ({ load, write }: Reread) =>
-      isFloat(resultOf(load).type) &&
-      sameType(resultOf(load).type, operandOf(write, 1).type) &&
-      candidates.every(hasShadow);
-    const all = [...followed, ...use.rereads];
-    const selects = all.filter((a, i) => all.findIndex((c) => c.first === a.first && c.write === a.write) === i);
-    if (!use.rereads.every(isFollowable) || selects.length > MOST_FOLLOWED_WRITES) return undefined;
-    followed = all;
-    return b.region(() => [use.condition(b)]);
+    if (!use || (use.reread.length > 0 && !candidates.every(hasShadow))) return undefined;
+    const passed = (array: UsedArray) => at(passedAs(func, at(array.candidates, 0), undefined), 0);
+    const areOne = (inner: Builder) => areOneArray(inner, module, { written: passed(written), other: passed(other) });
+    return follow(other, areOne, use.reread) ? b.region(() => [use.condition(b)]) : undefined;
+  }
+
+  /** An adjoint would have to write an output that is read back, and in place that would destroy the input. */
+  function forwardOutput(array: UsedArray): void {
+    const reads = array.accesses.filter(({ reads }) => reads);
+    const use = cooperates(func.body) ? undefined : elementwiseUse(module, func, reads, writesOf(array));
+    if (use && isConstant(at(b.region(() => [use.condition(b)]).yields, 0), true))
+      follow(array, () => TRUE, use.reread);
   }
 
   function pairsOf(written: UsedArray, other: UsedArray): ArrayPair[] {
@@ -131,5 +126,8 @@ export function pairArrays(module: Module, start: Func, hasShadow: (array: Array
       .filter((other) => mayInterfere(written, other))
       .flatMap((other) => pairsOf(written, other)),
   );
-  return { ...(followed.length > 0 ? followWrites(func, followed) : plain), arrayPairs };
+  const inPlace = new Set(arrayPairs.flatMap(({ written, elementwise }) => (elementwise ? [written] : [])));
+  arrays.filter(({ candidates }) => inPlace.has(at(candidates, 0))).forEach(forwardOutput);
+  if (followed.length === 0) return { ...plain, arrayPairs };
+  return { ...followWrites(func, followed), arrayPairs, followsWrites: true };
 }

@@ -2,12 +2,14 @@
 import { LONG_LONG, TRUE, at, constant, lookup, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { definitionsIn } from '../affine';
-import { areExclusive, dominates, loopsAround, mayCollideAcrossTrips, positionsIn } from '../dependence';
+import { cached } from '../cache';
+import { areExclusive, loopsAround, mayCollideAcrossTrips, positionsIn } from '../dependence';
 import { cooperates, type Access } from '../effects';
 import { DEREFERENCE } from '../places';
 import { indicesIn, isPointer, isTrip, type Indices } from './indices';
 import { constantOf, fromTerms, minus, plus, spell, termsIn, times, unknown, whole } from './polynomial';
 import type { Polynomial } from './polynomial';
+import { readElement, type ElementAccesses, type ReadElement } from './read-elements';
 import { ownershipOf } from './sole-owner';
 
 /** Every read is compared with every write, so this bounds the cost. */
@@ -25,18 +27,11 @@ interface Site {
   readonly moving: string;
 }
 
-/** A load of an element after a write to its counterpart, where `first` loaded that element before the write. */
-export interface Reread {
-  readonly first: Op;
-  readonly write: Op;
-  readonly load: Op;
-}
-
 export interface Elementwise {
   /** Builds the proof's condition on the launch. It needs only the parameters. */
   readonly condition: (b: Builder) => Operand;
-  /** The exceptions, which must be dealt with: these would see what was written. */
-  readonly rereads: readonly Reread[];
+  /** The exceptions, which must be dealt with: these elements are read after they are written. */
+  readonly reread: readonly ReadElement[];
 }
 
 function siteOf(func: Func, { indexOf, valueNamed, isFixed }: Indices, access: Access): Site[] {
@@ -110,7 +105,8 @@ export function elementwiseUse(
   const startOf = ({ op }: Site) => lookup(positionsIn(func), op).start;
   const commonLoops = (a: Site, b: Site) =>
     loopsAround(func, a.op).filter((loop) => loopsAround(func, b.op).includes(loop));
-  const isSameElement = (a: Site, b: Site) => a.bytes === b.bytes && spell(a.offset) === spell(b.offset);
+  const keyOf = cached(({ offset, bytes }: Site) => `${bytes} at ${spell(offset)}`);
+  const isSameElement = (a: Site, b: Site) => keyOf(a) === keyOf(b);
 
   const gaps = new Map<string, Polynomial>();
   const reads: Site[] = [];
@@ -147,7 +143,7 @@ export function elementwiseUse(
     if (!isOwned(reads.filter(isInPart), writes.filter(isInPart))) return undefined;
   }
 
-  const rereads: Reread[] = [];
+  const elements = new Map<string, ElementAccesses>();
   function isHarmless(read: Site, write: Site): boolean {
     if (read.moving !== write.moving) {
       const isAlternative = areExclusive(func, read.op, write.op) && commonLoops(read, write).length === 0;
@@ -156,17 +152,26 @@ export function elementwiseUse(
     if (startOf(read) < startOf(write) || areExclusive(func, read.op, write.op)) return true;
     const distance = constantOf(minus(read.offset, write.offset));
     if (distance === undefined || distance >= write.bytes || -distance >= read.bytes) return true;
-    const first = reads.find((each) => isSameElement(each, read) && dominates(func, each.op, read.op));
-    if (!first || startOf(first) > startOf(write) || !isSameElement(read, write)) return false;
-    if (isTogether && func.kind === 'device') return false;
-    rereads.push({ first: first.op, write: write.op, load: read.op });
-    return loopsAround(func, first.op).length === loopsAround(func, write.op).length;
+    if (!isSameElement(read, write) || (isTogether && func.kind === 'device')) return false;
+    const [loop] = loopsAround(func, write.op);
+    const key = `${keyOf(read)} in ${loop && lookup(positionsIn(func), loop).start}`;
+    const element = elements.get(key) ?? {
+      loads: reads.filter((each) => isSameElement(each, read)).map(({ op }) => op),
+      writes: new Set(),
+      rereads: new Set(),
+    };
+    element.writes.add(write.op);
+    element.rereads.add(read.op);
+    elements.set(key, element);
+    return true;
   }
   if (!reads.every((read) => writes.every((write) => isHarmless(read, write)))) return undefined;
+  const reread = [...elements].flatMap(([key, each]) => readElement(module, func, key, each) ?? []);
+  if (reread.length < elements.size) return undefined;
 
   function condition(b: Builder): Operand {
     const agree = [...gaps.values()].map((gap) => b.binary('eq', indices.evaluate(b, gap), constant(LONG_LONG, 0)));
     return [...agree, ...conditions.map((each) => each(b))].reduce<Operand>((all, each) => b.and(all, each), TRUE);
   }
-  return { condition, rereads };
+  return { condition, reread };
 }

@@ -1,0 +1,71 @@
+/** The elements that a thread reads after it may have written them. */
+import { at, cloneOp, isValue, operandOf, substituted } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Substitution } from '@kerngrad/ir';
+import { definitionsIn } from '../affine';
+import { dominates, enclosing, loopsAround, positionsIn } from '../dependence';
+import { isRepeatable, memoryOf } from '../effects';
+
+/** The writes all have the same loops around them. */
+export interface ElementAccesses {
+  readonly loads: readonly Op[];
+  readonly writes: Set<Op>;
+  readonly rereads: Set<Op>;
+}
+
+export interface ReadElement {
+  /** Tells it from the others of its array. */
+  readonly key: string;
+  /** Each of its trips has an element of its own. */
+  readonly loop: Op | undefined;
+  /** Loads that come before all the writes, and that a thread runs whenever it runs some reread. */
+  readonly firsts: readonly Op[];
+  readonly writes: readonly Op[];
+  /** Loads that would see what was written. */
+  readonly rereads: readonly Op[];
+  /** Computes the address that is read, just before an addition. */
+  readonly addressAt: (b: Builder, write: Op) => Operand;
+}
+
+/** The operations that must be repeated to have `operand` just before `site`, if all of them can be. */
+function sliceAt(module: Module, func: Func, operand: Operand, site: Op): Op[] | undefined {
+  const slice = new Set<Op>();
+  function visit(each: Operand): boolean {
+    const op = isValue(each) ? definitionsIn(func).get(each) : undefined;
+    if (!op || slice.has(op)) return true;
+    if (enclosing(func, site).some((outer) => outer.op === op)) return op.params.some((param) => param === each);
+    if (dominates(func, op, site)) return op.results.some((result) => result === each);
+    if (!isRepeatable(op, memoryOf(module, func)) || !op.operands.every(visit)) return false;
+    slice.add(op);
+    return true;
+  }
+  return visit(operand) ? [...slice] : undefined;
+}
+
+/** Gathers the accesses of one element, if a variable can follow it: no write may be in a loop of its own. */
+export function readElement(
+  module: Module,
+  func: Func,
+  key: string,
+  accesses: ElementAccesses,
+): ReadElement | undefined {
+  const writes = [...accesses.writes];
+  const rereads = [...accesses.rereads];
+  const [loop] = loopsAround(func, at(writes, 0));
+  const isInLoop = (op: Op) => !loop || enclosing(func, op).some((outer) => outer.op === loop && outer.region === 1);
+  if (!rereads.every(isInLoop)) return undefined;
+
+  const startOf = (op: Op) => positionsIn(func).get(op)?.start ?? 0;
+  const earliest = Math.min(...writes.map(startOf));
+  const firsts = accesses.loads.filter(
+    (load) => isInLoop(load) && startOf(load) < earliest && rereads.some((later) => dominates(func, load, later)),
+  );
+  const address = operandOf(firsts[0] ?? at(rereads, 0));
+  if (writes.some((write) => write.kind === 'accumulate' && !sliceAt(module, func, address, write))) return undefined;
+
+  function addressAt(b: Builder, write: Op): Operand {
+    const copies: Substitution = new Map();
+    for (const op of sliceAt(module, func, address, write) ?? []) b.keep(cloneOp(op, copies));
+    return substituted(copies, address);
+  }
+  return { key, loop, firsts, writes, rereads, addressAt };
+}

@@ -1,0 +1,90 @@
+/**
+ * Follows in a variable what the writes to an array do to an element that is read afterwards, through the same array or
+ * through one that may be the same. The read then no longer depends on the memory that was written:
+ *
+ *     y[i] = f(a[i]); z[i] = g(x[i]);     =>     y[i] = w = f(a[i]); z[i] = g(y == x ? w : x[i]);
+ */
+import type { ReadElement } from '@kerngrad/analysis';
+import { BOOL, FALSE, TRUE, at, createBuilder, mapOps, operandOf, regionOf, resultOf, undefinedOf } from '@kerngrad/ir';
+import type { Builder, Func, Op, Operand } from '@kerngrad/ir';
+
+export interface Followed {
+  /** The array that is read. Several that are written may be that one at once. */
+  readonly array: number;
+  /** Computes whether the array that is read is the one that is written. */
+  readonly areOne: (b: Builder) => Operand;
+  readonly elements: readonly ReadElement[];
+}
+
+interface Variables {
+  readonly contents: Operand;
+  readonly isKnown: Operand;
+}
+
+function append(steps: Map<Op, (() => void)[]>, op: Op, step: () => void): void {
+  steps.set(op, [...(steps.get(op) ?? []), step]);
+}
+
+export function followWrites(func: Func, followed: readonly Followed[]): Func {
+  const b = createBuilder(func.location);
+  const before = new Map<Op, (() => void)[]>();
+  const after = new Map<Op, (() => void)[]>();
+  const variables = new Map<string, Variables>();
+  const choices = new Map<Op, Variables>();
+
+  function follow(
+    array: number,
+    areOne: Operand,
+    { key, loop, firsts, writes, rereads, addressAt }: ReadElement,
+  ): void {
+    const { type, name } = resultOf(at(rereads, 0));
+    const own = variables.get(`${array} ${key}`) ?? {
+      contents: b.alloc(type, name),
+      isKnown: b.alloc(BOOL, 'written'),
+    };
+    variables.set(`${array} ${key}`, own);
+    const { contents, isKnown } = own;
+    function set(value: Operand, known: Operand): void {
+      b.store(contents, value);
+      b.store(isKnown, known);
+    }
+    function apply(write: Op): void {
+      const operand = operandOf(write, 1);
+      const value = write.kind === 'store' ? operand : b.binary('add', b.load(contents), operand);
+      set(b.select(areOne, value, b.load(contents)), b.or(areOne, b.load(isKnown)));
+    }
+    function fetch(write: Op): void {
+      b.when(b.and(areOne, b.not(b.load(isKnown))), () => b.store(contents, b.load(addressAt(b, write))));
+    }
+
+    append(before, at((loop ? regionOf(loop, 1) : func.body).ops, 0), () => set(undefinedOf(type), FALSE));
+    for (const first of firsts) append(after, first, () => set(resultOf(first), TRUE));
+    for (const write of writes) {
+      if (write.kind === 'accumulate') append(before, write, () => fetch(write));
+      append(after, write, () => apply(write));
+    }
+    for (const load of rereads) choices.set(load, own);
+  }
+
+  function rewrite(op: Op, original: Op): void {
+    const own = choices.get(original);
+    for (const step of before.get(original) ?? []) step();
+    if (own) {
+      const value = b.select(b.load(own.isKnown), b.load(own.contents), b.load(operandOf(op)));
+      b.add({ kind: 'convert', operands: [value], results: op.results });
+    } else b.keep(op);
+    for (const step of after.get(original) ?? []) step();
+  }
+
+  const start = b.block(() => {
+    for (const { array, areOne, elements } of followed) {
+      const condition = areOne(b);
+      for (const element of elements) follow(array, condition, element);
+    }
+  });
+  const body = mapOps(func.body, (op, original) => {
+    b.location = op.location;
+    return [before, after, choices].some((each) => each.has(original)) ? b.block(() => rewrite(op, original)).ops : op;
+  });
+  return { ...func, body: { ...body, ops: [...start.ops, ...body.ops] } };
+}
