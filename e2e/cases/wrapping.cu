@@ -33,3 +33,35 @@ __global__ void counter_goes_round(unsigned n, const double* x, double* y) {
   for (unsigned i = 0; i < n; i += 1000000000u) sum += sin(x[i % 11]);
   y[threadIdx.x] = sum;
 }
+
+// case { name: 'ends', args: { range: '0, 4' } }
+// case { name: 'wraps', args: { range: '0, 6' }, fails: 'wraps round in the loop at wrapping.cu' }
+__global__ void range_from_memory(const unsigned* range, const double* x, double* y) {
+  for (unsigned j = range[0]; j < range[1]; j++) {
+    unsigned i = j * 1073741824u + threadIdx.x;
+    if (i < 64) y[i] = sin(y[i]) * x[j + threadIdx.x];
+  }
+}
+
+// case { name: 'ends', args: { n: 4 } }
+// case { name: 'wraps', args: { n: 6 }, fails: 'wraps round in the loop at wrapping.cu' }
+__global__ void several_exits(unsigned n, const double* x, double* y) {
+  for (unsigned j = 0; j < n; j++) {
+    if (x[j] > 2) break;
+    unsigned i = j * 1073741824u + threadIdx.x;
+    if (i < 64) y[i] = sin(y[i]) * x[j + threadIdx.x];
+  }
+}
+
+// case { args: { start: '0, 2, 2, 5, 6' } }
+__global__ void sparse_rows(const unsigned* start, const double* x, double* y) {
+  for (unsigned j = start[threadIdx.x]; j < start[threadIdx.x + 1]; j++) y[3 * j] = sin(y[3 * j]) * x[j];
+}
+
+// case { args: { n: 6 }, fails: 'wraps round in the loop at wrapping.cu' }
+__global__ void huge_constant_stride(int n, const double* x, double* y) {
+  for (int j = 0; j < n; j++) {
+    unsigned i = j * 1073741824u + threadIdx.x;
+    if (i < 64) y[i] = sin(y[i]) * x[j + threadIdx.x];
+  }
+}

@@ -71,8 +71,14 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
       const build: Bound['build'] = (b, type) => b.convert(b.builtin(EXTENTS[op.variable], op.axis), type);
       return { ...exactly(LARGEST[op.variable]), build };
     }
-    if (isFixed(name))
-      return { ...exactly(worst), build: (b, type) => magnitude(b, b.convert(evaluate(b, unknown(name)), type)) };
+    if (isFixed(name)) {
+      const build: Bound['build'] = (b, type) => {
+        const number = b.convert(evaluate(b, unknown(name)), type);
+        // An unsigned 64-bit number is evaluated as a signed one.
+        return isSigned(value.type) || sizeOf(value.type) === 8 ? magnitude(b, number) : number;
+      };
+      return { ...exactly(worst), build };
+    }
     const division = divisionOf(name);
     return op && division ? boundOf(operandOf(op, division.part === 'quotient' ? 0 : 1)) : atMost(worst);
   }
