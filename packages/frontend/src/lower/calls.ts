@@ -23,7 +23,17 @@ import { lowerArgument, lowerArguments, lowerConstruction, lowerExpression } fro
 import { construct, isCopiedByBits, mapLeaves } from './initialize';
 import { fieldNamed, findSelf, memberBase, requireClass } from './names';
 import { callOperator } from './operators';
-import { NOTHING, addressOf, lvalue, materialize, temporary, value, type Argument, type Expr } from './values';
+import {
+  NOTHING,
+  addressOf,
+  isLvalue,
+  lvalue,
+  materialize,
+  temporary,
+  value,
+  type Argument,
+  type Expr,
+} from './values';
 
 /** In a template, argument-dependent lookup also sees what is declared after it. */
 export const argumentHorizon = (scope: Scope): number => (scope.inTemplate ? Infinity : scope.horizon);
@@ -90,6 +100,31 @@ function stopGradient(cx: Context, parameter: CType, operand: Operand): Expr {
   return value(type, stop(parameter.kind === 'reference' ? cx.b.load(operand) : operand));
 }
 
+/** Whether a call can neither write an argument that it takes by reference, nor hand that reference back. */
+function servesWithCopies({ entity, self, parameters, result }: Instance): boolean {
+  const isReadOnly = (type: CType) =>
+    type.kind === 'reference' ? type.to.isConst && type.to.kind !== 'pointer' : type.kind === 'scalar';
+  return !self && result?.kind !== 'reference' && (entity.builtin || parameters.every(isReadOnly));
+}
+
+const asCopy = (argument: Argument): Argument =>
+  argument.kind === 'object' && argument.original ? { ...argument, original: undefined } : argument;
+
+/**
+ * `std::min`, `std::max` and `std::clamp` return references. The passes do far better with a choice of values than with
+ * one of addresses, so the prelude returns copies, and has a `__choose_` form of each for binding a reference.
+ */
+function withOriginal(cx: Context, { entity }: Instance, given: readonly Argument[], copy: Expr): Expr {
+  const name = `__choose_${entity.name}`;
+  const isObject = (each: Argument) => isLvalue(each) || (each.kind === 'object' && each.original !== undefined);
+  const entities = entity.builtin && given.length > 1 && given.some(isObject) ? lookupIn(entity.home, name) : [];
+  if (entities.length === 0) return copy;
+  const written = [{ kind: 'type', type: copy.type }] as const;
+  const request = { entities, arguments: given, written };
+  const original = () => callOverload(cx, requireOverload(request, entity.name, cx.b.location), request);
+  return { ...materialize(cx, copy), original };
+}
+
 export function callInstance(
   cx: Context,
   instance: Instance,
@@ -100,10 +135,11 @@ export function callInstance(
   checkCallable(instance, b.location);
   if (instance.syntax.modifiers.has('__global__'))
     reject(b.location, `the kernel '${instance.entity.name}' cannot be called as a function`);
+  const passed = servesWithCopies(instance) ? given.map(asCopy) : given;
   const functions = new Map<number, TypeOf<'overloads'>>();
   const operands = instance.parameters.flatMap((type, i) => {
     const fallback = at(instance.syntax.parameters, i).fallback;
-    const argument = given[i] ?? (fallback && lowerArgument({ ...cx, scope: instance.scope }, fallback.value));
+    const argument = passed[i] ?? (fallback && lowerArgument({ ...cx, scope: instance.scope }, fallback.value));
     if (argument?.kind === 'value' && argument.type.kind === 'overloads') return (functions.set(i, argument.type), []);
     return passArgument(cx, argument ?? reject(b.location, 'too few arguments'), type);
   });
@@ -119,7 +155,7 @@ export function callInstance(
   const place = type.kind === 'class' ? temporary(cx, type) : undefined;
   const results = place || type.kind === 'void' ? [] : [newValue(irType(type))];
   b.add({ kind: 'call', callee: callee.id, operands: [self ?? [], operands, place?.address ?? []].flat(), results });
-  return place ?? resultOf(type, results[0]);
+  return withOriginal(cx, instance, given, place ?? resultOf(type, results[0]));
 }
 
 export function callOverload(
@@ -132,7 +168,7 @@ export function callOverload(
   if (intrinsic)
     return intrinsic.lower(
       cx,
-      given.map((each, i) => passArgument(cx, each, at(intrinsic.parameters, i))),
+      given.map((each, i) => passArgument(cx, asCopy(each), at(intrinsic.parameters, i))),
       discarded,
     );
   const [first] = given;

@@ -145,7 +145,8 @@ export function bindReference(cx: Context, from: Argument, type: TypeOf<'referen
   const sole = from.kind === 'list' && from.items.length === 1 ? from.items[0] : from;
   const direct = sole && sole.kind !== 'list' && bindsDirectly(sole.type, type.to) ? sole : undefined;
   if (!conversionCost(direct ?? from, type)) cannotConvert(cx, from, type);
-  if (direct) return { ...materialize(cx, direct), type: type.to, loaded: undefined };
+  const original = direct?.kind === 'object' ? direct.original?.() : undefined;
+  if (direct) return { ...materialize(cx, original ?? direct), type: type.to, loaded: undefined };
   return { ...materialize(cx, construct(cx, type.to, [from], 'copy')), type: type.to };
 }
 

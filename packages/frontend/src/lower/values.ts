@@ -41,6 +41,8 @@ export interface Place {
   readonly category: 'lvalue' | 'temporary' | 'expiring';
   /** What reading gives, if that is settled already: the value, or for a struct the address of a copy. */
   readonly loaded?: Operand | undefined;
+  /** For a copy that stands in for a reference, as the result of `std::min` does: finds the object itself. */
+  readonly original?: (() => Expr) | undefined;
 }
 
 export type Expr = Scalar | Place;

@@ -117,6 +117,9 @@ template <class T> T min(const T& a, const T& b) { return __kerngrad_smaller(a, 
 template <class T> T max(const T& a, const T& b) { return __kerngrad_larger(a, b); }
 ${each('min max', (name) => `template <class T, size_t N> T ${name}(const T (&all)[N]) { T best = all[0]; for (int i = 1; i < N; i++) best = ${name}(best, all[i]); return best; }`)}
 template <class T> T clamp(const T& v, const T& low, const T& high) { return __kerngrad_smaller(__kerngrad_larger(v, low), high); }
+template <class T> const T& __choose_min(const T& a, const T& b) { return b < a ? b : a; }
+template <class T> const T& __choose_max(const T& a, const T& b) { return a < b ? b : a; }
+template <class T> const T& __choose_clamp(const T& v, const T& low, const T& high) { return v < low ? low : high < v ? high : v; }
 template <class T, size_t N> size_t size(const T (&)[N]) { return N; }
 template <class X, class Y, class Z> auto hypot(X x, Y y, Z z) {
   if constexpr (is_same_v<decltype(hypot(hypot(x, y), z)), float>) return norm3df(x, y, z); else return norm3d(x, y, z);
