@@ -69,6 +69,12 @@ __global__ void cells(int n, double h, const double* x, double* y) {
   for (int k = 0; k < n; k++) y[i] += (int)(x[i] * h) + k;
 }
 
+// case { each: { scale: [16, 1048576] }, gradient: { x: 'scale > 16 ? 2 : 1' } }
+__global__ void there_and_back(int n, double scale, const double* x, double* y) {
+  THREAD(i);
+  y[i] = x[i] + __double2int_rn(x[i] * scale) / scale;
+}
+
 // defaults { refused: 'comes back as a number' }
 
 __device__ float fast_exp(float x) { return __int_as_float((int)(12102203.0f * x + 1064866805.0f)); }
@@ -111,4 +117,24 @@ __global__ void through_memory(int n, const float* x, int* scratch, float* y) {
   scratch[i] = (int)roundf(x[i] * 65536);
   __syncthreads();
   y[i] = __int2float_rn(scratch[n - 1 - i]) / 65536;
+}
+
+__device__ float scaled(float x) { return x * 65536; }
+
+__global__ void scaled_by_a_helper(int n, const float* x, float* y) {
+  THREAD(i);
+  y[i] = (int)scaled(x[i]) / 65536.0f;
+}
+
+__global__ void scaled_before_memory(int n, const float* x, float* y) {
+  __shared__ float tile[32];
+  tile[threadIdx.x] = x[threadIdx.x % n] * 65536;
+  __syncthreads();
+  y[threadIdx.x % n] = (int)tile[0] / 65536.0f;
+}
+
+__global__ void scaled_before_a_sum(int n, const float* x, float* y) {
+  float sum = 0;
+  for (int k = 0; k < n; k++) sum += x[k] * 1048576;
+  *y = (int)sum / 1048576.0f;
 }

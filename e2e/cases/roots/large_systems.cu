@@ -80,3 +80,18 @@ __global__ void newton_in_an_array(int n, double start, const double* a, double*
   }
   *y = u[0];
 }
+
+// case { block: 1 }
+__global__ void least_trips(int n, double start, const double* a, double* y) {
+  double u[8];
+  for (int j = 0; j < n; j++) u[j] = start;
+  for (int k = 0; k < 100; k++) {
+    double change = 0;
+    for (int j = 0; j < n; j++) {
+      double next = *a + 0.5 * u[(j + 1) % n];
+      change += fabs(next - u[j]), u[j] = next;
+    }
+    if (k >= 50 && change < 1e-13) break;
+  }
+  *y = u[0];
+}

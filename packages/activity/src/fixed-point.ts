@@ -8,6 +8,7 @@ import {
   inductionsOf,
   isBitCast,
   isPure,
+  isToInteger,
   numberIn,
   operationOf,
   scaleOf,
@@ -25,13 +26,9 @@ export interface Encoding {
 /** An integer that is summed, or read as a float's bits, stands for a number at a far smaller scale. */
 const TELLING_SCALE = 2 ** 7;
 
-const TO_INTEGER = /^(convert|ll?r(int|ound)|__(float|double)2u?(int|ll)_r[nzud])$/;
 const ROUNDING = /^(floor|ceil|trunc|round|rint|nearbyint)$/;
 
 const is = (op: Op | undefined, ...names: string[]) => names.includes(operationOf(op) ?? '');
-
-const isToInteger = (op: Op) =>
-  TO_INTEGER.test(operationOf(op) ?? '') && isFloat(operandOf(op).type) && isInteger(resultOf(op).type);
 
 /** Looks through `rint(x)`, and through what converts or offsets it. */
 function beforeRounding(func: Func, value: Operand): Operand {

@@ -8,6 +8,7 @@ import { flattenModule } from './flatten';
 import { preferInverseRoots } from './inverse-roots';
 import { markMagicRounding } from './magic-rounding';
 import { normaliseExits as normalise } from './normalise-exits';
+import { followRoundTrips } from './round-trips';
 import { keepProductsRounded, markRoundedProducts } from './rounded-products';
 import { simplifyFunction } from './simplify-function';
 import { skipMaskedProducts } from './skip-masked';
@@ -42,9 +43,10 @@ export const flatten: Pass = {
 
 export const markRounding: Pass = {
   name: 'mark-rounding',
-  description: 'Gives slope 0 to the additions that round, by a constant such as 1.5 * 2^52',
+  description:
+    'Gives slope 0 to the additions that round, by a constant such as 1.5 * 2^52, and slope 1 to fine fixed point',
   needs: ['flat'],
-  run: (module) => mapFunctions(module, (func) => markMagicRounding(module, func)),
+  run: (module) => mapFunctions(module, (func) => followRoundTrips(markMagicRounding(module, func))),
 };
 
 export const restoreWarpTerms: Pass = {

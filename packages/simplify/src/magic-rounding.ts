@@ -1,5 +1,14 @@
 // Adding a constant whose last bit is worth 1, such as 1.5 * 2^52, rounds a number as `rint` does, with slope 0.
-import { FINE_SCALE, closure, definerIn, numberIn, operationOf, scaleOf, usersIn } from '@kerngrad/analysis';
+import {
+  FINE_SCALE,
+  closure,
+  definerIn,
+  numberIn,
+  operationOf,
+  scaleOf,
+  usersIn,
+  isToInteger,
+} from '@kerngrad/analysis';
 import {
   TRUE,
   allOps,
@@ -17,6 +26,7 @@ import {
   typeName,
   withBody,
   withParts,
+  outlineOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Type } from '@kerngrad/ir';
 import { expandCalls } from './inline';
@@ -128,8 +138,12 @@ function roundingTest(func: Func, sum: Op, addend: Operand): Test | undefined {
 function inlineHelpers(module: Module, func: Func): Func {
   const isRoundAndLarge = (number: number) => Math.abs(number) >= (isRound(number) ? LEAST_CONSTANT : FINE_SCALE);
   const isLarge = (each: Operand) => isFloat(each.type) && isRoundAndLarge(numberIn(func, each) ?? 0);
+  const scales = (callee: Func) => callee.body.yields.some((each) => scaleOf(callee, each) >= FINE_SCALE);
+  const truncates = outlineOf(func.body).some(isToInteger);
   const inlined = expandCalls(module, func, (call, callee) =>
-    call.operands.some(isLarge) && allOps(callee.body).length <= MOST_HELPER_OPS ? 'inline' : 'keep',
+    (call.operands.some(isLarge) || (truncates && scales(callee))) && allOps(callee.body).length <= MOST_HELPER_OPS
+      ? 'inline'
+      : 'keep',
   );
   return inlined === func ? func : inlineHelpers(module, inlined);
 }
