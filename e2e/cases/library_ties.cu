@@ -46,3 +46,10 @@ __global__ void first_argument(const double* x, double* y) {
   y[0] = isnan(cuda::std::max(sqrt(x[0]), 1.0)) ? 2 * x[0] : 3 * x[0];
   y[1] = copysign(x[1], cuda::std::max(0 * x[0], 0.0));
 }
+
+// case { grid: 1, block: 1, args: { x: '[1]', y: '[1]' }, gradient: { x: 3 } }
+__global__ void as_a_constant(const double* x, double* y) {
+  constexpr double factor = cuda::std::clamp(7.0, 2.0, 3.0);
+  static_assert(factor == 3, "");
+  *y = factor * *x;
+}

@@ -48,6 +48,8 @@ const address = (datum: Datum): Address => (datum.kind === 'address' ? datum : g
 const EXACT: Readonly<Record<string, (...values: number[]) => number>> = {
   fabs: Math.abs,
   abs: Math.abs,
+  fmax: (a, b) => (a < b || Number.isNaN(a) ? b : a),
+  fmin: (a, b) => (b < a || Number.isNaN(a) ? b : a),
   min: Math.min,
   max: Math.max,
   floor: Math.floor,
