@@ -102,3 +102,17 @@ __global__ void faded(int n, const double* x, double* y) {
   for (int k = 0; k < 8 && weight > 1e-3; k++) sum += weight, weight *= x[i];
   y[i] = sum;
 }
+
+// The continued fraction of the incomplete gamma function ends at a whole p.
+// case { args: { x: '0.3, 0.7, 1.1', p: '1, 2, 3' }, gradient: {}, tolerance: 1e-8 }
+__global__ void continued_fraction(int n, const double* x, const double* p, double* y) {
+  THREAD(i);
+  double b = x[i] + 5 - p[i], c = 1e30, d = 1 / b, value = d;
+  for (int k = 1; k < 200; k++) {
+    double a = -k * (k - p[i]);
+    b += 2, d = 1 / (a * d + b), c = b + a / c;
+    value *= d * c;
+    if (fabs(d * c - 1) < 1e-15) break;
+  }
+  y[i] = value;
+}

@@ -95,3 +95,26 @@ __global__ void least_trips(int n, double start, const double* a, double* y) {
   }
   *y = u[0];
 }
+
+// These solve nothing, and may stop at once.
+
+// case { args: { a: '[32] 1' } }
+__global__ void dark_at_once(int n, double start, const double* a, double* y) {
+  double light = 1, sum = 0;
+  for (int k = 0; k < n; k++) {
+    double alpha = __shfl_sync(~0u, a[threadIdx.x], k);
+    sum += light * alpha, light *= 1 - alpha;
+    if (light < 1e-4) break;
+  }
+  y[threadIdx.x] = sum;
+}
+
+// case { args: { n: 1, start: 0 } }
+__global__ void guarded_norm(int n, double start, const double* a, double* y) {
+  double u = *a;
+  for (int k = 0; k < n; k++) {
+    double norm = fabs(start * __shfl_xor_sync(~0u, u, 1));
+    if (norm > 1e-6) u /= norm;
+  }
+  y[threadIdx.x] = u;
+}

@@ -141,7 +141,7 @@ export function exitsOf(func: Func, trip: Trip): Exit[] {
  * The tests that stop an iteration in a roundabout way: by a vote, by an integer flag, or by leaving its unknown as it
  * is for the trips that remain. Their last outcome says whether it has converged.
  */
-export function indirectExitsOf(trip: Trip): Exit[] {
+export function indirectExitsOf(trip: Trip, { mayFreeze = true } = {}): Exit[] {
   const steering = closure(regionOf(trip.loop).yields, (each) =>
     [...trip.inputsOf(each), ...trip.nextOf(each)].filter(({ type }) => !isFloat(type)),
   );
@@ -156,7 +156,7 @@ export function indirectExitsOf(trip: Trip): Exit[] {
     .flatMap((condition) =>
       [true, false].flatMap((holds) => {
         const test = trip.isNested(condition) ? undefined : smallnessOf(trip, condition, holds);
-        const isExit = test?.isTwoSided && (steering.has(condition) || freezes(condition, holds));
+        const isExit = test?.isTwoSided && (steering.has(condition) || (mayFreeze && freezes(condition, holds)));
         return isExit ? [{ condition, holds, tests: [test], isInBody: true, initial: undefined }] : [];
       }),
     );

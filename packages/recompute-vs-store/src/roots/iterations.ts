@@ -1,11 +1,19 @@
 /** Gives a loop that stops on a small residual, step or term the derivative of its limit, whenever it does stop so. */
 import { closure, definerIn, operationOf } from '@kerngrad/analysis';
-import { at, carriedBy, copyValue, isBool, isFloat, operandOf } from '@kerngrad/ir';
+import { FALSE, at, carriedBy, copyValue, isBool, isFloat, operandOf } from '@kerngrad/ir';
 import type { Builder, Carried, Func, Module, Operand } from '@kerngrad/ir';
 import { addWatchedLoop, exitsOf, indirectExitsOf, type Exit } from './exits';
 import { testedEquation } from './residual';
 import { addOptionalRoot, withDerivativeOf } from './rewrite';
-import { addLongerRun, countingTrips, hasEveryFirstDerivative, seriesOf, termsOf, type Series } from './series';
+import {
+  addLongerRun,
+  countingTrips,
+  hasEveryFirstDerivative,
+  seriesOf,
+  termsOf,
+  watchingZeros,
+  type Series,
+} from './series';
 import { scalarSolution, steppedSolutions, type Solution } from './solution';
 import type { Trip } from './trip';
 
@@ -99,12 +107,14 @@ export function addIteration(
   order: number,
 ): void {
   const renamed = { ...trip.loop, results: trip.loop.results.map(copyValue) };
-  const loop = series ? countingTrips(b, renamed) : renamed;
+  const watched = series?.numerators.length ? watchingZeros(b, renamed, series.numerators) : renamed;
+  const loop = series ? countingTrips(b, watched) : renamed;
   const stopped = addWatchedLoop(b, trip, loop, exits);
   const wanted = trip.floats.filter(isUsed);
   let finals: readonly Operand[] = renamed.results;
   if (series) {
-    const longer = addLongerRun(b, trip, series, { finals, stopped, made: at(loop.results, -1) }, wanted, order);
+    const ended = watched.results[renamed.results.length] ?? FALSE;
+    const longer = addLongerRun(b, trip, series, { finals, stopped, made: at(loop.results, -1), ended }, wanted, order);
     finals = finals.map((value, i) => {
       const other = longer.values[wanted.findIndex(({ param }) => param === trip.loop.params[i])];
       return other ? withDerivativeOf(b, value, other, longer.counts) : value;

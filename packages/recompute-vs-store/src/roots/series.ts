@@ -4,6 +4,7 @@
  */
 import { closure, counterOf, isPrivate, isPure, memoryOf, type Place } from '@kerngrad/analysis';
 import {
+  BOOL,
   FALSE,
   INT,
   TRUE,
@@ -65,6 +66,8 @@ export interface Series {
   readonly term: Term | undefined;
   /** A counter ends the loop, and the exits only save work once a product is zero. */
   readonly isShortcut: boolean;
+  /** Without a term: the products of the trip's number, of which a zero ends a continued fraction. */
+  readonly numerators: readonly Operand[];
 }
 
 /** Whether an operation makes or accesses a private array that nothing outside the loop uses, such as the matrix of a Newton step. */
@@ -116,7 +119,15 @@ export function seriesOf(module: Module, func: Func, trip: Trip, exits: readonly
     term !== undefined &&
     (isShortcut || !trip.ingredientsOf(term.update).has(read)) &&
     !trip.floats.some(({ param }) => trip.causesOf([read]).has(param));
-  return reads.length === 0 || (isCounted && reads.every(isCoefficient)) ? { exits, term, isShortcut } : undefined;
+  const isNumerator = (value: Operand) =>
+    isFloat(value.type) &&
+    trip.varies(value) &&
+    !trip.isNested(value) &&
+    !trip.floats.some(({ param }) => trip.causesOf([value]).has(param));
+  const numerators = term ? [] : ops.flatMap((op) => (isBinary(op, 'mul') ? op.results : [])).filter(isNumerator);
+  return reads.length === 0 || (isCounted && reads.every(isCoefficient))
+    ? { exits, term, isShortcut, numerators }
+    : undefined;
 }
 
 /**
@@ -152,6 +163,16 @@ export function countingTrips(b: Builder, loop: Loop): Loop {
   );
 }
 
+/** The loop with one more result: whether any of these values has been zero. */
+export function watchingZeros(b: Builder, loop: Loop, values: readonly Operand[]): Loop {
+  return alsoCarrying(b, loop, [newValue(BOOL, 'ended')], [FALSE], (op, current) => {
+    const zeros = op.results
+      .filter((each) => values.includes(each))
+      .map((each): Operand => b.binary('eq', each, zeroOf(each.type)));
+    return [zeros.reduce(b.or, at(current, 0))];
+  });
+}
+
 /** `a == b` beside an exit on `a != b`, which is how its negation is written. */
 function oppositesOf(trip: Trip, exit: Exit): Exit[] {
   const own = trip.definerOf(exit.condition);
@@ -164,8 +185,23 @@ function oppositesOf(trip: Trip, exit: Exit): Exit[] {
     .map((op) => ({ ...exit, condition: at(op.results, 0), holds: !exit.holds }));
 }
 
+export interface FirstRun {
+  readonly finals: readonly Operand[];
+  /** Whether it stopped on a small value. */
+  readonly stopped: Operand;
+  readonly made: Operand;
+  /** Whether a numerator was zero. */
+  readonly ended: Operand;
+}
+
 /** The loop again, for `order` trips more than `made`, and until a term of 1 would have died away from there. */
-function longerLoop(b: Builder, trip: Trip, { exits, term, isShortcut }: Series, made: Operand, order: number): Op {
+function longerLoop(
+  b: Builder,
+  trip: Trip,
+  { exits, term, isShortcut }: Series,
+  { made, ended }: FirstRun,
+  order: number,
+): Op {
   const counting = countingTrips(b, trip.loop);
   const trips = at(counting.params, -1);
   const type = term?.update.type;
@@ -194,7 +230,12 @@ function longerLoop(b: Builder, trip: Trip, { exits, term, isShortcut }: Series,
       );
     return isShortcut
       ? TRUE
-      : sizes.map(isLarge).reduce(b.or, b.binary('lt', extra, int(isSlow ? MOST_EXTRA_TRIPS : order)));
+      : sizes
+          .map(isLarge)
+          .reduce(
+            b.or,
+            b.binary('lt', extra, isSlow ? int(MOST_EXTRA_TRIPS) : b.select(ended, int(MOST_EXTRA_TRIPS), int(order))),
+          );
   }
   const overridden = exits.flatMap((exit) => [exit, ...oppositesOf(trip, exit)]);
   function overruled(op: Op): readonly Op[] | Op {
@@ -213,24 +254,21 @@ function longerLoop(b: Builder, trip: Trip, { exits, term, isShortcut }: Series,
   );
 }
 
-/**
- * The values of a longer run of the loop, with the condition under which their derivatives count. `finals` are the
- * results of the first run, which `stopped` on a small value after `made` trips.
- */
+/** The values of a longer run of the loop, with the condition under which their derivatives count. */
 export function addLongerRun(
   b: Builder,
   trip: Trip,
   series: Series,
-  first: { readonly finals: readonly Operand[]; readonly stopped: Operand; readonly made: Operand },
+  first: FirstRun,
   wanted: readonly Carried[],
   order: number,
 ): { values: Operand[]; counts: Operand } {
   const { exits, term } = series;
   const finalOf = ({ param }: Carried, results = first.finals) => at(results, trip.loop.params.indexOf(param));
   const isEarly = b.binary('le', first.made, int(order + Number(exits.some(({ isInBody }) => isInBody))));
-  const hasVanished = term ? b.binary('eq', finalOf(term), zeroOf(term.param.type)) : FALSE;
+  const hasVanished = term ? b.binary('eq', finalOf(term), zeroOf(term.param.type)) : first.ended;
   const again = b.region(() => {
-    const longer = longerLoop(b, trip, series, first.made, order);
+    const longer = longerLoop(b, trip, series, first, order);
     b.keep(longer);
     const values = wanted.map((each) => finalOf(each, longer.results));
     // A step at the solution can be 0 / 0.

@@ -6,13 +6,13 @@ import { isPrivate, memoryOf } from '@kerngrad/analysis';
 import { allOps, askIfActive, at, int, isFloat, operandOf, shortPlace } from '@kerngrad/ir';
 import type { Builder, Func, Loop, Module, Op } from '@kerngrad/ir';
 import { addWatchedLoop, exitsOf, indirectExitsOf, type Exit } from './exits';
-import { countingTrips, dividesByVarying } from './series';
+import { countingTrips, dividesByVarying, termsOf } from './series';
 import type { Trip } from './trip';
 
 /** The exits on a tolerance that leave such a loop without a derivative, if they are taken at once. */
 export function prematureExitsOf(module: Module, func: Func, start: Loop, trip: Trip): Exit[] {
   const direct = exitsOf(func, trip);
-  const exits = direct.length > 0 ? direct : indirectExitsOf(trip);
+  const exits = direct.length > 0 ? direct : indirectExitsOf(trip, { mayFreeze: false });
   if (exits.length === 0) return [];
   const memory = memoryOf(module, func);
   const inLoop = new Set(allOps(start));
@@ -30,8 +30,12 @@ export function prematureExitsOf(module: Module, func: Func, start: Loop, trip: 
     isFloat(operandOf(op, 1).type) &&
     updates.includes(op.location);
 
+  // A running product, such as the light along a ray, is no residual.
+  const products = termsOf(trip).flatMap(({ param, update, next }) => [param, update, next]);
+
   function isPremature({ condition, tests, isInBody }: Exit): boolean {
     const residuals = tests.filter(({ isTwoSided, isExact }) => isTwoSided && !isExact).flatMap(({ values }) => values);
+    if (residuals.some((each) => products.includes(each))) return false;
     const causes = [...trip.causesOf(residuals)];
     if (!causes.some((each) => isFloat(each.type) && trip.isOpaque(each))) return false;
     // One Newton step has the root's derivative.
