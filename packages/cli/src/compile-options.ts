@@ -86,8 +86,8 @@ export function addPipelineOptions(command: Command): Command {
     .optionsGroup('Options:');
 }
 
-/** Adds the flags that `diff`, `check` and `bench` share. */
-export function addCompileOptions(command: Command): Command {
+/** Adds the flags that say how the source is read, and which derivatives are wanted. */
+export function addSourceOptions(command: Command): Command {
   command
     .optionsGroup('What to differentiate:')
     .option('-k, --kernel <name>', "a function, such as f or 'phys::spring<double,3>'; may be repeated", repeated)
@@ -99,7 +99,6 @@ export function addCompileOptions(command: Command): Command {
     .option('-U, --undefine <name>', 'take a macro as undefined; may be repeated', repeated)
     .option('--include <file>', 'read this header before the source; may be repeated', repeated)
     .option('--arch <sm_NN>', 'the architecture that the source is read for (default: sm_90)')
-    .option('--allow-unsupported', 'skip, with a warning, functions that cannot be differentiated')
     .option(
       '--tape-bytes <n>',
       `the most storage per thread for an adjoint (default: ${DEFAULT_TAPE_BYTES})`,
@@ -119,13 +118,20 @@ export function addCompileOptions(command: Command): Command {
     )
     .option('--workspace', 'also write a launcher for each adjoint that spreads its sums over a workspace')
     .option('--deterministic', 'write that launcher so that every run gives the same bits');
-  command
+  return command
     .optionsGroup('Other kinds of companion:')
     .option('--with-primal', 'adjoints also write the outputs, so that one launch gives value and gradient')
     .option('--keep-seeds', 'adjoints take const seeds, and leave them untouched')
     .option('--order <n>', '2: also write f_b_d, the tangent of the adjoint (default: 1)', count)
     .option('--width <k>', 'take K tangents or K seeds in one launch', count)
     .option('--batch <names=k>', 'take K values of these parameters in one launch; may be repeated', batched);
+}
+
+/** Adds the flags that `diff`, `check` and `bench` share. */
+export function addCompileOptions(command: Command): Command {
+  addSourceOptions(command)
+    .optionsGroup('What to differentiate:')
+    .option('--allow-unsupported', 'skip, with a warning, functions that cannot be differentiated');
   return addPipelineOptions(command)
     .optionsGroup('Pipeline:')
     .option('--print-after <pass>', 'show the IR after a pass, its Nth run (pass:N), frontend or all', commaSeparated)

@@ -1,7 +1,7 @@
 import { optionsForPart } from '@kerngrad/activity';
 import { emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
 import type { PreprocessOptions, SourceFile } from '@kerngrad/frontend';
-import { CompileError, misuse, printModule, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
+import { CompileError, misuse, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
 import {
   DEFAULT_TAPE_BYTES,
   checkOrder,
@@ -15,6 +15,7 @@ import {
 } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
 import { checkOptions } from './check-options';
+import { printListing, type History } from './listing';
 
 export interface DifferentiateOptions
   extends
@@ -75,10 +76,16 @@ const finishedWhen = ({ modes, order, width, batch = {}, keepSeeds, ...rest }: P
   ...(rest.workspace || rest.deterministic ? ['workspace'] : []),
 ];
 
+/** Stops unless the pipeline finishes every derivative that the options ask for. */
+export const checkFinishes = ({ passes, known }: Pipeline, options: PassOptions): void =>
+  checkOrder([...passes, { name: EMITTER, needs: finishedWhen(options) }], known);
+
+export const sourceNameOf = ({ path }: SourceFile): string => path.replace(/^.*[\\/]/, '');
+
 const isRefusal = (error: unknown): error is CompileError =>
   error instanceof CompileError && error.failure === 'unsupported';
 
-function passOptions(options: DifferentiateOptions): PassOptions {
+export function passOptions(options: DifferentiateOptions): PassOptions {
   const { modes = ['forward', 'reverse'], wrt, of, tapeBytes = DEFAULT_TAPE_BYTES, loopStrategy = 'auto' } = options;
   const { loops, tape, segments, workspace, deterministic, withPrimal, keepSeeds, order, width, batch } = options;
   const strategy = { tapeBytes, loopStrategy, loops, tape, segments, workspace, deterministic };
@@ -122,7 +129,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   const printed = printedPositions(options.printAfter ?? [], pipeline);
   const context = { options: passOptions(options), rules: pipeline.rules };
   checkOptions(context.options);
-  checkOrder([...pipeline.passes, { name: EMITTER, needs: finishedWhen(context.options) }], pipeline.known);
+  checkFinishes(pipeline, context.options);
   const diagnostics = new Map<string, Diagnostic>();
   const warn = (diagnostic: Diagnostic) => void diagnostics.set(JSON.stringify(diagnostic), diagnostic);
   const timings: Timing[] = [];
@@ -134,15 +141,20 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     return result;
   }
 
-  function show(position: number, stage: string, module: Module): void {
-    if (printed.has(position)) options.print?.(`// IR after ${stage}\n${printModule(module)}\n`);
+  let origin: History['source'];
+
+  function show(position: number, module: Module, given = context): void {
+    if (!printed.has(position)) return;
+    const after = pipeline.passes.slice(0, position + 1).map(({ name }) => name);
+    const listing = printListing({ module, history: { source: origin, after, options: given.options } });
+    options.print?.(`// IR after ${after.at(-1) ?? FRONTEND}\n${listing}\n`);
   }
 
   function transform(module: Module, given = context): Module {
     let position = 0;
     const afterPass: DriverOptions['afterPass'] = (run) => {
       timings.push({ stage: run.pass.name, milliseconds: run.milliseconds });
-      show(position++, run.pass.name, run.module);
+      show(position++, run.module, given);
     };
     return runPipeline(module, pipeline.passes, { ...given, warn }, { verify: options.verifyIr, afterPass });
   }
@@ -170,10 +182,11 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     }
     const { assumptions, warnings } = read.assumed(options.standalone ?? false);
     warnings.forEach(warn);
-    show(-1, FRONTEND, read.module);
+    const sourceName = sourceNameOf(source);
+    origin = { name: sourceName, assumptions };
+    show(-1, read.module);
     const module = transformWhatWeCan(read.module);
     if (!module.entries.length) warn({ severity: 'warning', message: `nothing in ${source.path} was differentiated` });
-    const sourceName = source.path.replace(/^.*[\\/]/, '');
     const code = timed(EMITTER, () =>
       emitCuda(module, {
         sourceName,

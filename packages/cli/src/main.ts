@@ -41,6 +41,7 @@ async function createProgram(args: readonly string[]): Promise<Command> {
     (await import('./commands/bench')).registerBench(program);
     (await import('./commands/bind')).registerBind(program);
     (await import('./commands/doctor')).registerDoctor(program);
+    (await import('./commands/opt')).registerOpt(program);
   }
   registerPasses(program);
   registerShortForm(program);

@@ -23,6 +23,8 @@ const kernel = (body: string, name = 'k') => `__global__ void ${name}(const floa
 const COPY = kernel('y[0] = x[0];');
 const entriesOf = (text: string, options?: ReadOptions) => read(text, options).module.entries;
 
+const brief = ({ module }) => printModule(module, { brief: true });
+
 describe('entries', () => {
   it('takes the functions of the file with floating-point inputs and outputs', () => {
     const text = `#include "other.cuh"
@@ -208,7 +210,7 @@ describe('files as editors save them', () => {
     ['Latin-1', bytes(clean.replace('note', 'côté'), 'latin1')],
     ['Korean and emoji', bytes(clean.replace('note', '주석 🎉'), 'utf8')],
   ])('reads %s', (_, saved) => {
-    expect(printModule(read(new TextDecoder().decode(saved)).module)).toBe(printModule(read(clean).module));
+    expect(brief(read(new TextDecoder().decode(saved)))).toBe(brief(read(clean)));
   });
 });
 
@@ -281,6 +283,6 @@ describe('what the emitter is told', () => {
     const standalone = whole.standalone();
     expect(standalone).toContain('#include <cuda_fp16.h>');
     expect(standalone).not.toMatch(/main|kUnused/);
-    expect(printModule(read(standalone).module)).toBe(printModule(whole.module));
+    expect(brief(read(standalone))).toBe(brief(whole));
   });
 });

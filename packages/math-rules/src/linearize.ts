@@ -127,11 +127,11 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
 
 function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
   // Our helpers have no entries among the rules, where they would claim a user's functions of the same names.
-  if (op.kind === 'primitive' && op.support === DIGAMMA)
+  if (op.kind === 'primitive' && op.support?.name === DIGAMMA.name)
     return [
       { input: operandOf(op), slope: callSupport(b, TRIGAMMA, 'none', op.operands, resultOf(op).type), guard: TRUE },
     ];
-  if (op.kind === 'primitive' && op.support === FINITE_OR_NAN)
+  if (op.kind === 'primitive' && op.support?.name === FINITE_OR_NAN.name)
     return [{ input: operandOf(op), slope: constant(resultOf(op).type, 1), guard: TRUE }];
   if (op.kind !== 'convert' && op.kind !== 'select') return termsByRule(b, op, book);
   const slope = constant(derivativeType(resultOf(op).type), 1);

@@ -26,7 +26,7 @@ export function racingDimensions(module: Module, func: Func): Dimension[] {
   const [memory, uses] = [memoryOf(module, func), countUses(func.body)];
   const takes = allOps(func.body).filter(
     (op) =>
-      (op.kind === 'take' || (op.kind === 'primitive' && op.support === TAKE_UNLESS_OWNED)) &&
+      (op.kind === 'take' || (op.kind === 'primitive' && op.support?.name === TAKE_UNLESS_OWNED.name)) &&
       op.results.some((result) => uses.has(result)) &&
       !memory.placesOf(operandOf(op)).some(isPrivate),
   );

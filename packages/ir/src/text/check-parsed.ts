@@ -1,0 +1,29 @@
+import { reject, type Location } from '../diagnostics';
+import type { Func, Module } from '../module';
+import type { Op } from '../ops';
+import { InvalidIr, verifyModule } from '../verify';
+
+const isNameList = (list: unknown) => Array.isArray(list) && list.every((name) => typeof name === 'string');
+
+/** Verifies a module that was just parsed, and reports a fault at its place in the text, or else at `start`. */
+export function checkParsed(module: Module, places: ReadonlyMap<Op | Func, Location>, start: Location): void {
+  for (const key of ['entries', 'reservedNames'] as const)
+    if (!isNameList(module[key])) reject(start, `'${key}' must be a list of names`);
+
+  const ids = new Set(module.functions.map(({ id }) => id));
+  const requireFunction = (id: string, place: Location) => ids.has(id) || reject(place, `there is no function '${id}'`);
+  for (const id of module.entries) requireFunction(id, start);
+  for (const [part, place] of places) {
+    if (part.kind === 'call') requireFunction(part.callee, place);
+    if (part.kind === 'accumulate' && part.operands[0]?.type.kind !== 'pointer') reject(place, 'expected a pointer');
+    if (part.kind === 'linear' && part.operands.length % 4 !== 1)
+      reject(place, "'linear' takes a primal, and four operands for each term");
+  }
+
+  try {
+    verifyModule(module);
+  } catch (error) {
+    if (error instanceof InvalidIr) reject(places.get(error.op ?? error.func) ?? start, error.problem);
+    reject(start, error instanceof Error ? error.message : String(error));
+  }
+}
