@@ -143,6 +143,15 @@ __global__ void whole_warp(int n, const double* a, const double* b, double* y) {
   }
 }
 
+// The input is read again, and might be the array that was written.
+__global__ void read_after(int n, const double* a, const double* b, double* y, double* z) {
+  THREAD(i);
+  const double w = a[i];
+  if (w != 0) y[i] += w * b[i];
+  if (w != 0) y[i] += sin(w);
+  z[i] = b[i];
+}
+
 // A guard against log(0) or 0 / 0 still guards.
 // case { gradient: { a: 'i == 1 ? log(0.3) + 1 + cos(0.3) / 0.3 - sin(0.3) / 0.09 : 0' } }
 __global__ void singular(int n, const double* a, const double* b, double* y) {

@@ -87,6 +87,7 @@ export const defaultPasses: readonly Pass[] = [
 /** No other pass needs these, but without one a derivative can be wrong. So every pipeline gets them. */
 export const requiredPasses: readonly Pass[] = [
   markRounding,
+  restoreWarpTerms,
   restoreSkippedTerms,
   narrowSeeds,
   guardIndices,

@@ -53,6 +53,7 @@ import {
   type Equality,
   type Replacement,
 } from './conditions';
+import { followersOf } from './followers';
 import { masksAsSelects } from './masks';
 import { mayBeMasked, mayMove } from './moving';
 import { createEvaluator, type Outcome } from './outcome';
@@ -123,7 +124,10 @@ function skipOf(
   )
     return undefined;
 
-  const differing = branch.results.filter((_, i) => outcome.yields[i] !== usual.yields[i]);
+  const followers = followersOf(func, branch);
+  const differing = branch.results.filter(
+    (each, i) => outcome.yields[i] !== usual.yields[i] && !followers.includes(each),
+  );
   const writes = (op: Op) => memory.accessesIn(op).some((access) => access.writes);
   if (differing.some(isActive) || (differing.length > 0 && (writes(branch) || stage === 'before-activity')))
     return undefined;
