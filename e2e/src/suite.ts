@@ -97,7 +97,10 @@ async function runTogether(
   let build: Build | undefined;
   let fault: string;
   try {
-    build = new Build(options.runner, unitOf(parts), options.referenceRunner);
+    const unit = unitOf(parts);
+    // The CPU runner's generators have other streams than cuRAND's.
+    const draws = /\bcurand_/.test(unit.source.text);
+    build = new Build(options.runner, unit, draws ? options.runner : options.referenceRunner);
     await build.main();
     const { subjects } = build.unit;
     const subjectOf = (each: Case) => at(subjects, keys.indexOf(codeKey(each)));

@@ -112,7 +112,8 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
     if (typeof slope !== 'object')
       return [{ slope: build(slope), operator: /^(mul|fma)$/.test(rule.name) ? 'times' : 'scale' }];
     // Beside other factors, it is they that say whether a slope with an infinite divisor is zero.
-    const operator = slope.length === 1 ? 'over' : 'strictly_over';
+    const isStrict = slope.length > 1 || (op.kind === 'binary' && op.operator === 'strictly_over');
+    const operator = isStrict ? 'strictly_over' : 'over';
     return slope.map((text) =>
       text.startsWith('/') ? { slope: build(text.slice(1)), operator } : { slope: build(text) },
     );
