@@ -186,3 +186,16 @@ __global__ void rotary(int pairs, const double* x, const double* angle, double* 
     y[i + pairs] = x[i] * sin(angle[c]) + x[i + pairs] * cos(angle[c]);
   }
 }
+
+// An array that the launch leaves alone may have any address.
+// case { name: 'switched off', args: { biased: 0, m: 2, bias: '&y' } }
+// case { name: 'empty', args: { biased: 1, m: 0, w: '&y' } }
+// case { name: 'null', args: { biased: 0, m: 0, bias: 'null', w: 'null' } }
+// case { name: 'switched on', grid: 1, block: 1, args: { biased: 1, m: 0, bias: '&y' }, fails: 'needs bias and y to be distinct' }
+__global__ void optional(int n, int m, bool biased, const double* x, const double* w, const double* bias, double* y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  double v = x[i] * x[i];
+  for (int k = 0; k < m; k++) v += w[k] * x[i];
+  if (biased) v *= bias[0];
+  y[i] = v;
+}

@@ -1,5 +1,13 @@
 /** A companion is built for arguments that are different arrays. It traps where two are one and that matters. */
-import { areOfOneMember, isReadBack, memoryOf, passedAs, passedPairsOf, startOf } from '@kerngrad/analysis';
+import {
+  areOfOneMember,
+  areOneArray,
+  isReadBack,
+  memoryOf,
+  passedAs,
+  passedPairsOf,
+  startOf,
+} from '@kerngrad/analysis';
 import type { PassedArray, PassedPair } from '@kerngrad/analysis';
 import { FALSE, UNSIGNED, at, createBuilder, functionById, int, isConstant, supportCall, zeroOf } from '@kerngrad/ir';
 import type { ArrayArgument, Builder, Companion, Func, Module, Operand, Parameter, Region } from '@kerngrad/ir';
@@ -65,11 +73,12 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
   const passed = passedPairsOf(func).filter((each) => !servesAnyOverlap(func, companion, each));
   const allowances = new Map(passed.map((each) => [each, allowance(module, func, companion, each)]));
   const isAlways = (condition: Region | undefined) => condition && isConstant(at(condition.yields, 0), true);
-  const tested = passed.filter((each) => !isAlways(allowances.get(each)) || each.pair.reach);
+  // Writes are followed where the arrays are one, so only then may their shadows be.
+  const needsOneArray = ({ kind, pair }: PassedPair) => kind !== undefined && pair.isFollowed;
+  const tested = passed.filter((each) => !isAlways(allowances.get(each)) || each.pair.reach || needsOneArray(each));
 
   const computed = new Map<Region, Operand>();
-  function isAllowed(each: PassedPair): Operand {
-    const condition = allowances.get(each);
+  function evaluate(condition: Region | undefined, each: PassedPair): Operand {
     const counterparts = primal.params.flatMap(({ name, value }) => {
       const isCounterpart = (param: Parameter) => param.name === name && areOfOneMember(param, each.written.param);
       return func.params.filter(isCounterpart).map((param) => [value, param.value] as const);
@@ -79,6 +88,20 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
     const holds = known ?? at(b.splice(condition, new Map(counterparts)), 0);
     computed.set(condition, holds);
     return holds;
+  }
+
+  function isAllowed(each: PassedPair): Operand {
+    const allowed = evaluate(allowances.get(each), each);
+    if (allowed === FALSE || !needsOneArray(each)) return allowed;
+    const primalOf = (array: ArrayArgument) =>
+      at(
+        passedAs(func, array, undefined).filter(({ param }) => areOfOneMember(param, each.written.param)),
+        0,
+      );
+    return b.and(
+      allowed,
+      areOneArray(b, module, { written: primalOf(each.pair.written), other: primalOf(each.pair.other) }),
+    );
   }
 
   function test(each: PassedPair): void {
@@ -95,7 +118,13 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
   }
 
   function testAll(): void {
-    tested.forEach(test);
+    for (const pair of new Set(tested.map((each) => each.pair))) {
+      const own = tested.filter((each) => each.pair === pair);
+      const unused = evaluate(companion.batch ? undefined : pair.unused, at(own, 0));
+      b.when(b.not(unused), () => own.forEach(test));
+      // What the branch computed is out of scope after it.
+      computed.clear();
+    }
     testMembers(b, module, func);
   }
 

@@ -16,6 +16,7 @@ export * from './sweeps';
 export * from './pressure';
 export * from './inverses';
 export * from './ownership/elementwise';
+export { anyUnused } from './ownership/unused';
 export type { ReadElement } from './ownership/read-elements';
 export { indicesIn } from './ownership/indices';
 export { constantOf, fromTerms, minus, spell, termsIn, times, unknown, whole } from './ownership/polynomial';

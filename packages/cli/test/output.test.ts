@@ -67,9 +67,11 @@ describe('the output reads like the source', () => {
       moment[2 * i + 1] = atoms[i].mass * height;
     }`;
     expect(bodyOf(generate(source, { modes: ['forward'] }), 'weigh_d')).toMatchInlineSnapshot(`
-      "  kerngrad::require_distinct(atoms, moment, "kerngrad: weigh_d needs atoms and moment to be distinct\\n");
-        kerngrad::require_distinct(atoms_d, moment_d,
-                                   "kerngrad: weigh_d needs atoms_d and moment_d to be distinct\\n");
+      "  if (n != 0) {
+          kerngrad::require_distinct(atoms, moment, "kerngrad: weigh_d needs atoms and moment to be distinct\\n");
+          kerngrad::require_distinct(atoms_d, moment_d,
+                                     "kerngrad: weigh_d needs atoms_d and moment_d to be distinct\\n");
+        }
         int i = blockIdx.x * blockDim.x + threadIdx.x;
         if (i >= n) return;
         float height_d = atoms_d[i].at.z;

@@ -120,6 +120,10 @@ export interface ArrayPair {
   readonly other: ArrayArgument;
   /** Set if each element of `other` is only read, before its counterpart is written. Yields the launches where that holds. */
   readonly elementwise: Region | undefined;
+  /** Some element of `other` is read after its counterpart is written, and a variable follows it. */
+  readonly isFollowed: boolean;
+  /** Yields some of the launches that leave one of the two alone. */
+  readonly unused: Region | undefined;
   /** For a device function that may be given parts of one object: the bytes of each that it is known to reach. */
   readonly reach: readonly [written: number, other: number] | undefined;
 }

@@ -8,7 +8,7 @@ import {
   isExternal,
   memoryOf,
 } from '@kerngrad/analysis';
-import { passedAs, type ReadElement, type UsedArray } from '@kerngrad/analysis';
+import { anyUnused, passedAs, type ReadElement, type UsedArray } from '@kerngrad/analysis';
 import { TRUE, at, createBuilder, holdsFloat, isConstant, isFloat, operandOf, pointee } from '@kerngrad/ir';
 import { resultOf, sameType, sizeOf } from '@kerngrad/ir';
 import type { ArrayArgument, ArrayPair, Builder, Func, Module } from '@kerngrad/ir';
@@ -109,14 +109,18 @@ export function pairArrays(module: Module, start: Func, hasShadow: (array: Array
   }
 
   function pairsOf(written: UsedArray, other: UsedArray): ArrayPair[] {
+    const followedBefore = followed.length;
     const elementwise = isElementwise(written, other);
+    const isFollowed = followed.length > followedBefore;
+    const isUnused = anyUnused(module, func, [written.accesses, other.accesses]);
+    const unused = isUnused && b.region(() => [isUnused(b)]);
     const bytes = [reachOf(func, written), reachOf(func, other)] as const;
     const areNumbers = [written, other].every(({ accesses }) =>
       accesses.every(({ pointer }) => bytes.every((each) => each === sizeOf(pointee(pointer)))),
     );
     const reach = func.kind === 'device' && !areNumbers ? bytes : undefined;
     return written.candidates.flatMap((one) =>
-      other.candidates.map((another) => ({ written: one, other: another, elementwise, reach })),
+      other.candidates.map((another) => ({ written: one, other: another, elementwise, isFollowed, unused, reach })),
     );
   }
 

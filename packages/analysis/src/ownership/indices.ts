@@ -234,7 +234,7 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
     return names.get(value);
   }
 
-  return { indexOf, nameOf, valueNamed, tripOf, isFixed, evaluate, divisionOf, boundsAt };
+  return { indexOf, nameOf, valueNamed, tripOf, isFixed, followsFromLaunch, compute, evaluate, divisionOf, boundsAt };
 });
 
 export type Indices = ReturnType<typeof indicesIn>;

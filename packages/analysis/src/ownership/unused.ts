@@ -1,0 +1,55 @@
+/** Tells the launches that leave an array alone. Its pointer may then be any other's, as that of an empty array often is. */
+import { FALSE, lookup, operandOf, zeroOf } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
+import { enclosing, positionsIn } from '../dependence';
+import type { Access } from '../effects';
+import { indicesIn, isTrip } from './indices';
+import { constantOf, fromTerms, minus, spell, termsIn, unknown, whole, type Polynomial } from './polynomial';
+
+type Test = (b: Builder) => Operand;
+
+/** Builds a condition on the parameters under which one of the arrays has no access run: a count is zero, or a switch off. */
+export function anyUnused(module: Module, func: Func, arrays: readonly (readonly Access[])[]): Test | undefined {
+  const { boundsAt, valueNamed, isFixed, evaluate, followsFromLaunch, compute } = indicesIn(module, func);
+  const isNatural = (name: string) => isTrip(name) || name.includes('.');
+
+  function isZero(b: Builder, count: Polynomial): Operand {
+    const [name = ''] = count.keys();
+    const sole = spell(count) === spell(unknown(name)) ? valueNamed(name) : undefined;
+    const number = sole ? compute(b, sole, new Map()) : evaluate(b, count);
+    return b.binary('eq', number, zeroOf(number.type));
+  }
+
+  function emptyRanges(site: Op): [string, Test][] {
+    return boundsAt(site).flatMap((bound) => {
+      const moving = termsIn(bound).filter(([factors]) => !factors.every(isFixed));
+      const rest = fromTerms(termsIn(bound).filter(([factors]) => factors.every(isFixed)));
+      const onlyRises = moving.every(([factors, scale]) => scale > 0n && factors.every(isNatural));
+      if (!onlyRises || constantOf(rest) !== undefined) return [];
+      const count = minus(whole(1), rest);
+      return [[spell(count), (b) => isZero(b, count)]];
+    });
+  }
+
+  function switches(site: Op, arm: number): [string, Test][] {
+    return enclosing(func, site).flatMap(({ op, region }) => {
+      if (op.kind !== 'if' || region !== arm || !followsFromLaunch(operandOf(op))) return [];
+      const holds: Test = (b) => compute(b, operandOf(op), new Map());
+      return [[`${arm} of ${lookup(positionsIn(func), op).start}`, arm === 0 ? (b) => b.not(holds(b)) : holds]];
+    });
+  }
+
+  function commonTo(accesses: readonly Access[], testsAt: (site: Op) => [string, Test][]): [string, Test][] {
+    let common: Map<string, Test> | undefined;
+    for (const { op } of accesses) {
+      common = new Map(testsAt(op).filter(([key]) => common?.has(key) ?? true));
+      if (common.size === 0) break;
+    }
+    return [...(common ?? [])];
+  }
+
+  const kinds = [emptyRanges, (site: Op) => switches(site, 0), (site: Op) => switches(site, 1)];
+  const tests = arrays.flatMap((accesses) => kinds.flatMap((kind) => commonTo(accesses, kind)));
+  if (tests.length === 0) return undefined;
+  return (b) => [...new Map(tests).values()].reduce<Operand>((any, test) => b.or(any, test(b)), FALSE);
+}
