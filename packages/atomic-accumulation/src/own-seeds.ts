@@ -85,13 +85,14 @@ function readAtStart(b: Builder, module: Module, func: Func, take: Op, owns: Val
   const memory = memoryOf(module, func);
   const around = enclosing(func, take).toReversed();
   const start = func.body.ops.indexOf(around[0]?.op ?? take);
-  const whole = makeOp({ kind: 'scope', label: 0, regions: [func.body] }, func.location);
-  const tests = around.map(({ op }) => operandOf(op));
-  const slice = around.every(({ op }) => op.kind === 'if') && sliceOf(whole, [...tests, operandOf(take)]);
   const isAlone = memory
     .placesOf(operandOf(take))
     .every(({ root }) => accessesByRoot(module, func).get(root)?.length === 1);
-  if (!slice || !isAlone || !func.body.ops.slice(0, start).some(isBlockBarrier)) return false;
+  if (!isAlone || !func.body.ops.slice(0, start).some(isBlockBarrier)) return false;
+  const whole = makeOp({ kind: 'scope', label: 0, regions: [func.body] }, func.location);
+  const tests = around.map(({ op }) => operandOf(op));
+  const slice = around.every(({ op }) => op.kind === 'if') && sliceOf(whole, [...tests, operandOf(take)]);
+  if (!slice) return false;
   const copies: Substitution = new Map();
   const address = recompute(b, { value: operandOf(take), slice }, copies);
   const outcomes = around.map(({ op, region }) => {
