@@ -169,6 +169,14 @@ __global__ void output_read_back(int n, const double* x, double* y) {
   y[i] *= sin(y[i]);
 }
 
+// case { args: { n: 37, y: '&x' } }
+__global__ void output_sometimes_assigned(int n, const double* x, double* y) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    if (i % 3) y[i] = sin(x[i]);
+    y[i] *= x[i];
+  }
+}
+
 // case { args: { y: '&x' } }
 __global__ void read_in_a_later_loop(int n, const double* a, const double* x, double* y, double* z) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -32,10 +32,13 @@ export function followWrites(func: Func, followed: readonly Followed[]): Func {
   const variables = new Map<string, Variables>();
   const choices = new Map<Op, Variables>();
 
+  const current = (loaded: Operand, { contents, isKnown }: Variables) =>
+    b.select(b.load(isKnown), b.load(contents), loaded);
+
   function follow(
     array: number,
     areOne: Operand,
-    { key, loop, firsts, writes, rereads, addressAt }: ReadElement,
+    { key, loop, firsts, writes, rereads, hoistTo, addressAt }: ReadElement,
   ): void {
     const { type, name } = resultOf(at(rereads, 0));
     const own = variables.get(`${array} ${key}`) ?? {
@@ -58,6 +61,7 @@ export function followWrites(func: Func, followed: readonly Followed[]): Func {
     }
 
     append(before, at((loop ? regionOf(loop, 1) : func.body).ops, 0), () => set(undefinedOf(type), FALSE));
+    if (hoistTo) append(before, hoistTo, () => set(current(b.load(addressAt(b, hoistTo)), own), TRUE));
     for (const first of firsts) append(after, first, () => set(resultOf(first), TRUE));
     for (const write of writes) {
       if (write.kind === 'accumulate') append(before, write, () => fetch(write));
@@ -70,7 +74,7 @@ export function followWrites(func: Func, followed: readonly Followed[]): Func {
     const own = choices.get(original);
     for (const step of before.get(original) ?? []) step();
     if (own) {
-      const value = b.select(b.load(own.isKnown), b.load(own.contents), b.load(operandOf(op)));
+      const value = current(b.load(operandOf(op)), own);
       b.add({ kind: 'convert', operands: [value], results: op.results });
     } else b.keep(op);
     for (const step of after.get(original) ?? []) step();

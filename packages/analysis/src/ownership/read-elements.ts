@@ -22,8 +22,15 @@ export interface ReadElement {
   readonly writes: readonly Op[];
   /** Loads that would see what was written. */
   readonly rereads: readonly Op[];
-  /** Computes the address that is read, just before an addition. */
-  readonly addressAt: (b: Builder, write: Op) => Operand;
+  /** Failing such loads, an operation before which one is safe, since a reread always follows it. */
+  readonly hoistTo: Op | undefined;
+  /** Computes the address that is read, just before an addition or `hoistTo`. */
+  readonly addressAt: (b: Builder, site: Op) => Operand;
+}
+
+function areSiblings(func: Func, a: Op, b: Op): boolean {
+  const [one, other] = [a, b].map((op) => positionsIn(func).get(op));
+  return one?.parent === other?.parent && one?.region === other?.region;
 }
 
 /** The operations that must be repeated to have `operand` just before `site`, if all of them can be. */
@@ -62,10 +69,16 @@ export function readElement(
   const address = operandOf(firsts[0] ?? at(rereads, 0));
   if (writes.some((write) => write.kind === 'accumulate' && !sliceAt(module, func, address, write))) return undefined;
 
-  function addressAt(b: Builder, write: Op): Operand {
+  const firstWrite = writes.filter((write) => startOf(write) === earliest);
+  const places = firstWrite.flatMap((write) => [write, ...enclosing(func, write).map(({ op }) => op)]);
+  const isAlwaysReread = (op: Op) => rereads.some((load) => areSiblings(func, op, load) && startOf(op) < startOf(load));
+  const isSafe = (op: Op) => isInLoop(op) && isAlwaysReread(op) && sliceAt(module, func, address, op) !== undefined;
+  const hoistTo = firsts.length === 0 ? places.find(isSafe) : undefined;
+
+  function addressAt(b: Builder, site: Op): Operand {
     const copies: Substitution = new Map();
-    for (const op of sliceAt(module, func, address, write) ?? []) b.keep(cloneOp(op, copies));
+    for (const op of sliceAt(module, func, address, site) ?? []) b.keep(cloneOp(op, copies));
     return substituted(copies, address);
   }
-  return { key, loop, firsts, writes, rereads, addressAt };
+  return { key, loop, firsts, writes, rereads, hoistTo, addressAt };
 }
