@@ -12,6 +12,7 @@ export { optionsForPart } from './roles';
 export const declareCompanions: Pass = {
   name: 'declare-companions',
   description: 'Gives each requested function a companion per mode, with the signature that its roles imply',
+  stage: 'primal',
   needs: ['flat'],
   provides: ['companions'],
   run(module, { options, warn }) {
@@ -54,6 +55,7 @@ export const declareCompanions: Pass = {
 export const activity: Pass = {
   name: 'activity',
   description: 'Marks the values that are varied and useful, and gives active memory its shadow addresses',
+  stage: 'primal',
   needs: ['companions', 'roots'],
   provides: ['activity'],
   run: markActivity,
@@ -62,7 +64,8 @@ export const activity: Pass = {
 export const guardArguments: Pass = {
   name: 'guard-arguments',
   description: 'Traps where an input and an output are one array, unless the companion is right for that',
-  needs: ['lowered'],
+  stage: 'lowered',
+  required: true,
   run: (module) =>
     mapFunctions(module, (func) => {
       const { companion } = func;

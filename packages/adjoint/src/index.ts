@@ -108,7 +108,8 @@ function differentiateInReverse(module: Module): Module {
 export const converge: Pass = {
   name: 'converge',
   description: 'Makes the threads of an adjoint reach its barriers and shuffles together, even after an early return',
-  needs: ['companions'],
+  stage: 'primal',
+  required: true,
   provides: ['converged'],
   run: (module) =>
     mapFunctions(module, (func) => {
@@ -120,6 +121,7 @@ export const converge: Pass = {
 export const keepSeeds: Pass = {
   name: 'keep-seeds',
   description: 'For --keep-seeds: proves that no seed has to be cleared or added to, or refuses',
+  stage: 'active',
   needs: ['activity'],
   provides: ['kept-seeds'],
   run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? keepSeedsIn(module, func) : func)),
@@ -128,20 +130,23 @@ export const keepSeeds: Pass = {
 export const narrowSeeds: Pass = {
   name: 'narrow-seeds',
   description: 'Proves that no long sum goes into the 16-bit seeds of an output, or refuses',
-  needs: ['activity'],
+  stage: 'active',
+  required: true,
   run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? checkNarrowSeeds(module, func) : func)),
 };
 
 export const guardIndices: Pass = {
   name: 'guard-indices',
   description: 'Traps on a launch whose sizes wrap round an index that an adjoint takes to be new on every trip',
-  needs: ['activity'],
+  stage: 'active',
+  required: true,
   run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? guardWrapping(module, func) : func)),
 };
 
 export const adjoint: Pass = {
   name: 'adjoint',
   description: 'Reverse mode: writes the adjoints, and leaves open what is stored and how sums reach memory',
+  stage: 'active',
   needs: ['linear', 'converged', 'tangent'],
   provides: ['adjoint'],
   run: (module) => differentiateInReverse(mapFunctions(module, withOrigins)),

@@ -42,6 +42,7 @@ export const chooseAccumulation: Pass = {
   name: 'choose-accumulation',
   description:
     'Decides how each adjoint reaches memory: in a register, by a gather, over a warp, atomically or plainly',
+  stage: 'taped',
   needs: ['tapes'],
   provides: ['accumulation'],
   run(module) {
@@ -59,6 +60,7 @@ export const chooseAccumulation: Pass = {
 export const lowerAccumulation: Pass = {
   name: 'lower-accumulation',
   description: 'Spells out the chosen accumulations as stores, atomics and warp helpers',
+  stage: 'taped',
   needs: ['accumulation'],
   provides: ['lowered'],
   run: (module) => mapAdjoints(module, (func) => lowerSharing(module, joinVectorAtomics(module, func))),

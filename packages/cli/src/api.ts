@@ -1,7 +1,7 @@
 import * as analysis from '@kerngrad/analysis';
 import type { AccumulationPolicy, CompanionRule, LoopPolicy } from '@kerngrad/customise';
 import * as ir from '@kerngrad/ir';
-import { configurePass, insertAfter, insertBefore, removePass, replacePass } from '@kerngrad/pipeline';
+import { configurePass, insertAfter, insertBefore, insertInStage, removePass, replacePass } from '@kerngrad/pipeline';
 import type { Plugin as BasicPlugin, Rule } from '@kerngrad/pipeline';
 
 /** What a plugin's factory receives, since a plugin that a globally installed command runs cannot import it. */
@@ -10,12 +10,22 @@ export interface PluginApi {
   readonly analysis: typeof analysis;
   readonly insertBefore: typeof insertBefore;
   readonly insertAfter: typeof insertAfter;
+  readonly insertInStage: typeof insertInStage;
   readonly replacePass: typeof replacePass;
   readonly removePass: typeof removePass;
   readonly configurePass: typeof configurePass;
 }
 
-export const api: PluginApi = { ir, analysis, insertBefore, insertAfter, replacePass, removePass, configurePass };
+export const api: PluginApi = {
+  ir,
+  analysis,
+  insertBefore,
+  insertAfter,
+  insertInStage,
+  replacePass,
+  removePass,
+  configurePass,
+};
 
 export interface Plugin extends Omit<BasicPlugin, 'rules'> {
   readonly rules?: readonly (Rule | CompanionRule)[] | undefined;

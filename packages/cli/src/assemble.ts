@@ -1,24 +1,28 @@
+import { copyForWorkspace } from '@kerngrad/atomic-accumulation';
 import { applyAccumulationPolicies, applyLoopPolicies, applyRules, callCompanions } from '@kerngrad/customise';
 import { readModule, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
-import { misuse } from '@kerngrad/ir';
+import { STAGES, misuse } from '@kerngrad/ir';
 import {
   byName,
   checkOrder,
+  checkSteps,
   guardPass,
-  insertBefore,
+  insertInStage,
   mergeRules,
   onBehalfOf,
   passesOf,
   resolvePasses,
   slopeAndGuard,
+  stagesOf,
   withRequired,
   type PartialDerivative,
   type Pass,
   type Rule,
   type RuleExpression,
+  type Step,
 } from '@kerngrad/pipeline';
 import { api, type Plugin, type PluginApi, type PluginFactory } from './api';
-import { defaultPasses, defaultPlugins, requiredPasses } from './default-pipeline';
+import { defaultPlugins, defaultSteps } from './default-pipeline';
 
 export type PassList = readonly (Pass | string)[];
 
@@ -46,6 +50,9 @@ function adopt(list: PassList, owner: string, known: readonly Pass[]): Pass[] {
     if (typeof pass?.name !== 'string' || typeof pass.run !== 'function') {
       misuse(`${owner} gave a pass without a name or a run function`);
     }
+    const unknown = stagesOf(pass).find((stage) => !STAGES.includes(stage));
+    if (unknown !== undefined)
+      misuse(`pass '${pass.name}' of ${owner} names the stage '${unknown}'`, `the stages are ${STAGES.join(', ')}`);
     return known.includes(pass) ? pass : guardPass(pass, `pass '${pass.name}' of ${owner}`);
   });
 }
@@ -70,15 +77,15 @@ function guardRule({ name, partials }: Rule, owner: string): Rule {
 }
 
 /** The default passes, and those that carry out the plugins' rules and policies. */
-function startingPasses(plugins: readonly Plugin[], ruled: ReadonlySet<string>): readonly Pass[] {
+function builtInSteps(plugins: readonly Plugin[], ruled: ReadonlySet<string>): readonly Step[] {
   const loops = plugins.flatMap(({ name, loopPolicy }) => (loopPolicy ? [[name, loopPolicy] as const] : []));
   const sums = plugins.flatMap(({ name, accumulationPolicy: policy }) => (policy ? [[name, policy] as const] : []));
   return [
     ...(ruled.size ? [applyRules(ruled)] : []),
     ...(loops.length ? [applyLoopPolicies(loops)] : []),
-    ...(sums.length
-      ? insertBefore(defaultPasses, 'copy-for-workspace', applyAccumulationPolicies(sums))
-      : defaultPasses),
+    ...defaultSteps.flatMap((step) =>
+      step === copyForWorkspace && sums.length ? [applyAccumulationPolicies(sums), step] : [step],
+    ),
   ];
 }
 
@@ -96,7 +103,8 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
     passes,
     rules: rules.flatMap((rule) => ('partials' in rule ? guardRule(rule, `plugin '${name}'`) : [])),
   }));
-  let passes = startingPasses(plugins, new Set(withPartials.flatMap(({ rules }) => rules.map(({ name }) => name))));
+  const steps = builtInSteps(plugins, new Set(withPartials.flatMap(({ rules }) => rules.map(({ name }) => name))));
+  let passes: readonly Pass[] = steps.flat();
   const known = [...passes, ...passesOf(defaultPlugins), ...passesOf(withPartials)];
 
   for (const { name, pipeline } of plugins) {
@@ -109,13 +117,18 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
     );
     known.push(...passes.filter((pass) => !known.includes(pass)));
   }
+  const unplaced = passesOf(withPartials).filter(
+    ({ name, stage }) => stage && !passes.some((each) => each.name === name),
+  );
+  passes = insertInStage(passes, ...unplaced);
   const wanted = options.passes;
   if (wanted) {
     const [owner, before] = ["the 'passes' option", passes];
     passes = adopt(typeof wanted === 'function' ? onBehalfOf(owner, () => wanted(before, api)) : wanted, owner, known);
   }
-  passes = withRequired(passes, requiredPasses, defaultPasses);
+  passes = withRequired(passes, steps);
   checkOrder(passes, known);
+  checkSteps(passes, steps);
 
   function read(source: SourceFile, readOptions: ReadOptions): ReadResult {
     const result = readModule(source, { ...readOptions, rules: allRules });

@@ -9,7 +9,7 @@ import {
 } from '@kerngrad/atomic-accumulation';
 import { customSlopes } from '@kerngrad/customise';
 import { linearize, mathRules, plainProducts } from '@kerngrad/math-rules';
-import type { Pass, Plugin } from '@kerngrad/pipeline';
+import type { Pass, Plugin, Step } from '@kerngrad/pipeline';
 import {
   applyLoopMarks,
   chooseStoredValues,
@@ -36,9 +36,12 @@ import { innerTangents, tangent } from '@kerngrad/tangent';
 import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
 import { batch, widen } from '@kerngrad/vectorize';
 
-export const defaultPasses: readonly Pass[] = [
-  applyLoopMarks,
-  normaliseExits,
+/**
+ * Every pipeline keeps these passes in this order, since each may count on what the earlier ones did or have not yet
+ * done. Those in one list are independent, and `simplify` may run anywhere in its stages.
+ */
+export const defaultSteps: readonly Step[] = [
+  [applyLoopMarks, normaliseExits],
   flatten,
   markRounding,
   findRoots,
@@ -50,9 +53,7 @@ export const defaultPasses: readonly Pass[] = [
   converge,
   activity,
   restoreSkippedTerms,
-  keepSeeds,
-  narrowSeeds,
-  guardIndices,
+  [keepSeeds, narrowSeeds, guardIndices],
   planLoops,
   inverseRoots,
   markProducts,
@@ -78,22 +79,11 @@ export const defaultPasses: readonly Pass[] = [
   simplify,
   shareDivisions,
   roundProducts,
-  boundLaunches,
-  checkLimits,
+  [boundLaunches, checkLimits],
   attachWorkspace,
   guardArguments,
 ];
 
-/** No other pass needs these, but without one a derivative can be wrong. So every pipeline gets them. */
-export const requiredPasses: readonly Pass[] = [
-  markRounding,
-  restoreWarpTerms,
-  restoreSkippedTerms,
-  narrowSeeds,
-  guardIndices,
-  markProducts,
-  roundProducts,
-  guardArguments,
-];
+export const defaultPasses: readonly Pass[] = defaultSteps.flat();
 
 export const defaultPlugins: readonly Plugin[] = [mathRules];

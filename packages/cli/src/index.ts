@@ -1,10 +1,11 @@
 export type { CompanionEntry, Manifest, ParameterEntry } from '@kerngrad/emit-cuda';
 export type { SourceFile } from '@kerngrad/frontend';
-export { CompileError, type Diagnostic, type Failure, type Location, type Mode } from '@kerngrad/ir';
+export { CompileError, type Diagnostic, type Failure, type Location, type Mode, type Stage } from '@kerngrad/ir';
 export {
   configurePass,
   insertAfter,
   insertBefore,
+  insertInStage,
   removePass,
   replacePass,
   type LoopStrategy,

@@ -1,7 +1,7 @@
 import { emitCuda } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
 import { misuse, printModule, type Diagnostic } from '@kerngrad/ir';
-import { positionsOf, resolvePasses, runPipeline, type Pass, type PassOptions } from '@kerngrad/pipeline';
+import { positionsOf, resolvePasses, runPasses, type Pass, type PassOptions } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline } from './assemble';
 import { checkOptions } from './check-options';
 import { checkFinishes, passOptions, sourceNameOf, type DifferentiateOptions } from './differentiate';
@@ -29,7 +29,10 @@ function read(source: SourceFile, pipeline: Pipeline, options: OptimizeOptions):
     misuse(`${source.path} has no function to differentiate`, 'name one with --kernel, or name IR text FILE.kir');
   const { assumptions, warnings } = result.assumed(false);
   warnings.forEach(options.warn);
-  return { module: result.module, history: { source: { name: sourceNameOf(source), assumptions } } };
+  return {
+    module: { ...result.module, stage: 'source' },
+    history: { source: { name: sourceNameOf(source), assumptions } },
+  };
 }
 
 /** The options that the text records, and those that were given. Passes that have run have already relied on theirs. */
@@ -82,8 +85,7 @@ export function optimize(source: SourceFile, options: OptimizeOptions): string {
   const passes = passesToRun(done, pipeline, options);
   const after = [...done, ...namesOf(passes)];
   if (emit === 'cuda') checkWholePipeline(after, pipeline, options, context.options);
-  const unordered = passes.map((pass) => ({ ...pass, needs: [], provides: [] }));
-  const module = runPipeline(input, unordered, context, { verify: true });
+  const module = runPasses(input, passes, context, { verify: true });
 
   switch (emit) {
     case 'ir':

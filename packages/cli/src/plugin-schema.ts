@@ -24,6 +24,7 @@ const rule = z
 const pass = z.looseObject({
   name,
   description: z.string().default(''),
+  stage: z.union([z.string(), z.array(z.string())]).optional(),
   needs: z.array(name).optional(),
   provides: z.array(name).optional(),
   run: aFunction,

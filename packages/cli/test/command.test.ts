@@ -183,6 +183,12 @@ describe('configuration', () => {
     expect(p.kerngrad('diff k.cu --arch sm_80 --include conf/gain.h -U __GNUC__').stdout).toContain('2400');
   });
 
+  test('the passes are listed under their stages', () => {
+    const { stdout } = project().kerngrad('passes');
+    expect(stdout.match(/(?<=^Stage )\w+/gm)).toEqual(['source', 'primal', 'active', 'derivative', 'taped', 'lowered']);
+    expect(stdout).toMatch(/^Stage primal:\n {2}mark-rounding .*required/m);
+  });
+
   test('the listed passes are the default pipeline', () => {
     const p = project({ 'k.cu': SQUARE });
     expect(p.kerngrad(`diff k.cu --passes ${p.kerngrad('passes --names').stdout.trim()}`).stdout).toBe(

@@ -1,9 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DOUBLE, constant, decisionsFrom } from '@kerngrad/ir';
+import { DOUBLE, STAGES, constant, decisionsFrom } from '@kerngrad/ir';
 import type { PartialDerivative } from '@kerngrad/pipeline';
+import { innerTangents } from '@kerngrad/tangent';
 import { describe, expect, test } from 'vitest';
-import { CompileError, differentiate, type DifferentiateOptions, type Plugin } from '../src';
+import {
+  CompileError,
+  defaultPasses,
+  differentiate,
+  replacePass,
+  type DifferentiateOptions,
+  type Pass,
+  type Plugin,
+} from '../src';
 import { checkRule } from '../src/testing';
 
 const run = (text: string, options: DifferentiateOptions = {}) =>
@@ -134,6 +143,45 @@ describe('policies', () => {
     [{ accumulationPolicy: () => JSON.parse('') }, /the policy of plugin 'q' failed/],
   ])('that conflict or fail are reported by name', (other, message) => {
     expect(complaint(SOURCE, { plugins: [plugin, { name: 'q', ...other }] })).toMatch(message);
+  });
+});
+
+describe('stages', () => {
+  const SQUARE = '__device__ double f(double x) { return x * x; }';
+
+  test("a plugin's pass joins the stage that it names", () => {
+    const seen: unknown[] = [];
+    const passes = STAGES.map((stage): Pass => ({
+      name: `in-${stage}`,
+      description: '',
+      stage,
+      run: (module) => (seen.push(module.stage), module),
+    }));
+    expect(run(SQUARE, { plugins: [{ name: 'p', passes: passes.toReversed() }] }).code).toBe(run(SQUARE).code);
+    expect(seen).toEqual(STAGES);
+  });
+
+  test('a misspelled one is an error that lists them', () => {
+    const pass: Pass = { name: 'q', description: '', stage: JSON.parse('"tapes"'), run: (module) => module };
+    expect(complaint(SQUARE, { plugins: [{ name: 'p', passes: [pass] }] })).toMatch(
+      /'tapes' the stages are source, primal/,
+    );
+  });
+
+  test('a pipeline for forward mode can skip those of the adjoint', () => {
+    const passes = 'normalise-exits flatten find-roots declare-companions activity linearize tangent simplify'.split(
+      ' ',
+    );
+    expect(run(SQUARE, { modes: ['forward'], passes }).code).toBe(run(SQUARE, { modes: ['forward'] }).code);
+  });
+
+  test('the passes that make an inner tangent are verified', () => {
+    const unfinished = innerTangents(
+      ['activity', 'simplify'].flatMap((name) => defaultPasses.find((pass) => pass.name === name) ?? []),
+    );
+    expect(complaint(SQUARE, { order: 2, passes: (all) => replacePass(all, 'inner-tangents', unfinished) })).toMatch(
+      /after pass 'simplify'.*not legal in stage 'derivative'/,
+    );
   });
 });
 

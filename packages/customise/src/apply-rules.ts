@@ -32,6 +32,8 @@ function obstacle(module: Module, func: Func, { options }: PassContext): string 
 export const applyRules = (names: ReadonlySet<string>): Pass => ({
   name: 'apply-rules',
   description: "Lets a plugin's rule take the place of a function's body",
+  stage: 'source',
+  required: true,
   run(module, context) {
     function primitiveFor(func: Func, location: Location) {
       const name = ruleNameOf(func);

@@ -46,7 +46,8 @@ function settle(op: Op, mode: Mode | undefined): Op {
 export const customSlopes: Pass = {
   name: 'custom-slopes',
   description: "Takes the slopes from a user's tangent in forward mode, and from a user's adjoint in reverse mode",
-  needs: ['activity'],
+  stage: 'active',
+  required: true,
   run: (module) =>
     mapFunctions(module, (func) => ({
       ...func,

@@ -42,6 +42,8 @@ function ask<Site extends { readonly location: Location }, Answer extends string
 export const applyLoopPolicies = (policies: Policies<LoopPolicy>): Pass => ({
   name: 'loop-policies',
   description: 'Lets plugins mark the loops that have no pragma',
+  stage: 'source',
+  required: true,
   run: (module) =>
     mapFunctions(module, (func) => ({
       ...func,
@@ -60,6 +62,7 @@ const isCallersArray = (func: Func, { root }: Place) =>
 export const applyAccumulationPolicies = (policies: Policies<AccumulationPolicy>): Pass => ({
   name: 'accumulation-policies',
   description: 'Lets plugins say how each sum reaches a shadow array',
+  stage: 'taped',
   needs: ['tapes'],
   run: (module, { options }) =>
     mapAdjoints(module, (func) => {

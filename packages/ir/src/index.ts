@@ -11,6 +11,7 @@ export * from './print';
 export * from './questions';
 export * from './rebuild';
 export * from './serial-map';
+export * from './stages';
 export * from './traverse';
 export * from './types';
 export * from './values';

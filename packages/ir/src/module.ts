@@ -1,6 +1,7 @@
 import type { Decision } from './decisions';
 import { invariant, type Location } from './diagnostics';
 import type { Region, Support } from './ops';
+import type { Stage } from './stages';
 import type { Leaf, Type } from './types';
 import type { Value } from './values';
 
@@ -178,6 +179,8 @@ export interface GlobalVariable {
 }
 
 export interface Module {
+  /** Set by the driver. The verifier holds the operations to those of the stage, if there is one. */
+  readonly stage?: Stage | undefined;
   readonly functions: readonly Func[];
   /** The ids of the functions to differentiate. They stay in the module beside their companions. */
   readonly entries: readonly string[];

@@ -2,7 +2,8 @@ import { unreachable } from './diagnostics';
 import { termsOf } from './linear';
 import { functionById, type Func, type Module } from './module';
 import type { Op, Region } from './ops';
-import { operandOf, regionOf, resultOf } from './traverse';
+import { illegalIn, isBefore, type Stage } from './stages';
+import { operandOf, regionOf, resultOf, walk } from './traverse';
 import { derivativeType, isAggregate, isBool, isInteger, sameType, type Type } from './types';
 import { pointee, type Operand, type Value } from './values';
 
@@ -135,10 +136,41 @@ function verifyFunction(func: Func, module: Module): void {
   verifyRegion(func.body);
 }
 
-/** Throws if a value is defined twice or used out of scope, or if an operation's types do not fit. */
+function verifyStage(func: Func, stage: Stage): void {
+  walk(func.body, (op) => {
+    const what = illegalIn(stage, op);
+    if (what) throw new InvalidIr(`${what} is not legal in stage '${stage}'`, func, op);
+  });
+}
+
+/** The functions of a workspace launcher, which a companion holds outside the module's list. */
+function heldBy({ companion }: Func): Func[] {
+  return [companion?.variant?.plan, companion?.workspace?.plan, companion?.workspace?.kernel].flatMap(
+    (func) => func ?? [],
+  );
+}
+
+/** The public companions and all that they run. Passes after `activity` leave the other functions behind. */
+function generatedFunctions(module: Module): Set<Func> {
+  const reached = new Set(module.functions.filter(({ companion }) => companion?.public));
+  for (const func of reached) {
+    for (const held of heldBy(func)) reached.add(held);
+    walk(func.body, (op) => op.kind === 'call' && reached.add(functionById(module, op.callee)));
+  }
+  return reached;
+}
+
+/**
+ * Throws if a value is defined twice or used out of scope, if an operation's types do not fit, or if the module's stage
+ * does not allow an operation.
+ */
 export function verifyModule(module: Module): void {
   if (new Set(module.functions.map(({ id }) => id)).size !== module.functions.length) {
     throw new Error('invalid IR: two functions have one id');
   }
-  for (const func of module.functions) verifyFunction(func, module);
+  for (const func of [...module.functions, ...module.functions.flatMap(heldBy)]) verifyFunction(func, module);
+  const { stage } = module;
+  if (stage === undefined) return;
+  for (const func of isBefore('active', stage) ? generatedFunctions(module) : module.functions)
+    verifyStage(func, stage);
 }

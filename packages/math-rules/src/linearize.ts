@@ -165,6 +165,7 @@ function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Oper
 export const linearize: Pass = {
   name: 'linearize',
   description: 'Follows each active calculation with its partial derivatives, which both modes then use',
+  stage: 'active',
   needs: ['activity'],
   provides: ['linear'],
   run(module, { rules }) {

@@ -1,6 +1,8 @@
-import { CompileError, misuse, verifyModule, type Module } from '@kerngrad/ir';
+import { CompileError, verifyModule, type Module, type Stage } from '@kerngrad/ir';
 import { freeze } from 'immer';
+import { checkOrder, checkStages } from './order';
 import type { Pass, PassContext } from './pass';
+import { stageAfter, stageBegunBy, stageDuring } from './stages';
 
 export interface PassRun {
   readonly pass: Pass;
@@ -13,28 +15,6 @@ export interface DriverOptions {
   /** Verify and freeze the IR between passes, so that a pass that breaks or mutates it is named. */
   readonly verify?: boolean | undefined;
   readonly afterPass?: ((run: PassRun) => void) | undefined;
-}
-
-type Stage = Pick<Pass, 'name' | 'needs' | 'provides'>;
-
-/** Stops unless every pass comes after the one that provides each thing it needs. */
-export function checkOrder(passes: readonly Stage[], known: readonly Stage[] = passes): void {
-  const provided = new Set<string>();
-  for (const pass of passes) {
-    const missing = pass.needs?.find((need) => !provided.has(need));
-    if (missing !== undefined) {
-      const providers = new Set(known.filter(({ provides }) => provides?.includes(missing)).map(({ name }) => name));
-      misuse(
-        `pass '${pass.name}' needs '${missing}', which no earlier pass provides`,
-        providers.size ? `put '${[...providers].join("' or '")}' before it` : 'add a pass that provides it',
-      );
-    }
-    for (const property of pass.provides ?? []) {
-      if (provided.has(property))
-        misuse(`pass '${pass.name}' provides '${property}' a second time`, 'remove one of the two');
-      provided.add(property);
-    }
-  }
 }
 
 function blaming<T>(culprit: string, work: () => T): T {
@@ -51,19 +31,45 @@ function verified(module: Module): Module {
   return freeze(module, true);
 }
 
-export function runPipeline(
+/**
+ * Runs a part of a pipeline, from the module's stage. It takes on trust that the passes have what they need.
+ * A module that has no stage, such as a fragment written by hand, is given none.
+ */
+export function runPasses(
   input: Module,
   passes: readonly Pass[],
   context: PassContext,
-  { verify, afterPass }: DriverOptions = {},
+  { verify = context.verify, afterPass }: DriverOptions = {},
 ): Module {
-  checkOrder(passes);
-  let module = verify ? blaming('before the first pass', () => verified(input)) : input;
+  let stage = input.stage ?? 'source';
+  checkStages(passes, stage);
+  // A module that is at the stage already stays the same object, so that the facts cached for it still serve.
+  const atStage = (module: Module, stage: Stage | undefined): Module =>
+    input.stage === undefined || module.stage === stage ? module : { ...module, stage };
+  let module = input;
+  if (verify) blaming('before the first pass', () => verified(input));
   for (const pass of passes) {
     const start = performance.now();
-    module = blaming(`in pass '${pass.name}'`, () => pass.run(module, context));
+    // What a pass builds while it leaves one stage for the next is legal in neither.
+    const given = atStage(module, stageBegunBy(pass) ? undefined : stageDuring(pass, stage));
+    stage = stageAfter(pass, stage);
+    module = atStage(
+      blaming(`in pass '${pass.name}'`, () => pass.run(given, { ...context, verify })),
+      stage,
+    );
     afterPass?.({ pass, module, milliseconds: performance.now() - start });
     if (verify) blaming(`after pass '${pass.name}'`, () => verified(module));
   }
   return module;
+}
+
+/** Runs a whole pipeline on what the front end made. */
+export function runPipeline(
+  input: Module,
+  passes: readonly Pass[],
+  context: PassContext,
+  options?: DriverOptions,
+): Module {
+  checkOrder(passes);
+  return runPasses({ ...input, stage: 'source' }, passes, context, options);
 }

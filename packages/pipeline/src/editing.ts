@@ -1,5 +1,6 @@
-import { misuse } from '@kerngrad/ir';
+import { isBefore, misuse } from '@kerngrad/ir';
 import type { Pass, PassOptions } from './pass';
+import { stagesAlong, stagesOf } from './stages';
 
 const passNames = (passes: readonly Pass[]): string[] => [...new Set(passes.map(({ name }) => name))];
 
@@ -25,6 +26,23 @@ export const insertBefore = (passes: readonly Pass[], selector: string, ...added
 export const insertAfter = (passes: readonly Pass[], selector: string, ...added: Pass[]): Pass[] =>
   edit(passes, selector, (pass) => [pass, ...added]);
 
+/** Adds each pass at the start of its stage, but after the passes that it needs and those added before it. */
+export function insertInStage(passes: readonly Pass[], ...added: Pass[]): Pass[] {
+  const list = [...passes];
+  for (const pass of added) {
+    const stage = stagesOf(pass)[0] ?? misuse(`pass '${pass.name}' names no stage`, "give it a 'stage'");
+    const stages = stagesAlong(list);
+    const start = stages.findIndex((each) => !isBefore(each, stage));
+    const lastAhead = list.findLastIndex(
+      (each, i) =>
+        (added.includes(each) && stages[i] === stage) ||
+        each.provides?.some((property) => pass.needs?.includes(property)),
+    );
+    list.splice(start < 0 ? list.length : Math.max(start, lastAhead + 1), 0, pass);
+  }
+  return list;
+}
+
 export const replacePass = (passes: readonly Pass[], selector: string, ...replacements: Pass[]): Pass[] =>
   edit(passes, selector, () => replacements);
 
@@ -47,18 +65,3 @@ export const resolvePasses = (list: readonly (Pass | string)[], known: readonly 
         misuse(`there is no pass '${entry}'`, `the passes are ${passNames(known).join(', ')}`))
       : entry,
   );
-
-/** Adds each of `required` that the list leaves out, before the next pass of `usual` that it runs once, or else last. */
-export function withRequired(passes: readonly Pass[], required: readonly Pass[], usual: readonly Pass[]): Pass[] {
-  const list = [...passes];
-  const runsOf = ({ name }: Pass) => list.flatMap((pass, i) => (pass.name === name ? [i] : []));
-  for (const pass of required.filter((each) => runsOf(each).length === 0)) {
-    const later = usual
-      .slice(usual.indexOf(pass) + 1)
-      .filter((each) => usual.indexOf(each) === usual.lastIndexOf(each));
-    const [position = list.length] = later.flatMap(runsOf);
-    // Its place follows from the others', which may rightly stop short of what it usually comes after.
-    list.splice(position, 0, { ...pass, needs: [] });
-  }
-  return list;
-}

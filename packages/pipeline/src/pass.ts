@@ -1,4 +1,4 @@
-import type { Diagnostic, Mode, Module } from '@kerngrad/ir';
+import type { Diagnostic, Mode, Module, Stage } from '@kerngrad/ir';
 import type { Rule } from './rule';
 
 export const LOOP_STRATEGIES = ['auto', 'forward', 'store', 'checkpoint', 'invert'] as const;
@@ -56,12 +56,18 @@ export interface PassContext {
   /** The rules of all plugins, by the primitive's name. */
   readonly rules: ReadonlyMap<string, Rule>;
   readonly warn: (diagnostic: Diagnostic) => void;
+  /** Whether the driver verifies the IR after each pass. One that runs others hands this to `runPasses`. */
+  readonly verify?: boolean | undefined;
 }
 
 /** A function from module to module. A pass keeps no state, and stops by throwing a `CompileError`. */
 export interface Pass {
   readonly name: string;
   readonly description: string;
+  /** The stage of the IR that it takes, or several in order. Without one it may run anywhere. */
+  readonly stage?: Stage | readonly Stage[];
+  /** For a built-in pass: a derivative can be wrong without it, so a pipeline that leaves it out gets it back. */
+  readonly required?: boolean;
   /** Properties of the IR that an earlier pass must provide. */
   readonly needs?: readonly string[];
   readonly provides?: readonly string[];
@@ -71,7 +77,7 @@ export interface Pass {
 export interface Plugin {
   readonly name: string;
   readonly rules?: readonly Rule[];
-  /** Passes that a pipeline may then name. */
+  /** Passes that a pipeline may then name. One that names a stage joins the pipeline there, unless it is in it. */
   readonly passes?: readonly Pass[];
   /** Edits the default pipeline, for instance to put one of the plugin's passes in its place. */
   readonly pipeline?: (passes: readonly Pass[]) => readonly Pass[];

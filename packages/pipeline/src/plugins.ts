@@ -1,6 +1,7 @@
 import { CompileError, misuse, verifyModule } from '@kerngrad/ir';
 import type { Pass, Plugin } from './pass';
 import type { Rule } from './rule';
+import { stageBegunBy } from './stages';
 
 /** Runs a user's code, and reports anything that it throws as that code's fault, not ours. */
 export function onBehalfOf<T>(owner: string, work: () => T): T {
@@ -19,7 +20,7 @@ export const guardPass = (pass: Pass, owner: string): Pass => ({
     onBehalfOf(owner, () => {
       const result = pass.run(module, context);
       if (!Array.isArray(result?.functions)) throw new Error('it did not return a module');
-      verifyModule(result);
+      verifyModule({ ...result, stage: stageBegunBy(pass) ?? module.stage });
       return result;
     }),
 });

@@ -1,15 +1,19 @@
-import { CompileError, INT, at, newValue, type Func, type Module } from '@kerngrad/ir';
+import { CompileError, INT, at, makeOp, newValue, type Func, type Module } from '@kerngrad/ir';
 import { describe, expect, test } from 'vitest';
 import {
+  checkSteps,
   configurePass,
   guardPass,
   insertAfter,
   insertBefore,
+  insertInStage,
   mergeRules,
   removePass,
   replacePass,
   resolvePasses,
+  runPasses,
   runPipeline,
+  withRequired,
 } from '../src';
 import type { Pass, PassContext, Plugin } from '../src';
 
@@ -70,6 +74,69 @@ describe('the driver', () => {
     expect(run).toThrow(CompileError);
     expect(run).toThrow(/^plugin 'p' failed: invalid IR/);
   });
+});
+
+describe('stages', () => {
+  const flatten = pass('flatten', { stage: 'source', provides: ['flat'] });
+  const activity = pass('activity', { stage: 'primal', provides: ['activity'] });
+  const names = (passes: readonly Pass[]) => passes.map(({ name }) => name).join(' ');
+  const scope = makeOp({ kind: 'scope', label: 0, regions: [func.body] }, func.location);
+  const addsScope: Pass['run'] = (module) => ({
+    ...module,
+    functions: [{ ...func, body: { ops: [scope], yields: [] } }],
+  });
+
+  test('refuse a pass that comes too late, or too early', () => {
+    const source = pass('x', { stage: 'source' });
+    const active = pass('x', { stage: 'active' });
+    expect(() => trace([flatten, source])).toThrow(
+      "pass 'x' is for stage 'source', but 'flatten' has begun stage 'primal'",
+    );
+    expect(() => trace([flatten, active, activity])).toThrow("but 'x' has begun stage 'active'");
+    expect(() => runPasses({ ...fresh(), stage: 'taped' }, [active], context)).toThrow("the IR is at stage 'taped'");
+  });
+
+  test('hold a pass to their operations', () => {
+    const jumps = pass('jumps', { run: addsScope });
+    expect(trace([jumps])).toBe('');
+    expect(() => trace([jumps, flatten])).toThrow(/after pass 'flatten'.*scope.*not legal in stage 'primal'/);
+    expect(() => runPipeline(fresh(), [flatten, guardPass(jumps, "plugin 'p'")], context)).toThrow(
+      /^plugin 'p' failed: .*not legal in stage 'primal'/,
+    );
+  });
+
+  test('take a new pass at their start, after what it needs', () => {
+    const roots = pass('roots', { stage: 'primal', provides: ['roots'] });
+    const added = [
+      pass('a', { stage: 'primal' }),
+      pass('b', { stage: 'primal' }),
+      pass('c', { stage: 'primal', needs: ['roots'] }),
+      pass('d', { stage: 'source' }),
+      pass('e', { stage: 'active' }),
+    ];
+    expect(names(insertInStage([flatten, roots, activity], ...added))).toBe('d flatten a b roots c activity e');
+    expect(() => insertInStage([flatten], pass('x'))).toThrow("pass 'x' names no stage");
+  });
+
+  test('get back a required pass, unless another provides the same', () => {
+    const guard = pass('guard', { stage: 'primal', required: true, provides: ['guarded'] });
+    const steps = [flatten, guard, activity];
+    expect(names(withRequired([flatten, activity], steps))).toBe('flatten guard activity');
+    expect(names(withRequired([flatten, { ...activity, name: 'mine' }], steps))).toBe('flatten guard mine');
+    expect(names(withRequired([flatten, { ...guard, name: 'mine' }], steps))).toBe('flatten mine');
+  });
+});
+
+test('passes keep the order of their steps, unless they share one or have several', () => {
+  const steps = [pass('a'), pass('tidy'), [pass('b'), pass('c')], pass('tidy')];
+  const checking = (order: string) => () =>
+    checkSteps(
+      order.split(' ').map((name) => pass(name)),
+      steps,
+    );
+  expect(checking('tidy a c tidy tidy other b')).not.toThrow();
+  expect(checking('b a')).toThrow("pass 'a' cannot run after 'b'");
+  expect(checking('a b b')).toThrow("pass 'b' can run only once");
 });
 
 test('a pipeline is edited by name, or by name and run', () => {

@@ -12,6 +12,8 @@ import { chooseTripValues } from './trip-values';
 export const applyLoopMarks: Pass = {
   name: 'mark-loops',
   description: 'Gives the loops that the options name their strategy, as a pragma would',
+  stage: 'source',
+  required: true,
   run: markLoops,
 };
 
@@ -20,6 +22,7 @@ export { findRoots } from './roots';
 export const planLoops: Pass = {
   name: 'plan-loops',
   description: 'Picks the loops that an adjoint crosses in forward mode, with no tape',
+  stage: 'active',
   needs: ['activity'],
   run: (module, context) => mapAdjoints(module, (func) => chooseForwardLoops(module, func, context)),
 };
@@ -27,6 +30,7 @@ export const planLoops: Pass = {
 export const chooseStoredValues: Pass = {
   name: 'choose-stored-values',
   description: 'Decides which values of a branch, and which arrays of a loop, the reverse sweep recomputes',
+  stage: 'derivative',
   needs: ['adjoint'],
   provides: ['stored-values'],
   run: (module) => mapAdjoints(module, (func) => chooseBranchValues(module, markRewrittenMemory(module, func))),
@@ -35,6 +39,7 @@ export const chooseStoredValues: Pass = {
 export const cutSegments: Pass = {
   name: 'cut-segments',
   description: 'Cuts long straight-line code into segments, which the reverse sweep computes again',
+  stage: 'derivative',
   needs: ['stored-values'],
   run: (module, { options }) =>
     mapAdjoints(module, (func) => cutIntoSegments(module, sumEarly(func), options.segments ?? 'auto')),
@@ -43,6 +48,7 @@ export const cutSegments: Pass = {
 export const planSweeps: Pass = {
   name: 'plan-sweeps',
   description: 'Decides how each loop runs backwards, and which values of a trip go on its tape',
+  stage: 'derivative',
   needs: ['stored-values'],
   provides: ['sweep-strategies'],
   run: (module, context) =>

@@ -168,6 +168,7 @@ function stopShiftsIn(module: Module, start: Func): Func {
 export const stopCancellingShifts: Pass = {
   name: 'stop-cancelling-shifts',
   description: 'Gives no derivative to a maximum that provably cancels out of the results, as in a softmax',
+  stage: 'primal',
   needs: ['companions'],
   run: (module) => mapFunctions(module, (func) => (func.companion ? stopShiftsIn(module, func) : func)),
 };

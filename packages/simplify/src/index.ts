@@ -18,12 +18,16 @@ export { stopCancellingShifts } from './cancelling-shifts';
 
 function dropUnreachable(module: Module): Module {
   const roots = module.functions.filter(({ id, companion }) => companion?.public ?? module.entries.includes(id));
-  return { ...module, functions: calleesFirst(module, roots) };
+  // A workspace launcher's kernel is not among the module's functions, but its callees are.
+  const launched = roots.flatMap(({ companion }) => companion?.workspace?.kernel ?? []);
+  const reached = calleesFirst(module, [...roots, ...launched]);
+  return { ...module, functions: reached.filter((func) => !launched.includes(func)) };
 }
 
 export const normaliseExits: Pass = {
   name: 'normalise-exits',
   description: 'Turns break, continue and return into flags and branches',
+  stage: 'source',
   provides: ['structured'],
   run: (module) => mapFunctions(module, normalise),
 };
@@ -31,6 +35,7 @@ export const normaliseExits: Pass = {
 export const flatten: Pass = {
   name: 'flatten',
   description: 'Splits variables into SSA values, unrolls short loops and inlines calls that have effects',
+  stage: 'source',
   needs: ['structured'],
   provides: ['flat'],
   run(module, { options }) {
@@ -45,41 +50,47 @@ export const markRounding: Pass = {
   name: 'mark-rounding',
   description:
     'Gives slope 0 to the additions that round, by a constant such as 1.5 * 2^52, and slope 1 to fine fixed point',
-  needs: ['flat'],
+  stage: 'primal',
+  required: true,
   run: (module) => mapFunctions(module, (func) => followRoundTrips(markMagicRounding(module, func))),
 };
 
 export const restoreWarpTerms: Pass = {
   name: 'restore-warp-terms',
   description: 'Runs the terms that a whole warp skips at a zero, before its lanes are counted for their shuffles',
-  needs: ['companions'],
+  stage: 'primal',
+  required: true,
   run: (module) => mapFunctions(module, (func) => (func.companion ? restoreInWarps(module, func) : func)),
 };
 
 export const restoreSkippedTerms: Pass = {
   name: 'restore-skipped-terms',
   description: 'Runs the terms that are skipped where an active factor is exactly zero, for their derivatives',
-  needs: ['activity'],
+  stage: 'active',
+  required: true,
   run: (module) => mapFunctions(module, (func) => (func.companion ? restore(module, answerQuestions(func)) : func)),
 };
 
 export const markProducts: Pass = {
   name: 'mark-products',
   description: 'Marks the products that the primal rounds, so that an adjoint compares the same numbers in both sweeps',
-  needs: ['activity'],
+  stage: 'active',
+  required: true,
   run: (module) => mapAdjoints(module, (func) => markRoundedProducts(module, func)),
 };
 
 export const roundProducts: Pass = {
   name: 'round-products',
   description: 'Spells out the marked products, so that the compiler cannot fuse them',
-  needs: ['lowered'],
+  stage: 'lowered',
+  required: true,
   run: (module) => mapAdjoints(module, keepProductsRounded),
 };
 
 export const inverseRoots: Pass = {
   name: 'inverse-roots',
   description: 'Takes one rsqrt for a division by a square root, where an adjoint needs the value only to rounding',
+  stage: 'active',
   needs: ['activity'],
   run: (module) =>
     mapAdjoints(module, (func) => (func.companion?.withPrimal ? func : preferInverseRoots(module, func))),
@@ -88,18 +99,21 @@ export const inverseRoots: Pass = {
 export const skipMasked: Pass = {
   name: 'skip-masked',
   description: 'Branches around derivative arithmetic whose results a guard would replace by zeros',
+  stage: 'taped',
   run: (module) => mapFunctions(module, (func) => (func.companion ? skipMaskedProducts(func) : func)),
 };
 
 export const shareDivisions: Pass = {
   name: 'share-divisions',
   description: 'Takes a quotient, and the reciprocal that its slope needs, from one division',
+  stage: 'lowered',
   run: (module) => mapFunctions(module, (func) => (func.companion ? share(func) : func)),
 };
 
 export const simplify: Pass = {
   name: 'simplify',
   description: 'Folds constants, numbers values and removes dead code in the companions',
+  stage: ['derivative', 'taped', 'lowered'],
   needs: ['flat'],
   run(module) {
     const reached = dropUnreachable(module);

@@ -76,6 +76,7 @@ function differentiateForward(module: Module): Module {
 export const tangent: Pass = {
   name: 'tangent',
   description: 'Forward mode: writes the tangents, and the loops of adjoints that were planned to run forward',
+  stage: 'active',
   needs: ['linear'],
   provides: ['tangent'],
   run: (module, { warn }) => differentiateForward(expandRoots(module, warn)),

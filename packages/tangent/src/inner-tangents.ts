@@ -1,6 +1,6 @@
 import { allOps, mapFunctions, mapOps } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
-import type { Pass, PassContext } from '@kerngrad/pipeline';
+import { runPasses, type Pass, type PassContext } from '@kerngrad/pipeline';
 import { forSecondDerivatives } from './roots';
 
 const innerId = (id: string) => `${id}.inner`;
@@ -38,7 +38,7 @@ function addInnerTangents(module: Module, passes: readonly Pass[], context: Pass
   for (const func of module.functions) if (!func.companion) warnOfStops(func, context.warn);
   // The first derivatives give the same warnings.
   const quiet = { ...context, warn: () => undefined };
-  const made = passes.reduce((current, pass) => pass.run(current, quiet), requests).functions;
+  const made = runPasses(requests, passes, quiet).functions;
 
   // The callees' tangents are ordinary functions from here on, apart from those that the first derivatives will get.
   const helpers = made.filter(({ companion }) => companion && !companion.public);
@@ -62,6 +62,7 @@ function addInnerTangents(module: Module, passes: readonly Pass[], context: Pass
 export const innerTangents = (passes: readonly Pass[]): Pass => ({
   name: 'inner-tangents',
   description: 'For --order 2: writes the tangents whose adjoints are the second derivatives',
+  stage: 'primal',
   needs: ['companions', 'roots'],
   provides: ['inner-tangents'],
   run: (module, context) => addInnerTangents(module, passes, context),

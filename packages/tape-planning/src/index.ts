@@ -61,6 +61,7 @@ function planTapes(module: Module, limits: Limits): Module {
 export const tapePlanning: Pass = {
   name: 'tape-planning',
   description: 'Sizes the tapes within the budget, schedules checkpoints, and undoes writes of primal memory',
+  stage: 'derivative',
   needs: ['sweep-strategies'],
   provides: ['tapes'],
   run: (module, { options }) => planTapes(module, { budget: options.tapeBytes, place: options.tape ?? 'local' }),
@@ -69,6 +70,7 @@ export const tapePlanning: Pass = {
 export const joinSums: Pass = {
   name: 'chain-sums',
   description: 'Carries sums of adjoints through inner loops, so that they round alike under every strategy',
+  stage: 'taped',
   needs: ['tapes'],
   run: (module) => mapAdjoints(module, chainSums),
 };
@@ -76,6 +78,7 @@ export const joinSums: Pass = {
 export const checkLimits: Pass = {
   name: 'check-limits',
   description: 'Refuses a companion whose shared memory or parameters the device cannot provide',
+  stage: 'lowered',
   run(module) {
     const companions = module.functions.filter(({ companion }) => companion?.public);
     companions.forEach(checkSharedMemory);

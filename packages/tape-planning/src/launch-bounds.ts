@@ -12,6 +12,7 @@ const LIMITS = [
 export const boundLaunches: Pass = {
   name: 'bound-launches',
   description: 'Limits the registers of a companion, where that spills little or the block size is fixed',
+  stage: 'lowered',
   run: (module) =>
     mapFunctions(module, (func) => {
       if (func.kind !== 'kernel' || !func.companion || func.launchBounds) return func;

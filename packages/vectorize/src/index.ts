@@ -52,6 +52,7 @@ function checkBatch(module: Module, func: Func, { values, clashes }: Spread): vo
 export const batch: Pass = {
   name: 'batch',
   description: 'Repeats what depends on the parameters in --batch, and nothing else, for each of their values',
+  stage: 'primal',
   needs: ['companions'],
   provides: ['batch'],
   run: (module) =>
@@ -67,6 +68,7 @@ export const batch: Pass = {
 export const widen: Pass = {
   name: 'widen',
   description: 'Repeats what depends on the shadows, and nothing else, for each direction of --width',
+  stage: 'derivative',
   needs: ['tangent'],
   provides: ['width'],
   run: (module) =>

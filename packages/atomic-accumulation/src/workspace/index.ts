@@ -25,6 +25,7 @@ const addsThroughPointers = (module: Module, func: Func): boolean =>
 export const copyForWorkspace: Pass = {
   name: 'copy-for-workspace',
   description: "Gives each kernel's adjoint a private variant, for the workspace launcher",
+  stage: 'taped',
   needs: ['tapes'],
   provides: ['variants'],
   run(module, { options: { workspace, deterministic = false }, warn }) {
@@ -58,6 +59,7 @@ function planVariants(module: Module, options: PassOptions, isExact: boolean, pl
 export const exactSums: Pass = {
   name: 'exact-sums',
   description: 'With --deterministic, replaces each sum whose order could vary by an exact one, or refuses',
+  stage: 'taped',
   needs: ['variants', 'accumulation'],
   provides: ['exact-sums'],
   run: (module, { options }) => (options.deterministic ? planVariants(module, options, true, sumExactly) : module),
@@ -66,6 +68,7 @@ export const exactSums: Pass = {
 export const attachWorkspace: Pass = {
   name: 'attach-workspace',
   description: "Spreads hot sums over replicas, and hands each variant to its adjoint's workspace launcher",
+  stage: 'lowered',
   needs: ['exact-sums', 'lowered'],
   provides: ['workspace'],
   run(module, { options }) {

@@ -138,6 +138,7 @@ function testProducts(module: Module, func: Func, added: Func[]): Func {
 export const plainProducts: Pass = {
   name: 'plain-products',
   description: 'Multiplies derivatives plainly, and repeats that with care only where a result is not finite',
+  stage: 'taped',
   needs: ['accumulation'],
   run(module) {
     const added: Func[] = [];

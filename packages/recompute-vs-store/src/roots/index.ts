@@ -171,6 +171,7 @@ export const findRoots: Pass = {
   name: 'find-roots',
   description:
     'Finds the equations that root-finding loops solve, so that their results get the derivative of the root',
+  stage: 'primal',
   needs: ['flat'],
   provides: ['roots'],
   run(source, { options }) {
