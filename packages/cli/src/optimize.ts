@@ -1,7 +1,7 @@
 import { emitCuda } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
 import { misuse, printModule, type Diagnostic } from '@kerngrad/ir';
-import { positionsOf, resolvePasses, runPasses, type Pass, type PassOptions } from '@kerngrad/pipeline';
+import { checkOrder, positionsOf, resolvePasses, runPasses, type Pass, type PassOptions } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline } from './assemble';
 import { checkOptions } from './check-options';
 import { checkFinishes, passOptions, sourceNameOf, type DifferentiateOptions } from './differentiate';
@@ -21,6 +21,7 @@ export interface OptimizeOptions extends DifferentiateOptions {
 }
 
 const namesOf = (passes: readonly Pass[]) => passes.map(({ name }) => name);
+const knownTo = ({ known, passes }: Pipeline) => [...known, ...passes];
 
 function read(source: SourceFile, pipeline: Pipeline, options: OptimizeOptions): Listing {
   if (isIrText(source)) return parseListing(source);
@@ -31,7 +32,7 @@ function read(source: SourceFile, pipeline: Pipeline, options: OptimizeOptions):
   warnings.forEach(options.warn);
   return {
     module: { ...result.module, stage: 'source' },
-    history: { source: { name: sourceNameOf(source), assumptions } },
+    history: { after: [], source: { name: sourceNameOf(source), assumptions } },
   };
 }
 
@@ -52,7 +53,7 @@ function mergedOptions({ after = [], options: recorded }: History, given: Optimi
 
 function passesToRun(done: readonly string[], pipeline: Pipeline, options: OptimizeOptions): readonly Pass[] {
   const { run, stopAfter, emit } = options;
-  if (run) return resolvePasses(run, [...pipeline.known, ...pipeline.passes]);
+  if (run) return resolvePasses(run, knownTo(pipeline));
   if (stopAfter === undefined && emit !== 'cuda') return [];
   if (done.some((name, i) => pipeline.passes[i]?.name !== name))
     misuse('the passes so far are not the start of the pipeline', 'name the next ones with --passes');
@@ -84,12 +85,18 @@ export function optimize(source: SourceFile, options: OptimizeOptions): string {
   const done = history.after ?? [];
   const passes = passesToRun(done, pipeline, options);
   const after = [...done, ...namesOf(passes)];
+  // Without a history, what the passes need is taken on trust.
+  const isTraced = continues || history.after !== undefined;
+  if (isTraced) checkOrder(resolvePasses(after, knownTo(pipeline)), pipeline.known);
   if (emit === 'cuda') checkWholePipeline(after, pipeline, options, context.options);
   const module = runPasses(input, passes, context, { verify: true });
 
   switch (emit) {
     case 'ir':
-      return printListing({ module, history: { ...history, after, options: context.options } });
+      return printListing({
+        module,
+        history: { ...history, after: isTraced ? after : undefined, options: context.options },
+      });
     case 'brief':
       return printModule(module, { brief: true });
     case 'cuda':

@@ -6,6 +6,8 @@ import type { DifferentiateOptions } from './differentiate';
 import { readHeader } from './files';
 import { prepareRun } from './prepare-run';
 
+export { checkPass, type CheckPassOptions } from './check-pass';
+
 export interface CheckRuleOptions extends DifferentiateOptions {
   /** As `kerngrad check --arg` takes them, such as `{ x: '0..3' }`. */
   readonly args?: Readonly<Record<string, string | number>> | undefined;

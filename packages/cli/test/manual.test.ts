@@ -1,14 +1,9 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ROOT, has, useCommand } from './project';
+import { ROOT, blocksOf, has, useCommand } from './project';
 
 const { project, bin, installed } = useCommand();
-
-const blocksOf = (page: string) =>
-  [...readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(
-    ([, language, text = '']) => ({ language, text, file: /^(?:\/\/|#) (\S+\.\w+)\n/.exec(text)?.[1] }),
-  );
 
 /** A folder with each block that starts with a file's name. `follow` runs a page's commands and scripts there. */
 function reader(...pages: string[]) {
@@ -43,6 +38,10 @@ test('custom derivatives, plugins and the library', () => {
   p.write('plain.cu', p.read('softplus.cu').replace(/#pragma.*/, ''));
   const body = (code: string) => code.slice(code.indexOf('\n'));
   expect(body(p.kerngrad('diff plain.cu --plugin rules.ts').stdout)).toBe(body(p.kerngrad('diff softplus.cu').stdout));
+});
+
+test('the IR as text', () => {
+  expect(reader('ir.md').follow('ir.md')).toMatch(/= linear\([^]*square_b_launch/);
 });
 
 test('PyTorch', () => {

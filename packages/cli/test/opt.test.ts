@@ -79,6 +79,7 @@ __global__ void k(const float* x, float* y) { y[threadIdx.x] = SCALE * sinf(x[th
 
   test.each([
     ['opt bad.kir', 2, /bad\.kir:2:9: error: %y is not defined\n> 2 \| {3}yield %y\n.*\^/],
+    ['opt k.cu --passes flatten', 1, /put 'normalise-exits' before it/],
     ['opt k.cu --passes flaten', 1, /there is no pass 'flaten'/],
     ['opt k.cu --passes normalise-exits,flatten,declare-companions --emit cuda', 1, /error: /],
     ['opt half-way.kir --emit cuda', 1, /does not say which passes it has been through/],

@@ -11,6 +11,12 @@ export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 export const has = (command: string, ...args: string[]): boolean =>
   spawnSync(command, args.length ? args : ['--version']).status === 0;
 
+/** The fenced blocks of a page of the manual. `file` is the name in a block's first comment. */
+export const blocksOf = (page: string) =>
+  [...readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(/^```(\w+)\n([^]*?)^```/gm)].map(
+    ([, language, text = '']) => ({ language, text, file: /^(?:\/\/|#) (\S+\.\w+)\n/.exec(text)?.[1] }),
+  );
+
 export interface Finished {
   readonly status: number | null;
   readonly stdout: string;

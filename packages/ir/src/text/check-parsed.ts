@@ -1,6 +1,7 @@
 import { reject, type Location } from '../diagnostics';
 import type { Func, Module } from '../module';
 import type { Op } from '../ops';
+import { STAGES } from '../stages';
 import { InvalidIr, verifyModule } from '../verify';
 
 const isNameList = (list: unknown) => Array.isArray(list) && list.every((name) => typeof name === 'string');
@@ -9,6 +10,8 @@ const isNameList = (list: unknown) => Array.isArray(list) && list.every((name) =
 export function checkParsed(module: Module, places: ReadonlyMap<Op | Func, Location>, start: Location): void {
   for (const key of ['entries', 'reservedNames'] as const)
     if (!isNameList(module[key])) reject(start, `'${key}' must be a list of names`);
+  if (module.stage !== undefined && !STAGES.includes(module.stage))
+    reject(start, `there is no stage '${module.stage}'`, `the stages are ${STAGES.join(', ')}`);
 
   const ids = new Set(module.functions.map(({ id }) => id));
   const requireFunction = (id: string, place: Location) => ids.has(id) || reject(place, `there is no function '${id}'`);

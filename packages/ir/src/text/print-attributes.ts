@@ -11,6 +11,9 @@ export type NamedType = StructType | OpaqueType | ScalarType;
 
 const TYPE_KINDS: readonly unknown[] = ['scalar', 'pointer', 'array', 'struct', 'opaque'] satisfies Type['kind'][];
 
+/** Common flags that mean the same whether they are false or missing. The brief form leaves them out when false. */
+const QUIET_FLAGS = new Set(['atFileScope', 'isGlobal', 'isGradient', 'isWidened', 'restrict', 'usesDynamicShared']);
+
 const isType = (data: object): data is Type => 'kind' in data && TYPE_KINDS.includes(data.kind);
 const isFunc = (data: object): data is Func => 'id' in data && 'params' in data && 'body' in data;
 const isRegion = (data: object): data is Region => 'ops' in data && 'yields' in data;
@@ -98,7 +101,7 @@ export class AttributePrinter {
   /** `name=value` for each field that is set and differs from its default, and the name alone for `true`. */
   entries(fields: object, defaults: Attributes = {}): Text[] {
     return Object.entries(fields).flatMap(([name, data]: [string, unknown]) => {
-      const isDetail = isLocation(data) || (data === false && name !== 'declarable');
+      const isDetail = isLocation(data) || (data === false && QUIET_FLAGS.has(name));
       if (data === undefined || (this.isBrief && isDetail)) return [];
       if (data === true) return quoted(name);
       const text = this.value(data);

@@ -8,7 +8,7 @@ import { FunctionPrinter } from './print-function';
 import { MODULE_DEFAULTS } from './syntax';
 
 export interface PrintOptions {
-  /** For reading and for tests: no locations, false flags, reserved names or C++ of helpers. It still parses. */
+  /** For reading and for tests: no locations, reserved names or C++ of helpers. It still parses. */
   readonly brief?: boolean | undefined;
 }
 

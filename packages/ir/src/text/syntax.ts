@@ -1,5 +1,5 @@
 // What the printer and the parser agree on. docs/ir.md describes the text form.
-import { AXES, DERIVATIVE_OPERATORS, type BinaryOperator, type Op, type UnaryOperator } from '../ops';
+import { AXES, DERIVATIVE_OPERATORS, type Op, type SourceOperator, type UnaryOperator } from '../ops';
 
 /** The fields of any part of the IR, whatever its type declares. */
 export type Attributes = Readonly<Record<string, unknown>>;
@@ -62,20 +62,35 @@ export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
   restore: { operands: exactly(0), results: 0 },
 };
 
-const UNARY: readonly UnaryOperator[] = ['neg', 'not', 'bitnot'];
-const BINARY: readonly BinaryOperator[] = [
-  ...(['add', 'sub', 'mul', 'div', 'rem', 'shl', 'shr', 'and', 'or', 'xor'] as const),
-  ...(['lt', 'le', 'gt', 'ge', 'eq', 'ne'] as const),
-  ...DERIVATIVE_OPERATORS,
-];
+const OPERATORS: Readonly<Record<UnaryOperator | SourceOperator, 'unary' | 'binary'>> = {
+  neg: 'unary',
+  not: 'unary',
+  bitnot: 'unary',
+  add: 'binary',
+  sub: 'binary',
+  mul: 'binary',
+  div: 'binary',
+  rem: 'binary',
+  shl: 'binary',
+  shr: 'binary',
+  and: 'binary',
+  or: 'binary',
+  xor: 'binary',
+  lt: 'binary',
+  le: 'binary',
+  gt: 'binary',
+  ge: 'binary',
+  eq: 'binary',
+  ne: 'binary',
+};
 
 /** The word that starts each operation, with the fields that it stands for. Arithmetic goes by its operator. */
 export const MNEMONICS = new Map<string, { readonly kind: Op['kind']; readonly operator?: string }>([
   ...(Object.keys(OP_SYNTAX) as Op['kind'][])
     .filter((kind) => kind !== 'unary' && kind !== 'binary')
     .map((kind) => [kind, { kind }] as const),
-  ...UNARY.map((operator) => [operator, { kind: 'unary', operator }] as const),
-  ...BINARY.map((operator) => [operator, { kind: 'binary', operator }] as const),
+  ...Object.entries(OPERATORS).map(([operator, kind]) => [operator, { kind, operator }] as const),
+  ...DERIVATIVE_OPERATORS.map((operator) => [operator, { kind: 'binary', operator }] as const),
 ]);
 
 /** The attributes that an operation has where the text leaves them out. */
