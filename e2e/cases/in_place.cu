@@ -207,3 +207,11 @@ __global__ void optional(int n, int m, bool biased, const double* x, const doubl
   if (biased) v *= bias[0];
   y[i] = v;
 }
+
+// The second read could be of the first one's element in place, but is not with two arrays and these strides.
+// case { grid: 2, args: { n: 64, unit: 1, step: 2, x: '[2 * n]', y: '[n]', z: '[n]' } }
+__global__ void other_stride(int n, int unit, int step, const double* x, double* y, double* z) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i * unit] = sin(x[i * unit]);
+  z[i] = cos(x[i * step]);
+}

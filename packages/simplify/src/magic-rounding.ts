@@ -102,7 +102,10 @@ function isUndone(func: Func, sum: Op, addend: Operand): boolean {
       ['convert', 'select', 'neg'].includes(operationOf(op) ?? '') ? op.results : [],
     );
   const users = [...closure<Operand>(sum.results, copiesOf)].flatMap(usersIn(func));
-  return users.some((op) => addendsOf(op).some(isSame));
+  const addsAgain = (op: Op) =>
+    [sum, op].every((each) => operationOf(each) === 'add' && each.operands.includes(addend)) &&
+    op.operands.includes(resultOf(sum));
+  return users.some((op) => !addsAgain(op) && addendsOf(op).some(isSame));
 }
 
 function magnitude(b: Builder, x: Operand): Operand {

@@ -110,6 +110,8 @@ export function elementwiseUse(
 
   const gaps = new Map<string, Polynomial>();
   const reads: Site[] = [];
+  // Where the arrays are distinct the strides need not agree, so only equal offsets make two loads the same.
+  const addresses = new Map(given.map((read) => [read.op, keyOf(read)]));
   for (const read of given) {
     const isPlaced = writes.some(({ moving }) => moving === read.moving);
     const counterpart = isPlaced ? read : writes.find((write) => !isTogether && strideGaps(indices, read, write));
@@ -154,9 +156,10 @@ export function elementwiseUse(
     if (distance === undefined || distance >= write.bytes || -distance >= read.bytes) return true;
     if (!isSameElement(read, write) || (isTogether && func.kind === 'device')) return false;
     const [loop] = loopsAround(func, write.op);
-    const key = `${keyOf(read)} in ${loop && lookup(positionsIn(func), loop).start}`;
+    const address = lookup(addresses, read.op);
+    const key = `${address} in ${loop && lookup(positionsIn(func), loop).start}`;
     const element = elements.get(key) ?? {
-      loads: reads.filter((each) => isSameElement(each, read)).map(({ op }) => op),
+      loads: reads.map(({ op }) => op).filter((op) => addresses.get(op) === address),
       writes: new Set(),
       rereads: new Set(),
     };
