@@ -13,7 +13,6 @@ import {
 import type { Builder, Func, Module, Operand, Parameter, Region, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { adjointValue, always, collect, contribute, maskedValue, type Adjoints } from './contributions';
-import { convergeAdjoint, convergeTangent } from './converge';
 import { markForward } from './forward-sweep';
 import { keepSeedsIn } from './keep-seeds';
 import { checkNarrowSeeds } from './narrow-seeds';
@@ -104,19 +103,6 @@ function differentiateInReverse(module: Module): Module {
   );
   return { ...changed, functions: [...changed.functions, ...added] };
 }
-
-export const converge: Pass = {
-  name: 'converge',
-  description: 'Makes the threads of an adjoint reach its barriers and shuffles together, even after an early return',
-  stage: 'primal',
-  required: true,
-  provides: ['converged'],
-  run: (module) =>
-    mapFunctions(module, (func) => {
-      if (!func.companion?.public) return func;
-      return isPublicAdjoint(func) ? convergeAdjoint(module, func) : convergeTangent(module, func);
-    }),
-};
 
 export const keepSeeds: Pass = {
   name: 'keep-seeds',

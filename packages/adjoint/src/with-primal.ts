@@ -1,9 +1,8 @@
-import { areOneArray, isOwnCopy, passedPairsOf } from '@kerngrad/analysis';
+import { enteringLanes, areOneArray, isOwnCopy, passedPairsOf } from '@kerngrad/analysis';
 import { isBlockBarrier, isExternal, isWarpCollective, memoryOf, overlaps } from '@kerngrad/analysis';
 import type { Place } from '@kerngrad/analysis';
 import { FALSE, allOps, cloneRegion, mapOps, operandOf, outlineOf, withOrigin } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { enteringLanes } from './entering-lanes';
 import { isWrite, primalOf, shadowClearingIn } from './forward-sweep';
 
 /** When an adjoint makes the primal's writes for good. All are empty without `--with-primal`. */

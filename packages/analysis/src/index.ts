@@ -4,6 +4,7 @@ export * from './cache';
 export * from './calls';
 export * from './dependence';
 export * from './effects';
+export * from './entering-lanes';
 export * from './exact-values';
 export * from './invariance';
 export * from './liveness';

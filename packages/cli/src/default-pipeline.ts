@@ -1,5 +1,5 @@
 import { activity, declareCompanions, guardArguments } from '@kerngrad/activity';
-import { adjoint, converge, guardIndices, keepSeeds, narrowSeeds } from '@kerngrad/adjoint';
+import { adjoint, guardIndices, keepSeeds, narrowSeeds } from '@kerngrad/adjoint';
 import {
   attachWorkspace,
   chooseAccumulation,
@@ -7,17 +7,12 @@ import {
   exactSums,
   lowerAccumulation,
 } from '@kerngrad/atomic-accumulation';
+import { converge } from '@kerngrad/convergence';
 import { customSlopes } from '@kerngrad/customise';
+import { findRoots } from '@kerngrad/implicit';
 import { linearize, mathRules, plainProducts } from '@kerngrad/math-rules';
 import type { Pass, Plugin, Step } from '@kerngrad/pipeline';
-import {
-  applyLoopMarks,
-  chooseStoredValues,
-  cutSegments,
-  findRoots,
-  planLoops,
-  planSweeps,
-} from '@kerngrad/recompute-vs-store';
+import { applyLoopMarks, chooseStoredValues, cutSegments, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
 import {
   flatten,
   inverseRoots,

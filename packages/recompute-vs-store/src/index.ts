@@ -17,8 +17,6 @@ export const applyLoopMarks: Pass = {
   run: markLoops,
 };
 
-export { findRoots } from './roots';
-
 export const planLoops: Pass = {
   name: 'plan-loops',
   description: 'Picks the loops that an adjoint crosses in forward mode, with no tape',

@@ -1,4 +1,5 @@
 import {
+  WHOLE_WARP,
   blockUniformity,
   isPrivate,
   isShared,
@@ -9,7 +10,6 @@ import {
 } from '@kerngrad/analysis';
 import { UNSIGNED, contains, createBuilder, makeOp, mapOps, operandOf, outlineOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
-import { WHOLE_WARP } from './entering-lanes';
 
 /** The stores that another lane may read with no barrier, as `volatile` on one side or the other says. */
 function storesInLockstep(module: Module, func: Func): Set<Op> {

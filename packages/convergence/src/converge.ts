@@ -1,10 +1,9 @@
-import { isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
+import { knownEnteringLanes, isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
 import { at, outlineOf, refuse } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import { compareSites } from './compare-sites';
 import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
-import { knownEnteringLanes } from './entering-lanes';
 import { settleExtrema } from './extrema';
 import { joinArms } from './join-arms';
 import { fenceVolatileStores } from './volatile';

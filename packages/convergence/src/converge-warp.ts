@@ -1,4 +1,11 @@
-import { blockUniformity, invariantIn, isBlockBarrier, isWarpBarrier, isWarpCollective } from '@kerngrad/analysis';
+import {
+  enteringLanes,
+  blockUniformity,
+  invariantIn,
+  isBlockBarrier,
+  isWarpBarrier,
+  isWarpCollective,
+} from '@kerngrad/analysis';
 import {
   BOOL,
   EMPTY_REGION,
@@ -15,7 +22,6 @@ import {
 } from '@kerngrad/ir';
 import { operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
-import { enteringLanes } from './entering-lanes';
 import { guardMeetings, isFence, isSkippedSafely, meetingsAt, watchMeetings, type Meeting } from './missed-meetings';
 import { keepInLockstep } from './predication';
 

@@ -1,5 +1,5 @@
-import { isWarpCollective } from '@kerngrad/analysis';
 import { UNSIGNED, constant, isValue, outlineOf, refuse, sameOperand } from '@kerngrad/ir';
+import { isWarpCollective } from './effects';
 import type { Func, Operand } from '@kerngrad/ir';
 
 export const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);

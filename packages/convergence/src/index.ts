@@ -1,0 +1,16 @@
+import { mapFunctions } from '@kerngrad/ir';
+import type { Pass } from '@kerngrad/pipeline';
+import { convergeAdjoint, convergeTangent } from './converge';
+
+export const converge: Pass = {
+  name: 'converge',
+  description: 'Makes the threads of an adjoint reach its barriers and shuffles together, even after an early return',
+  stage: 'primal',
+  required: true,
+  provides: ['converged'],
+  run: (module) =>
+    mapFunctions(module, (func) => {
+      if (!func.companion?.public) return func;
+      return func.companion.mode === 'reverse' ? convergeAdjoint(module, func) : convergeTangent(module, func);
+    }),
+};
