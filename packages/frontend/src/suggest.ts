@@ -1,14 +1,4 @@
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      next.push(Math.min((row[j] ?? 0) + Number(a[i] !== b[j]), (row[j + 1] ?? 0) + 1, (next[j] ?? 0) + 1));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
-}
+import { distance as editDistance } from 'fastest-levenshtein';
 
 /** A sentence, with a space after it, that offers the nearest of `known`; nothing if none is near. */
 export function didYouMean(name: string, known: readonly string[]): string {
