@@ -3,6 +3,7 @@ export * from './assumptions';
 export * from './builder';
 export * from './decisions';
 export * from './diagnostics';
+export * from './infix';
 export * from './linear';
 export * from './module';
 export * from './ops';

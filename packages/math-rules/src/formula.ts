@@ -1,4 +1,4 @@
-import { misuse, type SourceOperator } from '@kerngrad/ir';
+import { InfixParser, misuse, type Precedence, type SourceOperator } from '@kerngrad/ir';
 
 /** A parsed slope or guard. */
 export type Formula =
@@ -11,17 +11,14 @@ export type Formula =
 
 export type Operator = Exclude<SourceOperator, 'rem' | 'shl' | 'shr' | 'xor'>;
 
-/** From the loosest to the tightest. */
-const LEVELS: readonly ReadonlyMap<string, Operator>[] = (
-  [
-    { '||': 'or' },
-    { '&&': 'and' },
-    { '==': 'eq', '!=': 'ne' },
-    { '<': 'lt', '<=': 'le', '>': 'gt', '>=': 'ge' },
-    { '+': 'add', '-': 'sub' },
-    { '*': 'mul', '/': 'div' },
-  ] as const
-).map((level) => new Map(Object.entries<Operator>(level)));
+const LEVELS: Precedence<Operator> = [
+  { '||': 'or' },
+  { '&&': 'and' },
+  { '==': 'eq', '!=': 'ne' },
+  { '<': 'lt', '<=': 'le', '>': 'gt', '>=': 'ge' },
+  { '+': 'add', '-': 'sub' },
+  { '*': 'mul', '/': 'div' },
+];
 
 const TOKEN = /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?f?|[a-z_]\w*(?:::[a-z_]\w*)*|[<>=!]=|&&|\|\||\S/gi;
 
@@ -31,55 +28,26 @@ export function badRule(rule: string, problem: string): never {
 }
 
 export function parseFormula(text: string, rule: string): Formula {
-  const tokens = text.match(TOKEN) ?? [];
-  let position = 0;
-
-  function fail(expected: string): never {
-    const found = tokens[position] === undefined ? 'the end' : `'${tokens[position]}'`;
-    badRule(rule, `has ${found} in place of ${expected} in "${text}"`);
-  }
-  const accept = (token: string) => tokens[position] === token && ++position > 0;
-  const expect = (token: string) => accept(token) || fail(`'${token}'`);
+  const parser = new InfixParser<Formula, Operator>(text.match(TOKEN) ?? [], {
+    levels: LEVELS,
+    operand,
+    binary: (operator, left, right) => ({ kind: 'binary', operator, left, right }),
+    conditional: (test, then, otherwise) => ({ kind: 'conditional', test, then, otherwise }),
+    fail: (expected, found) =>
+      badRule(rule, `has ${found ? `'${found}'` : 'the end'} in place of ${expected} in "${text}"`),
+  });
 
   function operand(): Formula {
-    if (accept('-')) return { kind: 'unary', operator: 'neg', operand: operand() };
-    if (accept('!')) return { kind: 'unary', operator: 'not', operand: operand() };
-    if (accept('(')) {
-      const inner = conditional();
-      expect(')');
-      return inner;
-    }
-    const token = tokens[position] ?? '';
-    if (!/^(\w|\.\d)/.test(token)) fail('a value');
-    position++;
+    if (parser.accept('-')) return { kind: 'unary', operator: 'neg', operand: operand() };
+    if (parser.accept('!')) return { kind: 'unary', operator: 'not', operand: operand() };
+    if (parser.accept('(')) return parser.expressionUntil(')');
+    const token = parser.take(/^(\w|\.\d)/, 'a value');
     if (/^[\d.]/.test(token)) return { kind: 'number', value: parseFloat(token) };
-    if (!accept('(')) return { kind: 'name', name: token };
-    const args = [conditional()];
-    while (accept(',')) args.push(conditional());
-    expect(')');
-    return { kind: 'call', name: token, args };
+    if (parser.accept('(')) return { kind: 'call', name: token, args: parser.callArguments() };
+    return { kind: 'name', name: token };
   }
 
-  function binary(level: number): Formula {
-    const operators = LEVELS[level];
-    if (!operators) return operand();
-    let left = binary(level + 1);
-    for (let operator; (operator = operators.get(tokens[position] ?? ''));) {
-      position++;
-      left = { kind: 'binary', operator, left, right: binary(level + 1) };
-    }
-    return left;
-  }
-
-  function conditional(): Formula {
-    const test = binary(0);
-    if (!accept('?')) return test;
-    const then = conditional();
-    expect(':');
-    return { kind: 'conditional', test, then, otherwise: conditional() };
-  }
-
-  const formula = conditional();
-  if (position < tokens.length) fail('an operator');
+  const formula = parser.expression();
+  if (!parser.atEnd) parser.fail('an operator');
   return formula;
 }

@@ -1,5 +1,5 @@
 /** The small language of sizes and values: C's arithmetic on real numbers, with names and a few functions. */
-import { at, misuse } from '@kerngrad/ir';
+import { InfixParser, misuse, type Precedence } from '@kerngrad/ir';
 import { exactly, type Numeric } from '../data/numbers';
 
 /** `user` names the text that uses the name, for messages. */
@@ -22,23 +22,20 @@ export interface Fill {
 
 type Operator = (a: number, b: number) => number;
 
-/** From the loosest binding. */
-const LEVELS: readonly ReadonlyMap<string, Operator>[] = (
-  [
-    { '||': (a, b) => Number(a !== 0 || b !== 0) },
-    { '&&': (a, b) => Number(a !== 0 && b !== 0) },
-    { '==': (a, b) => Number(a === b), '!=': (a, b) => Number(a !== b) },
-    {
-      '<': (a, b) => Number(a < b),
-      '<=': (a, b) => Number(a <= b),
-      '>': (a, b) => Number(a > b),
-      '>=': (a, b) => Number(a >= b),
-    },
-    { '<<': (a, b) => a * 2 ** b },
-    { '+': (a, b) => a + b, '-': (a, b) => a - b },
-    { '*': (a, b) => a * b, '/': (a, b) => a / b, '%': (a, b) => a % b },
-  ] satisfies Record<string, Operator>[]
-).map((level) => new Map(Object.entries<Operator | undefined>(level) as [string, Operator][]));
+const LEVELS: Precedence<Operator> = [
+  { '||': (a, b) => Number(a !== 0 || b !== 0) },
+  { '&&': (a, b) => Number(a !== 0 && b !== 0) },
+  { '==': (a, b) => Number(a === b), '!=': (a, b) => Number(a !== b) },
+  {
+    '<': (a, b) => Number(a < b),
+    '<=': (a, b) => Number(a <= b),
+    '>': (a, b) => Number(a > b),
+    '>=': (a, b) => Number(a >= b),
+  },
+  { '<<': (a, b) => a * 2 ** b },
+  { '+': (a, b) => a + b, '-': (a, b) => a - b },
+  { '*': (a, b) => a * b, '/': (a, b) => a / b, '%': (a, b) => a % b },
+];
 
 const ON_INTEGERS = new Map(
   Object.entries<(a: bigint, b: bigint) => bigint>({
@@ -82,46 +79,32 @@ export const namesIn = (text: string): string[] => text.match(new RegExp(NAME, '
 
 /** `what` names the text in messages, as in `the value of x`. */
 export function parseFill(text: string, what: string): Fill {
-  const tokens = text.match(TOKEN) ?? [];
   const names = new Set<string>();
-  let position = 0;
   let itemStart = 0;
-
-  function fail(expected: string): never {
-    const found = tokens[position] === undefined ? 'its end' : `'${tokens[position]}'`;
-    return misuse(
-      `${what}, '${text}', has ${found} where ${expected} should be`,
-      'write a number, an expression such as 3*n, or an array such as [3*n] -1..1',
-    );
-  }
-  const accept = (token: string) => tokens[position] === token && ++position > 0;
-  const expect = (token: string) => accept(token) || fail(`'${token}'`);
-
-  function list<T>(parse: () => T): T[] {
-    const parsed = [parse()];
-    while (accept(',')) parsed.push(parse());
-    return parsed;
-  }
+  const parser = new InfixParser<Expression, Operator>(text.match(TOKEN) ?? [], {
+    levels: LEVELS,
+    operand,
+    binary: (operator, left, right, symbol) => (lookup) => compute(symbol, operator, left(lookup), right(lookup)),
+    conditional: (test, then, otherwise) => (lookup) => (test(lookup) ? then : otherwise)(lookup),
+    fail: (expected, found) =>
+      misuse(
+        `${what}, '${text}', has ${found ? `'${found}'` : 'its end'} where ${expected} should be`,
+        'write a number, an expression such as 3*n, or an array such as [3*n] -1..1',
+      ),
+  });
 
   function operand(): Expression {
-    if (position - itemStart > MAX_TOKENS_IN_AN_ITEM) fail('the end of so long an expression');
-    if (accept('+')) return operand();
-    if (accept('-')) {
+    if (parser.position - itemStart > MAX_TOKENS_IN_AN_ITEM) parser.fail('the end of so long an expression');
+    if (parser.accept('+')) return operand();
+    if (parser.accept('-')) {
       const negated = operand();
       return (lookup) => -negated(lookup);
     }
-    if (accept('(')) {
-      const inner = conditional();
-      expect(')');
-      return inner;
-    }
-    const token = tokens[position] ?? '';
-    if (!/^(?:\.?\d|[\p{L}_])/u.test(token)) fail('a number or a name');
-    position++;
+    if (parser.accept('(')) return parser.expressionUntil(')');
+    const token = parser.take(/^(?:\.?\d|[\p{L}_])/u, 'a number or a name');
     const apply = FUNCTIONS.get(token);
-    if (apply && accept('(')) {
-      const values = list(conditional);
-      expect(')');
+    if (apply && parser.accept('(')) {
+      const values = parser.callArguments();
       return (lookup) => apply(...values.map((value) => Number(value(lookup))));
     }
     const value = CONSTANTS.get(token) ?? (/^[\d.]/.test(token) ? literal(token) : undefined);
@@ -131,36 +114,14 @@ export function parseFill(text: string, what: string): Fill {
     return (lookup) => lookup(token, user);
   }
 
-  function binary(level: number): Expression {
-    const operators = LEVELS[level];
-    if (!operators) return operand();
-    let result = binary(level + 1);
-    for (let apply; (apply = operators.get(tokens[position] ?? ''));) {
-      const symbol = at(tokens, position++);
-      const [left, right, operator] = [result, binary(level + 1), apply];
-      result = (lookup) => compute(symbol, operator, left(lookup), right(lookup));
-    }
-    return result;
-  }
-
-  function conditional(): Expression {
-    const condition = binary(0);
-    if (!accept('?')) return condition;
-    const yes = conditional();
-    expect(':');
-    const no = conditional();
-    return (lookup) => (condition(lookup) ? yes : no)(lookup);
-  }
-
   function item(): Item {
-    itemStart = position;
-    const low = conditional();
-    return accept('..') ? { low, high: conditional() } : { low };
+    itemStart = parser.position;
+    const low = parser.expression();
+    return parser.accept('..') ? { low, high: parser.expression() } : { low };
   }
 
-  const length = accept('[') ? conditional() : undefined;
-  if (length) expect(']');
-  const items = length && position === tokens.length ? [] : list(item);
-  if (position < tokens.length) fail('an operator or a comma');
+  const length = parser.accept('[') ? parser.expressionUntil(']') : undefined;
+  const items = length && parser.atEnd ? [] : parser.list(item);
+  if (!parser.atEnd) parser.fail('an operator or a comma');
   return { length, items, names };
 }
