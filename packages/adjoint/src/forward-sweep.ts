@@ -13,8 +13,10 @@ import {
   operandOf,
   outlineOf,
   pointee,
+  refuse,
+  regionOf,
+  shadowOf,
 } from '@kerngrad/ir';
-import { refuse, regionOf, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
 export const isWrite = ({ kind }: Op) => kind === 'store' || kind === 'accumulate' || kind === 'atomic';

@@ -2,10 +2,21 @@
  * An adjoint clears the seed of each element that the primal assigns, so that an earlier write to the element, or the
  * same write by another thread, gets none. Seeds can be kept exactly where there is no such other write.
  */
-import { DEREFERENCE, areExclusive, indicesIn, isPrefix, memoryOf, ownershipOf } from '@kerngrad/analysis';
-import { loopsAround, positionsIn, spell, type Access, type Ownership, type Place } from '@kerngrad/analysis';
-import { at, isActive, lookup, mapOps } from '@kerngrad/ir';
-import { operandOf, refuse, shadowOf } from '@kerngrad/ir';
+import {
+  DEREFERENCE,
+  areExclusive,
+  indicesIn,
+  isPrefix,
+  loopsAround,
+  memoryOf,
+  ownershipOf,
+  positionsIn,
+  spell,
+  type Access,
+  type Ownership,
+  type Place,
+} from '@kerngrad/analysis';
+import { at, isActive, lookup, mapOps, operandOf, refuse, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { launchGuard, threadIndicesIn } from './launch-proofs';
 

@@ -15,9 +15,15 @@ import {
   makeOp,
   operandOf,
   pointee,
+  regionOf,
+  resultOf,
+  shadowOf,
+  substitute,
+  substituted,
+  suffixed,
+  termsOf,
   unreachable,
 } from '@kerngrad/ir';
-import { regionOf, resultOf, shadowOf, substitute, substituted, suffixed, termsOf } from '@kerngrad/ir';
 import type { Builder, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
 import {
   always,

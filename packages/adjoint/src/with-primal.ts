@@ -1,5 +1,14 @@
-import { enteringLanes, areOneArray, isOwnCopy, passedPairsOf } from '@kerngrad/analysis';
-import { isBlockBarrier, isExternal, isWarpCollective, memoryOf, overlaps } from '@kerngrad/analysis';
+import {
+  areOneArray,
+  enteringLanes,
+  isBlockBarrier,
+  isExternal,
+  isOwnCopy,
+  isWarpCollective,
+  memoryOf,
+  overlaps,
+  passedPairsOf,
+} from '@kerngrad/analysis';
 import type { Place } from '@kerngrad/analysis';
 import { FALSE, allOps, cloneRegion, mapOps, operandOf, outlineOf, withOrigin } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';

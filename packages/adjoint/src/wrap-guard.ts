@@ -1,9 +1,40 @@
 /** An adjoint takes an index that moves with every trip to reach a new element each time. It traps where that wraps round. */
-import { affineIn, countTrips, countableBy, counterOf, indicesIn, inductionsOf, isPrivate } from '@kerngrad/analysis';
-import { constantStep, loopsAround, mayCollideAcrossTrips, memoryOf, noWrapConditions } from '@kerngrad/analysis';
-import { definitionsIn, recompute, termsIn, type Induction, type NoWrap } from '@kerngrad/analysis';
-import { FLOAT, LONG_LONG, constant, createBuilder, mapOps, newValue, regionOf, shortPlace } from '@kerngrad/ir';
-import { isInteger, isSigned, isValue, operandOf, sizeOf, withBody, zeroOf } from '@kerngrad/ir';
+import {
+  affineIn,
+  constantStep,
+  countTrips,
+  countableBy,
+  counterOf,
+  definitionsIn,
+  indicesIn,
+  inductionsOf,
+  isPrivate,
+  loopsAround,
+  mayCollideAcrossTrips,
+  memoryOf,
+  noWrapConditions,
+  recompute,
+  termsIn,
+  type Induction,
+  type NoWrap,
+} from '@kerngrad/analysis';
+import {
+  FLOAT,
+  LONG_LONG,
+  constant,
+  createBuilder,
+  isInteger,
+  isSigned,
+  isValue,
+  mapOps,
+  newValue,
+  operandOf,
+  regionOf,
+  shortPlace,
+  sizeOf,
+  withBody,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { launchGuard } from './launch-proofs';
 

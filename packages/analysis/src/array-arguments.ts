@@ -1,7 +1,16 @@
 /** The arrays that a caller hands to a function, any two of which may turn out to be one. */
 import { VOID, at, leavesOf, pointee, pointerTo, zeroOf } from '@kerngrad/ir';
-import type { ArrayArgument, ArrayPair, Builder, Func, Module, Operand, Parameter, Type } from '@kerngrad/ir';
-import type { ShadowKind } from '@kerngrad/ir';
+import type {
+  ArrayArgument,
+  ArrayPair,
+  Builder,
+  Func,
+  Module,
+  Operand,
+  Parameter,
+  ShadowKind,
+  Type,
+} from '@kerngrad/ir';
 import { memoryOf, type Access } from './effects';
 import { DEREFERENCE, isExternal, isOwnCopy, isPrefix, type Place } from './places';
 

@@ -1,6 +1,5 @@
 import { isPrivate, memoryOf, usesIn } from '@kerngrad/analysis';
-import { createBuilder, mapOps, operandOf, pointee, resultOf, sameType } from '@kerngrad/ir';
-import { supportCall, zeroOf } from '@kerngrad/ir';
+import { createBuilder, mapOps, operandOf, pointee, resultOf, sameType, supportCall, zeroOf } from '@kerngrad/ir';
 import type { Accumulate, Func, Module, Operand, Support, Take } from '@kerngrad/ir';
 import { ADD_ANYWHERE, TAKE_ANYWHERE } from './support/anywhere';
 import { TAKE } from './support/seeds';

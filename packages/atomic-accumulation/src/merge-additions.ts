@@ -10,8 +10,21 @@ import {
   sliceOf,
   spell,
 } from '@kerngrad/analysis';
-import { TRUE, at, cloneOp, createBuilder, mapOps, operandOf, outlineOf, regionOf, resultOf } from '@kerngrad/ir';
-import { sameType, substituted, withDecisions, zeroOf } from '@kerngrad/ir';
+import {
+  TRUE,
+  at,
+  cloneOp,
+  createBuilder,
+  mapOps,
+  operandOf,
+  outlineOf,
+  regionOf,
+  resultOf,
+  sameType,
+  substituted,
+  withDecisions,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
 import { clearSeed, findOwners, readSeed } from './own-seeds';

@@ -16,16 +16,23 @@ import {
 } from '@kerngrad/analysis';
 import {
   BOOL,
+  TRUE,
   allOps,
   contains,
+  copyValue,
   createBuilder,
   derivativeType,
   isFloat,
   isSumOrProduct,
+  makeOp,
   mapRegions,
+  operandOf,
   outlineOf,
+  resultOf,
+  substituted,
+  supportCall,
+  zeroOf,
 } from '@kerngrad/ir';
-import { TRUE, copyValue, makeOp, operandOf, resultOf, substituted, supportCall, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { TAKE_UNLESS_OWNED } from './support/seeds';
 

@@ -18,9 +18,11 @@ import {
   createBuilder,
   int,
   mapRegions,
+  operandOf,
   outlineOf,
+  regionOf,
+  undefinedOf,
 } from '@kerngrad/ir';
-import { operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { guardMeetings, isFence, isSkippedSafely, meetingsAt, watchMeetings, type Meeting } from './missed-meetings';
 import { keepInLockstep } from './predication';

@@ -14,8 +14,9 @@ import {
   regionOf,
   substitute,
   substituted,
+  undefinedOf,
+  zeroOf,
 } from '@kerngrad/ir';
-import { undefinedOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Loop, Op, Operand, Substitution, Value } from '@kerngrad/ir';
 
 /** Integers and flags go on to steer threads that are switched off, so they get a value all the same. */

@@ -17,8 +17,16 @@ import { ruleNameOf } from './apply-rules';
 import { checkArguments, checkFunctions } from './companion-limits';
 import { withSlopes, withoutDerivative } from './custom-slopes';
 import { inputCells, outputCells, slopesFrom, valueAt } from './jacobian';
-import { callOnCopies, companionSlots, declaredParameters, describeSlots, loadLeaves } from './signatures';
-import { signatureOf, storeLeaves, takes } from './signatures';
+import {
+  callOnCopies,
+  companionSlots,
+  declaredParameters,
+  describeSlots,
+  loadLeaves,
+  signatureOf,
+  storeLeaves,
+  takes,
+} from './signatures';
 
 /** A derivative that is written in CUDA. Either function is enough for both modes. All names are qualified. */
 export interface CompanionRule {

@@ -9,8 +9,9 @@ import {
   makeOp,
   mapFunctions,
   mapOps,
+  operandOf,
+  resultOf,
 } from '@kerngrad/ir';
-import { operandOf, resultOf } from '@kerngrad/ir';
 import type { Builder, Mode, Op, Operand, Term } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 

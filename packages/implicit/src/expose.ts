@@ -13,8 +13,15 @@ import {
   mapOps,
   mapRegions,
   newValue,
+  operandOf,
+  pointee,
+  regionOf,
+  resultOf,
+  sameType,
+  substitute,
+  substituted,
+  undefinedOf,
 } from '@kerngrad/ir';
-import { operandOf, pointee, regionOf, resultOf, sameType, substitute, substituted, undefinedOf } from '@kerngrad/ir';
 import type { Builder, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { createNumbering, evaluate } from './slice';

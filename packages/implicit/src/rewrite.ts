@@ -10,8 +10,12 @@ import {
   derivativeType,
   isConstant,
   isFloat,
+  linearOperands,
+  nameOf,
+  newValue,
+  sizeOf,
+  zeroOf,
 } from '@kerngrad/ir';
-import { linearOperands, nameOf, newValue, sizeOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Loop, Operand, Term, Type, Value } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import type { Site } from './residual';

@@ -11,11 +11,16 @@ import {
   int,
   isBool,
   isValue,
+  lookup,
   mapRegions,
   mapShared,
+  plainCopy,
+  sizeOf,
+  substitute,
+  substituted,
+  withDecisions,
   withParts,
 } from '@kerngrad/ir';
-import { lookup, plainCopy, sizeOf, substitute, substituted, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Module, Op, Operand, Region, Substitution, Support, Value } from '@kerngrad/ir';
 import type { SegmentPolicy } from '@kerngrad/pipeline';
 import { fusedProductsIn } from './fused-products';

@@ -12,8 +12,19 @@ import {
   neededStatesOf,
   tripBound,
 } from '@kerngrad/analysis';
-import { allOps, at, contains, freeValues, functionById, isValue, lookup, makeOp, mapOps } from '@kerngrad/ir';
-import { partsOf, sizeOf } from '@kerngrad/ir';
+import {
+  allOps,
+  at,
+  contains,
+  freeValues,
+  functionById,
+  isValue,
+  lookup,
+  makeOp,
+  mapOps,
+  partsOf,
+  sizeOf,
+} from '@kerngrad/ir';
 import type { Func, Module, Op, Sweep, Value } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
 import { TAPE_BYTE_COST, costOf } from './costs';

@@ -15,11 +15,18 @@ import {
   makeOp,
   mapRegions,
   mapShared,
+  newValue,
+  operandOf,
+  regionOf,
+  resultOf,
+  sameOperand,
+  shadowOf,
+  substitute,
+  substituted,
   withBody,
   withOps,
   withParts,
 } from '@kerngrad/ir';
-import { newValue, operandOf, regionOf, resultOf, sameOperand, shadowOf, substitute, substituted } from '@kerngrad/ir';
 import type { Func, Module, Op, OpSpec, Operand, Region, Substitution, Type, Value } from '@kerngrad/ir';
 import { isLookedThrough, simplifyPure, simplifySelect, type Algebra } from './identities';
 import { forget, remember, type KnownMemory } from './known-memory';

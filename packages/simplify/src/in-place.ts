@@ -1,16 +1,30 @@
 /** Every later pass takes different arguments for different arrays. This records when that does no harm. */
 import {
   affineIn,
+  anyUnused,
   areOneArray,
   arraysUsedBy,
   cooperates,
   elementwiseUse,
   isExternal,
   memoryOf,
+  passedAs,
+  type ReadElement,
+  type UsedArray,
 } from '@kerngrad/analysis';
-import { anyUnused, passedAs, type ReadElement, type UsedArray } from '@kerngrad/analysis';
-import { TRUE, at, createBuilder, holdsFloat, isConstant, isFloat, operandOf, pointee } from '@kerngrad/ir';
-import { resultOf, sameType, sizeOf } from '@kerngrad/ir';
+import {
+  TRUE,
+  at,
+  createBuilder,
+  holdsFloat,
+  isConstant,
+  isFloat,
+  operandOf,
+  pointee,
+  resultOf,
+  sameType,
+  sizeOf,
+} from '@kerngrad/ir';
 import type { ArrayArgument, ArrayPair, Builder, Func, Module } from '@kerngrad/ir';
 import { recogniseAccumulations } from './accumulations';
 import { removeDeadCode } from './dead-code';

@@ -1,6 +1,18 @@
 import { definitionsIn, exactValues } from '@kerngrad/analysis';
-import { DOUBLE, allOps, createBuilder, isActive, isValue, mapOps } from '@kerngrad/ir';
-import { constant, factoredTerm, linearOperands, operandOf, resultOf, sameType } from '@kerngrad/ir';
+import {
+  DOUBLE,
+  allOps,
+  constant,
+  createBuilder,
+  factoredTerm,
+  isActive,
+  isValue,
+  linearOperands,
+  mapOps,
+  operandOf,
+  resultOf,
+  sameType,
+} from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 
 const HIGHEST_POWER = 7;

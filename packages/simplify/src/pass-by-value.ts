@@ -11,8 +11,10 @@ import {
   operandOf,
   pointee,
   sizeOf,
+  substituted,
+  typeName,
+  valueParameter,
 } from '@kerngrad/ir';
-import { substituted, typeName, valueParameter } from '@kerngrad/ir';
 import type { Builder, Call, Func, Leaf, Op, Operand, Substitution, Value } from '@kerngrad/ir';
 import { constantOffset, leafName } from './cells';
 

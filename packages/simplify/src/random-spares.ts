@@ -1,7 +1,19 @@
 // cuRAND makes log-normal numbers in pairs, and keeps the second in the generator's state for the next call. That spare
 // depends on the parameters of the call that made it, so it is carried beside the state, as a value of its own.
-import { DOUBLE, FLOAT, contains, isValue, mapOps, newValue, operandOf, resultOf } from '@kerngrad/ir';
-import { allOps, sameType, substitute, zeroOf } from '@kerngrad/ir';
+import {
+  DOUBLE,
+  FLOAT,
+  allOps,
+  contains,
+  isValue,
+  mapOps,
+  newValue,
+  operandOf,
+  resultOf,
+  sameType,
+  substitute,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Func, Op, Operand, Substitution, Type, Value } from '@kerngrad/ir';
 
 /** The front end's primitives that read a state's spare, and that give the state with another. */

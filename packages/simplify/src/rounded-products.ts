@@ -4,14 +4,22 @@
  * its last bit from one copy to the next, and flip a comparison. This marks the products that every copy has to round.
  */
 import { cached, definitionsIn, exactValues, loopsAround } from '@kerngrad/analysis';
-import { SerialMap, at, cloneRegion, forEachUse, functionById, isFloat, isValue, lookup, sizeOf } from '@kerngrad/ir';
 import {
+  SerialMap,
+  at,
+  cloneRegion,
   constant,
+  forEachUse,
+  functionById,
+  isFloat,
+  isValue,
+  lookup,
   makeOp,
   mapOps,
   newValue,
   operandOf,
   resultOf,
+  sizeOf,
   supportCall,
   walk,
   withBody,

@@ -9,13 +9,10 @@ import {
   binding,
   carriedBy,
   constant,
+  createBuilder,
   derivativeType,
   int,
   isBool,
-  shortPlace,
-} from '@kerngrad/ir';
-import {
-  createBuilder,
   linearOperands,
   mapFunctions,
   mapOps,
@@ -23,6 +20,7 @@ import {
   operandOf,
   regionOf,
   shadowOf,
+  shortPlace,
   sizeOf,
   termsOf,
   zeroOf,

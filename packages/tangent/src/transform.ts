@@ -1,5 +1,6 @@
 import {
   SerialMap,
+  applySlope,
   at,
   copyOp,
   derivativeType,
@@ -9,10 +10,6 @@ import {
   newValue,
   operandOf,
   plainCopy,
-  unreachable,
-} from '@kerngrad/ir';
-import {
-  applySlope,
   pointee,
   regionOf,
   resultOf,
@@ -20,6 +17,7 @@ import {
   substituted,
   suffixed,
   termsOf,
+  unreachable,
   zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Call, Func, Linear, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';

@@ -1,6 +1,20 @@
 import { constantStep, inductionsOf, memoryOf, outlives, stateWritesOf, type Access } from '@kerngrad/analysis';
-import { INT, at, binding, carriedBy, copyValue, freeValues, int, isConstant, isValue } from '@kerngrad/ir';
-import { newValue, partsOf, regionOf, sameType, substituted } from '@kerngrad/ir';
+import {
+  INT,
+  at,
+  binding,
+  carriedBy,
+  copyValue,
+  freeValues,
+  int,
+  isConstant,
+  isValue,
+  newValue,
+  partsOf,
+  regionOf,
+  sameType,
+  substituted,
+} from '@kerngrad/ir';
 import type { Builder, Func, Loop, Module, Op, Operand, Region, Substitution, Sweep, Value } from '@kerngrad/ir';
 import type { Contents } from './contents';
 import type { Reader } from './inversion';

@@ -1,5 +1,17 @@
-import { INT, LONG_LONG, VOID, constant, createBuilder, mapOps, newValue, pointerTo } from '@kerngrad/ir';
-import { scalar, sizeOf, supportCall, valueParameter } from '@kerngrad/ir';
+import {
+  INT,
+  LONG_LONG,
+  VOID,
+  constant,
+  createBuilder,
+  mapOps,
+  newValue,
+  pointerTo,
+  scalar,
+  sizeOf,
+  supportCall,
+  valueParameter,
+} from '@kerngrad/ir';
 import type { Builder, Func, Operand, Parameter, Support, Type, Value } from '@kerngrad/ir';
 import type { Slots } from './slots';
 

@@ -1,8 +1,31 @@
 /** Tells scratch, whose elements the primal assigns before it reads them, from what the caller passed in. */
-import { accessesByRoot, areExclusive, blockUniformity, cachedInModule, cooperates } from '@kerngrad/analysis';
-import { definitionsIn, dominates, enclosing, indicesIn, isBlockBarrier, loopsAround } from '@kerngrad/analysis';
-import { constantOf, minus, overlaps, positionsIn, spell, termsIn, times, unknown, whole } from '@kerngrad/analysis';
-import { cached, counterOf, definitionsInside, fromTerms, memoryOf } from '@kerngrad/analysis';
+import {
+  accessesByRoot,
+  areExclusive,
+  blockUniformity,
+  cached,
+  cachedInModule,
+  constantOf,
+  cooperates,
+  counterOf,
+  definitionsIn,
+  definitionsInside,
+  dominates,
+  enclosing,
+  fromTerms,
+  indicesIn,
+  isBlockBarrier,
+  loopsAround,
+  memoryOf,
+  minus,
+  overlaps,
+  positionsIn,
+  spell,
+  termsIn,
+  times,
+  unknown,
+  whole,
+} from '@kerngrad/analysis';
 import type { Access } from '@kerngrad/analysis';
 import { functionById, isConstant, isValue, lookup, operandOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';

@@ -1,6 +1,16 @@
 import { constantStep, inductionsOf, settledFlagsOf, valueAtTrip } from '@kerngrad/analysis';
-import { INT, at, int, isConstant, newValue, operandOf, partsOf, resultOf, substitute } from '@kerngrad/ir';
-import { undefinedOf } from '@kerngrad/ir';
+import {
+  INT,
+  at,
+  int,
+  isConstant,
+  newValue,
+  operandOf,
+  partsOf,
+  resultOf,
+  substitute,
+  undefinedOf,
+} from '@kerngrad/ir';
 import type { Builder, Operand, Substitution, Sweep, Value } from '@kerngrad/ir';
 
 /** A sweep with its regions ready to be copied. `analysed` is the one that the analyses know, with the same values. */

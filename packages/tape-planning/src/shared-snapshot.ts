@@ -1,6 +1,18 @@
 import type { Root } from '@kerngrad/analysis';
-import { INT, UNSIGNED, alignmentOf, at, int, newValue, pointee, pointerTo, scalar, sizeOf } from '@kerngrad/ir';
-import { threadCount, threadRank } from '@kerngrad/ir';
+import {
+  INT,
+  UNSIGNED,
+  alignmentOf,
+  at,
+  int,
+  newValue,
+  pointee,
+  pointerTo,
+  scalar,
+  sizeOf,
+  threadCount,
+  threadRank,
+} from '@kerngrad/ir';
 import type { Builder, Func, Location, Operand, Type } from '@kerngrad/ir';
 import type { Keeper } from './keeper';
 import { LOCAL_OVERFLOW, localSlots, trapUnless } from './slots';

@@ -1,8 +1,20 @@
 import { AXES, TRUE, UNSIGNED, at, constant, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { indicesIn, isPointer, isTrip, type Indices } from './indices';
-import { constantOf, degreeOf, factorsOf, fromTerms, minus, plus, spell, termsIn, times } from './polynomial';
-import { unknown, whole, type Polynomial } from './polynomial';
+import {
+  constantOf,
+  degreeOf,
+  factorsOf,
+  fromTerms,
+  minus,
+  plus,
+  spell,
+  termsIn,
+  times,
+  unknown,
+  whole,
+  type Polynomial,
+} from './polynomial';
 import { noWrapConditions } from './wrapping';
 
 // An address is read as a number whose digits are the thread's indices and the loops' trips. If each digit's stride

@@ -11,8 +11,13 @@ import {
   int,
   lookup,
   newValue,
+  operandOf,
+  pointerTo,
+  resultOf,
+  substituted,
+  threadRank,
+  zeroOf,
 } from '@kerngrad/ir';
-import { operandOf, pointerTo, resultOf, substituted, threadRank, zeroOf } from '@kerngrad/ir';
 import type { Axis, Builder, Operand, Substitution, Value } from '@kerngrad/ir';
 import { isOneToOne } from '../own-cells';
 import { stagedFloats, type Gather, type Plan } from './plan';

@@ -1,6 +1,15 @@
 import { definitionsIn, enclosing, isBlockBarrier, staticSharedBytes } from '@kerngrad/analysis';
-import { LARGEST_BLOCK, STATIC_SHARED_BYTES, contains, createBuilder, mapOps, outlineOf, regionOf } from '@kerngrad/ir';
-import { sizeOf, withDecisions } from '@kerngrad/ir';
+import {
+  LARGEST_BLOCK,
+  STATIC_SHARED_BYTES,
+  contains,
+  createBuilder,
+  mapOps,
+  outlineOf,
+  regionOf,
+  sizeOf,
+  withDecisions,
+} from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from '../loops';
 import { gatherAll, stage, type Staged } from './build';

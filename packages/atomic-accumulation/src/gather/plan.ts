@@ -6,10 +6,25 @@ import {
   inductionsOf,
   isPrivate,
   isPure,
+  isShared,
+  isSpeculatable,
+  memoryOf,
+  sliceOf,
+  tripBound,
+  uniformityOf,
 } from '@kerngrad/analysis';
-import { isShared, isSpeculatable, memoryOf, sliceOf, tripBound, uniformityOf } from '@kerngrad/analysis';
-import { allOps, countUses, freeValues, isBool, isFloat, isValue, operandOf, sizeOf } from '@kerngrad/ir';
-import { LARGEST_BLOCK, pointee } from '@kerngrad/ir';
+import {
+  LARGEST_BLOCK,
+  allOps,
+  countUses,
+  freeValues,
+  isBool,
+  isFloat,
+  isValue,
+  operandOf,
+  pointee,
+  sizeOf,
+} from '@kerngrad/ir';
 import type { Axis, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { deferrable } from '../loops';
 import { largestBlockFor, stridesOf } from '../own-cells';

@@ -10,8 +10,10 @@ import {
   newValue,
   pointee,
   resultOf,
+  scalar,
+  sizeOf,
+  widened,
 } from '@kerngrad/ir';
-import { scalar, sizeOf, widened } from '@kerngrad/ir';
 import type { Axis, Builder, Builtin, Func, Module, Op, Operand, Parameter, Value } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 

@@ -21,8 +21,12 @@ import {
   isFloat,
   operandOf,
   pointee,
+  pointerTo,
+  sharedBytesParameter,
+  sizeOf,
+  supportCall,
+  typeName,
 } from '@kerngrad/ir';
-import { pointerTo, sharedBytesParameter, sizeOf, supportCall, typeName } from '@kerngrad/ir';
 import type { Builder, Decision, Func, Module, Op, Operand, Type, Value } from '@kerngrad/ir';
 import type { Choice } from '../loops';
 import { SIZE, canWait, hotnessIn, type Extent } from './arrays';

@@ -3,6 +3,7 @@ import {
   BOOL,
   FALSE,
   TRUE,
+  UNSIGNED,
   constant,
   createBuilder,
   mapOps,
@@ -10,8 +11,11 @@ import {
   operandOf,
   pointee,
   resultOf,
+  sameType,
+  supportCall,
+  withDecisions,
+  zeroOf,
 } from '@kerngrad/ir';
-import { UNSIGNED, sameType, supportCall, withDecisions, zeroOf } from '@kerngrad/ir';
 import type { Accumulate, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import type { Extent } from './arrays';
 import { isContended, planExactParts, type ExactPart } from './exact-parts';

@@ -1,6 +1,16 @@
 import { DEREFERENCE, accessesByRoot, type Access } from '@kerngrad/analysis';
-import { at, createBuilder, isFloat, leavesOf, mapOps, pointee, pointerTo, sameType, supportCall } from '@kerngrad/ir';
-import { withDecisions } from '@kerngrad/ir';
+import {
+  at,
+  createBuilder,
+  isFloat,
+  leavesOf,
+  mapOps,
+  pointee,
+  pointerTo,
+  sameType,
+  supportCall,
+  withDecisions,
+} from '@kerngrad/ir';
 import type { Decision, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { canWait, hotnessIn, type Extent } from './arrays';
 import { SUMS_TYPE, createPlanner, type Planned } from './plan';

@@ -1,4 +1,5 @@
 import {
+  countReads,
   hasEffect,
   mapExpressions,
   readsMemory,
@@ -7,8 +8,12 @@ import {
   someNode,
   variablesIn,
   writesOf,
+  type Assign,
+  type Block,
+  type Expr,
+  type Statement,
+  type Variable,
 } from '../syntax';
-import { countReads, type Assign, type Block, type Expr, type Statement, type Variable } from '../syntax';
 
 /** How many statements an assignment may be moved past. */
 const REACH = 32;

@@ -1,5 +1,17 @@
-import { UNSIGNED, constant, contains, createBuilder, mapOps, pointerTo, resultOf, scalar } from '@kerngrad/ir';
-import { invariant, sharedBytesParameter, type Func, type Op } from '@kerngrad/ir';
+import {
+  UNSIGNED,
+  constant,
+  contains,
+  createBuilder,
+  invariant,
+  mapOps,
+  pointerTo,
+  resultOf,
+  scalar,
+  sharedBytesParameter,
+  type Func,
+  type Op,
+} from '@kerngrad/ir';
 import { shortHash } from './hash';
 import { guarded } from './support';
 import type { Unit } from './unit';

@@ -2,6 +2,7 @@
 import {
   affineIn,
   closure,
+  combine,
   counterOf,
   definerIn,
   enclosing,
@@ -11,7 +12,6 @@ import {
   operationOf,
   usersIn,
 } from '@kerngrad/analysis';
-import { combine } from '@kerngrad/analysis';
 import {
   allOps,
   carriedBy,

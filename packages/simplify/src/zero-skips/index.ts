@@ -10,8 +10,9 @@ import {
   memoryOf,
   operationOf,
   positionsIn,
+  soleOwnership,
+  usersIn,
 } from '@kerngrad/analysis';
-import { soleOwnership, usersIn } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,

@@ -1,25 +1,23 @@
 // Runs an arm of a branch on symbols, to see what it comes to where some floats have exact values.
 import {
+  accessesByRoot,
   affineIn,
+  blockUniformity,
   closure,
   combine,
-  definerIn,
-  isPure,
-  memoryOf,
-  numberIn,
-  operationOf,
-  usersIn,
-} from '@kerngrad/analysis';
-import {
-  accessesByRoot,
-  blockUniformity,
   counterOf,
+  definerIn,
   isCollective,
   isPrivate,
+  isPure,
   isRepeatable,
   isShared,
   isVolatile,
   isWarpCollective,
+  memoryOf,
+  numberIn,
+  operationOf,
+  usersIn,
 } from '@kerngrad/analysis';
 import { allOps, at, carriedBy, isConstant, isFloat, operandOf, outlineOf, regionOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
