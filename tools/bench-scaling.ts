@@ -14,7 +14,9 @@ ${body}
 }`;
 
 function step(i: number): string {
-  const [a, b, c] = [`v${i + 2}`, `v${i + 1}`, `v${i}`];
+  const a = `v${i + 2}`;
+  const b = `v${i + 1}`;
+  const c = `v${i}`;
   const values = [
     `sin(${a}) * ${b} + x[i + ${i % 7}]`,
     `${a} * ${b} - 0.5 * ${c}`,
@@ -70,7 +72,8 @@ const REPORT_USAGE = 'data:text/javascript,process.on("exit",()=>console.log(JSO
 const script = process.env.KERNGRAD ?? realpathSync(new URL('../node_modules/.bin/kerngrad', import.meta.url));
 const words = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), 'kerngrad-scaling-'));
-const [input, output] = [join(folder, 'k.cu'), join(folder, 'k.ad.cuh')];
+const input = join(folder, 'k.cu');
+const output = join(folder, 'k.ad.cuh');
 try {
   console.log('| Source | Wall s | CPU s | Peak MiB | Output KiB | Load |\n| --- | --- | --- | --- | --- | --- |');
   for (const [name, text] of SOURCES) {

@@ -101,9 +101,13 @@ function save(file: string, text: string): void {
 }
 
 async function campaign(workspace: Workspace): Promise<void> {
-  const [first, count, batch] = [numberFlag('first', 0), numberFlag('count', 1), numberFlag('batch', 1)];
-  const [start, shrinks] = [Date.now(), numberFlag('shrink', 0)];
-  const [task, device] = [flags.readers ? 'readers' : 'programs', flags.gpu ? 'gpu' : 'cpu'] as const;
+  const first = numberFlag('first', 0);
+  const count = numberFlag('count', 1);
+  const batch = numberFlag('batch', 1);
+  const start = Date.now();
+  const shrinks = numberFlag('shrink', 0);
+  const task = flags.readers ? 'readers' : 'programs';
+  const device = flags.gpu ? 'gpu' : 'cpu';
   const batches = Array.from({ length: Math.ceil(count / batch) }, (_, i) => {
     const numbers = Array.from({ length: Math.min(batch, count - i * batch) }, (_, j) => first + i * batch + j);
     return { task, device, numbers };

@@ -36,7 +36,9 @@ const allActive = (kernel: Kernel) => kernel.reals.flatMap((each) => activeIndic
 export function expectationOf({ kernel, variant }: Trial, record: Float64Array): Expectation {
   const plane = (name: (typeof ORACLE_PLANES)[number]) => planeIn(kernel, record, ORACLE_PLANES.indexOf(name));
   const note = (name: (typeof ORACLE_NOTES)[number]) => record[NOTES_OFFSET + ORACLE_NOTES.indexOf(name)] ?? NaN;
-  const [first, second, mixed] = [plane('firstDual'), plane('secondDual'), plane('mixedDual')];
+  const first = plane('firstDual');
+  const second = plane('secondDual');
+  const mixed = plane('mixedDual');
   const values = plane('value');
 
   /** Differences that cannot tell give way to the dual numbers. Those of a value that is not finite never can. */

@@ -13,7 +13,8 @@ const TROUBLE = [
 ];
 
 function mutateOnce(pieces: readonly string[], dice: Dice): string[] {
-  const [at, other] = [dice.below(pieces.length + 1), dice.below(pieces.length + 1)];
+  const at = dice.below(pieces.length + 1);
+  const other = dice.below(pieces.length + 1);
   const trouble = TROUBLE[dice.below(TROUBLE.length)] ?? '';
   const span = (start: number) => pieces.slice(start, start + 1 + dice.below(8));
   // A word for a word and a sign for a sign often leave the text well-formed, and so reach the later stages.

@@ -22,7 +22,8 @@ const BATCH = 10;
 
 /** Cuts a failing program down for as long as it fails in the same way, and at most `budget` programs are tried. */
 export function shrink(start: Failure, setting: Setting, budget = 300): Failure {
-  const [{ variant }, { symptom }] = [start, start.finding];
+  const { variant } = start;
+  const { symptom } = start.finding;
   const needsRun = symptom !== 'refused' && symptom !== 'internal error';
   const findingsOf = (trials: Trial[]) =>
     needsRun

@@ -81,11 +81,9 @@ const narrowMath = [
 ];
 
 const complex = cross('thrust cuda::std', (space) => {
-  const [z, w, real] = [
-    `${space}::complex<double>(a, b)`,
-    `${space}::complex<double>(b, 2)`,
-    `${space}::complex<double>(a)`,
-  ];
+  const z = `${space}::complex<double>(a, b)`;
+  const w = `${space}::complex<double>(b, 2)`;
+  const real = `${space}::complex<double>(a)`;
   const results = [
     ...cross('+ - * /', (operator) => [`${z} ${operator} ${w}`, `${z} ${operator} b`, `b ${operator} ${z}`]),
     ...cross('exp log sqrt sin cos conj', (name) => `${name}(${z})`),

@@ -77,7 +77,8 @@ async function valuesFrom(executable: string, ...args: string[]): Promise<number
 function differences(found: readonly number[], expected: readonly number[]): string[] {
   const lines = new Map<string, string>();
   LABELS.forEach(({ expression, point, tolerance }, i) => {
-    const [got, wanted] = [at(found, i), at(expected, i)];
+    const got = at(found, i);
+    const wanted = at(expected, i);
     if (Object.is(got, wanted) || Math.abs(got - wanted) <= tolerance * Math.max(1, Math.abs(wanted))) return;
     lines.set(expression, `${expression} at ${point.join(', ')} is ${got}, not ${wanted}`);
   });

@@ -25,7 +25,8 @@ function exactSum(terms: readonly number[], { digits, least, round }: Format): n
   const total = terms.map(inUnits).reduce((a, b) => a + b);
   const size = total < 0n ? -total : total;
   const dropped = Math.max(0, size.toString(2).length - digits);
-  const [kept, unit] = [size >> BigInt(dropped), 1n << BigInt(dropped)];
+  const kept = size >> BigInt(dropped);
+  const unit = 1n << BigInt(dropped);
   const goesUp = 2n * (size % unit) + (kept % 2n) > unit;
   return round((total < 0n ? -1 : 1) * Number(kept + BigInt(goesUp)) * 2 ** (dropped + least));
 }
@@ -36,7 +37,9 @@ function sumsFor({ digits, least, most, round }: Format): number[][] {
   const random = () => (state = (state * 48271) % 0x7fffffff) / 0x7fffffff;
   const near = (exponent: number, spread: number) =>
     round((random() - 0.5 + random() * 2 ** -31) * 2 ** (exponent - Math.floor(random() * spread)));
-  const [tiny, half, huge] = [2 ** least, 2 ** -digits, (2 - 2 ** (1 - digits)) * 2 ** most];
+  const tiny = 2 ** least;
+  const half = 2 ** -digits;
+  const huge = (2 - 2 ** (1 - digits)) * 2 ** most;
   // These fill their word to the top, so that it wraps round.
   const filling = (2 - 2 ** (1 - digits)) * 2 ** (least + digits - 1 + 32 * 4 + 31);
   const exponents = Array.from({ length: 40 }, (_, i) => least + 30 + Math.floor(((most - least - 40) * i) / 39));
@@ -140,7 +143,8 @@ describe('the launcher, called by hand', () => {
     const main = `int main() {\n${Object.entries(RUNS)
       .map((each) => statementFor(...each))
       .join('\n')}\n}`;
-    const [runner, program] = [await chooseRunner(workspace, undefined), workspace.freshPath('program')];
+    const runner = await chooseRunner(workspace, undefined);
+    const program = workspace.freshPath('program');
     const cuda = [SOURCE, ...generated.map(({ code }) => code), DRIVER, main].join('\n');
     expect(await runner.compile(cuda, [], program)).toMatchObject({ ok: true });
     for (const line of (await workspace.run(program, [])).output.trim().split('\n')) {
@@ -177,7 +181,8 @@ it('has check find other bits, where two threads take one seed', async () => {
     z[threadIdx.x] = sinf(v);
   }`;
   const source = { path: 'pairs.cu', text };
-  const [read, { code, module }] = [readModule(source, {}), differentiate(source, { deterministic: true })];
+  const read = readModule(source, {});
+  const { code, module } = differentiate(source, { deterministic: true });
   const subject = subjectOf(read.module, at(module.entries, 0), module);
   const unit = { source, standalone: read.standalone(), generated: code, subjects: [subject] };
   const spec = toSpec({ grid: 1, block: 128, args: { '*': '[128] -1..1' } });

@@ -6,7 +6,8 @@ import type { TopLevelSpec } from 'vega-lite';
 type Panel = Extract<TopLevelSpec, { concat: unknown }>['concat'][number];
 type Values = readonly number[];
 
-const [WIDTH, HEIGHT] = [330, 240];
+const WIDTH = 330;
+const HEIGHT = 240;
 const range = (count: number) => [...Array(count).keys()];
 const DECADES = { values: range(25).map((k) => Number(`1e${k - 20}`)), format: '~g' };
 
@@ -95,7 +96,8 @@ export class Mesh {
 
   /** Between nodes, it interpolates. */
   point(i: number, j: number): number[] {
-    const [i0, j0] = [Math.floor(i), Math.min(Math.floor(j), this.rings - 1)];
+    const i0 = Math.floor(i);
+    const j0 = Math.min(Math.floor(j), this.rings - 1);
     const mix = (a: number, b: number, t: number) => a + t * (b - a);
     return [0, 1].map((axis) => {
       const node = (di: number, dj: number) =>

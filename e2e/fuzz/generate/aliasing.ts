@@ -14,7 +14,8 @@ export interface Aliasing {
 /** Kernels whose threads work alone get `target` more often, since only they can be elementwise. */
 export function chooseAliasedOutput(dice: Dice, threadsCooperate: boolean): AliasedOutput | undefined {
   const output = dice.pick<AliasedOutput>('target', 'out', 'y');
-  const [aimsAtElementwise, isAliased] = [dice.chance(0.3), dice.chance(0.08)];
+  const aimsAtElementwise = dice.chance(0.3);
+  const isAliased = dice.chance(0.08);
   if (aimsAtElementwise && !threadsCooperate) return 'target';
   return isAliased ? output : undefined;
 }

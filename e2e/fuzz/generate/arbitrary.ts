@@ -39,7 +39,8 @@ function expression(depth: number): fc.Arbitrary<Node> {
 }
 
 function statements(depth: number, maxLength: number): fc.Arbitrary<Node[]> {
-  const [operand, inner] = [expression(2), depth > 0 ? statements(depth - 1, 3) : fc.constant<Node[]>([])];
+  const operand = expression(2);
+  const inner = depth > 0 ? statements(depth - 1, 3) : fc.constant<Node[]>([]);
   const forms = Object.entries(STATEMENTS)
     .filter(([, form]) => depth > 0 || !form.bodies)
     .filter(([name]) => depth === DEEPEST || !(name in SHAPES));

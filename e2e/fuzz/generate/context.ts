@@ -21,6 +21,7 @@ export function condition({ dice, scope, operand }: Context, uniform = false): s
     uniform
       ? `x[${integer(dice, scope, INPUT_LENGTH, true).text}] > -0.213`
       : dice.pick(`${operand(0)} > 0.0137`, `${operand(0)} < ${operand(1)} + 0.0271`, `${operand(0)} <= 0.319`);
-  const [a, b] = [measured(), compared()];
+  const a = measured();
+  const b = compared();
   return dice.pick(a, a, b, b, `${b} && ${a}`, `${a} || ${b}`, `!(${a})`);
 }

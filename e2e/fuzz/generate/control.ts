@@ -38,7 +38,8 @@ const LOOPS: Record<string, Statement> = {
     write(context) {
       const { dice, scope } = context;
       const uniform = staysUniform(context);
-      const [i, count] = [scope.newName('i'), 1 + dice.below(5)];
+      const i = scope.newName('i');
+      const count = 1 + dice.below(5);
       const short = dice.pick(fixed(count), integer(dice, scope, 7, uniform));
       const isLong = dice.chance(0.25) && scope.within === 'kernel' && scope.loopDepth === 0;
       const { text: end, max } = isLong ? dice.pick({ ...fixed(MAX_STEPS), text: 'steps' }, fixed(37)) : short;
@@ -61,7 +62,9 @@ const LOOPS: Record<string, Statement> = {
     bodies: 1,
     write(context) {
       const { dice, scope } = context;
-      const [uniform, i, max] = [staysUniform(context), scope.newName('i'), 2 + dice.below(4)];
+      const uniform = staysUniform(context);
+      const i = scope.newName('i');
+      const max = 2 + dice.below(4);
       const test = `(${condition(context, uniform)})`;
       const assigning = uniform ? test : `(${writable(dice, scope)} = sin(${context.operand(0)})) < 0.713`;
       const lines = body(context, 0, loopScope(context, uniform, { text: i, max }));
@@ -99,7 +102,8 @@ const BRANCHES: Record<string, Statement> = {
     bodies: 2,
     write(context) {
       const uniform = staysUniform(context);
-      const [test, twoSided] = [condition(context, uniform), context.dice.chance(0.5)];
+      const test = condition(context, uniform);
+      const twoSided = context.dice.chance(0.5);
       const side = (index: number) => body(context, index, nested(context.scope, { uniform }));
       return [`if (${test}) {`, ...side(0), ...(twoSided ? ['} else {', ...side(1)] : []), '}'];
     },
@@ -121,7 +125,8 @@ const BRANCHES: Record<string, Statement> = {
     operands: 2,
     bodies: 1,
     write(context) {
-      const [label, inner] = [context.scope.newName('past'), nested(context.scope, { uniform: false })];
+      const label = context.scope.newName('past');
+      const inner = nested(context.scope, { uniform: false });
       return [`if (${condition(context)}) goto ${label};`, '{', ...body(context, 0, inner), '}', `${label}:;`];
     },
   },
@@ -132,7 +137,8 @@ const BRANCHES: Record<string, Statement> = {
     write(context) {
       const { scope, operand } = context;
       const inner = nested(scope, { uniform: false, loop: undefined, within: 'function' });
-      const [name, argument] = [scope.newName('f'), operand(0)];
+      const name = scope.newName('f');
+      const argument = operand(0);
       const header = `auto ${name} = [&](real ${declare({ ...context, scope: inner }, 'scalar', 'v')}) -> real {`;
       const lines = [header, ...body(context, 0, inner), `  return ${operand(1, inner)};`, '};'];
       return [...lines, `real ${declare(context, 'scalar', 'v')} = ${name}(${argument});`];

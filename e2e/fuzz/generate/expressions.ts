@@ -83,7 +83,8 @@ export const EXPRESSIONS: Readonly<Record<string, Expression>> = {
     operands: 1,
     write({ dice, scope, operand }) {
       const body = dice.prefer(storageOf(scope, 'struct'));
-      const [vector, series] = [dice.prefer(storageOf(scope, 'vector')), dice.prefer(storageOf(scope, 'series'))];
+      const vector = dice.prefer(storageOf(scope, 'vector'));
+      const series = dice.prefer(storageOf(scope, 'series'));
       const value = operand(0);
       const uses = [
         ...(body ? [`${body.text}.energy()`, `(${body.text}.at * ${value}).v`] : []),

@@ -58,7 +58,8 @@ export const IDIOMS: Readonly<Record<string, Statement>> = {
       const { dice, scope } = context;
       const tile = dice.prefer(scope.tiles);
       if (!tile || !scope.uniform || scope.loopDepth > 0) return undefined;
-      const [t, j] = [scope.newName('t'), scope.newName('j')];
+      const t = scope.newName('t');
+      const j = scope.newName('j');
       const phases = (phase: 'own' | 'read') => scope.phases.map((each, i) => (scope.tiles[i] === tile ? phase : each));
       const before = enterPhases(scope, phases('own'));
       const source = `w[(${t} * ${scope.threads} + lane) % ${INPUT_LENGTH}]`;
@@ -103,7 +104,8 @@ export const IDIOMS: Readonly<Record<string, Statement>> = {
     write(context) {
       const { dice, scope } = context;
       if (!scope.uniform || !scope.shuffles) return undefined;
-      const [joins, mask] = [scope.newName('joins'), scope.newName('mask')];
+      const joins = scope.newName('joins');
+      const mask = scope.newName('mask');
       const shuffle = `__shfl_sync(${mask}, ${context.operand(1)}, __ffs(${mask}) - 1)`;
       return [
         `bool ${joins} = ${condition(context)};`,
@@ -118,7 +120,8 @@ export const IDIOMS: Readonly<Record<string, Statement>> = {
     write(context) {
       const { dice, scope } = context;
       if (!scope.uniform || !scope.shuffles) return undefined;
-      const [cells, value] = [scope.newName('lent'), context.operand(0)];
+      const cells = scope.newName('lent');
+      const value = context.operand(0);
       const partner = dice.pick('lane ^ 1', 'lane ^ 9', 'lane / 16 * 16');
       return [
         `__shared__ real ${cells}[${scope.threads}];`,
@@ -135,7 +138,8 @@ export const IDIOMS: Readonly<Record<string, Statement>> = {
     write(context) {
       const { scope } = context;
       if (!scope.uniform || scope.tiles.length === 0) return undefined;
-      const [start, i] = [context.operand(0), scope.newName('i')];
+      const start = context.operand(0);
+      const i = scope.newName('i');
       const name = declare(context, 'scalar', 'v');
       const test = `${i} < 5 && __syncthreads_or(fabs(${name}) > 0.213)`;
       return [`real ${name} = ${start};`, `for (int ${i} = 0; ${test}; ${i}++) ${name} *= 0.6 * cos(${name});`];

@@ -173,7 +173,8 @@ function chooseRoles(dice: Dice, reals: readonly Unplaced[], needed: readonly st
   const names = (parameters: readonly Unplaced[]) => parameters.map(({ name }) => name);
   // All parameters are drawn for, so that a role survives the removal of another parameter.
   const draw = () => names(parametersFor(1)).filter((name) => dice.chance(0.7) || needed.includes(name));
-  const [inWrt, inOf] = [draw(), draw()];
+  const inWrt = draw();
+  const inOf = draw();
   // An array that is read back may be refused without a shadow, but must never be taken for a constant.
   const isCareful = dice.chance(0.97);
   const of = names(
@@ -255,7 +256,8 @@ export function writeKernel(program: Program): Kernel {
   ].filter(({ name }) => mentions(body, name));
   // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
   const isDeviceFunction = dice.chance(program.shape ? 0.1 : 0.3) && !mentions(body, 'a') && !mentions(body, 'pool');
-  const [isTemplate, restrict] = [dice.chance(0.1), dice.chance(0.2) && !aliased ? '* __restrict__' : '*'];
+  const isTemplate = dice.chance(0.1);
+  const restrict = dice.chance(0.2) && !aliased ? '* __restrict__' : '*';
   // An input that is only ever subscripted can be narrow, which takes 16 bits through every way to accumulate.
   const narrowed = ['x', 'w'].filter(
     (name) => dice.chance(0.6) && hazards.includes('narrow') && !mentions(body, `${name}(?!\\[)`),

@@ -8,7 +8,8 @@ export const OBJECTS: Readonly<Record<string, Statement>> = {
     weight: 2,
     operands: 2,
     write(context) {
-      const [a, b] = [context.operand(0), context.operand(1)];
+      const a = context.operand(0);
+      const b = context.operand(1);
       const value = context.dice.pick(`make_real3(${a}, ${b}, 0.5)`, `{${b}, 0.25, ${a}}`);
       return [`real3 ${declare(context, 'vector', 'vec')} = ${value};`];
     },
@@ -17,7 +18,8 @@ export const OBJECTS: Readonly<Record<string, Statement>> = {
     weight: 2,
     operands: 1,
     write({ dice, scope, operand }) {
-      const [a, b] = [dice.prefer(storageOf(scope, 'vector'))?.text, dice.prefer(storageOf(scope, 'vector'))?.text];
+      const a = dice.prefer(storageOf(scope, 'vector'))?.text;
+      const b = dice.prefer(storageOf(scope, 'vector'))?.text;
       const halved = `${a} = ${a} * 0.5;`;
       return a
         ? [dice.pick(`${a} = ${a} * 0.5 - ${b} * (0.5 * sin(${operand(0)}));`, `${a} += ${b}; ${halved}`)]

@@ -7,7 +7,8 @@ export const fixed = (value: number): Integer => ({ text: String(value), max: va
 
 function counter(dice: Dice, scope: Scope, uniform: boolean): Integer {
   const candidates = scope.counters.filter((each) => each.uniform || !uniform);
-  const [any, latest] = [dice.prefer(candidates), candidates.at(-1)];
+  const any = dice.prefer(candidates);
+  const latest = candidates.at(-1);
   return (dice.chance(0.35) ? latest : any) ?? fixed(1);
 }
 
@@ -19,7 +20,9 @@ const sum = (a: Integer, scale: number, b: Integer): Integer => ({
 
 /** An integer below `bound`. Most are affine, which is what the compiler's analyses look for. */
 export function integer(dice: Dice, scope: Scope, bound: number, uniform = false): Integer {
-  const [a, b, small] = [counter(dice, scope, uniform), counter(dice, scope, uniform), fixed(dice.below(4))];
+  const a = counter(dice, scope, uniform);
+  const b = counter(dice, scope, uniform);
+  const small = fixed(dice.below(4));
   const gathered = { ...a, text: `table[${a.text}]`, max: 15 };
   const halved = { ...a, text: `(${a.text} / 2)`, max: a.max >> 1 };
   const wrapped = { ...a, text: `(int(${a.text} + 1u + -1))` };
@@ -58,7 +61,8 @@ export function elementOf({ kind, text }: Storage, dice: Dice, scope: Scope): st
 
 /** Scalars are the likeliest choice, as they are in real code. */
 function choose(dice: Dice, candidates: readonly Storage[]): Storage | undefined {
-  const [scalar, any] = [dice.prefer(candidates.filter(({ kind }) => kind === 'scalar')), dice.prefer(candidates)];
+  const scalar = dice.prefer(candidates.filter(({ kind }) => kind === 'scalar'));
+  const any = dice.prefer(candidates);
   return (dice.chance(0.4) ? scalar : undefined) ?? any;
 }
 
@@ -85,8 +89,10 @@ function ownTileElement(dice: Dice, scope: Scope, probability: number): string |
 
 /** Something to read that no other thread is writing. */
 export function readable(dice: Dice, scope: Scope): string {
-  const [tile, fromTile] = [dice.prefer(tilesIn(scope, 'read')), dice.chance(0.4)];
-  const [own, storage] = [ownTileElement(dice, scope, 0.1), choose(dice, scope.storage)];
+  const tile = dice.prefer(tilesIn(scope, 'read'));
+  const fromTile = dice.chance(0.4);
+  const own = ownTileElement(dice, scope, 0.1);
+  const storage = choose(dice, scope.storage);
   if (tile && fromTile) return tileElement(tile, dice, scope);
   return own ?? (storage ? elementOf(storage, dice, scope) : literal(dice));
 }

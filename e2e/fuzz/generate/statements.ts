@@ -54,7 +54,8 @@ const DECLARATIONS: Record<string, Statement> = {
     weight: 8,
     operands: 1,
     write(context) {
-      const [value, isConstant] = [context.operand(0), context.dice.chance(0.2)];
+      const value = context.operand(0);
+      const isConstant = context.dice.chance(0.2);
       return [`${isConstant ? 'const ' : ''}real ${declare(context, 'scalar', 'v', !isConstant)} = ${value};`];
     },
   },
@@ -62,7 +63,8 @@ const DECLARATIONS: Record<string, Statement> = {
     weight: 3,
     operands: 2,
     write(context) {
-      const [a, b] = [context.operand(0), context.operand(1)];
+      const a = context.operand(0);
+      const b = context.operand(1);
       const name = declare(context, 'window', 'arr');
       const declaration = `real ${name}[${WINDOW}]`;
       const filled = [`${declaration};`, `for (int e = 0; e < ${WINDOW}; e++) ${name}[e] = ${a} * (1.0 - 0.4 * e);`];
@@ -77,11 +79,9 @@ const DECLARATIONS: Record<string, Statement> = {
     weight: 2,
     operands: 2,
     write(context) {
-      const [a, b, other] = [
-        context.operand(0),
-        context.operand(1),
-        context.dice.prefer(storageOf(context.scope, 'struct')),
-      ];
+      const a = context.operand(0);
+      const b = context.operand(1);
+      const other = context.dice.prefer(storageOf(context.scope, 'struct'));
       return [`Body ${declare(context, 'struct', 'body')} = ${other?.text ?? `{${a}, 2, {${b}, 0.5}, {0.25, ${a}}}`};`];
     },
   },
@@ -98,7 +98,9 @@ const DECLARATIONS: Record<string, Statement> = {
   pointers: {
     weight: 1,
     write({ node, dice, scope }) {
-      const [a, b, name] = [window(dice, scope, true), window(dice, scope, true), scope.newName('ps')];
+      const a = window(dice, scope, true);
+      const b = window(dice, scope, true);
+      const name = scope.newName('ps');
       if (a === undefined) return undefined;
       scope.storage.push(...rowsOf(name, node, dice, scope));
       return [`real* ${name}[2] = {${a}, ${b}};`];
@@ -129,7 +131,9 @@ const DECLARATIONS: Record<string, Statement> = {
     write(context) {
       const { dice, scope } = context;
       const forWriting = dice.chance(0.7);
-      const [a, b, test] = [window(dice, scope, forWriting), window(dice, scope, forWriting), condition(context)];
+      const a = window(dice, scope, forWriting);
+      const b = window(dice, scope, forWriting);
+      const test = condition(context);
       const target = a === b ? a : dice.pick(a, a, `${test} ? ${a} : ${b}`);
       if (target === undefined) return undefined;
       return [`${forWriting ? '' : 'const '}real* ${declare(context, 'pointer', 'p', forWriting)} = ${target};`];
@@ -155,7 +159,8 @@ const UPDATES: Record<string, Statement> = {
     operands: 2,
     write({ node, dice, scope, operand }) {
       if (scope.loopDepth > 0 || scope.within !== 'kernel' || node.seed % 4 > 0) return undefined;
-      const [p, q] = [writable(dice, scope), writable(dice, scope)];
+      const p = writable(dice, scope);
+      const q = writable(dice, scope);
       const step = (k: number) =>
         `${p} = sin(0.5 * ${q} + w[${k}] * ${p}); ${q} = 0.5 * ${q} * cos(${p}) + x[lane + ${k}];`;
       return [`${p} += ${operand(0)};`, ...Array.from({ length: 24 }, (_, k) => step(k))];
@@ -164,7 +169,8 @@ const UPDATES: Record<string, Statement> = {
   swap: {
     weight: 1,
     write({ dice, scope }) {
-      const [a, b] = [writable(dice, scope), writable(dice, scope)];
+      const a = writable(dice, scope);
+      const b = writable(dice, scope);
       return [`{ real held = ${a}; ${a} = ${b}; ${b} = held; }`];
     },
   },
@@ -191,7 +197,8 @@ const UPDATES: Record<string, Statement> = {
     operands: 1,
     write(context) {
       const { dice, scope } = context;
-      const [a, b] = [dice.prefer(storageOf(scope, 'struct'))?.text, dice.prefer(storageOf(scope, 'struct'))?.text];
+      const a = dice.prefer(storageOf(scope, 'struct'))?.text;
+      const b = dice.prefer(storageOf(scope, 'struct'))?.text;
       const source = scope.within === 'kernel' ? `pairs[${index(dice, scope, INPUT_LENGTH / 2)}]` : `${b}.at`;
       const value = damped(context);
       return a ? [dice.pick(`${a} = ${b};`, `${a}.push(${value});`, `${a}.at = ${source} * ${value};`)] : undefined;
@@ -277,7 +284,8 @@ const COLLECTIVES: Record<string, Statement> = {
       const source = integer(dice, scope, width, mode !== '').text;
       const shuffle = (value: string, by: string) =>
         `__shfl${mode}_sync(0xffffffffu, ${value}, ${by}${width === 32 ? '' : `, ${width}`})`;
-      const [value, reduces] = [operand(0), dice.chance(0.3)];
+      const value = operand(0);
+      const reduces = dice.chance(0.3);
       const name = declare(context, 'scalar', 'v');
       if (!reduces) return [`real ${name} = ${shuffle(value, source)};`];
       return [

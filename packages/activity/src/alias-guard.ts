@@ -106,7 +106,8 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
 
   function test(each: PassedPair): void {
     const { pair, written, other } = each;
-    const [first, second] = [startOf(b, module, other), startOf(b, module, written)];
+    const first = startOf(b, module, other);
+    const second = startOf(b, module, written);
     const message = text(b, `kerngrad: ${func.name} needs ${nameOf(other)} and ${nameOf(written)} to be distinct\n`);
     if (pair.reach) {
       const operands = [first, int(pair.reach[1]), second, int(pair.reach[0]), isAllowed(each), message];

@@ -163,7 +163,8 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
 
     /** Local memory is followed by field, through one node each. Outside it, order decides what is refused. */
     function linkMemory(accesses: readonly Access[]): void {
-      const [writes, reads] = [accesses.filter((each) => each.writes), accesses.filter((each) => each.reads)];
+      const writes = accesses.filter((each) => each.writes);
+      const reads = accesses.filter((each) => each.reads);
       if (isInProgramOrder && accesses.some(({ place }) => isExternal(place))) {
         for (const write of writes)
           for (const read of reads) if (mayObserve(module, func, write, read)) graph.link(write, read);

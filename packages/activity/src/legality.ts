@@ -85,7 +85,8 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
         `Add '${name}' to ${access.writes ? '--of' : '--wrt'}.`,
       );
     }
-    const [declared, type] = [floatTypesIn(place.root.value.type), pointee(access.pointer)];
+    const declared = floatTypesIn(place.root.value.type);
+    const type = pointee(access.pointer);
     if (
       place.reach === 'punned' &&
       !isCarved &&

@@ -191,10 +191,8 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     );
     const returned = pairs.find(({ primal, param }) => !primal && !param.shadow?.isGlobal);
     const bound = pairs.flatMap(({ primal, param }) => (primal ? [{ primal, param }] : []));
-    const [scalars, arrays] = [
-      bound.filter(({ primal }) => isFloat(primal.type)),
-      bound.filter(({ primal }) => !isFloat(primal.type)),
-    ];
+    const scalars = bound.filter(({ primal }) => isFloat(primal.type));
+    const arrays = bound.filter(({ primal }) => !isFloat(primal.type));
     const boundary = {
       inputs: scalars.map(({ primal }) => primal),
       outputs: returned ? func.body.yields : [],

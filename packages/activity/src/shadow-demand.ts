@@ -15,7 +15,8 @@ export function demandShadows(
   uses: readonly (readonly [Operand, Location])[],
   shadowed: (root: Value) => boolean,
 ): Demand {
-  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const memory = memoryOf(module, func);
+  const defined = definitionsIn(func);
   const pointerStores = outlineOf(func.body).filter(
     (op) => op.kind === 'store' && operandOf(op, 1).type.kind === 'pointer',
   );

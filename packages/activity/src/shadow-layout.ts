@@ -110,7 +110,8 @@ export function layoutsIn(module: Module, func: Func, mode: Mode, given: Readonl
   }
 
   function checkCast(cast: Op): void {
-    const [from, to] = [pointee(operandOf(cast)), pointee(resultOf(cast))];
+    const from = pointee(operandOf(cast));
+    const to = pointee(resultOf(cast));
     const keepsOffsets = sameType(from, to) || [from, to].every(isAllNarrow) || ![from, to].some(holdsNarrow);
     const place = placesOf(operandOf(cast)).find((each) => layoutOfObject(each) === 'widened');
     if (keepsOffsets || !place) return;

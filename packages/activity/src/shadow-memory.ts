@@ -61,7 +61,8 @@ function staticShadow(b: Builder, primal: Operand, mode: Mode, layout: Layout): 
     suffixed(primal, SUFFIXES[mode]),
   );
   if (mode === 'forward') return shadow;
-  let [first, count] = [shadow, 1];
+  let first = shadow;
+  let count = 1;
   for (let type = pointee(first); type.kind === 'array'; type = type.element) {
     [first, count] = [b.element(first, int(0)), count * type.length];
   }

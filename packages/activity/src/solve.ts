@@ -35,7 +35,8 @@ function touchesFloats({ op, pointer, place }: Access): boolean {
 /** Finds what is varied, by the inputs, and useful, to the outputs. */
 export function solve({ graph, accesses }: Flow, { inputs, outputs, picked }: Boundary): Activity {
   function coverage({ root, path }: Place) {
-    const [picks, fields] = [picked.get(root.value) ?? [], fieldsOf(path)];
+    const picks = picked.get(root.value) ?? [];
+    const fields = fieldsOf(path);
     if (picks.some((pick) => isPrefix(pick, fields))) return 'whole';
     return picks.some((pick) => isPrefix(fields, pick)) ? 'part' : 'none';
   }

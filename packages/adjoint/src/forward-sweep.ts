@@ -67,7 +67,9 @@ export function markForward(module: Module, func: Func, lasting: ReadonlySet<Op>
     if (lasting.has(op)) return op;
     if (isWrite(op)) return clearsShadow(op) || isReadBack(module, func, op) ? { ...op, mark: marks++ } : op;
     if (op.kind !== 'loop') return mapRegions(op, visit);
-    const [mark, trips, body] = [marks++, newValue(INT, 'trips'), visit(regionOf(op, 1))];
+    const mark = marks++;
+    const trips = newValue(INT, 'trips');
+    const body = visit(regionOf(op, 1));
     b.location = op.location;
     const counted = b.region(
       () => (body.ops.forEach(b.keep), [...body.yields, b.binary('add', trips, int(1), 'trips')]),

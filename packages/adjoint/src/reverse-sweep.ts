@@ -99,7 +99,8 @@ export function createReverser(
   }
 
   function reverseWrite(op: Op, adjoints: Adjoints): void {
-    const [shadow, value] = [shadowOf(op), op.operands[1]];
+    const shadow = shadowOf(op);
+    const value = op.operands[1];
     if (shadow && value) {
       const name = suffixed(value, '_b');
       const seed =

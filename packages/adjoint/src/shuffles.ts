@@ -51,7 +51,9 @@ __device__ inline T shuffle_b(unsigned mask, T adjoint, int source) {
 
 /** The adjoint of the value that was shuffled, given that of the result. */
 export function reverseShuffle(b: Builder, op: Shuffle, adjoint: Operand): Operand {
-  const [mask, amount, width] = [operandOf(op), operandOf(op, 2), operandOf(op, 3)];
+  const mask = operandOf(op);
+  const amount = operandOf(op, 2);
+  const width = operandOf(op, 3);
   const call = (support: Support, ...rest: Operand[]) =>
     callSupport(b, support, 'collective', [mask, adjoint, ...rest], adjoint.type);
   const known =

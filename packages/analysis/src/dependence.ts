@@ -94,7 +94,8 @@ export function mayCollideAcrossTrips(module: Module, func: Func, loop: Op, a: A
 export function mayObserve(module: Module, func: Func, write: Access, read: Access): boolean {
   if (!overlaps(write.place, read.place)) return false;
   const positions = positionsIn(func);
-  const [from, to] = [positions.get(write.op)?.start ?? 0, positions.get(read.op)?.start ?? 0];
+  const from = positions.get(write.op)?.start ?? 0;
+  const to = positions.get(read.op)?.start ?? 0;
   const aroundRead = enclosing(func, read.op);
   const common = enclosing(func, write.op).filter(({ op }) => aroundRead.some((each) => each.op === op));
   const loops = common.map(({ op }) => op).filter((op) => op.kind === 'loop');

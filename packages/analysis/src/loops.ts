@@ -120,7 +120,8 @@ function limitOf(operand: Operand, upwards: boolean, defined: Definitions): numb
 function constantTrips({ induction, comparison, bound }: Counter, defined: Definitions): number | undefined {
   const step = constantStep(induction);
   const rising = comparison === 'lt' || comparison === 'le';
-  const [first, last] = [limitOf(induction.init, !rising, defined), limitOf(bound.value, rising, defined)];
+  const first = limitOf(induction.init, !rising, defined);
+  const last = limitOf(bound.value, rising, defined);
   if (!step || step > 0 !== rising || first === undefined || last === undefined) return undefined;
   const distance = (last - first) / step;
   return Math.max(0, comparison === 'lt' || comparison === 'gt' ? Math.ceil(distance) : Math.floor(distance) + 1);

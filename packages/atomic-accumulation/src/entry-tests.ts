@@ -16,7 +16,9 @@ export function dropEntryTests(func: Func): Func {
   }
 
   function onlyRepeats(guard: Op): boolean {
-    const [condition, then, otherwise] = [operandOf(guard), regionOf(guard), regionOf(guard, 1)];
+    const condition = operandOf(guard);
+    const then = regionOf(guard);
+    const otherwise = regionOf(guard, 1);
     const loop = then.ops.at(-1);
     if (loop?.kind !== 'loop' || otherwise.ops.length > 0 || !then.ops.slice(0, -1).every(isSpeculatable)) return false;
     const test = isValue(condition) ? definitionsIn(func).get(condition) : undefined;

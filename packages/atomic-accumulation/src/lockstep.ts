@@ -76,7 +76,8 @@ function keepInStep(
       INT,
       highest ? 'highest' : 'lowest',
     );
-  const [first, last] = [extreme(induction.init, step < 0), extreme(limit, step > 0)];
+  const first = extreme(induction.init, step < 0);
+  const last = extreme(limit, step > 0);
   const counter = newValue(INT, induction.param.name);
   const own = loop.params.map(copyValue);
   function trip(): Operand[] {

@@ -14,7 +14,8 @@ export function lowerSharing(module: Module, func: Func): Func {
       .some((place) => isPrivate(place) || (func.kind === 'device' && place.root.space === 'parameter'));
 
   function lowerTake(op: Take): void {
-    const [address, seed] = [operandOf(op), resultOf(op)];
+    const address = operandOf(op);
+    const seed = resultOf(op);
     const helper = mayBeLocal(address) ? TAKE_ANYWHERE : TAKE;
     if (op.sharing === 'atomic' && usesIn(func).has(seed))
       return void b.add({ ...supportCall(helper, 'unknown', [address]), results: [seed] });
@@ -29,7 +30,9 @@ export function lowerSharing(module: Module, func: Func): Func {
   }
 
   function lowerAccumulate(op: Accumulate): void {
-    const [address, value, helper] = [operandOf(op), operandOf(op, 1), helperFor(op)];
+    const address = operandOf(op);
+    const value = operandOf(op, 1);
+    const helper = helperFor(op);
     if (helper) b.add(supportCall(helper, 'unknown', [address, value]));
     else if (op.sharing === 'atomic' || sameType(pointee(address), value.type))
       b.keep({ ...op, operands: [address, b.convert(value, pointee(address))] });

@@ -122,7 +122,9 @@ export function mergeAdditions(module: Module, func: Func): Func {
 
   const b = createBuilder(func.location);
   function rewrite(op: Op): void {
-    const [move, arrival, owns] = [moved.get(op), arrivals.get(op), deferred.get(op)];
+    const move = moved.get(op);
+    const arrival = arrivals.get(op);
+    const owns = deferred.get(op);
     if (owns) readSeed(b, op, owns);
     else if (move?.take) b.when(b.not(move.owns), () => b.keep(op));
     else if (arrival) {

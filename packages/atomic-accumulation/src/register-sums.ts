@@ -15,7 +15,8 @@ export function hoistSums(module: Module, func: Func): Func {
     const sliceFor = (address: Operand) => sliceOf(loop, [address], (op) => isRepeatable(op, memory));
     const sites = deferrable(module, func, loop).filter((op) => sliceFor(operandOf(op)));
     function build(b: Builder): void {
-      const [test, body] = [regionOf(loop), regionOf(loop, 1)];
+      const test = regionOf(loop);
+      const body = regionOf(loop, 1);
       const registers = registersFor(module, func, loop, sites);
       const totals = registers.params.map(copyValue);
       const entered = at(b.splice(test, binding(loop.params, loop.operands)), 0);

@@ -42,7 +42,9 @@ const CHOICE = {
 function joinRing(b: Builder, trips: Operand, keys: readonly Operand[]) {
   const ring = b.value(supportCall(RING, 'collective', [trips, ...keys]), UNSIGNED, 'ring');
   const ask = (what: string) => b.value(supportCall(RING, 'none', [ring], `ring_${what}`), INT, `ring_${what}`);
-  const [size, rank, next] = [ask('size'), ask('rank'), ask('next')];
+  const size = ask('size');
+  const rank = ask('rank');
+  const next = ask('next');
   function pass(value: Operand): Operand {
     const sent = isBool(value.type) ? b.convert(value, INT) : value;
     return b.convert(
@@ -87,12 +89,10 @@ function rotate(
     ],
   );
   const { size, rank, pass } = joinRing(b, trips, common.keys(b));
-  const [base, turn, place, outer] = [
-    newValue(INT, 'base'),
-    newValue(INT, 'turn'),
-    newValue(INT, 'place'),
-    own.map(copyValue),
-  ];
+  const base = newValue(INT, 'base');
+  const turn = newValue(INT, 'turn');
+  const place = newValue(INT, 'place');
+  const outer = own.map(copyValue);
   const carried = [...own, ...registers.params];
 
   function takeTurn(): Operand[] {

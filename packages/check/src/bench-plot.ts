@@ -6,7 +6,11 @@ const COLOURS = new Map<Role, string>([
   ['adjoint', '#1f6fb4'],
   ['baseline', '#e8923a'],
 ]);
-const [LEFT, WIDTH, TOP, BAR, GAP] = [130, 480, 52, 13, 12];
+const LEFT = 130;
+const WIDTH = 480;
+const TOP = 52;
+const BAR = 13;
+const GAP = 12;
 
 const escaped = (text: string) => text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 const label = (x: number, y: number, text: string, anchor = 'start') =>

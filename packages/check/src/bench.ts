@@ -38,10 +38,13 @@ const LAUNCHES = { least: 5, most: 25, budgetMilliseconds: 500 };
 /** ‖a − b‖ / ‖b‖, for the column where it is largest. */
 function relativeDistance(a: State, b: State, columns: readonly Column[]): number {
   const distances = columns.map((column) => {
-    const [left, right] = [lookup(a, column), lookup(b, column)];
-    let [apart, size] = [0, 0];
+    const left = lookup(a, column);
+    const right = lookup(b, column);
+    let apart = 0;
+    let size = 0;
     for (let i = 0; i < left.length; i++) {
-      const [x, y] = [left[i] ?? NaN, right[i] ?? NaN];
+      const x = left[i] ?? NaN;
+      const y = right[i] ?? NaN;
       apart += (x - y) * (x - y);
       size += y * y;
     }
@@ -74,10 +77,8 @@ export async function verifyBench(build: Build, setup: Setup, name = setup.subje
     const outputs = active.filter((column) => isDeclaredOutput(setup, column));
     // Seeds that are kept stand where the gradient of the entry value would be.
     const independents = independentsOf(setup).filter((column) => !keepsSeeds(setup, column));
-    const [direction, seeds] = [
-      merge(constantState(active, 0, true), weightsFor(independents, `${seed} direction`, true)),
-      merge(constantState(active, 0, true), weightsFor(outputs, `${seed} seed`, true)),
-    ];
+    const direction = merge(constantState(active, 0, true), weightsFor(independents, `${seed} direction`, true));
+    const seeds = merge(constantState(active, 0, true), weightsFor(outputs, `${seed} seed`, true));
 
     const run = async (
       role: Role,
@@ -102,7 +103,8 @@ export async function verifyBench(build: Build, setup: Setup, name = setup.subje
       errors['tangent against primal'] = relativeDistance(tangent.primal, results.primal, outputs);
     const adjoint = await run('adjoint', subject.adjoint, seeds, (_, side) => side === 'shadow');
     if (tangent && adjoint) {
-      const [forward, reverse] = [dot(tangent.shadow, seeds, outputs), dot(adjoint.shadow, direction, independents)];
+      const forward = dot(tangent.shadow, seeds, outputs);
+      const reverse = dot(adjoint.shadow, direction, independents);
       errors['dot-product test'] = Math.abs(forward.sum - reverse.sum) / (Math.max(forward.norm, reverse.norm) || 1);
     }
     const baseline = await run('baseline', subject.baseline, seeds, (_, side) => side === 'shadow');

@@ -118,7 +118,8 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
     const known = placed.find((each) => each.block === block && serves(each.copy, first));
     if (known) return known.index;
     const element = layOut(block, first);
-    const [index, bytes] = [buffers.length, block.count * sizeOf(element)];
+    const index = buffers.length;
+    const bytes = block.count * sizeOf(element);
     const contents = copies.map((copy, i) => {
       placed.push({ block, copy, element, index, start: i * bytes });
       const state = stateBefore(setup, launch, copy);

@@ -59,7 +59,8 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     differentiated.functions.find(
       ({ companion: c }) => c?.public && c.primal === id && c.mode === mode && c.order === order,
     );
-  const [tangent, adjoint] = [companion('forward'), companion('reverse')];
+  const tangent = companion('forward');
+  const adjoint = companion('reverse');
 
   const reached = new Set([primal]);
   const ops: Op[] = [];

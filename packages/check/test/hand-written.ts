@@ -24,11 +24,9 @@ export const signatures = (real: string) => ({
 });
 
 export function subjectNamed(name: string, real: Type = DOUBLE, scratch: string[] = []): Subject {
-  const [n, x, y] = [
-    parameter('n', INT),
-    parameter('x', { ...pointerTo(real), readOnly: true }),
-    parameter('y', pointerTo(real)),
-  ];
+  const n = parameter('n', INT);
+  const x = parameter('x', { ...pointerTo(real), readOnly: true });
+  const y = parameter('y', pointerTo(real));
   const shadow = (kind: ShadowKind, of: string, use: 'reads' | 'writes'): Parameter => ({
     ...parameter(`${of}_shadow`, pointerTo(real)),
     shadow: { kind, of, fields: [[]], use },

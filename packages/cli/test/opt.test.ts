@@ -47,7 +47,8 @@ test.each([
     ...pass,
     run: (module, context) => throughText(pass.run(throughText(module), context)),
   }));
-  const [expected, actual] = [compile(undefined), compile(passes)];
+  const expected = compile(undefined);
+  const actual = compile(passes);
   expect(actual.code).toBe(expected.code);
   expect(actual.manifest).toEqual(expected.manifest);
 });

@@ -87,7 +87,8 @@ export function convergeBlock(module: Module, func: Func): Func {
     const size = int(tileSize);
     const rank = threadRank(b);
     const own = b.binary('sub', rank, b.binary('rem', rank, size));
-    const [first, found] = [newValue(INT, 'first'), newValue(BOOL, 'found')];
+    const first = newValue(INT, 'first');
+    const found = newValue(BOOL, 'found');
     function askOneTile(): Operand[] {
       const isOwn = b.binary('eq', first, own);
       return [b.binary('add', first, size), b.or(found, b.and(isOwn, any(b.and(isOwn, condition))))];
@@ -104,8 +105,10 @@ export function convergeBlock(module: Module, func: Func): Func {
     if (isConstant(on, true) && isUniform(operandOf(op))) {
       return b.keep({ ...op, operands: [condition], regions: op.regions.map((arm) => b.region(() => visit(arm, on))) });
     }
-    const [first, second] = [b.and(on, condition), b.and(on, b.not(condition))];
-    const [then, otherwise] = [visit(regionOf(op), first), visit(regionOf(op, 1), second)];
+    const first = b.and(on, condition);
+    const second = b.and(on, b.not(condition));
+    const then = visit(regionOf(op), first);
+    const otherwise = visit(regionOf(op, 1), second);
     op.results.forEach((result, i) =>
       replaced.set(result, b.select(condition, at(then, i), at(otherwise, i), result.name)),
     );

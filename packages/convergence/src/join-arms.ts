@@ -43,7 +43,8 @@ function pairsIn(branch: Op): [Op, Op][] {
   for (const one of collectivesOf(0)) {
     const other = others[pairs.length];
     if (!other || !isCollective(one) || !isCollective(other) || !isAlike(one, other)) break;
-    const [mask, otherMask] = [one.operands[0], other.operands[0]];
+    const mask = one.operands[0];
+    const otherMask = other.operands[0];
     if (isWarpCollective(one) && !(mask && otherMask && computeTheSame(branch, mask, otherMask))) break;
     pairs.push([one, other]);
   }
@@ -64,7 +65,8 @@ function join(branch: Op, pairs: readonly [Op, Op][]): readonly Op[] {
       });
       const [one, other] = pair;
       const operands = one.operands.map((_, i) => {
-        const [mine, theirs] = [substituted(replaced, operandOf(one, i)), substituted(replaced, operandOf(other, i))];
+        const mine = substituted(replaced, operandOf(one, i));
+        const theirs = substituted(replaced, operandOf(other, i));
         return sameOperand(mine, theirs) ? mine : b.select(condition, mine, theirs);
       });
       b.keep({ ...one, operands });

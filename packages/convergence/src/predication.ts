@@ -78,7 +78,8 @@ export function keepInLockstep(
     (counter?.comparison === 'lt' || counter?.comparison === 'le');
 
   const inits = loop.operands.map((operand) => substituted(replaced, operand));
-  const [alive, going] = [newValue(BOOL, 'alive'), newValue(BOOL, 'going')];
+  const alive = newValue(BOOL, 'alive');
+  const going = newValue(BOOL, 'going');
   const first = test(on, inits);
   const operands = [...inits, keepsCounting ? FALSE : first, any(first)];
   const trip = b.region(() => {

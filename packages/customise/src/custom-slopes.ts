@@ -30,7 +30,8 @@ export function withSlopes(b: Builder, value: Operand, terms: readonly CustomTer
 }
 
 function settle(op: Op, mode: Mode | undefined): Op {
-  const [value, ...rest] = [operandOf(op), ...op.operands.slice(1)];
+  const value = operandOf(op);
+  const rest = op.operands.slice(1);
   const { results, location } = op;
   if (!isActive(resultOf(op))) return makeOp({ kind: 'convert', operands: [value], results }, location);
   const given = Array.from({ length: rest.length / 3 }, (_, i) => ({

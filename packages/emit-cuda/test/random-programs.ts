@@ -27,7 +27,8 @@ export function randomFunction(name: string, seed: number): Func {
   const someName = () => pick(['', '', '', 'x', 'x', 'y', 'z']) || undefined;
   const memory = newValue(pointerTo(UNSIGNED), 'm');
   const alias = newValue(pointerTo(UNSIGNED), 'r');
-  const [x, y] = [newValue(UNSIGNED, 'x'), newValue(UNSIGNED, 'y')];
+  const x = newValue(UNSIGNED, 'x');
+  const y = newValue(UNSIGNED, 'y');
 
   function operand(scope: readonly Value[], type: Type): Operand {
     const fitting = scope.filter((value) => isBool(value.type) === isBool(type));
@@ -56,7 +57,9 @@ export function randomFunction(name: string, seed: number): Func {
   }
 
   function loop(b: Builder, scope: Value[], depth: number): Value[] {
-    const [counter, flag, unset] = [newValue(UNSIGNED, 'i'), newValue(BOOL, 'running'), newValue(UNSIGNED, 'last')];
+    const counter = newValue(UNSIGNED, 'i');
+    const flag = newValue(BOOL, 'running');
+    const unset = newValue(UNSIGNED, 'last');
     const others = someTypes(3).map((type) => newValue(type, someName()));
     const inside = [...scope, counter, ...others];
     const inits = [

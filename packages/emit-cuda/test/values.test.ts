@@ -85,11 +85,13 @@ test('leaving out a cast or a pair of parentheses never changes a result', () =>
     ['div', '/'],
     ['lt', '<'],
   ];
-  const [functions, reference]: [Func[], string[]] = [[], []];
+  const functions: Func[] = [];
+  const reference: string[] = [];
   for (const [i, from] of types.entries()) {
     for (const [j, to] of types.entries()) {
       if (j === 0) continue;
-      const [a, c] = [newValue(from, 'a'), newValue(to, 'c')];
+      const a = newValue(from, 'a');
+      const c = newValue(to, 'c');
       const cast = `(${spelled(to)})a`;
       const lines: string[] = [];
       functions.push(
@@ -121,16 +123,20 @@ test('leaving out a cast or a pair of parentheses never changes a result', () =>
 
 test('calls keep their order, their laziness and their several results', () => {
   const next = (b: Builder) => b.value({ kind: 'primitive', name: 'next', spelling: 'next', effect: 'unknown' }, INT);
-  const [x, y] = [newValue(INT, 'x'), newValue(INT, 'y')];
+  const x = newValue(INT, 'x');
+  const y = newValue(INT, 'y');
   const swap = func('swap', [x, y], () => [y, x]);
   const f = func('f', [], (b) => {
-    const [first, second] = [next(b), next(b)];
+    const first = next(b);
+    const second = next(b);
     show(b, b.binary('sub', second, first));
     const skipped = next(b);
     show(b, b.select(b.binary('lt', first, int(0)), skipped, int(7)));
-    const [p, q] = [newValue(INT, 'x'), newValue(INT, 'y')];
+    const p = newValue(INT, 'x');
+    const q = newValue(INT, 'y');
     b.add({ kind: 'call', callee: 'swap', operands: [next(b), second], results: [p, q] });
-    const [state, drawn] = [newValue(INT, 'x'), newValue(INT)];
+    const state = newValue(INT, 'x');
+    const drawn = newValue(INT);
     b.add({
       kind: 'primitive',
       name: 'draw',

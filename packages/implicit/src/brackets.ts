@@ -69,7 +69,8 @@ function twoEnds(trip: Trip): Bracket | undefined {
     if (!trip.causesOf(choices).has(end.param)) continue;
     for (const other of trip.floats) {
       if (other === end || !movesBeside(trip, other, end, paths)) continue;
-      const [own, others] = [trialsOf(end, other), trialsOf(other, end)];
+      const own = trialsOf(end, other);
+      const others = trialsOf(other, end);
       const isMean = meansOf(trip, [end.param, other.param]);
       if (!own.some((trial) => others.includes(trial)) && !(own.some(isMean) && others.some(isMean))) continue;
       const gates = [...choices, ...choicesFor(trip, other, keepingPaths(trip, other))];

@@ -97,7 +97,8 @@ function smallnessOf(trip: Trip, condition: Operand, holds: boolean): SmallnessT
     return isTest ? { values, tolerances: [], isExact: true, isTwoSided: true, isLoose: false } : undefined;
   }
   const larger = Number(isBinary(op, 'gt', 'ge') !== holds);
-  const [value, bound] = [operandOf(op, larger), operandOf(op, 1 - larger)];
+  const value = operandOf(op, larger);
+  const bound = operandOf(op, 1 - larger);
   const isTwoSided = isMagnitude(trip, value);
   const tolerances = tolerancesIn(trip, bound, (each) => (isTwoSided ? [each] : undefined));
   const isLoose = bound.kind === 'constant' && Number(bound.value) > LARGEST_NEGLIGIBLE;

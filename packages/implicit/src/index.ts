@@ -66,7 +66,8 @@ const testsOrDivides = (op: Op) =>
 function expose(module: Module, func: Func, start: Loop) {
   const isMarked = start.hints.pragma?.[0] === 'root';
   if (start.hints.implicit || !(isMarked || mayBeSearch(start))) return undefined;
-  const [memory, b] = [memoryOf(module, func), createBuilder(start.location)];
+  const memory = memoryOf(module, func);
+  const b = createBuilder(start.location);
   let held: ReturnType<typeof holdInVariables> = { loop: start, stores: [] };
   const loads = b.block(() => (held = holdInVariables(b, memory, start))).ops;
   const loop = { ...held.loop, regions: held.loop.regions.map((each) => inlineCalls(b, module, each, () => true)) };

@@ -23,13 +23,16 @@ export function limitsIn(trip: Trip, { known, isBounded, invariant }: Limits): (
   const numberOf = (value: Operand) => (value.kind === 'constant' ? Number(value.value) : undefined);
 
   function product(a: Operand, b: Operand): number | undefined {
-    const [limit, factor] = [trip.varies(a) ? limitOf(a) : undefined, numberOf(b)];
+    const limit = trip.varies(a) ? limitOf(a) : undefined;
+    const factor = numberOf(b);
     if (limit !== undefined && factor !== undefined) return limit * factor;
     return limit === 0 && (!trip.varies(b) || isBounded(b) || limitOf(b) !== undefined) ? 0 : undefined;
   }
 
   function quotient(a: Operand, b: Operand): number | undefined {
-    const [limit, divisor, op] = [limitOf(a), numberOf(b), trip.definerOf(a)];
+    const limit = limitOf(a);
+    const divisor = numberOf(b);
+    const op = trip.definerOf(a);
     if (limit !== undefined && divisor) return limit / divisor;
     const vanishesTwice = isBinary(op, 'mul') && op.operands.every((each) => limitOf(each) === 0);
     const isRegular = !trip.varies(b) || (isBounded(b) && limitOf(b) !== 0);

@@ -120,7 +120,8 @@ export function addImplicitLoop(b: Builder, trip: Trip, solution: Solution, tole
   b.keep(loop);
   b.location = loop.location;
   const points = holders.map(({ param }): Operand => {
-    const [held, last] = [at(loop.results, loop.params.indexOf(param)), loop.results[renamed.results.length]];
+    const held = at(loop.results, loop.params.indexOf(param));
+    const last = loop.results[renamed.results.length];
     return last ? b.select(b.binary('eq', last, last), last, b.convert(held, last.type), nameOf(last)) : held;
   });
   const roots = addEquation(b, trip, solution, points, tolerance);
@@ -135,7 +136,8 @@ export function addImplicitLoop(b: Builder, trip: Trip, solution: Solution, tole
 /** Whether two estimates of one limit agree, as they do under any tolerance that a loop may have. */
 export function isClose(b: Builder, one: Operand, other: Operand): Operand {
   const type = derivativeType(one.type);
-  const [x, y] = [b.convert(one, type), b.convert(other, type)];
+  const x = b.convert(one, type);
+  const y = b.convert(other, type);
   const slack = b.binary('mul', constant(type, 1e-2), math(b, 'fmax', math(b, 'fabs', x), constant(type, 1)));
   return b.binary('le', math(b, 'fabs', b.binary('sub', x, y)), slack);
 }

@@ -56,7 +56,8 @@ function estimatesOf(branch: Op, equation: Loop): Set<Operand> {
 function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand): Operand {
   const copies: Substitution = new Map();
   for (const op of slice) b.keep(cloneOp(op, copies));
-  const [unknown, verdict] = [newValue(value.type), newValue(BOOL, 'solved')];
+  const unknown = newValue(value.type);
+  const verdict = newValue(BOOL, 'solved');
   copies.set(at(equation.params, 0), unknown);
   const body = regionOf(equation, 1);
   const [root, isSolved = FALSE] = b.loop(
@@ -71,7 +72,8 @@ function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand
 
 /** The arm at `side` of a branch, with the root's derivative for what it leaves in place of the other arm's solution. */
 function shortcutArm(b: Builder, func: Func, branch: Op, side: number): Region {
-  const [arm, other] = [regionOf(branch, side), regionOf(branch, 1 - side)];
+  const arm = regionOf(branch, side);
+  const other = regionOf(branch, 1 - side);
   const equation = outlineOf(other).findLast(isScalarEquation);
   if (!equation || contains(arm, ({ kind }) => kind === 'loop') || !testsSmallness(func, operandOf(branch), side === 0))
     return arm;

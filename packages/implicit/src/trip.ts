@@ -39,7 +39,8 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
       : op.operands.slice(1);
 
   function inputsOf(value: Operand): readonly Operand[] {
-    const [op, own] = [definerOf(value), innerCarried.get(value)];
+    const op = definerOf(value);
+    const own = innerCarried.get(value);
     if (op && own) return [own.init, own.next, ...regionOf(op).yields];
     return op?.kind === 'if' ? [operandOf(op), ...armsOf(op, value)] : (op?.operands ?? []);
   }
@@ -91,7 +92,8 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
 
   /** What a value can be a copy of within the trip, given the facts; nothing if it is computed. */
   function sourcesOf(value: Operand, facts?: Facts): Source[] {
-    const [op, own] = [definerOf(value), innerCarried.get(value)];
+    const op = definerOf(value);
+    const own = innerCarried.get(value);
     if (op?.kind === 'if' || op?.kind === 'select') {
       return armsOf(op, value).flatMap((arm, i): Source[] => {
         const when = literal(operandOf(op), i === 0);

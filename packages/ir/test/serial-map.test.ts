@@ -18,7 +18,9 @@ const numbered = (entries) => [...entries].map(([key, item]) => [keys.indexOf(ke
 it('keeps the contents and the order of a Map and a Set', () => {
   fc.assert(
     fc.property(steps, (all) => {
-      const [map, set, model] = [new SerialMap(), new SerialSet(), new Map()];
+      const map = new SerialMap();
+      const set = new SerialSet();
+      const model = new Map();
       for (const [step, key, item] of all) {
         if (step === 'delete') expect([map.delete(key), set.delete(key)]).toEqual(Array(2).fill(model.delete(key)));
         else for (const each of [map, model]) each.set(key, item);

@@ -115,7 +115,8 @@ function buildBinary({ operator, left, right }: Formula & { kind: 'binary' }, ty
     return b[operator](buildFormula(left, BOOL, site), buildFormula(right, BOOL, site));
   }
   const common = isComparison(operator) || operator === 'div' || type === BOOL ? site.precision : type;
-  const [x, y] = [buildFormula(left, common, site), buildFormula(right, common, site)];
+  const x = buildFormula(left, common, site);
+  const y = buildFormula(right, common, site);
   if (x.kind !== 'constant' || y.kind !== 'constant') return b.binary(operator, x, y);
   return constant(isComparison(operator) ? BOOL : common, FOLDS[operator](Number(x.value), Number(y.value)));
 }

@@ -12,7 +12,9 @@ export const squareRootsIn = (body: Region): ReadonlyMap<Operand, Operand> =>
 /** Where the chain rule would spend a division or a second term on what is really one simple function, its slope. */
 export function shortcutTerms(b: Builder, op: Op, roots: ReadonlyMap<Operand, Operand>): Term[] | undefined {
   if (op.kind !== 'binary') return undefined;
-  const [x, y, r] = [operandOf(op), operandOf(op, 1), resultOf(op)];
+  const x = operandOf(op);
+  const y = operandOf(op, 1);
+  const r = resultOf(op);
   const times = (factor: number, value: Operand) => b.binary('mul', constant(r.type, factor), value);
   const only = (input: Operand, slope: Operand) => [{ input, slope, guard: TRUE }];
   const isRootOf = (root: Operand, radicand: Operand) => roots.get(root) === radicand && isActive(radicand);

@@ -52,7 +52,8 @@ const breaksScope: Pass['run'] = (module) => ({
 
 describe('the driver', () => {
   test('names the pass to put first when the order is wrong', () => {
-    const [early, late] = [pass('early', { provides: ['ready'] }), pass('late', { needs: ['ready'] })];
+    const early = pass('early', { provides: ['ready'] });
+    const late = pass('late', { needs: ['ready'] });
     expect(trace([early, late])).toBe('early8 late8');
     expect(() => trace([early, late, early])).toThrow('a second time');
     expect(() => trace([late, early])).toThrow(
@@ -140,7 +141,9 @@ test('passes keep the order of their steps, unless they share one or have severa
 });
 
 test('a pipeline is edited by name, or by name and run', () => {
-  const [a, b, x] = [pass('a'), pass('b'), pass('x')];
+  const a = pass('a');
+  const b = pass('b');
+  const x = pass('x');
   expect(trace(insertAfter([a, b, a], 'a', x))).toBe('a8 x8 b8 a8 x8');
   expect(trace(insertBefore([a, b, a], 'a:2', x))).toBe('a8 b8 x8 a8');
   expect(trace(replacePass(removePass([a, b, a], 'a:1'), 'b', x))).toBe('x8 a8');

@@ -34,7 +34,8 @@ const isCostly = (op: Op) =>
  */
 export function chooseBranchValues(module: Module, func: Func): Func {
   if (!outlineOf(func.body).some(({ kind }) => kind === 'recall')) return func;
-  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const memory = memoryOf(module, func);
+  const defined = definitionsIn(func);
   const fused = lazy(() => fusedProductsIn(allOps(func.body)));
   const b = createBuilder(func.location);
   const visible = new SerialSet<Value>(func.params.map(({ value }) => value));

@@ -59,7 +59,8 @@ export function minimumCut<Node>(edges: readonly Edge<Node>[], source: Node, sin
     back.to.arcs.push(back.back);
     back.back.to.arcs.push(back);
   }
-  const [start, end] = [vertexOf(source), vertexOf(sink)];
+  const start = vertexOf(source);
+  const end = vertexOf(sink);
   for (measureLevels(vertices.values(), start); end.level >= 0; measureLevels(vertices.values(), start))
     fillShortestPaths(start, end);
   return new Set([...vertices].flatMap(([node, { level }]) => (level >= 0 ? [node] : [])));

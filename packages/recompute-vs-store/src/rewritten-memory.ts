@@ -13,7 +13,8 @@ import type { Func, Module, Op, Sweep } from '@kerngrad/ir';
 
 /** The stores of a loop to memory, such as a tile, whose same cells every trip fills before it reads any. */
 function rewritingStores(module: Module, func: Func, sweep: Sweep): Op[] {
-  const [memory, positions] = [memoryOf(module, func), positionsIn(func)];
+  const memory = memoryOf(module, func);
+  const positions = positionsIn(func);
   const { states, test, advance } = partsOf(sweep);
   const accesses = [...memory.accessesIn(test), ...memory.accessesIn(advance)];
   if (!accesses.some(({ writes }) => writes)) return [];

@@ -96,7 +96,8 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
   function cut(original: Region, region: Region): Region {
     const turn = 1 + region.ops.findLastIndex(({ results }) => results.some(({ origin }) => origin !== undefined));
     if (turn < FEWEST_SEGMENTS * SHORTEST_SEGMENT) return region;
-    const [forward, reverse] = [region.ops.slice(0, turn), region.ops.slice(turn)];
+    const forward = region.ops.slice(0, turn);
+    const reverse = region.ops.slice(turn);
     const lifetimes = lifetimesIn(forward);
     const waiting = new SerialSet<Value>();
     forEachUse({ ops: reverse, yields: [] }, (used) => isValue(used) && lifetimes.has(used) && waiting.add(used));

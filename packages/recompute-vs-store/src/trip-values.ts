@@ -71,7 +71,8 @@ function createChooser(module: Module, func: Func, sweep: Sweep, states: readonl
 
   /** Goes back from the retreat's results. A needed value comes from the tape unless its operation `runs`. */
   function demand(runs: (op: Op) => boolean) {
-    const [needed, run] = [new Set(retreat.yields.filter(isValue)), new Set<Op>()];
+    const needed = new Set(retreat.yields.filter(isValue));
+    const run = new Set<Op>();
     for (const op of retreat.ops.toReversed()) {
       const wanted = op.results.filter((value) => needed.has(value));
       if (!fixed.has(op) && !wanted.some((value) => runs(op) || !twinOf(value))) continue;

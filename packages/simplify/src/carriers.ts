@@ -65,12 +65,14 @@ function bytesIn(definitions: ReadonlyMap<Value, Op>) {
       return each((i) => (i < bytes.length ? bytes[i] : isSigned(operandOf(op).type) ? undefined : 'zero'));
     }
     if (op?.kind === 'binary' && op.operator === 'or') {
-      const [a, b] = [input(), input(1)];
+      const a = input();
+      const b = input(1);
       return each((i) => (a[i] === 'zero' ? b[i] : b[i] === 'zero' ? a[i] : undefined));
     }
     const right = op?.kind === 'binary' && isInteger(operand.type) ? operandOf(op, 1) : undefined;
     if (op?.kind === 'binary' && right?.kind === 'constant') {
-      const [bytes, count] = [input(), Number(right.value) / 8];
+      const bytes = input();
+      const count = Number(right.value) / 8;
       const mask = (i: number) => (BigInt(right.value) >> BigInt(8 * i)) & 0xffn;
       if (op.operator === 'and')
         return each((i) => (mask(i) === 0n ? 'zero' : mask(i) === 0xffn ? bytes[i] : undefined));
@@ -163,7 +165,8 @@ function rewrite(func: Func): Func {
     if (unpacked) uses.set(resultOf(op), unpacked);
     const view = op.kind === 'store' && viewAt(op);
     if (!view) continue;
-    const [bytes, size] = [bytesOf(operandOf(op, 1)), sizeOf(view.element)];
+    const bytes = bytesOf(operandOf(op, 1));
+    const size = sizeOf(view.element);
     const parts = Array.from({ length: bytes.length / size }, (_, i) =>
       floatOf(bytes.slice(i * size, (i + 1) * size), view.element),
     );
@@ -222,7 +225,8 @@ export function unpackCarriers(func: Func, clean: (func: Func) => Func): Func {
   const retyped = retypeObjects(func);
   if (retyped !== func) {
     const rewritten = clean(rewrite(retyped));
-    const [definitions, objects] = [definitionsIn(rewritten), objectsOf(rewritten)];
+    const definitions = definitionsIn(rewritten);
+    const objects = objectsOf(rewritten);
     const isPunned = (op: Op) =>
       !isAddressStep(op) && op.operands.some((each) => objects.has(each) && viewOf(definitions, each));
     if (!allOps(rewritten.body).some(isPunned)) return rewritten;

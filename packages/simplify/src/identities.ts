@@ -142,7 +142,8 @@ function isSpelledAlike(from: Type, to: Type): boolean {
 }
 
 function simplifyConvert(op: Op, { definerOf }: Algebra): Operand | undefined {
-  const [a, { type }] = [operandOf(op), resultOf(op)];
+  const a = operandOf(op);
+  const { type } = resultOf(op);
   if (sameType(a.type, type)) return isSpelledAlike(a.type, type) ? a : undefined;
   const inner = definerOf(a);
   if (inner?.kind !== 'convert' || !sameType(operandOf(inner).type, type)) return undefined;

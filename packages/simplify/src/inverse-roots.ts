@@ -47,7 +47,8 @@ export function preferInverseRoots(module: Module, func: Func): Func {
   const exact = exactValues(module, func);
   const b = createBuilder(func.location);
   function rewrite(op: Op, x: Value, power: number): void {
-    const [numerator, { type, name }] = [operandOf(op), resultOf(op)];
+    const numerator = operandOf(op);
+    const { type, name } = resultOf(op);
     const root = b.math('rsqrt', sameType(type, DOUBLE) ? 'rsqrt' : 'rsqrtf', [x], type);
     const inverse = b.binary('mul', root, root, x.name && `inv_${x.name}`);
     const factors = [...(power % 2 ? [root] : []), ...Array.from({ length: power >> 1 }, () => inverse)];

@@ -35,7 +35,8 @@ const onlyReads = (region: Region) =>
 
 /** Returns the test for a scalar variable that nothing reads after a loop, and whose address is never taken. */
 function findCounters(func: Func): (variable: Operand, loop: Loop) => boolean {
-  const [positions, defined] = [positionsIn(func), definitionsIn(func)];
+  const positions = positionsIn(func);
+  const defined = definitionsIn(func);
   const lastUse = new Map<Operand, number>();
   forEachUse(func.body, (operand, user) => {
     const isDirect = (user?.kind === 'load' || user?.kind === 'store') && user.operands.lastIndexOf(operand) === 0;
@@ -122,7 +123,8 @@ export function normaliseExits(func: Func): Func {
   }
 
   function lowerLoop(loop: Loop): void {
-    const [test, body] = [regionOf(loop), regionOf(loop, 1)];
+    const test = regionOf(loop);
+    const body = regionOf(loop, 1);
     const step = mayLeave(loop) ? stepStart(loop, counters(), variables) : body.ops.length;
     const condition = () => at(lowerRegion(test), 0);
     const trip = () => (lowerOps(body.ops.slice(0, step)), lowerOps(body.ops.slice(step)));

@@ -50,7 +50,8 @@ export function dropOverwrittenStores(module: Module, func: Func): Func {
 
   /** `later` is what certainly runs after the region. */
   function visit(region: Region, later: readonly Op[]): Region {
-    const [ops, kept] = [[...region.ops], new Array<Op>()];
+    const ops = [...region.ops];
+    const kept = new Array<Op>();
     // The iterator sees what is spliced in ahead of it.
     for (const [i, op] of ops.entries()) {
       const following = () => [...ops.slice(i + 1, i + 1 + FARTHEST), ...later].slice(0, FARTHEST);

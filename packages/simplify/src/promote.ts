@@ -55,7 +55,9 @@ function promoteCells(func: Func, cells: Cells): Func {
 
   function visitCompound(op: Op): Op {
     const assigned = assignedIn(op);
-    const [before, operands, results] = [read(assigned), op.operands.map(use), fresh(assigned)];
+    const before = read(assigned);
+    const operands = op.operands.map(use);
+    const results = fresh(assigned);
     let changed: Op;
     if (op.kind === 'if') {
       const arms = op.regions.map((arm) => visit(arm, assigned, before));

@@ -49,7 +49,8 @@ function carrySparesOf(func: Func, type: Type): Func {
   const read = (state: Value): Op => ({ ...reading, operands: [state], results: [ownSpare(state)] });
 
   function carry(op: Op): Op | Op[] {
-    const [before, after] = [op.operands.find(isState), op.results.find(isState)];
+    const before = op.operands.find(isState);
+    const after = op.results.find(isState);
     if (before && readsSpare(op, type)) {
       reads.set(resultOf(op), spareOf(before));
       return [];

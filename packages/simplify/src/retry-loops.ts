@@ -38,7 +38,8 @@ function reinterpret({ type: from, value }: Constant, to: Type): Constant {
 function simulate(func: Func, loop: Op, swap: Op, input: Operand, value: number, contents: readonly number[]) {
   const pending = contents.slice(1);
   const bitsOf = (number: number) => reinterpret(constant(input.type, number), resultOf(swap).type);
-  let [others, cell] = [at(contents, 0), bitsOf(at(contents, 0))];
+  let others = at(contents, 0);
+  let cell = bitsOf(at(contents, 0));
   let hasSwapped = false;
   const values = new Map<Operand, Constant | undefined>([[input, constant(input.type, value)]]);
 

@@ -12,7 +12,8 @@ const LONG = 4000;
 
 /** Changes whenever a rewrite achieves something. */
 function fingerprint(func: Func): string {
-  let [ops, values] = [0, 0];
+  let ops = 0;
+  let values = 0;
   walk(func.body, (op) => {
     ops++;
     values += op.operands.length + op.results.length;
@@ -39,7 +40,9 @@ export function simplifyFunction(module: Module, start: Func, also?: (func: Func
   let func = start;
   /** The last function that was free of dead code. */
   let lean: Func | undefined;
-  for (let [round, before, now] = [0, '', progressOf(func)]; round < MOST_ROUNDS && before !== now; round++) {
+  let before = '';
+  let now = progressOf(func);
+  for (let round = 0; round < MOST_ROUNDS && before !== now; round++) {
     const folded = fold(module, promote(func));
     if (folded !== lean) lean = removeDeadCode(module, folded);
     const previous = func;

@@ -15,7 +15,8 @@ export function eliminate(b: Builder, matrix: Matrix, right: Matrix): { solution
   const rows = matrix.map((row, i) => [...row, ...at(right, i)]);
   const pivots = matrix.map((_, k) => {
     for (let i = k + 1; i < rows.length; i++) {
-      const [top, other] = [at(rows, k), at(rows, i)];
+      const top = at(rows, k);
+      const other = at(rows, i);
       const swaps = b.binary('gt', magnitude(b, at(other, 0)), magnitude(b, at(top, 0)));
       rows[k] = top.map((entry, j) => b.select(swaps, at(other, j), entry));
       // The change of sign keeps the determinant.

@@ -73,7 +73,8 @@ function directionsFor({ b }: Context, loop: Op, linears: ReadonlyMap<Operand, L
  */
 export function forwardThroughLoop(context: Context, loop: Op, linears: ReadonlyMap<Operand, Linear>): void {
   const byInput = directionsFor(context, loop, linears);
-  const [inputs, directions] = [[...byInput.keys()], [...byInput.values()]];
+  const inputs = [...byInput.keys()];
+  const directions = [...byInput.values()];
   const primals = createTransform(context, directions).visit({ ops: [loop], yields: loop.results });
   loop.results.forEach((result, i) => {
     const terms = inputs.flatMap((input, k) => {

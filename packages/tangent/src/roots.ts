@@ -96,7 +96,8 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
 
   /** A kink beside the root changes the slope on one side only, and is no reason to stop. */
   function isSteady(root: readonly Operand[], spans: readonly Operand[], determinant: Operand): Operand {
-    const [side, steady] = [newValue(INT, 'side'), newValue(BOOL, 'steady')];
+    const side = newValue(INT, 'side');
+    const steady = newValue(BOOL, 'steady');
     function probe(): Operand[] {
       const { slopes } = lineariseAt(
         root.map((x, i) => b.binary('add', x, b.binary('mul', widen(side), at(spans, i)))),
@@ -130,7 +131,8 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
   const verdict = loop.params.find(({ type }) => isBool(type));
 
   // A root near zero is judged against the size of the starting points, or 1 if that is less.
-  const [reach, one] = [widen(operandOf(at(regionOf(loop).ops, -1))), constant(precision, 1)];
+  const reach = widen(operandOf(at(regionOf(loop).ops, -1)));
+  const one = constant(precision, 1);
   const floor = verdict ? one : b.select(b.binary('lt', reach, one), reach, one);
   const sizes = stopped.map((x) => magnitude(b, x));
   const all = (conditions: readonly Operand[]) => conditions.reduce(b.and, TRUE);

@@ -50,7 +50,8 @@ export function peakBytes(
 export function largestShare(peak: (share: number) => number, budget: number): number | undefined {
   if (peak(budget) <= budget) return budget;
   if (peak(0) > budget) return undefined;
-  let [fits, fails] = [0, budget];
+  let fits = 0;
+  let fails = budget;
   while (fails - fits > 1) {
     const middle = Math.floor((fits + fails) / 2);
     if (peak(middle) <= budget) fits = middle;

@@ -98,7 +98,8 @@ export const checkpointsLeftBy = (b: Builder, { count }: Checkpoints): Operand =
 export function fillTape(b: Builder, { forward, sweep, runs, twins }: FirstPass, tape: Tape, body: Region): Operand[] {
   const source = runs === 'forward' ? forward : sweep;
   const carried = carriedBy(source).slice(0, body.yields.length);
-  const [own, inits] = [carried.map(({ param }) => param), carried.map(({ init }) => init)];
+  const own = carried.map(({ param }) => param);
+  const inits = carried.map(({ init }) => init);
   const params = own.map(copyValue);
   const counter = own.findIndex((param) => countsTrips(source, param));
   const trip = params[counter] ?? newValue(INT, 'trips');

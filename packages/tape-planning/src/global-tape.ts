@@ -49,7 +49,8 @@ export interface GlobalTape {
 }
 
 export function createGlobalTape(b: Builder): GlobalTape {
-  const [buffer, entries] = [newValue(pointerTo(VOID), 'tape'), newValue(INT, 'tape_entries')];
+  const buffer = newValue(pointerTo(VOID), 'tape');
+  const entries = newValue(INT, 'tape_entries');
   let ownBytes = 0;
   const layout = (at: Builder, name: string) => at.value(supportCall(TAPE_LAYOUT, 'none', [], name), LONG_LONG, name);
   const stride = () => layout(b, 'tape_stride');

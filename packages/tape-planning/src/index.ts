@@ -49,7 +49,8 @@ function planTapes(module: Module, limits: Limits): Module {
   const lowered = new Map<string, Func>();
   const entryBytesOf = (callee: string) => lowered.get(callee)?.companion?.tapeEntryBytes ?? 0;
   for (const func of calleesFirst(module).filter(isAdjoint)) {
-    const [plan, share] = [planOf(func), shares.get(func) ?? 0];
+    const plan = planOf(func);
+    const share = shares.get(func) ?? 0;
     const { companion, ...rest } = lowerSweeps(module, func, plan, share, entryBytesOf);
     const tapeBytes = peakBytes(module, func, planOf, share);
     const sized = { ...rest, companion: companion && { ...companion, scratch: plan.scratch, tapeBytes } };

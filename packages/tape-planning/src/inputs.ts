@@ -95,7 +95,8 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
   /** Whether the read may see an element before the write changes it. */
   function mayPrecede(read: Access, write: Access): boolean {
     if (!overlaps(read.place, write.place)) return false;
-    const [from, to] = [positionOf(read.op).start, positionOf(write.op).start];
+    const from = positionOf(read.op).start;
+    const to = positionOf(write.op).start;
     const [loop, ...outer] = commonLoops(read.op, write.op);
     if (!loop && from > to) return false;
     const spansThreads = loop

@@ -62,9 +62,12 @@ export function lowerSweeps(
 
   /** Its variables are declared first, because the write and its `restore` may be in different branches. */
   function declareWriteUndo(op: Op): void {
-    const [address, value] = [operandOf(op), operandOf(op, 1)];
+    const address = operandOf(op);
+    const value = operandOf(op, 1);
     const type = pointee(address);
-    const [pointer, old, stored] = [b.alloc(address.type), b.alloc(type, 'overwritten'), b.alloc(type)];
+    const pointer = b.alloc(address.type);
+    const old = b.alloc(type, 'overwritten');
+    const stored = b.alloc(type);
     // Of several threads that store one value to one place, only the first has seen the old one.
     const onlyIfChanged = op.kind === 'store' && type.kind !== 'opaque' && !memory.placesOf(address).every(isPrivate);
     const isChanged = () => b.binary('ne', bitsOf(b, b.load(old)), bitsOf(b, b.load(stored)));

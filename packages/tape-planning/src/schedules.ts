@@ -41,7 +41,8 @@ function advanceOver(
   around: (trip: Operand, read: Reader, run: () => void) => void = (_trip, _read, run) => run(),
 ): State {
   const { states, advance } = partsOf(sweep);
-  const [trip, params] = [tripVariable(analysed), contents.states.map(({ type, name }) => newValue(type, name))];
+  const trip = tripVariable(analysed);
+  const params = contents.states.map(({ type, name }) => newValue(type, name));
   function body(): Operand[] {
     const known = new Map([...countersAt(b, analysed, trip), ...binding(contents.states, params)]);
     let next: readonly Operand[] = [];
@@ -88,7 +89,9 @@ function replayTo(reversal: Reversal, tape: Tape, stack: Checkpoints, top: Opera
   const { b } = reversal;
   const start = stack.runAt(top);
   const loaded = new Map(stack.load(top));
-  const [run, slot, params] = [newValue(INT, 'reached'), newValue(INT, 'slot'), tape.contents.states.map(copyValue)];
+  const run = newValue(INT, 'reached');
+  const slot = newValue(INT, 'slot');
+  const params = tape.contents.states.map(copyValue);
   function body(): Operand[] {
     const runs = b.binary('add', b.binary('sub', target, run), int(1));
     const free = b.binary('sub', b.binary('sub', stack.count, int(1)), slot);
@@ -113,11 +116,9 @@ function inRuns(reversal: Reversal, tape: Tape, stack: Checkpoints, isFilled: bo
   const { b, sweep } = reversal;
   const { trips, adjoints, adjointInits } = partsOf(sweep);
   const last = b.binary('div', b.binary('sub', trips, int(1)), stack.runLength, 'last_run');
-  const [run, top, seeds]: [Value, Value, Value[]] = [
-    newValue(INT, 'run'),
-    newValue(INT, 'slot'),
-    adjoints.map(copyValue),
-  ];
+  const run: Value = newValue(INT, 'run');
+  const top: Value = newValue(INT, 'slot');
+  const seeds: Value[] = adjoints.map(copyValue);
   function body(): Operand[] {
     const first = b.binary('mul', run, stack.runLength, 'first');
     const span: Span = [

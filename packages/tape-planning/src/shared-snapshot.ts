@@ -57,7 +57,8 @@ export function sharedSnapshotKeeper(func: Func, roots: readonly Root[], loop: L
     declare(b, { count, share }) {
       const words = wordsIn(count, share);
       const word = localSlots(b, words)(UNSIGNED, `${at(roots, 0).value.name ?? 'shared'}_tape`);
-      const [rank, threads] = [threadRank(b), threadCount(b)];
+      const rank = threadRank(b);
+      const threads = threadCount(b);
       let perSlot: Operand = int(0);
       const parts = roots.map((root) => {
         const unit = unitOf(root);
@@ -70,7 +71,8 @@ export function sharedSnapshotKeeper(func: Func, roots: readonly Root[], loop: L
       function forOwnUnits(slot: Operand, copy: (cell: Operand, kept: Operand) => unknown): void {
         for (const { root, unit, units, start } of parts) {
           const first = b.convert(root.value, pointerTo(unit));
-          const [i, place] = [newValue(INT, 'i'), newValue(INT, 'word')];
+          const i = newValue(INT, 'i');
+          const place = newValue(INT, 'word');
           b.loop(
             [i, place],
             [rank, b.binary('add', b.binary('mul', slot, perSlot), start)],

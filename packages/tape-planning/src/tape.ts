@@ -37,7 +37,8 @@ export interface Tape {
 
 /** The run length and the number of checkpoints, where memory may have room for fewer slots than the values. */
 function splitSlots(b: Builder, shape: TapeShape, memory: readonly Storage[]): readonly [Operand, Operand] {
-  const [records, checkpoints] = [int(shape.records), int(shape.checkpoints)];
+  const records = int(shape.records);
+  const checkpoints = int(shape.checkpoints);
   const usable = memory.find((storage) => storage.usable)?.usable;
   if (!usable) return [records, checkpoints];
   const spare = b.math('max', 'max', [b.binary('sub', usable, checkpoints), b.binary('div', usable, int(2))], INT);
@@ -55,10 +56,8 @@ export function declareTape(
   const { sweep, nameOf } = contents;
   const own = shape.isGlobal ? global : undefined;
   const slotsFor = (count: number) => own?.slots ?? localSlots(b, count);
-  const [recorded, computed] = [
-    declareRows(b, slotsFor(shape.records), contents.recorded, nameOf, 'tape'),
-    declareRows(b, slotsFor(shape.records), contents.computed, nameOf, 'tape'),
-  ];
+  const recorded = declareRows(b, slotsFor(shape.records), contents.recorded, nameOf, 'tape');
+  const computed = declareRows(b, slotsFor(shape.records), contents.computed, nameOf, 'tape');
   const count = slotCount(shape);
   const memory = contents.memory.map(({ keeper }) =>
     keeper.declare(b, { slots: slotsFor(count), count, share, global }),
@@ -73,10 +72,8 @@ export function declareTape(
   function declareCheckpoints(): Checkpoints {
     const [runLength, count] = splitSlots(b, shape, memory);
     const slots = localSlots(b, shape.checkpoints);
-    const [states, runOf] = [
-      declareRows(b, slots, contents.states, nameOf, 'checkpoint'),
-      slots(INT, 'checkpoint_run'),
-    ];
+    const states = declareRows(b, slots, contents.states, nameOf, 'checkpoint');
+    const runOf = slots(INT, 'checkpoint_run');
     // In memory's slots, the checkpoints come after the records.
     const inMemory = (slot: Operand) => b.binary('add', slot, runLength);
     return {

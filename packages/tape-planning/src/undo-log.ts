@@ -139,7 +139,8 @@ export function logKeeper(loop: Op, writes: readonly Access[], size: number | Ta
           if (op.kind === 'barrier' && isVisibleToOthers)
             append('log_barrier', ...(op.scope === 'warp' ? op.operands : []));
           if (!logged.has(original)) return;
-          const [address, value] = [operandOf(op), operandOf(op, 1)];
+          const address = operandOf(op);
+          const value = operandOf(op, 1);
           append('log_store', address, op.kind === 'store' ? value : b.binary('add', b.load(address), value));
         },
       };

@@ -59,7 +59,8 @@ export function createReplicator(module: Module, axis: PackPlace['axis'], size: 
       const others = op.params.slice(states.length);
       const leading = op.operands.slice(0, op.operands.length - op.params.length);
       const inits = spreadOver(op.operands.slice(leading.length), op.params);
-      const [ownStates, ownOthers] = [states.flatMap(define), others.flatMap(define)];
+      const ownStates = states.flatMap(define);
+      const ownOthers = others.flatMap(define);
       const receivers = op.kind === 'sweep' ? [states, others] : [others];
       return {
         ...op,

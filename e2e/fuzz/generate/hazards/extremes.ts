@@ -6,10 +6,14 @@ import { expressionFor, positive, statementFor, type HazardForms } from './parts
 
 function extreme(context: Context): string {
   const { dice, scope, operand } = context;
-  const [u, v, s] = [positive(context, 0), positive(context, 1), `sin(${operand(1)})`];
+  const u = positive(context, 0);
+  const v = positive(context, 1);
+  const s = `sin(${operand(1)})`;
   const decades = (scope.real === 'float' ? dice.pick(22, 28) : dice.pick(170, 280)) * dice.pick(1, -1);
   const power = (share: number) => `1.0e${share * decades}`;
-  const [far, back, halfway] = [power(1), power(-1), power(0.5)];
+  const far = power(1);
+  const back = power(-1);
+  const halfway = power(0.5);
   const [shift, overflow] = scope.real === 'float' ? ['60.0', '100.0'] : ['600.0', '800.0'];
   const exponential = (of: string) => `exp(${of} ${decades > 0 ? '+' : '-'} ${shift})`;
   const tiny = Math.abs(decades);

@@ -7,13 +7,16 @@ import { expressionFor, positive, statementFor, type HazardForms } from './parts
 
 /** A value that is finite unless the integer `count` is zero. */
 function spoiltAtZero(context: Context, count: string): string {
-  const [u, m] = [positive(context, 0), `real(${count})`];
+  const u = positive(context, 0);
+  const m = `real(${count})`;
   return context.dice.pick(`${u} / ${m}`, `log(${m} * ${u})`, `sqrt(${u} * (${m} - 0.5))`, `rsqrt(${m} * ${u})`);
 }
 
 function masked(context: Context): string {
   const { dice, scope, operand } = context;
-  const [u, v, m] = [positive(context, 0), positive(context, 1), `real(${integer(dice, scope, 3).text})`];
+  const u = positive(context, 0);
+  const v = positive(context, 1);
+  const m = `real(${integer(dice, scope, 3).text})`;
   return dice.pick(
     `exp(sin(${operand(0)}) + (${m} > 0.5 ? 0.0 : -INFINITY))`,
     `exp((${condition(context)} ? -${u} : -INFINITY) * ${v})`,

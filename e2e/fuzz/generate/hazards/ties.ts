@@ -31,7 +31,8 @@ export const TIES: HazardForms = {
   statements: {
     tiedInputs: statementFor('ties', 2, (context) => {
       const { dice, scope, operand } = context;
-      const [a, b] = ['x[tid]', anyInput(context)];
+      const a = 'x[tid]';
+      const b = anyInput(context);
       const atTheOrigin = dice.pick(`hypot(${a}, ${b})`, `sqrt(${a} * ${a} + ${b} * ${b})`);
       const power = `pow(${a} * ${a}, 2.5 + 0.25 * ${b})`;
       const value = dice.pick(kink(context, a, b), kink(context, a, b), kink(context, a, b), atTheOrigin, power);

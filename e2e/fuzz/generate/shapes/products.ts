@@ -10,7 +10,8 @@ const tiledProduct: Shape = {
     const [columns, rows, layers] = scope.block;
     if (!isWholeBlock(context) || layers > 1 || rows === 1) return undefined;
     const isSquare = columns === rows && dice.chance(0.85);
-    const [deep, padding] = [isSquare ? rows : dice.pick(columns, rows, 5), dice.pick(0, 0, 1)];
+    const deep = isSquare ? rows : dice.pick(columns, rows, 5);
+    const padding = dice.pick(0, 0, 1);
     const right = dice.chance(0.25)
       ? (k: string, j: string) => `right[${j}][${k}]`
       : (k: string, j: string) => `right[${k}][${j}]`;
@@ -24,7 +25,9 @@ const tiledProduct: Shape = {
           together(context, rows * deep, fillLeft(`cell / ${deep}`, `cell % ${deep}`)),
           together(context, deep * columns, fillRight(`cell / ${columns}`, `cell % ${columns}`)),
         ];
-    const [a, b, side] = ['left[ty][k]', right('k', 'tx'), Math.max(deep, columns)];
+    const a = 'left[ty][k]';
+    const b = right('k', 'tx');
+    const side = Math.max(deep, columns);
     const product = dice.pick(`${a} * ${b}`, `${a} * ${b}`, `${a} * ${b}`, `(${a} - ${b}) * (${a} - ${b})`);
     const second = sometimes(context, 0.15, ` other += ${a} * ${right('k', `${columns - 1} - tx`)};`);
     const header = dice.pick(
@@ -69,7 +72,8 @@ const directProduct: Shape = {
     const [columns] = scope.block;
     const element = (array: string) =>
       `${array}[${dice.pick('k', `lane / ${columns} * 24 + k`, 'k * 24 + threadIdx.x', 'block * 24 + k', 'table[k]', 'tid + k', 'lane / 8 + k')}]`;
-    const [a, b] = [element('x'), element(dice.pick('w', 'x'))];
+    const a = element('x');
+    const b = element(dice.pick('w', 'x'));
     const end = dice.pick('24', '17 + n', '9 + lane % 5', 'n', '8 + lane / 32');
     return enclosed(context, [
       leaving(context, 0.3, dice.pick('tid >= total - n', 'lane % 3 == 1')),

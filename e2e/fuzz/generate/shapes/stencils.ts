@@ -60,8 +60,10 @@ const rowWithHalo: Shape = {
     const { dice, scope } = context;
     const { threads } = scope;
     if (!isWholeBlock(context) || threads < 4) return undefined;
-    const [radius, stride] = [dice.pick(1, 1, 2, 3), dice.pick(1, 1, 1, 1, 2)];
-    const [length, centre] = [stride * threads + 2 * radius, `${stride === 1 ? 'lane' : '2 * lane'} + ${radius}`];
+    const radius = dice.pick(1, 1, 2, 3);
+    const stride = dice.pick(1, 1, 1, 1, 2);
+    const length = stride * threads + 2 * radius;
+    const centre = `${stride === 1 ? 'lane' : '2 * lane'} + ${radius}`;
     const fill = (cell: string) =>
       `row[${cell}] = ${copyOf(context, 'x', `block * ${threads} + ${cell}`, `${cell} > n`)};`;
     const byEdges = `${fill(centre)}\nif (lane < ${radius}) { ${fill('lane')} ${fill(`lane + ${threads + radius}`)} }`;
@@ -85,9 +87,11 @@ const patch: Shape = {
     const { dice, scope } = context;
     const [columns, rows, layers] = scope.block;
     if (!isWholeBlock(context) || layers > 1) return undefined;
-    const [pitch, isFlat] = [columns + dice.pick(2, 2, 3), dice.chance(0.3)];
+    const pitch = columns + dice.pick(2, 2, 3);
+    const isFlat = dice.chance(0.3);
     const cellAt = (y: string, x: string) => (isFlat ? `patch[(${y}) * ${pitch} + ${x}]` : `patch[${y}][${x}]`);
-    const [y, x] = [`cell / ${columns + 2}`, `cell % ${columns + 2}`];
+    const y = `cell / ${columns + 2}`;
+    const x = `cell % ${columns + 2}`;
     const source = copyOf(context, 'x', `(${y}) * 40 + block * ${columns} + ${x}`, `${x} > n`);
     const across = (dy: string) => taps(context, 1, (dx) => cellAt(`ty + 1 + ${dy}`, `tx + 1 + ${dx}`));
     const cross = `${across('0')}\n${taps(context, 1, (dy) => cellAt(`ty + 1 + ${dy}`, 'tx + 1'))}`;

@@ -11,7 +11,8 @@ const overlappingStores: Shape = {
     const [columns] = scope.block;
     const pitch = () => dice.pick('n', '3', `${columns} - n % 2`, String(columns), 'blockDim.x');
     const store = () => {
-      const [width, stride] = [pitch(), pitch()];
+      const width = pitch();
+      const stride = pitch();
       return dice.pick(
         commonStore(dice.pick('tid', 'tid + 1', 'tid / 2', 'lane', 'tid * (n % 2)', '511 - tid', 'threadIdx.x')),
         commonStore('blockIdx.x * blockDim.x + threadIdx.x'),

@@ -36,7 +36,8 @@ import {
 } from './polynomial';
 
 /** Keeps the cost of long sums and products bounded; anything larger is an unknown of its own. */
-const [MOST_TERMS, HIGHEST_DEGREE] = [16, 5];
+const MOST_TERMS = 16;
+const HIGHEST_DEGREE = 5;
 
 /** Whether an integer's own constants can carry it past its type: a factor times 1024 threads, or an unsigned -1. */
 function wrapsRound(form: Polynomial, { type }: Value): boolean {
@@ -62,7 +63,8 @@ export interface Division {
  * round is left to `noWrapConditions`.
  */
 export const indicesIn = cachedInModule((module: Module, func: Func) => {
-  const [defined, memory] = [definitionsIn(func), memoryOf(module, func)];
+  const defined = definitionsIn(func);
+  const memory = memoryOf(module, func);
   const known = new Map<Value, Polynomial>();
   const values = new Map<string, Value>();
   const names = new Map<Value, string>();
@@ -205,7 +207,8 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
   function divisionOf(name: string): Division | undefined {
     const op = values.has(name) ? defined.get(lookup(values, name)) : undefined;
     if (op?.kind !== 'binary' || !isInteger(operandOf(op).type)) return undefined;
-    const [dividend, by] = [indexOf(operandOf(op)), indexOf(operandOf(op, 1))];
+    const dividend = indexOf(operandOf(op));
+    const by = indexOf(operandOf(op, 1));
     const bits = constantOf(by) ?? -1n;
     if (op.operator === 'shr' && bits >= 0n) return { part: 'quotient', dividend, divisor: whole(1n << bits) };
     if (op.operator === 'and' && bits >= 0n && (bits & (bits + 1n)) === 0n)

@@ -69,7 +69,8 @@ const isNatural = (p: Polynomial) =>
 
 function digitsOf({ divisionOf }: Indices, { strides }: Split): Digit[] {
   return [...strides].map(([name, stride]) => {
-    const [index, division] = [INDICES.find((each) => each.name === name), divisionOf(name)];
+    const index = INDICES.find((each) => each.name === name);
+    const division = divisionOf(name);
     const modulus = division?.part === 'remainder' && isNatural(division.dividend) ? division.divisor : undefined;
     const count = index ? unknown(`${index.extent}.${index.axis}`) : modulus;
     return { name, stride, last: count && minus(count, whole(1)), mayBeNegative: !count && !isTrip(name) };

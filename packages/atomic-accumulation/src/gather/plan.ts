@@ -58,12 +58,15 @@ export interface Plan {
 }
 
 function planGather(module: Module, func: Func, loop: Loop, site: Op, axis: Axis): Gather | undefined {
-  const [memory, defined] = [memoryOf(module, func), definitionsIn(func)];
+  const memory = memoryOf(module, func);
+  const defined = definitionsIn(func);
   const isAlike = uniformityOf(module, func, [axis], () => true);
   const loads = (op: Op) => op.kind === 'load' && !memory.placesOf(operandOf(op)).some(isPrivate);
   const inner = sliceOf(loop, site.operands, (op) => isPure(op) || loads(op), loop.params);
   if (!inner || inner.length > MOST_OPS_PER_TERM || !isAlike(operandOf(site))) return undefined;
-  const [outer, floats, flags] = [new Set<Op>(), new Set<Value>(), new Set<Value>()];
+  const outer = new Set<Op>();
+  const floats = new Set<Value>();
+  const flags = new Set<Value>();
   function resolve(operand: Operand): boolean {
     if (!isValue(operand) || isAlike(operand)) return true;
     if (isFloat(operand.type) || isBool(operand.type))

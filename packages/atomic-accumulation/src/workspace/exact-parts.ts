@@ -76,7 +76,8 @@ export function planExactParts(
   planner: Planner,
   b: Builder,
 ): { readonly parts: readonly ExactPart[]; readonly decisions: readonly Decision[] } {
-  const [memory, isHot] = [memoryOf(module, func), hotnessIn(module, func)];
+  const memory = memoryOf(module, func);
+  const isHot = hotnessIn(module, func);
   const parts: ExactPart[] = [];
   const decisions: Decision[] = [];
   const owned: Extent[] = [];
@@ -147,7 +148,8 @@ export function planExactParts(
 
   function planInput(root: Root, sites: readonly Access[], extent: Extent): Choice {
     const hot = sites.some(({ pointer }) => isHot(pointer));
-    const [owns, earlier] = [hot ? undefined : ownership(sites), [...owned]];
+    const owns = hot ? undefined : ownership(sites);
+    const earlier = [...owned];
     if (owns) owned.push(extent);
     const isNeeded: LaunchFact = (host) =>
       owns ? host.not(host.and(owns(host), isApartFrom(host, extent, earlier))) : TRUE;
@@ -168,7 +170,8 @@ export function planExactParts(
 
   /** The kernel reads these sums back, or the launcher does not know where they end, so they must have one owner each. */
   function planOther(root: Root, sites: readonly Access[]): Choice {
-    const [{ op }, what] = [at(sites, 0), `this sum into '${root.name}'`];
+    const { op } = at(sites, 0);
+    const what = `this sum into '${root.name}'`;
     const shadow = func.params.find(({ value }) => value === root.value)?.shadow;
     const instead = func.companion?.withPrimal ? 'Leave out --with-primal' : 'Read it in a later launch';
     if (!shadow) return refuseOrder(op, `${what}, which is the primal's own`, instead);

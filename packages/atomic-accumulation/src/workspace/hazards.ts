@@ -23,7 +23,8 @@ const arrayAt = (module: Module, func: Func, op: Op) =>
  * launch must therefore keep at 1. Refuses where that is x, which the source tells apart.
  */
 export function racingDimensions(module: Module, func: Func): Dimension[] {
-  const [memory, uses] = [memoryOf(module, func), countUses(func.body)];
+  const memory = memoryOf(module, func);
+  const uses = countUses(func.body);
   const takes = allOps(func.body).filter(
     (op) =>
       (op.kind === 'take' || (op.kind === 'primitive' && op.support?.name === TAKE_UNLESS_OWNED.name)) &&
@@ -56,7 +57,8 @@ export function racingDimensions(module: Module, func: Func): Dimension[] {
 
 /** Refuses what gives a result that depends on the order of threads, and that no exact sum can replace. */
 export function refuseHazards(module: Module, func: Func): void {
-  const [memory, uses] = [memoryOf(module, func), countUses(func.body)];
+  const memory = memoryOf(module, func);
+  const uses = countUses(func.body);
 
   function checkAtomic(op: Op, name: string): void {
     const rounds = isFloat(pointee(operandOf(op))) && /^atomic(Add|Sub)/.test(name);

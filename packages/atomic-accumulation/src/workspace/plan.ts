@@ -16,7 +16,8 @@ export function createPlanner(func: Func, extents: Iterable<Extent>) {
 
     /** Returns the kernel's parameter for a new part. `size` is given the part's index. */
     addPart(array: string, size: (b: Builder, call: PlanCall, index: Operand) => void): Value {
-      const [index, name] = [int(sums.length), `${array}_part`];
+      const index = int(sums.length);
+      const name = `${array}_part`;
       const value = newValue(SUMS_TYPE, name);
       sums.push({ name, value, passing: 'value' });
       steps.push((b, call) => size(b, call, index));

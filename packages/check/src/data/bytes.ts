@@ -16,7 +16,8 @@ const encodings = new WeakMap<
 
 /** The block's bytes with `element` as its type, as far as its columns' values go before they repeat. */
 export function encode(block: Block, element: Type, valuesOf: (column: Column) => Values): Uint8Array {
-  const [all, stride] = [block.columns.map(valuesOf), sizeOf(element)];
+  const all = block.columns.map(valuesOf);
+  const stride = sizeOf(element);
   const [first] = all;
   if (!first) return new Uint8Array(block.count * stride);
   const known = encodings.get(first);
@@ -25,7 +26,8 @@ export function encode(block: Block, element: Type, valuesOf: (column: Column) =
   const count = all.reduce((most, values) => Math.max(most, values.length), 0);
   const view = new DataView(new ArrayBuffer(count * stride));
   for (const column of block.columns) {
-    const [{ write, offset }, values] = [placement(column, element), valuesOf(column)];
+    const { write, offset } = placement(column, element);
+    const values = valuesOf(column);
     for (let i = 0; i < count; i++) {
       const value = numericAt(values, i % values.length);
       if (typeof value === 'bigint') view.setBigUint64(offset + i * stride, value, true);

@@ -57,7 +57,8 @@ export function findOmissions(subject: Subject, memory: Memory, args: Arguments,
 export function fillColumn(column: Column, name: string, source: Fill | Numbers, options: FillOptions): Values {
   const { block, type } = column;
   const covered = block.columns.filter((other) => name === WILDCARD || namesFor(other).includes(name));
-  const [width, position] = [covered.length, covered.indexOf(column)];
+  const width = covered.length;
+  const position = covered.indexOf(column);
   const total = block.count * width;
   const round = rounder(options.widens && isNarrowFloat(type) ? 'float' : type.name);
   const store = (value: Numeric) => {
@@ -85,7 +86,8 @@ export function fillColumn(column: Column, name: string, source: Fill | Numbers,
     const item = at(source.items, (index * width + position) % given);
     const first = item.low(lookup);
     if (!item.high) return store(first);
-    const [low, high] = [Number(first), Number(item.high(lookup))];
+    const low = Number(first);
+    const high = Number(item.high(lookup));
     if (!(low <= high)) misuse(`the range of ${column.name}, ${low}..${high}, is empty`);
     if (options.end && isFloat(type)) return store(options.end === 'high' ? high : low);
     const span = isFloat(type) ? high - low : Math.floor(high) - Math.ceil(low) + 1;
@@ -121,7 +123,8 @@ export function weightsFor(
   size: (column: Column, index: number) => number = () => 1,
 ): State {
   const weights = (column: Column) => {
-    const [random, round] = [randomStream(seed, column.name, column.leaf), rounder(column.type.name)];
+    const random = randomStream(seed, column.name, column.leaf);
+    const round = rounder(column.type.name);
     return new Float64Array(storedLength(column.block, periodic)).map((_, index) => {
       const draw = random() - 0.5;
       return round(size(column, index) * (draw < 0 ? draw - 0.5 : draw + 0.5));

@@ -121,7 +121,8 @@ export function layOutMemory(subject: Subject, args: Arguments, omissions: Omiss
     blocks.push(block);
     for (const [leaf, { path, type: leafType }] of leavesOf(block.element).entries()) {
       const steps = path.filter((step) => typeof step === 'string');
-      const [name, fields] = [[block.name, ...steps].join('.'), [...block.fields, ...steps]];
+      const name = [block.name, ...steps].join('.');
+      const fields = [...block.fields, ...steps];
       if (leafType.kind === 'scalar') block.columns.push({ block, name, fields, leaf, type: leafType });
       if (leafType.kind !== 'pointer') continue;
 

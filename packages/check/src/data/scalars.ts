@@ -15,7 +15,8 @@ function narrowCodec(fractionBits: number): Codec {
   return {
     read: (view, offset) => {
       const bits = view.getUint16(offset, true);
-      const [field, fraction] = [(bits & 0x7fff) >> fractionBits, bits & (one - 1)];
+      const field = (bits & 0x7fff) >> fractionBits;
+      const fraction = bits & (one - 1);
       const finite = (field ? one + fraction : fraction) * 2 ** (Math.max(field - 1, 0) + lowest - fractionBits);
       const size = (bits & infinity) !== infinity ? finite : fraction ? NaN : Infinity;
       return bits & 0x8000 ? -size : size;
@@ -53,7 +54,8 @@ export function codecOf(name: ScalarName): Codec {
     };
   }
   const bits = bytes === 1 ? 8 : bytes === 2 ? 16 : 32;
-  const [get, set] = [`get${family}${bits}`, `set${family}${bits}`] as const;
+  const get = `get${family}${bits}` as const;
+  const set = `set${family}${bits}` as const;
   return { read: (view, at) => view[get](at, true), write: (view, at, value) => view[set](at, value, true) };
 }
 

@@ -118,7 +118,8 @@ function changesFor({ lows, highs }: Domain, { groups, target }: Aim, base: Stat
 function mirrored({ inputs, lows, highs, varied }: Domain): State {
   const own = new Map(varied.map((column) => [column, lookup(inputs, column)]));
   const flip = (value: number, i: number, column: Column) => {
-    const [low, high] = [valueAt(lows, column, i), valueAt(highs, column, i)];
+    const low = valueAt(lows, column, i);
+    const high = valueAt(highs, column, i);
     return low < high ? rounder(column.type.name)(low + (high - value)) : value;
   };
   return merge(inputs, mapState(own, flip));

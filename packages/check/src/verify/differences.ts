@@ -54,9 +54,11 @@ export async function differences(
   const open = new Map<number, Track>(finite.map((i) => [i, { rows: [], bend: NaN, kink: NaN }]));
 
   for (let step = ladder.first; step >= ladder.last && open.size > 0; step /= STEP_RATIO) {
-    const [ahead, behind] = [await evaluate(step), await evaluate(-step)];
+    const ahead = await evaluate(step);
+    const behind = await evaluate(-step);
     for (const [i, track] of open) {
-      const [up, down] = [(ahead?.[i] ?? NaN) - (centre[i] ?? NaN), (behind?.[i] ?? NaN) - (centre[i] ?? NaN)];
+      const up = (ahead?.[i] ?? NaN) - (centre[i] ?? NaN);
+      const down = (behind?.[i] ?? NaN) - (centre[i] ?? NaN);
       const noise = roundingNoise(ladder, sizes[i] ?? 0, step);
       const isUntouched = step === ladder.first && up === 0 && down === 0;
       const best = isUntouched ? { value: 0, error: 0 } : refine(track, up, down, step);

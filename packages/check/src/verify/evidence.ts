@@ -42,10 +42,12 @@ export function compareTangent(
 ): void {
   for (const [column, slope] of slopes.slope) {
     const tally = evidence.tangentOf(column.name);
-    const [scale, primalScale] = [lookup(slopes.scales, column), largest(lookup(results, column))];
+    const scale = lookup(slopes.scales, column);
+    const primalScale = largest(lookup(results, column));
     slope.forEach((expected, i) => {
       if (valueAt(slopes.unsettled, column, i)) return;
-      const [actual, uncertainty] = [valueAt(tangent, column, i), valueAt(slopes.uncertainty, column, i)];
+      const actual = valueAt(tangent, column, i);
+      const uncertainty = valueAt(slopes.uncertainty, column, i);
       const where = () => `the ${what} of ${elementName(column, i)}`;
       tally.add({ actual, expected, uncertainty, scale, primalScale, where });
     });
@@ -55,7 +57,8 @@ export function compareTangent(
 export function compareStated(tally: Tally, found: State, stated: State, what: string): void {
   for (const [column, values] of stated) {
     values.forEach((expected, i) => {
-      const [actual, where] = [valueAt(found, column, i), () => `the ${what} of ${elementName(column, i)}`];
+      const actual = valueAt(found, column, i);
+      const where = () => `the ${what} of ${elementName(column, i)}`;
       tally.add({ actual, expected, uncertainty: 0, scale: Math.abs(expected), primalScale: 1, where });
     });
   }

@@ -16,7 +16,8 @@ export function firstDifference(
   tolerance: number,
 ): string | undefined {
   for (const column of columns) {
-    const [found, wanted] = [lookup(actual, column), lookup(expected, column)];
+    const found = lookup(actual, column);
+    const wanted = lookup(expected, column);
     const allowed = isFloat(column.type) ? tolerance * largest(wanted) : 0;
     const index = found.findIndex(
       (value, i) => !sameNumber(value, wanted[i] ?? NaN) && !(Math.abs(value - (wanted[i] ?? NaN)) <= allowed),
@@ -29,7 +30,8 @@ export function firstDifference(
 /** The first element that is not the very same number. The two zeros differ. */
 export function firstOtherBits(actual: State, expected: State, columns: readonly Column[]): string | undefined {
   for (const column of columns) {
-    const [found, wanted] = [lookup(actual, column), lookup(expected, column)];
+    const found = lookup(actual, column);
+    const wanted = lookup(expected, column);
     const index = found.findIndex((value, i) => !Object.is(value, wanted[i]));
     if (index >= 0) return `${elementName(column, index)} is ${found[index]}, and was ${wanted[index]}`;
   }
@@ -44,7 +46,8 @@ export function firstUndefined(
   isExcused?: (column: Column, index: number) => boolean,
 ): string | undefined {
   for (const column of columns) {
-    const [values, initial] = [lookup(after, column), lookup(before, column)];
+    const values = lookup(after, column);
+    const initial = lookup(before, column);
     for (let i = 0; i < values.length; i++) {
       const value = values[i] ?? NaN;
       if (Number.isFinite(value) || sameNumber(value, initial[i % initial.length] ?? 0)) continue;

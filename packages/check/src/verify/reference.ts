@@ -175,7 +175,8 @@ export async function slopesOf(
   const typical = new Map(outputs.map((column) => [column, rootMeanSquare(ordinary(column))]));
   const sizes = mapState(magnitudes, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));
   const found = await differences(evaluate, concatenate(centre, outputs), concatenate(sizes, outputs), ladder);
-  const [slope, uncertainty] = [split(found.slope, outputs), split(found.uncertainty, outputs)];
+  const slope = split(found.slope, outputs);
+  const uncertainty = split(found.uncertainty, outputs);
 
   const clear = mapState(slope, (value, i, column) =>
     Math.abs(value) > 100 * valueAt(uncertainty, column, i) ? value : 0,

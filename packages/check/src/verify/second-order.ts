@@ -40,7 +40,8 @@ async function checkSymmetry(trial: SecondOrderTrial, second: Func, change: Stat
   const others = await launches.outcomesOf(second, seeds, { tangent: merge(zeros, otherDirection), second: zeros });
   const adjoints = await launches.adjoints(change);
   products.forEach((product, order) => {
-    const [moved, swapped] = [at(adjoints, order), at(others, order).after({ kind: 'second' })];
+    const moved = at(adjoints, order);
+    const swapped = at(others, order).after({ kind: 'second' });
     const parts = [dot(moved, otherDirection, columns), dot(swapped, direction, columns)] as const;
     const expected = { sum: parts[0].sum + parts[1].sum, norm: Math.hypot(parts[0].norm, parts[1].norm) };
     compareProducts(evidence.dot, 'v · H w, against w · H v,', [dot(product, otherDirection, columns), expected], {

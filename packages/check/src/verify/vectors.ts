@@ -56,9 +56,12 @@ export interface Product {
  * of `b` may repeat.
  */
 export function dot(a: State, b: State, columns: readonly Column[]): Product {
-  let [sum, lost, squares] = [0, 0, 0];
+  let sum = 0;
+  let lost = 0;
+  let squares = 0;
   for (const column of columns) {
-    const [left, right] = [lookup(a, column), lookup(b, column)];
+    const left = lookup(a, column);
+    const right = lookup(b, column);
     for (let i = 0, j = 0; i < left.length; i++, j = j + 1 === right.length ? 0 : j + 1) {
       if (left[i] === 0 || right[j] === 0) continue;
       const term = (left[i] ?? NaN) * (right[j] ?? NaN);

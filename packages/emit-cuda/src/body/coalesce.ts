@@ -23,7 +23,9 @@ type Pair = readonly [earlier: Variable, later: Variable, despiteNames?: boolean
 
 /** The pairs worth one variable, best first: the ends of a copy, an update, and a name that is reused in scope. */
 function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
-  const [copies, updates, reuses]: [Pair[], Pair[], Pair[]] = [[], [], []];
+  const copies: Pair[] = [];
+  const updates: Pair[] = [];
+  const reuses: Pair[] = [];
   /** `next = i + 1` may become `i++`, whatever it is called, if the loop carries it as `i`. */
   const steppedFrom = new Map<Variable, Variable | undefined>();
   const latest = new Map(parameters.map((variable) => [variable.hint, { variable, scope: { open: true } }]));
@@ -54,7 +56,8 @@ function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
 
 /** The index of the first span that does not end before `position`. */
 function search(spans: readonly Span[], position: number): number {
-  let [low, high] = [0, spans.length];
+  let low = 0;
+  let high = spans.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (at(spans, middle)[1] < position) low = middle + 1;
@@ -91,7 +94,8 @@ function group(body: Block, parameters: readonly Variable[]): (variable: Variabl
   }
 
   for (const pair of candidates(body, parameters)) {
-    const [earlier, later] = [leaderOf(pair[0]), leaderOf(pair[1])];
+    const earlier = leaderOf(pair[0]);
+    const later = leaderOf(pair[1]);
     if (earlier === later || ![earlier, later].every(holdsValues)) continue;
     if (typeKey(earlier.type) !== typeKey(later.type)) continue;
     if (earlier.hint !== undefined && earlier.hint !== later.hint && !pair[2]) continue;
@@ -114,7 +118,8 @@ function sequence(moves: readonly Assign[]): Statement[] {
   for (const move of moves) for (const source of sources(move)) readers.set(source, (readers.get(source) ?? 0) + 1);
   const waiting = new Map(moves.map((move) => [move.target, move]));
   const ready = moves.filter(({ target }) => !readers.get(target));
-  const [ordered, deferred]: [Statement[], Statement[]] = [[], []];
+  const ordered: Statement[] = [];
+  const deferred: Statement[] = [];
 
   for (let i = 0; waiting.size; i++) {
     const isCycle = i >= ready.length;

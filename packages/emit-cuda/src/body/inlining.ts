@@ -146,7 +146,8 @@ export function planInlining(source: Region, module: Module) {
 
   const ops: Op[] = [];
   const homes: Site[] = [];
-  let [effects, reads] = [0, 0];
+  let effects = 0;
+  let reads = 0;
   (function locate(region: Region, loop: Op | undefined): void {
     const here = (conditional = false): Site => ({ effects, reads, loop, region, conditional, repeated: false });
     let site = here();

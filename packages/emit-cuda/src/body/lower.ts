@@ -181,7 +181,8 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
       case 'if': {
         const condition = expressionOf(operandOf(op));
         const results = op.results.map((value) => define(value));
-        const [then, otherwise] = [lowerRegion(regionOf(op), results), lowerRegion(regionOf(op, 1), results)];
+        const then = lowerRegion(regionOf(op), results);
+        const otherwise = lowerRegion(regionOf(op, 1), results);
         return [{ kind: 'if', condition, then, otherwise, results }];
       }
       case 'loop':

@@ -75,7 +75,8 @@ function withoutDefaults(statement: If): Block | undefined {
     (each) => each.kind === 'assign' && each.value.kind === 'atom' && holdsValues(each.target),
   );
   if (!defaults.length || defaults.length < otherwise.length || defaults.length > REACH) return undefined;
-  const [[only, ...others], [fallback]] = [then, defaults];
+  const [only, ...others] = then;
+  const [fallback] = defaults;
   if (only?.kind === 'assign' && fallback?.kind === 'assign' && others.length + defaults.length === 1) {
     const fits =
       only.target === fallback.target &&

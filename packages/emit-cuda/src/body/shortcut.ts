@@ -70,7 +70,9 @@ function leaving(moves: Block, wanted: readonly Variable[], jump: Jump): Block |
  */
 export function shortcut(start: Continuation, known: Facts): Block | undefined {
   const moves: Statement[] = [];
-  let [facts, skipped, inFirstLoop] = [known, false, true];
+  let facts = known;
+  let skipped = false;
+  let inFirstLoop = true;
   let next: Continuation | undefined = start;
   let viaBreak: Block | undefined;
 

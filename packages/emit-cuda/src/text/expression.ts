@@ -6,7 +6,8 @@ import { hasEffect, type Expr, type Variable } from '../syntax';
 const LEVELS = ['?', '||', '&&', '|', '^', '&', '== !=', '< <= > >=', '<< >>', '+ -', '* / %'].map((l) => l.split(' '));
 const LEVEL_OF = new Map(LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, level])));
 const levelOf = (operator: string) => LEVEL_OF.get(operator) ?? -1;
-const [PREFIX, POSTFIX] = [LEVELS.length, LEVELS.length + 1];
+const PREFIX = LEVELS.length;
+const POSTFIX = LEVELS.length + 1;
 
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
 const BITWISE = ['&', '|', '^', '<<', '>>'];

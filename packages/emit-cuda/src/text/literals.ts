@@ -33,9 +33,11 @@ const scalarName = (type: Type) => (type.kind === 'scalar' ? type.name : '');
 
 /** A conversion between arithmetic types. */
 export function convertNumber(value: Expr, type: Type): Expr {
-  const [from, to] = [scalarName(value.type), scalarName(type)];
+  const from = scalarName(value.type);
+  const to = scalarName(type);
   if (from === to) return value;
-  const [source, target] = [HALVES[from], HALVES[to]];
+  const source = HALVES[from];
+  const target = HALVES[to];
   if (source) return convertNumber(call(source.widen, [value], FLOAT), type);
   if (!target) return cast(value, type);
   if (from === 'float') return call(target.fromFloat, [value], type);
@@ -70,7 +72,8 @@ function shortestFloat(value: number): number {
 }
 
 function decimalText(value: number): string {
-  const [plain, scientific] = [String(value), value.toExponential().replace('e+', 'e')];
+  const plain = String(value);
+  const scientific = value.toExponential().replace('e+', 'e');
   if (plain.includes('e') || scientific.length + (value < 1 ? 1 : 3) < plain.length) return scientific;
   return plain.includes('.') ? plain : `${plain}.0`;
 }

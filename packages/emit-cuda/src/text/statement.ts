@@ -118,7 +118,8 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
   function writeIf(statement: If, indent: number): void {
     const head = ({ condition }: If) => `if (${expression.text(condition)})`;
     if (!statement.otherwise.length && writeInline(head(statement), statement.then, indent)) return;
-    let [link, lead] = [statement, ''];
+    let link = statement;
+    let lead = '';
     for (;;) {
       write(`${lead}${head(link)} {`, indent);
       writeBlock(link.then, indent + INDENT);
@@ -136,7 +137,8 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
   function writeLoop(loop: Loop, indent: number): void {
     if (loop.unroll !== undefined) write(`#pragma unroll${loop.unroll === true ? '' : ` ${loop.unroll}`}`, 0);
     const start = loop.head.flatMap(simple).join(', ');
-    const [condition, step] = [expression.text(loop.condition), loop.step.flatMap(simple).join(', ')];
+    const condition = expression.text(loop.condition);
+    const step = loop.step.flatMap(simple).join(', ');
     const head = { do: 'do', while: `while (${condition})`, for: `for (${start}; ${condition}; ${step})` }[loop.form];
     if (loop.form !== 'do' && writeInline(head, loop.body, indent)) return;
     write(`${head} {`, indent);

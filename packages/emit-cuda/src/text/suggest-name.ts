@@ -33,7 +33,8 @@ function wordForIndex(index: Expr): string {
 
 /** After what is read at an address: `conic_x_d` for `batch_d[j].conic.x`. */
 function nameForPlace(address: Expr): string | undefined {
-  const [fields, indices]: [string[], string[]] = [[], []];
+  const fields: string[] = [];
+  const indices: string[] = [];
   let root = address;
   for (; ['member', 'offset', 'element', 'address', 'load'].includes(root.kind); root = first(root)) {
     if (root.kind === 'member') fields.unshift(root.field);
@@ -42,7 +43,8 @@ function nameForPlace(address: Expr): string | undefined {
   const name =
     root.kind === 'variable' ? root.variable.hint : root.kind === 'atom' ? /\w+$/.exec(root.text)?.[0] : undefined;
   if (name === undefined) return undefined;
-  const [stem, suffix] = [name.replace(SHADOW_SUFFIX, ''), SHADOW_SUFFIX.exec(name)?.[0] ?? ''];
+  const stem = name.replace(SHADOW_SUFFIX, '');
+  const suffix = SHADOW_SUFFIX.exec(name)?.[0] ?? '';
   if (fields.length) return (fields.join('').length > 1 ? fields : [stem, ...fields]).join('_') + suffix;
   return (
     [stem, ...(indices.length ? new Set(indices) : [address.kind === 'address' ? 'value' : '0'])].join('_') + suffix

@@ -17,7 +17,8 @@ export function declaration(type: Type, declarator: string, nameStruct: StructNa
     type.kind === 'struct' ? nameStruct(type) : type.kind === 'scalar' ? (type.enumeration ?? type.name) : type.name;
   if (!/^[*& []|^$/.test(declarator)) return `${qualifiers}${name} ${declarator}`;
   const parts = /^((?:[*&]| (?:const|volatile) ?)*)(.*)$/.exec(declarator) ?? [];
-  const [stars, rest] = [at(parts, 1).trimEnd().replace(' *', '*'), at(parts, 2)];
+  const stars = at(parts, 1).trimEnd().replace(' *', '*');
+  const rest = at(parts, 2);
   return `${qualifiers}${name}${stars}${rest === '' || rest.startsWith('[') ? '' : ' '}${rest}`;
 }
 

@@ -40,7 +40,8 @@ export function wrapCode(text: string, indent: number): string[] {
   const breaks = breaksIn(text);
   const lines: { start: number; column: number }[] = [];
   const output: string[] = [];
-  let [start, column] = [0, indent];
+  let start = 0;
+  let column = indent;
   while (column + text.length - start > WIDTH) {
     const ahead = breaks.filter(({ at }) => at > start);
     const end = start + WIDTH - column;

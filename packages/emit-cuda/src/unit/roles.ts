@@ -51,7 +51,8 @@ export function describeCompanion({ func, parameters }: PrintedFunction, compani
   const { mode, scratch = [], tapeBytes = 0 } = companion;
   const shadowed = new Set(parameters.map(({ parameter }) => parameter.shadow?.of));
   const rows: [string, string][] = [];
-  const [active, passive]: [string[], string[]] = [[], []];
+  const active: string[] = [];
+  const passive: string[] = [];
   for (const [i, { parameter, name }] of parameters.entries()) {
     if (parameter.shadow)
       rows.push([name, shadowRole(parameter.shadow, companion, primal, parameters[i - 1]?.name ?? '')]);

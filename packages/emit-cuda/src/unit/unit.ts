@@ -57,7 +57,8 @@ const isDeclarable = (type: Type) => type.kind !== 'struct' || type.declarable !
  * names may not be spellable, so the output declares structs of the same layout.
  */
 function structsToMirror(printed: readonly Func[], module: Module): StructType[] {
-  const [used, shown] = [new Map<string, StructType>(), new Map<string, StructType>()];
+  const used = new Map<string, StructType>();
+  const shown = new Map<string, StructType>();
   const reach = (type: Type, found: Map<string, StructType>, seen = new Set<string>()): void => {
     if (type.kind === 'pointer') reach(type.to, found, seen);
     if (type.kind === 'array') reach(type.element, found, seen);

@@ -24,7 +24,8 @@ export function printVariant(func: Func, unit: Unit): string[] {
   if (!companion?.workspace) return [];
   const { kernel, plan, runtime } = companion.workspace;
   [LAUNCH, runtime].forEach(unit.use);
-  const [device, host] = [printFunction(placeSharedCopies(kernel), false, unit), printFunction(plan, false, unit)];
+  const device = printFunction(placeSharedCopies(kernel), false, unit);
+  const host = printFunction(plan, false, unit);
   const declared = (parameters: readonly PrintedParameter[]) => parameters.map(({ declaration }) => declaration);
   const head = `${INTERNAL}__global__ void${boundsOf(kernel, unit)} ${privateName(func, 'variant', unit)}`;
   const shape = ['dim3 gridDim', 'dim3 blockDim'];

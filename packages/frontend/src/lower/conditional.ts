@@ -55,7 +55,8 @@ const finish = (cx: Context, arms: readonly Arm[], work: (result: Expr) => reado
   arms.map(({ ops, result }) => cx.b.region(() => (keepAll(cx, ops), work(result))));
 
 function commonType(cx: Context, a: Expr, b: Expr): CType {
-  const [first, second] = [decayed(a.type), decayed(b.type)];
+  const first = decayed(a.type);
+  const second = decayed(b.type);
   if (alike(first, second)) return first;
   if (isArithmetic(first) && isArithmetic(second)) return commonArithmetic(first, second);
   if (first.kind !== 'class' && second.kind !== 'class')
@@ -112,7 +113,8 @@ function chooseObject(cx: Context, test: Operand, arms: readonly Arm[], type: CT
 export function lowerConditional(cx: Context, expression: ExpressionOf<'conditional'>): Expr {
   const test = condition(cx, lowerExpression(cx, expression.condition));
   const lowerArm = (arm: Expression): Arm => collect(cx, () => lowerExpression(cx, arm));
-  const [a, b] = [lowerArm(expression.then), lowerArm(expression.otherwise)];
+  const a = lowerArm(expression.then);
+  const b = lowerArm(expression.otherwise);
   if (isLvalue(a.result) && isLvalue(b.result) && alike(a.result.type, b.result.type)) {
     return chooseObject(cx, test, [a, b], qualified(a.result.type, b.result.type));
   }

@@ -52,7 +52,8 @@ function rangeObject(cx: Context, range: Argument): Expr {
 function expandRange(cx: Context, { variable, range, body, location }: StatementOf<'range'>): StatementOf<'for'> {
   const { type, address } = materialize(cx, rangeObject(cx, lowerArgument(cx, range)));
   const element = at(variable.declarators, 0);
-  const [whole, cursor] = ['the range', `${element.name}_at`];
+  const whole = 'the range';
+  const cursor = `${element.name}_at`;
   bind(cx.scope, whole, { kind: 'local', type: referenceType(type), address, frame: cx.frame });
 
   const named = (name: string): Expression => ({ kind: 'name', name: simpleName(name, location), location });

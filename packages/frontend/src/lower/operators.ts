@@ -126,7 +126,8 @@ export function builtinBinary(cx: Context, symbol: string, leftOperand: Expr, ri
   const operator = OPERATORS[symbol];
   const isStruct = (each: Expr) => each.type.kind === 'class' && conversionFunctions(each, false).length === 0;
   if (!operator || isStruct(leftOperand) || isStruct(rightOperand)) noOperator(cx, symbol, [leftOperand, rightOperand]);
-  let [left, right] = [operandValue(cx, leftOperand), operandValue(cx, rightOperand)];
+  let left = operandValue(cx, leftOperand);
+  let right = operandValue(cx, rightOperand);
   if (left.type.kind === 'pointer' || right.type.kind === 'pointer')
     return pointerArithmetic(cx, symbol, operator, left, right);
   if (left.type.kind === 'enum' && alike(left.type, right.type) && isComparison(operator)) {
@@ -139,10 +140,8 @@ export function builtinBinary(cx: Context, symbol: string, leftOperand: Expr, ri
   const isShift = operator === 'shl' || operator === 'shr';
   const type = isShift ? promoted(left.type) : commonArithmetic(left.type, right.type);
   const compute = (working: CType) => {
-    const [a, b] = [
-      convertValue(cx, left, working).operand,
-      convertValue(cx, right, isShift ? promoted(right.type) : working).operand,
-    ];
+    const a = convertValue(cx, left, working).operand;
+    const b = convertValue(cx, right, isShift ? promoted(right.type) : working).operand;
     return foldIntegers(operator, a, b) ?? cx.b.binary(operator, a, b);
   };
   return isComparison(operator) ? value(BOOL, compute(isHalf(type) ? FLOAT : type)) : inWorkingType(cx, type, compute);

@@ -125,7 +125,8 @@ export function fieldOf(cx: Context, object: Place, field: FieldInfo): Place {
 
 /** `address` as a pointer to `type`, which is the class that it points at, one of its bases or one derived from it. */
 export function addressAs(cx: Context, address: Operand, type: CType): Operand {
-  const [from, to] = [pointee(address), irType(type)];
+  const from = pointee(address);
+  const to = irType(type);
   if (sameType(from, to)) return address;
   const firstFields = [from, to].flatMap((each) => (each.kind === 'struct' ? (each.fields[0]?.name ?? []) : []));
   if (new Set(firstFields).size > 1) {

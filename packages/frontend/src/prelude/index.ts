@@ -45,7 +45,8 @@ const read = memoize(({ source }: Library) => {
 
 /** `own` has the names that the source declares. One search of all the words is far quicker than one of each. */
 function mentionedBy(words: readonly string[], own?: ReadonlySet<string>): Library[] {
-  const [all, foreign] = [words.join('\n'), words.filter((word) => !own?.has(word)).join('\n')];
+  const all = words.join('\n');
+  const foreign = words.filter((word) => !own?.has(word)).join('\n');
   return LIBRARIES.filter(({ trigger, isReplaceable }) => new RegExp(trigger, 'm').test(isReplaceable ? foreign : all));
 }
 

@@ -25,7 +25,8 @@ import { fixed, names, operation, primitive, type Intrinsics } from './define';
 
 const LONG_LONG = scalarType('long long');
 const UNSIGNED_LONG_LONG = scalarType('unsigned long long');
-const [HALF, BFLOAT] = [scalarType('__half'), scalarType('__nv_bfloat16')];
+const HALF = scalarType('__half');
+const BFLOAT = scalarType('__nv_bfloat16');
 
 /** In a signature `x` is the function's floating-point type, and the last letter is the result. */
 const LETTERS: Readonly<Record<string, CType>> = {

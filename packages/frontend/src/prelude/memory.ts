@@ -156,7 +156,8 @@ function overBytes(
 const memcpy: Intrinsics[number][1] = ([target, source]) => {
   if (target?.kind !== 'pointer' || source?.kind !== 'pointer') return [];
   const lower = (cx: Context, operands: readonly Operand[]) => {
-    const [to, from] = [at(operands, 0), at(operands, 1)];
+    const to = at(operands, 0);
+    const from = at(operands, 1);
     const few = (bytes: number) => copyBytes(cx, [to, from], [target.to, source.to], bytes);
     const whole = (index: Operand) =>
       copyObject(cx, target.to, cx.b.offset(to, index), lvalue(source.to, cx.b.offset(from, index)));
@@ -169,7 +170,8 @@ const memcpy: Intrinsics[number][1] = ([target, source]) => {
 const memset: Intrinsics[number][1] = ([target]) => {
   if (target?.kind !== 'pointer') return [];
   const lower = (cx: Context, operands: readonly Operand[]) => {
-    const [to, byte] = [at(operands, 0), at(operands, 1)];
+    const to = at(operands, 0);
+    const byte = at(operands, 1);
     if (byte.kind !== 'constant' || byte.value !== 0n)
       refuse(cx.b.location, 'memset to anything but 0 is not supported', 'Assign the elements in a loop.');
     const clear = (start: Operand, bytes: number) => {

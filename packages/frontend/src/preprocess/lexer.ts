@@ -104,7 +104,10 @@ export function createLexer(source: SourceFile): Lexer {
   const hasWideCharacters = /[\udc00-\udfff]/.test(text);
   let position = 0;
   let file = source.path;
-  let [lineIndex, firstLine, located, column] = [0, 1, 0, 1];
+  let lineIndex = 0;
+  let firstLine = 1;
+  let located = 0;
+  let column = 1;
 
   function locate(offset: number): Location {
     for (let next; (next = lineStarts[lineIndex + 1]) !== undefined && next <= offset; lineIndex++) {

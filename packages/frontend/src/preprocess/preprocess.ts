@@ -195,7 +195,9 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
   }
 
   function pragmaOperator({ location }: Token, next: TokenSource): Token[] {
-    const [opening, literal, closing] = [next(), next(), next()];
+    const opening = next();
+    const literal = next();
+    const closing = next();
     if (opening?.text !== '(' || literal?.kind !== 'string' || closing?.text !== ')') {
       reject(location, '_Pragma takes one string in parentheses');
     }

@@ -91,7 +91,8 @@ export function instantiate(
   written: readonly TemplateArgument[],
   deduced?: ReadonlyMap<string, Binding>,
 ): Instance {
-  const [syntax, head] = [entity.syntax(), headOf(entity)];
+  const syntax = entity.syntax();
+  const head = headOf(entity);
   return deeper(entity.scope.program, entity.location, () => {
     const bound = bindArguments(head, entity.scope, written, entity.location, deduced);
     return cached(instancesOf(entity), spellArguments(bound.arguments), () => ({

@@ -95,7 +95,8 @@ export function foldConversion({ type: from, value }: Constant, type: Type): Con
 
 /** What `region` yields, if that can be known now. `callee` gives the functions that may run. */
 export function interpret(root: Region, callee: (id: string) => Func | undefined): Datum[] | undefined {
-  let [steps, depth] = [0, 0];
+  let steps = 0;
+  let depth = 0;
 
   function activate(body: Region, values: Map<Value, Datum>): Datum[] {
     const get = (operand: Operand): Datum =>

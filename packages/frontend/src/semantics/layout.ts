@@ -46,8 +46,10 @@ const asStruct = (fields: readonly FieldInfo[]): ir.StructType => ({
 
 /** The members of `other` as views of `first`, if both are runs of one scalar type, as `float v[3]` and `x, y, z` are. */
 function overlay(first: readonly FieldInfo[], other: readonly FieldInfo[]): FieldInfo[] | undefined {
-  const [base, view] = [asStruct(first), asStruct(other)];
-  const [under, above] = [ir.leavesOf(base), ir.leavesOf(view)];
+  const base = asStruct(first);
+  const view = asStruct(other);
+  const under = ir.leavesOf(base);
+  const above = ir.leavesOf(view);
   const scalar = under[0]?.type;
   const isRun = (leaves: readonly ir.Leaf[]) =>
     leaves.every(

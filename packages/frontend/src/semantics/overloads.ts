@@ -257,7 +257,8 @@ const isVariadic = ({ instance }: Overload) =>
 function isBetter(a: Overload, b: Overload, count: number): boolean {
   const differences = a.costs.map((cost, i) => compare(cost, b.costs[i] ?? cost));
   if (differences.some((difference) => difference !== 0)) return differences.every((difference) => difference <= 0);
-  const [x, y] = [a.instance?.head.length ? a.instance : undefined, b.instance?.head.length ? b.instance : undefined];
+  const x = a.instance?.head.length ? a.instance : undefined;
+  const y = b.instance?.head.length ? b.instance : undefined;
   const isNarrower = x && y && isAsSpecialized(x, y, count);
   if (x && y && isNarrower !== isAsSpecialized(y, x, count)) return Boolean(isNarrower);
   if (Boolean(x) !== Boolean(y)) return !x;

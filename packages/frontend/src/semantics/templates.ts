@@ -59,7 +59,8 @@ function nameArgument(syntax: TemplateArgumentSyntax, scope: Scope): NameArgumen
   const [first] = entities;
   if (bare.name.last.arguments) {
     if (first?.kind !== 'function') return undefined;
-    const [named, written = []] = [asArgument(entities, bare.name), resolveArguments(bare.name.last, scope)];
+    const named = asArgument(entities, bare.name);
+    const written = resolveArguments(bare.name.last, scope) ?? [];
     return { ...named, spelling: named.spelling + spellArguments(written), written };
   }
   const isTemplate = first?.kind === 'declared' && first.category !== 'variable' && first.chunk.template !== 'none';

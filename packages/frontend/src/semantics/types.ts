@@ -171,7 +171,8 @@ export function commonArithmetic(a: CType, b: CType): CType {
     const wide = isHalf(type) ? FLOAT : promoted(type);
     return wide.kind === 'scalar' ? RANKS.findIndex((name) => name === wide.name) : -1;
   }
-  const [low, high] = [RANKS[Math.min(rank(a), rank(b))], RANKS[Math.max(rank(a), rank(b))] ?? 'int'];
+  const low = RANKS[Math.min(rank(a), rank(b))];
+  const high = RANKS[Math.max(rank(a), rank(b))] ?? 'int';
   return scalarType(low === 'unsigned long' && isInteger(scalar(high)) && high !== low ? 'unsigned long long' : high);
 }
 

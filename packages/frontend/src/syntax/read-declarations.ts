@@ -51,7 +51,8 @@ function readNamePart(tree: Tree.NamePartContext): NamePart {
 export function readName(tree: Tree.NameContext): Name {
   const typeOf = optional(tree.commaExpression(), readComma);
   const parts = [...(typeOf ? [{ identifier: 'decltype', typeOf }] : []), ...tree.namePart().map(readNamePart)];
-  const [qualifiers, last] = [parts.slice(0, -1), at(parts, -1)];
+  const qualifiers = parts.slice(0, -1);
+  const last = at(parts, -1);
   return { rooted: Boolean(tree._root), qualifiers, last, text: textOf(tree), location: locate(tree) };
 }
 
@@ -78,7 +79,8 @@ const readAlignments = (trees: readonly Tree.AttributeContext[]) =>
   trees.flatMap((tree) => readAttribute([tree], 'alignas') ?? []);
 
 function readDefinedType(tree: Tree.SpecifierContext, typedefName: string | undefined): TypeSyntax | undefined {
-  const [record, enumeration] = [tree.classSpecifier(), tree.enumSpecifier()];
+  const record = tree.classSpecifier();
+  const enumeration = tree.enumSpecifier();
   if (record) {
     return {
       kind: 'class',
@@ -107,7 +109,8 @@ function readDefinedType(tree: Tree.SpecifierContext, typedefName: string | unde
 }
 
 function qualify(type: TypeSyntax, modifiers: ReadonlySet<string>): TypeSyntax {
-  const [isConst, isVolatile] = [modifiers.has('const'), modifiers.has('volatile')];
+  const isConst = modifiers.has('const');
+  const isVolatile = modifiers.has('volatile');
   return isConst || isVolatile ? { kind: 'qualified', type, isConst, isVolatile, location: type.location } : type;
 }
 
@@ -132,7 +135,8 @@ const required = (type: TypeSyntax | undefined, location: Location): TypeSyntax 
 
 function withPointers(base: TypeSyntax, operators: readonly Tree.PointerOperatorContext[]): TypeSyntax {
   return operators.reduce<TypeSyntax>((to, tree) => {
-    const [operator, location] = [tree._operator?.text, base.location];
+    const operator = tree._operator?.text;
+    const location = base.location;
     if (operator !== '*') return { kind: 'reference', to, rvalue: operator === '&&', location };
     return qualify({ kind: 'pointer', to, location }, textsOf(tree.Modifier()));
   }, base);
@@ -209,7 +213,8 @@ export function readParameters(tree: Tree.ParametersContext | null) {
 }
 
 function readTemplateParameter(tree: Tree.TemplateParameterContext, index: number): TemplateParameter {
-  const [text, unnamed] = [textOf(tree), `unnamed:${index}`];
+  const text = textOf(tree);
+  const unnamed = `unnamed:${index}`;
   const parameter = optional(tree.parameter(), readParameter);
   if (parameter) {
     const fallback = optional(parameter.fallback, ({ value }) => ({ kind: 'value', value }) as const);

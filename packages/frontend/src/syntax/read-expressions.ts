@@ -142,7 +142,8 @@ export function readExpression(tree: Tree.ExpressionContext): Expression {
   if (tree instanceof Tree.PrimaryExpressionContext) return readPrimary(tree.primary());
   if (tree instanceof Tree.BinaryExpressionContext) return readBinary(tree);
   if (tree instanceof Tree.AssignmentExpressionContext) {
-    const [left, right] = [readExpression(present(tree.expression(0))), readExpression(present(tree.expression(1)))];
+    const left = readExpression(present(tree.expression(0)));
+    const right = readExpression(present(tree.expression(1)));
     const { operator, location } = readOperator(tree);
     const then = optional(tree.commaExpression(), readComma);
     if (then) return { kind: 'conditional', condition: left, then, otherwise: right, location };
@@ -166,7 +167,8 @@ export function readExpression(tree: Tree.ExpressionContext): Expression {
     return { kind: 'member', base: readExpression(tree.expression()), arrow, name: readName(tree.name()), location };
   }
   if (tree instanceof Tree.PrefixExpressionContext || tree instanceof Tree.PostfixExpressionContext) {
-    const [operand, { operator }] = [readExpression(tree.expression()), readOperator(tree)];
+    const operand = readExpression(tree.expression());
+    const { operator } = readOperator(tree);
     const [pack] = operand.kind === 'call' && isDots(operand.callee) ? operand.arguments : [];
     if (pack?.kind === 'name') return { kind: 'count', pack: pack.name.text, location };
     if (operator === 'sizeof') return { kind: 'size', operator, of: { kind: 'value', value: operand }, location };
@@ -183,6 +185,7 @@ export function readExpression(tree: Tree.ExpressionContext): Expression {
     return { kind: 'construct', type: readTypeId(tree.typeId()), arguments: [readList(tree.bracedList())], location };
   }
   invariant(tree instanceof Tree.ListAssignmentContext, 'unknown expression');
-  const [left, right] = [readExpression(tree.expression()), readList(tree.bracedList())];
+  const left = readExpression(tree.expression());
+  const right = readList(tree.bracedList());
   return { kind: 'assignment', ...readOperator(tree), left, right };
 }

@@ -25,7 +25,8 @@ const readCondition = (tree: Tree.ConditionContext): Condition =>
 function readLoop(tree: Tree.StatementContext): Statement | undefined {
   const location = locate(tree);
   if (tree instanceof Tree.ForStatementContext) {
-    const [init, condition] = [readSimple(tree.simpleStatement()), optional(tree.condition(), readCondition)];
+    const init = readSimple(tree.simpleStatement());
+    const condition = optional(tree.condition(), readCondition);
     const step = optional(tree.commaExpression(), readComma);
     return { kind: 'for', init, condition, step, body: readStatement(tree.statement()), location };
   }
@@ -61,7 +62,8 @@ function readStatement(tree: Tree.StatementContext): Statement {
     };
   }
   if (tree instanceof Tree.SwitchStatementContext) {
-    const [init, condition] = [optional(tree.simpleStatement(), readSimple), readCondition(tree.condition())];
+    const init = optional(tree.simpleStatement(), readSimple);
+    const condition = readCondition(tree.condition());
     return { kind: 'switch', init, condition, body: readStatement(tree.statement()), location };
   }
   if (tree instanceof Tree.ReturnStatementContext) {

@@ -69,7 +69,8 @@ export function split(tokens: readonly Token[], className?: string, outer = TOP_
     return from;
   };
   for (let i = 0; i < tokens.length;) {
-    const [first, second] = [textAt(tokens, i), textAt(tokens, i + 1)];
+    const first = textAt(tokens, i);
+    const second = textAt(tokens, i + 1);
     while (i >= (linkageBlocks.at(-1)?.end ?? Infinity)) linkageBlocks.pop();
     const enclosure = { ...outer, isExternC: (linkageBlocks.at(-1) ?? outer).isExternC };
     if (first === ';' || first === '}' || at(tokens, i).kind === 'pragma') {

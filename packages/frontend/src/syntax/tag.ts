@@ -132,7 +132,9 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
 
   /** Passes a qualified name, and tells whether it is a type's. */
   function name(role: 'use' | 'type' | 'member' | 'declared'): boolean {
-    const [start, first, before] = [tagged.length, at(tokens, i), textAt(tokens, i - 1)];
+    const start = tagged.length;
+    const first = at(tokens, i);
+    const before = textAt(tokens, i - 1);
     const path: string[] = [];
     let kind: NameKind | undefined;
     const isMember = role === 'member' || startsWithDecltype();
@@ -207,7 +209,8 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
     if (i === tokens.length) return;
     if (isEnum) return brackets();
     const end = skipBrackets(tokens, i);
-    const [open, close] = [source.indexOf(at(tokens, i)), source.indexOf(at(tokens, end - 1))];
+    const open = source.indexOf(at(tokens, i));
+    const close = source.indexOf(at(tokens, end - 1));
     tagged.push({ type: CudaParser.ClassBody, token: at(tokens, i), inner: source.slice(open + 1, close) });
     i = end;
   }

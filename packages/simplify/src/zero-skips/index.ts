@@ -112,7 +112,8 @@ function skipOf(
   stage: Stage,
 ): Skip | undefined {
   const memory = memoryOf(module, func);
-  const [arm, other] = [at(armsOf(branch), skipped), at(armsOf(branch), 1 - skipped)];
+  const arm = at(armsOf(branch), skipped);
+  const other = at(armsOf(branch), 1 - skipped);
   const outcomeOf = createEvaluator(module, func, branch);
   const stored = storeBefore(module, func, branch);
   const outcome = outcomeOf(arm, equalities, freeValues(other), stored);
@@ -224,7 +225,8 @@ function conditionFor(b: Builder, module: Module, func: Func, branch: Op, skips:
 
 /** Keeps a product zero where its other factor is not finite, as in `p * log(p)`, and a quotient where it is 0 / 0. */
 function keepZero(b: Builder, op: Op, zero: number): void {
-  const [factor, other] = [operandOf(op, zero), operandOf(op, 1 - zero)];
+  const factor = operandOf(op, zero);
+  const other = operandOf(op, 1 - zero);
   if (other.kind !== 'value') return b.keep(op);
   const isQuotient = operationOf(op) === 'div';
   const isHarmless = isQuotient
