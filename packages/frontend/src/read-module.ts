@@ -10,13 +10,20 @@ import {
   type Module,
 } from '@kerngrad/ir';
 import { assumptionsOf, type Assumed } from './assumptions';
-import { declaredRules, nameOfFunction, readCompanions, standIn } from './custom-derivatives';
-import type { CustomDerivative, RuleNames } from './custom-derivatives';
+import {
+  declaredRules,
+  nameOfFunction,
+  readCompanions,
+  standIn,
+  type CustomDerivative,
+  type RuleNames,
+} from './custom-derivatives';
 import { defaultRequests, namedRequest, type Request } from './entries';
 import { LIMITS } from './limits';
 import { lowered, type Callee } from './lower/callees';
 import { declarePrelude, wordsOf } from './prelude';
 import { preprocess, tokenize, type PreprocessOptions, type SourceFile } from './preprocess';
+import { RECURSION } from './recursion';
 import { PRELUDE_FILE } from './semantics/classes';
 import { declarePieces } from './semantics/declare';
 import { attempt, mergeFailures } from './semantics/lazily';
@@ -139,7 +146,7 @@ function withinStack<Result>(location: Location, work: () => Result): Result {
 export function readModule(source: SourceFile, options: ReadOptions = {}): ReadResult {
   const preprocessed = preprocess(source, options);
   const { tokens, missingHeaders, macroNames, files } = preprocessed;
-  const root = rootScope(missingHeaders);
+  const root = rootScope(missingHeaders, RECURSION);
   const { program } = root;
   const pieces = split(tokens);
   declarePrelude(

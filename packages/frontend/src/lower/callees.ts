@@ -6,7 +6,6 @@ import { cached, deeper, memoize } from '../semantics/lazily';
 import { qualifiedName, type Program, type Scope } from '../semantics/scope';
 import { spellArguments, spellType, type CType, type TypeOf } from '../semantics/types';
 import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
-import { lowerFunction } from './function';
 
 export interface Callee {
   readonly id: string;
@@ -62,8 +61,9 @@ export function lowered(callee: Callee, location: Location): { readonly func: Fu
   if (callee.lowered instanceof CompileError) throw callee.lowered;
   if (callee.lowered) return callee.lowered;
   callee.lowered = 'under way';
+  const { program } = callee.definition.scope;
   try {
-    return (callee.lowered = deeper(callee.definition.scope.program, location, () => lowerFunction(callee)));
+    return (callee.lowered = deeper(program, location, () => program.lower.function(callee)));
   } catch (error) {
     callee.lowered = error instanceof CompileError ? error : undefined;
     throw error;

@@ -2,7 +2,7 @@
 import { FALSE, TRUE, cloneRegion, contains, type Op, type Operand, type Region } from '@kerngrad/ir';
 import { irType } from '../semantics/layout';
 import { once } from '../semantics/lazily';
-import { conversionCost } from '../semantics/overloads';
+import { conversionCost, isLvalue } from '../semantics/overloads';
 import {
   BOOL,
   alike,
@@ -16,14 +16,12 @@ import {
 import type { Expression, ExpressionOf } from '../syntax/ast';
 import { collect, keepAll, type Context } from './context';
 import { cannotConvert, condition, convert } from './conversions';
-import { lowerExpression } from './expression';
 import { copyObject, initialize } from './initialize';
 import { commonPointer } from './operators';
 import {
   NOTHING,
   addressOf,
   allocate,
-  isLvalue,
   lvalue,
   materialize,
   read,
@@ -34,7 +32,7 @@ import {
 } from './values';
 
 export function lowerLogical(cx: Context, { operator, left, right }: ExpressionOf<'binary'>): Expr {
-  const test = (expression: Expression) => condition(cx, lowerExpression(cx, expression));
+  const test = (expression: Expression) => condition(cx, cx.lower.expression(cx, expression));
   const first = test(left);
   const rest = cx.b.region(() => [test(right)]);
   const decided = { ops: [], yields: [operator === '&&' ? FALSE : TRUE] };
@@ -111,8 +109,8 @@ function chooseObject(cx: Context, test: Operand, arms: readonly Arm[], type: CT
 }
 
 export function lowerConditional(cx: Context, expression: ExpressionOf<'conditional'>): Expr {
-  const test = condition(cx, lowerExpression(cx, expression.condition));
-  const lowerArm = (arm: Expression): Arm => collect(cx, () => lowerExpression(cx, arm));
+  const test = condition(cx, cx.lower.expression(cx, expression.condition));
+  const lowerArm = (arm: Expression): Arm => collect(cx, () => cx.lower.expression(cx, arm));
   const a = lowerArm(expression.then);
   const b = lowerArm(expression.otherwise);
   if (isLvalue(a.result) && isLvalue(b.result) && alike(a.result.type, b.result.type)) {

@@ -1,4 +1,4 @@
-// Constant expressions and the types of unevaluated ones: both are lowered into a scratch function.
+// Constant expressions, which are lowered into a scratch function and interpreted.
 import {
   VOID,
   at,
@@ -22,8 +22,6 @@ import type { Expression } from '../syntax/ast';
 import { constexprFunction } from './callees';
 import { collect, createContext, type Context } from './context';
 import { cast, condition, operandValue } from './conversions';
-import { lowerExpression } from './expression';
-import { declaredTypeOf } from './names';
 import { value, type Expr, type Place } from './values';
 
 export const scratchContext = (scope: Scope, location: Location): Context =>
@@ -90,7 +88,7 @@ function requireConstant(scope: Scope, location: Location, work: (cx: Context) =
 }
 
 export const constantValue = (expression: Expression, scope: Scope): ConstantEntity =>
-  requireConstant(scope, expression.location, (cx) => lowerExpression(cx, expression));
+  requireConstant(scope, expression.location, (cx) => cx.lower.expression(cx, expression));
 
 export const convertConstant = (from: ConstantEntity, type: CType, scope: Scope, location: Location): ConstantEntity =>
   requireConstant(scope, location, (cx) => cast(cx, value(from.type, from.value), type, 'static_cast'));
@@ -102,19 +100,6 @@ export function constantInteger(expression: Expression, scope: Scope): bigint {
 
 export const constantCondition = (expression: Expression, scope: Scope): boolean =>
   Boolean(
-    requireConstant(scope, expression.location, (cx) => value(BOOL, condition(cx, lowerExpression(cx, expression))))
+    requireConstant(scope, expression.location, (cx) => value(BOOL, condition(cx, cx.lower.expression(cx, expression))))
       .value.value,
   );
-
-export const unevaluated = (expression: Expression, scope: Scope): Expr =>
-  lowerExpression(scratchContext(scope, expression.location), expression);
-
-/** `decltype(expression)`. */
-export function typeOfExpression(expression: Expression, scope: Scope): CType {
-  const declared = declaredTypeOf(scratchContext(scope, expression.location), expression);
-  if (declared) return declared;
-  const expr = unevaluated(expression, scope);
-  return expr.kind === 'object' && expr.category !== 'temporary'
-    ? referenceType(expr.type, expr.category === 'expiring')
-    : expr.type;
-}

@@ -8,7 +8,7 @@ import {
   type Region,
 } from '@kerngrad/ir';
 import { PRELUDE_FILE } from '../semantics/classes';
-import { childScope, type Scope } from '../semantics/scope';
+import { childScope, type Program, type Scope } from '../semantics/scope';
 import type { CType } from '../semantics/types';
 import type { TypeSyntax } from '../syntax/ast';
 
@@ -47,6 +47,7 @@ export interface Context {
   readonly b: Builder;
   readonly frame: Frame;
   readonly scope: Scope;
+  readonly lower: Program['lower'];
   /** Where each jump leads: `break`, `continue`, `return` and the labels that `goto` can reach. */
   readonly targets: ReadonlyMap<string, Label>;
 }
@@ -57,7 +58,7 @@ export function createContext(
   own: Pick<Frame, 'scratch' | 'declaredResult' | 'resultType' | 'definition'>,
 ): Context {
   const frame: Frame = { prologue: [], statics: new Map(), labels: 0, sharedCount: 0, failures: [], ...own };
-  return { b: createBuilder(location), frame, scope, targets: new Map() };
+  return { b: createBuilder(location), frame, scope, lower: scope.program.lower, targets: new Map() };
 }
 
 export const nested = (cx: Context): Context => ({ ...cx, scope: childScope(cx.scope) });

@@ -1,5 +1,6 @@
 // Implicit conversions and casts.
 import {
+  FLOAT as IR_FLOAT,
   constant,
   isFloat,
   isInteger,
@@ -9,7 +10,6 @@ import {
   scalar,
   sizeOf,
   zeroOf,
-  FLOAT as IR_FLOAT,
   type Operand,
   type Type,
 } from '@kerngrad/ir';
@@ -40,9 +40,7 @@ import {
   type TypeOf,
 } from '../semantics/types';
 import type { CastStyle } from '../syntax/ast';
-import { callInstance } from './calls';
 import type { Context } from './context';
-import { construct } from './initialize';
 import {
   NOTHING,
   addressAs,
@@ -118,7 +116,7 @@ export function convert(cx: Context, from: Argument, to: CType, explicit = false
   }
   if (from.type.kind === 'class') {
     const conversion = conversionFunction(from, to, explicit) ?? cannotConvert(cx, from, to);
-    return convert(cx, callInstance(cx, conversion, from, []), to);
+    return convert(cx, cx.lower.callInstance(cx, conversion, from, []), to);
   }
   if (!conversionCost(from, to)) cannotConvert(cx, from, to);
   return convertValue(cx, read(cx, from), to);
@@ -137,7 +135,7 @@ export function operandValue(cx: Context, from: Expr): Scalar {
   const [first] = usable;
   const isUnique =
     first && usable.every(({ result }) => result && first.result && alike(decayed(result), decayed(first.result)));
-  return read(cx, isUnique ? callInstance(cx, first, from, []) : from);
+  return read(cx, isUnique ? cx.lower.callInstance(cx, first, from, []) : from);
 }
 
 /** The object that a reference of this type refers to when it is initialised from `from`. */
@@ -147,7 +145,7 @@ export function bindReference(cx: Context, from: Argument, type: TypeOf<'referen
   if (!conversionCost(direct ?? from, type)) cannotConvert(cx, from, type);
   const original = direct?.kind === 'object' ? direct.original?.() : undefined;
   if (direct) return { ...materialize(cx, original ?? direct), type: type.to, loaded: undefined };
-  return { ...materialize(cx, construct(cx, type.to, [from], 'copy')), type: type.to };
+  return { ...materialize(cx, cx.lower.construct(cx, type.to, [from], 'copy')), type: type.to };
 }
 
 function castReference(cx: Context, from: Expr, type: TypeOf<'reference'>, style: CastStyle): Place {
@@ -169,7 +167,7 @@ export function cast(cx: Context, from: Expr, type: CType, style: CastStyle): Ex
       type,
       style,
     );
-  if (type.kind === 'class') return construct(cx, type, [from], 'direct');
+  if (type.kind === 'class') return cx.lower.construct(cx, type, [from], 'direct');
   if (from.type.kind === 'class') return convert(cx, from, type, true);
   const source = read(cx, from);
   const isNumber = (each: CType) => isArithmetic(each) || each.kind === 'enum';

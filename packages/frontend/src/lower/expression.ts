@@ -1,21 +1,21 @@
 import { alignmentOf, refuse, reject, sizeOf } from '@kerngrad/ir';
 import { irType } from '../semantics/layout';
-import { expand, packNamed, repetitionScope, unfold } from '../semantics/packs';
+import { packNamed, repetitionScope, unfold } from '../semantics/packs';
 import { resolveType } from '../semantics/resolve-type';
 import { argumentType } from '../semantics/templates';
-import { SIZE, referent, spellType, type CType } from '../semantics/types';
+import { SIZE, referent, spellType } from '../semantics/types';
 import type { Expression, ExpressionOf } from '../syntax/ast';
-import { lowerCall } from './calls';
+import { lowerArgument } from './arguments';
+import { lowerCall, lowerConstruction } from './calls';
 import { lowerConditional, lowerLogical } from './conditional';
-import { unevaluated } from './constants';
 import { located, type Context } from './context';
 import { cast } from './conversions';
-import { construct } from './initialize';
 import { lowerLambda } from './lambda';
 import { constantOf, lowerLiteral } from './literals';
 import { isThis, lowerMember, lowerName, selfObject } from './names';
 import { assign, builtinBinary, callOperator, subscript, unary } from './operators';
-import { NOTHING, addressOf, settle, type Argument, type Expr } from './values';
+import { unevaluated } from './unevaluated';
+import { addressOf, settle, type Expr } from './values';
 
 function refuseKeyword({ keyword, location }: ExpressionOf<'unsupported'>): never {
   if (keyword.includes('asm'))
@@ -37,14 +37,6 @@ function lowerSize(cx: Context, { operator, of, location }: ExpressionOf<'size'>
     reject(location, `'${spellType(type)}' is an incomplete type`);
   cx.scope.program.measured.add(irType(type));
   return constantOf(SIZE, (operator === 'sizeof' ? sizeOf : alignmentOf)(irType(type)));
-}
-
-/** `T(a, b)` and `T{a, b}`. */
-export function lowerConstruction(cx: Context, type: CType, given: readonly Expression[]): Expr {
-  const all = lowerArguments(cx, given);
-  const [only] = all;
-  if (only && only.kind !== 'list' && all.length === 1) return cast(cx, only, type, 'c');
-  return type.kind === 'void' ? NOTHING : construct(cx, type, all, 'direct');
 }
 
 function lowerBinary(cx: Context, expression: ExpressionOf<'binary'>): Expr {
@@ -127,14 +119,3 @@ function lowerHere(cx: Context, expression: Expression, discarded: boolean): Exp
 /** `discarded` says that nothing uses the result. */
 export const lowerExpression = (cx: Context, expression: Expression, discarded = false): Expr =>
   located(cx, expression.location, () => lowerHere(cx, expression, discarded));
-
-export function lowerArgument(cx: Context, expression: Expression): Argument {
-  if (expression.kind !== 'list') return lowerExpression(cx, expression);
-  const items = expression.items
-    .flatMap((item) => expand(item, cx.scope))
-    .map((item) => settle(cx, lowerArgument(cx, item)));
-  return { kind: 'list', items, designators: expression.designators };
-}
-
-export const lowerArguments = (cx: Context, expressions: readonly Expression[]): Argument[] =>
-  expressions.flatMap((each) => expand(each, cx.scope)).map((each) => lowerArgument(cx, each));

@@ -18,13 +18,14 @@ import { resolveType } from '../semantics/resolve-type';
 import { bind, childScope } from '../semantics/scope';
 import { VOID, alike, classType, qualified, type CType, type ClassInfo } from '../semantics/types';
 import { CONSTRUCTOR, type FunctionSyntax, type Initializer } from '../syntax/ast';
+import { lowerArguments } from './arguments';
 import type { Callee } from './callees';
-import { givenFunction } from './calls';
 import { createContext, leavable, located, nested, type Context } from './context';
 import { describeFunction, describeParameter } from './describe';
-import { lowerArguments } from './expression';
 import { copyObject, initialize, initializeByDefault } from './initialize';
-import { lowerStatements } from './statement';
+import { givenFunction } from './invoke';
+import { CAPTURED_THIS } from './lambda';
+import { lowerStatements, resultAddress } from './statement';
 import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
 
 const bindLocal = (cx: Context, name: string, type: CType, address: Operand) =>
@@ -86,9 +87,6 @@ function enterSelf(
   return { parameter: { name: 'self', value, passing: 'reference' }, self };
 }
 
-/** The field in which a lambda keeps the object of the method around it. */
-export const CAPTURED_THIS = 'captured_this';
-
 function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberInitializers }: FunctionSyntax): void {
   const unused = new Set(memberInitializers);
   const take = (test: (each: (typeof memberInitializers)[number]) => boolean) => {
@@ -119,15 +117,6 @@ function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberIn
       findField(info, name.text) ?? reject(name.location, `'${name.text}' is not a field or a base of '${info.name}'`);
     initialize(cx, overlay.type, fieldOf(cx, self, overlay).address, given(initializer), 'direct');
   }
-}
-
-/** Where `return` puts a result of this type: the caller's struct, or a variable that the body ends by reading. */
-export function resultAddress({ frame, b }: Context, type: CType): Operand {
-  if (frame.resultAddress) return frame.resultAddress;
-  const address = newValue(pointerTo(irType(type)), 'result');
-  if (type.kind !== 'class')
-    frame.prologue.push(...b.block(() => b.add({ kind: 'alloc', space: 'private', results: [address] })).ops);
-  return (frame.resultAddress = address);
 }
 
 export function lowerFunction(callee: Callee): { func: Func; result: CType } {

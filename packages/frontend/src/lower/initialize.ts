@@ -19,9 +19,9 @@ import {
   arrayType,
   classType,
   constType,
+  isObjectAggregate,
   listedItem,
   pointerType,
-  isObjectAggregate,
   qualified,
   spellType,
   unqualified,
@@ -30,10 +30,9 @@ import {
   type TypeOf,
 } from '../semantics/types';
 import { CONSTRUCTOR, type Initializer } from '../syntax/ast';
-import { callInstance, callOverload } from './calls';
+import { lowerArguments } from './arguments';
 import type { Context } from './context';
 import { bindReference, cannotConvert, convert } from './conversions';
-import { lowerArguments } from './expression';
 import { addressOf, lvalue, temporary, value, type Argument, type Expr, type List, type Place } from './values';
 
 type Style = Initializer['style'];
@@ -101,7 +100,7 @@ export function copyObject(cx: Context, type: CType, target: Operand, from: Plac
         arguments: [original],
         self: lvalue(unqualified(leaf), to),
       };
-      callOverload(cx, requireOverload(request, leaf.info.name, cx.b.location), request);
+      cx.lower.callOverload(cx, requireOverload(request, leaf.info.name, cx.b.location), request);
       return;
     }
     const loaded = cx.b.load(address);
@@ -227,7 +226,7 @@ function callConstructor(
   const request = { entities, arguments: given, self };
   const overload = chooseOverload(request, info.name, cx.b.location);
   if (overload) {
-    callOverload(cx, overload, request);
+    cx.lower.callOverload(cx, overload, request);
     // An inherited constructor leaves this class's own fields to their defaults.
     for (const field of overload.instance?.self === info ? [] : ownFields(info))
       initializeByDefault(cx, self, info, field, []);
@@ -255,7 +254,7 @@ function initializeClass(
   }
   if (only && convertingConstructors(only, type).length === 0) {
     const conversion = conversionFunction(only, type, style === 'direct');
-    if (conversion) return initialize(cx, type, address, [callInstance(cx, conversion, only, [])], style);
+    if (conversion) return initialize(cx, type, address, [cx.lower.callInstance(cx, conversion, only, [])], style);
     if (style === 'copy') cannotConvert(cx, only, type);
   }
   const converting = only && style === 'copy' ? convertingConstructors(only, type) : undefined;

@@ -6,8 +6,6 @@ import { append, childScope, enclosing, type Scope } from '../semantics/scope';
 import { classType, decayed, referenceType, unqualified, type ClassInfo } from '../semantics/types';
 import { simpleName, type Capture, type Lambda } from '../syntax/ast';
 import type { Context } from './context';
-import { lowerExpression } from './expression';
-import { CAPTURED_THIS } from './function';
 import { initialize } from './initialize';
 import { lowerName, selfObject } from './names';
 import { temporary, type Expr } from './values';
@@ -51,7 +49,7 @@ export function lowerLambda(cx: Context, lambda: Lambda): Expr {
   }
   const captures = capturesOf(cx, lambda).flatMap(({ name = '', byReference, value }) => {
     const source = value
-      ? lowerExpression(cx, value)
+      ? cx.lower.expression(cx, value)
       : name === 'this'
         ? selfObject(cx)
         : lowerName(cx, simpleName(name, location));
@@ -86,3 +84,6 @@ export function lowerLambda(cx: Context, lambda: Lambda): Expr {
     initialize(cx, each.type, cx.b.member(closure.address, each.name), [each.source], 'direct');
   return closure;
 }
+
+/** The field in which a lambda keeps the object of the method around it. */
+export const CAPTURED_THIS = 'captured_this';

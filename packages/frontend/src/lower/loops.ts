@@ -7,11 +7,12 @@ import { arrayType, decayed, referenceType } from '../semantics/types';
 import { simpleName, type Expression, type Statement, type StatementOf, type TypeSyntax } from '../syntax/ast';
 import { parseBody } from '../syntax/parse';
 import { autoType } from '../syntax/read-declarations';
+import { lowerArgument } from './arguments';
+import { lowerCondition } from './conditions';
 import { constantInteger } from './constants';
 import { leavable, nested, statements, type Context } from './context';
-import { lowerArgument, lowerExpression } from './expression';
+import { lowerExpression } from './expression';
 import { construct } from './initialize';
-import { lowerCondition, lowerStatement } from './statement';
 import { materialize, type Argument, type Expr } from './values';
 
 type Loop = StatementOf<'for'> | StatementOf<'do'> | StatementOf<'range'>;
@@ -111,17 +112,18 @@ export function lowerLoop(outer: Context, given: Loop, hints: LoopHints): void {
   const head = nested(outer);
   const { b } = head;
   const loop = given.kind === 'range' ? expandRange(head, given) : given;
-  if (loop.kind === 'for' && loop.init) lowerStatement(head, loop.init);
+  if (loop.kind === 'for' && loop.init) head.lower.statement(head, loop.init);
   leavable(nested(head), 'break', (cx) => {
     const { condition, location } = loop;
     const exit: Statement = { kind: 'jump', keyword: 'break', location };
-    const breakUnless = () => condition && b.when(b.not(lowerCondition(cx, condition)), () => lowerStatement(cx, exit));
+    const breakUnless = () =>
+      condition && b.when(b.not(lowerCondition(cx, condition)), () => cx.lower.statement(cx, exit));
     // A variable that the condition declares must be visible in the body, so such a test goes there.
     const testsFirst = loop.kind === 'for' && condition !== undefined && condition.kind !== 'variables';
     const test = b.region(() => [testsFirst ? lowerCondition(cx, condition) : TRUE]);
     const trip = statements(cx, () => {
       if (loop.kind === 'for' && !testsFirst) breakUnless();
-      leavable(nested(cx), 'continue', (inner) => lowerStatement(inner, loop.body));
+      leavable(nested(cx), 'continue', (inner) => inner.lower.statement(inner, loop.body));
       if (loop.kind === 'do') breakUnless();
       else if (loop.step) lowerExpression(cx, loop.step, true);
     });

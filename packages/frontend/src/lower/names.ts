@@ -20,7 +20,6 @@ import {
 import { didYouMean } from '../suggest';
 import type { Expression, ExpressionOf, Name } from '../syntax/ast';
 import { inPrologue, type Context } from './context';
-import { lowerExpression } from './expression';
 import { construct } from './initialize';
 import { callOperator, dereference } from './operators';
 import { NOTHING, allocate, fieldOf, lvalue, value, type Expr, type Place } from './values';
@@ -160,7 +159,7 @@ export function requireClass(cx: Context, type: CType): TypeOf<'class'> {
 /** The object before the `.` or `->`. */
 export function memberBase(cx: Context, { base, arrow }: ExpressionOf<'member'>): Place {
   if (arrow && isThis(base)) return selfObject(cx);
-  let object = lowerExpression(cx, base);
+  let object = cx.lower.expression(cx, base);
   if (arrow && object.type.kind === 'class') object = callOperator(cx, '->', [object]) ?? object;
   if (arrow) object = dereference(cx, object);
   requireClass(cx, object.type);

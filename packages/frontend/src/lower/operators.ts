@@ -30,10 +30,10 @@ import {
   spellType,
   type CType,
 } from '../semantics/types';
-import { argumentHorizon, callOverload } from './calls';
 import type { Context } from './context';
 import { condition, convert, convertValue, operandValue } from './conversions';
 import { construct, copyObject } from './initialize';
+import { argumentHorizon, callOverload } from './invoke';
 import { constantOf } from './literals';
 import {
   addressOf,

@@ -1,10 +1,14 @@
-import { CompileError, contains, refuse, reject, type Operand } from '@kerngrad/ir';
+import { CompileError, contains, newValue, pointerTo, refuse, reject, type Operand } from '@kerngrad/ir';
 import { declareUsing } from '../semantics/declare';
+import { irType } from '../semantics/layout';
 import { attempt, mergeFailures } from '../semantics/lazily';
+import { isLvalue } from '../semantics/overloads';
 import { bind } from '../semantics/scope';
 import { deduceAuto } from '../semantics/templates';
-import { VOID, identical, spellType, unqualified } from '../semantics/types';
-import { simpleName, type Condition, type Statement, type StatementOf } from '../syntax/ast';
+import { VOID, identical, spellType, unqualified, type CType } from '../semantics/types';
+import type { Statement, StatementOf } from '../syntax/ast';
+import { lowerArgument } from './arguments';
+import { lowerCondition } from './conditions';
 import { constantCondition } from './constants';
 import {
   addScope,
@@ -17,27 +21,13 @@ import {
   withTarget,
   type Context,
 } from './context';
-import { condition } from './conversions';
-import { lowerArgument, lowerExpression } from './expression';
-import { resultAddress } from './function';
+import { lowerExpression } from './expression';
 import { initialize } from './initialize';
 import { lowerLoop, readHints } from './loops';
-import { lowerName } from './names';
 import { lowerSwitch } from './switch';
-import { isLvalue, type Expr } from './values';
 import { declareVariables } from './variables';
 
 const MOST_FAILURES = 10;
-
-/** The value of a condition, which may declare a variable in the scope of `cx`. */
-export function lowerConditionValue(cx: Context, syntax: Condition): Expr {
-  if (syntax.kind !== 'variables') return lowerExpression(cx, syntax);
-  declareVariables(cx, syntax);
-  return lowerName(cx, simpleName(syntax.declarators[0]?.name ?? '', syntax.location));
-}
-
-export const lowerCondition = (cx: Context, syntax: Condition): Operand =>
-  located(cx, syntax.location, () => condition(cx, lowerConditionValue(cx, syntax)));
 
 function lowerIf(outer: Context, { isConstexpr, init, condition: test, then, otherwise }: StatementOf<'if'>): void {
   const cx = nested(outer);
@@ -147,3 +137,12 @@ function lowerHere(cx: Context, statement: Statement): void {
 
 export const lowerStatement = (cx: Context, statement: Statement): void =>
   located(cx, statement.location, () => lowerHere(cx, statement));
+
+/** Where `return` puts a result of this type: the caller's struct, or a variable that the body ends by reading. */
+export function resultAddress({ frame, b }: Context, type: CType): Operand {
+  if (frame.resultAddress) return frame.resultAddress;
+  const address = newValue(pointerTo(irType(type)), 'result');
+  if (type.kind !== 'class')
+    frame.prologue.push(...b.block(() => b.add({ kind: 'alloc', space: 'private', results: [address] })).ops);
+  return (frame.resultAddress = address);
+}

@@ -2,11 +2,11 @@
 import { FALSE, at, reject, type Operand } from '@kerngrad/ir';
 import { isIntegral, promoted } from '../semantics/types';
 import type { Statement, StatementOf } from '../syntax/ast';
+import { lowerConditionValue } from './conditions';
 import { constantInteger } from './constants';
 import { hoistAllocations, leavable, nested, statements, type Context } from './context';
 import { convertValue, operandValue } from './conversions';
 import { constantOf } from './literals';
-import { lowerConditionValue, lowerStatement, lowerStatements } from './statement';
 
 interface Section {
   readonly labels: StatementOf<'case'>[];
@@ -28,7 +28,7 @@ function sectionsOf(body: Statement): Section[] {
 export function lowerSwitch(outer: Context, { init, condition, body, location }: StatementOf<'switch'>): void {
   const head = nested(outer);
   const { b } = head;
-  if (init) lowerStatement(head, init);
+  if (init) head.lower.statement(head, init);
   const given = operandValue(head, lowerConditionValue(head, condition));
   if (!isIntegral(given.type) && given.type.kind !== 'enum') reject(location, 'a switch needs an integer');
   const selector = convertValue(head, given, promoted(given.type));
@@ -47,7 +47,7 @@ export function lowerSwitch(outer: Context, { init, condition, body, location }:
     let fallsIn: Operand = FALSE;
     for (const section of sections) {
       const runs = b.or(fallsIn, matchesAny(section.labels));
-      const ops = hoistAllocations(cx, statements(cx, () => lowerStatements(cx, section.body)).ops);
+      const ops = hoistAllocations(cx, statements(cx, () => cx.lower.statements(cx, section.body)).ops);
       if (section.labels.length > 0) b.branch(runs, { ops, yields: [] }, { ops: [], yields: [] });
       fallsIn = ops.at(-1)?.kind === 'leave' ? FALSE : runs;
     }

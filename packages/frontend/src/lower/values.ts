@@ -59,8 +59,6 @@ export const value = (type: CType, operand: Operand): Scalar => ({ kind: 'value'
 export const lvalue = (type: CType, address: Operand): Place => ({ kind: 'object', type, address, category: 'lvalue' });
 export const NOTHING = value(VOID, undefinedOf(IR_VOID));
 
-export const isLvalue = (argument: Argument): boolean => argument.kind === 'object' && argument.category === 'lvalue';
-
 export function allocate(cx: Context, type: CType, name?: string): Operand {
   const { location } = cx.b;
   const stored = irType(type);

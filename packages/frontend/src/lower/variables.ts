@@ -1,8 +1,10 @@
 // Declarations of variables, in a function and outside one.
 import { at, int, refuse, reject, type Operand } from '@kerngrad/ir';
+import { declaratorOf, variablesOf } from '../semantics/declare';
 import { fieldsOf, irType } from '../semantics/layout';
 import { cached, deeper, memoize } from '../semantics/lazily';
-import { declaratorOf, resolveType, variablesOf } from '../semantics/resolve-type';
+import { isLvalue } from '../semantics/overloads';
+import { resolveType } from '../semantics/resolve-type';
 import { bind, qualifiedName, type Declared, type Scope, type SharedVariable, type Variable } from '../semantics/scope';
 import { deduceAuto, instantiation, mentionsAuto } from '../semantics/templates';
 import {
@@ -17,12 +19,12 @@ import {
   type CType,
 } from '../semantics/types';
 import type { Declarator, Name, Variables } from '../syntax/ast';
+import { lowerArguments } from './arguments';
 import { scratchContext, tryConstantObject } from './constants';
 import { located, type Context, type Frame } from './context';
 import { bindReference } from './conversions';
-import { lowerArguments } from './expression';
 import { initialize, lengthFromList } from './initialize';
-import { allocate, fieldOf, isLvalue, lvalue, type Argument, type Place } from './values';
+import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
 
 /** The declared type, with `auto` and a missing array length taken from the initializer. */
 function completeType(cx: Context, { type: syntax, location }: Declarator, [first]: readonly Argument[]): CType {

@@ -1,13 +1,20 @@
 // Enters the names that a file or a class body declares into its scope, parsing nothing.
-import { at, invariant } from '@kerngrad/ir';
+import { at, invariant, reject } from '@kerngrad/ir';
 import { LIMITS } from '../limits';
 import type { Token } from '../preprocess';
-import { CONSTRUCTOR, type Block, type Declaration, type FunctionSyntax } from '../syntax/ast';
+import {
+  CONSTRUCTOR,
+  type Block,
+  type Declaration,
+  type Declarator,
+  type FunctionSyntax,
+  type Variables,
+} from '../syntax/ast';
 import { parseBody, parseDeclaration, parseFunction, type TemplatedDeclaration } from '../syntax/parse';
-import { split, type Category, type Chunk, type Piece } from '../syntax/split';
+import { split, type Chunk, type Piece } from '../syntax/split';
 import type { NameKind } from '../syntax/tag';
 import { cached, memoize, once, orNothing } from './lazily';
-import { lookupName, parseContext, resolveNamespace } from './lookup';
+import { friendKey, lookupName, nameKind, parseContext, resolveNamespace } from './lookup';
 import {
   append,
   childScope,
@@ -33,11 +40,6 @@ export const splitMembers = memoize((body: readonly Token[], className: string |
 
 export function declarationOf({ chunk, scope }: Pick<Declared, 'chunk' | 'scope'>): TemplatedDeclaration {
   return parsedDeclaration(chunk, scope);
-}
-
-export function nameKind(category: Category, chunk: Chunk): NameKind {
-  if (category === 'class' || category === 'alias' || category === 'enum') return 'type';
-  return chunk.template === 'none' ? 'value' : 'template';
 }
 
 function noteMembers(program: Program, chunk: Chunk, depth = 0): void {
@@ -92,9 +94,6 @@ function declareChunk(home: Scope, chunk: Chunk, builtin: boolean, hidden: boole
     if (entity.kind === 'function' && home.kind === 'namespace' && !builtin) program.functions.push(entity);
   }
 }
-
-/** Functions that a class defines as friends are found only by argument-dependent lookup. */
-export const friendKey = (name: string): string => `friend ${name}`;
 
 type Using = Extract<Declaration, { kind: 'using' | 'using-namespace' }>;
 
@@ -152,4 +151,15 @@ export function declarePieces(home: Scope, pieces: readonly Piece[], builtin: bo
       declarePieces(inner, piece.pieces, builtin);
     }
   }
+}
+
+export function variablesOf(declared: Pick<Declared, 'chunk' | 'scope'>): Variables {
+  const { declaration } = declarationOf(declared);
+  invariant(declaration.kind === 'variables', 'a named declaration declares variables or types');
+  return declaration;
+}
+
+export function declaratorOf(declared: Declared): Declarator {
+  const declarator = variablesOf(declared).declarators.find(({ name }) => name === declared.name);
+  return declarator ?? reject(declared.location, `cannot read the declaration of '${declared.name}'`);
 }

@@ -1,7 +1,6 @@
 // Functions with their template arguments filled in, and the way from a declaration to its definition.
 import { at, refuse, type Location } from '@kerngrad/ir';
 import type { FunctionSyntax, TemplateArgumentSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
-import { scratchLocal } from '../lower/constants';
 import { ownNameOf } from './classes';
 import { cached, deeper, memoize, orNothing, unlessInvalid } from './lazily';
 import { qualifyingScope } from './lookup';
@@ -72,7 +71,7 @@ function signatureIn(syntax: FunctionSyntax, outer: Scope) {
       const resolved = resolveType(declared, inner);
       return resolved.kind === 'array' ? decayed(resolved) : resolved;
     });
-    const items = types.map((type) => scratchLocal(type, scope, location));
+    const items = types.map((type) => scope.program.evaluator.scratchLocal(type, scope, location));
     if (name !== undefined) bind(scope, name, expands ? { kind: 'pack', items } : at(items, 0));
     return types.map((type) => ({ parameter, type }));
   });

@@ -10,10 +10,10 @@ import {
 } from '../syntax/ast';
 import type { Piece } from '../syntax/split';
 import { classBody } from './classes';
-import { splitMembers } from './declare';
+import { splitMembers, variablesOf } from './declare';
 import { deeper, memoize } from './lazily';
 import { lookupIn } from './lookup';
-import { refuseFunctionPointer, resolveType, variablesOf } from './resolve-type';
+import { refuseFunctionPointer, resolveType } from './resolve-type';
 import type { FunctionEntity, Scope } from './scope';
 import { resolveArgument } from './templates';
 import { identical, isObjectAggregate, type CType, type ClassInfo } from './types';

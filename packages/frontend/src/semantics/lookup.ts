@@ -1,16 +1,13 @@
 // Name lookup: unqualified, qualified and argument-dependent.
 import { at, refuse, reject, type Location } from '@kerngrad/ir';
-import { typeOfExpression } from '../lower/constants';
 import { isBuiltInHeader } from '../preprocess/headers';
 import { didYouMean } from '../suggest';
 import { CONSTRUCTOR, type Name, type NamePart } from '../syntax/ast';
 import type { ParseContext } from '../syntax/parse';
+import type { Category, Chunk } from '../syntax/split';
 import type { NameKind } from '../syntax/tag';
-import { classBody } from './classes';
-import { friendKey, nameKind } from './declare';
-import { typeOfEntity } from './resolve-type';
 import { enclosing, namespaceOf, rootOf, typesIn, type Entity, type Scope } from './scope';
-import { spellType, type CType } from './types';
+import { spellType, type CType, type ClassInfo } from './types';
 
 const isBuiltin = (entity: Entity) => entity.kind === 'intrinsic' || ('builtin' in entity && entity.builtin);
 export const isCallable = (entity: Entity): boolean => entity.kind === 'function' || entity.kind === 'intrinsic';
@@ -38,8 +35,10 @@ function addNominated(scope: Scope, nominated: Set<Scope>): void {
   }
 }
 
+const bodyOf = (info: ClassInfo) => info.home.program.resolver.classBody(info);
+
 function inherited({ owner }: Scope, identifier: string): Entity[] {
-  return owner ? classBody(owner).bases.flatMap((base) => lookupIn(classBody(base).scope, identifier)) : [];
+  return owner ? bodyOf(owner).bases.flatMap((base) => lookupIn(bodyOf(base).scope, identifier)) : [];
 }
 
 /** An alias is declared only once its type has been read, so that of `using R = R<T>;` is another `R`. */
@@ -104,18 +103,18 @@ export function unknownName(text: string, location: Location, scope: Scope): nev
 }
 
 function scopeOfType(type: CType, location: Location): Scope {
-  if (type.kind === 'class') return classBody(type.info).scope;
+  if (type.kind === 'class') return bodyOf(type.info).scope;
   return type.kind === 'enum' ? type.info.enumerators : reject(location, `'${spellType(type)}' has no members`);
 }
 
 /** The scope that the qualifiers of `name` lead to, if it has any. */
 export function qualifyingScope(name: Name, scope: Scope): Scope | undefined {
   const step = (outer: Scope | undefined, part: NamePart): Scope => {
-    if (part.typeOf) return scopeOfType(typeOfExpression(part.typeOf, scope), name.location);
+    if (part.typeOf) return scopeOfType(scope.program.evaluator.typeOfExpression(part.typeOf, scope), name.location);
     const found = outer ? lookupIn(outer, part.identifier) : lookupUnqualified(scope, part.identifier);
     const entity = found[0] ?? missingName(name, outer, scope);
     if (entity.kind === 'namespace') return entity.scope;
-    const type = typeOfEntity(entity, part, scope, name.location);
+    const type = scope.program.resolver.typeOfEntity(entity, part, scope, name.location);
     return scopeOfType(
       type ?? reject(name.location, `'${part.identifier}' is not a class or a namespace`),
       name.location,
@@ -150,7 +149,7 @@ function addAssociated(type: CType, scopes: Set<Scope>): void {
   if (type.kind === 'array') addAssociated(type.element, scopes);
   if (type.kind === 'enum') scopes.add(namespaceOf(type.info.enumerators));
   if (type.kind !== 'class') return;
-  const { scope, bases } = classBody(type.info);
+  const { scope, bases } = bodyOf(type.info);
   scopes.add(scope).add(namespaceOf(type.info.home));
   for (const info of bases) addAssociated({ kind: 'class', info }, scopes);
   for (const argument of typesIn(type.info.instanceOf?.arguments ?? [])) addAssociated(argument, scopes);
@@ -200,3 +199,11 @@ export function parseContext(scope: Scope): ParseContext {
     },
   };
 }
+
+export function nameKind(category: Category, chunk: Chunk): NameKind {
+  if (category === 'class' || category === 'alias' || category === 'enum') return 'type';
+  return chunk.template === 'none' ? 'value' : 'template';
+}
+
+/** Functions that a class defines as friends are found only by argument-dependent lookup. */
+export const friendKey = (name: string): string => `friend ${name}`;

@@ -1,12 +1,12 @@
 // Overload resolution.
 import { CompileError, at, refuse, reject, type Location } from '@kerngrad/ir';
-import { isLvalue, type Argument, type Expr } from '../lower/values';
+import type { Argument, Expr } from '../lower/values';
 import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
 import { derivesFrom } from './classes';
 import { instantiate, instantiateFor, isAsSpecialized, sameSignature, type Instance } from './functions';
 import { fieldsOf, userMembers } from './layout';
 import { attempt, cached, memoize, orNothing } from './lazily';
-import { type Entity, type FunctionEntity, type IntrinsicOverload, type TemplateArgument } from './scope';
+import type { Entity, FunctionEntity, IntrinsicOverload, TemplateArgument } from './scope';
 import {
   BOOL,
   DOUBLE,
@@ -22,10 +22,10 @@ import {
   keepsQualifiers,
   listedItem,
   promoted,
-  unqualified,
   referent,
   spellType,
   takesFunction,
+  unqualified,
   type CType,
   type ClassInfo,
 } from './types';
@@ -313,3 +313,5 @@ export function hasUserCopy(info: ClassInfo, member: string): boolean {
   };
   return cached(userCopies(info), member, () => userMembers(info, member).some(copies));
 }
+
+export const isLvalue = (argument: Argument): boolean => argument.kind === 'object' && argument.category === 'lvalue';

@@ -1,26 +1,9 @@
 // From the syntax of a type to the type.
-import {
-  CompileError,
-  at,
-  constant,
-  invariant,
-  isScalarName,
-  refuse,
-  reject,
-  scalar,
-  type Location,
-} from '@kerngrad/ir';
-import { constantInteger, typeOfExpression } from '../lower/constants';
-import {
-  simpleName,
-  type Declarator,
-  type EnumSyntax,
-  type NamePart,
-  type TypeSyntax,
-  type Variables,
-} from '../syntax/ast';
-import { declaredClass, defineClass } from './classes';
-import { declarationOf } from './declare';
+import { CompileError, at, constant, isScalarName, refuse, reject, scalar, type Location } from '@kerngrad/ir';
+import { simpleName, type EnumSyntax, type NamePart, type TypeSyntax } from '../syntax/ast';
+import { declaredClass } from './class-templates';
+import { defineClass } from './classes';
+import { declaratorOf, variablesOf } from './declare';
 import { cached, deeper, memoize } from './lazily';
 import { lookupName } from './lookup';
 import { bind, childScope, qualifiedName, type Declared, type Entity, type Scope } from './scope';
@@ -42,7 +25,7 @@ function defineEnum(syntax: EnumSyntax, scope: Scope): CType {
   const fixed = syntax.underlying && resolveType(syntax.underlying, scope);
   let next = 0n;
   const values = syntax.enumerators.map(({ name, value: given }) => {
-    const value = given ? constantInteger(given, enumerators) : next;
+    const value = given ? scope.program.evaluator.constantInteger(given, enumerators) : next;
     const type = scalar(fixed?.kind === 'scalar' ? fixed.name : BigInt.asIntN(32, value) === value ? 'int' : 'long');
     bind(enumerators, name, { kind: 'constant', type, value: constant(type, value) });
     next = value + 1n;
@@ -73,7 +56,7 @@ export function resolveType(syntax: TypeSyntax, scope: Scope): CType {
       return type ?? reject(location, `'${name.text}' is not a type`);
     }
     case 'decltype':
-      return typeOfExpression(syntax.expression, scope);
+      return scope.program.evaluator.typeOfExpression(syntax.expression, scope);
     case 'qualified':
       return qualified(resolveType(syntax.type, scope), syntax);
     case 'pointer':
@@ -81,7 +64,7 @@ export function resolveType(syntax: TypeSyntax, scope: Scope): CType {
     case 'reference':
       return referenceType(resolveType(syntax.to, scope), syntax.rvalue);
     case 'array': {
-      const length = syntax.length && Number(constantInteger(syntax.length, scope));
+      const length = syntax.length && Number(scope.program.evaluator.constantInteger(syntax.length, scope));
       if (length !== undefined && length < 0) reject(location, 'an array has a negative length');
       return arrayType(resolveType(syntax.element, scope), length);
     }
@@ -109,17 +92,6 @@ export function refuseFunctionPointer(location: Location): never {
     'function pointers that are stored or chosen at run time are not supported',
     'Call the function directly, or pass it by name.',
   );
-}
-
-export function variablesOf(declared: Pick<Declared, 'chunk' | 'scope'>): Variables {
-  const { declaration } = declarationOf(declared);
-  invariant(declaration.kind === 'variables', 'a named declaration declares variables or types');
-  return declaration;
-}
-
-export function declaratorOf(declared: Declared): Declarator {
-  const declarator = variablesOf(declared).declarators.find(({ name }) => name === declared.name);
-  return declarator ?? reject(declared.location, `cannot read the declaration of '${declared.name}'`);
 }
 
 const aliasedType = memoize((declared: Declared) => resolveType(declaratorOf(declared).type, declared.scope));

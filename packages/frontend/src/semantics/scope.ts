@@ -4,13 +4,14 @@ import type { Callee } from '../lower/callees';
 import type { Context, Frame } from '../lower/context';
 import type { Expr } from '../lower/values';
 import type { MissingHeader } from '../preprocess';
+import type { Recursion } from '../recursion';
 import type { Block, FunctionSyntax, TypeSyntax } from '../syntax/ast';
 import type { Category, Chunk } from '../syntax/split';
 import type { NameKind } from '../syntax/tag';
 import type { CType, ClassInfo } from './types';
 
 /** One translation unit, and what has been learnt about it so far. */
-export interface Program {
+export interface Program extends Recursion {
   readonly missingHeaders: readonly MissingHeader[];
   /** The functions that have a derivative rule, which says that they only compute their results. */
   readonly ruled: Set<string>;
@@ -197,8 +198,9 @@ export function childScope(
   };
 }
 
-export function rootScope(missingHeaders: readonly MissingHeader[]): Scope {
+export function rootScope(missingHeaders: readonly MissingHeader[], recursion: Recursion): Scope {
   const program: Program = {
+    ...recursion,
     missingHeaders,
     ruled: new Set(),
     memberKinds: new Map(),

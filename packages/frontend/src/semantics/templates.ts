@@ -1,7 +1,5 @@
 // Template arguments: written, defaulted and deduced.
 import { at, constant, reject, scalar, type Location } from '@kerngrad/ir';
-import { givenFunction } from '../lower/calls';
-import { constantValue, convertConstant } from '../lower/constants';
 import {
   soleIdentifier,
   type Mentions,
@@ -14,10 +12,9 @@ import {
 } from '../syntax/ast';
 import { optional } from '../syntax/tree';
 import { ancestors, primaryTemplate } from './classes';
-import { declarationOf } from './declare';
+import { declarationOf, declaratorOf } from './declare';
 import { findName, isCallable } from './lookup';
 import { repetitionScopes } from './packs';
-import { declaratorOf, resolveType, typeOfEntity } from './resolve-type';
 import {
   bind,
   childScope,
@@ -44,11 +41,11 @@ import {
 
 /** The type that an argument names, even where the parser took a member type's name for an expression. */
 export function argumentType(syntax: TemplateArgumentSyntax, scope: Scope): CType | undefined {
-  if (syntax.kind === 'type') return resolveType(syntax.type, scope);
+  if (syntax.kind === 'type') return scope.program.resolver.resolveType(syntax.type, scope);
   const value = syntax.value.kind === 'parenthesized' ? syntax.value.inner : syntax.value;
   if (value.kind !== 'name') return undefined;
   const [entity] = findName(value.name, scope);
-  return entity && typeOfEntity(entity, value.name.last, scope, value.location);
+  return entity && scope.program.resolver.typeOfEntity(entity, value.name.last, scope, value.location);
 }
 
 function nameArgument(syntax: TemplateArgumentSyntax, scope: Scope): NameArgument | undefined {
@@ -83,7 +80,7 @@ export function resolveArgument(syntax: TemplateArgumentSyntax, scope: Scope): T
   const type = argumentType(syntax, scope);
   if (type) return { kind: 'type', type };
   const { location } = syntax.kind === 'value' ? syntax.value : syntax.type;
-  const known = syntax.kind === 'value' ? constantValue(syntax.value, scope) : undefined;
+  const known = syntax.kind === 'value' ? scope.program.evaluator.constantValue(syntax.value, scope) : undefined;
   return known && !isFloating(known.type)
     ? known
     : reject(location, 'a template argument must be a type or an integer');
@@ -108,9 +105,14 @@ export const sameArguments = (a: readonly TemplateArgument[], b: readonly Templa
 const itemsOf = (binding: Binding) => (binding.kind === 'pack' ? binding.items : [binding]);
 
 /** The function as a template's parameter of type `declared` has it: that type picks the overload, and not each call. */
-function asPointedTo(argument: NameArgument, declared: CType, location: Location): NameArgument {
+function asPointedTo(argument: NameArgument, declared: CType, scope: Scope, location: Location): NameArgument {
   const { spelling, written } = argument;
-  const given = givenFunction(declared, { kind: 'overloads', name: argument, written, location });
+  const given = scope.program.evaluator.givenFunction(declared, {
+    kind: 'overloads',
+    name: argument,
+    written,
+    location,
+  });
   return given.kind === 'intrinsic' ? { kind: 'name', spelling, entities: [{ ...given, spelling }] } : argument;
 }
 
@@ -132,14 +134,15 @@ export function bindArguments(
   const packAt = head.findIndex(({ isPack }) => isPack);
   if (written.length > head.length && packAt < 0) reject(location, 'too many template arguments');
   const scope = childScope(outer, { inTemplate: outer.inTemplate || head.length > 0 });
+  const { resolver, evaluator } = scope.program;
   function fit({ name, type }: TemplateParameter, argument: TemplateArgument): TemplateArgument {
     if (argument.kind !== 'name' && (argument.kind === 'constant') !== (type !== undefined)) {
       reject(location, `the template parameter '${name}' needs a ${type ? 'value' : 'type'}`);
     }
     if (argument.kind === 'name' && type)
-      return asPointedTo(argument, mentionsAuto(type) ? VOID : resolveType(type, scope), location);
+      return asPointedTo(argument, mentionsAuto(type) ? VOID : resolver.resolveType(type, scope), scope, location);
     const isTyped = argument.kind === 'constant' && type && !mentionsAuto(type);
-    return isTyped ? convertConstant(argument, resolveType(type, scope), scope, location) : argument;
+    return isTyped ? evaluator.convertConstant(argument, resolver.resolveType(type, scope), scope, location) : argument;
   }
   const all = head.flatMap((parameter, i) => {
     const { name, fallback, isPack } = parameter;
@@ -310,7 +313,7 @@ export function deduceAuto(pattern: TypeSyntax, actual: CType, isLvalue: boolean
   const d = deduction(head, scope);
   matchParameter(pattern, actual, isLvalue, d);
   if (d.found.size === 0) reject(pattern.location, "cannot deduce 'auto' from this initializer");
-  return resolveType(pattern, bindArguments(head, scope, [], pattern.location, d.found).scope);
+  return scope.program.resolver.resolveType(pattern, bindArguments(head, scope, [], pattern.location, d.found).scope);
 }
 
 /** Arguments that equal nothing else, with which one template is tried against another to see which is narrower. */
