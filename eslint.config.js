@@ -12,8 +12,9 @@ const LAYERS = {
   core: ['ir'],
   pass: ['ir', 'core'],
   host: ['ir', 'core'],
-  app: ['ir', 'core', 'pass', 'host'],
-  e2e: ['ir', 'core', 'pass', 'host', 'app'],
+  compiler: ['ir', 'core', 'pass'],
+  app: ['ir', 'core', 'pass', 'host', 'compiler'],
+  e2e: ['ir', 'core', 'pass', 'host', 'compiler', 'app'],
 };
 
 const depConstraints = Object.entries(LAYERS).map(([layer, allowed]) => ({

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 import { writeDeclarations } from './tools/write-declarations';
 
-const libraries = readdirSync('packages').filter((name) => name !== 'cli' && name !== 'check');
+const libraries = readdirSync('packages').filter((name) => !['cli', 'check', 'compiler'].includes(name));
 
 /** The library is `kerngrad`, and each package of the compiler is `kerngrad/NAME`. Only `api/` is exported. */
 const exported = {

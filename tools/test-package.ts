@@ -11,7 +11,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'kerngrad-package-'));
 
 const EXAMPLES = ['lambert-w', 'trap-nan', 'census'];
-const SUBPATHS = readdirSync(join(root, 'packages')).filter((name) => name !== 'cli' && name !== 'check');
+const SUBPATHS = readdirSync(join(root, 'packages')).filter((name) => !['cli', 'check', 'compiler'].includes(name));
 const CONSUMER = `import { CompileError, differentiate, removePass, type Manifest } from 'kerngrad';
 import { printModule } from 'kerngrad/ir';
 import { tangent } from 'kerngrad/tangent';

@@ -1,12 +1,10 @@
+import { optimize, parseListing, type PipelineOptions } from '@kerngrad/compiler';
 import { CompileError, printModule, type Diagnostic } from '@kerngrad/ir';
 import { AssertionError } from 'node:assert';
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { PipelineOptions } from './assemble';
 import { readText } from './files';
-import { parseListing } from './listing';
-import { optimize } from './optimize';
 
 export interface CheckPassOptions extends Pick<PipelineOptions, 'plugins'> {
   /** Writes what the pass gives into the file. By default, whether `KERNGRAD_UPDATE` is 1. */

@@ -1,10 +1,10 @@
+import { differentiate, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
 import { DEFAULT_TAPE_BYTES, LOOP_MARKS, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES } from '@kerngrad/pipeline';
 import type { LoopMark, LoopStrategy, ModeOptions, SegmentPolicy, TapePlace } from '@kerngrad/pipeline';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { existsSync } from 'node:fs';
 import type { LoadedConfig } from './config';
-import { differentiate, type Differentiated, type DifferentiateOptions } from './differentiate';
 import { readHeader, readSource } from './files';
 import { report, reportTimings } from './report';
 import { CONFIG_EXTENSIONS, MODES } from './settings';

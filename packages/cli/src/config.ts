@@ -1,3 +1,4 @@
+import { api, type DifferentiateOptions, type Plugin, type PluginFactory } from '@kerngrad/compiler';
 import { misuse } from '@kerngrad/ir';
 import {
   LOOP_MARKS,
@@ -13,8 +14,6 @@ import { existsSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { api, type Plugin, type PluginFactory } from './api';
-import type { DifferentiateOptions } from './differentiate';
 import { readText } from './files';
 import { pluginSchema } from './plugin-schema';
 import { CONFIG_EXTENSIONS, type MODES } from './settings';

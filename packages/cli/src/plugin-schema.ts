@@ -1,5 +1,5 @@
+import type { Plugin } from '@kerngrad/compiler';
 import { z } from 'zod';
-import type { Plugin } from './api';
 
 const name = z.string().min(1);
 const isFunction = (value: unknown) => typeof value === 'function';

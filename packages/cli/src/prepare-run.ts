@@ -1,8 +1,7 @@
 import { argumentNames, setUp, subjectOf, unusedArguments, type Setup, type Spec, type Unit } from '@kerngrad/check';
+import { assemblePipeline, differentiate, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
 import { functionById, misuse } from '@kerngrad/ir';
-import { assemblePipeline } from './assemble';
-import { differentiate, type Differentiated, type DifferentiateOptions } from './differentiate';
 
 /** Differentiates a file, and gives what to build and how to run each function. `inspect` sees the result first. */
 export function prepareRun(

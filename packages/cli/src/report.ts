@@ -1,8 +1,8 @@
+import type { Timing } from '@kerngrad/compiler';
 import { codeFrameColumns } from '@babel/code-frame';
 import { CompileError, type Diagnostic, type Failure, type Location } from '@kerngrad/ir';
 import picocolors from 'picocolors';
 import { inspect } from 'node:util';
-import type { Timing } from './differentiate';
 import { inputs } from './files';
 
 export const EXIT: Readonly<Record<Failure | 'mismatch' | 'bug', number>> = {

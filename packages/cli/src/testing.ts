@@ -1,8 +1,7 @@
 import { Build, check, chooseRunner, formatCheck, toSpec, withWorkspace } from '@kerngrad/check';
+import { assemblePipeline, type DifferentiateOptions } from '@kerngrad/compiler';
 import { namesIn } from '@kerngrad/customise';
 import type { SourceFile } from '@kerngrad/frontend';
-import { assemblePipeline } from './assemble';
-import type { DifferentiateOptions } from './differentiate';
 import { readHeader } from './files';
 import { prepareRun } from './prepare-run';
 

@@ -1,6 +1,6 @@
+import { optimize } from '@kerngrad/compiler';
 import { STAGES, parseModule, printModule } from '@kerngrad/ir';
 import { expect, test } from 'vitest';
-import { optimize } from '../src/optimize';
 import { blocksOf } from './project';
 
 const escaped = (line) => line.replace(/[^\w\s]/g, '\\$&');

@@ -1,9 +1,9 @@
 // The companions that a binding needs, beyond those that its flags ask for.
+import type { Plugin } from '@kerngrad/compiler';
 import { declareCompanions } from '@kerngrad/activity';
 import { functionById, reachesNarrow, sharedBytesParameter } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import { replacePass, type Pass, type PassOptions } from '@kerngrad/pipeline';
-import type { Plugin } from '../api';
 import { boundsChecker, isArray } from './bounds';
 import type { BindingRequest } from './parameters';
 

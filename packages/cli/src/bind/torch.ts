@@ -1,9 +1,9 @@
+import type { Differentiated } from '@kerngrad/compiler';
 import { functionById, invariant, isFloat, misuse, scalar, type Func, type Mode, type ScalarName } from '@kerngrad/ir';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import type { Differentiated } from '../differentiate';
 import { bindingSource } from './entry-point';
 import { refuseUnsetGlobals } from './globals';
 import { bindParameters, type BindingRequest, type BoundParameter } from './parameters';

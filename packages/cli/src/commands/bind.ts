@@ -1,11 +1,10 @@
+import { assemblePipeline, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
 import { functionById, misuse } from '@kerngrad/ir';
 import { InvalidArgumentError, type Command } from 'commander';
-import { assemblePipeline } from '../assemble';
 import { bindingPlugin } from '../bind/companions';
 import { torchBinding } from '../bind/torch';
 import { addCompileOptions, commaSeparated, compile, type CompileFlags } from '../compile-options';
-import type { DifferentiateOptions } from '../differentiate';
 import { writeOutputs } from '../files';
 import { MODES } from '../settings';
 

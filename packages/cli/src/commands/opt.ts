@@ -1,9 +1,8 @@
+import { isIrText, optimize, OUTPUT_FORMS, type OutputForm } from '@kerngrad/compiler';
 import { misuse, type Diagnostic } from '@kerngrad/ir';
 import { Option, type Command } from 'commander';
 import { addPipelineOptions, addSourceOptions, resolveOptions, type CompileFlags } from '../compile-options';
 import { readSource, writeOutputs } from '../files';
-import { isIrText } from '../listing';
-import { OUTPUT_FORMS, optimize, type OutputForm } from '../optimize';
 import { report } from '../report';
 
 interface OptFlags extends CompileFlags {

@@ -1,7 +1,7 @@
+import { assemblePipeline } from '@kerngrad/compiler';
 import { STAGES } from '@kerngrad/ir';
 import { stagesAlong, type Pass } from '@kerngrad/pipeline';
 import type { Command } from 'commander';
-import { assemblePipeline } from '../assemble';
 import { addPipelineOptions, resolveOptions, type CompileFlags } from '../compile-options';
 
 function describe({ name, description, needs = [], provides = [], required }: Pass, width: number): string {
