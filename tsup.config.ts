@@ -1,15 +1,23 @@
 import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { defineConfig } from 'tsup';
 import { writeDeclarations } from './tools/write-declarations';
 
-const libraries = readdirSync('packages').filter((name) => !['cli', 'check', 'compiler'].includes(name));
+const PUBLIC = 'packages/compiler/src/public';
 
-/** The library is `kerngrad`, and each package of the compiler is `kerngrad/NAME`. Only `api/` is exported. */
-const exported = {
-  'api/index': 'packages/cli/src/index.ts',
-  'api/testing': 'packages/cli/src/testing.ts',
-  ...Object.fromEntries(libraries.map((name) => [`api/${name}`, `packages/${name}/src/index.ts`])),
+/** The source of each module that users can import: `index` is `kerngrad`, and each other is `kerngrad/NAME`. */
+export const ENTRY_POINTS: Readonly<Record<string, string>> = {
+  index: 'packages/cli/src/index.ts',
+  testing: 'packages/cli/src/testing.ts',
+  ...Object.fromEntries(
+    readdirSync(PUBLIC).map((file) => [basename(file, '.ts'), `${PUBLIC}/${file}`]),
+  ),
 };
+
+export const specifierOf = (entry: string): string => (entry === 'index' ? 'kerngrad' : `kerngrad/${entry}`);
+
+/** package.json exports only `api/`. */
+const exported = Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, source]) => [`api/${name}`, source]));
 
 export default defineConfig({
   entry: { ...exported, 'bin/main': 'packages/cli/src/main.ts' },

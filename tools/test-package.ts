@@ -2,20 +2,21 @@
 // the examples as packages of their own. The git URL gives the last commit, not the working tree.
 import { match } from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { ENTRY_POINTS, specifierOf } from '../tsup.config';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'kerngrad-package-'));
 
 const EXAMPLES = ['lambert-w', 'trap-nan', 'census'];
-const SUBPATHS = readdirSync(join(root, 'packages')).filter((name) => !['cli', 'check', 'compiler'].includes(name));
+const REEXPORTS = Object.keys(ENTRY_POINTS).map((name, i) => `export * as entry${i} from '${specifierOf(name)}';`);
 const CONSUMER = `import { CompileError, differentiate, removePass, type Manifest } from 'kerngrad';
 import { printModule } from 'kerngrad/ir';
 import { tangent } from 'kerngrad/tangent';
-${SUBPATHS.map((name, i) => `export * as package${i} from 'kerngrad/${name}';`).join('\n')}
+${REEXPORTS.join('\n')}
 import trapNan from './trap-nan/index.js';
 
 const source = { path: 'f.cu', text: '__device__ double f(double x) { return x * x; }' };

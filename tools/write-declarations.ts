@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix, relative, sep } from 'node:path';
 import ts from 'typescript';
 
 /**
@@ -18,14 +18,15 @@ export function writeDeclarations(entries: Readonly<Record<string, string>>): vo
   });
 
   program.emit(undefined, (path, text, _mark, _onError, [source] = []) => {
-    // Under Node's own resolution, a consumer needs whole file names, and knows the packages only as our subpaths.
+    // Under Node's own resolution, a consumer needs whole file names, and cannot find our packages by name.
     const isFolder = (specifier: string) => existsSync(join(dirname(source?.fileName ?? ''), specifier, 'index.ts'));
+    const packages = relative(dirname(path), 'dist/types').replaceAll(sep, posix.sep);
     const portable = text
-      .replace(/(from |import\()(["'])@kerngrad\//g, '$1$2kerngrad/')
       .replace(
         /(?<=from ["']|import\(["'])\.[^"']*/g,
         (specifier) => `${specifier}${isFolder(specifier) ? '/index' : ''}.js`,
-      );
+      )
+      .replace(/(?<=from ["']|import\(["'])@kerngrad\/([^"']*)/g, `${packages}/$1/src/index.js`);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, portable);
   });

@@ -1,8 +1,8 @@
-import * as analysis from '@kerngrad/analysis';
 import type { AccumulationPolicy, CompanionRule, LoopPolicy } from '@kerngrad/customise';
-import * as ir from '@kerngrad/ir';
 import { configurePass, insertAfter, insertBefore, insertInStage, removePass, replacePass } from '@kerngrad/pipeline';
 import type { Plugin as BasicPlugin, Rule } from '@kerngrad/pipeline';
+import * as analysis from './public/analysis';
+import * as ir from './public/ir';
 
 /** What a plugin's factory receives, since a plugin that a globally installed command runs cannot import it. */
 export interface PluginApi {

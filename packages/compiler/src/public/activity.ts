@@ -1,0 +1,1 @@
+export { activity, declareCompanions } from '@kerngrad/activity';

@@ -1,0 +1,2 @@
+export { adjoint, keepSeeds } from '@kerngrad/adjoint';
+export { converge } from '@kerngrad/convergence';

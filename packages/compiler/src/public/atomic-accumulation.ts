@@ -1,0 +1,7 @@
+export {
+  attachWorkspace,
+  chooseAccumulation,
+  copyForWorkspace,
+  exactSums,
+  lowerAccumulation,
+} from '@kerngrad/atomic-accumulation';

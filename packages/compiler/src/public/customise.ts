@@ -1,0 +1,1 @@
+export { customSlopes, type AccumulationPolicy, type CompanionRule, type LoopPolicy } from '@kerngrad/customise';

@@ -1,0 +1,8 @@
+export {
+  emitCuda,
+  manifestOf,
+  type CompanionEntry,
+  type EmitOptions,
+  type Manifest,
+  type ParameterEntry,
+} from '@kerngrad/emit-cuda';

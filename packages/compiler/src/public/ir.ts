@@ -1,0 +1,107 @@
+// The module's shape.
+export type {
+  Companion,
+  Func,
+  GlobalVariable,
+  Mode,
+  Module,
+  Parameter,
+  Passing,
+  Region,
+  Shadow,
+  Stage,
+} from '@kerngrad/ir';
+export { STAGES, functionById, mapAdjoints, mapFunctions, valueParameter, withBody } from '@kerngrad/ir';
+
+// Operations.
+export type {
+  Accumulate,
+  Alloc,
+  Atomic,
+  Barrier,
+  Binary,
+  BinaryOperator,
+  Builtin,
+  Call,
+  Comparison,
+  Convert,
+  Element,
+  Global,
+  If,
+  Input,
+  Leave,
+  Linear,
+  Load,
+  Loop,
+  LoopHints,
+  Member,
+  Offset,
+  Op,
+  OpSpec,
+  Output,
+  Primitive,
+  Recall,
+  Restore,
+  Scope,
+  Select,
+  Sharing,
+  Shuffle,
+  Store,
+  Sweep,
+  Take,
+  Term,
+  Text,
+  Trap,
+  Unary,
+  UnaryOperator,
+  Vote,
+} from '@kerngrad/ir';
+export { isComparison, linearOperands, operandOf, partsOf, regionOf, resultOf, shadowOf, termsOf } from '@kerngrad/ir';
+
+// Types.
+export type { ArrayType, Field, OpaqueType, PointerType, ScalarName, ScalarType, StructType, Type } from '@kerngrad/ir';
+export { BOOL, DOUBLE, FLOAT, INT, LONG_LONG, UNSIGNED, VOID, arrayOf, pointerTo, scalar } from '@kerngrad/ir';
+export { isAggregate, isBool, isFloat, isInteger, isSigned, sameType, sizeOf, typeName } from '@kerngrad/ir';
+
+// Values.
+export type { Constant, Operand, Undefined, Value } from '@kerngrad/ir';
+export { FALSE, TRUE, constant, copyValue, int, newValue, undefinedOf, zeroOf } from '@kerngrad/ir';
+export { isActive, isConstant, isValue, nameOf, pointee, sameOperand } from '@kerngrad/ir';
+
+// Building.
+export { EMPTY_REGION, createBuilder, makeOp, type Builder } from '@kerngrad/ir';
+
+// Searching.
+export {
+  allOps,
+  carriedBy,
+  contains,
+  countUses,
+  definitions,
+  forEachUse,
+  freeValues,
+  walk,
+  type Carried,
+} from '@kerngrad/ir';
+
+// For long functions: a search that skips most arithmetic, and a table of values.
+export { SerialMap, outlineOf } from '@kerngrad/ir';
+
+// Rewriting.
+export { keepCarried, mapOps, mapRegions, withOps, withParts } from '@kerngrad/ir';
+export { binding, cloneOp, cloneRegion, substitute, substituted, type Substitution } from '@kerngrad/ir';
+
+// The text form, and the verifier.
+export {
+  InvalidIr,
+  parseModule,
+  printFunction,
+  printModule,
+  verifyModule,
+  type IrSource,
+  type PrintOptions,
+} from '@kerngrad/ir';
+
+// Diagnostics, and the decisions that `explain` shows.
+export type { Decision, Diagnostic, Failure, Location } from '@kerngrad/ir';
+export { CompileError, decisionsFrom, invariant, misuse, refuse, reject, withDecisions } from '@kerngrad/ir';

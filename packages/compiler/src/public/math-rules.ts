@@ -1,0 +1,1 @@
+export { linearize, mathRules } from '@kerngrad/math-rules';

@@ -1,0 +1,1 @@
+export { flatten, inverseRoots, normaliseExits, shareDivisions, simplify } from '@kerngrad/simplify';

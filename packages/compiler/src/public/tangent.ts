@@ -1,0 +1,1 @@
+export { innerTangents, tangent } from '@kerngrad/tangent';

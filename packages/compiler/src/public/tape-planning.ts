@@ -1,0 +1,1 @@
+export { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';

@@ -1,0 +1,1 @@
+export { batch, widen } from '@kerngrad/vectorize';
