@@ -9,6 +9,13 @@ import { readHeader, readSource } from './files';
 import { report, reportTimings } from './report';
 import { CONFIG_EXTENSIONS, MODES } from './settings';
 
+interface PluginOption {
+  /** The position of the `--plugin` that it follows. */
+  readonly plugin: number;
+  readonly name: string;
+  readonly value: string;
+}
+
 /** The parsed flags of every command that compiles a file. */
 export interface CompileFlags extends ModeOptions {
   readonly kernel?: readonly string[];
@@ -30,6 +37,7 @@ export interface CompileFlags extends ModeOptions {
   readonly deterministic?: boolean;
   readonly config?: string | false;
   readonly plugin?: readonly string[];
+  readonly pluginOption?: readonly PluginOption[];
   readonly passes?: readonly string[];
   readonly printAfter?: readonly string[];
   readonly timePasses?: boolean;
@@ -77,11 +85,20 @@ function batched(value: string, earlier: Readonly<Record<string, number>> = {}):
 }
 
 export function addPipelineOptions(command: Command): Command {
+  function pluginOption(text: string, earlier: readonly PluginOption[] = []): PluginOption[] {
+    const { plugin: plugins } = command.opts<CompileFlags>();
+    if (!plugins) throw new InvalidArgumentError('Put it after the --plugin that it is for.');
+    const [, name, value = 'true'] = /^([^=]+)(?:=(.*))?$/s.exec(text) ?? [];
+    if (name === undefined) throw new InvalidArgumentError('Give NAME or NAME=VALUE.');
+    return [...earlier, { plugin: plugins.length - 1, name, value }];
+  }
+
   return command
     .optionsGroup('Pipeline:')
     .option('--config <file>', 'read options from this file (default: ./kerngrad.config.ts, .js, .mjs or .json)')
     .option('--no-config', 'do not look for a configuration file')
     .option('--plugin <module>', 'add the rules and passes of a plugin; may be repeated', repeated)
+    .option('--plugin-option <name[=value]>', 'set an option of the plugin before it; may be repeated', pluginOption)
     .option('--passes <list>', 'run exactly these passes, in this order', commaSeparated)
     .optionsGroup('Options:');
 }
@@ -148,7 +165,11 @@ async function readConfig(flags: CompileFlags): Promise<LoadedConfig> {
   const { loadConfig, loadPlugin } = await import('./config');
   const config = path === false ? {} : await loadConfig(path);
   const plugins = [...(config.plugins ?? [])];
-  for (const specifier of flags.plugin ?? []) plugins.push(await loadPlugin(specifier, '.', specifier));
+  for (const [i, specifier] of (flags.plugin ?? []).entries()) {
+    const given = (flags.pluginOption ?? []).filter(({ plugin }) => plugin === i);
+    const options = Object.fromEntries(given.map(({ name, value }) => [name, value]));
+    plugins.push(await loadPlugin([specifier, options], '.', specifier));
+  }
   return { ...config, plugins };
 }
 

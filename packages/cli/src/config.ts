@@ -1,13 +1,13 @@
-import { api, type DifferentiateOptions, type Plugin, type PluginFactory } from '@kerngrad/compiler';
-import { misuse } from '@kerngrad/ir';
 import {
-  LOOP_MARKS,
-  LOOP_STRATEGIES,
-  SEGMENT_POLICIES,
-  TAPE_PLACES,
-  onBehalfOf,
-  type ModeOptions,
-} from '@kerngrad/pipeline';
+  makePlugin,
+  type PluginEntry,
+  type PluginOptions,
+  type DifferentiateOptions,
+  type Plugin,
+  type PluginFactory,
+} from '@kerngrad/compiler';
+import { misuse } from '@kerngrad/ir';
+import { LOOP_MARKS, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES, type ModeOptions } from '@kerngrad/pipeline';
 import { createJiti } from 'jiti';
 import JSON5 from 'json5';
 import { existsSync } from 'node:fs';
@@ -43,7 +43,7 @@ export interface Config extends Pick<
   readonly mode?: keyof typeof MODES | undefined;
   readonly defines?: Readonly<Record<string, string | number>> | undefined;
   /** A string is a path, or the name of an installed package. */
-  readonly plugins?: readonly (string | Plugin | PluginFactory)[] | undefined;
+  readonly plugins?: readonly (string | readonly [string, PluginOptions] | PluginEntry)[] | undefined;
 }
 
 const names = z.array(z.string().min(1));
@@ -115,12 +115,13 @@ function locatePlugin(specifier: string, directory: string): string {
   return misuse(`cannot find plugin '${specifier}'`, 'give the path of its file, or install its package');
 }
 
-/** Makes a plugin from a module's name, a factory or the plugin itself. */
+/** Makes a plugin from a module's name, a factory or the plugin itself, or from a pair of one and its options. */
 export async function loadPlugin(entry: unknown, directory: string, label: string): Promise<Plugin> {
-  const what = `plugin ${typeof entry === 'string' ? `'${entry}'` : label}`;
-  const exported = typeof entry === 'string' ? await loadFile(locatePlugin(entry, directory), what) : entry;
-  const made: unknown = typeof exported === 'function' ? onBehalfOf(what, () => exported(api)) : exported;
-  return validate(pluginSchema, made, what);
+  const [plugin, options = {}, ...extra]: readonly unknown[] = Array.isArray(entry) ? entry : [entry];
+  const what = `plugin ${typeof plugin === 'string' ? `'${plugin}'` : label}`;
+  if (extra.length > 0) misuse(`${what} is listed with more than its options`, 'write [plugin, { name: value }]');
+  const exported = typeof plugin === 'string' ? await loadFile(locatePlugin(plugin, directory), what) : plugin;
+  return validate(pluginSchema, makePlugin(exported as PluginFactory, options as PluginOptions, what), what);
 }
 
 export type LoadedConfig = Omit<Config, 'plugins'> & { readonly plugins?: readonly Plugin[] };

@@ -33,4 +33,27 @@ export interface Plugin extends Omit<BasicPlugin, 'rules'> {
   readonly accumulationPolicy?: AccumulationPolicy | undefined;
 }
 
-export type PluginFactory = (api: PluginApi) => Plugin;
+export type OptionValue = string | number | boolean | readonly string[];
+
+export type PluginOptions = Readonly<Record<string, OptionValue>>;
+
+/** Options with the names and the types of these defaults. */
+export type OptionsLike<Defaults> = {
+  readonly [Name in keyof Defaults]: Defaults[Name] extends string
+    ? string
+    : Defaults[Name] extends number
+      ? number
+      : Defaults[Name] extends boolean
+        ? boolean
+        : readonly string[];
+};
+
+export interface FactoryApi extends PluginApi {
+  /** Declares the plugin's options by their defaults, and gives their values. */
+  readonly readOptions: <Defaults extends PluginOptions>(defaults: Defaults) => OptionsLike<Defaults>;
+}
+
+export type PluginFactory = (api: FactoryApi) => Plugin;
+
+/** A plugin as a list names it, with or without options. */
+export type PluginEntry = Plugin | PluginFactory | readonly [PluginFactory, PluginOptions];

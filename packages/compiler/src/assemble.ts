@@ -21,13 +21,14 @@ import {
   type RuleExpression,
   type Step,
 } from '@kerngrad/pipeline';
-import { api, type Plugin, type PluginApi, type PluginFactory } from './api';
+import { api, type Plugin, type PluginApi, type PluginEntry } from './api';
 import { defaultPlugins, defaultSteps } from './default-pipeline';
+import { makePlugin } from './plugin-options';
 
 export type PassList = readonly (Pass | string)[];
 
 export interface PipelineOptions {
-  readonly plugins?: readonly (Plugin | PluginFactory)[] | undefined;
+  readonly plugins?: readonly PluginEntry[] | undefined;
   /** The whole pipeline, or a function that edits the default one. A string names a known pass. */
   readonly passes?: PassList | ((defaults: readonly Pass[], api: PluginApi) => PassList) | undefined;
 }
@@ -89,11 +90,13 @@ function builtInSteps(plugins: readonly Plugin[], ruled: ReadonlySet<string>): r
   ];
 }
 
+const hasOptions = (entry: PluginEntry): entry is Extract<PluginEntry, readonly unknown[]> => Array.isArray(entry);
+
 /** Puts together the passes and rules that the options ask for. */
 export function assemblePipeline(options: PipelineOptions & { readonly order?: number | undefined }): Pipeline {
-  const plugins = (options.plugins ?? []).map((plugin, i): Plugin => {
-    const made =
-      typeof plugin === 'function' ? onBehalfOf(`plugin '${plugin.name || i + 1}'`, () => plugin(api)) : plugin;
+  const plugins = (options.plugins ?? []).map((entry, i): Plugin => {
+    const [plugin, given] = hasOptions(entry) ? entry : [entry];
+    const made = makePlugin(plugin, given ?? {}, `plugin '${plugin?.name || i + 1}'`);
     if (typeof made?.name !== 'string') misuse(`plugin ${i + 1} has no name`, 'a plugin is { name, rules, passes }');
     return { ...made, passes: adopt(made.passes ?? [], `plugin '${made.name}'`, []) };
   });
