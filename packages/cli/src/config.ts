@@ -1,13 +1,6 @@
-import {
-  makePlugin,
-  type PluginEntry,
-  type PluginOptions,
-  type DifferentiateOptions,
-  type Plugin,
-  type PluginFactory,
-} from '@kerngrad/compiler';
+import { makePlugin, type Plugin, type PluginFactory, type PluginOptions } from '@kerngrad/compiler';
 import { misuse } from '@kerngrad/ir';
-import { LOOP_MARKS, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES, type ModeOptions } from '@kerngrad/pipeline';
+import { LOOP_MARKS } from '@kerngrad/pipeline';
 import { createJiti } from 'jiti';
 import JSON5 from 'json5';
 import { existsSync } from 'node:fs';
@@ -16,63 +9,38 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { readText } from './files';
 import { pluginSchema } from './plugin-schema';
-import { CONFIG_EXTENSIONS, type MODES } from './settings';
+import {
+  CONFIG_EXTENSIONS,
+  SETTINGS,
+  type Config,
+  type Setting,
+  type SettingKey,
+  type Settings,
+  type ValueTypes,
+} from './settings';
 
-/** The default export of `kerngrad.config.ts`. Paths are relative to that file, and flags override it. */
-export interface Config extends Pick<
-  DifferentiateOptions,
-  | 'kernels'
-  | 'wrt'
-  | 'of'
-  | 'includeDirs'
-  | 'includes'
-  | 'undefines'
-  | 'arch'
-  | 'standalone'
-  | 'allowUnsupported'
-  | 'tapeBytes'
-  | 'loopStrategy'
-  | 'loops'
-  | 'tape'
-  | 'segments'
-  | keyof ModeOptions
-  | 'workspace'
-  | 'deterministic'
-  | 'passes'
-> {
-  readonly mode?: keyof typeof MODES | undefined;
-  readonly defines?: Readonly<Record<string, string | number>> | undefined;
-  /** A string is a path, or the name of an installed package. */
-  readonly plugins?: readonly (string | readonly [string, PluginOptions] | PluginEntry)[] | undefined;
-}
+const list = z.array(z.string().min(1));
 
-const names = z.array(z.string().min(1));
+const SCHEMAS: { readonly [Type in keyof ValueTypes]: z.ZodType<ValueTypes[Type]> } = {
+  switch: z.boolean(),
+  text: z.string(),
+  count: z.int(),
+  order: z.literal([1, 2]),
+  bytes: z.int().nonnegative(),
+  names: list.min(1),
+  list,
+  macros: z.record(z.string(), z.union([z.string(), z.number()], { error: 'expected a string or a number' })),
+  loopMarks: z.record(z.string(), z.enum(LOOP_MARKS)),
+  sizes: z.record(z.string(), z.int()),
+};
+
+const schemaOf = ({ type }: Setting): z.ZodType => (typeof type === 'string' ? SCHEMAS[type] : z.enum(type));
+
+const settingSchemas = Object.fromEntries(Object.entries(SETTINGS).map(([key, setting]) => [key, schemaOf(setting)]));
 
 const configSchema = z
   .strictObject({
-    kernels: names,
-    wrt: names.min(1),
-    of: names.min(1),
-    mode: z.enum(['both', 'forward', 'reverse']),
-    includeDirs: names,
-    includes: names,
-    undefines: names,
-    arch: z.string(),
-    defines: z.record(z.string(), z.union([z.string(), z.number()], { error: 'expected a string or a number' })),
-    standalone: z.boolean(),
-    allowUnsupported: z.boolean(),
-    tapeBytes: z.int().nonnegative(),
-    loopStrategy: z.enum(LOOP_STRATEGIES),
-    loops: z.record(z.string(), z.enum(LOOP_MARKS)),
-    tape: z.enum(TAPE_PLACES),
-    segments: z.enum(SEGMENT_POLICIES),
-    withPrimal: z.boolean(),
-    keepSeeds: z.boolean(),
-    order: z.literal([1, 2]),
-    width: z.int(),
-    batch: z.record(z.string(), z.int()),
-    workspace: z.boolean(),
-    deterministic: z.boolean(),
+    ...(settingSchemas as { [Key in SettingKey]: z.ZodType<Settings[Key]> }),
     plugins: z.array(z.unknown()),
     passes: z.custom<Config['passes']>(
       (value) => Array.isArray(value) || typeof value === 'function',

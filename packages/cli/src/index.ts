@@ -30,4 +30,4 @@ export {
   type Rule,
 } from '@kerngrad/pipeline';
 export type { AccumulationPolicy, CompanionRule, LoopPolicy } from '@kerngrad/customise';
-export type { Config } from './config';
+export type { Config } from './settings';

@@ -9,34 +9,24 @@ import {
   runPipeline,
   withEntries,
   type DriverOptions,
-  type LoopStrategy,
-  type ModeOptions,
   type PassOptions,
 } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
 import { checkOptions } from './check-options';
 import { printListing, type History } from './listing';
 
-export interface DifferentiateOptions
-  extends
-    PipelineOptions,
-    PreprocessOptions,
-    ModeOptions,
-    Pick<PassOptions, 'loops' | 'tape' | 'segments' | 'workspace' | 'deterministic'> {
+/** By default the modes are both, and the loop strategy is `auto`. */
+type GivenPassOptions = { readonly [Key in keyof PassOptions]?: PassOptions[Key] | undefined };
+
+export interface DifferentiateOptions extends PipelineOptions, PreprocessOptions, GivenPassOptions {
   /** Functions to differentiate. By default, all that have floating-point inputs and outputs. */
   readonly kernels?: readonly string[] | undefined;
-  readonly wrt?: readonly string[] | undefined;
-  readonly of?: readonly string[] | undefined;
-  /** By default, both. */
-  readonly modes?: readonly Mode[] | undefined;
   /** Copy what the output needs from the source, so that it compiles alone. */
   readonly standalone?: boolean | undefined;
   /** The output's name. With it, `#line` directives map generated statements to the source. */
   readonly lineDirectives?: string | undefined;
   /** Skip, with a warning, each function that cannot be differentiated. */
   readonly allowUnsupported?: boolean | undefined;
-  readonly tapeBytes?: number | undefined;
-  readonly loopStrategy?: LoopStrategy | undefined;
   /** Verify the IR after every pass. */
   readonly verifyIr?: boolean | undefined;
   /** Passes whose IR goes to `print`: names, `name:run`, `frontend` or `all`. */
@@ -89,7 +79,10 @@ export function passOptions(options: DifferentiateOptions): PassOptions {
   const { modes = ['forward', 'reverse'], wrt, of, tapeBytes = DEFAULT_TAPE_BYTES, loopStrategy = 'auto' } = options;
   const { loops, tape, segments, workspace, deterministic, withPrimal, keepSeeds, order, width, batch } = options;
   const strategy = { tapeBytes, loopStrategy, loops, tape, segments, workspace, deterministic };
-  return { modes, wrt, of, withPrimal, keepSeeds, order, width, batch, ...strategy };
+  return { modes, wrt, of, withPrimal, keepSeeds, order, width, batch, ...strategy } satisfies Record<
+    keyof PassOptions,
+    unknown
+  >;
 }
 
 /** The places in the pipeline after which to print. The front end is at -1. */

@@ -4,8 +4,9 @@ import { functionById, misuse } from '@kerngrad/ir';
 import { InvalidArgumentError, type Command } from 'commander';
 import { bindingPlugin } from '../bind/companions';
 import { torchBinding } from '../bind/torch';
-import { addCompileOptions, commaSeparated, compile, type CompileFlags } from '../compile-options';
+import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
 import { writeOutputs } from '../files';
+import { commaSeparated } from '../setting-flags';
 import { MODES } from '../settings';
 
 type Expressions = Readonly<Record<string, string>>;

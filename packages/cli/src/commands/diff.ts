@@ -5,11 +5,12 @@ import { resolve } from 'node:path';
 import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
 import { STANDARD_INPUT, inputs, writeOutputs, type Output } from '../files';
 import { style } from '../report';
+import { addSettings } from '../setting-flags';
+import { OUTPUT_SETTINGS } from '../settings';
 import { watch } from '../watch';
 
 interface DiffFlags extends CompileFlags {
   readonly output?: string;
-  readonly standalone?: boolean;
   readonly lineDirectives?: boolean;
   readonly depfile?: string;
   readonly manifest?: string;
@@ -48,9 +49,9 @@ function depfileText(target: string): string {
 }
 
 async function generate(file: string, flags: DiffFlags): Promise<void> {
-  const { output = '-', depfile, standalone } = flags;
+  const { output = '-', depfile } = flags;
   const lineDirectives = !flags.lineDirectives ? undefined : output === '-' ? '<stdout>' : output;
-  const { code, manifest } = await compile(file, flags, () => ({ lineDirectives, ...(standalone && { standalone }) }));
+  const { code, manifest } = await compile(file, flags, () => ({ lineDirectives }));
   const outputs: Output[] = [{ path: output, text: code }];
   if (depfile !== undefined) outputs.push({ path: depfile, text: depfileText(output) });
   if (flags.manifest !== undefined)
@@ -68,10 +69,8 @@ async function diff(file: string, flags: DiffFlags): Promise<void> {
 }
 
 function addOutputOptions(command: Command): Command {
-  return command
-    .optionsGroup('Output:')
-    .option('-o, --output <file>', 'write here instead of to standard output')
-    .option('--standalone', 'copy in what is needed from the source, so that the output compiles alone')
+  command.optionsGroup('Output:').option('-o, --output <file>', 'write here instead of to standard output');
+  return addSettings(command, OUTPUT_SETTINGS)
     .option('--line-directives', 'map generated lines to the source, for debuggers and profilers')
     .option('--manifest <file>', 'also write the signatures, roles and storage as JSON')
     .option('--depfile <file>', 'also write a Make rule that lists the files that were read')
@@ -108,7 +107,7 @@ export function registerShortForm(program: Command): void {
       return diff(file, {
         ...flags,
         mode,
-        kernel: name === undefined ? flags.kernel : [name, ...(flags.kernel ?? [])],
+        kernels: name === undefined ? flags.kernels : [name, ...(flags.kernels ?? [])],
       });
     },
   );

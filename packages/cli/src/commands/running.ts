@@ -96,8 +96,8 @@ export async function withBuild(
   const spec = specOf(flags);
   // The runner reads these itself, and no output may replace them.
   for (const path of Object.values(spec.args ?? {}).filter(isNpyPath)) inputs.set(path, '');
-  const kernel = flags.kernel ?? (spec.kernel === undefined ? undefined : [spec.kernel]);
-  const asked = await resolveOptions({ ...flags, kernel, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of });
+  const kernels = flags.kernels ?? (spec.kernel === undefined ? undefined : [spec.kernel]);
+  const asked = await resolveOptions({ ...flags, kernels, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of });
   const source = await readSource(file);
   await withWorkspace(async (workspace) => {
     const runner = await chooseRunner(workspace, flags.runner, { architecture: asked.arch });
