@@ -9,9 +9,7 @@ const PUBLIC = 'packages/compiler/src/public';
 export const ENTRY_POINTS: Readonly<Record<string, string>> = {
   index: 'packages/cli/src/index.ts',
   testing: 'packages/cli/src/testing.ts',
-  ...Object.fromEntries(
-    readdirSync(PUBLIC).map((file) => [basename(file, '.ts'), `${PUBLIC}/${file}`]),
-  ),
+  ...Object.fromEntries(readdirSync(PUBLIC).map((file) => [basename(file, '.ts'), `${PUBLIC}/${file}`])),
 };
 
 export const specifierOf = (entry: string): string => (entry === 'index' ? 'kerngrad' : `kerngrad/${entry}`);

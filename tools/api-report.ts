@@ -13,12 +13,18 @@ const textOf = (node: ts.Node): string =>
 const typeOf = (checker: ts.TypeChecker, symbol: ts.Symbol): string =>
   checker.typeToString(checker.getTypeOfSymbol(symbol), undefined, IN_FULL);
 
-/** With those that it inherits, except from the language's own classes. */
+const isListed = ({ valueDeclaration: node }: ts.Symbol): boolean =>
+  !node || !(node.getSourceFile().isDeclarationFile || ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Private);
+
+/** The public members, with those that are inherited, except from the language's own classes. */
 function membersOf(checker: ts.TypeChecker, symbol: ts.Symbol): string[] {
   return checker
     .getPropertiesOfType(checker.getDeclaredTypeOfSymbol(symbol))
-    .filter(({ declarations }) => !declarations?.[0]?.getSourceFile().isDeclarationFile)
-    .map((member) => `  ${member.name}${member.flags & ts.SymbolFlags.Optional ? '?' : ''}: ${typeOf(checker, member)}`)
+    .filter(isListed)
+    .map((member) => {
+      const mark = member.flags & ts.SymbolFlags.Optional ? '?' : '';
+      return `  ${checker.symbolToString(member)}${mark}: ${typeOf(checker, member)}`;
+    })
     .sort();
 }
 
