@@ -29,12 +29,21 @@ const EXHAUSTIVE = [
   'packages/*/src/**/{effects,costs}.ts',
 ];
 
+/** Forbids `const [a, b] = [x, y]`. */
+const PACKED_DECLARATION = {
+  selector:
+    'VariableDeclarator[id.type="ArrayPattern"] > :matches(ArrayExpression:not(:has(> SpreadElement)), TSAsExpression[expression.type="ArrayExpression"]).init',
+  message: 'Declare each variable on a line of its own.',
+};
+
 export default defineConfig(
   { ignores: ['**/dist', '**/generated', '.nx'] },
   typescript.configs.strict,
   {
     rules: {
       eqeqeq: 'error',
+      'no-duplicate-imports': ['error', { allowSeparateTypeImports: true }],
+      'no-restricted-syntax': ['error', PACKED_DECLARATION],
       '@typescript-eslint/consistent-type-imports': 'error',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
@@ -54,6 +63,7 @@ export default defineConfig(
     rules: {
       'no-restricted-syntax': [
         'error',
+        PACKED_DECLARATION,
         {
           selector:
             'SwitchStatement[discriminant.property.name="kind"] > SwitchCase:last-child:not([consequent.0.argument.callee.name="unreachable"])',

@@ -26,7 +26,8 @@ function frame({ file, line, column }: Location): string[] {
   if (whole === undefined) return [];
   // Control characters could drive the terminal, and line separators would split the frame.
   const points = Array.from(whole.replace(/[^\P{Cc}\t]|[\u2028\u2029]/gu, ' '));
-  const [from, to] = [Math.max(0, column - 1 - CONTEXT), column - 1 + CONTEXT];
+  const from = Math.max(0, column - 1 - CONTEXT);
+  const to = column - 1 + CONTEXT;
   const before = (from > 0 ? '...' : '') + points.slice(from, column - 1).join('');
   const text = before + points.slice(column - 1, to).join('') + (to < points.length ? '...' : '');
   const start = { line, column: before.length + 1 };

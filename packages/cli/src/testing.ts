@@ -32,10 +32,8 @@ function requireRuleInUse(source: SourceFile, options: DifferentiateOptions): vo
 export async function checkRule(text: string, options: CheckRuleOptions = {}): Promise<void> {
   const { args, grid, block, tolerance, ...rest } = options;
   const spec = toSpec({ args, grid, block, tolerance });
-  const [source, asked] = [
-    { path: 'rule.cu', text },
-    { readFile: readHeader, ...rest },
-  ];
+  const source = { path: 'rule.cu', text };
+  const asked = { readFile: readHeader, ...rest };
   requireRuleInUse(source, asked);
   const { unit, setups } = prepareRun(source, asked, spec, (result) => {
     const warnings = result.diagnostics.filter(({ severity }) => severity === 'warning');

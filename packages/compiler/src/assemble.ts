@@ -112,7 +112,8 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
 
   for (const { name, pipeline } of plugins) {
     if (!pipeline) continue;
-    const [owner, before] = [`plugin '${name}'`, passes];
+    const owner = `plugin '${name}'`;
+    const before = passes;
     passes = adopt(
       onBehalfOf(owner, () => pipeline(before)),
       owner,
@@ -126,7 +127,8 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
   passes = insertInStage(passes, ...unplaced);
   const wanted = options.passes;
   if (wanted) {
-    const [owner, before] = ["the 'passes' option", passes];
+    const owner = "the 'passes' option";
+    const before = passes;
     passes = adopt(typeof wanted === 'function' ? onBehalfOf(owner, () => wanted(before, api)) : wanted, owner, known);
   }
   passes = withRequired(passes, steps);

@@ -98,7 +98,9 @@ export function torchBinding({ code, module, manifest, files }: Differentiated, 
   );
   const entryOf = (mode: Mode, order: number) =>
     manifest.companions.find((each) => each.primal === kernel.id && each.mode === mode && each.order === order);
-  const [forward, reverse, boundsChecker] = [entryOf('forward', 1), entryOf('reverse', 1), entryOf('forward', 0)];
+  const forward = entryOf('forward', 1);
+  const reverse = entryOf('reverse', 1);
+  const boundsChecker = entryOf('forward', 0);
   invariant(adjoint && forward && reverse, 'a bound kernel has both companions');
   if (request.sharedBytes === undefined && forward.parameters.some(({ role }) => role === 'shared-bytes')) {
     misuse(`${kernel.id} uses dynamic shared memory`, 'give its size with --shared-bytes');
