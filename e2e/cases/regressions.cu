@@ -185,8 +185,7 @@ __global__ void all_update_one_element(double* state, double* y) {
   y[blockIdx.x * blockDim.x + threadIdx.x] = cos(state[blockIdx.x] * threadIdx.x / 32);
 }
 
-// The adjoint would have to make the addition, and could not take it back.
-// case { refused: 'cannot be undone' }
+// The adjoint could not take the addition back, so it follows the sum in a variable.
 __global__ void input_added_to_and_read(int n, const double* x, double* y) {
   THREAD(i);
   atomicAdd(&y[i], x[i]);

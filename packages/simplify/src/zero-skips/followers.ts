@@ -32,5 +32,13 @@ export function followersOf(func: Func, branch: Op): Operand[] {
     usersIn(func)(value).some(
       (op) => op.kind === 'select' && flags.includes(operandOf(op)) && operandOf(op, 1) === value,
     );
-  return flags.length > 0 ? [...flags, ...branch.results.filter(isContents)] : [];
+  /** What a value is where the arrays are distinct. An element that was loaded before its first write has no flag. */
+  function ifDistinct(value: Operand): Operand {
+    const op = definerIn(func, value);
+    if (op?.kind === 'select' && comparesArrays(operandOf(op))) return ifDistinct(operandOf(op, 2));
+    const [then, otherwise] = op?.kind === 'if' ? sourcesOf(value).map(ifDistinct) : [];
+    return then && then === otherwise ? then : value;
+  }
+  const flagged = flags.length > 0 ? [...flags, ...branch.results.filter(isContents)] : [];
+  return [...flagged, ...branch.results.filter((each) => branch.kind === 'if' && ifDistinct(each) !== each)];
 }
