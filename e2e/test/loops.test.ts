@@ -54,6 +54,15 @@ describe('the choice of a strategy', () => {
     expect(loops.map(({ replays }) => replays)).toEqual(['2 to 32 trips, 3 to 1024, then more']);
   });
 
+  it('declares no arrays beyond that budget, for the careful path either', () => {
+    const { code } = plan('kernels/oscillator.cu', 'oscillator', { wrt: ['stiffness', 'start'] });
+    const declarations = code.slice(code.indexOf('__global__')).match(/^ +double \w+\[\d+\].*/gm) ?? [];
+    const lengths = [...declarations.join().matchAll(/\[(\d+)\]/g)].map(([, length]) => Number(length));
+    const bytes = lengths.reduce((sum, length) => sum + 8 * length, 0);
+    expect(bytes).toBeGreaterThan(4096);
+    expect(bytes).toBeLessThanOrEqual(8192);
+  });
+
   it('prefers the options for a loop to its pragma, and its pragma to the global strategy', () => {
     const marked = (text: string) => text.replace('  for (int k', '_Pragma("kerngrad checkpoint") $&');
     expect(asian({ loopStrategy: 'store' }, marked).strategies).toEqual(['checkpoint']);

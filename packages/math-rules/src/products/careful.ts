@@ -1,4 +1,4 @@
-import { isShared, memoryOf, type Place } from '@kerngrad/analysis';
+import { affineIn, cachedInModule, definitionsIn, isShared, memoryOf, tripBound, type Place } from '@kerngrad/analysis';
 import {
   DOUBLE,
   SerialMap,
@@ -14,6 +14,8 @@ import {
   lookup,
   mapOps,
   newValue,
+  operandOf,
+  outlineOf,
   pointee,
   sameType,
   sizeOf,
@@ -30,6 +32,24 @@ const MOST_KEPT_BYTES = 32;
 
 /** A private array that is larger than this is in memory, and not in registers, whoever gets its address. */
 const LARGEST_IN_REGISTERS = 256;
+
+/** The objects that a loop of unknown length steps through, such as tapes. They are in memory however small they are. */
+const steppedThrough = cachedInModule((module: Module, func: Func): ReadonlySet<Value> => {
+  function isOpenCounter(value: Value): boolean {
+    const op = definitionsIn(func).get(value);
+    return op?.kind === 'loop' && tripBound(op) === undefined;
+  }
+  const steps = outlineOf(func.body).filter(
+    (op) => op.kind === 'element' && [...affineIn(func)(operandOf(op, 1)).terms.keys()].some(isOpenCounter),
+  );
+  return new Set(
+    steps.flatMap((op) =>
+      memoryOf(module, func)
+        .placesOf(operandOf(op))
+        .map(({ root }) => root.value),
+    ),
+  );
+});
 
 /** The operations of a run that `outputs` come from, as far back as `canRepeat` allows, and what they take from outside. */
 function sliceOf(run: Run, outputs: readonly Value[], canRepeat: (op: Op) => boolean) {
@@ -105,7 +125,8 @@ export function carefulCopy(
   const memory = memoryOf(module, func);
   function isInMemory(place: Place): boolean {
     const { value, space } = place.root;
-    if (space === 'private') return sizeOf(pointee(value)) > LARGEST_IN_REGISTERS;
+    if (space === 'private')
+      return sizeOf(pointee(value)) > LARGEST_IN_REGISTERS || steppedThrough(module, func).has(value);
     const isKernelArray = func.kind === 'kernel' && func.params.some((p) => p.value === value && p.passing === 'value');
     return space === 'global' || isShared(place) || isKernelArray;
   }
