@@ -113,8 +113,8 @@ interface Context {
 }
 
 /**
- * The function that computes a run's outputs again, with the products as they are defined, and in double, where the
- * derivatives of floats neither overflow nor underflow.
+ * The function that computes a run's outputs again, with the products as they are defined, and in double if it
+ * divides, since a quotient of floats can overflow on the way.
  */
 export function carefulCopy(
   { module, func, derived, outlives }: Context,

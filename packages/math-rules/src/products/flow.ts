@@ -1,6 +1,6 @@
+import { closure } from '@kerngrad/analysis';
 import {
   SerialMap,
-  SerialSet,
   at,
   carriedBy,
   isFloat,
@@ -34,12 +34,12 @@ export function propagates(op: Op, index: number): boolean {
 /** The results of products, and every value that these propagate to. */
 export function derivedFromProducts(body: Region): ReadonlySet<Operand> {
   const successors = new SerialMap<Value, Value[]>();
-  const pending: Value[] = [];
+  const products: Value[] = [];
   function link(from: Operand, to: Value | undefined): void {
     if (to && isValue(from) && isFloat(from.type) && !successors.get(from)?.push(to)) successors.set(from, [to]);
   }
   walk(body, (op) => {
-    if (isProduct(op)) return void pending.push(resultOf(op));
+    if (isProduct(op)) return void products.push(resultOf(op));
     if (op.kind === 'if') {
       for (const { yields } of op.regions) op.results.forEach((result, i) => link(at(yields, i), result));
     } else if (op.kind === 'loop') {
@@ -52,11 +52,5 @@ export function derivedFromProducts(body: Region): ReadonlySet<Operand> {
       op.operands.forEach((operand, i) => propagates(op, i) && link(operand, op.results[0]));
     }
   });
-  const derived = new SerialSet<Operand>();
-  for (let value = pending.pop(); value; value = pending.pop()) {
-    if (derived.has(value)) continue;
-    derived.add(value);
-    for (const successor of successors.get(value) ?? []) pending.push(successor);
-  }
-  return derived;
+  return closure(products, (value) => successors.get(value) ?? []);
 }
