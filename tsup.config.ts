@@ -21,6 +21,7 @@ export default defineConfig({
   entry: { ...exported, 'bin/main': 'packages/cli/src/main.ts' },
   format: 'esm',
   target: 'node20',
+  loader: { '.cuh': 'text', '.h': 'text' },
   // One copy of each package, whichever entries share it, so that `instanceof CompileError` holds across them.
   splitting: true,
   noExternal: [/^@kerngrad\//],

@@ -2,6 +2,12 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  plugins: [
+    {
+      name: 'headers-as-text',
+      transform: (text, path) => (/\.(cuh|h)$/.test(path) ? `export default ${JSON.stringify(text)};` : undefined),
+    },
+  ],
   test: {
     include: ['**/*.test.ts'],
     exclude: ['**/node_modules/**', '**/dist/**', '.*/**'],

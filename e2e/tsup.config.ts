@@ -6,6 +6,7 @@ export default defineConfig({
   format: 'esm',
   outExtension: () => ({ js: '.mjs' }),
   target: 'node20',
+  loader: { '.cuh': 'text', '.h': 'text' },
   splitting: false,
   noExternal: [/./],
   banner: {

@@ -1,0 +1,10 @@
+// A C++ header is imported as its text. tsup, vitest and import-headers.js each know how.
+declare module '*.cuh' {
+  const text: string;
+  export default text;
+}
+
+declare module '*.h' {
+  const text: string;
+  export default text;
+}
