@@ -1,5 +1,5 @@
 /** Runs applications. Its bundle needs only Node and a compiler. */
-import { chooseRunner, RUNNER_KINDS, withWorkspace, type RunnerKind } from '@kerngrad/check';
+import { chooseRunner, RUNNER_KINDS, withTempFolder, type RunnerKind } from '@kerngrad/check';
 import { Argument, Command, Option } from 'commander';
 import { join, resolve } from 'node:path';
 import { E2E_FOLDER } from '../src/cases';
@@ -17,8 +17,8 @@ const print = (text: string) => void process.stdout.write(text);
 
 async function run(names: readonly string[], { small = false, output, ...flags }: Flags): Promise<void> {
   const chosen = APPLICATIONS.filter(({ name }) => names.length === 0 || names.includes(name));
-  await withWorkspace(async (workspace) => {
-    const runner = await chooseRunner(workspace, flags.runner);
+  await withTempFolder(async (tempFolder) => {
+    const runner = await chooseRunner(tempFolder, flags.runner);
     for (const application of chosen) {
       const folder = resolve(process.env['INIT_CWD'] ?? '', output, application.name);
       const passed = await runApplication(application, { runner, small, folder, print });

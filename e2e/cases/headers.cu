@@ -28,7 +28,7 @@ __global__ void compared_with_nan(const float* x, float* y) {
   y[threadIdx.x] = (__hne(h, zero) ? 2 * v : 3 * v) * (h != zero && __hneu(h, zero) ? 5 : 7);
 }
 
-// The arguments are converted to int, which has no slope.
+// The arguments are converted to int, which has no derivative.
 // case { args: { x: '[2] 2.5, 4.5' }, gradient: { x: '3, 4' } }
 __global__ void maximum_of_ints(const float* x, float* y) {
   float v = x[threadIdx.x];

@@ -59,7 +59,7 @@ __global__ void wide_tiles(const double* x, double* y) {
   y[i] *= 1 + tile.any(i == 200) + 2 * tile.all(i != 300);
 }
 
-// The tiles of a block leave early, take other branches and make other numbers of trips.
+// The tiles of a block leave early, take other branches and make other numbers of iterations.
 // case { args: { n: 512, threads: 256 }, racecheckSkips: ['primal'] }
 __global__ void wide_tiles_apart(const double* x, double* y) {
   __shared__ cg::block_tile_memory<256> scratch;

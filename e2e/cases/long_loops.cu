@@ -1,8 +1,8 @@
-// Trip counts far past what a tape could hold, with one generated kernel for all of them.
+// Iteration counts far past what a tape could hold, with one generated kernel for all of them.
 // defaults { args: { n: 3 }, tolerance: 1e-9, dotTolerance: 1e-11, each: { steps: [0, 1, 33, 1025, 20000] } }
 #include "thread.cuh"
 
-// A new input enters every trip, so the loop cannot be taken in forward mode.
+// A new input enters every iteration, so the loop cannot be taken in forward mode.
 // case { args: { force: '[97]' } }
 __global__ void driven(int n, int steps, const double* x, const double* force, double* y) {
   THREAD(i);
@@ -48,7 +48,7 @@ __global__ void long_with_barriers(int n, int steps, const double* x, double* y)
   y[t] = v;
 }
 
-// Room for a few trips only, so that runs are replayed many times over. The forward loop leaves the first checkpoints.
+// Room for a few iterations only, so that runs are replayed many times over. The forward loop leaves the first checkpoints.
 // case { tapeBytes: 160, args: { force: '[97]' }, each: { steps: [5, 6, 11, 400] } }
 // case { name: 'least room', tapeBytes: 36, args: { force: '[97]' }, each: { steps: [1, 2, 30] } }
 __global__ void cramped(int n, int steps, const double* x, const double* force, double* y) {

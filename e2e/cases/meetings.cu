@@ -84,7 +84,7 @@ __global__ void volatile_halves(int n, int first, const double* x, double* y) {
   y[t] = v;
 }
 
-// The shuffle that ends one trip meets the one that starts the next.
+// The shuffle that ends one iteration meets the one that starts the next.
 // case { name: 'split', args: { group: 1 }, fails: 'threads on different paths meet' }
 // case { name: 'together', args: { group: 32 } }
 __global__ void across_a_trip_with_a_barrier(int n, int group, const double* x, double* y) {

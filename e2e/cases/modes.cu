@@ -26,7 +26,7 @@ __global__ void in_place(int n, int steps, double k, double* u, double* scratch)
   for (int s = 0; s < steps; s++) u[i] = 0.5 * u[i] + scratch[3 * i + s] * cos(u[i]);
 }
 
-// The batch decides how many trips there are.
+// The batch decides how many iterations there are.
 // case { wrt: ['k', 'x'], of: ['y'], loopStrategy: 'checkpoint', tapeBytes: 256 }
 __global__ void long_loop(int n, double k, const double* x, double* y) {
   THREAD(i);
@@ -172,7 +172,7 @@ __global__ void stored_outside_a_range(const double* x, double* y) {
     if (unsigned(1 - t) >= 1u) y[2 * j + t] = x[2 * j + t];
 }
 
-// case { refused: 'several trips' }
+// case { refused: 'several iterations' }
 __global__ void stored_on_every_trip(int n, const double* x, double* y) {
   THREAD(i);
   for (int j = 0; j < n; j++) y[i] = x[j];

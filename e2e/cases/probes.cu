@@ -2,7 +2,7 @@
 
 #define EACH int i = blockIdx.x * blockDim.x + threadIdx.x; if (i >= n) return
 
-// Smooth functions whose branches have the right value and the wrong slope. The check names the point and the line.
+// Smooth functions whose branches have the right value and the wrong derivative. The check names the point and the line.
 
 // case { args: { n: 2, threads: 1 }, grid: 1, fails: 'at x\\[1\\] = 0 \\(with x\\[0\\] = 0\\.\\d+\\), the tangent of y\\[1\\] by x\\[1\\] is 0,.*\\n.*probes.cu:10\\b' }
 __global__ void guard_at_rest(int n, const double* x, double* y) {
@@ -65,7 +65,7 @@ __device__ double rotated(Vector w, Vector v) {
   return v.x * cos(angle) + (w.y * v.z - w.z * v.y) * sin(angle) / angle + w.x * along * (1 - cos(angle));
 }
 
-// Kinks, jumps and poles have no slope to get wrong.
+// Kinks, jumps and poles have no derivative to get wrong.
 
 // case { args: { y: '[12 * n]' }, tolerance: 1e-9 }
 __global__ void kinks_and_jumps(int n, const double* x, const double* z, double* y) {
@@ -91,13 +91,13 @@ __global__ void limiters(int n, const double* x, double* y) {
   y[3 * i + 2] = a * b * (a + b) / (a * a + b * b + 1e-30);
 }
 
-// Where both are zero the two arms agree, but only by chance.
+// Where both are zero the two branches agree, but only by chance.
 __global__ void masked_by_zero(int n, const double* w, const double* x, double* y) {
   EACH;
   y[i] = w[i] != 0 ? x[i] : 0;
 }
 
-// Its slope at zero is 0, though differences come near that only at absurd steps.
+// Its derivative at zero is 0, though differences come near that only at absurd steps.
 // case { tolerance: 1e-9 }
 __global__ void nearly_linear(int n, const double* x, double* y) {
   EACH;

@@ -213,7 +213,7 @@ __global__ void overflowing_divisor(int n, const double* x, const double* w, dou
   y[i] += __drcp_rn(1 + exp2(-x[i]));
 }
 
-// The quotient is 0 here, and with it the slope in the divisor, but not the second derivative.
+// The quotient is 0 here, and with it the derivative in the divisor, but not the second derivative.
 // case { args: { x: '[n] 0' }, with: { order: 2 }, modes: ['reverse'] }
 __global__ void swish_at_zero(int n, const double* x, double* y) {
   THREAD(i);

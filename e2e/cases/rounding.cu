@@ -1,4 +1,4 @@
-// Rounding by a magic constant has slope 0. A number that only travels as an integer is refused.
+// Rounding by a magic constant has derivative 0. A number that only travels as an integer is refused.
 // defaults { args: { n: 3, x: '0.3, 5.2, -10.4' }, gradient: { x: 1 } }
 #include <cuda_fp16.h>
 #include "thread.cuh"
@@ -54,7 +54,7 @@ __global__ void ordinary_offset(int n, const float* x, float* y) {
   y[i] = (x[i] + 273.15f) - 273.15f;
 }
 
-// Floors, quantisers and indices have slope 0, and the remainder has the rest.
+// Floors, quantisers and indices have derivative 0, and the remainder has the rest.
 // case { gradient: { x: 1048577 } }
 __global__ void plain_integers(int n, const double* x, double* y) {
   THREAD(i);

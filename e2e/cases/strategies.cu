@@ -132,7 +132,7 @@ __global__ void underflows(int n, int steps, const double* x, double* y) {
   y[i] = sum;
 }
 
-// Going backwards doubles the rounding error on every trip, and the adjoint must say so.
+// Going backwards doubles the rounding error on every iteration, and the adjoint must say so.
 // case { loopStrategy: 'invert', args: { n: 3, steps: 200 }, fails: 'drifted too far' }
 __global__ void forgets(int n, int steps, const double* x, double* y) {
   THREAD(i);

@@ -1,4 +1,4 @@
-// Warps that play different parts, and meet at the block's barrier in each arm.
+// Warps that play different parts, and meet at the block's barrier in each branch.
 // defaults { args: { n: 64, threads: 64 } }
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;

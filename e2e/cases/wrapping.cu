@@ -1,4 +1,4 @@
-// Unsigned indices that sizes known only at run time wrap round, so that two trips or two threads reach one element.
+// Unsigned indices that sizes known only at run time wrap round, so that two iterations or two threads reach one element.
 
 // defaults { grid: 1, block: 4, args: { n: 3, x: '[12]', y: '[64]' } }
 

@@ -2,9 +2,9 @@ import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { withWorkspace, type Workspace } from '@kerngrad/check';
+import { withTempFolder, type TempFolder } from '@kerngrad/check';
 import { doJob, type Job } from './jobs';
-import { EMPTY_REPORT, joinReports, summarise, type Report } from './report';
+import { EMPTY_REPORT, joinReports, summarize, type Report } from './report';
 
 const USAGE = `Differentiates random programs and compares them with dual numbers and with differences.
 
@@ -69,7 +69,7 @@ function ask(worker: ChildProcess, job: Job): Promise<Report> {
 
 /** Hands each job to the next free worker, until the deadline. `onProgress` is given all the results so far. */
 async function runJobs(
-  workspace: Workspace,
+  tempFolder: TempFolder,
   jobs: readonly Job[],
   deadline = Infinity,
   onProgress?: (total: Report) => void,
@@ -80,7 +80,8 @@ async function runJobs(
   async function serve(): Promise<void> {
     let worker: ChildProcess | undefined;
     for (let job; Date.now() < deadline && (job = queue.shift());) {
-      if (!worker?.connected) worker = workspace.start(process.execPath, args, ['ignore', 'inherit', 'inherit', 'ipc']);
+      if (!worker?.connected)
+        worker = tempFolder.start(process.execPath, args, ['ignore', 'inherit', 'inherit', 'ipc']);
       const report = await ask(worker, job);
       for (const { number, signature, isFault, file, text } of report.cases) {
         save(file, text);
@@ -100,7 +101,7 @@ function save(file: string, text: string): void {
   writeFileSync(join(flags.out, file), text);
 }
 
-async function campaign(workspace: Workspace): Promise<void> {
+async function campaign(tempFolder: TempFolder): Promise<void> {
   const first = numberFlag('first', 0);
   const count = numberFlag('count', 1);
   const batch = numberFlag('batch', 1);
@@ -115,8 +116,8 @@ async function campaign(workspace: Workspace): Promise<void> {
   const noun = flags.readers ? 'damaged inputs' : 'programs';
   const seconds = () => Math.round((Date.now() - start) / 1000);
   const summary = (total: Report) =>
-    `${summarise(total, noun)}\nFrom number ${first}, on the ${device.toUpperCase()}, in ${seconds()} s.`;
-  const report = await runJobs(workspace, batches, start + 1000 * numberFlag('seconds', 1), (total) => {
+    `${summarize(total, noun)}\nFrom number ${first}, on the ${device.toUpperCase()}, in ${seconds()} s.`;
+  const report = await runJobs(tempFolder, batches, start + 1000 * numberFlag('seconds', 1), (total) => {
     const faultCount = total.cases.filter(({ isFault }) => isFault).length;
     console.error(`${total.inputs} of ${count} ${noun} in ${seconds()} s, with ${faultCount} faults`);
     save('summary.txt', `${summary(total)}\n`);
@@ -129,9 +130,9 @@ async function campaign(workspace: Workspace): Promise<void> {
   const cuts = faults
     .filter((fault) => faults.filter(({ signature }) => signature === fault.signature).indexOf(fault) < shrinks)
     .map(({ number }): Job => ({ task: 'shrink', device, numbers: [number] }));
-  await runJobs(workspace, cuts);
+  await runJobs(tempFolder, cuts);
 }
 
 if (flags.help) console.log(USAGE);
 else if (flags.worker) process.on('message', (job: Job) => process.send?.(doJob(job)));
-else await withWorkspace(campaign);
+else await withTempFolder(campaign);

@@ -70,12 +70,12 @@ export function faultsIn(
 
   /** Of a scratch array, only what the primal assigns first may change, and that has no gradient. */
   function restored(gradient: Float64Array): string[] {
-    const lasting = (each: RealParameter) =>
+    const persistent = (each: RealParameter) =>
       scratch.includes(each.name)
         ? activeIndices(kernel, each).filter((i) => gradient[i] !== 0 && !variant.keepSeeds)
         : indicesOf(each);
     const changed = [
-      ...kernel.reals.flatMap((each) => firstMismatch(each.name, lasting(each), plane(0), inputs.values)),
+      ...kernel.reals.flatMap((each) => firstMismatch(each.name, persistent(each), plane(0), inputs.values)),
       ...(scratch.includes('marks') ? [] : marks(MARKS)),
     ];
     return changed.map((fault) => `not restored: ${fault}`);

@@ -26,7 +26,7 @@ export interface Unit {
 /** The memory that a launch left, or why there is none. */
 export type Result = Float64Array | { readonly failure: 'does not compile' | 'crashes'; readonly detail: string };
 
-const MOST_BYTES = 1 << 21;
+const MAX_BYTES = 1 << 21;
 
 /**
  * Runs the launches in `inputs` from the byte that its argument names, and appends each one's memory to `results`.
@@ -39,10 +39,10 @@ static int *marks, *table;
 static void* tape;
 const unsigned long long tape_bytes = 1 << 27;
 int main(int, char** argv) {
-  memory = (double*)allocate(${MOST_BYTES}), marks = (int*)memory, table = (int*)allocate(4 * ${INPUT_LENGTH});
+  memory = (double*)allocate(${MAX_BYTES}), marks = (int*)memory, table = (int*)allocate(4 * ${INPUT_LENGTH});
   tape = allocate(tape_bytes);
-  races::begin(memory, ${MOST_BYTES});
-  static char record[${MOST_BYTES}];
+  races::begin(memory, ${MAX_BYTES});
+  static char record[${MAX_BYTES}];
   int entries[${INPUT_LENGTH}];
   for (int i = 0; i < ${INPUT_LENGTH}; i++) entries[i] = (i * i + i / 3 + 5) % 16;
   copy(table, entries, sizeof entries);

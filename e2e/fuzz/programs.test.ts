@@ -41,7 +41,7 @@ it.each(['forward', 'reverse'] as const)('both references catch a slightly wrong
   expect(details).toContainEqual(expect.stringMatching(/by dual numbers.*by differences/));
 });
 
-/** An expression in `p`, its slope worked out by hand, and whether differences can tell it at 0. */
+/** An expression in `p`, its derivative worked out by hand, and whether differences can tell it at 0. */
 const BY_HAND: readonly [string, (p: number) => number, boolean][] = [
   ['fmax(p, 0.0)', (p) => (p === 0 ? 0.5 : Number(p > 0)), true],
   ['fmax(fmax(p, 0.0), 0.0)', (p) => (p === 0 ? 0.25 : Number(p > 0)), false],
@@ -50,7 +50,7 @@ const BY_HAND: readonly [string, (p: number) => number, boolean][] = [
   ['1e8 * expm1(p - 19.0)', (p) => 1e8 * Math.exp(p - 19), true],
 ];
 
-it('the oracle gives slopes that were worked out by hand', () => {
+it('the oracle gives derivatives that were worked out by hand', () => {
   const { kernel: first } = trialFor(1);
   const used = parametersFor(32).filter(({ name }) => name === 'x' || name === 'out');
   const runs = BY_HAND.map(([expression, slope, isTold], i) => {

@@ -58,7 +58,7 @@ const listed = (counts: Counts, note: (key: string) => string = () => '') =>
     .toSorted()
     .map((key) => `    ${row(counts[key] ?? 0, key + note(key))}`);
 
-export function summarise(
+export function summarize(
   { inputs, compared, skipped, features, comparedFeatures, cases }: Report,
   noun: string,
 ): string {

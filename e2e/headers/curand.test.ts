@@ -1,14 +1,14 @@
 // cuRAND's own header runs on the host. It is found in the toolkit, or through CPATH.
-import { Workspace } from '@kerngrad/check';
+import { TempFolder } from '@kerngrad/check';
 import { differentiate } from '@kerngrad/cli';
 import { afterAll, describe, expect, it } from 'vitest';
 
-const workspace = new Workspace();
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
 
 const HEADER = '#define QUALIFIERS static inline __host__ __device__\n#include <curand_kernel.h>\n';
-const probe = workspace.write(workspace.freshPath('probe') + '.cu', HEADER);
-const hasCurand = (await workspace.run('nvcc', ['-M', probe])).ok;
+const probe = tempFolder.write(tempFolder.freshPath('probe') + '.cu', HEADER);
+const hasCurand = (await tempFolder.run('nvcc', ['-M', probe])).ok;
 
 /** Each draw is a double. Those of one kind follow those of another, so that the state's spares are used and dropped. */
 const EVERY_STATE = `curand(&g) * 1e-9; curand_uniform(&g); curand_log_normal(&g, m, s); curand_uniform_double(&g);
@@ -24,7 +24,7 @@ const STATES = {
   curandStatePhilox4_32_10: `${EVERY_STATE}; curand4(&g).w * 1e-9; curand_uniform4(&g).z; curand_normal4(&g).w;
     curand_uniform2_double(&g).y; curand_log_normal4(&g, m, s).z`,
 };
-const TRIPS = 3;
+const ITERATIONS = 3;
 
 const functionFor = ([state, draws]: readonly [string, string]) => `
 __device__ void draw_${state}(int trips, double m, double s, double* y) {
@@ -36,12 +36,12 @@ __device__ void draw_${state}(int trips, double m, double s, double* y) {
 
 /** Prints the primal, the tangent's copy of it, the tangent, and a difference, for a step of 1 in m and of 2 in s. */
 const mainFor = ([state, draws]: readonly [string, string]) => `{
-  const int count = ${TRIPS * draws.split(';').length + 1};
+  const int count = ${ITERATIONS * draws.split(';').length + 1};
   double y[count], copy[count], y_d[count], up[count], down[count], step = 1.0 / 512;
-  draw_${state}(${TRIPS}, 0.3, 0.5, y);
-  draw_${state}(${TRIPS}, 0.3 + step, 0.5 + 2 * step, up);
-  draw_${state}(${TRIPS}, 0.3 - step, 0.5 - 2 * step, down);
-  draw_${state}_d(${TRIPS}, 0.3, 1, 0.5, 2, copy, y_d);
+  draw_${state}(${ITERATIONS}, 0.3, 0.5, y);
+  draw_${state}(${ITERATIONS}, 0.3 + step, 0.5 + 2 * step, up);
+  draw_${state}(${ITERATIONS}, 0.3 - step, 0.5 - 2 * step, down);
+  draw_${state}_d(${ITERATIONS}, 0.3, 1, 0.5, 2, copy, y_d);
   for (int i = 0; i < count; i++) printf("%.17g %.17g %.17g %.17g\\n", y[i], copy[i], y_d[i], (up[i] - down[i]) / (2 * step));
 }`;
 
@@ -51,12 +51,12 @@ describe.skipIf(!hasCurand)("cuRAND's header, with nvcc", () => {
     const { code } = differentiate({ path: 'draws.cu', text: source }, { modes: ['forward'], wrt: ['m', 's'] });
     const onHost = (source + code).replaceAll('__device__', '__host__ __device__');
     const main = `#include <stdio.h>\nint main() { ${Object.entries(STATES).map(mainFor).join('\n')} }`;
-    const executable = workspace.freshPath('draws');
-    const file = workspace.write(`${executable}.cu`, HEADER + onHost + main);
-    const built = await workspace.run('nvcc', ['-std=c++17', '-w', '-arch=compute_80', file, '-o', executable]);
+    const executable = tempFolder.freshPath('draws');
+    const file = tempFolder.write(`${executable}.cu`, HEADER + onHost + main);
+    const built = await tempFolder.run('nvcc', ['-std=c++17', '-w', '-arch=compute_80', file, '-o', executable]);
     expect(built).toEqual({ ok: true, output: '' });
 
-    const lines = (await workspace.run(executable, [])).output.trim().split('\n');
+    const lines = (await tempFolder.run(executable, [])).output.trim().split('\n');
     const rows = lines.map((line) => line.split(' ').map(Number));
     expect(rows.filter(([, , slope]) => slope !== 0).length).toBeGreaterThan(50);
     const isNear = (a = NaN, b = NaN, tolerance = 0) => Math.abs(a - b) <= tolerance * Math.max(1, Math.abs(b));

@@ -1,14 +1,14 @@
 // The front end reads a prelude in place of CUDA's headers, and the CPU runner has stand-ins for them. Each is held to
 // the other, and both to the real headers where nvcc is installed.
-import { Workspace, cpuRunner, hasNvcc } from '@kerngrad/check';
+import { TempFolder, cpuRunner, hasNvcc } from '@kerngrad/check';
 import { differentiate } from '@kerngrad/cli';
 import { readModule } from '@kerngrad/frontend';
 import { at } from '@kerngrad/ir';
 import { afterAll, describe, expect, it } from 'vitest';
 import { GROUPS, INCLUDES, LAID_OUT, TYPED, VARIABLES, type Group } from './expressions';
 
-const workspace = new Workspace();
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
 
 const HEAD = [...INCLUDES, 'stdio.h'].map((name) => `#include <${name}>\n`).join('');
 
@@ -67,7 +67,7 @@ const LABELS = GROUPS.flatMap(({ points, expressions, tolerance }) =>
 );
 
 async function valuesFrom(executable: string, ...args: string[]): Promise<number[]> {
-  const { output } = await workspace.run(executable, args);
+  const { output } = await tempFolder.run(executable, args);
   const values = output.trim().replaceAll('inf', 'Infinity').split('\n').map(Number);
   expect(values.length).toBe(LABELS.length);
   return values;
@@ -95,8 +95,8 @@ async function runOnCpu() {
   const { code } = differentiate({ path: 'values.cu', text: source }, options);
   const tangents = GROUPS.map((group) => printing(group, `${group.name}_d(a, b, y, y_d)`)).join('\n');
   const main = `int main(int count, char**) { if (count > 1) { ${tangents} } else { ${primals} } }`;
-  const executable = workspace.freshPath('stand-ins');
-  const runner = await cpuRunner(workspace, { flags: ['-O0'] });
+  const executable = tempFolder.freshPath('stand-ins');
+  const runner = await cpuRunner(tempFolder, { flags: ['-O0'] });
   const { output } = await runner.compile(source + types + code + main, [], executable);
   expect(errorsIn(output)).toEqual([]);
   return { standIns: await valuesFrom(executable), prelude: await valuesFrom(executable, 'tangents') };
@@ -110,13 +110,13 @@ it('the prelude and the stand-ins give the same types and values', async () => {
   expect(differences(prelude, standIns)).toEqual([]);
 });
 
-describe.skipIf(!(await hasNvcc(workspace)))("CUDA's headers, with nvcc", () => {
+describe.skipIf(!(await hasNvcc(tempFolder)))("CUDA's headers, with nvcc", () => {
   it('give the types and the values that the prelude does', async () => {
-    const executable = workspace.freshPath('real');
+    const executable = tempFolder.freshPath('real');
     const source = HEAD + WIDEN + GROUPS.map((group) => functionOf(group, '')).join('');
-    const file = workspace.write(`${executable}.cu`, `${source}${types}int main() { ${primals} }`);
+    const file = tempFolder.write(`${executable}.cu`, `${source}${types}int main() { ${primals} }`);
     const flags = ['-std=c++17', '-w', '-arch=compute_80', '--expt-relaxed-constexpr'];
-    const { output } = await workspace.run('nvcc', [...flags, file, '-o', executable]);
+    const { output } = await tempFolder.run('nvcc', [...flags, file, '-o', executable]);
     expect(errorsIn(output)).toEqual([]);
     expect(differences((await (onCpu ??= runOnCpu())).prelude, await valuesFrom(executable))).toEqual([]);
   });

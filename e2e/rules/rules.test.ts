@@ -51,7 +51,7 @@ void show(double tangent, double adjoint, double reference) { printf("%.17g %.17
 const literal = (value: number) =>
   Number.isNaN(value) ? 'NAN' : Object.is(value, -0) ? '-0.0' : value.toExponential();
 
-/** Prints one line with, for each variable, the slope by both modes and by the reference. */
+/** Prints one line with, for each variable, the derivative by both modes and by the reference. */
 function statement(probe: Probe): string {
   const { type, point, reference } = probe;
   const name = lookup(NAMES, definition(probe));
@@ -81,12 +81,12 @@ describe('the built-in rules', () => {
     ).split('\n');
   });
 
-  it.each(PRECISIONS)('give the reference’s slopes in %s, in both modes', (precision) => {
+  it.each(PRECISIONS)('give the reference’s derivatives in %s, in both modes', (precision) => {
     const faults = PROBES.flatMap(({ call, type, point, reference }, i) =>
       point.flatMap((_, variable) => {
         const [tangent = NaN, adjoint = NaN, expected = NaN] =
           lines[i]?.split(',')[variable]?.split(' ').map(Number) ?? [];
-        // Differences have an absolute error, and a promised slope has none.
+        // Differences have an absolute error, and a promised derivative has none.
         const allowed = TOLERANCE[type] * (Math.abs(expected) + (typeof reference === 'string' ? 1e-2 : 0));
         const agrees = [tangent, adjoint].every((slope) => Math.abs(slope - expected) <= allowed);
         return agrees || type !== precision ? [] : [{ call, point, variable, tangent, adjoint, expected }];

@@ -79,7 +79,7 @@ export const BENCHMARKS: readonly Benchmark[] = [
 ];
 
 /** The geometric mean of the adjoints' times over their baselines'. */
-export function summarise(results: readonly BenchResult[]): string {
+export function summarize(results: readonly BenchResult[]): string {
   const logs = results.flatMap(({ timings: { adjoint, baseline } }) =>
     adjoint && baseline ? Math.log(adjoint.milliseconds / baseline.milliseconds) : [],
   );

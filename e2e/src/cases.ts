@@ -1,7 +1,7 @@
 /** Reads the cases, which are comments in the `.cu` files under `e2e/cases`. `e2e/README.md` describes them. */
 import { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from '@kerngrad/check';
 import type { DifferentiateOptions } from '@kerngrad/cli';
-import { misuse, type Location } from '@kerngrad/ir';
+import { usageError, type Location } from '@kerngrad/ir';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -95,7 +95,7 @@ function expand(file: string, layers: readonly Fields[], kernel: string | undefi
     const options = Object.fromEntries(chosen.filter(([key]) => EXTRAS.has(key)));
     const { grid, block, ...args } = Object.fromEntries(chosen.filter(([key]) => !EXTRAS.has(key)));
     const spec = mergeSpecs(specBeside(source) ?? DEFAULTS, ...specs, toSpec({ grid, block, args }));
-    const chosenKernel = spec.kernel ?? kernel ?? misuse('this case has no function after it', undefined, location);
+    const chosenKernel = spec.kernel ?? kernel ?? usageError('this case has no function after it', undefined, location);
     const stem = relative(CASES_FOLDER, file).replace(/\.cu$/, '');
     const words = [
       `${stem}/${chosenKernel}`,
@@ -136,7 +136,7 @@ export function readCases(filters: readonly string[] = []): Case[] {
   const files = readdirSync(CASES_FOLDER, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.cu'));
   const cases = files.sort().flatMap((name) => casesIn(join(CASES_FOLDER, name)));
   const repeated = cases.find(({ name }, i) => cases.findIndex((other) => other.name === name) !== i);
-  if (repeated) misuse(`two cases are named ${repeated.name}`, "give one of them a 'name'");
+  if (repeated) usageError(`two cases are named ${repeated.name}`, "give one of them a 'name'");
   return cases.filter(({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
 }
 

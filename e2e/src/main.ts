@@ -7,15 +7,15 @@ import {
   formatBench,
   parseObject,
   RUNNER_KINDS,
-  withWorkspace,
+  withTempFolder,
 } from '@kerngrad/check';
-import type { BenchResult, Runner, RunnerKind, Workspace } from '@kerngrad/check';
-import { at, misuse } from '@kerngrad/ir';
+import type { BenchResult, Runner, RunnerKind, TempFolder } from '@kerngrad/check';
+import { at, usageError } from '@kerngrad/ir';
 import { Command, Option } from 'commander';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { BENCHMARKS, prepare, summarise, type Benchmark } from './benchmarks';
+import { BENCHMARKS, prepare, summarize, type Benchmark } from './benchmarks';
 import { readCases, withOptions, type Case } from './cases';
 import { startCases, type Outcome, type SuiteOptions } from './suite';
 import { batch, describeError } from './units';
@@ -32,9 +32,9 @@ interface CaseFlags {
 
 const print = (line: string) => process.stdout.write(`${line}\n`);
 
-async function suiteOptions(workspace: Workspace, flags: CaseFlags, manyPrograms: boolean): Promise<SuiteOptions> {
-  const chosen = await chooseRunner(workspace, flags.runner, { manyPrograms });
-  const referenceRunner = chosen.kind === 'cpu' ? chosen : await cpuRunner(workspace, { manyPrograms });
+async function suiteOptions(tempFolder: TempFolder, flags: CaseFlags, manyPrograms: boolean): Promise<SuiteOptions> {
+  const chosen = await chooseRunner(tempFolder, flags.runner, { manyPrograms });
+  const referenceRunner = chosen.kind === 'cpu' ? chosen : await cpuRunner(tempFolder, { manyPrograms });
   if (!flags.sanitize) return { runner: chosen, referenceRunner };
   const isGpu = chosen.kind === 'gpu';
   const tools = ['memcheck', 'racecheck', 'synccheck'].map((tool) => [
@@ -45,7 +45,7 @@ async function suiteOptions(workspace: Workspace, flags: CaseFlags, manyPrograms
     '1',
   ]);
   const compilerFlags = isGpu ? ['-lineinfo'] : ['-g1', '-fsanitize=address,undefined', '-fno-sanitize-recover=all'];
-  const runner = await chooseRunner(workspace, chosen.kind, { manyPrograms, flags: compilerFlags });
+  const runner = await chooseRunner(tempFolder, chosen.kind, { manyPrograms, flags: compilerFlags });
   return { runner, referenceRunner, sanitizers: isGpu ? tools : [[]] };
 }
 
@@ -55,8 +55,8 @@ interface Report extends Outcome {
 }
 
 async function runHere(cases: readonly Case[], flags: CaseFlags, report: (outcome: Report) => unknown): Promise<void> {
-  await withWorkspace(async (workspace) => {
-    const options = await suiteOptions(workspace, flags, new Set(cases.map(({ source }) => source)).size > 2);
+  await withTempFolder(async (tempFolder) => {
+    const options = await suiteOptions(tempFolder, flags, new Set(cases.map(({ source }) => source)).size > 2);
     const runner = options.runner.description;
     await Promise.all(
       [...startCases(cases, options)].map(async ([{ name }, outcome]) => report({ name, runner, ...(await outcome) })),
@@ -66,7 +66,7 @@ async function runHere(cases: readonly Case[], flags: CaseFlags, report: (outcom
 
 async function runCases(filters: string[], flags: CaseFlags): Promise<void> {
   const cases = flags.with ? withOptions(readCases(filters), flags.with) : readCases(filters);
-  if (cases.length === 0) misuse(`no case's name contains ${filters.join(' or ')}`);
+  if (cases.length === 0) usageError(`no case's name contains ${filters.join(' or ')}`);
   if (flags.list) return cases.forEach(({ name }) => print(name));
   const batches = batch(cases);
   const mine = share;
@@ -108,9 +108,9 @@ async function bench(
   const chosen = BENCHMARKS.filter(
     ({ name, group }) => filters.length === 0 || filters.some((filter) => filter === group || name.includes(filter)),
   );
-  if (chosen.length === 0) misuse(`no benchmark's name contains ${filters.join(' or ')}`);
-  await withWorkspace(async (workspace) => {
-    const runner = await chooseRunner(workspace, flags.runner);
+  if (chosen.length === 0) usageError(`no benchmark's name contains ${filters.join(' or ')}`);
+  await withTempFolder(async (tempFolder) => {
+    const runner = await chooseRunner(tempFolder, flags.runner);
     if (share) return benchHere(runner, at(chosen, share.index));
 
     const workers = startWorkers(chosen.length);
@@ -124,7 +124,7 @@ async function bench(
     if (flags.output !== undefined) writeFileSync(flags.output, benchJson(runner.description, results));
     const main = results.filter((_, i) => at(chosen, i).group === 'main');
     if (flags.plot !== undefined) writeFileSync(flags.plot, benchSvg(runner.description, main));
-    print(formatBench(runner.description, results) + summarise(main));
+    print(formatBench(runner.description, results) + summarize(main));
     process.exitCode = results.some(({ problems }) => problems.length > 0) ? 1 : 0;
   });
 }

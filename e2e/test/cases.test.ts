@@ -1,20 +1,20 @@
-import { chooseRunner, gpuRunner, hasNvcc, Workspace } from '@kerngrad/check';
+import { chooseRunner, gpuRunner, hasNvcc, TempFolder } from '@kerngrad/check';
 import { lookup } from '@kerngrad/ir';
 import { afterAll, describe, expect, it } from 'vitest';
 import { prepare } from '../src/benchmarks';
 import { readCases } from '../src/cases';
 import { startCases } from '../src/suite';
 
-const workspace = new Workspace();
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
 
-const runner = await chooseRunner(workspace, undefined, { manyPrograms: true });
+const runner = await chooseRunner(tempFolder, undefined, { manyPrograms: true });
 const onGpu = runner.kind === 'gpu';
-const nvcc = await hasNvcc(workspace);
+const nvcc = await hasNvcc(tempFolder);
 // Warnings come from nvcc's front end, and -G spares the optimiser, which would take most of the time.
 const secondCompiler =
   nvcc && !onGpu
-    ? gpuRunner(workspace, { name: 'sm_80', architecture: 'sm_80' }, { flags: ['-ptx', '-G'], warns: true })
+    ? gpuRunner(tempFolder, { name: 'sm_80', architecture: 'sm_80' }, { flags: ['-ptx', '-G'], warns: true })
     : undefined;
 
 const cases = readCases();

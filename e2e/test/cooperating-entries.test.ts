@@ -1,5 +1,5 @@
 /** Companions of `__device__` functions whose callers cooperate, which a case's single thread cannot show. */
-import { cpuRunner, Workspace } from '@kerngrad/check';
+import { cpuRunner, TempFolder } from '@kerngrad/check';
 import { differentiate } from '@kerngrad/cli';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 
@@ -29,16 +29,16 @@ int main(int, char** words) {
   });
 }`;
 
-const workspace = new Workspace();
-afterAll(workspace.close);
-const program = workspace.freshPath('entries');
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
+const program = tempFolder.freshPath('entries');
 
 beforeAll(async () => {
   const { code } = differentiate({ path: 'k.cu', text: SOURCE }, { modes: ['reverse'] });
-  expect(await (await cpuRunner(workspace)).compile(SOURCE + code + MAIN, [], program)).toMatchObject({ ok: true });
+  expect(await (await cpuRunner(tempFolder)).compile(SOURCE + code + MAIN, [], program)).toMatchObject({ ok: true });
 }, 120_000);
 
-const run = (threads: number, callers: number) => workspace.run(program, [`${threads}`, `${callers}`]);
+const run = (threads: number, callers: number) => tempFolder.run(program, [`${threads}`, `${callers}`]);
 
 async function gradients(threads: number) {
   const lines = (await run(threads, threads)).output.trim().split('\n');

@@ -51,7 +51,7 @@ describe('the choice of a strategy', () => {
   it('fits the oscillator in the default budget, with one replay at 1000 steps', () => {
     const { tapeBytes, loops } = plan('kernels/oscillator.cu', 'oscillator');
     expect(tapeBytes).toBeLessThanOrEqual(8192);
-    expect(loops.map(({ replays }) => replays)).toEqual(['2 to 32 trips, 3 to 1024, then more']);
+    expect(loops.map(({ replays }) => replays)).toEqual(['2 to 32 iterations, 3 to 1024, then more']);
   });
 
   it('declares no arrays beyond that budget, for the careful path either', () => {
@@ -86,7 +86,7 @@ describe('the choice of a strategy', () => {
     expect(strategies).toContain('store');
   });
 
-  it('refuses a budget that holds no trip, or that no thread can have', () => {
+  it('refuses a budget that holds no iteration, or that no thread can have', () => {
     expect(() => asian({ tapeBytes: 512 * 1024 })).toThrow(/512 KiB of local memory/);
     expect(() => asian({ loopStrategy: 'store', tapeBytes: 4 })).toThrow(/needs \d+ bytes of tape/);
   });
@@ -106,7 +106,7 @@ describe('what goes on a tape', () => {
     expect(values).toEqual(expect.arrayContaining(['hash: invert', 'place: invert']));
   });
 
-  it('has every trip of a loop that min bounds, filled by the forward loop', () => {
+  it('has every iteration of a loop that min bounds, filled by the forward loop', () => {
     const inner = plan('kernels/splat.cu', 'splat').loops.find(({ location }) => location.line === 30);
     expect(inner).toMatchObject({ choice: 'store', bytes: 256 * 4, replays: 2 });
   });

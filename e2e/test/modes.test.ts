@@ -1,5 +1,5 @@
 /** The options of docs/modes.md: their signatures and errors, and that the check catches a fault in each. */
-import { Build, check, cpuRunner, hasNvcc, setUp, subjectOf, Workspace } from '@kerngrad/check';
+import { Build, check, cpuRunner, hasNvcc, setUp, subjectOf, TempFolder } from '@kerngrad/check';
 import { differentiate, type DifferentiateOptions } from '@kerngrad/cli';
 import { readModule } from '@kerngrad/frontend';
 import { at } from '@kerngrad/ir';
@@ -11,18 +11,18 @@ __global__ void ${name}(double k, const double* x, double* y) { y[threadIdx.x] =
 const generate = (text: string, options: DifferentiateOptions) =>
   differentiate({ path: 'k.cu', text }, { wrt: ['k', 'x'], of: ['y'], ...options });
 
-const workspace = new Workspace();
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
 
 describe('signatures', () => {
   const companionsWith = (options: DifferentiateOptions) => generate(kernel('f'), options).manifest.companions;
-  const spell = ({ parameters }: ReturnType<typeof companionsWith>[number]) =>
+  const format = ({ parameters }: ReturnType<typeof companionsWith>[number]) =>
     parameters.map(({ type, name }) => `${type.replaceAll('kerngrad::', '')} ${name}`).join(', ');
 
   it('orders a second derivative, and makes kept seeds const', () => {
     const second = at(companionsWith({ order: 2, keepSeeds: true, withPrimal: true }), -1);
     expect(second).toMatchObject({ name: 'f_b_d', launcher: 'f_b_d_launch', order: 2, withPrimal: true });
-    expect(spell(second)).toBe(
+    expect(format(second)).toBe(
       'double k, double k_d, double* k_b, double* k_b_d, const double* x, const double* x_d, double* x_b, ' +
         'double* x_b_d, double* y, double* y_d, const double* y_b, const double* y_b_d',
     );
@@ -36,7 +36,7 @@ describe('signatures', () => {
       { name: 'f_d_w2_x4', order: 1, width: 2, batch: 4 },
       { name: 'f_b_w2_x4' },
     ]);
-    expect(spell(at(companions, 2))).toBe(
+    expect(format(at(companions, 2))).toBe(
       'Pack<double, 4> k, Pack<Pack<double*, 2>, 4> k_b, const double* x, Pack<double*, 2> x_b, ' +
         'Pack<double*, 4> y, Pack<Pack<double*, 2>, 4> y_b',
     );
@@ -47,7 +47,7 @@ describe('signatures', () => {
 describe('shared work', () => {
   const count = (code: string, call: string) => code.split(call).length - 1;
 
-  it('computes values and slopes once for all directions', () => {
+  it('computes values and derivatives once for all directions', () => {
     for (const mode of ['forward', 'reverse'] as const) {
       const { code } = generate(kernel('f'), { modes: [mode], width: 8, withPrimal: mode === 'reverse' });
       const companion = code.slice(code.indexOf('__global__'));
@@ -108,7 +108,7 @@ describe('check catches', { timeout: 120_000 }, () => {
   });
   const subjects = parts.map(({ subject }) => subject);
   const unit = { source, standalone: source.text, generated: parts.map(({ code }) => code).join('\n'), subjects };
-  const building = cpuRunner(workspace).then((runner) => new Build(runner, unit));
+  const building = cpuRunner(tempFolder).then((runner) => new Build(runner, unit));
 
   it.for(FAULTS.map(([, companion, statement, problem], i) => ({ companion, statement, problem, i })))(
     '$statement in $companion',
@@ -120,7 +120,7 @@ describe('check catches', { timeout: 120_000 }, () => {
 });
 
 it('launches packs from host code, with no warning from nvcc', { timeout: 120_000 }, async ({ skip }) => {
-  if (!(await hasNvcc(workspace))) skip('nvcc is not installed');
+  if (!(await hasNvcc(tempFolder))) skip('nvcc is not installed');
   const text = `template <typename T> ${kernel('f').replaceAll('double', 'T')}`;
   const outputs = [{}, { width: 2, keepSeeds: true }, { batch: { k: 2 }, order: 2 as const }].map(
     (options) => generate(text, { ...options, kernels: ['f<float>'] }).code,
@@ -132,7 +132,7 @@ it('launches packs from host code, with no warning from nvcc', { timeout: 120_00
     f_b_w2<float><<<1, 8>>>(1.0f, {p, p + 1}, p, spaced<2>(p, 8), p, spaced<2>(p, 8));
     f_x2_launch(1, 8, 0, {1, 2}, p, spaced<2>(p, 8));
   }`;
-  const file = workspace.write(`${workspace.freshPath('unit')}.cu`, [text, ...outputs, host].join('\n'));
+  const file = tempFolder.write(`${tempFolder.freshPath('unit')}.cu`, [text, ...outputs, host].join('\n'));
   const flags = ['-std=c++17', '-Werror', 'all-warnings', '-Xcompiler', '-Wall,-Wextra,-Werror', '-c'];
-  expect(await workspace.run('nvcc', [...flags, file, '-o', `${file}.o`])).toMatchObject({ ok: true, output: '' });
+  expect(await tempFolder.run('nvcc', [...flags, file, '-o', `${file}.o`])).toMatchObject({ ok: true, output: '' });
 });

@@ -1,5 +1,5 @@
 /** Generated code builds under NVRTC, which has no host compiler and no standard headers, with no warning. */
-import { Workspace } from '@kerngrad/check';
+import { TempFolder } from '@kerngrad/check';
 import { SKIP_MACRO_CHECKS, at } from '@kerngrad/ir';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, vi } from 'vitest';
@@ -19,12 +19,12 @@ ${source}
 #undef __builtin_huge_valf
 #undef __builtin_nanf`;
 
-const workspace = new Workspace();
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
 
-const driver = join(workspace.folder, 'nvrtc');
-const built = await workspace.run('g++', ['-std=c++17', join(E2E_FOLDER, 'test/nvrtc.cpp'), '-ldl', '-o', driver]);
-const toolkit = /TOP=(.*)/.exec((await workspace.run('nvcc', ['--dryrun', '-E', 'any.cu'])).output)?.[1];
+const driver = join(tempFolder.folder, 'nvrtc');
+const built = await tempFolder.run('g++', ['-std=c++17', join(E2E_FOLDER, 'test/nvrtc.cpp'), '-ldl', '-o', driver]);
+const toolkit = /TOP=(.*)/.exec((await tempFolder.run('nvcc', ['--dryrun', '-E', 'any.cu'])).output)?.[1];
 
 // NVRTC opens a second library by its bare name.
 if (toolkit)
@@ -32,15 +32,15 @@ if (toolkit)
 
 async function findLibrary(): Promise<string | undefined> {
   for (const name of ['libnvrtc.so', 'libnvrtc.so.13', 'libnvrtc.so.12'])
-    if ((await workspace.run(driver, [name])).ok) return name;
+    if ((await tempFolder.run(driver, [name])).ok) return name;
   return undefined;
 }
 const library = await findLibrary();
 
 async function compile(cuda: string) {
-  const file = workspace.write(workspace.freshPath('unit'), cuda);
+  const file = tempFolder.write(tempFolder.freshPath('unit'), cuda);
   const headers = toolkit ? ['include', 'include/cccl'].map((folder) => `-I${join(toolkit, folder)}`) : [];
-  return workspace.run(driver, [library ?? '', file, '-std=c++17', '-arch=compute_80', ...headers]);
+  return tempFolder.run(driver, [library ?? '', file, '-std=c++17', '-arch=compute_80', ...headers]);
 }
 
 it('builds the program that loads NVRTC', () => expect(built.ok, built.output).toBe(true));

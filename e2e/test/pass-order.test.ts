@@ -1,13 +1,13 @@
 /** Moves each pass to every other place, leaves it out and repeats it. Every such pipeline is refused or right. */
-import { Build, check, cpuRunner, setUp, subjectOf, Workspace } from '@kerngrad/check';
+import { Build, check, cpuRunner, setUp, subjectOf, TempFolder } from '@kerngrad/check';
 import { CompileError, defaultPasses, differentiate } from '@kerngrad/cli';
 import type { Differentiated, DifferentiateOptions } from '@kerngrad/cli';
 import { readModule } from '@kerngrad/frontend';
 import { at } from '@kerngrad/ir';
 import { afterAll, expect, it } from 'vitest';
 
-const workspace = new Workspace();
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
 
 const DEFAULT_ORDER = defaultPasses.map(({ name }) => name);
 
@@ -87,7 +87,7 @@ it.for<[string, string, DifferentiateOptions]>([
   );
   const subjects = results.map(({ module }, i) => subjectOf(read.module, `k${i}`, module));
   const generated = results.map(({ code }) => code).join('\n');
-  const build = new Build(await cpuRunner(workspace), { source, standalone: source.text, generated, subjects });
+  const build = new Build(await cpuRunner(tempFolder), { source, standalone: source.text, generated, subjects });
   for (const [i, order] of orders.entries()) {
     const result = await check(build, setUp(at(subjects, i), SPEC));
     expect(result, ORDERS.get(order)).toMatchObject({ passed: true, vacuous: false });

@@ -34,19 +34,22 @@ template <class T> T atomicAdd(T* sum, T term) { return (*sum += term) - term; }
 int main() { SHOW(stored) SHOW(returned) SHOW(scaled_again) SHOW(tie) SHOW(in_a_loop) SHOW(fused) }
 `;
 
-it.skipIf(!fuses)('gives the slope of the line that the primal was on (needs a CPU with fused multiply-adds)', () => {
-  const source = { path: SOURCE, text: readFileSync(SOURCE, 'utf8') };
-  const kernels = ['stored', 'returned', 'scaled_again', 'tie', 'in_a_loop', 'fused'];
-  const { code } = differentiate(source, { kernels, wrt: ['x'], of: ['y'], modes: ['reverse'] });
-  writeFileSync(join(folder, 'replay.ad.cuh'), code);
-  writeFileSync(join(folder, 'main.cpp'), DRIVER);
-  expect(run('g++', '-std=c++17', '-O2', '-march=native', 'main.cpp', '-o', 'main')).toMatchObject({ status: 0 });
-  expect(run('./main').stdout.trim().split('\n')).toEqual([
-    'stored 1 1',
-    'returned 1 1',
-    'scaled_again 1 1',
-    'tie 0 5',
-    'in_a_loop 3 3',
-    'fused 0 0',
-  ]);
-});
+it.skipIf(!fuses)(
+  'gives the derivative of the line that the primal was on (needs a CPU with fused multiply-adds)',
+  () => {
+    const source = { path: SOURCE, text: readFileSync(SOURCE, 'utf8') };
+    const kernels = ['stored', 'returned', 'scaled_again', 'tie', 'in_a_loop', 'fused'];
+    const { code } = differentiate(source, { kernels, wrt: ['x'], of: ['y'], modes: ['reverse'] });
+    writeFileSync(join(folder, 'replay.ad.cuh'), code);
+    writeFileSync(join(folder, 'main.cpp'), DRIVER);
+    expect(run('g++', '-std=c++17', '-O2', '-march=native', 'main.cpp', '-o', 'main')).toMatchObject({ status: 0 });
+    expect(run('./main').stdout.trim().split('\n')).toEqual([
+      'stored 1 1',
+      'returned 1 1',
+      'scaled_again 1 1',
+      'tie 0 5',
+      'in_a_loop 3 3',
+      'fused 0 0',
+    ]);
+  },
+);

@@ -31,7 +31,7 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   '`__constant__` and `__device__` data': ['types/globals'],
   'Shared memory and barriers': ['shared/'],
   'Shuffles and votes': ['warps/'],
-  'Collectives in both arms of a branch': ['arms/', 'warp_roles/'],
+  'Collectives in both branches of an `if`': ['arms/', 'warp_roles/'],
   '`volatile` memory': ['volatile/volatile_reduction', 'volatile/volatile_scalar', 'volatile/volatile_bound'],
   '`atomicAdd`': ['memory/atomic_scatter'],
   'Math functions': ['math/', 'expressions/pointer_outputs'],

@@ -1,12 +1,12 @@
 /** What the workspace launcher promises beyond derivatives: exact rounding, and its answer to a workspace that is too small. */
-import { Build, check, chooseRunner, cpuRunner, setUp, subjectOf, toSpec, Workspace } from '@kerngrad/check';
+import { Build, check, chooseRunner, cpuRunner, setUp, subjectOf, toSpec, TempFolder } from '@kerngrad/check';
 import { differentiate } from '@kerngrad/cli';
 import { readModule } from '@kerngrad/frontend';
 import { at } from '@kerngrad/ir';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 
-const workspace = new Workspace();
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
 
 const FORMATS = {
   float: { digits: 24, least: -149, most: 127, round: Math.fround },
@@ -93,7 +93,7 @@ void run(const char* name, Query query, Launch launch, unsigned blocks, double s
   printf("\n");
 }`;
 
-const spell = (value: number) =>
+const format = (value: number) =>
   Number.isFinite(value)
     ? value.toExponential(17)
     : String(value).replace('Infinity', 'INFINITY').replace('NaN', 'NAN');
@@ -111,8 +111,8 @@ function statementFor(name: string, { kernel, sums, blocks, share = 1, length = 
   const named = (suffix: string) => kernel.replace(/\w+/, `$&_b_${suffix}`);
   const lists = [
     sums.flatMap((terms, bin) => terms.slice(1).map(() => bin)),
-    sums.flatMap((terms) => terms.slice(1).map(spell)),
-    sums.map((terms) => spell(at(terms, 0))),
+    sums.flatMap((terms) => terms.slice(1).map(format)),
+    sums.map((terms) => format(at(terms, 0))),
   ];
   const given = [named('workspace_bytes'), named('launch_with_workspace'), blocks, share, length];
   return `run<${kernel === 'exact<double>' ? 'double' : 'float'}>("${name}", ${given}, ${lists.map((list) => `{${list}}`)});`;
@@ -143,11 +143,11 @@ describe('the launcher, called by hand', () => {
     const main = `int main() {\n${Object.entries(RUNS)
       .map((each) => statementFor(...each))
       .join('\n')}\n}`;
-    const runner = await chooseRunner(workspace, undefined);
-    const program = workspace.freshPath('program');
+    const runner = await chooseRunner(tempFolder, undefined);
+    const program = tempFolder.freshPath('program');
     const cuda = [SOURCE, ...generated.map(({ code }) => code), DRIVER, main].join('\n');
     expect(await runner.compile(cuda, [], program)).toMatchObject({ ok: true });
-    for (const line of (await workspace.run(program, [])).output.trim().split('\n')) {
+    for (const line of (await tempFolder.run(program, [])).output.trim().split('\n')) {
       const [name = '', ...words] = line.split(' ');
       const [status = NaN, bytes = NaN, ...sums] = words.map(Number);
       outcomes.set(name, { status, bytes, sums });
@@ -186,6 +186,6 @@ it('has check find other bits, where two threads take one seed', async () => {
   const subject = subjectOf(read.module, at(module.entries, 0), module);
   const unit = { source, standalone: read.standalone(), generated: code, subjects: [subject] };
   const spec = toSpec({ grid: 1, block: 128, args: { '*': '[128] -1..1' } });
-  const { problems } = await check(new Build(await cpuRunner(workspace), unit), setUp(subject, spec));
+  const { problems } = await check(new Build(await cpuRunner(tempFolder), unit), setUp(subject, spec));
   expect(problems).toEqual([expect.stringMatching(/^pairs_b does not give the same bits on every run: x\[\d+\]/)]);
 });

@@ -86,7 +86,7 @@ export async function runApplication(application: Application, options: RunOptio
   }
 
   print(`Building ${program} for ${runner.description}\n`);
-  const executable = runner.workspace.freshPath(name);
+  const executable = runner.tempFolder.freshPath(name);
   const built = await runner.compile(`\n#include "${program}"\n`, compilerFlags(application, options), executable);
   if (!built.ok) throw new Error(`${program} does not build:\n${built.output}`);
 

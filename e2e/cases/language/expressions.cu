@@ -1,6 +1,6 @@
 #include "../thread.cuh"
 
-// The check compares the tangent's primal outputs with the original's, so each case tests meaning as well as slope.
+// The check compares the tangent's primal outputs with the original's, so each case tests meaning as well as derivative.
 
 __global__ void conversions(int n, const double* x, double* y) {
   THREAD(i);

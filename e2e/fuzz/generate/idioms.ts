@@ -14,7 +14,7 @@ function withElements({ node, scope }: Context, counter: string, max: number, el
   return inner;
 }
 
-/** A loop whose trips only add to a new variable. */
+/** A loop whose iterations only add to a new variable. */
 function sumOver(context: Context, header: string, inner: Scope, element: string, sum: string): string[] {
   const { dice, operand } = context;
   const skip = `if (${condition({ ...context, scope: inner, operand: (i) => operand(i, inner) })}) ${dice.pick('continue', 'break')};`;

@@ -97,9 +97,9 @@ export function readable(dice: Dice, scope: Scope): string {
   return own ?? (storage ? elementOf(storage, dice, scope) : literal(dice));
 }
 
-/** Something that only this thread uses. Every scope has one. A `lasting` place stays so across barriers. */
-export function writable(dice: Dice, scope: Scope, lasting = false): string {
-  const own = ownTileElement(dice, scope, lasting ? 0 : 0.3);
+/** Something that only this thread uses. Every scope has one. A `persistent` place stays so across barriers. */
+export function writable(dice: Dice, scope: Scope, persistent = false): string {
+  const own = ownTileElement(dice, scope, persistent ? 0 : 0.3);
   const storage = choose(
     dice,
     scope.storage.filter((each) => each.writable),

@@ -1,6 +1,6 @@
 /**
  * The second reference: central differences of the primal's operations in 113 bits, which know no rule. They hold at a
- * kink too, where they give the mean of its two slopes, unless the operands have come through another kink.
+ * kink too, where they give the mean of its two derivatives, unless the operands have come through another kink.
  */
 export const DIFFERENCES = String.raw`
 namespace oracle {

@@ -30,7 +30,7 @@ import { SUFFIXES } from './signature';
 import type { Activity } from './solve';
 
 /** A callee for one pattern of activity. Shadows of the pointers at `shadowed` follow its own parameters. */
-export interface Specialisation {
+export interface Specialization {
   readonly id: string;
   readonly shadowed: readonly number[];
 }
@@ -42,7 +42,7 @@ export interface Setting {
   /** The caller's shadows, by the pointer that defines the root. */
   readonly shadows: ReadonlyMap<Value, Value>;
   readonly layouts: Layouts;
-  readonly specialise: (call: Call) => Specialisation;
+  readonly specialize: (call: Call) => Specialization;
   /** Adds what comes before the body, and returns the values that replace the parameters. */
   readonly enter: (b: Builder) => Substitution;
 }
@@ -50,7 +50,7 @@ export interface Setting {
 /** The body with its active values marked, and a shadow address computed beside every address of active memory. */
 export function annotate(
   func: Func,
-  { module, mode, activity, shadows: given, layouts, specialise, enter }: Setting,
+  { module, mode, activity, shadows: given, layouts, specialize, enter }: Setting,
 ): { body: Region; usedShadows: Value[] } {
   const memory = memoryOf(module, func);
   const ops = outlineOf(func.body);
@@ -61,7 +61,7 @@ export function annotate(
     return (op.kind === 'store' || op.kind === 'accumulate') && memory.accessesOf(op).some(activity.hasShadow);
   }
   const calls = new Map(
-    ops.flatMap((op) => (op.kind === 'call' && hasActiveResult(op) ? [[op, specialise(op)] as const] : [])),
+    ops.flatMap((op) => (op.kind === 'call' && hasActiveResult(op) ? [[op, specialize(op)] as const] : [])),
   );
   const uses = [
     ...ops.filter(isActiveAccess).map((op) => [operandOf(op), op.location] as const),
@@ -111,11 +111,11 @@ export function annotate(
     const chosen = op.kind === 'if' ? op.results.filter(isDemanded) : carried.flatMap(({ result }) => result ?? []);
     const operands = [...op.operands.map(use), ...carried.map(({ init, param }) => shadowOf(init, param))];
     const params = [...op.params.map(define), ...carried.map(({ param }) => defineShadow(param))];
-    const yieldedBy = (arm: Region) =>
-      chosen.map((result) => shadowOf(at(arm.yields, op.results.indexOf(result)), result));
+    const yieldedBy = (branch: Region) =>
+      chosen.map((result) => shadowOf(at(branch.yields, op.results.indexOf(result)), result));
     const regions =
       op.kind === 'if'
-        ? op.regions.map((arm) => visit(arm, () => yieldedBy(arm)))
+        ? op.regions.map((branch) => visit(branch, () => yieldedBy(branch)))
         : [visit(regionOf(op)), visit(regionOf(op, 1), () => carried.map(({ next, param }) => shadowOf(next, param)))];
     b.keep(copyOp(op, operands, [...op.results.map(define), ...chosen.map(defineShadow)], regions, params));
   }

@@ -1,4 +1,4 @@
-// A conversion to an integer has slope 0, which is right for an index, a floor or a quantiser. It is wrong where the
+// A conversion to an integer has partial 0, which is right for an index, a floor or a quantiser. It is wrong where the
 // integer only carries the number, as in fixed point or a fast exponential.
 import {
   FINE_SCALE,
@@ -59,7 +59,7 @@ function hasUnknownScale(func: Func, value: Operand): boolean {
   return product !== undefined && is(product, 'mul', 'ldexp') && product.operands.every(isScale);
 }
 
-/** In `x - (int)x` the remainder has the slope, and the integer rightly has none. */
+/** In `x - (int)x` the remainder has the partial, and the integer rightly has none. */
 function leavesRemainder(func: Func, source: Operand, uses: readonly Op[]): boolean {
   const unscaled = closure([source], (value) => {
     const definer = definerIn(func, value);
@@ -88,8 +88,8 @@ function carriesNumber(func: Func, { op, source }: Encoding): boolean {
     use.kind === 'atomic' ? use.name.startsWith('atomicAdd') : is(use, 'add') && use.operands.some(isPartialSum);
   if (scale >= FINE_SCALE || uses.some(isSum)) return true;
   if (scale >= TELLING_SCALE) return uses.some(isBitCast) && !isUsedBy('shl');
-  const isQuantised = isUsedBy('min', 'max', 'select') || is(definerIn(func, operandOf(op)), 'floor');
-  return sizeOf(resultOf(op).type) === 8 && !isQuantised;
+  const isQuantized = isUsedBy('min', 'max', 'select') || is(definerIn(func, operandOf(op)), 'floor');
+  return sizeOf(resultOf(op).type) === 8 && !isQuantized;
 }
 
 export const encodingsIn = cachedByCode((func: Func): readonly Encoding[] =>
@@ -104,5 +104,5 @@ export const refuseEncoding = ({ op }: Encoding): never =>
     op.location,
     'active data is scaled and converted to an integer here, and comes back as a number, where its derivative cannot follow',
     'Keep it in floating point, or give the function that does this a derivative of its own. ' +
-      'If a slope of 0 is meant, convert kerngrad::stop_gradient of it.',
+      'If a derivative of 0 is meant, convert kerngrad::stop_gradient of it.',
   );

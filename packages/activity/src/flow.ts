@@ -146,7 +146,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
         case 'output':
         case 'linear':
         case 'sweep':
-        case 'recall':
+        case 'saved':
         case 'restore':
           return op.operands.forEach((operand) => link(operand, op.results[0]));
         default:

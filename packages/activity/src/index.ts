@@ -1,4 +1,4 @@
-import { mapFunctions, misuse } from '@kerngrad/ir';
+import { mapFunctions, usageError } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { guardAliases } from './alias-guard';
 import { markActivity } from './mark-activity';
@@ -38,12 +38,12 @@ export const declareCompanions: Pass = {
         lacks === '--of' && returnsAddress(func)
           ? 'A result that is a pointer or a reference gets no shadow. Return the value, or differentiate the caller.'
           : `Name one of its floating-point ${side}s in ${lacks}, or a void* that points at some, as in ${lacks} params.data.`;
-      if (entries.length === 1) misuse(message, remedy, func.location);
+      if (entries.length === 1) usageError(message, remedy, func.location);
       warn({ severity: 'warning', message: `${message}, and is skipped`, location: func.location, remedy });
       return [];
     });
     if (entries.length > 0 && companions.length === 0)
-      misuse(
+      usageError(
         'no function has both an input and an output to differentiate',
         'Name the inputs in --wrt and the outputs in --of.',
       );

@@ -26,7 +26,7 @@ import type {
   Value,
 } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
-import { annotate, type Specialisation } from './annotate';
+import { annotate, type Specialization } from './annotate';
 import { createFlows } from './flow';
 import { checkLegality } from './legality';
 import { RESULT, resultParameter } from './roles';
@@ -53,7 +53,7 @@ function primalOf(func: Func, { pack }: Parameter, { kind, of, isGlobal }: Shado
 /** Marks what is active in every public companion, and in a copy of each callee for each pattern of activity. */
 export function markActivity(source: Module, { rules, warn, options }: PassContext): Module {
   const flowOf = createFlows(source, rules);
-  const specialisations = new Map<string, Specialisation>();
+  const specializations = new Map<string, Specialization>();
   const added: Func[] = [];
 
   function analyse(
@@ -67,7 +67,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     const activity = solve(flowOf(func), boundary);
     checkLegality(source, func, activity);
     const layouts = layoutsIn(source, func, mode, given);
-    const specialise = (call: Call) => specialiseCall(func, call, activity, mode, layouts);
+    const specialize = (call: Call) => specializeCall(func, call, activity, mode, layouts);
     return {
       activity,
       ...annotate(func, {
@@ -76,7 +76,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
         activity,
         shadows,
         layouts,
-        specialise,
+        specialize,
         enter: (b) => enter(b, activity),
       }),
     };
@@ -101,7 +101,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
     });
   }
 
-  function specialiseCall(caller: Func, call: Call, outer: Activity, mode: Mode, layouts: Layouts): Specialisation {
+  function specializeCall(caller: Func, call: Call, outer: Activity, mode: Mode, layouts: Layouts): Specialization {
     const callee = functionById(source, call.callee);
     const values = callee.params.map(({ value }) => value);
     const picks = values.map((_, i) => pickedThrough(caller, call, i, outer));
@@ -120,7 +120,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
       ...(laidOut.some(Boolean) ? [laidOut.join()] : []),
     ];
     const id = `${callee.id}.${mode}[${pattern.join(' ')}]`;
-    const known = specialisations.get(id);
+    const known = specializations.get(id);
     if (known) return known;
 
     const picked = new Map(values.flatMap((value, i) => (at(picks, i).length ? [[value, at(picks, i)] as const] : [])));
@@ -154,7 +154,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
       companion: { mode, primal: callee.id, public: false },
     });
     const made = { id, shadowed: usedShadows.map((value) => values.indexOf(value)) };
-    specialisations.set(id, made);
+    specializations.set(id, made);
     return made;
   }
 

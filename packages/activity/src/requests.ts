@@ -1,4 +1,4 @@
-import { misuse, refuse } from '@kerngrad/ir';
+import { usageError, refuse } from '@kerngrad/ir';
 import type { Companion, Func } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 import { suggestion, type Role } from './roles';
@@ -9,7 +9,11 @@ export function checkBatchNames(entries: readonly Func[], { batch = {} }: PassOp
   const stray = Object.keys(batch).find((name) => !known.has(name));
   if (stray === undefined || entries.length === 0) return;
   const owners = entries.map(({ name }) => `'${name}'`).join(' or ');
-  misuse(`--batch: '${stray}' is not a parameter of ${owners}`, suggestion(stray, [...known]), entries[0]?.location);
+  usageError(
+    `--batch: '${stray}' is not a parameter of ${owners}`,
+    suggestion(stray, [...known]),
+    entries[0]?.location,
+  );
 }
 
 /** Each member of a batch has its own of the named parameters and of the outputs. */

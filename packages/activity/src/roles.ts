@@ -1,4 +1,4 @@
-import { functionById, holdsFloat, isFloat, misuse, reachesFloat, sizeOf } from '@kerngrad/ir';
+import { functionById, holdsFloat, isFloat, usageError, reachesFloat, sizeOf } from '@kerngrad/ir';
 import type { Func, GlobalVariable, Module, Parameter, Type } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 import { closest } from 'fastest-levenshtein';
@@ -49,7 +49,7 @@ export function fieldType(type: Type, path: readonly string[], name = ''): Type 
   const fields = type.kind === 'struct' ? type.fields : [];
   const field = fields.find((each) => each.name === first);
   if (!field)
-    misuse(
+    usageError(
       `'${name}' has no field '${first}'`,
       suggestion(
         first,
@@ -85,7 +85,7 @@ function roleOf(module: Module, func: Func, text: string, flag: Flag): Role | un
   if (!whole) return undefined;
   const type = fieldType(whole, path, name);
   const param = func.params.find((each) => each.name === name);
-  const fail = (problem: string, remedy: string) => misuse(`${flag} ${text}: ${problem}`, remedy, func.location);
+  const fail = (problem: string, remedy: string) => usageError(`${flag} ${text}: ${problem}`, remedy, func.location);
   if (!reachesFloat(type) && !isRawBytes(type))
     fail(`'${text}' holds no floating-point data`, `Leave it out of ${flag}.`);
   if (flag === '--wrt' && name === RESULT) fail('the result is not an input', 'Name it in --of.');
@@ -154,7 +154,7 @@ export function checkNames(module: Module, options: PassOptions): void {
     ]);
     const globals = module.globals.filter(({ type }) => reachesFloat(type)).map((global) => global.name);
     const owners = entries.map((func) => `'${func.name}'`).join(' or ');
-    misuse(
+    usageError(
       `'${name}' is not a parameter of ${owners}, nor a global that it uses`,
       suggestion(name, [...new Set([...choices, ...globals])]),
       entries[0]?.location,

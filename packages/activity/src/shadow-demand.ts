@@ -86,7 +86,7 @@ export function demandShadows(
       case 'output':
       case 'linear':
       case 'sweep':
-      case 'recall':
+      case 'saved':
       case 'restore':
         return op.operands.filter(({ type }) => type.kind === 'pointer');
       default:

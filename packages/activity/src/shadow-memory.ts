@@ -24,7 +24,7 @@ import { SUFFIXES } from './signature';
 
 /** Zeroes `count` objects, shared out over the block, and waits for it. */
 function clearTogether(b: Builder, first: Operand, count: Operand): void {
-  // It seldom makes more than a trip or two, so unrolling would only cost a division.
+  // It seldom makes more than an iteration or two, so unrolling would only cost a division.
   b.range(
     'i',
     threadRank(b),

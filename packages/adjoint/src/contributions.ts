@@ -67,12 +67,12 @@ export function collect(b: Builder, adjoints: Adjoints, value: Value): Contribut
 }
 
 /** A region of the reverse sweep, with what it contributes to the values outside it. */
-export interface Arm {
+export interface Branch {
   readonly ops: Region['ops'];
   readonly totals: ReadonlyMap<Value, Contribution>;
 }
 
-export function buildArm(b: Builder, fill: (adjoints: Adjoints) => void): Arm {
+export function buildBranch(b: Builder, fill: (adjoints: Adjoints) => void): Branch {
   const totals = new Map<Value, Contribution>();
   const { ops } = b.block(() => {
     const adjoints: Adjoints = new Map();
@@ -82,16 +82,25 @@ export function buildArm(b: Builder, fill: (adjoints: Adjoints) => void): Arm {
   return { ops, totals };
 }
 
-/** Adds a branch between two arms, and passes on what each contributes. */
-export function branchArms(b: Builder, adjoints: Adjoints, condition: Operand, then: Arm, otherwise: Arm): void {
+/** Adds a branch between two branches, and passes on what each contributes. */
+export function branchesOfIf(
+  b: Builder,
+  adjoints: Adjoints,
+  condition: Operand,
+  then: Branch,
+  otherwise: Branch,
+): void {
   const values = [...new Set([...then.totals.keys(), ...otherwise.totals.keys()])];
   if (values.length === 0 && then.ops.length === 0 && otherwise.ops.length === 0) return;
-  const totalsOf = (arm: Arm) => values.map((value) => arm.totals.get(value) ?? never(value));
-  const regionOf = (arm: Arm) => ({ ops: arm.ops, yields: totalsOf(arm).flatMap(({ value, when }) => [value, when]) });
+  const totalsOf = (branch: Branch) => values.map((value) => branch.totals.get(value) ?? never(value));
+  const regionOf = (branch: Branch) => ({
+    ops: branch.ops,
+    yields: totalsOf(branch).flatMap(({ value, when }) => [value, when]),
+  });
   const like = values.flatMap((value) => [adjointValue(value), usedFlag(value)]);
   const results = b.branch(condition, regionOf(then), regionOf(otherwise), like);
   values.forEach((value, i) => {
-    const inBoth = [then, otherwise].every((arm) => isConstant(arm.totals.get(value)?.when ?? FALSE, true));
+    const inBoth = [then, otherwise].every((branch) => isConstant(branch.totals.get(value)?.when ?? FALSE, true));
     contribute(adjoints, value, {
       value: at(results, 2 * i),
       when: inBoth ? TRUE : at(results, 2 * i + 1),

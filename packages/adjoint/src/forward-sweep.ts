@@ -54,33 +54,33 @@ export function shadowClearingIn(module: Module, func: Func): (write: Op) => boo
 }
 
 /**
- * Marks the loops, and the writes that something reads back, apart from those that are to be `lasting`. Every loop gains
- * a last result that counts its trips.
+ * Marks the loops, and the writes that something reads back, apart from those that are to be `committed`. Every loop
+ * gains a last result that counts its iterations.
  */
-export function markForward(module: Module, func: Func, lasting: ReadonlySet<Op>): Region {
+export function markForward(module: Module, func: Func, committed: ReadonlySet<Op>): Region {
   refuseUnrepeatable(func);
   const clearsShadow = shadowClearingIn(module, func);
   const b = createBuilder(func.location);
   let marks = 0;
 
   function visitOp(op: Op): Op {
-    if (lasting.has(op)) return op;
+    if (committed.has(op)) return op;
     if (isWrite(op)) return clearsShadow(op) || isReadBack(module, func, op) ? { ...op, mark: marks++ } : op;
     if (op.kind !== 'loop') return mapRegions(op, visit);
     const mark = marks++;
-    const trips = newValue(INT, 'trips');
+    const iterations = newValue(INT, 'trips');
     const body = visit(regionOf(op, 1));
     b.location = op.location;
     const counted = b.region(
-      () => (body.ops.forEach(b.keep), [...body.yields, b.binary('add', trips, int(1), 'trips')]),
+      () => (body.ops.forEach(b.keep), [...body.yields, b.binary('add', iterations, int(1), 'trips')]),
     );
     return {
       ...op,
       mark,
       operands: [...op.operands, int(0)],
-      params: [...op.params, trips],
+      params: [...op.params, iterations],
       regions: [regionOf(op), counted],
-      results: [...op.results, copyValue(trips)],
+      results: [...op.results, copyValue(iterations)],
     };
   }
   const visit = ({ ops, yields }: Region): Region => ({ ops: ops.map(visitOp), yields });
@@ -88,14 +88,14 @@ export function markForward(module: Module, func: Func, lasting: ReadonlySet<Op>
 }
 
 /**
- * The primal part of marked code, without the writes that nothing reads, unless they are `lasting`. What a loop writes
- * is undone as a whole, so everything inside it takes the loop's mark.
+ * The primal part of marked code, without the writes that nothing reads, unless they are `committed`. What a loop
+ * writes is undone as a whole, so everything inside it takes the loop's mark.
  */
 export function primalOf(
   module: Module,
   { ops, yields }: Region,
   loopMark?: number,
-  lasting?: ReadonlySet<Op>,
+  committed?: ReadonlySet<Op>,
 ): Region {
   function primal(op: Op): Op | undefined {
     if (op.kind === 'binary') return op;
@@ -104,7 +104,7 @@ export function primalOf(
     if (
       op.kind === 'output' ||
       (op.kind === 'primitive' && op.effect === 'report') ||
-      (isWrite(op) && op.mark === undefined && !lasting?.has(op))
+      (isWrite(op) && op.mark === undefined && !committed?.has(op))
     )
       return undefined;
     if (op.kind === 'call') {
@@ -113,7 +113,7 @@ export function primalOf(
       return { ...op, callee: callee.id, operands: op.operands.slice(0, callee.params.length) };
     }
     const mark = op.mark === undefined ? undefined : (loopMark ?? op.mark);
-    const regions = mapShared(op.regions, (region) => primalOf(module, region, mark ?? loopMark, lasting));
+    const regions = mapShared(op.regions, (region) => primalOf(module, region, mark ?? loopMark, committed));
     const operands = shadowOf(op) ? op.operands.slice(0, -1) : op.operands;
     return copyOp(mark === op.mark ? op : { ...op, mark }, operands, op.results, regions);
   }

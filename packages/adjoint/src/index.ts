@@ -123,7 +123,7 @@ export const narrowSeeds: Pass = {
 
 export const guardIndices: Pass = {
   name: 'guard-indices',
-  description: 'Traps on a launch whose sizes wrap round an index that an adjoint takes to be new on every trip',
+  description: 'Traps on a launch whose sizes wrap round an index that an adjoint takes to be new on every iteration',
   stage: 'active',
   required: true,
   run: (module) => mapFunctions(module, (func) => (isPublicAdjoint(func) ? guardWrapping(module, func) : func)),

@@ -11,7 +11,7 @@ import {
   memoryOf,
   ownershipOf,
   positionsIn,
-  spell,
+  toKey,
   type Access,
   type Ownership,
   type Place,
@@ -59,10 +59,10 @@ function writesByArray(module: Module, func: Func): Access[][] {
 
 export function keepSeedsIn(module: Module, func: Func): Func {
   if (!func.params.some(({ shadow }) => shadow?.kept)) return func;
-  const { indexOf, tripOf } = indicesIn(module, func);
+  const { indexOf, iterationOf } = indicesIn(module, func);
   const threads = threadIndicesIn(module, func);
 
-  const addressOf = (op: Op) => spell(indexOf(operandOf(op)));
+  const addressOf = (op: Op) => toKey(indexOf(operandOf(op)));
   const positionOf = (op: Op) => lookup(positionsIn(func), op).start;
   const loopsOf = (op: Op) => loopsAround(func, op);
   const carriesDerivative = (op: Op) => isActive(operandOf(op, 1));
@@ -74,8 +74,8 @@ export function keepSeedsIn(module: Module, func: Func): Func {
     for (const store of writes.filter(({ kind }) => kind === 'store')) {
       if (!proof || !threads.every(proof.agreeOn))
         return [store, `several ${func.kind === 'kernel' ? 'threads' : 'stores'} may reach the same element`];
-      if (!loopsOf(store).map(tripOf).every(proof.agreeOn))
-        return [store, 'several trips of a loop may store to the same element'];
+      if (!loopsOf(store).map(iterationOf).every(proof.agreeOn))
+        return [store, 'several iterations of a loop may store to the same element'];
       const isOverwritten = (other: Op) =>
         positionOf(other) < positionOf(store) &&
         carriesDerivative(other) &&

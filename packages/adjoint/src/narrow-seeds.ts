@@ -27,7 +27,7 @@ export function checkNarrowSeeds(module: Module, func: Func): Func {
     const seeds = seedsOf(read);
     const proof = read.kind === 'load' && seeds?.use !== 'reads' ? ownershipOf(module, func, [read]) : undefined;
     const loops = enclosing(func, read).flatMap(({ op }) => (op.kind === 'loop' ? [op] : []));
-    const unknowns = [...threadIndicesIn(module, func), ...loops.map(indicesIn(module, func).tripOf)];
+    const unknowns = [...threadIndicesIn(module, func), ...loops.map(indicesIn(module, func).iterationOf)];
     if (proof && unknowns.every(proof.agreeOn)) return proof;
     const name = seeds ? `'${seeds.of}'` : 'the result';
     const alternative = seeds?.use === 'reads' ? ', or leave it out of --of' : '';

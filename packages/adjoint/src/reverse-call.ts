@@ -3,8 +3,8 @@ import type { Builder, Call, Func, Module, Operand } from '@kerngrad/ir';
 import {
   adjointValue,
   always,
-  branchArms,
-  buildArm,
+  branchesOfIf,
+  buildBranch,
   collect,
   contribute,
   maskedValue,
@@ -35,5 +35,5 @@ export function reverseCall(b: Builder, module: Module, adjoints: Adjoints, op: 
     inputs.forEach((input, i) => contribute(into, input, always(at(results, i))));
   }
   if (isConstant(when, true)) call(adjoints);
-  else branchArms(b, adjoints, when, buildArm(b, call), { ops: [], totals: new Map() });
+  else branchesOfIf(b, adjoints, when, buildBranch(b, call), { ops: [], totals: new Map() });
 }

@@ -1,4 +1,4 @@
-import { countTrips, countableBy } from '@kerngrad/analysis';
+import { countIterations, countableBy } from '@kerngrad/analysis';
 import {
   SerialMap,
   at,
@@ -15,7 +15,7 @@ import type { Builder, Loop, Module, Region } from '@kerngrad/ir';
 import {
   adjointValue,
   always,
-  buildArm,
+  buildBranch,
   collect,
   contribute,
   maskedValue,
@@ -25,8 +25,8 @@ import {
 import { primalOf } from './forward-sweep';
 
 /**
- * Adds the sweep that reverses a loop. Its retreat repeats one trip and reverses it, and carries the adjoints of what
- * the loop carried, and a sum for each active value from outside.
+ * Adds the sweep that reverses a loop. Its reverse body repeats one iteration and reverses it, and carries the adjoints
+ * of what the loop carried, and a sum for each active value from outside.
  */
 export function reverseLoop(
   b: Builder,
@@ -42,23 +42,23 @@ export function reverseLoop(
   const slots = carried.map(({ param }) => adjointValue(param));
   const seeds = carried.map(({ result }) => maskedValue(b, collect(b, adjoints, result) ?? never(result)));
 
-  const trip = buildArm(b, (inner) => {
+  const iteration = buildBranch(b, (inner) => {
     carried.forEach(({ next }, i) => contribute(inner, next, always(at(slots, i))));
     differentiate(regionOf(loop, 1), inner);
   });
-  const outside = [...trip.totals]
+  const outside = [...iteration.totals]
     .filter(([value]) => !loop.params.includes(value))
     .map(([primal, total]) => ({ primal, total, slot: adjointValue(primal) }));
-  const retreat = b.region(() => {
-    trip.ops.forEach(b.keep);
+  const reverseBody = b.region(() => {
+    iteration.ops.forEach(b.keep);
     return [
-      ...carried.map(({ param }) => (trip.totals.get(param) ?? never(param)).value),
+      ...carried.map(({ param }) => (iteration.totals.get(param) ?? never(param)).value),
       ...outside.map(({ total, slot }) => b.binary('add', slot, total.value, slot.name)),
     ];
   });
 
   invariant(forward.mark !== undefined, 'an unmarked loop');
-  const advance = cloneRegion(
+  const forwardBody = cloneRegion(
     primalOf(module, regionOf(forward, 1), forward.mark),
     binding(forward.params, loop.params),
   );
@@ -67,15 +67,15 @@ export function reverseLoop(
   b.location = forward.location;
   // With a formula for the count, the forward loop can be dropped if nothing else needs it.
   const counter = countableBy(forward);
-  const trips = counter ? countTrips(b, counter) : resultOf(forward, -1);
+  const iterations = counter ? countIterations(b, counter) : resultOf(forward, -1);
   b.add({
     kind: 'sweep',
     mark: forward.mark,
     hints: forward.hints,
     states: loop.params.length,
-    operands: [trips, ...loop.operands, ...seeds, ...outside.map(({ primal }) => never(primal).value)],
+    operands: [iterations, ...loop.operands, ...seeds, ...outside.map(({ primal }) => never(primal).value)],
     params: [...loop.params, ...params],
-    regions: [primalOf(module, regionOf(loop)), advance, retreat],
+    regions: [primalOf(module, regionOf(loop)), forwardBody, reverseBody],
     results,
   });
   [...carried.map(({ init }) => init), ...outside.map(({ primal }) => primal)].forEach((primal, i) =>

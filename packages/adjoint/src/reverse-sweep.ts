@@ -1,7 +1,7 @@
 import { isPure } from '@kerngrad/analysis';
 import {
-  applySlope,
-  applySlopeStrictly,
+  applyPartial,
+  applyPartialStrictly,
   at,
   contains,
   copyValue,
@@ -27,14 +27,14 @@ import {
 import type { Builder, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
 import {
   always,
-  branchArms,
-  buildArm,
+  branchesOfIf,
+  buildBranch,
   collect,
   contribute,
   maskedValue,
   never,
   type Adjoints,
-  type Arm,
+  type Branch,
 } from './contributions';
 import { primalOf } from './forward-sweep';
 import { reverseCall, type AdjointOf } from './reverse-call';
@@ -43,47 +43,44 @@ import { reverseShuffle } from './shuffles';
 
 const hasReverse = (op: Op) => op.results.some(isActive) || shadowOf(op) !== undefined || op.kind === 'barrier';
 
-/** Makes a reversed arm ask for the values of its forward arm, which are out of scope there. */
-function withRecalls(arm: Arm, forward: Region): Arm {
+/** Makes a reversed branch ask for the values of its forward branch, which are out of scope there. */
+function withSavedValues(branch: Branch, forward: Region): Branch {
   const own = new Map(forward.ops.flatMap((op) => op.results.map((result) => [result, op.location] as const)));
-  const region = { ops: arm.ops, yields: [...arm.totals.values()].flatMap(({ value, when }) => [value, when]) };
-  const recalled = new Map(
+  const region = { ops: branch.ops, yields: [...branch.totals.values()].flatMap(({ value, when }) => [value, when]) };
+  const saved = new Map(
     [...freeValues(region)].filter((value) => own.has(value)).map((value) => [value, copyValue(value)]),
   );
-  const recalls = [...recalled].map(([value, copy]) =>
-    makeOp({ kind: 'recall', operands: [value], results: [copy] }, lookup(own, value)),
+  const savedOps = [...saved].map(([value, copy]) =>
+    makeOp({ kind: 'saved', operands: [value], results: [copy] }, lookup(own, value)),
   );
-  const totals = [...arm.totals].map(
+  const totals = [...branch.totals].map(
     ([primal, total]) =>
-      [
-        primal,
-        { ...total, value: substituted(recalled, total.value), when: substituted(recalled, total.when) },
-      ] as const,
+      [primal, { ...total, value: substituted(saved, total.value), when: substituted(saved, total.when) }] as const,
   );
-  return { ops: [...recalls, ...substitute(region, recalled).ops], totals: new Map(totals) };
+  return { ops: [...savedOps, ...substitute(region, saved).ops], totals: new Map(totals) };
 }
 
 /**
  * Returns the function that adds a marked region's primal part and then its reverse, given the seeds. A loop's
- * trips are reversed on a copy, so each `lasting` write is made only on the first way through.
+ * iterations are reversed on a copy, so each `committed` write is made only on the first way through.
  */
 export function createReverser(
   b: Builder,
   module: Module,
   adjointOf: AdjointOf,
-  lasting: ReadonlySet<Op>,
+  committed: ReadonlySet<Op>,
   isSecondOrder: boolean,
 ) {
   // The tangents that a second derivative reverses can be infinite where every result is finite.
-  const apply = isSecondOrder ? applySlope : applySlopeStrictly;
+  const apply = isSecondOrder ? applyPartial : applyPartialStrictly;
 
   function reverseLinear(op: Linear, adjoints: Adjoints): void {
     const seed = collect(b, adjoints, resultOf(op));
     if (!seed) return;
     for (const term of termsOf(op)) {
-      const { input, slope, guard } = term;
+      const { input, partial, guard } = term;
       const when = b.and(seed.when, guard);
-      const keepsZero = seed.masked && isConstant(guard, true) && slope.kind === 'constant';
+      const keepsZero = seed.masked && isConstant(guard, true) && partial.kind === 'constant';
       const value = b.convert(apply(b, term, seed.value), derivativeType(input.type));
       contribute(adjoints, input, { value, when, masked: keepsZero || isConstant(when, true) });
     }
@@ -112,18 +109,18 @@ export function createReverser(
     if (op.mark !== undefined) b.add({ kind: 'restore', mark: op.mark });
   }
 
-  /** With `joint`, the forward branch has been left out, and each arm runs just before its own reverse. */
-  function reverseBranch(op: Op, adjoints: Adjoints, joint: boolean): void {
+  /** With `joint`, the forward branch has been left out, and each branch runs just before its own reverse. */
+  function reverseIf(op: Op, adjoints: Adjoints, joint: boolean): void {
     const seeds = op.results.map((result) => collect(b, adjoints, result));
-    const reverseArm = (forward: Region) => {
-      const arm = buildArm(b, (inner) => {
+    const reverseBranch = (forward: Region) => {
+      const branch = buildBranch(b, (inner) => {
         forward.yields.forEach((value, i) => contribute(inner, value, seeds[i]));
         if (joint) differentiate(forward, inner);
         else reverseOps(forward.ops, inner);
       });
-      return joint ? arm : withRecalls(arm, forward);
+      return joint ? branch : withSavedValues(branch, forward);
     };
-    branchArms(b, adjoints, operandOf(op), reverseArm(regionOf(op)), reverseArm(regionOf(op, 1)));
+    branchesOfIf(b, adjoints, operandOf(op), reverseBranch(regionOf(op)), reverseBranch(regionOf(op, 1)));
   }
 
   function reverseOp(op: Op, adjoints: Adjoints): void {
@@ -154,7 +151,7 @@ export function createReverser(
       case 'call':
         return reverseCall(b, module, adjoints, op, adjointOf);
       case 'if':
-        return reverseBranch(op, adjoints, false);
+        return reverseIf(op, adjoints, false);
       case 'loop':
         b.add({ kind: 'restore', mark: op.mark });
         return contains(op, hasReverse) ? reverseLoop(b, module, adjoints, op, differentiate) : undefined;
@@ -179,7 +176,7 @@ export function createReverser(
       case 'leave':
       case 'take':
       case 'sweep':
-      case 'recall':
+      case 'saved':
       case 'restore':
         return invariant(false, `a '${op.kind}' operation cannot be differentiated`);
       default:
@@ -194,11 +191,11 @@ export function createReverser(
     const last = ops.findLastIndex((op) => !isPure(op) && op.kind !== 'output');
     const joint = ops[last]?.kind === 'if';
     const before = joint ? ops.slice(0, last) : ops;
-    primalOf(module, { ops: before, yields: [] }, undefined, lasting).ops.forEach(b.keep);
+    primalOf(module, { ops: before, yields: [] }, undefined, committed).ops.forEach(b.keep);
     if (joint) {
       reverseOps(ops.slice(last + 1), adjoints);
       b.location = at(ops, last).location;
-      reverseBranch(at(ops, last), adjoints, true);
+      reverseIf(at(ops, last), adjoints, true);
     }
     reverseOps(before, adjoints);
   }

@@ -1,8 +1,11 @@
-/** An adjoint takes an index that moves with every trip to reach a new element each time. It traps where that wraps round. */
+/**
+ * An adjoint takes an index that moves with every iteration to reach a new element each time. It traps where that wraps
+ * round.
+ */
 import {
   affineIn,
   constantStep,
-  countTrips,
+  countIterations,
   countableBy,
   counterOf,
   definitionsIn,
@@ -10,7 +13,7 @@ import {
   inductionsOf,
   isPrivate,
   loopsAround,
-  mayCollideAcrossTrips,
+  mayCollideAcrossIterations,
   memoryOf,
   noWrapConditions,
   recompute,
@@ -41,7 +44,7 @@ import { launchGuard } from './launch-proofs';
 /** Leaves room for the rounding of a product in float. */
 const MARGIN = 1 - 2 ** -16;
 
-/** An index that moves by `scale` steps of an induction on every trip, and can take `range` values. */
+/** An index that moves by `scale` steps of an induction on every iteration, and can take `range` values. */
 interface Motion {
   readonly induction: Induction;
   readonly scale: number;
@@ -61,7 +64,7 @@ function wrappingParts(func: Func, address: Operand): Value[] {
   });
 }
 
-/** How an index moves, unless it would take more trips to come round than an adjoint can count. */
+/** How an index moves, unless it would take more iterations to come round than an adjoint can count. */
 function motionsOf(func: Func, loop: Op, index: Value): Motion[] {
   const range = 2 ** (8 * sizeOf(index.type));
   return inductionsOf(loop).flatMap((induction) => {
@@ -73,28 +76,28 @@ function motionsOf(func: Func, loop: Op, index: Value): Motion[] {
   });
 }
 
-/** Adds the loop, and gives the number of trips that it made. */
+/** Adds the loop, and gives the number of iterations that it made. */
 function runCounted(b: Builder, loop: Op): Operand {
   const counter = countableBy(loop);
   if (counter) {
     b.keep(loop);
-    return countTrips(b, counter);
+    return countIterations(b, counter);
   }
-  const trip = newValue(LONG_LONG, 'trip');
-  const trips = newValue(LONG_LONG, 'trips');
+  const iteration = newValue(LONG_LONG, 'trip');
+  const iterations = newValue(LONG_LONG, 'trips');
   const body = regionOf(loop, 1);
   const counting = b.region(() => {
     body.ops.forEach(b.keep);
-    return [...body.yields, b.binary('add', trip, constant(LONG_LONG, 1))];
+    return [...body.yields, b.binary('add', iteration, constant(LONG_LONG, 1))];
   });
   b.keep({
     ...loop,
     operands: [...loop.operands, zeroOf(LONG_LONG)],
-    params: [...loop.params, trip],
-    results: [...loop.results, trips],
+    params: [...loop.params, iteration],
+    results: [...loop.results, iterations],
     regions: [regionOf(loop), counting],
   });
-  return trips;
+  return iterations;
 }
 
 /** For a loop whose range the launch does not tell: traps once it has ended, if an index went all the way round. */
@@ -115,7 +118,7 @@ function watchLoop(func: Func, loop: Op, motions: readonly Motion[]): readonly O
 }
 
 export function guardWrapping(module: Module, func: Func): Func {
-  const { indexOf, tripOf } = indicesIn(module, func);
+  const { indexOf, iterationOf } = indicesIn(module, func);
   const atLaunch = new Map<Value, NoWrap>();
   const atLoops = new Map<Op, Map<string, Motion>>();
 
@@ -129,12 +132,13 @@ export function guardWrapping(module: Module, func: Func): Func {
   for (const write of memoryOf(module, func).accessesIn(func.body)) {
     if (!write.writes || isPrivate(write.place)) continue;
     const around = loopsAround(func, write.op);
-    const loops = around.filter((loop) => !mayCollideAcrossTrips(module, func, loop, write, write));
+    const loops = around.filter((loop) => !mayCollideAcrossIterations(module, func, loop, write, write));
     if (loops.length === 0) continue;
     const counters = around.map((loop) => counterOf(loop)?.induction.param);
     const conditions = counters.includes(undefined) ? undefined : noWrapConditions(module, func, [write.pointer]);
     for (const loop of loops) {
-      const moves = (value: Operand) => termsIn(indexOf(value)).some(([factors]) => factors.includes(tripOf(loop)));
+      const moves = (value: Operand) =>
+        termsIn(indexOf(value)).some(([factors]) => factors.includes(iterationOf(loop)));
       const own = conditions?.filter(({ value }) => moves(value) && !counters.includes(value));
       if (own?.every(({ isDecided }) => isDecided) && moves(write.pointer))
         for (const each of own) atLaunch.set(each.value, each);

@@ -42,7 +42,7 @@ function signed({ constant, terms }: Affine, bytes: number): Affine {
 }
 
 /** Keeps the cost of long sums bounded; anything larger is an atom of its own. */
-const MOST_TERMS = 12;
+const MAX_TERMS = 12;
 
 /** Integers and addresses as affine forms. An index is taken to fit in the signed type of its width. */
 export const affineIn = cachedByCode((func: Func): ((operand: Operand) => Affine) => {
@@ -86,7 +86,7 @@ export const affineIn = cachedByCode((func: Func): ((operand: Operand) => Affine
   walk(func.body, (op) => {
     const value = op.results[0];
     const form = value && (value.type.kind === 'pointer' || isInteger(value.type)) ? ofOp(op, value) : undefined;
-    if (value && form && form.terms.size <= MOST_TERMS) known.set(value, signed(form, sizeOf(value.type)));
+    if (value && form && form.terms.size <= MAX_TERMS) known.set(value, signed(form, sizeOf(value.type)));
   });
   return affineOf;
 });

@@ -43,13 +43,13 @@ export function enclosing(func: Func, op: Op): { readonly op: Op; readonly regio
 export const loopsAround = (func: Func, op: Op): Op[] =>
   enclosing(func, op).flatMap((outer) => (outer.op.kind === 'loop' ? [outer.op] : []));
 
-/** Whether two operations are in different arms of one branch. */
+/** Whether two operations are in different branches of one `if`. */
 export const areExclusive = (func: Func, a: Op, b: Op): boolean =>
   enclosing(func, a).some(({ op, region }) =>
     enclosing(func, b).some((other) => op.kind === 'if' && other.op === op && other.region !== region),
   );
 
-/** Whether a thread that runs `later` has run `earlier` before it, on the same trip of the loops around both. */
+/** Whether a thread that runs `later` has run `earlier` before it, on the same iteration of the loops around both. */
 export function dominates(func: Func, earlier: Op, later: Op): boolean {
   const { start, parent, region } = lookup(positionsIn(func), earlier);
   const isInScope = !parent || enclosing(func, later).some((outer) => outer.op === parent && outer.region === region);
@@ -66,14 +66,14 @@ function distance(func: Func, a: Access, b: Access): bigint | undefined {
   return isSingle(a) && isSingle(b) && difference.terms.size === 0 ? difference.constant : undefined;
 }
 
-/** Whether two accesses by one thread may touch the same bytes within one trip of every loop around them. */
+/** Whether two accesses by one thread may touch the same bytes within one iteration of every loop around them. */
 function mayCollide(func: Func, a: Access, b: Access): boolean {
   const gap = distance(func, a, b);
   return gap === undefined || (gap < widthOf(b) && -gap < widthOf(a));
 }
 
-/** Whether two accesses by one thread may touch the same bytes on different trips of `loop`. */
-export function mayCollideAcrossTrips(module: Module, func: Func, loop: Op, a: Access, b: Access): boolean {
+/** Whether two accesses by one thread may touch the same bytes on different iterations of `loop`. */
+export function mayCollideAcrossIterations(module: Module, func: Func, loop: Op, a: Access, b: Access): boolean {
   if (!overlaps(a.place, b.place) || definitionsInside(loop).has(a.place.root.value)) return false;
   const gap = distance(func, a, b);
   const memory = memoryOf(module, func);
@@ -86,7 +86,7 @@ export function mayCollideAcrossTrips(module: Module, func: Func, loop: Op, a: A
   const unit = induction.param.type.kind === 'pointer' ? BigInt(sizeOf(induction.param.type.to)) : 1n;
   const signed = term[1] * unit * BigInt(constantStep(induction) ?? 1);
   const stride = signed < 0n ? -signed : signed;
-  // Both stay inside one window of `stride` bytes, and every trip has its own window.
+  // Both stay inside one window of `stride` bytes, and every iteration has its own window.
   return gap + widthOf(a) > stride || widthOf(b) - gap > stride || widthOf(a) > stride || widthOf(b) > stride;
 }
 
@@ -108,7 +108,7 @@ export function mayObserve(module: Module, func: Func, write: Access, read: Acce
     innermost?.op.kind === 'if' &&
     aroundRead.some(({ op, region }) => op === innermost.op && region !== innermost.region);
   if (from < to && !exclusive && mayCollide(func, write, read)) return true;
-  return loops.some((loop) => mayCollideAcrossTrips(module, func, loop, write, read));
+  return loops.some((loop) => mayCollideAcrossIterations(module, func, loop, write, read));
 }
 
 const ordersThreads = cached((func: Func) =>

@@ -90,7 +90,7 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
       case 'output':
       case 'linear':
       case 'sweep':
-      case 'recall':
+      case 'saved':
       case 'restore':
         return [];
       default:
@@ -208,7 +208,7 @@ export function isPure(op: Op): boolean {
     case 'output':
     case 'linear':
     case 'sweep':
-    case 'recall':
+    case 'saved':
     case 'restore':
       return false;
     default:

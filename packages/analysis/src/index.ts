@@ -12,7 +12,7 @@ export * from './loops';
 export * from './places';
 export * from './uniformity';
 export * from './waits';
-export * from './trips';
+export * from './iteration-counts';
 export * from './sweeps';
 export * from './pressure';
 export * from './inverses';
@@ -20,7 +20,16 @@ export * from './ownership/elementwise';
 export { anyUnused } from './ownership/unused';
 export type { ReadElement } from './ownership/read-elements';
 export { indicesIn } from './ownership/indices';
-export { constantOf, fromTerms, minus, spell, termsIn, times, unknown, whole } from './ownership/polynomial';
+export {
+  constantOf,
+  fromTerms,
+  minus,
+  toKey,
+  termsIn,
+  times,
+  unknown,
+  constantPolynomial,
+} from './ownership/polynomial';
 export * from './ownership/sole-owner';
 export * from './scaling';
 export * from './values';

@@ -27,7 +27,7 @@ export function sliceOf(
   return operands.every(visit) ? [...slice] : undefined;
 }
 
-/** A value that is the same on every trip of a loop, with the operations inside the loop that compute it. */
+/** A value that is the same on every iteration of a loop, with the operations inside the loop that compute it. */
 export interface Invariant {
   readonly value: Operand;
   readonly slice: readonly Op[];

@@ -11,7 +11,7 @@ export interface Update {
   readonly by: Invariant;
 }
 
-/** A state whose value at the start of a trip follows from `next`, its value at the end, by undoing `updates`. */
+/** A state whose value at the start of an iteration follows from `next`, its value at the end, by undoing `updates`. */
 export interface Inverse {
   readonly state: Value;
   readonly next: Value;
@@ -65,8 +65,8 @@ function solve(sweep: Sweep, memory: Memory, candidates: readonly Omit<Inverse, 
 }
 
 /**
- * The states that the retreat gets by running their updates backwards, each after those that it uses. That is exact
- * for integers; floating-point states round, and count only under the `invert` strategy.
+ * The states that the reverse body gets by running their updates backwards, each after those that it uses. That is
+ * exact for integers; floating-point states round, and count only under the `invert` strategy.
  */
 export function inversesOf(sweep: Sweep, memory: Memory): Inverse[] {
   const qualifies = ({ type }: Value) =>

@@ -59,9 +59,9 @@ function feedingSpans(func: Func, read: Access, marked: readonly Op[]): Span[] {
       horizon = end;
       continue;
     }
-    // A sweep sees memory as its forward loop found it, and as its own `advance` changes it.
-    const retreatStart = end - allOps(regionOf(op, 2)).length;
-    spans.push([start, region === 2 ? horizon : retreatStart]);
+    // A sweep sees memory as its forward loop found it, and as its own `forwardBody` changes it.
+    const reverseBodyStart = end - allOps(regionOf(op, 2)).length;
+    spans.push([start, region === 2 ? horizon : reverseBodyStart]);
     const later = marked.find(
       (each) => (each.mark ?? 0) >= (op.mark ?? 0) && sweepAround(func, each) === sweepAround(func, op),
     );
@@ -70,7 +70,7 @@ function feedingSpans(func: Func, read: Access, marked: readonly Op[]): Span[] {
   return [...spans, [0, horizon]];
 }
 
-/** The sweep in whose retreat an operation runs, if any. */
+/** The sweep in whose reverse body an operation runs, if any. */
 export const sweepAround = (func: Func, op: Op): Op | undefined =>
   enclosing(func, op).find((each) => each.op.kind === 'sweep')?.op;
 
@@ -143,10 +143,10 @@ export function livenessOf(module: Module, func: Func): Liveness {
     unreadWrites.set(read.place.root, waiting);
     if (waiting.length === 0) return;
     const spans = feedingSpans(func, read, marked);
-    const isAdvancing = (sweep: Op | undefined) =>
+    const isInForwardBody = (sweep: Op | undefined) =>
       enclosing(func, read.op).some(({ op, region }) => op === sweep && region < 2);
     for (const write of waiting) {
-      if (write.op.kind === 'store' && write.op.rewritten && !isAdvancing(sweepAround(func, write.op))) continue;
+      if (write.op.kind === 'store' && write.op.rewritten && !isInForwardBody(sweepAround(func, write.op))) continue;
       const { start } = lookup(positionsIn(func), write.op);
       if (overlaps(write.place, read.place) && spans.some(([first, last]) => first <= start && start <= last))
         run(write.op);

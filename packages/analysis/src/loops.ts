@@ -19,7 +19,7 @@ import { cached } from './cache';
 import { isPure } from './effects';
 import { definitionsInside, invariantIn, sliceOf, type Invariant } from './invariance';
 
-/** A carried integer or pointer that moves by the same step on every trip. */
+/** A carried integer or pointer that moves by the same step on every iteration. */
 export interface Induction extends Carried {
   readonly step: Invariant;
   readonly down: boolean;
@@ -117,7 +117,7 @@ function limitOf(operand: Operand, upwards: boolean, defined: Definitions): numb
   return limits.length ? (upwards ? Math.min : Math.max)(...limits) : undefined;
 }
 
-function constantTrips({ induction, comparison, bound }: Counter, defined: Definitions): number | undefined {
+function constantIterations({ induction, comparison, bound }: Counter, defined: Definitions): number | undefined {
   const step = constantStep(induction);
   const rising = comparison === 'lt' || comparison === 'le';
   const first = limitOf(induction.init, !rising, defined);
@@ -127,8 +127,8 @@ function constantTrips({ induction, comparison, bound }: Counter, defined: Defin
   return Math.max(0, comparison === 'lt' || comparison === 'gt' ? Math.ceil(distance) : Math.floor(distance) + 1);
 }
 
-/** An integer that is halved or doubled on every trip runs out of bits. */
-function geometricTrips(loop: Op, condition: Operand): number | undefined {
+/** An integer that is halved or doubled on every iteration runs out of bits. */
+function geometricIterations(loop: Op, condition: Operand): number | undefined {
   const found = carriedBy(loop).find(({ param, next }) => {
     const op = definerOf(loop, next);
     if (op?.kind !== 'binary' || !isInteger(param.type) || operandOf(op) !== param) return false;
@@ -139,16 +139,19 @@ function geometricTrips(loop: Op, condition: Operand): number | undefined {
   return found && 8 * sizeOf(found.param.type) + 1;
 }
 
-/** The most trips that a loop or a sweep can make, if that is known when compiling. `defined` lets it see further out. */
-export function tripBound(loop: Op, defined: Definitions = definitionsInside(loop)): number | undefined {
+/**
+ * The most iterations that a loop or a sweep can make, if that is known when compiling. `defined` lets it see further
+ * out.
+ */
+export function iterationBound(loop: Op, defined: Definitions = definitionsInside(loop)): number | undefined {
   const bounds = conjuncts(loop).flatMap((condition) => {
     const counter = asCounter(loop, condition);
-    return (counter && constantTrips(counter, defined)) ?? geometricTrips(loop, condition) ?? [];
+    return (counter && constantIterations(counter, defined)) ?? geometricIterations(loop, condition) ?? [];
   });
   return bounds.length ? Math.min(...bounds) : undefined;
 }
 
-/** Whether an induction has a different value on every trip: a counted loop with a zero step would never end. */
+/** Whether an induction has a different value on every iteration: a counted loop with a zero step would never end. */
 export const alwaysMoves = (loop: Op, induction: Induction): boolean =>
   Boolean(constantStep(induction)) || sliceOf(loop, regionOf(loop).yields, isPure, [induction.param]) !== undefined;
 
@@ -162,7 +165,7 @@ const usersInside = cached((loop: Op) => {
   return users;
 });
 
-/** Whether a carried float is only ever added to, so that no trip depends on what the others added. */
+/** Whether a carried float is only ever added to, so that no iteration depends on what the others added. */
 export function isSum(loop: Op, { param, next }: Carried): boolean {
   const chain = new SerialSet<Operand>([param]);
   const links = new Map<Op, number>();

@@ -4,7 +4,7 @@ import { cachedByCode } from './cache';
 
 /** A step in a place's path that follows a pointer held in memory. */
 export const DEREFERENCE = '*';
-const MOST_DEREFERENCES = 4;
+const MAX_DEREFERENCES = 4;
 
 /** An object that overlaps no other: a parameter's array, a global variable or an allocation. */
 export interface Root {
@@ -49,7 +49,7 @@ const wholeObject = (place: Place) => place.path.slice(0, place.path.lastIndexOf
 
 /** The place that a pointer loaded from external memory leads to. Linked structures stop at a fixed depth. */
 function behind(place: Place): Place {
-  if (dereferences(place) >= MOST_DEREFERENCES) return { ...place, path: wholeObject(place), reach: 'blurred' };
+  if (dereferences(place) >= MAX_DEREFERENCES) return { ...place, path: wholeObject(place), reach: 'blurred' };
   return { root: place.root, path: [...place.path, DEREFERENCE], reach: 'exact' };
 }
 
@@ -109,7 +109,7 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
           );
         return;
       case 'select':
-      case 'recall':
+      case 'saved':
         return add(result, op.operands.flatMap(placesOf));
       case 'load': {
         if (result?.type.kind !== 'pointer') return;

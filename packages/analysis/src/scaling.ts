@@ -28,7 +28,7 @@ function storedIn(func: Func, load: Op): Operand[] {
     : [];
 }
 
-/** What a loop's sum starts from, and what each trip adds. */
+/** What a loop's sum starts from, and what each iteration adds. */
 function summedIn(func: Func, loop: Op, result: Operand): Operand[] {
   const sum = carriedBy(loop).find((each) => each.result === result);
   const step = sum && definerIn(func, sum.next);

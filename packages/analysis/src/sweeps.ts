@@ -10,15 +10,15 @@ export const isRewritten = ({ op }: Access): boolean => op.kind === 'store' && o
 /** Whether an access is of an object that exists before `op` and after it. */
 export const outlives = (op: Op, { place }: Access): boolean => !definitionsInside(op).has(place.root.value);
 
-/** The writes by which one trip of a sweep's loop passes memory on to the next. */
+/** The writes by which one iteration of a sweep's loop passes memory on to the next. */
 export const stateWritesOf = (memory: Memory, sweep: Sweep): Access[] =>
   memory
-    .accessesIn(partsOf(sweep).advance)
+    .accessesIn(partsOf(sweep).forwardBody)
     .filter((access) => access.writes && outlives(sweep, access) && !isRewritten(access));
 
 export const isTaped = ({ strategy }: Sweep): boolean => strategy !== 'any-order' && strategy !== 'count-down';
 
-/** The flags that every trip starts with one value of, because the test would have ended the loop on the other. */
+/** The flags that every iteration starts with one value of, because the test would have ended the loop on the other. */
 export const settledFlagsOf = cached((sweep: Sweep): ReadonlyMap<Value, Constant> => {
   const settled = conjuncts(sweep).flatMap((condition) => {
     const op = isValue(condition) ? definitionsInside(sweep).get(condition) : undefined;
@@ -28,15 +28,15 @@ export const settledFlagsOf = cached((sweep: Sweep): ReadonlyMap<Value, Constant
   return new Map(settled);
 });
 
-/** The states that do not follow from the trip's number. */
+/** The states that do not follow from the iteration's number. */
 export const changingStatesOf = cached((sweep: Sweep): readonly Value[] =>
   partsOf(sweep).states.filter(
     (state) => !settledFlagsOf(sweep).has(state) && !inductionsOf(sweep).some(({ param }) => param === state),
   ),
 );
 
-/** Those of them that the retreat uses. */
+/** Those of them that the reverse body uses. */
 export function neededStatesOf(sweep: Sweep): Value[] {
-  const used = freeValues(partsOf(sweep).retreat);
+  const used = freeValues(partsOf(sweep).reverseBody);
   return changingStatesOf(sweep).filter((state) => used.has(state));
 }

@@ -50,7 +50,7 @@ const readsThreadIndex: (module: Module, func: Func) => boolean = cachedInModule
 );
 
 /**
- * Which values are the same in threads that differ only along `axes` and compute them on the same trip.
+ * Which values are the same in threads that differ only along `axes` and compute them on the same iteration.
  * `assumed` says which of the function's parameters are.
  */
 export function uniformityOf(

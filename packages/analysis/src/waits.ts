@@ -37,7 +37,7 @@ function codeBeside(func: Func, op: Op): Op[] {
     for (const { op: outer, region } of chain) {
       const ops = order(at(outer.regions, region).ops);
       if (meetsBarrier(ops.slice(ops.indexOf(inner) + 1))) return found;
-      // The next trip, or the other arm.
+      // The next iteration, or the other branch.
       if (outer.kind === 'loop') meetsBarrier(ops);
       else found.push(outer);
       inner = outer;

@@ -3,8 +3,8 @@ import { INT, carriedBy, isValue, makeOp, mapOps, operandOf, regionOf, sameOpera
 import type { Comparison, Func, Op, Operand } from '@kerngrad/ir';
 
 /**
- * Drops an `if` that only repeats the first test of the loop inside it. A lane with no trips to make then still reaches the
- * loop, and keeps its warp whole.
+ * Drops an `if` that only repeats the first test of the loop inside it. A lane with no iterations to make then still
+ * reaches the loop, and keeps its warp whole.
  */
 export function dropEntryTests(func: Func): Func {
   /** What is at least 0 exactly when the comparison holds. */

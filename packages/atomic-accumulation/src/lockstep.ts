@@ -22,9 +22,9 @@ import { ADD_OVER_LANES, ADD_ROW_OVER_LANES } from './support/sums';
 
 const CHOICE = {
   choice: 'warp sum in step',
-  reason: 'the lanes of a warp share the address on each trip, but the trips have an order',
+  reason: 'the lanes of a warp share the address on each iteration, but the iterations have an order',
 };
-const MOST_SUMS_AT_ONCE = 32;
+const MAX_SUMS_AT_ONCE = 32;
 
 /** Adds the sums over the lanes, as many as it can in one reduction. */
 function addOverLanes(
@@ -52,7 +52,7 @@ function addOverLanes(
     let rest = addresses.map((address, i) => ({ address, sum: at(sums, i) }));
     while (rest.length > 0) {
       const { type } = at(rest, 0).address;
-      const alike = rest.filter(({ address }) => sameType(address.type, type)).slice(0, MOST_SUMS_AT_ONCE);
+      const alike = rest.filter(({ address }) => sameType(address.type, type)).slice(0, MAX_SUMS_AT_ONCE);
       reduce(alike);
       rest = rest.filter((each) => !alike.includes(each));
     }
@@ -80,7 +80,7 @@ function keepInStep(
   const last = extreme(limit, step > 0);
   const counter = newValue(INT, induction.param.name);
   const own = loop.params.map(copyValue);
-  function trip(): Operand[] {
+  function iteration(): Operand[] {
     const hasBegun = b.binary(step < 0 ? 'le' : 'ge', counter, induction.init);
     const work = b.region(() => {
       const adding = b.region(() => [
@@ -107,7 +107,7 @@ function keepInStep(
     [...own, counter],
     [...loop.operands, first],
     () => b.binary(comparison, counter, last),
-    trip,
+    iteration,
     loop.hints,
   );
   loop.results.forEach((result, i) => b.add({ kind: 'convert', operands: [at(ends, i)], results: [result] }));
@@ -115,7 +115,7 @@ function keepInStep(
 
 /**
  * Lanes that add to the same addresses for the same value of a counter run the loop over their joint range, each
- * switched off outside its own. They then meet after every trip, whatever branches they took, and reduce together.
+ * switched off outside its own. They then meet after every iteration, whatever branches they took, and reduce together.
  */
 export const runLoopsInStep = (module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func =>
   rewriteLoops(module, func, CHOICE, (loop) => {

@@ -16,8 +16,8 @@ export function deferrable(module: Module, func: Func, loop: Op): Op[] {
 }
 
 /**
- * The additions, or else those of the `candidates`, whose address neighbouring lanes probably share on each trip, and how
- * to compute it for any trip.
+ * The additions, or else those of the `candidates`, whose address neighbouring lanes probably share on each iteration,
+ * and how to compute it for any iteration.
  */
 export function commonSites(
   module: Module,

@@ -8,7 +8,7 @@ import {
   memoryOf,
   recompute,
   sliceOf,
-  spell,
+  toKey,
 } from '@kerngrad/analysis';
 import {
   TRUE,
@@ -30,7 +30,7 @@ import { decisionsFor, isOpen } from './loops';
 import { clearSeed, findOwners, readSeed } from './own-seeds';
 
 /** A term is computed again where it is added, so it must be light. */
-const MOST_OPS = 24;
+const MAX_OPS = 24;
 const CHOICE = { choice: 'merged', reason: 'a later loop adds to the same elements, and adds this term with its own' };
 
 interface Site {
@@ -66,7 +66,7 @@ function termOf(b: Builder, move: Move, counter: Value): Operand {
 export function mergeAdditions(module: Module, func: Func): Func {
   if (func.kind !== 'kernel' || !outlineOf(func.body).some(({ kind }) => kind === 'loop')) return func;
   const memory = memoryOf(module, func);
-  const { indexOf, tripOf } = indicesIn(module, func);
+  const { indexOf, iterationOf } = indicesIn(module, func);
   const owners = findOwners(module, func);
   const accessesLike = (op: Op) =>
     memory.placesOf(operandOf(op)).flatMap(({ root }) => accessesByRoot(module, func).get(root) ?? []);
@@ -91,12 +91,12 @@ export function mergeAdditions(module: Module, func: Func): Func {
     const allowed = (op: Op) => (op.kind !== 'call' && isRepeatable(op, memory) && !mayReadGradient(op)) || canWait(op);
     const slice = sliceOf(site.loop, [operandOf(site.op, 1)], allowed, [site.counter]);
     const [take, ...others] = slice?.filter(({ kind }) => kind === 'take') ?? [];
-    if (!slice || slice.length > MOST_OPS || others.length > 0) return [];
-    // A seed that several trips take would count on each of them.
+    if (!slice || slice.length > MAX_OPS || others.length > 0) return [];
+    // A seed that several iterations take would count on each of them.
     const moves = (op: Op) =>
-      spell(indexOf(operandOf(op)))
+      toKey(indexOf(operandOf(op)))
         .split(/[ :*]/)
-        .includes(tripOf(site.loop));
+        .includes(iterationOf(site.loop));
     if (take && !moves(take)) return [];
     const move = { ...site, slice, take, owns: (take && owners.flags.get(take)) ?? TRUE };
     moved.set(site.op, move);
@@ -107,7 +107,7 @@ export function mergeAdditions(module: Module, func: Func): Func {
   function planIn({ ops }: Region): void {
     const groups = new Map<string, Site[]>();
     for (const site of ops.flatMap(sitesIn)) {
-      const key = `${tripOf(site.loop)} ${spell(indexOf(operandOf(site.op)))}`;
+      const key = `${iterationOf(site.loop)} ${toKey(indexOf(operandOf(site.op)))}`;
       groups.set(key, [...(groups.get(key) ?? []), site]);
     }
     for (const sites of groups.values()) {

@@ -11,7 +11,7 @@ import {
   recompute,
   sliceOf,
   soleOwnership,
-  spell,
+  toKey,
   usesIn,
 } from '@kerngrad/analysis';
 import {
@@ -126,7 +126,7 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
   if (flags.size === 0) return func;
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
-  const spelling = (op: Op) => spell(indicesIn(module, func).indexOf(operandOf(op)));
+  const spelling = (op: Op) => toKey(indicesIn(module, func).indexOf(operandOf(op)));
 
   function mustFollow(op: Op, take: Op): boolean {
     if (flags.get(op) === flags.get(take)) return spelling(op) === spelling(take);

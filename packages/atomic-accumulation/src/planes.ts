@@ -24,9 +24,9 @@ import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
 import { isOneToOne, stridesOf } from './own-cells';
 
-const MOST_PLANES = 9;
+const MAX_PLANES = 9;
 /** More shared memory than this would cost occupancy. */
-const MOST_SHARED_BYTES = 24 * 1024;
+const MAX_SHARED_BYTES = 24 * 1024;
 const CHOICE = {
   choice: 'own plane',
   reason: 'each thread adds to a cell of its own, in a copy of the shared array that no other statement adds to',
@@ -70,8 +70,8 @@ export function splitIntoPlanes(module: Module, func: Func): Func {
     const extra = sites.length - (sites.length === adds.length ? 1 : 0);
     if (
       sites.length === 0 ||
-      extra >= MOST_PLANES ||
-      (extra > 0 && bytes + extra * sizeOf(pointee(root.value)) > MOST_SHARED_BYTES)
+      extra >= MAX_PLANES ||
+      (extra > 0 && bytes + extra * sizeOf(pointee(root.value)) > MAX_SHARED_BYTES)
     )
       continue;
     bytes += extra * sizeOf(pointee(root.value));

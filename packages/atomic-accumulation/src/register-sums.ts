@@ -5,8 +5,8 @@ import { deferrable, rewriteLoops } from './loops';
 import { registersFor } from './registers';
 
 /** Each register costs occupancy, so a loop with more addresses than this gets none. */
-const MOST_REGISTERS = 48;
-const CHOICE = { choice: 'register sum', reason: 'the address is the same on every trip' };
+const MAX_REGISTERS = 48;
+const CHOICE = { choice: 'register sum', reason: 'the address is the same on every iteration' };
 
 /** Sums in a register what a loop adds to one address, and adds that once after the loop. Repeats outwards. */
 export function hoistSums(module: Module, func: Func): Func {
@@ -30,7 +30,7 @@ export function hoistSums(module: Module, func: Func): Func {
       const locate = (value: Operand) => recompute(b, { value, slice: sliceFor(value) ?? [] });
       b.when(entered, () => registers.flush(b, totals, locate, 'open'));
     }
-    return sites.length <= MOST_REGISTERS ? { sites, build } : undefined;
+    return sites.length <= MAX_REGISTERS ? { sites, build } : undefined;
   });
   return hoisted === func ? func : hoistSums(module, hoisted);
 }

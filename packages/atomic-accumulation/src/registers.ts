@@ -19,7 +19,10 @@ import type { Builder, Func, Module, Op, Operand, Region, Value } from '@kerngra
 interface Bank {
   readonly addresses: readonly Operand[];
   readonly sums: readonly Value[];
-  /** Set once anything has been added, since until then the addresses need not be valid. Undefined if every trip adds. */
+  /**
+   * Set once anything has been added, since until then the addresses need not be valid. Undefined if every iteration
+   * adds.
+   */
   readonly touched: Value | undefined;
 }
 
@@ -76,7 +79,7 @@ export function registersFor(module: Module, func: Func, loop: Op, sites: readon
         current[params.indexOf(sum)] = b.binary('add', at(current, params.indexOf(sum)), operandOf(op, 1), sum.name);
         if (bank.touched) current[params.indexOf(bank.touched)] = TRUE;
       } else if (op.kind === 'if' && allOps(op).some((inner) => sites.includes(inner))) {
-        const regions = op.regions.map((arm) => b.region(() => [...arm.yields, ...addTo(b, arm, current)]));
+        const regions = op.regions.map((branch) => b.region(() => [...branch.yields, ...addTo(b, branch, current)]));
         const merged = params.map(copyValue);
         b.keep({ ...op, regions, results: [...op.results, ...merged] });
         current = merged;

@@ -12,14 +12,14 @@ import type { Builder, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/
 import { commonSites } from './loops';
 
 /** Each word takes a register and a shuffle. */
-const MOST_WORDS = 16;
+const MAX_WORDS = 16;
 
 const wordsIn = (values: readonly Value[]) => values.reduce((total, { type }) => total + sizeOf(type) / 4, 0);
 
 /**
  * The loads of a rotated loop that need not run on every turn. In rotation the lanes read different addresses, which costs
- * more than a shuffle, so what belongs to a trip is read once and travels with its sums. What belongs to the thread is read
- * before the loop, which the compiler will not do past an atomic.
+ * more than a shuffle, so what belongs to an iteration is read once and travels with its sums. What belongs to the
+ * thread is read before the loop, which the compiler will not do past an atomic.
  */
 export function ringLoads(
   module: Module,
@@ -40,11 +40,11 @@ export function ringLoads(
       sizeOf(resultOf(op).type) >= 4,
   );
   // The loads must not cost the kernel its largest block, and the rotation adds the sums.
-  let room = WORDS_IN_LARGEST_BLOCK - floatPressure(module, func) - wordsIn(sums);
+  let budget = WORDS_IN_LARGEST_BLOCK - floatPressure(module, func) - wordsIn(sums);
   function fitting(ops: readonly Op[]): readonly Op[] {
     const words = wordsIn(ops.map((op) => resultOf(op)));
-    if (words > Math.min(room, MOST_WORDS)) return [];
-    room -= words;
+    if (words > Math.min(budget, MAX_WORDS)) return [];
+    budget -= words;
     return ops;
   }
   const sliceFor = (op: Op) => sliceOf(loop, op.results, repeats);

@@ -1,10 +1,10 @@
 import {
-  countTrips,
+  countIterations,
   countableBy,
   inductionsOf,
   recompute,
-  tripBound,
-  valueAtTrip,
+  iterationBound,
+  valueAtIteration,
   type Counter,
 } from '@kerngrad/analysis';
 import {
@@ -32,15 +32,15 @@ import { registersFor } from './registers';
 import { ringLoads, type RingLoads } from './ring-loads';
 import { RING } from './support/lanes';
 
-/** With fewer trips, a ring would be too short to save many atomics. */
-const FEWEST_TRIPS = 8;
+/** With fewer iterations, a ring would be too short to save many atomics. */
+const MIN_ITERATIONS = 8;
 const CHOICE = {
   choice: 'lane rotation',
-  reason: 'the trips are independent, and the lanes of a warp share the address on each',
+  reason: 'the iterations are independent, and the lanes of a warp share the address on each',
 };
 
-function joinRing(b: Builder, trips: Operand, keys: readonly Operand[]) {
-  const ring = b.value(supportCall(RING, 'collective', [trips, ...keys]), UNSIGNED, 'ring');
+function joinRing(b: Builder, iterations: Operand, keys: readonly Operand[]) {
+  const ring = b.value(supportCall(RING, 'collective', [iterations, ...keys]), UNSIGNED, 'ring');
   const ask = (what: string) => b.value(supportCall(RING, 'none', [ring], `ring_${what}`), INT, `ring_${what}`);
   const size = ask('size');
   const rank = ask('rank');
@@ -66,14 +66,14 @@ function rotate(
   const inductions = inductionsOf(loop);
   const sums = carriedBy(loop).filter(({ param }) => !inductions.some((each) => each.param === param));
   const own = sums.map(({ param }) => param);
-  const countersAt = (trip: Operand): Substitution =>
-    new Map(inductions.map((each) => [each.param, valueAtTrip(b, each, trip)]));
+  const countersAt = (iteration: Operand): Substitution =>
+    new Map(inductions.map((each) => [each.param, valueAtIteration(b, each, iteration)]));
   const ops = regionOf(loop, 1).ops.filter((op) => !steady.includes(op) && !travelling.sites.includes(op));
-  const oneTrip = b.region(() => [
+  const oneIteration = b.region(() => [
     ...sums.map(({ next }) => next),
     ...registers.addTo(b, { ops, yields: [] }, registers.params),
   ]);
-  const trips = countTrips(b, counter);
+  const iterations = countIterations(b, counter);
   const readIf = (condition: Operand, like: readonly Value[], read: () => readonly Operand[]) =>
     b.branch(condition, b.region(read), { ops: [], yields: like.map(({ type }) => zeroOf(type)) }, like);
   const cargo = travelling.sites.map((op) => named(op, 'passed'));
@@ -81,14 +81,14 @@ function rotate(
     [...steady, ...travelling.sites].map((op) => resultOf(op)),
     [
       ...readIf(
-        b.binary('gt', trips, int(0)),
+        b.binary('gt', iterations, int(0)),
         steady.map((op) => named(op, 'own')),
         () => readSteady(b),
       ),
       ...cargo,
     ],
   );
-  const { size, rank, pass } = joinRing(b, trips, common.keys(b));
+  const { size, rank, pass } = joinRing(b, iterations, common.keys(b));
   const base = newValue(INT, 'base');
   const turn = newValue(INT, 'turn');
   const place = newValue(INT, 'place');
@@ -96,10 +96,10 @@ function rotate(
   const carried = [...own, ...registers.params];
 
   function takeTurn(): Operand[] {
-    const trip = b.binary('add', base, place);
+    const iteration = b.binary('add', base, place);
     const after = b.branch(
-      b.binary('lt', trip, trips),
-      b.region(() => b.splice(oneTrip, new Map([...early, ...countersAt(trip)]))),
+      b.binary('lt', iteration, iterations),
+      b.region(() => b.splice(oneIteration, new Map([...early, ...countersAt(iteration)]))),
       { ops: [], yields: carried },
       carried,
     );
@@ -113,41 +113,42 @@ function rotate(
     ];
   }
 
-  /** After a full turn of the ring, each lane holds the sums of the trip that it began with. */
+  /** After a full turn of the ring, each lane holds the sums of the iteration that it began with. */
   function goRound(): Operand[] {
     const mine = b.binary('add', base, rank);
-    const loaded = readIf(b.binary('lt', mine, trips), cargo, () =>
+    const loaded = readIf(b.binary('lt', mine, iterations), cargo, () =>
       travelling.sites.map((op) => b.load(travelling.addressAt(b, operandOf(op), countersAt(mine)))),
     );
     const inits = [...outer, ...registers.empty, ...loaded, rank, int(0)];
     const params = [...carried, ...cargo, place, turn];
     const ends = b.loop(params, inits, () => b.binary('lt', turn, size), takeTurn, { unroll: 4 });
     const locate = (address: Operand) => common.addressAt(b, address, countersAt(mine));
-    b.when(b.binary('lt', mine, trips), () => registers.flush(b, ends.slice(own.length), locate, 'atomic'));
+    b.when(b.binary('lt', mine, iterations), () => registers.flush(b, ends.slice(own.length), locate, 'atomic'));
     return [...ends.slice(0, own.length), b.binary('add', base, size, base.name)];
   }
 
   const totals = b.loop(
     [...outer, base],
     [...sums.map(({ init }) => init), int(0)],
-    () => b.binary('lt', base, trips),
+    () => b.binary('lt', base, iterations),
     goRound,
   );
-  const finals = new Map([...binding(own, totals), ...countersAt(b.math('max', 'max', [trips, int(0)], INT))]);
+  const finals = new Map([...binding(own, totals), ...countersAt(b.math('max', 'max', [iterations, int(0)], INT))]);
   loop.params.forEach((param, i) =>
     b.add({ kind: 'convert', operands: [lookup(finals, param)], results: [at(loop.results, i)] }),
   );
 }
 
 /**
- * Where all lanes add to the same addresses on each trip of an independent loop, they take the trips in rotation
- * instead. Each trip's sums travel from lane to lane, and one atomic serves the whole warp with no reduction.
+ * Where all lanes add to the same addresses on each iteration of an independent loop, they take the iterations in
+ * rotation instead. Each iteration's sums travel from lane to lane, and one atomic serves the whole warp with no
+ * reduction.
  */
 export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func =>
   rewriteLoops(module, func, CHOICE, (loop) => {
     const counter = loop.hints.independent ? countableBy(loop) : undefined;
     const isAlike = inductionsOf(loop).every(({ param }) => isCommon(param)) && regionOf(loop).yields.every(isCommon);
-    if (!counter || !isAlike || (tripBound(loop) ?? Infinity) < FEWEST_TRIPS) return undefined;
+    if (!counter || !isAlike || (iterationBound(loop) ?? Infinity) < MIN_ITERATIONS) return undefined;
     const counters = inductionsOf(loop);
     const params = counters.map(({ param }) => param);
     const common = commonSites(module, func, loop, params, isCommon);

@@ -21,14 +21,14 @@ function isThreadsOwn(func: Func, { root, path }: Place): boolean {
 }
 
 /** A launch may ask for all the dynamic shared memory that the kernel's own arrays leave. */
-const hasRoomForBlockSums = (func: Func) =>
+const fitsBlockSums = (func: Func) =>
   func.kind === 'kernel' && !func.usesDynamicShared && staticSharedBytes(func) + BLOCK_SUM_BYTES < STATIC_SHARED_BYTES;
 
 /** Decides how each remaining addition and each taking of a seed is made safe. */
 export function chooseSharing(module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func {
   const memory = memoryOf(module, func);
   const decisions: Decision[] = [];
-  const forAllThreads = new Set(hasRoomForBlockSums(func) ? func.body.ops : []);
+  const forAllThreads = new Set(fitsBlockSums(func) ? func.body.ops : []);
   const body = mapOps(func.body, (op) => {
     if ((op.kind !== 'accumulate' && op.kind !== 'take') || op.sharing !== 'open') return op;
     const address = operandOf(op);

@@ -8,7 +8,7 @@ export { Build, type Unit } from './run/build';
 export { CPU_LAUNCHES } from './run/launchers';
 export { RunFailure } from './run/program';
 export { chooseRunner, cpuRunner, gpuRunner, hasNvcc, RUNNER_KINDS, type Runner, type RunnerKind } from './run/runner';
-export { withWorkspace, Workspace } from './run/workspace';
+export { withTempFolder, TempFolder } from './run/temp-folder';
 export { argumentNames, setUp, type Setup } from './setup';
 export { isNpyPath, unusedArguments } from './spec/arguments';
 export { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from './spec/spec';

@@ -1,4 +1,4 @@
-import { isFloat, lookup, misuse, sharedBytesParameter, sizeOf, type Func, type Parameter } from '@kerngrad/ir';
+import { isFloat, lookup, usageError, sharedBytesParameter, sizeOf, type Func, type Parameter } from '@kerngrad/ir';
 import { decode } from './data/bytes';
 import { fillMemory, findOmissions, givenBy, type FillOptions } from './data/fill';
 import { layOutMemory, namesFor, Omissions, type Block, type Column, type Memory, type State } from './data/memory';
@@ -40,7 +40,10 @@ function rejectMisplacedArrays({ blocks, columns, variables }: Memory, args: Arg
     const argument = args.get(name);
     const length = argument?.kind === 'fill' ? argument.length?.(args.scalar) : undefined;
     if (argument?.kind === 'null' || argument?.kind === 'alias' || (length ?? 1) !== 1) {
-      misuse(`${name} is not an array whose length can be chosen`, `give only its values, as in --arg ${name}=1..2`);
+      usageError(
+        `${name} is not an array whose length can be chosen`,
+        `give only its values, as in --arg ${name}=1..2`,
+      );
     }
   }
 }

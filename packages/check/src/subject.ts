@@ -1,5 +1,5 @@
 import {
-  WITH_SLOPES,
+  WITH_PARTIALS,
   ROUNDING_INVERSE,
   allOps,
   at,
@@ -90,7 +90,7 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     globals: source.globals.filter((global) => names.has(global.name)),
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
     drifts: adjoint && decisionsFrom(differentiated, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
-    stopsGradients: calls('stop_gradient') && !calls(WITH_SLOPES),
+    stopsGradients: calls('stop_gradient') && !calls(WITH_PARTIALS),
     landmarks: landmarksOf(primal, [...reached]),
   };
 }

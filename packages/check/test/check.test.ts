@@ -9,7 +9,7 @@ import {
   hasNvcc,
   setUp,
   verifyBench,
-  Workspace,
+  TempFolder,
   type Spec,
 } from '../src';
 import { signatures, subjectNamed } from './hand-written';
@@ -23,7 +23,7 @@ interface Bodies {
   readonly scratch?: string[];
 }
 
-/** y[i] = value, with the slope that each companion believes in. */
+/** y[i] = value, with the derivative that each companion believes in. */
 const map = (value: string, slope: string, adjointSlope = slope): Bodies => ({
   primal: `y[i] = ${value};`,
   tangent: `y[i] = ${value}; y_d[i] = (${slope}) * x_d[i];`,
@@ -85,10 +85,10 @@ const unit = {
   subjects: [...subjects.values()],
 };
 
-const workspace = new Workspace();
+const tempFolder = new TempFolder();
 let build: Build;
-beforeAll(async () => void (build = new Build(await cpuRunner(workspace), unit)));
-afterAll(workspace.close);
+beforeAll(async () => void (build = new Build(await cpuRunner(tempFolder), unit)));
+afterAll(tempFolder.close);
 
 const setupOf = (name: keyof typeof KERNELS, spec: Spec = {}) =>
   setUp(lookup(subjects, name), { grid: '1', block: '64', ...spec, args: { n: '50', '*': '[n]', ...spec.args } });
@@ -106,7 +106,7 @@ describe('check', { timeout: 120_000 }, () => {
     expect(await run('kinked', { args: { x }, tolerance: 1e-8 })).toMatchObject({ passed: true, notes: [] });
   });
 
-  it('finds the slope of a fine sawtooth', async () => {
+  it('finds the derivative of a fine sawtooth', async () => {
     expect(await run('sawtooth')).toMatchObject({ passed: true, notes: [] });
   });
 
@@ -190,7 +190,7 @@ describe('check', { timeout: 120_000 }, () => {
   });
 
   it('replays its launches without guard zones, so that a sanitizer sees stray reads', async () => {
-    const runner = await cpuRunner(workspace, { flags: ['-fsanitize=address'] });
+    const runner = await cpuRunner(tempFolder, { flags: ['-fsanitize=address'] });
     const sanitized = new Build(runner, { ...unit, subjects: [lookup(subjects, 'overreads')] });
     expect((await check(sanitized, setupOf('overreads'))).passed).toBe(true);
     const replay = await (await sanitized.main()).program.replay([]);
@@ -198,8 +198,8 @@ describe('check', { timeout: 120_000 }, () => {
   });
 
   it('builds its GPU harness with nvcc', async ({ skip }) => {
-    if (!(await hasNvcc(workspace))) skip('nvcc is not installed');
-    const onGpu = new Build(gpuRunner(workspace, { name: 'any GPU', architecture: 'sm_80' }), unit);
+    if (!(await hasNvcc(tempFolder))) skip('nvcc is not installed');
+    const onGpu = new Build(gpuRunner(tempFolder, { name: 'any GPU', architecture: 'sm_80' }), unit);
     expect((await onGpu.main()).substituted).toBeUndefined();
     expect(await onGpu.promoted()).toMatchObject({ runner: { kind: 'gpu' } });
   });

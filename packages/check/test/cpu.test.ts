@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { cpuRunner, Workspace } from '../src';
+import { cpuRunner, TempFolder } from '../src';
 
 /** Kernel bodies, which have the thread's index `t` and write `out[t]`, with what thread t must write. */
 const RESULTS: Record<string, readonly [threads: number, body: string, expected: (t: number) => number]> = {
@@ -81,15 +81,15 @@ int main(int, char** argv) {
   for (int t = 0; t < threads; t++) printf("%.17g ", out[t]);
 }`;
 
-const workspace = new Workspace();
-const executable = workspace.freshPath('program');
-afterAll(workspace.close);
+const tempFolder = new TempFolder();
+const executable = tempFolder.freshPath('program');
+afterAll(tempFolder.close);
 beforeAll(async () =>
-  expect(await (await cpuRunner(workspace)).compile(PROGRAM, [], executable)).toEqual({ ok: true, output: '' }),
+  expect(await (await cpuRunner(tempFolder)).compile(PROGRAM, [], executable)).toEqual({ ok: true, output: '' }),
 );
 
 const run = (name: string, threads: number, order: number) =>
-  workspace.run(executable, [name, `${threads}`, `${order}`]);
+  tempFolder.run(executable, [name, `${threads}`, `${order}`]);
 const numbersFrom = async (name: string, threads: number, order: number) =>
   (await run(name, threads, order)).output.trim().split(' ').map(Number);
 

@@ -246,7 +246,7 @@ def _launch_adjoint(launch: _Launch, shadows: dict[str, torch.Tensor]) -> None:
     _launch(_ADJOINT, launch, shadows, *lengths, size, ctypes.c_void_p(workspace.data_ptr()))
 
 
-_MOST_REMEMBERED = 4096
+_MAX_REMEMBERED = 4096
 _WITHIN_BOUNDS: dict[tuple[Any, ...], bool] = {}
 
 
@@ -266,7 +266,7 @@ def _check_bounds(launch: _Launch) -> None:
     if culprit >= 0:
         name = _ARRAYS[culprit].name
         raise ValueError(f"{_NAME}: the kernel reaches outside {name}, which has the shape {tuple(values[name].shape)}")
-    if len(_WITHIN_BOUNDS) >= _MOST_REMEMBERED:
+    if len(_WITHIN_BOUNDS) >= _MAX_REMEMBERED:
         _WITHIN_BOUNDS.clear()
     _WITHIN_BOUNDS[key] = True
 

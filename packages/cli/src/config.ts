@@ -1,5 +1,5 @@
 import { makePlugin, type Plugin, type PluginFactory, type PluginOptions } from '@kerngrad/compiler';
-import { misuse } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import { LOOP_MARKS } from '@kerngrad/pipeline';
 import { createJiti } from 'jiti';
 import JSON5 from 'json5';
@@ -55,7 +55,7 @@ function validate<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const problems = parsed.error.issues.map(({ path, message }) =>
     path.length ? `${z.core.toDotPath(path)}: ${message}` : message,
   );
-  return misuse(`${what} is not valid: ${problems.join('; ')}`);
+  return usageError(`${what} is not valid: ${problems.join('; ')}`);
 }
 
 const extensionOf = (path: string) => extname(path).toLowerCase();
@@ -64,14 +64,14 @@ const extensionOf = (path: string) => extname(path).toLowerCase();
 async function loadFile(path: string, what: string): Promise<unknown> {
   const text = readText(path);
   if (extensionOf(path) !== '.json' && !/\bexports?\b/.test(text))
-    misuse(`${what} exports nothing`, "write 'export default { ... }'");
+    usageError(`${what} exports nothing`, "write 'export default { ... }'");
   try {
     if (extensionOf(path) === '.json') return JSON5.parse(text);
     const loader = createJiti(import.meta.url, { moduleCache: false, fsCache: false });
     const loaded = await loader.evalModule(text, { filename: resolve(path), async: true, forceTranspile: true });
     return typeof loaded === 'object' && loaded !== null && 'default' in loaded ? loaded.default : loaded;
   } catch (error) {
-    return misuse(`cannot load ${what}: ${error instanceof Error ? error.message : String(error)}`);
+    return usageError(`cannot load ${what}: ${error instanceof Error ? error.message : String(error)}`);
   }
 }
 
@@ -80,14 +80,14 @@ function locatePlugin(specifier: string, directory: string): string {
   if (existsSync(path) && extname(path) !== '') return path;
   const found = createJiti(pathToFileURL(resolve(directory, 'index.js')).href).esmResolve(specifier, { try: true });
   if (found?.startsWith('file:')) return fileURLToPath(found);
-  return misuse(`cannot find plugin '${specifier}'`, 'give the path of its file, or install its package');
+  return usageError(`cannot find plugin '${specifier}'`, 'give the path of its file, or install its package');
 }
 
 /** Makes a plugin from a module's name, a factory or the plugin itself, or from a pair of one and its options. */
 export async function loadPlugin(entry: unknown, directory: string, label: string): Promise<Plugin> {
   const [plugin, options = {}, ...extra]: readonly unknown[] = Array.isArray(entry) ? entry : [entry];
   const what = `plugin ${typeof plugin === 'string' ? `'${plugin}'` : label}`;
-  if (extra.length > 0) misuse(`${what} is listed with more than its options`, 'write [plugin, { name: value }]');
+  if (extra.length > 0) usageError(`${what} is listed with more than its options`, 'write [plugin, { name: value }]');
   const exported = typeof plugin === 'string' ? await loadFile(locatePlugin(plugin, directory), what) : plugin;
   return validate(pluginSchema, makePlugin(exported as PluginFactory, options as PluginOptions, what), what);
 }
@@ -96,7 +96,7 @@ export type LoadedConfig = Omit<Config, 'plugins'> & { readonly plugins?: readon
 
 export async function loadConfig(path: string): Promise<LoadedConfig> {
   const what = `configuration '${path}'`;
-  if (!CONFIG_EXTENSIONS.includes(extensionOf(path))) misuse(`${what} must end in ${CONFIG_EXTENSIONS.join(', ')}`);
+  if (!CONFIG_EXTENSIONS.includes(extensionOf(path))) usageError(`${what} must end in ${CONFIG_EXTENSIONS.join(', ')}`);
   const { plugins: entries = [], ...config } = validate(configSchema, await loadFile(path, what), what);
   const directory = dirname(path);
   const plugins: Plugin[] = [];

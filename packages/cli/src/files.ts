@@ -1,5 +1,5 @@
 import type { SourceFile } from '@kerngrad/frontend';
-import { misuse } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import {
   existsSync,
   fstatSync,
@@ -31,7 +31,7 @@ function reasonFor(error: unknown): string {
 
 function remember(path: string, bytes: Uint8Array): string {
   const text = new TextDecoder().decode(bytes);
-  if (text.includes('\0')) misuse(`'${path}' has zero bytes, as UTF-16 and binary files do`, 'save it as UTF-8');
+  if (text.includes('\0')) usageError(`'${path}' has zero bytes, as UTF-16 and binary files do`, 'save it as UTF-8');
   inputs.set(path, text);
   return text;
 }
@@ -40,7 +40,9 @@ function readBytes(path: string): Uint8Array {
   try {
     return readFileSync(path);
   } catch (error) {
-    return misuse(`cannot read '${path}': ${errorCode(error) === 'EISDIR' ? 'it is a directory' : reasonFor(error)}`);
+    return usageError(
+      `cannot read '${path}': ${errorCode(error) === 'EISDIR' ? 'it is a directory' : reasonFor(error)}`,
+    );
   }
 }
 
@@ -80,8 +82,9 @@ function refuseToOverwrite(outputs: readonly Output[]): void {
   for (const { path } of outputs) {
     const file = path === '-' ? undefined : identity(path);
     if (file && read.has(file))
-      misuse(`'${path}' is an input, and will not be overwritten`, 'choose another output file');
-    if (seen.has(resolve(path))) misuse(`'${path}' is given for two outputs`, 'choose another name for one of them');
+      usageError(`'${path}' is an input, and will not be overwritten`, 'choose another output file');
+    if (seen.has(resolve(path)))
+      usageError(`'${path}' is given for two outputs`, 'choose another name for one of them');
     seen.add(resolve(path));
   }
 }
@@ -95,7 +98,7 @@ export function writeOutputs(outputs: readonly Output[]): void {
       return work();
     } catch (error) {
       for (const temporary of temporaries) if (existsSync(temporary)) rmSync(temporary);
-      return misuse(
+      return usageError(
         `cannot write '${path}': ${errorCode(error) === 'EISDIR' ? 'it is a directory' : reasonFor(error)}`,
       );
     }

@@ -1,7 +1,7 @@
 import { argumentNames, setUp, subjectOf, unusedArguments, type Setup, type Spec, type Unit } from '@kerngrad/check';
 import { assemblePipeline, differentiate, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
-import { functionById, misuse } from '@kerngrad/ir';
+import { functionById, usageError } from '@kerngrad/ir';
 
 /** Differentiates a file, and gives what to build and how to run each function. `inspect` sees the result first. */
 export function prepareRun(
@@ -19,12 +19,12 @@ export function prepareRun(
 
   const { code, module } = result;
   const subjects = module.entries.map((id) => subjectOf(read.module, id, module));
-  if (subjects.length === 0) misuse(`${source.path} has no function to run`);
+  if (subjects.length === 0) usageError(`${source.path} has no function to run`);
   const setups = subjects.map((subject) => setUp(subject, spec));
   const known = new Set(setups.flatMap(argumentNames));
   const [unused] = unusedArguments(spec, known);
   if (unused !== undefined)
-    misuse(`nothing takes or uses the argument ${unused}`, `the arguments are ${[...known].join(', ')}`);
+    usageError(`nothing takes or uses the argument ${unused}`, `the arguments are ${[...known].join(', ')}`);
 
   const { includeDirs, defines, undefines, includes } = options;
   const macros = { includeDirs, defines, undefines, includes, cudaMacros: read.assumed(false).cudaMacros };

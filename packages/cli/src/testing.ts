@@ -1,4 +1,4 @@
-import { Build, check, chooseRunner, formatCheck, toSpec, withWorkspace } from '@kerngrad/check';
+import { Build, check, chooseRunner, formatCheck, toSpec, withTempFolder } from '@kerngrad/check';
 import { assemblePipeline, type DifferentiateOptions } from '@kerngrad/compiler';
 import { namesIn } from '@kerngrad/customise';
 import type { SourceFile } from '@kerngrad/frontend';
@@ -39,8 +39,8 @@ export async function checkRule(text: string, options: CheckRuleOptions = {}): P
     const warnings = result.diagnostics.filter(({ severity }) => severity === 'warning');
     if (warnings.length > 0) throw new Error(warnings.map(({ message }) => message).join('\n'));
   });
-  await withWorkspace(async (workspace) => {
-    const build = new Build(await chooseRunner(workspace, undefined), unit);
+  await withTempFolder(async (tempFolder) => {
+    const build = new Build(await chooseRunner(tempFolder, undefined), unit);
     for (const setup of setups) {
       const result = await check(build, setup);
       if (!result.passed || result.vacuous) throw new Error(formatCheck(result));

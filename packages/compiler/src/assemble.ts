@@ -1,7 +1,7 @@
 import { copyForWorkspace } from '@kerngrad/atomic-accumulation';
 import { applyAccumulationPolicies, applyLoopPolicies, applyRules, callCompanions } from '@kerngrad/customise';
 import { readModule, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
-import { STAGES, misuse } from '@kerngrad/ir';
+import { STAGES, usageError } from '@kerngrad/ir';
 import {
   byName,
   checkOrder,
@@ -46,14 +46,14 @@ export interface Pipeline {
 
 /** Checks the passes that a user's code gives, and has them answer for their own failures. */
 function adopt(list: PassList, owner: string, known: readonly Pass[]): Pass[] {
-  if (!Array.isArray(list)) misuse(`${owner} did not give a list of passes`);
+  if (!Array.isArray(list)) usageError(`${owner} did not give a list of passes`);
   return resolvePasses(list, known).map((pass) => {
     if (typeof pass?.name !== 'string' || typeof pass.run !== 'function') {
-      misuse(`${owner} gave a pass without a name or a run function`);
+      usageError(`${owner} gave a pass without a name or a run function`);
     }
     const unknown = stagesOf(pass).find((stage) => !STAGES.includes(stage));
     if (unknown !== undefined)
-      misuse(`pass '${pass.name}' of ${owner} names the stage '${unknown}'`, `the stages are ${STAGES.join(', ')}`);
+      usageError(`pass '${pass.name}' of ${owner} names the stage '${unknown}'`, `the stages are ${STAGES.join(', ')}`);
     return known.includes(pass) ? pass : guardPass(pass, `pass '${pass.name}' of ${owner}`);
   });
 }
@@ -97,7 +97,8 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
   const plugins = (options.plugins ?? []).map((entry, i): Plugin => {
     const [plugin, given] = hasOptions(entry) ? entry : [entry];
     const made = makePlugin(plugin, given ?? {}, `plugin '${plugin?.name || i + 1}'`);
-    if (typeof made?.name !== 'string') misuse(`plugin ${i + 1} has no name`, 'a plugin is { name, rules, passes }');
+    if (typeof made?.name !== 'string')
+      usageError(`plugin ${i + 1} has no name`, 'a plugin is { name, rules, passes }');
     return { ...made, passes: adopt(made.passes ?? [], `plugin '${made.name}'`, []) };
   });
   const allRules = [...byName(plugins, 'rule', ({ rules }) => rules).values()];

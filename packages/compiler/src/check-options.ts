@@ -1,4 +1,4 @@
-import { misuse } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 
 /** Code grows in proportion, and a thread has only so many registers. */
@@ -6,21 +6,21 @@ const LARGEST_PACK = 64;
 
 function checkSize(size: number, what: string): void {
   if (Number.isInteger(size) && size >= 1 && size <= LARGEST_PACK) return;
-  misuse(`${what} must be a whole number from 1 to ${LARGEST_PACK}, not ${size}`, 'for more, launch several times');
+  usageError(`${what} must be a whole number from 1 to ${LARGEST_PACK}, not ${size}`, 'for more, launch several times');
 }
 
 /** Stops on values that no pass could follow, and on options that do not go together. */
 export function checkOptions(options: PassOptions): void {
   const { modes, tapeBytes, order = 1, width, batch = {} } = options;
   if (!modes.length || modes.some((mode) => mode !== 'forward' && mode !== 'reverse'))
-    misuse("the modes must be 'forward', 'reverse' or both");
-  if (!Number.isSafeInteger(tapeBytes) || tapeBytes < 0) misuse('the tape size must be a whole number of bytes');
-  if (order !== 1 && order !== 2) misuse(`--order must be 1 or 2, not ${order}`);
+    usageError("the modes must be 'forward', 'reverse' or both");
+  if (!Number.isSafeInteger(tapeBytes) || tapeBytes < 0) usageError('the tape size must be a whole number of bytes');
+  if (order !== 1 && order !== 2) usageError(`--order must be 1 or 2, not ${order}`);
 
   if (width !== undefined) checkSize(width, '--width');
   for (const [name, size] of Object.entries(batch)) checkSize(size, `the batch of '${name}'`);
   if (new Set(Object.values(batch)).size > 1) {
-    misuse(
+    usageError(
       'the parameters of a batch must all have the same number of values',
       'each member of the batch takes one value of each; list every combination that you want',
     );
@@ -30,13 +30,13 @@ export function checkOptions(options: PassOptions): void {
   const packs = { '--width': width !== undefined, '--batch': Object.keys(batch).length > 0, '--order 2': order > 1 };
   const [launcher, pack] = [ofLaunchers, packs].map((flags) => Object.entries(flags).find(([, isGiven]) => isGiven));
   if (launcher && pack)
-    misuse(`${launcher[0]} cannot be combined with ${pack[0]}`, 'write the two kinds of adjoint in separate runs');
+    usageError(`${launcher[0]} cannot be combined with ${pack[0]}`, 'write the two kinds of adjoint in separate runs');
 
   const ofAdjoints = { '--with-primal': options.withPrimal, '--keep-seeds': options.keepSeeds, '--order 2': order > 1 };
   for (const [flag, isGiven] of Object.entries({ ...ofAdjoints, ...ofLaunchers })) {
     if (isGiven && !modes.includes('reverse'))
-      misuse(`${flag} is about adjoints, and none is being written`, 'use --mode reverse or --mode both');
+      usageError(`${flag} is about adjoints, and none is being written`, 'use --mode reverse or --mode both');
   }
   if (order > 1 && width !== undefined)
-    misuse('--order 2 cannot be combined with --width', 'launch the second derivative once for each direction');
+    usageError('--order 2 cannot be combined with --width', 'launch the second derivative once for each direction');
 }

@@ -21,22 +21,22 @@ import {
   roundProducts,
   restoreSkippedTerms,
   restoreWarpTerms,
-  normaliseExits,
+  normalizeExits,
   shareDivisions,
   simplify,
   stopCancellingShifts,
   skipMasked,
 } from '@kerngrad/simplify';
 import { innerTangents, tangent } from '@kerngrad/tangent';
-import { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
-import { batch, widen } from '@kerngrad/vectorize';
+import { boundLaunches, checkLimits, chainSums, tapePlanning } from '@kerngrad/tape-planning';
+import { batch, widen } from '@kerngrad/batching';
 
 /**
  * Every pipeline keeps these passes in this order, since each may count on what the earlier ones did or have not yet
  * done. Those in one list are independent, and `simplify` may run anywhere in its stages.
  */
 export const defaultSteps: readonly Step[] = [
-  [applyLoopMarks, normaliseExits],
+  [applyLoopMarks, normalizeExits],
   flatten,
   markRounding,
   findRoots,
@@ -66,7 +66,7 @@ export const defaultSteps: readonly Step[] = [
   copyForWorkspace,
   chooseAccumulation,
   simplify,
-  joinSums,
+  chainSums,
   exactSums,
   skipMasked,
   plainProducts,

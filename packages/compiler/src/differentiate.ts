@@ -1,7 +1,7 @@
 import { optionsForPart } from '@kerngrad/activity';
 import { emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
 import type { PreprocessOptions, SourceFile } from '@kerngrad/frontend';
-import { CompileError, misuse, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
+import { CompileError, usageError, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
 import {
   DEFAULT_TAPE_BYTES,
   checkOrder,
@@ -168,7 +168,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   try {
     const read = timed(FRONTEND, () => pipeline.read(source, { ...options, warn }));
     if (!read.module.entries.length && !options.allowUnsupported) {
-      misuse(
+      usageError(
         `${source.path} has no function to differentiate`,
         'it needs a __global__ or __device__ function with floating-point inputs and outputs; name one from a header with --kernel',
       );

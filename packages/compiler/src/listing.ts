@@ -1,5 +1,5 @@
 // IR text that also says how it was made, so that `kerngrad opt` can go on from it.
-import { parseModule, printModule, reject, type Assumption, type IrSource, type Module } from '@kerngrad/ir';
+import { parseModule, printModule, invalid, type Assumption, type IrSource, type Module } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 
 /** In the text, these are attributes of the module. */
@@ -34,10 +34,10 @@ export function parseListing(text: IrSource): Listing {
   const parsed: Module & History = parseModule(text);
   const { after, options, source, ...module } = parsed;
   const start = { file: text.path, line: 1, column: 1 };
-  if (after !== undefined && !Array.isArray(after)) reject(start, "the module's 'after' must be a list of passes");
+  if (after !== undefined && !Array.isArray(after)) invalid(start, "the module's 'after' must be a list of passes");
   if (options !== undefined && typeof options !== 'object')
-    reject(start, "the module's 'options' must be a record", 'write options={width=2}');
+    invalid(start, "the module's 'options' must be a record", 'write options={width=2}');
   if (source !== undefined && (typeof source?.name !== 'string' || !Array.isArray(source.assumptions)))
-    reject(start, "the module's 'source' must have a name and a list of assumptions");
+    invalid(start, "the module's 'source' must have a name and a list of assumptions");
   return { module, history: { after, options, source } };
 }

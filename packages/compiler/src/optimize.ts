@@ -1,6 +1,6 @@
 import { emitCuda } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
-import { misuse, printModule, type Diagnostic } from '@kerngrad/ir';
+import { usageError, printModule, type Diagnostic } from '@kerngrad/ir';
 import { checkOrder, positionsOf, resolvePasses, runPasses, type Pass, type PassOptions } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline } from './assemble';
 import { checkOptions } from './check-options';
@@ -27,7 +27,7 @@ function read(source: SourceFile, pipeline: Pipeline, options: OptimizeOptions):
   if (isIrText(source)) return parseListing(source);
   const result = pipeline.read(source, options);
   if (result.module.entries.length === 0)
-    misuse(`${source.path} has no function to differentiate`, 'name one with --kernel, or name IR text FILE.kir');
+    usageError(`${source.path} has no function to differentiate`, 'name one with --kernel, or name IR text FILE.kir');
   const { assumptions, warnings } = result.assumed(false);
   warnings.forEach(options.warn);
   return {
@@ -42,7 +42,7 @@ function mergedOptions({ after = [], options: recorded }: History, given: Optimi
   const earlier = new Map<string, unknown>(Object.entries(passOptions({ ...recorded })));
   for (const [name, value] of Object.entries(merged)) {
     if (after.length > 0 && JSON.stringify(value) !== JSON.stringify(earlier.get(name)))
-      misuse(
+      usageError(
         `the passes so far ran with another value of '${name}'`,
         'leave that option out, or start from the source',
       );
@@ -56,10 +56,11 @@ function passesToRun(done: readonly string[], pipeline: Pipeline, options: Optim
   if (run) return resolvePasses(run, knownTo(pipeline));
   if (stopAfter === undefined && emit !== 'cuda') return [];
   if (done.some((name, i) => pipeline.passes[i]?.name !== name))
-    misuse('the passes so far are not the start of the pipeline', 'name the next ones with --passes');
+    usageError('the passes so far are not the start of the pipeline', 'name the next ones with --passes');
   if (stopAfter === undefined) return pipeline.passes.slice(done.length);
   const last = positionsOf(pipeline.passes, stopAfter).find((position) => position >= done.length);
-  if (last === undefined) misuse(`'${stopAfter}' has already run`, 'name a later pass, or run it again with --passes');
+  if (last === undefined)
+    usageError(`'${stopAfter}' has already run`, 'name a later pass, or run it again with --passes');
   return pipeline.passes.slice(done.length, last + 1);
 }
 
@@ -69,7 +70,8 @@ function checkWholePipeline(names: readonly string[], usual: Pipeline, options: 
   const pipeline = isUsual ? usual : assemblePipeline({ ...options, passes: names });
   checkFinishes(pipeline, asked);
   const missing = namesOf(pipeline.passes).filter((name) => !names.includes(name));
-  if (missing.length > 0) misuse(`a derivative can be wrong without ${missing.join(', ')}`, 'add them, or print IR');
+  if (missing.length > 0)
+    usageError(`a derivative can be wrong without ${missing.join(', ')}`, 'add them, or print IR');
 }
 
 /** Reads CUDA or IR text, runs some passes with the verifier on, and gives the result as text. */
@@ -79,7 +81,7 @@ export function optimize(source: SourceFile, options: OptimizeOptions): string {
   const { module: input, history } = read(source, pipeline, options);
   const continues = emit === 'cuda' || options.stopAfter !== undefined;
   if (continues && history.after === undefined && input.functions.some(({ companion }) => companion))
-    misuse(`${source.path} does not say which passes it has been through`, 'use --passes, and print IR');
+    usageError(`${source.path} does not say which passes it has been through`, 'use --passes, and print IR');
 
   const context = { options: mergedOptions(history, options), rules: pipeline.rules, warn };
   const done = history.after ?? [];

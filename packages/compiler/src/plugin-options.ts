@@ -1,4 +1,4 @@
-import { misuse } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import { onBehalfOf } from '@kerngrad/pipeline';
 import { api, type OptionValue, type OptionsLike, type Plugin, type PluginFactory, type PluginOptions } from './api';
 
@@ -21,17 +21,17 @@ function describeType(value: unknown): string | undefined {
 function readOption(given: unknown, fallback: OptionValue, what: string): unknown {
   const expected =
     describeType(fallback) ??
-    misuse(`the default of ${what} must be a string, a number, a boolean or a list of strings`);
+    usageError(`the default of ${what} must be a string, a number, a boolean or a list of strings`);
   if (given === undefined) return fallback;
   const value = typeof given === 'string' ? fromText(given, fallback) : given;
-  if (describeType(value) !== expected) misuse(`${what} must be ${expected}, not ${JSON.stringify(given)}`);
+  if (describeType(value) !== expected) usageError(`${what} must be ${expected}, not ${JSON.stringify(given)}`);
   return value;
 }
 
 /** Makes a plugin with the user's options. One that the plugin does not read is an error, as it would do nothing. */
 export function makePlugin(plugin: Plugin | PluginFactory, options: PluginOptions, owner: string): Plugin {
   if (typeof options !== 'object' || options === null || Array.isArray(options))
-    misuse(`the options of ${owner} must be an object`, 'write [plugin, { name: value }]');
+    usageError(`the options of ${owner} must be an object`, 'write [plugin, { name: value }]');
   const given = new Map(Object.entries(options));
   const known = new Set<string>();
 
@@ -46,7 +46,7 @@ export function makePlugin(plugin: Plugin | PluginFactory, options: PluginOption
   const made = typeof plugin === 'function' ? onBehalfOf(owner, () => plugin({ ...api, readOptions })) : plugin;
   for (const name of given.keys()) {
     if (known.has(name)) continue;
-    misuse(
+    usageError(
       `${owner} has no option '${name}'`,
       known.size ? `its options are ${[...known].join(', ')}` : 'it takes none',
     );

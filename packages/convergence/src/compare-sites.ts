@@ -1,9 +1,9 @@
 import { isWarpCollective } from '@kerngrad/analysis';
 import { UNSIGNED, createBuilder, int, mapOps, operandOf, outlineOf, withBody } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
-import { instructionOf } from './join-arms';
+import { instructionOf } from './join-branches';
 import { splitsAround } from './missed-barriers';
-import { isFence, trapIfMissed } from './missed-meetings';
+import { isFence, trapIfMissed } from './check-convergence';
 
 /**
  * Makes the lanes that meet at a collective compare where they are, and trap if they came to different ones. This asks

@@ -23,7 +23,7 @@ import {
 } from '@kerngrad/ir';
 import type { Barrier, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { barriersToWatch } from './missed-barriers';
-import { trapIfMissed } from './missed-meetings';
+import { trapIfMissed } from './check-convergence';
 import { keepInLockstep, keepPredicated } from './predication';
 
 /**
@@ -32,7 +32,7 @@ import { keepInLockstep, keepPredicated } from './predication';
  *
  *     if (i < n) { A; barrier; B; }     =>     if (i < n) A; barrier; if (i < n) B;
  *
- * One arm then runs before the other, so a thread traps if it comes to a barrier after it has missed one.
+ * One branch then runs before the other, so a thread traps if it comes to a barrier after it has missed one.
  */
 export function convergeBlock(module: Module, func: Func): Func {
   if (!outlineOf(func.body).some(isBlockBarrier)) return func;
@@ -103,7 +103,11 @@ export function convergeBlock(module: Module, func: Func): Func {
   function visitBranch(op: Op, on: Operand): void {
     const condition = use(operandOf(op));
     if (isConstant(on, true) && isUniform(operandOf(op))) {
-      return b.keep({ ...op, operands: [condition], regions: op.regions.map((arm) => b.region(() => visit(arm, on))) });
+      return b.keep({
+        ...op,
+        operands: [condition],
+        regions: op.regions.map((branch) => b.region(() => visit(branch, on))),
+      });
     }
     const first = b.and(on, condition);
     const second = b.and(on, b.not(condition));
@@ -114,7 +118,9 @@ export function convergeBlock(module: Module, func: Func): Func {
     );
   }
 
-  /** An adjoint replays trips out of order, so each is fenced off from its neighbours. Needless barriers go later. */
+  /**
+   * An adjoint replays iterations out of order, so each is fenced off from its neighbours. Needless barriers go later.
+   */
   const fence = () => func.companion?.mode === 'reverse' && b.add({ kind: 'barrier', scope: 'block', isFence: true });
 
   function visitLoop(op: Loop, on: Operand): void {

@@ -24,7 +24,14 @@ import {
   undefinedOf,
 } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
-import { guardMeetings, isFence, isSkippedSafely, meetingsAt, watchMeetings, type Meeting } from './missed-meetings';
+import {
+  checkConvergence,
+  isFence,
+  isSkippedSafely,
+  convergencePointsAt,
+  watchConvergence,
+  type ConvergencePoint,
+} from './check-convergence';
 import { keepInLockstep } from './predication';
 
 /**
@@ -51,7 +58,7 @@ export function convergeWarp(module: Module, func: Func): Func {
     /** Those that run a region, where undefined means all. */
     readonly here: Operand | undefined;
     /** Where others may be waiting for them. */
-    readonly missed: readonly Meeting[];
+    readonly missed: readonly ConvergencePoint[];
     /** One for each split around the region. */
     readonly attend: readonly ((op: Op) => void)[];
   }
@@ -60,14 +67,18 @@ export function convergeWarp(module: Module, func: Func): Func {
   const lanesWhere = (lanes: Lanes) => (condition: Operand) =>
     vote('__ballot_sync', lanes, condition, UNSIGNED, 'lanes');
 
-  function visit({ ops, yields }: Region, lanes: Lanes, remember?: (missed: Meeting[]) => void): readonly Operand[] {
+  function visit(
+    { ops, yields }: Region,
+    lanes: Lanes,
+    remember?: (missed: ConvergencePoint[]) => void,
+  ): readonly Operand[] {
     const { here } = lanes;
     let { missed } = lanes;
-    let latest: readonly Meeting[] = [];
+    let latest: readonly ConvergencePoint[] = [];
     ops.forEach((op, i) => {
       b.location = op.location;
       if (isBlockBarrier(op) && !isFence(op)) {
-        for (const meeting of missed) meeting.forget?.();
+        for (const point of missed) point.forget?.();
         missed = [];
       }
       if (!contains(op, isWarpCollective)) return b.keep(op);
@@ -86,7 +97,7 @@ export function convergeWarp(module: Module, func: Func): Func {
             ? latest
             : [];
         missed = [
-          ...guardMeetings(
+          ...checkConvergence(
             b,
             op,
             missed.filter((each) => !spared.includes(each)),
@@ -97,35 +108,35 @@ export function convergeWarp(module: Module, func: Func): Func {
       }
       b.keep({ ...op, operands: op.operands.map((mask, k) => (k === 0 && here ? b.binary('and', mask, here) : mask)) });
     });
-    remember?.(missed.filter((meeting) => !lanes.missed.includes(meeting)));
+    remember?.(missed.filter((point) => !lanes.missed.includes(point)));
     return yields;
   }
 
   /** Returns what lanes have missed by the end of the branch. */
-  function visitBranch(op: Op, lanes: Lanes): Meeting[] {
+  function visitBranch(op: Op, lanes: Lanes): ConvergencePoint[] {
     const condition = operandOf(op);
-    const { meetings, remember, split } = watchMeetings(b, op, callsIn(op), newFlag);
-    const keep = (lanesIn: (arm: number) => Lanes) =>
-      b.keep(mapRegions(op, (arm, i) => b.region(() => visit(arm, lanesIn(i), remember))));
-    if (isUniform(condition)) return (keep(() => lanes), meetings);
-    const arms = op.regions.map((arm, i) => {
-      if (!contains(arm, isWarpCollective)) return { here: lanes.here, calls: [] };
+    const { points, remember, split } = watchConvergence(b, op, callsIn(op), newFlag);
+    const keep = (lanesIn: (branch: number) => Lanes) =>
+      b.keep(mapRegions(op, (branch, i) => b.region(() => visit(branch, lanesIn(i), remember))));
+    if (isUniform(condition)) return (keep(() => lanes), points);
+    const branches = op.regions.map((branch, i) => {
+      if (!contains(branch, isWarpCollective)) return { here: lanes.here, calls: [] };
       const here = lanesWhere(lanes)(i === 0 ? condition : b.not(condition));
-      return { here, calls: meetingsAt(b, op, callsIn(arm), here, i === 0 ? b.not(condition) : condition) };
+      return { here, calls: convergencePointsAt(b, op, callsIn(branch), here, i === 0 ? b.not(condition) : condition) };
     });
     split(lanesWhere(lanes), (attend) =>
       keep((i) => ({
-        here: at(arms, i).here,
-        missed: [...lanes.missed, ...at(arms, 1 - i).calls],
+        here: at(branches, i).here,
+        missed: [...lanes.missed, ...at(branches, 1 - i).calls],
         attend: [...lanes.attend, attend],
       })),
     );
-    return meetings;
+    return points;
   }
 
   const keepsTogether = (loop: Op) => regionOf(loop).yields.every(isUniform);
 
-  /** Whether a lane that skips a collective on one trip can come to it on a later one. */
+  /** Whether a lane that skips a collective on one iteration can come to it on a later one. */
   function mayComeBack(loop: Op): boolean {
     const splits = (op: Op) =>
       op.kind === 'if' ? !isUniform(operandOf(op)) : op.kind === 'loop' && !keepsTogether(op);
@@ -134,10 +145,10 @@ export function convergeWarp(module: Module, func: Func): Func {
   }
 
   /** Returns what lanes have missed by the time that they leave. */
-  function visitLoop(op: Loop, lanes: Lanes): Meeting[] {
-    const trip = regionOf(op, 1);
-    const { meetings, remember, split } = watchMeetings(b, op, callsIn(op), newFlag);
-    const inTrip = { ...lanes, missed: [...lanes.missed, ...(mayComeBack(op) ? meetings : [])] };
+  function visitLoop(op: Loop, lanes: Lanes): ConvergencePoint[] {
+    const iteration = regionOf(op, 1);
+    const { points, remember, split } = watchConvergence(b, op, callsIn(op), newFlag);
+    const inIteration = { ...lanes, missed: [...lanes.missed, ...(mayComeBack(op) ? points : [])] };
 
     function fenced<T>(fill: () => T): T {
       const fence = () =>
@@ -151,13 +162,13 @@ export function convergeWarp(module: Module, func: Func): Func {
     const any = (condition: Operand) => b.binary('ne', vote('__any_sync', lanes, condition), int(0));
     function body(alive: Operand): Operand[] {
       const here = lanesWhere(lanes)(alive);
-      const idle = { ...EMPTY_REGION, yields: trip.yields.map(({ type }) => undefinedOf(type)) };
+      const idle = { ...EMPTY_REGION, yields: iteration.yields.map(({ type }) => undefinedOf(type)) };
       return split(lanesWhere(lanes), (attend) => {
-        const inner = { ...inTrip, here, attend: [...lanes.attend, attend] };
+        const inner = { ...inIteration, here, attend: [...lanes.attend, attend] };
         return fenced(() =>
           b.branch(
             alive,
-            b.region(() => visit(trip, inner, remember)),
+            b.region(() => visit(iteration, inner, remember)),
             idle,
           ),
         );
@@ -165,10 +176,13 @@ export function convergeWarp(module: Module, func: Func): Func {
     }
     fenced(() =>
       keepsTogether(op)
-        ? b.keep({ ...op, regions: [regionOf(op), b.region(() => fenced(() => visit(trip, inTrip, remember)))] })
+        ? b.keep({
+            ...op,
+            regions: [regionOf(op), b.region(() => fenced(() => visit(iteration, inIteration, remember)))],
+          })
         : keepInLockstep(b, op, { on: TRUE, any, body, isUsed: (value) => uses.has(value) }, new Map()),
     );
-    return meetings;
+    return points;
   }
 
   const { ops, yields } = b.region(() => visit(func.body, { here: undefined, missed: [], attend: [] }));

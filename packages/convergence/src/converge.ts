@@ -5,11 +5,11 @@ import { compareSites } from './compare-sites';
 import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
 import { settleExtrema } from './extrema';
-import { joinArms } from './join-arms';
+import { joinBranches } from './join-branches';
 import { fenceVolatileStores } from './volatile';
 
 function withBarriers(module: Module, func: Func, mayFence: boolean) {
-  const joined = joinArms(module, func);
+  const joined = joinBranches(module, func);
   const settled = settleExtrema(module, joined);
   const fenced = mayFence ? fenceVolatileStores(module, settled) : settled;
   const converge = () => convergeWarp(module, convergeBlock(module, fenced));

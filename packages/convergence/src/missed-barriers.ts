@@ -5,7 +5,7 @@
 import { blockUniformity, enclosing, invariantIn, isBlockBarrier, loopsAround, positionsIn } from '@kerngrad/analysis';
 import { lookup, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
-import { isFence } from './missed-meetings';
+import { isFence } from './check-convergence';
 
 export interface WatchedBarriers {
   /** Those that a thread may skip on its way to another. */
@@ -14,7 +14,7 @@ export interface WatchedBarriers {
   readonly reached: ReadonlySet<Op>;
 }
 
-/** The arms and the loops around `op` that some threads may run and others not, innermost first. */
+/** The branches and the loops around `op` that some threads may run and others not, innermost first. */
 export function splitsAround(module: Module, func: Func, op: Op): ReturnType<typeof enclosing> {
   const conditionsOf = (outer: Op) => (outer.kind === 'if' ? outer.operands : regionOf(outer).yields);
   return enclosing(func, op).filter((outer) => !conditionsOf(outer.op).every(blockUniformity(module, func)));

@@ -54,7 +54,7 @@ export interface Lockstep {
   readonly isUsed: (value: Value) => boolean;
 }
 
-/** Adds a loop that all threads of a group run for as long as any of them has a trip left. */
+/** Adds a loop that all threads of a group run for as long as any of them has an iteration left. */
 export function keepInLockstep(
   b: Builder,
   loop: Loop,
@@ -82,7 +82,7 @@ export function keepInLockstep(
   const going = newValue(BOOL, 'going');
   const first = test(on, inits);
   const operands = [...inits, keepsCounting ? FALSE : first, any(first)];
-  const trip = b.region(() => {
+  const iteration = b.region(() => {
     const now = keepsCounting ? test(on, loop.params) : alive;
     const yields = body(now);
     const nexts = carriedBy(loop).map(({ param }, i) =>
@@ -97,7 +97,7 @@ export function keepInLockstep(
     ...loop,
     operands,
     params: [...loop.params, alive, going],
-    regions: [{ ops: [], yields: [going] }, trip],
+    regions: [{ ops: [], yields: [going] }, iteration],
     results: [...loop.results, copyValue(alive), copyValue(going)],
   });
 }

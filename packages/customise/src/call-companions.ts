@@ -5,7 +5,7 @@ import {
   functionById,
   isFloat,
   mapOps,
-  misuse,
+  usageError,
   newValue,
   refuse,
   resultOf,
@@ -15,8 +15,8 @@ import {
 import type { Builder, Func, Location, Mode, Module, Op, Primitive } from '@kerngrad/ir';
 import { ruleNameOf } from './apply-rules';
 import { checkArguments, checkFunctions } from './companion-limits';
-import { withSlopes, withoutDerivative } from './custom-slopes';
-import { inputCells, outputCells, slopesFrom, valueAt } from './jacobian';
+import { withPartials, withoutDerivative } from './custom-slopes';
+import { inputCells, outputCells, partialsFrom, valueAt } from './jacobian';
 import {
   callOnCopies,
   companionSlots,
@@ -55,7 +55,7 @@ function companionsFor(module: Module, primal: Func, rule: Resolved): Companions
     const candidates = ids.map((id) => functionById(module, id));
     const func =
       candidates.find((each) => takes(each, slots)) ??
-      misuse(
+      usageError(
         `'${name}' does not have the parameters of ${mode === 'forward' ? 'a tangent' : 'an adjoint'} of '${primal.id}'`,
         `Declare it as ${name}(${describeSlots(slots)}).`,
         candidates[0]?.location ?? rule.location,
@@ -75,8 +75,8 @@ function functionFor(op: Primitive, id: string): Func {
 
 /**
  * Before:  y = f(x)
- * After:   c = stop_gradient(x); v = f(c); s = the slope by f_d(c, 1); t = the slope by f_b(c, 1)
- *          y = v with slopes [x, s, t]
+ * After:   c = stop_gradient(x); v = f(c); s = the partial by f_d(c, 1); t = the partial by f_b(c, 1)
+ *          y = v with partials [x, s, t]
  */
 function expand(b: Builder, op: Op, primal: Func, companions: Companions): void {
   const signature = signatureOf(primal);
@@ -85,14 +85,14 @@ function expand(b: Builder, op: Op, primal: Func, companions: Companions): void 
   );
   const fixed = args.map((leaves) => leaves.map((each) => (isFloat(each.type) ? withoutDerivative(b, each) : each)));
   const after = callOnCopies(b, primal, fixed).map((leaves) => [...leaves]);
-  const slopes = companions.map(({ func, mode }) => slopesFrom(b, func, mode, signature, fixed));
+  const partials = companions.map(({ func, mode }) => partialsFrom(b, func, mode, signature, fixed));
   for (const output of outputCells(signature)) {
     const terms = inputCells(signature).map((input) => ({
       input: valueAt(args, input),
-      forward: at(slopes, 0)(output, input),
-      reverse: at(slopes, -1)(output, input),
+      forward: at(partials, 0)(output, input),
+      reverse: at(partials, -1)(output, input),
     }));
-    at(after, output.slot)[output.leaf] = withSlopes(b, valueAt(after, output), terms);
+    at(after, output.slot)[output.leaf] = withPartials(b, valueAt(after, output), terms);
   }
   primal.params.forEach(({ passing }, i) => {
     if (passing === 'result' || signature.slots[i]?.writable) storeLeaves(b, at(op.operands, i), at(after, i));
@@ -100,13 +100,13 @@ function expand(b: Builder, op: Op, primal: Func, companions: Companions): void 
   if (op.results.length > 0) b.add({ kind: 'convert', operands: at(after, -1), results: [resultOf(op)] });
 }
 
-/** Has every call of a function with a custom derivative take its slopes from the user's companions. */
+/** Has every call of a function with a custom derivative take its partials from the user's companions. */
 export function callCompanions(source: Module, rules: readonly Resolved[], order = 1): Module {
   if (rules.length === 0) return source;
   const ruleFor = (name: string) => rules.find((rule) => rule.name === name);
   for (const entry of source.entries.map((id) => functionById(source, id))) {
     if (ruleFor(ruleNameOf(entry)))
-      misuse(`'${entry.id}' already has a custom derivative`, 'Name a function that calls it.', entry.location);
+      usageError(`'${entry.id}' already has a custom derivative`, 'Name a function that calls it.', entry.location);
   }
 
   // A companion often calls its primal, so companions run on copies of the functions that stay as they were written.

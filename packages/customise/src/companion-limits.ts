@@ -16,7 +16,7 @@ import type { Func, Module, Op, Operand, Type } from '@kerngrad/ir';
 import { inputCells, outputCells } from './jacobian';
 import { signatureOf } from './signatures';
 
-const MOST_NUMBERS = 64;
+const MAX_NUMBERS = 64;
 
 const isWritablePointer = (type: Type) => type.kind === 'pointer' && !type.readOnly;
 
@@ -46,8 +46,8 @@ export function checkFunctions(module: Module, primal: Func, companions: readonl
   }
   if (signature.result && leavesOf(signature.result).some(({ type }) => type.kind === 'pointer'))
     stop('it returns an address', 'Return the value.');
-  if (Math.max(inputCells(signature).length, outputCells(signature).length) > MOST_NUMBERS)
-    stop(`it takes or gives more than ${MOST_NUMBERS} numbers`, 'Pass tables as pointers to const.');
+  if (Math.max(inputCells(signature).length, outputCells(signature).length) > MAX_NUMBERS)
+    stop(`it takes or gives more than ${MAX_NUMBERS} numbers`, 'Pass tables as pointers to const.');
 
   for (const op of calleesFirst(module, [primal, ...companions]).flatMap(({ body }) => allOps(body))) {
     const effect = effectOf(module, op);

@@ -1,6 +1,6 @@
 import {
   TRUE,
-  WITH_SLOPES,
+  WITH_PARTIALS,
   at,
   constant,
   derivativeType,
@@ -23,10 +23,10 @@ export const withoutDerivative = (b: Builder, value: Operand): Operand =>
   b.math('stop_gradient', '', [value], value.type);
 
 /** `value`, which now also varies with each term's input. */
-export function withSlopes(b: Builder, value: Operand, terms: readonly CustomTerm[]): Operand {
-  const slope = (given: Operand) => withoutDerivative(b, b.convert(given, derivativeType(value.type)));
-  const operands = terms.flatMap(({ input, forward, reverse }) => [input, slope(forward), slope(reverse)]);
-  return b.math(WITH_SLOPES, '', [value, ...operands], value.type);
+export function withPartials(b: Builder, value: Operand, terms: readonly CustomTerm[]): Operand {
+  const partial = (given: Operand) => withoutDerivative(b, b.convert(given, derivativeType(value.type)));
+  const operands = terms.flatMap(({ input, forward, reverse }) => [input, partial(forward), partial(reverse)]);
+  return b.math(WITH_PARTIALS, '', [value, ...operands], value.type);
 }
 
 function settle(op: Op, mode: Mode | undefined): Op {
@@ -36,10 +36,10 @@ function settle(op: Op, mode: Mode | undefined): Op {
   if (!isActive(resultOf(op))) return makeOp({ kind: 'convert', operands: [value], results }, location);
   const given = Array.from({ length: rest.length / 3 }, (_, i) => ({
     input: at(rest, 3 * i),
-    slope: at(rest, 3 * i + (mode === 'forward' ? 1 : 2)),
+    partial: at(rest, 3 * i + (mode === 'forward' ? 1 : 2)),
   }));
   // The value itself is active where the body reads active data that is no argument of the companions'.
-  const terms = [{ input: value, slope: constant(derivativeType(value.type), 1) }, ...given]
+  const terms = [{ input: value, partial: constant(derivativeType(value.type), 1) }, ...given]
     .filter(({ input }) => isActive(input))
     .map((term): Term => ({ ...term, guard: TRUE }));
   return makeOp({ kind: 'linear', operands: linearOperands(value, terms), results }, location);
@@ -47,14 +47,14 @@ function settle(op: Op, mode: Mode | undefined): Op {
 
 export const customSlopes: Pass = {
   name: 'custom-slopes',
-  description: "Takes the slopes from a user's tangent in forward mode, and from a user's adjoint in reverse mode",
+  description: "Takes the derivatives from a user's tangent in forward mode, and from a user's adjoint in reverse mode",
   stage: 'active',
   required: true,
   run: (module) =>
     mapFunctions(module, (func) => ({
       ...func,
       body: mapOps(func.body, (op) =>
-        op.kind === 'primitive' && op.name === WITH_SLOPES ? settle(op, func.companion?.mode) : op,
+        op.kind === 'primitive' && op.name === WITH_PARTIALS ? settle(op, func.companion?.mode) : op,
       ),
     })),
 };

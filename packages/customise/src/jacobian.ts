@@ -1,4 +1,4 @@
-// A companion is linear in its tangents or its seeds, so calling it with a 1 in each place gives every slope.
+// A companion is linear in its tangents or its seeds, so calling it with a 1 in each place gives every partial.
 import { at, constant, holdsFloat, isFloat, leavesOf, undefinedOf } from '@kerngrad/ir';
 import type { Builder, Func, Mode, Operand, Type } from '@kerngrad/ir';
 import { callOnCopies, type Data, type Signature } from './signatures';
@@ -9,7 +9,7 @@ export interface Cell {
   readonly leaf: number;
 }
 
-export type Slopes = (output: Cell, input: Cell) => Operand;
+export type Partials = (output: Cell, input: Cell) => Operand;
 
 const typesOf = ({ slots, result }: Signature): Type[] => [
   ...slots.map(({ type }) => type),
@@ -29,7 +29,7 @@ export const outputCells = (signature: Signature): Cell[] =>
 export const valueAt = (data: Data, { slot, leaf }: Cell): Operand => at(at(data, slot), leaf);
 
 /** Calls a tangent once for each input, or an adjoint once for each output. Calls that nothing needs die later. */
-export function slopesFrom(b: Builder, companion: Func, mode: Mode, signature: Signature, args: Data): Slopes {
+export function partialsFrom(b: Builder, companion: Func, mode: Mode, signature: Signature, args: Data): Partials {
   const types = typesOf(signature);
 
   function shadowsAfter(seeded: Cell): Data {

@@ -1,5 +1,5 @@
 import { memoryOf, type Place } from '@kerngrad/analysis';
-import { mapAdjoints, mapFunctions, mapOps, misuse, operandOf, withDecisions } from '@kerngrad/ir';
+import { mapAdjoints, mapFunctions, mapOps, usageError, operandOf, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Location } from '@kerngrad/ir';
 import { LOOP_MARKS, onBehalfOf, type LoopMark, type Pass } from '@kerngrad/pipeline';
 
@@ -29,12 +29,12 @@ function ask<Site extends { readonly location: Location }, Answer extends string
     if (answer === undefined) return [];
     if (choices.includes(answer)) return [{ plugin, answer }];
     const remedy = `return one of ${choices.join(', ')}, or undefined`;
-    return misuse(`the policy of plugin '${plugin}' gave '${String(answer)}'`, remedy, site.location);
+    return usageError(`the policy of plugin '${plugin}' gave '${String(answer)}'`, remedy, site.location);
   });
   const rival = others.find(({ answer }) => answer !== first?.answer);
   if (first && rival) {
     const message = `plugin '${first.plugin}' wants '${first.answer}' here, and plugin '${rival.plugin}' wants '${rival.answer}'`;
-    misuse(message, 'have one of them return undefined', site.location);
+    usageError(message, 'have one of them return undefined', site.location);
   }
   return first;
 }
@@ -78,7 +78,7 @@ export const applyAccumulationPolicies = (policies: Policies<AccumulationPolicy>
         if (!found) return op;
         const { plugin, answer } = found;
         if (options.deterministic && answer !== 'plain')
-          misuse(
+          usageError(
             `plugin '${plugin}' wants '${answer}' here, which is not deterministic`,
             'leave out one of the two',
             location,

@@ -81,7 +81,7 @@ export function logical(operator: '&&' | '||', left: Expr, right: Expr): Expr {
   return infix(operator, left, right, BOOL);
 }
 
-/** `condition ? a : b`, as `&&` or `||` where an arm is a bool constant. */
+/** `condition ? a : b`, as `&&` or `||` where an branch is a bool constant. */
 export function choose(condition: Expr, a: Expr, b: Expr): Expr {
   if (truthOf(condition) !== undefined) return truthOf(condition) ? a : b;
   if (truthOf(b) === false) return logical('&&', condition, a);

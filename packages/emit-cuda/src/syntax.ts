@@ -69,7 +69,7 @@ export interface If {
 export interface Loop {
   readonly kind: 'loop';
   readonly form: 'while' | 'do' | 'for';
-  /** Before the condition: on every trip in a `while`, once in a `for`. */
+  /** Before the condition: on every iteration in a `while`, once in a `for`. */
   readonly head: Block;
   readonly condition: Expr;
   readonly body: Block;
@@ -186,7 +186,7 @@ export const someNode = (expr: Expr, test: (node: Expr) => boolean): boolean =>
 export const isVolatile = ({ type }: { readonly type: Type }): boolean =>
   type.kind === 'pointer' && type.volatile === true;
 
-function summarise(of: Expr): Summary {
+function summarize(of: Expr): Summary {
   const mentions: Variable[] = [];
   let reads = mentions;
   let writes: readonly Variable[] = NONE;
@@ -208,7 +208,7 @@ function summarise(of: Expr): Summary {
 }
 
 const summaryOf = (expr: Expr): Summary =>
-  expr.summary?.of === expr ? expr.summary : (expr.summary = summarise(expr));
+  expr.summary?.of === expr ? expr.summary : (expr.summary = summarize(expr));
 
 export const variablesIn = (expr: Expr): readonly Variable[] => summaryOf(expr).mentions;
 export const hasEffect = (expr: Expr): boolean => summaryOf(expr).hasEffect;

@@ -45,15 +45,15 @@ export function randomFunction(name: string, seed: number): Func {
   const condition = (b: Builder, scope: readonly Value[]) => (below(2) ? compare(b, scope) : operand(scope, BOOL));
   const someTypes = (most: number) => Array.from({ length: below(most + 1) }, () => pick([UNSIGNED, UNSIGNED, BOOL]));
 
-  function branch(b: Builder, scope: Value[], depth: number): Value[] {
+  function conditional(b: Builder, scope: Value[], depth: number): Value[] {
     const test = condition(b, scope);
     const like = someTypes(3).map((type) => newValue(type, someName()));
-    const arm = () =>
+    const branch = () =>
       b.region(() => {
         const inner = fill(b, [...scope], depth + 1, below(2) * below(6));
         return like.map(({ type }) => operand(inner, type));
       });
-    return b.branch(test, arm(), arm(), like);
+    return b.branch(test, branch(), branch(), like);
   }
 
   function loop(b: Builder, scope: Value[], depth: number): Value[] {
@@ -106,7 +106,7 @@ export function randomFunction(name: string, seed: number): Func {
         scope.push(
           b.value({ kind: 'select', operands: [condition(b, scope), number(), number()] }, UNSIGNED, someName()),
         );
-      else scope.push(...(choice < 12 ? branch : loop)(b, scope, depth));
+      else scope.push(...(choice < 12 ? conditional : loop)(b, scope, depth));
     }
     return scope;
   }

@@ -1,5 +1,5 @@
 // Finds the functions whose derivatives the user supplies, and the user's companions for them.
-import { CompileError, allOps, createBuilder, misuse, newValue, reject, valueParameter } from '@kerngrad/ir';
+import { CompileError, allOps, createBuilder, usageError, newValue, invalid, valueParameter } from '@kerngrad/ir';
 import type { Func, Location } from '@kerngrad/ir';
 import { namedRequest } from './entries';
 import type { Callee } from './lower/callees';
@@ -36,14 +36,14 @@ export function declaredRules(root: Scope, tokens: readonly Token[], given: read
   for (const { text, location } of pragmas) {
     const [, name, tangent, adjoint] = PRAGMA.exec(text.replace(/\s/g, '')) ?? [];
     if (name === undefined || (tangent ?? adjoint) === undefined)
-      reject(location, 'this pragma cannot be read', `Write '${FORM}', with one companion or both.`);
+      invalid(location, 'this pragma cannot be read', `Write '${FORM}', with one companion or both.`);
     const known = root.program.functions.map((each) => qualifiedName(each.home, each.name));
     if (!known.includes(name))
-      reject(location, `there is no function '${name}'`, `${didYouMean(name, known)}Give its namespace too.`);
+      invalid(location, `there is no function '${name}'`, `${didYouMean(name, known)}Give its namespace too.`);
     const earlier = rules.get(name);
     if (earlier && (earlier.tangent !== tangent || earlier.adjoint !== adjoint)) {
       const other = earlier.location ? 'another pragma' : 'a plugin';
-      misuse(`'${name}' already has a derivative from ${other}`, 'Remove one of the two.', location);
+      usageError(`'${name}' already has a derivative from ${other}`, 'Remove one of the two.', location);
     }
     rules.set(name, { name, tangent, adjoint, location });
   }
@@ -87,7 +87,7 @@ export function readCompanions(
       const found = instances.length > 0 ? instances : attempt(() => calleesOf(name));
       if (found instanceof CompileError) {
         const message = `in the derivative of '${rule.name}': ${found.message}`;
-        misuse(message, 'Define it as a __device__ function, in the source or in a header.', rule.location);
+        usageError(message, 'Define it as a __device__ function, in the source or in a header.', rule.location);
       }
       found.forEach(lower);
       return found.map(({ id }) => id);

@@ -1,5 +1,5 @@
 // Which functions to differentiate.
-import { CompileError, at, holdsFloat, misuse, reachesFloat, refuse, type Location } from '@kerngrad/ir';
+import { CompileError, at, holdsFloat, usageError, reachesFloat, refuse, type Location } from '@kerngrad/ir';
 import { calleeFor, lowered, resultTypeOf, type Callee } from './lower/callees';
 import { tokenize, type Token } from './preprocess';
 import { definitionOf, headOf, instantiate, instantiateFor, type Instance } from './semantics/functions';
@@ -130,7 +130,7 @@ function needsArguments(entity: FunctionEntity, written: readonly TemplateArgume
   const example = `${nameOf(entity)}<${headOf(entity).map(exampleArgument).join(',')}>`;
   const failure = written && attempt(() => instantiate(entity, written));
   if (written && failure instanceof CompileError) {
-    misuse(
+    usageError(
       `the template '${nameOf(entity)}' does not take ${spellArguments(written)}: ${failure.message}`,
       `Its parameters are <${headOf(entity)
         .map(({ text }) => text)
@@ -138,7 +138,7 @@ function needsArguments(entity: FunctionEntity, written: readonly TemplateArgume
       failure.diagnostics[0]?.location ?? entity.location,
     );
   }
-  misuse(
+  usageError(
     `the template '${nameOf(entity)}' needs arguments`,
     `Name an instantiation, as in --kernel '${example}'.`,
     entity.location,
@@ -176,7 +176,7 @@ export function namedRequest(root: Scope, text: string, tokens: readonly Token[]
   const known = root.program.functions.filter(runsOnDevice);
   const name = attempt(() => parseName(tokenize({ path: '--kernel', text }), parseContext(root)));
   if (name instanceof CompileError)
-    misuse(`'${text}' is not the name of a function`, "Write it as in C++, such as 'ns::f<float,3>'.");
+    usageError(`'${text}' is not the name of a function`, "Write it as in C++, such as 'ns::f<float,3>'.");
   const visible = (orNothing(() => findName(name, root)) ?? [])
     .filter((each) => each.kind === 'function')
     .filter(({ builtin }) => !builtin);
@@ -192,15 +192,15 @@ export function namedRequest(root: Scope, text: string, tokens: readonly Token[]
       names.length > 0
         ? `The file has: ${choices.slice(0, 12).join(', ')}${choices.length > 12 ? ', ...' : ''}.`
         : 'The file has no device functions.';
-    misuse(`there is no function named '${text}'`, didYouMean(text.replace(/<.*/, ''), names) + listing);
+    usageError(`there is no function named '${text}'`, didYouMean(text.replace(/<.*/, ''), names) + listing);
   }
   const onDevice = entities.filter(runsOnDevice);
   const callees = () => {
     const first =
       onDevice[0] ??
-      misuse(`'${text}' is a host function`, 'Name a __global__ or __device__ function.', entities[0]?.location);
+      usageError(`'${text}' is a host function`, 'Name a __global__ or __device__ function.', entities[0]?.location);
     const written = attempt(() => resolveArguments(name.last, root));
-    if (written instanceof CompileError) misuse(`in '${text}': ${written.message}`);
+    if (written instanceof CompileError) usageError(`in '${text}': ${written.message}`);
     const instances = onDevice.flatMap((entity) => {
       if (!written) return instancesOf(entity, tokens);
       return entity.template === 'template' ? (unlessInvalid(() => instantiate(entity, written)) ?? []) : [];
@@ -215,7 +215,7 @@ export function namedRequest(root: Scope, text: string, tokens: readonly Token[]
     }
     const found = calleesOf(instances);
     if (found.length === 0)
-      misuse(`'${text}' has no definition in this file`, 'Give the file that defines it.', first.location);
+      usageError(`'${text}' has no definition in this file`, 'Give the file that defines it.', first.location);
     return found;
   };
   return { name: text, location: at(entities, 0).location, callees };

@@ -18,10 +18,10 @@ export function alsoCarrying(
     return ops.reduce((current, op) => {
       b.location = op.location;
       if (op.kind !== 'if') return (b.keep(op), step(op, current));
-      const arms = op.regions.map((arm) => b.region(() => visit(arm.ops, current)));
-      const changed = params.flatMap((_, i) => (arms.every(({ yields }) => yields[i] === current[i]) ? [] : [i]));
+      const branches = op.regions.map((branch) => b.region(() => visit(branch.ops, current)));
+      const changed = params.flatMap((_, i) => (branches.every(({ yields }) => yields[i] === current[i]) ? [] : [i]));
       const merged = changed.map((i) => copyValue(at(params, i)));
-      const regions = arms.map(({ ops: inner, yields }, side) => ({
+      const regions = branches.map(({ ops: inner, yields }, side) => ({
         ops: inner,
         yields: [...regionOf(op, side).yields, ...changed.map((i) => at(yields, i))],
       }));

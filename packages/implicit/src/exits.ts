@@ -17,7 +17,7 @@ import {
 import type { Builder, Func, Loop, Operand } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { evaluate } from './slice';
-import { isBinary, isPrimitive, type Trip } from './trip';
+import { isBinary, isPrimitive, type Iteration } from './iteration';
 
 /** A larger bound is part of the model, as a radius or a cut-off is, and no tolerance. */
 export const LARGEST_TOLERANCE = 1.001e-3;
@@ -44,52 +44,53 @@ export interface Exit {
   readonly tests: readonly SmallnessTest[];
   /** Whether the condition is computed in the body, and not in the loop's test. */
   readonly isInBody: boolean;
-  /** The same test of the starting point, where the loop carries its outcome from trip to trip. */
+  /** The same test of the starting point, where the loop carries its outcome from iteration to iteration. */
   readonly initial: Operand | undefined;
 }
 
 /** What a bound asks of run-time values to be a tolerance. Nothing, if it cannot be one. */
 function tolerancesIn(
-  trip: Trip,
+  iteration: Iteration,
   bound: Operand,
   outside: (value: Operand) => Operand[] | undefined,
 ): Operand[] | undefined {
   if (bound.kind === 'constant')
     return Number(bound.value) > 0 && Number(bound.value) <= LARGEST_TOLERANCE ? [] : undefined;
-  const op = trip.definerOf(bound);
-  const parts = op?.operands.filter(({ type }) => isFloat(type)).map((each) => tolerancesIn(trip, each, outside)) ?? [];
+  const op = iteration.definerOf(bound);
+  const parts =
+    op?.operands.filter(({ type }) => isFloat(type)).map((each) => tolerancesIn(iteration, each, outside)) ?? [];
   if (isBinary(op, 'mul')) return parts.find((part) => part?.length === 0) ?? parts.find((part) => part !== undefined);
   const isSum = isBinary(op, 'add') || isPrimitive(op, 'fmax') || (op?.kind === 'convert' && parts.length > 0);
   if (isSum) return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
-  return trip.varies(bound) ? undefined : outside(bound);
+  return iteration.varies(bound) ? undefined : outside(bound);
 }
 
 /** Whether a value cannot be negative, by its form. */
-function isMagnitude(trip: Trip, value: Operand, seen = new Set<Operand>()): boolean {
-  if (seen.has(value) || !trip.varies(value)) return seen.has(value) || isConstant(value, 0);
+function isMagnitude(iteration: Iteration, value: Operand, seen = new Set<Operand>()): boolean {
+  if (seen.has(value) || !iteration.varies(value)) return seen.has(value) || isConstant(value, 0);
   seen.add(value);
-  const op = trip.definerOf(value);
-  const inner = (each: Operand) => isMagnitude(trip, each, seen);
+  const op = iteration.definerOf(value);
+  const inner = (each: Operand) => isMagnitude(iteration, each, seen);
   if (isPrimitive(op, 'fabs', 'sqrt', 'hypot', 'norm3d', 'norm4d')) return true;
   if (isBinary(op, 'mul')) return operandOf(op) === operandOf(op, 1) || op.operands.some(inner);
   if (isBinary(op, 'div')) return inner(operandOf(op));
   // A sum of magnitudes may have been made by other lanes.
   if (op?.kind === 'shuffle') return inner(operandOf(op, 1));
-  const copies = isBinary(op, 'add') ? op.operands : trip.earlierCopies(value).filter(trip.varies);
+  const copies = isBinary(op, 'add') ? op.operands : iteration.earlierCopies(value).filter(iteration.varies);
   const negates = (each: Operand) =>
-    trip.definerOf(each)?.kind === 'unary' && copies.includes(at(trip.inputsOf(each), 0));
+    iteration.definerOf(each)?.kind === 'unary' && copies.includes(at(iteration.inputsOf(each), 0));
   return copies.length > 0 && (copies.some(negates) || copies.every(inner));
 }
 
 /** Reads a comparison that has the value `holds` while something is not small. */
-function smallnessOf(trip: Trip, condition: Operand, holds: boolean): SmallnessTest | undefined {
-  const op = trip.definerOf(condition);
+function smallnessOf(iteration: Iteration, condition: Operand, holds: boolean): SmallnessTest | undefined {
+  const op = iteration.definerOf(condition);
   if (op?.kind !== 'binary' || !isFloat(operandOf(op).type)) return undefined;
   // A small element of an array is only a sentinel.
   function followsState(value: Operand): boolean {
-    const causes = trip.causesOf([value]);
-    const isComputed = trip.varies(value) && ![...causes].some((each) => readsByTrip(trip, each));
-    return isComputed || trip.floats.some(({ param }) => causes.has(param));
+    const causes = iteration.causesOf([value]);
+    const isComputed = iteration.varies(value) && ![...causes].some((each) => readsByIteration(iteration, each));
+    return isComputed || iteration.floats.some(({ param }) => causes.has(param));
   }
   if (isBinary(op, 'eq', 'ne')) {
     const values = op.operands.filter((each) => !isConstant(each, 0));
@@ -99,78 +100,78 @@ function smallnessOf(trip: Trip, condition: Operand, holds: boolean): SmallnessT
   const larger = Number(isBinary(op, 'gt', 'ge') !== holds);
   const value = operandOf(op, larger);
   const bound = operandOf(op, 1 - larger);
-  const isTwoSided = isMagnitude(trip, value);
-  const tolerances = tolerancesIn(trip, bound, (each) => (isTwoSided ? [each] : undefined));
+  const isTwoSided = isMagnitude(iteration, value);
+  const tolerances = tolerancesIn(iteration, bound, (each) => (isTwoSided ? [each] : undefined));
   const isLoose = bound.kind === 'constant' && Number(bound.value) > LARGEST_NEGLIGIBLE;
   return tolerances && followsState(value)
     ? { values: [value], tolerances, isExact: false, isTwoSided, isLoose }
     : undefined;
 }
 
-export function exitsOf(func: Func, trip: Trip): Exit[] {
-  const inTest = new Set<Operand>(allOps(regionOf(trip.loop)).flatMap((op) => op.results));
+export function exitsOf(func: Func, iteration: Iteration): Exit[] {
+  const inTest = new Set<Operand>(allOps(regionOf(iteration.loop)).flatMap((op) => op.results));
   const partsOf = (condition: Operand) =>
-    trip.inputsOf(condition).filter((each) => each.kind === 'value' && isBool(each.type));
+    iteration.inputsOf(condition).filter((each) => each.kind === 'value' && isBool(each.type));
   function testsIn(condition: Operand, holds: boolean): SmallnessTest[] {
-    const op = trip.definerOf(condition);
+    const op = iteration.definerOf(condition);
     if (op?.kind === 'unary') return testsIn(operandOf(op), !holds);
     if (isBinary(op, 'and', 'or')) return op.operands.flatMap((each) => testsIn(each, holds));
-    if (op?.kind !== 'if' && op?.kind !== 'select') return [smallnessOf(trip, condition, holds) ?? []].flat();
-    // In `a || b` and `a && b`, an arm that is constant tells what `a` means.
-    const [first, ...arms] = trip.inputsOf(condition);
-    const fixed = arms.findIndex(({ kind }) => kind === 'constant');
+    if (op?.kind !== 'if' && op?.kind !== 'select') return [smallnessOf(iteration, condition, holds) ?? []].flat();
+    // In `a || b` and `a && b`, an branch that is constant tells what `a` means.
+    const [first, ...branches] = iteration.inputsOf(condition);
+    const fixed = branches.findIndex(({ kind }) => kind === 'constant');
     if (!first || fixed < 0) return [];
     return [
-      ...testsIn(first, (fixed === 0) === isConstant(at(arms, fixed), holds)),
-      ...testsIn(at(arms, 1 - fixed), holds),
+      ...testsIn(first, (fixed === 0) === isConstant(at(branches, fixed), holds)),
+      ...testsIn(at(branches, 1 - fixed), holds),
     ];
   }
-  return [...trip.goingOn].flatMap(([condition, holds]) => {
-    if (trip.isNested(condition) || !trip.definerOf(condition)) return [];
-    const tests = partsOf(condition).some((part) => trip.goingOn.has(part)) ? [] : testsIn(condition, holds);
+  return [...iteration.goingOn].flatMap(([condition, holds]) => {
+    if (iteration.isNested(condition) || !iteration.definerOf(condition)) return [];
+    const tests = partsOf(condition).some((part) => iteration.goingOn.has(part)) ? [] : testsIn(condition, holds);
     const isInBody = !inTest.has(condition);
     // The loop's test is run once more afterwards, where a moving address may be past the end.
-    const readsAhead = [...closure([condition], trip.inputsOf)].some((each) => readsByTrip(trip, each));
-    const first = [...trip.carried.values()].find(({ next }) => next === condition)?.init;
+    const readsAhead = [...closure([condition], iteration.inputsOf)].some((each) => readsByIteration(iteration, each));
+    const first = [...iteration.carried.values()].find(({ next }) => next === condition)?.init;
     const initial =
-      first && operationOf(definerIn(func, first)) === operationOf(trip.definerOf(condition)) ? first : undefined;
+      first && operationOf(definerIn(func, first)) === operationOf(iteration.definerOf(condition)) ? first : undefined;
     return tests.length > 0 && (isInBody || !readsAhead) ? [{ condition, holds, tests, isInBody, initial }] : [];
   });
 }
 
 /**
  * The tests that stop an iteration in a roundabout way: by a vote, by an integer flag, or by leaving its unknown as it
- * is for the trips that remain. Their last outcome says whether it has converged.
+ * is for the iterations that remain. Their last outcome says whether it has converged.
  */
-export function indirectExitsOf(trip: Trip, { mayFreeze = true } = {}): Exit[] {
-  const steering = closure(regionOf(trip.loop).yields, (each) =>
-    [...trip.inputsOf(each), ...trip.nextOf(each)].filter(({ type }) => !isFloat(type)),
+export function indirectExitsOf(iteration: Iteration, { mayFreeze = true } = {}): Exit[] {
+  const steering = closure(regionOf(iteration.loop).yields, (each) =>
+    [...iteration.inputsOf(each), ...iteration.nextOf(each)].filter(({ type }) => !isFloat(type)),
   );
   const freezes = (condition: Operand, holds: boolean) =>
-    trip.floats.some(
+    iteration.floats.some(
       ({ param, next }) =>
-        next !== param && trip.leavesOf(next, new Map([[condition, !holds]])).every((leaf) => leaf === param),
+        next !== param && iteration.leavesOf(next, new Map([[condition, !holds]])).every((leaf) => leaf === param),
     );
-  const comparisons = allOps(regionOf(trip.loop, 1)).filter((op) => isBinary(op, 'lt', 'le', 'gt', 'ge'));
+  const comparisons = allOps(regionOf(iteration.loop, 1)).filter((op) => isBinary(op, 'lt', 'le', 'gt', 'ge'));
   return comparisons
     .flatMap((op) => op.results)
     .flatMap((condition) =>
       [true, false].flatMap((holds) => {
-        const test = trip.isNested(condition) ? undefined : smallnessOf(trip, condition, holds);
+        const test = iteration.isNested(condition) ? undefined : smallnessOf(iteration, condition, holds);
         const isExit = test?.isTwoSided && (steering.has(condition) || (mayFreeze && freezes(condition, holds)));
         return isExit ? [{ condition, holds, tests: [test], isInBody: true, initial: undefined }] : [];
       }),
     );
 }
 
-/** Whether a value is loaded from an address that differs between trips. */
-export function readsByTrip(trip: Trip, value: Operand): boolean {
-  const op = trip.definerOf(value);
-  return op?.kind === 'load' && trip.varies(operandOf(op));
+/** Whether a value is loaded from an address that differs between iterations. */
+export function readsByIteration(iteration: Iteration, value: Operand): boolean {
+  const op = iteration.definerOf(value);
+  return op?.kind === 'load' && iteration.varies(operandOf(op));
 }
 
 /** Adds the loop, and returns the condition that one of these exits stopped it. */
-export function addWatchedLoop(b: Builder, trip: Trip, loop: Loop, exits: readonly Exit[]): Operand {
+export function addWatchedLoop(b: Builder, iteration: Iteration, loop: Loop, exits: readonly Exit[]): Operand {
   const flags = exits.filter(({ isInBody }) => isInBody);
   const stops = ({ holds }: Exit, value: Operand) => (holds ? b.not(value) : value);
   const watched = alsoCarrying(
@@ -185,16 +186,16 @@ export function addWatchedLoop(b: Builder, trip: Trip, loop: Loop, exits: readon
   );
   b.keep(watched);
   b.location = loop.location;
-  const finals = new Map<Operand, Operand>(trip.loop.params.map((param, i) => [param, at(loop.results, i)]));
+  const finals = new Map<Operand, Operand>(iteration.loop.params.map((param, i) => [param, at(loop.results, i)]));
   const isTolerance = (value: Operand) => b.binary('le', value, constant(value.type, LARGEST_TOLERANCE));
   return exits
     .map((exit) => {
       const stopped = exit.isInBody
         ? at(watched.results, loop.results.length + flags.indexOf(exit))
-        : stops(exit, at(evaluate(b, trip, [exit.condition], finals), 0));
+        : stops(exit, at(evaluate(b, iteration, [exit.condition], finals), 0));
       const tolerances = evaluate(
         b,
-        trip,
+        iteration,
         exit.tests.flatMap((test) => test.tolerances),
       );
       return b.and(stopped, tolerances.map(isTolerance).reduce<Operand>(b.and, TRUE));

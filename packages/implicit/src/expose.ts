@@ -25,9 +25,9 @@ import {
 import type { Builder, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { createNumbering, evaluate } from './slice';
-import { tripOf, type Trip } from './trip';
+import { iterationOf, type Iteration } from './iteration';
 
-const MOST_INLINED_OPS = 4000;
+const MAX_INLINED_OPS = 4000;
 
 const inlinedSize: (module: Module, func: Func) => number = cachedInModule((module, func) =>
   allOps(func.body).reduce(
@@ -41,7 +41,7 @@ export function inlineCalls(b: Builder, module: Module, start: Region, isWanted:
     const results: Substitution = new Map();
     const expanded = mapOps(region, (op) => {
       const callee = op.kind === 'call' ? functionById(module, op.callee) : undefined;
-      if (!callee || !isWanted(callee) || inlinedSize(module, callee) > MOST_INLINED_OPS) return op;
+      if (!callee || !isWanted(callee) || inlinedSize(module, callee) > MAX_INLINED_OPS) return op;
       if (contains(callee.body, ({ kind }) => kind === 'alloc')) return op;
       const params = callee.params.map(({ value }) => value);
       const args = op.operands.map((operand) => substituted(results, operand));
@@ -69,23 +69,23 @@ export function unstableReads(memory: Memory, loop: Loop): Set<Operand> {
 }
 
 /** The accesses of each float that the loop writes at a fixed address, and reaches in no other way. */
-function cellsOf(trip: Trip, memory: Memory): Op[][] {
-  const { loop } = trip;
-  const numberOf = createNumbering(trip);
+function cellsOf(iteration: Iteration, memory: Memory): Op[][] {
+  const { loop } = iteration;
+  const numberOf = createNumbering(iteration);
   const accesses = allOps(loop).filter((op) => memory.accessesOf(op).length > 0);
   const inInnerLoops = new Set(allOps(loop).flatMap((op) => (op !== loop && op.kind === 'loop' ? allOps(op) : [])));
-  const everyTrip = loop.regions.flatMap(({ ops }) => ops);
+  const everyIteration = loop.regions.flatMap(({ ops }) => ops);
   const groups = new Map<number, Op[]>();
   for (const op of accesses) {
     if ((op.kind !== 'load' && !isPlainWrite(op)) || inInnerLoops.has(op)) continue;
-    if (trip.varies(operandOf(op)) || !isFloat(pointee(operandOf(op)))) continue;
+    if (iteration.varies(operandOf(op)) || !isFloat(pointee(operandOf(op)))) continue;
     const address = numberOf(operandOf(op));
     groups.set(address, [...(groups.get(address) ?? []), op]);
   }
   return [...groups.values()].filter((own) => {
     const places = placesOf(memory, at(own, 0));
     // A cell that is read is read before the loop, which must not be an access that the source guards.
-    const mayBeRead = own.every(({ kind }) => kind === 'store') || own.some((op) => everyTrip.includes(op));
+    const mayBeRead = own.every(({ kind }) => kind === 'store') || own.some((op) => everyIteration.includes(op));
     const isAlone = accesses.every((op) => own.includes(op) || !memory.mayAlias(places, placesOf(memory, op)));
     return own.some(isPlainWrite) && mayBeRead && isAlone;
   });
@@ -97,9 +97,9 @@ function cellsOf(trip: Trip, memory: Memory): Op[][] {
  */
 export function holdInVariables(b: Builder, memory: Memory, start: Loop): { loop: Loop; stores: readonly Op[] } {
   if (cooperates(start) || !contains(start, isPlainWrite)) return { loop: start, stores: [] };
-  const trip = tripOf(start, unstableReads(memory, start));
-  const cells = cellsOf(trip, memory);
-  const addressOf = (cell: readonly Op[]) => at(evaluate(b, trip, [operandOf(at(cell, 0))]), 0);
+  const iteration = iterationOf(start, unstableReads(memory, start));
+  const cells = cellsOf(iteration, memory);
+  const addressOf = (cell: readonly Op[]) => at(evaluate(b, iteration, [operandOf(at(cell, 0))]), 0);
   const values = cells.map((cell) => newValue(pointee(operandOf(at(cell, 0)))));
   const inits = cells.map((cell, i) =>
     cell.some(({ kind }) => kind !== 'store') ? b.load(addressOf(cell)) : undefinedOf(at(values, i).type),

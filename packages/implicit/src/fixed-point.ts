@@ -1,24 +1,24 @@
 import { at, operandOf, zeroOf } from '@kerngrad/ir';
 import type { Carried, Operand } from '@kerngrad/ir';
-import { argumentsOf, isBinary, type Trip } from './trip';
+import { argumentsOf, isBinary, type Iteration } from './iteration';
 
 /** The Jacobian is inverted in registers, by code that grows with the cube of this. */
-export const MOST_UNKNOWNS = 8;
-const MOST_CUTS = 64;
+export const MAX_UNKNOWNS = 8;
+const MAX_CUTS = 64;
 
 /** As many equations, `left = right`, as carried unknowns. */
 export interface System {
   readonly unknowns: readonly Carried[];
-  /** Each unknown's next value, on a trip that moves it. */
+  /** Each unknown's next value, on an iteration that moves it. */
   readonly updates: readonly Operand[];
   readonly sides: readonly (readonly [left: Operand, right: Operand])[];
 }
 
 /** Looks past the choices that only stop the iteration. */
-function updateOf(trip: Trip, param: Operand, value: Operand): Operand {
-  const moving = trip.copiedFrom(value, trip.goingOn).filter((each) => each !== param);
-  const isChoice = ['if', 'select'].includes(trip.definerOf(value)?.kind ?? '');
-  return isChoice && moving.length === 1 ? updateOf(trip, param, at(moving, 0)) : value;
+function updateOf(iteration: Iteration, param: Operand, value: Operand): Operand {
+  const moving = iteration.copiedFrom(value, iteration.goingOn).filter((each) => each !== param);
+  const isChoice = ['if', 'select'].includes(iteration.definerOf(value)?.kind ?? '');
+  return isChoice && moving.length === 1 ? updateOf(iteration, param, at(moving, 0)) : value;
 }
 
 type Cut = ReadonlySet<Operand>;
@@ -27,7 +27,7 @@ type Cut = ReadonlySet<Operand>;
  * The residuals that a Newton step is a linear function of: the earliest set of values, one per unknown, whose
  * vanishing makes every step vanish. Differentiating these costs far less than differentiating the linear solve.
  */
-function residualsBehind(trip: Trip, steps: readonly Operand[]): Operand[] | undefined {
+function residualsBehind(iteration: Iteration, steps: readonly Operand[]): Operand[] | undefined {
   const found = new Map<Operand, Cut[]>();
   const isWithin = (a: Cut, b: Cut) => [...a].every((each) => b.has(each));
   const minimal = (cuts: readonly Cut[]) =>
@@ -35,7 +35,7 @@ function residualsBehind(trip: Trip, steps: readonly Operand[]): Operand[] | und
       .filter((cut) => cut.size <= steps.length)
       .sort((a, b) => a.size - b.size)
       .reduce<Cut[]>((kept, cut) => (kept.some((other) => isWithin(other, cut)) ? kept : [...kept, cut]), [])
-      .slice(0, MOST_CUTS);
+      .slice(0, MAX_CUTS);
   const forAll = (values: readonly Operand[]) =>
     values.reduce<Cut[]>(
       (cuts, value) => minimal(cuts.flatMap((cut) => cutsOf(value).map((other) => new Set([...cut, ...other])))),
@@ -43,18 +43,18 @@ function residualsBehind(trip: Trip, steps: readonly Operand[]): Operand[] | und
     );
 
   function earlierCuts(value: Operand): Cut[] {
-    const op = trip.definerOf(value);
+    const op = iteration.definerOf(value);
     if (op?.kind === 'loop') return [];
     if (isBinary(op, 'mul')) return op.operands.flatMap(cutsOf);
     if (isBinary(op, 'div') || op?.kind === 'unary') return cutsOf(operandOf(op));
-    const parts = isBinary(op, 'add', 'sub') ? op.operands : trip.copiedFrom(value);
+    const parts = isBinary(op, 'add', 'sub') ? op.operands : iteration.copiedFrom(value);
     return parts.length > 0 ? forAll(parts) : [];
   }
   function cutsOf(value: Operand): Cut[] {
-    if (!trip.varies(value)) return value.kind === 'constant' && value.value === 0 ? [new Set()] : [];
+    if (!iteration.varies(value)) return value.kind === 'constant' && value.value === 0 ? [new Set()] : [];
     // An unknown is no residual, though it may be a factor of one.
     const cuts =
-      found.get(value) ?? (trip.carried.has(value) ? [] : minimal([...earlierCuts(value), new Set([value])]));
+      found.get(value) ?? (iteration.carried.has(value) ? [] : minimal([...earlierCuts(value), new Set([value])]));
     found.set(value, cuts);
     return cuts;
   }
@@ -70,27 +70,29 @@ function residualsBehind(trip: Trip, steps: readonly Operand[]): Operand[] | und
 }
 
 /** Reads a loop as `x = G(x)`, where `x` is every carried float that feeds back into itself. */
-export function fixedPointSystem(trip: Trip): System | undefined {
-  const update = ({ param, next }: Carried) => updateOf(trip, param, next);
-  const params = new Set<Operand>(trip.floats.map(({ param }) => param));
-  const causes = trip.causesOf(trip.floats.filter((each) => trip.causesOf([update(each)]).has(each.param)).map(update));
-  const used = new Set(
-    trip.floats
-      .filter(({ param }) => causes.has(param))
-      .flatMap((each) => argumentsOf(trip, update(each), params) ?? []),
+export function fixedPointSystem(iteration: Iteration): System | undefined {
+  const update = ({ param, next }: Carried) => updateOf(iteration, param, next);
+  const params = new Set<Operand>(iteration.floats.map(({ param }) => param));
+  const causes = iteration.causesOf(
+    iteration.floats.filter((each) => iteration.causesOf([update(each)]).has(each.param)).map(update),
   );
-  const unknowns = trip.floats.filter(({ param }) => used.has(param));
+  const used = new Set(
+    iteration.floats
+      .filter(({ param }) => causes.has(param))
+      .flatMap((each) => argumentsOf(iteration, update(each), params) ?? []),
+  );
+  const unknowns = iteration.floats.filter(({ param }) => used.has(param));
   const updates = unknowns.map(update);
   const variables = new Set<Operand>(unknowns.map(({ param }) => param));
-  const isFunction = (value: Operand) => argumentsOf(trip, value, variables) !== undefined;
-  if (unknowns.length === 0 || unknowns.length > MOST_UNKNOWNS) return undefined;
+  const isFunction = (value: Operand) => argumentsOf(iteration, value, variables) !== undefined;
+  if (unknowns.length === 0 || unknowns.length > MAX_UNKNOWNS) return undefined;
 
   const steps = unknowns.flatMap(({ param }, i) => {
-    const op = trip.definerOf(at(updates, i));
+    const op = iteration.definerOf(at(updates, i));
     if (isBinary(op, 'add', 'sub') && operandOf(op) === param) return [operandOf(op, 1)];
     return isBinary(op, 'add') && operandOf(op, 1) === param ? [operandOf(op)] : [];
   });
-  const residuals = steps.length === unknowns.length ? residualsBehind(trip, steps) : undefined;
+  const residuals = steps.length === unknowns.length ? residualsBehind(iteration, steps) : undefined;
   if (residuals?.every(isFunction))
     return { unknowns, updates, sides: residuals.map((each) => [each, zeroOf(each.type)]) };
   if (!updates.every(isFunction)) return undefined;

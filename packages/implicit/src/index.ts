@@ -6,7 +6,7 @@ import {
   functionById,
   isFloat,
   mapRegions,
-  misuse,
+  usageError,
   operandOf,
   outlineOf,
   sizeOf,
@@ -17,13 +17,13 @@ import type { Pass } from '@kerngrad/pipeline';
 import { findBracket } from './brackets';
 import { holdInVariables, inlineCalls, unstableReads } from './expose';
 import { searchesByIntegers } from './integers';
-import { addIteration, iterationOf } from './iterations';
+import { addSolver, solverOf } from './solvers';
 import { addSearchForEither, findingOf } from './locating';
 import { bracketedEquation, isSecant } from './residual';
 import { addImplicitLoop } from './rewrite';
 import { solveShortcuts } from './shortcuts';
 import { scalarSolution, steppedSolutions, type Solution } from './solution';
-import { isBinary, isPrimitive, tripOf, type Trip } from './trip';
+import { isBinary, isPrimitive, iterationOf, type Iteration } from './iteration';
 import { addWarmStartTrap, prematureExitsOf } from './warm-starts';
 
 const TOLERANCES = { double: 1e-4, narrower: 1e-3 };
@@ -35,7 +35,7 @@ function toleranceOf({ hints, location }: Loop, { variables }: Solution): number
     return variables.every(({ type }) => sizeOf(type) === 8) ? TOLERANCES.double : TOLERANCES.narrower;
   const tolerance = Number(text);
   if (tolerance > 0 && Number.isFinite(tolerance) && rest.length === 0) return tolerance;
-  return misuse(
+  return usageError(
     `'${[text, ...rest].join(' ')}' is not a tolerance`,
     "Write '#pragma kerngrad root', or give it a positive number, as in '#pragma kerngrad root 1e-2'.",
     location,
@@ -43,8 +43,8 @@ function toleranceOf({ hints, location }: Loop, { variables }: Solution): number
 }
 
 /** Of the ways to read a marked loop, the first that explains all the results that are used. */
-function markedSolution(trip: Trip, used: readonly Carried[]): Solution | undefined {
-  const solutions = steppedSolutions(trip, used);
+function markedSolution(iteration: Iteration, used: readonly Carried[]): Solution | undefined {
+  const solutions = steppedSolutions(iteration, used);
   return solutions.find(({ meaningOf }) => used.every(meaningOf)) ?? solutions[0];
 }
 
@@ -72,7 +72,7 @@ function expose(module: Module, func: Func, start: Loop) {
   const loads = b.block(() => (held = holdInVariables(b, memory, start))).ops;
   const loop = { ...held.loop, regions: held.loop.regions.map((each) => inlineCalls(b, module, each, () => true)) };
   if (!isMarked && !contains(loop, testsOrDivides)) return undefined;
-  return { trip: tripOf(loop, unstableReads(memory, start)), isMarked, loads, stores: held.stores };
+  return { iteration: iterationOf(loop, unstableReads(memory, start)), isMarked, loads, stores: held.stores };
 }
 
 const withAllInlined = cachedInModule((module, func) =>
@@ -88,33 +88,33 @@ function rewriteLoop(module: Module, func: Func, start: Loop, order: number): re
   if (searchesByIntegers(start)) return [{ ...start, hints: { ...start.hints, search: 'bracket' } }];
   const exposed = expose(module, func, start);
   if (!exposed) return undefined;
-  const { trip, isMarked, loads, stores } = exposed;
+  const { iteration, isMarked, loads, stores } = exposed;
   const b = createBuilder(start.location);
   const replacement = (add: () => void) => [...loads, ...b.block(add).ops, ...stores];
   const isUsed = ({ result }: Carried) =>
     result !== undefined && (usesIn(func).has(result) || !start.results.includes(result));
-  const bracket = findBracket(trip, func);
-  const equation = bracket && bracketedEquation(trip, bracket);
+  const bracket = findBracket(iteration, func);
+  const equation = bracket && bracketedEquation(iteration, bracket);
   const isBracket = bracket !== undefined && (equation !== undefined || !bracket.isDoubtful);
   if (!isBracket && !isMarked) {
-    const iteration = iterationOf(module, func, trip, isUsed, order);
-    if (iteration) return replacement(() => addIteration(b, trip, iteration, isUsed, order));
-    const premature = prematureExitsOf(module, func, start, trip);
-    if (premature.length > 0) return replacement(() => addWarmStartTrap(b, trip, premature));
-    return isSecant(trip) ? [{ ...start, hints: { ...start.hints, search: 'secant' } }] : undefined;
+    const solver = solverOf(module, func, iteration, isUsed, order);
+    if (solver) return replacement(() => addSolver(b, iteration, solver, isUsed, order));
+    const premature = prematureExitsOf(module, func, start, iteration);
+    if (premature.length > 0) return replacement(() => addWarmStartTrap(b, iteration, premature));
+    return isSecant(iteration) ? [{ ...start, hints: { ...start.hints, search: 'secant' } }] : undefined;
   }
 
-  const used = trip.floats.filter(isUsed);
+  const used = iteration.floats.filter(isUsed);
   const solution =
-    (equation && scalarSolution(trip, equation, used)) ?? (isMarked ? markedSolution(trip, used) : undefined);
-  const finding = bracket && !isMarked ? findingOf(withAllInlined(module, func), trip, bracket, equation) : 'root';
+    (equation && scalarSolution(iteration, equation, used)) ?? (isMarked ? markedSolution(iteration, used) : undefined);
+  const finding = bracket && !isMarked ? findingOf(withAllInlined(module, func), iteration, bracket, equation) : 'root';
   if (bracket && solution && finding === 'either')
-    return replacement(() => addSearchForEither(b, trip, bracket, solution));
+    return replacement(() => addSearchForEither(b, iteration, bracket, solution));
   if (finding !== 'root') return undefined;
   const hints = { ...start.hints, search: isBracket ? 'bracket' : 'marked' } as const;
   if (!solution) return [{ ...start, hints }];
   return replacement(() =>
-    addImplicitLoop(b, { ...trip, loop: { ...trip.loop, hints } }, solution, toleranceOf(start, solution)),
+    addImplicitLoop(b, { ...iteration, loop: { ...iteration.loop, hints } }, solution, toleranceOf(start, solution)),
   );
 }
 
@@ -132,8 +132,8 @@ function inlineCallees(module: Module, func: Func, isWanted: (callee: Func) => b
 /** Only the caller shows what a search is for. */
 const searches = cachedInModule((module, func) =>
   outlineOf(func.body).some((op) => {
-    const trip = op.kind === 'loop' ? expose(module, func, op)?.trip : undefined;
-    return trip !== undefined && findBracket(trip, func) !== undefined;
+    const iteration = op.kind === 'loop' ? expose(module, func, op)?.iteration : undefined;
+    return iteration !== undefined && findBracket(iteration, func) !== undefined;
   }),
 );
 

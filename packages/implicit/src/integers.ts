@@ -1,7 +1,7 @@
 import { closure, isBitCast, isPure } from '@kerngrad/analysis';
 import { allOps, carriedBy, isFloat, isInteger, operandOf } from '@kerngrad/ir';
 import type { Loop, Op, Operand } from '@kerngrad/ir';
-import { isBinary, tripOf } from './trip';
+import { isBinary, iterationOf } from './iteration';
 
 /** On a grid this fine, a search for an index is a search for a number. */
 const FINEST_INDEX = 2 ** -20;
@@ -22,20 +22,22 @@ export function searchesByIntegers(loop: Loop): boolean {
   const carried = carriedBy(loop);
   const decoders = carried.some(({ param }) => isFloat(param.type)) ? [] : allOps(loop).filter(decodes);
   if (decoders.length === 0) return false;
-  const trip = tripOf(loop, new Set());
+  const iteration = iterationOf(loop, new Set());
   const arithmeticOf = (value: Operand) => {
-    const op = trip.definerOf(value);
+    const op = iteration.definerOf(value);
     return op && isPure(op) ? op.operands : [];
   };
   return carried.some(({ param, next }) => {
     const trials = decoders
       .filter((op) => closure([...op.operands], arithmeticOf).has(param))
       .flatMap((op) => op.results);
-    const tests = [...trip.causesOf([next])].flatMap((each) => trip.definerOf(each) ?? []);
+    const tests = [...iteration.causesOf([next])].flatMap((each) => iteration.definerOf(each) ?? []);
     const testsTrial = (op: Op) =>
       isBinary(op, 'lt', 'le', 'gt', 'ge') &&
       isFloat(operandOf(op).type) &&
-      trials.some((trial) => trip.causesOf(op.operands).has(trial));
-    return isInteger(param.type) && trip.leavesOf(next, trip.goingOn).includes(param) && tests.some(testsTrial);
+      trials.some((trial) => iteration.causesOf(op.operands).has(trial));
+    return (
+      isInteger(param.type) && iteration.leavesOf(next, iteration.goingOn).includes(param) && tests.some(testsTrial)
+    );
   });
 }

@@ -1,13 +1,13 @@
 import { isFloat, operandOf } from '@kerngrad/ir';
 import type { Operand } from '@kerngrad/ir';
-import { isBinary, isPrimitive, type Trip } from './trip';
+import { isBinary, isPrimitive, type Iteration } from './iteration';
 
 export interface Limits {
   /** The limits that are given. */
   readonly known: (value: Operand) => number | undefined;
   /** Whether a value that has no such limit at least stays bounded. */
   readonly isBounded: (value: Operand) => boolean;
-  /** What to make of a value that is the same on every trip. */
+  /** What to make of a value that is the same on every iteration. */
   readonly invariant?: number;
 }
 
@@ -18,33 +18,38 @@ export const isNear = (limit: number | undefined, target: number): boolean =>
  * What each value tends to as a search converges, as a multiple of the root: 1 for `(lo + hi) / 2`, 0 for `hi - lo`,
  * and undefined where that cannot be told.
  */
-export function limitsIn(trip: Trip, { known, isBounded, invariant }: Limits): (value: Operand) => number | undefined {
+export function limitsIn(
+  iteration: Iteration,
+  { known, isBounded, invariant }: Limits,
+): (value: Operand) => number | undefined {
   const found = new Map<Operand, number | undefined>();
   const numberOf = (value: Operand) => (value.kind === 'constant' ? Number(value.value) : undefined);
 
   function product(a: Operand, b: Operand): number | undefined {
-    const limit = trip.varies(a) ? limitOf(a) : undefined;
+    const limit = iteration.varies(a) ? limitOf(a) : undefined;
     const factor = numberOf(b);
     if (limit !== undefined && factor !== undefined) return limit * factor;
-    return limit === 0 && (!trip.varies(b) || isBounded(b) || limitOf(b) !== undefined) ? 0 : undefined;
+    return limit === 0 && (!iteration.varies(b) || isBounded(b) || limitOf(b) !== undefined) ? 0 : undefined;
   }
 
   function quotient(a: Operand, b: Operand): number | undefined {
     const limit = limitOf(a);
     const divisor = numberOf(b);
-    const op = trip.definerOf(a);
+    const op = iteration.definerOf(a);
     if (limit !== undefined && divisor) return limit / divisor;
     const vanishesTwice = isBinary(op, 'mul') && op.operands.every((each) => limitOf(each) === 0);
-    const isRegular = !trip.varies(b) || (isBounded(b) && limitOf(b) !== 0);
-    return limit === 0 && trip.varies(a) && (vanishesTwice || isRegular) ? 0 : undefined;
+    const isRegular = !iteration.varies(b) || (isBounded(b) && limitOf(b) !== 0);
+    return limit === 0 && iteration.varies(a) && (vanishesTwice || isRegular) ? 0 : undefined;
   }
 
   function compute(value: Operand): number | undefined {
     if (!isFloat(value.type)) return undefined;
-    if (!trip.varies(value)) return invariant;
-    const op = trip.definerOf(value);
-    if (!op || !trip.isComputed(value)) {
-      const origins = [...trip.historyOf([value])].filter((each) => trip.isComputed(each) || known(each) !== undefined);
+    if (!iteration.varies(value)) return invariant;
+    const op = iteration.definerOf(value);
+    if (!op || !iteration.isComputed(value)) {
+      const origins = [...iteration.historyOf([value])].filter(
+        (each) => iteration.isComputed(each) || known(each) !== undefined,
+      );
       const [first, ...rest] = origins.map(limitOf);
       return first !== undefined && rest.every((each) => isNear(each, first)) ? first : undefined;
     }

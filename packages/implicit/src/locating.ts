@@ -6,7 +6,7 @@ import type { Bracket } from './brackets';
 import type { ScalarEquation } from './residual';
 import { addOptionalRoot, math } from './rewrite';
 import type { Solution } from './solution';
-import { isBinary, isPrimitive, type Trip } from './trip';
+import { isBinary, isPrimitive, type Iteration } from './iteration';
 
 /** A cell this small, beside the numbers that the search began with, is a point. */
 const NARROW = { double: 2 ** -26, narrower: 2 ** -18 };
@@ -14,8 +14,8 @@ const NARROW = { double: 2 ** -26, narrower: 2 ** -18 };
 /** What a search finds. `either` is a root if the bracket ends up narrow, and otherwise a cell. */
 export type Finding = 'root' | 'cell' | 'either';
 
-const isRounding = (trip: Trip, value: Operand) =>
-  isPrimitive(trip.definerOf(value), 'floor', 'ceil', 'trunc', 'round', 'rint', 'nearbyint');
+const isRounding = (iteration: Iteration, value: Operand) =>
+  isPrimitive(iteration.definerOf(value), 'floor', 'ceil', 'trunc', 'round', 'rint', 'nearbyint');
 
 /** The floats that are computed from these, outside loops. */
 const productsIn = (func: Func, starts: readonly Operand[]) =>
@@ -34,12 +34,13 @@ const productsIn = (func: Func, starts: readonly Operand[]) =>
 /** `func` is the function that holds the loop, with its calls inlined. */
 export function findingOf(
   func: Func,
-  trip: Trip,
+  iteration: Iteration,
   { ends, steps }: Bracket,
   equation: ScalarEquation | undefined,
 ): Finding {
-  const resultsOf = (params: readonly Operand[]) => params.flatMap((param) => trip.carried.get(param)?.result ?? []);
-  const fromEach = trip.floats.map(({ param }) => productsIn(func, resultsOf([param])));
+  const resultsOf = (params: readonly Operand[]) =>
+    params.flatMap((param) => iteration.carried.get(param)?.result ?? []);
+  const fromEach = iteration.floats.map(({ param }) => productsIn(func, resultsOf([param])));
   const fromEnds = productsIn(func, resultsOf(ends));
   const differences = [...new Set(fromEach.flatMap((each) => [...each]))]
     .flatMap((value) => definerIn(func, value) ?? [])
@@ -58,17 +59,19 @@ export function findingOf(
   if (!equation) return dividesByWidth ? 'cell' : 'root';
 
   const { trial, left, right } = at(equation.sites, 0);
-  const smooth = closure([left, right], (each) => (each === trial || isRounding(trip, each) ? [] : trip.dataOf(each)));
-  if (!smooth.has(trial) || isRounding(trip, trial)) return 'cell';
+  const smooth = closure([left, right], (each) =>
+    each === trial || isRounding(iteration, each) ? [] : iteration.dataOf(each),
+  );
+  if (!smooth.has(trial) || isRounding(iteration, trial)) return 'cell';
 
-  const between = [...smooth].filter((each) => each !== trial && trip.varies(each)).map(trip.definerOf);
-  const isDirect = !trip.varies(right) && between.every((op) => op?.kind === 'convert');
+  const between = [...smooth].filter((each) => each !== trial && iteration.varies(each)).map(iteration.definerOf);
+  const isDirect = !iteration.varies(right) && between.every((op) => op?.kind === 'convert');
   const isAffine = between.every(
     (op) =>
       op?.kind === 'convert' ||
       isBinary(op, 'add', 'sub') ||
-      (isBinary(op, 'mul') && !op.operands.every(trip.varies)) ||
-      (isBinary(op, 'div') && !trip.varies(operandOf(op, 1))),
+      (isBinary(op, 'mul') && !op.operands.every(iteration.varies)) ||
+      (isBinary(op, 'div') && !iteration.varies(operandOf(op, 1))),
   );
   const isSought = (value: Operand) => value.kind === 'value' && !fromEnds.has(value) && (isDirect || value === right);
   const takesOffset = differences.some(
@@ -79,8 +82,13 @@ export function findingOf(
 }
 
 /** Adds a search whose results have the root's derivative if its bracket ends up narrow, and else their own. */
-export function addSearchForEither(b: Builder, trip: Trip, { ends, steps }: Bracket, solution: Solution): void {
-  const loop = { ...trip.loop, results: trip.loop.results.map(copyValue) };
+export function addSearchForEither(
+  b: Builder,
+  iteration: Iteration,
+  { ends, steps }: Bracket,
+  solution: Solution,
+): void {
+  const loop = { ...iteration.loop, results: iteration.loop.results.map(copyValue) };
   b.keep(loop);
   const { type } = at(ends, 0);
   const finalOf = (param: Operand) =>
@@ -103,7 +111,7 @@ export function addSearchForEither(b: Builder, trip: Trip, { ends, steps }: Brac
   const isNarrow = width
     ? b.binary('le', math(b, 'fabs', width), b.binary('mul', constant(type, tolerance), reach))
     : TRUE;
-  addOptionalRoot(b, trip, solution, loop.results, isNarrow, width ? 1e-2 : tolerance).forEach((value, i) =>
-    b.add({ kind: 'convert', operands: [value], results: [at(trip.loop.results, i)] }),
+  addOptionalRoot(b, iteration, solution, loop.results, isNarrow, width ? 1e-2 : tolerance).forEach((value, i) =>
+    b.add({ kind: 'convert', operands: [value], results: [at(iteration.loop.results, i)] }),
   );
 }

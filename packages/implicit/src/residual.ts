@@ -3,7 +3,7 @@ import { isConstant, isFloat, operandOf, zeroOf } from '@kerngrad/ir';
 import type { Carried, Operand } from '@kerngrad/ir';
 import type { Bracket } from './brackets';
 import { createNumbering } from './slice';
-import { argumentsOf, isBinary, isPrimitive, type Trip } from './trip';
+import { argumentsOf, isBinary, isPrimitive, type Iteration } from './iteration';
 
 /** A place where the loop evaluates its equation, `left = right`, at a trial point. */
 export interface Site {
@@ -22,25 +22,27 @@ export interface ScalarEquation {
 }
 
 /** Finds the functions of one trial point whose zeros or signs a value follows. */
-function createSearch(trip: Trip, ends: readonly Operand[]) {
-  const positions = new Set([...trip.historyOf(ends)].filter(trip.varies));
+function createSearch(iteration: Iteration, ends: readonly Operand[]) {
+  const positions = new Set([...iteration.historyOf(ends)].filter(iteration.varies));
   const seen = new Set<Operand>();
-  const isFirstVisit = (value: Operand) => trip.varies(value) && !seen.has(value) && Boolean(seen.add(value));
+  const isFirstVisit = (value: Operand) => iteration.varies(value) && !seen.has(value) && Boolean(seen.add(value));
 
   function trialOf(...values: Operand[]): Operand | undefined {
-    const lists = values.map((value) => argumentsOf(trip, value, positions));
+    const lists = values.map((value) => argumentsOf(iteration, value, positions));
     const found = [...new Set(lists.flat())];
     return found.length === 1 ? found[0] : undefined;
   }
 
-  /** The evaluations that a value holds, from this trip or an earlier one. */
+  /** The evaluations that a value holds, from this iteration or an earlier one. */
   const evaluationsIn = (value: Operand) =>
-    [...closure([value], (each) => (trialOf(each) ? [] : trip.earlierCopies(each)))].filter((each) => trialOf(each));
+    [...closure([value], (each) => (trialOf(each) ? [] : iteration.earlierCopies(each)))].filter((each) =>
+      trialOf(each),
+    );
 
   function difference(left: Operand, right: Operand): Site[] {
-    if (!trip.varies(left)) return trip.varies(right) ? difference(right, left) : [];
+    if (!iteration.varies(left)) return iteration.varies(right) ? difference(right, left) : [];
     if (isConstant(right, 0)) return zerosOf(left);
-    const lefts = trip.varies(right) ? [left] : evaluationsIn(left);
+    const lefts = iteration.varies(right) ? [left] : evaluationsIn(left);
     return lefts.flatMap((each) => {
       const trial = trialOf(each, right);
       return trial ? [{ trial, left: each, right }] : [];
@@ -49,19 +51,19 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
 
   /** Such as `r > 0 ? 1.0 : -1.0`. */
   const isSign = (value: Operand) =>
-    trip.gatesOf(value).length > 0 &&
-    trip.definerOf(value)?.kind !== 'load' &&
-    [...trip.ingredientsOf(value)].every((each) => each === value || !trip.isComputed(each)) &&
-    trip.leavesOf(value).every((leaf) => leaf === value || !trip.varies(leaf)) &&
-    (trip.sourcesOf(value).length > 0 ||
-      isPrimitive(trip.definerOf(value), 'copysign') ||
-      trip.definerOf(value)?.kind === 'convert');
+    iteration.gatesOf(value).length > 0 &&
+    iteration.definerOf(value)?.kind !== 'load' &&
+    [...iteration.ingredientsOf(value)].every((each) => each === value || !iteration.isComputed(each)) &&
+    iteration.leavesOf(value).every((leaf) => leaf === value || !iteration.varies(leaf)) &&
+    (iteration.sourcesOf(value).length > 0 ||
+      isPrimitive(iteration.definerOf(value), 'copysign') ||
+      iteration.definerOf(value)?.kind === 'convert');
 
   /** Looks through scalings and copies for the factors that can vanish. */
   function zerosOf(value: Operand): Site[] {
     if (!isFirstVisit(value)) return [];
-    const op = trip.definerOf(value);
-    if (isSign(value)) return trip.gatesOf(value).flatMap(testsOf);
+    const op = iteration.definerOf(value);
+    if (isSign(value)) return iteration.gatesOf(value).flatMap(testsOf);
     if (isPrimitive(op, 'copysign')) return zerosOf(operandOf(op, 1));
     if (isBinary(op, 'div') || op?.kind === 'unary' || op?.kind === 'convert') return zerosOf(operandOf(op));
     if (isBinary(op, 'sub')) return difference(operandOf(op), operandOf(op, 1));
@@ -69,18 +71,18 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
     const factors = isBinary(op, 'mul') ? op.operands.filter(canVanish) : [];
     if (factors.length === 1 || (factors.length > 1 && !trial)) return factors.flatMap(zerosOf);
     if (trial) return [{ trial, left: value, right: zeroOf(value.type) }];
-    return trip.earlierCopies(value).flatMap(zerosOf);
+    return iteration.earlierCopies(value).flatMap(zerosOf);
   }
 
   function canVanish(value: Operand): boolean {
-    const op = trip.definerOf(value);
-    return isBinary(op, 'div') ? canVanish(operandOf(op)) : trip.varies(value);
+    const op = iteration.definerOf(value);
+    return isBinary(op, 'div') ? canVanish(operandOf(op)) : iteration.varies(value);
   }
 
   function testsOf(gate: Operand): Site[] {
     if (isFloat(gate.type)) return zerosOf(gate);
     if (!isFirstVisit(gate)) return [];
-    const op = trip.definerOf(gate);
+    const op = iteration.definerOf(gate);
     if (
       op &&
       op.kind !== 'binary' &&
@@ -90,9 +92,9 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
     )
       return [];
     if (op?.kind !== 'binary' || !isFloat(operandOf(op).type)) {
-      return [...trip.inputsOf(gate), ...trip.nextOf(gate)].flatMap(testsOf);
+      return [...iteration.inputsOf(gate), ...iteration.nextOf(gate)].flatMap(testsOf);
     }
-    const signs = op.operands.flatMap((operand) => [...trip.historyOf([operand])].filter(isSign));
+    const signs = op.operands.flatMap((operand) => [...iteration.historyOf([operand])].filter(isSign));
     if (isBinary(op, 'eq', 'ne')) return signs.flatMap(zerosOf);
     return op.operands.some(isSign) ? signs.flatMap(zerosOf) : difference(operandOf(op), operandOf(op, 1));
   }
@@ -101,13 +103,13 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
   function agreeOn(found: readonly Site[], steps: readonly Operand[]): ScalarEquation | undefined {
     const prefer = (sites: readonly Site[], test: (site: Site) => boolean) =>
       sites.some(test) ? sites.filter(test) : sites;
-    const signed = prefer(found, ({ left }) => !isPrimitive(trip.definerOf(left), 'fabs'));
-    const sites = prefer(signed, ({ trial }) => !trip.carried.has(trial)).map((site, _, all) =>
+    const signed = prefer(found, ({ left }) => !isPrimitive(iteration.definerOf(left), 'fabs'));
+    const sites = prefer(signed, ({ trial }) => !iteration.carried.has(trial)).map((site, _, all) =>
       all.some((other) => other.left === site.left && areOpposite(other.right, site.right))
         ? { ...site, right: zeroOf(site.right.type) }
         : site,
     );
-    const numberOf = createNumbering(trip);
+    const numberOf = createNumbering(iteration);
     const keys = sites.map(({ trial, left, right }) => [numberOf(left, trial), numberOf(right, trial)].sort().join());
     return new Set(keys).size === 1 ? { sites, positions, steps } : undefined;
   }
@@ -115,13 +117,14 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
   /** As the two edges of a dead band are, in `r > tolerance` and `r < -tolerance`. */
   function areOpposite(a: Operand, b: Operand): boolean {
     if (a.kind === 'constant') return isConstant(b, -Number(a.value));
-    const negates = (x: Operand, y: Operand) => trip.definerOf(x)?.kind === 'unary' && trip.inputsOf(x).includes(y);
+    const negates = (x: Operand, y: Operand) =>
+      iteration.definerOf(x)?.kind === 'unary' && iteration.inputsOf(x).includes(y);
     return negates(a, b) || negates(b, a);
   }
 
-  /** The differences of evaluations at two points, from which a secant takes its slope. */
+  /** The differences of evaluations at two points, from which a secant takes its partial. */
   function chordsIn(move: Operand): Operand[] {
-    const ops = [...trip.ingredientsOf(move)].flatMap((each) => trip.definerOf(each) ?? []);
+    const ops = [...iteration.ingredientsOf(move)].flatMap((each) => iteration.definerOf(each) ?? []);
     const holdsEvaluation = (value: Operand) => !positions.has(value) && evaluationsIn(value).length > 0;
     const chords = ops.filter(
       (op) => isBinary(op, 'sub') && op.operands.every(holdsEvaluation) && !trialOf(...op.operands),
@@ -133,24 +136,24 @@ function createSearch(trip: Trip, ends: readonly Operand[]) {
 }
 
 /** The equation whose sign a bracketing loop tests. */
-export function bracketedEquation(trip: Trip, { ends, gates, steps }: Bracket): ScalarEquation | undefined {
-  const search = createSearch(trip, ends);
+export function bracketedEquation(iteration: Iteration, { ends, gates, steps }: Bracket): ScalarEquation | undefined {
+  const search = createSearch(iteration, ends);
   return search.agreeOn(gates.flatMap(search.testsOf), steps);
 }
 
 /** A carried value, with those that trail it as the older point of a secant does. */
-function withFollowers(trip: Trip, { param }: Carried): Operand[] {
-  return trip.floats.map((each) => each.param).filter((each) => trip.historyOf([each]).has(param));
+function withFollowers(iteration: Iteration, { param }: Carried): Operand[] {
+  return iteration.floats.map((each) => each.param).filter((each) => iteration.historyOf([each]).has(param));
 }
 
-const movesOf = (trip: Trip, { next }: Carried) => trip.leavesOf(next).filter(trip.isComputed);
+const movesOf = (iteration: Iteration, { next }: Carried) => iteration.leavesOf(next).filter(iteration.isComputed);
 
 /** The equation of a loop like Newton's or the secant method: the factor of its step that vanishes at the end. */
-export function steppedEquation(trip: Trip, unknown: Carried): ScalarEquation | undefined {
-  const search = createSearch(trip, withFollowers(trip, unknown));
-  const isPosition = (value: Operand) => trip.leavesOf(value).every((leaf) => search.positions.has(leaf));
-  const sites = movesOf(trip, unknown).flatMap((move) => {
-    const op = trip.definerOf(move);
+export function steppedEquation(iteration: Iteration, unknown: Carried): ScalarEquation | undefined {
+  const search = createSearch(iteration, withFollowers(iteration, unknown));
+  const isPosition = (value: Operand) => iteration.leavesOf(value).every((leaf) => search.positions.has(leaf));
+  const sites = movesOf(iteration, unknown).flatMap((move) => {
+    const op = iteration.definerOf(move);
     const steps = isBinary(op, 'add', 'sub') ? op.operands.filter((operand) => !isPosition(operand)) : [];
     const isStep = steps.length === 1 && !(isBinary(op, 'sub') && steps.includes(operandOf(op)));
     return (isStep ? steps : search.chordsIn(move)).flatMap(search.zerosOf);
@@ -159,19 +162,24 @@ export function steppedEquation(trip: Trip, unknown: Carried): ScalarEquation | 
 }
 
 /** The equation whose residual's size is tested, whatever the steps are. */
-export function testedEquation(trip: Trip, unknown: Carried, sizes: readonly Operand[]): ScalarEquation | undefined {
-  const search = createSearch(trip, withFollowers(trip, unknown));
-  const magnitudes = [...trip.historyOf(sizes)].flatMap((each) => trip.definerOf(each) ?? []);
+export function testedEquation(
+  iteration: Iteration,
+  unknown: Carried,
+  sizes: readonly Operand[],
+): ScalarEquation | undefined {
+  const search = createSearch(iteration, withFollowers(iteration, unknown));
+  const magnitudes = [...iteration.historyOf(sizes)].flatMap((each) => iteration.definerOf(each) ?? []);
   const residuals = magnitudes.filter((op) => isPrimitive(op, 'fabs')).map((op) => operandOf(op));
   return search.agreeOn(residuals.flatMap(search.zerosOf), []);
 }
 
-export const isSecant = (trip: Trip): boolean =>
-  trip.floats.some((unknown) => {
-    const ends = withFollowers(trip, unknown);
+export const isSecant = (iteration: Iteration): boolean =>
+  iteration.floats.some((unknown) => {
+    const ends = withFollowers(iteration, unknown);
     if (ends.length < 2) return false;
-    const { chordsIn } = createSearch(trip, ends);
+    const { chordsIn } = createSearch(iteration, ends);
     return (
-      movesOf(trip, unknown).some((move) => chordsIn(move).length > 0) && steppedEquation(trip, unknown) !== undefined
+      movesOf(iteration, unknown).some((move) => chordsIn(move).length > 0) &&
+      steppedEquation(iteration, unknown) !== undefined
     );
   });

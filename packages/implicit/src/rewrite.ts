@@ -21,7 +21,7 @@ import { alsoCarrying } from './carry';
 import type { Site } from './residual';
 import { evaluate } from './slice';
 import type { Meaning, Solution } from './solution';
-import type { Trip } from './trip';
+import type { Iteration } from './iteration';
 
 export const math = (b: Builder, name: string, ...operands: Operand[]) => {
   const { type } = at(operands, 0);
@@ -34,7 +34,10 @@ export const withoutDerivative = (b: Builder, value: Operand): Value =>
 const residualOf = (b: Builder, left: Operand, right: Operand, type: Type) =>
   b.convert(isConstant(right, 0) ? left : b.binary('sub', left, right, 'residual'), type);
 
-/** Makes the loop remember its last trial point or, where it tests several on a trip, its best. It is NaN until then. */
+/**
+ * Makes the loop remember its last trial point or, where it tests several on an iteration, its best. It is NaN until
+ * then.
+ */
 function trackTrials(b: Builder, loop: Loop, sites: readonly Site[]): Loop {
   const { trial } = at(sites, 0);
   const params = [newValue(trial.type, 'trial'), ...(sites.length > 1 ? [newValue(DOUBLE, 'least')] : [])];
@@ -50,10 +53,10 @@ function trackTrials(b: Builder, loop: Loop, sites: readonly Site[]): Loop {
   });
 }
 
-/** Adds the loop of no trips that stands for the root, which `LoopHints.implicit` describes. */
+/** Adds the loop of no iterations that stands for the root, which `LoopHints.implicit` describes. */
 function addEquation(
   b: Builder,
-  trip: Trip,
+  iteration: Iteration,
   solution: Solution,
   points: readonly Operand[],
   tolerance: number,
@@ -67,7 +70,7 @@ function addEquation(
     .map((start): Operand => math(b, 'fabs', b.convert(start, type)));
   const reach = sizes.reduce((most, size) => math(b, 'fmax', most, size), first);
   function residuals(): Operand[] {
-    const values = evaluate(b, trip, sides.flat(), new Map(variables.map((each, i) => [each, at(params, i)])));
+    const values = evaluate(b, iteration, sides.flat(), new Map(variables.map((each, i) => [each, at(params, i)])));
     return params.map((param, i) => residualOf(b, at(values, 2 * i), at(values, 2 * i + 1), param.type));
   }
   const inits = points.map((point, i) => withoutDerivative(b, b.convert(point, at(params, i).type)));
@@ -79,16 +82,22 @@ function addEquation(
 }
 
 /** What a result tends to, at these roots. */
-function limitAt(b: Builder, trip: Trip, { limit }: Meaning, roots: readonly Value[], type: Type): Operand {
+function limitAt(b: Builder, iteration: Iteration, { limit }: Meaning, roots: readonly Value[], type: Type): Operand {
   const bound = new Map(limit?.variables.map((variable, i) => [variable, b.convert(at(roots, i), variable.type)]));
-  return limit ? b.convert(at(evaluate(b, trip, [limit.value], bound), 0), type) : constant(type, 0);
+  return limit ? b.convert(at(evaluate(b, iteration, [limit.value], bound), 0), type) : constant(type, 0);
 }
 
 /** The differential of a result: that of its limit, unless it is still one of its defaults and far from the limit. */
-function termsFor(b: Builder, trip: Trip, result: Operand, meaning: Meaning, roots: readonly Value[]): Term[] {
+function termsFor(
+  b: Builder,
+  iteration: Iteration,
+  result: Operand,
+  meaning: Meaning,
+  roots: readonly Value[],
+): Term[] {
   const type = derivativeType(result.type);
   const one = constant(type, 1);
-  const target = limitAt(b, trip, meaning, roots, type);
+  const target = limitAt(b, iteration, meaning, roots, type);
   const held = b.convert(result, type);
   const slack = b.binary('mul', constant(type, 1e-3), math(b, 'fmax', math(b, 'fabs', target), one));
   const isFar = b.binary('gt', math(b, 'fabs', b.binary('sub', held, target)), slack);
@@ -97,9 +106,9 @@ function termsFor(b: Builder, trip: Trip, result: Operand, meaning: Meaning, roo
     const isDefault = b.and(isFar, b.binary('eq', held, b.convert(input, type)));
     const guard = b.and(isLimit, isDefault);
     isLimit = b.and(isLimit, b.not(isDefault));
-    return { input, slope: one, guard };
+    return { input, partial: one, guard };
   });
-  return [...terms, { input: target, slope: one, guard: isLimit }].filter(({ input }) => input.kind === 'value');
+  return [...terms, { input: target, partial: one, guard: isLimit }].filter(({ input }) => input.kind === 'value');
 }
 
 /**
@@ -110,12 +119,15 @@ function termsFor(b: Builder, trip: Trip, result: Operand, meaning: Meaning, roo
  *
  * A result whose meaning is not known stays as it was, so that the activity pass refuses it if it matters.
  */
-export function addImplicitLoop(b: Builder, trip: Trip, solution: Solution, tolerance: number): void {
+export function addImplicitLoop(b: Builder, iteration: Iteration, solution: Solution, tolerance: number): void {
   const { holders, sites } = solution;
-  const meanings = carriedBy(trip.loop).map((each) =>
+  const meanings = carriedBy(iteration.loop).map((each) =>
     isFloat(each.param.type) ? solution.meaningOf(each) : undefined,
   );
-  const renamed = { ...trip.loop, results: trip.loop.results.map((each, i) => (meanings[i] ? copyValue(each) : each)) };
+  const renamed = {
+    ...iteration.loop,
+    results: iteration.loop.results.map((each, i) => (meanings[i] ? copyValue(each) : each)),
+  };
   const loop = sites.length > 0 ? trackTrials(b, renamed, sites) : renamed;
   b.keep(loop);
   b.location = loop.location;
@@ -124,12 +136,12 @@ export function addImplicitLoop(b: Builder, trip: Trip, solution: Solution, tole
     const last = loop.results[renamed.results.length];
     return last ? b.select(b.binary('eq', last, last), last, b.convert(held, last.type), nameOf(last)) : held;
   });
-  const roots = addEquation(b, trip, solution, points, tolerance);
+  const roots = addEquation(b, iteration, solution, points, tolerance);
   meanings.forEach((meaning, i) => {
     if (!meaning) return;
     const value = withoutDerivative(b, at(loop.results, i));
-    const operands = linearOperands(value, termsFor(b, trip, value, meaning, roots));
-    b.add({ kind: 'linear', operands, results: [at(trip.loop.results, i)] });
+    const operands = linearOperands(value, termsFor(b, iteration, value, meaning, roots));
+    b.add({ kind: 'linear', operands, results: [at(iteration.loop.results, i)] });
   });
 }
 
@@ -145,10 +157,10 @@ export function isClose(b: Builder, one: Operand, other: Operand): Operand {
 /** `value`, with the derivative of `other` where the condition holds. */
 export function withDerivativeOf(b: Builder, value: Operand, other: Operand, condition: Operand): Value {
   const type = derivativeType(value.type);
-  const slope = constant(type, 1);
+  const partial = constant(type, 1);
   const terms = [
-    { input: b.convert(other, type), slope, guard: condition },
-    { input: b.convert(value, type), slope, guard: b.not(condition) },
+    { input: b.convert(other, type), partial, guard: condition },
+    { input: b.convert(value, type), partial, guard: b.not(condition) },
   ];
   return b.value(
     { kind: 'linear', operands: linearOperands(withoutDerivative(b, value), terms) },
@@ -160,21 +172,21 @@ export function withDerivativeOf(b: Builder, value: Operand, other: Operand, con
 /** The results of a loop, with the derivatives of the root if `condition` holds and they are at a regular one. */
 export function addOptionalRoot(
   b: Builder,
-  trip: Trip,
+  iteration: Iteration,
   solution: Solution,
   results: readonly Operand[],
   condition: Operand,
   tolerance: number,
 ): Operand[] {
-  const carried = carriedBy(trip.loop);
+  const carried = carriedBy(iteration.loop);
   const known = carried.flatMap((each, index) => {
     const meaning = isFloat(each.param.type) ? solution.meaningOf(each) : undefined;
     return meaning ? [{ index, meaning, type: derivativeType(each.param.type) }] : [];
   });
   const solved = b.region(() => {
-    const points = solution.holders.map(({ param }) => at(results, trip.loop.params.indexOf(param)));
-    const roots = addEquation(b, trip, solution, points, tolerance, [newValue(BOOL, 'solved')]);
-    return [at(roots, -1), ...known.map(({ meaning, type }) => limitAt(b, trip, meaning, roots, type))];
+    const points = solution.holders.map(({ param }) => at(results, iteration.loop.params.indexOf(param)));
+    const roots = addEquation(b, iteration, solution, points, tolerance, [newValue(BOOL, 'solved')]);
+    return [at(roots, -1), ...known.map(({ meaning, type }) => limitAt(b, iteration, meaning, roots, type))];
   });
   const unsolved = { ops: [], yields: [FALSE, ...known.map(({ type }) => zeroOf(type))] };
   const [isSolved = FALSE, ...limits] = b.branch(condition, solved, unsolved);

@@ -26,36 +26,36 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Carried, Func, Loop, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
-import { readsByTrip, type Exit } from './exits';
-import { MOST_UNKNOWNS } from './fixed-point';
+import { readsByIteration, type Exit } from './exits';
+import { MAX_UNKNOWNS } from './fixed-point';
 import { isClose, math } from './rewrite';
 import { evaluate } from './slice';
-import { isBinary, type Trip } from './trip';
+import { isBinary, type Iteration } from './iteration';
 
-const MOST_EXTRA_TRIPS = 1000;
+const MAX_EXTRA_ITERATIONS = 1000;
 
-/** A carried float that each trip multiplies by a ratio, which gives `update`. */
+/** A carried float that each iteration multiplies by a ratio, which gives `update`. */
 export interface Term extends Carried {
   readonly update: Operand;
 }
 
 /** The values of which this one is a product, divisors aside. */
-function factorsOf(trip: Trip, value: Operand): Operand[] {
-  const op = trip.definerOf(value);
-  if (isBinary(op, 'mul')) return op.operands.flatMap((each) => factorsOf(trip, each));
+function factorsOf(iteration: Iteration, value: Operand): Operand[] {
+  const op = iteration.definerOf(value);
+  if (isBinary(op, 'mul')) return op.operands.flatMap((each) => factorsOf(iteration, each));
   const scales = isBinary(op, 'div') || op?.kind === 'unary' || (op?.kind === 'convert' && isFloat(operandOf(op).type));
-  return op && scales ? factorsOf(trip, operandOf(op)) : [value];
+  return op && scales ? factorsOf(iteration, operandOf(op)) : [value];
 }
 
-export const dividesByVarying = (trip: Trip, op: Op | undefined): boolean =>
-  isBinary(op, 'div') && trip.varies(operandOf(op, 1));
+export const dividesByVarying = (iteration: Iteration, op: Op | undefined): boolean =>
+  isBinary(op, 'div') && iteration.varies(operandOf(op, 1));
 
-export function termsOf(trip: Trip): Term[] {
-  return trip.floats.flatMap((carried) => {
+export function termsOf(iteration: Iteration): Term[] {
+  return iteration.floats.flatMap((carried) => {
     const { param, next } = carried;
-    const [update, ...others] = trip.leavesOf(next).filter((leaf) => leaf !== param);
-    if (!update || others.length > 0 || trip.isNested(update)) return [];
-    const dependent = factorsOf(trip, update).filter((each) => trip.ingredientsOf(each).has(param));
+    const [update, ...others] = iteration.leavesOf(next).filter((leaf) => leaf !== param);
+    if (!update || others.length > 0 || iteration.isNested(update)) return [];
+    const dependent = factorsOf(iteration, update).filter((each) => iteration.ingredientsOf(each).has(param));
     return dependent.length === 1 && dependent[0] === param ? [{ ...carried, update }] : [];
   });
 }
@@ -66,7 +66,7 @@ export interface Series {
   readonly term: Term | undefined;
   /** A counter ends the loop, and the exits only save work once a product is zero. */
   readonly isShortcut: boolean;
-  /** Without a term: the products of the trip's number, of which a zero ends a continued fraction. */
+  /** Without a term: the products of the iteration's number, of which a zero ends a continued fraction. */
   readonly numerators: readonly Operand[];
 }
 
@@ -82,48 +82,49 @@ function usesScratch(module: Module, func: Func, loop: Loop, op: Op): boolean {
   );
 }
 
-/** Reads a loop as one that can safely make more trips than it did. */
-export function seriesOf(module: Module, func: Func, trip: Trip, exits: readonly Exit[]): Series | undefined {
-  const ops = allOps(trip.loop)
+/** Reads a loop as one that can safely make more iterations than it did. */
+export function seriesOf(module: Module, func: Func, iteration: Iteration, exits: readonly Exit[]): Series | undefined {
+  const ops = allOps(iteration.loop)
     .slice(1)
-    .filter((op) => !usesScratch(module, func, trip.loop, op));
+    .filter((op) => !usesScratch(module, func, iteration.loop, op));
   const isHarmless = (op: Op) =>
-    !op.results.some(trip.isOpaque) &&
+    !op.results.some(iteration.isOpaque) &&
     (isPure(op) || ['load', 'if', 'linear'].includes(op.kind) || (op.kind === 'loop' && counterOf(op) !== undefined));
   if (!ops.every(isHarmless)) return undefined;
   const tests = exits.flatMap((exit) => exit.tests);
   const tested = closure(
     tests.flatMap(({ values }) => values),
-    (each) => [...trip.dataOf(each), ...trip.nextOf(each)],
+    (each) => [...iteration.dataOf(each), ...iteration.nextOf(each)],
   );
-  const terms = termsOf(trip).filter(({ param }) => tested.has(param));
+  const terms = termsOf(iteration).filter(({ param }) => tested.has(param));
   const isActual = ({ update }: Term) =>
-    factorsOf(trip, update).some((each) => each.kind === 'value' && !trip.varies(each));
+    factorsOf(iteration, update).some((each) => each.kind === 'value' && !iteration.varies(each));
   const term = terms.find(isActual) ?? terms[0];
   if (!term && !tests.every(({ isTwoSided }) => isTwoSided)) return undefined;
   // Light that fades, or a ball that bounces, is cut off on purpose. The terms of a series are divided by their number.
   const isDivided =
-    term && [...trip.ingredientsOf(term.update)].some((each) => dividesByVarying(trip, trip.definerOf(each)));
+    term &&
+    [...iteration.ingredientsOf(term.update)].some((each) => dividesByVarying(iteration, iteration.definerOf(each)));
   const isTerm = (value: Operand) => term !== undefined && [term.param, term.update, term.next].includes(value);
   if (!isDivided && tests.every(({ values, isLoose }) => isLoose && values.every(isTerm))) return undefined;
 
-  const isCounted = [...trip.goingOn.keys()].some((each) => {
-    const op = trip.definerOf(each);
+  const isCounted = [...iteration.goingOn.keys()].some((each) => {
+    const op = iteration.definerOf(each);
     return isBinary(op, 'lt', 'le', 'gt', 'ge') && isInteger(operandOf(op).type);
   });
   const isShortcut =
     term !== undefined && isCounted && tests.every(({ isExact, values }) => isExact && values.length === 1);
-  const reads = ops.flatMap((op) => op.results).filter((each) => readsByTrip(trip, each));
+  const reads = ops.flatMap((op) => op.results).filter((each) => readsByIteration(iteration, each));
   // A product of data, such as the light that is left along a ray, is cut off on purpose.
   const isCoefficient = (read: Operand) =>
     term !== undefined &&
-    (isShortcut || !trip.ingredientsOf(term.update).has(read)) &&
-    !trip.floats.some(({ param }) => trip.causesOf([read]).has(param));
+    (isShortcut || !iteration.ingredientsOf(term.update).has(read)) &&
+    !iteration.floats.some(({ param }) => iteration.causesOf([read]).has(param));
   const isNumerator = (value: Operand) =>
     isFloat(value.type) &&
-    trip.varies(value) &&
-    !trip.isNested(value) &&
-    !trip.floats.some(({ param }) => trip.causesOf([value]).has(param));
+    iteration.varies(value) &&
+    !iteration.isNested(value) &&
+    !iteration.floats.some(({ param }) => iteration.causesOf([value]).has(param));
   const numerators = term ? [] : ops.flatMap((op) => (isBinary(op, 'mul') ? op.results : [])).filter(isNumerator);
   return reads.length === 0 || (isCounted && reads.every(isCoefficient))
     ? { exits, term, isShortcut, numerators }
@@ -135,31 +136,33 @@ export function seriesOf(module: Module, func: Func, trip: Trip, exits: readonly
  * power, which has no first derivative where they vanish. `factorsOutside` looks into what is computed before the loop.
  */
 export function hasEveryFirstDerivative(
-  trip: Trip,
+  iteration: Iteration,
   { exits, term }: Series,
   factorsOutside: (value: Operand) => Operand[],
 ): boolean {
   if (!term) return false;
-  const isCount = (value: Operand) => value.kind === 'constant' || trip.definerOf(value)?.kind === 'convert';
-  const factors = [term.init, ...factorsOf(trip, term.update)].filter((each) => each !== term.param && !isCount(each));
+  const isCount = (value: Operand) => value.kind === 'constant' || iteration.definerOf(value)?.kind === 'convert';
+  const factors = [term.init, ...factorsOf(iteration, term.update)].filter(
+    (each) => each !== term.param && !isCount(each),
+  );
   const isSummed = ({ next }: Carried) =>
-    isBinary(trip.definerOf(next), 'add', 'sub') && trip.inputsOf(next).includes(term.update);
+    isBinary(iteration.definerOf(next), 'add', 'sub') && iteration.inputsOf(next).includes(term.update);
   return (
-    !factors.some(trip.varies) &&
+    !factors.some(iteration.varies) &&
     new Set(factors.flatMap(factorsOutside)).size === 1 &&
     exits.every(({ isInBody }) => isInBody) &&
-    trip.floats.every((each) => each.param === term.param || isSummed(each))
+    iteration.floats.every((each) => each.param === term.param || isSummed(each))
   );
 }
 
-/** The loop with a count of its trips, which is its last result. */
-export function countingTrips(b: Builder, loop: Loop): Loop {
-  const trips = newValue(INT, 'trips');
-  const counting = alsoCarrying(b, loop, [trips], [int(0)], (_, current) => current);
+/** The loop with a count of its iterations, which is its last result. */
+export function countingIterations(b: Builder, loop: Loop): Loop {
+  const iterations = newValue(INT, 'trips');
+  const counting = alsoCarrying(b, loop, [iterations], [int(0)], (_, current) => current);
   return mapRegions(counting, (region, i) =>
     i === 0
       ? region
-      : b.region(() => (region.ops.forEach(b.keep), region.yields.with(-1, b.binary('add', trips, int(1))))),
+      : b.region(() => (region.ops.forEach(b.keep), region.yields.with(-1, b.binary('add', iterations, int(1))))),
   );
 }
 
@@ -174,13 +177,13 @@ export function watchingZeros(b: Builder, loop: Loop, values: readonly Operand[]
 }
 
 /** `a == b` beside an exit on `a != b`, which is how its negation is written. */
-function oppositesOf(trip: Trip, exit: Exit): Exit[] {
-  const own = trip.definerOf(exit.condition);
+function oppositesOf(iteration: Iteration, exit: Exit): Exit[] {
+  const own = iteration.definerOf(exit.condition);
   if (!isBinary(own, 'eq', 'ne')) return [];
   const isOpposite = (op: Op) =>
     isBinary(op, own.operator === 'eq' ? 'ne' : 'eq') &&
     op.operands.every((each, i) => sameOperand(each, operandOf(own, i)));
-  return allOps(trip.loop)
+  return allOps(iteration.loop)
     .filter(isOpposite)
     .map((op) => ({ ...exit, condition: at(op.results, 0), holds: !exit.holds }));
 }
@@ -194,16 +197,16 @@ export interface FirstRun {
   readonly ended: Operand;
 }
 
-/** The loop again, for `order` trips more than `made`, and until a term of 1 would have died away from there. */
+/** The loop again, for `order` iterations more than `made`, and until a term of 1 would have died away from there. */
 function longerLoop(
   b: Builder,
-  trip: Trip,
+  iteration: Iteration,
   { exits, term, isShortcut }: Series,
   { made, ended }: FirstRun,
   order: number,
 ): Op {
-  const counting = countingTrips(b, trip.loop);
-  const trips = at(counting.params, -1);
+  const counting = countingIterations(b, iteration.loop);
+  const iterations = at(counting.params, -1);
   const type = term?.update.type;
   const sizes = type && !isShortcut ? [newValue(type, 'size')] : [];
   const sized = alsoCarrying(
@@ -214,19 +217,21 @@ function longerLoop(
     (op, current) => {
       if (!term || !op.results.some((each) => each === term.update)) return current;
       const scaled = (size: Operand) =>
-        at(evaluate(b, trip, [term.update], binding([term.param], [b.convert(size, term.param.type)])), 0);
-      return current.map((size) => b.select(b.binary('lt', trips, made), size, math(b, 'fabs', scaled(size))));
+        at(evaluate(b, iteration, [term.update], binding([term.param], [b.convert(size, term.param.type)])), 0);
+      return current.map((size) => b.select(b.binary('lt', iterations, made), size, math(b, 'fabs', scaled(size))));
     },
   );
   // A large system gets no equation, and unless it takes Newton steps its derivative converges only slowly.
   const isSlow =
-    !term && trip.floats.length > MOST_UNKNOWNS && !allOps(trip.loop).some((op) => dividesByVarying(trip, op));
+    !term &&
+    iteration.floats.length > MAX_UNKNOWNS &&
+    !allOps(iteration.loop).some((op) => dividesByVarying(iteration, op));
   function goesOn(): Operand {
-    const extra = b.binary('sub', trips, made);
+    const extra = b.binary('sub', iterations, made);
     const isLarge = (size: Value) =>
       b.and(
         b.binary('gt', size, constant(size.type, sizeOf(size.type) === 8 ? 2 ** -56 : 2 ** -27)),
-        b.binary('lt', extra, int(MOST_EXTRA_TRIPS)),
+        b.binary('lt', extra, int(MAX_EXTRA_ITERATIONS)),
       );
     return isShortcut
       ? TRUE
@@ -234,10 +239,14 @@ function longerLoop(
           .map(isLarge)
           .reduce(
             b.or,
-            b.binary('lt', extra, isSlow ? int(MOST_EXTRA_TRIPS) : b.select(ended, int(MOST_EXTRA_TRIPS), int(order))),
+            b.binary(
+              'lt',
+              extra,
+              isSlow ? int(MAX_EXTRA_ITERATIONS) : b.select(ended, int(MAX_EXTRA_ITERATIONS), int(order)),
+            ),
           );
   }
-  const overridden = exits.flatMap((exit) => [exit, ...oppositesOf(trip, exit)]);
+  const overridden = exits.flatMap((exit) => [exit, ...oppositesOf(iteration, exit)]);
   function overruled(op: Op): readonly Op[] | Op {
     const exit = overridden.find(({ condition }) => op.results.some((each) => each === condition));
     if (!exit) return op;
@@ -257,18 +266,18 @@ function longerLoop(
 /** The values of a longer run of the loop, with the condition under which their derivatives count. */
 export function addLongerRun(
   b: Builder,
-  trip: Trip,
+  iteration: Iteration,
   series: Series,
   first: FirstRun,
   wanted: readonly Carried[],
   order: number,
 ): { values: Operand[]; counts: Operand } {
   const { exits, term } = series;
-  const finalOf = ({ param }: Carried, results = first.finals) => at(results, trip.loop.params.indexOf(param));
+  const finalOf = ({ param }: Carried, results = first.finals) => at(results, iteration.loop.params.indexOf(param));
   const isEarly = b.binary('le', first.made, int(order + Number(exits.some(({ isInBody }) => isInBody))));
   const hasVanished = term ? b.binary('eq', finalOf(term), zeroOf(term.param.type)) : first.ended;
   const again = b.region(() => {
-    const longer = longerLoop(b, trip, series, first, order);
+    const longer = longerLoop(b, iteration, series, first, order);
     b.keep(longer);
     const values = wanted.map((each) => finalOf(each, longer.results));
     // A step at the solution can be 0 / 0.

@@ -39,9 +39,9 @@ function testsSmallness(func: Func, condition: Operand, holds: boolean): boolean
   return operationOf(definerIn(func, operandOf(op, smaller))) === 'fabs' && !isLarge;
 }
 
-/** The values inside `branch` that have some of their derivative from the root. */
-function estimatesOf(branch: Op, equation: Loop): Set<Operand> {
-  const ops = allOps(branch).filter((op) => op.kind !== 'loop');
+/** The values inside `ifOp` that have some of their derivative from the root. */
+function estimatesOf(ifOp: Op, equation: Loop): Set<Operand> {
+  const ops = allOps(ifOp).filter((op) => op.kind !== 'loop');
   return closure<Operand>(equation.results, (value) =>
     ops.flatMap((op) =>
       op.results.filter(
@@ -70,19 +70,26 @@ function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand
   return root ? withDerivativeOf(b, value, root, isSolved) : value;
 }
 
-/** The arm at `side` of a branch, with the root's derivative for what it leaves in place of the other arm's solution. */
-function shortcutArm(b: Builder, func: Func, branch: Op, side: number): Region {
-  const arm = regionOf(branch, side);
-  const other = regionOf(branch, 1 - side);
+/**
+ * The branch at `side` of a branch, with the root's derivative for what it leaves in place of the other branch's
+ * solution.
+ */
+function shortcutBranch(b: Builder, func: Func, ifOp: Op, side: number): Region {
+  const branch = regionOf(ifOp, side);
+  const other = regionOf(ifOp, 1 - side);
   const equation = outlineOf(other).findLast(isScalarEquation);
-  if (!equation || contains(arm, ({ kind }) => kind === 'loop') || !testsSmallness(func, operandOf(branch), side === 0))
-    return arm;
+  if (
+    !equation ||
+    contains(branch, ({ kind }) => kind === 'loop') ||
+    !testsSmallness(func, operandOf(ifOp), side === 0)
+  )
+    return branch;
   const body = regionOf(equation, 1);
   const parameters = [...freeValues(body)].filter((value) => !definitionsInside(equation).has(value));
-  const slice = sliceOf(branch, parameters, (op) => isPure(op) || op.kind === 'load');
-  if (!slice) return arm;
+  const slice = sliceOf(ifOp, parameters, (op) => isPure(op) || op.kind === 'load');
+  if (!slice) return branch;
 
-  const estimates = estimatesOf(branch, equation);
+  const estimates = estimatesOf(ifOp, equation);
   const storesEstimate = contains(other, (op) => op.kind === 'store' && estimates.has(operandOf(op, 1)));
   const treat = (value: Operand) =>
     value.kind !== 'undefined' && sameType(value.type, at(equation.params, 0).type)
@@ -90,9 +97,9 @@ function shortcutArm(b: Builder, func: Func, branch: Op, side: number): Region {
       : value;
   b.location = equation.location;
   return b.region(() => {
-    for (const op of arm.ops)
+    for (const op of branch.ops)
       b.keep(op.kind === 'store' && storesEstimate ? withParts(op, op.operands.with(1, treat(operandOf(op, 1)))) : op);
-    return arm.yields.map((value, i) => (estimates.has(at(other.yields, i)) ? treat(value) : value));
+    return branch.yields.map((value, i) => (estimates.has(at(other.yields, i)) ? treat(value) : value));
   });
 }
 
@@ -105,7 +112,7 @@ export function solveShortcuts(func: Func): Func {
           op,
           op.operands,
           op.results,
-          op.regions.map((_, side) => shortcutArm(b, func, op, side)),
+          op.regions.map((_, side) => shortcutBranch(b, func, op, side)),
         )
       : op,
   );

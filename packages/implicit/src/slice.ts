@@ -1,11 +1,11 @@
 import { closure } from '@kerngrad/analysis';
 import { isValue, keepCarried, mapRegions } from '@kerngrad/ir';
 import type { Builder, Op, Operand, Region, Value } from '@kerngrad/ir';
-import { type Trip } from './trip';
+import { type Iteration } from './iteration';
 
-/** The part of a trip that computes `yields` from `variables` and from what is the same on every trip. */
-function sliceOf(trip: Trip, yields: readonly Operand[], variables: readonly Operand[]): Region {
-  const needed = closure(yields, (each) => (variables.includes(each) ? [] : trip.inputsOf(each)));
+/** The part of an iteration that computes `yields` from `variables` and from what is the same on every iteration. */
+function sliceOf(iteration: Iteration, yields: readonly Operand[], variables: readonly Operand[]): Region {
+  const needed = closure(yields, (each) => (variables.includes(each) ? [] : iteration.inputsOf(each)));
   const isNeeded = (value: Value) => needed.has(value) && !variables.includes(value);
 
   function prune(op: Op): Op[] {
@@ -19,40 +19,40 @@ function sliceOf(trip: Trip, yields: readonly Operand[], variables: readonly Ope
         : {
             ...op,
             results: keep(op.results),
-            regions: op.regions.map((arm) => ({ ...arm, yields: keep(arm.yields) })),
+            regions: op.regions.map((branch) => ({ ...branch, yields: keep(branch.yields) })),
           };
     return [mapRegions(rest, (region) => ({ ...region, ops: region.ops.flatMap(prune) }))];
   }
-  return { ops: trip.loop.regions.flatMap(({ ops }) => ops.flatMap(prune)), yields };
+  return { ops: iteration.loop.regions.flatMap(({ ops }) => ops.flatMap(prune)), yields };
 }
 
-/** Computes values of a trip afresh where the builder stands, with `bound` in place of its variables. */
+/** Computes values of an iteration afresh where the builder stands, with `bound` in place of its variables. */
 export const evaluate = (
   b: Builder,
-  trip: Trip,
+  iteration: Iteration,
   values: readonly Operand[],
   bound: ReadonlyMap<Operand, Operand> = new Map(),
 ): readonly Operand[] =>
   b.splice(
-    sliceOf(trip, values, [...bound.keys()]),
+    sliceOf(iteration, values, [...bound.keys()]),
     new Map([...bound].flatMap(([variable, value]) => (isValue(variable) ? [[variable, value] as const] : []))),
   );
 
 /** Gives two values one number if they are the same function, each of its own variable if it has one. */
-export function createNumbering(trip: Trip): (value: Operand, variable?: Operand) => number {
+export function createNumbering(iteration: Iteration): (value: Operand, variable?: Operand) => number {
   const numbers = new Map<unknown, number>();
   const numberOf = (key: unknown) => numbers.get(key) ?? (numbers.set(key, numbers.size), numbers.size - 1);
   const attributesOf = (op: Op) => ({ ...op, operands: 0, results: 0, params: 0, regions: 0, location: 0, hints: 0 });
 
   return (value, variable) => {
-    const inputsOf = (each: Operand) => (each === variable ? [] : trip.inputsOf(each));
+    const inputsOf = (each: Operand) => (each === variable ? [] : iteration.inputsOf(each));
     const local = new Map([...closure([value], inputsOf)].filter(isValue).map((each, i) => [each, i] as const));
     const nameOf = (each: Operand) =>
       isValue(each) ? local.get(each) : each.kind === 'constant' ? `=${each.value}` : each.kind;
     const lines = [...local.keys()].map((each) => {
-      const op = trip.definerOf(each);
+      const op = iteration.definerOf(each);
       if (each === variable) return 'variable';
-      if (!op || trip.isOpaque(each)) return numberOf(each);
+      if (!op || iteration.isOpaque(each)) return numberOf(each);
       return [
         attributesOf(op),
         op.results.length > 1 && !op.regions.length ? op.results.indexOf(each) : 0,

@@ -13,7 +13,7 @@ export interface Decision {
   readonly choice: string;
   /** The per-thread storage that it takes. */
   readonly bytes?: number | undefined;
-  /** How many times the adjoint runs each trip forwards, or a phrase where that depends on the trip count. */
+  /** How many times the adjoint runs each iteration forwards, or a phrase where that depends on the iteration count. */
   readonly replays?: number | string | undefined;
   /** One clause for the user, with no capital and no full stop. */
   readonly reason: string;

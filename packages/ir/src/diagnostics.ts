@@ -36,12 +36,12 @@ export function refuse(location: Location, message: string, remedy: string): nev
 }
 
 /** Stops on source that is not valid CUDA. */
-export function reject(location: Location, message: string, remedy?: string): never {
+export function invalid(location: Location, message: string, remedy?: string): never {
   throw new CompileError('invalid', [{ severity: 'error', message, location, remedy }]);
 }
 
 /** Stops on a request that does not fit the source or the tool. */
-export function misuse(message: string, remedy?: string, location?: Location): never {
+export function usageError(message: string, remedy?: string, location?: Location): never {
   throw new CompileError('usage', [{ severity: 'error', message, location, remedy }]);
 }
 

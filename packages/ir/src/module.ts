@@ -174,7 +174,7 @@ export interface GlobalVariable {
   readonly type: Type;
   readonly space: 'constant' | 'device';
   /** Whether its declaration gives it values. */
-  readonly isInitialised?: boolean;
+  readonly isInitialized?: boolean;
   readonly location: Location;
 }
 

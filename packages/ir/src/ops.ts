@@ -23,8 +23,8 @@ export type UnaryOperator = 'neg' | 'not' | 'bitnot';
 export type Comparison = 'lt' | 'le' | 'gt' | 'ge' | 'eq' | 'ne';
 export type SourceOperator = 'add' | 'sub' | 'mul' | 'div' | 'rem' | 'shl' | 'shr' | 'and' | 'or' | 'xor' | Comparison;
 /**
- * Derivative arithmetic: (slope, derivative) for a product, (derivative, divisor) for a quotient. A zero derivative wins
- * against infinity and NaN. In `times` a zero slope does too, and in `over` an infinite divisor.
+ * Derivative arithmetic: (partial, derivative) for a product, (derivative, divisor) for a quotient. A zero derivative
+ * wins against infinity and NaN. In `times` a zero partial does too, and in `over` an infinite divisor.
  */
 export const DERIVATIVE_OPERATORS = ['scale', 'times', 'over', 'strictly_over'] as const;
 export type DerivativeOperator = (typeof DERIVATIVE_OPERATORS)[number];
@@ -126,7 +126,9 @@ export type Load = Shape<'load'>;
 
 /** (pointer, value) */
 export interface Store extends Shape<'store'> {
-  /** In a sweep's `advance`: every trip writes these cells anew before it reads them, so they are not state. */
+  /**
+   * In a sweep's `forwardBody`: every iteration writes these cells anew before it reads them, so they are not state.
+   */
   readonly rewritten?: boolean;
   /** Nothing else needs its seed to be cleared, so the adjoint only reads that. */
   readonly keepsSeed?: boolean;
@@ -191,15 +193,16 @@ export interface LoopHints {
   readonly pragma?: readonly string[];
   /** Set by the loop planner: differentiate this loop in forward mode, even inside an adjoint. */
   readonly forward?: boolean;
-  /** Its trips commute, apart from stepping its counters: they only add to memory and to what it carries. */
+  /** Its iterations commute, apart from stepping its counters: they only add to memory and to what it carries. */
   readonly independent?: boolean;
   /** It looks for a root. No derivative may cross a `bracket` or a `marked` loop; crossing a `secant` earns a warning. */
   readonly search?: 'bracket' | 'marked' | 'secant';
   /**
-   * It makes no trips, and stands for an equation until the tangent pass: its operands are within `tolerance` of params
-   * for which the body yields zeros, and its results have the derivative of that root. Its test is one primitive, which
-   * is false, and whose operand is the size of the points that the search began from. With `twice`, the derivative
-   * will be differentiated again. If it also carries a bool, that result says whether there is such a root, and nothing traps.
+   * It makes no iterations, and stands for an equation until the tangent pass: its operands are within `tolerance` of
+   * params for which the body yields zeros, and its results have the derivative of that root. Its test is one
+   * primitive, which is false, and whose operand is the size of the points that the search began from. With `twice`,
+   * the derivative will be differentiated again. If it also carries a bool, that result says whether there is such a
+   * root, and nothing traps.
    */
   readonly implicit?: { readonly tolerance: number; readonly twice?: boolean };
 }
@@ -237,17 +240,17 @@ export type Input = Shape<'input'>;
 export type Output = Shape<'output'>;
 
 /**
- * (primal, then the parts of each `Term`): the result equals `primal`, and its differential is the sum of slope times
- * the input's differential over the terms whose guard holds. A slope has the result's derivative type, and may be NaN
+ * (primal, then the parts of each `Term`): the result equals `primal`, and its differential is the sum of partial times
+ * the input's differential over the terms whose guard holds. A partial has the result's derivative type, and may be NaN
  * where its guard fails.
  */
 export type Linear = Shape<'linear'>;
 
 /**
- * A loop run backwards, before it is decided how. The operands are the trip count and the params' first values, and
- * the regions are [test, advance, retreat]. The first `states` params are the primal loop's, which `test` and
- * `advance` step as in a `loop`. `retreat` runs once per trip, last trip first, with the state and the primal memory
- * that the trip began with; it carries the other params, whose final values are the results.
+ * A loop run backwards, before it is decided how. The operands are the iteration count and the params' first values,
+ * and the regions are [test, advance, reverse body]. The first `states` params are the primal loop's, which `test` and
+ * `forwardBody` step as in a `loop`. `reverseBody` runs once per iteration, last iteration first, with the state and
+ * the primal memory that the iteration began with; it carries the other params, whose final values are the results.
  */
 export interface Sweep extends Shape<'sweep'> {
   readonly states: number;
@@ -256,18 +259,20 @@ export interface Sweep extends Shape<'sweep'> {
 }
 
 /**
- * `any-order`: the trips commute, so each is reversed as soon as it is reached. `count-down`: the state follows from
- * the trip's number. The rest record trips on a tape, and replay from checkpoints what does not fit. Most of the bytes go
- * to the tape under `store`, and to checkpoints under `checkpoint`; `balanced` is between. `invert` is `balanced` for
- * only those states whose updates cannot be run backwards.
+ * `any-order`: the iterations commute, so each is reversed as soon as it is reached. `count-down`: the state follows
+ * from the iteration's number. The rest record iterations on a tape, and replay from checkpoints what does not fit.
+ * Most of the bytes go to the tape under `store`, and to checkpoints under `checkpoint`; `balanced` is between.
+ * `invert` is `balanced` for only those states whose updates cannot be run backwards.
  */
 export type SweepStrategy = 'any-order' | 'count-down' | 'store' | 'balanced' | 'checkpoint' | 'invert';
 
 /** The place where what the operation with this mark wrote is put back, if anything needs that. */
 export type Restore = Shape<'restore'>;
 
-/** (value): a value of a forward branch or of a sweep's `advance`, wanted in its reverse, where it is out of scope. */
-export type Recall = Shape<'recall'>;
+/**
+ * (value): a value of a forward branch or of a sweep's `forwardBody`, wanted in its reverse, where it is out of scope.
+ */
+export type Saved = Shape<'saved'>;
 
 export type Op =
   | Unary
@@ -300,7 +305,7 @@ export type Op =
   | Output
   | Linear
   | Sweep
-  | Recall
+  | Saved
   | Restore;
 
 type SpecOf<O> = O extends Op ? Omit<O, Exclude<keyof Shape<string>, 'kind'>> & Partial<Shape<O['kind']>> : never;

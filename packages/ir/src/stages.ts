@@ -41,7 +41,7 @@ const LEGAL: Readonly<Record<Op['kind'], readonly Stage[]>> = {
   input: ['active'],
   output: ['active'],
   sweep: ['derivative'],
-  recall: ['derivative'],
+  saved: ['derivative'],
   restore: ['derivative'],
   take: between('derivative', 'taped'),
 };

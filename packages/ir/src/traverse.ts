@@ -138,14 +138,14 @@ export const EMPTY_REGION: Region = { ops: [], yields: [] };
 export function partsOf(sweep: Sweep) {
   const inits = sweep.operands.slice(1);
   return {
-    trips: operandOf(sweep),
+    iterations: operandOf(sweep),
     states: sweep.params.slice(0, sweep.states),
     stateInits: inits.slice(0, sweep.states),
     adjoints: sweep.params.slice(sweep.states),
     adjointInits: inits.slice(sweep.states),
     test: regionOf(sweep, 0),
-    advance: regionOf(sweep, 1),
-    retreat: regionOf(sweep, 2),
+    forwardBody: regionOf(sweep, 1),
+    reverseBody: regionOf(sweep, 2),
   };
 }
 

@@ -10,7 +10,9 @@ export interface Value {
   readonly name?: string | undefined;
   /** Both varied and useful. Set by the activity pass and consumed by the two transforms. */
   readonly active?: boolean | undefined;
-  /** In an adjoint: shared by all copies of one primal value, which are equal on the same trip of the same loop. */
+  /**
+   * In an adjoint: shared by all copies of one primal value, which are equal on the same iteration of the same loop.
+   */
   readonly origin?: number | undefined;
   /** In an adjoint: a product that must not be fused into a sum. */
   readonly isRounded?: boolean | undefined;

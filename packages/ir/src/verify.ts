@@ -60,7 +60,7 @@ function isWellTyped(op: Op, module: Module): boolean {
       );
     case 'linear':
       return termsOf(op).every(
-        (term) => isBool(term.guard.type) && sameType(term.slope.type, derivativeType(resultOf(op).type)),
+        (term) => isBool(term.guard.type) && sameType(term.partial.type, derivativeType(resultOf(op).type)),
       );
     case 'convert':
     case 'primitive':
@@ -78,7 +78,7 @@ function isWellTyped(op: Op, module: Module): boolean {
     case 'trap':
     case 'input':
     case 'output':
-    case 'recall':
+    case 'saved':
     case 'restore':
       return true;
     default:
@@ -118,7 +118,7 @@ function verifyFunction(func: Func, module: Module): void {
   function verifyRegion(region: Region): void {
     for (const op of region.ops) {
       current = op;
-      if (op.kind !== 'recall') op.operands.forEach(use);
+      if (op.kind !== 'saved') op.operands.forEach(use);
       check(isWellTyped(op, module), 'types do not match');
       if (op.kind === 'leave') check(labels.includes(op.label), 'no such scope');
       if (op.kind === 'scope') labels.push(op.label);

@@ -26,7 +26,7 @@ export interface Site {
   readonly names: ReadonlyMap<string, Operand>;
   /** Float or double. */
   readonly precision: Type;
-  /** The primal calls a fast intrinsic, so its slope may too. */
+  /** The primal calls a fast intrinsic, so its partial may too. */
   readonly fast: boolean;
 }
 
@@ -155,6 +155,6 @@ function buildUnconverted(formula: Formula, type: Type, site: Site): Operand {
   }
 }
 
-/** Adds the operations that compute a formula as `type`. Constants fold, so that a slope of -1 is a constant. */
+/** Adds the operations that compute a formula as `type`. Constants fold, so that a partial of -1 is a constant. */
 export const buildFormula = (formula: Formula, type: Type, site: Site): Operand =>
   converted(site.b, buildUnconverted(formula, type, site), type);

@@ -1,6 +1,6 @@
 import type { Support } from '@kerngrad/ir';
 
-/** The slope of `lgamma`, which CUDA lacks. */
+/** The partial of `lgamma`, which CUDA lacks. */
 export const DIGAMMA: Support = {
   name: 'digamma',
   code: `// The derivative of lgamma: reflect, step up to x >= 10, then sum the asymptotic series.
@@ -19,7 +19,7 @@ __device__ inline T digamma(T x) {
 }`,
 };
 
-/** The slope of that, for second derivatives. */
+/** The partial of that, for second derivatives. */
 export const TRIGAMMA: Support = {
   name: 'trigamma',
   code: `// The derivative of digamma, by the same steps.

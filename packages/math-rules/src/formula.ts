@@ -1,6 +1,6 @@
-import { InfixParser, misuse, type Precedence, type SourceOperator } from '@kerngrad/ir';
+import { InfixParser, usageError, type Precedence, type SourceOperator } from '@kerngrad/ir';
 
-/** A parsed slope or guard. */
+/** A parsed partial or guard. */
 export type Formula =
   | { readonly kind: 'number'; readonly value: number }
   | { readonly kind: 'name'; readonly name: string }
@@ -24,7 +24,7 @@ const TOKEN = /(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?f?|[a-z_]\w*(?:::[a-z_]\w*)*|[<>
 
 /** Stops on a fault in a rule, which a plugin may have supplied. */
 export function badRule(rule: string, problem: string): never {
-  misuse(`the derivative rule for '${rule}' ${problem}`, 'correct the rule in the plugin that defines it');
+  usageError(`the derivative rule for '${rule}' ${problem}`, 'correct the rule in the plugin that defines it');
 }
 
 export function parseFormula(text: string, rule: string): Formula {

@@ -48,7 +48,7 @@ const isCalculation = (op: Op): op is Calculation =>
   op.kind === 'convert' ||
   op.kind === 'primitive';
 
-const needsSlopes = (result: Value) => isActive(result) && isFloat(result.type);
+const needsPartials = (result: Value) => isActive(result) && isFloat(result.type);
 
 interface RuleBook {
   readonly rules: ReadonlyMap<string, Rule>;
@@ -66,7 +66,7 @@ function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
   // No CUDA function is called `mul`, so one that is spelled so is the user's own and may do anything.
   const isNamesake = op.kind === 'primitive' && shown === name && OPERATION_RULES.some((each) => each === rule);
   // A rule speaks of the returned value only, and not of arguments that the function updates.
-  if (!rule || isNamesake || op.results.slice(1).some(needsSlopes)) {
+  if (!rule || isNamesake || op.results.slice(1).some(needsPartials)) {
     refuse(
       op.location,
       `the derivative of '${shown}' is not known`,
@@ -107,22 +107,22 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
     book.parsed.set(text, formula);
     return buildFormula(formula, type, site);
   }
-  function factorsOf(slope: Slope): Factor[] {
-    // The slope of a product is its other operand, whose zero is exact.
-    if (typeof slope !== 'object')
-      return [{ slope: build(slope), operator: /^(mul|fma)$/.test(rule.name) ? 'times' : 'scale' }];
-    // Beside other factors, it is they that say whether a slope with an infinite divisor is zero.
-    const isStrict = slope.length > 1 || (op.kind === 'binary' && op.operator === 'strictly_over');
+  function factorsOf(partial: Slope): Factor[] {
+    // The partial of a product is its other operand, whose zero is exact.
+    if (typeof partial !== 'object')
+      return [{ partial: build(partial), operator: /^(mul|fma)$/.test(rule.name) ? 'times' : 'scale' }];
+    // Beside other factors, it is they that say whether a partial with an infinite divisor is zero.
+    const isStrict = partial.length > 1 || (op.kind === 'binary' && op.operator === 'strictly_over');
     const operator = isStrict ? 'strictly_over' : 'over';
-    return slope.map((text) =>
-      text.startsWith('/') ? { slope: build(text.slice(1)), operator } : { slope: build(text) },
+    return partial.map((text) =>
+      text.startsWith('/') ? { partial: build(text.slice(1)), operator } : { partial: build(text) },
     );
   }
   return op.operands.flatMap((input, i) => {
     if (!isActive(input) || !variesWith(rule, i)) return [];
-    const { slope, when } = slopeAndGuard(at(partials, i));
+    const { slope: partial, when } = slopeAndGuard(at(partials, i));
     const guard = when === undefined ? TRUE : build(when, BOOL);
-    return isConstant(guard, false) ? [] : factoredTerm(b, input, factorsOf(slope), guard);
+    return isConstant(guard, false) ? [] : factoredTerm(b, input, factorsOf(partial), guard);
   });
 }
 
@@ -130,18 +130,18 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
   // Our helpers have no entries among the rules, where they would claim a user's functions of the same names.
   if (op.kind === 'primitive' && op.support?.name === DIGAMMA.name)
     return [
-      { input: operandOf(op), slope: callSupport(b, TRIGAMMA, 'none', op.operands, resultOf(op).type), guard: TRUE },
+      { input: operandOf(op), partial: callSupport(b, TRIGAMMA, 'none', op.operands, resultOf(op).type), guard: TRUE },
     ];
   if (op.kind === 'primitive' && op.support?.name === FINITE_OR_NAN.name)
-    return [{ input: operandOf(op), slope: constant(resultOf(op).type, 1), guard: TRUE }];
+    return [{ input: operandOf(op), partial: constant(resultOf(op).type, 1), guard: TRUE }];
   if (op.kind !== 'convert' && op.kind !== 'select') return termsByRule(b, op, book);
-  const slope = constant(derivativeType(resultOf(op).type), 1);
+  const partial = constant(derivativeType(resultOf(op).type), 1);
   const first = operandOf(op);
   if (op.kind === 'convert')
-    return isActive(first) && isFloat(first.type) ? [{ input: first, slope, guard: TRUE }] : [];
+    return isActive(first) && isFloat(first.type) ? [{ input: first, partial, guard: TRUE }] : [];
   return op.operands
     .slice(1)
-    .flatMap((input, side) => (isActive(input) ? [{ input, slope, guard: side === 0 ? first : b.not(first) }] : []));
+    .flatMap((input, side) => (isActive(input) ? [{ input, partial, guard: side === 0 ? first : b.not(first) }] : []));
 }
 
 /**
@@ -150,7 +150,7 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
  *          y = linear v, [x, s, true]
  */
 function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Operand, Operand>): Op | readonly Op[] {
-  if (!isCalculation(op) || !op.results.some(needsSlopes)) return op;
+  if (!isCalculation(op) || !op.results.some(needsPartials)) return op;
   const active = resultOf(op);
   const primal = plainCopy(active);
   const passive = withParts(op, op.operands, op.results.with(0, primal));

@@ -56,7 +56,7 @@ const PIECEWISE: Table = {
 
 // The result saves a second `pow`, unless it has underflowed or a few products do the job.
 const REUSES = '!small_literal(y) && fabs(r) >= MIN_NORMAL';
-// The division is a step of its own where the slope is out of range.
+// The division is a step of its own where the partial is out of range.
 const FITS = 'fabs(y * r / x) >= MIN_NORMAL && fabs(y * r / x) < INFINITY';
 // With fast math, `pow(0, 0)` is NaN.
 const LOWER_POWER = 'y == 1 ? 1 : pow(x, y - 1)';
@@ -92,7 +92,7 @@ const EXPONENTIALS: Table = {
   log1p: { x: '1 / finite_or_nan(1 + x)' },
 };
 
-// `x * x` would overflow long before the slope of `atan` vanishes.
+// `x * x` would overflow long before the partial of `atan` vanishes.
 const IS_FAR = 'fabs(x) > 1e9';
 const ATAN = `1 / (${IS_FAR} ? x : 1 + x * x)`;
 
@@ -122,7 +122,7 @@ const HYPERBOLIC: Table = {
   atanh: { x: '1 / ((1 - x) * (1 + x))' },
 };
 
-// For a large argument the two terms of erfcx's slope cancel, so its asymptotic series takes over.
+// For a large argument the two terms of erfcx's partial cancel, so its asymptotic series takes over.
 const IS_TAIL = 'x > (IS_DOUBLE ? 16 : 6)';
 const ERFCX_SERIES = [8.5, 7.5, 6.5, 5.5, 4.5, 3.5, 2.5, 1.5].reduce(
   (rest, k) => `(1 - ${k} * (1 / (x * x)) * ${rest})`,
@@ -183,7 +183,7 @@ export const RULE_GROUPS: readonly RuleGroup[] = Object.entries({
   'Hyperbolic functions': HYPERBOLIC,
   'Error and gamma functions': SPECIAL,
   'Bessel functions': BESSEL,
-  'Functions with slope 0': CONSTANT,
+  'Functions with derivative 0': CONSTANT,
 }).map(([title, table]) => ({ title, rules: Object.entries(table).map(([name, partials]) => ({ name, partials })) }));
 
 export const RULES: readonly Rule[] = RULE_GROUPS.flatMap(({ rules }) => rules);

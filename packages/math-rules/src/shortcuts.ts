@@ -9,14 +9,14 @@ export const squareRootsIn = (body: Region): ReadonlyMap<Operand, Operand> =>
       .map((op) => [resultOf(op), operandOf(op)]),
   );
 
-/** Where the chain rule would spend a division or a second term on what is really one simple function, its slope. */
+/** Where the chain rule would spend a division or a second term on what is really one simple function, its partial. */
 export function shortcutTerms(b: Builder, op: Op, roots: ReadonlyMap<Operand, Operand>): Term[] | undefined {
   if (op.kind !== 'binary') return undefined;
   const x = operandOf(op);
   const y = operandOf(op, 1);
   const r = resultOf(op);
   const times = (factor: number, value: Operand) => b.binary('mul', constant(r.type, factor), value);
-  const only = (input: Operand, slope: Operand) => [{ input, slope, guard: TRUE }];
+  const only = (input: Operand, partial: Operand) => [{ input, partial, guard: TRUE }];
   const isRootOf = (root: Operand, radicand: Operand) => roots.get(root) === radicand && isActive(radicand);
 
   if (op.operator === 'mul' && x === y) return only(x, times(2, x));
@@ -25,5 +25,5 @@ export function shortcutTerms(b: Builder, op: Op, roots: ReadonlyMap<Operand, Op
   // With a constant numerator of ordinary size, the quotient gives 1 / y by a multiplication.
   const inverse = op.operator === 'div' && x.kind === 'constant' ? 1 / Number(x.value) : 0;
   if (!(Math.abs(Math.log10(Math.abs(inverse))) < 12)) return undefined;
-  return [factoredTerm(b, y, [{ slope: r }, { slope: constant(r.type, -inverse) }, { slope: r }])];
+  return [factoredTerm(b, y, [{ partial: r }, { partial: constant(r.type, -inverse) }, { partial: r }])];
 }

@@ -1,4 +1,4 @@
-import { isBefore, misuse } from '@kerngrad/ir';
+import { isBefore, usageError } from '@kerngrad/ir';
 import type { Pass, PassOptions } from './pass';
 import { stagesAlong, stagesOf } from './stages';
 
@@ -8,10 +8,10 @@ const passNames = (passes: readonly Pass[]): string[] => [...new Set(passes.map(
 export function positionsOf(passes: readonly Pass[], selector: string): number[] {
   const [, name = selector, run] = /^(.*):(\d+)$/.exec(selector) ?? [];
   const all = passes.flatMap((pass, i) => (pass.name === name ? [i] : []));
-  if (!all.length) misuse(`there is no pass '${name}'`, `the passes are ${passNames(passes).join(', ')}`);
+  if (!all.length) usageError(`there is no pass '${name}'`, `the passes are ${passNames(passes).join(', ')}`);
   if (run === undefined) return all;
   return [
-    all[Number(run) - 1] ?? misuse(`there is no run ${run} of pass '${name}'`, `its runs are 1 to ${all.length}`),
+    all[Number(run) - 1] ?? usageError(`there is no run ${run} of pass '${name}'`, `its runs are 1 to ${all.length}`),
   ];
 }
 
@@ -30,7 +30,7 @@ export const insertAfter = (passes: readonly Pass[], selector: string, ...added:
 export function insertInStage(passes: readonly Pass[], ...added: Pass[]): Pass[] {
   const list = [...passes];
   for (const pass of added) {
-    const stage = stagesOf(pass)[0] ?? misuse(`pass '${pass.name}' names no stage`, "give it a 'stage'");
+    const stage = stagesOf(pass)[0] ?? usageError(`pass '${pass.name}' names no stage`, "give it a 'stage'");
     const stages = stagesAlong(list);
     const start = stages.findIndex((each) => !isBefore(each, stage));
     const lastAhead = list.findLastIndex(
@@ -62,6 +62,6 @@ export const resolvePasses = (list: readonly (Pass | string)[], known: readonly 
   list.map((entry) =>
     typeof entry === 'string'
       ? (known.findLast(({ name }) => name === entry) ??
-        misuse(`there is no pass '${entry}'`, `the passes are ${passNames(known).join(', ')}`))
+        usageError(`there is no pass '${entry}'`, `the passes are ${passNames(known).join(', ')}`))
       : entry,
   );

@@ -1,5 +1,5 @@
 // Which orders of passes are accepted.
-import { misuse, type Stage } from '@kerngrad/ir';
+import { usageError, type Stage } from '@kerngrad/ir';
 import type { Pass } from './pass';
 import { isTooLate, stageAfter, stagesOf, type Placed } from './stages';
 
@@ -12,14 +12,14 @@ function checkNeeds(passes: readonly Placed[], known: readonly Placed[]): void {
     const missing = pass.needs?.find((need) => !provided.has(need));
     if (missing !== undefined) {
       const providers = new Set(known.filter(({ provides }) => provides?.includes(missing)).map(({ name }) => name));
-      misuse(
+      usageError(
         `pass '${pass.name}' needs '${missing}', which no earlier pass provides`,
         providers.size ? `put '${[...providers].join("' or '")}' before it` : 'add a pass that provides it',
       );
     }
     for (const property of pass.provides ?? []) {
       if (provided.has(property))
-        misuse(`pass '${pass.name}' provides '${property}' a second time`, 'remove one of the two');
+        usageError(`pass '${pass.name}' provides '${property}' a second time`, 'remove one of the two');
       provided.add(property);
     }
   }
@@ -32,8 +32,8 @@ export function checkStages(passes: readonly Placed[], start: Stage): void {
   for (const pass of passes) {
     if (isTooLate(pass, current)) {
       const problem = `pass '${pass.name}' is for stage '${stagesOf(pass).join("' or '")}'`;
-      if (!begunBy) misuse(`${problem}, but the IR is at stage '${current}'`, 'give it the IR of its own stage');
-      misuse(`${problem}, but '${begunBy.name}' has begun stage '${current}'`, `put '${begunBy.name}' after it`);
+      if (!begunBy) usageError(`${problem}, but the IR is at stage '${current}'`, 'give it the IR of its own stage');
+      usageError(`${problem}, but '${begunBy.name}' has begun stage '${current}'`, `put '${begunBy.name}' after it`);
     }
     const next = stageAfter(pass, current);
     if (next !== current) begunBy = pass;
@@ -63,9 +63,9 @@ export function checkSteps(passes: readonly Placed[], steps: readonly Step[]): v
   for (const { name } of passes) {
     const number = numbers.get(name);
     if (number === undefined) continue;
-    if (seen.has(name)) misuse(`pass '${name}' can run only once`, 'remove one of the two');
+    if (seen.has(name)) usageError(`pass '${name}' can run only once`, 'remove one of the two');
     const [later] = [...seen].find(([, other]) => other > number) ?? [];
-    if (later !== undefined) misuse(`pass '${name}' cannot run after '${later}'`, `put '${later}' after it`);
+    if (later !== undefined) usageError(`pass '${name}' cannot run after '${later}'`, `put '${later}' after it`);
     seen.set(name, number);
   }
 }

@@ -1,4 +1,4 @@
-import { CompileError, misuse, verifyModule } from '@kerngrad/ir';
+import { CompileError, usageError, verifyModule } from '@kerngrad/ir';
 import type { Pass, Plugin } from './pass';
 import type { Rule } from './rule';
 import { stageBegunBy } from './stages';
@@ -9,7 +9,7 @@ export function onBehalfOf<T>(owner: string, work: () => T): T {
     return work();
   } catch (error) {
     if (error instanceof CompileError) throw error;
-    return misuse(`${owner} failed: ${error instanceof Error ? error.message : String(error)}`);
+    return usageError(`${owner} failed: ${error instanceof Error ? error.message : String(error)}`);
   }
 }
 
@@ -36,9 +36,10 @@ export function byName<P extends { readonly name: string }, T extends { readonly
   for (const plugin of plugins) {
     for (const item of itemsOf(plugin) ?? []) {
       const owner = owners.get(item.name);
-      if (owner === plugin) misuse(`plugin '${plugin.name}' defines the ${what} '${item.name}' twice`, 'remove one');
+      if (owner === plugin)
+        usageError(`plugin '${plugin.name}' defines the ${what} '${item.name}' twice`, 'remove one');
       if (owner) {
-        misuse(
+        usageError(
           `plugins '${owner.name}' and '${plugin.name}' both define the ${what} '${item.name}'`,
           'use only one of them',
         );

@@ -4,12 +4,12 @@ import type { Builder, Operand } from '@kerngrad/ir';
 export type RuleExpression = string | ((b: Builder, value: (name: string) => Operand) => Operand);
 
 /**
- * A slope, or a list of its factors, of which those that start with `/` divide. A derivative meets the factors one by
+ * A partial, or a list of its factors, of which those that start with `/` divide. A derivative meets the factors one by
  * one, so it stays in range where their product would not: an adjoint from the first, and a tangent from the last.
  */
 export type Slope = RuleExpression | readonly string[];
 
-/** Where `when` is false the slope is 0, whatever `slope` evaluates to. */
+/** Where `when` is false the partial is 0, whatever `slope` evaluates to. */
 export type PartialDerivative = Slope | { readonly slope: Slope; readonly when: RuleExpression };
 
 /** A partial derivative in its long form. */

@@ -29,11 +29,11 @@ const isCostly = (op: Op) =>
     (op.kind === 'primitive' || (op.kind === 'binary' && op.operator === 'div')));
 
 /**
- * Answers each `recall`. Cheap arithmetic and loads of unchanged memory are computed again. Anything else is kept in a
+ * Answers each `saved`. Cheap arithmetic and loads of unchanged memory are computed again. Anything else is kept in a
  * variable, which the simplifier turns into one more result of the forward branch.
  */
 export function chooseBranchValues(module: Module, func: Func): Func {
-  if (!outlineOf(func.body).some(({ kind }) => kind === 'recall')) return func;
+  if (!outlineOf(func.body).some(({ kind }) => kind === 'saved')) return func;
   const memory = memoryOf(module, func);
   const defined = definitionsIn(func);
   const fused = lazy(() => fusedProductsIn(allOps(func.body)));
@@ -58,14 +58,16 @@ export function chooseBranchValues(module: Module, func: Func): Func {
     return lookup(fetched, operand);
   }
 
-  /** A branch shares its variables with its reverse, so they are declared at the top of the function or the trip. */
+  /**
+   * A branch shares its variables with its reverse, so they are declared at the top of the function or the iteration.
+   */
   function answer(region: Region, wanted: Value[]): Region {
     const fetched: Substitution = new Map();
     const changed = b.region(() => {
       for (const op of region.ops) {
         b.location = op.location;
         op.params.forEach((param) => visible.add(param));
-        if (op.kind === 'recall') answers.set(resultOf(op), fetch(operandOf(op), fetched, wanted));
+        if (op.kind === 'saved') answers.set(resultOf(op), fetch(operandOf(op), fetched, wanted));
         else b.keep(mapRegions(op, (inner) => (op.kind === 'if' ? answer(inner, wanted) : withVariables(inner))));
         op.results.forEach((result) => visible.add(result));
       }

@@ -1,4 +1,4 @@
-import { cachedInModule, tripBound } from '@kerngrad/analysis';
+import { cachedInModule, iterationBound } from '@kerngrad/analysis';
 import { functionById, isFloat, sizeOf, unreachable } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
@@ -11,7 +11,7 @@ const LOAD_COST = 2;
 const DIVISION_COST = 8;
 const PRIMITIVE_COST = 20;
 const DOUBLE_FACTOR = 2;
-const GUESSED_TRIPS = 16;
+const GUESSED_ITERATIONS = 16;
 const ONE_INSTRUCTION = new Set([
   'fabs',
   'fmin',
@@ -38,7 +38,7 @@ export function costOf(module: Module, op: Op): number {
     case 'if':
       return 1 + Math.ceil(inner / 2);
     case 'loop':
-      return inner * (tripBound(op) ?? GUESSED_TRIPS);
+      return inner * (iterationBound(op) ?? GUESSED_ITERATIONS);
     case 'call':
       return functionCost(module, functionById(module, op.callee));
     case 'load':
@@ -73,7 +73,7 @@ export function costOf(module: Module, op: Op): number {
     case 'output':
     case 'linear':
     case 'sweep':
-    case 'recall':
+    case 'saved':
     case 'restore':
       return 1;
     default:

@@ -14,8 +14,8 @@ import type { PassContext } from '@kerngrad/pipeline';
 import { requestedStrategy, warnIfMarked } from './loop-marks';
 
 /** Each input adds about one primal's worth of arithmetic, and a reversal costs about four, plus its tape. */
-const MOST_INPUTS = 4;
-const MOST_INPUTS_ON_REQUEST = 32;
+const MAX_INPUTS = 4;
+const MAX_INPUTS_ON_REQUEST = 32;
 
 /** A sum can be reversed in any order; any other recurrence may need a tape. */
 const needsTape = (loop: Loop) => carriedBy(loop).some((carried) => carried.param.active && !isSum(loop, carried));
@@ -23,7 +23,7 @@ const needsTape = (loop: Loop) => carriedBy(loop).some((carried) => carried.para
 /** The most active values from outside that any one carried value depends on. A batch's members each have their own. */
 function mostInputs(loop: Loop): number {
   const inputs = [...freeValues(loop)].filter(isActive);
-  if (inputs.length <= MOST_INPUTS || inputs.length > MOST_INPUTS_ON_REQUEST) return inputs.length;
+  if (inputs.length <= MAX_INPUTS || inputs.length > MAX_INPUTS_ON_REQUEST) return inputs.length;
   const reached = inputs.map((input) => dependents({ ops: [loop], yields: [] }, [input], () => false));
   return Math.max(...loop.params.filter(isActive).map((param) => reached.filter((each) => each.has(param)).length));
 }
@@ -47,9 +47,9 @@ export function chooseForwardLoops(module: Module, func: Func, { options, warn }
     const inputs = mostInputs(loop);
     const goes =
       strategy === 'forward'
-        ? inputs <= MOST_INPUTS_ON_REQUEST
-        : strategy === 'auto' && inputs <= MOST_INPUTS && needsTape(loop);
-    if (!goes) warnIfMarked(loop, 'forward', `more than ${MOST_INPUTS_ON_REQUEST} active values enter it`, warn);
+        ? inputs <= MAX_INPUTS_ON_REQUEST
+        : strategy === 'auto' && inputs <= MAX_INPUTS && needsTape(loop);
+    if (!goes) warnIfMarked(loop, 'forward', `more than ${MAX_INPUTS_ON_REQUEST} active values enter it`, warn);
     const entering =
       inputs === 1 ? '1 active value enters it' : `${inputs} active values enter each value that it carries`;
     const reason = strategy === 'forward' ? `as requested; ${entering}` : `only ${entering}`;

@@ -7,7 +7,7 @@ import { markLoops } from './loop-marks';
 import { markRewrittenMemory } from './rewritten-memory';
 import { cutIntoSegments } from './segments';
 import { chooseSweepStrategies } from './sweep-strategy';
-import { chooseTripValues } from './trip-values';
+import { chooseIterationValues } from './iteration-values';
 
 export const applyLoopMarks: Pass = {
   name: 'mark-loops',
@@ -45,12 +45,12 @@ export const cutSegments: Pass = {
 
 export const planSweeps: Pass = {
   name: 'plan-sweeps',
-  description: 'Decides how each loop runs backwards, and which values of a trip go on its tape',
+  description: 'Decides how each loop runs backwards, and which values of an iteration go on its tape',
   stage: 'derivative',
   needs: ['stored-values'],
   provides: ['sweep-strategies'],
   run: (module, context) =>
     mapAdjoints(module, (func) =>
-      chooseTripValues(module, chooseSweepStrategies(module, func, context.options.loopStrategy), context),
+      chooseIterationValues(module, chooseSweepStrategies(module, func, context.options.loopStrategy), context),
     ),
 };

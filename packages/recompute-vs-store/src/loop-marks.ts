@@ -1,4 +1,4 @@
-import { mapFunctions, mapOps, misuse } from '@kerngrad/ir';
+import { mapFunctions, mapOps, usageError } from '@kerngrad/ir';
 import type { Location, Loop, Module } from '@kerngrad/ir';
 import { LOOP_MARKS, type LoopStrategy, type PassContext } from '@kerngrad/pipeline';
 
@@ -10,14 +10,14 @@ export function requestedStrategy(
   const [word = fallback] = hints.pragma ?? [];
   const mark =
     LOOP_MARKS.find((each) => each === word) ??
-    misuse(`unknown '#pragma kerngrad ${word}'`, `Use one of: ${LOOP_MARKS.join(', ')}.`, location);
+    usageError(`unknown '#pragma kerngrad ${word}'`, `Use one of: ${LOOP_MARKS.join(', ')}.`, location);
   return mark === 'root' ? fallback : mark;
 }
 
 /** Turns `LINE` or `FILE:LINE` into a test. FILE may leave out leading folders. */
 function matcher(place: string): (location: Location) => boolean {
   const [, file, line] =
-    /^(?:(.+):)?(\d+)$/.exec(place) ?? misuse(`'${place}' does not name a loop`, 'give its LINE or FILE:LINE');
+    /^(?:(.+):)?(\d+)$/.exec(place) ?? usageError(`'${place}' does not name a loop`, 'give its LINE or FILE:LINE');
   const slashed = (path: string) => `/${path.replaceAll('\\', '/').replace(/^\.?\//, '')}`;
   return (at) => at.line === Number(line) && (file === undefined || slashed(at.file).endsWith(slashed(file)));
 }

@@ -10,7 +10,7 @@ interface Vertex {
 
 interface Arc {
   readonly to: Vertex;
-  room: number;
+  capacity: number;
   back: Arc | undefined;
 }
 
@@ -18,8 +18,8 @@ function measureLevels(vertices: Iterable<Vertex>, source: Vertex): void {
   for (const vertex of vertices) [vertex.level, vertex.tried] = [vertex === source ? 0 : -1, 0];
   const queue = [source];
   for (const { arcs, level } of queue) {
-    for (const { to, room } of arcs) {
-      if (room === 0 || to.level >= 0) continue;
+    for (const { to, capacity } of arcs) {
+      if (capacity === 0 || to.level >= 0) continue;
       to.level = level + 1;
       queue.push(to);
     }
@@ -32,15 +32,15 @@ function fillShortestPaths(source: Vertex, sink: Vertex): void {
   for (let here = source; here.tried < here.arcs.length || here !== source; here = path.at(-1)?.to ?? source) {
     const arc = here.arcs[here.tried];
     if (here === sink) {
-      const flow = path.reduce((least, { room }) => Math.min(least, room), Infinity);
+      const flow = path.reduce((least, { capacity }) => Math.min(least, capacity), Infinity);
       for (const each of path.splice(0)) {
-        each.room -= flow;
-        if (each.back) each.back.room += flow;
+        each.capacity -= flow;
+        if (each.back) each.back.capacity += flow;
       }
     } else if (!arc) {
       here.level = -1;
       path.pop();
-    } else if (arc.room > 0 && arc.to.level === here.level + 1) path.push(arc);
+    } else if (arc.capacity > 0 && arc.to.level === here.level + 1) path.push(arc);
     else here.tried++;
   }
 }
@@ -53,9 +53,9 @@ export function minimumCut<Node>(edges: readonly Edge<Node>[], source: Node, sin
     if (!vertex) vertices.set(node, (vertex = { arcs: [], level: -1, tried: 0 }));
     return vertex;
   }
-  for (const [from, to, room] of edges) {
-    const back: Arc = { to: vertexOf(from), room: 0, back: undefined };
-    back.back = { to: vertexOf(to), room, back };
+  for (const [from, to, capacity] of edges) {
+    const back: Arc = { to: vertexOf(from), capacity: 0, back: undefined };
+    back.back = { to: vertexOf(to), capacity, back };
     back.to.arcs.push(back.back);
     back.back.to.arcs.push(back);
   }

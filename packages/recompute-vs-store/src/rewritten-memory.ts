@@ -11,14 +11,18 @@ import {
 import { allOps, lookup, mapOps, operandOf, outlineOf, partsOf, regionOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Sweep } from '@kerngrad/ir';
 
-/** The stores of a loop to memory, such as a tile, whose same cells every trip fills before it reads any. */
+/** The stores of a loop to memory, such as a tile, whose same cells every iteration fills before it reads any. */
 function rewritingStores(module: Module, func: Func, sweep: Sweep): Op[] {
   const memory = memoryOf(module, func);
   const positions = positionsIn(func);
-  const { states, test, advance } = partsOf(sweep);
-  const accesses = [...memory.accessesIn(test), ...memory.accessesIn(advance)];
+  const { states, test, forwardBody } = partsOf(sweep);
+  const accesses = [...memory.accessesIn(test), ...memory.accessesIn(forwardBody)];
   if (!accesses.some(({ writes }) => writes)) return [];
-  const changing = dependents(advance, states, (op) => op.kind !== 'alloc' && !isPure(op) && !isRepeatable(op, memory));
+  const changing = dependents(
+    forwardBody,
+    states,
+    (op) => op.kind !== 'alloc' && !isPure(op) && !isRepeatable(op, memory),
+  );
   const within = (op: Op) => {
     const chain = enclosing(func, op).map((outer) => outer.op);
     return chain.slice(0, chain.indexOf(sweep));
@@ -37,10 +41,12 @@ function rewritingStores(module: Module, func: Func, sweep: Sweep): Op[] {
   const stale = accesses.filter((access) => access.writes && !isFresh(access));
   const isRewritten = (op: Op) =>
     memory.accessesOf(op).every(({ place }) => !stale.some((other) => other.place.root === place.root));
-  return allOps(advance).filter((op) => op.kind === 'store' && isRewritten(op));
+  return allOps(forwardBody).filter((op) => op.kind === 'store' && isRewritten(op));
 }
 
-/** Marks the memory that a replayed trip recomputes by itself, so that no earlier trip's contents are stored. */
+/**
+ * Marks the memory that a replayed iteration recomputes by itself, so that no earlier iteration's contents are stored.
+ */
 export function markRewrittenMemory(module: Module, func: Func): Func {
   const stores = new Set(
     outlineOf(func.body).flatMap((op) => (op.kind === 'sweep' ? rewritingStores(module, func, op) : [])),

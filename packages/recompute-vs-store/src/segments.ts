@@ -26,7 +26,7 @@ import type { SegmentPolicy } from '@kerngrad/pipeline';
 import { fusedProductsIn } from './fused-products';
 
 const SHORTEST_SEGMENT = 48;
-const FEWEST_SEGMENTS = 4;
+const MIN_SEGMENTS = 4;
 /** A thread has at most 255 registers, so with more than this waiting for the reverse sweep, some must spill. */
 const REGISTER_BYTES = 1020;
 
@@ -95,7 +95,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
 
   function cut(original: Region, region: Region): Region {
     const turn = 1 + region.ops.findLastIndex(({ results }) => results.some(({ origin }) => origin !== undefined));
-    if (turn < FEWEST_SEGMENTS * SHORTEST_SEGMENT) return region;
+    if (turn < MIN_SEGMENTS * SHORTEST_SEGMENT) return region;
     const forward = region.ops.slice(0, turn);
     const reverse = region.ops.slice(turn);
     const lifetimes = lifetimesIn(forward);
@@ -129,7 +129,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
       const hides = value.type.kind === 'scalar' && !isBool(value.type);
       replayed.set(value, hides ? callSupport(b, OPAQUE, 'none', [value, int(segment)], value.type) : value);
     }
-    function recalled(operand: Operand): Operand {
+    function savedCopyOf(operand: Operand): Operand {
       // Addresses stay as they are, for the passes that decide how sums reach memory.
       if (!isValue(operand) || operand.type.kind !== 'scalar' || !lifetimes.has(operand)) return operand;
       const segment = homeOf(operand);
@@ -139,8 +139,8 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     }
     function withReplays(op: Op): void {
       b.location = op.location;
-      if (op.regions.length === 0) return b.keep(withParts(op, mapShared(op.operands, recalled)));
-      const wanted = [...freeValues(op)].map((value) => [value, recalled(value)] as const);
+      if (op.regions.length === 0) return b.keep(withParts(op, mapShared(op.operands, savedCopyOf)));
+      const wanted = [...freeValues(op)].map((value) => [value, savedCopyOf(value)] as const);
       substitute({ ops: [op], yields: [] }, new Map(wanted)).ops.forEach(b.keep);
     }
     const replayed = b.block(() => reverse.forEach(withReplays));

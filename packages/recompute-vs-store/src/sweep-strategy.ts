@@ -4,7 +4,7 @@ import {
   inductionsOf,
   isPrivate,
   isSum,
-  mayCollideAcrossTrips,
+  mayCollideAcrossIterations,
   memoryOf,
   neededStatesOf,
   overlaps,
@@ -16,9 +16,9 @@ import type { Carried, Func, Module, Sweep, SweepStrategy } from '@kerngrad/ir';
 import type { LoopStrategy } from '@kerngrad/pipeline';
 import { requestedStrategy } from './loop-marks';
 
-/** A flag that records whether any trip did something. */
+/** A flag that records whether any iteration did something. */
 function isAnyOf(sweep: Sweep, { param, next }: Carried): boolean {
-  const uses = countUses(partsOf(sweep).retreat).get(param) ?? 0;
+  const uses = countUses(partsOf(sweep).reverseBody).get(param) ?? 0;
   const op = isValue(next) ? definitionsInside(sweep).get(next) : undefined;
   if (!isBool(param.type)) return false;
   if (!isValue(next)) return uses === 0;
@@ -27,22 +27,22 @@ function isAnyOf(sweep: Sweep, { param, next }: Carried): boolean {
     op?.kind === 'binary' &&
     op.operator === 'or' &&
     op.operands.includes(param) &&
-    countUses(partsOf(sweep).retreat).get(next) === 1
+    countUses(partsOf(sweep).reverseBody).get(next) === 1
   );
 }
 
 const changesAdjoint = ({ op, writes }: Access) => writes && op.mark === undefined;
 
-/** Whether the reversed trips give the same result in any order. */
-function tripsCommute(module: Module, func: Func, sweep: Sweep): boolean {
-  const { retreat } = partsOf(sweep);
-  const accesses = memoryOf(module, func).accessesIn(retreat);
+/** Whether the reversed iterations give the same result in any order. */
+function iterationsCommute(module: Module, func: Func, sweep: Sweep): boolean {
+  const { reverseBody } = partsOf(sweep);
+  const accesses = memoryOf(module, func).accessesIn(reverseBody);
   const changes = accesses.filter(changesAdjoint);
-  const together = cooperates(retreat);
+  const together = cooperates(reverseBody);
   const interfere = (read: Access, change: Access) =>
     together && !isPrivate(read.place)
       ? overlaps(read.place, change.place)
-      : mayCollideAcrossTrips(module, func, sweep, read, change);
+      : mayCollideAcrossIterations(module, func, sweep, read, change);
   return (
     carriedBy(sweep).every((carried) => !carried.result || isSum(sweep, carried) || isAnyOf(sweep, carried)) &&
     !accesses.some((read) => read.reads && changes.some((change) => interfere(read, change)))
@@ -51,14 +51,14 @@ function tripsCommute(module: Module, func: Func, sweep: Sweep): boolean {
 
 function planned(module: Module, func: Func, sweep: Sweep, fallback: LoopStrategy): Pick<Sweep, 'strategy' | 'hints'> {
   const memory = memoryOf(module, func);
-  const { states, retreat } = partsOf(sweep);
+  const { states, reverseBody } = partsOf(sweep);
   const written = stateWritesOf(memory, sweep);
   const isCounted = (state: Carried['param']) => inductionsOf(sweep).some(({ param }) => param === state);
   const readsState = memory
-    .accessesIn(retreat)
+    .accessesIn(reverseBody)
     .some((read) => read.reads && written.some(({ place }) => overlaps(place, read.place)));
   const countsDown = !readsState && neededStatesOf(sweep).length === 0;
-  const commutes = written.length === 0 && !(countsDown && cooperates(sweep)) && tripsCommute(module, func, sweep);
+  const commutes = written.length === 0 && !(countsDown && cooperates(sweep)) && iterationsCommute(module, func, sweep);
   const requested = requestedStrategy(sweep, fallback);
   const taped: SweepStrategy = requested === 'auto' || requested === 'forward' ? 'balanced' : requested;
   const independent =

@@ -3,7 +3,7 @@ import { createBuilder, isFloat, isValue, mapRegions, operandOf } from '@kerngra
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 
 /** Recognises `*p = *p + v` as an accumulation, whose adjoint reads the seed and leaves it alone. */
-export function recogniseAccumulations(module: Module, func: Func): Func {
+export function recognizeAccumulations(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
   const soleDefiner = (operand: Operand) =>

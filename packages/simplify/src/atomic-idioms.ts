@@ -23,7 +23,7 @@ function addExtremum(b: Builder, { update, address, value }: RetryLoop): void {
       ? [LONG_LONG, scalar('unsigned long long'), '__double_as_longlong']
       : [INT, UNSIGNED, '__float_as_int'];
   const bits = b.math(cast, cast, [value], signed);
-  const arm = (type: typeof signed, isMax: boolean) =>
+  const branch = (type: typeof signed, isMax: boolean) =>
     b.block(() =>
       b.value(
         {
@@ -35,12 +35,16 @@ function addExtremum(b: Builder, { update, address, value }: RetryLoop): void {
       ),
     );
   b.when(b.binary('eq', value, value), () =>
-    b.branch(b.binary('ge', bits, zeroOf(signed)), arm(signed, update === 'max'), arm(unsigned, update !== 'max')),
+    b.branch(
+      b.binary('ge', bits, zeroOf(signed)),
+      branch(signed, update === 'max'),
+      branch(unsigned, update !== 'max'),
+    ),
   );
 }
 
 /** Replaces compare-and-swap loops whose result is not used by the atomic updates that they stand for. */
-export function recogniseAtomicIdioms(func: Func): Func {
+export function recognizeAtomicIdioms(func: Func): Func {
   if (!outlineOf(func.body).some(({ kind }) => kind === 'atomic')) return func;
   const uses = countUses(func.body);
   const b = createBuilder(func.location);

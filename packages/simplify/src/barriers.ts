@@ -26,11 +26,11 @@ export function dropNeedlessBarriers(module: Module, func: Func): Func {
     region.ops.forEach((op, i) => {
       if (!contains(op, isBlockBarrier)) return void kept.push(op);
       const rest = region.ops.slice(i + 1);
-      const [endOfLastTrip, startOfNextTrip] = repeats
+      const [endOfLastIteration, startOfNextIteration] = repeats
         ? [untilBarrier([...kept, op, ...rest].toReversed(), []), untilBarrier([...kept, op, ...rest], [])]
         : [[], []];
-      const earlier = untilBarrier(kept.toReversed(), [...before, ...endOfLastTrip]);
-      const later = untilBarrier(rest, [...after, ...startOfNextTrip]);
+      const earlier = untilBarrier(kept.toReversed(), [...before, ...endOfLastIteration]);
+      const later = untilBarrier(rest, [...after, ...startOfNextIteration]);
       if (op.regions.length)
         kept.push(
           mapRegions(op, (inner) =>

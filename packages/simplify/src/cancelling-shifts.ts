@@ -100,7 +100,7 @@ function cancels(module: Module, func: Func, shift: Value, holders: Holders): bo
   function follow(op: Op): boolean {
     if (op.kind === 'if') {
       const yielded = (i: number) =>
-        join(...([0, 1].map((arm) => responseOf(at(regionOf(op, arm).yields, i))) as [Response, Response]));
+        join(...([0, 1].map((branch) => responseOf(at(regionOf(op, branch).yields, i))) as [Response, Response]));
       return op.regions.every(followRegion) && op.results.every((result, i) => define(result, yielded(i)));
     }
     if (op.kind === 'loop') {
@@ -118,7 +118,7 @@ function cancels(module: Module, func: Func, shift: Value, holders: Holders): bo
     return (isPure(op) || op.kind === 'shuffle') && define(op.results[0], ofOperation(op, inputs));
   }
 
-  /** Other threads, and other trips, have another shift, so nothing may carry this one out of its region. */
+  /** Other threads, and other iterations, have another shift, so nothing may carry this one out of its region. */
   const followRegion = ({ ops, yields }: Region): boolean =>
     ops.every(follow) && (!ops.some(({ results }) => results.includes(shift)) || yields.map(responseOf).every(isStill));
 

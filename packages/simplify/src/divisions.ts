@@ -52,7 +52,7 @@ function share(ops: readonly Op[]): Op[] {
   return ops.flatMap((op) => joined.get(op) ?? op);
 }
 
-/** A division's slope needs `1 / y`. Inside loops, one division then gives both. */
+/** A division's partial needs `1 / y`. Inside loops, one division then gives both. */
 export function shareDivisions(func: Func): Func {
   function visit(region: Region, inLoop: boolean): Region {
     const visited = mapShared(region.ops, (op) =>

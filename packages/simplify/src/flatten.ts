@@ -1,9 +1,9 @@
 import { calleesFirst, hasOwnEffects, isExternal, isPrivate, loopsAround, memoryOf } from '@kerngrad/analysis';
 import { allOps, functionById, isFloat, outlineOf, pointee, refuse } from '@kerngrad/ir';
 import type { ArrayArgument, Call, Func, Module, Op } from '@kerngrad/ir';
-import { recogniseAccumulations } from './accumulations';
-import { recogniseAtomicIdioms } from './atomic-idioms';
-import { carriesBits, unpackCarriers } from './carriers';
+import { recognizeAccumulations } from './accumulations';
+import { recognizeAtomicIdioms } from './atomic-idioms';
+import { carriesBits, unpackValues } from './packed-values';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
@@ -16,10 +16,10 @@ import { simplifyFunction } from './simplify-function';
 import { unrollShortLoops } from './unroll';
 
 const SMALL_FUNCTION_OPS = 24;
-const MOST_OPS = 500_000;
+const MAX_OPS = 500_000;
 
 /** Accessors and operators are clutter as functions of their own, and index arithmetic is worth seeing through. */
-function isGlue({ spelling, body }: Func, takesObjects: boolean): boolean {
+function isTrivialCallee({ spelling, body }: Func, takesObjects: boolean): boolean {
   const computesFloats = body.yields.some(({ type }) => isFloat(type));
   return (takesObjects || !spelling || !computesFloats) && allOps(body).length <= SMALL_FUNCTION_OPS;
 }
@@ -34,10 +34,10 @@ function readsAfterWriting(module: Module, func: Func): boolean {
 }
 
 function checkSize(func: Func): void {
-  if (allOps(func.body).length <= MOST_OPS) return;
+  if (allOps(func.body).length <= MAX_OPS) return;
   refuse(
     func.location,
-    `'${func.name}' grows past ${MOST_OPS} operations once the functions that write memory or synchronise are inlined`,
+    `'${func.name}' grows past ${MAX_OPS} operations once the functions that write memory or synchronise are inlined`,
     'Let the deeply nested functions return values instead of writing through pointers.',
   );
 }
@@ -84,7 +84,7 @@ export function flattenModule(
       const onlyReadsOthers = others.every(
         (pointer) => memory.isImmutable(pointer) && memory.placesOf(pointer).every(isExternal),
       );
-      if (!onlyReadsOthers || isGlue(callee, takesObjects)) return 'inline';
+      if (!onlyReadsOthers || isTrivialCallee(callee, takesObjects)) return 'inline';
       if (!takesObjects) return 'keep';
       const pattern = patternOf(caller, call, owners);
       if (!pattern) return 'inline';
@@ -101,7 +101,7 @@ export function flattenModule(
     );
     checkSize(whole);
     const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);
-    const func = unpackCarriers(clean(hoistAllocations(whole)), clean);
+    const func = unpackValues(clean(hoistAllocations(whole)), clean);
     const expanded = expandCalls(module, func, expansionIn(func));
     return expanded === func ? func : flatten(expanded);
   }
@@ -123,7 +123,7 @@ export function flattenModule(
   const functions = module.functions.map((func) =>
     removeDeadCode(
       module,
-      dropOverwrittenStores(module, recogniseAccumulations(module, recogniseAtomicIdioms(carrySpares(func)))),
+      dropOverwrittenStores(module, recognizeAccumulations(module, recognizeAtomicIdioms(carrySpares(func)))),
     ),
   );
   return { ...module, functions };

@@ -35,9 +35,9 @@ import { createValueTable } from './value-table';
 
 /** Two `if`s in a row on one condition, as one. */
 function joinBranches(first: Op, second: Op): Op {
-  const regions = first.regions.map((arm, i) => {
-    const rest = substitute(regionOf(second, i), binding(first.results, arm.yields));
-    return { ops: [...arm.ops, ...rest.ops], yields: [...arm.yields, ...rest.yields] };
+  const regions = first.regions.map((branch, i) => {
+    const rest = substitute(regionOf(second, i), binding(first.results, branch.yields));
+    return { ops: [...branch.ops, ...rest.ops], yields: [...branch.yields, ...rest.yields] };
   });
   return { ...first, regions, results: [...first.results, ...second.results] };
 }
@@ -49,11 +49,11 @@ function joinableBranch(ops: readonly Op[], condition: Operand): number {
   const earliest = Math.max(0, ops.length - FARTHEST_JOIN);
   let index = ops.length - 1;
   while (index > earliest && isPure(at(ops, index))) index--;
-  const branch = ops[index];
-  if (branch?.kind !== 'if' || operandOf(branch) !== condition) return -1;
+  const ifOp = ops[index];
+  if (ifOp?.kind !== 'if' || operandOf(ifOp) !== condition) return -1;
   const isNeeded = ops
     .slice(index + 1)
-    .some(({ operands }) => branch.results.some((result) => operands.includes(result)));
+    .some(({ operands }) => ifOp.results.some((result) => operands.includes(result)));
   return isNeeded ? -1 : index;
 }
 
@@ -126,17 +126,18 @@ export function fold(module: Module, func: Func): Func {
   function visitBranch(op: Op): void {
     let condition = use(operandOf(op));
     if (!isValue(condition)) return replace(op.results, inline(regionOf(op, isConstant(condition, true) ? 0 : 1)));
-    let arms = op.regions.map((arm, i) => visit(arm, condition, i === 0));
+    let branches = op.regions.map((branch, i) => visit(branch, condition, i === 0));
     forget(known, func, memory, op);
     location = op.location;
-    if (at(arms, 0).ops.length === 0 && at(arms, 1).ops.length > 0)
-      [condition, arms] = [algebra.unary('not', condition), arms.toReversed()];
+    if (at(branches, 0).ops.length === 0 && at(branches, 1).ops.length > 0)
+      [condition, branches] = [algebra.unary('not', condition), branches.toReversed()];
     const local = new Set<Operand>();
-    for (const arm of arms) for (const { results } of arm.ops) for (const result of results) local.add(result);
-    const isEmpty = arms.every((arm) => arm.ops.length === 0);
+    for (const branch of branches)
+      for (const { results } of branch.ops) for (const result of results) local.add(result);
+    const isEmpty = branches.every((branch) => branch.ops.length === 0);
     const stays = op.results.map((result, i) => {
-      const a = at(at(arms, 0).yields, i);
-      const b = at(at(arms, 1).yields, i);
+      const a = at(at(branches, 0).yields, i);
+      const b = at(at(branches, 1).yields, i);
       if (local.has(a) || local.has(b)) return true;
       const simpler = isEmpty
         ? at(emitRepeatable(makeOp({ kind: 'select', operands: [condition, a, b], results: [result] }, op.location)), 0)
@@ -148,10 +149,10 @@ export function fold(module: Module, func: Func): Func {
     });
     if (isEmpty) return;
     const staying = <T>(list: readonly T[]) => list.filter((_, i) => stays[i]);
-    const regions = arms.map((arm) => withOps(arm, arm.ops, staying(arm.yields)));
-    const branch = withParts(op, [condition], staying(op.results), regions);
+    const regions = branches.map((branch) => withOps(branch, branch.ops, staying(branch.yields)));
+    const ifOp = withParts(op, [condition], staying(op.results), regions);
     const index = joinableBranch(ops, condition);
-    append(index < 0 ? branch : joinBranches(at(ops.splice(index, 1), 0), branch));
+    append(index < 0 ? ifOp : joinBranches(at(ops.splice(index, 1), 0), ifOp));
   }
 
   function visitLoop(op: Op): void {

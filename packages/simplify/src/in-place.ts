@@ -26,7 +26,7 @@ import {
   sizeOf,
 } from '@kerngrad/ir';
 import type { ArrayArgument, ArrayPair, Builder, Func, Module } from '@kerngrad/ir';
-import { recogniseAccumulations } from './accumulations';
+import { recognizeAccumulations } from './accumulations';
 import { removeDeadCode } from './dead-code';
 import { followWrites, type Followed } from './follow-writes';
 import { hoistAllocations } from './hoist-allocations';
@@ -36,7 +36,7 @@ import { simplifyFunction } from './simplify-function';
 /** How deep the analysis follows pointers into callees. */
 const DEEPEST_CALL = 3;
 /** Each costs a select in every launch. */
-const MOST_FOLLOWED_WRITES = 64;
+const MAX_FOLLOWED_WRITES = 64;
 
 function withReadersInlined(module: Module, start: Func): Func {
   let func = start;
@@ -89,7 +89,7 @@ function isFollowable({ writes, rereads }: ReadElement): boolean {
  */
 export function pairArrays(module: Module, start: Func, hasShadow: (array: ArrayArgument) => boolean): Func {
   const plain = { ...start, argumentsMayAlias: undefined };
-  const summed = recogniseAccumulations(module, withReadersInlined(module, start));
+  const summed = recognizeAccumulations(module, withReadersInlined(module, start));
   const func = { ...removeDeadCode(module, summed), argumentsMayAlias: undefined };
   const b = createBuilder(func.location);
   const arrays = arraysUsedBy(module, func);
@@ -98,7 +98,7 @@ export function pairArrays(module: Module, start: Func, hasShadow: (array: Array
 
   function follow(read: UsedArray, areOne: Followed['areOne'], elements: readonly ReadElement[]): boolean {
     const total = elements.reduce((sum, { writes }) => sum + writes.length, selects);
-    if (!elements.every(isFollowable) || total > MOST_FOLLOWED_WRITES) return false;
+    if (!elements.every(isFollowable) || total > MAX_FOLLOWED_WRITES) return false;
     selects = total;
     if (elements.length > 0) followed.push({ array: arrays.indexOf(read), areOne, elements });
     return true;

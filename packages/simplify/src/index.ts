@@ -7,7 +7,7 @@ import { shareDivisions as share } from './divisions';
 import { flattenModule } from './flatten';
 import { preferInverseRoots } from './inverse-roots';
 import { markMagicRounding } from './magic-rounding';
-import { normaliseExits as normalise } from './normalise-exits';
+import { normalizeExits as normalize } from './normalise-exits';
 import { followRoundTrips } from './round-trips';
 import { keepProductsRounded, markRoundedProducts } from './rounded-products';
 import { simplifyFunction } from './simplify-function';
@@ -24,12 +24,12 @@ function dropUnreachable(module: Module): Module {
   return { ...module, functions: reached.filter((func) => !launched.includes(func)) };
 }
 
-export const normaliseExits: Pass = {
+export const normalizeExits: Pass = {
   name: 'normalise-exits',
   description: 'Turns break, continue and return into flags and branches',
   stage: 'source',
   provides: ['structured'],
-  run: (module) => mapFunctions(module, normalise),
+  run: (module) => mapFunctions(module, normalize),
 };
 
 export const flatten: Pass = {
@@ -49,7 +49,7 @@ export const flatten: Pass = {
 export const markRounding: Pass = {
   name: 'mark-rounding',
   description:
-    'Gives slope 0 to the additions that round, by a constant such as 1.5 * 2^52, and slope 1 to fine fixed point',
+    'Gives derivative 0 to the additions that round, by a constant such as 1.5 * 2^52, and derivative 1 to fine fixed point',
   stage: 'primal',
   required: true,
   run: (module) => mapFunctions(module, (func) => followRoundTrips(markMagicRounding(module, func))),
@@ -105,7 +105,7 @@ export const skipMasked: Pass = {
 
 export const shareDivisions: Pass = {
   name: 'share-divisions',
-  description: 'Takes a quotient, and the reciprocal that its slope needs, from one division',
+  description: 'Takes a quotient, and the reciprocal that its derivative needs, from one division',
   stage: 'lowered',
   run: (module) => mapFunctions(module, (func) => (func.companion ? share(func) : func)),
 };

@@ -54,13 +54,13 @@ export function preferInverseRoots(module: Module, func: Func): Func {
     const factors = [...(power % 2 ? [root] : []), ...Array.from({ length: power >> 1 }, () => inverse)];
     const product = factors.reduce<Operand>((total, factor) => b.binary('mul', total, factor), numerator);
     const value = b.value({ kind: 'convert', operands: [product] }, type, name);
-    const termFor = (input: Operand, slopes: readonly Operand[]) =>
+    const termFor = (input: Operand, partials: readonly Operand[]) =>
       isActive(input)
         ? [
             factoredTerm(
               b,
               input,
-              slopes.map((slope) => ({ slope })),
+              partials.map((partial) => ({ partial })),
             ),
           ]
         : [];

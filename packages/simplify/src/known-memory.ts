@@ -13,7 +13,7 @@ interface Fact {
 /** What is known to be at each address, by its rewritten pointer. */
 export type KnownMemory = Map<Operand, Fact>;
 
-const MOST_FACTS = 128;
+const MAX_FACTS = 128;
 
 export function remember(
   known: KnownMemory,
@@ -24,7 +24,7 @@ export function remember(
 ): void {
   if (isVolatile(original)) return;
   const [oldest] = known.keys();
-  if (oldest && known.size >= MOST_FACTS) known.delete(oldest);
+  if (oldest && known.size >= MAX_FACTS) known.delete(oldest);
   known.set(address, { original, places: memory.placesOf(original), value });
 }
 

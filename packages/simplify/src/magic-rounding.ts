@@ -1,4 +1,4 @@
-// Adding a constant whose last bit is worth 1, such as 1.5 * 2^52, rounds a number as `rint` does, with slope 0.
+// Adding a constant whose last bit is worth 1, such as 1.5 * 2^52, rounds a number as `rint` does, with partial 0.
 import {
   FINE_SCALE,
   closure,
@@ -39,8 +39,8 @@ const FORMATS: Readonly<Record<string, { readonly bits: number; readonly grid: n
   __nv_bfloat16: { bits: 7, grid: 1 },
 };
 
-const LEAST_CONSTANT = 2 ** 7;
-const MOST_HELPER_OPS = 200;
+const MIN_CONSTANT = 2 ** 7;
+const MAX_HELPER_OPS = 200;
 
 /** The least constant whose addition rounds to an integer. */
 const unitOf = (type: Type) => 2 ** (FORMATS[typeName(type)]?.bits ?? Infinity);
@@ -129,7 +129,7 @@ function roundingTest(func: Func, sum: Op, addend: Operand): Test | undefined {
         .map((each): Operand => b.binary('eq', magnitude(b, addend), constant(type, each)))
         .reduce(b.or);
   }
-  if (size < LEAST_CONSTANT) return undefined;
+  if (size < MIN_CONSTANT) return undefined;
   const format = formatOf(func, resultOf(sum));
   if (rounds(size, format) && isUndone(func, sum, addend)) return () => TRUE;
   // The subtraction may be out of sight. Far from the constant the sum is an ordinary one.
@@ -139,12 +139,12 @@ function roundingTest(func: Func, sum: Op, addend: Operand): Test | undefined {
 
 /** A helper that is given a large constant may round with it, or scale by it, which only shows once it is inlined. */
 function inlineHelpers(module: Module, func: Func): Func {
-  const isRoundAndLarge = (number: number) => Math.abs(number) >= (isRound(number) ? LEAST_CONSTANT : FINE_SCALE);
+  const isRoundAndLarge = (number: number) => Math.abs(number) >= (isRound(number) ? MIN_CONSTANT : FINE_SCALE);
   const isLarge = (each: Operand) => isFloat(each.type) && isRoundAndLarge(numberIn(func, each) ?? 0);
   const scales = (callee: Func) => callee.body.yields.some((each) => scaleOf(callee, each) >= FINE_SCALE);
   const truncates = outlineOf(func.body).some(isToInteger);
   const inlined = expandCalls(module, func, (call, callee) =>
-    (call.operands.some(isLarge) || (truncates && scales(callee))) && allOps(callee.body).length <= MOST_HELPER_OPS
+    (call.operands.some(isLarge) || (truncates && scales(callee))) && allOps(callee.body).length <= MAX_HELPER_OPS
       ? 'inline'
       : 'keep',
   );
@@ -166,7 +166,7 @@ export function markMagicRounding(module: Module, start: Func): Func {
       const total = newValue(resultOf(op).type);
       b.keep(withParts(op, op.operands, [total]));
       const guard = b.not(tests.map((test) => test(b, total)).reduce(b.or));
-      const terms = isConstant(guard, false) ? [] : [{ input: total, slope: constant(total.type, 1), guard }];
+      const terms = isConstant(guard, false) ? [] : [{ input: total, partial: constant(total.type, 1), guard }];
       const value = b.math('stop_gradient', '', [total], total.type);
       b.add({ kind: 'linear', operands: linearOperands(value, terms), results: op.results });
     }).ops;

@@ -74,7 +74,7 @@ function stepStart(
  *
  *     for (...) { if (c) break; A; }     =>     for (...; running && ...; ) { if (c) running = false; else A; }
  */
-export function normaliseExits(func: Func): Func {
+export function normalizeExits(func: Func): Func {
   const b = createBuilder(func.location);
   const variables = new Set<Operand>();
   const counters = lazy(() => findCounters(func));
@@ -97,10 +97,10 @@ export function normaliseExits(func: Func): Func {
       }
       if (op.kind === 'if' && op.regions.some(alwaysLeaves)) {
         const rest = ops.slice(i + 1);
-        const arms = op.regions.map((arm) =>
-          b.block(() => lowerOps(alwaysLeaves(arm) ? arm.ops : [...arm.ops, ...rest])),
+        const branches = op.regions.map((branch) =>
+          b.block(() => lowerOps(alwaysLeaves(branch) ? branch.ops : [...branch.ops, ...rest])),
         );
-        return b.keep({ ...op, regions: arms });
+        return b.keep({ ...op, regions: branches });
       }
       lowerOp(op);
       if (mayLeave(op) && i + 1 < ops.length) return b.when(isRunning(), () => lowerOps(ops.slice(i + 1)));
@@ -127,7 +127,7 @@ export function normaliseExits(func: Func): Func {
     const body = regionOf(loop, 1);
     const step = mayLeave(loop) ? stepStart(loop, counters(), variables) : body.ops.length;
     const condition = () => at(lowerRegion(test), 0);
-    const trip = () => (lowerOps(body.ops.slice(0, step)), lowerOps(body.ops.slice(step)));
+    const iteration = () => (lowerOps(body.ops.slice(0, step)), lowerOps(body.ops.slice(step)));
     // A test with side effects moves into the body.
     const going = onlyReads(test) ? undefined : newFlag();
     const newTest = () => {
@@ -140,10 +140,10 @@ export function normaliseExits(func: Func): Func {
         : b.branch(running, goesOn, { ops: [], yields: [FALSE] });
     };
     const newBody = () => {
-      if (!going) return trip();
+      if (!going) return iteration();
       const holds = condition();
       b.store(going, holds);
-      b.when(holds, trip);
+      b.when(holds, iteration);
     };
     b.keep({ ...loop, regions: [b.region(newTest), b.block(newBody)] });
   }

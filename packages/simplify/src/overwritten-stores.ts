@@ -8,7 +8,7 @@ const FARTHEST = 128;
 
 /**
  * Stores only the value that lasts: `y[i] = log(x); if (x <= 0) y[i] = 0;` becomes `y[i] = x <= 0 ? 0 : log(x);`.
- * The seed of an overwritten value is a zero in memory, which would otherwise meet its slope, and 0 * NaN is NaN.
+ * The seed of an overwritten value is a zero in memory, which would otherwise meet its partial, and 0 * NaN is NaN.
  */
 export function dropOverwrittenStores(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
@@ -32,9 +32,9 @@ export function dropOverwrittenStores(module: Module, func: Func): Func {
       else if (!mayNotice(op, store)) kept.push(op);
       else if (op.kind !== 'if') return undefined;
       else {
-        const regions = op.regions.flatMap((arm) => {
-          const rest = withhold(store, arm.ops, value);
-          return rest ? { ops: rest.ops, yields: [...arm.yields, rest.value] } : [];
+        const regions = op.regions.flatMap((branch) => {
+          const rest = withhold(store, branch.ops, value);
+          return rest ? { ops: rest.ops, yields: [...branch.yields, rest.value] } : [];
         });
         if (regions.length < op.regions.length) return undefined;
         const result = newValue(value.type);

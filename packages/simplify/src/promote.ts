@@ -60,8 +60,8 @@ function promoteCells(func: Func, cells: Cells): Func {
     const results = fresh(assigned);
     let changed: Op;
     if (op.kind === 'if') {
-      const arms = op.regions.map((arm) => visit(arm, assigned, before));
-      changed = withParts(op, operands, op.results, arms);
+      const branches = op.regions.map((branch) => visit(branch, assigned, before));
+      changed = withParts(op, operands, op.results, branches);
     } else {
       const params = fresh(assigned);
       write(assigned, params);

@@ -18,7 +18,7 @@ const UPDATES: Readonly<Record<Update, (old: number, value: number) => number>> 
   min: Math.min,
 };
 const SAMPLES = [-3, -1, 0.5, 2];
-const MOST_TRIPS = 8;
+const MAX_ITERATIONS = 8;
 
 function reinterpret({ type: from, value }: Constant, to: Type): Constant {
   const view = new DataView(new ArrayBuffer(8));
@@ -90,7 +90,7 @@ function simulate(func: Func, loop: Op, swap: Op, input: Operand, value: number,
   }
 
   let state = carriedBy(loop).map(({ init }) => valueOf(init));
-  for (let trip = 0; trip < MOST_TRIPS; trip++) {
+  for (let iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
     loop.params.forEach((param, i) => values.set(param, state[i]));
     const [goesOn] = run(regionOf(loop));
     if (!goesOn?.value) return goesOn && { others, left: Number(reinterpret(cell, input.type).value) };

@@ -51,10 +51,10 @@ export function followRoundTrips(func: Func): Func {
       b.keep(withParts(op, op.operands, [quotient]));
       const size = b.math('fabs', sizeOf(type) === 8 ? 'fabs' : 'fabsf', [operandOf(op, 1)], type);
       const isFine = b.binary('ge', size, constant(type, FINE_SCALE));
-      const slope = constant(type, 1);
+      const partial = constant(type, 1);
       const terms = [
-        { input: number, slope, guard: isFine },
-        { input: quotient, slope, guard: b.not(isFine) },
+        { input: number, partial, guard: isFine },
+        { input: quotient, partial, guard: b.not(isFine) },
       ];
       const value = b.math('stop_gradient', '', [quotient], type);
       b.add({ kind: 'linear', operands: linearOperands(value, terms), results: op.results });

@@ -82,7 +82,7 @@ export function markRoundedProducts(module: Module, func: Func): Func {
       const matters = exact.has(value) || users.some((user) => user?.kind === 'store');
       if (matters && users.some(isSum) && !users.every(isSum)) rounded.add(value);
     } else if (isSum(op) && value && exact.has(value) && isFusable(operandOf(op), op)) {
-      // Only a loop's trips are computed more than once. Both compilers prefer to fuse the first product.
+      // Only a loop's iterations are computed more than once. Both compilers prefer to fuse the first product.
       const second = operandOf(op, 1);
       if (isFusable(second, op) && loopsAround(func, op).length > 0) rounded.add(second);
     }

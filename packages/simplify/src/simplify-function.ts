@@ -5,7 +5,7 @@ import { removeDeadCode } from './dead-code';
 import { fold } from './fold';
 import { promote } from './promote';
 
-const MOST_ROUNDS = 24;
+const MAX_ROUNDS = 24;
 
 /** Past this many operations, a companion gets another round only to slim its loops. The rest is left to nvcc. */
 const LONG = 4000;
@@ -42,7 +42,7 @@ export function simplifyFunction(module: Module, start: Func, also?: (func: Func
   let lean: Func | undefined;
   let before = '';
   let now = progressOf(func);
-  for (let round = 0; round < MOST_ROUNDS && before !== now; round++) {
+  for (let round = 0; round < MAX_ROUNDS && before !== now; round++) {
     const folded = fold(module, promote(func));
     if (folded !== lean) lean = removeDeadCode(module, folded);
     const previous = func;

@@ -18,7 +18,7 @@ import {
 import type { Func, Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** Fewer products than this cost less than a branch around them. */
-const FEWEST_SKIPPED = 6;
+const MIN_SKIPPED = 6;
 
 const isMask = (op: Op) => op.kind === 'select' && isFloat(resultOf(op).type) && isConstant(operandOf(op, 2), 0);
 
@@ -57,7 +57,7 @@ function skipIn(region: Region, uses: ReadonlyMap<Value, number>): Region {
     const last = at(all, -1);
     const masks = all.filter((mask) => (firstUses.get(resultOf(mask)) ?? Infinity) > positionOf(last));
     const skipped = servingOnly(masks);
-    if (skipped.filter(isProduct).length < FEWEST_SKIPPED) continue;
+    if (skipped.filter(isProduct).length < MIN_SKIPPED) continue;
     const sideOf = (index: number) => masks.map((mask) => operandOf(mask, index));
     const regions = [
       { ops: skipped, yields: sideOf(1) },

@@ -17,13 +17,13 @@ import type { Constant, Func, Op, Operand, Substitution } from '@kerngrad/ir';
 import { objectsOf } from './cells';
 import { evaluate } from './evaluate';
 
-const MOST_TRIPS = 16;
-const MOST_UNROLLED_OPS = 800;
+const MAX_ITERATIONS = 16;
+const MAX_UNROLLED_OPS = 800;
 
-/** Runs the loop's constant part, to see whether it ends within a few trips. */
-function countTrips(loop: Op): number | undefined {
+/** Runs the loop's constant part, to see whether it ends within a few iterations. */
+function countIterations(loop: Op): number | undefined {
   let state: (Operand | undefined)[] = [...loop.operands];
-  for (let trips = 0; trips <= MOST_TRIPS; trips++) {
+  for (let iterations = 0; iterations <= MAX_ITERATIONS; iterations++) {
     const values = new Map<Operand, Operand | undefined>(loop.params.map((param, i) => [param, state[i]]));
     const valueOf = (operand: Operand): Constant | undefined => {
       const op = isValue(operand) && !values.has(operand) ? definitionsInside(loop).get(operand) : undefined;
@@ -35,7 +35,7 @@ function countTrips(loop: Op): number | undefined {
       return value.kind === 'constant' ? value : undefined;
     };
     const goesOn = valueOf(at(regionOf(loop).yields, 0));
-    if (!goesOn?.value) return goesOn && trips;
+    if (!goesOn?.value) return goesOn && iterations;
     state = regionOf(loop, 1).yields.map(valueOf);
   }
   return undefined;
@@ -49,23 +49,23 @@ export function unrollShortLoops(func: Func): Func {
   const results: Substitution = new Map();
 
   function pays(loop: Op): boolean {
-    const indexesByTrip = (op: Op) =>
+    const indexesByIteration = (op: Op) =>
       (op.kind === 'element' || op.kind === 'offset') &&
       objects.has(operandOf(op)) &&
       !sliceOf(loop, [operandOf(op, 1)]) &&
       sliceOf(loop, [operandOf(op, 1)], undefined, loop.params) !== undefined;
-    return contains(loop, (op) => isCollective(op) || indexesByTrip(op));
+    return contains(loop, (op) => isCollective(op) || indexesByIteration(op));
   }
 
   // Outer loops wait for the next round, when what they contain has been folded.
   const body = mapOps(func.body, (loop, original) => {
     if (loop.kind !== 'loop' || loop.hints.unroll === 1 || loop.hints.pragma) return loop;
     const size = allOps(original).length;
-    const trips = size === allOps(loop).length && pays(original) ? countTrips(original) : undefined;
-    if (trips === undefined || trips * size > MOST_UNROLLED_OPS) return loop;
+    const iterations = size === allOps(loop).length && pays(original) ? countIterations(original) : undefined;
+    if (iterations === undefined || iterations * size > MAX_UNROLLED_OPS) return loop;
     return b.block(() => {
       let state: readonly Operand[] = loop.operands.map((operand) => substituted(results, operand));
-      for (let trip = 0; trip < trips; trip++)
+      for (let iteration = 0; iteration < iterations; iteration++)
         state = b.splice(substitute(regionOf(loop, 1), results), binding(loop.params, state));
       loop.results.forEach((result, i) => results.set(result, at(state, i)));
     }).ops;

@@ -1,7 +1,7 @@
 import {
   TRUE,
   allOps,
-  applySlope,
+  applyPartial,
   at,
   carriedBy,
   constant,
@@ -46,7 +46,9 @@ export function directionOf(loop: Op, input: Value, starts: readonly (readonly [
   };
 }
 
-/** Drops the inputs that follow from the others by a known slope, and starts them with that in the others' directions. */
+/**
+ * Drops the inputs that follow from the others by a known partial, and starts them with that in the others' directions.
+ */
 function directionsFor({ b }: Context, loop: Op, linears: ReadonlyMap<Operand, Linear>): Map<Value, Direction> {
   const inputs = [...freeValues(loop)].filter(isActive);
   function termsAmong(value: Value, others: readonly Operand[]): Term[] | undefined {
@@ -59,8 +61,8 @@ function directionsFor({ b }: Context, loop: Op, linears: ReadonlyMap<Operand, L
   function directionAlong(input: Value): Direction {
     const starts = followers.flatMap((value) => {
       const terms = (termsAmong(value, roots) ?? []).filter((term) => term.input === input);
-      const slope = b.sum(terms.map((term) => applySlope(b, term, constant(term.slope.type, 1))));
-      return slope ? [[value, slope] as const] : [];
+      const partial = b.sum(terms.map((term) => applyPartial(b, term, constant(term.partial.type, 1))));
+      return partial ? [[value, partial] as const] : [];
     });
     return directionOf(loop, input, starts);
   }
@@ -78,8 +80,8 @@ export function forwardThroughLoop(context: Context, loop: Op, linears: Readonly
   const primals = createTransform(context, directions).visit({ ops: [loop], yields: loop.results });
   loop.results.forEach((result, i) => {
     const terms = inputs.flatMap((input, k) => {
-      const slope = at(directions, k).tangents.get(result);
-      return slope ? [{ input, slope, guard: TRUE }] : [];
+      const partial = at(directions, k).tangents.get(result);
+      return partial ? [{ input, partial, guard: TRUE }] : [];
     });
     context.b.add({
       kind: result.active ? 'linear' : 'convert',

@@ -31,8 +31,8 @@ import { eliminate, magnitude, type Matrix } from './elimination';
 import { directionOf } from './jacobian';
 import { createTransform, tangentOrZero, type Context } from './transform';
 
-/** Next to a multiple root, the slope changes by at least a half over the distance to the root. */
-const MOST_CHANGE_OF_SLOPE = 0.4;
+/** Next to a multiple root, the partial changes by at least a half over the distance to the root. */
+const MAX_CHANGE_OF_DERIVATIVE = 0.4;
 
 /** Rounding can hide a double root within the square root of the precision. */
 const blurOf = (type: Type) => (sizeOf(type) === 8 ? 2 ** -26 : 2 ** -11.5);
@@ -81,7 +81,7 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
     return bound;
   }
 
-  function lineariseAt(point: readonly Operand[]): { residuals: Operand[]; slopes: Matrix } {
+  function linearizeAt(point: readonly Operand[]): { residuals: Operand[]; partials: Matrix } {
     const directions = unknowns.map(({ param }) => directionOf(loop, param));
     const nexts = unknowns.map(({ next }) => next);
     const bound = bind(point);
@@ -91,29 +91,29 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
     ]);
     const values = b.splice(region, bound).map(widen);
     const rowAt = (i: number) => values.slice(i * nexts.length, (i + 1) * nexts.length);
-    return { residuals: rowAt(0), slopes: nexts.map((_, i) => rowAt(i + 1)) };
+    return { residuals: rowAt(0), partials: nexts.map((_, i) => rowAt(i + 1)) };
   }
 
-  /** A kink beside the root changes the slope on one side only, and is no reason to stop. */
+  /** A kink beside the root changes the partial on one side only, and is no reason to stop. */
   function isSteady(root: readonly Operand[], spans: readonly Operand[], determinant: Operand): Operand {
     const side = newValue(INT, 'side');
     const steady = newValue(BOOL, 'steady');
     function probe(): Operand[] {
-      const { slopes } = lineariseAt(
+      const { partials } = linearizeAt(
         root.map((x, i) => b.binary('add', x, b.binary('mul', widen(side), at(spans, i)))),
       );
       const change = b.binary(
         'sub',
         eliminate(
           b,
-          slopes,
-          slopes.map(() => []),
+          partials,
+          partials.map(() => []),
         ).determinant,
         determinant,
       );
       return [
         b.binary('add', side, int(2)),
-        b.binary('lt', magnitude(b, change), times(b, MOST_CHANGE_OF_SLOPE, magnitude(b, determinant))),
+        b.binary('lt', magnitude(b, change), times(b, MAX_CHANGE_OF_DERIVATIVE, magnitude(b, determinant))),
       ];
     }
     const goesOn = () => b.and(b.not(steady), b.binary('le', side, int(1)));
@@ -121,9 +121,9 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
   }
 
   function newtonStepAt(point: readonly Operand[]): { residuals: Operand[]; steps: Operand[] } {
-    const { residuals, slopes } = lineariseAt(point);
+    const { residuals, partials } = linearizeAt(point);
     const column = residuals.map((each) => [each]);
-    return { residuals, steps: eliminate(b, slopes, column).solution.map((row) => at(row, 0)) };
+    return { residuals, steps: eliminate(b, partials, column).solution.map((row) => at(row, 0)) };
   }
 
   const stopped = unknowns.map(({ init }) => widen(init));
@@ -152,8 +152,8 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
   const moving = (x: Operand, motion?: Operand) => (motion ? b.convert(b.binary('sub', widen(x), motion), x.type) : x);
   const root = still.map((x, i) => moving(x, motions[i]));
   const identity = unknowns.map((_, i) => unknowns.map((_, j) => constant(precision, i === j ? -1 : 0)));
-  const { slopes } = lineariseAt(root);
-  const { solution: inverse, determinant } = eliminate(b, slopes, identity);
+  const { partials } = linearizeAt(root);
+  const { solution: inverse, determinant } = eliminate(b, partials, identity);
 
   const spans = unknowns.map(({ param }, i) =>
     larger(b, magnitude(b, at(steps, i)), times(b, blurOf(param.type), at(sizes, i))),
@@ -165,14 +165,18 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
   }
   const isRegular = isSteady(root, spans, determinant);
   if (!verdict) trapUnless(b, isRegular, loop, 'stopped at a singular root, which has no derivative');
-  const isSolved = verdict ? all([isNear, isRegular, isAboveRounding(b, determinant, slopes)]) : TRUE;
+  const isSolved = verdict ? all([isNear, isRegular, isAboveRounding(b, determinant, partials)]) : TRUE;
 
   const residuals = b.splice({ ...body, yields: unknowns.map(({ next }) => next) }, bind(root));
   for (const { param, init, result } of carriedBy(loop)) {
     const index = unknowns.findIndex((each) => each.param === param);
     const row = inverse[index] ?? [];
     const type = derivativeType(param.type);
-    const terms = row.map((slope, j) => ({ input: at(residuals, j), slope: b.convert(slope, type), guard: isSolved }));
+    const terms = row.map((partial, j) => ({
+      input: at(residuals, j),
+      partial: b.convert(partial, type),
+      guard: isSolved,
+    }));
     const isActive = result?.active === true;
     b.add({
       kind: isActive ? 'linear' : 'convert',
@@ -194,8 +198,8 @@ export function forSecondDerivatives(func: Func): Func {
     const b = createBuilder(op.location);
     return b.block(() => {
       const type = derivativeType(operandOf(op).type);
-      const terms = termsOf(op).map(({ input, slope, guard }) =>
-        b.select(guard, b.binary('mul', slope, motionOf(b, b.convert(input, type))), zeroOf(type)),
+      const terms = termsOf(op).map(({ input, partial, guard }) =>
+        b.select(guard, b.binary('mul', partial, motionOf(b, b.convert(input, type))), zeroOf(type)),
       );
       const total = terms.reduce((sum, term) => b.binary('add', sum, term), b.convert(operandOf(op), type));
       b.add({ kind: 'convert', operands: [total], results: op.results });

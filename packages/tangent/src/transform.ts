@@ -1,6 +1,6 @@
 import {
   SerialMap,
-  applySlope,
+  applyPartial,
   at,
   copyOp,
   derivativeType,
@@ -72,7 +72,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
       for (const term of termsOf(op)) {
         const tangent = direction.tangents.get(term.input);
         if (!tangent) continue;
-        const product = applySlope(b, { ...term, slope: use(term.slope) }, b.convert(tangent, type));
+        const product = applyPartial(b, { ...term, partial: use(term.partial) }, b.convert(tangent, type));
         terms.push(b.select(use(term.guard), product, zeroOf(type)));
       }
       const total = b.sum(terms, suffixed(result, direction.suffix));
@@ -90,8 +90,8 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
     ];
     const extended = (region: Region) => b.region(() => [...visit(region), ...tangentsAt(region.yields)]);
     if (op.kind === 'if') {
-      const arms = op.regions.map(extended);
-      return b.keep(copyOp(op, op.operands.map(use), defineAll(op.results), arms));
+      const branches = op.regions.map(extended);
+      return b.keep(copyOp(op, op.operands.map(use), defineAll(op.results), branches));
     }
     const operands = [...op.operands.map(use), ...tangentsAt(op.operands)];
     const params = defineAll(op.params);
@@ -191,7 +191,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
       case 'leave':
       case 'take':
       case 'sweep':
-      case 'recall':
+      case 'saved':
       case 'restore':
         return invariant(false, `a '${op.kind}' operation cannot be differentiated`);
       default:

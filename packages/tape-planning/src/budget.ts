@@ -1,11 +1,12 @@
 import { functionById, isSumOrProduct } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
-import type { Kept } from './choose-keepers';
+import type { Kept } from './choose-save-strategies';
 import { shapeTape, tapeBytes } from './shape';
 import type { UndoPlan } from './undo-plan';
 
-/** What keeps one moment of some memory. */
-export const undoBytes = ({ keeper }: Kept, share: number): number => keeper.slotBytes + keeper.ownBytes(1, share);
+/** What keeps one program point of some memory. */
+export const undoBytes = ({ saveStrategy }: Kept, share: number): number =>
+  saveStrategy.slotBytes + saveStrategy.ownBytes(1, share);
 
 /**
  * The most bytes in use at once when each tape and each growing log gets `share`. What undoes the forward loops of a

@@ -12,7 +12,7 @@ import {
   substituted,
 } from '@kerngrad/ir';
 import type { Builder, Operand, Substitution } from '@kerngrad/ir';
-import type { Keeper } from './keeper';
+import type { SaveStrategy } from './save-strategy';
 
 /** Whether an address lies inside a shared array of `bytes`. */
 export function isInside(b: Builder, address: Operand, root: Root, bytes: Operand): Operand {
@@ -33,11 +33,11 @@ export interface CellGuards {
   readonly valid: (b: Builder, address: Operand) => Operand;
 }
 
-/** Keeps the few cells that a thread writes, where their addresses are the same on every trip. */
-export function cellKeeper(root: Root, addresses: readonly Invariant[], guards: CellGuards): Keeper {
+/** Keeps the few cells that a thread writes, where their addresses are the same on every iteration. */
+export function cellStrategy(root: Root, addresses: readonly Invariant[], guards: CellGuards): SaveStrategy {
   return {
     choice: 'cells',
-    reason: 'each thread writes the same cells on every trip',
+    reason: 'each thread writes the same cells on every iteration',
     slotBytes: addresses.reduce((total, { value }) => total + sizeOf(pointee(value)), 0),
     ownBytes: () => 0,
     declare(b, { slots }) {

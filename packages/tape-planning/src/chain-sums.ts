@@ -8,7 +8,7 @@ import { isVisibleAt } from './scope';
  *
  *     part = 0; for (...) part += x; sum += part;     =>     for (...) sum += x;
  */
-export function chainSums(func: Func): Func {
+export function chainSumsIn(func: Func): Func {
   const loops = new Map<Operand, Op>();
   for (const op of outlineOf(func.body)) if (op.kind === 'loop') for (const result of op.results) loops.set(result, op);
   if (loops.size === 0) return func;

@@ -1,17 +1,26 @@
-import { changingStatesOf, definitionsIn, inversesOf, memoryOf, neededStatesOf, tripBound } from '@kerngrad/analysis';
+import {
+  changingStatesOf,
+  definitionsIn,
+  inversesOf,
+  memoryOf,
+  neededStatesOf,
+  iterationBound,
+} from '@kerngrad/analysis';
 import type { Inverse } from '@kerngrad/analysis';
 import { functionById, isValue, partsOf } from '@kerngrad/ir';
 import type { Func, Module, Sweep, Value } from '@kerngrad/ir';
-import type { Kept } from './choose-keepers';
+import type { Kept } from './choose-save-strategies';
 
-/** What the tape of a sweep has to hold. A record serves the reverse of one trip; a checkpoint restarts the loop. */
+/**
+ * What the tape of a sweep has to hold. A record serves the reverse of one iteration; a checkpoint restarts the loop.
+ */
 export interface Contents {
   readonly sweep: Sweep;
-  /** The most trips that it can make, or infinity. */
+  /** The most iterations that it can make, or infinity. */
   readonly bound: number;
   /** In a checkpoint. */
   readonly states: readonly Value[];
-  /** In a record: states from the start of the trip, and values that the trip computes. */
+  /** In a record: states from the start of the iteration, and values that the iteration computes. */
   readonly recorded: readonly Value[];
   readonly computed: readonly Value[];
   /** In no record, as they are run backwards. */
@@ -24,13 +33,13 @@ export interface Contents {
 
 export function contentsOf(module: Module, func: Func, sweep: Sweep, memory: readonly Kept[]): Contents {
   const inverses = inversesOf(sweep, memoryOf(module, func));
-  const recalled = partsOf(sweep).retreat.ops.flatMap(({ kind, operands }) => (kind === 'recall' ? operands : []));
+  const saved = partsOf(sweep).reverseBody.ops.flatMap(({ kind, operands }) => (kind === 'saved' ? operands : []));
   return {
     sweep,
-    bound: Math.max(1, tripBound(sweep, definitionsIn(func)) ?? Infinity),
+    bound: Math.max(1, iterationBound(sweep, definitionsIn(func)) ?? Infinity),
     states: changingStatesOf(sweep),
     recorded: neededStatesOf(sweep).filter((state) => !inverses.some((inverse) => inverse.state === state)),
-    computed: [...new Set(recalled.filter(isValue))],
+    computed: [...new Set(saved.filter(isValue))],
     inverses,
     memory,
     nameOf(value) {

@@ -2,7 +2,7 @@ import { definitionsIn, memoryOf } from '@kerngrad/analysis';
 import { ROUNDING_INVERSE, isFloat, operandOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Decision, Func, Module, Op, Sweep, Value } from '@kerngrad/ir';
 import { undoBytes } from './budget';
-import type { Kept } from './choose-keepers';
+import type { Kept } from './choose-save-strategies';
 import type { Contents } from './contents';
 import { isProduct } from './inversion';
 import { shapeTape, slotCount, tapeBytes, type TapeShape } from './shape';
@@ -11,27 +11,27 @@ import { forwardLoopsOf, type UndoPlan } from './undo-plan';
 type Verdict = Pick<Decision, 'choice' | 'replays' | 'reason'>;
 
 const WITHOUT_TAPE = {
-  'any-order': 'its trips are independent or only add, so each is reversed as soon as it is reached',
-  'count-down': "all that a trip's reverse needs follows from the trip's number",
+  'any-order': 'its iterations are independent or only add, so each is reversed as soon as it is reached',
+  'count-down': "all that an iteration's reverse needs follows from the iteration's number",
 } as const;
 
-/** `passes` counts the runs of a trip where one tape holds them all. */
+/** `passes` counts the runs of an iteration where one tape holds them all. */
 function verdictOn({ sweep, bound, inverses }: Contents, shape: TapeShape, passes: number, isFilled: boolean): Verdict {
   const { records, checkpoints, recordBytes } = shape;
   const asked = sweep.strategy === 'store' || sweep.strategy === 'checkpoint' ? 'as requested; ' : '';
-  const record = `${recordBytes} bytes a trip`;
+  const record = `${recordBytes} bytes an iteration`;
   if (checkpoints === 0) {
     if (recordBytes === 0 && inverses.length > 0)
       return { choice: 'invert', replays: passes, reason: 'every update that its reverse needs can be run backwards' };
-    const reason = shape.isGlobal ? `${record} in the caller's buffer` : `${record} for at most ${bound} trips`;
+    const reason = shape.isGlobal ? `${record} in the caller's buffer` : `${record} for at most ${bound} iterations`;
     return { choice: shape.isGlobal ? 'global store' : 'store', replays: passes, reason: asked + reason };
   }
   const reach = records * (isFilled ? 2 + Math.floor((checkpoints - 1) / 2) : checkpoints + 1);
   const why = sweep.strategy === 'invert' ? 'not all its state can be run backwards; ' : asked;
-  const length = bound === Infinity ? 'its trips have no bound' : `up to ${bound} trips`;
+  const length = bound === Infinity ? 'its iterations have no bound' : `up to ${bound} iterations`;
   return {
     choice: sweep.strategy === 'store' ? 'store' : 'checkpoint',
-    replays: `${passes} to ${records} trips, ${passes + 1} ${bound <= reach ? 'beyond' : `to ${reach}, then more`}`,
+    replays: `${passes} to ${records} iterations, ${passes + 1} ${bound <= reach ? 'beyond' : `to ${reach}, then more`}`,
     reason: `${why}${length}: runs of ${records} at ${record}, replayed from ${checkpoints} checkpoints`,
   };
 }
@@ -39,9 +39,9 @@ function verdictOn({ sweep, bound, inverses }: Contents, shape: TapeShape, passe
 /** What the plan does with each loop, value and array, for the user. */
 export function decisionsOf(module: Module, func: Func, plan: UndoPlan, share: number): Decision[] {
   const forwardMarks = new Set(forwardLoopsOf(func).map(({ mark }) => mark));
-  const aboutMemory = ({ location }: Op, { keeper, roots }: Kept, bytes: number): Decision => {
+  const aboutMemory = ({ location }: Op, { saveStrategy, roots }: Kept, bytes: number): Decision => {
     const name = roots.map((root) => root.name).join(', ');
-    return { subject: 'memory', location, name, choice: keeper.choice, bytes, reason: keeper.reason };
+    return { subject: 'memory', location, name, choice: saveStrategy.choice, bytes, reason: saveStrategy.reason };
   };
 
   function aboutSweep(sweep: Sweep): Decision[] {
@@ -71,7 +71,7 @@ export function decisionsOf(module: Module, func: Func, plan: UndoPlan, share: n
         bytes: tapeBytes(contents, shape, share),
         ...verdictOn(contents, shape, 2 + extra, isFilled),
       },
-      ...contents.recorded.map((value) => aboutValue(value, 'store', shape.records, 'each trip overwrites it')),
+      ...contents.recorded.map((value) => aboutValue(value, 'store', shape.records, 'each iteration overwrites it')),
       ...contents.computed.map((value) =>
         aboutValue(value, 'store', shape.records, 'that costs less than computing it again'),
       ),
@@ -86,7 +86,7 @@ export function decisionsOf(module: Module, func: Func, plan: UndoPlan, share: n
           : aboutValue(inverse.state, 'invert', 0, 'its integer updates can be undone exactly'),
       ),
       ...contents.memory.map((kept) =>
-        aboutMemory(sweep, kept, local(slots) * kept.keeper.slotBytes + kept.keeper.ownBytes(slots, share)),
+        aboutMemory(sweep, kept, local(slots) * kept.saveStrategy.slotBytes + kept.saveStrategy.ownBytes(slots, share)),
       ),
     ];
   }

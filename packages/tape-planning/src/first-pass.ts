@@ -29,7 +29,7 @@ import type { Checkpoints, Tape } from './tape';
 export interface FirstPass {
   readonly forward: Loop;
   readonly sweep: Sweep;
-  readonly runs: 'forward' | 'advance';
+  readonly runs: 'forward' | 'forwardBody';
   /** Each value that is wanted of the copy that does not run, as the other has it. */
   readonly twins: ReadonlyMap<Value, Value>;
 }
@@ -54,7 +54,7 @@ function twinsOf(wanted: readonly Value[], loop: Op): Map<Value, Value> | undefi
   return twins.length === wanted.length ? new Map(twins) : undefined;
 }
 
-const countsTrips = (loop: Op, param: Value) =>
+const countsIterations = (loop: Op, param: Value) =>
   sameType(param.type, INT) &&
   inductionsOf(loop).some((each) => each.param === param && isConstant(each.init, 0) && constantStep(each) === 1);
 
@@ -68,11 +68,11 @@ export function planFirstPass(
 ): FirstPass | undefined {
   const { sweep, memory: kept } = contents;
   const memory = memoryOf(module, func);
-  const { test, advance, states, stateInits } = partsOf(sweep);
+  const { test, forwardBody, states, stateInits } = partsOf(sweep);
   const isVisible = (value: Operand) => isVisibleAt(func, value, forward);
-  const inputs = [...stateInits, ...freeValues(test), ...freeValues(advance)];
+  const inputs = [...stateInits, ...freeValues(test), ...freeValues(forwardBody)];
   const canMove = inputs.every((value) => states.some((state) => state === value) || isVisible(value));
-  if (kept.some(({ keeper }) => keeper.isIncremental) || (kept.length > 0 && !canMove)) return undefined;
+  if (kept.some(({ saveStrategy }) => saveStrategy.isIncremental) || (kept.length > 0 && !canMove)) return undefined;
 
   const writesOf = (root: Op | Region) =>
     memory.accessesIn(root).filter((each) => each.writes && outlives(forward, each) && outlives(sweep, each));
@@ -82,12 +82,12 @@ export function planFirstPass(
   if (inForward && areAmong(stateWritesOf(memory, sweep), writesOf(forward)))
     return { forward, sweep, runs: 'forward', twins: inForward };
 
-  const inAdvance = twinsOf(
-    forward.params.filter((param) => !countsTrips(forward, param)),
+  const inForwardBody = twinsOf(
+    forward.params.filter((param) => !countsIterations(forward, param)),
     sweep,
   );
-  const covers = inAdvance && canMove && !isUndone && areAmong(writesOf(forward), writesOf(advance));
-  return covers ? { forward, sweep, runs: 'advance', twins: inAdvance } : undefined;
+  const covers = inForwardBody && canMove && !isUndone && areAmong(writesOf(forward), writesOf(forwardBody));
+  return covers ? { forward, sweep, runs: 'forwardBody', twins: inForwardBody } : undefined;
 }
 
 /** The last slot that a first pass fills. It cannot know how long the loop is, so it leaves half of them for replay. */
@@ -101,9 +101,9 @@ export function fillTape(b: Builder, { forward, sweep, runs, twins }: FirstPass,
   const own = carried.map(({ param }) => param);
   const inits = carried.map(({ init }) => init);
   const params = own.map(copyValue);
-  const counter = own.findIndex((param) => countsTrips(source, param));
-  const trip = params[counter] ?? newValue(INT, 'trips');
-  const added = counter < 0 ? [trip] : [];
+  const counter = own.findIndex((param) => countsIterations(source, param));
+  const iteration = params[counter] ?? newValue(INT, 'trips');
+  const added = counter < 0 ? [iteration] : [];
   const reader =
     (known: Substitution): Reader =>
     (value) =>
@@ -113,20 +113,20 @@ export function fillTape(b: Builder, { forward, sweep, runs, twins }: FirstPass,
   function step(): Operand[] {
     const known = binding(own, params);
     const read = reader(known);
-    const whileRoom = (write: () => void) =>
-      checkpoints ? b.when(b.binary('lt', trip, checkpoints.runLength), write) : write();
-    if (limit) trapUnless(b, b.binary('lt', trip, limit), sweep.location, GLOBAL_OVERFLOW);
+    const whileWithinBudget = (write: () => void) =>
+      checkpoints ? b.when(b.binary('lt', iteration, checkpoints.runLength), write) : write();
+    if (limit) trapUnless(b, b.binary('lt', iteration, limit), sweep.location, GLOBAL_OVERFLOW);
     if (checkpoints) {
-      b.when(b.binary('eq', b.binary('rem', trip, checkpoints.runLength), int(0)), () => {
-        const run = b.binary('div', trip, checkpoints.runLength, 'run');
+      b.when(b.binary('eq', b.binary('rem', iteration, checkpoints.runLength), int(0)), () => {
+        const run = b.binary('div', iteration, checkpoints.runLength, 'run');
         b.when(b.binary('le', run, checkpointsLeftBy(b, checkpoints)), () => checkpoints.save(run, run, read));
       });
     }
-    whileRoom(() => tape.open(trip, read));
+    whileWithinBudget(() => tape.open(iteration, read));
     const next = b.splice(body, known);
-    whileRoom(() => tape.close(trip, read));
+    whileWithinBudget(() => tape.close(iteration, read));
     inverter.step(read);
-    return [...next, ...added.map(() => b.binary('add', trip, int(1), trip.name))];
+    return [...next, ...added.map(() => b.binary('add', iteration, int(1), iteration.name))];
   }
 
   for (const storage of tape.memory) storage.begin?.();

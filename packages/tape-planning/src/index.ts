@@ -1,10 +1,10 @@
 import { cached, calleesFirst } from '@kerngrad/analysis';
-import { lookup, mapAdjoints, misuse, refuse, withDecisions } from '@kerngrad/ir';
+import { lookup, mapAdjoints, usageError, refuse, withDecisions } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { largestShare, peakBytes } from './budget';
-import { chainSums } from './chain-sums';
-import type { Limits } from './choose-keepers';
+import { chainSumsIn } from './chain-sums';
+import type { Limits } from './choose-save-strategies';
 import { decisionsOf } from './decisions';
 import { lowerSweeps } from './lower';
 import { checkParameterBytes } from './parameter-limit';
@@ -12,15 +12,15 @@ import { checkSharedMemory } from './shared-limit';
 import { planUndo } from './undo-plan';
 
 /** With more, and the rest of its stack, a kernel would build but not launch. */
-const MOST_TAPE_BYTES = 480 * 1024;
+const MAX_TAPE_BYTES = 480 * 1024;
 
 const isAdjoint = ({ companion }: Func) => companion?.mode === 'reverse';
 
 function planTapes(module: Module, limits: Limits): Module {
   const { budget } = limits;
-  if (budget > MOST_TAPE_BYTES) {
-    misuse(
-      `--tape-bytes can be ${MOST_TAPE_BYTES} at most, since CUDA gives a thread only 512 KiB of local memory in all`,
+  if (budget > MAX_TAPE_BYTES) {
+    usageError(
+      `--tape-bytes can be ${MAX_TAPE_BYTES} at most, since CUDA gives a thread only 512 KiB of local memory in all`,
       'use --tape global for what does not fit',
     );
   }
@@ -68,12 +68,12 @@ export const tapePlanning: Pass = {
   run: (module, { options }) => planTapes(module, { budget: options.tapeBytes, place: options.tape ?? 'local' }),
 };
 
-export const joinSums: Pass = {
+export const chainSums: Pass = {
   name: 'chain-sums',
   description: 'Carries sums of adjoints through inner loops, so that they round alike under every strategy',
   stage: 'taped',
   needs: ['tapes'],
-  run: (module) => mapAdjoints(module, chainSums),
+  run: (module) => mapAdjoints(module, chainSumsIn),
 };
 
 export const checkLimits: Pass = {

@@ -20,11 +20,11 @@ import {
   minus,
   overlaps,
   positionsIn,
-  spell,
+  toKey,
   termsIn,
   times,
   unknown,
-  whole,
+  constantPolynomial,
 } from '@kerngrad/analysis';
 import type { Access } from '@kerngrad/analysis';
 import { functionById, isConstant, isValue, lookup, operandOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
@@ -39,16 +39,16 @@ const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 
 /** Returns the test of whether a write of the primal only reaches elements whose first contents are never read. */
 const scratchTestFor = cachedInModule((module: Module, func: Func) => {
-  const { indexOf, tripOf, valueNamed, isFixed } = indicesIn(module, func);
+  const { indexOf, iterationOf, valueNamed, isFixed } = indicesIn(module, func);
   const positionOf = (op: Op) => lookup(positionsIn(func), op);
-  const meetings = outlineOf(func.body).filter((op) => op.regions.length === 0 && cooperates(op));
+  const convergencePoints = outlineOf(func.body).filter((op) => op.regions.length === 0 && cooperates(op));
   const distance = (a: Access, b: Access) => minus(indexOf(a.pointer), indexOf(b.pointer));
   const commonLoops = (a: Op, b: Op) => loopsAround(func, a).filter((loop) => loopsAround(func, b).includes(loop));
 
   function picksFirstThread(condition: Operand): boolean {
     const test = isValue(condition) ? definitionsIn(func).get(condition) : undefined;
     if (test?.kind !== 'binary' || test.operator !== 'eq' || !isConstant(operandOf(test, 1), 0)) return false;
-    return spell(indexOf(operandOf(test))) === spell(unknown('threadIdx.x'));
+    return toKey(indexOf(operandOf(test))) === toKey(unknown('threadIdx.x'));
   }
 
   /** Whether, whenever `later` runs, `store` has already assigned its element. */
@@ -62,16 +62,19 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
     if (!dominates(func, outermost, later.op)) return false;
 
     const isRepeatedLater = (loop: Op) =>
-      counterOf(loop) !== undefined && loopsAround(func, later.op).some((other) => tripOf(other) === tripOf(loop));
-    const isTestedLater = (branch: Op, arm: number) =>
+      counterOf(loop) !== undefined &&
+      loopsAround(func, later.op).some((other) => iterationOf(other) === iterationOf(loop));
+    const isTestedLater = (ifOp: Op, branch: number) =>
       enclosing(func, later.op).some(
-        ({ op, region }) => op.kind === 'if' && region === arm && operandOf(op) === operandOf(branch),
+        ({ op, region }) => op.kind === 'if' && region === branch && operandOf(op) === operandOf(ifOp),
       );
-    const isDoneForBlock = (branch: Op, arm: number) =>
-      arm === 0 &&
-      picksFirstThread(operandOf(branch)) &&
+    const isDoneForBlock = (ifOp: Op, branch: number) =>
+      branch === 0 &&
+      picksFirstThread(operandOf(ifOp)) &&
       blockUniformity(module, func)(store.pointer) &&
-      meetings.some((op) => isBlockBarrier(op) && dominates(func, outermost, op) && dominates(func, op, later.op));
+      convergencePoints.some(
+        (op) => isBlockBarrier(op) && dominates(func, outermost, op) && dominates(func, op, later.op),
+      );
     return own.every(({ op, region }) =>
       op.kind === 'loop' ? isRepeatedLater(op) : isTestedLater(op, region) || isDoneForBlock(op, region),
     );
@@ -79,17 +82,19 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
 
   /** Whether the read stays behind the write, as `s[j - 1]` does behind `s[j]`, in the one loop around both. */
   function trails(read: Access, write: Access, loop: Op): boolean {
-    const trip = tripOf(loop);
-    const steps = termsIn(indexOf(write.pointer)).filter(([factors]) => factors.includes(trip));
-    const others = termsIn(indexOf(write.pointer)).flatMap(([factors]) => factors.filter((name) => name !== trip));
+    const iteration = iterationOf(loop);
+    const steps = termsIn(indexOf(write.pointer)).filter(([factors]) => factors.includes(iteration));
+    const others = termsIn(indexOf(write.pointer)).flatMap(([factors]) => factors.filter((name) => name !== iteration));
     function isInvariant(name: string): boolean {
       const value = valueNamed(name);
       return isFixed(name) || name.includes('Idx.') || (value !== undefined && !definitionsInside(loop).has(value));
     }
     if (steps.length === 0 || !others.every(isInvariant)) return false;
-    const stride = fromTerms(steps.map(([factors, scale]) => [factors.toSpliced(factors.indexOf(trip), 1), scale]));
-    const lags = Array.from({ length: LONGEST_LAG }, (_, i) => times(stride, whole(i + 1)));
-    return widthOf(read) === widthOf(write) && lags.some((lag) => spell(lag) === spell(distance(write, read)));
+    const stride = fromTerms(
+      steps.map(([factors, scale]) => [factors.toSpliced(factors.indexOf(iteration), 1), scale]),
+    );
+    const lags = Array.from({ length: LONGEST_LAG }, (_, i) => times(stride, constantPolynomial(i + 1)));
+    return widthOf(read) === widthOf(write) && lags.some((lag) => toKey(lag) === toKey(distance(write, read)));
   }
 
   /** Whether the read may see an element before the write changes it. */
@@ -101,7 +106,7 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
     if (!loop && from > to) return false;
     const spansThreads = loop
       ? cooperates(outer.at(-1) ?? loop)
-      : meetings.some((op) => from <= positionOf(op).start && positionOf(op).start <= to);
+      : convergencePoints.some((op) => from <= positionOf(op).start && positionOf(op).start <= to);
     if (spansThreads || !isSingle(read)) return true;
     if (loop) return outer.length > 0 || !trails(read, write, loop);
     if (areExclusive(func, read.op, write.op)) return false;

@@ -54,18 +54,18 @@ const DRIFTED = "drifted too far when run backwards; use another strategy than '
 export const isProduct = ({ updates }: Inverse): boolean =>
   updates.length > 0 && updates.every(({ operator }) => operator === 'mul' || operator === 'div');
 
-/** Gives a value of the sweep as it is on the trip that is being run. */
+/** Gives a value of the sweep as it is on the iteration that is being run. */
 export type Reader = (value: Operand) => Operand;
 
-/** Carries some states backwards through a run of trips that has just been made forwards. */
+/** Carries some states backwards through a run of iterations that has just been made forwards. */
 export interface Inverter {
-  /** Before the run, after each of its trips, and after the run. */
+  /** Before the run, after each of its iterations, and after the run. */
   readonly start: (read: Reader) => void;
   readonly step: (read: Reader) => void;
   readonly finish: (read: Reader) => void;
-  /** Goes back over one trip, and adds the states that it began with to its counters. */
+  /** Goes back over one iteration, and adds the states that it began with to its counters. */
   readonly undo: (known: Substitution) => void;
-  /** After the first trip has been undone: traps if rounding has led the states astray. */
+  /** After the first iteration has been undone: traps if rounding has led the states astray. */
   readonly verify: () => void;
 }
 

@@ -22,7 +22,7 @@ import {
 import type { Builder, Func, Module, Op, Operand, Region, Sweep } from '@kerngrad/ir';
 import { fillTape } from './first-pass';
 import { createGlobalTape } from './global-tape';
-import type { Storage } from './keeper';
+import type { Storage } from './save-strategy';
 import { countingDown, inAnyOrder } from './reversal';
 import { fromTape } from './schedules';
 import { shapeTape } from './shape';
@@ -80,8 +80,8 @@ export function lowerSweeps(
   }
 
   function declareLoopUndo(op: Op): void {
-    const storages = (plan.loops.get(op) ?? []).map(({ keeper }) =>
-      keeper.declare(b, { slots: localSlots(b, 1), count: 1, share, global }),
+    const storages = (plan.loops.get(op) ?? []).map(({ saveStrategy }) =>
+      saveStrategy.declare(b, { slots: localSlots(b, 1), count: 1, share, global }),
     );
     const fence = () => allOps(op).some((inner) => inner.kind === 'barrier' && inner.scope === 'block') && b.barrier();
     undoers.set(op.kind === 'sweep' ? op : op.mark, {
@@ -114,10 +114,14 @@ export function lowerSweeps(
     );
 
   function lowerSweep(analysed: Sweep): readonly Operand[] {
-    const { trips, test, advance, retreat, adjointInits } = partsOf(analysed);
+    const { iterations, test, forwardBody, reverseBody, adjointInits } = partsOf(analysed);
     const around = undoers.get(analysed);
     const reversal = (storages: readonly Storage[]) => {
-      const regions = [test, recorded(advance, [...storages, ...(around?.storages ?? [])]), lowerScope(retreat)];
+      const regions = [
+        test,
+        recorded(forwardBody, [...storages, ...(around?.storages ?? [])]),
+        lowerScope(reverseBody),
+      ];
       b.location = analysed.location;
       return { b, analysed, sweep: { ...analysed, regions } };
     };
@@ -127,7 +131,7 @@ export function lowerSweeps(
       const tape = filledTapes.get(analysed) ?? tapeFor(analysed);
       return fromTape(reversal(tape.memory), tape, filledTapes.has(analysed));
     });
-    return b.branch(b.binary('gt', trips, int(0)), taped, { ops: [], yields: adjointInits }, analysed.results);
+    return b.branch(b.binary('gt', iterations, int(0)), taped, { ops: [], yields: adjointInits }, analysed.results);
   }
 
   function lowerOp(op: Op): void {

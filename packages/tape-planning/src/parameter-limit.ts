@@ -2,7 +2,7 @@ import { alignmentOf, at, pointee, refuse, sizeOf } from '@kerngrad/ir';
 import type { Func, Parameter } from '@kerngrad/ir';
 
 /** Since CUDA 12.1. */
-const MOST_PARAMETER_BYTES = 32764;
+const MAX_PARAMETER_BYTES = 32764;
 
 const passedType = ({ passing, value }: Parameter) => (passing === 'copy' ? pointee(value) : value.type);
 
@@ -10,14 +10,14 @@ export function checkParameterBytes({ kind, name, params, location }: Func): voi
   const bytes = params
     .map(passedType)
     .reduce((end, type) => Math.ceil(end / alignmentOf(type)) * alignmentOf(type) + sizeOf(type), 0);
-  if (kind !== 'kernel' || bytes <= MOST_PARAMETER_BYTES) return;
+  if (kind !== 'kernel' || bytes <= MAX_PARAMETER_BYTES) return;
   const largest = at(
     params.toSorted((a, b) => sizeOf(passedType(b)) - sizeOf(passedType(a))),
     0,
   );
   refuse(
     location,
-    `with their shadows, the parameters of '${name}' take ${bytes} bytes, and CUDA allows a kernel ${MOST_PARAMETER_BYTES}`,
+    `with their shadows, the parameters of '${name}' take ${bytes} bytes, and CUDA allows a kernel ${MAX_PARAMETER_BYTES}`,
     `Pass '${largest.name}' by pointer or keep it in __constant__ memory, or leave it out of --wrt.`,
   );
 }

@@ -1,4 +1,4 @@
-import { constantStep, inductionsOf, settledFlagsOf, valueAtTrip } from '@kerngrad/analysis';
+import { constantStep, inductionsOf, settledFlagsOf, valueAtIteration } from '@kerngrad/analysis';
 import {
   INT,
   at,
@@ -20,17 +20,17 @@ export interface Reversal {
   readonly analysed: Sweep;
 }
 
-/** The states that follow from a trip's number. */
-export function countersAt(b: Builder, sweep: Sweep, trip: Operand): Substitution {
+/** The states that follow from an iteration's number. */
+export function countersAt(b: Builder, sweep: Sweep, iteration: Operand): Substitution {
   const counters = inductionsOf(sweep).filter(({ result }) => !result);
   return new Map<Value, Operand>([
     ...settledFlagsOf(sweep),
-    ...counters.map((each) => [each.param, valueAtTrip(b, each, trip)] as const),
+    ...counters.map((each) => [each.param, valueAtIteration(b, each, iteration)] as const),
   ]);
 }
 
-/** A variable for a trip's number, named after the source's counter if that is the same. */
-export function tripVariable(sweep: Sweep): Value {
+/** A variable for an iteration's number, named after the source's counter if that is the same. */
+export function iterationVariable(sweep: Sweep): Value {
   const same = inductionsOf(sweep).find(
     (each) => isConstant(each.init, 0) && constantStep(each) === 1 && each.param.name !== 'trips',
   );
@@ -38,36 +38,36 @@ export function tripVariable(sweep: Sweep): Value {
 }
 
 /**
- * Runs `retreat` for the trips from `end - 1` down to `first`, and returns the adjoints. `recover` adds to the
- * counters whatever else the retreat needs: states, and the values of `advance` that it recalls.
+ * Runs `reverseBody` for the iterations from `end - 1` down to `first`, and returns the adjoints. `recover` adds to the
+ * counters whatever else the reverse body needs: states, and the values of `forwardBody` that it recalls.
  */
-export function retreatOver(
+export function runReverse(
   { b, sweep, analysed }: Reversal,
   [first, end]: readonly [Operand, Operand],
   seeds: readonly Operand[],
-  recover?: (trip: Operand, known: Substitution) => void,
+  recover?: (iteration: Operand, known: Substitution) => void,
 ): Operand[] {
-  const { states, adjoints, retreat } = partsOf(sweep);
-  const trip = tripVariable(analysed);
+  const { states, adjoints, reverseBody } = partsOf(sweep);
+  const iteration = iterationVariable(analysed);
   function body(): Operand[] {
-    const known = countersAt(b, analysed, trip);
-    recover?.(trip, known);
+    const known = countersAt(b, analysed, iteration);
+    recover?.(iteration, known);
     for (const state of states) if (!known.has(state)) known.set(state, undefinedOf(state.type));
-    const recalls = retreat.ops.filter(({ kind }) => kind === 'recall');
-    const rest = { ops: retreat.ops.filter((op) => !recalls.includes(op)), yields: retreat.yields };
-    const recalled = new Map(recalls.map((op) => [resultOf(op), operandOf(op)]));
-    return [...b.splice(substitute(rest, recalled), known), b.binary('sub', trip, int(1), trip.name)];
+    const savedOps = reverseBody.ops.filter(({ kind }) => kind === 'saved');
+    const rest = { ops: reverseBody.ops.filter((op) => !savedOps.includes(op)), yields: reverseBody.yields };
+    const saved = new Map(savedOps.map((op) => [resultOf(op), operandOf(op)]));
+    return [...b.splice(substitute(rest, saved), known), b.binary('sub', iteration, int(1), iteration.name)];
   }
   const hints = sweep.strategy === 'count-down' ? sweep.hints : {};
   const inits = [...seeds, b.binary('sub', end, int(1))];
-  return b.loop([...adjoints, trip], inits, () => b.binary('ge', trip, first), body, hints).slice(0, -1);
+  return b.loop([...adjoints, iteration], inits, () => b.binary('ge', iteration, first), body, hints).slice(0, -1);
 }
 
 export function inAnyOrder({ b, sweep }: Reversal): Operand[] {
-  const { test, advance, retreat } = partsOf(sweep);
+  const { test, forwardBody, reverseBody } = partsOf(sweep);
   function body(): Operand[] {
-    const adjoints = b.splice(retreat);
-    return [...b.splice(advance), ...adjoints];
+    const adjoints = b.splice(reverseBody);
+    return [...b.splice(forwardBody), ...adjoints];
   }
   return b
     .loop(sweep.params, sweep.operands.slice(1), () => at(b.splice(test), 0), body, sweep.hints)
@@ -75,6 +75,6 @@ export function inAnyOrder({ b, sweep }: Reversal): Operand[] {
 }
 
 export function countingDown(reversal: Reversal): Operand[] {
-  const { trips, adjointInits } = partsOf(reversal.sweep);
-  return retreatOver(reversal, [int(0), trips], adjointInits);
+  const { iterations, adjointInits } = partsOf(reversal.sweep);
+  return runReverse(reversal, [int(0), iterations], adjointInits);
 }

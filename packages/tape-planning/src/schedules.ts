@@ -2,7 +2,7 @@ import { INT, at, binding, callSupport, copyValue, int, lookup, newValue, partsO
 import type { Operand, Support, Value } from '@kerngrad/ir';
 import { checkpointsLeftBy } from './first-pass';
 import type { Reader } from './inversion';
-import { countersAt, retreatOver, tripVariable, type Reversal } from './reversal';
+import { countersAt, runReverse, iterationVariable, type Reversal } from './reversal';
 import { GLOBAL_OVERFLOW, lesser, trapUnless } from './slots';
 import type { Checkpoints, Tape } from './tape';
 
@@ -32,40 +32,43 @@ const readerOf = ({ contents }: Tape, state: State): Reader => {
   return (value) => substituted(values, value);
 };
 
-/** Runs a span of trips forwards. `around` can add to each, before and after it calls `run`. */
-function advanceOver(
+/** Runs a span of iterations forwards. `around` can add to each, before and after it calls `run`. */
+function runForward(
   { b, sweep, analysed }: Reversal,
   { contents }: Tape,
   [first, end]: Span,
   state: State,
-  around: (trip: Operand, read: Reader, run: () => void) => void = (_trip, _read, run) => run(),
+  around: (iteration: Operand, read: Reader, run: () => void) => void = (_iteration, _read, run) => run(),
 ): State {
-  const { states, advance } = partsOf(sweep);
-  const trip = tripVariable(analysed);
+  const { states, forwardBody } = partsOf(sweep);
+  const iteration = iterationVariable(analysed);
   const params = contents.states.map(({ type, name }) => newValue(type, name));
   function body(): Operand[] {
-    const known = new Map([...countersAt(b, analysed, trip), ...binding(contents.states, params)]);
+    const known = new Map([...countersAt(b, analysed, iteration), ...binding(contents.states, params)]);
     let next: readonly Operand[] = [];
     around(
-      trip,
+      iteration,
       (value) => substituted(known, value),
-      () => (next = b.splice(advance, known)),
+      () => (next = b.splice(forwardBody, known)),
     );
-    return [b.binary('add', trip, int(1), trip.name), ...contents.states.map((each) => at(next, states.indexOf(each)))];
+    return [
+      b.binary('add', iteration, int(1), iteration.name),
+      ...contents.states.map((each) => at(next, states.indexOf(each))),
+    ];
   }
-  return b.loop([trip, ...params], [first, ...state], () => b.binary('lt', trip, end), body).slice(1);
+  return b.loop([iteration, ...params], [first, ...state], () => b.binary('lt', iteration, end), body).slice(1);
 }
 
-/** Runs a span of trips, and leaves a record of each. */
+/** Runs a span of iterations, and leaves a record of each. */
 function recordOver(reversal: Reversal, tape: Tape, [first, end]: Span, state: State): void {
   const { b } = reversal;
   const { inverter, contents } = tape;
-  // A record of states alone is complete when its trip starts, so the last trip need not run.
+  // A record of states alone is complete when its iteration starts, so the last iteration need not run.
   const stopsShort = contents.computed.length === 0 && contents.inverses.length === 0;
   const stop = stopsShort ? b.binary('sub', end, int(1)) : end;
   inverter.start(readerOf(tape, state));
-  const last = advanceOver(reversal, tape, [first, stop], state, (trip, read, run) => {
-    const slot = b.binary('sub', trip, first);
+  const last = runForward(reversal, tape, [first, stop], state, (iteration, read, run) => {
+    const slot = b.binary('sub', iteration, first);
     tape.open(slot, read);
     run();
     tape.close(slot, read);
@@ -75,10 +78,10 @@ function recordOver(reversal: Reversal, tape: Tape, [first, end]: Span, state: S
   inverter.finish(readerOf(tape, last));
 }
 
-function retreatFromRecords(reversal: Reversal, tape: Tape, span: Span, seeds: readonly Operand[]): Operand[] {
-  const adjoints = retreatOver(reversal, span, seeds, (trip, known) => {
+function reverseFromRecords(reversal: Reversal, tape: Tape, span: Span, seeds: readonly Operand[]): Operand[] {
+  const adjoints = runReverse(reversal, span, seeds, (iteration, known) => {
     tape.inverter.undo(known);
-    for (const [value, loaded] of tape.load(reversal.b.binary('sub', trip, span[0]))) known.set(value, loaded);
+    for (const [value, loaded] of tape.load(reversal.b.binary('sub', iteration, span[0]))) known.set(value, loaded);
   });
   tape.inverter.verify();
   return adjoints;
@@ -97,7 +100,7 @@ function replayTo(reversal: Reversal, tape: Tape, stack: Checkpoints, top: Opera
     const free = b.binary('sub', b.binary('sub', stack.count, int(1)), slot);
     const stop = b.binary('add', run, callSupport(b, CHECKPOINT_GAP, 'none', [runs, free], INT), 'stop');
     const span: Span = [b.binary('mul', run, stack.runLength), b.binary('mul', stop, stack.runLength)];
-    const state = advanceOver(reversal, tape, span, params);
+    const state = runForward(reversal, tape, span, params);
     const push = b.region(() => {
       const above = b.binary('add', slot, int(1), slot.name);
       stack.save(above, stop, readerOf(tape, state));
@@ -114,8 +117,8 @@ function replayTo(reversal: Reversal, tape: Tape, stack: Checkpoints, top: Opera
 /** Reverses the runs, last first. The first pass has recorded the run only if there is no other. */
 function inRuns(reversal: Reversal, tape: Tape, stack: Checkpoints, isFilled: boolean): Operand[] {
   const { b, sweep } = reversal;
-  const { trips, adjoints, adjointInits } = partsOf(sweep);
-  const last = b.binary('div', b.binary('sub', trips, int(1)), stack.runLength, 'last_run');
+  const { iterations, adjoints, adjointInits } = partsOf(sweep);
+  const last = b.binary('div', b.binary('sub', iterations, int(1)), stack.runLength, 'last_run');
   const run: Value = newValue(INT, 'run');
   const top: Value = newValue(INT, 'slot');
   const seeds: Value[] = adjoints.map(copyValue);
@@ -123,7 +126,7 @@ function inRuns(reversal: Reversal, tape: Tape, stack: Checkpoints, isFilled: bo
     const first = b.binary('mul', run, stack.runLength, 'first');
     const span: Span = [
       first,
-      b.binary('add', first, lesser(b, stack.runLength, b.binary('sub', trips, first)), 'end'),
+      b.binary('add', first, lesser(b, stack.runLength, b.binary('sub', iterations, first)), 'end'),
     ];
     function refill(): readonly Operand[] {
       const replayed = replayTo(reversal, tape, stack, top, run);
@@ -133,28 +136,28 @@ function inRuns(reversal: Reversal, tape: Tape, stack: Checkpoints, isFilled: bo
     const below = isFilled
       ? b.branch(b.binary('gt', last, int(0)), b.region(refill), { ops: [], yields: [top] })
       : refill();
-    return [b.binary('sub', run, int(1), run.name), ...below, ...retreatFromRecords(reversal, tape, span, seeds)];
+    return [b.binary('sub', run, int(1), run.name), ...below, ...reverseFromRecords(reversal, tape, span, seeds)];
   }
   const inits = [last, isFilled ? lesser(b, last, checkpointsLeftBy(b, stack)) : int(0), ...adjointInits];
   return b.loop([run, top, ...seeds], inits, () => b.binary('ge', run, int(0)), body).slice(2);
 }
 
-/** Reverses a loop of at least one trip. `isFilled` says that its first pass has written to the tape. */
+/** Reverses a loop of at least one iteration. `isFilled` says that its first pass has written to the tape. */
 export function fromTape(reversal: Reversal, tape: Tape, isFilled: boolean): Operand[] {
   const { b, sweep } = reversal;
-  const { trips, states, stateInits, adjointInits } = partsOf(sweep);
+  const { iterations, states, stateInits, adjointInits } = partsOf(sweep);
   const { checkpoints, limit } = tape;
-  const all: Span = [int(0), trips];
+  const all: Span = [int(0), iterations];
   if (!isFilled) {
     const initial = tape.contents.states.map((state) => at(stateInits, states.indexOf(state)));
     for (const storage of tape.memory) storage.begin?.();
-    if (limit) trapUnless(b, b.binary('le', trips, limit), sweep.location, GLOBAL_OVERFLOW);
+    if (limit) trapUnless(b, b.binary('le', iterations, limit), sweep.location, GLOBAL_OVERFLOW);
     if (checkpoints) checkpoints.save(int(0), int(0), readerOf(tape, initial));
     else recordOver(reversal, tape, all, initial);
   }
   const results = checkpoints
     ? inRuns(reversal, tape, checkpoints, isFilled)
-    : retreatFromRecords(reversal, tape, all, adjointInits);
+    : reverseFromRecords(reversal, tape, all, adjointInits);
   for (const storage of tape.memory) storage.load(int(0));
   return results;
 }

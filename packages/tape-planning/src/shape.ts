@@ -14,26 +14,29 @@ const SPLITS = {
   balanced: { part: 1 / 2, records: 256, checkpoints: 128 },
 } as const;
 
-/** A loop is reversed in runs of `records` trips. Each run is replayed from a checkpoint, unless it is the only one. */
+/**
+ * A loop is reversed in runs of `records` iterations. Each run is replayed from a checkpoint, unless it is the only
+ * one.
+ */
 export interface TapeShape {
   /** Infinity if they are empty or global. */
   readonly records: number;
   readonly checkpoints: number;
   readonly isGlobal: boolean;
   readonly recordBytes: number;
-  /** Of the slots, without what the keepers take beside them. */
+  /** Of the slots, without what the save strategies take beside them. */
   readonly bytes: number;
 }
 
 /** The tape of a sweep that may take `share` bytes beyond the slots that it must have. */
 export function shapeTape(contents: Contents, share: number, place: TapePlace): TapeShape {
   const { sweep, bound, states, recorded, computed, memory } = contents;
-  const memoryBytes = memory.reduce((total, { keeper }) => total + keeper.slotBytes, 0);
+  const memoryBytes = memory.reduce((total, { saveStrategy }) => total + saveStrategy.slotBytes, 0);
   const recordBytes = rowBytes(recorded) + rowBytes(computed) + memoryBytes;
   const checkpointBytes = rowBytes(states) + memoryBytes + RUN_NUMBER_BYTES;
   const whole = { checkpoints: 0, isGlobal: false, recordBytes };
 
-  if (!memory.some(({ keeper }) => keeper.mayFallShort)) {
+  if (!memory.some(({ saveStrategy }) => saveStrategy.mayFallShort)) {
     if (recordBytes === 0) return { ...whole, records: Infinity, bytes: 0 };
     if (sweep.strategy !== 'checkpoint' && (bound - 1) * recordBytes <= share)
       return { ...whole, records: bound, bytes: bound * recordBytes };
@@ -42,12 +45,12 @@ export function shapeTape(contents: Contents, share: number, place: TapePlace): 
   }
 
   const split = SPLITS[sweep.strategy === 'store' || sweep.strategy === 'checkpoint' ? sweep.strategy : 'balanced'];
-  const fitting = (room: number, bytes: number) => 1 + Math.floor(room / Math.max(1, bytes));
+  const fitting = (budget: number, bytes: number) => 1 + Math.floor(budget / Math.max(1, bytes));
   const longest = sweep.strategy === 'checkpoint' ? Math.ceil(Math.sqrt(bound)) : bound;
   const records = Math.min(fitting(share * split.part, recordBytes), split.records, longest);
   const left = share - (records - 1) * recordBytes;
   // Runs can be shorter than planned where slots fall short, so a bound does not limit their number.
-  const runs = memory.some(({ keeper }) => keeper.mayFallShort) ? bound : Math.ceil(bound / records);
+  const runs = memory.some(({ saveStrategy }) => saveStrategy.mayFallShort) ? bound : Math.ceil(bound / records);
   const checkpoints = Math.min(fitting(left, checkpointBytes), split.checkpoints, runs);
   return { ...whole, records, checkpoints, bytes: records * recordBytes + checkpoints * checkpointBytes };
 }
@@ -56,4 +59,4 @@ export const slotCount = ({ records, checkpoints }: TapeShape): number => record
 
 /** All the per-thread storage of a tape. */
 export const tapeBytes = ({ memory }: Contents, shape: TapeShape, share: number): number =>
-  memory.reduce((total, { keeper }) => total + keeper.ownBytes(slotCount(shape), share), shape.bytes);
+  memory.reduce((total, { saveStrategy }) => total + saveStrategy.ownBytes(slotCount(shape), share), shape.bytes);

@@ -14,7 +14,7 @@ import {
   threadRank,
 } from '@kerngrad/ir';
 import type { Builder, Func, Location, Operand, Type } from '@kerngrad/ir';
-import type { Keeper } from './keeper';
+import type { SaveStrategy } from './save-strategy';
 import { LOCAL_OVERFLOW, localSlots, trapUnless } from './slots';
 
 const WORD_BYTES = sizeOf(UNSIGNED);
@@ -41,7 +41,7 @@ const dividedUp = (b: Builder, count: Operand, by: Operand, name?: string) =>
  * Keeps whole copies of shared arrays, of which each thread holds an equal part. All threads of the block must save
  * and load together, between barriers. Small blocks have larger parts, and so room for fewer copies.
  */
-export function sharedSnapshotKeeper(func: Func, roots: readonly Root[], loop: Location): Keeper {
+export function sharedSnapshotStrategy(func: Func, roots: readonly Root[], loop: Location): SaveStrategy {
   const mostWords = roots.reduce(
     (total, root) => total + (root.space === 'shared' ? sizeOf(pointee(root.value)) / sizeOf(unitOf(root)) : Infinity),
     0,
@@ -50,7 +50,7 @@ export function sharedSnapshotKeeper(func: Func, roots: readonly Root[], loop: L
     Math.max(1, Math.min(count * mostWords, Math.floor(share / WORD_BYTES)));
   return {
     choice: 'block snapshot',
-    reason: 'trips write it at changing addresses, so each thread keeps a part of it',
+    reason: 'iterations write it at changing addresses, so each thread keeps a part of it',
     slotBytes: 0,
     ownBytes: (count, share) => WORD_BYTES * wordsIn(count, share),
     mayFallShort: true,

@@ -1,7 +1,7 @@
 import { isPrefix, type Access, type Root } from '@kerngrad/analysis';
 import { int, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Operand } from '@kerngrad/ir';
-import type { Keeper } from './keeper';
+import type { SaveStrategy } from './save-strategy';
 
 /** Copies the parts of an object that `paths` lead to or through. */
 function copy(
@@ -21,7 +21,7 @@ function copy(
 }
 
 /** Keeps whole copies of a private object. */
-export function snapshotKeeper(root: Root, writes: readonly Access[]): Keeper {
+export function snapshotStrategy(root: Root, writes: readonly Access[]): SaveStrategy {
   const type = pointee(root.value);
   const paths = writes.map(({ place }) => place.path);
   return {

@@ -4,7 +4,7 @@ import type { Builder, Operand, Value } from '@kerngrad/ir';
 import type { Contents } from './contents';
 import type { GlobalTape } from './global-tape';
 import { declareInverter, type Inverter, type Reader } from './inversion';
-import type { Storage } from './keeper';
+import type { Storage } from './save-strategy';
 import { slotCount, type TapeShape } from './shape';
 import { declareRows, lesser, localSlots } from './slots';
 
@@ -13,7 +13,7 @@ type Loaded = [Value, Operand][];
 /** A stack of the states that runs began with. */
 export interface Checkpoints {
   readonly count: Operand;
-  /** How many trips make a run. */
+  /** How many iterations make a run. */
   readonly runLength: Operand;
   readonly save: (slot: Operand, run: Operand, read: Reader) => void;
   readonly runAt: (slot: Operand) => Operand;
@@ -25,11 +25,11 @@ export interface Tape {
   readonly contents: Contents;
   readonly memory: readonly Storage[];
   readonly inverter: Inverter;
-  /** Absent where one run holds every trip. */
+  /** Absent where one run holds every iteration. */
   readonly checkpoints: Checkpoints | undefined;
-  /** The most trips that a global tape holds. */
+  /** The most iterations that a global tape holds. */
   readonly limit: Operand | undefined;
-  /** Write a record's two parts: before its trip and after it. */
+  /** Write a record's two parts: before its iteration and after it. */
   readonly open: (slot: Operand, read: Reader) => void;
   readonly close: (slot: Operand, read: Reader) => void;
   readonly load: (slot: Operand) => Loaded;
@@ -59,8 +59,8 @@ export function declareTape(
   const recorded = declareRows(b, slotsFor(shape.records), contents.recorded, nameOf, 'tape');
   const computed = declareRows(b, slotsFor(shape.records), contents.computed, nameOf, 'tape');
   const count = slotCount(shape);
-  const memory = contents.memory.map(({ keeper }) =>
-    keeper.declare(b, { slots: slotsFor(count), count, share, global }),
+  const memory = contents.memory.map(({ saveStrategy }) =>
+    saveStrategy.declare(b, { slots: slotsFor(count), count, share, global }),
   );
   const saveMemory = (slot: Operand) => memory.forEach((storage) => storage.save(slot));
   function loadMemory(slot: Operand): void {

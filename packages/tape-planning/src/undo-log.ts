@@ -3,7 +3,7 @@ import { BOOL, INT, VOID, operandOf, pointerTo, scalar, supportCall } from '@ker
 import type { Builder, Op, Operand, Support } from '@kerngrad/ir';
 import type { TapePlace } from '@kerngrad/pipeline';
 import type { GlobalTape } from './global-tape';
-import type { Keeper } from './keeper';
+import type { SaveStrategy } from './save-strategy';
 import { GLOBAL_OVERFLOW, LOCAL_OVERFLOW, trapUnless } from './slots';
 
 export const LOG_ENTRY_BYTES = 17;
@@ -112,7 +112,7 @@ function declareGlobalLog(b: Builder, tape: GlobalTape): Operand {
 }
 
 /** Records each write as it happens. `size` is the most entries that there can be, or else where it may grow. */
-export function logKeeper(loop: Op, writes: readonly Access[], size: number | TapePlace): Keeper {
+export function logStrategy(loop: Op, writes: readonly Access[], size: number | TapePlace): SaveStrategy {
   const logged = new Set(writes.map(({ op }) => op));
   const isVisibleToOthers = !writes.every(({ place }) => isPrivate(place));
   const capacity = (share: number) => (typeof size === 'number' ? Math.max(1, size) : entriesIn(share));

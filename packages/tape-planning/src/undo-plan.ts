@@ -11,7 +11,13 @@ import {
 } from '@kerngrad/analysis';
 import { allOps, outlineOf, partsOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Sweep } from '@kerngrad/ir';
-import { chooseKeepers, isAtomicWrite, refuseAtomicUndo, type Kept, type Limits } from './choose-keepers';
+import {
+  chooseSaveStrategies,
+  isAtomicWrite,
+  refuseAtomicUndo,
+  type Kept,
+  type Limits,
+} from './choose-save-strategies';
 import { contentsOf, type Contents } from './contents';
 import { mayChangeInput } from './inputs';
 import { areAmong, planFirstPass, type FirstPass } from './first-pass';
@@ -61,11 +67,11 @@ export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly:
     const around = enclosing(func, write.op).flatMap(({ op, region }) =>
       op.kind === 'sweep' && region === 2 ? [op] : [],
     );
-    const keeperIn = (sweep: Op) =>
-      plan.tapes.get(sweep)?.memory.find(({ roots }) => roots.includes(write.place.root))?.keeper;
+    const saveStrategyIn = (sweep: Op) =>
+      plan.tapes.get(sweep)?.memory.find(({ roots }) => roots.includes(write.place.root))?.saveStrategy;
     // An enclosing sweep that keeps this memory, or in which it lives, shields everything outside itself.
-    const shield = around.find((sweep) => keeperIn(sweep) ?? !outlives(sweep, write));
-    if (shield && keeperIn(shield)?.isIncremental) return true;
+    const shield = around.find((sweep) => saveStrategyIn(sweep) ?? !outlives(sweep, write));
+    if (shield && saveStrategyIn(shield)?.isIncremental) return true;
     const isEarlierReader = (sweep: Sweep) =>
       (sweep.mark ?? 0) < mark &&
       !around.includes(sweep) &&
@@ -80,7 +86,7 @@ export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly:
     return false;
   }
 
-  const keep = (loop: Op, writes: readonly Access[]) => chooseKeepers(module, func, loop, writes, limits);
+  const keep = (loop: Op, writes: readonly Access[]) => chooseSaveStrategies(module, func, loop, writes, limits);
   const primalWrites = (root: Op | Sweep['regions'][number]) =>
     memory.accessesIn(root).filter(({ op, writes }) => writes && op.mark !== undefined);
 
@@ -119,7 +125,7 @@ export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly:
   for (const op of ops) {
     if (op.kind === 'sweep' && op.strategy !== 'count-down') {
       if (isTaped(op)) plan.tapes.set(op, contentsOf(module, func, op, keep(op, stateWritesOf(memory, op))));
-      const passing = primalWrites(partsOf(op).advance).filter(
+      const passing = primalWrites(partsOf(op).forwardBody).filter(
         (write) => isRewritten(write) && outlives(op, write) && isMissed(write, op.mark ?? 0),
       );
       if (passing.length) plan.loops.set(op, keep(op, passing));

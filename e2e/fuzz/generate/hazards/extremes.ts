@@ -43,7 +43,7 @@ export const EXTREMES: HazardForms = {
     addExtreme: statementFor('extremes', 3, (context) => [
       `${writable(context.dice, context.scope)} += ${extreme(context)};`,
     ]),
-    // The value has all but settled, so a slope that is worked out from it cancels.
+    // The value has all but settled, so a derivative that is worked out from it cancels.
     tail: statementFor('extremes', 1, ({ dice, scope, operand }) => {
       const s = `sin(${operand(0)})`;
       scope.features.add('the tail of a function');

@@ -7,10 +7,10 @@ const widened = ({ dice }: Context, value: string) => `${dice.pick('real', 'narr
 
 function manyAddends(context: Context): string[] {
   const { dice, scope, operand } = context;
-  const trips = scope.loopDepth > 0 ? 8 : Math.min(800, Math.ceil(dice.pick(3000, 6000) / scope.threads));
+  const iterations = scope.loopDepth > 0 ? 8 : Math.min(800, Math.ceil(dice.pick(3000, 6000) / scope.threads));
   const sum = (element: string) => [
-    `const real factor = ${(4 / trips).toFixed(4)} * cos(${operand(0)});`,
-    `for (int k = 0; k < ${trips}; k++) acc += ${widened(context, element)} * ${dice.pick('factor', '(factor * w[k])')};`,
+    `const real factor = ${(4 / iterations).toFixed(4)} * cos(${operand(0)});`,
+    `for (int k = 0; k < ${iterations}; k++) acc += ${widened(context, element)} * ${dice.pick('factor', '(factor * w[k])')};`,
   ];
   const staged = [
     '__shared__ narrow staged[2];',

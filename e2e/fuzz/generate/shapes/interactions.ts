@@ -103,7 +103,7 @@ const directBodies: Shape = {
 };
 
 /** A block normalises a row: a sum over all its threads, and then a pass that uses the sum and weights per column. */
-const normalisedRow: Shape = {
+const normalizedRow: Shape = {
   weight: 2,
   operands: 1,
   blocks: ROWS,
@@ -129,4 +129,4 @@ __syncthreads();`;
   },
 };
 
-export const INTERACTIONS = { tiledBodies, directBodies, normalisedRow };
+export const INTERACTIONS = { tiledBodies, directBodies, normalizedRow };

@@ -21,7 +21,7 @@ function orderingsFrom(func: Func, condition: Operand, holds: boolean): Ordering
   if (op?.kind === 'convert')
     return !holds && isInteger(operandOf(op).type) ? equal(operandOf(op), zeroOf(operandOf(op).type)) : [];
   if (op?.kind === 'if') {
-    // `a && b` or `a || b`: where one arm gives the opposite outcome, the other arm ran.
+    // `a && b` or `a || b`: where one branch gives the opposite outcome, the other branch ran.
     const index = op.results.findIndex((result) => result === condition);
     const outcomes = op.regions.map(({ yields }) => at(yields, index));
     const other = outcomes.findIndex((outcome) => isConstant(outcome, !holds));

@@ -3,17 +3,17 @@ import { LONG_LONG, TRUE, at, constant, lookup, operandOf, pointee, sizeOf } fro
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { definitionsIn } from '../affine';
 import { cached } from '../cache';
-import { areExclusive, loopsAround, mayCollideAcrossTrips, positionsIn } from '../dependence';
+import { areExclusive, loopsAround, mayCollideAcrossIterations, positionsIn } from '../dependence';
 import { cooperates, type Access } from '../effects';
 import { DEREFERENCE } from '../places';
-import { indicesIn, isPointer, isTrip, type Indices } from './indices';
-import { constantOf, fromTerms, minus, plus, spell, termsIn, times, unknown, whole } from './polynomial';
+import { indicesIn, isPointer, isIteration, type Indices } from './indices';
+import { constantOf, fromTerms, minus, plus, toKey, termsIn, times, unknown, constantPolynomial } from './polynomial';
 import type { Polynomial } from './polynomial';
 import { readElement, type ElementAccesses, type ReadElement } from './read-elements';
 import { ownershipOf } from './sole-owner';
 
 /** Every read is compared with every write, so this bounds the cost. */
-const MOST_COMPARISONS = 16384;
+const MAX_COMPARISONS = 16384;
 /** The widths in bytes by which a counter may be scaled. */
 const SCALES = [1, 2, 4, 8, 16, 32, 64];
 
@@ -23,7 +23,7 @@ interface Site {
   /** In bytes, from the start of the array. */
   readonly offset: Polynomial;
   readonly bytes: number;
-  /** The part of the offset that differs between threads and trips, spelled out. */
+  /** The part of the offset that differs between threads and iterations, spelled out. */
   readonly moving: string;
 }
 
@@ -46,7 +46,7 @@ function siteOf(func: Func, { indexOf, valueNamed, isFixed }: Indices, access: A
     ? loaded?.kind === 'load' && constantOf(minus(indexOf(operandOf(loaded)), indexOf(place.root.value))) !== undefined
     : base === place.root.value;
   const offset = minus(address, unknown(name));
-  const moving = spell(fromTerms(termsIn(offset).filter(([factors]) => !factors.every(isFixed))));
+  const moving = toKey(fromTerms(termsIn(offset).filter(([factors]) => !factors.every(isFixed))));
   return isStart ? [{ op, access, offset, bytes: sizeOf(pointee(pointer)), moving }] : [];
 }
 
@@ -55,7 +55,10 @@ function strideGaps({ isFixed }: Indices, a: Site, b: Site): Polynomial[] | unde
   const gaps = new Map<string, Polynomial>();
   for (const [factors, coefficient] of termsIn(minus(a.offset, b.offset))) {
     const digit = factors.filter((name) => !isFixed(name)).join();
-    gaps.set(digit, plus(gaps.get(digit) ?? whole(0), fromTerms([[factors.filter(isFixed), coefficient]])));
+    gaps.set(
+      digit,
+      plus(gaps.get(digit) ?? constantPolynomial(0), fromTerms([[factors.filter(isFixed), coefficient]])),
+    );
   }
   return [...gaps.values()].every((gap) => gap.size > 1) ? [...gaps.values()] : undefined;
 }
@@ -64,13 +67,13 @@ function strideGaps({ isFixed }: Indices, a: Site, b: Site): Polynomial[] | unde
 function withoutRemainders({ divisionOf }: Indices, p: Polynomial): Polynomial {
   const divisions = [...p.keys()].flatMap((name) => {
     const division = divisionOf(name);
-    return division ? [{ ...division, name, key: `${spell(division.dividend)} by ${spell(division.divisor)}` }] : [];
+    return division ? [{ ...division, name, key: `${toKey(division.dividend)} by ${toKey(division.divisor)}` }] : [];
   });
   return divisions.reduce((sum, { part, name, key, dividend, divisor }) => {
     const quotient = divisions.find((other) => other.part === 'quotient' && other.key === key);
     if (part === 'quotient' || !quotient) return sum;
     const zero = minus(dividend, plus(times(divisor, unknown(quotient.name)), unknown(name)));
-    return plus(sum, times(zero, whole(p.get(name) ?? 0n)));
+    return plus(sum, times(zero, constantPolynomial(p.get(name) ?? 0n)));
   }, p);
 }
 
@@ -79,24 +82,27 @@ function liesBeyond(indices: Indices, low: Site, high: Site): boolean {
   const { boundsAt, isFixed } = indices;
   const isBuiltin = (name: string) => name.includes('.');
   const renamed = (name: string) => (isFixed(name) || isBuiltin(name) ? name : `${name}'`);
-  const onAnotherTrip = (p: Polynomial) =>
+  const onAnotherIteration = (p: Polynomial) =>
     fromTerms(termsIn(p).map(([factors, scale]) => [factors.map(renamed), scale]));
   const isNatural = (p: Polynomial) =>
-    termsIn(p).every(([factors, scale]) => scale > 0n && factors.every((name) => isTrip(name) || isBuiltin(name)));
-  const gap = minus(onAnotherTrip(high.offset), plus(low.offset, whole(low.bytes)));
-  const lowSlacks = boundsAt(low.op).flatMap((bound) => SCALES.map((scale) => times(bound, whole(scale))));
-  const highSlacks = [whole(0), ...boundsAt(high.op).map((bound) => times(onAnotherTrip(bound), whole(high.bytes)))];
+    termsIn(p).every(([factors, scale]) => scale > 0n && factors.every((name) => isIteration(name) || isBuiltin(name)));
+  const gap = minus(onAnotherIteration(high.offset), plus(low.offset, constantPolynomial(low.bytes)));
+  const lowSlacks = boundsAt(low.op).flatMap((bound) => SCALES.map((scale) => times(bound, constantPolynomial(scale))));
+  const highSlacks = [
+    constantPolynomial(0),
+    ...boundsAt(high.op).map((bound) => times(onAnotherIteration(bound), constantPolynomial(high.bytes))),
+  ];
   return lowSlacks.some((a) => highSlacks.some((b) => isNatural(withoutRemainders(indices, plus(gap, a, b)))));
 }
 
-/** Whether each element is left to one thread and one trip, which reads it before it writes it. */
+/** Whether each element is left to one thread and one iteration, which reads it before it writes it. */
 export function elementwiseUse(
   module: Module,
   func: Func,
   input: readonly Access[],
   output: readonly Access[],
 ): Elementwise | undefined {
-  if (input.length * output.length > MOST_COMPARISONS) return undefined;
+  if (input.length * output.length > MAX_COMPARISONS) return undefined;
   const indices = indicesIn(module, func);
   const given = input.flatMap((access) => siteOf(func, indices, access));
   const writes = output.flatMap((access) => siteOf(func, indices, access));
@@ -105,7 +111,7 @@ export function elementwiseUse(
   const startOf = ({ op }: Site) => lookup(positionsIn(func), op).start;
   const commonLoops = (a: Site, b: Site) =>
     loopsAround(func, a.op).filter((loop) => loopsAround(func, b.op).includes(loop));
-  const keyOf = cached(({ offset, bytes }: Site) => `${bytes} at ${spell(offset)}`);
+  const keyOf = cached(({ offset, bytes }: Site) => `${bytes} at ${toKey(offset)}`);
   const isSameElement = (a: Site, b: Site) => keyOf(a) === keyOf(b);
 
   const gaps = new Map<string, Polynomial>();
@@ -116,7 +122,7 @@ export function elementwiseUse(
     const isPlaced = writes.some(({ moving }) => moving === read.moving);
     const counterpart = isPlaced ? read : writes.find((write) => !isTogether && strideGaps(indices, read, write));
     if (!counterpart) return undefined;
-    for (const gap of strideGaps(indices, read, counterpart) ?? []) gaps.set(spell(gap), gap);
+    for (const gap of strideGaps(indices, read, counterpart) ?? []) gaps.set(toKey(gap), gap);
     reads.push({ ...counterpart, op: read.op, bytes: read.bytes });
   }
 
@@ -125,7 +131,9 @@ export function elementwiseUse(
     const sites = [...ownReads, ...ownWrites];
     const loops = new Set(ownReads.flatMap((read) => ownWrites.flatMap((write) => commonLoops(read, write))));
     const movesOn = (loop: Op) =>
-      ownWrites.every((a) => ownWrites.every((b) => !mayCollideAcrossTrips(module, func, loop, a.access, b.access)));
+      ownWrites.every((a) =>
+        ownWrites.every((b) => !mayCollideAcrossIterations(module, func, loop, a.access, b.access)),
+      );
     // With nothing to order them, two threads that reach one element race in the primal. A device function's adjoint
     // keeps all its barriers, so there a thread that reads still comes before one that writes.
     const isPlain =
@@ -136,7 +144,7 @@ export function elementwiseUse(
     if (isPlain) return true;
     const offsets = new Map(sites.map(({ op, offset }) => [op, offset]));
     const proof = ownershipOf(module, func, [...offsets.keys()], (op) => lookup(offsets, op));
-    if (!proof || ![...loops].map(indices.tripOf).every(proof.agreeOn)) return false;
+    if (!proof || ![...loops].map(indices.iterationOf).every(proof.agreeOn)) return false;
     conditions.push(proof.condition);
     return !isTogether || proof.agreeOn('threadIdx.x');
   }

@@ -27,16 +27,16 @@ import {
   degreeOf,
   minus,
   plus,
-  spell,
+  toKey,
   termsIn,
   times,
   unknown,
-  whole,
+  constantPolynomial,
   type Polynomial,
 } from './polynomial';
 
 /** Keeps the cost of long sums and products bounded; anything larger is an unknown of its own. */
-const MOST_TERMS = 16;
+const MAX_TERMS = 16;
 const HIGHEST_DEGREE = 5;
 
 /** Whether an integer's own constants can carry it past its type: a factor times 1024 threads, or an unsigned -1. */
@@ -48,7 +48,7 @@ function wrapsRound(form: Polynomial, { type }: Value): boolean {
 }
 
 export const isPointer = (name: string): boolean => name.startsWith('pointer');
-export const isTrip = (name: string): boolean => name.startsWith('trip');
+export const isIteration = (name: string): boolean => name.startsWith('trip');
 
 /** A quotient or a remainder, however it is spelled. */
 export interface Division {
@@ -59,7 +59,7 @@ export interface Division {
 
 /**
  * A kernel's integers and addresses, in bytes, as polynomials. The unknowns are built-ins such as `threadIdx.x`, loops'
- * trip numbers, and values that are neither sums nor products. Whether sizes known only at run time wrap an index
+ * iteration numbers, and values that are neither sums nor products. Whether sizes known only at run time wrap an index
  * round is left to `noWrapConditions`.
  */
 export const indicesIn = cachedInModule((module: Module, func: Func) => {
@@ -69,7 +69,7 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
   const values = new Map<string, Value>();
   const names = new Map<Value, string>();
   const expressions = new Map<string, string>();
-  const trips = new Map<unknown, string>();
+  const iterations = new Map<unknown, string>();
 
   function named(value: Value, name = `${value.type.kind}${values.size}`): Polynomial {
     values.set(name, value);
@@ -81,19 +81,19 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
   function nameFor(value: Value): string | undefined {
     const op = defined.get(value);
     if (op?.kind !== 'binary' || !isInteger(operandOf(op).type) || !followsFromLaunch(value)) return undefined;
-    const key = [op.operator, ...op.operands.map((each) => `${typeName(each.type)} ${spell(indexOf(each))}`)].join();
+    const key = [op.operator, ...op.operands.map((each) => `${typeName(each.type)} ${toKey(indexOf(each))}`)].join();
     if (!expressions.has(key)) expressions.set(key, `${value.type.kind}${values.size}`);
     return expressions.get(key);
   }
 
-  /** Loops at one depth that count through the same numbers share a name for their trip. */
-  function tripOf(loop: Op): string {
+  /** Loops at one depth that count through the same numbers share a name for their iteration. */
+  function iterationOf(loop: Op): string {
     const counter = counterOf(loop);
     const ends = counter && [counter.induction.init, counter.induction.step.value, counter.bound.value];
     const shape = ends && [enclosing(func, loop).length, counter.comparison, counter.induction.down];
-    const key = ends && shape ? [...shape, ...ends.map((end) => spell(indexOf(end)))].join() : loop;
-    if (!trips.has(key)) trips.set(key, `trip${trips.size}`);
-    return lookup(trips, key);
+    const key = ends && shape ? [...shape, ...ends.map((end) => toKey(indexOf(end)))].join() : loop;
+    if (!iterations.has(key)) iterations.set(key, `trip${iterations.size}`);
+    return lookup(iterations, key);
   }
 
   function ofOp(op: Op, value: Value): Polynomial | undefined {
@@ -108,12 +108,12 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
       }
       case 'offset':
       case 'element':
-        return plus(part(0), times(part(1), whole(sizeOf(pointee(value)))));
+        return plus(part(0), times(part(1), constantPolynomial(sizeOf(pointee(value)))));
       case 'member': {
         const struct = pointee(operandOf(op));
         if (struct.kind !== 'struct') return undefined;
         const field = struct.fields.findIndex(({ name }) => name === op.field);
-        return plus(part(0), whole(at(fieldOffsets(struct), field)));
+        return plus(part(0), constantPolynomial(at(fieldOffsets(struct), field)));
       }
       case 'if': {
         const index = op.results.indexOf(value);
@@ -124,7 +124,7 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
       }
       case 'binary': {
         const shift = op.operator === 'shl' ? constantOf(part(1)) : undefined;
-        if (shift !== undefined) return times(part(0), whole(1n << shift));
+        if (shift !== undefined) return times(part(0), constantPolynomial(1n << shift));
         const combine = new Map([
           ['add', (a: Polynomial, b: Polynomial) => plus(a, b)],
           ['sub', minus],
@@ -136,8 +136,8 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
         const induction = inductionsOf(op).find(({ param }) => param === value);
         if (!induction) return undefined;
         const unit = (value.type.kind === 'pointer' ? sizeOf(value.type.to) : 1) * (induction.down ? -1 : 1);
-        const step = times(indexOf(induction.step.value), whole(unit));
-        return plus(indexOf(induction.init), times(step, unknown(tripOf(op))));
+        const step = times(indexOf(induction.step.value), constantPolynomial(unit));
+        return plus(indexOf(induction.init), times(step, unknown(iterationOf(op))));
       }
       default:
         return undefined;
@@ -145,11 +145,11 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
   }
 
   function indexOf(operand: Operand): Polynomial {
-    if (!isValue(operand)) return whole(operand.kind === 'constant' ? BigInt(operand.value) : 0);
+    if (!isValue(operand)) return constantPolynomial(operand.kind === 'constant' ? BigInt(operand.value) : 0);
     if (!known.has(operand)) {
       const op = defined.get(operand);
       const form = op && ofOp(op, operand);
-      const isSmall = form && form.size <= MOST_TERMS && degreeOf(form) <= HIGHEST_DEGREE;
+      const isSmall = form && form.size <= MAX_TERMS && degreeOf(form) <= HIGHEST_DEGREE;
       known.set(operand, isSmall && !wrapsRound(form, operand) ? form : named(operand, nameFor(operand)));
     }
     return lookup(known, operand);
@@ -210,9 +210,10 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
     const dividend = indexOf(operandOf(op));
     const by = indexOf(operandOf(op, 1));
     const bits = constantOf(by) ?? -1n;
-    if (op.operator === 'shr' && bits >= 0n) return { part: 'quotient', dividend, divisor: whole(1n << bits) };
+    if (op.operator === 'shr' && bits >= 0n)
+      return { part: 'quotient', dividend, divisor: constantPolynomial(1n << bits) };
     if (op.operator === 'and' && bits >= 0n && (bits & (bits + 1n)) === 0n)
-      return { part: 'remainder', dividend, divisor: whole(bits + 1n) };
+      return { part: 'remainder', dividend, divisor: constantPolynomial(bits + 1n) };
     const divides = (op.operator === 'div' || op.operator === 'rem') && followsFromLaunch(operandOf(op, 1));
     return divides ? { part: op.operator === 'div' ? 'quotient' : 'remainder', dividend, divisor: by } : undefined;
   }
@@ -227,7 +228,7 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
   const boundsAt = (site: Op): Polynomial[] =>
     comparisonsAt(func, site)
       .filter(({ high }) => !mayWrap(high))
-      .map(({ low, high, isStrict }) => plus(minus(indexOf(low), indexOf(high)), whole(isStrict ? 1 : 0)));
+      .map(({ low, high, isStrict }) => plus(minus(indexOf(low), indexOf(high)), constantPolynomial(isStrict ? 1 : 0)));
 
   const valueNamed = (name: string) => values.get(name);
 
@@ -237,7 +238,18 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
     return names.get(value);
   }
 
-  return { indexOf, nameOf, valueNamed, tripOf, isFixed, followsFromLaunch, compute, evaluate, divisionOf, boundsAt };
+  return {
+    indexOf,
+    nameOf,
+    valueNamed,
+    iterationOf,
+    isFixed,
+    followsFromLaunch,
+    compute,
+    evaluate,
+    divisionOf,
+    boundsAt,
+  };
 });
 
 export type Indices = ReturnType<typeof indicesIn>;

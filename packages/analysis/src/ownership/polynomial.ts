@@ -14,7 +14,7 @@ export function fromTerms(terms: Iterable<readonly [readonly string[], bigint]>)
 
 export const termsIn = (p: Polynomial) => [...p].map(([term, coefficient]) => [factorsOf(term), coefficient] as const);
 
-export const whole = (value: number | bigint): Polynomial => fromTerms([[[], BigInt(value)]]);
+export const constantPolynomial = (value: number | bigint): Polynomial => fromTerms([[[], BigInt(value)]]);
 export const unknown = (name: string): Polynomial => fromTerms([[[name], 1n]]);
 
 export const plus = (...parts: readonly Polynomial[]): Polynomial => fromTerms(parts.flatMap(termsIn));
@@ -22,7 +22,7 @@ export const plus = (...parts: readonly Polynomial[]): Polynomial => fromTerms(p
 export const times = (a: Polynomial, b: Polynomial): Polynomial =>
   fromTerms(termsIn(a).flatMap(([left, x]) => termsIn(b).map(([right, y]) => [[...left, ...right], x * y] as const)));
 
-export const minus = (a: Polynomial, b: Polynomial): Polynomial => plus(a, times(b, whole(-1)));
+export const minus = (a: Polynomial, b: Polynomial): Polynomial => plus(a, times(b, constantPolynomial(-1)));
 
 export const constantOf = (p: Polynomial): bigint | undefined =>
   [...p.keys()].every((term) => term === '') ? (p.get('') ?? 0n) : undefined;
@@ -30,7 +30,7 @@ export const constantOf = (p: Polynomial): bigint | undefined =>
 export const degreeOf = (p: Polynomial): number => Math.max(0, ...termsIn(p).map(([factors]) => factors.length));
 
 /** Equal for equal polynomials. */
-export const spell = (p: Polynomial): string =>
+export const toKey = (p: Polynomial): string =>
   [...p]
     .map(([term, coefficient]) => `${coefficient}:${term}`)
     .sort()

@@ -15,7 +15,7 @@ export interface ElementAccesses {
 export interface ReadElement {
   /** Tells it from the others of its array. */
   readonly key: string;
-  /** Each of its trips has an element of its own. */
+  /** Each of its iterations has an element of its own. */
   readonly loop: Op | undefined;
   /** Loads that come before all the writes, and that a thread runs whenever it runs some reread. */
   readonly firsts: readonly Op[];

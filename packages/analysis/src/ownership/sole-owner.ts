@@ -1,6 +1,6 @@
 import { AXES, TRUE, UNSIGNED, at, constant, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { indicesIn, isPointer, isTrip, type Indices } from './indices';
+import { indicesIn, isPointer, isIteration, type Indices } from './indices';
 import {
   constantOf,
   degreeOf,
@@ -8,17 +8,17 @@ import {
   fromTerms,
   minus,
   plus,
-  spell,
+  toKey,
   termsIn,
   times,
   unknown,
-  whole,
+  constantPolynomial,
   type Polynomial,
 } from './polynomial';
 import { noWrapConditions } from './wrapping';
 
-// An address is read as a number whose digits are the thread's indices and the loops' trips. If each digit's stride
-// passes all that the lower digits can reach, the address gives back every digit, and so names one thread.
+// An address is read as a number whose digits are the thread's indices and the loops' iterations. If each digit's
+// stride passes all that the lower digits can reach, the address gives back every digit, and so names one thread.
 
 interface Digit {
   readonly name: string;
@@ -39,9 +39,12 @@ function splitDigits(p: Polynomial, isFixed: (name: string) => boolean) {
   for (const [factors, coefficient] of termsIn(p)) {
     const [digit = '', ...others] = factors.filter((name) => !isFixed(name));
     if (others.length > 0) return undefined;
-    strides.set(digit, plus(strides.get(digit) ?? whole(0), fromTerms([[factors.filter(isFixed), coefficient]])));
+    strides.set(
+      digit,
+      plus(strides.get(digit) ?? constantPolynomial(0), fromTerms([[factors.filter(isFixed), coefficient]])),
+    );
   }
-  const offset = strides.get('') ?? whole(0);
+  const offset = strides.get('') ?? constantPolynomial(0);
   strides.delete('');
   return { offset, strides };
 }
@@ -58,13 +61,14 @@ function digitsBetween(offsets: readonly Polynomial[]): Digit[] {
     const step = distances.reduce(gcd);
     if (step === 0n) return [];
     const stride = fromTerms([[factorsOf(term), step]]);
-    return { name: `site ${term}`, stride, last: whole(at(distances, -1) / step), mayBeNegative: false };
+    return { name: `site ${term}`, stride, last: constantPolynomial(at(distances, -1) / step), mayBeNegative: false };
   });
 }
 
 const isNatural = (p: Polynomial) =>
   termsIn(p).every(
-    ([factors, coefficient]) => coefficient > 0n && factors.every((name) => isTrip(name) || /^\w+\.[xyz]$/.test(name)),
+    ([factors, coefficient]) =>
+      coefficient > 0n && factors.every((name) => isIteration(name) || /^\w+\.[xyz]$/.test(name)),
   );
 
 function digitsOf({ divisionOf }: Indices, { strides }: Split): Digit[] {
@@ -73,7 +77,12 @@ function digitsOf({ divisionOf }: Indices, { strides }: Split): Digit[] {
     const division = divisionOf(name);
     const modulus = division?.part === 'remainder' && isNatural(division.dividend) ? division.divisor : undefined;
     const count = index ? unknown(`${index.extent}.${index.axis}`) : modulus;
-    return { name, stride, last: count && minus(count, whole(1)), mayBeNegative: !count && !isTrip(name) };
+    return {
+      name,
+      stride,
+      last: count && minus(count, constantPolynomial(1)),
+      mayBeNegative: !count && !isIteration(name),
+    };
   });
 }
 
@@ -90,11 +99,11 @@ function reachUnder(bound: Split, placed: readonly Placed[]): Polynomial[] {
   if (!lowest || covered.length !== bound.strides.size) return [];
   const scale = lowest.digit.stride;
   const matches = ({ digit }: Placed) =>
-    spell(times(scale, bound.strides.get(digit.name) ?? whole(0))) === spell(digit.stride);
+    toKey(times(scale, bound.strides.get(digit.name) ?? constantPolynomial(0))) === toKey(digit.stride);
   return covered.every(matches) ? lowest.below.map((below) => minus(below, times(scale, bound.offset))) : [];
 }
 
-const MOST_BOUNDS = 3;
+const MAX_BOUNDS = 3;
 
 /** Whether a condition holds for a small launch and large sizes. One that does not is not worth testing. */
 function isPlausible(gap: Polynomial): boolean {
@@ -109,7 +118,7 @@ function conditionsFor(digits: readonly Digit[], bounds: readonly Split[], bytes
   const conditions: Polynomial[] = [];
   const size = ({ stride }: Digit) => Number(at([...stride.values()], 0));
   let rest = digits.toSorted((a, b) => degreeOf(a.stride) - degreeOf(b.stride) || size(a) - size(b));
-  let reach = [whole(bytes - 1)];
+  let reach = [constantPolynomial(bytes - 1)];
   while (rest.length > 0) {
     const below = reach;
     const gaps = ({ stride }: Digit) => below.map((each) => minus(stride, each));
@@ -122,17 +131,17 @@ function conditionsFor(digits: readonly Digit[], bounds: readonly Split[], bytes
     placed.push({ digit, below });
     const { stride, last } = digit;
     // Once the stride clears the lower digits, it is itself a bound on them, and often the simplest.
-    const lower = [minus(stride, whole(1)), ...below];
+    const lower = [minus(stride, constantPolynomial(1)), ...below];
     const byExtent = last ? lower.map((each) => plus(each, times(stride, last))) : [];
     const all = [...bounds.flatMap((bound) => reachUnder(bound, placed)), ...byExtent];
-    reach = [...new Map(all.map((each) => [spell(each), each])).values()].slice(0, MOST_BOUNDS);
+    reach = [...new Map(all.map((each) => [toKey(each), each])).values()].slice(0, MAX_BOUNDS);
   }
   return conditions;
 }
 
 /** What any two accesses that reach the same bytes have in common. */
 export interface Ownership {
-  /** Whether they agree on an unknown of `indicesIn`, such as `threadIdx.x` or a loop's trip. */
+  /** Whether they agree on an unknown of `indicesIn`, such as `threadIdx.x` or a loop's iteration. */
   readonly agreeOn: (name: string) => boolean;
   /** Builds the proof's condition on the launch, under which they are of one thread. It needs only the parameters. */
   readonly condition: (b: Builder) => Operand;
@@ -141,7 +150,7 @@ export interface Ownership {
 /** The dividends whose quotient and remainder are both among these unknowns. */
 function dividendsAmong({ divisionOf }: Indices, names: Iterable<string>): Polynomial[] {
   const divisions = [...names].flatMap((name) => divisionOf(name) ?? []).filter(({ dividend }) => isNatural(dividend));
-  const key = ({ dividend, divisor }: (typeof divisions)[number]) => `${spell(dividend)} by ${spell(divisor)}`;
+  const key = ({ dividend, divisor }: (typeof divisions)[number]) => `${toKey(dividend)} by ${toKey(divisor)}`;
   const remainders = divisions.filter(({ part }) => part === 'remainder').map(key);
   return divisions.flatMap((each) =>
     each.part === 'quotient' && remainders.includes(key(each)) ? [each.dividend] : [],
@@ -160,7 +169,7 @@ export function ownershipOf(
   const addresses = sites.flatMap((site) => splitDigits(addressOf(site), isFixed) ?? []);
   const [first] = addresses;
   const moving = (site: Op) =>
-    spell(fromTerms(termsIn(addressOf(site)).filter(([factors]) => !factors.every(isFixed))));
+    toKey(fromTerms(termsIn(addressOf(site)).filter(([factors]) => !factors.every(isFixed))));
   if (!first || addresses.length < sites.length || new Set(sites.map(moving)).size > 1) return undefined;
 
   const between = digitsBetween(addresses.map(({ offset }) => offset));
@@ -168,7 +177,7 @@ export function ownershipOf(
   if (between.some(({ stride }) => termsIn(stride).some(([factors]) => factors.some(isPointer)))) return undefined;
   const tested = sites
     .map(boundsAt)
-    .reduce((common, own) => common.filter((bound) => own.some((other) => spell(other) === spell(bound))));
+    .reduce((common, own) => common.filter((bound) => own.some((other) => toKey(other) === toKey(bound))));
   const bounds = tested.flatMap((bound) => splitDigits(bound, isFixed) ?? []);
 
   const known = new Set<string>();

@@ -3,19 +3,28 @@ import { FALSE, lookup, operandOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { enclosing, positionsIn } from '../dependence';
 import type { Access } from '../effects';
-import { indicesIn, isTrip } from './indices';
-import { constantOf, fromTerms, minus, spell, termsIn, unknown, whole, type Polynomial } from './polynomial';
+import { indicesIn, isIteration } from './indices';
+import {
+  constantOf,
+  fromTerms,
+  minus,
+  toKey,
+  termsIn,
+  unknown,
+  constantPolynomial,
+  type Polynomial,
+} from './polynomial';
 
 type Test = (b: Builder) => Operand;
 
 /** Builds a condition on the parameters under which one of the arrays has no access run: a count is zero, or a switch off. */
 export function anyUnused(module: Module, func: Func, arrays: readonly (readonly Access[])[]): Test | undefined {
   const { boundsAt, valueNamed, isFixed, evaluate, followsFromLaunch, compute } = indicesIn(module, func);
-  const isNatural = (name: string) => isTrip(name) || name.includes('.');
+  const isNatural = (name: string) => isIteration(name) || name.includes('.');
 
   function isZero(b: Builder, count: Polynomial): Operand {
     const [name = ''] = count.keys();
-    const sole = spell(count) === spell(unknown(name)) ? valueNamed(name) : undefined;
+    const sole = toKey(count) === toKey(unknown(name)) ? valueNamed(name) : undefined;
     const number = sole ? compute(b, sole, new Map()) : evaluate(b, count);
     return b.binary('eq', number, zeroOf(number.type));
   }
@@ -26,16 +35,16 @@ export function anyUnused(module: Module, func: Func, arrays: readonly (readonly
       const rest = fromTerms(termsIn(bound).filter(([factors]) => factors.every(isFixed)));
       const onlyRises = moving.every(([factors, scale]) => scale > 0n && factors.every(isNatural));
       if (!onlyRises || constantOf(rest) !== undefined) return [];
-      const count = minus(whole(1), rest);
-      return [[spell(count), (b) => isZero(b, count)]];
+      const count = minus(constantPolynomial(1), rest);
+      return [[toKey(count), (b) => isZero(b, count)]];
     });
   }
 
-  function switches(site: Op, arm: number): [string, Test][] {
+  function switches(site: Op, branch: number): [string, Test][] {
     return enclosing(func, site).flatMap(({ op, region }) => {
-      if (op.kind !== 'if' || region !== arm || !followsFromLaunch(operandOf(op))) return [];
+      if (op.kind !== 'if' || region !== branch || !followsFromLaunch(operandOf(op))) return [];
       const holds: Test = (b) => compute(b, operandOf(op), new Map());
-      return [[`${arm} of ${lookup(positionsIn(func), op).start}`, arm === 0 ? (b) => b.not(holds(b)) : holds]];
+      return [[`${branch} of ${lookup(positionsIn(func), op).start}`, branch === 0 ? (b) => b.not(holds(b)) : holds]];
     });
   }
 

@@ -5,11 +5,11 @@ import { definitionsIn } from '../affine';
 import { cached } from '../cache';
 import { countersOf, inductionsOf } from '../loops';
 import { indicesIn } from './indices';
-import { constantOf, spell, unknown } from './polynomial';
+import { constantOf, toKey, unknown } from './polynomial';
 
 /** A bound that might not fit in 64 bits is computed in float. This leaves room for its rounding. */
 const MARGIN = 1 - 2 ** -16;
-const MOST_TRIPS = 2 ** 31;
+const MAX_ITERATIONS = 2 ** 31;
 const LARGEST = { threadIdx: 1024, blockDim: 1024, blockIdx: 2 ** 31, gridDim: 2 ** 31 };
 const EXTENTS = { threadIdx: 'blockDim', blockDim: 'blockDim', blockIdx: 'gridDim', gridDim: 'gridDim' } as const;
 
@@ -89,7 +89,7 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
     const step = boundOf(induction.step.value);
     const counters = countersOf(loop);
     const counter = counters.find((each) => each.induction === induction) ?? counters[0];
-    const span = counter ? sum(boundOf(counter.induction.init), boundOf(counter.bound.value)) : atMost(MOST_TRIPS);
+    const span = counter ? sum(boundOf(counter.induction.init), boundOf(counter.bound.value)) : atMost(MAX_ITERATIONS);
     return counter?.induction === induction ? sum(span, step) : sum(boundOf(induction.init), product(span, step));
   }
 
@@ -147,7 +147,7 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
       const { build, peak, isDecided } = ofValue(operand);
       const limit = peak < 2 ** 63 ? constant(LONG_LONG, range) : constant(FLOAT, MARGIN * range);
       const condition = (b: Builder) => b.binary('lt', build(b, limit.type), limit);
-      conditions.set(`${range} ${spell(indexOf(operand))}`, { value: operand, condition, isDecided });
+      conditions.set(`${range} ${toKey(indexOf(operand))}`, { value: operand, condition, isDecided });
     }
     const inner = isSigned(operand.type) && defined.get(operand)?.kind !== 'convert' ? Infinity : covered;
     for (const source of sourcesOf(operand)) visit(source, isTested ? range : inner);

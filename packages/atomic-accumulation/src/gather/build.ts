@@ -1,4 +1,4 @@
-import { inductionsOf, valueAtTrip } from '@kerngrad/analysis';
+import { inductionsOf, valueAtIteration } from '@kerngrad/analysis';
 import {
   INT,
   LARGEST_BLOCK,
@@ -30,25 +30,25 @@ export interface Staged {
 }
 
 /** The thread along the axis whose term is taken at a turn. Along x they start apart, or all would hit one bank. */
-function partnerAt(b: Builder, axis: Axis, turn: Operand, trips: number): Operand {
+function partnerAt(b: Builder, axis: Axis, turn: Operand, iterations: number): Operand {
   const own = b.convert(turn, UNSIGNED);
   return axis === 'x'
-    ? b.binary('rem', b.binary('add', own, b.builtin('threadIdx', axis)), constant(UNSIGNED, trips), 'partner')
+    ? b.binary('rem', b.binary('add', own, b.builtin('threadIdx', axis)), constant(UNSIGNED, iterations), 'partner')
     : own;
 }
 
-function unrolled(b: Builder, trips: number, sums: readonly Value[], body: (turn: Value) => readonly Operand[]) {
+function unrolled(b: Builder, iterations: number, sums: readonly Value[], body: (turn: Value) => readonly Operand[]) {
   const turn = newValue(INT, 'turn');
   const inits = [...sums.map(({ type }) => zeroOf(type)), int(0)];
   const next = () => [...body(turn), b.binary('add', turn, int(1), turn.name)];
-  return b.loop([...sums, turn], inits, () => b.binary('lt', turn, int(trips)), next, { unroll: true });
+  return b.loop([...sums, turn], inits, () => b.binary('lt', turn, int(iterations)), next, { unroll: true });
 }
 
 /** Tests whether the block can gather, and hands each thread's floats to its partners through shared memory. */
 export function stage(b: Builder, plan: Plan): Staged {
-  const { trips, gathers, flags } = plan;
+  const { iterations, gathers, flags } = plan;
   const fits = gathers.flatMap(({ axis, strides }) => [
-    b.binary('eq', b.builtin('blockDim', axis), constant(UNSIGNED, trips)),
+    b.binary('eq', b.builtin('blockDim', axis), constant(UNSIGNED, iterations)),
     strides ? isOneToOne(b, strides) : TRUE,
   ]);
   const holds = [...flags, ...fits].reduce<Operand>((all, each) => b.and(all, each), TRUE);
@@ -62,7 +62,7 @@ export function stage(b: Builder, plan: Plan): Staged {
   const applies = b.binary('ne', vote, int(0), 'gathers');
 
   function fromShared(turn: Value, { axis, floats }: Gather): Substitution {
-    const distance = b.binary('sub', partnerAt(b, axis, turn, trips), b.builtin('threadIdx', axis));
+    const distance = b.binary('sub', partnerAt(b, axis, turn, iterations), b.builtin('threadIdx', axis));
     const ranks = axis === 'x' ? distance : b.binary('mul', distance, b.builtin('blockDim', 'x'));
     const partner = b.binary('add', rank, b.convert(ranks, INT));
     return new Map(floats.map((value) => [value, b.load(b.element(lookup(staged, value), partner))]));
@@ -70,25 +70,27 @@ export function stage(b: Builder, plan: Plan): Staged {
   if (!plan.inRegisters) return { applies, partnersAt: fromShared };
 
   const copiesFor = ({ floats, axis }: Gather) =>
-    new Map(floats.map((each) => [each, b.alloc(arrayOf(each.type, trips), `${each.name ?? 'term'}_along_${axis}`)]));
+    new Map(
+      floats.map((each) => [each, b.alloc(arrayOf(each.type, iterations), `${each.name ?? 'term'}_along_${axis}`)]),
+    );
   const copies = new Map(gathers.map((gather) => [gather, copiesFor(gather)]));
   function copyPartner(turn: Value): [] {
     for (const [gather, own] of copies)
       fromShared(turn, gather).forEach((theirs, value) => b.store(b.element(lookup(own, value), turn), theirs));
     return [];
   }
-  b.when(applies, () => unrolled(b, trips, [], copyPartner));
+  b.when(applies, () => unrolled(b, iterations, [], copyPartner));
   const partnersAt = (turn: Value, gather: Gather): Substitution =>
     new Map([...lookup(copies, gather)].map(([value, copy]) => [value, b.load(b.element(copy, turn))]));
   return { applies, partnersAt };
 }
 
-/** Each thread takes the trip that its own index names, and sums that trip's terms for all its partners. */
-export function gatherAll(b: Builder, { loop, trips, gathers, flags }: Plan, { partnersAt }: Staged): void {
-  /** The address and the term of a site, as the partner computes them on this thread's trip. */
+/** Each thread takes the iteration that its own index names, and sums that iteration's terms for all its partners. */
+export function gatherAll(b: Builder, { loop, iterations, gathers, flags }: Plan, { partnersAt }: Staged): void {
+  /** The address and the term of a site, as the partner computes them on this thread's iteration. */
   function evaluate({ site, axis, slice }: Gather, partner: Operand, known: Substitution): Operand[] {
     const own = b.convert(b.builtin('threadIdx', axis), INT);
-    for (const induction of inductionsOf(loop)) known.set(induction.param, valueAtTrip(b, induction, own));
+    for (const induction of inductionsOf(loop)) known.set(induction.param, valueAtIteration(b, induction, own));
     for (const flag of flags) known.set(flag, TRUE);
     for (const op of slice) {
       if (op.kind === 'builtin' && op.variable === 'threadIdx' && op.axis === axis) known.set(resultOf(op), partner);
@@ -97,9 +99,9 @@ export function gatherAll(b: Builder, { loop, trips, gathers, flags }: Plan, { p
     return site.operands.map((operand) => substituted(known, operand));
   }
   const sums = gathers.map(({ site }) => newValue(operandOf(site, 1).type, 'gathered'));
-  const totals = unrolled(b, trips, sums, (turn) =>
+  const totals = unrolled(b, iterations, sums, (turn) =>
     gathers.map((gather, i) => {
-      const term = at(evaluate(gather, partnerAt(b, gather.axis, turn, trips), partnersAt(turn, gather)), 1);
+      const term = at(evaluate(gather, partnerAt(b, gather.axis, turn, iterations), partnersAt(turn, gather)), 1);
       return b.binary('add', at(sums, i), term, 'gathered');
     }),
   );

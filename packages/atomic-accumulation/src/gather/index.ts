@@ -15,8 +15,8 @@ import { decisionsFor, isOpen } from '../loops';
 import { gatherAll, stage, type Staged } from './build';
 import { planLoop, stagedFloats, type Plan } from './plan';
 
-function choiceFor({ gathers, trips }: Plan) {
-  const shape = [...new Set(gathers.map(({ axis }) => `blockDim.${axis} is ${trips}`))].sort().join(' and ');
+function choiceFor({ gathers, iterations }: Plan) {
+  const shape = [...new Set(gathers.map(({ axis }) => `blockDim.${axis} is ${iterations}`))].sort().join(' and ');
   return {
     choice: 'gather',
     reason: `a row or column of the block adds to the same cells, so where ${shape} each thread sums one cell for all of it`,
@@ -38,21 +38,22 @@ function stagingPoint(func: Func, plan: Plan): Op {
 }
 
 /**
- * Turns the scatter of a short loop into a gather, where it has as many trips as the block has threads along an axis
- * and those threads add to the same cells, as in a tiled matrix product. Other blocks still run the loop as it was.
+ * Turns the scatter of a short loop into a gather, where it has as many iterations as the block has threads along an
+ * axis and those threads add to the same cells, as in a tiled matrix product. Other blocks still run the loop as it
+ * was.
  */
 export function gatherLoops(module: Module, func: Func): Func {
   if (func.kind !== 'kernel') return func;
   const b = createBuilder(func.location);
   const gathered = new Map<Op, { readonly plan: Plan; readonly staged: Staged }>();
   const stagings = new Map<Op, readonly Op[]>();
-  let room = STATIC_SHARED_BYTES - staticSharedBytes(func);
+  let budget = STATIC_SHARED_BYTES - staticSharedBytes(func);
   for (const op of outlineOf(func.body)) {
     const isCandidate = op.kind === 'loop' && contains(op, isOpen) && isAmongBarriers(func, op);
     const plan = isCandidate ? planLoop(module, func, op) : undefined;
     const bytes = plan ? stagedFloats(plan).reduce((total, { type }) => total + LARGEST_BLOCK * sizeOf(type), 0) : 0;
-    if (!plan || bytes > room) continue;
-    room -= bytes;
+    if (!plan || bytes > budget) continue;
+    budget -= bytes;
     b.location = op.location;
     const before = stagingPoint(func, plan);
     const { ops } = b.block(() => gathered.set(op, { plan, staged: stage(b, plan) }));

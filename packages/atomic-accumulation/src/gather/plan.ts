@@ -10,7 +10,7 @@ import {
   isSpeculatable,
   memoryOf,
   sliceOf,
-  tripBound,
+  iterationBound,
   uniformityOf,
 } from '@kerngrad/analysis';
 import {
@@ -29,11 +29,11 @@ import type { Axis, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir'
 import { deferrable } from '../loops';
 import { largestBlockFor, stridesOf } from '../own-cells';
 
-const MOST_TRIPS = 32;
+const MAX_ITERATIONS = 32;
 /** Each addition's term is computed apart from the others', so this suits light terms only. */
-const MOST_OPS_PER_TERM = 16;
+const MAX_OPS_PER_TERM = 16;
 /** Up to this, a thread keeps its partners' floats in registers. More stay in shared memory. */
-const MOST_BYTES_IN_REGISTERS = 128;
+const MAX_BYTES_IN_REGISTERS = 128;
 
 /** One addition of a loop, turned round: the threads along `axis` share its address. */
 export interface Gather {
@@ -51,7 +51,7 @@ export interface Gather {
 /** The gathers that do all of a loop's work, and the flags that must hold in every thread for them to apply. */
 export interface Plan {
   readonly loop: Loop;
-  readonly trips: number;
+  readonly iterations: number;
   readonly gathers: readonly Gather[];
   readonly inRegisters: boolean;
   readonly flags: readonly Value[];
@@ -63,7 +63,7 @@ function planGather(module: Module, func: Func, loop: Loop, site: Op, axis: Axis
   const isAlike = uniformityOf(module, func, [axis], () => true);
   const loads = (op: Op) => op.kind === 'load' && !memory.placesOf(operandOf(op)).some(isPrivate);
   const inner = sliceOf(loop, site.operands, (op) => isPure(op) || loads(op), loop.params);
-  if (!inner || inner.length > MOST_OPS_PER_TERM || !isAlike(operandOf(site))) return undefined;
+  if (!inner || inner.length > MAX_OPS_PER_TERM || !isAlike(operandOf(site))) return undefined;
   const outer = new Set<Op>();
   const floats = new Set<Value>();
   const flags = new Set<Value>();
@@ -83,12 +83,14 @@ function planGather(module: Module, func: Func, loop: Loop, site: Op, axis: Axis
   return { site, axis, slice: [...outer, ...inner], floats: [...floats], flags: [...flags], strides };
 }
 
-/** The trips of a loop that only counts, between constants. */
-function fixedTrips(func: Func, loop: Loop): number | undefined {
+/** The iterations of a loop that only counts, between constants. */
+function fixedIterations(func: Func, loop: Loop): number | undefined {
   const counter = countableBy(loop);
   const uses = countUses(func.body);
   const onlyCounts = inductionsOf(loop).length === loop.params.length && !loop.results.some((each) => uses.has(each));
-  return counter && onlyCounts && ![...loop.operands, counter.bound.value].some(isValue) ? tripBound(loop) : undefined;
+  return counter && onlyCounts && ![...loop.operands, counter.bound.value].some(isValue)
+    ? iterationBound(loop)
+    : undefined;
 }
 
 /** The conditions, from outside the loop, under which its additions run. Undefined if there are any others. */
@@ -101,47 +103,49 @@ function guardsOf(func: Func, loop: Loop, sites: readonly Op[]): Value[] | undef
 }
 
 /** The most threads along an axis that the loop's arrays have room for, where the thread's index is a subscript. */
-function roomAlong(func: Func, loop: Loop, axis: Axis): number {
+function capacityAlong(func: Func, loop: Loop, axis: Axis): number {
   const defined = definitionsIn(func);
   function isIndex(operand: Operand): boolean {
     const op = isValue(operand) ? defined.get(operand) : undefined;
     if (op?.kind === 'convert') return isIndex(operandOf(op));
     return op?.kind === 'builtin' && op.variable === 'threadIdx' && op.axis === axis;
   }
-  function roomAt(address: Operand): number {
+  function capacityAt(address: Operand): number {
     const op = isValue(address) ? defined.get(address) : undefined;
     if (op?.kind !== 'element' && op?.kind !== 'member') return Infinity;
     const array = pointee(operandOf(op));
     const own = array.kind === 'array' && isIndex(operandOf(op, 1)) ? array.length : Infinity;
-    return Math.min(own, roomAt(operandOf(op)));
+    return Math.min(own, capacityAt(operandOf(op)));
   }
-  return Math.min(...allOps(loop).flatMap(({ operands }) => operands.map(roomAt)));
+  return Math.min(...allOps(loop).flatMap(({ operands }) => operands.map(capacityAt)));
 }
 
-/** Whether some block has `trips` threads along every gather's axis, and passes the gathers' other tests too. */
-function canBeLaunched(func: Func, loop: Loop, gathers: readonly Gather[], trips: number): boolean {
+/** Whether some block has `iterations` threads along every gather's axis, and passes the gathers' other tests too. */
+function canBeLaunched(func: Func, loop: Loop, gathers: readonly Gather[], iterations: number): boolean {
   const axes = [...new Set(gathers.map(({ axis }) => axis))];
   const fits = (axis: Axis) =>
-    trips <= roomAlong(func, loop, axis) &&
-    gathers.every(({ strides }) => !strides || trips <= largestBlockFor(strides)[axis]);
-  return axes.every(fits) && trips ** axes.length <= (func.launchBounds?.[0] ?? LARGEST_BLOCK);
+    iterations <= capacityAlong(func, loop, axis) &&
+    gathers.every(({ strides }) => !strides || iterations <= largestBlockFor(strides)[axis]);
+  return axes.every(fits) && iterations ** axes.length <= (func.launchBounds?.[0] ?? LARGEST_BLOCK);
 }
 
 export function planLoop(module: Module, func: Func, loop: Loop): Plan | undefined {
-  const trips = loop.hints.independent ? fixedTrips(func, loop) : undefined;
+  const iterations = loop.hints.independent ? fixedIterations(func, loop) : undefined;
   const sites = deferrable(module, func, loop);
   const guards = guardsOf(func, loop, sites);
   const isHarmless = (op: Op) =>
     op === loop || sites.includes(op) || isPure(op) || op.kind === 'load' || op.kind === 'if';
-  if (!trips || trips > MOST_TRIPS || !guards || sites.length === 0 || !allOps(loop).every(isHarmless))
+  if (!iterations || iterations > MAX_ITERATIONS || !guards || sites.length === 0 || !allOps(loop).every(isHarmless))
     return undefined;
   const gathers = sites.flatMap(
     (site) => planGather(module, func, loop, site, 'x') ?? planGather(module, func, loop, site, 'y') ?? [],
   );
-  const bytes = gathers.flatMap(({ floats }) => floats).reduce((total, { type }) => total + trips * sizeOf(type), 0);
-  if (gathers.length < sites.length || !canBeLaunched(func, loop, gathers, trips)) return undefined;
+  const bytes = gathers
+    .flatMap(({ floats }) => floats)
+    .reduce((total, { type }) => total + iterations * sizeOf(type), 0);
+  if (gathers.length < sites.length || !canBeLaunched(func, loop, gathers, iterations)) return undefined;
   const flags = [...new Set([...guards, ...gathers.flatMap((gather) => gather.flags)])];
-  return { loop, trips, gathers, flags, inRegisters: bytes <= MOST_BYTES_IN_REGISTERS };
+  return { loop, iterations, gathers, flags, inRegisters: bytes <= MAX_BYTES_IN_REGISTERS };
 }
 
 export const stagedFloats = ({ gathers }: Plan): Value[] => [...new Set(gathers.flatMap(({ floats }) => floats))];

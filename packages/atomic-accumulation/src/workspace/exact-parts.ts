@@ -38,7 +38,7 @@ import { PLAN, PLAN_EXACT } from './support/plan';
 import { SUMS } from './support/sums';
 
 /** More would cost occupancy, so the sums of larger shared arrays go to the workspace. */
-const MOST_BYTES_IN_BLOCK = 12 * 1024;
+const MAX_BYTES_IN_BLOCK = 12 * 1024;
 
 const CHOICES = {
   exact: { choice: 'exact sum', reason: 'other threads may add to the same place, so --deterministic adds integers' },
@@ -81,7 +81,7 @@ export function planExactParts(
   const parts: ExactPart[] = [];
   const decisions: Decision[] = [];
   const owned: Extent[] = [];
-  let room = func.usesDynamicShared ? 0 : Math.min(MOST_BYTES_IN_BLOCK, STATIC_SHARED_BYTES - staticSharedBytes(func));
+  let budget = func.usesDynamicShared ? 0 : Math.min(MAX_BYTES_IN_BLOCK, STATIC_SHARED_BYTES - staticSharedBytes(func));
 
   const opsOf = (sites: readonly Access[]) => [...new Set(sites.map(({ op }) => op))];
   const copyOf = (part: Value, root: Root, helper: string) =>
@@ -97,7 +97,7 @@ export function planExactParts(
     const storage = b.value(space, pointerTo(arrayOf(SIZE, words)), `${root.name}_words`);
     const sizes = [words, sizeOf(pointee(root.value))].map((size) => constant(UNSIGNED, size));
     const call = supportCall(EXACT, 'unknown', [b.element(storage, int(0)), ...sizes], 'sums_in_block');
-    room -= 8 * words;
+    budget -= 8 * words;
     return b.value(call, SUMS_TYPE, `${root.name}_sums`);
   }
 
@@ -128,7 +128,7 @@ export function planExactParts(
     let choice: Choice = CHOICES.inBlock;
     for (const type of typesIn(sites)) {
       const bytes = (sizeOf(pointee(root.value)) / sizeOf(type)) * exactBytes(type);
-      const fits = root.space === 'shared' && bytes <= room;
+      const fits = root.space === 'shared' && bytes <= budget;
       const sums = fits
         ? inBlock(root, Math.ceil(bytes / 8))
         : perBlock(root, type, mayRunWhen(module, func, opsOf(sites)));

@@ -1,4 +1,4 @@
-import { at, isBool, isFloat, isNarrowFloat, isSigned, misuse, sizeOf } from '@kerngrad/ir';
+import { at, isBool, isFloat, isNarrowFloat, isSigned, usageError, sizeOf } from '@kerngrad/ir';
 import { WILDCARD, type Arguments } from '../spec/arguments';
 import type { Fill } from '../spec/expression';
 import type { Subject } from '../subject';
@@ -67,12 +67,12 @@ export function fillColumn(column: Column, name: string, source: Fill | Numbers,
       typeof value === 'bigint'
         ? sizeOf(type) === 8 && BigInt[isSigned(type) ? 'asIntN' : 'asUintN'](64, value) === value
         : Number.isInteger(value) && round(value) === value;
-    return fits ? value : misuse(`${column.name} has the type ${type.name}, which cannot hold ${value}`);
+    return fits ? value : usageError(`${column.name} has the type ${type.name}, which cannot hold ${value}`);
   };
 
   const given = source instanceof Float64Array ? source.length : source.items.length;
   if (source instanceof Float64Array ? given !== total : given > Math.max(1, total) && name !== WILDCARD) {
-    misuse(`${name} has room for ${total} ${total === 1 ? 'number' : 'numbers'}, but is given ${given}`);
+    usageError(`${name} has room for ${total} ${total === 1 ? 'number' : 'numbers'}, but is given ${given}`);
   }
   if (source instanceof Float64Array) {
     return numbersFrom(block.count, (i) => store(numericAt(source, i * width + position)));
@@ -88,7 +88,7 @@ export function fillColumn(column: Column, name: string, source: Fill | Numbers,
     if (!item.high) return store(first);
     const low = Number(first);
     const high = Number(item.high(lookup));
-    if (!(low <= high)) misuse(`the range of ${column.name}, ${low}..${high}, is empty`);
+    if (!(low <= high)) usageError(`the range of ${column.name}, ${low}..${high}, is empty`);
     if (options.end && isFloat(type)) return store(options.end === 'high' ? high : low);
     const span = isFloat(type) ? high - low : Math.floor(high) - Math.ceil(low) + 1;
     return store(

@@ -3,7 +3,7 @@
  * scalar of that type is a `Column` with one number per element. Primal values, tangents and adjoints are then
  * all just a `State`, whatever the types, and can be laid out in the source's precision or in double.
  */
-import { CompileError, isFloat, leavesOf, misuse, pointee, scalar, sizeOf, typeName } from '@kerngrad/ir';
+import { CompileError, isFloat, leavesOf, usageError, pointee, scalar, sizeOf, typeName } from '@kerngrad/ir';
 import type { Diagnostic, ScalarName, ScalarType, Type } from '@kerngrad/ir';
 import { WILDCARD, type Argument, type Arguments } from '../spec/arguments';
 import { RESULT, slotsOf, type Subject } from '../subject';
@@ -83,7 +83,7 @@ function lengthOf(name: string, argument: Argument | undefined, element: Type, a
   if (given === undefined) return undefined;
   const count = given / scalarsIn(element);
   if (!Number.isInteger(count))
-    misuse(`${name} is given ${given} numbers, which is no whole number of ${typeName(element)}`);
+    usageError(`${name} is given ${given} numbers, which is no whole number of ${typeName(element)}`);
   return count;
 }
 
@@ -102,7 +102,7 @@ function elementOf(name: string, declared: Type, argument: Argument | undefined,
     return chosen ? scalar(chosen) : declared;
   }
   if (given && given !== typeName(declared))
-    misuse(`${name} is an array of ${typeName(declared)}, not of ${given}`, 'only a void* or a char* takes a type');
+    usageError(`${name} is an array of ${typeName(declared)}, not of ${given}`, 'only a void* or a char* takes a type');
   return declared;
 }
 
@@ -166,7 +166,7 @@ export function layOutMemory(subject: Subject, args: Arguments, omissions: Omiss
 
   for (const { holder, leaf, name, of, element } of aliases) {
     const target = blocks.findLast((block) => block.name === of && typeName(block.element) === typeName(element));
-    if (!target) misuse(`${name} cannot be &${of}, which is no array of ${typeName(element)}`);
+    if (!target) usageError(`${name} cannot be &${of}, which is no array of ${typeName(element)}`);
     holder.pointers.push({ leaf, target, step: 0 });
   }
   return { variables, blocks, blockless, columns: blocks.flatMap((block) => block.columns) };

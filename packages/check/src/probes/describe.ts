@@ -49,6 +49,6 @@ export function describeMismatch(
   return [
     `at ${describePoint(point, context.varied)}, ${what} ${along} is ${rounded(actual, 4)}, but differences give ${rounded(expected, 4)} on both sides`,
     ...(lines.length > 0 ? [`see the comparison at ${lines.slice(0, MAX_NAMED.lines).join(', ')}`] : []),
-    'a branch, a sign or a tie must have the right slope there as well as the right value; rewrite it, or declare its derivative',
+    'a branch, a sign or a tie must have the right derivative there as well as the right value; rewrite it, or declare its derivative',
   ].join('\n');
 }

@@ -1,4 +1,4 @@
-/** Compares the companions with the primal's slopes at a point, on the outputs that are differentiable there. */
+/** Compares the companions with the primal's derivatives at a point, on the outputs that are differentiable there. */
 import { at, lookup } from '@kerngrad/ir';
 import { constantState, weightsFor } from '../data/fill';
 import type { Column, State } from '../data/memory';
@@ -13,7 +13,7 @@ import { dot, mapState, median, merge, valueAt } from '../verify/vectors';
 import { Neighbourhood, STEPS } from './neighbourhood';
 import type { Cell, Domain } from './points';
 
-/** Special points are often ill conditioned, and a slope that a guard or a tie spoils is off by its own size. */
+/** Special points are often ill conditioned, and a derivative that a guard or a tie spoils is off by its own size. */
 const TOLERANCES: Record<Precision, number> = { double: 1e-3, float: 5e-2, __half: 0.1, __nv_bfloat16: 0.25 };
 
 const UNCERTAINTY_MARGIN = 10;
@@ -28,7 +28,7 @@ export interface Mismatch {
   readonly expected: number;
 }
 
-/** The usual size of each output and of its slope, at ordinary inputs. */
+/** The usual size of each output and of its derivative, at ordinary inputs. */
 export interface Scales {
   readonly values: State;
   readonly slopes: State;
@@ -87,7 +87,7 @@ export class Examiner {
     return func && (await launch(await launches.build.main(), setup, { func, primal: inputs, shadow, stateOf })).shadow;
   }
 
-  /** How far a derivative of each output may be from its slope, or 0 where there is no slope to speak of. */
+  /** How far a derivative of each output may be from its derivative, or 0 where there is no derivative to speak of. */
   #allowances({ uncertainty }: Neighbourhood, slopes: State): State {
     const { values, slopes: usual } = this.scales;
     return mapState(slopes, (slope, i, column) => {
@@ -117,8 +117,8 @@ export class Examiner {
   }
 
   /**
-   * A derivative along `direction` that differs from the primal's slope. Unless the search is `thorough`, the point may
-   * yet be a kink. A launch that fails throws.
+   * A derivative along `direction` that differs from the primal's derivative. Unless the search is `thorough`, the
+   * point may yet be a kink. A launch that fails throws.
    */
   async mismatchAt(inputs: State, direction: State, thorough: boolean): Promise<Mismatch | undefined> {
     const { setup, launches, domain } = this;

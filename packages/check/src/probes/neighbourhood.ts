@@ -1,7 +1,7 @@
 /**
- * The primal around one point, as far as it has been measured. A probe looks for a slope that is plainly wrong, so two
- * fixed steps serve. Whatever shows that an output is not differentiable adds to its uncertainty, which never falls:
- * slopes that differ between the sides, between the steps, or from the sum of those along two directions.
+ * The primal around one point, as far as it has been measured. A probe looks for a derivative that is plainly wrong, so
+ * two fixed steps serve. Whatever shows that an output is not differentiable adds to its uncertainty, which never
+ * falls: derivatives that differ between the sides, between the steps, or from the sum of those along two directions.
  */
 import { lookup } from '@kerngrad/ir';
 import type { State } from '../data/memory';
@@ -10,7 +10,7 @@ import { mapState, valueAt } from '../verify/vectors';
 
 export const STEPS = { coarse: 2 ** -8, fine: 2 ** -11 };
 
-/** The slopes of a power just above 1 creep towards 0, so a small gap between the steps means much. */
+/** The derivatives of a power just above 1 creep towards 0, so a small gap between the steps means much. */
 const STEP_GAP_WEIGHT = 4;
 
 export class Neighbourhood {

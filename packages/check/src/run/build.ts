@@ -48,10 +48,10 @@ const errorsIn = (output: string): string[] => {
 };
 
 async function compile(runner: Runner, cuda: string, flags: readonly string[]): Promise<Program> {
-  const executable = runner.workspace.freshPath('program');
+  const executable = runner.tempFolder.freshPath('program');
   const { ok, output } = await runner.compile(cuda, flags, executable);
   if (!ok) throw new RunFailure('build', errorsIn(output).slice(0, 8).join('\n'));
-  return new Program(runner.workspace, executable);
+  return new Program(runner.tempFolder, executable);
 }
 
 /** The first attempt's result, or else that of the second, which is told why the first did not build. */
@@ -65,13 +65,13 @@ async function orElse<T>(first: Promise<T>, second: (failure: RunFailure) => Pro
 }
 
 /** The user's file, with the macros and the headers that it was differentiated with. */
-function ownSource({ kind, workspace }: Runner, unit: Unit): string {
+function ownSource({ kind, tempFolder }: Runner, unit: Unit): string {
   const { source, defines = {}, undefines = [], includes = [] } = unit;
   const lent = { ...(kind === 'cpu' && unit.cudaMacros), main: 'kerngrad_users_main' };
   // The generated code must not take the CPU for a device.
   const takenBack = [...Object.keys(lent), ...(kind === 'cpu' ? ['__CUDA_ARCH__'] : [])];
   const pathOf = (name: string) =>
-    existsSync(name) ? `${workspace.linkTo(resolve(dirname(name)))}/${basename(name)}` : name;
+    existsSync(name) ? `${tempFolder.linkTo(resolve(dirname(name)))}/${basename(name)}` : name;
   return [
     ...Object.entries({ ...lent, ...defines }).map(([name, value]) => `#define ${name} ${value}`),
     ...undefines.map((name) => `#undef ${name}`),
@@ -91,7 +91,7 @@ function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
       glue(catalogue, (type: Type) => type),
     );
   const folders = [dirname(unit.source.path), ...(unit.includeDirs ?? [])];
-  const flags = folders.flatMap((folder) => ['-I', runner.workspace.linkTo(resolve(folder))]);
+  const flags = folders.flatMap((folder) => ['-I', runner.tempFolder.linkTo(resolve(folder))]);
   const built = { runner, catalogue, promoted: false };
   return orElse<Executable>(
     compile(runner, ownSource(runner, unit) + rest, flags).then((program) => ({ ...built, program })),
@@ -118,7 +118,7 @@ function buildPromoted(runner: Runner, unit: Unit): Promise<Executable> {
     catalogue,
     promoted: true,
   });
-  return runner.kind === 'cpu' ? on(runner) : orElse(on(runner), async () => on(await cpuRunner(runner.workspace)));
+  return runner.kind === 'cpu' ? on(runner) : orElse(on(runner), async () => on(await cpuRunner(runner.tempFolder)));
 }
 
 /** A unit's programs, each built when it is first needed. */

@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { Readable } from 'node:stream';
 import { at, invariant } from '@kerngrad/ir';
 import { REQUEST } from './harness';
-import { killGroup, type Finished, type Workspace } from './workspace';
+import { killGroup, type Finished, type TempFolder } from './temp-folder';
 
 export type Extent = readonly [number, number, number];
 
@@ -75,7 +75,7 @@ export class Program {
   readonly #recorded = new Map<string, { kernel: number; request: Uint8Array[] }>();
 
   constructor(
-    readonly workspace: Workspace,
+    readonly tempFolder: TempFolder,
     readonly executable: string,
   ) {}
 
@@ -118,12 +118,12 @@ export class Program {
   /** Repeats each kind of launch so far under a tool, such as compute-sanitizer, or directly if `tool` is empty. */
   replay(tool: readonly string[], leftOut: readonly number[] = []): Promise<Finished> {
     const launches = [...this.#recorded.values()].filter(({ kernel }) => !leftOut.includes(kernel));
-    const file = this.workspace.write(
-      this.workspace.freshPath('requests'),
+    const file = this.tempFolder.write(
+      this.tempFolder.freshPath('requests'),
       Buffer.concat(launches.flatMap(({ request }) => request)),
     );
     const command = [...tool, this.executable, file];
-    return this.workspace.run(at(command, 0), command.slice(1));
+    return this.tempFolder.run(at(command, 0), command.slice(1));
   }
 
   stop(): void {
@@ -171,7 +171,7 @@ export class Program {
   }
 
   #start(): ChildProcess {
-    const child = this.workspace.start(this.executable, [], ['pipe', 'pipe', 'pipe', 'pipe']);
+    const child = this.tempFolder.start(this.executable, [], ['pipe', 'pipe', 'pipe', 'pipe']);
     // A broken pipe only means that the program ended, which its exit explains better.
     for (const stream of child.stdio) stream?.on('error', () => {});
     return child;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { misuse } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu } from '../cpu';
 import { CPU_PLATFORM, GPU_PLATFORM, harnessFor } from './harness';
-import type { Finished, Workspace } from './workspace';
+import type { Finished, TempFolder } from './temp-folder';
 
 export const RUNNER_KINDS = ['cpu', 'gpu'] as const;
 export type RunnerKind = (typeof RUNNER_KINDS)[number];
@@ -14,7 +14,7 @@ export interface Runner {
   readonly description: string;
   /** What a GPU's programs are built for, such as `sm_90`. */
   readonly architecture?: string;
-  readonly workspace: Workspace;
+  readonly tempFolder: TempFolder;
   /** Builds CUDA text, after the harness, into the file `output`. */
   readonly compile: (cuda: string, flags: readonly string[], output: string) => Promise<Finished>;
 }
@@ -30,30 +30,30 @@ export interface RunnerOptions {
   readonly manyPrograms?: boolean;
 }
 
-function writeHeaders(workspace: Workspace, headers: Readonly<Record<string, string>>): string {
-  const folder = workspace.freshPath('include');
-  for (const [name, text] of Object.entries(headers)) workspace.write(join(folder, name), text);
+function writeHeaders(tempFolder: TempFolder, headers: Readonly<Record<string, string>>): string {
+  const folder = tempFolder.freshPath('include');
+  for (const [name, text] of Object.entries(headers)) tempFolder.write(join(folder, name), text);
   return folder;
 }
 
-export async function cpuRunner(workspace: Workspace, options: RunnerOptions = {}): Promise<Runner> {
+export async function cpuRunner(tempFolder: TempFolder, options: RunnerOptions = {}): Promise<Runner> {
   const compiler = process.env['CXX'] || 'g++';
-  if (!(await workspace.run(compiler, ['--version'])).ok) {
-    misuse(`the CPU runner needs ${compiler}, which does not run`, 'install g++, or name a C++17 compiler in CXX');
+  if (!(await tempFolder.run(compiler, ['--version'])).ok) {
+    usageError(`the CPU runner needs ${compiler}, which does not run`, 'install g++, or name a C++17 compiler in CXX');
   }
-  const include = writeHeaders(workspace, { ...CPU_HEADERS, 'kerngrad.h': CPU_RUNTIME + harnessFor(CPU_PLATFORM) });
+  const include = writeHeaders(tempFolder, { ...CPU_HEADERS, 'kerngrad.h': CPU_RUNTIME + harnessFor(CPU_PLATFORM) });
   const prelude = join(include, 'kerngrad.h');
   const common = ['-std=c++17', '-O1', '-w', '-fno-strict-aliasing', '-ffunction-sections', ...(options.flags ?? [])];
-  if (options.manyPrograms) await workspace.run(compiler, [...common, '-x', 'c++-header', prelude]);
+  if (options.manyPrograms) await tempFolder.run(compiler, [...common, '-x', 'c++-header', prelude]);
   // Host code that is never called may then name functions that are defined nowhere.
   const dropUnused = process.platform === 'darwin' ? '-Wl,-dead_strip' : '-Wl,--gc-sections';
   return {
     kind: 'cpu',
     description: `the CPU runner (${compiler})`,
-    workspace,
+    tempFolder,
     compile: (cuda, flags, output) => {
-      const file = workspace.write(`${output}.cpp`, rewriteForCpu(cuda));
-      return workspace.run(compiler, [
+      const file = tempFolder.write(`${output}.cpp`, rewriteForCpu(cuda));
+      return tempFolder.run(compiler, [
         ...common,
         dropUnused,
         '-include',
@@ -69,8 +69,8 @@ export async function cpuRunner(workspace: Workspace, options: RunnerOptions = {
   };
 }
 
-export const hasNvcc = async (workspace: Workspace): Promise<boolean> =>
-  (await workspace.run('nvcc', ['--version'])).ok;
+export const hasNvcc = async (tempFolder: TempFolder): Promise<boolean> =>
+  (await tempFolder.run('nvcc', ['--version'])).ok;
 
 export interface Card {
   readonly name: string;
@@ -78,10 +78,10 @@ export interface Card {
   readonly architecture: string;
 }
 
-async function findCard(workspace: Workspace): Promise<Card | undefined> {
+async function findCard(tempFolder: TempFolder): Promise<Card | undefined> {
   const device = process.env['CUDA_VISIBLE_DEVICES']?.split(',')[0] ?? '0';
   if (device === '') return undefined;
-  const query = await workspace.run('nvidia-smi', [
+  const query = await tempFolder.run('nvidia-smi', [
     '--query-gpu=name,compute_cap',
     '--format=csv,noheader',
     `--id=${device}`,
@@ -94,14 +94,14 @@ async function findCard(workspace: Workspace): Promise<Card | undefined> {
 function targetFlag(architecture: string, card: Card): string {
   const [wanted = '', own = ''] = [architecture, card.architecture].map((name) => name.replace(/^[a-z]+_/, ''));
   if (parseInt(wanted) > parseInt(own)) {
-    misuse(`the ${card.name} is ${card.architecture}, and cannot run ${architecture}`, 'use --runner cpu');
+    usageError(`the ${card.name} is ${card.architecture}, and cannot run ${architecture}`, 'use --runner cpu');
   }
   return `-gencode=arch=compute_${wanted},code=sm_${wanted.endsWith('a') ? wanted : own}`;
 }
 
-export function gpuRunner(workspace: Workspace, card: Card, options: RunnerOptions = {}): Runner {
+export function gpuRunner(tempFolder: TempFolder, card: Card, options: RunnerOptions = {}): Runner {
   const { architecture = card.architecture } = options;
-  const include = writeHeaders(workspace, PORTABLE_HEADERS);
+  const include = writeHeaders(tempFolder, PORTABLE_HEADERS);
   const common = [
     '-std=c++17',
     '-O3',
@@ -114,27 +114,27 @@ export function gpuRunner(workspace: Workspace, card: Card, options: RunnerOptio
     kind: 'gpu',
     architecture,
     description: `${card.name} (nvcc)`,
-    workspace,
+    tempFolder,
     compile: (cuda, flags, output) => {
-      const file = workspace.write(`${output}.cu`, harnessFor(GPU_PLATFORM) + cuda);
-      return workspace.run('nvcc', [...common, ...hostFlags, ...(options.flags ?? []), ...flags, file, '-o', output]);
+      const file = tempFolder.write(`${output}.cu`, harnessFor(GPU_PLATFORM) + cuda);
+      return tempFolder.run('nvcc', [...common, ...hostFlags, ...(options.flags ?? []), ...flags, file, '-o', output]);
     },
   };
 }
 
 /** The GPU where there is one with nvcc, else the CPU, unless `kind` insists. */
 export async function chooseRunner(
-  workspace: Workspace,
+  tempFolder: TempFolder,
   kind: RunnerKind | undefined,
   options: RunnerOptions = {},
 ): Promise<Runner> {
-  const card = kind === 'cpu' ? undefined : await findCard(workspace);
-  if (card && (await hasNvcc(workspace))) return gpuRunner(workspace, card, options);
+  const card = kind === 'cpu' ? undefined : await findCard(tempFolder);
+  if (card && (await hasNvcc(tempFolder))) return gpuRunner(tempFolder, card, options);
   if (kind === 'gpu') {
-    misuse(
+    usageError(
       card ? 'the GPU runner needs nvcc on the PATH' : 'nvidia-smi finds no GPU',
       'use --runner cpu to run without one',
     );
   }
-  return cpuRunner(workspace, options);
+  return cpuRunner(tempFolder, options);
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { isScalarName, misuse, type ScalarName } from '@kerngrad/ir';
+import { isScalarName, usageError, type ScalarName } from '@kerngrad/ir';
 import type { Numbers, Numeric } from '../data/numbers';
 import type { Extent, Shape } from '../run/program';
 import { namesIn, parseFill, type Expression, type Fill } from './expression';
@@ -24,7 +24,7 @@ function readNpy(path: string): Numbers {
   try {
     bytes = readFileSync(path);
   } catch (error) {
-    misuse(`cannot read ${path}: ${(error as NodeJS.ErrnoException).code}`);
+    usageError(`cannot read ${path}: ${(error as NodeJS.ErrnoException).code}`);
   }
   return parseNpy(bytes, path);
 }
@@ -59,14 +59,14 @@ export class Arguments {
 
   readonly scalar = (name: string, user: string): Numeric => {
     const known = this.#scalars.get(name);
-    if (known === 'pending') misuse(`${name} is defined in terms of itself`);
+    if (known === 'pending') usageError(`${name} is defined in terms of itself`);
     if (known !== undefined) return known;
     const argument = this.get(name);
     const nonFinite = NON_FINITE.get(name.toLowerCase());
     if (!argument && nonFinite !== undefined) return nonFinite;
     const [item, ...others] = argument?.kind === 'fill' && !argument.length ? argument.items : [];
     if (!item || item.high || others.length > 0) {
-      misuse(`${user} uses ${name}, which has no single value`, `give it one: --arg ${name}=100`);
+      usageError(`${user} uses ${name}, which has no single value`, `give it one: --arg ${name}=100`);
     }
     this.#scalars.set(name, 'pending');
     const value = item.low(this.scalar);
@@ -77,7 +77,7 @@ export class Arguments {
   /** A size. Its fraction is dropped, so `(n + 127) / 128` means what it does in C. */
   count(expression: Expression, what: string, least: number, most: number): number {
     const value = Math.trunc(Number(expression(this.scalar)));
-    if (!(value >= least && value <= most)) misuse(`${what} is ${value}, but must be from ${least} to ${most}`);
+    if (!(value >= least && value <= most)) usageError(`${what} is ${value}, but must be from ${least} to ${most}`);
     return value;
   }
 }
@@ -87,7 +87,7 @@ export function shapeOf(spec: Spec, args: Arguments): Shape {
   const sizes = (text: string, what: string, least: number, limits: readonly number[]) => {
     const { length, items } = parseFill(text, what);
     if (length || items.length > limits.length || items.some((item) => item.high)) {
-      misuse(`${what}, '${text}', must be ${limits.length > 1 ? 'one to three sizes, as in 16,16' : 'one size'}`);
+      usageError(`${what}, '${text}', must be ${limits.length > 1 ? 'one to three sizes, as in 16,16' : 'one size'}`);
     }
     return items.map((item, i) => args.count(item.low, what, least, limits[i] ?? 0));
   };
@@ -96,7 +96,7 @@ export function shapeOf(spec: Spec, args: Arguments): Shape {
     return [x, y, z];
   };
   const block = extent(spec.block ?? '1', 'the block size', [1024, 1024, 64]);
-  if (block[0] * block[1] * block[2] > 1024) misuse(`a block of ${block.join(' x ')} has more than 1024 threads`);
+  if (block[0] * block[1] * block[2] > 1024) usageError(`a block of ${block.join(' x ')} has more than 1024 threads`);
   const [sharedBytes = 0] = sizes(spec.sharedBytes ?? '0', 'the dynamic shared size', 0, [227 * 1024]);
   return { grid: extent(spec.grid ?? '1', 'the grid size', [2 ** 31 - 1, 65535, 65535]), block, sharedBytes };
 }

@@ -1,5 +1,5 @@
 /** The small language of sizes and values: C's arithmetic on real numbers, with names and a few functions. */
-import { InfixParser, misuse, type Precedence } from '@kerngrad/ir';
+import { InfixParser, usageError, type Precedence } from '@kerngrad/ir';
 import { exactly, type Numeric } from '../data/numbers';
 
 /** `user` names the text that uses the name, for messages. */
@@ -87,7 +87,7 @@ export function parseFill(text: string, what: string): Fill {
     binary: (operator, left, right, symbol) => (lookup) => compute(symbol, operator, left(lookup), right(lookup)),
     conditional: (test, then, otherwise) => (lookup) => (test(lookup) ? then : otherwise)(lookup),
     fail: (expected, found) =>
-      misuse(
+      usageError(
         `${what}, '${text}', has ${found ? `'${found}'` : 'its end'} where ${expected} should be`,
         'write a number, an expression such as 3*n, or an array such as [3*n] -1..1',
       ),

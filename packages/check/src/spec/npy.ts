@@ -1,4 +1,4 @@
-import { misuse, type ScalarName } from '@kerngrad/ir';
+import { usageError, type ScalarName } from '@kerngrad/ir';
 import { numbersFrom, type Numbers } from '../data/numbers';
 import { codecOf } from '../data/scalars';
 
@@ -32,7 +32,7 @@ function fortranIndex(index: number, shape: readonly number[]): number {
 /** The numbers of a NumPy file, in C order. */
 export function parseNpy(file: Buffer, path: string): Numbers {
   const fail = (why: string): never =>
-    misuse(`${path} ${why}`, 'write it with numpy.save, from an array of plain numbers');
+    usageError(`${path} ${why}`, 'write it with numpy.save, from an array of plain numbers');
   if (file.length < 12 || file.toString('latin1', 0, 6) !== '\x93NUMPY') fail('is not a .npy file');
   const start = file[6] === 1 ? 10 + file.readUInt16LE(8) : 12 + file.readUInt32LE(8);
   const header = file.toString('latin1', 8, start);

@@ -1,4 +1,4 @@
-import { misuse, type Location } from '@kerngrad/ir';
+import { usageError, type Location } from '@kerngrad/ir';
 import JSON5 from 'json5';
 
 /** How to launch a function and what to pass it. Sizes and values are text in the language of `parseFill`. */
@@ -113,10 +113,10 @@ export function toSpec(fields: Readonly<Record<string, unknown>>, locate?: (key:
     given.map(([key, value]) => {
       const reader =
         readers.get(key) ??
-        misuse(`unknown field '${key}'`, `the fields are ${[...readers.keys()].join(', ')}`, locate?.(key));
+        usageError(`unknown field '${key}'`, `the fields are ${[...readers.keys()].join(', ')}`, locate?.(key));
       const read = reader.read(value);
       if (read === undefined)
-        misuse(`${key} must be ${reader.expected}, not ${JSON.stringify(value)}`, undefined, locate?.(key));
+        usageError(`${key} must be ${reader.expected}, not ${JSON.stringify(value)}`, undefined, locate?.(key));
       return [key, read];
     }),
   );
@@ -134,9 +134,9 @@ export function parseObject(source: string, start: Location): Record<string, unk
   } catch (error) {
     const [, message, line = '1', column = '1'] = /^JSON5: (.*) at (\d+):(\d+)$/s.exec((error as Error).message) ?? [];
     const location = { file: start.file, line: start.line + Number(line) - 1, column: Number(column) };
-    misuse(`this is not JSON: ${message ?? (error as Error).message}`, undefined, location);
+    usageError(`this is not JSON: ${message ?? (error as Error).message}`, undefined, location);
   }
-  return isRecord(parsed) ? parsed : misuse('a spec must be one object, in braces', undefined, start);
+  return isRecord(parsed) ? parsed : usageError('a spec must be one object, in braces', undefined, start);
 }
 
 export function parseSpec(source: string, file: string): Spec {
@@ -146,9 +146,9 @@ export function parseSpec(source: string, file: string): Spec {
     return { file, line: Math.max(0, line) + 1, column: (lines[line]?.indexOf(key) ?? 0) + 1 };
   };
   const { version, ...fields } = parseObject(source, { file, line: 1, column: 1 });
-  if (version === undefined) misuse('the spec has no version', `add "version": ${SPEC_VERSION}`, locate('{'));
+  if (version === undefined) usageError('the spec has no version', `add "version": ${SPEC_VERSION}`, locate('{'));
   if (Number(version) !== SPEC_VERSION) {
-    misuse(
+    usageError(
       `this kerngrad reads specs of version ${SPEC_VERSION}, not ${JSON.stringify(version)}`,
       undefined,
       locate('version'),

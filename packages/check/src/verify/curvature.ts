@@ -8,7 +8,7 @@ const LADDER: Ladder = { epsilon: 2 ** -50, first: 2 ** -6, last: 2 ** -20, orde
 /** Each output's second derivative along a direction, from a reference in double. */
 export function curvaturesAlong(reference: Reference, direction: State): Promise<Slopes> {
   const { centre, inputs, evaluate } = reference;
-  // A second difference over one step less is a function of the step whose slope is the curvature.
+  // A second difference over one step less is a function of the step whose derivative is the curvature.
   return slopesOf({ ...reference, ladder: LADDER }, async (step) => {
     const near = await evaluate(stepped(inputs, direction, step));
     const far = await evaluate(stepped(inputs, direction, 2 * step));

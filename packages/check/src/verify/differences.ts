@@ -18,7 +18,10 @@ export interface Ladder {
 
 const MAX_ORDER = 4;
 
-/** About 2, but irrational. Steps that halve can each span a whole number of a sawtooth's teeth, and agree on a wrong slope. */
+/**
+ * About 2, but irrational. Steps that halve can each span a whole number of a sawtooth's teeth, and agree on a wrong
+ * derivative.
+ */
 const STEP_RATIO = Math.sqrt(4.1);
 
 /** The part of a difference at this step that rounding alone can explain, for a value of this size. */
@@ -29,7 +32,7 @@ export const roundingNoise = (ladder: Ladder, size: number, step: number): numbe
 interface Track {
   /** Richardson's table: the last rows, newest first. Entry j of a row has an error of order 2j + 2. */
   rows: number[][];
-  /** The gap between the slopes on either side, and that gap with its smooth part removed. */
+  /** The gap between the derivatives on either side, and that gap with its smooth part removed. */
   bend: number;
   kink: number;
 }
@@ -81,7 +84,7 @@ function refine(track: Track, up: number, down: number, step: number): { value: 
     .forEach((coarse, j) => row.push(at(row, j) + (at(row, j) - coarse) / (STEP_RATIO ** (2 * j + 2) - 1)));
   track.rows = Number.isFinite(row[0]) ? [row, previous] : [];
 
-  // At a kink the central difference settles on the mean of two slopes, so it has to be told by its sides.
+  // At a kink the central difference settles on the mean of two derivatives, so it has to be told by its sides.
   const bend = (up + down) / (2 * step);
   const kink = Math.abs(STEP_RATIO * bend - track.bend);
   const persistentKink = kink > 0.75 * track.kink ? kink : 0;

@@ -2,7 +2,7 @@
  * Companions that take packs. The first copy is checked as any companion is, while the others hold other numbers. Every
  * other copy is then held to it: moving all the numbers on by one place must move the results on by one place.
  */
-import { at, isFloat, misuse, type Func, type PackPlace } from '@kerngrad/ir';
+import { at, isFloat, usageError, type Func, type PackPlace } from '@kerngrad/ir';
 import { constantState, weightsFor } from '../data/fill';
 import type { Block, Column, State } from '../data/memory';
 import { rounder } from '../data/scalars';
@@ -23,7 +23,7 @@ export async function drawMembers(setup: Setup, executable: Executable, inputs: 
   for (const block of setup.memory.blocks) {
     const other = block.pointers.find(({ target }) => isOwn(target) !== isOwn(block))?.target;
     if (other)
-      misuse(`${block.name} and ${other.name} are one array, but only one of them is in the batch`, 'batch both');
+      usageError(`${block.name} and ${other.name} are one array, but only one of them is in the batch`, 'batch both');
   }
   const members = [inputs];
   for (let member = 1; member < size; member++) {

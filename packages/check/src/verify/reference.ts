@@ -115,11 +115,14 @@ export interface Slopes {
   readonly unsettled: State;
   /** 1 for what would drown any sum that it is in: an infinity, or a huge constant such as a mask's `-1e30`. */
   readonly sentinels: State;
-  /** For each output, the largest slope that can be told from zero. */
+  /** For each output, the largest derivative that can be told from zero. */
   readonly scales: ReadonlyMap<Column, number>;
 }
 
-/** By the order of the differences. An uncertainty above this share of the slopes is a kink or a jump, unless rounding explains it. */
+/**
+ * By the order of the differences. An uncertainty above this share of the derivatives is a kink or a jump, unless
+ * rounding explains it.
+ */
 const SETTLED = { 1: 1e-6, 2: 1e-4 };
 
 /** How many times larger than the elements that move a constant must be to count as a sentinel. */
@@ -135,7 +138,7 @@ export const stepped = (start: State, direction: State, step: number): State =>
 export const slopesAlong = (reference: Reference, direction: State): Promise<Slopes> =>
   slopesOf(reference, (step) => reference.evaluate(stepped(reference.inputs, direction, step)));
 
-/** The state with zeros for the outputs that a sum of slopes cannot include. */
+/** The state with zeros for the outputs that a sum of derivatives cannot include. */
 export const withoutGaps = (state: State, { unsettled, sentinels }: Slopes): State =>
   mapState(state, (value, i, column) => (unsettled.get(column)?.[i] || sentinels.get(column)?.[i] ? 0 : value));
 
@@ -154,7 +157,7 @@ function findSentinels(centre: State, moved: readonly State[]): State {
   );
 }
 
-/** The slopes of whatever `run` gives a signed step from the centre. It rounds as numbers of `magnitudes` do. */
+/** The derivatives of whatever `run` gives a signed step from the centre. It rounds as numbers of `magnitudes` do. */
 export async function slopesOf(
   reference: Pick<Reference, 'ladder' | 'outputs' | 'centre' | 'diverged'>,
   run: (step: number) => Promise<State>,

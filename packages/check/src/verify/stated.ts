@@ -1,5 +1,5 @@
 /** Seeds, directions and right answers that a spec states. */
-import { lookup, misuse } from '@kerngrad/ir';
+import { lookup, usageError } from '@kerngrad/ir';
 import { constantState, fillColumn } from '../data/fill';
 import { namesFor, type Column, type State } from '../data/memory';
 import type { Setup } from '../setup';
@@ -17,12 +17,12 @@ export function rejectIdleStatements({ spec, subject, active }: Setup): void {
   const known = active.flatMap(namesFor);
   for (const field of STATED_FIELDS) {
     const unknown = Object.keys(spec[field] ?? {}).find((name) => !known.includes(name));
-    if (unknown !== undefined) misuse(`the spec gives a ${field} for ${unknown}, which has no derivative`);
+    if (unknown !== undefined) usageError(`the spec gives a ${field} for ${unknown}, which has no derivative`);
   }
   if (spec.hessian && !subject.second)
-    misuse('the spec gives a hessian, but there is no second derivative', 'add --order 2');
+    usageError('the spec gives a hessian, but there is no second derivative', 'add --order 2');
   if (!spec.tangent !== !spec.direction)
-    misuse('a spec gives a direction and a tangent together', 'add the other, as in "direction": { "x": 1 }');
+    usageError('a spec gives a direction and a tangent together', 'add the other, as in "direction": { "x": 1 }');
 }
 
 /** The values that a field of the spec gives for any of these columns. */
@@ -35,7 +35,7 @@ export function statedFor({ spec, args }: Setup, field: StatedField, columns: re
       if (name === undefined) return [];
       const fill = parseFill(lookup(stated, name), `the ${field} of ${name}`);
       if (fill.items.length === 0 || fill.items.some((item) => item.high))
-        misuse(`the ${field} of ${name} must be exact numbers`);
+        usageError(`the ${field} of ${name} must be exact numbers`);
       return [[column, fillColumn(column, name, fill, { args, seed: '', periodic: false, widens })] as const];
     }),
   );

@@ -16,12 +16,12 @@ export function refuseUnsetGlobals(module: Module, kernel: Func, files: readonly
     .flatMap((func) => memoryOf(module, func).accessesIn(func.body))
     .filter(({ place }) => place.root.space === 'global');
   const symbols = symbolsSetIn(files);
-  for (const { name, isInitialised } of module.globals) {
+  for (const { name, isInitialized } of module.globals) {
     const own = accesses.filter(({ place }) => place.root.name === name);
     const read = own.find(({ reads }) => reads);
     const setsItself = own.some(({ writes, place }) => writes && !place.path.includes(DEREFERENCE));
     const isSetByHost = symbols.includes(name.replace(/.*::/, ''));
-    if (read && (isSetByHost || !(isInitialised || setsItself)))
+    if (read && (isSetByHost || !(isInitialized || setsItself)))
       refuse(
         read.op.location,
         `a binding cannot set the global '${name}'`,

@@ -2,7 +2,7 @@ import { memoryOf } from '@kerngrad/analysis';
 import {
   alignmentOf,
   leavesOf,
-  misuse,
+  usageError,
   pointee,
   refuse,
   sizeOf,
@@ -64,16 +64,16 @@ function checkNames(kernel: Func, request: BindingRequest): void {
   const expect = (names: readonly string[], known: readonly string[], what: string) => {
     const stray = names.find((name) => !known.includes(name));
     if (stray !== undefined)
-      misuse(`${kernel.id} has no ${what} '${stray}'`, `its ${what}s are: ${known.join(', ') || 'none'}`);
+      usageError(`${kernel.id} has no ${what} '${stray}'`, `its ${what}s are: ${known.join(', ') || 'none'}`);
   };
   expect([...arrays, ...Object.keys(request.shapes)], named(true), 'array');
   expect(Object.keys(request.computed), named(false), 'number');
   const twice = [...request.updates, ...Object.keys(request.shapes)].find((name) =>
     Object.hasOwn(request.returns, name),
   );
-  if (twice !== undefined) misuse(`'${twice}' is given to --returns, and also as an input`);
+  if (twice !== undefined) usageError(`'${twice}' is given to --returns, and also as an input`);
   const clash = request.sizes.find((name) => kernel.params.some((param) => param.name === name));
-  if (clash !== undefined) misuse(`--size ${clash} is already a parameter of ${kernel.id}`);
+  if (clash !== undefined) usageError(`--size ${clash} is already a parameter of ${kernel.id}`);
 }
 
 /** Decides each parameter's part in a binding, and stops on any that a tensor or a number cannot stand for. */
@@ -88,7 +88,7 @@ export function bindParameters(module: Module, kernel: Func, adjoint: Func, requ
   function roleOf({ name, value }: Parameter, active: boolean): BoundParameter['role'] {
     if (value.type.kind !== 'pointer') {
       if (active && Object.hasOwn(request.computed, name))
-        misuse(`'${name}' is in --wrt, so it cannot be computed by --let`);
+        usageError(`'${name}' is in --wrt, so it cannot be computed by --let`);
       return active ? 'input' : 'number';
     }
     if (Object.hasOwn(request.returns, name)) return 'returned';
@@ -100,7 +100,7 @@ export function bindParameters(module: Module, kernel: Func, adjoint: Func, requ
       root.name === name &&
       !(readOnly && (op.kind === 'primitive' || op.kind === 'call'));
     if (writes.some(isWritten)) {
-      misuse(
+      usageError(
         `${kernel.id} writes '${name}'`,
         `give its shape, as in --returns '${name}=(n, 3)', or pass it in with --updates ${name}`,
       );
@@ -144,8 +144,9 @@ export function bindParameters(module: Module, kernel: Func, adjoint: Func, requ
   });
   const hasActive = (...roles: BoundParameter['role'][]) =>
     bound.some(({ role, active }) => active && roles.includes(role));
-  if (!hasActive('input', 'updated')) misuse('the binding would have no differentiable input', 'name one with --wrt');
+  if (!hasActive('input', 'updated'))
+    usageError('the binding would have no differentiable input', 'name one with --wrt');
   if (!hasActive('returned', 'updated'))
-    misuse('the binding would have no differentiable output', 'name one with --returns');
+    usageError('the binding would have no differentiable output', 'name one with --returns');
   return bound;
 }

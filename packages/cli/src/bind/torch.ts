@@ -1,5 +1,14 @@
 import type { Differentiated } from '@kerngrad/compiler';
-import { functionById, invariant, isFloat, misuse, scalar, type Func, type Mode, type ScalarName } from '@kerngrad/ir';
+import {
+  functionById,
+  invariant,
+  isFloat,
+  usageError,
+  scalar,
+  type Func,
+  type Mode,
+  type ScalarName,
+} from '@kerngrad/ir';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -90,9 +99,9 @@ function documentation(kernel: Func, parameters: readonly BoundParameter[], pass
 export function torchBinding({ code, module, manifest, files }: Differentiated, request: BindingRequest): string {
   const kernels = module.entries.map((id) => functionById(module, id)).filter(({ kind }) => kind === 'kernel');
   const [kernel, ...others] = kernels;
-  if (!kernel) misuse('there is no __global__ function to bind');
+  if (!kernel) usageError('there is no __global__ function to bind');
   if (others.length)
-    misuse('a binding is for one kernel', `choose one of ${kernels.map(({ id }) => id).join(', ')} with --kernel`);
+    usageError('a binding is for one kernel', `choose one of ${kernels.map(({ id }) => id).join(', ')} with --kernel`);
   const adjoint = module.functions.find(
     ({ companion: c }) => c?.public && c.primal === kernel.id && c.mode === 'reverse',
   );
@@ -103,13 +112,13 @@ export function torchBinding({ code, module, manifest, files }: Differentiated, 
   const boundsChecker = entryOf('forward', 0);
   invariant(adjoint && forward && reverse, 'a bound kernel has both companions');
   if (request.sharedBytes === undefined && forward.parameters.some(({ role }) => role === 'shared-bytes')) {
-    misuse(`${kernel.id} uses dynamic shared memory`, 'give its size with --shared-bytes');
+    usageError(`${kernel.id} uses dynamic shared memory`, 'give its size with --shared-bytes');
   }
 
   const parameters = bindParameters(module, kernel, adjoint, request);
   refuseUnsetGlobals(module, kernel, files);
   const foreign = [kernel, ...parameters].find(({ name }) => name.includes('$'));
-  if (foreign) misuse(`Python has no name like '${foreign.name}'`, 'rename it', kernel.location);
+  if (foreign) usageError(`Python has no name like '${foreign.name}'`, 'rename it', kernel.location);
   const given = parameters.filter(({ name, role }) => role !== 'returned' && !Object.hasOwn(request.computed, name));
   const namesOf = (test: (parameter: BoundParameter) => boolean) => given.filter(test).map(({ name }) => name);
   const passed = [...namesOf(() => true), ...request.sizes];

@@ -1,6 +1,6 @@
 import { assemblePipeline, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
-import { functionById, misuse } from '@kerngrad/ir';
+import { functionById, usageError } from '@kerngrad/ir';
 import { InvalidArgumentError, type Command } from 'commander';
 import { bindingPlugin } from '../bind/companions';
 import { torchBinding } from '../bind/torch';
@@ -44,7 +44,7 @@ function named(value: string, earlier: Expressions = {}): Expressions {
 function kernelsIn(source: SourceFile, options: DifferentiateOptions): string[] {
   const { module } = assemblePipeline(options).read(source, options);
   const kernels = module.entries.filter((id) => functionById(module, id).kind === 'kernel');
-  return kernels.length ? kernels : misuse(`${source.path} has no __global__ function to bind`);
+  return kernels.length ? kernels : usageError(`${source.path} has no __global__ function to bind`);
 }
 
 /** A binding calls the plain companions, and would misread the arguments of any others. */
@@ -58,7 +58,7 @@ function refuseOtherLayouts({ order = 1, width, batch = {}, ...rest }: Different
     '--tape global': rest.tape === 'global',
   };
   for (const [flag, isGiven] of Object.entries(given))
-    if (isGiven) misuse(`a binding cannot use ${flag}`, 'leave it out of the flags and the configuration');
+    if (isGiven) usageError(`a binding cannot use ${flag}`, 'leave it out of the flags and the configuration');
 }
 
 export function registerBind(program: Command): void {
@@ -86,7 +86,7 @@ export function registerBind(program: Command): void {
     .optionsGroup('Options:')
     .addHelpText('after', EXAMPLE)
     .action(async (file: string, flags: BindFlags) => {
-      if ((flags.mode ?? 'both') !== 'both') misuse('a binding always has both modes', 'leave out --mode');
+      if ((flags.mode ?? 'both') !== 'both') usageError('a binding always has both modes', 'leave out --mode');
       const { returns = {}, updates = [], let: computed = {}, shape: shapes = {}, size: sizes = [] } = flags;
       const { output = '-', grid, block, sharedBytes } = flags;
       const request = { returns, updates, computed, shapes, sizes, grid, block, sharedBytes };

@@ -1,4 +1,4 @@
-import { misuse } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import type { Command } from 'commander';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -32,7 +32,7 @@ Examples:
 /** A path as g++ writes it in a depfile. */
 function escape(path: string): string {
   if (/[\r\n]|\\$/.test(path))
-    misuse(
+    usageError(
       `a depfile cannot name ${JSON.stringify(path)}`,
       'rename it, so that it has no line break and no last backslash',
     );
@@ -61,10 +61,11 @@ async function generate(file: string, flags: DiffFlags): Promise<void> {
 
 async function diff(file: string, flags: DiffFlags): Promise<void> {
   const { output = '-' } = flags;
-  if ([output, flags.depfile, flags.manifest].includes('')) misuse('the name of an output file is empty');
-  if (output === '-' && flags.depfile !== undefined) misuse('--depfile needs an output file', 'add -o FILE');
+  if ([output, flags.depfile, flags.manifest].includes('')) usageError('the name of an output file is empty');
+  if (output === '-' && flags.depfile !== undefined) usageError('--depfile needs an output file', 'add -o FILE');
   if (!flags.watch) return generate(file, flags);
-  if (output === '-' || file === '-') misuse('--watch needs a source file and an output file', 'give FILE and -o OUT');
+  if (output === '-' || file === '-')
+    usageError('--watch needs a source file and an output file', 'give FILE and -o OUT');
   await watch(file, output, () => generate(file, flags));
 }
 
@@ -100,9 +101,9 @@ export function registerShortForm(program: Command): void {
     (file: string | undefined, name: string | undefined, flags: ShortFlags) => {
       if (file === undefined) return program.help({ error: true });
       if (/^[a-z]+$/.test(file) && !existsSync(file)) {
-        misuse(`'${file}' is neither a command nor a file`, "run 'kerngrad --help' for the commands");
+        usageError(`'${file}' is neither a command nor a file`, "run 'kerngrad --help' for the commands");
       }
-      if (flags.mode && (flags.forward || flags.reverse)) misuse('--mode cannot be combined with -f or -r');
+      if (flags.mode && (flags.forward || flags.reverse)) usageError('--mode cannot be combined with -f or -r');
       const mode = flags.mode ?? (!flags.reverse ? 'forward' : flags.forward ? 'both' : 'reverse');
       return diff(file, {
         ...flags,

@@ -1,4 +1,4 @@
-import { chooseRunner, withWorkspace, type Workspace } from '@kerngrad/check';
+import { chooseRunner, withTempFolder, type TempFolder } from '@kerngrad/check';
 import { CompileError } from '@kerngrad/ir';
 import type { Command } from 'commander';
 
@@ -36,16 +36,16 @@ const tools = (): Tool[] => [
 ];
 
 async function probe(
-  workspace: Workspace,
+  tempFolder: TempFolder,
   { label, command, args, identity, without }: Tool,
 ): Promise<[string, string]> {
-  const { ok, output } = await workspace.run(command, args);
+  const { ok, output } = await tempFolder.run(command, args);
   return [label, (ok ? identity.exec(output)?.[0] : undefined) ?? `not found: ${without}`];
 }
 
-async function runnerForCheck(workspace: Workspace): Promise<string> {
+async function runnerForCheck(tempFolder: TempFolder): Promise<string> {
   try {
-    return `runs on ${(await chooseRunner(workspace, undefined)).description}`;
+    return `runs on ${(await chooseRunner(tempFolder, undefined)).description}`;
   } catch (error) {
     if (!(error instanceof CompileError)) throw error;
     return `cannot run: ${error.message}`;
@@ -57,11 +57,11 @@ export function registerDoctor(program: Command): void {
     .command('doctor')
     .description('show which compilers and GPUs were found')
     .action(() =>
-      withWorkspace(async (workspace) => {
+      withTempFolder(async (tempFolder) => {
         const rows: [string, string][] = [
           ['kerngrad', `${program.version()} on Node ${process.versions.node}`],
-          ...(await Promise.all(tools().map((tool) => probe(workspace, tool)))),
-          ['check', await runnerForCheck(workspace)],
+          ...(await Promise.all(tools().map((tool) => probe(tempFolder, tool)))),
+          ['check', await runnerForCheck(tempFolder)],
         ];
         for (const [label, finding] of rows) process.stdout.write(`${label.padEnd(10)}${finding}\n`);
       }),

@@ -6,7 +6,7 @@ import { style } from '../report';
 import { MODES } from '../settings';
 
 const EXAMPLES = `
-'runs' is how many times the adjoint runs each trip of a loop forwards, and 'bytes' are per thread.
+'runs' is how many times the adjoint runs each iteration of a loop forwards, and 'bytes' are per thread.
 
 Examples:
   kerngrad explain wave.cu --kernel step

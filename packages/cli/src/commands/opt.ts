@@ -1,5 +1,5 @@
 import { isIrText, optimize, OUTPUT_FORMS, type OutputForm } from '@kerngrad/compiler';
-import { misuse, type Diagnostic } from '@kerngrad/ir';
+import { usageError, type Diagnostic } from '@kerngrad/ir';
 import { Option, type Command } from 'commander';
 import { addPipelineOptions, addSourceOptions, resolveOptions, type CompileFlags } from '../compile-options';
 import { readSource, writeOutputs } from '../files';
@@ -19,7 +19,7 @@ Examples:
 
 async function opt(file: string, flags: OptFlags): Promise<void> {
   const { passes: run, stopAfter, emit, output = '-' } = flags;
-  if (output === '') misuse('the name of an output file is empty');
+  if (output === '') usageError('the name of an output file is empty');
   const options = await resolveOptions({ ...flags, passes: undefined });
   const source = await readSource(file);
   // IR text records its modes, which the default must not replace.

@@ -7,7 +7,7 @@ import {
   parseSpec,
   RUNNER_KINDS,
   toSpec,
-  withWorkspace,
+  withTempFolder,
   type RunnerKind,
   type Setup,
   type Spec,
@@ -99,8 +99,8 @@ export async function withBuild(
   const kernels = flags.kernels ?? (spec.kernel === undefined ? undefined : [spec.kernel]);
   const asked = await resolveOptions({ ...flags, kernels, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of });
   const source = await readSource(file);
-  await withWorkspace(async (workspace) => {
-    const runner = await chooseRunner(workspace, flags.runner, { architecture: asked.arch });
+  await withTempFolder(async (tempFolder) => {
+    const runner = await chooseRunner(tempFolder, flags.runner, { architecture: asked.arch });
     const options = { ...asked, arch: asked.arch ?? runner.architecture };
     const { unit, setups } = prepareRun(source, options, spec, ({ diagnostics, timings }) => {
       report(diagnostics);

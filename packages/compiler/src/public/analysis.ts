@@ -18,4 +18,4 @@ export { isPure, isSpeculatable, memoryOf, overlaps, placesIn } from '@kerngrad/
 export { blockUniformity, cooperates, isCollective } from '@kerngrad/analysis';
 
 // Loops.
-export { inductionsOf, invariantIn, tripBound, type Induction, type Invariant } from '@kerngrad/analysis';
+export { inductionsOf, invariantIn, iterationBound, type Induction, type Invariant } from '@kerngrad/analysis';

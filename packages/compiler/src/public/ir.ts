@@ -40,7 +40,7 @@ export type {
   OpSpec,
   Output,
   Primitive,
-  Recall,
+  Saved,
   Restore,
   Scope,
   Select,
@@ -104,4 +104,4 @@ export {
 
 // Diagnostics, and the decisions that `explain` shows.
 export type { Decision, Diagnostic, Failure, Location } from '@kerngrad/ir';
-export { CompileError, decisionsFrom, invariant, misuse, refuse, reject, withDecisions } from '@kerngrad/ir';
+export { CompileError, decisionsFrom, invariant, usageError, refuse, invalid, withDecisions } from '@kerngrad/ir';

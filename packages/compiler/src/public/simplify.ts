@@ -1,1 +1,1 @@
-export { flatten, inverseRoots, normaliseExits, shareDivisions, simplify } from '@kerngrad/simplify';
+export { flatten, inverseRoots, normalizeExits, shareDivisions, simplify } from '@kerngrad/simplify';

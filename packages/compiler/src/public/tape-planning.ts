@@ -1,1 +1,1 @@
-export { boundLaunches, checkLimits, joinSums, tapePlanning } from '@kerngrad/tape-planning';
+export { boundLaunches, checkLimits, chainSums, tapePlanning } from '@kerngrad/tape-planning';

@@ -1,1 +1,1 @@
-export { batch, widen } from '@kerngrad/vectorize';
+export { batch, widen } from '@kerngrad/batching';

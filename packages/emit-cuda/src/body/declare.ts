@@ -76,14 +76,14 @@ function placeLocals(body: Block): Place[] {
 /** The statement, with the declarations of `locals` in it or before it. */
 function declaring(statement: Statement, locals: readonly Local[]): Statement[] {
   const opening = statement.kind === 'loop' ? statement.head[0] : statement;
-  const initialises = ({ variable, outlives }: Local) =>
+  const initializes = ({ variable, outlives }: Local) =>
     opening?.kind === 'assign' &&
     opening.target === variable &&
     !readsOf(opening).includes(variable) &&
     (opening === statement || !outlives);
   const statements: Statement[] = [];
   for (const local of locals) {
-    if (!initialises(local)) statements.push({ kind: 'declare', target: local.variable, zeroed: !local.isWritten });
+    if (!initializes(local)) statements.push({ kind: 'declare', target: local.variable, zeroed: !local.isWritten });
   }
   if (statement.kind === 'declare') return statements;
   if (opening?.kind !== 'assign' || statements.length === locals.length) return [...statements, statement];

@@ -57,7 +57,7 @@ export function effectOf(op: Op, module: Module): Effect {
     case 'output':
     case 'linear':
     case 'sweep':
-    case 'recall':
+    case 'saved':
     case 'restore':
       return 'none';
     default:

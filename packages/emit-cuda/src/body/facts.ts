@@ -6,13 +6,13 @@ import { holdsValues, writesOf, type Expr, type Statement, type Variable } from 
 export type Facts = ReadonlyMap<Variable, boolean>;
 
 /** Exit flags are set shortly before they are tested. Forgetting old facts keeps the work linear. */
-const MOST_FACTS = 16;
+const MAX_FACTS = 16;
 
 export const forget = (facts: Facts, isStale: (variable: Variable) => boolean): Facts =>
   facts.size ? new Map([...facts].filter(([variable]) => !isStale(variable))) : facts;
 
 export const learn = (facts: Facts, variable: Variable, value: boolean): Facts =>
-  holdsValues(variable) ? new Map([...[...facts].slice(1 - MOST_FACTS), [variable, value]]) : facts;
+  holdsValues(variable) ? new Map([...[...facts].slice(1 - MAX_FACTS), [variable, value]]) : facts;
 
 /** What holds on both of two paths. A path that is never taken has no facts. */
 export function common(a: Facts | undefined, b: Facts | undefined): Facts | undefined {

@@ -29,7 +29,7 @@ interface Site {
   readonly reads: number;
   readonly loop: Op | undefined;
   readonly region: Region;
-  /** It may be skipped or reordered, as the arm of a `?:` is. */
+  /** It may be skipped or reordered, as the branch of a `?:` is. */
   readonly conditional: boolean;
   /** It is printed at each of several uses. */
   readonly repeated: boolean;
@@ -69,7 +69,7 @@ function isWorthRepeating(op: Op): boolean {
 }
 
 /**
- * Turns each small `if` of pure code into a `select`, whose arms' operations are `bound` to print inside it, where
+ * Turns each small `if` of pure code into a `select`, whose branches' operations are `bound` to print inside it, where
  * they stay as lazy as they were. A small loop test is bound to print in the loop's head in the same way.
  */
 function bindExpressions(body: Region, module: Module) {
@@ -95,11 +95,11 @@ function bindExpressions(body: Region, module: Module) {
     }
     if (op.kind !== 'if' || op.results.length !== 1) return [op];
     if (!fits(op.regions, isBool(resultOf(op).type) ? LARGEST.condition : LARGEST.conditional, !inTest)) return [op];
-    const arms = op.regions.flatMap((arm) => arm.ops);
-    const operands = [operandOf(op), ...op.regions.flatMap((arm) => arm.yields)];
-    for (const inner of arms) bound.add(resultOf(inner));
-    if (arms.some((inner) => effectOf(inner, module) === 'reads')) readingSelects.add(resultOf(op));
-    return [...arms, makeOp({ kind: 'select', operands, results: op.results }, op.location)];
+    const branches = op.regions.flatMap((branch) => branch.ops);
+    const operands = [operandOf(op), ...op.regions.flatMap((branch) => branch.yields)];
+    for (const inner of branches) bound.add(resultOf(inner));
+    if (branches.some((inner) => effectOf(inner, module) === 'reads')) readingSelects.add(resultOf(op));
+    return [...branches, makeOp({ kind: 'select', operands, results: op.results }, op.location)];
   }
 
   function rewrite(region: Region, inTest: boolean): Region {

@@ -77,7 +77,7 @@ export function recoverJumps(body: Block): Block {
       const jump = end?.size && !mustRejoin ? shortcut(rest, end) : undefined;
       return { statements, end: end && jump ? visit(jump, end, undefined, statements) : end };
     };
-    // The arm that may be a plain exit goes first.
+    // The branch that may be a plain exit goes first.
     const thenFirst = statement.then.every((each) => blocksOf(each).length === 0);
     const one = branch(thenFirst, true);
     const other = branch(!thenFirst, one.end !== undefined);
@@ -99,14 +99,14 @@ export function recoverJumps(body: Block): Block {
     const written = new Set<Variable>();
     forEachStatement(loop.body, (statement) => writesOf(statement).forEach((variable) => written.add(variable)));
     const steady = forget(facts, (variable) => written.has(variable));
-    const trip: Statement[] = [];
+    const iteration: Statement[] = [];
     exits.push(undefined);
     const end = rejoining(false, () =>
-      visit(loop.body, assume(steady, loop.condition, true), { block: [], index: 0, loop, outer: rest }, trip),
+      visit(loop.body, assume(steady, loop.condition, true), { block: [], index: 0, loop, outer: rest }, iteration),
     );
     const atTest = common(facts, end) ?? facts;
     const test = fold(loop.condition, atTest);
-    out.push({ ...loop, condition: test, body: trip });
+    out.push({ ...loop, condition: test, body: iteration });
     return common(exits.pop(), truthOf(test) === true ? undefined : atTest);
   }
 

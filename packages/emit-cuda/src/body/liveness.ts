@@ -8,7 +8,7 @@ interface Frame {
   readonly start: number;
   /** Where control stands just before it enters. */
   readonly entry: number;
-  /** For a loop: the outer variables that it reads, which must survive every trip. */
+  /** For a loop: the outer variables that it reads, which must survive every iteration. */
   readonly survivors?: Set<Life>;
 }
 

@@ -106,17 +106,27 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     carried.forEach((variable, i) => {
       for (const value of [at(op.params, i), resultOf(op, i)]) expressions.set(value, read(variable));
     });
-    // A variable that starts undefined must still outlive a trip.
+    // A variable that starts undefined must still outlive an iteration.
     const unset = carried.filter((_, i) => operandOf(op, i).kind === 'undefined');
     const results = carried.filter((_, i) => isUsed(resultOf(op, i)));
     const start = moveAll(carried, op.operands);
     const head = lowerOps(regionOf(op));
     const condition = expressionOf(at(regionOf(op).yields, 0));
-    const trip = lowerRegion(regionOf(op, 1), carried);
+    const iteration = lowerRegion(regionOf(op, 1), carried);
     return [
       ...unset.map((target) => ({ kind: 'declare', target }) as const),
       ...start,
-      { kind: 'loop', form: 'while', head, condition, body: trip, step: [], carried, results, unroll: op.hints.unroll },
+      {
+        kind: 'loop',
+        form: 'while',
+        head,
+        condition,
+        body: iteration,
+        step: [],
+        carried,
+        results,
+        unroll: op.hints.unroll,
+      },
     ];
   }
 

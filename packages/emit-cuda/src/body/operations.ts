@@ -185,8 +185,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
         return op.operator === 'not' ? not(value) : prefix(op.operator === 'neg' ? '-' : '~', value);
       }
       case 'select': {
-        const arm = (i: number) => coerce(expressionOf(operandOf(op, i)), type);
-        return { ...choose(expressionOf(operandOf(op)), arm(1), arm(2)), type };
+        const branch = (i: number) => coerce(expressionOf(operandOf(op, i)), type);
+        return { ...choose(expressionOf(operandOf(op)), branch(1), branch(2)), type };
       }
       case 'convert':
         return convert(expressionOf(operandOf(op)), type);

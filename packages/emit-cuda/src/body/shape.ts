@@ -68,7 +68,7 @@ function assignsFirst(block: Block, variable: Variable): boolean {
   return false;
 }
 
-/** An `else` that only assigns constants becomes the arm of a `?:`, or goes before the `if`. */
+/** An `else` that only assigns constants becomes the branch of a `?:`, or goes before the `if`. */
 function withoutDefaults(statement: If): Block | undefined {
   const { condition, then, otherwise } = statement;
   const defaults = otherwise.filter(

@@ -93,7 +93,7 @@ export interface Spelling {
   readonly isIndexed: (pointer: Variable) => boolean;
 }
 
-export function createExpressionPrinter(spell: Spelling) {
+export function createExpressionPrinter(format: Spelling) {
   const text = (expr: Expr): string => print(expr).text;
   const postfix = (printed: string): Text => ({ text: printed, level: POSTFIX });
   const prefixed = (operator: string, operand: Text): Text => ({
@@ -128,7 +128,7 @@ export function createExpressionPrinter(spell: Spelling) {
       default: {
         const isArray =
           pointerType(pointer).to.kind === 'array' ||
-          (pointer.kind === 'variable' && spell.isIndexed(pointer.variable));
+          (pointer.kind === 'variable' && format.isIndexed(pointer.variable));
         return isArray ? postfix(`${within(print(pointer), POSTFIX)}[0]`) : prefixed('*', print(pointer));
       }
     }
@@ -138,7 +138,7 @@ export function createExpressionPrinter(spell: Spelling) {
     switch (expr.kind) {
       case 'variable':
       case 'output':
-        return postfix(spell.variable(expr.variable));
+        return postfix(format.variable(expr.variable));
       case 'atom':
         return postfix(expr.text);
       case 'prefix':
@@ -155,7 +155,7 @@ export function createExpressionPrinter(spell: Spelling) {
         return { text: `${condition} ? ${a} : ${text(at(expr.operands, 2))}`, level: 0 };
       }
       case 'cast':
-        return prefixed(`(${spell.type(expr.type)})`, print(first(expr)));
+        return prefixed(`(${format.type(expr.type)})`, print(first(expr)));
       case 'call':
         return postfix(`${expr.callee}(${expr.operands.map(argument).join(', ')})`);
       case 'load':

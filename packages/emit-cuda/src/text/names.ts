@@ -32,11 +32,11 @@ export function createNames(isReserved: (name: string) => boolean): Names {
   return {
     claim(hint) {
       const stem = hint === undefined ? '' : toIdentifier(hint);
-      const spell = (n: number) => (stem === '' ? `t${n}` : n === 1 ? stem : `${stem.replace(/_$/, '')}_${n}`);
+      const format = (n: number) => (stem === '' ? `t${n}` : n === 1 ? stem : `${stem.replace(/_$/, '')}_${n}`);
       const number = nextNumber.get(stem) ?? 1;
       let free = number;
-      while (!isFree(spell(free))) free++;
-      const name = spell(free);
+      while (!isFree(format(free))) free++;
+      const name = format(free);
       nextNumber.set(stem, free + 1);
       inScope.add(name);
       claims.push({ name, stem, number });

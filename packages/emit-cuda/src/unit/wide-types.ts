@@ -54,7 +54,7 @@ export function printWideTypes(unit: Unit): string[] {
   const structs = namedTypesIn([...unit.companions, ...unit.helpers].flatMap(typesIn))
     .filter(isWideStruct)
     .filter((type) => !unit.isMirrored(type));
-  const specialisation = (narrow: Type, member: string) =>
+  const specialization = (narrow: Type, member: string) =>
     guarded(
       `HAS_Widen_${shortHash(typeName(narrow))}`,
       `template <> struct kerngrad::Widen<${typeName(narrow)}> { ${member}; };`,
@@ -65,8 +65,8 @@ export function printWideTypes(unit: Unit): string[] {
     return guarded(`HAS_Wide_${shortHash(widens.name)}`, text);
   };
   const declarations = [
-    ...aliasedTypes(unit).map((type) => specialisation(type, `using type = ${typeName(widened(type))}`)),
-    ...structs.map(({ widens }) => specialisation(widens, 'struct type')),
+    ...aliasedTypes(unit).map((type) => specialization(type, `using type = ${typeName(widened(type))}`)),
+    ...structs.map(({ widens }) => specialization(widens, 'struct type')),
     ...structs.map(definition),
   ];
   if (declarations.length > 0) unit.use(WIDE);

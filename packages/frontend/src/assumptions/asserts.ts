@@ -2,13 +2,13 @@
 import { at, type Assumption } from '@kerngrad/ir';
 import type { Preprocessed, Token } from '../preprocess';
 import type { Chunk } from '../syntax/split';
-import { skipBrackets, spell, textAt } from '../syntax/tokens';
+import { skipBrackets, joinTokens, textAt } from '../syntax/tokens';
 
 const CHANGES = /^(\+\+|--|([-+*/%&|^]|<<|>>)?=|atomic[A-Z]\w*|curand\w*)$/;
 
 /** Whether a function has a pointer or a reference among its parameters that is not to `const`. */
 function mayWrite({ tokens, nameIndex }: Chunk): boolean {
-  const parameters = nameIndex === undefined ? [] : spell(tokens.slice(nameIndex)).split(',');
+  const parameters = nameIndex === undefined ? [] : joinTokens(tokens.slice(nameIndex)).split(',');
   return parameters.some((parameter) => /[*&[]/.test(parameter) && !/\bconst\b/.test(parameter));
 }
 

@@ -10,7 +10,7 @@ import {
   tokenize,
 } from '../preprocess';
 import { orNothing } from '../semantics/lazily';
-import { spell } from '../syntax/tokens';
+import { joinTokens } from '../syntax/tokens';
 
 export interface Restated {
   readonly expression: string;
@@ -66,7 +66,7 @@ export function restateCondition(
 
   const tokens: Token[] = [];
   for (let token = input.next(); token; token = input.next()) tokens.push(...restate(token));
-  return { expression: spell(tokens), replaced };
+  return { expression: joinTokens(tokens), replaced };
 }
 
 export const expandAfterSource = (tokens: readonly Token[], trace: Trace): Token[] | undefined =>
@@ -91,7 +91,7 @@ export function restateMacro(macro: Macro, trace: Trace): { use: string; replace
   const alone = createMacroState((name) => (name === macro.name ? macro : undefined));
   const step = orNothing(() => expandAll(tokens, alone));
   if (!step || macro.body.some(({ token }) => /^__(LINE|FILE|COUNTER)__$/.test(token.text))) return undefined;
-  const replacement = spell(step);
+  const replacement = joinTokens(step);
   const whole = expandAfterSource(tokens, trace);
   const stepwise = expandAfterSource(tokenize({ path: '', text: replacement }), trace);
   const isPlain = ({ kind, text }: Token) => kind !== 'other' && !['#', '_Pragma', '__pragma'].includes(text);

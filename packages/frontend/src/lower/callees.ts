@@ -1,5 +1,5 @@
 // The functions of the module. A call needs only a function's id and result type, so bodies are lowered later.
-import { CompileError, lookup, refuse, reject, typeName, type Func, type Location, type Type } from '@kerngrad/ir';
+import { CompileError, lookup, refuse, invalid, typeName, type Func, type Location, type Type } from '@kerngrad/ir';
 import { LIMITS } from '../limits';
 import { definitionOf, type Instance } from '../semantics/functions';
 import { cached, deeper, memoize } from '../semantics/lazily';
@@ -57,7 +57,7 @@ export function calleeFor(
 
 export function lowered(callee: Callee, location: Location): { readonly func: Func; readonly result: CType } {
   if (callee.lowered === 'under way')
-    reject(location, `'${callee.id}' is needed before its own definition is complete`);
+    invalid(location, `'${callee.id}' is needed before its own definition is complete`);
   if (callee.lowered instanceof CompileError) throw callee.lowered;
   if (callee.lowered) return callee.lowered;
   callee.lowered = 'under way';

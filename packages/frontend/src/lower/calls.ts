@@ -1,5 +1,5 @@
 // Call expressions: which function, functor or constructor they mean.
-import { reject } from '@kerngrad/ir';
+import { invalid } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { findName, isCallable, lookupByArguments, lookupIn, lookupName } from '../semantics/lookup';
 import { describeArguments, requireOverload, type Request } from '../semantics/overloads';
@@ -24,7 +24,7 @@ function callFunctor(cx: Context, functor: Expr, given: readonly Argument[]): Ex
   }
   return (
     callOperator(cx, '()', [functor, ...given]) ??
-    reject(cx.b.location, `this cannot be called with ${describeArguments(given)}`)
+    invalid(cx.b.location, `this cannot be called with ${describeArguments(given)}`)
   );
 }
 

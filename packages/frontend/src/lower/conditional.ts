@@ -43,14 +43,17 @@ function choose(cx: Context, test: Operand, regions: readonly Region[], type: CT
   return cx.b.value({ kind: 'if', operands: [test], regions }, irType(type));
 }
 
-interface Arm {
+interface Branch {
   readonly ops: readonly Op[];
   readonly result: Expr;
 }
 
-/** Each arm as a region that ends with what `work` adds and yields. */
-const finish = (cx: Context, arms: readonly Arm[], work: (result: Expr) => readonly Operand[] | undefined): Region[] =>
-  arms.map(({ ops, result }) => cx.b.region(() => (keepAll(cx, ops), work(result))));
+/** Each branch as a region that ends with what `work` adds and yields. */
+const finish = (
+  cx: Context,
+  branches: readonly Branch[],
+  work: (result: Expr) => readonly Operand[] | undefined,
+): Region[] => branches.map(({ ops, result }) => cx.b.region(() => (keepAll(cx, ops), work(result))));
 
 function commonType(cx: Context, a: Expr, b: Expr): CType {
   const first = decayed(a.type);
@@ -77,14 +80,14 @@ const PURE: ReadonlySet<Op['kind']> = new Set([
 
 /**
  * Two lvalues give an lvalue. It is nearly always just read, and choosing between values is far better for
- * the passes than choosing between addresses, so where the arms can be run again the address waits to be asked for.
+ * the passes than choosing between addresses, so where the branches can be run again the address waits to be asked for.
  */
-function chooseObject(cx: Context, test: Operand, arms: readonly Arm[], type: CType): Place {
-  const addresses = () => finish(cx, arms, (result) => [addressOf(cx, materialize(cx, result)).operand]);
-  const hasEffects = arms.some(({ ops }) => contains({ ops, yields: [] }, ({ kind }) => !PURE.has(kind)));
+function chooseObject(cx: Context, test: Operand, branches: readonly Branch[], type: CType): Place {
+  const addresses = () => finish(cx, branches, (result) => [addressOf(cx, materialize(cx, result)).operand]);
+  const hasEffects = branches.some(({ ops }) => contains({ ops, yields: [] }, ({ kind }) => !PURE.has(kind)));
   if (type.kind === 'array' || hasEffects) return lvalue(type, choose(cx, test, addresses(), referenceType(type)));
   const copy = type.kind === 'class' ? allocate(cx, type) : undefined;
-  const reads = finish(cx, arms, (result) =>
+  const reads = finish(cx, branches, (result) =>
     copy ? void copyObject(cx, type, copy, materialize(cx, result)) : [read(cx, result).operand],
   );
   if (copy) cx.b.add({ kind: 'if', operands: [test], regions: reads });
@@ -110,9 +113,9 @@ function chooseObject(cx: Context, test: Operand, arms: readonly Arm[], type: CT
 
 export function lowerConditional(cx: Context, expression: ExpressionOf<'conditional'>): Expr {
   const test = condition(cx, cx.lower.expression(cx, expression.condition));
-  const lowerArm = (arm: Expression): Arm => collect(cx, () => cx.lower.expression(cx, arm));
-  const a = lowerArm(expression.then);
-  const b = lowerArm(expression.otherwise);
+  const lowerBranch = (branch: Expression): Branch => collect(cx, () => cx.lower.expression(cx, branch));
+  const a = lowerBranch(expression.then);
+  const b = lowerBranch(expression.otherwise);
   if (isLvalue(a.result) && isLvalue(b.result) && alike(a.result.type, b.result.type)) {
     return chooseObject(cx, test, [a, b], qualified(a.result.type, b.result.type));
   }

@@ -7,7 +7,7 @@ import {
   newValue,
   pointerTo,
   refuse,
-  reject,
+  invalid,
   sizeOf,
   zeroOf,
   type Location,
@@ -84,7 +84,7 @@ export function tryConstantObject(
 }
 
 function requireConstant(scope: Scope, location: Location, work: (cx: Context) => Expr): ConstantEntity {
-  return tryConstant(scope, location, work) ?? reject(location, 'this is not a constant expression');
+  return tryConstant(scope, location, work) ?? invalid(location, 'this is not a constant expression');
 }
 
 export const constantValue = (expression: Expression, scope: Scope): ConstantEntity =>
@@ -95,7 +95,7 @@ export const convertConstant = (from: ConstantEntity, type: CType, scope: Scope,
 
 export function constantInteger(expression: Expression, scope: Scope): bigint {
   const { value: number } = constantValue(expression, scope).value;
-  return typeof number === 'number' ? reject(expression.location, 'an integer is needed here') : BigInt(number);
+  return typeof number === 'number' ? invalid(expression.location, 'an integer is needed here') : BigInt(number);
 }
 
 export const constantCondition = (expression: Expression, scope: Scope): boolean =>

@@ -5,7 +5,7 @@ import {
   isFloat,
   isInteger,
   isSigned,
-  reject,
+  invalid,
   sameType,
   scalar,
   sizeOf,
@@ -104,7 +104,7 @@ export function convertValue(cx: Context, from: Scalar, to: CType): Scalar {
 
 export function cannotConvert(cx: Context, from: Argument, to: CType): never {
   if (takesFunction(to)) refuseFunctionPointer(cx.b.location);
-  reject(cx.b.location, `cannot convert ${describeArguments([from]).slice(1, -1)} to ${spellType(to)}`);
+  invalid(cx.b.location, `cannot convert ${describeArguments([from]).slice(1, -1)} to ${spellType(to)}`);
 }
 
 /** The implicit conversion to a type that is neither a struct nor a reference. */

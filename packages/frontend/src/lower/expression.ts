@@ -1,4 +1,4 @@
-import { alignmentOf, refuse, reject, sizeOf } from '@kerngrad/ir';
+import { alignmentOf, refuse, invalid, sizeOf } from '@kerngrad/ir';
 import { irType } from '../semantics/layout';
 import { packNamed, repetitionScope, unfold } from '../semantics/packs';
 import { resolveType } from '../semantics/resolve-type';
@@ -34,7 +34,7 @@ function lowerSize(cx: Context, { operator, of, location }: ExpressionOf<'size'>
     argumentType(of, cx.scope) ?? (of.kind === 'value' ? unevaluated(of.value, cx.scope).type : SIZE),
   );
   if (type.kind === 'class' && irType(type).kind !== 'struct')
-    reject(location, `'${spellType(type)}' is an incomplete type`);
+    invalid(location, `'${spellType(type)}' is an incomplete type`);
   cx.scope.program.measured.add(irType(type));
   return constantOf(SIZE, (operator === 'sizeof' ? sizeOf : alignmentOf)(irType(type)));
 }
@@ -108,9 +108,9 @@ function lowerHere(cx: Context, expression: Expression, discarded: boolean): Exp
     case 'count':
       return constantOf(SIZE, packNamed(expression.pack, cx.scope, expression.location).items.length);
     case 'expansion':
-      return reject(expression.location, 'a pack cannot be expanded here');
+      return invalid(expression.location, 'a pack cannot be expanded here');
     case 'list':
-      return reject(expression.location, 'a braced list is not allowed here');
+      return invalid(expression.location, 'a braced list is not allowed here');
     case 'unsupported':
       return refuseKeyword(expression);
   }

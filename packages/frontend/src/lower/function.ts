@@ -4,7 +4,7 @@ import {
   invariant,
   newValue,
   pointerTo,
-  reject,
+  invalid,
   type Func,
   type Operand,
   type Parameter,
@@ -114,7 +114,7 @@ function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberIn
   }
   for (const { name, initializer } of unused) {
     const overlay =
-      findField(info, name.text) ?? reject(name.location, `'${name.text}' is not a field or a base of '${info.name}'`);
+      findField(info, name.text) ?? invalid(name.location, `'${name.text}' is not a field or a base of '${info.name}'`);
     initialize(cx, overlay.type, fieldOf(cx, self, overlay).address, given(initializer), 'direct');
   }
 }

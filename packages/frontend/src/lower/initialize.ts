@@ -1,5 +1,5 @@
 // Initialising, copying and assigning whole objects, leaf by leaf.
-import { INT as IR_INT, int, reject, sizeOf, zeroOf, type Operand } from '@kerngrad/ir';
+import { INT as IR_INT, int, invalid, sizeOf, zeroOf, type Operand } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { fieldsOf, irType, isTriviallyCreated, ownFields, userMembers, type FieldInfo } from '../semantics/layout';
 import {
@@ -54,12 +54,12 @@ function forEachIndex(cx: Context, type: TypeOf<'array'>, from: number, work: (i
 export function repeat({ b }: Context, from: Operand, to: Operand, work: (index: Operand) => void): void {
   const counter = b.alloc(IR_INT, 'i');
   b.store(counter, from);
-  const trip = () => {
+  const iteration = () => {
     work(b.load(counter));
     b.store(counter, b.binary('add', b.load(counter), int(1)));
     return [];
   };
-  b.loop([], [], () => b.binary('lt', b.load(counter), to), trip);
+  b.loop([], [], () => b.binary('lt', b.load(counter), to), iteration);
 }
 
 /** Runs `work` on the addresses of each scalar in objects of one type, unless `whole` deals with a struct itself. */
@@ -210,7 +210,7 @@ function initializeFromList(cx: Context, type: CType, address: Operand, list: Li
   }
   const cursor = { list, next: 0 };
   fillAggregate(cx, type, address, cursor);
-  if (cursor.next < list.items.length) reject(cx.b.location, `too many initializers for '${spellType(type)}'`);
+  if (cursor.next < list.items.length) invalid(cx.b.location, `too many initializers for '${spellType(type)}'`);
 }
 
 const defaultConstructor = (cx: Context, self: Place, info: ClassInfo) =>
@@ -234,7 +234,7 @@ function callConstructor(
   }
   const [only, ...extra] = given;
   if (only?.kind === 'list' && extra.length === 0) return initializeFromList(cx, self.type, self.address, only);
-  if (only) reject(cx.b.location, `no constructor of '${info.name}' takes ${describeArguments(given)}`);
+  if (only) invalid(cx.b.location, `no constructor of '${info.name}' takes ${describeArguments(given)}`);
   for (const base of classBody(info).bases) initialize(cx, classType(base), self.address, [], 'direct');
   for (const field of ownFields(info)) initializeByDefault(cx, self, info, field, []);
 }
@@ -281,7 +281,7 @@ export function initialize(
   if (first?.kind === 'list' && given.length === 1 && isObjectAggregate(type))
     return initializeFromList(cx, type, address, first);
   if (type.kind === 'class') return initializeClass(cx, type, address, given, style);
-  if (given.length > 1) reject(cx.b.location, `too many initializers for '${spellType(type)}'`);
+  if (given.length > 1) invalid(cx.b.location, `too many initializers for '${spellType(type)}'`);
   if (type.kind === 'array') {
     if (!first)
       return forEachIndex(cx, type, 0, (index) =>
@@ -290,7 +290,7 @@ export function initialize(
     if (first.kind !== 'object' || !alike(first.type, type)) cannotConvert(cx, first, type);
     return copyObject(cx, type, address, first, CONSTRUCTOR);
   }
-  if (!first) reject(cx.b.location, 'a reference needs an initializer');
+  if (!first) invalid(cx.b.location, 'a reference needs an initializer');
   if (type.kind === 'opaque' && first.kind === 'list' && first.items.length === 0) return;
   const stored =
     type.kind === 'reference'

@@ -1,5 +1,5 @@
 // Calls a function that has already been chosen: passes its arguments, and takes its result.
-import { at, isFloat, newValue, pointee, refuse, reject, type Operand } from '@kerngrad/ir';
+import { at, isFloat, newValue, pointee, refuse, invalid, type Operand } from '@kerngrad/ir';
 import { checkCallable, definitionOf, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { lookupIn } from '../semantics/lookup';
@@ -50,7 +50,7 @@ function callUndefined(
 ): Expr {
   const { location } = cx.b;
   const name = qualifiedName(entity.home, entity.name);
-  const type = result ?? reject(location, `the result type of '${name}' is not known`);
+  const type = result ?? invalid(location, `the result type of '${name}' is not known`);
   const types = [...parameters, type];
   if (cx.frame.scratch && type.kind === 'class') return temporary(cx, type);
   if (
@@ -119,14 +119,14 @@ export function callInstance(
   const { b } = cx;
   checkCallable(instance, b.location);
   if (instance.syntax.modifiers.has('__global__'))
-    reject(b.location, `the kernel '${instance.entity.name}' cannot be called as a function`);
+    invalid(b.location, `the kernel '${instance.entity.name}' cannot be called as a function`);
   const passed = servesWithCopies(instance) ? given.map(asCopy) : given;
   const functions = new Map<number, TypeOf<'overloads'>>();
   const operands = instance.parameters.flatMap((type, i) => {
     const fallback = at(instance.syntax.parameters, i).fallback;
     const argument = passed[i] ?? (fallback && lowerArgument({ ...cx, scope: instance.scope }, fallback.value));
     if (argument?.kind === 'value' && argument.type.kind === 'overloads') return (functions.set(i, argument.type), []);
-    return passArgument(cx, argument ?? reject(b.location, 'too few arguments'), type);
+    return passArgument(cx, argument ?? invalid(b.location, 'too few arguments'), type);
   });
   if (instance.entity.name === 'stop_gradient' && instance.entity.home.path?.join() === 'kerngrad') {
     return stopGradient(cx, at(instance.parameters, 0), at(operands, 0));
@@ -134,7 +134,8 @@ export function callInstance(
   const definition = definitionOf(instance);
   if (!definition.entity.body) return callUndefined(cx, instance, operands);
   const self =
-    instance.self && materialize(cx, object ?? reject(b.location, `'${instance.entity.name}' needs an object`)).address;
+    instance.self &&
+    materialize(cx, object ?? invalid(b.location, `'${instance.entity.name}' needs an object`)).address;
   const callee = calleeFor(instance, self && pointee(self), b.location, functions);
   const type = resultTypeOf(callee, b.location);
   const place = type.kind === 'class' ? temporary(cx, type) : undefined;

@@ -1,5 +1,5 @@
 // A lambda is a struct of its captures with one method.
-import { refuse, reject } from '@kerngrad/ir';
+import { refuse, invalid } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { lookupUnqualified } from '../semantics/lookup';
 import { append, childScope, enclosing, type Scope } from '../semantics/scope';
@@ -55,7 +55,7 @@ export function lowerLambda(cx: Context, lambda: Lambda): Expr {
         : lowerName(cx, simpleName(name, location));
     // Constants and shared variables need no capture.
     if (!value && (source.kind === 'value' || lookupUnqualified(cx.scope, name)[0]?.kind !== 'local')) return [];
-    if (source.type.kind === 'void') reject(location, `'${name}' has no value to capture`);
+    if (source.type.kind === 'void') invalid(location, `'${name}' has no value to capture`);
     const type = byReference ? referenceType(source.type) : value ? decayed(source.type) : unqualified(source.type);
     return [{ name: name === 'this' ? CAPTURED_THIS : name, type, source }];
   });

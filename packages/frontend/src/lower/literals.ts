@@ -1,4 +1,4 @@
-import { constant, int, refuse, reject, type Location, type ScalarName } from '@kerngrad/ir';
+import { constant, int, refuse, invalid, type Location, type ScalarName } from '@kerngrad/ir';
 import { irType } from '../semantics/layout';
 import { BOOL, DOUBLE, FLOAT, constType, pointerType, scalarType, type CType } from '../semantics/types';
 import type { ExpressionOf } from '../syntax/ast';
@@ -19,7 +19,7 @@ const WIDTHS: readonly (readonly ScalarName[])[] = [
 
 function integerLiteral(digits: string, isUnsigned: boolean, longs: number, location: Location): Scalar {
   const isOctal = /^0\d/.test(digits);
-  if (isOctal && /[89]/.test(digits)) reject(location, `'${digits}' is not an octal number`);
+  if (isOctal && /[89]/.test(digits)) invalid(location, `'${digits}' is not an octal number`);
   const number = BigInt(isOctal ? `0o${digits}` : digits);
   // Only a decimal literal skips the unsigned types.
   const allows = (name: ScalarName) =>
@@ -27,7 +27,7 @@ function integerLiteral(digits: string, isUnsigned: boolean, longs: number, loca
   const name = WIDTHS.slice(longs)
     .flat()
     .find((each) => allows(each) && constant(irType(scalarType(each)), number).value === number);
-  return constantOf(scalarType(name ?? reject(location, `'${digits}' is too large for any integer type`)), number);
+  return constantOf(scalarType(name ?? invalid(location, `'${digits}' is too large for any integer type`)), number);
 }
 
 function numberLiteral(source: string, location: Location): Scalar {
@@ -38,7 +38,7 @@ function numberLiteral(source: string, location: Location): Scalar {
   const [, whole, fraction = '', exponent] = HEXADECIMAL.exec(text) ?? [];
   if (decimal === undefined && exponent === undefined) {
     if (text.includes('_')) refuse(location, 'user-defined literals are not supported', 'Use a cast or a function.');
-    reject(location, `'${source}' is not a number`);
+    invalid(location, `'${source}' is not a number`);
   }
   // Device code treats long double as double.
   const number = decimal ?? Number(BigInt(`0x0${whole}${fraction}`)) * 2 ** (Number(exponent) - 4 * fraction.length);

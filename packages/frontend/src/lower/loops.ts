@@ -121,12 +121,12 @@ export function lowerLoop(outer: Context, given: Loop, hints: LoopHints): void {
     // A variable that the condition declares must be visible in the body, so such a test goes there.
     const testsFirst = loop.kind === 'for' && condition !== undefined && condition.kind !== 'variables';
     const test = b.region(() => [testsFirst ? lowerCondition(cx, condition) : TRUE]);
-    const trip = statements(cx, () => {
+    const iteration = statements(cx, () => {
       if (loop.kind === 'for' && !testsFirst) breakUnless();
       leavable(nested(cx), 'continue', (inner) => inner.lower.statement(inner, loop.body));
       if (loop.kind === 'do') breakUnless();
       else if (loop.step) lowerExpression(cx, loop.step, true);
     });
-    b.add({ kind: 'loop', hints, regions: [test, trip] });
+    b.add({ kind: 'loop', hints, regions: [test, iteration] });
   });
 }

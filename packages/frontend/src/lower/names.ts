@@ -1,5 +1,5 @@
 // Names and member accesses as expressions.
-import { CompileError, at, leavesOf, refuse, reject, type Axis } from '@kerngrad/ir';
+import { CompileError, at, leavesOf, refuse, invalid, type Axis } from '@kerngrad/ir';
 import { PRELUDE_FILE, classBody, ownNameOf } from '../semantics/classes';
 import { findField, irType } from '../semantics/layout';
 import { cached } from '../semantics/lazily';
@@ -28,7 +28,7 @@ import { allocateShared, resolveVariable } from './variables';
 const AXES: readonly Axis[] = ['x', 'y', 'z'];
 
 function localObject(cx: Context, local: Local, name: string): Place {
-  if (local.frame !== cx.frame && !cx.frame.scratch) reject(cx.b.location, `'${name}' is not captured`);
+  if (local.frame !== cx.frame && !cx.frame.scratch) invalid(cx.b.location, `'${name}' is not captured`);
   return lvalue(referent(local.type), local.address);
 }
 
@@ -39,7 +39,7 @@ export function findSelf(cx: Context): Place | undefined {
 }
 
 export const selfObject = (cx: Context): Place =>
-  findSelf(cx) ?? reject(cx.b.location, 'this needs an object, and there is none here');
+  findSelf(cx) ?? invalid(cx.b.location, 'this needs an object, and there is none here');
 
 export const isThis = (expression: Expression): boolean => expression.kind === 'literal' && expression.text === 'this';
 
@@ -115,7 +115,7 @@ function useEntity(cx: Context, entity: Entity, name: Name): Expr {
     case 'pack':
     case 'namespace':
     case 'using':
-      return reject(location, `'${name.text}' is not a value`);
+      return invalid(location, `'${name.text}' is not a value`);
     default:
       return useVariable(cx, entity, name.text);
   }
@@ -138,7 +138,7 @@ export function fieldNamed(cx: Context, object: Place, name: Name): Expr {
       `'${identifier}' of '${info.instanceOf ? info.name : ownNameOf(info)}' is not supported`,
       'Write it in terms of the other members.',
     );
-  return reject(
+  return invalid(
     name.location,
     `'${info.name}' has no member '${identifier}'`,
     didYouMean(identifier, [...scope.names.keys()]).trim() || undefined,
@@ -153,7 +153,7 @@ export function requireClass(cx: Context, type: CType): TypeOf<'class'> {
       'Use the functions that CUDA offers for it.',
     );
   }
-  return type.kind === 'class' ? type : reject(cx.b.location, `a '${spellType(type)}' has no members`);
+  return type.kind === 'class' ? type : invalid(cx.b.location, `a '${spellType(type)}' has no members`);
 }
 
 /** The object before the `.` or `->`. */
@@ -163,7 +163,7 @@ export function memberBase(cx: Context, { base, arrow }: ExpressionOf<'member'>)
   if (arrow && object.type.kind === 'class') object = callOperator(cx, '->', [object]) ?? object;
   if (arrow) object = dereference(cx, object);
   requireClass(cx, object.type);
-  return object.kind === 'object' ? object : reject(cx.b.location, 'this has no members');
+  return object.kind === 'object' ? object : invalid(cx.b.location, 'this has no members');
 }
 
 export function lowerMember(cx: Context, expression: ExpressionOf<'member'>): Expr {

@@ -1,5 +1,5 @@
 // Operators on operands that are already lowered: the user's overloads, else the built-in meaning.
-import { at, isComparison, isSigned, refuse, reject, type BinaryOperator, type Operand } from '@kerngrad/ir';
+import { at, isComparison, isSigned, refuse, invalid, type BinaryOperator, type Operand } from '@kerngrad/ir';
 import { foldIntegers } from '../semantics/interpret';
 import { irType, userMembers } from '../semantics/layout';
 import { isCallable, lookupByArguments, lookupUnqualified } from '../semantics/lookup';
@@ -68,7 +68,7 @@ const OPERATORS: Readonly<Record<string, BinaryOperator>> = {
 };
 
 function noOperator(cx: Context, symbol: string, operands: readonly Argument[]): never {
-  reject(cx.b.location, `no operator ${symbol} takes ${describeArguments(operands)}`);
+  invalid(cx.b.location, `no operator ${symbol} takes ${describeArguments(operands)}`);
 }
 
 /** Calls the user's operator, if one applies. */
@@ -180,8 +180,8 @@ function writable(cx: Context, target: Expr): Place {
     target.kind === 'object' &&
     target.type.kind !== 'array' &&
     (target.category === 'lvalue' || target.type.kind === 'class');
-  if (!isAssignable) reject(cx.b.location, 'this expression cannot be assigned to');
-  if (target.type.isConst) reject(cx.b.location, `cannot assign to a '${spellType(target.type)}'`);
+  if (!isAssignable) invalid(cx.b.location, 'this expression cannot be assigned to');
+  if (target.type.isConst) invalid(cx.b.location, `cannot assign to a '${spellType(target.type)}'`);
   return target;
 }
 

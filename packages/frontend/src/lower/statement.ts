@@ -1,4 +1,4 @@
-import { CompileError, contains, newValue, pointerTo, refuse, reject, type Operand } from '@kerngrad/ir';
+import { CompileError, contains, newValue, pointerTo, refuse, invalid, type Operand } from '@kerngrad/ir';
 import { declareUsing } from '../semantics/declare';
 import { irType } from '../semantics/layout';
 import { attempt, mergeFailures } from '../semantics/lazily';
@@ -27,17 +27,18 @@ import { lowerLoop, readHints } from './loops';
 import { lowerSwitch } from './switch';
 import { declareVariables } from './variables';
 
-const MOST_FAILURES = 10;
+const MAX_FAILURES = 10;
 
 function lowerIf(outer: Context, { isConstexpr, init, condition: test, then, otherwise }: StatementOf<'if'>): void {
   const cx = nested(outer);
-  const lowerArm = (arm: Statement | undefined) => arm && lowerStatement(nested(cx), arm);
+  const lowerBranch = (branch: Statement | undefined) => branch && lowerStatement(nested(cx), branch);
   if (init) lowerStatement(cx, init);
-  if (isConstexpr && test.kind !== 'variables') return lowerArm(constantCondition(test, cx.scope) ? then : otherwise);
+  if (isConstexpr && test.kind !== 'variables')
+    return lowerBranch(constantCondition(test, cx.scope) ? then : otherwise);
   cx.b.branch(
     lowerCondition(cx, test),
-    statements(cx, () => lowerArm(then)),
-    statements(cx, () => lowerArm(otherwise)),
+    statements(cx, () => lowerBranch(then)),
+    statements(cx, () => lowerBranch(otherwise)),
   );
 }
 
@@ -46,7 +47,7 @@ function lowerReturn(cx: Context, { value, location }: StatementOf<'return'>): v
   const given =
     value && (frame.resultType?.kind === 'void' ? lowerExpression(cx, value, true) : lowerArgument(cx, value));
   if (frame.declaredResult && !frame.resultType) {
-    if (given?.kind === 'list') reject(location, 'cannot deduce the result type from a braced list');
+    if (given?.kind === 'list') invalid(location, 'cannot deduce the result type from a braced list');
     frame.resultType =
       given && given.type.kind !== 'void'
         ? deduceAuto(frame.declaredResult, given.type, isLvalue(given), cx.scope)
@@ -54,7 +55,7 @@ function lowerReturn(cx: Context, { value, location }: StatementOf<'return'>): v
   }
   const type = frame.resultType ?? VOID;
   const returnsValue = given !== undefined && (given.kind === 'list' || !identical(unqualified(given.type), VOID));
-  if (returnsValue !== (type.kind !== 'void')) reject(location, `this function returns '${spellType(type)}'`);
+  if (returnsValue !== (type.kind !== 'void')) invalid(location, `this function returns '${spellType(type)}'`);
   if (given && returnsValue) initialize(cx, type, resultAddress(cx, type), [given], 'copy');
   jump(cx, 'return');
 }
@@ -62,7 +63,7 @@ function lowerReturn(cx: Context, { value, location }: StatementOf<'return'>): v
 function jump(cx: Context, target: string): void {
   const label = cx.targets.get(target);
   if (label) return leave(cx, label);
-  if (!target.startsWith('goto ')) reject(cx.b.location, `'${target}' is not inside a loop`);
+  if (!target.startsWith('goto ')) invalid(cx.b.location, `'${target}' is not inside a loop`);
   refuse(
     cx.b.location,
     "a 'goto' that jumps backwards or into a block is not supported",
@@ -84,7 +85,7 @@ export function lowerStatements(cx: Context, all: readonly Statement[]): void {
   for (const statement of all.slice(index + 1)) {
     const failure = attempt(() => lowerStatement(cx, statement));
     if (!(failure instanceof CompileError)) continue;
-    if (cx.frame.failures.length >= MOST_FAILURES) throw mergeFailures(cx.frame.failures);
+    if (cx.frame.failures.length >= MAX_FAILURES) throw mergeFailures(cx.frame.failures);
     cx.frame.failures.push(failure);
     const declarators = statement.kind === 'variables' ? statement.declarators : [];
     for (const name of declarators.flatMap((each) => each.bindings ?? each.name))
@@ -123,7 +124,7 @@ function lowerHere(cx: Context, statement: Statement): void {
       return declareUsing(cx.scope, statement.kind === 'using' ? statement.alias : undefined, () => statement);
     case 'static-assert':
       if (!constantCondition(statement.condition, cx.scope))
-        reject(statement.location, `static assertion failed ${statement.message}`.trim());
+        invalid(statement.location, `static assertion failed ${statement.message}`.trim());
       return;
     case 'case':
     case 'label':

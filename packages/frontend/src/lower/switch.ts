@@ -1,5 +1,5 @@
 // A switch is a scope, which `break` leaves, round one `if` for each run of statements between labels.
-import { FALSE, at, reject, type Operand } from '@kerngrad/ir';
+import { FALSE, at, invalid, type Operand } from '@kerngrad/ir';
 import { isIntegral, promoted } from '../semantics/types';
 import type { Statement, StatementOf } from '../syntax/ast';
 import { lowerConditionValue } from './conditions';
@@ -30,7 +30,7 @@ export function lowerSwitch(outer: Context, { init, condition, body, location }:
   const { b } = head;
   if (init) head.lower.statement(head, init);
   const given = operandValue(head, lowerConditionValue(head, condition));
-  if (!isIntegral(given.type) && given.type.kind !== 'enum') reject(location, 'a switch needs an integer');
+  if (!isIntegral(given.type) && given.type.kind !== 'enum') invalid(location, 'a switch needs an integer');
   const selector = convertValue(head, given, promoted(given.type));
   const sections = sectionsOf(body);
   const all = sections.flatMap(({ labels }) => labels);

@@ -4,7 +4,7 @@ import {
   int,
   pointee,
   refuse,
-  reject,
+  invalid,
   sameType,
   undefinedOf,
   type Operand,
@@ -64,7 +64,7 @@ export function allocate(cx: Context, type: CType, name?: string): Operand {
   const stored = irType(type);
   const isIncomplete =
     type.kind === 'array' ? type.length === undefined : type.kind === 'class' && stored.kind !== 'struct';
-  if (isIncomplete || type.kind === 'void') reject(location, `'${spellType(type)}' is an incomplete type`);
+  if (isIncomplete || type.kind === 'void') invalid(location, `'${spellType(type)}' is an incomplete type`);
   checkDestructor(type, location);
   return cx.b.alloc(stored, name);
 }
@@ -78,11 +78,11 @@ export const temporary = (cx: Context, type: CType): Place => ({
 
 /** The value of an expression that is not a struct. An array gives the address of its first element. */
 export function read(cx: Context, expr: Expr): Scalar {
-  if (expr.type.kind === 'void') reject(cx.b.location, 'this expression has no value');
+  if (expr.type.kind === 'void') invalid(cx.b.location, 'this expression has no value');
   if (expr.type.kind === 'overloads') refuseFunctionPointer(cx.b.location);
   if (expr.kind === 'value') return expr.isArray ? value(expr.type, expr.operand) : expr;
   if (expr.type.kind === 'class')
-    reject(cx.b.location, `a '${spellType(expr.type)}' cannot be used as a number or a pointer`);
+    invalid(cx.b.location, `a '${spellType(expr.type)}' cannot be used as a number or a pointer`);
   const operand =
     expr.type.kind === 'array' ? cx.b.element(expr.address, int(0)) : (expr.loaded ?? cx.b.load(expr.address));
   return value(decayed(expr.type), operand);

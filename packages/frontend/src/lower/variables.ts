@@ -1,5 +1,5 @@
 // Declarations of variables, in a function and outside one.
-import { at, int, refuse, reject, type Operand } from '@kerngrad/ir';
+import { at, int, refuse, invalid, type Operand } from '@kerngrad/ir';
 import { declaratorOf, variablesOf } from '../semantics/declare';
 import { fieldsOf, irType } from '../semantics/layout';
 import { cached, deeper, memoize } from '../semantics/lazily';
@@ -30,7 +30,7 @@ import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
 function completeType(cx: Context, { type: syntax, location }: Declarator, [first]: readonly Argument[]): CType {
   if (mentionsAuto(syntax)) {
     const source = first?.kind === 'list' && first.items.length === 1 ? first.items[0] : first;
-    if (!source || source.kind === 'list') reject(location, "cannot deduce 'auto' without one initializer");
+    if (!source || source.kind === 'list') invalid(location, "cannot deduce 'auto' without one initializer");
     return deduceAuto(syntax, source.type, isLvalue(source), cx.scope);
   }
   const type = resolveType(syntax, cx.scope);
@@ -44,7 +44,7 @@ function createObject(cx: Context, declarator: Declarator): { declared: CType; p
   const given = lowerArguments(cx, initializer?.arguments ?? []);
   const type = completeType(cx, declarator, given);
   if (type.kind === 'reference') {
-    const { address } = bindReference(cx, given[0] ?? reject(location, 'a reference needs an initializer'), type);
+    const { address } = bindReference(cx, given[0] ?? invalid(location, 'a reference needs an initializer'), type);
     return { declared: type, place: lvalue(type.to, address) };
   }
   if (initializer?.arguments.length === 0)
@@ -82,7 +82,7 @@ function defineVariable(declared: Declared, scope: Scope, spelledArguments = '')
   if (declared.category === 'enumerator') {
     const type = resolveType(variables.base, scope);
     const [entity] = (type.kind === 'enum' && type.info.enumerators.names.get(name)) || [];
-    return entity?.kind === 'constant' ? entity : reject(location, `cannot read the enumerator '${name}'`);
+    return entity?.kind === 'constant' ? entity : invalid(location, `cannot read the enumerator '${name}'`);
   }
   const declarator = declaratorOf(declared);
   const { modifiers } = variables;
@@ -110,8 +110,8 @@ function defineVariable(declared: Declared, scope: Scope, spelledArguments = '')
     const what = type.isConst ? 'is not a constant that can be evaluated' : 'is a host variable';
     refuse(location, `'${qualified}' ${what}`, 'Make it constexpr, __constant__ or __device__.');
   }
-  const isInitialised = declarator.initializer !== undefined;
-  const global = { name: qualified, type: irType(type), space, location, isInitialised } as const;
+  const isInitialized = declarator.initializer !== undefined;
+  const global = { name: qualified, type: irType(type), space, location, isInitialized } as const;
   scope.program.globals.set(qualified, global);
   return { kind: 'global', name: qualified, type };
 }
@@ -124,7 +124,7 @@ const instancesOf = memoize<Declared, [], Map<string, Variable>>(() => new Map()
 export function resolveVariable(declared: Declared, name: Name, scope: Scope): Variable {
   const { category, chunk, home } = declared;
   if (category !== 'variable' && category !== 'enumerator')
-    reject(name.location, `'${name.text}' is a type, not a value`);
+    invalid(name.location, `'${name.text}' is a type, not a value`);
   const namesakes = (home.names.get(declared.name) ?? []).filter(
     (each) => each.kind === 'declared' && each.builtin === declared.builtin,
   );
@@ -164,7 +164,7 @@ function bindParts(cx: Context, names: readonly string[], whole: Place): void {
   };
   const parts = partsOf(whole);
   if (parts.length !== names.length)
-    reject(cx.b.location, `a '${spellType(whole.type)}' does not have ${names.length} parts`);
+    invalid(cx.b.location, `a '${spellType(whole.type)}' does not have ${names.length} parts`);
   parts.forEach(({ type, address }, i) =>
     bind(cx.scope, at(names, i), { kind: 'local', type, address, frame: cx.frame }),
   );

@@ -1,4 +1,4 @@
-import { misuse } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import type { Definitions } from './macro';
 
 export const DEFAULT_ARCHITECTURE = 'sm_90';
@@ -9,7 +9,8 @@ export const isArchitectureMacro = (name: string): boolean => /^__CUDA_(HAS_)?AR
 /** What `nvcc -arch` defines, for a name such as `sm_80`, `sm_90a` or `sm_100f`. */
 export function architectureMacros(architecture: string): Definitions {
   const [, number, suffix] = /^(?:sm|compute)_([1-9]\d{1,2})([af]?)$/.exec(architecture) ?? [];
-  if (number === undefined) misuse(`'${architecture}' is not an architecture`, 'name one as nvcc does, such as sm_80');
+  if (number === undefined)
+    usageError(`'${architecture}' is not an architecture`, 'name one as nvcc does, such as sm_80');
   const version = `${number}0`;
   const isSpecific = suffix === 'a';
   const isOfFamily = suffix !== '';

@@ -1,8 +1,8 @@
-import { reject } from '@kerngrad/ir';
+import { invalid } from '@kerngrad/ir';
 import { FEATURE_QUERIES } from './compiler';
 import type { Expander } from './expand';
 import { enforce } from './limits';
-import { spell, withOperatorSymbol, type Token } from './token';
+import { joinTokens, withOperatorSymbol, type Token } from './token';
 
 /** What a condition can ask about the run so far. */
 export interface Questions {
@@ -64,7 +64,7 @@ function numberValue({ text, location }: Token): Integer {
   const [, digits, suffix = ''] =
     /^(0x[\da-f]{1,64}|0b[01]{1,64}|0[0-7]{0,64}|[1-9]\d{0,64})(u?l{0,2}|l{1,2}u)$/i.exec(text.replaceAll("'", '')) ??
     [];
-  if (digits === undefined) reject(location, `'${text}' is not an integer, which a preprocessor condition needs`);
+  if (digits === undefined) invalid(location, `'${text}' is not an integer, which a preprocessor condition needs`);
   const value = BigInt(digits.replace(/^0(?=\d)/, '0o'));
   return integer(value, /u/i.test(suffix) || value >= 1n << 63n);
 }
@@ -73,7 +73,7 @@ const ESCAPES: Readonly<Record<string, number>> = { a: 7, b: 8, t: 9, n: 10, v: 
 
 function characterValue({ text, location }: Token): Integer {
   const match = /^(\w*)'(?:\\x([\da-fA-F]{1,8})|\\([0-7]{1,3})|\\(.)|(.))'$/u.exec(text);
-  if (!match) reject(location, `${text} is not a single character`);
+  if (!match) invalid(location, `${text} is not a single character`);
   const [, prefix, hex, octal, escaped = '', plain = escaped] = match;
   const code = hex ? parseInt(hex, 16) : octal ? parseInt(octal, 8) : (ESCAPES[escaped] ?? plain.codePointAt(0) ?? 0);
   return integer(prefix ? BigInt(code) : BigInt.asIntN(8, BigInt(code)));
@@ -90,7 +90,7 @@ export function evaluateCondition(directive: Token, input: Expander, questions: 
 
   function expected(what: string): never {
     const found = current ? `, not '${current.text}'` : '';
-    reject((current ?? directive).location, `expected ${what} in this #${directive.text}${found}`);
+    invalid((current ?? directive).location, `expected ${what} in this #${directive.text}${found}`);
   }
   function skip(text: string, next = input.next): void {
     if (!is(text)) expected(`'${text}'`);
@@ -127,7 +127,7 @@ export function evaluateCondition(directive: Token, input: Expander, questions: 
     if (!is('(')) return truth(false);
     const query = FEATURE_QUERIES.get(name.text);
     if (live && !query) questions.onUnknownCall(name);
-    const operand = spell(parenthesized());
+    const operand = joinTokens(parenthesized());
     return integer(BigInt(query?.(operand) ?? 0));
   }
 
@@ -158,7 +158,7 @@ export function evaluateCondition(directive: Token, input: Expander, questions: 
       const decided = operator.text === (left.value === 0n ? '&&' : '||');
       const right = binary(precedence, live && !decided, depth + 1);
       if (live && right.value === 0n && (operator.text === '/' || operator.text === '%')) {
-        reject(operator.location, `division by zero in this #${directive.text}`);
+        invalid(operator.location, `division by zero in this #${directive.text}`);
       }
       left = apply(operator.text, left, right);
     }

@@ -1,12 +1,12 @@
 // Follows `#if` and its kin through each file, and records what they read and what they skipped.
-import { at, reject } from '@kerngrad/ir';
+import { at, invalid } from '@kerngrad/ir';
 import { evaluateCondition, type Questions } from './condition';
 import { createExpander, createMacroState, expandAll } from './expand';
 import { isInstalledHeader, parseHeaderName, type HeaderName, type HeaderSearch } from './headers';
 import { createLexer, tokenize } from './lexer';
 import { macroName } from './macro';
 import { isDefined, type MacroTable } from './macro-table';
-import { sourceOf, spell, type Token } from './token';
+import { sourceOf, joinTokens, type Token } from './token';
 import type { Binding, Condition, Conditional, Edit, HeaderQuery } from './trace';
 
 const OPENERS = ['if', 'ifdef', 'ifndef'];
@@ -51,7 +51,7 @@ function expressionOf(directive: Token, operand: readonly Token[]): readonly Tok
 
 /** The name, if all that the conditional asks is whether it is undefined. */
 function testedAsUndefined({ conditions: [first], hasAlternative }: Conditional): string | undefined {
-  return first && !hasAlternative ? /^! ?defined[ (]*(\w+)[ )]*$/.exec(spell(first.expression))?.[1] : undefined;
+  return first && !hasAlternative ? /^! ?defined[ (]*(\w+)[ )]*$/.exec(joinTokens(first.expression))?.[1] : undefined;
 }
 
 export function createConditionals({ table, search, position, missingHeader }: Surroundings) {
@@ -83,7 +83,7 @@ export function createConditionals({ table, search, position, missingHeader }: S
       },
       onUnknownCall({ text, location }) {
         if (!missingHeader())
-          reject(location, `'${text}' is not a function-like macro`, 'define it before this line, or with -D');
+          invalid(location, `'${text}' is not a function-like macro`, 'define it before this line, or with -D');
       },
     };
     bindings = new Map();
@@ -102,7 +102,7 @@ export function createConditionals({ table, search, position, missingHeader }: S
   function skip(conditional: Conditional, line: readonly Token[], path: string, visited?: Set<string>): void {
     if (line[0]?.text !== '#') return void conditional.skipped.push(line);
     noteEdit(conditional, line);
-    const [, quoted, angled] = /^# ?include ?(?:"([^"]+)"|<([^>]+)>)/.exec(spell(line)) ?? [];
+    const [, quoted, angled] = /^# ?include ?(?:"([^"]+)"|<([^>]+)>)/.exec(joinTokens(line)) ?? [];
     const name = quoted ?? angled;
     const file = name === undefined ? undefined : search({ name, system: quoted === undefined }, path, false);
     if (!file || opened.has(file.path) || visited?.has(file.path)) return;
@@ -138,7 +138,7 @@ export function createConditionals({ table, search, position, missingHeader }: S
     }
 
     function branch(open: OpenConditional, directive: Token, operand: readonly Token[]): void {
-      if (open.hasElse) reject(directive.location, `#${directive.text} after #else`);
+      if (open.hasElse) invalid(directive.location, `#${directive.text} after #else`);
       open.hasElse = directive.text === 'else';
       if (open.record && directive !== open.opening) open.record.hasAlternative = true;
       if (open.progress !== 'waiting') open.progress = 'done';
@@ -157,7 +157,7 @@ export function createConditionals({ table, search, position, missingHeader }: S
         const directive = line[0]?.text === '#' ? (line[1]?.text ?? '') : undefined;
         if (directive !== undefined && isConditionalDirective(directive)) return;
         lines++;
-        if (stack.length === 0 && spell(line.slice(1)) !== 'pragma once') outermost.push(undefined);
+        if (stack.length === 0 && joinTokens(line.slice(1)) !== 'pragma once') outermost.push(undefined);
         const conditional = enclosing.at(-1);
         if (!conditional) return;
         if (isSkipping()) skip(conditional, line, path);
@@ -167,7 +167,7 @@ export function createConditionals({ table, search, position, missingHeader }: S
 
       obey(directive, operand) {
         if (OPENERS.includes(directive.text)) begin(directive);
-        const open = stack.at(-1) ?? reject(directive.location, `#${directive.text} without #if`);
+        const open = stack.at(-1) ?? invalid(directive.location, `#${directive.text} without #if`);
         if (directive.text === 'endif') end(open);
         else branch(open, directive, operand);
       },
@@ -175,7 +175,7 @@ export function createConditionals({ table, search, position, missingHeader }: S
       finish() {
         if (stack.length > 0) {
           const { location, text } = at(stack, 0).opening;
-          reject(location, `this #${text} has no #endif`);
+          invalid(location, `this #${text} has no #endif`);
         }
         const whole = outermost.length === 1 ? outermost[0] : undefined;
         const name = whole && testedAsUndefined(whole);

@@ -1,8 +1,8 @@
-import { at, reject } from '@kerngrad/ir';
+import { at, invalid } from '@kerngrad/ir';
 import { kindOfWhole } from './lexer';
 import { enforce } from './limits';
 import type { Macro, Part } from './macro';
-import { drain, escapeText, sourceOf, spell, type Token, type TokenSource } from './token';
+import { drain, escapeText, sourceOf, joinTokens, type Token, type TokenSource } from './token';
 
 /** What all expansion in one run shares. */
 export interface MacroState {
@@ -46,14 +46,14 @@ function charge(state: MacroState, token: Token, name: Token): void {
 }
 
 function stringify(tokens: readonly Token[], name: Token): Token {
-  const text = spell(tokens, ({ kind, text }) => (kind === 'string' || kind === 'char' ? escapeText(text) : text));
+  const text = joinTokens(tokens, ({ kind, text }) => (kind === 'string' || kind === 'char' ? escapeText(text) : text));
   return { kind: 'string', text: `"${text}"`, location: name.location, spaceBefore: false };
 }
 
 function paste(left: Token, right: Token, { location, text: macro }: Token): Token {
   const text = left.text + right.text;
   const kind = kindOfWhole(text);
-  if (!kind) reject(location, `macro '${macro}' pastes '${left.text}' and '${right.text}', which do not form a token`);
+  if (!kind) invalid(location, `macro '${macro}' pastes '${left.text}' and '${right.text}', which do not form a token`);
   return { kind, text, location, spaceBefore: left.spaceBefore };
 }
 
@@ -95,7 +95,7 @@ function collectArguments(macro: Macro, name: Token, next: TokenSource, state: M
   const args: Token[][] = [[]];
   let depth = 0;
   for (let token = next(); token?.text !== ')' || depth > 0; token = next()) {
-    if (!token) reject(name.location, `the arguments of macro '${name.text}' never end`, "add the missing ')'");
+    if (!token) invalid(name.location, `the arguments of macro '${name.text}' never end`, "add the missing ')'");
     charge(state, token, name);
     depth += Number(token.text === '(') - Number(token.text === ')');
     if (token.text === ',' && depth === 0 && !(macro.variadic && args.length === expected)) args.push([]);
@@ -106,7 +106,7 @@ function collectArguments(macro: Macro, name: Token, next: TokenSource, state: M
   if (args.length !== expected) {
     const count = macro.variadic ? `at least ${expected - 1}` : expected;
     const remedy = args.length > expected ? 'put parentheses around an argument that holds a comma' : undefined;
-    reject(name.location, `macro '${name.text}' takes ${count} argument(s) but is given ${args.length}`, remedy);
+    invalid(name.location, `macro '${name.text}' takes ${count} argument(s) but is given ${args.length}`, remedy);
   }
   return args;
 }

@@ -1,5 +1,5 @@
-import { reject } from '@kerngrad/ir';
-import { normalizeText, spell, type SourceFile, type Token } from './token';
+import { invalid } from '@kerngrad/ir';
+import { normalizeText, joinTokens, type SourceFile, type Token } from './token';
 
 export interface HeaderName {
   readonly name: string;
@@ -57,8 +57,8 @@ export const mayHoldSettings = (header: HeaderName): boolean =>
 /** Reads `"name"` or `<name>`, expanding macros only if the operand is neither. */
 export function parseHeaderName(operand: readonly Token[], at: Token, expand: () => readonly Token[]): HeaderName {
   const [, quoted, angled] =
-    /^(?:"([^"]+)"|<([^>]+)>)/.exec(spell(operand[0]?.kind === 'identifier' ? expand() : operand)) ?? [];
-  const name = quoted ?? angled ?? reject(at.location, 'expected a header name, as "name" or <name>');
+    /^(?:"([^"]+)"|<([^>]+)>)/.exec(joinTokens(operand[0]?.kind === 'identifier' ? expand() : operand)) ?? [];
+  const name = quoted ?? angled ?? invalid(at.location, 'expected a header name, as "name" or <name>');
   return { name, system: quoted === undefined };
 }
 

@@ -1,4 +1,4 @@
-import { reject, type Location } from '@kerngrad/ir';
+import { invalid, type Location } from '@kerngrad/ir';
 import { normalizeText, type SourceFile, type Token } from './token';
 
 const IDENTIFIER = /[\p{ID_Start}_$][\p{ID_Continue}$]*/uy;
@@ -123,7 +123,7 @@ export function createLexer(source: SourceFile): Lexer {
     else if (text.startsWith('//', position)) position = endOfLine(text, position);
     else if (text.startsWith('/*', position)) {
       const end = text.indexOf('*/', position + 2);
-      if (end < 0) reject(locate(position), 'this comment never ends', "close it with '*/'");
+      if (end < 0) invalid(locate(position), 'this comment never ends', "close it with '*/'");
       position = end + 2;
     } else return false;
     return true;

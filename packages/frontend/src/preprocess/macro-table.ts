@@ -1,4 +1,4 @@
-import { at, CompileError, misuse } from '@kerngrad/ir';
+import { at, CompileError, usageError } from '@kerngrad/ir';
 import { architectureMacros, DEFAULT_ARCHITECTURE } from './architecture';
 import { KEYWORD_MACROS, OTHER_COMPILERS } from './compiler';
 import { QUERIES } from './condition';
@@ -27,7 +27,7 @@ function parseUserDefinition(definition: readonly [string, string]): Macro {
     return parseDefinition(definition);
   } catch (error) {
     if (!(error instanceof CompileError)) throw error;
-    return misuse(`-D ${definition.join('=')}: ${error.message}`, 'write -D NAME or -D NAME=VALUE');
+    return usageError(`-D ${definition.join('=')}: ${error.message}`, 'write -D NAME or -D NAME=VALUE');
   }
 }
 

@@ -1,4 +1,4 @@
-import { reject } from '@kerngrad/ir';
+import { invalid } from '@kerngrad/ir';
 import { sourceOf, type Token } from './token';
 
 /** Bodies by name, which may have a parameter list. */
@@ -31,7 +31,7 @@ type Signature = Pick<Macro, 'parameters' | 'variadic'>;
 function parseParameters(name: Token, next: () => Token | undefined): Signature {
   const parameters: string[] = [];
   const malformed: (token?: Token) => never = (token = name) =>
-    reject(token.location, `the parameter list of macro '${name.text}' is malformed`);
+    invalid(token.location, `the parameter list of macro '${name.text}' is malformed`);
   for (let token = next(); token?.text !== ')' || parameters.length > 0; token = next()) {
     if (token?.text === '...') parameters.push('__VA_ARGS__');
     else if (token?.kind === 'identifier' && !parameters.includes(token.text)) {
@@ -52,10 +52,10 @@ function parseBody(next: () => Token | undefined, signature: Signature, enclosin
   let paste: Token | undefined;
   let depth = 0;
   for (let token = next(); ; token = next()) {
-    if (!token && enclosing) reject(enclosing.location, "'__VA_OPT__' lacks its closing parenthesis");
+    if (!token && enclosing) invalid(enclosing.location, "'__VA_OPT__' lacks its closing parenthesis");
     if (!token || (enclosing && token.text === ')' && depth === 0)) break;
     if (token.text === '##') {
-      if (parts.length === 0) reject(token.location, "'##' cannot begin a macro's body");
+      if (parts.length === 0) invalid(token.location, "'##' cannot begin a macro's body");
       paste = token;
       continue;
     }
@@ -65,27 +65,28 @@ function parseBody(next: () => Token | undefined, signature: Signature, enclosin
     const parameter = signature.parameters?.indexOf(operand.text) ?? -1;
     let optional: Part[] | undefined;
     if (signature.variadic && operand.text === '__VA_OPT__') {
-      if (enclosing || next()?.text !== '(') reject(operand.location, "'__VA_OPT__' needs parentheses and cannot nest");
+      if (enclosing || next()?.text !== '(')
+        invalid(operand.location, "'__VA_OPT__' needs parentheses and cannot nest");
       optional = parseBody(next, signature, operand);
     }
-    if (stringified && parameter < 0 && !optional) reject(token.location, "'#' must be followed by a macro parameter");
+    if (stringified && parameter < 0 && !optional) invalid(token.location, "'#' must be followed by a macro parameter");
     parts.push({ token, parameter, optional, stringified, pasted: paste !== undefined });
     paste = undefined;
   }
-  if (paste) reject(paste.location, "'##' cannot end a macro's body");
+  if (paste) invalid(paste.location, "'##' cannot end a macro's body");
   return parts;
 }
 
 /** The macro name that a directive starts with. */
 export function macroName(directive: Token, [name]: readonly Token[]): Token {
-  if (name?.kind !== 'identifier') reject((name ?? directive).location, `#${directive.text} needs a macro name`);
+  if (name?.kind !== 'identifier') invalid((name ?? directive).location, `#${directive.text} needs a macro name`);
   return name;
 }
 
 /** Reads what follows `#define`. */
 export function parseMacro(directive: Token, tokens: readonly Token[]): Macro {
   const name = macroName(directive, tokens);
-  if (name.text === 'defined') reject(name.location, "'defined' cannot be a macro's name");
+  if (name.text === 'defined') invalid(name.location, "'defined' cannot be a macro's name");
   const functionLike = tokens[1]?.text === '(' && !tokens[1].spaceBefore;
   const next = sourceOf(tokens.slice(functionLike ? 2 : 1));
   const signature = functionLike ? parseParameters(name, next) : {};

@@ -1,4 +1,4 @@
-import { at, misuse, reject, type Location } from '@kerngrad/ir';
+import { at, usageError, invalid, type Location } from '@kerngrad/ir';
 import { createConditionals, isConditionalDirective, type Branches } from './conditionals';
 import { createExpander, createMacroState, expandAll } from './expand';
 import { createHeaderSearch, isInstalledHeader, mayHoldSettings, normalizePath, parseHeaderName } from './headers';
@@ -8,7 +8,7 @@ import { enforce } from './limits';
 import { macroName, parseMacro, type Macro } from './macro';
 import { createMacroTable, isDefined, isToolchainMacro, type MacroOptions } from './macro-table';
 import { createPacking } from './packing';
-import { normalizeText, sourceOf, spell, unquote, withOperatorSymbol } from './token';
+import { normalizeText, sourceOf, joinTokens, unquote, withOperatorSymbol } from './token';
 import type { SourceFile, Token, TokenSource } from './token';
 import type { Binding, DroppedAssert, Expansion, Trace } from './trace';
 
@@ -117,13 +117,13 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     const header = { name, system: false };
     const file = search(header, 'here', false);
     if (!file && !isInstalledHeader(header)) {
-      misuse(`cannot find '${name}', which --include names`, 'give its path, or its folder with -I');
+      usageError(`cannot find '${name}', which --include names`, 'give its path, or its folder with -I');
     }
     include(header, file, { file: source.path, line: 1, column: 1 });
   }
 
   function renumber({ lexer }: OpenFile, directive: Token, [line, name]: readonly Token[]): void {
-    if (!line || !/^\d{1,10}$/.test(line.text)) reject(directive.location, 'a line marker needs a line number');
+    if (!line || !/^\d{1,10}$/.test(line.text)) invalid(directive.location, 'a line marker needs a line number');
     lexer.renumber(Number(line.text), name?.kind === 'string' ? unquote(name) : undefined);
   }
 
@@ -135,7 +135,7 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     else if (first?.text === 'push_macro' && argument) table.push(unquote(argument));
     else if (first?.text === 'pop_macro' && argument) table.pop(unquote(argument));
     else if (first) {
-      const text = spell(first.text === 'unroll' ? [first, ...expand(operand.slice(1))] : operand);
+      const text = joinTokens(first.text === 'unroll' ? [first, ...expand(operand.slice(1))] : operand);
       return [{ kind: 'pragma', text, location, spaceBefore: true }];
     }
     return [];
@@ -160,8 +160,12 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     else if (text === 'line') renumber(file, directive, expand(operand));
     else if (directive.kind === 'number') renumber(file, directive, line.slice(1));
     else if (text === 'error') {
-      reject(location, `#error ${spell(operand)}`, 'give the --arch, -D and -I flags that you compile this file with');
-    } else if (text !== 'warning' && text !== 'ident') reject(location, `'#${text}' is not a preprocessor directive`);
+      invalid(
+        location,
+        `#error ${joinTokens(operand)}`,
+        'give the --arch, -D and -I flags that you compile this file with',
+      );
+    } else if (text !== 'warning' && text !== 'ident') invalid(location, `'#${text}' is not a preprocessor directive`);
     return [];
   }
 
@@ -199,7 +203,7 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     const literal = next();
     const closing = next();
     if (opening?.text !== '(' || literal?.kind !== 'string' || closing?.text !== ')') {
-      reject(location, '_Pragma takes one string in parentheses');
+      invalid(location, '_Pragma takes one string in parentheses');
     }
     const operand = tokenize({ path: location.file, text: unquote(literal) }).map((token) => ({ ...token, location }));
     return pragma(operand, location);

@@ -37,7 +37,7 @@ export function drain(source: TokenSource): Token[] {
 }
 
 /** The tokens as one line of text, with one space wherever the source had any. */
-export const spell = (tokens: readonly Token[], textOf = (token: Token) => token.text): string =>
+export const joinTokens = (tokens: readonly Token[], textOf = (token: Token) => token.text): string =>
   tokens.map((token, i) => (i > 0 && token.spaceBefore ? ' ' : '') + textOf(token)).join('');
 
 export const escapeText = (text: string): string => text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');

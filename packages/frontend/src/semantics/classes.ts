@@ -1,5 +1,5 @@
 // Classes: their declarations, their bases and the scope of their members.
-import { refuse, reject } from '@kerngrad/ir';
+import { refuse, invalid } from '@kerngrad/ir';
 import type { ClassSyntax } from '../syntax/ast';
 import type { Piece } from '../syntax/split';
 import { declarePieces, splitMembers } from './declare';
@@ -27,7 +27,7 @@ export const classBody = memoize((info: ClassInfo): ClassBody =>
       const { location } = name;
       if (modifiers.has('virtual')) refuse(location, 'virtual base classes are not supported', 'Inherit plainly.');
       const base = outer.program.resolver.resolveType({ kind: 'named', name, location }, outer);
-      return base.kind === 'class' ? base.info : reject(location, `'${name.text}' is not a class`);
+      return base.kind === 'class' ? base.info : invalid(location, `'${name.text}' is not a class`);
     });
     const scope = childScope(outer, { kind: 'class', path: info.spellable ? [info.name] : undefined, owner: info });
     const own = syntax?.name?.last.identifier;

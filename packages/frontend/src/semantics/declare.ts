@@ -1,5 +1,5 @@
 // Enters the names that a file or a class body declares into its scope, parsing nothing.
-import { at, invariant, reject } from '@kerngrad/ir';
+import { at, invariant, invalid } from '@kerngrad/ir';
 import { LIMITS } from '../limits';
 import type { Token } from '../preprocess';
 import {
@@ -161,5 +161,5 @@ export function variablesOf(declared: Pick<Declared, 'chunk' | 'scope'>): Variab
 
 export function declaratorOf(declared: Declared): Declarator {
   const declarator = variablesOf(declared).declarators.find(({ name }) => name === declared.name);
-  return declarator ?? reject(declared.location, `cannot read the declaration of '${declared.name}'`);
+  return declarator ?? invalid(declared.location, `cannot read the declaration of '${declared.name}'`);
 }

@@ -1,6 +1,6 @@
 // The fields of a class, and the IR's view of each type.
 import * as ir from '@kerngrad/ir';
-import { at, refuse, reject } from '@kerngrad/ir';
+import { at, refuse, invalid } from '@kerngrad/ir';
 import {
   CONSTRUCTOR,
   DESTRUCTOR,
@@ -289,7 +289,7 @@ function structOf(info: ClassInfo): ir.Type {
       );
     });
   if (own.some(({ type }) => isObjectAggregate(type) && holdsItself(type)))
-    reject(info.location, `'${info.name}' holds itself`);
+    invalid(info.location, `'${info.name}' holds itself`);
   const alignment = Math.max(
     alignmentOf(syntax?.alignments ?? [], scope),
     ...bases.map((base) => ir.alignmentOf(structOf(base))),

@@ -1,5 +1,5 @@
 // Name lookup: unqualified, qualified and argument-dependent.
-import { at, refuse, reject, type Location } from '@kerngrad/ir';
+import { at, refuse, invalid, type Location } from '@kerngrad/ir';
 import { isBuiltInHeader } from '../preprocess/headers';
 import { didYouMean } from '../suggest';
 import { CONSTRUCTOR, type Name, type NamePart } from '../syntax/ast';
@@ -90,7 +90,7 @@ export function unknownName(text: string, location: Location, scope: Scope): nev
   if (isLibrary)
     refuse(location, `'${text}' is not supported`, `${suggestion}Write it in terms of supported functions.`);
   const includer = 'If another file includes this one, give that file and name the function with --kernel.';
-  if (headers.length === 0) reject(location, `'${text}' is not declared`, suggestion.trim() || includer);
+  if (headers.length === 0) invalid(location, `'${text}' is not declared`, suggestion.trim() || includer);
   if (headers.every(isBuiltInHeader) && /^[A-Z][A-Z_0-9]*$/.test(text))
     refuse(
       location,
@@ -104,7 +104,7 @@ export function unknownName(text: string, location: Location, scope: Scope): nev
 
 function scopeOfType(type: CType, location: Location): Scope {
   if (type.kind === 'class') return bodyOf(type.info).scope;
-  return type.kind === 'enum' ? type.info.enumerators : reject(location, `'${spellType(type)}' has no members`);
+  return type.kind === 'enum' ? type.info.enumerators : invalid(location, `'${spellType(type)}' has no members`);
 }
 
 /** The scope that the qualifiers of `name` lead to, if it has any. */
@@ -116,7 +116,7 @@ export function qualifyingScope(name: Name, scope: Scope): Scope | undefined {
     if (entity.kind === 'namespace') return entity.scope;
     const type = scope.program.resolver.typeOfEntity(entity, part, scope, name.location);
     return scopeOfType(
-      type ?? reject(name.location, `'${part.identifier}' is not a class or a namespace`),
+      type ?? invalid(name.location, `'${part.identifier}' is not a class or a namespace`),
       name.location,
     );
   };
@@ -124,7 +124,7 @@ export function qualifyingScope(name: Name, scope: Scope): Scope | undefined {
 }
 
 function missingName(name: Name, outer: Scope | undefined, scope: Scope): never {
-  if (outer?.owner) reject(name.location, `'${name.text}' is not a member of '${outer.owner.name}'`);
+  if (outer?.owner) invalid(name.location, `'${name.text}' is not a member of '${outer.owner.name}'`);
   unknownName(name.text, name.location, outer ?? scope);
 }
 
@@ -141,7 +141,7 @@ export function lookupName(name: Name, scope: Scope): Entity[] {
 
 export function resolveNamespace(name: Name, scope: Scope): Scope {
   const entity = at(lookupName(name, scope), 0);
-  return entity.kind === 'namespace' ? entity.scope : reject(name.location, `'${name.text}' is not a namespace`);
+  return entity.kind === 'namespace' ? entity.scope : invalid(name.location, `'${name.text}' is not a namespace`);
 }
 
 function addAssociated(type: CType, scopes: Set<Scope>): void {

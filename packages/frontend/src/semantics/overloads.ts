@@ -1,5 +1,5 @@
 // Overload resolution.
-import { CompileError, at, refuse, reject, type Location } from '@kerngrad/ir';
+import { CompileError, at, refuse, invalid, type Location } from '@kerngrad/ir';
 import type { Argument, Expr } from '../lower/values';
 import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
 import { derivesFrom } from './classes';
@@ -288,7 +288,7 @@ export function chooseOverload(request: Request, name: string, location: Locatio
     const message = `the call of '${name}' with ${describeArguments(request.arguments)} is ambiguous`;
     refuse(location, message, 'Cast the arguments to the types of the overload that is meant.');
   }
-  if (best?.instance?.syntax.special === 'delete') reject(location, `'${name}' is deleted`);
+  if (best?.instance?.syntax.special === 'delete') invalid(location, `'${name}' is deleted`);
   return best;
 }
 
@@ -299,7 +299,7 @@ export function requireOverload(request: Request, name: string, location: Locati
   // The prelude has only some of a library's overloads, so the call may well be valid.
   if (request.entities.some((each) => each.kind === 'function' && each.builtin && each.home.parent))
     refuse(location, `'${name}' is not supported for ${given}`, 'Write it in terms of supported functions.');
-  reject(location, `no '${name}' takes ${given}`);
+  invalid(location, `no '${name}' takes ${given}`);
 }
 
 const userCopies = memoize<ClassInfo, [], Map<string, boolean>>(() => new Map());

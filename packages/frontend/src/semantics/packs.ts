@@ -1,5 +1,5 @@
 // Parameter packs. A pattern before `...` is read once for each item, in a scope where a pack's name means that item.
-import { at, refuse, reject, type Location } from '@kerngrad/ir';
+import { at, refuse, invalid, type Location } from '@kerngrad/ir';
 import type { Expression, ExpressionOf, Mentions } from '../syntax/ast';
 import { lookupUnqualified } from './lookup';
 import { bind, childScope, type Pack, type Scope } from './scope';
@@ -15,7 +15,7 @@ function packsIn(mentions: Mentions, scope: Scope): [string, Pack][] {
 }
 
 export function packNamed(name: string, scope: Scope, location: Location): Pack {
-  return packsIn(new Set([name]), scope)[0]?.[1] ?? reject(location, `'${name}' is not a parameter pack`);
+  return packsIn(new Set([name]), scope)[0]?.[1] ?? invalid(location, `'${name}' is not a parameter pack`);
 }
 
 export function repetitionScope(mentions: Mentions, scope: Scope, index: number): Scope {
@@ -55,7 +55,8 @@ export function unfold({ operator, sides, location }: ExpressionOf<'fold'>, scop
   });
   const operands = sides.flatMap((side) => (side ? expand(side, scope) : []));
   if (operands.length === 0) {
-    if (!['&&', '||', ','].includes(operator)) reject(location, `a fold over '${operator}' needs at least one operand`);
+    if (!['&&', '||', ','].includes(operator))
+      invalid(location, `a fold over '${operator}' needs at least one operand`);
     return { kind: 'literal', form: 'keyword', text: String(operator === '&&'), location };
   }
   const [first] = sides;

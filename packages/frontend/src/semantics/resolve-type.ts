@@ -1,5 +1,5 @@
 // From the syntax of a type to the type.
-import { CompileError, at, constant, isScalarName, refuse, reject, scalar, type Location } from '@kerngrad/ir';
+import { CompileError, at, constant, isScalarName, refuse, invalid, scalar, type Location } from '@kerngrad/ir';
 import { simpleName, type EnumSyntax, type NamePart, type TypeSyntax } from '../syntax/ast';
 import { declaredClass } from './class-templates';
 import { defineClass } from './classes';
@@ -17,7 +17,7 @@ function builtinType(words: readonly string[], location: Location): CType {
   const size = words.filter((word) => !['signed', 'unsigned', 'int'].includes(word)).join(' ');
   const sign = words.includes('unsigned') ? 'unsigned' : words.includes('signed') && size === 'char' ? 'signed' : '';
   const name = `${sign} ${size}`.trim() || 'int';
-  return isScalarName(name) ? scalarType(name) : reject(location, `'${words.join(' ')}' is not a type`);
+  return isScalarName(name) ? scalarType(name) : invalid(location, `'${words.join(' ')}' is not a type`);
 }
 
 function defineEnum(syntax: EnumSyntax, scope: Scope): CType {
@@ -53,7 +53,7 @@ export function resolveType(syntax: TypeSyntax, scope: Scope): CType {
     case 'named': {
       const { name } = syntax;
       const type = typeOfEntity(at(lookupName(name, scope), 0), name.last, scope, location);
-      return type ?? reject(location, `'${name.text}' is not a type`);
+      return type ?? invalid(location, `'${name.text}' is not a type`);
     }
     case 'decltype':
       return scope.program.evaluator.typeOfExpression(syntax.expression, scope);
@@ -65,7 +65,7 @@ export function resolveType(syntax: TypeSyntax, scope: Scope): CType {
       return referenceType(resolveType(syntax.to, scope), syntax.rvalue);
     case 'array': {
       const length = syntax.length && Number(scope.program.evaluator.constantInteger(syntax.length, scope));
-      if (length !== undefined && length < 0) reject(location, 'an array has a negative length');
+      if (length !== undefined && length < 0) invalid(location, 'an array has a negative length');
       return arrayType(resolveType(syntax.element, scope), length);
     }
     case 'function':

@@ -1,5 +1,5 @@
 // Template arguments: written, defaulted and deduced.
-import { at, constant, reject, scalar, type Location } from '@kerngrad/ir';
+import { at, constant, invalid, scalar, type Location } from '@kerngrad/ir';
 import {
   soleIdentifier,
   type Mentions,
@@ -83,7 +83,7 @@ export function resolveArgument(syntax: TemplateArgumentSyntax, scope: Scope): T
   const known = syntax.kind === 'value' ? scope.program.evaluator.constantValue(syntax.value, scope) : undefined;
   return known && !isFloating(known.type)
     ? known
-    : reject(location, 'a template argument must be a type or an integer');
+    : invalid(location, 'a template argument must be a type or an integer');
 }
 
 export const resolveArguments = (part: NamePart, scope: Scope): TemplateArgument[] | undefined =>
@@ -132,12 +132,12 @@ export function bindArguments(
   deduced: ReadonlyMap<string, Binding> = new Map(),
 ): Bound {
   const packAt = head.findIndex(({ isPack }) => isPack);
-  if (written.length > head.length && packAt < 0) reject(location, 'too many template arguments');
+  if (written.length > head.length && packAt < 0) invalid(location, 'too many template arguments');
   const scope = childScope(outer, { inTemplate: outer.inTemplate || head.length > 0 });
   const { resolver, evaluator } = scope.program;
   function fit({ name, type }: TemplateParameter, argument: TemplateArgument): TemplateArgument {
     if (argument.kind !== 'name' && (argument.kind === 'constant') !== (type !== undefined)) {
-      reject(location, `the template parameter '${name}' needs a ${type ? 'value' : 'type'}`);
+      invalid(location, `the template parameter '${name}' needs a ${type ? 'value' : 'type'}`);
     }
     if (argument.kind === 'name' && type)
       return asPointedTo(argument, mentionsAuto(type) ? VOID : resolver.resolveType(type, scope), scope, location);
@@ -151,7 +151,7 @@ export function bindArguments(
     const given = [...own, ...(found ? itemsOf(found) : []).slice(own.length)];
     const items = given.map((argument) => fit(parameter, argument));
     const bound = isPack ? ({ kind: 'pack', items, isOfTypes: !parameter.type } as const) : items[0];
-    bind(scope, name, bound ?? reject(location, `no argument for the template parameter '${name}'`));
+    bind(scope, name, bound ?? invalid(location, `no argument for the template parameter '${name}'`));
     return items;
   });
   return { scope, arguments: all };
@@ -312,7 +312,7 @@ export function deduceAuto(pattern: TypeSyntax, actual: CType, isLvalue: boolean
   const head = [{ name: 'auto', text: 'auto' }];
   const d = deduction(head, scope);
   matchParameter(pattern, actual, isLvalue, d);
-  if (d.found.size === 0) reject(pattern.location, "cannot deduce 'auto' from this initializer");
+  if (d.found.size === 0) invalid(pattern.location, "cannot deduce 'auto' from this initializer");
   return scope.program.resolver.resolveType(pattern, bindArguments(head, scope, [], pattern.location, d.found).scope);
 }
 

@@ -1,4 +1,4 @@
-import { at, refuse, reject, type Location } from '@kerngrad/ir';
+import { at, refuse, invalid, type Location } from '@kerngrad/ir';
 import {
   BailErrorStrategy,
   CommonTokenStream,
@@ -44,7 +44,7 @@ function syntaxError(tagged: readonly Tagged[], index: number, context: ParseCon
   }
   context.blameMissingHeader(line, location);
   const found = index >= tokens.length ? 'end of the declaration' : `'${text || tokens[index + 1]?.text}'`;
-  reject(location, `syntax error: unexpected ${found}`);
+  invalid(location, `syntax error: unexpected ${found}`);
 }
 
 /** Refuses an absurd chain of casts or assignments early, since ANTLR takes quadratic time over one. */

@@ -1,5 +1,5 @@
 // From parse trees to the syntax of names, types and declarations.
-import { at, reject, type Location } from '@kerngrad/ir';
+import { at, invalid, type Location } from '@kerngrad/ir';
 import type { TerminalNode } from 'antlr4ng';
 import * as Tree from '../generated/CudaParser';
 import {
@@ -20,7 +20,7 @@ import {
 } from './ast';
 import { mentionsIn } from './mentions';
 import { readArguments, readClause, readComma, readExpression, readList } from './read-expressions';
-import { spell } from './tokens';
+import { joinTokens } from './tokens';
 import { locate, optional, present, taggedOf, textOf, tokensOf } from './tree';
 
 export const textsOf = (nodes: readonly TerminalNode[]): Set<string> => new Set(nodes.map((node) => node.getText()));
@@ -60,7 +60,7 @@ export function readSimpleTypes(trees: readonly Tree.SimpleTypeContext[], auto?:
   const first = at(trees, 0);
   const location = locate(first);
   const words = trees.flatMap((tree) => tree.BuiltinType()?.getText() ?? []);
-  if (trees.length > 1 && words.length < trees.length) reject(location, 'a declaration names two types');
+  if (trees.length > 1 && words.length < trees.length) invalid(location, 'a declaration names two types');
   if (words.includes('auto')) return autoType(location, auto);
   if (words.length > 0) return { kind: 'builtin', words, location };
   const name = optional(first.name(), readName);
@@ -131,7 +131,7 @@ function readSpecifiers(
 }
 
 const required = (type: TypeSyntax | undefined, location: Location): TypeSyntax =>
-  type ?? reject(location, 'this declaration has no type');
+  type ?? invalid(location, 'this declaration has no type');
 
 function withPointers(base: TypeSyntax, operators: readonly Tree.PointerOperatorContext[]): TypeSyntax {
   return operators.reduce<TypeSyntax>((to, tree) => {
@@ -180,7 +180,7 @@ function parameterTypeText(tree: Tree.ParameterContext): string {
   const bounds = declarator.arrayBound().map(textOf);
   const outer = declarator.pointerOperator();
   const inner = named ? named._nested?.pointerOperator() : present(tree.abstractDeclarator())._inner;
-  const base = spell([...tree.specifier(), ...outer.filter((each) => !inner?.includes(each))].flatMap(tokensOf));
+  const base = joinTokens([...tree.specifier(), ...outer.filter((each) => !inner?.includes(each))].flatMap(tokensOf));
   if (inner?.length) return `${base} (${inner.map((each) => each._operator?.text).join('')})${bounds.join('')}`;
   return bounds.length > 1 ? `${base} (*)${bounds.slice(1).join('')}` : bounds.length > 0 ? `${base}*` : base;
 }
@@ -310,7 +310,7 @@ export function readFunction(tree: Tree.FunctionUnitContext): FunctionSyntax {
       optional(tree.typeId(), readTypeId) ??
       name.last.convertsTo ??
       (type && withPointers(type, tree.pointerOperator())),
-    resultText: spell([...tree.specifier().filter(isOfType), ...tree.pointerOperator()].flatMap(tokensOf)),
+    resultText: joinTokens([...tree.specifier().filter(isOfType), ...tree.pointerOperator()].flatMap(tokensOf)),
     parameters,
     isConst: textsOf(tree.Modifier()).has('const'),
     memberInitializers: tree

@@ -63,5 +63,5 @@ export function needsSpace(before: Token | undefined, token: Token): boolean {
 }
 
 /** Tokens as one line of source. */
-export const spell = (tokens: readonly Token[]): string =>
+export const joinTokens = (tokens: readonly Token[]): string =>
   tokens.map((token, i) => (needsSpace(tokens[i - 1], token) ? ' ' : '') + token.text).join('');

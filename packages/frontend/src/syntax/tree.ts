@@ -9,7 +9,7 @@ import {
 } from 'antlr4ng';
 import type { Token } from '../preprocess';
 import type { Tagged } from './tag';
-import { spell } from './tokens';
+import { joinTokens } from './tokens';
 
 const origins = new WeakMap<TokenSource, readonly Tagged[]>();
 
@@ -56,7 +56,7 @@ export function tokensOf(tree: ParserRuleContext): Token[] {
   return tokens.filter(({ text }) => text !== '');
 }
 
-export const textOf = (tree: ParserRuleContext): string => spell(tokensOf(tree));
+export const textOf = (tree: ParserRuleContext): string => joinTokens(tokensOf(tree));
 
 export const optional = <Tree, Result>(
   tree: Tree | null | undefined,

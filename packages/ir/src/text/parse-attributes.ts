@@ -1,4 +1,4 @@
-import { reject, type Location } from '../diagnostics';
+import { invalid, type Location } from '../diagnostics';
 import { arrayOf, isScalarName, scalar, type ScalarType, type Type } from '../types';
 import type { Attributes } from './syntax';
 import { unquoted, type Token, type Tokens } from './tokens';
@@ -42,7 +42,7 @@ export class AttributeParser {
 
   declare<Declared extends object>(symbol: Token, fields: Declared): Declared {
     const declaration = this.declarationOf(symbol);
-    if (declaration.isDeclared) reject(symbol.location, `${symbol.text} is declared twice`);
+    if (declaration.isDeclared) invalid(symbol.location, `${symbol.text} is declared twice`);
     declaration.isDeclared = true;
     return Object.assign(declaration.object, fields);
   }
@@ -50,7 +50,7 @@ export class AttributeParser {
   /** Stops on the first symbol with this prefix that has been used and not declared. */
   requireDeclared(prefix = ''): void {
     for (const [text, { firstUse, isDeclared }] of this.declarations)
-      if (!isDeclared && text.startsWith(prefix)) reject(firstUse.location, `${text} is not declared`);
+      if (!isDeclared && text.startsWith(prefix)) invalid(firstUse.location, `${text} is not declared`);
   }
 
   /** Types may refer to one another in any order. Everything after them needs them whole. */
@@ -62,7 +62,7 @@ export class AttributeParser {
   private namedType(symbol: Token): Type {
     const { object, isDeclared } = this.declarationOf(symbol);
     if (this.areTypesClosed && !isDeclared)
-      reject(symbol.location, `${symbol.text} is not declared`, 'declare types before all functions and globals');
+      invalid(symbol.location, `${symbol.text} is not declared`, 'declare types before all functions and globals');
     return object as Type;
   }
 
@@ -124,7 +124,7 @@ export class AttributeParser {
   entry(fields: Record<string, unknown>): void {
     const { location } = this.tokens.peek();
     const name = this.tokens.name("an attribute's name");
-    if (name in fields) reject(location, `'${name}' is already given`);
+    if (name in fields) invalid(location, `'${name}' is already given`);
     fields[name] = this.tokens.accept('=') ? this.value() : true;
   }
 

@@ -1,4 +1,4 @@
-import { reject, type Location } from '../diagnostics';
+import { invalid, type Location } from '../diagnostics';
 import type { Func, Parameter } from '../module';
 import type { Op, Region } from '../ops';
 import { EMPTY_REGION } from '../traverse';
@@ -16,10 +16,10 @@ function checkCounts(word: Token, syntax: OpSyntax, operands: number, results: n
   if (operands < min || operands > max) {
     const range = min === max ? '' : max === Infinity ? 'at least ' : `${min} or `;
     const expected = range + counted(max === Infinity ? min : max, 'operand');
-    reject(word.location, `'${word.text}' takes ${expected}, not ${operands}`);
+    invalid(word.location, `'${word.text}' takes ${expected}, not ${operands}`);
   }
   if (syntax.results !== undefined && results !== syntax.results)
-    reject(word.location, `'${word.text}' gives ${counted(syntax.results, 'result')}, not ${results}`);
+    invalid(word.location, `'${word.text}' gives ${counted(syntax.results, 'result')}, not ${results}`);
 }
 
 function literalType(text: string): Type {
@@ -48,7 +48,7 @@ export class FunctionParser {
     const { tokens, attributes } = this;
     const symbol = tokens.symbol('%', 'a value, such as %x');
     if (this.values.has(symbol.text))
-      reject(symbol.location, `${symbol.text} is defined twice`, 'number the values of one name: %x, %x.1, %x.2');
+      invalid(symbol.location, `${symbol.text} is defined twice`, 'number the values of one name: %x, %x.1, %x.2');
     const active = tokens.accept("'") || undefined;
     tokens.expect(':');
     const plain = newValue(attributes.type(), nameIn(symbol));
@@ -64,7 +64,7 @@ export class FunctionParser {
     if (isFloat(type) && !digits.match(/\dn$/)) return constant(type, numberIn(digits));
     const holdsIntegers = type.kind === 'scalar' || type.kind === 'pointer';
     const result = holdsIntegers && /^-?\d+$/.test(digits) ? constant(type, BigInt(digits)) : undefined;
-    if (result?.value.toString() !== digits) reject(location, `${text} is not a constant of type ${typeName(type)}`);
+    if (result?.value.toString() !== digits) invalid(location, `${text} is not a constant of type ${typeName(type)}`);
     return result;
   }
 
@@ -72,7 +72,7 @@ export class FunctionParser {
     const { tokens } = this;
     const { kind, text, location } = tokens.peek();
     if (tokens.seesSymbol('%'))
-      return this.values.get(tokens.next().text) ?? reject(location, `${text} is not defined`);
+      return this.values.get(tokens.next().text) ?? invalid(location, `${text} is not defined`);
     if (kind === 'number' || text === 'inf' || text === 'nan') return this.number();
     if (tokens.accept('true')) return TRUE;
     if (tokens.accept('false')) return FALSE;
@@ -146,7 +146,7 @@ export class FunctionParser {
   /** What follows a function's kind and symbol. */
   function(kind: Func['kind'], symbol: Token): Func {
     const { tokens, attributes } = this;
-    const id = nameIn(symbol) ?? reject(symbol.location, 'a function needs a name');
+    const id = nameIn(symbol) ?? invalid(symbol.location, 'a function needs a name');
     const params = tokens.list('(', ')', () => this.parameter());
     attributes.file = symbol.location.file;
     const location = attributes.location() ?? symbol.location;

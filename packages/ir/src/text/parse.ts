@@ -1,4 +1,4 @@
-import { reject, type Location } from '../diagnostics';
+import { invalid, type Location } from '../diagnostics';
 import type { Func, GlobalVariable, Module } from '../module';
 import type { Op } from '../ops';
 import type { Field, Type } from '../types';
@@ -11,7 +11,7 @@ import { Tokens, nameIn, type IrSource, type Token } from './tokens';
 
 export type { IrSource };
 
-const nameOf = (symbol: Token): string => nameIn(symbol) ?? reject(symbol.location, `${symbol.text} needs a name`);
+const nameOf = (symbol: Token): string => nameIn(symbol) ?? invalid(symbol.location, `${symbol.text} needs a name`);
 
 function parseField(attributes: AttributeParser): Field {
   const name = attributes.tokens.name("a field's name");
@@ -35,13 +35,13 @@ function parseTypeDeclaration(attributes: AttributeParser): void {
   } else if (tokens.accept('opaque')) {
     const fields = attributes.record();
     if (typeof fields.bytes !== 'number')
-      reject(symbol.location, 'an opaque type needs a size', 'write opaque<bytes=8>');
+      invalid(symbol.location, 'an opaque type needs a size', 'write opaque<bytes=8>');
     attributes.declare(symbol, { kind: 'opaque', name, ...fields });
   } else if (tokens.accept('struct')) {
     const rest = attributes.record();
     const fields = tokens.list('{', '}', () => parseField(attributes));
     const struct = attributes.declare<Type>(symbol, { kind: 'struct', name, fields, ...rest });
-    if (fields.some(({ type }) => holds(type, struct))) reject(symbol.location, `${symbol.text} holds itself`);
+    if (fields.some(({ type }) => holds(type, struct))) invalid(symbol.location, `${symbol.text} holds itself`);
   } else tokens.fail("'struct', 'enum' or 'opaque'");
 }
 
@@ -90,7 +90,7 @@ export function parseModule(source: IrSource): Module {
   function parseRegion(): void {
     const symbol = tokens.symbol('^', 'a name such as ^0');
     const owner = tokens.accept('of') ? tokens.symbol('@', 'a function') : undefined;
-    const scope = owner && (scopes.get(owner.text) ?? reject(owner.location, `${owner.text} is not declared above`));
+    const scope = owner && (scopes.get(owner.text) ?? invalid(owner.location, `${owner.text} is not declared above`));
     attributes.file = scope?.file ?? source.path;
     attributes.declare(symbol, new FunctionParser(attributes, places, scope?.parameters).region());
   }

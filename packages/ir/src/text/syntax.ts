@@ -58,7 +58,7 @@ export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
   output: { operands: exactly(2) },
   linear: { operands: atLeast(1), results: 1 },
   sweep: { operands: atLeast(1), positional: { states: 'number' }, regions: ['', 'forward', 'reverse'] },
-  recall: { operands: exactly(1), results: 1 },
+  saved: { operands: exactly(1), results: 1 },
   restore: { operands: exactly(0), results: 0 },
 };
 

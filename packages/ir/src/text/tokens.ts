@@ -1,4 +1,4 @@
-import { reject, type Location } from '../diagnostics';
+import { invalid, type Location } from '../diagnostics';
 import { WORD, type Sigil } from './syntax';
 
 export interface Token {
@@ -35,7 +35,7 @@ function tokenize({ path: file, text }: IrSource): Token[] {
       column += [...match].length;
       if (group < 0) continue;
       const kind = KINDS[group];
-      if (!kind) reject(start, match === '"' ? 'this string is not valid JSON' : `unexpected '${match}'`);
+      if (!kind) invalid(start, match === '"' ? 'this string is not valid JSON' : `unexpected '${match}'`);
       tokens.push({ kind, text: match, location: start });
       location = { ...start, column };
     }
@@ -85,7 +85,7 @@ export class Tokens {
 
   fail(expected: string): never {
     const { kind, text, location } = this.peek();
-    return reject(location, `expected ${expected}, found ${kind === 'end' ? 'the end of the text' : `'${text}'`}`);
+    return invalid(location, `expected ${expected}, found ${kind === 'end' ? 'the end of the text' : `'${text}'`}`);
   }
 
   expect(text: string): void {

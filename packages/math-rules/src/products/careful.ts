@@ -1,4 +1,12 @@
-import { affineIn, cachedInModule, definitionsIn, isShared, memoryOf, tripBound, type Place } from '@kerngrad/analysis';
+import {
+  affineIn,
+  cachedInModule,
+  definitionsIn,
+  isShared,
+  memoryOf,
+  iterationBound,
+  type Place,
+} from '@kerngrad/analysis';
 import {
   DOUBLE,
   SerialMap,
@@ -27,8 +35,8 @@ import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } 
 import { propagates } from './flow';
 import { usedBy, type Run } from './runs';
 
-/** Up to this many bytes of slopes stay in registers until the test. More are computed again. */
-const MOST_KEPT_BYTES = 32;
+/** Up to this many bytes of partials stay in registers until the test. More are computed again. */
+const MAX_KEPT_BYTES = 32;
 
 /** A private array that is larger than this is in memory, and not in registers, whoever gets its address. */
 const LARGEST_IN_REGISTERS = 256;
@@ -37,7 +45,7 @@ const LARGEST_IN_REGISTERS = 256;
 const steppedThrough = cachedInModule((module: Module, func: Func): ReadonlySet<Value> => {
   function isOpenCounter(value: Value): boolean {
     const op = definitionsIn(func).get(value);
-    return op?.kind === 'loop' && tripBound(op) === undefined;
+    return op?.kind === 'loop' && iterationBound(op) === undefined;
   }
   const steps = outlineOf(func.body).filter(
     (op) => op.kind === 'element' && [...affineIn(func)(operandOf(op, 1)).terms.keys()].some(isOpenCounter),
@@ -140,7 +148,7 @@ export function carefulCopy(
   const least = sliceOf(run, outputs, () => false);
   const own = new SerialSet<Operand>(run.ops.flatMap(({ results }) => results));
   const kept = least.inputs.filter((value) => own.has(value) && !outlives(value));
-  const isSmall = kept.reduce((bytes, { type }) => bytes + sizeOf(type), 0) <= MOST_KEPT_BYTES;
+  const isSmall = kept.reduce((bytes, { type }) => bytes + sizeOf(type), 0) <= MAX_KEPT_BYTES;
   const { ops, inputs } = isSmall ? least : sliceOf(run, outputs, canRepeat);
 
   const copies: Substitution = new SerialMap(inputs.map((value) => [value, copyValue(value)]));

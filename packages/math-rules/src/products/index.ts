@@ -27,18 +27,18 @@ import type { Pass } from '@kerngrad/pipeline';
 import { ALL_FINITE } from './all-finite';
 import { carefulCopy } from './careful';
 import { derivedFromProducts } from './flow';
-import { withOrdinarySlopes } from './ordinary';
+import { withOrdinaryPartials } from './ordinary';
 import { createSplitter, usedBy, type Run } from './runs';
 
 /** So few products cost less than a test of their results, which also keeps nvcc from unrolling a loop. */
-const MOST_UNTESTED_PRODUCTS = 6;
+const MAX_UNTESTED_PRODUCTS = 6;
 
 /** Whether a run is faster with one test, or divides floats on the way, which can overflow where the result does not. */
 function needsTest({ ops, untested }: Run): boolean {
   const products = ops.flatMap((op) => allOps(op).filter(isProduct));
   const isChained = (op: Op) => sizeOf(resultOf(op).type) < 8 && op.operands.some((operand) => untested.has(operand));
   return (
-    products.length > MOST_UNTESTED_PRODUCTS ||
+    products.length > MAX_UNTESTED_PRODUCTS ||
     (products.some(isChained) && products.some(isQuotient)) ||
     ops.some((op) => op.regions.length > 0 && contains(op, (each) => each.kind === 'loop' && contains(each, isProduct)))
   );
@@ -143,7 +143,7 @@ export const plainProducts: Pass = {
   run(module) {
     const added: Func[] = [];
     const changed = mapFunctions(module, (func) =>
-      func.companion && contains(func.body, isProduct) ? testProducts(module, withOrdinarySlopes(func), added) : func,
+      func.companion && contains(func.body, isProduct) ? testProducts(module, withOrdinaryPartials(func), added) : func,
     );
     return { ...changed, functions: [...added, ...changed.functions] };
   },

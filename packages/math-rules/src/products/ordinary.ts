@@ -2,8 +2,8 @@ import { definitionsIn } from '@kerngrad/analysis';
 import { isProduct, isQuotient, isValue, mapOps, operandOf, withBody } from '@kerngrad/ir';
 import type { Func, Operand } from '@kerngrad/ir';
 
-/** Multiplies plainly by the slopes that can be neither zero nor infinite, such as those of `fabs` and of a tie. */
-export function withOrdinarySlopes(func: Func): Func {
+/** Multiplies plainly by the partials that can be neither zero nor infinite, such as those of `fabs` and of a tie. */
+export function withOrdinaryPartials(func: Func): Func {
   const defined = definitionsIn(func);
   function isOrdinary(operand: Operand): boolean {
     if (operand.kind === 'constant') return Number.isFinite(operand.value) && operand.value !== 0;

@@ -99,7 +99,7 @@ export function unanimousOutcome(op: Op): boolean | undefined {
 
 const isTrue = (value: Operand) => value.kind === 'constant' && Number(value.value) !== 0;
 
-const armsOf = (op: Op, value: Operand): readonly Operand[] =>
+const branchesOf = (op: Op, value: Operand): readonly Operand[] =>
   op.kind === 'if'
     ? op.regions.map(({ yields }) =>
         at(
@@ -120,7 +120,7 @@ function isFlag(func: Func, value: Operand): boolean {
   const op = definerIn(func, value);
   if (!isInteger(value.type) || isBool(value.type)) return isBool(value.type);
   if (!op) return value.kind === 'constant';
-  if (op.kind === 'if' || op.kind === 'select') return armsOf(op, value).every(({ kind }) => kind === 'constant');
+  if (op.kind === 'if' || op.kind === 'select') return branchesOf(op, value).every(({ kind }) => kind === 'constant');
   const isMadeOfOperands = /^(convert|and|or)$/.test(operationOf(op) ?? '');
   return isMadeOfOperands ? op.operands.every((each) => isFlag(func, each)) : unanimousOutcome(op) !== undefined;
 }
@@ -143,15 +143,15 @@ function junctionOf(func: Func, condition: Operand, holds: boolean): Junction | 
   if (op.kind === 'binary' && /^(and|or)$/.test(op.operator) && op.operands.every((each) => isFlag(func, each)))
     return { needsAll: (op.operator === 'and') === holds, parts: op.operands.map((each) => [each, holds]) };
   if (op.kind !== 'if' && op.kind !== 'select') return undefined;
-  const arms = armsOf(op, condition);
-  const fixed = arms.findIndex(({ kind }) => kind === 'constant');
+  const branches = branchesOf(op, condition);
+  const fixed = branches.findIndex(({ kind }) => kind === 'constant');
   if (fixed < 0) return undefined;
-  const needsAll = isTrue(at(arms, fixed)) !== holds;
+  const needsAll = isTrue(at(branches, fixed)) !== holds;
   return {
     needsAll,
     parts: [
       [operandOf(op), (fixed === 0) !== needsAll],
-      [at(arms, 1 - fixed), holds],
+      [at(branches, 1 - fixed), holds],
     ],
   };
 }
@@ -201,13 +201,13 @@ export function rebuildCondition(
     if (replacement) return replacement(use);
     const operands = op.operands.map(rebuild);
     if (op.kind !== 'if') return b.value({ ...op, operands }, condition.type);
-    const arms = op.regions.map(({ ops }, side) =>
+    const branches = op.regions.map(({ ops }, side) =>
       b.region(() => {
         for (const each of ops) b.keep(cloneOp(each, copies));
-        return [rebuild(at(armsOf(op, condition), side))];
+        return [rebuild(at(branchesOf(op, condition), side))];
       }),
     );
-    return at(b.branch(at(operands, 0), at(arms, 0), at(arms, 1)), 0);
+    return at(b.branch(at(operands, 0), at(branches, 0), at(branches, 1)), 0);
   }
   return rebuild(start);
 }

@@ -4,7 +4,7 @@ import type { Func, Op, Operand } from '@kerngrad/ir';
 
 /**
  * The results of a branch by which `followWrites` mirrors an element: a flag that goes back to a test that two arrays are
- * one, and the contents that it vouches for. Arms that leave memory the same agree on what these stand for.
+ * one, and the contents that it vouches for. Branches that leave memory the same agree on what these stand for.
  */
 export function followersOf(func: Func, branch: Op): Operand[] {
   function sourcesOf(value: Operand): readonly Operand[] {

@@ -1,5 +1,6 @@
-// `if (a != 0) s += a * b` is `s += a * b` made faster, and must have that derivative at zero too. Where an arm comes to
-// the same as the other one at the point that it is skipped at, and the tested value is active, the arm is run there.
+// `if (a != 0) s += a * b` is `s += a * b` made faster, and must have that derivative at zero too. Where an branch
+// comes to the same as the other one at the point that it is skipped at, and the tested value is active, the branch is
+// run there.
 import {
   blockUniformity,
   enclosing,
@@ -72,8 +73,8 @@ interface Skip {
   readonly isStillNeeded: boolean;
 }
 
-const armsOf = (branch: Op): readonly Region[] =>
-  branch.kind === 'if' ? branch.regions : branch.operands.slice(1).map((value) => ({ ops: [], yields: [value] }));
+const branchesOf = (ifOp: Op): readonly Region[] =>
+  ifOp.kind === 'if' ? ifOp.regions : ifOp.operands.slice(1).map((value) => ({ ops: [], yields: [value] }));
 
 /** Most branches wait until activity is known. Those where a warp meets cannot, and ask for it later. */
 type Stage = 'before-activity' | 'after-activity';
@@ -90,10 +91,10 @@ function candidatesIn(module: Module, func: Func, stage: Stage): Op[] {
 }
 
 /** The last write before the branch, if it is a store beside it, as in `y[i] = 0; if (a != 0) y[i] = a * b`. */
-function storeBefore(module: Module, func: Func, branch: Op): Op | undefined {
-  const [parent] = enclosing(func, branch);
+function storeBefore(module: Module, func: Func, ifOp: Op): Op | undefined {
+  const [parent] = enclosing(func, ifOp);
   const { ops } = parent ? at(parent.op.regions, parent.region) : func.body;
-  const last = ops.slice(0, ops.indexOf(branch)).findLast((op) => !isPure(op) && op.kind !== 'load');
+  const last = ops.slice(0, ops.indexOf(ifOp)).findLast((op) => !isPure(op) && op.kind !== 'load');
   return last?.kind === 'store' && memoryOf(module, func).accessesOf(last).length === 1 ? last : undefined;
 }
 
@@ -106,17 +107,17 @@ const isOwn = (module: Module, func: Func, write: Op) =>
 function skipOf(
   module: Module,
   func: Func,
-  branch: Op,
+  ifOp: Op,
   skipped: number,
   { test, equalities }: Decider,
   stage: Stage,
 ): Skip | undefined {
   const memory = memoryOf(module, func);
-  const arm = at(armsOf(branch), skipped);
-  const other = at(armsOf(branch), 1 - skipped);
-  const outcomeOf = createEvaluator(module, func, branch);
-  const stored = storeBefore(module, func, branch);
-  const outcome = outcomeOf(arm, equalities, freeValues(other), stored);
+  const branch = at(branchesOf(ifOp), skipped);
+  const other = at(branchesOf(ifOp), 1 - skipped);
+  const outcomeOf = createEvaluator(module, func, ifOp);
+  const stored = storeBefore(module, func, ifOp);
+  const outcome = outcomeOf(branch, equalities, freeValues(other), stored);
   const usual = outcomeOf(other, [], new Set(), stored);
   if (
     !outcome ||
@@ -126,43 +127,43 @@ function skipOf(
   )
     return undefined;
 
-  const followers = followersOf(func, branch);
-  const differing = branch.results.filter(
+  const followers = followersOf(func, ifOp);
+  const differing = ifOp.results.filter(
     (each, i) => outcome.yields[i] !== usual.yields[i] && !followers.includes(each),
   );
   const writes = (op: Op) => memory.accessesIn(op).some((access) => access.writes);
-  if (differing.some(isActive) || (differing.length > 0 && (writes(branch) || stage === 'before-activity')))
+  if (differing.some(isActive) || (differing.length > 0 && (writes(ifOp) || stage === 'before-activity')))
     return undefined;
   if (!stored && outcome.idle.some((op) => op.kind === 'store' && !isOwn(module, func, op))) return undefined;
   // A product from before the branch is changed in place, so nothing else may see it.
-  const inArm = new Set(allOps(arm));
+  const inBranch = new Set(allOps(branch));
   const isShared = (op: Op) =>
-    !inArm.has(op) && usersIn(func)(resultOf(op)).some((user) => user !== branch && !inArm.has(user));
+    !inBranch.has(op) && usersIn(func)(resultOf(op)).some((user) => user !== ifOp && !inBranch.has(user));
   if ([...outcome.vanishing.keys()].some(isShared)) return undefined;
 
   // The condition is computed again just before the branch, and what it reads must not have changed by then.
   const positions = positionsIn(func);
-  const lazyParts = piecesOf(func, operandOf(branch)).filter((op) => op.kind === 'if');
+  const lazyParts = piecesOf(func, operandOf(ifOp)).filter((op) => op.kind === 'if');
   const from = Math.min(...lazyParts.map((op) => lookup(positions, op).start));
   const isBetween = (op: Op) =>
-    from <= lookup(positions, op).start && lookup(positions, op).end < lookup(positions, branch).start;
+    from <= lookup(positions, op).start && lookup(positions, op).end < lookup(positions, ifOp).start;
   if (lazyParts.length > 0 && outlineOf(func.body).some((op) => isBetween(op) && writes(op))) return undefined;
 
   // So is a vote, by the same threads.
-  const votes = piecesOf(func, operandOf(branch)).filter((op) => unanimousOutcome(op) !== undefined);
-  if (votes.some((vote) => enclosing(func, vote).length !== enclosing(func, branch).length)) return undefined;
+  const votes = piecesOf(func, operandOf(ifOp)).filter((op) => unanimousOutcome(op) !== undefined);
+  if (votes.some((vote) => enclosing(func, vote).length !== enclosing(func, ifOp).length)) return undefined;
 
   // Threads that meet under the test must still agree on it, whatever their masks.
-  const isAgreed = votes.length > 0 || blockUniformity(module, func)(operandOf(branch));
-  if (!isAgreed && contains(branch, isCollective) && mayBeMasked(func, test.left)) return undefined;
+  const isAgreed = votes.length > 0 || blockUniformity(module, func)(operandOf(ifOp));
+  if (!isAgreed && contains(ifOp, isCollective) && mayBeMasked(func, test.left)) return undefined;
 
   const later = lazyParts
     .flatMap(allOps)
     .filter((op) => lookup(positions, op).start > lookup(positions, test.op).start);
   const isMadeAnyway = (op: Op) =>
     usual.writes.length > 0 && (op.kind === 'store' || op.kind === 'accumulate') && !outcome.idle.includes(op);
-  const accesses = [...later, ...inArm].filter((op) => memory.accessesOf(op).length > 0 && !isMadeAnyway(op));
-  const doubts = doubtsAbout(module, func, branch, test, accesses);
+  const accesses = [...later, ...inBranch].filter((op) => memory.accessesOf(op).length > 0 && !isMadeAnyway(op));
+  const doubts = doubtsAbout(module, func, ifOp, test, accesses);
   return { test, outcome, accesses, doubts, stage, isStillNeeded: differing.length > 0 };
 }
 
@@ -171,11 +172,10 @@ const missingElement = ({ op }: Equality) =>
   'test its index instead, or compare kerngrad::stop_gradient of the factor with zero and use that';
 
 /** Whether the rest of the condition reads an element that may not exist. */
-const isConditionDoubtful = (branch: Op, { doubts }: Skip) =>
-  doubts.some(({ access }) => !allOps(branch).includes(access));
+const isConditionDoubtful = (ifOp: Op, { doubts }: Skip) => doubts.some(({ access }) => !allOps(ifOp).includes(access));
 
 /** Builds the test of a skip, changed so that the term is run at its point. */
-function replacementFor(b: Builder, module: Module, func: Func, branch: Op, skip: Skip): Replacement {
+function replacementFor(b: Builder, module: Module, func: Func, ifOp: Op, skip: Skip): Replacement {
   const { test, accesses, doubts } = skip;
   return (use) => {
     const result = use(resultOf(test.op));
@@ -187,7 +187,7 @@ function replacementFor(b: Builder, module: Module, func: Func, branch: Op, skip
     const conditions = [...exists, isConstant(test.right, 0) ? mayMove(b, func, test.left, use) : TRUE];
     if (skip.stage === 'before-activity') conditions.push(askIfActive(b, use(test.left)));
     const isWanted = conditions.reduce(b.and, test.isExact && doubts.length === 0 ? TRUE : isEqual);
-    if (isConditionDoubtful(branch, skip)) {
+    if (isConditionDoubtful(ifOp, skip)) {
       b.when(isWanted, () => b.add({ kind: 'trap', message: missingElement(test) }));
       return result;
     }
@@ -196,24 +196,24 @@ function replacementFor(b: Builder, module: Module, func: Func, branch: Op, skip
 }
 
 /** Builds a branch's condition. A term whose elements may not exist is run, left out or trapped on, by its indices. */
-function conditionFor(b: Builder, module: Module, func: Func, branch: Op, skips: readonly Skip[]): Operand {
+function conditionFor(b: Builder, module: Module, func: Func, ifOp: Op, skips: readonly Skip[]): Operand {
   const restoring = (some: readonly Skip[]) =>
     rebuildCondition(
       b,
       func,
-      operandOf(branch),
-      new Map(some.map((skip) => [skip.test.op, replacementFor(b, module, func, branch, skip)])),
+      operandOf(ifOp),
+      new Map(some.map((skip) => [skip.test.op, replacementFor(b, module, func, ifOp, skip)])),
     );
-  const doubtful = skips.filter((skip) => skip.doubts.length > 0 && !isConditionDoubtful(branch, skip));
+  const doubtful = skips.filter((skip) => skip.doubts.length > 0 && !isConditionDoubtful(ifOp, skip));
   const certain = restoring(skips.filter((skip) => !doubtful.includes(skip)));
   if (doubtful.length === 0) return certain;
 
   const doubts = doubtful.flatMap((skip) => skip.doubts);
-  const indices = contains(branch, isCollective) ? undefined : indicesBefore(func, branch, doubts);
+  const indices = contains(ifOp, isCollective) ? undefined : indicesBefore(func, ifOp, doubts);
   const [needed] = doubtful.filter(({ test }) => !isAtKnot(func, test));
   const judged = b.region(() => {
     const { isPadding, isWithin } = indices
-      ? judgeIndices(b, func, branch, indices)
+      ? judgeIndices(b, func, ifOp, indices)
       : { isPadding: FALSE, isWithin: FALSE };
     if (needed)
       b.when(b.not(b.or(isPadding, isWithin)), () => b.add({ kind: 'trap', message: missingElement(needed.test) }));
@@ -255,26 +255,26 @@ function restore(module: Module, start: Func, stage: Stage): Func {
   };
   const func = inlineAll(selecting, (call) => guarded.has(call));
 
-  const skipsOf = (branch: Op) =>
+  const skipsOf = (ifOp: Op) =>
     [0, 1].flatMap((skipped) =>
-      decidersOf(func, operandOf(branch), skipped === 1).flatMap(
-        (decider) => skipOf(module, func, branch, skipped, decider, stage) ?? [],
+      decidersOf(func, operandOf(ifOp), skipped === 1).flatMap(
+        (decider) => skipOf(module, func, ifOp, skipped, decider, stage) ?? [],
       ),
     );
-  const skips = new Map(candidatesIn(module, func, stage).map((branch) => [branch, skipsOf(branch)]));
+  const skips = new Map(candidatesIn(module, func, stage).map((ifOp) => [ifOp, skipsOf(ifOp)]));
   if ([...skips.values()].every(({ length }) => length === 0)) return start;
   const restored = [...skips.values()].flat();
   const vanishing = new Map(restored.flatMap(({ outcome }) => [...outcome.vanishing]));
   const idle = new Set(restored.flatMap(({ outcome }) => outcome.idle));
 
   const b = createBuilder(func.location);
-  function rewriteBranch(branch: Op, original: Op, own: readonly Skip[]): void {
+  function rewriteBranch(ifOp: Op, original: Op, own: readonly Skip[]): void {
     const condition = conditionFor(b, module, func, original, own);
     const isSplit = own.some(({ isStillNeeded }) => isStillNeeded);
     const results = (active: boolean) =>
-      branch.results.map((each) => (isSplit && isActive(each) !== active ? copyValue(each) : each));
-    if (isSplit) b.keep({ ...cloneOp(branch, new Map()), results: results(false) });
-    b.keep(withParts(branch, branch.operands.with(0, condition), results(true)));
+      ifOp.results.map((each) => (isSplit && isActive(each) !== active ? copyValue(each) : each));
+    if (isSplit) b.keep({ ...cloneOp(ifOp, new Map()), results: results(false) });
+    b.keep(withParts(ifOp, ifOp.operands.with(0, condition), results(true)));
   }
 
   const body = mapOps(func.body, (op, original) => {

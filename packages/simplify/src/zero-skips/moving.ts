@@ -46,8 +46,8 @@ export function mayMove(b: Builder, func: Func, factor: Operand, use: (operand: 
         return b.select(use(operandOf(op)), inner(operandOf(op, 1)), inner(operandOf(op, 2)));
       case 'if': {
         const index = op.results.findIndex((result) => result === value);
-        const arms = op.regions.map(({ yields }) => (isConstant(at(yields, index), 0) ? FALSE : TRUE));
-        return b.select(use(operandOf(op)), at(arms, 0), at(arms, 1));
+        const branches = op.regions.map(({ yields }) => (isConstant(at(yields, index), 0) ? FALSE : TRUE));
+        return b.select(use(operandOf(op)), at(branches, 0), at(branches, 1));
       }
       default:
         return TRUE;

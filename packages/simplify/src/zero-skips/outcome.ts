@@ -1,4 +1,4 @@
-// Runs an arm of a branch on symbols, to see what it comes to where some floats have exact values.
+// Runs an branch of an `if` on symbols, to see what it comes to where some floats have exact values.
 import {
   accessesByRoot,
   affineIn,
@@ -74,11 +74,14 @@ const isWholeWarps = (op: Op) =>
   isWarpCollective(op) && op.operands.slice(0, 1).some((mask) => isConstant(mask, 0xffffffff));
 
 const JUMPS = /^(lt|le|gt|ge|eq|ne|signbit|copysign|floor|ceil|trunc)$/;
-const MOST_DERIVED_VALUES = 200;
+const MAX_DERIVED_VALUES = 200;
 
-/** Evaluates the arms of one branch, which so share their symbols. Threads may meet there if a whole block takes one arm. */
-export function createEvaluator(module: Module, func: Func, branch: Op) {
-  const isUniform = blockUniformity(module, func)(operandOf(branch));
+/**
+ * Evaluates the branches of one `if`, which so share their symbols. Threads may meet there if a whole block takes one
+ * branch.
+ */
+export function createEvaluator(module: Module, func: Func, ifOp: Op) {
+  const isUniform = blockUniformity(module, func)(operandOf(ifOp));
   const memory = memoryOf(module, func);
   const symbols = new Map<unknown, string>();
   function symbolOf(key: unknown): string {
@@ -101,10 +104,10 @@ export function createEvaluator(module: Module, func: Func, branch: Op) {
   }
 
   /**
-   * Nothing, if the arm does what cannot be followed, or jumps at the point. `opaque` values are not looked into, and
-   * `stored` is a store that has just been made.
+   * Nothing, if the branch does what cannot be followed, or jumps at the point. `opaque` values are not looked into,
+   * and `stored` is a store that has just been made.
    */
-  function outcomeOf(arm: Region, equalities: readonly Equality[], opaque: ReadonlySet<Operand>, stored?: Op) {
+  function outcomeOf(branch: Region, equalities: readonly Equality[], opaque: ReadonlySet<Operand>, stored?: Op) {
     const forms = new Map<Operand, Form>();
     const vanishing = new Map<Op, number>();
     const assumed = new Set<Operand>();
@@ -117,7 +120,7 @@ export function createEvaluator(module: Module, func: Func, branch: Op) {
       if (number === undefined) for (const op of differences) points.set(resultOf(op), 0);
       else for (const copy of copiesOf(left)) points.set(copy, number);
     }
-    let budget = MOST_DERIVED_VALUES;
+    let budget = MAX_DERIVED_VALUES;
     const derived = closure(points.keys(), (value) =>
       budget-- > 0
         ? usersIn(func)(value).flatMap((op) => (isPure(op) && isFloat(resultOf(op).type) ? op.results : []))
@@ -166,7 +169,7 @@ export function createEvaluator(module: Module, func: Func, branch: Op) {
     function runLoop(loop: Op): void {
       if (!counterOf(loop, (op) => isRepeatable(op, memory))) obstacles.push(loop);
       const carried = carriedBy(loop);
-      // What a trip leaves unchanged is found by assuming so, and giving that up where it fails.
+      // What an iteration leaves unchanged is found by assuming so, and giving that up where it fails.
       let steady = carried.filter(({ param }) => isFloat(param.type));
       for (let count = -1; count !== steady.length;) {
         count = steady.length;
@@ -186,18 +189,18 @@ export function createEvaluator(module: Module, func: Func, branch: Op) {
       region.yields.forEach(formOf);
       if (writes.length === before) return;
       if (op.kind === 'loop') obstacles.push(op);
-      else writes.push(`the last ${writes.length - before} in arm ${side} of ${formOf(operandOf(op))}`);
+      else writes.push(`the last ${writes.length - before} in branch ${side} of ${formOf(operandOf(op))}`);
     }
 
-    const inArm = new Set(allOps(arm));
-    /** Whether an access is to memory that only this arm uses. */
+    const inBranch = new Set(allOps(branch));
+    /** Whether an access is to memory that only this branch uses. */
     const isScratch = (access: Op) =>
       memory.placesOf(operandOf(access)).every(
         (place) =>
           (isPrivate(place) || (isShared(place) && isUniform)) &&
           accessesByRoot(module, func)
             .get(place.root)
-            ?.every(({ op }) => inArm.has(op)),
+            ?.every(({ op }) => inBranch.has(op)),
       );
 
     function run(op: Op): void {
@@ -220,7 +223,7 @@ export function createEvaluator(module: Module, func: Func, branch: Op) {
       } else if (op.kind === 'loop') {
         runLoop(op);
       } else if (op.kind === 'shuffle' && (isUniform || isWholeWarps(op))) {
-        // The whole warp takes this arm, so what is a known number in one lane is that in all.
+        // The whole warp takes this branch, so what is a known number in one lane is that in all.
         const form = formOf(operandOf(op, 1));
         forms.set(resultOf(op), typeof form === 'number' ? form : symbolOf(resultOf(op)));
       } else if (op.kind !== 'alloc' && !(isCollective(op) && (isUniform || isWholeWarps(op)))) {
@@ -228,8 +231,8 @@ export function createEvaluator(module: Module, func: Func, branch: Op) {
       }
     }
 
-    arm.ops.forEach(run);
-    const outcome: Outcome = { yields: arm.yields.map(formOf), writes, idle, vanishing, assumed };
+    branch.ops.forEach(run);
+    const outcome: Outcome = { yields: branch.yields.map(formOf), writes, idle, vanishing, assumed };
     return obstacles.length === 0 ? outcome : undefined;
   }
   return outcomeOf;

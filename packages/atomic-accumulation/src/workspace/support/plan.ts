@@ -4,8 +4,8 @@ import { EXACT, FORMAT } from './exact';
 import { SUMS } from './sums';
 
 /** All the copies of one array's sums should stay in the L2 cache. */
-const MOST_BYTES_OF_COPIES = 4 << 20;
-const MOST_COPIES = { replicas: 64, exact: 16 };
+const MAX_BYTES_OF_COPIES = 4 << 20;
+const MAX_COPIES = { replicas: 64, exact: 16 };
 
 export const PLAN: Support = {
   name: 'plan',
@@ -40,7 +40,7 @@ struct Plan {
 
   unsigned copies_of(unsigned long long stride, unsigned most) const {
     unsigned copies = 1;
-    while (2 * copies <= most && 2 * copies <= blocks && 2 * copies * stride <= ${MOST_BYTES_OF_COPIES}) copies *= 2;
+    while (2 * copies <= most && 2 * copies <= blocks && 2 * copies * stride <= ${MAX_BYTES_OF_COPIES}) copies *= 2;
     return copies;
   }
 
@@ -112,7 +112,7 @@ __global__ void add_replicas(char* array, Sums sums, unsigned long long elements
 template <int Count, typename T>
 inline void plan_replicas(Plan<Count>* plan, int index, T* array, unsigned long long bytes) {
   const unsigned long long stride = plan->aligned(bytes + row_bytes + 16);
-  const unsigned copies = plan->copies_of(stride, ${MOST_COPIES.replicas});
+  const unsigned copies = plan->copies_of(stride, ${MAX_COPIES.replicas});
   const Sums sums = {nullptr, bytes, stride, copies > 1 && bytes > 0 ? copies : 0};
   plan->parts[index] = {(char*)array, sums, 0, 1, (bytes + row_bytes) / sizeof(T), add_replicas<T>};
 }
@@ -144,7 +144,7 @@ template <int Count, typename T>
 inline void plan_exact(Plan<Count>* plan, int index, T* array, unsigned long long bytes, bool is_needed, bool is_hot) {
   if (!is_needed) return;
   const unsigned long long elements = bytes / sizeof(T), stride = plan->aligned(elements * 8 * Format<sizeof(T)>::words);
-  const Sums sums = {nullptr, elements * sizeof(T), stride, plan->copies_of(stride, is_hot ? ${MOST_COPIES.exact} : 1)};
+  const Sums sums = {nullptr, elements * sizeof(T), stride, plan->copies_of(stride, is_hot ? ${MAX_COPIES.exact} : 1)};
   plan->parts[index] = {(char*)array, sums, 1, 1, elements, add_exact_sums<T>};
 }
 

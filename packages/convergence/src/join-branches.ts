@@ -1,4 +1,4 @@
-/** Threads in the two arms of a branch can meet at a collective that each arm spells out for itself. */
+/** Threads in the two branches of an `if` can meet at a collective that each branch spells out for itself. */
 import { blockUniformity, definitionsInside, isCollective, isPure, isWarpCollective } from '@kerngrad/analysis';
 import {
   at,
@@ -28,16 +28,16 @@ const typesOf = ({ operands, results }: Op) => [...operands, ...results].map(({ 
 const isAlike = (first: Op, second: Op) =>
   instructionOf(first) === instructionOf(second) && typesOf(first) === typesOf(second);
 
-function computeTheSame(branch: Op, first: Operand, second: Operand): boolean {
+function computeTheSame(ifOp: Op, first: Operand, second: Operand): boolean {
   if (sameOperand(first, second)) return true;
-  const [one, other] = [first, second].map((each) => (isValue(each) ? definitionsInside(branch).get(each) : undefined));
+  const [one, other] = [first, second].map((each) => (isValue(each) ? definitionsInside(ifOp).get(each) : undefined));
   if (!one || !other || !isPure(one) || !isAlike(one, other)) return false;
-  return one.operands.every((operand, i) => computeTheSame(branch, operand, operandOf(other, i)));
+  return one.operands.every((operand, i) => computeTheSame(ifOp, operand, operandOf(other, i)));
 }
 
-/** The collectives of the two arms, first with first and so on, for as long as they match. */
-function pairsIn(branch: Op): [Op, Op][] {
-  const collectivesOf = (arm: number) => regionOf(branch, arm).ops.filter((op) => contains(op, isCollective));
+/** The collectives of the two branches, first with first and so on, for as long as they match. */
+function pairsIn(ifOp: Op): [Op, Op][] {
+  const collectivesOf = (branch: number) => regionOf(ifOp, branch).ops.filter((op) => contains(op, isCollective));
   const others = collectivesOf(1);
   const pairs: [Op, Op][] = [];
   for (const one of collectivesOf(0)) {
@@ -45,23 +45,23 @@ function pairsIn(branch: Op): [Op, Op][] {
     if (!other || !isCollective(one) || !isCollective(other) || !isAlike(one, other)) break;
     const mask = one.operands[0];
     const otherMask = other.operands[0];
-    if (isWarpCollective(one) && !(mask && otherMask && computeTheSame(branch, mask, otherMask))) break;
+    if (isWarpCollective(one) && !(mask && otherMask && computeTheSame(ifOp, mask, otherMask))) break;
     pairs.push([one, other]);
   }
   return pairs;
 }
 
-function join(branch: Op, pairs: readonly [Op, Op][]): readonly Op[] {
-  const b = createBuilder(branch.location);
-  const condition = operandOf(branch);
-  const uses = countUses({ ops: [branch], yields: [] });
+function join(ifOp: Op, pairs: readonly [Op, Op][]): readonly Op[] {
+  const b = createBuilder(ifOp.location);
+  const condition = operandOf(ifOp);
+  const uses = countUses({ ops: [ifOp], yields: [] });
   const replaced: Substitution = new Map();
-  const rests = branch.regions.map(({ ops }) => [...ops]);
+  const rests = ifOp.regions.map(({ ops }) => [...ops]);
   return b.block(() => {
     for (const pair of pairs) {
-      rests.forEach((rest, arm) => {
-        const before = rest.splice(0, rest.indexOf(at(pair, arm)) + 1).slice(0, -1);
-        keepPredicated(b, arm === 0 ? condition : b.not(condition), before, uses, replaced);
+      rests.forEach((rest, branch) => {
+        const before = rest.splice(0, rest.indexOf(at(pair, branch)) + 1).slice(0, -1);
+        keepPredicated(b, branch === 0 ? condition : b.not(condition), before, uses, replaced);
       });
       const [one, other] = pair;
       const operands = one.operands.map((_, i) => {
@@ -72,19 +72,19 @@ function join(branch: Op, pairs: readonly [Op, Op][]): readonly Op[] {
       b.keep({ ...one, operands });
       other.results.forEach((result, i) => replaced.set(result, at(one.results, i)));
     }
-    const regions = branch.regions.map(({ yields }, arm) => substitute({ ops: at(rests, arm), yields }, replaced));
-    b.keep({ ...branch, regions });
+    const regions = ifOp.regions.map(({ yields }, branch) => substitute({ ops: at(rests, branch), yields }, replaced));
+    b.keep({ ...ifOp, regions });
   }).ops;
 }
 
 /**
- * Makes one collective of each such pair. Every thread runs what it ran before, and what flows from one arm to the
+ * Makes one collective of each such pair. Every thread runs what it ran before, and what flows from one branch to the
  * other now does so in program order, where the analyses see it:
  *
  *     if (c) { A; shuffle(a); B; } else { C; shuffle(b); D; }
  *     =>   if (c) A; else C;   shuffle(c ? a : b);   if (c) B; else D;
  */
-export function joinArms(module: Module, func: Func): Func {
+export function joinBranches(module: Module, func: Func): Func {
   if (!outlineOf(func.body).some(isCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const body = mapOps(func.body, (op) => {

@@ -22,7 +22,7 @@ export function killGroup(child: ChildProcess): void {
 }
 
 /** A temporary folder and the processes that use it. Closing it, or an interrupt, removes both. */
-export class Workspace {
+export class TempFolder {
   readonly folder = mkdtempSync(join(tmpdir(), 'kerngrad-'));
   readonly #children = new Set<ChildProcess>();
   #names = 0;
@@ -80,11 +80,11 @@ export class Workspace {
   }
 }
 
-export async function withWorkspace<T>(use: (workspace: Workspace) => Promise<T>): Promise<T> {
-  const workspace = new Workspace();
+export async function withTempFolder<T>(use: (tempFolder: TempFolder) => Promise<T>): Promise<T> {
+  const tempFolder = new TempFolder();
   try {
-    return await use(workspace);
+    return await use(tempFolder);
   } finally {
-    workspace.close();
+    tempFolder.close();
   }
 }

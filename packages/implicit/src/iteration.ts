@@ -19,8 +19,10 @@ export const isPrimitive = (op: Op | undefined, ...names: string[]): op is Op & 
 
 const canRunAgain = (op: Op) => isPure(op) || ['load', 'if', 'loop', 'linear'].includes(op.kind);
 
-/** How the values of one trip of a loop come from one another. `unstable` values read memory that the loop writes. */
-export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
+/**
+ * How the values of one iteration of a loop come from one another. `unstable` values read memory that the loop writes.
+ */
+export function iterationOf(loop: Loop, unstable: ReadonlySet<Operand>) {
   const defined: ReadonlyMap<Operand, Op> = definitionsInside(loop);
   const carried = new Map<Operand, Carried>(carriedBy(loop).map((each) => [each.param, each]));
   const inner = allOps(loop).filter((op) => op !== loop && op.kind === 'loop');
@@ -33,7 +35,7 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
 
   /** Nothing for what the loop carries, and for what comes from outside it. */
   const definerOf = (value: Operand) => (carried.has(value) ? undefined : defined.get(value));
-  const armsOf = (op: Op, value: Operand) =>
+  const branchesOf = (op: Op, value: Operand) =>
     op.kind === 'if'
       ? op.regions.map(({ yields }) => at<Operand>(yields, (op.results as readonly Operand[]).indexOf(value)))
       : op.operands.slice(1);
@@ -42,7 +44,7 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     const op = definerOf(value);
     const own = innerCarried.get(value);
     if (op && own) return [own.init, own.next, ...regionOf(op).yields];
-    return op?.kind === 'if' ? [operandOf(op), ...armsOf(op, value)] : (op?.operands ?? []);
+    return op?.kind === 'if' ? [operandOf(op), ...branchesOf(op, value)] : (op?.operands ?? []);
   }
 
   /** The inputs that only steer a float: conditions, integers and borrowed signs. */
@@ -65,17 +67,17 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
   for (const value of defined.keys()) for (const input of inputsOf(value)) users.get(input)?.push(value);
   const varying = closure([...carried.keys(), ...[...defined.keys()].filter(isOpaque)], (v) => users.get(v) ?? []);
 
-  /** What must hold on a trip that is not the last. It tells a `break` from a choice. */
+  /** What must hold on an iteration that is not the last. It tells a `break` from a choice. */
   const goingOn = new Map<Operand, boolean>();
   function assume(condition: Operand, holds: boolean): void {
     if (!isValue(condition) || !isBool(condition.type) || goingOn.has(condition)) return;
     goingOn.set(condition, holds);
     const op = definerOf(condition);
     if (op?.kind === 'if' || op?.kind === 'select') {
-      const arms = armsOf(op, condition);
-      const excluded = arms.findIndex((arm) => arm.kind === 'constant' && arm.value !== holds);
+      const branches = branchesOf(op, condition);
+      const excluded = branches.findIndex((branch) => branch.kind === 'constant' && branch.value !== holds);
       if (excluded >= 0) assume(operandOf(op), excluded === 1);
-      if (excluded >= 0) assume(at(arms, 1 - excluded), holds);
+      if (excluded >= 0) assume(at(branches, 1 - excluded), holds);
     } else if (op?.kind === 'unary') {
       assume(operandOf(op), !holds);
     } else {
@@ -90,15 +92,15 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     return op?.kind === 'unary' ? literal(operandOf(op), !holds) : [condition, holds];
   }
 
-  /** What a value can be a copy of within the trip, given the facts; nothing if it is computed. */
+  /** What a value can be a copy of within the iteration, given the facts; nothing if it is computed. */
   function sourcesOf(value: Operand, facts?: Facts): Source[] {
     const op = definerOf(value);
     const own = innerCarried.get(value);
     if (op?.kind === 'if' || op?.kind === 'select') {
-      return armsOf(op, value).flatMap((arm, i): Source[] => {
+      return branchesOf(op, value).flatMap((branch, i): Source[] => {
         const when = literal(operandOf(op), i === 0);
-        if (!facts?.has(when[0])) return [{ value: arm, when }];
-        return facts.get(when[0]) === when[1] ? [{ value: arm }] : [];
+        if (!facts?.has(when[0])) return [{ value: branch, when }];
+        return facts.get(when[0]) === when[1] ? [{ value: branch }] : [];
       });
     }
     if (op?.kind === 'loop' && own && !op.hints.implicit) return [{ value: own.init }, { value: own.next }];
@@ -127,28 +129,35 @@ export function tripOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     isNested: (value: Operand) => nested.has(value),
     varies: (value: Operand) => varying.has(value),
     isComputed: cached((value: Operand) => varying.has(value) && !carried.has(value) && sourcesOf(value).length === 0),
-    /** A value and the floats that it is computed from within the trip. */
+    /** A value and the floats that it is computed from within the iteration. */
     ingredientsOf: cached((value: Operand): ReadonlySet<Operand> => closure([value], dataOf)),
-    /** The converse: a value and the floats that are computed from it. One search answers for the whole trip. */
+    /** The converse: a value and the floats that are computed from it. One search answers for the whole iteration. */
     productsOf: cached((value: Operand): ReadonlySet<Operand> =>
       closure([value], (each) => users.get(each)?.filter((user) => dataOf(user).includes(each)) ?? []),
     ),
-    /** The values that are no copies, of which this one is a copy within the trip. */
+    /** The values that are no copies, of which this one is a copy within the iteration. */
     leavesOf: (value: Operand, facts?: Facts) =>
       [...closure([value], (each) => copiedFrom(each, facts))].filter((each) => sourcesOf(each).length === 0),
-    /** All that can reach these values by copying, over any number of trips. */
+    /** All that can reach these values by copying, over any number of iterations. */
     historyOf: (values: readonly Operand[]) => closure(values, earlierCopies),
-    /** All that these values depend on, over any number of trips. */
+    /** All that these values depend on, over any number of iterations. */
     causesOf: (values: readonly Operand[]) => closure(values, (each) => [...inputsOf(each), ...nextOf(each)]),
   };
 }
 
-export type Trip = ReturnType<typeof tripOf>;
+export type Iteration = ReturnType<typeof iterationOf>;
 
 /** The `variables` that a value is a function of, or undefined if it depends on anything else that varies. */
-export function argumentsOf(trip: Trip, value: Operand, variables: ReadonlySet<Operand>): Operand[] | undefined {
-  const reached = [...closure([value], (each) => (variables.has(each) ? [] : trip.inputsOf(each)))].filter(trip.varies);
+export function argumentsOf(
+  iteration: Iteration,
+  value: Operand,
+  variables: ReadonlySet<Operand>,
+): Operand[] | undefined {
+  const reached = [...closure([value], (each) => (variables.has(each) ? [] : iteration.inputsOf(each)))].filter(
+    iteration.varies,
+  );
   const found = reached.filter((each) => variables.has(each));
-  const isForeign = (each: Operand) => !variables.has(each) && (trip.carried.has(each) || trip.isOpaque(each));
-  return [value, ...found].some(trip.isNested) || reached.some(isForeign) ? undefined : found;
+  const isForeign = (each: Operand) =>
+    !variables.has(each) && (iteration.carried.has(each) || iteration.isOpaque(each));
+  return [value, ...found].some(iteration.isNested) || reached.some(isForeign) ? undefined : found;
 }

@@ -5,9 +5,9 @@ import {
   isBlockBarrier,
   isRepeatable,
   isShared,
-  mayCollideAcrossTrips,
+  mayCollideAcrossIterations,
   memoryOf,
-  tripBound,
+  iterationBound,
   type Access,
   type Invariant,
   type Root,
@@ -27,11 +27,11 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op } from '@kerngrad/ir';
 import type { TapePlace } from '@kerngrad/pipeline';
-import { cellKeeper, isInside } from './cells';
-import type { Keeper } from './keeper';
-import { sharedBytesOf, sharedSnapshotKeeper } from './shared-snapshot';
-import { snapshotKeeper } from './snapshot';
-import { LOG_ENTRY_BYTES, logKeeper } from './undo-log';
+import { cellStrategy, isInside } from './cells';
+import type { SaveStrategy } from './save-strategy';
+import { sharedBytesOf, sharedSnapshotStrategy } from './shared-snapshot';
+import { snapshotStrategy } from './snapshot';
+import { LOG_ENTRY_BYTES, logStrategy } from './undo-log';
 
 /** Below this, copying a whole array costs less than logging its writes. */
 const SMALL_OBJECT_BYTES = 64;
@@ -54,12 +54,18 @@ export interface Limits {
 }
 
 export interface Kept {
-  readonly keeper: Keeper;
+  readonly saveStrategy: SaveStrategy;
   readonly roots: readonly Root[];
 }
 
 /** Picks how to keep each array that `writes`, all inside `loop`, change. */
-export function chooseKeepers(module: Module, func: Func, loop: Op, writes: readonly Access[], limits: Limits): Kept[] {
+export function chooseSaveStrategies(
+  module: Module,
+  func: Func,
+  loop: Op,
+  writes: readonly Access[],
+  limits: Limits,
+): Kept[] {
   const { budget } = limits;
   const memory = memoryOf(module, func);
   const between = (op: Op) => {
@@ -68,21 +74,21 @@ export function chooseKeepers(module: Module, func: Func, loop: Op, writes: read
   };
   const loopsAround = (op: Op) => [...between(op), loop].filter(({ kind }) => kind !== 'if');
   const timesRun = (op: Op) =>
-    loopsAround(op).reduce((times, each) => times * (tripBound(each, definitionsIn(func)) ?? Infinity), 1);
+    loopsAround(op).reduce((times, each) => times * (iterationBound(each, definitionsIn(func)) ?? Infinity), 1);
 
-  /** In a private array, a write that moves on with every trip hits each element once at most. */
+  /** In a private array, a write that moves on with every iteration hits each element once at most. */
   function mostWrites(write: Access): number {
     const { root } = write.place;
     const moves =
       root.space === 'private' &&
       loopsAround(write.op).length === 1 &&
-      !mayCollideAcrossTrips(module, func, loop, write, write);
+      !mayCollideAcrossIterations(module, func, loop, write, write);
     const chunks = Math.ceil(sizeOf(pointee(write.pointer)) / 8);
     return chunks * Math.min(timesRun(write.op), moves ? leavesOf(pointee(root.value)).length : Infinity);
   }
   const mostEntries = (own: readonly Access[]) => own.reduce((total, write) => total + mostWrites(write), 0);
 
-  function asCells(root: Root, own: readonly Access[]): Keeper | undefined {
+  function asCells(root: Root, own: readonly Access[]): SaveStrategy | undefined {
     const distinct = [...new Set(own.map(({ op }) => operandOf(op)))];
     const addresses = (allowed?: (op: Op) => boolean): Invariant[] | undefined => {
       const found = distinct.flatMap((address) => invariantIn(loop, address, allowed) ?? []);
@@ -94,7 +100,7 @@ export function chooseKeepers(module: Module, func: Func, loop: Op, writes: read
     const fenced =
       own.every(({ place }) => isShared(place)) && contains(loop, isBlockBarrier) ? addresses() : undefined;
     if (fenced) {
-      return cellKeeper(root, fenced, {
+      return cellStrategy(root, fenced, {
         reached: () => TRUE,
         valid: (b, address) => isInside(b, address, root, sharedBytesOf(func, root)),
       });
@@ -107,22 +113,22 @@ export function chooseKeepers(module: Module, func: Func, loop: Op, writes: read
         b.splice(regionOf(loop), binding(loop.params, loop.operands.slice(loop.operands.length - loop.params.length))),
         0,
       );
-    return owned && cellKeeper(root, owned, { reached: entered, valid: () => TRUE });
+    return owned && cellStrategy(root, owned, { reached: entered, valid: () => TRUE });
   }
 
-  function asSnapshot(root: Root, own: readonly Access[]): Keeper | undefined {
+  function asSnapshot(root: Root, own: readonly Access[]): SaveStrategy | undefined {
     if (root.space !== 'private') return undefined;
     const bytes = sizeOf(pointee(root.value));
     const logFits = mostEntries(own) * LOG_ENTRY_BYTES <= budget / 8;
-    return bytes <= SMALL_OBJECT_BYTES || (!logFits && bytes <= budget / 4) ? snapshotKeeper(root, own) : undefined;
+    return bytes <= SMALL_OBJECT_BYTES || (!logFits && bytes <= budget / 4) ? snapshotStrategy(root, own) : undefined;
   }
 
   const kept: Kept[] = [];
   const left: Access[] = [];
   for (const root of new Set(writes.map(({ place }) => place.root))) {
     const own = writes.filter(({ place }) => place.root === root);
-    const keeper = asCells(root, own) ?? asSnapshot(root, own);
-    if (keeper) kept.push({ keeper, roots: [root] });
+    const saveStrategy = asCells(root, own) ?? asSnapshot(root, own);
+    if (saveStrategy) kept.push({ saveStrategy, roots: [root] });
     else left.push(...own);
   }
   const barriers = allOps(loop).filter(({ kind }) => kind === 'barrier');
@@ -135,11 +141,14 @@ export function chooseKeepers(module: Module, func: Func, loop: Op, writes: read
   const isAwkward = !isSmall(left) || left.some(isAtomicWrite);
   const together = canShare && isAwkward ? left.filter(({ place }) => isShared(place)) : [];
   if (together.length > 0)
-    kept.push({ keeper: sharedSnapshotKeeper(func, rootsOf(together), loop.location), roots: rootsOf(together) });
+    kept.push({
+      saveStrategy: sharedSnapshotStrategy(func, rootsOf(together), loop.location),
+      roots: rootsOf(together),
+    });
 
   const logged = left.filter((write) => !together.includes(write));
   if (logged.length === 0) return kept;
   logged.filter(isAtomicWrite).forEach(refuseAtomicUndo);
-  const keeper = logKeeper(loop, logged, isSmall(logged) ? entriesFor(logged) : limits.place);
-  return [...kept, { keeper, roots: rootsOf(logged) }];
+  const saveStrategy = logStrategy(loop, logged, isSmall(logged) ? entriesFor(logged) : limits.place);
+  return [...kept, { saveStrategy, roots: rootsOf(logged) }];
 }

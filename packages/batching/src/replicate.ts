@@ -91,7 +91,11 @@ export function createReplicator(module: Module, axis: PackPlace['axis'], size: 
         }));
       }
       if (op.kind === 'if')
-        return { ...op, regions: op.regions.map((arm) => visit(arm, op.results)), results: op.results.flatMap(define) };
+        return {
+          ...op,
+          regions: op.regions.map((branch) => visit(branch, op.results)),
+          results: op.results.flatMap(define),
+        };
       return op.regions.length ? visitLoop(op) : op.kind === 'call' ? visitCall(op) : op;
     }
 

@@ -2,12 +2,12 @@ import type { Builder, Op, Operand } from '@kerngrad/ir';
 import type { GlobalTape } from './global-tape';
 import type { Slots } from './slots';
 
-/** A way to bring some memory back to how it was at an earlier moment. */
-export interface Keeper {
+/** A way to bring some memory back to how it was at an earlier program point. */
+export interface SaveStrategy {
   /** For the user: what it is called, and why it was chosen. */
   readonly choice: string;
   readonly reason: string;
-  /** Bytes per remembered moment. */
+  /** Bytes per remembered program point. */
   readonly slotBytes: number;
   /** Bytes beside the slots. One that grows takes up to `share`. */
   readonly ownBytes: (count: number, share: number) => number;
@@ -16,11 +16,11 @@ export interface Keeper {
   /** Whether the launch decides how many of its slots can be used. */
   readonly mayFallShort?: boolean;
   /** Declares its storage, and returns how to use it. */
-  readonly declare: (b: Builder, room: Room) => Storage;
+  readonly declare: (b: Builder, budget: SlotBudget) => Storage;
 }
 
-/** Where a keeper may put `count` moments. */
-export interface Room {
+/** Where a save strategy may put `count` program points. */
+export interface SlotBudget {
   readonly slots: Slots;
   readonly count: number;
   readonly share: number;

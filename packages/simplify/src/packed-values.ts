@@ -1,6 +1,6 @@
 // Wide loads often move floats as another type: eight halves as an int4, say. Derivatives follow the floats, so
 //   int4 v = *(int4*)in; *(int4*)out = v;    becomes    half a = in[0], ...; out[0] = a; ...
-// and the same for values that are taken out of such a carrier, or put into one, by bit casts, shifts and masks.
+// and the same for values that are taken out of such a packed value, or put into one, by bit casts, shifts and masks.
 import { definitionsIn, isBitCast } from '@kerngrad/analysis';
 import {
   LONG_LONG,
@@ -141,7 +141,7 @@ function rewrite(func: Func): Func {
   const viewAt = (op: Op | undefined) =>
     op?.kind === 'load' || op?.kind === 'store' ? viewOf(definitions, operandOf(op)) : undefined;
 
-  /** The float that has these bytes: a value that exists, or a load to be made beside its carrier's. */
+  /** The float that has these bytes: a value that exists, or a load to be made beside its packed value's. */
   function floatOf(bytes: readonly Byte[], type: Type): Operand | undefined {
     const [first] = bytes;
     if (first === 'zero') return bytes.every((byte) => byte === 'zero') ? zeroOf(type) : undefined;
@@ -195,18 +195,21 @@ function rewrite(func: Func): Func {
   };
 }
 
-/** A private carrier that is read through a cast, as in `float4 v; half* h = (half*)&v;`, becomes an array of what it carries. */
+/**
+ * A private packed value that is read through a cast, as in `float4 v; half* h = (half*)&v;`, becomes an array of what
+ * it carries.
+ */
 function retypeObjects(func: Func): Func {
   const objects = objectsOf(func);
   const carried = new Map<Operand, Type>();
   for (const op of outlineOf(func.body)) {
     const object = op.kind === 'convert' && isAddressStep(op) ? objects.get(operandOf(op)) : undefined;
     const element = object && elementOf(pointee(resultOf(op)));
-    const isCarrier =
+    const isPacked =
       element &&
       leavesOf(pointee(object)).every(({ type }) => !sameType(type, element) && sizeOf(type) % sizeOf(element) === 0);
     // Of two floating-point types, the narrower is the one that is meant.
-    if (isCarrier && (!elementOf(pointee(object)) || sizeOf(element) < 4)) carried.set(object, element);
+    if (isPacked && (!elementOf(pointee(object)) || sizeOf(element) < 4)) carried.set(object, element);
   }
   const b = createBuilder(func.location);
   const retype = (op: Op) => {
@@ -221,7 +224,7 @@ function retypeObjects(func: Func): Func {
 }
 
 /** `clean` removes what is dead. An object is retyped only if no access of its old type, and old alignment, is left. */
-export function unpackCarriers(func: Func, clean: (func: Func) => Func): Func {
+export function unpackValues(func: Func, clean: (func: Func) => Func): Func {
   const retyped = retypeObjects(func);
   if (retyped !== func) {
     const rewritten = clean(rewrite(retyped));

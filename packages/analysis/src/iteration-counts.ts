@@ -17,7 +17,7 @@ import { constantStep, counterOf, type Counter, type Induction } from './loops';
 
 const rises = ({ comparison }: Counter) => comparison === 'lt' || comparison === 'le';
 
-/** The loop's counter, if a formula gives its trip count. */
+/** The loop's counter, if a formula gives its iteration count. */
 export function countableBy(loop: Op): Counter | undefined {
   const counter = counterOf(loop);
   if (!counter || !isInteger(counter.induction.param.type)) return undefined;
@@ -28,16 +28,21 @@ export function countableBy(loop: Op): Counter | undefined {
   return approaches ? counter : undefined;
 }
 
-/** An unsigned counter whose last step takes it round, and not past its bound, goes on for more trips than are counted. */
+/**
+ * An unsigned counter whose last step takes it round, and not past its bound, goes on for more iterations than are
+ * counted.
+ */
 function trapIfWrapping(b: Builder, counter: Counter, travelled: Operand, step: Operand): void {
   const { init } = counter.induction;
-  const room = rises(counter) ? b.unary('bitnot', b.binary('add', init, travelled)) : b.binary('sub', init, travelled);
+  const headroom = rises(counter)
+    ? b.unary('bitnot', b.binary('add', init, travelled))
+    : b.binary('sub', init, travelled);
   const message = `kerngrad: the counter of the loop at ${shortPlace(b.location)} wraps round; give it 64 bits`;
-  b.when(b.binary('lt', room, step), () => b.add({ kind: 'trap', message }));
+  b.when(b.binary('lt', headroom, step), () => b.add({ kind: 'trap', message }));
 }
 
-/** Computes the trip count, which may come out negative for zero. */
-export function countTrips(b: Builder, counter: Counter): Operand {
+/** Computes the iteration count, which may come out negative for zero. */
+export function countIterations(b: Builder, counter: Counter): Operand {
   const { induction, comparison } = counter;
   const { type } = induction.param;
   const known = constantStep(induction);
@@ -62,14 +67,14 @@ export function countTrips(b: Builder, counter: Counter): Operand {
   return at(b.branch(b.binary(comparison, induction.init, bound), entered, { ops: [], yields: [int(0)] }), 0);
 }
 
-/** Computes the value that an induction has at the start of a trip. */
-export function valueAtTrip(b: Builder, { param, init, step, down }: Induction, trip: Operand): Operand {
+/** Computes the value that an induction has at the start of an iteration. */
+export function valueAtIteration(b: Builder, { param, init, step, down }: Induction, iteration: Operand): Operand {
   const size = recompute(b, step);
-  if (param.type.kind === 'pointer') return b.offset(init, b.binary('mul', b.convert(trip, size.type), size));
+  if (param.type.kind === 'pointer') return b.offset(init, b.binary('mul', b.convert(iteration, size.type), size));
   return b.binary(
     down ? 'sub' : 'add',
     init,
-    b.binary('mul', b.convert(trip, param.type), b.convert(size, param.type)),
+    b.binary('mul', b.convert(iteration, param.type), b.convert(size, param.type)),
     param.name,
   );
 }

@@ -25,15 +25,15 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { instructionOf } from './join-arms';
+import { instructionOf } from './join-branches';
 
 /** A collective that some lanes skip. */
-export interface Meeting {
+export interface ConvergencePoint {
   readonly instruction: string;
   readonly mask: Operand;
   /** Whether other lanes came to it without this one. */
   readonly isMissed: () => Operand;
-  /** Clears a flag that outlasts a trip. No lane can still be waiting once the whole block has met. */
+  /** Clears a flag that outlasts an iteration. No lane can still be waiting once the whole block has met. */
   readonly forget?: () => void;
 }
 
@@ -58,33 +58,35 @@ function distinctIn(b: Builder, scope: Op, collectives: readonly Op[]) {
   });
 }
 
-/** The meetings at collectives inside `scope` that `lanes` go to, and that this lane `skips` or not. */
-export const meetingsAt = (
+/** The convergence points at collectives inside `scope` that `lanes` go to, and that this lane `skips` or not. */
+export const convergencePointsAt = (
   b: Builder,
   scope: Op,
   collectives: readonly Op[],
   lanes: Operand,
   skips: Operand,
-): Meeting[] =>
+): ConvergencePoint[] =>
   distinctIn(b, scope, collectives).map((each) => ({
     ...each,
     isMissed: () => b.and(skips, namesAny(b, each.mask, lanes)),
   }));
 
-/** Whether this lane missed `meeting` and is now at one like it, or undefined if the two cannot be alike. */
-function isLateFor(b: Builder, meeting: Meeting, instruction: string, mask: Operand): Operand | undefined {
-  if (meeting.instruction !== instruction) return undefined;
-  if (sameOperand(mask, meeting.mask)) return meeting.isMissed();
-  return [mask, meeting.mask].some(isValue) ? b.and(meeting.isMissed(), b.binary('eq', mask, meeting.mask)) : undefined;
+/** Whether this lane missed `point` and is now at one like it, or undefined if the two cannot be alike. */
+function isLateFor(b: Builder, point: ConvergencePoint, instruction: string, mask: Operand): Operand | undefined {
+  if (point.instruction !== instruction) return undefined;
+  if (sameOperand(mask, point.mask)) return point.isMissed();
+  return [mask, point.mask].some(isValue) ? b.and(point.isMissed(), b.binary('eq', mask, point.mask)) : undefined;
 }
 
-/** Traps if `op` is the other half of one of the meetings, and returns those that are still to be looked for. */
-export function guardMeetings(b: Builder, op: Op, meetings: readonly Meeting[]): readonly Meeting[] {
+/**
+ * Traps if `op` is the other half of one of the convergence points, and returns those that are still to be looked for.
+ */
+export function checkConvergence(b: Builder, op: Op, points: readonly ConvergencePoint[]): readonly ConvergencePoint[] {
   const mask = operandOf(op);
-  return meetings.filter((meeting) => {
-    const isLate = isLateFor(b, meeting, instructionOf(op), mask);
+  return points.filter((point) => {
+    const isLate = isLateFor(b, point, instructionOf(op), mask);
     if (isLate) trapIfMissed(b, isLate, op);
-    return !isLate || !sameOperand(mask, meeting.mask);
+    return !isLate || !sameOperand(mask, point.mask);
   });
 }
 
@@ -108,23 +110,28 @@ export function isSkippedSafely(module: Module, func: Func, branch: Op | undefin
 }
 
 /** Follows the collectives inside a branch or a loop, so that what a lane has missed there outlasts it. */
-export function watchMeetings(b: Builder, scope: Op, collectives: readonly Op[], newFlag: (name: string) => Operand) {
+export function watchConvergence(
+  b: Builder,
+  scope: Op,
+  collectives: readonly Op[],
+  newFlag: (name: string) => Operand,
+) {
   const watched = distinctIn(b, scope, collectives).map((each) => ({ ...each, missed: newFlag('missed') }));
   for (const { missed } of watched) b.store(missed, FALSE);
   const raise = (flag: Operand, condition: Operand) => b.store(flag, b.or(b.load(flag), condition));
   return {
-    meetings: watched.map(({ instruction, mask, missed }): Meeting => ({
+    points: watched.map(({ instruction, mask, missed }): ConvergencePoint => ({
       instruction,
       mask,
       isMissed: () => b.load(missed),
       forget: () => b.store(missed, FALSE),
     })),
 
-    /** Keeps what is still missed at the end of an arm or a trip. */
-    remember(meetings: readonly Meeting[]): void {
+    /** Keeps what is still missed at the end of an branch or an iteration. */
+    remember(points: readonly ConvergencePoint[]): void {
       for (const { instruction, mask, missed } of watched) {
-        for (const meeting of meetings) {
-          const isMissed = isLateFor(b, meeting, instruction, mask);
+        for (const point of points) {
+          const isMissed = isLateFor(b, point, instruction, mask);
           if (isMissed) raise(missed, isMissed);
         }
       }

@@ -7,7 +7,7 @@ import { testedEquation } from './residual';
 import { addOptionalRoot, withDerivativeOf } from './rewrite';
 import {
   addLongerRun,
-  countingTrips,
+  countingIterations,
   hasEveryFirstDerivative,
   seriesOf,
   termsOf,
@@ -15,37 +15,37 @@ import {
   type Series,
 } from './series';
 import { scalarSolution, steppedSolutions, type Solution } from './solution';
-import type { Trip } from './trip';
+import type { Iteration } from './iteration';
 
 /** The loop's own test vouches for the root. This only makes sure that the equation is the one that it tested. */
 const TOLERANCE = 1e-2;
 
-export interface Iteration {
+export interface Solver {
   readonly exits: readonly Exit[];
   readonly solution: Solution | undefined;
   readonly series: Series | undefined;
 }
 
 /** An argument that is reduced towards a constant is scaled back afterwards, by what else the loop leaves. */
-const hasParameters = (trip: Trip, values: readonly Operand[]) =>
-  [...closure(values, trip.inputsOf)].some((each) => each.kind === 'value' && !trip.varies(each));
+const hasParameters = (iteration: Iteration, values: readonly Operand[]) =>
+  [...closure(values, iteration.inputsOf)].some((each) => each.kind === 'value' && !iteration.varies(each));
 
-function solutionOf(trip: Trip, exits: readonly Exit[], used: readonly Carried[]): Solution | undefined {
+function solutionOf(iteration: Iteration, exits: readonly Exit[], used: readonly Carried[]): Solution | undefined {
   const tests = exits.flatMap((exit) => exit.tests);
-  const causes = trip.causesOf(tests.flatMap(({ values }) => values));
-  const products = termsOf(trip).map(({ param }) => param);
+  const causes = iteration.causesOf(tests.flatMap(({ values }) => values));
+  const products = termsOf(iteration).map(({ param }) => param);
   const floats = used.filter(({ param }) => isFloat(param.type));
   const residuals = tests.filter(({ isTwoSided, isExact }) => isTwoSided && !isExact).flatMap(({ values }) => values);
-  const tested = trip.floats.flatMap((unknown) => testedEquation(trip, unknown, residuals) ?? []);
+  const tested = iteration.floats.flatMap((unknown) => testedEquation(iteration, unknown, residuals) ?? []);
 
   function isSolved({ holders, sides, meaningOf }: Solution): boolean {
     if (!holders.every(({ param }) => causes.has(param) && !products.includes(param)) || !floats.some(meaningOf))
       return false;
-    return hasParameters(trip, sides.flat()) || used.every((each) => isFloat(each.param.type) && meaningOf(each));
+    return hasParameters(iteration, sides.flat()) || used.every((each) => isFloat(each.param.type) && meaningOf(each));
   }
   const solutions = [
-    ...steppedSolutions(trip, floats),
-    ...tested.flatMap((equation) => scalarSolution(trip, equation, floats) ?? []),
+    ...steppedSolutions(iteration, floats),
+    ...tested.flatMap((equation) => scalarSolution(iteration, equation, floats) ?? []),
   ].filter(isSolved);
   return solutions.find(({ meaningOf }) => floats.every(meaningOf)) ?? solutions[0];
 }
@@ -63,22 +63,22 @@ function factorsIn(func: Func, start: Operand): Operand[] {
 }
 
 /** `isUsed` says which results matter after the loop. */
-export function iterationOf(
+export function solverOf(
   module: Module,
   func: Func,
-  trip: Trip,
+  iteration: Iteration,
   isUsed: (carried: Carried) => boolean,
   order: number,
-): Iteration | undefined {
-  const direct = exitsOf(func, trip);
-  const exits = direct.length > 0 ? direct : indirectExitsOf(trip);
-  const used = carriedBy(trip.loop).filter((each) => isUsed(each) && !isBool(each.param.type));
+): Solver | undefined {
+  const direct = exitsOf(func, iteration);
+  const exits = direct.length > 0 ? direct : indirectExitsOf(iteration);
+  const used = carriedBy(iteration.loop).filter((each) => isUsed(each) && !isBool(each.param.type));
   if (exits.length === 0 || !used.some(({ param }) => isFloat(param.type))) return undefined;
-  const solution = solutionOf(trip, exits, used);
+  const solution = solutionOf(iteration, exits, used);
   // Several unknowns may have a whole line of fixed points, as two means do, and then no equation picks the limit.
   const series =
-    solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(module, func, trip, exits);
-  const products = termsOf(trip).map(({ param }) => param);
+    solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(module, func, iteration, exits);
+  const products = termsOf(iteration).map(({ param }) => param);
   const usesCount = used.some(({ param }) => !isFloat(param.type));
   const leavesLimit = series?.term
     ? series.isShortcut ||
@@ -86,11 +86,13 @@ export function iterationOf(
         !(usesCount && used.some(({ param }) => products.includes(param))))
     : !usesCount ||
       hasParameters(
-        trip,
+        iteration,
         exits.flatMap(({ tests }) => tests.flatMap(({ values }) => values)),
       );
   const needsLongerRun =
-    series && leavesLimit && !(order === 1 && hasEveryFirstDerivative(trip, series, (value) => factorsIn(func, value)));
+    series &&
+    leavesLimit &&
+    !(order === 1 && hasEveryFirstDerivative(iteration, series, (value) => factorsIn(func, value)));
   return solution || needsLongerRun ? { exits, solution, series: needsLongerRun ? series : undefined } : undefined;
 }
 
@@ -99,27 +101,34 @@ export function iterationOf(
  * After:   v, stopped = loop {...}
  *          x = v, with the derivative of the root or of a longer run if `stopped`, and else its own
  */
-export function addIteration(
+export function addSolver(
   b: Builder,
-  trip: Trip,
-  { exits, solution, series }: Iteration,
+  iteration: Iteration,
+  { exits, solution, series }: Solver,
   isUsed: (carried: Carried) => boolean,
   order: number,
 ): void {
-  const renamed = { ...trip.loop, results: trip.loop.results.map(copyValue) };
+  const renamed = { ...iteration.loop, results: iteration.loop.results.map(copyValue) };
   const watched = series?.numerators.length ? watchingZeros(b, renamed, series.numerators) : renamed;
-  const loop = series ? countingTrips(b, watched) : renamed;
-  const stopped = addWatchedLoop(b, trip, loop, exits);
-  const wanted = trip.floats.filter(isUsed);
+  const loop = series ? countingIterations(b, watched) : renamed;
+  const stopped = addWatchedLoop(b, iteration, loop, exits);
+  const wanted = iteration.floats.filter(isUsed);
   let finals: readonly Operand[] = renamed.results;
   if (series) {
     const ended = watched.results[renamed.results.length] ?? FALSE;
-    const longer = addLongerRun(b, trip, series, { finals, stopped, made: at(loop.results, -1), ended }, wanted, order);
+    const longer = addLongerRun(
+      b,
+      iteration,
+      series,
+      { finals, stopped, made: at(loop.results, -1), ended },
+      wanted,
+      order,
+    );
     finals = finals.map((value, i) => {
-      const other = longer.values[wanted.findIndex(({ param }) => param === trip.loop.params[i])];
+      const other = longer.values[wanted.findIndex(({ param }) => param === iteration.loop.params[i])];
       return other ? withDerivativeOf(b, value, other, longer.counts) : value;
     });
   }
-  if (solution) finals = addOptionalRoot(b, trip, solution, finals, stopped, TOLERANCE);
-  finals.forEach((value, i) => b.add({ kind: 'convert', operands: [value], results: [at(trip.loop.results, i)] }));
+  if (solution) finals = addOptionalRoot(b, iteration, solution, finals, stopped, TOLERANCE);
+  finals.forEach((value, i) => b.add({ kind: 'convert', operands: [value], results: [at(iteration.loop.results, i)] }));
 }

@@ -12,7 +12,7 @@ interface Axis {
   readonly check: (module: Module, func: Func, spread: Spread) => void;
 }
 
-function vectorize(module: Module, { name, sizeIn, isPacked, check }: Axis): Module {
+function replicateAlong(module: Module, { name, sizeIn, isPacked, check }: Axis): Module {
   // The options give every companion that has this axis the same size.
   const [size] = module.functions.flatMap(({ companion }) => (companion && sizeIn(companion)) ?? []);
   if (size === undefined) return module;
@@ -56,7 +56,7 @@ export const batch: Pass = {
   needs: ['companions'],
   provides: ['batch'],
   run: (module) =>
-    vectorize(module, {
+    replicateAlong(module, {
       name: 'batch',
       sizeIn: (companion) => companion.batch?.size,
       isPacked: ({ name, shadow }, companion) =>
@@ -72,7 +72,7 @@ export const widen: Pass = {
   needs: ['tangent'],
   provides: ['width'],
   run: (module) =>
-    vectorize(module, {
+    replicateAlong(module, {
       name: 'width',
       sizeIn: ({ width }) => width,
       isPacked: ({ shadow }) => shadow !== undefined,
