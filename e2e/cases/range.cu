@@ -1,4 +1,4 @@
-// Derivatives that a float can hold, though a derivative or an adjoint on the way to them is out of its range.
+// Derivatives that a float can hold, though a partial derivative or an adjoint on the way to them is out of its range.
 
 // case { grid: 1, block: 1, args: { v: '3e-15, 4e-15', u: '[2]' }, seeds: { u: '1, 0' }, gradient: { v: '1.2822978e14, -9.0515139e13' } }
 // case { name: 'origin', grid: 1, block: 1, args: { v: '0, 0', u: '[2]' }, gradient: { v: '1e15, 1e15' } }

@@ -1,4 +1,4 @@
-// An iteration that stops on a small residual or step has its root's derivative with no mark, even after no iterations.
+// A solver that stops on a small residual or step has its root's derivative with no mark, even after no iterations.
 // Every first guess is 2, which is the root of t^3 + a t = 5 for the first thread. There dt/da = -t / (3 t^2 + a).
 // defaults { args: { n: 2, a: '-1.5, 4' }, gradient: { a: 'i == 0 ? -2 / 10.5 : -1 / 7' }, tolerance: 1e-9 }
 #include "cubic.cuh"

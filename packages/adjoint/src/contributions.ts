@@ -82,7 +82,7 @@ export function buildBranch(b: Builder, fill: (adjoints: Adjoints) => void): Bra
   return { ops, totals };
 }
 
-/** Adds a branch between two branches, and passes on what each contributes. */
+/** Adds an `if` with two branches, and passes on what each contributes. */
 export function branchesOfIf(
   b: Builder,
   adjoints: Adjoints,

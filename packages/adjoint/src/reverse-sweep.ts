@@ -109,7 +109,7 @@ export function createReverser(
     if (op.mark !== undefined) b.add({ kind: 'restore', mark: op.mark });
   }
 
-  /** With `joint`, the forward branch has been left out, and each branch runs just before its own reverse. */
+  /** With `joint`, the forward `if` has been left out, and each branch runs just before its own reverse. */
   function reverseIf(op: Op, adjoints: Adjoints, joint: boolean): void {
     const seeds = op.results.map((result) => collect(b, adjoints, result));
     const reverseBranch = (forward: Region) => {

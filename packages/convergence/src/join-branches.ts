@@ -1,4 +1,4 @@
-/** Threads in the two branches of an `if` can meet at a collective that each branch spells out for itself. */
+/** Threads in the two branches of an `if` can meet at a collective that each branch calls for itself. */
 import { blockUniformity, definitionsInside, isCollective, isPure, isWarpCollective } from '@kerngrad/analysis';
 import {
   at,

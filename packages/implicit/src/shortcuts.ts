@@ -70,10 +70,7 @@ function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand
   return root ? withDerivativeOf(b, value, root, isSolved) : value;
 }
 
-/**
- * The branch at `side` of a branch, with the root's derivative for what it leaves in place of the other branch's
- * solution.
- */
+/** The branch at `side` of `ifOp`. What it leaves in place of the other's solution gets the root's derivative. */
 function shortcutBranch(b: Builder, func: Func, ifOp: Op, side: number): Region {
   const branch = regionOf(ifOp, side);
   const other = regionOf(ifOp, 1 - side);

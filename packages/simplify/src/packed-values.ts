@@ -141,7 +141,7 @@ function rewrite(func: Func): Func {
   const viewAt = (op: Op | undefined) =>
     op?.kind === 'load' || op?.kind === 'store' ? viewOf(definitions, operandOf(op)) : undefined;
 
-  /** The float that has these bytes: a value that exists, or a load to be made beside its packed value's. */
+  /** The float that has these bytes: a value that exists, or a load to be made beside that of the packed value. */
   function floatOf(bytes: readonly Byte[], type: Type): Operand | undefined {
     const [first] = bytes;
     if (first === 'zero') return bytes.every((byte) => byte === 'zero') ? zeroOf(type) : undefined;

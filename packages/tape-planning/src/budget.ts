@@ -4,7 +4,7 @@ import type { Kept } from './choose-save-strategies';
 import { shapeTape, tapeBytes } from './shape';
 import type { UndoPlan } from './undo-plan';
 
-/** What keeps one program point of some memory. */
+/** The bytes that it takes to save some memory at one program point. */
 export const undoBytes = ({ saveStrategy }: Kept, share: number): number =>
   saveStrategy.slotBytes + saveStrategy.ownBytes(1, share);
 

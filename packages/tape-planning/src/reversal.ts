@@ -39,7 +39,7 @@ export function iterationVariable(sweep: Sweep): Value {
 
 /**
  * Runs `reverseBody` for the iterations from `end - 1` down to `first`, and returns the adjoints. `recover` adds to the
- * counters whatever else the reverse body needs: states, and the values of `forwardBody` that it recalls.
+ * counters whatever else the reverse body needs: states, and the values saved from `forwardBody`.
  */
 export function runReverse(
   { b, sweep, analysed }: Reversal,

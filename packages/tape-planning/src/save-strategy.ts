@@ -7,7 +7,7 @@ export interface SaveStrategy {
   /** For the user: what it is called, and why it was chosen. */
   readonly choice: string;
   readonly reason: string;
-  /** Bytes per remembered program point. */
+  /** Bytes for each saved copy. */
   readonly slotBytes: number;
   /** Bytes beside the slots. One that grows takes up to `share`. */
   readonly ownBytes: (count: number, share: number) => number;
@@ -19,7 +19,7 @@ export interface SaveStrategy {
   readonly declare: (b: Builder, budget: SlotBudget) => Storage;
 }
 
-/** Where a save strategy may put `count` program points. */
+/** Where a save strategy may put `count` saved copies. */
 export interface SlotBudget {
   readonly slots: Slots;
   readonly count: number;

@@ -43,7 +43,7 @@ __device__ inline int lowest(unsigned lanes, int value) { return ~highest(lanes,
 export const RING: Support = {
   name: 'ring_of',
   needs: [LANES_WITH],
-  code: `// A ring of lanes that agree on all keys. They take a loop's iterations in rotation and pass each iteration's sums along.
+  code: `// A ring of lanes that agree on all keys. They take a loop's iterations in rotation and pass the sums along.
 template <typename... Keys>
 __device__ inline unsigned ring_of(int trips, Keys... keys) {
   const unsigned lanes = lanes_with(trips, keys...);

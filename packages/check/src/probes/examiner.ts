@@ -87,7 +87,7 @@ export class Examiner {
     return func && (await launch(await launches.build.main(), setup, { func, primal: inputs, shadow, stateOf })).shadow;
   }
 
-  /** How far a derivative of each output may be from its derivative, or 0 where there is no derivative to speak of. */
+  /** How far each output's derivative may be from its measured slope, or 0 where there is no slope to speak of. */
   #allowances({ uncertainty }: Neighbourhood, slopes: State): State {
     const { values, slopes: usual } = this.scales;
     return mapState(slopes, (slope, i, column) => {
@@ -117,7 +117,7 @@ export class Examiner {
   }
 
   /**
-   * A derivative along `direction` that differs from the primal's derivative. Unless the search is `thorough`, the
+   * A derivative along `direction` that differs from the primal's slope. Unless the search is `thorough`, the
    * point may yet be a kink. A launch that fails throws.
    */
   async mismatchAt(inputs: State, direction: State, thorough: boolean): Promise<Mismatch | undefined> {
