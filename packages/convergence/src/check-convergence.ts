@@ -1,6 +1,6 @@
 /**
- * A companion takes the lanes that skip a collective to have returned. If they come to one like it elsewhere, the
- * source has the two meet. Most branches never split a warp, so only a run can tell, and the companion traps.
+ * We assume that lanes which skip a warp collective have exited. If they reach a matching collective on another branch
+ * instead, the companion traps. Most branches never split a warp, so only a run can tell.
  */
 import {
   enclosing,

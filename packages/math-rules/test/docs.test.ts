@@ -24,7 +24,7 @@ const rowsOf = ({ name, partials }: Rule) =>
 it('docs/math-rules.md lists the current rules', async () => {
   const [introduction] = readFileSync(PAGE, 'utf8').split(MARKER);
   const sections = RULE_GROUPS.map(({ title, rules }) =>
-    [`### ${title}\n`, '| function | in | slope |', '| - | - | - |', ...rules.flatMap(rowsOf)].join('\n'),
+    [`### ${title}\n`, '| function | in | derivative |', '| - | - | - |', ...rules.flatMap(rowsOf)].join('\n'),
   );
   const page = [`${introduction}${MARKER}`, ...sections].join('\n\n');
   await expect(await format(page, { ...(await resolveConfig(PAGE)), filepath: PAGE })).toMatchFileSnapshot(PAGE);
