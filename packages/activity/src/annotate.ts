@@ -1,6 +1,6 @@
 import { memoryOf } from '@kerngrad/analysis';
 import {
-  SerialMap,
+  allOps,
   at,
   carriedBy,
   copyOp,
@@ -9,7 +9,6 @@ import {
   lookup,
   newValue,
   operandOf,
-  outlineOf,
   pointee,
   pointerTo,
   regionOf,
@@ -53,7 +52,7 @@ export function annotate(
   { module, mode, activity, shadows: given, layouts, specialize, enter }: Setting,
 ): { body: Region; usedShadows: Value[] } {
   const memory = memoryOf(module, func);
-  const ops = outlineOf(func.body);
+  const ops = allOps(func.body);
   const hasActiveResult = (op: Op) => op.results.some(activity.isActive);
   function isActiveAccess(op: Op): boolean {
     if (op.kind === 'load') return hasActiveResult(op);
@@ -73,7 +72,7 @@ export function annotate(
 
   const b = createBuilder(func.location);
   const shadows = new Map<Value, Operand>(given);
-  let replaced: Substitution = new SerialMap();
+  let replaced: Substitution = new Map();
   const use = (operand: Operand) => substituted(replaced, operand);
   const layoutOf = (pointer: Operand) => layouts.at(pointer, b.location);
   const typeOf = (pointer: Operand) => shadowPointerType(pointer, mode, layoutOf(pointer));

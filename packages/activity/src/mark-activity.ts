@@ -1,12 +1,12 @@
 import { inside, memoryOf, parameterAccesses } from '@kerngrad/analysis';
 import {
+  allOps,
   at,
   functionById,
   isFloat,
   makeOp,
   newValue,
   operandOf,
-  outlineOf,
   reachesNarrow,
   refuse,
   resultOf,
@@ -46,7 +46,7 @@ function primalOf(func: Func, { pack }: Parameter, { kind, of, isGlobal }: Shado
   const peers = func.params.filter((each) => each.pack?.[0]?.index === pack?.[0]?.index);
   if (func.companion?.order === 2 && kind === 'adjoint')
     return peers.find(({ shadow }) => shadow?.kind === 'tangent' && shadow.of === of)?.value;
-  if (isGlobal) return outlineOf(func.body).find((op) => op.kind === 'global' && op.name === of)?.results[0];
+  if (isGlobal) return allOps(func.body).find((op) => op.kind === 'global' && op.name === of)?.results[0];
   return (of === RESULT ? resultParameter(func) : peers.find(({ name, shadow }) => name === of && !shadow))?.value;
 }
 

@@ -1,5 +1,4 @@
 import {
-  SerialMap,
   at,
   cloneRegion,
   createBuilder,
@@ -38,7 +37,7 @@ function finished(func: Func, params: readonly Parameter[], body: Region): Func 
   return {
     ...func,
     params: renewed,
-    body: cloneRegion(body, new SerialMap(params.map(({ value }, i) => [value, at(renewed, i).value])), local),
+    body: cloneRegion(body, new Map(params.map(({ value }, i) => [value, at(renewed, i).value])), local),
   };
 }
 
@@ -46,7 +45,7 @@ function finished(func: Func, params: readonly Parameter[], body: Region): Func 
 function withOrigins(func: Func): Func {
   if (func.companion?.mode !== 'reverse') return func;
   let origin = 0;
-  return { ...func, body: cloneRegion(func.body, new SerialMap(), (value) => withOrigin(value, origin++)) };
+  return { ...func, body: cloneRegion(func.body, new Map(), (value) => withOrigin(value, origin++)) };
 }
 
 function differentiateInReverse(module: Module): Module {
@@ -73,7 +72,7 @@ function differentiateInReverse(module: Module): Module {
     const id = `${callee.id}_b${isSecondOrder ? '_d' : ''}[${seeded.map(Number).join('')}]`;
     const known = callees.get(id);
     if (known) return known;
-    const adjoints: Adjoints = new SerialMap();
+    const adjoints: Adjoints = new Map();
     const seeds = callee.body.yields.flatMap((result, i) => {
       if (!seeded[i]) return [];
       const value = withName(adjointValue(result), (seeded.length > 1 && suffixed(result, '_b')) || 'result_b');
@@ -97,9 +96,7 @@ function differentiateInReverse(module: Module): Module {
   }
 
   const changed = mapFunctions(module, (func) =>
-    isPublicAdjoint(func)
-      ? finished(func, func.params, bodyOf(func, func.companion?.order === 2, new SerialMap()))
-      : func,
+    isPublicAdjoint(func) ? finished(func, func.params, bodyOf(func, func.companion?.order === 2, new Map())) : func,
   );
   return { ...changed, functions: [...changed.functions, ...added] };
 }

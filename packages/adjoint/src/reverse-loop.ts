@@ -1,16 +1,5 @@
 import { countIterations, countableBy } from '@kerngrad/analysis';
-import {
-  SerialMap,
-  at,
-  binding,
-  carriedBy,
-  cloneOp,
-  cloneRegion,
-  copyValue,
-  invariant,
-  regionOf,
-  resultOf,
-} from '@kerngrad/ir';
+import { at, binding, carriedBy, cloneOp, cloneRegion, copyValue, invariant, regionOf, resultOf } from '@kerngrad/ir';
 import type { Builder, Loop, Module, Region } from '@kerngrad/ir';
 import {
   adjointValue,
@@ -35,7 +24,7 @@ export function reverseLoop(
   forward: Loop,
   differentiate: (region: Region, adjoints: Adjoints) => void,
 ): void {
-  const loop = cloneOp(forward, new SerialMap());
+  const loop = cloneOp(forward, new Map());
   const carried = carriedBy(loop).flatMap((each, i) =>
     each.param.active ? [{ ...each, result: at(forward.results, i) }] : [],
   );

@@ -10,7 +10,7 @@ import {
   passedPairsOf,
 } from '@kerngrad/analysis';
 import type { Place } from '@kerngrad/analysis';
-import { FALSE, allOps, cloneRegion, mapOps, operandOf, outlineOf, withOrigin } from '@kerngrad/ir';
+import { FALSE, allOps, cloneRegion, mapOps, operandOf, withOrigin } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { isWrite, primalOf, shadowClearingIn } from './forward-sweep';
 
@@ -27,7 +27,7 @@ function primalWritesOf(module: Module, func: Func): PrimalWrites {
   if (!func.companion?.withPrimal) return { early: new Set(), late: new Set(), all: new Set() };
   const memory = memoryOf(module, func);
   const clearsShadow = shadowClearingIn(module, func);
-  const writes = outlineOf(func.body).filter((op) => isWrite(op) && !clearsShadow(op));
+  const writes = allOps(func.body).filter((op) => isWrite(op) && !clearsShadow(op));
   const placesOf = (op: Op) => memory.accessesOf(op).map(({ place }) => place);
   const isSeen = (place: Place) => isExternal(place) && !isOwnCopy(func, place);
 

@@ -1,5 +1,4 @@
 import {
-  SerialMap,
   countUses,
   definitions,
   fieldOffsets,
@@ -46,7 +45,7 @@ const MAX_TERMS = 12;
 
 /** Integers and addresses as affine forms. An index is taken to fit in the signed type of its width. */
 export const affineIn = cachedByCode((func: Func): ((operand: Operand) => Affine) => {
-  const known = new SerialMap<Value, Affine>();
+  const known = new Map<Value, Affine>();
   const affineOf = (operand: Operand): Affine =>
     isValue(operand)
       ? (known.get(operand) ?? { constant: 0n, terms: new Map([[operand, 1n]]) })

@@ -1,10 +1,10 @@
-import { functionById, outlineOf } from '@kerngrad/ir';
+import { functionById, walk } from '@kerngrad/ir';
 import type { Func, Module, Region } from '@kerngrad/ir';
 import { cached } from './cache';
 
 const calleesOf = cached((body: Region): ReadonlySet<string> => {
   const callees = new Set<string>();
-  outlineOf(body).forEach((op) => op.kind === 'call' && callees.add(op.callee));
+  walk(body, (op) => op.kind === 'call' && callees.add(op.callee));
   return callees;
 });
 

@@ -1,6 +1,4 @@
 import {
-  SerialMap,
-  SerialSet,
   allOps,
   at,
   carriedBy,
@@ -156,7 +154,7 @@ export const alwaysMoves = (loop: Op, induction: Induction): boolean =>
   Boolean(constantStep(induction)) || sliceOf(loop, regionOf(loop).yields, isPure, [induction.param]) !== undefined;
 
 const usersInside = cached((loop: Op) => {
-  const users = new SerialMap<Operand, Op[]>();
+  const users = new Map<Operand, Op[]>();
   forEachUse({ ops: [loop], yields: [] }, (operand, user) => {
     if (!isValue(operand) || !user) return;
     if (!users.has(operand)) users.set(operand, []);
@@ -167,7 +165,7 @@ const usersInside = cached((loop: Op) => {
 
 /** Whether a carried float is only ever added to, so that no iteration depends on what the others added. */
 export function isSum(loop: Op, { param, next }: Carried): boolean {
-  const chain = new SerialSet<Operand>([param]);
+  const chain = new Set<Operand>([param]);
   const links = new Map<Op, number>();
   const link = (op: Op, uses: number, ...values: (Value | undefined)[]) => {
     links.set(op, (links.get(op) ?? 0) + uses);

@@ -1,4 +1,4 @@
-import { SerialMap, at, carriedBy, isValue, operandOf, outlineOf, pointee, sameType, shadowOf } from '@kerngrad/ir';
+import { allOps, at, carriedBy, isValue, operandOf, pointee, sameType, shadowOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 import { cachedByCode } from './cache';
 
@@ -68,14 +68,14 @@ function moved(op: Op, place: Place): Place {
 
 /** The operations that take or give a pointer, in program order. */
 export const pointerOpsIn = cachedByCode((func: Func): readonly Op[] =>
-  outlineOf(func.body).filter(
+  allOps(func.body).filter(
     (op) => op.operands.some(isPointer) || op.results.some(isPointer) || op.params.some(isPointer),
   ),
 );
 
 /** Where each pointer of a function may point, without regard to the order of operations. */
 export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readonly Place[]) => {
-  const known = new SerialMap<Value, Map<string, Place>>();
+  const known = new Map<Value, Map<string, Place>>();
   const rootIds = new Map<Root, number>();
   const globals = new Map<string, Root>();
   const stored: { readonly address: Operand; readonly pointer: Operand }[] = [];

@@ -1,11 +1,10 @@
 import {
-  SerialSet,
+  allOps,
   at,
   freeValues,
   functionById,
   isFloat,
   isValue,
-  outlineOf,
   pointee,
   resultOf,
   sizeOf,
@@ -19,8 +18,8 @@ export const WORDS_IN_LARGEST_BLOCK = 72;
 
 /** The most 32-bit words of floating-point data that are alive at once, as a rough guide to the registers needed. */
 export const floatPressure: (module: Module, func: Func) => number = cachedInModule((module, func) => {
-  const params = new SerialSet(func.params.map(({ value }) => value));
-  const alive = new SerialSet<Value>();
+  const params = new Set(func.params.map(({ value }) => value));
+  const alive = new Set<Value>();
   let now = 0;
   const wordsOf = ({ type }: Value) => Math.ceil(sizeOf(type) / 4);
 
@@ -70,7 +69,7 @@ export const floatPressure: (module: Module, func: Func) => number = cachedInMod
 });
 
 export const staticSharedBytes = (func: Func): number =>
-  outlineOf(func.body).reduce(
+  allOps(func.body).reduce(
     (bytes, op) => bytes + (op.kind === 'alloc' && op.space === 'shared' ? sizeOf(pointee(resultOf(op))) : 0),
     0,
   );

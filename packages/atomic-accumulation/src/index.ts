@@ -1,5 +1,5 @@
 import { calleesFirst, uniformityOf } from '@kerngrad/analysis';
-import { at, functionById, mapAdjoints, outlineOf } from '@kerngrad/ir';
+import { allOps, at, functionById, mapAdjoints } from '@kerngrad/ir';
 import type { Func, Module, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { dropEntryTests } from './entry-tests';
@@ -27,7 +27,7 @@ function createPredictor(module: Module) {
       (param) => (func.kind === 'kernel' || !func.companion?.public) && !varying.has(param),
     );
   for (const caller of calleesFirst(module).toReversed()) {
-    const calls = outlineOf(caller.body).filter((op) => op.kind === 'call');
+    const calls = allOps(caller.body).filter((op) => op.kind === 'call');
     const isCommon = calls.length ? commonIn(caller) : () => true;
     for (const { callee, operands } of calls) {
       operands.forEach(

@@ -12,12 +12,13 @@ import {
 } from '@kerngrad/analysis';
 import {
   TRUE,
+  allOps,
   at,
   cloneOp,
+  contains,
   createBuilder,
   mapOps,
   operandOf,
-  outlineOf,
   regionOf,
   resultOf,
   sameType,
@@ -64,7 +65,7 @@ function termOf(b: Builder, move: Move, counter: Value): Operand {
  * all the terms to the last, so that the gradient is read and written once.
  */
 export function mergeAdditions(module: Module, func: Func): Func {
-  if (func.kind !== 'kernel' || !outlineOf(func.body).some(({ kind }) => kind === 'loop')) return func;
+  if (func.kind !== 'kernel' || !contains(func.body, ({ kind }) => kind === 'loop')) return func;
   const memory = memoryOf(module, func);
   const { indexOf, iterationOf } = indicesIn(module, func);
   const owners = findOwners(module, func);
@@ -117,7 +118,7 @@ export function mergeAdditions(module: Module, func: Func): Func {
       if (moves.length > 0) arrivals.set(op, { counter, moves });
     }
   }
-  [func.body, ...outlineOf(func.body).flatMap(({ regions }) => regions)].forEach(planIn);
+  [func.body, ...allOps(func.body).flatMap(({ regions }) => regions)].forEach(planIn);
   if (moved.size === 0) return func;
 
   const b = createBuilder(func.location);

@@ -12,7 +12,6 @@ import {
   isConstant,
   newValue,
   operandOf,
-  outlineOf,
   pointerTo,
   regionOf,
   substitute,
@@ -35,7 +34,7 @@ import { keepInLockstep, keepPredicated } from './predication';
  * One branch then runs before the other, so a thread traps if it comes to a barrier after it has missed one.
  */
 export function convergeBlock(module: Module, func: Func): Func {
-  if (!outlineOf(func.body).some(isBlockBarrier)) return func;
+  if (!contains(func.body, isBlockBarrier)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);

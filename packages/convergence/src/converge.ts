@@ -1,5 +1,5 @@
 import { knownEnteringLanes, isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
-import { at, outlineOf, refuse } from '@kerngrad/ir';
+import { allOps, at, contains, refuse } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import { compareSites } from './compare-sites';
 import { convergeBlock } from './converge-block';
@@ -16,7 +16,7 @@ function withBarriers(module: Module, func: Func, mayFence: boolean) {
   return { joined, addsBarriers: fenced !== joined, converge };
 }
 
-const trapCount = ({ body }: Func) => outlineOf(body).filter(({ kind }) => kind === 'trap').length;
+const trapCount = ({ body }: Func) => allOps(body).filter(({ kind }) => kind === 'trap').length;
 
 export function convergeAdjoint(module: Module, func: Func): Func {
   for (const { loop, poll } of waitsIn(module, func)) {
@@ -37,7 +37,7 @@ export function convergeTangent(module: Module, func: Func): Func {
   const { joined, addsBarriers, converge } = withBarriers(module, func, func.kind === 'kernel' && !waits);
   if (addsBarriers || func.syncsTiles) return converge();
   const ifItGuards = (guarded: Func) => (trapCount(guarded) > trapCount(joined) ? guarded : joined);
-  if (waits || (outlineOf(func.body).some(isWarpCollective) && !knownEnteringLanes(func)))
+  if (waits || (contains(func.body, isWarpCollective) && !knownEnteringLanes(func)))
     return compareSites(module, ifItGuards(convergeBlock(module, joined)));
   return ifItGuards(converge());
 }

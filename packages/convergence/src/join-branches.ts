@@ -8,7 +8,6 @@ import {
   isValue,
   mapOps,
   operandOf,
-  outlineOf,
   regionOf,
   sameOperand,
   substitute,
@@ -85,7 +84,7 @@ function join(ifOp: Op, pairs: readonly [Op, Op][]): readonly Op[] {
  *     =>   if (c) A; else C;   shuffle(c ? a : b);   if (c) B; else D;
  */
 export function joinBranches(module: Module, func: Func): Func {
-  if (!outlineOf(func.body).some(isCollective)) return func;
+  if (!contains(func.body, isCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const body = mapOps(func.body, (op) => {
     const pairs = op.kind === 'if' && !isUniform(operandOf(op)) ? pairsIn(op) : [];

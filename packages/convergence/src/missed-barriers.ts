@@ -3,7 +3,7 @@
  * has the two meet. Most such branches never split a block, so only a run can tell, and the companion traps.
  */
 import { blockUniformity, enclosing, invariantIn, isBlockBarrier, loopsAround, positionsIn } from '@kerngrad/analysis';
-import { lookup, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
+import { allOps, lookup, operandOf, regionOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { isFence } from './check-convergence';
 
@@ -21,7 +21,7 @@ export function splitsAround(module: Module, func: Func, op: Op): ReturnType<typ
 }
 
 export function barriersToWatch(module: Module, func: Func): WatchedBarriers {
-  const barriers = outlineOf(func.body).filter((op) => isBlockBarrier(op) && !isFence(op));
+  const barriers = allOps(func.body).filter((op) => isBlockBarrier(op) && !isFence(op));
   const startOf = (op: Op) => lookup(positionsIn(func), op).start;
 
   function mayComeTo(barrier: Op, { op: split, region }: { readonly op: Op; readonly region: number }): boolean {

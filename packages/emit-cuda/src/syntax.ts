@@ -1,4 +1,4 @@
-import { SerialMap, at, mapShared, nextSerial, sameItems, type Location, type Type } from '@kerngrad/ir';
+import { at, mapShared, nextSerial, sameItems, type Location, type Type } from '@kerngrad/ir';
 
 /** A C++ variable, identified by object identity. It gets its name when it is printed. */
 export interface Variable {
@@ -232,7 +232,7 @@ export function mentionsOf(statement: Statement): readonly Variable[] {
 }
 
 export function countReads(body: Block): Map<Variable, number> {
-  const reads = new SerialMap<Variable, number>();
+  const reads = new Map<Variable, number>();
   const count = (variable: Variable) => reads.set(variable, (reads.get(variable) ?? 0) + 1);
   forEachStatement(body, (statement) => readsOf(statement).forEach(count));
   return reads;

@@ -8,7 +8,6 @@ import {
   mapRegions,
   usageError,
   operandOf,
-  outlineOf,
   sizeOf,
   withBody,
 } from '@kerngrad/ir';
@@ -125,13 +124,13 @@ const nestingOf = ({ ops }: Region): number =>
   );
 
 function inlineCallees(module: Module, func: Func, isWanted: (callee: Func) => boolean): Func {
-  if (!outlineOf(func.body).some((op) => op.kind === 'call' && isWanted(functionById(module, op.callee)))) return func;
+  if (!contains(func.body, (op) => op.kind === 'call' && isWanted(functionById(module, op.callee)))) return func;
   return { ...func, body: inlineCalls(createBuilder(func.location), module, func.body, isWanted) };
 }
 
 /** Only the caller shows what a search is for. */
 const searches = cachedInModule((module, func) =>
-  outlineOf(func.body).some((op) => {
+  contains(func.body, (op) => {
     const iteration = op.kind === 'loop' ? expose(module, func, op)?.iteration : undefined;
     return iteration !== undefined && findBracket(iteration, func) !== undefined;
   }),

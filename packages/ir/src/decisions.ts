@@ -1,6 +1,6 @@
-import { outlineOf } from './outline';
 import type { Location } from './diagnostics';
 import { functionById, type Func, type Module } from './module';
+import { walk } from './traverse';
 
 /** A choice that a pass made about a companion, kept so that `kerngrad explain` can show it. */
 export interface Decision {
@@ -31,6 +31,6 @@ export const withDecisions = (func: Func, decisions: readonly Decision[]): Func 
 export function decisionsFrom(module: Module, func: Func): Decision[] {
   const reached = new Set([func]);
   for (const { body } of reached)
-    outlineOf(body).forEach((op) => op.kind === 'call' && reached.add(functionById(module, op.callee)));
+    walk(body, (op) => op.kind === 'call' && reached.add(functionById(module, op.callee)));
   return [...reached].flatMap(({ companion }) => companion?.decisions ?? []);
 }

@@ -1,7 +1,6 @@
 import { at } from './diagnostics';
 import type { Op, Region, Sweep } from './ops';
 import { copyOp, mapRegions, mapShared, withOps, withParts } from './rebuild';
-import { SerialMap } from './serial-map';
 import { copyValue, isValue, type Operand, type Value } from './values';
 
 export const operandOf = (op: Op, index = 0): Operand => at(op.operands, index);
@@ -40,7 +39,7 @@ export function forEachUse(region: Region, visit: (operand: Operand, user: Op | 
 }
 
 export function countUses(region: Region): Map<Value, number> {
-  const counts = new SerialMap<Value, number>();
+  const counts = new Map<Value, number>();
   forEachUse(region, (operand) => {
     if (isValue(operand)) counts.set(operand, (counts.get(operand) ?? 0) + 1);
   });
@@ -49,7 +48,7 @@ export function countUses(region: Region): Map<Value, number> {
 
 /** The operation that defines each value, as a result or as a param. */
 export function definitions(region: Region): Map<Value, Op> {
-  const found = new SerialMap<Value, Op>();
+  const found = new Map<Value, Op>();
   walk(region, (op) => {
     for (const value of op.results) found.set(value, op);
     if (op.params.length > 0) for (const value of op.params) found.set(value, op);

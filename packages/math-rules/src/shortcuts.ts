@@ -1,10 +1,10 @@
-import { TRUE, constant, factoredTerm, isActive, operandOf, outlineOf, resultOf } from '@kerngrad/ir';
+import { TRUE, allOps, constant, factoredTerm, isActive, operandOf, resultOf } from '@kerngrad/ir';
 import type { Builder, Op, Operand, Region, Term } from '@kerngrad/ir';
 
 /** The radicand of each square root. */
 export const squareRootsIn = (body: Region): ReadonlyMap<Operand, Operand> =>
   new Map(
-    outlineOf(body)
+    allOps(body)
       .filter((op) => op.kind === 'primitive' && op.name === 'sqrt' && op.operands.length > 0 && op.results.length > 0)
       .map((op) => [resultOf(op), operandOf(op)]),
   );

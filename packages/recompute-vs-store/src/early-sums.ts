@@ -1,4 +1,4 @@
-import { SerialMap, isFloat, mapRegions, resultOf } from '@kerngrad/ir';
+import { isFloat, mapRegions, resultOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Region } from '@kerngrad/ir';
 
 /** Nearer than this, a sum reads better in one piece and costs few registers. */
@@ -13,7 +13,7 @@ export function sumEarly(func: Func): Func {
     resultOf(op).origin === undefined;
 
   function visit({ ops, yields }: Region): Region {
-    const definedAt = new SerialMap<Operand, number>();
+    const definedAt = new Map<Operand, number>();
     const latest = (index: number, operand: Operand) => Math.max(index, definedAt.get(operand) ?? -1);
     const placed = ops.map((op, index) => {
       const ready = isSum(op) ? op.operands.reduce(latest, -1) : -1;

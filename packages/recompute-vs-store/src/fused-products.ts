@@ -1,4 +1,4 @@
-import { SerialSet, isFloat, isValue, resultOf } from '@kerngrad/ir';
+import { isFloat, isValue, resultOf } from '@kerngrad/ir';
 import type { Op, Value } from '@kerngrad/ir';
 
 /**
@@ -6,8 +6,8 @@ import type { Op, Value } from '@kerngrad/ir';
  * computed again from it could differ from the first, so its factors are kept instead.
  */
 export function fusedProductsIn(ops: readonly Op[]): ReadonlySet<Value> {
-  const summed = new SerialSet<Value>();
-  const needed = new SerialSet<Value>();
+  const summed = new Set<Value>();
+  const needed = new Set<Value>();
   for (const op of ops) {
     if (op.results[0]?.origin === undefined) continue;
     const isSum = op.kind === 'binary' && (op.operator === 'add' || op.operator === 'sub');

@@ -8,7 +8,7 @@ import {
   positionsIn,
   type Access,
 } from '@kerngrad/analysis';
-import { allOps, lookup, mapOps, operandOf, outlineOf, partsOf, regionOf } from '@kerngrad/ir';
+import { allOps, lookup, mapOps, operandOf, partsOf, regionOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Sweep } from '@kerngrad/ir';
 
 /** The stores of a loop to memory, such as a tile, whose same cells every iteration fills before it reads any. */
@@ -49,7 +49,7 @@ function rewritingStores(module: Module, func: Func, sweep: Sweep): Op[] {
  */
 export function markRewrittenMemory(module: Module, func: Func): Func {
   const stores = new Set(
-    outlineOf(func.body).flatMap((op) => (op.kind === 'sweep' ? rewritingStores(module, func, op) : [])),
+    allOps(func.body).flatMap((op) => (op.kind === 'sweep' ? rewritingStores(module, func, op) : [])),
   );
   if (stores.size === 0) return func;
   return {

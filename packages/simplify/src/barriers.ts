@@ -1,5 +1,5 @@
 import { isBlockBarrier, isPrivate, isWarpBarrier, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
-import { contains, mapRegions, operandOf, outlineOf, sameOperand, withBody, withOps } from '@kerngrad/ir';
+import { contains, mapRegions, operandOf, sameOperand, withBody, withOps } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { mayChangeAnything } from './known-memory';
 
@@ -10,7 +10,7 @@ const conflict = (a: Access, b: Access) =>
 /** Drops the barriers of an adjoint kernel that separate no conflicting accesses. */
 export function dropNeedlessBarriers(module: Module, func: Func): Func {
   if (func.kind !== 'kernel' || func.companion?.mode !== 'reverse') return func;
-  if (!outlineOf(func.body).some(isBlockBarrier) || outlineOf(func.body).some(mayChangeAnything)) return func;
+  if (!contains(func.body, isBlockBarrier) || contains(func.body, mayChangeAnything)) return func;
   const memory = memoryOf(module, func);
   const visible = (ops: readonly Op[]) =>
     ops.flatMap((op) => memory.accessesIn(op)).filter(({ place }) => !isPrivate(place));
@@ -48,7 +48,7 @@ export function dropNeedlessBarriers(module: Module, func: Func): Func {
 
 /** Drops a warp barrier of an adjoint that directly follows the same one. */
 export function dropRepeatedWarpBarriers(func: Func): Func {
-  if (func.companion?.mode !== 'reverse' || !outlineOf(func.body).some(isWarpBarrier)) return func;
+  if (func.companion?.mode !== 'reverse' || !contains(func.body, isWarpBarrier)) return func;
   const repeats = (op: Op, previous: Op | undefined) =>
     previous && [op, previous].every(isWarpBarrier) && sameOperand(operandOf(op), operandOf(previous));
   const visit = (region: Region): Region =>

@@ -1,16 +1,15 @@
 import { affineIn, cached, isPointer, pointerOpsIn } from '@kerngrad/analysis';
 import {
-  SerialMap,
   freeValues,
   isValue,
   leavesOf,
   operandOf,
-  outlineOf,
   pointee,
   resultOf,
   sameType,
   shadowOf,
   sizeOf,
+  walk,
 } from '@kerngrad/ir';
 import type { Func, Op, Operand, Type, Value } from '@kerngrad/ir';
 
@@ -36,7 +35,7 @@ export const isAddressStep = (op: Op): boolean =>
 
 /** The private object that each address is computed from. */
 export function objectsOf(func: Func): ReadonlyMap<Operand, Value> {
-  const objects = new SerialMap<Operand, Value>();
+  const objects = new Map<Operand, Value>();
   for (const op of pointerOpsIn(func)) {
     const isObject = op.kind === 'alloc' && op.space === 'private';
     const object = isObject ? resultOf(op) : isAddressStep(op) ? objects.get(operandOf(op)) : undefined;
@@ -67,7 +66,7 @@ export const leafName = (name: string | undefined, path: readonly (string | numb
 /** The private objects that are only loaded and stored at constant offsets, if there are any, split into cells. */
 export function findCells(func: Func): Cells | undefined {
   const objects = objectsOf(func);
-  const layouts = new SerialMap<Value, ReadonlyMap<number, Cell>>();
+  const layouts = new Map<Value, ReadonlyMap<number, Cell>>();
   for (const object of new Set(objects.values())) {
     if (sizeOf(pointee(object)) > LARGEST_SPLIT_BYTES) continue;
     const leaves = leavesOf(pointee(object));
@@ -83,7 +82,7 @@ export function findCells(func: Func): Cells | undefined {
 
   if (layouts.size === 0) return undefined;
   // A sweep runs its regions out of order, so what it touches of the objects around it stays in memory.
-  outlineOf(func.body).forEach((op) => {
+  walk(func.body, (op) => {
     if (op.kind === 'sweep') for (const value of freeValues(op)) layouts.delete(objects.get(value) ?? value);
   });
   function check(operand: Operand, user?: Op): void {

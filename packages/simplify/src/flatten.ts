@@ -1,5 +1,5 @@
 import { calleesFirst, hasOwnEffects, isExternal, isPrivate, loopsAround, memoryOf } from '@kerngrad/analysis';
-import { allOps, functionById, isFloat, outlineOf, pointee, refuse } from '@kerngrad/ir';
+import { allOps, contains, functionById, isFloat, pointee, refuse } from '@kerngrad/ir';
 import type { ArrayArgument, Call, Func, Module, Op } from '@kerngrad/ir';
 import { recognizeAccumulations } from './accumulations';
 import { recognizeAtomicIdioms } from './atomic-idioms';
@@ -69,7 +69,7 @@ export function flattenModule(
       movesPointers ||
       hasOwnEffects(module, callee) ||
       callee.body.yields.some(({ type }) => type.kind === 'pointer') ||
-      outlineOf(callee.body).some((op) => op.kind === 'global' && isActiveGlobal(op.name))
+      contains(callee.body, (op) => op.kind === 'global' && isActiveGlobal(op.name))
     );
   }
 
@@ -113,7 +113,7 @@ export function flattenModule(
   for (const func of calleesFirst(source))
     define(flatten({
       ...func,
-      usesDynamicShared: outlineOf(func.body).some(isDynamicShared),
+      usesDynamicShared: contains(func.body, isDynamicShared),
       argumentsMayAlias: func.kind === 'kernel',
     }));
   for (const id of source.entries) {

@@ -2,7 +2,6 @@ import { isPure, isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
-  SerialMap,
   TRUE,
   at,
   binding,
@@ -61,10 +60,10 @@ function joinableBranch(ops: readonly Op[], condition: Operand): number {
 export function fold(module: Module, func: Func): Func {
   const memory = memoryOf(module, func);
   const table = createValueTable();
-  const replaced: Substitution = new SerialMap();
-  const conditions: Substitution = new SerialMap();
-  const definers = new SerialMap<Operand, Op>();
-  const names = new SerialMap<Value, string>();
+  const replaced: Substitution = new Map();
+  const conditions: Substitution = new Map();
+  const definers = new Map<Operand, Op>();
+  const names = new Map<Value, string>();
   let known: KnownMemory = new Map();
   let ops: Op[] = [];
   let { location } = func;

@@ -1,9 +1,9 @@
-import { SerialMap, isValue, mapShared, withName, withOps, withParts } from '@kerngrad/ir';
+import { isValue, mapShared, withName, withOps, withParts } from '@kerngrad/ir';
 import type { Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** Gives names to values that `region` defines. */
 export function nameValues(region: Region, names: ReadonlyMap<Value, string>): Region {
-  const named = new SerialMap<Value, Value>();
+  const named = new Map<Value, Value>();
   const use = (operand: Operand) => (isValue(operand) && named.get(operand)) || operand;
   function define(value: Value): Value {
     const name = names.get(value);

@@ -8,6 +8,7 @@ import {
   arrayOf,
   at,
   constant,
+  contains,
   createBuilder,
   fieldOffsets,
   int,
@@ -19,7 +20,6 @@ import {
   mapOps,
   newValue,
   operandOf,
-  outlineOf,
   pointee,
   resultOf,
   sameType,
@@ -31,7 +31,7 @@ import type { Builder, Func, Op, Operand, Substitution, Type, Value } from '@ker
 import { isAddressStep, objectsOf } from './cells';
 
 /** Floats that travel as bits can be followed only within one function. */
-export const carriesBits = (func: Func): boolean => outlineOf(func.body).some(isBitCast);
+export const carriesBits = (func: Func): boolean => contains(func.body, isBitCast);
 
 /** Where one byte of a value comes from. */
 type Byte = { readonly of: Value; readonly index: number } | 'zero' | undefined;
@@ -159,7 +159,7 @@ function rewrite(func: Func): Func {
     return loads.get(first.index);
   }
 
-  for (const op of outlineOf(func.body)) {
+  for (const op of allOps(func.body)) {
     b.location = op.location;
     const unpacked = isBitCast(op) && isFloat(resultOf(op).type) && floatOf(bytesOf(operandOf(op)), resultOf(op).type);
     if (unpacked) uses.set(resultOf(op), unpacked);
@@ -202,7 +202,7 @@ function rewrite(func: Func): Func {
 function retypeObjects(func: Func): Func {
   const objects = objectsOf(func);
   const carried = new Map<Operand, Type>();
-  for (const op of outlineOf(func.body)) {
+  for (const op of allOps(func.body)) {
     const object = op.kind === 'convert' && isAddressStep(op) ? objects.get(operandOf(op)) : undefined;
     const element = object && elementOf(pointee(resultOf(op)));
     const isPacked =

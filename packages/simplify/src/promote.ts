@@ -1,5 +1,4 @@
 import {
-  SerialMap,
   allOps,
   at,
   isValue,
@@ -27,11 +26,11 @@ export function promote(func: Func): Func {
 
 function promoteCells(func: Func, cells: Cells): Func {
   const current = new Map<Cell, Operand>();
-  const replaced: Substitution = new SerialMap();
+  const replaced: Substitution = new Map();
   const use = (operand: Operand) => substituted(replaced, operand);
   const accessed = (op: Op) => (op.kind === 'load' || op.kind === 'store' ? cells.cellAt(operandOf(op)) : undefined);
 
-  const names = new SerialMap<Value, string>();
+  const names = new Map<Value, string>();
 
   /** The cells of enclosing objects that `op` assigns, at any depth. */
   function assignedIn(op: Op): Cell[] {

@@ -1,4 +1,4 @@
-import { outlineOf, walk } from '@kerngrad/ir';
+import { allOps, contains, walk } from '@kerngrad/ir';
 import type { Func, Module, Region } from '@kerngrad/ir';
 import { dropNeedlessBarriers, dropRepeatedWarpBarriers } from './barriers';
 import { removeDeadCode } from './dead-code';
@@ -22,10 +22,10 @@ function fingerprint(func: Func): string {
 }
 
 const carriedCount = ({ body }: Func): string =>
-  String(outlineOf(body).reduce((sum, { params }) => sum + params.length, 0));
+  String(allOps(body).reduce((sum, { params }) => sum + params.length, 0));
 
 const lengthOf = (region: Region): number =>
-  outlineOf(region).reduce(
+  allOps(region).reduce(
     (sum, { regions }) => regions.reduce((inner, { ops }) => inner + ops.length, sum),
     region.ops.length,
   );
@@ -51,6 +51,6 @@ export function simplifyFunction(module: Module, start: Func, also?: (func: Func
     [before, now] = [now, func === previous ? now : progressOf(func)];
   }
   // What a call can do may change when its callee does.
-  if (func.companion && !outlineOf(func.body).some(({ kind }) => kind === 'call')) settled.add(func.body);
+  if (func.companion && !contains(func.body, ({ kind }) => kind === 'call')) settled.add(func.body);
   return func;
 }

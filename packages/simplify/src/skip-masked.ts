@@ -1,7 +1,7 @@
 import { isSpeculatable } from '@kerngrad/analysis';
 import {
-  SerialMap,
   at,
+  contains,
   countUses,
   forEachUse,
   isConstant,
@@ -11,7 +11,6 @@ import {
   makeOp,
   mapRegions,
   operandOf,
-  outlineOf,
   resultOf,
   withBody,
 } from '@kerngrad/ir';
@@ -30,15 +29,15 @@ function skipIn(region: Region, uses: ReadonlyMap<Value, number>): Region {
 
   const positions = new Map(ops.map((op, i) => [op, i]));
   const positionOf = (op: Op) => positions.get(op) ?? 0;
-  const definers = new SerialMap<Value, Op>(ops.flatMap((op) => op.results.map((result) => [result, op] as const)));
-  const firstUses = new SerialMap<Value, number>();
+  const definers = new Map<Value, Op>(ops.flatMap((op) => op.results.map((result) => [result, op] as const)));
+  const firstUses = new Map<Value, number>();
   ops.forEach((op, i) =>
     forEachUse({ ops: [op], yields: [] }, (each) => isValue(each) && !firstUses.has(each) && firstUses.set(each, i)),
   );
 
   /** The calculations that nothing but these masks needs. */
   function servingOnly(masks: readonly Op[]): Op[] {
-    const seen = new SerialMap<Value, number>();
+    const seen = new Map<Value, number>();
     const found: Op[] = [];
     const pending = masks.map((mask) => operandOf(mask, 1));
     for (let value = pending.pop(); value; value = pending.pop()) {
@@ -75,4 +74,4 @@ function skipIn(region: Region, uses: ReadonlyMap<Value, number>): Region {
  * After:   p, q = if used { u = times a, s;  v = times b, u;  yield u, v } else { yield 0, 0 }
  */
 export const skipMaskedProducts = (func: Func): Func =>
-  outlineOf(func.body).some(isMask) ? withBody(func, skipIn(func.body, countUses(func.body))) : func;
+  contains(func.body, isMask) ? withBody(func, skipIn(func.body, countUses(func.body))) : func;

@@ -8,7 +8,6 @@ import {
   isValue,
   mapOps,
   operandOf,
-  outlineOf,
   regionOf,
   substitute,
   substituted,
@@ -43,7 +42,7 @@ function countIterations(loop: Op): number | undefined {
 
 /** Unrolls short loops over private arrays, which can then live in registers, and short loops of collectives. */
 export function unrollShortLoops(func: Func): Func {
-  if (!outlineOf(func.body).some(({ kind }) => kind === 'loop')) return func;
+  if (!contains(func.body, ({ kind }) => kind === 'loop')) return func;
   const objects = objectsOf(func);
   const b = createBuilder(func.location);
   const results: Substitution = new Map();

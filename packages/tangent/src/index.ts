@@ -1,13 +1,4 @@
-import {
-  SerialMap,
-  createBuilder,
-  isActive,
-  mapFunctions,
-  mapRegions,
-  outlineOf,
-  resultOf,
-  valueParameter,
-} from '@kerngrad/ir';
+import { contains, createBuilder, isActive, mapFunctions, mapRegions, resultOf, valueParameter } from '@kerngrad/ir';
 import type { Func, Linear, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { forwardThroughLoop } from './jacobian';
@@ -22,7 +13,7 @@ function differentiateForward(module: Module): Module {
 
   function differentiate(func: Func): Func {
     const context = contextFor(func);
-    const direction: Direction = { suffix: '_d', tangents: new SerialMap(), reaches: () => true };
+    const direction: Direction = { suffix: '_d', tangents: new Map(), reaches: () => true };
     const transform = createTransform(context, [direction]);
     const params = func.params.flatMap((param) => {
       if (!param.value.active) return [param];
@@ -51,7 +42,7 @@ function differentiateForward(module: Module): Module {
   }
 
   function inMarkedLoops(func: Func): Func {
-    if (!outlineOf(func.body).some((op) => op.kind === 'loop' && op.hints.forward)) return func;
+    if (!contains(func.body, (op) => op.kind === 'loop' && op.hints.forward)) return func;
     const context = contextFor(func);
     const linears = new Map<Operand, Linear>();
     function visitOp(op: Op): readonly Op[] {

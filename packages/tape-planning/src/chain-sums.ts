@@ -1,5 +1,5 @@
 import { isSum, usesIn } from '@kerngrad/analysis';
-import { allOps, carriedBy, isConstant, mapOps, outlineOf, resultOf, substitute } from '@kerngrad/ir';
+import { allOps, carriedBy, isConstant, mapOps, resultOf, substitute } from '@kerngrad/ir';
 import type { Func, Op, Operand, Substitution, Value } from '@kerngrad/ir';
 import { isVisibleAt } from './scope';
 
@@ -10,7 +10,7 @@ import { isVisibleAt } from './scope';
  */
 export function chainSumsIn(func: Func): Func {
   const loops = new Map<Operand, Op>();
-  for (const op of outlineOf(func.body)) if (op.kind === 'loop') for (const result of op.results) loops.set(result, op);
+  for (const op of allOps(func.body)) if (op.kind === 'loop') for (const result of op.results) loops.set(result, op);
   if (loops.size === 0) return func;
   const starts = new Map<Value, Operand>();
   const totals: Substitution = new Map();

@@ -1,5 +1,5 @@
 import { definitionsIn, memoryOf } from '@kerngrad/analysis';
-import { ROUNDING_INVERSE, isFloat, operandOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import { ROUNDING_INVERSE, allOps, isFloat, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Decision, Func, Module, Op, Sweep, Value } from '@kerngrad/ir';
 import { undoBytes } from './budget';
 import type { Kept } from './choose-save-strategies';
@@ -100,7 +100,7 @@ export function decisionsOf(module: Module, func: Func, plan: UndoPlan, share: n
     reason: 'what this overwrites is needed again',
   });
 
-  return outlineOf(func.body).flatMap((op) => [
+  return allOps(func.body).flatMap((op) => [
     ...(op.kind === 'sweep' ? aboutSweep(op) : []),
     ...(plan.loops.get(op) ?? []).map((kept) => aboutMemory(op, kept, undoBytes(kept, share))),
     ...(plan.writes.has(op) ? [aboutWrite(op)] : []),

@@ -1,5 +1,5 @@
 import { WORDS_IN_LARGEST_BLOCK, floatPressure, isBlockBarrier } from '@kerngrad/analysis';
-import { LARGEST_BLOCK, functionById, mapFunctions, outlineOf } from '@kerngrad/ir';
+import { LARGEST_BLOCK, allOps, functionById, mapFunctions } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 
 /** With 64 registers a thread, 1024 threads fit on a multiprocessor, with 128 half as many, and with 168 three blocks of 128. */
@@ -17,7 +17,7 @@ export const boundLaunches: Pass = {
     mapFunctions(module, (func) => {
       if (func.kind !== 'kernel' || !func.companion || func.launchBounds) return func;
       // The caller of a kernel with barriers cannot choose smaller blocks.
-      if (outlineOf(functionById(module, func.companion.primal).body).some(isBlockBarrier))
+      if (allOps(functionById(module, func.companion.primal).body).some(isBlockBarrier))
         return { ...func, launchBounds: [LARGEST_BLOCK] };
       const words = floatPressure(module, func);
       return { ...func, registers: LIMITS.find(({ mostWords }) => words <= mostWords)?.registers };

@@ -1,8 +1,8 @@
-import { STATIC_SHARED_BYTES, outlineOf, pointee, refuse, resultOf, sizeOf } from '@kerngrad/ir';
+import { STATIC_SHARED_BYTES, allOps, pointee, refuse, resultOf, sizeOf } from '@kerngrad/ir';
 import type { Func } from '@kerngrad/ir';
 
 export function checkSharedMemory(func: Func): void {
-  const arrays = outlineOf(func.body).filter((op) => op.kind === 'alloc' && op.space === 'shared');
+  const arrays = allOps(func.body).filter((op) => op.kind === 'alloc' && op.space === 'shared');
   const bytes = arrays.reduce((total, op) => total + sizeOf(pointee(resultOf(op))), 0);
   if (bytes <= STATIC_SHARED_BYTES) return;
   refuse(

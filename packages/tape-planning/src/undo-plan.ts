@@ -9,7 +9,7 @@ import {
   stateWritesOf,
   type Access,
 } from '@kerngrad/analysis';
-import { allOps, outlineOf, partsOf } from '@kerngrad/ir';
+import { allOps, partsOf } from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Sweep } from '@kerngrad/ir';
 import {
   chooseSaveStrategies,
@@ -41,9 +41,7 @@ const isOutermost = (func: Func, op: Op) => !enclosing(func, op).some((outer) =>
 
 /** The loops whose results the adjoint needs before it reverses them. */
 export const forwardLoopsOf = (func: Func): Loop[] =>
-  outlineOf(func.body).flatMap((op) =>
-    op.kind === 'loop' && op.mark !== undefined && isOutermost(func, op) ? op : [],
-  );
+  allOps(func.body).flatMap((op) => (op.kind === 'loop' && op.mark !== undefined && isOutermost(func, op) ? op : []));
 
 /** `fillsEarly` lets forward loops fill tapes, which saves a replay of each but makes their tapes last longer. */
 export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly: boolean): UndoPlan {

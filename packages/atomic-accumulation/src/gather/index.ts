@@ -2,10 +2,10 @@ import { definitionsIn, enclosing, isBlockBarrier, staticSharedBytes } from '@ke
 import {
   LARGEST_BLOCK,
   STATIC_SHARED_BYTES,
+  allOps,
   contains,
   createBuilder,
   mapOps,
-  outlineOf,
   regionOf,
   sizeOf,
   withDecisions,
@@ -48,7 +48,7 @@ export function gatherLoops(module: Module, func: Func): Func {
   const gathered = new Map<Op, { readonly plan: Plan; readonly staged: Staged }>();
   const stagings = new Map<Op, readonly Op[]>();
   let budget = STATIC_SHARED_BYTES - staticSharedBytes(func);
-  for (const op of outlineOf(func.body)) {
+  for (const op of allOps(func.body)) {
     const isCandidate = op.kind === 'loop' && contains(op, isOpen) && isAmongBarriers(func, op);
     const plan = isCandidate ? planLoop(module, func, op) : undefined;
     const bytes = plan ? stagedFloats(plan).reduce((total, { type }) => total + LARGEST_BLOCK * sizeOf(type), 0) : 0;

@@ -1,4 +1,4 @@
-import { SerialMap, at, isInteger, mapShared } from '@kerngrad/ir';
+import { at, isInteger, mapShared } from '@kerngrad/ir';
 import { read, withOperands } from '../expressions';
 import {
   assign,
@@ -77,9 +77,9 @@ function uniteSpans(a: Span[], b: Span[]): Span[] | undefined {
 /** Maps each variable to the one that stands for its group. */
 function group(body: Block, parameters: readonly Variable[]): (variable: Variable) => Variable {
   const ownSpans = liveSpans(body);
-  const groupSpans = new SerialMap<Variable, Span[]>();
+  const groupSpans = new Map<Variable, Span[]>();
   const spansOf = (leader: Variable) => groupSpans.get(leader) ?? ownSpans(leader);
-  const leaders = new SerialMap<Variable, Variable>();
+  const leaders = new Map<Variable, Variable>();
 
   function leaderOf(variable: Variable): Variable {
     if (!leaders.has(variable)) return variable;

@@ -1,4 +1,4 @@
-import { SerialMap, at } from '@kerngrad/ir';
+import { at } from '@kerngrad/ir';
 import {
   assign,
   blocksOf,
@@ -44,7 +44,7 @@ function mention(local: Local, place: Place): void {
 /** Every statement in program order, with the locals to declare at it. */
 function placeLocals(body: Block): Place[] {
   const places: Place[] = [];
-  const locals = new SerialMap<Variable, Local>();
+  const locals = new Map<Variable, Local>();
   (function visit(block: Block, outer: Place | undefined): void {
     for (const statement of block) {
       const place = { block, statement, outer, depth: outer ? outer.depth + 1 : 0, locals: undefined };

@@ -1,4 +1,4 @@
-import { SerialMap, at } from '@kerngrad/ir';
+import { at } from '@kerngrad/ir';
 import { holdsValues, readsOf, writesOf, type Block, type Statement, type Variable } from '../syntax';
 
 /** A closed interval of positions in the text, where a statement reads at one position and writes at the next. */
@@ -37,7 +37,7 @@ function cover({ spans }: Life, start: number, end: number): void {
 
 /** Where each variable of a freshly lowered body holds a value that is still needed, as sorted disjoint spans. */
 export function liveSpans(body: Block): (variable: Variable) => Span[] {
-  const lives = new SerialMap<Variable, Life>();
+  const lives = new Map<Variable, Life>();
   const frames: Frame[] = [];
   let position = 0;
 

@@ -1,5 +1,4 @@
 import {
-  SerialMap,
   cloneOp,
   isInteger,
   isValue,
@@ -24,9 +23,9 @@ const isSignChange = (op: Op) =>
  */
 export function preferNames(body: Region): Region {
   /** Of the integers met so far, and of what is converted from them. */
-  const defining = new SerialMap<Operand, Op>();
+  const defining = new Map<Operand, Op>();
   const definitionOf = (operand: Operand) => defining.get(operand);
-  const aliases: Substitution = new SerialMap();
+  const aliases: Substitution = new Map();
   const use = (operand: Operand) => substituted(aliases, operand);
 
   function rewrite(region: Region): Region {

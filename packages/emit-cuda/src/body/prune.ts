@@ -1,4 +1,4 @@
-import { SerialMap, at } from '@kerngrad/ir';
+import { at } from '@kerngrad/ir';
 import { first } from '../expressions';
 import {
   blocksOf,
@@ -39,7 +39,7 @@ const isRoot = ({ kind }: Statement) => kind === 'assign' || kind === 'store' ||
 export function prune(body: Block): Block {
   const entries: Entry[] = [];
   /** The last writer of each variable that is not yet known to be needed. */
-  const unread = new SerialMap<Variable, Entry | undefined>();
+  const unread = new Map<Variable, Entry | undefined>();
   const pending: Entry[] = [];
   (function survey(block: Block, parent: Entry | undefined): void {
     for (const statement of block) {

@@ -1,4 +1,4 @@
-import { SerialMap, alignmentOf, at, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
+import { alignmentOf, at, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
 import { expressionsOf, forEachStatement, readsOf } from '../syntax';
 import type { Block, Declare, Expr, If, Loop, Statement, Variable } from '../syntax';
 import { OWN_LINE, type Unit } from '../unit/unit';
@@ -26,7 +26,7 @@ function indexedPointers(body: Block): Set<Variable> {
 
 /** Prints a function's body, naming each variable as it is declared. */
 export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>, names: Names, unit: Unit): string[] {
-  const given = new SerialMap(parameters);
+  const given = new Map(parameters);
   const lines: string[] = [];
   const indexed = indexedPointers(body);
   const expression = createExpressionPrinter({

@@ -9,8 +9,7 @@ import {
 } from '@kerngrad/analysis';
 import {
   DOUBLE,
-  SerialMap,
-  SerialSet,
+  allOps,
   at,
   cloneOp,
   contains,
@@ -23,7 +22,6 @@ import {
   mapOps,
   newValue,
   operandOf,
-  outlineOf,
   pointee,
   sameType,
   sizeOf,
@@ -47,7 +45,7 @@ const steppedThrough = cachedInModule((module: Module, func: Func): ReadonlySet<
     const op = definitionsIn(func).get(value);
     return op?.kind === 'loop' && iterationBound(op) === undefined;
   }
-  const steps = outlineOf(func.body).filter(
+  const steps = allOps(func.body).filter(
     (op) => op.kind === 'element' && [...affineIn(func)(operandOf(op, 1)).terms.keys()].some(isOpenCounter),
   );
   return new Set(
@@ -61,7 +59,7 @@ const steppedThrough = cachedInModule((module: Module, func: Func): ReadonlySet<
 
 /** The operations of a run that `outputs` come from, as far back as `canRepeat` allows, and what they take from outside. */
 function sliceOf(run: Run, outputs: readonly Value[], canRepeat: (op: Op) => boolean) {
-  const wanted = new SerialSet<Operand>(outputs);
+  const wanted = new Set<Operand>(outputs);
   const ops: Op[] = [];
   for (const op of run.ops.toReversed()) {
     if (!op.results.some((result) => wanted.has(result))) continue;
@@ -70,7 +68,7 @@ function sliceOf(run: Run, outputs: readonly Value[], canRepeat: (op: Op) => boo
     for (const operand of usedBy(op)) if (isValue(operand)) wanted.add(operand);
   }
   ops.reverse();
-  const defined = new SerialSet<Operand>(ops.flatMap(({ results }) => results));
+  const defined = new Set<Operand>(ops.flatMap(({ results }) => results));
   const inputs = [...new Set(ops.flatMap(usedBy))].filter(isValue).filter((value) => !defined.has(value));
   return { ops, inputs };
 }
@@ -146,12 +144,12 @@ export function carefulCopy(
     op.operands.every((operand) => memory.placesOf(operand).every(isInMemory));
 
   const least = sliceOf(run, outputs, () => false);
-  const own = new SerialSet<Operand>(run.ops.flatMap(({ results }) => results));
+  const own = new Set<Operand>(run.ops.flatMap(({ results }) => results));
   const kept = least.inputs.filter((value) => own.has(value) && !outlives(value));
   const isSmall = kept.reduce((bytes, { type }) => bytes + sizeOf(type), 0) <= MAX_KEPT_BYTES;
   const { ops, inputs } = isSmall ? least : sliceOf(run, outputs, canRepeat);
 
-  const copies: Substitution = new SerialMap(inputs.map((value) => [value, copyValue(value)]));
+  const copies: Substitution = new Map(inputs.map((value) => [value, copyValue(value)]));
   const params = inputs.map((value) => lookup(copies, value)).filter(isValue);
   const divides = contains({ ops, yields: [] }, isQuotient);
   const widened = (value: Value) => (divides && derived.has(value) ? newValue(DOUBLE, value.name) : copyValue(value));

@@ -1,16 +1,5 @@
 import { closure } from '@kerngrad/analysis';
-import {
-  SerialMap,
-  at,
-  carriedBy,
-  isFloat,
-  isProduct,
-  isQuotient,
-  isValue,
-  resultOf,
-  sizeOf,
-  walk,
-} from '@kerngrad/ir';
+import { at, carriedBy, isFloat, isProduct, isQuotient, isValue, resultOf, sizeOf, walk } from '@kerngrad/ir';
 import type { Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** Whether an infinity or a NaN in this operand shows in the result, wherever the operand matters at all. */
@@ -33,7 +22,7 @@ export function propagates(op: Op, index: number): boolean {
 
 /** The results of products, and every value that these propagate to. */
 export function derivedFromProducts(body: Region): ReadonlySet<Operand> {
-  const successors = new SerialMap<Value, Value[]>();
+  const successors = new Map<Value, Value[]>();
   const products: Value[] = [];
   function link(from: Operand, to: Value | undefined): void {
     if (to && isValue(from) && isFloat(from.type) && !successors.get(from)?.push(to)) successors.set(from, [to]);

@@ -1,5 +1,5 @@
 import { hasOwnEffects, isExternal, isPure, isVolatile, memoryOf, type Place } from '@kerngrad/analysis';
-import { SerialSet, allOps, contains, freeValues, functionById, isProduct } from '@kerngrad/ir';
+import { allOps, contains, freeValues, functionById, isProduct } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { propagates } from './flow';
 
@@ -44,8 +44,8 @@ export function createSplitter(module: Module, func: Func, derived: ReadonlySet<
     !contains(op, (each) => isProduct(each) || each.kind === 'loop' || !(onlyReads(each) || isPlainWrite(each)));
 
   function startRun() {
-    const run: Run = { all: [], ops: [], untested: new SerialSet(), stale: new Set() };
-    const deferredResults = new SerialSet<Operand>();
+    const run: Run = { all: [], ops: [], untested: new Set(), stale: new Set() };
+    const deferredResults = new Set<Operand>();
     const deferredWrites = new Set<Place>();
     let readers: Op[] = [];
 

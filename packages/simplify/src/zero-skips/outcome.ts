@@ -19,7 +19,7 @@ import {
   operationOf,
   usersIn,
 } from '@kerngrad/analysis';
-import { allOps, at, carriedBy, isConstant, isFloat, operandOf, outlineOf, regionOf, resultOf } from '@kerngrad/ir';
+import { allOps, at, carriedBy, isConstant, isFloat, operandOf, regionOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Equality } from './conditions';
 
@@ -100,7 +100,7 @@ export function createEvaluator(module: Module, func: Func, ifOp: Op) {
       return constant === 0n && terms.size === 0;
     };
     if (!own || memory.isWritten(own.place)) return [value];
-    return outlineOf(func.body).flatMap((op) => (op.kind === 'load' && isSame(op) ? op.results : []));
+    return allOps(func.body).flatMap((op) => (op.kind === 'load' && isSame(op) ? op.results : []));
   }
 
   /**
