@@ -42,7 +42,7 @@ function differentiateForward(module: Module): Module {
   }
 
   function inMarkedLoops(func: Func): Func {
-    if (!contains(func.body, (op) => op.kind === 'loop' && op.hints.forward)) return func;
+    if (!contains(func.body, (op) => op.kind === 'loop' && op.hints.forward === true)) return func;
     const context = contextFor(func);
     const linears = new Map<Operand, Linear>();
     function visitOp(op: Op): readonly Op[] {
