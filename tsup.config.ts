@@ -1,6 +1,7 @@
-import { readdirSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { defineConfig } from 'tsup';
+import { defineConfig, type Options } from 'tsup';
 import { writeDeclarations } from './tools/write-declarations';
 
 const PUBLIC = 'packages/compiler/src/public';
@@ -17,14 +18,58 @@ export const specifierOf = (entry: string): string => (entry === 'index' ? 'kern
 /** package.json exports only `api/`. */
 const exported = Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, source]) => [`api/${name}`, source]));
 
-export default defineConfig({
+const common = { target: 'node20', loader: { '.cuh': 'text', '.h': 'text' } } satisfies Options;
+
+/** The library, and the command for runs that load plugins. */
+export const modules = {
+  ...common,
   entry: { ...exported, 'bin/main': 'packages/cli/src/main.ts' },
   format: 'esm',
-  target: 'node20',
-  loader: { '.cuh': 'text', '.h': 'text' },
   // One copy of each package, whichever entries share it, so that `instanceof CompileError` holds across them.
   splitting: true,
   noExternal: [/^@kerngrad\//],
-  onSuccess: async () => writeDeclarations(exported),
-  clean: true,
-});
+} satisfies Options;
+
+/** The packages that every run needs, with those that they need. */
+const BUNDLED = [
+  '@babel/code-frame',
+  '@babel/helper-validator-identifier',
+  'antlr4ng',
+  'commander',
+  'fastest-levenshtein',
+  'immer',
+  'js-tokens',
+  'picocolors',
+];
+
+function licenceOf(name: string): string {
+  const folder = `node_modules/${name}`;
+  const files = readdirSync(folder).filter((file) => file.startsWith('LICENSE'));
+  return `/* ${name}\n\n${files.map((file) => readFileSync(`${folder}/${file}`, 'utf8')).join('')}*/`;
+}
+
+/** The command as one script, which starts quickly because Node can keep its bytecode: see packages/cli/bin. */
+export const bundle = {
+  ...common,
+  entry: { main: 'packages/cli/src/main.ts' },
+  format: 'cjs',
+  outDir: 'dist/command',
+  noExternal: [/^@kerngrad\//, ...BUNDLED],
+  // It must never load a plugin.
+  external: ['./config'],
+  shims: true,
+  footer: { js: BUNDLED.map(licenceOf).join('\n') },
+} satisfies Options;
+
+function fillCodeCache(): void {
+  execFileSync(process.execPath, ['packages/cli/bin/kerngrad.js', 'diff', 'tools/warm-up.cu', '--no-config']);
+}
+
+export default defineConfig([
+  {
+    ...modules,
+    clean: ['!command/**'],
+    onSuccess: async () => writeDeclarations(exported),
+  },
+  { ...bundle, clean: true, onSuccess: async () => fillCodeCache() },
+]);

@@ -60,7 +60,10 @@ baseClass : Modifier* TypeMark? name;
 enumSpecifier : 'enum' scoped = ('class' | 'struct')? Identifier? (':' simpleType+)? '{' (enumerator ','?)* '}';
 enumerator : Identifier ('=' expression)?;
 
-initDeclarator : (declarator | pointerOperator* '[' Identifier (',' Identifier)* ']') (':' width = expression)? initializer?;
+// If '=' or '(' could follow a width, the parser would read to the end of every assignment and call to rule that out.
+initDeclarator
+  : (declarator | pointerOperator* '[' Identifier (',' Identifier)* ']') (':' width = expression bracedList? | initializer)?
+  ;
 declarator : pointerOperator* (name | '(' nested = declarator ')' parameters?) arrayBound*;
 abstractDeclarator : pointerOperator* ('(' inner += pointerOperator+ ')' (parameters | arrayBound))? arrayBound*;
 pointerOperator : operator = ('*' | '&' | '&&') Modifier*;

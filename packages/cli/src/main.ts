@@ -16,6 +16,22 @@ Run 'kerngrad COMMAND --help' for a command's options.
 Exit status: 0 done, 1 usage or unreadable file, 2 invalid source, 3 not differentiable,
 4 a check failed, 70 a bug in kerngrad.`;
 
+/** `diff` runs in builds, and should not wait for these to load. */
+const OTHER_COMMANDS = {
+  check: async () => (await import('./commands/check')).registerCheck,
+  explain: async () => (await import('./commands/explain')).registerExplain,
+  bench: async () => (await import('./commands/bench')).registerBench,
+  bind: async () => (await import('./commands/bind')).registerBind,
+  doctor: async () => (await import('./commands/doctor')).registerDoctor,
+  opt: async () => (await import('./commands/opt')).registerOpt,
+};
+
+/** Whether the arguments are surely those of `diff` or of its short form. */
+const isDiff = (args: readonly string[]) =>
+  args[0] === 'diff' ||
+  (args.some((arg) => /\.cuh?$/.test(arg)) &&
+    !args.some((arg) => arg in OTHER_COMMANDS || /^(-h|--help|help)$/.test(arg)));
+
 async function createProgram(args: readonly string[]): Promise<Command> {
   const program = new Command('kerngrad')
     .description(manifest.description)
@@ -34,15 +50,7 @@ async function createProgram(args: readonly string[]): Promise<Command> {
     })
     .exitOverride();
   registerDiff(program);
-  // `diff` runs in builds, and should not wait for the commands that run kernels to load.
-  if (args[0] !== 'diff') {
-    (await import('./commands/check')).registerCheck(program);
-    (await import('./commands/explain')).registerExplain(program);
-    (await import('./commands/bench')).registerBench(program);
-    (await import('./commands/bind')).registerBind(program);
-    (await import('./commands/doctor')).registerDoctor(program);
-    (await import('./commands/opt')).registerOpt(program);
-  }
+  if (!isDiff(args)) for (const load of Object.values(OTHER_COMMANDS)) (await load())(program);
   registerPasses(program);
   registerShortForm(program);
   return program;
@@ -55,9 +63,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exitCode = EXIT.usage;
 });
 
-try {
-  const args = process.argv.slice(2);
-  await (await createProgram(args)).parseAsync(args, { from: 'user' });
-} catch (error) {
-  process.exitCode = error instanceof CommanderError ? error.exitCode : reportFailure(error);
-}
+const args = process.argv.slice(2);
+export const finished = createProgram(args)
+  .then((program) => program.parseAsync(args, { from: 'user' }))
+  .catch((error: unknown) => {
+    process.exitCode = error instanceof CommanderError ? error.exitCode : reportFailure(error);
+  });

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'tsup';
 import { afterAll, beforeAll } from 'vitest';
+import { bundle, modules } from '../../../tsup.config';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -58,20 +59,12 @@ export function useCommand() {
   const bin = join(installed, 'packages/cli/bin/kerngrad.js');
 
   beforeAll(async () => {
-    const entry = Object.fromEntries(
-      Object.entries({ 'bin/main': 'main', 'api/index': 'index', 'api/testing': 'testing' }).map(([name, file]) => [
-        name,
-        join(ROOT, `packages/cli/src/${file}.ts`),
-      ]),
-    );
-    await build({
-      config: false,
-      entry,
-      format: 'esm',
-      noExternal: [/^@kerngrad\//],
-      outDir: join(installed, 'dist'),
-      silent: true,
-    });
+    for (const [options, folder] of [
+      [modules, 'dist'],
+      [bundle, 'dist/command'],
+    ] as const) {
+      await build({ ...options, config: false, outDir: join(installed, folder), silent: true });
+    }
     for (const path of ['package.json', 'packages/cli/bin', 'packages/cli/cmake', 'packages/cli/python']) {
       cpSync(join(ROOT, path), join(installed, path), { recursive: true });
     }

@@ -1806,28 +1806,34 @@ export class CudaParser extends antlr.Parser {
                 }
                 break;
             }
-            this.state = 449;
+            this.state = 453;
             this.errorHandler.sync(this);
-            switch (this.interpreter.adaptivePredict(this.tokenStream, 57, this.context) ) {
+            switch (this.interpreter.adaptivePredict(this.tokenStream, 58, this.context) ) {
             case 1:
                 {
                 this.state = 447;
                 this.match(CudaParser.T__3);
                 this.state = 448;
                 localContext._width = this.expression(0);
+                this.state = 450;
+                this.errorHandler.sync(this);
+                _la = this.tokenStream.LA(1);
+                if (_la === 59) {
+                    {
+                    this.state = 449;
+                    this.bracedList();
+                    }
+                }
+
+                }
+                break;
+            case 2:
+                {
+                this.state = 452;
+                this.initializer();
                 }
                 break;
             }
-            this.state = 452;
-            this.errorHandler.sync(this);
-            _la = this.tokenStream.LA(1);
-            if (_la === 6 || _la === 11 || _la === 59) {
-                {
-                this.state = 451;
-                this.initializer();
-                }
-            }
-
             }
         }
         catch (re) {
@@ -1850,21 +1856,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 457;
+            this.state = 458;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 454;
+                this.state = 455;
                 this.pointerOperator();
                 }
                 }
-                this.state = 459;
+                this.state = 460;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 467;
+            this.state = 468;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__9:
@@ -1872,24 +1878,24 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.Identifier:
             case CudaParser.ScopeOf:
                 {
-                this.state = 460;
+                this.state = 461;
                 this.name();
                 }
                 break;
             case CudaParser.T__10:
                 {
-                this.state = 461;
-                this.match(CudaParser.T__10);
                 this.state = 462;
-                localContext._nested = this.declarator();
+                this.match(CudaParser.T__10);
                 this.state = 463;
+                localContext._nested = this.declarator();
+                this.state = 464;
                 this.match(CudaParser.T__11);
-                this.state = 465;
+                this.state = 466;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 60, this.context) ) {
                 case 1:
                     {
-                    this.state = 464;
+                    this.state = 465;
                     this.parameters();
                     }
                     break;
@@ -1899,17 +1905,17 @@ export class CudaParser extends antlr.Parser {
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 472;
+            this.state = 473;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 469;
+                this.state = 470;
                 this.arrayBound();
                 }
                 }
-                this.state = 474;
+                this.state = 475;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -1935,56 +1941,56 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 478;
+            this.state = 479;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 475;
+                this.state = 476;
                 this.pointerOperator();
                 }
                 }
-                this.state = 480;
+                this.state = 481;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 492;
+            this.state = 493;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 11) {
                 {
-                this.state = 481;
+                this.state = 482;
                 this.match(CudaParser.T__10);
-                this.state = 483;
+                this.state = 484;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 482;
+                    this.state = 483;
                     localContext._pointerOperator = this.pointerOperator();
                     localContext._inner.push(localContext._pointerOperator!);
                     }
                     }
-                    this.state = 485;
+                    this.state = 486;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0));
-                this.state = 487;
+                this.state = 488;
                 this.match(CudaParser.T__11);
-                this.state = 490;
+                this.state = 491;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__10:
                     {
-                    this.state = 488;
+                    this.state = 489;
                     this.parameters();
                     }
                     break;
                 case CudaParser.T__13:
                     {
-                    this.state = 489;
+                    this.state = 490;
                     this.arrayBound();
                     }
                     break;
@@ -1994,17 +2000,17 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 497;
+            this.state = 498;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 494;
+                this.state = 495;
                 this.arrayBound();
                 }
                 }
-                this.state = 499;
+                this.state = 500;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -2031,7 +2037,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 500;
+            this.state = 501;
             localContext._operator = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0))) {
@@ -2041,19 +2047,19 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 504;
+            this.state = 505;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                 if (alternative === 1) {
                     {
                     {
-                    this.state = 501;
+                    this.state = 502;
                     this.match(CudaParser.Modifier);
                     }
                     }
                 }
-                this.state = 506;
+                this.state = 507;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             }
@@ -2079,19 +2085,19 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 507;
+            this.state = 508;
             this.match(CudaParser.T__13);
-            this.state = 509;
+            this.state = 510;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                 {
-                this.state = 508;
+                this.state = 509;
                 this.expression(0);
                 }
             }
 
-            this.state = 511;
+            this.state = 512;
             this.match(CudaParser.T__14);
             }
         }
@@ -2115,21 +2121,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 514;
+            this.state = 515;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 513;
+                this.state = 514;
                 this.specifier();
                 }
                 }
-                this.state = 516;
+                this.state = 517;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-            this.state = 518;
+            this.state = 519;
             this.abstractDeclarator();
             }
         }
@@ -2153,35 +2159,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 520;
+            this.state = 521;
             this.match(CudaParser.T__10);
-            this.state = 529;
+            this.state = 530;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                 {
-                this.state = 521;
+                this.state = 522;
                 this.parameter();
-                this.state = 526;
+                this.state = 527;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 522;
-                    this.match(CudaParser.T__4);
                     this.state = 523;
+                    this.match(CudaParser.T__4);
+                    this.state = 524;
                     this.parameter();
                     }
                     }
-                    this.state = 528;
+                    this.state = 529;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 531;
+            this.state = 532;
             this.match(CudaParser.T__11);
             }
         }
@@ -2205,46 +2211,46 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 534;
+            this.state = 535;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 533;
+                this.state = 534;
                 this.specifier();
                 }
                 }
-                this.state = 536;
+                this.state = 537;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-            this.state = 546;
+            this.state = 547;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 76, this.context) ) {
             case 1:
                 {
-                this.state = 538;
+                this.state = 539;
                 this.declarator();
                 }
                 break;
             case 2:
                 {
-                this.state = 539;
+                this.state = 540;
                 this.abstractDeclarator();
-                this.state = 544;
+                this.state = 545;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 46) {
                     {
-                    this.state = 540;
+                    this.state = 541;
                     localContext._pack = this.match(CudaParser.T__45);
-                    this.state = 542;
+                    this.state = 543;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     if (_la === 83) {
                         {
-                        this.state = 541;
+                        this.state = 542;
                         this.match(CudaParser.Identifier);
                         }
                     }
@@ -2255,14 +2261,14 @@ export class CudaParser extends antlr.Parser {
                 }
                 break;
             }
-            this.state = 550;
+            this.state = 551;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 6) {
                 {
-                this.state = 548;
-                this.match(CudaParser.T__5);
                 this.state = 549;
+                this.match(CudaParser.T__5);
+                this.state = 550;
                 this.clause();
                 }
             }
@@ -2289,30 +2295,30 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 553;
+            this.state = 554;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 90) {
                 {
-                this.state = 552;
+                this.state = 553;
                 this.match(CudaParser.TypeMark);
                 }
             }
 
-            this.state = 555;
+            this.state = 556;
             this.name();
-            this.state = 558;
+            this.state = 559;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__10:
                 {
-                this.state = 556;
+                this.state = 557;
                 this.argumentList();
                 }
                 break;
             case CudaParser.T__58:
                 {
-                this.state = 557;
+                this.state = 558;
                 this.bracedList();
                 }
                 break;
@@ -2338,29 +2344,29 @@ export class CudaParser extends antlr.Parser {
         let localContext = new InitializerContext(this.context, this.state);
         this.enterRule(localContext, 56, CudaParser.RULE_initializer);
         try {
-            this.state = 564;
+            this.state = 565;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__5:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 560;
-                this.match(CudaParser.T__5);
                 this.state = 561;
+                this.match(CudaParser.T__5);
+                this.state = 562;
                 this.clause();
                 }
                 break;
             case CudaParser.T__10:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 562;
+                this.state = 563;
                 this.argumentList();
                 }
                 break;
             case CudaParser.T__58:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 563;
+                this.state = 564;
                 this.bracedList();
                 }
                 break;
@@ -2388,7 +2394,7 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 568;
+            this.state = 569;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__0:
@@ -2423,25 +2429,25 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.ScopeOf:
             case CudaParser.Unsupported:
                 {
-                this.state = 566;
+                this.state = 567;
                 this.expression(0);
                 }
                 break;
             case CudaParser.T__58:
                 {
-                this.state = 567;
+                this.state = 568;
                 this.bracedList();
                 }
                 break;
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 571;
+            this.state = 572;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 46) {
                 {
-                this.state = 570;
+                this.state = 571;
                 localContext._pack = this.match(CudaParser.T__45);
                 }
             }
@@ -2468,35 +2474,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 573;
+            this.state = 574;
             this.match(CudaParser.T__10);
-            this.state = 582;
+            this.state = 583;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610646023) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                 {
-                this.state = 574;
+                this.state = 575;
                 this.clause();
-                this.state = 579;
+                this.state = 580;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 575;
-                    this.match(CudaParser.T__4);
                     this.state = 576;
+                    this.match(CudaParser.T__4);
+                    this.state = 577;
                     this.clause();
                     }
                     }
-                    this.state = 581;
+                    this.state = 582;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 584;
+            this.state = 585;
             this.match(CudaParser.T__11);
             }
         }
@@ -2521,39 +2527,39 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 586;
+            this.state = 587;
             this.match(CudaParser.T__58);
-            this.state = 598;
+            this.state = 599;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610777095) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                 {
-                this.state = 587;
+                this.state = 588;
                 this.listItem();
-                this.state = 592;
+                this.state = 593;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                     if (alternative === 1) {
                         {
                         {
-                        this.state = 588;
-                        this.match(CudaParser.T__4);
                         this.state = 589;
+                        this.match(CudaParser.T__4);
+                        this.state = 590;
                         this.listItem();
                         }
                         }
                     }
-                    this.state = 594;
+                    this.state = 595;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 }
-                this.state = 596;
+                this.state = 597;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 595;
+                    this.state = 596;
                     this.match(CudaParser.T__4);
                     }
                 }
@@ -2561,7 +2567,7 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 600;
+            this.state = 601;
             this.match(CudaParser.T__59);
             }
         }
@@ -2585,21 +2591,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 605;
+            this.state = 606;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 61) {
                 {
-                this.state = 602;
-                this.match(CudaParser.T__60);
                 this.state = 603;
-                this.match(CudaParser.Identifier);
+                this.match(CudaParser.T__60);
                 this.state = 604;
+                this.match(CudaParser.Identifier);
+                this.state = 605;
                 this.match(CudaParser.T__5);
                 }
             }
 
-            this.state = 607;
+            this.state = 608;
             this.clause();
             }
         }
@@ -2623,23 +2629,23 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 609;
+            this.state = 610;
             this.match(CudaParser.T__58);
-            this.state = 613;
+            this.state = 614;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652866) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2146762727) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 688127) !== 0)) {
                 {
                 {
-                this.state = 610;
+                this.state = 611;
                 this.statement();
                 }
                 }
-                this.state = 615;
+                this.state = 616;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 616;
+            this.state = 617;
             this.match(CudaParser.T__59);
             }
         }
@@ -2661,14 +2667,14 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 68, CudaParser.RULE_statement);
         let _la: number;
         try {
-            this.state = 706;
+            this.state = 707;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 101, this.context) ) {
             case 1:
                 localContext = new BlockStatementContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 618;
+                this.state = 619;
                 this.block();
                 }
                 break;
@@ -2676,44 +2682,44 @@ export class CudaParser extends antlr.Parser {
                 localContext = new IfStatementContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 619;
+                this.state = 620;
                 this.match(CudaParser.T__61);
-                this.state = 621;
+                this.state = 622;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 89) {
                     {
-                    this.state = 620;
+                    this.state = 621;
                     this.match(CudaParser.Modifier);
                     }
                 }
 
-                this.state = 623;
+                this.state = 624;
                 this.match(CudaParser.T__10);
-                this.state = 625;
+                this.state = 626;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 91, this.context) ) {
                 case 1:
                     {
-                    this.state = 624;
+                    this.state = 625;
                     this.simpleStatement();
                     }
                     break;
                 }
-                this.state = 627;
-                this.condition();
                 this.state = 628;
-                this.match(CudaParser.T__11);
+                this.condition();
                 this.state = 629;
+                this.match(CudaParser.T__11);
+                this.state = 630;
                 this.statement();
-                this.state = 632;
+                this.state = 633;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 92, this.context) ) {
                 case 1:
                     {
-                    this.state = 630;
-                    this.match(CudaParser.T__62);
                     this.state = 631;
+                    this.match(CudaParser.T__62);
+                    this.state = 632;
                     this.statement();
                     }
                     break;
@@ -2724,25 +2730,25 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SwitchStatementContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 634;
-                this.match(CudaParser.T__63);
                 this.state = 635;
+                this.match(CudaParser.T__63);
+                this.state = 636;
                 this.match(CudaParser.T__10);
-                this.state = 637;
+                this.state = 638;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 93, this.context) ) {
                 case 1:
                     {
-                    this.state = 636;
+                    this.state = 637;
                     this.simpleStatement();
                     }
                     break;
                 }
-                this.state = 639;
-                this.condition();
                 this.state = 640;
-                this.match(CudaParser.T__11);
+                this.condition();
                 this.state = 641;
+                this.match(CudaParser.T__11);
+                this.state = 642;
                 this.statement();
                 }
                 break;
@@ -2750,15 +2756,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new WhileStatementContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 643;
-                this.match(CudaParser.T__64);
                 this.state = 644;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__64);
                 this.state = 645;
-                this.condition();
+                this.match(CudaParser.T__10);
                 this.state = 646;
-                this.match(CudaParser.T__11);
+                this.condition();
                 this.state = 647;
+                this.match(CudaParser.T__11);
+                this.state = 648;
                 this.statement();
                 }
                 break;
@@ -2766,19 +2772,19 @@ export class CudaParser extends antlr.Parser {
                 localContext = new DoStatementContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 649;
-                this.match(CudaParser.T__65);
                 this.state = 650;
-                this.statement();
+                this.match(CudaParser.T__65);
                 this.state = 651;
-                this.match(CudaParser.T__64);
+                this.statement();
                 this.state = 652;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__64);
                 this.state = 653;
-                this.commaExpression();
+                this.match(CudaParser.T__10);
                 this.state = 654;
-                this.match(CudaParser.T__11);
+                this.commaExpression();
                 this.state = 655;
+                this.match(CudaParser.T__11);
+                this.state = 656;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2786,33 +2792,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new RangeStatementContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 657;
-                this.match(CudaParser.T__66);
                 this.state = 658;
+                this.match(CudaParser.T__66);
+                this.state = 659;
                 this.match(CudaParser.T__10);
-                this.state = 660;
+                this.state = 661;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 659;
+                    this.state = 660;
                     this.specifier();
                     }
                     }
-                    this.state = 662;
+                    this.state = 663;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 664;
-                this.initDeclarator();
                 this.state = 665;
-                this.match(CudaParser.T__3);
+                this.initDeclarator();
                 this.state = 666;
-                this.clause();
+                this.match(CudaParser.T__3);
                 this.state = 667;
-                this.match(CudaParser.T__11);
+                this.clause();
                 this.state = 668;
+                this.match(CudaParser.T__11);
+                this.state = 669;
                 this.statement();
                 }
                 break;
@@ -2820,37 +2826,37 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ForStatementContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 670;
-                this.match(CudaParser.T__66);
                 this.state = 671;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__66);
                 this.state = 672;
+                this.match(CudaParser.T__10);
+                this.state = 673;
                 this.simpleStatement();
-                this.state = 674;
+                this.state = 675;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 686079) !== 0)) {
                     {
-                    this.state = 673;
+                    this.state = 674;
                     this.condition();
                     }
                 }
 
-                this.state = 676;
+                this.state = 677;
                 this.match(CudaParser.T__8);
-                this.state = 678;
+                this.state = 679;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                     {
-                    this.state = 677;
+                    this.state = 678;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 680;
-                this.match(CudaParser.T__11);
                 this.state = 681;
+                this.match(CudaParser.T__11);
+                this.state = 682;
                 this.statement();
                 }
                 break;
@@ -2858,9 +2864,9 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ReturnStatementContext(localContext);
                 this.enterOuterAlt(localContext, 8);
                 {
-                this.state = 683;
+                this.state = 684;
                 this.match(CudaParser.T__67);
-                this.state = 686;
+                this.state = 687;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__0:
@@ -2895,13 +2901,13 @@ export class CudaParser extends antlr.Parser {
                 case CudaParser.ScopeOf:
                 case CudaParser.Unsupported:
                     {
-                    this.state = 684;
+                    this.state = 685;
                     this.commaExpression();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 685;
+                    this.state = 686;
                     this.bracedList();
                     }
                     break;
@@ -2910,7 +2916,7 @@ export class CudaParser extends antlr.Parser {
                 default:
                     break;
                 }
-                this.state = 688;
+                this.state = 689;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2918,7 +2924,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new JumpStatementContext(localContext);
                 this.enterOuterAlt(localContext, 9);
                 {
-                this.state = 689;
+                this.state = 690;
                 (localContext as JumpStatementContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 69)) & ~0x1F) === 0 && ((1 << (_la - 69)) & 7) !== 0))) {
@@ -2928,17 +2934,17 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 691;
+                this.state = 692;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 83) {
                     {
-                    this.state = 690;
+                    this.state = 691;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 693;
+                this.state = 694;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2946,33 +2952,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LabelStatementContext(localContext);
                 this.enterOuterAlt(localContext, 10);
                 {
-                this.state = 698;
+                this.state = 699;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__71:
                     {
-                    this.state = 694;
-                    this.match(CudaParser.T__71);
                     this.state = 695;
+                    this.match(CudaParser.T__71);
+                    this.state = 696;
                     this.expression(0);
                     }
                     break;
                 case CudaParser.T__6:
                     {
-                    this.state = 696;
+                    this.state = 697;
                     this.match(CudaParser.T__6);
                     }
                     break;
                 case CudaParser.Identifier:
                     {
-                    this.state = 697;
+                    this.state = 698;
                     this.match(CudaParser.Identifier);
                     }
                     break;
                 default:
                     throw new antlr.NoViableAltException(this);
                 }
-                this.state = 700;
+                this.state = 701;
                 this.match(CudaParser.T__3);
                 }
                 break;
@@ -2980,14 +2986,14 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PragmaStatementContext(localContext);
                 this.enterOuterAlt(localContext, 11);
                 {
-                this.state = 701;
+                this.state = 702;
                 this.match(CudaParser.Pragma);
-                this.state = 703;
+                this.state = 704;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 100, this.context) ) {
                 case 1:
                     {
-                    this.state = 702;
+                    this.state = 703;
                     this.statement();
                     }
                     break;
@@ -2998,7 +3004,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PlainStatementContext(localContext);
                 this.enterOuterAlt(localContext, 12);
                 {
-                this.state = 705;
+                this.state = 706;
                 this.simpleStatement();
                 }
                 break;
@@ -3022,30 +3028,30 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 70, CudaParser.RULE_simpleStatement);
         let _la: number;
         try {
-            this.state = 713;
+            this.state = 714;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 103, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 709;
+                this.state = 710;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
                     {
-                    this.state = 708;
+                    this.state = 709;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 711;
+                this.state = 712;
                 this.match(CudaParser.T__8);
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 712;
+                this.state = 713;
                 this.declaration();
                 }
                 break;
@@ -3069,34 +3075,34 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 72, CudaParser.RULE_condition);
         let _la: number;
         try {
-            this.state = 723;
+            this.state = 724;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 105, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 715;
+                this.state = 716;
                 this.commaExpression();
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 717;
+                this.state = 718;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 716;
+                    this.state = 717;
                     this.specifier();
                     }
                     }
-                    this.state = 719;
+                    this.state = 720;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 721;
+                this.state = 722;
                 this.initDeclarator();
                 }
                 break;
@@ -3122,21 +3128,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 725;
+            this.state = 726;
             this.expression(0);
-            this.state = 730;
+            this.state = 731;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 726;
-                this.match(CudaParser.T__4);
                 this.state = 727;
+                this.match(CudaParser.T__4);
+                this.state = 728;
                 this.expression(0);
                 }
                 }
-                this.state = 732;
+                this.state = 733;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -3174,7 +3180,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 752;
+            this.state = 753;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 107, this.context) ) {
             case 1:
@@ -3183,7 +3189,7 @@ export class CudaParser extends antlr.Parser {
                 this.context = localContext;
                 previousContext = localContext;
 
-                this.state = 734;
+                this.state = 735;
                 this.primary();
                 }
                 break;
@@ -3192,7 +3198,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SizeExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 735;
+                this.state = 736;
                 (localContext as SizeExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 73 || _la === 74)) {
@@ -3202,11 +3208,11 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 736;
-                this.match(CudaParser.T__10);
                 this.state = 737;
-                this.typeId();
+                this.match(CudaParser.T__10);
                 this.state = 738;
+                this.typeId();
+                this.state = 739;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3215,13 +3221,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CompoundLiteralContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 740;
-                this.match(CudaParser.T__10);
                 this.state = 741;
-                this.typeId();
+                this.match(CudaParser.T__10);
                 this.state = 742;
-                this.match(CudaParser.T__11);
+                this.typeId();
                 this.state = 743;
+                this.match(CudaParser.T__11);
+                this.state = 744;
                 this.bracedList();
                 }
                 break;
@@ -3230,13 +3236,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CastExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 745;
-                this.match(CudaParser.T__10);
                 this.state = 746;
-                this.typeId();
+                this.match(CudaParser.T__10);
                 this.state = 747;
-                this.match(CudaParser.T__11);
+                this.typeId();
                 this.state = 748;
+                this.match(CudaParser.T__11);
+                this.state = 749;
                 this.expression(14);
                 }
                 break;
@@ -3245,7 +3251,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PrefixExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 750;
+                this.state = 751;
                 (localContext as PrefixExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 25624578) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 536870915) !== 0))) {
@@ -3255,13 +3261,13 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 751;
+                this.state = 752;
                 this.expression(13);
                 }
                 break;
             }
             this.context!.stop = this.tokenStream.LT(-1);
-            this.state = 810;
+            this.state = 811;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
@@ -3271,18 +3277,18 @@ export class CudaParser extends antlr.Parser {
                     }
                     previousContext = localContext;
                     {
-                    this.state = 808;
+                    this.state = 809;
                     this.errorHandler.sync(this);
                     switch (this.interpreter.adaptivePredict(this.tokenStream, 109, this.context) ) {
                     case 1:
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 754;
+                        this.state = 755;
                         if (!(this.precpred(this.context, 12))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 12)");
                         }
-                        this.state = 755;
+                        this.state = 756;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 1835008) !== 0))) {
@@ -3292,7 +3298,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 756;
+                        this.state = 757;
                         this.expression(13);
                         }
                         break;
@@ -3300,11 +3306,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 757;
+                        this.state = 758;
                         if (!(this.precpred(this.context, 11))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 11)");
                         }
-                        this.state = 758;
+                        this.state = 759;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 16 || _la === 17)) {
@@ -3314,7 +3320,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 759;
+                        this.state = 760;
                         this.expression(12);
                         }
                         break;
@@ -3322,11 +3328,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 760;
+                        this.state = 761;
                         if (!(this.precpred(this.context, 10))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 10)");
                         }
-                        this.state = 761;
+                        this.state = 762;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 35 || _la === 36)) {
@@ -3336,7 +3342,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 762;
+                        this.state = 763;
                         this.expression(11);
                         }
                         break;
@@ -3344,11 +3350,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 763;
+                        this.state = 764;
                         if (!(this.precpred(this.context, 9))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 9)");
                         }
-                        this.state = 764;
+                        this.state = 765;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(((((_la - 25)) & ~0x1F) === 0 && ((1 << (_la - 25)) & 196611) !== 0))) {
@@ -3358,7 +3364,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 765;
+                        this.state = 766;
                         this.expression(10);
                         }
                         break;
@@ -3366,11 +3372,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 766;
+                        this.state = 767;
                         if (!(this.precpred(this.context, 8))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 8)");
                         }
-                        this.state = 767;
+                        this.state = 768;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 39 || _la === 40)) {
@@ -3380,7 +3386,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 768;
+                        this.state = 769;
                         this.expression(9);
                         }
                         break;
@@ -3388,13 +3394,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 769;
+                        this.state = 770;
                         if (!(this.precpred(this.context, 7))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 7)");
                         }
-                        this.state = 770;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
                         this.state = 771;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
+                        this.state = 772;
                         this.expression(8);
                         }
                         break;
@@ -3402,13 +3408,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 772;
+                        this.state = 773;
                         if (!(this.precpred(this.context, 6))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 6)");
                         }
-                        this.state = 773;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
                         this.state = 774;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
+                        this.state = 775;
                         this.expression(7);
                         }
                         break;
@@ -3416,13 +3422,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 775;
+                        this.state = 776;
                         if (!(this.precpred(this.context, 5))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 5)");
                         }
-                        this.state = 776;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
                         this.state = 777;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
+                        this.state = 778;
                         this.expression(6);
                         }
                         break;
@@ -3430,13 +3436,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 778;
+                        this.state = 779;
                         if (!(this.precpred(this.context, 4))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 4)");
                         }
-                        this.state = 779;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
                         this.state = 780;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
+                        this.state = 781;
                         this.expression(5);
                         }
                         break;
@@ -3444,13 +3450,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 781;
+                        this.state = 782;
                         if (!(this.precpred(this.context, 3))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 3)");
                         }
-                        this.state = 782;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
                         this.state = 783;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
+                        this.state = 784;
                         this.expression(4);
                         }
                         break;
@@ -3458,20 +3464,20 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new AssignmentExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 784;
+                        this.state = 785;
                         if (!(this.precpred(this.context, 2))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 2)");
                         }
-                        this.state = 790;
+                        this.state = 791;
                         this.errorHandler.sync(this);
                         switch (this.tokenStream.LA(1)) {
                         case CudaParser.T__74:
                             {
-                            this.state = 785;
-                            (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__74);
                             this.state = 786;
-                            this.commaExpression();
+                            (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__74);
                             this.state = 787;
+                            this.commaExpression();
+                            this.state = 788;
                             this.match(CudaParser.T__3);
                             }
                             break;
@@ -3487,7 +3493,7 @@ export class CudaParser extends antlr.Parser {
                         case CudaParser.T__36:
                         case CudaParser.T__37:
                             {
-                            this.state = 789;
+                            this.state = 790;
                             (localContext as AssignmentExpressionContext)._operator = this.tokenStream.LT(1);
                             _la = this.tokenStream.LA(1);
                             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 4160749632) !== 0) || ((((_la - 32)) & ~0x1F) === 0 && ((1 << (_la - 32)) & 103) !== 0))) {
@@ -3502,7 +3508,7 @@ export class CudaParser extends antlr.Parser {
                         default:
                             throw new antlr.NoViableAltException(this);
                         }
-                        this.state = 792;
+                        this.state = 793;
                         this.expression(2);
                         }
                         break;
@@ -3510,15 +3516,15 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new IndexExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 793;
+                        this.state = 794;
                         if (!(this.precpred(this.context, 20))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 20)");
                         }
-                        this.state = 794;
-                        this.match(CudaParser.T__13);
                         this.state = 795;
-                        this.commaExpression();
+                        this.match(CudaParser.T__13);
                         this.state = 796;
+                        this.commaExpression();
+                        this.state = 797;
                         this.match(CudaParser.T__14);
                         }
                         break;
@@ -3526,11 +3532,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new CallExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 798;
+                        this.state = 799;
                         if (!(this.precpred(this.context, 19))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 19)");
                         }
-                        this.state = 799;
+                        this.state = 800;
                         this.argumentList();
                         }
                         break;
@@ -3538,11 +3544,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new MemberExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 800;
+                        this.state = 801;
                         if (!(this.precpred(this.context, 18))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 18)");
                         }
-                        this.state = 801;
+                        this.state = 802;
                         (localContext as MemberExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 3 || _la === 61)) {
@@ -3552,7 +3558,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 802;
+                        this.state = 803;
                         this.name();
                         }
                         break;
@@ -3560,11 +3566,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new PostfixExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 803;
+                        this.state = 804;
                         if (!(this.precpred(this.context, 17))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 17)");
                         }
-                        this.state = 804;
+                        this.state = 805;
                         (localContext as PostfixExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 44 || _la === 45)) {
@@ -3580,11 +3586,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new ListAssignmentContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 805;
+                        this.state = 806;
                         if (!(this.precpred(this.context, 1))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 1)");
                         }
-                        this.state = 806;
+                        this.state = 807;
                         (localContext as ListAssignmentContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 2013265984) !== 0))) {
@@ -3594,14 +3600,14 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 807;
+                        this.state = 808;
                         this.bracedList();
                         }
                         break;
                     }
                     }
                 }
-                this.state = 812;
+                this.state = 813;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             }
@@ -3626,7 +3632,7 @@ export class CudaParser extends antlr.Parser {
         let _la: number;
         try {
             let alternative: number;
-            this.state = 869;
+            this.state = 870;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__45:
@@ -3640,7 +3646,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new AtomContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 813;
+                this.state = 814;
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 3221225473) !== 0) || ((((_la - 78)) & ~0x1F) === 0 && ((1 << (_la - 78)) & 131395) !== 0))) {
                 this.errorHandler.recoverInline(this);
@@ -3655,7 +3661,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StringLiteralContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 815;
+                this.state = 816;
                 this.errorHandler.sync(this);
                 alternative = 1;
                 do {
@@ -3663,7 +3669,7 @@ export class CudaParser extends antlr.Parser {
                     case 1:
                         {
                         {
-                        this.state = 814;
+                        this.state = 815;
                         this.match(CudaParser.String);
                         }
                         }
@@ -3671,7 +3677,7 @@ export class CudaParser extends antlr.Parser {
                     default:
                         throw new antlr.NoViableAltException(this);
                     }
-                    this.state = 817;
+                    this.state = 818;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 111, this.context);
                 } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
@@ -3684,7 +3690,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NameReferenceContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 819;
+                this.state = 820;
                 this.name();
                 }
                 break;
@@ -3692,11 +3698,11 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ParenthesizedContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 820;
-                this.match(CudaParser.T__10);
                 this.state = 821;
-                this.commaExpression();
+                this.match(CudaParser.T__10);
                 this.state = 822;
+                this.commaExpression();
+                this.state = 823;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3706,20 +3712,20 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ConstructionContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 824;
+                this.state = 825;
                 this.simpleType();
-                this.state = 827;
+                this.state = 828;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__10:
                     {
-                    this.state = 825;
+                    this.state = 826;
                     this.argumentList();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 826;
+                    this.state = 827;
                     this.bracedList();
                     }
                     break;
@@ -3734,7 +3740,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NamedCastContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 829;
+                this.state = 830;
                 (localContext as NamedCastContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 80)) & ~0x1F) === 0 && ((1 << (_la - 80)) & 7) !== 0))) {
@@ -3744,17 +3750,17 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 830;
-                this.match(CudaParser.Open);
                 this.state = 831;
-                this.typeId();
+                this.match(CudaParser.Open);
                 this.state = 832;
-                this.match(CudaParser.Close);
+                this.typeId();
                 this.state = 833;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.Close);
                 this.state = 834;
-                this.commaExpression();
+                this.match(CudaParser.T__10);
                 this.state = 835;
+                this.commaExpression();
+                this.state = 836;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3762,87 +3768,87 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LambdaContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 837;
+                this.state = 838;
                 this.match(CudaParser.T__13);
-                this.state = 846;
+                this.state = 847;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262210) !== 0) || _la === 79 || _la === 83) {
                     {
-                    this.state = 838;
+                    this.state = 839;
                     this.capture();
-                    this.state = 843;
+                    this.state = 844;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 839;
-                        this.match(CudaParser.T__4);
                         this.state = 840;
+                        this.match(CudaParser.T__4);
+                        this.state = 841;
                         this.capture();
                         }
                         }
-                        this.state = 845;
+                        this.state = 846;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 848;
+                this.state = 849;
                 this.match(CudaParser.T__14);
-                this.state = 852;
+                this.state = 853;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 89) {
                     {
                     {
-                    this.state = 849;
+                    this.state = 850;
                     this.match(CudaParser.Modifier);
                     }
                     }
-                    this.state = 854;
+                    this.state = 855;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 862;
+                this.state = 863;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 11) {
                     {
-                    this.state = 855;
+                    this.state = 856;
                     this.parameters();
-                    this.state = 859;
+                    this.state = 860;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 89) {
                         {
                         {
-                        this.state = 856;
+                        this.state = 857;
                         this.match(CudaParser.Modifier);
                         }
                         }
-                        this.state = 861;
+                        this.state = 862;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 866;
+                this.state = 867;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 3) {
                     {
-                    this.state = 864;
-                    this.match(CudaParser.T__2);
                     this.state = 865;
+                    this.match(CudaParser.T__2);
+                    this.state = 866;
                     this.typeId();
                     }
                 }
 
-                this.state = 868;
+                this.state = 869;
                 this.block();
                 }
                 break;
@@ -3868,13 +3874,13 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 80, CudaParser.RULE_capture);
         let _la: number;
         try {
-            this.state = 880;
+            this.state = 881;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 122, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 871;
+                this.state = 872;
                 localContext._how = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 1 || _la === 6)) {
@@ -3889,12 +3895,12 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 873;
+                this.state = 874;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 1 || _la === 18) {
                     {
-                    this.state = 872;
+                    this.state = 873;
                     localContext._how = this.tokenStream.LT(1);
                     _la = this.tokenStream.LA(1);
                     if(!(_la === 1 || _la === 18)) {
@@ -3907,7 +3913,7 @@ export class CudaParser extends antlr.Parser {
                     }
                 }
 
-                this.state = 875;
+                this.state = 876;
                 localContext._variable = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 79 || _la === 83)) {
@@ -3917,14 +3923,14 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 878;
+                this.state = 879;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 876;
-                    this.match(CudaParser.T__5);
                     this.state = 877;
+                    this.match(CudaParser.T__5);
+                    this.state = 878;
                     this.expression(0);
                     }
                 }
@@ -3993,7 +3999,7 @@ export class CudaParser extends antlr.Parser {
     }
 
     public static readonly _serializedATN: number[] = [
-        4,1,96,883,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
+        4,1,96,884,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
         6,2,7,7,7,2,8,7,8,2,9,7,9,2,10,7,10,2,11,7,11,2,12,7,12,2,13,7,13,
         2,14,7,14,2,15,7,15,2,16,7,16,2,17,7,17,2,18,7,18,2,19,7,19,2,20,
         7,20,2,21,7,21,2,22,7,22,2,23,7,23,2,24,7,24,2,25,7,25,2,26,7,26,
@@ -4030,324 +4036,324 @@ export class CudaParser extends antlr.Parser {
         17,415,8,17,5,17,417,8,17,10,17,12,17,420,9,17,1,17,1,17,1,18,1,
         18,1,18,3,18,427,8,18,1,19,1,19,5,19,431,8,19,10,19,12,19,434,9,
         19,1,19,1,19,1,19,1,19,5,19,440,8,19,10,19,12,19,443,9,19,1,19,3,
-        19,446,8,19,1,19,1,19,3,19,450,8,19,1,19,3,19,453,8,19,1,20,5,20,
-        456,8,20,10,20,12,20,459,9,20,1,20,1,20,1,20,1,20,1,20,3,20,466,
-        8,20,3,20,468,8,20,1,20,5,20,471,8,20,10,20,12,20,474,9,20,1,21,
-        5,21,477,8,21,10,21,12,21,480,9,21,1,21,1,21,4,21,484,8,21,11,21,
-        12,21,485,1,21,1,21,1,21,3,21,491,8,21,3,21,493,8,21,1,21,5,21,496,
-        8,21,10,21,12,21,499,9,21,1,22,1,22,5,22,503,8,22,10,22,12,22,506,
-        9,22,1,23,1,23,3,23,510,8,23,1,23,1,23,1,24,4,24,515,8,24,11,24,
-        12,24,516,1,24,1,24,1,25,1,25,1,25,1,25,5,25,525,8,25,10,25,12,25,
-        528,9,25,3,25,530,8,25,1,25,1,25,1,26,4,26,535,8,26,11,26,12,26,
-        536,1,26,1,26,1,26,1,26,3,26,543,8,26,3,26,545,8,26,3,26,547,8,26,
-        1,26,1,26,3,26,551,8,26,1,27,3,27,554,8,27,1,27,1,27,1,27,3,27,559,
-        8,27,1,28,1,28,1,28,1,28,3,28,565,8,28,1,29,1,29,3,29,569,8,29,1,
-        29,3,29,572,8,29,1,30,1,30,1,30,1,30,5,30,578,8,30,10,30,12,30,581,
-        9,30,3,30,583,8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,591,8,31,10,
-        31,12,31,594,9,31,1,31,3,31,597,8,31,3,31,599,8,31,1,31,1,31,1,32,
-        1,32,1,32,3,32,606,8,32,1,32,1,32,1,33,1,33,5,33,612,8,33,10,33,
-        12,33,615,9,33,1,33,1,33,1,34,1,34,1,34,3,34,622,8,34,1,34,1,34,
-        3,34,626,8,34,1,34,1,34,1,34,1,34,1,34,3,34,633,8,34,1,34,1,34,1,
-        34,3,34,638,8,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
-        34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,4,34,661,
-        8,34,11,34,12,34,662,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,
-        1,34,3,34,675,8,34,1,34,1,34,3,34,679,8,34,1,34,1,34,1,34,1,34,1,
-        34,1,34,3,34,687,8,34,1,34,1,34,1,34,3,34,692,8,34,1,34,1,34,1,34,
-        1,34,1,34,3,34,699,8,34,1,34,1,34,1,34,3,34,704,8,34,1,34,3,34,707,
-        8,34,1,35,3,35,710,8,35,1,35,1,35,3,35,714,8,35,1,36,1,36,4,36,718,
-        8,36,11,36,12,36,719,1,36,1,36,3,36,724,8,36,1,37,1,37,1,37,5,37,
-        729,8,37,10,37,12,37,732,9,37,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,
-        753,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,3,38,
-        791,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,5,38,809,8,38,10,38,12,38,812,9,38,1,39,
-        1,39,4,39,816,8,39,11,39,12,39,817,1,39,1,39,1,39,1,39,1,39,1,39,
-        1,39,1,39,3,39,828,8,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,
-        1,39,1,39,1,39,1,39,5,39,842,8,39,10,39,12,39,845,9,39,3,39,847,
-        8,39,1,39,1,39,5,39,851,8,39,10,39,12,39,854,9,39,1,39,1,39,5,39,
-        858,8,39,10,39,12,39,861,9,39,3,39,863,8,39,1,39,1,39,3,39,867,8,
-        39,1,39,3,39,870,8,39,1,40,1,40,3,40,874,8,40,1,40,1,40,1,40,3,40,
-        879,8,40,3,40,881,8,40,1,40,0,1,76,41,0,2,4,6,8,10,12,14,16,18,20,
-        22,24,26,28,30,32,34,36,38,40,42,44,46,48,50,52,54,56,58,60,62,64,
-        66,68,70,72,74,76,78,80,0,24,2,0,1,2,89,89,2,0,7,8,84,84,1,0,48,
-        49,1,0,54,55,2,0,49,49,56,57,2,0,49,49,56,56,2,0,1,2,18,18,1,0,69,
-        71,1,0,73,74,5,0,1,1,16,18,23,24,44,45,73,73,1,0,18,20,1,0,16,17,
-        1,0,35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,6,27,34,37,38,2,0,3,3,
-        61,61,1,0,44,45,2,0,6,6,27,30,5,0,46,46,76,79,84,84,86,86,95,95,
-        1,0,80,82,2,0,1,1,6,6,2,0,1,1,18,18,2,0,79,79,83,83,1042,0,85,1,
-        0,0,0,2,135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,0,0,8,157,1,0,0,0,10,
-        169,1,0,0,0,12,174,1,0,0,0,14,226,1,0,0,0,16,241,1,0,0,0,18,246,
-        1,0,0,0,20,276,1,0,0,0,22,331,1,0,0,0,24,338,1,0,0,0,26,348,1,0,
-        0,0,28,350,1,0,0,0,30,362,1,0,0,0,32,388,1,0,0,0,34,396,1,0,0,0,
-        36,423,1,0,0,0,38,445,1,0,0,0,40,457,1,0,0,0,42,478,1,0,0,0,44,500,
-        1,0,0,0,46,507,1,0,0,0,48,514,1,0,0,0,50,520,1,0,0,0,52,534,1,0,
-        0,0,54,553,1,0,0,0,56,564,1,0,0,0,58,568,1,0,0,0,60,573,1,0,0,0,
-        62,586,1,0,0,0,64,605,1,0,0,0,66,609,1,0,0,0,68,706,1,0,0,0,70,713,
-        1,0,0,0,72,723,1,0,0,0,74,725,1,0,0,0,76,752,1,0,0,0,78,869,1,0,
-        0,0,80,880,1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,0,84,87,1,0,0,0,85,
-        83,1,0,0,0,85,86,1,0,0,0,86,91,1,0,0,0,87,85,1,0,0,0,88,90,3,24,
-        12,0,89,88,1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,0,91,92,1,0,0,0,92,
-        97,1,0,0,0,93,91,1,0,0,0,94,96,3,44,22,0,95,94,1,0,0,0,96,99,1,0,
-        0,0,97,95,1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,99,97,1,0,0,0,100,
-        101,3,8,4,0,101,105,3,50,25,0,102,104,7,0,0,0,103,102,1,0,0,0,104,
-        107,1,0,0,0,105,103,1,0,0,0,105,106,1,0,0,0,106,110,1,0,0,0,107,
-        105,1,0,0,0,108,109,5,3,0,0,109,111,3,48,24,0,110,108,1,0,0,0,110,
-        111,1,0,0,0,111,121,1,0,0,0,112,113,5,4,0,0,113,118,3,54,27,0,114,
-        115,5,5,0,0,115,117,3,54,27,0,116,114,1,0,0,0,117,120,1,0,0,0,118,
-        116,1,0,0,0,118,119,1,0,0,0,119,122,1,0,0,0,120,118,1,0,0,0,121,
-        112,1,0,0,0,121,122,1,0,0,0,122,125,1,0,0,0,123,124,5,6,0,0,124,
-        126,7,1,0,0,125,123,1,0,0,0,125,126,1,0,0,0,126,128,1,0,0,0,127,
-        129,5,9,0,0,128,127,1,0,0,0,128,129,1,0,0,0,129,130,1,0,0,0,130,
-        131,5,0,0,1,131,1,1,0,0,0,132,134,3,18,9,0,133,132,1,0,0,0,134,137,
-        1,0,0,0,135,133,1,0,0,0,135,136,1,0,0,0,136,138,1,0,0,0,137,135,
-        1,0,0,0,138,139,3,22,11,0,139,140,5,0,0,1,140,3,1,0,0,0,141,142,
-        3,66,33,0,142,143,5,0,0,1,143,5,1,0,0,0,144,146,5,90,0,0,145,144,
-        1,0,0,0,145,146,1,0,0,0,146,147,1,0,0,0,147,148,3,8,4,0,148,149,
-        5,0,0,1,149,7,1,0,0,0,150,158,5,10,0,0,151,152,5,93,0,0,152,153,
-        5,11,0,0,153,154,3,74,37,0,154,155,5,12,0,0,155,156,5,10,0,0,156,
-        158,1,0,0,0,157,150,1,0,0,0,157,151,1,0,0,0,157,158,1,0,0,0,158,
-        159,1,0,0,0,159,164,3,10,5,0,160,161,5,10,0,0,161,163,3,10,5,0,162,
-        160,1,0,0,0,163,166,1,0,0,0,164,162,1,0,0,0,164,165,1,0,0,0,165,
-        9,1,0,0,0,166,164,1,0,0,0,167,170,5,83,0,0,168,170,3,12,6,0,169,
-        167,1,0,0,0,169,168,1,0,0,0,170,172,1,0,0,0,171,173,3,14,7,0,172,
-        171,1,0,0,0,172,173,1,0,0,0,173,11,1,0,0,0,174,224,5,13,0,0,175,
-        176,5,11,0,0,176,225,5,12,0,0,177,178,5,14,0,0,178,225,5,15,0,0,
-        179,225,5,16,0,0,180,225,5,17,0,0,181,225,5,18,0,0,182,225,5,19,
-        0,0,183,225,5,20,0,0,184,225,5,21,0,0,185,225,5,1,0,0,186,225,5,
-        22,0,0,187,225,5,23,0,0,188,225,5,24,0,0,189,225,5,6,0,0,190,225,
-        5,25,0,0,191,225,5,26,0,0,192,225,5,27,0,0,193,225,5,28,0,0,194,
-        225,5,29,0,0,195,225,5,30,0,0,196,225,5,31,0,0,197,225,5,32,0,0,
-        198,225,5,33,0,0,199,225,5,34,0,0,200,225,5,35,0,0,201,225,5,36,
-        0,0,202,225,5,37,0,0,203,225,5,38,0,0,204,225,5,39,0,0,205,225,5,
-        40,0,0,206,225,5,41,0,0,207,225,5,42,0,0,208,225,5,2,0,0,209,225,
-        5,43,0,0,210,225,5,44,0,0,211,225,5,45,0,0,212,225,5,3,0,0,213,215,
-        3,24,12,0,214,213,1,0,0,0,215,216,1,0,0,0,216,214,1,0,0,0,216,217,
-        1,0,0,0,217,221,1,0,0,0,218,220,3,44,22,0,219,218,1,0,0,0,220,223,
-        1,0,0,0,221,219,1,0,0,0,221,222,1,0,0,0,222,225,1,0,0,0,223,221,
-        1,0,0,0,224,175,1,0,0,0,224,177,1,0,0,0,224,179,1,0,0,0,224,180,
-        1,0,0,0,224,181,1,0,0,0,224,182,1,0,0,0,224,183,1,0,0,0,224,184,
-        1,0,0,0,224,185,1,0,0,0,224,186,1,0,0,0,224,187,1,0,0,0,224,188,
-        1,0,0,0,224,189,1,0,0,0,224,190,1,0,0,0,224,191,1,0,0,0,224,192,
-        1,0,0,0,224,193,1,0,0,0,224,194,1,0,0,0,224,195,1,0,0,0,224,196,
-        1,0,0,0,224,197,1,0,0,0,224,198,1,0,0,0,224,199,1,0,0,0,224,200,
-        1,0,0,0,224,201,1,0,0,0,224,202,1,0,0,0,224,203,1,0,0,0,224,204,
-        1,0,0,0,224,205,1,0,0,0,224,206,1,0,0,0,224,207,1,0,0,0,224,208,
-        1,0,0,0,224,209,1,0,0,0,224,210,1,0,0,0,224,211,1,0,0,0,224,212,
-        1,0,0,0,224,214,1,0,0,0,225,13,1,0,0,0,226,235,5,91,0,0,227,232,
-        3,16,8,0,228,229,5,5,0,0,229,231,3,16,8,0,230,228,1,0,0,0,231,234,
-        1,0,0,0,232,230,1,0,0,0,232,233,1,0,0,0,233,236,1,0,0,0,234,232,
-        1,0,0,0,235,227,1,0,0,0,235,236,1,0,0,0,236,237,1,0,0,0,237,238,
-        5,92,0,0,238,15,1,0,0,0,239,242,3,48,24,0,240,242,3,76,38,0,241,
-        239,1,0,0,0,241,240,1,0,0,0,242,244,1,0,0,0,243,245,5,46,0,0,244,
-        243,1,0,0,0,244,245,1,0,0,0,245,17,1,0,0,0,246,259,5,47,0,0,247,
-        256,5,91,0,0,248,253,3,20,10,0,249,250,5,5,0,0,250,252,3,20,10,0,
-        251,249,1,0,0,0,252,255,1,0,0,0,253,251,1,0,0,0,253,254,1,0,0,0,
-        254,257,1,0,0,0,255,253,1,0,0,0,256,248,1,0,0,0,256,257,1,0,0,0,
-        257,258,1,0,0,0,258,260,5,92,0,0,259,247,1,0,0,0,259,260,1,0,0,0,
-        260,19,1,0,0,0,261,263,3,18,9,0,262,261,1,0,0,0,262,263,1,0,0,0,
-        263,264,1,0,0,0,264,266,7,2,0,0,265,267,5,46,0,0,266,265,1,0,0,0,
-        266,267,1,0,0,0,267,269,1,0,0,0,268,270,5,83,0,0,269,268,1,0,0,0,
-        269,270,1,0,0,0,270,273,1,0,0,0,271,272,5,6,0,0,272,274,3,48,24,
-        0,273,271,1,0,0,0,273,274,1,0,0,0,274,277,1,0,0,0,275,277,3,52,26,
-        0,276,262,1,0,0,0,276,275,1,0,0,0,277,21,1,0,0,0,278,279,5,50,0,
-        0,279,280,5,83,0,0,280,281,5,6,0,0,281,282,3,48,24,0,282,283,5,9,
-        0,0,283,332,1,0,0,0,284,286,5,50,0,0,285,287,5,51,0,0,286,285,1,
-        0,0,0,286,287,1,0,0,0,287,289,1,0,0,0,288,290,5,90,0,0,289,288,1,
-        0,0,0,289,290,1,0,0,0,290,291,1,0,0,0,291,292,3,8,4,0,292,293,5,
-        9,0,0,293,332,1,0,0,0,294,295,5,51,0,0,295,296,5,83,0,0,296,297,
-        5,6,0,0,297,298,3,8,4,0,298,299,5,9,0,0,299,332,1,0,0,0,300,301,
-        5,52,0,0,301,302,5,11,0,0,302,309,3,76,38,0,303,305,5,5,0,0,304,
-        306,5,85,0,0,305,304,1,0,0,0,306,307,1,0,0,0,307,305,1,0,0,0,307,
-        308,1,0,0,0,308,310,1,0,0,0,309,303,1,0,0,0,309,310,1,0,0,0,310,
-        311,1,0,0,0,311,312,5,12,0,0,312,313,5,9,0,0,313,332,1,0,0,0,314,
-        316,3,24,12,0,315,314,1,0,0,0,316,317,1,0,0,0,317,315,1,0,0,0,317,
-        318,1,0,0,0,318,327,1,0,0,0,319,324,3,38,19,0,320,321,5,5,0,0,321,
-        323,3,38,19,0,322,320,1,0,0,0,323,326,1,0,0,0,324,322,1,0,0,0,324,
-        325,1,0,0,0,325,328,1,0,0,0,326,324,1,0,0,0,327,319,1,0,0,0,327,
-        328,1,0,0,0,328,329,1,0,0,0,329,330,5,9,0,0,330,332,1,0,0,0,331,
-        278,1,0,0,0,331,284,1,0,0,0,331,294,1,0,0,0,331,300,1,0,0,0,331,
-        315,1,0,0,0,332,23,1,0,0,0,333,339,5,89,0,0,334,339,3,28,14,0,335,
-        339,3,26,13,0,336,339,3,30,15,0,337,339,3,34,17,0,338,333,1,0,0,
-        0,338,334,1,0,0,0,338,335,1,0,0,0,338,336,1,0,0,0,338,337,1,0,0,
-        0,339,25,1,0,0,0,340,349,5,88,0,0,341,342,5,90,0,0,342,349,3,8,4,
-        0,343,344,5,53,0,0,344,345,5,11,0,0,345,346,3,74,37,0,346,347,5,
-        12,0,0,347,349,1,0,0,0,348,340,1,0,0,0,348,341,1,0,0,0,348,343,1,
-        0,0,0,349,27,1,0,0,0,350,351,7,3,0,0,351,352,5,11,0,0,352,357,3,
-        16,8,0,353,354,5,5,0,0,354,356,3,16,8,0,355,353,1,0,0,0,356,359,
-        1,0,0,0,357,355,1,0,0,0,357,358,1,0,0,0,358,360,1,0,0,0,359,357,
-        1,0,0,0,360,361,5,12,0,0,361,29,1,0,0,0,362,366,7,4,0,0,363,365,
-        3,28,14,0,364,363,1,0,0,0,365,368,1,0,0,0,366,364,1,0,0,0,366,367,
-        1,0,0,0,367,370,1,0,0,0,368,366,1,0,0,0,369,371,3,8,4,0,370,369,
-        1,0,0,0,370,371,1,0,0,0,371,381,1,0,0,0,372,373,5,4,0,0,373,378,
-        3,32,16,0,374,375,5,5,0,0,375,377,3,32,16,0,376,374,1,0,0,0,377,
-        380,1,0,0,0,378,376,1,0,0,0,378,379,1,0,0,0,379,382,1,0,0,0,380,
-        378,1,0,0,0,381,372,1,0,0,0,381,382,1,0,0,0,382,383,1,0,0,0,383,
-        384,5,94,0,0,384,31,1,0,0,0,385,387,5,89,0,0,386,385,1,0,0,0,387,
-        390,1,0,0,0,388,386,1,0,0,0,388,389,1,0,0,0,389,392,1,0,0,0,390,
-        388,1,0,0,0,391,393,5,90,0,0,392,391,1,0,0,0,392,393,1,0,0,0,393,
-        394,1,0,0,0,394,395,3,8,4,0,395,33,1,0,0,0,396,398,5,58,0,0,397,
-        399,7,5,0,0,398,397,1,0,0,0,398,399,1,0,0,0,399,401,1,0,0,0,400,
-        402,5,83,0,0,401,400,1,0,0,0,401,402,1,0,0,0,402,409,1,0,0,0,403,
-        405,5,4,0,0,404,406,3,26,13,0,405,404,1,0,0,0,406,407,1,0,0,0,407,
-        405,1,0,0,0,407,408,1,0,0,0,408,410,1,0,0,0,409,403,1,0,0,0,409,
-        410,1,0,0,0,410,411,1,0,0,0,411,418,5,59,0,0,412,414,3,36,18,0,413,
-        415,5,5,0,0,414,413,1,0,0,0,414,415,1,0,0,0,415,417,1,0,0,0,416,
-        412,1,0,0,0,417,420,1,0,0,0,418,416,1,0,0,0,418,419,1,0,0,0,419,
-        421,1,0,0,0,420,418,1,0,0,0,421,422,5,60,0,0,422,35,1,0,0,0,423,
-        426,5,83,0,0,424,425,5,6,0,0,425,427,3,76,38,0,426,424,1,0,0,0,426,
-        427,1,0,0,0,427,37,1,0,0,0,428,446,3,40,20,0,429,431,3,44,22,0,430,
-        429,1,0,0,0,431,434,1,0,0,0,432,430,1,0,0,0,432,433,1,0,0,0,433,
-        435,1,0,0,0,434,432,1,0,0,0,435,436,5,14,0,0,436,441,5,83,0,0,437,
-        438,5,5,0,0,438,440,5,83,0,0,439,437,1,0,0,0,440,443,1,0,0,0,441,
-        439,1,0,0,0,441,442,1,0,0,0,442,444,1,0,0,0,443,441,1,0,0,0,444,
-        446,5,15,0,0,445,428,1,0,0,0,445,432,1,0,0,0,446,449,1,0,0,0,447,
-        448,5,4,0,0,448,450,3,76,38,0,449,447,1,0,0,0,449,450,1,0,0,0,450,
-        452,1,0,0,0,451,453,3,56,28,0,452,451,1,0,0,0,452,453,1,0,0,0,453,
-        39,1,0,0,0,454,456,3,44,22,0,455,454,1,0,0,0,456,459,1,0,0,0,457,
-        455,1,0,0,0,457,458,1,0,0,0,458,467,1,0,0,0,459,457,1,0,0,0,460,
-        468,3,8,4,0,461,462,5,11,0,0,462,463,3,40,20,0,463,465,5,12,0,0,
-        464,466,3,50,25,0,465,464,1,0,0,0,465,466,1,0,0,0,466,468,1,0,0,
-        0,467,460,1,0,0,0,467,461,1,0,0,0,468,472,1,0,0,0,469,471,3,46,23,
-        0,470,469,1,0,0,0,471,474,1,0,0,0,472,470,1,0,0,0,472,473,1,0,0,
-        0,473,41,1,0,0,0,474,472,1,0,0,0,475,477,3,44,22,0,476,475,1,0,0,
-        0,477,480,1,0,0,0,478,476,1,0,0,0,478,479,1,0,0,0,479,492,1,0,0,
-        0,480,478,1,0,0,0,481,483,5,11,0,0,482,484,3,44,22,0,483,482,1,0,
-        0,0,484,485,1,0,0,0,485,483,1,0,0,0,485,486,1,0,0,0,486,487,1,0,
-        0,0,487,490,5,12,0,0,488,491,3,50,25,0,489,491,3,46,23,0,490,488,
-        1,0,0,0,490,489,1,0,0,0,491,493,1,0,0,0,492,481,1,0,0,0,492,493,
-        1,0,0,0,493,497,1,0,0,0,494,496,3,46,23,0,495,494,1,0,0,0,496,499,
-        1,0,0,0,497,495,1,0,0,0,497,498,1,0,0,0,498,43,1,0,0,0,499,497,1,
-        0,0,0,500,504,7,6,0,0,501,503,5,89,0,0,502,501,1,0,0,0,503,506,1,
-        0,0,0,504,502,1,0,0,0,504,505,1,0,0,0,505,45,1,0,0,0,506,504,1,0,
-        0,0,507,509,5,14,0,0,508,510,3,76,38,0,509,508,1,0,0,0,509,510,1,
-        0,0,0,510,511,1,0,0,0,511,512,5,15,0,0,512,47,1,0,0,0,513,515,3,
-        24,12,0,514,513,1,0,0,0,515,516,1,0,0,0,516,514,1,0,0,0,516,517,
-        1,0,0,0,517,518,1,0,0,0,518,519,3,42,21,0,519,49,1,0,0,0,520,529,
-        5,11,0,0,521,526,3,52,26,0,522,523,5,5,0,0,523,525,3,52,26,0,524,
-        522,1,0,0,0,525,528,1,0,0,0,526,524,1,0,0,0,526,527,1,0,0,0,527,
-        530,1,0,0,0,528,526,1,0,0,0,529,521,1,0,0,0,529,530,1,0,0,0,530,
-        531,1,0,0,0,531,532,5,12,0,0,532,51,1,0,0,0,533,535,3,24,12,0,534,
-        533,1,0,0,0,535,536,1,0,0,0,536,534,1,0,0,0,536,537,1,0,0,0,537,
-        546,1,0,0,0,538,547,3,40,20,0,539,544,3,42,21,0,540,542,5,46,0,0,
-        541,543,5,83,0,0,542,541,1,0,0,0,542,543,1,0,0,0,543,545,1,0,0,0,
-        544,540,1,0,0,0,544,545,1,0,0,0,545,547,1,0,0,0,546,538,1,0,0,0,
-        546,539,1,0,0,0,547,550,1,0,0,0,548,549,5,6,0,0,549,551,3,58,29,
-        0,550,548,1,0,0,0,550,551,1,0,0,0,551,53,1,0,0,0,552,554,5,90,0,
-        0,553,552,1,0,0,0,553,554,1,0,0,0,554,555,1,0,0,0,555,558,3,8,4,
-        0,556,559,3,60,30,0,557,559,3,62,31,0,558,556,1,0,0,0,558,557,1,
-        0,0,0,559,55,1,0,0,0,560,561,5,6,0,0,561,565,3,58,29,0,562,565,3,
-        60,30,0,563,565,3,62,31,0,564,560,1,0,0,0,564,562,1,0,0,0,564,563,
-        1,0,0,0,565,57,1,0,0,0,566,569,3,76,38,0,567,569,3,62,31,0,568,566,
-        1,0,0,0,568,567,1,0,0,0,569,571,1,0,0,0,570,572,5,46,0,0,571,570,
-        1,0,0,0,571,572,1,0,0,0,572,59,1,0,0,0,573,582,5,11,0,0,574,579,
-        3,58,29,0,575,576,5,5,0,0,576,578,3,58,29,0,577,575,1,0,0,0,578,
-        581,1,0,0,0,579,577,1,0,0,0,579,580,1,0,0,0,580,583,1,0,0,0,581,
-        579,1,0,0,0,582,574,1,0,0,0,582,583,1,0,0,0,583,584,1,0,0,0,584,
-        585,5,12,0,0,585,61,1,0,0,0,586,598,5,59,0,0,587,592,3,64,32,0,588,
-        589,5,5,0,0,589,591,3,64,32,0,590,588,1,0,0,0,591,594,1,0,0,0,592,
-        590,1,0,0,0,592,593,1,0,0,0,593,596,1,0,0,0,594,592,1,0,0,0,595,
-        597,5,5,0,0,596,595,1,0,0,0,596,597,1,0,0,0,597,599,1,0,0,0,598,
-        587,1,0,0,0,598,599,1,0,0,0,599,600,1,0,0,0,600,601,5,60,0,0,601,
-        63,1,0,0,0,602,603,5,61,0,0,603,604,5,83,0,0,604,606,5,6,0,0,605,
-        602,1,0,0,0,605,606,1,0,0,0,606,607,1,0,0,0,607,608,3,58,29,0,608,
-        65,1,0,0,0,609,613,5,59,0,0,610,612,3,68,34,0,611,610,1,0,0,0,612,
-        615,1,0,0,0,613,611,1,0,0,0,613,614,1,0,0,0,614,616,1,0,0,0,615,
-        613,1,0,0,0,616,617,5,60,0,0,617,67,1,0,0,0,618,707,3,66,33,0,619,
-        621,5,62,0,0,620,622,5,89,0,0,621,620,1,0,0,0,621,622,1,0,0,0,622,
-        623,1,0,0,0,623,625,5,11,0,0,624,626,3,70,35,0,625,624,1,0,0,0,625,
-        626,1,0,0,0,626,627,1,0,0,0,627,628,3,72,36,0,628,629,5,12,0,0,629,
-        632,3,68,34,0,630,631,5,63,0,0,631,633,3,68,34,0,632,630,1,0,0,0,
-        632,633,1,0,0,0,633,707,1,0,0,0,634,635,5,64,0,0,635,637,5,11,0,
-        0,636,638,3,70,35,0,637,636,1,0,0,0,637,638,1,0,0,0,638,639,1,0,
-        0,0,639,640,3,72,36,0,640,641,5,12,0,0,641,642,3,68,34,0,642,707,
-        1,0,0,0,643,644,5,65,0,0,644,645,5,11,0,0,645,646,3,72,36,0,646,
-        647,5,12,0,0,647,648,3,68,34,0,648,707,1,0,0,0,649,650,5,66,0,0,
-        650,651,3,68,34,0,651,652,5,65,0,0,652,653,5,11,0,0,653,654,3,74,
-        37,0,654,655,5,12,0,0,655,656,5,9,0,0,656,707,1,0,0,0,657,658,5,
-        67,0,0,658,660,5,11,0,0,659,661,3,24,12,0,660,659,1,0,0,0,661,662,
-        1,0,0,0,662,660,1,0,0,0,662,663,1,0,0,0,663,664,1,0,0,0,664,665,
-        3,38,19,0,665,666,5,4,0,0,666,667,3,58,29,0,667,668,5,12,0,0,668,
-        669,3,68,34,0,669,707,1,0,0,0,670,671,5,67,0,0,671,672,5,11,0,0,
-        672,674,3,70,35,0,673,675,3,72,36,0,674,673,1,0,0,0,674,675,1,0,
-        0,0,675,676,1,0,0,0,676,678,5,9,0,0,677,679,3,74,37,0,678,677,1,
-        0,0,0,678,679,1,0,0,0,679,680,1,0,0,0,680,681,5,12,0,0,681,682,3,
-        68,34,0,682,707,1,0,0,0,683,686,5,68,0,0,684,687,3,74,37,0,685,687,
-        3,62,31,0,686,684,1,0,0,0,686,685,1,0,0,0,686,687,1,0,0,0,687,688,
-        1,0,0,0,688,707,5,9,0,0,689,691,7,7,0,0,690,692,5,83,0,0,691,690,
-        1,0,0,0,691,692,1,0,0,0,692,693,1,0,0,0,693,707,5,9,0,0,694,695,
-        5,72,0,0,695,699,3,76,38,0,696,699,5,7,0,0,697,699,5,83,0,0,698,
-        694,1,0,0,0,698,696,1,0,0,0,698,697,1,0,0,0,699,700,1,0,0,0,700,
-        707,5,4,0,0,701,703,5,87,0,0,702,704,3,68,34,0,703,702,1,0,0,0,703,
-        704,1,0,0,0,704,707,1,0,0,0,705,707,3,70,35,0,706,618,1,0,0,0,706,
-        619,1,0,0,0,706,634,1,0,0,0,706,643,1,0,0,0,706,649,1,0,0,0,706,
-        657,1,0,0,0,706,670,1,0,0,0,706,683,1,0,0,0,706,689,1,0,0,0,706,
-        698,1,0,0,0,706,701,1,0,0,0,706,705,1,0,0,0,707,69,1,0,0,0,708,710,
-        3,74,37,0,709,708,1,0,0,0,709,710,1,0,0,0,710,711,1,0,0,0,711,714,
-        5,9,0,0,712,714,3,22,11,0,713,709,1,0,0,0,713,712,1,0,0,0,714,71,
-        1,0,0,0,715,724,3,74,37,0,716,718,3,24,12,0,717,716,1,0,0,0,718,
-        719,1,0,0,0,719,717,1,0,0,0,719,720,1,0,0,0,720,721,1,0,0,0,721,
-        722,3,38,19,0,722,724,1,0,0,0,723,715,1,0,0,0,723,717,1,0,0,0,724,
-        73,1,0,0,0,725,730,3,76,38,0,726,727,5,5,0,0,727,729,3,76,38,0,728,
-        726,1,0,0,0,729,732,1,0,0,0,730,728,1,0,0,0,730,731,1,0,0,0,731,
-        75,1,0,0,0,732,730,1,0,0,0,733,734,6,38,-1,0,734,753,3,78,39,0,735,
-        736,7,8,0,0,736,737,5,11,0,0,737,738,3,48,24,0,738,739,5,12,0,0,
-        739,753,1,0,0,0,740,741,5,11,0,0,741,742,3,48,24,0,742,743,5,12,
-        0,0,743,744,3,62,31,0,744,753,1,0,0,0,745,746,5,11,0,0,746,747,3,
-        48,24,0,747,748,5,12,0,0,748,749,3,76,38,14,749,753,1,0,0,0,750,
-        751,7,9,0,0,751,753,3,76,38,13,752,733,1,0,0,0,752,735,1,0,0,0,752,
-        740,1,0,0,0,752,745,1,0,0,0,752,750,1,0,0,0,753,810,1,0,0,0,754,
-        755,10,12,0,0,755,756,7,10,0,0,756,809,3,76,38,13,757,758,10,11,
-        0,0,758,759,7,11,0,0,759,809,3,76,38,12,760,761,10,10,0,0,761,762,
-        7,12,0,0,762,809,3,76,38,11,763,764,10,9,0,0,764,765,7,13,0,0,765,
-        809,3,76,38,10,766,767,10,8,0,0,767,768,7,14,0,0,768,809,3,76,38,
-        9,769,770,10,7,0,0,770,771,5,1,0,0,771,809,3,76,38,8,772,773,10,
-        6,0,0,773,774,5,21,0,0,774,809,3,76,38,7,775,776,10,5,0,0,776,777,
-        5,22,0,0,777,809,3,76,38,6,778,779,10,4,0,0,779,780,5,2,0,0,780,
-        809,3,76,38,5,781,782,10,3,0,0,782,783,5,43,0,0,783,809,3,76,38,
-        4,784,790,10,2,0,0,785,786,5,75,0,0,786,787,3,74,37,0,787,788,5,
-        4,0,0,788,791,1,0,0,0,789,791,7,15,0,0,790,785,1,0,0,0,790,789,1,
-        0,0,0,791,792,1,0,0,0,792,809,3,76,38,2,793,794,10,20,0,0,794,795,
-        5,14,0,0,795,796,3,74,37,0,796,797,5,15,0,0,797,809,1,0,0,0,798,
-        799,10,19,0,0,799,809,3,60,30,0,800,801,10,18,0,0,801,802,7,16,0,
-        0,802,809,3,8,4,0,803,804,10,17,0,0,804,809,7,17,0,0,805,806,10,
-        1,0,0,806,807,7,18,0,0,807,809,3,62,31,0,808,754,1,0,0,0,808,757,
-        1,0,0,0,808,760,1,0,0,0,808,763,1,0,0,0,808,766,1,0,0,0,808,769,
-        1,0,0,0,808,772,1,0,0,0,808,775,1,0,0,0,808,778,1,0,0,0,808,781,
-        1,0,0,0,808,784,1,0,0,0,808,793,1,0,0,0,808,798,1,0,0,0,808,800,
-        1,0,0,0,808,803,1,0,0,0,808,805,1,0,0,0,809,812,1,0,0,0,810,808,
-        1,0,0,0,810,811,1,0,0,0,811,77,1,0,0,0,812,810,1,0,0,0,813,870,7,
-        19,0,0,814,816,5,85,0,0,815,814,1,0,0,0,816,817,1,0,0,0,817,815,
-        1,0,0,0,817,818,1,0,0,0,818,870,1,0,0,0,819,870,3,8,4,0,820,821,
-        5,11,0,0,821,822,3,74,37,0,822,823,5,12,0,0,823,870,1,0,0,0,824,
-        827,3,26,13,0,825,828,3,60,30,0,826,828,3,62,31,0,827,825,1,0,0,
-        0,827,826,1,0,0,0,828,870,1,0,0,0,829,830,7,20,0,0,830,831,5,91,
-        0,0,831,832,3,48,24,0,832,833,5,92,0,0,833,834,5,11,0,0,834,835,
-        3,74,37,0,835,836,5,12,0,0,836,870,1,0,0,0,837,846,5,14,0,0,838,
-        843,3,80,40,0,839,840,5,5,0,0,840,842,3,80,40,0,841,839,1,0,0,0,
-        842,845,1,0,0,0,843,841,1,0,0,0,843,844,1,0,0,0,844,847,1,0,0,0,
-        845,843,1,0,0,0,846,838,1,0,0,0,846,847,1,0,0,0,847,848,1,0,0,0,
-        848,852,5,15,0,0,849,851,5,89,0,0,850,849,1,0,0,0,851,854,1,0,0,
-        0,852,850,1,0,0,0,852,853,1,0,0,0,853,862,1,0,0,0,854,852,1,0,0,
-        0,855,859,3,50,25,0,856,858,5,89,0,0,857,856,1,0,0,0,858,861,1,0,
-        0,0,859,857,1,0,0,0,859,860,1,0,0,0,860,863,1,0,0,0,861,859,1,0,
-        0,0,862,855,1,0,0,0,862,863,1,0,0,0,863,866,1,0,0,0,864,865,5,3,
-        0,0,865,867,3,48,24,0,866,864,1,0,0,0,866,867,1,0,0,0,867,868,1,
-        0,0,0,868,870,3,66,33,0,869,813,1,0,0,0,869,815,1,0,0,0,869,819,
-        1,0,0,0,869,820,1,0,0,0,869,824,1,0,0,0,869,829,1,0,0,0,869,837,
-        1,0,0,0,870,79,1,0,0,0,871,881,7,21,0,0,872,874,7,22,0,0,873,872,
-        1,0,0,0,873,874,1,0,0,0,874,875,1,0,0,0,875,878,7,23,0,0,876,877,
-        5,6,0,0,877,879,3,76,38,0,878,876,1,0,0,0,878,879,1,0,0,0,879,881,
-        1,0,0,0,880,871,1,0,0,0,880,873,1,0,0,0,881,81,1,0,0,0,123,85,91,
-        97,105,110,118,121,125,128,135,145,157,164,169,172,216,221,224,232,
-        235,241,244,253,256,259,262,266,269,273,276,286,289,307,309,317,
-        324,327,331,338,348,357,366,370,378,381,388,392,398,401,407,409,
-        414,418,426,432,441,445,449,452,457,465,467,472,478,485,490,492,
-        497,504,509,516,526,529,536,542,544,546,550,553,558,564,568,571,
-        579,582,592,596,598,605,613,621,625,632,637,662,674,678,686,691,
-        698,703,706,709,713,719,723,730,752,790,808,810,817,827,843,846,
-        852,859,862,866,869,873,878,880
+        19,446,8,19,1,19,1,19,1,19,3,19,451,8,19,1,19,3,19,454,8,19,1,20,
+        5,20,457,8,20,10,20,12,20,460,9,20,1,20,1,20,1,20,1,20,1,20,3,20,
+        467,8,20,3,20,469,8,20,1,20,5,20,472,8,20,10,20,12,20,475,9,20,1,
+        21,5,21,478,8,21,10,21,12,21,481,9,21,1,21,1,21,4,21,485,8,21,11,
+        21,12,21,486,1,21,1,21,1,21,3,21,492,8,21,3,21,494,8,21,1,21,5,21,
+        497,8,21,10,21,12,21,500,9,21,1,22,1,22,5,22,504,8,22,10,22,12,22,
+        507,9,22,1,23,1,23,3,23,511,8,23,1,23,1,23,1,24,4,24,516,8,24,11,
+        24,12,24,517,1,24,1,24,1,25,1,25,1,25,1,25,5,25,526,8,25,10,25,12,
+        25,529,9,25,3,25,531,8,25,1,25,1,25,1,26,4,26,536,8,26,11,26,12,
+        26,537,1,26,1,26,1,26,1,26,3,26,544,8,26,3,26,546,8,26,3,26,548,
+        8,26,1,26,1,26,3,26,552,8,26,1,27,3,27,555,8,27,1,27,1,27,1,27,3,
+        27,560,8,27,1,28,1,28,1,28,1,28,3,28,566,8,28,1,29,1,29,3,29,570,
+        8,29,1,29,3,29,573,8,29,1,30,1,30,1,30,1,30,5,30,579,8,30,10,30,
+        12,30,582,9,30,3,30,584,8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,
+        592,8,31,10,31,12,31,595,9,31,1,31,3,31,598,8,31,3,31,600,8,31,1,
+        31,1,31,1,32,1,32,1,32,3,32,607,8,32,1,32,1,32,1,33,1,33,5,33,613,
+        8,33,10,33,12,33,616,9,33,1,33,1,33,1,34,1,34,1,34,3,34,623,8,34,
+        1,34,1,34,3,34,627,8,34,1,34,1,34,1,34,1,34,1,34,3,34,634,8,34,1,
+        34,1,34,1,34,3,34,639,8,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
+        34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
+        34,4,34,662,8,34,11,34,12,34,663,1,34,1,34,1,34,1,34,1,34,1,34,1,
+        34,1,34,1,34,1,34,3,34,676,8,34,1,34,1,34,3,34,680,8,34,1,34,1,34,
+        1,34,1,34,1,34,1,34,3,34,688,8,34,1,34,1,34,1,34,3,34,693,8,34,1,
+        34,1,34,1,34,1,34,1,34,3,34,700,8,34,1,34,1,34,1,34,3,34,705,8,34,
+        1,34,3,34,708,8,34,1,35,3,35,711,8,35,1,35,1,35,3,35,715,8,35,1,
+        36,1,36,4,36,719,8,36,11,36,12,36,720,1,36,1,36,3,36,725,8,36,1,
+        37,1,37,1,37,5,37,730,8,37,10,37,12,37,733,9,37,1,38,1,38,1,38,1,
+        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
+        38,1,38,1,38,3,38,754,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
+        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
+        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
+        38,1,38,1,38,3,38,792,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
+        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,5,38,810,8,38,10,38,12,
+        38,813,9,38,1,39,1,39,4,39,817,8,39,11,39,12,39,818,1,39,1,39,1,
+        39,1,39,1,39,1,39,1,39,1,39,3,39,829,8,39,1,39,1,39,1,39,1,39,1,
+        39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,5,39,843,8,39,10,39,12,39,
+        846,9,39,3,39,848,8,39,1,39,1,39,5,39,852,8,39,10,39,12,39,855,9,
+        39,1,39,1,39,5,39,859,8,39,10,39,12,39,862,9,39,3,39,864,8,39,1,
+        39,1,39,3,39,868,8,39,1,39,3,39,871,8,39,1,40,1,40,3,40,875,8,40,
+        1,40,1,40,1,40,3,40,880,8,40,3,40,882,8,40,1,40,0,1,76,41,0,2,4,
+        6,8,10,12,14,16,18,20,22,24,26,28,30,32,34,36,38,40,42,44,46,48,
+        50,52,54,56,58,60,62,64,66,68,70,72,74,76,78,80,0,24,2,0,1,2,89,
+        89,2,0,7,8,84,84,1,0,48,49,1,0,54,55,2,0,49,49,56,57,2,0,49,49,56,
+        56,2,0,1,2,18,18,1,0,69,71,1,0,73,74,5,0,1,1,16,18,23,24,44,45,73,
+        73,1,0,18,20,1,0,16,17,1,0,35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,
+        6,27,34,37,38,2,0,3,3,61,61,1,0,44,45,2,0,6,6,27,30,5,0,46,46,76,
+        79,84,84,86,86,95,95,1,0,80,82,2,0,1,1,6,6,2,0,1,1,18,18,2,0,79,
+        79,83,83,1044,0,85,1,0,0,0,2,135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,
+        0,0,8,157,1,0,0,0,10,169,1,0,0,0,12,174,1,0,0,0,14,226,1,0,0,0,16,
+        241,1,0,0,0,18,246,1,0,0,0,20,276,1,0,0,0,22,331,1,0,0,0,24,338,
+        1,0,0,0,26,348,1,0,0,0,28,350,1,0,0,0,30,362,1,0,0,0,32,388,1,0,
+        0,0,34,396,1,0,0,0,36,423,1,0,0,0,38,445,1,0,0,0,40,458,1,0,0,0,
+        42,479,1,0,0,0,44,501,1,0,0,0,46,508,1,0,0,0,48,515,1,0,0,0,50,521,
+        1,0,0,0,52,535,1,0,0,0,54,554,1,0,0,0,56,565,1,0,0,0,58,569,1,0,
+        0,0,60,574,1,0,0,0,62,587,1,0,0,0,64,606,1,0,0,0,66,610,1,0,0,0,
+        68,707,1,0,0,0,70,714,1,0,0,0,72,724,1,0,0,0,74,726,1,0,0,0,76,753,
+        1,0,0,0,78,870,1,0,0,0,80,881,1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,
+        0,84,87,1,0,0,0,85,83,1,0,0,0,85,86,1,0,0,0,86,91,1,0,0,0,87,85,
+        1,0,0,0,88,90,3,24,12,0,89,88,1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,
+        0,91,92,1,0,0,0,92,97,1,0,0,0,93,91,1,0,0,0,94,96,3,44,22,0,95,94,
+        1,0,0,0,96,99,1,0,0,0,97,95,1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,
+        99,97,1,0,0,0,100,101,3,8,4,0,101,105,3,50,25,0,102,104,7,0,0,0,
+        103,102,1,0,0,0,104,107,1,0,0,0,105,103,1,0,0,0,105,106,1,0,0,0,
+        106,110,1,0,0,0,107,105,1,0,0,0,108,109,5,3,0,0,109,111,3,48,24,
+        0,110,108,1,0,0,0,110,111,1,0,0,0,111,121,1,0,0,0,112,113,5,4,0,
+        0,113,118,3,54,27,0,114,115,5,5,0,0,115,117,3,54,27,0,116,114,1,
+        0,0,0,117,120,1,0,0,0,118,116,1,0,0,0,118,119,1,0,0,0,119,122,1,
+        0,0,0,120,118,1,0,0,0,121,112,1,0,0,0,121,122,1,0,0,0,122,125,1,
+        0,0,0,123,124,5,6,0,0,124,126,7,1,0,0,125,123,1,0,0,0,125,126,1,
+        0,0,0,126,128,1,0,0,0,127,129,5,9,0,0,128,127,1,0,0,0,128,129,1,
+        0,0,0,129,130,1,0,0,0,130,131,5,0,0,1,131,1,1,0,0,0,132,134,3,18,
+        9,0,133,132,1,0,0,0,134,137,1,0,0,0,135,133,1,0,0,0,135,136,1,0,
+        0,0,136,138,1,0,0,0,137,135,1,0,0,0,138,139,3,22,11,0,139,140,5,
+        0,0,1,140,3,1,0,0,0,141,142,3,66,33,0,142,143,5,0,0,1,143,5,1,0,
+        0,0,144,146,5,90,0,0,145,144,1,0,0,0,145,146,1,0,0,0,146,147,1,0,
+        0,0,147,148,3,8,4,0,148,149,5,0,0,1,149,7,1,0,0,0,150,158,5,10,0,
+        0,151,152,5,93,0,0,152,153,5,11,0,0,153,154,3,74,37,0,154,155,5,
+        12,0,0,155,156,5,10,0,0,156,158,1,0,0,0,157,150,1,0,0,0,157,151,
+        1,0,0,0,157,158,1,0,0,0,158,159,1,0,0,0,159,164,3,10,5,0,160,161,
+        5,10,0,0,161,163,3,10,5,0,162,160,1,0,0,0,163,166,1,0,0,0,164,162,
+        1,0,0,0,164,165,1,0,0,0,165,9,1,0,0,0,166,164,1,0,0,0,167,170,5,
+        83,0,0,168,170,3,12,6,0,169,167,1,0,0,0,169,168,1,0,0,0,170,172,
+        1,0,0,0,171,173,3,14,7,0,172,171,1,0,0,0,172,173,1,0,0,0,173,11,
+        1,0,0,0,174,224,5,13,0,0,175,176,5,11,0,0,176,225,5,12,0,0,177,178,
+        5,14,0,0,178,225,5,15,0,0,179,225,5,16,0,0,180,225,5,17,0,0,181,
+        225,5,18,0,0,182,225,5,19,0,0,183,225,5,20,0,0,184,225,5,21,0,0,
+        185,225,5,1,0,0,186,225,5,22,0,0,187,225,5,23,0,0,188,225,5,24,0,
+        0,189,225,5,6,0,0,190,225,5,25,0,0,191,225,5,26,0,0,192,225,5,27,
+        0,0,193,225,5,28,0,0,194,225,5,29,0,0,195,225,5,30,0,0,196,225,5,
+        31,0,0,197,225,5,32,0,0,198,225,5,33,0,0,199,225,5,34,0,0,200,225,
+        5,35,0,0,201,225,5,36,0,0,202,225,5,37,0,0,203,225,5,38,0,0,204,
+        225,5,39,0,0,205,225,5,40,0,0,206,225,5,41,0,0,207,225,5,42,0,0,
+        208,225,5,2,0,0,209,225,5,43,0,0,210,225,5,44,0,0,211,225,5,45,0,
+        0,212,225,5,3,0,0,213,215,3,24,12,0,214,213,1,0,0,0,215,216,1,0,
+        0,0,216,214,1,0,0,0,216,217,1,0,0,0,217,221,1,0,0,0,218,220,3,44,
+        22,0,219,218,1,0,0,0,220,223,1,0,0,0,221,219,1,0,0,0,221,222,1,0,
+        0,0,222,225,1,0,0,0,223,221,1,0,0,0,224,175,1,0,0,0,224,177,1,0,
+        0,0,224,179,1,0,0,0,224,180,1,0,0,0,224,181,1,0,0,0,224,182,1,0,
+        0,0,224,183,1,0,0,0,224,184,1,0,0,0,224,185,1,0,0,0,224,186,1,0,
+        0,0,224,187,1,0,0,0,224,188,1,0,0,0,224,189,1,0,0,0,224,190,1,0,
+        0,0,224,191,1,0,0,0,224,192,1,0,0,0,224,193,1,0,0,0,224,194,1,0,
+        0,0,224,195,1,0,0,0,224,196,1,0,0,0,224,197,1,0,0,0,224,198,1,0,
+        0,0,224,199,1,0,0,0,224,200,1,0,0,0,224,201,1,0,0,0,224,202,1,0,
+        0,0,224,203,1,0,0,0,224,204,1,0,0,0,224,205,1,0,0,0,224,206,1,0,
+        0,0,224,207,1,0,0,0,224,208,1,0,0,0,224,209,1,0,0,0,224,210,1,0,
+        0,0,224,211,1,0,0,0,224,212,1,0,0,0,224,214,1,0,0,0,225,13,1,0,0,
+        0,226,235,5,91,0,0,227,232,3,16,8,0,228,229,5,5,0,0,229,231,3,16,
+        8,0,230,228,1,0,0,0,231,234,1,0,0,0,232,230,1,0,0,0,232,233,1,0,
+        0,0,233,236,1,0,0,0,234,232,1,0,0,0,235,227,1,0,0,0,235,236,1,0,
+        0,0,236,237,1,0,0,0,237,238,5,92,0,0,238,15,1,0,0,0,239,242,3,48,
+        24,0,240,242,3,76,38,0,241,239,1,0,0,0,241,240,1,0,0,0,242,244,1,
+        0,0,0,243,245,5,46,0,0,244,243,1,0,0,0,244,245,1,0,0,0,245,17,1,
+        0,0,0,246,259,5,47,0,0,247,256,5,91,0,0,248,253,3,20,10,0,249,250,
+        5,5,0,0,250,252,3,20,10,0,251,249,1,0,0,0,252,255,1,0,0,0,253,251,
+        1,0,0,0,253,254,1,0,0,0,254,257,1,0,0,0,255,253,1,0,0,0,256,248,
+        1,0,0,0,256,257,1,0,0,0,257,258,1,0,0,0,258,260,5,92,0,0,259,247,
+        1,0,0,0,259,260,1,0,0,0,260,19,1,0,0,0,261,263,3,18,9,0,262,261,
+        1,0,0,0,262,263,1,0,0,0,263,264,1,0,0,0,264,266,7,2,0,0,265,267,
+        5,46,0,0,266,265,1,0,0,0,266,267,1,0,0,0,267,269,1,0,0,0,268,270,
+        5,83,0,0,269,268,1,0,0,0,269,270,1,0,0,0,270,273,1,0,0,0,271,272,
+        5,6,0,0,272,274,3,48,24,0,273,271,1,0,0,0,273,274,1,0,0,0,274,277,
+        1,0,0,0,275,277,3,52,26,0,276,262,1,0,0,0,276,275,1,0,0,0,277,21,
+        1,0,0,0,278,279,5,50,0,0,279,280,5,83,0,0,280,281,5,6,0,0,281,282,
+        3,48,24,0,282,283,5,9,0,0,283,332,1,0,0,0,284,286,5,50,0,0,285,287,
+        5,51,0,0,286,285,1,0,0,0,286,287,1,0,0,0,287,289,1,0,0,0,288,290,
+        5,90,0,0,289,288,1,0,0,0,289,290,1,0,0,0,290,291,1,0,0,0,291,292,
+        3,8,4,0,292,293,5,9,0,0,293,332,1,0,0,0,294,295,5,51,0,0,295,296,
+        5,83,0,0,296,297,5,6,0,0,297,298,3,8,4,0,298,299,5,9,0,0,299,332,
+        1,0,0,0,300,301,5,52,0,0,301,302,5,11,0,0,302,309,3,76,38,0,303,
+        305,5,5,0,0,304,306,5,85,0,0,305,304,1,0,0,0,306,307,1,0,0,0,307,
+        305,1,0,0,0,307,308,1,0,0,0,308,310,1,0,0,0,309,303,1,0,0,0,309,
+        310,1,0,0,0,310,311,1,0,0,0,311,312,5,12,0,0,312,313,5,9,0,0,313,
+        332,1,0,0,0,314,316,3,24,12,0,315,314,1,0,0,0,316,317,1,0,0,0,317,
+        315,1,0,0,0,317,318,1,0,0,0,318,327,1,0,0,0,319,324,3,38,19,0,320,
+        321,5,5,0,0,321,323,3,38,19,0,322,320,1,0,0,0,323,326,1,0,0,0,324,
+        322,1,0,0,0,324,325,1,0,0,0,325,328,1,0,0,0,326,324,1,0,0,0,327,
+        319,1,0,0,0,327,328,1,0,0,0,328,329,1,0,0,0,329,330,5,9,0,0,330,
+        332,1,0,0,0,331,278,1,0,0,0,331,284,1,0,0,0,331,294,1,0,0,0,331,
+        300,1,0,0,0,331,315,1,0,0,0,332,23,1,0,0,0,333,339,5,89,0,0,334,
+        339,3,28,14,0,335,339,3,26,13,0,336,339,3,30,15,0,337,339,3,34,17,
+        0,338,333,1,0,0,0,338,334,1,0,0,0,338,335,1,0,0,0,338,336,1,0,0,
+        0,338,337,1,0,0,0,339,25,1,0,0,0,340,349,5,88,0,0,341,342,5,90,0,
+        0,342,349,3,8,4,0,343,344,5,53,0,0,344,345,5,11,0,0,345,346,3,74,
+        37,0,346,347,5,12,0,0,347,349,1,0,0,0,348,340,1,0,0,0,348,341,1,
+        0,0,0,348,343,1,0,0,0,349,27,1,0,0,0,350,351,7,3,0,0,351,352,5,11,
+        0,0,352,357,3,16,8,0,353,354,5,5,0,0,354,356,3,16,8,0,355,353,1,
+        0,0,0,356,359,1,0,0,0,357,355,1,0,0,0,357,358,1,0,0,0,358,360,1,
+        0,0,0,359,357,1,0,0,0,360,361,5,12,0,0,361,29,1,0,0,0,362,366,7,
+        4,0,0,363,365,3,28,14,0,364,363,1,0,0,0,365,368,1,0,0,0,366,364,
+        1,0,0,0,366,367,1,0,0,0,367,370,1,0,0,0,368,366,1,0,0,0,369,371,
+        3,8,4,0,370,369,1,0,0,0,370,371,1,0,0,0,371,381,1,0,0,0,372,373,
+        5,4,0,0,373,378,3,32,16,0,374,375,5,5,0,0,375,377,3,32,16,0,376,
+        374,1,0,0,0,377,380,1,0,0,0,378,376,1,0,0,0,378,379,1,0,0,0,379,
+        382,1,0,0,0,380,378,1,0,0,0,381,372,1,0,0,0,381,382,1,0,0,0,382,
+        383,1,0,0,0,383,384,5,94,0,0,384,31,1,0,0,0,385,387,5,89,0,0,386,
+        385,1,0,0,0,387,390,1,0,0,0,388,386,1,0,0,0,388,389,1,0,0,0,389,
+        392,1,0,0,0,390,388,1,0,0,0,391,393,5,90,0,0,392,391,1,0,0,0,392,
+        393,1,0,0,0,393,394,1,0,0,0,394,395,3,8,4,0,395,33,1,0,0,0,396,398,
+        5,58,0,0,397,399,7,5,0,0,398,397,1,0,0,0,398,399,1,0,0,0,399,401,
+        1,0,0,0,400,402,5,83,0,0,401,400,1,0,0,0,401,402,1,0,0,0,402,409,
+        1,0,0,0,403,405,5,4,0,0,404,406,3,26,13,0,405,404,1,0,0,0,406,407,
+        1,0,0,0,407,405,1,0,0,0,407,408,1,0,0,0,408,410,1,0,0,0,409,403,
+        1,0,0,0,409,410,1,0,0,0,410,411,1,0,0,0,411,418,5,59,0,0,412,414,
+        3,36,18,0,413,415,5,5,0,0,414,413,1,0,0,0,414,415,1,0,0,0,415,417,
+        1,0,0,0,416,412,1,0,0,0,417,420,1,0,0,0,418,416,1,0,0,0,418,419,
+        1,0,0,0,419,421,1,0,0,0,420,418,1,0,0,0,421,422,5,60,0,0,422,35,
+        1,0,0,0,423,426,5,83,0,0,424,425,5,6,0,0,425,427,3,76,38,0,426,424,
+        1,0,0,0,426,427,1,0,0,0,427,37,1,0,0,0,428,446,3,40,20,0,429,431,
+        3,44,22,0,430,429,1,0,0,0,431,434,1,0,0,0,432,430,1,0,0,0,432,433,
+        1,0,0,0,433,435,1,0,0,0,434,432,1,0,0,0,435,436,5,14,0,0,436,441,
+        5,83,0,0,437,438,5,5,0,0,438,440,5,83,0,0,439,437,1,0,0,0,440,443,
+        1,0,0,0,441,439,1,0,0,0,441,442,1,0,0,0,442,444,1,0,0,0,443,441,
+        1,0,0,0,444,446,5,15,0,0,445,428,1,0,0,0,445,432,1,0,0,0,446,453,
+        1,0,0,0,447,448,5,4,0,0,448,450,3,76,38,0,449,451,3,62,31,0,450,
+        449,1,0,0,0,450,451,1,0,0,0,451,454,1,0,0,0,452,454,3,56,28,0,453,
+        447,1,0,0,0,453,452,1,0,0,0,453,454,1,0,0,0,454,39,1,0,0,0,455,457,
+        3,44,22,0,456,455,1,0,0,0,457,460,1,0,0,0,458,456,1,0,0,0,458,459,
+        1,0,0,0,459,468,1,0,0,0,460,458,1,0,0,0,461,469,3,8,4,0,462,463,
+        5,11,0,0,463,464,3,40,20,0,464,466,5,12,0,0,465,467,3,50,25,0,466,
+        465,1,0,0,0,466,467,1,0,0,0,467,469,1,0,0,0,468,461,1,0,0,0,468,
+        462,1,0,0,0,469,473,1,0,0,0,470,472,3,46,23,0,471,470,1,0,0,0,472,
+        475,1,0,0,0,473,471,1,0,0,0,473,474,1,0,0,0,474,41,1,0,0,0,475,473,
+        1,0,0,0,476,478,3,44,22,0,477,476,1,0,0,0,478,481,1,0,0,0,479,477,
+        1,0,0,0,479,480,1,0,0,0,480,493,1,0,0,0,481,479,1,0,0,0,482,484,
+        5,11,0,0,483,485,3,44,22,0,484,483,1,0,0,0,485,486,1,0,0,0,486,484,
+        1,0,0,0,486,487,1,0,0,0,487,488,1,0,0,0,488,491,5,12,0,0,489,492,
+        3,50,25,0,490,492,3,46,23,0,491,489,1,0,0,0,491,490,1,0,0,0,492,
+        494,1,0,0,0,493,482,1,0,0,0,493,494,1,0,0,0,494,498,1,0,0,0,495,
+        497,3,46,23,0,496,495,1,0,0,0,497,500,1,0,0,0,498,496,1,0,0,0,498,
+        499,1,0,0,0,499,43,1,0,0,0,500,498,1,0,0,0,501,505,7,6,0,0,502,504,
+        5,89,0,0,503,502,1,0,0,0,504,507,1,0,0,0,505,503,1,0,0,0,505,506,
+        1,0,0,0,506,45,1,0,0,0,507,505,1,0,0,0,508,510,5,14,0,0,509,511,
+        3,76,38,0,510,509,1,0,0,0,510,511,1,0,0,0,511,512,1,0,0,0,512,513,
+        5,15,0,0,513,47,1,0,0,0,514,516,3,24,12,0,515,514,1,0,0,0,516,517,
+        1,0,0,0,517,515,1,0,0,0,517,518,1,0,0,0,518,519,1,0,0,0,519,520,
+        3,42,21,0,520,49,1,0,0,0,521,530,5,11,0,0,522,527,3,52,26,0,523,
+        524,5,5,0,0,524,526,3,52,26,0,525,523,1,0,0,0,526,529,1,0,0,0,527,
+        525,1,0,0,0,527,528,1,0,0,0,528,531,1,0,0,0,529,527,1,0,0,0,530,
+        522,1,0,0,0,530,531,1,0,0,0,531,532,1,0,0,0,532,533,5,12,0,0,533,
+        51,1,0,0,0,534,536,3,24,12,0,535,534,1,0,0,0,536,537,1,0,0,0,537,
+        535,1,0,0,0,537,538,1,0,0,0,538,547,1,0,0,0,539,548,3,40,20,0,540,
+        545,3,42,21,0,541,543,5,46,0,0,542,544,5,83,0,0,543,542,1,0,0,0,
+        543,544,1,0,0,0,544,546,1,0,0,0,545,541,1,0,0,0,545,546,1,0,0,0,
+        546,548,1,0,0,0,547,539,1,0,0,0,547,540,1,0,0,0,548,551,1,0,0,0,
+        549,550,5,6,0,0,550,552,3,58,29,0,551,549,1,0,0,0,551,552,1,0,0,
+        0,552,53,1,0,0,0,553,555,5,90,0,0,554,553,1,0,0,0,554,555,1,0,0,
+        0,555,556,1,0,0,0,556,559,3,8,4,0,557,560,3,60,30,0,558,560,3,62,
+        31,0,559,557,1,0,0,0,559,558,1,0,0,0,560,55,1,0,0,0,561,562,5,6,
+        0,0,562,566,3,58,29,0,563,566,3,60,30,0,564,566,3,62,31,0,565,561,
+        1,0,0,0,565,563,1,0,0,0,565,564,1,0,0,0,566,57,1,0,0,0,567,570,3,
+        76,38,0,568,570,3,62,31,0,569,567,1,0,0,0,569,568,1,0,0,0,570,572,
+        1,0,0,0,571,573,5,46,0,0,572,571,1,0,0,0,572,573,1,0,0,0,573,59,
+        1,0,0,0,574,583,5,11,0,0,575,580,3,58,29,0,576,577,5,5,0,0,577,579,
+        3,58,29,0,578,576,1,0,0,0,579,582,1,0,0,0,580,578,1,0,0,0,580,581,
+        1,0,0,0,581,584,1,0,0,0,582,580,1,0,0,0,583,575,1,0,0,0,583,584,
+        1,0,0,0,584,585,1,0,0,0,585,586,5,12,0,0,586,61,1,0,0,0,587,599,
+        5,59,0,0,588,593,3,64,32,0,589,590,5,5,0,0,590,592,3,64,32,0,591,
+        589,1,0,0,0,592,595,1,0,0,0,593,591,1,0,0,0,593,594,1,0,0,0,594,
+        597,1,0,0,0,595,593,1,0,0,0,596,598,5,5,0,0,597,596,1,0,0,0,597,
+        598,1,0,0,0,598,600,1,0,0,0,599,588,1,0,0,0,599,600,1,0,0,0,600,
+        601,1,0,0,0,601,602,5,60,0,0,602,63,1,0,0,0,603,604,5,61,0,0,604,
+        605,5,83,0,0,605,607,5,6,0,0,606,603,1,0,0,0,606,607,1,0,0,0,607,
+        608,1,0,0,0,608,609,3,58,29,0,609,65,1,0,0,0,610,614,5,59,0,0,611,
+        613,3,68,34,0,612,611,1,0,0,0,613,616,1,0,0,0,614,612,1,0,0,0,614,
+        615,1,0,0,0,615,617,1,0,0,0,616,614,1,0,0,0,617,618,5,60,0,0,618,
+        67,1,0,0,0,619,708,3,66,33,0,620,622,5,62,0,0,621,623,5,89,0,0,622,
+        621,1,0,0,0,622,623,1,0,0,0,623,624,1,0,0,0,624,626,5,11,0,0,625,
+        627,3,70,35,0,626,625,1,0,0,0,626,627,1,0,0,0,627,628,1,0,0,0,628,
+        629,3,72,36,0,629,630,5,12,0,0,630,633,3,68,34,0,631,632,5,63,0,
+        0,632,634,3,68,34,0,633,631,1,0,0,0,633,634,1,0,0,0,634,708,1,0,
+        0,0,635,636,5,64,0,0,636,638,5,11,0,0,637,639,3,70,35,0,638,637,
+        1,0,0,0,638,639,1,0,0,0,639,640,1,0,0,0,640,641,3,72,36,0,641,642,
+        5,12,0,0,642,643,3,68,34,0,643,708,1,0,0,0,644,645,5,65,0,0,645,
+        646,5,11,0,0,646,647,3,72,36,0,647,648,5,12,0,0,648,649,3,68,34,
+        0,649,708,1,0,0,0,650,651,5,66,0,0,651,652,3,68,34,0,652,653,5,65,
+        0,0,653,654,5,11,0,0,654,655,3,74,37,0,655,656,5,12,0,0,656,657,
+        5,9,0,0,657,708,1,0,0,0,658,659,5,67,0,0,659,661,5,11,0,0,660,662,
+        3,24,12,0,661,660,1,0,0,0,662,663,1,0,0,0,663,661,1,0,0,0,663,664,
+        1,0,0,0,664,665,1,0,0,0,665,666,3,38,19,0,666,667,5,4,0,0,667,668,
+        3,58,29,0,668,669,5,12,0,0,669,670,3,68,34,0,670,708,1,0,0,0,671,
+        672,5,67,0,0,672,673,5,11,0,0,673,675,3,70,35,0,674,676,3,72,36,
+        0,675,674,1,0,0,0,675,676,1,0,0,0,676,677,1,0,0,0,677,679,5,9,0,
+        0,678,680,3,74,37,0,679,678,1,0,0,0,679,680,1,0,0,0,680,681,1,0,
+        0,0,681,682,5,12,0,0,682,683,3,68,34,0,683,708,1,0,0,0,684,687,5,
+        68,0,0,685,688,3,74,37,0,686,688,3,62,31,0,687,685,1,0,0,0,687,686,
+        1,0,0,0,687,688,1,0,0,0,688,689,1,0,0,0,689,708,5,9,0,0,690,692,
+        7,7,0,0,691,693,5,83,0,0,692,691,1,0,0,0,692,693,1,0,0,0,693,694,
+        1,0,0,0,694,708,5,9,0,0,695,696,5,72,0,0,696,700,3,76,38,0,697,700,
+        5,7,0,0,698,700,5,83,0,0,699,695,1,0,0,0,699,697,1,0,0,0,699,698,
+        1,0,0,0,700,701,1,0,0,0,701,708,5,4,0,0,702,704,5,87,0,0,703,705,
+        3,68,34,0,704,703,1,0,0,0,704,705,1,0,0,0,705,708,1,0,0,0,706,708,
+        3,70,35,0,707,619,1,0,0,0,707,620,1,0,0,0,707,635,1,0,0,0,707,644,
+        1,0,0,0,707,650,1,0,0,0,707,658,1,0,0,0,707,671,1,0,0,0,707,684,
+        1,0,0,0,707,690,1,0,0,0,707,699,1,0,0,0,707,702,1,0,0,0,707,706,
+        1,0,0,0,708,69,1,0,0,0,709,711,3,74,37,0,710,709,1,0,0,0,710,711,
+        1,0,0,0,711,712,1,0,0,0,712,715,5,9,0,0,713,715,3,22,11,0,714,710,
+        1,0,0,0,714,713,1,0,0,0,715,71,1,0,0,0,716,725,3,74,37,0,717,719,
+        3,24,12,0,718,717,1,0,0,0,719,720,1,0,0,0,720,718,1,0,0,0,720,721,
+        1,0,0,0,721,722,1,0,0,0,722,723,3,38,19,0,723,725,1,0,0,0,724,716,
+        1,0,0,0,724,718,1,0,0,0,725,73,1,0,0,0,726,731,3,76,38,0,727,728,
+        5,5,0,0,728,730,3,76,38,0,729,727,1,0,0,0,730,733,1,0,0,0,731,729,
+        1,0,0,0,731,732,1,0,0,0,732,75,1,0,0,0,733,731,1,0,0,0,734,735,6,
+        38,-1,0,735,754,3,78,39,0,736,737,7,8,0,0,737,738,5,11,0,0,738,739,
+        3,48,24,0,739,740,5,12,0,0,740,754,1,0,0,0,741,742,5,11,0,0,742,
+        743,3,48,24,0,743,744,5,12,0,0,744,745,3,62,31,0,745,754,1,0,0,0,
+        746,747,5,11,0,0,747,748,3,48,24,0,748,749,5,12,0,0,749,750,3,76,
+        38,14,750,754,1,0,0,0,751,752,7,9,0,0,752,754,3,76,38,13,753,734,
+        1,0,0,0,753,736,1,0,0,0,753,741,1,0,0,0,753,746,1,0,0,0,753,751,
+        1,0,0,0,754,811,1,0,0,0,755,756,10,12,0,0,756,757,7,10,0,0,757,810,
+        3,76,38,13,758,759,10,11,0,0,759,760,7,11,0,0,760,810,3,76,38,12,
+        761,762,10,10,0,0,762,763,7,12,0,0,763,810,3,76,38,11,764,765,10,
+        9,0,0,765,766,7,13,0,0,766,810,3,76,38,10,767,768,10,8,0,0,768,769,
+        7,14,0,0,769,810,3,76,38,9,770,771,10,7,0,0,771,772,5,1,0,0,772,
+        810,3,76,38,8,773,774,10,6,0,0,774,775,5,21,0,0,775,810,3,76,38,
+        7,776,777,10,5,0,0,777,778,5,22,0,0,778,810,3,76,38,6,779,780,10,
+        4,0,0,780,781,5,2,0,0,781,810,3,76,38,5,782,783,10,3,0,0,783,784,
+        5,43,0,0,784,810,3,76,38,4,785,791,10,2,0,0,786,787,5,75,0,0,787,
+        788,3,74,37,0,788,789,5,4,0,0,789,792,1,0,0,0,790,792,7,15,0,0,791,
+        786,1,0,0,0,791,790,1,0,0,0,792,793,1,0,0,0,793,810,3,76,38,2,794,
+        795,10,20,0,0,795,796,5,14,0,0,796,797,3,74,37,0,797,798,5,15,0,
+        0,798,810,1,0,0,0,799,800,10,19,0,0,800,810,3,60,30,0,801,802,10,
+        18,0,0,802,803,7,16,0,0,803,810,3,8,4,0,804,805,10,17,0,0,805,810,
+        7,17,0,0,806,807,10,1,0,0,807,808,7,18,0,0,808,810,3,62,31,0,809,
+        755,1,0,0,0,809,758,1,0,0,0,809,761,1,0,0,0,809,764,1,0,0,0,809,
+        767,1,0,0,0,809,770,1,0,0,0,809,773,1,0,0,0,809,776,1,0,0,0,809,
+        779,1,0,0,0,809,782,1,0,0,0,809,785,1,0,0,0,809,794,1,0,0,0,809,
+        799,1,0,0,0,809,801,1,0,0,0,809,804,1,0,0,0,809,806,1,0,0,0,810,
+        813,1,0,0,0,811,809,1,0,0,0,811,812,1,0,0,0,812,77,1,0,0,0,813,811,
+        1,0,0,0,814,871,7,19,0,0,815,817,5,85,0,0,816,815,1,0,0,0,817,818,
+        1,0,0,0,818,816,1,0,0,0,818,819,1,0,0,0,819,871,1,0,0,0,820,871,
+        3,8,4,0,821,822,5,11,0,0,822,823,3,74,37,0,823,824,5,12,0,0,824,
+        871,1,0,0,0,825,828,3,26,13,0,826,829,3,60,30,0,827,829,3,62,31,
+        0,828,826,1,0,0,0,828,827,1,0,0,0,829,871,1,0,0,0,830,831,7,20,0,
+        0,831,832,5,91,0,0,832,833,3,48,24,0,833,834,5,92,0,0,834,835,5,
+        11,0,0,835,836,3,74,37,0,836,837,5,12,0,0,837,871,1,0,0,0,838,847,
+        5,14,0,0,839,844,3,80,40,0,840,841,5,5,0,0,841,843,3,80,40,0,842,
+        840,1,0,0,0,843,846,1,0,0,0,844,842,1,0,0,0,844,845,1,0,0,0,845,
+        848,1,0,0,0,846,844,1,0,0,0,847,839,1,0,0,0,847,848,1,0,0,0,848,
+        849,1,0,0,0,849,853,5,15,0,0,850,852,5,89,0,0,851,850,1,0,0,0,852,
+        855,1,0,0,0,853,851,1,0,0,0,853,854,1,0,0,0,854,863,1,0,0,0,855,
+        853,1,0,0,0,856,860,3,50,25,0,857,859,5,89,0,0,858,857,1,0,0,0,859,
+        862,1,0,0,0,860,858,1,0,0,0,860,861,1,0,0,0,861,864,1,0,0,0,862,
+        860,1,0,0,0,863,856,1,0,0,0,863,864,1,0,0,0,864,867,1,0,0,0,865,
+        866,5,3,0,0,866,868,3,48,24,0,867,865,1,0,0,0,867,868,1,0,0,0,868,
+        869,1,0,0,0,869,871,3,66,33,0,870,814,1,0,0,0,870,816,1,0,0,0,870,
+        820,1,0,0,0,870,821,1,0,0,0,870,825,1,0,0,0,870,830,1,0,0,0,870,
+        838,1,0,0,0,871,79,1,0,0,0,872,882,7,21,0,0,873,875,7,22,0,0,874,
+        873,1,0,0,0,874,875,1,0,0,0,875,876,1,0,0,0,876,879,7,23,0,0,877,
+        878,5,6,0,0,878,880,3,76,38,0,879,877,1,0,0,0,879,880,1,0,0,0,880,
+        882,1,0,0,0,881,872,1,0,0,0,881,874,1,0,0,0,882,81,1,0,0,0,123,85,
+        91,97,105,110,118,121,125,128,135,145,157,164,169,172,216,221,224,
+        232,235,241,244,253,256,259,262,266,269,273,276,286,289,307,309,
+        317,324,327,331,338,348,357,366,370,378,381,388,392,398,401,407,
+        409,414,418,426,432,441,445,450,453,458,466,468,473,479,486,491,
+        493,498,505,510,517,527,530,537,543,545,547,551,554,559,565,569,
+        572,580,583,593,597,599,606,614,622,626,633,638,663,675,679,687,
+        692,699,704,707,710,714,720,724,731,753,791,809,811,818,828,844,
+        847,853,860,863,867,870,874,879,881
     ];
 
     private static __ATN: antlr.ATN;
@@ -4961,6 +4967,9 @@ export class InitDeclaratorContext extends antlr.ParserRuleContext {
         }
 
         return this.getRuleContext(i, PointerOperatorContext);
+    }
+    public bracedList(): BracedListContext | null {
+        return this.getRuleContext(0, BracedListContext);
     }
     public override get ruleIndex(): number {
         return CudaParser.RULE_initDeclarator;

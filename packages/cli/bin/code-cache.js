@@ -1,0 +1,42 @@
+// Keeps V8's bytecode for a script beside it, as Python does with `.pyc` files. No input or result is kept.
+import { accessSync, constants, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { Script } from 'node:vm';
+
+function isWritable(folder) {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function save(script, path) {
+  // Builds run many commands at once, and none may read half a file.
+  const temporary = `${path}.${process.pid}`;
+  try {
+    writeFileSync(temporary, script.createCachedData());
+    renameSync(temporary, path);
+  } catch {
+    // The next run is only slower.
+    rmSync(temporary, { force: true });
+  }
+}
+
+/**
+ * Runs a CommonJS file. If this Node has no cache yet and `maySave`, the code that ran is saved when the process ends
+ * well. Returns whether it will be.
+ */
+export function runWithCodeCache(filename, maySave) {
+  const cache = `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;
+  const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+  const source = `(function (module, exports, require, __filename) {${readFileSync(filename, 'utf8')}\n})`;
+  const script = new Script(source, { filename, cachedData });
+  script.runInThisContext()({}, {}, createRequire(filename), filename);
+
+  const isSaving = maySave && !cachedData && isWritable(dirname(cache));
+  if (isSaving) process.on('exit', (status) => status === 0 && save(script, cache));
+  return isSaving;
+}
