@@ -34,3 +34,4 @@ export * from './ownership/sole-owner';
 export * from './scaling';
 export * from './values';
 export * from './ownership/wrapping';
+export * from './indices/polynomial';

@@ -9,7 +9,8 @@ export interface Term<V extends Variable> {
   readonly factors: readonly V[];
 }
 
-const monomialKey = (factors: readonly Variable[]): string => factors.map(({ id }) => id).join('*');
+const sameFactors = (a: readonly Variable[], b: readonly Variable[]): boolean =>
+  a.length === b.length && a.every(({ id }, i) => id === b[i]?.id);
 
 /** Removes one occurrence of each of `removed`, or gives nothing if one is missing. */
 function without<V extends Variable>(factors: readonly V[], removed: readonly V[]): V[] | undefined {
@@ -29,13 +30,16 @@ export class Polynomial<V extends Variable> {
 
   /** The sum of terms, whose factors may come in any order. */
   static of<V extends Variable>(terms: Iterable<Term<V>>): Polynomial<V> {
-    const sums = new Map<string, Term<V>>();
+    const sums: Term<V>[] = [];
     for (const term of terms) {
       const factors = term.factors.length > 1 ? term.factors.toSorted((a, b) => a.id - b.id) : term.factors;
-      const key = monomialKey(factors);
-      sums.set(key, { coefficient: (sums.get(key)?.coefficient ?? 0n) + term.coefficient, factors });
+      const index = sums.findIndex((other) => sameFactors(other.factors, factors));
+      sums[index < 0 ? sums.length : index] = {
+        coefficient: (sums[index]?.coefficient ?? 0n) + term.coefficient,
+        factors,
+      };
     }
-    return new Polynomial([...sums.values()].filter(({ coefficient }) => coefficient !== 0n));
+    return new Polynomial(sums.filter(({ coefficient }) => coefficient !== 0n));
   }
 
   static constant<V extends Variable = never>(value: bigint | number): Polynomial<V> {
@@ -67,7 +71,7 @@ export class Polynomial<V extends Variable> {
   }
 
   get constantTerm(): bigint {
-    return this.terms.find(({ factors }) => factors.length === 0)?.coefficient ?? 0n;
+    return this.coefficientAt([]);
   }
 
   get degree(): number {
@@ -82,13 +86,31 @@ export class Polynomial<V extends Variable> {
   /** Equal exactly for equal polynomials. It is meant for maps and sets, not to be read. */
   get key(): string {
     return this.terms
-      .map(({ coefficient, factors }) => `${coefficient}:${monomialKey(factors)}`)
+      .map(({ coefficient, factors }) => `${coefficient}:${factors.map(({ id }) => id).join('*')}`)
       .sort()
       .join(' ');
   }
 
   equals(other: Polynomial<V>): boolean {
-    return this.terms.length === other.terms.length && this.minus(other).isZero;
+    return this.distanceFrom(other) === 0n;
+  }
+
+  /** `this - other`, if that is a constant. */
+  distanceFrom(other: Polynomial<V>): bigint | undefined {
+    const isWithin = (a: Polynomial<V>, b: Polynomial<V>) =>
+      a.terms.every(({ coefficient, factors }) => factors.length === 0 || b.coefficientAt(factors) === coefficient);
+    return isWithin(this, other) && isWithin(other, this) ? this.constantTerm - other.constantTerm : undefined;
+  }
+
+  /** The coefficient of the term that has exactly these factors, in the order of their ids. */
+  coefficientAt(factors: readonly V[]): bigint {
+    return this.terms.find((term) => sameFactors(term.factors, factors))?.coefficient ?? 0n;
+  }
+
+  valueAt(valueOf: (variable: V) => bigint): bigint {
+    const product = ({ coefficient, factors }: Term<V>) =>
+      factors.reduce((total, factor) => total * valueOf(factor), coefficient);
+    return this.terms.reduce((sum, term) => sum + product(term), 0n);
   }
 
   plus(other: Polynomial<V> | bigint): Polynomial<V> {
