@@ -20,7 +20,8 @@ function tuneEngine() {
 const args = process.argv.slice(2);
 const mayLoadUserCode =
   args.some((arg) => /^--(config|plugin|watch)/.test(arg)) ||
-  (!args.includes('--no-config') && ['ts', 'js', 'mjs', 'json'].some((type) => existsSync(`kerngrad.config.${type}`)));
+  (!args.includes('--no-config') &&
+    ['ts', 'mts', 'js', 'mjs', 'cjs', 'json'].some((type) => existsSync(`kerngrad.config.${type}`)));
 
 if (mayLoadUserCode) {
   // Plugins import kerngrad's modules, and the command must use the same ones. The bundle has its own copies.
