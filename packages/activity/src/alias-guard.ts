@@ -9,12 +9,24 @@ import {
   startOf,
 } from '@kerngrad/analysis';
 import type { PassedArray, PassedPair } from '@kerngrad/analysis';
-import { FALSE, UNSIGNED, at, createBuilder, functionById, int, isConstant, supportCall, zeroOf } from '@kerngrad/ir';
-import type { ArrayArgument, Builder, Companion, Func, Module, Operand, Parameter, Region } from '@kerngrad/ir';
-import { REQUIRE_APART, REQUIRE_DISTINCT, REQUIRE_MEMBERS_DISTINCT, TEXT } from './alias-support';
+import {
+  FALSE,
+  UNSIGNED,
+  at,
+  createBuilder,
+  functionById,
+  int,
+  intrinsic,
+  isConstant,
+  scalar,
+  zeroOf,
+} from '@kerngrad/ir';
+import type { ArrayArgument, Builder, Companion, Func, Module, Operand, Parameter, Region, Type } from '@kerngrad/ir';
 
 /** With more tests than this, or any that has a condition, only the first blocks of a kernel make them. */
 const FEW_TESTS = 2;
+
+const TEXT: Type = { kind: 'pointer', to: scalar('char'), readOnly: true };
 
 const text = (b: Builder, words: string) => b.value({ kind: 'text', literal: JSON.stringify(words) }, TEXT);
 
@@ -62,7 +74,7 @@ function testMembers(b: Builder, module: Module, func: Func): void {
     const names = `${nameOf(at(other, 0))} and ${nameOf(at(written, 0))}`;
     const message = text(b, `kerngrad: ${func.name} needs ${names} of different members to be distinct\n`);
     const starts = [...other, ...written].map((array) => startOf(b, module, array));
-    b.add(supportCall(REQUIRE_MEMBERS_DISTINCT, 'report', [message, ...starts]));
+    b.add(intrinsic('require_members_distinct', [message, ...starts]));
   }
 }
 
@@ -111,10 +123,10 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
     const message = text(b, `kerngrad: ${func.name} needs ${nameOf(other)} and ${nameOf(written)} to be distinct\n`);
     if (pair.reach) {
       const operands = [first, int(pair.reach[1]), second, int(pair.reach[0]), isAllowed(each), message];
-      b.add(supportCall(REQUIRE_APART, 'report', operands));
+      b.add(intrinsic('require_apart', operands));
     } else {
       const allowed = isAllowed(each);
-      b.when(b.not(allowed), () => b.add(supportCall(REQUIRE_DISTINCT, 'report', [first, second, message])));
+      b.when(b.not(allowed), () => b.add(intrinsic('require_distinct', [first, second, message])));
     }
   }
 

@@ -85,7 +85,7 @@ function carriesNumber(func: Func, { op, source }: Encoding): boolean {
       : is(definer, 'shuffle');
   };
   const isSum = (use: Op) =>
-    use.kind === 'atomic' ? use.name.startsWith('atomicAdd') : is(use, 'add') && use.operands.some(isPartialSum);
+    use.kind === 'atomic' ? use.operation === 'add' : is(use, 'add') && use.operands.some(isPartialSum);
   if (scale >= FINE_SCALE || uses.some(isSum)) return true;
   if (scale >= TELLING_SCALE) return uses.some(isBitCast) && !isUsedBy('shl');
   const isQuantized = isUsedBy('min', 'max', 'select') || is(definerIn(func, operandOf(op)), 'floor');

@@ -9,6 +9,8 @@ import {
   type Access,
 } from '@kerngrad/analysis';
 import {
+  BIT_CAST,
+  WORD_OF,
   allOps,
   at,
   carriedBy,
@@ -20,7 +22,7 @@ import {
   operandOf,
   unreachable,
 } from '@kerngrad/ir';
-import type { Call, Func, Module, Op, Operand, Primitive } from '@kerngrad/ir';
+import type { Call, Func, Intrinsic, Module, Op, Operand, Primitive } from '@kerngrad/ir';
 import { variesWith, type Rule } from '@kerngrad/pipeline';
 import { encodingsIn } from './fixed-point';
 import { createGraph, type Graph, type Node } from './graph';
@@ -28,7 +30,7 @@ import { isDraw, linkDraw } from './random';
 import { linkSearch } from './searches';
 
 /** Integers that hold a float's bits carry its derivative with them, where we cannot follow. */
-const EXPOSES_BITS = /_as_|2(hi|lo)int$/;
+const exposesBits = ({ name }: Primitive | Intrinsic) => name === BIT_CAST || name === WORD_OF;
 
 export interface Flow {
   /** Its nodes are values, accesses of memory, and root-finding loops. */
@@ -81,12 +83,12 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
       if (to && carriesData(from) && carriesData(to)) graph.link(from, to);
     }
 
-    function linkPrimitive(op: Primitive): void {
-      if (isDraw(op)) return linkDraw(op, link);
-      const rule = rules.get(op.name);
+    function linkPrimitive(op: Primitive | Intrinsic): void {
+      if (op.kind === 'primitive' && isDraw(op)) return linkDraw(op, link);
+      const rule = op.kind === 'primitive' ? rules.get(op.name) : undefined;
       for (const result of op.results) {
         const passes = (operand: Operand, i: number) =>
-          isInteger(result.type) ? EXPOSES_BITS.test(op.name) || isInteger(operand.type) : !rule || variesWith(rule, i);
+          isInteger(result.type) ? exposesBits(op) || isInteger(operand.type) : !rule || variesWith(rule, i);
         for (const operand of op.operands.filter(passes)) link(operand, result);
       }
     }
@@ -108,6 +110,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
     function linkValues(op: Op): void {
       switch (op.kind) {
         case 'primitive':
+        case 'intrinsic':
           return linkPrimitive(op);
         case 'call':
           return linkCall(op);

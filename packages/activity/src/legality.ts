@@ -1,6 +1,18 @@
 import { isExternal, memoryOf, type Access } from '@kerngrad/analysis';
-import { allOps, isFloat, isInteger, operandOf, pointee, refuse, resultOf, typeName } from '@kerngrad/ir';
-import type { Func, Module, Op, Type } from '@kerngrad/ir';
+import {
+  allOps,
+  callEffectOf,
+  isBodilessCall,
+  isFloat,
+  isInteger,
+  operandOf,
+  pointee,
+  refuse,
+  resultOf,
+  shownName,
+  typeName,
+} from '@kerngrad/ir';
+import type { Atomic, Func, Module, Op, Type } from '@kerngrad/ir';
 import { encodingsIn, refuseEncoding } from './fixed-point';
 import type { Node } from './graph';
 import { checkSpares } from './random';
@@ -18,8 +30,8 @@ function floatTypesIn(type: Type, seen = new Set<string>()): string[] {
   return type.fields.flatMap((field) => floatTypesIn(field.type, seen));
 }
 
-function whyNotAtomic(name: string): string {
-  if (/^atomic(Max|Min)/.test(name))
+function whyNotAtomic({ operation }: Atomic): string {
+  if (operation === 'max' || operation === 'min')
     return 'which thread wins can be told only for a float in shared memory, with the result unused';
   return 'what it returns or leaves depends on the order of the threads';
 }
@@ -35,18 +47,18 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
     const name = describe(access);
     const isShadowed = access.writes ? hasShadow(access) : op.results.some(activity.isActive);
     const isCarved = place.root.space === 'dynamic-shared';
-    if (op.kind === 'primitive' && op.effect === 'unknown' && (varied.has(access) || hasShadow(access))) {
+    if (isBodilessCall(op) && callEffectOf(op) === 'unknown' && (varied.has(access) || hasShadow(access))) {
       refuse(
         op.location,
-        `active data in '${name}' reaches '${op.spelling}', whose definition is not known`,
+        `active data in '${name}' reaches '${shownName(op)}', whose definition is not known`,
         'Make its definition visible, with -I if it is in a header.',
       );
     }
     if (op.kind === 'atomic' && !op.settled && (matters(access) || (isShadowed && !isCarved))) {
-      const why = whyNotAtomic(op.name);
+      const why = whyNotAtomic(op);
       refuse(
         op.location,
-        `cannot differentiate '${op.name}' on '${name}': ${why}`,
+        `cannot differentiate '${shownName(op)}' on '${name}': ${why}`,
         'Use atomicAdd and ignore its result, or reduce over each block in shared memory and combine the blocks in a second kernel.',
       );
     }
@@ -104,10 +116,10 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
 
   function checkOp(op: Op): void {
     memory.accessesOf(op).forEach(checkAccess);
-    if (op.kind === 'primitive' && op.effect === 'unknown' && op.operands.some((operand) => varied.has(operand))) {
+    if (isBodilessCall(op) && callEffectOf(op) === 'unknown' && op.operands.some((operand) => varied.has(operand))) {
       refuse(
         op.location,
-        `an active value reaches '${op.spelling}', whose definition is not known`,
+        `an active value reaches '${shownName(op)}', whose definition is not known`,
         'Make its definition visible, with -I if it is in a header.',
       );
     }

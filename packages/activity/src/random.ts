@@ -1,10 +1,10 @@
 // A cuRAND state has no shadow. All that it can hold of active data is a spare log-normal number, which `flatten`
 // carries beside the state for as long as that is a value.
-import { allOps, at, operandOf, refuse, resultOf } from '@kerngrad/ir';
+import { allOps, at, isRandomState, operandOf, refuse, resultOf } from '@kerngrad/ir';
 import type { Func, Operand, Primitive } from '@kerngrad/ir';
 
-export const isDraw = ({ name, updates }: Primitive): boolean =>
-  updates !== undefined && /^(curand|skipahead)/.test(name);
+export const isDraw = ({ operands, updates = [] }: Primitive): boolean =>
+  updates.some((position) => isRandomState(at(operands, position).type));
 
 /** A draw hands the spare on to the next state, and its own number does not depend on it. */
 export function linkDraw(op: Primitive, link: (from: Operand, to: Operand) => void): void {
@@ -13,7 +13,7 @@ export function linkDraw(op: Primitive, link: (from: Operand, to: Operand) => vo
 
 export function checkSpares({ body }: Func, matters: (value: Operand) => boolean): void {
   const lost = allOps(body).find(
-    (op) => op.kind === 'primitive' && op.name === 'curand_spare' && matters(resultOf(op)),
+    (op) => op.kind === 'intrinsic' && op.name === 'curand_spare' && matters(resultOf(op)),
   );
   if (!lost) return;
   refuse(

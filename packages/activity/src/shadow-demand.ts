@@ -65,6 +65,7 @@ export function demandShadows(
       case 'select':
       case 'convert':
       case 'primitive':
+      case 'intrinsic':
       case 'text':
       case 'builtin':
       case 'alloc':

@@ -1,5 +1,5 @@
 import { DEREFERENCE, isPrefix, overlaps, type Access, type Place, type Root } from '@kerngrad/analysis';
-import { isFloat, isInteger, isValue, pointee } from '@kerngrad/ir';
+import { isBodilessCall, isFloat, isInteger, isValue, pointee } from '@kerngrad/ir';
 import type { Operand, Value } from '@kerngrad/ir';
 import type { Flow } from './flow';
 import type { Node } from './graph';
@@ -27,9 +27,7 @@ export const fieldsOf = (path: readonly string[]): string[] => path.filter((step
 /** Whether an access can touch floating-point data, if only as bits. */
 function touchesFloats({ op, pointer, place }: Access): boolean {
   const type = pointee(pointer);
-  return (
-    op.kind === 'call' || op.kind === 'primitive' || isFloat(type) || (isInteger(type) && place.reach === 'punned')
-  );
+  return op.kind === 'call' || isBodilessCall(op) || isFloat(type) || (isInteger(type) && place.reach === 'punned');
 }
 
 /** Finds what is varied, by the inputs, and useful, to the outputs. */

@@ -1,11 +1,13 @@
 import { isReadBack, memoryOf, usesIn } from '@kerngrad/analysis';
 import {
   INT,
+  callEffectOf,
   copyOp,
   copyValue,
   createBuilder,
   functionById,
   int,
+  isBodilessCall,
   makeOp,
   mapRegions,
   mapShared,
@@ -16,6 +18,7 @@ import {
   refuse,
   regionOf,
   shadowOf,
+  shownName,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
@@ -27,14 +30,14 @@ function refuseUnrepeatable(func: Func): void {
     if (op.kind === 'atomic' && op.results.some((result) => usesIn(func).has(result))) {
       refuse(
         op.location,
-        `the value that '${op.name}' returns depends on the order of the threads, so an adjoint cannot repeat it`,
+        `the value that '${shownName(op)}' returns depends on the order of the threads, so an adjoint cannot repeat it`,
         'Compute it in a kernel of its own and pass it in, or use --mode forward.',
       );
     }
-    if (op.kind === 'primitive' && op.effect === 'unknown') {
+    if (isBodilessCall(op) && callEffectOf(op) === 'unknown') {
       refuse(
         op.location,
-        `'${op.spelling}' may have effects that an adjoint cannot undo`,
+        `'${shownName(op)}' may have effects that an adjoint cannot undo`,
         'Make its definition visible, declare it __attribute__((const)) if it only computes its result, or use --mode forward.',
       );
     }
@@ -103,7 +106,7 @@ export function primalOf(
       return makeOp({ kind: 'convert', operands: [operandOf(op)], results: op.results }, op.location);
     if (
       op.kind === 'output' ||
-      (op.kind === 'primitive' && op.effect === 'report') ||
+      callEffectOf(op) === 'report' ||
       (isWrite(op) && op.mark === undefined && !committed?.has(op))
     )
       return undefined;

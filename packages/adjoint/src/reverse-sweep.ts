@@ -160,6 +160,7 @@ export function createReverser(
       case 'select':
       case 'convert':
       case 'primitive':
+      case 'intrinsic':
         // The `linear` operation that follows an active calculation carries its derivative.
         return;
       case 'text':

@@ -1,4 +1,4 @@
-import { allOps, lookup, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import { allOps, isBodilessCall, lookup, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { affineIn, combine } from './affine';
 import { cached, cachedByCode, cachedInModule } from './cache';
@@ -56,7 +56,7 @@ export function dominates(func: Func, earlier: Op, later: Op): boolean {
   return isInScope && start < lookup(positionsIn(func), later).start;
 }
 
-const isSingle = ({ op }: Access) => op.kind !== 'call' && op.kind !== 'primitive';
+const isSingle = ({ op }: Access) => op.kind !== 'call' && !isBodilessCall(op);
 const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 
 /** The distance in bytes from `b` to `a`, where the values that they share are the same. */

@@ -1,4 +1,4 @@
-import { at, functionById, isInteger, operandOf, outlineOf, unreachable } from '@kerngrad/ir';
+import { BIT_CAST, at, callEffectOf, functionById, isInteger, operandOf, outlineOf, unreachable } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
 import {
@@ -59,7 +59,8 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
       case 'atomic':
         return through(operandOf(op), true, true);
       case 'primitive':
-        return op.operands.flatMap((operand) => through(operand, true, op.effect === 'unknown'));
+      case 'intrinsic':
+        return op.operands.flatMap((operand) => through(operand, true, callEffectOf(op) === 'unknown'));
       case 'call':
         return parameterAccesses(module, functionById(module, op.callee)).flatMap(({ index, path, reads, writes }) =>
           through(at(op.operands, index), reads, writes).map((access) => ({
@@ -149,23 +150,19 @@ export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInMo
     if (op.kind === 'call') return hasOwnEffects(module, functionById(module, op.callee));
     if (op.kind === 'global') return module.globals.some(({ name, space }) => name === op.name && space === 'device');
     if (op.kind === 'alloc') return op.space !== 'private';
-    if (op.kind === 'primitive' && op.effect !== 'none') return !op.support || op.effect === 'collective';
+    if (op.kind === 'primitive' && op.effect !== 'none') return true;
     return isCollective(op) || isPoll(module, func, op) || (op.kind === 'trap' && op.message === undefined);
   }),
 );
 
-/** Such as `__float_as_int`. */
-export const isBitCast = (op: Op): boolean => op.kind === 'primitive' && /^__\w+_as_\w+$/.test(op.name);
+export const isBitCast = (op: Op): boolean => op.kind === 'primitive' && op.name === BIT_CAST;
 
 export const isBlockBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'block';
 
 export const isWarpBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'warp';
 
 export const isWarpCollective = (op: Op): boolean =>
-  op.kind === 'shuffle' ||
-  op.kind === 'vote' ||
-  isWarpBarrier(op) ||
-  (op.kind === 'primitive' && op.effect === 'collective');
+  op.kind === 'shuffle' || op.kind === 'vote' || isWarpBarrier(op) || callEffectOf(op) === 'collective';
 
 export const isCollective = (op: Op): boolean => isBlockBarrier(op) || isWarpCollective(op);
 
@@ -188,7 +185,8 @@ export function isPure(op: Op): boolean {
     case 'member':
       return true;
     case 'primitive':
-      return op.effect === 'none';
+    case 'intrinsic':
+      return callEffectOf(op) === 'none';
     case 'alloc':
     case 'load':
     case 'store':

@@ -8,7 +8,7 @@ export const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);
 export function knownEnteringLanes({ kind, params, body }: Func): Operand | undefined {
   if (kind === 'kernel') return WHOLE_WARP;
   const [first] = body.ops;
-  const active = first?.kind === 'vote' && first.name === '__activemask' ? first.results : [];
+  const active = first?.kind === 'vote' && first.mode === 'active' ? first.results : [];
   const given: readonly Operand[] = [...params.map(({ value }) => value), ...active];
   const collectives = outlineOf(body).filter(isWarpCollective);
   const masks = collectives.flatMap(({ operands }) => operands.slice(0, 1));

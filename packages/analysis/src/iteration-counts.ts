@@ -54,7 +54,7 @@ export function countIterations(b: Builder, counter: Counter): Operand {
     const end = b.binary('add', to, int(isStrict ? 0 : 1));
     // The ends of an empty range can be so far apart that their difference overflows.
     const isSafe = isConstant(from, 0) || !(isValue(from) || isValue(to));
-    return b.binary('sub', isSafe ? end : b.math('max', 'max', [end, from], INT), from);
+    return b.binary('sub', isSafe ? end : b.math('max', [end, from], INT), from);
   }
   const entered = b.region(() => {
     const step = known === undefined ? b.convert(recompute(b, induction.step), type) : constant(type, Math.abs(known));

@@ -2,6 +2,7 @@ import {
   SerialMap,
   allOps,
   at,
+  callEffectOf,
   carriedBy,
   contains,
   functionById,
@@ -37,7 +38,7 @@ const isArithmetic = (op: Op) =>
   op.kind === 'unary' ||
   op.kind === 'convert' ||
   op.kind === 'select' ||
-  (op.kind === 'primitive' && op.effect === 'none' && op.results.length === 1 && !op.operands.some(isPointer));
+  (callEffectOf(op) === 'none' && op.results.length === 1 && !op.operands.some(isPointer));
 
 type Span = readonly [first: number, last: number];
 
@@ -172,7 +173,8 @@ export function livenessOf(module: Module, func: Func): Liveness {
           memory.accessesOf(op).some(({ writes }) => writes) || hasOwnEffects(module, functionById(module, op.callee))
         );
       case 'primitive':
-        return op.effect === 'report' || op.effect === 'unknown';
+      case 'intrinsic':
+        return callEffectOf(op) === 'report' || callEffectOf(op) === 'unknown';
       case 'loop':
         return polling.has(op);
       case 'shuffle':

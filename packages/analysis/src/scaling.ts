@@ -1,4 +1,4 @@
-import { carriedBy, isFloat, isInteger, operandOf, outlineOf, resultOf } from '@kerngrad/ir';
+import { TO_INTEGER, carriedBy, isFloat, isInteger, operandOf, outlineOf, resultOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 import { definerIn, numberIn, operationOf } from './values';
 
@@ -6,10 +6,10 @@ import { definerIn, numberIn, operationOf } from './values';
 export const FINE_SCALE = 2 ** 16;
 
 const DEEPEST = 8;
-const TO_INTEGER = /^(convert|ll?r(int|ound)|__(float|double)2u?(int|ll)_r[nzud])$/;
+const CONVERSIONS = ['convert', 'lrint', 'llrint', 'lround', 'llround', TO_INTEGER];
 
 export const isToInteger = (op: Op): boolean =>
-  TO_INTEGER.test(operationOf(op) ?? '') && isFloat(operandOf(op).type) && isInteger(resultOf(op).type);
+  CONVERSIONS.includes(operationOf(op) ?? '') && isFloat(operandOf(op).type) && isInteger(resultOf(op).type);
 
 function objectOf(func: Func, address: Operand): Op | undefined {
   const op = definerIn(func, address);

@@ -1,4 +1,4 @@
-import { SerialSet, at, carriedBy, functionById, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
+import { INTRINSICS, SerialSet, at, carriedBy, functionById, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
 import type { Axis, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cachedInModule, lazy } from './cache';
 import { isPure, isVolatile, memoryOf } from './effects';
@@ -72,7 +72,10 @@ export function uniformityOf(
       case 'call':
         return readsThreadIndex(module, functionById(module, op.callee));
       case 'primitive':
+        // A plugin's own function of no arguments can only be reading where it runs.
         return op.effect !== 'none' || (op.support !== undefined && op.operands.length === 0);
+      case 'intrinsic':
+        return !isPure(op) || INTRINSICS[op.name].perThread === true;
       default:
         return !isPure(op) && op.kind !== 'barrier' && op.kind !== 'input';
     }

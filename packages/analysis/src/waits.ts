@@ -1,6 +1,6 @@
 /** Threads that wait for each other by way of memory, with locks and flags, and not at barriers. */
 import { at, contains, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
-import type { Func, Module, Op } from '@kerngrad/ir';
+import type { AtomicOperation, Func, Module, Op } from '@kerngrad/ir';
 import { cachedInModule } from './cache';
 import { enclosing } from './dependence';
 import { isBlockBarrier, isPoll, memoryOf } from './effects';
@@ -49,13 +49,15 @@ function codeBeside(func: Func, op: Op): Op[] {
   return [op, ...towards((ops) => ops), ...towards((ops) => ops.toReversed())];
 }
 
+const STEPS: readonly AtomicOperation[] = ['add', 'sub', 'increment', 'decrement'];
+
 /** A counter's step needs no other thread's help. Nor does a swap that goes on to another value or another slot. */
 function makesProgress(loop: Op, poll: Op): boolean {
   if (poll.kind !== 'atomic') return false;
   const argument = operandOf(poll, 1);
-  if (/^atomic(Add|Sub|Inc|Dec)/.test(poll.name)) return argument.kind !== 'constant' || Number(argument.value) !== 0;
+  if (STEPS.includes(poll.operation)) return argument.kind !== 'constant' || Number(argument.value) !== 0;
   const changing = dependents({ ops: [loop], yields: [] }, loop.params, ({ kind }) => kind === 'load');
-  return poll.name.startsWith('atomicCAS') && [operandOf(poll), argument].some((each) => changing.has(each));
+  return poll.operation === 'compare-exchange' && [operandOf(poll), argument].some((each) => changing.has(each));
 }
 
 /** The polling loops that may be waiting for another thread of the same launch. */

@@ -6,19 +6,17 @@ import {
   at,
   copyValue,
   int,
+  intrinsic,
   isConstant,
   newValue,
   pointee,
   regionOf,
   sizeOf,
   sameType,
-  supportCall,
 } from '@kerngrad/ir';
 import type { Builder, Func, Loop, Module, Operand } from '@kerngrad/ir';
 import { commonSites, rewriteLoops } from './loops';
 import { registersFor, type BankContents } from './registers';
-import { LANES_WITH } from './support/lanes';
-import { ADD_OVER_LANES, ADD_ROW_OVER_LANES } from './support/sums';
 
 const CHOICE = {
   choice: 'warp sum in step',
@@ -46,9 +44,9 @@ function addOverLanes(
     const operands = isRow
       ? [locate(first), ...sorted.map(({ sum }) => sum)]
       : sorted.flatMap(({ address, sum }) => [locate(address), sum]);
-    b.add(supportCall(isRow ? ADD_ROW_OVER_LANES : ADD_OVER_LANES, 'unknown', [lanes, ...operands]));
+    b.add(intrinsic(isRow ? 'add_row_over_lanes' : 'add_over_lanes', [lanes, ...operands]));
   }
-  b.when(b.value(supportCall(LANES_WITH, 'collective', [lanes, touched], 'any_lane'), BOOL), () => {
+  b.when(b.value(intrinsic('any_lane', [lanes, touched]), BOOL), () => {
     let rest = addresses.map((address, i) => ({ address, sum: at(sums, i) }));
     while (rest.length > 0) {
       const { type } = at(rest, 0).address;
@@ -69,13 +67,11 @@ function keepInStep(
 ): void {
   const step = constantStep(induction) ?? 1;
   const limit = recompute(b, bound);
-  const lanes = b.value(supportCall(LANES_WITH, 'collective', common.keys(b)), UNSIGNED, 'lanes');
-  const extreme = (value: Operand, highest: boolean) =>
-    b.value(
-      supportCall(LANES_WITH, 'collective', [lanes, value], highest ? 'highest' : 'lowest'),
-      INT,
-      highest ? 'highest' : 'lowest',
-    );
+  const lanes = b.value(intrinsic('lanes_with', common.keys(b)), UNSIGNED, 'lanes');
+  function extreme(value: Operand, isHighest: boolean): Operand {
+    const name = isHighest ? 'highest' : 'lowest';
+    return b.value(intrinsic(name, [lanes, value]), INT, name);
+  }
   const first = extreme(induction.init, step < 0);
   const last = extreme(limit, step > 0);
   const counter = newValue(INT, induction.param.name);

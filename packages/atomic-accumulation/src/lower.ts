@@ -1,9 +1,6 @@
 import { isPrivate, memoryOf, usesIn } from '@kerngrad/analysis';
-import { createBuilder, mapOps, operandOf, pointee, resultOf, sameType, supportCall, zeroOf } from '@kerngrad/ir';
-import type { Accumulate, Func, Module, Operand, Support, Take } from '@kerngrad/ir';
-import { ADD_ANYWHERE, TAKE_ANYWHERE } from './support/anywhere';
-import { TAKE } from './support/seeds';
-import { ADD_OVER_BLOCK, ADD_OVER_WARP } from './support/sums';
+import { createBuilder, intrinsic, mapOps, operandOf, pointee, resultOf, sameType, zeroOf } from '@kerngrad/ir';
+import type { Accumulate, Func, IntrinsicName, Module, Operand, Take } from '@kerngrad/ir';
 
 /** Spells out the chosen way for each addition and each taking of a seed. */
 export function lowerSharing(module: Module, func: Func): Func {
@@ -16,24 +13,24 @@ export function lowerSharing(module: Module, func: Func): Func {
   function lowerTake(op: Take): void {
     const address = operandOf(op);
     const seed = resultOf(op);
-    const helper = mayBeLocal(address) ? TAKE_ANYWHERE : TAKE;
+    const helper = mayBeLocal(address) ? 'take_anywhere' : 'take';
     if (op.sharing === 'atomic' && usesIn(func).has(seed))
-      return void b.add({ ...supportCall(helper, 'unknown', [address]), results: [seed] });
+      return void b.add({ ...intrinsic(helper, [address]), results: [seed] });
     b.add({ kind: 'load', operands: [address], results: [seed] });
     b.store(address, zeroOf(seed.type));
   }
 
-  function helperFor(op: Accumulate): Support | undefined {
-    if (op.sharing === 'warp') return ADD_OVER_WARP;
-    if (op.sharing === 'block') return ADD_OVER_BLOCK;
-    return op.sharing === 'atomic' && mayBeLocal(operandOf(op)) ? ADD_ANYWHERE : undefined;
+  function helperFor(op: Accumulate): IntrinsicName | undefined {
+    if (op.sharing === 'warp') return 'add_over_warp';
+    if (op.sharing === 'block') return 'add_over_block';
+    return op.sharing === 'atomic' && mayBeLocal(operandOf(op)) ? 'add_anywhere' : undefined;
   }
 
   function lowerAccumulate(op: Accumulate): void {
     const address = operandOf(op);
     const value = operandOf(op, 1);
     const helper = helperFor(op);
-    if (helper) b.add(supportCall(helper, 'unknown', [address, value]));
+    if (helper) b.add(intrinsic(helper, [address, value]));
     else if (op.sharing === 'atomic' || sameType(pointee(address), value.type))
       b.keep({ ...op, operands: [address, b.convert(value, pointee(address))] });
     else b.store(address, b.convert(b.binary('add', b.convert(b.load(address), value.type), value), pointee(address)));

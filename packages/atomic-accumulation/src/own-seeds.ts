@@ -22,6 +22,8 @@ import {
   copyValue,
   createBuilder,
   derivativeType,
+  intrinsic,
+  isBodilessCall,
   isFloat,
   isSumOrProduct,
   makeOp,
@@ -30,11 +32,9 @@ import {
   outlineOf,
   resultOf,
   substituted,
-  supportCall,
   zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
-import { TAKE_UNLESS_OWNED } from './support/seeds';
 
 /** For each taking of a seed that one thread owns, a flag that the launch keeps it so; and what computes the flags. */
 export interface Owners {
@@ -60,7 +60,7 @@ export function findOwners(module: Module, func: Func): Owners {
       // The primal has no races, so only another store to the same place, now a take, can clash with a take.
       const takes = accesses.map(({ op }) => op).filter((op) => op.kind === 'take');
       const isSimple =
-        accesses.every(({ op, place }) => op.kind !== 'call' && op.kind !== 'primitive' && isExternal(place)) &&
+        accesses.every(({ op, place }) => op.kind !== 'call' && !isBodilessCall(op) && isExternal(place)) &&
         takes.every((op) => op.sharing === 'open' && memory.placesOf(operandOf(op)).length === 1);
       const wanted = takes.filter((op) => isSimple && usesIn(func).has(resultOf(op)) && isHot(func, op));
       const condition = wanted.length > 0 ? soleOwnership(module, func, takes) : undefined;
@@ -78,7 +78,7 @@ export function findOwners(module: Module, func: Func): Owners {
 
 /** Takes a seed, except that its owner only reads it, and must clear it later. */
 export function readSeed(b: Builder, take: Op, owns: Operand): void {
-  b.add({ ...supportCall(TAKE_UNLESS_OWNED, 'unknown', [operandOf(take), owns], 'take'), results: take.results });
+  b.add({ ...intrinsic('take_unless_owned', [operandOf(take), owns]), results: take.results });
 }
 
 /** The test makes the store wait for the load. A store that catches up with a load of its address stalls the cache. */

@@ -15,6 +15,7 @@ import {
   carriedBy,
   copyValue,
   int,
+  intrinsic,
   isBool,
   isValue,
   lookup,
@@ -23,14 +24,12 @@ import {
   operandOf,
   regionOf,
   resultOf,
-  supportCall,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Builder, Func, Loop, Module, Operand, Substitution, Value } from '@kerngrad/ir';
+import type { Builder, Func, IntrinsicName, Loop, Module, Operand, Substitution, Value } from '@kerngrad/ir';
 import { commonSites, rewriteLoops } from './loops';
 import { registersFor } from './registers';
 import { ringLoads, type RingLoads } from './ring-loads';
-import { RING } from './support/lanes';
 
 /** With fewer iterations, a ring would be too short to save many atomics. */
 const MIN_ITERATIONS = 8;
@@ -40,17 +39,14 @@ const CHOICE = {
 };
 
 function joinRing(b: Builder, iterations: Operand, keys: readonly Operand[]) {
-  const ring = b.value(supportCall(RING, 'collective', [iterations, ...keys]), UNSIGNED, 'ring');
-  const ask = (what: string) => b.value(supportCall(RING, 'none', [ring], `ring_${what}`), INT, `ring_${what}`);
-  const size = ask('size');
-  const rank = ask('rank');
-  const next = ask('next');
+  const ring = b.value(intrinsic('ring_of', [iterations, ...keys]), UNSIGNED, 'ring');
+  const ask = (name: IntrinsicName) => b.value(intrinsic(name, [ring]), INT, name);
+  const size = ask('ring_size');
+  const rank = ask('ring_rank');
+  const next = ask('ring_next');
   function pass(value: Operand): Operand {
     const sent = isBool(value.type) ? b.convert(value, INT) : value;
-    return b.convert(
-      b.value(supportCall(RING, 'collective', [ring, sent, next], 'ring_pass'), sent.type, nameOf(value)),
-      value.type,
-    );
+    return b.convert(b.value(intrinsic('ring_pass', [ring, sent, next]), sent.type, nameOf(value)), value.type);
   }
   return { size, rank, pass };
 }
@@ -133,7 +129,7 @@ function rotate(
     () => b.binary('lt', base, iterations),
     goRound,
   );
-  const finals = new Map([...binding(own, totals), ...countersAt(b.math('max', 'max', [iterations, int(0)], INT))]);
+  const finals = new Map([...binding(own, totals), ...countersAt(b.math('max', [iterations, int(0)], INT))]);
   loop.params.forEach((param, i) =>
     b.add({ kind: 'convert', operands: [lookup(finals, param)], results: [at(loop.results, i)] }),
   );

@@ -2,7 +2,9 @@ import { DEREFERENCE, blockUniformity, memoryOf, staticSharedBytes, type Place }
 import { STATIC_SHARED_BYTES, mapOps, operandOf, withDecisions } from '@kerngrad/ir';
 import type { Decision, Func, Module, Operand } from '@kerngrad/ir';
 import { decisionsFor } from './loops';
-import { BLOCK_SUM_BYTES } from './support/sums';
+
+/** What `add_over_block` takes, for sums in float and in double. */
+const BLOCK_SUM_BYTES = 32 * (4 + 8);
 
 const CHOICES = {
   plain: { choice: 'plain', reason: 'it belongs to one thread' },

@@ -3,6 +3,7 @@ import {
   FLOAT,
   alignmentOf,
   at,
+  intrinsic,
   isValue,
   makeOp,
   mapOps,
@@ -10,10 +11,8 @@ import {
   operandOf,
   pointee,
   sameType,
-  supportCall,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
-import { ADD_VECTOR } from './support/sums';
 
 /** Makes one atomic of those that add to all the fields of an aligned vector of floats, such as a `float4`. */
 export function joinVectorAtomics(module: Module, func: Func): Func {
@@ -50,7 +49,7 @@ export function joinVectorAtomics(module: Module, func: Func): Func {
       if (!last || adds.length < fields.length) continue;
       const operands = [operandOf(at(adds, 0)), ...adds.map((op) => operandOf(op, 1))];
       for (const op of adds) replacements.set(op, []);
-      replacements.set(last, [makeOp(supportCall(ADD_VECTOR, 'unknown', operands), last.location)]);
+      replacements.set(last, [makeOp(intrinsic('add_vector', operands), last.location)]);
     }
     return { ops: ops.flatMap((op) => replacements.get(op) ?? op), yields };
   }

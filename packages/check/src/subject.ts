@@ -1,4 +1,5 @@
 import {
+  STOP_GRADIENT,
   WITH_PARTIALS,
   ROUNDING_INVERSE,
   allOps,
@@ -90,7 +91,7 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     globals: source.globals.filter((global) => names.has(global.name)),
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
     drifts: adjoint && decisionsFrom(differentiated, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
-    stopsGradients: calls('stop_gradient') && !calls(WITH_PARTIALS),
+    stopsGradients: calls(STOP_GRADIENT) && !calls(WITH_PARTIALS),
     landmarks: landmarksOf(primal, [...reached]),
   };
 }

@@ -1,5 +1,5 @@
 import { optionsForPart } from '@kerngrad/activity';
-import { emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
+import { CUDA, emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
 import type { PreprocessOptions, SourceFile } from '@kerngrad/frontend';
 import { CompileError, usageError, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
 import {
@@ -120,7 +120,7 @@ function supportedEntries(module: Module, run: (module: Module) => unknown, warn
 export function differentiate(source: SourceFile, options: DifferentiateOptions = {}): Differentiated {
   const pipeline = assemblePipeline(options);
   const printed = printedPositions(options.printAfter ?? [], pipeline);
-  const context = { options: passOptions(options), rules: pipeline.rules };
+  const context = { options: passOptions(options), rules: pipeline.rules, target: CUDA };
   checkOptions(context.options);
   checkFinishes(pipeline, context.options);
   const diagnostics = new Map<string, Diagnostic>();

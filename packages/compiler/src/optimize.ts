@@ -1,4 +1,4 @@
-import { emitCuda } from '@kerngrad/emit-cuda';
+import { CUDA, emitCuda } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
 import { usageError, printModule, type Diagnostic } from '@kerngrad/ir';
 import { checkOrder, positionsOf, resolvePasses, runPasses, type Pass, type PassOptions } from '@kerngrad/pipeline';
@@ -83,7 +83,7 @@ export function optimize(source: SourceFile, options: OptimizeOptions): string {
   if (continues && history.after === undefined && input.functions.some(({ companion }) => companion))
     usageError(`${source.path} does not say which passes it has been through`, 'use --passes, and print IR');
 
-  const context = { options: mergedOptions(history, options), rules: pipeline.rules, warn };
+  const context = { options: mergedOptions(history, options), rules: pipeline.rules, target: CUDA, warn };
   const done = history.after ?? [];
   const passes = passesToRun(done, pipeline, options);
   const after = [...done, ...namesOf(passes)];

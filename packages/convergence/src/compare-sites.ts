@@ -1,6 +1,6 @@
 import { isWarpCollective } from '@kerngrad/analysis';
 import { UNSIGNED, createBuilder, int, mapOps, operandOf, outlineOf, withBody } from '@kerngrad/ir';
-import type { Func, Module, Op } from '@kerngrad/ir';
+import type { Func, Module, Op, VoteMode } from '@kerngrad/ir';
 import { instructionOf } from './join-branches';
 import { splitsAround } from './missed-barriers';
 import { isFence, trapIfMissed } from './check-convergence';
@@ -23,10 +23,10 @@ export function compareSites(module: Module, func: Func): Func {
   const body = mapOps(func.body, (op) => {
     if (!watched.includes(op)) return op;
     b.location = op.location;
-    const vote = (name: string, value: number) =>
-      b.value({ kind: 'vote', name, operands: [operandOf(op), int(value)] }, UNSIGNED);
+    const vote = (mode: VoteMode, value: number) =>
+      b.value({ kind: 'vote', mode, operands: [operandOf(op), int(value)] }, UNSIGNED);
     return b.block(() => {
-      trapIfMissed(b, b.binary('ne', vote('__match_any_sync', watched.indexOf(op)), vote('__ballot_sync', 1)), op);
+      trapIfMissed(b, b.binary('ne', vote('match', watched.indexOf(op)), vote('ballot', 1)), op);
       b.keep(op);
     }).ops;
   });

@@ -23,7 +23,7 @@ import {
   regionOf,
   undefinedOf,
 } from '@kerngrad/ir';
-import type { Func, Loop, Module, Op, Operand, Region } from '@kerngrad/ir';
+import type { Func, Loop, Module, Op, Operand, Region, VoteMode } from '@kerngrad/ir';
 import {
   checkConvergence,
   isFence,
@@ -62,10 +62,9 @@ export function convergeWarp(module: Module, func: Func): Func {
     /** One for each split around the region. */
     readonly attend: readonly ((op: Op) => void)[];
   }
-  const vote = (name: string, { here }: Lanes, condition: Operand, result = INT, label?: string) =>
-    b.value({ kind: 'vote', name, operands: [here ?? entering(), b.convert(condition, INT)] }, result, label);
-  const lanesWhere = (lanes: Lanes) => (condition: Operand) =>
-    vote('__ballot_sync', lanes, condition, UNSIGNED, 'lanes');
+  const vote = (mode: VoteMode, { here }: Lanes, condition: Operand, result = INT, label?: string) =>
+    b.value({ kind: 'vote', mode, operands: [here ?? entering(), b.convert(condition, INT)] }, result, label);
+  const lanesWhere = (lanes: Lanes) => (condition: Operand) => vote('ballot', lanes, condition, UNSIGNED, 'lanes');
 
   function visit(
     { ops, yields }: Region,
@@ -159,7 +158,7 @@ export function convergeWarp(module: Module, func: Func): Func {
       fence();
       return outcome;
     }
-    const any = (condition: Operand) => b.binary('ne', vote('__any_sync', lanes, condition), int(0));
+    const any = (condition: Operand) => b.binary('ne', vote('any', lanes, condition), int(0));
     function body(alive: Operand): Operand[] {
       const here = lanesWhere(lanes)(alive);
       const idle = { ...EMPTY_REGION, yields: iteration.yields.map(({ type }) => undefinedOf(type)) };

@@ -1,5 +1,5 @@
 import { definitionsIn, isBitCast, isShared, memoryOf, usesIn } from '@kerngrad/analysis';
-import { createBuilder, isFloat, isValue, mapOps, operandOf, pointerTo, resultOf } from '@kerngrad/ir';
+import { STOP_GRADIENT, createBuilder, isFloat, isValue, mapOps, operandOf, pointerTo, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
 /**
@@ -23,7 +23,7 @@ export function settleExtrema(module: Module, func: Func): Func {
     if (
       op.kind !== 'atomic' ||
       op.settled ||
-      !/^atomic(Max|Min)/.test(op.name) ||
+      (op.operation !== 'max' && op.operation !== 'min') ||
       op.results.some((result) => usesIn(func).has(result))
     )
       return op;
@@ -33,10 +33,7 @@ export function settleExtrema(module: Module, func: Func): Func {
     b.location = op.location;
     return b.block(() => {
       const value = operandOf(cast);
-      const bits = b.value(
-        { ...cast, operands: [b.math('stop_gradient', '', [value], value.type)] },
-        resultOf(cast).type,
-      );
+      const bits = b.value({ ...cast, operands: [b.math(STOP_GRADIENT, [value], value.type)] }, resultOf(cast).type);
       const cell = b.convert(operandOf(op), pointerTo(value.type));
       fence();
       b.keep({ ...op, settled: true, operands: [operandOf(op), b.convert(bits, operandOf(op, 1).type)] });

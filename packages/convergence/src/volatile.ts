@@ -40,7 +40,7 @@ export function fenceVolatileStores(module: Module, func: Func): Func {
     const lanes =
       func.kind === 'kernel' || outlineOf(func.body).some(isWarpCollective)
         ? WHOLE_WARP
-        : b.value({ kind: 'vote', name: '__activemask' }, UNSIGNED, 'lanes');
+        : b.value({ kind: 'vote', mode: 'active' }, UNSIGNED, 'lanes');
     const fenced = mapOps(func.body, (op, original) => {
       const fence = () => makeOp({ kind: 'barrier', scope: 'warp', isFence: true, operands: [lanes] }, op.location);
       return stores.has(original) || splitsLanes(original) ? [fence(), op, fence()] : op;

@@ -5,6 +5,7 @@ import {
   functionById,
   isFloat,
   mapOps,
+  shownName,
   usageError,
   newValue,
   refuse,
@@ -131,7 +132,7 @@ export function callCompanions(source: Module, rules: readonly Resolved[], order
     const primal =
       op.kind === 'call'
         ? functionById(source, op.callee)
-        : functionFor(op, `${op.spelling}(${op.operands.map(({ type }) => typeName(type))})`);
+        : functionFor(op, `${shownName(op)}(${op.operands.map(({ type }) => typeName(type))})`);
     const companions = companionsFor(source, primal, rule);
     checkFunctions(
       source,

@@ -11,6 +11,7 @@ import {
   leavesOf,
   operandOf,
   refuse,
+  shownName,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Type } from '@kerngrad/ir';
 import { inputCells, outputCells } from './jacobian';
@@ -24,7 +25,7 @@ function effectOf(module: Module, op: Op): string | undefined {
   const isAtomic = op.kind === 'atomic' || op.kind === 'accumulate';
   if (isAtomic || isCollective(op) || (op.kind === 'alloc' && op.space !== 'private'))
     return 'cooperate with other threads';
-  if (op.kind === 'primitive' && op.effect !== 'none') return `call '${op.spelling}'`;
+  if (op.kind === 'primitive' && op.effect !== 'none') return `call '${shownName(op)}'`;
   const isConstant = (name: string) => module.globals.some((each) => each.name === name && each.space === 'constant');
   return op.kind === 'global' && !isConstant(op.name) ? `use the __device__ variable '${op.name}'` : undefined;
 }

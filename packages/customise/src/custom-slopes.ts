@@ -1,4 +1,5 @@
 import {
+  STOP_GRADIENT,
   TRUE,
   WITH_PARTIALS,
   at,
@@ -19,14 +20,13 @@ export interface CustomTerm extends Record<Mode, Operand> {
   readonly input: Operand;
 }
 
-export const withoutDerivative = (b: Builder, value: Operand): Operand =>
-  b.math('stop_gradient', '', [value], value.type);
+export const withoutDerivative = (b: Builder, value: Operand): Operand => b.math(STOP_GRADIENT, [value], value.type);
 
 /** `value`, which now also varies with each term's input. */
 export function withPartials(b: Builder, value: Operand, terms: readonly CustomTerm[]): Operand {
   const partial = (given: Operand) => withoutDerivative(b, b.convert(given, derivativeType(value.type)));
   const operands = terms.flatMap(({ input, forward, reverse }) => [input, partial(forward), partial(reverse)]);
-  return b.math(WITH_PARTIALS, '', [value, ...operands], value.type);
+  return b.math(WITH_PARTIALS, [value, ...operands], value.type);
 }
 
 function settle(op: Op, mode: Mode | undefined): Op {

@@ -1,16 +1,16 @@
 import { alignmentOf, fieldAlignment, type Assumption, type Field, type Module, type StructType } from '@kerngrad/ir';
 import { stringLiteral } from './text/literals';
 import { wrapCode, wrapComment } from './text/wrap';
-import { ASSUME_MACRO, printAssumptions } from './unit/assumptions';
+import { printAssumptions } from './unit/assumptions';
 import { definition, printCompanion } from './unit/companion';
 import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
-import { OUT_OF_LINE } from './unit/out-of-line';
 import { NAMES_IN_HELPERS, NAMES_OF_HELPERS, guarded, hiddenFromMacros, printSupport } from './unit/support';
 import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
 import { printWideTypes } from './unit/wide-types';
 import { printVariant, printWorkspaceLauncher } from './unit/workspace';
 
+export { CUDA } from './target';
 export { manifestOf, type CompanionEntry, type Manifest, type ParameterEntry } from './manifest';
 
 export interface EmitOptions {
@@ -56,7 +56,7 @@ function printHelpers(unit: Unit): string[] {
     ...each.outputs,
   ];
   const helpers = unit.helpers.map((func) => printFunction(func, false, unit));
-  if (unit.helpers.some(({ cold }) => cold === 'apart')) unit.use(OUT_OF_LINE);
+  if (unit.helpers.some(({ cold }) => cold === 'apart')) unit.use('out_of_line');
   const prototypes = helpers
     .filter(({ func }) => unit.recursive.includes(func))
     .map((each) => wrapCode(`${head(each)}(${parameters(each).join(', ')});`, 0).join('\n'));
@@ -95,7 +95,7 @@ export function emitCuda(module: Module, options: EmitOptions): string {
   const unit = createUnit(module, lineDirectives !== undefined);
   const functions = [...inNamespace([OWN_NAMESPACE], printHelpers(unit)), ...printCompanions(unit)];
   const wideTypes = printWideTypes(unit);
-  if (assumptions.some(({ kind }) => kind === 'macro')) unit.use(ASSUME_MACRO);
+  if (assumptions.some(({ kind }) => kind === 'macro')) unit.use('assume_macro');
   const supports = hiddenFromMacros([...unit.supports.values()].map(printSupport), NAMES_IN_HELPERS, unit.reserved);
   const own = [
     ...inNamespace(['kerngrad'], supports),

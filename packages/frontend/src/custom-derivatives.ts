@@ -59,7 +59,7 @@ export function standIn(callee: Callee): Func | undefined {
   if (spelling === undefined) return undefined;
   const values = parameters.map((type, i) => newValue(irType(type), syntax.parameters[i]?.name ?? `arg${i}`));
   const b = createBuilder(entity.location);
-  const body = b.region(() => [b.math(nameOfFunction(callee), spelling, values, irType(result))]);
+  const body = b.region(() => [b.math(nameOfFunction(callee), values, irType(result), { spelling })]);
   return { ...described, params: values.map(valueParameter), body, location: entity.location };
 }
 

@@ -1,5 +1,5 @@
 import { cached, closure, definitionsInside, isPure } from '@kerngrad/analysis';
-import { allOps, at, carriedBy, isBool, isFloat, isValue, operandOf, regionOf } from '@kerngrad/ir';
+import { STOP_GRADIENT, allOps, at, carriedBy, isBool, isFloat, isValue, operandOf, regionOf } from '@kerngrad/ir';
 import type { BinaryOperator, Carried, Loop, Op, Operand } from '@kerngrad/ir';
 
 /** Conditions whose outcome is known. */
@@ -104,7 +104,7 @@ export function iterationOf(loop: Loop, unstable: ReadonlySet<Operand>) {
       });
     }
     if (op?.kind === 'loop' && own && !op.hints.implicit) return [{ value: own.init }, { value: own.next }];
-    if (op?.kind === 'linear' || isPrimitive(op, 'stop_gradient')) return [];
+    if (op?.kind === 'linear' || isPrimitive(op, STOP_GRADIENT)) return [];
     const copies = isPrimitive(op, 'fmin', 'fmax') || (op?.kind === 'convert' && isFloat(operandOf(op).type));
     return op && copies ? op.operands.map((each) => ({ value: each })) : [];
   }

@@ -2,6 +2,7 @@ import {
   BOOL,
   DOUBLE,
   FALSE,
+  STOP_GRADIENT,
   TRUE,
   at,
   carriedBy,
@@ -13,7 +14,6 @@ import {
   linearOperands,
   nameOf,
   newValue,
-  sizeOf,
   zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Loop, Operand, Term, Type, Value } from '@kerngrad/ir';
@@ -25,11 +25,10 @@ import type { Iteration } from './iteration';
 
 export const math = (b: Builder, name: string, ...operands: Operand[]) => {
   const { type } = at(operands, 0);
-  return b.math(name, sizeOf(type) === 8 ? name : `${name}f`, operands, type);
+  return b.math(name, operands, type);
 };
 
-export const withoutDerivative = (b: Builder, value: Operand): Value =>
-  b.math('stop_gradient', '', [value], value.type);
+export const withoutDerivative = (b: Builder, value: Operand): Value => b.math(STOP_GRADIENT, [value], value.type);
 
 const residualOf = (b: Builder, left: Operand, right: Operand, type: Type) =>
   b.convert(isConstant(right, 0) ? left : b.binary('sub', left, right, 'residual'), type);
@@ -74,7 +73,7 @@ function addEquation(
     return params.map((param, i) => residualOf(b, at(values, 2 * i), at(values, 2 * i + 1), param.type));
   }
   const inits = points.map((point, i) => withoutDerivative(b, b.convert(point, at(params, i).type)));
-  const never = () => b.math('never', '', [reach], BOOL);
+  const never = () => b.math('never', [reach], BOOL);
   const body = () => [...residuals(), ...verdicts];
   return b.loop([...params, ...verdicts], [...inits, ...verdicts.map(() => TRUE)], never, body, {
     implicit: { tolerance },

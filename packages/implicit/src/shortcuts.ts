@@ -63,7 +63,7 @@ function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand
   const [root, isSolved = FALSE] = b.loop(
     [unknown, verdict],
     [withoutDerivative(b, value), TRUE],
-    () => b.math('never', '', [value], BOOL),
+    () => b.math('never', [value], BOOL),
     () => [...b.splice({ ...body, yields: body.yields.slice(0, 1) }, copies), verdict],
     { implicit: { tolerance: LARGEST_TOLERANCE } },
   );

@@ -1,5 +1,5 @@
 import { at, invariant, type Location } from './diagnostics';
-import type { Axis, BinaryOperator, Builtin, LoopHints, Op, OpSpec, Region, UnaryOperator } from './ops';
+import type { Axis, BinaryOperator, Builtin, LoopHints, Op, OpSpec, Primitive, Region, UnaryOperator } from './ops';
 import { SerialMap } from './serial-map';
 import { cloneRegion, type Substitution } from './traverse';
 import { BOOL, INT, UNSIGNED, pointerTo, sameType, scalar, type Leaf, type Type } from './types';
@@ -18,6 +18,8 @@ import {
 
 const COMPARISONS: ReadonlySet<BinaryOperator> = new Set(['lt', 'le', 'gt', 'ge', 'eq', 'ne']);
 export const isComparison = (operator: BinaryOperator): boolean => COMPARISONS.has(operator);
+
+type MathForm = Pick<Primitive, 'spelling' | 'approximate'>;
 
 const NONE: readonly never[] = [];
 
@@ -139,9 +141,9 @@ export function createBuilder(start: Location) {
     convert: (a: Operand, type: Type, name?: string): Operand =>
       sameType(a.type, type) ? a : b.value({ kind: 'convert', operands: [a] }, type, name),
 
-    /** A pure function of CUDA's math API. */
-    math: (name: string, spelling: string, operands: readonly Operand[], type: Type): Value =>
-      b.value({ kind: 'primitive', name, spelling, effect: 'none', operands }, type),
+    /** A pure function, by the name that C gives it for doubles. The emitter picks the form for the operands' type. */
+    math: (name: string, operands: readonly Operand[], type: Type, { spelling, approximate }: MathForm = {}): Value =>
+      b.value({ kind: 'primitive', name, spelling, approximate, effect: 'none', operands }, type),
 
     builtin: (variable: Builtin['variable'], axis: Axis): Value =>
       b.value({ kind: 'builtin', variable, axis }, UNSIGNED),

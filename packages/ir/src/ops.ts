@@ -1,4 +1,6 @@
 import type { Location } from './diagnostics';
+import type { IntrinsicName } from './intrinsics';
+import type { Type } from './types';
 import type { Operand, Value } from './values';
 
 export interface Region {
@@ -50,27 +52,40 @@ export type Select = Shape<'select'>;
 /** A C++ conversion to the result's type. Between pointers, or a pointer and an integer, it reinterprets. */
 export type Convert = Shape<'convert'>;
 
-/** C++ text that generated code calls, printed once per translation unit inside `namespace kerngrad`. */
+/** C++ text that a plugin or the front end brings, printed once per translation unit inside `namespace kerngrad`. */
 export interface Support {
   readonly name: string;
   readonly code: string;
-  readonly needs?: readonly Support[];
+  /** A string names one of the emitter's headers. */
+  readonly needs?: readonly (Support | string)[];
 }
 
-/** A call of a function that has no body in the IR: CUDA's math API, an external function, a helper of ours. */
+/**
+ * `report` does nothing that the program can read back, like printf; `collective` only exchanges values with other
+ * lanes; `unknown` may read and write whatever its operands point at.
+ */
+export type CallEffect = 'none' | 'report' | 'collective' | 'unknown';
+
+/** A call of a math function, or of another function of the source's that has no body in the IR. */
 export interface Primitive extends Shape<'primitive'> {
   /** What rules are keyed by: `sin` for `sin`, `sinf`, `std::sin` and `__sinf`. */
   readonly name: string;
-  /** What is printed before the parentheses. */
-  readonly spelling: string;
-  /**
-   * `report` does nothing that the program can read back, like printf; `collective` only exchanges values with other
-   * lanes; `unknown` may read and write whatever its operands point at.
-   */
-  readonly effect: 'none' | 'report' | 'collective' | 'unknown';
+  /** What the source called, where the emitter cannot tell that from the name and the types. */
+  readonly spelling?: string | undefined;
+  /** It is the target's fast, less accurate form of the function. */
+  readonly approximate?: boolean | undefined;
+  readonly effect: CallEffect;
   /** Operands that are passed by the address of a copy; the updated copies are the last results, in order. */
   readonly updates?: readonly number[];
+  /** The definition of what `spelling` names. */
   readonly support?: Support;
+}
+
+/** An operation that the emitter implements. `intrinsics.ts` declares what each one does. */
+export interface Intrinsic extends Shape<'intrinsic'> {
+  readonly name: IntrinsicName;
+  /** Types and numbers that are fixed at compile time. */
+  readonly parameters?: readonly (Type | number)[];
 }
 
 /** A C string literal, with its escapes and quotes as in the source. */
@@ -147,9 +162,28 @@ export interface Take extends Shape<'take'> {
   readonly sharing: Sharing;
 }
 
-/** (pointer, arguments...): one of CUDA's atomic functions, by its name. The result is the old value. */
+export const ATOMIC_OPERATIONS = [
+  'add',
+  'sub',
+  'min',
+  'max',
+  'and',
+  'or',
+  'xor',
+  'increment',
+  'decrement',
+  'exchange',
+  'compare-exchange',
+] as const;
+export type AtomicOperation = (typeof ATOMIC_OPERATIONS)[number];
+
+/** (pointer, arguments...): an atomic update. The result is the old value. */
 export interface Atomic extends Shape<'atomic'> {
-  readonly name: string;
+  readonly operation: AtomicOperation;
+  /** The threads for which it is atomic, if they are not those of the device. */
+  readonly scope?: 'block' | 'system' | undefined;
+  /** What the source called, for messages. */
+  readonly spelling?: string | undefined;
   /** An ordinary store follows that gives the outcome its derivative. */
   readonly settled?: boolean;
 }
@@ -171,9 +205,29 @@ export interface Shuffle extends Shape<'shuffle'> {
   readonly mode: 'index' | 'up' | 'down' | 'xor';
 }
 
-/** (mask, arguments...): a warp collective with an integer result, such as `__ballot_sync`, by its name. */
+/**
+ * `active` takes no operands, and gives the lanes that happen to be together. `ballot`, `all`, `any` and `uniform` take a
+ * predicate. `match` gives the lanes that have the same value, and the rest reduce an integer.
+ */
+export const VOTE_MODES = [
+  'active',
+  'ballot',
+  'all',
+  'any',
+  'uniform',
+  'match',
+  'add',
+  'min',
+  'max',
+  'and',
+  'or',
+  'xor',
+] as const;
+export type VoteMode = (typeof VOTE_MODES)[number];
+
+/** (mask, value): a warp collective with an integer result. */
 export interface Vote extends Shape<'vote'> {
-  readonly name: string;
+  readonly mode: VoteMode;
 }
 
 // Control flow.
@@ -280,6 +334,7 @@ export type Op =
   | Select
   | Convert
   | Primitive
+  | Intrinsic
   | Text
   | Builtin
   | Alloc

@@ -7,6 +7,6 @@ import type { Operand } from './values';
 const QUESTION = 'is_active';
 
 /** Whether the value is active or, without one, anything in the loop at the builder's location. */
-export const askIfActive = (b: Builder, value?: Operand): Operand => b.math(QUESTION, '', value ? [value] : [], BOOL);
+export const askIfActive = (b: Builder, value?: Operand): Operand => b.math(QUESTION, value ? [value] : [], BOOL);
 
 export const asksIfActive = (op: Op): boolean => op.kind === 'primitive' && op.name === QUESTION;

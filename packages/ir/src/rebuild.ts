@@ -33,8 +33,8 @@ export function copyOp(
     if (kind === 'binary') return { kind, operands, results, params, regions, location, operator: op.operator };
     if (kind === 'unary') return { kind, operands, results, params, regions, location, operator: op.operator };
     if (kind === 'primitive' && !op.support && !op.updates) {
-      const { name, spelling, effect } = op;
-      return { kind, operands, results, params, regions, location, name, spelling, effect };
+      const { name, spelling, approximate, effect } = op;
+      return { kind, operands, results, params, regions, location, name, spelling, approximate, effect };
     }
     if (kind === 'convert' || kind === 'linear' || kind === 'if' || kind === 'load' || kind === 'select')
       return { kind, operands, results, params, regions, location };

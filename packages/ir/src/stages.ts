@@ -17,6 +17,7 @@ const LEGAL: Readonly<Record<Op['kind'], readonly Stage[]>> = {
   select: STAGES,
   convert: STAGES,
   primitive: STAGES,
+  intrinsic: STAGES,
   text: STAGES,
   builtin: STAGES,
   alloc: STAGES,

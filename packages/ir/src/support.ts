@@ -1,7 +1,5 @@
-import type { Builder } from './builder';
 import type { OpSpec, Primitive, Support } from './ops';
-import type { Type } from './types';
-import type { Operand, Value } from './values';
+import type { Operand } from './values';
 
 export const HOST_COMPILER = '#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)';
 
@@ -22,11 +20,3 @@ export const supportCall = (
   support,
   operands,
 });
-
-export const callSupport = (
-  b: Builder,
-  support: Support,
-  effect: Primitive['effect'],
-  operands: readonly Operand[],
-  type: Type,
-): Value => b.value(supportCall(support, effect, operands), type);

@@ -1,5 +1,4 @@
 import type { Builder } from './builder';
-import type { Support } from './ops';
 import { INT } from './types';
 import type { Operand } from './values';
 
@@ -25,16 +24,3 @@ export function threadCount(b: Builder): Operand {
   const plane = b.binary('mul', b.builtin('blockDim', 'x'), b.builtin('blockDim', 'y'));
   return b.convert(b.binary('mul', plane, b.builtin('blockDim', 'z')), INT, 'threads');
 }
-
-export const LANE_ID: Support = {
-  name: 'lane_id',
-  code: `__device__ inline int lane_id() {
-#ifdef __CUDA_ARCH__
-  int lane;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
-#else
-  return int(((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32u);
-#endif
-}`,
-};

@@ -71,9 +71,13 @@ export interface OpaqueType {
   readonly bytes: number;
   /** Set where that of the size is not enough. */
   readonly alignment?: number | undefined;
+  /** An `intrinsic` type is the emitter's to define and to spell. */
+  readonly role?: 'random-state' | 'intrinsic' | undefined;
 }
 
 export type Type = ScalarType | PointerType | ArrayType | StructType | OpaqueType;
+
+export const isRandomState = (type: Type): boolean => type.kind === 'opaque' && type.role === 'random-state';
 
 const plainScalars: Partial<Record<ScalarName, ScalarType>> = {};
 

@@ -1,4 +1,5 @@
 import { unreachable } from './diagnostics';
+import { INTRINSICS } from './intrinsics';
 import { termsOf } from './linear';
 import { functionById, type Func, type Module } from './module';
 import type { Op, Region } from './ops';
@@ -62,6 +63,11 @@ function isWellTyped(op: Op, module: Module): boolean {
       return termsOf(op).every(
         (term) => isBool(term.guard.type) && sameType(term.partial.type, derivativeType(resultOf(op).type)),
       );
+    case 'intrinsic': {
+      const count = INTRINSICS[op.name].operands;
+      const [min, max] = typeof count === 'number' ? [count, count] : count;
+      return operands.length >= min && operands.length <= max;
+    }
     case 'convert':
     case 'primitive':
     case 'text':
@@ -119,6 +125,7 @@ function verifyFunction(func: Func, module: Module): void {
     for (const op of region.ops) {
       current = op;
       if (op.kind !== 'saved') op.operands.forEach(use);
+      if (op.kind === 'intrinsic') check(Object.hasOwn(INTRINSICS, op.name), `there is no intrinsic '${op.name}'`);
       check(isWellTyped(op, module), 'types do not match');
       if (op.kind === 'leave') check(labels.includes(op.label), 'no such scope');
       if (op.kind === 'scope') labels.push(op.label);

@@ -2,19 +2,19 @@ import {
   BOOL,
   INT,
   at,
-  callSupport,
   constant,
   contains,
+  intrinsic,
+  isBodilessCall,
   isComparison,
   isFloat,
   scalar,
   sizeOf,
   type Builder,
+  type IntrinsicName,
   type Operand,
   type Type,
 } from '@kerngrad/ir';
-import { DIGAMMA } from './digamma';
-import { FINITE_OR_NAN } from './finite';
 import { badRule, type Formula, type Operator } from './formula';
 import { RULES } from './rules';
 
@@ -26,7 +26,7 @@ export interface Site {
   readonly names: ReadonlyMap<string, Operand>;
   /** Float or double. */
   readonly precision: Type;
-  /** The primal calls a fast intrinsic, so its partial may too. */
+  /** The primal calls an approximate function, so its partial may too. */
   readonly fast: boolean;
 }
 
@@ -42,8 +42,10 @@ const NAMED_CONSTANTS = new Map<string, (isDouble: boolean) => number>([
 ]);
 
 const PARAMETER_COUNTS = new Map(RULES.map(({ name, partials }) => [name, Object.keys(partials).length]));
-const HELPERS = new Map([DIGAMMA, FINITE_OR_NAN].map((support) => [support.name, support]));
-const FAST_INTRINSICS = ['sin', 'cos', 'tan', 'exp', 'exp10', 'log', 'log2', 'log10', 'pow'];
+/** The intrinsics that a formula may call. */
+const HELPERS: readonly IntrinsicName[] = ['digamma', 'finite_or_nan'];
+/** The functions that have an approximate form for floats. */
+const APPROXIMABLE = ['sin', 'cos', 'tan', 'exp', 'exp10', 'log', 'log2', 'log10', 'pow'];
 
 /** The types of the leading parameters of the functions that take an integer. */
 const PARAMETER_TYPES = new Map<string, readonly (Type | undefined)[]>([
@@ -67,8 +69,6 @@ const FOLDS: Record<Exclude<Operator, 'and' | 'or'>, (a: number, b: number) => n
   ne: (a, b) => a !== b,
 };
 
-export const isFastIntrinsic = (name: string, spelling: string): boolean => spelling === `__${name}f`;
-
 const converted = (b: Builder, operand: Operand, type: Type): Operand =>
   operand.kind === 'constant' ? constant(type, operand.value) : b.convert(operand, type);
 
@@ -88,25 +88,25 @@ function buildName(name: string, site: Site): Operand {
 
 function buildCall(name: string, args: readonly Formula[], site: Site): Operand {
   const { b, precision } = site;
-  const count = HELPERS.has(name) || name === 'small_literal' ? 1 : PARAMETER_COUNTS.get(name);
+  const helper = HELPERS.find((each) => each === name);
+  const count = helper || name === 'small_literal' ? 1 : PARAMETER_COUNTS.get(name);
   if (count === undefined) {
     // A plugin's own function, which takes the parameters that are not real numbers as they are.
     const operands = args.map((arg) => {
       const bare = arg.kind === 'name' ? site.names.get(arg.name) : undefined;
       return bare && !isFloat(bare.type) ? bare : buildFormula(arg, precision, site);
     });
-    return b.math(name, name, operands, precision);
+    return b.math(name, operands, precision, { spelling: name });
   }
   if (args.length !== count) badRule(site.rule, `calls '${name}' with ${args.length} argument(s), not ${count}`);
   const operands = args.map((arg, i) => buildFormula(arg, PARAMETER_TYPES.get(name)?.[i] ?? precision, site));
   if (name === 'small_literal') return constant(BOOL, smallLiteral(operands[0]) !== undefined);
-  const helper = HELPERS.get(name);
-  if (helper) return callSupport(b, helper, 'none', operands, precision);
+  if (helper) return b.value(intrinsic(helper, operands), precision);
   const exponent = name === 'pow' ? smallLiteral(operands[1]) : undefined;
   if (exponent === 0) return constant(precision, 1);
   if (exponent) return Array.from({ length: exponent }, () => at(operands, 0)).reduce((p, x) => b.binary('mul', p, x));
-  const single = site.fast && FAST_INTRINSICS.includes(name) ? `__${name}f` : `${name}f`;
-  return b.math(name, sizeOf(precision) === 8 ? name : single, operands, precision);
+  const isApproximate = site.fast && sizeOf(precision) < 8 && APPROXIMABLE.includes(name);
+  return b.math(name, operands, precision, { approximate: isApproximate || undefined });
 }
 
 function buildBinary({ operator, left, right }: Formula & { kind: 'binary' }, type: Type, site: Site): Operand {
@@ -128,7 +128,7 @@ function buildConditional(formula: Formula & { kind: 'conditional' }, type: Type
   if (test.kind === 'constant') return buildFormula(test.value ? formula.then : formula.otherwise, type, site);
   const then = b.region(() => [buildFormula(formula.then, type, site)]);
   const otherwise = b.region(() => [buildFormula(formula.otherwise, type, site)]);
-  if ([then, otherwise].some((side) => contains(side, (op) => op.kind === 'primitive'))) {
+  if ([then, otherwise].some((side) => contains(side, isBodilessCall))) {
     return at(b.branch(test, then, otherwise), 0);
   }
   for (const op of [...then.ops, ...otherwise.ops]) b.keep(op);

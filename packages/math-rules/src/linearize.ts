@@ -3,12 +3,13 @@ import {
   BOOL,
   TRUE,
   at,
-  callSupport,
   constant,
   createBuilder,
   derivativeType,
   factoredTerm,
+  intrinsic,
   isActive,
+  isBodilessCall,
   isConstant,
   isFloat,
   linearOperands,
@@ -18,11 +19,13 @@ import {
   operandOf,
   refuse,
   resultOf,
+  shownName,
   withParts,
   type Binary,
   type Builder,
   type Convert,
   type Factor,
+  type Intrinsic,
   type Op,
   type Operand,
   type Primitive,
@@ -32,21 +35,15 @@ import {
   type Value,
 } from '@kerngrad/ir';
 import { slopeAndGuard, variesWith, type Pass, type Rule, type RuleExpression, type Slope } from '@kerngrad/pipeline';
-import { buildFormula, isFastIntrinsic, type Site } from './build-formula';
-import { DIGAMMA, TRIGAMMA } from './digamma';
-import { FINITE_OR_NAN } from './finite';
+import { buildFormula, type Site } from './build-formula';
 import { badRule, parseFormula, type Formula } from './formula';
 import { OPERATION_RULES } from './rules';
 import { shortcutTerms, squareRootsIn } from './shortcuts';
 
-type Calculation = Unary | Binary | Select | Convert | Primitive;
+type Calculation = Unary | Binary | Select | Convert | Primitive | Intrinsic;
 
 const isCalculation = (op: Op): op is Calculation =>
-  op.kind === 'unary' ||
-  op.kind === 'binary' ||
-  op.kind === 'select' ||
-  op.kind === 'convert' ||
-  op.kind === 'primitive';
+  op.kind === 'unary' || op.kind === 'binary' || op.kind === 'select' || op.kind === 'convert' || isBodilessCall(op);
 
 const needsPartials = (result: Value) => isActive(result) && isFloat(result.type);
 
@@ -61,10 +58,10 @@ const RULE_NAMES: Partial<Record<string, string>> = { scale: 'mul', times: 'mul'
 
 function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
   const name = op.kind === 'primitive' ? op.name : (RULE_NAMES[op.operator] ?? op.operator);
-  const shown = op.kind === 'primitive' ? op.spelling : name;
+  const shown = op.kind === 'primitive' ? shownName(op) : name;
   const rule = rules.get(name);
   // No CUDA function is called `mul`, so one that is spelled so is the user's own and may do anything.
-  const isNamesake = op.kind === 'primitive' && shown === name && OPERATION_RULES.some((each) => each === rule);
+  const isNamesake = op.kind === 'primitive' && op.spelling === name && OPERATION_RULES.some((each) => each === rule);
   // A rule speaks of the returned value only, and not of arguments that the function updates.
   if (!rule || isNamesake || op.results.slice(1).some(needsPartials)) {
     refuse(
@@ -97,7 +94,7 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
     rule: rule.name,
     names,
     precision: derivativeType(resultOf(op).type),
-    fast: op.kind === 'primitive' && isFastIntrinsic(op.name, op.spelling),
+    fast: op.kind === 'primitive' && op.approximate === true,
   };
   const valueOf = (name: string) =>
     site.names.get(name) ?? badRule(rule.name, `uses '${name}', which is not one of its parameters`);
@@ -126,14 +123,16 @@ function termsByRule(b: Builder, op: Unary | Binary | Primitive, book: RuleBook)
   });
 }
 
+/** Intrinsics have no entries among the rules, where they would claim a user's functions of the same names. */
+function partialOf(b: Builder, op: Intrinsic): Operand {
+  const { type } = resultOf(op);
+  if (op.name === 'digamma') return b.value(intrinsic('trigamma', op.operands), type);
+  if (op.name === 'finite_or_nan') return constant(type, 1);
+  return refuse(op.location, `the derivative of '${op.name}' is not known`, 'compute that value in another way');
+}
+
 function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
-  // Our helpers have no entries among the rules, where they would claim a user's functions of the same names.
-  if (op.kind === 'primitive' && op.support?.name === DIGAMMA.name)
-    return [
-      { input: operandOf(op), partial: callSupport(b, TRIGAMMA, 'none', op.operands, resultOf(op).type), guard: TRUE },
-    ];
-  if (op.kind === 'primitive' && op.support?.name === FINITE_OR_NAN.name)
-    return [{ input: operandOf(op), partial: constant(resultOf(op).type, 1), guard: TRUE }];
+  if (op.kind === 'intrinsic') return [{ input: operandOf(op), partial: partialOf(b, op), guard: TRUE }];
   if (op.kind !== 'convert' && op.kind !== 'select') return termsByRule(b, op, book);
   const partial = constant(derivativeType(resultOf(op).type), 1);
   const first = operandOf(op);

@@ -1,4 +1,4 @@
-import type { Diagnostic, Mode, Module, Stage } from '@kerngrad/ir';
+import type { Diagnostic, Mode, Module, Stage, Target } from '@kerngrad/ir';
 import type { Rule } from './rule';
 
 export const LOOP_STRATEGIES = ['auto', 'forward', 'store', 'checkpoint', 'invert'] as const;
@@ -53,6 +53,7 @@ export interface PassOptions extends ModeOptions {
 
 export interface PassContext {
   readonly options: PassOptions;
+  readonly target: Target;
   /** The rules of all plugins, by the primitive's name. */
   readonly rules: ReadonlyMap<string, Rule>;
   readonly warn: (diagnostic: Diagnostic) => void;

@@ -5,6 +5,7 @@ import {
   allOps,
   cloneOp,
   createBuilder,
+  isBodilessCall,
   isFloat,
   isValue,
   lookup,
@@ -26,7 +27,7 @@ const DEEPEST_RECOMPUTATION = 12;
 const isCostly = (op: Op) =>
   op.kind === 'call' ||
   (op.results.some(({ type }) => isFloat(type)) &&
-    (op.kind === 'primitive' || (op.kind === 'binary' && op.operator === 'div')));
+    (isBodilessCall(op) || (op.kind === 'binary' && op.operator === 'div')));
 
 /**
  * Answers each `saved`. Cheap arithmetic and loads of unchanged memory are computed again. Anything else is kept in a

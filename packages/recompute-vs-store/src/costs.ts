@@ -1,5 +1,5 @@
 import { cachedInModule, iterationBound } from '@kerngrad/analysis';
-import { functionById, isFloat, sizeOf, unreachable } from '@kerngrad/ir';
+import { INTRINSICS, functionById, isFloat, sizeOf, unreachable } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
 // Costs are rough counts of issue slots, where one float operation takes one.
@@ -12,18 +12,7 @@ const DIVISION_COST = 8;
 const PRIMITIVE_COST = 20;
 const DOUBLE_FACTOR = 2;
 const GUESSED_ITERATIONS = 16;
-const ONE_INSTRUCTION = new Set([
-  'fabs',
-  'fmin',
-  'fmax',
-  'fma',
-  'copysign',
-  'floor',
-  'ceil',
-  'trunc',
-  'rint',
-  'finite_or_nan',
-]);
+const ONE_INSTRUCTION = new Set(['fabs', 'fmin', 'fmax', 'fma', 'copysign', 'floor', 'ceil', 'trunc', 'rint']);
 const FEW_INSTRUCTIONS = new Set(['exp', 'exp2', 'sqrt', 'rsqrt']);
 
 const regionCost = (module: Module, { ops }: Region) => ops.reduce((total, op) => total + costOf(module, op), 0);
@@ -52,6 +41,8 @@ export function costOf(module: Module, op: Op): number {
     case 'primitive':
       if (floats.length === 0 || ONE_INSTRUCTION.has(op.name)) return width;
       return width * width * (FEW_INSTRUCTIONS.has(op.name) ? DIVISION_COST : PRIMITIVE_COST);
+    case 'intrinsic':
+      return floats.length === 0 || INTRINSICS[op.name].isCheap ? width : width * width * PRIMITIVE_COST;
     case 'unary':
     case 'select':
     case 'convert':

@@ -3,12 +3,12 @@ import {
   SerialMap,
   SerialSet,
   at,
-  callSupport,
   cloneOp,
   createBuilder,
   forEachUse,
   freeValues,
   int,
+  intrinsic,
   isBool,
   isValue,
   lookup,
@@ -21,7 +21,7 @@ import {
   withDecisions,
   withParts,
 } from '@kerngrad/ir';
-import type { Decision, Func, Module, Op, Operand, Region, Substitution, Support, Value } from '@kerngrad/ir';
+import type { Decision, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import type { SegmentPolicy } from '@kerngrad/pipeline';
 import { fusedProductsIn } from './fused-products';
 
@@ -29,21 +29,6 @@ const SHORTEST_SEGMENT = 48;
 const MIN_SEGMENTS = 4;
 /** A thread has at most 255 registers, so with more than this waiting for the reverse sweep, some must spill. */
 const REGISTER_BYTES = 1020;
-
-const OPAQUE: Support = {
-  name: 'opaque',
-  code: `// Hides where a value came from, or the compiler would merge a segment's replay with its first run.
-template <typename T>
-__device__ inline T opaque(T value, int /* segment */) {
-#ifdef __CUDA_ARCH__
-  unsigned words[(sizeof(T) + 3) / 4] = {};
-  memcpy(words, &value, sizeof(T));
-  for (unsigned& word : words) asm volatile("mov.b32 %0, %0;" : "+r"(word));
-  memcpy((void*)&value, words, sizeof(T));
-#endif
-  return value;
-}`,
-};
 
 const bytesOf = (values: Iterable<Value>) => [...values].reduce((total, { type }) => total + sizeOf(type), 0);
 
@@ -127,7 +112,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
       }
       if (lifetimes.has(value)) kept.add(value);
       const hides = value.type.kind === 'scalar' && !isBool(value.type);
-      replayed.set(value, hides ? callSupport(b, OPAQUE, 'none', [value, int(segment)], value.type) : value);
+      replayed.set(value, hides ? b.value(intrinsic('opaque', [value, int(segment)]), value.type) : value);
     }
     function savedCopyOf(operand: Operand): Operand {
       // Addresses stay as they are, for the passes that decide how sums reach memory.

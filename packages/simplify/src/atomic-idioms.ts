@@ -1,4 +1,5 @@
 import {
+  BIT_CAST,
   INT,
   LONG_LONG,
   UNSIGNED,
@@ -18,17 +19,16 @@ import { asRetryLoop, type RetryLoop } from './retry-loops';
 
 /** Floats are ordered as their bits are where the sign is clear, and the other way round where it is set. */
 function addExtremum(b: Builder, { update, address, value }: RetryLoop): void {
-  const [signed, unsigned, cast] =
-    sizeOf(value.type) === 8
-      ? [LONG_LONG, scalar('unsigned long long'), '__double_as_longlong']
-      : [INT, UNSIGNED, '__float_as_int'];
-  const bits = b.math(cast, cast, [value], signed);
+  const isWide = sizeOf(value.type) === 8;
+  const signed = isWide ? LONG_LONG : INT;
+  const unsigned = isWide ? scalar('unsigned long long') : UNSIGNED;
+  const bits = b.math(BIT_CAST, [value], signed);
   const branch = (type: typeof signed, isMax: boolean) =>
     b.block(() =>
       b.value(
         {
           kind: 'atomic',
-          name: isMax ? 'atomicMax' : 'atomicMin',
+          operation: isMax ? 'max' : 'min',
           operands: [b.convert(address, pointerTo(type)), b.convert(bits, type)],
         },
         type,
@@ -64,7 +64,8 @@ export function recognizeAtomicIdioms(func: Func): Func {
   // A wrapper that returns what atomicAdd returns may have been inlined where nobody wants that.
   const dropResults = mapOps(body, (op) =>
     op.kind === 'atomic' &&
-    op.name === 'atomicAdd' &&
+    op.operation === 'add' &&
+    op.scope === undefined &&
     op.results.every((result) => isFloat(result.type) && !uses.has(result))
       ? makeOp({ kind: 'accumulate', sharing: 'atomic', operands: op.operands }, op.location)
       : op,

@@ -2,6 +2,7 @@
 // that cancel too, and in floating point it is only their rounding errors, so it is better left out.
 import { isExternal, isPure, memoryOf, type Root } from '@kerngrad/analysis';
 import {
+  STOP_GRADIENT,
   UNSIGNED,
   at,
   carriedBy,
@@ -134,7 +135,7 @@ function stopAt(func: Func, shift: Value, holders: Holders): Func {
   const stop = (op: Op) => {
     const own = copyValue(shift);
     b.keep({ ...op, results: op.results.map((result) => (result === shift ? own : result)) });
-    const stopped = b.math('stop_gradient', '', [own], own.type);
+    const stopped = b.math(STOP_GRADIENT, [own], own.type);
     const spare = () => b.binary('rem', b.builtin('blockDim', 'x'), constant(UNSIGNED, WARP));
     const chosen =
       holders === 'rows-of-warps' ? b.select(b.binary('eq', spare(), constant(UNSIGNED, 0)), stopped, own) : stopped;

@@ -1,6 +1,5 @@
 import { definitionsIn, exactValues } from '@kerngrad/analysis';
 import {
-  DOUBLE,
   allOps,
   constant,
   createBuilder,
@@ -11,7 +10,6 @@ import {
   mapOps,
   operandOf,
   resultOf,
-  sameType,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 
@@ -49,7 +47,7 @@ export function preferInverseRoots(module: Module, func: Func): Func {
   function rewrite(op: Op, x: Value, power: number): void {
     const numerator = operandOf(op);
     const { type, name } = resultOf(op);
-    const root = b.math('rsqrt', sameType(type, DOUBLE) ? 'rsqrt' : 'rsqrtf', [x], type);
+    const root = b.math('rsqrt', [x], type);
     const inverse = b.binary('mul', root, root, x.name && `inv_${x.name}`);
     const factors = [...(power % 2 ? [root] : []), ...Array.from({ length: power >> 1 }, () => inverse)];
     const product = factors.reduce<Operand>((total, factor) => b.binary('mul', total, factor), numerator);

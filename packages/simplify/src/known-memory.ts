@@ -1,6 +1,6 @@
 import { affineIn, combine, cooperates, isPrivate, isVolatile } from '@kerngrad/analysis';
 import type { Access, Memory, Place } from '@kerngrad/analysis';
-import { outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import { callEffectOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 
 interface Fact {
@@ -45,7 +45,7 @@ export const mayReach = (func: Func, memory: Memory, { op, pointer, place }: Acc
   !((op.kind === 'load' || op.kind === 'store') && areApart(func, address, pointer));
 
 export const mayChangeAnything = (op: Op) =>
-  op.kind === 'sweep' || op.kind === 'restore' || (op.kind === 'primitive' && op.effect === 'unknown');
+  op.kind === 'sweep' || op.kind === 'restore' || callEffectOf(op) === 'unknown';
 
 /** Drops the facts that `op`, or anything inside it, may make untrue. */
 export function forget(known: KnownMemory, func: Func, memory: Memory, op: Op): void {

@@ -10,6 +10,7 @@ import {
   isToInteger,
 } from '@kerngrad/analysis';
 import {
+  STOP_GRADIENT,
   TRUE,
   allOps,
   isConstant,
@@ -109,7 +110,7 @@ function isUndone(func: Func, sum: Op, addend: Operand): boolean {
 }
 
 function magnitude(b: Builder, x: Operand): Operand {
-  return b.math('fabs', sizeOf(x.type) === 8 ? 'fabs' : 'fabsf', [x], x.type);
+  return b.math('fabs', [x], x.type);
 }
 
 /** Builds a condition on the value of a sum. */
@@ -167,7 +168,7 @@ export function markMagicRounding(module: Module, start: Func): Func {
       b.keep(withParts(op, op.operands, [total]));
       const guard = b.not(tests.map((test) => test(b, total)).reduce(b.or));
       const terms = isConstant(guard, false) ? [] : [{ input: total, partial: constant(total.type, 1), guard }];
-      const value = b.math('stop_gradient', '', [total], total.type);
+      const value = b.math(STOP_GRADIENT, [total], total.type);
       b.add({ kind: 'linear', operands: linearOperands(value, terms), results: op.results });
     }).ops;
   });

@@ -5,6 +5,8 @@ import {
   FLOAT,
   allOps,
   contains,
+  isBodilessCall,
+  isRandomState,
   isValue,
   mapOps,
   newValue,
@@ -14,18 +16,18 @@ import {
   substitute,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Func, Op, Operand, Substitution, Type, Value } from '@kerngrad/ir';
+import type { Func, IntrinsicName, Op, Operand, Substitution, Type, Value } from '@kerngrad/ir';
 
-/** The front end's primitives that read a state's spare, and that give the state with another. */
-const SPARE = 'curand_spare';
-const WITH_SPARE = 'curand_with_spare';
+/** The intrinsics that read a state's spare, and that give the state with another. */
+const SPARE: IntrinsicName = 'curand_spare';
+const WITH_SPARE: IntrinsicName = 'curand_with_spare';
 
-const isState = ({ type }: Operand) => type.kind === 'opaque' && type.name.startsWith('curandState');
+const isState = ({ type }: Operand) => isRandomState(type);
 const readsSpare = (op: Op, type: Type) =>
-  op.kind === 'primitive' && op.name === SPARE && sameType(resultOf(op).type, type);
+  op.kind === 'intrinsic' && op.name === SPARE && sameType(resultOf(op).type, type);
 
 export const usesSpares = ({ body }: Func): boolean =>
-  contains(body, (op) => op.kind === 'primitive' && op.name === SPARE);
+  contains(body, (op) => op.kind === 'intrinsic' && op.name === SPARE);
 
 export const usesStates = ({ body }: Func): boolean =>
   contains(body, (op) => op.operands.some(isState) || op.results.some(isState));
@@ -69,8 +71,8 @@ function carrySparesOf(func: Func, type: Type): Func {
       const operands = [operandOf(op), ...op.operands.slice(1).map(spareOf)];
       return [op, { ...op, operands, results: [ownSpare(after)] }];
     }
-    if (op.kind !== 'primitive' || !before) return [op, ...op.results.filter(isState).map(read)];
-    const replaces = op.name === WITH_SPARE && sameType(operandOf(op, 1).type, type);
+    if (!isBodilessCall(op) || !before) return [op, ...op.results.filter(isState).map(read)];
+    const replaces = op.kind === 'intrinsic' && op.name === WITH_SPARE && sameType(operandOf(op, 1).type, type);
     spares.set(after, replaces ? operandOf(op, 1) : spareOf(before));
     return op;
   }

@@ -117,7 +117,7 @@ export function asRetryLoop(func: Func, loop: Op): RetryLoop | undefined {
   );
   if (
     swap?.kind !== 'atomic' ||
-    !swap.name.startsWith('atomicCAS') ||
+    swap.operation !== 'compare-exchange' ||
     more.length ||
     hasNumbers ||
     ops.some(({ kind }) => kind === 'loop')

@@ -1,6 +1,8 @@
 // `(int)(x * scale) / scale` is a quantiser or fixed point, and where the scale is given only its value tells which.
 import { FINE_SCALE, definerIn, isToInteger, operationOf, usersIn } from '@kerngrad/analysis';
 import {
+  FROM_INTEGER,
+  STOP_GRADIENT,
   constant,
   createBuilder,
   isFloat,
@@ -9,7 +11,6 @@ import {
   newValue,
   operandOf,
   resultOf,
-  sizeOf,
   withBody,
   withParts,
 } from '@kerngrad/ir';
@@ -29,7 +30,7 @@ function numberBehind(func: Func, quotient: Op): Operand | undefined {
     const passes =
       isToInteger(op) ||
       isHalfAdded ||
-      /^(convert|round|rint|nearbyint|__u?(int|ll)2(float|double)_r.)$/.test(operationOf(op) ?? '');
+      ['convert', 'round', 'rint', 'nearbyint', FROM_INTEGER].includes(operationOf(op) ?? '');
     return passes ? visit(operandOf(op), isRounded || isToInteger(op)) : undefined;
   }
   return scale.kind === 'value' ? visit(operandOf(quotient), false) : undefined;
@@ -49,14 +50,14 @@ export function followRoundTrips(func: Func): Func {
       const { type } = resultOf(op);
       const quotient = newValue(type);
       b.keep(withParts(op, op.operands, [quotient]));
-      const size = b.math('fabs', sizeOf(type) === 8 ? 'fabs' : 'fabsf', [operandOf(op, 1)], type);
+      const size = b.math('fabs', [operandOf(op, 1)], type);
       const isFine = b.binary('ge', size, constant(type, FINE_SCALE));
       const partial = constant(type, 1);
       const terms = [
         { input: number, partial, guard: isFine },
         { input: quotient, partial, guard: b.not(isFine) },
       ];
-      const value = b.math('stop_gradient', '', [quotient], type);
+      const value = b.math(STOP_GRADIENT, [quotient], type);
       b.add({ kind: 'linear', operands: linearOperands(value, terms), results: op.results });
     }).ops;
   });

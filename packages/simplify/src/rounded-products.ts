@@ -11,6 +11,7 @@ import {
   constant,
   forEachUse,
   functionById,
+  intrinsic,
   isFloat,
   isValue,
   lookup,
@@ -20,13 +21,11 @@ import {
   operandOf,
   resultOf,
   sizeOf,
-  supportCall,
   walk,
   withBody,
   withRounding,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
-import { ROUNDED_PRODUCT } from './rounding-support';
 
 /** What takes a value. A function's own result has no user. */
 type User = Op | undefined;
@@ -98,7 +97,7 @@ export function keepProductsRounded(func: Func): Func {
     const [value] = op.results;
     if (!value?.isRounded) return op;
     const product = (operands: readonly Operand[]) =>
-      makeOp({ ...supportCall(ROUNDED_PRODUCT, 'none', operands), results: [value] }, op.location);
+      makeOp({ ...intrinsic('mul_rn', operands), results: [value] }, op.location);
     if (op.kind === 'binary' && op.operator === 'mul') return product(op.operands);
     if (op.kind !== 'call') return op;
     const returned = newValue(value.type);

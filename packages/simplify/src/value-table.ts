@@ -8,7 +8,9 @@ function detailOf(op: Op): string {
     case 'binary':
       return op.operator;
     case 'primitive':
-      return `${op.name} ${op.spelling}`;
+      return `${op.name} ${op.spelling} ${op.approximate === true}`;
+    case 'intrinsic':
+      return op.parameters ? op.name + JSON.stringify(op.parameters) : op.name;
     case 'builtin':
       return op.variable + op.axis;
     case 'member':

@@ -1,10 +1,9 @@
-import { at, constant, sizeOf } from '@kerngrad/ir';
+import { at, constant } from '@kerngrad/ir';
 import type { Builder, Operand } from '@kerngrad/ir';
 
 export type Matrix = readonly (readonly Operand[])[];
 
-export const magnitude = (b: Builder, value: Operand): Operand =>
-  b.math('fabs', sizeOf(value.type) === 8 ? 'fabs' : 'fabsf', [value], value.type);
+export const magnitude = (b: Builder, value: Operand): Operand => b.math('fabs', [value], value.type);
 
 /**
  * Gauss-Jordan elimination with partial pivoting, in straight-line code. Solves for each column of `right`, and gives

@@ -1,4 +1,4 @@
-import { allOps, mapFunctions, mapOps } from '@kerngrad/ir';
+import { STOP_GRADIENT, allOps, mapFunctions, mapOps } from '@kerngrad/ir';
 import type { Func, Module } from '@kerngrad/ir';
 import { runPasses, type Pass, type PassContext } from '@kerngrad/pipeline';
 import { forSecondDerivatives } from './roots';
@@ -22,7 +22,7 @@ function warnOfStops(func: Func, warn: PassContext['warn']): void {
     op.kind === 'linear' || (op.kind === 'loop' && op.hints.implicit) ? [op.location] : [],
   );
   for (const op of ops) {
-    if (op.kind !== 'primitive' || op.name !== 'stop_gradient' || ours.includes(op.location)) continue;
+    if (op.kind !== 'primitive' || op.name !== STOP_GRADIENT || ours.includes(op.location)) continue;
     warn({
       severity: 'warning',
       message: 'the second derivative also takes this value for a constant',

@@ -4,6 +4,7 @@ import {
   FALSE,
   FLOAT,
   INT,
+  STOP_GRADIENT,
   TRUE,
   at,
   binding,
@@ -46,7 +47,7 @@ function noCalls(): never {
 const larger = (b: Builder, x: Operand, y: Operand) => b.select(b.binary('gt', x, y), x, y);
 const times = (b: Builder, factor: number, x: Operand) => b.binary('mul', constant(x.type, factor), x);
 
-const frozen = (b: Builder, x: Operand) => b.math('stop_gradient', '', [x], x.type);
+const frozen = (b: Builder, x: Operand) => b.math(STOP_GRADIENT, [x], x.type);
 
 /** Zero, with every derivative of `x`. */
 const motionOf = (b: Builder, x: Operand) => b.binary('sub', x, frozen(b, x));

@@ -173,6 +173,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
       case 'select':
       case 'convert':
       case 'primitive':
+      case 'intrinsic':
         // The `linear` operation that follows an active calculation carries its derivative.
         return copyPrimal(op);
       case 'text':

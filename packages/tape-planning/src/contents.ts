@@ -7,7 +7,7 @@ import {
   iterationBound,
 } from '@kerngrad/analysis';
 import type { Inverse } from '@kerngrad/analysis';
-import { functionById, isValue, partsOf } from '@kerngrad/ir';
+import { functionById, isBodilessCall, isValue, partsOf } from '@kerngrad/ir';
 import type { Func, Module, Sweep, Value } from '@kerngrad/ir';
 import type { Kept } from './choose-save-strategies';
 
@@ -45,7 +45,7 @@ export function contentsOf(module: Module, func: Func, sweep: Sweep, memory: rea
     nameOf(value) {
       const op = definitionsIn(func).get(value);
       const callee = op?.kind === 'call' ? functionById(module, op.callee).name : undefined;
-      return value.name ?? callee ?? (op?.kind === 'primitive' ? op.name : 'value');
+      return value.name ?? callee ?? (op && isBodilessCall(op) ? op.name : 'value');
     },
   };
 }

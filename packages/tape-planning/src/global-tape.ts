@@ -4,35 +4,16 @@ import {
   VOID,
   constant,
   createBuilder,
+  intrinsic,
   mapOps,
   newValue,
   pointerTo,
   scalar,
   sizeOf,
-  supportCall,
   valueParameter,
 } from '@kerngrad/ir';
-import type { Builder, Func, Operand, Parameter, Support, Type, Value } from '@kerngrad/ir';
+import type { Builder, Func, IntrinsicName, Operand, Parameter, Type, Value } from '@kerngrad/ir';
 import type { Slots } from './slots';
-
-const TAPE_LAYOUT: Support = {
-  name: 'tape_stride',
-  code: `// A global tape holds one entry of every thread, then the next, so that a warp's accesses coalesce. Blocks are padded
-// to whole warps, which also keeps every column aligned.
-__device__ inline long long tape_block() { return (blockDim.x * blockDim.y * blockDim.z + 31u) / 32u * 32u; }
-
-__device__ inline long long tape_stride() { return tape_block() * gridDim.x * gridDim.y * gridDim.z; }
-
-__device__ inline long long tape_lane() {
-  const long long block = ((long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-  return block * tape_block() + (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-
-__device__ inline int tape_entries(unsigned long long bytes, int entry_bytes) {
-  const unsigned long long entries = bytes / tape_stride() / entry_bytes;
-  return entries < 0x7fffffff ? int(entries) : 0x7fffffff;
-}`,
-};
 
 const BYTES = pointerTo(scalar('char'));
 
@@ -52,7 +33,7 @@ export function createGlobalTape(b: Builder): GlobalTape {
   const buffer = newValue(pointerTo(VOID), 'tape');
   const entries = newValue(INT, 'tape_entries');
   let ownBytes = 0;
-  const layout = (at: Builder, name: string) => at.value(supportCall(TAPE_LAYOUT, 'none', [], name), LONG_LONG, name);
+  const layout = (at: Builder, name: IntrinsicName) => at.value(intrinsic(name, []), LONG_LONG, name);
   const stride = () => layout(b, 'tape_stride');
 
   /** Where the columns that have been taken so far end. */
@@ -87,7 +68,7 @@ export function createGlobalTape(b: Builder): GlobalTape {
       { ...valueParameter(buffer), tape: 'buffer' },
       { ...valueParameter(bytes), tape: 'bytes' },
     ];
-    const count = supportCall(TAPE_LAYOUT, 'none', [bytes, constant(INT, tapeEntryBytes)], 'tape_entries');
+    const count = intrinsic('tape_entries', [bytes, constant(INT, tapeEntryBytes)]);
     const prologue = at.block(() => at.add({ ...count, results: [entries] }));
     const isResult = ({ passing }: Parameter) => passing === 'result';
     return {

@@ -27,14 +27,24 @@ import {
   constantPolynomial,
 } from '@kerngrad/analysis';
 import type { Access } from '@kerngrad/analysis';
-import { functionById, isConstant, isValue, lookup, operandOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import {
+  functionById,
+  isBodilessCall,
+  isConstant,
+  isValue,
+  lookup,
+  operandOf,
+  outlineOf,
+  pointee,
+  sizeOf,
+} from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
 /** The furthest back that a recurrence is looked for. */
 const LONGEST_LAG = 4;
 
 const needsContents = ({ op }: Access) => op.kind !== 'store';
-const isSingle = ({ op }: Access) => op.kind !== 'call' && op.kind !== 'primitive';
+const isSingle = ({ op }: Access) => op.kind !== 'call' && !isBodilessCall(op);
 const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 
 /** Returns the test of whether a write of the primal only reaches elements whose first contents are never read. */

@@ -1,49 +1,7 @@
 import { recompute, type Inverse } from '@kerngrad/analysis';
-import { constant, isFloat, lookup, sizeOf, supportCall, typeName } from '@kerngrad/ir';
-import type { BinaryOperator, Builder, Location, Operand, Substitution, Support, Type, Value } from '@kerngrad/ir';
+import { constant, intrinsic, intrinsicType, isFloat, lookup, sizeOf } from '@kerngrad/ir';
+import type { BinaryOperator, Builder, Location, Operand, Substitution, Type, Value } from '@kerngrad/ir';
 import { trapUnless } from './slots';
-
-const PRODUCT: Support = {
-  name: 'product_of',
-  code: `// A running product with its exponent and its zero factors kept apart, so that every factor can be taken out again.
-template <typename T>
-struct Product {
-  T mantissa;
-  int exponent, zeros;
-};
-
-template <typename T>
-__device__ inline Product<T> product_mul(Product<T> product, T factor) {
-  if (factor == T(0)) return {product.mantissa, product.exponent, product.zeros + 1};
-  int exponent;
-  const T mantissa = frexp(factor, &exponent) * product.mantissa;
-  product.exponent += exponent;
-  product.mantissa = frexp(mantissa, &exponent);
-  product.exponent += exponent;
-  return product;
-}
-
-template <typename T>
-__device__ inline Product<T> product_div(Product<T> product, T factor) {
-  if (factor == T(0)) return {product.mantissa, product.exponent, product.zeros - 1};
-  int exponent;
-  const T mantissa = product.mantissa / frexp(factor, &exponent);
-  product.exponent -= exponent;
-  product.mantissa = frexp(mantissa, &exponent);
-  product.exponent += exponent;
-  return product;
-}
-
-template <typename T>
-__device__ inline Product<T> product_of(T value) {
-  return product_mul(Product<T>{T(1), 0, 0}, value);
-}
-
-template <typename T>
-__device__ inline T product_value(Product<T> product) {
-  return product.zeros > 0 ? T(0) : T(ldexp(product.mantissa, product.exponent));
-}`,
-};
 
 const OPPOSITE: Partial<Record<BinaryOperator, BinaryOperator>> = { add: 'sub', sub: 'add', mul: 'div', div: 'mul' };
 
@@ -73,11 +31,9 @@ export function declareInverter(b: Builder, inverses: readonly Inverse[], loop: 
   const variables = inverses.map((inverse) => {
     const { type, name } = inverse.state;
     const isScaled = isProduct(inverse);
-    const form: Type = isScaled
-      ? { kind: 'opaque', name: `kerngrad::Product<${typeName(type)}>`, bytes: sizeOf(type) + 8 }
-      : type;
-    const product = (call: string, result: Type, ...operands: Operand[]) =>
-      b.value(supportCall(PRODUCT, 'none', operands, `product_${call}`), result);
+    const form: Type = isScaled ? intrinsicType('Product', sizeOf(type) + 8, [type]) : type;
+    const product = (call: 'of' | 'value' | 'mul' | 'div', result: Type, ...operands: Operand[]) =>
+      b.value(intrinsic(`product_${call}`, operands), result);
     const current = b.alloc(form, name && (isScaled ? `${name}_product` : name));
     return {
       ...inverse,
@@ -88,7 +44,7 @@ export function declareInverter(b: Builder, inverses: readonly Inverse[], loop: 
         b.store(
           current,
           isScaled
-            ? product(operator, form, b.load(current), by)
+            ? product(operator === 'mul' ? 'mul' : 'div', form, b.load(current), by)
             : b.convert(b.binary(operator, b.convert(b.load(current), by.type), by), type),
         ),
     };
@@ -101,8 +57,7 @@ export function declareInverter(b: Builder, inverses: readonly Inverse[], loop: 
       exact: b.alloc(state.type, state.name && `${state.name}_start`),
       largest: b.alloc(state.type, state.name && `${state.name}_largest`),
     }));
-  const math = (name: string, { type }: Value, ...operands: Operand[]) =>
-    b.math(name, sizeOf(type) === 8 ? name : `${name}f`, operands, type);
+  const math = (name: string, { type }: Value, ...operands: Operand[]) => b.math(name, operands, type);
 
   return {
     start(read) {

@@ -1,5 +1,6 @@
 import { isPrivate, memoryOf } from '@kerngrad/analysis';
 import {
+  BIT_CAST,
   FLOAT,
   INT,
   LONG_LONG,
@@ -34,8 +35,8 @@ import type { UndoPlan } from './undo-plan';
 function bitsOf(b: Builder, value: Operand): Operand {
   if (!isFloat(value.type)) return value;
   return sizeOf(value.type) === 8
-    ? b.math('__double_as_longlong', '__double_as_longlong', [value], LONG_LONG)
-    : b.math('__float_as_int', '__float_as_int', [b.convert(value, FLOAT)], INT);
+    ? b.math(BIT_CAST, [value], LONG_LONG)
+    : b.math(BIT_CAST, [b.convert(value, FLOAT)], INT);
 }
 
 /** Replaces every `sweep` and `restore` by loops, tapes and stores. `entryBytesOf` is a callee's need of a global tape. */

@@ -1,27 +1,10 @@
-import { INT, at, binding, callSupport, copyValue, int, lookup, newValue, partsOf, substituted } from '@kerngrad/ir';
-import type { Operand, Support, Value } from '@kerngrad/ir';
+import { INT, at, binding, copyValue, int, intrinsic, lookup, newValue, partsOf, substituted } from '@kerngrad/ir';
+import type { Operand, Value } from '@kerngrad/ir';
 import { checkpointsLeftBy } from './first-pass';
 import type { Reader } from './inversion';
 import { countersAt, runReverse, iterationVariable, type Reversal } from './reversal';
 import { GLOBAL_OVERFLOW, lesser, trapUnless } from './slots';
 import type { Checkpoints, Tape } from './tape';
-
-const CHECKPOINT_GAP: Support = {
-  name: 'checkpoint_gap',
-  code: `// How far to advance before the next checkpoint, so that reversing the runs replays the fewest (Griewank's
-// binomial schedule). reach is the most runs that these slots can reverse with this many replays of each.
-__device__ inline int checkpoint_gap(int runs, int free_slots) {
-  if (free_slots == 0) return runs - 1;
-  if (runs <= free_slots + 2) return 1;
-  long long replays = 0, reach = 1;
-  while (reach * (free_slots + replays + 2) < runs * (replays + 1)) {
-    reach = reach * (free_slots + replays + 2) / (replays + 1);
-    replays++;
-  }
-  long long rest = runs - reach * (free_slots + 1) / (free_slots + 1 + replays);
-  return int(reach < rest ? reach : rest);
-}`,
-};
 
 /** The changing states of a sweep, in the order of `contents.states`. */
 type State = readonly Operand[];
@@ -98,7 +81,7 @@ function replayTo(reversal: Reversal, tape: Tape, stack: Checkpoints, top: Opera
   function body(): Operand[] {
     const runs = b.binary('add', b.binary('sub', target, run), int(1));
     const free = b.binary('sub', b.binary('sub', stack.count, int(1)), slot);
-    const stop = b.binary('add', run, callSupport(b, CHECKPOINT_GAP, 'none', [runs, free], INT), 'stop');
+    const stop = b.binary('add', run, b.value(intrinsic('checkpoint_gap', [runs, free]), INT), 'stop');
     const span: Span = [b.binary('mul', run, stack.runLength), b.binary('mul', stop, stack.runLength)];
     const state = runForward(reversal, tape, span, params);
     const push = b.region(() => {

@@ -85,7 +85,7 @@ export function sharedSnapshotStrategy(func: Func, roots: readonly Root[], loop:
         }
       }
       const move = (to: Operand, from: Operand) => b.store(to, b.convert(b.load(from), pointee(to)));
-      const usable = b.binary('div', int(words), b.math('max', 'max', [perSlot, int(1)], INT), 'slots');
+      const usable = b.binary('div', int(words), b.math('max', [perSlot, int(1)], INT), 'slots');
       return {
         usable,
         // A tape needs one slot for a checkpoint and one for a record.

@@ -12,7 +12,7 @@ export const localSlots =
   };
 
 export const lesser = (b: Builder, x: Operand, y: Operand, name?: string): Operand =>
-  b.value({ kind: 'primitive', name: 'min', spelling: 'min', effect: 'none', operands: [x, y] }, INT, name);
+  b.value({ kind: 'primitive', name: 'min', effect: 'none', operands: [x, y] }, INT, name);
 
 const loopName = (loop: Location): string => `the loop at ${shortPlace(loop)}`;
 

@@ -41,7 +41,7 @@ function splitSlots(b: Builder, shape: TapeShape, memory: readonly Storage[]): r
   const checkpoints = int(shape.checkpoints);
   const usable = memory.find((storage) => storage.usable)?.usable;
   if (!usable) return [records, checkpoints];
-  const spare = b.math('max', 'max', [b.binary('sub', usable, checkpoints), b.binary('div', usable, int(2))], INT);
+  const spare = b.math('max', [b.binary('sub', usable, checkpoints), b.binary('div', usable, int(2))], INT);
   const runLength = lesser(b, records, spare, 'run_length');
   return [runLength, lesser(b, checkpoints, b.binary('sub', usable, runLength), 'checkpoints')];
 }

@@ -1,13 +1,26 @@
 import { dependents, enclosing, isExternal, isPrivate, isPure, memoryOf } from '@kerngrad/analysis';
-import { AXES, allOps, countUses, isFloat, operandOf, pointee, reachesFloat, refuse, regionOf } from '@kerngrad/ir';
-import type { Axis, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { TAKE_UNLESS_OWNED } from '../support/seeds';
+import {
+  AXES,
+  INTRINSICS,
+  allOps,
+  countUses,
+  isBodilessCall,
+  isFloat,
+  operandOf,
+  pointee,
+  propertiesOf,
+  reachesFloat,
+  refuse,
+  regionOf,
+  shownName,
+} from '@kerngrad/ir';
+import type { Atomic, AtomicOperation, Axis, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { axesRead, isIndex } from './arrays';
 
 export const refuseOrder = (op: Op, what: string, remedy: string): never =>
   refuse(op.location, `--deterministic cannot fix the order of ${what}`, `${remedy}, or leave out --deterministic.`);
 
-const COMMUTING = /^atomic(Add|Sub|Min|Max|And|Or|Xor)/;
+const COMMUTING: readonly AtomicOperation[] = ['add', 'sub', 'min', 'max', 'and', 'or', 'xor'];
 const EXTENTS = { threadIdx: 'blockDim', blockIdx: 'gridDim' } as const;
 
 export interface Dimension {
@@ -27,14 +40,14 @@ export function racingDimensions(module: Module, func: Func): Dimension[] {
   const uses = countUses(func.body);
   const takes = allOps(func.body).filter(
     (op) =>
-      (op.kind === 'take' || (op.kind === 'primitive' && op.support?.name === TAKE_UNLESS_OWNED.name)) &&
+      (op.kind === 'take' || propertiesOf(op)?.effect === 'takes') &&
       op.results.some((result) => uses.has(result)) &&
       !memory.placesOf(operandOf(op)).some(isPrivate),
   );
   function mayDiffer(op: Op): boolean {
     if (op.kind === 'load') return !memory.isImmutable(operandOf(op));
     if (op.kind === 'alloc') return op.space === 'private';
-    return !isPure(op) || (op.kind === 'primitive' && op.support !== undefined);
+    return !isPure(op) || propertiesOf(op)?.perThread === true;
   }
   const decidersOf = (take: Op): Operand[] => [
     operandOf(take),
@@ -60,29 +73,29 @@ export function refuseHazards(module: Module, func: Func): void {
   const memory = memoryOf(module, func);
   const uses = countUses(func.body);
 
-  function checkAtomic(op: Op, name: string): void {
-    const rounds = isFloat(pointee(operandOf(op))) && /^atomic(Add|Sub)/.test(name);
-    if (rounds || !COMMUTING.test(name) || op.results.some((result) => uses.has(result)))
-      refuseOrder(op, `this ${name} on ${arrayAt(module, func, op)}`, 'Compute that in another kernel');
+  function checkAtomic(op: Atomic): void {
+    const rounds = isFloat(pointee(operandOf(op))) && (op.operation === 'add' || op.operation === 'sub');
+    if (rounds || !COMMUTING.includes(op.operation) || op.results.some((result) => uses.has(result)))
+      refuseOrder(op, `this ${shownName(op)} on ${arrayAt(module, func, op)}`, 'Compute that in another kernel');
   }
 
-  function checkWrites(op: Op, name: string): void {
+  function checkWrites(op: Op): void {
     const written = memory
       .accessesOf(op)
       .find(({ place, writes }) => writes && !isPrivate(place) && reachesFloat(place.root.value.type));
-    if (written)
+    if (written && isBodilessCall(op))
       refuseOrder(
         op,
-        `what '${name}' writes to '${written.place.root.name}'`,
+        `what '${shownName(op)}' writes to '${written.place.root.name}'`,
         'Give that function a body that kerngrad can read',
       );
   }
 
   for (const op of allOps(func.body)) {
-    if (op.kind === 'atomic') checkAtomic(op, op.name);
-    // Of our own helpers, only those that add have an order.
-    else if (op.kind === 'primitive' && (!op.support || op.name.startsWith('add_'))) checkWrites(op, op.name);
-    else if (op.kind === 'vote' && op.name === '__activemask')
+    if (op.kind === 'atomic') checkAtomic(op);
+    // Of the intrinsics, only those that add have an order.
+    else if (op.kind === 'intrinsic' ? INTRINSICS[op.name].effect === 'adds' : op.kind === 'primitive') checkWrites(op);
+    else if (op.kind === 'vote' && op.mode === 'active')
       refuseOrder(op, 'the lanes that __activemask() finds together', 'Take the mask from __ballot_sync');
   }
 }

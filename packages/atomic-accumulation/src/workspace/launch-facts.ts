@@ -1,5 +1,5 @@
 import { enclosing, indicesIn, termsIn, soleOwnership } from '@kerngrad/analysis';
-import { BOOL, FALSE, TRUE, contains, createBuilder, operandOf } from '@kerngrad/ir';
+import { BOOL, FALSE, TRUE, contains, createBuilder, isBodilessCall, operandOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 
 /** Builds a condition on a launch's shape and arguments, which the host can test. */
@@ -10,7 +10,7 @@ const runsOnHost = (func: Func, fact: LaunchFact): boolean => {
   const b = createBuilder(func.location);
   return !contains(
     b.block(() => fact(b)),
-    ({ kind }) => kind === 'primitive' || kind === 'global',
+    (op) => isBodilessCall(op) || op.kind === 'global',
   );
 };
 

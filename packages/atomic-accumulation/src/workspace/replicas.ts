@@ -7,6 +7,7 @@ import {
   mapOps,
   pointee,
   pointerTo,
+  propertiesOf,
   sameType,
   supportCall,
   withDecisions,
@@ -22,12 +23,11 @@ const CHOICE = {
   reason: 'many blocks add to the same place, so the workspace launcher spreads them',
 };
 
-/** Each of these adds at its addresses, or in a short row from there, and does nothing else with them. */
-const HELPERS = ['add_over_warp', 'add_over_block', 'add_over_lanes', 'add_row_over_lanes', 'add_vector'];
-
-const onlyAdds = ({ op, place }: Access) =>
-  (op.kind === 'accumulate' || (op.kind === 'primitive' && op.support !== undefined && HELPERS.includes(op.name))) &&
-  !place.path.includes(DEREFERENCE);
+function onlyAdds({ op, place }: Access): boolean {
+  const properties = propertiesOf(op);
+  const adds = op.kind === 'accumulate' || (properties?.effect === 'adds' && !properties.acceptsPrivate);
+  return adds && !place.path.includes(DEREFERENCE);
+}
 
 /** Sends the hot additions of a lowered adjoint to replicas of their arrays. Any other still goes to the array itself. */
 export function spreadOverReplicas(module: Module, func: Func, extents: ReadonlyMap<Value, Extent>): Planned {

@@ -5,13 +5,13 @@ import {
   LONG_LONG,
   at,
   binding,
-  callSupport,
   cloneRegion,
   constant,
   copyValue,
   createBuilder,
   functionById,
   int,
+  intrinsic,
   mapOps,
   newValue,
   operandOf,
@@ -19,16 +19,7 @@ import {
   valueParameter,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand, Parameter, Region, Support } from '@kerngrad/ir';
-
-const LIES_WITHIN: Support = {
-  name: 'lies_within',
-  code: `template <typename T>
-__device__ inline bool lies_within(T* address, const volatile void* array, long long bytes) {
-  const long long offset = (long long)address - (long long)array;
-  return offset >= 0 && offset <= bytes - (long long)sizeof(T);
-}`,
-};
+import type { Func, Module, Op, Operand, Parameter, Region } from '@kerngrad/ir';
 
 export const isArray = ({ value }: Parameter): boolean => value.type.kind === 'pointer';
 
@@ -76,7 +67,7 @@ export function boundsChecker(module: Module, kernel: Func, more: readonly Param
 
   function guard(op: Op, indices: readonly number[]): void {
     const isWithin = (i: number) =>
-      callSupport(b, LIES_WITHIN, 'none', [operandOf(op), at(arrays, i), b.load(b.offset(bounds, int(i + 1)))], BOOL);
+      b.value(intrinsic('lies_within', [operandOf(op), at(arrays, i), b.load(b.offset(bounds, int(i + 1)))]), BOOL);
     const condition = indices.map<Operand>(isWithin).reduce(b.or);
     const results = op.results.map(copyValue);
     const access = b.region(() => (b.keep({ ...op, results }), results));

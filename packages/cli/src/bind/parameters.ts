@@ -1,6 +1,7 @@
 import { memoryOf } from '@kerngrad/analysis';
 import {
   alignmentOf,
+  isBodilessCall,
   leavesOf,
   usageError,
   pointee,
@@ -96,9 +97,7 @@ export function bindParameters(module: Module, kernel: Func, adjoint: Func, requ
     const { readOnly } = value.type;
     // A function that has no body is taken to respect `const`, though the kernel itself may cast it away.
     const isWritten = ({ op, place: { root } }: (typeof writes)[number]) =>
-      root.space === 'parameter' &&
-      root.name === name &&
-      !(readOnly && (op.kind === 'primitive' || op.kind === 'call'));
+      root.space === 'parameter' && root.name === name && !(readOnly && (isBodilessCall(op) || op.kind === 'call'));
     if (writes.some(isWritten)) {
       usageError(
         `${kernel.id} writes '${name}'`,

@@ -1,4 +1,5 @@
 export {
+  CUDA,
   emitCuda,
   manifestOf,
   type CompanionEntry,

@@ -18,6 +18,7 @@ export type {
   Accumulate,
   Alloc,
   Atomic,
+  AtomicOperation,
   Barrier,
   Binary,
   BinaryOperator,
@@ -29,6 +30,7 @@ export type {
   Global,
   If,
   Input,
+  Intrinsic,
   Leave,
   Linear,
   Load,
@@ -47,6 +49,7 @@ export type {
   Sharing,
   Shuffle,
   Store,
+  Support,
   Sweep,
   Take,
   Term,
@@ -55,8 +58,13 @@ export type {
   Unary,
   UnaryOperator,
   Vote,
+  VoteMode,
 } from '@kerngrad/ir';
 export { isComparison, linearOperands, operandOf, partsOf, regionOf, resultOf, shadowOf, termsOf } from '@kerngrad/ir';
+
+// Intrinsics, and the device.
+export type { IntrinsicName, IntrinsicProperties, RegisterLimit, Target } from '@kerngrad/ir';
+export { INTRINSICS, intrinsic } from '@kerngrad/ir';
 
 // Types.
 export type { ArrayType, Field, OpaqueType, PointerType, ScalarName, ScalarType, StructType, Type } from '@kerngrad/ir';

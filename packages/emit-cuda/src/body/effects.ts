@@ -1,4 +1,13 @@
-import { allOps, functionById, unreachable, type Func, type Module, type Op } from '@kerngrad/ir';
+import {
+  allOps,
+  callEffectOf,
+  functionById,
+  unreachable,
+  updatesOf,
+  type Func,
+  type Module,
+  type Op,
+} from '@kerngrad/ir';
 import { isVolatile } from '../syntax';
 
 /** What keeps an operation in its place. A `collective` touches no memory, but its lanes must all reach it. */
@@ -24,7 +33,8 @@ export function effectOf(op: Op, module: Module): Effect {
     case 'load':
       return op.operands.some(isVolatile) ? 'writes' : 'reads';
     case 'primitive':
-      if (op.effect !== 'none' || op.updates?.length) return 'writes';
+    case 'intrinsic':
+      if (callEffectOf(op) !== 'none' || updatesOf(op)?.length) return 'writes';
       return op.operands.some(({ type }) => type.kind === 'pointer') ? 'reads' : 'none';
     case 'call':
       return effectOfCalling(functionById(module, op.callee), module);

@@ -11,6 +11,7 @@ import {
   operandOf,
   regionOf,
   resultOf,
+  updatesOf,
   type Module,
   type Op,
   type Operand,
@@ -55,10 +56,7 @@ const siteLike = ({ effects, reads, loop, region }: Site, conditional: boolean, 
 });
 
 const isExpression = (op: Op) =>
-  op.results.length === 1 &&
-  !op.regions.length &&
-  op.kind !== 'alloc' &&
-  !(op.kind === 'primitive' && op.updates?.length);
+  op.results.length === 1 && !op.regions.length && op.kind !== 'alloc' && !updatesOf(op)?.length;
 
 /** Addresses and the index arithmetic in them read best when repeated. */
 function isWorthRepeating(op: Op): boolean {

@@ -11,6 +11,7 @@ import {
   regionOf,
   resultOf,
   scalar,
+  updatesOf,
   withName,
   zeroOf,
   type Alloc,
@@ -19,7 +20,6 @@ import {
   type Loop,
   type Op,
   type Operand,
-  type Primitive,
   type Region,
   type Type,
   type Value,
@@ -27,7 +27,8 @@ import {
 import { addressOf, atom, call, cast, pointerType, read } from '../expressions';
 import { assign, newVariable, type Block, type Expr, type Statement, type Variable } from '../syntax';
 import { literal, stringLiteral } from '../text/literals';
-import { DYNAMIC_SHARED, RESULTS } from '../unit/support';
+import { plainName } from '../text/types';
+import { DYNAMIC_SHARED } from '../unit/support';
 import type { Scope } from '../unit/unit';
 import { planInlining } from './inlining';
 import { coerce, computedAs, createTranslator } from './operations';
@@ -61,7 +62,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   const { translate, access, atomic, invocation } = createTranslator(expressionOf, scope);
 
   function anyValue(type: Type): Expr {
-    return type.kind === 'opaque' ? atom(`${type.name}{}`, type) : literal(zeroOf(computedAs(type)), unit.use);
+    return type.kind === 'opaque' ? atom(`${plainName(type)}{}`, type) : literal(zeroOf(computedAs(type)), unit.use);
   }
 
   function expressionOf(operand: Operand): Expr {
@@ -130,7 +131,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     ];
   }
 
-  function lowerUpdating(op: Primitive, updates: readonly number[]): Statement[] {
+  function lowerUpdating(op: Op, updates: readonly number[]): Statement[] {
     const plain = translate(op);
     const copies = op.results.slice(-updates.length).map((value) => define(value));
     const operands = plain.operands.map((operand, i) => {
@@ -154,7 +155,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     if (op.results.length < 2) return lowerValue(op);
     const outputs = op.results.map((value, i) => output(define(value, at(callee.body.yields, i).type), false));
     if (!callee.cold) return [{ kind: 'evaluate', value: invocation(op, outputs) }];
-    unit.use(RESULTS);
+    unit.use('results');
     return [{ kind: 'evaluate', value: call('kerngrad::unpack', [invocation(op), ...outputs], VOID, true) }];
   }
 
@@ -176,7 +177,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
       case 'accumulate': {
         if (op.kind === 'accumulate' && op.sharing !== 'plain') {
           invariant(op.sharing === 'atomic', 'accumulation must be lowered before CUDA is printed');
-          return [{ kind: 'evaluate', value: atomic('atomicAdd', op.operands) }];
+          return [{ kind: 'evaluate', value: atomic({ operation: 'add' }, op.operands) }];
         }
         const pointer = access(operandOf(op), true);
         const value = coerce(expressionOf(operandOf(op, 1)), pointerType(pointer).to);
@@ -200,7 +201,10 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
       case 'call':
         return lowerCall(op);
       case 'primitive':
-        return op.updates?.length ? lowerUpdating(op, op.updates) : lowerValue(op);
+      case 'intrinsic': {
+        const updates = updatesOf(op);
+        return updates?.length ? lowerUpdating(op, updates) : lowerValue(op);
+      }
       default:
         return lowerValue(op);
     }

@@ -2,6 +2,7 @@ import {
   BOOL,
   VOID,
   at,
+  callEffectOf,
   fieldOffsets,
   functionById,
   invariant,
@@ -16,8 +17,10 @@ import {
   scalar,
   sizeOf,
   zeroOf,
+  type Atomic,
   type Binary,
   type Call,
+  type Intrinsic,
   type Member,
   type Op,
   type Operand,
@@ -40,10 +43,10 @@ import {
   prefix,
 } from '../expressions';
 import { isVolatile, type Expr } from '../syntax';
+import { atomicFunction, isIdentity, mathFunction, voteFunction } from '../text/builtins';
 import { convertNumber, literal } from '../text/literals';
 import { typeKey } from '../text/types';
-import { DERIVATIVE_HELPERS } from '../unit/derivative-operators';
-import { FIELD } from '../unit/support';
+import { functionOf, headerOf } from '../unit/headers';
 import type { Scope } from '../unit/unit';
 import { effectOf, isObservable } from './effects';
 
@@ -98,12 +101,12 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       : pointer;
   }
 
-  function atomic(name: string, [target, ...rest]: readonly Operand[]): Expr {
+  function atomic(kind: Pick<Atomic, 'operation' | 'scope'>, [target, ...rest]: readonly Operand[]): Expr {
     invariant(target, 'an atomic operation has an address');
     const { to } = pointerType(target);
     const pointer = coerce(expressionOf(target), pointerTo(to));
 
-    return call(scope.callable(name), [pointer, ...rest.map(expressionOf)], to, true);
+    return call(scope.callable(atomicFunction(kind)), [pointer, ...rest.map(expressionOf)], to, true);
   }
 
   function binary(op: Binary): Expr {
@@ -116,7 +119,7 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       op.operator === 'over' ||
       op.operator === 'strictly_over'
     ) {
-      unit.use(DERIVATIVE_HELPERS[op.operator]);
+      unit.use(op.operator);
       return call(`kerngrad::${op.operator}`, [left, right], type);
     }
     if (isBool(left.type)) {
@@ -150,7 +153,7 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     if (!field.hidden || unit.isMirrored(struct)) {
       return { kind: 'member', field: unit.fieldName(struct, field), type, operands: [whole] };
     }
-    unit.use(FIELD);
+    unit.use('field');
     const layout = `${unit.declare(field.type, '')}, ${at(fieldOffsets(struct), index)}, ${sizeOf(struct)}`;
     return addressOf(call(`kerngrad::field<${layout}>`, [load(whole)], field.type), pointerTo(field.type));
   }
@@ -172,13 +175,18 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     return call(scope.callee(callee), [...operands, ...outputs], type, effect);
   }
 
+  function templateArguments({ parameters }: Intrinsic): string {
+    const texts = parameters?.map((each) => (typeof each === 'number' ? String(each) : unit.declare(each, '')));
+    return texts ? `<${texts.join(', ')}>` : '';
+  }
+
   function translate(op: Op): Expr {
     if (op.kind === 'binary') return binary(op);
     const operands = () => op.operands.map(expressionOf);
     const type = computedAs(op.results[0]?.type ?? VOID);
     const predicates = () =>
       operands().map((each) => (each.kind === 'cast' && isBool(first(each).type) ? first(each) : each));
-    const intrinsic = (name: string, given = operands()) => call(scope.callable(name), given, type, true);
+    const builtin = (name: string, given = operands()) => call(scope.callable(name), given, type, true);
     switch (op.kind) {
       case 'unary': {
         const value = expressionOf(operandOf(op));
@@ -192,10 +200,18 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
         return convert(expressionOf(operandOf(op)), type);
       case 'primitive':
         if (op.support) unit.use(op.support);
-        if (op.spelling !== '') return call(scope.callable(op.spelling), operands(), type, op.effect !== 'none');
+        if (!isIdentity(op)) return call(scope.callable(mathFunction(op)), operands(), type, op.effect !== 'none');
         return sameType(operandOf(op).type, type)
           ? expressionOf(operandOf(op))
           : convert(expressionOf(operandOf(op)), type);
+      case 'intrinsic':
+        unit.use(headerOf(op.name));
+        return call(
+          scope.callable(functionOf(op.name) + templateArguments(op)),
+          operands(),
+          type,
+          callEffectOf(op) !== 'none',
+        );
       case 'text':
         return atom(op.literal, { ...pointerTo(scalar('char')), readOnly: true });
       case 'builtin':
@@ -220,19 +236,19 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       case 'load':
         return coerce(load(access(operandOf(op), false)), type);
       case 'atomic':
-        return atomic(op.name, op.operands);
+        return atomic(op, op.operands);
       case 'barrier':
-        return intrinsic(
+        return builtin(
           op.scope === 'warp' ? '__syncwarp' : `__syncthreads${op.reduce ? `_${op.reduce}` : ''}`,
           predicates(),
         );
       case 'shuffle': {
-        const shuffle = intrinsic(op.mode === 'index' ? '__shfl_sync' : `__shfl_${op.mode}_sync`);
+        const shuffle = builtin(op.mode === 'index' ? '__shfl_sync' : `__shfl_${op.mode}_sync`);
         const isWholeWarp = op.operands.length === 4 && isConstant(operandOf(op, 3), 32);
         return isWholeWarp ? { ...shuffle, operands: shuffle.operands.slice(0, 3) } : shuffle;
       }
       case 'vote':
-        return intrinsic(op.name, /^__(ballot|any|all)_sync$/.test(op.name) ? predicates() : operands());
+        return builtin(voteFunction(op), ['ballot', 'any', 'all'].includes(op.mode) ? predicates() : operands());
       case 'call':
         return op.results.length ? coerce(invocation(op), type) : invocation(op);
       default:

@@ -1,18 +1,7 @@
-import {
-  DOUBLE,
-  FLOAT,
-  INT,
-  isFloat,
-  isSigned,
-  scalar,
-  sizeOf,
-  type Constant,
-  type Support,
-  type Type,
-} from '@kerngrad/ir';
+import { DOUBLE, FLOAT, INT, isFloat, isSigned, scalar, sizeOf, type Constant, type Type } from '@kerngrad/ir';
 import { NULL_POINTER, atom, call, cast, infix, prefix, truth } from '../expressions';
 import type { Expr } from '../syntax';
-import { INFINITY, NOT_A_NUMBER } from '../unit/support';
+import type { HeaderName } from '../unit/headers';
 
 const SUFFIXES: Readonly<Record<string, string>> = {
   int: '',
@@ -78,23 +67,23 @@ function decimalText(value: number): string {
   return plain.includes('.') ? plain : `${plain}.0`;
 }
 
-function floatLiteral(value: number, type: Type, use: (support: Support) => void): Expr {
+function floatLiteral(value: number, type: Type, use: (header: HeaderName) => void): Expr {
   if (value < 0 || Object.is(value, -0)) {
     return sizeOf(type) < 4
       ? convertNumber(floatLiteral(value, FLOAT, use), type)
       : prefix('-', floatLiteral(-value, type, use));
   }
   if (!Number.isFinite(value)) {
-    const support = Number.isNaN(value) ? NOT_A_NUMBER : INFINITY;
-    use(support);
-    return convertNumber(call(`kerngrad::${support.name}`, [], FLOAT), type);
+    const name = Number.isNaN(value) ? 'not_a_number' : 'infinity';
+    use(name);
+    return convertNumber(call(`kerngrad::${name}`, [], FLOAT), type);
   }
   if (sizeOf(type) === 8) return atom(decimalText(value), DOUBLE);
   return convertNumber(atom(`${decimalText(shortestFloat(value))}f`, FLOAT), type);
 }
 
 /** An expression with exactly the constant's type and value. */
-export function literal({ type, value }: Constant, use: (support: Support) => void): Expr {
+export function literal({ type, value }: Constant, use: (header: HeaderName) => void): Expr {
   if (typeof value === 'boolean') return truth(value);
   if (type.kind === 'pointer') {
     return cast(Number(value) === 0 ? NULL_POINTER : atom(`${value}ull`, scalar('unsigned long long')), type);

@@ -1,8 +1,13 @@
-import { at, type StructType, type Type } from '@kerngrad/ir';
+import { at, type OpaqueType, type ScalarType, type StructType, type Type } from '@kerngrad/ir';
 
 /** How the output spells a struct. */
 export type StructNamer = (type: StructType) => string;
 const ownName: StructNamer = ({ name }) => name;
+
+export function plainName(type: ScalarType | OpaqueType): string {
+  if (type.kind === 'scalar') return type.enumeration ?? type.name;
+  return type.role === 'intrinsic' ? `kerngrad::${type.name}` : type.name;
+}
 
 /** Declares `declarator` with a type: `const float* x`, `double (&a)[3]`. An empty declarator spells the type. */
 export function declaration(type: Type, declarator: string, nameStruct: StructNamer, qualifiers = ''): string {
@@ -13,8 +18,7 @@ export function declaration(type: Type, declarator: string, nameStruct: StructNa
   if (type.kind === 'pointer') {
     return declaration(type.to, `*${qualifiers && ' '}${qualifiers}${declarator}`, nameStruct, qualifiersOf(type));
   }
-  const name =
-    type.kind === 'struct' ? nameStruct(type) : type.kind === 'scalar' ? (type.enumeration ?? type.name) : type.name;
+  const name = type.kind === 'struct' ? nameStruct(type) : plainName(type);
   if (!/^[*& []|^$/.test(declarator)) return `${qualifiers}${name} ${declarator}`;
   const parts = /^((?:[*&]| (?:const|volatile) ?)*)(.*)$/.exec(declarator) ?? [];
   const stars = at(parts, 1).trimEnd().replace(' *', '*');

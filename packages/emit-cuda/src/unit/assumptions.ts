@@ -1,27 +1,10 @@
 // Has the compiler confirm what the front end took for granted, so that another build fails and does not mislead.
 import { SKIP_MACRO_CHECKS, alignmentOf, at, fieldOffsets, sizeOf } from '@kerngrad/ir';
-import type { Assumption, StructType, Support } from '@kerngrad/ir';
+import type { Assumption, StructType } from '@kerngrad/ir';
 import { stringLiteral } from '../text/literals';
 import { wrapCode } from '../text/wrap';
 
 const REMEDY = 'Run kerngrad with the --arch, -D, -U, -I and --include flags of this build.';
-
-export const ASSUME_MACRO: Support = {
-  name: 'assume_macro',
-  code: `// Whether two texts are the same, apart from spaces.
-__host__ __device__ constexpr bool same_text(const char* left, const char* right) {
-  for (;; left++, right++) {
-    while (*left == ' ') left++;
-    while (*right == ' ') right++;
-    if (*left != *right || *left == 0) return *left == *right;
-  }
-}
-#define KERNGRAD_TEXT(...) #__VA_ARGS__
-#define KERNGRAD_ASSUME_MACRO(use, ...)                                                  \\
-  static_assert(::kerngrad::same_text(KERNGRAD_TEXT(use), KERNGRAD_TEXT(__VA_ARGS__)),   \\
-                "kerngrad assumed that " #use " is '" #__VA_ARGS__ "'. "                 \\
-                "${REMEDY}")`,
-};
 
 const staticAssertion = (test: string, message: string): string[] =>
   wrapCode(`static_assert(${test}, ${stringLiteral(`kerngrad assumed ${message}`)});`, 0);

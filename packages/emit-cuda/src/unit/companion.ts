@@ -6,7 +6,7 @@ import { placeSharedCopies, sharedBytesFunction } from './dynamic-shared';
 import { printFunction, type PrintedFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';
 import { describeCompanion } from './roles';
-import { AWAIT_EARLIER_GRIDS, LAUNCH, LAUNCH_BOUNDS, REGISTERS, REQUIRE_DYNAMIC_SHARED, guarded } from './support';
+import { guarded } from './support';
 import { tapeBytesFunction } from './tape-bytes';
 import { dependentFalse, genericDeclaration, templateParameters } from './templates';
 import type { Unit } from './unit';
@@ -25,11 +25,11 @@ function withDefaults(parameters: readonly PrintedParameter[], declarations: rea
 
 export function boundsOf({ launchBounds, registers }: Func, unit: Unit): string {
   if (launchBounds?.length) {
-    unit.use(LAUNCH_BOUNDS);
+    unit.use('launch_bounds');
     return ` KERNGRAD_LAUNCH_BOUNDS(${at(launchBounds, 0)})`;
   }
   if (registers === undefined) return '';
-  unit.use(REGISTERS);
+  unit.use('registers');
   return ` KERNGRAD_REGISTERS(${registers})`;
 }
 
@@ -48,7 +48,7 @@ interface Launch {
 }
 
 function launcher({ func, parameters }: PrintedFunction, launch: Launch, unit: Unit): string {
-  unit.use(LAUNCH);
+  unit.use('launch');
   const given = parameters.map(({ name }) => name);
   const names = createNames((name) => given.includes(name) || unit.reserved.has(name));
   const [grid, block, stream] = ['grid', 'block', 'stream'].map((hint) => names.claim(hint));
@@ -69,7 +69,7 @@ export function printCompanion(func: Func, unit: Unit): string[] {
 
   const sharedBytes = parameters.find(({ parameter }) => parameter === sharedBytesParameter(func));
   const bytes = sharedBytes ? `${func.name}_shared_bytes(${sharedBytes.name})` : '0';
-  if (sharedBytes) unit.use(REQUIRE_DYNAMIC_SHARED);
+  if (sharedBytes) unit.use('require_dynamic_shared');
   const check = sharedBytes ? wrapCode(`kerngrad::require_dynamic_shared(${bytes}, "${func.name}");`, 2) : [];
   const before = [...(sharedBytes ? [sharedBytesFunction(func, unit)] : []), ...tapeBytesFunction(func, unit)];
 
@@ -78,7 +78,7 @@ export function printCompanion(func: Func, unit: Unit): string[] {
     isKernel ? `__global__ void${attributes} ${func.name}` : `__device__ inline ${returns} ${func.name}`;
   const comment = describeCompanion(printed, companion, primal);
   const concrete = parameters.map(({ declaration }) => declaration);
-  if (func.awaitsEarlierGrids) unit.use(AWAIT_EARLIER_GRIDS);
+  if (func.awaitsEarlierGrids) unit.use('await_earlier_grids');
   const wait = func.awaitsEarlierGrids ? ['  kerngrad::await_earlier_grids();'] : [];
   const body = [...wait, ...check, ...printed.body];
 

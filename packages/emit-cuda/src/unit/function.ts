@@ -23,7 +23,7 @@ import { newVariable, type Block, type Expr, type Variable } from '../syntax';
 import { createNames } from '../text/names';
 import { printBody } from '../text/statement';
 import { qualifiersOf } from '../text/types';
-import { PACK, packType, subscriptsOf } from './packs';
+import { packType, subscriptsOf } from './packs';
 import { DYNAMIC_SHARED } from './support';
 import { createScope, type Unit } from './unit';
 
@@ -48,7 +48,7 @@ export function declareParameter(parameter: Parameter, name: string, unit: Unit)
   const { value, passing, restrict, extent, pack } = parameter;
   const { type } = value;
   if (pack) {
-    unit.use(PACK);
+    unit.use('Pack');
     return `${packType(parameter, unit.declare(passing === 'value' ? type : pointee(value), ''))} ${name}`;
   }
   if (passing === 'copy') return unit.declare(pointee(value), name);

@@ -2,7 +2,6 @@ import { pointee, sameType, widened, type Func, type Parameter, type Type } from
 import type { PrintedParameter } from './function';
 import { packType } from './packs';
 import type { Unit } from './unit';
-import { WIDE } from './wide-types';
 
 interface TemplateParameter {
   readonly name: string;
@@ -92,7 +91,7 @@ function gradientType(spelled: string, { shadow }: Parameter, primal: Func, unit
     /^((?:const\s+)?)(.*?)((?:\s*\bconst)?\s*[*&([][^>]*)?$/s.exec(spelled) ?? [];
   const isDependent = base.split(/\W+/).some((word) => names.includes(word));
   if (!isDependent) return shadow?.isWidened ? undefined : spelled;
-  unit.use(WIDE);
+  unit.use('Wide');
   return `${qualifier}kerngrad::Wide<${base}>${declarator ?? ''}`;
 }
 

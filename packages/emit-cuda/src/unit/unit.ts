@@ -9,8 +9,10 @@ import {
   type Support,
   type Type,
 } from '@kerngrad/ir';
+import { isIdentity, mathFunction } from '../text/builtins';
 import { createNames, firstIdentifier, toIdentifier } from '../text/names';
 import { declaration, innermost } from '../text/types';
+import { readHeader, type HeaderName } from './headers';
 
 /** Stands for the output's own namespace until the content that names it is known. It has the final length. */
 export const OWN_NAMESPACE = 'kerngrad_\0\0\0\0\0\0\0\0';
@@ -73,7 +75,7 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
     for (const { value } of func.params) reach(value.type, func.companion?.public ? shown : used);
     outlineOf(func.body).forEach((op) => {
       const isUsers = op.kind === 'call' && functionById(module, op.callee).spelling !== undefined;
-      const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && op.spelling !== '' && !op.support);
+      const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && !isIdentity(op) && !op.support);
       for (const { type } of op.operands) reach(type, isShown ? shown : used);
       for (const { type } of op.results) reach(type, isShown ? shown : used);
     });
@@ -92,7 +94,7 @@ export function createUnit(module: Module, mapsLines = false) {
 
   const external = new Set<string>();
   for (const func of [...helpers, ...companions]) {
-    outlineOf(func.body).forEach((op) => op.kind === 'primitive' && external.add(firstIdentifier(op.spelling)));
+    outlineOf(func.body).forEach((op) => op.kind === 'primitive' && external.add(firstIdentifier(mathFunction(op))));
   }
   const names = createNames((name) => reserved.has(name) || external.has(name));
   const helperNames = new Map(helpers.map((func) => [func, names.claim(func.name)]));
@@ -109,9 +111,10 @@ export function createUnit(module: Module, mapsLines = false) {
   const nameStruct = (type: StructType) =>
     isMirrored(type) ? `${OWN_NAMESPACE}::${lookup(mirrorNames, type.name)}` : type.name;
 
-  function use(support: Support): void {
-    if (supports.has(support.name)) return;
-    support.needs?.forEach(use);
+  function include(wanted: Support | string): void {
+    if (supports.has(typeof wanted === 'string' ? wanted : wanted.name)) return;
+    const support = typeof wanted === 'string' ? readHeader(wanted) : wanted;
+    support.needs?.forEach(include);
     supports.set(support.name, support);
   }
 
@@ -124,7 +127,7 @@ export function createUnit(module: Module, mapsLines = false) {
     mirrors,
     reserved,
     supports,
-    use,
+    use: (wanted: Support | HeaderName): void => include(wanted),
     isMirrored,
     canDeclare: (type: StructType) => isDeclarable(type) || isMirrored(type),
     helperName: (func: Func) => lookup(helperNames, func),

@@ -1,20 +1,9 @@
 // Defines `kerngrad::Wide<T>` for the types that an output's adjoints widen.
 import { functionById, outlineOf, reachesNarrow, typeName, widened } from '@kerngrad/ir';
-import type { Func, StructType, Support, Type } from '@kerngrad/ir';
+import type { Func, StructType, Type } from '@kerngrad/ir';
 import { shortHash } from './hash';
 import { guarded } from './support';
 import type { Unit } from './unit';
-
-export const WIDE: Support = {
-  name: 'Wide',
-  code: `// Wide<T> is T with a float for each 16-bit number in it, as an adjoint that receives sums has.
-template <typename T> struct Widen { using type = T; };
-template <typename T> using Wide = typename Widen<T>::type;
-template <typename T> struct Widen<const T> { using type = const Wide<T>; };
-template <typename T> struct Widen<T*> { using type = Wide<T>*; };
-template <typename T, decltype(sizeof(0)) N> struct Widen<T[N]> { using type = Wide<T>[N]; };
-template <typename T, decltype(sizeof(0)) N> struct Widen<const T[N]> { using type = const Wide<T>[N]; };`,
-};
 
 /** The scalars and structs that these types reach, each after its own fields. */
 function namedTypesIn(types: readonly Type[]): Type[] {
@@ -69,6 +58,6 @@ export function printWideTypes(unit: Unit): string[] {
     ...structs.map(({ widens }) => specialization(widens, 'struct type')),
     ...structs.map(definition),
   ];
-  if (declarations.length > 0) unit.use(WIDE);
+  if (declarations.length > 0) unit.use('Wide');
   return declarations;
 }

@@ -6,7 +6,7 @@ import { INTERNAL, boundsOf, definition, storageOf } from './companion';
 import { placeSharedCopies } from './dynamic-shared';
 import { declareParameter, printFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';
-import { LAUNCH, guarded } from './support';
+import { guarded } from './support';
 import { genericDeclaration, templateParameters } from './templates';
 import { OWN_NAMESPACE, type Unit } from './unit';
 
@@ -23,7 +23,8 @@ export function printVariant(func: Func, unit: Unit): string[] {
   const { companion } = func;
   if (!companion?.workspace) return [];
   const { kernel, plan, runtime } = companion.workspace;
-  [LAUNCH, runtime].forEach(unit.use);
+  unit.use('launch');
+  unit.use(runtime);
   const device = printFunction(placeSharedCopies(kernel), false, unit);
   const host = printFunction(plan, false, unit);
   const declared = (parameters: readonly PrintedParameter[]) => parameters.map(({ declaration }) => declaration);

@@ -1,6 +1,7 @@
 // Implicit conversions and casts.
 import {
   FLOAT as IR_FLOAT,
+  TO_INTEGER,
   constant,
   isFloat,
   isInteger,
@@ -67,11 +68,11 @@ function saturate({ b }: Context, operand: Operand, type: Type): Operand {
   const bits = 8 * sizeOf(type);
   const name = `__float2${isSigned(type) ? '' : 'u'}${bits > 32 ? 'll' : 'int'}_rz`;
   const wide = bits > 32 ? type : scalar(isSigned(type) ? 'int' : 'unsigned');
-  const whole = b.math(name, name, [operand], wide);
+  const whole = b.math(TO_INTEGER, [operand], wide, { spelling: name });
   if (bits >= 32) return b.convert(whole, type);
   const most = 2 ** (bits - Number(isSigned(type))) - 1;
-  const capped = b.math('min', 'min', [whole, constant(wide, most)], wide);
-  return b.convert(isSigned(type) ? b.math('max', 'max', [capped, constant(wide, -most - 1)], wide) : capped, type);
+  const capped = b.math('min', [whole, constant(wide, most)], wide);
+  return b.convert(isSigned(type) ? b.math('max', [capped, constant(wide, -most - 1)], wide) : capped, type);
 }
 
 function convertOperand(cx: Context, operand: Operand, type: Type): Operand {

@@ -1,5 +1,5 @@
 // Calls a function that has already been chosen: passes its arguments, and takes its result.
-import { at, isFloat, newValue, pointee, refuse, invalid, type Operand } from '@kerngrad/ir';
+import { at, intrinsic, isFloat, newValue, pointee, refuse, invalid, type Operand } from '@kerngrad/ir';
 import { checkCallable, definitionOf, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { lookupIn } from '../semantics/lookup';
@@ -79,7 +79,7 @@ function stopGradient(cx: Context, parameter: CType, operand: Operand): Expr {
         'stop_gradient takes values, not pointers',
         'Apply it to what is read through the pointer.',
       );
-    return isFloat(leaf.type) ? cx.b.math('stop_gradient', '', [leaf], leaf.type) : leaf;
+    return isFloat(leaf.type) ? cx.b.math('stop_gradient', [leaf], leaf.type) : leaf;
   };
   if (type.kind === 'class') return mapLeaves(cx, type, operand, stop);
   return value(type, stop(parameter.kind === 'reference' ? cx.b.load(operand) : operand));

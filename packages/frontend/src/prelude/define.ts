@@ -19,9 +19,10 @@ export const operation = (spec: OpSpec, parameters: readonly CType[], result: CT
   },
 });
 
+/** Without a spelling, it is the C library's function for these types. */
 export const primitive = (
   name: string,
-  spelling: string,
+  spelling: string | undefined,
   parameters: readonly CType[],
   result: CType,
   effect: Primitive['effect'] = 'none',

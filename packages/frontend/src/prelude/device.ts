@@ -1,5 +1,15 @@
 // CUDA's functions on memory and between threads, each of which is one operation of the IR.
-import { at, constant, int, invariant, refuse, type Shuffle } from '@kerngrad/ir';
+import {
+  at,
+  constant,
+  int,
+  invariant,
+  refuse,
+  type Atomic,
+  type AtomicOperation,
+  type Shuffle,
+  type VoteMode,
+} from '@kerngrad/ir';
 import { forEachLeaf, mapLeaves } from '../lower/initialize';
 import { NOTHING, value } from '../lower/values';
 import { irType } from '../semantics/layout';
@@ -27,19 +37,18 @@ const ALL_LANES = constant(irType(UNSIGNED), 0xffffffff);
 const pointeeOf = ([first]: readonly CType[]) =>
   first?.kind === 'pointer' && first.to.kind === 'scalar' ? unqualified(first.to) : undefined;
 
-function atomic(name: string, operandCount: number): Intrinsics[number][1] {
+function atomic(spelling: string, update: AtomicOperation, scope?: Atomic['scope']): Intrinsics[number][1] {
   return (types) => {
     const type = pointeeOf(types);
-    const adds = name.startsWith('atomicAdd');
-    if (!type || (isFloating(type) && !adds && !name.startsWith('atomicExch'))) return [];
+    const adds = update === 'add';
+    if (!type || (isFloating(type) && !adds && update !== 'exchange')) return [];
     const general = operation(
-      { kind: 'atomic', name },
-      [pointerType(type), ...Array.from({ length: operandCount }, () => type)],
+      { kind: 'atomic', operation: update, scope, spelling },
+      [pointerType(type), ...Array.from({ length: update === 'compare-exchange' ? 2 : 1 }, () => type)],
       type,
     );
     const lower: IntrinsicOverload['lower'] = (cx, operands, discarded) => {
-      if (!discarded || !adds || !isFloating(type) || name.endsWith('_system'))
-        return general.lower(cx, operands, discarded);
+      if (!discarded || !adds || !isFloating(type) || scope === 'system') return general.lower(cx, operands, discarded);
       cx.b.add({ kind: 'accumulate', sharing: 'atomic', operands });
       return NOTHING;
     };
@@ -67,10 +76,25 @@ const atomicAddOfVectors: Intrinsics[number][1] = ([pointer]) => {
   return [{ parameters: [pointerType(type), type], lower }];
 };
 
-const atomics: Intrinsics = names('Add Sub Exch Min Max Inc Dec And Or Xor CAS').flatMap((word) =>
-  ['', '_block', '_system'].map(
-    (reach) => [`atomic${word}${reach}`, atomic(`atomic${word}${reach}`, word === 'CAS' ? 2 : 1)] as const,
-  ),
+const ATOMICS: Readonly<Record<string, AtomicOperation>> = {
+  atomicAdd: 'add',
+  atomicSub: 'sub',
+  atomicExch: 'exchange',
+  atomicMin: 'min',
+  atomicMax: 'max',
+  atomicInc: 'increment',
+  atomicDec: 'decrement',
+  atomicAnd: 'and',
+  atomicOr: 'or',
+  atomicXor: 'xor',
+  atomicCAS: 'compare-exchange',
+};
+
+const atomics: Intrinsics = Object.entries(ATOMICS).flatMap(([stem, update]) =>
+  ([undefined, 'block', 'system'] as const).map((scope) => {
+    const name = scope ? `${stem}_${scope}` : stem;
+    return [name, atomic(name, update, scope)] as const;
+  }),
 );
 
 const SHUFFLES: Readonly<Record<string, Shuffle['mode']>> = {
@@ -101,8 +125,8 @@ const shuffles: Intrinsics = Object.entries(SHUFFLES).map(([name, mode]) => [
   },
 ]);
 
-const vote = (name: string, parameters: readonly CType[], result: CType) =>
-  operation({ kind: 'vote', name }, parameters, result);
+const vote = (mode: VoteMode, parameters: readonly CType[], result: CType) =>
+  operation({ kind: 'vote', mode }, parameters, result);
 const syncWarp = operation({ kind: 'barrier', scope: 'warp' }, [UNSIGNED], VOID);
 
 const collectives: Intrinsics = [
@@ -124,19 +148,21 @@ const collectives: Intrinsics = [
     required: 0,
     lower: (cx, [mask = ALL_LANES]) => syncWarp.lower(cx, [mask], true),
   }),
-  fixed('__activemask', vote('__activemask', [], UNSIGNED)),
-  fixed('__ballot_sync', vote('__ballot_sync', [UNSIGNED, INT], UNSIGNED)),
-  ...names('__all_sync __any_sync __uni_sync').map((name) => fixed(name, vote(name, [UNSIGNED, INT], INT))),
+  fixed('__activemask', vote('active', [], UNSIGNED)),
+  fixed('__ballot_sync', vote('ballot', [UNSIGNED, INT], UNSIGNED)),
+  fixed('__all_sync', vote('all', [UNSIGNED, INT], INT)),
+  fixed('__any_sync', vote('any', [UNSIGNED, INT], INT)),
+  fixed('__uni_sync', vote('uniform', [UNSIGNED, INT], INT)),
   [
     '__match_any_sync',
-    ([, type]) => (type && isArithmetic(type) ? [vote('__match_any_sync', [UNSIGNED, promoted(type)], UNSIGNED)] : []),
+    ([, type]) => (type && isArithmetic(type) ? [vote('match', [UNSIGNED, promoted(type)], UNSIGNED)] : []),
   ],
-  ...names('add min max and or xor').map((word) => {
+  ...(['add', 'min', 'max', 'and', 'or', 'xor'] as const).map((word) => {
     const name = `__reduce_${word}_sync`;
     return fixed(
       name,
       ...(['add', 'min', 'max'].includes(word) ? [INT, UNSIGNED] : [UNSIGNED]).map((type) =>
-        vote(name, [UNSIGNED, type], type),
+        vote(word, [UNSIGNED, type], type),
       ),
     );
   }),
@@ -191,7 +217,7 @@ const others: Intrinsics = [
 export const deviceFunctions: Intrinsics = [
   ...atomics,
   ['atomicAdd', atomicAddOfVectors],
-  ...names('gpuAtomicAdd gpuAtomicAddNoReturn').map((name) => [name, atomic('atomicAdd', 1)] as const),
+  ...names('gpuAtomicAdd gpuAtomicAddNoReturn').map((name) => [name, atomic('atomicAdd', 'add')] as const),
   ...shuffles,
   ...collectives,
   ...others,

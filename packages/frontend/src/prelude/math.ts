@@ -1,5 +1,14 @@
 // CUDA's math API. Each call is a primitive, named for the double-precision C function that has its derivative rule.
-import { at, type ScalarName, type Support } from '@kerngrad/ir';
+import {
+  BIT_CAST,
+  FROM_INTEGER,
+  TO_INTEGER,
+  WORD_OF,
+  at,
+  type Primitive,
+  type ScalarName,
+  type Support,
+} from '@kerngrad/ir';
 import { convertValue } from '../lower/conversions';
 import { constantOf } from '../lower/literals';
 import { value } from '../lower/values';
@@ -44,9 +53,12 @@ const LETTERS: Readonly<Record<string, CType>> = {
   S: scalarType('unsigned short'),
 };
 
-function overload(name: string, spelling: string, signature: string, real = FLOAT): IntrinsicOverload {
+/** How a call differs from that of the C library's function for its types. */
+type Form = Pick<Primitive, 'spelling' | 'approximate'>;
+
+function overload(name: string, signature: string, real = FLOAT, form: Form = {}): IntrinsicOverload {
   const types = [...signature].map((letter) => LETTERS[letter] ?? real);
-  return primitive(name, spelling, types.slice(0, -1), at(types, -1));
+  return operation({ kind: 'primitive', name, effect: 'none', ...form }, types.slice(0, -1), at(types, -1));
 }
 
 /** Functions that C has in both precisions, as `sin` and `sinf`. */
@@ -80,15 +92,15 @@ const ONLY_DOUBLE = names('rhypot norm3d rnorm3d norm4d rnorm4d');
 const bothPrecisions: Intrinsics = Object.entries(BOTH_PRECISIONS).flatMap(([signature, list]) =>
   names(list).flatMap((name): Intrinsics => [
     ONLY_DOUBLE.includes(name)
-      ? fixed(name, overload(name, name, signature, DOUBLE))
-      : [name, byArguments(signature, (real) => overload(name, real === FLOAT ? `${name}f` : name, signature, real))],
-    [`${name}f`, () => [overload(name, `${name}f`, signature)]],
+      ? fixed(name, overload(name, signature, DOUBLE))
+      : [name, byArguments(signature, (real) => overload(name, signature, real))],
+    [`${name}f`, () => [overload(name, signature)]],
   ]),
 );
 
 const classifiers: Intrinsics = names('isnan isinf isfinite signbit').map((name) => [
   name,
-  byArguments('xb', (real) => overload(name, name, 'xb', real)),
+  byArguments('xb', (real) => overload(name, 'xb', real)),
 ]);
 
 /** Takes arguments of any arithmetic types as they are, and computes in their common type. */
@@ -101,9 +113,7 @@ function inCommonType(arity: number, integer: string, real: string): Intrinsics[
     const parameters = given.map((each) => (isHalf(each) ? FLOAT : promoted(each)));
     const type = parameters.reduce(commonArithmetic);
     const signature = Array.from({ length: arity }, () => type);
-    const inner = isFloating(type)
-      ? primitive(real, alike(type, FLOAT) ? `${real}f` : real, signature, type)
-      : primitive(integer, integer, signature, type);
+    const inner = primitive(isFloating(type) ? real : integer, undefined, signature, type);
     const lower: IntrinsicOverload['lower'] = (cx, operands) =>
       inner.lower(
         cx,
@@ -123,9 +133,12 @@ const generic: Intrinsics = [
 
 const ROUNDINGS = names('rn rz ru rd');
 
+const approximations: Intrinsics = names('sin cos tan tanh exp exp10 log log2 log10 pow').map((name) =>
+  fixed(`__${name}f`, overload(name, name === 'pow' ? 'fff' : 'ff', FLOAT, { approximate: true })),
+);
+
 /** [spelling, name, signature] */
 const SPECIAL: readonly (readonly [string, string, string])[] = [
-  ...names('sin cos tan tanh exp exp10 log log2 log10').map((name) => [`__${name}f`, name, 'ff'] as const),
   ...ROUNDINGS.flatMap((mode) => [
     ...Object.entries({ add: 'xxx', sub: 'xxx', mul: 'xxx', div: 'xxx', rcp: 'xx', sqrt: 'xx' }).flatMap(
       ([name, signature]) =>
@@ -140,7 +153,6 @@ const SPECIAL: readonly (readonly [string, string, string])[] = [
       ([words, signature]) => [`__${words}_${mode}`, 'narrow', signature] as const,
     ),
   ),
-  ['__powf', 'pow', 'fff'],
   ['__frsqrt_rn', 'rsqrt', 'ff'],
   ['__fdividef', 'div', 'fff'],
   ['fdividef', 'div', 'fff'],
@@ -157,8 +169,8 @@ const SPECIAL: readonly (readonly [string, string, string])[] = [
 
 const INTEGER_WORDS = { int: 'i', uint: 'u', ll: 'L', ull: 'U' };
 
-/** Functions on bits and integers, which go by their own names. */
-const OWN_NAMES: readonly (readonly [string, string])[] = [
+/** Functions on bits and integers, as [spelling, signature]. */
+const ON_BITS: readonly (readonly [string, string])[] = [
   ...Object.entries({
     __float_as_int: 'fi',
     __float_as_uint: 'fu',
@@ -206,6 +218,14 @@ const OWN_NAMES: readonly (readonly [string, string])[] = [
     ]),
   ),
 ];
+
+/** Passes know the conversions by their kind. The other functions go by their own names. */
+function nameOnBits(spelling: string): string {
+  if (spelling.includes('_as_')) return BIT_CAST;
+  if (/^__double2(hi|lo)int$/.test(spelling)) return WORD_OF;
+  if (/^__(float|double)2/.test(spelling)) return TO_INTEGER;
+  return /2(float|double)_r.$/.test(spelling) ? FROM_INTEGER : spelling;
+}
 
 /** Conversions that round to nearest, as a cast does. */
 const CASTS: readonly (readonly [string, ScalarName, ScalarName])[] = [
@@ -273,9 +293,13 @@ export const cudaMath: Intrinsics = [
   ...generic.slice(1),
   ...SPECIAL.map(([spelling, name, signature]): Intrinsics[number] => [
     spelling,
-    () => [overload(name, spelling, signature)],
+    () => [overload(name, signature, FLOAT, { spelling })],
   ]),
-  ...OWN_NAMES.map(([name, signature]): Intrinsics[number] => [name, () => [overload(name, name, signature)]]),
+  ...ON_BITS.map(([spelling, signature]): Intrinsics[number] => [
+    spelling,
+    () => [overload(nameOnBits(spelling), signature, FLOAT, { spelling })],
+  ]),
+  ...approximations,
   ...casts,
   ...nonFinite,
   quotient,

@@ -1,5 +1,6 @@
 // Loads and stores with cache hints, memcpy and memset.
 import {
+  BIT_CAST,
   INT as IR_INT,
   at,
   constant,
@@ -85,13 +86,15 @@ const WORD = scalar('unsigned long long');
 
 function toBits({ b }: Context, operand: Operand): Operand {
   const cast = bitCastOf(operand.type);
-  const wide = b.convert(cast ? b.math(cast[1], cast[1], [operand], scalar(cast[0])) : operand, WORD);
+  const wide = b.convert(cast ? b.math(BIT_CAST, [operand], scalar(cast[0]), { spelling: cast[1] }) : operand, WORD);
   return b.binary('and', wide, constant(WORD, (1n << BigInt(8 * sizeOf(operand.type))) - 1n));
 }
 
 function fromBits({ b }: Context, bits: Operand, type: Type): Operand {
   const cast = bitCastOf(type);
-  return cast ? b.math(cast[2], cast[2], [b.convert(bits, scalar(cast[0]))], type) : b.convert(bits, type);
+  return cast
+    ? b.math(BIT_CAST, [b.convert(bits, scalar(cast[0]))], type, { spelling: cast[2] })
+    : b.convert(bits, type);
 }
 
 /** The scalars in the first `bytes` of the array that `pointer` points into. */

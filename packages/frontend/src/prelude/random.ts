@@ -1,28 +1,27 @@
 // cuRAND's device generators. A state is an opaque value that each draw replaces, so it is replayed like any variable.
-import { at, newValue, undefinedOf, type Operand, type Support, type Type } from '@kerngrad/ir';
+import {
+  at,
+  intrinsic,
+  newValue,
+  undefinedOf,
+  type IntrinsicName,
+  type Operand,
+  type Support,
+  type Type,
+} from '@kerngrad/ir';
 import type { Context } from '../lower/context';
 import { construct } from '../lower/initialize';
 import { NOTHING, value, type Expr } from '../lower/values';
 import { fieldsOf, irType } from '../semantics/layout';
 import { globalType } from '../semantics/resolve-type';
-import {
-  BOOL,
-  DOUBLE,
-  FLOAT,
-  UNSIGNED,
-  VOID,
-  pointerType,
-  scalarType,
-  spellType,
-  type CType,
-} from '../semantics/types';
+import { BOOL, DOUBLE, FLOAT, UNSIGNED, VOID, pointerType, scalarType, type CType } from '../semantics/types';
 import { fixed, operation, type Intrinsics } from './define';
 import { each, type Library } from './library';
 
 export const RANDOM_STATES: readonly (CType & { kind: 'opaque' })[] = [
-  { kind: 'opaque', name: 'curandStateXORWOW', bytes: 48 },
-  { kind: 'opaque', name: 'curandStateMRG32k3a', bytes: 48 },
-  { kind: 'opaque', name: 'curandStatePhilox4_32_10', bytes: 64, alignment: 16 },
+  { kind: 'opaque', name: 'curandStateXORWOW', bytes: 48, role: 'random-state' },
+  { kind: 'opaque', name: 'curandStateMRG32k3a', bytes: 48, role: 'random-state' },
+  { kind: 'opaque', name: 'curandStatePhilox4_32_10', bytes: 64, alignment: 16, role: 'random-state' },
 ];
 
 const COMPONENT: Support = {
@@ -94,48 +93,13 @@ function generator(
 
 const COUNT = scalarType('unsigned long long');
 
-const SPARES: Support = {
-  name: 'curand_spares',
-  code: `// cuRAND draws log-normal numbers in pairs, and keeps the second in the state under this flag.
-constexpr int log_normal_flag = 2;
-
-template <typename Real, typename State>
-__device__ inline bool curand_has_spare(const State& state) {
-  return (sizeof(Real) == 4 ? state.boxmuller_flag : state.boxmuller_flag_double) == log_normal_flag;
-}
-
-template <typename Real, typename State>
-__device__ inline Real curand_spare(const State& state) {
-  if constexpr (sizeof(Real) == 4) return state.boxmuller_extra;
-  else return state.boxmuller_extra_double;
-}
-
-template <typename Real, typename State>
-__device__ inline State curand_with_spare(State state, Real spare, bool is_unused) {
-  const int flag = is_unused ? log_normal_flag : 0;
-  if constexpr (sizeof(Real) == 4) state.boxmuller_extra = spare, state.boxmuller_flag = flag;
-  else state.boxmuller_extra_double = spare, state.boxmuller_flag_double = flag;
-  return state;
-}`,
-};
-
 /** They take a state by value. Those for double end in `_double`, as cuRAND's own do. */
 const spares: Intrinsics = Object.entries({ '': FLOAT, _double: DOUBLE }).flatMap(([suffix, real]) => {
-  const define = (name: string, more: readonly CType[], result?: CType) =>
+  const define = (name: IntrinsicName, more: readonly CType[], result?: CType) =>
     fixed(
       `__kerngrad_${name}${suffix}`,
       ...RANDOM_STATES.map((state) =>
-        operation(
-          {
-            kind: 'primitive',
-            name,
-            spelling: `kerngrad::${name}<${spellType(real)}>`,
-            effect: 'none',
-            support: SPARES,
-          },
-          [state, ...more],
-          result ?? state,
-        ),
+        operation(intrinsic(name, [], [irType(real)]), [state, ...more], result ?? state),
       ),
     );
   return [

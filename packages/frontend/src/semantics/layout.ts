@@ -347,6 +347,6 @@ export function irType(type: CType): ir.Type {
     case 'class':
       return structOf(type.info);
     case 'opaque':
-      return { kind: 'opaque', name: type.name, bytes: type.bytes, alignment: type.alignment };
+      return { kind: 'opaque', name: type.name, bytes: type.bytes, alignment: type.alignment, role: type.role };
   }
 }

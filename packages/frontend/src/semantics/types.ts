@@ -1,5 +1,5 @@
 // C++ types. They hold what the IR's types leave out: references, qualifiers, enumerations and class members.
-import { isFloat, isInteger, scalar, sizeOf, type Location, type ScalarName } from '@kerngrad/ir';
+import { isFloat, isInteger, scalar, sizeOf, type Location, type OpaqueType, type ScalarName } from '@kerngrad/ir';
 import type { ClassSyntax } from '../syntax/ast';
 import { type Declared, type NameArgument, type Scope, type TemplateArgument } from './scope';
 
@@ -33,7 +33,7 @@ export type CType = { readonly isConst?: boolean; readonly isVolatile?: boolean 
   | { readonly kind: 'reference'; readonly to: CType; readonly rvalue: boolean }
   | { readonly kind: 'array'; readonly element: CType; readonly length: number | undefined }
   | { readonly kind: 'class'; readonly info: ClassInfo }
-  | { readonly kind: 'opaque'; readonly name: string; readonly bytes: number; readonly alignment?: number }
+  | OpaqueType
   // Neither of these exists at run time: a function that takes a function is lowered once for each that it is given.
   | {
       readonly kind: 'function';

@@ -121,7 +121,7 @@ export class FunctionParser {
       return this.region();
     });
     const parts = { operands, results, params, regions, location };
-    const op = { ...opDefaults(mnemonic.kind, fields.name), ...fields, ...mnemonic, ...parts } as Op;
+    const op = { ...opDefaults(mnemonic.kind), ...fields, ...mnemonic, ...parts } as Op;
     this.places.set(op, start);
     return op;
   }

@@ -74,7 +74,7 @@ export class FunctionPrinter {
     );
     const items = [
       ...positional.map((name) => this.attributes.value(fields[name])),
-      ...this.attributes.entries(Object.fromEntries(named), opDefaults(kind, fields.name)),
+      ...this.attributes.entries(Object.fromEntries(named), opDefaults(kind)),
     ];
     return oneLine(withAttributes(isArithmetic ? op.operator : kind, items));
   }

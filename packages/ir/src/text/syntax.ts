@@ -1,5 +1,13 @@
 // What the printer and the parser agree on. docs/ir.md describes the text form.
-import { AXES, DERIVATIVE_OPERATORS, type Op, type SourceOperator, type UnaryOperator } from '../ops';
+import {
+  ATOMIC_OPERATIONS,
+  AXES,
+  DERIVATIVE_OPERATORS,
+  VOTE_MODES,
+  type Op,
+  type SourceOperator,
+  type UnaryOperator,
+} from '../ops';
 
 /** The fields of any part of the IR, whatever its type declares. */
 export type Attributes = Readonly<Record<string, unknown>>;
@@ -29,6 +37,7 @@ export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
   // One that was a `linear` may still have its terms, which nothing reads.
   convert: { operands: atLeast(1), results: 1 },
   primitive: { operands: atLeast(0), positional: { name: 'string' } },
+  intrinsic: { operands: atLeast(0), positional: { name: 'string' } },
   text: { operands: exactly(0), results: 1, positional: { literal: 'string' } },
   builtin: {
     operands: exactly(0),
@@ -44,10 +53,10 @@ export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
   store: { operands: [2, 3], results: 0 },
   accumulate: { operands: [2, 3], results: 0, positional: { sharing: SHARING } },
   take: { operands: exactly(1), results: 1, positional: { sharing: SHARING } },
-  atomic: { operands: atLeast(1), positional: { name: 'string' } },
+  atomic: { operands: atLeast(1), positional: { operation: ATOMIC_OPERATIONS } },
   barrier: { operands: [0, 1], positional: { scope: ['block', 'warp'] } },
   shuffle: { operands: exactly(4), results: 1, positional: { mode: ['index', 'up', 'down', 'xor'] } },
-  vote: { operands: atLeast(0), positional: { name: 'string' } },
+  vote: { operands: atLeast(0), positional: { mode: VOTE_MODES } },
   call: { operands: atLeast(0), positional: { callee: 'string' } },
   if: { operands: exactly(1), regions: ['', 'else'] },
   loop: { operands: atLeast(0), regions: ['', 'do'] },
@@ -94,8 +103,8 @@ export const MNEMONICS = new Map<string, { readonly kind: Op['kind']; readonly o
 ]);
 
 /** The attributes that an operation has where the text leaves them out. */
-export function opDefaults(kind: Op['kind'], name: unknown): Attributes {
-  if (kind === 'primitive') return { spelling: name, effect: 'none' };
+export function opDefaults(kind: Op['kind']): Attributes {
+  if (kind === 'primitive') return { effect: 'none' };
   return kind === 'loop' || kind === 'sweep' ? { hints: {} } : {};
 }
 

@@ -4,12 +4,12 @@ import {
   SerialSet,
   allOps,
   at,
-  callSupport,
   constant,
   contains,
   copyValue,
   countUses,
   createBuilder,
+  intrinsic,
   isProduct,
   isQuotient,
   isValue,
@@ -24,7 +24,6 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
-import { ALL_FINITE } from './all-finite';
 import { carefulCopy } from './careful';
 import { derivedFromProducts } from './flow';
 import { withOrdinaryPartials } from './ordinary';
@@ -108,7 +107,7 @@ function testProducts(module: Module, func: Func, added: Func[]): Func {
       const { careful, addCall } = carefulCopy({ module, func, derived, outlives }, run, outputs, id);
       added.push(careful);
       b.location = careful.location;
-      const failed = b.not(callSupport(b, ALL_FINITE, 'none', plain, BOOL));
+      const failed = b.not(b.value(intrinsic('all_finite', plain), BOOL));
       const again = b.region(() => addCall(b));
       b.add({ kind: 'if', operands: [failed], regions: [again, { ops: [], yields: plain }], results: outputs });
     }

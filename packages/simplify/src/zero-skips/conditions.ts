@@ -94,7 +94,8 @@ const equalityOf = (func: Func, condition: Operand): Equality | undefined =>
 /** The outcome of a vote that tells every thread that its own predicate is the same. */
 export function unanimousOutcome(op: Op): boolean | undefined {
   if (op.kind === 'barrier') return op.reduce && op.reduce === 'and';
-  return op.kind === 'vote' && /^__(any|all|ballot)(_sync)?$/.test(op.name) ? op.name.startsWith('__all') : undefined;
+  if (op.kind !== 'vote') return undefined;
+  return op.mode === 'any' || op.mode === 'all' || op.mode === 'ballot' ? op.mode === 'all' : undefined;
 }
 
 const isTrue = (value: Operand) => value.kind === 'constant' && Number(value.value) !== 0;

@@ -231,7 +231,7 @@ function keepZero(b: Builder, op: Op, zero: number): void {
   const isQuotient = operationOf(op) === 'div';
   const isHarmless = isQuotient
     ? b.or(b.binary('lt', other, zeroOf(other.type)), b.binary('gt', other, zeroOf(other.type)))
-    : b.math('isfinite', 'isfinite', [other], BOOL);
+    : b.math('isfinite', [other], BOOL);
   const isKept = b.or(b.binary('ne', factor, zeroOf(factor.type)), isHarmless);
   const safe = copyValue(other);
   b.add({

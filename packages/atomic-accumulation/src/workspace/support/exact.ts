@@ -1,5 +1,4 @@
-import { LANE_ID, sizeOf, type Support, type Type } from '@kerngrad/ir';
-import { CAST_FLOAT } from '../../support/cast-float';
+import { sizeOf, type Support, type Type } from '@kerngrad/ir';
 import { SUMS } from './sums';
 
 /** Enough for every exponent, for the carries above the highest, and for one word of flags. */
@@ -96,7 +95,7 @@ struct Total {
 
 export const EXACT: Support = {
   name: 'exact_sums',
-  needs: [SUMS, TOTAL, LANE_ID, CAST_FLOAT],
+  needs: [SUMS, TOTAL, 'lane_id', 'cast_float'],
   code: `// The words of one element's sum lie a whole array apart, so that neighbouring threads reach neighbouring words.
 template <typename T>
 __device__ inline unsigned long long* word_of(Sums sums, unsigned long long offset, int word) {

@@ -1,5 +1,4 @@
 import { HOST_COMPILER, WORKSPACE_HOST, type Support } from '@kerngrad/ir';
-import { CAST_FLOAT } from '../../support/cast-float';
 import { EXACT, FORMAT } from './exact';
 import { SUMS } from './sums';
 
@@ -95,7 +94,7 @@ inline void plan_requires(Plan<Count>* plan, bool holds) {
 
 export const PLAN_REPLICAS: Support = {
   name: 'plan_replicas',
-  needs: [PLAN, FORMAT, CAST_FLOAT],
+  needs: [PLAN, FORMAT, 'cast_float'],
   code: `#ifdef ${WORKSPACE_HOST}
 // Leaves alone what nothing was added to, such as the integers in a struct.
 template <typename T>

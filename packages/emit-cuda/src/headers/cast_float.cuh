@@ -1,9 +1,7 @@
-import type { Support } from '@kerngrad/ir';
-
 // The 16-bit types may not be declared, so their functions are found by argument-dependent lookup, if they are used.
-export const CAST_FLOAT: Support = {
-  name: 'cast_float',
-  code: `// A cast that also works where those of the 16-bit floats are switched off, as in PyTorch's extensions.
+#pragma once
+
+// A cast that also works where those of the 16-bit floats are switched off, as in PyTorch's extensions.
 template <typename T>
 struct FloatFor {
   float value;
@@ -20,5 +18,4 @@ __device__ inline To cast_float(From value) {
   else if constexpr (sizeof(From) == 2) return widened(value);
   else if constexpr (sizeof(To) == 2) return narrowed(FloatFor<To>{(float)value});
   else return (To)value;
-}`,
-};
+}

@@ -1,8 +1,6 @@
-import type { Support } from '@kerngrad/ir';
+#pragma once
 
-export const TAKE: Support = {
-  name: 'take',
-  code: `// Reads a seed and leaves zero, so that it counts once even if several threads stored to the same place.
+// Reads a seed and leaves zero, so that it counts once even if several threads stored to the same place.
 template <typename T>
 __device__ inline T take(T* address) {
 #ifdef __CUDA_ARCH__
@@ -23,15 +21,4 @@ __device__ inline T take(T* address) {
   *address = T();
   return seed;
 #endif
-}`,
-};
-
-export const TAKE_UNLESS_OWNED: Support = {
-  name: 'take_unless_owned',
-  needs: [TAKE],
-  code: `// The one thread that owns a seed reads it plainly, and clears it later.
-template <typename T>
-__device__ inline T take(T* address, bool is_owner) {
-  return is_owner ? *address : take(address);
-}`,
-};
+}

@@ -1,8 +1,6 @@
-import type { Support } from '@kerngrad/ir';
+#pragma once
 
-export const ALL_FINITE: Support = {
-  name: 'all_finite',
-  code: `// A float that is finite only if x is. The high word of a double is one, and needs no double arithmetic.
+// A float that is finite only if x is. The high word of a double is one, and needs no double arithmetic.
 __device__ inline float finite_if(float x) { return x; }
 __device__ inline float finite_if(double x) {
 #ifdef __CUDA_ARCH__
@@ -16,5 +14,4 @@ __device__ inline float finite_if(double x) {
 template <typename... T>
 __device__ inline bool all_finite(T... values) {
   return (... + finite_if(values)) * 0.0f == 0.0f;
-}`,
-};
+}

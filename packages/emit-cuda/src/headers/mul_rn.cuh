@@ -1,8 +1,6 @@
-import type { Support } from '@kerngrad/ir';
+#pragma once
 
-export const ROUNDED_PRODUCT: Support = {
-  name: 'mul_rn',
-  code: `// A product that is rounded as in the primal, and never fused into a sum.
+// A product that is rounded as in the primal, and never fused into a sum.
 template <typename T>
 __device__ inline T mul_rn(T a, T b) {
 #ifdef __CUDA_ARCH__
@@ -12,5 +10,4 @@ __device__ inline T mul_rn(T a, T b) {
   const volatile T product = a * b;
   return product;
 #endif
-}`,
-};
+}

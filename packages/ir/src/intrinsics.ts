@@ -1,0 +1,138 @@
+// Operations that passes ask for by name, and that each emitter implements in its own language.
+import type { CallEffect, Intrinsic, Op, OpSpec, Primitive } from './ops';
+import { typeName, type OpaqueType, type Type } from './types';
+import type { Operand } from './values';
+
+/** All that a pass may assume about an intrinsic. */
+export interface IntrinsicProperties {
+  /**
+   * - `none`: the results follow from the operands, and from the launch.
+   * - `report`: it may print or trap, and does nothing that the program can read back.
+   * - `collective`: it exchanges values with other lanes, and touches no memory.
+   * - `adds`: it only adds, atomically, at its addresses or in a short row from there.
+   * - `takes`: it reads the seed at its address, and may clear it.
+   * - `writes`: it may read and write whatever its operands point at.
+   */
+  readonly effect: 'none' | 'report' | 'collective' | 'adds' | 'takes' | 'writes';
+  /** How many it takes: a number, or the least and the most. */
+  readonly operands: number | readonly [min: number, max: number];
+  /** Threads that give it the same operands may get different results. */
+  readonly perThread?: true;
+  /** Its address may be one of the thread's own. */
+  readonly acceptsPrivate?: true;
+  /** It costs about as much as an addition. */
+  readonly isCheap?: true;
+  /** Operands that it updates. Their new values are its last results, in order. */
+  readonly updates?: readonly number[];
+}
+
+const atLeast = (count: number) => [count, Infinity] as const;
+
+const TABLE = {
+  // Arithmetic.
+  digamma: { effect: 'none', operands: 1 },
+  trigamma: { effect: 'none', operands: 1 },
+  finite_or_nan: { effect: 'none', operands: 1, isCheap: true },
+  all_finite: { effect: 'none', operands: atLeast(1) },
+  mul_rn: { effect: 'none', operands: 2 },
+  divide: { effect: 'none', operands: 3, updates: [2] },
+  opaque: { effect: 'none', operands: 2 },
+
+  // The spare number in a random generator's state. The parameter is its type.
+  curand_has_spare: { effect: 'none', operands: 1 },
+  curand_spare: { effect: 'none', operands: 1 },
+  curand_with_spare: { effect: 'none', operands: 3 },
+
+  // Running products that can be undone.
+  product_of: { effect: 'none', operands: 1 },
+  product_mul: { effect: 'none', operands: 2 },
+  product_div: { effect: 'none', operands: 2 },
+  product_value: { effect: 'none', operands: 1 },
+
+  // Tapes and undo logs.
+  checkpoint_gap: { effect: 'none', operands: 2 },
+  tape_stride: { effect: 'none', operands: 0 },
+  tape_lane: { effect: 'none', operands: 0, perThread: true },
+  tape_entries: { effect: 'none', operands: 2 },
+  log_open: { effect: 'writes', operands: 6 },
+  log_store: { effect: 'writes', operands: 3 },
+  log_barrier: { effect: 'writes', operands: [1, 2] },
+  log_size: { effect: 'writes', operands: 1 },
+  log_undo: { effect: 'writes', operands: 2 },
+
+  // Lanes, and the adjoints of shuffles.
+  lane_id: { effect: 'none', operands: 0, perThread: true },
+  lanes_with: { effect: 'collective', operands: atLeast(0) },
+  any_lane: { effect: 'collective', operands: 2 },
+  highest: { effect: 'collective', operands: 2 },
+  lowest: { effect: 'collective', operands: 2 },
+  ring_of: { effect: 'collective', operands: atLeast(1) },
+  ring_size: { effect: 'none', operands: 1 },
+  ring_rank: { effect: 'none', operands: 1, perThread: true },
+  ring_next: { effect: 'none', operands: 1, perThread: true },
+  ring_pass: { effect: 'collective', operands: 3 },
+  shuffle_b: { effect: 'collective', operands: 3 },
+  shuffle_xor_b: { effect: 'collective', operands: 3 },
+  shuffle_shift_b: { effect: 'collective', operands: 4 },
+
+  // Seeds and sums.
+  take: { effect: 'takes', operands: 1 },
+  take_unless_owned: { effect: 'takes', operands: 2 },
+  take_anywhere: { effect: 'takes', operands: 1, acceptsPrivate: true },
+  add_anywhere: { effect: 'adds', operands: 2, acceptsPrivate: true },
+  add_over_warp: { effect: 'adds', operands: 2 },
+  add_over_block: { effect: 'adds', operands: 2 },
+  add_over_lanes: { effect: 'adds', operands: atLeast(3) },
+  add_row_over_lanes: { effect: 'adds', operands: atLeast(3) },
+  add_vector: { effect: 'adds', operands: [3, 5] },
+
+  // Tests of arguments.
+  require_distinct: { effect: 'report', operands: 3 },
+  require_apart: { effect: 'report', operands: 6 },
+  require_members_distinct: { effect: 'report', operands: atLeast(5) },
+  lies_within: { effect: 'none', operands: 3 },
+} as const satisfies Record<string, IntrinsicProperties>;
+
+export type IntrinsicName = keyof typeof TABLE;
+
+export const INTRINSICS: Readonly<Record<IntrinsicName, IntrinsicProperties>> = TABLE;
+
+/** A call of an intrinsic. `parameters` are types and numbers that are fixed at compile time. */
+export const intrinsic = (
+  name: IntrinsicName,
+  operands: readonly Operand[],
+  parameters?: Intrinsic['parameters'],
+): OpSpec => ({ kind: 'intrinsic', name, operands, ...(parameters && { parameters }) });
+
+/** A type that only intrinsics look into, and that the emitter defines along with them. */
+export function intrinsicType(name: string, bytes: number, parameters: readonly (Type | number)[] = []): OpaqueType {
+  const list = parameters.map((each) => (typeof each === 'number' ? each : typeName(each))).join(', ');
+  return { kind: 'opaque', name: list ? `${name}<${list}>` : name, bytes, role: 'intrinsic' };
+}
+
+/** What an operation declares, if it is an intrinsic. */
+export const propertiesOf = (op: Op): IntrinsicProperties | undefined =>
+  op.kind === 'intrinsic' ? INTRINSICS[op.name] : undefined;
+
+/** Whether it runs a function that has no body in the IR. */
+export const isBodilessCall = (op: Op): op is Primitive | Intrinsic =>
+  op.kind === 'primitive' || op.kind === 'intrinsic';
+
+const CALL_EFFECTS: Readonly<Record<IntrinsicProperties['effect'], CallEffect>> = {
+  none: 'none',
+  report: 'report',
+  collective: 'collective',
+  adds: 'unknown',
+  takes: 'unknown',
+  writes: 'unknown',
+};
+
+/** The effect of a primitive or an intrinsic, in the terms that both share. Other operations have none to declare. */
+export function callEffectOf(op: Op): CallEffect | undefined {
+  if (op.kind === 'intrinsic') return CALL_EFFECTS[INTRINSICS[op.name].effect];
+  return op.kind === 'primitive' ? op.effect : undefined;
+}
+
+/** The operands whose new values are the last results of a primitive or an intrinsic. */
+export const updatesOf = (op: Op): readonly number[] | undefined =>
+  op.kind === 'primitive' ? op.updates : propertiesOf(op)?.updates;

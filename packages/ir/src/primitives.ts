@@ -1,0 +1,21 @@
+// Primitives that are not functions of C's math library. A hyphen keeps a name apart from all of the source's.
+import type { Atomic, Intrinsic, Primitive } from './ops';
+
+/** Its operand, with no derivative. */
+export const STOP_GRADIENT = 'stop_gradient';
+
+/** The bits of a float as an integer of the same size, or the other way round. */
+export const BIT_CAST = 'bit-cast';
+
+/** The high or the low 32 bits of a double. */
+export const WORD_OF = 'word-of';
+
+/** Conversions between floats and integers that round in a given direction. */
+export const TO_INTEGER = 'to-integer';
+export const FROM_INTEGER = 'from-integer';
+
+/** What a message calls the operation: the source's own word, if there is one. */
+export function shownName(op: Primitive | Intrinsic | Atomic): string {
+  if (op.kind === 'intrinsic') return op.name;
+  return op.spelling ?? (op.kind === 'atomic' ? `atomic ${op.operation}` : op.name);
+}

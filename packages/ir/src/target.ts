@@ -1,0 +1,38 @@
+import type { ScalarType } from './types';
+import { constant, type Constant } from './values';
+
+/** What passes may know about the device. An emitter describes the one that it prints for. */
+export interface Target {
+  /** What messages call it. */
+  readonly name: string;
+  /** The lanes of a warp. It is a power of two. */
+  readonly warpSize: number;
+  /** The integer that holds one bit for each lane. */
+  readonly maskType: ScalarType;
+  /** The most threads in a block. It is `MAX_BLOCK_ON_ANY_TARGET` or less. */
+  readonly maxBlockThreads: number;
+  /** The shared memory that a block can have without asking for it at the launch. */
+  readonly staticSharedBytes: number;
+  /** The most that a kernel's parameters can take together. */
+  readonly parameterBytes: number;
+  /** The most local memory that a thread can have. */
+  readonly localBytes: number;
+  /** The widest load, store or atomic addition, which must be aligned to its size. */
+  readonly widestAccessBytes: number;
+  /** The most 32-bit registers that a thread can have. */
+  readonly maxRegisters: number;
+  /** The limits on a thread's registers that are worth setting, smallest first. The first allows the largest block. */
+  readonly registerLimits: readonly [RegisterLimit, ...RegisterLimit[]];
+}
+
+export interface RegisterLimit {
+  readonly registers: number;
+  /** With more 32-bit words of floating-point data alive at once, a kernel that is held to the limit spills heavily. */
+  readonly maxLiveWords: number;
+}
+
+/** Proofs about indices rely on this, so that they hold whatever the target. */
+export const MAX_BLOCK_ON_ANY_TARGET = 1024;
+
+/** The mask that names every lane of a warp. */
+export const fullMask = ({ maskType, warpSize }: Target): Constant => constant(maskType, (1n << BigInt(warpSize)) - 1n);
