@@ -58,6 +58,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['packages/cli/bin/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: EXHAUSTIVE,
     rules: {

@@ -1,8 +1,8 @@
 // Keeps V8's bytecode for a script beside it, as Python does with `.pyc` files. No input or result is kept.
-import { accessSync, constants, existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
-import { Script } from 'node:vm';
+const { accessSync, constants, existsSync, readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
+const { createRequire } = require('node:module');
+const { dirname } = require('node:path');
+const { Script } = require('node:vm');
 
 function isWritable(folder) {
   try {
@@ -27,16 +27,19 @@ function save(script, path) {
 
 /**
  * Runs a CommonJS file. If this Node has no cache yet and `maySave`, the code that ran is saved when the process ends
- * well. Returns whether it will be.
+ * well.
  */
-export function runWithCodeCache(filename, maySave) {
+function runWithCodeCache(filename, maySave) {
   const cache = `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const source = `(function (module, exports, require, __filename) {${readFileSync(filename, 'utf8')}\n})`;
   const script = new Script(source, { filename, cachedData });
-  script.runInThisContext()({}, {}, createRequire(filename), filename);
+  const loaded = { exports: {} };
+  script.runInThisContext()(loaded, loaded.exports, createRequire(filename), filename);
 
   const isSaving = maySave && !cachedData && isWritable(dirname(cache));
   if (isSaving) process.on('exit', (status) => status === 0 && save(script, cache));
-  return isSaving;
+  return { exports: loaded.exports, isSaving };
 }
+
+module.exports = { runWithCodeCache };

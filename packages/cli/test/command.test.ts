@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
-import { linkSync, lstatSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, linkSync, lstatSync, readFileSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { CONFIG_EXTENSIONS } from '../src/settings';
 import { ROOT, useCommand } from './project';
 
-const { project, bin } = useCommand();
+const { project, bin, installed } = useCommand();
 
 const SQUARE = `__global__ void square(const double* x, double* y) {
   y[threadIdx.x] = x[threadIdx.x] * x[threadIdx.x];
@@ -167,6 +168,17 @@ describe('configuration', () => {
     expect(p.kerngrad('diff k.cu --no-config').status).toBe(0);
   });
 
+  test.each(CONFIG_EXTENSIONS)('is found as kerngrad.config%s', (extension) => {
+    const start = { '.json': '', '.cjs': 'module.exports =' }[extension] ?? 'export default';
+    const p = project({ 'k.cu': SQUARE, [`kerngrad.config${extension}`]: `${start} { "mode": "reverse" }` });
+    expect(companionsIn(p.kerngrad('diff k.cu').stdout)).toEqual(['square_b']);
+  });
+
+  test('that never finishes loading is no success', () => {
+    const p = project({ 'k.cu': SQUARE, 'c.mjs': 'export default await new Promise(() => {});' });
+    expect(p.kerngrad('diff k.cu --config c.mjs').status).toBe(70);
+  });
+
   test('that exports nothing, or is saved as UTF-16, is an error that says so', () => {
     const p = project({ 'k.cu': SQUARE, 'c.ts': 'const config = {};', 'c.json': Buffer.from('\uFEFF{}', 'utf16le') });
     expect(p.kerngrad('diff k.cu --config c.ts').stderr).toContain('exports nothing');
@@ -235,4 +247,31 @@ test.each([
       .stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm) ?? [];
   expect(flags.length).toBeGreaterThan(20);
   expect(flags.filter((flag) => !new RegExp(`${flag}[ \`]`).test(manual))).toEqual([]);
+});
+
+describe('starting and ending', () => {
+  test('the first run saves the bytecode, and later runs give the same output with it', () => {
+    const folder = join(installed, 'dist/command');
+    const caches = () => readdirSync(folder).filter((name) => name.includes('.cache'));
+    for (const name of caches()) rmSync(join(folder, name));
+    const p = project({ 'k.cu': SQUARE });
+    const { stdout } = p.kerngrad('diff k.cu');
+    expect(caches()).toEqual([expect.stringContaining(process.version)]);
+    expect(companionsIn(stdout)).toEqual(['square_d', 'square_b']);
+    expect(p.kerngrad('diff k.cu').stdout).toBe(stdout);
+  });
+
+  test('an output that overfills a pipe arrives whole', () => {
+    const p = project({ 'k.cu': SQUARE.replace('square', 'long_name'.repeat(4000)) });
+    p.kerngrad('diff k.cu -o out.cuh');
+    const { stdout } = p.exec('sh', ['-c', '"$0" "$1" diff k.cu | (sleep 1; cat)', process.execPath, bin]);
+    expect(stdout.length).toBeGreaterThan(1 << 16);
+    expect(stdout).toBe(readFileSync(join(p.cwd, 'out.cuh'), 'utf8'));
+  });
+
+  test.skipIf(!existsSync('/dev/full'))('an output that cannot be written is an error', () => {
+    const p = project({ 'k.cu': SQUARE });
+    const { status, stderr } = p.exec('sh', ['-c', '"$0" "$1" diff k.cu > /dev/full', process.execPath, bin]);
+    expect([status, stderr]).toEqual([1, expect.stringContaining('cannot write to standard output')]);
+  });
 });
