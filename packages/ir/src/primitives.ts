@@ -17,5 +17,6 @@ export const FROM_INTEGER = 'from-integer';
 /** What a message calls the operation: the source's own word, if there is one. */
 export function shownName(op: Primitive | Intrinsic | Atomic): string {
   if (op.kind === 'intrinsic') return op.name;
-  return op.spelling ?? (op.kind === 'atomic' ? `atomic ${op.operation}` : op.name);
+  if (op.kind === 'primitive') return op.spelling ?? op.name;
+  return op.spelling ?? `atomic${op.operation.replace(/^./, (letter) => letter.toUpperCase())}`;
 }
