@@ -14,7 +14,7 @@ import {
   scaleOf,
   usersIn,
 } from '@kerngrad/analysis';
-import { isFloat, isInteger, isValue, operandOf, outlineOf, refuse, resultOf, sizeOf } from '@kerngrad/ir';
+import { allOps, isFloat, isInteger, isValue, operandOf, refuse, resultOf, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 
 /** A float that goes on as an integer, which is the result of `op`. */
@@ -93,7 +93,7 @@ function carriesNumber(func: Func, { op, source }: Encoding): boolean {
 }
 
 export const encodingsIn = cachedByCode((func: Func): readonly Encoding[] =>
-  outlineOf(func.body)
+  allOps(func.body)
     .filter(isToInteger)
     .map((op) => ({ op, source: beforeRounding(func, operandOf(op)) }))
     .filter((encoding) => carriesNumber(func, encoding)),

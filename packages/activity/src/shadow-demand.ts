@@ -1,5 +1,5 @@
 import { anyOverlap, definitionsIn, isExternal, memoryOf } from '@kerngrad/analysis';
-import { at, carriedBy, isValue, operandOf, outlineOf, refuse, unreachable } from '@kerngrad/ir';
+import { allOps, at, carriedBy, isValue, operandOf, refuse, unreachable } from '@kerngrad/ir';
 import type { Func, Location, Module, Op, Operand, Value } from '@kerngrad/ir';
 
 /** The pointers that need a shadow pointer beside them, and the stores that put such pointers in memory. */
@@ -17,7 +17,7 @@ export function demandShadows(
 ): Demand {
   const memory = memoryOf(module, func);
   const defined = definitionsIn(func);
-  const pointerStores = outlineOf(func.body).filter(
+  const pointerStores = allOps(func.body).filter(
     (op) => op.kind === 'store' && operandOf(op, 1).type.kind === 'pointer',
   );
   const demand = { pointers: new Set<Value>(), stores: new Set<Op>() };

@@ -1,6 +1,7 @@
 import { isReadBack, memoryOf, usesIn } from '@kerngrad/analysis';
 import {
   INT,
+  allOps,
   callEffectOf,
   copyOp,
   copyValue,
@@ -13,7 +14,6 @@ import {
   mapShared,
   newValue,
   operandOf,
-  outlineOf,
   pointee,
   refuse,
   regionOf,
@@ -26,7 +26,7 @@ export const isWrite = ({ kind }: Op) => kind === 'store' || kind === 'accumulat
 
 /** An adjoint runs parts of the primal more than once, and must leave no trace of them. */
 function refuseUnrepeatable(func: Func): void {
-  for (const op of outlineOf(func.body)) {
+  for (const op of allOps(func.body)) {
     if (op.kind === 'atomic' && op.results.some((result) => usesIn(func).has(result))) {
       refuse(
         op.location,
@@ -48,7 +48,7 @@ function refuseUnrepeatable(func: Func): void {
 export function shadowClearingIn(module: Module, func: Func): (write: Op) => boolean {
   const memory = memoryOf(module, func);
   const shadowRoots = new Set(
-    outlineOf(func.body).flatMap((op) => memory.placesOf(shadowOf(op) ?? int(0)).map(({ root }) => root)),
+    allOps(func.body).flatMap((op) => memory.placesOf(shadowOf(op) ?? int(0)).map(({ root }) => root)),
   );
   return (op) =>
     pointee(operandOf(op)).kind === 'scalar' &&

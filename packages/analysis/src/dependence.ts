@@ -1,4 +1,4 @@
-import { allOps, isBodilessCall, lookup, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import { allOps, contains, isBodilessCall, lookup, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { affineIn, combine } from './affine';
 import { cached, cachedByCode, cachedInModule } from './cache';
@@ -111,9 +111,7 @@ export function mayObserve(module: Module, func: Func, write: Access, read: Acce
   return loops.some((loop) => mayCollideAcrossIterations(module, func, loop, write, read));
 }
 
-const ordersThreads = cached((func: Func) =>
-  outlineOf(func.body).some((op) => op.regions.length === 0 && cooperates(op)),
-);
+const ordersThreads = cached((func: Func) => contains(func.body, (op) => op.regions.length === 0 && cooperates(op)));
 
 const syncPositions = cached((func: Func) =>
   allOps(func.body).flatMap((op, i) => (op.regions.length === 0 && cooperates(op) ? [i] : [])),

@@ -1,4 +1,14 @@
-import { BIT_CAST, at, callEffectOf, functionById, isInteger, operandOf, outlineOf, unreachable } from '@kerngrad/ir';
+import {
+  BIT_CAST,
+  allOps,
+  at,
+  callEffectOf,
+  contains,
+  functionById,
+  isInteger,
+  operandOf,
+  unreachable,
+} from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
 import {
@@ -100,7 +110,7 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
   });
   const accessesOf = (op: Op) => (op.operands.some(isPointer) ? accessesThroughPointers(op) : NO_ACCESSES);
   const accessesInside = cached((root: Op | Region) =>
-    (root === func.body ? pointerOpsIn(func) : outlineOf(root)).flatMap(accessesOf),
+    (root === func.body ? pointerOpsIn(func) : allOps(root)).flatMap(accessesOf),
   );
   const accessesIn = (root: Op | Region) =>
     'kind' in root && root.regions.length === 0 ? accessesOf(root) : accessesInside(root);
@@ -146,7 +156,7 @@ export const isPoll = (module: Module, func: Func, op: Op): boolean =>
 
 /** Whether a function cooperates, has output, or touches memory that is mutable and not its caller's. */
 export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
-  outlineOf(func.body).some((op) => {
+  contains(func.body, (op) => {
     if (op.kind === 'call') return hasOwnEffects(module, functionById(module, op.callee));
     if (op.kind === 'global') return module.globals.some(({ name, space }) => name === op.name && space === 'device');
     if (op.kind === 'alloc') return op.space !== 'private';
@@ -168,7 +178,7 @@ export const isCollective = (op: Op): boolean => isBlockBarrier(op) || isWarpCol
 
 /** Whether an operation that threads must reach together, or that orders their memory accesses, is inside. */
 export const cooperates = (root: Op | Region): boolean =>
-  outlineOf(root).some((op) => isCollective(op) || op.operands.some(isVolatile));
+  contains(root, (op) => isCollective(op) || op.operands.some(isVolatile));
 
 /** The result depends on the operands alone, and computing it does nothing else. */
 export function isPure(op: Op): boolean {

@@ -1,4 +1,4 @@
-import { UNSIGNED, constant, isValue, outlineOf, refuse, sameOperand } from '@kerngrad/ir';
+import { UNSIGNED, allOps, constant, isValue, refuse, sameOperand } from '@kerngrad/ir';
 import { isWarpCollective } from './effects';
 import type { Func, Operand } from '@kerngrad/ir';
 
@@ -10,7 +10,7 @@ export function knownEnteringLanes({ kind, params, body }: Func): Operand | unde
   const [first] = body.ops;
   const active = first?.kind === 'vote' && first.mode === 'active' ? first.results : [];
   const given: readonly Operand[] = [...params.map(({ value }) => value), ...active];
-  const collectives = outlineOf(body).filter(isWarpCollective);
+  const collectives = allOps(body).filter(isWarpCollective);
   const masks = collectives.flatMap(({ operands }) => operands.slice(0, 1));
   const [mask] = masks;
   if (masks.some((each) => sameOperand(each, WHOLE_WARP))) return WHOLE_WARP;

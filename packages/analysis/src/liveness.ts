@@ -1,5 +1,4 @@
 import {
-  SerialMap,
   allOps,
   at,
   callEffectOf,
@@ -81,7 +80,7 @@ export const sweepAround = (func: Func, op: Op): Op | undefined =>
  */
 export function livenessOf(module: Module, func: Func): Liveness {
   const memory = memoryOf(module, func);
-  const defined = new SerialMap<Value, Definition>();
+  const defined = new Map<Value, Definition>();
   /** In program order, every operation but the arithmetic. */
   const parents = new Map<Op, Op | undefined>();
   for (const { value } of func.params) defined.set(value, { op: undefined, parent: undefined, isLive: false });

@@ -1,4 +1,4 @@
-import { TO_INTEGER, carriedBy, isFloat, isInteger, operandOf, outlineOf, resultOf } from '@kerngrad/ir';
+import { TO_INTEGER, allOps, carriedBy, isFloat, isInteger, operandOf, resultOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 import { definerIn, numberIn, operationOf } from './values';
 
@@ -22,7 +22,7 @@ function storedIn(func: Func, load: Op): Operand[] {
   const fills = (op: Op) =>
     (op.kind === 'store' || op.kind === 'accumulate') && objectOf(func, operandOf(op)) === object;
   return object?.kind === 'alloc'
-    ? outlineOf(func.body)
+    ? allOps(func.body)
         .filter(fills)
         .map((op) => operandOf(op, 1))
     : [];

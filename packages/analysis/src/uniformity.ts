@@ -1,4 +1,4 @@
-import { INTRINSICS, SerialSet, at, carriedBy, functionById, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
+import { INTRINSICS, at, carriedBy, contains, functionById, operandOf, regionOf } from '@kerngrad/ir';
 import type { Axis, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cachedInModule, lazy } from './cache';
 import { isPure, isVolatile, memoryOf } from './effects';
@@ -6,7 +6,7 @@ import { isPrivate } from './places';
 
 /** The values in `region` that depend, by data or by control, on `seeds` or on the result of a source. */
 export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (op: Op) => boolean): Set<Operand> {
-  const reached = new SerialSet(seeds);
+  const reached = new Set(seeds);
   const depends = (operand: Operand) => reached.has(operand);
 
   function spread(op: Op): void {
@@ -32,7 +32,7 @@ export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (
     }
   }
 
-  const repeats = outlineOf(region).some(({ params }) => params.length > 0);
+  const repeats = contains(region, ({ params }) => params.length > 0);
   for (let size = -1; size !== reached.size;) {
     size = reached.size;
     visit(region);
@@ -42,7 +42,7 @@ export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (
 }
 
 const readsThreadIndex: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
-  outlineOf(func.body).some((op) =>
+  contains(func.body, (op) =>
     op.kind === 'call'
       ? readsThreadIndex(module, functionById(module, op.callee))
       : op.kind === 'builtin' && op.variable === 'threadIdx',

@@ -1,5 +1,5 @@
 /** Threads that wait for each other by way of memory, with locks and flags, and not at barriers. */
-import { at, contains, operandOf, outlineOf, regionOf } from '@kerngrad/ir';
+import { allOps, at, contains, operandOf, regionOf } from '@kerngrad/ir';
 import type { AtomicOperation, Func, Module, Op } from '@kerngrad/ir';
 import { cachedInModule } from './cache';
 import { enclosing } from './dependence';
@@ -14,7 +14,7 @@ function steers(loop: Op, poll: Op): boolean {
 
 /** Each loop without a barrier whose end depends on what it polls, with the operation that polls. */
 export const pollingLoopsIn = cachedInModule((module, func): { loop: Op; poll: Op }[] =>
-  outlineOf(func.body)
+  allOps(func.body)
     .filter((op) => isPoll(module, func, op))
     .flatMap((poll) =>
       enclosing(func, poll).flatMap(({ op: loop }) =>

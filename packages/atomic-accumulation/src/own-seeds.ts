@@ -29,7 +29,6 @@ import {
   makeOp,
   mapRegions,
   operandOf,
-  outlineOf,
   resultOf,
   substituted,
   zeroOf,
@@ -46,9 +45,7 @@ export interface Owners {
 function isHot(func: Func, take: Op): boolean {
   const depthOf = (op: Op) => enclosing(func, op).filter((outer) => outer.op.kind === 'loop').length;
   const computes = (op: Op) => op.kind === 'binary' && isFloat(resultOf(op).type);
-  return !outlineOf(func.body).some(
-    (op) => op.kind === 'loop' && depthOf(op) >= depthOf(take) && contains(op, computes),
-  );
+  return !contains(func.body, (op) => op.kind === 'loop' && depthOf(op) >= depthOf(take) && contains(op, computes));
 }
 
 export function findOwners(module: Module, func: Func): Owners {

@@ -1,5 +1,5 @@
 import { isWarpCollective } from '@kerngrad/analysis';
-import { UNSIGNED, createBuilder, int, mapOps, operandOf, outlineOf, withBody } from '@kerngrad/ir';
+import { UNSIGNED, allOps, createBuilder, int, mapOps, operandOf, withBody } from '@kerngrad/ir';
 import type { Func, Module, Op, VoteMode } from '@kerngrad/ir';
 import { instructionOf } from './join-branches';
 import { splitsAround } from './missed-barriers';
@@ -10,7 +10,7 @@ import { isFence, trapIfMissed } from './check-convergence';
  * only the lanes that the collective waits for anyway, so it serves a tangent whose warps cannot be made to converge.
  */
 export function compareSites(module: Module, func: Func): Func {
-  const sites = outlineOf(func.body).filter((op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op));
+  const sites = allOps(func.body).filter((op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op));
   function isOnOtherPath(a: Op, b: Op): boolean {
     const [one, other] = [a, b].map((op) => splitsAround(module, func, op)[0]);
     return one?.op !== other?.op || one?.region !== other?.region;

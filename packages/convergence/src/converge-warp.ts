@@ -12,6 +12,7 @@ import {
   INT,
   TRUE,
   UNSIGNED,
+  allOps,
   at,
   contains,
   countUses,
@@ -19,7 +20,6 @@ import {
   int,
   mapRegions,
   operandOf,
-  outlineOf,
   regionOf,
   undefinedOf,
 } from '@kerngrad/ir';
@@ -39,13 +39,13 @@ import { keepInLockstep } from './predication';
  * lanes that are really there, and the lanes of a warp go through a loop of collectives in step.
  */
 export function convergeWarp(module: Module, func: Func): Func {
-  if (!outlineOf(func.body).some(isWarpCollective)) return func;
+  if (!contains(func.body, isWarpCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const entering = () => enteringLanes(func);
   const mayMeet = (op: Op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op);
-  const callsIn = (root: Op | Region) => outlineOf(root).filter(mayMeet);
+  const callsIn = (root: Op | Region) => allOps(root).filter(mayMeet);
 
   const flags: Op[] = [];
   function newFlag(name: string): Operand {
@@ -139,7 +139,7 @@ export function convergeWarp(module: Module, func: Func): Func {
   function mayComeBack(loop: Op): boolean {
     const splits = (op: Op) =>
       op.kind === 'if' ? !isUniform(operandOf(op)) : op.kind === 'loop' && !keepsTogether(op);
-    const [first, ...others] = outlineOf(regionOf(loop, 1)).filter((op) => splits(op) && contains(op, mayMeet));
+    const [first, ...others] = allOps(regionOf(loop, 1)).filter((op) => splits(op) && contains(op, mayMeet));
     return first !== undefined && (others.length > 0 || first.kind !== 'if' || !invariantIn(loop, operandOf(first)));
   }
 

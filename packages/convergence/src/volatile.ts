@@ -8,7 +8,7 @@ import {
   memoryOf,
   overlaps,
 } from '@kerngrad/analysis';
-import { UNSIGNED, contains, createBuilder, makeOp, mapOps, operandOf, outlineOf } from '@kerngrad/ir';
+import { UNSIGNED, contains, createBuilder, makeOp, mapOps, operandOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 
 /** The stores that another lane may read with no barrier, as `volatile` on one side or the other says. */
@@ -38,7 +38,7 @@ export function fenceVolatileStores(module: Module, func: Func): Func {
   const b = createBuilder(func.location);
   const body = b.region(() => {
     const lanes =
-      func.kind === 'kernel' || outlineOf(func.body).some(isWarpCollective)
+      func.kind === 'kernel' || contains(func.body, isWarpCollective)
         ? WHOLE_WARP
         : b.value({ kind: 'vote', mode: 'active' }, UNSIGNED, 'lanes');
     const fenced = mapOps(func.body, (op, original) => {

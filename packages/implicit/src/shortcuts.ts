@@ -14,7 +14,6 @@ import {
   mapOps,
   newValue,
   operandOf,
-  outlineOf,
   regionOf,
   sameType,
   withBody,
@@ -74,7 +73,7 @@ function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand
 function shortcutBranch(b: Builder, func: Func, ifOp: Op, side: number): Region {
   const branch = regionOf(ifOp, side);
   const other = regionOf(ifOp, 1 - side);
-  const equation = outlineOf(other).findLast(isScalarEquation);
+  const equation = allOps(other).findLast(isScalarEquation);
   if (
     !equation ||
     contains(branch, ({ kind }) => kind === 'loop') ||
@@ -101,7 +100,7 @@ function shortcutBranch(b: Builder, func: Func, ifOp: Op, side: number): Region 
 }
 
 export function solveShortcuts(func: Func): Func {
-  if (!outlineOf(func.body).some(isScalarEquation)) return func;
+  if (!contains(func.body, isScalarEquation)) return func;
   const b = createBuilder(func.location);
   const body = mapOps(func.body, (op) =>
     op.kind === 'if'

@@ -1,6 +1,5 @@
 import { at, invariant, type Location } from './diagnostics';
 import type { Axis, BinaryOperator, Builtin, LoopHints, Op, OpSpec, Primitive, Region, UnaryOperator } from './ops';
-import { SerialMap } from './serial-map';
 import { cloneRegion, type Substitution } from './traverse';
 import { BOOL, INT, UNSIGNED, pointerTo, sameType, scalar, type Leaf, type Type } from './types';
 import {
@@ -80,7 +79,7 @@ export function createBuilder(start: Location) {
     },
 
     /** Appends a copy of a region's operations, with `substitution` applied and extended, and returns its yields. */
-    splice(region: Region, substitution: Substitution = new SerialMap()): readonly Operand[] {
+    splice(region: Region, substitution: Substitution = new Map()): readonly Operand[] {
       const copy = cloneRegion(region, substitution);
       copy.ops.forEach(b.keep);
       return copy.yields;

@@ -1,9 +1,8 @@
 import { definitionsIn, isRepeatable, lazy, memoryOf } from '@kerngrad/analysis';
 import {
-  SerialMap,
-  SerialSet,
   allOps,
   cloneOp,
+  contains,
   createBuilder,
   isBodilessCall,
   isFloat,
@@ -12,7 +11,6 @@ import {
   mapRegions,
   newValue,
   operandOf,
-  outlineOf,
   pointerTo,
   resultOf,
   substitute,
@@ -34,14 +32,14 @@ const isCostly = (op: Op) =>
  * variable, which the simplifier turns into one more result of the forward branch.
  */
 export function chooseBranchValues(module: Module, func: Func): Func {
-  if (!outlineOf(func.body).some(({ kind }) => kind === 'saved')) return func;
+  if (!contains(func.body, ({ kind }) => kind === 'saved')) return func;
   const memory = memoryOf(module, func);
   const defined = definitionsIn(func);
   const fused = lazy(() => fusedProductsIn(allOps(func.body)));
   const b = createBuilder(func.location);
-  const visible = new SerialSet<Value>(func.params.map(({ value }) => value));
-  const variables = new SerialMap<Value, Value>();
-  const answers: Substitution = new SerialMap();
+  const visible = new Set<Value>(func.params.map(({ value }) => value));
+  const variables = new Map<Value, Value>();
+  const answers: Substitution = new Map();
 
   function fetch(operand: Operand, fetched: Substitution, wanted: Value[], depth = 0): Operand {
     if (!isValue(operand) || visible.has(operand) || fetched.has(operand)) return substituted(fetched, operand);

@@ -1,7 +1,5 @@
 import { isRepeatable, memoryOf } from '@kerngrad/analysis';
 import {
-  SerialMap,
-  SerialSet,
   at,
   cloneOp,
   createBuilder,
@@ -38,7 +36,7 @@ const inputsOf = (op: Op) => (op.regions.length > 0 ? freeValues(op) : op.operan
 
 /** Where each value of `ops` is defined, and where they last use it. */
 function lifetimesIn(ops: readonly Op[]): Lifetimes {
-  const lifetimes: Lifetimes = new SerialMap();
+  const lifetimes: Lifetimes = new Map();
   ops.forEach((op, i) => {
     for (const value of inputsOf(op)) {
       const lifetime = lifetimes.get(value);
@@ -84,7 +82,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     const forward = region.ops.slice(0, turn);
     const reverse = region.ops.slice(turn);
     const lifetimes = lifetimesIn(forward);
-    const waiting = new SerialSet<Value>();
+    const waiting = new Set<Value>();
     forEachUse({ ops: reverse, yields: [] }, (used) => isValue(used) && lifetimes.has(used) && waiting.add(used));
     if (waiting.size === 0 || (policy === 'auto' && bytesOf(waiting) <= REGISTER_BYTES)) return region;
 
@@ -93,8 +91,8 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     const segments = new Int32Array(turn + 1);
     cuts.forEach((start, i) => segments.fill(i, start, cuts[i + 1]));
     const segmentAt = (position: number) => segments[position] ?? 0;
-    const replays = cuts.map((): Substitution => new SerialMap());
-    const kept = new SerialSet<Value>();
+    const replays = cuts.map((): Substitution => new Map());
+    const kept = new Set<Value>();
     /** The segment that computes a value again, unless it is kept. The last one runs just before its own reverse. */
     function homeOf(value: Value): number | undefined {
       const { first, last } = lifetimes.get(value) ?? { first: turn, last: turn };

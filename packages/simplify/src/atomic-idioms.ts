@@ -3,12 +3,12 @@ import {
   INT,
   LONG_LONG,
   UNSIGNED,
+  contains,
   countUses,
   createBuilder,
   isFloat,
   makeOp,
   mapOps,
-  outlineOf,
   pointerTo,
   scalar,
   sizeOf,
@@ -45,7 +45,7 @@ function addExtremum(b: Builder, { update, address, value }: RetryLoop): void {
 
 /** Replaces compare-and-swap loops whose result is not used by the atomic updates that they stand for. */
 export function recognizeAtomicIdioms(func: Func): Func {
-  if (!outlineOf(func.body).some(({ kind }) => kind === 'atomic')) return func;
+  if (!contains(func.body, ({ kind }) => kind === 'atomic')) return func;
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const body = mapOps(func.body, (op, original) => {

@@ -4,6 +4,7 @@ import { isExternal, isPure, memoryOf, type Root } from '@kerngrad/analysis';
 import {
   STOP_GRADIENT,
   UNSIGNED,
+  allOps,
   at,
   carriedBy,
   constant,
@@ -16,7 +17,6 @@ import {
   mapFunctions,
   mapOps,
   operandOf,
-  outlineOf,
   regionOf,
   resultOf,
 } from '@kerngrad/ir';
@@ -151,7 +151,7 @@ function stopAt(func: Func, shift: Value, holders: Holders): Func {
 function stopShiftsIn(module: Module, start: Func): Func {
   if (start.kind !== 'kernel' || !contains(start.body, (op) => op.kind === 'primitive' && op.name === 'exp'))
     return start;
-  const ops = outlineOf(start.body);
+  const ops = allOps(start.body);
   const subtracted = ops.flatMap((op) => (op.kind === 'binary' && op.operator === 'sub' ? operandOf(op, 1) : []));
   const exchanged = new Set(
     ops.flatMap((op) => (['load', 'shuffle', 'primitive'].includes(op.kind) ? op.results : [])),

@@ -1,12 +1,12 @@
 import {
   DOUBLE,
+  contains,
   intrinsic,
   isConstant,
   makeOp,
   mapRegions,
   mapShared,
   operandOf,
-  outlineOf,
   resultOf,
   sameType,
   withBody,
@@ -40,5 +40,5 @@ export function shareDivisions(func: Func): Func {
     );
     return withOps(region, inLoop ? share(visited) : visited);
   }
-  return outlineOf(func.body).some(({ kind }) => kind === 'loop') ? withBody(func, visit(func.body, false)) : func;
+  return contains(func.body, ({ kind }) => kind === 'loop') ? withBody(func, visit(func.body, false)) : func;
 }

@@ -1,6 +1,6 @@
 import { affineIn, combine, cooperates, isPrivate, isVolatile } from '@kerngrad/analysis';
 import type { Access, Memory, Place } from '@kerngrad/analysis';
-import { callEffectOf, outlineOf, pointee, sizeOf } from '@kerngrad/ir';
+import { callEffectOf, contains, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 
 interface Fact {
@@ -50,9 +50,9 @@ export const mayChangeAnything = (op: Op) =>
 /** Drops the facts that `op`, or anything inside it, may make untrue. */
 export function forget(known: KnownMemory, func: Func, memory: Memory, op: Op): void {
   if (known.size === 0) return;
-  if (outlineOf(op).some(mayChangeAnything)) return known.clear();
+  if (contains(op, mayChangeAnything)) return known.clear();
   const written = memory.accessesIn(op).filter(({ writes }) => writes);
-  const othersWrite = cooperates(op) || outlineOf(op).some(({ kind }) => kind === 'atomic');
+  const othersWrite = cooperates(op) || contains(op, ({ kind }) => kind === 'atomic');
   if (written.length === 0 && !othersWrite) return;
   for (const [address, { original, places }] of known) {
     const overwritten = written.some((access) => mayReach(func, memory, access, original));

@@ -13,21 +13,21 @@ import {
   STOP_GRADIENT,
   TRUE,
   allOps,
-  isConstant,
-  linearOperands,
-  newValue,
   constant,
+  contains,
   createBuilder,
+  isConstant,
   isFloat,
   isValue,
+  linearOperands,
   mapOps,
+  newValue,
   operandOf,
   resultOf,
   sizeOf,
   typeName,
   withBody,
   withParts,
-  outlineOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Type } from '@kerngrad/ir';
 import { expandCalls } from './inline';
@@ -143,7 +143,7 @@ function inlineHelpers(module: Module, func: Func): Func {
   const isRoundAndLarge = (number: number) => Math.abs(number) >= (isRound(number) ? MIN_CONSTANT : FINE_SCALE);
   const isLarge = (each: Operand) => isFloat(each.type) && isRoundAndLarge(numberIn(func, each) ?? 0);
   const scales = (callee: Func) => callee.body.yields.some((each) => scaleOf(callee, each) >= FINE_SCALE);
-  const truncates = outlineOf(func.body).some(isToInteger);
+  const truncates = contains(func.body, isToInteger);
   const inlined = expandCalls(module, func, (call, callee) =>
     (call.operands.some(isLarge) || (truncates && scales(callee))) && allOps(callee.body).length <= MAX_HELPER_OPS
       ? 'inline'

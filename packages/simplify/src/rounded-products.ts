@@ -5,7 +5,6 @@
  */
 import { cached, definitionsIn, exactValues, loopsAround } from '@kerngrad/analysis';
 import {
-  SerialMap,
   at,
   cloneRegion,
   constant,
@@ -33,7 +32,7 @@ type User = Op | undefined;
 const isSum = (op: User) => op?.kind === 'binary' && (op.operator === 'add' || op.operator === 'sub');
 
 const usersIn = cached((func: Func) => {
-  const users = new SerialMap<Value, User[]>();
+  const users = new Map<Value, User[]>();
   forEachUse(func.body, (operand, user) => {
     if (!isValue(operand) || !isFloat(operand.type)) return;
     if (!users.has(operand)) users.set(operand, []);
@@ -87,7 +86,7 @@ export function markRoundedProducts(module: Module, func: Func): Func {
     }
   });
   if (rounded.size === 0) return func;
-  const body = cloneRegion(func.body, new SerialMap(), (value) => (rounded.has(value) ? withRounding(value) : value));
+  const body = cloneRegion(func.body, new Map(), (value) => (rounded.has(value) ? withRounding(value) : value));
   return { ...func, body };
 }
 

@@ -1,5 +1,4 @@
 import {
-  SerialMap,
   applyPartial,
   at,
   copyOp,
@@ -44,7 +43,7 @@ export const tangentOrZero = ({ tangents }: Direction, operand: Operand): Operan
 
 /** Forward mode: copies code with each statement's tangents after it. The copies' values are passive. */
 export function createTransform({ b, module, tangentOf }: Context, directions: readonly Direction[]) {
-  const primals: Substitution = new SerialMap();
+  const primals: Substitution = new Map();
   const use = (operand: Operand) => substituted(primals, operand);
 
   function define(value: Value): Value {

@@ -28,13 +28,13 @@ import {
 } from '@kerngrad/analysis';
 import type { Access } from '@kerngrad/analysis';
 import {
+  allOps,
   functionById,
   isBodilessCall,
   isConstant,
   isValue,
   lookup,
   operandOf,
-  outlineOf,
   pointee,
   sizeOf,
 } from '@kerngrad/ir';
@@ -51,7 +51,7 @@ const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 const scratchTestFor = cachedInModule((module: Module, func: Func) => {
   const { indexOf, iterationOf, valueNamed, isFixed } = indicesIn(module, func);
   const positionOf = (op: Op) => lookup(positionsIn(func), op);
-  const convergencePoints = outlineOf(func.body).filter((op) => op.regions.length === 0 && cooperates(op));
+  const convergencePoints = allOps(func.body).filter((op) => op.regions.length === 0 && cooperates(op));
   const distance = (a: Access, b: Access) => minus(indexOf(a.pointer), indexOf(b.pointer));
   const commonLoops = (a: Op, b: Op) => loopsAround(func, a).filter((loop) => loopsAround(func, b).includes(loop));
 

@@ -1,5 +1,5 @@
 // Defines `kerngrad::Wide<T>` for the types that an output's adjoints widen.
-import { functionById, outlineOf, reachesNarrow, typeName, widened } from '@kerngrad/ir';
+import { allOps, functionById, reachesNarrow, typeName, widened } from '@kerngrad/ir';
 import type { Func, StructType, Type } from '@kerngrad/ir';
 import { shortHash } from './hash';
 import { guarded } from './support';
@@ -20,7 +20,7 @@ function namedTypesIn(types: readonly Type[]): Type[] {
 
 const typesIn = ({ params, body }: Func): Type[] => [
   ...params.map(({ value }) => value.type),
-  ...outlineOf(body).flatMap(({ results }) => results.flatMap(({ type }) => (type.kind === 'pointer' ? type : []))),
+  ...allOps(body).flatMap(({ results }) => results.flatMap(({ type }) => (type.kind === 'pointer' ? type : []))),
 ];
 
 const isWideStruct = (type: Type): type is StructType & { widens: StructType } =>

@@ -1,7 +1,5 @@
 import {
   BOOL,
-  SerialMap,
-  SerialSet,
   allOps,
   at,
   constant,
@@ -52,9 +50,9 @@ function isAllBranches({ ops }: Run): boolean {
 
 /** Moves behind the test what it does not need, and the last additions to running sums, so that the old sums can die. */
 function withTailDeferred(run: Run, uses: ReadonlyMap<Value, number>): Run {
-  const products = new SerialSet<Operand>(run.ops.filter(isProduct).map((op) => resultOf(op)));
+  const products = new Set<Operand>(run.ops.filter(isProduct).map((op) => resultOf(op)));
   const last = run.ops.findLastIndex(({ results }) => results.some((result) => run.untested.has(result)));
-  const read = new SerialSet<Operand>();
+  const read = new Set<Operand>();
   const ops: Op[] = [];
   for (const op of run.ops.slice(0, last + 1).toReversed()) {
     const [term, ...others] = op.operands.filter(isValue).filter((operand) => run.untested.has(operand));
@@ -93,7 +91,7 @@ function testProducts(module: Module, func: Func, added: Func[]): Func {
       .flatMap(({ results }) => results)
       .filter((each) => run.untested.has(each) && outlives(each));
     const plain = outputs.map(copyValue);
-    const renamed = new SerialMap<Value, Value>(outputs.map((output, i) => [output, at(plain, i)]));
+    const renamed = new Map<Value, Value>(outputs.map((output, i) => [output, at(plain, i)]));
     const ops = run.ops.map((op) =>
       withParts(
         op,

@@ -33,7 +33,6 @@ import {
   lookup,
   mapOps,
   operandOf,
-  outlineOf,
   resultOf,
   askIfActive,
   isFloat,
@@ -87,7 +86,7 @@ function candidatesIn(module: Module, func: Func, stage: Stage): Op[] {
   const splitsWarp = (op: Op) => contains(op, isWarpCollective) && !blockUniformity(module, func)(operandOf(op));
   const isDue = (op: Op) =>
     stage === 'before-activity' ? splitsWarp(op) : contains(op, isActiveOp) && !splitsWarp(op);
-  return outlineOf(func.body).filter((op) => (op.kind === 'if' || op.kind === 'select') && decides(op) && isDue(op));
+  return allOps(func.body).filter((op) => (op.kind === 'if' || op.kind === 'select') && decides(op) && isDue(op));
 }
 
 /** The last write before the branch, if it is a store beside it, as in `y[i] = 0; if (a != 0) y[i] = a * b`. */
@@ -147,7 +146,7 @@ function skipOf(
   const from = Math.min(...lazyParts.map((op) => lookup(positions, op).start));
   const isBetween = (op: Op) =>
     from <= lookup(positions, op).start && lookup(positions, op).end < lookup(positions, ifOp).start;
-  if (lazyParts.length > 0 && outlineOf(func.body).some((op) => isBetween(op) && writes(op))) return undefined;
+  if (lazyParts.length > 0 && contains(func.body, (op) => isBetween(op) && writes(op))) return undefined;
 
   // So is a vote, by the same threads.
   const votes = piecesOf(func, operandOf(ifOp)).filter((op) => unanimousOutcome(op) !== undefined);
@@ -246,11 +245,11 @@ function restore(module: Module, start: Func, stage: Stage): Func {
   const selecting = masksAsSelects(start);
   const branches = candidatesIn(module, selecting, stage);
   if (branches.length === 0) return start;
-  const guarded = new Set(branches.flatMap(outlineOf));
+  const guarded = new Set(branches.flatMap(allOps));
   const inlineAll = (func: Func, isWanted: (call: Op) => boolean): Func => {
     const inlined = expandCalls(module, func, (call) => (isWanted(call) ? 'inline' : 'keep'));
     if (inlined === func) return func;
-    const inner = new Set(candidatesIn(module, inlined, stage).flatMap(outlineOf));
+    const inner = new Set(candidatesIn(module, inlined, stage).flatMap(allOps));
     return inlineAll(inlined, (call) => inner.has(call));
   };
   const func = inlineAll(selecting, (call) => guarded.has(call));
