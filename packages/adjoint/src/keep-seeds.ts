@@ -11,7 +11,6 @@ import {
   memoryOf,
   ownershipOf,
   positionsIn,
-  toKey,
   type Access,
   type Ownership,
   type Place,
@@ -62,7 +61,7 @@ export function keepSeedsIn(module: Module, func: Func): Func {
   const { indexOf, iterationOf } = indicesIn(module, func);
   const threads = threadIndicesIn(module, func);
 
-  const addressOf = (op: Op) => toKey(indexOf(operandOf(op)));
+  const addressOf = (op: Op) => indexOf(operandOf(op)).key;
   const positionOf = (op: Op) => lookup(positionsIn(func), op).start;
   const loopsOf = (op: Op) => loopsAround(func, op);
   const carriesDerivative = (op: Op) => isActive(operandOf(op, 1));

@@ -1,5 +1,5 @@
 // What a proof that threads keep to their own elements needs of the launch.
-import { calleesFirst, type Ownership } from '@kerngrad/analysis';
+import { builtinUnknown, calleesFirst, isPosition, type Ownership, type Unknown } from '@kerngrad/analysis';
 import { TRUE, allOps, createBuilder, functionById } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
@@ -17,9 +17,10 @@ export function launchGuard(
 }
 
 /** The indices of threads and blocks that a kernel reads. A launch may have any extent along their axes. */
-export function threadIndicesIn(module: Module, func: Func): string[] {
+export function threadIndicesIn(module: Module, func: Func): Unknown[] {
   if (func.kind !== 'kernel') return [];
   return calleesFirst(module, [functionById(module, func.companion?.primal ?? '')])
     .flatMap(({ body }) => allOps(body))
-    .flatMap((op) => (op.kind === 'builtin' && op.variable.endsWith('Idx') ? `${op.variable}.${op.axis}` : []));
+    .flatMap((op) => (op.kind === 'builtin' ? builtinUnknown(op.variable, op.axis) : []))
+    .filter(isPosition);
 }

@@ -15,9 +15,9 @@ import {
   loopsAround,
   mayCollideAcrossIterations,
   memoryOf,
+  multiplesIn,
   noWrapConditions,
   recompute,
-  termsIn,
   type Induction,
   type NoWrap,
 } from '@kerngrad/analysis';
@@ -55,7 +55,7 @@ interface Motion {
 function wrappingParts(func: Func, address: Operand): Value[] {
   const parts = new Set([address].filter(isValue));
   const definerOf = (value: Value) =>
-    affineIn(func)(value).terms.has(value) ? undefined : definitionsIn(func).get(value);
+    multiplesIn(affineIn(func)(value)).has(value) ? undefined : definitionsIn(func).get(value);
   for (const part of parts) for (const operand of definerOf(part)?.operands.filter(isValue) ?? []) parts.add(operand);
   return [...parts].filter((part) => {
     const op = definerOf(part);
@@ -68,7 +68,7 @@ function wrappingParts(func: Func, address: Operand): Value[] {
 function motionsOf(func: Func, loop: Op, index: Value): Motion[] {
   const range = 2 ** (8 * sizeOf(index.type));
   return inductionsOf(loop).flatMap((induction) => {
-    const scale = Math.abs(Number(affineIn(func)(index).terms.get(induction.param) ?? 0));
+    const scale = Math.abs(Number(multiplesIn(affineIn(func)(index)).get(induction.param) ?? 0));
     const longestStep = Math.abs(constantStep(induction) ?? 2 ** 32);
     // A counter that came back to an earlier value would never end its loop.
     if (counterOf(loop)?.induction === induction && scale * 2 ** (8 * sizeOf(induction.param.type)) <= range) return [];
@@ -137,8 +137,7 @@ export function guardWrapping(module: Module, func: Func): Func {
     const counters = around.map((loop) => counterOf(loop)?.induction.param);
     const conditions = counters.includes(undefined) ? undefined : noWrapConditions(module, func, [write.pointer]);
     for (const loop of loops) {
-      const moves = (value: Operand) =>
-        termsIn(indexOf(value)).some(([factors]) => factors.includes(iterationOf(loop)));
+      const moves = (value: Operand) => indexOf(value).degreeIn(iterationOf(loop)) > 0;
       const own = conditions?.filter(({ value }) => moves(value) && !counters.includes(value));
       if (own?.every(({ isDecided }) => isDecided) && moves(write.pointer))
         for (const each of own) atLaunch.set(each.value, each);

@@ -1,8 +1,8 @@
 import { allOps, contains, isBodilessCall, lookup, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
-import { affineIn, combine } from './affine';
 import { cached, cachedByCode, cachedInModule } from './cache';
 import { cooperates, isRepeatable, memoryOf, type Access } from './effects';
+import { affineIn, distanceBetween, multiplesIn } from './indices/affine';
 import { definitionsInside, sliceOf } from './invariance';
 import { alwaysMoves, constantStep, inductionsOf } from './loops';
 import { isPrivate, overlaps, type Root } from './places';
@@ -60,11 +60,8 @@ const isSingle = ({ op }: Access) => op.kind !== 'call' && !isBodilessCall(op);
 const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 
 /** The distance in bytes from `b` to `a`, where the values that they share are the same. */
-function distance(func: Func, a: Access, b: Access): bigint | undefined {
-  const affineOf = affineIn(func);
-  const difference = combine(affineOf(a.pointer), affineOf(b.pointer), -1n);
-  return isSingle(a) && isSingle(b) && difference.terms.size === 0 ? difference.constant : undefined;
-}
+const distance = (func: Func, a: Access, b: Access): bigint | undefined =>
+  isSingle(a) && isSingle(b) ? distanceBetween(func, a.pointer, b.pointer) : undefined;
 
 /** Whether two accesses by one thread may touch the same bytes within one iteration of every loop around them. */
 function mayCollide(func: Func, a: Access, b: Access): boolean {
@@ -77,7 +74,7 @@ export function mayCollideAcrossIterations(module: Module, func: Func, loop: Op,
   if (!overlaps(a.place, b.place) || definitionsInside(loop).has(a.place.root.value)) return false;
   const gap = distance(func, a, b);
   const memory = memoryOf(module, func);
-  const moving = [...affineIn(func)(a.pointer).terms].filter(
+  const moving = [...multiplesIn(affineIn(func)(a.pointer))].filter(
     ([atom]) => !sliceOf(loop, [atom], (op) => isRepeatable(op, memory)),
   );
   const [term, ...others] = moving;

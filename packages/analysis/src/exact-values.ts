@@ -1,9 +1,9 @@
 import { allOps, at, carriedBy, isFloat, isValue, operandOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
-import { definitionsIn } from './affine';
 import { isReadBack } from './dependence';
 import { memoryOf } from './effects';
 import { isExternal } from './places';
+import { definitionsIn } from './values';
 
 const isArithmetic = (op: Op) =>
   (op.kind === 'binary' || op.kind === 'unary' || op.kind === 'convert') && isFloat(resultOf(op).type);

@@ -1,4 +1,3 @@
-export * from './affine';
 export * from './array-arguments';
 export * from './cache';
 export * from './calls';
@@ -6,6 +5,11 @@ export * from './dependence';
 export * from './effects';
 export * from './entering-lanes';
 export * from './exact-values';
+export * from './indices/affine';
+export { indicesIn } from './indices/indices';
+export * from './indices/polynomial';
+export * from './indices/unknowns';
+export * from './indices/wrapping';
 export * from './invariance';
 export * from './liveness';
 export * from './loops';
@@ -19,19 +23,7 @@ export * from './inverses';
 export * from './ownership/elementwise';
 export { anyUnused } from './ownership/unused';
 export type { ReadElement } from './ownership/read-elements';
-export { indicesIn } from './ownership/indices';
-export {
-  constantOf,
-  fromTerms,
-  minus,
-  toKey,
-  termsIn,
-  times,
-  unknown,
-  constantPolynomial,
-} from './ownership/polynomial';
 export * from './ownership/sole-owner';
+export * from './ownership/within-block';
 export * from './scaling';
 export * from './values';
-export * from './ownership/wrapping';
-export * from './indices/polynomial';

@@ -1,7 +1,9 @@
-import { forEachUse, isFloat, isValue, operandOf } from '@kerngrad/ir';
-import type { Func, Op, Operand } from '@kerngrad/ir';
-import { definitionsIn } from './affine';
+import { countUses, definitions, forEachUse, isFloat, isValue, operandOf } from '@kerngrad/ir';
+import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 import { cachedByCode } from './cache';
+
+export const definitionsIn = cachedByCode((func) => definitions(func.body));
+export const usesIn = cachedByCode((func): ReadonlyMap<Value, number> => countUses(func.body));
 
 /** Everything that `next` leads to, the starts included. */
 export function closure<T>(starts: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {

@@ -1,4 +1,4 @@
-import { affineIn, combine, counterOf, definitionsIn, isSpeculatable } from '@kerngrad/analysis';
+import { affineIn, counterOf, definitionsIn, isSpeculatable } from '@kerngrad/analysis';
 import { INT, carriedBy, isValue, makeOp, mapOps, operandOf, regionOf, sameOperand, sameType } from '@kerngrad/ir';
 import type { Comparison, Func, Op, Operand } from '@kerngrad/ir';
 
@@ -11,8 +11,9 @@ export function dropEntryTests(func: Func): Func {
   function slack(comparison: Comparison | undefined, left: Operand, right: Operand) {
     if ((comparison !== 'gt' && comparison !== 'ge') || !sameType(left.type, INT)) return undefined;
     const affineOf = affineIn(func);
-    const { terms, constant } = combine(affineOf(left), affineOf(right), -1n);
-    return { terms, constant: comparison === 'gt' ? constant - 1n : constant };
+    return affineOf(left)
+      .minus(affineOf(right))
+      .minus(comparison === 'gt' ? 1n : 0n);
   }
 
   function onlyRepeats(guard: Op): boolean {
@@ -25,11 +26,10 @@ export function dropEntryTests(func: Func): Func {
     const counter = counterOf(loop);
     const entry = counter && slack(counter.comparison, counter.induction.init, counter.bound.value);
     const given = test?.kind === 'binary' && test.operator === 'gt' && slack('gt', operandOf(test), operandOf(test, 1));
-    const difference = entry && given && combine(entry, given, -1n);
     const passesThrough = otherwise.yields.every((skipped, i) =>
       carriedBy(loop).some(({ result, init }) => result === then.yields[i] && sameOperand(init, skipped)),
     );
-    return Boolean(difference && difference.terms.size === 0 && difference.constant === 0n && passesThrough);
+    return Boolean(given && entry?.equals(given) && passesThrough);
   }
 
   const body = mapOps(func.body, (op, original) => {

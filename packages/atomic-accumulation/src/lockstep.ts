@@ -1,4 +1,12 @@
-import { affineIn, combine, constantStep, cooperates, countableBy, recompute, type Counter } from '@kerngrad/analysis';
+import {
+  affineIn,
+  constantStep,
+  cooperates,
+  countableBy,
+  distanceBetween,
+  recompute,
+  type Counter,
+} from '@kerngrad/analysis';
 import {
   BOOL,
   INT,
@@ -34,13 +42,12 @@ function addOverLanes(
 ): void {
   const affineOf = affineIn(func);
   function reduce(sites: readonly { readonly address: Operand; readonly sum: Operand }[]): void {
-    const bytesOf = ({ address }: (typeof sites)[number]) => Number(affineOf(address).constant);
+    const bytesOf = ({ address }: (typeof sites)[number]) => Number(affineOf(address).constantTerm);
     const sorted = sites.toSorted((one, other) => bytesOf(one) - bytesOf(other));
     const first = at(sorted, 0).address;
-    const isRow = sorted.every(({ address }, i) => {
-      const { terms, constant } = combine(affineOf(address), affineOf(first), -1n);
-      return terms.size === 0 && Number(constant) === i * sizeOf(pointee(first));
-    });
+    const isRow = sorted.every(
+      ({ address }, i) => distanceBetween(func, address, first) === BigInt(i * sizeOf(pointee(first))),
+    );
     const operands = isRow
       ? [locate(first), ...sorted.map(({ sum }) => sum)]
       : sorted.flatMap(({ address, sum }) => [locate(address), sum]);

@@ -8,7 +8,6 @@ import {
   memoryOf,
   recompute,
   sliceOf,
-  toKey,
 } from '@kerngrad/analysis';
 import {
   TRUE,
@@ -94,11 +93,7 @@ export function mergeAdditions(module: Module, func: Func): Func {
     const [take, ...others] = slice?.filter(({ kind }) => kind === 'take') ?? [];
     if (!slice || slice.length > MAX_OPS || others.length > 0) return [];
     // A seed that several iterations take would count on each of them.
-    const moves = (op: Op) =>
-      toKey(indexOf(operandOf(op)))
-        .split(/[ :*]/)
-        .includes(iterationOf(site.loop));
-    if (take && !moves(take)) return [];
+    if (take && indexOf(operandOf(take)).degreeIn(iterationOf(site.loop)) === 0) return [];
     const move = { ...site, slice, take, owns: (take && owners.flags.get(take)) ?? TRUE };
     moved.set(site.op, move);
     if (take) deferred.set(take, move.owns);
@@ -108,7 +103,7 @@ export function mergeAdditions(module: Module, func: Func): Func {
   function planIn({ ops }: Region): void {
     const groups = new Map<string, Site[]>();
     for (const site of ops.flatMap(sitesIn)) {
-      const key = `${iterationOf(site.loop)} ${toKey(indexOf(operandOf(site.op)))}`;
+      const key = `${iterationOf(site.loop).id} ${indexOf(operandOf(site.op)).key}`;
       groups.set(key, [...(groups.get(key) ?? []), site]);
     }
     for (const sites of groups.values()) {

@@ -11,7 +11,6 @@ import {
   recompute,
   sliceOf,
   soleOwnership,
-  toKey,
   usesIn,
 } from '@kerngrad/analysis';
 import {
@@ -123,10 +122,10 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
   if (flags.size === 0) return func;
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
-  const spelling = (op: Op) => toKey(indicesIn(module, func).indexOf(operandOf(op)));
+  const addressOf = (op: Op) => indicesIn(module, func).indexOf(operandOf(op));
 
   function mustFollow(op: Op, take: Op): boolean {
-    if (flags.get(op) === flags.get(take)) return spelling(op) === spelling(take);
+    if (flags.get(op) === flags.get(take)) return addressOf(op).equals(addressOf(take));
     const places = memory.placesOf(operandOf(take));
     const touches = memory.accessesIn(op).some(({ place }) => memory.mayAlias([place], places));
     return touches || cooperates(op) || allOps(op).some(({ kind }) => kind === 'loop');

@@ -1,10 +1,13 @@
 import {
   accessesByRoot,
+  blockFits,
   definitionsIn,
   enclosing,
   isBlockBarrier,
+  largestOwningBlock,
   memoryOf,
   staticSharedBytes,
+  type BlockLimits,
 } from '@kerngrad/analysis';
 import {
   cloneOp,
@@ -22,7 +25,6 @@ import {
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
-import { isOneToOne, stridesOf } from './own-cells';
 
 const MAX_PLANES = 9;
 /** More shared memory than this would cost occupancy. */
@@ -55,7 +57,7 @@ export function splitIntoPlanes(module: Module, func: Func): Func {
   };
 
   const planesOf = new Map<Value, Value[]>();
-  const owners = new Map<Op, { readonly plane: Value; readonly strides: readonly number[] }>();
+  const owners = new Map<Op, { readonly plane: Value; readonly limits: BlockLimits }>();
   for (const [root, accesses] of accessesByRoot(module, func)) {
     const adds = accesses.map(({ op }) => op).filter(({ kind }) => kind === 'accumulate');
     if (root.space !== 'shared') continue;
@@ -64,8 +66,8 @@ export function splitIntoPlanes(module: Module, func: Func): Func {
     );
     if (!isPlain || sizeOf(pointee(accesses[0]?.pointer ?? root.value)) < 4) continue;
     const sites = adds.flatMap((op) => {
-      const strides = isOpen(op) && runsOncePerPhase(op) ? stridesOf(module, func, operandOf(op)) : undefined;
-      return strides ? { op, strides } : [];
+      const limits = isOpen(op) && runsOncePerPhase(op) ? largestOwningBlock(module, func, operandOf(op)) : undefined;
+      return limits ? { op, limits } : [];
     });
     const extra = sites.length - (sites.length === adds.length ? 1 : 0);
     if (
@@ -77,9 +79,7 @@ export function splitIntoPlanes(module: Module, func: Func): Func {
     bytes += extra * sizeOf(pointee(root.value));
     const planes = [root.value, ...Array.from({ length: extra }, () => copyValue(root.value))];
     planesOf.set(root.value, planes);
-    sites.forEach(({ op, strides }, i) =>
-      owners.set(op, { plane: planes.at(i - sites.length) ?? root.value, strides }),
-    );
+    sites.forEach(({ op, limits }, i) => owners.set(op, { plane: planes.at(i - sites.length) ?? root.value, limits }));
   }
 
   function within(plane: Value, address: Operand): Operand {
@@ -95,7 +95,7 @@ export function splitIntoPlanes(module: Module, func: Func): Func {
     if (op.kind === 'alloc') return planes.forEach((plane) => b.keep({ ...op, results: [plane] }));
     if (op.kind === 'accumulate' && owner) {
       const add = (sharing: 'plain' | 'atomic') => b.block(() => b.keep({ ...op, sharing, operands: on(owner.plane) }));
-      return void b.branch(isOneToOne(b, owner.strides), add('plain'), add('atomic'));
+      return void b.branch(blockFits(b, owner.limits), add('plain'), add('atomic'));
     }
     if (op.kind === 'accumulate') return b.keep(op);
     // What remains clears the shadow or reads it.

@@ -1,4 +1,4 @@
-import { affineIn, cached, closure, combine } from '@kerngrad/analysis';
+import { cached, closure, distanceBetween } from '@kerngrad/analysis';
 import { allOps, operandOf, resultOf } from '@kerngrad/ir';
 import type { Carried, Func, Op, Operand } from '@kerngrad/ir';
 import { isNear, limitsIn } from './limits';
@@ -160,8 +160,7 @@ function endsInMemory(iteration: Iteration, func: Func): boolean {
     loads.flatMap((op) => op.results),
   );
   function mayReplace(store: Op, load: Op): boolean {
-    const { constant, terms } = combine(affineIn(func)(operandOf(store)), affineIn(func)(operandOf(load)), -1n);
-    return terms.size > 0 || constant === 0n;
+    return (distanceBetween(func, operandOf(store), operandOf(load)) ?? 0n) === 0n;
   }
   const movesAnEnd = (store: Op, value: Operand) =>
     loads.some((load) => iteration.ingredientsOf(value).has(resultOf(load)) && mayReplace(store, load));

@@ -51,9 +51,9 @@ const allocationsIn = cached(
 /** How far into its object an address is, in bytes, if that is a constant. */
 export function constantOffset(func: Func, address: Operand): number | undefined {
   if (isValue(address) && allocationsIn(func).has(address)) return 0;
-  const { constant, terms } = affineIn(func)(address);
-  const [atom] = terms.keys();
-  return terms.size === 1 && atom && allocationsIn(func).has(atom) ? Number(constant) : undefined;
+  const { constantTerm, variables } = affineIn(func)(address);
+  const [base, other] = variables;
+  return base && !other && allocationsIn(func).has(base.value) ? Number(constantTerm) : undefined;
 }
 
 export const leafName = (name: string | undefined, path: readonly (string | number)[]): string | undefined =>

@@ -70,8 +70,8 @@ function mayInterfere(written: UsedArray, other: UsedArray): boolean {
 /** How far a device function reaches into an argument at fixed offsets. Its caller may pass parts of one object. */
 function reachOf(func: Func, { accesses }: UsedArray): number {
   const ends = accesses.map(({ pointer }) => {
-    const { constant, terms } = affineIn(func)(pointer);
-    return (terms.size === 1 ? Number(constant) : 0) + sizeOf(pointee(pointer));
+    const { constantTerm, variables } = affineIn(func)(pointer);
+    return (variables.length === 1 ? Number(constantTerm) : 0) + sizeOf(pointee(pointer));
   });
   return ends.reduce((most, end) => Math.max(most, end), 1);
 }

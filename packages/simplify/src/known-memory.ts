@@ -1,4 +1,4 @@
-import { affineIn, combine, cooperates, isPrivate, isVolatile } from '@kerngrad/analysis';
+import { cooperates, distanceBetween, isPrivate, isVolatile } from '@kerngrad/analysis';
 import type { Access, Memory, Place } from '@kerngrad/analysis';
 import { callEffectOf, contains, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
@@ -26,12 +26,6 @@ export function remember(
   const [oldest] = known.keys();
   if (oldest && known.size >= MAX_FACTS) known.delete(oldest);
   known.set(address, { original, places: memory.placesOf(original), value });
-}
-
-/** `a - b` in bytes, if that is a constant. */
-export function distanceBetween(func: Func, a: Operand, b: Operand): bigint | undefined {
-  const { constant, terms } = combine(affineIn(func)(a), affineIn(func)(b), -1n);
-  return terms.size === 0 ? constant : undefined;
 }
 
 function areApart(func: Func, a: Operand, b: Operand): boolean {

@@ -1,7 +1,7 @@
-import { cooperates, memoryOf } from '@kerngrad/analysis';
+import { cooperates, distanceBetween, memoryOf } from '@kerngrad/analysis';
 import { contains, isFloat, isValue, mapRegions, newValue, operandOf, sameType } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
-import { distanceBetween, mayChangeAnything, mayReach } from './known-memory';
+import { mayChangeAnything, mayReach } from './known-memory';
 
 /** Keeps the cost linear in the length of the code. */
 const FARTHEST = 128;

@@ -3,28 +3,22 @@ import {
   accessesByRoot,
   areExclusive,
   blockUniformity,
+  builtinUnknown,
   cached,
   cachedInModule,
-  constantOf,
   cooperates,
   counterOf,
   definitionsIn,
   definitionsInside,
   dominates,
   enclosing,
-  fromTerms,
   indicesIn,
   isBlockBarrier,
   loopsAround,
   memoryOf,
-  minus,
   overlaps,
   positionsIn,
-  toKey,
-  termsIn,
-  times,
-  unknown,
-  constantPolynomial,
+  type Unknown,
 } from '@kerngrad/analysis';
 import type { Access } from '@kerngrad/analysis';
 import {
@@ -49,22 +43,22 @@ const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 
 /** Returns the test of whether a write of the primal only reaches elements whose first contents are never read. */
 const scratchTestFor = cachedInModule((module: Module, func: Func) => {
-  const { indexOf, iterationOf, valueNamed, isFixed } = indicesIn(module, func);
+  const { indexOf, iterationOf, isFixed } = indicesIn(module, func);
   const positionOf = (op: Op) => lookup(positionsIn(func), op);
   const convergencePoints = allOps(func.body).filter((op) => op.regions.length === 0 && cooperates(op));
-  const distance = (a: Access, b: Access) => minus(indexOf(a.pointer), indexOf(b.pointer));
+  const distance = (a: Access, b: Access) => indexOf(a.pointer).minus(indexOf(b.pointer));
   const commonLoops = (a: Op, b: Op) => loopsAround(func, a).filter((loop) => loopsAround(func, b).includes(loop));
 
   function picksFirstThread(condition: Operand): boolean {
     const test = isValue(condition) ? definitionsIn(func).get(condition) : undefined;
     if (test?.kind !== 'binary' || test.operator !== 'eq' || !isConstant(operandOf(test, 1), 0)) return false;
-    return toKey(indexOf(operandOf(test))) === toKey(unknown('threadIdx.x'));
+    return indexOf(operandOf(test)).asVariable === builtinUnknown('threadIdx', 'x');
   }
 
   /** Whether, whenever `later` runs, `store` has already assigned its element. */
   function assigns(store: Access, later: Access): boolean {
     if (store.op.kind !== 'store' || !isSingle(later) || widthOf(store) < widthOf(later)) return false;
-    if (distance(store, later).size > 0) return false;
+    if (!distance(store, later).isZero) return false;
     const chain = enclosing(func, store.op);
     const shared = chain.findIndex(({ op }) => enclosing(func, later.op).some((other) => other.op === op));
     const own = shared < 0 ? chain : chain.slice(0, shared);
@@ -93,18 +87,15 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
   /** Whether the read stays behind the write, as `s[j - 1]` does behind `s[j]`, in the one loop around both. */
   function trails(read: Access, write: Access, loop: Op): boolean {
     const iteration = iterationOf(loop);
-    const steps = termsIn(indexOf(write.pointer)).filter(([factors]) => factors.includes(iteration));
-    const others = termsIn(indexOf(write.pointer)).flatMap(([factors]) => factors.filter((name) => name !== iteration));
-    function isInvariant(name: string): boolean {
-      const value = valueNamed(name);
-      return isFixed(name) || name.includes('Idx.') || (value !== undefined && !definitionsInside(loop).has(value));
-    }
-    if (steps.length === 0 || !others.every(isInvariant)) return false;
-    const stride = fromTerms(
-      steps.map(([factors, scale]) => [factors.toSpliced(factors.indexOf(iteration), 1), scale]),
-    );
-    const lags = Array.from({ length: LONGEST_LAG }, (_, i) => times(stride, constantPolynomial(i + 1)));
-    return widthOf(read) === widthOf(write) && lags.some((lag) => toKey(lag) === toKey(distance(write, read)));
+    const address = indexOf(write.pointer);
+    const isInvariant = (unknown: Unknown) =>
+      unknown.kind === 'value'
+        ? isFixed(unknown) || !definitionsInside(loop).has(unknown.value)
+        : unknown.kind === 'builtin';
+    const stride = address.coefficientOf(iteration);
+    if (stride.isZero || !address.variables.every((each) => each === iteration || isInvariant(each))) return false;
+    const lags = Array.from({ length: LONGEST_LAG }, (_, i) => stride.times(BigInt(i + 1)));
+    return widthOf(read) === widthOf(write) && lags.some((lag) => lag.equals(distance(write, read)));
   }
 
   /** Whether the read may see an element before the write changes it. */
@@ -122,7 +113,7 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
     if (areExclusive(func, read.op, write.op)) return false;
     const gap = [read, write].some(({ op }) => loopsAround(func, op).length > 0)
       ? undefined
-      : constantOf(distance(read, write));
+      : distance(read, write).asConstant;
     return gap === undefined || (gap < widthOf(write) && -gap < widthOf(read));
   }
 

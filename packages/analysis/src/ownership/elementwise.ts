@@ -1,29 +1,29 @@
 /** Proves that a function which reads one array and writes another would do the same if the two were one. */
 import { LONG_LONG, TRUE, at, constant, lookup, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
-import { definitionsIn } from '../affine';
 import { cached } from '../cache';
 import { areExclusive, loopsAround, mayCollideAcrossIterations, positionsIn } from '../dependence';
 import { cooperates, type Access } from '../effects';
+import { dividesAlike, indicesIn, type Indices } from '../indices/indices';
+import { Polynomial } from '../indices/polynomial';
+import { builtinUnknown, isAddress, isNatural, type Index, type Unknown } from '../indices/unknowns';
 import { DEREFERENCE } from '../places';
-import { indicesIn, isPointer, isIteration, type Indices } from './indices';
-import { constantOf, fromTerms, minus, plus, toKey, termsIn, times, unknown, constantPolynomial } from './polynomial';
-import type { Polynomial } from './polynomial';
+import { definitionsIn } from '../values';
 import { readElement, type ElementAccesses, type ReadElement } from './read-elements';
 import { ownershipOf } from './sole-owner';
 
 /** Every read is compared with every write, so this bounds the cost. */
 const MAX_COMPARISONS = 16384;
 /** The widths in bytes by which a counter may be scaled. */
-const SCALES = [1, 2, 4, 8, 16, 32, 64];
+const SCALES = [1n, 2n, 4n, 8n, 16n, 32n, 64n];
 
 interface Site {
   readonly op: Op;
   readonly access: Access;
   /** In bytes, from the start of the array. */
-  readonly offset: Polynomial;
+  readonly offset: Index;
   readonly bytes: number;
-  /** The part of the offset that differs between threads and iterations, spelled out. */
+  /** The key of the part of the offset that differs between threads and iterations. */
   readonly moving: string;
 }
 
@@ -34,65 +34,62 @@ export interface Elementwise {
   readonly reread: readonly ReadElement[];
 }
 
-function siteOf(func: Func, { indexOf, valueNamed, isFixed }: Indices, access: Access): Site[] {
+function siteOf(func: Func, { indexOf, movingPart }: Indices, access: Access): Site[] {
   const { op, pointer, place } = access;
   if (op.kind !== 'load' && op.kind !== 'store' && op.kind !== 'accumulate') return [];
   const address = indexOf(pointer);
-  const name = [...address.keys()].find(isPointer);
-  const base = name === undefined ? undefined : valueNamed(name);
-  if (name === undefined || !base) return [];
-  const loaded = definitionsIn(func).get(base);
+  const base = address.variables.find(isAddress);
+  if (!base) return [];
+  const loaded = definitionsIn(func).get(base.value);
   const isStart = place.path.includes(DEREFERENCE)
-    ? loaded?.kind === 'load' && constantOf(minus(indexOf(operandOf(loaded)), indexOf(place.root.value))) !== undefined
-    : base === place.root.value;
-  const offset = minus(address, unknown(name));
-  const moving = toKey(fromTerms(termsIn(offset).filter(([factors]) => !factors.every(isFixed))));
-  return isStart ? [{ op, access, offset, bytes: sizeOf(pointee(pointer)), moving }] : [];
+    ? loaded?.kind === 'load' && indexOf(operandOf(loaded)).distanceFrom(indexOf(place.root.value)) !== undefined
+    : base.value === place.root.value;
+  const offset = address.minus(Polynomial.variable(base));
+  return isStart ? [{ op, access, offset, bytes: sizeOf(pointee(pointer)), moving: movingPart(offset).key }] : [];
 }
 
 /** What must be zero for two offsets to agree, if they differ only in run-time strides, as `i * incx` and `i * incy` do. */
-function strideGaps({ isFixed }: Indices, a: Site, b: Site): Polynomial[] | undefined {
-  const gaps = new Map<string, Polynomial>();
-  for (const [factors, coefficient] of termsIn(minus(a.offset, b.offset))) {
-    const digit = factors.filter((name) => !isFixed(name)).join();
-    gaps.set(
-      digit,
-      plus(gaps.get(digit) ?? constantPolynomial(0), fromTerms([[factors.filter(isFixed), coefficient]])),
-    );
+function strideGaps({ isFixed }: Indices, a: Site, b: Site): Index[] | undefined {
+  const gaps = new Map<string, Index>();
+  for (const { coefficient, factors } of a.offset.minus(b.offset).terms) {
+    const digit = Polynomial.of([{ coefficient: 1n, factors: factors.filter((each) => !isFixed(each)) }]).key;
+    const stride = Polynomial.of([{ coefficient, factors: factors.filter(isFixed) }]);
+    gaps.set(digit, gaps.get(digit)?.plus(stride) ?? stride);
   }
-  return [...gaps.values()].every((gap) => gap.size > 1) ? [...gaps.values()] : undefined;
+  return [...gaps.values()].every(({ terms }) => terms.length > 1) ? [...gaps.values()] : undefined;
 }
 
+/** The same index on any other iteration of the same thread, where what moves has unknowns of its own. */
+function onAnotherIteration({ isFixed }: Indices, index: Index): Index {
+  return index.mapVariables((unknown) =>
+    Polynomial.variable(isFixed(unknown) || unknown.kind === 'builtin' ? unknown : { ...unknown, id: -unknown.id }),
+  );
+}
+
+const isOfAnotherIteration = ({ id }: Unknown) => id < 0;
+
 /** Writes each remainder by way of its quotient, where both occur: `n % 4` is `n - 4 * (n / 4)`. */
-function withoutRemainders({ divisionOf }: Indices, p: Polynomial): Polynomial {
-  const divisions = [...p.keys()].flatMap((name) => {
-    const division = divisionOf(name);
-    return division ? [{ ...division, name, key: `${toKey(division.dividend)} by ${toKey(division.divisor)}` }] : [];
+function withoutRemainders({ divisionOf }: Indices, index: Index): Index {
+  const divisions = index.variables.flatMap((unknown) => {
+    const coefficient = index.coefficientAt([unknown]);
+    const division = coefficient === 0n || isOfAnotherIteration(unknown) ? undefined : divisionOf(unknown);
+    return division ? [{ ...division, coefficient, result: Polynomial.variable(unknown) }] : [];
   });
-  return divisions.reduce((sum, { part, name, key, dividend, divisor }) => {
-    const quotient = divisions.find((other) => other.part === 'quotient' && other.key === key);
-    if (part === 'quotient' || !quotient) return sum;
-    const zero = minus(dividend, plus(times(divisor, unknown(quotient.name)), unknown(name)));
-    return plus(sum, times(zero, constantPolynomial(p.get(name) ?? 0n)));
-  }, p);
+  return divisions.reduce((sum, each) => {
+    const quotient = divisions.find((other) => other.part === 'quotient' && dividesAlike(each, other));
+    if (each.part === 'quotient' || !quotient) return sum;
+    const zero = each.dividend.minus(each.divisor.times(quotient.result)).minus(each.result);
+    return sum.plus(zero.times(each.coefficient));
+  }, index);
 }
 
 /** Whether, in one thread, `high` lies past the end that a test sets to `low`, as a scalar tail lies past the vectors. */
 function liesBeyond(indices: Indices, low: Site, high: Site): boolean {
-  const { boundsAt, isFixed } = indices;
-  const isBuiltin = (name: string) => name.includes('.');
-  const renamed = (name: string) => (isFixed(name) || isBuiltin(name) ? name : `${name}'`);
-  const onAnotherIteration = (p: Polynomial) =>
-    fromTerms(termsIn(p).map(([factors, scale]) => [factors.map(renamed), scale]));
-  const isNatural = (p: Polynomial) =>
-    termsIn(p).every(([factors, scale]) => scale > 0n && factors.every((name) => isIteration(name) || isBuiltin(name)));
-  const gap = minus(onAnotherIteration(high.offset), plus(low.offset, constantPolynomial(low.bytes)));
-  const lowSlacks = boundsAt(low.op).flatMap((bound) => SCALES.map((scale) => times(bound, constantPolynomial(scale))));
-  const highSlacks = [
-    constantPolynomial(0),
-    ...boundsAt(high.op).map((bound) => times(onAnotherIteration(bound), constantPolynomial(high.bytes))),
-  ];
-  return lowSlacks.some((a) => highSlacks.some((b) => isNatural(withoutRemainders(indices, plus(gap, a, b)))));
+  const gap = onAnotherIteration(indices, high.offset).minus(low.offset.plus(BigInt(low.bytes)));
+  const lowSlacks = indices.boundsAt(low.op).flatMap((bound) => SCALES.map((scale) => bound.times(scale)));
+  const highBounds = indices.boundsAt(high.op).map((bound) => onAnotherIteration(indices, bound));
+  const highSlacks = [0n, ...highBounds.map((bound) => bound.times(BigInt(high.bytes)))];
+  return lowSlacks.some((a) => highSlacks.some((b) => isNatural(withoutRemainders(indices, gap.plus(a).plus(b)))));
 }
 
 /** Whether each element is left to one thread and one iteration, which reads it before it writes it. */
@@ -111,10 +108,10 @@ export function elementwiseUse(
   const startOf = ({ op }: Site) => lookup(positionsIn(func), op).start;
   const commonLoops = (a: Site, b: Site) =>
     loopsAround(func, a.op).filter((loop) => loopsAround(func, b.op).includes(loop));
-  const keyOf = cached(({ offset, bytes }: Site) => `${bytes} at ${toKey(offset)}`);
+  const keyOf = cached(({ offset, bytes }: Site) => `${bytes} at ${offset.key}`);
   const isSameElement = (a: Site, b: Site) => keyOf(a) === keyOf(b);
 
-  const gaps = new Map<string, Polynomial>();
+  const gaps = new Map<string, Index>();
   const reads: Site[] = [];
   // Where the arrays are distinct the strides need not agree, so only equal offsets make two loads the same.
   const addresses = new Map(given.map((read) => [read.op, keyOf(read)]));
@@ -122,7 +119,7 @@ export function elementwiseUse(
     const isPlaced = writes.some(({ moving }) => moving === read.moving);
     const counterpart = isPlaced ? read : writes.find((write) => !isTogether && strideGaps(indices, read, write));
     if (!counterpart) return undefined;
-    for (const gap of strideGaps(indices, read, counterpart) ?? []) gaps.set(toKey(gap), gap);
+    for (const gap of strideGaps(indices, read, counterpart) ?? []) gaps.set(gap.key, gap);
     reads.push({ ...counterpart, op: read.op, bytes: read.bytes });
   }
 
@@ -139,14 +136,14 @@ export function elementwiseUse(
     const isPlain =
       (!isTogether || (func.kind === 'device' && loops.size === 0)) &&
       [...loops].every(movesOn) &&
-      sites.every(({ offset }) => constantOf(minus(offset, at(sites, 0).offset)) !== undefined) &&
+      sites.every(({ offset }) => offset.distanceFrom(at(sites, 0).offset) !== undefined) &&
       ownReads.every((read) => ownWrites.some((write) => isSameElement(read, write)));
     if (isPlain) return true;
     const offsets = new Map(sites.map(({ op, offset }) => [op, offset]));
     const proof = ownershipOf(module, func, [...offsets.keys()], (op) => lookup(offsets, op));
     if (!proof || ![...loops].map(indices.iterationOf).every(proof.agreeOn)) return false;
     conditions.push(proof.condition);
-    return !isTogether || proof.agreeOn('threadIdx.x');
+    return !isTogether || proof.agreeOn(builtinUnknown('threadIdx', 'x'));
   }
   for (const part of new Set(reads.map(({ moving }) => moving))) {
     const isInPart = ({ moving }: Site) => moving === part;
@@ -160,7 +157,7 @@ export function elementwiseUse(
       return !isTogether && (isAlternative || liesBeyond(indices, read, write) || liesBeyond(indices, write, read));
     }
     if (startOf(read) < startOf(write) || areExclusive(func, read.op, write.op)) return true;
-    const distance = constantOf(minus(read.offset, write.offset));
+    const distance = read.offset.distanceFrom(write.offset);
     if (distance === undefined || distance >= write.bytes || -distance >= read.bytes) return true;
     if (!isSameElement(read, write) || (isTogether && func.kind === 'device')) return false;
     const [loop] = loopsAround(func, write.op);

@@ -1,9 +1,9 @@
 /** The elements that a thread reads after it may have written them. */
 import { at, cloneOp, isValue, operandOf, substituted } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Substitution } from '@kerngrad/ir';
-import { definitionsIn } from '../affine';
 import { dominates, enclosing, loopsAround, positionsIn } from '../dependence';
 import { isRepeatable, memoryOf } from '../effects';
+import { definitionsIn } from '../values';
 
 /** The writes all have the same loops around them. */
 export interface ElementAccesses {

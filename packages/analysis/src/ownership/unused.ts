@@ -3,47 +3,37 @@ import { FALSE, lookup, operandOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { enclosing, positionsIn } from '../dependence';
 import type { Access } from '../effects';
-import { indicesIn, isIteration } from './indices';
-import {
-  constantOf,
-  fromTerms,
-  minus,
-  toKey,
-  termsIn,
-  unknown,
-  constantPolynomial,
-  type Polynomial,
-} from './polynomial';
+import { indicesIn } from '../indices/indices';
+import { Polynomial } from '../indices/polynomial';
+import { isNatural, type Index, type Unknown } from '../indices/unknowns';
 
 type Test = (b: Builder) => Operand;
 
 /** Builds a condition on the parameters under which one of the arrays has no access run: a count is zero, or a switch off. */
 export function anyUnused(module: Module, func: Func, arrays: readonly (readonly Access[])[]): Test | undefined {
-  const { boundsAt, valueNamed, isFixed, evaluate, followsFromLaunch, compute } = indicesIn(module, func);
-  const isNatural = (name: string) => isIteration(name) || name.includes('.');
+  const { boundsAt, fixedPart, movingPart, followsFromLaunch, compute, computeUnknown, evaluate } = indicesIn(
+    module,
+    func,
+  );
 
-  function isZero(b: Builder, count: Polynomial): Operand {
-    const [name = ''] = count.keys();
-    const sole = toKey(count) === toKey(unknown(name)) ? valueNamed(name) : undefined;
-    const number = sole ? compute(b, sole, new Map()) : evaluate(b, count);
+  function isZero(b: Builder, count: Index): Operand {
+    const sole = count.asVariable;
+    const number = sole ? computeUnknown(b, sole) : evaluate(b, count);
     return b.binary('eq', number, zeroOf(number.type));
   }
 
   function emptyRanges(site: Op): [string, Test][] {
     return boundsAt(site).flatMap((bound) => {
-      const moving = termsIn(bound).filter(([factors]) => !factors.every(isFixed));
-      const rest = fromTerms(termsIn(bound).filter(([factors]) => factors.every(isFixed)));
-      const onlyRises = moving.every(([factors, scale]) => scale > 0n && factors.every(isNatural));
-      if (!onlyRises || constantOf(rest) !== undefined) return [];
-      const count = minus(constantPolynomial(1), rest);
-      return [[toKey(count), (b) => isZero(b, count)]];
+      const count = Polynomial.constant<Unknown>(1).minus(fixedPart(bound));
+      const isRange = isNatural(movingPart(bound)) && count.asConstant === undefined;
+      return isRange ? [[count.key, (b) => isZero(b, count)]] : [];
     });
   }
 
   function switches(site: Op, branch: number): [string, Test][] {
     return enclosing(func, site).flatMap(({ op, region }) => {
       if (op.kind !== 'if' || region !== branch || !followsFromLaunch(operandOf(op))) return [];
-      const holds: Test = (b) => compute(b, operandOf(op), new Map());
+      const holds: Test = (b) => compute(b, operandOf(op));
       return [[`${branch} of ${lookup(positionsIn(func), op).start}`, branch === 0 ? (b) => b.not(holds(b)) : holds]];
     });
   }

@@ -1,4 +1,4 @@
-import { inductionsOf, valueAtIteration } from '@kerngrad/analysis';
+import { blockFits, inductionsOf, valueAtIteration } from '@kerngrad/analysis';
 import {
   INT,
   LARGEST_BLOCK,
@@ -19,7 +19,6 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Axis, Builder, Operand, Substitution, Value } from '@kerngrad/ir';
-import { isOneToOne } from '../own-cells';
 import { stagedFloats, type Gather, type Plan } from './plan';
 
 export interface Staged {
@@ -47,9 +46,9 @@ function unrolled(b: Builder, iterations: number, sums: readonly Value[], body: 
 /** Tests whether the block can gather, and hands each thread's floats to its partners through shared memory. */
 export function stage(b: Builder, plan: Plan): Staged {
   const { iterations, gathers, flags } = plan;
-  const fits = gathers.flatMap(({ axis, strides }) => [
+  const fits = gathers.flatMap(({ axis, limits }) => [
     b.binary('eq', b.builtin('blockDim', axis), constant(UNSIGNED, iterations)),
-    strides ? isOneToOne(b, strides) : TRUE,
+    limits ? blockFits(b, limits) : TRUE,
   ]);
   const holds = [...flags, ...fits].reduce<Operand>((all, each) => b.and(all, each), TRUE);
   const rank = threadRank(b);
@@ -107,6 +106,6 @@ export function gatherAll(b: Builder, { loop, iterations, gathers, flags }: Plan
   );
   gathers.forEach((gather, i) => {
     const address = at(evaluate(gather, b.builtin('threadIdx', gather.axis), new Map()), 0);
-    b.add({ kind: 'accumulate', sharing: gather.strides ? 'plain' : 'atomic', operands: [address, at(totals, i)] });
+    b.add({ kind: 'accumulate', sharing: gather.limits ? 'plain' : 'atomic', operands: [address, at(totals, i)] });
   });
 }

@@ -8,10 +8,12 @@ import {
   isPure,
   isShared,
   isSpeculatable,
+  iterationBound,
+  largestOwningBlock,
   memoryOf,
   sliceOf,
-  iterationBound,
   uniformityOf,
+  type BlockLimits,
 } from '@kerngrad/analysis';
 import {
   LARGEST_BLOCK,
@@ -27,7 +29,6 @@ import {
 } from '@kerngrad/ir';
 import type { Axis, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { deferrable } from '../loops';
-import { largestBlockFor, stridesOf } from '../own-cells';
 
 const MAX_ITERATIONS = 32;
 /** Each addition's term is computed apart from the others', so this suits light terms only. */
@@ -45,7 +46,7 @@ export interface Gather {
   readonly floats: readonly Value[];
   readonly flags: readonly Value[];
   /** Set where it alone adds to a shared array, so that a thread's cell can be its own. */
-  readonly strides: readonly number[] | undefined;
+  readonly limits: BlockLimits | undefined;
 }
 
 /** The gathers that do all of a loop's work, and the flags that must hold in every thread for them to apply. */
@@ -79,8 +80,9 @@ function planGather(module: Module, func: Func, loop: Loop, site: Op, axis: Axis
   const places = memory.placesOf(operandOf(site));
   const isAlone = memory.accessesIn(loop).every(({ op, place }) => op === site || !memory.mayAlias([place], places));
   const counters = new Map(inductionsOf(loop).map((each) => [each.param, { axis, step: constantStep(each) ?? NaN }]));
-  const strides = isAlone && places.every(isShared) ? stridesOf(module, func, operandOf(site), counters) : undefined;
-  return { site, axis, slice: [...outer, ...inner], floats: [...floats], flags: [...flags], strides };
+  const limits =
+    isAlone && places.every(isShared) ? largestOwningBlock(module, func, operandOf(site), counters) : undefined;
+  return { site, axis, slice: [...outer, ...inner], floats: [...floats], flags: [...flags], limits };
 }
 
 /** The iterations of a loop that only counts, between constants. */
@@ -125,7 +127,7 @@ function canBeLaunched(func: Func, loop: Loop, gathers: readonly Gather[], itera
   const axes = [...new Set(gathers.map(({ axis }) => axis))];
   const fits = (axis: Axis) =>
     iterations <= capacityAlong(func, loop, axis) &&
-    gathers.every(({ strides }) => !strides || iterations <= largestBlockFor(strides)[axis]);
+    gathers.every(({ limits }) => !limits || iterations <= limits[axis]);
   return axes.every(fits) && iterations ** axes.length <= (func.launchBounds?.[0] ?? LARGEST_BLOCK);
 }
 

@@ -1,4 +1,4 @@
-import { enclosing, indicesIn, termsIn, soleOwnership } from '@kerngrad/analysis';
+import { enclosing, indicesIn, soleOwnership } from '@kerngrad/analysis';
 import { BOOL, FALSE, TRUE, contains, createBuilder, isBodilessCall, operandOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 
@@ -26,7 +26,7 @@ export function mayRunWhen(module: Module, func: Func, sites: readonly Op[]): La
   const guardsOf = (site: Op): LaunchFact[] =>
     enclosing(func, site).flatMap(({ op, region }) => {
       const condition = op.kind === 'if' ? indexOf(operandOf(op)) : undefined;
-      if (!condition || !termsIn(condition).every(([factors]) => factors.every(isFixed))) return [];
+      if (!condition || !condition.variables.every(isFixed)) return [];
       const holds: LaunchFact = (b) => b.convert(evaluate(b, condition), BOOL);
       return runsOnHost(func, holds) ? [region === 0 ? holds : (b: Builder) => b.not(holds(b))] : [];
     });

@@ -46,7 +46,8 @@ const steppedThrough = cachedInModule((module: Module, func: Func): ReadonlySet<
     return op?.kind === 'loop' && iterationBound(op) === undefined;
   }
   const steps = allOps(func.body).filter(
-    (op) => op.kind === 'element' && [...affineIn(func)(operandOf(op, 1)).terms.keys()].some(isOpenCounter),
+    (op) =>
+      op.kind === 'element' && affineIn(func)(operandOf(op, 1)).variables.some(({ value }) => isOpenCounter(value)),
   );
   return new Set(
     steps.flatMap((op) =>

@@ -2,13 +2,13 @@
 import {
   affineIn,
   closure,
-  combine,
   counterOf,
   definerIn,
   enclosing,
   isExternal,
   isPure,
   memoryOf,
+  multiplesIn,
   operationOf,
   usersIn,
 } from '@kerngrad/analysis';
@@ -74,7 +74,7 @@ export function doubtsAbout(module: Module, func: Func, branch: Op, test: Equali
     return own.flatMap(({ init, next }) => [init, next, ...(inside.has(op) ? boundOf(op) : [])]);
   }
   const boundOf = (loop: Op): Operand[] => [counterOf(loop, () => true)?.bound.value ?? []].flat();
-  const indicesOf = (pointer: Operand) => [...affineOf(pointer).terms].filter(([atom]) => isInteger(atom.type));
+  const indicesOf = (pointer: Operand) => [...multiplesIn(affineOf(pointer))].filter(([atom]) => isInteger(atom.type));
 
   /** The integers that a value is computed from and that come from an array, or from a float. */
   const dataIn = (value: Operand, known: ReadonlySet<Operand> = new Set()) =>
@@ -130,20 +130,21 @@ export function doubtsAbout(module: Module, func: Func, branch: Op, test: Equali
       .filter((op) => !isInStoredRow(op))
       .map((op) => shifted(resultOf(op)));
 
-    const { constant } = affineOf(address);
+    const constant = affineOf(address).constantTerm;
     const size = BigInt(sizeOf(pointee(address)));
     const moving = indicesOf(address).filter(([atom]) => operationOf(definerIn(func, atom)) !== 'mul');
     const isNeighbour = moving.some(([, stride]) => constant < 0n || constant >= (stride < 0n ? -stride : stride));
     const limitsOffset = (op: Op) => {
-      const gap = combine(affineOf(operandOf(op)), affineOf(operandOf(op, 1)), -1n);
+      const gap = affineOf(operandOf(op)).minus(affineOf(operandOf(op, 1)));
+      const multiples = multiplesIn(gap);
       const isTight =
         constant < 0n
-          ? gap.terms.size === 1
-          : gap.constant !== 0n && (gap.terms.size > 1 || operandOf(op).kind === 'constant');
-      return isTight && moving.some(([atom]) => gap.terms.has(atom));
+          ? multiples.size === 1
+          : gap.constantTerm !== 0n && (multiples.size > 1 || operandOf(op).kind === 'constant');
+      return isTight && moving.some(([atom]) => multiples.has(atom));
     };
     const isBesideTested = testedLoads.some(
-      (load) => affineOf(operandOf(load)).constant * size === constant * BigInt(sizeOf(resultOf(load).type)),
+      (load) => affineOf(operandOf(load)).constantTerm * size === constant * BigInt(sizeOf(resultOf(load).type)),
     );
     const isOffset = isNeighbour && !isBesideTested && !comparisons.some(limitsOffset);
     if (!isOffset) return data.length > 0 ? data : undefined;

@@ -1,12 +1,11 @@
 // Runs an branch of an `if` on symbols, to see what it comes to where some floats have exact values.
 import {
   accessesByRoot,
-  affineIn,
   blockUniformity,
   closure,
-  combine,
   counterOf,
   definerIn,
+  distanceBetween,
   isCollective,
   isPrivate,
   isPure,
@@ -95,10 +94,7 @@ export function createEvaluator(module: Module, func: Func, ifOp: Op) {
     const load = definerIn(func, value);
     if (load?.kind !== 'load') return [value];
     const [own] = memory.accessesOf(load);
-    const isSame = (other: Op) => {
-      const { constant, terms } = combine(affineIn(func)(operandOf(load)), affineIn(func)(operandOf(other)), -1n);
-      return constant === 0n && terms.size === 0;
-    };
+    const isSame = (other: Op) => distanceBetween(func, operandOf(load), operandOf(other)) === 0n;
     if (!own || memory.isWritten(own.place)) return [value];
     return allOps(func.body).flatMap((op) => (op.kind === 'load' && isSame(op) ? op.results : []));
   }

@@ -1,17 +1,17 @@
 /** Proofs read an index as a whole number. Unsigned arithmetic wraps round, so a launch has to show that it does not. */
 import { FLOAT, LONG_LONG, constant, isInteger, isSigned, isValue, operandOf, sizeOf, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Type, Value } from '@kerngrad/ir';
-import { definitionsIn } from '../affine';
 import { cached } from '../cache';
 import { countersOf, inductionsOf } from '../loops';
+import { definitionsIn } from '../values';
 import { indicesIn } from './indices';
-import { constantOf, toKey, unknown } from './polynomial';
+import { Polynomial } from './polynomial';
+import { extentOf, type Unknown } from './unknowns';
 
 /** A bound that might not fit in 64 bits is computed in float. This leaves room for its rounding. */
 const MARGIN = 1 - 2 ** -16;
 const MAX_ITERATIONS = 2 ** 31;
 const LARGEST = { threadIdx: 1024, blockDim: 1024, blockIdx: 2 ** 31, gridDim: 2 ** 31 };
-const EXTENTS = { threadIdx: 'blockDim', blockDim: 'blockDim', blockIdx: 'gridDim', gridDim: 'gridDim' } as const;
 
 /** An upper bound on a magnitude: in any launch, and in a given one. */
 interface Bound {
@@ -61,25 +61,25 @@ const valuesIn = ({ type }: Operand) => 2 ** (8 * sizeOf(type));
 
 /** What a launch must satisfy for the integers behind these addresses not to wrap round. */
 export function noWrapConditions(module: Module, func: Func, addresses: readonly Operand[]): NoWrap[] {
-  const { indexOf, nameOf, isFixed, evaluate, divisionOf } = indicesIn(module, func);
+  const { indexOf, unknownOf, isFixed, computeUnknown, evaluate, divisionOf } = indicesIn(module, func);
   const defined = definitionsIn(func);
 
-  function ofUnknown(value: Value, name: string): Bound {
+  function ofUnknown(value: Value, unknown: Unknown): Bound {
     const op = defined.get(value);
     const worst = valuesIn(value) / (isSigned(value.type) ? 2 : 1);
-    if (op?.kind === 'builtin') {
-      const build: Bound['build'] = (b, type) => b.convert(b.builtin(EXTENTS[op.variable], op.axis), type);
-      return { ...exactly(LARGEST[op.variable]), build };
+    if (unknown.kind === 'builtin') {
+      const build: Bound['build'] = (b, type) => b.convert(computeUnknown(b, extentOf(unknown)), type);
+      return { ...exactly(LARGEST[unknown.variable]), build };
     }
-    if (isFixed(name)) {
+    if (isFixed(unknown)) {
       const build: Bound['build'] = (b, type) => {
-        const number = b.convert(evaluate(b, unknown(name)), type);
+        const number = b.convert(evaluate(b, Polynomial.variable(unknown)), type);
         // An unsigned 64-bit number is evaluated as a signed one.
         return isSigned(value.type) || sizeOf(value.type) === 8 ? magnitude(b, number) : number;
       };
       return { ...exactly(worst), build };
     }
-    const division = divisionOf(name);
+    const division = divisionOf(unknown);
     return op && division ? boundOf(operandOf(op, division.part === 'quotient' ? 0 : 1)) : atMost(worst);
   }
 
@@ -98,13 +98,13 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
     if (op.kind === 'convert') return boundOf(operandOf(op));
     if (op.kind !== 'binary') return undefined;
     const left = boundOf(operandOf(op));
-    if (op.operator === 'shl') return product(left, exactly(2 ** Number(constantOf(indexOf(operandOf(op, 1))))));
+    if (op.operator === 'shl') return product(left, exactly(2 ** Number(indexOf(operandOf(op, 1)).asConstant)));
     return (op.operator === 'mul' ? product : sum)(left, boundOf(operandOf(op, 1)));
   }
 
   const ofValue = cached((value: Value): Bound => {
-    const name = nameOf(value);
-    if (name !== undefined) return ofUnknown(value, name);
+    const unknown = unknownOf(value);
+    if (unknown) return ofUnknown(value, unknown);
     const op = defined.get(value);
     const bound = (op && ofArithmetic(op, value)) ?? ofSources(value);
     // Signed arithmetic that overflows is undefined, so the primal does not do it.
@@ -123,14 +123,14 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
 
   /** What `indexOf` looked through to read the value. */
   function sourcesOf(value: Value): readonly Operand[] {
-    const op = nameOf(value) === undefined ? defined.get(value) : undefined;
+    const op = unknownOf(value) ? undefined : defined.get(value);
     if (op?.kind === 'if') return op.regions.flatMap(({ yields }) => yields[op.results.indexOf(value)] ?? []);
     const induction = op?.kind === 'loop' ? inductionsOf(op).find(({ param }) => param === value) : undefined;
     return induction ? [induction.init, induction.step.value] : (op?.operands ?? []);
   }
 
   function mayWrap(value: Value): boolean {
-    const op = nameOf(value) === undefined ? defined.get(value) : undefined;
+    const op = unknownOf(value) ? undefined : defined.get(value);
     if (!op || !isInteger(value.type)) return false;
     return op.kind === 'convert' ? sizeOf(operandOf(op).type) > sizeOf(value.type) : !isSigned(value.type);
   }
@@ -147,7 +147,7 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
       const { build, peak, isDecided } = ofValue(operand);
       const limit = peak < 2 ** 63 ? constant(LONG_LONG, range) : constant(FLOAT, MARGIN * range);
       const condition = (b: Builder) => b.binary('lt', build(b, limit.type), limit);
-      conditions.set(`${range} ${toKey(indexOf(operand))}`, { value: operand, condition, isDecided });
+      conditions.set(`${range} ${indexOf(operand).key}`, { value: operand, condition, isDecided });
     }
     const inner = isSigned(operand.type) && defined.get(operand)?.kind !== 'convert' ? Infinity : covered;
     for (const source of sourcesOf(operand)) visit(source, isTested ? range : inner);

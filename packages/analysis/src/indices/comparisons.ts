@@ -1,7 +1,7 @@
 import { at, isConstant, isInteger, isValue, operandOf, regionOf, zeroOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
-import { definitionsIn } from '../affine';
 import { enclosing } from '../dependence';
+import { definitionsIn } from '../values';
 
 /** `low < high` or `low <= high`, of integers. An equality is two of them. */
 export interface Ordering {
