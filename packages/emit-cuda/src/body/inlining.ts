@@ -1,6 +1,4 @@
 import {
-  SerialMap,
-  SerialSet,
   at,
   functionById,
   isBool,
@@ -71,8 +69,8 @@ function isWorthRepeating(op: Op): boolean {
  * they stay as lazy as they were. A small loop test is bound to print in the loop's head in the same way.
  */
 function bindExpressions(body: Region, module: Module) {
-  const bound = new SerialSet<Value>();
-  const readingSelects = new SerialSet<Value>();
+  const bound = new Set<Value>();
+  const readingSelects = new Set<Value>();
 
   function fits(regions: readonly Region[], limit: number, keepNames: boolean): boolean {
     const ops = regions.flatMap((region) => region.ops);
@@ -133,7 +131,7 @@ export function planInlining(source: Region, module: Module) {
   const { body, bound, readingSelects } = bindExpressions(source, module);
   const effectIn = (op: Op) =>
     op.kind === 'select' && readingSelects.has(resultOf(op)) ? 'reads' : effectOf(op, module);
-  const usages = new SerialMap<Operand, Usage>();
+  const usages = new Map<Operand, Usage>();
   function sendTo(destination: Site, operand: Operand): void {
     if (!isValue(operand)) return;
     const usage = usages.get(operand);

@@ -1,5 +1,4 @@
 import {
-  SerialMap,
   VOID,
   at,
   functionById,
@@ -55,8 +54,8 @@ const output = (variable: Variable, alsoRead: boolean): Expr => ({
 export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Block {
   const { unit } = scope;
   const { body, isInlined, isUsed } = planInlining(preferNames(source), unit.module);
-  const expressions = new SerialMap(boundary.parameters);
-  const origins = new SerialMap<Operand, Location>();
+  const expressions = new Map(boundary.parameters);
+  const origins = new Map<Operand, Location>();
   const sharedByDeclaration = new Map<string, Variable>();
   const preamble: Statement[] = boundary.returned ? [{ kind: 'declare', target: boundary.returned }] : [];
   const { translate, access, atomic, invocation } = createTranslator(expressionOf, scope);

@@ -1,7 +1,7 @@
 import {
   functionById,
   lookup,
-  outlineOf,
+  walk,
   type Field,
   type Func,
   type Module,
@@ -39,7 +39,7 @@ function helpersOf(companions: readonly Func[], module: Module) {
   const recursive = new Set<Func>();
   const entered = new Set<Func>();
   function visit(func: Func): void {
-    outlineOf(func.body).forEach((op) => {
+    walk(func.body, (op) => {
       const callee = op.kind === 'call' ? functionById(module, op.callee) : undefined;
       if (!callee || callee.spelling !== undefined || helpers.has(callee)) return;
       if (entered.has(callee)) return void recursive.add(callee);
@@ -73,7 +73,7 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
   };
   for (const func of printed) {
     for (const { value } of func.params) reach(value.type, func.companion?.public ? shown : used);
-    outlineOf(func.body).forEach((op) => {
+    walk(func.body, (op) => {
       const isUsers = op.kind === 'call' && functionById(module, op.callee).spelling !== undefined;
       const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && !isIdentity(op) && !op.support);
       for (const { type } of op.operands) reach(type, isShown ? shown : used);
@@ -94,7 +94,7 @@ export function createUnit(module: Module, mapsLines = false) {
 
   const external = new Set<string>();
   for (const func of [...helpers, ...companions]) {
-    outlineOf(func.body).forEach((op) => op.kind === 'primitive' && external.add(firstIdentifier(mathFunction(op))));
+    walk(func.body, (op) => op.kind === 'primitive' && external.add(firstIdentifier(mathFunction(op))));
   }
   const names = createNames((name) => reserved.has(name) || external.has(name));
   const helperNames = new Map(helpers.map((func) => [func, names.claim(func.name)]));
