@@ -9,6 +9,9 @@ tokens {
   BuiltinType, // int, unsigned, float, auto, ...
   Modifier,    // const, static, __device__, ...
   TypeMark, Open, Close,
+  InitHead,    // the ( of if (init; condition) and of switch (init; condition)
+  RangeHead,   // the ( of for (x : range)
+  LastPragma,  // a pragma that ends its block
   ScopeOf,     // the decltype of decltype(x)::y
   ClassBody,   // a class's braces and all between them, whose members are parsed when they are needed
   Unsupported, // a whole construct that is refused if it is reached, such as an asm statement
@@ -86,16 +89,16 @@ block : '{' statement* '}';
 
 statement
   : block                                                                          # blockStatement
-  | 'if' Modifier? '(' simpleStatement? condition ')' statement ('else' statement)? # ifStatement
-  | 'switch' '(' simpleStatement? condition ')' statement                          # switchStatement
+  | 'if' Modifier? ('(' | InitHead simpleStatement) condition ')' statement ('else' statement)? # ifStatement
+  | 'switch' ('(' | InitHead simpleStatement) condition ')' statement              # switchStatement
   | 'while' '(' condition ')' statement                                            # whileStatement
   | 'do' statement 'while' '(' commaExpression ')' ';'                             # doStatement
-  | 'for' '(' specifier+ initDeclarator ':' clause ')' statement                   # rangeStatement
+  | 'for' RangeHead specifier+ initDeclarator ':' clause ')' statement             # rangeStatement
   | 'for' '(' simpleStatement condition? ';' commaExpression? ')' statement        # forStatement
   | 'return' (commaExpression | bracedList)? ';'                                   # returnStatement
   | keyword = ('break' | 'continue' | 'goto') Identifier? ';'                      # jumpStatement
   | ('case' expression | 'default' | Identifier) ':'                               # labelStatement
-  | Pragma statement?                                                              # pragmaStatement
+  | (Pragma statement | LastPragma)                                                # pragmaStatement
   | simpleStatement                                                                # plainStatement
   ;
 

@@ -101,10 +101,13 @@ export class CudaParser extends antlr.Parser {
     public static readonly TypeMark = 90;
     public static readonly Open = 91;
     public static readonly Close = 92;
-    public static readonly ScopeOf = 93;
-    public static readonly ClassBody = 94;
-    public static readonly Unsupported = 95;
-    public static readonly Stray = 96;
+    public static readonly InitHead = 93;
+    public static readonly RangeHead = 94;
+    public static readonly LastPragma = 95;
+    public static readonly ScopeOf = 96;
+    public static readonly ClassBody = 97;
+    public static readonly Unsupported = 98;
+    public static readonly Stray = 99;
     public static readonly RULE_functionUnit = 0;
     public static readonly RULE_declarationUnit = 1;
     public static readonly RULE_bodyUnit = 2;
@@ -172,7 +175,8 @@ export class CudaParser extends antlr.Parser {
         null, null, null, null, null, null, null, null, null, null, null, 
         null, null, null, null, null, null, "Identifier", "Number", "String", 
         "Character", "Pragma", "BuiltinType", "Modifier", "TypeMark", "Open", 
-        "Close", "ScopeOf", "ClassBody", "Unsupported", "Stray"
+        "Close", "InitHead", "RangeHead", "LastPragma", "ScopeOf", "ClassBody", 
+        "Unsupported", "Stray"
     ];
     public static readonly ruleNames = [
         "functionUnit", "declarationUnit", "bodyUnit", "nameUnit", "name", 
@@ -198,7 +202,6 @@ export class CudaParser extends antlr.Parser {
 
     public constructor(input: antlr.TokenStream) {
         super(input);
-        this.interpreter = new antlr.ParserATNSimulator(this, CudaParser._ATN, CudaParser.decisionsToDFA, new antlr.PredictionContextCache());
     }
     public functionUnit(): FunctionUnitContext {
         let localContext = new FunctionUnitContext(this.context, this.state);
@@ -893,7 +896,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 235;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 686079) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5273599) !== 0)) {
                 {
                 this.state = 227;
                 this.templateArgument();
@@ -1262,7 +1265,7 @@ export class CudaParser extends antlr.Parser {
                 this.state = 327;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 289798) !== 0) || _la === 83 || _la === 93) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 289798) !== 0) || _la === 83 || _la === 96) {
                     {
                     this.state = 319;
                     this.initDeclarator();
@@ -1509,7 +1512,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 370;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if (_la === 10 || _la === 13 || _la === 83 || _la === 93) {
+            if (_la === 10 || _la === 13 || _la === 83 || _la === 96) {
                 {
                 this.state = 369;
                 this.name();
@@ -2090,7 +2093,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 510;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                 {
                 this.state = 509;
                 this.expression(0);
@@ -2479,7 +2482,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 583;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610646023) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610646023) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                 {
                 this.state = 575;
                 this.clause();
@@ -2532,7 +2535,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 599;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610777095) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
+            if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610777095) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                 {
                 this.state = 588;
                 this.listItem();
@@ -2634,7 +2637,7 @@ export class CudaParser extends antlr.Parser {
             this.state = 614;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
-            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652866) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2146762727) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 688127) !== 0)) {
+            while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652866) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2146762727) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5799935) !== 0)) {
                 {
                 {
                 this.state = 611;
@@ -2667,7 +2670,7 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 68, CudaParser.RULE_statement);
         let _la: number;
         try {
-            this.state = 707;
+            this.state = 710;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 101, this.context) ) {
             case 1:
@@ -2694,32 +2697,40 @@ export class CudaParser extends antlr.Parser {
                     }
                 }
 
-                this.state = 624;
-                this.match(CudaParser.T__10);
-                this.state = 626;
+                this.state = 627;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 91, this.context) ) {
-                case 1:
+                switch (this.tokenStream.LA(1)) {
+                case CudaParser.T__10:
+                    {
+                    this.state = 624;
+                    this.match(CudaParser.T__10);
+                    }
+                    break;
+                case CudaParser.InitHead:
                     {
                     this.state = 625;
+                    this.match(CudaParser.InitHead);
+                    this.state = 626;
                     this.simpleStatement();
                     }
                     break;
+                default:
+                    throw new antlr.NoViableAltException(this);
                 }
-                this.state = 628;
-                this.condition();
                 this.state = 629;
-                this.match(CudaParser.T__11);
+                this.condition();
                 this.state = 630;
+                this.match(CudaParser.T__11);
+                this.state = 631;
                 this.statement();
-                this.state = 633;
+                this.state = 634;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 92, this.context) ) {
                 case 1:
                     {
-                    this.state = 631;
-                    this.match(CudaParser.T__62);
                     this.state = 632;
+                    this.match(CudaParser.T__62);
+                    this.state = 633;
                     this.statement();
                     }
                     break;
@@ -2730,25 +2741,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SwitchStatementContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 635;
-                this.match(CudaParser.T__63);
                 this.state = 636;
-                this.match(CudaParser.T__10);
-                this.state = 638;
+                this.match(CudaParser.T__63);
+                this.state = 640;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 93, this.context) ) {
-                case 1:
+                switch (this.tokenStream.LA(1)) {
+                case CudaParser.T__10:
                     {
                     this.state = 637;
+                    this.match(CudaParser.T__10);
+                    }
+                    break;
+                case CudaParser.InitHead:
+                    {
+                    this.state = 638;
+                    this.match(CudaParser.InitHead);
+                    this.state = 639;
                     this.simpleStatement();
                     }
                     break;
+                default:
+                    throw new antlr.NoViableAltException(this);
                 }
-                this.state = 640;
-                this.condition();
-                this.state = 641;
-                this.match(CudaParser.T__11);
                 this.state = 642;
+                this.condition();
+                this.state = 643;
+                this.match(CudaParser.T__11);
+                this.state = 644;
                 this.statement();
                 }
                 break;
@@ -2756,15 +2775,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new WhileStatementContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 644;
-                this.match(CudaParser.T__64);
-                this.state = 645;
-                this.match(CudaParser.T__10);
                 this.state = 646;
-                this.condition();
+                this.match(CudaParser.T__64);
                 this.state = 647;
-                this.match(CudaParser.T__11);
+                this.match(CudaParser.T__10);
                 this.state = 648;
+                this.condition();
+                this.state = 649;
+                this.match(CudaParser.T__11);
+                this.state = 650;
                 this.statement();
                 }
                 break;
@@ -2772,19 +2791,19 @@ export class CudaParser extends antlr.Parser {
                 localContext = new DoStatementContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 650;
-                this.match(CudaParser.T__65);
-                this.state = 651;
-                this.statement();
                 this.state = 652;
-                this.match(CudaParser.T__64);
+                this.match(CudaParser.T__65);
                 this.state = 653;
-                this.match(CudaParser.T__10);
+                this.statement();
                 this.state = 654;
-                this.commaExpression();
+                this.match(CudaParser.T__64);
                 this.state = 655;
-                this.match(CudaParser.T__11);
+                this.match(CudaParser.T__10);
                 this.state = 656;
+                this.commaExpression();
+                this.state = 657;
+                this.match(CudaParser.T__11);
+                this.state = 658;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2792,33 +2811,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new RangeStatementContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 658;
+                this.state = 660;
                 this.match(CudaParser.T__66);
-                this.state = 659;
-                this.match(CudaParser.T__10);
                 this.state = 661;
+                this.match(CudaParser.RangeHead);
+                this.state = 663;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 660;
+                    this.state = 662;
                     this.specifier();
                     }
                     }
-                    this.state = 663;
+                    this.state = 665;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 665;
-                this.initDeclarator();
-                this.state = 666;
-                this.match(CudaParser.T__3);
                 this.state = 667;
-                this.clause();
+                this.initDeclarator();
                 this.state = 668;
-                this.match(CudaParser.T__11);
+                this.match(CudaParser.T__3);
                 this.state = 669;
+                this.clause();
+                this.state = 670;
+                this.match(CudaParser.T__11);
+                this.state = 671;
                 this.statement();
                 }
                 break;
@@ -2826,37 +2845,37 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ForStatementContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 671;
-                this.match(CudaParser.T__66);
-                this.state = 672;
-                this.match(CudaParser.T__10);
                 this.state = 673;
-                this.simpleStatement();
+                this.match(CudaParser.T__66);
+                this.state = 674;
+                this.match(CudaParser.T__10);
                 this.state = 675;
+                this.simpleStatement();
+                this.state = 677;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 686079) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5273599) !== 0)) {
                     {
-                    this.state = 674;
+                    this.state = 676;
                     this.condition();
                     }
                 }
 
-                this.state = 677;
-                this.match(CudaParser.T__8);
                 this.state = 679;
+                this.match(CudaParser.T__8);
+                this.state = 681;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                     {
-                    this.state = 678;
+                    this.state = 680;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 681;
+                this.state = 683;
                 this.match(CudaParser.T__11);
-                this.state = 682;
+                this.state = 684;
                 this.statement();
                 }
                 break;
@@ -2864,9 +2883,9 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ReturnStatementContext(localContext);
                 this.enterOuterAlt(localContext, 8);
                 {
-                this.state = 684;
+                this.state = 686;
                 this.match(CudaParser.T__67);
-                this.state = 687;
+                this.state = 689;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__0:
@@ -2901,13 +2920,13 @@ export class CudaParser extends antlr.Parser {
                 case CudaParser.ScopeOf:
                 case CudaParser.Unsupported:
                     {
-                    this.state = 685;
+                    this.state = 687;
                     this.commaExpression();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 686;
+                    this.state = 688;
                     this.bracedList();
                     }
                     break;
@@ -2916,7 +2935,7 @@ export class CudaParser extends antlr.Parser {
                 default:
                     break;
                 }
-                this.state = 689;
+                this.state = 691;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2924,7 +2943,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new JumpStatementContext(localContext);
                 this.enterOuterAlt(localContext, 9);
                 {
-                this.state = 690;
+                this.state = 692;
                 (localContext as JumpStatementContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 69)) & ~0x1F) === 0 && ((1 << (_la - 69)) & 7) !== 0))) {
@@ -2934,17 +2953,17 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 692;
+                this.state = 694;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 83) {
                     {
-                    this.state = 691;
+                    this.state = 693;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 694;
+                this.state = 696;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2952,33 +2971,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LabelStatementContext(localContext);
                 this.enterOuterAlt(localContext, 10);
                 {
-                this.state = 699;
+                this.state = 701;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__71:
                     {
-                    this.state = 695;
+                    this.state = 697;
                     this.match(CudaParser.T__71);
-                    this.state = 696;
+                    this.state = 698;
                     this.expression(0);
                     }
                     break;
                 case CudaParser.T__6:
                     {
-                    this.state = 697;
+                    this.state = 699;
                     this.match(CudaParser.T__6);
                     }
                     break;
                 case CudaParser.Identifier:
                     {
-                    this.state = 698;
+                    this.state = 700;
                     this.match(CudaParser.Identifier);
                     }
                     break;
                 default:
                     throw new antlr.NoViableAltException(this);
                 }
-                this.state = 701;
+                this.state = 703;
                 this.match(CudaParser.T__3);
                 }
                 break;
@@ -2986,17 +3005,25 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PragmaStatementContext(localContext);
                 this.enterOuterAlt(localContext, 11);
                 {
-                this.state = 702;
-                this.match(CudaParser.Pragma);
-                this.state = 704;
+                this.state = 707;
                 this.errorHandler.sync(this);
-                switch (this.interpreter.adaptivePredict(this.tokenStream, 100, this.context) ) {
-                case 1:
+                switch (this.tokenStream.LA(1)) {
+                case CudaParser.Pragma:
                     {
-                    this.state = 703;
+                    this.state = 704;
+                    this.match(CudaParser.Pragma);
+                    this.state = 705;
                     this.statement();
                     }
                     break;
+                case CudaParser.LastPragma:
+                    {
+                    this.state = 706;
+                    this.match(CudaParser.LastPragma);
+                    }
+                    break;
+                default:
+                    throw new antlr.NoViableAltException(this);
                 }
                 }
                 break;
@@ -3004,7 +3031,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PlainStatementContext(localContext);
                 this.enterOuterAlt(localContext, 12);
                 {
-                this.state = 706;
+                this.state = 709;
                 this.simpleStatement();
                 }
                 break;
@@ -3028,30 +3055,30 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 70, CudaParser.RULE_simpleStatement);
         let _la: number;
         try {
-            this.state = 714;
+            this.state = 717;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 103, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 710;
+                this.state = 713;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
-                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 677887) !== 0)) {
+                if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                     {
-                    this.state = 709;
+                    this.state = 712;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 712;
+                this.state = 715;
                 this.match(CudaParser.T__8);
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 713;
+                this.state = 716;
                 this.declaration();
                 }
                 break;
@@ -3075,34 +3102,34 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 72, CudaParser.RULE_condition);
         let _la: number;
         try {
-            this.state = 724;
+            this.state = 727;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 105, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 716;
+                this.state = 719;
                 this.commaExpression();
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 718;
+                this.state = 721;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 717;
+                    this.state = 720;
                     this.specifier();
                     }
                     }
-                    this.state = 720;
+                    this.state = 723;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 722;
+                this.state = 725;
                 this.initDeclarator();
                 }
                 break;
@@ -3128,21 +3155,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 726;
+            this.state = 729;
             this.expression(0);
-            this.state = 731;
+            this.state = 734;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 727;
+                this.state = 730;
                 this.match(CudaParser.T__4);
-                this.state = 728;
+                this.state = 731;
                 this.expression(0);
                 }
                 }
-                this.state = 733;
+                this.state = 736;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -3180,7 +3207,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 753;
+            this.state = 756;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 107, this.context) ) {
             case 1:
@@ -3189,7 +3216,7 @@ export class CudaParser extends antlr.Parser {
                 this.context = localContext;
                 previousContext = localContext;
 
-                this.state = 735;
+                this.state = 738;
                 this.primary();
                 }
                 break;
@@ -3198,7 +3225,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SizeExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 736;
+                this.state = 739;
                 (localContext as SizeExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 73 || _la === 74)) {
@@ -3208,11 +3235,11 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 737;
+                this.state = 740;
                 this.match(CudaParser.T__10);
-                this.state = 738;
+                this.state = 741;
                 this.typeId();
-                this.state = 739;
+                this.state = 742;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3221,13 +3248,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CompoundLiteralContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 741;
-                this.match(CudaParser.T__10);
-                this.state = 742;
-                this.typeId();
-                this.state = 743;
-                this.match(CudaParser.T__11);
                 this.state = 744;
+                this.match(CudaParser.T__10);
+                this.state = 745;
+                this.typeId();
+                this.state = 746;
+                this.match(CudaParser.T__11);
+                this.state = 747;
                 this.bracedList();
                 }
                 break;
@@ -3236,13 +3263,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CastExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 746;
-                this.match(CudaParser.T__10);
-                this.state = 747;
-                this.typeId();
-                this.state = 748;
-                this.match(CudaParser.T__11);
                 this.state = 749;
+                this.match(CudaParser.T__10);
+                this.state = 750;
+                this.typeId();
+                this.state = 751;
+                this.match(CudaParser.T__11);
+                this.state = 752;
                 this.expression(14);
                 }
                 break;
@@ -3251,7 +3278,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PrefixExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 751;
+                this.state = 754;
                 (localContext as PrefixExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 25624578) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 536870915) !== 0))) {
@@ -3261,13 +3288,13 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 752;
+                this.state = 755;
                 this.expression(13);
                 }
                 break;
             }
             this.context!.stop = this.tokenStream.LT(-1);
-            this.state = 811;
+            this.state = 814;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
@@ -3277,18 +3304,18 @@ export class CudaParser extends antlr.Parser {
                     }
                     previousContext = localContext;
                     {
-                    this.state = 809;
+                    this.state = 812;
                     this.errorHandler.sync(this);
                     switch (this.interpreter.adaptivePredict(this.tokenStream, 109, this.context) ) {
                     case 1:
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 755;
+                        this.state = 758;
                         if (!(this.precpred(this.context, 12))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 12)");
                         }
-                        this.state = 756;
+                        this.state = 759;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 1835008) !== 0))) {
@@ -3298,7 +3325,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 757;
+                        this.state = 760;
                         this.expression(13);
                         }
                         break;
@@ -3306,11 +3333,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 758;
+                        this.state = 761;
                         if (!(this.precpred(this.context, 11))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 11)");
                         }
-                        this.state = 759;
+                        this.state = 762;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 16 || _la === 17)) {
@@ -3320,7 +3347,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 760;
+                        this.state = 763;
                         this.expression(12);
                         }
                         break;
@@ -3328,11 +3355,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 761;
+                        this.state = 764;
                         if (!(this.precpred(this.context, 10))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 10)");
                         }
-                        this.state = 762;
+                        this.state = 765;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 35 || _la === 36)) {
@@ -3342,7 +3369,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 763;
+                        this.state = 766;
                         this.expression(11);
                         }
                         break;
@@ -3350,11 +3377,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 764;
+                        this.state = 767;
                         if (!(this.precpred(this.context, 9))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 9)");
                         }
-                        this.state = 765;
+                        this.state = 768;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(((((_la - 25)) & ~0x1F) === 0 && ((1 << (_la - 25)) & 196611) !== 0))) {
@@ -3364,7 +3391,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 766;
+                        this.state = 769;
                         this.expression(10);
                         }
                         break;
@@ -3372,11 +3399,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 767;
+                        this.state = 770;
                         if (!(this.precpred(this.context, 8))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 8)");
                         }
-                        this.state = 768;
+                        this.state = 771;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 39 || _la === 40)) {
@@ -3386,7 +3413,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 769;
+                        this.state = 772;
                         this.expression(9);
                         }
                         break;
@@ -3394,13 +3421,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 770;
+                        this.state = 773;
                         if (!(this.precpred(this.context, 7))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 7)");
                         }
-                        this.state = 771;
+                        this.state = 774;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
-                        this.state = 772;
+                        this.state = 775;
                         this.expression(8);
                         }
                         break;
@@ -3408,13 +3435,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 773;
+                        this.state = 776;
                         if (!(this.precpred(this.context, 6))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 6)");
                         }
-                        this.state = 774;
+                        this.state = 777;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
-                        this.state = 775;
+                        this.state = 778;
                         this.expression(7);
                         }
                         break;
@@ -3422,13 +3449,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 776;
+                        this.state = 779;
                         if (!(this.precpred(this.context, 5))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 5)");
                         }
-                        this.state = 777;
+                        this.state = 780;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
-                        this.state = 778;
+                        this.state = 781;
                         this.expression(6);
                         }
                         break;
@@ -3436,13 +3463,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 779;
+                        this.state = 782;
                         if (!(this.precpred(this.context, 4))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 4)");
                         }
-                        this.state = 780;
+                        this.state = 783;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
-                        this.state = 781;
+                        this.state = 784;
                         this.expression(5);
                         }
                         break;
@@ -3450,13 +3477,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 782;
+                        this.state = 785;
                         if (!(this.precpred(this.context, 3))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 3)");
                         }
-                        this.state = 783;
+                        this.state = 786;
                         (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
-                        this.state = 784;
+                        this.state = 787;
                         this.expression(4);
                         }
                         break;
@@ -3464,20 +3491,20 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new AssignmentExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 785;
+                        this.state = 788;
                         if (!(this.precpred(this.context, 2))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 2)");
                         }
-                        this.state = 791;
+                        this.state = 794;
                         this.errorHandler.sync(this);
                         switch (this.tokenStream.LA(1)) {
                         case CudaParser.T__74:
                             {
-                            this.state = 786;
+                            this.state = 789;
                             (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__74);
-                            this.state = 787;
+                            this.state = 790;
                             this.commaExpression();
-                            this.state = 788;
+                            this.state = 791;
                             this.match(CudaParser.T__3);
                             }
                             break;
@@ -3493,7 +3520,7 @@ export class CudaParser extends antlr.Parser {
                         case CudaParser.T__36:
                         case CudaParser.T__37:
                             {
-                            this.state = 790;
+                            this.state = 793;
                             (localContext as AssignmentExpressionContext)._operator = this.tokenStream.LT(1);
                             _la = this.tokenStream.LA(1);
                             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 4160749632) !== 0) || ((((_la - 32)) & ~0x1F) === 0 && ((1 << (_la - 32)) & 103) !== 0))) {
@@ -3508,7 +3535,7 @@ export class CudaParser extends antlr.Parser {
                         default:
                             throw new antlr.NoViableAltException(this);
                         }
-                        this.state = 793;
+                        this.state = 796;
                         this.expression(2);
                         }
                         break;
@@ -3516,15 +3543,15 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new IndexExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 794;
+                        this.state = 797;
                         if (!(this.precpred(this.context, 20))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 20)");
                         }
-                        this.state = 795;
+                        this.state = 798;
                         this.match(CudaParser.T__13);
-                        this.state = 796;
+                        this.state = 799;
                         this.commaExpression();
-                        this.state = 797;
+                        this.state = 800;
                         this.match(CudaParser.T__14);
                         }
                         break;
@@ -3532,11 +3559,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new CallExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 799;
+                        this.state = 802;
                         if (!(this.precpred(this.context, 19))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 19)");
                         }
-                        this.state = 800;
+                        this.state = 803;
                         this.argumentList();
                         }
                         break;
@@ -3544,11 +3571,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new MemberExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 801;
+                        this.state = 804;
                         if (!(this.precpred(this.context, 18))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 18)");
                         }
-                        this.state = 802;
+                        this.state = 805;
                         (localContext as MemberExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 3 || _la === 61)) {
@@ -3558,7 +3585,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 803;
+                        this.state = 806;
                         this.name();
                         }
                         break;
@@ -3566,11 +3593,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new PostfixExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 804;
+                        this.state = 807;
                         if (!(this.precpred(this.context, 17))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 17)");
                         }
-                        this.state = 805;
+                        this.state = 808;
                         (localContext as PostfixExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 44 || _la === 45)) {
@@ -3586,11 +3613,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new ListAssignmentContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 806;
+                        this.state = 809;
                         if (!(this.precpred(this.context, 1))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 1)");
                         }
-                        this.state = 807;
+                        this.state = 810;
                         (localContext as ListAssignmentContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 2013265984) !== 0))) {
@@ -3600,14 +3627,14 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 808;
+                        this.state = 811;
                         this.bracedList();
                         }
                         break;
                     }
                     }
                 }
-                this.state = 813;
+                this.state = 816;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             }
@@ -3632,7 +3659,7 @@ export class CudaParser extends antlr.Parser {
         let _la: number;
         try {
             let alternative: number;
-            this.state = 870;
+            this.state = 873;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__45:
@@ -3646,9 +3673,9 @@ export class CudaParser extends antlr.Parser {
                 localContext = new AtomContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 814;
+                this.state = 817;
                 _la = this.tokenStream.LA(1);
-                if(!(((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 3221225473) !== 0) || ((((_la - 78)) & ~0x1F) === 0 && ((1 << (_la - 78)) & 131395) !== 0))) {
+                if(!(((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 3221225473) !== 0) || ((((_la - 78)) & ~0x1F) === 0 && ((1 << (_la - 78)) & 1048899) !== 0))) {
                 this.errorHandler.recoverInline(this);
                 }
                 else {
@@ -3661,7 +3688,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StringLiteralContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 816;
+                this.state = 819;
                 this.errorHandler.sync(this);
                 alternative = 1;
                 do {
@@ -3669,7 +3696,7 @@ export class CudaParser extends antlr.Parser {
                     case 1:
                         {
                         {
-                        this.state = 815;
+                        this.state = 818;
                         this.match(CudaParser.String);
                         }
                         }
@@ -3677,7 +3704,7 @@ export class CudaParser extends antlr.Parser {
                     default:
                         throw new antlr.NoViableAltException(this);
                     }
-                    this.state = 818;
+                    this.state = 821;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 111, this.context);
                 } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
@@ -3690,7 +3717,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NameReferenceContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 820;
+                this.state = 823;
                 this.name();
                 }
                 break;
@@ -3698,11 +3725,11 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ParenthesizedContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 821;
+                this.state = 824;
                 this.match(CudaParser.T__10);
-                this.state = 822;
+                this.state = 825;
                 this.commaExpression();
-                this.state = 823;
+                this.state = 826;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3712,20 +3739,20 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ConstructionContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 825;
-                this.simpleType();
                 this.state = 828;
+                this.simpleType();
+                this.state = 831;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__10:
                     {
-                    this.state = 826;
+                    this.state = 829;
                     this.argumentList();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 827;
+                    this.state = 830;
                     this.bracedList();
                     }
                     break;
@@ -3740,7 +3767,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NamedCastContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 830;
+                this.state = 833;
                 (localContext as NamedCastContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 80)) & ~0x1F) === 0 && ((1 << (_la - 80)) & 7) !== 0))) {
@@ -3750,17 +3777,17 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 831;
-                this.match(CudaParser.Open);
-                this.state = 832;
-                this.typeId();
-                this.state = 833;
-                this.match(CudaParser.Close);
                 this.state = 834;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.Open);
                 this.state = 835;
-                this.commaExpression();
+                this.typeId();
                 this.state = 836;
+                this.match(CudaParser.Close);
+                this.state = 837;
+                this.match(CudaParser.T__10);
+                this.state = 838;
+                this.commaExpression();
+                this.state = 839;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3768,87 +3795,87 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LambdaContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 838;
+                this.state = 841;
                 this.match(CudaParser.T__13);
-                this.state = 847;
+                this.state = 850;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262210) !== 0) || _la === 79 || _la === 83) {
                     {
-                    this.state = 839;
+                    this.state = 842;
                     this.capture();
-                    this.state = 844;
+                    this.state = 847;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 840;
+                        this.state = 843;
                         this.match(CudaParser.T__4);
-                        this.state = 841;
+                        this.state = 844;
                         this.capture();
                         }
                         }
-                        this.state = 846;
+                        this.state = 849;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 849;
+                this.state = 852;
                 this.match(CudaParser.T__14);
-                this.state = 853;
+                this.state = 856;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 89) {
                     {
                     {
-                    this.state = 850;
+                    this.state = 853;
                     this.match(CudaParser.Modifier);
                     }
                     }
-                    this.state = 855;
+                    this.state = 858;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 863;
+                this.state = 866;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 11) {
                     {
-                    this.state = 856;
+                    this.state = 859;
                     this.parameters();
-                    this.state = 860;
+                    this.state = 863;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 89) {
                         {
                         {
-                        this.state = 857;
+                        this.state = 860;
                         this.match(CudaParser.Modifier);
                         }
                         }
-                        this.state = 862;
+                        this.state = 865;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 867;
+                this.state = 870;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 3) {
                     {
-                    this.state = 865;
+                    this.state = 868;
                     this.match(CudaParser.T__2);
-                    this.state = 866;
+                    this.state = 869;
                     this.typeId();
                     }
                 }
 
-                this.state = 869;
+                this.state = 872;
                 this.block();
                 }
                 break;
@@ -3874,13 +3901,13 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 80, CudaParser.RULE_capture);
         let _la: number;
         try {
-            this.state = 881;
+            this.state = 884;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 122, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 872;
+                this.state = 875;
                 localContext._how = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 1 || _la === 6)) {
@@ -3895,12 +3922,12 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 874;
+                this.state = 877;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 1 || _la === 18) {
                     {
-                    this.state = 873;
+                    this.state = 876;
                     localContext._how = this.tokenStream.LT(1);
                     _la = this.tokenStream.LA(1);
                     if(!(_la === 1 || _la === 18)) {
@@ -3913,7 +3940,7 @@ export class CudaParser extends antlr.Parser {
                     }
                 }
 
-                this.state = 876;
+                this.state = 879;
                 localContext._variable = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 79 || _la === 83)) {
@@ -3923,14 +3950,14 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 879;
+                this.state = 882;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 877;
+                    this.state = 880;
                     this.match(CudaParser.T__5);
-                    this.state = 878;
+                    this.state = 881;
                     this.expression(0);
                     }
                 }
@@ -3999,7 +4026,7 @@ export class CudaParser extends antlr.Parser {
     }
 
     public static readonly _serializedATN: number[] = [
-        4,1,96,884,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
+        4,1,99,887,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
         6,2,7,7,7,2,8,7,8,2,9,7,9,2,10,7,10,2,11,7,11,2,12,7,12,2,13,7,13,
         2,14,7,14,2,15,7,15,2,16,7,16,2,17,7,17,2,18,7,18,2,19,7,19,2,20,
         7,20,2,21,7,21,2,22,7,22,2,23,7,23,2,24,7,24,2,25,7,25,2,26,7,26,
@@ -4053,144 +4080,144 @@ export class CudaParser extends antlr.Parser {
         592,8,31,10,31,12,31,595,9,31,1,31,3,31,598,8,31,3,31,600,8,31,1,
         31,1,31,1,32,1,32,1,32,3,32,607,8,32,1,32,1,32,1,33,1,33,5,33,613,
         8,33,10,33,12,33,616,9,33,1,33,1,33,1,34,1,34,1,34,3,34,623,8,34,
-        1,34,1,34,3,34,627,8,34,1,34,1,34,1,34,1,34,1,34,3,34,634,8,34,1,
-        34,1,34,1,34,3,34,639,8,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
+        1,34,1,34,1,34,3,34,628,8,34,1,34,1,34,1,34,1,34,1,34,3,34,635,8,
+        34,1,34,1,34,1,34,1,34,3,34,641,8,34,1,34,1,34,1,34,1,34,1,34,1,
         34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
-        34,4,34,662,8,34,11,34,12,34,663,1,34,1,34,1,34,1,34,1,34,1,34,1,
-        34,1,34,1,34,1,34,3,34,676,8,34,1,34,1,34,3,34,680,8,34,1,34,1,34,
-        1,34,1,34,1,34,1,34,3,34,688,8,34,1,34,1,34,1,34,3,34,693,8,34,1,
-        34,1,34,1,34,1,34,1,34,3,34,700,8,34,1,34,1,34,1,34,3,34,705,8,34,
-        1,34,3,34,708,8,34,1,35,3,35,711,8,35,1,35,1,35,3,35,715,8,35,1,
-        36,1,36,4,36,719,8,36,11,36,12,36,720,1,36,1,36,3,36,725,8,36,1,
-        37,1,37,1,37,5,37,730,8,37,10,37,12,37,733,9,37,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,3,38,754,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,3,38,792,8,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,
-        38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,5,38,810,8,38,10,38,12,
-        38,813,9,38,1,39,1,39,4,39,817,8,39,11,39,12,39,818,1,39,1,39,1,
-        39,1,39,1,39,1,39,1,39,1,39,3,39,829,8,39,1,39,1,39,1,39,1,39,1,
-        39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,5,39,843,8,39,10,39,12,39,
-        846,9,39,3,39,848,8,39,1,39,1,39,5,39,852,8,39,10,39,12,39,855,9,
-        39,1,39,1,39,5,39,859,8,39,10,39,12,39,862,9,39,3,39,864,8,39,1,
-        39,1,39,3,39,868,8,39,1,39,3,39,871,8,39,1,40,1,40,3,40,875,8,40,
-        1,40,1,40,1,40,3,40,880,8,40,3,40,882,8,40,1,40,0,1,76,41,0,2,4,
-        6,8,10,12,14,16,18,20,22,24,26,28,30,32,34,36,38,40,42,44,46,48,
-        50,52,54,56,58,60,62,64,66,68,70,72,74,76,78,80,0,24,2,0,1,2,89,
-        89,2,0,7,8,84,84,1,0,48,49,1,0,54,55,2,0,49,49,56,57,2,0,49,49,56,
-        56,2,0,1,2,18,18,1,0,69,71,1,0,73,74,5,0,1,1,16,18,23,24,44,45,73,
-        73,1,0,18,20,1,0,16,17,1,0,35,36,2,0,25,26,41,42,1,0,39,40,3,0,6,
-        6,27,34,37,38,2,0,3,3,61,61,1,0,44,45,2,0,6,6,27,30,5,0,46,46,76,
-        79,84,84,86,86,95,95,1,0,80,82,2,0,1,1,6,6,2,0,1,1,18,18,2,0,79,
-        79,83,83,1044,0,85,1,0,0,0,2,135,1,0,0,0,4,141,1,0,0,0,6,145,1,0,
-        0,0,8,157,1,0,0,0,10,169,1,0,0,0,12,174,1,0,0,0,14,226,1,0,0,0,16,
-        241,1,0,0,0,18,246,1,0,0,0,20,276,1,0,0,0,22,331,1,0,0,0,24,338,
-        1,0,0,0,26,348,1,0,0,0,28,350,1,0,0,0,30,362,1,0,0,0,32,388,1,0,
-        0,0,34,396,1,0,0,0,36,423,1,0,0,0,38,445,1,0,0,0,40,458,1,0,0,0,
-        42,479,1,0,0,0,44,501,1,0,0,0,46,508,1,0,0,0,48,515,1,0,0,0,50,521,
-        1,0,0,0,52,535,1,0,0,0,54,554,1,0,0,0,56,565,1,0,0,0,58,569,1,0,
-        0,0,60,574,1,0,0,0,62,587,1,0,0,0,64,606,1,0,0,0,66,610,1,0,0,0,
-        68,707,1,0,0,0,70,714,1,0,0,0,72,724,1,0,0,0,74,726,1,0,0,0,76,753,
-        1,0,0,0,78,870,1,0,0,0,80,881,1,0,0,0,82,84,3,18,9,0,83,82,1,0,0,
-        0,84,87,1,0,0,0,85,83,1,0,0,0,85,86,1,0,0,0,86,91,1,0,0,0,87,85,
-        1,0,0,0,88,90,3,24,12,0,89,88,1,0,0,0,90,93,1,0,0,0,91,89,1,0,0,
-        0,91,92,1,0,0,0,92,97,1,0,0,0,93,91,1,0,0,0,94,96,3,44,22,0,95,94,
-        1,0,0,0,96,99,1,0,0,0,97,95,1,0,0,0,97,98,1,0,0,0,98,100,1,0,0,0,
-        99,97,1,0,0,0,100,101,3,8,4,0,101,105,3,50,25,0,102,104,7,0,0,0,
-        103,102,1,0,0,0,104,107,1,0,0,0,105,103,1,0,0,0,105,106,1,0,0,0,
-        106,110,1,0,0,0,107,105,1,0,0,0,108,109,5,3,0,0,109,111,3,48,24,
-        0,110,108,1,0,0,0,110,111,1,0,0,0,111,121,1,0,0,0,112,113,5,4,0,
-        0,113,118,3,54,27,0,114,115,5,5,0,0,115,117,3,54,27,0,116,114,1,
-        0,0,0,117,120,1,0,0,0,118,116,1,0,0,0,118,119,1,0,0,0,119,122,1,
-        0,0,0,120,118,1,0,0,0,121,112,1,0,0,0,121,122,1,0,0,0,122,125,1,
-        0,0,0,123,124,5,6,0,0,124,126,7,1,0,0,125,123,1,0,0,0,125,126,1,
-        0,0,0,126,128,1,0,0,0,127,129,5,9,0,0,128,127,1,0,0,0,128,129,1,
-        0,0,0,129,130,1,0,0,0,130,131,5,0,0,1,131,1,1,0,0,0,132,134,3,18,
-        9,0,133,132,1,0,0,0,134,137,1,0,0,0,135,133,1,0,0,0,135,136,1,0,
-        0,0,136,138,1,0,0,0,137,135,1,0,0,0,138,139,3,22,11,0,139,140,5,
-        0,0,1,140,3,1,0,0,0,141,142,3,66,33,0,142,143,5,0,0,1,143,5,1,0,
-        0,0,144,146,5,90,0,0,145,144,1,0,0,0,145,146,1,0,0,0,146,147,1,0,
-        0,0,147,148,3,8,4,0,148,149,5,0,0,1,149,7,1,0,0,0,150,158,5,10,0,
-        0,151,152,5,93,0,0,152,153,5,11,0,0,153,154,3,74,37,0,154,155,5,
-        12,0,0,155,156,5,10,0,0,156,158,1,0,0,0,157,150,1,0,0,0,157,151,
-        1,0,0,0,157,158,1,0,0,0,158,159,1,0,0,0,159,164,3,10,5,0,160,161,
-        5,10,0,0,161,163,3,10,5,0,162,160,1,0,0,0,163,166,1,0,0,0,164,162,
-        1,0,0,0,164,165,1,0,0,0,165,9,1,0,0,0,166,164,1,0,0,0,167,170,5,
-        83,0,0,168,170,3,12,6,0,169,167,1,0,0,0,169,168,1,0,0,0,170,172,
-        1,0,0,0,171,173,3,14,7,0,172,171,1,0,0,0,172,173,1,0,0,0,173,11,
-        1,0,0,0,174,224,5,13,0,0,175,176,5,11,0,0,176,225,5,12,0,0,177,178,
-        5,14,0,0,178,225,5,15,0,0,179,225,5,16,0,0,180,225,5,17,0,0,181,
-        225,5,18,0,0,182,225,5,19,0,0,183,225,5,20,0,0,184,225,5,21,0,0,
-        185,225,5,1,0,0,186,225,5,22,0,0,187,225,5,23,0,0,188,225,5,24,0,
-        0,189,225,5,6,0,0,190,225,5,25,0,0,191,225,5,26,0,0,192,225,5,27,
-        0,0,193,225,5,28,0,0,194,225,5,29,0,0,195,225,5,30,0,0,196,225,5,
-        31,0,0,197,225,5,32,0,0,198,225,5,33,0,0,199,225,5,34,0,0,200,225,
-        5,35,0,0,201,225,5,36,0,0,202,225,5,37,0,0,203,225,5,38,0,0,204,
-        225,5,39,0,0,205,225,5,40,0,0,206,225,5,41,0,0,207,225,5,42,0,0,
-        208,225,5,2,0,0,209,225,5,43,0,0,210,225,5,44,0,0,211,225,5,45,0,
-        0,212,225,5,3,0,0,213,215,3,24,12,0,214,213,1,0,0,0,215,216,1,0,
-        0,0,216,214,1,0,0,0,216,217,1,0,0,0,217,221,1,0,0,0,218,220,3,44,
-        22,0,219,218,1,0,0,0,220,223,1,0,0,0,221,219,1,0,0,0,221,222,1,0,
-        0,0,222,225,1,0,0,0,223,221,1,0,0,0,224,175,1,0,0,0,224,177,1,0,
-        0,0,224,179,1,0,0,0,224,180,1,0,0,0,224,181,1,0,0,0,224,182,1,0,
-        0,0,224,183,1,0,0,0,224,184,1,0,0,0,224,185,1,0,0,0,224,186,1,0,
-        0,0,224,187,1,0,0,0,224,188,1,0,0,0,224,189,1,0,0,0,224,190,1,0,
-        0,0,224,191,1,0,0,0,224,192,1,0,0,0,224,193,1,0,0,0,224,194,1,0,
-        0,0,224,195,1,0,0,0,224,196,1,0,0,0,224,197,1,0,0,0,224,198,1,0,
-        0,0,224,199,1,0,0,0,224,200,1,0,0,0,224,201,1,0,0,0,224,202,1,0,
-        0,0,224,203,1,0,0,0,224,204,1,0,0,0,224,205,1,0,0,0,224,206,1,0,
-        0,0,224,207,1,0,0,0,224,208,1,0,0,0,224,209,1,0,0,0,224,210,1,0,
-        0,0,224,211,1,0,0,0,224,212,1,0,0,0,224,214,1,0,0,0,225,13,1,0,0,
-        0,226,235,5,91,0,0,227,232,3,16,8,0,228,229,5,5,0,0,229,231,3,16,
-        8,0,230,228,1,0,0,0,231,234,1,0,0,0,232,230,1,0,0,0,232,233,1,0,
-        0,0,233,236,1,0,0,0,234,232,1,0,0,0,235,227,1,0,0,0,235,236,1,0,
-        0,0,236,237,1,0,0,0,237,238,5,92,0,0,238,15,1,0,0,0,239,242,3,48,
-        24,0,240,242,3,76,38,0,241,239,1,0,0,0,241,240,1,0,0,0,242,244,1,
-        0,0,0,243,245,5,46,0,0,244,243,1,0,0,0,244,245,1,0,0,0,245,17,1,
-        0,0,0,246,259,5,47,0,0,247,256,5,91,0,0,248,253,3,20,10,0,249,250,
-        5,5,0,0,250,252,3,20,10,0,251,249,1,0,0,0,252,255,1,0,0,0,253,251,
-        1,0,0,0,253,254,1,0,0,0,254,257,1,0,0,0,255,253,1,0,0,0,256,248,
-        1,0,0,0,256,257,1,0,0,0,257,258,1,0,0,0,258,260,5,92,0,0,259,247,
-        1,0,0,0,259,260,1,0,0,0,260,19,1,0,0,0,261,263,3,18,9,0,262,261,
-        1,0,0,0,262,263,1,0,0,0,263,264,1,0,0,0,264,266,7,2,0,0,265,267,
-        5,46,0,0,266,265,1,0,0,0,266,267,1,0,0,0,267,269,1,0,0,0,268,270,
-        5,83,0,0,269,268,1,0,0,0,269,270,1,0,0,0,270,273,1,0,0,0,271,272,
-        5,6,0,0,272,274,3,48,24,0,273,271,1,0,0,0,273,274,1,0,0,0,274,277,
-        1,0,0,0,275,277,3,52,26,0,276,262,1,0,0,0,276,275,1,0,0,0,277,21,
-        1,0,0,0,278,279,5,50,0,0,279,280,5,83,0,0,280,281,5,6,0,0,281,282,
-        3,48,24,0,282,283,5,9,0,0,283,332,1,0,0,0,284,286,5,50,0,0,285,287,
-        5,51,0,0,286,285,1,0,0,0,286,287,1,0,0,0,287,289,1,0,0,0,288,290,
-        5,90,0,0,289,288,1,0,0,0,289,290,1,0,0,0,290,291,1,0,0,0,291,292,
-        3,8,4,0,292,293,5,9,0,0,293,332,1,0,0,0,294,295,5,51,0,0,295,296,
-        5,83,0,0,296,297,5,6,0,0,297,298,3,8,4,0,298,299,5,9,0,0,299,332,
-        1,0,0,0,300,301,5,52,0,0,301,302,5,11,0,0,302,309,3,76,38,0,303,
-        305,5,5,0,0,304,306,5,85,0,0,305,304,1,0,0,0,306,307,1,0,0,0,307,
-        305,1,0,0,0,307,308,1,0,0,0,308,310,1,0,0,0,309,303,1,0,0,0,309,
-        310,1,0,0,0,310,311,1,0,0,0,311,312,5,12,0,0,312,313,5,9,0,0,313,
-        332,1,0,0,0,314,316,3,24,12,0,315,314,1,0,0,0,316,317,1,0,0,0,317,
-        315,1,0,0,0,317,318,1,0,0,0,318,327,1,0,0,0,319,324,3,38,19,0,320,
-        321,5,5,0,0,321,323,3,38,19,0,322,320,1,0,0,0,323,326,1,0,0,0,324,
-        322,1,0,0,0,324,325,1,0,0,0,325,328,1,0,0,0,326,324,1,0,0,0,327,
-        319,1,0,0,0,327,328,1,0,0,0,328,329,1,0,0,0,329,330,5,9,0,0,330,
-        332,1,0,0,0,331,278,1,0,0,0,331,284,1,0,0,0,331,294,1,0,0,0,331,
-        300,1,0,0,0,331,315,1,0,0,0,332,23,1,0,0,0,333,339,5,89,0,0,334,
-        339,3,28,14,0,335,339,3,26,13,0,336,339,3,30,15,0,337,339,3,34,17,
-        0,338,333,1,0,0,0,338,334,1,0,0,0,338,335,1,0,0,0,338,336,1,0,0,
-        0,338,337,1,0,0,0,339,25,1,0,0,0,340,349,5,88,0,0,341,342,5,90,0,
-        0,342,349,3,8,4,0,343,344,5,53,0,0,344,345,5,11,0,0,345,346,3,74,
-        37,0,346,347,5,12,0,0,347,349,1,0,0,0,348,340,1,0,0,0,348,341,1,
-        0,0,0,348,343,1,0,0,0,349,27,1,0,0,0,350,351,7,3,0,0,351,352,5,11,
-        0,0,352,357,3,16,8,0,353,354,5,5,0,0,354,356,3,16,8,0,355,353,1,
-        0,0,0,356,359,1,0,0,0,357,355,1,0,0,0,357,358,1,0,0,0,358,360,1,
-        0,0,0,359,357,1,0,0,0,360,361,5,12,0,0,361,29,1,0,0,0,362,366,7,
-        4,0,0,363,365,3,28,14,0,364,363,1,0,0,0,365,368,1,0,0,0,366,364,
+        34,1,34,1,34,4,34,664,8,34,11,34,12,34,665,1,34,1,34,1,34,1,34,1,
+        34,1,34,1,34,1,34,1,34,1,34,3,34,678,8,34,1,34,1,34,3,34,682,8,34,
+        1,34,1,34,1,34,1,34,1,34,1,34,3,34,690,8,34,1,34,1,34,1,34,3,34,
+        695,8,34,1,34,1,34,1,34,1,34,1,34,3,34,702,8,34,1,34,1,34,1,34,1,
+        34,3,34,708,8,34,1,34,3,34,711,8,34,1,35,3,35,714,8,35,1,35,1,35,
+        3,35,718,8,35,1,36,1,36,4,36,722,8,36,11,36,12,36,723,1,36,1,36,
+        3,36,728,8,36,1,37,1,37,1,37,5,37,733,8,37,10,37,12,37,736,9,37,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,3,38,757,8,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,3,38,795,8,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,5,38,
+        813,8,38,10,38,12,38,816,9,38,1,39,1,39,4,39,820,8,39,11,39,12,39,
+        821,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,3,39,832,8,39,1,39,1,
+        39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,5,39,846,8,
+        39,10,39,12,39,849,9,39,3,39,851,8,39,1,39,1,39,5,39,855,8,39,10,
+        39,12,39,858,9,39,1,39,1,39,5,39,862,8,39,10,39,12,39,865,9,39,3,
+        39,867,8,39,1,39,1,39,3,39,871,8,39,1,39,3,39,874,8,39,1,40,1,40,
+        3,40,878,8,40,1,40,1,40,1,40,3,40,883,8,40,3,40,885,8,40,1,40,0,
+        1,76,41,0,2,4,6,8,10,12,14,16,18,20,22,24,26,28,30,32,34,36,38,40,
+        42,44,46,48,50,52,54,56,58,60,62,64,66,68,70,72,74,76,78,80,0,24,
+        2,0,1,2,89,89,2,0,7,8,84,84,1,0,48,49,1,0,54,55,2,0,49,49,56,57,
+        2,0,49,49,56,56,2,0,1,2,18,18,1,0,69,71,1,0,73,74,5,0,1,1,16,18,
+        23,24,44,45,73,73,1,0,18,20,1,0,16,17,1,0,35,36,2,0,25,26,41,42,
+        1,0,39,40,3,0,6,6,27,34,37,38,2,0,3,3,61,61,1,0,44,45,2,0,6,6,27,
+        30,5,0,46,46,76,79,84,84,86,86,98,98,1,0,80,82,2,0,1,1,6,6,2,0,1,
+        1,18,18,2,0,79,79,83,83,1047,0,85,1,0,0,0,2,135,1,0,0,0,4,141,1,
+        0,0,0,6,145,1,0,0,0,8,157,1,0,0,0,10,169,1,0,0,0,12,174,1,0,0,0,
+        14,226,1,0,0,0,16,241,1,0,0,0,18,246,1,0,0,0,20,276,1,0,0,0,22,331,
+        1,0,0,0,24,338,1,0,0,0,26,348,1,0,0,0,28,350,1,0,0,0,30,362,1,0,
+        0,0,32,388,1,0,0,0,34,396,1,0,0,0,36,423,1,0,0,0,38,445,1,0,0,0,
+        40,458,1,0,0,0,42,479,1,0,0,0,44,501,1,0,0,0,46,508,1,0,0,0,48,515,
+        1,0,0,0,50,521,1,0,0,0,52,535,1,0,0,0,54,554,1,0,0,0,56,565,1,0,
+        0,0,58,569,1,0,0,0,60,574,1,0,0,0,62,587,1,0,0,0,64,606,1,0,0,0,
+        66,610,1,0,0,0,68,710,1,0,0,0,70,717,1,0,0,0,72,727,1,0,0,0,74,729,
+        1,0,0,0,76,756,1,0,0,0,78,873,1,0,0,0,80,884,1,0,0,0,82,84,3,18,
+        9,0,83,82,1,0,0,0,84,87,1,0,0,0,85,83,1,0,0,0,85,86,1,0,0,0,86,91,
+        1,0,0,0,87,85,1,0,0,0,88,90,3,24,12,0,89,88,1,0,0,0,90,93,1,0,0,
+        0,91,89,1,0,0,0,91,92,1,0,0,0,92,97,1,0,0,0,93,91,1,0,0,0,94,96,
+        3,44,22,0,95,94,1,0,0,0,96,99,1,0,0,0,97,95,1,0,0,0,97,98,1,0,0,
+        0,98,100,1,0,0,0,99,97,1,0,0,0,100,101,3,8,4,0,101,105,3,50,25,0,
+        102,104,7,0,0,0,103,102,1,0,0,0,104,107,1,0,0,0,105,103,1,0,0,0,
+        105,106,1,0,0,0,106,110,1,0,0,0,107,105,1,0,0,0,108,109,5,3,0,0,
+        109,111,3,48,24,0,110,108,1,0,0,0,110,111,1,0,0,0,111,121,1,0,0,
+        0,112,113,5,4,0,0,113,118,3,54,27,0,114,115,5,5,0,0,115,117,3,54,
+        27,0,116,114,1,0,0,0,117,120,1,0,0,0,118,116,1,0,0,0,118,119,1,0,
+        0,0,119,122,1,0,0,0,120,118,1,0,0,0,121,112,1,0,0,0,121,122,1,0,
+        0,0,122,125,1,0,0,0,123,124,5,6,0,0,124,126,7,1,0,0,125,123,1,0,
+        0,0,125,126,1,0,0,0,126,128,1,0,0,0,127,129,5,9,0,0,128,127,1,0,
+        0,0,128,129,1,0,0,0,129,130,1,0,0,0,130,131,5,0,0,1,131,1,1,0,0,
+        0,132,134,3,18,9,0,133,132,1,0,0,0,134,137,1,0,0,0,135,133,1,0,0,
+        0,135,136,1,0,0,0,136,138,1,0,0,0,137,135,1,0,0,0,138,139,3,22,11,
+        0,139,140,5,0,0,1,140,3,1,0,0,0,141,142,3,66,33,0,142,143,5,0,0,
+        1,143,5,1,0,0,0,144,146,5,90,0,0,145,144,1,0,0,0,145,146,1,0,0,0,
+        146,147,1,0,0,0,147,148,3,8,4,0,148,149,5,0,0,1,149,7,1,0,0,0,150,
+        158,5,10,0,0,151,152,5,96,0,0,152,153,5,11,0,0,153,154,3,74,37,0,
+        154,155,5,12,0,0,155,156,5,10,0,0,156,158,1,0,0,0,157,150,1,0,0,
+        0,157,151,1,0,0,0,157,158,1,0,0,0,158,159,1,0,0,0,159,164,3,10,5,
+        0,160,161,5,10,0,0,161,163,3,10,5,0,162,160,1,0,0,0,163,166,1,0,
+        0,0,164,162,1,0,0,0,164,165,1,0,0,0,165,9,1,0,0,0,166,164,1,0,0,
+        0,167,170,5,83,0,0,168,170,3,12,6,0,169,167,1,0,0,0,169,168,1,0,
+        0,0,170,172,1,0,0,0,171,173,3,14,7,0,172,171,1,0,0,0,172,173,1,0,
+        0,0,173,11,1,0,0,0,174,224,5,13,0,0,175,176,5,11,0,0,176,225,5,12,
+        0,0,177,178,5,14,0,0,178,225,5,15,0,0,179,225,5,16,0,0,180,225,5,
+        17,0,0,181,225,5,18,0,0,182,225,5,19,0,0,183,225,5,20,0,0,184,225,
+        5,21,0,0,185,225,5,1,0,0,186,225,5,22,0,0,187,225,5,23,0,0,188,225,
+        5,24,0,0,189,225,5,6,0,0,190,225,5,25,0,0,191,225,5,26,0,0,192,225,
+        5,27,0,0,193,225,5,28,0,0,194,225,5,29,0,0,195,225,5,30,0,0,196,
+        225,5,31,0,0,197,225,5,32,0,0,198,225,5,33,0,0,199,225,5,34,0,0,
+        200,225,5,35,0,0,201,225,5,36,0,0,202,225,5,37,0,0,203,225,5,38,
+        0,0,204,225,5,39,0,0,205,225,5,40,0,0,206,225,5,41,0,0,207,225,5,
+        42,0,0,208,225,5,2,0,0,209,225,5,43,0,0,210,225,5,44,0,0,211,225,
+        5,45,0,0,212,225,5,3,0,0,213,215,3,24,12,0,214,213,1,0,0,0,215,216,
+        1,0,0,0,216,214,1,0,0,0,216,217,1,0,0,0,217,221,1,0,0,0,218,220,
+        3,44,22,0,219,218,1,0,0,0,220,223,1,0,0,0,221,219,1,0,0,0,221,222,
+        1,0,0,0,222,225,1,0,0,0,223,221,1,0,0,0,224,175,1,0,0,0,224,177,
+        1,0,0,0,224,179,1,0,0,0,224,180,1,0,0,0,224,181,1,0,0,0,224,182,
+        1,0,0,0,224,183,1,0,0,0,224,184,1,0,0,0,224,185,1,0,0,0,224,186,
+        1,0,0,0,224,187,1,0,0,0,224,188,1,0,0,0,224,189,1,0,0,0,224,190,
+        1,0,0,0,224,191,1,0,0,0,224,192,1,0,0,0,224,193,1,0,0,0,224,194,
+        1,0,0,0,224,195,1,0,0,0,224,196,1,0,0,0,224,197,1,0,0,0,224,198,
+        1,0,0,0,224,199,1,0,0,0,224,200,1,0,0,0,224,201,1,0,0,0,224,202,
+        1,0,0,0,224,203,1,0,0,0,224,204,1,0,0,0,224,205,1,0,0,0,224,206,
+        1,0,0,0,224,207,1,0,0,0,224,208,1,0,0,0,224,209,1,0,0,0,224,210,
+        1,0,0,0,224,211,1,0,0,0,224,212,1,0,0,0,224,214,1,0,0,0,225,13,1,
+        0,0,0,226,235,5,91,0,0,227,232,3,16,8,0,228,229,5,5,0,0,229,231,
+        3,16,8,0,230,228,1,0,0,0,231,234,1,0,0,0,232,230,1,0,0,0,232,233,
+        1,0,0,0,233,236,1,0,0,0,234,232,1,0,0,0,235,227,1,0,0,0,235,236,
+        1,0,0,0,236,237,1,0,0,0,237,238,5,92,0,0,238,15,1,0,0,0,239,242,
+        3,48,24,0,240,242,3,76,38,0,241,239,1,0,0,0,241,240,1,0,0,0,242,
+        244,1,0,0,0,243,245,5,46,0,0,244,243,1,0,0,0,244,245,1,0,0,0,245,
+        17,1,0,0,0,246,259,5,47,0,0,247,256,5,91,0,0,248,253,3,20,10,0,249,
+        250,5,5,0,0,250,252,3,20,10,0,251,249,1,0,0,0,252,255,1,0,0,0,253,
+        251,1,0,0,0,253,254,1,0,0,0,254,257,1,0,0,0,255,253,1,0,0,0,256,
+        248,1,0,0,0,256,257,1,0,0,0,257,258,1,0,0,0,258,260,5,92,0,0,259,
+        247,1,0,0,0,259,260,1,0,0,0,260,19,1,0,0,0,261,263,3,18,9,0,262,
+        261,1,0,0,0,262,263,1,0,0,0,263,264,1,0,0,0,264,266,7,2,0,0,265,
+        267,5,46,0,0,266,265,1,0,0,0,266,267,1,0,0,0,267,269,1,0,0,0,268,
+        270,5,83,0,0,269,268,1,0,0,0,269,270,1,0,0,0,270,273,1,0,0,0,271,
+        272,5,6,0,0,272,274,3,48,24,0,273,271,1,0,0,0,273,274,1,0,0,0,274,
+        277,1,0,0,0,275,277,3,52,26,0,276,262,1,0,0,0,276,275,1,0,0,0,277,
+        21,1,0,0,0,278,279,5,50,0,0,279,280,5,83,0,0,280,281,5,6,0,0,281,
+        282,3,48,24,0,282,283,5,9,0,0,283,332,1,0,0,0,284,286,5,50,0,0,285,
+        287,5,51,0,0,286,285,1,0,0,0,286,287,1,0,0,0,287,289,1,0,0,0,288,
+        290,5,90,0,0,289,288,1,0,0,0,289,290,1,0,0,0,290,291,1,0,0,0,291,
+        292,3,8,4,0,292,293,5,9,0,0,293,332,1,0,0,0,294,295,5,51,0,0,295,
+        296,5,83,0,0,296,297,5,6,0,0,297,298,3,8,4,0,298,299,5,9,0,0,299,
+        332,1,0,0,0,300,301,5,52,0,0,301,302,5,11,0,0,302,309,3,76,38,0,
+        303,305,5,5,0,0,304,306,5,85,0,0,305,304,1,0,0,0,306,307,1,0,0,0,
+        307,305,1,0,0,0,307,308,1,0,0,0,308,310,1,0,0,0,309,303,1,0,0,0,
+        309,310,1,0,0,0,310,311,1,0,0,0,311,312,5,12,0,0,312,313,5,9,0,0,
+        313,332,1,0,0,0,314,316,3,24,12,0,315,314,1,0,0,0,316,317,1,0,0,
+        0,317,315,1,0,0,0,317,318,1,0,0,0,318,327,1,0,0,0,319,324,3,38,19,
+        0,320,321,5,5,0,0,321,323,3,38,19,0,322,320,1,0,0,0,323,326,1,0,
+        0,0,324,322,1,0,0,0,324,325,1,0,0,0,325,328,1,0,0,0,326,324,1,0,
+        0,0,327,319,1,0,0,0,327,328,1,0,0,0,328,329,1,0,0,0,329,330,5,9,
+        0,0,330,332,1,0,0,0,331,278,1,0,0,0,331,284,1,0,0,0,331,294,1,0,
+        0,0,331,300,1,0,0,0,331,315,1,0,0,0,332,23,1,0,0,0,333,339,5,89,
+        0,0,334,339,3,28,14,0,335,339,3,26,13,0,336,339,3,30,15,0,337,339,
+        3,34,17,0,338,333,1,0,0,0,338,334,1,0,0,0,338,335,1,0,0,0,338,336,
+        1,0,0,0,338,337,1,0,0,0,339,25,1,0,0,0,340,349,5,88,0,0,341,342,
+        5,90,0,0,342,349,3,8,4,0,343,344,5,53,0,0,344,345,5,11,0,0,345,346,
+        3,74,37,0,346,347,5,12,0,0,347,349,1,0,0,0,348,340,1,0,0,0,348,341,
+        1,0,0,0,348,343,1,0,0,0,349,27,1,0,0,0,350,351,7,3,0,0,351,352,5,
+        11,0,0,352,357,3,16,8,0,353,354,5,5,0,0,354,356,3,16,8,0,355,353,
+        1,0,0,0,356,359,1,0,0,0,357,355,1,0,0,0,357,358,1,0,0,0,358,360,
+        1,0,0,0,359,357,1,0,0,0,360,361,5,12,0,0,361,29,1,0,0,0,362,366,
+        7,4,0,0,363,365,3,28,14,0,364,363,1,0,0,0,365,368,1,0,0,0,366,364,
         1,0,0,0,366,367,1,0,0,0,367,370,1,0,0,0,368,366,1,0,0,0,369,371,
         3,8,4,0,370,369,1,0,0,0,370,371,1,0,0,0,371,381,1,0,0,0,372,373,
         5,4,0,0,373,378,3,32,16,0,374,375,5,5,0,0,375,377,3,32,16,0,376,
         374,1,0,0,0,377,380,1,0,0,0,378,376,1,0,0,0,378,379,1,0,0,0,379,
         382,1,0,0,0,380,378,1,0,0,0,381,372,1,0,0,0,381,382,1,0,0,0,382,
-        383,1,0,0,0,383,384,5,94,0,0,384,31,1,0,0,0,385,387,5,89,0,0,386,
+        383,1,0,0,0,383,384,5,97,0,0,384,31,1,0,0,0,385,387,5,89,0,0,386,
         385,1,0,0,0,387,390,1,0,0,0,388,386,1,0,0,0,388,389,1,0,0,0,389,
         392,1,0,0,0,390,388,1,0,0,0,391,393,5,90,0,0,392,391,1,0,0,0,392,
         393,1,0,0,0,393,394,1,0,0,0,394,395,3,8,4,0,395,33,1,0,0,0,396,398,
@@ -4261,99 +4288,100 @@ export class CudaParser extends antlr.Parser {
         608,1,0,0,0,608,609,3,58,29,0,609,65,1,0,0,0,610,614,5,59,0,0,611,
         613,3,68,34,0,612,611,1,0,0,0,613,616,1,0,0,0,614,612,1,0,0,0,614,
         615,1,0,0,0,615,617,1,0,0,0,616,614,1,0,0,0,617,618,5,60,0,0,618,
-        67,1,0,0,0,619,708,3,66,33,0,620,622,5,62,0,0,621,623,5,89,0,0,622,
-        621,1,0,0,0,622,623,1,0,0,0,623,624,1,0,0,0,624,626,5,11,0,0,625,
-        627,3,70,35,0,626,625,1,0,0,0,626,627,1,0,0,0,627,628,1,0,0,0,628,
-        629,3,72,36,0,629,630,5,12,0,0,630,633,3,68,34,0,631,632,5,63,0,
-        0,632,634,3,68,34,0,633,631,1,0,0,0,633,634,1,0,0,0,634,708,1,0,
-        0,0,635,636,5,64,0,0,636,638,5,11,0,0,637,639,3,70,35,0,638,637,
-        1,0,0,0,638,639,1,0,0,0,639,640,1,0,0,0,640,641,3,72,36,0,641,642,
-        5,12,0,0,642,643,3,68,34,0,643,708,1,0,0,0,644,645,5,65,0,0,645,
-        646,5,11,0,0,646,647,3,72,36,0,647,648,5,12,0,0,648,649,3,68,34,
-        0,649,708,1,0,0,0,650,651,5,66,0,0,651,652,3,68,34,0,652,653,5,65,
-        0,0,653,654,5,11,0,0,654,655,3,74,37,0,655,656,5,12,0,0,656,657,
-        5,9,0,0,657,708,1,0,0,0,658,659,5,67,0,0,659,661,5,11,0,0,660,662,
-        3,24,12,0,661,660,1,0,0,0,662,663,1,0,0,0,663,661,1,0,0,0,663,664,
-        1,0,0,0,664,665,1,0,0,0,665,666,3,38,19,0,666,667,5,4,0,0,667,668,
-        3,58,29,0,668,669,5,12,0,0,669,670,3,68,34,0,670,708,1,0,0,0,671,
-        672,5,67,0,0,672,673,5,11,0,0,673,675,3,70,35,0,674,676,3,72,36,
-        0,675,674,1,0,0,0,675,676,1,0,0,0,676,677,1,0,0,0,677,679,5,9,0,
-        0,678,680,3,74,37,0,679,678,1,0,0,0,679,680,1,0,0,0,680,681,1,0,
-        0,0,681,682,5,12,0,0,682,683,3,68,34,0,683,708,1,0,0,0,684,687,5,
-        68,0,0,685,688,3,74,37,0,686,688,3,62,31,0,687,685,1,0,0,0,687,686,
-        1,0,0,0,687,688,1,0,0,0,688,689,1,0,0,0,689,708,5,9,0,0,690,692,
-        7,7,0,0,691,693,5,83,0,0,692,691,1,0,0,0,692,693,1,0,0,0,693,694,
-        1,0,0,0,694,708,5,9,0,0,695,696,5,72,0,0,696,700,3,76,38,0,697,700,
-        5,7,0,0,698,700,5,83,0,0,699,695,1,0,0,0,699,697,1,0,0,0,699,698,
-        1,0,0,0,700,701,1,0,0,0,701,708,5,4,0,0,702,704,5,87,0,0,703,705,
-        3,68,34,0,704,703,1,0,0,0,704,705,1,0,0,0,705,708,1,0,0,0,706,708,
-        3,70,35,0,707,619,1,0,0,0,707,620,1,0,0,0,707,635,1,0,0,0,707,644,
-        1,0,0,0,707,650,1,0,0,0,707,658,1,0,0,0,707,671,1,0,0,0,707,684,
-        1,0,0,0,707,690,1,0,0,0,707,699,1,0,0,0,707,702,1,0,0,0,707,706,
-        1,0,0,0,708,69,1,0,0,0,709,711,3,74,37,0,710,709,1,0,0,0,710,711,
-        1,0,0,0,711,712,1,0,0,0,712,715,5,9,0,0,713,715,3,22,11,0,714,710,
-        1,0,0,0,714,713,1,0,0,0,715,71,1,0,0,0,716,725,3,74,37,0,717,719,
-        3,24,12,0,718,717,1,0,0,0,719,720,1,0,0,0,720,718,1,0,0,0,720,721,
-        1,0,0,0,721,722,1,0,0,0,722,723,3,38,19,0,723,725,1,0,0,0,724,716,
-        1,0,0,0,724,718,1,0,0,0,725,73,1,0,0,0,726,731,3,76,38,0,727,728,
-        5,5,0,0,728,730,3,76,38,0,729,727,1,0,0,0,730,733,1,0,0,0,731,729,
-        1,0,0,0,731,732,1,0,0,0,732,75,1,0,0,0,733,731,1,0,0,0,734,735,6,
-        38,-1,0,735,754,3,78,39,0,736,737,7,8,0,0,737,738,5,11,0,0,738,739,
-        3,48,24,0,739,740,5,12,0,0,740,754,1,0,0,0,741,742,5,11,0,0,742,
-        743,3,48,24,0,743,744,5,12,0,0,744,745,3,62,31,0,745,754,1,0,0,0,
-        746,747,5,11,0,0,747,748,3,48,24,0,748,749,5,12,0,0,749,750,3,76,
-        38,14,750,754,1,0,0,0,751,752,7,9,0,0,752,754,3,76,38,13,753,734,
-        1,0,0,0,753,736,1,0,0,0,753,741,1,0,0,0,753,746,1,0,0,0,753,751,
-        1,0,0,0,754,811,1,0,0,0,755,756,10,12,0,0,756,757,7,10,0,0,757,810,
-        3,76,38,13,758,759,10,11,0,0,759,760,7,11,0,0,760,810,3,76,38,12,
-        761,762,10,10,0,0,762,763,7,12,0,0,763,810,3,76,38,11,764,765,10,
-        9,0,0,765,766,7,13,0,0,766,810,3,76,38,10,767,768,10,8,0,0,768,769,
-        7,14,0,0,769,810,3,76,38,9,770,771,10,7,0,0,771,772,5,1,0,0,772,
-        810,3,76,38,8,773,774,10,6,0,0,774,775,5,21,0,0,775,810,3,76,38,
-        7,776,777,10,5,0,0,777,778,5,22,0,0,778,810,3,76,38,6,779,780,10,
-        4,0,0,780,781,5,2,0,0,781,810,3,76,38,5,782,783,10,3,0,0,783,784,
-        5,43,0,0,784,810,3,76,38,4,785,791,10,2,0,0,786,787,5,75,0,0,787,
-        788,3,74,37,0,788,789,5,4,0,0,789,792,1,0,0,0,790,792,7,15,0,0,791,
-        786,1,0,0,0,791,790,1,0,0,0,792,793,1,0,0,0,793,810,3,76,38,2,794,
-        795,10,20,0,0,795,796,5,14,0,0,796,797,3,74,37,0,797,798,5,15,0,
-        0,798,810,1,0,0,0,799,800,10,19,0,0,800,810,3,60,30,0,801,802,10,
-        18,0,0,802,803,7,16,0,0,803,810,3,8,4,0,804,805,10,17,0,0,805,810,
-        7,17,0,0,806,807,10,1,0,0,807,808,7,18,0,0,808,810,3,62,31,0,809,
-        755,1,0,0,0,809,758,1,0,0,0,809,761,1,0,0,0,809,764,1,0,0,0,809,
-        767,1,0,0,0,809,770,1,0,0,0,809,773,1,0,0,0,809,776,1,0,0,0,809,
-        779,1,0,0,0,809,782,1,0,0,0,809,785,1,0,0,0,809,794,1,0,0,0,809,
-        799,1,0,0,0,809,801,1,0,0,0,809,804,1,0,0,0,809,806,1,0,0,0,810,
-        813,1,0,0,0,811,809,1,0,0,0,811,812,1,0,0,0,812,77,1,0,0,0,813,811,
-        1,0,0,0,814,871,7,19,0,0,815,817,5,85,0,0,816,815,1,0,0,0,817,818,
-        1,0,0,0,818,816,1,0,0,0,818,819,1,0,0,0,819,871,1,0,0,0,820,871,
-        3,8,4,0,821,822,5,11,0,0,822,823,3,74,37,0,823,824,5,12,0,0,824,
-        871,1,0,0,0,825,828,3,26,13,0,826,829,3,60,30,0,827,829,3,62,31,
-        0,828,826,1,0,0,0,828,827,1,0,0,0,829,871,1,0,0,0,830,831,7,20,0,
-        0,831,832,5,91,0,0,832,833,3,48,24,0,833,834,5,92,0,0,834,835,5,
-        11,0,0,835,836,3,74,37,0,836,837,5,12,0,0,837,871,1,0,0,0,838,847,
-        5,14,0,0,839,844,3,80,40,0,840,841,5,5,0,0,841,843,3,80,40,0,842,
-        840,1,0,0,0,843,846,1,0,0,0,844,842,1,0,0,0,844,845,1,0,0,0,845,
-        848,1,0,0,0,846,844,1,0,0,0,847,839,1,0,0,0,847,848,1,0,0,0,848,
-        849,1,0,0,0,849,853,5,15,0,0,850,852,5,89,0,0,851,850,1,0,0,0,852,
-        855,1,0,0,0,853,851,1,0,0,0,853,854,1,0,0,0,854,863,1,0,0,0,855,
-        853,1,0,0,0,856,860,3,50,25,0,857,859,5,89,0,0,858,857,1,0,0,0,859,
-        862,1,0,0,0,860,858,1,0,0,0,860,861,1,0,0,0,861,864,1,0,0,0,862,
-        860,1,0,0,0,863,856,1,0,0,0,863,864,1,0,0,0,864,867,1,0,0,0,865,
-        866,5,3,0,0,866,868,3,48,24,0,867,865,1,0,0,0,867,868,1,0,0,0,868,
-        869,1,0,0,0,869,871,3,66,33,0,870,814,1,0,0,0,870,816,1,0,0,0,870,
-        820,1,0,0,0,870,821,1,0,0,0,870,825,1,0,0,0,870,830,1,0,0,0,870,
-        838,1,0,0,0,871,79,1,0,0,0,872,882,7,21,0,0,873,875,7,22,0,0,874,
-        873,1,0,0,0,874,875,1,0,0,0,875,876,1,0,0,0,876,879,7,23,0,0,877,
-        878,5,6,0,0,878,880,3,76,38,0,879,877,1,0,0,0,879,880,1,0,0,0,880,
-        882,1,0,0,0,881,872,1,0,0,0,881,874,1,0,0,0,882,81,1,0,0,0,123,85,
+        67,1,0,0,0,619,711,3,66,33,0,620,622,5,62,0,0,621,623,5,89,0,0,622,
+        621,1,0,0,0,622,623,1,0,0,0,623,627,1,0,0,0,624,628,5,11,0,0,625,
+        626,5,93,0,0,626,628,3,70,35,0,627,624,1,0,0,0,627,625,1,0,0,0,628,
+        629,1,0,0,0,629,630,3,72,36,0,630,631,5,12,0,0,631,634,3,68,34,0,
+        632,633,5,63,0,0,633,635,3,68,34,0,634,632,1,0,0,0,634,635,1,0,0,
+        0,635,711,1,0,0,0,636,640,5,64,0,0,637,641,5,11,0,0,638,639,5,93,
+        0,0,639,641,3,70,35,0,640,637,1,0,0,0,640,638,1,0,0,0,641,642,1,
+        0,0,0,642,643,3,72,36,0,643,644,5,12,0,0,644,645,3,68,34,0,645,711,
+        1,0,0,0,646,647,5,65,0,0,647,648,5,11,0,0,648,649,3,72,36,0,649,
+        650,5,12,0,0,650,651,3,68,34,0,651,711,1,0,0,0,652,653,5,66,0,0,
+        653,654,3,68,34,0,654,655,5,65,0,0,655,656,5,11,0,0,656,657,3,74,
+        37,0,657,658,5,12,0,0,658,659,5,9,0,0,659,711,1,0,0,0,660,661,5,
+        67,0,0,661,663,5,94,0,0,662,664,3,24,12,0,663,662,1,0,0,0,664,665,
+        1,0,0,0,665,663,1,0,0,0,665,666,1,0,0,0,666,667,1,0,0,0,667,668,
+        3,38,19,0,668,669,5,4,0,0,669,670,3,58,29,0,670,671,5,12,0,0,671,
+        672,3,68,34,0,672,711,1,0,0,0,673,674,5,67,0,0,674,675,5,11,0,0,
+        675,677,3,70,35,0,676,678,3,72,36,0,677,676,1,0,0,0,677,678,1,0,
+        0,0,678,679,1,0,0,0,679,681,5,9,0,0,680,682,3,74,37,0,681,680,1,
+        0,0,0,681,682,1,0,0,0,682,683,1,0,0,0,683,684,5,12,0,0,684,685,3,
+        68,34,0,685,711,1,0,0,0,686,689,5,68,0,0,687,690,3,74,37,0,688,690,
+        3,62,31,0,689,687,1,0,0,0,689,688,1,0,0,0,689,690,1,0,0,0,690,691,
+        1,0,0,0,691,711,5,9,0,0,692,694,7,7,0,0,693,695,5,83,0,0,694,693,
+        1,0,0,0,694,695,1,0,0,0,695,696,1,0,0,0,696,711,5,9,0,0,697,698,
+        5,72,0,0,698,702,3,76,38,0,699,702,5,7,0,0,700,702,5,83,0,0,701,
+        697,1,0,0,0,701,699,1,0,0,0,701,700,1,0,0,0,702,703,1,0,0,0,703,
+        711,5,4,0,0,704,705,5,87,0,0,705,708,3,68,34,0,706,708,5,95,0,0,
+        707,704,1,0,0,0,707,706,1,0,0,0,708,711,1,0,0,0,709,711,3,70,35,
+        0,710,619,1,0,0,0,710,620,1,0,0,0,710,636,1,0,0,0,710,646,1,0,0,
+        0,710,652,1,0,0,0,710,660,1,0,0,0,710,673,1,0,0,0,710,686,1,0,0,
+        0,710,692,1,0,0,0,710,701,1,0,0,0,710,707,1,0,0,0,710,709,1,0,0,
+        0,711,69,1,0,0,0,712,714,3,74,37,0,713,712,1,0,0,0,713,714,1,0,0,
+        0,714,715,1,0,0,0,715,718,5,9,0,0,716,718,3,22,11,0,717,713,1,0,
+        0,0,717,716,1,0,0,0,718,71,1,0,0,0,719,728,3,74,37,0,720,722,3,24,
+        12,0,721,720,1,0,0,0,722,723,1,0,0,0,723,721,1,0,0,0,723,724,1,0,
+        0,0,724,725,1,0,0,0,725,726,3,38,19,0,726,728,1,0,0,0,727,719,1,
+        0,0,0,727,721,1,0,0,0,728,73,1,0,0,0,729,734,3,76,38,0,730,731,5,
+        5,0,0,731,733,3,76,38,0,732,730,1,0,0,0,733,736,1,0,0,0,734,732,
+        1,0,0,0,734,735,1,0,0,0,735,75,1,0,0,0,736,734,1,0,0,0,737,738,6,
+        38,-1,0,738,757,3,78,39,0,739,740,7,8,0,0,740,741,5,11,0,0,741,742,
+        3,48,24,0,742,743,5,12,0,0,743,757,1,0,0,0,744,745,5,11,0,0,745,
+        746,3,48,24,0,746,747,5,12,0,0,747,748,3,62,31,0,748,757,1,0,0,0,
+        749,750,5,11,0,0,750,751,3,48,24,0,751,752,5,12,0,0,752,753,3,76,
+        38,14,753,757,1,0,0,0,754,755,7,9,0,0,755,757,3,76,38,13,756,737,
+        1,0,0,0,756,739,1,0,0,0,756,744,1,0,0,0,756,749,1,0,0,0,756,754,
+        1,0,0,0,757,814,1,0,0,0,758,759,10,12,0,0,759,760,7,10,0,0,760,813,
+        3,76,38,13,761,762,10,11,0,0,762,763,7,11,0,0,763,813,3,76,38,12,
+        764,765,10,10,0,0,765,766,7,12,0,0,766,813,3,76,38,11,767,768,10,
+        9,0,0,768,769,7,13,0,0,769,813,3,76,38,10,770,771,10,8,0,0,771,772,
+        7,14,0,0,772,813,3,76,38,9,773,774,10,7,0,0,774,775,5,1,0,0,775,
+        813,3,76,38,8,776,777,10,6,0,0,777,778,5,21,0,0,778,813,3,76,38,
+        7,779,780,10,5,0,0,780,781,5,22,0,0,781,813,3,76,38,6,782,783,10,
+        4,0,0,783,784,5,2,0,0,784,813,3,76,38,5,785,786,10,3,0,0,786,787,
+        5,43,0,0,787,813,3,76,38,4,788,794,10,2,0,0,789,790,5,75,0,0,790,
+        791,3,74,37,0,791,792,5,4,0,0,792,795,1,0,0,0,793,795,7,15,0,0,794,
+        789,1,0,0,0,794,793,1,0,0,0,795,796,1,0,0,0,796,813,3,76,38,2,797,
+        798,10,20,0,0,798,799,5,14,0,0,799,800,3,74,37,0,800,801,5,15,0,
+        0,801,813,1,0,0,0,802,803,10,19,0,0,803,813,3,60,30,0,804,805,10,
+        18,0,0,805,806,7,16,0,0,806,813,3,8,4,0,807,808,10,17,0,0,808,813,
+        7,17,0,0,809,810,10,1,0,0,810,811,7,18,0,0,811,813,3,62,31,0,812,
+        758,1,0,0,0,812,761,1,0,0,0,812,764,1,0,0,0,812,767,1,0,0,0,812,
+        770,1,0,0,0,812,773,1,0,0,0,812,776,1,0,0,0,812,779,1,0,0,0,812,
+        782,1,0,0,0,812,785,1,0,0,0,812,788,1,0,0,0,812,797,1,0,0,0,812,
+        802,1,0,0,0,812,804,1,0,0,0,812,807,1,0,0,0,812,809,1,0,0,0,813,
+        816,1,0,0,0,814,812,1,0,0,0,814,815,1,0,0,0,815,77,1,0,0,0,816,814,
+        1,0,0,0,817,874,7,19,0,0,818,820,5,85,0,0,819,818,1,0,0,0,820,821,
+        1,0,0,0,821,819,1,0,0,0,821,822,1,0,0,0,822,874,1,0,0,0,823,874,
+        3,8,4,0,824,825,5,11,0,0,825,826,3,74,37,0,826,827,5,12,0,0,827,
+        874,1,0,0,0,828,831,3,26,13,0,829,832,3,60,30,0,830,832,3,62,31,
+        0,831,829,1,0,0,0,831,830,1,0,0,0,832,874,1,0,0,0,833,834,7,20,0,
+        0,834,835,5,91,0,0,835,836,3,48,24,0,836,837,5,92,0,0,837,838,5,
+        11,0,0,838,839,3,74,37,0,839,840,5,12,0,0,840,874,1,0,0,0,841,850,
+        5,14,0,0,842,847,3,80,40,0,843,844,5,5,0,0,844,846,3,80,40,0,845,
+        843,1,0,0,0,846,849,1,0,0,0,847,845,1,0,0,0,847,848,1,0,0,0,848,
+        851,1,0,0,0,849,847,1,0,0,0,850,842,1,0,0,0,850,851,1,0,0,0,851,
+        852,1,0,0,0,852,856,5,15,0,0,853,855,5,89,0,0,854,853,1,0,0,0,855,
+        858,1,0,0,0,856,854,1,0,0,0,856,857,1,0,0,0,857,866,1,0,0,0,858,
+        856,1,0,0,0,859,863,3,50,25,0,860,862,5,89,0,0,861,860,1,0,0,0,862,
+        865,1,0,0,0,863,861,1,0,0,0,863,864,1,0,0,0,864,867,1,0,0,0,865,
+        863,1,0,0,0,866,859,1,0,0,0,866,867,1,0,0,0,867,870,1,0,0,0,868,
+        869,5,3,0,0,869,871,3,48,24,0,870,868,1,0,0,0,870,871,1,0,0,0,871,
+        872,1,0,0,0,872,874,3,66,33,0,873,817,1,0,0,0,873,819,1,0,0,0,873,
+        823,1,0,0,0,873,824,1,0,0,0,873,828,1,0,0,0,873,833,1,0,0,0,873,
+        841,1,0,0,0,874,79,1,0,0,0,875,885,7,21,0,0,876,878,7,22,0,0,877,
+        876,1,0,0,0,877,878,1,0,0,0,878,879,1,0,0,0,879,882,7,23,0,0,880,
+        881,5,6,0,0,881,883,3,76,38,0,882,880,1,0,0,0,882,883,1,0,0,0,883,
+        885,1,0,0,0,884,875,1,0,0,0,884,877,1,0,0,0,885,81,1,0,0,0,123,85,
         91,97,105,110,118,121,125,128,135,145,157,164,169,172,216,221,224,
         232,235,241,244,253,256,259,262,266,269,273,276,286,289,307,309,
         317,324,327,331,338,348,357,366,370,378,381,388,392,398,401,407,
         409,414,418,426,432,441,445,450,453,458,466,468,473,479,486,491,
         493,498,505,510,517,527,530,537,543,545,547,551,554,559,565,569,
-        572,580,583,593,597,599,606,614,622,626,633,638,663,675,679,687,
-        692,699,704,707,710,714,720,724,731,753,791,809,811,818,828,844,
-        847,853,860,863,867,870,874,879,881
+        572,580,583,593,597,599,606,614,622,627,634,640,665,677,681,689,
+        694,701,707,710,713,717,723,727,734,756,794,812,814,821,831,847,
+        850,856,863,866,870,873,877,882,884
     ];
 
     private static __ATN: antlr.ATN;
@@ -4372,7 +4400,6 @@ export class CudaParser extends antlr.Parser {
         return CudaParser.vocabulary;
     }
 
-    private static readonly decisionsToDFA = CudaParser._ATN.decisionToState.map( (ds: antlr.DecisionState, index: number) => new antlr.DFA(ds, index) );
 }
 
 export class FunctionUnitContext extends antlr.ParserRuleContext {
@@ -5343,6 +5370,9 @@ export class RangeStatementContext extends StatementContext {
         super(ctx.parent, ctx.invokingState);
         super.copyFrom(ctx);
     }
+    public RangeHead(): antlr.TerminalNode {
+        return this.getToken(CudaParser.RangeHead, 0)!;
+    }
     public initDeclarator(): InitDeclaratorContext {
         return this.getRuleContext(0, InitDeclaratorContext)!;
     }
@@ -5397,11 +5427,14 @@ export class IfStatementContext extends StatementContext {
 
         return this.getRuleContext(i, StatementContext);
     }
-    public Modifier(): antlr.TerminalNode | null {
-        return this.getToken(CudaParser.Modifier, 0);
+    public InitHead(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.InitHead, 0);
     }
     public simpleStatement(): SimpleStatementContext | null {
         return this.getRuleContext(0, SimpleStatementContext);
+    }
+    public Modifier(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Modifier, 0);
     }
 }
 export class ReturnStatementContext extends StatementContext {
@@ -5439,6 +5472,9 @@ export class SwitchStatementContext extends StatementContext {
     public statement(): StatementContext {
         return this.getRuleContext(0, StatementContext)!;
     }
+    public InitHead(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.InitHead, 0);
+    }
     public simpleStatement(): SimpleStatementContext | null {
         return this.getRuleContext(0, SimpleStatementContext);
     }
@@ -5458,11 +5494,14 @@ export class PragmaStatementContext extends StatementContext {
         super(ctx.parent, ctx.invokingState);
         super.copyFrom(ctx);
     }
-    public Pragma(): antlr.TerminalNode {
-        return this.getToken(CudaParser.Pragma, 0)!;
+    public Pragma(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.Pragma, 0);
     }
     public statement(): StatementContext | null {
         return this.getRuleContext(0, StatementContext);
+    }
+    public LastPragma(): antlr.TerminalNode | null {
+        return this.getToken(CudaParser.LastPragma, 0);
     }
 }
 

@@ -5,12 +5,14 @@ import {
   ParseCancellationException,
   PredictionMode,
   RecognitionException,
+  type ParserATNSimulator,
   type ParserRuleContext,
 } from 'antlr4ng';
 import { CudaParser } from '../generated/CudaParser';
 import { LIMITS, refuseDeepOperators } from '../limits';
 import type { Token } from '../preprocess';
 import type { Block, Declaration, FunctionSyntax, Name, TemplateHead } from './ast';
+import { Predictor } from './predictor';
 import { readDeclaration, readFunction, readName, readTemplateHeads } from './read-declarations';
 import { readBlock } from './read-statements';
 import { tag, type Names, type Tagged } from './tag';
@@ -62,6 +64,7 @@ let shared: CudaParser | undefined;
 function sharedParser(): CudaParser {
   if (shared) return shared;
   shared = new BoundedParser(new CommonTokenStream(tokenSource([])));
+  shared.interpreter = new Predictor(shared) as unknown as ParserATNSimulator;
   shared.removeErrorListeners();
   shared.errorHandler = new BailErrorStrategy();
   return shared;

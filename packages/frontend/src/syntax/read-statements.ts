@@ -82,7 +82,7 @@ function readStatement(tree: Tree.StatementContext): Statement {
   if (tree instanceof Tree.PragmaStatementContext) {
     return {
       kind: 'pragma',
-      text: tree.Pragma().getText(),
+      text: present(tree.start?.text),
       statement: optional(tree.statement(), readStatement),
       location,
     };

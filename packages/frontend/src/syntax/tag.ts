@@ -6,6 +6,7 @@ import { CudaParser } from '../generated/CudaParser';
 import { LIMITS, refuseDeepOperators } from '../limits';
 import type { Token } from '../preprocess';
 import { normalizeAttributes } from './attributes';
+import { formAt } from './statement-forms';
 import {
   BUILTIN_TYPES,
   CLASS_KEYS,
@@ -88,7 +89,8 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
   const isNameAt = (index: number) =>
     isIdentifierAt(tokens, index) && typeOf(at(tokens, index)) === CudaParser.Identifier;
   const startsWithDecltype = () => peek() === 'decltype' && textAt(tokens, skipBrackets(tokens, i + 1)) === '::';
-  const emit = (type = typeOf(at(tokens, i))) => void tagged.push({ type, token: at(tokens, i++) });
+  const emit = (type = formAt(tokens, i) ?? typeOf(at(tokens, i))) =>
+    void tagged.push({ type, token: at(tokens, i++) });
   const declare = (kind: NameKind) => {
     at(blocks, -1).set(peek(), kind);
     emit();
