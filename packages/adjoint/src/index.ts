@@ -9,7 +9,7 @@ import {
   withName,
   withOrigin,
 } from '@kerngrad/ir';
-import type { Builder, Func, Module, Operand, Parameter, Region, Value } from '@kerngrad/ir';
+import type { Builder, Func, Module, Operand, Parameter, Region, Target, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { adjointValue, always, collect, contribute, maskedValue, type Adjoints } from './contributions';
 import { markForward } from './forward-sweep';
@@ -48,7 +48,7 @@ function withOrigins(func: Func): Func {
   return { ...func, body: cloneRegion(func.body, new Map(), (value) => withOrigin(value, origin++)) };
 }
 
-function differentiateInReverse(module: Module): Module {
+function differentiateInReverse(module: Module, target: Target): Module {
   const callees = new Map<string, CalleeAdjoint>();
   const added: Func[] = [];
 
@@ -61,7 +61,7 @@ function differentiateInReverse(module: Module): Module {
     const b = createBuilder(func.location);
     const ofCallee: AdjointOf = (callee, seeded) => adjointOf(callee, seeded, isSecondOrder);
     return b.region(() => {
-      withPrimalWrites(b, module, func, (early) =>
+      withPrimalWrites(b, module, func, target, (early) =>
         createReverser(b, module, ofCallee, early, isSecondOrder)(markForward(module, func, early), adjoints),
       );
       return yields(b);
@@ -132,5 +132,5 @@ export const adjoint: Pass = {
   stage: 'active',
   needs: ['linear', 'converged', 'tangent'],
   provides: ['adjoint'],
-  run: (module) => differentiateInReverse(mapFunctions(module, withOrigins)),
+  run: (module, { target }) => differentiateInReverse(mapFunctions(module, withOrigins), target),
 };

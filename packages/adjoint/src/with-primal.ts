@@ -11,7 +11,7 @@ import {
 } from '@kerngrad/analysis';
 import type { Place } from '@kerngrad/analysis';
 import { FALSE, allOps, cloneRegion, mapOps, operandOf, withOrigin } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Target } from '@kerngrad/ir';
 import { isWrite, primalOf, shadowClearingIn } from './forward-sweep';
 
 /** When an adjoint makes the primal's writes for good. All are empty without `--with-primal`. */
@@ -50,11 +50,12 @@ function primalWritesOf(module: Module, func: Func): PrimalWrites {
 }
 
 /** Runs the primal again for these writes, once every thread has put back what it changed. */
-function repeatPrimal(b: Builder, module: Module, func: Func, writes: ReadonlySet<Op>): void {
+function repeatPrimal(b: Builder, module: Module, func: Func, target: Target, writes: ReadonlySet<Op>): void {
   const ops = allOps(func.body);
   b.location = func.location;
   if (ops.some(isBlockBarrier)) b.barrier();
-  else if (ops.some(isWarpCollective)) b.add({ kind: 'barrier', scope: 'warp', operands: [enteringLanes(func)] });
+  else if (ops.some(isWarpCollective))
+    b.add({ kind: 'barrier', scope: 'warp', operands: [enteringLanes(func, target)] });
   // Shared arrays and globals were declared for the first run, and serve again.
   const rest = func.body.ops.filter((op) => op.kind !== 'global' && (op.kind !== 'alloc' || op.space === 'private'));
   const primal = primalOf(module, { ops: rest, yields: [] }, undefined, writes);
@@ -69,10 +70,11 @@ export function withPrimalWrites(
   b: Builder,
   module: Module,
   func: Func,
+  target: Target,
   differentiate: (early: ReadonlySet<Op>) => void,
 ): void {
   const { early, late, all } = primalWritesOf(module, func);
-  const finish = () => late.size > 0 && repeatPrimal(b, module, func, late);
+  const finish = () => late.size > 0 && repeatPrimal(b, module, func, target, late);
   const pairs = early.size > 0 ? passedPairsOf(func).filter(({ pair, kind }) => pair.elementwise && !kind) : [];
   if (pairs.length === 0) {
     differentiate(early);
@@ -90,7 +92,7 @@ export function withPrimalWrites(
   sweeps.ops.forEach(b.keep);
   b.branch(
     inPlace,
-    b.block(() => repeatPrimal(b, module, func, all)),
+    b.block(() => repeatPrimal(b, module, func, target, all)),
     b.block(finish),
   );
 }

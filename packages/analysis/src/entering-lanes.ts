@@ -1,19 +1,17 @@
-import { UNSIGNED, allOps, constant, isValue, refuse, sameOperand } from '@kerngrad/ir';
+import { allOps, fullMask, isFullMask, isValue, refuse, sameOperand } from '@kerngrad/ir';
 import { isWarpCollective } from './effects';
-import type { Func, Operand } from '@kerngrad/ir';
-
-export const WHOLE_WARP = constant(UNSIGNED, 0xffffffff);
+import type { Func, Operand, Target } from '@kerngrad/ir';
 
 /** The lanes that enter a function together: a whole warp for a kernel, else those that its collectives name. */
-export function knownEnteringLanes({ kind, params, body }: Func): Operand | undefined {
-  if (kind === 'kernel') return WHOLE_WARP;
+export function knownEnteringLanes({ kind, params, body }: Func, target: Target): Operand | undefined {
+  if (kind === 'kernel') return fullMask(target);
   const [first] = body.ops;
   const active = first?.kind === 'vote' && first.mode === 'active' ? first.results : [];
   const given: readonly Operand[] = [...params.map(({ value }) => value), ...active];
   const collectives = allOps(body).filter(isWarpCollective);
   const masks = collectives.flatMap(({ operands }) => operands.slice(0, 1));
   const [mask] = masks;
-  if (masks.some((each) => sameOperand(each, WHOLE_WARP))) return WHOLE_WARP;
+  if (masks.some(isFullMask)) return fullMask(target);
   if (!mask || (isValue(mask) && !given.includes(mask))) return undefined;
   // A ballot names no lane that its own mask does not.
   const voted: readonly Operand[] = collectives.flatMap((op) => (op.kind === 'vote' ? op.results : []));
@@ -22,8 +20,8 @@ export function knownEnteringLanes({ kind, params, body }: Func): Operand | unde
   return isValue(mask) || body.ops.some(isWarpCollective) ? mask : undefined;
 }
 
-export const enteringLanes = (func: Func): Operand =>
-  knownEnteringLanes(func) ??
+export const enteringLanes = (func: Func, target: Target): Operand =>
+  knownEnteringLanes(func, target) ??
   refuse(
     func.location,
     `cannot tell which lanes call '${func.name}' together`,

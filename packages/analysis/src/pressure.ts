@@ -13,9 +13,6 @@ import {
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cachedInModule } from './cache';
 
-/** A block of 1024 threads leaves each 64 registers. Past this pressure, holding a kernel to that spills heavily. */
-export const WORDS_IN_LARGEST_BLOCK = 72;
-
 /** The most 32-bit words of floating-point data that are alive at once, as a rough guide to the registers needed. */
 export const floatPressure: (module: Module, func: Func) => number = cachedInModule((module, func) => {
   const params = new Set(func.params.map(({ value }) => value));

@@ -45,14 +45,14 @@ export const chooseAccumulation: Pass = {
   stage: 'taped',
   needs: ['tapes'],
   provides: ['accumulation'],
-  run(module) {
+  run(module, { target }) {
     const commonIn = createPredictor(module);
     return mapAdjoints(module, (func) => {
       const steps = [hoistSums, mergeAdditions, takeOwnSeeds, gatherLoops, splitIntoPlanes];
-      const inBlock = steps.reduce((current, step) => step(module, current), dropEntryTests(func));
+      const inBlock = steps.reduce((current, step) => step(module, current, target), dropEntryTests(func));
       // Which lanes meet in a loop differs from run to run, and so would the rounding of their sums.
       const overLanes = [...(func.companion?.variant?.isExact ? [] : [rotateLoops, runLoopsInStep]), chooseSharing];
-      return overLanes.reduce((current, step) => step(module, current, commonIn(current)), inBlock);
+      return overLanes.reduce((current, step) => step(module, current, commonIn(current), target), inBlock);
     });
   },
 };
@@ -63,5 +63,6 @@ export const lowerAccumulation: Pass = {
   stage: 'taped',
   needs: ['accumulation'],
   provides: ['lowered'],
-  run: (module) => mapAdjoints(module, (func) => lowerSharing(module, joinVectorAtomics(module, func))),
+  run: (module, { target }) =>
+    mapAdjoints(module, (func) => lowerSharing(module, joinVectorAtomics(module, func, target))),
 };

@@ -10,7 +10,6 @@ import {
 import {
   BOOL,
   INT,
-  UNSIGNED,
   at,
   copyValue,
   int,
@@ -22,7 +21,7 @@ import {
   sizeOf,
   sameType,
 } from '@kerngrad/ir';
-import type { Builder, Func, Loop, Module, Operand } from '@kerngrad/ir';
+import type { Builder, Func, Loop, Module, Operand, Target } from '@kerngrad/ir';
 import { commonSites, rewriteLoops } from './loops';
 import { registersFor, type BankContents } from './registers';
 
@@ -30,15 +29,15 @@ const CHOICE = {
   choice: 'warp sum in step',
   reason: 'the lanes of a warp share the address on each iteration, but the iterations have an order',
 };
-const MAX_SUMS_AT_ONCE = 32;
 
-/** Adds the sums over the lanes, as many as it can in one reduction. */
+/** Adds the sums over the lanes, in reductions that each leave one sum in each lane. */
 function addOverLanes(
   b: Builder,
   func: Func,
   lanes: Operand,
   { addresses, sums, touched }: BankContents,
   locate: (address: Operand) => Operand,
+  { warpSize }: Target,
 ): void {
   const affineOf = affineIn(func);
   function reduce(sites: readonly { readonly address: Operand; readonly sum: Operand }[]): void {
@@ -57,7 +56,7 @@ function addOverLanes(
     let rest = addresses.map((address, i) => ({ address, sum: at(sums, i) }));
     while (rest.length > 0) {
       const { type } = at(rest, 0).address;
-      const alike = rest.filter(({ address }) => sameType(address.type, type)).slice(0, MAX_SUMS_AT_ONCE);
+      const alike = rest.filter(({ address }) => sameType(address.type, type)).slice(0, warpSize);
       reduce(alike);
       rest = rest.filter((each) => !alike.includes(each));
     }
@@ -71,10 +70,11 @@ function keepInStep(
   { induction, comparison, bound }: Counter,
   common: ReturnType<typeof commonSites>,
   registers: ReturnType<typeof registersFor>,
+  target: Target,
 ): void {
   const step = constantStep(induction) ?? 1;
   const limit = recompute(b, bound);
-  const lanes = b.value(intrinsic('lanes_with', common.keys(b)), UNSIGNED, 'lanes');
+  const lanes = b.value(intrinsic('lanes_with', common.keys(b)), target.maskType, 'lanes');
   function extreme(value: Operand, isHighest: boolean): Operand {
     const name = isHighest ? 'highest' : 'lowest';
     return b.value(intrinsic(name, [lanes, value]), INT, name);
@@ -102,7 +102,14 @@ function keepInStep(
     ]);
     const locate = (address: Operand) => common.addressAt(b, address, new Map([[induction.param, counter]]));
     for (const bank of registers.byBank(after.slice(own.length))) {
-      addOverLanes(b, func, lanes, isConstant(bank.touched, true) ? { ...bank, touched: takesPart } : bank, locate);
+      addOverLanes(
+        b,
+        func,
+        lanes,
+        isConstant(bank.touched, true) ? { ...bank, touched: takesPart } : bank,
+        locate,
+        target,
+      );
     }
     return [...after.slice(0, own.length), b.binary(step < 0 ? 'sub' : 'add', counter, int(1), counter.name)];
   }
@@ -120,7 +127,12 @@ function keepInStep(
  * Lanes that add to the same addresses for the same value of a counter run the loop over their joint range, each
  * switched off outside its own. They then meet after every iteration, whatever branches they took, and reduce together.
  */
-export const runLoopsInStep = (module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func =>
+export const runLoopsInStep = (
+  module: Module,
+  func: Func,
+  isCommon: (operand: Operand) => boolean,
+  target: Target,
+): Func =>
   rewriteLoops(module, func, CHOICE, (loop) => {
     const counter = cooperates(loop) ? undefined : countableBy(loop);
     if (
@@ -134,6 +146,6 @@ export const runLoopsInStep = (module: Module, func: Func, isCommon: (operand: O
     const common = commonSites(module, func, loop, [counter.induction.param], isCommon);
     return {
       sites: common.sites,
-      build: (b) => keepInStep(b, func, loop, counter, common, registersFor(module, func, loop, common.sites)),
+      build: (b) => keepInStep(b, func, loop, counter, common, registersFor(module, func, loop, common.sites), target),
     };
   });

@@ -1,14 +1,6 @@
-import {
-  WORDS_IN_LARGEST_BLOCK,
-  floatPressure,
-  isExternal,
-  isRepeatable,
-  memoryOf,
-  recompute,
-  sliceOf,
-} from '@kerngrad/analysis';
+import { floatPressure, isExternal, isRepeatable, memoryOf, recompute, sliceOf } from '@kerngrad/analysis';
 import { newValue, operandOf, regionOf, resultOf, sizeOf } from '@kerngrad/ir';
-import type { Builder, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
+import type { Builder, Func, Loop, Module, Op, Operand, Target, Value } from '@kerngrad/ir';
 import { commonSites } from './loops';
 
 /** Each word takes a register and a shuffle. */
@@ -28,6 +20,7 @@ export function ringLoads(
   counters: readonly Value[],
   sums: readonly Value[],
   isCommon: (operand: Operand) => boolean,
+  target: Target,
 ) {
   const memory = memoryOf(module, func);
   const repeats = (op: Op) => op.kind !== 'call' && isRepeatable(op, memory);
@@ -40,7 +33,7 @@ export function ringLoads(
       sizeOf(resultOf(op).type) >= 4,
   );
   // The loads must not cost the kernel its largest block, and the rotation adds the sums.
-  let budget = WORDS_IN_LARGEST_BLOCK - floatPressure(module, func) - wordsIn(sums);
+  let budget = target.registerLimits[0].maxLiveWords - floatPressure(module, func) - wordsIn(sums);
   function fitting(ops: readonly Op[]): readonly Op[] {
     const words = wordsIn(ops.map((op) => resultOf(op)));
     if (words > Math.min(budget, MAX_WORDS)) return [];

@@ -9,7 +9,6 @@ import {
 } from '@kerngrad/analysis';
 import {
   INT,
-  UNSIGNED,
   at,
   binding,
   carriedBy,
@@ -26,7 +25,7 @@ import {
   resultOf,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Builder, Func, IntrinsicName, Loop, Module, Operand, Substitution, Value } from '@kerngrad/ir';
+import type { Builder, Func, IntrinsicName, Loop, Module, Operand, Substitution, Target, Value } from '@kerngrad/ir';
 import { commonSites, rewriteLoops } from './loops';
 import { registersFor } from './registers';
 import { ringLoads, type RingLoads } from './ring-loads';
@@ -38,8 +37,8 @@ const CHOICE = {
   reason: 'the iterations are independent, and the lanes of a warp share the address on each',
 };
 
-function joinRing(b: Builder, iterations: Operand, keys: readonly Operand[]) {
-  const ring = b.value(intrinsic('ring_of', [iterations, ...keys]), UNSIGNED, 'ring');
+function joinRing(b: Builder, iterations: Operand, keys: readonly Operand[], target: Target) {
+  const ring = b.value(intrinsic('ring_of', [iterations, ...keys]), target.maskType, 'ring');
   const ask = (name: IntrinsicName) => b.value(intrinsic(name, [ring]), INT, name);
   const size = ask('ring_size');
   const rank = ask('ring_rank');
@@ -58,6 +57,7 @@ function rotate(
   common: ReturnType<typeof commonSites>,
   registers: ReturnType<typeof registersFor>,
   { named, steady, readSteady, travelling }: RingLoads,
+  target: Target,
 ): void {
   const inductions = inductionsOf(loop);
   const sums = carriedBy(loop).filter(({ param }) => !inductions.some((each) => each.param === param));
@@ -84,7 +84,7 @@ function rotate(
       ...cargo,
     ],
   );
-  const { size, rank, pass } = joinRing(b, iterations, common.keys(b));
+  const { size, rank, pass } = joinRing(b, iterations, common.keys(b), target);
   const base = newValue(INT, 'base');
   const turn = newValue(INT, 'turn');
   const place = newValue(INT, 'place');
@@ -140,7 +140,12 @@ function rotate(
  * rotation instead. Each iteration's sums travel from lane to lane, and one atomic serves the whole warp with no
  * reduction.
  */
-export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func =>
+export const rotateLoops = (
+  module: Module,
+  func: Func,
+  isCommon: (operand: Operand) => boolean,
+  target: Target,
+): Func =>
   rewriteLoops(module, func, CHOICE, (loop) => {
     const counter = loop.hints.independent ? countableBy(loop) : undefined;
     const isAlike = inductionsOf(loop).every(({ param }) => isCommon(param)) && regionOf(loop).yields.every(isCommon);
@@ -149,7 +154,7 @@ export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Oper
     const params = counters.map(({ param }) => param);
     const common = commonSites(module, func, loop, params, isCommon);
     const registers = registersFor(module, func, loop, common.sites);
-    const loads = ringLoads(module, func, loop, params, registers.params, isCommon);
+    const loads = ringLoads(module, func, loop, params, registers.params, isCommon, target);
     // The counters' first values and steps decide the addresses too.
     const keys = (b: Builder) => [
       ...new Set([...common.keys(b), ...loads.travelling.keys(b)]),
@@ -157,6 +162,6 @@ export const rotateLoops = (module: Module, func: Func, isCommon: (operand: Oper
     ];
     return {
       sites: common.sites,
-      build: (b) => rotate(b, loop, counter, { ...common, keys }, registers, loads),
+      build: (b) => rotate(b, loop, counter, { ...common, keys }, registers, loads, target),
     };
   });

@@ -1,10 +1,10 @@
 import { DEREFERENCE, blockUniformity, memoryOf, staticSharedBytes, type Place } from '@kerngrad/analysis';
-import { STATIC_SHARED_BYTES, mapOps, operandOf, withDecisions } from '@kerngrad/ir';
-import type { Decision, Func, Module, Operand } from '@kerngrad/ir';
+import { mapOps, operandOf, withDecisions } from '@kerngrad/ir';
+import type { Decision, Func, Module, Operand, Target } from '@kerngrad/ir';
 import { decisionsFor } from './loops';
 
-/** What `add_over_block` takes, for sums in float and in double. */
-const BLOCK_SUM_BYTES = 32 * (4 + 8);
+/** What `add_over_block` takes: a float and a double for each warp. */
+const blockSumBytes = ({ maxBlockThreads, warpSize }: Target) => (maxBlockThreads / warpSize) * (4 + 8);
 
 const CHOICES = {
   plain: { choice: 'plain', reason: 'it belongs to one thread' },
@@ -23,14 +23,21 @@ function isThreadsOwn(func: Func, { root, path }: Place): boolean {
 }
 
 /** A launch may ask for all the dynamic shared memory that the kernel's own arrays leave. */
-const fitsBlockSums = (func: Func) =>
-  func.kind === 'kernel' && !func.usesDynamicShared && staticSharedBytes(func) + BLOCK_SUM_BYTES < STATIC_SHARED_BYTES;
+const fitsBlockSums = (func: Func, target: Target) =>
+  func.kind === 'kernel' &&
+  !func.usesDynamicShared &&
+  staticSharedBytes(func) + blockSumBytes(target) < target.staticSharedBytes;
 
 /** Decides how each remaining addition and each taking of a seed is made safe. */
-export function chooseSharing(module: Module, func: Func, isCommon: (operand: Operand) => boolean): Func {
+export function chooseSharing(
+  module: Module,
+  func: Func,
+  isCommon: (operand: Operand) => boolean,
+  target: Target,
+): Func {
   const memory = memoryOf(module, func);
   const decisions: Decision[] = [];
-  const forAllThreads = new Set(fitsBlockSums(func) ? func.body.ops : []);
+  const forAllThreads = new Set(fitsBlockSums(func, target) ? func.body.ops : []);
   const body = mapOps(func.body, (op) => {
     if ((op.kind !== 'accumulate' && op.kind !== 'take') || op.sharing !== 'open') return op;
     const address = operandOf(op);

@@ -11,11 +11,12 @@ import {
   operandOf,
   pointee,
   sameType,
+  sizeOf,
 } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Region, Target } from '@kerngrad/ir';
 
 /** Makes one atomic of those that add to all the fields of an aligned vector of floats, such as a `float4`. */
-export function joinVectorAtomics(module: Module, func: Func): Func {
+export function joinVectorAtomics(module: Module, func: Func, target: Target): Func {
   if (func.kind !== 'kernel') return func;
   const memory = memoryOf(module, func);
   // A collective only compares addresses.
@@ -40,7 +41,8 @@ export function joinVectorAtomics(module: Module, func: Func): Func {
     for (const object of new Set(sites.map((site) => site.object))) {
       const type = pointee(object);
       const fields = type.kind === 'struct' ? type.fields : [];
-      const isVector = [2, 4].includes(fields.length) && alignmentOf(type) === 4 * fields.length;
+      const bytes = sizeOf(FLOAT) * fields.length;
+      const isVector = fields.length > 1 && bytes <= target.widestAccessBytes && alignmentOf(type) === bytes;
       if (!isVector || !fields.every((field) => sameType(field.type, FLOAT))) continue;
       const adds = fields.flatMap(
         ({ name }) => sites.find((site) => site.object === object && site.field === name)?.op ?? [],

@@ -10,12 +10,11 @@ import {
 import { converge } from '@kerngrad/convergence';
 import { customSlopes } from '@kerngrad/customise';
 import { findRoots } from '@kerngrad/implicit';
-import { linearize, mathRules, plainProducts } from '@kerngrad/math-rules';
+import { inverseRoots, linearize, mathRules, plainProducts } from '@kerngrad/math-rules';
 import type { Pass, Plugin, Step } from '@kerngrad/pipeline';
 import { applyLoopMarks, chooseStoredValues, cutSegments, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
 import {
   flatten,
-  inverseRoots,
   markProducts,
   markRounding,
   roundProducts,

@@ -12,18 +12,7 @@ import {
   positionsIn,
   recompute,
 } from '@kerngrad/analysis';
-import {
-  FALSE,
-  TRUE,
-  UNSIGNED,
-  contains,
-  isValue,
-  lookup,
-  operandOf,
-  sameOperand,
-  shortPlace,
-  zeroOf,
-} from '@kerngrad/ir';
+import { FALSE, TRUE, contains, isValue, lookup, operandOf, sameOperand, shortPlace, zeroOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { instructionOf } from './join-branches';
 
@@ -48,7 +37,7 @@ const isSameCall = (one: Op, other: Op) =>
   sameOperand(operandOf(one), operandOf(other)) && instructionOf(one) === instructionOf(other);
 
 const namesAny = (b: Builder, mask: Operand, lanes: Operand) =>
-  b.binary('ne', b.binary('and', mask, lanes), zeroOf(UNSIGNED));
+  b.binary('ne', b.binary('and', mask, lanes), zeroOf(mask.type));
 
 /** Each instruction and mask once. A mask that `scope` gets from a vote names no more lanes than the vote's own. */
 function distinctIn(b: Builder, scope: Op, collectives: readonly Op[]) {

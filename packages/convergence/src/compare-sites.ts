@@ -1,5 +1,5 @@
 import { isWarpCollective } from '@kerngrad/analysis';
-import { UNSIGNED, allOps, createBuilder, int, mapOps, operandOf, withBody } from '@kerngrad/ir';
+import { allOps, createBuilder, int, mapOps, operandOf, withBody } from '@kerngrad/ir';
 import type { Func, Module, Op, VoteMode } from '@kerngrad/ir';
 import { instructionOf } from './join-branches';
 import { splitsAround } from './missed-barriers';
@@ -24,7 +24,7 @@ export function compareSites(module: Module, func: Func): Func {
     if (!watched.includes(op)) return op;
     b.location = op.location;
     const vote = (mode: VoteMode, value: number) =>
-      b.value({ kind: 'vote', mode, operands: [operandOf(op), int(value)] }, UNSIGNED);
+      b.value({ kind: 'vote', mode, operands: [operandOf(op), int(value)] }, operandOf(op).type);
     return b.block(() => {
       trapIfMissed(b, b.binary('ne', vote('match', watched.indexOf(op)), vote('ballot', 1)), op);
       b.keep(op);

@@ -6,24 +6,8 @@ import {
   isWarpBarrier,
   isWarpCollective,
 } from '@kerngrad/analysis';
-import {
-  BOOL,
-  EMPTY_REGION,
-  INT,
-  TRUE,
-  UNSIGNED,
-  allOps,
-  at,
-  contains,
-  countUses,
-  createBuilder,
-  int,
-  mapRegions,
-  operandOf,
-  regionOf,
-  undefinedOf,
-} from '@kerngrad/ir';
-import type { Func, Loop, Module, Op, Operand, Region, VoteMode } from '@kerngrad/ir';
+import { BOOL, EMPTY_REGION, INT, TRUE, allOps, at, contains, countUses, createBuilder, int, mapRegions, operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
+import type { Func, Loop, Module, Op, Operand, Region, Target, VoteMode } from '@kerngrad/ir';
 import {
   checkConvergence,
   isFence,
@@ -38,12 +22,12 @@ import { keepInLockstep } from './predication';
  * A mask may name lanes that have returned, but in an adjoint these are still busy. So each mask is narrowed to the
  * lanes that are really there, and the lanes of a warp go through a loop of collectives in step.
  */
-export function convergeWarp(module: Module, func: Func): Func {
+export function convergeWarp(module: Module, func: Func, target: Target): Func {
   if (!contains(func.body, isWarpCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
-  const entering = () => enteringLanes(func);
+  const entering = () => enteringLanes(func, target);
   const mayMeet = (op: Op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op);
   const callsIn = (root: Op | Region) => allOps(root).filter(mayMeet);
 
@@ -64,7 +48,8 @@ export function convergeWarp(module: Module, func: Func): Func {
   }
   const vote = (mode: VoteMode, { here }: Lanes, condition: Operand, result = INT, label?: string) =>
     b.value({ kind: 'vote', mode, operands: [here ?? entering(), b.convert(condition, INT)] }, result, label);
-  const lanesWhere = (lanes: Lanes) => (condition: Operand) => vote('ballot', lanes, condition, UNSIGNED, 'lanes');
+  const lanesWhere = (lanes: Lanes) => (condition: Operand) =>
+    vote('ballot', lanes, condition, target.maskType, 'lanes');
 
   function visit(
     { ops, yields }: Region,

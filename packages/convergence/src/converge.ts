@@ -1,6 +1,6 @@
 import { knownEnteringLanes, isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
 import { allOps, at, contains, refuse } from '@kerngrad/ir';
-import type { Func, Module } from '@kerngrad/ir';
+import type { Func, Module, Target } from '@kerngrad/ir';
 import { compareSites } from './compare-sites';
 import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
@@ -8,17 +8,17 @@ import { settleExtrema } from './extrema';
 import { joinBranches } from './join-branches';
 import { fenceVolatileStores } from './volatile';
 
-function withBarriers(module: Module, func: Func, mayFence: boolean) {
+function withBarriers(module: Module, func: Func, target: Target, mayFence: boolean) {
   const joined = joinBranches(module, func);
   const settled = settleExtrema(module, joined);
-  const fenced = mayFence ? fenceVolatileStores(module, settled) : settled;
-  const converge = () => convergeWarp(module, convergeBlock(module, fenced));
+  const fenced = mayFence ? fenceVolatileStores(module, settled, target) : settled;
+  const converge = () => convergeWarp(module, convergeBlock(module, fenced), target);
   return { joined, addsBarriers: fenced !== joined, converge };
 }
 
 const trapCount = ({ body }: Func) => allOps(body).filter(({ kind }) => kind === 'trap').length;
 
-export function convergeAdjoint(module: Module, func: Func): Func {
+export function convergeAdjoint(module: Module, func: Func, target: Target): Func {
   for (const { loop, poll } of waitsIn(module, func)) {
     const { root } = at(memoryOf(module, func).accessesOf(poll), 0).place;
     refuse(
@@ -27,17 +27,17 @@ export function convergeAdjoint(module: Module, func: Func): Func {
       'Order the threads with __syncthreads or separate launches, sum with atomicAdd, or use --mode forward.',
     );
   }
-  return withBarriers(module, func, true).converge();
+  return withBarriers(module, func, target, true).converge();
 }
 
 /** A tangent has the primal's own collectives, unless barriers or guards are added to it here, or stand for a tile's. */
-export function convergeTangent(module: Module, func: Func): Func {
+export function convergeTangent(module: Module, func: Func, target: Target): Func {
   // A lane that holds a lock must not wait for those that want it, and a device function's lanes may not be known.
   const waits = waitsIn(module, func).length > 0;
-  const { joined, addsBarriers, converge } = withBarriers(module, func, func.kind === 'kernel' && !waits);
+  const { joined, addsBarriers, converge } = withBarriers(module, func, target, func.kind === 'kernel' && !waits);
   if (addsBarriers || func.syncsTiles) return converge();
   const ifItGuards = (guarded: Func) => (trapCount(guarded) > trapCount(joined) ? guarded : joined);
-  if (waits || (contains(func.body, isWarpCollective) && !knownEnteringLanes(func)))
+  if (waits || (contains(func.body, isWarpCollective) && !knownEnteringLanes(func, target)))
     return compareSites(module, ifItGuards(convergeBlock(module, joined)));
   return ifItGuards(converge());
 }

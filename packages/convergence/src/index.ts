@@ -8,9 +8,11 @@ export const converge: Pass = {
   stage: 'primal',
   required: true,
   provides: ['converged'],
-  run: (module) =>
+  run: (module, { target }) =>
     mapFunctions(module, (func) => {
       if (!func.companion?.public) return func;
-      return func.companion.mode === 'reverse' ? convergeAdjoint(module, func) : convergeTangent(module, func);
+      return func.companion.mode === 'reverse'
+        ? convergeAdjoint(module, func, target)
+        : convergeTangent(module, func, target);
     }),
 };

@@ -1,5 +1,4 @@
 import {
-  WHOLE_WARP,
   blockUniformity,
   isPrivate,
   isShared,
@@ -8,8 +7,8 @@ import {
   memoryOf,
   overlaps,
 } from '@kerngrad/analysis';
-import { UNSIGNED, contains, createBuilder, makeOp, mapOps, operandOf } from '@kerngrad/ir';
-import type { Func, Module, Op } from '@kerngrad/ir';
+import { contains, createBuilder, fullMask, makeOp, mapOps, operandOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Target } from '@kerngrad/ir';
 
 /** The stores that another lane may read with no barrier, as `volatile` on one side or the other says. */
 function storesInLockstep(module: Module, func: Func): Set<Op> {
@@ -28,7 +27,7 @@ function storesInLockstep(module: Module, func: Func): Set<Op> {
 }
 
 /** Code that relies on a warp running in step through volatile memory gets the barriers that it implies. */
-export function fenceVolatileStores(module: Module, func: Func): Func {
+export function fenceVolatileStores(module: Module, func: Func, target: Target): Func {
   const stores = storesInLockstep(module, func);
   if (stores.size === 0) return func;
   const isUniform = blockUniformity(module, func);
@@ -39,8 +38,8 @@ export function fenceVolatileStores(module: Module, func: Func): Func {
   const body = b.region(() => {
     const lanes =
       func.kind === 'kernel' || contains(func.body, isWarpCollective)
-        ? WHOLE_WARP
-        : b.value({ kind: 'vote', mode: 'active' }, UNSIGNED, 'lanes');
+        ? fullMask(target)
+        : b.value({ kind: 'vote', mode: 'active' }, target.maskType, 'lanes');
     const fenced = mapOps(func.body, (op, original) => {
       const fence = () => makeOp({ kind: 'barrier', scope: 'warp', isFence: true, operands: [lanes] }, op.location);
       return stores.has(original) || splitsLanes(original) ? [fence(), op, fence()] : op;

@@ -1,5 +1,5 @@
-import type { ScalarType } from './types';
-import { constant, type Constant } from './values';
+import { sizeOf, type ScalarType } from './types';
+import { constant, type Constant, type Operand } from './values';
 
 /** What passes may know about the device. An emitter describes the one that it prints for. */
 export interface Target {
@@ -7,7 +7,7 @@ export interface Target {
   readonly name: string;
   /** The lanes of a warp. It is a power of two. */
   readonly warpSize: number;
-  /** The integer that holds one bit for each lane. */
+  /** The unsigned integer that has exactly one bit for each lane. */
   readonly maskType: ScalarType;
   /** The most threads in a block. It is `MAX_BLOCK_ON_ANY_TARGET` or less. */
   readonly maxBlockThreads: number;
@@ -36,3 +36,6 @@ export const MAX_BLOCK_ON_ANY_TARGET = 1024;
 
 /** The mask that names every lane of a warp. */
 export const fullMask = ({ maskType, warpSize }: Target): Constant => constant(maskType, (1n << BigInt(warpSize)) - 1n);
+
+export const isFullMask = (mask: Operand): boolean =>
+  mask.kind === 'constant' && mask.value === (1n << BigInt(8 * sizeOf(mask.type))) - 1n;

@@ -3,6 +3,7 @@ import { linearize } from './linearize';
 import { plainProducts } from './products';
 import { RULES } from './rules';
 
+export { inverseRoots } from './inverse-roots';
 export { linearize, plainProducts };
 
 /** The derivatives of the arithmetic operators and of CUDA's math API. */

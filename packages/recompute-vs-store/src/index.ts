@@ -39,8 +39,8 @@ export const cutSegments: Pass = {
   description: 'Cuts long straight-line code into segments, which the reverse sweep computes again',
   stage: 'derivative',
   needs: ['stored-values'],
-  run: (module, { options }) =>
-    mapAdjoints(module, (func) => cutIntoSegments(module, sumEarly(func), options.segments ?? 'auto')),
+  run: (module, { options, target }) =>
+    mapAdjoints(module, (func) => cutIntoSegments(module, sumEarly(func), options.segments ?? 'auto', target)),
 };
 
 export const planSweeps: Pass = {

@@ -19,14 +19,12 @@ import {
   withDecisions,
   withParts,
 } from '@kerngrad/ir';
-import type { Decision, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
+import type { Decision, Func, Module, Op, Operand, Region, Substitution, Target, Value } from '@kerngrad/ir';
 import type { SegmentPolicy } from '@kerngrad/pipeline';
 import { fusedProductsIn } from './fused-products';
 
 const SHORTEST_SEGMENT = 48;
 const MIN_SEGMENTS = 4;
-/** A thread has at most 255 registers, so with more than this waiting for the reverse sweep, some must spill. */
-const REGISTER_BYTES = 1020;
 
 const bytesOf = (values: Iterable<Value>) => [...values].reduce((total, { type }) => total + sizeOf(type), 0);
 
@@ -70,7 +68,9 @@ function cutsIn(ops: readonly Op[], lifetimes: Lifetimes, policy: SegmentPolicy)
  * Cuts the forward part of a long region into segments. The reverse part keeps only the values that cross a cut, and
  * computes the others again when it reaches their segment.
  */
-export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolicy): Func {
+export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolicy, target: Target): Func {
+  // With more than this waiting for the reverse sweep, some of it must spill.
+  const registerBytes = 4 * target.maxRegisters;
   if (policy === 'none') return func;
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
@@ -84,7 +84,7 @@ export function cutIntoSegments(module: Module, func: Func, policy: SegmentPolic
     const lifetimes = lifetimesIn(forward);
     const waiting = new Set<Value>();
     forEachUse({ ops: reverse, yields: [] }, (used) => isValue(used) && lifetimes.has(used) && waiting.add(used));
-    if (waiting.size === 0 || (policy === 'auto' && bytesOf(waiting) <= REGISTER_BYTES)) return region;
+    if (waiting.size === 0 || (policy === 'auto' && bytesOf(waiting) <= registerBytes)) return region;
 
     const cuts = cutsIn(forward, lifetimes, policy);
     const fused = fusedProductsIn(forward);

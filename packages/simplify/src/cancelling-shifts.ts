@@ -20,9 +20,9 @@ import {
   regionOf,
   resultOf,
 } from '@kerngrad/ir';
-import type { Binary, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
+import type { Binary, Func, Module, Op, Operand, Region, Target, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
-import { WARP, holdersOf, type Holders } from './common-values';
+import { holdersOf, type Holders } from './common-values';
 
 /** What becomes of a value when the shift grows by d: it gains `gain * d`, or is multiplied by `exp(power * d)`. */
 interface Response {
@@ -130,13 +130,13 @@ function cancels(module: Module, func: Func, shift: Value, holders: Holders): bo
   return true;
 }
 
-function stopAt(func: Func, shift: Value, holders: Holders): Func {
+function stopAt(func: Func, shift: Value, holders: Holders, target: Target): Func {
   const b = createBuilder(func.location);
   const stop = (op: Op) => {
     const own = copyValue(shift);
     b.keep({ ...op, results: op.results.map((result) => (result === shift ? own : result)) });
     const stopped = b.math(STOP_GRADIENT, [own], own.type);
-    const spare = () => b.binary('rem', b.builtin('blockDim', 'x'), constant(UNSIGNED, WARP));
+    const spare = () => b.binary('rem', b.builtin('blockDim', 'x'), constant(UNSIGNED, target.warpSize));
     const chosen =
       holders === 'rows-of-warps' ? b.select(b.binary('eq', spare(), constant(UNSIGNED, 0)), stopped, own) : stopped;
     b.add({ kind: 'convert', operands: [chosen], results: [shift] });
@@ -148,7 +148,7 @@ function stopAt(func: Func, shift: Value, holders: Holders): Func {
   return { ...func, body };
 }
 
-function stopShiftsIn(module: Module, start: Func): Func {
+function stopShiftsIn(module: Module, start: Func, target: Target): Func {
   if (start.kind !== 'kernel' || !contains(start.body, (op) => op.kind === 'primitive' && op.name === 'exp'))
     return start;
   const ops = allOps(start.body);
@@ -161,8 +161,8 @@ function stopShiftsIn(module: Module, start: Func): Func {
     .filter((value) => isFloat(value.type) && exchanged.has(value));
   return shifts.reduce((func, shift) => {
     const byAll = func.body.ops.some(({ results }) => results.includes(shift));
-    const holders = holdersOf(module, func, shift, byAll);
-    return holders && cancels(module, func, shift, holders) ? stopAt(func, shift, holders) : func;
+    const holders = holdersOf(module, func, shift, byAll, target);
+    return holders && cancels(module, func, shift, holders) ? stopAt(func, shift, holders, target) : func;
   }, start);
 }
 
@@ -171,5 +171,6 @@ export const stopCancellingShifts: Pass = {
   description: 'Gives no derivative to a maximum that provably cancels out of the results, as in a softmax',
   stage: 'primal',
   needs: ['companions'],
-  run: (module) => mapFunctions(module, (func) => (func.companion ? stopShiftsIn(module, func) : func)),
+  run: (module, { target }) =>
+    mapFunctions(module, (func) => (func.companion ? stopShiftsIn(module, func, target) : func)),
 };

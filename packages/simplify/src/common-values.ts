@@ -1,22 +1,25 @@
 // Floats that threads hold in common: not only equal, but one function of the inputs, so that their derivatives agree too.
 import { definitionsIn, isPure, isShared, isVolatile, memoryOf } from '@kerngrad/analysis';
-import { isConstant, isInteger, isValue, operandOf, sizeOf } from '@kerngrad/ir';
-import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
-
-export const WARP = 32;
-const ALL_LANES = 0xffffffff;
+import { isConstant, isFullMask, isInteger, isValue, operandOf, sizeOf } from '@kerngrad/ir';
+import type { Func, Module, Op, Operand, Target, Value } from '@kerngrad/ir';
 
 /** `rows-of-warps` is the whole block, provided that `blockDim.x` is a multiple of the warp's size. */
 export type Holders = 'warp' | 'block' | 'rows-of-warps';
 
-const isOverWholeWarp = (op: Op) =>
+const isOverWholeWarp = (op: Op, warpSize: number) =>
   op.kind === 'shuffle' &&
-  isConstant(operandOf(op), ALL_LANES) &&
+  isFullMask(operandOf(op)) &&
   operandOf(op, 2).kind === 'constant' &&
-  (op.operands.length < 4 || isConstant(operandOf(op, 3), WARP));
+  (op.operands.length < 4 || isConstant(operandOf(op, 3), warpSize));
 
 /** Who holds a value in common. Only one that the whole block computes, `byAll`, can be common to the block. */
-export function holdersOf(module: Module, func: Func, value: Value, byAll: boolean): Holders | undefined {
+export function holdersOf(
+  module: Module,
+  func: Func,
+  value: Value,
+  byAll: boolean,
+  { warpSize }: Target,
+): Holders | undefined {
   const definitionOf = (operand: Operand) => (isValue(operand) ? definitionsIn(func).get(operand) : undefined);
 
   function isThreadIndex(operand: Operand): boolean {
@@ -29,8 +32,8 @@ export function holdersOf(module: Module, func: Func, value: Value, byAll: boole
   const isLane = (op: Op) =>
     op.kind === 'binary' &&
     isThreadIndex(operandOf(op)) &&
-    ((op.operator === 'rem' && isConstant(operandOf(op, 1), WARP)) ||
-      (op.operator === 'and' && isConstant(operandOf(op, 1), WARP - 1)));
+    ((op.operator === 'rem' && isConstant(operandOf(op, 1), warpSize)) ||
+      (op.operator === 'and' && isConstant(operandOf(op, 1), warpSize - 1)));
 
   /** Whether threads agree on an operand: all of the block's, or with `perLane`, those that have one lane number. */
   function isAgreed(start: Operand, perLane: boolean): boolean {
@@ -57,7 +60,12 @@ export function holdersOf(module: Module, func: Func, value: Value, byAll: boole
     if (op?.kind !== 'primitive' || (op.name !== 'fmax' && op.name !== 'fmin')) return undefined;
     for (const [i, own] of op.operands.entries()) {
       const other = definitionOf(operandOf(op, 1 - i));
-      if (other?.kind !== 'shuffle' || other.mode !== 'xor' || !isOverWholeWarp(other) || operandOf(other, 1) !== own)
+      if (
+        other?.kind !== 'shuffle' ||
+        other.mode !== 'xor' ||
+        !isOverWholeWarp(other, warpSize) ||
+        operandOf(other, 1) !== own
+      )
         continue;
       const rest = bits.filter((bit) => !isConstant(operandOf(other, 2), bit));
       if (rest.length < bits.length) return butterflyInput(own, rest);
@@ -67,7 +75,8 @@ export function holdersOf(module: Module, func: Func, value: Value, byAll: boole
 
   if (byAll && isAgreed(value, false)) return 'block';
   const op = definitionOf(value);
-  if (op?.kind === 'shuffle') return op.mode === 'index' && isOverWholeWarp(op) ? 'warp' : undefined;
-  const input = butterflyInput(value, [1, 2, 4, 8, 16]);
+  if (op?.kind === 'shuffle') return op.mode === 'index' && isOverWholeWarp(op, warpSize) ? 'warp' : undefined;
+  const laneBits = Array.from({ length: Math.log2(warpSize) }, (_, i) => 2 ** i);
+  const input = butterflyInput(value, laneBits);
   return input && (byAll && isAgreed(input, true) ? 'rows-of-warps' : 'warp');
 }

@@ -5,7 +5,6 @@ import type { Pass } from '@kerngrad/pipeline';
 import { answerQuestions } from './answers';
 import { shareDivisions as share } from './divisions';
 import { flattenModule } from './flatten';
-import { preferInverseRoots } from './inverse-roots';
 import { markMagicRounding } from './magic-rounding';
 import { normalizeExits as normalize } from './normalise-exits';
 import { followRoundTrips } from './round-trips';
@@ -85,15 +84,6 @@ export const roundProducts: Pass = {
   stage: 'lowered',
   required: true,
   run: (module) => mapAdjoints(module, keepProductsRounded),
-};
-
-export const inverseRoots: Pass = {
-  name: 'inverse-roots',
-  description: 'Takes one rsqrt for a division by a square root, where an adjoint needs the value only to rounding',
-  stage: 'active',
-  needs: ['activity'],
-  run: (module) =>
-    mapAdjoints(module, (func) => (func.companion?.withPrimal ? func : preferInverseRoots(module, func))),
 };
 
 export const skipMasked: Pass = {

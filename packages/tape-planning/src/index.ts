@@ -1,6 +1,6 @@
 import { cached, calleesFirst } from '@kerngrad/analysis';
 import { lookup, mapAdjoints, usageError, refuse, withDecisions } from '@kerngrad/ir';
-import type { Func, Module } from '@kerngrad/ir';
+import type { Func, Module, Target } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { largestShare, peakBytes } from './budget';
 import { chainSumsIn } from './chain-sums';
@@ -11,16 +11,17 @@ import { checkParameterBytes } from './parameter-limit';
 import { checkSharedMemory } from './shared-limit';
 import { planUndo } from './undo-plan';
 
-/** With more, and the rest of its stack, a kernel would build but not launch. */
-const MAX_TAPE_BYTES = 480 * 1024;
+/** The local memory that is left for the rest of a thread's stack. With less, a kernel would build but not launch. */
+const STACK_BYTES = 32 * 1024;
 
 const isAdjoint = ({ companion }: Func) => companion?.mode === 'reverse';
 
-function planTapes(module: Module, limits: Limits): Module {
+function planTapes(module: Module, limits: Limits, target: Target): Module {
   const { budget } = limits;
-  if (budget > MAX_TAPE_BYTES) {
+  const maxBytes = target.localBytes - STACK_BYTES;
+  if (budget > maxBytes) {
     usageError(
-      `--tape-bytes can be ${MAX_TAPE_BYTES} at most, since CUDA gives a thread only 512 KiB of local memory in all`,
+      `--tape-bytes can be ${maxBytes} at most, since ${target.name} gives a thread only ${target.localBytes / 1024} KiB of local memory in all`,
       'use --tape global for what does not fit',
     );
   }
@@ -65,7 +66,8 @@ export const tapePlanning: Pass = {
   stage: 'derivative',
   needs: ['sweep-strategies'],
   provides: ['tapes'],
-  run: (module, { options }) => planTapes(module, { budget: options.tapeBytes, place: options.tape ?? 'local' }),
+  run: (module, { options, target }) =>
+    planTapes(module, { budget: options.tapeBytes, place: options.tape ?? 'local' }, target),
 };
 
 export const chainSums: Pass = {
@@ -80,10 +82,10 @@ export const checkLimits: Pass = {
   name: 'check-limits',
   description: 'Refuses a companion whose shared memory or parameters the device cannot provide',
   stage: 'lowered',
-  run(module) {
+  run(module, { target }) {
     const companions = module.functions.filter(({ companion }) => companion?.public);
-    companions.forEach(checkSharedMemory);
-    companions.forEach(checkParameterBytes);
+    for (const func of companions) checkSharedMemory(func, target);
+    for (const func of companions) checkParameterBytes(func, target);
     return module;
   },
 };

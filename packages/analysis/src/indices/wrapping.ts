@@ -1,5 +1,16 @@
 /** Proofs read an index as a whole number. Unsigned arithmetic wraps round, so a launch has to show that it does not. */
-import { FLOAT, LONG_LONG, constant, isInteger, isSigned, isValue, operandOf, sizeOf, zeroOf } from '@kerngrad/ir';
+import {
+  FLOAT,
+  LONG_LONG,
+  MAX_BLOCK_ON_ANY_TARGET,
+  constant,
+  isInteger,
+  isSigned,
+  isValue,
+  operandOf,
+  sizeOf,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Type, Value } from '@kerngrad/ir';
 import { cached } from '../cache';
 import { countersOf, inductionsOf } from '../loops';
@@ -11,7 +22,7 @@ import { extentOf, type Unknown } from './unknowns';
 /** A bound that might not fit in 64 bits is computed in float. This leaves room for its rounding. */
 const MARGIN = 1 - 2 ** -16;
 const MAX_ITERATIONS = 2 ** 31;
-const LARGEST = { threadIdx: 1024, blockDim: 1024, blockIdx: 2 ** 31, gridDim: 2 ** 31 };
+const LARGEST = { threadIdx: MAX_BLOCK_ON_ANY_TARGET, blockDim: MAX_BLOCK_ON_ANY_TARGET, blockIdx: 2 ** 31, gridDim: 2 ** 31 };
 
 /** An upper bound on a magnitude: in any launch, and in a given one. */
 interface Bound {

@@ -1,7 +1,6 @@
 import { blockFits, inductionsOf, valueAtIteration } from '@kerngrad/analysis';
 import {
   INT,
-  LARGEST_BLOCK,
   TRUE,
   UNSIGNED,
   arrayOf,
@@ -18,7 +17,7 @@ import {
   threadRank,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Axis, Builder, Operand, Substitution, Value } from '@kerngrad/ir';
+import type { Axis, Builder, Operand, Substitution, Target, Value } from '@kerngrad/ir';
 import { stagedFloats, type Gather, type Plan } from './plan';
 
 export interface Staged {
@@ -44,7 +43,7 @@ function unrolled(b: Builder, iterations: number, sums: readonly Value[], body: 
 }
 
 /** Tests whether the block can gather, and hands each thread's floats to its partners through shared memory. */
-export function stage(b: Builder, plan: Plan): Staged {
+export function stage(b: Builder, plan: Plan, target: Target): Staged {
   const { iterations, gathers, flags } = plan;
   const fits = gathers.flatMap(({ axis, limits }) => [
     b.binary('eq', b.builtin('blockDim', axis), constant(UNSIGNED, iterations)),
@@ -53,7 +52,7 @@ export function stage(b: Builder, plan: Plan): Staged {
   const holds = [...flags, ...fits].reduce<Operand>((all, each) => b.and(all, each), TRUE);
   const rank = threadRank(b);
   const arrayFor = ({ type, name = 'term' }: Value) =>
-    b.value({ kind: 'alloc', space: 'shared' }, pointerTo(arrayOf(type, LARGEST_BLOCK)), `${name}_staged`);
+    b.value({ kind: 'alloc', space: 'shared' }, pointerTo(arrayOf(type, target.maxBlockThreads)), `${name}_staged`);
   const staged = new Map(stagedFloats(plan).map((value) => [value, arrayFor(value)]));
   b.barrier();
   staged.forEach((array, value) => b.store(b.element(array, rank), value));

@@ -1,16 +1,6 @@
 import { definitionsIn, enclosing, isBlockBarrier, staticSharedBytes } from '@kerngrad/analysis';
-import {
-  LARGEST_BLOCK,
-  STATIC_SHARED_BYTES,
-  allOps,
-  contains,
-  createBuilder,
-  mapOps,
-  regionOf,
-  sizeOf,
-  withDecisions,
-} from '@kerngrad/ir';
-import type { Func, Module, Op } from '@kerngrad/ir';
+import { allOps, contains, createBuilder, mapOps, regionOf, sizeOf, withDecisions } from '@kerngrad/ir';
+import type { Func, Module, Op, Target } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from '../loops';
 import { gatherAll, stage, type Staged } from './build';
 import { planLoop, stagedFloats, type Plan } from './plan';
@@ -42,21 +32,23 @@ function stagingPoint(func: Func, plan: Plan): Op {
  * axis and those threads add to the same cells, as in a tiled matrix product. Other blocks still run the loop as it
  * was.
  */
-export function gatherLoops(module: Module, func: Func): Func {
+export function gatherLoops(module: Module, func: Func, target: Target): Func {
   if (func.kind !== 'kernel') return func;
   const b = createBuilder(func.location);
   const gathered = new Map<Op, { readonly plan: Plan; readonly staged: Staged }>();
   const stagings = new Map<Op, readonly Op[]>();
-  let budget = STATIC_SHARED_BYTES - staticSharedBytes(func);
+  let budget = target.staticSharedBytes - staticSharedBytes(func);
   for (const op of allOps(func.body)) {
     const isCandidate = op.kind === 'loop' && contains(op, isOpen) && isAmongBarriers(func, op);
-    const plan = isCandidate ? planLoop(module, func, op) : undefined;
-    const bytes = plan ? stagedFloats(plan).reduce((total, { type }) => total + LARGEST_BLOCK * sizeOf(type), 0) : 0;
+    const plan = isCandidate ? planLoop(module, func, op, target) : undefined;
+    const bytes = plan
+      ? stagedFloats(plan).reduce((total, { type }) => total + target.maxBlockThreads * sizeOf(type), 0)
+      : 0;
     if (!plan || bytes > budget) continue;
     budget -= bytes;
     b.location = op.location;
     const before = stagingPoint(func, plan);
-    const { ops } = b.block(() => gathered.set(op, { plan, staged: stage(b, plan) }));
+    const { ops } = b.block(() => gathered.set(op, { plan, staged: stage(b, plan, target) }));
     stagings.set(before, [...(stagings.get(before) ?? []), ...ops]);
   }
   if (gathered.size === 0) return func;

@@ -15,19 +15,8 @@ import {
   uniformityOf,
   type BlockLimits,
 } from '@kerngrad/analysis';
-import {
-  LARGEST_BLOCK,
-  allOps,
-  countUses,
-  freeValues,
-  isBool,
-  isFloat,
-  isValue,
-  operandOf,
-  pointee,
-  sizeOf,
-} from '@kerngrad/ir';
-import type { Axis, Func, Loop, Module, Op, Operand, Value } from '@kerngrad/ir';
+import { allOps, countUses, freeValues, isBool, isFloat, isValue, operandOf, pointee, sizeOf } from '@kerngrad/ir';
+import type { Axis, Func, Loop, Module, Op, Operand, Target, Value } from '@kerngrad/ir';
 import { deferrable } from '../loops';
 
 const MAX_ITERATIONS = 32;
@@ -123,15 +112,21 @@ function capacityAlong(func: Func, loop: Loop, axis: Axis): number {
 }
 
 /** Whether some block has `iterations` threads along every gather's axis, and passes the gathers' other tests too. */
-function canBeLaunched(func: Func, loop: Loop, gathers: readonly Gather[], iterations: number): boolean {
+function canBeLaunched(
+  func: Func,
+  loop: Loop,
+  gathers: readonly Gather[],
+  iterations: number,
+  target: Target,
+): boolean {
   const axes = [...new Set(gathers.map(({ axis }) => axis))];
   const fits = (axis: Axis) =>
     iterations <= capacityAlong(func, loop, axis) &&
     gathers.every(({ limits }) => !limits || iterations <= limits[axis]);
-  return axes.every(fits) && iterations ** axes.length <= (func.launchBounds?.[0] ?? LARGEST_BLOCK);
+  return axes.every(fits) && iterations ** axes.length <= (func.launchBounds?.[0] ?? target.maxBlockThreads);
 }
 
-export function planLoop(module: Module, func: Func, loop: Loop): Plan | undefined {
+export function planLoop(module: Module, func: Func, loop: Loop, target: Target): Plan | undefined {
   const iterations = loop.hints.independent ? fixedIterations(func, loop) : undefined;
   const sites = deferrable(module, func, loop);
   const guards = guardsOf(func, loop, sites);
@@ -145,7 +140,7 @@ export function planLoop(module: Module, func: Func, loop: Loop): Plan | undefin
   const bytes = gathers
     .flatMap(({ floats }) => floats)
     .reduce((total, { type }) => total + iterations * sizeOf(type), 0);
-  if (gathers.length < sites.length || !canBeLaunched(func, loop, gathers, iterations)) return undefined;
+  if (gathers.length < sites.length || !canBeLaunched(func, loop, gathers, iterations, target)) return undefined;
   const flags = [...new Set([...guards, ...gathers.flatMap((gather) => gather.flags)])];
   return { loop, iterations, gathers, flags, inRegisters: bytes <= MAX_BYTES_IN_REGISTERS };
 }

@@ -64,7 +64,7 @@ export { isComparison, linearOperands, operandOf, partsOf, regionOf, resultOf, s
 
 // Intrinsics, and the device.
 export type { IntrinsicName, IntrinsicProperties, RegisterLimit, Target } from '@kerngrad/ir';
-export { INTRINSICS, intrinsic } from '@kerngrad/ir';
+export { INTRINSICS, fullMask, intrinsic } from '@kerngrad/ir';
 
 // Types.
 export type { ArrayType, Field, OpaqueType, PointerType, ScalarName, ScalarType, StructType, Type } from '@kerngrad/ir';

@@ -1,1 +1,1 @@
-export { linearize, mathRules } from '@kerngrad/math-rules';
+export { inverseRoots, linearize, mathRules } from '@kerngrad/math-rules';

@@ -1,1 +1,1 @@
-export { flatten, inverseRoots, normalizeExits, shareDivisions, simplify } from '@kerngrad/simplify';
+export { flatten, normalizeExits, shareDivisions, simplify } from '@kerngrad/simplify';

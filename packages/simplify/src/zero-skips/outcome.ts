@@ -18,7 +18,7 @@ import {
   operationOf,
   usersIn,
 } from '@kerngrad/analysis';
-import { allOps, at, carriedBy, isConstant, isFloat, operandOf, regionOf, resultOf } from '@kerngrad/ir';
+import { allOps, at, carriedBy, isFloat, isFullMask, operandOf, regionOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Equality } from './conditions';
 
@@ -69,8 +69,7 @@ function reduce(operation: string, [x, y, z]: readonly (Form | undefined)[]): Fo
   }
 }
 
-const isWholeWarps = (op: Op) =>
-  isWarpCollective(op) && op.operands.slice(0, 1).some((mask) => isConstant(mask, 0xffffffff));
+const isWholeWarps = (op: Op) => isWarpCollective(op) && op.operands.slice(0, 1).some(isFullMask);
 
 const JUMPS = /^(lt|le|gt|ge|eq|ne|signbit|copysign|floor|ceil|trunc)$/;
 const MAX_DERIVED_VALUES = 200;

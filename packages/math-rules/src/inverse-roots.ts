@@ -7,11 +7,13 @@ import {
   isActive,
   isValue,
   linearOperands,
+  mapAdjoints,
   mapOps,
   operandOf,
   resultOf,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import type { Pass } from '@kerngrad/pipeline';
 
 const HIGHEST_POWER = 7;
 
@@ -20,7 +22,7 @@ const HIGHEST_POWER = 7;
  *
  *     a / (x * sqrt(x))     =>     r = rsqrt(x); a * r * r * r
  */
-export function preferInverseRoots(module: Module, func: Func): Func {
+function preferInverseRoots(module: Module, func: Func): Func {
   const defined = definitionsIn(func);
   const definerOf = (operand: Operand) => (isValue(operand) ? defined.get(operand) : undefined);
   function factorsOf(operand: Operand, depth = 3): Operand[] {
@@ -75,3 +77,12 @@ export function preferInverseRoots(module: Module, func: Func): Func {
   });
   return { ...func, body };
 }
+
+export const inverseRoots: Pass = {
+  name: 'inverse-roots',
+  description: 'Takes one rsqrt for a division by a square root, where an adjoint needs the value only to rounding',
+  stage: 'active',
+  needs: ['activity'],
+  run: (module) =>
+    mapAdjoints(module, (func) => (func.companion?.withPrimal ? func : preferInverseRoots(module, func))),
+};
