@@ -31,6 +31,27 @@ test.each([
   expect(benchmark(second).choices).toContain(choice);
 });
 
+const tiledProduct = (depth) => `__global__ void f(int n, const float* A, const float* B, float* C) {
+  __shared__ float a[16][${depth}], b[${depth}][16];
+  int x = threadIdx.x, y = threadIdx.y, row = blockIdx.y * 16 + y, column = blockIdx.x * 16 + x;
+  float sum = 0;
+  for (int t = 0; t < n; t += ${depth}) {
+    for (int k = 0; k < ${depth}; k += 16) {
+      a[y][k + x] = A[row * n + t + k + x];
+      b[k + y][x] = B[(t + k + y) * n + column];
+    }
+    __syncthreads();
+    for (int k = 0; k < ${depth}; k++) sum += a[y][k] * b[k][x];
+    __syncthreads();
+  }
+  C[row * n + column] = sum;
+}`;
+
+test('a gather is planned only where some block can run it', () => {
+  expect(adjointOf(tiledProduct(16)).choices).toContain('gather');
+  expect(adjointOf(tiledProduct(32)).choices).not.toContain('gather');
+});
+
 test('a float4 travels round the ring, and takes one atomic', () => {
   const { body } = benchmark('variants/gravity');
   expect(body).toContain('body_x = kerngrad::ring_pass(');

@@ -2,7 +2,7 @@ import { unreachable } from './diagnostics';
 import { INTRINSICS } from './intrinsics';
 import { termsOf } from './linear';
 import { functionById, type Func, type Module } from './module';
-import type { Op, Region } from './ops';
+import type { Intrinsic, Op, Region } from './ops';
 import { illegalIn, isBefore, type Stage } from './stages';
 import { operandOf, regionOf, resultOf, walk } from './traverse';
 import { derivativeType, isAggregate, isBool, isInteger, sameType, type Type } from './types';
@@ -63,13 +63,9 @@ function isWellTyped(op: Op, module: Module): boolean {
       return termsOf(op).every(
         (term) => isBool(term.guard.type) && sameType(term.partial.type, derivativeType(resultOf(op).type)),
       );
-    case 'intrinsic': {
-      const count = INTRINSICS[op.name].operands;
-      const [min, max] = typeof count === 'number' ? [count, count] : count;
-      return operands.length >= min && operands.length <= max;
-    }
     case 'convert':
     case 'primitive':
+    case 'intrinsic':
     case 'text':
     case 'builtin':
     case 'alloc':
@@ -121,11 +117,17 @@ function verifyFunction(func: Func, module: Module): void {
   function use(operand: Operand): void {
     if (operand.kind === 'value') check(visible.has(operand), 'is used out of scope', operand);
   }
+  function checkIntrinsic({ name, operands: { length } }: Intrinsic): void {
+    check(Object.hasOwn(INTRINSICS, name), `there is no intrinsic '${name}'`);
+    const count = INTRINSICS[name].operands;
+    const [min, max] = typeof count === 'number' ? [count, count] : count;
+    check(length >= min && length <= max, `'${name}' cannot take ${length} operand(s)`);
+  }
   function verifyRegion(region: Region): void {
     for (const op of region.ops) {
       current = op;
       if (op.kind !== 'saved') op.operands.forEach(use);
-      if (op.kind === 'intrinsic') check(Object.hasOwn(INTRINSICS, op.name), `there is no intrinsic '${op.name}'`);
+      if (op.kind === 'intrinsic') checkIntrinsic(op);
       check(isWellTyped(op, module), 'types do not match');
       if (op.kind === 'leave') check(labels.includes(op.label), 'no such scope');
       if (op.kind === 'scope') labels.push(op.label);

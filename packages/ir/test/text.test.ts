@@ -103,6 +103,8 @@ test.each([
   [inFunction('trap<message="a>()'), '2:14: this string is not valid JSON'],
   [inFunction('trap<a, a>()'), "2:9: 'a' is already given"],
   [inFunction('store(%p, %x);'), "2:14: unexpected ';'"],
+  [inFunction('intrinsic<lane>()'), "2:1: there is no intrinsic 'lane'"],
+  [inFunction('intrinsic<lane_id>(1)'), "2:1: 'lane_id' cannot take 1 operand(s)"],
   [inFunction('primitive<g, support=$g>()'), '2:22: $g is not declared'],
   [inFunction('%s: !S* = alloc<private>()'), '2:5: !S is not declared'],
   [inFunction('if(true) { %y: float = neg(%x) }\n  store(%p, %y)'), '3:3: %y is used out of scope'],
