@@ -6,7 +6,22 @@ import {
   isWarpBarrier,
   isWarpCollective,
 } from '@kerngrad/analysis';
-import { BOOL, EMPTY_REGION, INT, TRUE, allOps, at, contains, countUses, createBuilder, int, mapRegions, operandOf, regionOf, undefinedOf } from '@kerngrad/ir';
+import {
+  BOOL,
+  EMPTY_REGION,
+  INT,
+  TRUE,
+  allOps,
+  at,
+  contains,
+  countUses,
+  createBuilder,
+  int,
+  mapRegions,
+  operandOf,
+  regionOf,
+  undefinedOf,
+} from '@kerngrad/ir';
 import type { Func, Loop, Module, Op, Operand, Region, Target, VoteMode } from '@kerngrad/ir';
 import {
   checkConvergence,

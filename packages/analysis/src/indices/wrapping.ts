@@ -22,7 +22,12 @@ import { extentOf, type Unknown } from './unknowns';
 /** A bound that might not fit in 64 bits is computed in float. This leaves room for its rounding. */
 const MARGIN = 1 - 2 ** -16;
 const MAX_ITERATIONS = 2 ** 31;
-const LARGEST = { threadIdx: MAX_BLOCK_ON_ANY_TARGET, blockDim: MAX_BLOCK_ON_ANY_TARGET, blockIdx: 2 ** 31, gridDim: 2 ** 31 };
+const LARGEST = {
+  threadIdx: MAX_BLOCK_ON_ANY_TARGET,
+  blockDim: MAX_BLOCK_ON_ANY_TARGET,
+  blockIdx: 2 ** 31,
+  gridDim: 2 ** 31,
+};
 
 /** An upper bound on a magnitude: in any launch, and in a given one. */
 interface Bound {
