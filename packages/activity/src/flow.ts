@@ -151,6 +151,7 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
         case 'sweep':
         case 'saved':
         case 'restore':
+        case 'launch':
           return op.operands.forEach((operand) => link(operand, op.results[0]));
         default:
           return unreachable(op);

@@ -70,10 +70,6 @@ export const guardArguments: Pass = {
     mapFunctions(module, (func) => {
       const { companion } = func;
       if (!companion?.public) return func;
-      const workspace = companion.workspace && {
-        ...companion.workspace,
-        kernel: guardAliases(module, companion.workspace.kernel, companion),
-      };
-      return { ...guardAliases(module, func, companion), companion: { ...companion, workspace } };
+      return guardAliases(module, func, companion);
     }),
 };

@@ -89,6 +89,7 @@ export function demandShadows(
       case 'sweep':
       case 'saved':
       case 'restore':
+      case 'launch':
         return op.operands.filter(({ type }) => type.kind === 'pointer');
       default:
         return unreachable(op);

@@ -179,6 +179,7 @@ export function createReverser(
       case 'sweep':
       case 'saved':
       case 'restore':
+      case 'launch':
         return invariant(false, `a '${op.kind}' operation cannot be differentiated`);
       default:
         return unreachable(op);

@@ -4,11 +4,11 @@ import { cached } from './cache';
 
 const calleesOf = cached((body: Region): ReadonlySet<string> => {
   const callees = new Set<string>();
-  walk(body, (op) => op.kind === 'call' && callees.add(op.callee));
+  walk(body, (op) => (op.kind === 'call' || op.kind === 'launch') && callees.add(op.callee));
   return callees;
 });
 
-/** The functions that `roots` reach, themselves included, each after those that it calls. */
+/** The functions that `roots` reach, themselves included, each after those that it calls or launches. */
 export function calleesFirst(module: Module, roots: readonly Func[] = module.functions): Func[] {
   const seen = new Set<Func>();
   const order: Func[] = [];

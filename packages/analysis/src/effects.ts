@@ -7,6 +7,7 @@ import {
   functionById,
   isInteger,
   operandOf,
+  partsOfLaunch,
   unreachable,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region } from '@kerngrad/ir';
@@ -49,9 +50,9 @@ const NO_ACCESSES: readonly Access[] = [];
 
 export const isVolatile = ({ type }: Operand): boolean => type.kind === 'pointer' && type.volatile === true;
 
-/** A device function of the source, or its tangent, may be called with arguments that alias each other, or anything else. */
+/** A host function, or a device function of the source or its tangent, may be called with arguments that alias each other, or anything else. */
 const hasUnknownCaller = (func: Func) =>
-  func.kind === 'device' && (!func.companion || (func.companion.public && func.companion.mode === 'forward'));
+  func.kind !== 'kernel' && (!func.companion || (func.companion.public && func.companion.mode === 'forward'));
 
 export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((module, func) => {
   const placesOf = placesIn(func);
@@ -72,11 +73,14 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
       case 'intrinsic':
         return op.operands.flatMap((operand) => through(operand, true, callEffectOf(op) === 'unknown'));
       case 'call':
+      case 'launch':
         return parameterAccesses(module, functionById(module, op.callee)).flatMap(({ index, path, reads, writes }) =>
-          through(at(op.operands, index), reads, writes).map((access) => ({
-            ...access,
-            place: inside(access.place, path),
-          })),
+          through(at(op.kind === 'launch' ? partsOfLaunch(op).given : op.operands, index), reads, writes).map(
+            (access) => ({
+              ...access,
+              place: inside(access.place, path),
+            }),
+          ),
         );
       case 'unary':
       case 'binary':
@@ -158,6 +162,7 @@ export const isPoll = (module: Module, func: Func, op: Op): boolean =>
 export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInModule((module, func) =>
   contains(func.body, (op) => {
     if (op.kind === 'call') return hasOwnEffects(module, functionById(module, op.callee));
+    if (op.kind === 'launch' || (op.kind === 'intrinsic' && func.kind === 'host' && !isPure(op))) return true;
     if (op.kind === 'global') return module.globals.some(({ name, space }) => name === op.name && space === 'device');
     if (op.kind === 'alloc') return op.space !== 'private';
     if (op.kind === 'primitive' && op.effect !== 'none') return true;
@@ -207,6 +212,7 @@ export function isPure(op: Op): boolean {
     case 'shuffle':
     case 'vote':
     case 'call':
+    case 'launch':
     case 'if':
     case 'loop':
     case 'scope':

@@ -174,6 +174,8 @@ export function livenessOf(module: Module, func: Func): Liveness {
       case 'primitive':
       case 'intrinsic':
         return callEffectOf(op) === 'report' || callEffectOf(op) === 'unknown';
+      case 'launch':
+        return true;
       case 'loop':
         return polling.has(op);
       case 'shuffle':

@@ -51,7 +51,10 @@ export const chooseAccumulation: Pass = {
       const steps = [hoistSums, mergeAdditions, takeOwnSeeds, gatherLoops, splitIntoPlanes];
       const inBlock = steps.reduce((current, step) => step(module, current, target), dropEntryTests(func));
       // Which lanes meet in a loop differs from run to run, and so would the rounding of their sums.
-      const overLanes = [...(func.companion?.variant?.isExact ? [] : [rotateLoops, runLoopsInStep]), chooseSharing];
+      const overLanes = [
+        ...(func.companion?.purpose && func.companion.workspace?.isExact ? [] : [rotateLoops, runLoopsInStep]),
+        chooseSharing,
+      ];
       return overLanes.reduce((current, step) => step(module, current, commonIn(current), target), inBlock);
     });
   },

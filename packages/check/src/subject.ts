@@ -58,7 +58,7 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
   const primal = functionById(source, id);
   const companion = (mode: Mode, order?: number) =>
     differentiated.functions.find(
-      ({ companion: c }) => c?.public && c.primal === id && c.mode === mode && c.order === order,
+      ({ companion: c }) => c?.public && !c.purpose && c.primal === id && c.mode === mode && c.order === order,
     );
   const tangent = companion('forward');
   const adjoint = companion('reverse');

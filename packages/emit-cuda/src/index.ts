@@ -5,10 +5,10 @@ import { printAssumptions } from './unit/assumptions';
 import { definition, printCompanion } from './unit/companion';
 import { printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
+import { printHostFunction, printLaunched, printPrivateHostFunction } from './unit/host';
 import { NAMES_IN_HELPERS, NAMES_OF_HELPERS, guarded, hiddenFromMacros, printSupport } from './unit/support';
 import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
 import { printWideTypes } from './unit/wide-types';
-import { printVariant, printWorkspaceLauncher } from './unit/workspace';
 
 export { CUDA } from './target';
 export { manifestOf, type CompanionEntry, type Manifest, type ParameterEntry } from './manifest';
@@ -55,7 +55,7 @@ function printHelpers(unit: Unit): string[] {
     ...each.parameters.map(({ declaration }) => declaration),
     ...each.outputs,
   ];
-  const helpers = unit.helpers.map((func) => printFunction(func, false, unit));
+  const helpers = unit.helpers.flatMap((func) => (func.kind === 'device' ? printFunction(func, false, unit) : []));
   if (unit.helpers.some(({ cold }) => cold === 'apart')) unit.use('out_of_line');
   const prototypes = helpers
     .filter(({ func }) => unit.recursive.includes(func))
@@ -65,17 +65,18 @@ function printHelpers(unit: Unit): string[] {
     ...unit.mirrors.map((type) => printMirror(type, unit)),
     ...prototypes,
     ...helpers.map((each) => (each.func.cold ? COLD : '') + definition(head(each), parameters(each), each.body)),
-    ...unit.companions.flatMap((func) => printVariant(func, unit)),
+    ...unit.helpers.flatMap((func) => (func.kind === 'kernel' ? printLaunched(func, unit) : [])),
+    ...unit.helpers.flatMap((func) => (func.kind === 'host' ? printPrivateHostFunction(func, unit) : [])),
   ].map((text) => text.replaceAll(`${OWN_NAMESPACE}::`, ''));
 }
 
 function printCompanions(unit: Unit): string[] {
   const byNamespace = new Map<string, { path: readonly string[]; declarations: Set<string> }>();
-  for (const func of unit.companions) {
+  for (const func of [...unit.companions, ...unit.hostFunctions]) {
     const key = JSON.stringify(func.namespace);
     const group = byNamespace.get(key) ?? { path: func.namespace, declarations: new Set() };
     byNamespace.set(key, group);
-    for (const text of [...printCompanion(func, unit), ...printWorkspaceLauncher(func, unit)])
+    for (const text of (func.kind === 'host' ? printHostFunction : printCompanion)(func, unit))
       group.declarations.add(text);
   }
   return [...byNamespace.values()].flatMap(({ path, declarations }) => inNamespace(path, [...declarations]));
@@ -83,7 +84,7 @@ function printCompanions(unit: Unit): string[] {
 
 /** NVRTC has these functions built in, and no headers. Every other compiler needs them declared. */
 function standardHeaders(code: string): string[] {
-  const includes = Object.entries({ printf: 'stdio.h', memcpy: 'string.h' })
+  const includes = Object.entries({ 'f?printf': 'stdio.h', memcpy: 'string.h' })
     .filter(([name]) => new RegExp(`\\b${name}\\(`).test(code))
     .map(([, header]) => `#include <${header}>`);
   return includes.length ? [['#ifndef __CUDACC_RTC__', ...includes, '#endif'].join('\n')] : [];

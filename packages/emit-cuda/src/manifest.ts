@@ -41,7 +41,7 @@ export interface CompanionEntry {
   readonly width?: number;
   readonly batch?: number;
   readonly withPrimal?: true;
-  readonly kind: Func['kind'];
+  readonly kind: 'kernel' | 'device';
   readonly result: string;
   readonly parameters: readonly ParameterEntry[];
   /** A kernel's host launcher. */
@@ -98,7 +98,7 @@ function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry 
     ...(width && { width }),
     ...(batch && { batch: batch.size }),
     ...(withPrimal && { withPrimal }),
-    kind: func.kind,
+    kind: func.kind === 'kernel' ? 'kernel' : 'device',
     result: unit.declare(resultType(func), ''),
     parameters: declaredParameters(func.params.filter(({ passing }) => passing !== 'result')).map((members) =>
       describeParameter(at(members, 0)),
@@ -108,7 +108,7 @@ function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry 
       workspace: {
         launcher: qualified(`${func.name}_launch_with_workspace`),
         bytes: qualified(`${func.name}_workspace_bytes`),
-        lengths: companion.workspace.plan.params.flatMap(({ lengthOf }) => lengthOf ?? []),
+        lengths: companion.workspace.lengths,
         deterministic: companion.workspace.isExact,
       },
     }),

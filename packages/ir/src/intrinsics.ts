@@ -20,6 +20,8 @@ export interface IntrinsicProperties {
   readonly perThread?: true;
   /** Its address may be one of the thread's own. */
   readonly acceptsPrivate?: true;
+  /** It is for host functions, and the others are for the device. */
+  readonly onHost?: true;
   /** It costs about as much as an addition. */
   readonly isCheap?: true;
   /** Operands that it updates. Their new values are its last results, in order. */
@@ -85,6 +87,26 @@ const TABLE = {
   add_over_lanes: { effect: 'adds', operands: atLeast(3) },
   add_row_over_lanes: { effect: 'adds', operands: atLeast(3) },
   add_vector: { effect: 'adds', operands: [3, 5] },
+
+  // Sums that go to a workspace.
+  shared_copy: { effect: 'none', operands: 1, perThread: true },
+  own_copy: { effect: 'none', operands: 1, perThread: true },
+  is_in_use: { effect: 'none', operands: 1 },
+  in_replica: { effect: 'none', operands: 3 },
+  add_replicas: { effect: 'writes', operands: 3 },
+  sums_in_block: { effect: 'writes', operands: 3 },
+  add_exactly: { effect: 'writes', operands: 5 },
+  with_sum: { effect: 'writes', operands: 5 },
+  add_exact_sums: { effect: 'writes', operands: 3 },
+
+  // For host functions. Those that work on a stream give a status.
+  clear_memory: { effect: 'writes', operands: 3, onHost: true },
+  copy_memory: { effect: 'writes', operands: 4, onHost: true },
+  device_address: { effect: 'none', operands: 1, onHost: true },
+  overlaps: { effect: 'none', operands: atLeast(4), onHost: true },
+  failure: { effect: 'report', operands: 2, onHost: true },
+  count_copies: { effect: 'none', operands: 4, onHost: true },
+  make_sums: { effect: 'none', operands: 4, onHost: true },
 
   // Tests of arguments.
   require_distinct: { effect: 'report', operands: 3 },

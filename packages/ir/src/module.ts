@@ -1,6 +1,6 @@
 import type { Decision } from './decisions';
 import { invariant, type Location } from './diagnostics';
-import type { Region, Support } from './ops';
+import type { Axis, Region } from './ops';
 import type { Stage } from './stages';
 import type { Leaf, Type } from './types';
 import type { Value } from './values';
@@ -28,11 +28,37 @@ export interface Parameter {
   readonly shadow?: Shadow;
   /** Set on the two parameters by which the caller gives an adjoint a global tape. */
   readonly tape?: 'buffer' | 'bytes';
-  /** Set on a workspace launcher's parameter that is the length of this array. */
-  readonly lengthOf?: string;
+  /** Set on a parameter that does not stand for one of the source's. */
+  readonly role?: ParameterRole;
+  /** The array or value that its role concerns, such as `x` or `a.data`. */
+  readonly of?: string;
+  /**
+   * What a pullback's host functions must know to pass it, in terms of the other parameters. For a `kept` flag, whether
+   * it may be true. For the bytes of a tape, two counts: a thread logs at most the first, plus the second for each
+   * iteration of the loops that the host cannot count.
+   */
+  readonly onHost?: Region | undefined;
+  /** For an extent of the grid or the block. The three make one C++ parameter. */
+  readonly axis?: Axis;
   /** Set where several of these parameters make one C++ parameter: its place in each pack, outermost first. */
   readonly pack?: readonly PackPlace[] | undefined;
 }
+
+/** An `array` is one that the source reaches through a struct or a global. A `kept` seed must be left untouched. */
+export type ParameterRole =
+  | 'grid'
+  | 'block'
+  | 'shared-bytes'
+  | 'stream'
+  | 'saved'
+  | 'saved-bytes'
+  | 'workspace'
+  | 'workspace-bytes'
+  | 'length'
+  | 'seed'
+  | 'gradient'
+  | 'array'
+  | 'kept';
 
 export interface PackPlace {
   readonly axis: 'batch' | 'width';
@@ -43,6 +69,9 @@ export interface PackPlace {
 /** A `second` shadow is the tangent of an adjoint. */
 export type ShadowKind = 'tangent' | 'adjoint' | 'second';
 
+/** The names of the fields that lead to a part of some data. The empty path leads to all of it. */
+export type FieldPath = readonly string[];
+
 export interface Shadow {
   readonly kind: ShadowKind;
   /** A parameter's or a global's name, or `return`. */
@@ -52,6 +81,9 @@ export interface Shadow {
   readonly fields: readonly (readonly string[])[];
   /** With `--keep-seeds`: the fields whose seeds must be left untouched. */
   readonly kept?: readonly (readonly string[])[] | undefined;
+  /** For a pullback: the fields that are in `--wrt`, and those that are in `--of`. */
+  readonly inputs?: readonly FieldPath[];
+  readonly outputs?: readonly FieldPath[];
   /** An adjoint of something in `--wrt`, which must be able to take long sums. */
   readonly isGradient?: boolean;
   /** A gradient that holds a float for each 16-bit number of its primal. */
@@ -91,22 +123,38 @@ export interface Companion {
   /** With a global tape: the bytes that one more entry takes for each thread. */
   readonly tapeEntryBytes?: number | undefined;
   readonly decisions?: readonly Decision[];
-  /** Marks the copy of an adjoint, by id, that is on its way to being that adjoint's `workspace`. */
-  readonly variant?: { readonly of: string; readonly isExact: boolean; readonly plan?: Func };
-  readonly workspace?: WorkspaceLaunch | undefined;
+  /** Set on an adjoint that has the public convention, but that only these host functions launch. */
+  readonly purpose?: 'workspace' | 'pullback' | undefined;
+  readonly workspace?: WorkspaceLauncher | undefined;
 }
 
-/** What an adjoint's workspace launcher runs. */
-export interface WorkspaceLaunch {
-  /** It takes the adjoint's parameters, and then each part of the workspace. */
-  readonly kernel: Func;
-  /** Host code that sizes the parts. It takes the plan to fill in, the adjoint's parameters, and then the lengths. */
-  readonly plan: Func;
+/** The host functions that launch an adjoint, or a copy of it, with a workspace. */
+export interface WorkspaceLauncher {
+  /** The ids of the launcher and of its size query. */
+  readonly launcher: string;
+  readonly bytes: string;
+  /** The arrays whose lengths both take last. */
+  readonly lengths: readonly string[];
   /** Whether every run gives the same bits. */
   readonly isExact: boolean;
-  /** Defines `kerngrad::Plan`. */
-  readonly runtime: Support;
 }
+
+/** What a host function that the user calls is for. `primal` and `adjoint` are the ids of kernels. */
+export type Exported = { readonly primal: string } & (
+  | { readonly role: 'launcher' | 'launcher-bytes'; readonly adjoint: string }
+  | { readonly role: 'forward' | 'saved-bytes' | 'workspace-bytes' }
+  | { readonly role: 'writes-all'; readonly of: string }
+  | {
+      readonly role: 'backward';
+      /** The fallback. */
+      readonly adjoint: string;
+      /** The arrays whose contents it may read. */
+      readonly reads: readonly string[];
+      /** The path that it tries first, and one clause that says how or why. */
+      readonly path: 'raised' | 'per-thread';
+      readonly reason: string;
+    }
+);
 
 /** An array that a function is given: a parameter's or a global's own, or that of a pointer which one holds. */
 export interface ArrayArgument {
@@ -138,7 +186,8 @@ export interface Func {
   readonly namespace: readonly string[];
   /** `internal` for a function that is `static` or in an unnamed namespace, and `C` for `extern "C"`. */
   readonly linkage?: 'internal' | 'C' | undefined;
-  readonly kind: 'kernel' | 'device';
+  /** A `host` function launches kernels. It reads no device memory, and is no thread. */
+  readonly kind: 'kernel' | 'device' | 'host';
   /** A method takes `self` first, by reference. A `result` parameter comes last. */
   readonly params: readonly Parameter[];
   /** A source function yields its scalar result, if any. Functions that passes make can yield several. */
@@ -166,6 +215,7 @@ export interface Func {
   /** Some of its loads take what was written from variables, which is right only for the overlaps that its pairs allow. */
   readonly followsWrites?: boolean | undefined;
   readonly companion?: Companion | undefined;
+  readonly exported?: Exported | undefined;
 }
 
 export interface GlobalVariable {
@@ -188,6 +238,10 @@ export interface Module {
   /** Every identifier that the source uses at namespace scope or as a macro, which generated names must avoid. */
   readonly reservedNames: readonly string[];
 }
+
+/** Whether it is a companion or a host function that the user calls by name. */
+export const isExported = ({ companion, exported }: Func): boolean =>
+  exported !== undefined || (companion?.public === true && companion.purpose === undefined);
 
 export const SHARED_BYTES = 'shared_bytes';
 
@@ -218,11 +272,15 @@ export const sharedBytesParameter = (func: Func): Parameter | undefined =>
     ? func.params.findLast(({ name, shadow }) => name === SHARED_BYTES && !shadow)
     : undefined;
 
-/** The parameters as C++ sees them: the members of each pack together, and each other parameter alone. */
+/** The parameters as C++ sees them: the members of each pack or shape together, and each other parameter alone. */
 export function declaredParameters(params: readonly Parameter[]): Parameter[][] {
   const groups = new Map<unknown, Parameter[]>();
   for (const param of params) {
-    const key = param.pack ? `${param.name} ${param.shadow?.kind} ${param.shadow?.of}` : param;
+    const key = param.pack
+      ? `${param.name} ${param.shadow?.kind} ${param.shadow?.of}`
+      : param.axis
+        ? param.role
+        : param;
     groups.set(key, [...(groups.get(key) ?? []), param]);
   }
   return [...groups.values()];

@@ -237,6 +237,14 @@ export interface Call extends Shape<'call'> {
   readonly callee: string;
 }
 
+/**
+ * (the grid's three extents, the block's, dynamic shared bytes, stream, then one operand per parameter): queues a kernel
+ * of the module, by its id. The result is a status. Only host functions launch.
+ */
+export interface Launch extends Shape<'launch'> {
+  readonly callee: string;
+}
+
 /** (condition), with the regions [then, else]. The taken region's yields are the results. */
 export type If = Shape<'if'>;
 
@@ -351,6 +359,7 @@ export type Op =
   | Shuffle
   | Vote
   | Call
+  | Launch
   | If
   | Loop
   | Scope

@@ -33,6 +33,7 @@ const LEGAL: Readonly<Record<Op['kind'], readonly Stage[]>> = {
   shuffle: STAGES,
   vote: STAGES,
   call: STAGES,
+  launch: STAGES,
   if: STAGES,
   loop: STAGES,
   trap: STAGES,

@@ -2,8 +2,6 @@ import type { Builder } from './builder';
 import { INT } from './types';
 import type { Operand } from './values';
 
-export const STATIC_SHARED_BYTES = 48 * 1024;
-
 /** The thread's number in its block, in the order in which warps are formed. */
 export function threadRank(b: Builder): Operand {
   const row = b.binary(

@@ -7,6 +7,10 @@ export const operandOf = (op: Op, index = 0): Operand => at(op.operands, index);
 export const resultOf = (op: Op, index = 0): Value => at(op.results, index);
 export const regionOf = (op: Op, index = 0): Region => at(op.regions, index);
 
+/** The id of the function that an operation calls or launches. */
+export const calleeOf = (op: Op): string | undefined =>
+  op.kind === 'call' || op.kind === 'launch' ? op.callee : undefined;
+
 /** Visits every operation in program order, each before what it contains. */
 export function walk({ ops }: Region, visit: (op: Op) => void): void {
   for (let i = 0; i < ops.length; i++) {

@@ -1,11 +1,12 @@
 import { unreachable } from './diagnostics';
+import { STATUS, STREAM } from './host';
 import { INTRINSICS } from './intrinsics';
 import { termsOf } from './linear';
 import { functionById, type Func, type Module } from './module';
 import type { Intrinsic, Op, Region } from './ops';
 import { illegalIn, isBefore, type Stage } from './stages';
-import { operandOf, regionOf, resultOf, walk } from './traverse';
-import { derivativeType, isAggregate, isBool, isInteger, sameType, type Type } from './types';
+import { calleeOf, operandOf, regionOf, resultOf, walk } from './traverse';
+import { UNSIGNED, derivativeType, isAggregate, isBool, isInteger, sameType, type Type } from './types';
 import { pointee, type Operand, type Value } from './values';
 
 type Typed = readonly { readonly type: Type }[];
@@ -15,6 +16,28 @@ const sameTypes = (a: Typed, b: Typed) =>
 const pointsAt = (pointer: Operand, { type }: Operand) =>
   pointer.type.kind === 'pointer' && sameType(pointer.type.to, type);
 const yieldsBool = ({ yields }: Region) => yields.length === 1 && yields.every(({ type }) => isBool(type));
+
+const LAUNCH_CONFIGURATION: Typed = [...Array<Type>(7).fill(UNSIGNED), STREAM].map((type) => ({ type }));
+
+const THREAD_OPERATIONS: readonly Op['kind'][] = [
+  'builtin',
+  'accumulate',
+  'take',
+  'atomic',
+  'barrier',
+  'shuffle',
+  'vote',
+  'trap',
+];
+
+/** Whether an operation can run where its function does: on the host, or in a thread of the device. */
+function isOnItsSide(op: Op, func: Func, module: Module): boolean {
+  const isHost = func.kind === 'host';
+  if (op.kind === 'launch') return isHost && functionById(module, op.callee).kind === 'kernel';
+  if (op.kind === 'call') return (functionById(module, op.callee).kind === 'host') === isHost;
+  if (op.kind === 'intrinsic') return (INTRINSICS[op.name].onHost === true) === isHost;
+  return !isHost || !(THREAD_OPERATIONS.includes(op.kind) || (op.kind === 'alloc' && op.space !== 'private'));
+}
 
 function isWellTyped(op: Op, module: Module): boolean {
   const { operands, results, params } = op;
@@ -43,6 +66,10 @@ function isWellTyped(op: Op, module: Module): boolean {
           callee.params.map(({ value }) => value),
         ) && sameTypes(results, callee.body.yields)
       );
+    }
+    case 'launch': {
+      const given = functionById(module, op.callee).params.map(({ value }) => value);
+      return sameTypes(operands, [...LAUNCH_CONFIGURATION, ...given]) && sameType(resultOf(op).type, STATUS);
     }
     case 'if':
       return (
@@ -129,6 +156,7 @@ function verifyFunction(func: Func, module: Module): void {
       if (op.kind !== 'saved') op.operands.forEach(use);
       if (op.kind === 'intrinsic') checkIntrinsic(op);
       check(isWellTyped(op, module), 'types do not match');
+      check(isOnItsSide(op, func, module), `this cannot run in a ${func.kind} function`);
       if (op.kind === 'leave') check(labels.includes(op.label), 'no such scope');
       if (op.kind === 'scope') labels.push(op.label);
       op.params.forEach(define);
@@ -152,19 +180,16 @@ function verifyStage(func: Func, stage: Stage): void {
   });
 }
 
-/** The functions of a workspace launcher, which a companion holds outside the module's list. */
-function heldBy({ companion }: Func): Func[] {
-  return [companion?.variant?.plan, companion?.workspace?.plan, companion?.workspace?.kernel].flatMap(
-    (func) => func ?? [],
-  );
-}
-
-/** The public companions and all that they run. Passes after `activity` leave the other functions behind. */
+/** The public companions, the host functions, and all that they run. Passes after `activity` leave the others behind. */
 function generatedFunctions(module: Module): Set<Func> {
-  const reached = new Set(module.functions.filter(({ companion }) => companion?.public));
+  const reached = new Set(module.functions.filter(({ kind, companion }) => companion?.public ?? kind === 'host'));
   for (const func of reached) {
-    for (const held of heldBy(func)) reached.add(held);
-    walk(func.body, (op) => op.kind === 'call' && reached.add(functionById(module, op.callee)));
+    walk(func.body, (op) => {
+      const id = calleeOf(op);
+      const callee = id === undefined ? undefined : functionById(module, id);
+      // The source's own kernels are launched as they were written.
+      if (callee && (op.kind === 'call' || callee.spelling === undefined)) reached.add(callee);
+    });
   }
   return reached;
 }
@@ -177,7 +202,7 @@ export function verifyModule(module: Module): void {
   if (new Set(module.functions.map(({ id }) => id)).size !== module.functions.length) {
     throw new Error('invalid IR: two functions have one id');
   }
-  for (const func of [...module.functions, ...module.functions.flatMap(heldBy)]) verifyFunction(func, module);
+  for (const func of module.functions) verifyFunction(func, module);
   const { stage } = module;
   if (stage === undefined) return;
   for (const func of isBefore('active', stage) ? generatedFunctions(module) : module.functions)

@@ -66,6 +66,7 @@ export function costOf(module: Module, op: Op): number {
     case 'sweep':
     case 'saved':
     case 'restore':
+    case 'launch':
       return 1;
     default:
       return unreachable(op);

@@ -1,6 +1,6 @@
 import { calleesFirst } from '@kerngrad/analysis';
 import { mapAdjoints, mapFunctions } from '@kerngrad/ir';
-import type { ArrayArgument, Module } from '@kerngrad/ir';
+import type { ArrayArgument, Func, Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { answerQuestions } from './answers';
 import { shareDivisions as share } from './divisions';
@@ -16,11 +16,9 @@ import { restoreSkippedTerms as restore, restoreWarpTerms as restoreInWarps } fr
 export { stopCancellingShifts } from './cancelling-shifts';
 
 function dropUnreachable(module: Module): Module {
-  const roots = module.functions.filter(({ id, companion }) => companion?.public ?? module.entries.includes(id));
-  // A workspace launcher's kernel is not among the module's functions, but its callees are.
-  const launched = roots.flatMap(({ companion }) => companion?.workspace?.kernel ?? []);
-  const reached = calleesFirst(module, [...roots, ...launched]);
-  return { ...module, functions: reached.filter((func) => !launched.includes(func)) };
+  const isRoot = ({ id, kind, companion }: Func) =>
+    companion?.public ?? (kind === 'host' || module.entries.includes(id));
+  return { ...module, functions: calleesFirst(module, module.functions.filter(isRoot)) };
 }
 
 export const normalizeExits: Pass = {
@@ -102,11 +100,14 @@ export const shareDivisions: Pass = {
 
 export const simplify: Pass = {
   name: 'simplify',
-  description: 'Folds constants, numbers values and removes dead code in the companions',
+  description: 'Folds constants, numbers values and removes dead code in the generated functions',
   stage: ['derivative', 'taped', 'lowered'],
   needs: ['flat'],
   run(module) {
     const reached = dropUnreachable(module);
-    return dropUnreachable(mapFunctions(reached, (func) => (func.companion ? simplifyFunction(reached, func) : func)));
+    const isGenerated = ({ kind, companion }: Func) => companion !== undefined || kind === 'host';
+    return dropUnreachable(
+      mapFunctions(reached, (func) => (isGenerated(func) ? simplifyFunction(reached, func) : func)),
+    );
   },
 };

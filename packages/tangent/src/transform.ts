@@ -193,6 +193,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
       case 'sweep':
       case 'saved':
       case 'restore':
+      case 'launch':
         return invariant(false, `a '${op.kind}' operation cannot be differentiated`);
       default:
         return unreachable(op);

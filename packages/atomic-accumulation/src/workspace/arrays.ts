@@ -1,6 +1,7 @@
 import { calleesFirst, dependents, isPure } from '@kerngrad/analysis';
 import {
   AXES,
+  SIZE,
   at,
   constant,
   contains,
@@ -10,14 +11,12 @@ import {
   newValue,
   pointee,
   resultOf,
-  scalar,
   sizeOf,
+  valueParameter,
   widened,
 } from '@kerngrad/ir';
 import type { Axis, Builder, Builtin, Func, Module, Op, Operand, Parameter, Value } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
-
-export const SIZE = scalar('unsigned long long');
 
 /** An adjoint array whose extent the launcher knows. */
 export interface Extent {
@@ -29,8 +28,8 @@ export interface Extent {
 
 /** Which arrays have a length follows from the declarations and the flags alone, as the launcher's signature must. */
 export function extentsOf(module: Module, func: Func, { of }: PassOptions): Map<Value, Extent> {
-  const primal = functionById(module, func.companion?.primal ?? func.id);
   const isNoOutput = (name: string) => of?.every((output) => at(output.split('.'), 0) !== name) === true;
+  const knowsAllLengths = func.companion?.purpose === 'pullback';
 
   function extentOf(shadow: Parameter): Extent | undefined {
     if (!shadow.shadow || shadow.passing !== 'value' || shadow.value.type.kind !== 'pointer') return undefined;
@@ -41,11 +40,11 @@ export function extentsOf(module: Module, func: Func, { of }: PassOptions): Map<
     const declared = sizeOf(pointee(shadow.value));
     // Behind a void*, the adjoint of 16-bit numbers takes two bytes for each of the primal's.
     const element = isWidened && declared === 1 ? 2 : declared;
-    const param = primal.params.find((each) => each.name === name);
+    const param = func.params.find((each) => !each.shadow && (each.of ?? each.name) === name);
     if (param?.passing !== 'value' || param.value.type.kind !== 'pointer') return fixed(element);
-    if (!param.value.type.readOnly && !isNoOutput(name)) return undefined;
-    const value = newValue(SIZE, `${name}_length`);
-    const length: Parameter = { name: `${name}_length`, value, passing: 'value', lengthOf: name };
+    if (!param.value.type.readOnly && !isNoOutput(name) && !knowsAllLengths) return undefined;
+    const value = newValue(SIZE, `${param.name}_length`);
+    const length: Parameter = { ...valueParameter(value), role: 'length', of: name };
     return { shadow, length, bytes: (b) => b.binary('mul', value, constant(SIZE, element)) };
   }
   const extents = func.params.flatMap((param) => extentOf(param) ?? []);

@@ -10,32 +10,30 @@ import {
 } from '@kerngrad/analysis';
 import type { Access, Root } from '@kerngrad/analysis';
 import {
-  BOOL,
-  STATIC_SHARED_BYTES,
+  SIZE,
   TRUE,
   UNSIGNED,
   arrayOf,
   at,
   constant,
+  createBuilder,
   int,
+  intrinsic,
   isFloat,
   operandOf,
   pointee,
   pointerTo,
   sharedBytesParameter,
   sizeOf,
-  supportCall,
+  spansOverlap,
   typeName,
 } from '@kerngrad/ir';
-import type { Builder, Decision, Func, Module, Op, Operand, Type, Value } from '@kerngrad/ir';
+import type { Builder, Decision, Func, Module, Op, Operand, Span, Target, Type, Value } from '@kerngrad/ir';
 import type { Choice } from '../loops';
-import { SIZE, canWait, hotnessIn, type Extent } from './arrays';
+import { canWait, hotnessIn, type Extent } from './arrays';
 import { refuseOrder } from './hazards';
 import { mayRunWhen, ownedWhen, type LaunchFact } from './launch-facts';
-import { SUMS_TYPE, type Planner } from './plan';
-import { EXACT, exactBytes } from './support/exact';
-import { PLAN, PLAN_EXACT } from './support/plan';
-import { SUMS } from './support/sums';
+import { SUMS_TYPE, exactBytes, exactSumsOf, sumsPerBlockOf, type Part } from './parts';
 
 /** More would cost occupancy, so the sums of larger shared arrays go to the workspace. */
 const MAX_BYTES_IN_BLOCK = 12 * 1024;
@@ -65,27 +63,42 @@ const typesIn = (sites: readonly Access[]): Type[] => [
   ...new Map(sites.map(({ pointer }) => [typeName(pointee(pointer)), pointee(pointer)])).values(),
 ];
 
-/**
- * Decides, for each array that threads add to, how its sums become independent of their order. Adds what the kernel
- * must do first to `b`, and what the host must do to `planner`.
- */
+export interface ExactPlan {
+  readonly parts: readonly ExactPart[];
+  /** Those that are not in shared memory, as the launcher sees them. */
+  readonly inWorkspace: readonly Part[];
+  readonly requirements: readonly LaunchFact[];
+  /** What the kernel must do first. */
+  readonly prologue: readonly Op[];
+  readonly decisions: readonly Decision[];
+}
+
+/** Decides, for each array that threads add to, how its sums become independent of their order. */
 export function planExactParts(
   module: Module,
   func: Func,
   extents: ReadonlyMap<Value, Extent>,
-  planner: Planner,
-  b: Builder,
-): { readonly parts: readonly ExactPart[]; readonly decisions: readonly Decision[] } {
+  target: Target,
+): ExactPlan {
+  const b = createBuilder(func.location);
+  const inWorkspace: Part[] = [];
+  const requirements: LaunchFact[] = [];
   const memory = memoryOf(module, func);
   const isHot = hotnessIn(module, func);
   const parts: ExactPart[] = [];
   const decisions: Decision[] = [];
   const owned: Extent[] = [];
-  let budget = func.usesDynamicShared ? 0 : Math.min(MAX_BYTES_IN_BLOCK, STATIC_SHARED_BYTES - staticSharedBytes(func));
+  let budget = func.usesDynamicShared
+    ? 0
+    : Math.min(MAX_BYTES_IN_BLOCK, target.staticSharedBytes - staticSharedBytes(func));
 
   const opsOf = (sites: readonly Access[]) => [...new Set(sites.map(({ op }) => op))];
-  const copyOf = (part: Value, root: Root, helper: string) =>
-    b.value(supportCall(SUMS, 'none', [part], helper), SUMS_TYPE, `${root.name}_sums`);
+
+  /** Adds a part to the workspace, and returns the copy of it that this block uses. */
+  function copyOf(part: Part, which: 'own_copy' | 'shared_copy'): Value {
+    inWorkspace.push(part);
+    return b.value(intrinsic(which, [part.sums]), SUMS_TYPE, `${part.name}_sums`);
+  }
 
   function ownership(sites: readonly Access[]): LaunchFact | undefined {
     const isSharp = sites.every(({ op }) => memory.placesOf(operandOf(op)).length === 1);
@@ -96,7 +109,7 @@ export function planExactParts(
     const space = { kind: 'alloc', space: 'shared' } as const;
     const storage = b.value(space, pointerTo(arrayOf(SIZE, words)), `${root.name}_words`);
     const sizes = [words, sizeOf(pointee(root.value))].map((size) => constant(UNSIGNED, size));
-    const call = supportCall(EXACT, 'unknown', [b.element(storage, int(0)), ...sizes], 'sums_in_block');
+    const call = intrinsic('sums_in_block', [b.element(storage, int(0)), ...sizes]);
     budget -= 8 * words;
     return b.value(call, SUMS_TYPE, `${root.name}_sums`);
   }
@@ -105,14 +118,9 @@ export function planExactParts(
     const dynamic = root.space === 'dynamic-shared' ? sharedBytesParameter(func)?.value : undefined;
     const alloc = definitionsIn(func).get(root.value);
     const copies = constant(SIZE, alloc?.kind === 'alloc' && alloc.doubled ? 2 : 1);
-    const part = planner.addPart(root.name, (host, call, index) => {
-      const covered = dynamic
-        ? host.binary('mul', copies, host.convert(dynamic, SIZE))
-        : constant(SIZE, sizeOf(pointee(root.value)));
-      const bytes = host.binary('mul', covered, constant(SIZE, exactBytes(type) / sizeOf(type)));
-      call(PLAN_EXACT, [index, covered, bytes, isNeeded(host)], 'plan_per_block');
-    });
-    return copyOf(part, root, 'own_copy');
+    const bytes = (host: Builder) =>
+      dynamic ? host.binary('mul', copies, host.convert(dynamic, SIZE)) : constant(SIZE, sizeOf(pointee(root.value)));
+    return copyOf(sumsPerBlockOf({ name: root.name, array: root.value, type }, bytes, isNeeded), 'own_copy');
   }
 
   function planShared(root: Root, sites: readonly Access[], accesses: readonly Access[]): Choice {
@@ -140,10 +148,8 @@ export function planExactParts(
 
   /** Two arrays that are only read may share one adjoint. Only the first of them can then go without exact sums. */
   function isApartFrom(host: Builder, extent: Extent, others: readonly Extent[]): Operand {
-    const span = (each: Extent) => [each.shadow.value, each.bytes(host)];
-    const isApart = (other: Extent) =>
-      host.value(supportCall(PLAN_EXACT, 'none', [...span(extent), ...span(other)], 'are_apart'), BOOL);
-    return others.reduce<Operand>((all, other) => host.and(all, isApart(other)), TRUE);
+    const span = (each: Extent): Span => [each.shadow.value, each.bytes(host)];
+    return host.not(spansOverlap(host, span(extent), others.map(span)));
   }
 
   function planInput(root: Root, sites: readonly Access[], extent: Extent): Choice {
@@ -154,16 +160,8 @@ export function planExactParts(
     const isNeeded: LaunchFact = (host) =>
       owns ? host.not(host.and(owns(host), isApartFrom(host, extent, earlier))) : TRUE;
     for (const type of typesIn(sites)) {
-      const part = planner.addPart(root.name, (host, call, index) =>
-        call(PLAN_EXACT, [
-          index,
-          host.convert(root.value, pointerTo(type)),
-          extent.bytes(host),
-          isNeeded(host),
-          constant(BOOL, hot),
-        ]),
-      );
-      parts.push({ root, type, sums: copyOf(part, root, 'shared_copy'), isOptional: owns !== undefined });
+      const part = exactSumsOf({ name: root.name, array: root.value, type }, extent.bytes, isNeeded, hot);
+      parts.push({ root, type, sums: copyOf(part, 'shared_copy'), isOptional: owns !== undefined });
     }
     return owns ? CHOICES.owned : CHOICES.exact;
   }
@@ -190,13 +188,13 @@ export function planExactParts(
         `${what}: the kernel writes '${shadow.of}', and several threads may read one element`,
         'Read from one array and write to another',
       );
-    planner.addStep((host, call) => call(PLAN, [owns(host)], 'plan_requires'));
+    requirements.push(owns);
     return CHOICES.owned;
   }
 
-  for (const [root, accesses] of accessesByRoot(module, func)) {
+  function plan(root: Root, accesses: readonly Access[]): void {
     const sites = accesses.filter(({ op, place }) => isContended(op) && !isPrivate(place));
-    if (sites.length === 0) continue;
+    if (sites.length === 0) return;
     const extent = extents.get(root.value);
     const isInput = extent && canWait(extent) && sites.every(({ place }) => !place.path.includes(DEREFERENCE));
     const choice = isShared(at(sites, 0).place)
@@ -207,5 +205,7 @@ export function planExactParts(
     for (const { op } of sites)
       decisions.push({ subject: 'accumulation', location: op.location, name: root.name, ...choice });
   }
-  return { parts, decisions };
+
+  const { ops } = b.block(() => accessesByRoot(module, func).forEach((accesses, root) => plan(root, accesses)));
+  return { parts, inWorkspace, requirements, prologue: ops, decisions };
 }

@@ -6,38 +6,33 @@ import {
   UNSIGNED,
   constant,
   createBuilder,
+  intrinsic,
   mapOps,
   newValue,
   operandOf,
   pointee,
   resultOf,
   sameType,
-  supportCall,
   withDecisions,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Accumulate, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
+import type { Accumulate, Func, Module, Op, Operand, Target, Value } from '@kerngrad/ir';
 import type { Extent } from './arrays';
 import { isContended, planExactParts, type ExactPart } from './exact-parts';
 import { racingDimensions, refuseHazards, refuseOrder } from './hazards';
-import { createPlanner, type Planned } from './plan';
-import { EXACT } from './support/exact';
-import { PLAN } from './support/plan';
-import { SUMS } from './support/sums';
+import type { LaunchFact } from './launch-facts';
+import { takingParts, type Planned } from './parts';
 
 /** Sends each addition that threads contend for to an exact sum. An element's value is then its own plus that sum. */
-export function sumExactly(module: Module, func: Func, extents: ReadonlyMap<Value, Extent>): Planned {
+export function sumExactly(module: Module, func: Func, extents: ReadonlyMap<Value, Extent>, target: Target): Planned {
   refuseHazards(module, func);
   const memory = memoryOf(module, func);
-  const planner = createPlanner(func, extents.values());
-  const flat = racingDimensions(module, func);
-  planner.addStep((host, call) => {
-    const tests = flat.map(({ extent, axis }) => host.binary('eq', host.builtin(extent, axis), constant(UNSIGNED, 1)));
-    if (tests.length > 0) call(PLAN, [tests.reduce<Operand>(host.and, TRUE)], 'plan_requires');
-  });
-  const first = createBuilder(func.location);
-  let planned: ReturnType<typeof planExactParts> = { parts: [], decisions: [] };
-  const prologue = first.block(() => (planned = planExactParts(module, func, extents, planner, first)));
+  const racing = racingDimensions(module, func).map(
+    ({ extent, axis }): LaunchFact =>
+      (host) =>
+        host.binary('eq', host.builtin(extent, axis), constant(UNSIGNED, 1)),
+  );
+  const planned = planExactParts(module, func, extents, target);
   const b = createBuilder(func.location);
 
   const partsAt = (address: Operand) =>
@@ -57,10 +52,10 @@ export function sumExactly(module: Module, func: Func, extents: ReadonlyMap<Valu
     const addTo = ([part, ...rest]: readonly ExactPart[]): void => {
       if (!part) return memory.placesOf(address).some(isPrivate) ? asBefore() : void b.add({ kind: 'trap', message });
       const operands = [part.sums, part.root.value, ...op.operands, lanesAgree];
-      b.when(b.not(b.value(supportCall(EXACT, 'unknown', operands, 'add_exactly'), BOOL)), () => addTo(rest));
+      b.when(b.not(b.value(intrinsic('add_exactly', operands), BOOL)), () => addTo(rest));
     };
     if (!only.isOptional) return addTo(parts);
-    const isInUse = b.value(supportCall(SUMS, 'none', [only.sums], 'is_in_use'), BOOL);
+    const isInUse = b.value(intrinsic('is_in_use', [only.sums]), BOOL);
     b.branch(
       isInUse,
       b.block(() => addTo(parts)),
@@ -76,7 +71,7 @@ export function sumExactly(module: Module, func: Func, extents: ReadonlyMap<Valu
     const total = parts.reduce<Operand>(
       (held, { sums, root }) => {
         const operands = [sums, root.value, address, held, op.kind === 'load' ? FALSE : TRUE];
-        return b.value(supportCall(EXACT, 'unknown', operands, 'with_sum'), held.type);
+        return b.value(intrinsic('with_sum', operands), held.type);
       },
       results[0] ?? zeroOf(pointee(address)),
     );
@@ -94,7 +89,10 @@ export function sumExactly(module: Module, func: Func, extents: ReadonlyMap<Valu
     const parts = touches ? partsAt(operandOf(op)) : [];
     return parts.length > 0 ? b.block(() => access(op, parts)).ops : op;
   });
-  const { params, plan } = planner.finish();
-  const kernel = { ...func, params, body: { ops: [...prologue.ops, ...ops], yields } };
-  return { kernel: withDecisions(kernel, planned.decisions), plan };
+  const kernel = takingParts({ ...func, body: { ops: [...planned.prologue, ...ops], yields } }, planned.inWorkspace);
+  return {
+    kernel: withDecisions(kernel, planned.decisions),
+    parts: planned.inWorkspace,
+    requirements: [...racing, ...planned.requirements],
+  };
 }

@@ -1,23 +1,19 @@
 import { enclosing, indicesIn, soleOwnership } from '@kerngrad/analysis';
-import { BOOL, FALSE, TRUE, contains, createBuilder, isBodilessCall, operandOf } from '@kerngrad/ir';
+import { BOOL, FALSE, TRUE, createBuilder, operandOf, runsOnHost } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
 
 /** Builds a condition on a launch's shape and arguments, which the host can test. */
 export type LaunchFact = (b: Builder) => Operand;
 
-/** The host has neither the device's functions nor its variables. */
-const runsOnHost = (func: Func, fact: LaunchFact): boolean => {
+function canTest(func: Func, fact: LaunchFact): boolean {
   const b = createBuilder(func.location);
-  return !contains(
-    b.block(() => fact(b)),
-    (op) => isBodilessCall(op) || op.kind === 'global',
-  );
-};
+  return runsOnHost(b.block(() => fact(b)));
+}
 
 /** When no two threads add to the same element at these sites, if that can be proved. */
 export function ownedWhen(module: Module, func: Func, sites: readonly Op[]): LaunchFact | undefined {
   const fact = soleOwnership(module, func, sites);
-  return fact && runsOnHost(func, fact) ? fact : undefined;
+  return fact && canTest(func, fact) ? fact : undefined;
 }
 
 /** False for a launch in which none of the sites can run, as where they serve only unusual block shapes. */
@@ -28,7 +24,7 @@ export function mayRunWhen(module: Module, func: Func, sites: readonly Op[]): La
       const condition = op.kind === 'if' ? indexOf(operandOf(op)) : undefined;
       if (!condition || !condition.variables.every(isFixed)) return [];
       const holds: LaunchFact = (b) => b.convert(evaluate(b, condition), BOOL);
-      return runsOnHost(func, holds) ? [region === 0 ? holds : (b: Builder) => b.not(holds(b))] : [];
+      return canTest(func, holds) ? [region === 0 ? holds : (b: Builder) => b.not(holds(b))] : [];
     });
   const guards = sites.map(guardsOf);
   if (guards.some((own) => own.length === 0)) return () => TRUE;

@@ -2,21 +2,18 @@ import { DEREFERENCE, accessesByRoot, type Access } from '@kerngrad/analysis';
 import {
   at,
   createBuilder,
+  intrinsic,
   isFloat,
   leavesOf,
   mapOps,
   pointee,
-  pointerTo,
   propertiesOf,
   sameType,
-  supportCall,
   withDecisions,
 } from '@kerngrad/ir';
 import type { Decision, Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { canWait, hotnessIn, type Extent } from './arrays';
-import { SUMS_TYPE, createPlanner, type Planned } from './plan';
-import { PLAN_REPLICAS } from './support/plan';
-import { SUMS } from './support/sums';
+import { SUMS_TYPE, replicasOf, takingParts, type Part, type Planned } from './parts';
 
 const CHOICE = {
   choice: 'replicas',
@@ -32,7 +29,7 @@ function onlyAdds({ op, place }: Access): boolean {
 /** Sends the hot additions of a lowered adjoint to replicas of their arrays. Any other still goes to the array itself. */
 export function spreadOverReplicas(module: Module, func: Func, extents: ReadonlyMap<Value, Extent>): Planned {
   const isHot = hotnessIn(module, func);
-  const planner = createPlanner(func, extents.values());
+  const parts: Part[] = [];
   const b = createBuilder(func.location);
   const moves = new Map<Op, { readonly address: Operand; readonly array: Value; readonly replica: Value }[]>();
   const decisions: Decision[] = [];
@@ -49,10 +46,9 @@ export function spreadOverReplicas(module: Module, func: Func, extents: Readonly
         ...sites.map((site) => pointee(site.pointer)),
       ];
       if (!isFloat(number) || types.some((type) => isFloat(type) && !sameType(type, number))) continue;
-      const part = planner.addPart(name, (host, call, index) =>
-        call(PLAN_REPLICAS, [index, host.convert(array, pointerTo(number)), extent.bytes(host)]),
-      );
-      const replica = b.value(supportCall(SUMS, 'none', [part], 'shared_copy'), SUMS_TYPE, `${name}_replica`);
+      const part = replicasOf({ name, array, type: number }, extent.bytes);
+      parts.push(part);
+      const replica = b.value(intrinsic('shared_copy', [part.sums]), SUMS_TYPE, `${name}_replica`);
       for (const { op, pointer: address } of sites) {
         moves.set(op, [...(moves.get(op) ?? []), { address, array, replica }]);
         decisions.push({ subject: 'accumulation', location: op.location, name, ...CHOICE });
@@ -64,8 +60,7 @@ export function spreadOverReplicas(module: Module, func: Func, extents: Readonly
     (moves.get(op) ?? [])
       .filter(({ address }) => address === operand)
       .reduce<Operand>(
-        (address, { array, replica }) =>
-          b.value(supportCall(SUMS, 'none', [replica, array, address], 'in_replica'), address.type),
+        (address, { array, replica }) => b.value(intrinsic('in_replica', [replica, array, address]), address.type),
         operand,
       );
   const { ops, yields } = mapOps(func.body, (op) => {
@@ -73,9 +68,6 @@ export function spreadOverReplicas(module: Module, func: Func, extents: Readonly
     b.location = op.location;
     return b.block(() => b.keep({ ...op, operands: op.operands.map((operand) => moved(op, operand)) })).ops;
   });
-  const { params, plan } = planner.finish();
-  return {
-    kernel: withDecisions({ ...func, params, body: { ops: [...prologue.ops, ...ops], yields } }, decisions),
-    plan,
-  };
+  const kernel = takingParts({ ...func, body: { ops: [...prologue.ops, ...ops], yields } }, parts);
+  return { kernel: withDecisions(kernel, decisions), parts, requirements: [] };
 }

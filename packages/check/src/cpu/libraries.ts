@@ -8,7 +8,9 @@ const HOST_CALLS =
 
 /** Enough for the host code that shares a file with kernels to compile. It never runs. */
 export const HOST_API = `
-enum cudaError { cudaSuccess, cudaErrorNoDevice = 100 };
+enum cudaError {
+  cudaSuccess, cudaErrorInvalidValue, cudaErrorMemoryAllocation, cudaErrorInvalidConfiguration = 9, cudaErrorNoDevice = 100
+};
 enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 using cudaError_t = cudaError;
 using cudaStream_t = struct CUstream_st*;

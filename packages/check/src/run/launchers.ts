@@ -1,15 +1,19 @@
 /** Runs an adjoint through its workspace launcher, as a user would. */
-import { WORKSPACE_HOST, type Func } from '@kerngrad/ir';
+import type { Func } from '@kerngrad/ir';
 
 /** What the generated launchers need of CUDA's runtime. They then run on the CPU unchanged. */
 export const CPU_LAUNCHES = String.raw`
-#define ${WORKSPACE_HOST}
+#define KERNGRAD_LAUNCHES
 namespace kerngrad {
-constexpr cudaError_t cudaErrorInvalidValue = cudaError_t(1), cudaErrorMemoryAllocation = cudaError_t(2),
-                      cudaErrorInvalidConfiguration = cudaError_t(9);
 inline cpu::Order launch_order;
 inline cudaError_t cudaMemsetAsync(void* memory, int byte, size_t bytes, cudaStream_t) {
   return memset(memory, byte, bytes), cudaSuccess;
+}
+inline cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind, cudaStream_t) {
+  return memcpy(to, from, bytes), cudaSuccess;
+}
+inline cudaError_t cudaGetSymbolAddress(void** address, const void* variable) {
+  return *address = (void*)variable, cudaSuccess;
 }
 template <class... P>
 cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, cudaStream_t, P... arguments) {
@@ -37,8 +41,7 @@ inline void close_workspace(const Shape& shape) {
 `;
 
 /** The variables whose lengths a workspace launcher takes after the adjoint's arguments. */
-export const lengthsOf = ({ companion }: Func): string[] =>
-  companion?.workspace?.plan.params.flatMap(({ lengthOf }) => lengthOf ?? []) ?? [];
+export const lengthsOf = ({ companion }: Func): readonly string[] => companion?.workspace?.lengths ?? [];
 
 /** The C++ that hands the harness the launcher of the kernel that it was given last. `types` are of its arguments. */
 export function registerLauncher(func: Func, name: string, types: readonly string[]): string[] {

@@ -103,7 +103,7 @@ export function torchBinding({ code, module, manifest, files }: Differentiated, 
   if (others.length)
     usageError('a binding is for one kernel', `choose one of ${kernels.map(({ id }) => id).join(', ')} with --kernel`);
   const adjoint = module.functions.find(
-    ({ companion: c }) => c?.public && c.primal === kernel.id && c.mode === 'reverse',
+    ({ companion: c }) => c?.public && !c.purpose && c.primal === kernel.id && c.mode === 'reverse',
   );
   const entryOf = (mode: Mode, order: number) =>
     manifest.companions.find((each) => each.primal === kernel.id && each.mode === mode && each.order === order);

@@ -1,5 +1,5 @@
 import { table } from '@kerngrad/check';
-import { decisionsFrom, functionById, type Decision, type Func, type Module } from '@kerngrad/ir';
+import { decisionsFrom, functionById, isExported, type Decision, type Func, type Module } from '@kerngrad/ir';
 import type { Command } from 'commander';
 import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
 import { style } from '../report';
@@ -29,7 +29,7 @@ const inSourceOrder = (a: Decision, b: Decision) =>
 
 function explain(module: Module, func: Func): Explanation[] {
   const { companion } = func;
-  if (!companion?.public) return [];
+  if (!companion || !isExported(func)) return [];
   // Unrolling and inlining repeat a line's decisions.
   const key = ({ location: { file, line }, ...rest }: Decision) => JSON.stringify([file, line, rest]);
   const decisions = [...new Map(decisionsFrom(module, func).map((each) => [key(each), each])).values()];

@@ -46,6 +46,7 @@ export function effectOf(op: Op, module: Module): Effect {
     case 'atomic':
     case 'barrier':
     case 'trap':
+    case 'launch':
       return 'writes';
     case 'unary':
     case 'binary':

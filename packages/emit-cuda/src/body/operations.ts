@@ -49,6 +49,7 @@ import { typeKey } from '../text/types';
 import { functionOf, headerOf } from '../unit/headers';
 import type { Scope } from '../unit/unit';
 import { effectOf, isObservable } from './effects';
+import { dim3, printLaunch } from './launch';
 
 const OPERATORS: Readonly<Record<SourceOperator, string>> = {
   add: '+',
@@ -161,7 +162,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
   /** The call, less its `result` operand where the source's own function returns a struct. */
   function invocation(op: Call, outputs: readonly Expr[] = []): Expr {
     const callee = functionById(unit.module, op.callee);
-    const operands = callee.params.flatMap(({ passing, value }, i) => {
+    const operands = callee.params.flatMap(({ passing, value, axis }, i) => {
+      if (axis) return axis === 'x' ? [dim3(op.operands.slice(i, i + 3).map(expressionOf))] : [];
       if (passing === 'result' && callee.spelling !== undefined) return [];
       const given = expressionOf(operandOf(op, i));
       const needsExactType = callee.spelling !== undefined && typeKey(given.type) !== typeKey(value.type);
@@ -249,6 +251,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       }
       case 'vote':
         return builtin(voteFunction(op), ['ballot', 'any', 'all'].includes(op.mode) ? predicates() : operands());
+      case 'launch':
+        return printLaunch(op, expressionOf, scope);
       case 'call':
         return op.results.length ? coerce(invocation(op), type) : invocation(op);
       default:

@@ -1,4 +1,20 @@
-import { DOUBLE, FLOAT, INT, isFloat, isSigned, scalar, sizeOf, type Constant, type Type } from '@kerngrad/ir';
+import {
+  DOUBLE,
+  FLOAT,
+  INT,
+  INVALID_ARGUMENT,
+  INVALID_SHAPE,
+  STATUS,
+  SUCCESS,
+  TOO_LITTLE_MEMORY,
+  isFloat,
+  isSigned,
+  sameType,
+  scalar,
+  sizeOf,
+  type Constant,
+  type Type,
+} from '@kerngrad/ir';
 import { NULL_POINTER, atom, call, cast, infix, prefix, truth } from '../expressions';
 import type { Expr } from '../syntax';
 import type { HeaderName } from '../unit/headers';
@@ -17,6 +33,13 @@ const HALVES: Readonly<Record<string, Readonly<Record<'widen' | 'fromFloat' | 'f
   __half: { widen: '__half2float', fromFloat: '__float2half', fromDouble: '__double2half' },
   __nv_bfloat16: { widen: '__bfloat162float', fromFloat: '__float2bfloat16', fromDouble: '__double2bfloat16' },
 };
+
+const STATUSES = new Map([
+  [Number(SUCCESS.value), 'cudaSuccess'],
+  [Number(INVALID_ARGUMENT.value), 'cudaErrorInvalidValue'],
+  [Number(TOO_LITTLE_MEMORY.value), 'cudaErrorMemoryAllocation'],
+  [Number(INVALID_SHAPE.value), 'cudaErrorInvalidConfiguration'],
+]);
 
 const scalarName = (type: Type) => (type.kind === 'scalar' ? type.name : '');
 
@@ -85,6 +108,7 @@ function floatLiteral(value: number, type: Type, use: (header: HeaderName) => vo
 /** An expression with exactly the constant's type and value. */
 export function literal({ type, value }: Constant, use: (header: HeaderName) => void): Expr {
   if (typeof value === 'boolean') return truth(value);
+  if (sameType(type, STATUS)) return atom(STATUSES.get(Number(value)) ?? `cudaError_t(${value})`, type);
   if (type.kind === 'pointer') {
     return cast(Number(value) === 0 ? NULL_POINTER : atom(`${value}ull`, scalar('unsigned long long')), type);
   }

@@ -1,4 +1,4 @@
-import { HOST_COMPILER, at, functionById, invariant, sharedBytesParameter, type Func } from '@kerngrad/ir';
+import { at, functionById, invariant, sharedBytesParameter, type Func } from '@kerngrad/ir';
 import { stringLiteral } from '../text/literals';
 import { createNames } from '../text/names';
 import { wrapCode } from '../text/wrap';
@@ -10,6 +10,8 @@ import { guarded } from './support';
 import { tapeBytesFunction } from './tape-bytes';
 import { dependentFalse, genericDeclaration, templateParameters } from './templates';
 import type { Unit } from './unit';
+
+const HOST_COMPILER = '#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)';
 
 export const definition = (head: string, parameters: readonly string[], body: readonly string[]): string =>
   [...wrapCode(`${head}(${parameters.join(', ')}) {`, 0), ...body, '}'].join('\n');

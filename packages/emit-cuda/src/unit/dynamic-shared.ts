@@ -1,39 +1,29 @@
 import {
+  SHARED_COPY_ALIGNMENT as ALIGNMENT,
   UNSIGNED,
   constant,
   contains,
   createBuilder,
   invariant,
+  isDoubled,
   mapOps,
   pointerTo,
   resultOf,
   scalar,
   sharedBytesParameter,
+  sharedCopiesIn,
   type Func,
-  type Op,
 } from '@kerngrad/ir';
 import { shortHash } from './hash';
 import { guarded } from './support';
 import type { Unit } from './unit';
-
-const ALIGNMENT = 16;
-
-const isDoubled = (op: Op) => op.kind === 'alloc' && op.doubled === true;
-
-/** The most copies of the primal's dynamic shared memory that a companion has. An adjoint of 16-bit numbers counts twice. */
-function copiesIn({ companion, body }: Func): number {
-  const { order, width = 1, batch } = companion ?? {};
-  const primals = order === 2 ? 2 : 1;
-  const shadows = order ?? width;
-  return (primals + shadows * (contains(body, isDoubled) ? 2 : 1)) * (batch?.size ?? 1);
-}
 
 /** Instances and overloads share the function, so it gives what the neediest of them needs. */
 export function sharedBytesFunction(func: Func, unit: Unit): string {
   const { name, namespace } = func;
   const scope = namespace.join('::');
   const namesakes = unit.companions.filter((each) => each.name === name && each.namespace.join('::') === scope);
-  const copies = Math.max(...namesakes.map(copiesIn));
+  const copies = Math.max(...namesakes.map(sharedCopiesIn));
   const text = `// The dynamic shared memory that ${name} needs, given its primal's.
 __host__ __device__ constexpr unsigned ${name}_shared_bytes(unsigned shared_bytes) {
   return ${copies} * ((shared_bytes + ${ALIGNMENT - 1}) / ${ALIGNMENT} * ${ALIGNMENT});
@@ -68,6 +58,6 @@ export function placeSharedCopies(func: Func): Func {
       b.add({ kind: 'convert', operands: [b.offset(start, offset)], results: [resultOf(op)] });
     }).ops;
   });
-  invariant(copies <= copiesIn(func), 'more copies of dynamic shared memory than the launch provides');
+  invariant(copies <= sharedCopiesIn(func), 'more copies of dynamic shared memory than the launch provides');
   return copies > 1 ? { ...func, body: { ...body, ops: [...units.ops, ...body.ops] } } : func;
 }

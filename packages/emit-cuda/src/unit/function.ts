@@ -13,9 +13,11 @@ import {
 import { coalesce } from '../body/coalesce';
 import { declareLocals } from '../body/declare';
 import { recoverJumps } from '../body/jumps';
+import { DIM3, shapesOf } from '../body/launch';
 import { lowerBody } from '../body/lower';
 import { coerce, computedAs } from '../body/operations';
 import { prune } from '../body/prune';
+import { returnEarly } from '../body/returns';
 import { schedule } from '../body/schedule';
 import { fuseConditions, shapeControlFlow } from '../body/shape';
 import { addressOf, read } from '../expressions';
@@ -51,6 +53,7 @@ export function declareParameter(parameter: Parameter, name: string, unit: Unit)
     unit.use('Pack');
     return `${packType(parameter, unit.declare(passing === 'value' ? type : pointee(value), ''))} ${name}`;
   }
+  if (parameter.axis) return unit.declare(DIM3, name);
   if (passing === 'copy') return unit.declare(pointee(value), name);
   if (passing !== 'value') return unit.declare(pointee(value), `&${name}`, qualifiersOf(type));
   if (type.kind !== 'pointer') return unit.declare(type, name);
@@ -80,7 +83,10 @@ function restoreControlFlow(body: Block): Block {
 export function printFunction(func: Func, isPublic: boolean, unit: Unit): PrintedFunction {
   const scope = createScope(unit, func, isPublic);
   const returnedStruct = isPublic ? func.params.find(({ passing }) => passing === 'result') : undefined;
-  const variables = new Map(func.params.map((each) => [each, variableFor(each, each === returnedStruct)]));
+  const shapes = shapesOf(func);
+  const variables = new Map(
+    func.params.map((each) => [each, shapes.get(each)?.variable ?? variableFor(each, each === returnedStruct)]),
+  );
   const { yields } = func.body;
   const packs = func.cold !== undefined && yields.length > 1;
   const outputs = (yields.length > 1 && !packs ? yields : []).map((operand) =>
@@ -91,12 +97,13 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
     const object = read(variable);
     parameters.set(value, passing === 'value' ? coerce(object, computedAs(value.type)) : addressOf(object, value.type));
   }
+  for (const [{ value }, { extent }] of shapes) parameters.set(value, extent);
   const returned = returnedStruct && lookup(variables, returnedStruct);
 
   const lowered = prune(lowerBody(func.body, { parameters, outputs, returned }, scope));
   const merged = coalesce(schedule(lowered), [...variables.values()]);
 
-  const statements = declareLocals(restoreControlFlow(merged));
+  const statements = declareLocals(restoreControlFlow(func.kind === 'host' ? returnEarly(merged) : merged));
 
   const names = createNames((name) => unit.reserved.has(name) || scope.mentioned.has(name));
   const declared = declaredParameters(func.params.filter((each) => each !== returnedStruct)).map((members) => ({

@@ -95,8 +95,16 @@ function gradientType(spelled: string, { shadow }: Parameter, primal: Func, unit
   return `${qualifier}kerngrad::Wide<${base}>${declarator ?? ''}`;
 }
 
+/** A seed or a gradient has the type of its primal's elements. No other role depends on the template. */
+function genericForRole(parameter: Parameter, primal: Func): string | undefined {
+  const isShadow = parameter.role === 'seed' || parameter.role === 'gradient';
+  const of = isShadow ? primal.params.find(({ name }) => name === parameter.of) : undefined;
+  return of?.generic === undefined ? undefined : shadowType(parameter, of.generic, { ...of, type: of.value.type });
+}
+
 function genericType(parameter: Parameter, primal: Func, unit: Unit): string | undefined {
-  const { shadow } = parameter;
+  const { shadow, role } = parameter;
+  if (role) return genericForRole(parameter, primal);
   if (!shadow) return parameter.generic ?? primal.params.find(({ name }) => name === parameter.name)?.generic;
   if (shadow.isGlobal) return undefined;
   const isResult = shadow.of === 'return';

@@ -1,5 +1,7 @@
 import {
+  calleeOf,
   functionById,
+  isExported,
   lookup,
   walk,
   type Field,
@@ -33,14 +35,15 @@ export interface Scope {
   readonly callee: (func: Func) => string;
 }
 
-/** The functions that the companions call and that the source does not provide, callees first. */
+/** The functions that the exported ones call or launch and that the source does not provide, callees first. */
 function helpersOf(companions: readonly Func[], module: Module) {
   const helpers = new Set<Func>();
   const recursive = new Set<Func>();
   const entered = new Set<Func>();
   function visit(func: Func): void {
     walk(func.body, (op) => {
-      const callee = op.kind === 'call' ? functionById(module, op.callee) : undefined;
+      const id = calleeOf(op);
+      const callee = id === undefined ? undefined : functionById(module, id);
       if (!callee || callee.spelling !== undefined || helpers.has(callee)) return;
       if (entered.has(callee)) return void recursive.add(callee);
       entered.add(callee);
@@ -72,7 +75,8 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
     found.set(type.name, type);
   };
   for (const func of printed) {
-    for (const { value } of func.params) reach(value.type, func.companion?.public ? shown : used);
+    for (const { value } of func.params)
+      reach(value.type, func.companion?.public || func.kind !== 'device' ? shown : used);
     walk(func.body, (op) => {
       const isUsers = op.kind === 'call' && functionById(module, op.callee).spelling !== undefined;
       const isShown = isUsers || op.kind === 'global' || (op.kind === 'primitive' && !isIdentity(op) && !op.support);
@@ -85,15 +89,16 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
 }
 
 export function createUnit(module: Module, mapsLines = false) {
-  const companions = module.functions.filter(({ companion }) => companion?.public);
-  const roots = [...companions, ...companions.flatMap(({ companion }) => companion?.workspace?.kernel ?? [])];
+  const companions = module.functions.filter((func) => func.companion && isExported(func));
+  const hostFunctions = module.functions.filter(({ exported }) => exported);
+  const roots = [...companions, ...hostFunctions];
   const { helpers, recursive } = helpersOf(roots, module);
   const mirrors = structsToMirror([...helpers, ...roots], module);
   const reserved = new Set(module.reservedNames);
   const supports = new Map<string, Support>();
 
   const external = new Set<string>();
-  for (const func of [...helpers, ...companions]) {
+  for (const func of [...helpers, ...roots]) {
     walk(func.body, (op) => op.kind === 'primitive' && external.add(firstIdentifier(mathFunction(op))));
   }
   const names = createNames((name) => reserved.has(name) || external.has(name));
@@ -122,6 +127,7 @@ export function createUnit(module: Module, mapsLines = false) {
     module,
     mapsLines,
     companions,
+    hostFunctions,
     helpers,
     recursive,
     mirrors,

@@ -18,7 +18,7 @@ export function checkParsed(module: Module, places: ReadonlyMap<Op | Func, Locat
     ids.has(id) || invalid(place, `there is no function '${id}'`);
   for (const id of module.entries) requireFunction(id, start);
   for (const [part, place] of places) {
-    if (part.kind === 'call') requireFunction(part.callee, place);
+    if (part.kind === 'call' || part.kind === 'launch') requireFunction(part.callee, place);
     if (part.kind === 'accumulate' && part.operands[0]?.type.kind !== 'pointer') invalid(place, 'expected a pointer');
     if (part.kind === 'linear' && part.operands.length % 4 !== 1)
       invalid(place, "'linear' takes a primal, and four operands for each term");

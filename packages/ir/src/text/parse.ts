@@ -78,8 +78,8 @@ export function parseModule(source: IrSource): Module {
   const globals: GlobalVariable[] = [];
 
   function parseFunction(): Func {
-    const kind = (['kernel', 'device'] as const).find((word) => tokens.accept(word));
-    if (!kind) return tokens.fail("'kernel', 'device', 'global', 'region' or 'support'");
+    const kind = (['kernel', 'device', 'host'] as const).find((word) => tokens.accept(word));
+    if (!kind) return tokens.fail("'kernel', 'device', 'host', 'global', 'region' or 'support'");
     const symbol = tokens.symbol('@', 'a name such as @f');
     const parser = new FunctionParser(attributes, places);
     const func = parser.function(kind, symbol);

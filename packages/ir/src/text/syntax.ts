@@ -58,6 +58,7 @@ export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
   shuffle: { operands: exactly(4), results: 1, positional: { mode: ['index', 'up', 'down', 'xor'] } },
   vote: { operands: atLeast(0), positional: { mode: VOTE_MODES } },
   call: { operands: atLeast(0), positional: { callee: 'string' } },
+  launch: { operands: atLeast(8), results: 1, positional: { callee: 'string' } },
   if: { operands: exactly(1), regions: ['', 'else'] },
   loop: { operands: atLeast(0), regions: ['', 'do'] },
   scope: { operands: exactly(0), positional: { label: 'number' }, regions: [''] },

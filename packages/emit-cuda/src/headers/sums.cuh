@@ -1,20 +1,12 @@
-import type { Support } from '@kerngrad/ir';
+#pragma once
 
-/** A helper that takes one address adds to a row of at most 32 doubles from there. */
-const ROW_BYTES = 32 * 8;
-
-export const SUMS: Support = {
-  name: 'sums',
-  code: `// The part of a workspace that collects what a launch adds to one array.
+// The part of a workspace that collects what a launch adds to one array.
 struct Sums {
   char* memory;
   unsigned long long covered;  // bytes of the array
   unsigned long long stride;   // bytes from one copy to the next
   unsigned copies;             // a power of two, or 0 where the additions go straight to the array
 };
-
-// A row of additions that starts within the array may end this far beyond it.
-[[maybe_unused]] constexpr unsigned long long row_bytes = ${ROW_BYTES};
 
 __device__ inline unsigned long long block_rank() {
   return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
@@ -43,5 +35,4 @@ template <typename T>
 __device__ inline T* in_replica(Sums sums, const void* array, T* address) {
   const unsigned long long offset = bytes_from(array, address);
   return offset < sums.covered ? (T*)(sums.memory + offset) : address;
-}`,
-};
+}
