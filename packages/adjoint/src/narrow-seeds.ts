@@ -2,18 +2,20 @@
  * The seeds of a 16-bit array that is only in `--of` are 16-bit too. Where the primal reads such an array, the adjoint
  * adds to them, which is precise enough only if each read adds once to an element.
  */
-import { enclosing, indicesIn, memoryOf, ownershipOf, type Ownership } from '@kerngrad/analysis';
+import { cachedInModule, enclosing, indicesIn, memoryOf, ownershipOf, type Ownership } from '@kerngrad/analysis';
 import { allOps, contains, functionById, isNarrowFloat, pointee, refuse, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { launchGuard, threadIndicesIn } from './launch-proofs';
 
-export function checkNarrowSeeds(module: Module, func: Func): Func {
-  function addsToNarrow(op: Op): boolean {
-    if (op.kind === 'call') return contains(functionById(module, op.callee).body, addsToNarrow);
-    const shadow = op.kind === 'load' ? shadowOf(op) : undefined;
-    return shadow !== undefined && isNarrowFloat(pointee(shadow));
-  }
+function addsToNarrow(module: Module, op: Op): boolean {
+  if (op.kind === 'call') return addsToNarrowIn(module, functionById(module, op.callee));
+  const shadow = op.kind === 'load' ? shadowOf(op) : undefined;
+  return shadow !== undefined && isNarrowFloat(pointee(shadow));
+}
 
+const addsToNarrowIn = cachedInModule((module, func) => contains(func.body, (op) => addsToNarrow(module, op)));
+
+export function checkNarrowSeeds(module: Module, func: Func): Func {
   /** The shadow of the output that a read goes to. In a second derivative, that may be through the output's tangent. */
   function seedsOf(read: Op) {
     const roots = memoryOf(module, func)
@@ -38,7 +40,7 @@ export function checkNarrowSeeds(module: Module, func: Func): Func {
     );
   }
 
-  const proofs = allOps(func.body).filter(addsToNarrow).map(proofFor);
+  const proofs = allOps(func.body).filter((op) => addsToNarrow(module, op)).map(proofFor);
   if (proofs.length === 0) return func;
   const message = `kerngrad: in this launch ${func.name} would add up 16-bit seeds; name its outputs in --wrt too`;
   return { ...func, body: { ...func.body, ops: [...launchGuard(func, proofs, message), ...func.body.ops] } };

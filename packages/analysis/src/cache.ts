@@ -10,10 +10,28 @@ export function cached<K extends object, T>(compute: (key: K) => T): (key: K) =>
   };
 }
 
+/** The module whose facts each module shares, if it is not its own. */
+const origins = new WeakMap<Module, Module>();
+
 /** The same for a fact about a function, which may differ between modules because its callees do. */
 export function cachedInModule<T>(compute: (module: Module, func: Func) => T): (module: Module, func: Func) => T {
-  const inModule = cached((module: Module) => cached((func: Func) => compute(module, func)));
-  return (module, func) => inModule(module)(func);
+  const factsIn = cached((_: Module) => new WeakMap<Func, { readonly fact: T }>());
+  return (module, func) => {
+    const known = factsIn(origins.get(module) ?? module);
+    let entry = known.get(func);
+    if (!entry) known.set(func, (entry = { fact: compute(module, func) }));
+    return entry.fact;
+  };
+}
+
+/**
+ * Adds or replaces a function, and keeps the facts found so far. That is for a pass that works from callees to callers:
+ * nothing may have been asked yet about a function that calls this one.
+ */
+export function withCallee(module: Module, func: Func): Module {
+  const grown = { ...module, functions: [...module.functions.filter(({ id }) => id !== func.id), func] };
+  origins.set(grown, origins.get(module) ?? module);
+  return grown;
 }
 
 /** Computes a fact when it is first asked for, if it ever is. */

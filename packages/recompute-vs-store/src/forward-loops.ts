@@ -1,4 +1,4 @@
-import { dependents, isSum } from '@kerngrad/analysis';
+import { cachedInModule, dependents, isSum } from '@kerngrad/analysis';
 import {
   carriedBy,
   contains,
@@ -28,18 +28,24 @@ function mostInputs(loop: Loop): number {
   return Math.max(...loop.params.filter(isActive).map((param) => reached.filter((each) => each.has(param)).length));
 }
 
+const touchesShadows = (module: Module, root: Op | Region): boolean =>
+  contains(
+    root,
+    (op) =>
+      shadowOf(op) !== undefined ||
+      (op.kind === 'shuffle' && op.results.some(isActive)) ||
+      (op.kind === 'call' && op.results.some(isActive) && touchesShadowsIn(module, functionById(module, op.callee))),
+  );
+
+const touchesShadowsIn = cachedInModule((module, func) => touchesShadows(module, func.body));
+
 /** Marks the loops that an adjoint should cross in forward mode: those that few active values enter. */
 export function chooseForwardLoops(module: Module, func: Func, { options, warn }: PassContext): Func {
-  const touchesShadows = (op: Op): boolean =>
-    shadowOf(op) !== undefined ||
-    (op.kind === 'shuffle' && op.results.some(isActive)) ||
-    (op.kind === 'call' && op.results.some(isActive) && contains(functionById(module, op.callee).body, touchesShadows));
-
   const decisions: Decision[] = [];
 
   function goesForward(loop: Loop): boolean {
     const strategy = requestedStrategy(loop, options.loopStrategy);
-    if (contains(loop, touchesShadows)) {
+    if (touchesShadows(module, loop)) {
       warnIfMarked(loop, 'forward', 'it reads or writes active memory, or shuffles active values', warn);
       return false;
     }

@@ -1,22 +1,29 @@
-import { calleesFirst, hasOwnEffects, isExternal, isPrivate, loopsAround, memoryOf } from '@kerngrad/analysis';
-import { allOps, contains, functionById, isFloat, pointee, refuse } from '@kerngrad/ir';
-import type { ArrayArgument, Call, Func, Module, Op } from '@kerngrad/ir';
+import { calleesFirst, hasOwnEffects, isExternal, isPointer, isPrivate, isVolatile, withCallee, lazy, loopsAround, memoryOf } from '@kerngrad/analysis';
+import { allOps, at, contains, functionById, isFloat, pointee, refuse } from '@kerngrad/ir';
+import type { ArrayArgument, Call, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { recognizeAccumulations } from './accumulations';
 import { recognizeAtomicIdioms } from './atomic-idioms';
 import { carriesBits, unpackValues } from './packed-values';
+import { patternOfFootprints, patternOfObjects, type Pattern } from './call-pattern';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
 import { pairArrays } from './in-place';
 import { expandCalls, type Expansion } from './inline';
+import { distanceBetween } from './known-memory';
 import { dropOverwrittenStores } from './overwritten-stores';
-import { callByValue, passByValue, patternOf, type ByValue } from './pass-by-value';
+import { callByValue, passByValue, type ByValue } from './pass-by-value';
+import { repetitionIn } from './repetition';
 import { carrySpares, usesSpares, usesStates } from './random-spares';
 import { simplifyFunction } from './simplify-function';
 import { unrollShortLoops } from './unroll';
 
 const SMALL_FUNCTION_OPS = 24;
 const MAX_OPS = 500_000;
+/** Inlining shows the passes more, so a call with effects stays a call only if it would repeat more operations than this. */
+const MAX_REPETITION = 2000;
+/** The same, where a call that stays keeps two arguments of the entry from being one array. */
+const MAX_REPETITION_FOR_IN_PLACE = 10_000;
 
 /** Accessors and operators are clutter as functions of their own, and index arithmetic is worth seeing through. */
 function isTrivialCallee({ spelling, body }: Func, takesObjects: boolean): boolean {
@@ -44,20 +51,23 @@ function checkSize(func: Func): void {
 
 /**
  * Leaves only calls of functions that compute values from values and from memory that nothing writes. Pointers to
- * small private objects become values; any other call is inlined. `isActiveGlobal` says which globals have shadows,
- * and `hasShadow` which arrays of the entries do.
+ * small private objects become values. So do other pointers with a fixed footprint, where inlining would repeat much
+ * code. Any other call is inlined. `isActiveGlobal` says which globals have shadows, and `hasShadow` which arrays of
+ * the entries do.
  */
 export function flattenModule(
   source: Module,
   isActiveGlobal: (name: string) => boolean,
   hasShadow: (array: ArrayArgument) => boolean,
 ): Module {
-  let module = source;
+  let module = { ...source };
   const copies = new Map<string, ByValue>();
+  const repetition = new Map(repetitionIn(source));
+  const repetitionOf = (id: string) => repetition.get(id) ?? 0;
   const hasSpares = source.functions.some(usesSpares);
 
   function define(func: Func): void {
-    module = { ...module, functions: [...module.functions.filter(({ id }) => id !== func.id), func] };
+    module = withCallee(module, func);
   }
 
   /** Whether a call's operands fail to show all that it does. The analyses must never meet such a call. */
@@ -73,37 +83,66 @@ export function flattenModule(
     );
   }
 
-  function expansionIn(caller: Func): (call: Call, callee: Func) => Expansion {
+  function byValue(call: Call, callee: Func, pattern: Pattern | undefined): Expansion {
+    if (!pattern) return 'inline';
+    if (pattern.objects.length === 0) return 'keep';
+    const known = copies.get(pattern.key);
+    const copy = known ?? passByValue(callee, pattern, flatten);
+    if (!known) {
+      copies.set(pattern.key, copy);
+      repetition.set(pattern.key, repetitionOf(callee.id));
+      define(copy.func);
+    }
+    return (b) => callByValue(b, call, pattern, copy);
+  }
+
+  /** Such calls are left in a function until it is known where its pointers point: in its callers, or as an entry. */
+  const hasRepeatedCalls = ({ body }: Func) =>
+    contains(
+      body,
+      (op) => op.kind === 'call' && op.operands.some(isPointer) && repetitionOf(op.callee) > MAX_REPETITION,
+    );
+
+  function expandIn(caller: Func, isEntry: boolean): Func {
     // A call that only reads keeps its place among the writes, so it can stay a call whatever aliases.
     const memory = memoryOf(module, caller.argumentsMayAlias ? { ...caller, argumentsMayAlias: undefined } : caller);
     const owners = objectsOf(caller);
-    return (call, callee) => {
-      const pointers = call.operands.filter(({ type }) => type.kind === 'pointer');
+    const isOutside = (pointer: Operand) => !isVolatile(pointer) && memory.placesOf(pointer).every(isExternal);
+    const withDistinctArrays = lazy(() => memoryOf(module, { ...caller, kind: 'kernel', argumentsMayAlias: undefined }));
+    const isUnwritten = (pointer: Operand) => isOutside(pointer) && withDistinctArrays().isImmutable(pointer);
+    const mustWait = !isEntry && memory.accessesIn(caller.body).some(({ place, writes }) => writes && isExternal(place));
+    let takesArraysApart = false;
+
+    function expansionOf(call: Call, callee: Func): Expansion {
+      const pointers = call.operands.filter(isPointer);
       const others = pointers.filter((pointer) => !owners.has(pointer));
-      const takesObjects = others.length < pointers.length;
-      const onlyReadsOthers = others.every(
-        (pointer) => memory.isImmutable(pointer) && memory.placesOf(pointer).every(isExternal),
-      );
-      if (!onlyReadsOthers || isTrivialCallee(callee, takesObjects)) return 'inline';
-      if (!takesObjects) return 'keep';
-      const pattern = patternOf(caller, call, owners);
-      if (!pattern) return 'inline';
-      const copy = copies.get(pattern.key) ?? passByValue(callee, call, pattern, owners, flatten);
-      copies.set(pattern.key, copy);
-      define(copy.func);
-      return (b) => callByValue(b, call, pattern, copy);
-    };
+      if (isTrivialCallee(callee, others.length < pointers.length) && !hasRepeatedCalls(callee)) return 'inline';
+      const onlyReadsOthers = others.every((pointer) => memory.isImmutable(pointer) && isOutside(pointer));
+      const simple = onlyReadsOthers ? patternOfObjects(caller, call, owners) : undefined;
+      if (simple || repetitionOf(callee.id) <= MAX_REPETITION) return byValue(call, callee, simple);
+      if (mustWait) return 'keep';
+
+      const spansArrays = others.some((pointer) => distanceBetween(caller, pointer, at(others, 0)) === undefined);
+      const losesInPlace = spansArrays || others.some(isUnwritten);
+      if (losesInPlace && repetitionOf(callee.id) <= MAX_REPETITION_FOR_IN_PLACE) return 'inline';
+      const pattern = patternOfFootprints(module, caller, call, owners, isUnwritten);
+      if (pattern && spansArrays && !others.every(isUnwritten)) takesArraysApart = true;
+      return byValue(call, callee, pattern);
+    }
+
+    const expanded = expandCalls(module, caller, expansionOf);
+    return takesArraysApart ? { ...expanded, followsWrites: true } : expanded;
   }
 
-  function flatten(start: Func): Func {
+  function flatten(start: Func, isEntry = false): Func {
     const whole = expandCalls(module, start, (_, callee) =>
       isOpaque(callee) || carriesBits(callee) || (hasSpares && usesStates(callee)) ? 'inline' : 'keep',
     );
     checkSize(whole);
     const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);
     const func = unpackValues(clean(hoistAllocations(whole)), clean);
-    const expanded = expandCalls(module, func, expansionIn(func));
-    return expanded === func ? func : flatten(expanded);
+    const expanded = expandIn(func, isEntry);
+    return expanded === func ? func : flatten(expanded, isEntry);
   }
 
   const isDynamicShared = (op: Op) =>
@@ -116,10 +155,15 @@ export function flattenModule(
       usesDynamicShared: contains(func.body, isDynamicShared),
       argumentsMayAlias: func.kind === 'kernel',
     }));
-  for (const id of source.entries) {
-    const paired = pairArrays(module, functionById(module, id), hasShadow);
-    define(readsAfterWriting(module, paired) ? flatten(paired) : paired);
-  }
+  // One entry may call another, and must find it as it was above.
+  const entries = source.entries.map((id) => {
+    const func = functionById(module, id);
+    const settled = hasRepeatedCalls(func) ? flatten(func, true) : func;
+    const paired = pairArrays(module, settled, hasShadow);
+    return readsAfterWriting(module, paired) ? flatten(paired, true) : paired;
+  });
+  const others = module.functions.filter(({ id }) => !source.entries.includes(id));
+  module = { ...module, functions: [...others, ...entries] };
   const functions = module.functions.map((func) =>
     removeDeadCode(
       module,

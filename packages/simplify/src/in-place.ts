@@ -85,7 +85,8 @@ function isFollowable({ writes, rereads }: ReadElement): boolean {
 
 /**
  * Gives an entry its `arrayPairs`. So far it must have been simplified as if its arguments might alias. Rereads are
- * followed only between arrays that `hasShadow`, since otherwise passive values would become active.
+ * followed only between arrays that `hasShadow`, since otherwise passive values would become active. An entry that
+ * `followsWrites` already has lost the order of its accesses, so none of its pairs may be one array.
  */
 export function pairArrays(module: Module, start: Func, hasShadow: (array: ArrayArgument) => boolean): Func {
   const plain = { ...start, argumentsMayAlias: undefined };
@@ -106,7 +107,7 @@ export function pairArrays(module: Module, start: Func, hasShadow: (array: Array
 
   function isElementwise(written: UsedArray, other: UsedArray): ArrayPair['elementwise'] {
     const candidates = [...written.candidates, ...other.candidates];
-    if (writesOf(other).length > 0 || candidates.length > 2) return undefined;
+    if (start.followsWrites || writesOf(other).length > 0 || candidates.length > 2) return undefined;
     const use = elementwiseUse(module, func, other.accesses, writesOf(written));
     if (!use || (use.reread.length > 0 && !candidates.every(hasShadow))) return undefined;
     const passed = (array: UsedArray) => at(passedAs(func, at(array.candidates, 0), undefined), 0);

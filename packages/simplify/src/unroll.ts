@@ -40,8 +40,11 @@ function countIterations(loop: Op): number | undefined {
   return undefined;
 }
 
-/** Unrolls short loops over private arrays, which can then live in registers, and short loops of collectives. */
-export function unrollShortLoops(func: Func): Func {
+/**
+ * Unrolls short loops over private arrays, which can then live in registers, or over the pointers in `alsoOver`, and
+ * short loops of collectives.
+ */
+export function unrollShortLoops(func: Func, alsoOver: ReadonlySet<Operand> = new Set()): Func {
   if (!contains(func.body, ({ kind }) => kind === 'loop')) return func;
   const objects = objectsOf(func);
   const b = createBuilder(func.location);
@@ -50,7 +53,7 @@ export function unrollShortLoops(func: Func): Func {
   function pays(loop: Op): boolean {
     const indexesByIteration = (op: Op) =>
       (op.kind === 'element' || op.kind === 'offset') &&
-      objects.has(operandOf(op)) &&
+      (objects.has(operandOf(op)) || alsoOver.has(operandOf(op))) &&
       !sliceOf(loop, [operandOf(op, 1)]) &&
       sliceOf(loop, [operandOf(op, 1)], undefined, loop.params) !== undefined;
     return contains(loop, (op) => isCollective(op) || indexesByIteration(op));
