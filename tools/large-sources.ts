@@ -135,38 +135,43 @@ ${lines(size, (j) => `  row[${j + 1}] = sin(row[${j}]) * row[${j >> 1}];`)}`),
   'pure-calls': {
     description: 'Levels of pure calls, two to a level',
     size: 10,
-    generate: (size) => `${levels(
-      size,
-      '__device__ double f0(double v) { return sin(v); }',
-      (name, inner) => `__device__ double ${name}(double v) { return ${inner}(v) * ${inner}(0.5 * v); }`,
-    )}\n${kernel(`  y[i] = f${size}(x[i]);`)}`,
+    generate: (size) =>
+      `${levels(
+        size,
+        '__device__ double f0(double v) { return sin(v); }',
+        (name, inner) => `__device__ double ${name}(double v) { return ${inner}(v) * ${inner}(0.5 * v); }`,
+      )}\n${kernel(`  y[i] = f${size}(x[i]);`)}`,
   },
   'pointer-calls': {
     description: 'The same, writing through a pointer',
     size: 10,
-    generate: (size) => `${levels(
-      size,
-      '__device__ void f0(double* p) { for (int j = 0; j < 2; j++) p[j] = sin(p[j + 1]) * p[j]; }',
-      (name, inner) => `__device__ void ${name}(double* p) { ${inner}(p); p[2] += cos(p[0]); ${inner}(p); }`,
-    )}\n${kernel(`  y[3 * i] += x[i];\n  f${size}(y + 3 * i);`)}`,
+    generate: (size) =>
+      `${levels(
+        size,
+        '__device__ void f0(double* p) { for (int j = 0; j < 2; j++) p[j] = sin(p[j + 1]) * p[j]; }',
+        (name, inner) => `__device__ void ${name}(double* p) { ${inner}(p); p[2] += cos(p[0]); ${inner}(p); }`,
+      )}\n${kernel(`  y[3 * i] += x[i];\n  f${size}(y + 3 * i);`)}`,
   },
   'reference-calls': {
     description: 'The same, through two references',
     size: 10,
-    generate: (size) => `${levels(
-      size,
-      '__device__ void f0(double& a, double& b) { a = sin(b) * a; }',
-      (name, inner) =>
-        `__device__ void ${name}(double& a, double& b) { b *= cos(a); ${inner}(a, b); a += b; ${inner}(b, a); }`,
-    )}\n${kernel(`  double a = x[i], b = x[i + 1];\n  f${size}(a, b);\n  y[i] = a * b;`)}`,
+    generate: (size) =>
+      `${levels(
+        size,
+        '__device__ void f0(double& a, double& b) { a = sin(b) * a; }',
+        (name, inner) =>
+          `__device__ void ${name}(double& a, double& b) { b *= cos(a); ${inner}(a, b); a += b; ${inner}(b, a); }`,
+      )}\n${kernel(`  double a = x[i], b = x[i + 1];\n  f${size}(a, b);\n  y[i] = a * b;`)}`,
   },
   methods: {
     description: 'The same, as methods that update their object',
     size: 10,
-    generate: (size) => `struct State {\n  double u, v;\n${levels(
-      size,
-      '  __device__ void f0(double h) { u += h * sin(v); }',
-      (name, inner) => `  __device__ void ${name}(double h) { ${inner}(h); v -= h * u; if (u > 0) ${inner}(0.5 * h); }`,
-    )}\n};\n${kernel(`  State s{x[i], 1};\n  s.f${size}(x[i + 1]);\n  y[i] = s.u * s.v;`)}`,
+    generate: (size) =>
+      `struct State {\n  double u, v;\n${levels(
+        size,
+        '  __device__ void f0(double h) { u += h * sin(v); }',
+        (name, inner) =>
+          `  __device__ void ${name}(double h) { ${inner}(h); v -= h * u; if (u > 0) ${inner}(0.5 * h); }`,
+      )}\n};\n${kernel(`  State s{x[i], 1};\n  s.f${size}(x[i + 1]);\n  y[i] = s.u * s.v;`)}`,
   },
 };

@@ -2,6 +2,7 @@ import {
   accessesByRoot,
   inside,
   isExternal,
+  isReadBack,
   mayObserve,
   memoryOf,
   overlaps,
@@ -170,8 +171,8 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
       const writes = accesses.filter((each) => each.writes);
       const reads = accesses.filter((each) => each.reads);
       if (isInProgramOrder && accesses.some(({ place }) => isExternal(place))) {
-        for (const write of writes)
-          for (const read of reads) if (mayObserve(module, func, write, read)) graph.link(write, read);
+        const seen = writes.filter((write) => write.reads || isReadBack(module, func, write.op));
+        graph.linkWhere(seen, reads, (write, read) => mayObserve(module, func, write, read));
         return;
       }
       const parts = new Map(writes.map(({ place }) => [place.path.join(), { ...place }]));

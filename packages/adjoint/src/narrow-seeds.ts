@@ -40,7 +40,9 @@ export function checkNarrowSeeds(module: Module, func: Func): Func {
     );
   }
 
-  const proofs = allOps(func.body).filter((op) => addsToNarrow(module, op)).map(proofFor);
+  const proofs = allOps(func.body)
+    .filter((op) => addsToNarrow(module, op))
+    .map(proofFor);
   if (proofs.length === 0) return func;
   const message = `kerngrad: in this launch ${func.name} would add up 16-bit seeds; name its outputs in --wrt too`;
   return { ...func, body: { ...func.body, ops: [...launchGuard(func, proofs, message), ...func.body.ops] } };

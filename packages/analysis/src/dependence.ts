@@ -6,6 +6,7 @@ import { affineIn, distanceBetween, multiplesIn } from './indices/affine';
 import { definitionsInside, sliceOf } from './invariance';
 import { alwaysMoves, constantStep, inductionsOf } from './loops';
 import { isPrivate, overlaps, type Root } from './places';
+import { firstIndexWhere } from './search';
 
 /** Where an operation stands: its span in program order, and what encloses it, innermost first. */
 export interface Position {
@@ -98,7 +99,7 @@ export function mayObserve(module: Module, func: Func, write: Access, read: Acce
   const loops = common.map(({ op }) => op).filter((op) => op.kind === 'loop');
   // Another thread's write can be seen only through something that orders the two.
   if (!isPrivate(write.place) && ordersThreads(func)) {
-    if (loops.some(cooperates) || (from < to && syncPositions(func).some((at) => from <= at && at <= to))) return true;
+    if (loops.some(loopCooperates) || (from < to && nextSync(func, from) <= to)) return true;
   }
   const [innermost] = common;
   const exclusive =
@@ -114,6 +115,13 @@ const syncPositions = cached((func: Func) =>
   allOps(func.body).flatMap((op, i) => (op.regions.length === 0 && cooperates(op) ? [i] : [])),
 );
 
+const loopCooperates = cached((loop: Op) => cooperates(loop));
+
+function nextSync(func: Func, from: number): number {
+  const positions = syncPositions(func);
+  return positions[firstIndexWhere(positions, (position) => position >= from)] ?? Infinity;
+}
+
 export const accessesByRoot = cachedInModule((module, func) => {
   const byRoot = new Map<Root, Access[]>();
   for (const access of memoryOf(module, func).accessesIn(func.body)) {
@@ -122,13 +130,3 @@ export const accessesByRoot = cachedInModule((module, func) => {
   }
   return byRoot;
 });
-
-/** Whether the function may read back what this operation writes. */
-export const isReadBack = (module: Module, func: Func, op: Op): boolean =>
-  memoryOf(module, func)
-    .accessesOf(op)
-    .some((write) =>
-      accessesByRoot(module, func)
-        .get(write.place.root)
-        ?.some((read) => read.reads && read.op !== op && mayObserve(module, func, write, read)),
-    );

@@ -1,8 +1,8 @@
 import { allOps, at, carriedBy, isFloat, isValue, operandOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
-import { isReadBack } from './dependence';
 import { memoryOf } from './effects';
 import { isExternal } from './places';
+import { isReadBack } from './read-back';
 import { definitionsIn } from './values';
 
 const isArithmetic = (op: Op) =>

@@ -14,6 +14,7 @@ export * from './invariance';
 export * from './liveness';
 export * from './loops';
 export * from './places';
+export * from './read-back';
 export * from './uniformity';
 export * from './waits';
 export * from './iteration-counts';

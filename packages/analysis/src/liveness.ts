@@ -12,11 +12,12 @@ import {
   resultOf,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
-import { lazy } from './cache';
+import { cached, lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
 import { cooperates, hasOwnEffects, isBlockBarrier, isWarpBarrier, memoryOf, type Access } from './effects';
 import { definitionsInside } from './invariance';
 import { isExternal, isPointer, isPrivate, overlaps, type Place, type Root } from './places';
+import { firstIndexWhere } from './search';
 import { pollingLoopsIn } from './waits';
 
 export interface Liveness {
@@ -28,6 +29,8 @@ export interface Liveness {
 interface Definition {
   readonly op: Op | undefined;
   readonly parent: Op | undefined;
+  /** Its place among the operation's results or params. */
+  readonly index: number;
   isLive: boolean;
 }
 
@@ -39,10 +42,12 @@ const isArithmetic = (op: Op) =>
   op.kind === 'select' ||
   (callEffectOf(op) === 'none' && op.results.length === 1 && !op.operands.some(isPointer));
 
+const carriedOf = cached(carriedBy);
+
 type Span = readonly [first: number, last: number];
 
 /** The positions from which a write can reach this read. */
-function feedingSpans(func: Func, read: Access, marked: readonly Op[]): Span[] {
+function feedingSpans(func: Func, read: Access, firstMarkedFrom: (sweep: Op) => Op | undefined): Span[] {
   const positions = positionsIn(func);
   const spans: Span[] = [];
   let horizon = lookup(positions, read.op).start;
@@ -60,12 +65,10 @@ function feedingSpans(func: Func, read: Access, marked: readonly Op[]): Span[] {
       continue;
     }
     // A sweep sees memory as its forward loop found it, and as its own `forwardBody` changes it.
-    const reverseBodyStart = end - allOps(regionOf(op, 2)).length;
-    spans.push([start, region === 2 ? horizon : reverseBodyStart]);
-    const later = marked.find(
-      (each) => (each.mark ?? 0) >= (op.mark ?? 0) && sweepAround(func, each) === sweepAround(func, op),
-    );
-    horizon = lookup(positions, later ?? op).start - 1;
+    const [reversing] = regionOf(op, 2).ops;
+    const forwardEnd = reversing ? lookup(positions, reversing).start - 1 : end;
+    spans.push([start, region === 2 ? horizon : forwardEnd]);
+    horizon = lookup(positions, firstMarkedFrom(op) ?? op).start - 1;
   }
   return [...spans, [0, horizon]];
 }
@@ -83,22 +86,29 @@ export function livenessOf(module: Module, func: Func): Liveness {
   const defined = new Map<Value, Definition>();
   /** In program order, every operation but the arithmetic. */
   const parents = new Map<Op, Op | undefined>();
-  for (const { value } of func.params) defined.set(value, { op: undefined, parent: undefined, isLive: false });
+  for (const { value } of func.params)
+    defined.set(value, { op: undefined, parent: undefined, index: 0, isLive: false });
   (function survey({ ops }: Region, parent: Op | undefined): void {
     for (const op of ops) {
-      for (const value of op.results) defined.set(value, { op, parent, isLive: false });
+      op.results.forEach((value, index) => defined.set(value, { op, parent, index, isLive: false }));
       if (isArithmetic(op)) continue;
       parents.set(op, parent);
-      for (const value of op.params) defined.set(value, { op, parent, isLive: false });
+      op.params.forEach((value, index) => defined.set(value, { op, parent, index, isLive: false }));
       for (const inner of op.regions) survey(inner, op);
     }
   })(func.body, undefined);
   const tracked = [...parents.keys()];
   const marked = tracked.filter((op) => op.mark !== undefined && op.kind !== 'restore');
+  const firstMarkedFrom = cached((sweep: Op) =>
+    marked.find(
+      (each) => (each.mark ?? 0) >= (sweep.mark ?? 0) && sweepAround(func, each) === sweepAround(func, sweep),
+    ),
+  );
   const restores = new Map(tracked.filter(({ kind }) => kind === 'restore').map((op) => [op.mark, op]));
   const isAdjoint = func.companion?.mode === 'reverse';
   const running = new Set<Op>();
-  const unreadWrites = new Map<Root, Access[]>();
+  /** By root and path, in program order. */
+  const unreadWrites = new Map<Root, Map<string, Access[]>>();
   const reads: Access[] = [];
   const wanted: Operand[] = [];
   const need = (operand: Operand) => wanted.push(operand);
@@ -107,15 +117,16 @@ export function livenessOf(module: Module, func: Func): Liveness {
     const definition = defined.get(value);
     if (!definition || definition.isLive) return;
     definition.isLive = true;
-    const { op, parent } = definition;
+    const { op, parent, index } = definition;
     if (op && isArithmetic(op)) {
       op.operands.forEach(need);
       return run(parent);
     }
     run(op);
     if (!op?.regions.length) return;
-    if (op.kind === 'if') for (const { yields } of op.regions) need(at(yields, op.results.indexOf(value)));
-    const carried = carriedBy(op).find(({ param, result }) => param === value || result === value);
+    if (op.kind === 'if') for (const { yields } of op.regions) need(at(yields, index));
+    // A sweep's states come first, and have no results.
+    const carried = carriedOf(op)[op.params[index] === value ? index : index + op.params.length - op.results.length];
     if (carried) [carried.param, carried.init, carried.next].forEach(need);
   }
 
@@ -139,17 +150,23 @@ export function livenessOf(module: Module, func: Func): Liveness {
   }
 
   function feed(read: Access): void {
-    const waiting = unreadWrites.get(read.place.root)?.filter((write) => !running.has(write.op)) ?? [];
-    unreadWrites.set(read.place.root, waiting);
-    if (waiting.length === 0) return;
-    const spans = feedingSpans(func, read, marked);
-    const isInForwardBody = (sweep: Op | undefined) =>
+    const lists = [...(unreadWrites.get(read.place.root)?.values() ?? [])].filter(
+      ([write]) => write && overlaps(write.place, read.place),
+    );
+    if (lists.length === 0) return;
+    const startOf = ({ op }: Access) => lookup(positionsIn(func), op).start;
+    const isRunningForward = (sweep: Op | undefined) =>
       enclosing(func, read.op).some(({ op, region }) => op === sweep && region < 2);
-    for (const write of waiting) {
-      if (write.op.kind === 'store' && write.op.rewritten && !isInForwardBody(sweepAround(func, write.op))) continue;
-      const { start } = lookup(positionsIn(func), write.op);
-      if (overlaps(write.place, read.place) && spans.some(([first, last]) => first <= start && start <= last))
-        run(write.op);
+    const isHidden = ({ op }: Access) =>
+      op.kind === 'store' && op.rewritten === true && !isRunningForward(sweepAround(func, op));
+    for (const [first, last] of feedingSpans(func, read, firstMarkedFrom)) {
+      for (const writes of lists) {
+        const from = firstIndexWhere(writes, (write) => startOf(write) >= first);
+        const to = firstIndexWhere(writes, (write) => startOf(write) > last);
+        const reached = writes.slice(from, to);
+        writes.splice(from, reached.length, ...reached.filter(isHidden));
+        for (const write of reached) if (!isHidden(write)) run(write.op);
+      }
     }
   }
 
@@ -192,8 +209,11 @@ export function livenessOf(module: Module, func: Func): Liveness {
   const needed = new Set(tracked.filter(isNeededAnyway));
   for (const access of memory.accessesIn(func.body)) {
     if (!access.writes || needed.has(access.op)) continue;
-    if (!unreadWrites.has(access.place.root)) unreadWrites.set(access.place.root, []);
-    unreadWrites.get(access.place.root)?.push(access);
+    const { root, path } = access.place;
+    const byPath = unreadWrites.get(root) ?? new Map<string, Access[]>();
+    const writes = byPath.get(path.join()) ?? [];
+    writes.push(access);
+    unreadWrites.set(root, byPath.set(path.join(), writes));
   }
   needed.forEach(run);
   func.body.yields.forEach(need);

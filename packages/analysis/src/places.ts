@@ -155,5 +155,6 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
     changed = false;
     moving.forEach(flow);
   }
-  return placesOf;
+  const settled = new Map([...known].map(([pointer, places]): [Operand, Place[]] => [pointer, [...places.values()]]));
+  return (pointer) => settled.get(pointer) ?? [];
 });

@@ -1,12 +1,14 @@
 import {
   accessesByRoot,
   areOneArray,
+  cached,
   cooperates,
   enclosing,
   inPlaceAdjointsOf,
   indicesIn,
   isBlockBarrier,
   isExternal,
+  loopsAround,
   memoryOf,
   recompute,
   sliceOf,
@@ -40,12 +42,20 @@ export interface Owners {
   readonly prologue: readonly Op[];
 }
 
-/** An atomic exchange is worth avoiding only where no loop does far more work. */
-function isHot(func: Func, take: Op): boolean {
-  const depthOf = (op: Op) => enclosing(func, op).filter((outer) => outer.op.kind === 'loop').length;
+/** Each seed that waits to be cleared holds a register. */
+const MAX_WAITING = 64;
+
+const depthOf = (func: Func, op: Op): number => loopsAround(func, op).length;
+
+/** How many loops are round the deepest one that computes with floats, or -1 if none does. */
+const deepestWork = cached((func: Func): number => {
   const computes = (op: Op) => op.kind === 'binary' && isFloat(resultOf(op).type);
-  return !contains(func.body, (op) => op.kind === 'loop' && depthOf(op) >= depthOf(take) && contains(op, computes));
-}
+  const loops = allOps(func.body).filter((op) => op.kind === 'loop' && contains(op, computes));
+  return loops.reduce((deepest, loop) => Math.max(deepest, depthOf(func, loop)), -1);
+});
+
+/** An atomic exchange is worth avoiding only where no loop does far more work. */
+const isHot = (func: Func, take: Op): boolean => depthOf(func, take) > deepestWork(func);
 
 export function findOwners(module: Module, func: Func): Owners {
   const b = createBuilder(func.location);
@@ -87,11 +97,12 @@ export function clearSeed(b: Builder, address: Operand, seed: Operand, owns: Ope
 function readAtStart(b: Builder, module: Module, func: Func, take: Op, owns: Value): boolean {
   const memory = memoryOf(module, func);
   const around = enclosing(func, take).toReversed();
-  const start = func.body.ops.indexOf(around[0]?.op ?? take);
   const isAlone = memory
     .placesOf(operandOf(take))
     .every(({ root }) => accessesByRoot(module, func).get(root)?.length === 1);
-  if (!isAlone || !func.body.ops.slice(0, start).some(isBlockBarrier)) return false;
+  if (!isAlone) return false;
+  const start = func.body.ops.indexOf(around[0]?.op ?? take);
+  if (!func.body.ops.slice(0, start).some(isBlockBarrier)) return false;
   const whole = makeOp({ kind: 'scope', label: 0, regions: [func.body] }, func.location);
   const tests = around.map(({ op }) => operandOf(op));
   const slice = around.every(({ op }) => op.kind === 'if') && sliceOf(whole, [...tests, operandOf(take)]);
@@ -122,13 +133,14 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
   if (flags.size === 0) return func;
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
-  const addressOf = (op: Op) => indicesIn(module, func).indexOf(operandOf(op));
+  const addressOf = cached((op: Op) => indicesIn(module, func).indexOf(operandOf(op)));
+  const isFence = cached((op: Op) => cooperates(op) || contains(op, ({ kind }) => kind === 'loop'));
 
   function mustFollow(op: Op, take: Op): boolean {
     if (flags.get(op) === flags.get(take)) return addressOf(op).equals(addressOf(take));
     const places = memory.placesOf(operandOf(take));
     const touches = memory.accessesIn(op).some(({ place }) => memory.mayAlias([place], places));
-    return touches || cooperates(op) || allOps(op).some(({ kind }) => kind === 'loop');
+    return touches || isFence(op);
   }
 
   const early = new Set<Op>();
@@ -151,6 +163,7 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
           b.keep(op);
           continue;
         }
+        if (waiting.size >= MAX_WAITING) clear(() => true);
         if (waiting.size > 0) clear((take) => mustFollow(op, take));
         const owns = flags.get(op);
         b.location = op.location;

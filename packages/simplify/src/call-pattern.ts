@@ -1,5 +1,13 @@
 /** Which memory a call can take and return as scalars, and how its arguments point into that. */
-import { anyOverlap, definitionsIn, isExternal, isPointer, isVolatile, memoryOf } from '@kerngrad/analysis';
+import {
+  anyOverlap,
+  definitionsIn,
+  isExternal,
+  isPointer,
+  isVolatile,
+  memoryOf,
+  distanceBetween,
+} from '@kerngrad/analysis';
 import {
   at,
   cloneOp,
@@ -17,7 +25,6 @@ import {
 import type { Builder, Call, Func, Leaf, Module, Op, Operand, Substitution, Type, Value } from '@kerngrad/ir';
 import { constantOffset } from './cells';
 import { footprintsOf, type Touch } from './footprint';
-import { distanceBetween } from './known-memory';
 
 const MAX_OBJECT_BYTES = 512;
 /** How far past its pointer a footprint may reach. */

@@ -25,7 +25,9 @@ export interface Cells {
   readonly isSplit: (address: Value) => boolean;
 }
 
-const LARGEST_SPLIT_BYTES = 4096;
+/** A larger object is split only if the code that uses it is as long as it, so that the cost stays in proportion. */
+const ALWAYS_SPLIT_BYTES = 4096;
+const BYTES_PER_ADDRESS = 16;
 
 export const isAddressStep = (op: Op): boolean =>
   op.kind === 'offset' ||
@@ -66,9 +68,16 @@ export const leafName = (name: string | undefined, path: readonly (string | numb
 /** The private objects that are only loaded and stored at constant offsets, if there are any, split into cells. */
 export function findCells(func: Func): Cells | undefined {
   const objects = objectsOf(func);
+  const addressCounts = new Map<Value, number>();
+  for (const object of objects.values()) addressCounts.set(object, (addressCounts.get(object) ?? 0) + 1);
+  for (const op of pointerOpsIn(func)) {
+    const address = op.kind === 'load' || op.kind === 'store' ? operandOf(op) : undefined;
+    const object = address && objects.get(address);
+    if (object && constantOffset(func, address) === undefined) addressCounts.delete(object);
+  }
   const layouts = new Map<Value, ReadonlyMap<number, Cell>>();
-  for (const object of new Set(objects.values())) {
-    if (sizeOf(pointee(object)) > LARGEST_SPLIT_BYTES) continue;
+  for (const [object, count] of addressCounts) {
+    if (sizeOf(pointee(object)) > Math.max(ALWAYS_SPLIT_BYTES, count * BYTES_PER_ADDRESS)) continue;
     const leaves = leavesOf(pointee(object));
     layouts.set(
       object,

@@ -1,4 +1,16 @@
-import { calleesFirst, hasOwnEffects, isExternal, isPointer, isPrivate, isVolatile, withCallee, lazy, loopsAround, memoryOf } from '@kerngrad/analysis';
+import {
+  calleesFirst,
+  hasOwnEffects,
+  isExternal,
+  isPointer,
+  isPrivate,
+  isVolatile,
+  withCallee,
+  lazy,
+  loopsAround,
+  memoryOf,
+  distanceBetween,
+} from '@kerngrad/analysis';
 import { allOps, at, contains, functionById, isFloat, pointee, refuse } from '@kerngrad/ir';
 import type { ArrayArgument, Call, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { recognizeAccumulations } from './accumulations';
@@ -10,7 +22,6 @@ import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
 import { pairArrays } from './in-place';
 import { expandCalls, type Expansion } from './inline';
-import { distanceBetween } from './known-memory';
 import { dropOverwrittenStores } from './overwritten-stores';
 import { callByValue, passByValue, type ByValue } from './pass-by-value';
 import { repetitionIn } from './repetition';
@@ -108,9 +119,12 @@ export function flattenModule(
     const memory = memoryOf(module, caller.argumentsMayAlias ? { ...caller, argumentsMayAlias: undefined } : caller);
     const owners = objectsOf(caller);
     const isOutside = (pointer: Operand) => !isVolatile(pointer) && memory.placesOf(pointer).every(isExternal);
-    const withDistinctArrays = lazy(() => memoryOf(module, { ...caller, kind: 'kernel', argumentsMayAlias: undefined }));
+    const withDistinctArrays = lazy(() =>
+      memoryOf(module, { ...caller, kind: 'kernel', argumentsMayAlias: undefined }),
+    );
     const isUnwritten = (pointer: Operand) => isOutside(pointer) && withDistinctArrays().isImmutable(pointer);
-    const mustWait = !isEntry && memory.accessesIn(caller.body).some(({ place, writes }) => writes && isExternal(place));
+    const mustWait =
+      !isEntry && memory.accessesIn(caller.body).some(({ place, writes }) => writes && isExternal(place));
     let takesArraysApart = false;
 
     function expansionOf(call: Call, callee: Func): Expansion {

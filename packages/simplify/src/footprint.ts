@@ -1,8 +1,7 @@
 /** Which scalars a function reaches through each pointer parameter, where that is the same on every call. */
-import { cachedInModule, isPointer, memoryOf } from '@kerngrad/analysis';
+import { cachedInModule, isPointer, memoryOf, distanceBetween } from '@kerngrad/analysis';
 import { allOps, functionById, operandOf, pointee, sameType } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, Type, Value } from '@kerngrad/ir';
-import { distanceBetween } from './known-memory';
 import { simplifyFunction } from './simplify-function';
 import { unrollShortLoops } from './unroll';
 

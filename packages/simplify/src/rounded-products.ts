@@ -3,7 +3,7 @@
  * of one sum as they see fit. An adjoint's copies of the primal lose some uses and gain others, so a value could differ in
  * its last bit from one copy to the next, and flip a comparison. This marks the products that every copy has to round.
  */
-import { cached, definitionsIn, exactValues, loopsAround } from '@kerngrad/analysis';
+import { cached, cachedInModule, definitionsIn, exactValues, loopsAround } from '@kerngrad/analysis';
 import {
   at,
   cloneRegion,
@@ -47,10 +47,16 @@ function finalUsers(module: Module, func: Func, value: Value): User[] {
     if (user?.kind === 'unary') return finalUsers(module, func, resultOf(user));
     if (user?.kind !== 'call') return [user];
     const callee = functionById(module, user.callee);
-    const inner = finalUsers(module, callee, at(callee.params, user.operands.indexOf(value)).value);
-    return [...new Map(inner.map((each) => [isSum(each), each])).values()];
+    return usersOfParameter(module, callee)(at(callee.params, user.operands.indexOf(value)).value);
   });
 }
+
+/** One sum and one other user, at most, stand for all. */
+const usersOfParameter = cachedInModule((module, func) =>
+  cached((param: Value): User[] => [
+    ...new Map(finalUsers(module, func, param).map((each) => [isSum(each), each])).values(),
+  ]),
+);
 
 const isPowerOfTwo = (operand: Operand) =>
   operand.kind === 'constant' && Number.isInteger(Math.log2(Math.abs(Number(operand.value))));
