@@ -12,7 +12,7 @@ struct Partials { Wide a, b, aa, ab, bb; };
 
 Wide times(Wide a, Wide b) { return a == 0 || b == 0 ? 0 : a * b; }
 
-Partials unary(Wide derivative, Wide curvature) { return {slope, 0, curvature}; }
+Partials unary(Wide slope, Wide curvature) { return {slope, 0, curvature}; }
 Partials choice(double a, double b, bool a_wins) {
   return a == b ? Partials{0.5, 0.5} : a_wins || b != b ? Partials{1, 0} : Partials{0, 1};
 }
