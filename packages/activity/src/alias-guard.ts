@@ -13,12 +13,18 @@ import {
   FALSE,
   UNSIGNED,
   at,
+  binding,
+  contains,
   createBuilder,
+  freeValues,
   functionById,
   int,
   intrinsic,
   isConstant,
+  newValue,
   scalar,
+  substitute,
+  valueParameter,
   zeroOf,
 } from '@kerngrad/ir';
 import type { ArrayArgument, Builder, Companion, Func, Module, Operand, Parameter, Region, Type } from '@kerngrad/ir';
@@ -78,8 +84,30 @@ function testMembers(b: Builder, module: Module, func: Func): void {
   }
 }
 
-/** Adds the tests to a public companion, or to the kernel that stands in for it. */
-export function guardAliases(module: Module, func: Func, companion: Companion): Func {
+/** The tests as a function of their own, which keeps them out of the reader's way, and what it is called with. */
+function checkerOf(caller: Func, { mode, primal }: Companion, tests: Region) {
+  if (!contains(tests, (op) => op.results.length === 0 && op.regions.length === 0)) return undefined;
+  const read = freeValues(tests);
+  const passed = caller.params.filter(({ value }) => read.has(value));
+  const operands = passed.map(({ value }) => value);
+  const params = passed.map(({ name, value }) => newValue(value.type, name));
+  const func: Func = {
+    id: `${caller.id}.check`,
+    name: `${caller.name}_check_arguments`,
+    namespace: [],
+    kind: 'device',
+    params: params.map(valueParameter),
+    body: substitute(tests, binding(operands, params)),
+    location: caller.location,
+    companion: { mode, primal, public: false },
+    cold: 'inline',
+    purpose: `Traps if arguments of ${caller.name} are one array where that would make it wrong.`,
+  };
+  return { func, operands };
+}
+
+/** Adds the tests to a public companion, or to the kernel that stands in for it. The function that makes them is `added`. */
+export function guardAliases(module: Module, func: Func, companion: Companion, added: Func[]): Func {
   const b = createBuilder(func.location);
   const primal = functionById(module, companion.primal);
   const passed = passedPairsOf(func).filter((each) => !servesAnyOverlap(func, companion, each));
@@ -141,11 +169,15 @@ export function guardAliases(module: Module, func: Func, companion: Companion): 
     testMembers(b, module, func);
   }
 
+  const checker = checkerOf(func, companion, b.block(testAll));
   const guards = b.block(() => {
+    if (!checker) return;
+    const call = () => b.add({ kind: 'call', callee: checker.func.id, operands: checker.operands });
     const isCheap = !companion.batch && tested.length <= FEW_TESTS && !tested.some((each) => allowances.get(each));
-    if (func.kind === 'device' || isCheap) return testAll();
-    b.when(b.binary('eq', b.builtin('blockIdx', 'x'), zeroOf(UNSIGNED)), testAll);
+    if (func.kind === 'device' || isCheap) call();
+    else b.when(b.binary('eq', b.builtin('blockIdx', 'x'), zeroOf(UNSIGNED)), call);
   });
+  if (checker) added.push(checker.func);
   // `__restrict__` would let the compiler move a load past the store that overwrites its element.
   const writesPrimals = companion.mode === 'forward' || companion.withPrimal === true;
   const params = func.params.map((param) => (param.restrict && writesPrimals ? { ...param, restrict: false } : param));

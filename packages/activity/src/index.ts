@@ -1,4 +1,4 @@
-import { mapFunctions, usageError } from '@kerngrad/ir';
+import { mapFunctions, usageError, type Func } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { guardAliases } from './alias-guard';
 import { markActivity } from './mark-activity';
@@ -66,10 +66,13 @@ export const guardArguments: Pass = {
   description: 'Traps where an input and an output are one array, unless the companion is right for that',
   stage: 'lowered',
   required: true,
-  run: (module) =>
-    mapFunctions(module, (func) => {
+  run(module) {
+    const checkers: Func[] = [];
+    const guarded = mapFunctions(module, (func) => {
       const { companion } = func;
       if (!companion?.public) return func;
-      return guardAliases(module, func, companion);
-    }),
+      return guardAliases(module, func, companion, checkers);
+    });
+    return { ...guarded, functions: [...checkers, ...guarded.functions] };
+  },
 };

@@ -13,13 +13,12 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Operand, Region, Value } from '@kerngrad/ir';
 
-/**
- * A part of an adjoint. Where `when` is false it is zero, and the code that would pass it on can be skipped. `when`
- * follows from the primal's branches and the rules' guards. Where it is false, `value` is noise unless it is `masked`.
- */
+/** One term of an adjoint, which stands for `when ? value : 0`. */
 export interface Contribution {
   readonly value: Operand;
+  /** Follows from the primal's branches and the rules' guards. Where it is false, the term need not be passed on. */
   readonly when: Operand;
+  /** Whether `value` is already zero where `when` is false. If not, it may be anything there, even NaN. */
   readonly masked: boolean;
 }
 
@@ -27,7 +26,6 @@ export interface Contribution {
 export type Adjoints = Map<Value, Contribution[]>;
 
 export const adjointValue = (value: Operand): Value => newValue(derivativeType(value.type), suffixed(value, '_b'));
-const usedFlag = (value: Operand): Value => newValue(BOOL, suffixed(value, '_used') ?? 'used');
 
 export const always = (value: Operand): Contribution => ({ value, when: TRUE, masked: true });
 export const never = ({ type }: Operand): Contribution => ({
@@ -97,7 +95,7 @@ export function branchesOfIf(
     ops: branch.ops,
     yields: totalsOf(branch).flatMap(({ value, when }) => [value, when]),
   });
-  const like = values.flatMap((value) => [adjointValue(value), usedFlag(value)]);
+  const like = values.flatMap((value) => [adjointValue(value), newValue(BOOL)]);
   const results = b.branch(condition, regionOf(then), regionOf(otherwise), like);
   values.forEach((value, i) => {
     const inBoth = [then, otherwise].every((branch) => isConstant(branch.totals.get(value)?.when ?? FALSE, true));

@@ -74,9 +74,17 @@ export function createReverser(
   // The tangents that a second derivative reverses can be infinite where every result is finite.
   const apply = isSecondOrder ? applyPartial : applyPartialStrictly;
 
+  /** The result of each shuffle, with the value that was shuffled. */
+  const shuffled = new Map<Operand, Operand>();
+
   function reverseLinear(op: Linear, adjoints: Adjoints): void {
-    const seed = collect(b, adjoints, resultOf(op));
-    if (!seed) return;
+    const total = collect(b, adjoints, resultOf(op));
+    if (!total) return;
+    // Every lane takes part in the reverse of a shuffle, so there is nothing to skip in a step of a reduction.
+    const isReduction = op.operands.some(
+      (operand) => shuffled.has(operand) && op.operands.includes(lookup(shuffled, operand)),
+    );
+    const seed = isReduction ? always(maskedValue(b, total)) : total;
     for (const term of termsOf(op)) {
       const { input, partial, guard } = term;
       const when = b.and(seed.when, guard);
@@ -186,8 +194,10 @@ export function createReverser(
     }
   }
 
-  const reverseOps = (ops: readonly Op[], adjoints: Adjoints) =>
+  function reverseOps(ops: readonly Op[], adjoints: Adjoints): void {
+    for (const op of ops) if (op.kind === 'shuffle') shuffled.set(resultOf(op), operandOf(op, 1));
     ops.toReversed().forEach((op) => reverseOp(op, adjoints));
+  }
 
   function differentiate({ ops }: Region, adjoints: Adjoints): void {
     const last = ops.findLastIndex((op) => !isPure(op) && op.kind !== 'output');

@@ -8,6 +8,7 @@ import {
   isInteger,
   isSigned,
   isValue,
+  newValue,
   sameType,
   shortPlace,
 } from '@kerngrad/ir';
@@ -62,9 +63,10 @@ export function countIterations(b: Builder, counter: Counter): Operand {
     const steps = b.binary('div', isStrict ? b.binary('sub', span, one) : span, step);
     if (sameType(type, UNSIGNED) && Math.abs(known ?? 0) > 1)
       trapIfWrapping(b, counter, b.binary('mul', steps, step), step);
-    return [b.convert(b.binary('add', steps, one), INT, 'trips')];
+    return [b.convert(b.binary('add', steps, one), INT)];
   });
-  return at(b.branch(b.binary(comparison, induction.init, bound), entered, { ops: [], yields: [int(0)] }), 0);
+  const runs = b.binary(comparison, induction.init, bound);
+  return at(b.branch(runs, entered, { ops: [], yields: [int(0)] }, [newValue(INT, 'trips')]), 0);
 }
 
 /** Computes the value that an induction has at the start of an iteration. */

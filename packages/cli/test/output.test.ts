@@ -5,7 +5,7 @@ import { differentiate, type DifferentiateOptions } from '../src';
 import { ROOT, has, scratch } from './project';
 
 const generate = (text: string, options: DifferentiateOptions = {}) =>
-  differentiate({ path: 'k.cu', text }, { verifyIr: true, ...options }).code;
+  differentiate({ path: 'k.cu', text }, { verifyIr: true, ...options }).code.replace(/kerngrad_[\da-f]{8}/g, 'own');
 
 /** The body of one function of an output. */
 const bodyOf = (code: string, name: string) =>
@@ -37,11 +37,10 @@ describe('the output reads like the source', () => {
             result_d = sum_d;
             return sum;
           }
-          int t1 = i % 3;
-          if (t1 == 0) {
+          if (i % 3 == 0) {
             sum += x_i;
             sum_d += x_i_d;
-          } else if (t1 == 1) {
+          } else if (i % 3 == 1) {
             sum += 2.0 * x_i;
             sum_d += 2.0 * x_i_d;
           } else {
@@ -67,11 +66,7 @@ describe('the output reads like the source', () => {
       moment[2 * i + 1] = atoms[i].mass * height;
     }`;
     expect(bodyOf(generate(source, { modes: ['forward'] }), 'weigh_d')).toMatchInlineSnapshot(`
-      "  if (n != 0) {
-          kerngrad::require_distinct(atoms, moment, "kerngrad: weigh_d needs atoms and moment to be distinct\\n");
-          kerngrad::require_distinct(atoms_d, moment_d,
-                                     "kerngrad: weigh_d needs atoms_d and moment_d to be distinct\\n");
-        }
+      "  own::weigh_d_check_arguments(n, atoms, atoms_d, moment, moment_d);
         int i = blockIdx.x * blockDim.x + threadIdx.x;
         if (i >= n) return;
         float height_d = atoms_d[i].at.z;
@@ -81,6 +76,89 @@ describe('the output reads like the source', () => {
         moment[2 * i + 1] = mass * height;
         moment_d[2 * i + 1] = kerngrad::times(height, mass_d) + kerngrad::times(mass, height_d);"
     `);
+  });
+
+  test('with a reduction as a loop, in both modes', () => {
+    const source = `__global__ void total(const float* x, float* y) {
+      float sum = x[threadIdx.x];
+      for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_xor_sync(0xffffffffu, sum, offset);
+      y[threadIdx.x] = sum;
+    }`;
+    const code = generate(source);
+    expect(bodyOf(code, 'total_d')).toMatchInlineSnapshot(`
+      "  if (blockIdx.x == 0) own::total_d_check_arguments(x, x_d, y, y_d);
+        float sum = x[threadIdx.x];
+        float sum_d = x_d[threadIdx.x];
+      #pragma unroll
+        for (int offset = 16; offset > 0; offset /= 2) {
+          sum += __shfl_xor_sync(0xffffffffu, sum, offset);
+          sum_d += __shfl_xor_sync(0xffffffffu, sum_d, offset);
+        }
+        y[threadIdx.x] = sum;
+        y_d[threadIdx.x] = sum_d;"
+    `);
+    expect(bodyOf(code, 'total_b')).toMatchInlineSnapshot(`
+      "  if (blockIdx.x == 0) own::total_b_check_arguments(x, x_b, y, y_b);
+        bool owns_y_b = blockDim.y == 1 && blockDim.z == 1 && gridDim.x == 1 && gridDim.y == 1 && gridDim.z == 1 &&
+            (const void*)y_b != (const void*)x_b;
+        float sum_b = kerngrad::take(&y_b[threadIdx.x], owns_y_b);
+        if (owns_y_b && sum_b != 0.0f) y_b[threadIdx.x] = 0.0f;
+      #pragma unroll
+        for (int offset = 1; offset < 32; offset *= 2) sum_b += kerngrad::shuffle_xor_b(0xffffffffu, sum_b, offset);
+        atomicAdd(&x_b[threadIdx.x], sum_b);"
+    `);
+  });
+
+  test('with a maximum as a loop whose reverse reads small arrays', () => {
+    const source = `__device__ float warp_max(float v) {
+      for (int offset = 16; offset > 0; offset /= 2) v = fmaxf(v, __shfl_xor_sync(0xffffffffu, v, offset));
+      return v;
+    }
+    __global__ void peak(const float* x, float* y) {
+      float top = warp_max(x[threadIdx.x]);
+      if (threadIdx.x == 0) *y = top * top;
+    }`;
+    expect(bodyOf(generate(source, { modes: ['reverse'] }), 'peak_b')).toMatchInlineSnapshot(`
+      "  own::peak_b_check_arguments(x, x_b, y, y_b);
+        bool owns_y_b = blockDim.y == 1 && blockDim.z == 1 && gridDim.x == 1 && gridDim.y == 1 && gridDim.z == 1;
+        float v_before[5], other_v[5], share[5];
+        float v = x[threadIdx.x];
+      #pragma unroll
+        for (int k = 0; k < 5; k++) {
+          v_before[k] = v;
+          other_v[k] = __shfl_xor_sync(0xffffffffu, v, 16 >> k);
+          float v_2 = fmaxf(v, other_v[k]);
+          share[k] = v == other_v[k] ? 0.5f : 1.0f;
+          v = v_2;
+        }
+        float top = v;
+        float top_b = 0.0f;
+        if (threadIdx.x == 0) {
+          float y_0_b = kerngrad::take(y_b, owns_y_b);
+          top_b = kerngrad::scale(2.0f * top, y_0_b);
+          if (owns_y_b && y_0_b != 0.0f) *y_b = 0.0f;
+        }
+        float v_b = top_b;
+      #pragma unroll
+        for (int k = 4; k >= 0; k--) {
+          float share_times_v_b = share[k] * v_b;
+          bool other_v_is_nan = other_v[k] != other_v[k];
+          float other = kerngrad::shuffle_xor_b(0xffffffffu,
+                                                v_before[k] > other_v[k] || other_v_is_nan ? 0.0f : share_times_v_b,
+                                                16 >> k);
+          v_b = (v_before[k] >= other_v[k] || other_v_is_nan ? share_times_v_b : 0.0f) + other;
+        }
+        atomicAdd(&x_b[threadIdx.x], v_b);"
+    `);
+  });
+
+  test.each(['layernorm', 'roe_flux', 'splat'])('in %s, with the checks and the rare paths last', (name) => {
+    const code = generate(readFileSync(join(ROOT, `e2e/kernels/${name}.cu`), 'utf8'), { kernels: [name] });
+    const kernels = `${bodyOf(code, `${name}_d`)}\n${bodyOf(code, `${name}_b`)}`;
+    expect(kernels).toContain(`${name}_b_check_arguments(`);
+    expect(kernels).not.toMatch(/require_distinct|(shfl|shuffle)\w*\(.*, \d+\)/);
+    expect(code).not.toMatch(/\b(t\d+|arg(_\d+)?|\w*_used)\b/);
+    expect(code.indexOf('// Repeats derivative arithmetic')).toBeGreaterThan(code.lastIndexOf('__global__'));
   });
 });
 

@@ -1,5 +1,6 @@
 import { BOOL, VOID, at, invariant, isFloat, pointerTo, type PointerType, type Type } from '@kerngrad/ir';
 import { hasEffect, type Expr, type Variable } from './syntax';
+import { typeKey } from './text/types';
 
 export const atom = (text: string, type: Type): Expr => ({ kind: 'atom', text, type, operands: [] });
 export const read = (variable: Variable): Expr => ({ kind: 'variable', variable, type: variable.type, operands: [] });
@@ -29,6 +30,20 @@ export function withOperands(expr: Expr, operands: readonly Expr[]): Expr {
     ? infix(expr.operator, at(operands, 0), at(operands, 1), expr.type)
     : { ...expr, operands };
 }
+
+/** What tells a node from others of its kind, apart from its operands. */
+function labelOf(expr: Expr): unknown {
+  if ('variable' in expr) return expr.variable;
+  if ('operator' in expr) return expr.operator;
+  if (expr.kind === 'atom') return expr.text;
+  return expr.kind === 'member' ? expr.field : expr.kind === 'call' ? expr.callee : typeKey(expr.type);
+}
+
+export const sameExpr = (a: Expr, b: Expr): boolean =>
+  a.kind === b.kind &&
+  labelOf(a) === labelOf(b) &&
+  a.operands.length === b.operands.length &&
+  a.operands.every((operand, i) => sameExpr(operand, at(b.operands, i)));
 
 export function pointerType({ type }: { readonly type: Type }): PointerType {
   invariant(type.kind === 'pointer', 'expected a pointer');
@@ -84,6 +99,7 @@ export function logical(operator: '&&' | '||', left: Expr, right: Expr): Expr {
 /** `condition ? a : b`, as `&&` or `||` where an branch is a bool constant. */
 export function choose(condition: Expr, a: Expr, b: Expr): Expr {
   if (truthOf(condition) !== undefined) return truthOf(condition) ? a : b;
+  if (a.kind === 'variable' && sameExpr(a, b) && !hasEffect(condition)) return a;
   if (truthOf(b) === false) return logical('&&', condition, a);
   if (truthOf(a) === true) return logical('||', condition, b);
   if (truthOf(b) === true) return logical('||', not(condition), a);

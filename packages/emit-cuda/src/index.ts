@@ -3,7 +3,7 @@ import { stringLiteral } from './text/literals';
 import { wrapCode, wrapComment } from './text/wrap';
 import { printAssumptions } from './unit/assumptions';
 import { definition, printCompanion } from './unit/companion';
-import { printFunction, type PrintedFunction } from './unit/function';
+import { declareParameter, printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
 import { printHostFunction, printLaunched, printPrivateHostFunction } from './unit/host';
 import { NAMES_IN_HELPERS, NAMES_OF_HELPERS, guarded, hiddenFromMacros, printSupport } from './unit/support';
@@ -46,28 +46,54 @@ function printMirror(type: StructType, unit: Unit): string {
   return [`struct ${alignment}${unit.mirrorName(type)} {`, ...fields, '};'].join('\n');
 }
 
-const COLD = '// Repeats derivative arithmetic whose result was not finite: in double, and so that zero wins.\n';
+function headOf({ func, result }: PrintedFunction, unit: Unit): string {
+  return `__device__ ${func.cold === 'apart' ? 'KERNGRAD_OUT_OF_LINE ' : ''}inline ${result} ${unit.helperName(func)}`;
+}
 
-function printHelpers(unit: Unit): string[] {
-  const head = ({ func, result }: PrintedFunction) =>
-    `__device__ ${func.cold === 'apart' ? 'KERNGRAD_OUT_OF_LINE ' : ''}inline ${result} ${unit.helperName(func)}`;
-  const parameters = (each: PrintedFunction) => [
-    ...each.parameters.map(({ declaration }) => declaration),
-    ...each.outputs,
-  ];
-  const helpers = unit.helpers.flatMap((func) => (func.kind === 'device' ? printFunction(func, false, unit) : []));
-  if (unit.helpers.some(({ cold }) => cold === 'apart')) unit.use('out_of_line');
-  const prototypes = helpers
-    .filter(({ func }) => unit.recursive.includes(func))
-    .map((each) => wrapCode(`${head(each)}(${parameters(each).join(', ')});`, 0).join('\n'));
+function printHelper(helper: PrintedFunction, unit: Unit): string {
+  const { func, parameters, outputs, body } = helper;
+  const declarations = [...parameters.map(({ declaration }) => declaration), ...outputs];
+  const comment = func.purpose === undefined ? [] : wrapComment(func.purpose);
+  return [...comment, definition(headOf(helper, unit), declarations, body)].join('\n');
+}
+
+function printPrototype(helper: PrintedFunction, unit: Unit): string {
+  const types = [...helper.parameters.map(({ parameter }) => declareParameter(parameter, '', unit)), ...helper.outputs];
+  return wrapCode(`${headOf(helper, unit)}(${types.join(', ')});`, 0).join('\n');
+}
+
+function inOwnNamespace(declarations: readonly string[]): string[] {
+  const unqualified = declarations.map((text) => text.replaceAll(`${OWN_NAMESPACE}::`, ''));
+  return inNamespace([OWN_NAMESPACE], unqualified);
+}
+
+/** The companions, after what they call. Cold functions are only declared there, and defined at the end. */
+function printFunctions(unit: Unit): string[] {
+  const warm = unit.helpers.filter(({ kind, cold }) => kind === 'device' && !cold).map((func) => printFunction(func, false, unit));
+  const kernels = unit.helpers.flatMap((func) => (func.kind === 'kernel' ? printLaunched(func, unit) : []));
+  const hosts = unit.helpers.flatMap((func) => (func.kind === 'host' ? printPrivateHostFunction(func, unit) : []));
+  const companions = printCompanions(unit);
+  const cold = unit.helpers.filter(({ cold }) => cold).map((func) => printFunction(func, false, unit));
+  if (cold.some(({ func }) => func.cold === 'apart')) unit.use('out_of_line');
+  const recursive = warm.filter(({ func }) => unit.recursive.includes(func));
+  const group = (lines: readonly string[], ...heading: string[]) =>
+    lines.length ? [[...heading, ...lines].join('\n')] : [];
   return [
-    ...(unit.mirrors.length > 1 ? [unit.mirrors.map((type) => `struct ${unit.mirrorName(type)};`).join('\n')] : []),
-    ...unit.mirrors.map((type) => printMirror(type, unit)),
-    ...prototypes,
-    ...helpers.map((each) => (each.func.cold ? COLD : '') + definition(head(each), parameters(each), each.body)),
-    ...unit.helpers.flatMap((func) => (func.kind === 'kernel' ? printLaunched(func, unit) : [])),
-    ...unit.helpers.flatMap((func) => (func.kind === 'host' ? printPrivateHostFunction(func, unit) : [])),
-  ].map((text) => text.replaceAll(`${OWN_NAMESPACE}::`, ''));
+    ...inOwnNamespace([
+      ...group(unit.mirrors.length > 1 ? unit.mirrors.map((type) => `struct ${unit.mirrorName(type)};`) : []),
+      ...unit.mirrors.map((type) => printMirror(type, unit)),
+      ...group(
+        cold.map((each) => printPrototype(each, unit)),
+        '// Checks and rare paths, defined at the end of the file.',
+      ),
+      ...group(recursive.map((each) => printPrototype(each, unit))),
+      ...warm.map((each) => printHelper(each, unit)),
+      ...kernels,
+      ...hosts,
+    ]),
+    ...companions,
+    ...inOwnNamespace(cold.map((each) => printHelper(each, unit))),
+  ];
 }
 
 function printCompanions(unit: Unit): string[] {
@@ -94,7 +120,7 @@ function standardHeaders(code: string): string[] {
 export function emitCuda(module: Module, options: EmitOptions): string {
   const { sourceName, prologue, lineDirectives, assumptions = [] } = options;
   const unit = createUnit(module, lineDirectives !== undefined);
-  const functions = [...inNamespace([OWN_NAMESPACE], printHelpers(unit)), ...printCompanions(unit)];
+  const functions = printFunctions(unit);
   const wideTypes = printWideTypes(unit);
   if (assumptions.some(({ kind }) => kind === 'macro')) unit.use('assume_macro');
   const supports = hiddenFromMacros([...unit.supports.values()].map(printSupport), NAMES_IN_HELPERS, unit.reserved);

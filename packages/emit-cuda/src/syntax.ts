@@ -1,4 +1,4 @@
-import { at, mapShared, nextSerial, sameItems, type Location, type Type } from '@kerngrad/ir';
+import { at, mapShared, nextSerial, sameItems, type Func, type Location, type Type } from '@kerngrad/ir';
 
 /** A C++ variable, identified by object identity. It gets its name when it is printed. */
 export interface Variable {
@@ -46,7 +46,13 @@ export type Expr =
   | (Node<'atom'> & { readonly text: string })
   | (Node<'prefix' | 'infix'> & { readonly operator: string })
   | (Node<'member'> & { readonly field: string })
-  | (Node<'call'> & { readonly callee: string; readonly effect: boolean })
+  | (Node<'call'> & {
+      readonly callee: string;
+      readonly effect: boolean;
+      /** For a function of the module: that, and its own name for each operand. */
+      readonly target?: Func;
+      readonly parameters?: readonly (string | undefined)[];
+    })
   | Node<'conditional' | 'cast' | 'address' | 'offset' | 'element' | 'load'>;
 
 export interface Assign {

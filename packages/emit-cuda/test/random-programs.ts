@@ -4,8 +4,10 @@ import {
   TRUE,
   UNSIGNED,
   at,
+  binding,
   constant,
   isBool,
+  isValue,
   lookup,
   newValue,
   operandOf,
@@ -93,11 +95,37 @@ export function randomFunction(name: string, seed: number): Func {
     return b.loop([counter, flag, ...others, unset], [...inits, undefinedOf(UNSIGNED)], test, body).slice(below(3), -1);
   }
 
+  /** Two loops that have been unrolled. The second reads what the first computed, and anything may be read later. */
+  function unrolled(b: Builder, scope: Value[], depth: number): Value[] {
+    const count = 3 + below(3);
+    const made: Value[] = [];
+    let column: Operand[] = Array.from({ length: count }, (_, i) => unsigned(i));
+    for (let round = 0; round < 2; round++) {
+      const term = pick([(i: number) => i, (i: number) => 16 >> i, (i: number) => 3 << i, (i: number) => 9 - 2 * i]);
+      const params = [0, 1, 2].map(() => newValue(UNSIGNED));
+      const body = b.region(() => {
+        b.location = { ...b.location };
+        const inner = fill(b, [...scope, ...params], depth + 2, below(4));
+        const next = b.binary('xor', b.binary('add', operand(inner, UNSIGNED), at(params, 0)), at(params, 1), 'v');
+        return [b.binary('add', next, at(params, 2), someName() ?? 'v'), operand(inner, UNSIGNED)];
+      });
+      let state = operand(scope, UNSIGNED);
+      const kept = below(3);
+      column = (below(2) ? column : column.toReversed()).map((earlier, i) => {
+        const results = [...b.splice(body, binding(params, [unsigned(term(i)), earlier, state])), state];
+        state = at(results, 0);
+        if (below(8) === 0 || i === count - 1) made.push(...results.filter(isValue));
+        return at(results, kept);
+      });
+    }
+    return made;
+  }
+
   function fill(b: Builder, scope: Value[], depth: number, length: number): Value[] {
     const number = () => operand(scope, UNSIGNED);
     const cell = () => (below(4) ? b.offset(memory, b.binary('rem', number(), unsigned(CELLS))) : alias);
     for (let i = 0; i < length; i++) {
-      const choice = below(depth < 3 ? 13 : 9);
+      const choice = below(depth < 2 ? 14 : depth < 3 ? 13 : 9);
       if (choice < 3) scope.push(b.binary(pick(['add', 'sub', 'mul', 'xor', 'or']), number(), number(), someName()));
       else if (choice < 5) scope.push(b.load(cell(), someName()));
       else if (choice < 7) b.store(cell(), number());
@@ -106,7 +134,7 @@ export function randomFunction(name: string, seed: number): Func {
         scope.push(
           b.value({ kind: 'select', operands: [condition(b, scope), number(), number()] }, UNSIGNED, someName()),
         );
-      else scope.push(...(choice < 12 ? conditional : loop)(b, scope, depth));
+      else scope.push(...(choice < 12 ? conditional : choice < 13 ? loop : unrolled)(b, scope, depth));
     }
     return scope;
   }

@@ -181,11 +181,11 @@ test('names avoid keywords, macros, callees and one another', () => {
   const names = ['new', 'bits', 'LIMIT', 't1', 'float3', 'x', 'x', 'x_2', '2nd'];
   const input = newValue(INT, 'x');
   const f = func('f', [input], (b) => {
-    const values = [...names, undefined].map((name, i) => b.binary('div', input, int(i + 1), name));
+    const values = [...names, undefined].map((name, i) => b.binary('div', input, int((i + 1) ** 2), name));
     for (const value of [...values, ...values]) show(b, value);
     return [];
   });
-  const expected = Array.from({ length: 10 }, (_, i) => bitsOf(INT, BigInt(Math.trunc(1000 / (i + 1)))));
+  const expected = Array.from({ length: 10 }, (_, i) => bitsOf(INT, BigInt(Math.trunc(1000 / (i + 1) ** 2))));
   expect(runOnHost(`${BITS}\n#define LIMIT 3\n${emit([f], [], ['LIMIT'])}`, 'f(1000);')).toEqual([
     ...expected,
     ...expected,
@@ -197,7 +197,10 @@ test('a very long function, and a very long expression, are printed whole', () =
   const chain = (name?: string) =>
     func('f', [x], (b) => {
       let value: Operand = x;
-      for (let i = 0; i < 30_000; i++) value = b.binary(i % 2 ? 'xor' : 'add', value, constant(UNSIGNED, i), name);
+      for (let i = 0; i < 30_000; i++) {
+        b.location = { ...b.location, line: i + 1 };
+        value = b.binary(i % 2 ? 'xor' : 'add', value, constant(UNSIGNED, i), name);
+      }
       return [value];
     });
   expect(emit([chain('x')]).match(/^ {2}(x [+^]=|return x \^) \d+;$/gm)).toHaveLength(30_000);

@@ -208,6 +208,8 @@ export interface Func {
   readonly awaitsEarlierGrids?: boolean | undefined;
   /** Seldom called. It is compiled `apart`, unless it takes the address of something that belongs in registers. */
   readonly cold?: 'apart' | 'inline' | undefined;
+  /** For a function that a pass makes: a sentence for the comment above it. */
+  readonly purpose?: string | undefined;
   /** Set on a kernel until it has its `arrayPairs`. */
   readonly argumentsMayAlias?: boolean | undefined;
   /** For an entry and its companions. Their conditions are in terms of the entry's parameters. */

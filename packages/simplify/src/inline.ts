@@ -1,13 +1,44 @@
-import { at, binding, createBuilder, functionById, mapOps, substitute, substituted } from '@kerngrad/ir';
-import type { Builder, Call, Func, Module, Substitution } from '@kerngrad/ir';
+import {
+  at,
+  binding,
+  createBuilder,
+  functionById,
+  isValue,
+  mapOps,
+  nameOf,
+  operandOf,
+  resultOf,
+  substitute,
+  substituted,
+  walk,
+} from '@kerngrad/ir';
+import type { Builder, Call, Func, Module, Operand, Substitution, Value } from '@kerngrad/ir';
+import { nameValues } from './name-values';
+
+/** The front end's variable for what a function returns, which is no better a name than the callee's. */
+const RESULT = 'result';
 
 /** What becomes of a call: it stays, it gives way to the callee's body, or something else is built in its place. */
 export type Expansion = 'keep' | 'inline' | ((b: Builder) => void);
+
+/** For each value that is stored to a scalar variable, the name of that. */
+function variablesAssignedIn({ body }: Func): ReadonlyMap<Operand, string | undefined> {
+  const scalars = new Set<Operand>();
+  const names = new Map<Operand, string | undefined>();
+  walk(body, (op) => {
+    if (op.kind === 'alloc' && op.space === 'private') scalars.add(resultOf(op));
+    else if (op.kind === 'store' && scalars.has(operandOf(op))) names.set(operandOf(op, 1), nameOf(operandOf(op)));
+  });
+  return names;
+}
 
 /** Returns `caller` itself if every call stays. */
 export function expandCalls(module: Module, caller: Func, choose: (call: Call, callee: Func) => Expansion): Func {
   const b = createBuilder(caller.location);
   const results: Substitution = new Map();
+  /** What a callee returns goes by the name that its caller has for it. */
+  const names = new Map<Value, string>();
+  let variables: ReadonlyMap<Operand, string | undefined> | undefined;
   let changed = false;
 
   function inline(call: Call, callee: Func): void {
@@ -19,7 +50,12 @@ export function expandCalls(module: Module, caller: Func, choose: (call: Call, c
         args,
       ),
     );
-    call.results.forEach((result, i) => results.set(result, at(yields, i)));
+    call.results.forEach((result, i) => {
+      const value = at(yields, i);
+      const name = result.name ?? (variables ??= variablesAssignedIn(caller)).get(result);
+      results.set(result, value);
+      if (name !== undefined && name !== RESULT && isValue(value) && !args.includes(value)) names.set(value, name);
+    });
   }
 
   const body = mapOps(caller.body, (op) => {
@@ -31,5 +67,5 @@ export function expandCalls(module: Module, caller: Func, choose: (call: Call, c
     b.location = op.location;
     return b.block(() => (expansion === 'inline' ? inline(op, callee) : expansion(b))).ops;
   });
-  return changed ? { ...caller, body: substitute(body, results) } : caller;
+  return changed ? { ...caller, body: nameValues(substitute(body, results), names) } : caller;
 }

@@ -1,4 +1,4 @@
-import { at, isInteger, mapShared } from '@kerngrad/ir';
+import { at, isFloat, isInteger, mapShared } from '@kerngrad/ir';
 import { read, withOperands } from '../expressions';
 import {
   assign,
@@ -21,6 +21,13 @@ import { liveSpans, type Span } from './liveness';
 
 type Pair = readonly [earlier: Variable, later: Variable, despiteNames?: boolean];
 
+/** A variable that has a name while its block is open, and the one that had it before. */
+interface Holder {
+  readonly variable: Variable;
+  readonly scope: { readonly open: boolean };
+  readonly previous?: Holder | undefined;
+}
+
 /** The pairs worth one variable, best first: the ends of a copy, an update, and a name that is reused in scope. */
 function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
   const copies: Pair[] = [];
@@ -28,10 +35,22 @@ function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
   const reuses: Pair[] = [];
   /** `next = i + 1` may become `i++`, whatever it is called, if the loop carries it as `i`. */
   const steppedFrom = new Map<Variable, Variable | undefined>();
-  const latest = new Map(parameters.map((variable) => [variable.hint, { variable, scope: { open: true } }]));
+  const latest = new Map<string | undefined, Holder>(
+    parameters.map((variable) => [variable.hint, { variable, scope: { open: true } }]),
+  );
   (function visit(block: Block, isParallel: boolean): void {
     const scope = { open: true };
+    function reuse(variable: Variable): void {
+      if (variable.hint === undefined) return;
+      let previous = latest.get(variable.hint);
+      while (previous && !previous.scope.open) previous = previous.previous;
+      if (previous) reuses.push([previous.variable, variable]);
+      latest.set(variable.hint, { variable, scope, previous });
+    }
     for (const statement of block) {
+      // A counter is declared afresh by each loop.
+      if (statement.kind === 'loop') statement.carried.filter(({ type }) => isFloat(type)).forEach(reuse);
+      if (statement.kind === 'if') statement.results.forEach(reuse);
       if (statement.kind === 'assign' && statement.value.kind === 'variable') {
         const source = statement.value.variable;
         copies.push([source, statement.target, isParallel && steppedFrom.get(source) === statement.target]);
@@ -42,10 +61,7 @@ function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
       for (const target of writesOf(statement)) {
         if (target.hint === undefined) continue;
         for (const source of readsOf(statement)) if (source.hint === target.hint) updates.push([source, target]);
-        if (isParallel) continue;
-        const previous = latest.get(target.hint);
-        if (previous?.scope.open) reuses.push([previous.variable, target]);
-        latest.set(target.hint, { variable: target, scope });
+        if (!isParallel) reuse(target);
       }
       for (const inner of blocksOf(statement)) visit(inner, statement.kind === 'parallel');
     }

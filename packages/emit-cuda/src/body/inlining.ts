@@ -1,14 +1,20 @@
 import {
+  DOUBLE,
+  FLOAT,
   at,
   functionById,
   isBool,
+  isComparison,
+  isFloat,
   isInteger,
   isValue,
   makeOp,
   mapRegions,
+  nameOf,
   operandOf,
   regionOf,
   resultOf,
+  sameType,
   updatesOf,
   type Module,
   type Op,
@@ -19,7 +25,7 @@ import {
 import { effectOf, isObservable, type Effect } from './effects';
 
 /** The most nodes in an expression, by what it is for. */
-const LARGEST = { operand: 28, repeated: 12, conditional: 20, condition: 48 };
+const LARGEST = { operand: 28, repeated: 12, brief: 4, conditional: 20, condition: 48 };
 
 /** Where an expression ends up being evaluated. */
 interface Site {
@@ -41,7 +47,9 @@ interface Usage {
   destination: Site;
   /** The nodes of the expression that stands for it. */
   size: number;
-  prints: 'by name' | 'inline' | 'repeatedly';
+  prints: 'by name' | 'inline' | 'repeatedly' | 'briefly';
+  /** Some user is not a branch on it. */
+  isComputedWith: boolean;
 }
 
 const siteLike = ({ effects, reads, loop, region }: Site, conditional: boolean, repeated: boolean): Site => ({
@@ -62,6 +70,36 @@ function isWorthRepeating(op: Op): boolean {
   if (op.kind === 'convert') return isInteger(operandOf(op).type);
   if (op.kind === 'unary') return op.operator === 'not';
   return ['builtin', 'global', 'text', 'offset', 'element', 'member'].includes(op.kind);
+}
+
+const isPowerOfTwo = (operand: Operand) =>
+  operand.kind === 'constant' && Number.isInteger(Math.log2(Math.abs(Number(operand.value))));
+
+/**
+ * Shorter than any name for it, and with no rounding, so that it is the same number wherever it stands. A test that
+ * goes into a flag keeps its variable, since jumps are recovered by following that.
+ */
+function isBrief(op: Op, { isComputedWith }: Usage): boolean {
+  if (op.kind === 'convert')
+    return (
+      resultOf(op).type.kind === 'pointer' ||
+      (sameType(operandOf(op).type, FLOAT) && sameType(resultOf(op).type, DOUBLE))
+    );
+  if (op.kind === 'unary') return op.operator === 'neg';
+  if (op.kind !== 'binary') return false;
+  if (isComparison(op.operator)) return !isComputedWith;
+  if (isInteger(resultOf(op).type)) return operandOf(op, 1).kind === 'constant';
+  return op.operator === 'mul' && op.operands.some(isPowerOfTwo);
+}
+
+/** The names that several floats have. Repeating a use of one could keep the next from taking over its variable. */
+function reassignedIn(ops: readonly Op[]): ReadonlySet<string | undefined> {
+  const seen = new Set<string>();
+  const again = new Set<string>();
+  for (const op of ops)
+    for (const { name, type } of op.results)
+      if (name !== undefined && isFloat(type)) (seen.has(name) ? again : seen).add(name);
+  return again;
 }
 
 /**
@@ -132,11 +170,12 @@ export function planInlining(source: Region, module: Module) {
   const effectIn = (op: Op) =>
     op.kind === 'select' && readingSelects.has(resultOf(op)) ? 'reads' : effectOf(op, module);
   const usages = new Map<Operand, Usage>();
-  function sendTo(destination: Site, operand: Operand): void {
+  function sendTo(destination: Site, operand: Operand, isComputedWith = true): void {
     if (!isValue(operand)) return;
     const usage = usages.get(operand);
-    if (!usage) return void usages.set(operand, { count: 1, destination, size: 1, prints: 'by name' });
+    if (!usage) return void usages.set(operand, { count: 1, destination, size: 1, prints: 'by name', isComputedWith });
     usage.count++;
+    usage.isComputedWith ||= isComputedWith;
     usage.destination = destination;
   }
 
@@ -161,6 +200,8 @@ export function planInlining(source: Region, module: Module) {
     for (const operand of region.yields) sendTo(end, operand);
   })(body, undefined);
 
+  const reassigned = reassignedIn(ops);
+
   /** Decides how an operation's result prints, and gives the site at which its operands are then evaluated. */
   function place(op: Op, home: Site): Site {
     const usage = isExpression(op) ? usages.get(resultOf(op)) : undefined;
@@ -172,8 +213,9 @@ export function planInlining(source: Region, module: Module) {
       // The operands of a call are evaluated just before it, wherever it stands.
       return isObservable(effectIn(op)) ? home : usage.destination;
     }
-    if (!isBound && !isWorthRepeating(op)) return home;
-    usage.prints = 'repeatedly';
+    if (isBound || isWorthRepeating(op)) usage.prints = 'repeatedly';
+    else if (isBrief(op, usage) && !op.operands.some((each) => reassigned.has(nameOf(each)))) usage.prints = 'briefly';
+    else return home;
     return siteLike(home, false, true);
   }
 
@@ -183,7 +225,9 @@ export function planInlining(source: Region, module: Module) {
     const site = place(op, at(homes, position));
     for (let i = 0; i < op.operands.length; i++) {
       const isLazy = isLazyOperand(op, i) || op.kind === 'loop' || copiesArgument(op, module);
-      sendTo(isLazy ? siteLike(site, true, site.repeated) : site, operandOf(op, i));
+      const isTested =
+        i === 0 && (op.kind === 'if' || op.kind === 'select') && !op.results.some(({ type }) => isBool(type));
+      sendTo(isLazy ? siteLike(site, true, site.repeated) : site, operandOf(op, i), !isTested);
     }
   }
 
@@ -193,7 +237,7 @@ export function planInlining(source: Region, module: Module) {
     const usage = op.results[0] && usages.get(op.results[0]);
     if (!usage || usage.prints === 'by name') continue;
     const size = op.operands.reduce(addSize, op.kind === 'convert' ? 0.5 : 1);
-    const largest = usage.prints === 'repeatedly' ? LARGEST.repeated : LARGEST.operand;
+    const largest = { inline: LARGEST.operand, repeatedly: LARGEST.repeated, briefly: LARGEST.brief }[usage.prints];
     if (size <= largest || bound.has(resultOf(op))) usage.size = size;
     else usage.prints = 'by name';
   }

@@ -9,6 +9,7 @@ import {
   variablesIn,
   when,
   writesOf,
+  type Assign,
   type Block,
   type Expr,
   type If,
@@ -32,6 +33,28 @@ function absorbCopies(block: Statement[], exit: Jump): Statement {
   return mapExpressions(exit, resolve);
 }
 
+/** Shortens the copies before a `break` to those that the loop's results need: `t = x; x = t; break;` needs none. */
+function shortenCopies(block: Statement[], results: readonly Variable[]): void {
+  const isLocalCopy = (each: Statement): each is Assign =>
+    each.kind === 'assign' && isCopying(each) && holdsValues(each.target);
+  const sources = new Map<Variable, Expr>();
+  const copies: Assign[] = [];
+  for (const copy of block.splice(block.findLastIndex((each) => !isLocalCopy(each)) + 1).filter(isLocalCopy)) {
+    const value = (copy.value.kind === 'variable' ? sources.get(copy.value.variable) : undefined) ?? copy.value;
+    if (variablesIn(value).includes(copy.target)) continue;
+    for (const [variable, source] of sources) if (variablesIn(source).includes(copy.target)) sources.delete(variable);
+    sources.set(copy.target, value);
+    copies.push({ ...copy, value });
+  }
+  const live = new Set(results);
+  const needed = copies.reverse().filter(({ target, value }) => {
+    const isNeeded = live.delete(target);
+    if (isNeeded) for (const variable of variablesIn(value)) live.add(variable);
+    return isNeeded;
+  });
+  for (const copy of needed.reverse()) block.push(copy);
+}
+
 /** Appends a statement. A `return` absorbs the assignments before it: `r = x; done = true; return r;`. */
 function append(block: Statement[], statement: Statement): void {
   let last = statement.kind === 'jump' && statement.word === 'return' ? absorbCopies(block, statement) : statement;
@@ -53,6 +76,7 @@ function append(block: Statement[], statement: Statement): void {
 export function recoverJumps(body: Block): Block {
   /** For each open loop, what holds at all of its breaks. */
   const exits: (Facts | undefined)[] = [];
+  const loops: Loop[] = [];
 
   /** Lanes that part at a branch in a loop meet again after it only if no jump leaves the loop from deeper inside. */
   let mustRejoin = false;
@@ -101,9 +125,11 @@ export function recoverJumps(body: Block): Block {
     const steady = forget(facts, (variable) => written.has(variable));
     const iteration: Statement[] = [];
     exits.push(undefined);
+    loops.push(loop);
     const end = rejoining(false, () =>
       visit(loop.body, assume(steady, loop.condition, true), { block: [], index: 0, loop, outer: rest }, iteration),
     );
+    loops.pop();
     const atTest = common(facts, end) ?? facts;
     const test = fold(loop.condition, atTest);
     out.push({ ...loop, condition: test, body: iteration });
@@ -142,6 +168,7 @@ export function recoverJumps(body: Block): Block {
         if (!end) return undefined;
         facts = end;
       } else if (!changesNothing(statement, facts)) {
+        if (statement.kind === 'jump' && statement.word === 'break') shortenCopies(out, at(loops, -1).results);
         append(out, statement);
         if (statement.kind === 'jump') {
           if (statement.word === 'break') exits.push(common(exits.pop(), facts));

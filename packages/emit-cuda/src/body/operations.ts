@@ -10,6 +10,7 @@ import {
   isConstant,
   isFloat,
   isSigned,
+  nameOf,
   operandOf,
   pointerTo,
   resultOf,
@@ -44,6 +45,7 @@ import {
 } from '../expressions';
 import { isVolatile, type Expr } from '../syntax';
 import { atomicFunction, isIdentity, mathFunction, voteFunction } from '../text/builtins';
+import { asAssigned } from '../text/expression';
 import { convertNumber, literal } from '../text/literals';
 import { typeKey } from '../text/types';
 import { functionOf, headerOf } from '../unit/headers';
@@ -121,7 +123,10 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       op.operator === 'strictly_over'
     ) {
       unit.use(op.operator);
-      return call(`kerngrad::${op.operator}`, [left, right], type);
+      // Naming the type once is shorter than a cast on each operand.
+      const operands = [left, right].map(asAssigned);
+      const argument = operands[0] === left && operands[1] === right ? '' : `<${typeKey(type)}>`;
+      return call(`kerngrad::${op.operator}${argument}`, operands, type);
     }
     if (isBool(left.type)) {
       if (op.operator === 'and' || op.operator === 'or')
@@ -174,7 +179,17 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     });
     const type = op.results.length === 1 ? at(callee.body.yields, 0).type : VOID;
     const effect = outputs.length > 0 || isObservable(effectOf(op, unit.module));
-    return call(scope.callee(callee), [...operands, ...outputs], type, effect);
+    const given = callee.params.filter(({ passing }) => passing !== 'result' || callee.spelling === undefined);
+    const parameters = [...given.map(({ value }) => value), ...callee.body.yields].map(nameOf);
+    return {
+      kind: 'call',
+      callee: scope.callee(callee),
+      operands: [...operands, ...outputs],
+      type,
+      effect,
+      target: callee,
+      parameters,
+    };
   }
 
   function templateArguments({ parameters }: Intrinsic): string {

@@ -1,14 +1,16 @@
 import {
-  cloneOp,
   isInteger,
   isValue,
   makeOp,
   mapShared,
+  nameOf,
   newValue,
   operandOf,
   resultOf,
   sizeOf,
   substituted,
+  walk,
+  withName,
   withParts,
 } from '@kerngrad/ir';
 import type { Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
@@ -17,41 +19,52 @@ const isSignChange = (op: Op) =>
   op.kind === 'convert' &&
   [operandOf(op), resultOf(op)].every(({ type }) => isInteger(type) && sizeOf(type) === sizeOf(resultOf(op).type));
 
+/** The integers that start a loop's counter, under its name, and are still needed once it runs. */
+function lastingStarts(body: Region): ReadonlySet<Operand> {
+  const starts = new Set<Operand>();
+  const lasting = new Set<Operand>();
+  walk(body, (op) => {
+    if (starts.size) for (const operand of op.operands) if (starts.has(operand)) lasting.add(operand);
+    op.params.forEach(({ name, type }, i) => {
+      if (name !== undefined && isInteger(type) && nameOf(operandOf(op, i)) === name) starts.add(operandOf(op, i));
+    });
+  });
+  return lasting;
+}
+
 /**
  * Undoes two effects of value numbering that only make code harder to read. After `int i = t`, an unnamed `t` is
- * spelled `(unsigned)i`; and loops that all start at `threadIdx.x` each say so, instead of sharing a variable.
+ * spelled `(unsigned)i`. And the name of a loop's counter stays with the counter: a start that is used again is
+ * `first_i`, or is spelled out each time if it is `threadIdx.x` or the like.
  */
 export function preferNames(body: Region): Region {
-  /** Of the integers met so far, and of what is converted from them. */
+  /** Of the integers met so far. */
   const defining = new Map<Operand, Op>();
   const definitionOf = (operand: Operand) => defining.get(operand);
   const aliases: Substitution = new Map();
   const use = (operand: Operand) => substituted(aliases, operand);
+  const starts = lastingStarts(body);
+
+  function renameStart(op: Op, start: Value): Value {
+    const isBuiltin =
+      op.kind === 'builtin' || (op.kind === 'convert' && definitionOf(operandOf(op))?.kind === 'builtin');
+    const renamed = withName(start, isBuiltin ? undefined : `first_${start.name}`);
+    aliases.set(start, renamed);
+    return renamed;
+  }
 
   function rewrite(region: Region): Region {
     const ops: Op[] = [];
     const aliasedHere: Value[] = [];
-
-    function restart(init: Operand, param: Value | undefined): Operand {
-      const op = definitionOf(init);
-      if (
-        op?.kind !== 'convert' ||
-        definitionOf(operandOf(op))?.kind !== 'builtin' ||
-        resultOf(op).name !== param?.name
-      )
-        return init;
-      const copy = cloneOp(op, new Map(), ({ type }) => newValue(type));
-      ops.push(copy);
-      return resultOf(copy);
-    }
-
-    for (const op of region.ops) {
-      const result = op.results[0];
-      if (result && (op.kind === 'convert' || isInteger(result.type))) defining.set(result, op);
-      const starts = op.kind === 'loop' ? op.operands.map((operand, i) => restart(operand, op.params[i])) : op.operands;
-      ops.push(withParts(op, mapShared(starts, use), op.results, mapShared(op.regions, rewrite)));
+    for (const original of region.ops) {
+      const result = original.results[0];
+      if (result && isInteger(result.type)) defining.set(result, original);
+      const isStart = result && original.results.length === 1 && !original.regions.length && starts.has(result);
+      const results = isStart ? [renameStart(original, result)] : original.results;
+      const op = withParts(original, mapShared(original.operands, use), results, mapShared(original.regions, rewrite));
+      ops.push(op);
       if (!isSignChange(op) || resultOf(op).name === undefined) continue;
-      const source = operandOf(op);
+      const source = operandOf(original);
       if (
         !isValue(source) ||
         source.name !== undefined ||

@@ -5,7 +5,6 @@ import { OWN_LINE, type Unit } from '../unit/unit';
 import { asAssigned, createExpressionPrinter } from './expression';
 import { stringLiteral } from './literals';
 import type { Names } from './names';
-import { suggestName } from './suggest-name';
 import { innermost } from './types';
 import { WIDTH, wrapCode } from './wrap';
 
@@ -25,7 +24,13 @@ function indexedPointers(body: Block): Set<Variable> {
 }
 
 /** Prints a function's body, naming each variable as it is declared. */
-export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>, names: Names, unit: Unit): string[] {
+export function printBody(
+  body: Block,
+  parameters: ReadonlyMap<Variable, string>,
+  names: Names,
+  hintFor: (variable: Variable) => string,
+  unit: Unit,
+): string[] {
   const given = new Map(parameters);
   const lines: string[] = [];
   const indexed = indexedPointers(body);
@@ -53,8 +58,8 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
     presumed &&= { ...presumed, line: presumed.line + wrapped.length };
   }
 
-  function christen(variable: Variable, value?: Expr): string {
-    const name = names.claim(variable.hint ?? (value && suggestName(value)));
+  function christen(variable: Variable): string {
+    const name = names.claim(hintFor(variable));
     given.set(variable, name);
     return name;
   }
@@ -84,7 +89,7 @@ export function printBody(body: Block, parameters: ReadonlyMap<Variable, string>
       case 'assign': {
         const { target, value } = statement;
         if (!statement.declares) return [expression.assignment(lookup(given, target), value)];
-        return [`${unit.declare(target.type, christen(target, value))} = ${expression.text(asAssigned(value))}`];
+        return [`${unit.declare(target.type, christen(target))} = ${expression.text(asAssigned(value))}`];
       }
       case 'store': {
         const place = expression.place(statement.pointer);

@@ -12,6 +12,7 @@ import {
 } from '@kerngrad/ir';
 import { coalesce } from '../body/coalesce';
 import { declareLocals } from '../body/declare';
+import { joinTests } from '../body/join-tests';
 import { recoverJumps } from '../body/jumps';
 import { DIM3, shapesOf } from '../body/launch';
 import { lowerBody } from '../body/lower';
@@ -22,6 +23,7 @@ import { schedule } from '../body/schedule';
 import { fuseConditions, shapeControlFlow } from '../body/shape';
 import { addressOf, read } from '../expressions';
 import { newVariable, type Block, type Expr, type Variable } from '../syntax';
+import { nameTemporaries } from '../text/name-temporaries';
 import { createNames } from '../text/names';
 import { printBody } from '../text/statement';
 import { qualifiersOf } from '../text/types';
@@ -72,15 +74,25 @@ function variableFor({ name, value, passing, restrict, pack }: Parameter, isRetu
   return newVariable(name, pointee(value), isReturned ? 'object' : 'fixed');
 }
 
+/** A parameter that the source does not name takes its name from the caller. */
+function namedParameters(func: Func, unit: Unit): readonly Parameter[] {
+  const names = unit.argumentNames.get(func);
+  if (!names) return func.params;
+  return func.params.map((each, i) =>
+    each.value.name === undefined ? { ...each, name: names[i] ?? each.name } : each,
+  );
+}
+
 function restoreControlFlow(body: Block): Block {
   // The second round sees the flags that the first left unassigned in loops.
-  const withJumps = prune(recoverJumps(recoverJumps(body)));
+  const withJumps = joinTests(prune(recoverJumps(recoverJumps(body))));
   const fused = fuseConditions(withJumps);
   return shapeControlFlow(fused === withJumps ? fused : prune(fused));
 }
 
 /** A helper takes the struct that it returns by reference; a public companion returns it as its primal does. */
-export function printFunction(func: Func, isPublic: boolean, unit: Unit): PrintedFunction {
+export function printFunction(source: Func, isPublic: boolean, unit: Unit): PrintedFunction {
+  const func = { ...source, params: namedParameters(source, unit) };
   const scope = createScope(unit, func, isPublic);
   const returnedStruct = isPublic ? func.params.find(({ passing }) => passing === 'result') : undefined;
   const shapes = shapesOf(func);
@@ -116,10 +128,12 @@ export function printFunction(func: Func, isPublic: boolean, unit: Unit): Printe
     ),
     ...outputs.map((each) => [each, names.claim(each.hint)] as const),
   ]);
-  const body = printBody(statements, given, names, unit);
+  const temporaries = nameTemporaries(statements);
+  for (const [callee, names] of temporaries.argumentNames) unit.argumentNames.set(callee, names);
+  const body = printBody(statements, given, names, temporaries.nameOf, unit);
   const needsDynamicShared = body.some((line) => line.includes(DYNAMIC_SHARED));
   return {
-    func,
+    func: source,
     result: packs
       ? `kerngrad::Results<${yields.length}>`
       : unit.declare(isPublic || yields.length === 1 ? resultType(func) : VOID, ''),

@@ -134,6 +134,8 @@ export function createUnit(module: Module, mapsLines = false) {
     reserved,
     supports,
     use: (wanted: Support | HeaderName): void => include(wanted),
+    /** What the callers printed so far call the arguments of each cold function. */
+    argumentNames: new Map<Func, readonly string[]>(),
     isMirrored,
     canDeclare: (type: StructType) => isDeclarable(type) || isMirrored(type),
     helperName: (func: Func) => lookup(helperNames, func),

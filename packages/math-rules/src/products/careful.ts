@@ -154,6 +154,7 @@ export function carefulCopy(
   const params = inputs.map((value) => lookup(copies, value)).filter(isValue);
   const divides = contains({ ops, yields: [] }, isQuotient);
   const widened = (value: Value) => (divides && derived.has(value) ? newValue(DOUBLE, value.name) : copyValue(value));
+  const widens = divides && outputs.some(({ type }) => !sameType(type, DOUBLE));
   const copied = ops.map((op) =>
     cloneOp(op, copies, op.results.some((result) => run.untested.has(result)) ? widened : copyValue),
   );
@@ -164,7 +165,7 @@ export function carefulCopy(
   const b = createBuilder(at(ops, 0).location);
   const body = b.region(() => {
     mapOps({ ops: copied, yields: [] }, (op) => withConversions(b, rolled(op))).ops.forEach(b.keep);
-    return outputs.map((output) => b.convert(lookup(copies, output), output.type, output.name));
+    return outputs.map((output) => b.convert(lookup(copies, output), output.type));
   });
   const careful: Func = {
     id,
@@ -176,6 +177,7 @@ export function carefulCopy(
     location: b.location,
     companion: func.companion && { mode: func.companion.mode, primal: func.companion.primal, public: false },
     cold: isApart ? 'apart' : 'inline',
+    purpose: `Repeats derivative arithmetic whose result was not finite, ${widens ? 'in double and ' : ''}so that zero wins.`,
   };
   const addCall = (caller: Builder) => {
     const operands = inputs.map((value) => (isApart && !isAddressable(value) ? copyOfArray(caller, value) : value));
