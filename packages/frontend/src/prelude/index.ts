@@ -1,23 +1,20 @@
 // What CUDA and its libraries declare, in place of their headers.
-import { tokenize, type Token } from '../preprocess';
-import { PRELUDE_FILE } from '../semantics/classes';
 import { declarePieces, openNamespace } from '../semantics/declare';
-import { memoize } from '../semantics/lazily';
 import { append, type Entity, type Scope } from '../semantics/scope';
 import { scalarType } from '../semantics/types';
-import { split } from '../syntax/split';
-import { cuComplex } from './complex';
 import { core } from './core';
-import { cub } from './cub';
 import type { Intrinsics } from './define';
 import { deviceFunctions } from './device';
 import { extrema, extremaFunctions } from './extrema';
-import { cooperativeGroups } from './groups';
+import cooperativeGroups from './include/cooperative_groups.cuh';
+import cub from './include/cub.cuh';
+import cuComplex from './include/cuComplex.cuh';
 import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
 import { narrow } from './narrow';
 import { RANDOM_STATES, random, randomFunctions } from './random';
+import { readLibrary } from './read-library';
 import { standard } from './standard';
 import { torch } from './torch';
 
@@ -28,26 +25,26 @@ const LIBRARIES: readonly Library[] = [
   extrema,
   ...narrow,
   ...standard,
-  cuComplex,
-  cooperativeGroups,
-  cub,
+  { trigger: /^(make_)?cu(fft)?(Float|Double)?Complex|^cuC[a-z]+$/, headers: ['cuComplex.h'], source: cuComplex },
+  { trigger: ['cooperative_groups::'], headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'], source: cooperativeGroups },
+  { trigger: ['cub::'], headers: ['cub/cub.cuh'], source: cub },
   ...torch,
   random,
 ];
 
-const read = memoize(({ source }: Library) => {
-  // The prelude is not preprocessed, so it writes `#pragma unroll` as one word.
-  const tokens = tokenize({ path: PRELUDE_FILE, text: source }).map((token): Token =>
-    token.text === 'UNROLL' ? { ...token, kind: 'pragma', text: 'unroll' } : token,
-  );
-  return { pieces: split(tokens), words: [...wordsOf(tokens)] };
-});
+/** One search of all the words is far quicker than one of each. */
+function matcherOf(words: readonly string[]): (trigger: Library['trigger']) => boolean {
+  const set = new Set(words);
+  const lines = words.join('\n');
+  return (trigger) =>
+    trigger instanceof RegExp ? new RegExp(trigger, 'm').test(lines) : trigger.some((word) => set.has(word));
+}
 
-/** `own` has the names that the source declares. One search of all the words is far quicker than one of each. */
+/** `own` has the names that the source declares. */
 function mentionedBy(words: readonly string[], own?: ReadonlySet<string>): Library[] {
-  const all = words.join('\n');
-  const foreign = words.filter((word) => !own?.has(word)).join('\n');
-  return LIBRARIES.filter(({ trigger, isReplaceable }) => new RegExp(trigger, 'm').test(isReplaceable ? foreign : all));
+  const inAll = matcherOf(words);
+  const inForeign = matcherOf(words.filter((word) => !own?.has(word)));
+  return LIBRARIES.filter(({ trigger, isReplaceable }) => (isReplaceable ? inForeign : inAll)(trigger));
 }
 
 /** The system headers that code with these identifiers needs. */
@@ -65,8 +62,8 @@ function declareIntrinsics(intrinsics: Intrinsics, ...scopes: Scope[]): void {
 /** Declares what a file with these identifiers may use. */
 export function declarePrelude(root: Scope, words: readonly string[], own: ReadonlySet<string>): void {
   const needed = new Set(mentionedBy(words, own));
-  for (const library of needed) for (const other of mentionedBy(read(library).words)) needed.add(other);
-  for (const library of needed) declarePieces(root, read(library).pieces, true);
+  for (const library of needed) for (const other of mentionedBy(readLibrary(library).words)) needed.add(other);
+  for (const library of needed) declarePieces(root, readLibrary(library).pieces, true);
   declareIntrinsics(standardMath, root, openNamespace(root, 'std'));
   declareIntrinsics(
     [...cudaMath, ...deviceFunctions, ...extremaFunctions, ...memoryFunctions, ...randomFunctions],

@@ -3,12 +3,13 @@ import { textAt } from '../syntax/tokens';
 
 /** A part of the prelude that is written in CUDA. It is read only for a file that mentions it. */
 export interface Library {
-  /** Matches the words that call for it, as `wordsOf` gives them. */
-  readonly trigger: RegExp;
+  /** The words that call for it, as `wordsOf` gives them, or a pattern that matches them. */
+  readonly trigger: readonly string[] | RegExp;
   /** What code that uses it must include. */
   readonly headers?: readonly string[];
   /** Whether sources often define the same names for themselves, and then do without it. */
   readonly isReplaceable?: boolean;
+  /** It is preprocessed alone, and may include the parts that read-library.ts lists. */
   readonly source: string;
 }
 

@@ -31,6 +31,7 @@ import {
   type CType,
 } from '../semantics/types';
 import { fixed, names, operation, primitive, type Intrinsics } from './define';
+import quotientCode from './support/quotient.cuh';
 
 const LONG_LONG = scalarType('long long');
 const UNSIGNED_LONG_LONG = scalarType('unsigned long long');
@@ -264,15 +265,7 @@ const nonFinite: Intrinsics = Object.entries({ huge_val: Infinity, inf: Infinity
     }),
 );
 
-const QUOTIENT: Support = {
-  name: 'quotient',
-  code: `template <class Real>
-__device__ inline int quotient(Real x, Real y) {
-  int bits;
-  remquo(x, y, &bits);
-  return bits;
-}`,
-};
+const QUOTIENT: Support = { name: 'quotient', code: quotientCode.trimEnd() };
 
 /** What `remquo` writes through its pointer. */
 const quotient = fixed(

@@ -16,7 +16,9 @@ import { fieldsOf, irType } from '../semantics/layout';
 import { globalType } from '../semantics/resolve-type';
 import { BOOL, DOUBLE, FLOAT, UNSIGNED, VOID, pointerType, scalarType, type CType } from '../semantics/types';
 import { fixed, operation, type Intrinsics } from './define';
-import { each, type Library } from './library';
+import source from './include/curand.cuh';
+import type { Library } from './library';
+import component from './support/component.cuh';
 
 export const RANDOM_STATES: readonly (CType & { kind: 'opaque' })[] = [
   { kind: 'opaque', name: 'curandStateXORWOW', bytes: 48, role: 'random-state' },
@@ -24,13 +26,7 @@ export const RANDOM_STATES: readonly (CType & { kind: 'opaque' })[] = [
   { kind: 'opaque', name: 'curandStatePhilox4_32_10', bytes: 64, alignment: 16, role: 'random-state' },
 ];
 
-const COMPONENT: Support = {
-  name: 'component',
-  code: `template <int Index, class Vector>
-__device__ inline auto component(Vector v) {
-  return (&v.x)[Index];
-}`,
-};
+const COMPONENT: Support = { name: 'component', code: component.trimEnd() };
 
 /** Calls `name` with the state that the operand at `position` points at, and stores the new state there. */
 function draw(
@@ -128,36 +124,4 @@ export const randomFunctions: Intrinsics = [
   generator('curand_normal2', 'float2'),
 ];
 
-const logNormalVector = (T: string, size: number, suffix: string, exp: string) => `
-template <class State> ${T}${size} curand_log_normal${size}${suffix}(State* state, ${T} mean, ${T} deviation) {
-  ${T}${size} normal = curand_normal${size}${suffix}(state);
-  return {${[...'xyzw'.slice(0, size)].map((field) => `${exp}(mean + deviation * normal.${field})`).join(', ')}};
-}`;
-
-/** Every second call returns what the one before it made, with that call's parameters. */
-const logNormal = (T: string, suffix: string, exp: string) => `
-${logNormalVector(T, 2, suffix, exp)}
-template <class State> ${T} curand_log_normal${suffix}(State* generator, ${T} mean, ${T} deviation) {
-  State state = *generator;
-  bool has_spare = __kerngrad_curand_has_spare${suffix}(state);
-  ${T} spare = __kerngrad_curand_spare${suffix}(state), drawn = spare;
-  if (!has_spare) {
-    ${T}2 pair = curand_log_normal2${suffix}(&state, mean, deviation);
-    drawn = pair.x;
-    spare = pair.y;
-  }
-  *generator = __kerngrad_curand_with_spare${suffix}(state, spare, !has_spare);
-  return drawn;
-}`;
-
-export const random: Library = {
-  trigger: /^curand/,
-  headers: ['curand_kernel.h'],
-  source: `
-${each(RANDOM_STATES.map(({ name }) => name).join(' '), (name) => `typedef ${name} ${name}_t;`)}
-typedef curandStateXORWOW curandState, curandState_t;
-${logNormal('float', '', 'expf')}
-${logNormal('double', '_double', 'exp')}
-${logNormalVector('float', 4, '', 'expf')}
-struct __vectors_of_draws { uint4 a; float2 b; float4 c; double2 d; };`,
-};
+export const random: Library = { trigger: /^curand/, headers: ['curand_kernel.h'], source };

@@ -1,22 +1,14 @@
 // Cooperative groups, in terms of barriers and shuffles.
-import { each, type Library } from './library';
+#define RANK threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)
 
-export const RANK = 'threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)';
-
-const vote = (name: string, combine: string) => `
-  static int ${name}(int predicate) {
-    if constexpr (Size > 32) return __combine_warps(__${name}_sync(0xffffffff, predicate), ${combine}<int>());
-    else return __${name}_sync(mask(), predicate);
-  }`;
-
-/** A tile of several warps goes through shared memory, where each warp has a slot. */
-const groups = `
 namespace cooperative_groups {
 struct thread_block {
   static void sync() { __syncthreads(); }
-  static unsigned thread_rank() { return ${RANK}; }
-  ${each('size num_threads', (name) => `static unsigned ${name}() { return blockDim.x * blockDim.y * blockDim.z; }`)}
-  ${each('group_dim dim_threads', (name) => `static dim3 ${name}() { return blockDim; }`)}
+  static unsigned thread_rank() { return RANK; }
+  static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+  static unsigned num_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+  static dim3 group_dim() { return blockDim; }
+  static dim3 dim_threads() { return blockDim; }
   static dim3 group_index() { return blockIdx; }
   static dim3 thread_index() { return threadIdx; }
 };
@@ -29,8 +21,10 @@ struct grid_group {
   static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z); }
   static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
   static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
-  ${each('size num_threads', (name) => `static unsigned long long ${name}() { return num_blocks() * thread_block::size(); }`)}
-  ${each('group_dim dim_blocks', (name) => `static dim3 ${name}() { return gridDim; }`)}
+  static unsigned long long size() { return num_blocks() * thread_block::size(); }
+  static unsigned long long num_threads() { return num_blocks() * thread_block::size(); }
+  static dim3 group_dim() { return gridDim; }
+  static dim3 dim_blocks() { return gridDim; }
   static dim3 block_index() { return blockIdx; }
 };
 grid_group this_grid() { return {}; }
@@ -38,6 +32,7 @@ grid_group this_grid() { return {}; }
 unsigned __first_lane(unsigned size) { return size == 32 ? 0 : thread_block::thread_rank() % 32 / size * size; }
 unsigned __lane_mask(unsigned size) { return size == 32 ? 0xffffffff : (1u << size) - 1 << __first_lane(size); }
 
+// A tile of several warps goes through shared memory, where each warp has a slot.
 template <unsigned Size, class Parent = void> struct thread_block_tile {
   unsigned parent_rank, parent_size;
   template <class T> static T* __slots() {
@@ -57,7 +52,8 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
     if constexpr (Size > 32) __kerngrad_wide_tile();
     if constexpr (Size == 32) return 0xffffffff; else return __lane_mask(Size);
   }
-  ${each('size num_threads', (name) => `static unsigned ${name}() { return Size; }`)}
+  static unsigned size() { return Size; }
+  static unsigned num_threads() { return Size; }
   static unsigned thread_rank() { return thread_block::thread_rank() % Size; }
   unsigned meta_group_rank() const { return parent_rank / Size; }
   unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
@@ -72,9 +68,17 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
       return value;
     } else return __shfl_sync(mask(), value, lane, Size);
   }
-  ${each('shfl_up shfl_down shfl_xor', (name) => `template <class T> static T ${name}(T value, int lane) { return __${name}_sync(mask(), value, lane, Size); }`)}
-  ${vote('any', 'bit_or')}
-  ${vote('all', 'bit_and')}
+  template <class T> static T shfl_up(T value, int lane) { return __shfl_up_sync(mask(), value, lane, Size); }
+  template <class T> static T shfl_down(T value, int lane) { return __shfl_down_sync(mask(), value, lane, Size); }
+  template <class T> static T shfl_xor(T value, int lane) { return __shfl_xor_sync(mask(), value, lane, Size); }
+  static int any(int predicate) {
+    if constexpr (Size > 32) return __combine_warps(__any_sync(0xffffffff, predicate), bit_or<int>());
+    else return __any_sync(mask(), predicate);
+  }
+  static int all(int predicate) {
+    if constexpr (Size > 32) return __combine_warps(__all_sync(0xffffffff, predicate), bit_and<int>());
+    else return __all_sync(mask(), predicate);
+  }
   static unsigned ballot(int predicate) { return __ballot_sync(mask(), predicate) >> __first_lane(Size); }
 };
 template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent& parent) {
@@ -86,7 +90,8 @@ struct thread_group {
   thread_group(thread_block) : tile(0) {}
   template <unsigned Size, class Parent> thread_group(thread_block_tile<Size, Parent> group) : tile(Size) { group.mask(); }
   explicit thread_group(unsigned size) : tile(size) {}
-  ${each('size num_threads', (name) => `unsigned long long ${name}() const { return tile ? tile : thread_block::size(); }`)}
+  unsigned long long size() const { return tile ? tile : thread_block::size(); }
+  unsigned long long num_threads() const { return tile ? tile : thread_block::size(); }
   unsigned long long thread_rank() const { return tile ? thread_block::thread_rank() % tile : thread_block::thread_rank(); }
   void sync() const { if (tile) __syncwarp(__lane_mask(tile)); else __syncthreads(); }
 };
@@ -102,13 +107,13 @@ template <class T> struct bit_xor { T operator()(T a, T b) const { return a ^ b;
 
 template <unsigned Size, class Parent, class T, class Op> T reduce(const thread_block_tile<Size, Parent>& tile, T value, Op op) {
   constexpr unsigned Lanes = Size > 32 ? 32 : Size;
-  UNROLL
+#pragma unroll
   for (int offset = Lanes / 2; offset > 0; offset /= 2) value = op(value, thread_block_tile<Lanes>::shfl_xor(value, offset));
   if constexpr (Size > 32) return tile.__combine_warps(value, op); else return value;
 }
 template <unsigned Size, class Parent, class T, class Op = plus<T>>
 T inclusive_scan(const thread_block_tile<Size, Parent>& tile, T value, Op op = Op()) {
-  UNROLL
+#pragma unroll
   for (int offset = 1; offset < Size; offset *= 2) {
     T other = tile.shfl_up(value, offset);
     if (offset <= tile.thread_rank()) value = op(value, other);
@@ -120,10 +125,4 @@ T exclusive_scan(const thread_block_tile<Size, Parent>& tile, T value, Op op = O
   T before = tile.shfl_up(inclusive_scan(tile, value, op), 1);
   return tile.thread_rank() == 0 ? T() : before;
 }
-}`;
-
-export const cooperativeGroups: Library = {
-  trigger: /^cooperative_groups::/,
-  headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'],
-  source: groups,
-};
+}

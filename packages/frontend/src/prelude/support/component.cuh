@@ -1,0 +1,4 @@
+template <int Index, class Vector>
+__device__ inline auto component(Vector v) {
+  return (&v.x)[Index];
+}

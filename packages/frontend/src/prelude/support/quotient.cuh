@@ -1,0 +1,6 @@
+template <class Real>
+__device__ inline int quotient(Real x, Real y) {
+  int bits;
+  remquo(x, y, &bits);
+  return bits;
+}
