@@ -1,35 +1,49 @@
-import { COLLECTIVES } from './collectives';
-import { CUB } from './cub';
-import { FIBERS } from './fibers';
-import { HALF } from './half';
-import { LANGUAGE } from './language';
-import { COOPERATIVE_GROUPS, HOST_API, MATH_CONSTANTS, TORCH, TORCH_LIMITS, TORCH_SHUFFLES } from './libraries';
-import { MATH } from './math';
-import { CU_COMPLEX, CUDA_FUNCTIONS, CUDA_LIMITS, CUDA_MATH, THRUST, TORCH_COMPLEX, alignedComplex } from './numbers';
-import { CURAND } from './random';
+import cooperativeGroups from './include/cooperative_groups.h';
+import cub from './include/cub.h';
+import cuComplex from './include/cuComplex.h';
+import cudaFunctional from './include/cuda_functional.h';
+import cudaStdCmath from './include/cuda_std_cmath.h';
+import cudaStdComplex from './include/cuda_std_complex.h';
+import cudaStdLimits from './include/cuda_std_limits.h';
+import curandKernel from './include/curand_kernel.h';
+import kerngradComplex from './include/kerngrad_complex.h';
+import kerngradMaximum from './include/kerngrad_maximum.h';
+import mathConstants from './include/math_constants.h';
+import thrust from './include/thrust.h';
+import torch from './include/torch.h';
+import torchComplex from './include/torch_complex.h';
+import torchLimits from './include/torch_limits.h';
+import torchShuffles from './include/torch_shuffles.h';
+import collectives from './runtime/collectives.h';
+import contexts from './runtime/contexts.h';
+import half from './runtime/half.h';
+import { HOST_API as hostApi } from './libraries';
+import language from './runtime/language.h';
+import math from './runtime/math.h';
+import scheduler from './runtime/scheduler.h';
 
 /**
  * A C++17 header that lets g++ compile CUDA kernels, and runs one with
  * `kerngrad::cpu::launch(grid, block, sharedBytes, kerngrad::cpu::Order::ascending, [&] { kernel(arguments); })`.
  * A trap or a deadlock prints its cause and exits with status 3.
  */
-export const CPU_RUNTIME = [LANGUAGE, MATH, HALF, FIBERS, COLLECTIVES, HOST_API].join('');
+export const CPU_RUNTIME = [language, math, half, contexts, scheduler, collectives, hostApi].join('');
 
 const header = (text: string) => `#pragma once\n${text}`;
 
 /** One header, and others that only include it. */
 const aliased = (name: string, text: string, others: string): Record<string, string> => ({
-  [name]: header(text),
+  [name]: text,
   ...Object.fromEntries(others.split(/\s+/).map((other) => [other, `#include <${name}>\n`])),
 });
 
 /** Stand-ins that nvcc can use too, where it finds no real header. */
 export const PORTABLE_HEADERS = {
-  ...aliased('curand_kernel.h', CURAND, 'curand.h'),
-  ...aliased('torch/extension.h', TORCH, 'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h'),
-  'c10/util/complex.h': header(TORCH_COMPLEX),
-  'ATen/cuda/DeviceUtils.cuh': header(TORCH_SHUFFLES),
-  'ATen/cuda/NumericLimits.cuh': header(TORCH_LIMITS),
+  ...aliased('curand_kernel.h', curandKernel, 'curand.h'),
+  ...aliased('torch/extension.h', torch, 'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h'),
+  'c10/util/complex.h': torchComplex,
+  'ATen/cuda/DeviceUtils.cuh': torchShuffles,
+  'ATen/cuda/NumericLimits.cuh': torchLimits,
 };
 
 const STANDARD_HEADERS = 'algorithm array cfloat climits cstddef cstdint functional tuple type_traits utility';
@@ -48,25 +62,27 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   ),
   'cuda_fp16.h': header('using half = __half;\nusing nv_half = __half;\nusing half2 = __half2;\n'),
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
-  'math_constants.h': header(MATH_CONSTANTS),
-  ...aliased('cooperative_groups.h', COOPERATIVE_GROUPS, 'cooperative_groups/reduce.h cooperative_groups/scan.h'),
+  'math_constants.h': mathConstants,
+  ...aliased('cooperative_groups.h', cooperativeGroups, 'cooperative_groups/reduce.h cooperative_groups/scan.h'),
   ...aliased(
     'cub/cub.cuh',
-    CUB,
+    cub,
     `cub/block/block_reduce.cuh cub/block/block_scan.cuh cub/block/block_load.cuh cub/block/block_store.cuh
     cub/warp/warp_reduce.cuh cub/warp/warp_scan.cuh`,
   ),
   ...Object.fromEntries(cudaStandard),
-  'cuda/std/limits': header(CUDA_LIMITS),
-  'cuda/std/cmath': header(`#include <cuda/std/limits>${CUDA_MATH}`),
-  ...aliased('cuda/functional', CUDA_FUNCTIONS, 'cuda/cmath'),
-  'cuda/std/complex': header(`#include <cuda/std/cmath>${alignedComplex('cuda::std')}`),
-  'cuComplex.h': header(CU_COMPLEX),
+  'cuda/std/limits': cudaStdLimits,
+  'cuda/std/cmath': cudaStdCmath,
+  ...aliased('cuda/functional', cudaFunctional, 'cuda/cmath'),
+  'cuda/std/complex': cudaStdComplex,
+  'cuComplex.h': cuComplex,
   ...aliased(
     'thrust/tuple.h',
-    THRUST,
+    thrust,
     'thrust/complex.h thrust/extrema.h thrust/functional.h thrust/pair.h thrust/swap.h',
   ),
+  'kerngrad_complex.h': kerngradComplex,
+  'kerngrad_maximum.h': kerngradMaximum,
   ...PORTABLE_HEADERS,
 };
 

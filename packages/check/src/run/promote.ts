@@ -1,6 +1,6 @@
 /** Rewrites CUDA text to compute in double, word by word, so that differences of it owe nothing to our passes. */
 import { DOUBLE, isFloat, type Type } from '@kerngrad/ir';
-import { COMPARISONS } from '../cpu/half';
+import promotion from './include/promotion.h';
 
 const list = (names: string) => names.split(/\s+/);
 
@@ -10,6 +10,14 @@ const MATH =
   lgamma llrint llround log log10 log1p log2 logb lrint lround modf nearbyint norm norm3d norm4d normcdf normcdfinv pow
   rcbrt remainder remquo rhypot rint rnorm rnorm3d rnorm4d round rsqrt scalbn sin sincos sincospi sinh sinpi sqrt tan
   tanh tgamma trunc y0 y1 yn`);
+
+/** The comparisons of 16-bit floats, by the names in `__heq` and its kin. Only those with a `u` hold for a NaN. */
+const COMPARISONS: Readonly<Record<string, string>> = Object.fromEntries(
+  Object.entries({ eq: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' }).flatMap(([name, operator]) => [
+    [name, `(a == a && b == b && a ${operator} b)`],
+    [`${name}u`, `(a != a || b != b || a ${operator} b)`],
+  ]),
+);
 
 const PAIR_TYPES = list('__half2 half2 __nv_bfloat162 nv_bfloat162');
 const NARROW = '(?:half|bfloat16)';
@@ -86,65 +94,12 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
   ] as const
 ).map(([pattern, replacement]) => [new RegExp(`^(?:${pattern})$`), replacement]);
 
-const vector = (size: number, alignment: string) => {
-  const fields = [...'xyzw'.slice(0, size)];
-  return `struct ${alignment} kerngrad_float${size} { double ${fields}; };
-__device__ inline kerngrad_float${size} kerngrad_make_float${size}(${fields.map((f) => `double ${f}`)}) { return {${fields}}; }`;
-};
-
-const vectorAtomic = (type: string, fields: string) =>
-  `__device__ inline void atomicAdd(kerngrad_${type}* to, kerngrad_${type} v) { ${fields.replace(/./g, 'atomicAdd(&to->$&, v.$&); ')}}`;
-
 const comparisons = Object.entries(COMPARISONS).map(
   ([name, test]) => `__device__ inline bool kerngrad_${name}(double a, double b) { return ${test}; }`,
 );
 
-const logNormalVector = (size: number) => `
-template <class State> __device__ kerngrad_float${size} kerngrad_log_normal${size}(State* state, double mean, double deviation) {
-  auto normal = curand_normal${size}(state);
-  return {${[...'xyzw'.slice(0, size)].map((field) => `exp(mean + deviation * normal.${field})`)}};
-}`;
-
-/** The state has a float for the spare. What that leaves over goes in its flag, with the bit that marks a log-normal. */
-const LOG_NORMAL = `${logNormalVector(2)}${logNormalVector(4)}
-template <class State> __device__ double kerngrad_log_normal(State* state, double mean, double deviation) {
-  const int flag = state->boxmuller_flag;
-  if (flag & 2) return state->boxmuller_flag = 0, (double)state->boxmuller_extra + __int_as_float(flag);
-  kerngrad_float2 pair = kerngrad_log_normal2(state, mean, deviation);
-  state->boxmuller_extra = (float)pair.y;
-  state->boxmuller_flag = __float_as_int(float(pair.y - state->boxmuller_extra)) | 2;
-  return pair.x;
-}`;
-
-/** Defines the names that `promoteText` brings in. Vectors stay apart from `double3` and so on, as overloads need. */
-export const PROMOTION_PRELUDE = `
-using kerngrad_wide = double;
-${[vector(1, ''), vector(2, ''), vector(3, ''), vector(4, 'alignas(16)'), ...comparisons].join('\n')}
-struct kerngrad_pair {
-  double x, y;
-  kerngrad_pair() = default;
-  __device__ kerngrad_pair(double x, double y) : x(x), y(y) {}
-};
-${pairFunctions.join('\n')}
-__device__ inline kerngrad_pair kerngrad_pair_swap(kerngrad_pair v) { return {v.y, v.x}; }
-__device__ inline kerngrad_pair kerngrad_both(double x) { return {x, x}; }
-__device__ inline double kerngrad_widen(double x) { return x; }
-__device__ inline double kerngrad_neg(double x) { return -x; }
-__device__ inline double kerngrad_saturate(double x) { return fmin(fmax(x, 0.0), 1.0); }
-__device__ inline double kerngrad_fma_relu(double a, double b, double c) { return fmax(fma(a, b, c), 0.0); }
-__device__ inline double kerngrad_low(kerngrad_pair v) { return v.x; }
-__device__ inline double kerngrad_high(kerngrad_pair v) { return v.y; }
-__device__ inline kerngrad_pair kerngrad_make_pair(double x, double y) { return {x, y}; }
-__device__ inline kerngrad_pair kerngrad_to_pair(kerngrad_float2 v) { return {v.x, v.y}; }
-__device__ inline kerngrad_float2 kerngrad_from_pair(kerngrad_pair v) { return {v.x, v.y}; }
-__device__ inline kerngrad_float2 kerngrad_widen(float2 v) { return {v.x, v.y}; }
-__device__ inline kerngrad_float4 kerngrad_widen(float4 v) { return {v.x, v.y, v.z, v.w}; }
-${[vectorAtomic('pair', 'xy'), vectorAtomic('float2', 'xy'), vectorAtomic('float4', 'xyzw')].join('\n')}
-${LOG_NORMAL}
-${list('uniform4 normal4 normal2')
-  .map((name) => `#define kerngrad_${name}(state) kerngrad_widen(curand_${name}(state))`)
-  .join('\n')}
-`;
+/** Defines the names that `promoteText` brings in. */
+export const PROMOTION_PRELUDE: string = [promotion, ...comparisons, ...pairFunctions, ''].join('\n');
 
 const WORDS =
   /^[ \t]*#[ \t]*include.*|\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\.?\d(?:[eEpP][+-]|[\w.'])*|\w+/gm;

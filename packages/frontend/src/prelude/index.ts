@@ -26,7 +26,11 @@ const LIBRARIES: readonly Library[] = [
   ...narrow,
   ...standard,
   { trigger: /^(make_)?cu(fft)?(Float|Double)?Complex|^cuC[a-z]+$/, headers: ['cuComplex.h'], source: cuComplex },
-  { trigger: ['cooperative_groups::'], headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'], source: cooperativeGroups },
+  {
+    trigger: ['cooperative_groups::'],
+    headers: ['cooperative_groups.h', 'cooperative_groups/reduce.h'],
+    source: cooperativeGroups,
+  },
   { trigger: ['cub::'], headers: ['cub/cub.cuh'], source: cub },
   ...torch,
   random,

@@ -12,8 +12,5 @@ export const narrow: readonly Library[] = [
   { trigger: /bfloat16/, headers: ['cuda_bf16.h'], source: 'typedef __nv_bfloat16 nv_bfloat16;' },
   { trigger: new RegExp(`^(__h(${OPERATIONS})(_rn|_sat|_relu)?|h(${UNARY}))$`), source: scalars },
   { trigger: /half2($|2|_|int_r)/, headers: ['cuda_fp16.h'], source: half2 },
-  { trigger: /bfloat162($|2|_|int_r)/,
-    headers: ['cuda_bf16.h'],
-    source: bfloat162,
-  },
+  { trigger: /bfloat162($|2|_|int_r)/, headers: ['cuda_bf16.h'], source: bfloat162 },
 ];

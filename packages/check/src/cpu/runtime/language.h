@@ -1,5 +1,4 @@
-/** CUDA's qualifiers and vector types. */
-export const LANGUAGE = String.raw`
+// CUDA's qualifiers and vector types.
 #include <assert.h>
 #include <float.h>
 #include <limits.h>
@@ -70,4 +69,3 @@ template <class T> struct Identity { using type = T; };
 // Keeps a parameter out of template argument deduction, so that its argument converts.
 template <class T> using Converted = typename Identity<T>::type;
 }  // namespace kerngrad::cpu
-`;

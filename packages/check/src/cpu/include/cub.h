@@ -1,37 +1,5 @@
-/** A stand-in for CUB's collectives. */
-
-const transfer = (Verb: string, methods: string, VERB = `BLOCK_${Verb.toUpperCase()}`) => `
-enum Block${Verb}Algorithm { ${'DIRECT STRIPED VECTORIZE TRANSPOSE WARP_TRANSPOSE WARP_TRANSPOSE_TIMESLICED'.replace(/\w+/g, `${VERB}_$&,`)} };
-template <class T, int X, int N, Block${Verb}Algorithm How = ${VERB}_DIRECT, int Y = 1, int Z = 1> struct Block${Verb} {
-  static constexpr int threads = X * Y * Z, all = threads * N;
-  struct alignas(How < ${VERB}_TRANSPOSE ? 1 : 16) TempStorage {
-    char bytes[How < ${VERB}_TRANSPOSE ? 1 : sizeof(T) * (How == ${VERB}_WARP_TRANSPOSE_TIMESLICED ? 32 * N : all)];
-  };
-  Block${Verb}() {}
-  Block${Verb}(TempStorage&) {}
-  static int at(int i) { return How == ${VERB}_STRIPED ? kerngrad::cpu::rank + threads * i : kerngrad::cpu::rank * N + i; }
-  static void meet() { if (How == ${VERB}_WARP_TRANSPOSE) __syncwarp(); else if (How >= ${VERB}_TRANSPOSE) __syncthreads(); }
-  ${methods}
-};`;
-
-const LOADS = `
-  template <class From> void Load(From from, T (&items)[N], int count = all) {
-    for (int i = 0; i < N; i++) if (at(i) < count) items[i] = from[at(i)];
-    meet();
-  }
-  template <class From, class Rest> void Load(From from, T (&items)[N], int count, Rest rest) {
-    for (T& item : items) item = rest;
-    Load(from, items, count);
-  }`;
-
-const STORES = `
-  template <class To> void Store(To to, T (&items)[N], int count = all) {
-    meet();
-    for (int i = 0; i < N; i++) if (at(i) < count) to[at(i)] = items[i];
-  }`;
-
-/** As in CUB, only the first thread's result means anything; the others get a NaN. */
-export const CUB = `
+// CUB's collectives. As in CUB, only the first thread's result of a reduction means anything; the others get a NaN.
+#pragma once
 namespace cub {
 enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
 
@@ -103,7 +71,7 @@ template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int
   struct TempStorage { T unused[X * Y * Z / 32 + 1]; };
   BlockScan() {}
   BlockScan(TempStorage&) {}
-  // Each thread goes through every item in order. \`last\` receives the total, or is the callback that gives the start.
+  // Each thread goes through every item in order. `last` receives the total, or is the callback that gives the start.
   template <int N, class Combine, class Last>
   static void scan(bool includes, T (&in)[N], T (&out)[N], const T* start, Combine combine, Last& last) {
     static T all[X * Y * Z * N], prefix;
@@ -138,14 +106,71 @@ template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int
     T zero = T();
     scan(false, in, out, &zero, Sum(), last);
   }
-  ${['InclusiveScan', 'ExclusiveScan', 'InclusiveSum', 'ExclusiveSum']
-    .map(
-      (name) =>
-        `template <class... More> void ${name}(T in, T& out, More&&... more) { T one[] = {in}; ${name}(one, one, more...), out = one[0]; }`,
-    )
-    .join('\n')}
+  template <class... More> void InclusiveScan(T in, T& out, More&&... more) {
+    T one[] = {in};
+    InclusiveScan(one, one, more...), out = one[0];
+  }
+  template <class... More> void ExclusiveScan(T in, T& out, More&&... more) {
+    T one[] = {in};
+    ExclusiveScan(one, one, more...), out = one[0];
+  }
+  template <class... More> void InclusiveSum(T in, T& out, More&&... more) {
+    T one[] = {in};
+    InclusiveSum(one, one, more...), out = one[0];
+  }
+  template <class... More> void ExclusiveSum(T in, T& out, More&&... more) {
+    T one[] = {in};
+    ExclusiveSum(one, one, more...), out = one[0];
+  }
 };
-${transfer('Load', LOADS)}
-${transfer('Store', STORES)}
+
+enum BlockLoadAlgorithm {
+  BLOCK_LOAD_DIRECT,
+  BLOCK_LOAD_STRIPED,
+  BLOCK_LOAD_VECTORIZE,
+  BLOCK_LOAD_TRANSPOSE,
+  BLOCK_LOAD_WARP_TRANSPOSE,
+  BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED,
+};
+template <class T, int X, int N, BlockLoadAlgorithm How = BLOCK_LOAD_DIRECT, int Y = 1, int Z = 1> struct BlockLoad {
+  static constexpr int threads = X * Y * Z, all = threads * N;
+  struct alignas(How < BLOCK_LOAD_TRANSPOSE ? 1 : 16) TempStorage {
+    char bytes[How < BLOCK_LOAD_TRANSPOSE ? 1 : sizeof(T) * (How == BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED ? 32 * N : all)];
+  };
+  BlockLoad() {}
+  BlockLoad(TempStorage&) {}
+  static int at(int i) { return How == BLOCK_LOAD_STRIPED ? kerngrad::cpu::rank + threads * i : kerngrad::cpu::rank * N + i; }
+  static void meet() { if (How == BLOCK_LOAD_WARP_TRANSPOSE) __syncwarp(); else if (How >= BLOCK_LOAD_TRANSPOSE) __syncthreads(); }
+  template <class From> void Load(From from, T (&items)[N], int count = all) {
+    for (int i = 0; i < N; i++) if (at(i) < count) items[i] = from[at(i)];
+    meet();
+  }
+  template <class From, class Rest> void Load(From from, T (&items)[N], int count, Rest rest) {
+    for (T& item : items) item = rest;
+    Load(from, items, count);
+  }
+};
+
+enum BlockStoreAlgorithm {
+  BLOCK_STORE_DIRECT,
+  BLOCK_STORE_STRIPED,
+  BLOCK_STORE_VECTORIZE,
+  BLOCK_STORE_TRANSPOSE,
+  BLOCK_STORE_WARP_TRANSPOSE,
+  BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED,
+};
+template <class T, int X, int N, BlockStoreAlgorithm How = BLOCK_STORE_DIRECT, int Y = 1, int Z = 1> struct BlockStore {
+  static constexpr int threads = X * Y * Z, all = threads * N;
+  struct alignas(How < BLOCK_STORE_TRANSPOSE ? 1 : 16) TempStorage {
+    char bytes[How < BLOCK_STORE_TRANSPOSE ? 1 : sizeof(T) * (How == BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED ? 32 * N : all)];
+  };
+  BlockStore() {}
+  BlockStore(TempStorage&) {}
+  static int at(int i) { return How == BLOCK_STORE_STRIPED ? kerngrad::cpu::rank + threads * i : kerngrad::cpu::rank * N + i; }
+  static void meet() { if (How == BLOCK_STORE_WARP_TRANSPOSE) __syncwarp(); else if (How >= BLOCK_STORE_TRANSPOSE) __syncthreads(); }
+  template <class To> void Store(To to, T (&items)[N], int count = all) {
+    meet();
+    for (int i = 0; i < N; i++) if (at(i) < count) to[at(i)] = items[i];
+  }
+};
 }  // namespace cub
-`;

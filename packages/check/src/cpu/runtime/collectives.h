@@ -1,5 +1,4 @@
-/** Barriers, shuffles, votes and atomics. */
-export const COLLECTIVES = String.raw`
+// Barriers, shuffles, votes and atomics.
 namespace kerngrad::cpu {
 inline int lane() { return rank % 32; }
 inline unsigned tile_mask(int size) { return ~0u >> (32 - size) << lane() / size * size; }
@@ -142,4 +141,3 @@ template <class T> T atomicCAS(T* address, kerngrad::cpu::Converted<T> expected,
   if (old == expected) *address = value;
   return old;
 }
-`;

@@ -1,0 +1,7 @@
+#pragma once
+#include <complex>
+#include <cuda/std/cmath>
+
+namespace cuda::std {
+#include <kerngrad_complex.h>
+}

@@ -1,0 +1,32 @@
+// What the harness has on every platform.
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <type_traits>
+#include <utility>
+
+namespace kerngrad::harness {
+using Word = uint64_t;
+struct Shape { dim3 grid, block; unsigned shared_bytes; bool descending; char* workspace; Word workspace_bytes; };
+struct Kernel {
+  void (*function)();
+  void (*call)(void (*function)(), void** arguments);
+  unsigned (*shared_bytes)(unsigned);
+  // Set where it runs through a workspace launcher.
+  unsigned long long (*workspace_bytes)(const Shape&, void** arguments);
+  cudaError_t (*launcher)(const Shape&, void** arguments, void* workspace, unsigned long long bytes);
+};
+
+[[noreturn]] inline void fail(const char* what) {
+  fflush(stdout);
+  fprintf(stderr, "%s\n", what);
+  _Exit(3);
+}
+
+inline void run_launcher(const Kernel& kernel, const Shape& shape, void** arguments) {
+  cudaError_t status = kernel.launcher(shape, arguments, shape.workspace, shape.workspace_bytes);
+  if (status == cudaError_t(9)) fail("its workspace launcher cannot serve this grid and block");
+  if (status != cudaSuccess) fail(cudaGetErrorString(status));
+}
+}  // namespace kerngrad::harness
