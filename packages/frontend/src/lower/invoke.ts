@@ -1,5 +1,5 @@
 // Calls a function that has already been chosen: passes its arguments, and takes its result.
-import { at, intrinsic, isFloat, newValue, pointee, refuse, invalid, type Operand } from '@kerngrad/ir';
+import { at, isFloat, newValue, pointee, refuse, invalid, type Operand } from '@kerngrad/ir';
 import { checkCallable, definitionOf, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { lookupIn } from '../semantics/lookup';
