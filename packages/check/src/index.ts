@@ -5,7 +5,7 @@ export { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu } from './cpu
 export { codecOf } from './data/scalars';
 export { benchJson, formatBench, formatCheck, table } from './report';
 export { Build, type Unit } from './run/build';
-export { CPU_LAUNCHES } from './run/launchers';
+export { CPU_LAUNCHES } from './run/harness';
 export { RunFailure } from './run/program';
 export { chooseRunner, cpuRunner, gpuRunner, hasNvcc, RUNNER_KINDS, type Runner, type RunnerKind } from './run/runner';
 export { withTempFolder, TempFolder } from './run/temp-folder';

@@ -17,7 +17,7 @@ import torchShuffles from './include/torch_shuffles.h';
 import collectives from './runtime/collectives.h';
 import contexts from './runtime/contexts.h';
 import half from './runtime/half.h';
-import { HOST_API as hostApi } from './libraries';
+import hostApi from './runtime/host_api.h';
 import language from './runtime/language.h';
 import math from './runtime/math.h';
 import scheduler from './runtime/scheduler.h';

@@ -5,7 +5,7 @@
 
 import { enumeration } from './enumeration';
 import common from './include/common.h';
-import { CPU_LAUNCHES as cpuLaunches } from './launchers';
+import cpuLaunches from './include/cpu_launches.h';
 import cpuPlatform from './include/cpu_platform.h';
 import gpuPlatform from './include/gpu_platform.h';
 import server from './include/server.h';
@@ -13,6 +13,7 @@ import server from './include/server.h';
 export const REQUEST = { launch: 0, readGlobal: 1, describe: 2 } as const;
 export const PLACE = { device: 0, argument: 1, firstGlobal: 2 } as const;
 
+export const CPU_LAUNCHES: string = cpuLaunches;
 export const CPU_PLATFORM: string = cpuLaunches + cpuPlatform;
 export const GPU_PLATFORM: string = gpuPlatform;
 
