@@ -113,9 +113,9 @@ export function annotate(
     const yieldedBy = (branch: Region) =>
       chosen.map((result) => shadowOf(at(branch.yields, op.results.indexOf(result)), result));
     const regions =
-      op.kind === 'if'
-        ? op.regions.map((branch) => visit(branch, () => yieldedBy(branch)))
-        : [visit(regionOf(op)), visit(regionOf(op, 1), () => carried.map(({ next, param }) => shadowOf(next, param)))];
+      op.kind === 'loop'
+        ? [visit(regionOf(op)), visit(regionOf(op, 1), () => carried.map(({ next, param }) => shadowOf(next, param)))]
+        : op.regions.map((branch) => visit(branch, () => yieldedBy(branch)));
     b.keep(copyOp(op, operands, [...op.results.map(define), ...chosen.map(defineShadow)], regions, params));
   }
 

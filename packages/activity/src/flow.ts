@@ -15,6 +15,7 @@ import {
   allOps,
   at,
   carriedBy,
+  equationOf,
   functionById,
   isBool,
   isFloat,
@@ -108,6 +109,14 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
       });
     }
 
+    function linkCarried(op: Op): void {
+      for (const { param, init, next, result } of carriedBy(op)) {
+        link(init, param);
+        link(next, param);
+        link(param, result);
+      }
+    }
+
     function linkValues(op: Op): void {
       switch (op.kind) {
         case 'primitive':
@@ -117,10 +126,12 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
           return linkCall(op);
         case 'if':
           return op.results.forEach((result, i) => op.regions.forEach(({ yields }) => link(at(yields, i), result)));
+        case 'implicit':
+          // A search that fails stays where it began, so active starting points call for the check that it converged.
+          for (const param of op.params) link(equationOf(op).scale, param);
+          return linkCarried(op);
         case 'loop':
-          return carriedBy(op).forEach(
-            ({ param, init, next, result }) => (link(init, param), link(next, param), link(param, result)),
-          );
+          return linkCarried(op);
         case 'shuffle':
           return link(operandOf(op, 1), op.results[0]);
         case 'convert':

@@ -1,5 +1,5 @@
 import type { Memory } from '@kerngrad/analysis';
-import { freeValues, isFloat, pointee, refuse, regionOf } from '@kerngrad/ir';
+import { freeValues, isFloat, pointee, refuse } from '@kerngrad/ir';
 import type { Loop } from '@kerngrad/ir';
 import type { Graph } from './graph';
 
@@ -8,9 +8,7 @@ import type { Graph } from './graph';
  * results their derivatives another way, nothing useful comes out of the loop itself.
  */
 export function linkSearch(graph: Graph, memory: Memory, loop: Loop): void {
-  const { search, implicit } = loop.hints;
-  // A search that fails stays where it began, so active starting points call for the check that it converged.
-  if (implicit) for (const size of freeValues(regionOf(loop))) for (const param of loop.params) graph.link(size, param);
+  const { search } = loop.hints;
   if (search !== 'bracket' && search !== 'marked') return;
   for (const value of freeValues(loop)) graph.link(value, loop);
   const floats = loop.results.filter(({ type }) => isFloat(type));

@@ -86,6 +86,7 @@ export function demandShadows(
       case 'input':
       case 'output':
       case 'linear':
+      case 'implicit':
       case 'sweep':
       case 'saved':
       case 'restore':

@@ -184,6 +184,7 @@ export function createReverser(
       case 'scope':
       case 'leave':
       case 'take':
+      case 'implicit':
       case 'sweep':
       case 'saved':
       case 'restore':

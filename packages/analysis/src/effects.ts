@@ -104,6 +104,7 @@ export const memoryOf: (module: Module, func: Func) => Memory = cachedInModule((
       case 'input':
       case 'output':
       case 'linear':
+      case 'implicit':
       case 'sweep':
       case 'saved':
       case 'restore':
@@ -221,6 +222,7 @@ export function isPure(op: Op): boolean {
     case 'input':
     case 'output':
     case 'linear':
+    case 'implicit':
     case 'sweep':
     case 'saved':
     case 'restore':

@@ -20,7 +20,7 @@ export function exactValues(module: Module, func: Func): Set<Operand> {
   const exact = new Set(allOps(func.body).flatMap((op) => (onlyPasses(op) ? [] : op.operands)));
   function sourcesOf(value: Value, op: Op): readonly Operand[] {
     if (op.kind === 'if') return op.regions.map(({ yields }) => at(yields, op.results.indexOf(value)));
-    if (op.kind !== 'loop') return op.operands;
+    if (op.regions.length === 0) return op.operands;
     const carried = carriedBy(op).filter(({ param, result }) => param === value || result === value);
     return carried.flatMap(({ init, next }) => [init, next]);
   }

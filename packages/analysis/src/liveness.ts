@@ -134,7 +134,7 @@ export function livenessOf(module: Module, func: Func): Liveness {
     if (!op || running.has(op)) return;
     running.add(op);
     run(parents.get(op));
-    if (op.kind === 'loop' || op.kind === 'sweep') regionOf(op).yields.forEach(need);
+    if (op.kind === 'loop' || op.kind === 'sweep' || op.kind === 'implicit') regionOf(op).yields.forEach(need);
     if (op.kind === 'sweep') need(operandOf(op));
     else if (op.kind !== 'loop') op.operands.forEach(need);
     for (const access of memory.accessesOf(op)) {

@@ -14,6 +14,9 @@ export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (
       op.results.forEach((result, i) => {
         if (depends(operandOf(op)) || op.regions.some(({ yields }) => depends(at(yields, i)))) reached.add(result);
       });
+    } else if (op.kind === 'implicit') {
+      if ([...op.operands, ...regionOf(op).yields].some(depends))
+        for (const each of [...op.params, ...op.results]) reached.add(each);
     } else if (op.regions.length) {
       for (const { param, init, next, result } of carriedBy(op)) {
         if (depends(init) || depends(next)) reached.add(param);

@@ -90,6 +90,7 @@ export function createReplicator(module: Module, axis: PackPlace['axis'], size: 
           mark: markOf(index),
         }));
       }
+      if (op.kind === 'implicit') return op;
       if (op.kind === 'if')
         return {
           ...op,

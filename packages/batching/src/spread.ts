@@ -47,7 +47,7 @@ export function spreadIn(module: Module, func: Func, differing: readonly boolean
 
   function visitLoop(op: Op): void {
     // A search for a root stands for one equation, so it cannot take several.
-    const isSearch = op.kind === 'loop' && (op.hints.search ?? op.hints.implicit) !== undefined;
+    const isSearch = op.kind === 'implicit' || (op.kind === 'loop' && op.hints.search !== undefined);
     if ((isSearch ? [...freeValues(op)] : regionOf(op).yields).some(differs)) return repeat(op);
     for (const { param, init, next, result } of carriedBy(op)) {
       if (differs(init) || differs(next)) values.add(param).add(result ?? param);

@@ -25,7 +25,7 @@ import {
 import type { Builder, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { createNumbering, evaluate } from './slice';
-import { iterationOf, type Iteration } from './iteration';
+import { bindsValues, iterationOf, type Iteration } from './iteration';
 
 const MAX_INLINED_OPS = 4000;
 
@@ -73,7 +73,7 @@ function cellsOf(iteration: Iteration, memory: Memory): Op[][] {
   const { loop } = iteration;
   const numberOf = createNumbering(iteration);
   const accesses = allOps(loop).filter((op) => memory.accessesOf(op).length > 0);
-  const inInnerLoops = new Set(allOps(loop).flatMap((op) => (op !== loop && op.kind === 'loop' ? allOps(op) : [])));
+  const inInnerLoops = new Set(allOps(loop).flatMap((op) => (op !== loop && bindsValues(op) ? allOps(op) : [])));
   const everyIteration = loop.regions.flatMap(({ ops }) => ops);
   const groups = new Map<number, Op[]>();
   for (const op of accesses) {

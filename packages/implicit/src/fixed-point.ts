@@ -1,6 +1,6 @@
 import { at, operandOf, zeroOf } from '@kerngrad/ir';
 import type { Carried, Operand } from '@kerngrad/ir';
-import { argumentsOf, isBinary, type Iteration } from './iteration';
+import { argumentsOf, bindsValues, isBinary, type Iteration } from './iteration';
 
 /** The Jacobian is inverted in registers, by code that grows with the cube of this. */
 export const MAX_UNKNOWNS = 8;
@@ -44,7 +44,7 @@ function residualsBehind(iteration: Iteration, steps: readonly Operand[]): Opera
 
   function earlierCuts(value: Operand): Cut[] {
     const op = iteration.definerOf(value);
-    if (op?.kind === 'loop') return [];
+    if (op && bindsValues(op)) return [];
     if (isBinary(op, 'mul')) return op.operands.flatMap(cutsOf);
     if (isBinary(op, 'div') || op?.kind === 'unary') return cutsOf(operandOf(op));
     const parts = isBinary(op, 'add', 'sub') ? op.operands : iteration.copiedFrom(value);

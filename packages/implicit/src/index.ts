@@ -64,7 +64,7 @@ const testsOrDivides = (op: Op) =>
 /** A loop with its calls inlined and its cells in variables, and the loads and stores that then go round it. */
 function expose(module: Module, func: Func, start: Loop) {
   const isMarked = start.hints.pragma?.[0] === 'root';
-  if (start.hints.implicit || !(isMarked || mayBeSearch(start))) return undefined;
+  if (!(isMarked || mayBeSearch(start))) return undefined;
   const memory = memoryOf(module, func);
   const b = createBuilder(start.location);
   let held: ReturnType<typeof holdInVariables> = { loop: start, stores: [] };
@@ -137,7 +137,7 @@ const searches = cachedInModule((module, func) =>
 );
 
 /** An adjoint runs a callee once for its value and again for its derivative, and a search should run only once. */
-const solves = ({ body }: Func) => contains(body, (op) => op.kind === 'loop' && op.hints.implicit !== undefined);
+const solves = ({ body }: Func) => contains(body, (op) => op.kind === 'implicit');
 
 /** Inner loops go first, so that an equation may itself contain a root. */
 function rewriteFunction(module: Module, start: Func, order: number): Func {

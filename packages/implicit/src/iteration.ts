@@ -17,7 +17,10 @@ export const isBinary = (op: Op | undefined, ...operators: BinaryOperator[]): op
 export const isPrimitive = (op: Op | undefined, ...names: string[]): op is Op & { kind: 'primitive' } =>
   op?.kind === 'primitive' && names.includes(op.name);
 
-const canRunAgain = (op: Op) => isPure(op) || ['load', 'if', 'loop', 'linear'].includes(op.kind);
+/** A loop or an equation, whose values mean nothing outside it. */
+export const bindsValues = (op: Op): boolean => op.kind === 'loop' || op.kind === 'implicit';
+
+const canRunAgain = (op: Op) => isPure(op) || bindsValues(op) || ['load', 'if', 'linear'].includes(op.kind);
 
 /**
  * How the values of one iteration of a loop come from one another. `unstable` values read memory that the loop writes.
@@ -25,7 +28,7 @@ const canRunAgain = (op: Op) => isPure(op) || ['load', 'if', 'loop', 'linear'].i
 export function iterationOf(loop: Loop, unstable: ReadonlySet<Operand>) {
   const defined: ReadonlyMap<Operand, Op> = definitionsInside(loop);
   const carried = new Map<Operand, Carried>(carriedBy(loop).map((each) => [each.param, each]));
-  const inner = allOps(loop).filter((op) => op !== loop && op.kind === 'loop');
+  const inner = allOps(loop).filter((op) => op !== loop && bindsValues(op));
   const innerCarried = new Map<Operand | undefined, Carried>(
     inner.flatMap(carriedBy).flatMap((each) => [[each.param, each] as const, [each.result, each] as const]),
   );
@@ -43,6 +46,7 @@ export function iterationOf(loop: Loop, unstable: ReadonlySet<Operand>) {
   function inputsOf(value: Operand): readonly Operand[] {
     const op = definerOf(value);
     const own = innerCarried.get(value);
+    if (op?.kind === 'implicit') return [...op.operands, ...regionOf(op).yields];
     if (op && own) return [own.init, own.next, ...regionOf(op).yields];
     return op?.kind === 'if' ? [operandOf(op), ...branchesOf(op, value)] : (op?.operands ?? []);
   }
@@ -53,6 +57,8 @@ export function iterationOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     return isPrimitive(op, 'copysign') ? [operandOf(op, 1)] : inputsOf(value).filter(({ type }) => !isFloat(type));
   }
   const dataOf = cached((value: Operand) => {
+    const own = definerOf(value)?.kind === 'implicit' ? innerCarried.get(value) : undefined;
+    if (own) return [own.init, own.next];
     const gates = gatesOf(value);
     return inputsOf(value).filter((input) => !gates.includes(input));
   });
@@ -103,7 +109,7 @@ export function iterationOf(loop: Loop, unstable: ReadonlySet<Operand>) {
         return facts.get(when[0]) === when[1] ? [{ value: branch }] : [];
       });
     }
-    if (op?.kind === 'loop' && own && !op.hints.implicit) return [{ value: own.init }, { value: own.next }];
+    if (op?.kind === 'loop' && own) return [{ value: own.init }, { value: own.next }];
     if (op?.kind === 'linear' || isPrimitive(op, STOP_GRADIENT)) return [];
     const copies = isPrimitive(op, 'fmin', 'fmax') || (op?.kind === 'convert' && isFloat(operandOf(op).type));
     return op && copies ? op.operands.map((each) => ({ value: each })) : [];

@@ -6,7 +6,7 @@ import type { Bracket } from './brackets';
 import type { ScalarEquation } from './residual';
 import { addOptionalRoot, math } from './rewrite';
 import type { Solution } from './solution';
-import { isBinary, isPrimitive, type Iteration } from './iteration';
+import { bindsValues, isBinary, isPrimitive, type Iteration } from './iteration';
 
 /** A cell this small, beside the numbers that the search began with, is a point. */
 const NARROW = { double: 2 ** -26, narrower: 2 ** -18 };
@@ -24,7 +24,7 @@ const productsIn = (func: Func, starts: readonly Operand[]) =>
       .flatMap((op) =>
         op.kind === 'if'
           ? op.results.filter((_, i) => op.regions.some(({ yields }) => yields[i] === value))
-          : op.kind === 'loop'
+          : bindsValues(op)
             ? []
             : op.results,
       )

@@ -88,7 +88,8 @@ function createSearch(iteration: Iteration, ends: readonly Operand[]) {
       op.kind !== 'binary' &&
       !isPrimitive(op, 'signbit') &&
       op.operands.some(({ type }) => isFloat(type)) &&
-      !op.regions.length
+      op.kind !== 'if' &&
+      op.kind !== 'loop'
     )
       return [];
     if (op?.kind !== 'binary' || !isFloat(operandOf(op).type)) {

@@ -52,14 +52,34 @@ function trackTrials(b: Builder, loop: Loop, sites: readonly Site[]): Loop {
   });
 }
 
-/** Adds the loop of no iterations that stands for the root, which `LoopHints.implicit` describes. */
+interface Equation {
+  readonly unknowns: readonly Value[];
+  readonly guesses: readonly Operand[];
+  readonly scale: Operand;
+  readonly tolerance: number;
+  readonly residuals: () => readonly Operand[];
+  /** Adds a last result that says whether there is a root, in place of a trap. */
+  readonly mayFail: boolean;
+}
+
+export function addImplicit(
+  b: Builder,
+  { unknowns, guesses, scale, tolerance, residuals, mayFail }: Equation,
+): Value[] {
+  const operands = [scale, ...guesses.map((guess) => withoutDerivative(b, guess))];
+  const results = [...unknowns.map(copyValue), ...(mayFail ? [newValue(BOOL, 'solved')] : [])];
+  b.add({ kind: 'implicit', tolerance, operands, params: unknowns, regions: [b.region(residuals)], results });
+  return results;
+}
+
+/** Adds the equation that a loop solves, with its root near `points`. */
 function addEquation(
   b: Builder,
   iteration: Iteration,
   solution: Solution,
   points: readonly Operand[],
   tolerance: number,
-  verdicts: readonly Value[] = [],
+  mayFail = false,
 ): Value[] {
   const { variables, sides, starts } = solution;
   const params = variables.map((variable) => newValue(variable.type, nameOf(variable)));
@@ -67,17 +87,13 @@ function addEquation(
   const [first = constant(type, 0), ...sizes] = starts
     .filter(({ kind }) => kind !== 'undefined')
     .map((start): Operand => math(b, 'fabs', b.convert(start, type)));
-  const reach = sizes.reduce((most, size) => math(b, 'fmax', most, size), first);
+  const scale = sizes.reduce((most, size) => math(b, 'fmax', most, size), first);
   function residuals(): Operand[] {
     const values = evaluate(b, iteration, sides.flat(), new Map(variables.map((each, i) => [each, at(params, i)])));
     return params.map((param, i) => residualOf(b, at(values, 2 * i), at(values, 2 * i + 1), param.type));
   }
-  const inits = points.map((point, i) => withoutDerivative(b, b.convert(point, at(params, i).type)));
-  const never = () => b.math('never', [reach], BOOL);
-  const body = () => [...residuals(), ...verdicts];
-  return b.loop([...params, ...verdicts], [...inits, ...verdicts.map(() => TRUE)], never, body, {
-    implicit: { tolerance },
-  });
+  const guesses = points.map((point, i) => b.convert(point, at(params, i).type));
+  return addImplicit(b, { unknowns: params, guesses, scale, tolerance, residuals, mayFail });
 }
 
 /** What a result tends to, at these roots. */
@@ -184,7 +200,7 @@ export function addOptionalRoot(
   });
   const solved = b.region(() => {
     const points = solution.holders.map(({ param }) => at(results, iteration.loop.params.indexOf(param)));
-    const roots = addEquation(b, iteration, solution, points, tolerance, [newValue(BOOL, 'solved')]);
+    const roots = addEquation(b, iteration, solution, points, tolerance, true);
     return [at(roots, -1), ...known.map(({ meaning, type }) => limitAt(b, iteration, meaning, roots, type))];
   });
   const unsolved = { ops: [], yields: [FALSE, ...known.map(({ type }) => zeroOf(type))] };

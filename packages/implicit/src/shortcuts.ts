@@ -1,9 +1,7 @@
 /** `if (fabs(r(guess)) < tolerance) return guess;` skips a solver, but what it returns is the root all the same. */
 import { closure, definerIn, definitionsInside, isPure, operationOf, sliceOf } from '@kerngrad/analysis';
 import {
-  BOOL,
   FALSE,
-  TRUE,
   allOps,
   at,
   cloneOp,
@@ -18,13 +16,14 @@ import {
   sameType,
   withBody,
   withParts,
+  type Implicit,
 } from '@kerngrad/ir';
-import type { Builder, Func, Loop, Op, Operand, Region, Substitution } from '@kerngrad/ir';
+import type { Builder, Func, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { LARGEST_TOLERANCE } from './exits';
-import { withDerivativeOf, withoutDerivative } from './rewrite';
+import { bindsValues } from './iteration';
+import { addImplicit, withDerivativeOf } from './rewrite';
 
-const isScalarEquation = (op: Op): op is Loop =>
-  op.kind === 'loop' && op.hints.implicit !== undefined && op.params.filter(({ type }) => isFloat(type)).length === 1;
+const isScalarEquation = (op: Op): op is Implicit => op.kind === 'implicit' && op.params.length === 1;
 
 /** Whether a condition can have the value `holds` because a float is small, or equals another. */
 function testsSmallness(func: Func, condition: Operand, holds: boolean): boolean {
@@ -39,8 +38,8 @@ function testsSmallness(func: Func, condition: Operand, holds: boolean): boolean
 }
 
 /** The values inside `ifOp` that have some of their derivative from the root. */
-function estimatesOf(ifOp: Op, equation: Loop): Set<Operand> {
-  const ops = allOps(ifOp).filter((op) => op.kind !== 'loop');
+function estimatesOf(ifOp: Op, equation: Implicit): Set<Operand> {
+  const ops = allOps(ifOp).filter((op) => !bindsValues(op));
   return closure<Operand>(equation.results, (value) =>
     ops.flatMap((op) =>
       op.results.filter(
@@ -52,20 +51,19 @@ function estimatesOf(ifOp: Op, equation: Loop): Set<Operand> {
 }
 
 /** `value`, with the derivative of the equation's root if it is one. `slice` computes the equation's parameters. */
-function asRoot(b: Builder, equation: Loop, slice: readonly Op[], value: Operand): Operand {
+function asRoot(b: Builder, equation: Implicit, slice: readonly Op[], value: Operand): Operand {
   const copies: Substitution = new Map();
   for (const op of slice) b.keep(cloneOp(op, copies));
   const unknown = newValue(value.type);
-  const verdict = newValue(BOOL, 'solved');
   copies.set(at(equation.params, 0), unknown);
-  const body = regionOf(equation, 1);
-  const [root, isSolved = FALSE] = b.loop(
-    [unknown, verdict],
-    [withoutDerivative(b, value), TRUE],
-    () => b.math('never', [value], BOOL),
-    () => [...b.splice({ ...body, yields: body.yields.slice(0, 1) }, copies), verdict],
-    { implicit: { tolerance: LARGEST_TOLERANCE } },
-  );
+  const [root, isSolved = FALSE] = addImplicit(b, {
+    unknowns: [unknown],
+    guesses: [value],
+    scale: value,
+    tolerance: LARGEST_TOLERANCE,
+    residuals: () => b.splice(regionOf(equation), copies),
+    mayFail: true,
+  });
   return root ? withDerivativeOf(b, value, root, isSolved) : value;
 }
 
@@ -74,13 +72,8 @@ function shortcutBranch(b: Builder, func: Func, ifOp: Op, side: number): Region 
   const branch = regionOf(ifOp, side);
   const other = regionOf(ifOp, 1 - side);
   const equation = allOps(other).findLast(isScalarEquation);
-  if (
-    !equation ||
-    contains(branch, ({ kind }) => kind === 'loop') ||
-    !testsSmallness(func, operandOf(ifOp), side === 0)
-  )
-    return branch;
-  const body = regionOf(equation, 1);
+  if (!equation || contains(branch, bindsValues) || !testsSmallness(func, operandOf(ifOp), side === 0)) return branch;
+  const body = regionOf(equation);
   const parameters = [...freeValues(body)].filter((value) => !definitionsInside(equation).has(value));
   const slice = sliceOf(ifOp, parameters, (op) => isPure(op) || op.kind === 'load');
   if (!slice) return branch;

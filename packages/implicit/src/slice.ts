@@ -10,7 +10,7 @@ function sliceOf(iteration: Iteration, yields: readonly Operand[], variables: re
 
   function prune(op: Op): Op[] {
     if (!op.results.some(isNeeded)) return op.regions.flatMap(({ ops }) => ops.flatMap(prune));
-    if (op.regions.length === 0) return [op];
+    if (op.regions.length === 0 || op.kind === 'implicit') return [op];
     const kept = op.results.map(isNeeded);
     const keep = <T>(list: readonly T[]) => list.filter((_, i) => kept[i]);
     const rest =
@@ -55,7 +55,7 @@ export function createNumbering(iteration: Iteration): (value: Operand, variable
       if (!op || iteration.isOpaque(each)) return numberOf(each);
       return [
         attributesOf(op),
-        op.results.length > 1 && !op.regions.length ? op.results.indexOf(each) : 0,
+        op.kind === 'if' || op.kind === 'loop' ? 0 : [...op.results, ...op.params].indexOf(each),
         inputsOf(each).map(nameOf),
       ];
     });

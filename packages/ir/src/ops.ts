@@ -259,14 +259,6 @@ export interface LoopHints {
   readonly independent?: boolean;
   /** It looks for a root. No derivative may cross a `bracket` or a `marked` loop; crossing a `secant` earns a warning. */
   readonly search?: 'bracket' | 'marked' | 'secant';
-  /**
-   * It makes no iterations, and stands for an equation until the tangent pass: its operands are within `tolerance` of
-   * params for which the body yields zeros, and its results have the derivative of that root. Its test is one
-   * primitive, which is false, and whose operand is the size of the points that the search began from. With `twice`,
-   * the derivative will be differentiated again. If it also carries a bool, that result says whether there is such a
-   * root, and nothing traps.
-   */
-  readonly implicit?: { readonly tolerance: number; readonly twice?: boolean };
 }
 
 /**
@@ -276,6 +268,18 @@ export interface LoopHints {
  */
 export interface Loop extends Shape<'loop'> {
   readonly hints: LoopHints;
+}
+
+/**
+ * (scale, guesses...): the root of an equation, which stands for a search until the tangent pass. The params are the
+ * unknowns, and the one region yields a residual for each. The results equal the guesses, and have the derivative of the
+ * root beside them. Guesses that are not near a regular root trap, unless one more result, a bool, is there to say so.
+ */
+export interface Implicit extends Shape<'implicit'> {
+  /** How near: relative to the guess or, if that is small, to `scale`, the size of the points that the search began from. */
+  readonly tolerance: number;
+  /** The derivative will be differentiated again. */
+  readonly twice?: boolean;
 }
 
 /** One region that a `leave` with the same label jumps out of. Exists only until exits are normalised. */
@@ -362,6 +366,7 @@ export type Op =
   | Launch
   | If
   | Loop
+  | Implicit
   | Scope
   | Leave
   | Trap

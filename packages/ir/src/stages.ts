@@ -40,6 +40,7 @@ const LEGAL: Readonly<Record<Op['kind'], readonly Stage[]>> = {
   scope: ['source'],
   leave: ['source'],
   linear: between('source', 'active'),
+  implicit: between('primal', 'active'),
   input: ['active'],
   output: ['active'],
   sweep: ['derivative'],
@@ -52,10 +53,7 @@ const LEGAL: Readonly<Record<Op['kind'], readonly Stage[]>> = {
 export function illegalIn(stage: Stage, op: Op): string | undefined {
   if (!LEGAL[op.kind].includes(stage)) return 'this operation';
   if (stage !== 'active' && shadowOf(op)) return 'a shadow address';
-  if (isBefore('active', stage)) {
-    if (op.results.some(isActive) || op.params.some(isActive)) return 'an active value';
-    if (op.kind === 'loop' && op.hints.implicit) return 'an implicit loop';
-  }
+  if (isBefore('active', stage) && (op.results.some(isActive) || op.params.some(isActive))) return 'an active value';
   if (op.kind === 'accumulate' && op.sharing !== 'plain' && op.sharing !== 'atomic' && !LEGAL.take.includes(stage))
     return `the sharing '${op.sharing}'`;
   return undefined;

@@ -1,5 +1,5 @@
 import { at } from './diagnostics';
-import type { Op, Region, Sweep } from './ops';
+import type { Implicit, Op, Region, Sweep } from './ops';
 import { copyOp, mapRegions, mapShared, withOps, withParts } from './rebuild';
 import { copyValue, isValue, type Operand, type Value } from './values';
 
@@ -152,7 +152,21 @@ export function partsOf(sweep: Sweep) {
   };
 }
 
-/** A value that a loop or a sweep carries. A sweep's states have no result. */
+export function equationOf(op: Implicit) {
+  return {
+    scale: operandOf(op),
+    guesses: op.operands.slice(1),
+    residuals: regionOf(op),
+    roots: op.results.slice(0, op.params.length),
+    /** Set where a failure does not trap. */
+    isSolved: op.results[op.params.length],
+  };
+}
+
+/**
+ * A value that a loop or a sweep carries. A sweep's states have no result. An unknown of an `implicit` depends on its guess
+ * and its residual in the same way.
+ */
 export interface Carried {
   readonly param: Value;
   readonly init: Operand;
@@ -163,8 +177,8 @@ export interface Carried {
 export function carriedBy(op: Op): Carried[] {
   if (op.params.length === 0) return [];
   const inits = op.operands.slice(op.operands.length - op.params.length);
-  const nexts = op.regions.slice(1).flatMap((region) => region.yields);
-  const states = op.params.length - op.results.length;
+  const nexts = op.regions.slice(op.kind === 'implicit' ? 0 : 1).flatMap((region) => region.yields);
+  const states = op.kind === 'sweep' ? op.states : 0;
   return op.params.map((param, i) => ({
     param,
     init: at(inits, i),

@@ -5,8 +5,8 @@ import { termsOf } from './linear';
 import { functionById, type Func, type Module } from './module';
 import type { Intrinsic, Op, Region } from './ops';
 import { illegalIn, isBefore, type Stage } from './stages';
-import { calleeOf, operandOf, regionOf, resultOf, walk } from './traverse';
-import { UNSIGNED, derivativeType, isAggregate, isBool, isInteger, sameType, type Type } from './types';
+import { calleeOf, equationOf, operandOf, regionOf, resultOf, walk } from './traverse';
+import { UNSIGNED, derivativeType, isAggregate, isBool, isFloat, isInteger, sameType, type Type } from './types';
 import { pointee, type Operand, type Value } from './values';
 
 type Typed = readonly { readonly type: Type }[];
@@ -79,6 +79,14 @@ function isWellTyped(op: Op, module: Module): boolean {
       return (
         yieldsBool(regionOf(op)) && [operands, results, regionOf(op, 1).yields].every((list) => sameTypes(list, params))
       );
+    case 'implicit': {
+      const { scale, guesses, residuals, roots } = equationOf(op);
+      return (
+        isFloat(scale.type) &&
+        [guesses, residuals.yields, roots].every((list) => sameTypes(list, params)) &&
+        results.slice(roots.length).every(({ type }, i) => i === 0 && isBool(type))
+      );
+    }
     case 'sweep':
       return (
         yieldsBool(regionOf(op)) &&

@@ -28,6 +28,8 @@ export function costOf(module: Module, op: Op): number {
       return 1 + Math.ceil(inner / 2);
     case 'loop':
       return inner * (iterationBound(op) ?? GUESSED_ITERATIONS);
+    case 'implicit':
+      return inner;
     case 'call':
       return functionCost(module, functionById(module, op.callee));
     case 'load':

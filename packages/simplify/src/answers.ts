@@ -17,7 +17,9 @@ export const isActiveOp = (op: Op): boolean => op.results.some(isActive) || shad
 /** Replaces each `askIfActive` by its answer. */
 export function answerQuestions(func: Func): Func {
   if (!contains(func.body, asksIfActive)) return func;
-  const loops = allOps(func.body).filter((op) => op.kind === 'loop' && contains(op, isActiveOp));
+  const loops = allOps(func.body).filter(
+    (op) => (op.kind === 'loop' || op.kind === 'implicit') && contains(op, isActiveOp),
+  );
   const answer = ({ operands, location }: Op) =>
     operands.length > 0 ? operands.some(isActive) : loops.some((loop) => loop.location === location);
   const body = mapOps(func.body, (op) =>

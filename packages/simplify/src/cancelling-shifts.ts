@@ -11,6 +11,7 @@ import {
   contains,
   copyValue,
   createBuilder,
+  equationOf,
   isConstant,
   isFloat,
   isValue,
@@ -104,10 +105,11 @@ function cancels(module: Module, func: Func, shift: Value, holders: Holders): bo
         join(...([0, 1].map((branch) => responseOf(at(regionOf(op, branch).yields, i))) as [Response, Response]));
       return op.regions.every(followRegion) && op.results.every((result, i) => define(result, yielded(i)));
     }
-    if (op.kind === 'loop') {
+    if (op.kind === 'loop' || op.kind === 'implicit') {
       const carried = carriedBy(op);
       return (
-        (!op.hints.implicit || op.operands.map(responseOf).every(isStill)) &&
+        (op.kind === 'loop' ||
+          (op.operands.map(responseOf).every(isStill) && define(equationOf(op).isSolved, STILL))) &&
         carried.every(({ param, init }) => hold(param, responseOf(init)) && define(param, held.get(param))) &&
         op.regions.every(followRegion) &&
         carried.every(({ param, next, result }) => hold(param, responseOf(next)) && define(result, held.get(param)))

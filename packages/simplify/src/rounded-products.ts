@@ -3,7 +3,7 @@
  * of one sum as they see fit. An adjoint's copies of the primal lose some uses and gain others, so a value could differ in
  * its last bit from one copy to the next, and flip a comparison. This marks the products that every copy has to round.
  */
-import { cached, cachedInModule, definitionsIn, exactValues, loopsAround } from '@kerngrad/analysis';
+import { cached, cachedInModule, definitionsIn, enclosing, exactValues } from '@kerngrad/analysis';
 import {
   at,
   cloneRegion,
@@ -71,13 +71,17 @@ function isProduct(module: Module, func: Func, operand: Operand | undefined): op
   return isProduct(module, callee, callee.body.yields[0]);
 }
 
+/** The innermost operation that computes `op` more than once: a loop, or an equation for each point that it tries. */
+const repeaterOf = (func: Func, op: Op): Op | undefined =>
+  enclosing(func, op).find((outer) => outer.op.kind === 'loop' || outer.op.kind === 'implicit')?.op;
+
 export function markRoundedProducts(module: Module, func: Func): Func {
   const exact = exactValues(module, func);
   const rounded = new Set<Value>();
   const isFusable = (operand: Operand, sum: Op): operand is Value =>
     isProduct(module, func, operand) &&
     usersIn(func).get(operand)?.length === 1 &&
-    loopsAround(func, lookup(definitionsIn(func), operand))[0] === loopsAround(func, sum)[0];
+    repeaterOf(func, lookup(definitionsIn(func), operand)) === repeaterOf(func, sum);
 
   walk(func.body, (op) => {
     const [value] = op.results;
@@ -86,9 +90,9 @@ export function markRoundedProducts(module: Module, func: Func): Func {
       const matters = exact.has(value) || users.some((user) => user?.kind === 'store');
       if (matters && users.some(isSum) && !users.every(isSum)) rounded.add(value);
     } else if (isSum(op) && value && exact.has(value) && isFusable(operandOf(op), op)) {
-      // Only a loop's iterations are computed more than once. Both compilers prefer to fuse the first product.
+      // Only what is computed more than once can disagree. Both compilers prefer to fuse the first product.
       const second = operandOf(op, 1);
-      if (isFusable(second, op) && loopsAround(func, op).length > 0) rounded.add(second);
+      if (isFusable(second, op) && repeaterOf(func, op)) rounded.add(second);
     }
   });
   if (rounded.size === 0) return func;

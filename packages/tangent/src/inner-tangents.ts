@@ -18,9 +18,7 @@ function asTangent(func: Func): Func[] {
 function warnOfStops(func: Func, warn: PassContext['warn']): void {
   const ops = allOps(func.body);
   // The stops that passes add go with a `linear` or an equation, which has the derivatives of every order.
-  const ours = ops.flatMap((op) =>
-    op.kind === 'linear' || (op.kind === 'loop' && op.hints.implicit) ? [op.location] : [],
-  );
+  const ours = ops.flatMap((op) => (op.kind === 'linear' || op.kind === 'implicit' ? [op.location] : []));
   for (const op of ops) {
     if (op.kind !== 'primitive' || op.name !== STOP_GRADIENT || ours.includes(op.location)) continue;
     warn({

@@ -12,21 +12,21 @@ import {
   constant,
   createBuilder,
   derivativeType,
+  equationOf,
   int,
-  isBool,
   linearOperands,
   mapFunctions,
   mapOps,
   newValue,
   operandOf,
-  regionOf,
   shadowOf,
   shortPlace,
   sizeOf,
   termsOf,
   zeroOf,
+  type Implicit,
 } from '@kerngrad/ir';
-import type { Builder, Func, Loop, Module, Op, Operand, Type } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Type } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
 import { eliminate, magnitude, type Matrix } from './elimination';
 import { directionOf } from './jacobian';
@@ -37,8 +37,6 @@ const MAX_CHANGE_OF_DERIVATIVE = 0.4;
 
 /** Rounding can hide a double root within the square root of the precision. */
 const blurOf = (type: Type) => (sizeOf(type) === 8 ? 2 ** -26 : 2 ** -11.5);
-
-type Equation = NonNullable<Loop['hints']['implicit']>;
 
 function noCalls(): never {
   throw new Error('invariant broken: the calls in an equation are inlined');
@@ -68,22 +66,23 @@ function trapUnless(b: Builder, holds: Operand, { location }: Op, problem: strin
  * Gives the roots of r(x, p) = 0 their differentials, -r_x^-1 dr, where dr is that of the residuals at a fixed x.
  * One Newton step from where the source stopped tells whether that is a root, and moves the linearisation onto it.
  */
-function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: Equation): void {
+function differentiateRoots(context: Context, equation: Implicit): void {
   const { b } = context;
-  const body = regionOf(loop, 1);
-  const unknowns = carriedBy(loop).filter(({ param }) => param.active);
+  const { tolerance, twice } = equation;
+  const { scale, guesses, residuals: body, isSolved: verdict } = equationOf(equation);
+  const unknowns = carriedBy(equation).filter(({ param }) => param.active);
   const precision = unknowns.some(({ param }) => sizeOf(param.type) === 8) ? DOUBLE : FLOAT;
   const widen = (value: Operand) => b.convert(value, precision);
   const withoutShadows = mapOps(body, (op) => (shadowOf(op) ? { ...op, operands: op.operands.slice(0, -1) } : op));
 
   function bind(point: readonly Operand[]) {
-    const bound = binding(loop.params, loop.operands);
+    const bound = binding(equation.params, guesses);
     unknowns.forEach(({ param }, i) => bound.set(param, b.convert(at(point, i), param.type)));
     return bound;
   }
 
   function linearizeAt(point: readonly Operand[]): { residuals: Operand[]; partials: Matrix } {
-    const directions = unknowns.map(({ param }) => directionOf(loop, param));
+    const directions = unknowns.map(({ param }) => directionOf(equation, param));
     const nexts = unknowns.map(({ next }) => next);
     const bound = bind(point);
     const region = b.region(() => [
@@ -129,10 +128,9 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
 
   const stopped = unknowns.map(({ init }) => widen(init));
   const first = newtonStepAt(stopped);
-  const verdict = loop.params.find(({ type }) => isBool(type));
 
   // A root near zero is judged against the size of the starting points, or 1 if that is less.
-  const reach = widen(operandOf(at(regionOf(loop).ops, -1)));
+  const reach = widen(scale);
   const one = constant(precision, 1);
   const floor = verdict ? one : b.select(b.binary('lt', reach, one), reach, one);
   const sizes = stopped.map((x) => magnitude(b, x));
@@ -162,14 +160,14 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
   if (!verdict) {
     const isZero = first.residuals.map((each) => b.binary('eq', each, constant(precision, 0)));
     const remedy = "let it converge, or allow more with '#pragma kerngrad root TOLERANCE'";
-    trapUnless(b, b.or(isNear, all(isZero)), loop, `stopped away from a root: ${remedy}`);
+    trapUnless(b, b.or(isNear, all(isZero)), equation, `stopped away from a root: ${remedy}`);
   }
   const isRegular = isSteady(root, spans, determinant);
-  if (!verdict) trapUnless(b, isRegular, loop, 'stopped at a singular root, which has no derivative');
+  if (!verdict) trapUnless(b, isRegular, equation, 'stopped at a singular root, which has no derivative');
   const isSolved = verdict ? all([isNear, isRegular, isAboveRounding(b, determinant, partials)]) : TRUE;
 
   const residuals = b.splice({ ...body, yields: unknowns.map(({ next }) => next) }, bind(root));
-  for (const { param, init, result } of carriedBy(loop)) {
+  for (const { param, init, result } of carriedBy(equation)) {
     const index = unknowns.findIndex((each) => each.param === param);
     const row = inverse[index] ?? [];
     const type = derivativeType(param.type);
@@ -181,10 +179,11 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
     const isActive = result?.active === true;
     b.add({
       kind: isActive ? 'linear' : 'convert',
-      operands: linearOperands(param === verdict ? isSolved : moving(init, motions[index]), isActive ? terms : []),
+      operands: linearOperands(moving(init, motions[index]), isActive ? terms : []),
       results: result ? [result] : [],
     });
   }
+  if (verdict) b.add({ kind: 'convert', operands: [isSolved], results: [verdict] });
 }
 
 /**
@@ -193,8 +192,7 @@ function differentiateRoots(context: Context, loop: Loop, { tolerance, twice }: 
  */
 export function forSecondDerivatives(func: Func): Func {
   const body = mapOps(func.body, (op) => {
-    if (op.kind === 'loop' && op.hints.implicit)
-      return { ...op, hints: { ...op.hints, implicit: { ...op.hints.implicit, twice: true } } };
+    if (op.kind === 'implicit') return { ...op, twice: true };
     if (op.kind !== 'linear') return op;
     const b = createBuilder(op.location);
     return b.block(() => {
@@ -214,8 +212,7 @@ export function expandRoots(module: Module, warn: PassContext['warn']): Module {
   function expand(op: Op): Op | readonly Op[] {
     const isActive = op.results.some(({ active }) => active);
     if (op.kind === 'linear' && !isActive) return { ...op, kind: 'convert', operands: [operandOf(op)] };
-    if (op.kind !== 'loop') return op;
-    if (op.hints.search === 'secant' && isActive) {
+    if (op.kind === 'loop' && op.hints.search === 'secant' && isActive) {
       warn({
         severity: 'warning',
         message: 'this loop looks like the secant method, whose iterates have unstable derivatives',
@@ -223,12 +220,12 @@ export function expandRoots(module: Module, warn: PassContext['warn']): Module {
         remedy: "Put '#pragma kerngrad root' before it to get the derivative of its root.",
       });
     }
-    const { implicit } = op.hints;
-    if (!implicit) return op;
+    if (op.kind !== 'implicit') return op;
     const b = createBuilder(op.location);
     return b.block(() => {
-      if (isActive) return differentiateRoots({ b, module, tangentOf: noCalls }, op, implicit);
-      op.results.forEach((result, i) => b.add({ kind: 'convert', operands: [operandOf(op, i)], results: [result] }));
+      if (isActive) return differentiateRoots({ b, module, tangentOf: noCalls }, op);
+      const { guesses } = equationOf(op);
+      op.results.forEach((result, i) => b.add({ kind: 'convert', operands: [guesses[i] ?? TRUE], results: [result] }));
     }).ops;
   }
   return mapFunctions(module, (func) => ({ ...func, body: mapOps(func.body, expand) }));

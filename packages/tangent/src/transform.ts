@@ -190,6 +190,7 @@ export function createTransform({ b, module, tangentOf }: Context, directions: r
       case 'scope':
       case 'leave':
       case 'take':
+      case 'implicit':
       case 'sweep':
       case 'saved':
       case 'restore':

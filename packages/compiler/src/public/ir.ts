@@ -34,6 +34,7 @@ export type {
   Leave,
   Linear,
   Load,
+  Implicit,
   Loop,
   LoopHints,
   Member,

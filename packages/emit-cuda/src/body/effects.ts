@@ -67,6 +67,7 @@ export function effectOf(op: Op, module: Module): Effect {
     case 'input':
     case 'output':
     case 'linear':
+    case 'implicit':
     case 'sweep':
     case 'saved':
     case 'restore':

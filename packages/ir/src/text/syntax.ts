@@ -61,6 +61,7 @@ export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
   launch: { operands: atLeast(8), results: 1, positional: { callee: 'string' } },
   if: { operands: exactly(1), regions: ['', 'else'] },
   loop: { operands: atLeast(0), regions: ['', 'do'] },
+  implicit: { operands: atLeast(2), positional: { tolerance: 'number' }, regions: [''] },
   scope: { operands: exactly(0), positional: { label: 'number' }, regions: [''] },
   leave: { operands: exactly(0), results: 0, positional: { label: 'number' } },
   trap: { operands: exactly(0), results: 0 },
