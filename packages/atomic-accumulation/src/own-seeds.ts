@@ -26,7 +26,6 @@ import {
   intrinsic,
   isBodilessCall,
   isFloat,
-  isSumOrProduct,
   makeOp,
   mapRegions,
   operandOf,
@@ -159,11 +158,7 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
         }
       }
       for (const op of ops) {
-        if (isSumOrProduct(op)) {
-          b.keep(op);
-          continue;
-        }
-        if (waiting.size >= MAX_WAITING) clear(() => true);
+        if (waiting.size >= MAX_WAITING && flags.has(op)) clear(() => true);
         if (waiting.size > 0) clear((take) => mustFollow(op, take));
         const owns = flags.get(op);
         b.location = op.location;

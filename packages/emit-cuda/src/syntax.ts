@@ -1,4 +1,4 @@
-import { at, mapShared, nextSerial, sameItems, type Func, type Location, type Type } from '@kerngrad/ir';
+import { at, mapShared, sameItems, type Func, type Location, type Type } from '@kerngrad/ir';
 
 /** A C++ variable, identified by object identity. It gets its name when it is printed. */
 export interface Variable {
@@ -9,14 +9,12 @@ export interface Variable {
    * `fixed` variable is a parameter that must stay itself, such as a reference.
    */
   readonly role: 'local' | 'parameter' | 'object' | 'fixed';
-  readonly serial: number;
 }
 
 export const newVariable = (hint: string | undefined, type: Type, role: Variable['role']): Variable => ({
   hint,
   type,
   role,
-  serial: nextSerial(),
 });
 
 interface Node<Kind extends string> {

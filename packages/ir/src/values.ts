@@ -1,5 +1,4 @@
 import { invariant } from './diagnostics';
-import { nextSerial } from './serial-map';
 import { BOOL, INT, isBool, isFloat, isSigned, sameType, sizeOf, type Type } from './types';
 
 /** An SSA value, identified by object identity. Its type is a scalar, a pointer or opaque, never an aggregate. */
@@ -16,8 +15,6 @@ export interface Value {
   readonly origin?: number | undefined;
   /** In an adjoint: a product that must not be fused into a sum. */
   readonly isRounded?: boolean | undefined;
-  /** Only a hash, for `SerialMap`. */
-  readonly serial?: number | undefined;
 }
 
 /** Floats are numbers, bools are booleans, and integers and the null pointer are bigints. */
@@ -43,7 +40,6 @@ const makeValue = (type: Type, name?: string, active?: boolean, origin?: number,
   active,
   origin,
   isRounded,
-  serial: nextSerial(),
 });
 
 export const newValue = (type: Type, name?: string): Value => makeValue(type, name);

@@ -1,5 +1,5 @@
 import { isVolatile } from '@kerngrad/analysis';
-import { SerialMap, at, sameOperand, sameType } from '@kerngrad/ir';
+import { at, sameOperand, sameType } from '@kerngrad/ir';
 import type { Constant, Op, Operand, Value } from '@kerngrad/ir';
 
 function detailOf(op: Op): string {
@@ -51,16 +51,6 @@ const computesTheSame = (a: Op, b: Op): boolean =>
   a.results.length === b.results.length &&
   a.results.every((result, i) => isAlike(result, at(b.results, i)));
 
-/** Equal for the same operands in any order, and seldom for others. */
-function digestOf(operands: readonly Operand[]): number {
-  let digest = 0;
-  for (let i = 0; i < operands.length; i++) {
-    const operand = operands[i];
-    if (operand?.kind === 'value') digest ^= operand.serial ?? 0;
-  }
-  return digest;
-}
-
 interface Scope {
   isOpen: boolean;
 }
@@ -68,56 +58,39 @@ interface Scope {
 /** A list of operations, latest first. */
 interface Entry {
   readonly op: Op;
-  readonly digest: number;
   readonly scope: Scope;
-  readonly length: number;
   readonly next: Entry | undefined;
 }
 
-type Key = Value | Constant['value'] | string;
-
-/** The repeatable operations that are in scope. Each is listed under one operand, the one with the shortest list. */
+/** The repeatable operations that are in scope. */
 export function createValueTable() {
-  const underValues = new SerialMap<Value, Entry | undefined>();
-  const underOthers = new Map<Key, Entry | undefined>();
+  const hashes = new Map<Value | Constant['value'] | string, number>();
+  const lists = new Map<number, Entry>();
   let scope: Scope = { isOpen: true };
 
-  function setList(key: Key, entry: Entry | undefined): void {
-    if (typeof key === 'object') underValues.set(key, entry);
-    else underOthers.set(key, entry);
+  function hashOf(part: Value | Constant['value'] | string): number {
+    let hash = hashes.get(part);
+    if (hash === undefined) hashes.set(part, (hash = Math.imul(hashes.size ** 2, 0x9e3779b1) >> 2));
+    return hash;
   }
 
-  function listFor(key: Key): Entry | undefined {
-    const latest = typeof key === 'object' ? underValues.get(key) : underOthers.get(key);
-    let entry = latest;
-    while (entry && !entry.scope.isOpen) entry = entry.next;
-    if (entry !== latest) setList(key, entry);
-    return entry;
-  }
-
-  function keyOf(op: Op, operand: Operand | undefined): Key {
-    if (operand?.kind === 'value') return operand;
-    return operand?.kind === 'constant' ? operand.value : detailOf(op);
+  /** Equal for the same operation on the same operands in any order, and seldom for others. */
+  function digestOf(op: Op): number {
+    let digest = hashOf(detailOf(op));
+    for (const operand of op.operands) {
+      if (operand.kind !== 'undefined') digest += hashOf(operand.kind === 'value' ? operand : operand.value);
+    }
+    return digest & 0x3fffffff;
   }
 
   return {
     /** The results of an earlier operation like `op`. If there is none, `op` is the one that later ones get. */
     findOrAdd(op: Op): readonly Value[] | undefined {
-      const { operands } = op;
-      const digest = digestOf(operands);
-      let home: Key = '';
-      let next: Entry | undefined;
-      for (let i = 0; i === 0 || i < operands.length; i++) {
-        const key = keyOf(op, operands[i]);
-        const list = listFor(key);
-        for (let entry = list; entry; entry = entry.next) {
-          if (entry.digest === digest && computesTheSame(op, entry.op)) return entry.op.results;
-        }
-        if (i > 0 && (list?.length ?? 0) >= (next?.length ?? 0)) continue;
-        home = key;
-        next = list;
-      }
-      setList(home, { op, digest, scope, length: 1 + (next?.length ?? 0), next });
+      const digest = digestOf(op);
+      let next = lists.get(digest);
+      while (next && !next.scope.isOpen) next = next.next;
+      for (let entry = next; entry; entry = entry.next) if (computesTheSame(op, entry.op)) return entry.op.results;
+      lists.set(digest, { op, scope, next });
       return undefined;
     },
 

@@ -1,4 +1,4 @@
-import { functionById, isSumOrProduct } from '@kerngrad/ir';
+import { functionById } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import type { Kept } from './choose-save-strategies';
 import { shapeTape, tapeBytes } from './shape';
@@ -29,7 +29,6 @@ export function peakBytes(
   function measure({ ops }: Region): { held: number; passing: number } {
     const total = { held: 0, passing: 0 };
     for (const op of ops) {
-      if (isSumOrProduct(op)) continue;
       const inner = op.regions.map(measure);
       const innerHeld = inner.reduce((sum, each) => sum + each.held, 0);
       let passing = Math.max(0, ...inner.map((each) => each.passing)) + (op.kind === 'if' ? 0 : innerHeld);

@@ -9,7 +9,6 @@ import {
   createBuilder,
   int,
   isFloat,
-  isSumOrProduct,
   lookup,
   makeOp,
   mapOps,
@@ -108,10 +107,10 @@ export function lowerSweeps(
         ? op
         : { ...op, mark: undefined };
   const recorded = (region: Region, storages: readonly Storage[]) =>
-    mapOps(region, (op, original) =>
-      isSumOrProduct(op)
-        ? op
-        : b.block(() => (storages.forEach(({ record }) => record?.(op, original)), b.keep(unmarked(op)))).ops,
+    mapOps(
+      region,
+      (op, original) =>
+        b.block(() => (storages.forEach(({ record }) => record?.(op, original)), b.keep(unmarked(op)))).ops,
     );
 
   function lowerSweep(analysed: Sweep): readonly Operand[] {
@@ -137,7 +136,6 @@ export function lowerSweeps(
 
   function lowerOp(op: Op): void {
     b.location = op.location;
-    if (isSumOrProduct(op)) return b.keep(op);
     if (op.kind === 'restore') return undoers.get(op.mark)?.undo();
     if (op.kind === 'if') return b.keep(mapRegions(op, lowerRegion));
     const undoer = undoers.get(op.kind === 'sweep' ? op : (op.mark ?? op));

@@ -93,8 +93,9 @@ export {
   type Carried,
 } from '@kerngrad/ir';
 
-// For long functions: a search that skips most arithmetic, and a table of values.
-export { SerialMap, outlineOf } from '@kerngrad/ir';
+// Older names for `allOps` and `Map`.
+export { allOps as outlineOf } from '@kerngrad/ir';
+export const SerialMap = Map;
 
 // Rewriting.
 export { keepCarried, mapOps, mapRegions, withOps, withParts } from '@kerngrad/ir';

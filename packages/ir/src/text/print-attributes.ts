@@ -89,7 +89,10 @@ export class AttributePrinter {
     if (typeof data === 'boolean' || data === undefined || data === null) return String(data);
     if (Array.isArray(data)) return { open: '[', items: data.map((item) => this.value(item)), close: ']' };
     const isPlain = typeof data === 'object' && Object.getPrototypeOf(data) === Object.prototype;
-    invariant(isPlain && !('serial' in data), 'an attribute holds something other than plain data');
+    invariant(
+      isPlain && !('kind' in data && data.kind === 'value'),
+      'an attribute holds something other than plain data',
+    );
     if (isType(data)) return `type ${this.type(data)}`;
     if (isFunc(data)) return this.functions.of(data, data.id);
     if (isRegion(data)) return this.regions.of(data, undefined);

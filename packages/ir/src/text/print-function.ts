@@ -54,7 +54,7 @@ export class FunctionPrinter {
   }
 
   private define(value: Value): string {
-    const { kind, type, name, active, serial, ...rest } = value;
+    const { kind, type, name, active, ...rest } = value;
     const head = `${this.use(value)}${active ? "'" : ''}: ${this.attributes.type(type)}`;
     return oneLine(withAttributes(head, this.attributes.entries(rest)));
   }
