@@ -1,4 +1,5 @@
 import { cached } from '@kerngrad/analysis';
+import { appendTo } from '@kerngrad/ir';
 
 /** Anything with an identity: a value, a part of memory, a loop. */
 export type Node = object;
@@ -16,7 +17,7 @@ function createEdges() {
   const tested = new Map<Node, Links>();
   return {
     add(from: Node, to: Node): void {
-      if (!listed.get(from)?.push(to)) listed.set(from, [to]);
+      appendTo(listed, from, to);
     },
     addWhere(links: Links): void {
       for (const node of links.from) tested.set(node, links);

@@ -2,6 +2,7 @@ import {
   BOOL,
   FALSE,
   TRUE,
+  appendTo,
   at,
   derivativeType,
   isConstant,
@@ -36,7 +37,7 @@ export const never = ({ type }: Operand): Contribution => ({
 
 export function contribute(adjoints: Adjoints, to: Operand, contribution: Contribution | undefined): void {
   if (!contribution || !isValue(to) || !to.active) return;
-  if (!adjoints.get(to)?.push(contribution)) adjoints.set(to, [contribution]);
+  appendTo(adjoints, to, contribution);
 }
 
 export const maskedValue = (b: Builder, { value, when, masked }: Contribution): Operand =>

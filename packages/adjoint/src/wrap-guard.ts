@@ -29,6 +29,7 @@ import {
   isInteger,
   isSigned,
   isValue,
+  magnitude,
   mapOps,
   newValue,
   operandOf,
@@ -109,7 +110,7 @@ function watchLoop(func: Func, loop: Op, motions: readonly Motion[]): readonly O
     for (const { induction, scale, range } of motions) {
       const known = constantStep(induction);
       const step = known === undefined ? b.convert(recompute(b, induction.step), FLOAT) : constant(FLOAT, known);
-      const travelled = b.binary('mul', steps, b.math('fabs', [step], FLOAT));
+      const travelled = b.binary('mul', steps, magnitude(b, step));
       b.when(b.binary('ge', travelled, constant(FLOAT, (MARGIN * range) / scale)), () =>
         b.add({ kind: 'trap', message }),
       );

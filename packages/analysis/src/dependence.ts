@@ -1,4 +1,4 @@
-import { allOps, contains, isBodilessCall, lookup, pointee, sizeOf } from '@kerngrad/ir';
+import { allOps, appendTo, contains, isBodilessCall, lookup, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { cached, cachedByCode, cachedInModule } from './cache';
 import { cooperates, isRepeatable, memoryOf, type Access } from './effects';
@@ -125,8 +125,7 @@ function nextSync(func: Func, from: number): number {
 export const accessesByRoot = cachedInModule((module, func) => {
   const byRoot = new Map<Root, Access[]>();
   for (const access of memoryOf(module, func).accessesIn(func.body)) {
-    if (!byRoot.has(access.place.root)) byRoot.set(access.place.root, []);
-    byRoot.get(access.place.root)?.push(access);
+    appendTo(byRoot, access.place.root, access);
   }
   return byRoot;
 });

@@ -1,16 +1,4 @@
-import {
-  allOps,
-  at,
-  callEffectOf,
-  carriedBy,
-  contains,
-  functionById,
-  isValue,
-  lookup,
-  operandOf,
-  regionOf,
-  resultOf,
-} from '@kerngrad/ir';
+import { allOps, appendTo, at, callEffectOf, carriedBy, contains, functionById, isValue, lookup, operandOf, regionOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cached, lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
@@ -211,9 +199,8 @@ export function livenessOf(module: Module, func: Func): Liveness {
     if (!access.writes || needed.has(access.op)) continue;
     const { root, path } = access.place;
     const byPath = unreadWrites.get(root) ?? new Map<string, Access[]>();
-    const writes = byPath.get(path.join()) ?? [];
-    writes.push(access);
-    unreadWrites.set(root, byPath.set(path.join(), writes));
+    appendTo(byPath, path.join(), access);
+    unreadWrites.set(root, byPath);
   }
   needed.forEach(run);
   func.body.yields.forEach(need);

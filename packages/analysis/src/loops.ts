@@ -1,5 +1,6 @@
 import {
   allOps,
+  appendTo,
   at,
   carriedBy,
   forEachUse,
@@ -157,8 +158,7 @@ const usersInside = cached((loop: Op) => {
   const users = new Map<Operand, Op[]>();
   forEachUse({ ops: [loop], yields: [] }, (operand, user) => {
     if (!isValue(operand) || !user) return;
-    if (!users.has(operand)) users.set(operand, []);
-    users.get(operand)?.push(user);
+    appendTo(users, operand, user);
   });
   return users;
 });

@@ -1,4 +1,4 @@
-import { countUses, definitions, forEachUse, isFloat, isValue, operandOf } from '@kerngrad/ir';
+import { appendTo, countUses, definitions, forEachUse, isFloat, isValue, operandOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 import { cachedByCode } from './cache';
 
@@ -19,7 +19,7 @@ export const definerIn = (func: Func, operand: Operand): Op | undefined =>
 export const usersIn = cachedByCode((func: Func): ((operand: Operand) => readonly Op[]) => {
   const users = new Map<Operand, Op[]>();
   forEachUse(func.body, (operand, user) => {
-    if (isValue(operand) && user && !users.get(operand)?.push(user)) users.set(operand, [user]);
+    if (isValue(operand) && user) appendTo(users, operand, user);
   });
   return (operand) => users.get(operand) ?? [];
 });

@@ -12,6 +12,7 @@ import {
 import {
   TRUE,
   allOps,
+  appendTo,
   at,
   cloneOp,
   contains,
@@ -104,7 +105,7 @@ export function mergeAdditions(module: Module, func: Func): Func {
     const groups = new Map<string, Site[]>();
     for (const site of ops.flatMap(sitesIn)) {
       const key = `${iterationOf(site.loop).id} ${indexOf(operandOf(site.op)).key}`;
-      groups.set(key, [...(groups.get(key) ?? []), site]);
+      appendTo(groups, key, site);
     }
     for (const sites of groups.values()) {
       const { op, loop, counter } = at(sites, -1);

@@ -3,6 +3,7 @@ import {
   BOOL,
   TRUE,
   allOps,
+  appendTo,
   at,
   copyValue,
   derivativeType,
@@ -50,7 +51,7 @@ function banksFor(module: Module, func: Func, loop: Op, sites: readonly Op[]): B
       : regions.length === 1 && objectAt(address) === address
         ? at(regions, 0)
         : objectAt(address);
-    groups.set(key, [...(groups.get(key) ?? []), address]);
+    appendTo(groups, key, address);
   }
   const nameAt = (address: Operand) =>
     memoryOf(module, func)

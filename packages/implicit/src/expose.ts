@@ -5,6 +5,7 @@ import {
   FALSE,
   TRUE,
   allOps,
+  appendTo,
   at,
   binding,
   contains,
@@ -80,7 +81,7 @@ function cellsOf(iteration: Iteration, memory: Memory): Op[][] {
     if ((op.kind !== 'load' && !isPlainWrite(op)) || inInnerLoops.has(op)) continue;
     if (iteration.varies(operandOf(op)) || !isFloat(pointee(operandOf(op)))) continue;
     const address = numberOf(operandOf(op));
-    groups.set(address, [...(groups.get(address) ?? []), op]);
+    appendTo(groups, address, op);
   }
   return [...groups.values()].filter((own) => {
     const places = placesOf(memory, at(own, 0));

@@ -12,6 +12,7 @@ import {
   isConstant,
   isFloat,
   linearOperands,
+  magnitude,
   nameOf,
   newValue,
   zeroOf,
@@ -46,7 +47,7 @@ function trackTrials(b: Builder, loop: Loop, sites: readonly Site[]): Loop {
     if (!site) return current;
     const point = b.convert(site.trial, trial.type);
     if (sites.length === 1) return [point];
-    const size = math(b, 'fabs', b.convert(site.left, DOUBLE));
+    const size = magnitude(b, b.convert(site.left, DOUBLE));
     const isBetter = isConstant(site.right, 0) ? b.binary('le', size, at(current, 1)) : TRUE;
     return [point, size].map((each, i) => b.select(isBetter, each, at(current, i)));
   });
@@ -86,7 +87,7 @@ function addEquation(
   const type = derivativeType(at(params, 0).type);
   const [first = constant(type, 0), ...sizes] = starts
     .filter(({ kind }) => kind !== 'undefined')
-    .map((start): Operand => math(b, 'fabs', b.convert(start, type)));
+    .map((start): Operand => magnitude(b, b.convert(start, type)));
   const scale = sizes.reduce((most, size) => math(b, 'fmax', most, size), first);
   function residuals(): Operand[] {
     const values = evaluate(b, iteration, sides.flat(), new Map(variables.map((each, i) => [each, at(params, i)])));
@@ -114,8 +115,8 @@ function termsFor(
   const one = constant(type, 1);
   const target = limitAt(b, iteration, meaning, roots, type);
   const held = b.convert(result, type);
-  const slack = b.binary('mul', constant(type, 1e-3), math(b, 'fmax', math(b, 'fabs', target), one));
-  const isFar = b.binary('gt', math(b, 'fabs', b.binary('sub', held, target)), slack);
+  const slack = b.binary('mul', constant(type, 1e-3), math(b, 'fmax', magnitude(b, target), one));
+  const isFar = b.binary('gt', magnitude(b, b.binary('sub', held, target)), slack);
   let isLimit: Operand = TRUE;
   const terms = meaning.defaults.map((input) => {
     const isDefault = b.and(isFar, b.binary('eq', held, b.convert(input, type)));
@@ -165,8 +166,8 @@ export function isClose(b: Builder, one: Operand, other: Operand): Operand {
   const type = derivativeType(one.type);
   const x = b.convert(one, type);
   const y = b.convert(other, type);
-  const slack = b.binary('mul', constant(type, 1e-2), math(b, 'fmax', math(b, 'fabs', x), constant(type, 1)));
-  return b.binary('le', math(b, 'fabs', b.binary('sub', x, y)), slack);
+  const slack = b.binary('mul', constant(type, 1e-2), math(b, 'fmax', magnitude(b, x), constant(type, 1)));
+  return b.binary('le', magnitude(b, b.binary('sub', x, y)), slack);
 }
 
 /** `value`, with the derivative of `other` where the condition holds. */

@@ -227,3 +227,6 @@ export function createBuilder(start: Location) {
 }
 
 export type Builder = ReturnType<typeof createBuilder>;
+
+/** The absolute value of a float. */
+export const magnitude = (b: Builder, value: Operand): Operand => b.math('fabs', [value], value.type);

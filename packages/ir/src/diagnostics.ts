@@ -68,3 +68,10 @@ export function lookup<K, V>(map: ReadonlyMap<K, V>, key: K): V {
   invariant(value !== undefined, 'missing entry');
   return value;
 }
+
+/** Adds an item to the list under `key`, which it starts if need be. */
+export function appendTo<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

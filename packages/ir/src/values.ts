@@ -15,6 +15,8 @@ export interface Value {
   readonly origin?: number | undefined;
   /** In an adjoint: a product that must not be fused into a sum. */
   readonly isRounded?: boolean | undefined;
+  /** A variable that a pass added to mirror an element of an array, or to say whether that mirror is valid. */
+  readonly followsMemory?: boolean | undefined;
 }
 
 /** Floats are numbers, bools are booleans, and integers and the null pointer are bigints. */
@@ -33,32 +35,27 @@ export interface Undefined {
 export type Operand = Value | Constant | Undefined;
 
 // Every value has every field, since code that meets objects of one shape runs much faster.
-const makeValue = (type: Type, name?: string, active?: boolean, origin?: number, isRounded?: boolean): Value => ({
+export const newValue = (type: Type, name?: string): Value => ({
   kind: 'value',
   type,
   name,
-  active,
-  origin,
-  isRounded,
+  active: undefined,
+  origin: undefined,
+  isRounded: undefined,
+  followsMemory: undefined,
 });
 
-export const newValue = (type: Type, name?: string): Value => makeValue(type, name);
-export const copyValue = ({ type, name, active, origin, isRounded }: Value): Value =>
-  makeValue(type, name, active, origin, isRounded);
+export const copyValue = (value: Value): Value => ({ ...value });
 
 /** A copy for another computation of the same number, which is neither active nor of the same origin. */
-export const plainCopy = ({ type, name, isRounded }: Value): Value =>
-  makeValue(type, name, undefined, undefined, isRounded);
+export const plainCopy = (value: Value): Value => ({ ...value, active: undefined, origin: undefined });
 
 /** Copies with one field changed. */
-export const withName = ({ type, active, origin, isRounded }: Value, name: string | undefined): Value =>
-  makeValue(type, name, active, origin, isRounded);
-export const withActivity = ({ type, name, origin, isRounded }: Value, active: true | undefined): Value =>
-  makeValue(type, name, active, origin, isRounded);
-export const withOrigin = ({ type, name, active, isRounded }: Value, origin: number | undefined): Value =>
-  makeValue(type, name, active, origin, isRounded);
-export const withRounding = ({ type, name, active, origin }: Value): Value =>
-  makeValue(type, name, active, origin, true);
+export const withName = (value: Value, name: string | undefined): Value => ({ ...value, name });
+export const withActivity = (value: Value, active: true | undefined): Value => ({ ...value, active });
+export const withOrigin = (value: Value, origin: number | undefined): Value => ({ ...value, origin });
+export const withRounding = (value: Value): Value => ({ ...value, isRounded: true });
+export const asFollower = (value: Value): Value => ({ ...value, followsMemory: true });
 
 export const undefinedOf = (type: Type): Undefined => ({ kind: 'undefined', type });
 

@@ -17,6 +17,7 @@ import type { Func, Op, Operand, Type, Value } from '@kerngrad/ir';
 export interface Cell {
   readonly type: Type;
   readonly name: string | undefined;
+  readonly followsMemory: boolean | undefined;
 }
 
 export interface Cells {
@@ -81,7 +82,12 @@ export function findCells(func: Func): Cells | undefined {
     const leaves = leavesOf(pointee(object));
     layouts.set(
       object,
-      new Map(leaves.map(({ offset, type, path }) => [offset, { type, name: leafName(object.name, path) }])),
+      new Map(
+        leaves.map(({ offset, type, path }) => [
+          offset,
+          { type, name: leafName(object.name, path), followsMemory: object.followsMemory },
+        ]),
+      ),
     );
   }
   function cellAt(address: Operand): Cell | undefined {

@@ -5,8 +5,23 @@
  *     y[i] = f(a[i]); z[i] = g(x[i]);     =>     y[i] = w = f(a[i]); z[i] = g(y == x ? w : x[i]);
  */
 import type { ReadElement } from '@kerngrad/analysis';
-import { BOOL, FALSE, TRUE, at, createBuilder, mapOps, operandOf, regionOf, resultOf, undefinedOf } from '@kerngrad/ir';
-import type { Builder, Func, Op, Operand } from '@kerngrad/ir';
+import {
+  BOOL,
+  FALSE,
+  TRUE,
+  appendTo,
+  asFollower,
+  at,
+  createBuilder,
+  mapOps,
+  newValue,
+  operandOf,
+  pointerTo,
+  regionOf,
+  resultOf,
+  undefinedOf,
+} from '@kerngrad/ir';
+import type { Builder, Func, Op, Operand, Type } from '@kerngrad/ir';
 
 export interface Followed {
   /** The array that is read. Several that are written may be that one at once. */
@@ -21,16 +36,18 @@ interface Variables {
   readonly isKnown: Operand;
 }
 
-function append(steps: Map<Op, (() => void)[]>, op: Op, step: () => void): void {
-  steps.set(op, [...(steps.get(op) ?? []), step]);
-}
-
 export function followWrites(func: Func, followed: readonly Followed[]): Func {
   const b = createBuilder(func.location);
   const before = new Map<Op, (() => void)[]>();
   const after = new Map<Op, (() => void)[]>();
   const variables = new Map<string, Variables>();
   const choices = new Map<Op, Variables>();
+
+  function follower(type: Type, name: string | undefined): Operand {
+    const object = asFollower(newValue(pointerTo(type), name));
+    b.add({ kind: 'alloc', space: 'private', results: [object] });
+    return object;
+  }
 
   const current = (loaded: Operand, { contents, isKnown }: Variables) =>
     b.select(b.load(isKnown), b.load(contents), loaded);
@@ -42,8 +59,8 @@ export function followWrites(func: Func, followed: readonly Followed[]): Func {
   ): void {
     const { type, name } = resultOf(at(rereads, 0));
     const own = variables.get(`${array} ${key}`) ?? {
-      contents: b.alloc(type, name),
-      isKnown: b.alloc(BOOL, 'written'),
+      contents: follower(type, name),
+      isKnown: follower(BOOL, 'written'),
     };
     variables.set(`${array} ${key}`, own);
     const { contents, isKnown } = own;
@@ -60,12 +77,12 @@ export function followWrites(func: Func, followed: readonly Followed[]): Func {
       b.when(b.and(areOne, b.not(b.load(isKnown))), () => b.store(contents, b.load(addressAt(b, write))));
     }
 
-    append(before, at((loop ? regionOf(loop, 1) : func.body).ops, 0), () => set(undefinedOf(type), FALSE));
-    if (hoistTo) append(before, hoistTo, () => set(current(b.load(addressAt(b, hoistTo)), own), TRUE));
-    for (const first of firsts) append(after, first, () => set(resultOf(first), TRUE));
+    appendTo(before, at((loop ? regionOf(loop, 1) : func.body).ops, 0), () => set(undefinedOf(type), FALSE));
+    if (hoistTo) appendTo(before, hoistTo, () => set(current(b.load(addressAt(b, hoistTo)), own), TRUE));
+    for (const first of firsts) appendTo(after, first, () => set(resultOf(first), TRUE));
     for (const write of writes) {
-      if (write.kind === 'accumulate') append(before, write, () => fetch(write));
-      append(after, write, () => apply(write));
+      if (write.kind === 'accumulate') appendTo(before, write, () => fetch(write));
+      appendTo(after, write, () => apply(write));
     }
     for (const load of rereads) choices.set(load, own);
   }

@@ -20,6 +20,7 @@ import {
   isFloat,
   isValue,
   linearOperands,
+  magnitude,
   mapOps,
   newValue,
   operandOf,
@@ -107,10 +108,6 @@ function isUndone(func: Func, sum: Op, addend: Operand): boolean {
     [sum, op].every((each) => operationOf(each) === 'add' && each.operands.includes(addend)) &&
     op.operands.includes(resultOf(sum));
   return users.some((op) => !addsAgain(op) && addendsOf(op).some(isSame));
-}
-
-function magnitude(b: Builder, x: Operand): Operand {
-  return b.math('fabs', [x], x.type);
 }
 
 /** Builds a condition on the value of a sum. */

@@ -1,5 +1,6 @@
 import {
   allOps,
+  asFollower,
   at,
   isValue,
   lookup,
@@ -44,7 +45,10 @@ function promoteCells(func: Func, cells: Cells): Func {
   const read = (list: readonly Cell[]) => list.map((cell) => lookup(current, cell));
   const write = (list: readonly Cell[], values: readonly Operand[]) =>
     list.forEach((cell, i) => current.set(cell, at(values, i)));
-  const fresh = (list: readonly Cell[]) => list.map(({ type, name }) => newValue(type, name));
+  const fresh = (list: readonly Cell[]) =>
+    list.map(({ type, name, followsMemory }) =>
+      followsMemory ? asFollower(newValue(type, name)) : newValue(type, name),
+    );
 
   function visit(region: Region, assigned: readonly Cell[] = [], entry: readonly Operand[] = []): Region {
     write(assigned, entry);

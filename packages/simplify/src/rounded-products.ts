@@ -3,12 +3,11 @@
  * of one sum as they see fit. An adjoint's copies of the primal lose some uses and gain others, so a value could differ in
  * its last bit from one copy to the next, and flip a comparison. This marks the products that every copy has to round.
  */
-import { cached, cachedInModule, definitionsIn, enclosing, exactValues } from '@kerngrad/analysis';
+import { cached, cachedInModule, definitionsIn, enclosing, exactValues, usersIn, usesIn } from '@kerngrad/analysis';
 import {
   at,
   cloneRegion,
   constant,
-  forEachUse,
   functionById,
   intrinsic,
   isFloat,
@@ -31,19 +30,10 @@ type User = Op | undefined;
 
 const isSum = (op: User) => op?.kind === 'binary' && (op.operator === 'add' || op.operator === 'sub');
 
-const usersIn = cached((func: Func) => {
-  const users = new Map<Value, User[]>();
-  forEachUse(func.body, (operand, user) => {
-    if (!isValue(operand) || !isFloat(operand.type)) return;
-    if (!users.has(operand)) users.set(operand, []);
-    users.get(operand)?.push(user);
-  });
-  return users;
-});
-
 /** The users that a compiler sees once it has inlined the calls, and moved the signs. */
 function finalUsers(module: Module, func: Func, value: Value): User[] {
-  return (usersIn(func).get(value) ?? []).flatMap((user) => {
+  const returned = func.body.yields.includes(value) ? [undefined] : [];
+  return [...usersIn(func)(value), ...returned].flatMap((user) => {
     if (user?.kind === 'unary') return finalUsers(module, func, resultOf(user));
     if (user?.kind !== 'call') return [user];
     const callee = functionById(module, user.callee);
@@ -80,7 +70,7 @@ export function markRoundedProducts(module: Module, func: Func): Func {
   const rounded = new Set<Value>();
   const isFusable = (operand: Operand, sum: Op): operand is Value =>
     isProduct(module, func, operand) &&
-    usersIn(func).get(operand)?.length === 1 &&
+    usesIn(func).get(operand) === 1 &&
     repeaterOf(func, lookup(definitionsIn(func), operand)) === repeaterOf(func, sum);
 
   walk(func.body, (op) => {

@@ -1,4 +1,4 @@
-import { allOps, contains, walk } from '@kerngrad/ir';
+import { allOps, walk } from '@kerngrad/ir';
 import type { Func, Module, Region } from '@kerngrad/ir';
 import { dropNeedlessBarriers, dropRepeatedWarpBarriers } from './barriers';
 import { removeDeadCode } from './dead-code';
@@ -30,12 +30,8 @@ const lengthOf = (region: Region): number =>
     region.ops.length,
   );
 
-/** Bodies in which nothing is left to do. Most passes between two runs leave most functions alone. */
-const settled = new WeakSet<Region>();
-
 /** Runs the rewrites, and `also`, until none of them finds more to do or the function is too long for that. */
 export function simplifyFunction(module: Module, start: Func, also?: (func: Func) => Func): Func {
-  if (!also && settled.has(start.body)) return start;
   const progressOf = !also && lengthOf(start.body) > LONG ? carriedCount : fingerprint;
   let func = start;
   /** The last function that was free of dead code. */
@@ -50,7 +46,5 @@ export function simplifyFunction(module: Module, start: Func, also?: (func: Func
     func = also?.(func) ?? func;
     [before, now] = [now, func === previous ? now : progressOf(func)];
   }
-  // What a call can do may change when its callee does.
-  if (func.companion && !contains(func.body, ({ kind }) => kind === 'call')) settled.add(func.body);
   return func;
 }

@@ -1,9 +1,7 @@
-import { at, constant } from '@kerngrad/ir';
+import { at, constant, magnitude } from '@kerngrad/ir';
 import type { Builder, Operand } from '@kerngrad/ir';
 
 export type Matrix = readonly (readonly Operand[])[];
-
-export const magnitude = (b: Builder, value: Operand): Operand => b.math('fabs', [value], value.type);
 
 /**
  * Gauss-Jordan elimination with partial pivoting, in straight-line code. Solves for each column of `right`, and gives

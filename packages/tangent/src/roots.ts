@@ -15,6 +15,7 @@ import {
   equationOf,
   int,
   linearOperands,
+  magnitude,
   mapFunctions,
   mapOps,
   newValue,
@@ -28,7 +29,7 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Type } from '@kerngrad/ir';
 import type { PassContext } from '@kerngrad/pipeline';
-import { eliminate, magnitude, type Matrix } from './elimination';
+import { eliminate, type Matrix } from './elimination';
 import { directionOf } from './jacobian';
 import { createTransform, tangentOrZero, type Context } from './transform';
 

@@ -67,7 +67,8 @@ function combined(operator: 'add' | 'mul', x: Bound, y: Bound): Bound {
 const sum = (x: Bound, y: Bound) => combined('add', x, y);
 const product = (x: Bound, y: Bound) => combined('mul', x, y);
 
-function magnitude(b: Builder, number: Operand): Operand {
+/** It takes integers too. */
+function absolute(b: Builder, number: Operand): Operand {
   return b.select(b.binary('lt', number, zeroOf(number.type)), b.unary('neg', number), number);
 }
 
@@ -91,7 +92,7 @@ export function noWrapConditions(module: Module, func: Func, addresses: readonly
       const build: Bound['build'] = (b, type) => {
         const number = b.convert(evaluate(b, Polynomial.variable(unknown)), type);
         // An unsigned 64-bit number is evaluated as a signed one.
-        return isSigned(value.type) || sizeOf(value.type) === 8 ? magnitude(b, number) : number;
+        return isSigned(value.type) || sizeOf(value.type) === 8 ? absolute(b, number) : number;
       };
       return { ...exactly(worst), build };
     }

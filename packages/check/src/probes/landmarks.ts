@@ -2,7 +2,7 @@
  * Where a function's comparisons turn, in terms of its inputs. The tracing ignores the order of statements: it only
  * suggests points to try and lines to look at, and no verdict rests on it.
  */
-import { allOps, isFloat, operandOf, type Func, type Location, type Op, type Operand } from '@kerngrad/ir';
+import { allOps, appendTo, isFloat, operandOf, type Func, type Location, type Op, type Operand } from '@kerngrad/ir';
 
 /** A comparison that may turn when an element of a parameter or global has this value. Zero stands for ties too. */
 export interface Landmark {
@@ -31,7 +31,7 @@ class Flow {
 
   constructor(entry: Func, functions: readonly Func[], ops: readonly Op[]) {
     const append = <T>(lists: Map<Operand, T[]>, key: Operand | undefined, item: T) =>
-      key && (lists.get(key)?.push(item) ?? lists.set(key, [item]));
+      key && appendTo(lists, key, item);
     const byId = new Map(functions.map((func) => [func.id, func]));
     for (const { name, value } of entry.params) append(this.#copies, value, name);
     for (const op of ops) {

@@ -1,5 +1,5 @@
 import { closure } from '@kerngrad/analysis';
-import { at, carriedBy, isFloat, isProduct, isQuotient, isValue, resultOf, sizeOf, walk } from '@kerngrad/ir';
+import { appendTo, at, carriedBy, isFloat, isProduct, isQuotient, isValue, resultOf, sizeOf, walk } from '@kerngrad/ir';
 import type { Op, Operand, Region, Value } from '@kerngrad/ir';
 
 /** Whether an infinity or a NaN in this operand shows in the result, wherever the operand matters at all. */
@@ -25,7 +25,7 @@ export function derivedFromProducts(body: Region): ReadonlySet<Operand> {
   const successors = new Map<Value, Value[]>();
   const products: Value[] = [];
   function link(from: Operand, to: Value | undefined): void {
-    if (to && isValue(from) && isFloat(from.type) && !successors.get(from)?.push(to)) successors.set(from, [to]);
+    if (to && isValue(from) && isFloat(from.type)) appendTo(successors, from, to);
   }
   walk(body, (op) => {
     if (isProduct(op)) return void products.push(resultOf(op));

@@ -54,7 +54,6 @@ import {
   type Equality,
   type Replacement,
 } from './conditions';
-import { followersOf } from './followers';
 import { masksAsSelects } from './masks';
 import { mayBeMasked, mayMove } from './moving';
 import { createEvaluator, type Outcome } from './outcome';
@@ -126,10 +125,8 @@ function skipOf(
   )
     return undefined;
 
-  const followers = followersOf(func, ifOp);
-  const differing = ifOp.results.filter(
-    (each, i) => outcome.yields[i] !== usual.yields[i] && !followers.includes(each),
-  );
+  // Branches that leave memory the same agree on what its followers stand for.
+  const differing = ifOp.results.filter((each, i) => outcome.yields[i] !== usual.yields[i] && !each.followsMemory);
   const writes = (op: Op) => memory.accessesIn(op).some((access) => access.writes);
   if (differing.some(isActive) || (differing.length > 0 && (writes(ifOp) || stage === 'before-activity')))
     return undefined;
