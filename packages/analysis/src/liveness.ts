@@ -1,4 +1,17 @@
-import { allOps, appendTo, at, callEffectOf, carriedBy, contains, functionById, isValue, lookup, operandOf, regionOf, resultOf } from '@kerngrad/ir';
+import {
+  allOps,
+  appendTo,
+  at,
+  callEffectOf,
+  carriedBy,
+  contains,
+  functionById,
+  isValue,
+  lookup,
+  operandOf,
+  regionOf,
+  resultOf,
+} from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cached, lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
