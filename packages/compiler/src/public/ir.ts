@@ -30,7 +30,6 @@ export type {
   Global,
   If,
   Input,
-  Intrinsic,
   Leave,
   Linear,
   Load,
@@ -63,9 +62,9 @@ export type {
 } from '@kerngrad/ir';
 export { isComparison, linearOperands, operandOf, partsOf, regionOf, resultOf, shadowOf, termsOf } from '@kerngrad/ir';
 
-// Intrinsics, and the device.
-export type { IntrinsicName, IntrinsicProperties, RegisterLimit, Target } from '@kerngrad/ir';
-export { INTRINSICS, fullMask, intrinsic } from '@kerngrad/ir';
+// The device.
+export type { RegisterLimit, Target } from '@kerngrad/ir';
+export { fullMask } from '@kerngrad/ir';
 
 // Types.
 export type { ArrayType, Field, OpaqueType, PointerType, ScalarName, ScalarType, StructType, Type } from '@kerngrad/ir';
