@@ -48,6 +48,15 @@ function licenceOf(name: string): string {
   return `/* ${name}\n\n${files.map((file) => readFileSync(`${folder}/${file}`, 'utf8')).join('')}*/`;
 }
 
+/** As it loads, antlr4ng reads an automaton for XPath, which we never use. */
+const withoutXPath: NonNullable<Options['esbuildPlugins']>[number] = {
+  name: 'without-xpath',
+  setup: (build) =>
+    build.onLoad({ filter: /antlr4ng.dist.index\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('_XPathLexer._ATN.decisionToState', '[]'),
+    })),
+};
+
 /** The command as one script, which starts quickly because Node can keep its bytecode: see packages/cli/bin. */
 export const bundle = {
   ...common,
@@ -58,6 +67,7 @@ export const bundle = {
   // It must never load a plugin.
   external: ['./config'],
   shims: true,
+  esbuildPlugins: [withoutXPath],
   footer: { js: BUNDLED.map(licenceOf).join('\n') },
 } satisfies Options;
 
