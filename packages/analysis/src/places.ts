@@ -89,7 +89,7 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
     known.set(value, own);
     for (const place of places) {
       if (!rootIds.has(place.root)) rootIds.set(place.root, rootIds.size);
-      const key = [rootIds.get(place.root), place.reach, ...place.path].join(' ');
+      const key = `${rootIds.get(place.root)} ${place.reach} ${place.path.length > 0 ? place.path.join(' ') : ''}`;
       if (!own.has(key)) changed = Boolean(own.set(key, place));
     }
   }
@@ -151,10 +151,12 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
     }
   }
   const moving = ops.filter((op) => op.results.some(isPointer) || op.params.some(isPointer));
-  while (changed) {
+  // Arithmetic on pointers looks only at what comes before it, so one round settles that.
+  const needsRounds = moving.some((op) => !/^(alloc|global|offset|element|member|convert|select)$/.test(op.kind));
+  do {
     changed = false;
     moving.forEach(flow);
-  }
+  } while (changed && needsRounds);
   const settled = new Map([...known].map(([pointer, places]): [Operand, Place[]] => [pointer, [...places.values()]]));
   return (pointer) => settled.get(pointer) ?? [];
 });
