@@ -3,7 +3,7 @@ import type { Pass } from '@kerngrad/pipeline';
 import { guardAliases } from './alias-guard';
 import { markActivity } from './mark-activity';
 import { passiveByDefault } from './passive-defaults';
-import { checkBatchNames, requestedOf } from './requests';
+import { checkBatchNames, requestedOf, servedAmong } from './requests';
 import { checkNames, entriesOf, returnsAddress, rolesOf } from './roles';
 import { declareCompanion } from './signature';
 
@@ -16,7 +16,7 @@ export const declareCompanions: Pass = {
   needs: ['flat'],
   provides: ['companions'],
   run(module, { options, warn }) {
-    const entries = entriesOf(module);
+    const entries = servedAmong(entriesOf(module), options);
     checkNames(module, options);
     checkBatchNames(entries, options);
     const companions = entries.flatMap((func) => {

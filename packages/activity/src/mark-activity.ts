@@ -219,7 +219,7 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
         );
       },
     );
-    if (mode === options.modes[0] && order === undefined)
+    if (mode === (options.modes[0] === 'forward' ? 'forward' : 'reverse') && order === undefined)
       warnOfConstants(func, activity, returned ? [...arrays, returned] : arrays);
     const outputs = returned
       ? [makeOp({ kind: 'output', operands: [at(body.yields, 0), returned.param.value] }, func.location)]

@@ -16,6 +16,19 @@ export function checkBatchNames(entries: readonly Func[], { batch = {} }: PassOp
   );
 }
 
+/** The entries that some mode applies to. Only kernels have pullbacks. */
+export function servedAmong(entries: readonly Func[], { modes }: PassOptions): readonly Func[] {
+  if (modes.some((mode) => mode !== 'pullback')) return entries;
+  const kernels = entries.filter(({ kind }) => kind === 'kernel');
+  const [first] = entries;
+  if (!first || kernels.length > 0) return kernels;
+  return usageError(
+    `--mode pullback is for kernels, and '${first.name}' is not one`,
+    'Name the kernel that calls it, or use --mode reverse.',
+    first.location,
+  );
+}
+
 /** Each member of a batch has its own of the named parameters and of the outputs. */
 function batchOf(func: Func, roles: readonly Role[], { batch = {} }: PassOptions): Companion['batch'] {
   const named = Object.entries(batch).filter(([name]) => func.params.some((param) => param.name === name));
@@ -34,7 +47,10 @@ export function requestedOf(func: Func, roles: readonly Role[], options: PassOpt
   const common = { primal: func.id, public: true, batch: batchOf(func, roles, options) };
   return [
     ...(common.batch ? [{ ...common, mode: 'forward', order: 0 } as const] : []),
-    ...modes.map((mode) => ({ ...common, mode, width, withPrimal: withPrimal && mode === 'reverse' })),
+    ...modes.flatMap((mode): Companion[] => {
+      if (mode !== 'pullback') return [{ ...common, mode, width, withPrimal: withPrimal && mode === 'reverse' }];
+      return func.kind === 'kernel' ? [{ primal: func.id, public: true, mode: 'reverse', purpose: 'pullback' }] : [];
+    }),
     ...(options.order === 2 ? [{ ...common, mode: 'reverse', order: 2, withPrimal } as const] : []),
   ];
 }

@@ -11,7 +11,8 @@ export interface Role {
   readonly global?: GlobalVariable | undefined;
   readonly fields: readonly (readonly string[])[];
   readonly independent: boolean;
-  /** The fields that are outputs, if any. */
+  /** The fields that are in `--wrt`, and those that are in `--of`. */
+  readonly inputs: readonly (readonly string[])[];
   readonly outputs: readonly (readonly string[])[];
 }
 
@@ -97,6 +98,7 @@ function roleOf(module: Module, func: Func, text: string, flag: Flag): Role | un
     global,
     fields: [path],
     independent: flag === '--wrt',
+    inputs: flag === '--wrt' ? [path] : [],
     outputs: flag === '--of' ? [path] : [],
   };
 }
@@ -116,6 +118,7 @@ export function rolesOf(module: Module, func: Func, options: PassOptions): Role[
           ? {
               ...role,
               fields: [...earlier.fields, ...role.fields],
+              inputs: [...earlier.inputs, ...role.inputs],
               outputs: [...earlier.outputs, ...role.outputs],
               independent: earlier.independent || role.independent,
             }

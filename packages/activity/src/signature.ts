@@ -50,6 +50,13 @@ function useOf(module: Module, func: Func, role: Role): Shadow['use'] {
   return role.name !== RESULT && own.every(({ op }) => op.kind === 'accumulate') ? 'adds' : 'writes';
 }
 
+/** A pullback's shadows are its own, so it widens those of what the kernel reads, or may reach in place of that. */
+function mayReceiveSums(module: Module, func: Func, role: Role): boolean {
+  const { accessesIn, placesOf } = memoryOf(module, func);
+  const own = accessesIn(func.body).filter(({ place }) => belongsTo(role, place));
+  return own.length === 0 || own.some(({ reads, pointer }) => reads || placesOf(pointer).length > 1);
+}
+
 /** How the shadow of a declared parameter is typed and passed. */
 function shadowForm(func: Func, { passing, value: { type } }: Parameter, role: Role, mode: Mode): [Type, Passing] {
   if (mode === 'forward') return [type, passing];
@@ -114,6 +121,7 @@ export function declareCompanion(
   { keepSeeds }: PassOptions,
 ): Func {
   if (func.kind === 'device') checkOwnsSharedMemory(func);
+  const isPullback = companion.purpose === 'pullback';
   function shadows(
     role: Role | undefined,
     base: string,
@@ -121,18 +129,24 @@ export function declareCompanion(
   ): Parameter[] {
     if (!role) return [];
     return shadowKindsOf(companion).map((kind) => {
-      const { fields, outputs, global } = role;
-      const isKept = keepSeeds && kind !== 'tangent' && outputs.length > 0 && role.name !== RESULT;
+      const { fields, inputs, outputs, global } = role;
+      const isKept = keepSeeds && !isPullback && kind !== 'tangent' && outputs.length > 0 && role.name !== RESULT;
       const [type, passing] = isKept ? asSeeds(form(role, kind), role) : form(role, kind);
       const isGradient = kind !== 'tangent' && role.independent;
-      const isWidened = isGradient && hasNarrowNumbers(module, func, role, type);
+      const receivesSums = isPullback ? mayReceiveSums(module, func, role) : isGradient;
+      const isWidened = receivesSums && hasNarrowNumbers(module, func, role, type);
       const name = base + SHADOW_SUFFIXES[kind];
       const shadow = { kind, of: role.name, fields, use: useOf(module, func, role), isGradient, isWidened };
       return {
         name,
         value: newValue(isWidened ? widened(type) : type, name),
         passing,
-        shadow: { ...shadow, ...(global && { isGlobal: true }), ...(isKept && { kept: outputs }) },
+        shadow: {
+          ...shadow,
+          ...(global && { isGlobal: true }),
+          ...(isKept && { kept: outputs }),
+          ...(isPullback && { inputs, outputs }),
+        },
       };
     });
   }
@@ -154,8 +168,8 @@ export function declareCompanion(
   ];
   return {
     ...func,
-    id: `${func.id}.${companion.mode}${companion.order ?? ''}`,
-    name: func.name + suffixOf(companion),
+    id: `${func.id}.${companion.purpose ?? companion.mode}${companion.order ?? ''}`,
+    name: func.name + (isPullback ? '_adjoint' : suffixOf(companion)),
     params,
     spelling: undefined,
     launchBounds: func.launchBounds?.slice(0, 1),

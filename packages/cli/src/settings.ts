@@ -1,13 +1,20 @@
 // The settings that have both a flag and a key in the configuration. Their flags, checks and types follow from here.
 import type { PipelineOptions, PluginEntry, PluginOptions } from '@kerngrad/compiler';
-import type { Mode } from '@kerngrad/ir';
-import { DEFAULT_TAPE_BYTES, LOOP_STRATEGIES, SEGMENT_POLICIES, TAPE_PLACES, type LoopMark } from '@kerngrad/pipeline';
+import {
+  DEFAULT_TAPE_BYTES,
+  LOOP_STRATEGIES,
+  SEGMENT_POLICIES,
+  TAPE_PLACES,
+  type LoopMark,
+  type RequestedMode,
+} from '@kerngrad/pipeline';
 
 export const MODES = {
   both: ['forward', 'reverse'],
   forward: ['forward'],
   reverse: ['reverse'],
-} as const satisfies Record<string, readonly Mode[]>;
+  pullback: ['pullback'],
+} as const satisfies Record<string, readonly RequestedMode[]>;
 
 /** In the order in which `kerngrad.config.*` is looked for. */
 export const CONFIG_EXTENSIONS: readonly string[] = ['.ts', '.mts', '.js', '.mjs', '.cjs', '.json'];
@@ -48,7 +55,11 @@ export const SOURCE_SETTINGS = {
     help: 'the inputs, separated by commas (default: all floating-point arrays)',
   },
   of: { type: 'names', flag: '--of <names>', help: 'the outputs (default: the arrays that are not const, and return)' },
-  mode: { type: ['both', 'forward', 'reverse'], flag: '--mode <mode>', help: 'which derivatives (default: both)' },
+  mode: {
+    type: ['both', 'forward', 'reverse', 'pullback'],
+    flag: '--mode <mode>',
+    help: 'which derivatives (default: both)',
+  },
   includeDirs: { type: 'list', flag: '-I, --include-dir <dir>', help: 'look for headers here; may be repeated' },
   defines: { type: 'macros', flag: '-D, --define <name[=value]>', help: 'define a macro; may be repeated' },
   undefines: { type: 'list', flag: '-U, --undefine <name>', help: 'take a macro as undefined; may be repeated' },

@@ -12,8 +12,8 @@ function checkSize(size: number, what: string): void {
 /** Stops on values that no pass could follow, and on options that do not go together. */
 export function checkOptions(options: PassOptions): void {
   const { modes, tapeBytes, order = 1, width, batch = {} } = options;
-  if (!modes.length || modes.some((mode) => mode !== 'forward' && mode !== 'reverse'))
-    usageError("the modes must be 'forward', 'reverse' or both");
+  if (!modes.length || modes.some((mode) => !['forward', 'reverse', 'pullback'].includes(mode)))
+    usageError("the modes must be among 'forward', 'reverse' and 'pullback'");
   if (!Number.isSafeInteger(tapeBytes) || tapeBytes < 0) usageError('the tape size must be a whole number of bytes');
   if (order !== 1 && order !== 2) usageError(`--order must be 1 or 2, not ${order}`);
 
@@ -34,9 +34,11 @@ export function checkOptions(options: PassOptions): void {
 
   const ofAdjoints = { '--with-primal': options.withPrimal, '--keep-seeds': options.keepSeeds, '--order 2': order > 1 };
   for (const [flag, isGiven] of Object.entries({ ...ofAdjoints, ...ofLaunchers })) {
-    if (isGiven && !modes.includes('reverse'))
+    if (isGiven && !modes.includes('reverse') && !(flag in ofLaunchers && modes.includes('pullback')))
       usageError(`${flag} is about adjoints, and none is being written`, 'use --mode reverse or --mode both');
   }
+  if (pack && modes.every((mode) => mode === 'pullback'))
+    usageError(`${pack[0]} does not apply to a pullback`, 'use --mode reverse');
   if (order > 1 && width !== undefined)
     usageError('--order 2 cannot be combined with --width', 'launch the second derivative once for each direction');
 }

@@ -12,6 +12,7 @@ import { customSlopes } from '@kerngrad/customise';
 import { findRoots } from '@kerngrad/implicit';
 import { inverseRoots, linearize, mathRules, plainProducts } from '@kerngrad/math-rules';
 import type { Pass, Plugin, Step } from '@kerngrad/pipeline';
+import { fitLaunches, prepareFallbacks, writePullbacks } from '@kerngrad/pullback';
 import { applyLoopMarks, chooseStoredValues, cutSegments, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
 import {
   flatten,
@@ -23,6 +24,7 @@ import {
   normalizeExits,
   shareDivisions,
   simplify,
+  simplifyHost,
   stopCancellingShifts,
   skipMasked,
 } from '@kerngrad/simplify';
@@ -62,7 +64,9 @@ export const defaultSteps: readonly Step[] = [
   planSweeps,
   tapePlanning,
   simplify,
+  prepareFallbacks,
   copyForWorkspace,
+  writePullbacks,
   chooseAccumulation,
   simplify,
   chainSums,
@@ -75,6 +79,8 @@ export const defaultSteps: readonly Step[] = [
   roundProducts,
   [boundLaunches, checkLimits],
   attachWorkspace,
+  fitLaunches,
+  simplifyHost,
   guardArguments,
 ];
 

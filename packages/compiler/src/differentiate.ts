@@ -1,7 +1,7 @@
 import { optionsForPart } from '@kerngrad/activity';
 import { CUDA, emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
 import type { PreprocessOptions, SourceFile } from '@kerngrad/frontend';
-import { CompileError, usageError, type Diagnostic, type Mode, type Module } from '@kerngrad/ir';
+import { CompileError, usageError, type Diagnostic, type Module } from '@kerngrad/ir';
 import {
   DEFAULT_TAPE_BYTES,
   checkOrder,
@@ -10,6 +10,7 @@ import {
   withEntries,
   type DriverOptions,
   type PassOptions,
+  type RequestedMode,
 } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
 import { checkOptions } from './check-options';
@@ -55,7 +56,11 @@ export interface Differentiated {
 const FRONTEND = 'frontend';
 const EMITTER = 'emit-cuda';
 /** Until a pass provides this, a companion's body is not yet its derivative. */
-const FINISHED: Readonly<Record<Mode, string>> = { forward: 'tangent', reverse: 'lowered' };
+const FINISHED: Readonly<Record<RequestedMode, string>> = {
+  forward: 'tangent',
+  reverse: 'lowered',
+  pullback: 'fitted',
+};
 
 const finishedWhen = ({ modes, order, width, batch = {}, keepSeeds, ...rest }: PassOptions): string[] => [
   ...modes.map((mode) => FINISHED[mode]),

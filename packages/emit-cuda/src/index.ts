@@ -12,6 +12,7 @@ import { printWideTypes } from './unit/wide-types';
 
 export { CUDA } from './target';
 export { manifestOf, type CompanionEntry, type Manifest, type ParameterEntry } from './manifest';
+export type { HostEntry, HostParameterEntry, PullbackEntry } from './pullback-entries';
 
 export interface EmitOptions {
   /** The source file, as the opening comment names it. */
@@ -69,7 +70,9 @@ function inOwnNamespace(declarations: readonly string[]): string[] {
 
 /** The companions, after what they call. Cold functions are only declared there, and defined at the end. */
 function printFunctions(unit: Unit): string[] {
-  const warm = unit.helpers.filter(({ kind, cold }) => kind === 'device' && !cold).map((func) => printFunction(func, false, unit));
+  const warm = unit.helpers
+    .filter(({ kind, cold }) => kind === 'device' && !cold)
+    .map((func) => printFunction(func, false, unit));
   const kernels = unit.helpers.flatMap((func) => (func.kind === 'kernel' ? printLaunched(func, unit) : []));
   const hosts = unit.helpers.flatMap((func) => (func.kind === 'host' ? printPrivateHostFunction(func, unit) : []));
   const companions = printCompanions(unit);

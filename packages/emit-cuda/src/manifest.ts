@@ -10,6 +10,7 @@ import {
   type Parameter,
   type Shadow,
 } from '@kerngrad/ir';
+import { pullbacksIn, type PullbackEntry } from './pullback-entries';
 import { declareParameter, resultType } from './unit/function';
 import { createUnit, type Unit } from './unit/unit';
 
@@ -63,6 +64,7 @@ export interface CompanionEntry {
 export interface Manifest {
   readonly version: 1;
   readonly companions: readonly CompanionEntry[];
+  readonly pullbacks: readonly PullbackEntry[];
 }
 
 function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry {
@@ -120,5 +122,5 @@ function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry 
 export function manifestOf(module: Module): Manifest {
   const unit = createUnit(module);
   const companions = unit.companions.flatMap((func) => (func.companion ? describe(func, func.companion, unit) : []));
-  return { version: 1, companions };
+  return { version: 1, companions, pullbacks: pullbacksIn(unit) };
 }

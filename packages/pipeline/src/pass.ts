@@ -30,9 +30,12 @@ export interface ModeOptions {
   readonly batch?: Readonly<Record<string, number>> | undefined;
 }
 
+/** A pullback is a kernel's reverse mode as a pair of host functions. */
+export type RequestedMode = Mode | 'pullback';
+
 /** What the user asked for. */
 export interface PassOptions extends ModeOptions {
-  readonly modes: readonly Mode[];
+  readonly modes: readonly RequestedMode[];
   /** Parameters, globals or fields such as `atoms.position`. Left out, they follow from the declared types. */
   readonly wrt?: readonly string[] | undefined;
   readonly of?: readonly string[] | undefined;

@@ -100,14 +100,18 @@ export const shareDivisions: Pass = {
 
 export const simplify: Pass = {
   name: 'simplify',
-  description: 'Folds constants, numbers values and removes dead code in the generated functions',
+  description: 'Folds constants, numbers values and removes dead code in the companions',
   stage: ['derivative', 'taped', 'lowered'],
   needs: ['flat'],
   run(module) {
     const reached = dropUnreachable(module);
-    const isGenerated = ({ kind, companion }: Func) => companion !== undefined || kind === 'host';
-    return dropUnreachable(
-      mapFunctions(reached, (func) => (isGenerated(func) ? simplifyFunction(reached, func) : func)),
-    );
+    return dropUnreachable(mapFunctions(reached, (func) => (func.companion ? simplifyFunction(reached, func) : func)));
   },
+};
+
+export const simplifyHost: Pass = {
+  name: 'simplify-host',
+  description: 'Does the same in host functions, once they are all written',
+  stage: 'lowered',
+  run: (module) => mapFunctions(module, (func) => (func.kind === 'host' ? simplifyFunction(module, func) : func)),
 };

@@ -28,6 +28,7 @@ import {
 import type { Builder, Func, Module, Op } from '@kerngrad/ir';
 import type { TapePlace } from '@kerngrad/pipeline';
 import { cellStrategy, isInside } from './cells';
+import type { LogSite } from './log-bounds';
 import type { SaveStrategy } from './save-strategy';
 import { sharedBytesOf, sharedSnapshotStrategy } from './shared-snapshot';
 import { snapshotStrategy } from './snapshot';
@@ -35,6 +36,9 @@ import { LOG_ENTRY_BYTES, logStrategy } from './undo-log';
 
 /** Below this, copying a whole array costs less than logging its writes. */
 const SMALL_OBJECT_BYTES = 64;
+
+/** A log entry holds eight bytes. */
+const chunksOf = ({ pointer }: Access) => Math.ceil(sizeOf(pointee(pointer)) / 8);
 
 export const isAtomicWrite = ({ op }: Access): boolean =>
   op.kind === 'atomic' || (op.kind === 'accumulate' && op.sharing === 'atomic');
@@ -47,15 +51,18 @@ export function refuseAtomicUndo({ op, place }: Access): never {
   );
 }
 
-/** The bytes that a thread may use, and where what has no bound goes. */
+/** The bytes that a thread may use, and where tapes and undo logs go that have no bound. */
 export interface Limits {
   readonly budget: number;
   readonly place: TapePlace;
+  readonly logPlace: TapePlace;
 }
 
 export interface Kept {
   readonly saveStrategy: SaveStrategy;
   readonly roots: readonly Root[];
+  /** What fills it, if it is a log in global memory. */
+  readonly sites?: readonly LogSite[];
 }
 
 /** Picks how to keep each array that `writes`, all inside `loop`, change. */
@@ -83,8 +90,7 @@ export function chooseSaveStrategies(
       root.space === 'private' &&
       loopsAround(write.op).length === 1 &&
       !mayCollideAcrossIterations(module, func, loop, write, write);
-    const chunks = Math.ceil(sizeOf(pointee(write.pointer)) / 8);
-    return chunks * Math.min(timesRun(write.op), moves ? leavesOf(pointee(root.value)).length : Infinity);
+    return chunksOf(write) * Math.min(timesRun(write.op), moves ? leavesOf(pointee(root.value)).length : Infinity);
   }
   const mostEntries = (own: readonly Access[]) => own.reduce((total, write) => total + mostWrites(write), 0);
 
@@ -149,6 +155,11 @@ export function chooseSaveStrategies(
   const logged = left.filter((write) => !together.includes(write));
   if (logged.length === 0) return kept;
   logged.filter(isAtomicWrite).forEach(refuseAtomicUndo);
-  const saveStrategy = logStrategy(loop, logged, isSmall(logged) ? entriesFor(logged) : limits.place);
-  return [...kept, { saveStrategy, roots: rootsOf(logged) }];
+  const saveStrategy = logStrategy(loop, logged, isSmall(logged) ? entriesFor(logged) : limits.logPlace);
+  const sites = [
+    ...logged.map((write) => ({ entries: chunksOf(write), loops: loopsAround(write.op) })),
+    ...barriers.map((op) => ({ entries: 1, loops: loopsAround(op) })),
+  ];
+  const isGlobal = !isSmall(logged) && limits.logPlace === 'global';
+  return [...kept, { saveStrategy, roots: rootsOf(logged), ...(isGlobal && { sites }) }];
 }

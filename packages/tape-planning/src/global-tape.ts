@@ -13,7 +13,7 @@ import {
   valueParameter,
 } from '@kerngrad/ir';
 import type { Builder, Func, IntrinsicName, Operand, Parameter, Type, Value } from '@kerngrad/ir';
-import type { Slots } from './slots';
+import { GLOBAL_OVERFLOW, type Slots } from './slots';
 
 const BYTES = pointerTo(scalar('char'));
 
@@ -25,13 +25,16 @@ export interface GlobalTape {
   /** Takes a new column, and returns the address of this thread's first entry. */
   readonly column: (type: Type, name: string) => Operand;
   readonly slots: Slots;
+  /** What to say of a loop that needs more. */
+  readonly overflow: string;
   /** Gives the lowered function its parameters, and passes the rest of the buffer to the callees that take one. */
   readonly finish: (func: Func, entryBytesOf: (callee: string) => number) => Func;
 }
 
-export function createGlobalTape(b: Builder): GlobalTape {
+export function createGlobalTape(b: Builder, owner: Func): GlobalTape {
   const buffer = newValue(pointerTo(VOID), 'tape');
   const entries = newValue(INT, 'tape_entries');
+  const isPullback = owner.companion?.purpose === 'pullback';
   let ownBytes = 0;
   const layout = (at: Builder, name: IntrinsicName) => at.value(intrinsic(name, []), LONG_LONG, name);
   const stride = () => layout(b, 'tape_stride');
@@ -59,6 +62,7 @@ export function createGlobalTape(b: Builder): GlobalTape {
         .ops;
     });
     const companion = func.companion && { ...func.companion, tapeEntryBytes };
+    if (isPullback && tapeEntryBytes === 0) return func;
     if (!companion?.public) {
       const added = tapeEntryBytes > 0 ? [buffer, entries].map(valueParameter) : [];
       return { ...func, params: [...func.params, ...added], body, companion };
@@ -83,5 +87,6 @@ export function createGlobalTape(b: Builder): GlobalTape {
     const first = column(type, name);
     return (slot) => b.offset(first, b.binary('mul', b.convert(slot, LONG_LONG), stride()));
   };
-  return { entries, stride, column, slots, finish };
+  const overflow = isPullback ? 'overflowed its tape; give the backward a larger workspace' : GLOBAL_OVERFLOW;
+  return { entries, stride, column, slots, overflow, finish };
 }

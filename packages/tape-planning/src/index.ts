@@ -6,6 +6,7 @@ import { largestShare, peakBytes } from './budget';
 import { chainSumsIn } from './chain-sums';
 import type { Limits } from './choose-save-strategies';
 import { decisionsOf } from './decisions';
+import { describedForHost } from './for-host';
 import { lowerSweeps } from './lower';
 import { checkParameterBytes } from './parameter-limit';
 import { checkSharedMemory } from './shared-limit';
@@ -16,6 +17,9 @@ const STACK_BYTES = 32 * 1024;
 
 const isAdjoint = ({ companion }: Func) => companion?.mode === 'reverse';
 
+/** A pullback's adjoint. Its undo logs go to the workspace where they have no small bound. */
+const isFallback = ({ companion }: Func) => companion?.purpose === 'pullback';
+
 function planTapes(module: Module, limits: Limits, target: Target): Module {
   const { budget } = limits;
   const maxBytes = target.localBytes - STACK_BYTES;
@@ -25,12 +29,15 @@ function planTapes(module: Module, limits: Limits, target: Target): Module {
       'use --tape global for what does not fit',
     );
   }
+  const limitsOf = (func: Func): Limits => (isFallback(func) ? { budget, place: 'local', logPlace: 'global' } : limits);
   const adjoints = module.functions.filter((func) => isAdjoint(func) && func.companion?.public);
   // Tapes that forward loops fill are all held at once, so they are given up where they would leave little room.
-  const earlyPlanOf = cached((func: Func) => planUndo(module, func, limits, true));
+  const earlyPlanOf = cached((func: Func) => planUndo(module, func, limitsOf(func), true));
   const crowded = adjoints.filter((func) => peakBytes(module, func, earlyPlanOf, 0) > budget / 2);
   const late = new Set(calleesFirst(module, crowded));
-  const planOf = cached((func: Func) => (late.has(func) ? planUndo(module, func, limits, false) : earlyPlanOf(func)));
+  const planOf = cached((func: Func) =>
+    late.has(func) ? planUndo(module, func, limitsOf(func), false) : earlyPlanOf(func),
+  );
 
   // A callee that several adjoints share gets the least that any of them can spare.
   const shares = new Map<Func, number>();
@@ -55,7 +62,8 @@ function planTapes(module: Module, limits: Limits, target: Target): Module {
     const { companion, ...rest } = lowerSweeps(module, func, plan, share, entryBytesOf);
     const tapeBytes = peakBytes(module, func, planOf, share);
     const sized = { ...rest, companion: companion && { ...companion, scratch: plan.scratch, tapeBytes } };
-    lowered.set(func.id, withDecisions(sized, decisionsOf(module, func, plan, share)));
+    const done = isFallback(func) ? describedForHost(module, func, sized, plan, entryBytesOf) : sized;
+    lowered.set(func.id, withDecisions(done, decisionsOf(module, func, plan, share)));
   }
   return mapAdjoints(module, ({ id }) => lookup(lowered, id));
 }
@@ -66,8 +74,8 @@ export const tapePlanning: Pass = {
   stage: 'derivative',
   needs: ['sweep-strategies'],
   provides: ['tapes'],
-  run: (module, { options, target }) =>
-    planTapes(module, { budget: options.tapeBytes, place: options.tape ?? 'local' }, target),
+  run: (module, { options: { tapeBytes, tape = 'local' }, target }) =>
+    planTapes(module, { budget: tapeBytes, place: tape, logPlace: tape }, target),
 };
 
 export const chainSums: Pass = {
@@ -84,7 +92,8 @@ export const checkLimits: Pass = {
   stage: 'lowered',
   run(module, { target }) {
     const companions = module.functions.filter(({ companion }) => companion?.public);
-    for (const func of companions) checkSharedMemory(func, target);
+    // A pullback's launcher can make the arrays dynamic.
+    for (const func of companions.filter((each) => !isFallback(each))) checkSharedMemory(func, target);
     for (const func of companions) checkParameterBytes(func, target);
     return module;
   },

@@ -14,6 +14,7 @@ import {
   enclosing,
   indicesIn,
   isBlockBarrier,
+  isExternal,
   loopsAround,
   memoryOf,
   overlaps,
@@ -137,4 +138,12 @@ export function mayChangeInput(module: Module, func: Func, { place: { root } }: 
     .accessesIn(primal.body)
     .filter((each) => each.writes && each.place.root.name === name);
   return originals.length === 0 || !originals.every(scratchTestFor(module, primal));
+}
+
+/** The parameters and globals that a kernel writes, but never where it has read their first contents. */
+export function scratchOf(module: Module, kernel: Func): string[] {
+  return [...accessesByRoot(module, kernel)].flatMap(([root, accesses]) => {
+    const writes = accesses.filter(({ writes, place }) => writes && isExternal(place));
+    return writes.length > 0 && writes.every(scratchTestFor(module, kernel)) ? root.name : [];
+  });
 }

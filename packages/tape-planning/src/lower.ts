@@ -48,7 +48,7 @@ export function lowerSweeps(
 ): Func {
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
-  const global = plan.place === 'global' ? createGlobalTape(b) : undefined;
+  const global = plan.logPlace === 'global' ? createGlobalTape(b, func) : undefined;
   const filledTapes = new Map<Op, Tape>();
   function tapeFor(sweep: Op): Tape {
     const contents = lookup(plan.tapes, sweep);

@@ -4,7 +4,7 @@ import type { Builder, IntrinsicName, Op, Operand } from '@kerngrad/ir';
 import type { TapePlace } from '@kerngrad/pipeline';
 import type { GlobalTape } from './global-tape';
 import type { SaveStrategy } from './save-strategy';
-import { GLOBAL_OVERFLOW, LOCAL_OVERFLOW, trapUnless } from './slots';
+import { LOCAL_OVERFLOW, trapUnless } from './slots';
 
 export const LOG_ENTRY_BYTES = 17;
 const LOG_HEADER_BYTES = 11;
@@ -48,7 +48,7 @@ export function logStrategy(loop: Op, writes: readonly Access[], size: number | 
       const sizes = slots(INT, 'undo_size');
       const call = (name: IntrinsicName, ...operands: Operand[]) => intrinsic(name, [log, ...operands]);
       const append = (name: IntrinsicName, ...operands: Operand[]) =>
-        trapUnless(b, b.value(call(name, ...operands), BOOL), loop.location, tape ? GLOBAL_OVERFLOW : LOCAL_OVERFLOW);
+        trapUnless(b, b.value(call(name, ...operands), BOOL), loop.location, tape?.overflow ?? LOCAL_OVERFLOW);
       return {
         save: (slot) => b.store(sizes(slot), b.value(call('log_size'), INT)),
         load: (slot) => b.add(call('log_undo', b.load(sizes(slot)))),

@@ -77,6 +77,8 @@ export function planUndo(module: Module, func: Func, limits: Limits, fillsEarly:
       reads(sweep, write);
     if (sweeps.some(isEarlierReader)) return true;
     if (shield || !isExternal(write.place)) return false;
+    // A pullback gives its adjoint copies of the arrays.
+    if (func.companion?.purpose === 'pullback') return false;
     // The primal runs again after the reverse sweep, and must find what it found the first time.
     if (func.companion?.withPrimal) return true;
     if (mayChangeInput(module, func, write)) return true;

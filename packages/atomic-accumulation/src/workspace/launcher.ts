@@ -73,11 +73,14 @@ function mostCopiesIn(b: Builder, parts: readonly SizedPart[], blocks: Operand, 
 
 /** What the kernel takes for each part. */
 function placeParts(b: Builder, shares: readonly Share[], workspace: Operand): Value[] {
-  let next = b.convert(workspace, pointerTo(scalar('char')));
+  let next = b.convert(workspace, SIZE);
   return shares.map(({ part, covered, stride, copies, bytes }) => {
     const shift = () => b.binary('rem', b.convert(part.array, SIZE), size(REPLICA_ALIGNMENT));
-    const memory = part.kind === 'replicas' ? b.offset(next, shift()) : next;
-    next = b.offset(next, bytes);
+    const memory = b.convert(
+      part.kind === 'replicas' ? b.binary('add', next, shift()) : next,
+      pointerTo(scalar('char')),
+    );
+    next = b.binary('add', next, bytes);
     return b.value(intrinsic('make_sums', [memory, covered, stride, copies]), SUMS_TYPE, part.sums.name);
   });
 }

@@ -10,15 +10,20 @@ const EXAMPLES = `
 
 Examples:
   kerngrad explain wave.cu --kernel step
-  kerngrad explain wave.cu --kernel step --loop 42=checkpoint --json`;
+  kerngrad explain wave.cu --kernel step --loop 42=checkpoint --json
+  kerngrad explain softmax.cu --mode pullback`;
 
 /** What was decided for one adjoint and for the functions that it calls. */
 interface Explanation {
   readonly name: string;
   readonly primal: string;
+  /** For a pullback: the path that it tries first. The rest is about its fallback. */
+  readonly pullback?: { readonly path: 'raised' | 'per-thread'; readonly reason: string };
   readonly tapeBytes: number;
   readonly decisions: readonly Decision[];
 }
+
+const PATHS = { raised: 'raised, where the launch allows', 'per-thread': 'always the per-thread adjoint' };
 
 const SUBJECTS: readonly Decision['subject'][] = ['loop', 'value', 'memory', 'accumulation'];
 
@@ -28,16 +33,27 @@ const inSourceOrder = (a: Decision, b: Decision) =>
   SUBJECTS.indexOf(a.subject) - SUBJECTS.indexOf(b.subject);
 
 function explain(module: Module, func: Func): Explanation[] {
-  const { companion } = func;
+  const backward = func.exported?.role === 'backward' ? func.exported : undefined;
+  const adjoint = backward ? functionById(module, backward.adjoint) : func;
+  const { companion } = adjoint;
   if (!companion || !isExported(func)) return [];
+  const pullback = backward && { pullback: { path: backward.path, reason: backward.reason } };
   // Unrolling and inlining repeat a line's decisions.
   const key = ({ location: { file, line }, ...rest }: Decision) => JSON.stringify([file, line, rest]);
-  const decisions = [...new Map(decisionsFrom(module, func).map((each) => [key(each), each])).values()];
+  const decisions = [...new Map(decisionsFrom(module, adjoint).map((each) => [key(each), each])).values()];
   const { id: primal } = functionById(module, companion.primal);
-  return [{ name: func.name, primal, tapeBytes: companion.tapeBytes ?? 0, decisions: decisions.sort(inSourceOrder) }];
+  return [
+    {
+      name: func.name,
+      primal,
+      ...pullback,
+      tapeBytes: companion.tapeBytes ?? 0,
+      decisions: decisions.sort(inSourceOrder),
+    },
+  ];
 }
 
-function format({ primal, tapeBytes, decisions }: Explanation): string {
+function format({ primal, pullback, tapeBytes, decisions }: Explanation): string {
   const rows = decisions.map(({ location, subject, name, choice, bytes, replays, reason }) => [
     `${location.file.replace(/^.*[\\/]/, '')}:${location.line}`,
     [subject, name].filter(Boolean).join(' '),
@@ -48,7 +64,8 @@ function format({ primal, tapeBytes, decisions }: Explanation): string {
   ]);
   const header = ['where', 'what', 'how', 'bytes', 'runs', 'why'];
   return [
-    `Adjoint of ${primal}: ${tapeBytes ? `${tapeBytes} bytes of tape per thread` : 'no tape'}`,
+    ...(pullback ? [`Pullback of ${primal}: ${PATHS[pullback.path]}: ${pullback.reason}`] : []),
+    `${pullback ? 'Its fallback' : `Adjoint of ${primal}`}: ${tapeBytes ? `${tapeBytes} bytes of tape per thread` : 'no tape'}`,
     ...(rows.length ? table([header, ...rows], (column) => column !== 3) : ['  nothing is stored or accumulated']),
     '',
   ].join('\n');
@@ -64,7 +81,9 @@ export function registerExplain(program: Command): void {
     .on('option:json', () => (style.json = true))
     .addHelpText('after', EXAMPLES)
     .action(async (file: string, flags: CompileFlags & { readonly json?: boolean }) => {
-      const { module } = await compile(file, flags, () => ({ modes: MODES.reverse }));
+      const { module } = await compile(file, flags, ({ modes }) => ({
+        modes: modes?.includes('pullback') ? MODES.pullback : MODES.reverse,
+      }));
       const adjoints = module.functions.flatMap((func) => explain(module, func));
       process.stdout.write(
         flags.json ? `${JSON.stringify({ version: 1, adjoints }, null, 2)}\n` : adjoints.map(format).join('\n'),

@@ -1,0 +1,79 @@
+// The fallback's adjoint runs the kernel again, so it needs the arrays as the kernel found them, and may write to them.
+import { FALSE, TRUE, copyMemory, lookup, onlyIf, size } from '@kerngrad/ir';
+import type { HostStep, Operand } from '@kerngrad/ir';
+import { shiftOf, type Arena } from '../arena';
+import { anyOf, type Call, type Pullback } from '../call';
+import type { Datum } from '../data';
+import type { InPlace } from '../overlaps';
+import { needsOldContents, useByAdjoint } from './uses';
+
+/** Where the forward keeps an array's old contents, and their size, which is 0 in a call that needs none. */
+export type SavedArrays = ReadonlyMap<Datum, { readonly address: Operand; readonly bytes: Operand }>;
+
+export function placeSavedArrays(call: Call, inPlace: readonly InPlace[], arena: Arena): SavedArrays {
+  const { b, data, addressOf, bytesOf } = call;
+  const entries = data.flatMap((datum) => {
+    const readers = inPlace.filter(({ input, output }) => output === datum && useByAdjoint(call, input).reads);
+    const isSaved = needsOldContents(call, datum)
+      ? TRUE
+      : anyOf(
+          b,
+          readers.map(({ holds }) => holds),
+        );
+    if (isSaved === FALSE) return [];
+    const bytes = b.select(isSaved, bytesOf(datum), size(0), `${datum.name}_saved_bytes`);
+    const address = arena.take(bytes, datum.element, `${datum.name}_saved`, shiftOf(b, addressOf(datum)));
+    return [[datum, { address, bytes }] as const];
+  });
+  return new Map(entries);
+}
+
+export const saveArrays = ({ b, given, addressOf }: Call, saved: SavedArrays): HostStep[] =>
+  [...saved].map(
+    ([datum, { address, bytes }]) =>
+      () =>
+        copyMemory(b, address, addressOf(datum), bytes, given.stream),
+  );
+
+/** Whether the fallback reads what the caller's array holds after the forward. */
+export const readsAfterForward = (pullback: Pullback, datum: Datum): boolean =>
+  useByAdjoint(pullback, datum).reads && !needsOldContents(pullback, datum);
+
+/** What the adjoint gets for each array, and the steps that fill the copies among those. `passed` is what the caller gave. */
+export function placeArrays(
+  call: Call,
+  inPlace: readonly InPlace[],
+  saved: SavedArrays,
+  passed: (datum: Datum) => Operand,
+  arena: Arena,
+): { readonly pointers: ReadonlyMap<Datum, Operand>; readonly steps: readonly HostStep[] } {
+  const { b, data, given, bytesOf } = call;
+  const steps: HostStep[] = [];
+
+  /** An empty array keeps its address, since the kernel may test that for null. */
+  const instead = (datum: Datum, address: Operand, bytes: Operand, otherwise: Operand, name: string) =>
+    b.select(b.binary('gt', bytes, size(0)), b.convert(address, otherwise.type), otherwise, `${datum.name}_${name}`);
+
+  const old = new Map(
+    data.map((datum) => {
+      const copy = saved.get(datum);
+      return [datum, copy ? instead(datum, copy.address, copy.bytes, passed(datum), 'old') : passed(datum)];
+    }),
+  );
+
+  function pointerFor(datum: Datum): Operand {
+    const own = lookup(old, datum);
+    const { reads, writes } = useByAdjoint(call, datum);
+    if (!writes) {
+      const outputs = inPlace.filter(({ input }) => input === datum);
+      const either = (rest: Operand, { output, holds }: InPlace) =>
+        b.select(holds, b.convert(lookup(old, output), own.type), rest, `${datum.name}_old`);
+      return outputs.reduce(either, own);
+    }
+    const copy = arena.take(bytesOf(datum), datum.element, `${datum.name}_copy`, shiftOf(b, call.addressOf(datum)));
+    if (reads)
+      steps.push(() => onlyIf(b, call.hasThreads, () => copyMemory(b, copy, own, bytesOf(datum), given.stream)));
+    return instead(datum, copy, bytesOf(datum), own, 'work');
+  }
+  return { pointers: new Map(data.map((datum) => [datum, pointerFor(datum)])), steps };
+}

@@ -1,0 +1,157 @@
+// The adjoint has one shadow for each active array, which enters as its seed and leaves as its gradient. That is the
+// caller's seed or gradient itself where it can be, and otherwise a part of the workspace.
+import { FALSE, SIZE, clearMemory, either, onlyIf, pointerTo, sameType, size, sizeOf, zeroOf } from '@kerngrad/ir';
+import type { HostStep, Operand, Parameter, Type } from '@kerngrad/ir';
+import { shiftOf, type Arena } from '../arena';
+import { allOf, anyOf, isGiven, isNull, named, type Call } from '../call';
+import { covers, type Datum } from '../data';
+import type { Gradients } from '../gradients';
+import type { InPlace } from '../overlaps';
+import { elementsOf } from './numbers';
+import type { Transfers } from './transfer';
+import { shadowParameter } from './uses';
+
+/** The widest access that a kernel may make, and so the alignment that a shadow must have in common with its primal. */
+const WIDEST_ACCESS = 32;
+
+export interface PlacedShadow {
+  readonly address: Operand;
+  /** It is the caller's seed, which the adjoint must leave as it is. */
+  readonly isSeed: Operand;
+  /** The caller wants its gradient, which it is not. */
+  readonly isApart: Operand;
+  /** In the elements of `address`, which are `element` in the caller's arrays. */
+  readonly count: Operand;
+  readonly element: Type;
+}
+
+export type PlacedShadows = ReadonlyMap<Datum, PlacedShadow>;
+
+/** `canKeep` says whether the adjoint can leave an array's seeds untouched in this call. */
+export function placeShadows(
+  call: Call,
+  inPlace: readonly InPlace[],
+  gradients: Gradients,
+  canKeep: (datum: Datum) => Operand,
+  arena: Arena,
+): PlacedShadows {
+  const { b, data, adjoint, signature, addressOf, bytesOf, lengthOf } = call;
+  const placed = new Map<Datum, PlacedShadow>();
+
+  function place(datum: Datum, { shadow }: Parameter): PlacedShadow {
+    const { name, inputs, outputs } = datum;
+    const [element, wide] = elementsOf(call, datum, shadow?.isWidened === true);
+    const isAlike = sameType(element, wide);
+    const type = pointerTo(wide);
+    const count = element === datum.element ? lengthOf(datum) : b.binary('div', bytesOf(datum), size(sizeOf(element)));
+    const primal = datum.kind === 'array' ? addressOf(datum) : zeroOf(type);
+
+    function canServe(given: Operand | undefined): Operand {
+      if (!given || !isAlike) return FALSE;
+      if (datum.kind === 'value') return isGiven(b, given);
+      const distance = b.binary(
+        'sub',
+        b.convert(given, SIZE),
+        primal.kind === 'constant' ? size(0) : b.convert(primal, SIZE),
+      );
+      return b.and(isGiven(b, given), b.binary('eq', b.binary('rem', distance, size(WIDEST_ACCESS)), size(0)));
+    }
+
+    const seed = signature.seeds.get(datum)?.value;
+    const gradient = gradients.own.get(datum);
+    const isOneWithInput = anyOf(
+      b,
+      inPlace.flatMap(({ output, holds }) => (output === datum ? holds : [])),
+    );
+    const isKept = () =>
+      allOf(b, [canKeep(datum), canServe(seed), b.not(isOneWithInput), ...(gradient ? [isNull(b, gradient)] : [])]);
+    const isSeed = named(
+      b,
+      seed && covers(outputs, inputs) && canKeep(datum) !== FALSE ? isKept() : FALSE,
+      `keeps_${name}_seed`,
+    );
+    const isGradient = named(b, covers(inputs, outputs) ? canServe(gradient) : FALSE, `${name}_is_direct`);
+
+    const isApart =
+      !gradient || (datum.kind === 'value' && isAlike) ? FALSE : b.and(isGiven(b, gradient), b.not(isGradient));
+
+    const twins = gradients.repeats.filter((each) => each.datum === datum);
+    const isElsewhere = anyOf(b, [isSeed, isGradient, ...twins.map(({ holds }) => holds)]);
+    const bytes = b.select(isElsewhere, size(0), b.binary('mul', count, size(sizeOf(wide))));
+    const past = shiftOf(b, primal, WIDEST_ACCESS);
+    const shift = isAlike || past.kind === 'constant' ? past : b.binary('mul', past, size(2));
+    const choices = [
+      ...(seed ? [[isSeed, seed] as const] : []),
+      ...(gradient ? [[isGradient, gradient] as const] : []),
+      ...twins.flatMap(({ first, holds }) => {
+        const address = placed.get(first)?.address;
+        return address ? [[holds, address] as const] : [];
+      }),
+    ];
+    const room = arena.take(bytes, wide, `${name}_room`, shift);
+    const address = choices.reduce(
+      (rest, [holds, given]) => b.value({ kind: 'select', operands: [holds, b.convert(given, type), rest] }, type),
+      room,
+    );
+    return { address: named(b, address, `${name}_b`), isSeed, isApart, count, element };
+  }
+
+  for (const datum of data) {
+    const param = shadowParameter(adjoint, datum);
+    if (param) placed.set(datum, place(datum, param));
+  }
+  return placed;
+}
+
+/** Gives each shadow its seed, or zeros. */
+export function fillShadows({ b, signature, given }: Call, shadows: PlacedShadows, transfers: Transfers): HostStep[] {
+  return [...shadows].map(([datum, { address, isSeed, count, element }]) => () => {
+    const seed = signature.seeds.get(datum)?.value;
+    const wide = address.type.kind === 'pointer' ? address.type.to : element;
+    const clear = () => clearMemory(b, address, b.binary('mul', count, size(sizeOf(wide))), given.stream);
+    if (!seed) return clear();
+    const from = b.convert(seed, { ...pointerTo(element), readOnly: true });
+    const copy = () => transfers.assign({ to: address, from, count, fields: datum.outputs });
+    return onlyIf(b, b.not(isSeed), () => either(b, isGiven(b, seed), copy, clear));
+  });
+}
+
+/** Where an output is an input, the seeds of the elements that the kernel leaves alone belong to that input. */
+export function passSeedsOn(
+  { b }: Call,
+  inPlace: readonly InPlace[],
+  gradients: Gradients,
+  shadows: PlacedShadows,
+  transfers: Transfers,
+): HostStep[] {
+  const isWanted = (datum: Datum) => {
+    const gradient = gradients.own.get(datum);
+    return gradient ? isGiven(b, gradient) : FALSE;
+  };
+  const receives = ({ input, holds }: InPlace) => b.and(holds, isWanted(input));
+  return inPlace.flatMap((pair, i): HostStep[] => {
+    const to = shadows.get(pair.input);
+    const from = shadows.get(pair.output);
+    if (!to || !from) return [];
+    const earlier = inPlace.slice(0, i).filter(({ output }) => output === pair.output);
+    const isDue = () => b.and(receives(pair), b.not(anyOf(b, [isWanted(pair.output), ...earlier.map(receives)])));
+    const transfer = { to: to.address, from: from.address, count: to.count, fields: pair.input.inputs };
+    return [() => onlyIf(b, isDue(), () => transfers.add(transfer))];
+  });
+}
+
+/** Assigns each gradient that was not its own shadow, which rounds it if it has 16 bits. */
+export function writeGradients(
+  { b }: Call,
+  gradients: Gradients,
+  shadows: PlacedShadows,
+  transfers: Transfers,
+): HostStep[] {
+  return [...shadows].flatMap(([datum, { address, isApart, count, element }]): HostStep[] => {
+    const gradient = gradients.own.get(datum);
+    if (!gradient) return [];
+    const write = () =>
+      transfers.assign({ to: b.convert(gradient, pointerTo(element)), from: address, count, fields: datum.inputs });
+    return [() => onlyIf(b, isApart, write)];
+  });
+}

@@ -1,0 +1,65 @@
+import { functionById, mapFunctions, refuse } from '@kerngrad/ir';
+import type { Func, Module } from '@kerngrad/ir';
+import type { Pass, PassContext } from '@kerngrad/pipeline';
+import { dataOf, shadowsOf } from './data';
+import { fitLaunches as fit } from './fallback/fit-launches';
+import { allowKeptSeeds } from './fallback/keep-seeds';
+import { separateArrays } from './fallback/separate-arrays';
+import { writeFunctions } from './functions';
+import type { NotRaised, Raised } from './raised';
+import { signatureOf } from './signature';
+
+const isFallback = ({ companion }: Func) => companion?.purpose === 'pullback';
+
+const kernelOf = (module: Module, { companion, id }: Func) => functionById(module, companion?.primal ?? id);
+
+export const prepareFallbacks: Pass = {
+  name: 'prepare-fallbacks',
+  description: "Lets a pullback's adjoint take copies of its arrays, and seeds that it must leave untouched",
+  stage: 'taped',
+  needs: ['tapes'],
+  provides: ['fallbacks'],
+  run: (module) =>
+    mapFunctions(module, (func) => {
+      if (!isFallback(func)) return func;
+      const kernel = kernelOf(module, func);
+      const reference = kernel.params.find(({ passing }) => passing === 'reference');
+      if (reference)
+        refuse(kernel.location, `a pullback cannot pass the reference '${reference.name}'`, 'Make it a pointer.');
+      return allowKeptSeeds(module, separateArrays(module, kernel, func, dataOf(module, kernel, shadowsOf(func))));
+    }),
+};
+
+const raise = (): Raised | NotRaised => ({ reason: 'it serves every kernel' });
+
+function writePullback(module: Module, adjoint: Func, { target }: PassContext): Func[] {
+  const kernel = kernelOf(module, adjoint);
+  const data = dataOf(module, kernel, shadowsOf(adjoint));
+  const outcome = raise();
+  const raised = 'reason' in outcome ? undefined : outcome;
+  const pullback = { module, target, kernel, adjoint, data, signature: signatureOf(kernel, data), raised };
+  return writeFunctions(pullback, 'reason' in outcome ? outcome.reason : outcome.summary);
+}
+
+export const writePullbacks: Pass = {
+  name: 'write-pullbacks',
+  description: "Writes each pullback's forward, backward and size queries",
+  stage: 'taped',
+  needs: ['fallbacks', 'variants'],
+  provides: ['pullbacks'],
+  run(module, context) {
+    const written = module.functions.filter(isFallback).flatMap((func) => writePullback(module, func, context));
+    const functions = new Map([...module.functions, ...written].map((func) => [func.id, func]));
+    return written.length === 0 ? module : { ...module, functions: [...functions.values()] };
+  },
+};
+
+export const fitLaunches: Pass = {
+  name: 'fit-launches',
+  description: "Lets a pullback's adjoint launch in every block that its primal does, whatever it needs of the device",
+  stage: 'lowered',
+  needs: ['pullbacks', 'workspace'],
+  provides: ['fitted'],
+  run: (module, { target }) =>
+    module.functions.filter(isFallback).reduce((current, func) => fit(current, func, target), module),
+};

@@ -1,0 +1,71 @@
+// A written array may be the same as one that is read, where the kernel is elementwise. Other overlaps are errors.
+import { placesIn } from '@kerngrad/analysis';
+import { FALSE, at, contains, runsOnHost, sameType, spansOverlap } from '@kerngrad/ir';
+import type { ArrayArgument, Func, Operand, Region } from '@kerngrad/ir';
+import { allOf, anyOf, isSameAddress, named, type Call, type InKernel } from './call';
+import type { Check } from './checks';
+import { idOf, isActive, type Datum } from './data';
+import { useByAdjoint } from './fallback/uses';
+
+export interface InPlace {
+  readonly input: Datum;
+  readonly output: Datum;
+  /** Whether the two are one array in this call. */
+  readonly holds: Operand;
+}
+
+export interface Overlaps {
+  readonly inPlace: readonly InPlace[];
+  /** Whether any written array overlaps another. */
+  readonly any: Operand;
+  readonly checks: readonly Check[];
+}
+
+/** Whether the kernel can tell that two of its arrays are one. */
+function comparesArrays(kernel: Func): boolean {
+  const rootsAt = (pointer: Operand) => placesIn(kernel)(pointer).map(({ root }) => root);
+  return contains(kernel.body, (op) => {
+    const roots = op.kind === 'binary' ? op.operands.flatMap(rootsAt) : [];
+    return new Set(roots).size > 1;
+  });
+}
+
+export function findOverlaps(call: Call, inKernel: InKernel): Overlaps {
+  const { b, kernel, data, addressOf, bytesOf, spanOf } = call;
+  const datumFor = (argument: ArrayArgument) =>
+    data.find(({ id, kind }) => id === idOf(argument) && (kind === 'global') === argument.isGlobal);
+  const holds = (condition: Region | undefined) =>
+    condition && runsOnHost(condition) ? inKernel(() => at(b.splice(condition), 0)) : FALSE;
+
+  /** An adjoint that writes the output gets a copy of it, which then differs from the input's address. */
+  const canServe = (input: Datum, output: Datum) =>
+    input.kind === 'array' &&
+    output.kind === 'array' &&
+    (sameType(input.element, output.element) || !isActive(input) || !isActive(output)) &&
+    !(useByAdjoint(call, output).writes && comparesArrays(kernel));
+
+  const inPlace: InPlace[] = [];
+  const overlapping: Operand[] = [];
+  const checks: Check[] = [];
+  for (const pair of kernel.arrayPairs ?? []) {
+    const output = datumFor(pair.written);
+    const input = datumFor(pair.other);
+    if (!input || !output || addressOf(input).kind === 'constant') continue;
+    const overlap = named(b, spansOverlap(b, spanOf(output), [spanOf(input)]), `${output.name}_meets_${input.name}`);
+    let isOne: Operand = FALSE;
+    if (pair.elementwise && canServe(input, output)) {
+      const isSame = [
+        isSameAddress(b, addressOf(input), addressOf(output)),
+        b.binary('eq', bytesOf(input), bytesOf(output)),
+      ];
+      isOne = named(b, allOf(b, [overlap, ...isSame, holds(pair.elementwise)]), `${output.name}_is_${input.name}`);
+      inPlace.push({ input, output, holds: isOne });
+    }
+    overlapping.push(overlap);
+    checks.push({
+      fails: () => allOf(b, [overlap, b.not(isOne), b.not(holds(pair.unused))]),
+      problem: `${input.id} and ${output.id} must not overlap${isOne === FALSE ? '' : ', unless they are one array'}`,
+    });
+  }
+  return { inPlace, any: anyOf(b, overlapping), checks };
+}
