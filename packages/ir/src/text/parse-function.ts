@@ -1,8 +1,9 @@
 import { invalid, type Location } from '../diagnostics';
+import { STATUS } from '../host';
 import type { Func, Parameter } from '../module';
 import type { Op, Region } from '../ops';
 import { EMPTY_REGION } from '../traverse';
-import { DOUBLE, FLOAT, INT, UNSIGNED, isFloat, typeName, type Type } from '../types';
+import { DOUBLE, FLOAT, INT, UNSIGNED, isFloat, sameType, typeName, type Type } from '../types';
 import { FALSE, TRUE, constant, newValue, undefinedOf, type Operand, type Value } from '../values';
 import { numberIn, type AttributeParser } from './parse-attributes';
 import { MNEMONICS, OP_SYNTAX, functionDefaults, opDefaults, parameterDefaults } from './syntax';
@@ -62,7 +63,7 @@ export class FunctionParser {
     const type = this.tokens.accept(':') ? this.attributes.type() : literalType(text);
     const digits = text.replace(/(?<=\d)[fu]$/, '');
     if (isFloat(type) && !digits.match(/\dn$/)) return constant(type, numberIn(digits));
-    const holdsIntegers = type.kind === 'scalar' || type.kind === 'pointer';
+    const holdsIntegers = type.kind === 'scalar' || type.kind === 'pointer' || sameType(type, STATUS);
     const result = holdsIntegers && /^-?\d+$/.test(digits) ? constant(type, BigInt(digits)) : undefined;
     if (result?.value.toString() !== digits) invalid(location, `${text} is not a constant of type ${typeName(type)}`);
     return result;
