@@ -38,9 +38,16 @@ const PARTS = new Set(['operands', 'results', 'params', 'regions', 'location', '
 const haveSameTypes = (a: readonly Operand[], b: readonly Operand[]) =>
   a.length === b.length && a.every(({ type }, i) => type === at(b, i).type || typeKey(type) === typeKey(at(b, i).type));
 
+/** Each operation is compared many times. */
+const knownAttributes = new WeakMap<Op, string>();
+
 function attributesOf(op: Op): string {
+  const known = knownAttributes.get(op);
+  if (known !== undefined) return known;
   const attributes = Object.entries(op).filter(([key, value]) => !PARTS.has(key) && value !== undefined);
-  return JSON.stringify(attributes.sort(([a], [b]) => (a < b ? -1 : 1)));
+  const text = JSON.stringify(attributes.sort(([a], [b]) => (a < b ? -1 : 1)));
+  knownAttributes.set(op, text);
+  return text;
 }
 
 /** Whether two operations do the same thing to their operands. */
