@@ -152,6 +152,17 @@ ${lines(size, (j) => `  row[${j + 1}] = sin(row[${j}]) * row[${j >> 1}];`)}`),
         (name, inner) => `__device__ void ${name}(double* p) { ${inner}(p); p[2] += cos(p[0]); ${inner}(p); }`,
       )}\n${kernel(`  y[3 * i] += x[i];\n  f${size}(y + 3 * i);`)}`,
   },
+  'indexed-calls': {
+    description: 'The same, at an index that is passed down',
+    size: 10,
+    generate: (size) =>
+      `${levels(
+        size,
+        '__device__ void f0(double* p, int i) { p[2 * i] *= sin(p[2 * i + 1]); }',
+        (name, inner) =>
+          `__device__ void ${name}(double* p, int i) { ${inner}(p, i); p[2 * i + 1] += p[2 * i]; ${inner}(p, i); }`,
+      )}\n${kernel(`  y[2 * i] += x[i];\n  f${size}(y, i);`)}`,
+  },
   'reference-calls': {
     description: 'The same, through two references',
     size: 10,

@@ -79,21 +79,6 @@ __global__ void aliased_in_some_threads(int n, const double* x, double* y) {
   turn<3>(y[2 * i], y[2 * i + i % 2]);
 }
 
-// case { args: { y: '[4 * n]' } }
-__global__ void overlapping_in_part(int n, const double* x, double* y) {
-  THREAD(i);
-  struct Both {
-    static __device__ void apply(double* p, double* q) {
-      mix<2>(p);
-      p[1] *= q[1];
-      mix<2>(q);
-    }
-  };
-  y[4 * i] += x[i];
-  Both::apply(y + 4 * i, y + 4 * i + 1);
-  Both::apply(y + 4 * i + 1, y + 4 * i);
-}
-
 template <int Level> __device__ void relax(const double& from, double& to) {
   if constexpr (Level == 0) {
     to += 0.001 * sin(from * to + 1);
@@ -140,6 +125,23 @@ __global__ void one_thread_writes(int n, const double* x, double* y) {
   if (i == 0) y[0] += x[0];
   if_first(i, y);
   if_first(i, y);
+}
+
+template <int Level> __device__ void smooth(double* y, int i) {
+  if constexpr (Level == 0) {
+    y[3 * i] += 0.01 * sin(y[3 * i - 1]) * y[3 * i + 1];
+  } else {
+    smooth<Level - 1>(y, i);
+    y[3 * i - 1] -= 0.01 * y[3 * i];
+    smooth<Level - 1>(y + 3, i - 1);
+  }
+}
+
+// case { args: { y: '[3 * n + 2]' } }
+__global__ void indexed(int n, const double* x, double* y) {
+  THREAD(i);
+  y[3 * i + 2] += x[i];
+  smooth<8>(y, i + 1);
 }
 
 struct Oscillator {

@@ -13,6 +13,7 @@ export * from './indices/wrapping';
 export * from './invariance';
 export * from './liveness';
 export * from './loops';
+export { anyCollideAcrossIterations } from './offsets';
 export * from './places';
 export * from './read-back';
 export * from './uniformity';

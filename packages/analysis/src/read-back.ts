@@ -1,10 +1,10 @@
 /** Whether anything reads what a write left, without comparing every write with every read. */
-import { at, lookup, pointee, sizeOf } from '@kerngrad/ir';
+import { at, lookup } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
 import { cached, cachedInModule } from './cache';
 import { accessesByRoot, loopsAround, mayObserve, positionsIn } from './dependence';
 import { memoryOf, type Access } from './effects';
-import { affineIn } from './indices/affine';
+import { baseOf, offsetOf, widthOf } from './offsets';
 import type { Root } from './places';
 import { firstIndexWhere } from './search';
 
@@ -17,13 +17,6 @@ interface Group {
 }
 
 const startOf = (func: Func, op: Op): number => lookup(positionsIn(func), op).start;
-const widthOf = ({ pointer }: Access): number => sizeOf(pointee(pointer));
-const offsetOf = (func: Func, { pointer }: Access): number => Number(affineIn(func)(pointer).constantTerm);
-
-function baseOf(func: Func, { pointer }: Access): string {
-  const address = affineIn(func)(pointer);
-  return address.minus(address.constantTerm).key;
-}
 
 /** The groups of each root, the one that ends last first. */
 const groupsIn = cachedInModule((module, func) =>
@@ -50,7 +43,7 @@ const groupsIn = cachedInModule((module, func) =>
 function isObserved(module: Module, func: Func, write: Access): boolean {
   const earliest = startOf(func, loopsAround(func, write.op).at(-1) ?? write.op);
   const observes = (read: Access) => read.op !== write.op && mayObserve(module, func, write, read);
-  const base = write.op.kind === 'store' || write.op.kind === 'accumulate' ? baseOf(func, write) : undefined;
+  const base = baseOf(func, write);
 
   function isObservedBy({ base: common, inOrder, byOffset }: Group): boolean {
     if (base === undefined || common !== base) {

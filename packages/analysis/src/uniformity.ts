@@ -27,20 +27,19 @@ export function dependents(region: Region, seeds: Iterable<Operand>, isSource: (
     }
   }
 
-  /** An operation follows what it contains, so that only a loop needs a second pass. */
+  /** A loop is gone through until nothing changes, so that the rest of the region needs only one pass. */
   function visit({ ops }: Region): void {
     for (const op of ops) {
-      op.regions.forEach(visit);
-      spread(op);
+      let size;
+      do {
+        size = reached.size;
+        op.regions.forEach(visit);
+        spread(op);
+      } while (op.params.length > 0 && size !== reached.size);
     }
   }
 
-  const repeats = contains(region, ({ params }) => params.length > 0);
-  for (let size = -1; size !== reached.size;) {
-    size = reached.size;
-    visit(region);
-    if (!repeats) break;
-  }
+  visit(region);
   return reached;
 }
 

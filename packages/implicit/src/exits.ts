@@ -24,6 +24,9 @@ export const LARGEST_TOLERANCE = 1.001e-3;
 
 const LARGEST_NEGLIGIBLE = 1.001e-6;
 
+/** A bound is a short formula. Read as a tree, a long one with shared parts would take exponential time. */
+const MAX_BOUND_DEPTH = 8;
+
 export interface SmallnessTest {
   /** What has become small, or the two values that have become equal. */
   readonly values: readonly Operand[];
@@ -53,14 +56,16 @@ function tolerancesIn(
   iteration: Iteration,
   bound: Operand,
   outside: (value: Operand) => Operand[] | undefined,
+  depth = 0,
 ): Operand[] | undefined {
   if (bound.kind === 'constant')
     return Number(bound.value) > 0 && Number(bound.value) <= LARGEST_TOLERANCE ? [] : undefined;
-  const op = iteration.definerOf(bound);
+  const op = depth < MAX_BOUND_DEPTH ? iteration.definerOf(bound) : undefined;
+  const floats = op?.operands.filter(({ type }) => isFloat(type)) ?? [];
+  const isSum = isBinary(op, 'add') || isPrimitive(op, 'fmax') || (op?.kind === 'convert' && floats.length > 0);
   const parts =
-    op?.operands.filter(({ type }) => isFloat(type)).map((each) => tolerancesIn(iteration, each, outside)) ?? [];
+    isSum || isBinary(op, 'mul') ? floats.map((each) => tolerancesIn(iteration, each, outside, depth + 1)) : [];
   if (isBinary(op, 'mul')) return parts.find((part) => part?.length === 0) ?? parts.find((part) => part !== undefined);
-  const isSum = isBinary(op, 'add') || isPrimitive(op, 'fmax') || (op?.kind === 'convert' && parts.length > 0);
   if (isSum) return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
   return iteration.varies(bound) ? undefined : outside(bound);
 }

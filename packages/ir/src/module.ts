@@ -214,7 +214,7 @@ export interface Func {
   readonly argumentsMayAlias?: boolean | undefined;
   /** For an entry and its companions. Their conditions are in terms of the entry's parameters. */
   readonly arrayPairs?: readonly ArrayPair[] | undefined;
-  /** Some of its loads take what was written from variables, which is right only for the overlaps that its pairs allow. */
+  /** It holds some elements in variables across writes, which is right only for the overlaps that its pairs allow. */
   readonly followsWrites?: boolean | undefined;
   readonly companion?: Companion | undefined;
   readonly exported?: Exported | undefined;

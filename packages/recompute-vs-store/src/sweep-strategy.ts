@@ -1,10 +1,10 @@
 import {
+  anyCollideAcrossIterations,
   cooperates,
   definitionsInside,
   inductionsOf,
   isPrivate,
   isSum,
-  mayCollideAcrossIterations,
   memoryOf,
   neededStatesOf,
   overlaps,
@@ -39,13 +39,14 @@ function iterationsCommute(module: Module, func: Func, sweep: Sweep): boolean {
   const accesses = memoryOf(module, func).accessesIn(reverseBody);
   const changes = accesses.filter(changesAdjoint);
   const together = cooperates(reverseBody);
-  const interfere = (read: Access, change: Access) =>
-    together && !isPrivate(read.place)
-      ? overlaps(read.place, change.place)
-      : mayCollideAcrossIterations(module, func, sweep, read, change);
+  const reads = accesses.filter(({ reads }) => reads);
+  const isCommon = ({ place }: Access) => together && !isPrivate(place);
+  const interferes = () =>
+    reads.some((read) => isCommon(read) && changes.some(({ place }) => overlaps(read.place, place))) ||
+    anyCollideAcrossIterations(module, func, sweep, reads, changes);
   return (
     carriedBy(sweep).every((carried) => !carried.result || isSum(sweep, carried) || isAnyOf(sweep, carried)) &&
-    !accesses.some((read) => read.reads && changes.some((change) => interfere(read, change)))
+    !interferes()
   );
 }
 

@@ -1,5 +1,5 @@
 import { isBlockBarrier, isPrivate, isWarpBarrier, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
-import { contains, mapRegions, operandOf, sameOperand, withBody, withOps } from '@kerngrad/ir';
+import { at, contains, mapRegions, operandOf, sameOperand, withBody, withOps } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { mayChangeAnything } from './known-memory';
 
@@ -15,22 +15,25 @@ export function dropNeedlessBarriers(module: Module, func: Func): Func {
   const visible = (ops: readonly Op[]) =>
     ops.flatMap((op) => memory.accessesIn(op)).filter(({ place }) => !isPrivate(place));
 
-  /** The accesses up to the first barrier of `ops`, then those `beyond` if there is none. */
-  function untilBarrier(ops: readonly Op[], beyond: readonly Access[]): Access[] {
-    const end = ops.findIndex(isBlockBarrier);
-    return end < 0 ? [...visible(ops), ...beyond] : visible(ops.slice(0, end));
+  /** The accesses from `ops[start]` up to the next barrier in one direction, then those `beyond` if there is none. */
+  function untilBarrier(ops: readonly Op[], start: number, step: 1 | -1, beyond: () => readonly Access[]): Access[] {
+    const passed: Op[] = [];
+    for (let i = start; i >= 0 && i < ops.length; i += step) {
+      if (isBlockBarrier(at(ops, i))) return visible(passed);
+      passed.push(at(ops, i));
+    }
+    return [...visible(passed), ...beyond()];
   }
 
   function visit(region: Region, before: readonly Access[], after: readonly Access[], repeats: boolean): Region {
     const kept: Op[] = [];
     region.ops.forEach((op, i) => {
       if (!contains(op, isBlockBarrier)) return void kept.push(op);
-      const rest = region.ops.slice(i + 1);
-      const [endOfLastIteration, startOfNextIteration] = repeats
-        ? [untilBarrier([...kept, op, ...rest].toReversed(), []), untilBarrier([...kept, op, ...rest], [])]
-        : [[], []];
-      const earlier = untilBarrier(kept.toReversed(), [...before, ...endOfLastIteration]);
-      const later = untilBarrier(rest, [...after, ...startOfNextIteration]);
+      const iteration = () => (repeats ? [...kept, ...region.ops.slice(i)] : []);
+      const endOfLastIteration = () => untilBarrier(iteration().toReversed(), 0, 1, () => []);
+      const startOfNextIteration = () => untilBarrier(iteration(), 0, 1, () => []);
+      const earlier = untilBarrier(kept, kept.length - 1, -1, () => [...before, ...endOfLastIteration()]);
+      const later = untilBarrier(region.ops, i + 1, 1, () => [...after, ...startOfNextIteration()]);
       if (op.regions.length)
         kept.push(
           mapRegions(op, (inner) =>

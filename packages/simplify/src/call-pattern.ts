@@ -6,15 +6,19 @@ import {
   isPointer,
   isVolatile,
   memoryOf,
-  distanceBetween,
+  type Affine,
 } from '@kerngrad/analysis';
 import {
+  LONG_LONG,
   at,
   cloneOp,
+  constant,
   functionById,
   int,
+  isConstant,
   isValue,
   leavesOf,
+  lookup,
   operandOf,
   pointee,
   sameType,
@@ -24,11 +28,11 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Call, Func, Leaf, Module, Op, Operand, Substitution, Type, Value } from '@kerngrad/ir';
 import { constantOffset } from './cells';
-import { footprintsOf, type Touch } from './footprint';
+import { footprintsOf, originOf, type Footprint, type Touch } from './footprint';
 
 const MAX_OBJECT_BYTES = 512;
-/** How far past its pointer a footprint may reach. */
-const MAX_REACH_BYTES = 4096;
+/** From the first element that is touched to the last. */
+const MAX_FOOTPRINT_BYTES = 4096;
 
 /** Memory of the caller's, of which the callee gets a copy. */
 export interface Copied {
@@ -37,8 +41,8 @@ export interface Copied {
   readonly leaves: readonly Leaf[];
   readonly isWritable: (leaf: Leaf) => boolean;
   readonly addressInCaller: (b: Builder, leaf: Leaf) => Operand;
-  /** The arguments that point into it, by index, each with how it follows from the address of the copy. */
-  readonly arguments: ReadonlyMap<number, (b: Builder, copy: Value) => Operand>;
+  /** The arguments that point into it, by index, each with how it follows from the copy and the parameters. */
+  readonly arguments: ReadonlyMap<number, (b: Builder, copy: Value, params: readonly Operand[]) => Operand>;
   readonly key: string;
 }
 
@@ -87,38 +91,54 @@ function wholeObject(caller: Func, call: Call, object: Value, indices: readonly 
   };
 }
 
-/** Arguments that are all one address, by index, and what the callee touches through them. */
-interface Group {
+/** An argument, by index, and what the callee touches through it. */
+interface Reach extends Footprint {
+  readonly index: number;
   readonly pointer: Operand;
-  readonly indices: number[];
-  readonly footprint: Touch[];
+  readonly origin: Affine;
 }
 
-function touchedPart(call: Call, { pointer, indices, footprint }: Group): Copied | undefined {
-  const element = pointee(pointer);
-  const reach = footprint.reduce((most, { offset }) => Math.max(most, offset + 1), 1);
-  if (sizeOf(element) === 0 || Math.max(reach, sizeOf(element)) > MAX_REACH_BYTES) return undefined;
-  const type: Type = { kind: 'array', element, length: Math.ceil(reach / sizeOf(element)) };
-  const leafAt = new Map(leavesOf(type).map((leaf) => [leaf.offset, leaf]));
-  const isLeaf = ({ offset, type }: Touch) => {
-    const leaf = leafAt.get(offset);
-    return leaf !== undefined && sameType(leaf.type, type);
+/** How many elements past its pointer the origin lies, given the arguments. */
+function shiftOf(b: Builder, { shift, pointer }: Reach, args: readonly Operand[]): Operand | undefined {
+  const perElement = (bytes: bigint) => constant(LONG_LONG, bytes / BigInt(sizeOf(pointee(pointer))));
+  return b.sum([...shift].map(([i, bytes]) => b.binary('mul', b.convert(at(args, i), LONG_LONG), perElement(bytes))));
+}
+
+/** The elements that the callee touches through some arguments which have one origin. */
+function touchedPart(call: Call, group: readonly Reach[]): Copied | undefined {
+  const element = pointee(at(group, 0).pointer);
+  const size = sizeOf(element);
+  const touches = group.flatMap((reach) => reach.touches);
+  const offsets = new Set(touches.map(({ offset }) => offset));
+  const written = new Set(touches.flatMap(({ offset, writes }) => (writes ? offset : [])));
+  const indices = offsets.size > 0 ? [...offsets].map((offset) => Math.floor(offset / size)) : [0];
+  const first = Math.min(...indices);
+  const type: Type = { kind: 'array', element, length: Math.max(...indices) - first + 1 };
+  if (size === 0 || sizeOf(type) > MAX_FOOTPRINT_BYTES) return undefined;
+  if (group.some(({ shift }) => [...shift.values()].some((bytes) => bytes % BigInt(size) !== 0n))) return undefined;
+
+  const leafAt = new Map(leavesOf(type).map((leaf) => [leaf.offset + first * size, leaf]));
+  const isLeaf = ({ offset, type }: Touch) => leafAt.has(offset) && sameType(lookup(leafAt, offset).type, type);
+  const isConst = ({ type }: Operand) => type.kind === 'pointer' && type.readOnly === true;
+  const through = group.find(({ pointer }) => written.size === 0 || !isConst(pointer));
+  if (!through || !touches.every(isLeaf)) return undefined;
+
+  const moved = (b: Builder, pointer: Operand, count: Operand | undefined) =>
+    count && !isConstant(count, 0) ? b.offset(pointer, count) : pointer;
+  // The callee adds the shift again, which leaves it with constant addresses in the copy.
+  const follow = (reach: Reach) => (b: Builder, copy: Value, params: readonly Operand[]) => {
+    const shift = shiftOf(b, reach, params);
+    return moved(b, moved(b, b.element(copy, int(0)), int(-first)), shift && b.unary('neg', shift));
   };
-  if (!footprint.every(isLeaf)) return undefined;
-  const touched = new Set(footprint.map(({ offset }) => offset));
-  const written = new Set(footprint.flatMap(({ offset, writes }) => (writes ? offset : [])));
-  // Of arguments that are one address, only some may be allowed to write.
-  const start = indices
-    .map((i) => operandOf(call, i))
-    .find(({ type }) => written.size === 0 || (type.kind === 'pointer' && !type.readOnly));
-  if (!start) return undefined;
   return {
     type,
-    leaves: [...leafAt.values()].filter(({ offset }) => touched.has(offset)),
-    isWritable: ({ offset }) => written.has(offset),
-    addressInCaller: (b, { path: [index, ...path] }) =>
-      b.leaf(index === 0 ? start : b.offset(start, int(Number(index))), path),
-    arguments: new Map(indices.map((i) => [i, (b, copy) => b.element(copy, int(0))])),
+    leaves: [...leafAt].flatMap(([offset, leaf]) => (offsets.has(offset) ? leaf : [])),
+    isWritable: ({ offset }) => written.has(offset + first * size),
+    addressInCaller(b, { path: [index, ...path] }) {
+      const origin = moved(b, through.pointer, shiftOf(b, through, call.operands));
+      return b.leaf(moved(b, origin, int(first + Number(index))), path);
+    },
+    arguments: new Map(group.map((reach) => [reach.index, follow(reach)])),
     key: 'touched',
   };
 }
@@ -151,34 +171,33 @@ export function patternOfFootprints(
   const footprints = footprintsOf(module, functionById(module, call.callee));
   const whole = wholeObjects(caller, call, owners).filter((object) => object !== undefined);
 
-  const groups: Group[] = [];
-  for (const i of indicesOf(call, (operand) => isPointer(operand) && !asIs(operand))) {
-    if (whole.some((object) => object.arguments.has(i))) continue;
-    const pointer = operandOf(call, i);
-    const footprint = footprints[i];
+  const groups: Reach[][] = [];
+  for (const index of indicesOf(call, (operand) => isPointer(operand) && !asIs(operand))) {
+    if (whole.some((object) => object.arguments.has(index))) continue;
+    const pointer = operandOf(call, index);
+    const footprint = footprints[index];
     if (!footprint || isVolatile(pointer) || !(owners.has(pointer) || placesOf(pointer).every(isExternal)))
       return undefined;
-    const same = groups.find(
-      (group) =>
-        distanceBetween(caller, group.pointer, pointer) === 0n && sameType(pointee(group.pointer), pointee(pointer)),
-    );
-    same?.indices.push(i);
-    same?.footprint.push(...footprint);
-    if (!same) groups.push({ pointer, indices: [i], footprint: [...footprint] });
+    const reach = { ...footprint, index, pointer, origin: originOf(caller, call, index, footprint) };
+    const isSame = (other: Reach) => other.origin.equals(reach.origin) && sameType(other.pointer.type, pointer.type);
+    const group = groups.find((each) => each.some(isSame));
+    if (group) group.push(reach);
+    else groups.push([reach]);
   }
 
-  function mayClash(a: Group, b: Group): boolean {
+  function mayClash(a: Reach, b: Reach): boolean {
     if (!anyOverlap(placesOf(a.pointer), placesOf(b.pointer))) return false;
-    const distance = distanceBetween(caller, a.pointer, b.pointer);
-    return a.footprint.some((one) =>
-      b.footprint.some((other) => {
+    const distance = a.origin.distanceFrom(b.origin);
+    return a.touches.some((one) =>
+      b.touches.some((other) => {
         const gap = Number(distance ?? 0n) + one.offset - other.offset;
         const mayMeet = distance === undefined || (gap < sizeOf(other.type) && -gap < sizeOf(one.type));
         return mayMeet && (one.writes || other.writes);
       }),
     );
   }
-  if (groups.some((a, i) => groups.slice(0, i).some((b) => mayClash(a, b)))) return undefined;
+  const before = (i: number) => groups.slice(0, i).flat();
+  if (groups.some((group, i) => group.some((a) => before(i).some((b) => mayClash(a, b))))) return undefined;
 
   const parts = groups.map((group) => touchedPart(call, group));
   return parts.every((part) => part !== undefined) ? patternWith(call, [...whole, ...parts]) : undefined;

@@ -56,7 +56,7 @@ function checkSize(func: Func): void {
   refuse(
     func.location,
     `'${func.name}' grows past ${MAX_OPS} operations once the functions that write memory or synchronise are inlined`,
-    'Let the deeply nested functions return values instead of writing through pointers.',
+    'Let the deeply nested functions return values, or work on a small local copy of the data.',
   );
 }
 

@@ -34,7 +34,9 @@ export function passByValue(callee: Func, pattern: Pattern, flatten: (func: Func
     addresses.forEach((address, i) => b.store(address, at(incoming, i)));
     const params = callee.params.map(({ value }) => value);
     const args: Operand[] = [...params];
-    objects.forEach((object, i) => object.arguments.forEach((follow, k) => (args[k] = follow(b, at(copies, i)))));
+    objects.forEach((object, i) =>
+      object.arguments.forEach((follow, k) => (args[k] = follow(b, at(copies, i), params))),
+    );
     const results = b.splice(callee.body, binding(params, args));
     return [...results, ...addresses.map((address) => b.load(address))];
   });

@@ -21,7 +21,7 @@ import {
   positionsIn,
   type Unknown,
 } from '@kerngrad/analysis';
-import type { Access } from '@kerngrad/analysis';
+import type { Access, Root } from '@kerngrad/analysis';
 import {
   allOps,
   functionById,
@@ -56,10 +56,9 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
     return indexOf(operandOf(test)).asVariable === builtinUnknown('threadIdx', 'x');
   }
 
-  /** Whether, whenever `later` runs, `store` has already assigned its element. */
+  /** Whether, whenever `later` runs, `store` has already assigned their common element. */
   function assigns(store: Access, later: Access): boolean {
     if (store.op.kind !== 'store' || !isSingle(later) || widthOf(store) < widthOf(later)) return false;
-    if (!distance(store, later).isZero) return false;
     const chain = enclosing(func, store.op);
     const shared = chain.findIndex(({ op }) => enclosing(func, later.op).some((other) => other.op === op));
     const own = shared < 0 ? chain : chain.slice(0, shared);
@@ -114,18 +113,42 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
     if (areExclusive(func, read.op, write.op)) return false;
     const gap = [read, write].some(({ op }) => loopsAround(func, op).length > 0)
       ? undefined
-      : distance(read, write).asConstant;
+      : indexOf(read.pointer).distanceFrom(indexOf(write.pointer));
     return gap === undefined || (gap < widthOf(write) && -gap < widthOf(read));
   }
 
-  const siblingsOf = ({ place }: Access) => accessesByRoot(module, func).get(place.root) ?? [];
-  const isAssigned = cached((access: Access): boolean => siblingsOf(access).some((store) => assigns(store, access)));
+  const accessesOf = (root: Root) => accessesByRoot(module, func).get(root) ?? [];
+  const storesByAddress = cached((root: Root) => {
+    const stores = new Map<string, Access[]>();
+    for (const access of accessesOf(root).filter((each) => !needsContents(each))) {
+      const { key } = indexOf(access.pointer);
+      if (!stores.get(key)?.push(access)) stores.set(key, [access]);
+    }
+    return stores;
+  });
+  const storesAt = ({ place, pointer }: Access) => storesByAddress(place.root).get(indexOf(pointer).key) ?? [];
+  const readsOfInput = cached((root: Root) =>
+    accessesOf(root).filter((read) => needsContents(read) && !storesAt(read).some((store) => assigns(store, read))),
+  );
   const isScratch: (write: Access) => boolean = cached(
     (write: Access): boolean =>
-      siblingsOf(write).every((read) => !needsContents(read) || !mayPrecede(read, write) || isAssigned(read)) ||
-      siblingsOf(write).some((store) => assigns(store, write) && isScratch(store)),
+      !readsOfInput(write.place.root).some((read) => mayPrecede(read, write)) ||
+      storesAt(write).some((store) => assigns(store, write) && isScratch(store)),
   );
   return isScratch;
+});
+
+/** Returns the test of whether the primal writes the array of some name, and only as scratch. */
+const scratchArrayTestFor = cachedInModule((module, primal) => {
+  const writes = memoryOf(module, primal)
+    .accessesIn(primal.body)
+    .filter(({ writes }) => writes);
+  const known = new Map<string, boolean>();
+  return (name: string): boolean => {
+    const own = known.has(name) ? [] : writes.filter(({ place }) => place.root.name === name);
+    if (own.length > 0) known.set(name, own.every(scratchTestFor(module, primal)));
+    return known.get(name) ?? false;
+  };
 });
 
 /** Whether an adjoint writes to an array that holds input, and so has to leave all of it as it found it. */
@@ -134,10 +157,7 @@ export function mayChangeInput(module: Module, func: Func, { place: { root } }: 
   // The adjoint has lost the reads that it does not need, so the primal is asked. A tangent is treated as its array is.
   const primal = functionById(module, func.companion.primal);
   const name = func.params.find(({ value }) => value === root.value)?.shadow?.of ?? root.name;
-  const originals = memoryOf(module, primal)
-    .accessesIn(primal.body)
-    .filter((each) => each.writes && each.place.root.name === name);
-  return originals.length === 0 || !originals.every(scratchTestFor(module, primal));
+  return !scratchArrayTestFor(module, primal)(name);
 }
 
 /** The parameters and globals that a kernel writes, but never where it has read their first contents. */

@@ -58,9 +58,13 @@ function candidates(body: Block, parameters: readonly Variable[]): Pair[] {
       if (statement.kind === 'assign' && isInteger(statement.target.type) && statement.value.kind === 'infix') {
         steppedFrom.set(statement.target, readsOf(statement)[0]);
       }
+      const sources = new Map<string | undefined, Variable[]>();
+      for (const source of readsOf(statement)) {
+        if (!sources.get(source.hint)?.push(source)) sources.set(source.hint, [source]);
+      }
       for (const target of writesOf(statement)) {
         if (target.hint === undefined) continue;
-        for (const source of readsOf(statement)) if (source.hint === target.hint) updates.push([source, target]);
+        for (const source of sources.get(target.hint) ?? []) updates.push([source, target]);
         if (!isParallel) reuse(target);
       }
       for (const inner of blocksOf(statement)) visit(inner, statement.kind === 'parallel');
