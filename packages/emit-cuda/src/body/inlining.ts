@@ -1,6 +1,4 @@
 import {
-  DOUBLE,
-  FLOAT,
   at,
   functionById,
   isBool,
@@ -14,7 +12,6 @@ import {
   operandOf,
   regionOf,
   resultOf,
-  sameType,
   updatesOf,
   type Module,
   type Op,
@@ -72,24 +69,15 @@ function isWorthRepeating(op: Op): boolean {
   return ['builtin', 'global', 'text', 'offset', 'element', 'member'].includes(op.kind);
 }
 
-const isPowerOfTwo = (operand: Operand) =>
-  operand.kind === 'constant' && Number.isInteger(Math.log2(Math.abs(Number(operand.value))));
-
 /**
- * Shorter than any name for it, and with no rounding, so that it is the same number wherever it stands. A test that
- * goes into a flag keeps its variable, since jumps are recovered by following that.
+ * Shorter than any name for it. Arithmetic on floats stays where it is, since moving it changes what the registers hold.
+ * A test that goes into a flag keeps its variable, since jumps are recovered by following that.
  */
 function isBrief(op: Op, { isComputedWith }: Usage): boolean {
-  if (op.kind === 'convert')
-    return (
-      resultOf(op).type.kind === 'pointer' ||
-      (sameType(operandOf(op).type, FLOAT) && sameType(resultOf(op).type, DOUBLE))
-    );
-  if (op.kind === 'unary') return op.operator === 'neg';
+  if (op.kind === 'convert') return resultOf(op).type.kind === 'pointer';
   if (op.kind !== 'binary') return false;
   if (isComparison(op.operator)) return !isComputedWith;
-  if (isInteger(resultOf(op).type)) return operandOf(op, 1).kind === 'constant';
-  return op.operator === 'mul' && op.operands.some(isPowerOfTwo);
+  return isInteger(resultOf(op).type) && operandOf(op, 1).kind === 'constant';
 }
 
 /** The names that several floats have. Repeating a use of one could keep the next from taking over its variable. */

@@ -4,6 +4,7 @@ import {
   expressionsOf,
   forEachStatement,
   someNode,
+  variablesIn,
   type Block,
   type Expr,
   type Statement,
@@ -25,6 +26,11 @@ const ROLES: Readonly<Record<string, readonly [string, string]>> = {
   '*': ['factor', 'factor'],
   '/': ['numerator', 'denominator'],
 };
+
+/** What an operator's result is called. */
+const OUTCOMES: Readonly<Record<string, string>> = { '+': 'total', '-': 'difference', '*': 'product', '/': 'quotient' };
+
+const DERIVATIVE = /_([bd]\d*|by)(_|$)/;
 
 const variableIn = (expr: Expr): Variable | undefined => {
   const bare = withoutCasts(expr);
@@ -79,6 +85,8 @@ export function nameTemporaries(body: Block): TemporaryNames {
   /** What each temporary is first given, apart from constants, and the temporaries that are given more. */
   const values = new Map<Variable, Expr>();
   const mixed = new Set<Variable>();
+  const derivatives = new Set<Variable>();
+  const isDerivative = (variable: Variable) => derivatives.has(variable) || DERIVATIVE.test(variable.hint ?? '');
   function findCalls(expr: Expr): void {
     if (expr.kind === 'call' && expr.target) calls.push(expr);
     expr.operands.forEach(findCalls);
@@ -89,6 +97,7 @@ export function nameTemporaries(body: Block): TemporaryNames {
     const target = statement.kind === 'assign' ? statement.target : arrayFilledBy(statement);
     const value = 'value' in statement ? statement.value : undefined;
     if (!target || !value || target.hint !== undefined || value.kind === 'atom') return;
+    if (variablesIn(value).some(isDerivative)) derivatives.add(target);
     if (values.has(target)) mixed.add(target);
     else values.set(target, value);
   });
@@ -106,6 +115,16 @@ export function nameTemporaries(body: Block): TemporaryNames {
     if (value) offer(target, describe(value));
   }
 
+  function partName(variable: Variable, whole: string, role: string): string {
+    const value = values.get(variable);
+    const bare = value && withoutCasts(value);
+    const operator = bare && operatorOf(bare);
+    if (bare?.kind === 'call' && operator === undefined) return `${bareCallee(bare.callee)}_result`;
+    // A primal value is no part of a derivative's name.
+    const isMisleading = DERIVATIVE.test(whole) && !derivatives.has(variable);
+    return (isMisleading ? OUTCOMES[operator ?? ''] : undefined) ?? `${whole}_${role}`;
+  }
+
   /** For a temporary that is named as a part, the whole. Its own parts are named after that too. */
   const wholes = new Map<Variable, string>();
   function nameParts(expr: Expr, whole: string | undefined, role: string): void {
@@ -113,12 +132,8 @@ export function nameTemporaries(body: Block): TemporaryNames {
       const { variable } = expr;
       // Statements come last to first, so the first use has the last word.
       if (known(variable) !== undefined && !wholes.has(variable)) return;
-      const value = values.get(variable);
       wholes.set(variable, whole);
-      names.set(
-        variable,
-        value?.kind === 'call' && value.target ? `${bareCallee(value.callee)}_result` : `${whole}_${role}`,
-      );
+      names.set(variable, partName(variable, whole, role));
     }
     if (expr.kind === 'offset' || expr.kind === 'element') {
       nameParts(first(expr), whole, role);
@@ -144,6 +159,8 @@ export function nameTemporaries(body: Block): TemporaryNames {
   statements.forEach(nameByContent);
   for (const { operands, parameters } of calls) operands.forEach((each, i) => offer(variableIn(each), parameters?.[i]));
   statements.toReversed().forEach(nameByRole);
+  // Tests can be described now that what they compare has names.
+  statements.forEach(nameByContent);
 
   const nameOf = (variable: Variable) => known(variable) ?? kindOf(variable.type, values.get(variable));
   const nameArgument = (expr: Expr) =>

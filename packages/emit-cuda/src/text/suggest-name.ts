@@ -52,7 +52,11 @@ const PRODUCTS: Readonly<Record<string, string>> = {
   divide: '/',
 };
 
-export const bareCallee = (callee: string): string => /(\w+)(<.*>)?$/.exec(callee)?.[1] ?? 'call';
+/** `expf` and `__expf`, but not `erf`, `modf` or a word such as `ring_of`. */
+const FLOAT_FORM = /^_*([a-z\d]{3,})(?<!mod)f$/;
+
+/** A function's name without its namespace and its template arguments. */
+export const bareCallee = (callee: string): string => /(\w+)(<.*>)?$/.exec(callee)?.[1]?.replace(FLOAT_FORM, '$1') ?? 'call';
 
 /** The operator of an infix expression, or of the helper that stands for one. */
 export function operatorOf(expr: Expr): string | undefined {
@@ -148,7 +152,7 @@ export function createDescriber(nameOf: NameOf) {
     const argument = operand(first(call));
     if (argument === undefined || callee === 'finite_or_nan') return argument;
     if (/2float$/.test(callee)) return argument.replace(/(_[bd]\d*)*$/, '_float$&');
-    return `${callee.replace(/^_+|(?<!er)f$/g, '')}_${argument}`;
+    return `${callee}_${argument}`;
   }
 
   function anyLength(expr: Expr): string | undefined {
