@@ -152,6 +152,20 @@ describe('the output reads like the source', () => {
     `);
   });
 
+  test('with a branch in place of a flag', () => {
+    const source = `__global__ void gate(const float* a, const float* b, float* y) {
+      int i = threadIdx.x;
+      float u = a[i + 32];
+      float v = a[i];
+      if (b[i] > 0.0f) {
+        float w = b[i + 32];
+        if (w > 1.0f) y[i] += v * w;
+      }
+      y[i + 32] += u;
+    }`;
+    expect(bodyOf(generate(source, { modes: ['reverse'], wrt: ['a'] }), 'gate_b')).toMatchInlineSnapshot();
+  });
+
   test.each(['layernorm', 'roe_flux', 'splat'])('in %s, with the checks and the rare paths last', (name) => {
     const code = generate(readFileSync(join(ROOT, `e2e/kernels/${name}.cu`), 'utf8'), { kernels: [name] });
     const kernels = `${bodyOf(code, `${name}_d`)}\n${bodyOf(code, `${name}_b`)}`;

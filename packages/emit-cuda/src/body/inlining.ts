@@ -74,7 +74,7 @@ function isWorthRepeating(op: Op): boolean {
  * A test that goes into a flag keeps its variable, since jumps are recovered by following that.
  */
 function isBrief(op: Op, { isComputedWith }: Usage): boolean {
-  if (op.kind === 'convert') return resultOf(op).type.kind === 'pointer';
+  if (op.kind === 'convert') return resultOf(op).type.kind === 'pointer' || isBool(operandOf(op).type);
   if (op.kind !== 'binary') return false;
   if (isComparison(op.operator)) return !isComputedWith;
   return isInteger(resultOf(op).type) && operandOf(op, 1).kind === 'constant';

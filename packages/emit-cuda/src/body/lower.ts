@@ -33,6 +33,7 @@ import { planInlining } from './inlining';
 import { coerce, computedAs, createTranslator } from './operations';
 import { preferNames } from './prefer-names';
 import { reroll } from './reroll';
+import { sinkTests } from './sink-tests';
 
 /** How a function's parameters are read, and where its yields go. */
 export interface Boundary {
@@ -54,7 +55,7 @@ const output = (variable: Variable, alsoRead: boolean): Expr => ({
 /** Turns a function's SSA into statements, with one variable for each value that is not inlined. */
 export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Block {
   const { unit } = scope;
-  const { body, isInlined, isUsed } = planInlining(preferNames(reroll(source)), unit.module);
+  const { body, isInlined, isUsed } = planInlining(preferNames(reroll(sinkTests(source))), unit.module);
   const expressions = new Map(boundary.parameters);
   const origins = new Map<Operand, Location>();
   const sharedByDeclaration = new Map<string, Variable>();

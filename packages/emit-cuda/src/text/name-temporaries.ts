@@ -53,8 +53,10 @@ function writeIn(statement: Statement): readonly [address: Expr, value: Expr] | 
 }
 
 /** A value from memory is best named after where it was, and not after where it goes. */
-const isRead = (value: Expr | undefined) =>
-  value !== undefined && (value.kind === 'load' || (value.kind === 'call' && bareCallee(value.callee) === 'take'));
+function isRead(value: Expr | undefined): boolean {
+  if (value?.kind === 'conditional') return isRead(second(value));
+  return value?.kind === 'load' || (value?.kind === 'call' && bareCallee(value.callee) === 'take');
+}
 
 /** The last resort, which only says what kind of value it is. */
 function kindOf(type: Type, value: Expr | undefined): string {
@@ -105,7 +107,8 @@ export function nameTemporaries(body: Block): TemporaryNames {
   function nameByDestination(statement: Statement): void {
     const write = writeIn(statement);
     const source = write && variableIn(write[1].kind === 'conditional' ? second(write[1]) : write[1]);
-    if (write && source && !isRead(values.get(source))) offer(source, place(write[0]));
+    const isSaved = write && /_(tape|checkpoint)$/.test(objectAt(write[0]) ?? '');
+    if (write && source && !isSaved && !isRead(values.get(source))) offer(source, place(write[0]));
     if (statement.kind === 'assign') offer(variableIn(statement.value), statement.target.hint);
   }
 

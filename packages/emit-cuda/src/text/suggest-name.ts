@@ -1,5 +1,5 @@
 // Names for values, made from the names of what they are computed from.
-import { isBool, isFloat, isInteger } from '@kerngrad/ir';
+import { at, isBool, isFloat, isInteger } from '@kerngrad/ir';
 import { first, isOperator, sameExpr, second } from '../expressions';
 import type { Expr, Variable } from '../syntax';
 import { typeKey } from './types';
@@ -172,7 +172,9 @@ export function createDescriber(nameOf: NameOf) {
       case 'prefix':
         return operand(first(expr))?.replace(/^/, isBool(expr.type) ? 'not_' : 'minus_');
       case 'conditional':
-        return isFloat(expr.type) && expr.operands.slice(1).every(numberIn) ? 'share' : undefined;
+        if (isFloat(expr.type) && expr.operands.slice(1).every(numberIn)) return 'share';
+        // A value that is zero where it is masked.
+        return numberIn(at(expr.operands, 2)) === '0' ? anyLength(second(expr)) : undefined;
       case 'cast':
       case 'address':
         return anyLength(first(expr));
