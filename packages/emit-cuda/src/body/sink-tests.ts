@@ -2,6 +2,9 @@ import { at, binding, constant, BOOL, copyValue, countUses, isValue, makeOp, map
 import type { Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { isIncidental } from './reroll/steps';
 
+/** A longer branch is left alone, which keeps the work linear. */
+const MAX_SIZE = 256;
+
 /** What the results and the condition of an `if` are at the end of one of its branches. */
 function knownAfter(op: Op, branch: number): Substitution {
   const known = binding(op.results, regionOf(op, branch).yields);
@@ -11,6 +14,7 @@ function knownAfter(op: Op, branch: number): Substitution {
 
 /** Whether `first` hands values to `second`, and has an empty branch after which `second` is sure to do nothing. */
 function decides(first: Op, second: Op): boolean {
+  if (first.results.length > MAX_SIZE || first.regions.some(({ ops }) => ops.length > MAX_SIZE)) return false;
   const flag = operandOf(second);
   // A flag with a name is the source's own, or stands for a jump that is recovered later. One on its own is an `&&`.
   if (!isValue(flag) || flag.name !== undefined || first.results.every((result) => result === flag)) return false;
