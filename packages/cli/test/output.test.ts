@@ -163,7 +163,18 @@ describe('the output reads like the source', () => {
       }
       y[i + 32] += u;
     }`;
-    expect(bodyOf(generate(source, { modes: ['reverse'], wrt: ['a'] }), 'gate_b')).toMatchInlineSnapshot();
+    expect(bodyOf(generate(source, { modes: ['reverse'], wrt: ['a'] }), 'gate_b')).toMatchInlineSnapshot(`
+      "  int i = threadIdx.x;
+        float u_b = y_b[i + 32];
+        if (b[i] > 0.0f) {
+          float w = b[i + 32];
+          if (w > 1.0f) {
+            float v_b = kerngrad::times(w, y_b[i]);
+            atomicAdd(&a_b[i], v_b);
+          }
+        }
+        atomicAdd(&a_b[i + 32], u_b);"
+    `);
   });
 
   test.each(['layernorm', 'roe_flux', 'splat'])('in %s, with the checks and the rare paths last', (name) => {

@@ -60,7 +60,14 @@ export function preferNames(body: Region): Region {
     const aliasedHere: Value[] = [];
 
     function saveStart(start: Operand, current: Operand, { location }: Op): void {
-      if (!isValue(start) || current !== start || start.type.kind !== 'scalar' || isInteger(start.type) || !starts.has(start)) return;
+      if (
+        !isValue(start) ||
+        current !== start ||
+        start.type.kind !== 'scalar' ||
+        isInteger(start.type) ||
+        !starts.has(start)
+      )
+        return;
       const saved = newValue(start.type, suffixed(start, '_before'));
       ops.push(makeOp({ kind: 'convert', operands: [start], results: [saved] }, location));
       aliases.set(start, saved);
@@ -73,7 +80,8 @@ export function preferNames(body: Region): Region {
       const isStart = result && isInteger(result.type) && !original.regions.length && starts.has(result);
       const results = isStart ? original.results.with(0, renameStart(original, result)) : original.results;
       const operands = mapShared(original.operands, use);
-      if (original.kind === 'loop') original.operands.forEach((start, i) => saveStart(start, at(operands, i), original));
+      if (original.kind === 'loop')
+        original.operands.forEach((start, i) => saveStart(start, at(operands, i), original));
       const op = withParts(original, operands, results, mapShared(original.regions, rewrite));
       ops.push(op);
       if (!isSignChange(op) || resultOf(op).name === undefined) continue;

@@ -56,7 +56,8 @@ const PRODUCTS: Readonly<Record<string, string>> = {
 const FLOAT_FORM = /^_*([a-z\d]{3,})(?<!mod)f$/;
 
 /** A function's name without its namespace and its template arguments. */
-export const bareCallee = (callee: string): string => /(\w+)(<.*>)?$/.exec(callee)?.[1]?.replace(FLOAT_FORM, '$1') ?? 'call';
+export const bareCallee = (callee: string): string =>
+  /(\w+)(<.*>)?$/.exec(callee)?.[1]?.replace(FLOAT_FORM, '$1') ?? 'call';
 
 /** The operator of an infix expression, or of the helper that stands for one. */
 export function operatorOf(expr: Expr): string | undefined {
