@@ -4,7 +4,7 @@ import { RunFailure } from './run/program';
 import type { Setup } from './setup';
 import type { Spec } from './spec/spec';
 import type { Precision } from './subject';
-import type { Evidence, Findings, Tolerances } from './verify/evidence';
+import { roundingOf, type Evidence, type Findings, type Tolerances } from './verify/evidence';
 import { MAX_SHARE_LEFT_OUT, needsPromotion } from './verify/reference';
 import { SECOND_ORDER } from './verify/second-order';
 import { rejectIdleStatements } from './verify/stated';
@@ -27,6 +27,8 @@ export interface Row {
   readonly tangent?: Measure | undefined;
   readonly adjoint?: Measure | undefined;
   readonly dot?: Measure | undefined;
+  /** For a pullback, whose error against differences is `adjoint`: its error against the per-thread adjoint. */
+  readonly perThread?: Measure | undefined;
   /** False if no output depends on it at these inputs. */
   readonly informative: boolean;
   readonly passed: boolean;
@@ -37,6 +39,8 @@ export interface CheckResult {
   readonly runner: string;
   readonly precision: Precision;
   readonly tolerances: Tolerances;
+  /** The path that the pullback took, if one was checked. */
+  readonly path?: Findings['path'];
   readonly rows: readonly Row[];
   /** How many points with zeros, ties or thresholds were examined. */
   readonly probes: number;
@@ -58,6 +62,7 @@ function judge(name: string, evidence: Evidence, spec: Spec, tolerances: Toleran
     ),
     adjoint: evidence.adjoint.measure(tolerances.differences, strict),
     dot: evidence.dot.measure(tolerances.dot, true),
+    perThread: evidence.perThread.measure(roundingOf(tolerances), true),
   };
   const failed = Object.values(measures).filter((measure) => measure && !measure.passed);
   const problems = failed.map((measure) => `${name === SECOND_ORDER ? 'at' : 'by'} ${name}, ${measure?.worst}`);
@@ -119,6 +124,7 @@ export async function check(build: Build, setup: Setup): Promise<CheckResult> {
     runner: build.runner.description,
     precision,
     tolerances,
+    path: findings.path,
     rows,
     probes,
     problems,

@@ -1,4 +1,5 @@
 import {
+  alignmentOf,
   at,
   leavesOf,
   lookup,
@@ -6,14 +7,16 @@ import {
   widened,
   type Func,
   type PackPlace,
+  type ParameterRole,
   type ShadowKind,
   type Type,
 } from '@kerngrad/ir';
 import { decode, encode, guardFor } from './data/bytes';
 import { constantState } from './data/fill';
 import { flatten, type Block, type State } from './data/memory';
+import { datumOf } from './pullback/data';
 import type { Executable } from './run/build';
-import { PLACE } from './run/harness';
+import { PLACE, TOO_SMALL } from './run/harness';
 import { lengthsOf } from './run/launchers';
 import { RunFailure, type RawBuffer, type RawLink } from './run/program';
 import { promoteType } from './run/promote';
@@ -24,7 +27,23 @@ export type Side = 'primal' | 'shadow';
 
 /** One of the sets of numbers that a launch has for a variable. An index is absent where all share the set. */
 export interface Copy extends Partial<Record<PackPlace['axis'], number>> {
-  readonly kind: 'primal' | ShadowKind;
+  readonly kind: 'primal' | ShadowKind | 'seed' | 'gradient';
+}
+
+/** Memory without a type. Its contents repeat until it is full. */
+export interface Scratch {
+  readonly bytes: number;
+  readonly contents: Uint8Array;
+}
+
+/** What a pullback's host function gets besides the kernel's arguments. A buffer that is left out is null. */
+export interface HostCall {
+  readonly saved?: Scratch;
+  readonly workspace?: Scratch;
+  /** The arrays and values for which each kind of pointer is null. */
+  readonly absent?: Partial<Record<'argument' | 'seed' | 'gradient', readonly string[]>> | undefined;
+  /** Gives the status of a buffer that is too small as a result. Any other error is a failure. */
+  readonly mayBeTooSmall?: boolean;
 }
 
 export interface Launch {
@@ -35,7 +54,12 @@ export interface Launch {
   /** Gives a copy other numbers than `primal` or `shadow`. Only the first member of a batch has seeds by default. */
   readonly stateOf?: (copy: Copy) => State | undefined;
   /** Runs threads and blocks last to first, on the CPU. */
-  readonly descending?: boolean;
+  readonly descending?: boolean | undefined;
+  /** The copies whose arrays have no more alignment than their types need. */
+  readonly misaligned?: readonly Copy['kind'][] | undefined;
+  readonly host?: HostCall;
+  /** The blocks whose shadows are cleared as part of each timed launch. */
+  readonly cleared?: readonly Block[];
   /** Which blocks to read back; all by default. */
   readonly wanted?: (block: Block, side: Side) => boolean;
   /** How many launches to time. What they can write is put back before each. */
@@ -49,12 +73,18 @@ export interface Outcome {
   readonly shadow: State;
   readonly after: (copy: Copy) => State;
   readonly milliseconds: readonly number[];
+  /** What a host function returned, and what it left in the saved buffer. */
+  readonly result: number;
+  readonly saved: Uint8Array;
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 
 const DEFAULT_TAPE = { entries: 8192, mostBytes: 2 ** 32 };
 const WARP = 32;
+
+const SCRATCH_GUARD = 0x7ff4_0001_7fa0_7d01n;
+const SAVED = 'saved buffer';
 
 /** What the generated size query would say. */
 function globalTapeBytes({ shape, spec }: Setup, { companion }: Func): number {
@@ -96,12 +126,21 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
 
   const addWord = (place: number, contents: Uint8Array) =>
     buffers.push({ place, bytes: contents.length, contents, guard: 0n, wanted: false, refilled: false }) - 1;
-
-  // All ones, which is not a number, so that a read of what was never written shows.
-  const addScratch = (bytes: number) => {
-    const scratch = { place: PLACE.device, bytes: Math.max(8, bytes), contents: new Uint8Array(8).fill(0xff) };
-    return buffers.push({ ...scratch, guard: 0n, wanted: false, refilled: false }) - 1;
+  const addNumber = (value: number) => addWord(PLACE.argument, new Uint8Array(BigUint64Array.of(BigInt(value)).buffer));
+  const addPointer = (target: () => number | undefined) => {
+    const argument = addNumber(0);
+    const to = target();
+    if (to !== undefined) links.push([argument, 0, to, 0]);
   };
+
+  const scratches = new Map<string, number>();
+  function addScratch(name: string, scratch: Scratch | undefined, wanted = false): number | undefined {
+    if (!scratch) return undefined;
+    const { bytes, contents } = scratch;
+    const buffer = { place: PLACE.device, bytes, contents: contents.subarray(0, bytes), guard: SCRATCH_GUARD };
+    scratches.set(name, buffers.length);
+    return buffers.push({ ...buffer, wanted, refilled: false }) - 1;
+  }
 
   /** The type that a copy of the block has in memory. */
   function layOut({ element, variable }: Block, { kind }: Copy): Type {
@@ -132,6 +171,8 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
       guard: guardFor(element),
       wanted: block.columns.length > 0 && (launch.wanted?.(block, sideOf(first)) ?? true),
       refilled: block.writable,
+      shift: place === PLACE.device && launch.misaligned?.includes(first.kind) ? alignmentOf(element) : 0,
+      cleared: first.kind === 'adjoint' && launch.cleared?.includes(block),
     });
     for (const [member, copy] of copies.entries()) {
       for (const { leaf, target, step } of block.pointers) {
@@ -144,19 +185,57 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
     return index;
   }
 
+  function addForRole(role: ParameterRole, id: string): unknown {
+    const { saved, workspace, absent } = launch.host ?? {};
+    switch (role) {
+      case 'saved':
+        return addPointer(() => addScratch(SAVED, saved, !launch.wanted));
+      case 'workspace':
+        return addPointer(() => addScratch('workspace', workspace));
+      case 'saved-bytes':
+        return addNumber(saved?.bytes ?? 0);
+      case 'workspace-bytes':
+        return addNumber(workspace?.bytes ?? 0);
+      case 'length':
+        return addNumber(datumOf(setup.memory, id).length);
+      case 'seed':
+      case 'gradient': {
+        const { block } = datumOf(setup.memory, id);
+        return addPointer(() => (block && !absent?.[role]?.includes(id) ? addBlock(block, [{ kind: role }]) : undefined));
+      }
+      // The harness supplies the shape and the stream, and no user passes the other two.
+      case 'grid':
+      case 'block':
+      case 'shared-bytes':
+      case 'stream':
+      case 'array':
+      case 'kept':
+        return undefined;
+    }
+  }
+
   for (const { name } of setup.subject.globals) {
     const index = executable.catalogue.globals.findIndex((global) => global.name === name);
     addBlock(lookup(setup.memory.variables, name), [{ kind: 'primal' }], PLACE.firstGlobal + index);
   }
   for (const slot of slotsOf(launch.func)) {
+    if (launch.host && slot.role) {
+      addForRole(slot.role, slot.of ?? '');
+      continue;
+    }
+    if (launch.host?.absent?.argument?.includes(slot.variable)) {
+      addNumber(0);
+      continue;
+    }
     if (slot.isSharedBytes) {
       addWord(PLACE.argument, new Uint8Array(Uint32Array.of(sharedBytes).buffer));
       continue;
     }
     if (slot.tape) {
       const bytes = globalTapeBytes(setup, launch.func);
-      if (slot.tape === 'bytes') addWord(PLACE.argument, new Uint8Array(BigUint64Array.of(BigInt(bytes)).buffer));
-      else links.push([addWord(PLACE.argument, new Uint8Array(8)), 0, addScratch(bytes), 0]);
+      if (slot.tape === 'bytes') addNumber(bytes);
+      // All ones, which is not a number, so that a read of what was never written shows.
+      else addPointer(() => addScratch('tape', { bytes, contents: Uint8Array.of(0xff) }));
       continue;
     }
     const block = lookup(setup.memory.variables, slot.variable);
@@ -170,14 +249,8 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
     const argument = addWord(PLACE.argument, new Uint8Array(8 * targets.length));
     targets.forEach((each, i) => links.push([argument, 8 * i, addBlock(block, each), 0]));
   }
-  for (const variable of lengthsOf(launch.func)) {
-    const [pointer] = lookup(setup.memory.variables, variable).pointers;
-    const declared = slotsOf(launch.func).find((slot) => slot.variable === variable)?.type;
-    const bytes = pointer ? pointer.target.count * sizeOf(pointer.target.element) : 0;
-    const length = bytes / (declared?.kind === 'pointer' ? sizeOf(declared.to) : 1);
-    addWord(PLACE.argument, new Uint8Array(BigUint64Array.of(BigInt(Math.ceil(length))).buffer));
-  }
-  return { buffers, links, placed };
+  for (const variable of lengthsOf(launch.func)) addNumber(datumOf(setup.memory, variable).length);
+  return { buffers, links, placed, scratches };
 }
 
 /** Launches the primal or a companion. A trap, crash, hang or stray write throws a `RunFailure` that names it. */
@@ -186,10 +259,11 @@ export async function launch(executable: Executable, setup: Setup, request: Laun
   const { precision } = setup.subject;
   const growth = executable.promoted ? 8 / sizeOf({ kind: 'scalar', name: precision }) : 1;
   const shape = { ...setup.shape, sharedBytes: growth * setup.shape.sharedBytes };
-  const { buffers, links, placed } = pack(executable, setup, request, shape.sharedBytes);
+  const { buffers, links, placed, scratches } = pack(executable, setup, request, shape.sharedBytes);
   const timeoutSeconds = (setup.spec.timeout ?? DEFAULT_TIMEOUT_SECONDS) * Math.max(1, repeats);
+  const tolerated = request.host?.mayBeTooSmall ? TOO_SMALL : 0;
   const reply = await executable.program
-    .launch({ kernel: kernelIndex(executable, func), shape, descending, repeats, buffers, links, timeoutSeconds })
+    .launch({ kernel: kernelIndex(executable, func), shape, descending, repeats, buffers, links, timeoutSeconds, tolerated })
     .catch((error: unknown) => {
       throw error instanceof RunFailure ? new RunFailure(error.kind, `${func.name} ${error.message}`) : error;
     });
@@ -197,11 +271,16 @@ export async function launch(executable: Executable, setup: Setup, request: Laun
   for (const { block, copy, index } of placed) {
     const { overwritten } = at(reply.buffers, index);
     if (!overwritten) continue;
-    const array = copy.kind === 'primal' ? block.name : `the shadow of ${block.name}`;
+    const array = copy.kind === 'primal' ? block.name : `the ${copy.kind === 'seed' || copy.kind === 'gradient' ? copy.kind : 'shadow'} of ${block.name}`;
     throw new RunFailure(
       'stop',
       `${func.name} writes out of bounds, ${overwritten} the ${block.count} elements of ${array}`,
     );
+  }
+
+  for (const [name, index] of scratches) {
+    const { overwritten } = at(reply.buffers, index);
+    if (overwritten) throw new RunFailure('stop', `${func.name} writes out of bounds, ${overwritten} its ${name}`);
   }
 
   function after(copy: Copy): State {
@@ -214,5 +293,7 @@ export async function launch(executable: Executable, setup: Setup, request: Laun
     return state;
   }
   const kind = placed.some(({ copy }) => copy.kind === 'adjoint') ? 'adjoint' : 'tangent';
-  return { primal: after({ kind: 'primal' }), shadow: after({ kind }), after, milliseconds: reply.milliseconds };
+  const saved = reply.buffers[scratches.get(SAVED) ?? -1]?.contents ?? new Uint8Array();
+  const { milliseconds, result } = reply;
+  return { primal: after({ kind: 'primal' }), shadow: after({ kind }), after, milliseconds, result, saved };
 }

@@ -14,20 +14,24 @@ const scientific = (value: number) => (value === 0 ? '0' : value.toExponential(1
 const cell = (measure: Measure | undefined) => (measure ? scientific(measure.error) : '-');
 const labelled = (label: string) => (text: string) => `  ${label}: ${text.replaceAll('\n', '\n    ')}`;
 
+const PATHS = { raised: 'took the raised path', 'per-thread': 'fell back to the per-thread adjoint' };
+
 export function formatCheck(result: CheckResult): string {
-  const { name, runner, precision, tolerances, rows } = result;
+  const { name, runner, precision, tolerances, rows, path } = result;
   const body = rows.map((row) => [
     row.name,
     cell(row.tangent),
     cell(row.adjoint),
     cell(row.dot),
+    ...(path ? [cell(row.perThread)] : []),
     !row.passed ? 'FAILED' : row.informative ? 'ok' : 'ok (no effect)',
   ]);
-  const header = ['parameter', 'tangent', 'adjoint', 'dot test', ''];
+  const header = ['parameter', 'tangent', ...(path ? ['pullback', 'dot test', 'per-thread'] : ['adjoint', 'dot test']), ''];
   const limits = `${tolerances.differences.toExponential()} against differences, ${tolerances.dot.toExponential()} in the dot test`;
   return [
     `${name}, in ${precision}, on ${runner}`,
-    ...(rows.length > 0 ? table([header, ...body], (column) => column === 0 || column === 4) : []),
+    ...(rows.length > 0 ? table([header, ...body], (column) => column === 0 || column === header.length - 1) : []),
+    ...(path ? [`  the pullback ${PATHS[path]}`] : []),
     ...(result.probes > 0
       ? [`  probed ${result.probes} ${result.probes === 1 ? 'point' : 'points'} with zeros, ties or thresholds`]
       : []),

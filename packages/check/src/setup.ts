@@ -2,6 +2,7 @@ import { isFloat, lookup, usageError, sharedBytesParameter, sizeOf, type Func, t
 import { decode } from './data/bytes';
 import { fillMemory, findOmissions, givenBy, type FillOptions } from './data/fill';
 import { layOutMemory, namesFor, Omissions, type Block, type Column, type Memory, type State } from './data/memory';
+import { hasGradient } from './pullback/data';
 import type { Executable } from './run/build';
 import type { Shape } from './run/program';
 import { Arguments, shapeOf } from './spec/arguments';
@@ -86,11 +87,12 @@ export function isDeclaredOutput({ subject }: Setup, { block }: Column): boolean
   return block.writable && (use !== 'reads' || block.variable === RESULT);
 }
 
-/** Whether the adjoint leaves the column's seeds in place of its gradient. */
-export const keepsSeeds = ({ subject }: Setup, { block, fields }: Column): boolean =>
-  shadowParameter(subject.adjoint, block.variable)?.shadow?.kept?.some((path) =>
-    path.every((field, i) => fields[i] === field),
-  ) === true;
+/** Whether the adjoint leaves the column's seeds in place of its gradient, as a pullback does outside `--wrt`. */
+export function keepsSeeds({ subject, memory }: Setup, column: Column): boolean {
+  if (subject.pullback) return !hasGradient(memory, subject.pullback, column);
+  const kept = shadowParameter(subject.adjoint, column.block.variable)?.shadow?.kept ?? [];
+  return kept.some((path) => path.every((field, i) => column.fields[i] === field));
+}
 
 /** Random inputs. A global that the spec does not mention keeps its initialiser, if it has one. */
 export async function drawInputs(

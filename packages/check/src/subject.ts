@@ -21,6 +21,7 @@ import {
   type Type,
 } from '@kerngrad/ir';
 import { landmarksOf, type Landmark } from './probes/landmarks';
+import { hostFunctionsOf, pullbackOf, type Pullback } from './pullback/functions';
 
 /** From the least precise. */
 const PRECISIONS = ['__nv_bfloat16', '__half', 'float', 'double'] as const;
@@ -31,6 +32,8 @@ export interface Subject {
   readonly primal: Func;
   readonly tangent?: Func | undefined;
   readonly adjoint?: Func | undefined;
+  /** Where there is one, it is checked in the adjoint's place, and compared with that. */
+  readonly pullback?: Pullback | undefined;
   /** The tangent of the adjoint. */
   readonly second?: Func | undefined;
   /** The primal, for a batch. */
@@ -53,11 +56,12 @@ export const RESULT = 'return';
 const floatsAmong = (typed: readonly { readonly type: Type }[]) =>
   typed.flatMap(({ type }) => (isFloat(type) && type.kind === 'scalar' ? type.name : []));
 
-/** The entry `id` of the front end's module, with the companions that it has in the differentiated one. */
-export function subjectOf(source: Module, id: string, differentiated: Module): Subject {
+/** The entry `id` of the front end's module, with the companions that it has in the differentiated ones. */
+export function subjectOf(source: Module, id: string, ...differentiated: readonly Module[]): Subject {
+  const functions = differentiated.flatMap((module) => module.functions);
   const primal = functionById(source, id);
   const companion = (mode: Mode, order?: number) =>
-    differentiated.functions.find(
+    functions.find(
       ({ companion: c }) => c?.public && !c.purpose && c.primal === id && c.mode === mode && c.order === order,
     );
   const tangent = companion('forward');
@@ -81,23 +85,25 @@ export function subjectOf(source: Module, id: string, differentiated: Module): S
     ...ops.flatMap((op) => (op.kind === 'global' ? op.name : [])),
     ...((adjoint ?? tangent)?.params ?? []).flatMap(({ shadow }) => (shadow?.isGlobal ? shadow.of : [])),
   ]);
+  const home = differentiated.find((module) => module.functions.some((func) => func === adjoint));
   const calls = (name: string) => ops.some((op) => op.kind === 'primitive' && op.name === name);
   return {
     primal,
     tangent,
     adjoint,
+    pullback: pullbackOf([...reached], functions),
     second: companion('reverse', 2),
     batched: companion('forward', 0),
     globals: source.globals.filter((global) => names.has(global.name)),
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
-    drifts: adjoint && decisionsFrom(differentiated, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
+    drifts: adjoint && home && decisionsFrom(home, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
     stopsGradients: calls(STOP_GRADIENT) && !calls(WITH_PARTIALS),
     landmarks: landmarksOf(primal, [...reached]),
   };
 }
 
-export const functionsOf = ({ primal, tangent, adjoint, second, batched, baseline }: Subject): Func[] =>
-  [primal, tangent, adjoint, second, batched, baseline].filter((func) => func !== undefined);
+export const functionsOf = ({ primal, tangent, adjoint, second, batched, baseline, pullback }: Subject): Func[] =>
+  [primal, tangent, adjoint, second, batched, baseline, ...hostFunctionsOf(pullback)].filter((func) => func !== undefined);
 
 /** One parameter of the kernel that the harness launches: the function itself, or a wrapper that calls it. */
 export interface Slot {
@@ -108,6 +114,9 @@ export interface Slot {
   readonly variable: string;
   readonly shadow?: Parameter['shadow'];
   readonly tape?: Parameter['tape'];
+  /** For a parameter that a host function adds, with the array or value that it concerns. */
+  readonly role?: Parameter['role'];
+  readonly of?: Parameter['of'];
   readonly isSharedBytes?: boolean;
   /** For a pack: the place of each member. */
   readonly members?: readonly (readonly PackPlace[])[] | undefined;
@@ -116,18 +125,20 @@ export interface Slot {
 export function slotsOf(func: Func): Slot[] {
   const slots = declaredParameters(func.params).map((members): Slot => {
     const first = at(members, 0);
-    const { name, value, passing, shadow, tape, pack } = first;
+    const { name, value, passing, shadow, tape, pack, role, of } = first;
     return {
       type: passing === 'copy' ? pointee(value) : value.type,
       passing,
       variable: shadow?.of ?? (passing === 'result' ? RESULT : name),
       shadow,
       tape,
+      role,
+      of,
       isSharedBytes: first === sharedBytesParameter(func),
       members: pack && members.map((each) => each.pack ?? []),
     };
   });
   const [returned] = func.body.yields;
-  if (!returned) return slots;
+  if (!returned || func.kind === 'host') return slots;
   return [...slots, { type: { kind: 'pointer', to: returned.type }, passing: 'result', variable: RESULT }];
 }

@@ -1,7 +1,19 @@
 import { argumentNames, setUp, subjectOf, unusedArguments, type Setup, type Spec, type Unit } from '@kerngrad/check';
 import { assemblePipeline, differentiate, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
-import { functionById, usageError } from '@kerngrad/ir';
+import { CompileError, functionById, usageError } from '@kerngrad/ir';
+
+/** What a pullback is compared with: the tangent and the per-thread adjoint, or the one of them that is not refused. */
+function referencesFor(source: SourceFile, options: DifferentiateOptions): Differentiated {
+  for (const modes of [['forward', 'reverse'], ['reverse']] as const) {
+    try {
+      return differentiate(source, { ...options, modes });
+    } catch (error) {
+      if (!(error instanceof CompileError && error.failure === 'unsupported')) throw error;
+    }
+  }
+  return differentiate(source, { ...options, modes: ['forward'], workspace: false, deterministic: false });
+}
 
 /** Differentiates a file, and gives what to build and how to run each function. `inspect` sees the result first. */
 export function prepareRun(
@@ -17,8 +29,11 @@ export function prepareRun(
   const result = differentiate(source, options);
   inspect(result);
 
-  const { code, module } = result;
-  const subjects = module.entries.map((id) => subjectOf(read.module, id, module));
+  const { entries } = result.module;
+  const isPullback = options.modes?.every((mode) => mode === 'pullback');
+  const results = isPullback ? [result, referencesFor(source, options)] : [result];
+  const code = results.map((each) => each.code).join('\n');
+  const subjects = entries.map((id) => subjectOf(read.module, id, ...results.map(({ module }) => module)));
   if (subjects.length === 0) usageError(`${source.path} has no function to run`);
   const setups = subjects.map((subject) => setUp(subject, spec));
   const known = new Set(setups.flatMap(argumentNames));

@@ -4,6 +4,7 @@ import { constantState, weightsFor } from '../data/fill';
 import type { Column, State } from '../data/memory';
 import { randomStream } from '../data/random';
 import { launch } from '../launch';
+import { PullbackCalls } from '../pullback/calls';
 import type { Setup } from '../setup';
 import type { Precision } from '../subject';
 import type { Launches } from '../verify/launches';
@@ -83,6 +84,10 @@ export class Examiner {
     const { setup, launches } = this;
     const func = setup.subject[role];
     const shadow = merge(constantState(setup.active, 0, false), given);
+    if (role === 'adjoint' && setup.subject.pullback) {
+      const calls = new PullbackCalls(await launches.build.main(), setup, setup.subject.pullback, inputs);
+      return calls.gradients(await calls.forward(), shadow);
+    }
     const stateOf = bystanders(setup, launches.members.with(0, inputs));
     return func && (await launch(await launches.build.main(), setup, { func, primal: inputs, shadow, stateOf })).shadow;
   }

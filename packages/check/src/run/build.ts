@@ -39,6 +39,9 @@ const catalogueOf = (subjects: readonly Subject[], primalsOnly: boolean): Catalo
   globals: [...new Map(subjects.flatMap((s) => s.globals).map((global) => [global.name, global])).values()],
 });
 
+/** With these a misaligned access stops the CPU runner, as it does a GPU. */
+const ALIGNMENT_TRAPS = ['-fsanitize=alignment', '-fsanitize-undefined-trap-on-error'];
+
 const section = (name: string, text: string) => `\n#line 1 ${JSON.stringify(name)}\n${text}\n`;
 
 const errorsIn = (output: string): string[] => {
@@ -91,7 +94,8 @@ function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
       glue(catalogue, (type: Type) => type),
     );
   const folders = [dirname(unit.source.path), ...(unit.includeDirs ?? [])];
-  const flags = folders.flatMap((folder) => ['-I', runner.tempFolder.linkTo(resolve(folder))]);
+  const traps = runner.kind === 'cpu' && unit.subjects.some(({ pullback }) => pullback) ? ALIGNMENT_TRAPS : [];
+  const flags = [...traps, ...folders.flatMap((folder) => ['-I', runner.tempFolder.linkTo(resolve(folder))])];
   const built = { runner, catalogue, promoted: false };
   return orElse<Executable>(
     compile(runner, ownSource(runner, unit) + rest, flags).then((program) => ({ ...built, program })),
@@ -100,7 +104,7 @@ function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
       // The compiler reads the file in another way than we did, and our own copy would hide that.
       if (first.includes('kerngrad assumed')) throw failure;
       const copy = `#define ${SKIP_MACRO_CHECKS}${section('<source>', unit.standalone)}`;
-      return { ...built, program: await compile(runner, copy + rest, []), substituted: first };
+      return { ...built, program: await compile(runner, copy + rest, traps), substituted: first };
     },
   );
 }

@@ -1,4 +1,5 @@
-import { sharedBytesParameter, sizeOf, type Func, type GlobalVariable, type StructType, type Type } from '@kerngrad/ir';
+import { sharedBytesParameter, sizeOf, type Func, type GlobalVariable } from '@kerngrad/ir';
+import type { ParameterRole, StructType, Type } from '@kerngrad/ir';
 import { slotsOf, type Slot } from '../subject';
 import { registerLauncher } from './launchers';
 
@@ -35,7 +36,7 @@ function declareSlot({ type, passing, members }: Slot, name = ''): string {
 const qualified = (func: Func) => [...func.namespace.filter(Boolean), func.name].join('::');
 
 function nameOf(func: Func): string {
-  if (func.companion) return qualified(func) + (func.template ? `<${func.template.arguments.join(', ')}>` : '');
+  if (func.companion ?? func.exported) return qualified(func) + (func.template ? `<${func.template.arguments.join(', ')}>` : '');
   // The id of a method or an operator is its C++ name, followed by its parameters if it is overloaded.
   return func.spelling ?? func.id.replace(/(?<!operator)\([^()]*\)(?: ?const)?$/, '');
 }
@@ -55,6 +56,24 @@ function wrapper(func: Func, name: string): string {
   return `__global__ void ${name}(${parameters.join(', ')}) { ${result ? `*${result.name} = ` : ''}${call}; }`;
 }
 
+const SUPPLIED: Partial<Record<ParameterRole, string>> = {
+  grid: 'kerngrad_shape.grid',
+  block: 'kerngrad_shape.block',
+  'shared-bytes': 'kerngrad_shape.shared_bytes',
+  stream: 'nullptr',
+};
+
+function registerHostFunction(func: Func): string {
+  let given = 0;
+  const passed = slotsOf(func).map(
+    (slot) =>
+      (slot.role && SUPPLIED[slot.role]) ?? `*(std::add_pointer_t<${declareSlot(slot)}>)kerngrad_arguments[${given++}]`,
+  );
+  const parameters = 'const kerngrad::harness::Shape& kerngrad_shape, void** kerngrad_arguments';
+  const call = `kerngrad::harness::result_of(${nameOf(func)}(${passed.join(', ')}))`;
+  return `  kerngrad::harness::add_host([](${parameters}) { return ${call}; });`;
+}
+
 function structsIn(type: Type, found: Map<string, StructType>): void {
   if (type.kind === 'pointer') structsIn(type.to, found);
   if (type.kind === 'array') structsIn(type.element, found);
@@ -68,6 +87,7 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
   for (const global of globals) structsIn(global.type, structs);
 
   const registrations = kernels.flatMap((func, i) => {
+    if (func.kind === 'host') return registerHostFunction(func);
     const signature = `void(${slotsOf(func).map((slot) => declareSlot(slot))})`;
     const kernel =
       func.kind === 'kernel' ? `kerngrad::harness::pick<${signature}>(${nameOf(func)}, 0)` : `kerngrad_call_${i}`;

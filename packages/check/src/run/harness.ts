@@ -13,6 +13,9 @@ import server from './include/server.h';
 export const REQUEST = { launch: 0, readGlobal: 1, describe: 2 } as const;
 export const PLACE = { device: 0, argument: 1, firstGlobal: 2 } as const;
 
+/** `cudaErrorMemoryAllocation`, which a pullback gives for a buffer that is too small. */
+export const TOO_SMALL = 2;
+
 export const CPU_LAUNCHES: string = cpuLaunches;
 export const CPU_PLATFORM: string = cpuLaunches + cpuPlatform;
 export const GPU_PLATFORM: string = gpuPlatform;

@@ -24,6 +24,10 @@ export interface RawBuffer {
   readonly wanted: boolean;
   /** Put back before each timed launch. */
   readonly refilled: boolean;
+  /** How many bytes past a multiple of 256 it starts. */
+  readonly shift?: number;
+  /** Cleared within the time of each timed launch. */
+  readonly cleared?: boolean | undefined;
 }
 
 /** A pointer to store: the buffer and offset that hold it, then those that it points at. */
@@ -38,10 +42,14 @@ export interface RawLaunch {
   readonly buffers: readonly RawBuffer[];
   readonly links: readonly RawLink[];
   readonly timeoutSeconds: number;
+  /** An error that a host function may give. */
+  readonly tolerated: number;
 }
 
 export interface RawReply {
   readonly milliseconds: readonly number[];
+  /** What a host function returned. */
+  readonly result: number;
   readonly buffers: readonly { readonly overwritten: 'before' | 'after' | undefined; readonly contents: Buffer }[];
 }
 
@@ -83,20 +91,21 @@ export class Program {
     const { kernel, shape, buffers, links, repeats } = launch;
     const request = [
       words([REQUEST.launch, kernel, ...shape.grid, ...shape.block, shape.sharedBytes, launch.descending, repeats]),
-      words([buffers.length]),
+      words([launch.tolerated, buffers.length]),
       ...buffers.flatMap((b) => [
-        words([b.place, b.bytes, b.guard, b.wanted, b.refilled, b.contents.length]),
+        words([b.place, b.bytes, b.guard, b.wanted, b.refilled, b.shift ?? 0, b.cleared ?? false, b.contents.length]),
         b.contents,
       ]),
       words([links.length, ...links.flat()]),
     ];
 
-    const sizes = [8 * repeats, ...buffers.flatMap((buffer) => [8, buffer.wanted ? buffer.bytes : 0])];
+    const sizes = [8 * repeats + 8, ...buffers.flatMap((buffer) => [8, buffer.wanted ? buffer.bytes : 0])];
     const reply = await this.#ask(request, sizes, launch.timeoutSeconds);
-    const key = JSON.stringify([kernel, shape, buffers.map((buffer) => buffer.bytes)]);
+    const key = JSON.stringify([kernel, shape, buffers.map(({ bytes, shift }) => [bytes, shift])]);
     if (!this.#recorded.has(key)) this.#recorded.set(key, { kernel, request });
     return {
       milliseconds: Array.from({ length: repeats }, (_, i) => at(reply, 0).readDoubleLE(8 * i)),
+      result: Number(at(reply, 0).readBigUInt64LE(8 * repeats)),
       buffers: buffers.map((_, i) => ({
         overwritten: ([undefined, 'before', 'after', 'after'] as const)[at(reply, 2 * i + 1).readUInt8()],
         contents: at(reply, 2 * i + 2),

@@ -10,12 +10,17 @@ export interface Tolerances {
   readonly dot: number;
 }
 
+/** Between two kernels that compute the same, as the compiler may fuse other multiplications and additions in each. */
+export const roundingOf = ({ differences, dot }: Tolerances): number => Math.max(dot, Math.min(differences, 100 * dot));
+
 /** What the trials have found out about one parameter or field. */
 export class Evidence {
   /** By the output's name, as outputs may differ in scale. */
   readonly tangent = new Map<string, Tally>();
   readonly adjoint = new Tally();
   readonly dot = new Tally();
+  /** A pullback against the per-thread adjoint. */
+  readonly perThread = new Tally();
   /** Output elements with a derivative other than 0, and other than the 1 of an element that is left alone. */
   informative = 0;
   unsettled = 0;
@@ -31,6 +36,13 @@ export interface Findings {
   /** By kind, so that each is told once. */
   readonly problems: Map<string, string>;
   readonly notes: Set<string>;
+  /** The path that a pullback took. */
+  path?: 'raised' | 'per-thread';
+}
+
+export function evidenceFor({ rows }: Findings, name: string): Evidence {
+  if (!rows.has(name)) rows.set(name, new Evidence());
+  return lookup(rows, name);
 }
 
 export function compareTangent(

@@ -1,10 +1,11 @@
 import { at, type Func } from '@kerngrad/ir';
 import type { Column, State } from '../data/memory';
 import { launch, type Copy, type Outcome } from '../launch';
+import { pullbackGradients } from '../pullback/gradients';
 import type { Build } from '../run/build';
 import { keepsSeeds, type Setup } from '../setup';
 import { RESULT } from '../subject';
-import type { Findings, Tolerances } from './evidence';
+import { roundingOf, type Findings, type Tolerances } from './evidence';
 import { bystanders, firstAsymmetry, firstDeparture } from './packs';
 import { firstDifference, firstOtherBits, firstUndefined } from './promises';
 import { statedFor } from './stated';
@@ -31,10 +32,8 @@ export class Launches {
     return at(this.members, 0);
   }
 
-  /** Between two kernels that compute the same, as the compiler may fuse other multiplications and additions in each. */
   get rounding(): number {
-    const { differences, dot } = this.tolerances;
-    return Math.max(dot, Math.min(differences, 100 * dot));
+    return roundingOf(this.tolerances);
   }
 
   expect(promise: string, breach: string | undefined): void {
@@ -142,7 +141,12 @@ export class Launches {
   }
 
   async adjoints(seeds: State): Promise<State[]> {
-    const { adjoint } = this.setup.subject;
+    const { adjoint, pullback } = this.setup.subject;
+    if (pullback) {
+      const isFirst = !this.#seen.has(pullback.backward);
+      this.#seen.add(pullback.backward);
+      return pullbackGradients(this, pullback, seeds, isFirst ? this.#results : undefined);
+    }
     if (!adjoint) return [];
     const isFirst = !this.#seen.has(adjoint);
     const outcomes = await this.outcomesOf(adjoint, seeds);

@@ -8,8 +8,8 @@ import { constantState, weightsFor } from '../data/fill';
 import { type Column, type State } from '../data/memory';
 import type { Build } from '../run/build';
 import { drawInputs, independentsOf, isDeclaredOutput, keepsSeeds, type Setup } from '../setup';
-import { compareProducts, compareStated, compareTangent, countElements, Evidence } from './evidence';
-import type { Findings, Tolerances } from './evidence';
+import { compareProducts, compareStated, compareTangent, countElements, evidenceFor } from './evidence';
+import type { Evidence, Findings, Tolerances } from './evidence';
 import { Launches } from './launches';
 import { drawMembers } from './packs';
 import { firstDifference, sameNumber } from './promises';
@@ -134,8 +134,8 @@ async function seedPoles(launches: Launches, results: State, weights: State): Pr
 
 /** Runs the adjoint again with something already in the adjoints of what is only read, which must be added to. */
 async function checkAccumulation({ launches, seeds, gradients: [gradient] }: Trial, weights: State): Promise<void> {
-  if (!gradient) return;
   const { setup, tolerances } = launches;
+  if (!gradient || setup.subject.pullback) return;
   // A power of two keeps the weights exact in any precision, and one above the gradient keeps the two from cancelling.
   const sizeOf = (column: Column) => 2 ** Math.max(0, 2 + Math.ceil(Math.log2(largest(lookup(gradient, column)))));
   const sizes = new Map([...weights.keys()].map((column) => [column, sizeOf(column)]));
@@ -201,24 +201,20 @@ export async function runTrial(
   // A result's tangent is only written, so it starts as noise.
   const independents = independentsOf(setup);
   const blank = merge(weightsFor(active, `${seed} noise`, false), constantState(independents, 0, false));
-  function evidenceFor(name: string): Evidence {
-    if (!findings.rows.has(name)) findings.rows.set(name, new Evidence());
-    return lookup(findings.rows, name);
-  }
   for (const [name, columns] of groupByName(independents)) {
     const direction = directionFor(columns, inputs, seed);
     const tangents = await launches.tangents(merge(blank, direction), readOnly);
-    await checkRow(trial, { evidence: evidenceFor(name), columns, direction, tangents });
+    await checkRow(trial, { evidence: evidenceFor(findings, name), columns, direction, tangents });
   }
 
-  if (spec.tangent) await checkStatedTangent(launches, evidenceFor(STATED_DIRECTION));
+  if (spec.tangent) await checkStatedTangent(launches, evidenceFor(findings, STATED_DIRECTION));
 
   const [gradient] = trial.gradients;
   if (!setup.subject.second || !gradient) return trial;
   const stated = spec.hessian && statedFor(setup, 'hessian', independents);
   const direction = directionFor(independents, inputs, seed);
   const otherDirection = directionFor(independents, inputs, `${seed} other`);
-  const evidence = evidenceFor(SECOND_ORDER);
+  const evidence = evidenceFor(findings, SECOND_ORDER);
   await checkSecondOrder({ launches, reference, evidence, seeds, gradient, direction, otherDirection, stated }, seed);
   return trial;
 }

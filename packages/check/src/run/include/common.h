@@ -16,6 +16,8 @@ struct Kernel {
   // Set where it runs through a workspace launcher.
   unsigned long long (*workspace_bytes)(const Shape&, void** arguments);
   cudaError_t (*launcher)(const Shape&, void** arguments, void* workspace, unsigned long long bytes);
+  // Set for a host function, in place of all the above.
+  Word (*host)(const Shape&, void** arguments);
 };
 
 [[noreturn]] inline void fail(const char* what) {
@@ -23,6 +25,16 @@ struct Kernel {
   fprintf(stderr, "%s\n", what);
   _Exit(3);
 }
+
+// What the last host function returned. An error ends the program, unless it is the tolerated one.
+inline Word host_result, tolerated;
+inline Word result_of(Word value) { return value; }
+inline Word result_of(cudaError_t status) {
+  if (status != cudaSuccess && Word(status) != tolerated) fail(cudaGetErrorString(status));
+  return status;
+}
+
+inline void clear_buffers();
 
 inline void run_launcher(const Kernel& kernel, const Shape& shape, void** arguments) {
   cudaError_t status = kernel.launcher(shape, arguments, shape.workspace, shape.workspace_bytes);

@@ -2,8 +2,6 @@ namespace kerngrad::harness {
 inline void must(cudaError_t status) {
   if (status != cudaSuccess) fail(cudaGetErrorString(status));
 }
-// Sleeps while it waits for the device, since other checks and their compilers may need the core.
-static const cudaError_t sleeps = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
 inline char* allocate(size_t bytes) {
   // It sleeps while it waits for the device, since other checks and their compilers may need the core.
   [[maybe_unused]] static const cudaError_t sleeps = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
@@ -15,12 +13,14 @@ inline void release(char* memory) { must(cudaFree(memory)); }
 inline void copy(void* to, const void* from, size_t bytes) {
   if (bytes) must(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
 }
+inline void clear(void* memory, size_t bytes) { must(cudaMemsetAsync(memory, 0, bytes)); }
 template <class T> char* address_of(T& global) {
   void* address = nullptr;
   must(cudaGetSymbolAddress(&address, (const void*)&global));
   return (char*)address;
 }
 inline void describe(const Kernel& kernel, Word* facts) {
+  if (kernel.host) return;
   cudaFuncAttributes attributes;
   must(cudaFuncGetAttributes(&attributes, (const void*)kernel.function));
   facts[0] = attributes.numRegs, facts[1] = attributes.localSizeBytes, facts[2] = attributes.sharedSizeBytes;
@@ -29,10 +29,11 @@ inline void describe(const Kernel& kernel, Word* facts) {
 template <class... P> void call(void (*)(), void**) {}
 
 inline void opt_in(const Kernel& kernel, const Shape& shape) {
-  if (shape.shared_bytes)
+  if (shape.shared_bytes && !kernel.host)
     must(cudaFuncSetAttribute((const void*)kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes));
 }
 inline void enqueue(const Kernel& kernel, const Shape& shape, void** arguments) {
+  if (kernel.host) return void(host_result = kernel.host(shape, arguments));
   if (kernel.launcher) return run_launcher(kernel, shape, arguments);
   must(cudaLaunchKernel((const void*)kernel.function, shape.grid, shape.block, arguments, shape.shared_bytes, 0));
 }
@@ -60,6 +61,7 @@ inline double milliseconds(const Kernel& kernel, const Shape& shape, void** argu
   opt_in(kernel, shape);
   empty_cache<<<zero_bytes / sizeof(int4) / 256, 256>>>((int4*)zeros);
   must(cudaEventRecord(start));
+  clear_buffers();
   enqueue(kernel, shape, arguments);
   must(cudaEventRecord(stop));
   must(cudaEventSynchronize(stop));

@@ -1,13 +1,13 @@
 // Answers the requests of `Program`. harness.ts declares Request and Place.
 namespace kerngrad::harness {
 struct Global { char *address, *initial; size_t bytes; };
-struct Buffer { char *allocation, *address, *backup; size_t allocated, bytes; Word place, guard, wanted, refilled; };
+struct Buffer { char *allocation, *address, *backup; size_t allocated, bytes; Word place, guard, wanted, refilled, shift, cleared; };
 
 constexpr size_t capacity = 4096;
 inline Kernel kernels[capacity];
 inline Global globals[capacity];
 inline Buffer buffers[capacity];
-inline size_t kernel_count, global_count, guard_bytes = 4096;
+inline size_t kernel_count, global_count, buffer_count, guard_bytes = 4096;
 inline FILE *requests, *replies;
 
 // A kernel's address, which takes its signature only where its name is overloaded.
@@ -17,6 +17,8 @@ template <class Signature> Signature* pick(Signature* kernel, long) { return ker
 template <class... P> void add_kernel(void (*function)(P...), unsigned (*shared_bytes)(unsigned)) {
   kernels[kernel_count++] = {(void (*)())function, call<P...>, shared_bytes};
 }
+
+inline void add_host(decltype(Kernel::host) host) { kernels[kernel_count++].host = host; }
 
 // A const global can be read but not set, so requests fill a copy of it that no kernel sees.
 template <class T> void add_global(T& variable) {
@@ -58,7 +60,8 @@ inline void repeat(char* address, size_t given, size_t bytes) {
 inline void receive_buffer(Buffer& buffer) {
   if (buffer.place == Place::argument) free(buffer.address);
   buffer.place = next(), buffer.bytes = next(), buffer.guard = next(), buffer.wanted = next(), buffer.refilled = next();
-  size_t given = next(), margin = margin_of(buffer), total = buffer.bytes + 2 * margin;
+  buffer.shift = next(), buffer.cleared = next();
+  size_t given = next(), margin = margin_of(buffer), total = buffer.shift + buffer.bytes + 2 * margin;
   if (buffer.place == Place::argument) {
     receive(buffer.address = (char*)malloc(given), given);
     return;
@@ -67,7 +70,7 @@ inline void receive_buffer(Buffer& buffer) {
     release(buffer.allocation);
     buffer.allocation = allocate(buffer.allocated = total);
   }
-  buffer.address = buffer.place == Place::device ? buffer.allocation + margin : globals[buffer.place - Place::firstGlobal].address;
+  buffer.address = buffer.place == Place::device ? buffer.allocation + margin + buffer.shift : globals[buffer.place - Place::firstGlobal].address;
   char* contents = staging(given + 2 * margin);
   receive(contents + margin, given);
   if (margin) write_guard(contents, buffer.guard), write_guard(contents + margin + given, buffer.guard);
@@ -86,6 +89,11 @@ inline void send_buffer(const Buffer& buffer) {
   Word overwritten = margin ? !is_guard(contents, buffer.guard) | !is_guard(contents + margin + bytes, buffer.guard) << 1 : 0;
   send(&overwritten, sizeof overwritten);
   send(contents + margin, bytes);
+}
+
+inline void clear_buffers() {
+  for (Buffer* b = buffers; b < buffers + buffer_count; b++)
+    if (b->cleared) clear(b->address, b->bytes);
 }
 
 inline void time_launches(const Kernel& kernel, const Shape& shape, void** arguments, Word count, Word repeats) {
@@ -120,7 +128,9 @@ inline void serve_launch() {
   const Kernel& kernel = kernels[next()];
   Shape shape{next_extent(), next_extent(), unsigned(next()), next() != 0};
   if (kernel.shared_bytes) shape.shared_bytes = kernel.shared_bytes(shape.shared_bytes);
-  Word repeats = next(), count = next(), argument_count = 0;
+  Word repeats = next();
+  tolerated = next();
+  Word count = buffer_count = next(), argument_count = 0;
   if (count > capacity) fail("too many arrays");
   void* arguments[capacity];
   for (Word i = 0; i < count; i++) {
@@ -136,6 +146,7 @@ inline void serve_launch() {
   if (repeats) time_launches(kernel, shape, arguments, count, repeats);
   else run(kernel, shape, arguments);
   if (kernel.launcher) close_workspace(shape);
+  send(&host_result, sizeof host_result);
   for (Word i = 0; i < count; i++) send_buffer(buffers[i]);
 }
 
