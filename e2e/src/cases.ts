@@ -29,6 +29,8 @@ interface Extras extends CompilerOptions {
   readonly vacuous?: boolean;
   /** In place of the check: the gradients must have the same bits as with these options, or a batch the same as its members. */
   readonly sameBitsAs?: CompilerOptions | 'launches';
+  /** The path that the pullback must take. */
+  readonly path?: 'raised' | 'per-thread';
   readonly needsGpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
@@ -44,7 +46,7 @@ export interface Case extends Extras {
 
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
-  ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous'],
+  ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous', 'path'],
   ...['needsGpu', 'slow', 'racecheckSkips'],
 ]);
 
@@ -145,3 +147,20 @@ export const withOptions = (cases: readonly Case[], options: DifferentiateOption
   cases.flatMap((each) =>
     each.refused !== undefined || each.sameBitsAs || each.with ? [] : { ...each, with: options },
   );
+
+export const isOfPullback = ({ modes }: CompilerOptions): boolean => modes?.includes('pullback') === true;
+
+/** What only changes `f_d` and `f_b` is not tried again, and nor are refusals and traps. */
+function canHavePullback({ refused, fails, sameBitsAs, modes, with: options = {} }: Case): boolean {
+  const { width, batch, order, withPrimal, keepSeeds } = options;
+  const others = [refused, fails, sameBitsAs, width, batch, order, withPrimal, keepSeeds];
+  return others.every((each) => each === undefined) && modes?.includes('reverse') !== false;
+}
+
+/** The same cases, with a pullback in the place of each adjoint. */
+export const asPullbacks = (cases: readonly Case[]): Case[] =>
+  cases.flatMap((each) => {
+    if (isOfPullback(each)) return each;
+    const modes = [...(each.modes ?? (['forward', 'reverse'] as const)), 'pullback' as const];
+    return canHavePullback(each) ? { ...each, name: `${each.name} (pullback)`, modes } : [];
+  });

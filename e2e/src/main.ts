@@ -16,7 +16,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { BENCHMARKS, prepare, summarize, type Benchmark } from './benchmarks';
-import { readCases, withOptions, type Case } from './cases';
+import { asPullbacks, readCases, withOptions, type Case } from './cases';
 import { startCases, type Outcome, type SuiteOptions } from './suite';
 import { batch, describeError } from './units';
 import { nextMessage, share, startWorkers, tellParent } from './workers';
@@ -26,6 +26,7 @@ interface CaseFlags {
   readonly sanitize?: boolean;
   readonly verbose?: boolean;
   readonly with?: Case['with'];
+  readonly pullbacks?: boolean;
   readonly list?: boolean;
   readonly jobs: number;
 }
@@ -65,7 +66,8 @@ async function runHere(cases: readonly Case[], flags: CaseFlags, report: (outcom
 }
 
 async function runCases(filters: string[], flags: CaseFlags): Promise<void> {
-  const cases = flags.with ? withOptions(readCases(filters), flags.with) : readCases(filters);
+  const chosen = flags.with ? withOptions(readCases(filters), flags.with) : readCases(filters);
+  const cases = flags.pullbacks ? asPullbacks(chosen) : chosen;
   if (cases.length === 0) usageError(`no case's name contains ${filters.join(' or ')}`);
   if (flags.list) return cases.forEach(({ name }) => print(name));
   const batches = batch(cases);
@@ -91,6 +93,8 @@ async function runCases(filters: string[], flags: CaseFlags): Promise<void> {
   const counts = (['passed', 'failed', 'skipped'] as const).map((status) => `${named(status).length} ${status}`);
   const [{ runner } = { runner: 'no runner' }] = reports.values();
   print(`\n${counts.join(', ')}, on ${runner}${flags.sanitize ? ', with sanitizers' : ''}`);
+  const taking = (path: Case['path']) => [...reports.values()].filter((each) => each.path === path).length;
+  if (flags.pullbacks) print(`${taking('raised')} took the raised path, and ${taking('per-thread')} fell back`);
   process.exitCode = named('failed').length > 0 ? 1 : 0;
 }
 
@@ -143,6 +147,7 @@ program
   .option('-v, --verbose', 'print the tables of the cases that pass too')
   .option('-j, --jobs <n>', 'how many processes', Number, availableParallelism() > 2 ? availableParallelism() : 1)
   .option('--with <options>', "more options for the compiler in every case, such as '{width: 3}'", parseOptions)
+  .option('--pullbacks', "check each kernel's pullback in the place of its adjoint")
   .option('--list', 'only print the names')
   .action(runCases);
 program

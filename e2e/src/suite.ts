@@ -1,13 +1,15 @@
 import { Build, check, formatCheck, RunFailure, setUp, type Runner, type Subject } from '@kerngrad/check';
 import { at, CompileError, lookup, type Func } from '@kerngrad/ir';
 import pLimit from 'p-limit';
-import type { Case } from './cases';
+import { isOfPullback, type Case } from './cases';
 import { differencesInBits } from './same-bits';
 import { batch, codeKey, describeError, generate, unitOf, type Generated } from './units';
 
 export interface Outcome {
   readonly status: 'passed' | 'failed' | 'skipped';
   readonly details: string;
+  /** The path that a pullback took. */
+  readonly path?: Case['path'];
 }
 
 export interface SuiteOptions {
@@ -48,7 +50,8 @@ async function runCase(each: Case, build: Build, subject: Subject): Promise<Outc
   );
   const details = formatCheck(result);
   if (each.fails !== undefined) return verdict(new RegExp(each.fails).test(result.problems.join('\n')), details);
-  return verdict(result.passed && result.vacuous === (each.vacuous ?? false), details);
+  if (each.path && result.path !== each.path) return verdict(false, `${details}the path is not '${each.path}'`);
+  return { ...verdict(result.passed && result.vacuous === (each.vacuous ?? false), details), path: result.path };
 }
 
 function reasonToSkip(each: Case, options: SuiteOptions): string | undefined {
@@ -148,7 +151,12 @@ async function runBatch(all: readonly Case[], options: SuiteOptions): Promise<Ma
     try {
       if (skipped) outcomes.set(each, { status: 'skipped', details: skipped });
       else if (each.refused !== undefined) outcomes.set(each, verdict(false, `not refused:\n${generate(each).code}`));
-      else if (!parts.has(codeKey(each))) parts.set(codeKey(each), { request: each, result: generate(each) });
+      else if (!parts.has(codeKey(each))) {
+        const result = generate(each);
+        if (isOfPullback(each) && result.manifest.pullbacks.length === 0)
+          outcomes.set(each, { status: 'skipped', details: 'only kernels have pullbacks' });
+        else parts.set(codeKey(each), { request: each, result });
+      }
     } catch (error) {
       outcomes.set(each, judgeError(each, error));
     }

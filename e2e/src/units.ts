@@ -9,6 +9,8 @@ export type Request = Pick<Case, 'source' | 'spec' | 'sameBitsAs' | 'with'> & Co
 
 const optionsOf = (request: Request): DifferentiateOptions => ({
   ...Object.fromEntries(COMPILER_OPTIONS.map((key) => [key, request[key]])),
+  // A pullback needs something to be compared with.
+  ...(request.modes?.join() === 'pullback' && { modes: ['reverse', 'pullback'] }),
   ...request.with,
 });
 

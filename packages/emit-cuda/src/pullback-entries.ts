@@ -25,6 +25,7 @@ export interface PullbackEntry {
   readonly backward: HostEntry;
   readonly savedBytes: HostEntry;
   readonly workspaceBytes: HostEntry;
+  readonly isRaised: HostEntry;
   /** By the array that each asks about. */
   readonly writesAll: Readonly<Record<string, HostEntry>>;
   /** The arrays whose contents the backward may read. */
@@ -66,6 +67,7 @@ export function pullbacksIn(unit: Unit): PullbackEntry[] {
       backward: entryFor('backward'),
       savedBytes: entryFor('saved-bytes'),
       workspaceBytes: entryFor('workspace-bytes'),
+      isRaised: entryFor('is-raised'),
       writesAll: Object.fromEntries(writesAll),
       reads,
       path,

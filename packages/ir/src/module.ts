@@ -142,7 +142,7 @@ export interface WorkspaceLauncher {
 /** What a host function that the user calls is for. `primal` and `adjoint` are the ids of kernels. */
 export type Exported = { readonly primal: string } & (
   | { readonly role: 'launcher' | 'launcher-bytes'; readonly adjoint: string }
-  | { readonly role: 'forward' | 'saved-bytes' | 'workspace-bytes' }
+  | { readonly role: 'forward' | 'saved-bytes' | 'workspace-bytes' | 'is-raised' }
   | { readonly role: 'writes-all'; readonly of: string }
   | {
       readonly role: 'backward';

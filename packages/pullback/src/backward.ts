@@ -135,12 +135,17 @@ function planBackward(start: Call, saved: Operand, [workspace, workspaceBytes]: 
       () => (raised ? use(planRaised(call, raised, contents.ofRaised, inKernel)) : FALSE),
       () => use(planFallback(call)),
     );
-  return { overlaps, contents, gradients, onPath };
+  return { overlaps, contents, gradients, isRaised, onPath };
 }
 
 export function workspaceBytesOf(call: Call, kernels: Map<string, Func>): Operand {
   const none = zeroOf(pointerTo(VOID));
   return planBackward(call, none, [none, size(0)], kernels).onPath(({ workspaceBytes }) => workspaceBytes);
+}
+
+export function takesRaisedPath(call: Call): Operand {
+  const none = zeroOf(pointerTo(VOID));
+  return planBackward(call, none, [none, size(0)], new Map()).isRaised;
 }
 
 export function backward(call: Call, name: string, kernels: Map<string, Func>): Operand {

@@ -1,7 +1,7 @@
 // The host functions of one pullback.
 import { FALSE, VOID, either, hostFunction, pointerTo, withDecisions, zeroOf } from '@kerngrad/ir';
 import type { Decision, Exported, Func, Operand, Parameter } from '@kerngrad/ir';
-import { backward, readByBackward, workspaceBytesOf } from './backward';
+import { backward, readByBackward, takesRaisedPath, workspaceBytesOf } from './backward';
 import { beginCall, type Call, type Pullback } from './call';
 import { needsOldContents, useByAdjoint } from './fallback/uses';
 import { forward, savedBytesOf } from './forward';
@@ -80,6 +80,7 @@ export function writeFunctions(pullback: Pullback, reason: string): Func[] {
     write('workspace_bytes', { primal, role: 'workspace-bytes' }, signature.ofWorkspaceQuery, (call) =>
       workspaceBytesOf(call, kernels),
     ),
+    write('is_raised', { primal, role: 'is-raised' }, signature.ofWorkspaceQuery, takesRaisedPath),
     ...writesAll,
     write('forward', { primal, role: 'forward' }, signature.ofForward, forward),
     write('backward', ofBackward, signature.ofBackward, (call, name) => backward(call, name, kernels)),

@@ -29,6 +29,8 @@ function sentencesFor({ parameters }: PrintedFunction, exported: Exported, modul
       return [`The bytes that ${name}_forward saves for ${name}_backward.`];
     case 'workspace-bytes':
       return [`The bytes of workspace that ${name}_backward needs with these arguments.`];
+    case 'is-raised':
+      return [`Whether ${name}_backward takes the raised path with these arguments, and not the per-thread adjoint.`];
     case 'writes-all':
       return [`Whether ${name}_forward is certain to assign every element of ${exported.of}.`];
     case 'forward':
