@@ -201,7 +201,9 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
       case 'seed':
       case 'gradient': {
         const { block } = datumOf(setup.memory, id);
-        return addPointer(() => (block && !absent?.[role]?.includes(id) ? addBlock(block, [{ kind: role }]) : undefined));
+        return addPointer(() =>
+          block && !absent?.[role]?.includes(id) ? addBlock(block, [{ kind: role }]) : undefined,
+        );
       }
       // The harness supplies the shape and the stream, and no user passes the other two.
       case 'grid':
@@ -263,7 +265,16 @@ export async function launch(executable: Executable, setup: Setup, request: Laun
   const timeoutSeconds = (setup.spec.timeout ?? DEFAULT_TIMEOUT_SECONDS) * Math.max(1, repeats);
   const tolerated = request.host?.mayBeTooSmall ? TOO_SMALL : 0;
   const reply = await executable.program
-    .launch({ kernel: kernelIndex(executable, func), shape, descending, repeats, buffers, links, timeoutSeconds, tolerated })
+    .launch({
+      kernel: kernelIndex(executable, func),
+      shape,
+      descending,
+      repeats,
+      buffers,
+      links,
+      timeoutSeconds,
+      tolerated,
+    })
     .catch((error: unknown) => {
       throw error instanceof RunFailure ? new RunFailure(error.kind, `${func.name} ${error.message}`) : error;
     });
@@ -271,7 +282,10 @@ export async function launch(executable: Executable, setup: Setup, request: Laun
   for (const { block, copy, index } of placed) {
     const { overwritten } = at(reply.buffers, index);
     if (!overwritten) continue;
-    const array = copy.kind === 'primal' ? block.name : `the ${copy.kind === 'seed' || copy.kind === 'gradient' ? copy.kind : 'shadow'} of ${block.name}`;
+    const array =
+      copy.kind === 'primal'
+        ? block.name
+        : `the ${copy.kind === 'seed' || copy.kind === 'gradient' ? copy.kind : 'shadow'} of ${block.name}`;
     throw new RunFailure(
       'stop',
       `${func.name} writes out of bounds, ${overwritten} the ${block.count} elements of ${array}`,

@@ -26,7 +26,12 @@ export function formatCheck(result: CheckResult): string {
     ...(path ? [cell(row.perThread)] : []),
     !row.passed ? 'FAILED' : row.informative ? 'ok' : 'ok (no effect)',
   ]);
-  const header = ['parameter', 'tangent', ...(path ? ['pullback', 'dot test', 'per-thread'] : ['adjoint', 'dot test']), ''];
+  const header = [
+    'parameter',
+    'tangent',
+    ...(path ? ['pullback', 'dot test', 'per-thread'] : ['adjoint', 'dot test']),
+    '',
+  ];
   const limits = `${tolerances.differences.toExponential()} against differences, ${tolerances.dot.toExponential()} in the dot test`;
   return [
     `${name}, in ${precision}, on ${runner}`,

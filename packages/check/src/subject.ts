@@ -103,7 +103,9 @@ export function subjectOf(source: Module, id: string, ...differentiated: readonl
 }
 
 export const functionsOf = ({ primal, tangent, adjoint, second, batched, baseline, pullback }: Subject): Func[] =>
-  [primal, tangent, adjoint, second, batched, baseline, ...hostFunctionsOf(pullback)].filter((func) => func !== undefined);
+  [primal, tangent, adjoint, second, batched, baseline, ...hostFunctionsOf(pullback)].filter(
+    (func) => func !== undefined,
+  );
 
 /** One parameter of the kernel that the harness launches: the function itself, or a wrapper that calls it. */
 export interface Slot {

@@ -36,7 +36,8 @@ function declareSlot({ type, passing, members }: Slot, name = ''): string {
 const qualified = (func: Func) => [...func.namespace.filter(Boolean), func.name].join('::');
 
 function nameOf(func: Func): string {
-  if (func.companion ?? func.exported) return qualified(func) + (func.template ? `<${func.template.arguments.join(', ')}>` : '');
+  if (func.companion ?? func.exported)
+    return qualified(func) + (func.template ? `<${func.template.arguments.join(', ')}>` : '');
   // The id of a method or an operator is its C++ name, followed by its parameters if it is overloaded.
   return func.spelling ?? func.id.replace(/(?<!operator)\([^()]*\)(?: ?const)?$/, '');
 }
