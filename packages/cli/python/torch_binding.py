@@ -6,14 +6,17 @@ import ctypes
 import functools
 import hashlib
 import math  # noqa: F401 (for the expressions in _plan)
+import operator
 import os
 import shutil
+import struct
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import torch
+import torch.utils._python_dispatch
 
 
 class _Parameter(NamedTuple):
@@ -24,7 +27,6 @@ class _Parameter(NamedTuple):
     ctype: Any = None  # set where the kernel takes it by value
     width: int = 1  # numbers in one element, for an array of structs
     alignment: int = 1
-    widened: bool = False  # its adjoint is float32, though it has 16 bits
 
 
 # BEGIN KERNEL: `kerngrad bind torch` puts the bound function and its description in place of these.
@@ -34,7 +36,7 @@ _ARGUMENTS: list[str] = []  # of the bound function
 _INTEGERS: list[str] = []  # the arguments that are integers
 _REALS: list[str] = []  # and those that are passive floating-point numbers
 _PARAMETERS: list[_Parameter] = []  # of the kernel
-_WORKSPACE_LENGTHS: list[str] | None = None  # with a workspace, the arrays whose lengths its launcher takes
+_READS: list[str] = []  # the arrays whose contents the backward may read
 _CHECKS_BOUNDS = False  # whether some input array has no stated shape
 
 
@@ -45,12 +47,17 @@ def _plan(*arguments: Any) -> tuple[dict[str, Any], dict[str, Any], tuple[Any, A
 
 # END KERNEL
 
-_PRIMAL, _TANGENT, _ADJOINT, _WORKSPACE_BYTES, _BOUNDS = range(5)
+# What the library's entry point does. The first three are operators too, and so is _ADJOINT: a backward that starts
+# from the inputs, for graphs, in which the size of the saved buffer is not known.
+_PRIMAL, _TANGENT, _BACKWARD, _SAVED_BYTES, _WORKSPACE_BYTES, _BOUNDS, _ADJOINT = range(7)
 _INPUTS = [p for p in _PARAMETERS if p.role in ("input", "updated")]
 _OUTPUTS = [p for p in _PARAMETERS if p.role in ("updated", "returned")]
 _ARRAYS = [p for p in _PARAMETERS if not p.ctype]
+_SCALARS = [p for p in _PARAMETERS if p.ctype]
 _ACTIVE_INPUTS = [p for p in _INPUTS if p.active]
 _ACTIVE_OUTPUTS = [p for p in _OUTPUTS if p.active]
+_KEPT = [p for p in _ARRAYS if p.name in _READS]
+_KEPT_OUTPUTS = [p for p in _KEPT if p in _OUTPUTS]
 
 
 # Building
@@ -101,11 +108,22 @@ def _library_path(major: int, minor: int) -> str:
     return path
 
 
+def _load(path: str) -> ctypes.CDLL:
+    library = ctypes.CDLL(path)
+    library.kerngrad_run.argtypes = [ctypes.c_int, ctypes.c_int, ctypes.c_void_p, *[ctypes.c_char_p] * 3]
+    library.kerngrad_run.restype = ctypes.c_longlong
+    library.kerngrad_error.restype = ctypes.c_char_p
+    return library
+
+
 @functools.cache
 def _library(major: int, minor: int) -> ctypes.CDLL:
-    library = ctypes.CDLL(_library_path(major, minor))
-    library.kerngrad_run.restype = ctypes.c_char_p
-    return library
+    return _load(_library_path(major, minor))
+
+
+@functools.cache
+def _library_for(device: int) -> ctypes.CDLL:
+    return _library(*torch.cuda.get_device_capability(device))
 
 
 # Arguments
@@ -131,16 +149,17 @@ def _split_integers(integers: Sequence[int]) -> list[int]:
     return parts
 
 
-def _join_integers(parts: Sequence[int]) -> list[int]:
-    rest = iter(parts)
-    return [next(rest) * _HALF + next(rest) if name in _UNSIGNED else next(rest) for name in _INTEGERS]
+def _joined(numbers: _Numbers) -> _Numbers:
+    rest = iter(numbers.integers)
+    integers = [next(rest) * _HALF + next(rest) if name in _UNSIGNED else next(rest) for name in _INTEGERS]
+    return _Numbers(integers, numbers.reals)
 
 
 def _check_device(name: str, device: torch.device, first: torch.device) -> None:
     if device.type != "cuda":
         raise ValueError(f"{_NAME}: {name} must be on a CUDA device, not {device}")
     if device != first:
-        raise ValueError(f"{_NAME}: {name} is on {device}, but {_INPUTS[0].name} is on {first}")
+        raise ValueError(f"{_NAME}: {name} is on {device}, but the first tensor is on {first}")
 
 
 def _check(p: _Parameter, tensor: torch.Tensor, device: torch.device) -> None:
@@ -159,28 +178,38 @@ def _sizes(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, (tuple, list)) else (value,)
 
 
+def _empty(shape: Any, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+    return torch.empty(shape, dtype=dtype, device=device)
+
+
 class _Launch(NamedTuple):
     device: torch.device
-    values: dict[str, Any]  # every argument of the kernel, as it is before the launch
+    values: dict[str, Any]  # every argument of the kernel
     grid: Any
     block: Any
     shared_bytes: Any
 
 
-def _prepare(inputs: Sequence[torch.Tensor], numbers: _Numbers) -> _Launch:
+_GIVEN_NAMES = [*(p.name for p in _INPUTS), *_INTEGERS, *_REALS]
+
+
+def _prepare(inputs: Sequence[Any], numbers: _Numbers) -> _Launch:
     """What the kernel writes is allocated or copied here, so it overlaps nothing, whatever the caller's tensors do."""
-    device = inputs[0].device
-    for p, tensor in zip(_INPUTS, inputs):
-        _check(p, tensor, device)
-    names = [*(p.name for p in _INPUTS), *_INTEGERS, *_REALS]
-    values: dict[str, Any] = dict(zip(names, [*inputs, *_join_integers(numbers.integers), *numbers.reals]))
-    computed, shapes, launch = _plan(*(values[name] for name in _ARGUMENTS))
+    device = None
+    for p, value in zip(_INPUTS, inputs):
+        if isinstance(value, torch.Tensor):
+            device = device or value.device
+            _check(p, value, device)
+    values: dict[str, Any] = dict(zip(_GIVEN_NAMES, [*inputs, *numbers.integers, *numbers.reals]))
+    computed, shapes, launch = _plan(*[values[name] for name in _ARGUMENTS])
     values.update(computed)
-    for p in _PARAMETERS:
+    for p in _ARRAYS:
         if p.role == "returned":
-            values[p.name] = torch.zeros(_sizes(shapes[p.name]), dtype=p.dtype, device=device)
-            _check(p, values[p.name], device)
-        elif p.name in shapes and tuple(values[p.name].shape) != _sizes(shapes[p.name]):
+            # The entry point clears it, if the kernel may leave part of it unwritten.
+            values[p.name] = _empty(_sizes(shapes[p.name]), p.dtype, device)
+            if p.width > 1:
+                _check(p, values[p.name], device)
+        elif p.name in shapes and values[p.name].shape != _sizes(shapes[p.name]):
             expected, found = _sizes(shapes[p.name]), tuple(values[p.name].shape)
             raise ValueError(f"{_NAME}: {p.name} must have the shape {expected}, not {found}")
         elif p.role == "updated":
@@ -188,80 +217,77 @@ def _prepare(inputs: Sequence[torch.Tensor], numbers: _Numbers) -> _Launch:
     return _Launch(device, values, *launch)
 
 
-def _pack(p: _Parameter, value: Any, by_value: bool) -> Any:
-    if not by_value:
-        if value.data_ptr() % p.alignment:
+def _shape_of(launch: _Launch) -> list[int]:
+    grid, block = _sizes(launch.grid), _sizes(launch.block)
+    given = [*(*grid, 1, 1)[:3], *(*block, 1, 1)[:3], launch.shared_bytes]
+    shape = list(map(int, given))
+    if len(grid) > 3 or len(block) > 3 or shape != given or any(n >> 32 for n in shape):
+        raise ValueError(f"{_NAME}: cannot launch the grid {launch.grid} of blocks {launch.block}")
+    return shape
+
+
+def _numbers_of(launch: _Launch) -> _Numbers:
+    """The numbers as the entry point takes them. The integers are the launch's shape, the kernel's, and the lengths."""
+    integers, reals = _shape_of(launch), []
+    for p in _SCALARS:
+        value = launch.values[p.name]
+        if p.dtype.is_floating_point:
+            reals.append(float(value.detach() if isinstance(value, torch.Tensor) else value))
+        elif p.ctype(int(value)).value == value:
+            integers.append(ctypes.c_int64(int(value)).value)
+        else:
+            raise ValueError(f"{_NAME}: {p.name} = {value} does not fit the kernel's parameter")
+    integers += [launch.values[p.name].numel() // p.width for p in _ARRAYS]
+    return _Numbers(integers, reals)
+
+
+def _addresses_of(values: dict[str, Any]) -> list[int]:
+    addresses = [values[p.name].data_ptr() for p in _ARRAYS]
+    for p, address in zip(_ARRAYS, addresses):
+        if address % p.alignment:
             raise ValueError(f"{_NAME}: {p.name} must be aligned to {p.alignment} bytes; call .clone() on it")
-        return ctypes.c_void_p(value.data_ptr())
-    if p.dtype.is_floating_point:
-        return p.ctype(float(value))
-    packed = p.ctype(int(value))
-    if packed.value != value:
-        raise ValueError(f"{_NAME}: {p.name} = {value} does not fit the kernel's parameter")
-    return packed
+    return addresses
 
 
 # Launching
 
 
-def _run(which: int, device: torch.device, shape: Any, addresses: Any) -> None:
-    with torch.cuda.device(device):
-        stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
-        library = _library(*torch.cuda.get_device_capability())
-        error = library.kerngrad_run(which, device.index, shape, stream, addresses)
-    if error:
-        raise RuntimeError(f"{_NAME} failed to launch: {error.decode()}")
+def _enter(action: int, device: torch.device, *lists: bytes) -> int:
+    index = device.index
+    if index != torch.cuda.current_device():
+        with torch.cuda.device(index):
+            return _enter(action, device, *lists)
+    library = _library_for(index)
+    result: int = library.kerngrad_run(action, index, torch._C._cuda_getCurrentRawStream(index), *lists)
+    if result < 0:
+        raise RuntimeError(f"{_NAME} failed to launch: {library.kerngrad_error(-result).decode()}")
+    return result
 
 
-def _shape_of(launch: _Launch) -> tuple[int, ...]:
-    grid, block = _sizes(launch.grid), _sizes(launch.block)
-    shape = [*(*grid, 1, 1)[:3], *(*block, 1, 1)[:3], launch.shared_bytes]
-    if len(grid) > 3 or len(block) > 3 or any(n != int(n) or not 0 <= n < 2**32 for n in shape):
-        raise ValueError(f"{_NAME}: cannot launch the grid {launch.grid} of blocks {launch.block}")
-    return tuple(map(int, shape))
-
-
-def _launch(which: int, launch: _Launch, shadows: dict[str, torch.Tensor], *more: Any) -> None:
-    arguments = []
-    for p in _PARAMETERS:
-        arguments.append(_pack(p, launch.values[p.name], p.ctype is not None))
-        if p.name in shadows:
-            arguments.append(_pack(p, shadows[p.name], p.ctype is not None and which == _TANGENT))
-    arguments += more
-    shape = _shape_of(launch)
-    if 0 not in shape[:3]:
-        addresses = (ctypes.c_void_p * len(arguments))(*map(ctypes.addressof, arguments))
-        _run(which, launch.device, (ctypes.c_uint * 7)(*shape), addresses)
-
-
-def _launch_adjoint(launch: _Launch, shadows: dict[str, torch.Tensor]) -> None:
-    if _WORKSPACE_LENGTHS is None:
-        _launch(_ADJOINT, launch, shadows)
-        return
-    counts = {p.name: launch.values[p.name].numel() // p.width for p in _ARRAYS}
-    lengths = [ctypes.c_uint64(counts[name]) for name in _WORKSPACE_LENGTHS]
-    size = ctypes.c_uint64()
-    _launch(_WORKSPACE_BYTES, launch, shadows, *lengths, size)
-    workspace = torch.empty(size.value, dtype=torch.uint8, device=launch.device)
-    _launch(_ADJOINT, launch, shadows, *lengths, size, ctypes.c_void_p(workspace.data_ptr()))
+def _run(action: int, device: torch.device, numbers: _Numbers, addresses: Sequence[int]) -> int:
+    integers, reals = numbers.integers, numbers.reals
+    return _enter(
+        action,
+        device,
+        struct.pack(f"{len(integers)}q", *integers),
+        struct.pack(f"{len(reals)}d", *reals),
+        struct.pack(f"{len(addresses)}Q", *addresses),
+    )
 
 
 _MAX_REMEMBERED = 4096
-_WITHIN_BOUNDS: dict[tuple[Any, ...], bool] = {}
+_WITHIN_BOUNDS: dict[tuple[int, ...], bool] = {}
 
 
-def _check_bounds(launch: _Launch) -> None:
+def _check_bounds(launch: _Launch, numbers: _Numbers) -> None:
     """The first time that these sizes and integers meet, runs a copy of the kernel that tests every address."""
-    values = launch.values
-    sizes = [values[p.name].numel() * p.dtype.itemsize for p in _ARRAYS]
-    integers = [values[p.name] for p in _PARAMETERS if p.ctype and not p.dtype.is_floating_point]
-    key = (*sizes, *integers, *_shape_of(launch))
+    key = tuple(numbers.integers)
     # A capture cannot wait for the answer. The warm-up before it has asked already.
     if key in _WITHIN_BOUNDS or (launch.device.type == "cuda" and torch.cuda.is_current_stream_capturing()):
         return
-    bounds = torch.tensor([-1, *sizes], dtype=torch.int64, device=launch.device)
-    copies = {p.name: values[p.name].clone() for p in _OUTPUTS}
-    _launch(_BOUNDS, launch._replace(values={**values, **copies}), {}, ctypes.c_void_p(bounds.data_ptr()))
+    values = {**launch.values, **{p.name: launch.values[p.name].clone() for p in _INPUTS if p.role == "updated"}}
+    bounds = torch.tensor([-1, *(values[p.name].nbytes for p in _ARRAYS)], dtype=torch.int64, device=launch.device)
+    _run(_BOUNDS, launch.device, numbers, [*_addresses_of(values), bounds.data_ptr()])
     culprit = int(bounds[0])
     if culprit >= 0:
         name = _ARRAYS[culprit].name
@@ -271,43 +297,121 @@ def _check_bounds(launch: _Launch) -> None:
     _WITHIN_BOUNDS[key] = True
 
 
-def _shadows(which: int, launch: _Launch, given: Sequence[torch.Tensor]) -> dict[str, torch.Tensor]:
-    """A fresh shadow for each active parameter, so that the caller's tensors never change."""
-    incoming = dict(zip((p.name for p in _GIVEN[which]), given))
-    shadows = {}
-    for p in _PARAMETERS:
-        dtype = torch.float32 if p.widened and which == _ADJOINT else p.dtype
-        if p.name in incoming:
-            shadows[p.name] = torch.empty_like(launch.values[p.name], dtype=dtype).copy_(incoming[p.name])
-        elif p.active:
-            shadows[p.name] = torch.zeros_like(launch.values[p.name], dtype=dtype)
-    return shadows
+def _start(launch: _Launch) -> tuple[_Numbers, list[int]]:
+    numbers = _numbers_of(launch)
+    if _CHECKS_BOUNDS:
+        _check_bounds(launch, numbers)
+    return numbers, _addresses_of(launch.values)
 
 
-# What each operator takes the shadows of, after the inputs, and what it returns.
-_GIVEN = {_PRIMAL: [], _TANGENT: _ACTIVE_INPUTS, _ADJOINT: _ACTIVE_OUTPUTS}
-_RESULTS = {_PRIMAL: _OUTPUTS, _TANGENT: _ACTIVE_OUTPUTS, _ADJOINT: _ACTIVE_INPUTS}
+def _primal(launch: _Launch) -> list[torch.Tensor]:
+    """With no buffer to save to, the forward is the bare kernel."""
+    numbers, addresses = _start(launch)
+    _run(_PRIMAL, launch.device, numbers, [*addresses, 0, 0])
+    return [launch.values[p.name] for p in _OUTPUTS]
+
+
+# A backward needs each array to lie as far past such a boundary as it did in the forward.
+_BOUNDARY = 256
+# The backward still looks at the address of an array that it does not read. No memory lies up here.
+_NOWHERE = [2**62 + i * 2**52 for i in range(len(_ARRAYS))]
+
+
+def _forward(launch: _Launch, only_to_save: bool = False) -> tuple[_Numbers, torch.Tensor]:
+    """Gives the backward's numbers, which end with each array's distance past a boundary, and the saved buffer."""
+    numbers, addresses = _start(launch)
+    size = _run(_SAVED_BYTES, launch.device, numbers, addresses)
+    saved = _empty(size, torch.uint8, launch.device)
+    if size or not only_to_save:
+        _run(_PRIMAL, launch.device, numbers, [*addresses, saved.data_ptr(), size])
+    return _Numbers([*numbers.integers, *[each % _BOUNDARY for each in addresses]], numbers.reals), saved
+
+
+def _placed(tensor: torch.Tensor, shift: int, boundary: int = _BOUNDARY) -> torch.Tensor:
+    """The tensor if it is contiguous and starts `shift` bytes past a boundary, or else a copy that is and does."""
+    if tensor.is_contiguous() and tensor.data_ptr() % boundary == shift:
+        return tensor
+    memory = _empty(shift + tensor.nbytes, torch.uint8, tensor.device)
+    return memory[shift:].view(tensor.dtype).view(tensor.shape).copy_(tensor)
+
+
+def _backward(
+    numbers: _Numbers, kept: Sequence[torch.Tensor], seeds: Sequence[torch.Tensor | None], shapes: Sequence[Any]
+) -> list[torch.Tensor | None]:
+    """`kept` is the saved buffer and the arrays in `_KEPT`. A gradient whose shape is None is not wanted."""
+    # Hooks on saved tensors may have moved them. These lists keep any copies alive until the launch.
+    saved, rest = _placed(kept[0], 0), iter(kept[1:])
+    device, shifts = saved.device, numbers.integers[-len(_ARRAYS) :]
+    arrays = [_placed(next(rest), shift) if p.name in _READS else None for p, shift in zip(_ARRAYS, shifts)]
+    seeds = [each if each is None else _placed(each, 0, p.alignment) for p, each in zip(_ACTIVE_OUTPUTS, seeds)]
+    gradients = [None if shape is None else _empty(shape, p.dtype, device) for p, shape in zip(_ACTIVE_INPUTS, shapes)]
+
+    lengths = numbers.integers[-2 * len(_ARRAYS) :]
+    addresses = [
+        each.data_ptr() if each is not None else length and nowhere + shift
+        for each, length, nowhere, shift in zip(arrays, lengths, _NOWHERE, shifts)
+    ]
+    addresses += [saved.data_ptr(), saved.numel()]
+    shadows = [0 if each is None else each.data_ptr() for each in (*seeds, *gradients)]
+    size = _run(_WORKSPACE_BYTES, device, numbers, [*addresses, 0, 0, *shadows])
+    workspace = _empty(size, torch.uint8, device)
+    _run(_BACKWARD, device, numbers, [*addresses, workspace.data_ptr(), size, *shadows])
+    return gradients
+
+
+def _adjoint(launch: _Launch, given: Sequence[torch.Tensor]) -> list[torch.Tensor | None]:
+    """`given` is the outputs that the backward reads, and the seeds. The forward runs again if it saves anything."""
+    numbers, saved = _forward(launch, only_to_save=True)
+    values = {**launch.values, **dict(zip((p.name for p in _KEPT_OUTPUTS), given))}
+    kept = [saved, *(values[p.name] for p in _KEPT)]
+    return _backward(numbers, kept, given[len(_KEPT_OUTPUTS) :], [values[p.name].shape for p in _ACTIVE_INPUTS])
+
+
+def _tangent(launch: _Launch, given: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+    """Each active parameter gets a fresh shadow, so that the caller's tensors never change."""
+    shadows = {p.name: torch.zeros_like(launch.values[p.name]) for p in _ACTIVE_OUTPUTS if p.role == "returned"}
+    shadows |= {p.name: torch.empty_like(launch.values[p.name]).copy_(d) for p, d in zip(_ACTIVE_INPUTS, given)}
+    numbers = _numbers_of(launch)
+    numbers.reals = [*numbers.reals, *(float(shadows[p.name]) for p in _SCALARS if p.active)]
+    addresses = [*_addresses_of(launch.values), *(shadows[p.name].data_ptr() for p in _ARRAYS if p.active)]
+    _run(_TANGENT, launch.device, numbers, addresses)
+    return [shadows[p.name] for p in _ACTIVE_OUTPUTS]
+
+
+# The tensors that each operator takes and returns. `_BACKWARD` starts with `_Direct`'s link and the saved buffer.
+_OPERANDS: dict[int, list[_Parameter | None]] = {
+    _PRIMAL: [*_INPUTS],
+    _TANGENT: [*_INPUTS, *_ACTIVE_INPUTS],
+    _ADJOINT: [*_INPUTS, *_KEPT_OUTPUTS, *_ACTIVE_OUTPUTS],
+    _BACKWARD: [None, None, *_KEPT, *_ACTIVE_OUTPUTS],
+}
+_RESULTS = {_PRIMAL: _OUTPUTS, _TANGENT: _ACTIVE_OUTPUTS, _ADJOINT: _ACTIVE_INPUTS, _BACKWARD: _ACTIVE_INPUTS}
+
+
+def _flat_shapes(numbers: _Numbers) -> list[int]:
+    """The operator `_BACKWARD` knows its gradients' lengths, but not their shapes."""
+    lengths = dict(zip(_ARRAYS, numbers.integers[-2 * len(_ARRAYS) :]))
+    return [lengths.get(p, 1) * p.width for p in _ACTIVE_INPUTS]
 
 
 def _compute(which: int, numbers: _Numbers, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
-    launch = _prepare(tensors[: len(_INPUTS)], numbers)
+    if which == _BACKWARD:
+        count = len(_ACTIVE_OUTPUTS)
+        return tuple(_backward(numbers, tensors[1:-count], tensors[-count:], _flat_shapes(numbers)))
+    launch, given = _prepare(tensors[: len(_INPUTS)], _joined(numbers)), tensors[len(_INPUTS) :]
     if which == _PRIMAL:
-        if _CHECKS_BOUNDS:
-            _check_bounds(launch)
-        _launch(_PRIMAL, launch, {})
-        return tuple(launch.values[p.name] for p in _OUTPUTS)
-    shadows = _shadows(which, launch, tensors[len(_INPUTS) :])
-    if which == _TANGENT:
-        _launch(_TANGENT, launch, shadows)
-    else:
-        _launch_adjoint(launch, shadows)
-    return tuple(shadows[p.name].to(p.dtype) for p in _RESULTS[which])
+        return tuple(_primal(launch))
+    return tuple(_tangent(launch, given) if which == _TANGENT else _adjoint(launch, given))
 
 
 def _blank_results(which: int, numbers: _Numbers, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
     """Tensors of the shapes that `_compute` returns."""
-    launch = _prepare(tensors[: len(_INPUTS)], numbers)
-    return tuple(torch.empty(launch.values[p.name].shape, dtype=p.dtype, device=launch.device) for p in _RESULTS[which])
+    if which == _BACKWARD:
+        shapes = _flat_shapes(numbers)
+    else:
+        values = _prepare(tensors[: len(_INPUTS)], _joined(numbers)).values
+        shapes = [values[p.name].shape for p in _RESULTS[which]]
+    return tuple(_empty(shape, p.dtype, tensors[0].device) for p, shape in zip(_RESULTS[which], shapes))
 
 
 # Derivatives
@@ -333,8 +437,17 @@ def _empty_batch(which: int, numbers: _Numbers, *pairs: tuple[torch.Tensor, int 
     return tuple(results)
 
 
+def _all_seeds(seeds: Sequence[torch.Tensor | None], shapes: Sequence[Any], device: torch.device) -> list[torch.Tensor]:
+    """The seeds of the active outputs, with zeros for those that are not given, since an operator takes no None."""
+    active = [seed for p, seed in zip(_OUTPUTS, seeds) if p.active]
+    return [
+        torch.zeros(shape, dtype=p.dtype, device=device) if seed is None else seed
+        for p, seed, shape in zip(_ACTIVE_OUTPUTS, active, shapes)
+    ]
+
+
 class _Function(torch.autograd.Function):
-    """One of the three operators. The primal's derivatives are the other two, which have none themselves."""
+    """One of the operators. The primal's derivatives are the others, which have none themselves."""
 
     @staticmethod
     def forward(which: int, numbers: _Numbers, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
@@ -348,7 +461,7 @@ class _Function(torch.autograd.Function):
         if ctx.which != _PRIMAL:
             return
         ctx.output_shapes = [each.shape for p, each in zip(_OUTPUTS, output) if p.active]
-        ctx.save_for_backward(*tensors)
+        ctx.save_for_backward(*tensors, *(each for p, each in zip(_OUTPUTS, output) if p in _KEPT))
         ctx.save_for_forward(*tensors)
         # A tangent that is not given then differs from one that is zero.
         ctx.set_materialize_grads(False)
@@ -358,13 +471,9 @@ class _Function(torch.autograd.Function):
     def backward(ctx: Any, *seeds: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
         _refuse_second_order(ctx.which)
         _refuse_passive(ctx.needs_input_grad[2:])
-        inputs = ctx.saved_tensors
-        active = [(p, seed) for p, seed in zip(_OUTPUTS, seeds) if p.active]
-        given = [
-            torch.zeros(shape, dtype=p.dtype, device=inputs[0].device) if seed is None else seed
-            for (p, seed), shape in zip(active, ctx.output_shapes)
-        ]
-        gradients = iter(_apply(_ADJOINT, ctx.numbers, *inputs, *given))
+        kept = ctx.saved_tensors
+        given = _all_seeds(seeds, ctx.output_shapes, kept[0].device)
+        gradients = iter(_apply(_ADJOINT, ctx.numbers, *kept, *given))
         return None, None, *(next(gradients) if p.active else None for p in _INPUTS)
 
     @staticmethod
@@ -420,7 +529,7 @@ def _define(which: int, suffix: str) -> Any:
     # A module that is loaded twice registers the same operators.
     if not hasattr(getattr(torch.ops, _NAMESPACE), name):
         # Lists of tensors would keep out the batching that `jacobian(vectorize=True)` uses.
-        tensors = "".join(f"Tensor tensor{i}, " for i in range(len(_INPUTS) + len(_GIVEN[which])))
+        tensors = "".join(f"Tensor tensor{i}, " for i in range(len(_OPERANDS[which])))
         results = ", ".join("Tensor" for _ in _RESULTS[which])
         qualified = f"{_NAMESPACE}::{name}"
         torch.library.define(qualified, f"({tensors}SymInt[] integers, float[] reals) -> ({results})")
@@ -431,7 +540,8 @@ def _define(which: int, suffix: str) -> Any:
     return getattr(getattr(torch.ops, _NAMESPACE), name).default
 
 
-_OPERATORS = {_PRIMAL: _define(_PRIMAL, ""), _TANGENT: _define(_TANGENT, "_d"), _ADJOINT: _define(_ADJOINT, "_b")}
+_SUFFIXES = {_PRIMAL: "", _TANGENT: "_d", _ADJOINT: "_b", _BACKWARD: "_backward"}
+_OPERATORS = {which: _define(which, suffix) for which, suffix in _SUFFIXES.items()}
 
 
 @torch.compiler.allow_in_graph
@@ -440,20 +550,87 @@ def _apply_primal(inputs: list[torch.Tensor], integers: list[int], reals: list[f
     return _apply(_PRIMAL, _Numbers(integers, reals), *inputs)
 
 
+# Calls that nothing traces or transforms, which go round the operators
+
+_PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
+
+
+def _is_direct(tensors: Sequence[torch.Tensor]) -> bool:
+    """Whether these tensors are just their memory, and nothing needs to see the call."""
+    return not (
+        torch.compiler.is_compiling()
+        or torch._C._are_functorch_transforms_active()
+        or torch.autograd.forward_ad._current_level >= 0
+        or torch.utils._python_dispatch.is_in_torch_dispatch_mode()
+        or torch._C._get_tracing_state()
+        or any(type(each) not in _PLAIN_TYPES or not torch._C._has_storage(each) or each.is_neg() for each in tensors)
+    )
+
+
+class _Direct(torch.autograd.Function):
+    """The pullback, which keeps only its saved buffer and the arrays that it reads."""
+
+    @staticmethod
+    def forward(ctx: Any, numbers: _Numbers, *inputs: Any) -> tuple[torch.Tensor, ...]:
+        launch = _prepare(inputs, numbers)
+        values = launch.values
+        ctx.numbers, saved = _forward(launch)
+        ctx.shapes = [getattr(values[p.name], "shape", ()) for p in _ACTIVE_INPUTS]
+        ctx.output_shapes = [values[p.name].shape for p in _ACTIVE_OUTPUTS]
+        # Through this output a gradient depends on the inputs that are not kept, so no second derivative is missed.
+        link = _empty(0, torch.float32, launch.device)
+        ctx.save_for_backward(link, saved, *[values[p.name] for p in _KEPT])
+        ctx.set_materialize_grads(False)
+        ctx.mark_non_differentiable(*[values[p.name] for p in _OUTPUTS if not p.active])
+        return (*[values[p.name] for p in _OUTPUTS], link)
+
+    @staticmethod
+    def backward(ctx: Any, *seeds: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
+        kept, needed = ctx.saved_tensors, ctx.needs_input_grad[1:]
+        if torch.is_grad_enabled() or not _is_direct([each for each in seeds if each is not None]):
+            flat = _apply(_BACKWARD, ctx.numbers, *kept, *_all_seeds(seeds, ctx.output_shapes, kept[0].device))
+            gradients = [each.reshape(shape) for each, shape in zip(flat, ctx.shapes)]
+        else:
+            wanted = [is_needed for p, is_needed in zip(_INPUTS, needed) if p.active]
+            shapes = [shape if is_wanted else None for shape, is_wanted in zip(ctx.shapes, wanted)]
+            gradients = _backward(ctx.numbers, kept[1:], [each for p, each in zip(_OUTPUTS, seeds) if p.active], shapes)
+        rest = iter(gradients)
+        results = [next(rest) if p.active else None for p in _INPUTS]
+        return None, *[each if is_needed else None for each, is_needed in zip(results, needed)]
+
+
+def _apply_directly(inputs: list[Any], numbers: _Numbers) -> Sequence[torch.Tensor]:
+    if torch.is_grad_enabled():
+        asked = [getattr(each, "requires_grad", False) for each in inputs]
+        if any(asked):
+            _refuse_passive(asked)
+            results: tuple[torch.Tensor, ...] = _Direct.apply(numbers, *inputs)
+            return results[:-1]
+    return _primal(_prepare(inputs, numbers))
+
+
 def _call(inputs: list[Any], integers: list[int], reals: list[Any]) -> Any:
-    tensors = [value for value in inputs if isinstance(value, torch.Tensor)]
-    device = tensors[0].device if tensors else "cuda"
-    for i, p in enumerate(_INPUTS):
-        if not isinstance(inputs[i], torch.Tensor):
-            if not p.ctype:
-                raise TypeError(f"{_NAME}: {p.name} must be a tensor, not {type(inputs[i]).__name__}")
-            inputs[i] = torch.tensor(inputs[i], dtype=p.dtype, device=device)
+    tensors = []
+    for p, value in zip(_INPUTS, inputs):
+        if isinstance(value, torch.Tensor):
+            tensors.append(value)
+        elif not p.ctype:
+            raise TypeError(f"{_NAME}: {p.name} must be a tensor, not {type(value).__name__}")
     for name, value in zip(_REALS, reals):
         if isinstance(value, torch.Tensor):
             has_tangent = torch.autograd.forward_ad.unpack_dual(value).tangent is not None
             if has_tangent or (value.requires_grad and torch.is_grad_enabled()):
                 _refuse_derivative(name)
-    outputs = _apply_primal(inputs, _split_integers(integers), [float(value) for value in reals])
+    reals = [float(value) for value in reals]
+    if tensors and _is_direct(tensors):
+        outputs = _apply_directly(inputs, _Numbers(list(map(operator.index, integers)), reals))
+    else:
+        device = tensors[0].device if tensors else "cuda"
+        inputs = [
+            value if isinstance(value, torch.Tensor) else torch.tensor(value, dtype=p.dtype, device=device)
+            for p, value in zip(_INPUTS, inputs)
+        ]
+        outputs = _apply_primal(inputs, _split_integers(integers), reals)
     return outputs[0] if len(outputs) == 1 else tuple(outputs)
 
 

@@ -4,7 +4,6 @@ import {
   isBodilessCall,
   leavesOf,
   usageError,
-  pointee,
   refuse,
   sizeOf,
   typeName,
@@ -39,8 +38,6 @@ export interface BoundParameter {
   readonly scalar: ScalarName;
   readonly active: boolean;
   readonly byValue: boolean;
-  /** Its adjoint holds floats for 16-bit numbers. */
-  readonly widened: boolean;
   /** For an array of structs: the field that each number of an element belongs to, or `-` for padding. */
   readonly columns: readonly string[];
   readonly alignment: number;
@@ -56,7 +53,9 @@ function layoutOf(element: Type): Pick<BoundParameter, 'scalar' | 'columns'> | u
   return { scalar: type.name, columns };
 }
 
-const isPadding = (column: string) => column === '-';
+export const isInput = ({ role }: BoundParameter): boolean => role === 'input' || role === 'updated';
+export const isOutput = ({ role }: BoundParameter): boolean => role === 'returned' || role === 'updated';
+export const isPadded = ({ columns }: BoundParameter): boolean => columns.includes('-');
 
 function checkNames(kernel: Func, request: BindingRequest): void {
   const named = (isArray: boolean) =>
@@ -78,9 +77,9 @@ function checkNames(kernel: Func, request: BindingRequest): void {
 }
 
 /** Decides each parameter's part in a binding, and stops on any that a tensor or a number cannot stand for. */
-export function bindParameters(module: Module, kernel: Func, adjoint: Func, request: BindingRequest): BoundParameter[] {
+export function bindParameters(module: Module, kernel: Func, tangent: Func, request: BindingRequest): BoundParameter[] {
   checkNames(kernel, request);
-  const global = adjoint.params.find(({ shadow }) => shadow?.isGlobal)?.shadow;
+  const global = tangent.params.find(({ shadow }) => shadow?.isGlobal)?.shadow;
   if (global) refuse(kernel.location, `a binding cannot pass the global '${global.of}'`, 'make it a parameter');
   const writes = memoryOf(module, kernel)
     .accessesIn(kernel.body)
@@ -119,33 +118,11 @@ export function bindParameters(module: Module, kernel: Func, adjoint: Func, requ
         'pass integers, floats, doubles, and pointers to numbers or to structs of one numeric type',
       );
     }
-    const shadow = adjoint.params.find((each) => each.shadow?.of === name);
-    const active = shadow !== undefined;
-    const widened = shadow?.shadow?.isWidened === true;
-    if (
-      widened &&
-      layoutOf(pointee(shadow.value))?.columns.map(isPadding).join() !== layout.columns.map(isPadding).join()
-    )
-      refuse(
-        kernel.location,
-        `a binding cannot pass the gradient of '${name}'`,
-        `remove the padding from ${typeName(element)}`,
-      );
-    return {
-      name,
-      role: roleOf(parameter, active),
-      active,
-      byValue,
-      widened,
-      alignment: alignmentOf(element),
-      ...layout,
-    };
+    const active = tangent.params.some(({ shadow }) => shadow?.of === name);
+    return { name, role: roleOf(parameter, active), active, byValue, alignment: alignmentOf(element), ...layout };
   });
-  const hasActive = (...roles: BoundParameter['role'][]) =>
-    bound.some(({ role, active }) => active && roles.includes(role));
-  if (!hasActive('input', 'updated'))
-    usageError('the binding would have no differentiable input', 'name one with --wrt');
-  if (!hasActive('returned', 'updated'))
-    usageError('the binding would have no differentiable output', 'name one with --returns');
+  const active = bound.filter((each) => each.active);
+  if (!active.some(isInput)) usageError('the binding would have no differentiable input', 'name one with --wrt');
+  if (!active.some(isOutput)) usageError('the binding would have no differentiable output', 'name one with --returns');
   return bound;
 }

@@ -1,21 +1,13 @@
 import type { Differentiated } from '@kerngrad/compiler';
-import {
-  functionById,
-  invariant,
-  isFloat,
-  usageError,
-  scalar,
-  type Func,
-  type Mode,
-  type ScalarName,
-} from '@kerngrad/ir';
+import { functionById, invariant, isFloat, usageError, scalar, type Func, type ScalarName } from '@kerngrad/ir';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { tangentOf } from './companions';
 import { bindingSource } from './entry-point';
 import { refuseUnsetGlobals } from './globals';
-import { bindParameters, type BindingRequest, type BoundParameter } from './parameters';
+import { bindParameters, isOutput, type BindingRequest, type BoundParameter } from './parameters';
 
 /** Each scalar's names in torch and in ctypes. */
 const TYPES: Readonly<Record<ScalarName, readonly [dtype: string, ctype: string]>> = {
@@ -67,12 +59,11 @@ function inRuntime(docstring: string, description: string, source: string): stri
     .replace(/^""".*"""$/m, () => longString(docstring));
 }
 
-function describe({ name, role, scalar: type, active, byValue, widened, columns, alignment }: BoundParameter): string {
+function describe({ name, role, scalar: type, active, byValue, columns, alignment }: BoundParameter): string {
   const [dtype, ctype] = TYPES[type];
   const extras = [
     ...(active ? ['active=True'] : []),
     ...(byValue ? [`ctype=ctypes.c_${ctype}`] : []),
-    ...(widened ? ['widened=True'] : []),
     ...(columns.length > 1 ? [`width=${columns.length}`, `alignment=${alignment}`] : []),
   ];
   return `    _Parameter(${[quoted(name), quoted(role), `torch.${dtype}`, ...extras].join(', ')}),`;
@@ -83,7 +74,7 @@ function documentation(kernel: Func, parameters: readonly BoundParameter[], pass
     `      ${pythonName(name)}: ${TYPES[type][0]} ${byValue ? 'number' : 'tensor'}${active ? ', differentiable' : ''}` +
     (columns.length > 1 ? `; its last dimension is ${columns.join(', ')}` : '');
   const takes = parameters.filter(({ name }) => passed.includes(name)).map(row);
-  const returns = parameters.filter(({ role }) => role === 'returned' || role === 'updated').map(row);
+  const returns = parameters.filter(isOutput).map(row);
   return [
     `Runs the kernel ${kernel.id} on the current stream.`,
     '',
@@ -102,20 +93,18 @@ export function torchBinding({ code, module, manifest, files }: Differentiated, 
   if (!kernel) usageError('there is no __global__ function to bind');
   if (others.length)
     usageError('a binding is for one kernel', `choose one of ${kernels.map(({ id }) => id).join(', ')} with --kernel`);
-  const adjoint = module.functions.find(
-    ({ companion: c }) => c?.public && !c.purpose && c.primal === kernel.id && c.mode === 'reverse',
-  );
-  const entryOf = (mode: Mode, order: number) =>
-    manifest.companions.find((each) => each.primal === kernel.id && each.mode === mode && each.order === order);
-  const forward = entryOf('forward', 1);
-  const reverse = entryOf('reverse', 1);
-  const boundsChecker = entryOf('forward', 0);
-  invariant(adjoint && forward && reverse, 'a bound kernel has both companions');
-  if (request.sharedBytes === undefined && forward.parameters.some(({ role }) => role === 'shared-bytes')) {
+  const entryOf = (order: number) =>
+    manifest.companions.find((each) => each.primal === kernel.id && each.order === order);
+  const tangent = entryOf(1);
+  const boundsChecker = entryOf(0);
+  const pullback = manifest.pullbacks.find(({ primal }) => primal === kernel.id);
+  const tangentFunc = tangentOf(module, kernel);
+  invariant(tangentFunc && tangent && pullback, 'a bound kernel has a tangent and a pullback');
+  if (request.sharedBytes === undefined && tangent.parameters.some(({ role }) => role === 'shared-bytes')) {
     usageError(`${kernel.id} uses dynamic shared memory`, 'give its size with --shared-bytes');
   }
 
-  const parameters = bindParameters(module, kernel, adjoint, request);
+  const parameters = bindParameters(module, kernel, tangentFunc, request);
   refuseUnsetGlobals(module, kernel, files);
   const foreign = [kernel, ...parameters].find(({ name }) => name.includes('$'));
   if (foreign) usageError(`Python has no name like '${foreign.name}'`, 'rename it', kernel.location);
@@ -126,7 +115,7 @@ export function torchBinding({ code, module, manifest, files }: Differentiated, 
   const reals = namesOf((each) => each.role === 'number' && isFloat(scalar(each.scalar)));
   const integers = passed.filter((name) => !tensors.includes(name) && !reals.includes(name));
   const signature = passed.map(pythonName).join(', ');
-  const source = bindingSource(code, kernel, { tangent: forward, adjoint: reverse, boundsChecker });
+  const source = bindingSource(code, parameters, { pullback, tangent, boundsChecker });
   const name = USED.has(kernel.name) ? `${kernel.name}_` : pythonName(kernel.name);
   const computed = Object.entries(request.computed);
   const shapes = Object.entries({ ...request.shapes, ...request.returns });
@@ -157,7 +146,7 @@ _REALS = ${list(reals.map(quoted))}
 _PARAMETERS = [
 ${parameters.map(describe).join('\n')}
 ]
-_WORKSPACE_LENGTHS = ${reverse.workspace ? list(reverse.workspace.lengths.map(quoted)) : 'None'}
+_READS = ${list(pullback.reads.map(quoted))}
 _CHECKS_BOUNDS = ${boundsChecker ? 'True' : 'False'}`;
   return inRuntime(`The kernel ${kernel.id} as a PyTorch operator. Generated by kerngrad.`, description, source);
 }

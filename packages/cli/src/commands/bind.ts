@@ -7,7 +7,6 @@ import { torchBinding } from '../bind/torch';
 import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
 import { writeOutputs } from '../files';
 import { commaSeparated } from '../setting-flags';
-import { MODES } from '../settings';
 
 type Expressions = Readonly<Record<string, string>>;
 
@@ -47,7 +46,7 @@ function kernelsIn(source: SourceFile, options: DifferentiateOptions): string[] 
   return kernels.length ? kernels : usageError(`${source.path} has no __global__ function to bind`);
 }
 
-/** A binding calls the plain companions, and would misread the arguments of any others. */
+/** A binding calls the plain tangent and the pullback, and would misread the arguments of any others. */
 function refuseOtherLayouts({ order = 1, width, batch = {}, ...rest }: DifferentiateOptions): void {
   const given = {
     '--order': order > 1,
@@ -94,8 +93,7 @@ export function registerBind(program: Command): void {
         refuseOtherLayouts(asked);
         const plugins = [bindingPlugin(request), ...(asked.plugins ?? [])];
         const kernels = asked.kernels ?? kernelsIn(source, asked);
-        // Replicas shorten the chains of atomic additions, and with them the rounding errors of parameters' gradients.
-        return { standalone: true, modes: MODES.both, kernels, plugins, workspace: asked.workspace ?? true };
+        return { standalone: true, modes: ['forward', 'pullback'], kernels, plugins };
       });
       const text = torchBinding(compiled, request);
       writeOutputs([{ path: output, text }]);

@@ -156,6 +156,23 @@ class Bindings(unittest.TestCase):
         torch.cuda.synchronize()
         torch.testing.assert_close(found, expected)
 
+    def test_a_graph_captures_a_step(self):
+        inputs, seed = layernorm_inputs(64, 256), random(64, 256, dtype=torch.float32).detach()
+
+        def step(function):
+            return torch.autograd.grad(function(*inputs), inputs, seed)
+
+        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            step(layernorm)
+        with torch.cuda.graph(graph, stream=stream):
+            found = step(layernorm)
+        inputs[0].detach().normal_()
+        graph.replay()
+        expected = step(lambda x, *rest: F.layer_norm(x, (256,), *rest))
+        torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+
     def test_refuses_what_the_kernel_would_misread(self):
         x, weight, bias = layernorm_inputs(4, 4)
         self.assertRaisesRegex(TypeError, "x must be torch.float32", layernorm, x.double(), weight, bias)

@@ -1,8 +1,9 @@
 """Runs a binding's kernels on the CPU runner, whose header is kerngrad.h in the current folder."""
 
-import ctypes
 import os
 import subprocess
+
+import torch
 
 # The runner poisons the thread-local storage of its program, which here is Python.
 PRELUDE = """#include <link.h>
@@ -13,18 +14,28 @@ PRELUDE = """#include <link.h>
 """
 
 
+def empty(shape, dtype, device):
+    """Aligned as a GPU's memory is, and full of NaNs."""
+    tensor = torch.empty(shape, dtype=dtype, device=device)
+    if type(tensor) is not torch.Tensor or tensor.numel() == 0:
+        return tensor
+    memory = torch.UntypedStorage(tensor.nbytes + 256).fill_(255)
+    start = -memory.data_ptr() % 256
+    return tensor.set_(memory[start : start + tensor.nbytes], 0, tensor.shape)
+
+
 def build(module):
     source = module._SOURCE.replace("#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)", "#if 1")
-    # PyTorch aligns the CPU's memory less than a GPU's.
-    source = source.replace("alignment = 256;", "alignment = 64;")
     path = os.path.abspath(f"lib{module.__name__}.so")
     command = ["g++", "-std=c++17", "-w", "-shared", "-fPIC", "-fvisibility=hidden", "-I.", "-xc++", "-", "-o", path]
     subprocess.run(command, input=PRELUDE + source, text=True, check=True)
-    library = ctypes.CDLL(path)
-    library.kerngrad_run.restype = ctypes.c_char_p
+    library = module._load(path)
 
-    def run(which, _device, shape, addresses):
-        assert library.kerngrad_run(which, 0, shape, None, addresses) is None
+    def enter(action, _device, *lists):
+        result = library.kerngrad_run(action, 0, None, *lists)
+        assert result >= 0
+        return result
 
     module._check_device = lambda *_: None
-    module._run = run
+    module._empty = empty
+    module._enter = enter

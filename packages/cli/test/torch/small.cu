@@ -20,3 +20,11 @@ __global__ void scatter(int n, const T* x, const T* gain, T* y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) gpuAtomicAdd(y + i / 2, x[i] * gain[0]);
 }
+
+// It overwrites what it read, leaves the odd elements of `even` unwritten, and does not need `shift` for its gradient.
+__global__ void advance(int n, double rate, const double* shift, double* u, double* even) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  if (i % 2 == 0) even[i] = u[i] * u[i];
+  u[i] = sin(rate * u[i]) + shift[i];
+}

@@ -3,9 +3,11 @@
 import os
 import tempfile
 import unittest
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
+import advance_op
 import lookup_exact_op
 import lookup_op
 import on_cpu
@@ -15,6 +17,7 @@ import torch
 import torch.autograd.forward_ad as forward_ad
 from torch.func import grad, jvp, vmap
 from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 KEY = 2**62
@@ -23,7 +26,7 @@ KEY = 2**62
 def setUpModule():
     build = on_cpu.build if DEVICE == "cpu" else lambda module: module._library(*torch.cuda.get_device_capability())
     with ThreadPoolExecutor() as pool:
-        list(pool.map(build, [product_op, lookup_op, lookup_exact_op, scatter_op]))
+        list(pool.map(build, [advance_op, product_op, lookup_op, lookup_exact_op, scatter_op]))
 
 
 def random(*shape):
@@ -36,6 +39,14 @@ def bound(a, b, mask):
 
 def reference(a, b, mask):
     return a * a.sin() * b * mask
+
+
+def advance(rate, shift, u):
+    return torch.sin(rate * u) + shift, u * u * (torch.arange(len(u), device=DEVICE) % 2 == 0)
+
+
+def gradients(outputs, inputs, **options):
+    return torch.autograd.grad(sum(each.square().sum() for each in outputs), inputs, **options)
 
 
 class Module(torch.nn.Module):
@@ -88,14 +99,59 @@ class Bindings(unittest.TestCase):
             assert_close(*(self.backward(f, x) for f in both))
             assert_close(*(jvp(f, (x,), (direction,)) for f in both))
 
+    def test_a_number_an_updated_array_and_an_output_that_is_partly_written(self):
+        inputs = [each.requires_grad_() for each in (random(), self.a, self.b)]
+        found, expected = advance_op.advance(*inputs), advance(*inputs)
+        assert_close(found, expected)
+        for chosen in slice(2), slice(1), slice(1, 2), slice(2):
+            both = [gradients(y[chosen], inputs, retain_graph=True, materialize_grads=True) for y in (found, expected)]
+            assert_close(*both)
+        assert_close(*(grad(lambda x, f=f: f(*x)[0].sum())(inputs) for f in (advance_op.advance, advance)))
+        assert_close(*(gradients(f(0.5, self.mask, self.b), self.b) for f in (advance_op.advance, advance)))
+        with torch.no_grad():
+            assert_close(advance_op.advance(*inputs), expected)
+
+    def test_keeps_only_what_the_backward_reads(self):
+        x = random(6).requires_grad_()
+        shift, u = 2 * x, 3 * x
+        outputs = advance_op.advance(0.5, shift[1:], u[1:])
+        memory = [weakref.ref(each.untyped_storage()) for each in (shift, u)]
+        del shift, u
+        self.assertEqual([each() for each in memory], [None, None])
+        assert_close(gradients(outputs, x), gradients(advance(0.5, 2 * x[1:], 3 * x[1:]), x))
+
+    def test_saved_tensors_may_move(self):
+        def moved(f):
+            with torch.autograd.graph.saved_tensors_hooks(torch.clone, lambda x: torch.stack([x, x], -1)[..., 0]):
+                return self.backward(lambda x: f(x[1:]), self.direction.repeat(2)[:6])
+
+        self.assert_agree(moved)
+        self.assert_agree(lambda f: self.backward(lambda x: checkpoint(f, x, use_reentrant=False)))
+
+    def test_a_second_derivative_through_an_array_that_is_not_kept_is_an_error(self):
+        u = self.a.requires_grad_()
+        first = [
+            torch.autograd.grad(f(0.5, self.b, u)[0], u, self.mask, create_graph=True)[0]
+            for f in (advance_op.advance, advance)
+        ]
+        assert_close(*first)
+        self.assertRaisesRegex(RuntimeError, "no second derivative", torch.autograd.grad, (first[0] + u).sum(), u)
+
     def test_transforms(self):
         batch, directions = random(3, 5), random(3, 5)
         jacobian = torch.autograd.functional.jacobian
+
+        def vmap_of_a_backward(f):
+            y = f(a := self.a.clone().requires_grad_())
+            return vmap(lambda seed: torch.autograd.grad(y, a, seed, retain_graph=True))(batch)
+
         asks = {
             "jvp of vmap": lambda f: jvp(vmap(f), (batch,), (directions,)),
             "grad of vmap": lambda f: grad(lambda x: vmap(f, 1)(x).square().sum())(batch.T),
             "vmap of grad": lambda f: vmap(grad(lambda x: f(x).square().sum()))(batch),
             "jacfwd": lambda f: torch.func.jacfwd(f)(self.a),
+            "vmap of a backward": vmap_of_a_backward,
+            "compiled": lambda f: self.backward(torch.compile(f, backend="aot_eager", fullgraph=True)),
             "vectorized": lambda f: jacobian(f, self.a, vectorize=True),
             "vectorized forward": lambda f: jacobian(f, self.a, vectorize=True, strategy="forward-mode"),
         }
