@@ -16,8 +16,8 @@ const pullbackOf = (options: DifferentiateOptions, source = SOURCE) =>
 
 const REQUESTS: readonly DifferentiateOptions[] = [
   { kernels: ['product'], wrt: ['k', 'a', 'b', 'y'], of: ['y'] },
-  { kernels: ['smooth', 'softmax', 'ragged', 'pairs', 'tiled', 'untyped'], wrt: ['x'], of: ['y'] },
-  { kernels: ['update'] },
+  { kernels: ['smooth', 'softmax', 'relax', 'ragged', 'pairs', 'tiled', 'untyped'], wrt: ['x'], of: ['y'] },
+  { kernels: ['update', 'sweep', 'square'] },
   { kernels: ['views'], wrt: ['x', 'y'], of: ['y'] },
   { kernels: ['mix'], wrt: ['m', 'c.in'], of: ['c.out'] },
   { kernels: ['drift'], wrt: ['p.velocity'], of: ['p.position'] },
@@ -71,5 +71,6 @@ it.each([
     /behind a pointer in 'x', and cannot be told its length/,
   ],
   ['__global__ void f(const float* x, int** count, float* y) { *y = *x * (**count)++; }', /must save an array behind/],
+  ['__global__ void f(float* x, float* y) { *x = *x * *x * (x < y); *y = 1; }', /this relates 'x' to 'y'/],
   ['__device__ float f(float x) { return x * x; }', /is for kernels, and 'f' is not one/],
 ])('refuses %s', (text, message) => expect(() => pullbackOf({}, { path: 'f.cu', text })).toThrow(message));

@@ -258,10 +258,17 @@ const std::vector<std::pair<const char*, void (*)()>> scenarios = {
        verify(PULLBACK(update, (4, 4, 0), (21, WITH(rate), WITH(state), WITH(steps)), (seed, rate_grad, state_grad)),
               {rate, state, steps}, {input(rate, rate_grad), input(state, state_grad)}, {{state, seed}});
      }},
-    {"a log in the workspace", [] {
+    {"a long row that is normalised in place", [] {
        Doubles x(2000, wave), y(2000, one), seed(2000, other_wave), x_grad{2000};
        const Pullback pullback = PULLBACK(softmax, (1, 2, 0), (1000, WITH(x), WITH(y)), (seed, x_grad));
-       EXPECT(pullback.saved_bytes() == 0 && pullback.workspace_bytes() < 4 << 20);
+       EXPECT(pullback.saved_bytes() == 0);
+       verify(pullback, {x, y}, {input(x, x_grad)}, {{y, seed}});
+     }},
+    {"a log that the arguments bound", [] {
+       Doubles x(600, wave), y(600, one), seed(600, other_wave), x_grad{600};
+       const Pullback pullback = PULLBACK(relax, (1, 2, 0), (300, 5, WITH(x), WITH(y)), (seed, x_grad));
+       // A warp's logs of 17 bytes an entry, with some slack.
+       EXPECT(pullback.workspace_bytes() > 32 * 17 * 1490 && pullback.workspace_bytes() < 32 * 17 * 1490 * 4);
        verify(pullback, {x, y}, {input(x, x_grad)}, {{y, seed}});
      }},
     {"a log without a bound", [] {
@@ -276,6 +283,19 @@ const std::vector<std::pair<const char*, void (*)()>> scenarios = {
          verify(PULLBACK(pairs, (1, dim3(8, 2 - stride), 0), (stride, WITH(x), WITH(y)), (seed, x_grad)), {x, y},
                 {input(x, x_grad)}, {{y, seed}});
        }
+     }},
+    {"a pointer to the end", [] {
+       Doubles x(9, wave), seed(9, other_wave), x_grad{9};
+       verify(PULLBACK(sweep, (1, 1, 0), (WITH(x), (double*)x + 7, 0), (seed, x_grad, nullptr)), {x}, {input(x, x_grad)}, {{x, seed}});
+     }},
+    {"in place, with a seed for each parameter", [] {
+       Doubles x(9, wave), seed(9, other_wave), other(9, wave), x_grad{9};
+       double* x_seed = seed;
+       const Pullback pullback = PULLBACK(square, (1, 8, 0), (7, WITH(x), WITH(x)), (x_seed, seed, x_grad, x_grad));
+       verify(pullback, {x}, {input(x, x_grad)}, {{x, seed}});
+       x_seed = other;
+       const Memory room(1 << 12);
+       expect_error(cudaErrorInvalidValue, [&] { return pullback.backward(room.start, 512, room.start + 512, 2048); }, x_grad);
      }},
     {"accessors", [] {
        Doubles x(20, wave), y(10, other_wave), seed(10, wave), x_grad{20}, y_grad{10};

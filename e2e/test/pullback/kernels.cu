@@ -26,6 +26,13 @@ __global__ void softmax(int n, const double* x, double* y) {
   for (int j = 0; j < n; j++) y[j] /= z;
 }
 
+__global__ void relax(int n, int steps, const double* x, double* y) {
+  const int first = threadIdx.x * n;
+  for (int j = first; j < first + n; j++) y[j] = x[j];
+  for (int step = 0; step < steps; step++)
+    for (int j = first; j < first + n - step; j++) y[j] = sin(y[j]) + 0.1 * y[first + (j + 7) % n];
+}
+
 __global__ void ragged(const int* start, const double* x, double* y) {
   double z = 0;
   for (int j = start[threadIdx.x]; j < start[threadIdx.x + 1]; j++) y[j] = exp(x[j]), z += y[j];
@@ -35,6 +42,15 @@ __global__ void ragged(const int* start, const double* x, double* y) {
 // Two threads store one value, so its seed must count once.
 __global__ void pairs(int stride, const double* x, double* y) {
   y[threadIdx.x * stride] = x[threadIdx.x * stride] * x[threadIdx.x * stride];
+}
+
+__global__ void sweep(double* begin, const double* end) {
+  double last = 0;
+  for (double* p = begin; p != end; p++) last = *p = sin(*p + last);
+}
+
+__global__ void square(int n, double* x, double* y) {
+  EACH(i, n) y[i] = x[i] * x[i];
 }
 
 class View {

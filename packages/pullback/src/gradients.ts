@@ -1,5 +1,5 @@
 // Two parameters that are one array may share one gradient, which then gets the sum.
-import { lookup, sameType, zeroOf } from '@kerngrad/ir';
+import { TRUE, lookup, sameType, zeroOf } from '@kerngrad/ir';
 import type { Operand, Span } from '@kerngrad/ir';
 import { allOf, anyOf, isGiven, isSameAddress, named, type Call } from './call';
 import { isApart, type Check } from './checks';
@@ -17,6 +17,9 @@ export interface Gradients {
   /** Each gradient, or null where another parameter answers for it. */
   readonly own: ReadonlyMap<Datum, Operand>;
   readonly repeats: readonly Repeat[];
+  /** Each seed, or null for an input that is also an output, whose seed then stands for both. */
+  readonly seeds: ReadonlyMap<Datum, Operand>;
+  readonly inPlace: readonly InPlace[];
 }
 
 const onlyReceivesSums = ({ kind, isWritten, outputs }: Datum) =>
@@ -55,13 +58,31 @@ export function findGradients({ b, signature, addressOf, lengthOf }: Call, inPla
     const gradient = gradientOf(datum);
     return b.select(isShared, zeroOf(gradient.type), gradient, `own_${gradient.name}`);
   }
-  return { own: new Map(wanted.map((datum) => [datum, ownGradient(datum)])), repeats };
+
+  const seeds = [...signature.seeds].map(([datum, { value }]) => {
+    const isOutput = anyOf(
+      b,
+      inPlace.flatMap(({ input, holds }) => (input === datum ? holds : [])),
+    );
+    return [datum, b.select(isOutput, zeroOf(value.type), value, `own_${value.name}`)] as const;
+  });
+  return { own: new Map(wanted.map((datum) => [datum, ownGradient(datum)])), repeats, seeds: new Map(seeds), inPlace };
+}
+
+/** One array has one seed. */
+function seedsAgree({ b, signature }: Call, { input, output, holds }: InPlace): Check[] {
+  const own = signature.seeds.get(input)?.value;
+  const other = signature.seeds.get(output)?.value;
+  if (!own) return [];
+  const fails = () => allOf(b, [holds, isGiven(b, own), other ? b.not(isSameAddress(b, own, other)) : TRUE]);
+  return [{ fails, problem: `${input.id} and ${output.id} are one array, so ${input.id} can have no seed of its own` }];
 }
 
 /** No gradient may overlap another, nor any of `others`. */
-export function gradientsAreApart(call: Call, { own }: Gradients, others: readonly Span[]): Check[] {
+export function gradientsAreApart(call: Call, { own, inPlace }: Gradients, others: readonly Span[]): Check[] {
   const spans = [...own].map(([datum, gradient]): Span => [gradient, call.bytesOf(datum)]);
-  return [...own].map(([datum, gradient], i) =>
+  const apart = [...own].map(([datum, gradient], i) =>
     isApart(call, `the gradient of ${datum.id}`, [gradient, call.bytesOf(datum)], [...others, ...spans.slice(0, i)]),
   );
+  return [...inPlace.flatMap((pair) => seedsAgree(call, pair)), ...apart];
 }

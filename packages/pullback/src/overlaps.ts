@@ -1,11 +1,11 @@
 // A written array may be the same as one that is read, where the kernel is elementwise. Other overlaps are errors.
-import { placesIn } from '@kerngrad/analysis';
-import { FALSE, at, contains, runsOnHost, sameType, spansOverlap } from '@kerngrad/ir';
-import type { ArrayArgument, Func, Operand, Region } from '@kerngrad/ir';
+import { FALSE, at, runsOnHost, sameType, spansOverlap } from '@kerngrad/ir';
+import type { ArrayArgument, Operand, Region } from '@kerngrad/ir';
 import { allOf, anyOf, isSameAddress, named, type Call, type InKernel } from './call';
 import type { Check } from './checks';
 import { idOf, isActive, type Datum } from './data';
 import { useByAdjoint } from './fallback/uses';
+import { relationsOf } from './relations';
 
 export interface InPlace {
   readonly input: Datum;
@@ -21,15 +21,6 @@ export interface Overlaps {
   readonly checks: readonly Check[];
 }
 
-/** Whether the kernel can tell that two of its arrays are one. */
-function comparesArrays(kernel: Func): boolean {
-  const rootsAt = (pointer: Operand) => placesIn(kernel)(pointer).map(({ root }) => root);
-  return contains(kernel.body, (op) => {
-    const roots = op.kind === 'binary' ? op.operands.flatMap(rootsAt) : [];
-    return new Set(roots).size > 1;
-  });
-}
-
 export function findOverlaps(call: Call, inKernel: InKernel): Overlaps {
   const { b, kernel, data, addressOf, bytesOf, spanOf } = call;
   const datumFor = (argument: ArrayArgument) =>
@@ -42,7 +33,8 @@ export function findOverlaps(call: Call, inKernel: InKernel): Overlaps {
     input.kind === 'array' &&
     output.kind === 'array' &&
     (sameType(input.element, output.element) || !isActive(input) || !isActive(output)) &&
-    !(useByAdjoint(call, output).writes && comparesArrays(kernel));
+    relationsOf(kernel, data, input).every(({ isIdentity }) => isIdentity) &&
+    !(useByAdjoint(call, output).writes && relationsOf(kernel, data, output).length > 0);
 
   const inPlace: InPlace[] = [];
   const overlapping: Operand[] = [];
@@ -53,18 +45,22 @@ export function findOverlaps(call: Call, inKernel: InKernel): Overlaps {
     if (!input || !output || addressOf(input).kind === 'constant') continue;
     const overlap = named(b, spansOverlap(b, spanOf(output), [spanOf(input)]), `${output.name}_meets_${input.name}`);
     let isOne: Operand = FALSE;
-    if (pair.elementwise && canServe(input, output)) {
+    if ((pair.elementwise ?? pair.unused) && !input.isWritten && canServe(input, output)) {
       const isSame = [
         isSameAddress(b, addressOf(input), addressOf(output)),
         b.binary('eq', bytesOf(input), bytesOf(output)),
       ];
-      isOne = named(b, allOf(b, [overlap, ...isSame, holds(pair.elementwise)]), `${output.name}_is_${input.name}`);
+      isOne = named(
+        b,
+        allOf(b, [overlap, ...isSame, b.or(holds(pair.elementwise), holds(pair.unused))]),
+        `${output.name}_is_${input.name}`,
+      );
       inPlace.push({ input, output, holds: isOne });
     }
     overlapping.push(overlap);
     checks.push({
       fails: () => allOf(b, [overlap, b.not(isOne), b.not(holds(pair.unused))]),
-      problem: `${input.id} and ${output.id} must not overlap${isOne === FALSE ? '' : ', unless they are one array'}`,
+      problem: `${input.id} and ${output.id} must not overlap${pair.elementwise && isOne !== FALSE ? ', unless they are one array' : ''}`,
     });
   }
   return { inPlace, any: anyOf(b, overlapping), checks };

@@ -1,10 +1,12 @@
 import {
+  BOOL,
   constant,
   isBool,
   isComparison,
   isConstant,
   isFloat,
   isInteger,
+  isSigned,
   isValue,
   operandOf,
   resultOf,
@@ -79,11 +81,18 @@ function simplifyOver(operator: BinaryOperator, a: Operand, b: Operand, algebra:
   return negated && algebra.unary('neg', algebra.binary(operator, negated, b));
 }
 
+/** Nothing unsigned is below zero, and compilers warn of a test that asks. */
+function compareUnsigned(operator: BinaryOperator, a: Operand, b: Operand): Operand | undefined {
+  if (operator === 'lt' || operator === 'ge') return isConstant(b, 0) ? constant(BOOL, operator === 'ge') : undefined;
+  return (operator === 'gt' || operator === 'le') && isConstant(a, 0) ? constant(BOOL, operator === 'le') : undefined;
+}
+
 function simplifyBinary(op: Binary, algebra: Algebra): Operand | undefined {
   const a = operandOf(op);
   const b = operandOf(op, 1);
   if (isBool(a.type)) return simplifyLogic(op, a, b);
   if (a.type.kind === 'pointer') return undefined;
+  if (isInteger(a.type) && !isSigned(a.type) && isComparison(op.operator)) return compareUnsigned(op.operator, a, b);
   if (isValue(a) && isValue(b) && !algebra.definerOf(a) && !algebra.definerOf(b)) return undefined;
   const negated = under('neg', b, algebra);
   switch (op.operator) {

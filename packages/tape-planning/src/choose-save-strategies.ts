@@ -28,7 +28,7 @@ import {
 import type { Builder, Func, Module, Op } from '@kerngrad/ir';
 import type { TapePlace } from '@kerngrad/pipeline';
 import { cellStrategy, isInside } from './cells';
-import type { LogSite } from './log-bounds';
+import { hostCanCount, type LogSite } from './log-bounds';
 import type { SaveStrategy } from './save-strategy';
 import { sharedBytesOf, sharedSnapshotStrategy } from './shared-snapshot';
 import { snapshotStrategy } from './snapshot';
@@ -61,7 +61,7 @@ export interface Limits {
 export interface Kept {
   readonly saveStrategy: SaveStrategy;
   readonly roots: readonly Root[];
-  /** What fills it, if it is a log in global memory. */
+  /** What fills it, if it is a log in a pullback's workspace. */
   readonly sites?: readonly LogSite[];
 }
 
@@ -155,11 +155,15 @@ export function chooseSaveStrategies(
   const logged = left.filter((write) => !together.includes(write));
   if (logged.length === 0) return kept;
   logged.filter(isAtomicWrite).forEach(refuseAtomicUndo);
-  const saveStrategy = logStrategy(loop, logged, isSmall(logged) ? entriesFor(logged) : limits.logPlace);
+  const roots = rootsOf(logged);
+  if (isSmall(logged)) return [...kept, { saveStrategy: logStrategy(loop, logged, entriesFor(logged)), roots }];
+  if (limits.logPlace === limits.place)
+    return [...kept, { saveStrategy: logStrategy(loop, logged, limits.place), roots }];
+  // A pullback sizes the log from the launch. Where it cannot, it must still hold all that a local one would.
   const sites = [
     ...logged.map((write) => ({ entries: chunksOf(write), loops: loopsAround(write.op) })),
     ...barriers.map((op) => ({ entries: 1, loops: loopsAround(op) })),
   ];
-  const isGlobal = !isSmall(logged) && limits.logPlace === 'global';
-  return [...kept, { saveStrategy, roots: rootsOf(logged), ...(isGlobal && { sites }) }];
+  const place = hostCanCount(module, func, sites) ? 'global' : 'spilling';
+  return [...kept, { saveStrategy: logStrategy(loop, logged, place), roots, sites }];
 }

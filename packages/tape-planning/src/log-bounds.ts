@@ -1,5 +1,13 @@
 // How many entries a thread may add to its undo logs, as the host can work it out from a launch's arguments.
-import { Polynomial, constantStep, countersOf, definitionsIn, enclosing, extentOf } from '@kerngrad/analysis';
+import {
+  Polynomial,
+  conjuncts,
+  constantStep,
+  countersOf,
+  definitionsIn,
+  enclosing,
+  extentOf,
+} from '@kerngrad/analysis';
 import { indicesIn, isPosition, iterationBound, type Counter, type Index, type Unknown } from '@kerngrad/analysis';
 import { LONG_LONG, SIZE, constant, createBuilder, greaterOf, lesserOf, runsOnHost, size } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region } from '@kerngrad/ir';
@@ -12,6 +20,8 @@ export interface LogSite {
 
 /** A log counts in an int, so larger bounds are of no use, and products of these cannot overflow. */
 const MAX_COUNT = 2 ** 31;
+
+const FEW_ITERATIONS = 64;
 
 /** Computes a `long long`. */
 type Bound = (b: Builder) => Operand;
@@ -87,6 +97,9 @@ function iterationBoundsIn(module: Module, func: Func): (loop: Op) => Bound | un
 
   function iterationsOf(loop: Op): Bound | undefined {
     const fixed = iterationBound(loop, defined);
+    // The limit of a loop that may stop early, such as a solver's, is often far beyond what it needs.
+    const mayStopEarly = conjuncts(loop).length > countersOf(loop).length;
+    if (mayStopEarly && (fixed ?? Infinity) > FEW_ITERATIONS) return undefined;
     if (fixed !== undefined) return () => constant(LONG_LONG, fixed);
     const b = createBuilder(loop.location);
     return countersOf(loop)
@@ -95,6 +108,9 @@ function iterationBoundsIn(module: Module, func: Func): (loop: Op) => Bound | un
   }
   return iterationsOf;
 }
+
+export const hostCanCount = (module: Module, func: Func, sites: readonly LogSite[]): boolean =>
+  sites.flatMap(({ loops }) => loops).every(iterationBoundsIn(module, func));
 
 /**
  * Yields two counts, in terms of the parameters. No log of a thread takes more entries than the first, plus the second

@@ -17,8 +17,13 @@ const entriesIn = (share: number) => Math.max(1, Math.floor((share - LOG_HEADER_
 const declareLocalLog = (b: Builder, entries: number) =>
   b.alloc(intrinsicType('UndoLog', localLogBytes(entries), [entries]), 'undo');
 
-function declareGlobalLog(b: Builder, tape: GlobalTape): Operand {
-  const log = b.alloc(intrinsicType('GlobalUndoLog', GLOBAL_LOG_BYTES), 'undo');
+/** With `own`, that many entries are in the thread's memory. */
+function declareGlobalLog(b: Builder, tape: GlobalTape, own?: number): Operand {
+  const type =
+    own === undefined
+      ? intrinsicType('GlobalUndoLog', GLOBAL_LOG_BYTES)
+      : intrinsicType('SpillingUndoLog', GLOBAL_LOG_BYTES + localLogBytes(own), [own]);
+  const log = b.alloc(type, 'undo');
   const columns = [
     tape.column(pointerTo(VOID), 'undo_address'),
     tape.column(scalar('unsigned long long'), 'undo_bits'),
@@ -28,23 +33,29 @@ function declareGlobalLog(b: Builder, tape: GlobalTape): Operand {
   return log;
 }
 
+/** A `spilling` log starts as a local one, and goes on in the global tape. */
+type LogPlace = TapePlace | 'spilling';
+
 /** Records each write as it happens. `size` is the most entries that there can be, or else where it may grow. */
-export function logStrategy(loop: Op, writes: readonly Access[], size: number | TapePlace): SaveStrategy {
+export function logStrategy(loop: Op, writes: readonly Access[], size: number | LogPlace): SaveStrategy {
   const logged = new Set(writes.map(({ op }) => op));
   const isVisibleToOthers = !writes.every(({ place }) => isPrivate(place));
   const capacity = (share: number) => (typeof size === 'number' ? Math.max(1, size) : entriesIn(share));
+  const isGlobal = size === 'global' || size === 'spilling';
   return {
-    choice: size === 'global' ? 'global log' : 'log',
+    choice: isGlobal ? 'global log' : 'log',
     reason:
       typeof size === 'number'
         ? `the loop overwrites at most ${size} entries`
         : 'no small bound is known on what the loop overwrites, so a full log traps',
     slotBytes: 4,
-    ownBytes: (_count, share) => (size === 'global' ? GLOBAL_LOG_BYTES : localLogBytes(capacity(share))),
+    ownBytes: (_count, share) =>
+      (isGlobal ? GLOBAL_LOG_BYTES : 0) + (size === 'global' ? 0 : localLogBytes(capacity(share))),
     isIncremental: true,
     declare(b, { slots, share, global }) {
-      const tape = size === 'global' ? global : undefined;
-      const log = tape ? declareGlobalLog(b, tape) : declareLocalLog(b, capacity(share));
+      const own = size === 'spilling' ? capacity(share) : undefined;
+      const tape = isGlobal ? global : undefined;
+      const log = tape ? declareGlobalLog(b, tape, own) : declareLocalLog(b, capacity(share));
       const sizes = slots(INT, 'undo_size');
       const call = (name: IntrinsicName, ...operands: Operand[]) => intrinsic(name, [log, ...operands]);
       const append = (name: IntrinsicName, ...operands: Operand[]) =>

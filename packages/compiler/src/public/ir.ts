@@ -1,11 +1,13 @@
 // The module's shape.
 export type {
   Companion,
+  Exported,
   Func,
   GlobalVariable,
   Mode,
   Module,
   Parameter,
+  ParameterRole,
   Passing,
   Region,
   Shadow,
@@ -30,6 +32,7 @@ export type {
   Global,
   If,
   Input,
+  Launch,
   Leave,
   Linear,
   Load,

@@ -5,6 +5,7 @@ export type {
   PassContext,
   PassOptions,
   Plugin,
+  RequestedMode,
   SegmentPolicy,
   TapePlace,
 } from '@kerngrad/pipeline';

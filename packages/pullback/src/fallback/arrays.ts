@@ -1,10 +1,11 @@
 // The fallback's adjoint runs the kernel again, so it needs the arrays as the kernel found them, and may write to them.
-import { FALSE, TRUE, copyMemory, lookup, onlyIf, size } from '@kerngrad/ir';
+import { FALSE, SIZE, TRUE, copyMemory, lookup, onlyIf, refuse, size } from '@kerngrad/ir';
 import type { HostStep, Operand } from '@kerngrad/ir';
 import { shiftOf, type Arena } from '../arena';
-import { anyOf, type Call, type Pullback } from '../call';
+import { anyOf, isGiven, type Call, type Pullback } from '../call';
 import type { Datum } from '../data';
 import type { InPlace } from '../overlaps';
+import { relationsOf } from '../relations';
 import { needsOldContents, useByAdjoint } from './uses';
 
 /** Where the forward keeps an array's old contents, and their size, which is 0 in a call that needs none. */
@@ -35,9 +36,31 @@ export const saveArrays = ({ b, given, addressOf }: Call, saved: SavedArrays): H
         copyMemory(b, address, addressOf(datum), bytes, given.stream),
   );
 
-/** Whether the fallback reads what the caller's array holds after the forward. */
+/** Whether the fallback reads what the caller's array holds after the forward, or needs its true address. */
 export const readsAfterForward = (pullback: Pullback, datum: Datum): boolean =>
-  useByAdjoint(pullback, datum).reads && !needsOldContents(pullback, datum);
+  (useByAdjoint(pullback, datum).reads && !needsOldContents(pullback, datum)) ||
+  relationsOf(pullback.kernel, pullback.data, datum).length > 0;
+
+/** A pointer that the kernel only measures against an array, such as its end, moves along with that array. */
+function moveBounds(call: Call, moved: readonly Datum[], pointers: Map<Datum, Operand>): void {
+  const { b, kernel, data, addressOf } = call;
+  const leaders = new Map<Datum, Datum>();
+  for (const datum of moved) {
+    for (const { op, other } of relationsOf(kernel, data, datum).filter(({ isIdentity }) => !isIdentity)) {
+      if (other.kind !== 'array' || other.accesses.length > 0 || (leaders.get(other) ?? datum) !== datum) {
+        const message = `this relates '${datum.id}' to '${other.id}', and a pullback must run on a copy of '${datum.id}'`;
+        refuse(op.location, message, 'Use indices into one array, or --mode reverse.');
+      }
+      leaders.set(other, datum);
+    }
+  }
+  for (const [bound, datum] of leaders) {
+    const own = addressOf(bound);
+    const distance = b.binary('sub', b.convert(own, SIZE), b.convert(addressOf(datum), SIZE));
+    const along = b.convert(b.binary('add', b.convert(lookup(pointers, datum), SIZE), distance), own.type);
+    pointers.set(bound, b.select(isGiven(b, own), along, own, `${bound.name}_moved`));
+  }
+}
 
 /** What the adjoint gets for each array, and the steps that fill the copies among those. `passed` is what the caller gave. */
 export function placeArrays(
@@ -75,5 +98,8 @@ export function placeArrays(
       steps.push(() => onlyIf(b, call.hasThreads, () => copyMemory(b, copy, own, bytesOf(datum), given.stream)));
     return instead(datum, copy, bytesOf(datum), own, 'work');
   }
-  return { pointers: new Map(data.map((datum) => [datum, pointerFor(datum)])), steps };
+  const pointers = new Map(data.map((datum) => [datum, pointerFor(datum)]));
+  const moved = data.filter((datum) => saved.has(datum) || useByAdjoint(call, datum).writes);
+  moveBounds(call, moved, pointers);
+  return { pointers, steps };
 }

@@ -112,7 +112,7 @@ export function planFallback(call: BackwardCall): Path {
   const transfers = createTransfers(b, given.stream, call.kernels);
   const steps = [
     ...arrays.steps,
-    ...fillShadows(call, shadows, transfers),
+    ...fillShadows(call, gradients, shadows, transfers),
     () => onlyIf(b, call.hasThreads, launchAdjoint),
     ...passSeedsOn(call, inPlace, gradients, shadows, transfers),
     ...writeGradients(call, gradients, shadows, transfers),

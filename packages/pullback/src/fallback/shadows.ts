@@ -35,7 +35,7 @@ export function placeShadows(
   canKeep: (datum: Datum) => Operand,
   arena: Arena,
 ): PlacedShadows {
-  const { b, data, adjoint, signature, addressOf, bytesOf, lengthOf } = call;
+  const { b, data, adjoint, addressOf, bytesOf, lengthOf } = call;
   const placed = new Map<Datum, PlacedShadow>();
 
   function place(datum: Datum, { shadow }: Parameter): PlacedShadow {
@@ -57,7 +57,7 @@ export function placeShadows(
       return b.and(isGiven(b, given), b.binary('eq', b.binary('rem', distance, size(WIDEST_ACCESS)), size(0)));
     }
 
-    const seed = signature.seeds.get(datum)?.value;
+    const seed = gradients.seeds.get(datum);
     const gradient = gradients.own.get(datum);
     const isOneWithInput = anyOf(
       b,
@@ -104,9 +104,14 @@ export function placeShadows(
 }
 
 /** Gives each shadow its seed, or zeros. */
-export function fillShadows({ b, signature, given }: Call, shadows: PlacedShadows, transfers: Transfers): HostStep[] {
+export function fillShadows(
+  { b, given }: Call,
+  gradients: Gradients,
+  shadows: PlacedShadows,
+  transfers: Transfers,
+): HostStep[] {
   return [...shadows].map(([datum, { address, isSeed, count, element }]) => () => {
-    const seed = signature.seeds.get(datum)?.value;
+    const seed = gradients.seeds.get(datum);
     const wide = address.type.kind === 'pointer' ? address.type.to : element;
     const clear = () => clearMemory(b, address, b.binary('mul', count, size(sizeOf(wide))), given.stream);
     if (!seed) return clear();

@@ -3,41 +3,30 @@ import type { Operand, Region } from '@kerngrad/ir';
 import type { Call } from '../call';
 
 /**
- * For a loop whose iterations the host cannot count, the query allows this many in all threads together, and at least
- * `MIN_GUESS` in each.
+ * For a loop that the host cannot count, the threads share this many iterations for each element of the longest array,
+ * and at least `MIN_GUESS`. That is beyond what fits in their own memory.
  */
-const GUESSED_IN_ALL = 1 << 22;
-const MIN_GUESS = 64;
+const GUESS_PER_ELEMENT = 4;
+const MIN_GUESS = 1 << 20;
 
 /** A log counts its entries in an int. */
 const MAX_ENTRIES = 2 ** 31 - 1;
 
 /** The bytes of the undo logs that have no small bound. `evaluate` computes a region in the adjoint's parameters. */
-export function tapeBytesFor(
-  { b, adjoint, given, target }: Call,
-  evaluate: (region: Region) => readonly Operand[],
-): Operand {
+export function tapeBytesFor(call: Call, evaluate: (region: Region) => readonly Operand[]): Operand {
+  const { b, adjoint, data, given, target, lengthOf } = call;
   const { tapeEntryBytes = 0 } = adjoint.companion ?? {};
   const bound = adjoint.params.find(({ tape }) => tape === 'bytes')?.onHost;
-  if (tapeEntryBytes === 0 || !bound) return size(0);
-  const threads = b.binary(
-    'mul',
-    volumeOf(b, given.grid),
-    roundedUp(b, volumeOf(b, given.block), target.warpSize),
-    'threads',
-  );
-  const guess = greaterOf(
-    b,
-    b.binary('div', size(GUESSED_IN_ALL), greaterOf(b, threads, size(1))),
-    size(MIN_GUESS),
-    'guess',
-  );
+  if (!bound) return size(0);
+  const inBlock = roundedUp(b, volumeOf(b, given.block), target.warpSize);
+  const threads = b.binary('mul', volumeOf(b, given.grid), inBlock, 'threads');
+  const guessedInAll = data
+    .filter(({ kind }) => kind === 'array')
+    .map((datum) => b.binary('mul', lengthOf(datum), size(GUESS_PER_ELEMENT)))
+    .reduce<Operand>((most, each) => greaterOf(b, most, each, 'guessed'), size(MIN_GUESS));
+  const guess = b.binary('div', guessedInAll, greaterOf(b, threads, size(1)));
   const counts = evaluate(bound);
-  const entries = b.binary('add', at(counts, 0), b.binary('mul', at(counts, 1), guess));
-  return b.binary(
-    'mul',
-    b.binary('mul', threads, lesserOf(b, entries, size(MAX_ENTRIES), 'entries')),
-    size(tapeEntryBytes),
-    'tape_bytes',
-  );
+  const wanted = b.binary('add', at(counts, 0), b.binary('mul', at(counts, 1), guess), 'entries');
+  const entries = lesserOf(b, wanted, size(MAX_ENTRIES), 'entries');
+  return b.binary('mul', b.binary('mul', threads, entries), size(tapeEntryBytes), 'tape_bytes');
 }
