@@ -53,18 +53,18 @@ const levels = (count: number, first: string, next: (name: string, inner: string
 export const LARGE_SOURCES: Readonly<Record<string, LargeSource>> = {
   statements: {
     description: 'Statements that each use the three before',
-    size: 1000,
+    size: 300,
     generate: (size) =>
       kernel(`  double v0 = x[i], v1 = x[i + 1], v2 = x[i + 2];\n${lines(size, step)}\n  y[i] = v${size + 2};`),
   },
   terms: {
     description: 'Terms of one expression',
-    size: 500,
+    size: 300,
     generate: (size) => kernel(`  y[i] = 0${lines(size, (j) => `    + ${j + 1}.5 * sin(x[i] + ${j})`)};`),
   },
   'long-loop': {
     description: 'Statements in one loop',
-    size: 300,
+    size: 150,
     generate: (size) =>
       kernel(`  double a = x[i], b = x[i + 1], c = x[i + 2];
   for (int t = 0; t < n; t++) {\n${lines(size, (j) => `    ${UPDATES[j % UPDATES.length]}`)}\n  }
@@ -72,14 +72,14 @@ export const LARGE_SOURCES: Readonly<Record<string, LargeSource>> = {
   },
   loops: {
     description: 'Loops in a row',
-    size: 30,
+    size: 20,
     generate: (size) =>
       kernel(`  double s = x[i];\n${lines(size, (j) => `  for (int t = 0; t < n; t++) s = sin(s) * x[t + ${j}];`)}
   y[i] = s;`),
   },
   branches: {
     description: 'Branches in a row',
-    size: 300,
+    size: 100,
     generate: (size) =>
       kernel(`  double t = x[i], s = 0;
 ${lines(size, (j) => `  if (t < ${j / size}) s += ${j + 1} * t * t; else s = 0.99 * s + log(t + ${j + 2});`)}
@@ -95,7 +95,7 @@ ${lines(size, (j) => `  s[threadIdx.x] = v; __syncthreads(); v = sin(v) * s[(i +
   },
   'local-array': {
     description: 'Elements of a local array, each updated',
-    size: 200,
+    size: 100,
     generate: (size) =>
       kernel(`  double a[${size}];
 ${lines(size, (j) => `  a[${j}] = x[i * ${size} + ${j}];`)}
@@ -104,29 +104,29 @@ ${lines(size, (j) => `  y[i * ${size} + ${j}] = a[${j}];`)}`),
   },
   'global-sums': {
     description: 'Statements that add to global memory',
-    size: 800,
+    size: 300,
     generate: (size) => kernel(reactions(size, byThread)),
   },
   'strided-sums': {
     description: 'The same, with a stride of `n`',
-    size: 400,
+    size: 300,
     generate: (size) => kernel(reactions(size, bySpecies)),
   },
   'looped-sums': {
     description: 'The same, in a grid-stride loop',
-    size: 400,
+    size: 300,
     generate: (size) => kernel(`  for (; i < n; i += blockDim.x * gridDim.x) {\n${reactions(size, byThread)}\n  }`),
   },
   'global-chain': {
     description: 'Global stores, each loaded by the next',
-    size: 200,
+    size: 150,
     generate: (size) =>
       kernel(`  double* row = y + i * ${size + 1};\n  row[0] = x[i];
 ${lines(size, (j) => `  row[${j + 1}] = sin(row[${j}]) * row[${j >> 1}];`)}`),
   },
   kernels: {
     description: 'Kernels in a file',
-    size: 30,
+    size: 20,
     generate: (size) =>
       lines(size, (j) =>
         kernel(`  double v = x[i];\n  for (int t = 0; t < n; t++) v = sin(v) * ${j + 1} + x[t];\n  y[i] = v;`, `k${j}`),
