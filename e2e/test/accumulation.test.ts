@@ -4,7 +4,7 @@ import { decisionsFrom } from '@kerngrad/ir';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { E2E_FOLDER, specBeside } from '../src/cases';
+import { E2E_FOLDER, readIfThere, specBeside } from '../src/cases';
 
 function adjointOf(text, options) {
   const { code, module } = differentiate({ path: 'k.cu', text }, { modes: ['reverse'], ...options });
@@ -77,7 +77,35 @@ test.each([
   ['y[threadIdx.x + 2 * index[i]] = x[0];', false],
   ['for (int k = 0; k < n; k++) y[i + k] = x[i + k];', false],
 ])('whether one thread owns each seed of %s: %s', (statements, isOwned) => {
-  expect(adjointOf(kernel(statements)).body.includes('owns_y_b')).toBe(isOwned);
+  expect(/take\([^;]*, owns_/.test(adjointOf(kernel(statements)).body)).toBe(isOwned);
+});
+
+test.each([
+  ['y[i] = sin(x[i]);', true],
+  ['y[i] = x[2 * i] * x[2 * i + 1];', true],
+  ['if (i < n) y[i] = x[i] * x[n + i];', true],
+  ['y[i] = x[i] * x[i + 1];', false],
+  ['y[i] = sin(x[threadIdx.x]);', false],
+  ['y[i] = sin(x[index[i]]);', false],
+])('whether one thread owns each element of the gradient of %s: %s', (statements, isOwned) => {
+  const { body, choices } = adjointOf(kernel(statements));
+  expect(body.includes('owns_x_b')).toBe(isOwned);
+  expect(choices.includes('own element')).toBe(isOwned);
+});
+
+test.each([
+  ['scaled_pairs', 'take_vector<2>(', 'add_own_vector('],
+  ['gated_packs', 'take_vector<4>(', 'add_own_vector('],
+  ['packed_rows', 'take_vector<4>(', 'add_own_vector(', 'add_vector('],
+])('%s touches its shadows only with whole accesses', (name, ...calls) => {
+  const text = readFileSync(join(E2E_FOLDER, 'cases', 'vectors.cu'), 'utf8');
+  const { body } = adjointOf(text, {
+    kernels: [name],
+    includeDirs: [join(E2E_FOLDER, 'cases')],
+    readFile: readIfThere,
+  });
+  for (const call of calls) expect(body).toContain(call);
+  expect(body).not.toMatch(/atomicAdd|take\(/);
 });
 
 test.each([

@@ -25,7 +25,7 @@ const PICK = `__global__ void pick(const int* index, const float4* x, float* y) 
 test.each([
   [{ maxBlockThreads: 256 }, REVERSE, 'KERNGRAD_LAUNCH_BOUNDS(1024)'],
   [{ registerLimits: [{ registers: 40, maxLiveWords: 99 }] }, PICK, 'KERNGRAD_REGISTERS(64)'],
-  [{ widestAccessBytes: 8 }, PICK, 'kerngrad::add_vector('],
+  [{ widestAccessBytes: 4 }, PICK, 'kerngrad::add_vector('],
 ])('%j changes the adjoint', (changes, text, usual) => {
   expect(adjointOn({}, text)).toContain(usual);
   expect(adjointOn(changes, text)).not.toContain(usual);

@@ -11,13 +11,14 @@ import {
   memoryOf,
   ownershipOf,
   positionsIn,
+  positionsReadBy,
   type Access,
   type Ownership,
   type Place,
 } from '@kerngrad/analysis';
 import { at, isActive, lookup, mapOps, operandOf, refuse, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
-import { launchGuard, threadIndicesIn } from './launch-proofs';
+import { launchGuard } from './launch-proofs';
 
 const REMEDY = 'Leave out --keep-seeds, and pass a copy of the seeds.';
 
@@ -59,7 +60,7 @@ function writesByArray(module: Module, func: Func): Access[][] {
 export function keepSeedsIn(module: Module, func: Func): Func {
   if (!func.params.some(({ shadow }) => shadow?.kept)) return func;
   const { indexOf, iterationOf } = indicesIn(module, func);
-  const threads = threadIndicesIn(module, func);
+  const threads = positionsReadBy(module, func);
 
   const addressOf = (op: Op) => indexOf(operandOf(op)).key;
   const positionOf = (op: Op) => lookup(positionsIn(func), op).start;

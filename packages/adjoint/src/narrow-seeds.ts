@@ -2,10 +2,18 @@
  * The seeds of a 16-bit array that is only in `--of` are 16-bit too. Where the primal reads such an array, the adjoint
  * adds to them, which is precise enough only if each read adds once to an element.
  */
-import { cachedInModule, enclosing, indicesIn, memoryOf, ownershipOf, type Ownership } from '@kerngrad/analysis';
+import {
+  cachedInModule,
+  enclosing,
+  indicesIn,
+  memoryOf,
+  ownershipOf,
+  positionsReadBy,
+  type Ownership,
+} from '@kerngrad/analysis';
 import { allOps, contains, functionById, isNarrowFloat, pointee, refuse, shadowOf } from '@kerngrad/ir';
 import type { Func, Module, Op } from '@kerngrad/ir';
-import { launchGuard, threadIndicesIn } from './launch-proofs';
+import { launchGuard } from './launch-proofs';
 
 function addsToNarrow(module: Module, op: Op): boolean {
   if (op.kind === 'call') return addsToNarrowIn(module, functionById(module, op.callee));
@@ -29,7 +37,7 @@ export function checkNarrowSeeds(module: Module, func: Func): Func {
     const seeds = seedsOf(read);
     const proof = read.kind === 'load' && seeds?.use !== 'reads' ? ownershipOf(module, func, [read]) : undefined;
     const loops = enclosing(func, read).flatMap(({ op }) => (op.kind === 'loop' ? [op] : []));
-    const unknowns = [...threadIndicesIn(module, func), ...loops.map(indicesIn(module, func).iterationOf)];
+    const unknowns = [...positionsReadBy(module, func), ...loops.map(indicesIn(module, func).iterationOf)];
     if (proof && unknowns.every(proof.agreeOn)) return proof;
     const name = seeds ? `'${seeds.of}'` : 'the result';
     const alternative = seeds?.use === 'reads' ? ', or leave it out of --of' : '';

@@ -26,6 +26,8 @@ export * from './ownership/elementwise';
 export { anyUnused } from './ownership/unused';
 export type { ReadElement } from './ownership/read-elements';
 export * from './ownership/sole-owner';
+export * from './ownership/spans';
 export * from './ownership/within-block';
 export * from './scaling';
+export * from './slices';
 export * from './values';

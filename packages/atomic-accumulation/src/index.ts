@@ -1,18 +1,18 @@
 import { calleesFirst, uniformityOf } from '@kerngrad/analysis';
 import { allOps, at, functionById, mapAdjoints } from '@kerngrad/ir';
-import type { Func, Module, Value } from '@kerngrad/ir';
+import type { Func, Module, Target, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { dropEntryTests } from './entry-tests';
 import { gatherLoops } from './gather';
+import { joinAdditions } from './join-additions';
 import { runLoopsInStep } from './lockstep';
 import { splitIntoPlanes } from './planes';
 import { lowerSharing } from './lower';
 import { mergeAdditions } from './merge-additions';
-import { takeOwnSeeds } from './own-seeds';
+import { findOwners, takeOwnSeeds } from './own-seeds';
 import { hoistSums } from './register-sums';
 import { rotateLoops } from './rotation';
 import { chooseSharing } from './sharing';
-import { joinVectorAtomics } from './vector-atomics';
 
 export { attachWorkspace, copyForWorkspace, exactSums } from './workspace';
 
@@ -38,6 +38,12 @@ function createPredictor(module: Module) {
   return commonIn;
 }
 
+/** Both steps rely on one proof, and on the flags that it computes. */
+function useOwners(module: Module, func: Func, target: Target): Func {
+  const owners = findOwners(module, func);
+  return takeOwnSeeds(module, mergeAdditions(module, func, owners.flags), owners, target);
+}
+
 export const chooseAccumulation: Pass = {
   name: 'choose-accumulation',
   description:
@@ -48,7 +54,7 @@ export const chooseAccumulation: Pass = {
   run(module, { target }) {
     const commonIn = createPredictor(module);
     return mapAdjoints(module, (func) => {
-      const steps = [hoistSums, mergeAdditions, takeOwnSeeds, gatherLoops, splitIntoPlanes];
+      const steps = [hoistSums, useOwners, gatherLoops, splitIntoPlanes];
       const inBlock = steps.reduce((current, step) => step(module, current, target), dropEntryTests(func));
       // Which lanes meet in a loop differs from run to run, and so would the rounding of their sums.
       const overLanes = [
@@ -66,6 +72,5 @@ export const lowerAccumulation: Pass = {
   stage: 'taped',
   needs: ['accumulation'],
   provides: ['lowered'],
-  run: (module, { target }) =>
-    mapAdjoints(module, (func) => lowerSharing(module, joinVectorAtomics(module, func, target))),
+  run: (module, { target }) => mapAdjoints(module, (func) => lowerSharing(module, joinAdditions(module, func, target))),
 };

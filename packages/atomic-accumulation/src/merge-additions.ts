@@ -3,7 +3,6 @@ import {
   counterOf,
   inPlaceAdjointsOf,
   indicesIn,
-  isExternal,
   isRepeatable,
   memoryOf,
   recompute,
@@ -28,7 +27,8 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
 import { decisionsFor, isOpen } from './loops';
-import { clearSeed, findOwners, readSeed } from './own-seeds';
+import { clearSeed, readSeed, type Owners } from './own-seeds';
+import { isOnlyAddedTo } from './own-sums';
 
 /** A term is computed again where it is added, so it must be light. */
 const MAX_OPS = 24;
@@ -64,15 +64,12 @@ function termOf(b: Builder, move: Move, counter: Value): Operand {
  * A kernel that passes over a row several times, as a normalisation does, adds to its gradient in each pass. This leaves
  * all the terms to the last, so that the gradient is read and written once.
  */
-export function mergeAdditions(module: Module, func: Func): Func {
+export function mergeAdditions(module: Module, func: Func, flags: Owners['flags']): Func {
   if (func.kind !== 'kernel' || !contains(func.body, ({ kind }) => kind === 'loop')) return func;
   const memory = memoryOf(module, func);
   const { indexOf, iterationOf } = indicesIn(module, func);
-  const owners = findOwners(module, func);
   const accessesLike = (op: Op) =>
     memory.placesOf(operandOf(op)).flatMap(({ root }) => accessesByRoot(module, func).get(root) ?? []);
-  const isOnlyAddedTo = (op: Op) =>
-    accessesLike(op).every((access) => access.op.kind === 'accumulate' && isExternal(access.place));
 
   const inPlaceSeeds = new Set(inPlaceAdjointsOf(func).map(({ written }) => written.param?.value));
   const mayReadGradient = (op: Op) => memory.accessesOf(op).some(({ place }) => inPlaceSeeds.has(place.root.value));
@@ -80,7 +77,9 @@ export function mergeAdditions(module: Module, func: Func): Func {
   function sitesIn(loop: Op): Site[] {
     const counter = loop.kind === 'loop' ? counterOf(loop)?.induction.param : undefined;
     if (!counter) return [];
-    return regionOf(loop, 1).ops.flatMap((op) => (isOpen(op) && isOnlyAddedTo(op) ? { op, loop, counter } : []));
+    return regionOf(loop, 1).ops.flatMap((op) =>
+      isOpen(op) && isOnlyAddedTo(accessesLike(op)) ? { op, loop, counter } : [],
+    );
   }
 
   const moved = new Map<Op, Move>();
@@ -88,14 +87,14 @@ export function mergeAdditions(module: Module, func: Func): Func {
   const arrivals = new Map<Op, { readonly counter: Value; readonly moves: readonly Move[] }>();
 
   function planMove(site: Site): Move[] {
-    const canWait = (op: Op) => owners.flags.has(op) && !deferred.has(op) && accessesLike(op).length === 1;
+    const canWait = (op: Op) => flags.has(op) && !deferred.has(op) && accessesLike(op).length === 1;
     const allowed = (op: Op) => (op.kind !== 'call' && isRepeatable(op, memory) && !mayReadGradient(op)) || canWait(op);
     const slice = sliceOf(site.loop, [operandOf(site.op, 1)], allowed, [site.counter]);
     const [take, ...others] = slice?.filter(({ kind }) => kind === 'take') ?? [];
     if (!slice || slice.length > MAX_OPS || others.length > 0) return [];
     // A seed that several iterations take would count on each of them.
     if (take && indexOf(operandOf(take)).degreeIn(iterationOf(site.loop)) === 0) return [];
-    const move = { ...site, slice, take, owns: (take && owners.flags.get(take)) ?? TRUE };
+    const move = { ...site, slice, take, owns: (take && flags.get(take)) ?? TRUE };
     moved.set(site.op, move);
     if (take) deferred.set(take, move.owns);
     return [move];
@@ -130,7 +129,6 @@ export function mergeAdditions(module: Module, func: Func): Func {
       b.keep({ ...op, operands: [operandOf(op), total] });
     } else if (!move) b.keep(op);
   }
-  const { ops, yields } = mapOps(func.body, (op) => ((b.location = op.location), b.block(() => rewrite(op)).ops));
-  const body = { ops: [...owners.prologue, ...ops], yields };
+  const body = mapOps(func.body, (op) => ((b.location = op.location), b.block(() => rewrite(op)).ops));
   return withDecisions({ ...func, body }, decisionsFor(module, func, [...moved.keys()], CHOICE));
 }

@@ -2,7 +2,6 @@ import {
   accessesByRoot,
   areOneArray,
   cached,
-  cooperates,
   enclosing,
   inPlaceAdjointsOf,
   indicesIn,
@@ -10,7 +9,9 @@ import {
   isExternal,
   loopsAround,
   memoryOf,
+  positionsIn,
   recompute,
+  sliceAt,
   sliceOf,
   soleOwnership,
   usesIn,
@@ -19,13 +20,17 @@ import {
   BOOL,
   TRUE,
   allOps,
+  at,
   contains,
   copyValue,
   createBuilder,
   derivativeType,
+  functionById,
+  int,
   intrinsic,
   isBodilessCall,
   isFloat,
+  lookup,
   makeOp,
   mapRegions,
   operandOf,
@@ -33,7 +38,8 @@ import {
   substituted,
   zeroOf,
 } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Substitution, Target, Value } from '@kerngrad/ir';
+import { isFence, vectorType, vectorsIn, type Vector } from './vectors';
 
 /** For each taking of a seed that one thread owns, a flag that the launch keeps it so; and what computes the flags. */
 export interface Owners {
@@ -53,8 +59,9 @@ const deepestWork = cached((func: Func): number => {
   return loops.reduce((deepest, loop) => Math.max(deepest, depthOf(func, loop)), -1);
 });
 
-/** An atomic exchange is worth avoiding only where no loop does far more work. */
-const isHot = (func: Func, take: Op): boolean => depthOf(func, take) > deepestWork(func);
+/** An atomic is worth avoiding only where no loop of the source does far more work. */
+export const isHot = (module: Module, func: Func, site: Op): boolean =>
+  depthOf(func, site) > deepestWork(func.companion ? functionById(module, func.companion.primal) : func);
 
 export function findOwners(module: Module, func: Func): Owners {
   const b = createBuilder(func.location);
@@ -67,7 +74,7 @@ export function findOwners(module: Module, func: Func): Owners {
       const isSimple =
         accesses.every(({ op, place }) => op.kind !== 'call' && !isBodilessCall(op) && isExternal(place)) &&
         takes.every((op) => op.sharing === 'open' && memory.placesOf(operandOf(op)).length === 1);
-      const wanted = takes.filter((op) => isSimple && usesIn(func).has(resultOf(op)) && isHot(func, op));
+      const wanted = takes.filter((op) => isSimple && usesIn(func).has(resultOf(op)) && isHot(module, func, op));
       const condition = wanted.length > 0 ? soleOwnership(module, func, takes) : undefined;
       if (!condition) continue;
       // Where the seeds' array also receives a gradient, a seed that is cleared late would take that with it.
@@ -126,14 +133,30 @@ function readAtStart(b: Builder, module: Module, func: Func, take: Op, owns: Val
   return true;
 }
 
-/** Reads owned seeds with plain loads, and clears them as late as it can, so that several loads are in flight. */
-export function takeOwnSeeds(module: Module, func: Func): Func {
-  const { flags, prologue } = findOwners(module, func);
-  if (flags.size === 0) return func;
+/** Seeds that have been read, and how to clear them. */
+interface Waiting {
+  readonly takes: Vector;
+  readonly clear: () => void;
+}
+
+/** Reads neighbouring seeds at once, from the address of the first. */
+function readVector(b: Builder, takes: Vector, address: Operand, owns: Operand): Waiting {
+  const seeds = b.value(intrinsic('take_vector', [address, owns], [takes.length]), vectorType(takes), 'seeds');
+  takes.forEach(({ results }, i) => b.add({ ...intrinsic('part_of', [seeds, int(i)]), results }));
+  return { takes, clear: () => b.add(intrinsic('clear_vector', [address, owns, seeds])) };
+}
+
+/**
+ * Reads owned seeds with plain loads, and clears them as late as it can, so that several loads are in flight. It also adds
+ * the owners' prologue.
+ */
+export function takeOwnSeeds(module: Module, func: Func, owners: Owners, target: Target): Func {
+  if (owners.flags.size === 0) return func;
+  // Merged additions have dealt with some of the seeds.
+  const flags = new Map([...owners.flags].filter(([take]) => positionsIn(func).has(take)));
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
   const addressOf = cached((op: Op) => indicesIn(module, func).indexOf(operandOf(op)));
-  const isFence = cached((op: Op) => cooperates(op) || contains(op, ({ kind }) => kind === 'loop'));
 
   function mustFollow(op: Op, take: Op): boolean {
     if (flags.get(op) === flags.get(take)) return addressOf(op).equals(addressOf(take));
@@ -147,28 +170,45 @@ export function takeOwnSeeds(module: Module, func: Func): Func {
     flags.forEach((owns, take) => readAtStart(b, module, func, take, owns) && early.add(take)),
   );
 
-  const visit = ({ ops, yields }: Region): Region =>
+  /** Reads the seed of `take`, and those of its vector if their address is at hand. */
+  function read(take: Op, vector: Vector | undefined): Waiting {
+    const owns = lookup(flags, take);
+    const value = operandOf(vector?.[0] ?? take);
+    const slice = vector && sliceAt(module, func, value, take);
+    if (vector && slice) return readVector(b, vector, recompute(b, { value, slice }), owns);
+    if (!early.has(take)) readSeed(b, take, owns);
+    return { takes: [take], clear: () => clearSeed(b, operandOf(take), resultOf(take), owns) };
+  }
+
+  const visit = (region: Region): Region =>
     b.region(() => {
-      const waiting = new Map<Op, Value>();
+      const vectors = vectorsIn(module, func, region, target, { isSite: (op) => flags.has(op), commute: false });
+      const done = new Set<Op>();
+      const waiting = new Set<Waiting>();
       function clear(isDue: (take: Op) => boolean): void {
-        for (const [take, owns] of [...waiting].filter(([each]) => isDue(each))) {
-          b.location = take.location;
-          clearSeed(b, operandOf(take), resultOf(take), owns);
-          waiting.delete(take);
+        for (const each of [...waiting].filter(({ takes }) => takes.some(isDue))) {
+          b.location = at(each.takes, 0).location;
+          each.clear();
+          waiting.delete(each);
         }
       }
-      for (const op of ops) {
+      for (const op of region.ops) {
+        if (done.has(op)) continue;
+        const vector = vectors.get(op)?.some((each) => done.has(each)) ? undefined : vectors.get(op);
         if (waiting.size >= MAX_WAITING && flags.has(op)) clear(() => true);
-        if (waiting.size > 0) clear((take) => mustFollow(op, take));
-        const owns = flags.get(op);
+        if (waiting.size > 0) clear((take) => (vector ?? [op]).some((each) => mustFollow(each, take)));
         b.location = op.location;
-        if (!owns) b.keep(mapRegions(op, visit));
-        else if (!early.has(op)) readSeed(b, op, owns);
-        if (owns) waiting.set(op, owns);
+        if (flags.has(op)) {
+          const seeds = read(op, vector);
+          waiting.add(seeds);
+          for (const take of seeds.takes) done.add(take);
+        } else {
+          b.keep(mapRegions(op, visit));
+        }
       }
       clear(() => true);
-      return yields;
+      return region.yields;
     });
   const body = visit(func.body);
-  return { ...func, body: { ...body, ops: [...prologue, ...earlyReads.ops, ...body.ops] } };
+  return { ...func, body: { ...body, ops: [...owners.prologue, ...earlyReads.ops, ...body.ops] } };
 }

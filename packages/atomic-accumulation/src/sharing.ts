@@ -1,13 +1,15 @@
 import { DEREFERENCE, blockUniformity, memoryOf, staticSharedBytes, type Place } from '@kerngrad/analysis';
 import { mapOps, operandOf, withDecisions } from '@kerngrad/ir';
-import type { Decision, Func, Module, Operand, Target } from '@kerngrad/ir';
-import { decisionsFor } from './loops';
+import type { Decision, Func, Module, Op, Operand, Target } from '@kerngrad/ir';
+import { decisionsFor, isOpen } from './loops';
+import { findOwnSums, paysToOwn } from './own-sums';
 
 /** What `add_over_block` takes: a float and a double for each warp. */
 const blockSumBytes = ({ maxBlockThreads, warpSize }: Target) => (maxBlockThreads / warpSize) * (4 + 8);
 
 const CHOICES = {
   plain: { choice: 'plain', reason: 'it belongs to one thread' },
+  owned: { choice: 'own element', reason: 'the index gives each element to one thread, which the launch confirms' },
   warp: { choice: 'warp sum', reason: 'the lanes of a warp share the address' },
   block: { choice: 'block sum', reason: 'every thread of a block adds to it once' },
   atomic: { choice: 'atomic', reason: 'other threads may add to the same place' },
@@ -38,12 +40,16 @@ export function chooseSharing(
   const memory = memoryOf(module, func);
   const decisions: Decision[] = [];
   const forAllThreads = new Set(fitsBlockSums(func, target) ? func.body.ops : []);
+  const isScattered = (op: Op) => isOpen(op) && !isCommon(operandOf(op));
+  const areWanted = (sites: readonly Op[]) => sites.every(isScattered) && paysToOwn(module, func, sites);
+  const owned = new Set(findOwnSums(module, func, areWanted).flatMap(({ sites }) => sites));
   const body = mapOps(func.body, (op) => {
     if ((op.kind !== 'accumulate' && op.kind !== 'take') || op.sharing !== 'open') return op;
     const address = operandOf(op);
     const isOwn = memory.placesOf(address).every((place) => isThreadsOwn(func, place));
     const together = forAllThreads.has(op) && blockUniformity(module, func)(address) ? 'block' : 'warp';
-    const sharing = isOwn ? 'plain' : op.kind === 'accumulate' && isCommon(address) ? together : 'atomic';
+    const apart = owned.has(op) ? 'owned' : 'atomic';
+    const sharing = isOwn ? 'plain' : op.kind === 'accumulate' && isCommon(address) ? together : apart;
     if (op.kind === 'accumulate') decisions.push(...decisionsFor(module, func, [op], CHOICES[sharing]));
     return { ...op, sharing };
   });

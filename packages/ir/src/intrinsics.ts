@@ -10,7 +10,7 @@ export interface IntrinsicProperties {
    * - `report`: it may print or trap, and does nothing that the program can read back.
    * - `collective`: it exchanges values with other lanes, and touches no memory.
    * - `adds`: it only adds, atomically, at its addresses or in a short row from there.
-   * - `takes`: it reads the seed at its address, and may clear it.
+   * - `takes`: it reads the seed at its address, or a short row from there, and may clear what it read.
    * - `writes`: it may read and write whatever its operands point at.
    */
   readonly effect: 'none' | 'report' | 'collective' | 'adds' | 'takes' | 'writes';
@@ -86,7 +86,14 @@ const TABLE = {
   add_over_block: { effect: 'adds', operands: 2 },
   add_over_lanes: { effect: 'adds', operands: atLeast(3) },
   add_row_over_lanes: { effect: 'adds', operands: atLeast(3) },
+
+  // Neighbouring numbers at once. Where there is a parameter, it says how many.
+  part_of: { effect: 'none', operands: 2 },
+  take_vector: { effect: 'takes', operands: 2 },
+  clear_vector: { effect: 'writes', operands: 3 },
   add_vector: { effect: 'adds', operands: [3, 5] },
+  read_own_vector: { effect: 'writes', operands: 2 },
+  add_own_vector: { effect: 'writes', operands: [5, 7] },
 
   // Sums that go to a workspace.
   shared_copy: { effect: 'none', operands: 1, perThread: true },
@@ -112,6 +119,7 @@ const TABLE = {
   require_distinct: { effect: 'report', operands: 3 },
   require_apart: { effect: 'report', operands: 6 },
   require_members_distinct: { effect: 'report', operands: atLeast(5) },
+  are_apart: { effect: 'none', operands: 4 },
   lies_within: { effect: 'none', operands: 3 },
 } as const satisfies Record<string, IntrinsicProperties>;
 

@@ -149,8 +149,11 @@ export interface Store extends Shape<'store'> {
   readonly keepsSeed?: boolean;
 }
 
-/** How an update of memory is made safe. The adjoint leaves it `open` for atomic-accumulation to decide. */
-export type Sharing = 'open' | 'plain' | 'atomic' | 'warp' | 'block';
+/**
+ * How an update of memory is made safe. The adjoint leaves it `open` for atomic-accumulation to decide. An `owned` one is
+ * atomic, except in launches that are tested to leave the element to one thread.
+ */
+export type Sharing = 'open' | 'plain' | 'owned' | 'atomic' | 'warp' | 'block';
 
 /** (pointer, value): `*pointer += value` on floating-point data. Until it is lowered, an adjoint adds a float to a half. */
 export interface Accumulate extends Shape<'accumulate'> {

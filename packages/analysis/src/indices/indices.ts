@@ -165,11 +165,11 @@ export const indicesIn = cachedInModule((module: Module, func: Func) => {
 
   /** Computes a polynomial in fixed unknowns, in 64 bits. */
   function evaluate(b: Builder, { terms }: Index): Operand {
-    const product = ({ coefficient, factors }: Term<Unknown>) =>
-      factors.reduce<Operand>(
-        (total, factor) => b.binary('mul', total, b.convert(computeUnknown(b, factor), LONG_LONG)),
-        constant(LONG_LONG, coefficient),
-      );
+    function product({ coefficient, factors }: Term<Unknown>): Operand {
+      const scale = coefficient === 1n && factors.length > 0 ? [] : [constant(LONG_LONG, coefficient)];
+      const parts: Operand[] = [...scale, ...factors.map((factor) => b.convert(computeUnknown(b, factor), LONG_LONG))];
+      return parts.reduce((total, part) => b.binary('mul', total, part));
+    }
     return b.sum(terms.map(product)) ?? constant(LONG_LONG, 0);
   }
 

@@ -1,9 +1,8 @@
 /** The elements that a thread reads after it may have written them. */
-import { at, cloneOp, isValue, operandOf, substituted } from '@kerngrad/ir';
+import { at, cloneOp, operandOf, substituted } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Substitution } from '@kerngrad/ir';
 import { dominates, enclosing, loopsAround, positionsIn } from '../dependence';
-import { isRepeatable, memoryOf } from '../effects';
-import { definitionsIn } from '../values';
+import { sliceAt } from '../slices';
 
 /** The writes all have the same loops around them. */
 export interface ElementAccesses {
@@ -31,21 +30,6 @@ export interface ReadElement {
 function areSiblings(func: Func, a: Op, b: Op): boolean {
   const [one, other] = [a, b].map((op) => positionsIn(func).get(op));
   return one?.parent === other?.parent && one?.region === other?.region;
-}
-
-/** The operations that must be repeated to have `operand` just before `site`, if all of them can be. */
-function sliceAt(module: Module, func: Func, operand: Operand, site: Op): Op[] | undefined {
-  const slice = new Set<Op>();
-  function visit(each: Operand): boolean {
-    const op = isValue(each) ? definitionsIn(func).get(each) : undefined;
-    if (!op || slice.has(op)) return true;
-    if (enclosing(func, site).some((outer) => outer.op === op)) return op.params.some((param) => param === each);
-    if (dominates(func, op, site)) return op.results.some((result) => result === each);
-    if (!isRepeatable(op, memoryOf(module, func)) || !op.operands.every(visit)) return false;
-    slice.add(op);
-    return true;
-  }
-  return visit(operand) ? [...slice] : undefined;
 }
 
 /** Gathers the accesses of one element, if a variable can follow it: no write may be in a loop of its own. */

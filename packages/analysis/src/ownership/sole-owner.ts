@@ -1,5 +1,6 @@
-import { AXES, TRUE, UNSIGNED, constant, operandOf, pointee, sizeOf } from '@kerngrad/ir';
+import { AXES, TRUE, UNSIGNED, allOps, constant, functionById, operandOf, pointee, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand } from '@kerngrad/ir';
+import { calleesFirst } from '../calls';
 import { dividesAlike, indicesIn, type Indices } from '../indices/indices';
 import { builtinUnknown, extentOf, isAddress, isNatural, isPosition } from '../indices/unknowns';
 import type { Index, Unknown } from '../indices/unknowns';
@@ -11,8 +12,11 @@ const POSITIONS = (['threadIdx', 'blockIdx'] as const).flatMap((variable) =>
 );
 
 /** Whether a condition holds for a small launch and large sizes. One that does not is not worth testing. */
-function isPlausible(gap: Index): boolean {
+function isPlausible({ divisionOf }: Indices, gap: Index): boolean {
   function sample(unknown: Unknown): bigint {
+    const division = divisionOf(unknown);
+    if (division?.part === 'quotient')
+      return division.dividend.valueAt(sample) / (division.divisor.valueAt(sample) || 1n);
     if (unknown.kind !== 'builtin' || isPosition(unknown)) return 1024n;
     return unknown.axis === 'x' ? 4n : 1n;
   }
@@ -67,7 +71,9 @@ export function ownershipOf(
     const digits = all.filter(({ unknown }) => !unknown || !known.has(unknown));
     const divisors = digits.flatMap(({ unknown, last }) => (unknown && last && divisionOf(unknown)?.divisor) ?? []);
     const doubtfulDivisors = divisors.filter((divisor) => (divisor.asConstant ?? 0n) <= 0n);
-    const needed = spacingConditions(digits, bounds, bytes, isPlausible)?.concat(doubtfulDivisors);
+    const needed = spacingConditions(digits, bounds, bytes, (gap) => isPlausible(indices, gap))?.concat(
+      doubtfulDivisors,
+    );
     if (!needed || (needed.length > 0 && !mayAsk)) return false;
     conditions.push(...needed);
     for (const { unknown } of digits) if (unknown) known.add(unknown);
@@ -107,4 +113,13 @@ export function ownershipOf(
 export function soleOwnership(module: Module, func: Func, sites: readonly Op[]): Ownership['condition'] | undefined {
   const ownership = func.kind === 'kernel' ? ownershipOf(module, func, sites) : undefined;
   return ownership?.agreeOn(builtinUnknown('threadIdx', 'x')) ? ownership.condition : undefined;
+}
+
+/** The indices of threads and blocks that a kernel reads. A launch may have any extent along their axes. */
+export function positionsReadBy(module: Module, func: Func): Unknown[] {
+  if (func.kind !== 'kernel') return [];
+  return calleesFirst(module, [functionById(module, func.companion?.primal ?? '')])
+    .flatMap(({ body }) => allOps(body))
+    .flatMap((op) => (op.kind === 'builtin' ? builtinUnknown(op.variable, op.axis) : []))
+    .filter(isPosition);
 }

@@ -27,7 +27,7 @@ export interface OpSyntax {
 const exactly = (count: number) => [count, count] as const;
 const atLeast = (count: number) => [count, Infinity] as const;
 
-const SHARING = ['open', 'plain', 'atomic', 'warp', 'block'];
+const SHARING = ['open', 'plain', 'owned', 'atomic', 'warp', 'block'];
 
 /** Optional attributes need no entry here: they are written as `name=value`. */
 export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
