@@ -46,6 +46,13 @@ __global__ void packed_rows(int width, int pitch, const float* x, const float* g
   }
 }
 
+// The seeds of an output that is added to are only read.
+// case { args: { '*': '[4 * n] -1..1' }, each: { block: [32] } }
+__global__ void added_quads(int n, const float* x, float* y) {
+  THREAD(i);
+  for (int k = 0; k < 4; k++) atomicAdd(&y[4 * i + k], x[4 * i + k] * x[4 * i]);
+}
+
 // The input is also the output, so its seeds are taken and then added to.
 // case { each: { block: [32] } }
 __global__ void rotated_in_place(int n, double2* z) {

@@ -77,7 +77,7 @@ test.each([
   ['y[threadIdx.x + 2 * index[i]] = x[0];', false],
   ['for (int k = 0; k < n; k++) y[i + k] = x[i + k];', false],
 ])('whether one thread owns each seed of %s: %s', (statements, isOwned) => {
-  expect(/take\([^;]*, owns_/.test(adjointOf(kernel(statements)).body)).toBe(isOwned);
+  expect(/take(_vector<\d>)?\([^;]*, owns_/.test(adjointOf(kernel(statements)).body)).toBe(isOwned);
 });
 
 test.each([
@@ -95,7 +95,7 @@ test.each([
 
 test.each([
   ['scaled_pairs', 'take_vector<2>(', 'add_own_vector('],
-  ['gated_packs', 'take_vector<4>(', 'add_own_vector('],
+  ['gated_packs', 'load_vector<8>(', 'take_vector<4>(', 'add_own_vector('],
   ['packed_rows', 'take_vector<4>(', 'add_own_vector(', 'add_vector('],
 ])('%s touches its shadows only with whole accesses', (name, ...calls) => {
   const text = readFileSync(join(E2E_FOLDER, 'cases', 'vectors.cu'), 'utf8');

@@ -5,6 +5,7 @@ import type { Pass } from '@kerngrad/pipeline';
 import { dropEntryTests } from './entry-tests';
 import { gatherLoops } from './gather';
 import { joinAdditions } from './join-additions';
+import { joinLoads } from './join-loads';
 import { runLoopsInStep } from './lockstep';
 import { splitIntoPlanes } from './planes';
 import { lowerSharing } from './lower';
@@ -68,9 +69,11 @@ export const chooseAccumulation: Pass = {
 
 export const lowerAccumulation: Pass = {
   name: 'lower-accumulation',
-  description: 'Spells out the chosen accumulations as stores, atomics and warp helpers',
+  description:
+    'Spells out the chosen accumulations as stores, atomics and warp helpers, and joins neighbouring accesses',
   stage: 'taped',
   needs: ['accumulation'],
   provides: ['lowered'],
-  run: (module, { target }) => mapAdjoints(module, (func) => lowerSharing(module, joinAdditions(module, func, target))),
+  run: (module, { target }) =>
+    mapAdjoints(module, (func) => lowerSharing(module, joinAdditions(module, joinLoads(module, func, target), target))),
 };

@@ -25,8 +25,6 @@ import {
   copyValue,
   createBuilder,
   derivativeType,
-  functionById,
-  int,
   intrinsic,
   isBodilessCall,
   isFloat,
@@ -39,7 +37,7 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region, Substitution, Target, Value } from '@kerngrad/ir';
-import { isFence, vectorType, vectorsIn, type Vector } from './vectors';
+import { isFence, splitVector, vectorType, vectorsIn, type Vector } from './vectors';
 
 /** For each taking of a seed that one thread owns, a flag that the launch keeps it so; and what computes the flags. */
 export interface Owners {
@@ -61,7 +59,7 @@ const deepestWork = cached((func: Func): number => {
 
 /** An atomic is worth avoiding only where no loop of the source does far more work. */
 export const isHot = (module: Module, func: Func, site: Op): boolean =>
-  depthOf(func, site) > deepestWork(func.companion ? functionById(module, func.companion.primal) : func);
+  depthOf(func, site) > deepestWork(module.functions.find(({ id }) => id === func.companion?.primal) ?? func);
 
 export function findOwners(module: Module, func: Func): Owners {
   const b = createBuilder(func.location);
@@ -142,7 +140,7 @@ interface Waiting {
 /** Reads neighbouring seeds at once, from the address of the first. */
 function readVector(b: Builder, takes: Vector, address: Operand, owns: Operand): Waiting {
   const seeds = b.value(intrinsic('take_vector', [address, owns], [takes.length]), vectorType(takes), 'seeds');
-  takes.forEach(({ results }, i) => b.add({ ...intrinsic('part_of', [seeds, int(i)]), results }));
+  splitVector(b, seeds, takes);
   return { takes, clear: () => b.add(intrinsic('clear_vector', [address, owns, seeds])) };
 }
 

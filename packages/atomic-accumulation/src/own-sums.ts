@@ -1,8 +1,22 @@
 /** Proves that each element of a gradient gets additions from one thread alone, which then needs no atomic. */
-import { DEREFERENCE, accessesByRoot, areApart, areOneArray, builtinUnknown, distanceBetween, inPlaceAdjointsOf, isExternal, memoryOf, ownershipOf, positionsIn, positionsReadBy, spansOf } from '@kerngrad/analysis';
+import {
+  DEREFERENCE,
+  accessesByRoot,
+  areApart,
+  areOneArray,
+  builtinUnknown,
+  distanceBetween,
+  inPlaceAdjointsOf,
+  isExternal,
+  memoryOf,
+  ownershipOf,
+  positionsIn,
+  positionsReadBy,
+  spansOf,
+} from '@kerngrad/analysis';
 import type { Access, Ownership, Root, Span } from '@kerngrad/analysis';
 import { functionById, isFloat, isNarrowFloat, lookup, operandOf, pointee, regionOf, sameType } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Type } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Shadow, Type } from '@kerngrad/ir';
 import { isHot } from './own-seeds';
 import { bytesOf, isFence } from './vectors';
 
@@ -19,7 +33,8 @@ export interface OwnSums {
   readonly condition: (b: Builder) => Operand;
 }
 
-const shadowAt = (func: Func, root: Root) => func.params.find(({ value }) => value === root.value)?.shadow;
+export const shadowAt = (func: Func, root: Root): Shadow | undefined =>
+  func.params.find(({ value }) => value === root.value)?.shadow;
 
 /** Whether all that the function does to an array of the caller's is to add to it. */
 export const isOnlyAddedTo = (accesses: readonly Access[]): boolean =>
@@ -51,7 +66,10 @@ function ownedInAnyLaunch(module: Module, func: Func, sites: readonly Op[]): Own
 function followsLoad(module: Module, func: Func, site: Op): boolean {
   const { parent, region } = lookup(positionsIn(func), site);
   const { ops } = parent ? regionOf(parent, region) : func.body;
-  const loads = (op: Op) => memoryOf(module, func).accessesIn(op).some(({ place, reads }) => reads && isExternal(place));
+  const loads = (op: Op) =>
+    memoryOf(module, func)
+      .accessesIn(op)
+      .some(({ place, reads }) => reads && isExternal(place));
   const takesLong = (op: Op): boolean =>
     isFence(op) || (op.kind === 'call' && functionById(module, op.callee).body.ops.some(takesLong));
   const latest = ops.slice(0, ops.indexOf(site)).findLast((op) => takesLong(op) || loads(op));
@@ -66,7 +84,8 @@ export function paysToOwn(module: Module, func: Func, sites: readonly Op[]): boo
   const isBefore = (site: Op, other: Op) =>
     distanceBetween(func, operandOf(other), operandOf(site)) === BigInt(bytesOf([site]));
   return sites.some(
-    (site) => isHot(module, func, site) && (sites.some((other) => isBefore(site, other)) || followsLoad(module, func, site)),
+    (site) =>
+      isHot(module, func, site) && (sites.some((other) => isBefore(site, other)) || followsLoad(module, func, site)),
   );
 }
 

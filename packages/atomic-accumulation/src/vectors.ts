@@ -9,8 +9,8 @@ import {
   type Root,
   type Unknown,
 } from '@kerngrad/analysis';
-import { at, contains, intrinsicType, operandOf, pointee, sizeOf, typeName } from '@kerngrad/ir';
-import type { Func, Module, Op, Region, Target, Type } from '@kerngrad/ir';
+import { at, contains, int, intrinsic, intrinsicType, operandOf, pointee, sizeOf, typeName } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Target, Type } from '@kerngrad/ir';
 
 /** Accesses in the order of their addresses, with no gaps. */
 export type Vector = readonly Op[];
@@ -19,6 +19,11 @@ export const bytesOf = (sites: Vector): number => sites.length * sizeOf(pointee(
 
 export const vectorType = (sites: Vector): Type =>
   intrinsicType('Vector', bytesOf(sites), [pointee(operandOf(at(sites, 0))), sites.length]);
+
+/** Gives each of the sites its result, from a value that holds them all. */
+export function splitVector(b: Builder, whole: Operand, sites: Vector): void {
+  sites.forEach(({ results }, i) => b.add({ ...intrinsic('part_of', [whole, int(i)]), results }));
+}
 
 /** No access moves across such an operation, and no value is kept waiting across it. */
 export const isFence = cached(

@@ -9,11 +9,12 @@ export interface IntrinsicProperties {
    * - `none`: the results follow from the operands, and from the launch.
    * - `report`: it may print or trap, and does nothing that the program can read back.
    * - `collective`: it exchanges values with other lanes, and touches no memory.
+   * - `reads`: it only reads a short row from its address.
    * - `adds`: it only adds, atomically, at its addresses or in a short row from there.
    * - `takes`: it reads the seed at its address, or a short row from there, and may clear what it read.
    * - `writes`: it may read and write whatever its operands point at.
    */
-  readonly effect: 'none' | 'report' | 'collective' | 'adds' | 'takes' | 'writes';
+  readonly effect: 'none' | 'report' | 'collective' | 'reads' | 'adds' | 'takes' | 'writes';
   /** How many it takes: a number, or the least and the most. */
   readonly operands: number | readonly [min: number, max: number];
   /** Threads that give it the same operands may get different results. */
@@ -89,10 +90,11 @@ const TABLE = {
 
   // Neighbouring numbers at once. Where there is a parameter, it says how many.
   part_of: { effect: 'none', operands: 2 },
+  load_vector: { effect: 'reads', operands: 1 },
   take_vector: { effect: 'takes', operands: 2 },
   clear_vector: { effect: 'writes', operands: 3 },
   add_vector: { effect: 'adds', operands: [3, 5] },
-  read_own_vector: { effect: 'writes', operands: 2 },
+  read_own_vector: { effect: 'reads', operands: 2 },
   add_own_vector: { effect: 'writes', operands: [5, 7] },
 
   // Sums that go to a workspace.
@@ -152,6 +154,7 @@ const CALL_EFFECTS: Readonly<Record<IntrinsicProperties['effect'], CallEffect>> 
   none: 'none',
   report: 'report',
   collective: 'collective',
+  reads: 'report',
   adds: 'unknown',
   takes: 'unknown',
   writes: 'unknown',

@@ -29,6 +29,7 @@ export { default as lanes_with } from './lanes_with.cuh';
 export { default as launch } from './launch.cuh';
 export { default as launch_bounds } from './launch_bounds.cuh';
 export { default as lies_within } from './lies_within.cuh';
+export { default as load_vector } from './load_vector.cuh';
 export { default as log_open } from './log_open.cuh';
 export { default as make_sums } from './make_sums.cuh';
 export { default as mul_rn } from './mul_rn.cuh';
