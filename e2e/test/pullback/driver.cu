@@ -252,6 +252,12 @@ const std::vector<std::pair<const char*, void (*)()>> scenarios = {
        const Pullback pullback = PULLBACK(smooth, (1, 8, 0), (9, WITH(x), WITH(x)), (seed, x_grad));
        expect_error(cudaErrorInvalidValue, [&] { return pullback.backward(nullptr, 0, room.start, room.bytes); }, x_grad);
      }},
+    {"not two outputs in one place", [] {
+       Doubles x(8, wave), seed(8, wave), x_grad{8};
+       const Memory room(1 << 12);
+       const Pullback pullback = PULLBACK(sums, (1, 8, 0), (WITH(x), WITH(x), WITH(x)), (seed, x_grad));
+       expect_error(cudaErrorInvalidValue, [&] { return pullback.forward(room.start, room.bytes); }, x);
+     }},
     {"updated arrays", [] {
        Doubles rate(4, other_wave), state(21, wave), seed(21, other_wave), rate_grad{4}, state_grad{21};
        Array<int> steps(21, [](int i) { return i; });

@@ -53,6 +53,11 @@ __global__ void square(int n, double* x, double* y) {
   EACH(i, n) y[i] = x[i] * x[i];
 }
 
+__global__ void sums(const double* x, double* y, double* z) {
+  atomicAdd(&y[threadIdx.x], sin(x[threadIdx.x]));
+  atomicAdd(&z[threadIdx.x], sin(x[threadIdx.x]));
+}
+
 class View {
  public:
   View(double* data, int stride) : data_(data), stride_(stride) {}

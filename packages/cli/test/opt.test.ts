@@ -24,6 +24,11 @@ const NEWTON = `__device__ double cube_root(double a) {
 const HALVES = `#include <cuda_fp16.h>
 __global__ void scale(const __half* x, const __half* w, __half* y) { y[threadIdx.x] = x[threadIdx.x] * w[0]; }`;
 
+const ROWS = `__global__ void rows(int n, float* x, float* y) {
+  for (int j = 0; j < n; j++) x[j] = sinf(x[j]) * x[j / 2];
+  y[threadIdx.x] = x[0];
+}`;
+
 const kernel = (name) => readFileSync(join(ROOT, 'e2e/kernels', name), 'utf8');
 
 test.each([
@@ -34,6 +39,7 @@ test.each([
   ['structs, templates and globals, to second order', STRUCTS, { order: 2, lineDirectives: 'k.cuh' }],
   ['a root', NEWTON, {}],
   ['16-bit floats and a workspace', HALVES, { workspace: true }],
+  ['a pullback with a log and kept seeds', ROWS, { modes: ['pullback'] }],
   ['a batch', HALVES, { batch: { w: 2 }, modes: ['forward'] }],
 ])('printing and parsing around every pass changes no byte of the CUDA: %s', (_, text, options) => {
   const compile = (passes) => differentiate({ path: 'k.cu', text }, { ...options, passes, readFile: readHeader });

@@ -63,5 +63,12 @@ export function findOverlaps(call: Call, inKernel: InKernel): Overlaps {
       problem: `${input.id} and ${output.id} must not overlap${pair.elementwise && isOne !== FALSE ? ', unless they are one array' : ''}`,
     });
   }
+  // Sums into one array commute, so two outputs may be no pair. An input can follow only one of them to its copy.
+  inPlace.forEach(({ input, output, holds: isOne }, i) => {
+    for (const earlier of inPlace.slice(0, i).filter((each) => each.input === input)) {
+      const problem = `${earlier.output.id} and ${output.id} must not both be ${input.id}`;
+      checks.push({ fails: () => b.and(earlier.holds, isOne), problem });
+    }
+  });
   return { inPlace, any: anyOf(b, overlapping), checks };
 }

@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { useCommand } from './project';
+
+const { project } = useCommand();
+
+const SOURCE = `__global__ void step(int n, float* x) {
+  for (int j = 1; j < n; j++) x[j] = sinf(x[j]) * x[j / 2];
+}`;
+
+test("explain gives a pullback's path, and what its fallback saves", () => {
+  const p = project({ 'k.cu': SOURCE });
+  const { stdout } = p.kerngrad('explain k.cu --mode pullback');
+  expect(stdout).toMatch(/^Pullback of step: always the per-thread adjoint: \S/);
+  expect(stdout).toMatch(/k\.cu:2 +memory x +saved /);
+  const { adjoints } = JSON.parse(p.kerngrad('explain k.cu --mode pullback --json').stdout);
+  expect(adjoints).toMatchObject([{ name: 'step_backward', primal: 'step', pullback: { path: 'per-thread' } }]);
+});
