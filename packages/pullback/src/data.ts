@@ -1,8 +1,18 @@
 // What a pullback's caller hands over: arrays, and values that have gradients.
 import { DEREFERENCE, arraysUsedBy, isPrefix, type Access, type Place } from '@kerngrad/analysis';
 import { VOID, at, holdsFloat, leavesOf, pointee, reachesFloat, sameType } from '@kerngrad/ir';
-import type { ArrayArgument, FieldPath, Func, GlobalVariable, Leaf, Module } from '@kerngrad/ir';
-import type { Parameter, PointerType, Shadow, Type } from '@kerngrad/ir';
+import type {
+  ArrayArgument,
+  FieldPath,
+  Func,
+  GlobalVariable,
+  Leaf,
+  Module,
+  Parameter,
+  PointerType,
+  Shadow,
+  Type,
+} from '@kerngrad/ir';
 
 /** An `array` is behind a parameter or behind a pointer in a struct that is passed by value. A `value` is such a parameter itself. */
 type Source =

@@ -7,8 +7,13 @@ import {
   definitionsIn,
   enclosing,
   extentOf,
+  indicesIn,
+  isPosition,
+  iterationBound,
+  type Counter,
+  type Index,
+  type Unknown,
 } from '@kerngrad/analysis';
-import { indicesIn, isPosition, iterationBound, type Counter, type Index, type Unknown } from '@kerngrad/analysis';
 import { LONG_LONG, SIZE, constant, createBuilder, greaterOf, lesserOf, runsOnHost, size } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 
