@@ -1,5 +1,5 @@
 # kerngrad_differentiate(<target> SOURCE <file.cu> [OUTPUT <file>] [KERNELS <name>...] [WRT <name>...] [OF <name>...]
-#                        [MODE both|forward|reverse] [CONFIG <file>] [OPTIONS <flag>...])
+#                        [MODE both|forward|reverse|pullback] [CONFIG <file>] [OPTIONS <flag>...])
 #
 # Generates <stem>.ad.cuh before <target> is compiled, again whenever the source or a header that it includes
 # changes, and puts its folder on the target's include path. The source is read as nvcc reads it for that target:
