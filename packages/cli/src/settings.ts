@@ -100,6 +100,11 @@ export const SOURCE_SETTINGS = {
     flag: '--deterministic',
     help: 'write that launcher so that every run gives the same bits',
   },
+  perThread: {
+    type: 'switch',
+    flag: '--per-thread',
+    help: 'pullbacks always take the per-thread adjoint, and never a schedule of their own',
+  },
 } as const satisfies Group;
 
 export const COMPANION_SETTINGS = {

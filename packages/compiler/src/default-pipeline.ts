@@ -66,7 +66,7 @@ export const defaultSteps: readonly Step[] = [
   simplify,
   prepareFallbacks,
   copyForWorkspace,
-  writePullbacks,
+  writePullbacks(linearize),
   chooseAccumulation,
   simplify,
   chainSums,

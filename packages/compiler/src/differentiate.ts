@@ -82,8 +82,9 @@ const isRefusal = (error: unknown): error is CompileError =>
 
 export function passOptions(options: DifferentiateOptions): PassOptions {
   const { modes = ['forward', 'reverse'], wrt, of, tapeBytes = DEFAULT_TAPE_BYTES, loopStrategy = 'auto' } = options;
-  const { loops, tape, segments, workspace, deterministic, withPrimal, keepSeeds, order, width, batch } = options;
-  const strategy = { tapeBytes, loopStrategy, loops, tape, segments, workspace, deterministic };
+  const { loops, tape, segments, workspace, deterministic, perThread, withPrimal, keepSeeds, order, width, batch } =
+    options;
+  const strategy = { tapeBytes, loopStrategy, loops, tape, segments, workspace, deterministic, perThread };
   return { modes, wrt, of, withPrimal, keepSeeds, order, width, batch, ...strategy } satisfies Record<
     keyof PassOptions,
     unknown

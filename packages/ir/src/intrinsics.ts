@@ -97,6 +97,13 @@ const TABLE = {
   read_own_vector: { effect: 'reads', operands: 2 },
   add_own_vector: { effect: 'writes', operands: [5, 7] },
 
+  // The rows and columns of a raised backward. The parameter of a wide access is how many numbers it moves.
+  sum_along_x: { effect: 'collective', operands: 1 },
+  sum_along_y: { effect: 'collective', operands: 1 },
+  prefetch: { effect: 'report', operands: 1 },
+  load_wide: { effect: 'writes', operands: 2 },
+  store_wide: { effect: 'writes', operands: 2 },
+
   // Sums that go to a workspace.
   shared_copy: { effect: 'none', operands: 1, perThread: true },
   own_copy: { effect: 'none', operands: 1, perThread: true },
@@ -114,6 +121,7 @@ const TABLE = {
   device_address: { effect: 'none', operands: 1, onHost: true },
   overlaps: { effect: 'none', operands: atLeast(4), onHost: true },
   failure: { effect: 'report', operands: 2, onHost: true },
+  power_of_two_from: { effect: 'none', operands: 1, onHost: true },
   count_copies: { effect: 'none', operands: 4, onHost: true },
   make_sums: { effect: 'none', operands: 4, onHost: true },
 

@@ -123,6 +123,8 @@ export interface Companion {
   /** With a global tape: the bytes that one more entry takes for each thread. */
   readonly tapeEntryBytes?: number | undefined;
   readonly decisions?: readonly Decision[];
+  /** It runs a term that the primal skips at a zero, itself or in a callee. */
+  readonly restoresTerms?: boolean | undefined;
   /** Set on an adjoint that has the public convention, but that only these host functions launch. */
   readonly purpose?: 'workspace' | 'pullback' | undefined;
   readonly workspace?: WorkspaceLauncher | undefined;

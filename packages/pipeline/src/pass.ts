@@ -52,6 +52,8 @@ export interface PassOptions extends ModeOptions {
   readonly workspace?: boolean | undefined;
   /** The workspace launcher sums exactly, so that every run gives the same bits. */
   readonly deterministic?: boolean | undefined;
+  /** Pullbacks always take the per-thread adjoint. */
+  readonly perThread?: boolean | undefined;
 }
 
 export interface PassContext {

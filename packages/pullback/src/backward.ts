@@ -67,7 +67,7 @@ function planRaised(call: BackwardCall, raised: Raised, saved: Operand, inKernel
     return [b.select(isNull(b, pointer), room, pointer, `${datum.name}_${suffix}`), bytes];
   }
   const seeds = new Map<string, Operand>();
-  for (const [datum, { value }] of signature.seeds) {
+  for (const [datum, { value }] of [...signature.seeds].filter(([{ id }]) => raised.seeds.includes(id))) {
     const [seed, bytes] = present(datum, value, 'seeds');
     seeds.set(datum.id, seed);
     clearing.push(() =>
@@ -122,7 +122,9 @@ function planBackward(start: Call, saved: Operand, [workspace, workspaceBytes]: 
   };
 
   const others = [...gradients.own].filter(([{ id }]) => !raised?.gradients.includes(id));
+  const unread = [...start.signature.seeds].filter(([{ id }]) => !raised?.seeds.includes(id));
   const isServed = [
+    ...unread.map(([, { value }]) => isNull(b, value)),
     ...others.map(([, gradient]) => isNull(b, gradient)),
     ...gradients.repeats.map(({ holds }) => b.not(holds)),
   ];

@@ -6,7 +6,7 @@ import { fitLaunches as fit } from './fallback/fit-launches';
 import { allowKeptSeeds } from './fallback/keep-seeds';
 import { separateArrays } from './fallback/separate-arrays';
 import { writeFunctions } from './functions';
-import type { NotRaised, Raised } from './raised';
+import { choosePath } from './path';
 import { signatureOf } from './signature';
 
 const isFallback = ({ companion }: Func) => companion?.purpose === 'pullback';
@@ -30,29 +30,38 @@ export const prepareFallbacks: Pass = {
     }),
 };
 
-const raise = (): Raised | NotRaised => ({ reason: 'it serves every kernel' });
-
-function writePullback(module: Module, adjoint: Func, { target }: PassContext): Func[] {
+function writePullback(module: Module, adjoint: Func, linearize: Pass, context: PassContext): Func[] {
   const kernel = kernelOf(module, adjoint);
   const data = dataOf(module, kernel, shadowsOf(adjoint));
-  const outcome = raise();
+  const outcome = choosePath({ module, kernel, adjoint, data }, linearize, context);
   const raised = 'reason' in outcome ? undefined : outcome;
-  const pullback = { module, target, kernel, adjoint, data, signature: signatureOf(kernel, data), raised };
+  const pullback = {
+    module,
+    target: context.target,
+    kernel,
+    adjoint,
+    data,
+    signature: signatureOf(kernel, data),
+    raised,
+  };
   return writeFunctions(pullback, 'reason' in outcome ? outcome.reason : outcome.summary);
 }
 
-export const writePullbacks: Pass = {
+/** The raised path takes its partial derivatives from `linearize`, as every other mode does. */
+export const writePullbacks = (linearize: Pass): Pass => ({
   name: 'write-pullbacks',
-  description: "Writes each pullback's forward, backward and size queries",
+  description: 'Raises each kernel that has a pullback, and writes its forward, backward and size queries',
   stage: 'taped',
   needs: ['fallbacks', 'variants'],
   provides: ['pullbacks'],
   run(module, context) {
-    const written = module.functions.filter(isFallback).flatMap((func) => writePullback(module, func, context));
+    const written = module.functions
+      .filter(isFallback)
+      .flatMap((func) => writePullback(module, func, linearize, context));
     const functions = new Map([...module.functions, ...written].map((func) => [func.id, func]));
     return written.length === 0 ? module : { ...module, functions: [...functions.values()] };
   },
-};
+});
 
 export const fitLaunches: Pass = {
   name: 'fit-launches',

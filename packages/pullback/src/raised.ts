@@ -32,6 +32,8 @@ export interface Raised {
   readonly reads: readonly string[];
   /** The gradients that it assigns. A backward that is asked for another falls back. */
   readonly gradients: readonly string[];
+  /** The seeds that it takes. A backward that is given another falls back. */
+  readonly seeds: readonly string[];
   readonly applies: (b: Builder, given: Arguments) => Operand;
   readonly savedBytes: (b: Builder, given: Arguments) => Operand;
   readonly workspaceBytes: (b: Builder, given: Arguments) => Operand;

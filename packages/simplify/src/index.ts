@@ -65,7 +65,23 @@ export const restoreSkippedTerms: Pass = {
   description: 'Runs the terms that are skipped where an active factor is exactly zero, for their derivatives',
   stage: 'active',
   required: true,
-  run: (module) => mapFunctions(module, (func) => (func.companion ? restore(module, answerQuestions(func)) : func)),
+  run(module) {
+    const changed = new Set<string>();
+    const restored = mapFunctions(module, (func) => {
+      if (!func.companion) return func;
+      const answered = answerQuestions(func);
+      const result = restore(module, answered);
+      if (result !== answered) changed.add(func.id);
+      return result;
+    });
+    const restores = (func: Func) =>
+      changed.size > 0 && calleesFirst(restored, [func]).some(({ id }) => changed.has(id));
+    return mapFunctions(restored, (func) =>
+      func.companion?.purpose === 'pullback' && restores(func)
+        ? { ...func, companion: { ...func.companion, restoresTerms: true } }
+        : func,
+    );
+  },
 };
 
 export const markProducts: Pass = {

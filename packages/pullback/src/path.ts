@@ -1,0 +1,44 @@
+// Whether a pullback gets a raised path beside its fallback.
+import { shortPlace, type FieldPath, type Func, type Op } from '@kerngrad/ir';
+import type { Pass, PassContext } from '@kerngrad/pipeline';
+import type { Pullback } from './call';
+import { isActive, type Datum } from './data';
+import { NotRaised as Obstacle } from './expressions/graph';
+import type { NotRaised, Raised } from './raised';
+import { raisePullback } from './raising';
+
+const isWhole = (fields: readonly FieldPath[]) => fields.length === 0 || fields.some(({ length }) => length === 0);
+
+const isPlain = (datum: Datum) =>
+  datum.kind !== 'global' && datum.param.passing === 'value' && isWhole(datum.inputs) && isWhole(datum.outputs);
+
+export function choosePath(
+  { module, kernel, adjoint, data }: Pick<Pullback, 'module' | 'kernel' | 'adjoint' | 'data'>,
+  linearize: Pass,
+  context: PassContext,
+): Raised | NotRaised {
+  const { options, target } = context;
+  const other = data.find((datum) => isActive(datum) && !isPlain(datum));
+  if (options.perThread) return { reason: '--per-thread asks for it' };
+  if (other) return { reason: `'${other.id}' is a global, or a part of a struct` };
+  if (adjoint.companion?.restoresTerms)
+    return { reason: 'it skips a term at a zero, whose derivative must be restored' };
+
+  function linearizeOp(op: Op): readonly Op[] {
+    const alone: Func = { ...adjoint, body: { ops: [op], yields: [] } };
+    return linearize.run({ ...module, functions: [alone] }, context).functions.flatMap(({ body }) => body.ops);
+  }
+  const namesOf = (side: 'inputs' | 'outputs') =>
+    new Set(data.flatMap((datum) => (datum[side].length > 0 ? datum.id : [])));
+  const request = {
+    module,
+    kernel,
+    target,
+    inputs: namesOf('inputs'),
+    outputs: namesOf('outputs'),
+    linearize: linearizeOp,
+  };
+  const outcome = raisePullback({ ...request, allowsAtomics: !options.deterministic });
+  if (!(outcome instanceof Obstacle)) return outcome;
+  return { reason: outcome.location?.line ? `${outcome.message} (${shortPlace(outcome.location)})` : outcome.message };
+}

@@ -1,0 +1,161 @@
+// Loads and stores whose addresses stay symbolic. A load of what the kernel stored takes the stored expression.
+import { at, leavesOf, pointee, sameType, sizeOf, type Location, type Type } from '@kerngrad/ir';
+import { all, commonTo, conjunctsOf, either, select, without } from '../expressions/conditions';
+import { giveUp, isUniform, variesAlong, type Axis, type Expr } from '../expressions/graph';
+import { input, load, polynomialOf, sum } from '../expressions/nodes';
+import { substitution } from '../expressions/rewrite';
+import { merged } from '../nests/normalize';
+import { sameItems } from '../nests/piece';
+import { LOOP } from '../nests/reindex';
+import { lost, type Memory, type Pointer, type Read, type State, type Write } from './state';
+
+function indexOf({ memory, bytes }: Pointer, type: Type, location: Location): Expr {
+  const index = type.kind === 'scalar' ? polynomialOf(bytes).dividedBy(BigInt(sizeOf(type))) : undefined;
+  return index ? sum(bytes.graph, index) : giveUp(`it does not use '${memory.name}' as an array of numbers`, location);
+}
+
+/** Notes that the index has been read. `axes` are the loops whose current iteration wrote it. */
+export function noteRead(state: State, memory: Memory, index: Expr | number, axes: readonly Axis[]): void {
+  if (state.path.axes.length > 0) state.reads.push({ memory, index, axes, within: state.path.axes });
+}
+
+/** Gives up if an earlier load in one of these loops would see this store in its next iteration. */
+export function requireUnread(
+  state: State,
+  memory: Memory,
+  index: Expr | number,
+  loops: readonly Axis[],
+  location: Location,
+): void {
+  const isCarried = ({ axes, within }: Read) => loops.some((loop) => within.includes(loop) && !axes.includes(loop));
+  if (state.reads.some((read) => read.memory === memory && read.index === index && isCarried(read)))
+    giveUp(`a loop carries values from one iteration to the next in '${memory.name}'`, location);
+}
+
+/** Nothing tests a thread's own arrays at the launch, so their indices must be seen to be equal or to differ. */
+function requireComparable(state: State, memory: Memory, index: Expr, location: Location): void {
+  const isComparable = (other: Expr) =>
+    index.kind === 'literal' ? other.kind === 'literal' : index.kind === 'axis' && other === index;
+  if (
+    memory.space === 'private' &&
+    !state.writes.every((write) => write.target !== memory || isComparable(write.index))
+  )
+    giveUp(`it indexes its array '${memory.name}' by values that cannot be followed`, location);
+}
+
+/** What a loop of all the threads copied to shared memory, at the element that this thread reads. */
+function staged(state: State, write: Write, index: Expr): Expr | undefined {
+  const threads = state.launch.threadAxes.filter((each) => write.index.axes.has(each));
+  const copy = merged({ ...write, axes: [...threads, ...write.axes.filter((each) => write.index.axes.has(each))] });
+  const [along, other] = copy.axes;
+  if (!along?.label.startsWith(LOOP) || other) return undefined;
+  const base = polynomialOf(copy.index).without(along);
+  const position = polynomialOf(index).minus(base).dividedBy(polynomialOf(copy.index).coefficientOf(along));
+  if (!position || !isUniform(sum(index.graph, base))) return undefined;
+  if ([copy.value, ...copy.conditions].some((each) => variesAlong(each, state.launch.threadAxes))) return undefined;
+  const moved = substitution([[along, sum(index.graph, position)]]);
+  const isWritten = copy.conditions
+    .flatMap((each) => conjunctsOf(moved(each)))
+    .every((each) => state.path.conditions.includes(each));
+  return isWritten && copy.conditions.length > 0 ? moved(copy.value) : undefined;
+}
+
+function loadWritten(state: State, writes: readonly Write[], index: Expr, type: Type, location: Location): Expr {
+  const { target: memory } = at(writes, 0);
+  state.forwarded.add(memory);
+  const usable = writes.every((write) => !write.adds && sameType(write.type, type)) && index.isArithmetic ? writes : [];
+  const same = usable.find((write) => write.index === index);
+  noteRead(state, memory, index, same?.axes ?? []);
+  const unknown = () => lost(state, type, `what it reads back from '${memory.name}'`, location);
+  if (same) {
+    const open = without(same.conditions, state.path.conditions);
+    return open.length === 0 ? same.value : select(all(state.graph, open), same.value, unknown());
+  }
+  const copies = memory.space === 'shared' ? usable.flatMap((write) => staged(state, write, index) ?? []) : [];
+  return copies[0] ?? unknown();
+}
+
+export function loadAt(state: State, pointer: Pointer, type: Type, location: Location): Expr {
+  const { memory, bytes } = pointer;
+  const { graph, path, lanes, launch } = state;
+  const writes = state.writes.filter(({ target }) => target === memory);
+  if (memory.space === 'by-value' && memory.source.kind === 'argument') {
+    const { parameter } = memory.source;
+    const leaf = leavesOf(pointee(parameter.value)).find(
+      ({ offset }) => bytes.kind === 'literal' && offset === Number(bytes.value),
+    );
+    if (leaf?.type.kind !== 'scalar' || !sameType(leaf.type, type))
+      return lost(state, type, `what it takes from the struct '${memory.name}'`, location);
+    return input(graph, { kind: 'argument', parameter, path: leaf.path }, type);
+  }
+  if (type.kind !== 'scalar') return lost(state, type, `a pointer or a state in '${memory.name}'`, location);
+  const index = indexOf(pointer, type, location);
+  requireComparable(state, memory, index, location);
+  if (writes.length > 0) return loadWritten(state, writes, index, type, location);
+  if (memory.space !== 'device') {
+    noteRead(state, memory, index, []);
+    return lost(state, type, `what it reads from '${memory.name}'`, location);
+  }
+  state.inputs.add(memory);
+  // If one lane may read an element that is the same for the group, then so may the rest.
+  const picksLanes = (condition: Expr) =>
+    launch.lane &&
+    !index.axes.has(launch.lane) &&
+    sameItems([...condition.axes], [launch.lane]) &&
+    lanes?.block.evaluate(condition);
+  const guards = path.conditions.filter((condition) => !picksLanes(condition));
+  return load(memory.source, type, index, all(graph, guards), location);
+}
+
+export function storeAt(
+  state: State,
+  pointer: Pointer,
+  value: Expr,
+  type: Type,
+  adds: boolean,
+  location: Location,
+): void {
+  const { memory } = pointer;
+  const { graph } = state;
+  const { conditions, axes } = state.path;
+  if (memory.space === 'by-value') giveUp(`it changes its argument '${memory.name}'`, location);
+  if (state.inputs.has(memory)) giveUp(`it reads '${memory.name}' and also writes it`, location);
+  const index = indexOf(pointer, type, location);
+  requireComparable(state, memory, index, location);
+  requireUnread(
+    state,
+    memory,
+    index,
+    axes.filter((each) => !index.axes.has(each)),
+    location,
+  );
+
+  const write: Write = { target: memory, index, value, conditions, axes, type, adds, location };
+  const others = state.writes.filter(({ target }) => target === memory);
+  if (others.some((other) => other.adds !== adds || !sameType(other.type, type)))
+    giveUp(`it writes '${memory.name}' in more than one way`, location);
+  const earlier = adds ? undefined : others.find((other) => other.index === index);
+  state.writes = earlier ? without(state.writes, [earlier]) : state.writes;
+  if (!earlier) return void state.writes.push(write);
+  if (!sameItems(earlier.axes, axes) && memory.space === 'device')
+    giveUp(`it writes an element of '${memory.name}' again and again`, location);
+  if (!sameItems(earlier.axes, axes)) return void state.writes.push(write);
+  const overwrites = all(graph, without(conditions, commonTo([earlier.conditions, conditions])));
+  state.writes.push({
+    ...write,
+    value: select(overwrites, value, earlier.value),
+    conditions: conjunctsOf(either(all(graph, earlier.conditions), all(graph, conditions))),
+  });
+}
+
+/** After a loop, an element that every iteration stored to holds a value that is not followed. */
+export function leaveLoop(state: State, loop: Axis): void {
+  state.reads = state.reads
+    .map((read) => ({ ...read, within: without(read.within, [loop]) }))
+    .filter(({ within }) => within.length > 0);
+  state.writes = state.writes.map((write) => {
+    if (write.adds || !write.axes.includes(loop) || write.index.axes.has(loop)) return write;
+    const value = lost(state, write.type, `what a loop leaves in '${write.target.name}'`, write.location);
+    return { ...write, value, conditions: [], axes: without(write.axes, [loop]) };
+  });
+}

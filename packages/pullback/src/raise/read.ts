@@ -1,0 +1,222 @@
+// Runs a kernel symbolically, and gives what it writes as expressions of its axes and its inputs.
+import { asksIfActive, at, callEffectOf, fieldOffsets, functionById, leavesOf, operandOf, pointee } from '@kerngrad/ir';
+import { regionOf, resultOf, sizeOf, unreachable } from '@kerngrad/ir';
+import type { Alloc, Op, Operand, Region, Target, Value } from '@kerngrad/ir';
+import { not } from '../expressions/conditions';
+import { giveUp, type Expr } from '../expressions/graph';
+import { input, integer, literal, plus, times } from '../expressions/nodes';
+import { asIndex, calculationOf } from '../expressions/operations';
+import { branch, choose, communicates } from './branches';
+import { cellsAt, loadCells, shuffle, storeCells } from './exchange';
+import { rescaling } from './exponentials';
+import { readLoop } from './loops';
+import { loadAt, storeAt } from './memory';
+import { datumOf, exprOf, heldBy, inEachLane, isActive, lost, openConditions, operandAsExpr } from './state';
+import { pointerOf, within, type Datum, type Memory, type Pointer, type State } from './state';
+
+export function pointerTo(state: State, key: unknown, memory: Memory): Pointer {
+  if (!state.memories.has(key)) state.memories.set(key, memory);
+  return { kind: 'pointer', memory: state.memories.get(key) ?? memory, bytes: integer(state.graph, 0) };
+}
+
+const MAX_ZEROED_LEAVES = 64;
+
+function allocate(state: State, op: Alloc): Pointer {
+  const name = resultOf(op).name ?? 'an array';
+  if (op.space !== 'private') return pointerTo(state, op.space === 'shared' ? op : op.space, { space: 'shared', name });
+  const pointer: Pointer = { kind: 'pointer', memory: { space: 'private', name }, bytes: integer(state.graph, 0) };
+  for (const { type, offset } of op.zeroed ? leavesOf(pointee(resultOf(op))).slice(0, MAX_ZEROED_LEAVES) : []) {
+    const leaf = { ...pointer, bytes: integer(state.graph, offset) };
+    if (type.kind === 'scalar') storeAt(state, leaf, literal(state.graph, type, 0), type, false, op.location);
+  }
+  return pointer;
+}
+
+function address(state: State, op: Op): Datum {
+  const base = operandOf(op);
+  const pointer = datumOf(state, base, op.location);
+  if (pointer.kind !== 'pointer')
+    return lost(state, resultOf(op).type, 'a pointer that it loads or chooses', op.location);
+  const whole = pointee(base);
+  if (op.kind === 'member') {
+    const fields = whole.kind === 'struct' ? whole.fields : [];
+    const offset =
+      whole.kind === 'struct'
+        ? at(
+            fieldOffsets(whole),
+            fields.findIndex(({ name }) => name === op.field),
+          )
+        : 0;
+    return { ...pointer, bytes: plus(pointer.bytes, offset) };
+  }
+  const { type } = operandOf(op, 1);
+  const count = operandAsExpr(state, operandOf(op, 1), op.location);
+  // Addresses wrap as 64-bit integers do.
+  const exact = sizeOf(type) === 8 ? count : asIndex(count, type);
+  return { ...pointer, bytes: plus(pointer.bytes, times(exact, sizeOf(pointee(resultOf(op))))) };
+}
+
+/** A cast of a pointer, or a test of whether an argument is null. */
+function onPointer(state: State, op: Op, pointer: Pointer): Datum {
+  const { type } = resultOf(op);
+  if (op.kind === 'convert' && type.kind === 'pointer') return pointer;
+  const { memory, bytes } = pointer;
+  const operator =
+    op.kind === 'binary' && op.operands.some(({ kind }) => kind === 'constant') ? op.operator : undefined;
+  const isTest = operator === 'eq' || operator === 'ne' || (op.kind === 'convert' && sizeOf(type) === 1);
+  if (!isTest || memory.space !== 'device' || memory.source.kind !== 'argument' || bytes !== integer(state.graph, 0))
+    return lost(state, type, 'arithmetic on an address', op.location);
+  const present = input(state.graph, { kind: 'present', parameter: memory.source.parameter }, type);
+  return operator === 'eq' ? not(present) : present;
+}
+
+function calculate(state: State, op: Op): Datum {
+  const data = op.operands.map((operand) => datumOf(state, operand, op.location));
+  const calculation = calculationOf(op);
+  if (op.kind === 'select') return choose(state, at(data, 0), at(data, 1), at(data, 2), calculation.type, op.location);
+  const pointer = data.find((datum) => datum.kind === 'pointer');
+  if (pointer) return onPointer(state, op, pointer);
+  if (data.every((datum) => datum.kind !== 'lanes')) return rescaling(calculation, data as Expr[]);
+  return inEachLane(state, (thread) =>
+    state.lanes?.apply(
+      calculation,
+      data.map((datum) => heldBy(datum, thread)),
+    ),
+  );
+}
+
+function write(state: State, op: Op, adds: boolean): void {
+  const { location } = op;
+  const pointer = pointerOf(state, operandOf(op), location);
+  const { type } = operandOf(op, 1);
+  const value = datumOf(state, operandOf(op, 1), location);
+  const cells = cellsAt(state, pointer, location);
+  if (!cells) return storeAt(state, pointer, exprOf(state, value, type, location), type, adds, location);
+  const addition = { spec: { kind: 'binary', operator: 'add' }, type, operandTypes: [type, type], location } as const;
+  storeCells(
+    state,
+    pointer,
+    cells,
+    type,
+    (thread, current) =>
+      adds ? state.lanes?.apply(addition, [current(), heldBy(value, thread)]) : heldBy(value, thread),
+    location,
+  );
+}
+
+const unknownResults = (state: State, op: Op, what: string): Datum[] =>
+  op.results.map(({ type }) => lost(state, type, what, op.location));
+
+function readOp(state: State, op: Op, target: Target): readonly Datum[] {
+  const { location } = op;
+  const read = (inner: State, region: Region) => readRegion(inner, region, target);
+  switch (op.kind) {
+    case 'unary':
+    case 'binary':
+    case 'select':
+    case 'convert':
+    case 'linear':
+      return [calculate(state, op)];
+    case 'primitive':
+    case 'intrinsic': {
+      const effect = callEffectOf(op);
+      if (asksIfActive(op)) giveUp('a loop or a rounding in it is rewritten for its derivative', location);
+      if (effect === 'unknown') giveUp(`it calls '${op.name}'`, location);
+      const isFunction = effect === 'none' && op.results.length === 1 && op.operands.length > 0;
+      const isNumeric = [...op.operands, ...op.results].every(({ type }) => type.kind === 'scalar');
+      return isFunction && isNumeric ? [calculate(state, op)] : unknownResults(state, op, `the result of '${op.name}'`);
+    }
+    case 'builtin':
+      return [state.launch.builtin(op)];
+    case 'alloc':
+      return [allocate(state, op)];
+    case 'global': {
+      const source = { kind: 'global', name: op.name, type: resultOf(op).type } as const;
+      return [pointerTo(state, op.name, { space: 'device', name: op.name, source })];
+    }
+    case 'offset':
+    case 'element':
+    case 'member':
+      return [address(state, op)];
+    case 'load': {
+      const pointer = pointerOf(state, operandOf(op), location);
+      const cells = cellsAt(state, pointer, location);
+      const { type } = resultOf(op);
+      return [cells ? loadCells(state, pointer, cells, type) : loadAt(state, pointer, type, location)];
+    }
+    case 'store':
+    case 'accumulate':
+      write(state, op, op.kind === 'accumulate');
+      return [];
+    case 'shuffle':
+      return [shuffle(state, op, target.warpSize)];
+    case 'barrier':
+    case 'vote':
+    case 'text':
+    case 'trap':
+      return unknownResults(state, op, 'the result of a vote');
+    case 'call': {
+      const callee = functionById(state.module, op.callee);
+      const given = op.operands.map((operand) => datumOf(state, operand, location));
+      callee.params.forEach(({ value }, i) => state.values.set(value, at(given, i)));
+      return within(state, { runsOnce: false }, () => read(state, callee.body));
+    }
+    case 'if':
+      return branch(state, {
+        condition: datumOf(state, operandOf(op), location),
+        then: () => read(state, regionOf(op, 0)),
+        otherwise: () => read(state, regionOf(op, 1)),
+        types: op.results.map(({ type }) => type),
+        communicates: communicates(state, op),
+        location,
+      });
+    case 'loop':
+      return readLoop(state, op, read);
+    case 'atomic':
+      return giveUp('it has an atomic operation other than a sum', location);
+    case 'implicit':
+      return giveUp('it solves an equation', location);
+    case 'launch':
+    case 'scope':
+    case 'leave':
+    case 'take':
+    case 'input':
+    case 'output':
+    case 'sweep':
+    case 'saved':
+    case 'restore':
+      return giveUp(`it has a '${op.kind}' operation`, location);
+    default:
+      return unreachable(op);
+  }
+}
+
+/** Records that the forward could save this value, if it is a reduction's that the first lane of each group has. */
+function noteWitness(state: State, value: Value, datum: Datum): void {
+  const { lanes, launch, path } = state;
+  if (!path.runsOnce || datum.kind === 'pointer' || (datum.kind !== 'lanes' && !datum.hasReduction)) return;
+  const isFirst = (thread: number) => thread % (lanes?.block.groupSize ?? 1) === 0;
+  const expr = datum.kind === 'lanes' ? lanes?.agreed(datum, isFirst) : datum;
+  if (!expr?.hasReduction || (launch.lane && expr.axes.has(launch.lane))) return;
+  const conditions = openConditions(state);
+  if (conditions.some(({ axes }) => launch.lane && axes.has(launch.lane))) return;
+  if (path.active?.some((_, thread) => isFirst(thread) && !isActive(state, thread))) return;
+  state.witnesses.set(value, { expr, conditions, axes: path.axes });
+}
+
+/** Each of these costs time in every reading, and a kernel with more is not bound by memory. */
+const MAX_EXPRESSIONS = 50_000;
+
+export function readRegion(state: State, { ops, yields }: Region, target: Target): readonly Datum[] {
+  for (const op of ops) {
+    if (state.graph.size > MAX_EXPRESSIONS) giveUp('it is too long', op.location);
+    const data = readOp(state, op, target);
+    op.results.forEach((result, i) => {
+      const datum = at(data, i);
+      if (datum.kind !== 'pointer' && datum.kind !== 'lanes' && datum.kind !== 'literal') datum.name ??= result.name;
+      state.values.set(result, datum);
+      noteWitness(state, result, datum);
+    });
+  }
+  return yields.map((operand: Operand) => datumOf(state, operand, ops.at(-1)?.location ?? state.kernel.location));
+}

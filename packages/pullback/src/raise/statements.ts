@@ -1,0 +1,102 @@
+// One reading of a kernel, for one guess at how its threads cooperate and one shape of block.
+import { type Func, type Module, type Op, type Target, type Value } from '@kerngrad/ir';
+import { differenceIn, less, require } from '../expressions/conditions';
+import { giveUp, isUniform, type Axis } from '../expressions/graph';
+import { extentOf, input, minus, polynomialOf } from '../expressions/nodes';
+import { substitution } from '../expressions/rewrite';
+import { expressionsOf, isLive, rewritten, rootsOf } from '../nests/piece';
+import { LaneAlgebra } from './lanes';
+import { pointerTo, readRegion } from './read';
+import type { Memory, State, Witness, Write } from './state';
+import { Block, type BlockShape, type Launch } from './threads';
+
+export interface Subject {
+  readonly module: Module;
+  readonly kernel: Func;
+  readonly target: Target;
+  /** The arrays that have seeds. */
+  readonly outputs: ReadonlySet<string>;
+}
+
+export interface Reading {
+  /** What the kernel leaves in device memory, over the axes of the launch as well as those of loops. */
+  readonly statements: readonly Write[];
+  /** The stores that it reads back. That was right only if no two of their indices are equal. */
+  readonly forwarded: readonly Write[];
+  readonly witnesses: ReadonlyMap<Value, Witness>;
+  readonly loops: ReadonlyMap<Op, Axis>;
+}
+
+/** Under `if (lane == 0)`, the lane is no axis. */
+function pinned(write: Write): Write {
+  for (const condition of write.conditions) {
+    const difference = differenceIn(condition, 'eq');
+    const along = write.axes.find(
+      (each) => difference && polynomialOf(difference).coefficientOf(each).asConstant === 1n,
+    );
+    const value = difference && along && minus(along, difference);
+    if (!value || !isUniform(value) || value.range[0] < 0) continue;
+    require(less(value, extentOf(along)));
+    const axes = write.axes.filter((each) => each !== along);
+    return pinned(rewritten(write, substitution([[along, value]]), axes));
+  }
+  return write;
+}
+
+/** Where several threads store one value to one place, that counts once. */
+const withoutRepeats = (write: Write): Write =>
+  write.adds
+    ? write
+    : { ...write, axes: write.axes.filter((each) => rootsOf(write).some(({ axes }) => axes.has(each))) };
+
+export const isSeeded = ({ outputs }: Subject, { target }: Write): boolean => outputs.has(target.name);
+
+export function requireFollowed(writes: readonly Write[]): void {
+  const unknown = expressionsOf(writes).find((expr) => expr.kind === 'placeholder');
+  if (unknown) giveUp(`its outputs depend on ${unknown.description}`, unknown.location);
+}
+
+export function readKernel(
+  subject: Subject,
+  launch: Launch,
+  memories: Map<unknown, Memory>,
+  shape?: BlockShape,
+): Reading {
+  const { module, kernel, target } = subject;
+  const { graph } = launch;
+  const state: State = {
+    module,
+    kernel,
+    graph,
+    launch,
+    lanes: shape && new LaneAlgebra(new Block(launch, shape)),
+    memories,
+    values: new Map(),
+    cells: new Map(),
+    witnesses: new Map(),
+    loops: new Map(),
+    forwarded: new Set(),
+    inputs: new Set(),
+    reads: [],
+    writes: [],
+    path: { conditions: [], axes: [], runsOnce: true, isDivergent: false },
+  };
+  for (const parameter of kernel.params) {
+    const { name, value, passing } = parameter;
+    const source = { kind: 'argument', parameter } as const;
+    if (value.type.kind === 'scalar') state.values.set(value, input(graph, { ...source, path: [] }, value.type));
+    if (value.type.kind === 'pointer')
+      state.values.set(
+        value,
+        pointerTo(state, parameter, { space: passing === 'value' ? 'device' : 'by-value', name, source }),
+      );
+  }
+  readRegion(state, kernel.body, target);
+
+  const launched = state.writes.map((write) => ({ ...write, axes: [...launch.axes, ...write.axes] }));
+  const writes = launched.map(pinned).filter(isLive).map(withoutRepeats);
+  const statements = writes.filter((write) => write.target.space === 'device');
+  requireFollowed(statements.filter((write) => isSeeded(subject, write)));
+  const forwarded = writes.filter((write) => write.target.space !== 'private' && state.forwarded.has(write.target));
+  return { statements, forwarded, witnesses: state.witnesses, loops: state.loops };
+}

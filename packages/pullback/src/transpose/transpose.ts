@@ -1,0 +1,145 @@
+// Reverse mode on the raised form. A store becomes a load of its seed, a load a sum into its gradient, a sum along an
+// axis a broadcast along it, and the broadcast of a row's value a sum along the row.
+import { at, derivativeType, isFloat, type Parameter, type Type } from '@kerngrad/ir';
+import { all, commonTo, conjunctsOf, masked, without } from '../expressions/conditions';
+import { giveUp, reachable, type Axis, type Expr } from '../expressions/graph';
+import { axisOf, binary, integer, load, placeholder } from '../expressions/nodes';
+import { isLive, nestsOf, type Piece } from '../nests/piece';
+import type { Write } from '../raise/state';
+import { converted, dependencesOf, type Dependence, type Linearize } from './partials';
+import { cancellingShifts } from './shifts';
+
+export interface Gradient {
+  readonly kind: 'gradient';
+  readonly parameter: Parameter;
+  /** That of each number in it. */
+  readonly type: Type;
+}
+
+/** The adjoint of one of a row's values. Later pieces refer to it by its placeholder. */
+export interface RowSum {
+  readonly kind: 'sum';
+  readonly total: Expr;
+}
+
+export type AdjointPiece = Piece<Gradient | RowSum>;
+
+export interface Transposition {
+  readonly statements: readonly Write[];
+  /** The axes that tell apart the groups of threads that reduce together. */
+  readonly rows: readonly Axis[];
+  /** The gradient that a load or an argument adds to. */
+  readonly gradientOf: (expr: Expr) => Gradient | undefined;
+  readonly linearize: Linearize;
+}
+
+type Contribution = Piece<undefined>;
+
+/** The sum of contributions over the same axes. A condition that not all have masks its own. */
+function total(parts: readonly Contribution[]): Contribution {
+  const conditions = commonTo(parts.map((part) => part.conditions));
+  const terms = parts.map((part) => masked(without(part.conditions, conditions), part.value));
+  return { ...at(parts, 0), conditions, value: terms.reduce((a, b) => binary('add', a, b)) };
+}
+
+const under = (part: Contribution, condition: Expr): Contribution => ({
+  ...part,
+  conditions: conjunctsOf(all(condition.graph, [...part.conditions, condition])),
+});
+
+/** The dependences of each varied expression that the results need. */
+function linearizeAll(results: readonly Expr[], { gradientOf, linearize }: Transposition) {
+  const shifts = cancellingShifts(results);
+  const varied = new Map<Expr, readonly Dependence[]>();
+  const isVaried = (expr: Expr) => varied.has(expr);
+  for (const expr of reachable(results, (each) => isFloat(each.type) && !shifts.has(each))) {
+    if (shifts.has(expr) || !isFloat(expr.type)) continue;
+    if (gradientOf(expr) || (expr.kind === 'reduce' && isVaried(at(expr.operands, 0)))) varied.set(expr, []);
+    const dependences =
+      expr.kind === 'apply' && expr.operands.some(isVaried) ? dependencesOf(expr, isVaried, linearize) : [];
+    if (dependences.length > 0) varied.set(expr, dependences);
+  }
+  return varied;
+}
+
+/** The pieces of the backward. Their axes include the rows, and each row sum comes before what uses it. */
+export function transpose(transposition: Transposition): AdjointPiece[] {
+  const { statements, rows, gradientOf } = transposition;
+  const varied = linearizeAll(
+    statements.map(({ value }) => value),
+    transposition,
+  );
+  const adjoints = new Map<Expr, Contribution[]>();
+  const pieces: AdjointPiece[] = [];
+
+  const isOfRow = ({ axes }: Expr) => without([...axes], rows).length === 0;
+
+  function contribute(to: Expr, part: Contribution): void {
+    if (varied.has(to) && isLive(part)) adjoints.set(to, [...(adjoints.get(to) ?? []), part]);
+  }
+
+  /** What the elements of a row contribute to one of the row's values must be summed before it goes further. */
+  function sumAlongRow(expr: Expr, parts: readonly Contribution[]): Contribution[] {
+    const summed = parts.filter(({ axes }) => without(axes, rows).length > 0);
+    if (summed.length === 0) return [...parts];
+    if (summed.some(({ axes }) => without(rows, axes).length > 0))
+      giveUp('only some of its rows use a reduction', at(summed, 0).location);
+    const sum = placeholder(expr.graph, derivativeType(expr.type), 'a row sum', at(summed, 0).location);
+    sum.name = `${expr.name ?? 'row'}_b`;
+    const target = { kind: 'sum', total: sum } as const;
+    pieces.push(...summed.map((part) => ({ ...part, target })));
+    const conditions = commonTo(summed.map((part) => part.conditions)).filter(isOfRow);
+    return [...without(parts, summed), { ...at(summed, 0), value: sum, conditions, axes: rows }];
+  }
+
+  function passOn(expr: Expr, part: Contribution): void {
+    const target = gradientOf(expr);
+    if (target) {
+      const [index = part.index, guard] = expr.operands;
+      pieces.push({
+        ...(guard ? under(part, guard) : part),
+        target,
+        index,
+        location: expr.kind === 'load' ? expr.location : part.location,
+      });
+    } else if (expr.kind === 'reduce') {
+      if (expr.reducer !== 'add') giveUp('a maximum has a derivative that does not cancel', expr.location);
+      if (part.axes.includes(axisOf(expr))) giveUp("a loop uses a thread's own part of a sum", expr.location);
+      contribute(at(expr.operands, 0), { ...part, axes: [...part.axes, axisOf(expr)] });
+    } else {
+      for (const { input, guard, transpose } of varied.get(expr) ?? [])
+        contribute(input, under({ ...part, value: transpose(part.value) }, guard));
+    }
+  }
+
+  for (const { target, index, value, conditions, axes, type, location } of statements) {
+    if (target.space !== 'device' || target.source.kind !== 'argument')
+      return giveUp(`it writes the global '${target.name}'`, location);
+    const seed = load(
+      { kind: 'seed', parameter: target.source.parameter },
+      type,
+      index,
+      all(index.graph, conditions),
+      location,
+    );
+    const adjoint = converted(seed, derivativeType(type));
+    contribute(value, {
+      target: undefined,
+      index: integer(index.graph, 0),
+      value: adjoint,
+      conditions,
+      axes,
+      location,
+    });
+  }
+  for (const expr of [...varied.keys()].reverse()) {
+    const isRowValue = expr.hasReduction && isOfRow(expr);
+    const given = adjoints.get(expr) ?? [];
+    for (const { pieces: parts } of nestsOf(isRowValue ? sumAlongRow(expr, given) : given)) {
+      const adjoint = total(parts);
+      if (expr.name && adjoint.value.kind === 'apply') adjoint.value.name ??= `${expr.name}_b`;
+      passOn(expr, adjoint);
+    }
+  }
+  return pieces.filter(isLive);
+}
