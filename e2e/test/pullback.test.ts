@@ -16,7 +16,8 @@ const pullbackOf = (options: DifferentiateOptions, source = SOURCE) =>
 
 const REQUESTS: readonly DifferentiateOptions[] = [
   { kernels: ['product'], wrt: ['k', 'a', 'b', 'y'], of: ['y'] },
-  { kernels: ['smooth', 'softmax', 'relax', 'ragged', 'pairs', 'sums', 'tiled', 'untyped'], wrt: ['x'], of: ['y'] },
+  { kernels: ['softmax'], wrt: ['x'], of: ['y'], perThread: true },
+  { kernels: ['smooth', 'relax', 'ragged', 'pairs', 'sums', 'tiled', 'untyped'], wrt: ['x'], of: ['y'] },
   { kernels: ['update', 'sweep', 'square'] },
   { kernels: ['views'], wrt: ['x', 'y'], of: ['y'] },
   { kernels: ['mix'], wrt: ['m', 'c.in'], of: ['c.out'] },

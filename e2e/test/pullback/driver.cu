@@ -177,10 +177,10 @@ const std::vector<std::pair<const char*, void (*)()>> scenarios = {
        p.check({input(p.k, p.k_grad), input(p.a, p.a_grad), input(p.b, p.b_grad), input(p.y, p.y_grad)});
      }},
     {"keeps seeds without a copy", [] {
-       Products p;
-       p.blocks = 1;
-       EXPECT(p.pullback().saved_bytes() == 0 && p.pullback().workspace_bytes() == 0);
-       p.check({input(p.k, p.k_grad), input(p.a, p.a_grad)});
+       Doubles x(40, wave), y(40, one), seed(40, other_wave), x_grad{40};
+       const Pullback pullback = PULLBACK(smooth, (1, 8, 0), (37, WITH(x), WITH(y)), (seed, x_grad));
+       EXPECT(pullback.saved_bytes() == 0 && pullback.workspace_bytes() == 0);
+       verify(pullback, {x, y}, {input(x, x_grad)}, {{y, seed}});
      }},
     {"null gradients", [] {
        Products p;

@@ -64,7 +64,7 @@ function rowsOf({ launch }: RaisedKernel, statements: readonly Write[]): Axis[] 
     ({ kind, axes }) => kind === 'reduce' && !(launch.lane && axes.has(launch.lane)),
   );
   const axes = new Set([...launch.axes, ...reductions.flatMap((each) => [...each.axes])]);
-  return [...axes].filter((along) => along !== launch.lane);
+  return [...axes].filter((along) => along !== launch.lane && statements.some((each) => each.axes.includes(along)));
 }
 
 /** The pieces of the backward, over the axes of the data, and the values that the forward saves for them. */
@@ -111,6 +111,8 @@ function readingSaved({ rows, pieces }: Program<AdjointPiece>, saved: readonly S
 /** Requires that what has a seed, or is read back, is stored once. Gives the condition under which each array is filled. */
 function proveStores(request: Request, { launch: { graph }, statements, forwarded }: RaisedKernel): Map<string, Expr> {
   const filled = new Map<string, Expr>();
+  // What is not followed may have read an element before it was assigned.
+  const isFollowed = expressionsOf(statements).every(({ kind }) => kind !== 'placeholder');
   const stores = [...new Set([...statements, ...forwarded])].filter(({ adds }) => !adds);
   for (const writes of groupBy(stores, ({ target }) => target)) {
     const first = at(writes, 0);
@@ -125,7 +127,7 @@ function proveStores(request: Request, { launch: { graph }, statements, forwarde
         `several of its threads store to one element of '${name}'`,
         first.location,
       );
-    if (space === 'device') filled.set(name, fillsArray(graph, footprint, first));
+    if (space === 'device' && isFollowed) filled.set(name, fillsArray(graph, footprint, first));
   }
   return filled;
 }

@@ -84,8 +84,8 @@ const RULES: readonly Rule[] = [
   anywhere(clip),
   clipApart,
   concatenateAny,
-  anywhere(split),
   anywhere(assumeStride),
+  anywhere(split),
   anywhere(clipLoosely),
 ];
 

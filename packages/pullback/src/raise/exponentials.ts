@@ -2,7 +2,7 @@
 import { at } from '@kerngrad/ir';
 import { select } from '../expressions/conditions';
 import type { Apply, Expr } from '../expressions/graph';
-import { apply, axisOf, binary, isLiteral, operandsIf, reduce } from '../expressions/nodes';
+import { apply, axisOf, binary, isLiteral, operandsIf, operatorOf, reduce } from '../expressions/nodes';
 import { operation } from '../expressions/operations';
 import type { Calculation } from '../expressions/nodes';
 
@@ -14,8 +14,10 @@ export interface Base {
   readonly scale: Expr | undefined;
 }
 
+export const keyOfBase = ({ calculation, scale }: Base): string => `${operatorOf(calculation.spec)} ${scale?.id}`;
+
 export const sameBase = (a: Base, b: Base): boolean =>
-  a.scale === b.scale && JSON.stringify(a.calculation.spec) === JSON.stringify(b.calculation.spec);
+  a.scale === b.scale && operatorOf(a.calculation.spec) === operatorOf(b.calculation.spec);
 
 /** The base, at `value - shift`. */
 export interface Exponential {

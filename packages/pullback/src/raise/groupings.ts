@@ -27,7 +27,7 @@ export function attempt<T>(work: () => T): T | NotRaised {
 
 const powersOfTwo = (from: number, to: number): number[] => (from > to ? [] : [from, ...powersOfTwo(2 * from, to)]);
 
-function shapesFor({ lanes, isFlat }: Grouping, { target }: Subject): BlockShape[] {
+function shapesFor({ lanes, isNarrow, isFlat }: Grouping, { target }: Subject): BlockShape[] {
   const { warpSize, maxBlockThreads } = target;
   const wholeWarps = Array.from({ length: maxBlockThreads / warpSize }, (_, i) => (i + 1) * warpSize);
   const flat = [...powersOfTwo(4, warpSize / 2), ...wholeWarps].map((x) => ({ x, y: 1 }));
@@ -35,7 +35,7 @@ function shapesFor({ lanes, isFlat }: Grouping, { target }: Subject): BlockShape
     powersOfTwo(2, maxBlockThreads / x).map((y) => ({ x, y })),
   );
   const shapes = isFlat ? flat : [...flat, ...planes.filter(({ x, y }) => x * y >= warpSize)];
-  return shapes.filter(({ x }) => lanes === 'all' || x % lanes === 0);
+  return shapes.filter(({ x }) => lanes === 'all' || (isNarrow ? x === lanes : x % lanes === 0));
 }
 
 /** Groupings, each with a block to try it on. The likelier come first, and a single warp last, since it proves least. */
@@ -48,14 +48,14 @@ function guessesFor({ kernel, target }: Subject): { grouping: Grouping; shape: B
   const readsY = has((op) => op.kind === 'builtin' && op.variable === 'threadIdx' && op.axis === 'y');
   const subWarps = has(isWarpCollective) ? powersOfTwo(4, warpSize).reverse() : [];
   return (readsY ? [false, true] : [true]).flatMap((isFlat) => {
-    const tried = (lanes: Grouping['lanes'], xs: readonly number[]) =>
+    const tried = (lanes: Grouping['lanes'], xs: readonly number[], isNarrow = false) =>
       xs
-        .map((x) => ({ grouping: { lanes, isFlat }, shape: { x, y: isFlat ? 1 : Math.max(2, (4 * warpSize) / x) } }))
+        .map((x) => ({ grouping: { lanes, isNarrow, isFlat }, shape: { x, y: isFlat ? 1 : Math.max(2, (4 * warpSize) / x) } }))
         .filter(({ shape }) => shape.x * shape.y <= target.maxBlockThreads && Number.isInteger(shape.y));
     return [
       ...(has(isBlockBarrier) ? tried('all', isFlat ? widths : widths.slice(0, 2)) : []),
       ...subWarps.flatMap((lanes) => tried(lanes, widths.slice(0, 2))),
-      ...tried('all', powersOfTwo(4, warpSize).reverse()),
+      ...powersOfTwo(4, warpSize).reverse().flatMap((lanes) => tried(lanes, [lanes], true)),
     ];
   });
 }
@@ -87,7 +87,8 @@ function readWith(subject: Subject, grouping: Grouping, shape: BlockShape): Rais
   const reading = readKernel(subject, launch, memories, shape);
   const seeded = ({ statements }: Reading) => statements.filter((write) => isSeeded(subject, write));
   const places = (writes: readonly Write[]) => writes.map((write) => ({ ...write, value: write.index }));
-  if (startsLoopsAcrossGroups(launch, seeded(reading))) giveUp(`its outputs depend on ${MIXED}`);
+  const isTall = seeded(reading).some(({ axes }) => axes.some(({ label }) => label === 'threadIdx.y'));
+  if (startsLoopsAcrossGroups(launch, seeded(reading)) || (!grouping.isFlat && !isTall)) giveUp(`its outputs depend on ${MIXED}`);
 
   function agrees(other: BlockShape, witnesses: readonly Value[]): boolean {
     const again = attempt(() => readKernel(subject, launch, memories, other));
@@ -99,8 +100,9 @@ function readWith(subject: Subject, grouping: Grouping, shape: BlockShape): Rais
       witnesses.every((value) => sameWitness(again.witnesses.get(value), reading.witnesses.get(value)))
     );
   }
+  const isSameInAll = grouping.lanes !== 'all' && !reading.dependsOnShape;
   const blocksAgreeingOn = (witnesses: readonly Value[]) =>
-    shapesFor(grouping, subject).filter((other) => agrees(other, witnesses));
+    shapesFor(grouping, subject).filter((other) => isSameInAll || agrees(other, witnesses));
   return { ...reading, launch, blocksAgreeingOn };
 }
 

@@ -1,10 +1,10 @@
 // Follows values from thread to thread, in every thread of a block. A reduction is proved by keeping the set of threads
 // that each value has combined, so it may be written with shuffles, shared memory or a library, in any order.
-import { at, isFloat, isInteger } from '@kerngrad/ir';
+import { at, isFloat, isInteger, typeName } from '@kerngrad/ir';
 import { variesAlong, type Axis, type Expr, type Reducer } from '../expressions/graph';
 import { isLiteral, operatorOf, placeholder, reduce, type Calculation } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
-import { EXPONENTIALS, rescaled, rescaling, sameBase, type Base } from './exponentials';
+import { EXPONENTIALS, keyOfBase, rescaled, rescaling, sameBase, type Base } from './exponentials';
 import { REDUCERS, absorbs, extremumOf } from './reductions';
 import type { Block } from './threads';
 
@@ -52,7 +52,7 @@ const isComparison = ({ spec, operandTypes }: Calculation) =>
 export class LaneAlgebra {
   private readonly lane: Axis;
   private readonly allLanes: bigint;
-  private readonly shifts = new Map<string, Expr>();
+  private readonly results = new Map<string, Expr | undefined>();
   private last: { calculation: Calculation; operands: readonly Expr[]; result: Expr } | undefined;
 
   constructor(readonly block: Block) {
@@ -77,6 +77,12 @@ export class LaneAlgebra {
         return undefined;
     }
     return found;
+  }
+
+  /** Most threads ask for the same. */
+  private once<T extends Expr | undefined>(key: string, compute: () => T): T {
+    if (!this.results.has(key)) this.results.set(key, compute());
+    return this.results.get(key) as T;
   }
 
   private same(a: Held | undefined, b: Held | undefined): boolean {
@@ -123,20 +129,22 @@ export class LaneAlgebra {
 
     const base = { calculation: factor.calculation, scale: scale?.expr };
     const { type, location } = factor.calculation;
-    const key = JSON.stringify(type);
-    const shift = this.shifts.get(key) ?? placeholder(this.lane.graph, type, 'an unfinished maximum', location);
-    this.shifts.set(key, shift);
+    const { graph } = this.lane;
+    const shift = this.once(typeName(type), () => placeholder(graph, type, 'an unfinished maximum', location));
     let partial: Partial | undefined;
     if (total.kind === 'partial') {
       if (total.scaling && sameBase(total.scaling.base, base) && this.same(total.scaling.shift, from)) partial = total;
     } else if (from.kind === 'own' && this.isValidIn(total, from.thread)) {
-      const expr = rescaled(total.expr, base, from.expr, shift);
+      const key = `${total.expr.id} ${from.expr.id} ${keyOfBase(base)}`;
+      const expr = this.once(key, () => rescaled(total.expr, base, from.expr, shift));
       partial = expr && this.asPartial(own(expr, from.thread), 'add');
     }
     if (!partial) return undefined;
     if (to.kind !== 'own' || to.expr.axes.has(this.lane) || !this.isValidIn(to, partial.thread))
       return { ...partial, scaling: { base, shift: to } };
-    return { ...partial, expr: substitution([[shift, to.expr]])(partial.expr), scaling: undefined };
+    const { expr } = partial;
+    const finished = this.once(`${expr.id} ${to.expr.id}`, () => substitution([[shift, to.expr]])(expr));
+    return { ...partial, expr: finished, scaling: undefined };
   }
 
   /** `a > b ? a : b`, and `a == a ? fmax(a, b) : a`, which is how `max` keeps a NaN. */

@@ -2,7 +2,7 @@
 import { at, leavesOf, pointee, sameType, sizeOf, type Location, type Type } from '@kerngrad/ir';
 import { all, commonTo, conjunctsOf, either, select, without } from '../expressions/conditions';
 import { giveUp, isUniform, variesAlong, type Axis, type Expr } from '../expressions/graph';
-import { input, load, polynomialOf, sum } from '../expressions/nodes';
+import { input, isLiteral, load, polynomialOf, sum } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { merged } from '../nests/normalize';
 import { sameItems } from '../nests/piece';
@@ -107,6 +107,26 @@ export function loadAt(state: State, pointer: Pointer, type: Type, location: Loc
   return load(memory.source, type, index, all(graph, guards), location);
 }
 
+export const areExclusive = (a: Write, b: Write): boolean =>
+  isLiteral(all(a.index.graph, [...a.conditions, ...b.conditions]), false);
+
+/** Whether no condition of just one of them picks among the threads that share the index. */
+function sameThreads(a: Write, b: Write): boolean {
+  const own = without([...a.conditions, ...b.conditions], commonTo([a.conditions, b.conditions]));
+  return own.every(({ axes }) => [...axes].every((along) => a.index.axes.has(along)));
+}
+
+/** Two stores to one element, as one. */
+export function overwritten(earlier: Write, later: Write): Write {
+  const { graph } = later.index;
+  const own = without(later.conditions, commonTo([earlier.conditions, later.conditions]));
+  return {
+    ...later,
+    value: select(all(graph, own), later.value, earlier.value),
+    conditions: conjunctsOf(either(all(graph, earlier.conditions), all(graph, later.conditions))),
+  };
+}
+
 export function storeAt(
   state: State,
   pointer: Pointer,
@@ -134,18 +154,13 @@ export function storeAt(
   const others = state.writes.filter(({ target }) => target === memory);
   if (others.some((other) => other.adds !== adds || !sameType(other.type, type)))
     giveUp(`it writes '${memory.name}' in more than one way`, location);
-  const earlier = adds ? undefined : others.find((other) => other.index === index);
-  state.writes = earlier ? without(state.writes, [earlier]) : state.writes;
-  if (!earlier) return void state.writes.push(write);
-  if (!sameItems(earlier.axes, axes) && memory.space === 'device')
+  // Stores in two branches stay apart for now, since each may be left to other threads.
+  const isApart = (other: Write) => memory.space === 'device' && areExclusive(other, write) && !sameThreads(other, write);
+  const [earlier, another] = adds ? [] : others.filter((other) => other.index === index && !isApart(other));
+  const isAlike = earlier !== undefined && sameItems(earlier.axes, axes);
+  if (another || (earlier && !isAlike && memory.space === 'device'))
     giveUp(`it writes an element of '${memory.name}' again and again`, location);
-  if (!sameItems(earlier.axes, axes)) return void state.writes.push(write);
-  const overwrites = all(graph, without(conditions, commonTo([earlier.conditions, conditions])));
-  state.writes.push({
-    ...write,
-    value: select(overwrites, value, earlier.value),
-    conditions: conjunctsOf(either(all(graph, earlier.conditions), all(graph, conditions))),
-  });
+  state.writes = [...state.writes.filter((each) => each !== earlier), isAlike ? overwritten(earlier, write) : write];
 }
 
 /** After a loop, an element that every iteration stored to holds a value that is not followed. */

@@ -1,10 +1,10 @@
 // Runs a kernel symbolically, and gives what it writes as expressions of its axes and its inputs.
 import { asksIfActive, at, callEffectOf, fieldOffsets, functionById, leavesOf, operandOf, pointee } from '@kerngrad/ir';
-import { regionOf, resultOf, sizeOf, unreachable } from '@kerngrad/ir';
-import type { Alloc, Op, Operand, Region, Target, Value } from '@kerngrad/ir';
-import { not } from '../expressions/conditions';
+import { BOOL, isBool, isConstant, regionOf, resultOf, sizeOf, unreachable } from '@kerngrad/ir';
+import type { Alloc, Op, Operand, Parameter, Region, Target, Value } from '@kerngrad/ir';
+import { equal, not, require } from '../expressions/conditions';
 import { giveUp, type Expr } from '../expressions/graph';
-import { input, integer, literal, plus, times } from '../expressions/nodes';
+import { input, integer, isLiteral, literal, plus, times, truth } from '../expressions/nodes';
 import { asIndex, calculationOf } from '../expressions/operations';
 import { branch, choose, communicates } from './branches';
 import { cellsAt, loadCells, shuffle, storeCells } from './exchange';
@@ -56,26 +56,37 @@ function address(state: State, op: Op): Datum {
   return { ...pointer, bytes: plus(pointer.bytes, times(exact, sizeOf(pointee(resultOf(op))))) };
 }
 
-/** A cast of a pointer, or a test of whether an argument is null. */
-function onPointer(state: State, op: Op, pointer: Pointer): Datum {
+/** The parameter that a pointer is, if it points at the start of its array. */
+function parameterOf(datum: Datum): Parameter | undefined {
+  const source = datum.kind === 'pointer' && isLiteral(datum.bytes, 0) && datum.memory.space === 'device' ? datum.memory.source : undefined;
+  return source?.kind === 'argument' ? source.parameter : undefined;
+}
+
+/** Whether a pointer differs from another, or without one from null. The host tests that two arrays do. */
+function differs({ graph }: State, parameter: Parameter, other: Parameter | undefined): Expr {
+  if (!other) return input(graph, { kind: 'present', parameter }, BOOL);
+  const addressOf = (each: Parameter) => input(graph, { kind: 'address', of: { kind: 'argument', parameter: each } });
+  if (other !== parameter) require(not(equal(addressOf(parameter), addressOf(other))));
+  return truth(graph, other !== parameter);
+}
+
+/** A cast of a pointer, or a comparison of whole arrays. */
+function onPointers(state: State, op: Op, data: readonly Datum[]): Datum {
   const { type } = resultOf(op);
-  if (op.kind === 'convert' && type.kind === 'pointer') return pointer;
-  const { memory, bytes } = pointer;
-  const operator =
-    op.kind === 'binary' && op.operands.some(({ kind }) => kind === 'constant') ? op.operator : undefined;
-  const isTest = operator === 'eq' || operator === 'ne' || (op.kind === 'convert' && sizeOf(type) === 1);
-  if (!isTest || memory.space !== 'device' || memory.source.kind !== 'argument' || bytes !== integer(state.graph, 0))
+  if (op.kind === 'convert' && type.kind === 'pointer') return at(data, 0);
+  const operator = op.kind === 'binary' ? op.operator : isBool(type) && op.kind === 'convert' ? 'ne' : undefined;
+  const compared = data.filter((_, i) => !isConstant(operandOf(op, i), 0)).map(parameterOf);
+  const [parameter, other] = compared;
+  if (!parameter || !compared.every(Boolean) || (operator !== 'eq' && operator !== 'ne'))
     return lost(state, type, 'arithmetic on an address', op.location);
-  const present = input(state.graph, { kind: 'present', parameter: memory.source.parameter }, type);
-  return operator === 'eq' ? not(present) : present;
+  return operator === 'ne' ? differs(state, parameter, other) : not(differs(state, parameter, other));
 }
 
 function calculate(state: State, op: Op): Datum {
   const data = op.operands.map((operand) => datumOf(state, operand, op.location));
   const calculation = calculationOf(op);
   if (op.kind === 'select') return choose(state, at(data, 0), at(data, 1), at(data, 2), calculation.type, op.location);
-  const pointer = data.find((datum) => datum.kind === 'pointer');
-  if (pointer) return onPointer(state, op, pointer);
+  if (data.some((datum) => datum.kind === 'pointer')) return onPointers(state, op, data);
   if (data.every((datum) => datum.kind !== 'lanes')) return rescaling(calculation, data as Expr[]);
   return inEachLane(state, (thread) =>
     state.lanes?.apply(

@@ -4,8 +4,9 @@ import { differenceIn, less, require } from '../expressions/conditions';
 import { giveUp, isUniform, type Axis } from '../expressions/graph';
 import { extentOf, input, minus, polynomialOf } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
-import { expressionsOf, isLive, rewritten, rootsOf } from '../nests/piece';
+import { expressionsOf, isLive, rewritten, rootsOf, sameItems } from '../nests/piece';
 import { LaneAlgebra } from './lanes';
+import { areExclusive, overwritten } from './memory';
 import { pointerTo, readRegion } from './read';
 import type { Memory, State, Witness, Write } from './state';
 import { Block, type BlockShape, type Launch } from './threads';
@@ -25,6 +26,8 @@ export interface Reading {
   readonly forwarded: readonly Write[];
   readonly witnesses: ReadonlyMap<Value, Witness>;
   readonly loops: ReadonlyMap<Op, Axis>;
+  /** If not, every warp did the same, and would in any block. */
+  readonly dependsOnShape: boolean;
 }
 
 /** Under `if (lane == 0)`, the lane is no axis. */
@@ -48,6 +51,15 @@ const withoutRepeats = (write: Write): Write =>
   write.adds
     ? write
     : { ...write, axes: write.axes.filter((each) => rootsOf(write).some(({ axes }) => axes.has(each))) };
+
+/** Joins the stores that the two branches of an `if` make to one element. */
+const joined = (writes: readonly Write[]): Write[] =>
+  writes.reduce<Write[]>((kept, write) => {
+    const isTwin = (other: Write) =>
+      other.target === write.target && other.index === write.index && sameItems(other.axes, write.axes);
+    const earlier = write.adds ? undefined : kept.find((other) => isTwin(other) && areExclusive(other, write));
+    return [...kept.filter((each) => each !== earlier), earlier ? overwritten(earlier, write) : write];
+  }, []);
 
 export const isSeeded = ({ outputs }: Subject, { target }: Write): boolean => outputs.has(target.name);
 
@@ -94,9 +106,10 @@ export function readKernel(
   readRegion(state, kernel.body, target);
 
   const launched = state.writes.map((write) => ({ ...write, axes: [...launch.axes, ...write.axes] }));
-  const writes = launched.map(pinned).filter(isLive).map(withoutRepeats);
+  const writes = joined(launched.map(pinned).filter(isLive).map(withoutRepeats));
   const statements = writes.filter((write) => write.target.space === 'device');
   requireFollowed(statements.filter((write) => isSeeded(subject, write)));
   const forwarded = writes.filter((write) => write.target.space !== 'private' && state.forwarded.has(write.target));
-  return { statements, forwarded, witnesses: state.witnesses, loops: state.loops };
+  const dependsOnShape = state.cells.size > 0 || state.lanes?.block.hasUsedShape === true;
+  return { statements, forwarded, witnesses: state.witnesses, loops: state.loops, dependsOnShape };
 }

@@ -1,13 +1,15 @@
 // How the kernel's thread and block indices become axes, and what an expression of them is in each thread of a block.
 import { AXES, UNSIGNED, applyOperator, at, type Axis as Dimension, type Builtin } from '@kerngrad/ir';
 import { equal, require } from '../expressions/conditions';
-import type { Axis, Expr, Graph } from '../expressions/graph';
+import { reachable, type Axis, type Expr, type Graph } from '../expressions/graph';
 import { quotient } from '../expressions/integers';
 import { EXACT, axis, input, integer, operatorOf, plus, times } from '../expressions/nodes';
 
 /** A guess at which threads combine their values: all those along x, or each run of `lanes` of them. */
 export interface Grouping {
   readonly lanes: number | 'all';
+  /** The block is just those lanes wide. */
+  readonly isNarrow: boolean;
   /** The block has one dimension. */
   readonly isFlat: boolean;
 }
@@ -34,9 +36,9 @@ export class Launch {
   ) {
     if (!grouping) return;
     const width = extent(graph, 'blockDim', 'x');
-    const { lanes } = grouping;
+    const { lanes, isNarrow } = grouping;
     this.lane = axis('lane', lanes === 'all' ? width : integer(graph, lanes));
-    this.group = lanes === 'all' ? undefined : axis('group', quotient(width, lanes));
+    this.group = lanes === 'all' || isNarrow ? undefined : axis('group', quotient(width, lanes));
     const x = this.group ? plus(this.lane, times(this.group, Number(lanes))) : this.lane;
     this.indices.set('threadIdx.x', x);
   }
@@ -52,7 +54,8 @@ export class Launch {
     if (variable === 'blockDim') {
       const whole = extent(graph, variable, dimension);
       const lanes = dimension === 'x' ? grouping?.lanes : undefined;
-      return typeof lanes === 'number' ? times(quotient(whole, lanes), lanes) : whole;
+      if (typeof lanes !== 'number') return whole;
+      return this.group ? times(quotient(whole, lanes), lanes) : integer(graph, lanes);
     }
     const name = `${variable}.${dimension}`;
     const index =
@@ -107,6 +110,8 @@ function calculated(operator: string, expr: Expr, [a = 0, b = 0, c = 0]: readonl
 export class Block {
   readonly size: number;
   readonly groupSize: number;
+  /** Whether something that it has evaluated would differ in another block. */
+  hasUsedShape = false;
   private readonly known = new Map<Expr, Numbers | undefined>();
 
   constructor(
@@ -130,6 +135,13 @@ export class Block {
 
   /** The values of an expression that follows from the thread's index and the block's shape alone. */
   evaluate(expr: Expr): Numbers | undefined {
+    const values = this.lookUp(expr);
+    const isOfShape = (each: Expr) => each.kind === 'input' || (each.kind === 'axis' && each !== this.launch.lane);
+    if (values && !this.hasUsedShape) this.hasUsedShape = reachable([expr]).some(isOfShape);
+    return values;
+  }
+
+  private lookUp(expr: Expr): Numbers | undefined {
     if (!expr.isArithmetic) return undefined;
     if (!this.known.has(expr)) {
       const values = this.compute(expr);
@@ -152,7 +164,7 @@ export class Block {
     if (expr.kind === 'axis')
       return expr.label === 'threadIdx.y' ? this.each((thread) => Math.floor(thread / shape.x)) : undefined;
 
-    const operands = expr.operands.flatMap((operand) => [this.evaluate(operand) ?? []]);
+    const operands = expr.operands.flatMap((operand) => [this.lookUp(operand) ?? []]);
     if (operands.some(({ length }) => length === 0)) return undefined;
     const valueOf = (thread: number) => {
       const values = operands.map((numbers) => valueIn(numbers, thread));

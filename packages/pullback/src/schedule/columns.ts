@@ -69,7 +69,12 @@ export function loadRuns(writer: Writer, buffers: readonly Buffered<LoadAccess>[
 /** Asks for the runs that start at the bound column to be brought into the cache. */
 export function prefetchRuns(writer: Writer, buffers: readonly Buffered<LoadAccess>[], column: Axis): void {
   for (const buffer of buffers)
-    forEachAccess(writer, buffer, column, (position, address) => position === 0 && writer.lowering.b.add(intrinsic('prefetch', [address])));
+    forEachAccess(
+      writer,
+      buffer,
+      column,
+      (position, address) => position === 0 && writer.lowering.b.add(intrinsic('prefetch', [address])),
+    );
 }
 
 export interface ColumnWork {

@@ -17,7 +17,15 @@ import { all, atMost, conjunctsOf, equal, masked } from '../expressions/conditio
 import { variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { remainder } from '../expressions/integers';
 import { EXACT, extentOf } from '../expressions/nodes';
-import { buffersFor, forEachColumn, loadRuns, prefetchRuns, workOnColumns, type Buffered, type Writer } from './columns';
+import {
+  buffersFor,
+  forEachColumn,
+  loadRuns,
+  prefetchRuns,
+  workOnColumns,
+  type Buffered,
+  type Writer,
+} from './columns';
 import { bindCoordinates, deviceKernel, type DeviceKernel } from './device';
 import { chunkAxis, countOf, gridAxes, tileAxis } from './geometry';
 import type { Lowering } from './lowering';
@@ -192,7 +200,10 @@ function writeRow(writer: RowWriter): void {
 }
 
 /** Runs `fill` for each row of this group's chunk. */
-function overChunk({ lowering, plan: { graph, summed } }: RowWriter, fill: (inNextRow?: (work: () => void) => void) => void): void {
+function overChunk(
+  { lowering, plan: { graph, summed } }: RowWriter,
+  fill: (inNextRow?: (work: () => void) => void) => void,
+): void {
   if (summed.length === 0) return fill();
   const chunk = chunkAxis(graph);
   const [first, end, step] = [chunk, countOf(graph, summed), extentOf(chunk)].map((each) =>
@@ -235,7 +246,12 @@ function writeOwnColumns(start: RowWriter, column: Axis, first: Operand, isInsid
     read(loaded.filter(changes));
     // Memory would otherwise stand idle while the group waits for its sums.
     if (sumsAlongRows(plan))
-      inNextRow?.(() => lowering.when(isInside, () => (lowering.bind(column, first), prefetchRuns(writer, loaded.filter(changes), column))));
+      inNextRow?.(() =>
+        lowering.when(
+          isInside,
+          () => (lowering.bind(column, first), prefetchRuns(writer, loaded.filter(changes), column)),
+        ),
+      );
     writeRow(writer);
   });
   for (const [assignment, arrays] of columnSums)

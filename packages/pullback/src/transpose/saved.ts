@@ -18,9 +18,8 @@ export interface SavedValue {
 /** Replaces each reduction, or the last value made from it that the kernel has, by what the forward saves. */
 export function withSavedValues(pieces: readonly AdjointPiece[], kernel: RaisedKernel, rows: readonly Axis[]) {
   const saved = new Map<Expr, SavedValue>();
-  const witnesses = [...kernel.witnesses].filter(([, { axes }]) =>
-    sameItems([...without(kernel.launch.axes, [kernel.launch.lane]), ...axes], [...rows]),
-  );
+  const loops = without(rows, kernel.launch.axes);
+  const witnesses = [...kernel.witnesses].filter(([, { axes }]) => sameItems(axes, loops));
 
   const replaced = pieces.map((piece) => {
     const rewrite = rewriter((expr) => {
@@ -33,14 +32,14 @@ export function withSavedValues(pieces: readonly AdjointPiece[], kernel: RaisedK
           without(witness.conditions, piece.conditions).length === 0,
       );
       const known = saved.get(expr);
-      const witness = known ? candidates.find(([value]) => value === known.witness)?.[0] : candidates.at(-1)?.[0];
+      const witness = known ? candidates.find(([value]) => value === known.witness)?.[0] : (candidates.findLast(([{ name }]) => name) ?? candidates.at(-1))?.[0];
       if (!witness)
         return expr.kind === 'reduce'
           ? giveUp('its gradient needs a sum that no thread keeps for the whole row', expr.location)
           : undefined;
       if (without(rows, piece.axes).length > 0) giveUp('only some of its rows use a reduction', piece.location);
       const total = known?.total ?? placeholder(expr.graph, expr.type, 'a saved value', piece.location);
-      total.name = expr.name;
+      total.name = witness.name ?? expr.name;
       saved.set(expr, { witness, total });
       return total;
     });
