@@ -50,12 +50,17 @@ function guessesFor({ kernel, target }: Subject): { grouping: Grouping; shape: B
   return (readsY ? [false, true] : [true]).flatMap((isFlat) => {
     const tried = (lanes: Grouping['lanes'], xs: readonly number[], isNarrow = false) =>
       xs
-        .map((x) => ({ grouping: { lanes, isNarrow, isFlat }, shape: { x, y: isFlat ? 1 : Math.max(2, (4 * warpSize) / x) } }))
+        .map((x) => ({
+          grouping: { lanes, isNarrow, isFlat },
+          shape: { x, y: isFlat ? 1 : Math.max(2, (4 * warpSize) / x) },
+        }))
         .filter(({ shape }) => shape.x * shape.y <= target.maxBlockThreads && Number.isInteger(shape.y));
     return [
       ...(has(isBlockBarrier) ? tried('all', isFlat ? widths : widths.slice(0, 2)) : []),
       ...subWarps.flatMap((lanes) => tried(lanes, widths.slice(0, 2))),
-      ...powersOfTwo(4, warpSize).reverse().flatMap((lanes) => tried(lanes, [lanes], true)),
+      ...powersOfTwo(4, warpSize)
+        .reverse()
+        .flatMap((lanes) => tried(lanes, [lanes], true)),
     ];
   });
 }
@@ -88,7 +93,8 @@ function readWith(subject: Subject, grouping: Grouping, shape: BlockShape): Rais
   const seeded = ({ statements }: Reading) => statements.filter((write) => isSeeded(subject, write));
   const places = (writes: readonly Write[]) => writes.map((write) => ({ ...write, value: write.index }));
   const isTall = seeded(reading).some(({ axes }) => axes.some(({ label }) => label === 'threadIdx.y'));
-  if (startsLoopsAcrossGroups(launch, seeded(reading)) || (!grouping.isFlat && !isTall)) giveUp(`its outputs depend on ${MIXED}`);
+  if (startsLoopsAcrossGroups(launch, seeded(reading)) || (!grouping.isFlat && !isTall))
+    giveUp(`its outputs depend on ${MIXED}`);
 
   function agrees(other: BlockShape, witnesses: readonly Value[]): boolean {
     const again = attempt(() => readKernel(subject, launch, memories, other));

@@ -155,7 +155,8 @@ export function storeAt(
   if (others.some((other) => other.adds !== adds || !sameType(other.type, type)))
     giveUp(`it writes '${memory.name}' in more than one way`, location);
   // Stores in two branches stay apart for now, since each may be left to other threads.
-  const isApart = (other: Write) => memory.space === 'device' && areExclusive(other, write) && !sameThreads(other, write);
+  const isApart = (other: Write) =>
+    memory.space === 'device' && areExclusive(other, write) && !sameThreads(other, write);
   const [earlier, another] = adds ? [] : others.filter((other) => other.index === index && !isApart(other));
   const isAlike = earlier !== undefined && sameItems(earlier.axes, axes);
   if (another || (earlier && !isAlike && memory.space === 'device'))

@@ -58,7 +58,10 @@ function address(state: State, op: Op): Datum {
 
 /** The parameter that a pointer is, if it points at the start of its array. */
 function parameterOf(datum: Datum): Parameter | undefined {
-  const source = datum.kind === 'pointer' && isLiteral(datum.bytes, 0) && datum.memory.space === 'device' ? datum.memory.source : undefined;
+  const source =
+    datum.kind === 'pointer' && isLiteral(datum.bytes, 0) && datum.memory.space === 'device'
+      ? datum.memory.source
+      : undefined;
   return source?.kind === 'argument' ? source.parameter : undefined;
 }
 

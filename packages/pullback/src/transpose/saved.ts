@@ -32,7 +32,9 @@ export function withSavedValues(pieces: readonly AdjointPiece[], kernel: RaisedK
           without(witness.conditions, piece.conditions).length === 0,
       );
       const known = saved.get(expr);
-      const witness = known ? candidates.find(([value]) => value === known.witness)?.[0] : (candidates.findLast(([{ name }]) => name) ?? candidates.at(-1))?.[0];
+      const witness = known
+        ? candidates.find(([value]) => value === known.witness)?.[0]
+        : (candidates.findLast(([{ name }]) => name) ?? candidates.at(-1))?.[0];
       if (!witness)
         return expr.kind === 'reduce'
           ? giveUp('its gradient needs a sum that no thread keeps for the whole row', expr.location)
