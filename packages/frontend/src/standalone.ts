@@ -1,7 +1,7 @@
 // The part of the source that generated code needs, for output that compiles by itself.
+import { appendTo } from '@kerngrad/ir';
 import { headersFor, wordsOf } from './prelude';
 import type { MissingHeader, Token } from './preprocess';
-import { append } from './semantics/scope';
 import type { Chunk, Piece } from './syntax/split';
 import { needsSpace } from './syntax/tokens';
 
@@ -42,7 +42,7 @@ export function closure(
   const byName = new Map<string, Chunk[]>();
   for (const chunk of chunksIn(pieces)) {
     for (const { name } of chunk.template === 'instantiation' ? [] : chunk.names)
-      append(byName, chunk.qualifier ?? name, chunk);
+      appendTo(byName, chunk.qualifier ?? name, chunk);
   }
   const chunks = new Set([...roots, ...[...named].flatMap((word) => byName.get(word)?.filter(isForDevice) ?? [])]);
   const words = new Set(named);

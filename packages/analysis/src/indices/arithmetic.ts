@@ -9,7 +9,8 @@ export const literalOf = (operand: Exclude<Operand, Value>): Polynomial<never> =
   Polynomial.constant(operand.kind === 'constant' && typeof operand.value !== 'number' ? BigInt(operand.value) : 0n);
 
 function expandBinary<V extends Variable>(op: Binary, read: Reader<V>): Polynomial<V> | undefined {
-  const [left, right] = [operandOf(op, 0), operandOf(op, 1)];
+  const left = operandOf(op, 0);
+  const right = operandOf(op, 1);
   if (!isInteger(left.type)) return undefined;
   if (op.operator === 'add') return read(left).plus(read(right));
   if (op.operator === 'sub') return read(left).minus(read(right));

@@ -1,8 +1,8 @@
 // A lambda is a struct of its captures with one method.
-import { refuse, invalid } from '@kerngrad/ir';
+import { appendTo, invalid, refuse } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
 import { lookupUnqualified } from '../semantics/lookup';
-import { append, childScope, enclosing, type Scope } from '../semantics/scope';
+import { childScope, enclosing, type Scope } from '../semantics/scope';
 import { classType, decayed, referenceType, unqualified, type ClassInfo } from '../semantics/types';
 import { simpleName, type Capture, type Lambda } from '../syntax/ast';
 import type { Context } from './context';
@@ -72,7 +72,7 @@ export function lowerLambda(cx: Context, lambda: Lambda): Expr {
   const { scope } = classBody(info);
   const template = lambda.call.heads.length > 0 ? 'template' : 'none';
   const placed = { name: 'operator()', home: scope, scope, builtin: false, location: cx.b.location };
-  append(scope.names, 'operator()', {
+  appendTo(scope.names, 'operator()', {
     kind: 'function',
     ...placed,
     template,

@@ -1,6 +1,7 @@
 // What CUDA and its libraries declare, in place of their headers.
+import { appendTo } from '@kerngrad/ir';
 import { declarePieces, openNamespace } from '../semantics/declare';
-import { append, type Entity, type Scope } from '../semantics/scope';
+import { type Entity, type Scope } from '../semantics/scope';
 import { scalarType } from '../semantics/types';
 import { core } from './core';
 import type { Intrinsics } from './define';
@@ -59,7 +60,7 @@ export const headersFor = (words: readonly string[], own?: ReadonlySet<string>):
 function declareIntrinsics(intrinsics: Intrinsics, ...scopes: Scope[]): void {
   for (const [name, overloads] of intrinsics) {
     const entity: Entity = { kind: 'intrinsic', overloads };
-    for (const { names } of scopes) append(names, name, entity);
+    for (const { names } of scopes) appendTo(names, name, entity);
   }
 }
 
@@ -74,8 +75,8 @@ export function declarePrelude(root: Scope, words: readonly string[], own: Reado
     root,
   );
   for (const name of ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'] as const)
-    append(root.names, name, { kind: 'index-variable', name });
+    appendTo(root.names, name, { kind: 'index-variable', name });
   for (const name of ['__half', '__nv_bfloat16'] as const)
-    append(root.names, name, { kind: 'type', type: scalarType(name) });
-  for (const type of RANDOM_STATES) append(root.names, type.name, { kind: 'type', type });
+    appendTo(root.names, name, { kind: 'type', type: scalarType(name) });
+  for (const type of RANDOM_STATES) appendTo(root.names, type.name, { kind: 'type', type });
 }

@@ -1,5 +1,5 @@
 // Enters the names that a file or a class body declares into its scope, parsing nothing.
-import { at, invariant, invalid } from '@kerngrad/ir';
+import { appendTo, at, invalid, invariant } from '@kerngrad/ir';
 import { LIMITS } from '../limits';
 import type { Token } from '../preprocess';
 import {
@@ -16,7 +16,6 @@ import type { NameKind } from '../syntax/tag';
 import { cached, memoize, once, orNothing } from './lazily';
 import { friendKey, lookupName, nameKind, parseContext, resolveNamespace } from './lookup';
 import {
-  append,
   childScope,
   enclosing,
   namespaceOf,
@@ -89,8 +88,8 @@ function declareChunk(home: Scope, chunk: Chunk, builtin: boolean, hidden: boole
       category === 'function'
         ? { kind: 'function', ...placed, template, syntax, body: body && ((inner) => parsedBody(body, inner)) }
         : { kind: 'declared', ...placed, category };
-    if (chunk.qualifier !== undefined && category !== 'class') append(program.outOfLine, name, entity);
-    else append(home.names, chunk.modifiers.has('friend') ? friendKey(name) : name, entity);
+    if (chunk.qualifier !== undefined && category !== 'class') appendTo(program.outOfLine, name, entity);
+    else appendTo(home.names, chunk.modifiers.has('friend') ? friendKey(name) : name, entity);
     if (entity.kind === 'function' && home.kind === 'namespace' && !builtin) program.functions.push(entity);
   }
 }
@@ -120,14 +119,14 @@ export function declareUsing(home: Scope, alias: string | undefined, read: () =>
     const { name } = read();
     return lookupName(alias === CONSTRUCTOR ? { ...name, last: { identifier: alias } } : name, home);
   });
-  append(home.names, alias, { kind: 'using', targets: () => targets() ?? [] });
+  appendTo(home.names, alias, { kind: 'using', targets: () => targets() ?? [] });
 }
 
 export function openNamespace(parent: Scope, name: string): Scope {
   const existing = parent.names.get(name)?.find((entity) => entity.kind === 'namespace');
   if (existing) return existing.scope;
   const scope = childScope(parent, { kind: 'namespace', path: [...(parent.path ?? []), name] });
-  append(parent.names, name, { kind: 'namespace', scope });
+  appendTo(parent.names, name, { kind: 'namespace', scope });
   return scope;
 }
 

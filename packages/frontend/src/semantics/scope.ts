@@ -226,12 +226,6 @@ export function rootScope(missingHeaders: readonly MissingHeader[], recursion: R
   };
 }
 
-export function append<Key, Item>(map: Map<Key, Item[]>, key: Key, item: Item): void {
-  const items = map.get(key);
-  if (items) items.push(item);
-  else map.set(key, [item]);
-}
-
 /** Makes `name` mean `entity` alone in `scope`. */
 export const bind = (scope: Scope, name: string, entity: Entity | NameArgument): void =>
   void scope.names.set(name, entity.kind === 'name' ? entity.entities : [entity]);

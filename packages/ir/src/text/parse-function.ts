@@ -85,7 +85,9 @@ export class FunctionParser {
   private positional(name: string, allowed: Positional): unknown {
     const { tokens } = this;
     if (allowed === 'string') return tokens.name(`the ${name}`);
-    if (allowed === 'number') return tokens.count(`the ${name}`);
+    if (allowed === 'count') return tokens.count(`the ${name}`);
+    if (allowed === 'positive')
+      return Number(tokens.peek().text) > 0 ? Number(tokens.next().text) : tokens.fail(`the ${name}`);
     return allowed.includes(tokens.peek().text) ? tokens.next().text : tokens.fail(`one of ${allowed.join(', ')}`);
   }
 

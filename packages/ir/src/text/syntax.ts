@@ -12,8 +12,8 @@ import {
 /** The fields of any part of the IR, whatever its type declares. */
 export type Attributes = Readonly<Record<string, unknown>>;
 
-/** A required attribute, which is written without its name: the words that it may be, or its JavaScript type. */
-export type Positional = readonly string[] | 'string' | 'number';
+/** A required attribute, which is written without its name: the words that it may be, or its kind. */
+export type Positional = readonly string[] | 'string' | 'count' | 'positive';
 
 export interface OpSyntax {
   readonly operands: readonly [min: number, max: number];
@@ -61,14 +61,14 @@ export const OP_SYNTAX: Readonly<Record<Op['kind'], OpSyntax>> = {
   launch: { operands: atLeast(8), results: 1, positional: { callee: 'string' } },
   if: { operands: exactly(1), regions: ['', 'else'] },
   loop: { operands: atLeast(0), regions: ['', 'do'] },
-  implicit: { operands: atLeast(2), positional: { tolerance: 'number' }, regions: [''] },
-  scope: { operands: exactly(0), positional: { label: 'number' }, regions: [''] },
-  leave: { operands: exactly(0), results: 0, positional: { label: 'number' } },
+  implicit: { operands: atLeast(2), positional: { tolerance: 'positive' }, regions: [''] },
+  scope: { operands: exactly(0), positional: { label: 'count' }, regions: [''] },
+  leave: { operands: exactly(0), results: 0, positional: { label: 'count' } },
   trap: { operands: exactly(0), results: 0 },
   input: { operands: exactly(2), results: 1 },
   output: { operands: exactly(2) },
   linear: { operands: atLeast(1), results: 1 },
-  sweep: { operands: atLeast(1), positional: { states: 'number' }, regions: ['', 'forward', 'reverse'] },
+  sweep: { operands: atLeast(1), positional: { states: 'count' }, regions: ['', 'forward', 'reverse'] },
   saved: { operands: exactly(1), results: 1 },
   restore: { operands: exactly(0), results: 0 },
 };
