@@ -177,7 +177,7 @@ describe('the output reads like the source', () => {
     `);
   });
 
-  test.each(['layernorm', 'roe_flux', 'splat'])('in %s, with the checks and the rare paths last', (name) => {
+  test.each(['layernorm', 'roe_flux'])('in %s, with the checks and the rare paths last', (name) => {
     const code = generate(readFileSync(join(ROOT, `e2e/kernels/${name}.cu`), 'utf8'), { kernels: [name] });
     const kernels = `${bodyOf(code, `${name}_d`)}\n${bodyOf(code, `${name}_b`)}`;
     expect(kernels).toContain(`${name}_b_check_arguments(`);

@@ -47,8 +47,10 @@ function printMirror(type: StructType, unit: Unit): string {
   return [`struct ${alignment}${unit.mirrorName(type)} {`, ...fields, '};'].join('\n');
 }
 
+/** A function that is kept out of line is `static`, since g++ warns of two declarations that are also `inline`. */
 function headOf({ func, result }: PrintedFunction, unit: Unit): string {
-  return `__device__ ${func.cold === 'apart' ? 'KERNGRAD_OUT_OF_LINE ' : ''}inline ${result} ${unit.helperName(func)}`;
+  const specifiers = func.cold === 'apart' ? 'static __device__ KERNGRAD_OUT_OF_LINE' : '__device__ inline';
+  return `${specifiers} ${result} ${unit.helperName(func)}`;
 }
 
 function printHelper(helper: PrintedFunction, unit: Unit): string {

@@ -51,6 +51,7 @@ import { typeKey } from '../text/types';
 import { functionOf, headerOf } from '../unit/headers';
 import type { Scope } from '../unit/unit';
 import { effectOf, isObservable } from './effects';
+import { withLaunchTestNamed } from './launch-tests';
 import { dim3, printLaunch } from './launch';
 
 const OPERATORS: Readonly<Record<SourceOperator, string>> = {
@@ -129,8 +130,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
       return call(`kerngrad::${op.operator}${argument}`, operands, type);
     }
     if (isBool(left.type)) {
-      if (op.operator === 'and' || op.operator === 'or')
-        return logical(op.operator === 'and' ? '&&' : '||', left, right);
+      if (op.operator === 'and') return withLaunchTestNamed(logical('&&', left, right), unit);
+      if (op.operator === 'or') return logical('||', left, right);
       if (op.operator === 'xor') return infix('!=', left, right, BOOL);
     }
     const isNegation =

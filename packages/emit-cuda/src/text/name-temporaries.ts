@@ -64,7 +64,7 @@ function kindOf(type: Type, value: Expr | undefined): string {
   if (type.kind === 'array') return 'values';
   if (!isBool(type)) return isInteger(type) ? 'count' : 'value';
   const has = (test: (node: Expr) => boolean) => value !== undefined && someNode(value, test);
-  const isExtent = (node: Expr) => node.kind === 'atom' && /^(block|grid)Dim/.test(node.text);
+  const isExtent = (node: Expr) => node.kind === 'atom' && /^(block|grid)Dim|is_one_dimensional/.test(node.text);
   const isLocal = (node: Expr) => node.kind === 'variable' && node.variable.role === 'local';
   if (has(isExtent) && !has(isLocal)) return 'launch_fits';
   return has((node) => /^[<>]/.test(operatorOf(node) ?? '') && isInteger(first(node).type)) ? 'in_range' : 'is_taken';
