@@ -99,8 +99,7 @@ describe('the output reads like the source', () => {
     `);
     expect(bodyOf(code, 'total_b')).toMatchInlineSnapshot(`
       "  if (blockIdx.x == 0) own::total_b_check_arguments(x, x_b, y, y_b);
-        bool owns_y_b = blockDim.y == 1 && blockDim.z == 1 && gridDim.x == 1 && gridDim.y == 1 && gridDim.z == 1 &&
-            (const void*)y_b != (const void*)x_b;
+        bool owns_y_b = kerngrad::is_one_dimensional() && gridDim.x == 1 && (const void*)y_b != (const void*)x_b;
         float sum_b = kerngrad::take(&y_b[threadIdx.x], owns_y_b);
         if (owns_y_b && sum_b != 0.0f) y_b[threadIdx.x] = 0.0f;
       #pragma unroll
@@ -120,7 +119,7 @@ describe('the output reads like the source', () => {
     }`;
     expect(bodyOf(generate(source, { modes: ['reverse'] }), 'peak_b')).toMatchInlineSnapshot(`
       "  own::peak_b_check_arguments(x, x_b, y, y_b);
-        bool owns_y_b = blockDim.y == 1 && blockDim.z == 1 && gridDim.x == 1 && gridDim.y == 1 && gridDim.z == 1;
+        bool owns_y_b = kerngrad::is_one_dimensional() && gridDim.x == 1;
         float v_before[5], other_v[5], share[5];
         float v = x[threadIdx.x];
       #pragma unroll
@@ -164,16 +163,28 @@ describe('the output reads like the source', () => {
       y[i + 32] += u;
     }`;
     expect(bodyOf(generate(source, { modes: ['reverse'], wrt: ['a'] }), 'gate_b')).toMatchInlineSnapshot(`
-      "  int i = threadIdx.x;
+      "  bool owns_a_b = kerngrad::is_one_dimensional() && gridDim.x == 1 && 4LL * blockDim.x < 129 &&
+            (const void*)y_b != (const void*)a_b;
+        int i = threadIdx.x;
+        float a_b_sum = owns_a_b ? a_b[i + 32] : 0.0f;
         float u_b = y_b[i + 32];
         if (b[i] > 0.0f) {
           float w = b[i + 32];
           if (w > 1.0f) {
             float v_b = kerngrad::times(w, y_b[i]);
-            atomicAdd(&a_b[i], v_b);
+            if (owns_a_b) {
+              float a_b_sum_2 = a_b[i];
+              a_b[i] = a_b_sum_2 + v_b;
+            } else {
+              atomicAdd(&a_b[i], v_b);
+            }
           }
         }
-        atomicAdd(&a_b[i + 32], u_b);"
+        if (owns_a_b) {
+          a_b[i + 32] = a_b_sum + u_b;
+        } else {
+          atomicAdd(&a_b[i + 32], u_b);
+        }"
     `);
   });
 

@@ -5,7 +5,8 @@ import type { Unit } from '../unit/unit';
 
 const OTHER_EXTENTS = ['blockDim.y', 'blockDim.z', 'gridDim.y', 'gridDim.z'];
 
-const conjunctsOf = (test: Expr): Expr[] => (isOperator(test, 'infix', '&&') ? test.operands.flatMap(conjunctsOf) : [test]);
+const conjunctsOf = (test: Expr): Expr[] =>
+  isOperator(test, 'infix', '&&') ? test.operands.flatMap(conjunctsOf) : [test];
 
 const isAtom = (expr: Expr, text: string) => expr.kind === 'atom' && expr.text === text;
 
