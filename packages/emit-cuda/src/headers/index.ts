@@ -25,7 +25,6 @@ export { default as format } from './format.cuh';
 export { default as host } from './host.cuh';
 export { default as infinity } from './infinity.cuh';
 export { default as is_one_dimensional } from './is_one_dimensional.cuh';
-export { default as lane_id } from './lane_id.cuh';
 export { default as lanes_with } from './lanes_with.cuh';
 export { default as lane_id } from './lane_id.cuh';
 export { default as launch } from './launch.cuh';
