@@ -40,6 +40,13 @@ test('a binding refuses a global that only host code could set', () => {
   expect(status('__constant__ float c[2] = {1, 2};')).toBe(0);
 });
 
+test('a binding keeps an input whose address the kernel compares', () => {
+  const p = project({
+    'k.cu': '__global__ void f(const float* a, const float* b, const float* c, float* y) { *y = (a == b ? 2 : 3) * *a + *b + *c; }',
+  });
+  expect(p.kerngrad('bind torch k.cu --returns y=1 --grid 1 --block 1').stdout).toContain('_READS = ["a", "b"]');
+});
+
 test.skipIf(!has('python3', '-c', 'import torch'))('bindings give the right derivatives under PyTorch', () => {
   const p = project({ ...CPU_HEADERS, 'kerngrad.h': CPU_RUNTIME + CPU_LAUNCHES });
   cpSync(join(import.meta.dirname, 'torch'), p.cwd, { recursive: true });
