@@ -178,7 +178,7 @@ export function fold(module: Module, func: Func): Func {
     if (fact) return replace(op.results, [fact.value]);
     forget(known, func, memory, original);
     append(op);
-    if (plain) remember(known, memory, operandOf(original), operandOf(op), op.results[0] ?? operandOf(op, 1));
+    if (plain) remember(known, func, memory, operandOf(original), operandOf(op), op.results[0] ?? operandOf(op, 1));
   }
 
   return withBody(func, nameValues(visit(func.body), names));

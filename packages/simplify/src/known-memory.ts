@@ -1,11 +1,18 @@
-import { cooperates, distanceBetween, isPrivate, isVolatile } from '@kerngrad/analysis';
+import { affineIn, cooperates, distanceBetween, isPrivate, isVolatile } from '@kerngrad/analysis';
 import type { Access, Memory, Place } from '@kerngrad/analysis';
 import { callEffectOf, contains, pointee, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand } from '@kerngrad/ir';
 
+/** Some bytes, by the part of their address that is not constant and their range from there. */
+interface Extent {
+  readonly base: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** It describes the address as the function being rewritten has it, which is what the analyses know. */
 interface Fact {
-  /** The address as the function being rewritten has it, which is what the analyses know. */
-  readonly original: Operand;
+  readonly extent: Extent;
   readonly places: readonly Place[];
   readonly value: Operand;
 }
@@ -13,19 +20,27 @@ interface Fact {
 /** What is known to be at each address, by its rewritten pointer. */
 export type KnownMemory = Map<Operand, Fact>;
 
-const MAX_FACTS = 128;
+/** Each write looks at every fact, so this bounds the cost. */
+const MAX_FACTS = 1024;
+
+function extentOf(func: Func, pointer: Operand): Extent {
+  const address = affineIn(func)(pointer);
+  const start = Number(address.constantTerm);
+  return { base: address.minus(address.constantTerm).key, start, end: start + sizeOf(pointee(pointer)) };
+}
 
 export function remember(
   known: KnownMemory,
+  func: Func,
   memory: Memory,
   original: Operand,
   address: Operand,
   value: Operand,
 ): void {
   if (isVolatile(original)) return;
-  const [oldest] = known.keys();
-  if (oldest && known.size >= MAX_FACTS) known.delete(oldest);
-  known.set(address, { original, places: memory.placesOf(original), value });
+  const [oldest] = known.size >= MAX_FACTS ? known.keys() : [];
+  if (oldest) known.delete(oldest);
+  known.set(address, { extent: extentOf(func, original), places: memory.placesOf(original), value });
 }
 
 function areApart(func: Func, a: Operand, b: Operand): boolean {
@@ -48,8 +63,13 @@ export function forget(known: KnownMemory, func: Func, memory: Memory, op: Op): 
   const written = memory.accessesIn(op).filter(({ writes }) => writes);
   const othersWrite = cooperates(op) || contains(op, ({ kind }) => kind === 'atomic');
   if (written.length === 0 && !othersWrite) return;
-  for (const [address, { original, places }] of known) {
-    const overwritten = written.some((access) => mayReach(func, memory, access, original));
-    if (overwritten || (othersWrite && !places.every(isPrivate))) known.delete(address);
+  for (const { op: write, pointer, place } of written) {
+    const own = write.kind === 'store' ? extentOf(func, pointer) : undefined;
+    const target = [place];
+    known.forEach(({ extent, places }, address) => {
+      const isApart = own && (extent.start >= own.end || extent.end <= own.start) && extent.base === own.base;
+      if (!isApart && memory.mayAlias(places, target)) known.delete(address);
+    });
   }
+  if (othersWrite) known.forEach(({ places }, address) => places.every(isPrivate) || known.delete(address));
 }
