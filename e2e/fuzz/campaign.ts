@@ -14,6 +14,8 @@ const USAGE = `Differentiates random programs and compares them with dual number
   --seconds N   start no batch after this long
   --batch N     programs in one build (default 50)
   --gpu         build the derivatives with nvcc and run them on the GPU
+  --pullbacks   run each program's pullback, and compare it with the adjoint too
+  --operators   run the pullbacks of operators that are meant for the raised path, and of near misses
   --readers     instead, give damaged sources, specs and .npy files to their readers
   --shrink N    how many faults of each kind to cut down (default 0)
   --out DIR     where failing programs and the summary so far go (default fuzz-failures)`;
@@ -26,6 +28,8 @@ const { values: flags } = parseArgs({
     seconds: { type: 'string', default: 'Infinity' },
     batch: { type: 'string', default: '50' },
     gpu: { type: 'boolean' },
+    pullbacks: { type: 'boolean' },
+    operators: { type: 'boolean' },
     readers: { type: 'boolean' },
     shrink: { type: 'string', default: '0' },
     out: { type: 'string', default: 'fuzz-failures' },
@@ -108,10 +112,11 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
   const start = Date.now();
   const shrinks = numberFlag('shrink', 0);
   const task = flags.readers ? 'readers' : 'programs';
+  const family = flags.operators ? 'operators' : flags.pullbacks ? 'pullbacks' : 'companions';
   const device = flags.gpu ? 'gpu' : 'cpu';
-  const batches = Array.from({ length: Math.ceil(count / batch) }, (_, i) => {
+  const batches = Array.from({ length: Math.ceil(count / batch) }, (_, i): Job => {
     const numbers = Array.from({ length: Math.min(batch, count - i * batch) }, (_, j) => first + i * batch + j);
-    return { task, device, numbers };
+    return { task, family, device, numbers };
   });
   const noun = flags.readers ? 'damaged inputs' : 'programs';
   const seconds = () => Math.round((Date.now() - start) / 1000);
@@ -126,10 +131,10 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
 
   const faults = report.cases.filter(({ isFault }) => isFault);
   if (faults.length > 0) process.exitCode = 4;
-  if (flags.readers) return;
+  if (flags.readers || flags.operators) return;
   const cuts = faults
     .filter((fault) => faults.filter(({ signature }) => signature === fault.signature).indexOf(fault) < shrinks)
-    .map(({ number }): Job => ({ task: 'shrink', device, numbers: [number] }));
+    .map(({ number }): Job => ({ task: 'shrink', family, device, numbers: [number] }));
   await runJobs(tempFolder, cuts);
 }
 

@@ -1,7 +1,7 @@
 import { at } from '@kerngrad/ir';
 import type { Expectation, Reference } from './expectation';
 import { isNarrow, type RealParameter } from './generate/parameters';
-import { activeIndices, indicesOf, type Inputs } from './inputs';
+import { activeIndices, hasGradient, indicesOf, type Inputs } from './inputs';
 import { PLANE_KINDS, type Derivative } from './launches';
 import { MARKS, marksIn, unpack } from './memory';
 import type { Trial } from './trial';
@@ -32,6 +32,9 @@ function firstMismatch(
 
 /** One rounding to the coarser of the 16-bit types. */
 const NARROW_ERROR = 2 ** -8;
+
+/** A pullback rounds its gradients to their own type, and may read outputs that were rounded. */
+const narrowError = ({ reals }: Trial['kernel']) => (reals.some(isNarrow) ? 2 * NARROW_ERROR : 0);
 
 /** How the record that a launch left differs from what it should be. */
 export function faultsIn(
@@ -91,12 +94,14 @@ export function faultsIn(
 
   /** Over all shadows, adjoints after times tangents before must equal adjoints before times tangents after. */
   function transposes(adjoints: Float64Array, seeds: Float64Array, outerSeeds?: Float64Array): string[] {
-    const actual = sum((i) => (adjoints[i] ?? NaN) * (inputs.tangents[0][i] ?? NaN));
+    const term = (i: number) => (adjoints[i] ?? NaN) * (inputs.tangents[0][i] ?? NaN);
+    const actual = sum(term);
+    const rounded = derivative === 'pullback' ? narrowError(kernel) * sum((i) => Math.abs(term(i))) : 0;
     const kept = kernel.reals.filter(({ name }) => variant.keepSeeds && kernel.of.includes(name));
     return [
       ...byEach(({ along, across }) => {
         const wanted = seededSum(seeds, along[0]) + (outerSeeds ? seededSum(outerSeeds, across) : 0);
-        return Math.abs(actual - wanted) <= 10 * expected.tolerance
+        return Math.abs(actual - wanted) <= 10 * expected.tolerance + rounded
           ? []
           : [`the dot product is ${actual}, not ${wanted}`];
       }),
@@ -113,6 +118,14 @@ export function faultsIn(
         ...directions.flatMap((direction) => transposes(plane(1 + direction), at(inputs.seeds, direction))),
         ...(variant.withPrimal ? values() : restored(plane(1))),
       ];
+    case 'pullback':
+      return [
+        ...values(),
+        ...transposes(plane(2), inputs.seeds[0]),
+        ...kernel.reals
+          .filter(({ name }) => kernel.of.includes(name))
+          .flatMap((each) => firstMismatch(`${each.name}_seed`, indicesOf(each), plane(1), inputs.seeds[0])),
+      ];
     case 'second':
       return [
         ...transposes(plane(2), inputs.seeds[0]),
@@ -121,3 +134,24 @@ export function faultsIn(
       ];
   }
 }
+
+/** How a pullback's gradients differ from the per-thread adjoint's, element by element. */
+export function departures({ trial, expected }: Standard, pullback: Float64Array, adjoint: Float64Array): string[] {
+  const { kernel, variant } = trial;
+  const found = at(unpack(kernel, PLANE_KINDS.pullback(variant), pullback), 2);
+  const wanted = at(unpack(kernel, PLANE_KINDS.adjoint(variant), adjoint), 1);
+  return kernel.reals
+    .filter((each) => hasGradient(kernel, each))
+    .flatMap((each) => {
+      const indices = activeIndices(kernel, each);
+      const largest = indices.reduce((most, i) => Math.max(most, Math.abs(wanted[i] ?? NaN)), 0);
+      const allowed = expected.tolerance * Math.max(1, largest) + narrowError(kernel) * largest;
+      const isClose: Agreement = (a, b) => Math.abs(a - b) <= allowed;
+      return firstMismatch(`${each.name}_grad`, indices, found, wanted, isClose);
+    })
+    .map((fault) => `${fault} by the per-thread adjoint`);
+}
+
+/** The first place where two launches left other bits. */
+export const otherBits = (one: Float64Array, other: Float64Array): string[] =>
+  firstMismatch('the record', [...one.keys()], one, other).map((fault) => `${fault} as in the other thread order`);

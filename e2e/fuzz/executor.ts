@@ -10,7 +10,7 @@ import { CPU_SUPPORT, GPU_SUPPORT, emulated } from './platforms';
 export type Device = 'cpu' | 'gpu';
 
 export interface Launch {
-  /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, and `tape`. */
+  /** A statement that launches a kernel on `double* memory`, the integer arrays `table` and `marks`, `tape` and `spare`. */
   readonly statement: string;
   readonly memory: Float64Array;
   /** In which the CPU runs the threads. */
@@ -37,10 +37,11 @@ const mainFunction = (statements: readonly string[]) => `
 static double* memory;
 static int *marks, *table;
 static void* tape;
-const unsigned long long tape_bytes = 1 << 27;
+static char* spare;
+const unsigned long long tape_bytes = 1 << 27, spare_bytes = 1 << 30, memory_bytes = ${MAX_BYTES};
 int main(int, char** argv) {
   memory = (double*)allocate(${MAX_BYTES}), marks = (int*)memory, table = (int*)allocate(4 * ${INPUT_LENGTH});
-  tape = allocate(tape_bytes);
+  tape = allocate(tape_bytes), spare = (char*)allocate(spare_bytes);
   races::begin(memory, ${MAX_BYTES});
   static char record[${MAX_BYTES}];
   int entries[${INPUT_LENGTH}];
@@ -49,7 +50,8 @@ int main(int, char** argv) {
   FILE *inputs = fopen("inputs", "rb"), *results = fopen("results", "wb");
   fseek(inputs, atol(argv[1]), SEEK_SET);
   for (int header[3]; fread(header, sizeof header, 1, inputs) && fread(record, header[2], 1, inputs);) {
-    const int descends = header[1], bytes = header[2];
+    const int bytes = header[2];
+    set_order(header[1]);
     alarm(60);
     copy(memory, record, bytes);
     switch (header[0]) {
@@ -65,7 +67,8 @@ ${statements.map((statement, i) => `      case ${i}: { ${statement} } break;`).j
 const statementsOf = (launches: readonly Launch[]) => [...new Set(launches.map(({ statement }) => statement))];
 
 const GCC_FLAGS = `-std=c++17 -w -pipe -fno-exceptions -fno-asynchronous-unwind-tables -fno-threadsafe-statics
-  -ffp-contract=off -fsanitize=thread --param=tsan-instrument-func-entry-exit=0`.split(/\s+/);
+  -ffp-contract=off -fsanitize=thread,alignment -fsanitize-undefined-trap-on-error
+  --param=tsan-instrument-func-entry-exit=0`.split(/\s+/);
 
 const ORACLE_FLAGS = ['-std=c++17', '-O2', '-ffp-contract=off'];
 

@@ -3,7 +3,7 @@ import type { Kernel } from './generate/kernel';
 import { isNarrow, type RealParameter } from './generate/parameters';
 import { createDice, type Dice } from './generate/tree';
 import { planeLength } from './memory';
-import type { Variant } from './variant';
+import { hasPullback, type Variant } from './variant';
 
 type TwoPlanes = readonly [Float64Array, Float64Array];
 
@@ -15,8 +15,11 @@ export interface Inputs {
   readonly seeds: TwoPlanes;
 }
 
-export const isActive = ({ wrt, of }: Kernel, { name }: RealParameter): boolean =>
-  wrt.includes(name) || wrt.includes(`${name}.u`) || of.includes(name);
+export const hasGradient = ({ wrt }: Kernel, { name }: RealParameter): boolean =>
+  wrt.includes(name) || wrt.includes(`${name}.u`);
+
+export const isActive = (kernel: Kernel, parameter: RealParameter): boolean =>
+  hasGradient(kernel, parameter) || kernel.of.includes(parameter.name);
 
 /** Where in a plane the parameter has derivatives. */
 export function activeIndices(kernel: Kernel, parameter: RealParameter): number[] {
@@ -33,7 +36,7 @@ const uniform = (dice: Dice) => Math.fround(dice.roll() / 2 ** 31 - 1);
 const oftenRound = (dice: Dice) => (dice.chance(0.6) ? dice.pick(0, 0, 0, -0, 0.5, 0.5, -0.5, 1, -1) : uniform(dice));
 const oftenZero = (dice: Dice) => (dice.chance(0.3) ? 0 : uniform(dice));
 
-export function inputsFor(kernel: Kernel, { keepSeeds }: Variant): Inputs {
+export function inputsFor(kernel: Kernel, variant: Variant): Inputs {
   function plane(seed: number, draw: (dice: Dice) => number, indices: (parameter: RealParameter) => number[]) {
     const numbers = new Float64Array(planeLength(kernel));
     for (const parameter of kernel.reals) {
@@ -46,9 +49,13 @@ export function inputsFor(kernel: Kernel, { keepSeeds }: Variant): Inputs {
   }
   const shadow = kernel.hasSparseShadows ? oftenZero : uniform;
   // Seeds that are kept leave no room for the gradient of an output's entry value, so that is fixed.
-  const varied = (each: RealParameter) =>
-    keepSeeds && kernel.of.includes(each.name) ? [] : activeIndices(kernel, each);
-  const seeded = (each: RealParameter) => (each.isUnseeded ? [] : indicesOf(each));
+  const isOutput = ({ name }: RealParameter) => kernel.of.includes(name);
+  const isFixed = (each: RealParameter) =>
+    hasPullback(variant) ? !hasGradient(kernel, each) : variant.keepSeeds && isOutput(each);
+  const varied = (each: RealParameter) => (isFixed(each) ? [] : activeIndices(kernel, each));
+  // A pullback assigns its gradients, so the adjoint beside it starts from zeros.
+  const seeded = (each: RealParameter) =>
+    each.isUnseeded || (hasPullback(variant) && !isOutput(each)) ? [] : indicesOf(each);
   return {
     values: plane(1, kernel.hasRoundInputs ? oftenRound : uniform, indicesOf),
     tangents: [plane(2, shadow, varied), plane(3, shadow, varied)],

@@ -2,31 +2,47 @@
 import { at } from '@kerngrad/ir';
 import { createExecutor, type Device, type Executor } from './executor';
 import { programFor } from './generate/arbitrary';
+import { writeKernel } from './generate/kernel';
+import { operatorFor } from './generate/operators';
 import { READERS, damagedInput, misbehaviour } from './readers';
 import { EMPTY_REPORT, countsOf, joinReports, type Case, type Report } from './report';
-import { reproduction, shrink, signatureOf, type Failure } from './shrink';
-import { isFault, runTrials, trialFor, type Setting } from './trial';
-import { variantFor } from './variant';
+import { reproduction, shrink, signatureOf } from './shrink';
+import { isFault, runTrials, trialFor, trialOf, type Finding, type Setting, type Trial } from './trial';
+import { pullbackVariantFor } from './variant';
 
 export interface Job {
   readonly task: 'programs' | 'shrink' | 'readers';
+  /** `pullbacks` are of the same programs as `companions`. */
+  readonly family: 'companions' | 'pullbacks' | 'operators';
   readonly device: Device;
   readonly numbers: readonly number[];
 }
 
-const caseOf = (number: number, failure: Failure): Case => ({
+export const TRIALS: Record<Job['family'], (number: number) => Trial> = {
+  companions: (number) => trialFor(number),
+  pullbacks: (number) => trialFor(number, pullbackVariantFor(number)),
+  operators: (number) => trialOf(operatorFor(number), pullbackVariantFor(number)),
+};
+
+const caseOf = (number: number, trial: Trial, finding: Finding): Case => ({
   number,
-  signature: signatureOf(failure.finding),
-  isFault: isFault(failure.finding.symptom),
-  file: `${failure.finding.symptom.replaceAll(' ', '-')}-${number}.cu`,
-  text: reproduction(failure),
+  signature: signatureOf(finding),
+  isFault: isFault(finding.symptom),
+  file: `${finding.symptom.replaceAll(' ', '-')}-${number}.cu`,
+  text: reproduction(trial, finding),
 });
 
-function tryPrograms(numbers: readonly number[], setting: Setting, shrinks: boolean): Report[] {
-  return runTrials(numbers.map(trialFor), setting).map(({ compared, skipped, features, finding }, i) => {
+function shrunkCaseOf(number: number, { variant }: Trial, finding: Finding, setting: Setting): Case {
+  const smallest = shrink({ program: programFor(number), variant, finding }, setting);
+  return caseOf(number, trialOf(writeKernel(smallest.program), variant), smallest.finding);
+}
+
+function tryPrograms({ task, family, numbers }: Job, setting: Setting): Report[] {
+  const trials = numbers.map(TRIALS[family]);
+  const describe = task === 'shrink' ? shrunkCaseOf : caseOf;
+  return runTrials(trials, setting).map(({ compared, skipped, features, finding }, i) => {
     const number = at(numbers, i);
-    const failure = finding && { program: programFor(number), variant: variantFor(number), finding };
-    const cases = failure ? [caseOf(number, shrinks ? shrink(failure, setting) : failure)] : [];
+    const cases = finding ? [describe(number, at(trials, i), finding, setting)] : [];
     const isCompared = !skipped && (!finding || finding.symptom === 'wrong');
     return {
       inputs: 1,
@@ -50,8 +66,9 @@ function tryReaders(number: number): Report[] {
 
 let executor: Executor | undefined;
 
-export function doJob({ task, device, numbers }: Job): Report {
+export function doJob(job: Job): Report {
+  const { task, device, numbers } = job;
   if (task === 'readers') return joinReports(numbers.flatMap(tryReaders));
   executor ??= createExecutor();
-  return joinReports(tryPrograms(numbers, { executor, device }, task === 'shrink'));
+  return joinReports(tryPrograms(job, { executor, device }));
 }

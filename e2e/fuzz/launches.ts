@@ -17,10 +17,12 @@ import { ORACLE_PLANES } from './oracle';
 import type { Trial } from './trial';
 import type { Variant } from './variant';
 
-export type Derivative = 'tangent' | 'adjoint' | 'second';
+export type Derivative = 'tangent' | 'adjoint' | 'second' | 'pullback';
+
+const DERIVATIVES = { forward: 'tangent', reverse: 'adjoint', pullback: 'pullback' } as const;
 
 export const derivativesOf = ({ modes, order }: Variant): Derivative[] => [
-  ...modes.map((mode) => (mode === 'forward' ? 'tangent' : 'adjoint')),
+  ...modes.map((mode) => DERIVATIVES[mode]),
   ...(order ? (['second'] as const) : []),
 ];
 
@@ -29,6 +31,7 @@ export const PLANE_KINDS: Record<Derivative, (variant: Variant) => PlaneKind[]> 
   tangent: ({ width }) => (width ? ['value', 'tangent', 'tangent'] : ['value', 'tangent']),
   adjoint: ({ width }) => (width ? ['value', 'adjoint', 'adjoint'] : ['value', 'adjoint']),
   second: () => ['value', 'tangent', 'adjoint', 'adjoint'],
+  pullback: () => ['value', 'seed', 'gradient'],
 };
 
 /** What a source's words for its types stand for. */
@@ -72,23 +75,28 @@ function typeOf(kernel: Kernel, parameter: RealParameter, kind: PlaneKind): stri
   return isPlainSum ? 'real*' : parameter.type.replace('const ', '');
 }
 
-function argument(kernel: Kernel, parameter: RealParameter, plane = 0, kind: PlaneKind = 'value'): string {
+export function argument(kernel: Kernel, parameter: RealParameter, plane = 0, kind: PlaneKind = 'value'): string {
   const address = `memory + ${PLANES_OFFSET + plane * planeLength(kernel) + parameter.offset}`;
   const type = typeOf(kernel, parameter, kind);
   return type === 'real' ? `value_at<real>(${address})` : `(${type})(${address})`;
 }
 
-const instance = ({ isTemplate }: Kernel, target: string) => (isTemplate ? `${target}<real>` : target);
+export const instance = ({ isTemplate }: Kernel, target: string) => (isTemplate ? `${target}<real>` : target);
 
 function launchStatement(name: string, kernel: Kernel, target: string, bytes: string, reals: string[]) {
   const shape = [kernel.grid, kernel.block].map((extent) => `dim3(${extent.join(', ')})`);
   const callee = kernel.isDeviceFunction ? `call_${target}` : instance(kernel, target);
   const args = [callee, ...shape, bytes, ...kernel.integers.map((each) => each.argument), ...reals];
+  return withGlobals(name, kernel, `LAUNCH(${args.join(', ')});`);
+}
+
+/** A statement in the program's namespace, with the globals set from the record before it, and read back after. */
+export function withGlobals(name: string, kernel: Kernel, statement: string): string {
   const globals = kernel.reals.filter(({ isGlobal }) => isGlobal);
   return [
     `using namespace ${name}; races::is_lenient = ${kernel.storesAlike};`,
     ...globals.map((each) => `copy(ADDRESS_OF(${each.name}), ${argument(kernel, each)}, sizeof ${each.name});`),
-    `LAUNCH(${args.join(', ')});`,
+    statement,
     ...globals.map((each) => `copy(${argument(kernel, each)}, ADDRESS_OF(${each.name}), sizeof ${each.name});`),
   ].join(' ');
 }
@@ -99,7 +107,7 @@ export const caller = (name: string, kernel: Kernel, target: string): string =>
     ? `namespace ${name} { template <class... A> __global__ void call_${target}(A... args) { ${instance(kernel, target)}(args...); } }\n`
     : '';
 
-const SUFFIXES = { tangent: '_d', adjoint: '_b', second: '_b_d' };
+const SUFFIXES = { tangent: '_d', adjoint: '_b', second: '_b_d', pullback: '_backward' };
 
 export const companionName = (derivative: Derivative, { width }: Variant): string =>
   `kernel${SUFFIXES[derivative]}${width ? `_w${width}` : ''}`;
@@ -136,7 +144,7 @@ export function companionLaunch(
   name: string,
   trial: Trial,
   inputs: Inputs,
-  derivative: Derivative,
+  derivative: Exclude<Derivative, 'pullback'>,
 ): Omit<Launch, 'order'> {
   const { kernel, variant } = trial;
   const { values, tangents, seeds } = inputs;

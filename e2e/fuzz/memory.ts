@@ -15,8 +15,9 @@ export const MARKS = Int32Array.from({ length: MAX_THREADS }, (_, i) => (5 * i +
 export const marksIn = ({ buffer, byteOffset }: Float64Array): Int32Array =>
   new Int32Array(buffer, byteOffset, MAX_THREADS);
 
+/** It is even, so that every plane is aligned for vectors. */
 export const planeLength = ({ reals }: Kernel): number =>
-  Math.max(...reals.map(({ offset, length }) => offset + length));
+  Math.max(...reals.map(({ offset, length }) => offset + length + (length % 2)));
 
 export function newRecord(kernel: Kernel, planes: number): Float64Array {
   const record = new Float64Array(PLANES_OFFSET + planes * planeLength(kernel));
@@ -30,7 +31,7 @@ export function planeIn(kernel: Kernel, record: Float64Array, plane: number): Fl
   return record.subarray(PLANES_OFFSET + plane * length, PLANES_OFFSET + (plane + 1) * length);
 }
 
-export type PlaneKind = 'value' | 'tangent' | 'adjoint';
+export type PlaneKind = 'value' | 'tangent' | 'adjoint' | 'seed' | 'gradient';
 
 /** The adjoint of a 16-bit input receives sums, and so is in float. */
 export const isWidened = (kernel: Kernel, parameter: RealParameter, kind: PlaneKind): boolean =>

@@ -1,10 +1,52 @@
 // What a batch's `main` needs of the CPU runner or of CUDA.
-import { CPU_RUNTIME, rewriteForCpu } from '@kerngrad/check';
+import { CPU_LAUNCHES, CPU_RUNTIME, rewriteForCpu } from '@kerngrad/check';
 import { TRACED } from './oracle';
 import { RACES } from './races';
 
+/** Pieces of memory that start as all ones, which is not a number, and that have guards of the same on both sides. */
+const PULLBACK_SUPPORT = String.raw`
+namespace pullbacks {
+inline void stop(const char* why) { fprintf(stderr, "%s\n", why), exit(3); }
+inline void succeed(cudaError_t status) { if (status != cudaSuccess) stop("the pullback gives an error"); }
+
+struct Pieces {
+  static constexpr size_t guard = 256;
+  char *next, *end;
+  struct Piece { char* start; size_t bytes; void* home; } pieces[64];
+  int count;
+
+  void* take(size_t bytes, size_t shift = 0, void* home = nullptr) {
+    char* start = next + (256 - (size_t)next % 256) % 256 + guard + shift;
+    next = start + bytes + guard;
+    if (next > end) stop("the campaign has no room for this pullback's buffers");
+    fill(start - guard, 0xff, bytes + 2 * guard);
+    return pieces[count++] = {start, bytes, home}, start;
+  }
+  // A place for an array of the record. Two parameters that are one array get one place.
+  template <class T> T* array(void* home, size_t length, bool is_misaligned, bool is_filled) {
+    for (int i = 0; i < count; i++)
+      if (pieces[i].home == home) return (T*)pieces[i].start;
+    void* start = take(length * sizeof(T), is_misaligned ? alignof(T) : 0, home);
+    if (is_filled) copy(start, home, length * sizeof(T));
+    return (T*)start;
+  }
+  void finish() {
+    for (const Piece* piece = pieces; piece < pieces + count; piece++) {
+      unsigned char guards[2 * guard];
+      copy(guards, piece->start - guard, guard), copy(guards + guard, piece->start + piece->bytes, guard);
+      for (unsigned char byte : guards)
+        if (byte != 0xff) stop("the pullback writes outside a buffer or a gradient");
+      if (piece->home) copy(piece->home, piece->start, piece->bytes);
+    }
+  }
+};
+}  // namespace pullbacks
+`;
+
 export const CPU_SUPPORT = `${CPU_RUNTIME}${RACES}${TRACED}
-#define LAUNCH(kernel, grid, block, bytes, ...) races::run(grid, block, bytes, descends, [] { kernel(__VA_ARGS__); })
+#define KERNGRAD_RUN_GRID races::run
+${CPU_LAUNCHES}
+#define LAUNCH(kernel, grid, block, bytes, ...) races::run(grid, block, bytes, kerngrad::launch_order, [] { kernel(__VA_ARGS__); })
 #define ADDRESS_OF(global) (void*)global
 #define EMULATED_ARCH 900
 // Lanes are together only if they came by the same calls.
@@ -14,10 +56,14 @@ inline int call_path() {
   return int(path);
 }
 #define __activemask() __activemask(call_path())
-inline void* allocate(size_t bytes) { return malloc(bytes); }
+inline void* allocate(size_t bytes) { return aligned_alloc(256, bytes); }
 inline void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
+inline void fill(void* to, int byte, size_t bytes) { memset(to, byte, bytes); }
+inline void set_order(bool descends) {
+  kerngrad::launch_order = descends ? kerngrad::cpu::Order::descending : kerngrad::cpu::Order::ascending;
+}
 template <class T> UNWATCHED T value_at(const void* address) { return *(const T*)address; }
-`;
+${PULLBACK_SUPPORT}`;
 
 /** Has the CPU run the device's form of each helper that needs no assembly, so that lanes really work together. */
 export const emulated = (code: string) =>
@@ -47,4 +93,6 @@ template <class T> T value_at(const void* address) {
   T value;
   return copy(&value, address, sizeof value), value;
 }
-`;
+inline void fill(void* to, int byte, size_t bytes) { require(cudaMemset(to, byte, bytes)); }
+inline void set_order(bool) {}
+${PULLBACK_SUPPORT}`;

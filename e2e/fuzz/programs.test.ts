@@ -5,6 +5,7 @@ import type { Kernel } from './generate/kernel';
 import { parametersFor, place } from './generate/parameters';
 import { INPUT_LENGTH } from './generate/scope';
 import { inputsFor } from './inputs';
+import { TRIALS } from './jobs';
 import { oracleUnit } from './launches';
 import { isFault, runTrials, trialFor, type Setting, type Trial } from './trial';
 import type { Variant } from './variant';
@@ -32,6 +33,14 @@ it('random programs of every kind have the derivatives that dual numbers and dif
   const kinds = compared.flatMap(({ features }) => features.filter((feature) => feature.startsWith('kind: ')));
   for (const kind of ['tie', 'zeros', 'memory', 'shuffles', '1e20', '1000 operations', 'elementwise'])
     expect(kinds).toContainEqual(expect.stringContaining(kind));
+});
+
+it('pullbacks match the oracle and the adjoint, on both paths', () => {
+  const numbers = (count: number) => Array.from({ length: count }, (_, i) => i + 1);
+  const verdicts = runTrials([...numbers(4).map(TRIALS.pullbacks), ...numbers(10).map(TRIALS.operators)], setting);
+  expect(verdicts.flatMap(({ finding }) => (finding && isFault(finding.symptom) ? finding : []))).toEqual([]);
+  const features = verdicts.flatMap(({ compared, features }) => (compared ? features : []));
+  expect(features).toEqual(expect.arrayContaining(['path: raised', 'path: per-thread']));
 });
 
 it.each(['forward', 'reverse'] as const)('both references catch a slightly wrong rule in %s mode', (mode) => {

@@ -61,11 +61,13 @@ UNWATCHED inline void touch(void* address, size_t bytes, bool stores) {
   }
 }
 
-inline void run(dim3 grid, dim3 block, size_t bytes, bool descends, void (*kernel)()) {
-  const auto order = descends ? kerngrad::cpu::Order::descending : kerngrad::cpu::Order::ascending;
+inline void run_threads(dim3 grid, dim3 block, size_t bytes, kerngrad::cpu::Order order, void (*thread)(void*), void* data) {
   launch++, is_running = !is_lenient;
-  kerngrad::cpu::launch(grid, block, bytes, order, [&] { barriers[rank] = 0, kernel(); });
+  kerngrad::cpu::launch(grid, block, bytes, order, [&] { barriers[rank] = 0, thread(data); });
   is_running = false;
+}
+template <class Kernel> void run(dim3 grid, dim3 block, size_t bytes, kerngrad::cpu::Order order, Kernel kernel) {
+  run_threads(grid, block, bytes, order, [](void* data) { (*(Kernel*)data)(); }, &kernel);
 }
 
 inline int past_barrier(int result) { return barriers[rank]++, result; }

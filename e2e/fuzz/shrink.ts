@@ -2,7 +2,7 @@ import { smallerPrograms } from './generate/arbitrary';
 import { writeKernel, type Kernel } from './generate/kernel';
 import type { Program } from './generate/tree';
 import { entryOf, inNamespace } from './launches';
-import { compilerFinding, runTrials, type Finding, type Setting, type Trial } from './trial';
+import { compilerFinding, runTrials, trialOf, type Finding, type Setting, type Trial } from './trial';
 import { describeVariant, type Variant } from './variant';
 
 export interface Failure {
@@ -44,7 +44,7 @@ export function shrink(start: Failure, setting: Setting, budget = 300): Failure 
         tried.add(kernel.source);
         batch.push({ ...next, kernel });
       }
-      const findings = findingsOf(batch.map(({ kernel }) => ({ kernel, variant })));
+      const findings = findingsOf(batch.map(({ kernel }) => trialOf(kernel, variant)));
       const [best] = batch
         .flatMap((each, i) => {
           const finding = findings[i];
@@ -62,8 +62,7 @@ export function shrink(start: Failure, setting: Setting, budget = 300): Failure 
 }
 
 /** A file that shows a failure, with the flags and the symptom in a comment. */
-export function reproduction({ program, variant, finding }: Failure): string {
-  const kernel = writeKernel(program);
+export function reproduction({ kernel, variant }: Trial, finding: Finding): string {
   const scalars = kernel.integers.filter(({ declaration }) => !declaration.includes('*'));
   const notes = [
     `--kernel '${entryOf('program', kernel)}' --wrt ${kernel.wrt.join()} --of ${kernel.of.join()} ${describeVariant(variant)}`,
@@ -72,6 +71,9 @@ export function reproduction({ program, variant, finding }: Failure): string {
       `block ${kernel.block.join()}`,
       ...scalars.map((each) => `${each.declaration} = ${each.argument}`),
       ...(kernel.aliasing ? [`source and ${kernel.aliasing.output} are one array`] : []),
+      ...(kernel.traits
+        ? [kernel.reals.map(({ name, length }) => `${name}[${length}]`).join(' '), ...kernel.traits]
+        : []),
       ...(kernel.hasRoundInputs ? ['many inputs are 0, 0.5 or 1'] : []),
     ].join('; '),
     ...`${finding.symptom}: ${finding.detail}`.split('\n'),

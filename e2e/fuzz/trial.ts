@@ -1,7 +1,7 @@
 import { differentiate } from '@kerngrad/cli';
 import { CompileError, at, lookup } from '@kerngrad/ir';
 import type { Plugin } from '@kerngrad/pipeline';
-import { faultsIn } from './compare';
+import { departures, faultsIn, otherBits } from './compare';
 import type { Device, Executor, Launch, Result, Unit } from './executor';
 import { expectationOf, type Expectation } from './expectation';
 import { programFor } from './generate/arbitrary';
@@ -11,17 +11,21 @@ import { inputsFor, type Inputs } from './inputs';
 import { caller, companionLaunch, companionName, derivativesOf, entryOf, inNamespace, oracleUnit } from './launches';
 import type { Derivative } from './launches';
 import { firstLinesOf, unlessItHangs } from './patience';
-import { optionsOf, variantFor, type Variant } from './variant';
+import { pullbackLaunch, suitedToPullback, tookRaisedPath } from './pullbacks';
+import { hasPullback, optionsOf, variantFor, type Variant } from './variant';
 
 export interface Trial {
   readonly kernel: Kernel;
   readonly variant: Variant;
 }
 
-export const trialFor = (number: number): Trial => ({
-  kernel: writeKernel(programFor(number)),
-  variant: variantFor(number),
+export const trialOf = (kernel: Kernel, variant: Variant): Trial => ({
+  kernel: hasPullback(variant) ? suitedToPullback(kernel) : kernel,
+  variant,
 });
+
+export const trialFor = (number: number, variant = variantFor(number)): Trial =>
+  trialOf(writeKernel(programFor(number)), variant);
 
 /** A refusal, at compile time or by a documented trap, such as a full tape's, is within the rules. The others are faults. */
 export type Symptom = 'refused' | 'traps' | 'internal error' | 'does not compile' | 'crashes' | 'wrong' | 'bad program';
@@ -89,7 +93,10 @@ function derive(name: string, trial: Trial, { device, plugins }: Setting): Diffe
     return {
       code: text + code + derivatives.map((each) => caller(name, kernel, companionName(each, variant))).join(''),
       launches: derivatives.flatMap((derivative) => {
-        const launch = companionLaunch(name, trial, inputs, derivative);
+        const launch =
+          derivative === 'pullback'
+            ? pullbackLaunch(name, trial, inputs)
+            : companionLaunch(name, trial, inputs, derivative);
         return orders.map((order) => ({ ...launch, derivative, order }));
       }),
       inputs,
@@ -126,12 +133,20 @@ export function compilerFinding(trial: Trial, setting: Setting): Finding | undef
   return 'symptom' in derived ? derived : undefined;
 }
 
-const isDocumentedTrap = (message: string) => /--tape|drifted|cannot keep its seeds/.test(message);
+/** A pullback takes its tapes from the workspace. */
+const isDocumentedTrap = (message: string, derivative: Derivative) =>
+  (derivative === 'pullback' ? /drifted/ : /--tape|drifted|cannot keep its seeds/).test(message);
 
 /** A trap that names the two parameters which are one array, where that is allowed. */
 function isAliasingTrap({ aliasing }: Kernel, result: Result): boolean {
   const words = 'failure' in result && result.failure === 'crashes' ? result.detail.split(/\W+/) : [];
   return aliasing?.isElementwise === false && words.includes('source') && words.includes(aliasing.output);
+}
+
+/** The path that a pullback took, alone and beside each of an operator's traits. */
+function pathsOf({ kernel }: Trial, record: Float64Array): string[] {
+  const path = tookRaisedPath(record) ? 'raised' : 'per-thread';
+  return [`path: ${path}`, ...(kernel.traits ?? []).map((trait) => `path of ${trait}: ${path}`)];
 }
 
 function judge(trial: Trial, unit: Differentiated, results: readonly Result[], expected: Expectation): Verdict {
@@ -140,22 +155,33 @@ function judge(trial: Trial, unit: Differentiated, results: readonly Result[], e
   const trapped = new Set(
     launches.filter((_, i) => isAliasingTrap(trial.kernel, at(results, i))).map(({ derivative }) => derivative),
   );
+  const recordOf = (wanted: Derivative) =>
+    results.find(
+      (result, i): result is Float64Array => at(launches, i).derivative === wanted && !('failure' in result),
+    );
+  const adjoint = recordOf('adjoint');
+  const pullback = recordOf('pullback');
+  const isRaised = pullback && tookRaisedPath(pullback);
   const findings = results.flatMap((result, i): Finding[] => {
     const { derivative } = at(launches, i);
     if ('failure' in result) {
       // One block tests the arguments, so in the other order the rest may race before it traps.
       if (result.detail.startsWith('race') && trapped.has(derivative)) return [];
-      const traps = isAliasingTrap(trial.kernel, result) || isDocumentedTrap(result.detail);
+      const traps = isAliasingTrap(trial.kernel, result) || isDocumentedTrap(result.detail, derivative);
       return [{ symptom: traps ? 'traps' : result.failure, detail: result.detail }];
     }
     if (skipped) return [];
-    const faults = faultsIn({ trial, inputs, expected, scratch }, derivative, result);
+    const standard = { trial, inputs, expected, scratch };
+    const faults = faultsIn(standard, derivative, result);
+    if (derivative === 'pullback' && adjoint) faults.push(...departures(standard, result, adjoint));
+    if (derivative === 'pullback' && isRaised && trial.kernel.neverScatters)
+      faults.push(...otherBits(result, pullback));
     return faults.length > 0 ? [{ symptom: 'wrong', detail: `${derivative}: ${faults.join('; ')}` }] : [];
   });
   return {
     compared: skipped ? 0 : results.filter((result) => !('failure' in result)).length,
     skipped,
-    features: [...featuresOf(trial), ...expected.features, ...choices],
+    features: [...featuresOf(trial), ...expected.features, ...choices, ...(pullback ? pathsOf(trial, pullback) : [])],
     finding: findings.find(({ symptom }) => isFault(symptom)) ?? findings[0],
   };
 }

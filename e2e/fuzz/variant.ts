@@ -5,7 +5,9 @@ import { createDice } from './generate/tree';
 
 /** One way to differentiate a program. */
 export interface Variant {
-  readonly modes: readonly Mode[];
+  readonly modes: readonly (Mode | 'pullback')[];
+  /** A pullback's seeds and gradients have no more alignment than their types need. */
+  readonly isMisaligned?: boolean | undefined;
   readonly loopStrategy: LoopStrategy;
   readonly tapeBytes?: number | undefined;
   readonly tape?: 'global' | undefined;
@@ -39,6 +41,15 @@ export function variantFor(number: number): Variant {
   };
 }
 
+export const hasPullback = ({ modes }: Variant): boolean => modes.includes('pullback');
+
+/** A pullback beside the adjoint, without the options that concern only the adjoint. */
+export function pullbackVariantFor(number: number): Variant {
+  const { loopStrategy, tapeBytes, segments, verifyIr, simplifies, choosesAccumulation } = variantFor(number);
+  const kept = { loopStrategy, tapeBytes, segments, verifyIr, simplifies, choosesAccumulation };
+  return { ...kept, modes: ['reverse', 'pullback'], isMisaligned: createDice(number).chance(0.3) };
+}
+
 const madeAtomic = (op: Op): Op => ('sharing' in op && op.sharing === 'open' ? { ...op, sharing: 'atomic' } : op);
 
 const KEEP_ATOMICS: Pass = {
@@ -57,10 +68,12 @@ export function optionsOf({ simplifies, choosesAccumulation, ...options }: Varia
 }
 
 /** The flags of `kerngrad diff` that ask for the same, and the passes that were left out. */
-export function describeVariant({ modes, simplifies, choosesAccumulation, ...options }: Variant): string {
-  const flags = Object.entries({ mode: modes.length > 1 ? 'both' : modes.join(), ...options })
+export function describeVariant(variant: Variant): string {
+  const { modes, isMisaligned, simplifies, choosesAccumulation, ...options } = variant;
+  const mode = hasPullback(variant) ? 'pullback' : modes.length > 1 ? 'both' : modes.join();
+  const flags = Object.entries({ mode, ...options })
     .filter(([, value]) => value)
     .map(([name, value]) => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}${value === true ? '' : ` ${value}`}`);
   const without = [...(simplifies ? [] : ['simplify']), ...(choosesAccumulation ? [] : ['choose-accumulation'])];
-  return [...flags, ...without.map((pass) => `(without ${pass})`)].join(' ');
+  return [...flags, ...without.map((pass) => `(without ${pass})`), ...(isMisaligned ? ['(misaligned)'] : [])].join(' ');
 }

@@ -22,6 +22,7 @@ const sized = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({
   kernel,
   sizes,
   group: 'main',
+  modes: ['forward', 'reverse', 'pullback'],
 });
 const second = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({
   ...sized(kernel, sizes),
@@ -32,6 +33,7 @@ const varied = (base: Benchmark, label: string, changes: Partial<Benchmark>): Be
   ...base,
   name: `${base.name} ${label}`.trim(),
   group: 'other',
+  modes: undefined,
   ...changes,
 });
 
@@ -78,13 +80,21 @@ export const BENCHMARKS: readonly Benchmark[] = [
   ),
 ];
 
-/** The geometric mean of the adjoints' times over their baselines'. */
+const COMPARISONS = [
+  ['Adjoint over baseline', 'adjoint', 'baseline'],
+  ['Pullback over cleared baseline', 'pullback', 'cleared baseline'],
+] as const;
+
+/** The geometric means of our times over the baselines'. */
 export function summarize(results: readonly BenchResult[]): string {
-  const logs = results.flatMap(({ timings: { adjoint, baseline } }) =>
-    adjoint && baseline ? Math.log(adjoint.milliseconds / baseline.milliseconds) : [],
-  );
-  const mean = Math.exp(logs.reduce((sum, each) => sum + each, 0) / logs.length);
-  return logs.length > 1 ? `Adjoint over baseline, geometric mean of ${logs.length}: ${mean.toFixed(2)}` : '';
+  const lines = COMPARISONS.flatMap(([title, ours, theirs]) => {
+    const logs = results.flatMap(({ timings: { [ours]: own, [theirs]: baseline } }) =>
+      own && baseline ? Math.log(own.milliseconds / baseline.milliseconds) : [],
+    );
+    const mean = Math.exp(logs.reduce((sum, each) => sum + each, 0) / logs.length);
+    return logs.length > 1 ? `${title}, geometric mean of ${logs.length}: ${mean.toFixed(2)}` : [];
+  });
+  return lines.join('\n');
 }
 
 /** Builds a benchmark and compares its kernels' results, after which it can be timed. */

@@ -17,6 +17,7 @@ import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { BENCHMARKS, prepare, summarize, type Benchmark } from './benchmarks';
 import { asPullbacks, readCases, withOptions, type Case } from './cases';
+import { HUGE, runHuge } from './huge';
 import { startCases, type Outcome, type SuiteOptions } from './suite';
 import { batch, describeError } from './units';
 import { nextMessage, share, startWorkers, tellParent } from './workers';
@@ -133,6 +134,14 @@ async function bench(
   });
 }
 
+async function huge(flags: { readonly runner: RunnerKind; readonly elements: number }): Promise<void> {
+  await withTempFolder(async (tempFolder) => {
+    const { passed, output } = await runHuge(await chooseRunner(tempFolder, flags.runner), flags.elements);
+    print(`${output}${passed ? 'passed' : 'FAILED'}`);
+    process.exitCode = passed ? 0 : 1;
+  });
+}
+
 const parseOptions = (text: string) => parseObject(text, { file: '--with', line: 1, column: 1 });
 
 const runnerOption = (help: string) => new Option('--runner <runner>', help).choices(RUNNER_KINDS);
@@ -158,6 +167,12 @@ program
   .option('-o, --output <file>', 'also write the results as JSON')
   .option('--plot <file>', 'also draw the main ones as SVG')
   .action(bench);
+program
+  .command('huge')
+  .description('check pullbacks of more than 2^31 elements, on a GPU with 40 GB')
+  .addOption(runnerOption('where to run').default('gpu'))
+  .option('--elements <n>', 'at least this many elements', Number, HUGE)
+  .action(huge);
 
 try {
   await program.parseAsync();

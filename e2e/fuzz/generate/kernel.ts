@@ -40,6 +40,10 @@ export interface Kernel {
   readonly hasSparseShadows: boolean;
   readonly aliasing: Aliasing | undefined;
   readonly features: readonly string[];
+  /** What an operator is made of. */
+  readonly traits?: readonly string[];
+  /** It is known that no address depends on the data, so a raised pullback must always give the same bits. */
+  readonly neverScatters?: boolean;
   /** `kernel` is a template over its parameters' type. */
   readonly isTemplate: boolean;
   /** `kernel` is a `__device__` function, which every thread calls. */

@@ -28,6 +28,7 @@ struct Traced {
 };
 struct Traced2 { Traced x, y; };
 struct Traced3 { Traced x, y, z; };
+struct Traced4 { Traced x, y, z, w; };
 inline Traced3 make_Traced3(Traced x, Traced y, Traced z) { return {x, y, z}; }
 
 namespace oracle {

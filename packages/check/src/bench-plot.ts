@@ -5,6 +5,8 @@ const COLOURS = new Map<Role, string>([
   ['tangent', '#b9c4d0'],
   ['adjoint', '#1f6fb4'],
   ['baseline', '#e8923a'],
+  ['pullback', '#2e9b62'],
+  ['cleared baseline', '#b5651d'],
 ]);
 const LEFT = 130;
 const WIDTH = 480;

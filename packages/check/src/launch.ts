@@ -189,7 +189,7 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
     const { saved, workspace, absent } = launch.host ?? {};
     switch (role) {
       case 'saved':
-        return addPointer(() => addScratch(SAVED, saved, !launch.wanted));
+        return addPointer(() => addScratch(SAVED, saved, !launch.repeats));
       case 'workspace':
         return addPointer(() => addScratch('workspace', workspace));
       case 'saved-bytes':

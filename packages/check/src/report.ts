@@ -1,4 +1,4 @@
-import { ROLES, type BenchResult } from './bench';
+import { ROLES, type BenchResult, type Role } from './bench';
 import type { CheckResult } from './check';
 import type { Measure } from './verify/tally';
 
@@ -46,18 +46,21 @@ export function formatCheck(result: CheckResult): string {
   ].join('\n');
 }
 
+/** The baseline that does the same work as a role. */
+const BASELINES: Partial<Record<Role, Role>> = { adjoint: 'baseline', pullback: 'cleared baseline' };
+
 export function formatBench(runner: string, results: readonly BenchResult[]): string {
   const ratio = (a: number, b: number | undefined) => (b ? (a / b).toFixed(2) : '');
-  const body = results.flatMap(({ name, timings }) =>
+  const body = results.flatMap(({ name, path, timings }) =>
     ROLES.flatMap((role) => {
       const timing = timings[role];
       if (!timing) return [];
       const { milliseconds, registers, localBytes, sharedBytes } = timing;
-      const ratios = [timings.primal, role === 'adjoint' ? timings.baseline : undefined].map((t) =>
-        ratio(milliseconds, t?.milliseconds),
-      );
+      const baseline = BASELINES[role];
+      const ratios = [timings.primal, baseline && timings[baseline]].map((t) => ratio(milliseconds, t?.milliseconds));
+      const label = role === 'pullback' ? `pullback, ${path}` : role;
       const resources = registers > 0 ? [registers, localBytes, sharedBytes].map(String) : ['-', '-', '-'];
-      return [[role === 'primal' ? name : '', role, milliseconds.toFixed(3), ...ratios, ...resources]];
+      return [[role === 'primal' ? name : '', label, milliseconds.toFixed(3), ...ratios, ...resources]];
     }),
   );
   const header = ['kernel', '', 'ms', '/ primal', '/ baseline', 'registers', 'local B', 'shared B'];

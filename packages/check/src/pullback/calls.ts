@@ -43,6 +43,11 @@ export class PullbackCalls {
     return (await this.run({ func, primal: this.inputs, misaligned, host: { absent }, wanted: () => false })).result;
   }
 
+  /** The path that the usual call takes. */
+  async path(): Promise<'raised' | 'per-thread'> {
+    return (await this.ask(this.pullback.isRaised, this.manners[0])) ? 'raised' : 'per-thread';
+  }
+
   async forwardLaunch(manner: Manner = {}): Promise<Launch> {
     const { descending, misaligned, garbage = GARBAGE[0] } = manner;
     const bytes = await this.ask(this.pullback.savedBytes, { misaligned });

@@ -1,5 +1,6 @@
 /** A pullback in the place of the adjoint. The trial holds its gradients to differences, and here they meet `f_b`'s. */
 import type { State } from '../data/memory';
+import { rounder } from '../data/scalars';
 import { RunFailure } from '../run/program';
 import { independentsOf, keepsSeeds } from '../setup';
 import { evidenceFor } from '../verify/evidence';
@@ -10,11 +11,13 @@ import { compareGradients } from './compare';
 import type { Pullback } from './functions';
 import { checkPromises } from './promises';
 
-/** `f_b` may trap where a pullback does not, such as on a full tape. */
+/** Those of `f_b`, in their primals' types. It may trap where a pullback does not, such as on a full tape. */
 async function perThreadGradients(calls: PullbackCalls, { findings }: Launches, seeds: State) {
   const { adjoint } = calls.setup.subject;
   try {
-    return adjoint && (await calls.run({ func: adjoint, primal: calls.inputs, shadow: seeds })).shadow;
+    if (!adjoint) return undefined;
+    const { shadow } = await calls.run({ func: adjoint, primal: calls.inputs, shadow: seeds });
+    return new Map([...shadow].map(([column, values]) => [column, values.map(rounder(column.type.name))]));
   } catch (error) {
     if (!(error instanceof RunFailure)) throw error;
     findings.notes.add(`there is no comparison with the per-thread adjoint, as ${error.message}`);
@@ -31,7 +34,7 @@ export async function pullbackGradients(
 ): Promise<State[]> {
   const { setup, findings } = launches;
   const calls = new PullbackCalls(await launches.build.main(), setup, pullback, launches.inputs);
-  findings.path = (await calls.ask(pullback.isRaised, calls.manners[0])) ? 'raised' : 'per-thread';
+  findings.path ??= await calls.path();
   const saved = await calls.forward();
   const gradients = await calls.gradients(saved, seeds);
   const all = [gradients];

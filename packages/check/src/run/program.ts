@@ -211,7 +211,8 @@ function collector(sizes: readonly number[], done: (parts: Buffer[]) => void): (
 }
 
 function describeEnd(child: ChildProcess, output: string): string {
-  const how = child.signalCode ? `crashes with ${child.signalCode}` : 'stops';
+  const cause = child.signalCode === 'SIGILL' ? ', as on a misaligned access' : '';
+  const how = child.signalCode ? `crashes with ${child.signalCode}${cause}` : 'stops';
   const said = output.trim().split('\n');
   // Every thread of a GPU may print the same message.
   return output.trim() ? `${how}: ${[...new Set(said)].slice(-5).join('\n')}` : how;

@@ -26,9 +26,10 @@ export function rejectIdleStatements({ spec, subject, active }: Setup): void {
 }
 
 /** The values that a field of the spec gives for any of these columns. */
-export function statedFor({ spec, args }: Setup, field: StatedField, columns: readonly Column[]): State {
+export function statedFor({ spec, args, subject }: Setup, field: StatedField, columns: readonly Column[]): State {
   const stated = new Map(Object.entries(spec[field] ?? {}));
-  const widens = field === 'gradient' || field === 'hessian';
+  // A pullback's gradients have their primals' types.
+  const widens = (field === 'gradient' && !subject.pullback) || field === 'hessian';
   return new Map(
     columns.flatMap((column) => {
       const name = namesFor(column).find((each) => stated.has(each));

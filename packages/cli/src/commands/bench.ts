@@ -11,7 +11,9 @@ Example:
   kerngrad bench wave.cu --grid n/256 --block 256 -a 'n=1<<24' -a dt=0.01 -a '*=[n]' -o times.json`;
 
 export function registerBench(program: Command): void {
-  const command = program.command('bench').description('time the tangent and the adjoint against the primal');
+  const command = program
+    .command('bench')
+    .description('time the tangent, the adjoint or a pullback against the primal');
   addRunOptions(command)
     .optionsGroup('Output:')
     .option('-o, --output <file>', 'also write the results as JSON')
