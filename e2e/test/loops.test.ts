@@ -51,7 +51,7 @@ describe('the choice of a strategy', () => {
   it('fits the oscillator in the default budget, with one replay at 1000 steps', () => {
     const { tapeBytes, loops } = plan('kernels/oscillator.cu', 'oscillator');
     expect(tapeBytes).toBeLessThanOrEqual(8192);
-    expect(loops.map(({ replays }) => replays)).toEqual(['2 to 32 iterations, 3 to 1024, then more']);
+    expect(loops.map(({ replays }) => replays)).toEqual(['2 if at most 32 iterations, 3 if at most 1024, else more']);
   });
 
   it('declares no arrays beyond that budget, for the careful path either', () => {

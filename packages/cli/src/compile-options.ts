@@ -49,7 +49,7 @@ export function addPipelineOptions(command: Command): Command {
     .option('--no-config', 'do not look for a configuration file')
     .option('--plugin <module>', 'add the rules and passes of a plugin; may be repeated', repeated)
     .option('--plugin-option <key=value>', 'set an option of the plugin before it; may be repeated', pluginOption)
-    .option('--passes <list>', 'run exactly these passes, in this order', commaSeparated)
+    .option('--passes <list>', 'run these passes instead of the default list', commaSeparated)
     .optionsGroup('Options:');
 }
 

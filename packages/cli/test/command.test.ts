@@ -235,6 +235,9 @@ test('help, version and doctor', () => {
 
 test.each([
   ['diff', 'cli.md'],
+  ['check', 'cli.md checking.md'],
+  ['bench', 'cli.md checking.md'],
+  ['opt', 'cli.md ir.md'],
   ['bind torch', 'cli.md pytorch-and-cmake.md'],
 ])('every flag of %s is in the manual', (command, pages) => {
   const manual = pages

@@ -1,4 +1,4 @@
-import { optimize } from '@kerngrad/compiler';
+import { differentiate, optimize } from '@kerngrad/compiler';
 import { STAGES, parseModule, printModule } from '@kerngrad/ir';
 import { expect, test } from 'vitest';
 import { blocksOf } from './project';
@@ -25,4 +25,14 @@ test('the architecture page shows what each stage makes of its kernel', () => {
 test("the text form's example is as the printer writes it", () => {
   const { text } = blocksOf('ir.md').find(({ language }) => language === 'kir');
   expect(printModule(parseModule({ path: 'example.kir', text }), { brief: true })).toBe(text);
+});
+
+test("the architecture page's pullback is raised as it says", () => {
+  const { text } = blocksOf('architecture.md').find(({ file }) => file === 'rms.cu');
+  const { module } = differentiate({ path: 'rms.cu', text }, { modes: ['pullback'] });
+  const { path, reason } = module.functions.find(({ exported }) => exported?.role === 'backward').exported;
+  expect(path).toBe('raised');
+  expect(reason).toMatch(
+    /saves r for each row.*sums r_b along each row.*assigns the gradient of x.*sums the gradient of w/,
+  );
 });

@@ -34,7 +34,9 @@ test('getting started, and the command line', () => {
 
 test('custom derivatives, plugins and the library', () => {
   const p = reader('plugins.md');
-  expect(p.follow('plugins.md')).toMatch(/activate: passed[^]*x_b +plain +plugin 'my-policies' chose it/);
+  expect(p.follow('plugins.md')).toMatch(
+    /activate: passed[^]*x_b +plain +plugin 'my-policies' chose it[^]*growth_d[^]*= log1p\(/,
+  );
   p.write('plain.cu', p.read('softplus.cu').replace(/#pragma.*/, ''));
   const body = (code: string) => code.slice(code.indexOf('\n'));
   expect(body(p.kerngrad('diff plain.cu --plugin rules.ts').stdout)).toBe(body(p.kerngrad('diff softplus.cu').stdout));
@@ -42,6 +44,14 @@ test('custom derivatives, plugins and the library', () => {
 
 test('the IR as text', () => {
   expect(reader('ir.md').follow('ir.md')).toMatch(/= linear\([^]*square_b_launch/);
+});
+
+test('explain prints what the page on loops shows', () => {
+  const [command, ...lines] = blocksOf('loops-and-memory.md')
+    .find(({ text }) => text.startsWith('$ '))
+    .text.split('\n');
+  const p = project({ 'e2e/kernels/asian.cu': readFileSync(join(ROOT, 'e2e/kernels/asian.cu')) });
+  expect(p.kerngrad(command.replace('$ kerngrad', '')).stdout).toBe(lines.join('\n'));
 });
 
 test('PyTorch', () => {

@@ -15,7 +15,7 @@ const WITHOUT_TAPE = {
   'count-down': "all that an iteration's reverse needs follows from the iteration's number",
 } as const;
 
-/** `passes` counts the runs of an iteration where one tape holds them all. */
+/** `passes` counts the replays of an iteration where one tape holds them all. */
 function verdictOn({ sweep, bound, inverses }: Contents, shape: TapeShape, passes: number, isFilled: boolean): Verdict {
   const { records, checkpoints, recordBytes } = shape;
   const asked = sweep.strategy === 'store' || sweep.strategy === 'checkpoint' ? 'as requested; ' : '';
@@ -29,9 +29,10 @@ function verdictOn({ sweep, bound, inverses }: Contents, shape: TapeShape, passe
   const reach = records * (isFilled ? 2 + Math.floor((checkpoints - 1) / 2) : checkpoints + 1);
   const why = sweep.strategy === 'invert' ? 'not all its state can be run backwards; ' : asked;
   const length = bound === Infinity ? 'its iterations have no bound' : `up to ${bound} iterations`;
+  const beyond = bound <= reach ? `else ${passes + 1}` : `${passes + 1} if at most ${reach}, else more`;
   return {
     choice: sweep.strategy === 'store' ? 'store' : 'checkpoint',
-    replays: `${passes} to ${records} iterations, ${passes + 1} ${bound <= reach ? 'beyond' : `to ${reach}, then more`}`,
+    replays: `${passes} if at most ${records} iterations, ${beyond}`,
     reason: `${why}${length}: runs of ${records} at ${record}, replayed from ${checkpoints} checkpoints`,
   };
 }

@@ -6,7 +6,7 @@ import { style } from '../report';
 import { MODES } from '../settings';
 
 const EXAMPLES = `
-'runs' is how many times the adjoint runs each iteration of a loop forwards, and 'bytes' are per thread.
+'replays' is how many times the adjoint computes each iteration of a loop forwards, and 'bytes' are per thread.
 
 Examples:
   kerngrad explain wave.cu --kernel step
@@ -62,7 +62,7 @@ function format({ primal, pullback, tapeBytes, decisions }: Explanation): string
     String(replays ?? ''),
     reason,
   ]);
-  const header = ['where', 'what', 'how', 'bytes', 'runs', 'why'];
+  const header = ['where', 'what', 'how', 'bytes', 'replays', 'why'];
   return [
     ...(pullback ? [`Pullback of ${primal}: ${PATHS[pullback.path]}: ${pullback.reason}`] : []),
     `${pullback ? 'Its fallback' : `Adjoint of ${primal}`}: ${tapeBytes ? `${tapeBytes} bytes of tape per thread` : 'no tape'}`,
