@@ -30,10 +30,26 @@ function complaint(text: string, options: DifferentiateOptions = {}): string {
   return 'no complaint';
 }
 
+test('a pullback is not raised past a pass that may edit its adjoint', () => {
+  const text = '__global__ void k(const double* x, double* y) { y[threadIdx.x] = sin(x[threadIdx.x]); }';
+  const isRaised = (stage: Pass['stage'], perThread?: boolean) => {
+    const plugins = [{ name: 'p', passes: [{ name: 'mine', description: '', stage, run: (module) => module } as Pass] }];
+    return run(text, { modes: ['pullback'], wrt: ['x'], plugins, perThread }).code.includes('k_gradients');
+  };
+  expect([isRaised('source'), isRaised('taped'), isRaised('taped', false)]).toEqual([true, false, true]);
+});
+
 describe('custom companions', () => {
   test('give the derivatives that finite differences find', async () => {
     const text = readFileSync(join(import.meta.dirname, 'custom-derivatives.cu'), 'utf8');
     await checkRule(text, { grid: 1, block: 8, args: { n: 5, '*': '[8]' }, verifyIr: true });
+  });
+
+  test('give a pullback its gradients too, on the raised path where there is one', async () => {
+    const text = readFileSync(join(import.meta.dirname, 'custom-derivatives.cu'), 'utf8');
+    const options = { modes: ['pullback'], kernels: ['unreadable', 'only_an_adjoint'], wrt: ['x'], of: ['y'] } as const;
+    await checkRule(text, { ...options, grid: 1, block: 8, args: { '*': '[8]' }, verifyIr: true });
+    expect(run(text, options).code).toContain('unreadable_gradients');
   });
 
   const SOURCE = `#pragma kerngrad derivative(f) tangent(push) adjoint(pull)

@@ -1,3 +1,4 @@
+import { declareCompanions } from '@kerngrad/activity';
 import { copyForWorkspace } from '@kerngrad/atomic-accumulation';
 import { applyAccumulationPolicies, applyLoopPolicies, applyRules, callCompanions } from '@kerngrad/customise';
 import { readModule, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
@@ -40,6 +41,8 @@ export interface Pipeline {
   readonly rules: ReadonlyMap<string, Rule>;
   /** The functions for which the user's plugins have rules. */
   readonly ruled: readonly string[];
+  /** Whether a pass of the user's comes late enough to edit adjoints. */
+  readonly mayEditAdjoints: boolean;
   /** The front end, told of the plugins' rules, with custom derivatives in place. */
   read(source: SourceFile, options: ReadOptions): ReadResult;
 }
@@ -109,7 +112,8 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
   }));
   const steps = builtInSteps(plugins, new Set(withPartials.flatMap(({ rules }) => rules.map(({ name }) => name))));
   let passes: readonly Pass[] = steps.flat();
-  const known = [...passes, ...passesOf(defaultPlugins), ...passesOf(withPartials)];
+  const builtIn = [...passes, ...passesOf(defaultPlugins)];
+  const known = [...builtIn, ...passesOf(withPartials)];
 
   for (const { name, pipeline } of plugins) {
     if (!pipeline) continue;
@@ -145,6 +149,7 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
     known,
     rules: mergeRules(defaultPlugins, withPartials),
     ruled: allRules.map(({ name }) => name),
+    mayEditAdjoints: passes.slice(passes.indexOf(declareCompanions)).some((pass) => !builtIn.includes(pass)),
     read,
   };
 }

@@ -126,7 +126,9 @@ function supportedEntries(module: Module, run: (module: Module) => unknown, warn
 export function differentiate(source: SourceFile, options: DifferentiateOptions = {}): Differentiated {
   const pipeline = assemblePipeline(options);
   const printed = printedPositions(options.printAfter ?? [], pipeline);
-  const context = { options: passOptions(options), rules: pipeline.rules, target: CUDA };
+  // A pullback's raised path has no adjoint, so it would silently escape such a pass.
+  const perThread = options.perThread ?? (pipeline.mayEditAdjoints || undefined);
+  const context = { options: passOptions({ ...options, perThread }), rules: pipeline.rules, target: CUDA };
   checkOptions(context.options);
   checkFinishes(pipeline, context.options);
   const diagnostics = new Map<string, Diagnostic>();

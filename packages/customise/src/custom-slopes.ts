@@ -29,7 +29,7 @@ export function withPartials(b: Builder, value: Operand, terms: readonly CustomT
   return b.math(WITH_PARTIALS, [value, ...operands], value.type);
 }
 
-function settle(op: Op, mode: Mode | undefined): Op {
+function settle(op: Op, mode: Mode): Op {
   const value = operandOf(op);
   const rest = op.operands.slice(1);
   const { results, location } = op;
@@ -51,10 +51,11 @@ export const customSlopes: Pass = {
   stage: 'active',
   required: true,
   run: (module) =>
-    mapFunctions(module, (func) => ({
-      ...func,
-      body: mapOps(func.body, (op) =>
-        op.kind === 'primitive' && op.name === WITH_PARTIALS ? settle(op, func.companion?.mode) : op,
-      ),
-    })),
+    mapFunctions(module, (func) => {
+      // A primal keeps its partials, since a pullback's raised path is built from it.
+      if (!func.companion) return func;
+      const { mode } = func.companion;
+      const isCustom = (op: Op) => op.kind === 'primitive' && op.name === WITH_PARTIALS;
+      return { ...func, body: mapOps(func.body, (op) => (isCustom(op) ? settle(op, mode) : op)) };
+    }),
 };

@@ -19,7 +19,7 @@ export function choosePath(
 ): Raised | NotRaised {
   const { options, target } = context;
   const other = data.find((datum) => isActive(datum) && !isPlain(datum));
-  if (options.perThread) return { reason: '--per-thread asks for it' };
+  if (options.perThread) return { reason: "--per-thread, or a plugin's pass, asks for it" };
   if (other) return { reason: `'${other.id}' is a global, or a part of a struct` };
   if (adjoint.companion?.restoresTerms)
     return { reason: 'it skips a term at a zero, whose derivative must be restored' };
