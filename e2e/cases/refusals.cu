@@ -15,12 +15,6 @@ __global__ void atomic_result(int n, const double* x, double* sum, double* y) {
   y[i] = atomicAdd(sum, x[i]);
 }
 
-// case { refused: '.' }
-__global__ void through_bits(int n, const float* x, float* y) {
-  THREAD(i);
-  y[i] = __int_as_float(0x5f3759df - (__float_as_int(x[i]) >> 1));
-}
-
 // case { refused: 'asm|assembly' }
 __global__ void inline_assembly(int n, const float* x, float* y) {
   THREAD(i);

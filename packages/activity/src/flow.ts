@@ -11,7 +11,6 @@ import {
 } from '@kerngrad/analysis';
 import {
   BIT_CAST,
-  WORD_OF,
   allOps,
   at,
   carriedBy,
@@ -32,7 +31,7 @@ import { isDraw, linkDraw } from './random';
 import { linkSearch } from './searches';
 
 /** Integers that hold a float's bits carry its derivative with them, where we cannot follow. */
-const exposesBits = ({ name }: Primitive | Intrinsic) => name === BIT_CAST || name === WORD_OF;
+const exposesBits = ({ name }: Primitive | Intrinsic) => name === BIT_CAST;
 
 export interface Flow {
   /** Its nodes are values, accesses of memory, and root-finding loops. */

@@ -1,6 +1,7 @@
-import { isExternal, memoryOf, type Access } from '@kerngrad/analysis';
+import { isBitCast, isExternal, memoryOf, type Access, type Root } from '@kerngrad/analysis';
 import {
   allOps,
+  appendTo,
   callEffectOf,
   isBodilessCall,
   isFloat,
@@ -13,6 +14,7 @@ import {
   typeName,
 } from '@kerngrad/ir';
 import type { Atomic, Func, Module, Op, Type } from '@kerngrad/ir';
+import { refuseBits } from './bits';
 import { encodingsIn, refuseEncoding } from './fixed-point';
 import type { Node } from './graph';
 import { checkSpares } from './random';
@@ -41,6 +43,10 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
   const { varied, useful, coverage, hasShadow } = activity;
   const matters = (node: Node) => varied.has(node) && useful.has(node);
   const memory = memoryOf(module, func);
+
+  const storedTypes = new Map<Root, string[]>();
+  for (const { writes, place, pointer } of memory.accessesIn(func.body))
+    if (writes && isFloat(pointee(pointer))) appendTo(storedTypes, place.root, typeName(pointee(pointer)));
 
   function checkAccess(access: Access): void {
     const { op, place } = access;
@@ -79,7 +85,7 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       refuse(
         op.location,
         `the bits of active data are stored in '${name}' as integers`,
-        'Copy it as floating-point values, such as float4.',
+        'Cast the pointer to the type of its floats before you copy through it, so that their type is known.',
       );
     }
     if (!isShadowed || op.kind === 'call') return;
@@ -109,9 +115,21 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       refuse(
         op.location,
         `'${name}' holds ${declared[0]} but is accessed as ${typeName(type)}`,
-        'Access it through a vector of its own element type.',
+        `Declare it as a pointer to ${typeName(type)}, or as a void*.`,
       );
     }
+    if (op.kind === 'load' && !isExternal(place) && isFloat(type)) checkStoredAs(access, type);
+  }
+
+  /** Memory may be reused for another type, but a float that is read as another type has no derivative. */
+  function checkStoredAs(read: Access, type: Type): void {
+    const stored = storedTypes.get(read.place.root) ?? [];
+    if (stored.length === 0 || stored.includes(typeName(type))) return;
+    refuse(
+      read.op.location,
+      `'${describe(read)}' is written as ${stored[0]} but read as ${typeName(type)}`,
+      `Cast the source of the copy to a pointer to ${typeName(type)} first, or convert the numbers.`,
+    );
   }
 
   function checkOp(op: Op): void {
@@ -135,10 +153,11 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
         refuse(
           op.location,
           'the bits of an active value are used as a number',
-          'Use a floating-point function such as frexp or log2 instead.',
+          'If they only seed or hash something, take them of kerngrad::stop_gradient of the value.',
         );
       }
     }
+    if (isBitCast(op) && activity.isActive(resultOf(op))) refuseBits(func, op, varied);
     if (op.kind === 'loop' && matters(op)) refuseSearch(op);
   }
 

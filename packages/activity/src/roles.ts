@@ -1,7 +1,9 @@
-import { functionById, holdsFloat, isFloat, usageError, reachesFloat, sizeOf } from '@kerngrad/ir';
+import { memoryOf } from '@kerngrad/analysis';
+import { functionById, holdsFloat, isFloat, pointee, usageError, reachesFloat, sizeOf } from '@kerngrad/ir';
 import type { Func, GlobalVariable, Module, Parameter, Type } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 import { closest } from 'fastest-levenshtein';
+import { fieldsOf } from './solve';
 
 export const RESULT = 'return';
 
@@ -80,6 +82,15 @@ function typeOfName(module: Module, func: Func, name: string): Type | undefined 
 const isRawBytes = (type: Type): boolean =>
   type.kind === 'array' ? isRawBytes(type.element) : type.kind === 'pointer' && sizeOf(type.to) === 1;
 
+/** Whether the function keeps floats in an array of integers. */
+const isUsedForFloats = (module: Module, func: Func, name: string, path: readonly string[]): boolean =>
+  memoryOf(module, func)
+    .accessesIn(func.body)
+    .some(
+      ({ place, pointer }) =>
+        place.root.name === name && fieldsOf(place.path).join() === path.join() && isFloat(pointee(pointer)),
+    );
+
 function roleOf(module: Module, func: Func, text: string, flag: Flag): Role | undefined {
   const [name = '', ...path] = text.split('.');
   const whole = typeOfName(module, func, name);
@@ -87,7 +98,7 @@ function roleOf(module: Module, func: Func, text: string, flag: Flag): Role | un
   const type = fieldType(whole, path, name);
   const param = func.params.find((each) => each.name === name);
   const fail = (problem: string, remedy: string) => usageError(`${flag} ${text}: ${problem}`, remedy, func.location);
-  if (!reachesFloat(type) && !isRawBytes(type))
+  if (!reachesFloat(type) && !isRawBytes(type) && !isUsedForFloats(module, func, name, path))
     fail(`'${text}' holds no floating-point data`, `Leave it out of ${flag}.`);
   if (flag === '--wrt' && name === RESULT) fail('the result is not an input', 'Name it in --of.');
   if (flag === '--of' && param && isFloat(param.value.type))

@@ -9,6 +9,7 @@ import {
   isNarrowFloat,
   operandOf,
   pointee,
+  reachesFloat,
   reachesNarrow,
   refuse,
   resultOf,
@@ -64,7 +65,7 @@ export function isUntyped(place: Place): boolean {
       return !holdsFloat(declaredType(place));
     case 'parameter':
     case 'global':
-      return sizeOf(declaredType(place)) === 1;
+      return sizeOf(declaredType(place)) === 1 || (declaredType(place) !== VOID && !reachesFloat(declaredType(place)));
   }
 }
 

@@ -1,4 +1,4 @@
-import { DEREFERENCE, isPrefix, overlaps, type Access, type Place, type Root } from '@kerngrad/analysis';
+import { DEREFERENCE, isExternal, isPrefix, overlaps, type Access, type Place, type Root } from '@kerngrad/analysis';
 import { isBodilessCall, isFloat, isInteger, isValue, pointee } from '@kerngrad/ir';
 import type { Operand, Value } from '@kerngrad/ir';
 import type { Flow } from './flow';
@@ -24,14 +24,23 @@ export interface Activity {
 
 export const fieldsOf = (path: readonly string[]): string[] => path.filter((step) => step !== DEREFERENCE);
 
-/** Whether an access can touch floating-point data, if only as bits. */
-function touchesFloats({ op, pointer, place }: Access): boolean {
-  const type = pointee(pointer);
-  return op.kind === 'call' || isBodilessCall(op) || isFloat(type) || (isInteger(type) && place.reach === 'punned');
+/** Tells whether an access can touch floating-point data, if only as bits. */
+function floatAccessesAmong(accesses: readonly Access[]): (access: Access) => boolean {
+  const isCast = ({ place, pointer }: Access) => place.reach === 'punned' && isFloat(pointee(pointer));
+  const keyOf = ({ place }: Access) => `${place.root.name} ${place.path.join()}`;
+  // An array of integers that is also used for floats.
+  const mixed = new Set(accesses.filter(isCast).map(keyOf));
+  return (access) => {
+    const { op, pointer, place } = access;
+    const type = pointee(pointer);
+    if (op.kind === 'call' || isBodilessCall(op) || isFloat(type)) return true;
+    return isInteger(type) && (place.reach === 'punned' || (isExternal(place) && mixed.has(keyOf(access))));
+  };
 }
 
 /** Finds what is varied, by the inputs, and useful, to the outputs. */
 export function solve({ graph, accesses }: Flow, { inputs, outputs, picked }: Boundary): Activity {
+  const touchesFloats = floatAccessesAmong(accesses);
   function coverage({ root, path }: Place) {
     const picks = picked.get(root.value) ?? [];
     const fields = fieldsOf(path);

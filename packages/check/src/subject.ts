@@ -79,8 +79,8 @@ export function subjectOf(source: Module, id: string, ...differentiated: readonl
   const stored = ops.flatMap((op) => (op.kind === 'store' || op.kind === 'accumulate' ? op.operands : []));
   const computed = floatsAmong([...values, ...stored]);
   // A function that moves its floats as integers computes in nothing, so its arrays decide.
-  const held = primal.params.flatMap(({ value: { type } }) => (type.kind === 'pointer' ? leavesOf(type.to) : []));
-  const types = new Set(computed.length > 0 ? computed : floatsAmong(held));
+  const held = () => values.flatMap(({ type }) => (type.kind === 'pointer' ? leavesOf(type.to) : []));
+  const types = new Set(computed.length > 0 ? computed : floatsAmong(held()));
   const names = new Set([
     ...ops.flatMap((op) => (op.kind === 'global' ? op.name : [])),
     ...((adjoint ?? tangent)?.params ?? []).flatMap(({ shadow }) => (shadow?.isGlobal ? shadow.of : [])),

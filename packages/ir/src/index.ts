@@ -1,5 +1,6 @@
 export * from './arithmetic';
 export * from './assumptions';
+export * from './bits';
 export * from './builder';
 export * from './decisions';
 export * from './diagnostics';

@@ -7,9 +7,6 @@ export const STOP_GRADIENT = 'stop_gradient';
 /** The bits of a float as an integer of the same size, or the other way round. */
 export const BIT_CAST = 'bit-cast';
 
-/** The high or the low 32 bits of a double. */
-export const WORD_OF = 'word-of';
-
 /** Conversions between floats and integers that round in a given direction. */
 export const TO_INTEGER = 'to-integer';
 export const FROM_INTEGER = 'from-integer';

@@ -1,4 +1,3 @@
-import { isBitCast } from '@kerngrad/analysis';
 import {
   BOOL,
   TRUE,
@@ -67,9 +66,7 @@ function ruleFor(op: Unary | Binary | Primitive, { rules }: RuleBook): Rule {
     refuse(
       op.location,
       `the derivative of '${shown}' is not known`,
-      isBitCast(op)
-        ? 'keep the value as a float, since its bits have no derivative'
-        : 'make its definition visible (with -I, if it is in a header), or give it a rule in a plugin (--plugin)',
+      'make its definition visible (with -I, if it is in a header), or give it a rule in a plugin (--plugin)',
     );
   }
   const count = Object.keys(rule.partials).length;

@@ -15,7 +15,7 @@ import { allOps, at, contains, functionById, isFloat, pointee, refuse } from '@k
 import type { ArrayArgument, Call, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { recognizeAccumulations } from './accumulations';
 import { recognizeAtomicIdioms } from './atomic-idioms';
-import { carriesBits, unpackValues } from './packed-values';
+import { carriesBits, followBits, untypeReusedObjects, withSlopesOfBits } from './bits';
 import { patternOfFootprints, patternOfObjects, type Pattern } from './call-pattern';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
@@ -154,7 +154,7 @@ export function flattenModule(
     );
     checkSize(whole);
     const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);
-    const func = unpackValues(clean(hoistAllocations(whole)), clean);
+    const func = followBits(module, clean(hoistAllocations(whole)), clean);
     const expanded = expandIn(func, isEntry);
     return expanded === func ? func : flatten(expanded, isEntry);
   }
@@ -178,11 +178,10 @@ export function flattenModule(
   });
   const others = module.functions.filter(({ id }) => !source.entries.includes(id));
   module = { ...module, functions: [...others, ...entries] };
-  const functions = module.functions.map((func) =>
-    removeDeadCode(
-      module,
-      dropOverwrittenStores(module, recognizeAccumulations(module, recognizeAtomicIdioms(carrySpares(func)))),
-    ),
-  );
+  const functions = module.functions.map((func) => {
+    const recognized = recognizeAccumulations(module, recognizeAtomicIdioms(carrySpares(func)));
+    const lean = removeDeadCode(module, withSlopesOfBits(dropOverwrittenStores(module, recognized)));
+    return untypeReusedObjects(module, lean);
+  });
   return { ...module, functions };
 }

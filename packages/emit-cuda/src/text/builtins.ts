@@ -36,7 +36,13 @@ const VOTES: Readonly<Record<VoteMode, string>> = {
 
 export const voteFunction = ({ mode }: Vote): string => VOTES[mode];
 
-const BIT_CAST_WORDS: Readonly<Record<string, string>> = { unsigned: 'uint', 'long long': 'longlong' };
+const BIT_CAST_WORDS: Readonly<Record<string, string>> = {
+  unsigned: 'uint',
+  'long long': 'longlong',
+  'unsigned short': 'ushort',
+  __half: 'half',
+  __nv_bfloat16: 'bfloat16',
+};
 
 const wordFor = (type: Type): string => (type.kind === 'scalar' ? (BIT_CAST_WORDS[type.name] ?? type.name) : type.kind);
 

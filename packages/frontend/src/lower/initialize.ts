@@ -33,7 +33,7 @@ import { CONSTRUCTOR, type Initializer } from '../syntax/ast';
 import { lowerArguments } from './arguments';
 import type { Context } from './context';
 import { bindReference, cannotConvert, convert } from './conversions';
-import { addressOf, lvalue, temporary, value, type Argument, type Expr, type List, type Place } from './values';
+import { addressOf, lvalue, storageOf, temporary, value, type Argument, type Expr, type List, type Place } from './values';
 
 type Style = Initializer['style'];
 
@@ -165,11 +165,20 @@ function fillAggregate(cx: Context, type: CType, address: Operand, cursor: Curso
     );
   } else if (type.kind === 'class') {
     for (const base of classBody(type.info).bases) takeItem(cx, classType(base), address, cursor);
-    for (const field of ownFields(type.info)) {
-      const isNext =
-        cursor.next < items.length && [undefined, field.name, ...field.aliases].includes(designators[cursor.next]);
-      if (isNext) takeItem(cx, field.type, cx.b.member(address, field.name), cursor);
-      else initializeByDefault(cx, lvalue(type, address), type.info, field, [EMPTY]);
+    const isNext = (field: FieldInfo) =>
+      cursor.next < items.length && [undefined, field.name, ...field.aliases].includes(designators[cursor.next]);
+    const owner = lvalue(type, address);
+    const fields = ownFields(type.info);
+    for (const field of fields.filter(({ listed, overlays }) => listed ?? overlays)) {
+      if (isTriviallyCreated(field.type)) zero(cx, field.type, cx.b.member(address, field.name));
+    }
+    for (const field of fields) {
+      const designated = field.overlays?.filter(({ name }) => name === designators[cursor.next]) ?? [];
+      const isOwn = designators[cursor.next] === field.name;
+      for (const member of designated.length > 0 ? designated : isOwn ? [field] : (field.listed ?? [field])) {
+        if (isNext(member)) takeItem(cx, member.type, storageOf(cx, owner, member), cursor);
+        else if (!member.over) initializeByDefault(cx, owner, type.info, member, [EMPTY]);
+      }
     }
   }
   return count;

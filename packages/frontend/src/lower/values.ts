@@ -2,6 +2,9 @@
 import {
   VOID as IR_VOID,
   int,
+  leavesOf,
+  scalar,
+  sizeOf,
   pointee,
   refuse,
   invalid,
@@ -109,13 +112,19 @@ export function materialize(cx: Context, expr: Expr): Place {
 function overlayAddress({ b }: Context, object: Place, over: NonNullable<FieldInfo['over']>, type: CType): Operand {
   const start = b.member(object.address, over.field);
   const pointing = (to: Type): Type => (start.type.kind === 'pointer' ? { ...start.type, to } : to);
-  return b.convert(b.offset(b.convert(start, pointing(over.scalar)), int(over.index)), pointing(irType(type)));
+  const own = leavesOf(pointee(start))[0]?.type ?? IR_VOID;
+  // Counting in the union's own scalars keeps an overlay of the same type plain to see.
+  const unit = own.kind === 'scalar' && over.offset % sizeOf(own) === 0 ? own : scalar('char');
+  const moved = b.offset(b.convert(start, pointing(unit)), int(over.offset / sizeOf(unit)));
+  return b.convert(moved, pointing(irType(type)));
 }
 
+/** Where a field lies. That of a reference holds an address. */
+export const storageOf = (cx: Context, object: Place, field: FieldInfo): Operand =>
+  field.over ? overlayAddress(cx, object, field.over, field.type) : cx.b.member(object.address, field.name);
+
 export function fieldOf(cx: Context, object: Place, field: FieldInfo): Place {
-  const address = field.over
-    ? overlayAddress(cx, object, field.over, field.type)
-    : cx.b.member(object.address, field.name);
+  const address = storageOf(cx, object, field);
   if (field.type.kind === 'reference') return lvalue(field.type.to, cx.b.load(address));
   const type = field.isMutable ? field.type : qualified(field.type, object.type);
   return { kind: 'object', type, address, category: object.category === 'lvalue' ? 'lvalue' : 'expiring' };

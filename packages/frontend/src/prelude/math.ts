@@ -3,8 +3,8 @@ import {
   BIT_CAST,
   FROM_INTEGER,
   TO_INTEGER,
-  WORD_OF,
   at,
+  reinterpret,
   type Primitive,
   type ScalarName,
   type Support,
@@ -12,6 +12,7 @@ import {
 import { convertValue } from '../lower/conversions';
 import { constantOf } from '../lower/literals';
 import { value } from '../lower/values';
+import { irType } from '../semantics/layout';
 import type { IntrinsicOverload } from '../semantics/scope';
 import {
   BOOL,
@@ -179,9 +180,6 @@ const ON_BITS: readonly (readonly [string, string])[] = [
     __uint_as_float: 'uf',
     __double_as_longlong: 'dL',
     __longlong_as_double: 'Ld',
-    __double2hiint: 'di',
-    __double2loint: 'di',
-    __hiloint2double: 'iid',
     __half_as_short: 'hs',
     __half_as_ushort: 'hS',
     __short_as_half: 'sh',
@@ -223,10 +221,25 @@ const ON_BITS: readonly (readonly [string, string])[] = [
 /** Passes know the conversions by their kind. The other functions go by their own names. */
 function nameOnBits(spelling: string): string {
   if (spelling.includes('_as_')) return BIT_CAST;
-  if (/^__double2(hi|lo)int$/.test(spelling)) return WORD_OF;
   if (/^__(float|double)2/.test(spelling)) return TO_INTEGER;
   return /2(float|double)_r.$/.test(spelling) ? FROM_INTEGER : spelling;
 }
+
+/** A function that puts each of its arguments at an offset, and reads its result at 0. */
+const reinterpreting = (name: string, from: CType, offsets: readonly number[], to: CType) =>
+  fixed(name, {
+    parameters: offsets.map(() => from),
+    lower({ b }, operands) {
+      const parts = operands.map((operand, i) => ({ offset: at(offsets, i), operand }));
+      return value(to, reinterpret(b, parts, irType(to)));
+    },
+  });
+
+const wordsOfDoubles: Intrinsics = [
+  reinterpreting('__double2hiint', DOUBLE, [-4], INT),
+  reinterpreting('__double2loint', DOUBLE, [0], INT),
+  reinterpreting('__hiloint2double', INT, [4, 0], DOUBLE),
+];
 
 /** Conversions that round to nearest, as a cast does. */
 const CASTS: readonly (readonly [string, ScalarName, ScalarName])[] = [
@@ -294,6 +307,7 @@ export const cudaMath: Intrinsics = [
   ]),
   ...approximations,
   ...casts,
+  ...wordsOfDoubles,
   ...nonFinite,
   quotient,
 ];

@@ -1,20 +1,16 @@
 // Loads and stores with cache hints, memcpy and memset.
 import {
-  BIT_CAST,
   INT as IR_INT,
   at,
   constant,
   int,
   leavesOf,
   refuse,
-  sameType,
-  scalar,
+  reinterpret,
   sizeOf,
   zeroOf,
   type Leaf,
   type Operand,
-  type ScalarName,
-  type Type,
 } from '@kerngrad/ir';
 import type { Context } from '../lower/context';
 import { construct, UNROLLED_BYTES, copyObject, repeat } from '../lower/initialize';
@@ -73,30 +69,6 @@ const hinted: Intrinsics = [
   ]),
 ];
 
-/** For each floating-point type: the integer of its size, and the functions to and from it. */
-const BIT_CASTS: Partial<Record<ScalarName, readonly [ScalarName, string, string]>> = {
-  __half: ['unsigned short', '__half_as_ushort', '__ushort_as_half'],
-  __nv_bfloat16: ['unsigned short', '__bfloat16_as_ushort', '__ushort_as_bfloat16'],
-  float: ['unsigned', '__float_as_uint', '__uint_as_float'],
-  double: ['long long', '__double_as_longlong', '__longlong_as_double'],
-};
-
-const bitCastOf = (type: Type) => (type.kind === 'scalar' ? BIT_CASTS[type.name] : undefined);
-const WORD = scalar('unsigned long long');
-
-function toBits({ b }: Context, operand: Operand): Operand {
-  const cast = bitCastOf(operand.type);
-  const wide = b.convert(cast ? b.math(BIT_CAST, [operand], scalar(cast[0]), { spelling: cast[1] }) : operand, WORD);
-  return b.binary('and', wide, constant(WORD, (1n << BigInt(8 * sizeOf(operand.type))) - 1n));
-}
-
-function fromBits({ b }: Context, bits: Operand, type: Type): Operand {
-  const cast = bitCastOf(type);
-  return cast
-    ? b.math(BIT_CAST, [b.convert(bits, scalar(cast[0]))], type, { spelling: cast[2] })
-    : b.convert(bits, type);
-}
-
 /** The scalars in the first `bytes` of the array that `pointer` points into. */
 function leavesAt({ b }: Context, pointer: Operand, element: CType, bytes: number): (Leaf & { address(): Operand })[] {
   const size = sizeOf(irType(element));
@@ -120,21 +92,10 @@ function copyBytes(
   bytes: number,
 ): void {
   const { b } = cx;
-  const parts = leavesAt(cx, source, from, bytes).map((leaf) => ({
-    offset: leaf.offset,
-    loaded: b.load(leaf.address()),
-  }));
+  const loaded = leavesAt(cx, source, from, bytes).map((leaf) => ({ offset: leaf.offset, operand: b.load(leaf.address()) }));
   for (const leaf of leavesAt(cx, target, to, bytes)) {
-    const overlapping = parts.filter(
-      ({ offset, loaded }) => offset < leaf.offset + sizeOf(leaf.type) && leaf.offset < offset + sizeOf(loaded.type),
-    );
-    const same = overlapping.find(({ offset, loaded }) => offset === leaf.offset && sameType(loaded.type, leaf.type));
-    const shifted = ({ offset, loaded }: (typeof parts)[number]) =>
-      offset === leaf.offset
-        ? toBits(cx, loaded)
-        : b.binary(offset > leaf.offset ? 'shl' : 'shr', toBits(cx, loaded), int(8 * Math.abs(offset - leaf.offset)));
-    const bits = () => overlapping.map(shifted).reduce((sofar, each) => b.binary('or', sofar, each), zeroOf(WORD));
-    b.store(leaf.address(), same?.loaded ?? fromBits(cx, bits(), leaf.type));
+    const parts = loaded.map(({ offset, operand }) => ({ offset: offset - leaf.offset, operand }));
+    b.store(leaf.address(), reinterpret(b, parts, leaf.type));
   }
 }
 

@@ -16,7 +16,7 @@ import { lookupIn } from './lookup';
 import { refuseFunctionPointer, resolveType } from './resolve-type';
 import type { FunctionEntity, Scope } from './scope';
 import { resolveArgument } from './templates';
-import { identical, isObjectAggregate, type CType, type ClassInfo } from './types';
+import { arrayType, identical, isObjectAggregate, scalarType, type CType, type ClassInfo } from './types';
 
 export interface FieldInfo {
   readonly name: string;
@@ -34,60 +34,76 @@ export interface FieldInfo {
   readonly alignedLike?: readonly FieldInfo[];
   /** The members of a union that lie over this field and those after it. */
   readonly overlays?: readonly FieldInfo[];
-  /** For such a member: how many scalars after the start of which field it begins. */
-  readonly over?: { readonly field: string; readonly scalar: ir.Type; readonly index: number };
+  /** For such a member: how many bytes after the start of which field it begins. */
+  readonly over?: { readonly field: string; readonly offset: number };
+  /** On the fields that hold a union whose first member is another: that member, which a braced list initialises. */
+  readonly listed?: readonly FieldInfo[];
 }
 
 const asStruct = (fields: readonly FieldInfo[]): ir.StructType => ({
   kind: 'struct',
   name: '',
-  fields: fields.map(({ name, type }) => ({ name, type: irType(type) })),
+  fields: fields.map((field) => irField(field, 1)),
 });
 
-/** The members of `other` as views of `first`, if both are runs of one scalar type, as `float v[3]` and `x, y, z` are. */
-function overlay(first: readonly FieldInfo[], other: readonly FieldInfo[]): FieldInfo[] | undefined {
-  const base = asStruct(first);
-  const view = asStruct(other);
-  const under = ir.leavesOf(base);
-  const above = ir.leavesOf(view);
-  const scalar = under[0]?.type;
-  const isRun = (leaves: readonly ir.Leaf[]) =>
-    leaves.every(
-      ({ type, offset }, i) =>
-        scalar?.kind === 'scalar' && ir.sameType(type, scalar) && offset === i * ir.sizeOf(scalar),
-    );
-  if (!scalar || !isRun(under) || !isRun(above) || above.length > under.length || ir.sizeOf(view) > ir.sizeOf(base))
-    return undefined;
-  if (other.some(({ initializer, overlays }) => initializer ?? overlays)) return undefined;
-  return other.map((field, i) => ({
-    ...field,
-    over: { field: at(first, 0).name, scalar, index: at(ir.fieldOffsets(view), i) / ir.sizeOf(scalar) },
-  }));
+/** Whether copying its scalars copies all of its bytes. */
+function isDense(type: ir.Type): boolean {
+  if (type.kind === 'array') return isDense(type.element);
+  if (type.kind !== 'struct') return !ir.isBool(type);
+  const bytes = type.fields.reduce((sum, field) => sum + ir.sizeOf(field.type), 0);
+  return bytes === ir.sizeOf(type) && type.fields.every((field) => isDense(field.type));
+}
+
+/** The size of its narrowest float. */
+function grainOf(type: ir.Type): number {
+  if (type.kind === 'array') return grainOf(type.element);
+  if (type.kind === 'struct') return Math.min(...type.fields.map((field) => grainOf(field.type)));
+  return ir.isFloat(type) ? ir.sizeOf(type) : Number.MAX_SAFE_INTEGER;
+}
+
+/** The fields that stand for a union: a member that fills it, with floats if there is one, or else words. */
+function storageOf(alternatives: readonly (readonly FieldInfo[])[]): readonly FieldInfo[] {
+  const structs = alternatives.map(asStruct);
+  const alignment = Math.max(...structs.map(ir.alignmentOf));
+  const bytes = Math.ceil(Math.max(...structs.map(ir.sizeOf)) / alignment) * alignment;
+  const [best] = structs
+    .filter((struct) => ir.sizeOf(struct) === bytes && isDense(struct))
+    .toSorted((a, b) => grainOf(a) - grainOf(b));
+  if (best) return at(alternatives, structs.indexOf(best));
+  const word = scalarType(alignment === 1 ? 'unsigned char' : alignment === 2 ? 'unsigned short' : 'unsigned');
+  const type = arrayType(word, bytes / Math.min(alignment, 4));
+  return [{ name: `${alternatives.flat()[0]?.name}_words`, aliases: [], type, hidden: true, isMutable: false }];
 }
 
 function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: ir.Location): FieldInfo[] {
-  const [first = [], ...others] = alternatives;
-  const agrees = (other: readonly FieldInfo[]) =>
-    other.length === first.length && other.every(({ type }, i) => identical(type, at(first, i).type));
+  const [first = []] = alternatives;
+  const agrees = (a: readonly FieldInfo[], b: readonly FieldInfo[]) =>
+    a.length === b.length && a.every(({ type, overlays }, i) => identical(type, at(b, i).type) && (a === b || !overlays));
+  const storage = alternatives.every((other) => agrees(other, first)) ? first : storageOf(alternatives);
+  const others = alternatives.filter((other) => other !== storage);
+  if (others.flat().some(({ initializer }) => initializer))
+    refuse(location, 'a default initializer on this member of a union is not supported', 'Set it in a constructor.');
   const overlays = others
-    .filter((other) => !agrees(other))
-    .flatMap(
-      (other) =>
-        overlay(first, other) ??
-        refuse(
-          location,
-          'a union of different scalar types, or whose first member is not its largest, is not supported',
-          'Use a struct, or __float_as_int and its kin for bits.',
-        ),
-    );
-  return first.map((field, i) => ({
+    .filter((other) => !agrees(other, storage))
+    .flatMap((other) => {
+      const offsets = ir.fieldOffsets(asStruct(other));
+      const offsetOf = (name: string) => at(offsets, other.map((field) => field.name).indexOf(name));
+      const over = (offset: number) => ({ field: at(storage, 0).name, offset });
+      return other.flatMap((field, i) => [
+        { ...field, overlays: [], over: over(at(offsets, i)) },
+        ...(field.overlays ?? []).map((inner) => ({ ...inner, over: over(offsetOf(field.name) + (inner.over?.offset ?? 0)) })),
+      ]);
+    });
+  const listed = overlays.filter(({ name }) => first.some((field) => field.name === name));
+  return storage.map((field, i) => ({
     ...field,
     ...(i === 0 && { alignment: Math.max(...alternatives.flat().map(({ alignment = 1 }) => alignment)) }),
     aliases: [
       ...field.aliases,
-      ...others.filter(agrees).flatMap((other) => [at(other, i).name, ...at(other, i).aliases]),
+      ...others.filter((other) => agrees(other, storage)).flatMap((other) => [at(other, i).name, ...at(other, i).aliases]),
     ],
     ...(i === 0 && overlays.length > 0 && { overlays: [...(field.overlays ?? []), ...overlays] }),
+    ...(listed.length > 0 && { listed: i === 0 ? listed : [] }),
   }));
 }
 
