@@ -15,6 +15,10 @@ export function refuseBits(func: Func, cast: Op, varied: ReadonlySet<Node>): nev
     'If its derivative does not matter, as for a first guess or a hash, start from kerngrad::stop_gradient of the data. ' +
     'Otherwise give the function that does this a derivative of its own.';
   if (culprit?.kind === 'atomic' || culprit?.kind === 'primitive')
-    refuse(culprit.location, `active data passes through '${shownName(culprit)}', whose derivative is not known`, remedy);
+    refuse(
+      culprit.location,
+      `active data passes through '${shownName(culprit)}', whose derivative is not known`,
+      remedy,
+    );
   refuse(cast.location, 'this float is made from the bits of active data, in a way that has no derivative', remedy);
 }

@@ -157,11 +157,12 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
         );
       }
     }
-    if (isBitCast(op) && activity.isActive(resultOf(op))) refuseBits(func, op, varied);
     if (op.kind === 'loop' && matters(op)) refuseSearch(op);
   }
 
   for (const encoding of encodingsIn(func)) if (matters(resultOf(encoding.op))) refuseEncoding(encoding);
   checkSpares(func, matters);
   allOps(func.body).forEach(checkOp);
+  for (const op of allOps(func.body))
+    if (isBitCast(op) && activity.isActive(resultOf(op))) refuseBits(func, op, varied);
 }

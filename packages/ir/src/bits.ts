@@ -51,8 +51,7 @@ export function reinterpret(b: Builder, parts: readonly Placed[], type: Type): O
   const bytes = sizeOf(type);
   const inside = parts.filter(({ offset, operand }) => offset < bytes && offset + sizeOf(operand.type) > 0);
   const [first] = inside;
-  if (first?.offset === 0 && sameType(first.operand.type, type))
-    return first.operand;
+  if (first?.offset === 0 && sameType(first.operand.type, type)) return first.operand;
   const word = wordOf(Math.max(bytes, ...inside.map(({ operand }) => sizeOf(operand.type))));
   const shifted = inside.map(({ offset, operand }) => {
     const bits = toBits(b, operand, word);

@@ -3,7 +3,17 @@
  * scalar of that type is a `Column` with one number per element. Primal values, tangents and adjoints are then
  * all just a `State`, whatever the types, and can be laid out in the source's precision or in double.
  */
-import { CompileError, isFloat, leavesOf, usageError, pointee, reachesFloat, scalar, sizeOf, typeName } from '@kerngrad/ir';
+import {
+  CompileError,
+  isFloat,
+  leavesOf,
+  usageError,
+  pointee,
+  reachesFloat,
+  scalar,
+  sizeOf,
+  typeName,
+} from '@kerngrad/ir';
 import type { Diagnostic, ScalarName, ScalarType, Type } from '@kerngrad/ir';
 import { WILDCARD, type Argument, type Arguments } from '../spec/arguments';
 import { RESULT, slotsOf, type Subject } from '../subject';
@@ -97,13 +107,17 @@ const isNamedForShadow = ({ adjoint, tangent }: Subject, variable: string, field
 /** What an array holds. A `void*`, a `char*` or an array of integers holds what its argument says, or else `fallback`. */
 function elementOf(name: string, declared: Type, argument: Argument | undefined, fallback?: ScalarName): Type {
   const given = argument?.kind === 'fill' ? argument.element : undefined;
-  const holdsFloats = !reachesFloat(declared) && declared.kind !== 'pointer' && (given ? isFloat(scalar(given)) : fallback);
+  const holdsFloats =
+    !reachesFloat(declared) && declared.kind !== 'pointer' && (given ? isFloat(scalar(given)) : fallback);
   if (isRaw(declared) || holdsFloats) {
     const chosen = given ?? fallback;
     return chosen ? scalar(chosen) : declared;
   }
   if (given && given !== typeName(declared))
-    usageError(`${name} is an array of ${typeName(declared)}, not of ${given}`, 'only a void* or an array of integers takes another type');
+    usageError(
+      `${name} is an array of ${typeName(declared)}, not of ${given}`,
+      'only a void* or an array of integers takes another type',
+    );
   return declared;
 }
 

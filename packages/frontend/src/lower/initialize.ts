@@ -33,7 +33,17 @@ import { CONSTRUCTOR, type Initializer } from '../syntax/ast';
 import { lowerArguments } from './arguments';
 import type { Context } from './context';
 import { bindReference, cannotConvert, convert } from './conversions';
-import { addressOf, lvalue, storageOf, temporary, value, type Argument, type Expr, type List, type Place } from './values';
+import {
+  addressOf,
+  lvalue,
+  storageOf,
+  temporary,
+  value,
+  type Argument,
+  type Expr,
+  type List,
+  type Place,
+} from './values';
 
 type Style = Initializer['style'];
 

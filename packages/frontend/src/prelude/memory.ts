@@ -92,7 +92,10 @@ function copyBytes(
   bytes: number,
 ): void {
   const { b } = cx;
-  const loaded = leavesAt(cx, source, from, bytes).map((leaf) => ({ offset: leaf.offset, operand: b.load(leaf.address()) }));
+  const loaded = leavesAt(cx, source, from, bytes).map((leaf) => ({
+    offset: leaf.offset,
+    operand: b.load(leaf.address()),
+  }));
   for (const leaf of leavesAt(cx, target, to, bytes)) {
     const parts = loaded.map(({ offset, operand }) => ({ offset: offset - leaf.offset, operand }));
     b.store(leaf.address(), reinterpret(b, parts, leaf.type));

@@ -78,7 +78,8 @@ function storageOf(alternatives: readonly (readonly FieldInfo[])[]): readonly Fi
 function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: ir.Location): FieldInfo[] {
   const [first = []] = alternatives;
   const agrees = (a: readonly FieldInfo[], b: readonly FieldInfo[]) =>
-    a.length === b.length && a.every(({ type, overlays }, i) => identical(type, at(b, i).type) && (a === b || !overlays));
+    a.length === b.length &&
+    a.every(({ type, overlays }, i) => identical(type, at(b, i).type) && (a === b || !overlays));
   const storage = alternatives.every((other) => agrees(other, first)) ? first : storageOf(alternatives);
   const others = alternatives.filter((other) => other !== storage);
   if (others.flat().some(({ initializer }) => initializer))
@@ -91,7 +92,10 @@ function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: i
       const over = (offset: number) => ({ field: at(storage, 0).name, offset });
       return other.flatMap((field, i) => [
         { ...field, overlays: [], over: over(at(offsets, i)) },
-        ...(field.overlays ?? []).map((inner) => ({ ...inner, over: over(offsetOf(field.name) + (inner.over?.offset ?? 0)) })),
+        ...(field.overlays ?? []).map((inner) => ({
+          ...inner,
+          over: over(offsetOf(field.name) + (inner.over?.offset ?? 0)),
+        })),
       ]);
     });
   const listed = overlays.filter(({ name }) => first.some((field) => field.name === name));
@@ -100,7 +104,9 @@ function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: i
     ...(i === 0 && { alignment: Math.max(...alternatives.flat().map(({ alignment = 1 }) => alignment)) }),
     aliases: [
       ...field.aliases,
-      ...others.filter((other) => agrees(other, storage)).flatMap((other) => [at(other, i).name, ...at(other, i).aliases]),
+      ...others
+        .filter((other) => agrees(other, storage))
+        .flatMap((other) => [at(other, i).name, ...at(other, i).aliases]),
     ],
     ...(i === 0 && overlays.length > 0 && { overlays: [...(field.overlays ?? []), ...overlays] }),
     ...(listed.length > 0 && { listed: i === 0 ? listed : [] }),

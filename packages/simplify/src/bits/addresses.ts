@@ -20,7 +20,7 @@ import {
 import type { Builder, Func, Op, Operand } from '@kerngrad/ir';
 import { isAddressStep } from '../cells';
 
-const isCast = (op: Op | undefined, from: 'pointer' | 'scalar'): op is Op =>
+const isCast = (op: Op | undefined, from: 'pointer' | 'scalar'): boolean =>
   op?.kind === 'convert' && operandOf(op).type.kind === from && resultOf(op).type.kind !== from;
 
 export const makesPointer = (op: Op): boolean => isCast(op, 'scalar') && resultOf(op).type.kind === 'pointer';
@@ -51,15 +51,18 @@ export function followAddresses(func: Func): Func {
   const castsBehind = (value: Operand) =>
     [...closure([value], (each) => inputsOf(func, each))].flatMap((each) => {
       const op = definerIn(func, each);
-      return isCast(op, 'pointer') ? op : [];
+      return op && isCast(op, 'pointer') ? op : [];
     });
-  const topLevel = new Set<Operand>([...func.params.map(({ value }) => value), ...func.body.ops.flatMap(({ results }) => results)]);
+  const topLevel = new Set<Operand>([
+    ...func.params.map(({ value }) => value),
+    ...func.body.ops.flatMap(({ results }) => results),
+  ]);
 
   /** `narrowest` is the least size that the integer has had. An address in shared memory has 32 bits. */
   function pointerFor(b: Builder, value: Operand, narrowest: number): Operand | undefined {
     const op = definerIn(func, value);
     const size = Math.min(narrowest, sizeOf(value.type));
-    if (isCast(op, 'pointer')) return operandOf(op);
+    if (op && isCast(op, 'pointer')) return operandOf(op);
     const signed = size < 8 ? INT : LONG_LONG;
     const inputs = op ? inputsOf(func, value) : [];
     const [input, other] = inputs.filter((each) => castsBehind(each).length > 0);

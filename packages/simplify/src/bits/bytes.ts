@@ -50,7 +50,8 @@ export const bytesIn = cachedByCode((func: Func): ((operand: Operand) => readonl
     const input = (index = 0) => bytesOf(operandOf(op, index), depth + 1) ?? [];
     const each = (byte: (index: number) => Byte | undefined) => Array.from({ length: size }, (_, i) => byte(i));
     if (isBitCast(op)) return [...input()];
-    if (!op.operands.every(({ type }) => isInteger(type)) || !op.results.every(({ type }) => isInteger(type))) return [];
+    if (!op.operands.every(({ type }) => isInteger(type)) || !op.results.every(({ type }) => isInteger(type)))
+      return [];
     const above = op.operands[0] && isSigned(operandOf(op).type) ? undefined : 0;
     const last = integerIn(op.operands.at(-1));
     const operation = operationOf(op);
@@ -59,8 +60,7 @@ export const bytesIn = cachedByCode((func: Func): ((operand: Operand) => readonl
       return each((i) => (input()[i] === 0 ? input(1)[i] : input(1)[i] === 0 ? input()[i] : undefined));
     if (last === undefined) return [];
     if (operation === '__byte_perm') return each((i) => [...input(), ...input(1)][Number(last >> BigInt(4 * i)) & 7]);
-    if (operation === 'and')
-      return byteMask(last, size) ? each((i) => (byteAt(last, i) === 0 ? 0 : input()[i])) : [];
+    if (operation === 'and') return byteMask(last, size) ? each((i) => (byteAt(last, i) === 0 ? 0 : input()[i])) : [];
     if (last % 8n !== 0n) return [];
     const count = Number(last) / 8;
     if (operation === 'shl') return each((i) => (i < count ? 0 : input()[i - count]));
@@ -80,7 +80,10 @@ export const bytesIn = cachedByCode((func: Func): ((operand: Operand) => readonl
     const found = op && op.regions.length === 0 ? moved(op, size, depth) : [];
     // A sum or an `or` that mixes any byte has moved none.
     const isMixed = /^(or|add)$/.test(operationOf(op) ?? '') && found.includes(undefined);
-    const bytes = Array.from({ length: size }, (_, index) => (isMixed ? undefined : found[index]) ?? { of: operand, index });
+    const bytes = Array.from(
+      { length: size },
+      (_, index) => (isMixed ? undefined : found[index]) ?? { of: operand, index },
+    );
     known.set(operand, bytes);
     return bytes;
   }

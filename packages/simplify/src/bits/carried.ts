@@ -105,7 +105,8 @@ export function carriedTypes(module: Module, func: Func): Map<Op, Type> {
       (value) => isValue(value) && movedFrom(func, value).length === 0,
     );
     const isCopied = (value: Operand) =>
-      definerIn(func, value)?.kind === 'load' && !(isFloat(value.type) && (computed.has(value) || sizeOf(value.type) === 2));
+      definerIn(func, value)?.kind === 'load' &&
+      !(isFloat(value.type) && (computed.has(value) || sizeOf(value.type) === 2));
     const floats = sources.filter((value) => !isCopied(value) && isFloat(value.type)).map(({ type }) => type);
     const float = floats.toSorted((a, b) => sizeOf(a) - sizeOf(b))[0];
     if (float) carried.set(op, float);
@@ -131,7 +132,7 @@ export function carriedTypes(module: Module, func: Func): Map<Op, Type> {
   }
 
   for (const tell of [(all: readonly Access[]) => sole(all.flatMap((each) => toldOutside(each) ?? [])), toldInside]) {
-    for (let left = Infinity; copies.size < left; ) {
+    for (let left = Infinity; copies.size < left;) {
       left = copies.size;
       for (const [store, ops] of copies) {
         const found = tell(ops.flatMap(memory.accessesOf));

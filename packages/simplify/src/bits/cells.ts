@@ -51,7 +51,10 @@ const isAccess = (op: Op) => op.kind === 'load' || op.kind === 'store';
 
 export function splitPunnedObjects(func: Func): Func {
   const objects = objectsOf(func);
-  const spanOf = (op: Op): Span => ({ offset: constantOffset(func, operandOf(op)) ?? -1, type: pointee(operandOf(op)) });
+  const spanOf = (op: Op): Span => ({
+    offset: constantOffset(func, operandOf(op)) ?? -1,
+    type: pointee(operandOf(op)),
+  });
   const spans = new Map<Value, Span[]>();
   for (const op of pointerOpsIn(func)) {
     const object = isAccess(op) ? objects.get(operandOf(op)) : undefined;
@@ -83,7 +86,10 @@ export function splitPunnedObjects(func: Func): Func {
     const span = spanOf(op);
     const covered = own.filter((cell) => overlap(cell, span));
     if (op.kind === 'load') {
-      const parts = covered.map((cell) => ({ offset: cell.offset - span.offset, operand: b.load(lookup(addresses, cell)) }));
+      const parts = covered.map((cell) => ({
+        offset: cell.offset - span.offset,
+        operand: b.load(lookup(addresses, cell)),
+      }));
       b.add({ kind: 'convert', operands: [reinterpret(b, parts, span.type)], results: op.results });
       return;
     }

@@ -23,7 +23,7 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Func, Op, Operand, Region, Type, Value } from '@kerngrad/ir';
-import { bytesIn, ownersOf, possibleBits, redirected, wholeValue, type Byte } from './bytes';
+import { ownersOf, possibleBits, redirected, wholeValue, type Byte } from './bytes';
 import { addressOfPart } from './views';
 
 type Bytes = readonly Byte[];

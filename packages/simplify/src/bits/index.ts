@@ -53,7 +53,11 @@ function loadFloats(module: Module, func: Func): Func {
     b.location = op.location;
     return b.block(() => {
       const operand = b.load(addressOfPart(b, func, operandOf(op), 0, type));
-      b.add({ kind: 'convert', operands: [reinterpret(b, [{ offset: 0, operand }], resultOf(op).type)], results: op.results });
+      b.add({
+        kind: 'convert',
+        operands: [reinterpret(b, [{ offset: 0, operand }], resultOf(op).type)],
+        results: op.results,
+      });
     }).ops;
   });
   return withBody(func, body);
@@ -114,7 +118,9 @@ function storeFloats(module: Module, func: Func): Func {
     b.location = at(run, 0).location;
     const storePart = (offset: number, float: Operand | undefined) => {
       const whole = wholeValue(bytes.slice(offset, offset + size));
-      const part = float ?? reinterpret(b, [whole ? { offset: 0, operand: whole } : { offset: -offset, operand }], unsignedOf(size));
+      const part =
+        float ??
+        reinterpret(b, [whole ? { offset: 0, operand: whole } : { offset: -offset, operand }], unsignedOf(size));
       const place =
         isVolatile(address) && address.type.kind === 'pointer'
           ? b.convert(address, { ...address.type, to: type })
@@ -186,7 +192,8 @@ export function untypeReusedObjects(module: Module, func: Func): Func {
   for (const { op, place, pointer } of memoryOf(module, func).accessesIn(func.body)) {
     const { value, space } = place.root;
     const type = pointee(pointer);
-    if (op.kind === 'call' || place.reach !== 'punned' || !isFloat(type) || (space !== 'private' && space !== 'shared')) continue;
+    if (op.kind === 'call' || place.reach !== 'punned' || !isFloat(type) || (space !== 'private' && space !== 'shared'))
+      continue;
     const declared = floatsIn(pointee(value));
     if (declared.length > 0 && !declared.includes(typeName(type))) reused.add(value);
   }
@@ -196,7 +203,8 @@ export function untypeReusedObjects(module: Module, func: Func): Func {
     const object = resultOf(op);
     const storage = pointerTo(arrayOf(WORDS, Math.ceil(sizeOf(pointee(object)) / sizeOf(WORDS))));
     b.location = op.location;
-    return b.block(() => b.add({ kind: 'convert', operands: [b.value(op, storage, object.name)], results: op.results })).ops;
+    return b.block(() => b.add({ kind: 'convert', operands: [b.value(op, storage, object.name)], results: op.results }))
+      .ops;
   });
   return withBody(func, body);
 }

@@ -108,7 +108,8 @@ export function createPatterns(func: Func) {
     if (operation === 'neg' || operation === 'bitnot') return scaled(-1);
     if (number === undefined) return 'noise';
     if (operation === 'and') return masked(line, number);
-    if (operation === 'shl' || operation === 'shr') return scaled(2 ** (Number(number) * (operation === 'shl' ? 1 : -1)));
+    if (operation === 'shl' || operation === 'shr')
+      return scaled(2 ** (Number(number) * (operation === 'shl' ? 1 : -1)));
     return operation === 'div' && number > 0n && number <= LARGEST_FACTOR ? scaled(1 / Number(number)) : 'noise';
   }
 
@@ -162,8 +163,7 @@ export function createPatterns(func: Func) {
   return function withSlope(b: Builder, op: Op): void {
     const bits = op.operands[0];
     const type = op.results[0]?.type;
-    if (!bits || !type || !isInteger(bits.type) || !isFloat(type) || !(isBitCast(op) || op.kind === 'convert'))
-      return;
+    if (!bits || !type || !isInteger(bits.type) || !isFloat(type) || !(isBitCast(op) || op.kind === 'convert')) return;
     const shape = shapeOf(bits);
     if (shape === 'noise' || isDone(bits)) return;
     if (shape === 'steps') {
