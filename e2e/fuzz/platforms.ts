@@ -25,7 +25,7 @@ struct Pieces {
   // A place for an array of the record. Two parameters that are one array get one place.
   template <class T> T* array(void* home, size_t length, bool is_misaligned, bool is_filled) {
     for (int i = 0; i < count; i++)
-      if (pieces[i].home == home) return (T*)pieces[i].start;
+      if (pieces[i].home == home && pieces[i].bytes == length * sizeof(T)) return (T*)pieces[i].start;
     void* start = take(length * sizeof(T), is_misaligned ? alignof(T) : 0, home);
     if (is_filled) copy(start, home, length * sizeof(T));
     return (T*)start;

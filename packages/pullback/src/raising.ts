@@ -91,7 +91,8 @@ function differentiate(request: Request, raised: RaisedKernel, gradients: Readon
   return { program: readingSaved(program, saved), saved };
 }
 
-function readingSaved({ rows, pieces }: Program<AdjointPiece>, saved: readonly SavedValue[]): Program<AdjointPiece> {
+function readingSaved(program: Program<AdjointPiece>, saved: readonly SavedValue[]): Program<AdjointPiece> {
+  const { rows, pieces } = program;
   const loads = saved.map(({ total }, i) => {
     const { graph, type, name } = total;
     const value = load(
@@ -105,7 +106,7 @@ function readingSaved({ rows, pieces }: Program<AdjointPiece>, saved: readonly S
     return [total, value] as const;
   });
   const rewrite = substitution(loads);
-  return { rows, pieces: pieces.map((piece) => rewritten(piece, rewrite)) };
+  return { ...program, pieces: pieces.map((piece) => rewritten(piece, rewrite)) };
 }
 
 /** Requires that what has a seed, or is read back, is stored once. Gives the condition under which each array is filled. */
@@ -142,7 +143,7 @@ function raise(request: Request): Raised {
   const [scatter] = scheduled.stages.flatMap(({ plan }) => sweepsOf(plan)).flatMap(({ scatters }) => scatters);
   if (scatter && !request.allowsAtomics) giveUp('--deterministic needs exact sums for its scatter', scatter.location);
   const filled = proveStores(request, raised);
-  const forward = saved.length > 0 ? savingForward(kernel, raised, program.rows, saved) : undefined;
+  const forward = saved.length > 0 ? savingForward(kernel, raised, program, saved) : undefined;
   raised.launch.requireUnreadExtentsOfOne();
   const blocks = raised.blocksAgreeingOn?.(saved.map(({ witness }) => witness));
   const applies = all(graph, [...graph.requirements, ...(blocks ? [isBlockAmong(graph, blocks, target)] : [])]);

@@ -24,7 +24,8 @@ function narrowCodec(fractionBits: number): Codec {
     write: (view, offset, value) => {
       const exponent = Math.max(lowest, Math.min(200, Math.floor(Math.log2(Math.abs(value)))));
       const bits = (exponent - lowest) * one + Math.round(Math.abs(value) * 2 ** (fractionBits - exponent));
-      view.setUint16(offset, Number.isNaN(value) ? 0x7fff : (value < 0 ? 0x8000 : 0) | Math.min(bits, infinity), true);
+      const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
+      view.setUint16(offset, Number.isNaN(value) ? 0x7fff : sign | Math.min(bits, infinity), true);
     },
   };
 }

@@ -1,9 +1,9 @@
 // Division, bounds and wrapping of exact integers. Where these need a fact of the launch, they have the host test it.
 import { Polynomial } from '@kerngrad/analysis';
-import { UNSIGNED, at, isInteger, isSigned, scalar, sizeOf, type Type } from '@kerngrad/ir';
-import { atLeast, atMost, require } from './conditions';
+import { BOOL, DOUBLE, UNSIGNED, at, isInteger, isSigned, scalar, sizeOf, type Type } from '@kerngrad/ir';
+import { all, atLeast, atMost, require } from './conditions';
 import { isUniform, type Expr } from './graph';
-import { EXACT, NOWHERE, apply, extentOf, integer, minus, operandsIf } from './nodes';
+import { EXACT, NOWHERE, apply, binary, calculate, extentOf, integer, literal, minus, operandsIf } from './nodes';
 import { plus, polynomialOf, product, rangeOfType, sum, times } from './nodes';
 
 const divided = (operator: 'div' | 'rem', a: Expr, b: Expr, type: Type): Expr =>
@@ -55,11 +55,11 @@ function requireNatural(dividend: Expr, divisor: Expr): boolean {
 /** Splits `dividend` into `divisor * whole + rest`, where `rest` is no less than zero and has the same remainder. */
 function takeMultiples(dividend: Expr, divisor: Expr): { whole: Expr; rest: Expr; isRestSmaller: boolean } {
   const { graph } = dividend;
-  const all = polynomialOf(dividend);
+  const terms = polynomialOf(dividend);
   const by = polynomialOf(divisor);
-  const multiples = all.filter((term) => Polynomial.of([term]).dividedBy(by) !== undefined);
+  const multiples = terms.filter((term) => Polynomial.of([term]).dividedBy(by) !== undefined);
   const whole = sum(graph, multiples.dividedBy(by) ?? Polynomial.constant(0));
-  const rest = sum(graph, all.minus(multiples));
+  const rest = sum(graph, terms.minus(multiples));
   const isNatural = (expr: Expr) =>
     expr.range[0] >= 0 || (polynomialOf(expr).terms.every(({ coefficient }) => coefficient > 0n) && !isUniform(expr));
   const splits =
@@ -69,7 +69,7 @@ function takeMultiples(dividend: Expr, divisor: Expr): { whole: Expr; rest: Expr
     !(isUniform(dividend) && multiples.isZero && dividend.range[0] < 0) &&
     requireNatural(dividend, divisor) &&
     requireNatural(rest, divisor);
-  if (multiples.equals(all) && divisor.range[0] >= 1) return { whole, rest, isRestSmaller: true };
+  if (multiples.equals(terms) && divisor.range[0] >= 1) return { whole, rest, isRestSmaller: true };
   if (!splits) return { whole: integer(graph, 0), rest: dividend, isRestSmaller: false };
   const highest = boundOf(rest, 'upper');
   const isRestSmaller =
@@ -115,9 +115,28 @@ export const isWrap = (expr: Expr): boolean =>
 /** The values of a type that mean the same as exact integers. */
 const exactRange = (type: Type) => (sizeOf(type) === 8 && !isSigned(type) ? [0, Infinity] : rangeOfType(type));
 
-function fits({ range }: Expr, type: Type): boolean {
+/** Well within `EXACT`, whatever is lost by rounding. */
+const MAX_EXACT = 2 ** 62;
+
+const mayOverflow = ({ kind, range }: Expr) => kind === 'sum' && Math.max(-range[0], range[1]) > MAX_EXACT;
+
+function fits(expr: Expr, type: Type): boolean {
   const [min = 0, max = 0] = exactRange(type);
-  return range[0] >= min && range[1] <= max;
+  return expr.range[0] >= min && expr.range[1] <= max && !mayOverflow(expr);
+}
+
+/** The test that a uniform polynomial does not overflow. It is made in doubles, which do not. */
+function isExact(bound: Expr): Expr {
+  const { graph } = bound;
+  const real = (value: number) => literal(graph, DOUBLE, value);
+  const terms = polynomialOf(bound).terms.map(({ coefficient, factors }) =>
+    factors
+      .map((factor) => calculate({ kind: 'convert' }, DOUBLE, [factor]))
+      .reduce((a, b) => binary('mul', a, b), real(Number(coefficient))),
+  );
+  const total = terms.reduce((a, b) => binary('add', a, b));
+  const isBelow = (a: Expr, b: Expr) => calculate({ kind: 'binary', operator: 'lt' }, BOOL, [a, b]);
+  return all(graph, [isBelow(real(-MAX_EXACT), total), isBelow(total, real(MAX_EXACT))]);
 }
 
 /** What `type` holds of an integer. */
@@ -148,6 +167,7 @@ export function settled(expr: Expr, type: Type): Expr {
   if (!lowest || !highest || lowest.range[1] < min || highest.range[0] > max) return wrapped(expr, type);
   if (Number.isFinite(min)) require(atLeast(lowest, min));
   if (Number.isFinite(max)) require(atMost(highest, max));
+  else for (const bound of [lowest, highest].filter(mayOverflow)) require(isExact(bound));
   return expr;
 }
 

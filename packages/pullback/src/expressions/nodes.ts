@@ -75,7 +75,8 @@ function rangeOfInput(source: InputSource, type: Type): Range {
 }
 
 export function input(graph: Graph, source: InputSource, type: Type = EXACT): Input {
-  const key = `${source.kind} ${nameOfInput(source)} ${source.kind === 'argument' ? source.path.join() : ''}`;
+  const part = source.kind === 'argument' ? source.path.join() : source.kind === 'address' ? source.of.kind : '';
+  const key = `${source.kind} ${nameOfInput(source)} ${part}`;
   return graph.intern<Input>(key, { kind: 'input', source, type, operands: [], range: rangeOfInput(source, type) });
 }
 

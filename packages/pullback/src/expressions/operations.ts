@@ -10,7 +10,7 @@ import { EXACT, apply, integer, minus, operatorOf, plus, polynomialOf, times, ty
 const isUnsigned = (type: Type) => isInteger(type) && !isSigned(type);
 
 const exceedsExact = (type: Type, values: readonly Expr[]) =>
-  isUnsigned(type) && sizeOf(type) === 8 && values.some(isWrap);
+  isUnsigned(type) && sizeOf(type) === 8 && values.some((value) => polynomialOf(value).variables.some(isWrap));
 
 /** The value of an integer that serves as an index. */
 export const asIndex = (expr: Expr, type: Type): Expr => (isUnsigned(type) ? settled(expr, type) : expr);

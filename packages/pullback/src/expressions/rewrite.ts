@@ -1,8 +1,8 @@
 import { at, isBool, unreachable } from '@kerngrad/ir';
 import { all, differenceIn, isNegative, isZero, lesser, not, select } from './conditions';
-import type { Apply, Axis, Expr } from './graph';
+import { giveUp, type Apply, type Axis, type Expr } from './graph';
 import { isWrap, quotient, remainder, wrapped } from './integers';
-import { EXACT, apply, axis, load, operatorOf, polynomialOf, reduce, sum } from './nodes';
+import { EXACT, apply, axis, axisOf, load, operatorOf, polynomialOf, reduce, sum } from './nodes';
 
 function reapply(node: Apply, operands: readonly Expr[]): Expr {
   const a = at(operands, 0);
@@ -69,8 +69,12 @@ export function rewriter(replace: (expr: Expr, rewrite: Rewriter) => Expr | unde
 export function substitution(pairs: Iterable<readonly [from: Expr, to: Expr]>): Rewriter {
   const replacements = new Map(pairs);
   return rewriter((expr) => {
-    const bound = expr.kind === 'reduce' ? at(expr.operands, 1) : undefined;
-    if (!bound || !replacements.has(bound)) return replacements.get(expr);
+    if (expr.kind !== 'reduce') return replacements.get(expr);
+    const bound = axisOf(expr);
+    // Loops of one depth and extent share an axis, so the reduction would take the new index for its own.
+    if ([...expr.axes].some((free) => replacements.get(free)?.axes.has(bound)))
+      giveUp('one loop reads the sums that another like it has made', expr.location);
+    if (!replacements.has(bound)) return replacements.get(expr);
     const others = [...replacements].filter(([from]) => from !== bound);
     return replacements.get(expr) ?? substitution(others)(expr);
   });

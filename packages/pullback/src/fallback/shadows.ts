@@ -1,7 +1,8 @@
 // The adjoint has one shadow for each active array, which enters as its seed and leaves as its gradient. That is the
 // caller's seed or gradient itself where it can be, and otherwise a part of the workspace.
-import { FALSE, SIZE, clearMemory, either, onlyIf, pointerTo, sameType, size, sizeOf, zeroOf } from '@kerngrad/ir';
-import type { HostStep, Operand, Parameter, Type } from '@kerngrad/ir';
+import { FALSE, SIZE, alignmentOf, clearMemory, either, isFloat, leavesOf, onlyIf, pointerTo } from '@kerngrad/ir';
+import { sameType, size, sizeOf, zeroOf } from '@kerngrad/ir';
+import type { Builder, HostStep, Operand, Parameter, Type } from '@kerngrad/ir';
 import { shiftOf, type Arena } from '../arena';
 import { allOf, anyOf, isGiven, isNull, named, type Call } from '../call';
 import { covers, type Datum } from '../data';
@@ -27,6 +28,13 @@ export interface PlacedShadow {
 
 export type PlacedShadows = ReadonlyMap<Datum, PlacedShadow>;
 
+/** The address whose alignment a shadow takes. A packed struct may lie anywhere, but atomics need its numbers aligned. */
+function modelOf(b: Builder, address: Operand, element: Type): Operand {
+  const widest = Math.max(1, ...leavesOf(element).flatMap(({ type }) => (isFloat(type) ? sizeOf(type) : [])));
+  if (address.kind === 'constant' || alignmentOf(element) >= widest) return address;
+  return b.binary('sub', b.convert(address, SIZE), shiftOf(b, address, widest));
+}
+
 /** `canKeep` says whether the adjoint can leave an array's seeds untouched in this call. */
 export function placeShadows(
   call: Call,
@@ -44,7 +52,7 @@ export function placeShadows(
     const isAlike = sameType(element, wide);
     const type = pointerTo(wide);
     const count = element === datum.element ? lengthOf(datum) : b.binary('div', bytesOf(datum), size(sizeOf(element)));
-    const primal = datum.kind === 'array' ? addressOf(datum) : zeroOf(type);
+    const primal = datum.kind === 'array' ? modelOf(b, addressOf(datum), element) : zeroOf(type);
 
     function canServe(given: Operand | undefined): Operand {
       if (!given || !isAlike) return FALSE;

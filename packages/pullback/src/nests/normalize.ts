@@ -1,5 +1,5 @@
 import { equal, require, without } from '../expressions/conditions';
-import { giveUp, type Axis } from '../expressions/graph';
+import { giveUp, type Axis, type Expr } from '../expressions/graph';
 import { substitution } from '../expressions/rewrite';
 import { groupBy, isLive, nestsOf, rewritten, type Nest, type Piece } from './piece';
 import { assumeStride, clip, clipLoosely, dropSingle, merge, split, type Step } from './reindex';
@@ -9,6 +9,8 @@ import { concatenate, reroll } from './reroll';
 export interface Program<P extends Piece> {
   readonly rows: readonly Axis[];
   readonly pieces: readonly P[];
+  /** The conditions on the kernel's own axes under which a thread has one of the rows. */
+  readonly hasRow?: readonly Expr[];
 }
 
 type Rule = <P extends Piece>(program: Program<P>) => Program<P> | undefined;
@@ -24,10 +26,13 @@ function take<P extends Piece>(program: Program<P>, step: Step, nest?: Nest<P>):
     require(equal(step.variable, step.value));
     const rewrite = substitution([[step.variable, step.value]]);
     const rows = program.rows.map((row) => rewrite(row) as Axis);
-    return { rows, pieces: program.pieces.map((piece) => rewritten(piece, rewrite)).filter(isLive) };
+    return { ...program, rows, pieces: program.pieces.map((piece) => rewritten(piece, rewrite)).filter(isLive) };
   }
-  const { axes, rewrite } = step;
-  if (!nest) return { rows: axes, pieces: program.pieces.map((piece) => rewritten(piece, rewrite)).filter(isLive) };
+  const { axes, rewrite, keeps } = step;
+  if (!nest) {
+    const pieces = program.pieces.map((piece) => rewritten(piece, rewrite)).filter(isLive);
+    return { rows: axes, pieces, hasRow: [program.hasRow ?? [], keeps ?? []].flat() };
+  }
   const changed = nest.pieces.map((piece) => rewritten(piece, rewrite, axes));
   return withReplaced(program, nest.pieces, changed);
 }

@@ -1,7 +1,7 @@
 // Changes of axes that keep what a nest does. They turn threads, blocks and loop counters into the indices of the data.
 import type { Polynomial } from '@kerngrad/analysis';
 import { at } from '@kerngrad/ir';
-import { atLeast, atMost, commonTo, differenceIn, equal, require, without } from '../expressions/conditions';
+import { atLeast, atMost, commonTo, differenceIn, equal, less, require, without } from '../expressions/conditions';
 import { isUniform, reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { boundOf, quotient, quotientRoundedUp, remainder } from '../expressions/integers';
 import { axis, extentOf, integer, isLiteral, operandsIf, originOf } from '../expressions/nodes';
@@ -13,13 +13,13 @@ export const LOOP = 'loop';
 export const INDEX = 'index';
 
 export type Step =
-  /** The nest gets these axes, in whose terms `rewrite` puts its expressions. */
-  | { readonly kind: 'reindex'; readonly axes: readonly Axis[]; readonly rewrite: Rewriter }
+  /** The nest gets these axes, in whose terms `rewrite` puts its expressions. It `keeps` all its points, or some. */
+  | { readonly kind: 'reindex'; readonly axes: readonly Axis[]; readonly rewrite: Rewriter; readonly keeps?: Expr }
   /** The host tests that a uniform variable has this value, and then every nest may rely on it. */
   | { readonly kind: 'assume'; readonly variable: Expr; readonly value: Expr };
 
-const replacing = ({ axes }: Nest, old: readonly Axis[], added: readonly Axis[], rewrite: Rewriter): Step => ({
-  kind: 'reindex',
+const replacing = ({ axes }: Nest, old: readonly Axis[], added: readonly Axis[], rewrite: Rewriter) => ({
+  kind: 'reindex' as const,
   axes: [...without(axes, old), ...added],
   rewrite,
 });
@@ -108,7 +108,8 @@ function clipBy(nest: Nest, condition: Expr, along: Axis): Step | undefined {
   require(atMost(limit.extent, extentOf(along)));
   const clipped = axis(INDEX, limit.extent, originOf(along));
   const holds = limit.isExact ? [[condition, truth(along.graph, true)] as const] : [];
-  return replacing(nest, [along], [clipped], substitution([...holds, [along, clipped]]));
+  const keeps = less(originOf(along), limit.extent);
+  return { ...replacing(nest, [along], [clipped], substitution([...holds, [along, clipped]])), keeps };
 }
 
 const commonConditions = ({ pieces }: Nest) => commonTo(pieces.map(({ conditions }) => conditions));

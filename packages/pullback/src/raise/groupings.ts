@@ -2,9 +2,9 @@
 import { isBlockBarrier, isCollective, isWarpCollective } from '@kerngrad/analysis';
 import { contains, type Op, type Value } from '@kerngrad/ir';
 import { differenceIn } from '../expressions/conditions';
-import { Graph, NotRaised, giveUp } from '../expressions/graph';
+import { Graph, NotRaised, giveUp, reachable, type Expr } from '../expressions/graph';
 import { polynomialOf } from '../expressions/nodes';
-import { expressionsOf, sameItems, samePiece } from '../nests/piece';
+import { rootsOf, sameItems, samePiece } from '../nests/piece';
 import { LOOP } from '../nests/reindex';
 import { MIXED, type Memory, type Witness, type Write } from './state';
 import { isSeeded, readKernel, type Reading, type Subject } from './statements';
@@ -66,8 +66,8 @@ function guessesFor({ kernel, target }: Subject): { grouping: Grouping; shape: B
 }
 
 /** A loop that starts at `threadIdx.x` and feeds a warp's sum is meant for blocks that are one warp wide. */
-function startsLoopsAcrossGroups({ lane, group }: Launch, statements: readonly Write[]): boolean {
-  return expressionsOf(statements).some((expr) => {
+function startsLoopsAcrossGroups({ lane, group }: Launch, roots: readonly Expr[]): boolean {
+  return reachable(roots, ({ kind }) => kind !== 'axis').some((expr) => {
     const difference = differenceIn(expr, 'lt');
     if (!difference || !lane || !group || ![...expr.axes].some(({ label }) => label.startsWith(LOOP))) return false;
     const stride = polynomialOf(difference).coefficientOf(lane);
@@ -93,8 +93,9 @@ function readWith(subject: Subject, grouping: Grouping, shape: BlockShape): Rais
   const seeded = ({ statements }: Reading) => statements.filter((write) => isSeeded(subject, write));
   const places = (writes: readonly Write[]) => writes.map((write) => ({ ...write, value: write.index }));
   const isTall = seeded(reading).some(({ axes }) => axes.some(({ label }) => label === 'threadIdx.y'));
-  if (startsLoopsAcrossGroups(launch, seeded(reading)) || (!grouping.isFlat && !isTall))
-    giveUp(`its outputs depend on ${MIXED}`);
+  // A store by the first thread alone no longer shows the groups, but the sums that it was made from do.
+  const roots = [...seeded(reading).flatMap(rootsOf), ...[...reading.witnesses.values()].map(({ expr }) => expr)];
+  if (startsLoopsAcrossGroups(launch, roots) || (!grouping.isFlat && !isTall)) giveUp(`its outputs depend on ${MIXED}`);
 
   function agrees(other: BlockShape, witnesses: readonly Value[]): boolean {
     const again = attempt(() => readKernel(subject, launch, memories, other));

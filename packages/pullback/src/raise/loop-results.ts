@@ -36,7 +36,7 @@ function reductionOf(
 function rescaledSum(iterations: Iterations, { start, current, next }: Recurrence, maximum: Recurrence) {
   const base = reachable([next]).map(asExponential).findLast(Boolean)?.base;
   const highest = dependsOn(next, maximum.current) ? reductionOf(iterations, maximum) : undefined;
-  if (!base || !highest || !isLiteral(start, 0)) return undefined;
+  if (!base || base.scale?.axes.has(iterations.along) || !highest || !isLiteral(start, 0)) return undefined;
   const shift = placeholder(next.graph, current.type, 'a running maximum', iterations.location);
   const total = placeholder(next.graph, current.type, 'a running sum', iterations.location);
   const plain = rescaled(next, base, maximum.next, shift, { value: current, shift: maximum.current, rescaled: total });

@@ -91,7 +91,8 @@ function readAsAxis(state: State, loop: Loop, read: ReadRegion, described: Descr
     state,
     { ...pathWhere(state, condition), axes, isDivergent: path.isDivergent || !isJoint },
     () => {
-      bind(state, loop, valuesAt(along));
+      // This binds the values, and notes what the test reads, which the body must not change.
+      testWith(valuesAt(along));
       return read(state, regionOf(loop, 1));
     },
   );

@@ -1,7 +1,8 @@
 // Loads and stores whose addresses stay symbolic. A load of what the kernel stored takes the stored expression.
 import { at, leavesOf, pointee, sameType, sizeOf, type Location, type Type } from '@kerngrad/ir';
-import { all, commonTo, conjunctsOf, either, select, without } from '../expressions/conditions';
+import { all, atLeast, commonTo, conjunctsOf, either, require, select, without } from '../expressions/conditions';
 import { giveUp, isUniform, variesAlong, type Axis, type Expr } from '../expressions/graph';
+import { boundOf } from '../expressions/integers';
 import { input, isLiteral, load, polynomialOf, sum } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { merged } from '../nests/normalize';
@@ -57,7 +58,11 @@ function staged(state: State, write: Write, index: Expr): Expr | undefined {
   const isWritten = copy.conditions
     .flatMap((each) => conjunctsOf(moved(each)))
     .every((each) => state.path.conditions.includes(each));
-  return isWritten && copy.conditions.length > 0 ? moved(copy.value) : undefined;
+  const lowest = isWritten && copy.conditions.length > 0 && boundOf(sum(index.graph, position), 'lower');
+  if (!lowest || lowest.range[1] < 0) return undefined;
+  // What lies before the copy is another's.
+  require(atLeast(lowest, 0));
+  return moved(copy.value);
 }
 
 function loadWritten(state: State, writes: readonly Write[], index: Expr, type: Type, location: Location): Expr {
@@ -127,6 +132,14 @@ export function overwritten(earlier: Write, later: Write): Write {
   };
 }
 
+/** A thread that skips a store keeps the earlier value only if all the threads that share the element skip it too. */
+function keptBeside(state: State, earlier: Write, later: Write): Write {
+  const { target, index, type, location } = later;
+  const sharers = target.space === 'shared' ? without(state.launch.threadAxes, [...index.axes]) : [];
+  if (!without(later.conditions, earlier.conditions).some((each) => variesAlong(each, sharers))) return earlier;
+  return { ...earlier, value: lost(state, type, `what another thread stores to '${target.name}'`, location) };
+}
+
 export function storeAt(
   state: State,
   pointer: Pointer,
@@ -161,7 +174,8 @@ export function storeAt(
   const isAlike = earlier !== undefined && sameItems(earlier.axes, axes);
   if (another || (earlier && !isAlike && memory.space === 'device'))
     giveUp(`it writes an element of '${memory.name}' again and again`, location);
-  state.writes = [...state.writes.filter((each) => each !== earlier), isAlike ? overwritten(earlier, write) : write];
+  const kept = isAlike ? overwritten(keptBeside(state, earlier, write), write) : write;
+  state.writes = [...state.writes.filter((each) => each !== earlier), kept];
 }
 
 /** After a loop, an element that every iteration stored to holds a value that is not followed. */

@@ -1,5 +1,5 @@
 // Sorts the backward's pieces into kernels over rows and columns, and decides how each gradient is written.
-import { at } from '@kerngrad/ir';
+import { at, isFloat } from '@kerngrad/ir';
 import { commonTo, masked, without } from '../expressions/conditions';
 import { giveUp, reachable, type Axis, type Expr, type Graph } from '../expressions/graph';
 import { axis, binary, extentOf, integer } from '../expressions/nodes';
@@ -8,6 +8,7 @@ import type { Program } from '../nests/normalize';
 import { expressionsOf, groupBy, nestsOf, rewritten, type Piece } from '../nests/piece';
 import type { AdjointPiece, Gradient } from '../transpose/transpose';
 import { familiesOf, isAffine, strideWeight, type Box } from './boxes';
+import { takeName } from './names';
 import { withPointsFolded, type Check } from './points';
 
 /** Elements of a gradient that are assigned, after a sum along the axes that their index lacks. */
@@ -77,21 +78,21 @@ const totalOf = (pieces: readonly Piece[], known: Expr): Expr =>
 
 const isOfGradient = (piece: AdjointPiece): piece is Piece<Gradient> => piece.target.kind === 'gradient';
 
+const isData = ({ kind, type }: Expr) => kind === 'load' || isFloat(type);
+
 function createSorter(all: readonly AdjointPiece[]) {
   const irregular = all.filter(({ index }) => !isAffine(index));
-  const computed = irregular.find(({ index }) => index.isArithmetic);
+  const computed = irregular.find(({ index }) => !reachable([index]).some(isData));
   if (computed) giveUp('an index of a gradient is not a sum of strides', computed.location);
   const scattered = new Set(irregular.map(({ target }) => target));
-  const counts = new Map<Gradient, number>();
+  const names = new Set<string>();
 
   function assignmentsOf(pieces: readonly Piece<Gradient>[], axes: readonly Axis[]): Assignment[] {
     const { target: gradient } = at(pieces, 0);
     return familiesOf(pieces, axes).map(({ box, members }) => {
-      const count = counts.get(gradient) ?? 0;
-      counts.set(gradient, count + 1);
       const values = members.map((member) => ({ index: at(member, 0).index, value: totalOf(member, box.when) }));
       const lacks = axes.filter((along) => !at(values, 0).index.axes.has(along));
-      return { name: `${gradient.parameter.name}${count || ''}`, gradient, box, members: values, lacks };
+      return { name: takeName(names, gradient.parameter.name), gradient, box, members: values, lacks };
     });
   }
 
@@ -140,13 +141,21 @@ function phasesOf(pieces: readonly AdjointPiece[]): AdjointPiece[][] {
 }
 
 export function planKernels(graph: Graph, program: Program<AdjointPiece>): KernelPlan[] {
-  const folded = withPointsFolded(program.pieces);
-  const pieces = withCommonAxes(folded.pieces);
+  const { pieces, checks } = withPointsFolded(program.pieces);
+  const plans = plansOf(graph, { ...program, pieces: withCommonAxes(pieces) });
+  // A kernel may have the program's rows as its columns.
+  const checkerOf = ({ fails, location }: Check) =>
+    plans.find(({ rows, summed }) => without([...fails.axes], [...rows, ...summed]).length === 0) ??
+    giveUp('no kernel can test that an index stays in its row', location);
+  return plans.map((plan) => ({ ...plan, checks: checks.filter((check) => checkerOf(check) === plan) }));
+}
+
+function plansOf(graph: Graph, program: Program<AdjointPiece>): KernelPlan[] {
+  const { pieces } = program;
   const sort = createSorter(pieces);
-  const { checks } = folded;
   const planOf = (rows: readonly Axis[], phases: KernelPlan['phases'], isTransposed = false): KernelPlan => {
     const summed = summedRows(rows, phases.flat());
-    return { graph, rows: without(rows, summed), summed, phases, checks, isTransposed };
+    return { graph, rows: without(rows, summed), summed, phases, checks: [], isTransposed };
   };
 
   // Without row sums, nothing ties the nests together, and any axis can be the column.

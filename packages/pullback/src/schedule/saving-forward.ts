@@ -11,19 +11,22 @@ import {
   copyValue,
 } from '@kerngrad/ir';
 import type { Builder, Func, Op, Operand, Parameter, Value } from '@kerngrad/ir';
-import { all, equal, less } from '../expressions/conditions';
+import { all, equal } from '../expressions/conditions';
 import type { Axis, Expr, Source } from '../expressions/graph';
 import { positionIn } from '../expressions/integers';
 import { EXACT, extentOf, integer, originOf } from '../expressions/nodes';
+import type { Program } from '../nests/normalize';
+import type { Piece } from '../nests/piece';
 import type { RaisedKernel } from '../raise/groupings';
 import type { SavedValue } from '../transpose/saved';
 import { valueOfInput } from './inputs';
 import { Lowering } from './lowering';
+import { takeName } from './names';
 
 export const sourceOfSaved = (saved: readonly SavedValue[], position: number): Source => {
-  const { name = 'value' } = at(saved, position).witness;
-  const isRepeated = saved.slice(0, position).some(({ witness }) => (witness.name ?? 'value') === name);
-  return { kind: 'saved', name: `saved_${name}${isRepeated ? position : ''}` };
+  const taken = new Set<string>();
+  const names = saved.map(({ witness }) => takeName(taken, `saved_${witness.name ?? 'value'}`));
+  return { kind: 'saved', name: at(names, position) };
 };
 
 /** A row's place in each array of saved values. */
@@ -64,7 +67,7 @@ function counting(b: Builder, loop: Op, counter: Value): Op {
 export function savingForward(
   primal: Func,
   raised: RaisedKernel,
-  rows: readonly Axis[],
+  { rows, hasRow = [] }: Program<Piece>,
   saved: readonly SavedValue[],
 ): Func {
   const { graph, lane } = raised.launch;
@@ -82,10 +85,7 @@ export function savingForward(
       .map((loop) => [loop, newValue(EXACT, 'iteration')]),
   );
   const place = placeOfRow(rows, integer(graph, 0), originOf);
-  const isSaver = all(graph, [
-    ...(lane ? [equal(lane, 0)] : []),
-    ...rows.map((row) => less(originOf(row), extentOf(row))),
-  ]);
+  const isSaver = all(graph, [...(lane ? [equal(lane, 0)] : []), ...hasRow]);
   const b = createBuilder(primal.location);
 
   function save(witness: Value, array: Operand, original: Op): void {

@@ -1,0 +1,125 @@
+// Kernels that come close to what the raised path proves. Each must fall back, or be right.
+#include <cuda_fp16.h>
+
+// defaults { modes: ['pullback'], wrt: ['x'], of: ['y'], grid: 'rows', block: 32,
+//   args: { rows: 3, width: 40, x: '[rows * width] -2..2', y: '[rows * width]' } }
+
+__device__ double warp_sum(double v) {
+  for (int offset = 16; offset > 0; offset /= 2) v += __shfl_xor_sync(0xffffffffu, v, offset);
+  return v;
+}
+
+// A warp beyond the rows of one batch also has a sum, which is not that of the next batch's first row.
+// case { path: 'raised', grid: [2, 2], block: 64, args: { x: '[2 * rows * width]', y: '[2 * rows * width]' } }
+__global__ void idle_warps(int rows, int width, const double* x, double* y) {
+  const int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32, lane = threadIdx.x % 32;
+  const int start = (blockIdx.y * rows + row) * width;
+  double squares = 0;
+  if (row < rows)
+    for (int c = lane; c < width; c += 32) squares += x[start + c] * x[start + c];
+  const double scale = rsqrt(warp_sum(squares) + 0.1);
+  if (row < rows)
+    for (int c = lane; c < width; c += 32) y[start + c] = x[start + c] * scale;
+}
+
+// case { sharedBytes: '16 * width', args: { x: '[width]', y: '[rows * 2 * width]' } }
+__global__ void staged_in_halves(int width, const double* x, double* y) {
+  extern __shared__ double s[];
+  for (int c = threadIdx.x; c < width; c += blockDim.x) s[width + c] = blockIdx.x + 1.0;
+  for (int c = threadIdx.x; c < width; c += blockDim.x) s[c] = x[c];
+  __syncthreads();
+  for (int c = threadIdx.x; c < 2 * width; c += blockDim.x) y[blockIdx.x * 2 * width + c] = sin(s[c]);
+}
+
+// case { grid: 1, sharedBytes: '8 * width', args: { width: 5, x: '[width * width]', w: '[width * width]', y: '[width]' } }
+__global__ void staged_sums(int width, const double* x, const double* w, double* y) {
+  extern __shared__ double s[];
+  for (int c = threadIdx.x; c < width; c += blockDim.x) {
+    double sum = 0;
+    for (int k = 0; k < width; k++) sum += x[c * width + k];
+    s[c] = sum;
+  }
+  __syncthreads();
+  for (int c = threadIdx.x; c < width; c += blockDim.x) {
+    double sum = 0;
+    for (int k = 0; k < width; k++) sum += w[c * width + k] * s[k];
+    y[c] = sum;
+  }
+}
+
+// case { sharedBytes: '8 * (width + 1)', args: { width: 32, w: '[rows]' } }
+__global__ void replaced_by_one_thread(int width, const double* x, const double* w, double* y) {
+  extern __shared__ double s[];
+  s[width] = 1;
+  __syncthreads();
+  if (threadIdx.x == 0) s[width] = w[blockIdx.x];
+  __syncthreads();
+  y[blockIdx.x * width + threadIdx.x] = x[blockIdx.x * width + threadIdx.x] * s[width];
+}
+
+// case { grid: 1, block: 3, args: { heat: '[width] 0.5..2', w: '[rows * width]', y: '[rows]' } }
+__global__ void rescaled_unevenly(int width, const double* heat, const double* w, const double* x, double* y) {
+  double top = -3, sum = 0;
+  for (int c = 0; c < width; c++) {
+    const double v = w[threadIdx.x * width + c], next = fmax(top, v);
+    sum = sum * exp(heat[c] * (top - next)) + x[threadIdx.x * width + c] * exp(heat[c] * (v - next));
+    top = next;
+  }
+  y[threadIdx.x] = sum;
+}
+
+// case { grid: 1, block: 3 }
+__global__ void moves_its_end(int width, const double* x, double* y) {
+  __shared__ int end[3];
+  end[threadIdx.x] = width;
+  for (int c = 0; c < end[threadIdx.x]; c++) {
+    y[threadIdx.x * width + c] = sin(x[threadIdx.x * width + c]);
+    if (c == 4) end[threadIdx.x] = 7;
+  }
+}
+
+// case { path: 'raised' }
+__global__ void hashed_in_64_bits(const double* x, double* y) {
+  const unsigned long long i = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned long long hash = i * 6364136223846793005ull + 1442695040888963407ull, odd = i * 0x9e3779b97f4a7c16ull + 1;
+  y[i] = x[i] * (hash % 10 + (hash & 3) + ((long long)hash < 0) + (odd < 1ull << 62));
+}
+
+// case { args: { seed: 2.5e17 } }
+// case { name: 'small', args: { seed: 12345 }, path: 'raised' }
+__global__ void hashed_by_a_seed(unsigned long long seed, const double* x, double* y) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = x[i] * (i * seed % 7);
+}
+
+// case { path: 'raised', wrt: ['x', 'w'], args: { y: '[rows]', w: '[rows]', target: '3, 9, 0' } }
+__global__ void weighted_cross_entropy(int width, const double* x, const double* w, const int* target, double* y) {
+  x += blockIdx.x * width;
+  double sum = 0;
+  for (int c = threadIdx.x; c < width; c += 32) sum += exp(x[c]);
+  sum = warp_sum(sum);
+  if (threadIdx.x == 0) y[blockIdx.x] = w[blockIdx.x] * (log(sum) - x[target[blockIdx.x]]);
+}
+
+// case { args: { y: '[rows]', x: '[rows * 50]', target: '3, 45, 0' }, fails: 'is outside its row' }
+__global__ void target_beyond_the_sum(int width, const double* x, const int* target, double* y) {
+  x += blockIdx.x * 50;
+  double sum = 0;
+  for (int c = threadIdx.x; c < width; c += 32) sum += exp(x[c]);
+  sum = warp_sum(sum);
+  if (threadIdx.x == 0) y[blockIdx.x] = log(sum) - x[target[blockIdx.x]];
+}
+
+// case { path: 'raised' }
+__global__ void gives_negative_zeros(const __half* x, __half* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = __half2float(x[i]) * (i % 2);
+}
+
+#pragma pack(push, 1)
+struct Packed { float a, b; };
+#pragma pack(pop)
+
+// The check moves this array by one byte.
+// case { args: { x: '[2]' } }
+__global__ void packed(const Packed* x, float* y) { y[blockIdx.x * blockDim.x + threadIdx.x] = x[0].a * x[blockIdx.x % 2].b; }
