@@ -123,3 +123,10 @@ struct Packed { float a, b; };
 // The check moves this array by one byte.
 // case { args: { x: '[2]' } }
 __global__ void packed(const Packed* x, float* y) { y[blockIdx.x * blockDim.x + threadIdx.x] = x[0].a * x[blockIdx.x % 2].b; }
+
+// These sums might round, so their slope is chosen at run time.
+// case { path: 'raised', args: { shift: 100, scale: 1048576, width: 32 }, gradient: { x: 2 } }
+__global__ void slopes_chosen_at_run_time(double shift, double scale, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = ((x[i] + shift) - shift) + __double2int_rn(x[i] * scale) / scale;
+}

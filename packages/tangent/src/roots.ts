@@ -6,6 +6,9 @@ import {
   INT,
   STOP_GRADIENT,
   TRUE,
+  WITH_PARTIALS,
+  applyPartial,
+  askIfActive,
   at,
   binding,
   carriedBy,
@@ -208,6 +211,26 @@ export function forSecondDerivatives(func: Func): Func {
   return { ...func, body };
 }
 
+/** A pullback's raised path is built from the primal, where nothing is active. So that keeps what its derivatives need. */
+function keptForRaising(func: Func): Func {
+  const body = mapOps(func.body, (op) => {
+    const b = createBuilder(op.location);
+    if (op.kind === 'implicit') return [...b.block(() => askIfActive(b)).ops, op];
+    if (op.kind !== 'linear') return op;
+    return b.block(() => {
+      const { type } = operandOf(op);
+      const partials = termsOf(op).flatMap((term) => {
+        const slope = applyPartial(b, term, constant(term.partial.type, 1));
+        const partial = b.select(term.guard, slope, zeroOf(slope.type));
+        return [term.input, partial, partial];
+      });
+      const value = b.math(WITH_PARTIALS, [b.math(STOP_GRADIENT, [operandOf(op)], type), ...partials], type);
+      b.add({ kind: 'convert', operands: [value], results: op.results });
+    }).ops;
+  });
+  return { ...func, body };
+}
+
 /** Expands the equations that stand for roots, and removes those, and their uses, that turned out to be passive. */
 export function expandRoots(module: Module, warn: PassContext['warn']): Module {
   function expand(op: Op): Op | readonly Op[] {
@@ -229,5 +252,9 @@ export function expandRoots(module: Module, warn: PassContext['warn']): Module {
       op.results.forEach((result, i) => b.add({ kind: 'convert', operands: [guesses[i] ?? TRUE], results: [result] }));
     }).ops;
   }
-  return mapFunctions(module, (func) => ({ ...func, body: mapOps(func.body, expand) }));
+  const hasPullback = module.functions.some(({ companion }) => companion?.purpose === 'pullback');
+  return mapFunctions(module, (func) => ({
+    ...func,
+    body: mapOps((hasPullback && !func.companion ? keptForRaising(func) : func).body, expand),
+  }));
 }

@@ -3,8 +3,24 @@ import { Polynomial } from '@kerngrad/analysis';
 import { BOOL, DOUBLE, UNSIGNED, at, isInteger, isSigned, scalar, sizeOf, type Type } from '@kerngrad/ir';
 import { all, atLeast, atMost, require } from './conditions';
 import { isUniform, type Expr } from './graph';
-import { EXACT, NOWHERE, apply, binary, calculate, extentOf, integer, literal, minus, operandsIf } from './nodes';
-import { plus, polynomialOf, product, rangeOfType, sum, times } from './nodes';
+import {
+  EXACT,
+  NOWHERE,
+  apply,
+  binary,
+  calculate,
+  extentOf,
+  integer,
+  literal,
+  minus,
+  operandsIf,
+  plus,
+  polynomialOf,
+  product,
+  rangeOfType,
+  sum,
+  times,
+} from './nodes';
 
 const divided = (operator: 'div' | 'rem', a: Expr, b: Expr, type: Type): Expr =>
   apply({ spec: { kind: 'binary', operator }, type, operandTypes: [type, type], location: NOWHERE }, [a, b]);

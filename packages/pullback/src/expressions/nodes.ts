@@ -16,8 +16,22 @@ import {
 } from '@kerngrad/ir';
 import type { BinaryOperator, Constant, Location, OpSpec, Type } from '@kerngrad/ir';
 import { ANY_VALUE } from './graph';
-import type { Apply, Axis, Expr, Graph, Input, InputSource, Literal, Load } from './graph';
-import type { Placeholder, Range, Reduce, Reducer, Source, Sum } from './graph';
+import type {
+  Apply,
+  Axis,
+  Expr,
+  Graph,
+  Input,
+  InputSource,
+  Literal,
+  Load,
+  Placeholder,
+  Range,
+  Reduce,
+  Reducer,
+  Source,
+  Sum,
+} from './graph';
 
 /** The type in which exact integers are computed. */
 export const EXACT = LONG_LONG;

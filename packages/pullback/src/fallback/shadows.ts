@@ -1,7 +1,20 @@
 // The adjoint has one shadow for each active array, which enters as its seed and leaves as its gradient. That is the
 // caller's seed or gradient itself where it can be, and otherwise a part of the workspace.
-import { FALSE, SIZE, alignmentOf, clearMemory, either, isFloat, leavesOf, onlyIf, pointerTo } from '@kerngrad/ir';
-import { sameType, size, sizeOf, zeroOf } from '@kerngrad/ir';
+import {
+  FALSE,
+  SIZE,
+  alignmentOf,
+  clearMemory,
+  either,
+  isFloat,
+  leavesOf,
+  onlyIf,
+  pointerTo,
+  sameType,
+  size,
+  sizeOf,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, HostStep, Operand, Parameter, Type } from '@kerngrad/ir';
 import { shiftOf, type Arena } from '../arena';
 import { allOf, anyOf, isGiven, isNull, named, type Call } from '../call';

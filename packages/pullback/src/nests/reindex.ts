@@ -4,8 +4,19 @@ import { at } from '@kerngrad/ir';
 import { atLeast, atMost, commonTo, differenceIn, equal, less, require, without } from '../expressions/conditions';
 import { isUniform, reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { boundOf, quotient, quotientRoundedUp, remainder } from '../expressions/integers';
-import { axis, extentOf, integer, isLiteral, operandsIf, originOf } from '../expressions/nodes';
-import { plus, polynomialOf, sum, times, truth } from '../expressions/nodes';
+import {
+  axis,
+  extentOf,
+  integer,
+  isLiteral,
+  operandsIf,
+  originOf,
+  plus,
+  polynomialOf,
+  sum,
+  times,
+  truth,
+} from '../expressions/nodes';
 import { substitution, type Rewriter } from '../expressions/rewrite';
 import { expressionsOf, rootsOf, type Nest } from './piece';
 

@@ -149,7 +149,6 @@ export function storeAt(
   location: Location,
 ): void {
   const { memory } = pointer;
-  const { graph } = state;
   const { conditions, axes } = state.path;
   if (memory.space === 'by-value') giveUp(`it changes its argument '${memory.name}'`, location);
   if (state.inputs.has(memory)) giveUp(`it reads '${memory.name}' and also writes it`, location);

@@ -1,6 +1,21 @@
 // Runs a kernel symbolically, and gives what it writes as expressions of its axes and its inputs.
-import { asksIfActive, at, callEffectOf, fieldOffsets, functionById, leavesOf, operandOf, pointee } from '@kerngrad/ir';
-import { BOOL, isBool, isConstant, regionOf, resultOf, sizeOf, unreachable } from '@kerngrad/ir';
+import {
+  asksIfActive,
+  at,
+  callEffectOf,
+  fieldOffsets,
+  functionById,
+  leavesOf,
+  operandOf,
+  pointee,
+  BOOL,
+  isBool,
+  isConstant,
+  regionOf,
+  resultOf,
+  sizeOf,
+  unreachable,
+} from '@kerngrad/ir';
 import type { Alloc, Op, Operand, Parameter, Region, Target, Value } from '@kerngrad/ir';
 import { equal, not, require } from '../expressions/conditions';
 import { giveUp, type Expr } from '../expressions/graph';
@@ -11,8 +26,22 @@ import { cellsAt, loadCells, shuffle, storeCells } from './exchange';
 import { rescaling } from './exponentials';
 import { readLoop } from './loops';
 import { loadAt, storeAt } from './memory';
-import { datumOf, exprOf, heldBy, inEachLane, isActive, lost, openConditions, operandAsExpr } from './state';
-import { pointerOf, within, type Datum, type Memory, type Pointer, type State } from './state';
+import {
+  datumOf,
+  exprOf,
+  heldBy,
+  inEachLane,
+  isActive,
+  lost,
+  openConditions,
+  operandAsExpr,
+  pointerOf,
+  within,
+  type Datum,
+  type Memory,
+  type Pointer,
+  type State,
+} from './state';
 
 export function pointerTo(state: State, key: unknown, memory: Memory): Pointer {
   if (!state.memories.has(key)) state.memories.set(key, memory);
@@ -129,12 +158,11 @@ function readOp(state: State, op: Op, target: Target): readonly Datum[] {
     case 'binary':
     case 'select':
     case 'convert':
-    case 'linear':
       return [calculate(state, op)];
     case 'primitive':
     case 'intrinsic': {
       const effect = callEffectOf(op);
-      if (asksIfActive(op)) giveUp('a loop or a rounding in it is rewritten for its derivative', location);
+      if (asksIfActive(op)) giveUp('a loop in it has the derivative of its root', location);
       if (effect === 'unknown') giveUp(`it calls '${op.name}'`, location);
       const isFunction = effect === 'none' && op.results.length === 1 && op.operands.length > 0;
       const isNumeric = [...op.operands, ...op.results].every(({ type }) => type.kind === 'scalar');
@@ -189,7 +217,7 @@ function readOp(state: State, op: Op, target: Target): readonly Datum[] {
     case 'atomic':
       return giveUp('it has an atomic operation other than a sum', location);
     case 'implicit':
-      return giveUp('it solves an equation', location);
+    case 'linear':
     case 'launch':
     case 'scope':
     case 'leave':

@@ -9,8 +9,12 @@ import {
   isActive,
   isFloat,
   makeOp,
+  newValue,
+  resultOf,
+  termsOf,
+  withActivity,
+  derivativeType,
 } from '@kerngrad/ir';
-import { newValue, resultOf, termsOf, withActivity, derivativeType } from '@kerngrad/ir';
 import type { DerivativeOperator, Linear, Op, Operand, Term } from '@kerngrad/ir';
 import { all } from '../expressions/conditions';
 import { giveUp, type Apply, type Expr } from '../expressions/graph';
@@ -42,7 +46,6 @@ function applied(operator: DerivativeOperator, partial: Expr, adjoint: Expr, { l
 }
 
 function linearized(node: Apply, op: Op, linearize: Linearize): readonly Op[] {
-  if (op.kind === 'linear') return [op];
   try {
     return linearize(op);
   } catch (error) {
