@@ -150,7 +150,7 @@ __global__ void default_first(int n, const double* x, double* y) {
   }
 }
 
-// case { args: { s: '&x', t: '&x' } }
+// case { args: { s: '&x', t: '&x' }, adjointOnly: true }
 __global__ void two_sums(int n, const double* x, double* s, double* t, double* y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   atomicAdd(&s[i], sin(x[i]));

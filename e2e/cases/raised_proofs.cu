@@ -130,3 +130,10 @@ __global__ void slopes_chosen_at_run_time(double shift, double scale, const doub
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   y[i] = ((x[i] + shift) - shift) + __double2int_rn(x[i] * scale) / scale;
 }
+
+// The fallback has one shadow for both. When that is in the workspace, the query must still see that the two are one.
+// case { wrt: ['x', 'w'], with: { deterministic: true }, args: { w: '&x' } }
+__global__ void one_array_twice(const float* x, const float* w, float* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = x[i + 1] * w[i];
+}

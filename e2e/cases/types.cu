@@ -65,7 +65,7 @@ __global__ void views(int n, View in, View out) {
   out.data[i * out.stride] = in.data[i * in.stride] * in.data[1];
 }
 
-// case { args: { rows: '[2]', 'rows[]': '[n]' } }
+// case { args: { rows: '[2]', 'rows[]': '[n]' }, adjointOnly: true }
 __global__ void pointer_table(int n, const double* const* rows, double* y) {
   THREAD(i);
   y[i] = rows[0][i] * sin(rows[i % 2][0]);

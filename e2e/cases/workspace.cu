@@ -95,7 +95,8 @@ __global__ void in_place(int n, const double* c, double* y) {
 // case { kernel: 'matmul', grid: [2, 2], block: [16, 16], args: { n: 19, '*': '[n * n]' } }
 
 // Terms that cancel, which would swallow the rest of a sum in float. Every seed is 1.
-// case { modes: ['reverse'], wrt: ['k'], of: ['y'], args: { n: 96, c: '[n] 1e30, 0.25, -1e30' }, gradient: { k: 8 }, tolerance: 1e-9 }
+// case { modes: ['reverse'], wrt: ['k'], of: ['y'], args: { n: 96, c: '[n] 1e30, 0.25, -1e30' }, gradient: { k: 8 },
+//   tolerance: 1e-9, adjointOnly: true }
 __global__ void scaled(int n, float k, const float* c, float* y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = k * c[i];

@@ -31,6 +31,8 @@ interface Extras extends CompilerOptions {
   readonly sameBitsAs?: CompilerOptions | 'launches';
   /** The path that the pullback must take. */
   readonly path?: 'raised' | 'per-thread';
+  /** A pullback does not promise what the case tests, so `--pullbacks` leaves it out. */
+  readonly adjointOnly?: boolean;
   readonly needsGpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
@@ -47,7 +49,7 @@ export interface Case extends Extras {
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
   ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous', 'path'],
-  ...['needsGpu', 'slow', 'racecheckSkips'],
+  ...['adjointOnly', 'needsGpu', 'slow', 'racecheckSkips'],
 ]);
 
 /** Two blocks, the second with a partial warp. */
@@ -151,9 +153,9 @@ export const withOptions = (cases: readonly Case[], options: DifferentiateOption
 export const isOfPullback = ({ modes }: CompilerOptions): boolean => modes?.includes('pullback') === true;
 
 /** What only changes `f_d` and `f_b` is not tried again, and nor are refusals and traps. */
-function canHavePullback({ refused, fails, sameBitsAs, modes, with: options = {} }: Case): boolean {
+function canHavePullback({ adjointOnly, refused, fails, sameBitsAs, modes, with: options = {} }: Case): boolean {
   const { width, batch, order, withPrimal, keepSeeds } = options;
-  const others = [refused, fails, sameBitsAs, width, batch, order, withPrimal, keepSeeds];
+  const others = [adjointOnly, refused, fails, sameBitsAs, width, batch, order, withPrimal, keepSeeds];
   return others.every((each) => each === undefined) && modes?.includes('reverse') !== false;
 }
 

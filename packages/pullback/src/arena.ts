@@ -9,7 +9,7 @@ export interface Arena {
 }
 
 export function createArena(b: Builder, buffer: Operand): Arena {
-  // It is a number, since the size queries lay out a buffer that is null.
+  // It is a number, since the size queries lay out a buffer that does not exist.
   const start = b.convert(buffer, SIZE);
   let used: Operand = size(0);
   return {

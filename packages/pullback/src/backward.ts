@@ -12,7 +12,6 @@ import {
   onlyIf,
   pointerTo,
   size,
-  zeroOf,
 } from '@kerngrad/ir';
 import type { Func, HostStep, Operand, Span } from '@kerngrad/ir';
 import { createArena } from './arena';
@@ -148,15 +147,14 @@ function planBackward(start: Call, saved: Operand, [workspace, workspaceBytes]: 
   return { overlaps, contents, gradients, isRaised, onPath };
 }
 
-export function workspaceBytesOf(call: Call, kernels: Map<string, Func>): Operand {
-  const none = zeroOf(pointerTo(VOID));
-  return planBackward(call, none, [none, size(0)], kernels).onPath(({ workspaceBytes }) => workspaceBytes);
-}
+/** Sizes can depend on whether parts of the buffers are null or overlap. So a query puts them where nothing else is. */
+const planQuery = (call: Call, kernels: Map<string, Func>) =>
+  planBackward(call, constant(pointerTo(VOID), 2n ** 60n), [constant(pointerTo(VOID), 2n ** 61n), size(0)], kernels);
 
-export function takesRaisedPath(call: Call): Operand {
-  const none = zeroOf(pointerTo(VOID));
-  return planBackward(call, none, [none, size(0)], new Map()).isRaised;
-}
+export const workspaceBytesOf = (call: Call, kernels: Map<string, Func>): Operand =>
+  planQuery(call, kernels).onPath(({ workspaceBytes }) => workspaceBytes);
+
+export const takesRaisedPath = (call: Call): Operand => planQuery(call, new Map()).isRaised;
 
 export function backward(call: Call, name: string, kernels: Map<string, Func>): Operand {
   const { b, signature, bytesOf } = call;

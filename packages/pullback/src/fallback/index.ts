@@ -38,7 +38,7 @@ export interface BackwardCall extends Call {
   readonly savedArrays: SavedArrays;
   /** The address of an array, or a placeholder where the caller has left it out. */
   readonly passed: (datum: Datum) => Operand;
-  /** Both are null in the size query. */
+  /** In the size query, an address with no memory, and 0. */
   readonly workspace: Operand;
   readonly workspaceBytes: Operand;
   /** Collects the small kernels that convert seeds and gradients. */
