@@ -14,11 +14,3 @@ __global__ void atomic_result(int n, const double* x, double* sum, double* y) {
   THREAD(i);
   y[i] = atomicAdd(sum, x[i]);
 }
-
-// case { refused: 'asm|assembly' }
-__global__ void inline_assembly(int n, const float* x, float* y) {
-  THREAD(i);
-  float v;
-  asm("ex2.approx.f32 %0, %1;" : "=f"(v) : "f"(x[i]));
-  y[i] = v;
-}

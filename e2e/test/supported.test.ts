@@ -16,12 +16,12 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'Forward `goto`': ['expressions/forward_goto'],
   'Pointers and references': ['expressions/pointers', 'expressions/aliased_references'],
   'Vector types': ['expressions/vector_loads'],
-  'Floats moved as another type': ['carriers/'],
+  'Floats that travel as bits': ['carriers/', 'bits/'],
   '`void*` and `char*` data': ['carriers/untyped_pointers'],
   Constants: ['expressions/constants'],
   'Structs and classes': ['classes/constructors', 'classes/user_copies', 'classes/aggregates'],
   Inheritance: ['classes/inheritance'],
-  'Unions of one scalar type': ['classes/unions'],
+  Unions: ['classes/unions', 'bits/shared_union', 'bits/declared_as_words'],
   'Lambdas and functors': ['classes/lambdas'],
   'Functions as arguments': ['classes/function_arguments', 'classes/function_instances'],
   'Overloads and default arguments': ['templates/overloads', 'calls/default_arguments'],
@@ -36,6 +36,9 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   '`atomicAdd`': ['memory/atomic_scatter'],
   'Math functions': ['math/', 'expressions/pointer_outputs'],
   '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
+  Textures: ['textures/line', 'textures/colours', 'textures/layers', 'textures/projector'],
+  'Inline PTX': ['ptx/approximations', 'ptx/hinted', 'ptx/tensor_cores'],
+  'Asynchronous copies': ['ptx/pipelined', 'ptx/copied_by_groups'],
   'Cooperative groups': ['libraries/tiles', 'libraries/group_reductions', 'libraries/wide_tiles'],
   CUB: [
     'libraries/cub_block_sum',
@@ -76,8 +79,10 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   'Virtual functions': [
     [/virtual/, 'S s; *y = s.f(*x);', 'struct S { __device__ virtual float f(float v) { return v; } };'],
   ],
-  'Inline assembly': [[/assembly/, 'asm volatile("mov.f32 %0, %1;" : "=f"(*y) : "f"(*x));']],
-  'Unions of different scalar types': [[/union/, 'union { float f; int i; } u; u.f = *x; *y = u.i;']],
+  'Other PTX': [
+    [/mbarrier.init/, 'asm volatile("mbarrier.init.shared.b64 [%0], 1;" :: "r"(0));'],
+    [/again:/, 'asm volatile("again: bra again;");'],
+  ],
   'Functions without a definition': [
     [/next.*effects/, 'for (int i = 0; i < 40; i++) *y *= *x * next(i);', '__device__ float next(int);'],
     [/saturate/, '*y = saturate(*x);', '__device__ float saturate(float) __attribute__((const));'],
@@ -114,8 +119,12 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
     [/exceptions/, 'try { *y = *x; } catch (int) {}'],
   ],
   '`long double`': [[/long double/, 'long double v = *x;']],
-  'Textures, tensor cores and other libraries': [
-    [/tex2D/, '*y = tex2D<float>(0, *x, *x);'],
+  'Surfaces, cube maps and mipmaps': [
+    [/surface/, 'surf2Dwrite(*x, 0, 0, 0);'],
+    [/cube map/, '*y = texCubemap<float>(0, *x, *x, *x);'],
+    [/mipmap/, '*y = tex2DLod<float>(0, *x, *x, 1);'],
+  ],
+  'Other libraries': [
     [/wmma/, 'nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c;'],
     [/pi_v/, '*y = *x * std::numbers::pi_v<float>;'],
     [/std::min/, '*y = std::min(*x, *y, std::less<float>());'],

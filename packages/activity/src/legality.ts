@@ -4,6 +4,7 @@ import {
   appendTo,
   callEffectOf,
   isBodilessCall,
+  isFetch,
   isFloat,
   isInteger,
   operandOf,
@@ -142,13 +143,6 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       );
     }
     if (op.kind === 'convert' && isInteger(operandOf(op).type)) {
-      if (resultOf(op).type.kind === 'pointer') {
-        refuse(
-          op.location,
-          'cannot tell what a pointer made from an integer points at',
-          'Use pointer arithmetic instead.',
-        );
-      }
       if (activity.isActive(resultOf(op))) {
         refuse(
           op.location,
@@ -157,9 +151,24 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
         );
       }
     }
+    if (isFetch(op) && matters(resultOf(op))) {
+      refuse(
+        op.location,
+        `the derivative of '${shownName(op)}' by its coordinates needs the texture's size and modes, which are not known here`,
+        'Differentiate the kernel, and pass the texture to it as a cudaTextureObject_t parameter of its own.',
+      );
+    }
     if (op.kind === 'loop' && matters(op)) refuseSearch(op);
   }
 
+  for (const op of allOps(func.body)) {
+    if (op.kind !== 'convert' || !isInteger(operandOf(op).type) || resultOf(op).type.kind !== 'pointer') continue;
+    refuse(
+      op.location,
+      'cannot tell which array this pointer, which is made from an integer, points into',
+      'Compute the integer from a pointer into one array, in this kernel, or pass the pointer itself.',
+    );
+  }
   for (const encoding of encodingsIn(func)) if (matters(resultOf(encoding.op))) refuseEncoding(encoding);
   checkSpares(func, matters);
   allOps(func.body).forEach(checkOp);

@@ -54,9 +54,10 @@ function storageType(primal: Operand, mode: Mode, layout: Layout): Type {
   return pointee({ kind: 'undefined', type: shadowPointerType(primal, mode, layout) });
 }
 
-function staticShadow(b: Builder, primal: Operand, mode: Mode, layout: Layout): Value {
+function staticShadow(b: Builder, op: Alloc, mode: Mode, layout: Layout): Value {
+  const primal = resultOf(op);
   const shadow = b.value(
-    { kind: 'alloc', space: 'shared' },
+    { kind: 'alloc', space: 'shared', alignment: op.alignment },
     pointerTo(storageType(primal, mode, layout)),
     suffixed(primal, SUFFIXES[mode]),
   );
@@ -92,11 +93,11 @@ export function allocateShadow(
   sharedBytes: Operand | undefined,
 ): Value {
   const primal = resultOf(op);
-  if (op.space === 'shared') return staticShadow(b, primal, mode, layout);
+  if (op.space === 'shared') return staticShadow(b, op, mode, layout);
   if (op.space === 'private') {
     const zeroed = mode === 'reverse' || op.zeroed === true;
     return b.value(
-      { kind: 'alloc', space: 'private', zeroed },
+      { kind: 'alloc', space: 'private', zeroed, alignment: op.alignment },
       pointerTo(storageType(primal, mode, layout)),
       suffixed(primal, SUFFIXES[mode]),
     );

@@ -95,6 +95,15 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
   }
   const addRoot = (value: Value, root: Root) => add(value, [{ root, path: [], reach: 'exact' }]);
 
+  let elsewhere: Root | undefined;
+  /** A pointer that is made from an integer may lead to whatever had its address taken as one, or anywhere outside. */
+  function behindIntegers(value: Value): Place[] {
+    const casts = pointerOpsIn(func).filter((op) => op.kind === 'convert' && !op.results.some(isPointer));
+    elsewhere ??= { value, space: 'global', name: 'an address' };
+    const places = [...casts.flatMap((op) => placesOf(operandOf(op))), { root: elsewhere, path: [], reach: 'exact' } as const];
+    return places.map((place) => ({ ...place, path: wholeObject(place), reach: 'punned' }));
+  }
+
   function flow(op: Op): void {
     const [result] = op.results;
     switch (op.kind) {
@@ -102,7 +111,8 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
       case 'element':
       case 'member':
       case 'convert':
-        if (result?.type.kind === 'pointer')
+        if (result?.type.kind === 'pointer' && isValue(operandOf(op)) && !isPointer(operandOf(op))) add(result, behindIntegers(result));
+        else if (result?.type.kind === 'pointer')
           add(
             result,
             placesOf(operandOf(op)).map((place) => moved(op, place)),
@@ -152,7 +162,9 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
   }
   const moving = ops.filter((op) => op.results.some(isPointer) || op.params.some(isPointer));
   // Arithmetic on pointers looks only at what comes before it, so one round settles that.
-  const needsRounds = moving.some((op) => !/^(alloc|global|offset|element|member|convert|select)$/.test(op.kind));
+  const needsRounds = moving.some(
+    (op) => !/^(alloc|global|offset|element|member|convert|select)$/.test(op.kind) || (op.kind === 'convert' && !isPointer(operandOf(op))),
+  );
   do {
     changed = false;
     moving.forEach(flow);

@@ -11,6 +11,8 @@ import { rejectIdleStatements } from './verify/stated';
 import { worstOf, type Measure } from './verify/tally';
 import { runTrial, type Trial } from './verify/trial';
 
+const FILTER_TOLERANCE = 1e-2;
+
 const TOLERANCES: Record<Precision, Tolerances> = {
   double: { differences: 1e-8, dot: 1e-12 },
   float: { differences: 1e-4, dot: 1e-4 },
@@ -82,7 +84,8 @@ function judge(name: string, evidence: Evidence, spec: Spec, tolerances: Toleran
 export async function check(build: Build, setup: Setup): Promise<CheckResult> {
   const { subject, spec } = setup;
   const defaults = TOLERANCES[subject.precision];
-  const tolerances = { differences: spec.tolerance ?? defaults.differences, dot: spec.dotTolerance ?? defaults.dot };
+  const differences = Math.max(defaults.differences, subject.fetchesTextures ? FILTER_TOLERANCE : 0);
+  const tolerances = { differences: spec.tolerance ?? differences, dot: spec.dotTolerance ?? defaults.dot };
   rejectIdleStatements(setup);
 
   const findings: Findings = { rows: new Map(), problems: new Map(), notes: new Set() };

@@ -7,6 +7,7 @@ import {
   decisionsFrom,
   declaredParameters,
   functionById,
+  isFetch,
   isFloat,
   leavesOf,
   pointee,
@@ -48,6 +49,8 @@ export interface Subject {
   readonly drifts?: boolean | undefined;
   /** Whether the primal reaches `kerngrad::stop_gradient`, and no custom derivative, whose body may use that too. */
   readonly stopsGradients?: boolean | undefined;
+  /** Whether the primal fetches from a texture, whose filter has weights of only eight bits. */
+  readonly fetchesTextures?: boolean | undefined;
   readonly landmarks?: readonly Landmark[] | undefined;
 }
 
@@ -98,6 +101,7 @@ export function subjectOf(source: Module, id: string, ...differentiated: readonl
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
     drifts: adjoint && home && decisionsFrom(home, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
     stopsGradients: calls(STOP_GRADIENT) && !calls(WITH_PARTIALS),
+    fetchesTextures: ops.some(isFetch),
     landmarks: landmarksOf(primal, [...reached]),
   };
 }

@@ -92,6 +92,7 @@ export interface Jump {
 
 export interface Declare {
   readonly kind: 'declare';
+  readonly alignment?: number | undefined;
   readonly target: Variable;
   readonly shared?: boolean;
   readonly zeroed?: boolean | undefined;

@@ -2,7 +2,7 @@
 import { CompileError, at, holdsFloat, usageError, reachesFloat, refuse, type Location } from '@kerngrad/ir';
 import { calleeFor, lowered, resultTypeOf, type Callee } from './lower/callees';
 import { tokenize, type Token } from './preprocess';
-import { definitionOf, headOf, instantiate, instantiateFor, type Instance } from './semantics/functions';
+import { definitionOf, headOf, instantiate, instantiateFor, takesTexture, type Instance } from './semantics/functions';
 import { irType } from './semantics/layout';
 import { attempt, orNothing, unlessInvalid } from './semantics/lazily';
 import { findName, parseContext } from './semantics/lookup';
@@ -87,6 +87,10 @@ function instancesOf(entity: FunctionEntity, tokens: readonly Token[]): Instance
 /** A companion's signature must be able to name its parameters' types. */
 const canBeDeclared = ({ parameters }: Instance) => parameters.every(isSpellable);
 
+/** Only a kernel is told how its textures are sampled. */
+const isTextureHelper = (instance: Instance) =>
+  !instance.syntax.modifiers.has('__global__') && instance.parameters.some((_, i) => takesTexture(instance, i));
+
 function calleesOf(instances: readonly Instance[]): Callee[] {
   const defined = instances.filter((instance) => definitionOf(instance).entity.body);
   return [
@@ -102,7 +106,8 @@ function hasFloatInputsAndOutputs(callee: Callee): boolean {
     reaches(type) &&
     (type.kind === 'class' ? !holdsFloat(irType(type)) || writesThrough(type) : type.kind !== 'scalar');
   const isInput = syntax.modifiers.has('__global__') ? isIndirect : reaches;
-  return parameters.some(isInput) && (parameters.some(writesThrough) || reaches(resultTypeOf(callee, entity.location)));
+  const hasInput = parameters.some((type, i) => isInput(type) || takesTexture(callee.definition, i));
+  return hasInput && (parameters.some(writesThrough) || reaches(resultTypeOf(callee, entity.location)));
 }
 
 /** Whether floating-point data can be changed through a parameter of this type. */
@@ -167,7 +172,7 @@ export function defaultRequests(
           : (orNothing(() => instancesOf(entity, tokens)) ?? []);
         if (instances.length === 0 && entity.body && entity.chunk?.modifiers.has('__global__'))
           skip(nameOf(entity), entity.location);
-        return calleesOf(instances.filter(canBeDeclared)).filter(hasFloatInputsAndOutputs);
+        return calleesOf(instances.filter((each) => canBeDeclared(each) && !isTextureHelper(each))).filter(hasFloatInputsAndOutputs);
       },
     }));
 }

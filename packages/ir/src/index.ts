@@ -18,6 +18,7 @@ export * from './rebuild';
 export * from './stages';
 export * from './target';
 export * from './text';
+export * from './textures';
 export * from './traverse';
 export * from './types';
 export * from './values';

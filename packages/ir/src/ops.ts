@@ -112,6 +112,8 @@ export interface Alloc extends Shape<'alloc'> {
   readonly space: 'private' | 'shared' | 'dynamic-shared';
   /** Private objects only: starts as all zeros, where it would otherwise be undefined. */
   readonly zeroed?: boolean;
+  /** What `alignas` asks for. Casts to wider types count on it. */
+  readonly alignment?: number | undefined;
   /** For `dynamic-shared`: a copy of twice the size, which has room for a float beside each 16-bit number. */
   readonly doubled?: boolean;
   /** For `shared`: the same for every copy of one declaration, as when its function is inlined twice. */

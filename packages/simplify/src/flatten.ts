@@ -11,7 +11,7 @@ import {
   memoryOf,
   distanceBetween,
 } from '@kerngrad/analysis';
-import { allOps, at, contains, functionById, isFloat, pointee, refuse } from '@kerngrad/ir';
+import { allOps, at, contains, functionById, isFetch, isFloat, pointee, refuse } from '@kerngrad/ir';
 import type { ArrayArgument, Call, Func, Module, Op, Operand } from '@kerngrad/ir';
 import { recognizeAccumulations } from './accumulations';
 import { recognizeAtomicIdioms } from './atomic-idioms';
@@ -27,6 +27,7 @@ import { callByValue, passByValue, type ByValue } from './pass-by-value';
 import { repetitionIn } from './repetition';
 import { carrySpares, usesSpares, usesStates } from './random-spares';
 import { simplifyFunction } from './simplify-function';
+import { expandFetches } from './textures';
 import { unrollShortLoops } from './unroll';
 
 const SMALL_FUNCTION_OPS = 24;
@@ -63,12 +64,12 @@ function checkSize(func: Func): void {
 /**
  * Leaves only calls of functions that compute values from values and from memory that nothing writes. Pointers to
  * small private objects become values. So do other pointers with a fixed footprint, where inlining would repeat much
- * code. Any other call is inlined. `isActiveGlobal` says which globals have shadows, and `hasShadow` which arrays of
+ * code. Any other call is inlined. `isNamed` says which globals and parameters are named for a shadow, and `hasShadow` which arrays of
  * the entries do.
  */
 export function flattenModule(
   source: Module,
-  isActiveGlobal: (name: string) => boolean,
+  isNamed: (name: string) => boolean,
   hasShadow: (array: ArrayArgument) => boolean,
 ): Module {
   let module = { ...source };
@@ -90,7 +91,7 @@ export function flattenModule(
       movesPointers ||
       hasOwnEffects(module, callee) ||
       callee.body.yields.some(({ type }) => type.kind === 'pointer') ||
-      contains(callee.body, (op) => op.kind === 'global' && isActiveGlobal(op.name))
+      contains(callee.body, (op) => op.kind === 'global' && isNamed(op.name))
     );
   }
 
@@ -150,7 +151,7 @@ export function flattenModule(
 
   function flatten(start: Func, isEntry = false): Func {
     const whole = expandCalls(module, start, (_, callee) =>
-      isOpaque(callee) || carriesBits(callee) || (hasSpares && usesStates(callee)) ? 'inline' : 'keep',
+      isOpaque(callee) || carriesBits(callee) || contains(callee.body, isFetch) || (hasSpares && usesStates(callee)) ? 'inline' : 'keep',
     );
     checkSize(whole);
     const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);
@@ -181,7 +182,8 @@ export function flattenModule(
   const functions = module.functions.map((func) => {
     const recognized = recognizeAccumulations(module, recognizeAtomicIdioms(carrySpares(func)));
     const lean = removeDeadCode(module, withSlopesOfBits(dropOverwrittenStores(module, recognized)));
-    return untypeReusedObjects(module, lean);
+    const sampled = expandFetches(lean, isNamed);
+    return untypeReusedObjects(module, sampled === lean ? lean : simplifyFunction(module, sampled));
   });
   return { ...module, functions };
 }

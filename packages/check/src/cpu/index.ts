@@ -1,3 +1,4 @@
+import { interpretAssembly } from './assembly';
 import cooperativeGroups from './include/cooperative_groups.h';
 import cub from './include/cub.h';
 import cuComplex from './include/cuComplex.h';
@@ -14,6 +15,10 @@ import torch from './include/torch.h';
 import torchComplex from './include/torch_complex.h';
 import torchLimits from './include/torch_limits.h';
 import torchShuffles from './include/torch_shuffles.h';
+import cudaAtomic from './include/cuda_atomic.h';
+import cudaPipeline from './include/cuda_pipeline.h';
+import kerngradPtx from './include/kerngrad_ptx.h';
+import asyncCopies from './runtime/async_copies.h';
 import collectives from './runtime/collectives.h';
 import contexts from './runtime/contexts.h';
 import half from './runtime/half.h';
@@ -27,7 +32,7 @@ import scheduler from './runtime/scheduler.h';
  * `kerngrad::cpu::launch(grid, block, sharedBytes, kerngrad::cpu::Order::ascending, [&] { kernel(arguments); })`.
  * A trap or a deadlock prints its cause and exits with status 3.
  */
-export const CPU_RUNTIME = [language, math, half, contexts, scheduler, collectives, hostApi].join('');
+export const CPU_RUNTIME = [language, math, half, contexts, scheduler, collectives, asyncCopies, hostApi].join('');
 
 const header = (text: string) => `#pragma once\n${text}`;
 
@@ -58,12 +63,12 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
     'cuda_runtime.h',
     '',
     `cuda.h cuda_runtime_api.h device_launch_parameters.h device_functions.h device_atomic_functions.h
-    vector_types.h vector_functions.h math_functions.h`,
+    vector_types.h vector_functions.h math_functions.h cuda_pipeline.h cuda_pipeline_primitives.h`,
   ),
   'cuda_fp16.h': header('using half = __half;\nusing nv_half = __half;\nusing half2 = __half2;\n'),
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
   'math_constants.h': mathConstants,
-  ...aliased('cooperative_groups.h', cooperativeGroups, 'cooperative_groups/reduce.h cooperative_groups/scan.h'),
+  ...aliased('cooperative_groups.h', cooperativeGroups, 'cooperative_groups/reduce.h cooperative_groups/scan.h cooperative_groups/memcpy_async.h'),
   ...aliased(
     'cub/cub.cuh',
     cub,
@@ -82,6 +87,9 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
     'thrust/complex.h thrust/extrema.h thrust/functional.h thrust/pair.h thrust/swap.h',
   ),
   'kerngrad_complex.h': kerngradComplex,
+  'cuda/atomic': cudaAtomic,
+  'cuda/pipeline': cudaPipeline,
+  'kerngrad_ptx.h': kerngradPtx,
   'kerngrad_maximum.h': kerngradMaximum,
   ...PORTABLE_HEADERS,
 };
@@ -89,9 +97,9 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
 const DYNAMIC_SHARED =
   /\b(?:extern\b([^;{}#/]*?)\b__shared__|__shared__\s+extern)\b([^;[\]]*?)(\w+)\s*\[[^\]]*\]([^;,]*);/g;
 
-/** Rewrites the two things in CUDA that no macro can turn into C++: launches and `extern __shared__` arrays. */
+/** Rewrites what no macro can turn into C++: inline PTX, launches and `extern __shared__` arrays. */
 export const rewriteForCpu = (cuda: string): string =>
-  cuda
+  interpretAssembly(cuda)
     .replace(/<<\s*<(?![<=])[^;"]*?>\s*>\s*>(?=\s*\()/g, (launch) => launch.replace(/[^\n\\]/g, ''))
     .replace(DYNAMIC_SHARED, (_, before: string | undefined, type: string, name: string, rows: string) => {
       // It stays an array, as sources take its address and cast it to references.

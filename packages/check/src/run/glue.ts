@@ -1,4 +1,4 @@
-import { sharedBytesParameter, sizeOf, type Func, type GlobalVariable } from '@kerngrad/ir';
+import { FLOAT, isTexture, sharedBytesParameter, sizeOf, type Func, type GlobalVariable } from '@kerngrad/ir';
 import type { ParameterRole, StructType, Type } from '@kerngrad/ir';
 import { slotsOf, type Slot } from '../subject';
 import { registerLauncher } from './launchers';
@@ -75,10 +75,16 @@ function registerHostFunction(func: Func): string {
   return `  kerngrad::harness::add_host([](${parameters}) { return ${call}; });`;
 }
 
+/** The source's kernel takes only the object, which comes first in its description. */
+const registerTextures = (func: Func): string[] =>
+  slotsOf(func)
+    .filter(({ role }) => !(role && SUPPLIED[role]))
+    .flatMap(({ type, shadow }, i) => (isTexture(type) && !shadow ? `  kerngrad::harness::add_texture(${i});` : []));
+
 function structsIn(type: Type, found: Map<string, StructType>): void {
   if (type.kind === 'pointer') structsIn(type.to, found);
   if (type.kind === 'array') structsIn(type.element, found);
-  if (type.kind === 'struct' && type.declarable !== false && type.fields.length > 0) found.set(type.name, type);
+  if (type.kind === 'struct' && type.declarable !== false && !isTexture(type) && type.fields.length > 0) found.set(type.name, type);
 }
 
 /** The C++ that follows the source and hands its kernels to the harness. `layOut` gives a type as it is compiled. */
@@ -88,8 +94,8 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
   for (const global of globals) structsIn(global.type, structs);
 
   const registrations = kernels.flatMap((func, i) => {
-    if (func.kind === 'host') return registerHostFunction(func);
-    const signature = `void(${slotsOf(func).map((slot) => declareSlot(slot))})`;
+    if (func.kind === 'host') return [registerHostFunction(func), ...registerTextures(func)];
+    const signature = `void(${slotsOf(func).map((slot) => (isTexture(slot.type) && !func.companion ? 'cudaTextureObject_t' : declareSlot(slot)))})`;
     const kernel =
       func.kind === 'kernel' ? `kerngrad::harness::pick<${signature}>(${nameOf(func)}, 0)` : `kerngrad_call_${i}`;
     const sharedBytes = !sharedBytesParameter(func)
@@ -100,7 +106,7 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
       qualified(func),
       slotsOf(func).map((slot) => declareSlot(slot)),
     );
-    return [`  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`, ...launcher];
+    return [`  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`, ...launcher, ...registerTextures(func)];
   });
   return [
     ...[...structs.values()].map(
@@ -108,6 +114,7 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
     ),
     ...kernels.flatMap((func, i) => (func.kind === 'device' ? wrapper(func, `kerngrad_call_${i}`) : [])),
     'int main(int kerngrad_count, char** kerngrad_words) {',
+    ...(layOut(FLOAT) === FLOAT ? [] : ['  kerngrad::harness::samples_in_software = true;']),
     ...registrations,
     ...globals.map((global) => `  kerngrad::harness::add_global(${global.name});`),
     '  return kerngrad::harness::serve(kerngrad_count, kerngrad_words);',

@@ -9,6 +9,8 @@ import cpuLaunches from './include/cpu_launches.h';
 import cpuPlatform from './include/cpu_platform.h';
 import gpuPlatform from './include/gpu_platform.h';
 import server from './include/server.h';
+import textureObjects from './include/texture_objects.h';
+import textures from './include/textures.h';
 
 export const REQUEST = { launch: 0, readGlobal: 1, describe: 2 } as const;
 export const PLACE = { device: 0, argument: 1, firstGlobal: 2 } as const;
@@ -22,4 +24,4 @@ export const GPU_PLATFORM: string = gpuPlatform;
 
 const PROTOCOL = `namespace kerngrad::harness {\n${enumeration('Request', REQUEST)}${enumeration('Place', PLACE)}}\n`;
 
-export const harnessFor = (platform: string): string => common + platform + PROTOCOL + server;
+export const harnessFor = (platform: string): string => common + platform + textures + textureObjects + PROTOCOL + server;

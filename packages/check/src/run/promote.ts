@@ -89,6 +89,7 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     ['h(r?sqrt|exp|exp2|exp10|log|log2|log10|sin|cos|tanh|floor|ceil)', '$1'],
     ['__h(isnan|isinf)', '$1'],
     ['__hfma_relu', 'kerngrad_fma_relu'],
+    ['tex[123]D(?:fetch|Layered)?', 'kerngrad_$&'],
     ['hrcp', '__drcp_rn'],
     ['curand_(uniform4|normal4|normal2|log_normal[24]?)', 'kerngrad_$1'],
   ] as const

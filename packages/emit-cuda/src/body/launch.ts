@@ -1,4 +1,4 @@
-import { STATUS, UNSIGNED, at, declaredParameters, functionById, partsOfLaunch, pointerTo } from '@kerngrad/ir';
+import { TEXTURE, isTexture, pointee, STATUS, UNSIGNED, at, declaredParameters, functionById, partsOfLaunch, pointerTo } from '@kerngrad/ir';
 import type { Func, Launch, Operand, Parameter, StructType } from '@kerngrad/ir';
 import { addressOf, atom, call, cast, first, load, read } from '../expressions';
 import { newVariable, type Expr, type Variable } from '../syntax';
@@ -38,7 +38,11 @@ export function dim3(extents: readonly Expr[]): Expr {
 }
 
 /** The helper deduces the kernel's parameters from the arguments, so their types must be exact. */
-function argumentFor({ passing, value }: Parameter, given: Expr): Expr {
+function argumentFor(kernel: Func, { passing, value }: Parameter, given: Expr): Expr {
+  if (passing === 'copy' && isTexture(pointee(value)) && kernel.spelling !== undefined) {
+    const { name: field, type } = at(TEXTURE.fields, 0);
+    return load({ kind: 'member', field, type: pointerTo(type), operands: [given] });
+  }
   if (passing === 'copy') return load(given);
   return typeKey(given.type) === typeKey(value.type) ? given : cast(given, value.type);
 }
@@ -53,7 +57,7 @@ export function printLaunch(op: Launch, expressionOf: (operand: Operand) => Expr
     dim3(block.map(expressionOf)),
     expressionOf(sharedBytes),
     expressionOf(stream),
-    ...kernel.params.map((param, i) => argumentFor(param, expressionOf(at(given, i)))),
+    ...kernel.params.map((param, i) => argumentFor(kernel, param, expressionOf(at(given, i)))),
   ];
   return call('kerngrad::launch', operands, STATUS, true);
 }

@@ -97,9 +97,9 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
     const known = op.declaration === undefined ? undefined : sharedByDeclaration.get(op.declaration);
     const target = known ?? newVariable(result.name, pointee(result), 'object');
     expressions.set(result, addressOf(read(target), pointerTo(target.type)));
-    if (op.space === 'private') return [{ kind: 'declare', target, zeroed: op.zeroed }];
+    if (op.space === 'private') return [{ kind: 'declare', target, zeroed: op.zeroed, alignment: op.alignment }];
     if (op.declaration !== undefined) sharedByDeclaration.set(op.declaration, target);
-    if (!known) preamble.push({ kind: 'declare', target, shared: true });
+    if (!known) preamble.push({ kind: 'declare', target, shared: true, alignment: op.alignment });
     return [];
   }
 

@@ -63,6 +63,7 @@ export { default as take_anywhere } from './take_anywhere.cuh';
 export { default as take_unless_owned } from './take_unless_owned.cuh';
 export { default as take_vector } from './take_vector.cuh';
 export { default as tape_stride } from './tape_stride.cuh';
+export { default as Texture } from './Texture.cuh';
 export { default as times } from './times.cuh';
 export { default as total } from './total.cuh';
 export { default as trigamma } from './trigamma.cuh';

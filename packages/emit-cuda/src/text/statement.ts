@@ -69,16 +69,17 @@ export function printBody(
     return element.kind === 'struct' && !unit.canDeclare(element);
   }
 
-  function declarations({ target, shared, zeroed }: Declare): string[] {
+  function declarations({ target, shared, zeroed, alignment = 1 }: Declare): string[] {
     const { type } = target;
     const name = christen(target);
     const space = shared ? '__shared__ ' : '';
     const zeros = !zeroed ? '' : isAggregate(type) || type.kind !== 'scalar' || sizeOf(type) === 2 ? ' = {}' : ' = 0';
-    if (!needsRawStorage(type)) return [`${space}${unit.declare(type, name)}${zeros}`];
+    const aligned = alignment > alignmentOf(type) ? `__align__(${alignment}) ` : '';
+    if (!needsRawStorage(type)) return [`${space}${aligned}${unit.declare(type, name)}${zeros}`];
     const storage = names.claim(`${name}_storage`);
     const spelled = unit.declare(type, '');
     return [
-      `${space}__align__(${Math.max(alignmentOf(type), 16)}) unsigned char ${storage}[sizeof(${spelled})]${zeros}`,
+      `${space}__align__(${Math.max(alignmentOf(type), alignment, 16)}) unsigned char ${storage}[sizeof(${spelled})]${zeros}`,
       `${unit.declare(type, `&${name}`)} = *(${unit.declare(type, '*')})${storage}`,
     ];
   }

@@ -1,7 +1,7 @@
 import {
   calleeOf,
   functionById,
-  isExported,
+  isExported, isTexture,
   lookup,
   walk,
   type Field,
@@ -122,6 +122,10 @@ export function createUnit(module: Module, mapsLines = false) {
     support.needs?.forEach(include);
     supports.set(support.name, support);
   }
+
+  const takesTexture = ({ params }: Func) =>
+    params.some(({ value: { type } }) => type.kind === 'pointer' && isTexture(type.to));
+  if (roots.some(takesTexture)) include('Texture');
 
   return {
     module,

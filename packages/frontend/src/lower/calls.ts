@@ -1,5 +1,7 @@
 // Call expressions: which function, functor or constructor they mean.
 import { invalid } from '@kerngrad/ir';
+import { lowerAssembly } from '../ptx';
+import { ASSEMBLY } from '../syntax/assembly';
 import { classBody } from '../semantics/classes';
 import { findName, isCallable, lookupByArguments, lookupIn, lookupName } from '../semantics/lookup';
 import { describeArguments, requireOverload, type Request } from '../semantics/overloads';
@@ -41,6 +43,7 @@ export function lowerCall(cx: Context, expression: ExpressionOf<'call'>, discard
   const given = () => lowerArguments(cx, expression.arguments);
   if (callee.kind === 'name') {
     const { name } = callee;
+    if (name.text === ASSEMBLY) return lowerAssembly(cx, expression.arguments);
     const found = findName(name, cx.scope);
     const type = found[0] && typeOfEntity(found[0], name.last, cx.scope, name.location);
     if (type) return lowerConstruction(cx, type, expression.arguments);

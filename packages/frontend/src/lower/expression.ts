@@ -19,7 +19,7 @@ import { addressOf, settle, type Expr } from './values';
 
 function refuseKeyword({ keyword, location }: ExpressionOf<'unsupported'>): never {
   if (keyword.includes('asm'))
-    refuse(location, 'inline assembly is not supported', 'Use the matching CUDA function or intrinsic.');
+    refuse(location, "'asm goto' is not supported", 'Give the condition to an output, and branch on that in C++.');
   if (keyword === '<<<')
     refuse(location, 'launching a kernel from device code is not supported', 'Launch it from the host.');
   const remedy =

@@ -1,5 +1,6 @@
 // One function: its parameters, a constructor's initializers, its body and its result.
 import {
+  TEXTURE,
   at,
   invariant,
   newValue,
@@ -11,7 +12,7 @@ import {
   type Type,
 } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
-import type { Instance } from '../semantics/functions';
+import { takesTexture, type Instance } from '../semantics/functions';
 import { findField, irType, ownFields } from '../semantics/layout';
 import { mergeFailures, orNothing } from '../semantics/lazily';
 import { resolveType } from '../semantics/resolve-type';
@@ -48,11 +49,22 @@ function bindPacks({ scope }: Context, { entity, syntax }: Instance): void {
   }
 }
 
+/** Companions are given a texture's description too, and the kernel's body sees only the object in that. */
+function enterTexture(cx: Context, type: CType, name: string): Parameter {
+  const value = newValue(pointerTo(TEXTURE), name);
+  const address = allocate(cx, type, name);
+  cx.b.store(address, cx.b.load(cx.b.member(value, 'object')));
+  bindLocal(cx, name, type, address);
+  return { name, value, passing: 'copy' };
+}
+
 function enterParameter(cx: Context, callee: Callee, type: CType, index: number): Parameter[] {
   const { name: declared, location } = at(callee.definition.syntax.parameters, index);
   const name = parameterName(callee.definition.syntax, index);
   const given = callee.functions.get(index);
   if (given) return (bind(cx.scope, name, givenFunction(type, given)), []);
+  if (callee.definition.syntax.modifiers.has('__global__') && takesTexture(callee.definition, index))
+    return [enterTexture(cx, type, name)];
   const passing = type.kind === 'reference' ? 'reference' : type.kind === 'class' ? 'copy' : 'value';
   const value = newValue(passing === 'copy' ? pointerTo(irType(type)) : irType(type), name);
   located(cx, location, () => {

@@ -6,6 +6,7 @@ import {
   scalar,
   sizeOf,
   pointee,
+  pointerTo,
   refuse,
   invalid,
   sameType,
@@ -62,14 +63,14 @@ export const value = (type: CType, operand: Operand): Scalar => ({ kind: 'value'
 export const lvalue = (type: CType, address: Operand): Place => ({ kind: 'object', type, address, category: 'lvalue' });
 export const NOTHING = value(VOID, undefinedOf(IR_VOID));
 
-export function allocate(cx: Context, type: CType, name?: string): Operand {
+export function allocate(cx: Context, type: CType, name?: string, alignment?: number): Operand {
   const { location } = cx.b;
   const stored = irType(type);
   const isIncomplete =
     type.kind === 'array' ? type.length === undefined : type.kind === 'class' && stored.kind !== 'struct';
   if (isIncomplete || type.kind === 'void') invalid(location, `'${spellType(type)}' is an incomplete type`);
   checkDestructor(type, location);
-  return cx.b.alloc(stored, name);
+  return cx.b.value({ kind: 'alloc', space: 'private', alignment }, pointerTo(stored), name);
 }
 
 export const temporary = (cx: Context, type: CType): Place => ({

@@ -1,7 +1,7 @@
 // Declarations of variables, in a function and outside one.
 import { at, int, refuse, invalid, type Operand } from '@kerngrad/ir';
 import { declaratorOf, variablesOf } from '../semantics/declare';
-import { fieldsOf, irType } from '../semantics/layout';
+import { alignmentOf, fieldsOf, irType } from '../semantics/layout';
 import { cached, deeper, memoize } from '../semantics/lazily';
 import { isLvalue } from '../semantics/overloads';
 import { resolveType } from '../semantics/resolve-type';
@@ -39,7 +39,7 @@ function completeType(cx: Context, { type: syntax, location }: Declarator, [firs
 }
 
 /** Makes and initialises the object, or finds the one that a reference refers to. */
-function createObject(cx: Context, declarator: Declarator): { declared: CType; place: Place } {
+function createObject(cx: Context, declarator: Declarator, alignment?: number): { declared: CType; place: Place } {
   const { name, initializer, location } = declarator;
   const given = lowerArguments(cx, initializer?.arguments ?? []);
   const type = completeType(cx, declarator, given);
@@ -49,7 +49,7 @@ function createObject(cx: Context, declarator: Declarator): { declared: CType; p
   }
   if (initializer?.arguments.length === 0)
     refuse(location, `'${name}' is declared as a function`, 'Drop the parentheses, or declare it outside.');
-  const address = allocate(cx, type, name);
+  const address = allocate(cx, type, name, alignment);
   initialize(cx, type, address, given, initializer?.style ?? 'direct');
   return { declared: type, place: lvalue(type, address) };
 }
@@ -59,19 +59,22 @@ const constantVariable = (declarator: Declarator, scope: Scope) =>
 
 const serialOf = memoize((scope: Scope) => ++scope.program.serial);
 
-function sharedVariable({ modifiers }: Variables, declarator: Declarator, scope: Scope, frame?: Frame): SharedVariable {
+const askedAlignment = ({ alignments }: Variables, scope: Scope) =>
+  alignments?.length ? alignmentOf(alignments, scope) : undefined;
+
+function sharedVariable(variables: Variables, declarator: Declarator, scope: Scope, frame?: Frame): SharedVariable {
   const { name, location } = declarator;
   const type = resolveType(declarator.type, scope);
-  const isDynamic = modifiers.has('extern');
+  const isDynamic = variables.modifiers.has('extern');
   if (isDynamic && type.kind !== 'array')
     refuse(location, "an 'extern __shared__' variable must be an array", 'Declare it with [].');
   const serial = frame?.definition ? `${serialOf(frame.definition)}.${frame.sharedCount++}` : ++scope.program.serial;
-  return { kind: 'shared', name, type, declaration: isDynamic ? undefined : `${name}@${serial}`, atFileScope: !frame };
+  return { kind: 'shared', name, type, declaration: isDynamic ? undefined : `${name}@${serial}`, atFileScope: !frame, alignment: askedAlignment(variables, scope) };
 }
 
-export function allocateShared({ b }: Context, { name, type, declaration, atFileScope }: SharedVariable): Operand {
+export function allocateShared({ b }: Context, { name, type, declaration, atFileScope, alignment }: SharedVariable): Operand {
   if (declaration !== undefined)
-    return b.value({ kind: 'alloc', space: 'shared', declaration, atFileScope }, irType(pointerType(type)), name);
+    return b.value({ kind: 'alloc', space: 'shared', declaration, atFileScope, alignment }, irType(pointerType(type)), name);
   return b.value({ kind: 'alloc', space: 'dynamic-shared' }, irType(decayed(type)), name);
 }
 
@@ -195,7 +198,7 @@ function declareLocal(cx: Context, variables: Variables, declarator: Declarator)
     return bind(scope, name, folded);
   if (isStatic)
     refuse(location, `the static variable '${name}' is not a constant that can be evaluated`, "Remove 'static'.");
-  const { declared, place } = createObject(cx, declarator);
+  const { declared, place } = createObject(cx, declarator, askedAlignment(variables, scope));
   if (bindings) return bindParts(cx, bindings, place);
   bind(scope, name, { kind: 'local', type: declared, address: place.address, frame });
 }

@@ -1,5 +1,5 @@
 // Helpers with which the tables of intrinsics are written.
-import { newValue, type OpSpec, type Primitive } from '@kerngrad/ir';
+import { newValue, refuse, type OpSpec, type Primitive } from '@kerngrad/ir';
 import { NOTHING, value } from '../lower/values';
 import { irType } from '../semantics/layout';
 import type { Intrinsic, IntrinsicOverload } from '../semantics/scope';
@@ -29,3 +29,9 @@ export const primitive = (
 ): IntrinsicOverload => operation({ kind: 'primitive', name, spelling, effect }, parameters, result);
 
 export const fixed = (name: string, ...overloads: IntrinsicOverload[]): Intrinsics[number] => [name, () => overloads];
+
+export const refused = (list: string, what: string, remedy: string): Intrinsics =>
+  names(list).map((name) => [
+    name,
+    (parameters) => [{ parameters, lower: (cx) => refuse(cx.b.location, `${what} is not supported`, remedy) }],
+  ]);

@@ -30,7 +30,7 @@ import {
   unqualified,
   type CType,
 } from '../semantics/types';
-import { fixed, names, operation, primitive, type Intrinsics } from './define';
+import { fixed, names, operation, primitive, refused, type Intrinsics } from './define';
 
 const ALL_LANES = constant(irType(UNSIGNED), 0xffffffff);
 
@@ -171,12 +171,6 @@ const collectives: Intrinsics = [
 /** A variadic argument is promoted, a float to double. */
 const passed = (type: CType) => (isFloating(type) ? DOUBLE : isIntegral(type) ? promoted(type) : type);
 
-const refused = (list: string, what: string, remedy: string): Intrinsics =>
-  names(list).map((name) => [
-    name,
-    (parameters) => [{ parameters, lower: (cx) => refuse(cx.b.location, `${what} is not supported`, remedy) }],
-  ]);
-
 const others: Intrinsics = [
   ['printf', (types) => [primitive('printf', 'printf', types.map(passed), INT, 'report')]],
   fixed('assert', primitive('assert', 'assert', [BOOL], VOID, 'report')),
@@ -210,6 +204,11 @@ const others: Intrinsics = [
   ),
   ...refused('__kerngrad_partial_scan', 'a scan over a partial warp', 'Use a multiple of 32 threads.'),
   ...refused('__kerngrad_narrow_neighbour', 'nextafter of 16-bit floats', 'Step the bits of passive data instead.'),
+  ...refused(
+    '__kerngrad_shared_pipeline',
+    'a pipeline that threads share',
+    'Use cuda::make_pipeline() with no arguments, and __syncthreads() after each consumer_wait().',
+  ),
   ...refused('malloc free', 'malloc', 'Use a local array, or pass memory in.'),
   ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
 ];

@@ -7,9 +7,13 @@ import { core } from './core';
 import type { Intrinsics } from './define';
 import { deviceFunctions } from './device';
 import { extrema, extremaFunctions } from './extrema';
+import asyncCopies from './include/async_copies.cuh';
+import atomic from './include/atomic.cuh';
+import groupCopies from './include/group_copies.cuh';
 import cooperativeGroups from './include/cooperative_groups.cuh';
 import cub from './include/cub.cuh';
 import cuComplex from './include/cuComplex.cuh';
+import pipeline from './include/pipeline.cuh';
 import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
@@ -17,9 +21,13 @@ import { narrow } from './narrow';
 import { RANDOM_STATES, random, randomFunctions } from './random';
 import { readLibrary } from './read-library';
 import { standard } from './standard';
+import { textureFunctions, textures } from './textures';
 import { torch } from './torch';
 
 export { wordsOf };
+
+/** It stands for the low bits of the generic address. */
+const sharedAddresses = 'template <class T> size_t __cvta_generic_to_shared(T* pointer) { return (size_t)pointer; }';
 
 const LIBRARIES: readonly Library[] = [
   ...core,
@@ -33,8 +41,14 @@ const LIBRARIES: readonly Library[] = [
     source: cooperativeGroups,
   },
   { trigger: ['cub::'], headers: ['cub/cub.cuh'], source: cub },
+  { trigger: /^cuda::(atomic_ref|thread_scope|memory_order)|^memory_order/, headers: ['cuda/atomic'], source: atomic },
+  { trigger: /^__cvta_generic_to_shared$/, source: sharedAddresses },
+  { trigger: /^__pipeline_/, headers: ['cuda_pipeline.h'], source: asyncCopies },
+  { trigger: /^cuda::(make_)?pipeline/, headers: ['cuda/pipeline'], source: pipeline },
+  { trigger: ['memcpy_async'], headers: ['cooperative_groups/memcpy_async.h'], isReplaceable: true, source: groupCopies },
   ...torch,
   random,
+  textures,
 ];
 
 /** One search of all the words is far quicker than one of each. */
@@ -71,7 +85,7 @@ export function declarePrelude(root: Scope, words: readonly string[], own: Reado
   for (const library of needed) declarePieces(root, readLibrary(library).pieces, true);
   declareIntrinsics(standardMath, root, openNamespace(root, 'std'));
   declareIntrinsics(
-    [...cudaMath, ...deviceFunctions, ...extremaFunctions, ...memoryFunctions, ...randomFunctions],
+    [...cudaMath, ...deviceFunctions, ...extremaFunctions, ...memoryFunctions, ...randomFunctions, ...textureFunctions],
     root,
   );
   for (const name of ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'] as const)

@@ -6,27 +6,23 @@ import {
   undefinedOf,
   type IntrinsicName,
   type Operand,
-  type Support,
   type Type,
 } from '@kerngrad/ir';
 import type { Context } from '../lower/context';
-import { construct } from '../lower/initialize';
-import { NOTHING, value, type Expr } from '../lower/values';
-import { fieldsOf, irType } from '../semantics/layout';
+import { NOTHING, value } from '../lower/values';
+import { irType } from '../semantics/layout';
 import { globalType } from '../semantics/resolve-type';
 import { BOOL, DOUBLE, FLOAT, UNSIGNED, VOID, pointerType, scalarType, type CType } from '../semantics/types';
 import { fixed, operation, type Intrinsics } from './define';
 import source from './include/curand.cuh';
 import type { Library } from './library';
-import component from './support/component.cuh';
+import { callForVector } from './vectors';
 
 export const RANDOM_STATES: readonly (CType & { kind: 'opaque' })[] = [
   { kind: 'opaque', name: 'curandStateXORWOW', bytes: 48, role: 'random-state' },
   { kind: 'opaque', name: 'curandStateMRG32k3a', bytes: 48, role: 'random-state' },
   { kind: 'opaque', name: 'curandStatePhilox4_32_10', bytes: 64, alignment: 16, role: 'random-state' },
 ];
-
-const COMPONENT: Support = { name: 'component', code: component.trimEnd() };
 
 /** Calls `name` with the state that the operand at `position` points at, and stores the new state there. */
 function draw(
@@ -53,21 +49,6 @@ function draw(
   return at(results, 0);
 }
 
-/** The IR has no struct values, so a vector of draws is opaque until its components are taken out. */
-function unpack(cx: Context, type: CType, drawn: Operand): Expr {
-  const items = (type.kind === 'class' ? fieldsOf(type.info) : []).map((field, i) => {
-    const spec = {
-      kind: 'primitive',
-      name: 'component',
-      spelling: `kerngrad::component<${i}>`,
-      effect: 'none',
-      support: COMPONENT,
-    } as const;
-    return value(field.type, cx.b.value({ ...spec, operands: [drawn] }, irType(field.type)));
-  });
-  return construct(cx, type, [{ kind: 'list', items, designators: [] }], 'direct');
-}
-
 /** `result` is a scalar type or the name of a vector type; `undefined` among the parameters stands for the state. */
 function generator(
   name: string,
@@ -80,8 +61,7 @@ function generator(
     lower(cx: Context, operands: readonly Operand[]) {
       const call = (type?: Type) => draw(cx, name, operands, position, irType(state), type);
       if (typeof result !== 'string') return result === VOID ? (call(), NOTHING) : value(result, call(irType(result)));
-      const type = globalType(result, cx.scope, cx.b.location);
-      return unpack(cx, type, call({ kind: 'opaque', name: result, bytes: 16 - 8 * Number(result === 'float2') }));
+      return callForVector(cx, globalType(result, cx.scope, cx.b.location), call);
     },
   }));
   return [name, () => overloads];

@@ -239,3 +239,7 @@ export function checkCallable({ syntax }: Instance, location: Location): void {
   if (syntax.modifiers.has('virtual'))
     refuse(location, 'virtual functions are not supported', 'Use a template or a switch.');
 }
+
+/** A texture object is an integer to C++, so only the way in which a parameter is declared tells it. */
+export const takesTexture = ({ syntax, parameters }: Instance, index: number): boolean =>
+  parameters[index]?.kind === 'scalar' && /\bcudaTextureObject_t\b/.test(at(syntax.parameters, index).typeText);

@@ -230,7 +230,7 @@ export function checkDestructor(type: CType, location: ir.Location): void {
   for (const field of fieldsOf(type.info)) checkDestructor(field.type, location);
 }
 
-function alignmentOf(alignments: readonly TemplateArgumentSyntax[], scope: Scope): number {
+export function alignmentOf(alignments: readonly TemplateArgumentSyntax[], scope: Scope): number {
   const asked = alignments.map((syntax) => {
     const argument = resolveArgument(syntax, scope);
     if (argument?.kind === 'type') return ir.alignmentOf(irType(argument.type));

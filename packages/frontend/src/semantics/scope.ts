@@ -146,6 +146,7 @@ export interface SharedVariable {
   /** None for `extern __shared__`. */
   readonly declaration: string | undefined;
   readonly atFileScope: boolean;
+  readonly alignment: number | undefined;
 }
 
 export interface Local {

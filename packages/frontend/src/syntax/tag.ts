@@ -5,6 +5,7 @@ import { at, refuse } from '@kerngrad/ir';
 import { CudaParser } from '../generated/CudaParser';
 import { LIMITS, refuseDeepOperators } from '../limits';
 import type { Token } from '../preprocess';
+import { assemblyAt } from './assembly';
 import { normalizeAttributes } from './attributes';
 import { formAt } from './statement-forms';
 import {
@@ -65,7 +66,11 @@ function normalize(source: readonly Token[]): Token[] {
     const token = at(tokens, i);
     prefixes = PREFIXES.has(token.text) ? prefixes + 1 : 0;
     if (prefixes > LIMITS.operatorDepth) refuseDeepOperators(token.location);
-    if (IGNORED.has(token.text) && (token.text !== 'final' || /^[{:]$/.test(textAt(tokens, i + 1)))) {
+    const assembly = assemblyAt(tokens, i);
+    if (assembly) {
+      kept.push(...assembly.call);
+      i = assembly.end - 1;
+    } else if (IGNORED.has(token.text) && (token.text !== 'final' || /^[{:]$/.test(textAt(tokens, i + 1)))) {
       if (textAt(tokens, i + 1) === '(') i = skipBrackets(tokens, i + 1) - 1;
     } else if (token.kind !== 'string' || textAt(tokens, i - 1) !== 'extern') {
       kept.push(token.text === '__alignof__' ? { ...token, text: 'alignof' } : token);

@@ -23,7 +23,9 @@ import { isAddressStep } from '../cells';
 const isCast = (op: Op | undefined, from: 'pointer' | 'scalar'): boolean =>
   op?.kind === 'convert' && operandOf(op).type.kind === from && resultOf(op).type.kind !== from;
 
-export const makesPointer = (op: Op): boolean => isCast(op, 'scalar') && resultOf(op).type.kind === 'pointer';
+const makesPointer = (op: Op): boolean => isCast(op, 'scalar') && resultOf(op).type.kind === 'pointer';
+
+export const castsAddress = (op: Op): boolean => makesPointer(op) || isCast(op, 'pointer');
 
 /** The integers that an address may have been computed from. A difference of two addresses is none. */
 function inputsOf(func: Func, value: Operand): readonly Operand[] {

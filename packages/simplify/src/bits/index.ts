@@ -26,7 +26,7 @@ import {
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Region, StructType, Type } from '@kerngrad/ir';
 import { isAddressStep } from '../cells';
-import { followAddresses, makesPointer } from './addresses';
+import { castsAddress, followAddresses } from './addresses';
 import { bytesIn, wholeValue } from './bytes';
 import { carriedTypes, declaredFloat } from './carried';
 import { splitPunnedObjects } from './cells';
@@ -38,7 +38,7 @@ const isPun = (op: Op) =>
   op.kind === 'convert' && isAddressStep(op) && !sameType(pointee(operandOf(op)), pointee(resultOf(op)));
 
 /** Floats that travel as bits, and pointers that travel as integers, can be followed only within one function. */
-export const carriesBits = (func: Func): boolean => contains(func.body, (op) => isBitCast(op) || makesPointer(op));
+export const carriesBits = (func: Func): boolean => contains(func.body, (op) => isBitCast(op) || castsAddress(op));
 
 const BFLOAT = scalar('__nv_bfloat16');
 

@@ -71,6 +71,13 @@ struct thread_group {
 inline thread_group tiled_partition(const thread_group&, unsigned size) { return thread_group(size); }
 template <class Group> void sync(const Group& group, int line = __builtin_LINE()) { group.sync(line); }
 
+template <class Group> void memcpy_async(const Group& group, void* to, const void* from, size_t bytes) {
+  if (group.thread_rank() == 0) kerngrad::cpu::start_copy(to, from, bytes, bytes);
+  __pipeline_commit();
+}
+template <unsigned Prior, class Group> void wait_prior(const Group& group) { __pipeline_wait_prior(Prior), group.sync(); }
+template <class Group> void wait(const Group& group) { wait_prior<0>(group); }
+
 template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
 template <class T> struct less { T operator()(T a, T b) const { return b < a ? b : a; } };
 template <class T> struct greater { T operator()(T a, T b) const { return a < b ? b : a; } };

@@ -47,8 +47,11 @@ inline void wait(State state, unsigned mask, uint64_t offered, int line) {
   switch_context(self.context, scheduler);
 }
 
+inline void forget_copies();
+
 inline void fiber_main() {
   for (;;) {
+    forget_copies();
     body(body_argument);
     wait(State::finished, 0, 0, 0);
   }

@@ -18,6 +18,8 @@ struct Kernel {
   cudaError_t (*launcher)(const Shape&, void** arguments, void* workspace, unsigned long long bytes);
   // Set for a host function, in place of all the above.
   Word (*host)(const Shape&, void** arguments);
+  // The arguments that describe textures.
+  int textures[32], texture_count;
 };
 
 [[noreturn]] inline void fail(const char* what) {

@@ -18,6 +18,14 @@ template <class... P> void add_kernel(void (*function)(P...), unsigned (*shared_
   kernels[kernel_count++] = {(void (*)())function, call<P...>, shared_bytes};
 }
 
+// Set in the program that computes in double, as no hardware samples those.
+inline bool samples_in_software;
+
+inline void add_texture(int argument) {
+  Kernel& kernel = kernels[kernel_count - 1];
+  kernel.textures[kernel.texture_count++] = argument;
+}
+
 inline void add_host(decltype(Kernel::host) host) { kernels[kernel_count++].host = host; }
 
 // A const global can be read but not set, so requests fill a copy of it that no kernel sees.
@@ -142,10 +150,14 @@ inline void serve_launch() {
     char* pointer = buffers[to].address + to_offset;
     copy(buffers[from].address + from_offset, &pointer, sizeof pointer);
   }
+  OpenTexture textures[sizeof kernel.textures / sizeof(int)];
+  for (int i = 0; i < kernel.texture_count; i++)
+    textures[i] = open_texture(*(Sampled*)arguments[kernel.textures[i]], samples_in_software);
   if (kernel.launcher) open_workspace(shape, kernel.workspace_bytes(shape, arguments));
   if (repeats) time_launches(kernel, shape, arguments, count, repeats);
   else run(kernel, shape, arguments);
   if (kernel.launcher) close_workspace(shape);
+  for (int i = 0; i < kernel.texture_count; i++) close_texture(textures[i]);
   send(&host_result, sizeof host_result);
   for (Word i = 0; i < count; i++) send_buffer(buffers[i]);
 }
