@@ -100,7 +100,10 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
   function behindIntegers(value: Value): Place[] {
     const casts = pointerOpsIn(func).filter((op) => op.kind === 'convert' && !op.results.some(isPointer));
     elsewhere ??= { value, space: 'global', name: 'an address' };
-    const places = [...casts.flatMap((op) => placesOf(operandOf(op))), { root: elsewhere, path: [], reach: 'exact' } as const];
+    const places = [
+      ...casts.flatMap((op) => placesOf(operandOf(op))),
+      { root: elsewhere, path: [], reach: 'exact' } as const,
+    ];
     return places.map((place) => ({ ...place, path: wholeObject(place), reach: 'punned' }));
   }
 
@@ -111,7 +114,8 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
       case 'element':
       case 'member':
       case 'convert':
-        if (result?.type.kind === 'pointer' && isValue(operandOf(op)) && !isPointer(operandOf(op))) add(result, behindIntegers(result));
+        if (result?.type.kind === 'pointer' && isValue(operandOf(op)) && !isPointer(operandOf(op)))
+          add(result, behindIntegers(result));
         else if (result?.type.kind === 'pointer')
           add(
             result,
@@ -163,7 +167,9 @@ export const placesIn = cachedByCode((func: Func): ((pointer: Operand) => readon
   const moving = ops.filter((op) => op.results.some(isPointer) || op.params.some(isPointer));
   // Arithmetic on pointers looks only at what comes before it, so one round settles that.
   const needsRounds = moving.some(
-    (op) => !/^(alloc|global|offset|element|member|convert|select)$/.test(op.kind) || (op.kind === 'convert' && !isPointer(operandOf(op))),
+    (op) =>
+      !/^(alloc|global|offset|element|member|convert|select)$/.test(op.kind) ||
+      (op.kind === 'convert' && !isPointer(operandOf(op))),
   );
   do {
     changed = false;

@@ -172,7 +172,9 @@ export function defaultRequests(
           : (orNothing(() => instancesOf(entity, tokens)) ?? []);
         if (instances.length === 0 && entity.body && entity.chunk?.modifiers.has('__global__'))
           skip(nameOf(entity), entity.location);
-        return calleesOf(instances.filter((each) => canBeDeclared(each) && !isTextureHelper(each))).filter(hasFloatInputsAndOutputs);
+        return calleesOf(instances.filter((each) => canBeDeclared(each) && !isTextureHelper(each))).filter(
+          hasFloatInputsAndOutputs,
+        );
       },
     }));
 }

@@ -151,7 +151,9 @@ export function flattenModule(
 
   function flatten(start: Func, isEntry = false): Func {
     const whole = expandCalls(module, start, (_, callee) =>
-      isOpaque(callee) || carriesBits(callee) || contains(callee.body, isFetch) || (hasSpares && usesStates(callee)) ? 'inline' : 'keep',
+      isOpaque(callee) || carriesBits(callee) || contains(callee.body, isFetch) || (hasSpares && usesStates(callee))
+        ? 'inline'
+        : 'keep',
     );
     checkSize(whole);
     const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);

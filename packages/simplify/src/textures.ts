@@ -41,7 +41,11 @@ const real = (value: number) => constant(FLOAT, value);
 /** `value`, with the derivative of `like`. */
 const varyingAs = (b: Builder, value: Operand, like: Operand, results = [newValue(FLOAT)]): Operand =>
   resultOf(
-    b.add({ kind: 'linear', operands: linearOperands(value, [{ input: like, partial: real(1), guard: TRUE }]), results }),
+    b.add({
+      kind: 'linear',
+      operands: linearOperands(value, [{ input: like, partial: real(1), guard: TRUE }]),
+      results,
+    }),
   );
 
 /** One texel along an axis: its index in the array, whether it is the border instead, and the coordinate of its centre. */
@@ -51,7 +55,13 @@ interface Tap {
   readonly centre: Operand;
 }
 
-function createSampler(b: Builder, texture: Operand, fetch: Primitive, channel: (fetched: Operand) => Operand, index: number) {
+function createSampler(
+  b: Builder,
+  texture: Operand,
+  fetch: Primitive,
+  channel: (fetched: Operand) => Operand,
+  index: number,
+) {
   const field = (name: string) => b.load(b.member(texture, name), name);
   const given = fetch.operands.slice(1);
   const coordinates = fetch.name === TEXTURE_LAYER ? given.slice(0, -1) : given;
@@ -87,7 +97,9 @@ function createSampler(b: Builder, texture: Operand, fetch: Primitive, channel: 
     );
     const channels = field('channels');
     const offset = b.binary('add', b.binary('mul', wide(position), wide(channels)), wide(int(index)));
-    const exists = taps.map((tap) => tap.isInside).reduce(b.and, index === 0 ? TRUE : b.binary('lt', int(index), channels));
+    const exists = taps
+      .map((tap) => tap.isInside)
+      .reduce(b.and, index === 0 ? TRUE : b.binary('lt', int(index), channels));
     const read = b.region(() => [b.load(b.offset(field('texels'), offset), 'texel')]);
     return at(b.branch(exists, read, { ops: [], yields: [real(0)] }), 0);
   }
@@ -125,7 +137,14 @@ function createSampler(b: Builder, texture: Operand, fetch: Primitive, channel: 
   return (): Operand => {
     const first = at(coordinates, 0);
     if (!isFloat(first.type)) return stored([{ index: first, isInside: isWithin(first, sizeAlong(0)) }]);
-    return at(b.branch(field('linear'), b.region(() => [filtered()]), b.region(() => [nearest()])), 0);
+    return at(
+      b.branch(
+        field('linear'),
+        b.region(() => [filtered()]),
+        b.region(() => [nearest()]),
+      ),
+      0,
+    );
   };
 }
 

@@ -14,7 +14,10 @@ function sectionsAt(cuda: string, start: number): { sections: string[]; end: num
     if (depth === 0 || (depth === 1 && token === ':')) cuts.push(start + index);
     if (depth === 0) break;
   }
-  return { sections: cuts.slice(1).map((end, i) => cuda.slice((cuts[i] ?? 0) + 1, end)), end: (cuts.at(-1) ?? start) + 1 };
+  return {
+    sections: cuts.slice(1).map((end, i) => cuda.slice((cuts[i] ?? 0) + 1, end)),
+    end: (cuts.at(-1) ?? start) + 1,
+  };
 }
 
 /** Turns each `asm` statement into a call of the interpreter, on the same lines. */
@@ -27,7 +30,11 @@ export function interpretAssembly(cuda: string): string {
     const [text, ...lists] = sections;
     const operands = lists
       .slice(0, 2)
-      .map((list) => list.replace(/("[=+&]*[a-zA-Z]")\s*\(/g, 'kerngrad::cpu::ptx::operand($1, ') + (list.includes('(') ? ',' : ''));
+      .map(
+        (list) =>
+          list.replace(/("[=+&]*[a-zA-Z]")\s*\(/g, 'kerngrad::cpu::ptx::operand($1, ') +
+          (list.includes('(') ? ',' : ''),
+      );
     const breaks = [keyword, ...lists.slice(2)].join('').match(/\\?\n/g) ?? [];
     rewritten += `${cuda.slice(done, index)}kerngrad::cpu::ptx::run(${text}, {${operands.join('')}}${breaks.join('')})`;
     done = end;

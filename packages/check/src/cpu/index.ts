@@ -68,7 +68,11 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   'cuda_fp16.h': header('using half = __half;\nusing nv_half = __half;\nusing half2 = __half2;\n'),
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
   'math_constants.h': mathConstants,
-  ...aliased('cooperative_groups.h', cooperativeGroups, 'cooperative_groups/reduce.h cooperative_groups/scan.h cooperative_groups/memcpy_async.h'),
+  ...aliased(
+    'cooperative_groups.h',
+    cooperativeGroups,
+    'cooperative_groups/reduce.h cooperative_groups/scan.h cooperative_groups/memcpy_async.h',
+  ),
   ...aliased(
     'cub/cub.cuh',
     cub,

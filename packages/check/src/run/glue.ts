@@ -84,7 +84,8 @@ const registerTextures = (func: Func): string[] =>
 function structsIn(type: Type, found: Map<string, StructType>): void {
   if (type.kind === 'pointer') structsIn(type.to, found);
   if (type.kind === 'array') structsIn(type.element, found);
-  if (type.kind === 'struct' && type.declarable !== false && !isTexture(type) && type.fields.length > 0) found.set(type.name, type);
+  if (type.kind === 'struct' && type.declarable !== false && !isTexture(type) && type.fields.length > 0)
+    found.set(type.name, type);
 }
 
 /** The C++ that follows the source and hands its kernels to the harness. `layOut` gives a type as it is compiled. */

@@ -24,4 +24,5 @@ export const GPU_PLATFORM: string = gpuPlatform;
 
 const PROTOCOL = `namespace kerngrad::harness {\n${enumeration('Request', REQUEST)}${enumeration('Place', PLACE)}}\n`;
 
-export const harnessFor = (platform: string): string => common + platform + textures + textureObjects + PROTOCOL + server;
+export const harnessFor = (platform: string): string =>
+  common + platform + textures + textureObjects + PROTOCOL + server;

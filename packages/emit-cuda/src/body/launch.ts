@@ -1,4 +1,15 @@
-import { TEXTURE, isTexture, pointee, STATUS, UNSIGNED, at, declaredParameters, functionById, partsOfLaunch, pointerTo } from '@kerngrad/ir';
+import {
+  TEXTURE,
+  isTexture,
+  pointee,
+  STATUS,
+  UNSIGNED,
+  at,
+  declaredParameters,
+  functionById,
+  partsOfLaunch,
+  pointerTo,
+} from '@kerngrad/ir';
 import type { Func, Launch, Operand, Parameter, StructType } from '@kerngrad/ir';
 import { addressOf, atom, call, cast, first, load, read } from '../expressions';
 import { newVariable, type Expr, type Variable } from '../syntax';

@@ -1,7 +1,8 @@
 import {
   calleeOf,
   functionById,
-  isExported, isTexture,
+  isExported,
+  isTexture,
   lookup,
   walk,
   type Field,

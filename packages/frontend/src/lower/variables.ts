@@ -69,12 +69,26 @@ function sharedVariable(variables: Variables, declarator: Declarator, scope: Sco
   if (isDynamic && type.kind !== 'array')
     refuse(location, "an 'extern __shared__' variable must be an array", 'Declare it with [].');
   const serial = frame?.definition ? `${serialOf(frame.definition)}.${frame.sharedCount++}` : ++scope.program.serial;
-  return { kind: 'shared', name, type, declaration: isDynamic ? undefined : `${name}@${serial}`, atFileScope: !frame, alignment: askedAlignment(variables, scope) };
+  return {
+    kind: 'shared',
+    name,
+    type,
+    declaration: isDynamic ? undefined : `${name}@${serial}`,
+    atFileScope: !frame,
+    alignment: askedAlignment(variables, scope),
+  };
 }
 
-export function allocateShared({ b }: Context, { name, type, declaration, atFileScope, alignment }: SharedVariable): Operand {
+export function allocateShared(
+  { b }: Context,
+  { name, type, declaration, atFileScope, alignment }: SharedVariable,
+): Operand {
   if (declaration !== undefined)
-    return b.value({ kind: 'alloc', space: 'shared', declaration, atFileScope, alignment }, irType(pointerType(type)), name);
+    return b.value(
+      { kind: 'alloc', space: 'shared', declaration, atFileScope, alignment },
+      irType(pointerType(type)),
+      name,
+    );
   return b.value({ kind: 'alloc', space: 'dynamic-shared' }, irType(decayed(type)), name);
 }
 

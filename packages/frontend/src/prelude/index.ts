@@ -45,7 +45,12 @@ const LIBRARIES: readonly Library[] = [
   { trigger: /^__cvta_generic_to_shared$/, source: sharedAddresses },
   { trigger: /^__pipeline_/, headers: ['cuda_pipeline.h'], source: asyncCopies },
   { trigger: /^cuda::(make_)?pipeline/, headers: ['cuda/pipeline'], source: pipeline },
-  { trigger: ['memcpy_async'], headers: ['cooperative_groups/memcpy_async.h'], isReplaceable: true, source: groupCopies },
+  {
+    trigger: ['memcpy_async'],
+    headers: ['cooperative_groups/memcpy_async.h'],
+    isReplaceable: true,
+    source: groupCopies,
+  },
   ...torch,
   random,
   textures,

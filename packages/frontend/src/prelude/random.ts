@@ -1,13 +1,5 @@
 // cuRAND's device generators. A state is an opaque value that each draw replaces, so it is replayed like any variable.
-import {
-  at,
-  intrinsic,
-  newValue,
-  undefinedOf,
-  type IntrinsicName,
-  type Operand,
-  type Type,
-} from '@kerngrad/ir';
+import { at, intrinsic, newValue, undefinedOf, type IntrinsicName, type Operand, type Type } from '@kerngrad/ir';
 import type { Context } from '../lower/context';
 import { NOTHING, value } from '../lower/values';
 import { irType } from '../semantics/layout';

@@ -28,7 +28,8 @@ export const textureFunctions: Intrinsics = [
       return [
         {
           parameters: [tag, scalarType('unsigned long long'), ...coordinates],
-          lower: (cx, [, ...operands]) => callForVector(cx, type, (result) => cx.b.value({ ...spec, operands }, result)),
+          lower: (cx, [, ...operands]) =>
+            callForVector(cx, type, (result) => cx.b.value({ ...spec, operands }, result)),
         },
       ];
     },

@@ -65,7 +65,11 @@ const onFloats: Lowering = (instruction, { b, readNumbers, writeNumbers }) => {
   if (!hasOnly(instruction, /^(r[nzmp]|ftz|approx|full|sat|relu)$/)) return false;
   if (new Set(portable.match(/\b[abc]\b/g)).size !== operands.length - 1) return false;
   const wide = sizeOf(type) < 4 ? FLOAT : type;
-  const name = [opcode, ...modifiers.filter((each) => each !== 'sat' && each !== 'relu'), wide === type ? word : 'f32'].join('.');
+  const name = [
+    opcode,
+    ...modifiers.filter((each) => each !== 'sat' && each !== 'relu'),
+    wide === type ? word : 'f32',
+  ].join('.');
   const inputs = operands.slice(1).map((operand) => readNumbers(operand, word));
   const results = Array.from({ length: count }, (_, i) => {
     const given = inputs.map((numbers) => b.convert(at(numbers, i), wide));
@@ -93,9 +97,13 @@ const onIntegers: Lowering = (instruction, { b, read, write, integerOf }) => {
   const [to = '', first = '', second = '', third] = operands;
   const type = typeNamed(types[0] ?? '');
   const operator = INTEGER_OPERATORS[opcode];
-  if (types.length !== 1 || isFloat(type) || types[0]?.endsWith('x2') || !hasOnly(instruction, /^(lo|wide)$/)) return false;
+  if (types.length !== 1 || isFloat(type) || types[0]?.endsWith('x2') || !hasOnly(instruction, /^(lo|wide)$/))
+    return false;
   if (opcode === 'not') {
-    write(to, isBool(type) ? b.not(read(first, type)) : b.unary('bitnot', read(first, sizeOf(type) < 4 ? UNSIGNED : type)));
+    write(
+      to,
+      isBool(type) ? b.not(read(first, type)) : b.unary('bitnot', read(first, sizeOf(type) < 4 ? UNSIGNED : type)),
+    );
     return true;
   }
   const isShift = operator === 'shl' || operator === 'shr';
@@ -143,7 +151,14 @@ const compare: Lowering = ({ opcode, modifiers, types, operands }, { b, read, wr
   const holds = b.binary(operator, x, y);
   const isOrdered = () => b.and(b.binary('eq', x, x), b.binary('eq', y, y));
   // A NaN makes each comparison false, `ne` too, and each whose name ends in `u` true.
-  write(to, order.length === 3 ? b.or(holds, b.not(isOrdered())) : isFloat(type) && order === 'ne' ? b.and(holds, isOrdered()) : holds);
+  write(
+    to,
+    order.length === 3
+      ? b.or(holds, b.not(isOrdered()))
+      : isFloat(type) && order === 'ne'
+        ? b.and(holds, isOrdered())
+        : holds,
+  );
   return true;
 };
 
@@ -162,7 +177,10 @@ const move: Lowering = ({ opcode, types, operands }, { b, read, write, writeNumb
     const operand = read(from, type);
     itemsOf(to).forEach((each, i) => write(each, reinterpret(b, [{ offset: -i * size, operand }], part)));
   } else {
-    writeNumbers(to, itemsOf(from).map((each) => read(each, part)));
+    writeNumbers(
+      to,
+      itemsOf(from).map((each) => read(each, part)),
+    );
   }
   return true;
 };
@@ -179,8 +197,18 @@ export const toTensorFloat = (b: Builder, number: Operand, isRounded: boolean): 
   callHelper(
     b,
     isRounded
-      ? { text: 'cvt.rna.tf32.f32 %0, %1', rule: 'narrow', portable: '__uint_as_float((__float_as_uint(a) + 0x1000) & 0xffffe000)' }
-      : { text: 'and.b32 %0, %1, 0xffffe000', rule: 'narrow', portable: '__uint_as_float(__float_as_uint(a) & 0xffffe000)' },
+      ? {
+          text: '{ .reg .b32 bits; cvt.rna.tf32.f32 bits, %1; mov.b32 %0, bits; }',
+          word: 'round_to_tf32',
+          rule: 'narrow',
+          portable: '__uint_as_float((__float_as_uint(a) + 0x1000) & 0xffffe000)',
+        }
+      : {
+          text: 'and.b32 %0, %1, 0xffffe000',
+          word: 'truncate_to_tf32',
+          rule: 'narrow',
+          portable: '__uint_as_float(__float_as_uint(a) & 0xffffe000)',
+        },
     [number],
     FLOAT,
   );
@@ -191,7 +219,9 @@ function converted(b: Builder, instruction: Instruction, input: Operand, to: Typ
   if (!isFloat(number.type)) return b.convert(number, to);
   if (isFloat(to)) return b.convert(clamped(b, instruction, name ? b.math(name, [number], number.type) : number), to);
   const word = `${isSigned(to) ? '' : 'u'}${sizeOf(to) === 8 ? 'll' : 'int'}`;
-  return b.math(TO_INTEGER, [number], to, { spelling: `__${sizeOf(number.type) === 8 ? 'double' : 'float'}2${word}_${mode}` });
+  return b.math(TO_INTEGER, [number], to, {
+    spelling: `__${sizeOf(number.type) === 8 ? 'double' : 'float'}2${word}_${mode}`,
+  });
 }
 
 const convert: Lowering = (instruction, { b, read, write, writeNumbers }) => {
@@ -205,9 +235,13 @@ const convert: Lowering = (instruction, { b, read, write, writeNumbers }) => {
     return true;
   }
   const known = isFloat(from) ? /^(rn|r[nzmp]i|sat|relu)$/ : /^rn$/;
-  if (types[0] === 'tf32' || !hasOnly(instruction, known) || (isFloat(from) && isInteger(type) && sizeOf(type) < 4)) return false;
+  if (types[0] === 'tf32' || !hasOnly(instruction, known) || (isFloat(from) && isInteger(type) && sizeOf(type) < 4))
+    return false;
   // Of two numbers, the first goes to the upper half.
-  writeNumbers(to, inputs.toReversed().map((each) => converted(b, instruction, read(each, from), type)));
+  writeNumbers(
+    to,
+    inputs.toReversed().map((each) => converted(b, instruction, read(each, from), type)),
+  );
   return true;
 };
 

@@ -23,7 +23,8 @@ const passThrough: Lowering = ({ name, opcode, modifiers, operands }, { b, read,
   const isSpecial = opcode === 'mov' && /^%[a-z]/.test(operands[1] ?? '');
   const isPlain = (text: string) => !/[[{|!]/.test(text) && !isBool(typeOf(text) ?? unsignedOf(4));
   const result = typeOf(operands[0] ?? '');
-  if (!(PURE.test(opcode) || isSpecial) || modifiers.includes('cc') || !result || !operands.every(isPlain)) return false;
+  if (!(PURE.test(opcode) || isSpecial) || modifiers.includes('cc') || !result || !operands.every(isPlain))
+    return false;
   const inputs: Operand[] = [];
   const texts = operands.slice(1).map((text) => {
     const [, register = '', selector = ''] = /^([^.]*)(\.[bh]\d+)?$/.exec(text) ?? [];
@@ -79,15 +80,21 @@ export function lowerAssembly(cx: Context, [text, ...given]: readonly Expression
       const place = cx.lower.expression(cx, expression);
       const type = irType(place.type);
       if (place.kind !== 'object' || !(type.kind === 'scalar' || type.kind === 'pointer'))
-        invalid(expression.location, 'an output of an asm statement must be a variable that holds a number or a pointer');
+        invalid(
+          expression.location,
+          'an output of an asm statement must be a variable that holds a number or a pointer',
+        );
       // An instruction under a predicate may leave an output alone, and sources count on what it held.
       const keeps = constraint.startsWith('+') || textOf(text, cx).includes('@');
       registers.declare(name, type, keeps ? b.load(place.address) : undefined);
       outputs.push(() => b.store(place.address, registers.read(name, type)));
     } else {
       const operand =
-        constraint === 'n' ? constantValue(expression, cx.scope).value : operandValue(cx, cx.lower.expression(cx, expression)).operand;
-      const isNarrow = constraint === 'r' && (isBool(operand.type) || (isInteger(operand.type) && sizeOf(operand.type) < 4));
+        constraint === 'n'
+          ? constantValue(expression, cx.scope).value
+          : operandValue(cx, cx.lower.expression(cx, expression)).operand;
+      const isNarrow =
+        constraint === 'r' && (isBool(operand.type) || (isInteger(operand.type) && sizeOf(operand.type) < 4));
       registers.declare(name, isNarrow ? unsignedOf(4) : operand.type, operand);
       if (!new RegExp(`[\\w.]\\s+\\{?\\s*${name}\\s*,`).test(textOf(text, cx))) registers.fix(name, operand);
     }

@@ -24,7 +24,12 @@ const VECTOR_NAMES: Readonly<Record<string, string>> = {
 function vectorOf(type: Type, count: number): Type {
   if (count === 1 || type.kind !== 'scalar') return type;
   const fields = [...'xyzw'].slice(0, count).map((name) => ({ name, type }));
-  return { kind: 'struct', name: (VECTOR_NAMES[type.name] ?? type.name) + count, fields, alignment: Math.min(16, count * sizeOf(type)) };
+  return {
+    kind: 'struct',
+    name: (VECTOR_NAMES[type.name] ?? type.name) + count,
+    fields,
+    alignment: Math.min(16, count * sizeOf(type)),
+  };
 }
 
 const partsAt = (b: Builder, vector: Operand, count: number): Operand[] =>
@@ -70,7 +75,9 @@ const update: Lowering = (instruction, { b, read, readNumbers, write, address })
     const start = address(place, type);
     itemsOf(at(inputs, 0))
       .flatMap((item) => readNumbers(item, at(types, 0)))
-      .forEach((number, i) => b.add({ kind: 'accumulate', sharing: 'atomic', operands: [b.offset(start, constant(UNSIGNED, i)), number] }));
+      .forEach((number, i) =>
+        b.add({ kind: 'accumulate', sharing: 'atomic', operands: [b.offset(start, constant(UNSIGNED, i)), number] }),
+      );
     return true;
   }
   const isOdd = sizeOf(type) < 4 || (isFloat(type) && operation !== 'add') || (isSigned(type) && sizeOf(type) === 8);
@@ -84,21 +91,32 @@ const update: Lowering = (instruction, { b, read, readNumbers, write, address })
 /** The copy may land at any time before it is waited for, so it is made at once. */
 const copy: Lowering = ({ name, modifiers, operands }, { b, read, address, integerOf, typeOf }) => {
   if (/^cp\.async\.(commit_group|wait_group|wait_all)$/.test(name)) return true;
-  const [to = '', from = '', size = '', limit] = modifiers.includes('L2::cache_hint') ? operands.slice(0, -1) : operands;
+  const [to = '', from = '', size = '', limit] = modifiers.includes('L2::cache_hint')
+    ? operands.slice(0, -1)
+    : operands;
   const bytes = Number(integerOf(size));
   if (!/^cp\.async\.c[ag]\.shared(::cta)?\.global/.test(name) || ![4, 8, 16].includes(bytes)) return false;
-  const [targets, sources] = [to, from].map((each) => partsAt(b, address(each, vectorOf(UNSIGNED, bytes / 4)), bytes / 4)) as [Operand[], Operand[]];
+  const [targets, sources] = [to, from].map((each) =>
+    partsAt(b, address(each, vectorOf(UNSIGNED, bytes / 4)), bytes / 4),
+  ) as [Operand[], Operand[]];
   const fill = (words: () => Operand[]) => b.block(() => words().forEach((word, i) => b.store(at(targets, i), word)));
   const whole = fill(() => sources.map((source) => b.load(source)));
   if (limit === undefined) {
     whole.ops.forEach(b.keep);
     return true;
   }
-  const count = typeOf(limit) === BOOL ? b.select(read(limit, BOOL), zeroOf(UNSIGNED), constant(UNSIGNED, bytes)) : read(limit, UNSIGNED);
+  const count =
+    typeOf(limit) === BOOL
+      ? b.select(read(limit, BOOL), zeroOf(UNSIGNED), constant(UNSIGNED, bytes))
+      : read(limit, UNSIGNED);
   const isWhole = b.binary('eq', count, constant(UNSIGNED, bytes));
   const message = 'kerngrad: cp.async copies only some of its bytes; copy all of them or none';
   b.when(b.and(b.not(isWhole), b.binary('ne', count, zeroOf(UNSIGNED))), () => b.add({ kind: 'trap', message }));
-  b.branch(isWhole, whole, fill(() => targets.map(() => zeroOf(UNSIGNED))));
+  b.branch(
+    isWhole,
+    whole,
+    fill(() => targets.map(() => zeroOf(UNSIGNED))),
+  );
   return true;
 };
 

@@ -29,12 +29,15 @@ const TYPES: Readonly<Record<string, ScalarName>> = {
   bf16x2: 'unsigned',
   tf32: 'unsigned',
   ...Object.fromEntries(
-    Object.entries({ 8: 'unsigned char', 16: 'unsigned short', 32: 'unsigned', 64: 'unsigned long long' } as const).flatMap(
-      ([bits, name]) => [
-        [`b${bits}`, name],
-        [`u${bits}`, name],
-      ],
-    ),
+    Object.entries({
+      8: 'unsigned char',
+      16: 'unsigned short',
+      32: 'unsigned',
+      64: 'unsigned long long',
+    } as const).flatMap(([bits, name]) => [
+      [`b${bits}`, name],
+      [`u${bits}`, name],
+    ]),
   ),
 };
 
@@ -50,7 +53,9 @@ export const itemsOf = (operand: string): string[] => operand.replace(/^\{|\}$/g
 /** The characters that adjacent string literals stand for, with white space for their escapes. */
 export const unquote = (literals: string): string =>
   [...literals.matchAll(/R"(\w*)\(([^]*?)\)\1"|"((?:\\.|[^"\\])*)"/g)]
-    .map(([, , raw, plain = '']) => raw ?? plain.replace(/\\(.)/g, (_, letter: string) => (letter === 'n' ? '\n' : ' ')))
+    .map(
+      ([, , raw, plain = '']) => raw ?? plain.replace(/\\(.)/g, (_, letter: string) => (letter === 'n' ? '\n' : ' ')),
+    )
     .join('');
 
 export function parseAssembly(text: string): (Instruction | { readonly type: Type; readonly registers: string[] })[] {

@@ -75,12 +75,17 @@ export function createRegisters(b: Builder) {
   function cast(operand: Operand, type: Type): Operand {
     const isPlain = (each: Type) => isInteger(each) || isBool(each) || each.kind === 'pointer';
     if (isPlain(operand.type) && isPlain(type))
-      return b.convert(operand.type.kind === 'pointer' && type.kind !== 'pointer' ? b.convert(operand, unsignedOf(8)) : operand, type);
+      return b.convert(
+        operand.type.kind === 'pointer' && type.kind !== 'pointer' ? b.convert(operand, unsignedOf(8)) : operand,
+        type,
+      );
     return reinterpret(b, [{ offset: 0, operand }], type);
   }
 
-  const variableOf = (name: string) => variables.get(name) ?? invalid(b.location, `the register '${name}' is not declared`);
-  const isReadable = (text: string) => variables.has(text) || !text.startsWith('%') || /^%(n?(tid|ctaid)\.|lane)/.test(text);
+  const variableOf = (name: string) =>
+    variables.get(name) ?? invalid(b.location, `the register '${name}' is not declared`);
+  const isReadable = (text: string) =>
+    variables.has(text) || !text.startsWith('%') || /^%(n?(tid|ctaid)\.|lane)/.test(text);
 
   function read(text: string, type: Type): Operand {
     if (text.startsWith('!')) return b.not(read(text.slice(1), BOOL));
@@ -128,7 +133,9 @@ export function createRegisters(b: Builder) {
       const start = b.convert(b.load(variableOf(base)), pointerTo(steps.length > 0 ? scalar('char') : to));
       const moved = steps.reduce((pointer, step) => b.offset(pointer, read(step, LONG_LONG)), start);
       const operands = [b.convert(moved, pointerTo(to))];
-      return isVolatile ? b.value({ kind: 'convert', operands }, { ...pointerTo(to), volatile: true }) : at(operands, 0);
+      return isVolatile
+        ? b.value({ kind: 'convert', operands }, { ...pointerTo(to), volatile: true })
+        : at(operands, 0);
     },
   };
 }

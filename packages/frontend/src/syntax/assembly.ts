@@ -19,7 +19,7 @@ export function assemblyAt(tokens: readonly Token[], start: number): { call: Tok
   const comma: Token = { ...at(tokens, open), text: ',' };
   const call: Token[] = [{ ...at(tokens, start), text: ASSEMBLY }, at(tokens, open)];
   let colons = 0;
-  for (let i = open + 1; i < end - 1 && colons < 3; ) {
+  for (let i = open + 1; i < end - 1 && colons < 3;) {
     const token = at(tokens, i);
     const next = isOpener(token.text) ? skipBrackets(tokens, i) : i + 1;
     if (token.text === ':' || token.text === '::') colons += token.text.length;
