@@ -137,3 +137,10 @@ __global__ void one_array_twice(const float* x, const float* w, float* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   y[i] = x[i + 1] * w[i];
 }
+
+// An input that is never read may be the output too, and share its gradient.
+// case { wrt: ['x', 'w', 'y'], args: { w: '&y' } }
+__global__ void unread_and_in_place(const double* x, const double* w, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = sin(x[i]);
+}

@@ -1,5 +1,5 @@
 // A written array may be the same as one that is read, where the kernel is elementwise. Other overlaps are errors.
-import { FALSE, at, runsOnHost, sameType, spansOverlap } from '@kerngrad/ir';
+import { FALSE, TRUE, at, runsOnHost, sameType, spansOverlap } from '@kerngrad/ir';
 import type { ArrayArgument, Operand, Region } from '@kerngrad/ir';
 import { allOf, anyOf, isSameAddress, named, type Call, type InKernel } from './call';
 import type { Check } from './checks';
@@ -21,6 +21,17 @@ export interface Overlaps {
   readonly checks: readonly Check[];
 }
 
+/** An input that the kernel never reads is in no pair of its own, but it may still be an output, and share its gradient. */
+function unreadPairs(data: readonly Datum[]) {
+  const arrays = data.filter((datum) => datum.kind === 'array' && isActive(datum));
+  const always: Region = { ops: [], yields: [TRUE] };
+  return arrays
+    .filter(({ accesses }) => accesses.length === 0)
+    .flatMap((input) =>
+      arrays.flatMap((output) => (output.isWritten ? { input, output, elementwise: undefined, unused: always } : [])),
+    );
+}
+
 export function findOverlaps(call: Call, inKernel: InKernel): Overlaps {
   const { b, kernel, data, addressOf, bytesOf, spanOf } = call;
   const datumFor = (argument: ArrayArgument) =>
@@ -36,13 +47,16 @@ export function findOverlaps(call: Call, inKernel: InKernel): Overlaps {
     relationsOf(kernel, data, input).every(({ isIdentity }) => isIdentity) &&
     !(useByAdjoint(call, output).writes && relationsOf(kernel, data, output).length > 0);
 
+  const pairs = (kernel.arrayPairs ?? []).flatMap(({ written, other, elementwise, unused }) => {
+    const output = datumFor(written);
+    const input = datumFor(other);
+    return input && output ? { input, output, elementwise, unused } : [];
+  });
   const inPlace: InPlace[] = [];
   const overlapping: Operand[] = [];
   const checks: Check[] = [];
-  for (const pair of kernel.arrayPairs ?? []) {
-    const output = datumFor(pair.written);
-    const input = datumFor(pair.other);
-    if (!input || !output || addressOf(input).kind === 'constant') continue;
+  for (const { input, output, ...pair } of [...pairs, ...unreadPairs(data)]) {
+    if (addressOf(input).kind === 'constant') continue;
     const overlap = named(b, spansOverlap(b, spanOf(output), [spanOf(input)]), `${output.name}_meets_${input.name}`);
     let isOne: Operand = FALSE;
     if ((pair.elementwise ?? pair.unused) && !input.isWritten && canServe(input, output)) {
