@@ -63,7 +63,7 @@ __global__ void maximum_of_bits(int n, const double* x, double* y) {
   if (i < n) y[i] = x[i] / top;
 }
 
-// case { refused: 'atomicMax.*which thread wins' }
+// case { refused: 'which thread leaves the largest' }
 __global__ void maximum_over_the_grid(int n, const double* x, double* y) {
   THREAD(i);
   raise_to(y, x[i]);

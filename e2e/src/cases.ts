@@ -34,6 +34,7 @@ interface Extras extends CompilerOptions {
   /** A pullback does not promise what the case tests, so `--pullbacks` leaves it out. */
   readonly adjointOnly?: boolean;
   readonly needsGpu?: boolean;
+  readonly needsCpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
   /** Kernels that order their threads in a way that racecheck does not model. The other tools still run them. */
@@ -49,7 +50,7 @@ export interface Case extends Extras {
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
   ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous', 'path'],
-  ...['adjointOnly', 'needsGpu', 'slow', 'racecheckSkips'],
+  ...['adjointOnly', 'needsGpu', 'needsCpu', 'slow', 'racecheckSkips'],
 ]);
 
 /** Two blocks, the second with a partial warp. */

@@ -56,6 +56,7 @@ async function runCase(each: Case, build: Build, subject: Subject): Promise<Outc
 
 function reasonToSkip(each: Case, options: SuiteOptions): string | undefined {
   if (each.needsGpu && options.runner.kind !== 'gpu') return 'needs a GPU';
+  if (each.needsCpu && options.runner.kind !== 'cpu') return 'needs the fixed order of the CPU runner';
   if (options.sanitizers && each.slow) return 'too slow for a sanitizer';
   return undefined;
 }

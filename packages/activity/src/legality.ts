@@ -35,7 +35,7 @@ function floatTypesIn(type: Type, seen = new Set<string>()): string[] {
 
 function whyNotAtomic({ operation }: Atomic): string {
   if (operation === 'max' || operation === 'min')
-    return 'which thread wins can be told only for a float in shared memory, with the result unused';
+    return 'which thread wins can be told only for the bits of a float, with the result unused';
   return 'what it returns or leaves depends on the order of the threads';
 }
 
@@ -66,7 +66,7 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       refuse(
         op.location,
         `cannot differentiate '${shownName(op)}' on '${name}': ${why}`,
-        'Use atomicAdd and ignore its result, or reduce over each block in shared memory and combine the blocks in a second kernel.',
+        'Use atomicAdd, or atomicMax or atomicMin of the float’s own bits, and ignore the result.',
       );
     }
     if (access.writes && isExternal(place) && coverage(place) === 'none' && matters(access)) {

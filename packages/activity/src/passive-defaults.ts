@@ -1,7 +1,7 @@
 // A kernel's by-value parameters and globals are passive unless named. Where they carry state from one launch to the
 // next, a chain of companions loses the derivative there, so the user is told. Numbers and constants are seldom state.
 import { DEREFERENCE, memoryOf, type Access } from '@kerngrad/analysis';
-import { holdsFloat, pointee } from '@kerngrad/ir';
+import { holdsFloat, isTexture, pointee } from '@kerngrad/ir';
 import type { Diagnostic, Func, Module } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 import type { Role } from './roles';
@@ -31,7 +31,8 @@ export function passiveByDefault(
   );
   const inArrays = inStructs.filter(({ place }) => place.path.includes(DEREFERENCE));
   const arrays = [...inArrays, ...inVariables.filter(({ writes }) => writes)];
-  const state = namesOf(arrays.filter(({ writes }) => (writes ? !of : !wrt)));
+  const isTexels = ({ place }: Access) => isTexture(pointee(place.root.value));
+  const state = namesOf(arrays.filter((access) => !isTexels(access) && (access.writes ? !of : !wrt)));
   const values = wrt
     ? []
     : namesOf([...inStructs, ...inVariables].filter(({ reads }) => reads)).filter((name) => !state.includes(name));

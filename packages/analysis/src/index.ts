@@ -14,6 +14,7 @@ export * from './invariance';
 export * from './liveness';
 export * from './loops';
 export { anyCollideAcrossIterations } from './offsets';
+export * from './order';
 export * from './places';
 export * from './read-back';
 export * from './uniformity';

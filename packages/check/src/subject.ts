@@ -4,6 +4,7 @@ import {
   ROUNDING_INVERSE,
   allOps,
   at,
+  countUses,
   decisionsFrom,
   declaredParameters,
   functionById,
@@ -49,6 +50,8 @@ export interface Subject {
   readonly drifts?: boolean | undefined;
   /** Whether the primal reaches `kerngrad::stop_gradient`, and no custom derivative, whose body may use that too. */
   readonly stopsGradients?: boolean | undefined;
+  /** Whether the primal uses what an atomic returns, so that the order of the threads may rightly change its results. */
+  readonly takesTurns?: boolean | undefined;
   /** Whether the primal fetches from a texture, whose filter has weights of only eight bits. */
   readonly fetchesTextures?: boolean | undefined;
   readonly landmarks?: readonly Landmark[] | undefined;
@@ -58,6 +61,11 @@ export const RESULT = 'return';
 
 const floatsAmong = (typed: readonly { readonly type: Type }[]) =>
   typed.flatMap(({ type }) => (isFloat(type) && type.kind === 'scalar' ? type.name : []));
+
+function takesTurns({ body }: Func): boolean {
+  const uses = countUses(body);
+  return allOps(body).some(({ kind, results }) => kind === 'atomic' && results.some((result) => uses.has(result)));
+}
 
 /** The entry `id` of the front end's module, with the companions that it has in the differentiated ones. */
 export function subjectOf(source: Module, id: string, ...differentiated: readonly Module[]): Subject {
@@ -101,6 +109,7 @@ export function subjectOf(source: Module, id: string, ...differentiated: readonl
     precision: PRECISIONS.find((name) => types.has(name)) ?? 'double',
     drifts: adjoint && home && decisionsFrom(home, adjoint).some(({ choice }) => choice === ROUNDING_INVERSE),
     stopsGradients: calls(STOP_GRADIENT) && !calls(WITH_PARTIALS),
+    takesTurns: functions.some((func) => func.id === id && takesTurns(func)),
     fetchesTextures: ops.some(isFetch),
     landmarks: landmarksOf(primal, [...reached]),
   };

@@ -6,14 +6,17 @@ import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
 import { settleExtrema } from './extrema';
 import { joinBranches } from './join-branches';
+import { refuseHandOver, replayOrder } from './recorded-order';
 import { fenceVolatileStores } from './volatile';
+
+const barrierCount = ({ body }: Func) => allOps(body).filter(({ kind }) => kind === 'barrier').length;
 
 function withBarriers(module: Module, func: Func, target: Target, mayFence: boolean) {
   const joined = joinBranches(module, func);
   const settled = settleExtrema(module, joined);
   const fenced = mayFence ? fenceVolatileStores(module, settled, target) : settled;
   const converge = () => convergeWarp(module, convergeBlock(module, fenced), target);
-  return { joined, addsBarriers: fenced !== joined, converge };
+  return { joined: settled, addsBarriers: barrierCount(fenced) > barrierCount(joined), converge };
 }
 
 const trapCount = ({ body }: Func) => allOps(body).filter(({ kind }) => kind === 'trap').length;
@@ -27,7 +30,8 @@ export function convergeAdjoint(module: Module, func: Func, target: Target): Fun
       'Order the threads with __syncthreads or separate launches, sum with atomicAdd, or use --mode forward.',
     );
   }
-  return withBarriers(module, func, target, true).converge();
+  refuseHandOver(module, func);
+  return withBarriers(module, replayOrder(module, func), target, true).converge();
 }
 
 /** A tangent has the primal's own collectives, unless barriers or guards are added to it here, or stand for a tile's. */

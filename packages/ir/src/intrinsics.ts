@@ -78,6 +78,11 @@ const TABLE = {
   shuffle_xor_b: { effect: 'collective', operands: 3 },
   shuffle_shift_b: { effect: 'collective', operands: 4 },
 
+  // Extrema over the grid. Each takes an address as an integer.
+  lock_address: { effect: 'writes', operands: 1 },
+  unlock_address: { effect: 'writes', operands: 1 },
+  outcome_at: { effect: 'none', operands: 1 },
+
   // Seeds and sums.
   take: { effect: 'takes', operands: 1 },
   take_unless_owned: { effect: 'takes', operands: 2 },

@@ -58,6 +58,7 @@ export type ParameterRole =
   | 'seed'
   | 'gradient'
   | 'array'
+  | 'record'
   | 'kept';
 
 export interface PackPlace {
@@ -118,6 +119,10 @@ export interface Companion {
   readonly withPrimal?: boolean | undefined;
   /** Arrays that an adjoint may leave changed. */
   readonly scratch?: readonly string[];
+  /** Where the things are that a pullback's adjoint reads from its forward's record, in the order of that. */
+  readonly recorded?: readonly Location[];
+  /** Parameters whose arrays a pullback's adjoint needs as the kernel left them. */
+  readonly outcomes?: readonly string[];
   /** The per-thread storage that tape planning gave it. */
   readonly tapeBytes?: number;
   /** With a global tape: the bytes that one more entry takes for each thread. */

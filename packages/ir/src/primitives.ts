@@ -7,6 +7,9 @@ export const STOP_GRADIENT = 'stop_gradient';
 /** The bits of a float as an integer of the same size, or the other way round. */
 export const BIT_CAST = 'bit-cast';
 
+/** Orders a thread's accesses as other threads see them. An adjoint leaves it out. */
+export const FENCE = 'memory-fence';
+
 /** Conversions between floats and integers that round in a given direction. */
 export const TO_INTEGER = 'to-integer';
 export const FROM_INTEGER = 'from-integer';

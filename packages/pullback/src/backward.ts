@@ -122,6 +122,7 @@ function planBackward(start: Call, saved: Operand, [workspace, workspaceBytes]: 
     inPlace: overlaps.inPlace,
     gradients,
     savedArrays: contents.arrays,
+    record: contents.record,
     passed,
     workspace,
     workspaceBytes,

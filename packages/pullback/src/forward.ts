@@ -6,12 +6,14 @@ import { createArena } from './arena';
 import { isNull, named, type Call, type InKernel } from './call';
 import { after, arePresent, bufferSuffices, isApart, spansOfArrays } from './checks';
 import { placeSavedArrays, saveArrays, type SavedArrays } from './fallback/arrays';
+import { placeRecord, recordingKernel } from './fallback/record';
 import { findOverlaps, type Overlaps } from './overlaps';
 
 const asGiven: InKernel = (build) => build();
 
 export interface SavedContents {
   readonly arrays: SavedArrays;
+  readonly record: Operand | undefined;
   readonly isRaised: Operand;
   readonly ofRaised: Operand;
   readonly bytes: Operand;
@@ -21,7 +23,8 @@ export function planSaved(call: Call, overlaps: Overlaps, buffer: Operand, inKer
   const { b, raised, given, hasThreads } = call;
   const arena = createArena(b, buffer);
   const arrays = placeSavedArrays(call, overlaps.inPlace, arena);
-  if (!raised) return { arrays, isRaised: FALSE, ofRaised: buffer, bytes: arena.used() };
+  const record = placeRecord(call, arena);
+  if (!raised) return { arrays, record, isRaised: FALSE, ofRaised: buffer, bytes: arena.used() };
   const applies = () => inKernel(() => raised.applies(b, given));
   const isRaised = named(
     b,
@@ -34,7 +37,7 @@ export function planSaved(call: Call, overlaps: Overlaps, buffer: Operand, inKer
     () => inKernel(() => raised.savedBytes(b, given)),
     () => size(0),
   );
-  return { arrays, isRaised, ofRaised: arena.take(bytes, VOID, 'raised_saved'), bytes: arena.used() };
+  return { arrays, record, isRaised, ofRaised: arena.take(bytes, VOID, 'raised_saved'), bytes: arena.used() };
 }
 
 export const savedBytesOf = (call: Call, none: Operand): Operand =>
@@ -47,7 +50,7 @@ export function forward(call: Call, name: string): Operand {
 
   function saving(): Operand {
     const overlaps = findOverlaps(call, asGiven);
-    const { arrays, isRaised, ofRaised, bytes } = planSaved(call, overlaps, signature.saving, asGiven);
+    const { arrays, record, isRaised, ofRaised, bytes } = planSaved(call, overlaps, signature.saving, asGiven);
     const checks = [
       ...arePresent(call, data),
       ...overlaps.checks,
@@ -55,7 +58,9 @@ export function forward(call: Call, name: string): Operand {
       isApart(call, 'the saved buffer', [signature.saving, bytes], spansOfArrays(call)),
     ];
     const own = raised?.forward;
-    const run = own
+    const launchRecording = (into: Operand) =>
+      onlyIf(b, hasThreads, () => launch(b, recordingKernel(kernel), given, [...parameters, into]));
+    const run = record ? () => launchRecording(record) : own
       ? () => either(b, isRaised, () => own(b, { ...given, saved: ofRaised }), launchPrimal)
       : launchPrimal;
     return after(b, name, checks, () => inTurn(b, [...saveArrays(call, arrays), run]));

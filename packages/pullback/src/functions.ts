@@ -4,6 +4,7 @@ import type { Decision, Exported, Func, Operand, Parameter } from '@kerngrad/ir'
 import { backward, readByBackward, takesRaisedPath, workspaceBytesOf } from './backward';
 import { beginCall, type Call, type Pullback } from './call';
 import { needsOldContents, useByAdjoint } from './fallback/uses';
+import { recordParameter, recordingKernel } from './fallback/record';
 import { forward, savedBytesOf } from './forward';
 
 /** What the fallback does about the arrays that the kernel writes. */
@@ -86,5 +87,6 @@ export function writeFunctions(pullback: Pullback, reason: string): Func[] {
     write('backward', ofBackward, signature.ofBackward, (call, name) => backward(call, name, kernels)),
   ];
   const explained = withDecisions(withoutConditions(adjoint), decisionsAbout(pullback));
-  return [explained, ...kernels.values(), ...(raised?.functions ?? []), ...hostFunctions];
+  const recording = recordParameter(adjoint) ? [recordingKernel(kernel)] : [];
+  return [explained, ...recording, ...kernels.values(), ...(raised?.functions ?? []), ...hostFunctions];
 }

@@ -1,5 +1,6 @@
 // Whether a pullback gets a raised path beside its fallback.
 import { shortPlace, type FieldPath, type Func, type Op } from '@kerngrad/ir';
+import { recordParameter } from './fallback/record';
 import type { Pass, PassContext } from '@kerngrad/pipeline';
 import type { Pullback } from './call';
 import { isActive, type Datum } from './data';
@@ -21,6 +22,7 @@ export function choosePath(
   const other = data.find((datum) => isActive(datum) && !isPlain(datum));
   if (options.perThread) return { reason: "--per-thread, or a plugin's pass, asks for it" };
   if (other) return { reason: `'${other.id}' is a global, or a part of a struct` };
+  if (recordParameter(adjoint)) return { reason: 'it uses what an atomic returns' };
   if (adjoint.companion?.restoresTerms)
     return { reason: 'it skips a term at a zero, whose derivative must be restored' };
 

@@ -39,7 +39,7 @@ export async function pullbackGradients(
   const gradients = await calls.gradients(saved, seeds);
   const all = [gradients];
   if (calls.executable.runner.kind === 'cpu')
-    all.push(await calls.gradients(await calls.forward({ descending: true }), seeds, true));
+    all.push(await calls.gradients(await calls.forward({ descending: !launches.keepsOrder }), seeds, true));
 
   const perThread = await perThreadGradients(calls, launches, seeds);
   const compared = independentsOf(setup).filter((column) => !keepsSeeds(setup, column));

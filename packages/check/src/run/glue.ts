@@ -1,6 +1,7 @@
 import { FLOAT, isTexture, sharedBytesParameter, sizeOf, type Func, type GlobalVariable } from '@kerngrad/ir';
 import type { ParameterRole, StructType, Type } from '@kerngrad/ir';
 import { slotsOf, type Slot } from '../subject';
+import inHardware from './include/describe_textures.h';
 import { registerLauncher } from './launchers';
 
 /** What a program can launch and set, each by its index. */
@@ -75,6 +76,8 @@ function registerHostFunction(func: Func): string {
   return `  kerngrad::harness::add_host([](${parameters}) { return ${call}; });`;
 }
 
+const IN_SOFTWARE = '  kerngrad::harness::samples_in_software = true;';
+
 /** The source's kernel takes only the object, which comes first in its description. */
 const registerTextures = (func: Func): string[] =>
   slotsOf(func)
@@ -115,7 +118,7 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
     ),
     ...kernels.flatMap((func, i) => (func.kind === 'device' ? wrapper(func, `kerngrad_call_${i}`) : [])),
     'int main(int kerngrad_count, char** kerngrad_words) {',
-    ...(layOut(FLOAT) === FLOAT ? [] : ['  kerngrad::harness::samples_in_software = true;']),
+    ...(kernels.flatMap(registerTextures).length === 0 ? [] : [layOut(FLOAT) === FLOAT ? inHardware : IN_SOFTWARE]),
     ...registrations,
     ...globals.map((global) => `  kerngrad::harness::add_global(${global.name});`),
     '  return kerngrad::harness::serve(kerngrad_count, kerngrad_words);',

@@ -18,6 +18,8 @@ export class Launches {
   readonly #seen = new Set<Func>();
   #results: State | undefined;
   slowestSeconds = 0;
+  /** Set where the order of the threads decides the results, as it does a slot from a counter. */
+  keepsOrder = false;
 
   constructor(
     readonly build: Build,
@@ -50,7 +52,7 @@ export class Launches {
       this.slowestSeconds = Math.max(this.slowestSeconds, (performance.now() - start) / 1000);
       return outcome;
     };
-    return executable.runner.kind === 'cpu' ? [await run(false), await run(true)] : [await run(false)];
+    return executable.runner.kind === 'cpu' && !this.keepsOrder ? [await run(false), await run(true)] : [await run(false)];
   }
 
   /** The primal's columns whose contents a companion promises. */
@@ -160,7 +162,7 @@ export class Launches {
 
   /** The primal's results, unless they are nothing to differentiate. */
   async results(): Promise<State | undefined> {
-    const { primal, batched } = this.setup.subject;
+    const { primal, batched, takesTurns } = this.setup.subject;
     const { columns } = this.setup.memory;
     const [first, second] = await this.inBothOrders(primal);
     // A NaN is how a stray read shows, so it is left out only if the spec gives it a seed of zero.
@@ -171,7 +173,11 @@ export class Launches {
     const pole = first && firstUndefined(first.primal, this.inputs, this.setup.active);
     if (pole && !undefinedResult) this.findings.notes.add(`${pole}; differences leave out what is not finite`);
     this.expect(`${primal.name} itself is undefined on these inputs; check their ranges and lengths`, undefinedResult);
-    const race = first && second && firstDifference(second.primal, first.primal, columns, this.tolerances.differences);
+    const change = first && second && firstDifference(second.primal, first.primal, columns, this.tolerances.differences);
+    this.keepsOrder = Boolean(change && takesTurns);
+    if (this.keepsOrder || (takesTurns && !second))
+      this.findings.notes.add(`${primal.name} uses what an atomic returns, and only the CPU runner keeps its threads in one order`);
+    const race = this.keepsOrder ? undefined : change;
     this.expect(
       `${primal.name} itself has a race, or needs a warp to run in lockstep; in the other thread order`,
       race,

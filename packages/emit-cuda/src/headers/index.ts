@@ -31,6 +31,8 @@ export { default as launch } from './launch.cuh';
 export { default as launch_bounds } from './launch_bounds.cuh';
 export { default as lies_within } from './lies_within.cuh';
 export { default as load_vector } from './load_vector.cuh';
+export { default as lock_address } from './lock_address.cuh';
+export { default as outcome_at } from './outcome_at.cuh';
 export { default as log_open } from './log_open.cuh';
 export { default as make_sums } from './make_sums.cuh';
 export { default as mul_rn } from './mul_rn.cuh';

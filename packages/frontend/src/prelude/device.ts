@@ -1,5 +1,6 @@
 // CUDA's functions on memory and between threads, each of which is one operation of the IR.
 import {
+  FENCE,
   at,
   constant,
   int,
@@ -176,7 +177,7 @@ const others: Intrinsics = [
   fixed('assert', primitive('assert', 'assert', [BOOL], VOID, 'report')),
   fixed('__trap', operation({ kind: 'trap' }, [], VOID)),
   ...names('__threadfence __threadfence_block __threadfence_system').map((name) =>
-    fixed(name, primitive(name, name, [], VOID, 'unknown')),
+    fixed(name, primitive(FENCE, name, [], VOID, 'report')),
   ),
   fixed('clock', primitive('clock', 'clock', [], LONG, 'unknown')),
   fixed('clock64', primitive('clock64', 'clock64', [], scalarType('long long'), 'unknown')),

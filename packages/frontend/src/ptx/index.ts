@@ -1,5 +1,5 @@
 // Inline PTX becomes the operations that its instructions stand for.
-import { BOOL, at, invalid, isBool, isInteger, refuse, sizeOf, unsignedOf, type Operand } from '@kerngrad/ir';
+import { BOOL, FENCE, at, invalid, isBool, isInteger, refuse, sizeOf, unsignedOf, type Operand } from '@kerngrad/ir';
 import { constantValue } from '../lower/constants';
 import type { Context } from '../lower/context';
 import { operandValue } from '../lower/conversions';
@@ -52,7 +52,7 @@ function lowerInstruction(cx: Context, instruction: Instruction, registers: Regi
     b.add({ kind: 'trap' });
   } else if (/^(membar|fence(\.sc|\.acq_rel)?)\.(cta|gl|gpu|sys)$/.test(name)) {
     const fence = name.endsWith('sys') ? '__threadfence_system' : '__threadfence';
-    b.add({ kind: 'primitive', name: fence, spelling: fence, effect: 'unknown' });
+    b.add({ kind: 'primitive', name: FENCE, spelling: fence, effect: 'report' });
   } else if (!LOWERINGS.some((lower) => lower(instruction, registers))) {
     refuse(
       b.location,

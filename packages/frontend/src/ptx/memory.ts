@@ -1,5 +1,5 @@
 // Loads, stores, atomic updates and asynchronous copies. Hints to the caches are dropped.
-import { BOOL, UNSIGNED, at, constant, isFloat, isSigned, sizeOf, zeroOf } from '@kerngrad/ir';
+import { BOOL, FENCE, UNSIGNED, at, constant, isFloat, isSigned, sizeOf, zeroOf } from '@kerngrad/ir';
 import type { AtomicOperation, Builder, Operand, Type } from '@kerngrad/ir';
 import { itemsOf, numbersIn, typeNamed, type Instruction } from './parse';
 import type { Lowering } from './registers';
@@ -43,7 +43,7 @@ const access: Lowering = (instruction, { b, read, write, address }) => {
   const type = typeNamed(at(types, 0));
   const isVolatile = modifiers.some((each) => new RegExp(`^(${ORDERS}|cv)$`).test(each));
   const parts = partsAt(b, address(place, vectorOf(type, items.length), isVolatile), items.length);
-  const fence = () => b.add({ kind: 'primitive', name: '__threadfence', spelling: '__threadfence', effect: 'unknown' });
+  const fence = () => b.add({ kind: 'primitive', name: FENCE, spelling: '__threadfence', effect: 'report' });
   if (modifiers.includes('release')) fence();
   if (opcode === 'st') parts.forEach((part, i) => b.store(part, read(at(items, i), type)));
   else parts.map((part) => b.load(part)).forEach((loaded, i) => write(at(items, i), loaded));

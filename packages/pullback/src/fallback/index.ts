@@ -21,6 +21,7 @@ import type { Datum } from '../data';
 import type { Gradients } from '../gradients';
 import type { InPlace } from '../overlaps';
 import { placeArrays, type SavedArrays } from './arrays';
+import { recordParameter } from './record';
 import { fillShadows, passSeedsOn, placeShadows, writeGradients } from './shadows';
 import { tapeBytesFor } from './tape';
 import { createTransfers } from './transfer';
@@ -36,6 +37,7 @@ export interface BackwardCall extends Call {
   readonly inPlace: readonly InPlace[];
   readonly gradients: Gradients;
   readonly savedArrays: SavedArrays;
+  readonly record: Operand | undefined;
   /** The address of an array, or a placeholder where the caller has left it out. */
   readonly passed: (datum: Datum) => Operand;
   /** In the size query, an address with no memory, and 0. */
@@ -84,6 +86,7 @@ export function planFallback(call: BackwardCall): Path {
   const arena = createArena(b, call.workspace);
   const arrays = placeArrays(call, inPlace, call.savedArrays, passed, arena);
   for (const datum of data) pass(arrayParameter(adjoint, datum), lookup(arrays.pointers, datum));
+  if (call.record) pass(recordParameter(adjoint), call.record);
   const shadows = placeShadows(call, inPlace, gradients, canKeep, arena);
   for (const [datum, { address, isSeed }] of shadows) {
     pass(shadowParameter(adjoint, datum), address);

@@ -69,6 +69,22 @@ struct thread_group {
   }
 };
 inline thread_group tiled_partition(const thread_group&, unsigned size) { return thread_group(size); }
+
+struct coalesced_group {
+  unsigned lanes;
+  unsigned mask() const { return lanes; }
+  unsigned size() const { return __builtin_popcount(lanes); }
+  unsigned num_threads() const { return size(); }
+  unsigned thread_rank() const { return size() - __builtin_popcount(lanes >> kerngrad::cpu::lane()); }
+  void sync(int = 0) const { __syncwarp(lanes); }
+  int any(int p) const { return __any_sync(lanes, p); }
+  int all(int p) const { return __all_sync(lanes, p); }
+  template <class T> T shfl(T v, int rank) const {
+    return kerngrad::cpu::reduce_lanes(lanes, v, [](T, T later) { return later; }, rank + 1);
+  }
+};
+inline coalesced_group coalesced_threads(int line = __builtin_LINE()) { return {__activemask(line)}; }
+
 template <class Group> void sync(const Group& group, int line = __builtin_LINE()) { group.sync(line); }
 
 template <class Group> void memcpy_async(const Group& group, void* to, const void* from, size_t bytes) {

@@ -39,11 +39,14 @@ inline void open_in_hardware(OpenTexture& open, const Sampled& texture) {
 }
 #endif
 
+// Set on a GPU, so that the companions get the description that users would give them.
+inline void (*describe_again)(Sampled&);
+
 inline OpenTexture open_texture(Sampled& texture, bool in_software) {
   OpenTexture open = {&texture, texture};
   if (texture.channels == 0) texture.channels = 1;
 #ifdef __CUDACC__
-  if (!in_software) return open_in_hardware(open, texture), texture.object = open.object, open;
+  if (!in_software) return open_in_hardware(open, texture), texture.object = open.object, describe_again(texture), open;
 #endif
   copy(open.copy = allocate(sizeof texture), &texture, sizeof texture);
   texture.object = (unsigned long long)open.copy;

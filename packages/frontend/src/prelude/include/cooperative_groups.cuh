@@ -97,6 +97,23 @@ struct thread_group {
 };
 thread_group tiled_partition(const thread_group&, unsigned size) { return thread_group(size); }
 
+// The lanes that happen to be together.
+struct coalesced_group {
+  unsigned lanes;
+  unsigned size() const { return __popc(lanes); }
+  unsigned num_threads() const { return __popc(lanes); }
+  unsigned thread_rank() const { return __popc(lanes & (1u << thread_block::thread_rank() % 32) - 1); }
+  void sync() const { __syncwarp(lanes); }
+  int any(int predicate) const { return __any_sync(lanes, predicate); }
+  int all(int predicate) const { return __all_sync(lanes, predicate); }
+  template <class T> T shfl(T value, unsigned rank) const {
+    unsigned rest = lanes;
+    for (unsigned i = 0; i < rank; i++) rest &= rest - 1;
+    return __shfl_sync(lanes, value, __ffs(rest) - 1);
+  }
+};
+coalesced_group coalesced_threads() { return {__activemask()}; }
+
 template <class Group> void sync(const Group& group) { group.sync(); }
 template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
 template <class T> struct less { T operator()(T a, T b) const { return __kerngrad_smaller(a, b); } };

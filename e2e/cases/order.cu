@@ -1,0 +1,90 @@
+// What the order of the threads decides. A pullback saves it, and an adjoint that stands alone is refused.
+#include <cooperative_groups.h>
+#include <cuda/atomic>
+
+// defaults { grid: 2, block: 8, modes: ['pullback'], with: { modes: ['forward', 'pullback'] }, args: { x: '[16]' } }
+
+// case { args: { at: '[16] i%4', x: '[16] 1 + i*7%16', best: '0.5,0.5,0.5,99' }, seeds: { best: '1,2,3,4' },
+//   gradient: { x: 'i == 4 ? 1 : i == 9 ? 2 : i == 2 ? 3 : 0', best: '0,0,0,4' } }
+// case { name: 'at random', args: { at: '[16] i%4', x: '[16] 1..2', best: '[4] 0.5' } }
+// case { name: 'alone', modes: ['reverse'], with: {}, refused: "which thread leaves the largest value in 'best'" }
+__global__ void scatter_max(const int* at, const float* x, float* best) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  atomicMax((int*)&best[at[i]], __float_as_int(x[i]));
+}
+
+// case { args: { x: '[16] -1 - (i+3)*7%16', top: '[1] -50' }, gradient: { x: 'i == 13', top: 0 } }
+// case { name: 'at random', args: { top: '[1] -5' } }
+__global__ void largest(const float* x, float* top) {
+  float v = x[blockIdx.x * blockDim.x + threadIdx.x];
+  int old = *(int*)top, seen;
+  do {
+    seen = old;
+    old = atomicCAS((int*)top, seen, __float_as_int(fmaxf(v, __int_as_float(seen))));
+  } while (old != seen);
+}
+
+// case { args: { x: '[48]', low: '[2] 5', sum: '[1]' } }
+__global__ void by_references(const double* x, double* low, double* sum) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 48; i += 16) {
+    cuda::atomic_ref<double, cuda::thread_scope_device>(low[i % 2]).fetch_min(sin(x[i]), cuda::memory_order_relaxed);
+    cuda::atomic_ref<double, cuda::thread_scope_device> total(*sum);
+    total += x[i] * x[i];
+  }
+}
+
+// The backward runs its threads in both orders, and must use the slots of the forward. A GPU has no fixed order.
+// case { needsCpu: true, args: { x: '[16] i%2 ? i : -1', count: '[1] 0', source: '[16]', kept: '[16]' }, gradient: { x: 'i%2 ? 2*i : 0' } }
+// case { name: 'slot by slot', needsCpu: true, args: { count: '[1] 0', source: '[16]', kept: '[16]' } }
+// case { name: 'alone', modes: ['reverse'], with: {}, refused: 'depends on the order of the threads' }
+__global__ void compact(const float* x, int* count, int* source, float* kept) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (x[i] <= 0) return;
+  int slot = atomicAdd(count, 1);
+  source[slot] = i, kept[slot] = x[i] * x[i];
+}
+
+// case { needsCpu: true, block: 40, args: { x: '[80]', count: '[1] 0', kept: '[80]' } }
+__global__ void compact_by_warps(const double* x, int* count, double* kept) {
+  const double v = x[blockIdx.x * blockDim.x + threadIdx.x];
+  if (v > 0) {
+    cooperative_groups::coalesced_group together = cooperative_groups::coalesced_threads();
+    int first;
+    if (together.thread_rank() == 0) first = atomicAdd(count, together.size());
+    kept[together.shfl(first, 0) + together.thread_rank()] = sin(__longlong_as_double(__double_as_longlong(v) + (1ll << 52)));
+  }
+}
+
+// case { needsCpu: true, args: { y: '[16]' } }
+__global__ void queue_in_a_block(const double* x, double* y) {
+  __shared__ int count;
+  __shared__ double queue[8];
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  const double v = x[blockIdx.x * 8 + threadIdx.x];
+  if (v > 0) queue[atomicAdd(&count, 1)] = v;
+  __syncthreads();
+  if (threadIdx.x < count) y[blockIdx.x * 8 + threadIdx.x] = queue[threadIdx.x] * queue[0];
+}
+
+// case { refused: 'depends on the order of the threads' }
+__global__ void slots_in_a_loop(int n, const float* x, int* count, float* kept) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x) kept[atomicAdd(count, 1)] = x[i] * x[i];
+}
+
+// case { modes: ['forward'], with: {}, args: { done: '[1] 0', parts: '[2]', y: '[1]' } }
+// case { name: 'in reverse', refused: "another block has written to 'parts'" }
+__global__ void last_block(const double* x, unsigned* done, volatile double* parts, double* y) {
+  if (threadIdx.x != 0) return;
+  parts[blockIdx.x] = sin(x[blockIdx.x]);
+  __threadfence();
+  if (atomicInc(done, gridDim.x) == gridDim.x - 1) *y = parts[0] * parts[1];
+}
+
+// case { modes: ['forward', 'reverse'], with: {}, args: { y: '[16]' } }
+__global__ void lone_fence(const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  y[i] = sin(x[i]);
+  __threadfence();
+  __syncthreads();
+}

@@ -1,0 +1,79 @@
+// An adjoint runs the kernel again, and threads need not then come in the same order. A pullback's adjoint therefore
+// reads what its forward has recorded.
+import { isExternal, isVolatile, loopsAround, memoryOf, overlaps, racesIn, recordedIn } from '@kerngrad/analysis';
+import {
+  FENCE,
+  RECORD,
+  at,
+  contains,
+  createBuilder,
+  mapOps,
+  newValue,
+  operandOf,
+  placeInRecord,
+  refuse,
+  shownName,
+  valueParameter,
+} from '@kerngrad/ir';
+import type { Atomic, AtomicOperation, Func, Module, Op } from '@kerngrad/ir';
+
+/** What they leave behind is the same in any order. */
+const COMMUTING: readonly AtomicOperation[] = ['add', 'sub', 'min', 'max', 'and', 'or', 'xor', 'increment', 'decrement'];
+
+/** Stops where blocks pass data to each other, as when the last one to finish adds up the others' sums. */
+export function refuseHandOver(module: Module, func: Func): void {
+  const memory = memoryOf(module, func);
+  const outside = memory.accessesIn(func.body).filter(({ place }) => isExternal(place));
+  const races = new Set(racesIn(func));
+  const loads = outside.filter(({ op, place }) => op.kind === 'load' && memory.isWritten(place));
+  const signs = [
+    contains(func.body, (op) => op.kind === 'primitive' && op.name === FENCE),
+    outside.some(({ op }) => races.has(op)),
+    loads.some(({ pointer }) => isVolatile(pointer)),
+  ];
+  const [load] = loads;
+  if (!load || signs.filter(Boolean).length < 2) return;
+  refuse(
+    load.op.location,
+    `this may read what another block has written to '${load.place.root.name}', and an adjoint cannot run blocks in the reverse of their order`,
+    'Move what the last block does into a second kernel, or use --mode forward.',
+  );
+}
+
+export function replayOrder(module: Module, func: Func): Func {
+  const recorded = recordedIn(func);
+  const [first] = recorded;
+  if (first?.kind !== 'atomic') return func;
+  const memory = memoryOf(module, func);
+  const isLoaded = (op: Op) =>
+    memory
+      .accessesIn(func.body)
+      .some((other) => other.op.kind === 'load' && memory.placesOf(operandOf(op)).some((place) => overlaps(place, other.place)));
+
+  function stop(op: Atomic, remedy: string): never {
+    const message = `the value that '${shownName(op)}' returns depends on the order of the threads, so an adjoint cannot repeat it`;
+    refuse(op.location, message, remedy);
+  }
+  const apart = 'Compute it in a kernel of its own and pass it in, or use --mode forward.';
+  const isRepeated = (op: Op) => loopsAround(func, op).length > 0;
+  for (const op of recorded) {
+    const atomic = op.kind === 'atomic' ? op : first;
+    if (isRepeated(op)) stop(atomic, `A pullback can save it once for each thread, but not in a loop. ${apart}`);
+    if (op.kind === 'atomic' && isLoaded(op) && !COMMUTING.includes(op.operation)) stop(op, apart);
+  }
+  if (func.companion?.purpose !== 'pullback')
+    stop(first, func.kind === 'kernel' ? 'Use --mode pullback, whose forward saves it, or --mode forward.' : apart);
+
+  const record = newValue({ ...RECORD, readOnly: true }, 'record');
+  const b = createBuilder(func.location);
+  const body = mapOps(func.body, (op) => {
+    if (!recorded.includes(op)) return op;
+    b.location = op.location;
+    return b.block(() => {
+      if (op.kind === 'atomic' && isLoaded(op)) b.value(op, at(op.results, 0).type);
+      b.add({ kind: 'convert', operands: [b.load(placeInRecord(b, record, recorded.indexOf(op)))], results: op.results });
+    }).ops;
+  });
+  const companion = { ...func.companion, recorded: recorded.map(({ location }) => location) };
+  return { ...func, body, companion, params: [...func.params, { ...valueParameter(record), role: 'record' }] };
+}
