@@ -235,7 +235,8 @@ export function isPure(op: Op): boolean {
 
 /** Pure, and harmless to run where the source would not have. */
 export function isSpeculatable(op: Op): boolean {
-  if (op.kind !== 'binary' || (op.operator !== 'div' && op.operator !== 'rem')) return isPure(op) && !isFetch(op) && !(op.kind === 'intrinsic' && op.name === 'outcome_at');
+  if (op.kind !== 'binary' || (op.operator !== 'div' && op.operator !== 'rem'))
+    return isPure(op) && !isFetch(op) && !(op.kind === 'intrinsic' && op.name === 'outcome_at');
   const divisor = operandOf(op, 1);
   return !isInteger(divisor.type) || (divisor.kind === 'constant' && Number(divisor.value) > 0);
 }

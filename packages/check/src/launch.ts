@@ -211,6 +211,7 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
       case 'shared-bytes':
       case 'stream':
       case 'array':
+      case 'record':
       case 'kept':
         return undefined;
     }

@@ -81,12 +81,21 @@ export function settleExtrema(module: Module, func: Func): Func {
     const what = `which thread leaves the ${op.operation === 'max' ? 'largest' : 'smallest'} value in '${name}' depends on all blocks`;
     const other = memory
       .accessesIn(func.body)
-      .find((access) => access.place.root === place.root && access.place.path.join() === place.path.join() && !isCandidate(access.op));
-    if (other) refuse(other.op.location, `${what}, so the kernel must not use it in another way`, 'Move this into a kernel of its own.');
+      .find(
+        (access) =>
+          access.place.root === place.root && access.place.path.join() === place.path.join() && !isCandidate(access.op),
+      );
+    if (other)
+      refuse(
+        other.op.location,
+        `${what}, so the kernel must not use it in another way`,
+        'Move this into a kernel of its own.',
+      );
     const { mode, order, purpose } = func.companion ?? {};
     if (mode === 'forward' && order !== 2) return byLock;
     if (purpose !== 'pullback' || space !== 'parameter' || places.length > 1) {
-      const remedy = 'Use --mode pullback, whose backward reads the outcome from an array that is a parameter, or --mode forward.';
+      const remedy =
+        'Use --mode pullback, whose backward reads the outcome from an array that is a parameter, or --mode forward.';
       refuse(op.location, `${what}, which one launch of an adjoint cannot know`, remedy);
     }
     outcomes.add(name);
@@ -106,5 +115,9 @@ export function settleExtrema(module: Module, func: Func): Func {
     }).ops;
   });
   if (body === func.body) return func;
-  return { ...func, body, companion: func.companion && { ...func.companion, ...(outcomes.size > 0 && { outcomes: [...outcomes] }) } };
+  return {
+    ...func,
+    body,
+    companion: func.companion && { ...func.companion, ...(outcomes.size > 0 && { outcomes: [...outcomes] }) },
+  };
 }

@@ -18,7 +18,17 @@ import {
 import type { Atomic, AtomicOperation, Func, Module, Op } from '@kerngrad/ir';
 
 /** What they leave behind is the same in any order. */
-const COMMUTING: readonly AtomicOperation[] = ['add', 'sub', 'min', 'max', 'and', 'or', 'xor', 'increment', 'decrement'];
+const COMMUTING: readonly AtomicOperation[] = [
+  'add',
+  'sub',
+  'min',
+  'max',
+  'and',
+  'or',
+  'xor',
+  'increment',
+  'decrement',
+];
 
 /** Stops where blocks pass data to each other, as when the last one to finish adds up the others' sums. */
 export function refuseHandOver(module: Module, func: Func): void {
@@ -48,7 +58,10 @@ export function replayOrder(module: Module, func: Func): Func {
   const isLoaded = (op: Op) =>
     memory
       .accessesIn(func.body)
-      .some((other) => other.op.kind === 'load' && memory.placesOf(operandOf(op)).some((place) => overlaps(place, other.place)));
+      .some(
+        (other) =>
+          other.op.kind === 'load' && memory.placesOf(operandOf(op)).some((place) => overlaps(place, other.place)),
+      );
 
   function stop(op: Atomic, remedy: string): never {
     const message = `the value that '${shownName(op)}' returns depends on the order of the threads, so an adjoint cannot repeat it`;
@@ -71,7 +84,11 @@ export function replayOrder(module: Module, func: Func): Func {
     b.location = op.location;
     return b.block(() => {
       if (op.kind === 'atomic' && isLoaded(op)) b.value(op, at(op.results, 0).type);
-      b.add({ kind: 'convert', operands: [b.load(placeInRecord(b, record, recorded.indexOf(op)))], results: op.results });
+      b.add({
+        kind: 'convert',
+        operands: [b.load(placeInRecord(b, record, recorded.indexOf(op)))],
+        results: op.results,
+      });
     }).ops;
   });
   const companion = { ...func.companion, recorded: recorded.map(({ location }) => location) };

@@ -29,7 +29,8 @@ export const RECORD = pointerTo(scalar('unsigned long long'));
 export function placeInRecord(b: Builder, record: Operand, index: number): Operand {
   const wide = (operand: Operand) => b.convert(operand, RECORD.to);
   const block = AXES.reduceRight<Operand>(
-    (outer, axis) => b.binary('add', b.binary('mul', outer, wide(b.builtin('gridDim', axis))), wide(b.builtin('blockIdx', axis))),
+    (outer, axis) =>
+      b.binary('add', b.binary('mul', outer, wide(b.builtin('gridDim', axis))), wide(b.builtin('blockIdx', axis))),
     constant(RECORD.to, index),
   );
   return b.offset(record, b.binary('add', b.binary('mul', block, wide(threadCount(b))), wide(threadRank(b))));

@@ -60,9 +60,11 @@ export function forward(call: Call, name: string): Operand {
     const own = raised?.forward;
     const launchRecording = (into: Operand) =>
       onlyIf(b, hasThreads, () => launch(b, recordingKernel(kernel), given, [...parameters, into]));
-    const run = record ? () => launchRecording(record) : own
-      ? () => either(b, isRaised, () => own(b, { ...given, saved: ofRaised }), launchPrimal)
-      : launchPrimal;
+    const run = record
+      ? () => launchRecording(record)
+      : own
+        ? () => either(b, isRaised, () => own(b, { ...given, saved: ofRaised }), launchPrimal)
+        : launchPrimal;
     return after(b, name, checks, () => inTurn(b, [...saveArrays(call, arrays), run]));
   }
   return either(b, isNull(b, signature.saving), launchPrimal, saving);

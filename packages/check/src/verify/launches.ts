@@ -52,7 +52,9 @@ export class Launches {
       this.slowestSeconds = Math.max(this.slowestSeconds, (performance.now() - start) / 1000);
       return outcome;
     };
-    return executable.runner.kind === 'cpu' && !this.keepsOrder ? [await run(false), await run(true)] : [await run(false)];
+    return executable.runner.kind === 'cpu' && !this.keepsOrder
+      ? [await run(false), await run(true)]
+      : [await run(false)];
   }
 
   /** The primal's columns whose contents a companion promises. */
@@ -173,10 +175,13 @@ export class Launches {
     const pole = first && firstUndefined(first.primal, this.inputs, this.setup.active);
     if (pole && !undefinedResult) this.findings.notes.add(`${pole}; differences leave out what is not finite`);
     this.expect(`${primal.name} itself is undefined on these inputs; check their ranges and lengths`, undefinedResult);
-    const change = first && second && firstDifference(second.primal, first.primal, columns, this.tolerances.differences);
+    const change =
+      first && second && firstDifference(second.primal, first.primal, columns, this.tolerances.differences);
     this.keepsOrder = Boolean(change && takesTurns);
     if (this.keepsOrder || (takesTurns && !second))
-      this.findings.notes.add(`${primal.name} uses what an atomic returns, and only the CPU runner keeps its threads in one order`);
+      this.findings.notes.add(
+        `${primal.name} uses what an atomic returns, and only the CPU runner keeps its threads in one order`,
+      );
     const race = this.keepsOrder ? undefined : change;
     this.expect(
       `${primal.name} itself has a race, or needs a warp to run in lockstep; in the other thread order`,

@@ -39,7 +39,9 @@ export const saveArrays = ({ b, given, addressOf }: Call, saved: SavedArrays): H
 /** Whether the fallback reads what the caller's array holds after the forward, or needs its true address. */
 export const readsAfterForward = (pullback: Pullback, datum: Datum): boolean =>
   (useByAdjoint(pullback, datum).reads && !needsOldContents(pullback, datum)) ||
-  (datum.kind === 'array' && datum.isWritten && pullback.adjoint.companion?.outcomes?.includes(datum.param.name) === true) ||
+  (datum.kind === 'array' &&
+    datum.isWritten &&
+    pullback.adjoint.companion?.outcomes?.includes(datum.param.name) === true) ||
   relationsOf(pullback.kernel, pullback.data, datum).length > 0;
 
 /** A pointer that the kernel only measures against an array, such as its end, moves along with that array. */

@@ -24,7 +24,8 @@ import type { Func, Location, Op, Operand, Parameter } from '@kerngrad/ir';
 import type { Arena } from '../arena';
 import type { Call } from '../call';
 
-export const recordParameter = ({ params }: Func): Parameter | undefined => params.find(({ role }) => role === 'record');
+export const recordParameter = ({ params }: Func): Parameter | undefined =>
+  params.find(({ role }) => role === 'record');
 
 export function placeRecord({ b, kernel, adjoint, given }: Call, arena: Arena): Operand | undefined {
   if (!recordParameter(adjoint)) return undefined;
@@ -41,7 +42,9 @@ export function placeRecord({ b, kernel, adjoint, given }: Call, arena: Arena): 
 /** What stands in the primal only for the sake of derivatives, as the copies that it makes. */
 function valuesOnly(op: Op): Op[] {
   const values = op.kind === 'implicit' ? [...equationOf(op).guesses, TRUE] : op.operands;
-  return op.results.map((result, i) => makeOp({ kind: 'convert', operands: [at(values, i)], results: [result] }, op.location));
+  return op.results.map((result, i) =>
+    makeOp({ kind: 'convert', operands: [at(values, i)], results: [result] }, op.location),
+  );
 }
 
 /** The kernel, with the record as one more parameter. */
@@ -63,7 +66,10 @@ export function recordingKernel(kernel: Func): Func {
     id: `${kernel.id}.pullback.recording`,
     name: `${kernel.name}_recording`,
     kind: 'kernel',
-    params: params.map(({ generic: _generic, defaultArgument: _default, ...param }) => ({ ...param, value: lookup(copies, param.value) })),
+    params: params.map(({ generic: _generic, defaultArgument: _default, ...param }) => ({
+      ...param,
+      value: lookup(copies, param.value),
+    })),
     body: cloneRegion(body, new Map(copies)),
     companion: { mode: 'forward', order: 0, primal: kernel.id, public: false },
     ...{ namespace, location, launchBounds, usesDynamicShared, awaitsEarlierGrids },
