@@ -81,13 +81,13 @@ test.each([
 });
 
 test.each([
-  ['y[i] = sin(x[i]);', true],
   ['y[i] = x[2 * i] * x[2 * i + 1];', true],
-  ['if (i < n) y[i] = x[i] * x[n + i];', true],
+  ['if (i < n) y[i] = x[2 * i] * x[2 * i + 1] * x[2 * n + i];', true],
+  ['y[i] = sin(x[i]);', false],
   ['y[i] = x[i] * x[i + 1];', false],
-  ['y[i] = sin(x[threadIdx.x]);', false],
-  ['y[i] = sin(x[index[i]]);', false],
-])('whether one thread owns each element of the gradient of %s: %s', (statements, isOwned) => {
+  ['y[i] = x[2 * threadIdx.x] * x[2 * threadIdx.x + 1];', false],
+  ['y[i] = x[2 * index[i]] * x[2 * index[i] + 1];', false],
+])('whether a thread adds plainly to the gradient of %s: %s', (statements, isOwned) => {
   const { body, choices } = adjointOf(kernel(statements));
   expect(body.includes('owns_x_b')).toBe(isOwned);
   expect(choices.includes('own element')).toBe(isOwned);

@@ -8,17 +8,15 @@ import {
   distanceBetween,
   inPlaceAdjointsOf,
   isExternal,
-  memoryOf,
   ownershipOf,
-  positionsIn,
   positionsReadBy,
   spansOf,
 } from '@kerngrad/analysis';
 import type { Access, Ownership, Root, Span } from '@kerngrad/analysis';
-import { functionById, isFloat, isNarrowFloat, lookup, operandOf, pointee, regionOf, sameType } from '@kerngrad/ir';
+import { isFloat, isNarrowFloat, operandOf, pointee, sameType } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Shadow, Type } from '@kerngrad/ir';
 import { isHot } from './own-seeds';
-import { bytesOf, isFence } from './vectors';
+import { bytesOf } from './vectors';
 
 /** Every thread tests every pair of spans as it starts. */
 const MAX_SPANS = 6;
@@ -62,31 +60,11 @@ function ownedInAnyLaunch(module: Module, func: Func, sites: readonly Op[]): Own
   return proof && positions.every(proof.agreeOn) ? proof.condition : undefined;
 }
 
-/** Whether a site follows a load from global memory, with no barrier or loop between them. */
-function followsLoad(module: Module, func: Func, site: Op): boolean {
-  const { parent, region } = lookup(positionsIn(func), site);
-  const { ops } = parent ? regionOf(parent, region) : func.body;
-  const loads = (op: Op) =>
-    memoryOf(module, func)
-      .accessesIn(op)
-      .some(({ place, reads }) => reads && isExternal(place));
-  const takesLong = (op: Op): boolean =>
-    isFence(op) || (op.kind === 'call' && functionById(module, op.callee).body.ops.some(takesLong));
-  const latest = ops.slice(0, ops.indexOf(site)).findLast((op) => takesLong(op) || loads(op));
-  return latest !== undefined && !takesLong(latest);
-}
-
-/**
- * A thread waits for the load of a plain addition, but not for an atomic. So the plain one pays only where one access
- * serves several numbers, or where the thread waits for another load anyway.
- */
+/** A thread waits for the load of a plain addition, but not for an atomic. So it pays only where one access serves several numbers. */
 export function paysToOwn(module: Module, func: Func, sites: readonly Op[]): boolean {
   const isBefore = (site: Op, other: Op) =>
     distanceBetween(func, operandOf(other), operandOf(site)) === BigInt(bytesOf([site]));
-  return sites.some(
-    (site) =>
-      isHot(module, func, site) && (sites.some((other) => isBefore(site, other)) || followsLoad(module, func, site)),
-  );
+  return sites.some((site) => isHot(module, func, site) && sites.some((other) => isBefore(site, other)));
 }
 
 /** The arrays whose additions are wanted, and can be shown to belong to their threads. */

@@ -236,7 +236,7 @@ test('a careful copy needs no more built-ins than its source does', () => {
 test('macros may have the names of the helpers', () => {
   const macros = '#define times(a, b) a * b\n#define over /\n#define scale 0.5f\n#define all_finite 1';
   const loop = f('for (int i = 0; i < x; i++) x = times(scale, x) * x over (x + i);\nreturn x;');
-  expect(generate(macros + loop).code).toMatch(/kerngrad::times\(/);
+  expect(generate(macros + loop).code).toMatch(/kerngrad::times[(<]/);
   folder.write('main.cu', '#include "k.cu"\n#include "k.ad.cuh"\nstatic_assert(times(scale, 4) over 2 == all_finite);');
   expect(gcc('')).toBe('builds');
 });

@@ -48,7 +48,7 @@ test.skipIf(!has('python3'))('and Python, which gets the very CUDA that diff wri
     0,
   );
   const extract = 'import ast; print(ast.parse(open("op.py").read()).body[-1].value.value)';
-  const { stdout: cuda } = p.kerngrad('diff -D TRIPS=9 --standalone --workspace', PATH);
+  const { stdout: cuda } = p.kerngrad('diff -D TRIPS=9 --standalone --mode pullback', PATH);
   expect(cuda).toContain('"""');
   expect(p.exec('python3', ['-W', 'error', '-c', extract]).stdout).toContain(cuda);
 });

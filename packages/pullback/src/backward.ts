@@ -24,13 +24,8 @@ import { planSaved } from './forward';
 import { findGradients, gradientsAreApart } from './gradients';
 import { findOverlaps } from './overlaps';
 import type { Raised } from './raised';
-import { relationsOf } from './relations';
 
 const isParameter = (datum: Datum) => datum.kind === 'array' && datum.path.length === 0;
-
-/** Inputs may overlap, and a kernel that compares their addresses must see the same answer in the backward. */
-const isComparedInput = ({ kernel, data }: Pullback, datum: Datum) =>
-  !datum.isWritten && relationsOf(kernel, data, datum).some(({ other }) => !other.isWritten);
 
 /** The arrays that the backward needs. The caller may leave out the others, unless a struct holds them. */
 export const readByBackward = (pullback: Pullback): Datum[] =>
@@ -39,7 +34,6 @@ export const readByBackward = (pullback: Pullback): Datum[] =>
       datum.kind === 'array' &&
       (!isParameter(datum) ||
         readsAfterForward(pullback, datum) ||
-        isComparedInput(pullback, datum) ||
         pullback.raised?.reads.includes(datum.id)),
   );
 

@@ -36,13 +36,17 @@ export const saveArrays = ({ b, given, addressOf }: Call, saved: SavedArrays): H
         copyMemory(b, address, addressOf(datum), bytes, given.stream),
   );
 
+/** Whether an output is an input can be told without the address: an array that is left out overlaps no output. */
+const needsAddress = ({ kernel, data }: Pullback, datum: Datum): boolean =>
+  relationsOf(kernel, data, datum).some(({ other, isIdentity }) => !isIdentity || other.isWritten === datum.isWritten);
+
 /** Whether the fallback reads what the caller's array holds after the forward, or needs its true address. */
 export const readsAfterForward = (pullback: Pullback, datum: Datum): boolean =>
   (useByAdjoint(pullback, datum).reads && !needsOldContents(pullback, datum)) ||
   (datum.kind === 'array' &&
     datum.isWritten &&
     pullback.adjoint.companion?.outcomes?.includes(datum.param.name) === true) ||
-  relationsOf(pullback.kernel, pullback.data, datum).length > 0;
+  needsAddress(pullback, datum);
 
 /** A pointer that the kernel only measures against an array, such as its end, moves along with that array. */
 function moveBounds(call: Call, moved: readonly Datum[], pointers: Map<Datum, Operand>): void {
