@@ -50,7 +50,7 @@ describe('shared work', () => {
   it('computes values and derivatives once for all directions', () => {
     for (const mode of ['forward', 'reverse'] as const) {
       const { code } = generate(kernel('f'), { modes: [mode], width: 8, withPrimal: mode === 'reverse' });
-      const companion = code.slice(code.indexOf('__global__'));
+      const companion = code.match(/^__global__[^]*?^}/m)?.[0] ?? '';
       expect([count(companion, 'sin('), count(companion, 'cos(')]).toEqual([1, 1]);
     }
   });

@@ -1,11 +1,12 @@
 import { calleesFirst, uniformityOf } from '@kerngrad/analysis';
-import { allOps, at, functionById, mapAdjoints } from '@kerngrad/ir';
+import { allOps, at, functionById, mapAdjoints, mapFunctions } from '@kerngrad/ir';
 import type { Func, Module, Target, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { dropEntryTests } from './entry-tests';
 import { gatherLoops } from './gather';
 import { joinAdditions } from './join-additions';
 import { joinLoads } from './join-loads';
+import { joinPrimalAccesses } from './join-primal-accesses';
 import { runLoopsInStep } from './lockstep';
 import { splitIntoPlanes } from './planes';
 import { lowerSharing } from './lower';
@@ -75,5 +76,9 @@ export const lowerAccumulation: Pass = {
   needs: ['accumulation'],
   provides: ['lowered'],
   run: (module, { target }) =>
-    mapAdjoints(module, (func) => lowerSharing(module, joinAdditions(module, joinLoads(module, func, target), target))),
+    mapFunctions(module, (func) => {
+      if (func.kind === 'kernel' && func.companion?.order === 0) return joinPrimalAccesses(module, func, target);
+      if (func.companion?.mode !== 'reverse') return func;
+      return lowerSharing(module, joinAdditions(module, joinLoads(module, func, target), target));
+    }),
 };

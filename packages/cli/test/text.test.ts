@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { differentiate } from '../src';
 import { withProgress } from '../src/progress';
 import { has, useCommand } from './project';
 
@@ -48,7 +49,10 @@ test.skipIf(!has('python3'))('and Python, which gets the very CUDA that diff wri
     0,
   );
   const extract = 'import ast; print(ast.parse(open("op.py").read()).body[-1].value.value)';
-  const { stdout: cuda } = p.kerngrad('diff -D TRIPS=9 --standalone --mode pullback', PATH);
+  const { code: cuda } = differentiate(
+    { path: PATH, text: FILES[PATH] },
+    { defines: { TRIPS: '9' }, standalone: true, modes: ['forward', 'pullback'], wrt: ['a'], readFile: p.read },
+  );
   expect(cuda).toContain('"""');
   expect(p.exec('python3', ['-W', 'error', '-c', extract]).stdout).toContain(cuda);
 });

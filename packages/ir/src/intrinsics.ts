@@ -96,6 +96,9 @@ const TABLE = {
   // Neighbouring numbers at once. Where there is a parameter, it says how many.
   part_of: { effect: 'none', operands: 2 },
   load_vector: { effect: 'reads', operands: 1 },
+  load_aligned: { effect: 'reads', operands: 1 },
+  store_vector: { effect: 'writes', operands: atLeast(3) },
+  store_aligned: { effect: 'writes', operands: atLeast(3) },
   take_vector: { effect: 'takes', operands: 2 },
   clear_vector: { effect: 'writes', operands: 3 },
   add_vector: { effect: 'adds', operands: [3, 5] },
@@ -127,6 +130,7 @@ const TABLE = {
   overlaps: { effect: 'none', operands: atLeast(4), onHost: true },
   failure: { effect: 'report', operands: 2, onHost: true },
   power_of_two_from: { effect: 'none', operands: 1, onHost: true },
+  multiprocessors: { effect: 'none', operands: 0, onHost: true },
   count_copies: { effect: 'none', operands: 4, onHost: true },
   make_sums: { effect: 'none', operands: 4, onHost: true },
 

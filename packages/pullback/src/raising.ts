@@ -31,6 +31,7 @@ import { Host, runSchedule, workspaceBytes } from './schedule/launches';
 import { sweepsOf } from './schedule/plan';
 import { placeOfRow, savingForward, sourceOfSaved } from './schedule/saving-forward';
 import { schedule } from './schedule/schedule';
+import { sumsOverPairs } from './schedule/variants';
 import type { Linearize } from './transpose/partials';
 import { withSavedValues, type SavedValue } from './transpose/saved';
 import { transpose, type AdjointPiece, type Gradient } from './transpose/transpose';
@@ -142,6 +143,9 @@ function raise(request: Request): Raised {
   const scheduled = schedule(kernel, graph, program, [...gradients.values()], target);
   const [scatter] = scheduled.stages.flatMap(({ plan }) => sweepsOf(plan)).flatMap(({ scatters }) => scatters);
   if (scatter && !request.allowsAtomics) giveUp('--deterministic needs exact sums for its scatter', scatter.location);
+  // A sum along the row for every pair is slower than the adjoint's ring of lanes.
+  if (request.allowsAtomics && scheduled.stages.some(({ plan }) => sumsOverPairs(plan)))
+    giveUp('it sums over pairs, and raising would make that slower', kernel.location);
   const filled = proveStores(request, raised);
   const forward = saved.length > 0 ? savingForward(kernel, raised, program, saved) : undefined;
   raised.launch.requireUnreadExtentsOfOne();

@@ -17,5 +17,13 @@ template <int Count, typename T>
 __device__ inline void store_wide(T* memory, const T* own) {
   typename WideWord<Count * sizeof(T)>::type word;
   memcpy(&word, own, sizeof word);
+#ifdef __CUDA_ARCH__
+  // nvcc may split a plain assignment into four.
+  if constexpr (sizeof word == 16) {
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(memory)), "r"(word.x),
+                 "r"(word.y), "r"(word.z), "r"(word.w));
+    return;
+  }
+#endif
   *reinterpret_cast<decltype(word)*>(memory) = word;
 }

@@ -29,13 +29,15 @@ import { createSplitter, usedBy, type Run } from './runs';
 
 /** So few products cost less than a test of their results, which also keeps nvcc from unrolling a loop. */
 const MAX_UNTESTED_PRODUCTS = 6;
+/** A test does not stand in the way where the loop must be unrolled. */
+const MAX_UNTESTED_IF_UNROLLED = 2;
 
 /** Whether a run is faster with one test, or divides floats on the way, which can overflow where the result does not. */
-function needsTest({ ops, untested }: Run): boolean {
+function needsTest({ ops, untested }: Run, isUnrolled: boolean): boolean {
   const products = ops.flatMap((op) => allOps(op).filter(isProduct));
   const isChained = (op: Op) => sizeOf(resultOf(op).type) < 8 && op.operands.some((operand) => untested.has(operand));
   return (
-    products.length > MAX_UNTESTED_PRODUCTS ||
+    products.length > (isUnrolled ? MAX_UNTESTED_IF_UNROLLED : MAX_UNTESTED_PRODUCTS) ||
     (products.some(isChained) && products.some(isQuotient)) ||
     ops.some((op) => op.regions.length > 0 && contains(op, (each) => each.kind === 'loop' && contains(each, isProduct)))
   );
@@ -113,12 +115,13 @@ function testProducts(module: Module, func: Func, added: Func[]): Func {
     for (const op of run.all) if (!tested.has(op)) b.keep(op);
   }
 
-  const visit = (region: Region): Region =>
+  const visitParts = (op: Op) => mapRegions(op, (part) => visit(part, op.kind === 'loop' && op.hints.unroll === true));
+  const visit = (region: Region, isUnrolled = false): Region =>
     b.region(() => {
       for (const part of split(region)) {
-        if ('kind' in part) b.keep(mapRegions(part, visit));
-        else if (isAllBranches(part)) for (const op of part.all) b.keep(mapRegions(op, visit));
-        else if (needsTest(part)) addTested(withTailDeferred(part, uses));
+        if ('kind' in part) b.keep(visitParts(part));
+        else if (isAllBranches(part)) for (const op of part.all) b.keep(visitParts(op));
+        else if (needsTest(part, isUnrolled)) addTested(withTailDeferred(part, uses));
         else part.all.forEach(b.keep);
       }
       return region.yields;

@@ -1,6 +1,6 @@
 // One thread's run of neighbouring columns: wide loads, the arithmetic of each column, and wide stores.
 import { arrayOf, int, intrinsic, pointerTo } from '@kerngrad/ir';
-import type { Operand, Target } from '@kerngrad/ir';
+import type { Operand, Target, Type } from '@kerngrad/ir';
 import { all } from '../expressions/conditions';
 import type { Axis, Expr } from '../expressions/graph';
 import { EXACT, isLiteral, nameOfSource, plus, times } from '../expressions/nodes';
@@ -28,8 +28,10 @@ export interface Buffered<A extends Access> {
   readonly perAccess: number;
 }
 
-/** The runs that gain from wide accesses, each with an array to hold it. */
-export function buffersFor<A extends Access>(writer: Writer, accesses: readonly A[], column: Axis): Buffered<A>[] {
+export const inDepth = (type: Type, depth: number): Type => (depth > 1 ? arrayOf(type, depth) : type);
+
+/** The runs that gain from wide accesses, each with an array to hold it, or with `depth` such arrays. */
+export function buffersFor<A extends Access>(writer: Writer, accesses: readonly A[], column: Axis, depth = 1): Buffered<A>[] {
   const { lowering, variant, target, rely } = writer;
   return (variant.isWide ? runsOf(accesses, column) : []).flatMap((run) => {
     const count = run.stride * variant.width;
@@ -39,7 +41,7 @@ export function buffersFor<A extends Access>(writer: Writer, accesses: readonly 
     rely(all(column.graph, [aligned, run.requirement]));
     const spec = { kind: 'alloc', space: 'private', zeroed: !isLiteral(run.guard, true) } as const;
     const name = `${nameOfSource(run.source)}_run`;
-    return [{ run, array: lowering.b.value(spec, pointerTo(arrayOf(run.type, count)), name), perAccess }];
+    return [{ run, array: lowering.b.value(spec, pointerTo(inDepth(arrayOf(run.type, count), depth)), name), perAccess }];
   });
 }
 

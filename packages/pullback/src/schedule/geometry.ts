@@ -1,5 +1,5 @@
-// The host's choice of grid and block for a kernel of the backward. It depends on the sizes alone, and not on the card,
-// so that the order of every sum does too.
+// The host's choice of grid and block for a kernel of the backward. It depends only on the sizes and the card, and so
+// does the order of every sum.
 import { constant, greaterOf, intrinsic, lesserOf, type Builder, type Operand, type Target } from '@kerngrad/ir';
 import { greater } from '../expressions/conditions';
 import type { Axis, Expr, Graph } from '../expressions/graph';
@@ -56,16 +56,24 @@ function chunksFor(b: Builder, rows: Operand, threadsInChunk: Operand): Operand 
   return greaterOf(b, wanted, exact(1), 'chunks');
 }
 
+/** The launch bounds leave room for a full block's threads on each multiprocessor. A few blocks more would double the time. */
+function chunksInOneWave(b: Builder, rows: Operand, threadsInChunk: Operand, block: Operand, target: Target): Operand {
+  const blocksOnEach = b.binary('div', exact(target.maxBlockThreads), block);
+  const blocks = b.binary('mul', b.value(intrinsic('multiprocessors', []), EXACT), blocksOnEach);
+  const fitting = b.binary('div', b.binary('mul', blocks, block), threadsInChunk);
+  return greaterOf(b, lesserOf(b, fitting, b.binary('div', rows, exact(MIN_ROWS_IN_CHUNK))), exact(1), 'chunks');
+}
+
 /** Chooses the tiles and the chunks, and binds them. */
-export function chooseGeometry(host: Lowering, plan: KernelPlan, variant: Variant, { warpSize }: Target): Geometry {
+export function chooseGeometry(host: Lowering, plan: KernelPlan, variant: Variant, target: Target): Geometry {
   const { b } = host;
   const { graph } = plan;
-  const { mapping, width, maxThreads } = variant;
-  const runs = over(b, host.value(widestColumn(plan), EXACT), exact(width), 'runs');
+  const { mapping, width, depth, maxThreads } = variant;
+  const runs = over(b, host.value(widestColumn(plan), EXACT), exact(width * depth), 'runs');
   const tiles = mapping === 'tiled' ? over(b, runs, exact(maxThreads), 'tiles') : exact(1);
   // A thread that loops takes two runs at the least, which halves the cost of the row's sums.
   const wanted = mapping === 'looping' ? lesserOf(b, over(b, runs, exact(2)), exact(maxThreads)) : over(b, runs, tiles);
-  const warp = exact(warpSize);
+  const warp = exact(target.warpSize);
   const warps = b.binary('mul', over(b, wanted, warp), warp);
   const lanes = plan.isTransposed
     ? exact(1)
@@ -78,7 +86,12 @@ export function chooseGeometry(host: Lowering, plan: KernelPlan, variant: Varian
     const threads = [lanes, tiles, host.value(countOf(graph, plan.rows), EXACT)].reduce((x, y) =>
       b.binary('mul', x, y),
     );
-    host.bind(extentOf(chunkAxis(graph)), chunksFor(b, host.value(countOf(graph, plan.summed), EXACT), threads));
+    const rows = host.value(countOf(graph, plan.summed), EXACT);
+    const chunks =
+      mapping === 'resident'
+        ? chunksInOneWave(b, rows, threads, b.binary('mul', lanes, groups), target)
+        : chunksFor(b, rows, threads);
+    host.bind(extentOf(chunkAxis(graph)), chunks);
   }
   const items = host.value(countOf(graph, gridAxes(plan, variant)), EXACT);
   return { blocks: over(b, items, groups, 'blocks'), block: [lanes, groups] };

@@ -20,6 +20,7 @@ import { EXACT, extentOf } from '../expressions/nodes';
 import {
   buffersFor,
   forEachColumn,
+  inDepth,
   loadRuns,
   prefetchRuns,
   workOnColumns,
@@ -29,6 +30,7 @@ import {
 import { bindCoordinates, deviceKernel, type DeviceKernel } from './device';
 import { chunkAxis, countOf, gridAxes, tileAxis } from './geometry';
 import type { Lowering } from './lowering';
+import { overOwnRuns, type HeldRun, type OwnColumns } from './own-columns';
 import { deliver, partAddress, partialSumsOf, type PartialSums } from './partial-sums';
 import { rootsOfSweep, sweepsOf, type Assignment, type KernelPlan, type Sweep } from './plan';
 import { addAtomically, addScatters, asScatter } from './scatter';
@@ -44,14 +46,8 @@ export interface RowKernel extends DeviceKernel {
 interface RowWriter extends Writer {
   readonly plan: KernelPlan;
   readonly partialSums: ReadonlyMap<Assignment, PartialSums>;
-  /** Where a thread has the same columns throughout: the first, whether it has any, and what it has read of them. */
-  readonly own?: {
-    readonly first: Operand;
-    readonly isInside: Operand;
-    readonly loaded: readonly Buffered<LoadAccess>[];
-  };
-  /** For each sum in columns that stays in registers, an array for each member. */
-  readonly columnSums: ReadonlyMap<Assignment, readonly Operand[]>;
+  /** Where a thread has the same columns throughout. */
+  readonly own?: OwnColumns;
 }
 
 const exact = (value: number) => constant(EXACT, value);
@@ -71,15 +67,10 @@ const inFirstLane = (lowering: Lowering, fill: () => void) =>
   lowering.when(lowering.b.binary('eq', lowering.b.builtin('threadIdx', 'x'), zeroOf(UNSIGNED)), fill);
 
 /** Runs `work` for each run of columns that this thread takes. */
-function overColumns(
-  writer: RowWriter,
-  sweep: Sweep,
-  column: Axis,
-  work: (first: Operand, loaded: readonly Buffered<LoadAccess>[]) => void,
-): void {
+function overColumns(writer: RowWriter, sweep: Sweep, column: Axis, work: (run: HeldRun) => void): void {
   const { lowering, variant, own } = writer;
   const { b } = lowering;
-  if (own) return lowering.when(own.isInside, () => work(own.first, own.loaded));
+  if (own) return overOwnRuns(writer, own, column, work);
   const [first, step] = (['threadIdx', 'blockDim'] as const).map((variable) =>
     b.binary('mul', b.convert(b.builtin(variable, 'x'), EXACT), exact(variant.width)),
   ) as [Operand, Operand];
@@ -92,7 +83,7 @@ function overColumns(
     (current) => {
       const loaded = buffersFor(writer, loadsIn([sweep]), column);
       lowering.scoped(() => (lowering.bind(column, current), loadRuns(writer, loaded, column)));
-      work(current, loaded);
+      work({ first: current, loaded, sums: new Map() });
     },
     { unroll: variant.width > 1 ? 2 : 4 },
   );
@@ -100,7 +91,7 @@ function overColumns(
 
 /** `totals` has the thread's part of each row sum. */
 function writeColumns(writer: RowWriter, sweep: Sweep, column: Axis, totals: ReadonlyMap<Expr, Operand>): void {
-  const { lowering, partialSums, columnSums } = writer;
+  const { lowering, partialSums } = writer;
   const { b } = lowering;
   const { assignments } = sweep;
   const scatters = sweep.scatters.map(asScatter);
@@ -144,9 +135,9 @@ function writeColumns(writer: RowWriter, sweep: Sweep, column: Axis, totals: Rea
       .flatMap((each) =>
         each.members.map(({ value }, i) => ({
           value,
-          cellAt: (position: Operand) =>
-            columnSums.has(each)
-              ? b.element(at(lookup(columnSums, each), i), position)
+          cellAt: (position: Operand, { sums }: HeldRun) =>
+            sums.has(each)
+              ? b.element(at(lookup(sums, each), i), position)
               : partAddress(lowering, lookup(partialSums, each), i),
         })),
       ),
@@ -156,10 +147,12 @@ function writeColumns(writer: RowWriter, sweep: Sweep, column: Axis, totals: Rea
     stores,
     scatters: scatters.filter(({ index }) => index.axes.has(column)),
     values: additions.map(({ value }) => value),
-    use: (position: Operand) =>
-      additions.forEach(({ value, cellAt }) => addTo(lowering, cellAt(position), lowering.value(value))),
   };
-  overColumns(writer, sweep, column, (first, loaded) => workOnColumns(writer, { ...work, loaded }, first));
+  overColumns(writer, sweep, column, (run) => {
+    const use = (position: Operand) =>
+      additions.forEach(({ value, cellAt }) => addTo(lowering, cellAt(position, run), lowering.value(value)));
+    workOnColumns(writer, { ...work, use, loaded: run.loaded }, run.first);
+  });
   for (const { cell, write } of alongRow) {
     const sum = sumOverGroup(lowering, cell, 'sum');
     inFirstLane(lowering, () => write(sum));
@@ -229,40 +222,44 @@ function writeOwnColumns(start: RowWriter, column: Axis, first: Operand, isInsid
   const { b } = lowering;
   const sweeps = sweepsOf(plan);
   const summed = sweeps.flatMap((sweep) => sweep.assignments.filter((each) => isColumnSum(sweep, each)));
-  const arraysFor = ({ members, gradient, name }: Assignment) =>
-    members.map(() => zeroed(lowering, arrayOf(derivativeType(gradient.type), variant.width), `${name}_sums`));
-  const columnSums = new Map(summed.map((each) => [each, arraysFor(each)]));
-  const loaded = buffersFor(start, loadsIn(sweeps), column);
-  const writer = { ...start, columnSums, own: { first, isInside, loaded } };
+  const arraysFor = ({ members, gradient, name }: Assignment) => {
+    const type = inDepth(arrayOf(derivativeType(gradient.type), variant.width), variant.depth);
+    return members.map(() => zeroed(lowering, type, `${name}_sums`));
+  };
+  const own: OwnColumns = {
+    first,
+    isInside,
+    sums: new Map(summed.map((each) => [each, arraysFor(each)])),
+    loaded: buffersFor(start, loadsIn(sweeps), column, variant.depth),
+  };
+  const writer = { ...start, own };
   const changes = ({ run }: Buffered<LoadAccess>) =>
     [run.start, run.guard].some((each) => variesAlong(each, plan.summed));
-  const read = (buffers: readonly Buffered<LoadAccess>[]) =>
-    lowering.when(isInside, () => (lowering.bind(column, first), loadRuns(writer, buffers, column)));
+  const access = (how: typeof loadRuns, ofEachRow: boolean) =>
+    overOwnRuns(writer, own, column, (run) => {
+      lowering.bind(column, run.first);
+      how(writer, run.loaded.filter((buffer) => changes(buffer) === ofEachRow), column);
+    });
 
-  read(loaded.filter((buffer) => !changes(buffer)));
-  if (variant.width === 1 && isInside === TRUE && loaded.length === 0) lowering.bind(column, first);
+  access(loadRuns, false);
+  if (variant.width * variant.depth === 1 && isInside === TRUE && own.loaded.length === 0) lowering.bind(column, first);
   lowering.hoist(sweeps.flatMap(rootsOfSweep));
   overChunk(writer, (inNextRow) => {
-    read(loaded.filter(changes));
+    access(loadRuns, true);
     // Memory would otherwise stand idle while the group waits for its sums.
-    if (sumsAlongRows(plan))
-      inNextRow?.(() =>
-        lowering.when(
-          isInside,
-          () => (lowering.bind(column, first), prefetchRuns(writer, loaded.filter(changes), column)),
-        ),
-      );
+    if (PREFETCHES && sumsAlongRows(plan)) inNextRow?.(() => access(prefetchRuns, true));
     writeRow(writer);
   });
-  for (const [assignment, arrays] of columnSums)
-    lowering.when(isInside, () =>
-      forEachColumn(writer, column, first, (position) =>
+  overOwnRuns(writer, own, column, (run) => {
+    for (const [assignment, arrays] of run.sums)
+      forEachColumn(writer, column, run.first, (position) =>
         arrays.forEach((array, i) =>
           deliver(lowering, assignment, partialSums.get(assignment), i, b.load(b.element(array, position))),
         ),
-      ),
-    );
+      );
+  });
 }
+const PREFETCHES = 1;
 
 function writeGroup(writer: RowWriter): void {
   const { lowering, plan, variant } = writer;
@@ -270,8 +267,8 @@ function writeGroup(writer: RowWriter): void {
   const column = sweepsOf(plan).find((sweep) => sweep.column)?.column;
   if (variant.mapping === 'looping' || !column) return overChunk(writer, () => writeRow(writer));
   const wide = (variable: 'threadIdx' | 'blockDim') => b.convert(b.builtin(variable, 'x'), EXACT);
-  const before =
-    variant.mapping === 'tiled' ? b.binary('mul', lowering.value(tileAxis(plan.graph)), wide('blockDim')) : exact(0);
+  const runsInTile = b.binary('mul', wide('blockDim'), exact(variant.depth));
+  const before = variant.mapping === 'tiled' ? b.binary('mul', lowering.value(tileAxis(plan.graph)), runsInTile) : exact(0);
   const first = b.binary(
     'mul',
     b.binary('add', before, wide('threadIdx')),
@@ -289,7 +286,7 @@ export function rowKernel(primal: Func, suffix: string, plan: KernelPlan, varian
   const sweeps = sweepsOf(plan);
   const extents = sweeps.flatMap(({ column }) => (column ? extentOf(column) : []));
   const conditions = extents.map((extent) => equal(remainder(extent, variant.width), 0));
-  if (variant.mapping === 'resident') conditions.push(atMost(at(extents, 0), variant.maxThreads * variant.width));
+  if (variant.mapping === 'resident') conditions.push(atMost(at(extents, 0), variant.maxThreads * variant.width * variant.depth));
   const found = sweeps.flatMap((sweep) =>
     sweep.assignments.flatMap((each) => partialSumsOf(plan, variant, sweep, each) ?? []),
   );
@@ -313,7 +310,6 @@ export function rowKernel(primal: Func, suffix: string, plan: KernelPlan, varian
         target,
         plan,
         partialSums,
-        columnSums: new Map(),
         rely: (each) => conditions.push(each),
       });
     });

@@ -1,19 +1,21 @@
 // The ways in which a plan can be mapped to threads. The host takes the first whose conditions hold.
-import { at, sizeOf, type Target } from '@kerngrad/ir';
+import { at, derivativeType, sizeOf, type Target } from '@kerngrad/ir';
 import { conjunctsOf } from '../expressions/conditions';
-import { reachable, type Axis, type Load } from '../expressions/graph';
+import { reachable, variesAlong, type Axis, type Load } from '../expressions/graph';
 import { rootsOfSweep, sweepsOf, type Assignment, type KernelPlan, type Sweep } from './plan';
 import { runsOf, type Access } from './vectors';
 
 export interface Variant {
   /**
-   * - `tiled`: a row's columns are spread over several groups of threads, and each thread has one run of them.
+   * - `tiled`: a row's columns are spread over several groups of threads, and each thread has a few runs of them.
    * - `resident`: one group has the whole row in its registers.
    * - `looping`: one group strides over the row, once in each phase.
    */
   readonly mapping: 'tiled' | 'resident' | 'looping';
   /** How many neighbouring columns a thread takes at once. */
   readonly width: number;
+  /** How many such runs a thread holds, a group's width apart, unless it loops. */
+  readonly depth: number;
   /** It uses wide accesses, and so needs aligned arrays. */
   readonly isWide: boolean;
   readonly maxThreads: number;
@@ -54,20 +56,50 @@ function widthFor(sweep: Sweep, column: Axis, { widestAccessBytes }: Target): nu
   return Math.min(MAX_WIDTH, Math.max(1, ...bytes.map((each) => widestAccessBytes / (each & -each))));
 }
 
+/** What a thread may hold of its columns. More would cost registers, and less would leave memory idle. */
+const RESIDENT_BYTES = 128;
+const TILED_BYTES = 64;
+const MAX_DEPTH = 4;
+
+/** How many runs of `width` columns fit in so many bytes, with what is loaded for them and their sums in columns. */
+function depthFor(sweeps: readonly Sweep[], width: number, bytes: number): number {
+  const loaded = loadsIn(sweeps).filter(({ index }) => sweeps.some(({ column }) => column && index.axes.has(column)));
+  const sums = sweeps.flatMap((sweep) => sweep.assignments.filter((each) => isColumnSum(sweep, each)));
+  const held = [
+    ...loaded.map(({ type }) => sizeOf(type)),
+    ...sums.map(({ gradient, members }) => members.length * sizeOf(derivativeType(gradient.type))),
+  ].reduce((total, each) => total + each, 0);
+  let depth = MAX_DEPTH;
+  while (depth > 1 && depth * width * held > bytes) depth /= 2;
+  return depth;
+}
+
 export function variantsOf(plan: KernelPlan, target: Target): Variant[] {
   const sweeps = sweepsOf(plan);
   const width = Math.max(1, ...sweeps.map((sweep) => (sweep.column ? widthFor(sweep, sweep.column, target) : 1)));
-  const pair = (mapping: Variant['mapping'], maxThreads: number): Variant[] => [
-    { mapping, width, isWide: true, maxThreads },
-    { mapping, width: 1, isWide: false, maxThreads },
+  const pair = (mapping: Variant['mapping'], maxThreads: number, depth = 1): Variant[] => [
+    { mapping, width, depth, isWide: true, maxThreads },
+    { mapping, width: 1, depth: 1, isWide: false, maxThreads },
   ];
-  if (plan.phases.length === 1) return pair('tiled', 256);
+  if (plan.phases.length === 1) {
+    // A thread that takes many rows, or scatters, has work enough.
+    const isBrief = plan.summed.length === 0 && sweeps.every(({ scatters }) => scatters.length === 0);
+    return pair('tiled', 256, isBrief ? depthFor(sweeps, width, TILED_BYTES) : 1);
+  }
   if (plan.isTransposed) return pair('looping', 256).slice(1);
   const columns = new Set(sweeps.flatMap(({ column }) => column ?? []));
-  const sumsColumns = sweeps.some((sweep) => sweep.assignments.some((assignment) => isColumnSum(sweep, assignment)));
-  const staysInRegisters = sumsColumns && columns.size === 1 && sweeps.every(({ middle }) => middle.length === 0);
-  const resident = { mapping: 'resident', width: MAX_WIDTH, isWide: true, maxThreads: target.maxBlockThreads } as const;
+  const staysInRegisters = columns.size === 1 && sweeps.every(({ middle }) => middle.length === 0);
+  const depth = depthFor(sweeps, width, RESIDENT_BYTES);
+  const resident = { mapping: 'resident', width, depth, isWide: true, maxThreads: target.maxBlockThreads } as const;
   return [...(staysInRegisters ? [resident] : []), ...pair('looping', 512)];
+}
+
+/** Whether each row meets each column, as particles do, with no array that has an element for every pair. */
+export function sumsOverPairs(plan: KernelPlan): boolean {
+  const sweeps = sweepsOf(plan);
+  const isOfPair = ({ index }: Access) =>
+    variesAlong(index, plan.summed) && sweeps.some(({ column }) => column && index.axes.has(column));
+  return plan.summed.length > 0 && sumsAlongRows(plan) && !loadsIn(sweeps).some(isOfPair);
 }
 
 /** Whether the threads of a group ever sum together. */
