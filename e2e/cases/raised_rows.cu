@@ -29,6 +29,7 @@ __device__ double tree_sum(double v) { return tree(v, [](double a, double b) { r
 __device__ double tree_max(double v) { return tree(v, [](double a, double b) { return a > b ? a : b; }); }
 
 // case { each: { width: [5, 72, 131] } }
+// case { name: 'too wide for registers', args: { rows: 1, width: 8200 } }
 // case { name: 'a block that the tree does not cover', block: 48, path: 'per-thread' }
 __global__ void softmax_in_place(int rows, int width, const double* x, double* y) {
   const double* in = x + blockIdx.x * width;

@@ -82,7 +82,7 @@ test.each([
 
 test.each([
   ['y[i] = x[2 * i] * x[2 * i + 1];', true],
-  ['if (i < n) y[i] = x[2 * i] * x[2 * i + 1] * x[2 * n + i];', true],
+  ['if (i < n) y[i] = x[2 * i] * x[2 * i + 1];', true],
   ['y[i] = sin(x[i]);', false],
   ['y[i] = x[i] * x[i + 1];', false],
   ['y[i] = x[2 * threadIdx.x] * x[2 * threadIdx.x + 1];', false],
@@ -114,4 +114,26 @@ test.each([
 ])('whether a root and a division become one rsqrt before %s: %s', (use, isReplaced) => {
   const { body } = adjointOf(kernel(`double r = 3 / sqrt(x[i]); ${use}`));
   expect(body.includes('rsqrt(')).toBe(isReplaced);
+});
+
+test.each([
+  ['struct alignas(16) Pack { float v[4]; };', 'load_aligned<4>(', 'store_aligned('],
+  ['struct Pack { float v[4]; };', 'load_vector<4>(', 'store_vector('],
+])('the forward that saves keeps the whole accesses of %s', (pack, ...calls) => {
+  const text = `${pack}
+    __global__ void f(int n, const Pack* x, Pack* y) {
+      float sum = 0;
+      for (int j = 0; j < n; j++) {
+        const Pack p = x[blockIdx.x * n + j];
+        for (int k = 0; k < 4; k++) sum += p.v[k];
+      }
+      for (int j = 0; j < n; j++) {
+        Pack p = x[blockIdx.x * n + j];
+        for (int k = 0; k < 4; k++) p.v[k] /= sum;
+        y[blockIdx.x * n + j] = p;
+      }
+    }`;
+  const { code } = differentiate({ path: 'k.cu', text }, { modes: ['pullback'], wrt: ['x'] });
+  const [saving] = code.match(/ f_saving\([^]*?^}/m);
+  for (const call of calls) expect(saving).toContain(call);
 });

@@ -15,3 +15,16 @@ test("explain gives a pullback's path, and what its fallback saves", () => {
   const { adjoints } = JSON.parse(p.kerngrad('explain k.cu --mode pullback --json').stdout);
   expect(adjoints).toMatchObject([{ name: 'step_backward', primal: 'step', pullback: { path: 'per-thread' } }]);
 });
+
+test('a sum over pairs is raised only where its order must be fixed', () => {
+  const p = project({
+    'k.cu': `__global__ void pairs(int n, const float* a, const float* b, float* y) {
+      float sum = 0;
+      for (int j = 0; j < n; j++) sum += sinf(a[blockIdx.x] - b[j]);
+      y[blockIdx.x] = sum;
+    }`,
+  });
+  const explain = 'explain k.cu --mode pullback --wrt a,b';
+  expect(p.kerngrad(explain).stdout).toContain('always the per-thread adjoint: it sums over pairs');
+  expect(p.kerngrad(`${explain} --deterministic`).stdout).toContain('in a fixed order');
+});

@@ -42,7 +42,8 @@ test('a binding refuses a global that only host code could set', () => {
 
 test('a binding keeps an input whose address the kernel compares', () => {
   const p = project({
-    'k.cu': '__global__ void f(const float* a, const float* b, const float* c, float* y) { *y = (a == b ? 2 : 3) * *a + *b + *c; }',
+    'k.cu':
+      '__global__ void f(const float* a, const float* b, const float* c, float* y) { *y = (a == b ? 2 : 3) * *a + *b + *c; }',
   });
   expect(p.kerngrad('bind torch k.cu --returns y=1 --grid 1 --block 1').stdout).toContain('_READS = ["a", "b"]');
 });

@@ -30,5 +30,10 @@ test.each([
   ['a launch with too few arguments', 'host', launchOf('k', ''), /types do not match/],
   ['a thread index on the host', 'host', '%0: unsigned = builtin<threadIdx, x>()', /cannot run in a host function/],
   ['a device call on the host', 'host', '%0: float = call<g>()', /cannot run in a host function/],
-  ['a clear on the device', 'device', '%0: !cudaError_t = intrinsic<clear_memory>(%y, 4, %stream)', /in a device function/],
+  [
+    'a clear on the device',
+    'device',
+    '%0: !cudaError_t = intrinsic<clear_memory>(%y, 4, %stream)',
+    /in a device function/,
+  ],
 ])('the verifier rejects %s', (_, kind, body, message) => expect(() => parse(moduleWith(kind, body))).toThrow(message));

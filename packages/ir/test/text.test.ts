@@ -113,7 +113,10 @@ test.each([
   ['module <entries=[g]>', "1:1: there is no function 'g'"],
   ['module <stage=tapes>', "1:1: there is no stage 'tapes'"],
   ['device @f() {\n', "1:14: expected '}', found the end of the text"],
-  ['__global__ void k() {}', "1:1: expected 'kernel', 'device', 'host', 'global', 'region' or 'support', found '__global__'"],
+  [
+    '__global__ void k() {}',
+    "1:1: expected 'kernel', 'device', 'host', 'global', 'region' or 'support', found '__global__'",
+  ],
 ])('locates the fault in %j', (text, expected) => {
   let error;
   try {

@@ -32,9 +32,7 @@ export const readByBackward = (pullback: Pullback): Datum[] =>
   pullback.data.filter(
     (datum) =>
       datum.kind === 'array' &&
-      (!isParameter(datum) ||
-        readsAfterForward(pullback, datum) ||
-        pullback.raised?.reads.includes(datum.id)),
+      (!isParameter(datum) || readsAfterForward(pullback, datum) || pullback.raised?.reads.includes(datum.id)),
   );
 
 /** An array that was left out gets an address again, since the kernel may test it for null. Nothing reads there. */

@@ -2,7 +2,22 @@
 import { BOOL, at, isBool, isInteger } from '@kerngrad/ir';
 import type { Type } from '@kerngrad/ir';
 import { giveUp, type Expr, type Graph } from './graph';
-import { EXACT, NOWHERE, apply, calculate, integer, isLiteral, literal, minus, operandsIf, plus, polynomialOf, sum, times, truth } from './nodes';
+import {
+  EXACT,
+  NOWHERE,
+  apply,
+  calculate,
+  integer,
+  isLiteral,
+  literal,
+  minus,
+  operandsIf,
+  plus,
+  polynomialOf,
+  sum,
+  times,
+  truth,
+} from './nodes';
 
 const comparedWithZero = (operator: 'lt' | 'eq', difference: Expr): Expr =>
   apply({ spec: { kind: 'binary', operator }, type: BOOL, operandTypes: [EXACT, EXACT], location: NOWHERE }, [

@@ -4,7 +4,19 @@ import { at, pointee, sizeOf, type Parameter, type Type } from '@kerngrad/ir';
 import { all, atLeast, atMost, either, equal, greater, less, lesser, masked, not } from '../expressions/conditions';
 import { isUniform, type Axis, type Expr, type Graph } from '../expressions/graph';
 import { quotient } from '../expressions/integers';
-import { extentOf, input, integer, isLiteral, minus, plus, polynomialOf, product, sum, times, truth } from '../expressions/nodes';
+import {
+  extentOf,
+  input,
+  integer,
+  isLiteral,
+  minus,
+  plus,
+  polynomialOf,
+  product,
+  sum,
+  times,
+  truth,
+} from '../expressions/nodes';
 import { groupBy, type Piece } from '../nests/piece';
 
 export interface Dimension {

@@ -31,7 +31,12 @@ export interface Buffered<A extends Access> {
 export const inDepth = (type: Type, depth: number): Type => (depth > 1 ? arrayOf(type, depth) : type);
 
 /** The runs that gain from wide accesses, each with an array to hold it, or with `depth` such arrays. */
-export function buffersFor<A extends Access>(writer: Writer, accesses: readonly A[], column: Axis, depth = 1): Buffered<A>[] {
+export function buffersFor<A extends Access>(
+  writer: Writer,
+  accesses: readonly A[],
+  column: Axis,
+  depth = 1,
+): Buffered<A>[] {
   const { lowering, variant, target, rely } = writer;
   return (variant.isWide ? runsOf(accesses, column) : []).flatMap((run) => {
     const count = run.stride * variant.width;
@@ -41,7 +46,9 @@ export function buffersFor<A extends Access>(writer: Writer, accesses: readonly 
     rely(all(column.graph, [aligned, run.requirement]));
     const spec = { kind: 'alloc', space: 'private', zeroed: !isLiteral(run.guard, true) } as const;
     const name = `${nameOfSource(run.source)}_run`;
-    return [{ run, array: lowering.b.value(spec, pointerTo(inDepth(arrayOf(run.type, count), depth)), name), perAccess }];
+    return [
+      { run, array: lowering.b.value(spec, pointerTo(inDepth(arrayOf(run.type, count), depth)), name), perAccess },
+    ];
   });
 }
 

@@ -1,5 +1,23 @@
 // The host code of the raised path.
-import { SIZE, SUCCESS, UNSIGNED, VOID, clearMemory, derivativeType, either, greaterOf, inTurn, invariant, launch, lookup, onlyIf, pointerTo, size, sizeOf, zeroOf } from '@kerngrad/ir';
+import {
+  SIZE,
+  SUCCESS,
+  UNSIGNED,
+  VOID,
+  clearMemory,
+  derivativeType,
+  either,
+  greaterOf,
+  inTurn,
+  invariant,
+  launch,
+  lookup,
+  onlyIf,
+  pointerTo,
+  size,
+  sizeOf,
+  zeroOf,
+} from '@kerngrad/ir';
 import type { Builder, HostStep, Operand, Target, Type } from '@kerngrad/ir';
 import { createArena, type Arena } from '../arena';
 import { all, not } from '../expressions/conditions';

@@ -21,7 +21,12 @@ export interface OwnColumns extends HeldRun {
 }
 
 /** Visits those of the thread's runs that are in the row. */
-export function overOwnRuns({ lowering, variant }: Writer, own: OwnColumns, column: Axis, visit: (run: HeldRun) => void): void {
+export function overOwnRuns(
+  { lowering, variant }: Writer,
+  own: OwnColumns,
+  column: Axis,
+  visit: (run: HeldRun) => void,
+): void {
   const { b } = lowering;
   if (variant.depth === 1) return lowering.when(own.isInside, () => visit(own));
   const step = b.binary('mul', b.convert(b.builtin('blockDim', 'x'), EXACT), constant(EXACT, variant.width), 'step');

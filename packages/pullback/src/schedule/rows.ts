@@ -238,7 +238,11 @@ function writeOwnColumns(start: RowWriter, column: Axis, first: Operand, isInsid
   const access = (how: typeof loadRuns, ofEachRow: boolean) =>
     overOwnRuns(writer, own, column, (run) => {
       lowering.bind(column, run.first);
-      how(writer, run.loaded.filter((buffer) => changes(buffer) === ofEachRow), column);
+      how(
+        writer,
+        run.loaded.filter((buffer) => changes(buffer) === ofEachRow),
+        column,
+      );
     });
 
   access(loadRuns, false);
@@ -268,7 +272,8 @@ function writeGroup(writer: RowWriter): void {
   if (variant.mapping === 'looping' || !column) return overChunk(writer, () => writeRow(writer));
   const wide = (variable: 'threadIdx' | 'blockDim') => b.convert(b.builtin(variable, 'x'), EXACT);
   const runsInTile = b.binary('mul', wide('blockDim'), exact(variant.depth));
-  const before = variant.mapping === 'tiled' ? b.binary('mul', lowering.value(tileAxis(plan.graph)), runsInTile) : exact(0);
+  const before =
+    variant.mapping === 'tiled' ? b.binary('mul', lowering.value(tileAxis(plan.graph)), runsInTile) : exact(0);
   const first = b.binary(
     'mul',
     b.binary('add', before, wide('threadIdx')),
@@ -286,7 +291,8 @@ export function rowKernel(primal: Func, suffix: string, plan: KernelPlan, varian
   const sweeps = sweepsOf(plan);
   const extents = sweeps.flatMap(({ column }) => (column ? extentOf(column) : []));
   const conditions = extents.map((extent) => equal(remainder(extent, variant.width), 0));
-  if (variant.mapping === 'resident') conditions.push(atMost(at(extents, 0), variant.maxThreads * variant.width * variant.depth));
+  if (variant.mapping === 'resident')
+    conditions.push(atMost(at(extents, 0), variant.maxThreads * variant.width * variant.depth));
   const found = sweeps.flatMap((sweep) =>
     sweep.assignments.flatMap((each) => partialSumsOf(plan, variant, sweep, each) ?? []),
   );
