@@ -163,28 +163,16 @@ describe('the output reads like the source', () => {
       y[i + 32] += u;
     }`;
     expect(bodyOf(generate(source, { modes: ['reverse'], wrt: ['a'] }), 'gate_b')).toMatchInlineSnapshot(`
-      "  bool owns_a_b = kerngrad::is_one_dimensional() && gridDim.x == 1 && 4LL * blockDim.x < 129 &&
-            (const void*)y_b != (const void*)a_b;
-        int i = threadIdx.x;
-        float a_b_sum = owns_a_b ? a_b[i + 32] : 0.0f;
+      "  int i = threadIdx.x;
         float u_b = y_b[i + 32];
         if (b[i] > 0.0f) {
           float w = b[i + 32];
           if (w > 1.0f) {
             float v_b = kerngrad::times(w, y_b[i]);
-            if (owns_a_b) {
-              float a_b_sum_2 = a_b[i];
-              a_b[i] = a_b_sum_2 + v_b;
-            } else {
-              atomicAdd(&a_b[i], v_b);
-            }
+            atomicAdd(&a_b[i], v_b);
           }
         }
-        if (owns_a_b) {
-          a_b[i + 32] = a_b_sum + u_b;
-        } else {
-          atomicAdd(&a_b[i + 32], u_b);
-        }"
+        atomicAdd(&a_b[i + 32], u_b);"
     `);
   });
 
