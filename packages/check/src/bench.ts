@@ -2,6 +2,7 @@ import { at, lookup, type Func } from '@kerngrad/ir';
 import { constantState, weightsFor } from './data/fill';
 import type { Block, Column, State } from './data/memory';
 import { kernelIndex, launch, type Launch, type Side } from './launch';
+import type { Sweep } from './program/sweep';
 import { PullbackCalls } from './pullback/calls';
 import type { Build } from './run/build';
 import { RunFailure, type Resources } from './run/program';
@@ -35,6 +36,8 @@ export interface BenchResult {
   /** If there are any, nothing was timed. */
   readonly problems: readonly string[];
   readonly timings: Partial<Record<Role, Timing>>;
+  /** For a host function. */
+  readonly sweep?: Sweep;
 }
 
 /** Wider than a check's: over millions of threads, some round to the other side of a threshold in one kernel only. */

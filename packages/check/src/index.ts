@@ -1,8 +1,12 @@
 export { benchSvg } from './bench-plot';
 export { verifyBench, type BenchResult } from './bench';
-export { check } from './check';
-export { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu } from './cpu';
+export { check, type CheckResult } from './check';
+export { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu, runLaunchesOnCpu } from './cpu';
 export { codecOf } from './data/scalars';
+export { benchProgram } from './program/bench';
+export { ProgramBuild, type ProgramUnit } from './program/build';
+export { checkProgram } from './program/check';
+export { describeSweep, measureSweep, type Sweep } from './program/sweep';
 export { benchJson, formatBench, formatCheck, table } from './report';
 export { Build, type Unit } from './run/build';
 export { CPU_LAUNCHES } from './run/harness';

@@ -1,5 +1,6 @@
 import { ROLES, type BenchResult, type Role } from './bench';
 import type { CheckResult } from './check';
+import { describeSweep } from './program/sweep';
 import type { Measure } from './verify/tally';
 
 /** Aligns text to the left and numbers to the right. */
@@ -67,6 +68,7 @@ export function formatBench(runner: string, results: readonly BenchResult[]): st
   return [
     `Median times on ${runner}`,
     ...table([header, ...body], (column) => column < 2),
+    ...results.flatMap(({ sweep }) => (sweep ? labelled('note')(describeSweep(sweep)) : [])),
     ...results.flatMap(({ name, problems }) => problems.map(labelled(`error in ${name}`))),
     '',
   ].join('\n');

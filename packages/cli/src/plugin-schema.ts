@@ -1,4 +1,5 @@
 import type { Plugin } from '@kerngrad/compiler';
+import { LIBRARY_ROLES } from '@kerngrad/ir';
 import { z } from 'zod';
 
 const name = z.string().min(1);
@@ -21,6 +22,12 @@ const rule = z
     ({ partials, tangent, adjoint }) => !partials !== !(tangent ?? adjoint),
     'expected either partials, or the name of a tangent or an adjoint',
   );
+const libraryRule = z.strictObject({
+  name,
+  parameters: z.array(z.enum(LIBRARY_ROLES)),
+  replacement: name,
+  support: z.strictObject({ name, code: z.string() }).optional(),
+});
 const pass = z.looseObject({
   name,
   description: z.string().default(''),
@@ -35,6 +42,7 @@ export const pluginSchema = z
   .strictObject({
     name,
     rules: z.array(rule).optional(),
+    libraryRules: z.array(libraryRule).optional(),
     passes: z.array(pass).optional(),
     pipeline: aFunction.optional(),
     loopPolicy: aFunction.optional(),

@@ -1,7 +1,16 @@
-import { argumentNames, setUp, subjectOf, unusedArguments, type Setup, type Spec, type Unit } from '@kerngrad/check';
+import {
+  argumentNames,
+  setUp,
+  subjectOf,
+  unusedArguments,
+  type ProgramUnit,
+  type Setup,
+  type Spec,
+  type Unit,
+} from '@kerngrad/check';
 import { assemblePipeline, differentiate, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
-import { CompileError, functionById, usageError } from '@kerngrad/ir';
+import { CompileError, functionById, invariant, usageError } from '@kerngrad/ir';
 
 /** What a pullback is compared with: the tangent and the per-thread adjoint, or the one of them that is not refused. */
 function referencesFor(source: SourceFile, options: DifferentiateOptions): Differentiated {
@@ -44,4 +53,14 @@ export function prepareRun(
   const { includeDirs, defines, undefines, includes } = options;
   const macros = { includeDirs, defines, undefines, includes, cudaMacros: read.assumed(false).cudaMacros };
   return { unit: { source, standalone: read.standalone(), generated: code, subjects, ...macros }, setups };
+}
+
+/** What to build in order to run a host function. */
+export function programUnitOf(source: SourceFile, options: DifferentiateOptions, result: Differentiated): ProgramUnit {
+  const { program, code, files } = result;
+  invariant(program, 'not a host function');
+  const { includeDirs, defines, undefines, includes } = options;
+  const macros = { includeDirs, defines, undefines, includes, cudaMacros: program.cudaMacros };
+  const modes = result.manifest.companions.map(({ mode }) => mode);
+  return { source, files, generated: code, program: program.host, modes, ...macros };
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { useCommand } from './project';
+import { ROOT, useCommand } from './project';
 
 const { project, bin } = useCommand();
 
@@ -95,4 +95,42 @@ it('kerngrad bench prints a table and writes JSON', () => {
     results: [{ name: 'wave', problems: [], timings: { adjoint: { kernel: 'wave_b' } } }],
   });
   expect(status).toBe(0);
+});
+
+describe('a host function', () => {
+  const read = (name: string) => readFileSync(join(ROOT, 'e2e/programs', name));
+  const run = (words: string, ...more: string[]) =>
+    project({ 'interface.cu': read('interface.cu'), 'kernels.cu': read('kernels.cu') }).kerngrad(
+      words,
+      ...more,
+      '--runner',
+      'cpu',
+    );
+
+  it('is checked by every kind of argument', () => {
+    const inputs = 'model.field,model.rate,scale,on_host,table,counter,on_device,answers,g_drag,g_forcing,gains';
+    const { status, stdout } = run(
+      `check interface.cu --kernel everything<double> --wrt ${inputs} --of return,counter,on_device,answers -a n=6`,
+      ...['-a', '*=[n] 0.2..1'],
+      ...['--setup', 'Model model(n); g_forcing = device_array<double>(n); ramp<<<1, 4>>>(n, 1, g_forcing);'],
+    );
+    expect([...stdout.matchAll(/^ +(\S+) .* ok$/gm)].map(([, name]) => name).join()).toBe(inputs);
+    expect(status).toBe(0);
+  });
+
+  it('fails with a wrong rule', () => {
+    const p = project({
+      ...FILES,
+      'f.cu': `${FILES[SOURCE]}\nvoid f(const double* x, double* y) { wave<<<1, 3>>>(3, 2, x, y); }`,
+    });
+    const { status, stdout } = p.kerngrad('check f.cu --kernel f --wrt x -a *=[3] --plugin ./wrong.mjs --runner cpu');
+    expect(stdout).toMatch(/\n +x +\d\.\de-[56] +\d\.\de-[56] .* FAILED\n/);
+    expect(status).toBe(4);
+  });
+
+  it('says what it needs in order to run', () => {
+    const { status, stderr } = run('check interface.cu --kernel everything<double> --wrt scale -a n=6');
+    expect(stderr).toContain("--setup 'Model model = ...;' --arg 'scale=0.5' --arg 'on_host=[100] -1..1'");
+    expect(status).toBe(1);
+  });
 });

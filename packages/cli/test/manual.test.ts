@@ -42,6 +42,12 @@ test('custom derivatives, plugins and the library', () => {
   expect(body(p.kerngrad('diff plain.cu --plugin rules.ts').stdout)).toBe(body(p.kerngrad('diff softplus.cu').stdout));
 });
 
+test('host functions', () => {
+  expect(reader('host-functions.md').follow('host-functions.md')).toMatch(
+    /launch diffuse +recorded and reversed[^]*within 16.0 KiB, the adjoint ran 201 launches/,
+  );
+});
+
 test('the IR as text', () => {
   expect(reader('ir.md').follow('ir.md')).toMatch(/= linear\([^]*square_b_launch/);
 });

@@ -1,4 +1,5 @@
 import type { AccumulationPolicy, CompanionRule, LoopPolicy } from '@kerngrad/customise';
+import type { LibraryRule } from '@kerngrad/ir';
 import { configurePass, insertAfter, insertBefore, insertInStage, removePass, replacePass } from '@kerngrad/pipeline';
 import type { Plugin as BasicPlugin, Rule } from '@kerngrad/pipeline';
 import * as analysis from './public/analysis';
@@ -29,6 +30,7 @@ export const api: PluginApi = {
 
 export interface Plugin extends Omit<BasicPlugin, 'rules'> {
   readonly rules?: readonly (Rule | CompanionRule)[] | undefined;
+  readonly libraryRules?: readonly LibraryRule[] | undefined;
   readonly loopPolicy?: LoopPolicy | undefined;
   readonly accumulationPolicy?: AccumulationPolicy | undefined;
 }

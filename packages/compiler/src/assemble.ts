@@ -2,7 +2,7 @@ import { declareCompanions } from '@kerngrad/activity';
 import { copyForWorkspace } from '@kerngrad/atomic-accumulation';
 import { applyAccumulationPolicies, applyLoopPolicies, applyRules, callCompanions } from '@kerngrad/customise';
 import { readModule, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
-import { STAGES, usageError } from '@kerngrad/ir';
+import { STAGES, usageError, type LibraryRule } from '@kerngrad/ir';
 import {
   byName,
   checkOrder,
@@ -43,6 +43,8 @@ export interface Pipeline {
   readonly ruled: readonly string[];
   /** Whether a pass of the user's comes late enough to edit adjoints. */
   readonly mayEditAdjoints: boolean;
+  /** The plugins' rules for the calls of host code. */
+  readonly libraryRules: readonly LibraryRule[];
   /** The front end, told of the plugins' rules, with custom derivatives in place. */
   read(source: SourceFile, options: ReadOptions): ReadResult;
 }
@@ -148,8 +150,11 @@ export function assemblePipeline(options: PipelineOptions & { readonly order?: n
     passes,
     known,
     rules: mergeRules(defaultPlugins, withPartials),
+    libraryRules: plugins.flatMap(({ libraryRules = [] }) => libraryRules),
     ruled: allRules.map(({ name }) => name),
-    mayEditAdjoints: passes.slice(passes.indexOf(declareCompanions)).some((pass) => !builtIn.includes(pass)),
+    mayEditAdjoints: passes
+      .slice(passes.findIndex(({ name }) => name === declareCompanions.name) + 1)
+      .some((pass) => !builtIn.includes(pass)),
     read,
   };
 }

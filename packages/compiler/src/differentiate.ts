@@ -1,6 +1,6 @@
 import { optionsForPart } from '@kerngrad/activity';
 import { CUDA, emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
-import type { PreprocessOptions, SourceFile } from '@kerngrad/frontend';
+import { hostFunctionsAmong, type PreprocessOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
 import { CompileError, usageError, type Diagnostic, type Module } from '@kerngrad/ir';
 import {
   DEFAULT_TAPE_BYTES,
@@ -15,6 +15,7 @@ import {
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
 import { checkOptions } from './check-options';
 import { printListing, type History } from './listing';
+import { differentiateProgram, type DifferentiatedProgram } from './program';
 
 /** By default the modes are both, and the loop strategy is `auto`. */
 type GivenPassOptions = { readonly [Key in keyof PassOptions]?: PassOptions[Key] | undefined };
@@ -46,6 +47,8 @@ export interface Differentiated {
   readonly manifest: Manifest;
   /** The final IR: the functions that were asked for, and their companions. */
   readonly module: Module;
+  /** Set for a host function. Its kernels have modules of their own, and `module` is empty. */
+  readonly program?: DifferentiatedProgram;
   /** Warnings and notes. Errors are thrown, as a `CompileError`. */
   readonly diagnostics: readonly Diagnostic[];
   /** The source and the headers that it included. */
@@ -173,8 +176,33 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     }
   }
 
+  function ofHostFunction(names: readonly string[]): Differentiated {
+    const [name = '', other] = options.kernels ?? [];
+    if (other !== undefined)
+      usageError(`'${names[0]}' is a host function, which has an output of its own`, 'Give one --kernel.');
+    const request = { name, sourceName: sourceNameOf(source), pipeline, context: { ...context, warn } };
+    const made = timed('host function', () =>
+      differentiateProgram(source, { ...request, readOptions: { ...options, warn } }),
+    );
+    const module = { functions: [], entries: [], globals: [], reservedNames: [] };
+    return { ...made, module, diagnostics: [...diagnostics.values()], timings };
+  }
+
+  /** The reader of device code rejects the name of a host function, so that its own runs pay nothing for these. */
+  function readDeviceCode(): ReadResult | string[] {
+    try {
+      return timed(FRONTEND, () => pipeline.read(source, { ...options, warn }));
+    } catch (error) {
+      const isMisnamed = error instanceof CompileError && error.failure === 'usage';
+      const names = isMisnamed ? hostFunctionsAmong(source, options.kernels ?? [], options) : [];
+      if (names.length === 0) throw error;
+      return names;
+    }
+  }
+
   try {
-    const read = timed(FRONTEND, () => pipeline.read(source, { ...options, warn }));
+    const read = readDeviceCode();
+    if (Array.isArray(read)) return ofHostFunction(read);
     if (!read.module.entries.length && !options.allowUnsupported) {
       usageError(
         `${source.path} has no function to differentiate`,

@@ -42,7 +42,7 @@ export interface CompanionEntry {
   readonly width?: number;
   readonly batch?: number;
   readonly withPrimal?: true;
-  readonly kind: 'kernel' | 'device';
+  readonly kind: 'kernel' | 'device' | 'host';
   readonly result: string;
   readonly parameters: readonly ParameterEntry[];
   /** A kernel's host launcher. */

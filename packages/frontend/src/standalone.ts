@@ -62,7 +62,7 @@ function changePacking(from: Token | undefined, to: Token | undefined): string {
 }
 
 /** Tokens on the lines and at the indentation that they had. */
-function layOut(tokens: readonly Token[]): string {
+export function layOut(tokens: readonly Token[]): string {
   let line = tokens[0]?.location.line ?? 0;
   const texts = tokens.map((token, i) => {
     const { kind, text, location } = token;

@@ -13,6 +13,7 @@ export * from './linear';
 export * from './module';
 export * from './ops';
 export * from './primitives';
+export * from './program';
 export * from './questions';
 export * from './rebuild';
 export * from './stages';

@@ -109,3 +109,10 @@ export const rewriteForCpu = (cuda: string): string =>
       // It stays an array, as sources take its address and cast it to references.
       return `[[maybe_unused]] static ${before ?? ''}${type}(&${name})[]${rows} = kerngrad::cpu::DynamicShared();`;
     });
+
+const LAUNCH =
+  /((?:::\s*)?\w+(?:\s*(?:::|##)\s*\w+)*\s*(?:<(?:[^<>;{}]|<[^<>;{}]*>)*>\s*)?)<<\s*<(?![<=])([^;"]*?)>\s*>\s*>(?=[\s\\]*\()/g;
+
+/** Makes the launches of host code run, where `rewriteForCpu` only makes them compile. */
+export const runLaunchesOnCpu = (cuda: string): string =>
+  cuda.replace(LAUNCH, 'kerngrad::cpu::chevrons([&](auto&... kerngrad_given) { $1(kerngrad_given...); }, $2)');

@@ -42,9 +42,9 @@ const catalogueOf = (subjects: readonly Subject[], primalsOnly: boolean): Catalo
 /** With these a misaligned access stops the CPU runner, as it does a GPU. */
 const ALIGNMENT_TRAPS = ['-fsanitize=alignment', '-fsanitize-undefined-trap-on-error'];
 
-const section = (name: string, text: string) => `\n#line 1 ${JSON.stringify(name)}\n${text}\n`;
+export const section = (name: string, text: string) => `\n#line 1 ${JSON.stringify(name)}\n${text}\n`;
 
-const errorsIn = (output: string): string[] => {
+export const errorsIn = (output: string): string[] => {
   const lines = output.trim().split('\n');
   const errors = lines.filter((line) => /\berror\b|undefined reference/.test(line));
   return errors.length > 0 ? errors : lines;
@@ -68,7 +68,7 @@ async function orElse<T>(first: Promise<T>, second: (failure: RunFailure) => Pro
 }
 
 /** The user's file, with the macros and the headers that it was differentiated with. */
-function ownSource({ kind, tempFolder }: Runner, unit: Unit): string {
+export function ownSource({ kind, tempFolder }: Runner, unit: Omit<Unit, 'standalone' | 'subjects'>): string {
   const { source, defines = {}, undefines = [], includes = [] } = unit;
   const lent = { ...(kind === 'cpu' && unit.cudaMacros), main: 'kerngrad_users_main' };
   // The generated code must not take the CPU for a device.

@@ -11,6 +11,10 @@ export interface Spec {
   readonly sharedBytes?: string;
   /** The entries per thread in the buffer of an adjoint that takes a global tape. */
   readonly tapeEntries?: number;
+  /** For a host function: C++ statements that run first, and declare the parameters that `args` does not give. */
+  readonly setup?: string;
+  /** For a host function: the bytes of device memory that its adjoint may take. */
+  readonly budget?: number;
   readonly args?: Readonly<Record<string, string>>;
   /** The adjoint's seeds, by output. Those of other outputs are 1 where the spec states a derivative, else random. */
   readonly seeds?: Readonly<Record<string, string>>;
@@ -83,6 +87,12 @@ const numeric = (expected: string, test: (value: number) => boolean): FieldReade
 });
 const fraction = numeric('a number between 0 and 1', (value) => value > 0 && value < 1);
 
+function readBytes(value: unknown): number | undefined {
+  const [, count, unit = ''] = /^(\d+(?:\.\d+)?)\s*(?:([KMG])(?:iB)?)?$/i.exec(String(value)) ?? [];
+  const bytes = Math.floor(Number(count) * 1024 ** (unit ? 1 + 'KMG'.indexOf(unit.toUpperCase()) : 0));
+  return bytes > 0 ? bytes : undefined;
+}
+
 const FIELDS: { readonly [Key in keyof Spec]-?: FieldReader<NonNullable<Spec[Key]>> } = {
   kernel: { expected: "a function's name", read: (value) => (typeof value === 'string' && value.trim()) || undefined },
   wrt: names,
@@ -91,6 +101,8 @@ const FIELDS: { readonly [Key in keyof Spec]-?: FieldReader<NonNullable<Spec[Key
   block: text,
   sharedBytes: text,
   tapeEntries: numeric('a whole number', (value) => Number.isSafeInteger(value) && value >= 0),
+  setup: { expected: 'C++ statements', read: (value) => (typeof value === 'string' ? value : undefined) },
+  budget: { expected: 'a number of bytes, such as 500000, 64M or 2G', read: readBytes },
   args: table,
   seeds: table,
   gradient: table,

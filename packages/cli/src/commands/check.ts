@@ -1,4 +1,4 @@
-import { check, formatCheck } from '@kerngrad/check';
+import { check, checkProgram, formatCheck, type CheckResult } from '@kerngrad/check';
 import type { Command } from 'commander';
 import { withProgress } from '../progress';
 import { EXIT } from '../report';
@@ -8,7 +8,14 @@ const EXAMPLES = `
 
 Examples:
   kerngrad check wave.cu --grid 2 --block 64 -a n=100 -a dt=0.01 -a 'u=[n] -1..1' -a 'next=[n]'
-  kerngrad check wave.cu --spec wave.json --wrt dt,u --runner cpu`;
+  kerngrad check wave.cu --spec wave.json --wrt dt,u --runner cpu
+  kerngrad check solver.cu --kernel objective --wrt x -a 'x=[64]' --setup 'Solver solver(64);'`;
+
+async function show(name: string, checking: Promise<CheckResult>): Promise<void> {
+  const result = await withProgress(`building and checking ${name}`, checking);
+  process.stdout.write(formatCheck(result));
+  if (!result.passed) process.exitCode = EXIT.mismatch;
+}
 
 export function registerCheck(program: Command): void {
   const command = program
@@ -21,12 +28,11 @@ export function registerCheck(program: Command): void {
     .option('--dot-tolerance <error>', 'in the dot-product test (default: 1e-12 in double, 1e-4 in float)')
     .addHelpText('after', VALUE_HELP + EXAMPLES)
     .action((file: string, flags: RunFlags) =>
-      withBuild(file, flags, async (build, setups) => {
-        for (const setup of setups) {
-          const result = await withProgress(`building and checking ${setup.subject.primal.name}`, check(build, setup));
-          process.stdout.write(formatCheck(result));
-          if (!result.passed) process.exitCode = EXIT.mismatch;
-        }
+      withBuild(file, flags, {
+        async ofDeviceCode(build, setups) {
+          for (const setup of setups) await show(setup.subject.primal.name, check(build, setup));
+        },
+        ofHostFunction: (build) => show(build.unit.program.name, checkProgram(build)),
       }),
     );
 }

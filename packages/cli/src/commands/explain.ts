@@ -1,9 +1,20 @@
-import { table } from '@kerngrad/check';
-import { decisionsFrom, functionById, isExported, type Decision, type Func, type Module } from '@kerngrad/ir';
+import { table, type Sweep } from '@kerngrad/check';
+import type { Differentiated } from '@kerngrad/compiler';
+import {
+  decisionsFrom,
+  functionById,
+  isExported,
+  usageError,
+  type Decision,
+  type Func,
+  type Module,
+} from '@kerngrad/ir';
 import type { Command } from 'commander';
-import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
+import { addCompileOptions, compile } from '../compile-options';
 import { style } from '../report';
 import { MODES } from '../settings';
+import { explainProgram, formatProgram, runAdjoint } from './explain-program';
+import { addArgumentOptions, withBuild, type RunFlags } from './running';
 
 const EXAMPLES = `
 'replays' is how many times the adjoint computes each iteration of a loop forwards, and 'bytes' are per thread.
@@ -11,7 +22,8 @@ const EXAMPLES = `
 Examples:
   kerngrad explain wave.cu --kernel step
   kerngrad explain wave.cu --kernel step --loop 42=checkpoint --json
-  kerngrad explain softmax.cu --mode pullback`;
+  kerngrad explain softmax.cu --mode pullback
+  kerngrad explain solver.cu --kernel objective --wrt x -a 'x=[64]' --setup 'Solver solver(64);' --budget 1M`;
 
 /** What was decided for one adjoint and for the functions that it calls. */
 interface Explanation {
@@ -71,22 +83,42 @@ function format({ primal, pullback, tapeBytes, decisions }: Explanation): string
   ].join('\n');
 }
 
+interface ExplainFlags extends RunFlags {
+  readonly json?: boolean;
+}
+
+function show({ module, program }: Differentiated, { json }: ExplainFlags, sweep?: Sweep): void {
+  const modules = program ? program.kernels.map((kernel) => kernel.module) : [module];
+  const adjoints = modules.flatMap((each) => each.functions.flatMap((func) => explain(each, func)));
+  const host = program && explainProgram(program, sweep);
+  const parts = [...(host ? [formatProgram(host)] : []), ...adjoints.map(format)];
+  process.stdout.write(json ? `${JSON.stringify({ version: 1, host, adjoints }, null, 2)}\n` : parts.join('\n'));
+}
+
 export function registerExplain(program: Command): void {
   const command = program
     .command('explain')
     .description('show what each adjoint stores, recomputes and accumulates, and why')
     .argument('<file>', 'the CUDA source, or - for standard input');
-  addCompileOptions(command)
+  addArgumentOptions(addCompileOptions(command))
+    .optionsGroup('Options:')
     .option('--json', 'print JSON instead of tables')
     .on('option:json', () => (style.json = true))
     .addHelpText('after', EXAMPLES)
-    .action(async (file: string, flags: CompileFlags & { readonly json?: boolean }) => {
-      const { module } = await compile(file, flags, ({ modes }) => ({
+    .action(async (file: string, flags: ExplainFlags) => {
+      if ([flags.spec, flags.arg, flags.setup, flags.budget].some((each) => each !== undefined)) {
+        return withBuild(
+          file,
+          { ...flags, mode: 'reverse' },
+          {
+            ofDeviceCode: () => usageError('explain runs only host functions', 'Leave out the arguments.'),
+            ofHostFunction: async (build, result) => show(result, flags, await runAdjoint(build)),
+          },
+        );
+      }
+      const result = await compile(file, flags, ({ modes }) => ({
         modes: modes?.includes('pullback') ? MODES.pullback : MODES.reverse,
       }));
-      const adjoints = module.functions.flatMap((func) => explain(module, func));
-      process.stdout.write(
-        flags.json ? `${JSON.stringify({ version: 1, adjoints }, null, 2)}\n` : adjoints.map(format).join('\n'),
-      );
+      show(result, flags);
     });
 }

@@ -5,6 +5,7 @@ import {
   isNpyPath,
   mergeSpecs,
   parseSpec,
+  ProgramBuild,
   RUNNER_KINDS,
   toSpec,
   withTempFolder,
@@ -12,16 +13,21 @@ import {
   type Setup,
   type Spec,
 } from '@kerngrad/check';
+import { differentiate, type Differentiated } from '@kerngrad/compiler';
+import { hostFunctionsAmong } from '@kerngrad/frontend';
+import { usageError } from '@kerngrad/ir';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { dirname, isAbsolute, join } from 'node:path';
 import { addCompileOptions, resolveOptions, type CompileFlags } from '../compile-options';
 import { inputs, readSource, readText } from '../files';
-import { prepareRun } from '../prepare-run';
+import { prepareRun, programUnitOf } from '../prepare-run';
 import { report, reportTimings } from '../report';
 
 export interface RunFlags extends CompileFlags {
   readonly spec?: string;
   readonly arg?: Readonly<Record<string, string>>;
+  readonly setup?: string;
+  readonly budget?: string;
   readonly runner?: RunnerKind;
   readonly grid?: string;
   readonly block?: string;
@@ -52,20 +58,26 @@ function argument(value: string, earlier: Readonly<Record<string, string>> = {})
   return { ...earlier, [name]: text };
 }
 
-export const addRunOptions = (command: Command): Command =>
-  addCompileOptions(command.argument('<file>', 'the CUDA source'))
+/** The flags that a host function needs in order to run. */
+export const addArgumentOptions = (command: Command): Command =>
+  command
     .optionsGroup('How to run it:')
     .option('--spec <file>', 'read the launch and the arguments from a JSON file; flags override it')
-    .option('--grid <sizes>', "blocks in the grid, such as 4, 8,8 or 'ceil(n/128)'")
-    .option('--block <sizes>', 'threads in a block, such as 128 or 16,16')
-    .option('--shared-bytes <size>', "the primal's dynamic shared memory")
-    .option('--tape-entries <n>', 'the entries per thread in a global tape (default: 8192, or what fits in 4 GiB)')
     .option('-a, --arg <name=value>', 'an argument or a global; may be repeated', argument)
+    .option('--setup <code>', 'for a host function: C++ that runs first, and declares the other parameters')
+    .option('--budget <bytes>', 'for a host function: the device memory that its adjoint may take, such as 2G')
     .option('--seed <n>', 'choose other random inputs (default: 1)')
-    .option('--timeout <seconds>', 'how long one launch may take (default: 60)')
+    .option('--timeout <seconds>', 'how long one launch or host function may take (default: 60)')
     .addOption(
       new Option('--runner <runner>', 'where to run (default: the GPU if there is one)').choices(RUNNER_KINDS),
     );
+
+export const addRunOptions = (command: Command): Command =>
+  addArgumentOptions(addCompileOptions(command.argument('<file>', 'the CUDA source')))
+    .option('--grid <sizes>', "blocks in the grid, such as 4, 8,8 or 'ceil(n/128)'")
+    .option('--block <sizes>', 'threads in a block, such as 128 or 16,16')
+    .option('--shared-bytes <size>', "the primal's dynamic shared memory")
+    .option('--tape-entries <n>', 'the entries per thread in a global tape (default: 8192, or what fits in 4 GiB)');
 
 /** A spec file names data files from its own folder. */
 function readSpec(path: string): Spec {
@@ -83,16 +95,32 @@ function specOf(flags: RunFlags): Spec {
   return mergeSpecs(
     flags.spec === undefined ? {} : readSpec(flags.spec),
     typed,
+    toSpec({ setup: flags.setup, budget: flags.budget }),
     flags.probes === false ? { probes: false } : {},
   );
 }
 
-/** Differentiates the file, and hands `use` each function that is to be run, with the build that holds them. */
-export async function withBuild(
-  file: string,
-  flags: RunFlags,
-  use: (build: Build, setups: readonly Setup[]) => Promise<void>,
-): Promise<void> {
+const FOR_HOST_FUNCTIONS = ['setup', 'budget'] as const;
+const FOR_DEVICE_CODE = [
+  'grid',
+  'block',
+  'sharedBytes',
+  'tapeEntries',
+  'seeds',
+  'gradient',
+  'direction',
+  'tangent',
+  'hessian',
+] as const;
+
+export interface Users {
+  /** Gets each kernel or device function that is to be run, with the build that holds them. */
+  readonly ofDeviceCode: (build: Build, setups: readonly Setup[]) => Promise<void>;
+  readonly ofHostFunction: (build: ProgramBuild, result: Differentiated) => Promise<void>;
+}
+
+/** Differentiates the file, and hands on what is to be run. */
+export async function withBuild(file: string, flags: RunFlags, users: Users): Promise<void> {
   const spec = specOf(flags);
   // The runner reads these itself, and no output may replace them.
   for (const path of Object.values(spec.args ?? {}).filter(isNpyPath)) inputs.set(path, '');
@@ -102,10 +130,20 @@ export async function withBuild(
   await withTempFolder(async (tempFolder) => {
     const runner = await chooseRunner(tempFolder, flags.runner, { architecture: asked.arch });
     const options = { ...asked, arch: asked.arch ?? runner.architecture };
-    const { unit, setups } = prepareRun(source, options, spec, ({ diagnostics, timings }) => {
+    const inspect = ({ diagnostics, timings }: Differentiated) => {
       report(diagnostics);
       if (flags.timePasses) reportTimings(timings);
-    });
-    await use(new Build(runner, unit), setups);
+    };
+    const isHostFunction = kernels !== undefined && hostFunctionsAmong(source, kernels, options).length > 0;
+    const misplaced = (isHostFunction ? FOR_DEVICE_CODE : FOR_HOST_FUNCTIONS).find((key) => spec[key] !== undefined);
+    if (misplaced)
+      usageError(`'${misplaced}' is only for ${isHostFunction ? 'device code' : 'host functions'}`, 'Leave it out.');
+    if (isHostFunction) {
+      const result = differentiate(source, options);
+      inspect(result);
+      return users.ofHostFunction(new ProgramBuild(runner, programUnitOf(source, options, result), spec), result);
+    }
+    const { unit, setups } = prepareRun(source, options, spec, inspect);
+    await users.ofDeviceCode(new Build(runner, unit), setups);
   });
 }

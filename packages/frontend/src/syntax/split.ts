@@ -124,6 +124,7 @@ function usedName(tokens: readonly Token[]): string {
 /** `REGISTER(x)` with no semicolon, where the macro's header is missing. */
 function isBareMacroCall(tokens: readonly Token[], start: number): boolean {
   if (!isIdentifierAt(tokens, start) || textAt(tokens, start + 1) !== '(') return false;
+  if (pointerNameAt(tokens, start + 1) !== undefined) return false;
   return (
     !ATTRIBUTES.has(textAt(tokens, start)) && !AFTER_PARAMETERS.has(textAt(tokens, skipBrackets(tokens, start + 1)))
   );

@@ -1,0 +1,57 @@
+// Ways for a companion to fail, and effects that must happen once. `main` prints what it saw.
+#include "kernels.cu"
+
+struct Stepper {
+  int n, block;
+  double *u, *next;
+
+  double run(int steps, size_t more_bytes, const double* x) {
+    double *own = device_array<double>(n), *more;
+    printf("started\n");
+    for (int step = 0; step < steps; step++) {
+      mix<<<1, 4>>>(n, u, x, own);
+      blur<<<1, step == 2 ? block : 4>>>(n, own, next);
+      std::swap(u, next);
+    }
+    MUST(cudaMalloc(&more, more_bytes));
+    cudaFree(more), cudaFree(own);
+    return energy(n, u);
+  }
+};
+
+#ifdef WITH_MAIN
+#include "failures.ad.cuh"
+
+int main() {
+  namespace host = kerngrad::host;
+  const int n = 64;
+  const auto ramped = [&](double start) {
+    double* array = device_array<double>(n);
+    ramp<<<1, 4>>>(n, start, array);
+    return array;
+  };
+  Stepper stepper{n, 4, ramped(0.1), ramped(0.2)};
+  double *x = ramped(0.3), *x_b = ramped(0), *arena = device_array<double>(2 * n), on_host[n];
+  const auto state = [&] { return std::make_tuple(stepper.u, energy(n, stepper.u), energy(n, stepper.next), kerngrad::cpu::allocated_bytes); };
+  const auto before = state();
+  const auto attempt = [&](const char* name, int steps, size_t more_bytes, const double* input, double* gradient) {
+    try {
+      run_b(stepper, steps, more_bytes, input, gradient, 1);
+      printf("%s: replay factor %.1f, within the budget %d", name, 1 + 1.0 * host::report.replayed / host::report.launches, host::report.peak_bytes <= host::budget);
+    } catch (const host::Error& error) {
+      printf("%s: %s", name, error.what());
+    }
+    printf(", intact %d\n", state() == before);
+  };
+  host::budget = 24 * 512;
+  attempt("short", 101, 8, x, x_b);
+  attempt("long", 4001, 8, x, x_b);
+  attempt("allocation", 3, size_t(1) << 40, x, x_b);
+  attempt("host", 3, 8, on_host, x_b);
+  attempt("arena", 3, 8, arena, arena + n);
+  stepper.block = 2000;
+  attempt("launch", 3, 8, x, x_b);
+  host::budget = 1500;
+  attempt("budget", 3, 8, x, x_b);
+}
+#endif

@@ -1,0 +1,137 @@
+import { cpuRunner, TempFolder } from '@kerngrad/check';
+import { CompileError, differentiate } from '@kerngrad/cli';
+import { afterAll, describe, expect, test } from 'vitest';
+import { build, examine, readProgramFile } from '../programs/examine';
+
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
+
+const KERNELS = readProgramFile('kernels.cu').replace('#pragma once', '');
+
+test('the constructs of host code agree with differences, at every budget', async () => {
+  const verdicts = await examine(await cpuRunner(tempFolder), readProgramFile('constructs.cu'));
+  expect(Object.entries(verdicts).filter(([, verdict]) => !verdict.startsWith('ok'))).toEqual([]);
+  expect(Object.values(verdicts).filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(10);
+});
+
+test('an adjoint prints once, keeps its budget, and fails without harm', async () => {
+  const text = readProgramFile('failures.cu').replace('#include "kernels.cu"', KERNELS);
+  const options = { kernels: ['Stepper::run'], wrt: ['x'], of: ['return'], modes: ['reverse'] } as const;
+  const { code } = differentiate({ path: 'failures.cu', text }, options);
+  const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "failures.ad.cuh"', () => code);
+  const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
+  const lines = output.trim().split('\n');
+  expect(lines.filter((line) => line === 'started')).toHaveLength(5);
+  expect(lines.filter((line) => line !== 'started')).toEqual([
+    expect.stringMatching(/^short: replay factor [23]\.\d, within the budget 1, intact 1$/),
+    expect.stringMatching(/^long: replay factor [6-9]\.\d, within the budget 1, intact 1$/),
+    "allocation: kerngrad: an allocation of the primal's failed: out of memory, intact 1",
+    'host: kerngrad: x and its shadow must be in device memory, intact 1',
+    expect.stringMatching(/^arena: kerngrad: x is taken to be all of the allocation .*, intact 1$/),
+    'launch: kerngrad: the launch of blur failed: invalid configuration argument, intact 1',
+    expect.stringMatching(/^budget: kerngrad: a budget of 1500 bytes is too small.*, intact 1$/),
+  ]);
+});
+
+const diff = (before: string, body: string, options = {}) =>
+  differentiate(
+    { path: 'f.cu', text: `${KERNELS}\n#line 1\n${before}\nPROGRAM(f) {\n${body}\nreturn 0; }` },
+    { kernels: ['f'], ...options },
+  );
+
+test('only what depends on an input is active, however buffers are made', () => {
+  const body = `double *a = device_array<double>(n), *b = device_array<double>(n), *c = device_array<double>(n);
+    ramp<<<1, 1>>>(n, 1, a); blur<<<1, 1>>>(n, a, b); mix<<<1, 1>>>(n, x, b, c); add_to<<<1, 1>>>(n, 2, c, state);`;
+  const { kernels } = diff('', body).program;
+  expect(kernels.map(({ func, active }) => [func.name, ...active].join(' '))).toEqual([
+    'ramp',
+    'blur',
+    'mix a out',
+    'add_to in out',
+  ]);
+  expect(kernels[2].adjointArrays.filter(({ reads }) => reads).map(({ name }) => name)).toEqual(['a', 'b']);
+});
+
+describe('a refusal has a place and a remedy', () => {
+  const HOST = 'double h[6]; cudaMemcpy(h, x, sizeof h, cudaMemcpyDeviceToHost);';
+  test.each([
+    ['double g(double);', 'return g(k);', /active data reaches 'g'/],
+    ['', 'return lgamma(k);', /active data reaches 'lgamma'/],
+    ['', 'thrust::sort(state, state + n);', /active data reaches 'thrust::sort'/],
+    [
+      '',
+      'double* p = device_array<double>(n); curandGenerateNormalDouble(0, p, n, 0, 1);',
+      /has device memory in its hands/,
+    ],
+    ['double* g; void other();', 'ramp<<<1, 1>>>(n, 1, g); other();', /'other' has no definition/],
+    ['', 'bend<<<1, 1>>>(n, k, state); return state[0];', /the host reads or writes memory that the device uses/],
+    ['', `${HOST} void* p = h;`, /'p' holds active data on the host/],
+    ['', `${HOST} return ((int*)h)[0];`, /read as integers/],
+    ['', `${HOST} return ((double2*)h)->x;`, /cast to a struct/],
+    ['', `${HOST} size_t address = (size_t)h;`, /becomes an integer/],
+    ['', 'long bits; memcpy(&bits, &k, 8);', /whose type is not float or double/],
+    ['', 'double2 z; z.x = k;', /cannot carry derivatives/],
+    ['', 'std::map<int, double> m; m[0] = k;', /cannot carry derivatives/],
+    ['', 'std::cin >> k;', /active data reaches 'operator>>'/],
+    [
+      'struct S { double a; };',
+      'S s; cudaMemcpy(&s, x, 8, cudaMemcpyDeviceToHost);',
+      /whose type is not float or double/,
+    ],
+    [
+      'struct S { double a; }; __global__ void g(S s, double* y) { *y = s.a; }',
+      'g<<<1, 1>>>(S{k}, state);',
+      /inside the struct 's'/,
+    ],
+    ['__global__ void g(double** y) { y[0][0] = 1; }', 'g<<<1, 1>>>(device_array<double*>(1));', /follows a pointer/],
+    [
+      '__global__ void g(const double* x, unsigned long long* y) { atomicAdd(y, llrint(*x * 1e9)); }',
+      'g<<<1, 1>>>(x, device_array<unsigned long long>(1));',
+      /as integers/,
+    ],
+    [
+      '__global__ void g(const double* x, __half* y) { *y = *x; }',
+      'g<<<1, 1>>>(x, device_array<__half>(1));',
+      /16-bit/,
+    ],
+    [
+      '__global__ void g(cudaTextureObject_t t, double* y) { *y = tex1Dfetch<float>(t, 0); }',
+      'g<<<1, 1>>>(0, state);',
+      /reads a texture/,
+    ],
+    ['__global__ void g(double*);', 'g<<<1, 1>>>(state);', /not a kernel that the source defines/],
+    ['', 'auto kernel = bend; kernel<<<1, 1>>>(n, k, state);', /used as a value/],
+    ['void (*hook)();', 'hook();', /cannot tell which function this calls/],
+    ['void g(double* p) { cudaFree(p); }', 'auto call = g; call(state);', /called through a pointer/],
+    ['', 'static double* p; cudaMalloc(&p, 8);', /static variable 'p'/],
+    ['struct S { virtual void g(double* p) { cudaFree(p); } };', 'S s; s.g(state);', /virtual methods/],
+    ['', 'auto never = [&] { bend<<<1, 1>>>(n, k, state); };', /cannot tell when this runs/],
+    ['', 'std::thread t([&] { k *= 2; });', /host threads/],
+    ['', '#pragma omp parallel for\nfor (int i = 0; i < n; i++) k *= 2;', /host threads/],
+    ['', 'cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal);', /not supported in a host function/],
+    ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],
+    ['double* g;', 'free(g); g = 0;', /may free host memory of the caller's/],
+  ])('%s %s', (before, body, pattern) => {
+    let error;
+    try {
+      diff(before, body);
+    } catch (thrown) {
+      error = thrown;
+    }
+    expect(error).toBeInstanceOf(CompileError);
+    expect(error.failure).toBe('unsupported');
+    expect(error.diagnostics[0]).toMatchObject({
+      message: expect.stringMatching(pattern),
+      location: { file: 'f.cu' },
+      remedy: expect.any(String),
+    });
+  });
+});
+
+test.each([
+  [{ wrt: ['y'] }, /'y' is not a parameter of 'f'/],
+  [{ wrt: ['n'] }, /holds no floating-point data/],
+  [{ of: ['k'] }, /passed by value/],
+  [{ width: 2 }, /--width is for device code/],
+  [{ kernels: ['f', 'blur'] }, /has an output of its own/],
+])('%j is a wrong use', (options, pattern) => expect(() => diff('', '', options)).toThrow(pattern));

@@ -1,0 +1,125 @@
+// The arrays that a flattened kernel or its adjoint reaches, which a host function's companions must know in full.
+import { DEREFERENCE, isBitCast, isOwnCopy, isPrefix, memoryOf, type Access } from '@kerngrad/analysis';
+import {
+  STOP_GRADIENT,
+  allOps,
+  at,
+  calleeOf,
+  functionById,
+  isFetch,
+  isFloat,
+  isInteger,
+  leavesOf,
+  operandOf,
+  pointee,
+  refuse,
+  sizeOf,
+} from '@kerngrad/ir';
+import type { Func, KernelArray, Module, Op, Type } from '@kerngrad/ir';
+
+type Target = Pick<KernelArray, 'name' | 'variable' | 'isGlobal' | 'held'> & { readonly element: Type };
+
+function withCallees(module: Module, func: Func): Set<Func> {
+  const reached = new Set([func]);
+  for (const { body } of reached)
+    for (const id of allOps(body).map(calleeOf)) if (id !== undefined) reached.add(functionById(module, id));
+  return reached;
+}
+
+const elementType = (type: Type): Type => (type.kind === 'array' ? elementType(type.element) : type);
+
+function floatSizesIn(type: Type): number[] {
+  const element = elementType(type);
+  if (element.kind === 'struct') return element.fields.flatMap((field) => floatSizesIn(field.type));
+  return isFloat(element) ? [sizeOf(element)] : [];
+}
+
+function targetsOf({ place, op }: Access, func: Func): Target[] {
+  const { root, path } = place;
+  const variable = { variable: root.name, isGlobal: root.space === 'global' };
+  if (!path.includes(DEREFERENCE)) return [{ ...variable, name: root.name, element: pointee(root.value) }];
+  const fields = path.slice(0, path.indexOf(DEREFERENCE));
+  if (!isOwnCopy(func, { ...place, path: fields }) || path.lastIndexOf(DEREFERENCE) !== fields.length) {
+    const message = `'${func.name}' follows a pointer that '${root.name}' holds in device memory, so a host function cannot tell which arrays it uses`;
+    refuse(op.location, message, 'Pass the arrays as parameters, or in a struct that is passed by value.');
+  }
+  return leavesOf(pointee(root.value)).flatMap(({ type, path: steps, offset }) => {
+    const names = steps.filter((step) => typeof step === 'string');
+    if (type.kind !== 'pointer' || !isPrefix(fields, names)) return [];
+    return [{ ...variable, name: [root.name, ...names].join('.'), held: { path: steps, offset }, element: type.to }];
+  });
+}
+
+/** Whether a kernel turns numbers into integers in a way that another could undo: by their bits, or as sums in fixed point. */
+function disguisesNumbers(ops: readonly Op[]): boolean {
+  const stopped = new Set<unknown>(
+    ops.flatMap((op) => (op.kind === 'primitive' && op.name === STOP_GRADIENT ? op.results : [])),
+  );
+  const fromFloat = (op: Op) =>
+    isFloat(operandOf(op).type) && !stopped.has(operandOf(op)) && isInteger(at(op.results, 0).type);
+  const sumsWideIntegers = ops.some(
+    (op) =>
+      op.kind === 'atomic' &&
+      op.operation === 'add' &&
+      isInteger(operandOf(op, 1).type) &&
+      sizeOf(operandOf(op, 1).type) === 8 &&
+      operandOf(op, 1).kind !== 'constant',
+  );
+  const converts = (op: Op) =>
+    (op.kind === 'convert' || op.kind === 'primitive') && op.operands.length === 1 && op.results.length === 1;
+  return ops.some((op) => converts(op) && fromFloat(op) && (isBitCast(op) || sumsWideIntegers));
+}
+
+export function arraysOf(module: Module, func: Func): KernelArray[] {
+  const arrays = new Map<string, KernelArray>();
+  const functions = [...withCallees(module, func)];
+  const ops = functions.flatMap(({ body }) => allOps(body));
+  const fetch = ops.find(isFetch);
+  if (fetch)
+    refuse(
+      fetch.location,
+      `'${func.name}' reads a texture, which a host function cannot follow`,
+      'Read a plain array.',
+    );
+  const readsBits = ({ op, place }: Access) =>
+    op.kind === 'load' &&
+    place.reach === 'punned' &&
+    isInteger(at(op.results, 0).type) &&
+    floatSizesIn(pointee(place.root.value)).length > 0;
+  const disguises = disguisesNumbers(ops) || memoryOf(module, func).accessesIn(func.body).some(readsBits);
+  for (const each of functions) {
+    const memory = memoryOf(module, each);
+    for (const access of memory.accessesIn(each.body)) {
+      const { place, pointer } = access;
+      if (
+        place.root.space !== 'global' &&
+        (place.root.space !== 'parameter' || each !== func || isOwnCopy(func, place))
+      )
+        continue;
+      if (place.root.space === 'global' && !module.globals.some(({ name }) => name === place.root.name))
+        refuse(
+          access.op.location,
+          `cannot tell which array '${func.name}' uses here`,
+          'Derive the pointer from a parameter, without making it an integer.',
+        );
+      for (const { element, ...target } of targetsOf(access, func)) {
+        const key = `${target.name} ${target.isGlobal} ${target.held?.offset}`;
+        const known = arrays.get(key);
+        const accessed = access.op.kind === 'call' ? [] : floatSizesIn(pointee(pointer));
+        const numberSizes = [...new Set([...(known?.numberSizes ?? []), ...floatSizesIn(element), ...accessed])];
+        const writes = access.writes || (known?.writes ?? false);
+        const reads = access.reads || access.op.kind === 'accumulate' || (known?.reads ?? false);
+        arrays.set(key, {
+          ...target,
+          reads,
+          writes,
+          numberSizes,
+          mayHideNumbers: writes && disguises && numberSizes.length === 0,
+        });
+      }
+    }
+  }
+  const position = ({ variable, isGlobal }: KernelArray) =>
+    isGlobal ? func.params.length : func.params.findIndex(({ name }) => name === variable);
+  return [...arrays.values()].sort((a, b) => position(a) - position(b));
+}

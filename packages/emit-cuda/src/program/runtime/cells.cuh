@@ -1,0 +1,199 @@
+#pragma once
+
+// The tangent or the adjoint of one value on the host. A constant has none.
+using Cell = std::shared_ptr<double>;
+
+inline Cell new_cells(size_t count) {
+  if (count == 1) return std::make_shared<double>(0.0);
+  Cell cells((double*)calloc(count + 1, sizeof(double)), [](double* block) { free(block); });
+  if (!cells) fail("the host is out of memory");
+  return cells;
+}
+
+inline Cell cell_after(const Cell& first, size_t count) { return first ? Cell(first, first.get() + count) : Cell(); }
+
+// Zero times anything is zero.
+inline double product(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
+
+// Element i of an array of floats or of doubles, by the size of its elements.
+inline double number_at(const void* array, size_t i, int size) {
+  return size == 4 ? ((const float*)array)[i] : ((const double*)array)[i];
+}
+inline void set_number(void* array, size_t i, int size, double to) {
+  if (size == 4) ((float*)array)[i] = float(to);
+  else ((double*)array)[i] = to;
+}
+
+// Consecutive numbers in host memory, with consecutive cells.
+struct Span {
+  const char* start;
+  size_t count;
+  int size;
+  Cell cells;
+  const char* end() const { return start + count * size; }
+  Span part(const char* from, const char* to) const {
+    return {from, size_t(to - from) / size, size, cell_after(cells, size_t(from - start) / size)};
+  }
+};
+
+// The cells of the numbers in host memory, by address, so that an active number has the layout of a plain one.
+class Cells {
+ public:
+  bool is_reverse = false;
+
+  void forget(const void* address, size_t bytes) {
+    const char *from = (const char*)address, *to = from + bytes;
+    for (auto each = first_in(from); each != spans.end() && each->first < to;) {
+      const Span span = each->second;
+      each = spans.erase(each);
+      if (span.start < from) spans.emplace(span.start, span.part(span.start, from));
+      if (span.end() > to) spans.emplace(to, span.part(to, span.end()));
+    }
+  }
+
+  // For new memory.
+  void place(const Span& span) {
+    forget(span.start, span.count * span.size);
+    if (span.count > 0 && (span.cells || !arrays.empty())) spans.emplace(span.start, span);
+  }
+
+  void write(const Span& span) {
+    adopt_gaps(span.start, span.end(), span.size);
+    place(span);
+  }
+
+  // The active parts of an array.
+  std::vector<Span> read(const void* address, size_t count, int size) {
+    const char *from = (const char*)address, *to = from + count * size;
+    adopt_gaps(from, to, size);
+    std::vector<Span> parts;
+    for (auto each = first_in(from); count > 0 && each != spans.end() && each->first < to; ++each) {
+      const Span& span = each->second;
+      if (!span.cells) continue;
+      if (span.size != size) fail("active numbers on the host are read as another type");
+      parts.push_back(span.part((std::max)(from, span.start), (std::min)(to, span.end())));
+    }
+    return parts;
+  }
+
+  Cell cell_at(const void* address, int size) {
+    const auto parts = read(address, 1, size);
+    return parts.empty() ? Cell() : parts[0].cells;
+  }
+
+  // The cell of a result, given its partial derivatives.
+  Cell combine(const Cell& a, double by_a, const Cell& b = {}, double by_b = 0) {
+    if (!a && !b) return {};
+    Cell result = new_cells(1);
+    if (is_reverse) statements.push_back({result, {a, b}, {by_a, by_b}});
+    else *result = (a ? product(by_a, *a) : 0) + (b ? product(by_b, *b) : 0);
+    return result;
+  }
+
+  // Holds cells for the reverse sweep, but lets go of many that nothing has used, such as those of a field that only
+  // went to a file.
+  std::shared_ptr<Cell> hold(const Cell& cells, size_t count) {
+    auto holder = std::make_shared<Cell>(cells);
+    if (count < 4096) return holder;
+    for (auto& each : recent)
+      if (each->use_count() == 1) each->reset();
+    if (recent.size() == 16) recent.erase(recent.begin());
+    recent.push_back(holder);
+    return holder;
+  }
+
+  size_t statement_count() const { return statements.size(); }
+
+  void reverse_until(size_t count) {
+    for (; statements.size() > count; statements.pop_back()) {
+      const Statement& last = statements.back();
+      for (int i = 0; i < 2; i++)
+        if (last.inputs[i]) *last.inputs[i] += product(last.partials[i], *last.result);
+    }
+  }
+
+  // Takes in an array of the caller's whose length is not known, part by part as the primal reaches it.
+  void expect(const void* array, const void* shadow) {
+    if (!array) return;
+    const auto [entry, is_new] = arrays.emplace((const char*)array, (char*)shadow);
+    if (!is_new && entry->second != shadow) fail("one host array is given twice, with different shadows");
+  }
+
+  // Takes in the caller's numbers. A null shadow makes them constants.
+  void adopt(const void* address, const void* shadow, size_t count, int size, bool restores) {
+    const char* from = (const char*)address;
+    if (auto other = first_in(from); count > 0 && other != spans.end() && other->first < from + count * size) {
+      for (const Given& each : given)
+        if (each.span.start == from && each.span.count == count && each.shadow == shadow) return;
+      fail("two arguments share host memory, but not their shadows");
+    }
+    const Span span{from, count, size, shadow ? new_cells(count) : Cell()};
+    for (size_t i = 0; shadow && !is_reverse && i < count; i++) span.cells.get()[i] = number_at(shadow, i, size);
+    given.push_back({span, (char*)shadow, restores ? std::string(from, count * size) : std::string()});
+    if (count > 0) spans.emplace(from, span);
+  }
+
+  // For each of the caller's numbers that the primal changed: gives out its tangent, or takes in its seed.
+  void exchange_outputs() {
+    for (const Given& each : given) {
+      const int size = each.span.size;
+      for (size_t i = 0; each.shadow && i < each.span.count; i++) {
+        const Cell last = cell_at(each.span.start + i * size, size);
+        if (last.get() == each.span.cells.get() + i) continue;
+        if (is_reverse && last) *last += number_at(each.shadow, i, size);
+        set_number(each.shadow, i, size, !is_reverse && last ? *last : 0);
+      }
+    }
+  }
+
+  void add_gradients() {
+    for (const auto& [span, shadow, contents] : given)
+      for (size_t i = 0; shadow && i < span.count; i++)
+        set_number(shadow, i, span.size, number_at(shadow, i, span.size) + span.cells.get()[i]);
+  }
+
+  void restore() {
+    for (const auto& [span, shadow, contents] : given)
+      if (!contents.empty() && memcmp(span.start, contents.data(), contents.size()) != 0)
+        memcpy((void*)span.start, contents.data(), contents.size());
+  }
+
+ private:
+  struct Statement {
+    Cell result;
+    Cell inputs[2];
+    double partials[2];
+  };
+  struct Given {
+    Span span;
+    char* shadow;
+    std::string contents;
+  };
+  std::map<const char*, Span> spans;
+  std::map<const char*, char*> arrays;
+  std::vector<Statement> statements;
+  std::vector<Given> given;
+  std::vector<std::shared_ptr<Cell>> recent;
+
+  std::map<const char*, Span>::iterator first_in(const char* from) {
+    auto next = spans.upper_bound(from);
+    return next != spans.begin() && std::prev(next)->second.end() > from ? std::prev(next) : next;
+  }
+
+  // While arrays are expected, every number that the primal makes has a span. So any other belongs to one of them.
+  void adopt_gaps(const char* from, const char* to, int size) {
+    while (!arrays.empty() && from < to) {
+      const auto next = first_in(from);
+      if (next != spans.end() && next->first <= from) {
+        from = next->second.end();
+        continue;
+      }
+      const char* end = next == spans.end() ? to : (std::min)(to, next->first);
+      const auto after = arrays.upper_bound(from);
+      if (after == arrays.begin()) fail("the function reaches before the start of a host array");
+      const auto [array, shadow] = *std::prev(after);
+      adopt(from, shadow ? shadow + (from - array) : nullptr, size_t(end - from) / size, size, true);
+      from = end;
+    }
+  }
+};

@@ -1,0 +1,291 @@
+#pragma once
+
+// What a step does with an array.
+enum Access : unsigned {
+  reads = 1,
+  writes = 2,
+  replaces = 4,        // It writes every byte.
+  active = 8,          // Its derivatives take the array's shadow.
+  adjoint_reads = 16,  // As it was before the step.
+  adjoint_writes = 32,
+};
+
+struct Argument {
+  const char* name;
+  const volatile void* pointer;
+  unsigned access;
+  int number_size = 0;
+};
+
+struct Use {
+  Buffer* buffer;
+  unsigned access;
+  Version before;
+};
+
+using Action = std::function<void()>;
+
+// A launch, a copy or a call of a library. It holds its arguments by value, so it can run again without the host code.
+struct Step {
+  std::vector<Use> uses;
+  Action run;
+  Action adjoint;  // None where nothing varies.
+  size_t statements;
+  bool is_launch;
+};
+
+// What a step does, and its two derivatives.
+struct Rule {
+  Action run;
+  Action tangent;  // Also does what `run` does.
+  Action adjoint;
+  bool has_active_number = false;
+  bool is_launch = false;
+};
+
+// Every version that the steps from here on read, and that a later step overwrites, has a snapshot.
+struct Checkpoint {
+  size_t step;
+  std::vector<std::pair<Buffer*, std::shared_ptr<Snapshot>>> saved;
+};
+
+// The forward sweep. A tangent carries out each step as it comes. An adjoint also records it, and keeps checkpoints.
+class Record {
+ public:
+  const bool is_reverse;
+  Pool pool;
+  Cells cells;
+  std::vector<Step> steps;
+  std::vector<Checkpoint> checkpoints;
+  // For the adjoints of the numbers that a kernel takes by value.
+  char* sums = nullptr;
+
+  explicit Record(bool reverse) : is_reverse(reverse) {
+    cells.is_reverse = reverse;
+    if (!reverse) return;
+    size_t free_bytes = 0, total_bytes = 0;
+    if (budget == 0) check(cudaMemGetInfo(&free_bytes, &total_bytes), "cudaMemGetInfo");
+    pool.limit = budget > 0 ? budget : free_bytes / 2;
+  }
+
+  ~Record() {
+    for (auto& block : blocks) pool.give_back(block.first, block.second);
+  }
+
+  Buffer* known(const volatile void* pointer) {
+    auto after = buffers.upper_bound((char*)pointer);
+    Buffer* last = after == buffers.begin() ? nullptr : &std::prev(after)->second;
+    return last && last->holds((const void*)pointer) ? last : nullptr;
+  }
+
+  // Null for host memory.
+  Buffer* find(const volatile void* pointer) {
+    if (Buffer* buffer = known(pointer)) return buffer;
+    char* start;
+    size_t bytes;
+    return pointer && find_allocation((const void*)pointer, &start, &bytes) ? &add(start, bytes) : nullptr;
+  }
+
+  Buffer& add(char* start, size_t bytes) {
+    Buffer& buffer = buffers[start];
+    if (!buffer.start) buffer.start = start, buffer.bytes = bytes;
+    return buffer;
+  }
+
+  // Memory that lasts until the companion returns.
+  char* lasting(size_t bytes) {
+    make_room(Pool::cost(bytes));
+    blocks.emplace_back(pool.take(bytes), bytes);
+    fixed_bytes += Pool::cost(bytes);
+    return blocks.back().first;
+  }
+
+  void expect_sums(size_t count) {
+    if (!is_reverse || count <= sum_count) return;
+    sum_count = Pool::cost(8 * count) / 8;
+    sums = lasting(8 * sum_count);
+  }
+
+  void give_shadow(Buffer& buffer) {
+    if (buffer.shadow) return;
+    buffer.shadow = lasting(buffer.bytes);
+    check(cudaMemsetAsync(buffer.shadow, 0, buffer.bytes, 0), "clearing a shadow");
+  }
+
+  // An output depends on whatever the step reads. `what` names the step in messages.
+  void perform(const char* what, const std::vector<Argument>& arguments, Rule rule) {
+    std::vector<Use> uses;
+    bool reads_varied = rule.has_active_number, touches_varied = false;
+    for (const Argument& argument : arguments) {
+      if (!argument.pointer) continue;
+      Buffer& buffer = buffer_for(what, argument);
+      buffer.note_numbers(argument.number_size);
+      reads_varied |= buffer.is_varied && (argument.access & reads);
+      touches_varied |= buffer.is_varied;
+      auto same = std::find_if(uses.begin(), uses.end(), [&](const Use& use) { return use.buffer == &buffer; });
+      if (same == uses.end()) uses.push_back({&buffer, argument.access, buffer.in_place});
+      else same->access = (same->access | argument.access) & ~replaces;
+    }
+    const bool has_derivative = (reads_varied || touches_varied) && rule.adjoint;
+    for (Use& use : uses) {
+      if (!has_derivative) use.access &= ~(adjoint_reads | adjoint_writes);
+      if (has_derivative && (use.access & active)) give_shadow(*use.buffer);
+    }
+    if (is_reverse) save_before(uses);
+    const Action& action = !is_reverse && has_derivative ? rule.tangent : rule.run;
+    if (action) action();
+    report.launches += rule.is_launch;
+    for (const Use& use : uses) {
+      if (use.access & replaces) use.buffer->is_varied = false;
+      if ((use.access & writes) && (use.access & active)) use.buffer->is_varied |= reads_varied;
+    }
+    if (is_reverse) append({uses, rule.run, has_derivative ? rule.adjoint : nullptr, 0, rule.is_launch});
+  }
+
+  // A step of the reverse sweep alone.
+  void on_the_way_back(Action adjoint) {
+    if (is_reverse) append({{}, nullptr, std::move(adjoint), 0, false});
+  }
+
+  // A replay needs each array at its old address. So nothing is freed early, and what the primal frees is used again.
+  cudaError_t allocate(void** result, size_t bytes, const std::function<cudaError_t()>& for_real, bool is_managed) {
+    auto found = freed.find({bytes, is_managed});
+    if (found != freed.end()) {
+      *result = found->second->start;
+      freed.erase(found);
+    } else {
+      check(for_real(), "an allocation of the primal's");
+      if (bytes == 0) return cudaSuccess;
+      allocated_bytes += bytes;
+    }
+    live_bytes += bytes;
+    most_live_bytes = (std::max)(most_live_bytes, live_bytes);
+    Buffer& buffer = add((char*)*result, bytes);
+    buffer.is_own = true, buffer.is_freed = false, buffer.number_size = 0;
+    if (is_managed) managed.insert(&buffer);
+    charge_excess();
+    const auto clear = [&buffer] { check(cudaMemsetAsync(buffer.shadow, 0, buffer.bytes, 0), "clearing a shadow"); };
+    perform("an allocation", {{"its result", buffer.start, writes | replaces | active}}, {nullptr, clear, clear});
+    return cudaSuccess;
+  }
+
+  // Destructors call this, so it throws nothing.
+  cudaError_t release(const void* pointer) {
+    if (!pointer) return cudaSuccess;
+    Buffer* buffer = find(pointer);
+    if (!buffer || buffer->start != pointer || buffer->is_freed) return cudaErrorInvalidValue;
+    buffer->is_freed = true;
+    if (!buffer->is_own) return cudaSuccess;
+    freed.emplace(std::make_pair(buffer->bytes, managed.count(buffer) > 0), buffer);
+    live_bytes -= buffer->bytes;
+    return cudaSuccess;
+  }
+
+  // Stops on a budget that the forward sweep has used up.
+  void make_room(size_t bytes) {
+    while (pool.used + bytes > pool.limit && checkpoints.size() > 1) drop_checkpoint();
+    if (pool.used + bytes <= pool.limit) return;
+    fail("a budget of " + std::to_string(pool.limit) + " bytes is too small: the shadows and the arrays to restore take " +
+         "at least " + std::to_string(pool.used + bytes) + ". Raise kerngrad::host::budget.");
+  }
+
+  // Puts back what the primal overwrote, if `restores`, and frees what it is done with.
+  void close(bool restores, bool frees_leftovers) noexcept {
+    for (auto& [start, buffer] : buffers) {
+      const auto first = restores && !buffer.is_own && buffer.in_place != 0 ? buffer.snapshot_of(0) : nullptr;
+      if (first) cudaMemcpyAsync(start, first->data, buffer.bytes, cudaMemcpyDeviceToDevice, 0);
+    }
+    cudaDeviceSynchronize();
+    for (auto& [start, buffer] : buffers)
+      if (buffer.is_own ? buffer.is_freed || frees_leftovers : buffer.is_freed && !restores) cudaFree(start);
+  }
+
+ private:
+  // More would seldom save a replay, and each costs a copy.
+  static constexpr size_t most_checkpoints = 64;
+
+  std::map<char*, Buffer> buffers;
+  std::multimap<std::pair<size_t, bool>, Buffer*> freed;
+  std::set<Buffer*> managed;
+  std::vector<std::pair<char*, size_t>> blocks;
+  Snapshots entry;
+  size_t fixed_bytes = 0;
+  size_t spacing = 1;
+  size_t sum_count = 0;
+  // Of the primal's allocations.
+  size_t allocated_bytes = 0, live_bytes = 0, most_live_bytes = 0, excess_bytes = 0;
+
+  // What the primal's allocations take beyond the most that they take in the primal counts against the budget.
+  void charge_excess() {
+    if (allocated_bytes - most_live_bytes <= excess_bytes) return;
+    const size_t more = allocated_bytes - most_live_bytes - excess_bytes;
+    make_room(more);
+    pool.charge(more);
+    excess_bytes += more, fixed_bytes += more;
+  }
+
+  Buffer& buffer_for(const char* what, const Argument& argument) {
+    const auto blame = [&](const char* problem) { fail(std::string(what) + ": " + argument.name + problem); };
+    Buffer* buffer = find(argument.pointer);
+    if (!buffer) buffer = find((const volatile char*)argument.pointer - 1);
+    if (!buffer) blame(" does not point into device memory");
+    if (buffer->is_varied && !(argument.access & active))
+      blame(" was taken to be passive, but shares its allocation with active data. Give it an allocation of its own.");
+    return *buffer;
+  }
+
+  void append(Step step) {
+    const size_t index = steps.size();
+    for (const Use& use : step.uses) {
+      if (!(use.access & replaces)) use.buffer->read_until = index + 1;
+      if (!(use.access & writes)) continue;
+      use.buffer->writes.push_back(index);
+      use.buffer->in_place = index + 1;
+    }
+    step.statements = cells.statement_count();
+    steps.push_back(std::move(step));
+  }
+
+  // A checkpoint starts empty, and gets each array when that is about to be overwritten.
+  void save_before(const std::vector<Use>& uses) {
+    if (checkpoints.empty()) checkpoints.push_back({0, {}});
+    if (steps.size() >= checkpoints.back().step + spacing) checkpoints.push_back({steps.size(), {}});
+    if (checkpoints.size() > most_checkpoints) drop_checkpoint();
+    for (const Use& use : uses) {
+      Buffer& buffer = *use.buffer;
+      if (!(use.access & writes)) continue;
+      const size_t cost = Pool::cost(buffer.bytes);
+      if (use.before == 0) {
+        if (buffer.is_own) continue;
+        make_room(cost);
+        entry.push_back(buffer.save(pool));
+        fixed_bytes += cost;
+        continue;
+      }
+      const auto needs = [&](const Checkpoint& each) {
+        return each.step >= use.before && (!(use.access & replaces) || buffer.read_until > each.step);
+      };
+      const auto is_needed = [&] { return std::any_of(checkpoints.begin(), checkpoints.end(), needs); };
+      // Half of the room is left for the reverse sweep.
+      while (is_needed() && pool.used + cost > pool.limit / 2 + fixed_bytes / 2) drop_checkpoint();
+      for (Checkpoint& each : checkpoints)
+        if (needs(each)) each.saved.emplace_back(&buffer, buffer.save(pool));
+    }
+  }
+
+  // Drops the checkpoint that leaves the shortest gap, and spaces later ones as widely.
+  void drop_checkpoint() {
+    const auto gap = [&](size_t i) {
+      const size_t next = i + 1 < checkpoints.size() ? checkpoints[i + 1].step : checkpoints[i].step + spacing;
+      return next - checkpoints[i - 1].step;
+    };
+    size_t best = 1;
+    for (size_t i = 2; i < checkpoints.size(); i++)
+      if (gap(i) < gap(best)) best = i;
+    spacing = (std::max)(spacing, gap(best));
+    checkpoints.erase(checkpoints.begin() + best);
+  }
+};
+
+// That of the companion which is running.
+inline KERNGRAD_PER_THREAD Record* record = nullptr;

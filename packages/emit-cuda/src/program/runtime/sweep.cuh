@@ -1,0 +1,152 @@
+#pragma once
+
+// An object of the source's type, as the copy of that type that has the same layout.
+template <class To, class From>
+To& view(From& object) {
+  static_assert(sizeof(To) == sizeof(From), "a copy of a class has the layout of the class");
+  void* volatile address = (void*)std::addressof(object);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return *(std::remove_reference_t<To>*)address;
+}
+
+template <class T, size_t N> using Array = T[N];
+
+template <class T> struct IsPlain : std::bool_constant<std::is_trivially_copyable_v<T> || IsNumber<T>::value> {};
+template <class T> struct IsPlain<std::vector<T>> : IsPlain<T> {};
+template <class T, size_t N> struct IsPlain<std::array<T, N>> : IsPlain<T> {};
+
+enum Mode { forward, reverse };
+
+// One call of a companion. However that ends, it frees what was taken, and an adjoint puts back what was changed.
+class Sweep {
+ public:
+  explicit Sweep(Mode mode) : own(mode == reverse) {
+    if (record) throw Error("a companion was called from inside another");
+    first_error.clear();
+    report = {};
+    check(cudaDeviceSynchronize(), "earlier work on the device");
+    record = &own;
+  }
+  Sweep(const Sweep&) = delete;
+
+  ~Sweep() {
+    record = nullptr;
+    for (; !restorers.empty(); restorers.pop_back()) restorers.back()();
+    if (own.is_reverse) own.cells.restore();
+    own.close(own.is_reverse, own.is_reverse && keeps_everything);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+
+  // Host state for an adjoint to put back.
+  template <class T>
+  void keep(T& object) {
+    if constexpr (std::is_const_v<T>) {
+    } else if constexpr (std::is_trivially_copyable_v<T> || IsNumber<T>::value) {
+      keep_bytes(object);
+    } else if constexpr (std::is_array_v<T>) {
+      for (auto& each : object) keep(each);
+    } else if constexpr (IsPlain<T>::value || std::is_same_v<T, std::string>) {
+      restorers.push_back([&object, old = object] { object = old; });
+    } else {
+      keeps_everything = false;
+    }
+  }
+
+  // An object that holds only numbers and plain pointers.
+  template <class T>
+  void keep_bytes(T& object) {
+    void* address = (void*)std::addressof(object);
+    restorers.push_back([address, old = std::string((const char*)address, sizeof(T))] {
+      if (memcmp(address, old.data(), sizeof(T)) != 0) memcpy(address, old.data(), sizeof(T));
+    });
+  }
+
+  // An array in device memory. It is the whole allocation that it lies in, so its shadow's must be as large.
+  template <class T>
+  void device_array(const char* name, T* array, const void* shadow) {
+    if (!array) return;
+    Buffer* buffer = own.find(array);
+    char* start;
+    size_t bytes;
+    if (!buffer || !find_allocation(shadow, &start, &bytes)) fail(std::string(name) + " and its shadow must be in device memory");
+    char* mirror = (char*)shadow - ((const char*)array - buffer->start);
+    const bool fits = mirror >= start && mirror + buffer->bytes <= start + bytes;
+    if (!fits || start == buffer->start || (buffer->shadow && buffer->shadow != mirror))
+      fail(std::string(name) + " is taken to be all of the allocation that it lies in, and its shadow does not match that. " +
+           "Give each an allocation of its own, of the same size.");
+    buffer->shadow = mirror, buffer->name = name, buffer->is_varied = true;
+    buffer->note_numbers(number_size<T>);
+  }
+
+  template <class T>
+  void host_array(const char* name, T* array, const void* shadow) {
+    if (own.find(array)) fail(std::string(name) + " is read on the host, so it cannot be in device or managed memory");
+    own.cells.expect(array, shadow);
+  }
+
+  // A number, or an array of them whose type has its length.
+  template <class T>
+  void host_numbers(const char*, T& numbers, const void* shadow) {
+    constexpr int size = number_size<std::remove_all_extents_t<T>>;
+    own.cells.adopt(&numbers, shadow, sizeof(T) / size, size, false);
+  }
+
+  template <class Vector, class Shadow>
+  void host_vector(const char* name, Vector& numbers, const Shadow* shadow) {
+    if (shadow->size() != numbers.size()) fail(std::string("the shadow of ") + name + " has another length");
+    own.cells.adopt(numbers.data(), shadow->data(), numbers.size(), sizeof(numbers[0]), false);
+    if constexpr (!std::is_const_v<Vector>)
+      stays(name, [&numbers] { return std::make_pair((const void*)numbers.data(), numbers.size()); });
+  }
+
+  template <class Vector>
+  void host_vector(const char*, Vector& numbers, std::nullptr_t) {
+    own.cells.adopt(numbers.data(), nullptr, numbers.size(), sizeof(numbers[0]), false);
+  }
+
+  // The shadow of an argument stands for the array that the argument has both before and after the call.
+  template <class Locate>
+  void stays(const char* name, Locate locate) {
+    checks.push_back([=, first = locate()] {
+      if (locate() != first) fail(std::string(name) + " is another array after the call, so it cannot have one shadow. Copy into it instead.");
+    });
+  }
+
+  void is_passive(const char* name, const volatile void* array) {
+    const Buffer* buffer = own.known(array);
+    if (buffer && buffer->name)
+      fail(std::string(name) + " lies in the allocation of " + buffer->name + ". Name both, or give each an allocation of its own.");
+  }
+
+  // Takes the primal's result, and gives its value.
+  template <class T> auto returned(const T& result) {
+    report.result = double(value(result));
+    result_cell = cell_of(result);
+    return value(result);
+  }
+
+  double result_tangent() const { return result_cell ? *result_cell : 0; }
+
+  void seed_result(double adjoint) {
+    if (result_cell) *result_cell += adjoint;
+  }
+
+  // Follows the primal.
+  void finish() {
+    if (!first_error.empty()) throw Error(first_error);
+    check(cudaDeviceSynchronize(), "a kernel of the forward sweep");
+    for (const Action& each : checks) each();
+    own.cells.exchange_outputs();
+    if (!own.is_reverse) return;
+    Reversal(own).run();
+    check(cudaDeviceSynchronize(), "a kernel of the reverse sweep");
+    own.cells.add_gradients();
+  }
+
+ private:
+  Record own;
+  Cell result_cell;
+  std::vector<Action> restorers, checks;
+  // If so, nothing that the caller can reach still points at what the primal allocated.
+  bool keeps_everything = true;
+};

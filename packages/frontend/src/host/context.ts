@@ -1,0 +1,136 @@
+// The state of a walk over host code, which enters each function once for each call, and the facts that it collects.
+import type { KernelSummary, LibraryRule, Location } from '@kerngrad/ir';
+import type { Expression, Statement, TypeSyntax, Variables } from '../syntax/ast';
+import type { Chunk } from '../syntax/split';
+import type { HostClass, Member } from './declarations';
+import type { Edits } from './edits';
+import { newNode, type Node, type Value } from './graph';
+import type { Listing } from './listing';
+import type { HostType, TypeScope } from './types';
+
+export interface Mark {
+  readonly node: Node;
+  readonly location: Location;
+}
+
+/** Somewhere that active data must not reach. */
+export interface Sink extends Mark {
+  /** `host`: only what the host holds counts. */
+  readonly where: 'host' | 'anywhere';
+  readonly message: string;
+  readonly remedy: string;
+}
+
+/** A declared type that can be made active, with the numbers that it stands for in each call. */
+export interface Slot {
+  readonly name: string | undefined;
+  readonly numbers: Node[];
+  /** Where a single type is written. The declarators of `variables` are rewritten together instead. */
+  readonly written: Set<TypeSyntax>;
+}
+
+export interface LaunchSite {
+  readonly kernel: KernelSummary;
+  readonly location: Location;
+  /** What each of the kernel's arrays and numbers is given. */
+  readonly given: ReadonlyMap<string, Node>;
+}
+
+export interface GlobalUse {
+  readonly value: Value;
+  /** Where its name starts, and where its last identifier is. */
+  readonly places: Map<number, number>;
+  /** It is only counted up, as a statistic is. */
+  isOnlyCounted: boolean;
+}
+
+export class Facts {
+  readonly flows: [from: Node, to: Node][] = [];
+  /** What is assigned or swapped, and what is reached as one of several elements. */
+  readonly written: Mark[] = [];
+  readonly indexed: Node[] = [];
+  /** Host memory that is freed, or that a sequence of objects may give up. */
+  readonly released: Mark[] = [];
+  /** What processes send each other. */
+  readonly network = newNode();
+  readonly onHost: Mark[] = [];
+  readonly onDevice: Mark[] = [];
+  readonly sinks: Sink[] = [];
+  /** What goes to, or comes from, code that cannot be seen. */
+  readonly escapes: (Mark & { readonly callee: string })[] = [];
+  /** By the location of a declarator, or of a type that declares nothing. */
+  readonly slots = new Map<Location, Slot>();
+  readonly variables = new Set<Variables>();
+  /** Those in the head of a statement, which cannot be split in two. */
+  readonly inseparable = new Set<Variables>();
+  /** What a copy of a function could not share with the function: mutable static variables, and OpenMP's threads. */
+  readonly statics: { readonly name: string; readonly location: Location }[] = [];
+  readonly threaded: Location[] = [];
+  /** Changes to the text. Those with nodes are made if one of these is an active number of the host's. */
+  readonly changes: { readonly nodes?: readonly Node[]; readonly make: (edits: Edits) => void }[] = [];
+  readonly launches: LaunchSite[] = [];
+  /** The tokens of launches and library calls that the walk came to. */
+  readonly visited = new Set<number>();
+  readonly sites = new Map<number, { readonly what: string; readonly nodes: Node[] }>();
+  readonly libraries = new Set<LibraryRule>();
+  /** Each definition that was entered, with all of its declarations. */
+  readonly reached = new Map<Member, readonly Member[]>();
+  /** The free functions that a name may mean, by the position of its last identifier. */
+  readonly calls = new Map<number, { readonly callees: Set<Member>; readonly isQualified: boolean }>();
+  /** Functions that are called through a pointer, and so cannot be copied. */
+  readonly addressed = new Map<Member, Location>();
+  /** The function templates that some call leaves to deduce an argument. */
+  readonly deducing = new Set<Member>();
+  readonly globals = new Map<Member, GlobalUse>();
+  readonly symbols = new Map<string, Node>();
+  readonly unknownNames = new Map<string, Node>();
+  /** Calls of functions that the source declares and does not define. */
+  readonly undefinedCalls: { readonly name: string; readonly location: Location }[] = [];
+  /** The classes that kernels take by value. */
+  readonly passedClasses = new Set<HostClass>();
+  /** Those of which they take arrays. */
+  readonly deviceClasses = new Map<HostClass, Location>();
+  /** Counts the calls that were entered. */
+  entered = 0;
+}
+
+export interface Walk {
+  /** With `address`, the value is not read: only its address is taken. */
+  evaluate(expression: Expression, cx: Context, use?: 'address'): Value;
+  execute(statement: Statement, cx: Context): void;
+  /** Gives `to` the value of `from`, as an initializer does. */
+  initialize(to: Value, from: Value, cx: Context, location: Location): void;
+  /** Goes through what C++ runs unasked for an object of this type, such as its destructor. */
+  manage(object: Value, cx: Context, location: Location): void;
+}
+
+export interface Environment {
+  readonly listing: Listing;
+  readonly facts: Facts;
+  readonly walk: Walk;
+  readonly rules: ReadonlyMap<string, LibraryRule>;
+  /** The instances of the kernel that a name such as `f<float>` means. */
+  readonly kernelsNamed: (name: string, location: Location) => readonly KernelSummary[];
+  /** Whether a declaration, or anything that it names, has a launch or a call of CUDA's. */
+  readonly usesDevice: (chunk: Chunk) => boolean;
+  readonly launcherOf: (kernelName: string) => string;
+}
+
+/** One call of a function or a lambda. */
+export interface Frame {
+  readonly callee: object;
+  readonly parameters: readonly Value[];
+  readonly self: Value | undefined;
+  result: Value;
+  readonly resultSyntax: TypeSyntax | undefined;
+  readonly caller: Frame | undefined;
+}
+
+export interface Context extends Environment, TypeScope {
+  readonly frame: Frame | undefined;
+  readonly bindings: Map<string, HostType>;
+  readonly locals: Map<string, Value>;
+  readonly packs: ReadonlyMap<string, readonly Value[]>;
+}
+
+export const nested = (cx: Context): Context => ({ ...cx, locals: new Map(cx.locals), bindings: new Map(cx.bindings) });

@@ -1,0 +1,278 @@
+// The walk over expressions.
+import { at, refuse, unreachable, type Location } from '@kerngrad/ir';
+import type { Expression, ExpressionOf, Lambda } from '../syntax/ast';
+import { callOperator, dereferenced, evaluateAll, evaluateCall } from './calls';
+import { nested, type Context } from './context';
+import { fieldOf, find, newValue, unify, type Value } from './graph';
+import { DELETE, THROW } from './host-syntax';
+import { anyOf, deducedFor, enter } from './invoke';
+import { evaluateName, globalUse } from './names';
+import { constructFrom, converted, fieldNamed, fieldValue, initialize, isStatic, manage } from './objects';
+import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, resolveType } from './types';
+import {
+  addressOf,
+  callUnknown,
+  declare,
+  elementsOf,
+  forbid,
+  holdOnHost,
+  innermostOf,
+  numberFrom,
+  release,
+} from './values';
+
+type Use = 'address' | undefined;
+
+function literal({ form, text, location }: ExpressionOf<'literal'>, cx: Context): Value {
+  if (text === 'this' && cx.frame?.self) return addressOf(cx.frame.self);
+  const isFloating = form === 'number' && (/^0x/i.test(text) ? /p/i : /[.e]/i).test(text);
+  if (isFloating) return numberFrom([], cx, location, { ...NUMBER, text: /f$/i.test(text) ? 'float' : 'double' });
+  return newValue(form === 'number' && /^\d+$/.test(text) ? { ...PLAIN, text: 'int' } : PLAIN);
+}
+
+/** The host reads or writes this, unless it only takes its address. */
+function touched(value: Value, use: Use, cx: Context, location: Location): Value {
+  const isArray = value.type.kind === 'sequence' && value.type.isBuiltIn;
+  if (use !== 'address' && !isArray) cx.facts.onHost.push({ node: value.node, location });
+  if (use !== 'address' && value.type.kind === 'plain') {
+    const remedy = 'Read numbers through a pointer of their own type.';
+    forbid(cx, value.node, location, { where: 'host', message: 'active data is read as integers', remedy });
+  }
+  return value;
+}
+
+function member({ base, arrow, name }: ExpressionOf<'member'>, use: Use, cx: Context): Value {
+  const { location } = name;
+  const outer = cx.walk.evaluate(base, cx, arrow ? undefined : use);
+  const object = arrow ? touched(dereferenced(outer, '->', cx, location), use, cx, location) : outer;
+  if (object.type.kind === 'plain') return newValue(PLAIN);
+  const field = object.type.kind === 'object' && fieldNamed(object.type.of, name.last.identifier, cx);
+  if (field && isStatic(field)) return globalUse(field, cx).value;
+  if (field && object.type.kind === 'object') {
+    const value = fieldValue(object, object.type, field, cx);
+    if (use !== 'address') holdOnHost(value, cx, location);
+    return value;
+  }
+  const node = fieldOf(object.node, name.last.identifier);
+  if (use !== 'address') cx.facts.onHost.push({ node, location });
+  forbid(cx, node, location, {
+    where: 'host',
+    message: `the field '${name.text}' holds active data on the host, in a type that cannot carry derivatives`,
+    remedy: 'Use a float or a double of its own, or a struct that the source defines.',
+  });
+  return { type: UNKNOWN, node };
+}
+
+function subscript({ base, index, location }: ExpressionOf<'index'>, use: Use, cx: Context): Value {
+  const sequence = cx.walk.evaluate(base, cx);
+  const given = cx.walk.evaluate(index, cx);
+  if (sequence.type.kind === 'plain') return newValue(PLAIN);
+  const own = sequence.type.kind === 'object' && callOperator('[]', [sequence, given], cx, location);
+  if (own) return own;
+  if (sequence.type.kind === 'unknown') cx.facts.escapes.push({ node: sequence.node, location, callee: 'operator[]' });
+  const element = elementsOf(converted(sequence, cx, location));
+  cx.facts.indexed.push(element.node);
+  return touched(element, use, cx, location);
+}
+
+function unary({ operator, operand, postfix, location }: ExpressionOf<'unary'>, use: Use, cx: Context): Value {
+  if (operator === '&') return addressOf(cx.walk.evaluate(operand, cx, 'address'));
+  const value = cx.walk.evaluate(operand, cx);
+  if (operator === '*' && find(value.node).callables.length > 0) return value;
+  if (operator === '*') return touched(dereferenced(value, '*', cx, location), use, cx, location);
+  const own = callOperator(operator, postfix ? [value, newValue(PLAIN)] : [value], cx, location);
+  if (own) return own;
+  const plain = converted(value, cx, location);
+  if (operator === '++' || operator === '--') cx.facts.written.push({ node: plain.node, location });
+  if (operator === '!' || operator === '~') return newValue(PLAIN);
+  return operator === '-' && plain.type.kind === 'number' ? numberFrom([plain], cx, location, plain.type) : plain;
+}
+
+function arithmetic(operator: string, operands: readonly Value[], cx: Context, location: Location): Value {
+  const values = operands.map((each) => converted(each, cx, location));
+  if (/^(<|>|<=|>=|==|!=|&&|\|\|)$/.test(operator)) return newValue(PLAIN);
+  if (operator === '>>' && at(values, 1).type.kind !== 'plain')
+    callUnknown('operator>>', [at(values, 1)], cx, location);
+  if (!/^[-+*/]$/.test(operator)) return newValue(PLAIN);
+  const [pointer, other] = values.filter(({ type }) => elementOf(type));
+  if (pointer) cx.facts.indexed.push(elementsOf(pointer).node);
+  if (pointer) return other ? newValue(PLAIN) : addressOf(elementsOf(pointer));
+  const numbers = values.filter(({ type }) => type.kind === 'number');
+  const others = values.filter(({ type }) => type.kind !== 'number' && type.kind !== 'plain');
+  if (numbers.length === 0) return others.length === 0 ? newValue(PLAIN) : anyOf(others, cx, location);
+  const texts = [...numbers, ...others].map(({ type }) => type.text);
+  const text = texts.includes('double') ? 'double' : texts.every((each) => each === 'float') ? 'float' : undefined;
+  return numberFrom(values, cx, location, { ...NUMBER, text });
+}
+
+function binary({ operator, left, right, location }: ExpressionOf<'binary'>, cx: Context): Value {
+  const operands = [left, right].map((each) => cx.walk.evaluate(each, cx));
+  if (operator === ',') return at(operands, 1);
+  return callOperator(operator, operands, cx, location) ?? arithmetic(operator, operands, cx, location);
+}
+
+function assignment({ operator, left, right, location }: ExpressionOf<'assignment'>, cx: Context): Value {
+  const keyword = left.kind === 'name' ? left.name.text : '';
+  if (keyword === THROW) return callUnknown('throw', [cx.walk.evaluate(right, cx)], cx, location);
+  if (keyword === DELETE) {
+    const pointer = cx.walk.evaluate(right, cx);
+    manage(elementsOf(pointer), cx, location);
+    release(pointer, cx, location);
+    return newValue(PLAIN);
+  }
+  const target = cx.walk.evaluate(left, cx);
+  if (operator === '=' && right.kind === 'list') {
+    constructFrom(target, [right], cx, location);
+  } else {
+    const value = cx.walk.evaluate(right, cx);
+    const own = callOperator(operator, [target, value], cx, location);
+    if (own && operator !== '=') return own;
+    const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
+    if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);
+  }
+  cx.facts.written.push({ node: target.node, location });
+  manage(target, cx, location);
+  if (target.type.kind === 'sequence' || (target.type.kind === 'pointer' && target.type.isOwner))
+    release(target, cx, location);
+  return target;
+}
+
+function conditional({ condition, then, otherwise, location }: ExpressionOf<'conditional'>, cx: Context): Value {
+  converted(cx.walk.evaluate(condition, cx), cx, location);
+  const values = [then, otherwise].map((each) => cx.walk.evaluate(each, cx));
+  const result = anyOf(values, cx, location);
+  // It may be assigned to, or bound to a reference.
+  const isStored = (each: Expression) => /^(name|index|member)$/.test(each.kind);
+  if (
+    result.type.kind === 'number' &&
+    isStored(then) &&
+    isStored(otherwise) &&
+    values.every(({ type }) => type.kind === 'number')
+  )
+    for (const { node } of values) unify(result.node, node);
+  for (const side of result.type.kind === 'number' ? [then, otherwise] : []) {
+    // An active number converts to an integer, and an integer to one, so the compiler could not choose.
+    const number = side.kind === 'unary' ? side.operand : side;
+    if (number.kind !== 'literal' || !/^\d{1,7}$/.test(number.text)) continue;
+    const index = cx.listing.indexOf(number.location);
+    cx.facts.changes.push({ nodes: [result.node], make: (edits) => edits.set(index, `${number.text}.0f`) });
+  }
+  return result;
+}
+
+function cast({ type: syntax, operand, location }: ExpressionOf<'cast'>, cx: Context): Value {
+  const type = resolveType(syntax, cx);
+  const given = cx.walk.evaluate(operand, cx);
+  const from = type.kind === 'object' ? given : converted(given, cx, location);
+  if (syntax.kind === 'reference' || type.kind === 'pointer') {
+    const result = { type, node: from.node };
+    if (innermost(type).kind === 'number') declare(result, { location: syntax.location, syntax }, cx);
+    const kinds = [type, from.type].map((each) => innermost(each).kind);
+    if (kinds[0] !== kinds[1] && (kinds[0] === 'object' || kinds[0] === 'unknown')) {
+      const remedy = 'Read numbers through a pointer of their own type.';
+      forbid(cx, from.node, location, { where: 'host', message: 'active data is cast to a struct', remedy });
+    }
+    const isPunned = syntax.kind === 'reference' && type.kind !== from.type.kind;
+    if (isPunned) callUnknown('a cast of a reference', [from], cx, location);
+    return result;
+  }
+  if (type.kind === 'plain' && type.text !== 'void' && type.text !== 'bool' && elementOf(from.type)) {
+    const remedy = 'Keep it a pointer.';
+    forbid(cx, innermostOf(from).node, location, {
+      where: 'host',
+      message: 'the address of active data becomes an integer',
+      remedy,
+    });
+  }
+  const result = newValue(type);
+  holdOnHost(result, cx, location);
+  declare(result, { location: syntax.location, syntax }, cx);
+  initialize(result, from, cx, location);
+  return result;
+}
+
+function construction({ type: syntax, arguments: given, location }: ExpressionOf<'construct'>, cx: Context): Value {
+  const result = newValue(resolveType(syntax, cx));
+  holdOnHost(result, cx, location);
+  declare(result, { location: syntax.location, syntax }, cx);
+  constructFrom(result, given, cx, location);
+  manage(result, cx, location);
+  return result;
+}
+
+function lambda({ captures, call: syntax, body, location }: Lambda, cx: Context): Value {
+  const scope = nested(cx);
+  for (const { name, value } of captures) if (name && value) scope.locals.set(name, cx.walk.evaluate(value, cx));
+  const result = newValue(UNKNOWN);
+  find(result.node).callables.push((given, caller) => {
+    const bindings = new Map(deducedFor(syntax.heads[0] ?? [], syntax, given, [], scope));
+    return enter([syntax], body, { given, location }, caller, { ...scope, bindings });
+  });
+  return result;
+}
+
+/** A braced list where the type that it makes is not known. */
+function list({ items, location }: ExpressionOf<'list'>, cx: Context): Value {
+  const values = evaluateAll(items, cx);
+  if (values.every(({ type }) => type.kind === 'plain')) return newValue(PLAIN);
+  return callUnknown('a braced list without a type', values, cx, location);
+}
+
+export function evaluate(expression: Expression, cx: Context, use?: Use): Value {
+  switch (expression.kind) {
+    case 'literal':
+      return literal(expression, cx);
+    case 'name':
+      return evaluateName(expression.name, cx);
+    case 'parenthesized':
+      return evaluate(expression.inner, cx, use);
+    case 'list':
+      return list(expression, cx);
+    case 'index':
+      return subscript(expression, use, cx);
+    case 'call':
+      return evaluateCall(expression, cx);
+    case 'member':
+      return member(expression, use, cx);
+    case 'unary':
+      return unary(expression, use, cx);
+    case 'binary':
+      return binary(expression, cx);
+    case 'assignment':
+      return assignment(expression, cx);
+    case 'conditional':
+      return conditional(expression, cx);
+    case 'cast':
+      return cast(expression, cx);
+    case 'construct':
+      return construction(expression, cx);
+    case 'lambda':
+      return lambda(expression, cx);
+    case 'size':
+    case 'count':
+      return newValue(PLAIN);
+    case 'fold':
+      return anyOf(
+        expression.sides.flatMap((side) =>
+          !side
+            ? []
+            : [...cx.packs.keys()].some((name) => side.expands.has(name))
+              ? evaluateAll([side], cx)
+              : evaluate(side.pattern, cx),
+        ),
+        cx,
+        expression.location,
+      );
+    case 'expansion':
+    case 'repetition':
+      return refuse(expression.location, 'a pack is expanded where that is not supported', 'Write the arguments out.');
+    case 'unsupported':
+      return refuse(
+        expression.location,
+        `'${expression.keyword}' is not supported in host code`,
+        'Move it to a function that is given no active data and no device memory.',
+      );
+    default:
+      return unreachable(expression);
+  }
+}

@@ -1,0 +1,196 @@
+// The caller's memory, as far as the parameters and the globals lead: what has a shadow, and what an adjoint puts back.
+import { CompileError, refuse, type Holding, type Location } from '@kerngrad/ir';
+import { attempt } from '../semantics/lazily';
+import type { Context } from './context';
+import { hasVirtualMethods } from './copies';
+import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
+import { find, type Node, type Value } from './graph';
+import { fieldType, fieldValue, ownFields } from './objects';
+import { innermost, type HostType, type ObjectType } from './types';
+import { elementsOf, holdOnHost, innermostOf } from './values';
+
+/** Something of the caller's, with the C++ expressions for it and for its shadow. */
+export interface Place {
+  /** As `--wrt` would name it. */
+  readonly name: string;
+  readonly value: Value;
+  /** Its declaration. */
+  readonly location: Location;
+  readonly primal: string;
+  readonly shadow: (suffix: string) => string;
+  /** What the primal writes to it reaches the caller. */
+  readonly isShared: boolean;
+  /** And so does what it writes through it. */
+  readonly leadsToWritable: boolean;
+}
+
+export interface Survey {
+  readonly cx: Context;
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+  readonly onDevice: ReadonlySet<Node>;
+  /** None before the analysis is solved. */
+  readonly typed: ReadonlySet<Location>;
+  /** These are filled in: the named data, the classes whose private fields are used, and all that is the caller's. */
+  readonly sources: Node[];
+  readonly opened: Set<HostClass>;
+  readonly seen: Set<Node>;
+}
+
+export const covers = (names: readonly string[], name: string): boolean =>
+  names.some((each) => name === each || name.startsWith(`${each}.`));
+
+const fieldsOf = (type: ObjectType, cx: Context): Member[] => lineageOf(cx.all, type.of).flatMap(ownFields);
+
+/** The fields whose declarations can be read, with their types. */
+export function typedFields(type: ObjectType, cx: Context): [Member, HostType][] {
+  return fieldsOf(type, cx).flatMap((field): [Member, HostType][] => {
+    const found = attempt(() => fieldType(type, field, cx));
+    return found instanceof CompileError ? [] : [[field, found]];
+  });
+}
+
+export function reachesNumbers(type: HostType, cx: Context, seen = new Set<HostClass>()): boolean {
+  const inner = innermost(type);
+  if (inner.kind === 'unknown') return inner !== type && /^(float|double)\d|Complex|Real$/.test(inner.text ?? '');
+  if (inner.kind !== 'object') return inner.kind === 'number';
+  return !seen.has(inner.of) && typedFields(inner, cx).some(([, each]) => reachesNumbers(each, cx, seen.add(inner.of)));
+}
+
+/** Whether its bytes are all of its state. */
+function isFlat(type: HostType, cx: Context): boolean {
+  if (type.kind === 'sequence') return type.isBuiltIn && isFlat(type.to, cx);
+  if (type.kind === 'pointer') return !type.isOwner;
+  if (type.kind === 'plain') return !/string|stream/.test(type.text ?? '');
+  if (type.kind !== 'object') return type.kind === 'number';
+  const fields = typedFields(type, cx);
+  const isReference = (field: Member) => declaredBy(field, cx.all).declarator.type.kind === 'reference';
+  const hasKnownBases = lineageOf(cx.all, type.of).every((each) =>
+    each.definition().syntax.bases.every(({ name }) => cx.all.classes.has(name.last.identifier)),
+  );
+  return (
+    hasKnownBases &&
+    fields.length === fieldsOf(type, cx).length &&
+    fields.every(([field, each]) => !isReference(field) && isFlat(each, cx))
+  );
+}
+
+function inObject(place: Place, type: ObjectType, survey: Survey, access: string): Holding[] {
+  const { cx } = survey;
+  const isWhole = isFlat(type, cx) || type.of.definition().syntax.key === 'union';
+  const primal = access === '.' ? place.primal : `*${place.primal}`;
+  const whole: Holding[] = isWhole && place.isShared ? [{ kind: 'flat-state', name: place.name, primal }] : [];
+  const parts = typedFields(type, cx).flatMap(([field]) => {
+    const name = `${place.name}.${field.name}`;
+    const { declarator } = declaredBy(field, cx.all);
+    const isNamed = [...survey.inputs, ...survey.outputs].some((each) => covers([each], name) || covers([name], each));
+    const isUsed = find(place.value.node).fields.has(field.name);
+    if (declarator.isBitField || (isWhole && !isNamed && !isUsed)) return [];
+    const inner = holdingsOf(
+      {
+        name,
+        value: fieldValue(place.value, type, field, cx),
+        location: declarator.location,
+        primal: `${place.primal}${access}${field.name}`,
+        shadow: (suffix) => `${place.shadow(suffix)}${access}${field.name}`,
+        isShared: (place.isShared && !isWhole) || declarator.type.kind === 'reference',
+        leadsToWritable: true,
+      },
+      survey,
+    );
+    if (inner.length === 0 || !field.isHidden || !field.owner) return inner;
+    if (hasVirtualMethods(field.owner) && !isNamed) return [{ kind: 'state', name, primal } as const];
+    survey.opened.add(field.owner).add(type.of);
+    return inner;
+  });
+  return [...whole, ...parts];
+}
+
+function ofNumbers(place: Place, survey: Survey): Holding[] {
+  const { name, value, primal, location } = place;
+  const { type } = value;
+  const { cx } = survey;
+  const numbers = innermostOf(value);
+  const isOutput = covers(survey.outputs, name);
+  const isNamed = (isOutput || covers(survey.inputs, name)) && reachesNumbers(type, cx);
+  const isTyped = survey.typed.has(location);
+  if (!isNamed && !isTyped) return [];
+  if (isNamed) survey.sources.push(numbers.node);
+  if (type.kind !== 'pointer') holdOnHost(value, cx, location);
+  const shadowAs = (form: (text: string) => string) =>
+    isNamed ? (suffix: string) => form(place.shadow(suffix)) : undefined;
+  let element = type.kind === 'pointer' || type.kind === 'sequence' ? type.to : type;
+  while (element.kind === 'sequence' && element.isBuiltIn && type.kind === 'sequence' && type.isBuiltIn)
+    element = element.to;
+  if (element !== numbers.type)
+    refuse(location, `'${name}' is active, and holds pointers or sequences`, 'Give its numbers as one array.');
+  if (type.kind === 'pointer') {
+    const raw = (text: string) => (type.isOwner ? `${text}.get()` : text);
+    return [
+      {
+        kind: isTyped ? 'host-array' : 'device-array',
+        name,
+        primal: raw(primal),
+        shadow: shadowAs(raw),
+        mayMove: isOutput,
+      },
+    ];
+  }
+  const kind = type.kind === 'sequence' && !type.isBuiltIn ? 'host-vector' : 'host-numbers';
+  return [{ kind, name, primal, shadow: shadowAs((text) => `&${text}`) }];
+}
+
+/** Whether the pointer or the object behind a pointer is written. An array of them has no length by which to restore it. */
+function changesState({ type, node }: Value, name: string, { facts }: Context): boolean {
+  if (type.kind !== 'pointer' && type.kind !== 'object') return false;
+  const parts = new Set([node, ...find(node).fields.values()].map(find));
+  const change = facts.written.find((each) => parts.has(find(each.node)));
+  if (change && facts.indexed.some((each) => find(each) === find(node))) {
+    const message = `this changes the caller's array '${name}', whose length is not known, so an adjoint could not put it back`;
+    refuse(change.location, message, 'Use a std::vector, or an array in a struct.');
+  }
+  return change !== undefined;
+}
+
+export function holdingsOf(place: Place, survey: Survey): Holding[] {
+  const { name, value, primal } = place;
+  const { type } = value;
+  const { cx, seen } = survey;
+  if (type.kind === 'object') return inObject(place, type, survey, '.');
+  const own: Holding[] = place.isShared ? [{ kind: 'state', name, primal }] : [];
+  if (type.kind !== 'pointer' && type.kind !== 'sequence') return [...own, ...ofNumbers(place, survey)];
+  const element = elementsOf(value);
+  const node = find(element.node);
+  const isNew = !seen.has(node);
+  seen.add(node);
+  const isOnDevice = survey.onDevice.has(node);
+  if (type.kind === 'pointer' && !isOnDevice && changesState(element, name, cx) && element.type.kind === 'pointer')
+    own.push({ kind: 'if-present', primal, inner: [{ kind: 'state', name, primal: `*${primal}` }] });
+  if (element.type.kind !== 'object' || isOnDevice) {
+    const numbers = ofNumbers(place, survey);
+    const isPassive =
+      numbers.length === 0 && isOnDevice && type.kind === 'pointer' && !type.isOwner && !name.includes('.');
+    return [...own, ...numbers, ...(isPassive ? [{ kind: 'passive-array', name, primal } as const] : [])];
+  }
+  const isNamed = [...survey.inputs, ...survey.outputs].some((each) => covers([each], name) || covers([name], each));
+  if (name.split('.').length > 8 || (!isNamed && node.fields.size === 0) || (!isNew && name.split('.').length > 3))
+    return own;
+  if (type.kind === 'pointer') {
+    const inner = inObject({ ...place, value: element, isShared: place.leadsToWritable }, element.type, survey, '->');
+    return [...own, ...(inner.length > 0 ? [{ kind: 'if-present', primal, inner } as const] : [])];
+  }
+  if (isNamed && reachesNumbers(type, cx))
+    refuse(
+      place.location,
+      `'${name}' is a sequence of objects on the host, which cannot have a shadow`,
+      'Give their numbers as arrays.',
+    );
+  const each = `each_${name.split('.').length}`;
+  const inner = inObject(
+    { ...place, value: element, primal: each, isShared: place.isShared || (type.isBuiltIn && place.leadsToWritable) },
+    element.type,
+    survey,
+    '.',
+  );
+  return [...(isFlat(element.type, cx) ? own : []), { kind: 'for-each', primal, each, inner }];
+}

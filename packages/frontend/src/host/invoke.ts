@@ -1,0 +1,267 @@
+// Calls of the source's own functions and lambdas.
+import { CompileError, at, refuse, type Location } from '@kerngrad/ir';
+import { attempt, memoize } from '../semantics/lazily';
+import {
+  CONSTRUCTOR,
+  DESTRUCTOR,
+  type Block,
+  type FunctionSyntax,
+  type ParameterSyntax,
+  type TypeSyntax,
+} from '../syntax/ast';
+import { nested, type Context, type Frame } from './context';
+import { bodyOf, headOf, lineageOf, namedFrom, runsOnHost, type Declarations, type Member } from './declarations';
+import { newValue, unify, type Value } from './graph';
+import {
+  PLAIN,
+  UNKNOWN,
+  asBase,
+  bind,
+  decayed,
+  deduce,
+  elementOf,
+  isAuto,
+  isConst,
+  resolveType,
+  type Bindings,
+  type HostType,
+} from './types';
+import { callUnknown, declare, holdOnHost } from './values';
+
+const MOST_CALLS = 200_000;
+
+export interface Call {
+  readonly given: readonly Value[];
+  readonly location: Location;
+  readonly self?: Value | undefined;
+  /** Template arguments. */
+  readonly written?: readonly HostType[] | undefined;
+  /** Runs before the body, as a constructor's initializers do. */
+  readonly prologue?: ((inner: Context, syntax: FunctionSyntax) => void) | undefined;
+}
+
+const signatureOf = ({ parameters, isConst: onConst }: FunctionSyntax) =>
+  `${parameters.map(({ typeText }) => typeText.replace(/\b(const|__restrict(__)?)\b|\s/g, ''))} ${onConst}`;
+
+const readableHead = (member: Member, all: Declarations) => {
+  const head = attempt(() => headOf(member, all));
+  return head instanceof CompileError ? undefined : head;
+};
+
+/** The declarations of one name, grouped by function, with the definition first. */
+const functionsAmong = memoize((members: readonly Member[], all: Declarations): Member[][] => {
+  const onHost = members.filter(runsOnHost);
+  const groups = onHost.filter(({ chunk }) => chunk.body).map((definition) => [definition]);
+  const matches = (member: Member, key: (head: FunctionSyntax) => unknown) => {
+    const own = readableHead(member, all);
+    return groups.filter((group) => {
+      const other = readableHead(at(group, 0), all);
+      return own && other && key(own) === key(other);
+    });
+  };
+  const declarations = onHost.filter(({ chunk }) => !chunk.body);
+  for (const member of declarations) {
+    // A declaration may spell its types in another way, which cannot mislead where there is only one of each.
+    const alike = onHost.length === 2 ? matches(member, ({ parameters }) => parameters.length) : [];
+    const [group] = [...matches(member, signatureOf), ...alike];
+    if (group) group.push(member);
+    else groups.push([member]);
+  }
+  return groups;
+});
+
+/** Whether an argument could be passed, as far as the types that are known tell. */
+function fits(parameter: HostType, argument: HostType, all: Declarations): boolean {
+  if (parameter.kind === 'unknown' || argument.kind === 'unknown') return true;
+  if (parameter.kind === 'object' && argument.kind === 'object')
+    return lineageOf(all, argument.of).includes(parameter.of);
+  const wanted = elementOf(parameter);
+  const given = elementOf(argument);
+  if (!wanted || !given) return !wanted === !given && (parameter.kind === 'object') === (argument.kind === 'object');
+  if (wanted.text === 'void' || wanted.kind === 'unknown' || given.kind === 'unknown') return true;
+  return wanted.kind === given.kind && fits(wanted, given, all);
+}
+
+function bindingsFor(
+  member: Member,
+  syntax: FunctionSyntax,
+  { given, self, written = [] }: Call,
+  cx: Context,
+): Bindings {
+  const { all } = cx;
+  const { owner } = member;
+  const outer = new Map(owner && self?.type.kind === 'object' ? asBase(self.type, owner, all).bindings : []);
+  const classHead = owner?.definition().head ?? [];
+  const isOutOfLine = member.chunk.qualifier !== undefined && classHead.length > 0;
+  if (isOutOfLine)
+    syntax.heads[0]?.forEach(({ name }, i) => outer.set(name, outer.get(classHead[i]?.name ?? '') ?? UNKNOWN));
+  return deducedFor(syntax.heads[isOutOfLine ? 1 : 0] ?? [], syntax, given, written, { ...cx, owner, bindings: outer });
+}
+
+export function deducedFor(
+  head: FunctionSyntax['heads'][number],
+  { parameters }: FunctionSyntax,
+  given: readonly Value[],
+  written: readonly HostType[],
+  cx: Context,
+): Bindings {
+  const found = new Map<string, HostType>();
+  const names = new Set(head.map(({ name }) => name));
+  parameters.forEach(({ type }, i) => {
+    const argument = given[i]?.type;
+    if (argument) deduce(type, type.kind === 'reference' ? argument : decayed(argument), names, found);
+  });
+  return bind(head, written, cx, found);
+}
+
+/** The functions among `members` that a call could mean. Unless `isStrict`, one that seems not to fit is better than none. */
+export function candidatesFor(members: readonly Member[], call: Call, cx: Context, isStrict = false): Member[][] {
+  const { all } = cx;
+  const count = call.given.length;
+  const byCount = functionsAmong(members, all).filter((group) => {
+    const heads = group.flatMap((member) => readableHead(member, all) ?? []);
+    const parameters = heads[0]?.parameters;
+    if (!parameters) return true;
+    const isOptional = (i: number) => heads.some((head) => head.parameters[i]?.fallback ?? head.parameters[i]?.expands);
+    const takesMore = parameters.some(({ expands }) => expands);
+    return (count <= parameters.length || takesMore) && parameters.every((_, i) => i < count || isOptional(i));
+  });
+  const byType = byCount.filter(([member]) => {
+    const syntax = member && readableHead(member, all);
+    if (!member || !syntax || (byCount.length === 1 && !isStrict)) return true;
+    const scope = { all, owner: member.owner, bindings: bindingsFor(member, syntax, call, cx) };
+    return syntax.parameters.every(({ type, expands }, i) => {
+      const argument = call.given[i];
+      const wanted = resolveType(type, scope);
+      const isNull = argument?.type.kind === 'plain' && wanted.kind === 'pointer';
+      return !argument || expands || isNull || fits(wanted, argument.type, all);
+    });
+  });
+  return byType.length > 0 || isStrict ? byType : byCount;
+}
+
+/** Whether a reference of this type shares its storage with what it is bound to. */
+export const isShared = (syntax: TypeSyntax, type: HostType): boolean =>
+  syntax.kind === 'reference' &&
+  !((type.kind === 'number' || type.kind === 'plain') && (isConst(syntax.to) || syntax.rvalue));
+
+/** A new variable or parameter that is bound to `from`, or initialized with it. */
+export function boundTo(
+  from: Value | undefined,
+  syntax: TypeSyntax,
+  type: HostType,
+  cx: Context,
+  location: Location,
+): Value {
+  const isAlike = from && (from.type.kind === type.kind || from.type.kind === 'unknown' || type.kind === 'unknown');
+  if (from && isAlike && isShared(syntax, type)) return { type, node: from.node };
+  const value = newValue(type);
+  holdOnHost(value, cx, location);
+  if (from) cx.walk.initialize(value, from, cx, location);
+  if (syntax.kind !== 'reference' && cx.frame) cx.walk.manage(value, cx, location);
+  return value;
+}
+
+function bindParameters(heads: readonly FunctionSyntax[], call: Call, cx: Context, inner: Context): Context {
+  const packs = new Map(inner.packs);
+  at(heads, 0).parameters.forEach((parameter, i) => {
+    const { name, type: syntax, location } = parameter;
+    if (parameter.expands) return void packs.set(name ?? '', call.given.slice(i));
+    const twins: ParameterSyntax[] = heads.flatMap((head) => head.parameters[i] ?? []);
+    const fallback = twins.find((each) => each.fallback)?.fallback?.value;
+    const argument = call.given[i] ?? (fallback && cx.walk.evaluate(fallback, inner));
+    const declared = resolveType(syntax, inner);
+    const type = syntax.kind === 'reference' ? declared : decayed(declared);
+    const value = boundTo(argument, syntax, type, cx, call.location);
+    for (const twin of twins) declare(value, { location, name, syntax: twin.type }, inner);
+    if (name) inner.locals.set(name, value);
+  });
+  return { ...inner, packs };
+}
+
+/** Goes through a body with the arguments of one call. `heads` are its definition's and its other declarations'. */
+export function enter(heads: readonly FunctionSyntax[], body: Block, call: Call, cx: Context, scope: Context): Value {
+  const syntax = at(heads, 0);
+  if (++cx.facts.entered > MOST_CALLS)
+    refuse(call.location, 'the host code makes too many calls to follow', 'Differentiate a smaller part of it.');
+  const inner = bindParameters(heads, call, cx, nested(scope));
+  const parameters = syntax.parameters.flatMap(({ name }) => inner.locals.get(name ?? '') ?? []);
+  for (let outer = cx.frame; outer; outer = outer.caller) {
+    if (outer.callee !== body) continue;
+    outer.parameters.forEach(({ node }, i) => unify(node, parameters[i]?.node ?? node));
+    if (outer.self && call.self) unify(outer.self.node, call.self.node);
+    return outer.result;
+  }
+  const resultSyntax = syntax.result;
+  const result = newValue(!resultSyntax ? PLAIN : isAuto(resultSyntax) ? UNKNOWN : resolveType(resultSyntax, inner));
+  const self = call.self ?? scope.frame?.self;
+  const frame: Frame = { callee: body, parameters, self, result, resultSyntax, caller: cx.frame };
+  const within = { ...inner, frame };
+  call.prologue?.(within, syntax);
+  cx.walk.execute(body, within);
+  if (resultSyntax && resultSyntax.kind !== 'reference') {
+    holdOnHost(frame.result, cx, call.location);
+    if (cx.frame) cx.walk.manage(frame.result, cx, call.location);
+  }
+  for (const head of heads) {
+    if (head.result && resultSyntax)
+      declare(frame.result, { location: resultSyntax.location, syntax: head.result }, within);
+  }
+  return frame.result;
+}
+
+/** Whether a function that cannot be read could still matter, other than through its arguments. */
+const hasReach = ({ chunk, owner }: Member, cx: Context): boolean =>
+  owner !== undefined ||
+  cx.usesDevice(chunk) ||
+  [...namedFrom(cx.all, chunk)].some(
+    ({ names, modifiers }) =>
+      names.some(({ category }) => category === 'variable') && !modifiers.has('const') && !modifiers.has('constexpr'),
+  );
+
+/** Calls one function, given by its declarations. */
+export function invoke(group: readonly Member[], call: Call, cx: Context): Value {
+  const { all, facts } = cx;
+  const member = at(group, 0);
+  const className = member.owner?.name ?? '';
+  const name = member.name === CONSTRUCTOR ? className : member.name === DESTRUCTOR ? `~${className}` : member.name;
+  const unseen = () => callUnknown(name, [...(call.self ? [call.self] : []), ...call.given], cx, call.location);
+  if (!member.chunk.body) {
+    if (member.chunk.tokens.at(-3)?.text === '=') return newValue(PLAIN);
+    facts.undefinedCalls.push({ name, location: call.location });
+    return unseen();
+  }
+  const body = attempt(() => bodyOf(member, all));
+  if (body instanceof CompileError) {
+    if (hasReach(member, cx)) throw body;
+    return unseen();
+  }
+  const heads = group.map((each) => headOf(each, all));
+  facts.reached.set(member, group);
+  if ((call.written?.length ?? 0) === 0) facts.deducing.add(member);
+  const bindings = new Map(bindingsFor(member, at(heads, 0), call, cx));
+  const self =
+    call.self && member.owner && call.self.type.kind === 'object'
+      ? { ...call.self, type: asBase(call.self.type, member.owner, all) }
+      : call.self;
+  const scope = { ...cx, frame: undefined, owner: member.owner, bindings, locals: new Map(), packs: new Map() };
+  return enter(heads, body, { ...call, self }, cx, scope);
+}
+
+/** The value that is any of these. */
+export function anyOf([first, ...others]: readonly Value[], cx: Context, location: Location): Value {
+  if (!first) return newValue(UNKNOWN);
+  const best = [first, ...others].find(({ type }) => type.kind !== 'plain' && type.kind !== 'unknown') ?? first;
+  if (others.length === 0) return first;
+  const result = newValue(decayed(best.type));
+  holdOnHost(result, cx, location);
+  for (const each of [first, ...others]) cx.walk.initialize(result, each, cx, location);
+  return result;
+}
+
+export const invokeAny = (groups: readonly (readonly Member[])[], call: Call, cx: Context): Value =>
+  anyOf(
+    groups.map((group) => invoke(group, call, cx)),
+    cx,
+    call.location,
+  );

@@ -1,0 +1,66 @@
+// The tokens of a file by position, so that a piece of syntax leads back to the text that it came from.
+import { at, lookup, type Location } from '@kerngrad/ir';
+import type { Token } from '../preprocess';
+import type { Name } from '../syntax/ast';
+import { isCloser, isIdentifierAt, isOpener, skipAngles, skipBrackets, textAt } from '../syntax/tokens';
+
+/** From the first token up to, but not including, the second. */
+export type Range = readonly [start: number, end: number];
+
+export class Listing {
+  readonly tokens: readonly Token[];
+  readonly #positions: ReadonlyMap<Location, number>;
+
+  constructor(source: readonly Token[]) {
+    // The tokens of a macro's expansion share their locations.
+    this.tokens = source.map((token) => ({ ...token, location: { ...token.location } }));
+    this.#positions = new Map(this.tokens.map(({ location }, i) => [location, i]));
+  }
+
+  indexOf(location: Location): number {
+    return lookup(this.#positions, location);
+  }
+
+  locationAt(index: number): Location {
+    return at(this.tokens, index).location;
+  }
+
+  text(index: number): string {
+    return textAt(this.tokens, index);
+  }
+
+  rangeOf(tokens: readonly Token[]): Range {
+    return [this.indexOf(at(tokens, 0).location), this.indexOf(at(tokens, -1).location) + 1];
+  }
+
+  /** The index after the part of a name that starts here, with its template arguments. */
+  #afterPart(index: number): number {
+    return (this.text(index + 1) === '<' ? skipAngles(this.tokens, index + 1) : undefined) ?? index + 1;
+  }
+
+  /** Where the last identifier of a name is. */
+  lastOf(name: Name): number {
+    let index = this.indexOf(name.location) + (name.rooted ? 1 : 0);
+    for (let passed = 0; passed < name.qualifiers.length; passed++) index = this.#afterPart(index) + 1;
+    return this.text(index) === 'template' ? index + 1 : index;
+  }
+
+  /** The name of a type that starts at `location`, with any `typename` before it. */
+  typeAt(location: Location): Range {
+    const first = this.indexOf(location);
+    let end = this.#afterPart(this.text(first) === '::' ? first + 1 : first);
+    while (this.text(end) === '::' && isIdentifierAt(this.tokens, end + 1)) end = this.#afterPart(end + 1);
+    return [this.text(first - 1) === 'typename' ? first - 1 : first, end];
+  }
+
+  /** The index of the comma, the semicolon or the bracket that ends the expression which starts at `start`. */
+  endOfExpression(start: number): number {
+    let index = start;
+    while (index < this.tokens.length && !/^[,;]$/.test(this.text(index)) && !isCloser(this.text(index))) {
+      const afterName = isIdentifierAt(this.tokens, index) ? this.#afterPart(index) : index + 1;
+      if (isOpener(this.text(index))) index = skipBrackets(this.tokens, index);
+      else index = /^(\(|\{|::)$/.test(this.text(afterName)) ? afterName : index + 1;
+    }
+    return index;
+  }
+}

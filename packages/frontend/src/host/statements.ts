@@ -1,0 +1,183 @@
+// The walk over statements. It takes no notice of their order, or of whether they run.
+import { refuse, unreachable, type Location } from '@kerngrad/ir';
+import type { Condition, Declarator, Statement, StatementOf, TypeSyntax, Variables } from '../syntax/ast';
+import { evaluateAll } from './calls';
+import { nested, type Context } from './context';
+import { SUPPORT } from './edits';
+import { newValue, unify, type Value } from './graph';
+import { anyOf, boundTo, invokeAny } from './invoke';
+import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
+import { decayed, isAuto, isConst, resolveType, spellValue, type HostType } from './types';
+import { callUnknown, declare, elementsOf, holdOnHost } from './values';
+
+/** The type that `auto` takes from a value. */
+const deducedFrom = (syntax: TypeSyntax, { type }: Value): HostType =>
+  syntax.kind === 'reference' ? type : decayed(type);
+
+function unpack(object: Value, names: readonly string[], cx: Context, location: Location): void {
+  const { type } = object;
+  const fields = type.kind === 'object' ? ownFields(type.of).map((field) => fieldValue(object, type, field, cx)) : [];
+  const part = (i: number) =>
+    type.kind === 'sequence'
+      ? elementsOf(object)
+      : (fields[i] ?? callUnknown('a structured binding', [object], cx, location));
+  names.forEach((name, i) => cx.locals.set(name, part(i)));
+}
+
+/** `auto x = 0.0` must be an active number from the start, if it becomes one. */
+function activateInitializer(value: Value, { location }: Declarator, cx: Context): void {
+  const { listing } = cx;
+  const start = listing.indexOf(location) + 2;
+  const range = [start, listing.endOfExpression(start)] as const;
+  cx.facts.changes.push({ nodes: [value.node], make: (edits) => edits.wrap(range, `${SUPPORT}::activate(`, ')') });
+}
+
+function declareVariable(declarator: Declarator, cx: Context, from?: Value): void {
+  const { name, type: syntax, initializer, location } = declarator;
+  const given = initializer?.arguments ?? [];
+  const [first] = given;
+  let value: Value;
+  if (from || (first && (isAuto(syntax) || syntax.kind === 'reference'))) {
+    const source = from ?? anyOf(evaluateAll(first?.kind === 'list' ? first.items : given, cx), cx, location);
+    const isList = first?.kind === 'list' && initializer?.style === 'copy' && isAuto(syntax);
+    const type = isAuto(syntax) ? deducedFrom(syntax, source) : resolveType(syntax, cx);
+    if (isList) refuse(location, `cannot tell the type of '${name}'`, 'Declare it as an array.');
+    value = boundTo(source, syntax, type, cx, location);
+    if (isAuto(syntax) && type.kind === 'number' && !from && syntax.kind !== 'reference')
+      activateInitializer(value, declarator, cx);
+    else if (isAuto(syntax) && type.kind === 'number') unify(value.node, source.node);
+  } else {
+    value = newValue(resolveType(syntax, cx));
+    holdOnHost(value, cx, location);
+    cx.locals.set(name, value);
+    if (/^(j?thread)$/.test(value.type.text?.replace(/^std::/, '') ?? ''))
+      refuse(location, 'host threads are not supported', 'Do this work in the thread that calls the companion.');
+    constructFrom(value, given, cx, location);
+    manage(value, cx, location);
+  }
+  declare(value, { location, name, syntax, isListed: true }, cx);
+  if (declarator.bindings) unpack(value, declarator.bindings, cx, location);
+  else cx.locals.set(name, value);
+}
+
+function declareVariables(variables: Variables, cx: Context, from?: Value): void {
+  const { base, modifiers, declarators } = variables;
+  if (base.kind === 'class' && base.name) cx.bindings.set(base.name.text, resolveType(base, cx));
+  for (const declarator of declarators) {
+    const { name, type, initializer, location } = declarator;
+    if (modifiers.has('typedef')) {
+      cx.bindings.set(name, resolveType(type, cx));
+      continue;
+    }
+    const isFixed = modifiers.has('constexpr') || isConst(type);
+    if (modifiers.has('static') && !isFixed) cx.facts.statics.push({ name, location });
+    declareVariable(declarator, cx, from);
+    // A constant may be a kernel's template argument.
+    const [first] = initializer?.arguments ?? [];
+    if (isFixed && first && cx.locals.get(name)?.type.kind === 'plain')
+      cx.bindings.set(name, { kind: 'plain', text: spellValue(first, cx.bindings) });
+  }
+  if (!modifiers.has('typedef')) cx.facts.variables.add(variables);
+}
+
+function test(condition: Condition | undefined, cx: Context): void {
+  if (condition?.kind === 'variables') declareVariables(condition, cx);
+  else if (condition) converted(cx.walk.evaluate(condition, cx), cx, condition.location);
+}
+
+function elementOfRange({ range, location }: StatementOf<'range'>, cx: Context): Value {
+  if (range.kind === 'list') return anyOf(evaluateAll(range.items, cx), cx, location);
+  let sequence = cx.walk.evaluate(range, cx);
+  const { type } = sequence;
+  if (type.kind === 'object') {
+    const call = { given: [], location, self: sequence };
+    sequence = anyOf(
+      ['begin', 'end'].map((name) => invokeAny(methodsFor(type.of, name, call, cx), call, cx)),
+      cx,
+      location,
+    );
+  }
+  if (sequence.type.kind === 'plain') return sequence;
+  if (sequence.type.kind !== 'pointer' && sequence.type.kind !== 'sequence')
+    return callUnknown('a range of an unknown type', [sequence], cx, location);
+  const element = elementsOf(sequence);
+  cx.facts.onHost.push({ node: element.node, location });
+  return element;
+}
+
+function giveBack({ value: expression, location }: StatementOf<'return'>, cx: Context): void {
+  const { frame } = cx;
+  if (!expression || !frame?.resultSyntax) return;
+  const syntax = frame.resultSyntax;
+  if (expression.kind === 'list') return constructFrom(frame.result, [expression], cx, location);
+  const value = cx.walk.evaluate(expression, cx);
+  if (isAuto(syntax) && frame.result.type.kind === 'unknown')
+    frame.result = { ...frame.result, type: deducedFrom(syntax, value) };
+  if (syntax.kind === 'reference') unify(frame.result.node, value.node);
+  else initialize(frame.result, value, cx, location);
+  if (isAuto(syntax) && syntax.kind !== 'reference' && value.type.kind === 'number') {
+    const start = cx.listing.indexOf(location) + 1;
+    const range = [start, cx.listing.endOfExpression(start)] as const;
+    cx.facts.changes.push({
+      nodes: [frame.result.node],
+      make: (edits) => edits.wrap(range, `${SUPPORT}::activate(`, ')'),
+    });
+  }
+}
+
+function pragma({ text, statement, location }: StatementOf<'pragma'>, cx: Context): void {
+  if (/^kerngrad\b/.test(text.trim()))
+    refuse(
+      location,
+      `'#pragma ${text.trim()}' is not supported in host code`,
+      'Remove it, to get the derivative of the iterations as they ran.',
+    );
+  if (/^(omp|acc)\b/.test(text.trim())) cx.facts.threaded.push(location);
+  if (statement) execute(statement, cx);
+}
+
+function executeAll(parts: readonly (Statement | undefined)[], cx: Context): void {
+  for (const part of parts) if (part) execute(part, cx);
+}
+
+export function execute(statement: Statement, cx: Context): void {
+  switch (statement.kind) {
+    case 'block':
+      return executeAll(statement.statements, nested(cx));
+    case 'expression':
+      return void cx.walk.evaluate(statement.expression, cx);
+    case 'variables':
+      return declareVariables(statement, cx);
+    case 'if':
+    case 'switch':
+    case 'for': {
+      const inner = nested(cx);
+      executeAll([statement.init], inner);
+      if (statement.init?.kind === 'variables') cx.facts.inseparable.add(statement.init);
+      test(statement.condition, inner);
+      if (statement.kind === 'for') test(statement.step, inner);
+      return executeAll(statement.kind === 'if' ? [statement.then, statement.otherwise] : [statement.body], inner);
+    }
+    case 'do':
+      execute(statement.body, nested(cx));
+      return test(statement.condition, cx);
+    case 'range': {
+      const inner = nested(cx);
+      declareVariables(statement.variable, inner, elementOfRange(statement, cx));
+      return execute(statement.body, inner);
+    }
+    case 'return':
+      return giveBack(statement, cx);
+    case 'pragma':
+      return pragma(statement, cx);
+    case 'jump':
+    case 'case':
+    case 'label':
+    case 'using':
+    case 'using-namespace':
+    case 'static-assert':
+      return;
+    default:
+      return unreachable(statement);
+  }
+}

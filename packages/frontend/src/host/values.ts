@@ -1,0 +1,112 @@
+// What declarations, arithmetic and calls of unknown code do to the facts.
+import type { Location } from '@kerngrad/ir';
+import { cached } from '../semantics/lazily';
+import type { Name, TypeSyntax } from '../syntax/ast';
+import type { Context, Sink } from './context';
+import { SUPPORT } from './edits';
+import { find, newValue, targetOf, unify, type Node, type Value } from './graph';
+import { NUMBER, UNKNOWN, baseOf, elementOf, innermost, isAuto, pointerTo, type HostType } from './types';
+
+export const STOP_REMEDY = 'or pass it through kerngrad::stop_gradient if the result does not depend on it.';
+
+export function forbid(cx: Context, node: Node, location: Location, sink: Omit<Sink, 'node' | 'location'>): void {
+  cx.facts.sinks.push({ node, location, ...sink });
+}
+
+/** What a pointer points at, or a sequence holds. */
+export const elementsOf = ({ type, node }: Value): Value => ({
+  type: elementOf(type) ?? UNKNOWN,
+  node: targetOf(node),
+});
+
+export function innermostOf(value: Value): Value {
+  return elementOf(value.type) ? innermostOf(elementsOf(value)) : value;
+}
+
+export function addressOf(value: Value): Value {
+  const pointer = newValue(pointerTo(value.type));
+  unify(targetOf(pointer.node), value.node);
+  return pointer;
+}
+
+/** A new number on the host that depends on the operands. */
+export function numberFrom(
+  operands: readonly Value[],
+  cx: Context,
+  location: Location,
+  type: HostType = NUMBER,
+): Value {
+  const result = newValue(type);
+  cx.facts.onHost.push({ node: result.node, location });
+  for (const operand of operands) if (operand.type.kind !== 'plain') cx.facts.flows.push([operand.node, result.node]);
+  return result;
+}
+
+/** Notes that a variable and its sequences lie in host memory. */
+export function holdOnHost(value: Value, cx: Context, location: Location): void {
+  cx.facts.onHost.push({ node: value.node, location });
+  if (value.type.kind === 'sequence') holdOnHost(elementsOf(value), cx, location);
+}
+
+/** Notes that what a pointer or a sequence holds may be destroyed. Numbers in a sequence can be put back. */
+export function release(value: Value, cx: Context, location: Location): void {
+  const isRestorable =
+    value.type.kind === 'sequence' && (value.type.isBuiltIn || innermost(value.type).kind !== 'object');
+  if (!isRestorable) cx.facts.released.push({ node: targetOf(value.node), location });
+}
+
+export interface Declaration {
+  /** What identifies it. */
+  readonly location: Location;
+  readonly name?: string | undefined;
+  readonly syntax: TypeSyntax;
+  /** Its type is rewritten with the other declarators of its statement, or is never rewritten. */
+  readonly isListed?: boolean;
+}
+
+/** Notes the type that a value is declared with, which has to change if the value turns out to be active. */
+export function declare(value: Value, { location, name, syntax, isListed }: Declaration, cx: Context): void {
+  const { type, node } = innermostOf(value);
+  const base = baseOf(syntax);
+  if (type.kind === 'number' && base.kind !== 'decltype') {
+    const slot = cached(cx.facts.slots, location, () => ({ name, numbers: [], written: new Set<TypeSyntax>() }));
+    slot.numbers.push(node);
+    if (!isListed && !isAuto(syntax)) slot.written.add(base);
+  } else if (type.kind !== 'object' && (type.kind !== 'plain' || type !== value.type) && !isAuto(syntax)) {
+    forbid(cx, node, location, {
+      where: 'host',
+      message: `${name ? `'${name}'` : 'this'} holds active data on the host, in a type that cannot carry derivatives`,
+      remedy: 'Use float or double, a pointer to these or a std::vector of them. A wrapper can be a template.',
+    });
+  }
+}
+
+/** Calls a function of the support code in the place of `name`: always, or if one of `nodes` is active on the host. */
+export function redirect(name: Name, to: string, cx: Context, nodes?: readonly Node[]): void {
+  const range = [cx.listing.indexOf(name.location), cx.listing.lastOf(name) + 1] as const;
+  const text = to.includes('::') ? to : `${SUPPORT}::${to}`;
+  cx.facts.visited.add(range[1] - 1);
+  cx.facts.changes.push({ ...(nodes && { nodes }), make: (edits) => edits.replace(range, text) });
+}
+
+/** Notes a launch, a copy or a call for `explain`. It is active if one of `nodes` is. */
+export function noteSite(name: Name, what: string, nodes: readonly Node[], cx: Context): void {
+  cached(cx.facts.sites, cx.listing.lastOf(name), () => ({ what, nodes: [] })).nodes.push(...nodes);
+}
+
+/** A call of code that cannot be seen. It may get neither active data nor device memory. */
+export function callUnknown(callee: string, given: readonly Value[], cx: Context, location: Location): Value {
+  const result = newValue(UNKNOWN);
+  for (const { type, node } of given) {
+    if (type.kind === 'plain') continue;
+    cx.facts.escapes.push({ node, location, callee });
+    forbid(cx, node, location, {
+      where: 'anywhere',
+      message: `active data reaches '${callee}', which has no rule and no definition that can be read`,
+      remedy: `Give its source with --include, add a rule for it, ${STOP_REMEDY}`,
+    });
+    for (const callable of [...find(node).callables]) cx.facts.escapes.push({ ...callable([], cx), location, callee });
+  }
+  cx.facts.escapes.push({ node: result.node, location, callee });
+  return result;
+}
