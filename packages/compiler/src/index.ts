@@ -10,7 +10,13 @@ export type {
 } from './api';
 export { assemblePipeline, type PipelineOptions } from './assemble';
 export { defaultPasses } from './default-pipeline';
-export { differentiate, type Differentiated, type DifferentiateOptions, type Timing } from './differentiate';
+export {
+  differentiate,
+  passOptions,
+  type Differentiated,
+  type DifferentiateOptions,
+  type Timing,
+} from './differentiate';
 export { isIrText, parseListing } from './listing';
 export { OUTPUT_FORMS, optimize, type OutputForm } from './optimize';
 export { makePlugin } from './plugin-options';

@@ -7,6 +7,7 @@ import { torchBinding } from '../bind/torch';
 import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
 import { writeOutputs } from '../files';
 import { commaSeparated } from '../setting-flags';
+import { registerManifest } from './bind-manifest';
 
 type Expressions = Readonly<Record<string, string>>;
 
@@ -61,9 +62,11 @@ function refuseOtherLayouts({ order = 1, width, batch = {}, ...rest }: Different
 }
 
 export function registerBind(program: Command): void {
-  const command = program
+  const bind = program
     .command('bind')
-    .description('write a module that makes a kernel differentiable in another framework')
+    .description('write a module that makes a kernel differentiable in another framework');
+  registerManifest(bind);
+  const command = bind
     .command('torch')
     .description('write a Python module that runs a kernel as a PyTorch operator')
     .argument('<file>', 'the CUDA source');

@@ -1,0 +1,1 @@
+"""What runs a kernel, given its manifests. `kerngrad bind torch` copies these modules into its output."""
