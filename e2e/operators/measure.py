@@ -19,6 +19,7 @@ from multiprocessing.synchronize import Barrier, Lock
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from unittest import mock
 
 import torch
 from cases import CASES
@@ -53,10 +54,19 @@ def build_bare(name: str, folder: Path, capability: tuple[int, int]) -> ctypes.C
 
 def bare_launch(library: ctypes.CDLL, binding: ModuleType, inputs: Sequence[torch.Tensor]) -> Callable[[], None]:
     """The binding works out the launch and the arguments, once."""
-    launch = binding._prepare(inputs, binding._Numbers([], []))
-    shape = (ctypes.c_uint * 7)(*binding._shape_of(launch))
-    values = [(p.ctype, launch.values[p.name]) for p in binding._PARAMETERS]
-    arguments = [ctype(value) if ctype else ctypes.c_void_p(value.data_ptr()) for ctype, value in values]
+    with mock.patch.object(binding, "_KERNEL") as recorder:
+        getattr(binding, binding.__all__[0])(*inputs)
+    shape = (ctypes.c_uint * 7)(*binding._KERNEL[recorder.__getitem__.call_args.args[0]].shape)
+    layout = binding._KERNEL.description
+    values, arguments = [], []
+    for parameter, value in zip(layout["parameters"], recorder.__getitem__.return_value.call_args.args):
+        kind = parameter["tree"]["kind"]
+        dtype = layout[f"{kind}s"][parameter["tree"]["index"]]["dtype"]
+        if not isinstance(value, (torch.Tensor, int, float)):
+            value = torch.empty(value.shape, dtype=getattr(torch, dtype), device=inputs[0].device)
+        ctype = getattr(ctypes, {"float32": "c_float", "float64": "c_double"}.get(dtype, f"c_{dtype}"), None)
+        values.append(value)
+        arguments.append(ctype(value) if ctype and kind != "array" else ctypes.c_void_p(value.data_ptr()))
 
     def run() -> None:
         status = library.launch(shape, (ctypes.c_void_p * len(values))(*map(ctypes.addressof, arguments)))

@@ -50,7 +50,8 @@ class CarryCompiler(BuildHookInterface):
             return
         self.staged = Path(tempfile.mkdtemp(prefix="kerngrad-wheel-"))
         published = json.loads((ROOT / "package.json").read_text())["files"]
-        for name in ["package.json", "LICENSE", *published, *_dependencies()]:
+        patterns = ["package.json", "LICENSE", *published, *_dependencies()]
+        for name in (path.relative_to(ROOT) for each in patterns for path in ROOT.glob(each)):
             (self.staged / name).parent.mkdir(parents=True, exist_ok=True)
             if (ROOT / name).is_dir():
                 ignored = shutil.ignore_patterns("__pycache__", "*.map", "node_modules")

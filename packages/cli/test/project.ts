@@ -65,7 +65,13 @@ export function useCommand() {
     ] as const) {
       await build({ ...options, config: false, outDir: join(installed, folder), silent: true });
     }
-    for (const path of ['package.json', 'packages/cli/bin', 'packages/cli/cmake', 'packages/cli/python']) {
+    for (const path of [
+      'package.json',
+      'packages/cli/bin',
+      'packages/cli/cmake',
+      'packages/cli/python',
+      'packages/python/src',
+    ]) {
       cpSync(join(ROOT, path), join(installed, path), { recursive: true });
     }
     symlinkSync(join(ROOT, 'node_modules'), join(installed, 'node_modules'));

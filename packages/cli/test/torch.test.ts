@@ -1,4 +1,3 @@
-import { CPU_HEADERS, CPU_LAUNCHES, CPU_RUNTIME } from '@kerngrad/check';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -15,16 +14,6 @@ test('a binding says what it needs to know', () => {
   expect(complaint('--shared-bytes 64')).toMatch(/writes 'u'[^]*--updates u/);
   expect(complaint('--shared-bytes 64 --updates u --width 2')).toContain('a binding cannot use --width');
   expect(complaint('--shared-bytes 64 --returns v=8')).toContain("has no array 'v'");
-});
-
-test.skipIf(!has('python3') || !has('nvcc'))('a binding is valid Python, and nvcc takes the CUDA in it', () => {
-  const p = project({ 'k.cu': DECAY });
-  const flags = '-k decay<double> --wrt lambda,u --updates u --grid 1 --block n --shared-bytes 8*n';
-  expect(p.kerngrad(`bind torch k.cu -o decay_op.py ${flags}`)).toMatchObject({ status: 0, stderr: '' });
-  const extract = 'import ast; print(ast.parse(open("decay_op.py").read()).body[-1].value.value)';
-  p.write('embedded.cu', p.exec('python3', ['-c', extract]).stdout);
-  expect(p.read('embedded.cu')).toContain('kerngrad_run');
-  expect(p.exec('nvcc', ['-std=c++17', '-c', 'embedded.cu'])).toMatchObject({ status: 0, stderr: '' });
 });
 
 test('a binding refuses a global that only host code could set', () => {
@@ -45,14 +34,14 @@ test('a binding keeps an input whose address the kernel compares', () => {
     'k.cu':
       '__global__ void f(const float* a, const float* b, const float* c, float* y) { *y = (a == b ? 2 : 3) * *a + *b + *c; }',
   });
-  expect(p.kerngrad('bind torch k.cu --returns y=1 --grid 1 --block 1').stdout).toContain('_READS = ["a", "b"]');
+  expect(p.kerngrad('bind torch k.cu --returns y=1 --grid 1 --block 1').stdout).toContain('"reads": ["a", "b"]');
 });
 
 test.skipIf(!has('python3', '-c', 'import torch'))('bindings give the right derivatives under PyTorch', () => {
-  const p = project({ ...CPU_HEADERS, 'kerngrad.h': CPU_RUNTIME + CPU_LAUNCHES });
+  const p = project();
   cpSync(join(import.meta.dirname, 'torch'), p.cwd, { recursive: true });
   for (const [name, flags] of Object.entries(SMALL_BINDINGS))
     expect(p.kerngrad(`bind torch small.cu -o ${name}_op.py ${flags}`)).toMatchObject({ status: 0 });
-  const { status, stderr } = p.exec('python3', ['small_checks.py']);
+  const { status, stderr } = p.exec('env', ['KERNGRAD_CACHE=cache', 'python3', 'small_checks.py']);
   expect(status, stderr).toBe(0);
 });

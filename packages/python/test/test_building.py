@@ -60,6 +60,33 @@ def test_the_compilers_errors_are_exceptions():
         Kernel("absent.cu")
 
 
+def energy_part():
+    signature = ("list", "integer", "real", ("list", "real", "real"), ("array", "float64", 1))
+    keywords = ("weights", ("array", "float64", 1)), ("units", ("list", "integer", "real"))
+    program = Kernel(SOURCE, "energy").program(((signature, ("array", "float64", 2), ("new", None, 2)), keywords))
+    return program.layout, library.include_folder(program.description["headers"])
+
+
+@pytest.mark.skipif(not library._nvcc(), reason="needs nvcc")
+def test_nvcc_builds_a_library():
+    assert ctypes.CDLL(str(library.build_with_nvcc("energy", *energy_part(), "sm_80"))).kerngrad_run
+
+
+def test_builds_again_for_another_nvcc_and_does_without_one(monkeypatch, tmp_path):
+    part = energy_part()
+    monkeypatch.setenv("KERNGRAD_CACHE", str(tmp_path))
+    monkeypatch.setattr(library, "_run", lambda command, folder: (folder / command[-1]).touch())
+
+    def build(version):
+        monkeypatch.setattr(library, "_nvcc", lambda: version and "nvcc")
+        monkeypatch.setattr(library, "_version", lambda _: version)
+        return library.build_with_nvcc("energy", *part, "sm_80")
+
+    with pytest.raises(kerngrad.BuildError, match="needs nvcc"):
+        build(None)
+    assert len({build(each) for each in ("12.8", "13.0", "12.8", None)}) == 2
+
+
 def test_nvrtc_builds_what_the_driver_launches(tmp_path, monkeypatch):
     try:
         includes = nvrtc._compiler().includes

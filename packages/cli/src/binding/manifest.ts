@@ -1,10 +1,10 @@
 // All that Python knows of a kernel. packages/python/src/kerngrad/runtime/manifest.py has the same types.
 import { declareCompanions } from '@kerngrad/activity';
 import { rewriteForCpu } from '@kerngrad/check';
-import { differentiate, type DifferentiateOptions, type Plugin } from '@kerngrad/compiler';
+import { differentiate, type Differentiated, type DifferentiateOptions, type Plugin } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
 import { at, functionById, invariant, refuse, scalar, sharedBytesParameter, sizeOf } from '@kerngrad/ir';
-import type { Diagnostic, Func } from '@kerngrad/ir';
+import type { Func } from '@kerngrad/ir';
 import { replacePass, type Pass } from '@kerngrad/pipeline';
 import { boundsChecker } from './bounds';
 import { driverTables, entryPoint, type BoundFunctions } from './entry-point';
@@ -49,6 +49,8 @@ export interface PartRequest {
   readonly set: readonly string[];
   readonly checksBounds: boolean;
 }
+
+export type Report = Pick<Differentiated, 'diagnostics' | 'timings'>;
 
 export function describe({ module, kernel, globals, files }: Subject): Description {
   refuseUnset(globals.filter(({ isSettable }) => !isSettable));
@@ -124,7 +126,7 @@ export function partOf(
   subject: Subject,
   options: DifferentiateOptions,
   { part, wrt, of, set, checksBounds }: PartRequest,
-): { readonly manifest: Part; readonly diagnostics: readonly Diagnostic[] } {
+): Report & { readonly manifest: Part } {
   const { kernel, globals } = subject;
   const isSet = (name: string) => set.includes(name);
   refuseUnset(globals.filter(({ global, isSettable }) => !isSettable || !isSet(global.name)));
@@ -133,7 +135,7 @@ export function partOf(
   refuseShadows(kernel, layout, part);
 
   const checks = checksBounds && part === 'pullback' ? [checkingBounds(kernel.id, layout)] : [];
-  const { code, manifest, module, diagnostics } = differentiate(source, {
+  const { code, manifest, module, diagnostics, timings } = differentiate(source, {
     ...options,
     standalone: true,
     kernels: [kernel.id],
@@ -174,5 +176,6 @@ export function partOf(
       checksBounds: checks.length > 0,
     },
     diagnostics,
+    timings,
   };
 }

@@ -1,11 +1,10 @@
-import { assemblePipeline, type DifferentiateOptions } from '@kerngrad/compiler';
-import type { SourceFile } from '@kerngrad/frontend';
-import { functionById, usageError } from '@kerngrad/ir';
+import { usageError } from '@kerngrad/ir';
 import { InvalidArgumentError, type Command } from 'commander';
-import { bindingPlugin } from '../bind/companions';
-import { torchBinding } from '../bind/torch';
-import { addCompileOptions, compile, type CompileFlags } from '../compile-options';
-import { writeOutputs } from '../files';
+import { refuseOtherLayouts } from '../binding/subject';
+import { torchBinding } from '../binding/torch';
+import { addCompileOptions, resolveOptions, type CompileFlags } from '../compile-options';
+import { readSource, writeOutputs } from '../files';
+import { report, reportTimings } from '../report';
 import { commaSeparated } from '../setting-flags';
 import { registerManifest } from './bind-manifest';
 
@@ -41,26 +40,6 @@ function named(value: string, earlier: Expressions = {}): Expressions {
   return { ...earlier, [name]: expression(text) };
 }
 
-function kernelsIn(source: SourceFile, options: DifferentiateOptions): string[] {
-  const { module } = assemblePipeline(options).read(source, options);
-  const kernels = module.entries.filter((id) => functionById(module, id).kind === 'kernel');
-  return kernels.length ? kernels : usageError(`${source.path} has no __global__ function to bind`);
-}
-
-/** A binding calls the plain tangent and the pullback, and would misread the arguments of any others. */
-function refuseOtherLayouts({ order = 1, width, batch = {}, ...rest }: DifferentiateOptions): void {
-  const given = {
-    '--order': order > 1,
-    '--width': width !== undefined,
-    '--batch': Object.keys(batch).length > 0,
-    '--keep-seeds': rest.keepSeeds,
-    '--with-primal': rest.withPrimal,
-    '--tape global': rest.tape === 'global',
-  };
-  for (const [flag, isGiven] of Object.entries(given))
-    if (isGiven) usageError(`a binding cannot use ${flag}`, 'leave it out of the flags and the configuration');
-}
-
 export function registerBind(program: Command): void {
   const bind = program
     .command('bind')
@@ -92,13 +71,11 @@ export function registerBind(program: Command): void {
       const { returns = {}, updates = [], let: computed = {}, shape: shapes = {}, size: sizes = [] } = flags;
       const { output = '-', grid, block, sharedBytes } = flags;
       const request = { returns, updates, computed, shapes, sizes, grid, block, sharedBytes };
-      const compiled = await compile(file, flags, (asked, source) => {
-        refuseOtherLayouts(asked);
-        const plugins = [bindingPlugin(request), ...(asked.plugins ?? [])];
-        const kernels = asked.kernels ?? kernelsIn(source, asked);
-        return { standalone: true, modes: ['forward', 'pullback'], kernels, plugins };
-      });
-      const text = torchBinding(compiled, request);
+      const options = await resolveOptions(flags);
+      refuseOtherLayouts(options);
+      const { text, diagnostics, timings } = torchBinding(await readSource(file), options, request);
+      report(diagnostics);
+      if (flags.timePasses) reportTimings(timings);
       writeOutputs([{ path: output, text }]);
     });
 }

@@ -28,9 +28,8 @@ def layernorm_inputs(rows, width, dtype=torch.float32):
 def setUpModule():
     """Builds the kernels side by side, which their first calls would do one by one."""
     modules = [sys.modules[each.__module__] for each in (biot_savart, decay, layernorm, layernorm_double, splat)]
-    capability = torch.cuda.get_device_capability()
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda module: module._library(*capability), modules))
+        list(pool.map(lambda module: module._KERNEL.build(0), modules))
 
 
 class Bindings(unittest.TestCase):
@@ -176,11 +175,10 @@ class Bindings(unittest.TestCase):
     def test_refuses_what_the_kernel_would_misread(self):
         x, weight, bias = layernorm_inputs(4, 4)
         self.assertRaisesRegex(TypeError, "x must be torch.float32", layernorm, x.double(), weight, bias)
-        self.assertRaisesRegex(ValueError, "x must be contiguous", layernorm, x.t(), weight, bias)
         self.assertRaisesRegex(ValueError, "weight must have the shape", layernorm, x, weight[:3], bias)
         self.assertRaisesRegex(ValueError, "does not fit", decay, 0.5, random(3), 2**40)
         self.assertRaisesRegex(ValueError, "no derivative for core2", biot_savart, random(), *[random(2, 3)] * 3)
-        self.assertRaisesRegex(ValueError, "bias must be on a CUDA device", layernorm, x, weight, bias.cpu())
+        self.assertRaisesRegex(ValueError, "bias is on cpu", layernorm, x, weight, bias.cpu())
 
     def test_fits_gaussians_to_an_image(self):
         count, side, tiles = 24, 32, 4

@@ -1,16 +1,12 @@
 """Checks of the bindings of small.cu. Without a GPU, their kernels run on the CPU runner."""
 
-import os
-import tempfile
 import unittest
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from unittest import mock
 
 import advance_op
 import lookup_exact_op
 import lookup_op
-import on_cpu
 import product_op
 import scatter_op
 import torch
@@ -24,9 +20,10 @@ KEY = 2**62
 
 
 def setUpModule():
-    build = on_cpu.build if DEVICE == "cpu" else lambda module: module._library(*torch.cuda.get_device_capability())
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(build, [advance_op, product_op, lookup_op, lookup_exact_op, scatter_op]))
+    if DEVICE == "cuda":
+        modules = advance_op, product_op, lookup_op, lookup_exact_op, scatter_op
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda module: module._KERNEL.build(0), modules))
 
 
 def random(*shape):
@@ -205,21 +202,9 @@ class Bindings(unittest.TestCase):
         table = torch.ones(4, dtype=torch.bfloat16, device=DEVICE)
         self.assertRaisesRegex(ValueError, "outside table", lookup_op.lookup, token, table)
 
-    def test_builds_again_for_another_nvcc(self):
-        def path_for(version):
-            with mock.patch("subprocess.run", return_value=mock.Mock(stdout=version)):
-                return product_op._library_path(9, 0)
-
-        with (
-            tempfile.TemporaryDirectory() as cache,
-            mock.patch.dict(os.environ, KERNGRAD_CACHE=cache),
-            mock.patch.object(product_op, "_nvcc", return_value="nvcc") as nvcc,
-            mock.patch.object(product_op, "_build", side_effect=lambda *args: open(args[-1], "w").close()) as build,
-        ):
-            paths = [path_for(version) for version in ("12.8", "13.0", "12.8")]
-            self.assertEqual(build.call_count, 2)
-            nvcc.return_value = None
-            self.assertIn(path_for(""), paths)
+    def test_second_derivatives_on_request(self):
+        inputs = [each.requires_grad_() for each in (self.a, self.b)]
+        self.assertTrue(torch.autograd.gradgradcheck(lambda *x: bound(*x, self.mask), inputs, nondet_tol=1e-10))
 
 
 if __name__ == "__main__":

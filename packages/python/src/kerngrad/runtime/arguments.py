@@ -10,6 +10,8 @@ from typing import Any
 
 # The grid, the block and the bytes of shared memory, with which a call's integers start.
 LAUNCH = 7
+# In place of those bytes.
+NOT_GIVEN = -(2**32)
 
 # None; "integer" or "real", perhaps paired with a dtype; ("array", dtype, rank); ("new", dtype, rank);
 # ("list", *items); or ("struct", *named items).
@@ -55,7 +57,7 @@ def _extents(value: Any, what: str) -> list[Any]:
 def launch_shape(configuration: Any) -> list[Any]:
     if not isinstance(configuration, tuple) or not 2 <= len(configuration) <= 3:
         raise TypeError("launch a kernel as kernel[grid, block] or kernel[grid, block, shared_bytes]")
-    shared_bytes = whole(configuration[2], "shared_bytes") if len(configuration) == 3 else 0
+    shared_bytes = whole(configuration[2], "shared_bytes") if len(configuration) == 3 else NOT_GIVEN
     return [*_extents(configuration[0], "the grid"), *_extents(configuration[1], "the block"), shared_bytes]
 
 

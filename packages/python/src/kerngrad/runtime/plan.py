@@ -9,7 +9,7 @@ import struct
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from .arguments import LAUNCH
+from .arguments import LAUNCH, NOT_GIVEN
 from .manifest import SIZES
 from .matching import Source
 from .program import ADJOINT, PRIMAL, TANGENT, Operand, Program
@@ -80,7 +80,7 @@ class Plan:
             if not _fits(value, slot["dtype"]):
                 raise ValueError(f"{program.name}: {slot['name']} = {value} does not fit the kernel's parameter")
         lengths = [math.prod(shape) // len(slot["columns"]) for shape, slot in zip(self.shapes, layout["arrays"])]
-        words = [*key[:LAUNCH], *integers, *lengths, *(source.kind == "new" for source in program.arrays)]
+        words = [*key[:6], max(key[6], 0), *integers, *lengths, *(source.kind == "new" for source in program.arrays)]
         self._integers = struct.pack(f"{len(words)}Q", *(each % 2**64 for each in words))
 
         self._values_format = f"{len(program.arrays)}Q{len(program.reals)}d"
@@ -98,9 +98,11 @@ class Plan:
     def _check_shapes(self) -> None:
         program = self.program
         grid, block, shared_bytes = self.key[:3], self.key[3:6], self.key[6]
-        if any(each >> 32 for each in self.key[:LAUNCH]) or (0 not in grid and not 0 < math.prod(block) <= 1024):
+        if any(each >> 32 for each in self.key[:6]) or (0 not in grid and not 0 < math.prod(block) <= 1024):
             raise ValueError(f"{program.name}: cannot launch the grid {grid} of blocks {block}")
-        if program.description["usesDynamicShared"] and not shared_bytes and 0 not in grid:
+        if shared_bytes >> 32 and shared_bytes != NOT_GIVEN:
+            raise ValueError(f"{program.name}: cannot launch with {shared_bytes} bytes of shared memory")
+        if program.description["usesDynamicShared"] and shared_bytes == NOT_GIVEN:
             raise ValueError(f"{program.name} uses dynamic shared memory: launch it as [grid, block, shared_bytes]")
         for each, shape in zip(program.inputs, self.input_shapes):
             if each.kind != "array" and math.prod(shape) != 1:
