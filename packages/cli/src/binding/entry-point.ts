@@ -39,7 +39,7 @@ function operandsOf({ integers, reals, arrays }: Layout) {
       ),
       ...inside(arrays, name).map((array) => `.put(${array.offset}, ${address(array, column)})`),
     ];
-    return `Value<${plain(type)}>()${leaves.join('')}.get()`;
+    return `kerngrad::binding::Value<${plain(type)}>()${leaves.join('')}.get()`;
   }
 
   function operand(type: string, name: string, column: number): string {
@@ -50,7 +50,7 @@ function operandsOf({ integers, reals, arrays }: Layout) {
       inside(reals, name).filter(({ active }) => active),
       0,
     );
-    return `(${plain(type)})owner_of(${real(first, column)}, ${first.offset})`;
+    return `(${plain(type)})kerngrad::binding::owner_of(${real(first, column)}, ${first.offset})`;
   }
 
   function lengthOf(name?: string): string {
@@ -94,7 +94,7 @@ export function entryPoint(layout: Layout, functions: BoundFunctions): EntryPoin
       ({ name, type, variable, kernel }) =>
         `(const void*)&::${name}, ${kernel}, (const void*)&${variable}, ${byValue(type, name, 0)}`,
     ),
-  ].map((operands) => step(`set_global(${operands}, call.stream)`));
+  ].map((operands) => step(`kerngrad::binding::set_global(${operands}, call.stream)`));
 
   function pullbackActions(pullback: PullbackEntry): Record<string, string[]> {
     // Assigning every element need not touch the padding in it, which an array shows.
@@ -104,7 +104,7 @@ export function entryPoint(layout: Layout, functions: BoundFunctions): EntryPoin
         const query = array.columns.includes('-') ? undefined : pullback.writesAll[array.name];
         const bytes = `${lengthOf(array.name)} * ${sizeOf(scalar(array.scalar)) * array.columns.length}`;
         const condition = ` && ${isNew(array)}${query ? ` && !${callHost(query)}` : ''}`;
-        return step(`clear_bytes(${address(array)}, ${bytes}, call.stream)`, condition);
+        return step(`kerngrad::binding::clear_bytes(${address(array)}, ${bytes}, call.stream)`, condition);
       });
     return {
       forward: [...setGlobals, ...clears, step(callHost(pullback.forward))],
@@ -127,10 +127,10 @@ export function entryPoint(layout: Layout, functions: BoundFunctions): EntryPoin
   );
   const code = `${stages.join('')}
 #ifndef __CUDACC_RTC__
-cudaError_t kerngrad::binding::perform(const Call& call, long long& result) {
+cudaError_t kerngrad_perform(const kerngrad::binding::Call& call, long long& result) {
   cudaError_t status = cudaSuccess;
 ${Object.entries(actions)
-  .map(([name, lines]) => `  if (call.action == ${name}) {\n${lines.join('\n')}\n  }`)
+  .map(([name, lines]) => `  if (call.action == kerngrad::binding::${name}) {\n${lines.join('\n')}\n  }`)
   .join('\n')}
   return status;
 }

@@ -53,28 +53,29 @@ cudaError_t set_global(const void* variable, void (*stage)(T), const void* stage
   if (status == cudaSuccess) status = launch_one(stage, value, stream);
   return status == cudaSuccess ? set_global(variable, address, sizeof value, stream) : status;
 }
+}  // namespace kerngrad::binding
 
-// The actions that depend on the kernel. It is defined after that.
-cudaError_t perform(const Call& call, long long& result);
+// The actions that depend on the kernel. It comes after that, and outside our namespace, which would hide the source's names.
+cudaError_t kerngrad_perform(const kerngrad::binding::Call& call, long long& result);
 
+namespace kerngrad::binding {
 inline cudaError_t dispatch(const Call& call, long long& result) {
   const size_t bytes = (size_t)call.saved_bytes;
-  const void* from = call.workspace;
   switch (call.action) {
     case clear:
       return clear_bytes((unsigned long long)call.saved, bytes, call.stream);
     case copy:
-      return cudaMemcpyAsync(call.saved, from, bytes, cudaMemcpyDeviceToDevice, call.stream);
+      return cudaMemcpyAsync(call.saved, call.workspace, bytes, cudaMemcpyDeviceToDevice, call.stream);
     case upload:
     case download: {
       const cudaMemcpyKind kind = call.action == upload ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
-      const cudaError_t status = cudaMemcpyAsync(call.saved, from, bytes, kind, call.stream);
+      const cudaError_t status = cudaMemcpyAsync(call.saved, call.workspace, bytes, kind, call.stream);
       return status == cudaSuccess ? wait_for(call.stream) : status;
     }
     case capturing:
       return is_capturing(call.stream, result);
     default:
-      return perform(call, result);
+      return kerngrad_perform(call, result);
   }
 }
 }  // namespace kerngrad::binding

@@ -45,6 +45,11 @@ inline void* handle_of(const void* key, const void* const* keys, void** handles)
 }
 }  // namespace kerngrad::binding
 
+// In place of the CPU runner's.
+#define cudaMemsetAsync kerngrad_memset
+#define cudaMemcpyAsync kerngrad_memcpy
+#define cudaGetSymbolAddress kerngrad_symbol_address
+
 namespace kerngrad {
 inline cudaError_t cudaMemsetAsync(void* memory, int byte, size_t bytes, cudaStream_t stream) {
   return binding::status_of(binding::place->cuMemsetD8Async(memory, (unsigned char)byte, bytes, stream));
