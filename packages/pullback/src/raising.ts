@@ -55,7 +55,7 @@ function gradientsOf({ kernel, inputs }: Request, { statements }: RaisedKernel):
       const type = at(types, 0);
       if (passing !== 'value' || !isFloat(type) || !types.every((each) => sameType(each, type)))
         giveUp(`'${name}' is not an array of numbers of one type`, kernel.location);
-      return [parameter, { kind: 'gradient', parameter, type }];
+      return [parameter, { kind: 'gradient', parameter, type, home: { kind: 'gradient', parameter } }];
     }),
   );
 }

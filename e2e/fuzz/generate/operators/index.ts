@@ -5,6 +5,7 @@ import { createDice } from '../tree';
 import { GATHER, NEAR_MISS, STORED_TWICE, block, choose, has, type Draft, type Operator } from './draft';
 import { elementwise } from './elementwise';
 import { rowwise } from './rows';
+import { stencil } from './stencils';
 
 /** `table` holds numbers below this. */
 const TABLE_RANGE = 16;
@@ -40,7 +41,7 @@ export function operatorFor(number: number): Kernel {
   const real = type === 'double' ? 'double' : 'float';
   const stored = type === '16 bits' ? 'narrow' : 'real';
   const draft: Draft = { dice, traits, stored, packWidth: { double: 2, float: 4, '16 bits': 8 }[type] };
-  const operator = dice.chance(0.35) ? elementwise(draft) : rowwise(draft);
+  const operator = (process.env.ST ? stencil : dice.pick(elementwise, elementwise, rowwise, rowwise, rowwise, stencil, stencil))(draft);
 
   const mentions = (name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(operator.lines.join('\n'));
   const integers = [

@@ -89,8 +89,25 @@ export function conjunctsOf(condition: Expr): Expr[] {
   return operandsIf(condition, 'and')?.flatMap(conjunctsOf) ?? [condition];
 }
 
+/** What a disjunction says where the other conditions hold: beside `a`, `!a || b` is `b`, and `a || b` says nothing. */
+function given(others: readonly Expr[], condition: Expr): Expr {
+  const negated = operandsIf(condition, 'not')?.[0];
+  if (!negated || !operandsIf(negated, 'and')) return condition;
+  const parts = conjunctsOf(negated);
+  if (parts.some((part) => others.includes(not(part)))) return truth(condition.graph, true);
+  const open = without(parts, others).map((part) => given(others, part));
+  return open.every((part, i) => part === parts[i]) && open.length === parts.length
+    ? condition
+    : not(all(condition.graph, open));
+}
+
 export function all(graph: Graph, conditions: readonly Expr[]): Expr {
   const parts = [...new Set(conditions.flatMap(conjunctsOf))].sort((a, b) => a.id - b.id);
+  for (const part of parts) {
+    const others = without(parts, [part]);
+    const simpler = given(others, part);
+    if (simpler !== part) return all(graph, [...others, simpler]);
+  }
   if (parts.some((part) => isLiteral(part, false) || parts.includes(not(part)))) return truth(graph, false);
   if (parts.length === 0) return truth(graph, true);
   return parts.reduce((a, b) => calculate({ kind: 'binary', operator: 'and' }, BOOL, [a, b]));

@@ -4,6 +4,7 @@ import { substitution } from '../expressions/rewrite';
 import { groupBy, isLive, nestsOf, rewritten, type Nest, type Piece } from './piece';
 import { assumeStride, clip, clipLoosely, dropSingle, merge, split, type Step } from './reindex';
 import { concatenate, reroll } from './reroll';
+import { stencilsIn } from './taps';
 
 /** Pieces that run along their own axes, within the `rows` that they all share. */
 export interface Program<P extends Piece> {
@@ -66,9 +67,10 @@ const concatenateAny: Rule = (program) => {
   return undefined;
 };
 
-/** Pieces of one nest can have guards of their own, as a tail has beside its main loop. */
+/** Pieces of one nest can have guards of their own, as a tail has beside its main loop. A stencil's must stay together. */
 const clipApart: Rule = (program) => {
   for (const { axes, pieces } of nestsOf(program.pieces)) {
+    if (stencilsIn({ axes, pieces }).length > 0) continue;
     const guardsOf = ({ conditions }: Piece) =>
       String(conditions.filter((each) => each.isArithmetic).map(({ id }) => id));
     for (const group of groupBy(pieces, guardsOf)) {

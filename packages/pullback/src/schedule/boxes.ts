@@ -18,6 +18,7 @@ import {
   truth,
 } from '../expressions/nodes';
 import { groupBy, type Piece } from '../nests/piece';
+import { weightOf } from '../nests/strides';
 
 export interface Dimension {
   readonly stride: Expr;
@@ -39,14 +40,6 @@ export interface Family<P extends Piece> {
   readonly members: readonly (readonly P[])[];
 }
 
-/** Whether an index is a sum of axes times uniform strides. */
-export const isAffine = (index: Expr): boolean =>
-  index.isArithmetic &&
-  polynomialOf(index).terms.every(({ factors }) => {
-    const varying = factors.filter((factor) => !isUniform(factor));
-    return varying.length === 0 || (varying.length === 1 && at(varying, 0).kind === 'axis');
-  });
-
 const offsetOf = (index: Expr) =>
   sum(
     index.graph,
@@ -54,12 +47,6 @@ const offsetOf = (index: Expr) =>
   );
 
 const isAscending = (distance: Expr) => polynomialOf(distance).terms.every(({ coefficient }) => coefficient > 0n);
-
-const weightOf = (expr: Expr) =>
-  polynomialOf(expr).terms.reduce(
-    (total, term) => total + Math.abs(Number(term.coefficient)) * 1e6 ** term.factors.length,
-    0,
-  );
 
 /** Offsets as a box of their own, with the offsets in its order. */
 function arranged(offsets: readonly Expr[]): { dimensions: Dimension[]; order: Expr[] } | undefined {
@@ -201,9 +188,3 @@ export const boxOf = (index: Expr, when: Expr): Box => ({
   dimensions: dimensionsOf(index, [...index.axes]),
   when,
 });
-
-/** The stride of an axis as a number by which to order axes, with the contiguous one first. */
-export function strideWeight(index: Expr, along: Axis): number | undefined {
-  const stride = polynomialOf(index).coefficientOf(along);
-  return stride.isZero ? undefined : weightOf(sum(index.graph, stride));
-}

@@ -5,8 +5,9 @@ import { giveUp, isUniform, type Expr, type Graph } from '../expressions/graph';
 import { integer, isLiteral, truth } from '../expressions/nodes';
 import { normalize } from '../nests/normalize';
 import { nestsOf } from '../nests/piece';
+import { isAffine } from '../nests/strides';
 import type { Write } from '../raise/state';
-import { areDistinct, familiesOf, fill, isAffine, lengthOf, liesWithin, type Box } from './boxes';
+import { areDistinct, familiesOf, fill, lengthOf, liesWithin, type Box } from './boxes';
 
 export interface Footprint {
   /** They hold all that is written, and perhaps more. */

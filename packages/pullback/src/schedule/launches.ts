@@ -99,11 +99,12 @@ export class Host {
 
 const typeOfParts = ({ assignment }: PartialSums) => derivativeType(assignment.gradient.type);
 
-/** Places the sums of scatters, which last throughout. Each stage's partial sums then take the rest in turn. */
-function placeSums(host: Host, { clearings }: Schedule, workspace: Operand): Arena {
+/** Places the sums of scatters and the intermediates, which last throughout. Each stage's partial sums then take the rest in turn. */
+function placeSums(host: Host, { clearings, intermediates }: Schedule, workspace: Operand): Arena {
   const arena = createArena(host.b, workspace);
   for (const { source, gradient, length } of clearings)
     if (source.kind === 'scratch') host.place(arena, source, length, derivativeType(gradient.type));
+  for (const { array, length } of intermediates) host.place(arena, array.home, length, array.type);
   return arena;
 }
 

@@ -61,7 +61,7 @@ export function partAddress(lowering: Lowering, { assignment, source, parts }: P
 }
 
 export function storeGradient(lowering: Lowering, { gradient }: Assignment, index: Expr, value: Operand): void {
-  const address = lowering.address({ kind: 'gradient', parameter: gradient.parameter }, gradient.type, index);
+  const address = lowering.address(gradient.home, gradient.type, index);
   lowering.b.store(address, lowering.b.convert(value, gradient.type));
 }
 

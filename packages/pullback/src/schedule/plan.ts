@@ -6,8 +6,9 @@ import { axis, binary, extentOf, integer } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import type { Program } from '../nests/normalize';
 import { expressionsOf, groupBy, nestsOf, rewritten, type Piece } from '../nests/piece';
+import { isAffine, strideWeight } from '../nests/strides';
 import type { AdjointPiece, Gradient } from '../transpose/transpose';
-import { familiesOf, isAffine, strideWeight, type Box } from './boxes';
+import { familiesOf, type Box } from './boxes';
 import { takeName } from './names';
 import { withPointsFolded, type Check } from './points';
 
@@ -76,7 +77,7 @@ const totalOf = (pieces: readonly Piece[], known: Expr): Expr =>
     .map(({ conditions, value }) => masked(without(conditions, [known]), value))
     .reduce((a, b) => binary('add', a, b));
 
-const isOfGradient = (piece: AdjointPiece): piece is Piece<Gradient> => piece.target.kind === 'gradient';
+export const isOfGradient = (piece: AdjointPiece): piece is Piece<Gradient> => piece.target.kind === 'gradient';
 
 const isData = ({ kind, type }: Expr) => kind === 'load' || isFloat(type);
 

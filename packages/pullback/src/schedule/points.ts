@@ -5,8 +5,8 @@ import { all, atLeast, equal, less, not, require, without } from '../expressions
 import { isUniform, type Expr } from '../expressions/graph';
 import { extentOf, minus, polynomialOf } from '../expressions/nodes';
 import type { Piece } from '../nests/piece';
+import { isAffine } from '../nests/strides';
 import type { AdjointPiece } from '../transpose/transpose';
-import { isAffine } from './boxes';
 
 /** A condition on a row under which the backward must trap. */
 export interface Check {

@@ -9,10 +9,8 @@ import type { Lowering } from './lowering';
 import { isAligned, type Access } from './vectors';
 
 /** Gradients of 16 bits are summed in floats in the workspace, and rounded afterwards. */
-export const sumsOf = ({ parameter, type }: Gradient): Source =>
-  sameType(type, derivativeType(type))
-    ? { kind: 'gradient', parameter }
-    : { kind: 'scratch', name: `${parameter.name}_sums` };
+export const sumsOf = ({ parameter, type, home }: Gradient): Source =>
+  sameType(type, derivativeType(type)) ? home : { kind: 'scratch', name: `${parameter.name}_sums` };
 
 export interface Scatter extends Access {
   readonly value: Expr;

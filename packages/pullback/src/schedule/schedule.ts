@@ -5,13 +5,15 @@ import type { Expr, Graph, Source } from '../expressions/graph';
 import { axis, extentOf, isLiteral, load, plus, times, truth } from '../expressions/nodes';
 import { quotient } from '../expressions/integers';
 import type { Program } from '../nests/normalize';
+import { gathersOf, type Intermediate } from '../stencils';
 import type { AdjointPiece, Gradient } from '../transpose/transpose';
 import { fill, lengthOf, liesWithin } from './boxes';
 import type { DeviceKernel } from './device';
+import { withEarlyLoads } from './early-loads';
 import { requireDistinct } from './footprints';
 import { countOf, widestColumn } from './geometry';
 import { finishingKernel } from './partial-sums';
-import { planKernels, sweepsOf, type Assignment, type KernelPlan } from './plan';
+import { isOfGradient, planKernels, sweepsOf, type Assignment, type KernelPlan } from './plan';
 import { rowKernel, type RowKernel } from './rows';
 import { sumsOf } from './scatter';
 import { variantsOf } from './variants';
@@ -33,6 +35,7 @@ export interface Clearing {
 
 export interface Schedule {
   readonly clearings: readonly Clearing[];
+  readonly intermediates: readonly Intermediate[];
   readonly stages: readonly Stage[];
 }
 
@@ -81,6 +84,15 @@ function roundingPlan(graph: Graph, { source, gradient, length }: Clearing, { lo
   return at(planKernels(graph, { rows: [], pieces: [piece] }), 0);
 }
 
+/** A row's sums belong to its own group of threads, so only a program without them can gather across rows. */
+function stepsOf(program: Program<AdjointPiece>): { steps: Program<AdjointPiece>[] } & Pick<Schedule, 'intermediates'> {
+  const pieces = program.pieces.map((piece) => ({ ...piece, axes: [...program.rows, ...piece.axes] }));
+  const gathers = pieces.every(isOfGradient) ? gathersOf(pieces) : undefined;
+  if (!gathers) return { steps: [program], intermediates: [] };
+  const steps = gathers.steps.map((step) => ({ rows: [], pieces: step.map(withEarlyLoads) }));
+  return { steps, intermediates: gathers.intermediates };
+}
+
 export function schedule(
   primal: Func,
   graph: Graph,
@@ -88,7 +100,8 @@ export function schedule(
   gradients: readonly Gradient[],
   target: Target,
 ): Schedule {
-  const plans = planKernels(graph, program);
+  const { steps, intermediates } = stepsOf(program);
+  const plans = steps.flatMap((step) => planKernels(graph, step));
   const sweeps = plans.flatMap(sweepsOf);
   const clearings = gradients.map((gradient): Clearing => {
     const { parameter, type } = gradient;
@@ -106,7 +119,7 @@ export function schedule(
         boxes.map((box) => liesWithin(box, length)),
       ),
     );
-    return { source: { kind: 'gradient', parameter }, gradient, length, isAssigned: fill(boxes, length) };
+    return { source: gradient.home, gradient, length, isAssigned: fill(boxes, length) };
   });
   const stages = [
     ...plans.map((plan, i) => stageOf(primal, plan, `gradients${i || ''}`, target)),
@@ -116,5 +129,5 @@ export function schedule(
         stageOf(primal, roundingPlan(graph, each, primal), `round_${each.gradient.parameter.name}`, target),
       ),
   ];
-  return { clearings, stages };
+  return { clearings, intermediates, stages };
 }

@@ -2,8 +2,9 @@
 import { at, derivativeType, sizeOf, type Target } from '@kerngrad/ir';
 import { conjunctsOf } from '../expressions/conditions';
 import { reachable, variesAlong, type Axis, type Load } from '../expressions/graph';
+import { isLiteral } from '../expressions/nodes';
 import { rootsOfSweep, sweepsOf, type Assignment, type KernelPlan, type Sweep } from './plan';
-import { runsOf, type Access } from './vectors';
+import { isAligned, runsOf, type Access } from './vectors';
 
 export interface Variant {
   /**
@@ -32,7 +33,7 @@ export const loadsIn = (sweeps: readonly Sweep[]): LoadAccess[] =>
 
 export const storesOf = ({ gradient, members }: Assignment): Access[] =>
   members.map(({ index }) => ({
-    source: { kind: 'gradient', parameter: gradient.parameter },
+    source: gradient.home,
     type: gradient.type,
     index,
     conditions: [],
@@ -60,23 +61,32 @@ function widthFor(sweep: Sweep, column: Axis, { widestAccessBytes }: Target): nu
 const RESIDENT_BYTES = 128;
 const TILED_BYTES = 64;
 const MAX_DEPTH = 4;
+/** More than this in one run would spill. */
+const MAX_BYTES = 256;
 
-/** How many runs of `width` columns fit in so many bytes, with what is loaded for them and their sums in columns. */
-function depthFor(sweeps: readonly Sweep[], width: number, bytes: number): number {
-  const loaded = loadsIn(sweeps).filter(({ index }) => sweeps.some(({ column }) => column && index.axes.has(column)));
+/** The bytes that a thread holds for each of its columns: what wide loads bring, and the sums in columns. */
+function bytesHeld(sweeps: readonly Sweep[], width: number): number {
+  const columns = [...new Set(sweeps.flatMap(({ column }) => column ?? []))];
+  const runs = columns.flatMap((column) => runsOf(loadsIn(sweeps), column));
   const sums = sweeps.flatMap((sweep) => sweep.assignments.filter((each) => isColumnSum(sweep, each)));
-  const held = [
-    ...loaded.map(({ type }) => sizeOf(type)),
+  return [
+    ...runs.flatMap(({ source, type, start, stride }) =>
+      isLiteral(isAligned(source, type, start, width), false) ? [] : stride * sizeOf(type),
+    ),
     ...sums.map(({ gradient, members }) => members.length * sizeOf(derivativeType(gradient.type))),
   ].reduce((total, each) => total + each, 0);
-  let depth = MAX_DEPTH;
-  while (depth > 1 && depth * width * held > bytes) depth /= 2;
-  return depth;
 }
+
+/** The greatest power of two up to `most` for which so many things of a size fit in the bytes, or else 1. */
+const fitting = (most: number, size: number, bytes: number): number =>
+  most > 1 && most * size > bytes ? fitting(most / 2, size, bytes) : most;
 
 export function variantsOf(plan: KernelPlan, target: Target): Variant[] {
   const sweeps = sweepsOf(plan);
-  const width = Math.max(1, ...sweeps.map((sweep) => (sweep.column ? widthFor(sweep, sweep.column, target) : 1)));
+  const widest = Math.max(1, ...sweeps.map((sweep) => (sweep.column ? widthFor(sweep, sweep.column, target) : 1)));
+  const held = bytesHeld(sweeps, widest);
+  const width = fitting(widest, held, MAX_BYTES);
+  const depthFor = (bytes: number) => (held > 0 ? fitting(MAX_DEPTH, width * held, bytes) : 1);
   const pair = (mapping: Variant['mapping'], maxThreads: number, depth = 1): Variant[] => [
     { mapping, width, depth, isWide: true, maxThreads },
     { mapping, width: 1, depth: 1, isWide: false, maxThreads },
@@ -84,12 +94,12 @@ export function variantsOf(plan: KernelPlan, target: Target): Variant[] {
   if (plan.phases.length === 1) {
     // A thread that takes many rows, or scatters, has work enough.
     const isBrief = plan.summed.length === 0 && sweeps.every(({ scatters }) => scatters.length === 0);
-    return pair('tiled', 256, isBrief ? depthFor(sweeps, width, TILED_BYTES) : 1);
+    return pair('tiled', 256, isBrief ? depthFor(TILED_BYTES) : 1);
   }
   if (plan.isTransposed) return pair('looping', 256).slice(1);
   const columns = new Set(sweeps.flatMap(({ column }) => column ?? []));
   const staysInRegisters = columns.size === 1 && sweeps.every(({ middle }) => middle.length === 0);
-  const depth = depthFor(sweeps, width, RESIDENT_BYTES);
+  const depth = depthFor(RESIDENT_BYTES);
   const resident = { mapping: 'resident', width, depth, isWide: true, maxThreads: target.maxBlockThreads } as const;
   return [...(staysInRegisters ? [resident] : []), ...pair('looping', 512)];
 }

@@ -15,7 +15,8 @@ import {
   truth,
 } from '../expressions/nodes';
 import { groupBy } from '../nests/piece';
-import { boxOf, isAffine, lengthOf, liesWithin } from './boxes';
+import { isAffine } from '../nests/strides';
+import { boxOf, lengthOf, liesWithin } from './boxes';
 
 export interface Access {
   readonly source: Source;

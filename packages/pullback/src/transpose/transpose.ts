@@ -1,8 +1,8 @@
 // Reverse mode on the raised form. A store becomes a load of its seed, a load a sum into its gradient, a sum along an
 // axis a broadcast along it, and the broadcast of a row's value a sum along the row.
 import { at, derivativeType, isFloat, type Parameter, type Type } from '@kerngrad/ir';
-import { all, commonTo, conjunctsOf, masked, without } from '../expressions/conditions';
-import { giveUp, reachable, type Axis, type Expr } from '../expressions/graph';
+import { all, commonTo, conjunctsOf, masked, not, without } from '../expressions/conditions';
+import { giveUp, reachable, type Axis, type Expr, type Source } from '../expressions/graph';
 import { axisOf, binary, integer, load, placeholder } from '../expressions/nodes';
 import { isLive, nestsOf, type Piece } from '../nests/piece';
 import type { Write } from '../raise/state';
@@ -14,6 +14,8 @@ export interface Gradient {
   readonly parameter: Parameter;
   /** That of each number in it. */
   readonly type: Type;
+  /** Where it is written. An intermediate of the parameter's gradient is in the workspace. */
+  readonly home: Source;
 }
 
 /** The adjoint of one of a row's values. Later pieces refer to it by its placeholder. */
@@ -35,8 +37,21 @@ export interface Transposition {
 
 type Contribution = Piece<undefined>;
 
+/** Adds a part to the others. If both branches of a choice give one value, that is given once, whichever is taken. */
+function withBranchesJoined(parts: readonly Contribution[], part: Contribution): Contribution[] {
+  const isOpposite = ({ value, conditions }: Contribution) => {
+    const own = all(value.graph, without(conditions, part.conditions));
+    return value === part.value && own === not(all(value.graph, without(part.conditions, conditions)));
+  };
+  const opposite = parts.find(isOpposite);
+  if (!opposite) return [...parts, part];
+  const conditions = commonTo([part.conditions, opposite.conditions]);
+  return withBranchesJoined(without(parts, [opposite]), { ...opposite, conditions });
+}
+
 /** The sum of contributions over the same axes. A condition that not all have masks its own. */
-function total(parts: readonly Contribution[]): Contribution {
+function total(given: readonly Contribution[]): Contribution {
+  const parts = given.reduce<Contribution[]>(withBranchesJoined, []);
   const conditions = commonTo(parts.map((part) => part.conditions));
   const terms = parts.map((part) => masked(without(part.conditions, conditions), part.value));
   return { ...at(parts, 0), conditions, value: terms.reduce((a, b) => binary('add', a, b)) };

@@ -1,0 +1,81 @@
+// Kernels whose neighbouring threads read the same elements. Their pullbacks gather.
+
+// defaults { modes: ['pullback'], path: 'raised', wrt: ['x'], of: ['y'] }
+
+// case { each: { n: [3, 37, 40] } }
+// case { name: 'with no interior', args: { n: 2 }, vacuous: true }
+__global__ void interior(int n, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i > 0 && i < n - 1) y[i] = x[i - 1] * x[i + 1] - sin(x[i]);
+}
+
+// case { each: { n: [2, 40] } }
+__global__ void one_sided_at_the_ends(int n, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  const double left = i > 0 ? x[i - 1] : 0.0, right = i < n - 1 ? x[i + 1] : 0.0;
+  y[i] = (right - left) * x[i];
+}
+
+// case { args: { x: '[2 * n + 2]' } }
+__global__ void two_fields(int n, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = x[2 * i] * x[2 * i + 3] + x[2 * i + 1] * x[2 * i + 2];
+}
+
+// case { wrt: ['x', 'speed'], grid: [2, 3], block: [8, 4], each: { nx: [11, 16] },
+//   args: { nz: 9, x: '[nx * nz]', speed: '[nx * nz]', y: '[nx * nz]' } }
+__global__ void fourth_order(int nx, int nz, const double* speed, const double* x, double* y) {
+  const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
+  if (ix < 2 || ix >= nx - 2 || iz < 2 || iz >= nz - 2) return;
+  const int i = iz * nx + ix;
+  double curvature = -5 * x[i];
+  for (int k = 1; k <= 2; k++) curvature += (k == 1 ? 4.0 / 3 : -1.0 / 12) * (x[i - k] + x[i + k] + x[i - k * nx] + x[i + k * nx]);
+  y[i] = speed[i] * curvature;
+}
+
+// case { grid: [1, 2, 4], block: [8, 3], args: { n: 4, x: '[216]', y: '[216]' } }
+__global__ void ghost_cells(int n, const double* x, double* y) {
+  const int i = threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y, k = blockIdx.z, pitch = n + 2;
+  if (i >= n || j >= n) return;
+  const int c = ((k + 1) * pitch + j + 1) * pitch + i + 1;
+  y[c] = x[c - 1] * x[c + pitch] + x[c + 1] * x[c - pitch * pitch] + x[c - pitch] * x[c + pitch * pitch];
+}
+
+// case { wrt: ['x', 'taps'], grid: [3, 2], block: 8, each: { length: [2, 20] },
+//   args: { x: '[6 * length]', taps: '[12]', y: '[6 * length]' } }
+__global__ void causal(int length, const float* x, const float* taps, float* y) {
+  const size_t row = ((size_t)blockIdx.y * gridDim.x + blockIdx.x) * length;
+  for (int t = threadIdx.x; t < length; t += blockDim.x) {
+    float sum = 0;
+    for (int k = 0; k < 4; k++)
+      if (t + k >= 3) sum += taps[4 * blockIdx.x + k] * x[row + t + k - 3];
+    y[row + t] = tanhf(sum);
+  }
+}
+
+// case { wrt: ['x', 'taps'], args: { window: 5, x: '[n + 8]', taps: '[window]' } }
+__global__ void dilated_window(int n, int window, const double* x, const double* taps, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  double sum = 0;
+  for (int k = 0; k < window; k++) sum += taps[k] * x[i + 2 * k];
+  y[i] = sum;
+}
+
+// case { grid: 4, block: 8, args: { n: 6, pitch: 7, x: '[28]', y: '[28]' } }
+// case { name: 'where rows run into each other', grid: 4, block: 8, args: { n: 6, pitch: 6, x: '[25]', y: '[24]' },
+//   path: 'per-thread' }
+__global__ void to_the_edge(int n, int pitch, const double* x, double* y) {
+  const int i = blockIdx.x * pitch + threadIdx.x;
+  if (threadIdx.x < n) y[i] = x[i] * x[i + 1];
+}
+
+// case { wrt: ['x', 'taps'], args: { window: 3, x: '[n + 2]', taps: '[window]' } }
+__global__ void squashed_window(int n, int window, const double* x, const double* taps, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  double sum = 0;
+  for (int k = 0; k < window; k++) sum += taps[k] * x[i + k];
+  y[i] = tanh(sum);
+}
