@@ -58,7 +58,7 @@ __global__ void causal(int length, const float* x, const float* taps, float* y) 
 __global__ void dilated_window(int n, int window, const double* x, const double* taps, double* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
-  double sum = 0;
+  double sum = x[i + 1];
   for (int k = 0; k < window; k++) sum += taps[k] * x[i + 2 * k];
   y[i] = sum;
 }

@@ -41,7 +41,7 @@ export function operatorFor(number: number): Kernel {
   const real = type === 'double' ? 'double' : 'float';
   const stored = type === '16 bits' ? 'narrow' : 'real';
   const draft: Draft = { dice, traits, stored, packWidth: { double: 2, float: 4, '16 bits': 8 }[type] };
-  const operator = (process.env.ST ? stencil : dice.pick(elementwise, elementwise, rowwise, rowwise, rowwise, stencil, stencil))(draft);
+  const operator = dice.pick(elementwise, elementwise, rowwise, rowwise, rowwise, stencil, stencil)(draft);
 
   const mentions = (name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(operator.lines.join('\n'));
   const integers = [

@@ -116,6 +116,8 @@ export function limitOf(condition: Expr, along: Expr): { extent: Expr; isExact: 
 function clipBy(nest: Nest, condition: Expr, along: Axis): Step | undefined {
   const limit = limitOf(condition, along);
   if (!limit) return undefined;
+  if (limit.isExact && isLiteral(less(extentOf(along), limit.extent), true))
+    return replacing(nest, [], [], substitution([[condition, truth(along.graph, true)]]));
   require(atMost(limit.extent, extentOf(along)));
   const clipped = axis(INDEX, limit.extent, originOf(along));
   const holds = limit.isExact ? [[condition, truth(along.graph, true)] as const] : [];

@@ -1,6 +1,6 @@
 // A gather computes an output's adjoint again for each of its taps. Where that is dear, a first kernel stores it.
 import { at, isFloat } from '@kerngrad/ir';
-import { without } from '../expressions/conditions';
+import { equal, without } from '../expressions/conditions';
 import { giveUp, reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { extentOf, integer, load, operatorOf, product, truth } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
@@ -97,8 +97,21 @@ function requireCheap(taps: readonly Tap<GradientPiece>[]): void {
     giveUp("a gather would repeat too much of its stencil's work", at(taps, 0).piece.location);
 }
 
+/** What adds to a gradient outside the loop over its window joins that loop, at its first step. */
+function withTapsInWindows(pieces: readonly GradientPiece[]): GradientPiece[] {
+  const taps = nestsOf(pieces).flatMap(stencilsIn).flatMap((stencil) => stencil.taps.map(({ piece }) => piece));
+  return pieces.map((piece) => {
+    const encloses = ({ target, axes }: GradientPiece) =>
+      target === piece.target && axes.length > piece.axes.length && without(piece.axes, axes).length === 0;
+    const { axes } = taps.find(encloses) ?? piece;
+    const atStart = without(axes, piece.axes).map((window) => equal(window, 0));
+    return { ...piece, axes, conditions: [...piece.conditions, ...atStart] };
+  });
+}
+
 /** Gives nothing if the pieces have no stencil. */
-export function gathersOf(pieces: readonly GradientPiece[]): Gathers | undefined {
+export function gathersOf(given: readonly GradientPiece[]): Gathers | undefined {
+  const pieces = withTapsInWindows(given);
   const stencils = nestsOf(pieces).flatMap(stencilsIn);
   if (stencils.length === 0) return undefined;
   const first = [...pieces];
