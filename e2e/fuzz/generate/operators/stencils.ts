@@ -67,12 +67,15 @@ export function stencil(draft: Draft): Operator {
   }
 
   const within = (most: number) => String(dice.below(2 * most + 1) - most);
-  const tap = (k: number) => `v ${dice.pick('+=', '+=', '-=', '*=')} ${dice.pick('', '0.5 * ', `w[${k}] * `)}${neighbour([within(reach), within(reachAcross)])};`;
+  const tap = (k: number) =>
+    `v ${dice.pick('+=', '+=', '-=', '*=')} ${dice.pick('', '0.5 * ', `w[${k}] * `)}${neighbour([within(reach), within(reachAcross)])};`;
   const dilation = dice.pick(1, -1, reach);
   const window = 2 * Math.floor(reach / Math.abs(dilation)) + 1;
   const taps =
     choose(draft, 'taps', 'written out', 'written out', 'a loop') === 'a loop'
-      ? block('for (int k = 0; k < window; k++)', [`v += w[k] * ${neighbour([`${dilation} * (k - ${window >> 1})`, '0'])};`])
+      ? block('for (int k = 0; k < window; k++)', [
+          `v += w[k] * ${neighbour([`${dilation} * (k - ${window >> 1})`, '0'])};`,
+        ])
       : Array.from({ length: 1 + dice.below(6) }, (_, k) => tap(k));
   const compute = [
     `real v = ${neighbour(['0', '0'])};`,

@@ -86,7 +86,7 @@ function roundingPlan(graph: Graph, { source, gradient, length }: Clearing, { lo
 
 /** A row's sums belong to its own group of threads, so only a program without them can gather across rows. */
 function stepsOf(program: Program<AdjointPiece>): { steps: Program<AdjointPiece>[] } & Pick<Schedule, 'intermediates'> {
-  const pieces = program.pieces.map((piece) => ({ ...piece, axes: [...program.rows, ...piece.axes] }));
+  const pieces = program.pieces.map((piece): AdjointPiece => ({ ...piece, axes: [...program.rows, ...piece.axes] }));
   const gathers = pieces.every(isOfGradient) ? gathersOf(pieces) : undefined;
   if (!gathers) return { steps: [program], intermediates: [] };
   const steps = gathers.steps.map((step) => ({ rows: [], pieces: step.map(withEarlyLoads) }));

@@ -99,7 +99,9 @@ function requireCheap(taps: readonly Tap<GradientPiece>[]): void {
 
 /** What adds to a gradient outside the loop over its window joins that loop, at its first step. */
 function withTapsInWindows(pieces: readonly GradientPiece[]): GradientPiece[] {
-  const taps = nestsOf(pieces).flatMap(stencilsIn).flatMap((stencil) => stencil.taps.map(({ piece }) => piece));
+  const taps = nestsOf(pieces)
+    .flatMap(stencilsIn)
+    .flatMap((stencil) => stencil.taps.map(({ piece }) => piece));
   return pieces.map((piece) => {
     const encloses = ({ target, axes }: GradientPiece) =>
       target === piece.target && axes.length > piece.axes.length && without(piece.axes, axes).length === 0;
