@@ -49,17 +49,19 @@ const narrow = (word: string, x: string, y: string, pair: string, swapped: strin
     `__h${name}(${x}, ${y})`,
     `__h${name}2(${pair}, ${swapped}).x`,
     `__hb${name}2(${pair}, ${swapped})`,
+    `__h${name}2_mask(${pair}, ${swapped})`,
   ]),
   ...cross('== != < <= > >= + - * /', (operator) => `${x} ${operator} ${y}`),
-  ...cross('add sub mul div add_rn add_sat sub_sat mul_sat max min', (name) => `__h${name}(${x}, ${y})`),
-  ...cross('__hadd2 __hsub2 __hmul2 __h2div __hmax2 __hmin2', (name) => `${name}(${pair}, ${swapped}).y`),
+  ...cross('add sub mul div add_rn add_sat sub_sat mul_sat max min max_nan min_nan', (name) => `__h${name}(${x}, ${y})`),
+  ...cross('__hadd2 __hsub2 __hmul2 __h2div __hmax2 __hmin2 __hadd2_sat __hmax2_nan', (name) => `${name}(${pair}, ${swapped}).y`),
   ...cross('__hneg __habs __hisnan __hisinf', (name) => `${name}(${x})`),
   ...cross('rn rz ru rd', (mode) => `__float2${word}_${mode}(f)`),
   ...cross(`__low2float __high2float __low2${word} __high2${word}`, (name) => `${name}(${pair})`),
   ...['signed char', 'unsigned char', 'short', 'unsigned short', 'int', 'unsigned', 'long long', 'bool'].map(
     (type) => `(${type})${x}`,
   ),
-  `__${word}2int_rz(${x})`,
+  ...cross('short ushort int uint ll ull', (name) => [`__${word}2${name}_rz(${x})`]),
+  ...cross('rn rz ru rd', (mode) => word === 'half' ? [`__int2half_${mode}(-70001)`, `__ushort2half_${mode}(4099)`] : []),
 ];
 
 const extrema = cross('cuda::maximum cuda::minimum thrust::maximum thrust::minimum', (name) => [

@@ -34,7 +34,8 @@ export interface Generated {
 /** One source with several outputs after it. Its subjects are in the order of `parts`. */
 export function unitOf(parts: readonly Generated[]): Unit {
   const source = sourceOf(at(parts, 0).request.source);
-  const read = readModule(source, { kernels: parts.map(({ request }) => request.spec.kernel), readFile: readIfThere });
+  const recursionDepth = parts.map(({ request }) => request.with?.recursionDepth).find(Boolean);
+  const read = readModule(source, { kernels: parts.map(({ request }) => request.spec.kernel), recursionDepth, readFile: readIfThere });
   return {
     source,
     standalone: read.standalone(),

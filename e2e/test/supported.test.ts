@@ -22,8 +22,12 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'Structs and classes': ['classes/constructors', 'classes/user_copies', 'classes/aggregates'],
   Inheritance: ['classes/inheritance'],
   Unions: ['classes/unions', 'bits/shared_union', 'bits/declared_as_words'],
+  'Bit-fields': ['dispatch/bit_fields'],
   'Lambdas and functors': ['classes/lambdas'],
   'Functions as arguments': ['classes/function_arguments', 'classes/function_instances'],
+  'Function pointers': ['dispatch/function_pointers'],
+  'Virtual functions': ['dispatch/virtual_calls'],
+  Recursion: ['dispatch/recursion'],
   'Overloads and default arguments': ['templates/overloads', 'calls/default_arguments'],
   Templates: ['templates/class_templates', 'templates/specializations', 'templates/templated_kernel'],
   'Variadic templates': ['packs/recursion_over_a_pack', 'packs/fold_expressions', 'packs/pack_of_arrays'],
@@ -37,6 +41,7 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'Slots from a counter, and maxima': ['order/compact', 'order/scatter_max', 'order/largest'],
   'Math functions': ['math/', 'expressions/pointer_outputs'],
   '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
+  '8-bit floats': ['dispatch/eight_bits'],
   Textures: ['textures/line', 'textures/colours', 'textures/layers', 'textures/projector'],
   'Inline PTX': ['ptx/approximations', 'ptx/hinted', 'ptx/tensor_cores'],
   'Asynchronous copies': ['ptx/pipelined', 'ptx/copied_by_groups'],
@@ -62,23 +67,14 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
 type Refusal = readonly [message: RegExp, body: string, before?: string];
 
 const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
-  Recursion: [[/recursion/, '*y = f(*x);', '__device__ float f(float v) { return v > 1 ? f(v / 2) : v; }']],
+  'Recursion of unknown depth': [[/recursion/, '*y = f(*x);', '__device__ float f(float v) { return v > 1 ? f(v / 2) : v; }']],
   'Backward `goto`': [
     [/goto/, 'again: *y *= *x; if (*y > 1) goto again;'],
     [/goto/, 'goto inside; if (*x > 0) { inside: *y = *x; }'],
     [/label/, 'switch (threadIdx.x) { case 0: if (*x > 0) { case 1: *y = *x; } }'],
   ],
-  'Stored function pointers': [
-    [
-      /function pointers/,
-      'float (*f)(float) = *x > 0 ? g : g; *y = f(*x);',
-      '__device__ float g(float v) { return v; }',
-    ],
-    [/function pointers/, 'auto f = g; *y = f(*x);', '__device__ float g(float v) { return v; }'],
-    [/function pointers/, '*y = table[0](*x);', 'typedef float (*F)(float); __device__ F table[2];'],
-  ],
-  'Virtual functions': [
-    [/virtual/, 'S s; *y = s.f(*x);', 'struct S { __device__ virtual float f(float v) { return v; } };'],
+  'Targets that are not known': [
+    [/no function that this pointer/, '*y = table[0](*x);', 'typedef float (*F)(float); __device__ F table[2];'],
   ],
   'Other PTX': [
     [/mbarrier.init/, 'asm volatile("mbarrier.init.shared.b64 [%0], 1;" :: "r"(0));'],
@@ -88,8 +84,8 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
     [/next.*effects/, 'for (int i = 0; i < 40; i++) *y *= *x * next(i);', '__device__ float next(int);'],
     [/saturate/, '*y = saturate(*x);', '__device__ float saturate(float) __attribute__((const));'],
   ],
-  'Bit-fields and packed structs': [
-    [/bit-fields/, 'S s; s.a = 9; *y = *x * s.a;', 'struct S { int a : 3; };'],
+  'Packed structs': [
+    [/bit-fields/, 'S s; s.a = 9; *y = *x * s.a;', 'struct S { char c; int a : 3; };'],
     [/packed/, '*y = *x * ((const S*)x)->b;', 'struct __attribute__((packed)) S { char a; int b; };'],
   ],
   'Destructors with a body': [
@@ -108,9 +104,6 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
       '*y = sum(*x);',
       'template <class... T> __device__ float sum(T... v) { return [&] { return (v + ...); }(); }',
     ],
-  ],
-  'Deduced class template arguments': [
-    [/not deduced/, 'Box b(*x);', 'template <class T> struct Box { __device__ Box(T) {} };'],
   ],
   'Rare syntax': [
     [/statement expressions/, '*y = ({ float v = *x; v * v; });'],

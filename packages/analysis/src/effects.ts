@@ -1,5 +1,6 @@
 import {
   BIT_CAST,
+  WORD_AT,
   allOps,
   at,
   callEffectOf,
@@ -233,10 +234,14 @@ export function isPure(op: Op): boolean {
   }
 }
 
+/** These are pure, but may fault. */
+const readsConstantData = (op: Op) =>
+  isFetch(op) || (op.kind === 'primitive' && op.name === WORD_AT) || (op.kind === 'intrinsic' && op.name === 'outcome_at');
+
 /** Pure, and harmless to run where the source would not have. */
 export function isSpeculatable(op: Op): boolean {
   if (op.kind !== 'binary' || (op.operator !== 'div' && op.operator !== 'rem'))
-    return isPure(op) && !isFetch(op) && !(op.kind === 'intrinsic' && op.name === 'outcome_at');
+    return isPure(op) && !readsConstantData(op);
   const divisor = operandOf(op, 1);
   return !isInteger(divisor.type) || (divisor.kind === 'constant' && Number(divisor.value) > 0);
 }

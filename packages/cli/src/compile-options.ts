@@ -86,9 +86,25 @@ async function readConfig(flags: CompileFlags): Promise<LoadedConfig> {
   return { ...config, plugins };
 }
 
+/** Puts what the build gives `file` beneath the configuration, as that is beneath the flags. */
+async function withBuildFlags(config: LoadedConfig, flags: CompileFlags, file: string | undefined): Promise<LoadedConfig> {
+  const path = flags.compileCommands ?? config.compileCommands;
+  if (path === undefined || file === undefined) return config;
+  const { flagsFromBuild } = await import('./compile-commands');
+  const built = flagsFromBuild(path, file);
+  return {
+    ...config,
+    ...(!config.arch && built.arch && { arch: built.arch }),
+    includeDirs: [...(config.includeDirs ?? []), ...(built.includeDirs ?? [])],
+    includes: [...(built.includes ?? []), ...(config.includes ?? [])],
+    defines: { ...built.defines, ...config.defines },
+    undefines: [...(built.undefines ?? []).filter((name) => config.defines?.[name] === undefined), ...(config.undefines ?? [])],
+  };
+}
+
 /** The options for `differentiate`, from the flags and, where they are silent, the configuration file. */
-export async function resolveOptions(flags: CompileFlags): Promise<DifferentiateOptions> {
-  const config = await readConfig(flags);
+export async function resolveOptions(flags: CompileFlags, file?: string): Promise<DifferentiateOptions> {
+  const config = await withBuildFlags(await readConfig(flags), flags, file);
   const given = Object.entries(flags).filter(([key, value]) => key in SETTINGS && value !== undefined);
   const { mode = 'both', ...settings }: LoadedConfig = { ...config, ...Object.fromEntries(given) };
   const macros = Object.entries({ ...config.defines, ...flags.defines });
@@ -115,7 +131,7 @@ export async function compile(
   flags: CompileFlags,
   adjust: (asked: DifferentiateOptions, source: SourceFile) => DifferentiateOptions,
 ): Promise<Differentiated> {
-  const asked = await resolveOptions(flags);
+  const asked = await resolveOptions(flags, file);
   const source = await readSource(file);
   const result = differentiate(source, { ...asked, ...adjust(asked, source) });
   report(result.diagnostics);

@@ -104,5 +104,6 @@ export async function loadConfig(path: string): Promise<LoadedConfig> {
   const includeDirs = config.includeDirs?.map((each) => (isAbsolute(each) ? each : join(directory, each)));
   // A header that is not beside the file is looked for as any other is.
   const includes = config.includes?.map((each) => [join(directory, each)].find(existsSync) ?? each);
-  return { ...config, includeDirs, includes, plugins };
+  const compileCommands = config.compileCommands && resolve(directory, config.compileCommands);
+  return { ...config, includeDirs, includes, compileCommands, plugins };
 }

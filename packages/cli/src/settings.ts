@@ -22,6 +22,7 @@ export const CONFIG_EXTENSIONS: readonly string[] = ['.ts', '.mts', '.js', '.mjs
 export interface ValueTypes {
   switch: boolean;
   text: string;
+  path: string;
   count: number;
   order: 1 | 2;
   bytes: number;
@@ -64,6 +65,12 @@ export const SOURCE_SETTINGS = {
   defines: { type: 'macros', flag: '-D, --define <name[=value]>', help: 'define a macro; may be repeated' },
   undefines: { type: 'list', flag: '-U, --undefine <name>', help: 'take a macro as undefined; may be repeated' },
   includes: { type: 'list', flag: '--include <file>', help: 'read this header before the source; may be repeated' },
+  compileCommands: {
+    type: 'path',
+    flag: '--compile-commands <file>',
+    help: 'take -I, -D, -U, --include and --arch from this compile_commands.json',
+  },
+  recursionDepth: { type: 'count', flag: '--recursion-depth <n>', help: 'how deep a function may call itself; companions trap beyond that' },
   arch: { type: 'text', flag: '--arch <sm_NN>', help: 'the architecture that the source is read for (default: sm_90)' },
   tapeBytes: {
     type: 'bytes',

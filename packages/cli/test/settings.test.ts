@@ -14,6 +14,7 @@ afterAll(() => folder.remove());
 const SAMPLES = {
   switch: [[], true],
   text: [['sm_80'], 'sm_80'],
+  path: [[join(folder.cwd, 'a')], join(folder.cwd, 'a')],
   count: [['3'], 3],
   order: [['2'], 2],
   bytes: [['64'], 64],

@@ -6,12 +6,14 @@ import { definitionOf, headOf, instantiate, instantiateFor, takesTexture, type I
 import { irType } from './semantics/layout';
 import { attempt, orNothing, unlessInvalid } from './semantics/lazily';
 import { findName, parseContext } from './semantics/lookup';
+import { resolveType } from './semantics/resolve-type';
 import { childScope, qualifiedName, type FunctionEntity, type Scope, type TemplateArgument } from './semantics/scope';
 import { resolveArguments } from './semantics/templates';
-import { DOUBLE, FLOAT, classType, isSpellable, spellArguments, type CType } from './semantics/types';
+import { DOUBLE, FLOAT, classType, decayed, isSpellable, spellArguments, spellType, type CType } from './semantics/types';
+import { reachesVirtual } from './semantics/virtuals';
 import { didYouMean } from './suggest';
 import type { TemplateParameter } from './syntax/ast';
-import { parseName } from './syntax/parse';
+import { parseFunction, parseName } from './syntax/parse';
 import { skipAngles, textAt } from './syntax/tokens';
 
 /** One function that the user asked for, by name or by default. Finding its instances may fail. */
@@ -87,9 +89,22 @@ function instancesOf(entity: FunctionEntity, tokens: readonly Token[]): Instance
 /** A companion's signature must be able to name its parameters' types. */
 const canBeDeclared = ({ parameters }: Instance) => parameters.every(isSpellable);
 
-/** Only a kernel is told how its textures are sampled. */
-const isTextureHelper = (instance: Instance) =>
-  !instance.syntax.modifiers.has('__global__') && instance.parameters.some((_, i) => takesTexture(instance, i));
+const takesVirtual = ({ parameters, self }: Instance) =>
+  [...parameters, ...(self ? [classType(self)] : [])].some((type) => reachesVirtual(type));
+
+/** Only a kernel is told how its textures are sampled, and only the kernel that makes an object knows its class. */
+const isHelper = (instance: Instance) =>
+  !instance.syntax.modifiers.has('__global__') &&
+  (takesVirtual(instance) || instance.parameters.some((_, i) => takesTexture(instance, i)));
+
+function checkVirtual(instance: Instance): Instance {
+  if (!takesVirtual(instance)) return instance;
+  refuse(
+    instance.entity.location,
+    `'${instance.entity.name}' is given an object with virtual functions, whose class is not known`,
+    'Pass its data and a number for its kind, and make the object inside the kernel.',
+  );
+}
 
 function calleesOf(instances: readonly Instance[]): Callee[] {
   const defined = instances.filter((instance) => definitionOf(instance).entity.body);
@@ -172,14 +187,27 @@ export function defaultRequests(
           : (orNothing(() => instancesOf(entity, tokens)) ?? []);
         if (instances.length === 0 && entity.body && entity.chunk?.modifiers.has('__global__'))
           skip(nameOf(entity), entity.location);
-        return calleesOf(instances.filter((each) => canBeDeclared(each) && !isTextureHelper(each))).filter(
+        return calleesOf(instances.filter((each) => canBeDeclared(each) && !isHelper(each)).map(checkVirtual)).filter(
           hasFloatInputsAndOutputs,
         );
       },
     }));
 }
 
-export function namedRequest(root: Scope, text: string, tokens: readonly Token[]): Request {
+/** Keeps the instances whose parameters are those in `list`, such as `(int, const float*)`. */
+function withParameters(instances: readonly Instance[], list: string, root: Scope): Instance[] {
+  const spelled = (types: readonly CType[]) => `(${types.map((type) => spellType(type.kind === 'reference' ? type : decayed(type))).join(', ')})`;
+  const syntax = attempt(() => parseFunction(tokenize({ path: '--kernel', text: `void f${list};` }), 1, parseContext(root)));
+  if (syntax instanceof CompileError) usageError(`'${list}' is not a list of parameters`, "Write it as in C++, such as 'f(int, const float*)'.");
+  const isMeant = ({ parameters, scope }: Instance) =>
+    orNothing(() => spelled(syntax.parameters.map(({ type }) => resolveType(type, scope)))) === spelled(parameters);
+  const found = instances.filter(isMeant);
+  if (found.length > 0) return found;
+  usageError(`no overload takes ${list}`, `The choices are: ${[...new Set(instances.map(({ parameters }) => spelled(parameters)))].join(', ')}.`);
+}
+
+export function namedRequest(root: Scope, whole: string, tokens: readonly Token[]): Request {
+  const [, text = whole, list] = /^(.*?[\w>)])\s*(?<!operator)(\((?:[^()]|\([^()]*\))*\))$/s.exec(whole) ?? [];
   const known = root.program.functions.filter(runsOnDevice);
   const name = attempt(() => parseName(tokenize({ path: '--kernel', text }), parseContext(root)));
   if (name instanceof CompileError)
@@ -208,11 +236,12 @@ export function namedRequest(root: Scope, text: string, tokens: readonly Token[]
       usageError(`'${text}' is a host function`, 'Name a __global__ or __device__ function.', entities[0]?.location);
     const written = attempt(() => resolveArguments(name.last, root));
     if (written instanceof CompileError) usageError(`in '${text}': ${written.message}`);
-    const instances = onDevice.flatMap((entity) => {
+    const all = onDevice.flatMap((entity) => {
       if (!written) return instancesOf(entity, tokens);
       return entity.template === 'template' ? (unlessInvalid(() => instantiate(entity, written)) ?? []) : [];
     });
-    if (instances.length === 0 && first.template === 'template') needsArguments(first, written);
+    if (all.length === 0 && first.template === 'template') needsArguments(first, written);
+    const instances = list === undefined ? all : withParameters(all, list, root);
     if (!instances.every(canBeDeclared)) {
       refuse(
         first.location,
@@ -220,7 +249,7 @@ export function namedRequest(root: Scope, text: string, tokens: readonly Token[]
         'Differentiate the kernel that calls it.',
       );
     }
-    const found = calleesOf(instances);
+    const found = calleesOf(instances.map(checkVirtual));
     if (found.length === 0)
       usageError(`'${text}' has no definition in this file`, 'Give the file that defines it.', first.location);
     return found;

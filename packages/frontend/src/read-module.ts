@@ -30,6 +30,7 @@ import { attempt, mergeFailures } from './semantics/lazily';
 import { checkAlignedFields } from './semantics/misaligned';
 import { rootScope, type Program, type Scope } from './semantics/scope';
 import { closure, declaredNames, standaloneSource } from './standalone';
+import { unrollRecursion } from './unroll-recursion';
 import { split } from './syntax/split';
 
 export interface ReadOptions extends PreprocessOptions {
@@ -37,6 +38,8 @@ export interface ReadOptions extends PreprocessOptions {
   readonly kernels?: readonly string[] | undefined;
   /** Skips with a warning each entry that is refused. */
   readonly allowUnsupported?: boolean | undefined;
+  /** How deep functions that call themselves may do so. Without it they are refused. */
+  readonly recursionDepth?: number | undefined;
   /** The functions for which plugins have rules. */
   readonly rules?: readonly RuleNames[] | undefined;
   readonly warn?: ((diagnostic: Diagnostic) => void) | undefined;
@@ -72,7 +75,7 @@ const withFlagsOf = (func: Func, callees: readonly Func[]): Func => ({
 });
 
 /** Lowers `entry` and all that it calls into `done`, callees first. */
-function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>, rules: readonly RuleNames[]): void {
+function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>, rules: readonly RuleNames[], mayRecurse: boolean): void {
   const start = (callee: Callee, location: Location) => {
     const func = bodyOf(callee, location, rules);
     checkAlignedFields(func);
@@ -89,15 +92,16 @@ function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>
         func.id,
         withFlagsOf(
           func,
-          callees.map((id) => lookup(done, id)),
+          callees.flatMap((id) => done.get(id) ?? []),
         ),
       );
       path.pop();
     } else if (path.some((caller) => caller.func.id === call.id)) {
+      if (mayRecurse) continue;
       refuse(
         call.location,
-        `recursion is not supported: '${call.id}' calls itself`,
-        'Write it as a loop, or as a template on the depth.',
+        `'${call.id}' calls itself, and the depth of that recursion is not known`,
+        'Give the most that it can be with --recursion-depth, or write a loop.',
       );
     } else if (path.length > LIMITS.callDepth) {
       refuse(
@@ -146,7 +150,7 @@ function withinStack<Result>(location: Location, work: () => Result): Result {
 export function readModule(source: SourceFile, options: ReadOptions = {}): ReadResult {
   const preprocessed = preprocess(source, options);
   const { tokens, missingHeaders, macroNames, files } = preprocessed;
-  const root = rootScope(missingHeaders, RECURSION);
+  const root = rootScope(preprocessed, RECURSION);
   const { program } = root;
   const pieces = split(tokens);
   declarePrelude(
@@ -178,7 +182,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const read = ({ callees }: Request) => {
     const reached = new Map(functions);
     const found = callees();
-    for (const callee of found) lowerReachable(program, callee, reached, rules);
+    for (const callee of found) lowerReachable(program, callee, reached, rules, options.recursionDepth !== undefined);
     for (const { id } of found) checkTiles(lookup(reached, id));
     for (const [id, func] of reached) functions.set(id, func);
     for (const { id } of found) entries.add(id);
@@ -199,7 +203,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   if (failures.length > 0) throw mergeFailures(failures);
   const customDerivatives = readCompanions(root, tokens, rules, functions, (callee) =>
     withinStack(callee.calledAt, () => {
-      lowerReachable(program, callee, functions, rules);
+      lowerReachable(program, callee, functions, rules, options.recursionDepth !== undefined);
       checkTiles(lookup(functions, callee.id));
     }),
   );
@@ -207,12 +211,12 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
   const used = new Set<string>();
   for (const { body } of functions.values()) walk(body, (op) => op.kind === 'global' && used.add(op.name));
   const module: Module = {
-    functions: [...functions.values()],
+    functions: options.recursionDepth ? unrollRecursion(functions, options.recursionDepth) : [...functions.values()],
     entries: [...entries],
     globals: [...program.globals.values()].filter(({ name }) => used.has(name)),
     reservedNames: [...new Set([...namespaceNames(root), ...macroNames])],
   };
-  const definitions = module.functions.map(({ id }) => lookup(program.callees, id).definition.entity);
+  const definitions = [...functions.keys()].map((id) => lookup(program.callees, id).definition.entity);
   const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
   const templateArguments = module.entries.flatMap((id) => lookup(functions, id).template?.arguments ?? []);
   const named = wordsOf(tokenize({ path: source.path, text: templateArguments.join(' ') }));

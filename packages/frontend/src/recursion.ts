@@ -3,6 +3,7 @@
 import { constantInteger, constantValue, convertConstant, scratchLocal } from './lower/constants';
 import { lowerExpression } from './lower/expression';
 import { lowerFunction } from './lower/function';
+import { takeAddress } from './lower/function-pointers';
 import { construct } from './lower/initialize';
 import { callInstance, callOverload, givenFunction } from './lower/invoke';
 import { lowerStatement, lowerStatements } from './lower/statement';
@@ -24,6 +25,7 @@ export const RECURSION = {
     construct,
     callInstance,
     callOverload,
+    takeAddress,
   },
 };
 

@@ -10,6 +10,12 @@ export const BIT_CAST = 'bit-cast';
 /** Orders a thread's accesses as other threads see them. An adjoint leaves it out. */
 export const FENCE = 'memory-fence';
 
+/** The word at an address, which nothing in the launch writes. */
+export const WORD_AT = 'word-at';
+
+/** (low, high, selector): four of the eight bytes of two words, each picked by four bits of the selector. */
+export const PERMUTE_BYTES = 'permute-bytes';
+
 /** Conversions between floats and integers that round in a given direction. */
 export const TO_INTEGER = 'to-integer';
 export const FROM_INTEGER = 'from-integer';

@@ -9,7 +9,7 @@ export const ADDRESS_MODES = { wrap: 0, clamp: 1, mirror: 2, border: 3 } as cons
 /** `texels` stands for the texture's data as a plain array. It is never read, and only its shadow is used. */
 export const TEXTURE: StructType = {
   kind: 'struct',
-  name: 'kerngrad::Texture',
+  name: 'texture-description',
   fields: [
     { name: 'object', type: scalar('unsigned long long') },
     { name: 'texels', type: { kind: 'pointer', to: FLOAT, readOnly: true } },

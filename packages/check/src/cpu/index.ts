@@ -16,6 +16,8 @@ import torchComplex from './include/torch_complex.h';
 import torchLimits from './include/torch_limits.h';
 import torchShuffles from './include/torch_shuffles.h';
 import cudaAtomic from './include/cuda_atomic.h';
+import cudaFp8 from './include/cuda_fp8.h';
+import torchPhilox from './include/torch_philox.h';
 import cudaPipeline from './include/cuda_pipeline.h';
 import kerngradPtx from './include/kerngrad_ptx.h';
 import asyncCopies from './runtime/async_copies.h';
@@ -47,6 +49,7 @@ export const PORTABLE_HEADERS = {
   ...aliased('curand_kernel.h', curandKernel, 'curand.h'),
   ...aliased('torch/extension.h', torch, 'torch/torch.h torch/types.h ATen/ATen.h ATen/core/TensorAccessor.h'),
   'c10/util/complex.h': torchComplex,
+  ...aliased('ATen/cuda/PhiloxUtils.cuh', torchPhilox, 'ATen/cuda/CUDAGraphsUtils.cuh'),
   'ATen/cuda/DeviceUtils.cuh': torchShuffles,
   'ATen/cuda/NumericLimits.cuh': torchLimits,
 };
@@ -67,6 +70,7 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   ),
   'cuda_fp16.h': header('using half = __half;\nusing nv_half = __half;\nusing half2 = __half2;\n'),
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
+  'cuda_fp8.h': cudaFp8,
   'math_constants.h': mathConstants,
   ...aliased(
     'cooperative_groups.h',

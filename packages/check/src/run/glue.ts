@@ -23,7 +23,7 @@ function declare(type: Type, inner = '', qualifiers = ''): string {
       return `${qualifiers}${type.enumeration ?? type.name} ${inner}`;
     case 'struct':
     case 'opaque':
-      return `${qualifiers}${type.name} ${inner}`;
+      return `${qualifiers}${isTexture(type) ? 'kerngrad::Texture' : type.name} ${inner}`;
   }
 }
 

@@ -20,7 +20,7 @@ Examples:
 async function opt(file: string, flags: OptFlags): Promise<void> {
   const { passes: run, stopAfter, emit, output = '-' } = flags;
   if (output === '') usageError('the name of an output file is empty');
-  const options = await resolveOptions({ ...flags, passes: undefined });
+  const options = await resolveOptions({ ...flags, passes: undefined }, file);
   const source = await readSource(file);
   // IR text records its modes, which the default must not replace.
   const modes = isIrText(source) && !flags.mode ? undefined : options.modes;

@@ -125,7 +125,7 @@ export async function withBuild(file: string, flags: RunFlags, users: Users): Pr
   // The runner reads these itself, and no output may replace them.
   for (const path of Object.values(spec.args ?? {}).filter(isNpyPath)) inputs.set(path, '');
   const kernels = flags.kernels ?? (spec.kernel === undefined ? undefined : [spec.kernel]);
-  const asked = await resolveOptions({ ...flags, kernels, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of });
+  const asked = await resolveOptions({ ...flags, kernels, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of }, file);
   const source = await readSource(file);
   await withTempFolder(async (tempFolder) => {
     const runner = await chooseRunner(tempFolder, flags.runner, { architecture: asked.arch });

@@ -1,4 +1,4 @@
-import { at, type OpaqueType, type ScalarType, type StructType, type Type } from '@kerngrad/ir';
+import { at, isTexture, type OpaqueType, type ScalarType, type StructType, type Type } from '@kerngrad/ir';
 
 /** How the output spells a struct. */
 export type StructNamer = (type: StructType) => string;
@@ -18,7 +18,7 @@ export function declaration(type: Type, declarator: string, nameStruct: StructNa
   if (type.kind === 'pointer') {
     return declaration(type.to, `*${qualifiers && ' '}${qualifiers}${declarator}`, nameStruct, qualifiersOf(type));
   }
-  const name = type.kind === 'struct' ? nameStruct(type) : plainName(type);
+  const name = type.kind !== 'struct' ? plainName(type) : isTexture(type) ? 'kerngrad::Texture' : nameStruct(type);
   if (!/^[*& []|^$/.test(declarator)) return `${qualifiers}${name} ${declarator}`;
   const parts = /^((?:[*&]| (?:const|volatile) ?)*)(.*)$/.exec(declarator) ?? [];
   const stars = at(parts, 1).trimEnd().replace(' *', '*');

@@ -16,6 +16,7 @@ import {
 import type { Expression, ExpressionOf } from '../syntax/ast';
 import { collect, keepAll, type Context } from './context';
 import { cannotConvert, condition, convert } from './conversions';
+import { pointerToFunction } from './function-pointers';
 import { copyObject, initialize } from './initialize';
 import { commonPointer } from './operators';
 import {
@@ -56,8 +57,9 @@ const finish = (
 ): Region[] => branches.map(({ ops, result }) => cx.b.region(() => (keepAll(cx, ops), work(result))));
 
 function commonType(cx: Context, a: Expr, b: Expr): CType {
-  const first = decayed(a.type);
-  const second = decayed(b.type);
+  const asValue = ({ type }: Expr) => (type.kind === 'overloads' && pointerToFunction(type)) || decayed(type);
+  const first = asValue(a);
+  const second = asValue(b);
   if (alike(first, second)) return first;
   if (isArithmetic(first) && isArithmetic(second)) return commonArithmetic(first, second);
   if (first.kind !== 'class' && second.kind !== 'class')
@@ -116,7 +118,8 @@ export function lowerConditional(cx: Context, expression: ExpressionOf<'conditio
   const lowerBranch = (branch: Expression): Branch => collect(cx, () => cx.lower.expression(cx, branch));
   const a = lowerBranch(expression.then);
   const b = lowerBranch(expression.otherwise);
-  if (isLvalue(a.result) && isLvalue(b.result) && alike(a.result.type, b.result.type)) {
+  const isAddressable = ({ result }: Branch) => isLvalue(result) && !(result.kind === 'object' && result.bits);
+  if (isAddressable(a) && isAddressable(b) && alike(a.result.type, b.result.type)) {
     return chooseObject(cx, test, [a, b], qualified(a.result.type, b.result.type));
   }
   const type = commonType(cx, a.result, b.result);

@@ -115,6 +115,7 @@ export function convert(cx: Context, from: Argument, to: CType, explicit = false
     if (extra.length > 0) cannotConvert(cx, from, to);
     return only ? convert(cx, only, to, explicit) : value(to, zeroOf(irType(to)));
   }
+  if (from.type.kind === 'overloads') return cx.lower.takeAddress(cx, from.type, to);
   if (from.type.kind === 'class') {
     const conversion = conversionFunction(from, to, explicit) ?? cannotConvert(cx, from, to);
     return convert(cx, cx.lower.callInstance(cx, conversion, from, []), to);
@@ -144,6 +145,7 @@ export function bindReference(cx: Context, from: Argument, type: TypeOf<'referen
   const sole = from.kind === 'list' && from.items.length === 1 ? from.items[0] : from;
   const direct = sole && sole.kind !== 'list' && bindsDirectly(sole.type, type.to) ? sole : undefined;
   if (!conversionCost(direct ?? from, type)) cannotConvert(cx, from, type);
+  if (direct?.kind === 'object' && direct.bits) return { ...materialize(cx, read(cx, direct)), type: type.to };
   const original = direct?.kind === 'object' ? direct.original?.() : undefined;
   if (direct) return { ...materialize(cx, original ?? direct), type: type.to, loaded: undefined };
   return { ...materialize(cx, cx.lower.construct(cx, type.to, [from], 'copy')), type: type.to };
@@ -169,7 +171,7 @@ export function cast(cx: Context, from: Expr, type: CType, style: CastStyle): Ex
       style,
     );
   if (type.kind === 'class') return cx.lower.construct(cx, type, [from], 'direct');
-  if (from.type.kind === 'class') return convert(cx, from, type, true);
+  if (from.type.kind === 'class' || from.type.kind === 'overloads') return convert(cx, from, type, true);
   const source = read(cx, from);
   const isNumber = (each: CType) => isArithmetic(each) || each.kind === 'enum';
   const isAddress = (each: CType) => isIntegral(each) || each.kind === 'pointer' || each.kind === 'nullptr';

@@ -7,6 +7,7 @@ import { orNothing } from '../semantics/lazily';
 import { qualifiedName, typesIn, type FunctionEntity } from '../semantics/scope';
 import { resolveArgument } from '../semantics/templates';
 import { isSpellable, spellArgument, spellArguments, spellType, type CType } from '../semantics/types';
+import { reachesVirtual } from '../semantics/virtuals';
 import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
 import type { Callee } from './callees';
 import { constantInteger } from './constants';
@@ -82,7 +83,7 @@ function spellingOf({ declaration, definition }: Callee, result: CType): string 
     ({ modifiers }) => modifiers.has('__device__') || modifiers.has('__global__'),
   );
   const types = [...parameters, result, ...typesIn(all)];
-  const canPass = types.every((type) => isSpellable(type) && !(type.kind === 'reference' && type.rvalue));
+  const canPass = types.every((type) => isSpellable(type) && !reachesVirtual(type) && !(type.kind === 'reference' && type.rvalue));
   const canWrite = !head.slice(0, -1).some(({ isPack }) => isPack);
   if (!isPlain || !canWrite || !onDevice || !canPass || hasLookalike(definition)) return undefined;
   return qualifiedName(entity.home, entity.name) + (head.length > 0 ? spellArguments(all) : '');

@@ -94,7 +94,7 @@ function lowerHere(cx: Context, expression: Expression, discarded: boolean): Exp
       return cast(cx, lowerExpression(cx, expression.operand, type.kind === 'void'), type, expression.style);
     }
     case 'construct':
-      return lowerConstruction(cx, resolveType(expression.type, cx.scope), expression.arguments);
+      return lowerConstruction(cx, expression.type, expression.arguments);
     case 'size':
       return lowerSize(cx, expression);
     case 'lambda':

@@ -23,7 +23,7 @@ import { lowerArguments } from './arguments';
 import type { Callee } from './callees';
 import { createContext, leavable, located, nested, type Context } from './context';
 import { describeFunction, describeParameter } from './describe';
-import { copyObject, initialize, initializeByDefault } from './initialize';
+import { copyObject, initialize, initializeByDefault, initializeField, markClass } from './initialize';
 import { givenFunction } from './invoke';
 import { CAPTURED_THIS } from './lambda';
 import { lowerStatements, resultAddress } from './statement';
@@ -119,6 +119,7 @@ function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberIn
   if (delegated) return initialize(cx, self.type, self.address, given(delegated), 'direct');
   for (const base of classBody(info).bases.map(classType))
     initialize(cx, base, self.address, given(forClass(base)), 'direct');
+  markClass(cx, info, self.address);
   for (const field of ownFields(info)) {
     const initializer = take(({ name }) => name.text === field.name || field.aliases.includes(name.text));
     if (initializer) initialize(cx, field.type, cx.b.member(self.address, field.name), given(initializer), 'direct');
@@ -127,7 +128,7 @@ function initializeMembers(cx: Context, self: Place, info: ClassInfo, { memberIn
   for (const { name, initializer } of unused) {
     const overlay =
       findField(info, name.text) ?? invalid(name.location, `'${name.text}' is not a field or a base of '${info.name}'`);
-    initialize(cx, overlay.type, fieldOf(cx, self, overlay).address, given(initializer), 'direct');
+    initializeField(cx, self, overlay, given(initializer));
   }
 }
 

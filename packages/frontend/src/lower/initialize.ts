@@ -1,6 +1,7 @@
 // Initialising, copying and assigning whole objects, leaf by leaf.
-import { INT as IR_INT, int, invalid, sizeOf, zeroOf, type Operand } from '@kerngrad/ir';
-import { classBody } from '../semantics/classes';
+import { INT as IR_INT, at, constant, int, invalid, sizeOf, zeroOf, type Operand } from '@kerngrad/ir';
+import { numberOfClass } from '../semantics/virtuals';
+import { CLASS_NUMBER, classBody, isPolymorphic } from '../semantics/classes';
 import { fieldsOf, irType, isTriviallyCreated, ownFields, userMembers, type FieldInfo } from '../semantics/layout';
 import {
   bindsDirectly,
@@ -15,6 +16,7 @@ import {
 } from '../semantics/overloads';
 import { bind, childScope } from '../semantics/scope';
 import {
+  SIZE,
   alike,
   arrayType,
   classType,
@@ -31,6 +33,7 @@ import {
 } from '../semantics/types';
 import { CONSTRUCTOR, type Initializer } from '../syntax/ast';
 import { lowerArguments } from './arguments';
+import { writeBits } from './bit-fields';
 import type { Context } from './context';
 import { bindReference, cannotConvert, convert } from './conversions';
 import {
@@ -143,6 +146,13 @@ export function initializeByDefault(
   );
 }
 
+/** Initialises a member of a union, or a bit-field. */
+export function initializeField(cx: Context, owner: Place, field: FieldInfo, given: readonly Argument[]): void {
+  const address = storageOf(cx, owner, field);
+  if (field.bits) writeBits(cx.b, address, field.bits, convert(cx, at(given, 0), field.type).operand);
+  else initialize(cx, field.type, address, given, 'direct');
+}
+
 /** The items of a braced list that are still to be used. */
 interface Cursor {
   readonly list: List;
@@ -150,7 +160,7 @@ interface Cursor {
 }
 
 const isAggregate = (type: CType) =>
-  type.kind === 'array' || (type.kind === 'class' && userMembers(type.info, CONSTRUCTOR).length === 0);
+  type.kind === 'array' || (type.kind === 'class' && userMembers(type.info, CONSTRUCTOR).length === 0 && !isPolymorphic(type.info));
 
 /** Initialises one element from the next item, or from the next few where its own braces are left out. */
 function takeItem(cx: Context, type: CType, address: Operand, cursor: Cursor): void {
@@ -186,7 +196,8 @@ function fillAggregate(cx: Context, type: CType, address: Operand, cursor: Curso
       const designated = field.overlays?.filter(({ name }) => name === designators[cursor.next]) ?? [];
       const isOwn = designators[cursor.next] === field.name;
       for (const member of designated.length > 0 ? designated : isOwn ? [field] : (field.listed ?? [field])) {
-        if (isNext(member)) takeItem(cx, member.type, storageOf(cx, owner, member), cursor);
+        if (isNext(member) && member.bits) initializeField(cx, owner, member, [at(items, cursor.next++)]);
+        else if (isNext(member)) takeItem(cx, member.type, storageOf(cx, owner, member), cursor);
         else if (!member.over) initializeByDefault(cx, owner, type.info, member, [EMPTY]);
       }
     }
@@ -286,6 +297,11 @@ function initializeClass(
   );
 }
 
+/** Makes virtual calls on an object go to the functions of this class. */
+export function markClass({ b }: Context, info: ClassInfo, address: Operand): void {
+  if (isPolymorphic(info)) b.store(b.member(address, CLASS_NUMBER), constant(irType(SIZE), numberOfClass(info)));
+}
+
 /** Initialises the object at `address`. With nothing given, scalars are left undefined; `T()` is given an empty list. */
 export function initialize(
   cx: Context,
@@ -297,9 +313,13 @@ export function initialize(
   const type = unqualified(declared);
   const [first] = given;
   if (!first && isTriviallyCreated(type)) return;
-  if (first?.kind === 'list' && given.length === 1 && isObjectAggregate(type))
-    return initializeFromList(cx, type, address, first);
-  if (type.kind === 'class') return initializeClass(cx, type, address, given, style);
+  const list = first?.kind === 'list' && given.length === 1 ? first : undefined;
+  if (type.kind === 'class') {
+    if (list) initializeFromList(cx, type, address, list);
+    else initializeClass(cx, type, address, given, style);
+    return markClass(cx, type.info, address);
+  }
+  if (list && type.kind === 'array') return initializeFromList(cx, type, address, list);
   if (given.length > 1) invalid(cx.b.location, `too many initializers for '${spellType(type)}'`);
   if (type.kind === 'array') {
     if (!first)
@@ -335,7 +355,7 @@ export function isCopiedByBits(type: CType): boolean {
   if (type.kind === 'array') return isCopiedByBits(type.element);
   return (
     type.kind !== 'class' ||
-    (!hasUserCopy(type.info, CONSTRUCTOR) && fieldsOf(type.info).every((field) => isCopiedByBits(field.type)))
+    (!hasUserCopy(type.info, CONSTRUCTOR) && !isPolymorphic(type.info) && fieldsOf(type.info).every((field) => isCopiedByBits(field.type)))
   );
 }
 

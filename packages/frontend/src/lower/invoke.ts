@@ -1,6 +1,6 @@
 // Calls a function that has already been chosen: passes its arguments, and takes its result.
-import { at, isFloat, newValue, pointee, refuse, invalid, type Operand } from '@kerngrad/ir';
-import { checkCallable, definitionOf, type Instance } from '../semantics/functions';
+import { at, constant, isFloat, newValue, pointee, refuse, invalid, type Operand } from '@kerngrad/ir';
+import { definitionOf, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { lookupIn } from '../semantics/lookup';
 import { isLvalue, requireOverload, type Overload, type Request } from '../semantics/overloads';
@@ -12,13 +12,16 @@ import {
   type NameArgument,
   type Scope,
 } from '../semantics/scope';
-import { alike, decayed, isObjectAggregate, spellType, type CType, type TypeOf } from '../semantics/types';
+import { VOID, alike, classType, qualified, decayed, isObjectAggregate, spellType, type CType, type TypeOf } from '../semantics/types';
+import { CLASS_NUMBER } from '../semantics/classes';
+import { classesFrom, isVirtual, numberOfClass, overriderIn } from '../semantics/virtuals';
+import { chooseAmong } from './dispatch';
 import { lowerArgument } from './arguments';
 import { calleeFor, resultTypeOf } from './callees';
 import type { Context } from './context';
 import { bindReference, convert } from './conversions';
 import { construct, isCopiedByBits, mapLeaves } from './initialize';
-import { NOTHING, addressOf, lvalue, materialize, temporary, value, type Argument, type Expr } from './values';
+import { NOTHING, addressAs, addressOf, lvalue, materialize, temporary, value, type Argument, type Expr } from './values';
 
 /** In a template, argument-dependent lookup also sees what is declared after it. */
 export const argumentHorizon = (scope: Scope): number => (scope.inTemplate ? Infinity : scope.horizon);
@@ -110,14 +113,36 @@ function withOriginal(cx: Context, { entity }: Instance, given: readonly Argumen
   return { ...materialize(cx, copy), original };
 }
 
-export function callInstance(
+/** Calls the overrider for whichever class the object has. */
+function callVirtual(cx: Context, method: Instance, object: Expr, given: readonly Argument[]): Expr {
+  const { b } = cx;
+  const { address, type } = materialize(cx, object);
+  const number = b.load(b.member(address, CLASS_NUMBER));
+  // The defaults are those of the function that is named.
+  const defaults = method.syntax.parameters.slice(given.length).flatMap(({ fallback }) => fallback?.value ?? []);
+  const all = [...given, ...defaults.map((each) => lowerArgument({ ...cx, scope: method.scope }, each))];
+  const choices = (type.kind === 'class' ? classesFrom(type.info) : []).flatMap((info) => {
+    const overrider = overriderIn(info, method);
+    if (!overrider?.syntax.modifiers.has('__device__') || overrider.syntax.special === '0') return [];
+    const whole = () => lvalue(qualified(classType(info), type), addressAs(cx, address, classType(info)));
+    return {
+      test: () => b.binary('eq', number, constant(number.type, numberOfClass(info))),
+      call: () => callDirectly(cx, overrider, whole(), all),
+    };
+  });
+  return chooseAmong(cx, method.result ?? VOID, choices, 'a virtual function is called on an object whose class is not known');
+}
+
+export const callInstance = (cx: Context, instance: Instance, object: Expr | undefined, given: readonly Argument[]): Expr =>
+  object && isVirtual(instance) ? callVirtual(cx, instance, object, given) : callDirectly(cx, instance, object, given);
+
+function callDirectly(
   cx: Context,
   instance: Instance,
   object: Expr | undefined,
   given: readonly Argument[],
 ): Expr {
   const { b } = cx;
-  checkCallable(instance, b.location);
   if (instance.syntax.modifiers.has('__global__'))
     invalid(b.location, `the kernel '${instance.entity.name}' cannot be called as a function`);
   const passed = servesWithCopies(instance) ? given.map(asCopy) : given;
@@ -160,7 +185,7 @@ export function callOverload(
   const [first] = given;
   if (request.isOperator && instance.self && first?.kind !== 'list')
     return callInstance(cx, instance, first, given.slice(1));
-  return callInstance(cx, instance, request.self, given);
+  return (request.isQualified ? callDirectly : callInstance)(cx, instance, request.self, given);
 }
 
 /** What the name of a parameter of this type means, when it is given the function `target`. */

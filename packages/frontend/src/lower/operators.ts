@@ -1,5 +1,6 @@
 // Operators on operands that are already lowered: the user's overloads, else the built-in meaning.
 import { at, isComparison, isSigned, refuse, invalid, type BinaryOperator, type Operand } from '@kerngrad/ir';
+import { CLASS_NUMBER, isPolymorphic } from '../semantics/classes';
 import { foldIntegers } from '../semantics/interpret';
 import { irType, userMembers } from '../semantics/layout';
 import { isCallable, lookupByArguments, lookupUnqualified } from '../semantics/lookup';
@@ -30,6 +31,7 @@ import {
   spellType,
   type CType,
 } from '../semantics/types';
+import { writeBits } from './bit-fields';
 import type { Context } from './context';
 import { condition, convert, convertValue, operandValue } from './conversions';
 import { construct, copyObject } from './initialize';
@@ -186,6 +188,7 @@ function writable(cx: Context, target: Expr): Place {
 }
 
 function store(cx: Context, target: Place, { operand }: Scalar): Place {
+  if (target.bits) return { ...target, loaded: writeBits(cx.b, target.address, target.bits, operand) };
   cx.b.store(target.address, operand);
   return { ...lvalue(target.type, target.address), loaded: operand };
 }
@@ -199,7 +202,10 @@ export function assign(cx: Context, symbol: string, left: Expr, right: Argument)
   if (symbol === '=') {
     if (target.type.kind !== 'class') return store(cx, target, convert(cx, right, target.type));
     const source = isCopy ? right : construct(cx, target.type, [right], 'copy');
+    // An object keeps its own class, whatever it is assigned.
+    const own = isPolymorphic(target.type.info) ? cx.b.load(cx.b.member(target.address, CLASS_NUMBER)) : undefined;
     copyObject(cx, target.type, target.address, materialize(cx, source), 'operator=');
+    if (own) cx.b.store(cx.b.member(target.address, CLASS_NUMBER), own);
     return lvalue(target.type, target.address);
   }
   if (right.kind === 'list' || target.type.kind === 'class') noOperator(cx, symbol, [left, right]);
@@ -220,6 +226,7 @@ export function unary(cx: Context, symbol: string, operand: Expr, postfix: boole
   const overloaded = callOperator(cx, symbol, postfix ? [operand, constantOf(INT, 0)] : [operand]);
   if (overloaded) return overloaded;
   if (operand.type.kind === 'overloads' && '*&'.includes(symbol)) return operand;
+  if (symbol === '*' && operand.type.kind === 'pointer' && operand.type.to.kind === 'function') return operand;
   if (symbol === '*') return dereference(cx, operand);
   // Valid source gets here only through the prelude, whose `std::max` and its kin return copies.
   if (symbol === '&' && operand.kind === 'value' && isArithmetic(operand.type) && operand.operand.kind !== 'constant')

@@ -11,12 +11,14 @@ import {
   invalid,
   sameType,
   undefinedOf,
+  unsignedOf,
   type Operand,
   type Type,
 } from '@kerngrad/ir';
 import { checkDestructor, irType, type FieldInfo } from '../semantics/layout';
 import { refuseFunctionPointer } from '../semantics/resolve-type';
 import {
+  INT,
   VOID,
   decayed,
   isObjectAggregate,
@@ -26,6 +28,7 @@ import {
   unqualified,
   type CType,
 } from '../semantics/types';
+import { readBits, type Bits } from './bit-fields';
 import type { Context } from './context';
 
 export interface Scalar {
@@ -45,6 +48,8 @@ export interface Place {
   readonly category: 'lvalue' | 'temporary' | 'expiring';
   /** What reading gives, if that is settled already: the value, or for a struct the address of a copy. */
   readonly loaded?: Operand | undefined;
+  /** For a bit-field, whose address is that of its word. */
+  readonly bits?: Bits | undefined;
   /** For a copy that stands in for a reference, as the result of `std::min` does: finds the object itself. */
   readonly original?: (() => Expr) | undefined;
 }
@@ -87,6 +92,12 @@ export function read(cx: Context, expr: Expr): Scalar {
   if (expr.kind === 'value') return expr.isArray ? value(expr.type, expr.operand) : expr;
   if (expr.type.kind === 'class')
     invalid(cx.b.location, `a '${spellType(expr.type)}' cannot be used as a number or a pointer`);
+  if (expr.bits) {
+    // One that an int can hold is promoted to that, even if it is unsigned.
+    const loaded = expr.loaded ?? readBits(cx.b, expr.address, expr.bits, irType(expr.type));
+    const isSmall = expr.type.kind === 'scalar' && expr.type.name !== 'bool' && expr.bits.width < 32;
+    return isSmall ? value(INT, cx.b.convert(loaded, irType(INT))) : value(decayed(expr.type), loaded);
+  }
   const operand =
     expr.type.kind === 'array' ? cx.b.element(expr.address, int(0)) : (expr.loaded ?? cx.b.load(expr.address));
   return value(decayed(expr.type), operand);
@@ -95,7 +106,7 @@ export function read(cx: Context, expr: Expr): Scalar {
 /** Reads a scalar now, so that what is evaluated next cannot change it, and keeps its address. */
 export function settle<Given extends Argument>(cx: Context, expr: Given): Given {
   if (expr.kind !== 'object' || isObjectAggregate(expr.type) || expr.type.kind === 'void' || expr.loaded) return expr;
-  return { ...expr, loaded: cx.b.load(expr.address) };
+  return { ...expr, loaded: expr.bits ? readBits(cx.b, expr.address, expr.bits, irType(expr.type)) : cx.b.load(expr.address) };
 }
 
 /** The first element of an array without a length, which lies where the array does. Anything else stays as it is. */
@@ -110,25 +121,25 @@ export function materialize(cx: Context, expr: Expr): Place {
   return place;
 }
 
-function overlayAddress({ b }: Context, object: Place, over: NonNullable<FieldInfo['over']>, type: CType): Operand {
+function overlayAddress({ b }: Context, object: Place, over: NonNullable<FieldInfo['over']>, type: Type): Operand {
   const start = b.member(object.address, over.field);
   const pointing = (to: Type): Type => (start.type.kind === 'pointer' ? { ...start.type, to } : to);
   const own = leavesOf(pointee(start))[0]?.type ?? IR_VOID;
   // Counting in the union's own scalars keeps an overlay of the same type plain to see.
   const unit = own.kind === 'scalar' && over.offset % sizeOf(own) === 0 ? own : scalar('char');
   const moved = b.offset(b.convert(start, pointing(unit)), int(over.offset / sizeOf(unit)));
-  return b.convert(moved, pointing(irType(type)));
+  return b.convert(moved, pointing(type));
 }
 
 /** Where a field lies. That of a reference holds an address. */
 export const storageOf = (cx: Context, object: Place, field: FieldInfo): Operand =>
-  field.over ? overlayAddress(cx, object, field.over, field.type) : cx.b.member(object.address, field.name);
+  field.over ? overlayAddress(cx, object, field.over, field.bits ? unsignedOf(sizeOf(irType(field.type))) : irType(field.type)) : cx.b.member(object.address, field.name);
 
 export function fieldOf(cx: Context, object: Place, field: FieldInfo): Place {
   const address = storageOf(cx, object, field);
   if (field.type.kind === 'reference') return lvalue(field.type.to, cx.b.load(address));
   const type = field.isMutable ? field.type : qualified(field.type, object.type);
-  return { kind: 'object', type, address, category: object.category === 'lvalue' ? 'lvalue' : 'expiring' };
+  return { kind: 'object', type, address, bits: field.bits, category: object.category === 'lvalue' ? 'lvalue' : 'expiring' };
 }
 
 /** `address` as a pointer to `type`, which is the class that it points at, one of its bases or one derived from it. */

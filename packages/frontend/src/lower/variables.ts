@@ -1,13 +1,16 @@
 // Declarations of variables, in a function and outside one.
 import { at, int, refuse, invalid, type Operand } from '@kerngrad/ir';
+import { deduceClass } from '../semantics/class-deduction';
+import { pointerToFunction } from './function-pointers';
 import { declaratorOf, variablesOf } from '../semantics/declare';
 import { alignmentOf, fieldsOf, irType } from '../semantics/layout';
-import { cached, deeper, memoize } from '../semantics/lazily';
+import { cached, deeper, memoize, orNothing } from '../semantics/lazily';
 import { isLvalue } from '../semantics/overloads';
 import { resolveType } from '../semantics/resolve-type';
 import { bind, qualifiedName, type Declared, type Scope, type SharedVariable, type Variable } from '../semantics/scope';
 import { deduceAuto, instantiation, mentionsAuto } from '../semantics/templates';
 import {
+  VOID,
   arrayType,
   constType,
   decayed,
@@ -27,13 +30,15 @@ import { initialize, lengthFromList } from './initialize';
 import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
 
 /** The declared type, with `auto` and a missing array length taken from the initializer. */
-function completeType(cx: Context, { type: syntax, location }: Declarator, [first]: readonly Argument[]): CType {
+function completeType(cx: Context, { type: syntax, location }: Declarator, given: readonly Argument[]): CType {
+  const [first] = given;
   if (mentionsAuto(syntax)) {
     const source = first?.kind === 'list' && first.items.length === 1 ? first.items[0] : first;
     if (!source || source.kind === 'list') invalid(location, "cannot deduce 'auto' without one initializer");
-    return deduceAuto(syntax, source.type, isLvalue(source), cx.scope);
+    const pointer = source.type.kind === 'overloads' ? pointerToFunction(source.type) : undefined;
+    return deduceAuto(syntax, pointer ?? source.type, isLvalue(source), cx.scope);
   }
-  const type = resolveType(syntax, cx.scope);
+  const type = deduceClass(syntax, given, cx.scope) ?? resolveType(syntax, cx.scope);
   const needsLength = type.kind === 'array' && type.length === undefined && first?.kind === 'list';
   return needsLength ? arrayType(type.element, lengthFromList(cx, type, first)) : type;
 }
@@ -199,7 +204,7 @@ function declareLocal(cx: Context, variables: Variables, declarator: Declarator)
   const isConst = syntax.kind === 'qualified' && syntax.isConst;
   const isStatic = modifiers.has('static') || modifiers.has('extern');
   const mayFold =
-    modifiers.has('constexpr') || (isConst && (mentionsAuto(syntax) || isIntegral(resolveType(syntax, scope))));
+    modifiers.has('constexpr') || (isConst && (mentionsAuto(syntax) || isIntegral(orNothing(() => resolveType(syntax, scope)) ?? VOID)));
   if (isStatic && !mayFold && !completeType(cx, declarator, []).isConst) {
     refuse(
       location,

@@ -2,6 +2,7 @@
 import basics from './include/basics.cuh';
 import bitCounts from './include/bit_counts.cuh';
 import pointerMath from './include/pointer_math.cuh';
+import smallIntegers from './include/small_integers.cuh';
 import stdint from './include/stdint.cuh';
 import type { Library } from './library';
 
@@ -41,6 +42,7 @@ export const core: readonly Library[] = [
   { trigger: /^(__)?(sincos|sincospi|modf|frexp|remquo|r?norm)f?$/, source: pointerMath },
   ...vectors,
   { trigger: /^__builtin_(popcount|c[tl]z)/, source: bitCounts },
+  { trigger: /^__dp[24]a/, source: smallIntegers },
   { trigger: ['printf'], headers: ['stdio.h'], source: '' },
   { trigger: ['assert'], headers: ['assert.h'], source: '' },
   { trigger: ['memcpy', 'memset'], headers: ['string.h'], source: '' },

@@ -17,17 +17,17 @@ import pipeline from './include/pipeline.cuh';
 import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
-import { narrow } from './narrow';
+import { narrow, narrowFunctions } from './narrow';
 import { RANDOM_STATES, random, randomFunctions } from './random';
 import { readLibrary } from './read-library';
 import { standard } from './standard';
 import { textureFunctions, textures } from './textures';
-import { torch } from './torch';
+import { torch, torchFunctions } from './torch';
 
 export { wordsOf };
 
 /** It stands for the low bits of the generic address. */
-const sharedAddresses = 'template <class T> size_t __cvta_generic_to_shared(T* pointer) { return (size_t)pointer; }';
+const sharedAddresses = 'template <class T> size_t __cvta_generic_to_shared(T* pointer) { return (size_t)pointer; } void* __cvta_shared_to_generic(size_t address) { return (void*)address; }';
 
 const LIBRARIES: readonly Library[] = [
   ...core,
@@ -42,7 +42,7 @@ const LIBRARIES: readonly Library[] = [
   },
   { trigger: ['cub::'], headers: ['cub/cub.cuh'], source: cub },
   { trigger: /^cuda::(atomic_ref|thread_scope|memory_order)|^memory_order/, headers: ['cuda/atomic'], source: atomic },
-  { trigger: /^__cvta_generic_to_shared$/, source: sharedAddresses },
+  { trigger: /^__cvta_(generic_to_shared|shared_to_generic)$/, source: sharedAddresses },
   { trigger: /^__pipeline_/, headers: ['cuda_pipeline.h'], source: asyncCopies },
   { trigger: /^cuda::(make_)?pipeline/, headers: ['cuda/pipeline'], source: pipeline },
   {
@@ -51,6 +51,7 @@ const LIBRARIES: readonly Library[] = [
     isReplaceable: true,
     source: groupCopies,
   },
+  { trigger: /^cufft(Double)?Real$/, headers: ['cufft.h'], source: 'typedef float cufftReal; typedef double cufftDoubleReal;' },
   ...torch,
   random,
   textures,
@@ -90,7 +91,7 @@ export function declarePrelude(root: Scope, words: readonly string[], own: Reado
   for (const library of needed) declarePieces(root, readLibrary(library).pieces, true);
   declareIntrinsics(standardMath, root, openNamespace(root, 'std'));
   declareIntrinsics(
-    [...cudaMath, ...deviceFunctions, ...extremaFunctions, ...memoryFunctions, ...randomFunctions, ...textureFunctions],
+    [...cudaMath, ...deviceFunctions, ...extremaFunctions, ...memoryFunctions, ...randomFunctions, ...textureFunctions, ...narrowFunctions, ...torchFunctions],
     root,
   );
   for (const name of ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'] as const)

@@ -2,6 +2,7 @@
 import {
   BIT_CAST,
   FROM_INTEGER,
+  PERMUTE_BYTES,
   TO_INTEGER,
   at,
   reinterpret,
@@ -221,6 +222,7 @@ const ON_BITS: readonly (readonly [string, string])[] = [
 /** Passes know the conversions by their kind. The other functions go by their own names. */
 function nameOnBits(spelling: string): string {
   if (spelling.includes('_as_')) return BIT_CAST;
+  if (spelling === '__byte_perm') return PERMUTE_BYTES;
   if (/^__(float|double)2/.test(spelling)) return TO_INTEGER;
   return /2(float|double)_r.$/.test(spelling) ? FROM_INTEGER : spelling;
 }
@@ -254,9 +256,6 @@ const CASTS: readonly (readonly [string, ScalarName, ScalarName])[] = [
     [`__float2${word}`, 'float', type] as const,
     [`__float2${word}_rn`, 'float', type] as const,
     [`__double2${word}`, 'double', type] as const,
-    [`__int2${word}_rn`, 'int', type] as const,
-    [`__uint2${word}_rn`, 'unsigned', type] as const,
-    [`__${word}2int_rz`, type, 'int'] as const,
   ]),
 ];
 

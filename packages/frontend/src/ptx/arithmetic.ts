@@ -3,6 +3,7 @@ import {
   BOOL,
   FLOAT,
   INT,
+  PERMUTE_BYTES,
   TO_INTEGER,
   UNSIGNED,
   at,
@@ -123,7 +124,7 @@ const permute: Lowering = ({ opcode, modifiers, operands: [to = '', ...inputs] }
   const selector = integerOf(inputs[2] ?? '');
   if (opcode !== 'prmt' || modifiers.length > 0 || selector === undefined || (selector & 0x8888n) !== 0n) return false;
   const operands = inputs.map((each) => read(each, UNSIGNED));
-  write(to, b.math('__byte_perm', operands, UNSIGNED, { spelling: '__byte_perm' }));
+  write(to, b.math(PERMUTE_BYTES, operands, UNSIGNED, { spelling: '__byte_perm' }));
   return true;
 };
 

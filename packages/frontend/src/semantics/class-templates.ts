@@ -97,7 +97,7 @@ function chooseDefinition(template: Declared, actual: readonly TemplateArgument[
 
 const instancesOf = memoize<Declared, [], Map<string, CType>>(() => new Map());
 
-function instantiateClass(template: Declared, written: readonly TemplateArgument[], location: Location): CType {
+export function instantiateClass(template: Declared, written: readonly TemplateArgument[], location: Location): CType {
   const actual = bindArguments(headOf(template), template.scope, written, location).arguments;
   const name = qualifiedName(template.home, template.name) + spellArguments(actual);
   if (name.length > LIMITS.typeName) {

@@ -47,6 +47,14 @@ export const ancestors = memoize((info: ClassInfo): readonly ClassInfo[] =>
   deeper(info.home.program, info.location, () => classBody(info).bases.flatMap((base) => [base, ...ancestors(base)])),
 );
 
+export const declaresVirtual = (info: ClassInfo): boolean =>
+  classBody(info).members.some((member) => member.kind === 'declaration' && member.modifiers.has('virtual'));
+
+export const isPolymorphic = memoize((info: ClassInfo): boolean => [info, ...ancestors(info)].some(declaresVirtual));
+
+/** The first field of such a class, which tells an object's own class. */
+export const CLASS_NUMBER = 'class_number';
+
 export const derivesFrom = (derived: CType, base: CType): boolean =>
   derived.kind === 'class' &&
   base.kind === 'class' &&

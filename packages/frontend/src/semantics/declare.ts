@@ -14,7 +14,7 @@ import { parseBody, parseDeclaration, parseFunction, type TemplatedDeclaration }
 import { split, type Chunk, type Piece } from '../syntax/split';
 import type { NameKind } from '../syntax/tag';
 import { cached, memoize, once, orNothing } from './lazily';
-import { friendKey, lookupName, nameKind, parseContext, resolveNamespace } from './lookup';
+import { friendKey, guideKey, lookupName, nameKind, parseContext, resolveNamespace } from './lookup';
 import {
   childScope,
   enclosing,
@@ -63,6 +63,10 @@ function isDirectlyInitialized({ tokens, body, nameIndex }: Chunk, home: Scope):
   return bracket === '(' && next !== '::' && (entities?.every(isValue) ?? false);
 }
 
+/** `Box(T) -> Box<T>;` */
+const isGuide = ({ tokens, body }: Chunk, name: string) =>
+  !body && tokens.some(({ text }, i) => text === '->' && tokens[i + 1]?.text === name && tokens[i - 1]?.text === ')');
+
 function declareChunk(home: Scope, chunk: Chunk, builtin: boolean, hidden: boolean): void {
   const { program } = home;
   // Appended code cannot name a private type, any more than one inside a function.
@@ -88,6 +92,10 @@ function declareChunk(home: Scope, chunk: Chunk, builtin: boolean, hidden: boole
       category === 'function'
         ? { kind: 'function', ...placed, template, syntax, body: body && ((inner) => parsedBody(body, inner)) }
         : { kind: 'declared', ...placed, category };
+    if (category === 'function' && isGuide(chunk, name)) {
+      appendTo(home.names, guideKey(name), entity);
+      continue;
+    }
     if (chunk.qualifier !== undefined && category !== 'class') appendTo(program.outOfLine, name, entity);
     else appendTo(home.names, chunk.modifiers.has('friend') ? friendKey(name) : name, entity);
     if (entity.kind === 'function' && home.kind === 'namespace' && !builtin) program.functions.push(entity);

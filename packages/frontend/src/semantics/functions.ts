@@ -1,5 +1,5 @@
 // Functions with their template arguments filled in, and the way from a declaration to its definition.
-import { at, refuse, type Location } from '@kerngrad/ir';
+import { at } from '@kerngrad/ir';
 import type { FunctionSyntax, TemplateArgumentSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
 import { ownNameOf } from './classes';
 import { cached, deeper, memoize, orNothing, unlessInvalid } from './lazily';
@@ -234,11 +234,6 @@ export const definitionOf = memoize((instance: Instance): Instance => {
   }
   return instance;
 });
-
-export function checkCallable({ syntax }: Instance, location: Location): void {
-  if (syntax.modifiers.has('virtual'))
-    refuse(location, 'virtual functions are not supported', 'Use a template or a switch.');
-}
 
 /** A texture object is an integer to C++, so only the way in which a parameter is declared tells it. */
 export const takesTexture = ({ syntax, parameters }: Instance, index: number): boolean =>

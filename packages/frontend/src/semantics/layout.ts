@@ -9,14 +9,15 @@ import {
   type TemplateArgumentSyntax,
 } from '../syntax/ast';
 import type { Piece } from '../syntax/split';
-import { classBody } from './classes';
+import { packBitFields } from './bit-fields';
+import { CLASS_NUMBER, classBody, isPolymorphic } from './classes';
 import { splitMembers, variablesOf } from './declare';
 import { deeper, memoize } from './lazily';
 import { lookupIn } from './lookup';
 import { refuseFunctionPointer, resolveType } from './resolve-type';
 import type { FunctionEntity, Scope } from './scope';
 import { resolveArgument } from './templates';
-import { arrayType, identical, isObjectAggregate, scalarType, type CType, type ClassInfo } from './types';
+import { SIZE, arrayType, identical, isObjectAggregate, isSpellable, scalarType, spellType, type CType, type ClassInfo } from './types';
 
 export interface FieldInfo {
   readonly name: string;
@@ -36,6 +37,8 @@ export interface FieldInfo {
   readonly overlays?: readonly FieldInfo[];
   /** For such a member: how many bytes after the start of which field it begins. */
   readonly over?: { readonly field: string; readonly offset: number };
+  /** For a bit-field: where it lies in the word that it is over. */
+  readonly bits?: { readonly first: number; readonly width: number };
   /** On the fields that hold a union whose first member is another: that member, which a braced list initialises. */
   readonly listed?: readonly FieldInfo[];
 }
@@ -114,26 +117,24 @@ function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: i
 }
 
 /** One list per declarator, or per anonymous struct or union. */
-function readFields(members: readonly Piece[], scope: Scope, startsHidden: boolean): FieldInfo[][] {
+function readFields(members: readonly Piece[], scope: Scope, startsHidden: boolean, isUnion: boolean, location: ir.Location): FieldInfo[][] {
   let hidden = startsHidden;
   const unnamed = new Set<readonly FieldInfo[]>();
-  const groups = members.flatMap((chunk): FieldInfo[][] => {
+  const declared = members.flatMap((chunk): FieldInfo[][] => {
     if (chunk.kind === 'access') hidden = chunk.hidden;
     if (chunk.kind !== 'declaration' || chunk.modifiers.has('static') || chunk.modifiers.has('friend')) return [];
     const { location } = at(chunk.tokens, 0);
-    if (chunk.modifiers.has('virtual'))
-      refuse(location, 'virtual functions are not supported', 'Use a template or a switch.');
     if (chunk.members && chunk.names.length === 0) {
-      const inner = readFields(splitMembers(chunk.members, undefined), scope, hidden);
-      const isUnion = chunk.tokens.some(({ text }, i) => i < 2 && text === 'union');
-      const group = isUnion ? mergeUnion(inner, location) : inner.flat();
+      const overlaps = chunk.tokens.some(({ text }, i) => i < 2 && text === 'union');
+      const inner = readFields(splitMembers(chunk.members, undefined), scope, hidden, overlaps, location);
+      const group = overlaps ? mergeUnion(inner, location) : inner.flat();
       unnamed.add(group);
       return [group];
     }
     if (!chunk.names.some(({ category }) => category === 'variable')) return [];
     const { declarators, alignments = [] } = variablesOf({ chunk, scope });
-    return declarators.map(({ name, type, initializer, isBitField }) => {
-      if (isBitField) refuse(location, 'bit-fields are not supported', 'Use whole integers.');
+    return declarators.map(({ name, type, initializer, width }) => {
+      const bits = width && { first: 0, width: Number(scope.program.evaluator.constantInteger(width, scope)) };
       return [
         {
           name,
@@ -142,11 +143,14 @@ function readFields(members: readonly Piece[], scope: Scope, startsHidden: boole
           hidden,
           isMutable: chunk.modifiers.has('mutable'),
           initializer,
+          ...(bits && { bits }),
           ...(alignments.length > 0 && { alignment: alignmentOf(alignments, scope) }),
         },
       ];
     });
   });
+  const pack = (some: readonly FieldInfo[][]) => packBitFields(some, { irType, alignmentOf: typeAlignment, location });
+  const groups = isUnion ? declared.flatMap((group) => pack([group])) : pack(declared);
   return groups.map((group, i) => {
     const alignedLike = [groups[i - 1] ?? [], group].filter((each) => unnamed.has(each)).flat();
     return group.map((field, j) => (j === 0 && alignedLike.length > 0 ? { ...field, alignedLike } : field));
@@ -162,14 +166,24 @@ function packingOf({ body, location }: ClassSyntax): number | undefined {
   return packing;
 }
 
+function classNumberOf(info: ClassInfo): FieldInfo[] {
+  const { bases } = classBody(info);
+  if (!isPolymorphic(info) || (bases[0] && isPolymorphic(bases[0]) && !bases.slice(1).some(isPolymorphic))) return [];
+  if (bases.some((base) => fieldsOf(base).length > 0))
+    refuse(info.location, `the virtual functions of '${info.name}' must all come from its first base`, 'Make the other bases fields.');
+  return [{ name: CLASS_NUMBER, aliases: [], type: SIZE, hidden: true, isMutable: false }];
+}
+
 export const ownFields = memoize((info: ClassInfo): readonly FieldInfo[] => {
   if (info.captures) return info.captures.map((each) => ({ ...each, aliases: [], hidden: false, isMutable: false }));
   const { syntax, scope, members } = classBody(info);
-  const groups = readFields(members, scope, syntax?.key === 'class');
-  const fields = syntax?.key === 'union' ? mergeUnion(groups, info.location) : groups.flat();
+  const groups = readFields(members, scope, syntax?.key === 'class', syntax?.key === 'union', info.location);
+  const fields = syntax?.key === 'union' ? mergeUnion(groups, info.location) : [...classNumberOf(info), ...groups.flat()];
   const limit = syntax && packingOf(syntax);
   const packing = syntax?.isPacked ? 1 : limit;
   if (packing === undefined) return fields;
+  if (fields.some(({ overlays }) => overlays?.some(({ bits }) => bits)))
+    refuse(info.location, 'bit-fields in a packed struct are not supported', 'Use shifts and masks on whole integers.');
   const disputed = fields.find(({ alignment = 1 }) => alignment > (limit ?? Infinity));
   if (disputed) {
     const message = `compilers differ on whether #pragma pack overrides the alignment of the field '${disputed.name}'`;
@@ -213,6 +227,7 @@ export function isTriviallyCreated(type: CType): boolean {
   const isDefaulted = ({ chunk }: FunctionEntity) =>
     /\( (void )?\) .*= default/.test(chunk?.tokens.map(({ text }) => text).join(' ') ?? '');
   return (
+    !isPolymorphic(info) &&
     (constructors.length === 0 || constructors.some((each) => each.kind === 'function' && isDefaulted(each))) &&
     classBody(info).bases.every((base) => isTriviallyCreated({ kind: 'class', info: base })) &&
     ownFields(info).every((field) => !field.initializer && isTriviallyCreated(field.type))
@@ -359,6 +374,8 @@ export function irType(type: CType): ir.Type {
       };
     case 'pointer':
     case 'reference':
+      if (type.kind === 'pointer' && type.to.kind === 'function' && [type.to.result, ...type.to.parameters].every(isSpellable))
+        return ir.pointerTo({ kind: 'opaque', name: `__typeof__(${spellType(type.to)})`, bytes: 1 });
       return {
         ...ir.pointerTo(irType(type.to)),
         ...(type.to.isConst && { readOnly: true }),

@@ -88,7 +88,7 @@ export function unknownName(text: string, location: Location, scope: Scope): nev
   for (let each: Scope | undefined = scope; each; each = each.parent) known.push(...each.names.keys());
   const suggestion = didYouMean(text, known);
   if (isLibrary)
-    refuse(location, `'${text}' is not supported`, `${suggestion}Write it in terms of supported functions.`);
+    refuse(location, `'${text}' is not supported`, `${suggestion}kerngrad has only part of this library. Use a function or a type of your own in its place, under a macro that you give with -D if need be.`);
   const includer = 'If another file includes this one, give that file and name the function with --kernel.';
   if (headers.length === 0) invalid(location, `'${text}' is not declared`, suggestion.trim() || includer);
   if (headers.every(isBuiltInHeader) && /^[A-Z][A-Z_0-9]*$/.test(text))
@@ -207,3 +207,6 @@ export function nameKind(category: Category, chunk: Chunk): NameKind {
 
 /** Functions that a class defines as friends are found only by argument-dependent lookup. */
 export const friendKey = (name: string): string => `friend ${name}`;
+
+/** The deduction guides of a class template are kept apart from it. */
+export const guideKey = (name: string): string => `guide ${name}`;

@@ -172,6 +172,8 @@ export interface Request {
   readonly self?: Expr | undefined;
   /** For an operator: methods take the first argument as their object. */
   readonly isOperator?: boolean;
+  /** As `Base::f()` is, which is no virtual call. */
+  readonly isQualified?: boolean;
   readonly written?: readonly TemplateArgument[] | undefined;
   readonly allowUser?: boolean;
 }
@@ -298,7 +300,7 @@ export function requireOverload(request: Request, name: string, location: Locati
   const given = describeArguments(request.arguments);
   // The prelude has only some of a library's overloads, so the call may well be valid.
   if (request.entities.some((each) => each.kind === 'function' && each.builtin && each.home.parent))
-    refuse(location, `'${name}' is not supported for ${given}`, 'Write it in terms of supported functions.');
+    refuse(location, `'${name}' is not supported for ${given}`, 'kerngrad has only some of its overloads. Write this one out as a function of your own.');
   invalid(location, `no '${name}' takes ${given}`);
 }
 

@@ -89,8 +89,8 @@ export const globalType = (name: string, scope: Scope, location: Location): CTyp
 export function refuseFunctionPointer(location: Location): never {
   refuse(
     location,
-    'function pointers that are stored or chosen at run time are not supported',
-    'Call the function directly, or pass it by name.',
+    'a function is not supported as a value here',
+    'Store it in a pointer whose type is written out, or pass it by name.',
   );
 }
 

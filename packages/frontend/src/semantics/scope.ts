@@ -3,11 +3,12 @@ import type { Constant, GlobalVariable, Location, Operand, Type } from '@kerngra
 import type { Callee } from '../lower/callees';
 import type { Context, Frame } from '../lower/context';
 import type { Expr } from '../lower/values';
-import type { MissingHeader } from '../preprocess';
+import type { MissingHeader, Token } from '../preprocess';
 import type { Recursion } from '../recursion';
 import type { Block, FunctionSyntax, TypeSyntax } from '../syntax/ast';
 import type { Category, Chunk } from '../syntax/split';
 import type { NameKind } from '../syntax/tag';
+import type { Instance } from './functions';
 import type { CType, ClassInfo } from './types';
 
 /** One translation unit, and what has been learnt about it so far. */
@@ -21,6 +22,10 @@ export interface Program extends Recursion {
   readonly outOfLine: Map<string, (Declared | FunctionEntity)[]>;
   /** The source's functions at namespace scope, in order. */
   readonly functions: FunctionEntity[];
+  /** The functions whose addresses have been taken so far, and the words that the source uses without calling them. */
+  readonly addressed: Set<Instance>;
+  readonly namedAsValues: () => ReadonlySet<string>;
+  readonly classNumbers: Map<ClassInfo, number>;
   readonly callees: Map<string, Callee>;
   readonly globals: Map<string, GlobalVariable>;
   /** The operands of `sizeof` and `alignof`. */
@@ -199,7 +204,7 @@ export function childScope(
   };
 }
 
-export function rootScope(missingHeaders: readonly MissingHeader[], recursion: Recursion): Scope {
+export function rootScope({ tokens, missingHeaders }: { tokens: readonly Token[]; missingHeaders: readonly MissingHeader[] }, recursion: Recursion): Scope {
   const program: Program = {
     ...recursion,
     missingHeaders,
@@ -207,6 +212,9 @@ export function rootScope(missingHeaders: readonly MissingHeader[], recursion: R
     memberKinds: new Map(),
     outOfLine: new Map(),
     functions: [],
+    addressed: new Set(),
+    namedAsValues: () => new Set(tokens.filter((_, i) => tokens[i + 1]?.text !== '(').map(({ text }) => text)),
+    classNumbers: new Map(),
     callees: new Map(),
     globals: new Map(),
     measured: new Set(),

@@ -195,7 +195,7 @@ export function spellType(type: CType, inner = ''): string {
     case 'nullptr':
       return named('decltype(nullptr)');
     case 'function':
-      return `${spellType(type.result)}(${inner})(${type.parameters.map((each) => spellType(each)).join(',')})`;
+      return `${spellType(type.result)}${inner && `(${inner})`}(${type.parameters.map((each) => spellType(each)).join(',')})`;
     case 'overloads':
       return type.name.spelling + (type.written ? spellArguments(type.written) : '');
     case 'scalar':

@@ -90,7 +90,8 @@ export interface Declarator {
   /** The names of a structured binding. */
   readonly bindings?: readonly string[] | undefined;
   readonly type: TypeSyntax;
-  readonly isBitField: boolean;
+  /** That of a bit-field. */
+  readonly width?: Expression | undefined;
   readonly initializer?: Initializer | undefined;
   readonly location: Location;
 }

@@ -249,7 +249,7 @@ function readDeclarator(base: TypeSyntax, tree: Tree.InitDeclaratorContext): Dec
     name: optional(declarator, declaredName) ?? present(bindings).join('_'),
     bindings,
     type: declarator ? declaredType(base, declarator) : withPointers(base, tree.pointerOperator()),
-    isBitField: Boolean(tree._width),
+    width: optional(tree._width, readExpression),
     initializer: optional(tree.initializer(), readInitializer),
     location: locate(declarator?.name() ?? tree),
   };
@@ -277,7 +277,7 @@ export function readDeclaration(tree: Tree.DeclarationContext): Declaration {
   if (tree instanceof Tree.SimpleDeclarationContext) return readVariables(tree.specifier(), tree.initDeclarator());
   if (tree instanceof Tree.AliasDeclarationContext) {
     const type = readTypeId(tree.typeId());
-    const declarator = { name: tree.Identifier().getText(), type, isBitField: false, location };
+    const declarator = { name: tree.Identifier().getText(), type, location };
     return { kind: 'variables', modifiers: new Set(['typedef']), base: type, declarators: [declarator], location };
   }
   if (tree instanceof Tree.NamespaceAliasContext) {

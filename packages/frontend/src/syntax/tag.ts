@@ -271,7 +271,8 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
         name('declared');
         parametersEnd = skipBrackets(tokens, i);
       } else if (expectsDeclarator && isNameAt(i + 2) && /^\([*&]\)[([]$/.test(text + peek(1) + peek(3) + peek(4))) {
-        // The name in `T (*name)(...)` or `T (&name)[N]`.
+        // The name in `T (*name)(...)` or `T (&name)[N]`. An empty modifier keeps that from being read as a cast.
+        tagged.push({ type: CudaParser.Modifier, token: { ...token, text: '' } });
         emit();
         emit();
         declare(declares);

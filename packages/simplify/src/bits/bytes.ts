@@ -1,6 +1,6 @@
 // What is known of an integer's bits and bytes, through the operations that only move them.
 import { cachedByCode, definerIn, isBitCast, operationOf } from '@kerngrad/analysis';
-import { at, isBool, isFloat, isInteger, isSigned, isValue, lowBits, operandOf, sizeOf } from '@kerngrad/ir';
+import { PERMUTE_BYTES, at, isBool, isFloat, isInteger, isSigned, isValue, lowBits, operandOf, sizeOf } from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 
 /** One byte of a value, or a constant one. */
@@ -59,7 +59,7 @@ export const bytesIn = cachedByCode((func: Func): ((operand: Operand) => readonl
     if (operation === 'or' || operation === 'add')
       return each((i) => (input()[i] === 0 ? input(1)[i] : input(1)[i] === 0 ? input()[i] : undefined));
     if (last === undefined) return [];
-    if (operation === '__byte_perm') return each((i) => [...input(), ...input(1)][Number(last >> BigInt(4 * i)) & 7]);
+    if (operation === PERMUTE_BYTES) return each((i) => [...input(), ...input(1)][Number(last >> BigInt(4 * i)) & 7]);
     if (operation === 'and') return byteMask(last, size) ? each((i) => (byteAt(last, i) === 0 ? 0 : input()[i])) : [];
     if (last % 8n !== 0n) return [];
     const count = Number(last) / 8;

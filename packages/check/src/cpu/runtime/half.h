@@ -26,12 +26,14 @@ inline float widen(unsigned short bits, int fraction_bits) {
   inline T __h##name(T a, T b) { return a op b; } \
   inline T __h##name##_rn(T a, T b) { return a op b; } \
   inline T __h##name##_sat(T a, T b) { return __saturatef(a op b); } \
+  inline P __h##name##2_sat(P a, P b) { return {__h##name##_sat(a.x, b.x), __h##name##_sat(a.y, b.y)}; } \
   inline P __h##name##2_rn(P a, P b) { return a op b; } \
   inline P __h##name##2(P a, P b) { return a op b; }
 #define KERNGRAD_NARROW_TEST(T, P, name, test) \
   inline bool __h##name(T x, T y) { float a = x, b = y; return test; } \
   inline P __h##name##2(P a, P b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; } \
-  inline bool __hb##name##2(P a, P b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
+  inline bool __hb##name##2(P a, P b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
+  inline unsigned __h##name##2_mask(P a, P b) { return (__h##name(a.x, b.x) ? 0xffff : 0) | (__h##name(a.y, b.y) ? 0xffff0000 : 0); }
 // Only the comparisons with a `u` hold for a NaN.
 #define KERNGRAD_NARROW_COMPARISON(T, P, name, op) \
   KERNGRAD_NARROW_TEST(T, P, name, (a == a && b == b && a op b)) \
@@ -44,8 +46,19 @@ inline float widen(unsigned short bits, int fraction_bits) {
   inline T __##part##2##word(P v) { return v.field; } \
   inline P __##part##2##word##2(P v) { return {v.field, v.field}; } \
   inline P __##part##s2##word##2(P a, P b) { return {a.field, b.field}; }
+#define KERNGRAD_NARROW_INTEGER(T, word, fraction_bits, mode, direction, name, Integer) \
+  inline Integer __##word##2##name##_##mode(T x) { \
+    const float v = x; \
+    return kerngrad::cpu::saturate<Integer>(direction == FE_TONEAREST ? rintf(v) : direction == FE_UPWARD ? ceilf(v) : direction == FE_DOWNWARD ? floorf(v) : truncf(v)); \
+  } \
+  inline T __##name##2##word##_##mode(Integer i) { return kerngrad::cpu::bits_as<T>(kerngrad::cpu::narrow(i, fraction_bits, direction)); }
 #define KERNGRAD_NARROW_ROUNDING(T, word, fraction_bits, mode, direction) \
-  inline int __##word##2int_##mode(T x) { return __float2int_##mode(x); } \
+  KERNGRAD_NARROW_INTEGER(T, word, fraction_bits, mode, direction, short, short) \
+  KERNGRAD_NARROW_INTEGER(T, word, fraction_bits, mode, direction, ushort, unsigned short) \
+  KERNGRAD_NARROW_INTEGER(T, word, fraction_bits, mode, direction, int, int) \
+  KERNGRAD_NARROW_INTEGER(T, word, fraction_bits, mode, direction, uint, unsigned) \
+  KERNGRAD_NARROW_INTEGER(T, word, fraction_bits, mode, direction, ll, long long) \
+  KERNGRAD_NARROW_INTEGER(T, word, fraction_bits, mode, direction, ull, unsigned long long) \
   inline T __float2##word##_##mode(float x) { \
     return kerngrad::cpu::bits_as<T>(kerngrad::cpu::narrow(x, fraction_bits, direction)); \
   }
@@ -88,6 +101,17 @@ inline float widen(unsigned short bits, int fraction_bits) {
   inline T __hfma_relu(T a, T b, T c) { return float(__hfma(a, b, c)) < 0 ? T(0) : __hfma(a, b, c); } \
   inline int __hisinf(T x) { return isinf(float(x)) ? int(copysignf(1, x)) : 0; } \
   inline P __hfma2(P a, P b, P c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; } \
+  inline T __hfma_sat(T a, T b, T c) { return __saturatef(__hfma(a, b, c)); } \
+  inline P __hfma2_sat(P a, P b, P c) { return {__hfma_sat(a.x, b.x, c.x), __hfma_sat(a.y, b.y, c.y)}; } \
+  inline P __hfma2_relu(P a, P b, P c) { return {__hfma_relu(a.x, b.x, c.x), __hfma_relu(a.y, b.y, c.y)}; } \
+  inline P __hcmadd(P a, P b, P c) { return {__hfma(-a.y, b.y, __hfma(a.x, b.x, c.x)), __hfma(a.x, b.y, __hfma(a.y, b.x, c.y))}; } \
+  inline T __hmax_nan(T a, T b) { return __hisnan(a) ? a : __hisnan(b) ? b : __hmax(a, b); } \
+  inline T __hmin_nan(T a, T b) { return __hisnan(a) ? a : __hisnan(b) ? b : __hmin(a, b); } \
+  inline P __hmax2_nan(P a, P b) { return {__hmax_nan(a.x, b.x), __hmax_nan(a.y, b.y)}; } \
+  inline P __hmin2_nan(P a, P b) { return {__hmin_nan(a.x, b.x), __hmin_nan(a.y, b.y)}; } \
+  inline P __hisnan2(P v) { return {__hisnan(v.x), __hisnan(v.y)}; } \
+  inline T htanh_approx(T x) { return htanh(x); } \
+  inline P h2tanh_approx(P v) { return h2tanh(v); } \
   inline P operator-(P v) { return {-(v.x), -(v.y)}; } \
   inline P __hneg2(P v) { return {-(v.x), -(v.y)}; } \
   inline P __habs2(P v) { return {__habs(v.x), __habs(v.y)}; } \
@@ -104,7 +128,8 @@ inline float widen(unsigned short bits, int fraction_bits) {
   KERNGRAD_NARROW_ROUNDING(T, word, fraction_bits, ru, FE_UPWARD) \
   KERNGRAD_NARROW_ROUNDING(T, word, fraction_bits, rd, FE_DOWNWARD) \
   inline T __double2##word(double x) { return x; } \
-  inline T __int2##word##_rn(int x) { return x; } \
+  inline signed char __##word##2char_rz(T x) { return (signed char)x; } \
+  inline unsigned char __##word##2uchar_rz(T x) { return (unsigned char)x; } \
   inline float __##word##2float(T x) { return x; } \
   inline float2 __##word##22float2(P v) { return {v.x, v.y}; } \
   inline P __float22##word##2_rn(float2 v) { return {v.x, v.y}; } \
@@ -112,7 +137,6 @@ inline float widen(unsigned short bits, int fraction_bits) {
   inline P __float2##word##2_rn(float x) { return {x, x}; } \
   inline P __halves2##word##2(T x, T y) { return {x, y}; } \
   inline P make_##word##2(T x, T y) { return {x, y}; } \
-  inline T __uint2##word##_rn(unsigned x) { return x; } \
   inline short __##word##_as_short(T x) { return x.bits; } \
   inline T __short_as_##word(short bits) { return kerngrad::cpu::bits_as<T>(bits); } \
   inline unsigned short __##word##_as_ushort(T x) { return x.bits; } \

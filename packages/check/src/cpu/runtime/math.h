@@ -197,3 +197,14 @@ template <class T> void __stwb(T* p, kerngrad::cpu::Converted<T> v) { *p = v; }
 template <class T> void __stcg(T* p, kerngrad::cpu::Converted<T> v) { *p = v; }
 template <class T> void __stcs(T* p, kerngrad::cpu::Converted<T> v) { *p = v; }
 template <class T> void __stwt(T* p, kerngrad::cpu::Converted<T> v) { *p = v; }
+
+template <class Word> Word __dp4a(Word a, Word b, Word sum) {
+  using Byte = std::conditional_t<std::is_signed_v<Word>, signed char, unsigned char>;
+  for (int i = 0; i < 4; i++) sum += ((Byte*)&a)[i] * ((Byte*)&b)[i];
+  return sum;
+}
+template <class Word> Word __dp2a_lo(Word a, Word b, Word sum) {
+  using Short = std::conditional_t<std::is_signed_v<Word>, short, unsigned short>;
+  return sum + Short(a) * __dp4a(b, Word(1), Word(0)) + Short(a >> 16) * __dp4a(b, Word(256), Word(0));
+}
+template <class Word> Word __dp2a_hi(Word a, Word b, Word sum) { return __dp2a_lo(a, b >> 16, sum); }

@@ -27,3 +27,7 @@ H hrcp(H a) { return 1.0f / float(a); }
 H __hfma_relu(H a, H b, H c) { return __kerngrad_larger(fmaf(a, b, c), 0.0f); }
 int __hisinf(H a) { return !isinf(a) ? 0 : float(a) < 0 ? -1 : 1; }
 bool __hisnan(H a) { return isnan(a); }
+H __hfma_sat(H a, H b, H c) { return __saturatef(fmaf(a, b, c)); }
+H __hmax_nan(H a, H b) { return isnan(a) || isnan(b) ? a + b : __hmax(a, b); }
+H __hmin_nan(H a, H b) { return isnan(a) || isnan(b) ? a + b : __hmin(a, b); }
+H htanh_approx(H a) { return tanhf(a); }

@@ -23,6 +23,7 @@ template <class T, size_t N> size_t size(const T (&)[N]) { return N; }
 template <class X, class Y, class Z> auto hypot(X x, Y y, Z z) {
   if constexpr (is_same_v<decltype(hypot(hypot(x, y), z)), float>) return norm3df(x, y, z); else return norm3d(x, y, z);
 }
+template <class To, class From> To bit_cast(const From& from) { To to; memcpy(&to, &from, sizeof(To)); return to; }
 template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
 template <class A, class B> struct pair {
   A first;
@@ -30,6 +31,7 @@ template <class A, class B> struct pair {
   pair() : first(), second() {}
   pair(const A& a, const B& b) : first(a), second(b) {}
 };
+template <class A, class B> pair(A, B) -> pair<A, B>;
 template <class A, class B> pair<A, B> make_pair(A a, B b) { return {a, b}; }
 #define ELEMENTS _M_elems
 #include "array.cuh"

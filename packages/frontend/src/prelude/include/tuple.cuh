@@ -15,6 +15,7 @@ template <size_t I, class... T> auto& get(tuple<T...>& t) { if constexpr (I == 0
 template <size_t I, class A, class B> auto& get(pair<A, B>& p) { if constexpr (I == 0) return p.first; else return p.second; }
 template <size_t I, class... T> auto& get(const tuple<T...>& t) { if constexpr (I == 0) return t.head; else return get<I - 1>(t.tail); }
 template <size_t I, class A, class B> auto& get(const pair<A, B>& p) { if constexpr (I == 0) return p.first; else return p.second; }
+template <class... T> tuple(T...) -> tuple<T...>;
 template <class... T> tuple<T...> make_tuple(T... values) { return tuple<T...>(values...); }
 template <class... T> tuple<T&...> tie(T&... places) { return tuple<T&...>(places...); }
 struct __ignored { template <class T> const __ignored& operator=(const T&) const { return *this; } };
