@@ -52,8 +52,14 @@ const narrow = (word: string, x: string, y: string, pair: string, swapped: strin
     `__h${name}2_mask(${pair}, ${swapped})`,
   ]),
   ...cross('== != < <= > >= + - * /', (operator) => `${x} ${operator} ${y}`),
-  ...cross('add sub mul div add_rn add_sat sub_sat mul_sat max min max_nan min_nan', (name) => `__h${name}(${x}, ${y})`),
-  ...cross('__hadd2 __hsub2 __hmul2 __h2div __hmax2 __hmin2 __hadd2_sat __hmax2_nan', (name) => `${name}(${pair}, ${swapped}).y`),
+  ...cross(
+    'add sub mul div add_rn add_sat sub_sat mul_sat max min max_nan min_nan',
+    (name) => `__h${name}(${x}, ${y})`,
+  ),
+  ...cross(
+    '__hadd2 __hsub2 __hmul2 __h2div __hmax2 __hmin2 __hadd2_sat __hmax2_nan',
+    (name) => `${name}(${pair}, ${swapped}).y`,
+  ),
   ...cross('__hneg __habs __hisnan __hisinf', (name) => `${name}(${x})`),
   ...cross('rn rz ru rd', (mode) => `__float2${word}_${mode}(f)`),
   ...cross(`__low2float __high2float __low2${word} __high2${word}`, (name) => `${name}(${pair})`),

@@ -67,7 +67,9 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
 type Refusal = readonly [message: RegExp, body: string, before?: string];
 
 const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
-  'Recursion of unknown depth': [[/recursion/, '*y = f(*x);', '__device__ float f(float v) { return v > 1 ? f(v / 2) : v; }']],
+  'Recursion of unknown depth': [
+    [/recursion/, '*y = f(*x);', '__device__ float f(float v) { return v > 1 ? f(v / 2) : v; }'],
+  ],
   'Backward `goto`': [
     [/goto/, 'again: *y *= *x; if (*y > 1) goto again;'],
     [/goto/, 'goto inside; if (*x > 0) { inside: *y = *x; }'],

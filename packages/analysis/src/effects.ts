@@ -236,7 +236,9 @@ export function isPure(op: Op): boolean {
 
 /** These are pure, but may fault. */
 const readsConstantData = (op: Op) =>
-  isFetch(op) || (op.kind === 'primitive' && op.name === WORD_AT) || (op.kind === 'intrinsic' && op.name === 'outcome_at');
+  isFetch(op) ||
+  (op.kind === 'primitive' && op.name === WORD_AT) ||
+  (op.kind === 'intrinsic' && op.name === 'outcome_at');
 
 /** Pure, and harmless to run where the source would not have. */
 export function isSpeculatable(op: Op): boolean {

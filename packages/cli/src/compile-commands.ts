@@ -16,8 +16,11 @@ export type BuildFlags = Pick<Settings, 'includeDirs' | 'defines' | 'undefines' 
 /** The words of a command, as a POSIX shell reads them. */
 const wordsOf = (command: string): string[] =>
   (command.match(/(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/gs) ?? []).map((word) =>
-    word.replace(/\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs, (_, escaped?: string, quoted?: string, plain?: string) =>
-      escaped ?? quoted?.replace(/\\(["\\$`])/g, '$1') ?? plain ?? ''),
+    word.replace(
+      /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs,
+      (_, escaped?: string, quoted?: string, plain?: string) =>
+        escaped ?? quoted?.replace(/\\(["\\$`])/g, '$1') ?? plain ?? '',
+    ),
   );
 
 function read(path: string): string {
@@ -31,14 +34,19 @@ function read(path: string): string {
 function entriesIn(path: string): readonly Entry[] {
   const text = read(path);
   const isEntry = (each: Partial<Entry> | null) =>
-    typeof each?.directory === 'string' && typeof each.file === 'string' && (typeof each.command === 'string' || Array.isArray(each.arguments));
+    typeof each?.directory === 'string' &&
+    typeof each.file === 'string' &&
+    (typeof each.command === 'string' || Array.isArray(each.arguments));
   try {
     const entries: unknown = JSON.parse(text);
     if (Array.isArray(entries) && entries.every(isEntry)) return entries;
   } catch (error) {
     usageError(`${path} is not JSON: ${(error as Error).message}`);
   }
-  usageError(`${path} is not a list of compile commands`, 'Have CMake write one, with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON.');
+  usageError(
+    `${path} is not a list of compile commands`,
+    'Have CMake write one, with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON.',
+  );
 }
 
 const FLAGS = {
@@ -55,7 +63,10 @@ export function flagsFromBuild(path: string, source: string): BuildFlags {
   const folderOf = ({ directory }: Entry) => resolve(dirname(path), directory);
   const entry = entriesIn(path).find((each) => resolve(folderOf(each), each.file) === resolve(source));
   if (!entry)
-    usageError(`${path} has no command for ${source}`, 'Give the file that the build compiles, and name a kernel of its headers with --kernel.');
+    usageError(
+      `${path} has no command for ${source}`,
+      'Give the file that the build compiles, and name a kernel of its headers with --kernel.',
+    );
   const inFolder = (name: string) => resolve(folderOf(entry), name);
   const includeDirs: string[] = [];
   const includes: string[] = [];
@@ -75,7 +86,8 @@ export function flagsFromBuild(path: string, source: string): BuildFlags {
       if (kind === 'host') take(items.flatMap(wordsOf));
       if (kind === 'arch') architectures.push(...(/(?:compute|sm)_(\d+[af]?)/.exec(given)?.slice(1) ?? []));
       if (kind === 'undefine') for (const item of items) macros.set(item, undefined);
-      if (kind === 'define') for (const [name = '', value = '1'] of items.map((item) => item.split(/=(.*)/s))) macros.set(name, value);
+      if (kind === 'define')
+        for (const [name = '', value = '1'] of items.map((item) => item.split(/=(.*)/s))) macros.set(name, value);
     }
   }
   take(entry.arguments ?? wordsOf(entry.command ?? ''));

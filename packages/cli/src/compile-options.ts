@@ -87,7 +87,11 @@ async function readConfig(flags: CompileFlags): Promise<LoadedConfig> {
 }
 
 /** Puts what the build gives `file` beneath the configuration, as that is beneath the flags. */
-async function withBuildFlags(config: LoadedConfig, flags: CompileFlags, file: string | undefined): Promise<LoadedConfig> {
+async function withBuildFlags(
+  config: LoadedConfig,
+  flags: CompileFlags,
+  file: string | undefined,
+): Promise<LoadedConfig> {
   const path = flags.compileCommands ?? config.compileCommands;
   if (path === undefined || file === undefined) return config;
   const { flagsFromBuild } = await import('./compile-commands');
@@ -98,7 +102,10 @@ async function withBuildFlags(config: LoadedConfig, flags: CompileFlags, file: s
     includeDirs: [...(config.includeDirs ?? []), ...(built.includeDirs ?? [])],
     includes: [...(built.includes ?? []), ...(config.includes ?? [])],
     defines: { ...built.defines, ...config.defines },
-    undefines: [...(built.undefines ?? []).filter((name) => config.defines?.[name] === undefined), ...(config.undefines ?? [])],
+    undefines: [
+      ...(built.undefines ?? []).filter((name) => config.defines?.[name] === undefined),
+      ...(config.undefines ?? []),
+    ],
   };
 }
 

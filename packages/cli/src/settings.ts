@@ -70,7 +70,11 @@ export const SOURCE_SETTINGS = {
     flag: '--compile-commands <file>',
     help: 'take -I, -D, -U, --include and --arch from this compile_commands.json',
   },
-  recursionDepth: { type: 'count', flag: '--recursion-depth <n>', help: 'how deep a function may call itself; companions trap beyond that' },
+  recursionDepth: {
+    type: 'count',
+    flag: '--recursion-depth <n>',
+    help: 'how deep a function may call itself; companions trap beyond that',
+  },
   arch: { type: 'text', flag: '--arch <sm_NN>', help: 'the architecture that the source is read for (default: sm_90)' },
   tapeBytes: {
     type: 'bytes',

@@ -9,7 +9,16 @@ import { findName, parseContext } from './semantics/lookup';
 import { resolveType } from './semantics/resolve-type';
 import { childScope, qualifiedName, type FunctionEntity, type Scope, type TemplateArgument } from './semantics/scope';
 import { resolveArguments } from './semantics/templates';
-import { DOUBLE, FLOAT, classType, decayed, isSpellable, spellArguments, spellType, type CType } from './semantics/types';
+import {
+  DOUBLE,
+  FLOAT,
+  classType,
+  decayed,
+  isSpellable,
+  spellArguments,
+  spellType,
+  type CType,
+} from './semantics/types';
 import { reachesVirtual } from './semantics/virtuals';
 import { didYouMean } from './suggest';
 import type { TemplateParameter } from './syntax/ast';
@@ -196,14 +205,21 @@ export function defaultRequests(
 
 /** Keeps the instances whose parameters are those in `list`, such as `(int, const float*)`. */
 function withParameters(instances: readonly Instance[], list: string, root: Scope): Instance[] {
-  const spelled = (types: readonly CType[]) => `(${types.map((type) => spellType(type.kind === 'reference' ? type : decayed(type))).join(', ')})`;
-  const syntax = attempt(() => parseFunction(tokenize({ path: '--kernel', text: `void f${list};` }), 1, parseContext(root)));
-  if (syntax instanceof CompileError) usageError(`'${list}' is not a list of parameters`, "Write it as in C++, such as 'f(int, const float*)'.");
+  const spelled = (types: readonly CType[]) =>
+    `(${types.map((type) => spellType(type.kind === 'reference' ? type : decayed(type))).join(', ')})`;
+  const syntax = attempt(() =>
+    parseFunction(tokenize({ path: '--kernel', text: `void f${list};` }), 1, parseContext(root)),
+  );
+  if (syntax instanceof CompileError)
+    usageError(`'${list}' is not a list of parameters`, "Write it as in C++, such as 'f(int, const float*)'.");
   const isMeant = ({ parameters, scope }: Instance) =>
     orNothing(() => spelled(syntax.parameters.map(({ type }) => resolveType(type, scope)))) === spelled(parameters);
   const found = instances.filter(isMeant);
   if (found.length > 0) return found;
-  usageError(`no overload takes ${list}`, `The choices are: ${[...new Set(instances.map(({ parameters }) => spelled(parameters)))].join(', ')}.`);
+  usageError(
+    `no overload takes ${list}`,
+    `The choices are: ${[...new Set(instances.map(({ parameters }) => spelled(parameters)))].join(', ')}.`,
+  );
 }
 
 export function namedRequest(root: Scope, whole: string, tokens: readonly Token[]): Request {

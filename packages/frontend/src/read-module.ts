@@ -75,7 +75,13 @@ const withFlagsOf = (func: Func, callees: readonly Func[]): Func => ({
 });
 
 /** Lowers `entry` and all that it calls into `done`, callees first. */
-function lowerReachable(program: Program, entry: Callee, done: Map<string, Func>, rules: readonly RuleNames[], mayRecurse: boolean): void {
+function lowerReachable(
+  program: Program,
+  entry: Callee,
+  done: Map<string, Func>,
+  rules: readonly RuleNames[],
+  mayRecurse: boolean,
+): void {
   const start = (callee: Callee, location: Location) => {
     const func = bodyOf(callee, location, rules);
     checkAlignedFields(func);

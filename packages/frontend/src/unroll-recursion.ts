@@ -1,5 +1,16 @@
 // A function that calls itself gets a copy for each level, so that passes never meet a cycle.
-import { allOps, calleeOf, createBuilder, lookup, mapOps, cloneRegion, copyValue, undefinedOf, type Func, type Op } from '@kerngrad/ir';
+import {
+  allOps,
+  calleeOf,
+  createBuilder,
+  lookup,
+  mapOps,
+  cloneRegion,
+  copyValue,
+  undefinedOf,
+  type Func,
+  type Op,
+} from '@kerngrad/ir';
 
 const idAt = (id: string, level: number) => (level === 0 ? id : `${id}.level${level}`);
 
@@ -25,7 +36,8 @@ export function unrollRecursion(functions: ReadonlyMap<string, Func>, depth: num
       b.location = op.location;
       return b.block(() => {
         b.add({ kind: 'trap', message });
-        for (const result of op.results) b.add({ kind: 'convert', operands: [undefinedOf(result.type)], results: [result] });
+        for (const result of op.results)
+          b.add({ kind: 'convert', operands: [undefinedOf(result.type)], results: [result] });
       }).ops;
     }
     const copies = new Map(func.params.map(({ value }) => [value, copyValue(value)]));

@@ -26,7 +26,7 @@ export const isTexture = (type: Type): boolean => type.kind === 'struct' && type
 export const TEXTURE_FETCH = 'texture-fetch';
 export const TEXTURE_LAYER = 'texture-layer';
 
-export const isFetch = (op: Op): op is Primitive =>
+export const isFetch = (op: Op): op is Primitive & { name: typeof TEXTURE_FETCH | typeof TEXTURE_LAYER } =>
   op.kind === 'primitive' && (op.name === TEXTURE_FETCH || op.name === TEXTURE_LAYER);
 
 /** The primitives that take a scalar out of a vector that a function returned, by its position. */

@@ -12,7 +12,11 @@ function narrowed(b: Builder, number: Operand, { width }: Bits, type: Type): Ope
   const word = wordOf(sizeOf(type));
   const spare = int(8 * sizeOf(word) - width);
   const top = b.binary('shl', b.convert(number, word), spare);
-  const bits = b.binary('shr', isSigned(type) ? b.convert(top, scalar(sizeOf(word) === 8 ? 'long long' : 'int')) : top, spare);
+  const bits = b.binary(
+    'shr',
+    isSigned(type) ? b.convert(top, scalar(sizeOf(word) === 8 ? 'long long' : 'int')) : top,
+    spare,
+  );
   return isBool(type) ? b.binary('ne', bits, zeroOf(bits.type)) : b.value({ kind: 'convert', operands: [bits] }, type);
 }
 

@@ -83,7 +83,9 @@ function spellingOf({ declaration, definition }: Callee, result: CType): string 
     ({ modifiers }) => modifiers.has('__device__') || modifiers.has('__global__'),
   );
   const types = [...parameters, result, ...typesIn(all)];
-  const canPass = types.every((type) => isSpellable(type) && !reachesVirtual(type) && !(type.kind === 'reference' && type.rvalue));
+  const canPass = types.every(
+    (type) => isSpellable(type) && !reachesVirtual(type) && !(type.kind === 'reference' && type.rvalue),
+  );
   const canWrite = !head.slice(0, -1).some(({ isPack }) => isPack);
   if (!isPlain || !canWrite || !onDevice || !canPass || hasLookalike(definition)) return undefined;
   return qualifiedName(entity.home, entity.name) + (head.length > 0 ? spellArguments(all) : '');

@@ -16,10 +16,16 @@ export function chooseAmong(cx: Context, result: CType, choices: readonly Choice
   function chain([first, ...rest]: readonly Choice[]): void {
     if (!first) return void b.add({ kind: 'trap', message: `kerngrad: at ${shortPlace(b.location)}, ${problem}` });
     const taken = () => (address ? initialize(cx, result, address, [first.call()], 'copy') : first.call());
-    b.branch(first.test(), b.block(taken), b.block(() => chain(rest)));
+    b.branch(
+      first.test(),
+      b.block(taken),
+      b.block(() => chain(rest)),
+    );
   }
   chain(choices);
   if (!address) return NOTHING;
   if (result.kind === 'reference') return lvalue(referent(result), b.load(address));
-  return result.kind === 'class' ? { ...lvalue(result, address), category: 'temporary' } : value(result, b.load(address));
+  return result.kind === 'class'
+    ? { ...lvalue(result, address), category: 'temporary' }
+    : value(result, b.load(address));
 }

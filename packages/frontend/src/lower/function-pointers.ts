@@ -4,7 +4,15 @@ import { instantiate, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { orNothing } from '../semantics/lazily';
 import { qualifiedName, type Entity } from '../semantics/scope';
-import { decayed, identical, pointerType, spellArguments, spellType, type CType, type TypeOf } from '../semantics/types';
+import {
+  decayed,
+  identical,
+  pointerType,
+  spellArguments,
+  spellType,
+  type CType,
+  type TypeOf,
+} from '../semantics/types';
 import addressOf from '../prelude/support/address_of.cuh';
 import type { Context } from './context';
 import { chooseAmong } from './dispatch';
@@ -20,7 +28,9 @@ const fits = ({ parameters, result }: Instance, signature: TypeOf<'function'>) =
   result !== undefined &&
   identical(result, signature.result) &&
   parameters.length === signature.parameters.length &&
-  signature.parameters.every((type, i) => parameters[i] && identical(...([parameters[i], type].map(adjusted) as [CType, CType])));
+  signature.parameters.every(
+    (type, i) => parameters[i] && identical(...([parameters[i], type].map(adjusted) as [CType, CType])),
+  );
 
 const adjusted = (type: CType) => (type.kind === 'reference' ? type : decayed(type));
 
@@ -48,25 +58,46 @@ function addressOfInstance({ b }: Context, instance: Instance, type: CType): Ope
 }
 
 export function takeAddress(cx: Context, { name, written }: TypeOf<'overloads'>, type: CType): Scalar {
-  const signature = pointedFunction(type) ?? invalid(cx.b.location, `cannot convert '${name.spelling}' to ${spellType(type)}`);
+  const signature =
+    pointedFunction(type) ?? invalid(cx.b.location, `cannot convert '${name.spelling}' to ${spellType(type)}`);
   const instance = instancesOf(name.entities, written).find((each) => fits(each, signature));
   if (!instance)
-    refuse(cx.b.location, `cannot take the address of '${name.spelling}'`, 'Wrap it in a __device__ function of this very type.');
+    refuse(
+      cx.b.location,
+      `cannot take the address of '${name.spelling}'`,
+      'Wrap it in a __device__ function of this very type.',
+    );
   cx.scope.program.addressed.add(instance);
   return value(type, addressOfInstance(cx, instance, type));
 }
 
-export function callThrough(cx: Context, pointer: Scalar, signature: TypeOf<'function'>, given: readonly Argument[]): Expr {
+export function callThrough(
+  cx: Context,
+  pointer: Scalar,
+  signature: TypeOf<'function'>,
+  given: readonly Argument[],
+): Expr {
   const { functions, namedAsValues, addressed } = cx.scope.program;
   const values = namedAsValues();
-  const named = functions.filter(({ name, template, chunk }) => values.has(name) && template === 'none' && chunk?.modifiers.has('__device__'));
+  const named = functions.filter(
+    ({ name, template, chunk }) => values.has(name) && template === 'none' && chunk?.modifiers.has('__device__'),
+  );
   const candidates = [...instancesOf(named, undefined), ...addressed].filter((each) => fits(each, signature));
   const targets = [...new Map(candidates.map((each) => [nameOf(each), each])).values()];
   if (targets.length === 0)
-    refuse(cx.b.location, 'no function that this pointer could point at is known', 'Give the file that takes the addresses of those functions.');
+    refuse(
+      cx.b.location,
+      'no function that this pointer could point at is known',
+      'Give the file that takes the addresses of those functions.',
+    );
   const choices = targets.map((target) => ({
     test: () => cx.b.binary('eq', pointer.operand, addressOfInstance(cx, target, pointerType(signature))),
     call: () => callInstance(cx, target, undefined, given),
   }));
-  return chooseAmong(cx, signature.result, choices, 'a function pointer has a target whose address the source does not take');
+  return chooseAmong(
+    cx,
+    signature.result,
+    choices,
+    'a function pointer has a target whose address the source does not take',
+  );
 }

@@ -160,7 +160,8 @@ interface Cursor {
 }
 
 const isAggregate = (type: CType) =>
-  type.kind === 'array' || (type.kind === 'class' && userMembers(type.info, CONSTRUCTOR).length === 0 && !isPolymorphic(type.info));
+  type.kind === 'array' ||
+  (type.kind === 'class' && userMembers(type.info, CONSTRUCTOR).length === 0 && !isPolymorphic(type.info));
 
 /** Initialises one element from the next item, or from the next few where its own braces are left out. */
 function takeItem(cx: Context, type: CType, address: Operand, cursor: Cursor): void {
@@ -355,7 +356,9 @@ export function isCopiedByBits(type: CType): boolean {
   if (type.kind === 'array') return isCopiedByBits(type.element);
   return (
     type.kind !== 'class' ||
-    (!hasUserCopy(type.info, CONSTRUCTOR) && !isPolymorphic(type.info) && fieldsOf(type.info).every((field) => isCopiedByBits(field.type)))
+    (!hasUserCopy(type.info, CONSTRUCTOR) &&
+      !isPolymorphic(type.info) &&
+      fieldsOf(type.info).every((field) => isCopiedByBits(field.type)))
   );
 }
 

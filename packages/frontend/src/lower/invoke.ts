@@ -12,7 +12,17 @@ import {
   type NameArgument,
   type Scope,
 } from '../semantics/scope';
-import { VOID, alike, classType, qualified, decayed, isObjectAggregate, spellType, type CType, type TypeOf } from '../semantics/types';
+import {
+  VOID,
+  alike,
+  classType,
+  qualified,
+  decayed,
+  isObjectAggregate,
+  spellType,
+  type CType,
+  type TypeOf,
+} from '../semantics/types';
 import { CLASS_NUMBER } from '../semantics/classes';
 import { classesFrom, isVirtual, numberOfClass, overriderIn } from '../semantics/virtuals';
 import { chooseAmong } from './dispatch';
@@ -21,7 +31,17 @@ import { calleeFor, resultTypeOf } from './callees';
 import type { Context } from './context';
 import { bindReference, convert } from './conversions';
 import { construct, isCopiedByBits, mapLeaves } from './initialize';
-import { NOTHING, addressAs, addressOf, lvalue, materialize, temporary, value, type Argument, type Expr } from './values';
+import {
+  NOTHING,
+  addressAs,
+  addressOf,
+  lvalue,
+  materialize,
+  temporary,
+  value,
+  type Argument,
+  type Expr,
+} from './values';
 
 /** In a template, argument-dependent lookup also sees what is declared after it. */
 export const argumentHorizon = (scope: Scope): number => (scope.inTemplate ? Infinity : scope.horizon);
@@ -130,18 +150,23 @@ function callVirtual(cx: Context, method: Instance, object: Expr, given: readonl
       call: () => callDirectly(cx, overrider, whole(), all),
     };
   });
-  return chooseAmong(cx, method.result ?? VOID, choices, 'a virtual function is called on an object whose class is not known');
+  return chooseAmong(
+    cx,
+    method.result ?? VOID,
+    choices,
+    'a virtual function is called on an object whose class is not known',
+  );
 }
 
-export const callInstance = (cx: Context, instance: Instance, object: Expr | undefined, given: readonly Argument[]): Expr =>
-  object && isVirtual(instance) ? callVirtual(cx, instance, object, given) : callDirectly(cx, instance, object, given);
-
-function callDirectly(
+export const callInstance = (
   cx: Context,
   instance: Instance,
   object: Expr | undefined,
   given: readonly Argument[],
-): Expr {
+): Expr =>
+  object && isVirtual(instance) ? callVirtual(cx, instance, object, given) : callDirectly(cx, instance, object, given);
+
+function callDirectly(cx: Context, instance: Instance, object: Expr | undefined, given: readonly Argument[]): Expr {
   const { b } = cx;
   if (instance.syntax.modifiers.has('__global__'))
     invalid(b.location, `the kernel '${instance.entity.name}' cannot be called as a function`);

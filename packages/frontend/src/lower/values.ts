@@ -106,7 +106,10 @@ export function read(cx: Context, expr: Expr): Scalar {
 /** Reads a scalar now, so that what is evaluated next cannot change it, and keeps its address. */
 export function settle<Given extends Argument>(cx: Context, expr: Given): Given {
   if (expr.kind !== 'object' || isObjectAggregate(expr.type) || expr.type.kind === 'void' || expr.loaded) return expr;
-  return { ...expr, loaded: expr.bits ? readBits(cx.b, expr.address, expr.bits, irType(expr.type)) : cx.b.load(expr.address) };
+  return {
+    ...expr,
+    loaded: expr.bits ? readBits(cx.b, expr.address, expr.bits, irType(expr.type)) : cx.b.load(expr.address),
+  };
 }
 
 /** The first element of an array without a length, which lies where the array does. Anything else stays as it is. */
@@ -133,13 +136,21 @@ function overlayAddress({ b }: Context, object: Place, over: NonNullable<FieldIn
 
 /** Where a field lies. That of a reference holds an address. */
 export const storageOf = (cx: Context, object: Place, field: FieldInfo): Operand =>
-  field.over ? overlayAddress(cx, object, field.over, field.bits ? unsignedOf(sizeOf(irType(field.type))) : irType(field.type)) : cx.b.member(object.address, field.name);
+  field.over
+    ? overlayAddress(cx, object, field.over, field.bits ? unsignedOf(sizeOf(irType(field.type))) : irType(field.type))
+    : cx.b.member(object.address, field.name);
 
 export function fieldOf(cx: Context, object: Place, field: FieldInfo): Place {
   const address = storageOf(cx, object, field);
   if (field.type.kind === 'reference') return lvalue(field.type.to, cx.b.load(address));
   const type = field.isMutable ? field.type : qualified(field.type, object.type);
-  return { kind: 'object', type, address, bits: field.bits, category: object.category === 'lvalue' ? 'lvalue' : 'expiring' };
+  return {
+    kind: 'object',
+    type,
+    address,
+    bits: field.bits,
+    category: object.category === 'lvalue' ? 'lvalue' : 'expiring',
+  };
 }
 
 /** `address` as a pointer to `type`, which is the class that it points at, one of its bases or one derived from it. */

@@ -204,7 +204,8 @@ function declareLocal(cx: Context, variables: Variables, declarator: Declarator)
   const isConst = syntax.kind === 'qualified' && syntax.isConst;
   const isStatic = modifiers.has('static') || modifiers.has('extern');
   const mayFold =
-    modifiers.has('constexpr') || (isConst && (mentionsAuto(syntax) || isIntegral(orNothing(() => resolveType(syntax, scope)) ?? VOID)));
+    modifiers.has('constexpr') ||
+    (isConst && (mentionsAuto(syntax) || isIntegral(orNothing(() => resolveType(syntax, scope)) ?? VOID)));
   if (isStatic && !mayFold && !completeType(cx, declarator, []).isConst) {
     refuse(
       location,

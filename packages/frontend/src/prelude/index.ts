@@ -27,7 +27,8 @@ import { torch, torchFunctions } from './torch';
 export { wordsOf };
 
 /** It stands for the low bits of the generic address. */
-const sharedAddresses = 'template <class T> size_t __cvta_generic_to_shared(T* pointer) { return (size_t)pointer; } void* __cvta_shared_to_generic(size_t address) { return (void*)address; }';
+const sharedAddresses =
+  'template <class T> size_t __cvta_generic_to_shared(T* pointer) { return (size_t)pointer; } void* __cvta_shared_to_generic(size_t address) { return (void*)address; }';
 
 const LIBRARIES: readonly Library[] = [
   ...core,
@@ -51,7 +52,11 @@ const LIBRARIES: readonly Library[] = [
     isReplaceable: true,
     source: groupCopies,
   },
-  { trigger: /^cufft(Double)?Real$/, headers: ['cufft.h'], source: 'typedef float cufftReal; typedef double cufftDoubleReal;' },
+  {
+    trigger: /^cufft(Double)?Real$/,
+    headers: ['cufft.h'],
+    source: 'typedef float cufftReal; typedef double cufftDoubleReal;',
+  },
   ...torch,
   random,
   textures,
@@ -91,7 +96,16 @@ export function declarePrelude(root: Scope, words: readonly string[], own: Reado
   for (const library of needed) declarePieces(root, readLibrary(library).pieces, true);
   declareIntrinsics(standardMath, root, openNamespace(root, 'std'));
   declareIntrinsics(
-    [...cudaMath, ...deviceFunctions, ...extremaFunctions, ...memoryFunctions, ...randomFunctions, ...textureFunctions, ...narrowFunctions, ...torchFunctions],
+    [
+      ...cudaMath,
+      ...deviceFunctions,
+      ...extremaFunctions,
+      ...memoryFunctions,
+      ...randomFunctions,
+      ...textureFunctions,
+      ...narrowFunctions,
+      ...torchFunctions,
+    ],
     root,
   );
   for (const name of ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'] as const)

@@ -41,5 +41,12 @@ export const torch: readonly Library[] = [
 const support = { name: 'word_at', code: wordAt.trimEnd() };
 
 export const torchFunctions: Intrinsics = [
-  fixed('__kerngrad_word_at', operation({ kind: 'primitive', name: WORD_AT, spelling: 'kerngrad::word_at', effect: 'none', support }, [SIZE], SIZE)),
+  fixed(
+    '__kerngrad_word_at',
+    operation(
+      { kind: 'primitive', name: WORD_AT, spelling: 'kerngrad::word_at', effect: 'none', support },
+      [SIZE],
+      SIZE,
+    ),
+  ),
 ];

@@ -6,7 +6,11 @@ import { scalarType, type CType } from './types';
 /** Replaces each run of bit-fields by words. */
 export function packBitFields(
   groups: readonly FieldInfo[][],
-  { irType, alignmentOf, location }: { irType: (type: CType) => Type; alignmentOf: (type: CType) => number; location: Location },
+  {
+    irType,
+    alignmentOf,
+    location,
+  }: { irType: (type: CType) => Type; alignmentOf: (type: CType) => number; location: Location },
 ): FieldInfo[][] {
   const packed: FieldInfo[][] = [];
   let word: (FieldInfo & { overlays: FieldInfo[] }) | undefined;
@@ -30,12 +34,30 @@ export function packBitFields(
     }
     const own = irType(field.type);
     const storage = unsignedOf(sizeOf(own));
-    if (own.kind !== 'scalar' || storage.kind !== 'scalar' || isFloat(own) || width > (isBool(own) ? 1 : 8 * sizeOf(own)) || field.initializer)
-      refuse(location, `the bit-field '${field.name}' is not supported in this form`, 'Give it an integer type, and set it in a constructor.');
+    if (
+      own.kind !== 'scalar' ||
+      storage.kind !== 'scalar' ||
+      isFloat(own) ||
+      width > (isBool(own) ? 1 : 8 * sizeOf(own)) ||
+      field.initializer
+    )
+      refuse(
+        location,
+        `the bit-field '${field.name}' is not supported in this form`,
+        'Give it an integer type, and set it in a constructor.',
+      );
     if (bytes !== sizeOf(own)) requireApart(packed.at(-1)?.at(-1), field, Math.max(bytes, sizeOf(own)));
     if (!word || used + width > 8 * bytes) {
       const overlays: FieldInfo[] = [];
-      word = { name: `${field.name}_word`, aliases: [], type: scalarType(storage.name), hidden: true, isMutable: false, overlays, listed: overlays };
+      word = {
+        name: `${field.name}_word`,
+        aliases: [],
+        type: scalarType(storage.name),
+        hidden: true,
+        isMutable: false,
+        overlays,
+        listed: overlays,
+      };
       used = 0;
       packed.push([word]);
     }

@@ -29,7 +29,11 @@ function fromConstructors(template: Declared, given: readonly Argument[], locati
       const matches = given.every((each, i) => {
         const pattern = parameters[i]?.type;
         // A class's own parameter makes no forwarding reference.
-        return !pattern || each.kind === 'list' || matchParameter(pattern, each.type, isLvalue(each) && !('rvalue' in pattern && pattern.rvalue), d);
+        return (
+          !pattern ||
+          each.kind === 'list' ||
+          matchParameter(pattern, each.type, isLvalue(each) && !('rvalue' in pattern && pattern.rvalue), d)
+        );
       });
       if (!matches) return undefined;
       const bound = bindArguments(head, definition.scope, [], location, d.found);
@@ -53,13 +57,25 @@ export function deduceClass(syntax: TypeSyntax, all: readonly Argument[], scope:
   const { location } = syntax;
   const given = all.length === 1 && all[0]?.kind === 'list' ? all[0].items : all;
   const [first] = given;
-  if (given.length === 1 && first?.kind === 'object' && first.type.kind === 'class' && first.type.info.instanceOf?.template === template)
+  if (
+    given.length === 1 &&
+    first?.kind === 'object' &&
+    first.type.kind === 'class' &&
+    first.type.info.instanceOf?.template === template
+  )
     return unqualified(first.type);
   const guides = { entities: lookupIn(template.home, guideKey(template.name)), arguments: given };
   const guided = chooseOverload(guides, template.name, location);
   if (guided?.instance?.result && guided.costs.every(({ rank }) => rank <= 1)) return guided.instance.result;
-  const [type, ...others] = [...fromConstructors(template, given, location), ...(guided?.instance?.result ? [guided.instance.result] : [])];
+  const [type, ...others] = [
+    ...fromConstructors(template, given, location),
+    ...(guided?.instance?.result ? [guided.instance.result] : []),
+  ];
   if (!type || others.some((other) => !identical(other, type)))
-    refuse(location, `cannot tell which arguments of the class template '${template.name}' are meant`, 'Write them out.');
+    refuse(
+      location,
+      `cannot tell which arguments of the class template '${template.name}' are meant`,
+      'Write them out.',
+    );
   return type;
 }

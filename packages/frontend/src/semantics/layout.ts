@@ -17,7 +17,17 @@ import { lookupIn } from './lookup';
 import { refuseFunctionPointer, resolveType } from './resolve-type';
 import type { FunctionEntity, Scope } from './scope';
 import { resolveArgument } from './templates';
-import { SIZE, arrayType, identical, isObjectAggregate, isSpellable, scalarType, spellType, type CType, type ClassInfo } from './types';
+import {
+  SIZE,
+  arrayType,
+  identical,
+  isObjectAggregate,
+  isSpellable,
+  scalarType,
+  spellType,
+  type CType,
+  type ClassInfo,
+} from './types';
 
 export interface FieldInfo {
   readonly name: string;
@@ -117,7 +127,13 @@ function mergeUnion(alternatives: readonly (readonly FieldInfo[])[], location: i
 }
 
 /** One list per declarator, or per anonymous struct or union. */
-function readFields(members: readonly Piece[], scope: Scope, startsHidden: boolean, isUnion: boolean, location: ir.Location): FieldInfo[][] {
+function readFields(
+  members: readonly Piece[],
+  scope: Scope,
+  startsHidden: boolean,
+  isUnion: boolean,
+  location: ir.Location,
+): FieldInfo[][] {
   let hidden = startsHidden;
   const unnamed = new Set<readonly FieldInfo[]>();
   const declared = members.flatMap((chunk): FieldInfo[][] => {
@@ -170,7 +186,11 @@ function classNumberOf(info: ClassInfo): FieldInfo[] {
   const { bases } = classBody(info);
   if (!isPolymorphic(info) || (bases[0] && isPolymorphic(bases[0]) && !bases.slice(1).some(isPolymorphic))) return [];
   if (bases.some((base) => fieldsOf(base).length > 0))
-    refuse(info.location, `the virtual functions of '${info.name}' must all come from its first base`, 'Make the other bases fields.');
+    refuse(
+      info.location,
+      `the virtual functions of '${info.name}' must all come from its first base`,
+      'Make the other bases fields.',
+    );
   return [{ name: CLASS_NUMBER, aliases: [], type: SIZE, hidden: true, isMutable: false }];
 }
 
@@ -178,7 +198,8 @@ export const ownFields = memoize((info: ClassInfo): readonly FieldInfo[] => {
   if (info.captures) return info.captures.map((each) => ({ ...each, aliases: [], hidden: false, isMutable: false }));
   const { syntax, scope, members } = classBody(info);
   const groups = readFields(members, scope, syntax?.key === 'class', syntax?.key === 'union', info.location);
-  const fields = syntax?.key === 'union' ? mergeUnion(groups, info.location) : [...classNumberOf(info), ...groups.flat()];
+  const fields =
+    syntax?.key === 'union' ? mergeUnion(groups, info.location) : [...classNumberOf(info), ...groups.flat()];
   const limit = syntax && packingOf(syntax);
   const packing = syntax?.isPacked ? 1 : limit;
   if (packing === undefined) return fields;
@@ -374,7 +395,11 @@ export function irType(type: CType): ir.Type {
       };
     case 'pointer':
     case 'reference':
-      if (type.kind === 'pointer' && type.to.kind === 'function' && [type.to.result, ...type.to.parameters].every(isSpellable))
+      if (
+        type.kind === 'pointer' &&
+        type.to.kind === 'function' &&
+        [type.to.result, ...type.to.parameters].every(isSpellable)
+      )
         return ir.pointerTo({ kind: 'opaque', name: `__typeof__(${spellType(type.to)})`, bytes: 1 });
       return {
         ...ir.pointerTo(irType(type.to)),

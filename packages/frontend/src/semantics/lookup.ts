@@ -88,7 +88,11 @@ export function unknownName(text: string, location: Location, scope: Scope): nev
   for (let each: Scope | undefined = scope; each; each = each.parent) known.push(...each.names.keys());
   const suggestion = didYouMean(text, known);
   if (isLibrary)
-    refuse(location, `'${text}' is not supported`, `${suggestion}kerngrad has only part of this library. Use a function or a type of your own in its place, under a macro that you give with -D if need be.`);
+    refuse(
+      location,
+      `'${text}' is not supported`,
+      `${suggestion}kerngrad has only part of this library. Use a function or a type of your own in its place, under a macro that you give with -D if need be.`,
+    );
   const includer = 'If another file includes this one, give that file and name the function with --kernel.';
   if (headers.length === 0) invalid(location, `'${text}' is not declared`, suggestion.trim() || includer);
   if (headers.every(isBuiltInHeader) && /^[A-Z][A-Z_0-9]*$/.test(text))

@@ -300,7 +300,11 @@ export function requireOverload(request: Request, name: string, location: Locati
   const given = describeArguments(request.arguments);
   // The prelude has only some of a library's overloads, so the call may well be valid.
   if (request.entities.some((each) => each.kind === 'function' && each.builtin && each.home.parent))
-    refuse(location, `'${name}' is not supported for ${given}`, 'kerngrad has only some of its overloads. Write this one out as a function of your own.');
+    refuse(
+      location,
+      `'${name}' is not supported for ${given}`,
+      'kerngrad has only some of its overloads. Write this one out as a function of your own.',
+    );
   invalid(location, `no '${name}' takes ${given}`);
 }
 

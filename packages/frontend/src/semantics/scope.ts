@@ -204,7 +204,10 @@ export function childScope(
   };
 }
 
-export function rootScope({ tokens, missingHeaders }: { tokens: readonly Token[]; missingHeaders: readonly MissingHeader[] }, recursion: Recursion): Scope {
+export function rootScope(
+  { tokens, missingHeaders }: { tokens: readonly Token[]; missingHeaders: readonly MissingHeader[] },
+  recursion: Recursion,
+): Scope {
   const program: Program = {
     ...recursion,
     missingHeaders,

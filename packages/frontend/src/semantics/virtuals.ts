@@ -12,7 +12,9 @@ import type { CType, ClassInfo } from './types';
 function ownLike(info: ClassInfo, method: Instance): Instance | undefined {
   const entities = lookupIn(classBody(info).scope, method.entity.name);
   return entities
-    .flatMap((each) => (each.kind === 'function' && each.home.owner === info && each.template === 'none' ? instantiate(each, []) : []))
+    .flatMap((each) =>
+      each.kind === 'function' && each.home.owner === info && each.template === 'none' ? instantiate(each, []) : [],
+    )
     .find((each) => sameSignature(each, method));
 }
 
@@ -30,7 +32,8 @@ export const overriderIn = (info: ClassInfo, method: Instance): Instance | undef
 const derivedClassesIn = memoize((scope: Scope): ClassInfo[] =>
   [...scope.names.values()].flat().flatMap((entity) => {
     if (entity.kind === 'namespace') return entity.scope.parent === scope ? derivedClassesIn(entity.scope) : [];
-    if (entity.kind !== 'declared' || entity.builtin || entity.category !== 'class' || entity.chunk.template !== 'none') return [];
+    if (entity.kind !== 'declared' || entity.builtin || entity.category !== 'class' || entity.chunk.template !== 'none')
+      return [];
     const type = orNothing(() => typeOfEntity(entity, { identifier: entity.name }, scope, entity.location));
     return type?.kind === 'class' && orNothing(() => ancestors(type.info).length) ? type.info : [];
   }),
