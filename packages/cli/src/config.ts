@@ -24,6 +24,7 @@ const list = z.array(z.string().min(1));
 const SCHEMAS: { readonly [Type in keyof ValueTypes]: z.ZodType<ValueTypes[Type]> } = {
   switch: z.boolean(),
   text: z.string(),
+  path: z.string(),
   count: z.int(),
   order: z.literal([1, 2]),
   bytes: z.int().nonnegative(),

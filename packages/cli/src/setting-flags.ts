@@ -46,6 +46,7 @@ function batched(value: string, earlier: Readonly<Record<string, number>> = {}):
 const PARSERS: Record<keyof ValueTypes, ((text: string, earlier: never) => unknown) | undefined> = {
   switch: undefined,
   text: undefined,
+  path: undefined,
   count,
   order: count,
   bytes: byteCount,
