@@ -67,7 +67,9 @@ const narrow = (word: string, x: string, y: string, pair: string, swapped: strin
     (type) => `(${type})${x}`,
   ),
   ...cross('short ushort int uint ll ull', (name) => [`__${word}2${name}_rz(${x})`]),
-  ...cross('rn rz ru rd', (mode) => word === 'half' ? [`__int2half_${mode}(-70001)`, `__ushort2half_${mode}(4099)`] : []),
+  ...cross('rn rz ru rd', (mode) =>
+    word === 'half' ? [`__int2half_${mode}(-70001)`, `__ushort2half_${mode}(4099)`] : [],
+  ),
 ];
 
 const extrema = cross('cuda::maximum cuda::minimum thrust::maximum thrust::minimum', (name) => [

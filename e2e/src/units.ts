@@ -35,7 +35,11 @@ export interface Generated {
 export function unitOf(parts: readonly Generated[]): Unit {
   const source = sourceOf(at(parts, 0).request.source);
   const recursionDepth = parts.map(({ request }) => request.with?.recursionDepth).find(Boolean);
-  const read = readModule(source, { kernels: parts.map(({ request }) => request.spec.kernel), recursionDepth, readFile: readIfThere });
+  const read = readModule(source, {
+    kernels: parts.map(({ request }) => request.spec.kernel),
+    recursionDepth,
+    readFile: readIfThere,
+  });
   return {
     source,
     standalone: read.standalone(),

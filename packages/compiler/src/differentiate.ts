@@ -29,6 +29,8 @@ export interface DifferentiateOptions extends PipelineOptions, PreprocessOptions
   readonly lineDirectives?: string | undefined;
   /** Skip, with a warning, each function that cannot be differentiated. */
   readonly allowUnsupported?: boolean | undefined;
+  /** How deep a function may call itself. Without it, recursion is refused. */
+  readonly recursionDepth?: number | undefined;
   /** Verify the IR after every pass. */
   readonly verifyIr?: boolean | undefined;
   /** Passes whose IR goes to `print`: names, `name:run`, `frontend` or `all`. */

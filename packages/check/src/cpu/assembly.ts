@@ -20,12 +20,21 @@ function sectionsAt(cuda: string, start: number): { sections: string[]; end: num
   };
 }
 
+/** Whether `before` ends in a branch that only a device compiles, as the assembly of kerngrad's own helpers does. */
+function isForDevices(before: string): boolean {
+  const last = (directives: RegExp) => before.match(directives)?.at(-1);
+  return (
+    last(/^\s*#\s*(?:if|el|endif).*/gm)?.trim() === '#ifdef __CUDA_ARCH__' &&
+    last(/^#(?:define|undef)(?= __CUDA_ARCH__\b)/gm) !== '#define'
+  );
+}
+
 /** Turns each `asm` statement into a call of the interpreter, on the same lines. */
 export function interpretAssembly(cuda: string): string {
   let rewritten = '';
   let done = 0;
   for (const { 1: keyword, index } of cuda.matchAll(STARTS)) {
-    if (keyword === undefined || index < done) continue;
+    if (keyword === undefined || index < done || isForDevices(cuda.slice(0, index))) continue;
     const { sections, end } = sectionsAt(cuda, index + keyword.length);
     const [text, ...lists] = sections;
     const operands = lists

@@ -85,7 +85,7 @@ function inObject(place: Place, type: ObjectType, survey: Survey, access: string
     const { declarator } = declaredBy(field, cx.all);
     const isNamed = [...survey.inputs, ...survey.outputs].some((each) => covers([each], name) || covers([name], each));
     const isUsed = find(place.value.node).fields.has(field.name);
-    if (declarator.isBitField || (isWhole && !isNamed && !isUsed)) return [];
+    if (declarator.width || (isWhole && !isNamed && !isUsed)) return [];
     const inner = holdingsOf(
       {
         name,

@@ -1,6 +1,17 @@
 // What is known of an integer's bits and bytes, through the operations that only move them.
 import { cachedByCode, definerIn, isBitCast, operationOf } from '@kerngrad/analysis';
-import { PERMUTE_BYTES, at, isBool, isFloat, isInteger, isSigned, isValue, lowBits, operandOf, sizeOf } from '@kerngrad/ir';
+import {
+  PERMUTE_BYTES,
+  at,
+  isBool,
+  isFloat,
+  isInteger,
+  isSigned,
+  isValue,
+  lowBits,
+  operandOf,
+  sizeOf,
+} from '@kerngrad/ir';
 import type { Func, Op, Operand, Value } from '@kerngrad/ir';
 
 /** One byte of a value, or a constant one. */
