@@ -1,14 +1,10 @@
 #pragma once
-#include "host.cuh"
 
-#ifdef KERNGRAD_LAUNCHES
-// Of the current device. Only speed depends on it, so a failure is left for the launch to report.
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+// Of the current device. If there is none, the launch will say so.
 inline long long multiprocessors() {
-  int count = 2;
-#ifdef __CUDACC__
-  int device;
+  int device, count = 1;
   if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
-#endif
   return count;
 }
 #endif

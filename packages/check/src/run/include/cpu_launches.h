@@ -6,6 +6,7 @@
 #endif
 namespace kerngrad {
 inline cpu::Order launch_order;
+inline long long multiprocessors() { return 2; }
 template <class... P>
 cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, cudaStream_t, P... arguments) {
   if (1.0 * block.x * block.y * block.z > cpu::max_threads) return cudaErrorInvalidConfiguration;

@@ -21,6 +21,7 @@ struct Place {
   void* context;
   void** functions;
   void** addresses;
+  int multiprocessors;
 };
 
 constexpr int max_dynamic_shared_size_bytes = 8;
@@ -51,6 +52,8 @@ inline void* handle_of(const void* key, const void* const* keys, void** handles)
 #define cudaGetSymbolAddress kerngrad_symbol_address
 
 namespace kerngrad {
+inline long long multiprocessors() { return binding::place->multiprocessors; }
+
 inline cudaError_t cudaMemsetAsync(void* memory, int byte, size_t bytes, cudaStream_t stream) {
   return binding::status_of(binding::place->cuMemsetD8Async(memory, (unsigned char)byte, bytes, stream));
 }

@@ -10,6 +10,7 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_void_p
 from .errors import Error
 
 _COMPUTE_CAPABILITY = 75, 76
+_MULTIPROCESSOR_COUNT = 16
 
 _CALLED = """cuGetErrorString cuCtxGetCurrent cuCtxSetCurrent cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel
 cuMemsetD8Async cuMemcpyAsync cuStreamSynchronize cuStreamIsCapturing""".split()
@@ -23,6 +24,7 @@ class Place(ctypes.Structure):
         ("context", c_void_p),
         ("functions", POINTER(c_void_p)),
         ("addresses", POINTER(c_void_p)),
+        ("multiprocessors", c_int),
     ]
 
 
@@ -46,12 +48,15 @@ def _device(number: int) -> c_int:
     return device
 
 
+def _attribute(number: int, attribute: int) -> int:
+    value = c_int()
+    _call("cuDeviceGetAttribute", byref(value), attribute, _device(number))
+    return value.value
+
+
 @functools.cache
 def architecture(number: int) -> str:
-    digits = [c_int(), c_int()]
-    for digit, attribute in zip(digits, _COMPUTE_CAPABILITY):
-        _call("cuDeviceGetAttribute", byref(digit), attribute, _device(number))
-    return f"sm_{digits[0].value}{digits[1].value}"
+    return "sm_{}{}".format(*(_attribute(number, each) for each in _COMPUTE_CAPABILITY))
 
 
 def load(number: int, cubin: bytes, kernels: Sequence[str], variables: Sequence[str]) -> Place:
@@ -70,4 +75,5 @@ def load(number: int, cubin: bytes, kernels: Sequence[str], variables: Sequence[
     finally:
         _call("cuCtxPopCurrent_v2", byref(c_void_p()))
     called = [ctypes.cast(getattr(_driver(), name), c_void_p) for name in _CALLED]
-    return Place(*called, context, *((c_void_p * len(each))(*each) for each in (functions, addresses)))
+    handles = [(c_void_p * len(each))(*each) for each in (functions, addresses)]
+    return Place(*called, context, *handles, _attribute(number, _MULTIPROCESSOR_COUNT))
