@@ -157,6 +157,8 @@ class Expressions:
 
     def _Attribute(self, node: ast.Attribute) -> Value:
         owner, name = self.value(node.value), node.attr
+        if isinstance(owner, Builtin) and owner.path in ("", "types") and name in TYPES:
+            return Static(numpy.dtype(name))
         if isinstance(owner, Builtin):
             return intrinsics.attribute(f"{owner.path}.{name}".lstrip("."))
         if isinstance(owner, Static) and hasattr(owner.value, name):
