@@ -26,8 +26,11 @@ export function withHarness(source: string, options: DifferentiateOptions = {}):
     '',
   ].join('\n');
   const { code } = differentiate({ path: 'programs.cu', text }, { kernels: ['run'], ...options });
-  const main = `#ifndef HARNESS_MAIN\nint main() { return harness::examine_all(${names.length}); }\n#endif\n`;
-  return [text, code, readProgramFile('harness.h'), main].join('\n');
+  const harness = readProgramFile('harness.h');
+  const main = source.includes('<mpi.h>')
+    ? readProgramFile('ranks.h').replace('#include "harness.h"', () => harness)
+    : harness;
+  return [text, code, `#define HARNESS_PROGRAMS ${names.length}`, main].join('\n');
 }
 
 export async function build(runner: Runner, cuda: string, flags: readonly string[] = []): Promise<string> {

@@ -117,3 +117,7 @@ inline int examine_all(int count) {
   return 0;
 }
 }  // namespace harness
+
+#ifndef HARNESS_MAIN
+int main() { return harness::examine_all(HARNESS_PROGRAMS); }
+#endif

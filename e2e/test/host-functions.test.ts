@@ -1,7 +1,9 @@
 import { cpuRunner, TempFolder } from '@kerngrad/check';
 import { CompileError, differentiate } from '@kerngrad/cli';
+import { spawnSync } from 'node:child_process';
 import { afterAll, describe, expect, test } from 'vitest';
-import { build, examine, readProgramFile } from '../programs/examine';
+import { build, examine, readProgramFile, verdictsOf, withHarness } from '../programs/examine';
+import { randomSource } from '../programs/generate';
 
 const tempFolder = new TempFolder();
 afterAll(tempFolder.close);
@@ -13,6 +15,48 @@ test('the constructs of host code agree with differences, at every budget', asyn
   expect(Object.entries(verdicts).filter(([, verdict]) => !verdict.startsWith('ok'))).toEqual([]);
   expect(Object.values(verdicts).filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(10);
 });
+
+test('so do calls of cuBLAS, cuFFT and cuSPARSE', async () => {
+  const verdicts = await examine(await cpuRunner(tempFolder), readProgramFile('libraries.cu'));
+  expect(Object.values(verdicts)).toEqual(Array(5).fill('ok, with replays'));
+});
+
+test('so do random programs', async () => {
+  const verdicts = Object.values(await examine(await cpuRunner(tempFolder), randomSource(0, 12)));
+  expect(verdicts.filter((verdict) => !/^(ok|vacuous)/.test(verdict))).toEqual([]);
+  expect(verdicts.filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(8);
+});
+
+const mpi = (option: string) =>
+  spawnSync('mpicxx', [`--showme:${option}`], { encoding: 'utf8' })
+    .stdout?.trim()
+    .split(/\s+/);
+
+test.skipIf(!mpi('compile'))(
+  'so do messages, and a gradient is the same on 1, 2 and 4 ranks (needs Open MPI)',
+  async () => {
+    const source = readProgramFile('ranks.cu');
+    const flags = ['-DOMPI_SKIP_MPICXX', ...mpi('compile'), '-Wl,--no-as-needed', ...mpi('link')];
+    const executable = await build(await cpuRunner(tempFolder), withHarness(source), flags);
+    const gradients = [];
+    for (const ranks of ['1', '2', '4']) {
+      const local = ['--mca', 'pml', 'ob1', '--mca', 'btl', 'self,vader', '--mca', 'mpi_yield_when_idle', '1'];
+      const asRoot = process.getuid?.() === 0 ? ['--allow-run-as-root'] : [];
+      const { output } = await tempFolder.run('mpirun', [
+        ...asRoot,
+        ...local,
+        '--oversubscribe',
+        '-n',
+        ranks,
+        executable,
+      ]);
+      expect(Object.values(verdictsOf(source, output))).toEqual(Array(4).fill(expect.stringMatching(/^ok/)));
+      gradients.push([...output.matchAll(/^gradient (.*)/gm)].map(([, value]) => Number(value)));
+    }
+    expect(gradients[0].filter((value) => Math.abs(value) > 1e-3)).toHaveLength(6);
+    for (const gradient of gradients) expect(gradient).toEqual(gradients[0].map((value) => expect.closeTo(value, 12)));
+  },
+);
 
 test('an adjoint prints once, keeps its budget, and fails without harm', async () => {
   const text = readProgramFile('failures.cu').replace('#include "kernels.cu"', KERNELS);

@@ -43,7 +43,19 @@ test('custom derivatives, plugins and the library', () => {
 });
 
 test('host functions', () => {
-  expect(reader('host-functions.md').follow('host-functions.md')).toMatch(
+  const p = reader('host-functions.md');
+  p.write(
+    'next.cu',
+    `
+    __global__ void shifted(int n, int by, const double* x, double* y) { y[threadIdx.x] += x[(threadIdx.x + n + by) % n]; }
+    void shift(int n, int by, const double* x, double* y) { shifted<<<1, n>>>(n, by, x, y); }
+    void add_next(int n, const double* x, double* y) { shift(n, 1, x, y); }
+    void f(const double* x, double* y) { add_next(5, x, y); }`,
+  );
+  expect(p.kerngrad('check next.cu --kernel f -a *=[5] --plugin shift.mjs').stdout).toMatch(
+    / x .* ok\n +y .* ok\n[^]*f: passed/,
+  );
+  expect(p.follow('host-functions.md')).toMatch(
     /launch diffuse +recorded and reversed[^]*within 16.0 KiB, the adjoint ran 201 launches/,
   );
 });

@@ -1,7 +1,7 @@
 // Differentiates a host function: each of its kernels for what is active in it, and then the code that launches them.
 import { guardArguments } from '@kerngrad/activity';
 import {
-  LIBRARY_RULES,
+  libraryRules,
   emitProgram,
   manifestOfProgram,
   type DifferentiatedKernel,
@@ -152,7 +152,7 @@ export function differentiateProgram(
     ...context.options,
     name,
     suffix: modes.includes('reverse') ? base : `${base}_d`,
-    rules: [...LIBRARY_RULES, ...pipeline.libraryRules],
+    rules: [...libraryRules(), ...pipeline.libraryRules],
     kernelsNamed(kernelName, location) {
       if (!summaries.has(kernelName))
         summaries.set(

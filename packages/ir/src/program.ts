@@ -37,7 +37,8 @@ export interface LaunchedKernel extends KernelSummary {
 
 /**
  * What a library's function does with a parameter. `in`, `out` and `inout` are arrays on the device, and an output
- * depends on every input. A `scalar` points at a number on either side, and a `message` at an array on either side.
+ * depends on every input. A `scalar` points at numbers on either side. So does what is `sent` to other processes or
+ * `received` from any. A `described` array goes into a handle, and any `descriptor` may stand for any such array.
  */
 export const LIBRARY_ROLES = [
   'other',
@@ -46,8 +47,10 @@ export const LIBRARY_ROLES = [
   'inout',
   'scalar-in',
   'scalar-out',
-  'message-in',
-  'message-out',
+  'sent',
+  'received',
+  'described',
+  'descriptor',
 ] as const;
 export type LibraryRole = (typeof LIBRARY_ROLES)[number];
 

@@ -1,11 +1,14 @@
 import { interpretAssembly } from './assembly';
 import cooperativeGroups from './include/cooperative_groups.h';
 import cub from './include/cub.h';
+import cublas from './include/cublas.h';
 import cuComplex from './include/cuComplex.h';
 import cudaFunctional from './include/cuda_functional.h';
 import cudaStdCmath from './include/cuda_std_cmath.h';
 import cudaStdComplex from './include/cuda_std_complex.h';
 import cudaStdLimits from './include/cuda_std_limits.h';
+import cufft from './include/cufft.h';
+import cusparse from './include/cusparse.h';
 import curandKernel from './include/curand_kernel.h';
 import kerngradComplex from './include/kerngrad_complex.h';
 import kerngradMaximum from './include/kerngrad_maximum.h';
@@ -89,6 +92,9 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   ...aliased('cuda/functional', cudaFunctional, 'cuda/cmath'),
   'cuda/std/complex': cudaStdComplex,
   'cuComplex.h': cuComplex,
+  'cublas_v2.h': cublas,
+  'cufft.h': cufft,
+  ...aliased('cusparse.h', cusparse, 'cusparse_v2.h'),
   ...aliased(
     'thrust/tuple.h',
     thrust,

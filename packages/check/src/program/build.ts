@@ -23,10 +23,11 @@ export interface ProgramUnit extends Omit<Unit, 'standalone' | 'subjects'> {
 }
 
 export interface Request {
-  readonly command: 'primal' | 'tangent' | 'adjoint' | 'adjoints' | 'times';
+  readonly command: 'primal' | 'tangent' | 'adjoint' | 'tight' | 'times';
   readonly port?: number;
   readonly step?: number;
   readonly seed?: number;
+  readonly budget?: number;
 }
 
 /** What a run found, by name. What it did not report is NaN. */
@@ -35,6 +36,20 @@ export type Findings = (name: string) => number;
 export type Executable = (request: Request) => Promise<Findings>;
 
 const DEFAULT_TIMEOUT = 60;
+
+/** What the libraries call in double what they call in float. */
+const IN_DOUBLE: readonly (readonly [RegExp, string])[] = [
+  [/\bcublasS(?=axpy|scal|copy|dot|nrm2|gem[mv])/g, 'cublasD'],
+  [/\bCUDA_R_32F\b/g, 'CUDA_R_64F'],
+  [/\bMPI_FLOAT\b/g, 'MPI_DOUBLE'],
+  [/\bcufft(Real|Complex)\b/g, 'cufftDouble$1'],
+  [/\b(cufftExec|CUFFT_)C2C\b/g, '$1Z2Z'],
+  [/\b(cufftExec|CUFFT_)R2C\b/g, '$1D2Z'],
+  [/\b(cufftExec|CUFFT_)C2R\b/g, '$1Z2D'],
+];
+
+const inDouble = (text: string) =>
+  IN_DOUBLE.reduce((result, [from, to]) => result.replace(from, to), promoteText(text));
 
 const LIBRARIES = ['cublas', 'cufft', 'cusparse'];
 
@@ -54,9 +69,9 @@ function mirrored(unit: ProgramUnit, runner: Runner, rewrite: (text: string) => 
 }
 
 async function execute(runner: Runner, path: string, request: Request, spec: Spec): Promise<Findings> {
-  const { command, port = 0, step = 0, seed = spec.seed ?? 1 } = request;
+  const { command, port = 0, step = 0, seed = spec.seed ?? 1, budget = spec.budget ?? 0 } = request;
   const results = runner.tempFolder.freshPath('results');
-  const child = runner.tempFolder.start(path, [results, command, port, step, spec.budget ?? 0, seed].map(String), [
+  const child = runner.tempFolder.start(path, [results, command, port, step, budget, seed].map(String), [
     'ignore',
     'ignore',
     'pipe',
@@ -76,6 +91,18 @@ async function execute(runner: Runner, path: string, request: Request, spec: Spe
   return (name) => found.get(name) ?? NaN;
 }
 
+/** Open MPI's compiler knows where that is. */
+async function flagsForMpi({ kind, tempFolder }: Runner): Promise<string[]> {
+  const { ok, output } = await tempFolder.run('mpicxx', ['--showme']);
+  if (!ok) throw new RunFailure('build', 'it needs Open MPI, whose mpicxx does not run');
+  // The runner names the source last, so the linker must not drop a library that it has seen no use for yet.
+  return [
+    '-DOMPI_SKIP_MPICXX',
+    ...(kind === 'cpu' ? ['-Wl,--no-as-needed'] : []),
+    ...(output.match(/(?<=\s)-[ILl]\S+/g) ?? []),
+  ];
+}
+
 /** A host function's programs, each built when it is first needed. */
 export class ProgramBuild {
   readonly #declarations: readonly string[];
@@ -92,8 +119,7 @@ export class ProgramBuild {
   async #build(runner: Runner, isPromoted: boolean): Promise<Executable> {
     const { tempFolder } = runner;
     const { program, generated, modes } = this.unit;
-    const promote = (text: string) =>
-      isPromoted ? promoteText(text).replace(/\bcublasS(?=[a-z]{3})(?!et|tatus)/g, 'cublasD') : text;
+    const promote = isPromoted ? inDouble : (text: string) => text;
     const rewrite = (text: string) => (runner.kind === 'cpu' ? rewriteForCpu(runLaunchesOnCpu(promote(text))) : text);
     const unit = mirrored(this.unit, runner, rewrite);
     const cuda = [
@@ -118,6 +144,7 @@ export class ProgramBuild {
       ...(unit.includeDirs ?? []).filter(existsSync).flatMap((folder) => ['-I', tempFolder.linkTo(resolve(folder))]),
       ...(isPromoted ? ['-fno-access-control'] : []),
       ...libraries.map((name) => `-l${name}`),
+      ...(unit.files.some(({ text }) => /#\s*include\s*.mpi\.h/.test(text)) ? await flagsForMpi(runner) : []),
     ];
     const path = tempFolder.freshPath('program');
     const { ok, output } = await runner.compile(cuda, flags, path);

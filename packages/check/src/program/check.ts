@@ -78,16 +78,42 @@ function measure(actual: number, expected: Estimate, size: number, tolerance: nu
   };
 }
 
+/** A program in float is differenced in double, if it then builds and gives about the same. */
 async function referenceFor(build: ProgramBuild, precision: Precision, notes: string[]): Promise<Reference> {
+  const own = await build.main();
+  if (precision === 'double') return { run: own, precision };
   try {
-    return { run: await (precision === 'float' ? build.promoted() : build.main()), precision: 'double' };
+    const run = await build.promoted();
+    const wide = await run({ command: 'primal' });
+    const narrow = await own({ command: 'primal' });
+    if (Math.abs(wide('value') - narrow('value')) <= ROUGHEST * narrow('value_size'))
+      return { run, precision: 'double' };
+    notes.push('the differences are in float, since the source gives other results in double');
   } catch (error) {
     if (!(error instanceof RunFailure)) throw error;
     notes.push(
-      `the differences are in float, since the source does not build in double: ${error.message.split('\n')[0]}`,
+      `the differences are in float, since the source does not run in double: ${error.message.split('\n')[0]}`,
     );
-    return { run: await build.main(), precision };
   }
+  return { run: own, precision };
+}
+
+/** The adjoint within the budget that was asked for, and within a third of what it then took, or as little more as will do. */
+async function runAdjoints(run: Executable, seed: number): Promise<[ample: Findings, tight: Findings]> {
+  const intact = (found: Findings) => {
+    if (found('is_intact')) return found;
+    throw new RunFailure('stop', "the adjoint left the caller's data changed, or leaked memory");
+  };
+  const ample = intact(await run({ command: 'adjoint', seed }));
+  for (
+    let budget = Math.ceil(ample('peak_bytes') / 3) + 1;
+    budget < ample('peak_bytes');
+    budget += Math.floor(budget / 4) + 512
+  ) {
+    const tight = intact(await run({ command: 'tight', seed, budget }));
+    if (!tight('is_refused')) return [ample, tight];
+  }
+  return [ample, ample];
 }
 
 export async function checkProgram(build: ProgramBuild): Promise<CheckResult> {
@@ -107,7 +133,7 @@ export async function checkProgram(build: ProgramBuild): Promise<CheckResult> {
     port: number,
     seed: number,
     reference: Reference,
-    adjoints: Findings | undefined,
+    [adjoints, tight]: readonly Findings[],
   ): Promise<Row> {
     const run = await build.main();
     const found = await bestDifferences(reference, port, seed, tolerances.differences);
@@ -137,9 +163,9 @@ export async function checkProgram(build: ProgramBuild): Promise<CheckResult> {
           tolerances.dot,
           "the tangent's outputs sum to",
         ),
-      adjoints &&
+      tight &&
         measure(
-          adjoints(`tight_adjoint_${port}`),
+          tight(`adjoint_${port}`),
           exactly(adjoint ?? NaN),
           size,
           tolerances.dot,
@@ -166,11 +192,8 @@ export async function checkProgram(build: ProgramBuild): Promise<CheckResult> {
     const reference = await referenceFor(build, precision, notes);
     for (let trial = 0; trial < (spec.trials ?? 1); trial++) {
       const seed = (spec.seed ?? 1) + trial;
-      const adjoints = modes.includes('reverse') ? await run({ command: 'adjoints', seed }) : undefined;
-      if (adjoints && !adjoints('is_intact'))
-        throw new RunFailure('stop', "the adjoint left the caller's data changed, or leaked memory");
-      if (adjoints && trial === 0)
-        notes.push(...['', 'tight_'].map((prefix) => describeSweep(sweepOf(adjoints, prefix))));
+      const adjoints = modes.includes('reverse') ? await runAdjoints(run, seed) : [];
+      if (trial === 0) notes.push(...[...new Set(adjoints)].map((found) => describeSweep(sweepOf(found))));
       for (const [port, { name, isInput }] of portsOf(program).entries())
         if (isInput) rows.push(await examine(name, port, seed, reference, adjoints));
     }

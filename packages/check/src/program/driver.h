@@ -211,45 +211,30 @@ inline std::string state_of(const Subject& subject) {
   return state;
 }
 
-inline void say_adjoint(const Subject& subject, const std::string& prefix) {
+// With `may_refuse`, a budget that is too small is a finding.
+inline void run_adjoint(const Subject& subject, bool may_refuse) {
+  const std::string state = state_of(subject);
+  fill_shadows(subject, true);
+  try {
+    subject.adjoint(1);
+  } catch (const host::Error& error) {
+    if (!may_refuse || !strstr(error.what(), "too small")) throw;
+    say("is_refused", 1);
+  }
+  say("is_intact", state_of(subject) == state);
   for (size_t i = 0; i < subject.ports.size(); i++) {
     if (!subject.ports[i].is_input) continue;
     Numbers terms = subject.ports[i].shadow.read();
     const Numbers along = direction(subject, i);
-    say(prefix + "adjoint_" + std::to_string(i), dot(terms, along));
+    say("adjoint_" + std::to_string(i), dot(terms, along));
     for (size_t k = 0; k < terms.size(); k++) terms[k] *= along[k];
-    say(prefix + "size_" + std::to_string(i), sqrt(dot(terms, terms)));
+    say("size_" + std::to_string(i), sqrt(dot(terms, terms)));
   }
-  say(prefix + "budget", double(host::budget));
-  say(prefix + "launches", double(host::report.launches));
-  say(prefix + "replayed", double(host::report.replayed));
-  say(prefix + "snapshots", double(host::report.snapshots));
-  say(prefix + "peak_bytes", double(host::report.peak_bytes));
-}
-
-// With `squeezes`, it runs again in a third of the memory, or in as little more as will do.
-inline void run_adjoint(const Subject& subject, bool squeezes) {
-  const std::string state = state_of(subject);
-  const auto run = [&] {
-    fill_shadows(subject, true);
-    subject.adjoint(1);
-  };
-  run();
-  say_adjoint(subject, "");
-  bool is_intact = state_of(subject) == state;
-  const size_t most = host::report.peak_bytes;
-  for (size_t budget = most / 3 + 1; squeezes && is_intact; budget += budget / 4 + 512) {
-    try {
-      host::budget = budget;
-      run();
-      say_adjoint(subject, "tight_");
-      squeezes = false;
-    } catch (const host::Error&) {
-      if (budget > most) throw;
-    }
-    is_intact = state_of(subject) == state;
-  }
-  say("is_intact", is_intact);
+  say("budget", double(host::budget));
+  say("launches", double(host::report.launches));
+  say("replayed", double(host::report.replayed));
+  say("snapshots", double(host::report.snapshots));
+  say("peak_bytes", double(host::report.peak_bytes));
 }
 
 inline void time_each(const char* name, const std::function<void()>& work) {
@@ -290,7 +275,7 @@ inline int serve(const Subject& subject, bool has_result, char** arguments) {
 #ifdef KERNGRAD_HAS_host_companions
     host::budget = atoll(arguments[5]);
     if (command == "tangent") run_tangent(subject, port, has_result);
-    if (command == "adjoint" || command == "adjoints") run_adjoint(subject, command == "adjoints");
+    if (command == "adjoint" || command == "tight") run_adjoint(subject, command == "tight");
     if (command == "times") run_timings(subject);
 #endif
   } catch (const std::exception& error) {

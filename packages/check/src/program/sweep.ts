@@ -12,16 +12,16 @@ export interface Sweep {
   readonly peakBytes: number;
 }
 
-export function sweepOf(found: Findings, prefix = ''): Sweep {
-  const launches = found(`${prefix}launches`);
-  const replayed = found(`${prefix}replayed`);
+export function sweepOf(found: Findings): Sweep {
+  const launches = found('launches');
+  const replayed = found('replayed');
   return {
-    budget: found(`${prefix}budget`),
+    budget: found('budget'),
     launches,
     replayed,
     replayFactor: launches > 0 ? 1 + replayed / launches : 1,
-    snapshots: found(`${prefix}snapshots`),
-    peakBytes: found(`${prefix}peak_bytes`),
+    snapshots: found('snapshots'),
+    peakBytes: found('peak_bytes'),
   };
 }
 

@@ -18,7 +18,7 @@ import reversal from './runtime/reversal.cuh';
 import sweep from './runtime/sweep.cuh';
 
 export type { DifferentiatedKernel } from './launchers';
-export { LIBRARY_RULES } from './libraries';
+export { libraryRules } from './libraries';
 
 export interface ProgramEmitOptions {
   readonly sourceName: string;

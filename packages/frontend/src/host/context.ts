@@ -53,6 +53,8 @@ export class Facts {
   readonly released: Mark[] = [];
   /** What processes send each other. */
   readonly network = newNode();
+  /** What the handles of libraries stand for. */
+  readonly described = newNode();
   readonly onHost: Mark[] = [];
   readonly onDevice: Mark[] = [];
   readonly sinks: Sink[] = [];

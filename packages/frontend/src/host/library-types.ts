@@ -6,7 +6,7 @@ const PLAIN = words(`
   size_t ssize_t ptrdiff_t size_type uint ulong ushort uchar dim3 FILE clock_t time_t timeval timespec string
   ostream ofstream ifstream fstream stringstream ostringstream istringstream`);
 const PLAIN_PATTERN =
-  /^(u?int(\d+_t|ptr_t|[1-4])|cu(da|blas|fft|sparse)\w+_t|cudaError|cudaMemcpyKind|cufft(Handle|Result)|MPI_[A-Z][a-z]+)$/;
+  /^(u?int(\d+_t|ptr_t|[1-4])|cu(da|blas|fft|sparse)\w+_t|cudaError|cudaMemcpyKind|cufft(Handle|Result)|MPI_(Comm|Request|Status|Datatype|Op|Group|Aint|Info))$/;
 
 export const SEQUENCES = words('vector array');
 export const OWNERS = words('unique_ptr shared_ptr');

@@ -32,7 +32,10 @@ export function addressIn(expression: Expression, cx: Context): Value {
 }
 
 /** The memory at an address that is copied as bytes. */
-export function bytesAt(expression: Expression, cx: Context): Node {
+export function typedBytesAt(
+  expression: Expression,
+  cx: Context,
+): { node: Node; holdsIntegers: boolean; holdsNumbers: boolean } {
   const { type, node } = addressIn(expression, cx);
   const element = type.kind === 'pointer' || type.kind === 'sequence' ? type.to : type;
   const numbers = element.kind === 'sequence' && element.isBuiltIn ? innermost(element) : element;
@@ -46,8 +49,14 @@ export function bytesAt(expression: Expression, cx: Context): Node {
       remedy: 'Copy arrays of numbers, through pointers of their own type. A wrapper can be a template.',
     });
   }
-  return memory;
+  return {
+    node: memory,
+    holdsIntegers: numbers.kind === 'plain' && numbers.text !== 'void',
+    holdsNumbers: numbers.kind === 'number',
+  };
 }
+
+export const bytesAt = (expression: Expression, cx: Context): Node => typedBytesAt(expression, cx).node;
 
 function evaluateRest({ arguments: given }: NamedCall, from: number, cx: Context): Value {
   for (const argument of given.slice(from)) cx.walk.evaluate(argument, cx);
@@ -183,6 +192,15 @@ export const RUNTIME_CALLS: Readonly<Record<string, Handler>> = {
   cudaStreamAddCallback: unsupported('Call the function after cudaStreamSynchronize.'),
   cudaStreamBeginCapture: unsupported(BY_HAND),
   cudaGraphLaunch: unsupported(BY_HAND),
+  // The rules for MPI change what a message holds, so no other function may see one.
+  ...Object.fromEntries(
+    'Ssend Bsend Rsend Issend Ibsend Irsend Sendrecv_replace Send_init Recv_init Probe Iprobe Mprobe Improbe Test Testall Testany Testsome Waitany Waitsome Request_free Cancel'
+      .split(' ')
+      .map((name) => [
+        `MPI_${name}`,
+        unsupported('Use MPI_Send, MPI_Recv, MPI_Sendrecv, or MPI_Isend and MPI_Irecv with MPI_Wait or MPI_Waitall.'),
+      ]),
+  ),
 };
 
 function connect(role: LibraryRole, argument: Expression, inside: Node, cx: Context): Node[] {
@@ -207,11 +225,20 @@ function connect(role: LibraryRole, argument: Expression, inside: Node, cx: Cont
       facts.flows.push(role === 'scalar-in' ? [node, inside] : [inside, node]);
       return [node];
     }
-    case 'message-in':
-    case 'message-out': {
-      const node = bytesAt(argument, cx);
-      facts.flows.push(role === 'message-in' ? [node, facts.network] : [facts.network, node]);
+    case 'sent':
+    case 'received': {
+      const { node, holdsIntegers } = typedBytesAt(argument, cx);
+      facts.flows.push([node, facts.network]);
+      if (role === 'received' && !holdsIntegers) facts.flows.push([facts.network, node]);
       return [node];
+    }
+    case 'described':
+    case 'descriptor': {
+      const value = converted(cx.walk.evaluate(argument, cx), cx, location);
+      const node = role === 'described' ? targetOf(value.node) : inside;
+      if (role === 'described') facts.onDevice.push({ node, location });
+      facts.flows.push([node, facts.described], [facts.described, node]);
+      return role === 'described' ? [] : [node];
     }
     default:
       return unreachable({ kind: role } as never);
@@ -229,7 +256,7 @@ export function callLibrary(rule: LibraryRule, call: NamedCall, cx: Context): Va
   const inside = newNode();
   const nodes = rule.parameters.flatMap((role, i) => connect(role, at(call.arguments, i), inside, cx));
   cx.facts.libraries.add(rule);
-  redirect(name, rule.replacement, cx);
+  redirect(name, `::${rule.replacement}`, cx);
   if (nodes.length > 0) noteSite(name, rule.name, nodes, cx);
   return newValue(PLAIN);
 }

@@ -53,7 +53,12 @@ export function solve(facts: Facts, sources: readonly Node[], globals: readonly 
   for (const [node, use] of onDevice) {
     const location = onHost.get(node);
     const message = `the host reads or writes memory that the device uses at line ${use.line}`;
-    if (location) refuse(location, message, 'Move the data with cudaMemcpy, even if the memory is managed.');
+    if (location)
+      refuse(
+        location,
+        message,
+        'Move the data with cudaMemcpy, even if the memory is managed. If these are two arrays, let no variable hold a pointer to each in turn.',
+      );
   }
   stop();
   const { varied, typed } = spread(facts, sources, onHost);

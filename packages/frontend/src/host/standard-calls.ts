@@ -5,7 +5,7 @@ import { words } from '../syntax/tokens';
 import type { Context } from './context';
 import { newValue, targetOf, unify, type Value } from './graph';
 import { addTo, construct, converted, initialize, manage } from './objects';
-import { bytesAt, type Handler } from './runtime-calls';
+import { bytesAt, typedBytesAt, type Handler } from './runtime-calls';
 import { NUMBER, PLAIN, UNKNOWN, argumentType, pointerTo } from './types';
 import {
   addressOf,
@@ -172,13 +172,14 @@ export function standardFunction(name: string): Standard | undefined {
 }
 
 const copyBytes: Handler = ({ name, arguments: given }, cx) => {
-  const [to, from] = given.slice(0, 2).map((each) => bytesAt(each, cx));
+  const [to, from] = given.slice(0, 2).map((each) => typedBytesAt(each, cx));
   for (const each of given.slice(2)) cx.walk.evaluate(each, cx);
   if (!to || !from) return newValue(UNKNOWN);
-  // It may copy pointers.
-  unify(to, from);
-  cx.facts.onHost.push({ node: to, location: name.location });
-  redirect(name, 'copy_bytes', cx, [to]);
+  // Anything but numbers may hold pointers.
+  if (to.holdsNumbers && from.holdsNumbers) cx.facts.flows.push([from.node, to.node]);
+  else unify(to.node, from.node);
+  for (const { node } of [to, from]) cx.facts.onHost.push({ node, location: name.location });
+  redirect(name, 'copy_bytes', cx, [to.node]);
   return newValue(UNKNOWN);
 };
 

@@ -147,6 +147,8 @@ export function namedType(name: Name, scope: TypeScope): HostType {
     const [alias] = all.aliases.get(identifier) ?? [];
     if (alias) return aliased(alias, given, scope);
   }
+  if (/^cufft(Double)?Real$/.test(identifier))
+    return { kind: 'number', text: identifier === 'cufftReal' ? 'float' : 'double' };
   const [first] = given;
   if (first && SEQUENCES.has(identifier)) return { kind: 'sequence', to: first, isBuiltIn: false };
   if (first && given.length === 1 && OWNERS.has(identifier))

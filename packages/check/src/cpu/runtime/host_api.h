@@ -99,10 +99,19 @@ inline cudaError_t cudaGetDevice(int* device) { return *device = 0, cudaSuccess;
 inline cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }
 inline cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEvent_t) { return *milliseconds = 0, cudaSuccess; }
 
+struct cudaDeviceProp {
+  char name[256] = "the CPU runner";
+  size_t totalGlobalMem = kerngrad::cpu::device_bytes, sharedMemPerBlock = 48 << 10;
+  int major = 8, minor = 0, multiProcessorCount = 1, warpSize = 32, maxThreadsPerBlock = 1024, maxThreadsPerMultiProcessor = 2048;
+};
+inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) { return *properties = {}, cudaSuccess; }
+
 // These have nothing to do.
 #define KERNGRAD_HOST_CALL(name) template <class... A> cudaError_t cuda##name(A&&...) { return cudaSuccess; }
 KERNGRAD_HOST_CALL(DeviceSynchronize) KERNGRAD_HOST_CALL(DeviceReset) KERNGRAD_HOST_CALL(SetDevice)
 KERNGRAD_HOST_CALL(StreamCreate) KERNGRAD_HOST_CALL(StreamCreateWithFlags) KERNGRAD_HOST_CALL(StreamDestroy)
 KERNGRAD_HOST_CALL(StreamSynchronize) KERNGRAD_HOST_CALL(StreamWaitEvent) KERNGRAD_HOST_CALL(EventCreate)
 KERNGRAD_HOST_CALL(EventCreateWithFlags) KERNGRAD_HOST_CALL(EventDestroy) KERNGRAD_HOST_CALL(EventRecord)
-KERNGRAD_HOST_CALL(EventSynchronize) KERNGRAD_HOST_CALL(MemPrefetchAsync)
+KERNGRAD_HOST_CALL(EventSynchronize) KERNGRAD_HOST_CALL(MemPrefetchAsync) KERNGRAD_HOST_CALL(ThreadSynchronize)
+#define cudaFuncSetCacheConfig(...) cudaSuccess
+#define cudaFuncSetAttribute(...) cudaSuccess

@@ -59,6 +59,8 @@ class Record {
   std::vector<Checkpoint> checkpoints;
   // For the adjoints of the numbers that a kernel takes by value.
   char* sums = nullptr;
+  // These run after the primal, after the reverse sweep, and last of all, even after a failure.
+  std::vector<Action> conditions, endings, cleanups;
 
   explicit Record(bool reverse) : is_reverse(reverse) {
     cells.is_reverse = reverse;
@@ -98,6 +100,12 @@ class Record {
     blocks.emplace_back(pool.take(bytes), bytes);
     fixed_bytes += Pool::cost(bytes);
     return blocks.back().first;
+  }
+
+  // Memory that any one step may use as it likes.
+  char* scratch(size_t bytes) {
+    const auto found = scratches.lower_bound(bytes);
+    return found != scratches.end() ? found->second : scratches.emplace(bytes, lasting(bytes)).first->second;
   }
 
   void expect_sums(size_t count) {
@@ -196,6 +204,7 @@ class Record {
       if (first) cudaMemcpyAsync(start, first->data, buffer.bytes, cudaMemcpyDeviceToDevice, 0);
     }
     cudaDeviceSynchronize();
+    for (const Action& each : cleanups) each();
     for (auto& [start, buffer] : buffers)
       if (buffer.is_own ? buffer.is_freed || frees_leftovers : buffer.is_freed && !restores) cudaFree(start);
   }
@@ -208,6 +217,7 @@ class Record {
   std::multimap<std::pair<size_t, bool>, Buffer*> freed;
   std::set<Buffer*> managed;
   std::vector<std::pair<char*, size_t>> blocks;
+  std::map<size_t, char*> scratches;
   Snapshots entry;
   size_t fixed_bytes = 0;
   size_t spacing = 1;

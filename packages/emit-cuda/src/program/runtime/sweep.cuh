@@ -107,7 +107,7 @@ class Sweep {
   // The shadow of an argument stands for the array that the argument has both before and after the call.
   template <class Locate>
   void stays(const char* name, Locate locate) {
-    checks.push_back([=, first = locate()] {
+    own.conditions.push_back([=, first = locate()] {
       if (locate() != first) fail(std::string(name) + " is another array after the call, so it cannot have one shadow. Copy into it instead.");
     });
   }
@@ -135,18 +135,18 @@ class Sweep {
   void finish() {
     if (!first_error.empty()) throw Error(first_error);
     check(cudaDeviceSynchronize(), "a kernel of the forward sweep");
-    for (const Action& each : checks) each();
+    for (const Action& each : own.conditions) each();
     own.cells.exchange_outputs();
-    if (!own.is_reverse) return;
-    Reversal(own).run();
+    if (own.is_reverse) Reversal(own).run();
+    for (const Action& each : own.endings) each();
     check(cudaDeviceSynchronize(), "a kernel of the reverse sweep");
-    own.cells.add_gradients();
+    if (own.is_reverse) own.cells.add_gradients();
   }
 
  private:
   Record own;
   Cell result_cell;
-  std::vector<Action> restorers, checks;
+  std::vector<Action> restorers;
   // If so, nothing that the caller can reach still points at what the primal allocated.
   bool keeps_everything = true;
 };
