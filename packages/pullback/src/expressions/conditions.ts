@@ -28,7 +28,8 @@ const comparedWithZero = (operator: 'lt' | 'eq', difference: Expr): Expr =>
 /** The `d` of a comparison `d < 0` or `d == 0` of exact integers. */
 export function differenceIn(expr: Expr, operator: 'lt' | 'eq'): Expr | undefined {
   const isExact = expr.kind === 'apply' && expr.operandTypes[0] === EXACT;
-  return isExact ? operandsIf(expr, operator)?.[0] : undefined;
+  const [difference, zero] = (isExact ? operandsIf(expr, operator) : undefined) ?? [];
+  return zero && isLiteral(zero, 0) ? difference : undefined;
 }
 
 export function isNegative(difference: Expr): Expr {

@@ -131,10 +131,11 @@ export const isWrap = (expr: Expr): boolean =>
 /** The values of a type that mean the same as exact integers. */
 const exactRange = (type: Type) => (sizeOf(type) === 8 && !isSigned(type) ? [0, Infinity] : rangeOfType(type));
 
-/** Well within `EXACT`, whatever is lost by rounding. */
-const MAX_EXACT = 2 ** 62;
+/** So far within `EXACT` that a few such numbers can be added. */
+const MAX_EXACT = 2 ** 60;
 
-const mayOverflow = ({ kind, range }: Expr) => kind === 'sum' && Math.max(-range[0], range[1]) > MAX_EXACT;
+const mayBeHuge = ({ range }: Expr) => Math.max(-range[0], range[1]) > MAX_EXACT;
+const mayOverflow = (expr: Expr) => expr.kind === 'sum' && mayBeHuge(expr);
 
 function fits(expr: Expr, type: Type): boolean {
   const [min = 0, max = 0] = exactRange(type);
@@ -144,15 +145,27 @@ function fits(expr: Expr, type: Type): boolean {
 /** The test that a uniform polynomial does not overflow. It is made in doubles, which do not. */
 function isExact(bound: Expr): Expr {
   const { graph } = bound;
+  if (bound.kind !== 'sum') return all(graph, [atLeast(bound, -MAX_EXACT), atMost(bound, MAX_EXACT)]);
   const real = (value: number) => literal(graph, DOUBLE, value);
   const terms = polynomialOf(bound).terms.map(({ coefficient, factors }) =>
-    factors
-      .map((factor) => calculate({ kind: 'convert' }, DOUBLE, [factor]))
-      .reduce((a, b) => binary('mul', a, b), real(Number(coefficient))),
+    [
+      ...(coefficient === 1n && factors.length > 0 ? [] : [real(Number(coefficient))]),
+      ...factors.map((factor) => calculate({ kind: 'convert' }, DOUBLE, [factor])),
+    ].reduce((a, b) => binary('mul', a, b)),
   );
   const total = terms.reduce((a, b) => binary('add', a, b));
-  const isBelow = (a: Expr, b: Expr) => calculate({ kind: 'binary', operator: 'lt' }, BOOL, [a, b]);
-  return all(graph, [isBelow(real(-MAX_EXACT), total), isBelow(total, real(MAX_EXACT))]);
+  return calculate({ kind: 'binary', operator: 'lt' }, BOOL, [binary('mul', total, total), real(MAX_EXACT ** 2)]);
+}
+
+/** Whether its terms can go to the other side of a comparison, and not overflow there. The host tests the arguments. */
+export function requireModest(expr: Expr, type: Type): boolean {
+  if (sizeOf(type) < 8) return true;
+  const { terms, variables } = polynomialOf(expr);
+  const huge = variables.filter((each) => mayBeHuge(each) && each.kind !== 'placeholder');
+  if (huge.some((each) => !each.isArithmetic)) return false;
+  if (terms.some(({ coefficient }) => Math.abs(Number(coefficient)) > MAX_EXACT)) return false;
+  for (const each of huge.filter(isUniform)) require(isExact(each));
+  return true;
 }
 
 /** What `type` holds of an integer. */
@@ -183,7 +196,7 @@ export function settled(expr: Expr, type: Type): Expr {
   if (!lowest || !highest || lowest.range[1] < min || highest.range[0] > max) return wrapped(expr, type);
   if (Number.isFinite(min)) require(atLeast(lowest, min));
   if (Number.isFinite(max)) require(atMost(highest, max));
-  else for (const bound of [lowest, highest].filter(mayOverflow)) require(isExact(bound));
+  for (const bound of [lowest, highest].filter(mayOverflow)) require(isExact(bound));
   return expr;
 }
 

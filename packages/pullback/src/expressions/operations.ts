@@ -4,7 +4,7 @@ import { at, isBool, isFloat, isInteger, isSigned, resultOf, sizeOf } from '@ker
 import type { BinaryOperator, Op, OpSpec, Type } from '@kerngrad/ir';
 import { all, atLeast, atMost, either, equal, less, lesser, not, select } from './conditions';
 import type { Expr } from './graph';
-import { isWrap, quotient, remainder, settled, wrapped } from './integers';
+import { isWrap, quotient, remainder, requireModest, settled, wrapped } from './integers';
 import { EXACT, apply, integer, minus, operatorOf, plus, polynomialOf, times, type Calculation } from './nodes';
 
 const isUnsigned = (type: Type) => isInteger(type) && !isSigned(type);
@@ -63,7 +63,8 @@ function onIntegers(operator: BinaryOperator, type: Type, a: Expr, b: Expr): Exp
     return !isNatural ? undefined : isShift ? quotient(left, 2 ** count, type) : remainder(left, count + 1, type);
   }
   if (operator === 'div') return quotient(left, right, type);
-  return operator === 'rem' ? remainder(left, right, type) : compare(operator, left, right);
+  if (operator === 'rem') return remainder(left, right, type);
+  return [left, right].every((side) => requireModest(side, type)) ? compare(operator, left, right) : undefined;
 }
 
 function convertInteger(value: Expr, from: Type, to: Type): Expr {
@@ -91,7 +92,7 @@ function simplified({ spec, type, operandTypes }: Calculation, operands: readonl
   if (operator === 'neg') return times(a, -1);
   if (operator !== 'min' && operator !== 'max') return undefined;
   const [x, y] = operands.map((operand, i) => asIndex(operand, at(operandTypes, i))) as [Expr, Expr];
-  if (exceedsExact(type, [x, y])) return undefined;
+  if (exceedsExact(type, [x, y]) || ![x, y].every((side) => requireModest(side, type))) return undefined;
   return operator === 'min' ? lesser(x, y) : select(less(x, y), y, x, EXACT);
 }
 
