@@ -67,11 +67,11 @@ ${PULLBACK_SUPPORT}`;
 
 /** Has the CPU run the device's form of each helper that needs no assembly, so that lanes really work together. */
 export const emulated = (code: string) =>
-  rewriteForCpu(code)
-    .replace(/^#include <cuda_\w+16\.h>/gm, '')
-    .replace(/^#if.*__CUDA_ARCH__[^]*?^#endif/gm, (block) =>
+  rewriteForCpu(
+    code.replace(/^#if.*__CUDA_ARCH__[^]*?^#endif/gm, (block) =>
       /\basm\b/.test(block) ? block : block.replaceAll('__CUDA_ARCH__', 'EMULATED_ARCH'),
-    );
+    ),
+  ).replace(/^#include <(cuda_\w+16|kerngrad_ptx)\.h>/gm, '');
 
 export const GPU_SUPPORT = String.raw`
 #include <stdio.h>

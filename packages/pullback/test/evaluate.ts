@@ -35,18 +35,25 @@ export const OPERATIONS = {
   convert: (a) => a,
 };
 
-/** Lowers an expression and runs the operations. `leafOf` gives the values of inputs, axes and loads. */
-export function evaluate(expr, leafOf, type = expr.type) {
-  const values = new Map();
-  const valueOf = (operand) => values.get(operand) ?? (isFloat(operand.type) ? operand.value : BigInt(operand.value));
+const lowered = new WeakMap();
+
+function lower(expr, type) {
+  const leaves = [];
   function given(leaf) {
     if (!['input', 'axis', 'load'].includes(leaf.kind)) return undefined;
-    const value = newValue(leaf.type);
-    values.set(value, leafOf(leaf));
-    return value;
+    leaves.push([newValue(leaf.type), leaf]);
+    return leaves.at(-1)[0];
   }
   const b = createBuilder(NOWHERE);
-  const { ops, yields } = b.region(() => [new Lowering(b, { valueOf: given }).value(expr, type)]);
+  return { type, leaves, ...b.region(() => [new Lowering(b, { valueOf: given }).value(expr, type)]) };
+}
+
+/** Lowers an expression and runs the operations. `leafOf` gives the values of inputs, axes and loads. */
+export function evaluate(expr, leafOf, type = expr.type) {
+  if (lowered.get(expr)?.type !== type) lowered.set(expr, lower(expr, type));
+  const { leaves, ops, yields } = lowered.get(expr);
+  const values = new Map(leaves.map(([value, leaf]) => [value, leafOf(leaf)]));
+  const valueOf = (operand) => values.get(operand) ?? (isFloat(operand.type) ? operand.value : BigInt(operand.value));
   for (const { operator, name, kind, operands, results } of ops)
     values.set(results[0], cast(OPERATIONS[operator ?? name ?? kind](...operands.map(valueOf)), results[0].type));
   return valueOf(yields[0]);

@@ -37,7 +37,8 @@ function run({ steps, given, threads, thread }) {
   const width = extent(graph, 'blockDim', 'x');
   const values = given.map(([type, raw], i) => {
     const source = { kind: 'argument', parameter: { name: `p${i}` }, path: [] };
-    const expr = i > 0 ? input(graph, source, type) : load(source, type, integer(graph, 0), truth(graph, true), NOWHERE);
+    const expr =
+      i > 0 ? input(graph, source, type) : load(source, type, integer(graph, 0), truth(graph, true), NOWHERE);
     return { expr, type, number: cast(raw, type) };
   });
   values.push({ expr: width, type: UNSIGNED, number: threads });

@@ -1,7 +1,7 @@
 // Changes of axes that keep what a nest does. They turn threads, blocks and loop counters into the indices of the data.
 import type { Polynomial } from '@kerngrad/analysis';
 import { at } from '@kerngrad/ir';
-import { atLeast, atMost, commonTo, differenceIn, equal, less, require, without } from '../expressions/conditions';
+import { all, atLeast, atMost, commonTo, differenceIn, equal, less, require, without } from '../expressions/conditions';
 import { isUniform, reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { boundOf, quotient, quotientRoundedUp, remainder } from '../expressions/integers';
 import {
@@ -64,7 +64,8 @@ function* axisPairs(nest: Nest) {
 /** `thread + blockDim.x * block` becomes one axis. */
 export function merge(nest: Nest): Step | undefined {
   for (const { inner, outer, ratio } of axisPairs(nest)) {
-    if (ratio !== extentOf(inner)) continue;
+    // The halves of a split stay apart, or the two steps would undo each other for ever.
+    if (ratio !== extentOf(inner) || outer.label === `${inner.label} high`) continue;
     const label = [inner, outer].some((each) => each.label.startsWith(LOOP)) ? LOOP : INDEX;
     const merged = axis(label, times(ratio, extentOf(outer)), plus(originOf(inner), times(ratio, originOf(outer))));
     const rewrite = substitution([
@@ -168,11 +169,11 @@ function splitAt(nest: Nest, along: Axis, stride: Polynomial<Expr>, divisor: Pol
   }
   const period = sum(graph, exact);
   if (isLiteral(period, 1) || isLiteral(atMost(extent, period), true)) return undefined;
-  const left = equal(remainder(extent, period), 0);
-  if (isLiteral(left, false)) return undefined;
-  require(left);
-  const low = axis(`${INDEX} low`, period, remainder(originOf(along), period));
-  const high = axis(`${INDEX} high`, quotient(extent, period), quotient(originOf(along), period));
+  const divides = all(graph, [atLeast(period, 1), equal(remainder(extent, period), 0)]);
+  if (isLiteral(divides, false)) return undefined;
+  require(divides);
+  const low = axis(`${INDEX} split ${along.id}`, period, remainder(originOf(along), period));
+  const high = axis(`${low.label} high`, quotient(extent, period), quotient(originOf(along), period));
   return replacing(nest, [along], [low, high], substitution([[along, plus(low, times(high, period))]]));
 }
 
@@ -185,7 +186,7 @@ export function split(nest: Nest): Step | undefined {
     if (!dividend?.isArithmetic || !divisor || !isUniform(divisor)) continue;
     for (const along of nest.axes) {
       const stride = polynomialOf(dividend).coefficientOf(along);
-      if (stride.isZero || !isUniform(sum(along.graph, stride))) continue;
+      if (stride.terms.every(({ coefficient }) => coefficient < 0n) || !isUniform(sum(along.graph, stride))) continue;
       const step = splitAt(nest, along, stride, polynomialOf(divisor));
       if (step) return step;
     }
