@@ -1,3 +1,4 @@
+// INTEGER_PROGRAMS says how many to try, and with that which.
 import { BOOL, INT, UNSIGNED, isSigned, scalar, sizeOf } from '@kerngrad/ir';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';

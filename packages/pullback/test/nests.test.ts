@@ -1,3 +1,4 @@
+// RANDOM_NESTS says how many to try, and with that which.
 import { INT } from '@kerngrad/ir';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -9,7 +10,8 @@ import { normalize } from '../src/nests/normalize';
 import { isLive } from '../src/nests/piece';
 import { attempt } from '../src/raise/groupings';
 import { extent } from '../src/raise/threads';
-import { areDistinct, boxOf, isAffine } from '../src/schedule/boxes';
+import { areDistinct, boxOf } from '../src/schedule/boxes';
+import { isAffine } from '../src/nests/strides';
 import { evaluate } from './evaluate';
 
 const size = fc.nat(6);
