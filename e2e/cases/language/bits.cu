@@ -226,3 +226,11 @@ __global__ void aligned_by_hand(const float* x, float* y) {
   __syncthreads();
   y[threadIdx.x] = tile[3 - threadIdx.x] * tile[3 - threadIdx.x];
 }
+
+// case { grid: 1, block: 1, args: { x: '1,2,3,4', y: '[1]' }, gradient: { x: '0,3,2,0' } }
+__global__ void aligned_neighbours(const float* x, float* y) {
+  alignas(16) float first[4], second[4];
+  *(uint4*)first = *(const uint4*)x;
+  *(uint4*)second = *(const uint4*)first;
+  *y = first[threadIdx.x + 1] * second[threadIdx.x + 2];
+}

@@ -157,7 +157,9 @@ export function printBody(
     if (
       statement.kind === 'assign'
         ? !statement.declares || statement.value.kind !== 'atom'
-        : statement.kind !== 'declare' || statement.shared
+        : statement.kind !== 'declare' ||
+          statement.shared ||
+          (statement.alignment ?? 1) > alignmentOf(statement.target.type)
     ) {
       return undefined;
     }
