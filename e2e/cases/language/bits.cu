@@ -234,3 +234,15 @@ __global__ void aligned_neighbours(const float* x, float* y) {
   *(uint4*)second = *(const uint4*)first;
   *y = first[threadIdx.x + 1] * second[threadIdx.x + 2];
 }
+
+// case { args: { x: '-1,2,3,8,5,1,-7,4', y: '[4]' }, seeds: { y: '1,1,1,1' }, gradient: { x: '0,1,11,1,10,10,0,10' } }
+__global__ void ordered_as_integers(const float* x, float* y) {
+  const int t = threadIdx.x;
+  const float smaller = __uint_as_float(min(__float_as_uint(x[t]), __float_as_uint(x[t + 4])));
+  y[t] = __int_as_float(max(__float_as_int(x[t]), 0)) + 10 * smaller;
+}
+
+// case { args: { x: '1,3,5,12', y: '[4]' }, seeds: { y: '1,1,1,1' }, gradient: { x: '1,0.5,0.25,0.125' } }
+__global__ void fraction_alone(const float* x, float* y) {
+  y[threadIdx.x] = __int_as_float((__float_as_int(x[threadIdx.x]) & 0x007fffff) | 0x3f800000);
+}

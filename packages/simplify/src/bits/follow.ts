@@ -124,6 +124,19 @@ export function createFollower(func: Func) {
     };
   }
 
+  /** The larger or the smaller of two integers is one of the two. */
+  function ofExtreme(bytes: Bytes, op: Op): Origin {
+    const isFirst = () => b.binary(operationOf(op) === 'max' ? 'ge' : 'le', operandOf(op, 0), operandOf(op, 1));
+    return {
+      inputs: op.operands.map((operand) => redirected(func, bytes, () => operand)),
+      build(input) {
+        const first = input(0);
+        const second = input(1);
+        return addAfter(op, () => b.select(isFirst(), first, second));
+      },
+    };
+  }
+
   function ofBranch(bytes: Bytes, op: Op, type: Type): Origin {
     return {
       inputs: op.regions.map(({ yields }) => redirected(func, bytes, (owner) => at(yields, op.results.indexOf(owner)))),
@@ -213,6 +226,7 @@ export function createFollower(func: Func) {
     if (isAll('select')) return ofAlike(bytes, ops, [1, 2], type);
     if (isOne && first.kind === 'if') return ofBranch(bytes, first, type);
     if (isOne && first.kind === 'loop') return ofLoop(bytes, first, type);
+    if (isOne && /^(min|max)$/.test(operationOf(first) ?? '')) return ofExtreme(bytes, first);
     return ofSign(bytes, type);
   }
 
