@@ -16,6 +16,7 @@ const USAGE = `Differentiates random programs and compares them with dual number
   --gpu         build the derivatives with nvcc and run them on the GPU
   --pullbacks   run each program's pullback, and compare it with the adjoint too
   --operators   run the pullbacks of operators that are meant for the raised path, and of near misses
+  --libraries   disguise parts of each program with bits, PTX and indirect calls
   --readers     instead, give damaged sources, specs and .npy files to their readers
   --shrink N    how many faults of each kind to cut down (default 0)
   --out DIR     where failing programs and the summary so far go (default fuzz-failures)`;
@@ -30,6 +31,7 @@ const { values: flags } = parseArgs({
     gpu: { type: 'boolean' },
     pullbacks: { type: 'boolean' },
     operators: { type: 'boolean' },
+    libraries: { type: 'boolean' },
     readers: { type: 'boolean' },
     shrink: { type: 'string', default: '0' },
     out: { type: 'string', default: 'fuzz-failures' },
@@ -112,7 +114,7 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
   const start = Date.now();
   const shrinks = numberFlag('shrink', 0);
   const task = flags.readers ? 'readers' : 'programs';
-  const family = flags.operators ? 'operators' : flags.pullbacks ? 'pullbacks' : 'companions';
+  const family = (['operators', 'libraries', 'pullbacks'] as const).find((name) => flags[name]) ?? 'companions';
   const device = flags.gpu ? 'gpu' : 'cpu';
   const batches = Array.from({ length: Math.ceil(count / batch) }, (_, i): Job => {
     const numbers = Array.from({ length: Math.min(batch, count - i * batch) }, (_, j) => first + i * batch + j);

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { CPU_HEADERS } from '@kerngrad/check';
 import { at } from '@kerngrad/ir';
 import { INPUT_LENGTH } from './generate/scope';
 import { ORACLE } from './oracle';
@@ -90,6 +91,7 @@ export function createExecutor() {
 
   write('gpu.h', GPU_SUPPORT);
   write('cpu.h', CPU_SUPPORT);
+  write('kerngrad_ptx.h', CPU_HEADERS['kerngrad_ptx.h'] ?? '');
   write('oracle.cpp', ORACLE);
   for (const { ok, output } of [gcc('-xc++-header', 'cpu.h'), spawn('g++', ...ORACLE_FLAGS, '-c', 'oracle.cpp')]) {
     if (!ok) throw new Error(`the campaign's own code does not build:\n${output}`);
@@ -102,7 +104,7 @@ export function createExecutor() {
     );
     write('batch.cu', `#include "${device}.h"\n${codes.join('')}${mainFunction(statements)}`);
     if (device === 'gpu') return nvcc('batch.cu', '-o', 'batch');
-    const compiled = gcc('-xc++', '-c', 'batch.cu');
+    const compiled = gcc('-xc++', '-I.', '-c', 'batch.cu');
     return compiled.ok ? spawn('g++', 'batch.o', 'oracle.o', '-o', 'batch') : compiled;
   }
 

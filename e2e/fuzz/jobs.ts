@@ -2,26 +2,35 @@
 import { at } from '@kerngrad/ir';
 import { createExecutor, type Device, type Executor } from './executor';
 import { programFor } from './generate/arbitrary';
+import { RECURSION_DEPTH, disguised } from './generate/disguises';
 import { writeKernel } from './generate/kernel';
 import { operatorFor } from './generate/operators';
 import { READERS, damagedInput, misbehaviour } from './readers';
 import { EMPTY_REPORT, countsOf, joinReports, type Case, type Report } from './report';
 import { reproduction, shrink, signatureOf } from './shrink';
 import { isFault, runTrials, trialFor, trialOf, type Finding, type Setting, type Trial } from './trial';
-import { pullbackVariantFor } from './variant';
+import { pullbackVariantFor, variantFor } from './variant';
 
 export interface Job {
   readonly task: 'programs' | 'shrink' | 'readers';
   /** `pullbacks` are of the same programs as `companions`. */
-  readonly family: 'companions' | 'pullbacks' | 'operators';
+  readonly family: 'companions' | 'pullbacks' | 'operators' | 'libraries';
   readonly device: Device;
   readonly numbers: readonly number[];
 }
+
+const programOf = (family: Job['family'], number: number) =>
+  family === 'libraries' ? disguised(programFor(number)) : programFor(number);
 
 export const TRIALS: Record<Job['family'], (number: number) => Trial> = {
   companions: (number) => trialFor(number),
   pullbacks: (number) => trialFor(number, pullbackVariantFor(number)),
   operators: (number) => trialOf(operatorFor(number), pullbackVariantFor(number)),
+  libraries: (number) =>
+    trialOf(writeKernel(programOf('libraries', number)), {
+      ...(number % 4 === 0 ? pullbackVariantFor : variantFor)(number),
+      recursionDepth: RECURSION_DEPTH,
+    }),
 };
 
 const caseOf = (number: number, trial: Trial, finding: Finding): Case => ({
@@ -32,14 +41,20 @@ const caseOf = (number: number, trial: Trial, finding: Finding): Case => ({
   text: reproduction(trial, finding),
 });
 
-function shrunkCaseOf(number: number, { variant }: Trial, finding: Finding, setting: Setting): Case {
-  const smallest = shrink({ program: programFor(number), variant, finding }, setting);
+function shrunkCaseOf(
+  family: Job['family'],
+  number: number,
+  { variant }: Trial,
+  finding: Finding,
+  setting: Setting,
+): Case {
+  const smallest = shrink({ program: programOf(family, number), variant, finding }, setting);
   return caseOf(number, trialOf(writeKernel(smallest.program), variant), smallest.finding);
 }
 
 function tryPrograms({ task, family, numbers }: Job, setting: Setting): Report[] {
   const trials = numbers.map(TRIALS[family]);
-  const describe = task === 'shrink' ? shrunkCaseOf : caseOf;
+  const describe = task === 'shrink' ? shrunkCaseOf.bind(null, family) : caseOf;
   return runTrials(trials, setting).map(({ compared, skipped, features, finding }, i) => {
     const number = at(numbers, i);
     const cases = finding ? [describe(number, at(trials, i), finding, setting)] : [];

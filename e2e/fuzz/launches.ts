@@ -51,6 +51,7 @@ const FOR_THE_ORACLE: Spelling = { real: 'Traced', narrow: 'Traced', narrow2floa
 
 function spelled(name: string, { source, reals }: Kernel, spelling: Spelling): string {
   const text = source
+    .replaceAll('IS_ORACLE', String(Number(spelling === FOR_THE_ORACLE)))
     .replaceAll('narrow2float', spelling.narrow2float)
     .replaceAll('float2narrow', spelling.float2narrow)
     .replace(/real(?=\d)/g, spelling.real);

@@ -71,7 +71,7 @@ export const emulated = (code: string) =>
     code.replace(/^#if.*__CUDA_ARCH__[^]*?^#endif/gm, (block) =>
       /\basm\b/.test(block) ? block : block.replaceAll('__CUDA_ARCH__', 'EMULATED_ARCH'),
     ),
-  ).replace(/^#include <(cuda_\w+16|kerngrad_ptx)\.h>/gm, '');
+  ).replace(/^#include <cuda_\w+16\.h>/gm, '');
 
 export const GPU_SUPPORT = String.raw`
 #include <stdio.h>

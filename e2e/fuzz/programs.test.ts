@@ -43,6 +43,13 @@ it('pullbacks match the oracle and the adjoint, on both paths', () => {
   expect(features).toEqual(expect.arrayContaining(['path: raised', 'path: per-thread']));
 });
 
+it('bits, PTX and indirect calls have the derivatives of the plain C++ that they stand for', () => {
+  const verdicts = runTrials([1, 2, 3, 4].map(TRIALS.libraries), setting);
+  expect(verdicts.flatMap(({ finding }) => finding ?? [])).toEqual([]);
+  const features = verdicts.flatMap(({ compared, features }) => (compared ? features : []));
+  expect(features).toContainEqual(expect.stringContaining('libraries: '));
+});
+
 it.each(['forward', 'reverse'] as const)('both references catch a slightly wrong rule in %s mode', (mode) => {
   const plugins = [{ name: 'planted', rules: [{ name: 'cos', partials: { x: '-1.0001 * sin(x)' } }] }];
   const inOneMode = trials(6).map(({ kernel }) => ({ kernel, variant: { ...PLAIN, modes: [mode] } }));

@@ -79,6 +79,7 @@ inline int past_barrier(int result) { return barriers[rank]++, result; }
 HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
 HOOK(read_range, false, bytes, size_t bytes) HOOK(write_range, true, bytes, size_t bytes)
 extern "C" __attribute__((used)) inline void __tsan_init() {}
+extern "C" __attribute__((used)) inline void __tsan_vptr_update(void**, void*) {}
 
 ${['Add', 'Exch', 'And', 'Min', 'Max', 'CAS']
   .map(

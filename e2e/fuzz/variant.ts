@@ -16,6 +16,7 @@ export interface Variant {
   readonly keepSeeds?: true | undefined;
   readonly width?: 2 | undefined;
   readonly order?: 2 | undefined;
+  readonly recursionDepth?: number | undefined;
   readonly verifyIr: boolean;
   readonly simplifies: boolean;
   /** Without it, every sum into a shadow is one atomic. */

@@ -1,4 +1,5 @@
 import { condition, type Context } from './context';
+import { DISGUISED_STATEMENTS } from './disguises';
 import { contextOf } from './expressions';
 import { HAZARD_STATEMENTS } from './hazards';
 import { IDIOMS } from './idioms';
@@ -14,7 +15,12 @@ export const indent = (lines: readonly string[]): string[] => lines.map((line) =
 export const writeStatements = (nodes: readonly Node[], scope: Scope): string[] =>
   nodes
     .filter(({ form }) => !scope.shunned.has(form))
-    .flatMap((node) => STATEMENTS[node.form]?.write(contextOf(node, scope)) ?? [assignment(contextOf(node, scope))]);
+    .flatMap(
+      (node) =>
+        (STATEMENTS[node.form] ?? DISGUISED_STATEMENTS[node.form])?.write(contextOf(node, scope)) ?? [
+          assignment(contextOf(node, scope)),
+        ],
+    );
 
 /** One of a node's bodies, which leaves the tiles in the phases that it found them in. */
 function body({ node, scope }: Context, index: number, inner: Scope): string[] {

@@ -1,4 +1,5 @@
 import { condition, type Context, type Expression } from './context';
+import { DISGUISED_EXPRESSIONS } from './disguises';
 import { HAZARD_EXPRESSIONS } from './hazards';
 import { integer, literal, readable, window, writable } from './places';
 import { storageOf, type Helper, type HelperParameter, type Scope } from './scope';
@@ -7,7 +8,7 @@ import { createDice, type Node } from './tree';
 export function contextOf(node: Node, scope: Scope): Context {
   const operand = (index: number, within = scope) => {
     const child = node.operands[index] ?? { form: 'read', seed: node.seed + index + 1, operands: [], bodies: [] };
-    return EXPRESSIONS[child.form]?.write(contextOf(child, within)) ?? '1.0';
+    return (EXPRESSIONS[child.form] ?? DISGUISED_EXPRESSIONS[child.form])?.write(contextOf(child, within)) ?? '1.0';
   };
   return { node, dice: createDice(node.seed), scope, operand };
 }

@@ -7,6 +7,7 @@ import {
   type Aliasing,
 } from './aliasing';
 import { STATEMENTS, indent, writeStatements } from './control';
+import { disguisesFor } from './disguises';
 import { HAZARD_STATEMENTS } from './hazards';
 import { widenReads } from './hazards/narrow';
 import { writeHelper } from './helpers';
@@ -277,7 +278,11 @@ export function writeKernel(program: Program): Kernel {
   ];
   const prefix = `${isTemplate ? 'template <class T> ' : ''}${isDeviceFunction ? '__device__' : '__global__'}`;
   const lines = withNeeded(
-    [...Object.entries(LIBRARY), ...helpers.map(([{ text }, definition]) => [text, definition] as const)],
+    [
+      ...Object.entries(LIBRARY),
+      ...disguisesFor(real),
+      ...helpers.map(([{ text }, definition]) => [text, definition] as const),
+    ],
     [
       `${prefix} void kernel(${parameters.join(', ')}) {`,
       ...indent(body.map((line) => narrowed.reduce(widenReads, line))),

@@ -1,0 +1,271 @@
+// What production libraries write. Bits and PTX mean nothing to the oracle, so it is given the same step in plain C++.
+import type { Context, Expression } from './context';
+import { positive } from './hazards/parts';
+import { index, integer, window, writable } from './places';
+import { INPUT_LENGTH, WINDOW } from './scope';
+import { isWholeBlock } from './shapes/parts';
+import { declare, type Statement } from './statements';
+import { createDice, type Node, type Program } from './tree';
+
+type Lines = readonly string[];
+
+const either = (plain: Lines, disguised: Lines) => ['#if IS_ORACLE', ...plain, '#else', ...disguised, '#endif'];
+
+/** A function, whose disguised body is written for `real` as it is. */
+const twoWays = (head: string, plain: string, body: (real: Spelling) => string) => (real: Spelling) =>
+  either([`__device__ inline ${head} { ${plain} }`], [`__device__ inline ${head} { ${body(real)} }`]);
+
+const SPELLINGS = {
+  float: {
+    bits: 'unsigned',
+    toBits: '__float_as_uint',
+    fromBits: '__uint_as_float',
+    sign: '0x80000000u',
+    fraction: 23,
+    ptx: 'f32',
+    register: 'f',
+    bytes: 4,
+  },
+  double: {
+    bits: 'long long',
+    toBits: '__double_as_longlong',
+    fromBits: '__longlong_as_double',
+    sign: '0x8000000000000000ull',
+    fraction: 52,
+    ptx: 'f64',
+    register: 'd',
+    bytes: 8,
+  },
+};
+
+type Spelling = (typeof SPELLINGS)['float'];
+
+function instruction(name: string, inputs: Lines, plain: string) {
+  const head = `real ptx_${name.replace(/\..*/, '')}(${inputs.map((each) => `real ${each}`).join(', ')})`;
+  const registers = inputs.map((_, i) => `%${i + 1}`).join(', ');
+  return twoWays(head, `return ${plain};`, ({ ptx, register }) => {
+    const operands = inputs.map((each) => `"${register}"(${each})`).join(', ');
+    return `real r; asm("${name}.${ptx} %0, ${registers};" : "=${register}"(r) : ${operands}); return r;`;
+  });
+}
+
+const WORDS = `${WINDOW} * sizeof(real) / 16`;
+
+const FUNCTIONS: Readonly<Record<string, (real: Spelling) => Lines>> = {
+  flipped: twoWays('real flipped(real p)', 'return -p;', (r) => `return ${r.fromBits}(${r.toBits}(p) ^ ${r.sign});`),
+  signless: twoWays(
+    'real signless(real p)',
+    'return fabs(p);',
+    (r) => `union { real value; ${r.bits} bits; } both; both.value = p; both.bits &= ~${r.sign}; return both.value;`,
+  ),
+  rescaled: twoWays(
+    'real rescaled(real p, int by)',
+    'return p / real(1 << by);',
+    (r) => `return ${r.fromBits}(${r.toBits}(p) - ((${r.bits})by << ${r.fraction}));`,
+  ),
+  larger: twoWays(
+    'real larger(real p, real q)',
+    'return p >= q ? p : q;',
+    (r) => `return ${r.fromBits}(max(${r.toBits}(p), ${r.toBits}(q)));`,
+  ),
+  parked: twoWays(
+    'real parked(real p, real q, int which)',
+    'return which ? q : p;',
+    (r) =>
+      `${r.bits} kept[2]; kept[0] = ${r.toBits}(p); memcpy(&kept[1], &q, sizeof q); return ${r.fromBits}(kept[which]);`,
+  ),
+  repacked: twoWays(
+    'real repacked(real p, real q, int which)',
+    'return which % 2 ? q : p;',
+    () =>
+      `union { uint4 words[${WORDS}]; real items[${WINDOW}]; } from, to; ` +
+      `for (int k = 0; k < ${WINDOW}; k++) from.items[k] = k % 2 ? q : p; ` +
+      `for (int k = 0; k < ${WORDS}; k++) to.words[k] = from.words[k]; return to.items[which];`,
+  ),
+  copy_words: twoWays(
+    'void copy_words(real* to, const real* from)',
+    `for (int k = 0; k < ${WINDOW}; k++) to[k] = from[k];`,
+    () => `for (int k = 0; k < ${WORDS}; k++) ((uint4*)to)[k] = ((const uint4*)from)[k];`,
+  ),
+  shuffle_words: twoWays('real shuffle_words(real p, int by)', 'return __shfl_xor_sync(~0u, p, by, 16);', (r) =>
+    r.bytes === 4
+      ? 'return __int_as_float(__shfl_xor_sync(~0u, __float_as_int(p), by, 16));'
+      : 'int hi = __shfl_xor_sync(~0u, __double2hiint(p), by, 16), lo = __shfl_xor_sync(~0u, __double2loint(p), by, 16); ' +
+        'return __hiloint2double(hi, lo);',
+  ),
+  ptx_fma: instruction('fma.rn', ['p', 'q', 's'], 'p * q + s'),
+  ptx_div: instruction('div.rn', ['p', 'q'], 'p / q'),
+  ptx_sqrt: instruction('sqrt.rn', ['p'], 'sqrt(p)'),
+  ptx_max: instruction('max', ['p', 'q'], 'fmax(p, q)'),
+  ptx_product_if: twoWays(
+    'real ptx_product_if(real p, real q, int test)',
+    'return test ? p * q : p;',
+    ({ ptx, register }) =>
+      `asm("{ .reg .pred t; setp.ne.s32 t, %2, 0; @t mul.rn.${ptx} %0, %0, %1; }" : "+${register}"(p) : "${register}"(q), "r"(test)); return p;`,
+  ),
+  ptx_load: twoWays(
+    'real ptx_load(const real* from)',
+    'return *from;',
+    ({ ptx, register }) => `real r; asm("ld.global.nc.${ptx} %0, [%1];" : "=${register}"(r) : "l"(from)); return r;`,
+  ),
+  ptx_store: twoWays(
+    'void ptx_store(real* to, real p)',
+    '*to = p;',
+    ({ ptx, register }) => `asm volatile("st.global.cs.${ptx} [%0], %1;" :: "l"(to), "${register}"(p) : "memory");`,
+  ),
+  ptx_copy: twoWays(
+    'void ptx_copy(real* to, const real* from)',
+    '*to = *from;',
+    ({ bytes }) =>
+      `asm volatile("cp.async.ca.shared.global [%0], [%1], ${bytes};" :: "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from)); ` +
+      'asm volatile("cp.async.wait_all;" ::: "memory");',
+  ),
+  ptx_mma: twoWays(
+    'void ptx_mma(real& left, real& right, real p, real q, int own)',
+    'for (int k = 0; k < 4; k++) { real row = __shfl_sync(~0u, p, own / 4 * 4 + k); ' +
+      'left += row * __shfl_sync(~0u, q, own % 4 * 8 + k); right += row * __shfl_sync(~0u, q, own % 4 * 8 + 4 + k); }',
+    () =>
+      'asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" ' +
+      ': "+d"(left), "+d"(right) : "d"(p), "d"(q));',
+  ),
+  dispatched: () => [
+    '__device__ inline real bent(real p) { return sin(p); }',
+    '__device__ inline real halved(real p) { return 0.5 * p; }',
+    '__device__ inline real dispatched(real p, int which) { real (*steps[2])(real) = {bent, &halved}; return steps[which](p); }',
+  ],
+  overridden: () => [
+    'struct Curve { real size; __device__ Curve(real size) : size(size) {} __device__ virtual real at(real p) const { return size * p; } };',
+    'struct Wave : Curve { real phase; __device__ Wave(real p) : Curve(p), phase(0.5 * p) {} __device__ real at(real p) const override { return sin(Curve::at(p) + phase); } };',
+    '__device__ inline real overridden(real p, real q, int which) { Curve curve(p); Wave wave(q); const Curve* chosen = which ? &wave : &curve; return chosen->at(q); }',
+  ],
+  recursive: () => [
+    '__device__ inline real recursive(real p, real q, int left) { return left > 0 ? sin(q * recursive(q, p, left - 1)) : p; }',
+  ],
+  Counted: () => [
+    'template <class T> struct Counted {',
+    '  T value; unsigned low : 2; int high : 3;',
+    '  __device__ Counted(T value, int count) : value(value), low(count), high(count) {}',
+    '  __device__ T scaled() const { return 0.125 * (low + high) * value; }',
+    '};',
+  ],
+};
+
+export const disguisesFor = (real: keyof typeof SPELLINGS) =>
+  Object.entries(FUNCTIONS).map(([name, lines]) => [name, lines(SPELLINGS[real])] as const);
+
+/** The deepest that `recursive` goes. */
+export const RECURSION_DEPTH = 3;
+
+function noting<Written>(name: string, { scope }: Context, written: Written): Written {
+  if (written) scope.features.add(`libraries: ${name}`);
+  return written;
+}
+
+const below = ({ dice, scope }: Context, bound: number) => integer(dice, scope, bound).text;
+
+const VALUES: Readonly<Record<string, (context: Context, a: string, b: string) => string>> = {
+  'sign bits': ({ dice }, a) => dice.pick(`flipped(${a})`, `signless(${a})`),
+  'exponent bits': (context) => `rescaled(${positive(context, 0)}, ${below(context, 3)})`,
+  'bits in order': (context) => `larger(${positive(context, 0)}, ${positive(context, 1)})`,
+  'bits in an array': (context, a, b) => `parked(${a}, ${b}, ${below(context, 2)})`,
+  unions: (context, a, b) => `repacked(${a}, ${b}, ${below(context, WINDOW)})`,
+  'PTX arithmetic': (context, a, b) =>
+    context.dice.pick(
+      `ptx_fma(${a}, 0.5, ${b})`,
+      `ptx_div(${a}, ${positive(context, 1)})`,
+      `ptx_sqrt(${positive(context, 0)})`,
+      `ptx_max(${a}, ${b})`,
+      `ptx_product_if(${a}, ${b}, ${below(context, 2)})`,
+    ),
+  'function pointers': (context, a) => `dispatched(${a}, ${below(context, 2)})`,
+  'virtual calls': (context, a, b) => `overridden(${a}, ${b}, ${below(context, 2)})`,
+  recursion: (context, a, b) => `recursive(${a}, ${b}, ${below(context, RECURSION_DEPTH)})`,
+  'bit-fields and deduced classes': (context, a) => `Counted(real(${a}), ${below(context, 8)}).scaled()`,
+};
+
+const inKernel = (write: Statement['write']) => (context: Context) =>
+  context.scope.within === 'kernel' ? write(context) : undefined;
+
+const STEPS: Readonly<Record<string, Statement['write']>> = {
+  'wide copies': inKernel((context) => {
+    const { dice, scope, operand } = context;
+    const own = `rows + ${WINDOW} * tid`;
+    const from = dice.pick(own, `x + ${WINDOW} * ${below(context, INPUT_LENGTH / WINDOW)}`);
+    const value = operand(0);
+    const name = declare(context, 'window', 'pack');
+    const stored = [`${name}[${index(dice, scope, WINDOW)}] = sin(${value});`, `copy_words(${own}, ${name});`];
+    return [`alignas(16) real ${name}[${WINDOW}];`, `copy_words(${name}, ${from});`, ...dice.pick([], stored)];
+  }),
+  'shuffles of words'(context) {
+    if (!context.scope.uniform || !context.scope.shuffles) return undefined;
+    const value = `shuffle_words(${context.operand(0)}, ${1 + context.dice.below(15)})`;
+    return [`real ${declare(context, 'scalar', 'v')} = ${value};`];
+  },
+  'PTX loads and stores': inKernel((context) => [
+    context.dice.pick(
+      `${writable(context.dice, context.scope)} += ptx_load(w + ${below(context, INPUT_LENGTH)});`,
+      `ptx_store(&y[tid], sin(${context.operand(0)}));`,
+    ),
+  ]),
+  'cp.async'(context) {
+    const { dice, scope } = context;
+    if (!isWholeBlock(context)) return undefined;
+    const cells = scope.newName('staged');
+    return [
+      `__shared__ real ${cells}[${scope.threads}];`,
+      `ptx_copy(${cells} + lane, x + ${below(context, INPUT_LENGTH)});`,
+      '__syncthreads();',
+      `${writable(dice, scope, true)} *= cos(${cells}[${index(dice, scope, scope.threads)}]);`,
+    ];
+  },
+  mma(context) {
+    const { scope, operand } = context;
+    if (!scope.uniform || !scope.shuffles || scope.threads % 32 > 0 || scope.real === 'float') return undefined;
+    const factors = `sin(${operand(0)}), sin(${operand(1)})`;
+    const left = declare(context, 'scalar', 'v');
+    const right = declare(context, 'scalar', 'v');
+    return [`real ${left} = v, ${right} = 0.5;`, `ptx_mma(${left}, ${right}, ${factors}, lane % 32);`];
+  },
+  'pointers to arrays'(context) {
+    const cells = window(context.dice, context.scope, true);
+    if (!cells) return undefined;
+    const name = context.scope.newName('halves');
+    const element = () => `${name}[${below(context, 2)}][${below(context, 2)}]`;
+    return [`real (*${name})[2] = (real (*)[2])${cells};`, `${element()} = sin(${element()} + ${context.operand(0)});`];
+  },
+};
+
+const formsOf = <Write, Form>(table: Readonly<Record<string, Write>>, form: (name: string, write: Write) => Form) =>
+  Object.fromEntries(Object.entries(table).map(([name, write]) => [name, form(name, write)]));
+
+/** No form is drawn with the others. `disguised` puts them in. */
+export const DISGUISED_EXPRESSIONS = formsOf(VALUES, (name, write): Expression => ({
+  weight: 0,
+  write: (context) => noting(name, context, write(context, context.operand(0), context.operand(1))),
+}));
+
+export const DISGUISED_STATEMENTS = formsOf(STEPS, (name, write): Statement => ({
+  weight: 0,
+  write: (context) => noting(name, context, write(context)),
+}));
+
+/** The program, with disguises around some of its expressions and after some of its statements. */
+export function disguised(program: Program): Program {
+  const dice = createDice(~program.seed);
+  // A few forms in each program, so that a refusal of one does not hide the others.
+  const some = (table: object) => Object.keys(table).filter(() => dice.chance(0.35));
+  const values = some(VALUES);
+  const steps = some(STEPS);
+  const drawn = (forms: Lines, chance: number, operands: Node[]): Node[] => {
+    const form = forms[dice.below(forms.length)];
+    return form && dice.chance(chance) ? [{ form, seed: dice.roll(), operands, bodies: [] }] : [];
+  };
+  const wrapped = (node: Node) => drawn(values, 0.12, [node])[0] ?? node;
+  const statements = (nodes: readonly Node[]) => nodes.flatMap((node) => [within(node), ...drawn(steps, 0.3, [])]);
+  const within = (node: Node): Node => ({
+    ...node,
+    operands: node.operands.map(within).map(wrapped),
+    bodies: node.bodies.map(statements),
+  });
+  return { ...program, helpers: program.helpers.map(within), body: statements(program.body) };
+}
