@@ -33,7 +33,9 @@ function complaint(text: string, options: DifferentiateOptions = {}): string {
 test('a pullback is not raised past a pass that may edit its adjoint', () => {
   const text = '__global__ void k(const double* x, double* y) { y[threadIdx.x] = sin(x[threadIdx.x]); }';
   const isRaised = (stage: Pass['stage'], perThread?: boolean) => {
-    const plugins = [{ name: 'p', passes: [{ name: 'mine', description: '', stage, run: (module) => module } as Pass] }];
+    const plugins = [
+      { name: 'p', passes: [{ name: 'mine', description: '', stage, run: (module) => module } as Pass] },
+    ];
     return run(text, { modes: ['pullback'], wrt: ['x'], plugins, perThread }).code.includes('k_gradients');
   };
   expect([isRaised('source'), isRaised('taped'), isRaised('taped', false)]).toEqual([true, false, true]);

@@ -251,7 +251,7 @@ function writeOwnColumns(start: RowWriter, column: Axis, first: Operand, isInsid
   overChunk(writer, (inNextRow) => {
     access(loadRuns, true);
     // Memory would otherwise stand idle while the group waits for its sums.
-    if (PREFETCHES && sumsAlongRows(plan)) inNextRow?.(() => access(prefetchRuns, true));
+    if (sumsAlongRows(plan)) inNextRow?.(() => access(prefetchRuns, true));
     writeRow(writer);
   });
   overOwnRuns(writer, own, column, (run) => {
@@ -263,7 +263,6 @@ function writeOwnColumns(start: RowWriter, column: Axis, first: Operand, isInsid
       );
   });
 }
-const PREFETCHES = 1;
 
 function writeGroup(writer: RowWriter): void {
   const { lowering, plan, variant } = writer;
