@@ -9,6 +9,7 @@ const NEEDS = {
   tape: [],
   building: [],
   torch: ['torch'],
+  host: ['torch'],
   training: ['torch'],
   jax: ['jax'],
   numba: ['numba'],

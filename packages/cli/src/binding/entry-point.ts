@@ -22,7 +22,7 @@ const call = (callee: string, operands: readonly string[]) => `::${callee}(\n   
 const step = (text: string, condition = '') => `    if (status == cudaSuccess${condition})\n      status = ${text};`;
 const leaf = ({ scalar: type, offset }: Slot, value: string) => `.put<${type}>(${offset}, (${type})${value})`;
 
-function operandsOf({ integers, reals, arrays }: Layout) {
+export function operandsOf({ integers, reals, arrays }: Layout) {
   const word = (column: number, index: number) => `call.words[${column * (arrays.length + reals.length) + index}]`;
   const address = (array: ArraySlot, column = 0) => `${word(column, arrays.indexOf(array))}.bits`;
   const real = (slot: Slot, column: number) => word(column, arrays.length + reals.indexOf(slot));
@@ -59,7 +59,7 @@ function operandsOf({ integers, reals, arrays }: Layout) {
     return `call.integers[${integers.length + arrays.indexOf(array)}]`;
   }
   const isNew = (array: ArraySlot) => `call.integers[${integers.length + arrays.length + arrays.indexOf(array)}]`;
-  return { address, byValue, operand, lengthOf, isNew };
+  return { address, real, byValue, operand, lengthOf, isNew };
 }
 
 export function entryPoint(layout: Layout, functions: BoundFunctions): EntryPoint {

@@ -7,6 +7,7 @@ import driver from './include/driver.h';
 import messages from './include/messages.h';
 import nvcc from './include/nvcc.h';
 import nvrtc from './include/nvrtc.h';
+import staging from './include/staging.h';
 
 type Files = Readonly<Record<string, string>>;
 
@@ -26,6 +27,7 @@ export const HEADERS: Files = {
   'driver.h': [messages, '#include "runner.h"\n', driver, '#include "binding.h"\n'].join(''),
   'nvcc.h': [messages, nvcc, '#include "binding.h"\n'].join(''),
   'nvrtc.h': nvrtc,
+  'staging.h': staging,
   ...under('host', Object.fromEntries(Object.entries(CPU_HEADERS).filter((entry) => !isOfTorch(entry)))),
   ...under('torch', Object.fromEntries(Object.entries(PORTABLE_HEADERS).filter(isOfTorch))),
   ...under('standard', Object.fromEntries(STANDARD_HEADERS.map((name) => [name, '']))),

@@ -16,7 +16,7 @@ import {
 import type { Func, GlobalVariable, Module, Op, ScalarName, Type } from '@kerngrad/ir';
 
 /** As NumPy and PyTorch name them. */
-const DTYPES: Readonly<Record<ScalarName, string>> = {
+export const DTYPES: Readonly<Record<ScalarName, string>> = {
   bool: 'bool',
   char: 'int8',
   'signed char': 'int8',

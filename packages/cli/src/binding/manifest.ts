@@ -24,6 +24,7 @@ export interface Description extends Layout {
   /** The globals that a call must set. */
   readonly required: readonly string[];
   readonly usesDynamicShared: boolean;
+  readonly isHost: boolean;
   readonly headers: Readonly<Record<string, string>>;
 }
 
@@ -39,6 +40,12 @@ export interface Part extends Layout {
   /** The arrays whose contents the backward may read. */
   readonly reads: readonly string[];
   readonly checksBounds: boolean;
+  /** For a host function: copies of its files under `cpu` and `gpu`, the folders to search in those, and what to link. */
+  readonly program?: {
+    readonly files: Readonly<Record<string, string>>;
+    readonly includeDirs: readonly string[];
+    readonly libraries: readonly string[];
+  };
 }
 
 export interface PartRequest {
@@ -72,6 +79,7 @@ export function describe({ module, kernel, globals, files }: Subject): Descripti
     ),
     required: settable.filter(({ isUnset }) => isUnset).map(({ global }) => global.name),
     usesDynamicShared: kernel.usesDynamicShared === true,
+    isHost: false,
     headers: HEADERS,
   };
 }

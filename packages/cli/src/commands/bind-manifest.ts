@@ -1,8 +1,11 @@
 // The command through which the Python package speaks to the compiler.
 import type { DifferentiateOptions } from '@kerngrad/compiler';
+import { hostFunctionsAmong, type SourceFile } from '@kerngrad/frontend';
+import { CompileError } from '@kerngrad/ir';
 import { Option, type Command } from 'commander';
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
+import { manifestsOfHostFunction } from '../binding/host-function';
 import { PARTS, describe, partOf, type PartName } from '../binding/manifest';
 import { refuseOtherLayouts, subjectOf } from '../binding/subject';
 import { addCompileOptions, resolveOptions, type CompileFlags } from '../compile-options';
@@ -16,6 +19,21 @@ interface ManifestFlags extends CompileFlags {
   readonly bounds: boolean;
 }
 
+function manifestFor(source: SourceFile, options: DifferentiateOptions, { part, set = [], bounds }: ManifestFlags) {
+  const { kernels = [], wrt = [], of = [] } = options;
+  try {
+    const subject = subjectOf(source, options);
+    return part
+      ? partOf(source, subject, options, { part, wrt, of, set, checksBounds: bounds })
+      : { manifest: describe(subject), diagnostics: [] };
+  } catch (error) {
+    const isMisnamed = error instanceof CompileError && error.failure === 'usage';
+    if (!isMisnamed || hostFunctionsAmong(source, kernels, options).length === 0) throw error;
+    const found = manifestsOfHostFunction(source, options);
+    return part ? { ...found, manifest: found.part } : { manifest: found.description, diagnostics: [] };
+  }
+}
+
 async function writeManifest(file: string, flags: ManifestFlags): Promise<void> {
   // A header that appears later may hide the one that was found.
   const absent = new Set<string>();
@@ -23,12 +41,7 @@ async function writeManifest(file: string, flags: ManifestFlags): Promise<void> 
   const options: DifferentiateOptions = { ...(await resolveOptions(flags)), readFile };
   refuseOtherLayouts(options);
   const source = await readSource(file);
-  const subject = subjectOf(source, options);
-  const { part, set = [], bounds: checksBounds } = flags;
-  const { wrt = [], of = [] } = options;
-  const { manifest, diagnostics } = part
-    ? partOf(source, subject, options, { part, wrt, of, set, checksBounds })
-    : { manifest: describe(subject), diagnostics: [] };
+  const { manifest, diagnostics } = manifestFor(source, options, flags);
   report(diagnostics.filter(({ severity }) => severity === 'warning'));
   const read = [...inputs].filter(([path]) => path !== STANDARD_INPUT);
   const files = Object.fromEntries([

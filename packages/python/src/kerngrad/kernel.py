@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from . import compiler, templates
-from .runtime.arguments import Signature
-from .runtime.launch import Launchable
+from .runtime.arguments import NO_LAUNCH, Signature
+from .runtime.launch import Launch, Launchable
 from .runtime.library import TOOLCHAINS
 from .runtime.manifest import Description, Slot
 from .runtime.matching import Match
@@ -35,7 +35,7 @@ class Kernel(Launchable):
 
     Args:
         source: The path of a CUDA file, CUDA itself, or a `@cuda.jit` kernel.
-        name: Which kernel of several. In a template's arguments, `_` is a type that follows from the arrays.
+        name: Which kernel, or a host function. In a template's arguments, `_` is a type that follows from the arrays.
         wrt: The differentiable inputs. By default, all floating-point data that a call gives as arrays.
         of: The differentiable outputs. By default, all floating-point arrays that a call returns.
         order: With 1 there is no second derivative, and PyTorch keeps only what the first needs.
@@ -94,6 +94,10 @@ class Kernel(Launchable):
         vars(self).update(state)
         Launchable.__init__(self)
 
+    def __call__(self, /, *positional: Any, **keywords: Any) -> Any:
+        """Calls a host function. It returns the arrays that are not const, and then the function's result."""
+        return Launch(self, [1, 1, 1, 1, 1, 1, NO_LAUNCH])(*positional, **keywords)
+
     def run(self, signature: Signature, arrays: list[Any], integers: list[Any], reals: list[Any]) -> Sequence[Any]:
         for each in arrays:
             if hasattr(each, "grad_fn"):
@@ -120,7 +124,9 @@ class Kernel(Launchable):
 
         def reader(source: compiler.Source, name: str | None) -> Callable[..., Any]:
             flags = [*self._flags, *([f"--kernel={name}"] if name else [])]
-            return functools.cache(lambda *more: compiler.manifest(source, [*flags, *more], self._files))
+            # A host function cannot be described without differentiating it.
+            roles = [f"--{role}={','.join(names)}" for role, names in (("wrt", self._wrt), ("of", self._of)) if names]
+            return functools.cache(lambda *more: compiler.manifest(source, [*flags, *(more or roles)], self._files))
 
         if not isinstance(self._source, compiler.Source):
             from .numba import translate
@@ -147,6 +153,9 @@ class Kernel(Launchable):
         wrt, of = self._roles(description, match)
         flags = [f"--wrt={','.join(wrt)}", f"--of={','.join(of)}", *(f"--set={each}" for each in match.globals)]
         flags += [] if self._checks_bounds else ["--no-bounds"]
+        if description["isHost"]:
+            settings = self._settings._replace(order=1)
+            return Program(description, lambda _: read("--part=pullback", *flags), signature, settings)
         return Program(description, lambda part: read(f"--part={part}", *flags), signature, self._settings)
 
     def _roles(self, description: Description, match: Match) -> tuple[list[str], list[str]]:

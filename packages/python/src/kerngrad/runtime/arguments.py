@@ -10,8 +10,9 @@ from typing import Any
 
 # The grid, the block and the bytes of shared memory, with which a call's integers start.
 LAUNCH = 7
-# In place of those bytes.
+# In place of those bytes: a launch that leaves them out, and a call of a host function.
 NOT_GIVEN = -(2**32)
+NO_LAUNCH = -(2**33)
 
 # None; "integer" or "real", perhaps paired with a dtype; ("array", dtype, rank); ("new", dtype, rank);
 # ("list", *items); or ("struct", *named items).

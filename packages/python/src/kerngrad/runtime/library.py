@@ -47,17 +47,26 @@ def include_folder(headers: dict[str, str]) -> Path:
     return cache.cached(f"include-{cache.digest(headers)}", write)
 
 
-def _build(name: str, command: Sequence[str], file: str, text: str, include: Path) -> Path:
+def _searched(part: Part, copies: str) -> dict[str, str]:
+    """A name for each of a host function's include folders, and where that is among the headers."""
+    folders = part["program"]["includeDirs"] if "program" in part else []
+    return {f"folder{i}": copies + each for i, each in enumerate(folders)}
+
+
+def _build(name: str, command: Sequence[str], file: str, text: str, include: Path, links: dict[str, str]) -> Path:
     def make(path: Path) -> None:
         # nvcc hands its arguments to a shell, so the folders' names stay out of them.
-        (path.parent / "include").symlink_to(include)
+        for link, target in {"include": "", **links}.items():
+            (path.parent / link).symlink_to(include / target)
         (path.parent / file).write_text(text, encoding="utf-8")
-        _run([*command, file, "-o", path.name], path.parent)
+        _run([*command, *(f"-I{each}" for each in links), file, "-o", path.name], path.parent)
 
     return cache.cached(name, make)
 
 
-def build_cxx(name: str, text: str, include: Path, flags: Sequence[str] = ()) -> Path:
+def build_cxx(
+    name: str, text: str, include: Path, flags: Sequence[str] = (), links: dict[str, str] | None = None
+) -> Path:
     """A shared library, from the C++ compiler."""
     compiler = shlex.split(os.environ.get("CXX") or "g++")
     if not shutil.which(compiler[0]):
@@ -65,13 +74,15 @@ def build_cxx(name: str, text: str, include: Path, flags: Sequence[str] = ()) ->
     command = [*compiler, "-std=c++17", "-O1", "-w", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing"]
     # Fortified jumps refuse to leave a thread's stack.
     command += ["-U_FORTIFY_SOURCE", "-Iinclude", *flags]
-    key = cache.digest(command, _version(*compiler), platform.machine(), include.name, text)
-    return _build(f"{name}-{key}.so", command, "binding.cpp", text, include)
+    # Host code that is never called may then name functions that are defined nowhere.
+    command += ["-ffunction-sections", "-Wl,--gc-sections"]
+    key = cache.digest(command, _version(*compiler), platform.machine(), include.name, text, links)
+    return _build(f"{name}-{key}.so", command, "binding.cpp", text, include, links or {})
 
 
 def _build_for_host(name: str, part: Part, include: Path, header: str) -> Path:
     text = f'#include "{header}"\n{part.get("hostSource", part["source"])}'
-    return build_cxx(name, text, include, ["-Iinclude/host", "-Iinclude/torch"])
+    return build_cxx(name, text, include, ["-Iinclude/host", "-Iinclude/torch"], _searched(part, "cpu"))
 
 
 def _nvcc() -> str | None:
@@ -85,12 +96,16 @@ def build_with_nvcc(name: str, part: Part, include: Path, architecture: str) -> 
     """Without an nvcc, an earlier build serves."""
     flags = ["-std=c++17", "-O3", f"-arch={architecture}", "--expt-relaxed-constexpr", "-shared"]
     flags += ["-Xcompiler", "-fPIC,-fvisibility=hidden", "-Iinclude", "-Iinclude/torch"]
+    links = _searched(part, "gpu")
+    if "program" in part:
+        flags += ["-Xcompiler", "-ffunction-sections", "-Xlinker", "--gc-sections"]
+        flags += [f"-l{each}" for each in part["program"]["libraries"]]
     more_flags = [os.environ.get(f"NVCC_{where}_FLAGS", "") for where in ("PREPEND", "APPEND")]
-    prefix = f"{name}-{cache.digest(flags, more_flags, platform.machine(), include.name, part['source'])}-"
+    prefix = f"{name}-{cache.digest(flags, more_flags, links, platform.machine(), include.name, part['source'])}-"
     nvcc = _nvcc()
     if nvcc:
         text = f'#include "nvcc.h"\n{part["source"]}'
-        return _build(f"{prefix}{cache.digest(_version(nvcc))}.so", [nvcc, *flags], "binding.cu", text, include)
+        return _build(f"{prefix}{cache.digest(_version(nvcc))}.so", [nvcc, *flags], "binding.cu", text, include, links)
     for earlier in cache.folder().glob(f"{prefix}*.so"):
         return earlier
     raise BuildError(f"{name} needs nvcc for its first call: put it on the PATH, or set CUDA_HOME")
@@ -124,7 +139,10 @@ class Library:
 
     @classmethod
     def load(cls, name: str, part: Part, headers: dict[str, str], device: int, toolchain: str | None) -> Library:
-        key = part["source"], device, toolchain
+        if "program" in part:
+            # It needs CUDA's runtime.
+            headers, toolchain = {**headers, **part["program"]["files"]}, "nvcc"
+        key = cache.digest(part["source"], part.get("program")), device, toolchain
         if key not in cls._loaded:
             cls._loaded.setdefault(key, cls._make(name, part, include_folder(headers), device, toolchain))
         return cls._loaded[key]

@@ -66,14 +66,22 @@ class Description(Layout, _Templated):
     name: str
     required: list[str]
     usesDynamicShared: bool
+    isHost: bool
     headers: dict[str, str]
 
 
-class _Rewritten(TypedDict, total=False):
+class HostProgram(TypedDict):
+    files: dict[str, str]
+    includeDirs: list[str]
+    libraries: list[str]
+
+
+class _Optional(TypedDict, total=False):
     hostSource: str
+    program: HostProgram
 
 
-class Part(Layout, _Rewritten):
+class Part(Layout, _Optional):
     source: str
     kernels: list[str]
     variables: list[str]

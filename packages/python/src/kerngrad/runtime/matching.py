@@ -43,6 +43,9 @@ class Match:
         self.globals: list[str] = []
         positional, keywords = signature
         parameters = layout["parameters"]
+        # A host function's result is an array of no dimensions that every call asks for.
+        if parameters and parameters[-1]["name"] == "return":
+            parameters, keywords = parameters[:-1], [*keywords, ("return", ("new", None, 0))]
         if len(positional) > len(parameters):
             raise TypeError(f"{name} takes {len(parameters)} arguments, not {len(positional)}")
         given = [*zip(parameters, positional), *((self._variable(layout, key), each) for key, each in keywords)]

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from .arguments import LAUNCH, NOT_GIVEN
+from .arguments import LAUNCH, NO_LAUNCH, NOT_GIVEN
 from .manifest import SIZES
 from .matching import Source
 from .program import ADJOINT, PRIMAL, TANGENT, Operand, Program
@@ -17,7 +17,7 @@ from .program import ADJOINT, PRIMAL, TANGENT, Operand, Program
 # As in binding.h.
 FORWARD, SAVED_BYTES, WORKSPACE_BYTES, BACKWARD, BOUNDS, COMPANION, CLEAR, COPY, UPLOAD, DOWNLOAD, CAPTURING = range(11)
 _HEADER = "7Q"
-_NO_LAUNCH = bytes(8 * LAUNCH)
+_NO_INTEGERS = bytes(8 * LAUNCH)
 
 # Buffers start at such a boundary, and a backward needs each array to lie as far past one as it did in the forward.
 BOUNDARY = 256
@@ -39,7 +39,7 @@ class Place(Protocol):
 def transfer(program: Program, place: Place, action: int, to: int, size: int, source: int = 0) -> int:
     library = program.library("pullback", place.device)
     words = struct.pack(_HEADER, action, library.place, place.stream, to, size, source, 0)
-    return library.run(_NO_LAUNCH, words) if size else 0
+    return library.run(_NO_INTEGERS, words) if size else 0
 
 
 def read_number(program: Program, place: Place, operand: Operand, address: int) -> Any:
@@ -98,9 +98,12 @@ class Plan:
     def _check_shapes(self) -> None:
         program = self.program
         grid, block, shared_bytes = self.key[:3], self.key[3:6], self.key[6]
+        if program.description["isHost"] != (shared_bytes == NO_LAUNCH):
+            how = "a kernel: launch it with" if shared_bytes == NO_LAUNCH else "a host function: call it with no"
+            raise TypeError(f"{program.name} is {how} [grid, block]")
         if any(each >> 32 for each in self.key[:6]) or (0 not in grid and not 0 < math.prod(block) <= 1024):
             raise ValueError(f"{program.name}: cannot launch the grid {grid} of blocks {block}")
-        if shared_bytes >> 32 and shared_bytes != NOT_GIVEN:
+        if shared_bytes >> 32 and shared_bytes not in (NOT_GIVEN, NO_LAUNCH):
             raise ValueError(f"{program.name}: cannot launch with {shared_bytes} bytes of shared memory")
         if program.description["usesDynamicShared"] and shared_bytes == NOT_GIVEN:
             raise ValueError(f"{program.name} uses dynamic shared memory: launch it as [grid, block, shared_bytes]")

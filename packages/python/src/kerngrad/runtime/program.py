@@ -79,7 +79,7 @@ class Program:
         stable = [
             [each._replace(dtype=None) for each in sources] for sources in (self.integers, self.reals, self.arrays)
         ]
-        self.key = cache.digest(layout["source"], stable, settings)
+        self.key = cache.digest(layout["source"], layout.get("program"), stable, settings)
         self._libraries: dict[tuple[str, int], Library] = {}
 
     @staticmethod
@@ -118,6 +118,8 @@ class Program:
                 raise ValueError(f"{self.name} has no derivative for {each.name}: detach it, or add it to wrt")
 
     def require_second_order(self) -> None:
+        if self.description["isHost"]:
+            raise Error(f"{self.name} has no second derivative, as it is a host function")
         if self.settings.order < 2:
             raise Error(f"{self.name} has no second derivative, as it was made with order 1: ask for order 2")
 
