@@ -60,6 +60,12 @@ def test_scan_with_an_updated_array_and_a_traced_integer():
     assert_close(simulate(advance), simulate(lambda i, *x: expected_advance(jnp, i.astype("float32"), *x)), 1e-5)
 
 
+def test_reads_an_integer_of_any_width():
+    speed = u = random(6, dtype="float32")
+    for step in jnp.int64(-3), jnp.int8(-3):
+        assert_close(advance(step, speed, u)[0], expected_advance(jnp, -3, speed, u)[0], 1e-5)
+
+
 def test_shard_map_sums_the_gradients_of_what_every_shard_has():
     mesh = jax.sharding.Mesh(jax.devices(), "rows")
     inputs = random(), random(6 * mesh.size), random(3)

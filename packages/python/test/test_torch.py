@@ -55,6 +55,7 @@ def first(f):
         lambda f, x: vmap(grad(first(f)))(torch.stack([x, 2 * x])),
         lambda f, x: grad(first(vmap(f, 1)))(torch.stack([x, 2 * x], 1)),
         lambda f, x: jvp(f, (x,), (x.cos(),)),
+        lambda f, x: jvp(f, (x,), (x.cos().float(),)),
         lambda f, x: hessian(first(f))(x),
         lambda f, x: jacrev(jacrev(f))(x),
         lambda f, x: jacrev(jacfwd(f))(x),

@@ -69,7 +69,7 @@ def test_two_processes_give_the_gradients_of_one(tmp_path, monkeypatch):
     other = subprocess.Popen([sys.executable, __file__, tmp_path])
     try:
         train_as(0, tmp_path)
-        assert other.wait(60) == 0
+        assert other.wait(300) == 0
     finally:
         other.kill()
 

@@ -12,7 +12,9 @@ import staging from './include/staging.h';
 type Files = Readonly<Record<string, string>>;
 
 const STANDARD_HEADERS = `assert.h float.h limits.h math.h stddef.h stdint.h stdio.h stdlib.h string.h
-  cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring limits type_traits`.split(/\s+/);
+  cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring algorithm array functional limits tuple type_traits utility`.split(
+  /\s+/,
+);
 
 const under = (folder: string, files: Files): Files =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]));

@@ -7,6 +7,13 @@
 #define __builtin_nanf(text) __int_as_float(0x7fc00000)
 #define __builtin_nan(text) __longlong_as_double(0x7ff8000000000000LL)
 
+// With CUDA's own standard library, which cooperative groups use, the integers must be that one's.
+#ifdef KERNGRAD_USES_CUDA_STD
+#include <cuda/std/cstdint>
+#define KERNGRAD_INTEGERS \
+  using ::cuda::std::int8_t, ::cuda::std::int16_t, ::cuda::std::int32_t, ::cuda::std::int64_t, ::cuda::std::uint8_t, \
+      ::cuda::std::uint16_t, ::cuda::std::uint32_t, ::cuda::std::uint64_t, ::cuda::std::intptr_t, ::cuda::std::uintptr_t;
+#else
 #define KERNGRAD_INTEGERS \
   using int8_t = signed char; \
   using int16_t = short; \
@@ -18,6 +25,7 @@
   using uint64_t = unsigned long; \
   using intptr_t = long; \
   using uintptr_t = unsigned long;
+#endif
 KERNGRAD_INTEGERS
 using uint = unsigned;
 
@@ -28,6 +36,9 @@ using ::abs, ::acos, ::acosh, ::asin, ::asinh, ::atan, ::atan2, ::atanh, ::cbrt,
     ::erfc, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fma, ::fmax, ::fmin, ::fmod, ::hypot, ::isfinite, ::isinf, ::isnan,
     ::lgamma, ::log, ::log10, ::log1p, ::log2, ::pow, ::rint, ::round, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::tgamma,
     ::trunc;
+
+template <class T> __device__ constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
+template <class T> __device__ constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
 
 template <bool Condition, class T = void> struct enable_if {};
 template <class T> struct enable_if<true, T> { using type = T; };

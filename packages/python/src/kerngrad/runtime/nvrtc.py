@@ -6,6 +6,7 @@ import ctypes
 import functools
 import json
 import os
+import re
 import shutil
 import sys
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
@@ -99,6 +100,8 @@ def build(name: str, part: Part, include: Path, architecture: str) -> Image:
     compiler = _compiler()
     folders = [include, include / "torch", *compiler.includes, include / "standard"]
     flags = ["-std=c++17", f"-arch={architecture}", "-default-device", "-w", *(f"-I{each}" for each in folders)]
+    if re.search(r"^#include <(cooperative_groups|cuda/)", part["source"], re.MULTILINE):
+        flags.append("-DKERNGRAD_USES_CUDA_STD")
     key = cache.digest(compiler.identity, flags, part["source"])
     folder = cache.cached(f"{name}-{key}", functools.partial(_compile, part, flags))
     if (folder / "log").exists():

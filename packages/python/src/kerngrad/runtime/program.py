@@ -79,7 +79,8 @@ class Program:
         stable = [
             [each._replace(dtype=None) for each in sources] for sources in (self.integers, self.reals, self.arrays)
         ]
-        self.key = cache.digest(layout["source"], layout.get("program"), stable, settings)
+        operands = [(each.dtype, each.is_updated) for each in self.inputs]
+        self.key = cache.digest(layout["source"], layout.get("program"), stable, operands, settings)
         self._libraries: dict[tuple[str, int], Library] = {}
 
     @staticmethod

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from .errors import Error
-from .manifest import SIZES
 from .plan import BOUNDARY, Plan, plan_for
 from .program import ADJOINT, PRIMAL, SECOND, TANGENT, Operand, Program
 from .torch_memory import Stream, current, device_of, dtype_of, placed, plan_of
@@ -97,23 +96,20 @@ def _compute(call: Call, *tensors: Tensor) -> tuple[Tensor, ...]:
     device = results[0].device
     operands = [*program.inputs, *program.given_to(call.operation)]
     count = len(program.inputs)
+    # Forward mode lets a tangent have another dtype than its primal.
+    dtypes = [each.dtype for each in operands[count:]]
     if call.operation == SECOND:
-        tensors = (*tensors[:count], *map(_widened, operands[count:], tensors[count:], _are_wide(program)))
-        results = tuple(each.float() if each.element_size() < 4 else each for each in results)
+        dtypes[len(program.active_inputs) :] = [
+            each.wide_dtype if each.is_updated else each.dtype for each in program.active_outputs
+        ]
+        results = tuple(x.to(dtype_of(each.wide_dtype)) for each, x in zip(program.active_inputs, results))
+    tensors = (*tensors[:count], *(x.to(device, dtype_of(dtype)) for x, dtype in zip(tensors[count:], dtypes)))
     tensors = tuple(placed(tensor.resolve_neg(), each.alignment) for each, tensor in zip(operands, tensors))
     plan, inputs = plan_of(program, tensors[:count], call.operators.joined(call.integers))
     given = [x.data_ptr() if each.kind == "array" else x.item() for each, x in zip(operands[count:], tensors[count:])]
     with current(device):
         plan.run(call.operation, Stream(device), inputs, call.reals, given, [each.data_ptr() for each in results])
     return tuple(x.to(dtype_of(each.dtype)) for each, x in zip(program.results_of(call.operation), results))
-
-
-def _are_wide(program: Program) -> list[bool]:
-    return [*(False for _ in program.active_inputs), *(each.is_updated for each in program.active_outputs)]
-
-
-def _widened(operand: Operand, tensor: Tensor, is_wide: bool) -> Tensor:
-    return tensor.float() if is_wide and SIZES[operand.dtype] < 4 else tensor
 
 
 def _blank_results(call: Call, *tensors: Tensor) -> tuple[Tensor, ...]:
