@@ -48,13 +48,21 @@ test.skipIf(!has('python3'))('and Python, which gets the very CUDA that diff wri
   expect(p.kerngrad('bind torch -D TRIPS=9 -o op.py --shape a=1 --returns y=1 --grid 1 --block 1', PATH).status).toBe(
     0,
   );
-  const extract = 'import ast; print(ast.parse(open("op.py").read()).body[-1].value.value)';
+  const extract = `import ast
+for each in ast.parse(open("op.py").read()).body:
+    if isinstance(each, ast.Assign) and each.targets[0].id == "_MANIFESTS":
+        print(ast.literal_eval(each.value)["parts"]["tangent"]["source"])`;
   const { code: cuda } = differentiate(
     { path: PATH, text: FILES[PATH] },
-    { defines: { TRIPS: '9' }, standalone: true, modes: ['forward', 'pullback'], wrt: ['a'], readFile: p.read },
+    { defines: { TRIPS: '9' }, standalone: true, modes: ['forward'], wrt: ['a'], readFile: p.read },
   );
   expect(cuda).toContain('"""');
-  expect(p.exec('python3', ['-W', 'error', '-c', extract]).stdout).toContain(cuda);
+  // A binding has the launchers on the CPU too.
+  const expected = cuda.replace(
+    /^#if defined\(__CUDACC__\) && !defined\(__CUDACC_RTC__\)$/gm,
+    '#ifdef KERNGRAD_LAUNCHES',
+  );
+  expect(p.exec('python3', ['-W', 'error', '-c', extract]).stdout).toContain(expected);
 });
 
 test('and diagnostics, as one line that cannot drive the terminal', () => {

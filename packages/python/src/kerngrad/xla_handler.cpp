@@ -20,7 +20,8 @@ using Callback = void (*)(const char* call, size_t call_bytes, void** buffers, i
 Callback callback;
 
 bool describes_itself(XLA_FFI_CallFrame* frame) {
-  XLA_FFI_Extension_Base* extension = frame->extension_start;
+  // Versions of XLA name this type differently.
+  auto* extension = frame->extension_start;
   if (!extension || extension->type != XLA_FFI_Extension_Metadata) return false;
   XLA_FFI_Metadata* metadata = reinterpret_cast<XLA_FFI_Metadata_Extension*>(extension)->metadata;
   metadata->api_version = {XLA_FFI_Api_Version_STRUCT_SIZE, nullptr, XLA_FFI_API_MAJOR, XLA_FFI_API_MINOR};
