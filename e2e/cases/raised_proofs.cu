@@ -144,3 +144,28 @@ __global__ void unread_and_in_place(const double* x, const double* w, double* y)
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   y[i] = sin(x[i]);
 }
+
+// case { grid: 1, block: 1, sharedBytes: '8 * n', args: { n: 5 } }
+__global__ void reversed_in_place(int n, const double* x, double* y) {
+  extern __shared__ double s[];
+  for (int c = 0; c < n; c++) s[c] = x[c];
+  for (int c = 0; c < n; c++) s[c] = 2 * s[n - 1 - c];
+  for (int c = 0; c < n; c++) y[c] = sin(s[c]);
+}
+
+// case { grid: 1, block: 1, sharedBytes: '8 * n', args: { n: 5 } }
+__global__ void reads_ahead(int n, const double* x, double* y) {
+  extern __shared__ double s[];
+  for (int c = 0; c < n; c++) s[c] = 1;
+  for (int c = 0; c < n; c++) {
+    s[c] = x[c];
+    y[c] = sin(s[n - 1 - c]);
+  }
+}
+
+// case { args: { n: 96, seed: 1103515245 } }
+// case { name: 'small', args: { n: 96, seed: 12345 }, path: 'raised' }
+__global__ void signed_hash(int n, int seed, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = x[i] * ((i * seed + 12345) % 7);
+}

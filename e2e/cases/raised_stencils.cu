@@ -79,3 +79,28 @@ __global__ void squashed_window(int n, int window, const double* x, const double
   for (int k = 0; k < window; k++) sum += taps[k] * x[i + k];
   y[i] = tanh(sum);
 }
+
+// case { wrt: ['x', 'taps'], args: { window: 3, x: '[n + 2]', taps: '[window]', pick: '[n] 0..30' } }
+__global__ void window_and_pick(int n, int window, const double* x, const double* taps, const int* pick, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  double sum = 0;
+  for (int k = 0; k < window; k++) sum += taps[k] * x[i + k];
+  y[i] = tanh(sum) + x[pick[i]];
+}
+
+// case { args: { window: 12, x: '[n + 2 * window]' } }
+__global__ void taps_behind_the_signal(int n, int window, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  double sum = 0;
+  for (int k = 0; k < window; k++) sum += x[n + window + k] * x[i + k];
+  y[i] = tanh(sum);
+}
+
+// The launch ends before the loosest of the tests does.
+// case { args: { n: 32 } }
+__global__ void tests_each_neighbour(int n, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i - 1 >= 0 && i - 1 < n && i + 1 >= 0 && i + 1 < n) y[i] = x[i - 1] * x[i + 1];
+}

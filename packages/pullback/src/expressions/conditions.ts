@@ -1,6 +1,6 @@
 // Comparisons of exact integers and logic, in a form where equal conditions are mostly one expression.
 import { BOOL, at, isBool, isInteger } from '@kerngrad/ir';
-import type { Type } from '@kerngrad/ir';
+import type { Location, Type } from '@kerngrad/ir';
 import { giveUp, type Expr, type Graph } from './graph';
 import {
   EXACT,
@@ -150,8 +150,8 @@ export function lesser(a: Expr, b: Expr): Expr {
 
 export const greater = (a: Expr, b: Expr): Expr => select(less(a, b), b, a, EXACT);
 
-/** Has the host test a condition on the launch and the arguments. */
-export function require(condition: Expr): void {
-  if (isLiteral(condition, false)) giveUp('its indices contradict one another');
+/** Has the host test a condition on the launch and the arguments. If none can meet it, `otherwise` tells the user why. */
+export function require(condition: Expr, otherwise: string, location?: Location): void {
+  if (isLiteral(condition, false)) giveUp(otherwise, location);
   for (const conjunct of conjunctsOf(condition)) condition.graph.requirements.add(conjunct);
 }

@@ -22,6 +22,8 @@ import {
   times,
 } from './nodes';
 
+type Term = Polynomial<Expr>['terms'][number];
+
 const divided = (operator: 'div' | 'rem', a: Expr, b: Expr, type: Type): Expr =>
   apply({ spec: { kind: 'binary', operator }, type, operandTypes: [type, type], location: NOWHERE }, [a, b]);
 
@@ -41,7 +43,7 @@ export function boundOf(index: Expr, side: 'lower' | 'upper'): Expr | undefined 
     const bounds = varying.flatMap((factor) => boundOf(factor, own) ?? []);
     if (bounds.length < varying.length || (varying.length > 1 && varying.some(({ range }) => range[0] < 0)))
       return undefined;
-    if (varying.length > 0) require(atLeast(stride, 0));
+    if (varying.length > 0) require(atLeast(stride, 0), 'an index has a negative stride');
     total = plus(total, product(graph, [integer(graph, coefficient), stride, ...bounds]));
   }
   return total;
@@ -63,8 +65,8 @@ function boundOfCalculation(index: Expr, side: 'lower' | 'upper'): Expr | undefi
 function requireNatural(dividend: Expr, divisor: Expr): boolean {
   const lowest = dividend.range[0] >= 0 ? integer(dividend.graph, 0) : boundOf(dividend, 'lower');
   if (!lowest || lowest.range[1] < 0 || divisor.range[1] < 1) return false;
-  require(atLeast(lowest, 0));
-  require(atLeast(divisor, 1));
+  require(atLeast(lowest, 0), 'it divides a negative index');
+  require(atLeast(divisor, 1), 'it divides an index by a number below 1');
   return true;
 }
 
@@ -134,6 +136,8 @@ const exactRange = (type: Type) => (sizeOf(type) === 8 && !isSigned(type) ? [0, 
 /** So far within `EXACT` that a few such numbers can be added. */
 const MAX_EXACT = 2 ** 60;
 
+const OVERFLOWS = 'an integer in it may overflow';
+
 const mayBeHuge = ({ range }: Expr) => Math.max(-range[0], range[1]) > MAX_EXACT;
 const mayOverflow = (expr: Expr) => expr.kind === 'sum' && mayBeHuge(expr);
 
@@ -164,7 +168,7 @@ export function requireModest(expr: Expr, type: Type): boolean {
   const huge = variables.filter((each) => mayBeHuge(each) && each.kind !== 'placeholder');
   if (huge.some((each) => !each.isArithmetic)) return false;
   if (terms.some(({ coefficient }) => Math.abs(Number(coefficient)) > MAX_EXACT)) return false;
-  for (const each of huge.filter(isUniform)) require(isExact(each));
+  for (const each of huge.filter(isUniform)) require(isExact(each), OVERFLOWS);
   return true;
 }
 
@@ -183,20 +187,37 @@ export function wrapped(expr: Expr, type: Type): Expr {
 /** A larger coefficient is a hash's, which is meant to wrap. */
 const MAX_STRIDE = 1n << 16n;
 
-/** The same, for an index: if the host can test that it does not wrap, it stays a polynomial. */
+const isHashed = ({ coefficient, factors }: Term) =>
+  factors.length > 0 && (coefficient > MAX_STRIDE || -coefficient > MAX_STRIDE);
+
+function requireWithin(type: Type, lowest: Expr, highest: Expr): void {
+  const [min = 0, max = 0] = exactRange(type);
+  if (Number.isFinite(min)) require(atLeast(lowest, min), OVERFLOWS);
+  if (Number.isFinite(max)) require(atMost(highest, max), OVERFLOWS);
+  for (const bound of [lowest, highest].filter(mayOverflow)) require(isExact(bound), OVERFLOWS);
+}
+
+/** C++ leaves signed overflow undefined, but hashes rely on its wrapping. So the host tests what might be one. */
+export function requireNoOverflow(expr: Expr, type: Type): void {
+  const isArgument = (factor: Expr) => factor.kind === 'input' && factor.source.kind === 'argument';
+  const isScaled = ({ coefficient, factors }: Term) =>
+    factors.some(isArgument) && (factors.length > 1 || coefficient ** 2n > 1n);
+  if (fits(expr, type) || !polynomialOf(expr).terms.some((term) => isHashed(term) || isScaled(term))) return;
+  const lowest = boundOf(expr, 'lower');
+  const highest = boundOf(expr, 'upper');
+  if (lowest && highest) requireWithin(type, lowest, highest);
+}
+
+/** Like `wrapped`, for an index: if the host can test that it does not wrap, it stays a polynomial. */
 export function settled(expr: Expr, type: Type): Expr {
   // A placeholder is a loop's counter, which is settled once its values are known.
   if (fits(expr, type) || polynomialOf(expr).variables.some(({ kind }) => kind === 'placeholder')) return expr;
   const [min = 0, max = 0] = exactRange(type);
-  const isIndex = polynomialOf(expr).terms.every(
-    ({ coefficient, factors }) => factors.length === 0 || (coefficient <= MAX_STRIDE && -coefficient <= MAX_STRIDE),
-  );
+  const isIndex = !polynomialOf(expr).terms.some(isHashed);
   const lowest = isIndex ? boundOf(expr, 'lower') : undefined;
   const highest = isIndex ? boundOf(expr, 'upper') : undefined;
   if (!lowest || !highest || lowest.range[1] < min || highest.range[0] > max) return wrapped(expr, type);
-  if (Number.isFinite(min)) require(atLeast(lowest, min));
-  if (Number.isFinite(max)) require(atMost(highest, max));
-  for (const bound of [lowest, highest].filter(mayOverflow)) require(isExact(bound));
+  requireWithin(type, lowest, highest);
   return expr;
 }
 

@@ -4,7 +4,7 @@ import { at, isBool, isFloat, isInteger, isSigned, resultOf, sizeOf } from '@ker
 import type { BinaryOperator, Op, OpSpec, Type } from '@kerngrad/ir';
 import { all, atLeast, atMost, either, equal, less, lesser, not, select } from './conditions';
 import type { Expr } from './graph';
-import { isWrap, quotient, remainder, requireModest, settled, wrapped } from './integers';
+import { isWrap, quotient, remainder, requireModest, requireNoOverflow, settled, wrapped } from './integers';
 import { EXACT, apply, integer, minus, operatorOf, plus, polynomialOf, times, type Calculation } from './nodes';
 
 const isUnsigned = (type: Type) => isInteger(type) && !isSigned(type);
@@ -58,6 +58,7 @@ function onIntegers(operator: BinaryOperator, type: Type, a: Expr, b: Expr): Exp
   const left = asIndex(a, type);
   const right = isShift || isMask ? b : asIndex(b, type);
   if (exceedsExact(type, [left, right])) return undefined;
+  if (isSigned(type)) for (const side of [left, right]) requireNoOverflow(side, type);
   if (isShift || isMask) {
     const isNatural = left.range[0] >= 0;
     return !isNatural ? undefined : isShift ? quotient(left, 2 ** count, type) : remainder(left, count + 1, type);
@@ -69,6 +70,7 @@ function onIntegers(operator: BinaryOperator, type: Type, a: Expr, b: Expr): Exp
 
 function convertInteger(value: Expr, from: Type, to: Type): Expr {
   if (isBool(to)) return not(equal(asData(value, from), 0));
+  if (sizeOf(to) > sizeOf(from) && isSigned(from)) requireNoOverflow(value, from);
   if (sizeOf(to) > sizeOf(from)) return asIndex(value, from);
   return isSigned(to) && (sizeOf(to) < sizeOf(from) || !isSigned(from)) ? settled(value, to) : value;
 }
@@ -93,6 +95,7 @@ function simplified({ spec, type, operandTypes }: Calculation, operands: readonl
   if (operator !== 'min' && operator !== 'max') return undefined;
   const [x, y] = operands.map((operand, i) => asIndex(operand, at(operandTypes, i))) as [Expr, Expr];
   if (exceedsExact(type, [x, y]) || ![x, y].every((side) => requireModest(side, type))) return undefined;
+  if (isSigned(type)) for (const side of [x, y]) requireNoOverflow(side, type);
   return operator === 'min' ? lesser(x, y) : select(less(x, y), y, x, EXACT);
 }
 

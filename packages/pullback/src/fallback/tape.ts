@@ -4,10 +4,11 @@ import type { Call } from '../call';
 
 /**
  * For a loop that the host cannot count, the threads share this many iterations for each element of the longest array,
- * and at least `MIN_GUESS`. That is beyond what fits in their own memory.
+ * and at least `MIN_GUESS` as far as `MIN_GUESS_BYTES` hold them. That is beyond what fits in their own memory.
  */
 const GUESS_PER_ELEMENT = 4;
 const MIN_GUESS = 1 << 20;
+const MIN_GUESS_BYTES = 1 << 28;
 
 /** A log counts its entries in an int. */
 const MAX_ENTRIES = 2 ** 31 - 1;
@@ -23,10 +24,17 @@ export function tapeBytesFor(call: Call, evaluate: (region: Region) => readonly 
   const guessedInAll = data
     .filter(({ kind }) => kind === 'array')
     .map((datum) => b.binary('mul', lengthOf(datum), size(GUESS_PER_ELEMENT)))
-    .reduce<Operand>((most, each) => greaterOf(b, most, each, 'guessed'), size(MIN_GUESS));
-  const guess = b.binary('div', guessedInAll, greaterOf(b, threads, size(1)));
+    .reduce<Operand>((most, each) => greaterOf(b, most, each, 'guessed'), size(0));
   const counts = evaluate(bound);
-  const wanted = b.binary('add', at(counts, 0), b.binary('mul', at(counts, 1), guess), 'entries');
+  const share = (total: Operand) => b.binary('div', total, greaterOf(b, threads, size(1)));
+  const entriesFor = (iterations: Operand) => b.binary('mul', at(counts, 1), share(iterations));
+  // The count of an iteration's entries includes the loops round it, so it can be large.
+  const least = lesserOf(
+    b,
+    entriesFor(size(MIN_GUESS)),
+    share(size(Math.floor(MIN_GUESS_BYTES / (tapeEntryBytes || 1)))),
+  );
+  const wanted = b.binary('add', at(counts, 0), greaterOf(b, entriesFor(guessedInAll), least), 'entries');
   const entries = lesserOf(b, wanted, size(MAX_ENTRIES), 'entries');
   return b.binary('mul', b.binary('mul', threads, entries), size(tapeEntryBytes), 'tape_bytes');
 }

@@ -24,7 +24,7 @@ const withReplaced = <P extends Piece>(program: Program<P>, old: readonly P[], a
 /** Takes a step for the pieces of one nest, or without one for the rows. */
 function take<P extends Piece>(program: Program<P>, step: Step, nest?: Nest<P>): Program<P> {
   if (step.kind === 'assume') {
-    require(equal(step.variable, step.value));
+    require(equal(step.variable, step.value), 'its strides fit no size of block or row');
     const rewrite = substitution([[step.variable, step.value]]);
     const rows = program.rows.map((row) => rewrite(row) as Axis);
     return { ...program, rows, pieces: program.pieces.map((piece) => rewritten(piece, rewrite)).filter(isLive) };

@@ -110,7 +110,7 @@ export function limitOf(condition: Expr, along: Expr): { extent: Expr; isExact: 
   if (!isUniform(stride) || stride.range[1] <= 0 || reachable([rest]).includes(along)) return undefined;
   const lowest = boundOf(rest, 'lower');
   if (!lowest) return undefined;
-  require(atLeast(stride, 1));
+  require(atLeast(stride, 1), 'a loop in it does not advance');
   return { extent: quotientRoundedUp(times(lowest, -1), stride), isExact: isUniform(rest) };
 }
 
@@ -119,7 +119,7 @@ function clipBy(nest: Nest, condition: Expr, along: Axis): Step | undefined {
   if (!limit) return undefined;
   if (limit.isExact && isLiteral(less(extentOf(along), limit.extent), true))
     return replacing(nest, [], [], substitution([[condition, truth(along.graph, true)]]));
-  require(atMost(limit.extent, extentOf(along)));
+  require(atMost(limit.extent, extentOf(along)), 'its threads or a loop stop short of the limit that it tests');
   const clipped = axis(INDEX, limit.extent, originOf(along));
   const holds = limit.isExact ? [[condition, truth(along.graph, true)] as const] : [];
   const keeps = less(originOf(along), limit.extent);
@@ -128,9 +128,17 @@ function clipBy(nest: Nest, condition: Expr, along: Axis): Step | undefined {
 
 const commonConditions = ({ pieces }: Nest) => commonTo(pieces.map(({ conditions }) => conditions));
 
+function isTighter(condition: Expr, than: Expr): boolean {
+  const [a, b] = [condition, than].map((each) => differenceIn(each, 'lt'));
+  return a !== undefined && b !== undefined && Number(polynomialOf(a).minus(polynomialOf(b)).asConstant) > 0;
+}
+
 /** `if (i < n)` becomes the extent of `i`. The host tests that the launch reaches that far. */
 export function clip(nest: Nest): Step | undefined {
-  for (const condition of commonConditions(nest)) {
+  const conditions = commonConditions(nest);
+  // The launch need only reach the tightest of `i - 1 < n` and `i + 1 < n`.
+  const isImplied = (condition: Expr) => conditions.some((other) => isTighter(other, condition));
+  for (const condition of [...conditions.filter((each) => !isImplied(each)), ...conditions.filter(isImplied)]) {
     const along = condition.axes.size === 1 && condition.isArithmetic ? at([...condition.axes], 0) : undefined;
     const isBeyond = (each: Axis) => (limitOf(condition, each)?.extent.range[0] ?? Infinity) > extentOf(each).range[1];
     if (along && nest.axes.includes(along) && !isBeyond(along)) return clipBy(nest, condition, along);
@@ -171,7 +179,7 @@ function splitAt(nest: Nest, along: Axis, stride: Polynomial<Expr>, divisor: Pol
   if (isLiteral(period, 1) || isLiteral(atMost(extent, period), true)) return undefined;
   const divides = all(graph, [atLeast(period, 1), equal(remainder(extent, period), 0)]);
   if (isLiteral(divides, false)) return undefined;
-  require(divides);
+  require(divides, 'it splits an index into rows that are not whole');
   const low = axis(`${INDEX} split ${along.id}`, period, remainder(originOf(along), period));
   const high = axis(`${low.label} high`, quotient(extent, period), quotient(originOf(along), period));
   return replacing(nest, [along], [low, high], substitution([[along, plus(low, times(high, period))]]));

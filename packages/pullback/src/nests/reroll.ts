@@ -4,7 +4,7 @@ import { atLeast, require, without } from '../expressions/conditions';
 import { isUniform, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { axis, extentOf, integer, minus, originOf, plus, polynomialOf, sum, times } from '../expressions/nodes';
 import { rewriter, substitution, type Rewriter } from '../expressions/rewrite';
-import { expressionsOf, rewritten, samePiece, type Nest, type Piece } from './piece';
+import { expressionsOf, groupBy, rewritten, samePiece, type Nest, type Piece } from './piece';
 import { INDEX, polynomialsIn } from './reindex';
 
 /** The index by which a piece is told from its copies. */
@@ -68,14 +68,10 @@ function rollStride<P extends Piece>(nest: Nest<P>, along: Axis, step: Expr, cou
 
 const MAX_COPIES = 64;
 
-export function reroll<P extends Piece>(nest: Nest<P>): P[] | undefined {
-  const first = nest.pieces.find(anchorOf);
-  const anchor = first && anchorOf(first);
-  if (!anchor) return undefined;
-  const distances = nest.pieces
-    .flatMap((piece) => (piece.target === first.target ? (anchorOf(piece) ?? []) : []))
-    .map((other) => minus(other, anchor))
-    .filter(isUniform);
+/** `anchors` are those of one target's pieces. */
+function rerollBy<P extends Piece>(nest: Nest<P>, anchors: readonly Expr[]): P[] | undefined {
+  const anchor = at(anchors, 0);
+  const distances = anchors.map((other) => minus(other, anchor)).filter(isUniform);
   const positive = distances.map((distance) => (distance.range[1] < 0 ? times(distance, -1) : distance));
   const counts = upTo(MAX_COPIES + 1).filter((count) => count > 1 && count <= distances.length);
   const usable = counts.filter((count) => nest.pieces.length % count === 0).reverse();
@@ -96,6 +92,18 @@ export function reroll<P extends Piece>(nest: Nest<P>): P[] | undefined {
   return undefined;
 }
 
+/** Any target can show the copies. One that is indexed by `i % width` cannot. */
+export function reroll<P extends Piece>(nest: Nest<P>): P[] | undefined {
+  for (const pieces of groupBy(nest.pieces.filter(anchorOf), ({ target }) => target)) {
+    const found = rerollBy(
+      nest,
+      pieces.flatMap((piece) => anchorOf(piece) ?? []),
+    );
+    if (found) return found;
+  }
+  return undefined;
+}
+
 /** The pieces of one nest, if `tail` goes on along an axis from where `main` ends. */
 export function concatenate<P extends Piece>(main: Nest<P>, tail: Nest<P>): P[] | undefined {
   const [along, ...others] = without(main.axes, tail.axes);
@@ -104,7 +112,7 @@ export function concatenate<P extends Piece>(main: Nest<P>, tail: Nest<P>): P[] 
   const onward = substitution([[along, plus(further, extentOf(along))]]);
   const continued = main.pieces.map((piece) => rewritten(piece, onward, tail.axes));
   if (takeAll(tail.pieces, continued)?.length !== 0) return undefined;
-  for (const part of [along, further]) require(atLeast(extentOf(part), 0));
+  for (const part of [along, further]) require(atLeast(extentOf(part), 0), 'a loop in it ends before it starts');
   const whole = axis(`${INDEX} whole`, plus(extentOf(along), extentOf(further)), originOf(along));
   const rewrite = substitution([[along, whole]]);
   return main.pieces.map((piece) => rewritten(piece, rewrite, [...without(main.axes, [along]), whole]));

@@ -28,7 +28,8 @@ export function requireUnread(
   loops: readonly Axis[],
   location: Location,
 ): void {
-  const isCarried = ({ axes, within }: Read) => loops.some((loop) => within.includes(loop) && !axes.includes(loop));
+  const isCarried = ({ axes, within, isStaged }: Read) =>
+    (isStaged ? state.path.axes : loops).some((loop) => within.includes(loop) && !axes.includes(loop));
   if (state.reads.some((read) => read.memory === memory && read.index === index && isCarried(read)))
     giveUp(`a loop carries values from one iteration to the next in '${memory.name}'`, location);
 }
@@ -46,6 +47,7 @@ function requireComparable(state: State, memory: Memory, index: Expr, location: 
 
 /** What a loop of all the threads copied to shared memory, at the element that this thread reads. */
 function staged(state: State, write: Write, index: Expr): Expr | undefined {
+  if (variesAlong(write.index, write.unfinished)) return undefined;
   const threads = state.launch.threadAxes.filter((each) => write.index.axes.has(each));
   const copy = merged({ ...write, axes: [...threads, ...write.axes.filter((each) => write.index.axes.has(each))] });
   const [along, other] = copy.axes;
@@ -61,7 +63,9 @@ function staged(state: State, write: Write, index: Expr): Expr | undefined {
   const lowest = isWritten && copy.conditions.length > 0 && boundOf(sum(index.graph, position), 'lower');
   if (!lowest || lowest.range[1] < 0) return undefined;
   // What lies before the copy is another's.
-  require(atLeast(lowest, 0));
+  require(atLeast(lowest, 0), `it reads before its copy in '${write.target.name}'`, write.location);
+  const { target: memory, unfinished: axes } = write;
+  state.reads.push({ memory, index: write.index, isStaged: true, axes, within: state.path.axes });
   return moved(copy.value);
 }
 
@@ -162,7 +166,7 @@ export function storeAt(
     location,
   );
 
-  const write: Write = { target: memory, index, value, conditions, axes, type, adds, location };
+  const write: Write = { target: memory, index, value, conditions, axes, unfinished: axes, type, adds, location };
   const others = state.writes.filter(({ target }) => target === memory);
   if (others.some((other) => other.adds !== adds || !sameType(other.type, type)))
     giveUp(`it writes '${memory.name}' in more than one way`, location);
@@ -182,7 +186,8 @@ export function leaveLoop(state: State, loop: Axis): void {
   state.reads = state.reads
     .map((read) => ({ ...read, within: without(read.within, [loop]) }))
     .filter(({ within }) => within.length > 0);
-  state.writes = state.writes.map((write) => {
+  state.writes = state.writes.map((open) => {
+    const write = { ...open, unfinished: without(open.unfinished, [loop]) };
     if (write.adds || !write.axes.includes(loop) || write.index.axes.has(loop)) return write;
     const value = lost(state, write.type, `what a loop leaves in '${write.target.name}'`, write.location);
     return { ...write, value, conditions: [], axes: without(write.axes, [loop]) };

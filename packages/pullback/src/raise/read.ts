@@ -98,7 +98,8 @@ function parameterOf(datum: Datum): Parameter | undefined {
 function differs({ graph }: State, parameter: Parameter, other: Parameter | undefined): Expr {
   if (!other) return input(graph, { kind: 'present', parameter }, BOOL);
   const addressOf = (each: Parameter) => input(graph, { kind: 'address', of: { kind: 'argument', parameter: each } });
-  if (other !== parameter) require(not(equal(addressOf(parameter), addressOf(other))));
+  if (other !== parameter)
+    require(not(equal(addressOf(parameter), addressOf(other))), `it compares '${parameter.name}' with '${other.name}'`);
   return truth(graph, other !== parameter);
 }
 

@@ -34,6 +34,8 @@ export type Datum = Expr | Pointer | Lanes;
 export interface Write extends Piece<Memory> {
   readonly type: Type;
   readonly adds: boolean;
+  /** The loops round it that have not ended, whose later iterations have not yet stored. */
+  readonly unfinished: readonly Axis[];
 }
 
 export interface Path {
@@ -67,8 +69,10 @@ export interface Cell {
 
 export interface Read {
   readonly memory: Memory;
-  /** An index, or the byte of a cell. */
+  /** An index, or the byte of a cell. For a load from a staged copy, the index by which that was stored. */
   readonly index: Expr | number;
+  /** It may have read what any iteration of the copy stored. */
+  readonly isStaged?: boolean;
   /** The loops whose current iteration wrote what it read. */
   readonly axes: readonly Axis[];
   /** The loops that it is in. */

@@ -39,7 +39,10 @@ function pinned(write: Write): Write {
     );
     const value = difference && along && minus(along, difference);
     if (!value || !isUniform(value) || value.range[0] < 0) continue;
-    require(less(value, extentOf(along)));
+    require(less(
+      value,
+      extentOf(along),
+    ), 'it leaves a store to a thread or an iteration that does not exist', write.location);
     const axes = write.axes.filter((each) => each !== along);
     return pinned(rewritten(write, substitution([[along, value]]), axes));
   }

@@ -84,8 +84,13 @@ export class Launch {
 
   requireUnreadExtentsOfOne(): void {
     for (const dimension of AXES) {
-      if (!this.indices.has(`threadIdx.${dimension}`)) require(equal(extent(this.graph, 'blockDim', dimension), 1));
-      if (!this.indices.has(`blockIdx.${dimension}`)) require(equal(extent(this.graph, 'gridDim', dimension), 1));
+      for (const [index, size] of [
+        ['threadIdx', 'blockDim'],
+        ['blockIdx', 'gridDim'],
+      ] as const) {
+        const name = `${index}.${dimension}`;
+        if (!this.indices.has(name)) require(equal(extent(this.graph, size, dimension), 1), `it ignores ${name}`);
+      }
     }
   }
 }

@@ -19,7 +19,7 @@ export function withEarlyLoads<P extends Piece>(piece: P): P {
     if (!isAffine(index) || dropped.length === 0 || !dropped.every(isElsewhere)) return undefined;
     const isWithin = liesWithin(boxOf(index, all(graph, kept)), lengthOf(graph, source.parameter, type));
     if (isLiteral(isWithin, false)) return undefined;
-    require(isWithin);
+    require(isWithin, `it reads beyond '${source.parameter.name}'`, location);
     return load(source, type, index, all(graph, kept), location);
   });
   return rewritten(piece, rewrite, piece.axes);

@@ -2,7 +2,7 @@
 import { at } from '@kerngrad/ir';
 import { all, atLeast, require, without } from '../expressions/conditions';
 import { giveUp, isUniform, type Expr, type Graph } from '../expressions/graph';
-import { integer, isLiteral, truth } from '../expressions/nodes';
+import { integer, truth } from '../expressions/nodes';
 import { normalize } from '../nests/normalize';
 import { nestsOf } from '../nests/piece';
 import { isAffine } from '../nests/strides';
@@ -56,9 +56,8 @@ const areNotEmpty = (graph: Graph, boxes: readonly Box[]) =>
   );
 
 export function requireDistinct(graph: Graph, boxes: readonly Box[], what: string, location: Write['location']): void {
-  const condition = areDistinct(graph, boxes);
-  if (isLiteral(condition, false)) giveUp(what, location);
-  require(all(graph, [condition, areNotEmpty(graph, boxes)]));
+  require(areDistinct(graph, boxes), what, location);
+  require(areNotEmpty(graph, boxes), 'a loop in it never runs', location);
 }
 
 /** The condition under which the stores assign every element of their array. */

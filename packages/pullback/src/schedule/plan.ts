@@ -141,9 +141,12 @@ function phasesOf(pieces: readonly AdjointPiece[]): AdjointPiece[][] {
   ];
 }
 
-export function planKernels(graph: Graph, program: Program<AdjointPiece>): KernelPlan[] {
-  const { pieces, checks } = withPointsFolded(program.pieces);
-  const plans = plansOf(graph, { ...program, pieces: withCommonAxes(pieces) });
+/** The steps run one after another, and must agree on how each gradient is written. */
+export function planKernels(graph: Graph, steps: readonly Program<AdjointPiece>[]): KernelPlan[] {
+  const folded = steps.map(({ rows, pieces }) => ({ rows, ...withPointsFolded(pieces) }));
+  const checks = folded.flatMap((step) => step.checks);
+  const sort = createSorter(folded.flatMap(({ pieces }) => pieces));
+  const plans = folded.flatMap(({ rows, pieces }) => plansOf(graph, { rows, pieces: withCommonAxes(pieces) }, sort));
   // A kernel may have the program's rows as its columns.
   const checkerOf = ({ fails, location }: Check) =>
     plans.find(({ rows, summed }) => without([...fails.axes], [...rows, ...summed]).length === 0) ??
@@ -151,9 +154,8 @@ export function planKernels(graph: Graph, program: Program<AdjointPiece>): Kerne
   return plans.map((plan) => ({ ...plan, checks: checks.filter((check) => checkerOf(check) === plan) }));
 }
 
-function plansOf(graph: Graph, program: Program<AdjointPiece>): KernelPlan[] {
+function plansOf(graph: Graph, program: Program<AdjointPiece>, sort: ReturnType<typeof createSorter>): KernelPlan[] {
   const { pieces } = program;
-  const sort = createSorter(pieces);
   const planOf = (rows: readonly Axis[], phases: KernelPlan['phases'], isTransposed = false): KernelPlan => {
     const summed = summedRows(rows, phases.flat());
     return { graph, rows: without(rows, summed), summed, phases, checks: [], isTransposed };

@@ -34,7 +34,8 @@ function fold(
     conditions: [...point.conditions, equal(column, position)],
   };
   const isInRow = all(index.graph, [atLeast(position, 0), less(position, extentOf(column))]);
-  if (isUniform(isInRow)) return (require(isInRow), { piece });
+  if (isUniform(isInRow))
+    return (require(isInRow, `it picks an element of '${target.parameter.name}' outside its row`, location), { piece });
   const fails = all(index.graph, [...point.conditions, not(isInRow)]);
   return { piece, check: { fails, array: target.parameter.name, location } };
 }

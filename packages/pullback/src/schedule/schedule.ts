@@ -49,18 +49,14 @@ function stageOf(primal: Func, plan: KernelPlan, name: string, target: Target): 
     ...plan.summed,
     ...sweepsOf(plan).flatMap(({ column, middle }) => [column ?? [], middle].flat()),
   ];
-  require(
-    all(
-      graph,
-      axes.map((along) => atLeast(extentOf(along), 1)),
-    ),
-  );
-  require(
-    less(
-      times(countOf(graph, plan.rows), plus(quotient(widestColumn(plan), at(variants, -1).maxThreads), 1)),
-      MAX_GROUPS,
-    ),
-  );
+  require(all(
+    graph,
+    axes.map((along) => atLeast(extentOf(along), 1)),
+  ), 'a loop in it never runs');
+  require(less(
+    times(countOf(graph, plan.rows), plus(quotient(widestColumn(plan), at(variants, -1).maxThreads), 1)),
+    MAX_GROUPS,
+  ), 'it has more rows than a grid has blocks');
 
   const kernels: RowKernel[] = [];
   for (const variant of variants) {
@@ -81,7 +77,7 @@ function roundingPlan(graph: Graph, { source, gradient, length }: Clearing, { lo
   const index = axis('element', length);
   const value = load(source, derivativeType(gradient.type), index, truth(graph, true), location);
   const piece = { target: gradient, index, value, conditions: [], axes: [index], location };
-  return at(planKernels(graph, { rows: [], pieces: [piece] }), 0);
+  return at(planKernels(graph, [{ rows: [], pieces: [piece] }]), 0);
 }
 
 /** A row's sums belong to its own group of threads, so only a program without them can gather across rows. */
@@ -101,7 +97,7 @@ export function schedule(
   target: Target,
 ): Schedule {
   const { steps, intermediates } = stepsOf(program);
-  const plans = steps.flatMap((step) => planKernels(graph, step));
+  const plans = planKernels(graph, steps);
   const sweeps = plans.flatMap(sweepsOf);
   const clearings = gradients.map((gradient): Clearing => {
     const { parameter, type } = gradient;
@@ -113,12 +109,10 @@ export function schedule(
     );
     const { location } = program.pieces.find((each) => each.target === gradient) ?? primal;
     requireDistinct(graph, boxes, `neighbouring threads read the same elements of '${parameter.name}'`, location);
-    require(
-      all(
-        graph,
-        boxes.map((box) => liesWithin(box, length)),
-      ),
-    );
+    require(all(
+      graph,
+      boxes.map((box) => liesWithin(box, length)),
+    ), `only its tests keep an index of '${parameter.name}' within the array`, location);
     return { source: gradient.home, gradient, length, isAssigned: fill(boxes, length) };
   });
   const stages = [

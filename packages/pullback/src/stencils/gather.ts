@@ -1,7 +1,7 @@
 // Turns the scatters of a stencil or a convolution into gathers. `x_grad[i + k] += f(i, k)` becomes
 // `x_grad[j] += f(j - k, k)` where `j - k` is in range, so that each element of the gradient has one owner.
 import { at, lookup } from '@kerngrad/ir';
-import { all, atLeast, differenceIn, greater, less, lesser, without } from '../expressions/conditions';
+import { all, atLeast, differenceIn, greater, less, lesser, require, without } from '../expressions/conditions';
 import type { Axis, Expr } from '../expressions/graph';
 import { boundOf } from '../expressions/integers';
 import { axis, extentOf, load, minus, plus, polynomialOf, times, truth } from '../expressions/nodes';
@@ -31,6 +31,8 @@ type Domain = ReadonlyMap<Axis, { readonly element: Axis; readonly from: Expr }>
 function domainOf<P extends Piece>(taps: readonly Tap<P>[]): Domain {
   return new Map(
     [...at(taps, 0).shifts.keys()].map((along) => {
+      // A load that does not vary along the axis is safe only if the axis has a point.
+      require(atLeast(extentOf(along), 1), 'a loop in it never runs');
       const reaches = taps.map(({ piece, shifts }) => reachOf(piece, along, lookup(shifts, along)));
       const from = reaches.map((each) => each.from).reduce(lesser);
       const to = reaches.map((each) => each.to).reduce(greater);
