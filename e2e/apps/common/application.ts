@@ -1,9 +1,9 @@
-import type { Runner } from '@kerngrad/check';
+import { runLaunchesOnCpu, type Runner } from '@kerngrad/check';
 import { differentiate, type DifferentiateOptions } from '@kerngrad/cli';
 import { lookup } from '@kerngrad/ir';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TopLevelSpec } from 'vega-lite';
 import { E2E_FOLDER, readIfThere } from '../../src/cases';
@@ -60,13 +60,28 @@ function generate(derivative: Derivative, folder: string): string {
   return code;
 }
 
+/** The folder to build from. The CPU runner gets copies of the sources, in which launches are plain C++. */
+function sourcesFor({ kind, tempFolder }: Runner): string {
+  if (kind === 'gpu') return APPS_FOLDER;
+  const copy = tempFolder.freshPath('sources');
+  for (const folder of ['apps', 'kernels']) {
+    const names = readdirSync(join(E2E_FOLDER, folder), { recursive: true, encoding: 'utf8' });
+    for (const name of names.filter((each) => /\.(cuh?|h)$/.test(each)))
+      tempFolder.write(
+        join(copy, folder, name),
+        runLaunchesOnCpu(readFileSync(join(E2E_FOLDER, folder, name), 'utf8')),
+      );
+  }
+  return join(copy, 'apps');
+}
+
 function compilerFlags({ exactArithmetic }: Application, { runner, small, folder }: RunOptions): string[] {
   const host = small ? [] : ['-O3', '-march=native'];
   const own =
     runner.kind === 'gpu'
       ? [...host.map((flag) => `-Xcompiler=${flag}`), `-fmad=${!exactArithmetic}`]
       : [...host, `-ffp-contract=${exactArithmetic ? 'off' : 'fast'}`];
-  return ['-I', APPS_FOLDER, '-I', folder, ...own];
+  return ['-I', sourcesFor(runner), '-I', folder, ...own];
 }
 
 function readResults(path: string): Results {

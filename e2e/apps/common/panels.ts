@@ -147,7 +147,7 @@ export function meshLines(title: string, mesh: Mesh, window: Window): Panel {
 /** Filled contours of a value in each cell. They are traced in index space, and then mapped onto the mesh. */
 export function filledContours(
   title: string,
-  mesh: Mesh,
+  mesh: Pick<Mesh, 'around' | 'rings' | 'point'>,
   values: Values,
   window: Window,
   colours: { readonly scheme: 'turbo' | 'blueorange'; readonly from: number; readonly to: number },
