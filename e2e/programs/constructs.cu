@@ -73,6 +73,7 @@ PROGRAM(host_arrays) {
   cudaMemcpy(state, fresh, (n - 2) * sizeof(double), cudaMemcpyHostToDevice);
   cudaMemcpy(state + n - 2, few[0], sizeof few[0], cudaMemcpyHostToDevice);
   for (double& each : partial) each *= each;
+  for (std::vector<double>::iterator each = partial.begin(); each != partial.end(); ++each) *each += k;
   free(raw);
   delete[] fresh;
   return std::accumulate(partial.begin(), partial.end(), 0.0) * few[0][0];
@@ -332,9 +333,16 @@ Pair operator+(const Pair& left, const Pair& right) { return {left.a + right.a, 
 __host__ __device__ inline double soften(double value) { return value / (1 + fabs(value)); }
 void split_in_two(double value, double* low, double& high) { *low = soften(value), high = atan2(value, 2.0); }
 
+PROGRAM(math_on_the_host) {
+  const double a = 0.5 * k, b = 1 + energy(n, x) / 100;
+  return sqrt(a) + cbrt(a) + exp(a) + expm1(b) + log(a) + log2(b) + log10(a) + log1p(b) + sin(a) + cos(b) + tan(a) + asin(a) +
+         2 * acos(a) + atan(b) + sinh(a) + cosh(b) + tanh(a) + erf(a) + fabs(-b) + std::abs(a) + floor(b) + pow(a, b) + fmax(a, b);
+}
+
 PROGRAM(structs_of_numbers) {
   Pair first{k, 2}, second;
   split_in_two(energy(n, x), &second.a, second.b);
   const auto [a, b] = first + second;
-  return hypot(a, b) - log(k) + -b;
+  // Differences take half of each slope at a tie.
+  return hypot(a, b) - log(k) + -b + std::max(k, 0.8) + fmin(3 * k, 3 * 0.8);
 }

@@ -21,7 +21,9 @@ export function withHarness(source: string, options: DifferentiateOptions = {}):
     '}',
   ];
   const text = [
-    source.replace('#include "kernels.cu"', readProgramFile('kernels.cu').replace('#pragma once', '')),
+    source
+      .replace('#include "kernels.cu"', readProgramFile('kernels.cu').replace('#pragma once', ''))
+      .replaceAll('#include "kernels.cu"', ''),
     ...chooser,
     '',
   ].join('\n');

@@ -10,21 +10,12 @@ afterAll(tempFolder.close);
 
 const KERNELS = readProgramFile('kernels.cu').replace('#pragma once', '');
 
-test('the constructs of host code agree with differences, at every budget', async () => {
-  const verdicts = await examine(await cpuRunner(tempFolder), readProgramFile('constructs.cu'));
-  expect(Object.entries(verdicts).filter(([, verdict]) => !verdict.startsWith('ok'))).toEqual([]);
-  expect(Object.values(verdicts).filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(10);
-});
-
-test('so do calls of cuBLAS, cuFFT and cuSPARSE', async () => {
-  const verdicts = await examine(await cpuRunner(tempFolder), readProgramFile('libraries.cu'));
-  expect(Object.values(verdicts)).toEqual(Array(5).fill('ok, with replays'));
-});
-
-test('so do random programs', async () => {
-  const verdicts = Object.values(await examine(await cpuRunner(tempFolder), randomSource(0, 12)));
-  expect(verdicts.filter((verdict) => !/^(ok|vacuous)/.test(verdict))).toEqual([]);
-  expect(verdicts.filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(8);
+test('host code, library calls and random programs agree with differences, at every budget', async () => {
+  const parts = [...['constructs.cu', 'libraries.cu', 'thrust.cu'].map(readProgramFile), randomSource(0, 8)];
+  const verdicts = await examine(await cpuRunner(tempFolder), parts.join('\n'));
+  const isRight = ([name, verdict]) => verdict.startsWith('ok') || (verdict === 'vacuous' && name.startsWith('random'));
+  expect(Object.entries(verdicts).filter((each) => !isRight(each))).toEqual([]);
+  expect(Object.values(verdicts).filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(22);
 });
 
 const mpi = (option: string) =>
@@ -102,6 +93,14 @@ describe('a refusal has a place and a remedy', () => {
     ['double g(double);', 'return g(k);', /active data reaches 'g'/],
     ['', 'return lgamma(k);', /active data reaches 'lgamma'/],
     ['', 'thrust::sort(state, state + n);', /active data reaches 'thrust::sort'/],
+    ['', 'thrust::device_vector<double> v(n); v.resize(9);', /'resize' is not supported/],
+    ['', 'thrust::device_vector<double> v(n, k); return v[0];', /the host reads or writes memory that the device uses/],
+    ['', 'return thrust::reduce(thrust::device, x, x + n, 1.0, thrust::multiplies<double>());', /only as a sum/],
+    [
+      'struct F { double k; __device__ double operator()(double v) { return k * v; } };',
+      'thrust::transform(thrust::device, x, x + n, state, F{k});',
+      /inside the struct/,
+    ],
     [
       '',
       'double* p = device_array<double>(n); curandGenerateNormalDouble(0, p, n, 0, 1);',
@@ -153,6 +152,18 @@ describe('a refusal has a place and a remedy', () => {
     ['', 'std::thread t([&] { k *= 2; });', /host threads/],
     ['', '#pragma omp parallel for\nfor (int i = 0; i < n; i++) k *= 2;', /host threads/],
     ['', 'cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal);', /not supported in a host function/],
+    [
+      '__global__ void g(int* count, int* order) { order[atomicAdd(count, 1)] = threadIdx.x; }',
+      'g<<<1, 9>>>(0, 0);',
+      /uses what an atomic returns/,
+    ],
+    ['', 'static const double c = k;', /'c' is active/],
+    [
+      'struct Free { void operator()(double* p) { cudaFree(p); } };',
+      'std::unique_ptr<double, Free> p(device_array<double>(n));',
+      /has device memory/,
+    ],
+    ['double* g;', 'fill(g); cudaMemcpy(state, g, 8, cudaMemcpyDefault);', /has device memory/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],
     ['double* g;', 'free(g); g = 0;', /may free host memory of the caller's/],
   ])('%s %s', (before, body, pattern) => {

@@ -118,13 +118,15 @@ describe('a host function', () => {
     expect(status).toBe(0);
   });
 
-  it('fails with a wrong rule', () => {
+  it('fails with a rule that is slightly wrong, in forward mode alone', () => {
     const p = project({
       ...FILES,
       'f.cu': `${FILES[SOURCE]}\nvoid f(const double* x, double* y) { wave<<<1, 3>>>(3, 2, x, y); }`,
     });
-    const { status, stdout } = p.kerngrad('check f.cu --kernel f --wrt x -a *=[3] --plugin ./wrong.mjs --runner cpu');
-    expect(stdout).toMatch(/\n +x +\d\.\de-[56] +\d\.\de-[56] .* FAILED\n/);
+    const { status, stdout } = p.kerngrad(
+      'check f.cu --kernel f --wrt x -a *=[3] --plugin ./wrong.mjs --runner cpu --mode forward',
+    );
+    expect(stdout).toMatch(/\n +x +\d\.\de-[56] +- .* FAILED\n/);
     expect(status).toBe(4);
   });
 

@@ -2,6 +2,7 @@
 import { guardArguments } from '@kerngrad/activity';
 import {
   libraryRules,
+  thrustSource,
   emitProgram,
   manifestOfProgram,
   type DifferentiatedKernel,
@@ -10,6 +11,7 @@ import {
 import { readProgram, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
 import {
   CompileError,
+  THRUST_FILE,
   at,
   functionById,
   isExported,
@@ -23,7 +25,7 @@ import {
 import type { HostProgram, KernelArray, KernelSummary, LaunchedKernel, Location, Mode, Module } from '@kerngrad/ir';
 import { runPasses, runPipeline, withEntries, type PassContext, type PassOptions } from '@kerngrad/pipeline';
 import type { Pipeline } from './assemble';
-import { arraysOf } from './kernel-arrays';
+import { arraysOf, checkRepeatable } from './kernel-arrays';
 
 /** A host function with the kernels that it launches. */
 export interface DifferentiatedProgram {
@@ -61,6 +63,12 @@ function modesOf({ name, context: { options }, readOptions }: ProgramRequest): M
   if (flag) usageError(`${flag} is for device code, and '${name}' is a host function`, 'Leave it out.');
   return options.modes.filter((mode) => mode !== 'pullback');
 }
+
+const withThrust = ({ includes = [], readFile, ...rest }: ReadOptions): ReadOptions => ({
+  ...rest,
+  includes: [THRUST_FILE, ...includes],
+  readFile: (path) => (path === THRUST_FILE ? thrustSource() : readFile?.(path)),
+});
 
 /** Tells which launch led to a fault in a kernel. */
 function forLaunchAt<Result>(location: Location, work: () => Result): Result {
@@ -118,7 +126,8 @@ export function differentiateProgram(
   source: SourceFile,
   request: ProgramRequest,
 ): { code: string; manifest: Manifest; program: DifferentiatedProgram; files: readonly SourceFile[] } {
-  const { name, pipeline, context, readOptions, sourceName } = request;
+  const { name, pipeline, context, sourceName } = request;
+  const readOptions = withThrust(request.readOptions);
   const modes = modesOf(request);
   const base = `_for_${at(name.replace(/<.*/, '').split('::'), -1).trim()}`;
   const flattening = pipeline.passes.slice(
@@ -142,6 +151,7 @@ export function differentiateProgram(
       if (func.kind !== 'kernel') return [];
       if (reference)
         refuse(func.location, `'${func.name}' takes '${reference.name}' by reference`, 'Pass a pointer or a value.');
+      if (modes.includes('reverse')) checkRepeatable(flat, functionById(flat, id));
       reads.set(id, read);
       return [{ func, arrays: arraysOf(flat, functionById(flat, id)) }];
     });

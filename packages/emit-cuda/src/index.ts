@@ -2,4 +2,4 @@ export { emitCuda, type EmitOptions } from './emit';
 export { CUDA } from './target';
 export { manifestOf, type CompanionEntry, type Manifest, type ParameterEntry } from './manifest';
 export type { HostEntry, HostParameterEntry, PullbackEntry } from './pullback-entries';
-export { libraryRules, emitProgram, manifestOfProgram, type DifferentiatedKernel } from './program';
+export { libraryRules, thrustSource, emitProgram, manifestOfProgram, type DifferentiatedKernel } from './program';

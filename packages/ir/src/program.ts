@@ -107,6 +107,11 @@ export interface HostSite {
   readonly isActive: boolean;
 }
 
+export type ThrustPart = 'algorithms' | 'vectors';
+
+/** What the host code that stands for Thrust's algorithms is read as. */
+export const THRUST_FILE = 'kerngrad-thrust.cuh';
+
 export interface HostProgram {
   readonly name: string;
   readonly namespace: readonly string[];
@@ -134,6 +139,7 @@ export interface HostProgram {
   readonly recordedCall: string;
   readonly kernels: readonly LaunchedKernel[];
   readonly libraries: readonly LibraryRule[];
+  readonly thrust: readonly ThrustPart[];
   readonly sites: readonly HostSite[];
   /** The variables of the host code that carry derivatives. */
   readonly activeVariables: readonly { readonly name: string; readonly location: Location }[];

@@ -14,6 +14,7 @@ import kerngradComplex from './include/kerngrad_complex.h';
 import kerngradMaximum from './include/kerngrad_maximum.h';
 import mathConstants from './include/math_constants.h';
 import thrust from './include/thrust.h';
+import thrustAlgorithms from './include/thrust_algorithms.h';
 import torch from './include/torch.h';
 import torchComplex from './include/torch_complex.h';
 import torchLimits from './include/torch_limits.h';
@@ -99,6 +100,12 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
     'thrust/tuple.h',
     thrust,
     'thrust/complex.h thrust/extrema.h thrust/functional.h thrust/pair.h thrust/swap.h',
+  ),
+  ...aliased(
+    'thrust/device_vector.h',
+    thrustAlgorithms,
+    `thrust/host_vector.h thrust/device_ptr.h thrust/execution_policy.h thrust/copy.h thrust/fill.h thrust/reduce.h
+    thrust/inner_product.h thrust/transform.h thrust/transform_reduce.h`,
   ),
   'kerngrad_complex.h': kerngradComplex,
   'cuda/atomic': cudaAtomic,

@@ -34,9 +34,9 @@ export function portsOf(program: HostProgram): Port[] {
         );
       if (!('shadow' in holding) || !holding.shadow) return [];
       const { name } = holding;
-      if (depth > 0 || holding.primal.endsWith('.get()'))
+      if (depth > 0 || /\.(get|data)\(\)/.test(holding.primal))
         usageError(
-          `cannot make a shadow for ${name}, which lies behind a pointer in an object`,
+          `cannot make a shadow for ${name}, which is owned by an object or lies behind a pointer in one`,
           'run a function that takes the array itself',
         );
       return [{ name, holding, isInput: covers(inputs, name), isOutput: covers(outputs, name) }];

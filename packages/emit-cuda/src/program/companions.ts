@@ -80,9 +80,7 @@ function printHolding(holding: Holding, printing: Printing): string[] {
       const { kind, name, shadow, mayMove } = holding;
       return [
         `${sweep}.${kind.replace('-', '_')}("${name}", ${primal}, ${shadow?.(suffixOf(name)) ?? 'nullptr'});`,
-        ...(mayMove && name.includes('.')
-          ? [`${sweep}.stays("${name}", [&] { return (const void*)${primal}; });`]
-          : []),
+        ...(mayMove ? [`${sweep}.stays("${name}", [&] { return (const void*)${primal}; });`] : []),
       ];
     }
     case 'if-present':

@@ -9,6 +9,7 @@ import { readHeader } from '../unit/headers';
 import { guarded, hiddenFromMacros, printSupport } from '../unit/support';
 import { describeHostCompanion, printHostCompanion } from './companions';
 import { printLauncher, type DifferentiatedKernel } from './launchers';
+import { THRUST_SUPPORT } from './libraries';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
 import memory from './runtime/memory.cuh';
@@ -18,7 +19,7 @@ import reversal from './runtime/reversal.cuh';
 import sweep from './runtime/sweep.cuh';
 
 export type { DifferentiatedKernel } from './launchers';
-export { libraryRules } from './libraries';
+export { libraryRules, thrustSource } from './libraries';
 
 export interface ProgramEmitOptions {
   readonly sourceName: string;
@@ -35,7 +36,7 @@ const STANDARD_HEADERS =
 
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 
-function supportsFor({ libraries }: HostProgram): Support[] {
+function supportsFor({ libraries, thrust }: HostProgram): Support[] {
   const runtime = [memory, cells, record, reversal, numbers, calls, sweep].map(withoutPragma);
   const all = new Map<string, Support>();
   const add = (support: Support | string) => {
@@ -45,6 +46,7 @@ function supportsFor({ libraries }: HostProgram): Support[] {
   };
   add({ name: 'host_companions', needs: ['launch'], code: inNamespace(['host'], runtime).join('\n\n') });
   for (const { support } of libraries) if (support) add(support);
+  for (const part of thrust) add(THRUST_SUPPORT[part]);
   return [...all.values()];
 }
 

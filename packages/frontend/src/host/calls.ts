@@ -11,7 +11,8 @@ import { launch } from './launches';
 import { construct, converted, fieldNamed, manage, methodsFor } from './objects';
 import { RUNTIME_CALLS, callLibrary } from './runtime-calls';
 import { BYTE_FUNCTIONS, callOtherMethod, standardFunction, stopGradient } from './standard-calls';
-import { PLAIN, argumentType, namedType } from './types';
+import { callDeviceVector, callThrust } from './thrust';
+import { PLAIN, argumentType, isDeviceVector, namedType } from './types';
 import { addressOf, callUnknown, elementsOf } from './values';
 
 /** The values of a list of expressions, with its packs expanded. */
@@ -90,6 +91,7 @@ function callMethod(callee: ExpressionOf<'member'>, given: readonly Expression[]
   const base = cx.walk.evaluate(callee.base, cx);
   const self = callee.arrow ? dereferenced(base, '->', cx, location) : base;
   const call = { given: evaluateAll(given, cx), location, self, written: writtenArguments(name, cx) };
+  if (isDeviceVector(self.type)) return callDeviceVector(self, name.last, call.given, location);
   if (self.type.kind !== 'object') {
     const owners = [...cx.all.classes.values()]
       .flat()
@@ -123,7 +125,7 @@ function callWithinClass(name: Name, call: Call, cx: Context): Value | undefined
 
 function callFunction(name: Name, call: Call, cx: Context): Value | undefined {
   const members = isUsers(name, cx) ? cx.all.functions.get(name.last.identifier) : undefined;
-  const standard = standardFunction(name.last.identifier);
+  const standard = standardFunction(name.last.identifier, call.given.length);
   // A source's own `swap` or `max` is for its own types, and leaves the rest to the library.
   const groups = candidatesFor(members ?? [], call, cx, standard !== undefined);
   if (groups.length === 0) return undefined;
@@ -163,6 +165,8 @@ function callNamed(name: Name, expressions: readonly Expression[], cx: Context):
       cx,
       location,
     );
+  const ofThrust = callThrust({ name, arguments: expressions }, cx);
+  if (ofThrust) return ofThrust;
   const rule = cx.rules.get(identifier);
   if (rule) return callLibrary(rule, { name, arguments: expressions }, cx);
   const handler = [RUNTIME_CALLS, BYTE_FUNCTIONS].find((table) => Object.hasOwn(table, identifier))?.[identifier];
@@ -173,7 +177,7 @@ function callNamed(name: Name, expressions: readonly Expression[], cx: Context):
     (name.text === 'kerngrad::stop_gradient' ? stopGradient(call.given, name, cx) : undefined) ??
     callWithinClass(name, call, cx) ??
     callFunction(name, call, cx) ??
-    (isStandard ? standardFunction(identifier)?.(call.given, name, cx) : undefined) ??
+    (isStandard ? standardFunction(identifier, call.given.length)?.(call.given, name, cx) : undefined) ??
     callUnknown(name.text, call.given, cx, location)
   );
 }

@@ -1,5 +1,5 @@
 // The state of a walk over host code, which enters each function once for each call, and the facts that it collects.
-import type { KernelSummary, LibraryRule, Location } from '@kerngrad/ir';
+import type { KernelSummary, LibraryRule, Location, ThrustPart } from '@kerngrad/ir';
 import type { Expression, Statement, TypeSyntax, Variables } from '../syntax/ast';
 import type { Chunk } from '../syntax/split';
 import type { HostClass, Member } from './declarations';
@@ -57,6 +57,8 @@ export class Facts {
   readonly described = newNode();
   readonly onHost: Mark[] = [];
   readonly onDevice: Mark[] = [];
+  /** Copied with no word of which side it is on. */
+  readonly onEither: Mark[] = [];
   readonly sinks: Sink[] = [];
   /** What goes to, or comes from, code that cannot be seen. */
   readonly escapes: (Mark & { readonly callee: string })[] = [];
@@ -92,6 +94,9 @@ export class Facts {
   readonly passedClasses = new Set<HostClass>();
   /** Those of which they take arrays. */
   readonly deviceClasses = new Map<HostClass, Location>();
+  /** The parts of Thrust that are used, and the first call of an algorithm. */
+  readonly thrust = new Set<ThrustPart>();
+  thrustCall: Location | undefined;
   /** Counts the calls that were entered. */
   entered = 0;
 }

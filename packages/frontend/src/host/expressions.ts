@@ -8,7 +8,7 @@ import { DELETE, THROW } from './host-syntax';
 import { anyOf, deducedFor, enter } from './invoke';
 import { evaluateName, globalUse } from './names';
 import { constructFrom, converted, fieldNamed, fieldValue, initialize, isStatic, manage } from './objects';
-import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, resolveType } from './types';
+import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, isDeviceVector, resolveType } from './types';
 import {
   addressOf,
   callUnknown,
@@ -121,6 +121,7 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
     return newValue(PLAIN);
   }
   const target = cx.walk.evaluate(left, cx);
+  if (isDeviceVector(target.type)) refuse(location, 'a device vector is assigned', 'Use thrust::copy, or swap.');
   if (operator === '=' && right.kind === 'list') {
     constructFrom(target, [right], cx, location);
   } else {

@@ -6,7 +6,7 @@ import { hasVirtualMethods } from './copies';
 import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
 import { find, type Node, type Value } from './graph';
 import { fieldType, fieldValue, ownFields } from './objects';
-import { innermost, type HostType, type ObjectType } from './types';
+import { innermost, isDeviceVector, type HostType, type ObjectType } from './types';
 import { elementsOf, holdOnHost, innermostOf } from './values';
 
 /** Something of the caller's, with the C++ expressions for it and for its shadow. */
@@ -125,14 +125,15 @@ function ofNumbers(place: Place, survey: Survey): Holding[] {
   if (element !== numbers.type)
     refuse(location, `'${name}' is active, and holds pointers or sequences`, 'Give its numbers as one array.');
   if (type.kind === 'pointer') {
-    const raw = (text: string) => (type.isOwner ? `${text}.get()` : text);
+    const raw = (text: string) =>
+      type.isDeviceVector ? `thrust::raw_pointer_cast(${text}.data())` : type.isOwner ? `${text}.get()` : text;
     return [
       {
         kind: isTyped ? 'host-array' : 'device-array',
         name,
         primal: raw(primal),
         shadow: shadowAs(raw),
-        mayMove: isOutput,
+        mayMove: isOutput && (name.includes('.') || place.isShared),
       },
     ];
   }
@@ -157,7 +158,7 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
   const { type } = value;
   const { cx, seen } = survey;
   if (type.kind === 'object') return inObject(place, type, survey, '.');
-  const own: Holding[] = place.isShared ? [{ kind: 'state', name, primal }] : [];
+  const own: Holding[] = place.isShared ? [{ kind: isDeviceVector(type) ? 'flat-state' : 'state', name, primal }] : [];
   if (type.kind !== 'pointer' && type.kind !== 'sequence') return [...own, ...ofNumbers(place, survey)];
   const element = elementsOf(value);
   const node = find(element.node);
@@ -169,7 +170,12 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
   if (element.type.kind !== 'object' || isOnDevice) {
     const numbers = ofNumbers(place, survey);
     const isPassive =
-      numbers.length === 0 && isOnDevice && type.kind === 'pointer' && !type.isOwner && !name.includes('.');
+      numbers.length === 0 &&
+      isOnDevice &&
+      type.kind === 'pointer' &&
+      !type.isOwner &&
+      !type.isDeviceVector &&
+      !name.includes('.');
     return [...own, ...numbers, ...(isPassive ? [{ kind: 'passive-array', name, primal } as const] : [])];
   }
   const isNamed = [...survey.inputs, ...survey.outputs].some((each) => covers([each], name) || covers([name], each));

@@ -80,7 +80,9 @@ export function holdingsFor(entry: Entry, roles: Roles, survey: Survey, printer?
         shadow: (suffix) => name + suffix,
       };
     });
-  return [...[...ofParameters, ...ofGlobals].flatMap((place) => holdingsOf(place, survey)), ...symbols];
+  const held = (places: readonly Place[]) => places.flatMap((place) => holdingsOf(place, survey));
+  // A global may still point at an array that is gone, and whose address an argument now has.
+  return [...held(ofParameters), ...held(ofGlobals).filter(({ kind }) => kind !== 'passive-array'), ...symbols];
 }
 
 /** An adjoint cannot put back what is gone. */
@@ -109,7 +111,11 @@ function formOf(
     element.kind === 'number' ||
     (element.kind === 'plain' &&
       /^(bool|char|short|int|long|unsigned|signed|(std::)?(size_t|u?int\d+_t))\b/.test(element.text ?? ''));
-  if (!isScalar || (type.kind === 'sequence' && type.isBuiltIn) || (type.kind === 'pointer' && type.isOwner))
+  if (
+    !isScalar ||
+    (type.kind === 'sequence' && type.isBuiltIn) ||
+    (type.kind === 'pointer' && (type.isOwner || type.isDeviceVector))
+  )
     return { form: 'other' };
   const isHostArray = isOnHost || holdings.some((each) => each.kind === 'host-array' && each.name === name);
   const form =

@@ -15,7 +15,15 @@ export const OWNERS = words('unique_ptr shared_ptr');
 const OTHERS =
   /^((float|double)[1-4]|cu(fft)?(Float|Double)?Complex|cufft(Double)?Real|half|__half|complex|function|pair|map)$/;
 
+/** Thrust's functors, which hold nothing. */
+export const FUNCTORS = words('plus minus multiplies divides negate');
+
 export const isPlainType = (name: string): boolean => PLAIN.has(name) || PLAIN_PATTERN.test(name);
 
 export const isLibraryType = (name: string): boolean =>
-  isPlainType(name) || SEQUENCES.has(name) || OWNERS.has(name) || OTHERS.test(name);
+  isPlainType(name) ||
+  FUNCTORS.has(name) ||
+  /^device_(vector|ptr)$/.test(name) ||
+  SEQUENCES.has(name) ||
+  OWNERS.has(name) ||
+  OTHERS.test(name);

@@ -5,7 +5,7 @@ import type { Context } from './context';
 import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
 import { fieldOf, find, targetOf, unify, type Value } from './graph';
 import { anyOf, candidatesFor, invoke, invokeAny, type Call } from './invoke';
-import { asBase, elementOf, namedType, resolveType, type HostType, type ObjectType } from './types';
+import { asBase, elementOf, isDeviceVector, namedType, resolveType, type HostType, type ObjectType } from './types';
 import { callUnknown, declare, elementsOf, holdOnHost } from './values';
 
 export const isStatic = ({ chunk }: Member): boolean => chunk.modifiers.has('static');
@@ -127,13 +127,17 @@ function constructObject(
 export function construct(self: Value, given: readonly Value[], cx: Context, location: Location): void {
   const { type } = self;
   if (type.kind === 'object') return constructObject(self, type, given, cx, location);
-  if (type.kind === 'sequence') {
+  if (isDeviceVector(type)) {
+    if (given.length > 1 && given.some((each) => elementOf(each.type)))
+      refuse(location, 'a device vector is made from a range', 'Give it a size, and use thrust::copy.');
+    for (const value of given) initialize(self, value, cx, location);
+  } else if (type.kind === 'sequence') {
     const element = elementsOf(self);
     if (element.type.kind === 'object' || element.type.kind === 'sequence') construct(element, [], cx, location);
     for (const value of given) addTo(self, value, cx, location);
-  } else if (given.length === 1) {
+  } else if (given.length === 1 && (type.kind !== 'unknown' || !elementOf(at(given, 0).type))) {
     initialize(self, at(given, 0), cx, location);
-  } else if (given.length > 1) {
+  } else if (given.length > 0) {
     unify(self.node, callUnknown('a constructor', given, cx, location).node);
   }
 }
@@ -219,6 +223,9 @@ export function initialize(to: Value, given: Value, cx: Context, location: Locat
     constructObject(to, to.type, [from], cx, location);
   } else if (to.type.kind === 'plain' || from.type.kind === 'plain') {
     return;
+  } else if (isDeviceVector(to.type) && !isDeviceVector(from.type)) {
+    cx.facts.flows.push([(elementOf(from.type) ? elementsOf(from) : from).node, targetOf(to.node)]);
+    if (from.type.kind === 'unknown') callUnknown('thrust::device_vector', [from], cx, location);
   } else if (to.type.kind === 'number' || (to.type.kind === 'unknown' && from.type.kind === 'number')) {
     cx.facts.flows.push([from.node, to.node]);
   } else if (elementOf(to.type) && elementOf(from.type)) {

@@ -1,5 +1,7 @@
 // Reads a host function: finds what is active across its kernels, and writes the copies of it that record what it does.
 import {
+  CompileError,
+  THRUST_FILE,
   refuse,
   type HostProgram,
   type KernelSummary,
@@ -9,7 +11,7 @@ import {
 } from '@kerngrad/ir';
 import { assumptionsOf, type Assumed } from '../assumptions';
 import { preprocess, type Preprocessed, type PreprocessOptions, type SourceFile } from '../preprocess';
-import { cached, memoize } from '../semantics/lazily';
+import { attempt, cached, memoize } from '../semantics/lazily';
 import { chunksIn } from '../standalone';
 import { split, type Chunk } from '../syntax/split';
 import { Facts, type Context } from './context';
@@ -162,9 +164,7 @@ function assumed(preprocessed: Preprocessed, cx: Context) {
   return assumptionsOf({ preprocessed, pieces, reached, module, measured: new Set() }, false);
 }
 
-export function readProgram(source: SourceFile, options: ProgramOptions): ReadProgram {
-  const preprocessed = preprocessForHost(source, options);
-  const cx = contextFor(preprocessed, options);
+function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Context): ReadProgram {
   const { facts, listing } = cx;
   const entry = walkEntry(options.name, cx);
   const globalType = (name: string) => {
@@ -221,18 +221,36 @@ export function readProgram(source: SourceFile, options: ProgramOptions): ReadPr
     recordedCode: printCopies(recordedCall + JSON.stringify(holdings), printer, cx),
     kernels: launchedKernels(cx, solution),
     libraries: [...facts.libraries],
-    sites: [...facts.sites].map(([index, { what, nodes }]) => ({
-      location: listing.locationAt(index),
-      what,
-      isActive: nodes.some(solution.isVaried),
-    })),
+    thrust: [...facts.thrust],
+    sites: [...facts.sites]
+      .filter(([index]) => listing.locationAt(index).file !== THRUST_FILE)
+      .map(([index, { what, nodes }]) => ({
+        location: listing.locationAt(index),
+        what,
+        isActive: nodes.some(solution.isVaried),
+      })),
     activeVariables: [...typed].flatMap((location) => {
       const name = facts.slots.get(location)?.name;
-      return name === undefined ? [] : [{ name, location }];
+      return name === undefined || location.file === THRUST_FILE ? [] : [{ name, location }];
     }),
     macroNames: preprocessed.macroNames,
     primal: member.owner ? member.name : qualifiedName(member),
     isMethod: entry.hasSelf,
   };
-  return { program, files: preprocessed.files, ...assumed(preprocessed, cx) };
+  return {
+    program,
+    files: preprocessed.files.filter(({ path }) => path !== THRUST_FILE),
+    ...assumed(preprocessed, cx),
+  };
+}
+
+export function readProgram(source: SourceFile, options: ProgramOptions): ReadProgram {
+  const preprocessed = preprocessForHost(source, options);
+  const cx = contextFor(preprocessed, options);
+  const read = attempt(() => readWith(preprocessed, options, cx));
+  if (!(read instanceof CompileError)) return read;
+  const located = read.diagnostics.map((each) =>
+    each.location?.file === THRUST_FILE ? { ...each, location: cx.facts.thrustCall } : each,
+  );
+  throw new CompileError(read.failure, located);
 }

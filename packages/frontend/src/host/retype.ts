@@ -6,13 +6,20 @@ import type { Context } from './context';
 import { headOf, tokensOf, type Member } from './declarations';
 import { SUPPORT, type Edits } from './edits';
 import type { Listing, Range } from './listing';
-import { baseOf, isAuto } from './types';
+import { baseOf, isAuto, isIterator } from './types';
 
 const ACTIVE = `${SUPPORT}::Active<`;
 
 export const activeType = (type: string): string => `${ACTIVE}${type}>`;
 
 export const rangeOfType = (listing: Listing, syntax: TypeSyntax): Range => listing.typeAt(baseOf(syntax).location);
+
+/** The part of a type to make active. For an iterator that is its container. */
+function activePart(listing: Listing, syntax: TypeSyntax): Range {
+  const base = baseOf(syntax);
+  const range = rangeOfType(listing, base);
+  return base.kind === 'named' && isIterator(base.name) ? [listing.indexOf(base.location), range[1] - 2] : range;
+}
 
 const indicesIn = ([start, end]: Range) => Array.from({ length: end - start }, (_, i) => start + i);
 
@@ -23,7 +30,7 @@ function retypeVariables(variables: Variables, typed: ReadonlySet<Location>, edi
   const flags = declarators.map(({ location }) => typed.has(location));
   if (!flags.includes(true) || isAuto(base)) return;
   const type = rangeOfType(listing, base);
-  if (flags[0]) edits.wrap(type, ACTIVE, '>');
+  if (flags[0]) edits.wrap(activePart(listing, base), ACTIVE, '>');
   if (!flags.includes(false)) return;
   if (cx.facts.inseparable.has(variables))
     refuse(variables.location, 'only some of these variables are active', 'Declare them before the statement.');
@@ -96,7 +103,7 @@ export function retype(typed: ReadonlySet<Location>, edits: Edits, cx: Context):
   }
   for (const key of typed) {
     for (const type of facts.slots.get(key)?.written ?? [])
-      if (!kept.has(type)) edits.wrap(rangeOfType(listing, type), ACTIVE, '>');
+      if (!kept.has(type)) edits.wrap(activePart(listing, type), ACTIVE, '>');
   }
   for (const variables of facts.variables) retypeVariables(variables, typed, edits, cx);
 }

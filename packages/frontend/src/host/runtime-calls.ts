@@ -91,7 +91,7 @@ function copy(to: Node, from: Node, call: NamedCall, replacement: string, cx: Co
     [from, source],
     [to, target],
   ] as const) {
-    if (side) (side === 'Host' ? cx.facts.onHost : cx.facts.onDevice).push({ node, location });
+    (!side ? cx.facts.onEither : side === 'Host' ? cx.facts.onHost : cx.facts.onDevice).push({ node, location });
   }
   cx.facts.flows.push([from, to]);
   redirect(call.name, replacement, cx);

@@ -48,7 +48,9 @@ export function solve(facts: Facts, sources: readonly Node[], globals: readonly 
   const stop = () => {
     if (refusals.size > 0) throw new CompileError('unsupported', [...refusals.values()].slice(0, 10));
   };
-  const reachesDevice = (node: Node) => [...reachableFrom(node)].some((each) => onDevice.has(each));
+  const onEither = byNode(facts.onEither);
+  const mayBeOnDevice = (node: Node) => onDevice.has(node) || (onEither.has(node) && !onHost.has(node));
+  const reachesDevice = (node: Node) => [...reachableFrom(node)].some(mayBeOnDevice);
 
   for (const [node, use] of onDevice) {
     const location = onHost.get(node);

@@ -166,7 +166,15 @@ export const stopGradient: Standard = ([value], name, cx) => {
   return numberFrom([], cx, name.location, value.type);
 };
 
-export function standardFunction(name: string): Standard | undefined {
+/** With another number of arguments, these names mean something else. */
+const ARITIES = Object.entries({
+  1: 'free size malloc forward begin end',
+  2: 'distance calloc swap exchange',
+  3: 'fill fill_n copy copy_n',
+});
+
+export function standardFunction(name: string, count: number): Standard | undefined {
+  if (ARITIES.some(([arity, names]) => words(names).has(name) && Number(arity) !== count)) return undefined;
   if (Object.hasOwn(FUNCTIONS, name)) return FUNCTIONS[name];
   return MATH.has(name) || MATH.has(name.replace(/f$/, '')) ? overloaded('number') : undefined;
 }

@@ -7,8 +7,8 @@ import { SUPPORT } from './edits';
 import { newValue, unify, type Value } from './graph';
 import { anyOf, boundTo, invokeAny } from './invoke';
 import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
-import { decayed, isAuto, isConst, resolveType, spellValue, type HostType } from './types';
-import { callUnknown, declare, elementsOf, holdOnHost } from './values';
+import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
+import { callUnknown, declare, elementsOf, forbid, holdOnHost } from './values';
 
 /** The type that `auto` takes from a value. */
 const deducedFrom = (syntax: TypeSyntax, { type }: Value): HostType =>
@@ -41,6 +41,8 @@ function declareVariable(declarator: Declarator, cx: Context, from?: Value): voi
     const source = from ?? anyOf(evaluateAll(first?.kind === 'list' ? first.items : given, cx), cx, location);
     const isList = first?.kind === 'list' && initializer?.style === 'copy' && isAuto(syntax);
     const type = isAuto(syntax) ? deducedFrom(syntax, source) : resolveType(syntax, cx);
+    if (isAuto(syntax) && syntax.kind !== 'reference' && isDeviceVector(type))
+      refuse(location, `'${name}' is a device vector that is declared with auto`, 'Write thrust::device_vector<T>.');
     if (isList) refuse(location, `cannot tell the type of '${name}'`, 'Declare it as an array.');
     value = boundTo(source, syntax, type, cx, location);
     if (isAuto(syntax) && type.kind === 'number' && !from && syntax.kind !== 'reference')
@@ -60,18 +62,31 @@ function declareVariable(declarator: Declarator, cx: Context, from?: Value): voi
   else cx.locals.set(name, value);
 }
 
+/** A copy of a function has static variables of its own. Only a passive constant is the same in both. */
+function noteStatic({ type, node }: Value, isFixed: boolean, { name, location }: Declarator, cx: Context): void {
+  const isText = type.kind === 'pointer' && type.to.text === 'char';
+  const isData = type.kind !== 'pointer' && /^(plain|number)$/.test(innermost(type).kind);
+  if (!isText && !(isFixed && isData)) cx.facts.statics.push({ name, location });
+  forbid(cx, node, location, {
+    where: 'host',
+    message: `the static variable '${name}' is active`,
+    remedy: "Remove 'static'.",
+  });
+}
+
 function declareVariables(variables: Variables, cx: Context, from?: Value): void {
   const { base, modifiers, declarators } = variables;
   if (base.kind === 'class' && base.name) cx.bindings.set(base.name.text, resolveType(base, cx));
   for (const declarator of declarators) {
-    const { name, type, initializer, location } = declarator;
+    const { name, type, initializer } = declarator;
     if (modifiers.has('typedef')) {
       cx.bindings.set(name, resolveType(type, cx));
       continue;
     }
     const isFixed = modifiers.has('constexpr') || isConst(type);
-    if (modifiers.has('static') && !isFixed) cx.facts.statics.push({ name, location });
     declareVariable(declarator, cx, from);
+    const value = cx.locals.get(name);
+    if (modifiers.has('static') && value) noteStatic(value, isFixed, declarator, cx);
     // A constant may be a kernel's template argument.
     const [first] = initializer?.arguments ?? [];
     if (isFixed && first && cx.locals.get(name)?.type.kind === 'plain')

@@ -3,12 +3,12 @@ import { at, refuse, unreachable } from '@kerngrad/ir';
 import { memoize } from '../semantics/lazily';
 import type { ClassSyntax, Expression, Name, TemplateArgumentSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
 import { declaredBy, defineClass, lineageOf, type Declarations, type HostClass, type Member } from './declarations';
-import { OWNERS, SEQUENCES, isPlainType } from './library-types';
+import { FUNCTORS, OWNERS, SEQUENCES, isPlainType } from './library-types';
 
 /** `text` spells the type at namespace scope, where that is known. A `plain` type holds no derivative. */
 export type HostType = { readonly text?: string | undefined } & (
   | { readonly kind: 'plain' | 'number' | 'unknown' }
-  | { readonly kind: 'pointer'; readonly to: HostType; readonly isOwner?: boolean }
+  | { readonly kind: 'pointer'; readonly to: HostType; readonly isOwner?: boolean; readonly isDeviceVector?: boolean }
   /** It holds its elements on the host. */
   | { readonly kind: 'sequence'; readonly to: HostType; readonly isBuiltIn: boolean }
   | ObjectType
@@ -34,6 +34,8 @@ export const NUMBER: HostType = { kind: 'number' };
 export const UNKNOWN: HostType = { kind: 'unknown' };
 
 export const pointerTo = (to: HostType): HostType => ({ kind: 'pointer', to, text: to.text && `${to.text}*` });
+
+export const isDeviceVector = (type: HostType): boolean => type.kind === 'pointer' && type.isDeviceVector === true;
 
 export const elementOf = (type: HostType): HostType | undefined =>
   type.kind === 'pointer' || type.kind === 'sequence' ? type.to : undefined;
@@ -122,6 +124,8 @@ function aliased(alias: Member, given: readonly HostType[], scope: TypeScope): H
 const aliasIn = (all: Declarations, owner: HostClass | undefined, name: string): Member | undefined =>
   owner && lineageOf(all, owner).flatMap(({ members }) => members.aliases.get(name) ?? [])[0];
 
+export const isIterator = ({ last }: Name): boolean => /^(const_)?iterator$/.test(last.identifier);
+
 export function namedType(name: Name, scope: TypeScope): HostType {
   const { all, bindings } = scope;
   const { identifier } = name.last;
@@ -132,6 +136,8 @@ export function namedType(name: Name, scope: TypeScope): HostType {
     const alias = outer.kind === 'object' ? aliasIn(all, outer.of, identifier) : undefined;
     if (alias && outer.kind === 'object') return aliased(alias, given, { ...scope, bindings: outer.bindings });
   }
+  const [element] = qualifier && SEQUENCES.has(qualifier.identifier) ? (qualifier.arguments ?? []) : [];
+  if (element && isIterator(name)) return { kind: 'pointer', to: argumentType(element, scope) };
   const local = qualifier ? undefined : bindings.get(identifier);
   if (local) return local;
   if (!qualifier || all.namespaces.has(qualifier.identifier) || all.classes.has(qualifier.identifier)) {
@@ -150,6 +156,14 @@ export function namedType(name: Name, scope: TypeScope): HostType {
   if (/^cufft(Double)?Real$/.test(identifier))
     return { kind: 'number', text: identifier === 'cufftReal' ? 'float' : 'double' };
   const [first] = given;
+  if (first && identifier === 'device_ptr') return { kind: 'pointer', to: first };
+  if (first && given.length === 1 && identifier === 'device_vector')
+    return { kind: 'pointer', to: first, isDeviceVector: true };
+  if (first?.text && FUNCTORS.has(identifier))
+    return {
+      kind: 'plain',
+      text: `${[...name.qualifiers, name.last].map((part) => part.identifier).join('::')}<${first.text}>`,
+    };
   if (first && SEQUENCES.has(identifier)) return { kind: 'sequence', to: first, isBuiltIn: false };
   if (first && given.length === 1 && OWNERS.has(identifier))
     return { kind: 'pointer', to: first.kind === 'sequence' && first.isBuiltIn ? first.to : first, isOwner: true };

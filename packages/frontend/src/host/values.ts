@@ -1,11 +1,21 @@
 // What declarations, arithmetic and calls of unknown code do to the facts.
-import type { Location } from '@kerngrad/ir';
+import { refuse, type Location } from '@kerngrad/ir';
 import { cached } from '../semantics/lazily';
 import type { Name, TypeSyntax } from '../syntax/ast';
 import type { Context, Sink } from './context';
 import { SUPPORT } from './edits';
 import { find, newValue, targetOf, unify, type Node, type Value } from './graph';
-import { NUMBER, UNKNOWN, baseOf, elementOf, innermost, isAuto, pointerTo, type HostType } from './types';
+import {
+  NUMBER,
+  UNKNOWN,
+  baseOf,
+  elementOf,
+  innermost,
+  isAuto,
+  isDeviceVector,
+  pointerTo,
+  type HostType,
+} from './types';
 
 export const STOP_REMEDY = 'or pass it through kerngrad::stop_gradient if the result does not depend on it.';
 
@@ -64,10 +74,29 @@ export interface Declaration {
   readonly isListed?: boolean;
 }
 
+const holdsDeviceVectors = (type: HostType): boolean =>
+  isDeviceVector(type) || (type.kind === 'sequence' && holdsDeviceVectors(type.to));
+
+/** A device vector that is made or destroyed must be the record's kind. */
+function ownVector(base: TypeSyntax, { facts, listing }: Context): void {
+  if (base.kind !== 'named' || base.name.last.identifier !== 'device_vector')
+    refuse(
+      base.location,
+      'a device vector is declared through an alias, or in a container',
+      'Write thrust::device_vector<T>.',
+    );
+  const range = [listing.indexOf(base.name.location), listing.lastOf(base.name) + 1] as const;
+  facts.thrust.add('vectors');
+  facts.changes.push({ make: (edits) => edits.replace(range, `${SUPPORT}::DeviceVector`) });
+}
+
 /** Notes the type that a value is declared with, which has to change if the value turns out to be active. */
 export function declare(value: Value, { location, name, syntax, isListed }: Declaration, cx: Context): void {
   const { type, node } = innermostOf(value);
   const base = baseOf(syntax);
+  if (isDeviceVector(value.type)) cx.facts.onDevice.push({ node: targetOf(value.node), location });
+  if (syntax.kind !== 'reference' && syntax.kind !== 'pointer' && !isAuto(syntax) && holdsDeviceVectors(value.type))
+    ownVector(base, cx);
   if (type.kind === 'number' && base.kind !== 'decltype') {
     const slot = cached(cx.facts.slots, location, () => ({ name, numbers: [], written: new Set<TypeSyntax>() }));
     slot.numbers.push(node);

@@ -1,10 +1,14 @@
 // The libraries whose calls a host function may make. A plugin's `libraryRules` add to these.
-import { lookup, type LibraryRole, type LibraryRule, type Support } from '@kerngrad/ir';
+import { lookup, type LibraryRole, type LibraryRule, type Support, type ThrustPart } from '@kerngrad/ir';
 import blas from './blas.cuh';
 import common from './common.cuh';
+import deviceVector from './device-vector.cuh';
 import fft from './fft.cuh';
 import mpi from './mpi.cuh';
 import sparse from './sparse.cuh';
+import thrustCalls from './thrust-calls.cuh';
+import thrustKernels from './thrust-kernels.cuh';
+import thrust from './thrust.cuh';
 
 const COMMON: Support = { name: 'host_libraries', code: common };
 
@@ -88,3 +92,13 @@ export const libraryRules = (): LibraryRule[] => [
     ['MPI_Allreduce', 'mM....', 'allreduce'],
   ]),
 ];
+
+const THRUST: Support = { name: 'host_thrust', code: thrust };
+
+export const THRUST_SUPPORT: Readonly<Record<ThrustPart, Support>> = {
+  algorithms: { name: 'host_thrust_kernels', code: thrustKernels, needs: [THRUST] },
+  vectors: { name: 'host_device_vector', code: deviceVector, needs: [THRUST] },
+};
+
+/** CUDA to read before the source. */
+export const thrustSource = (): string => `namespace kerngrad {\n${thrustKernels}\n${thrustCalls}}\n`;

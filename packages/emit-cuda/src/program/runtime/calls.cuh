@@ -262,11 +262,12 @@ inline cudaError_t fill(Place to, int byte, size_t bytes, cudaStream_t = 0) {
 }
 
 template <class T> cudaError_t allocate(T** result, size_t bytes, cudaStream_t = 0) {
-  return record->allocate((void**)result, bytes, [=] { return cudaMalloc((void**)result, bytes); }, false);
+  return record->allocate((void**)result, bytes, [=] { return cudaMalloc((void**)result, bytes); }, nullptr);
 }
 
+inline const char managed_kind = 0;
 template <class T> cudaError_t allocate_managed(T** result, size_t bytes, unsigned = 1) {
-  return record->allocate((void**)result, bytes, [=] { return cudaMallocManaged((void**)result, bytes); }, true);
+  return record->allocate((void**)result, bytes, [=] { return cudaMallocManaged((void**)result, bytes); }, &managed_kind);
 }
 
 inline cudaError_t release(const void* pointer, cudaStream_t = 0) { return record->release(pointer); }

@@ -156,13 +156,15 @@ KERNGRAD_FUNCTION(fmin, x == y ? 0.5 : x == z, x == y ? 0.5 : y == z)
 KERNGRAD_FUNCTION(fmax, x == y ? 0.5 : x == z, x == y ? 0.5 : y == z)
 #undef KERNGRAD_FUNCTION
 
-// These choose one argument, as those of the standard library do.
 template <class Named, class A, class B>
 using Chosen = std::conditional_t<std::is_void_v<Named>, std::decay_t<decltype(std::declval<A>() + std::declval<B>())>, Active<Named>>;
-template <class Named = void, class A, class B>
-Chosen<Named, A, B> min(const A& a, const B& b) { return b < a ? Chosen<Named, A, B>(b) : Chosen<Named, A, B>(a); }
-template <class Named = void, class A, class B>
-Chosen<Named, A, B> max(const A& a, const B& b) { return a < b ? Chosen<Named, A, B>(b) : Chosen<Named, A, B>(a); }
+
+// A tie gives half to each.
+template <class Result> Result choose(const Result& a, const Result& b, bool takes_second) {
+  return a == b ? Result(derived(value(a), a, 0.5, b, 0.5)) : takes_second ? b : a;
+}
+template <class Named = void, class A, class B> auto min(const A& a, const B& b) { return choose<Chosen<Named, A, B>>(a, b, b < a); }
+template <class Named = void, class A, class B> auto max(const A& a, const B& b) { return choose<Chosen<Named, A, B>>(a, b, a < b); }
 
 template <class A> bool isnan(const A& a) { return std::isnan(value(a)); }
 template <class A> bool isinf(const A& a) { return std::isinf(value(a)); }

@@ -134,7 +134,7 @@ class Record {
       if (same == uses.end()) uses.push_back({&buffer, argument.access, buffer.in_place});
       else same->access = (same->access | argument.access) & ~replaces;
     }
-    const bool has_derivative = (reads_varied || touches_varied) && rule.adjoint;
+    const bool has_derivative = (reads_varied || touches_varied) && (is_reverse ? rule.adjoint : rule.tangent);
     for (Use& use : uses) {
       if (!has_derivative) use.access &= ~(adjoint_reads | adjoint_writes);
       if (has_derivative && (use.access & active)) give_shadow(*use.buffer);
@@ -156,8 +156,8 @@ class Record {
   }
 
   // A replay needs each array at its old address. So nothing is freed early, and what the primal frees is used again.
-  cudaError_t allocate(void** result, size_t bytes, const std::function<cudaError_t()>& for_real, bool is_managed) {
-    auto found = freed.find({bytes, is_managed});
+  cudaError_t allocate(void** result, size_t bytes, const std::function<cudaError_t()>& for_real, const void* kind) {
+    auto found = freed.find({bytes, kind});
     if (found != freed.end()) {
       *result = found->second->start;
       freed.erase(found);
@@ -170,7 +170,7 @@ class Record {
     most_live_bytes = (std::max)(most_live_bytes, live_bytes);
     Buffer& buffer = add((char*)*result, bytes);
     buffer.is_own = true, buffer.is_freed = false, buffer.number_size = 0;
-    if (is_managed) managed.insert(&buffer);
+    buffer.kind = kind;
     charge_excess();
     const auto clear = [&buffer] { check(cudaMemsetAsync(buffer.shadow, 0, buffer.bytes, 0), "clearing a shadow"); };
     perform("an allocation", {{"its result", buffer.start, writes | replaces | active}}, {nullptr, clear, clear});
@@ -184,7 +184,7 @@ class Record {
     if (!buffer || buffer->start != pointer || buffer->is_freed) return cudaErrorInvalidValue;
     buffer->is_freed = true;
     if (!buffer->is_own) return cudaSuccess;
-    freed.emplace(std::make_pair(buffer->bytes, managed.count(buffer) > 0), buffer);
+    freed.emplace(std::make_pair(buffer->bytes, buffer->kind), buffer);
     live_bytes -= buffer->bytes;
     return cudaSuccess;
   }
@@ -214,8 +214,7 @@ class Record {
   static constexpr size_t most_checkpoints = 64;
 
   std::map<char*, Buffer> buffers;
-  std::multimap<std::pair<size_t, bool>, Buffer*> freed;
-  std::set<Buffer*> managed;
+  std::multimap<std::pair<size_t, const void*>, Buffer*> freed;
   std::vector<std::pair<char*, size_t>> blocks;
   std::map<size_t, char*> scratches;
   Snapshots entry;
