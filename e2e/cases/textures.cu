@@ -1,4 +1,4 @@
-// Texture fetches. Coordinates are multiples of 1/64 of a texel, for which the hardware's 8-bit weights are exact.
+// Texture fetches. Coordinates are multiples of 1/16 of a texel, so that a product of two weights is exact in 8 bits.
 
 // defaults { grid: 1, block: 32, wrt: ['image', 'x'], tolerance: 1e-4 }
 
@@ -20,14 +20,16 @@ __device__ float shade(cudaTextureObject_t image, float u, float v) {
 }
 
 // case { args: { 'image.width': 8, 'image.height': 4, 'image.channels': 4, 'image.texels': '[128]', 'image.address': 'mode',
-//   'image.linear': 'linear', 'image.normalized': 'unit', x: '[64] (i*i*7%61*12-251)/(unit ? 256 : 64)', y: '[32]' },
+//   'image.linear': 'linear', 'image.normalized': 'unit', x: '[64] (i*i*7%61*4-83)/(unit ? 64 : 16)', y: '[32]' },
 //   each: { mode: [0, 1, 2, 3], linear: [0, 1], unit: [0, 1] }, probes: false }
 // case { name: 'by the coordinates', wrt: ['x'], args: { 'image.width': 8, 'image.height': 4, 'image.channels': 4,
-//   'image.texels': '[128]', 'image.linear': 1, x: '[64] (i*23%64*4+5)/64', y: '[32]' }, probes: false }
+//   'image.texels': '[128]', 'image.linear': 1, x: '[64] (i*23%37*2+1)/16', y: '[32]' }, probes: false }
+// case { name: 'anywhere', tolerance: 1e-2, args: { 'image.width': 8, 'image.height': 4, 'image.channels': 4,
+//   'image.texels': '[128]', 'image.linear': 1, x: '[64] 0..4', y: '[32]' }, probes: false }
 // case { name: 'pullback', modes: ['pullback'], args: { 'image.width': 8, 'image.height': 4, 'image.channels': 4,
-//   'image.texels': '[128]', 'image.linear': 1, x: '[64] (i*23%64*4+5)/64', y: '[32]' }, probes: false }
+//   'image.texels': '[128]', 'image.linear': 1, x: '[64] (i*23%37*2+1)/16', y: '[32]' }, probes: false }
 // case { name: 'twice', with: { order: 2 }, args: { 'image.width': 8, 'image.height': 4, 'image.channels': 4,
-//   'image.texels': '[128]', 'image.linear': 1, x: '[64] (i*23%64*4+5)/64', y: '[32]' }, probes: false }
+//   'image.texels': '[128]', 'image.linear': 1, x: '[64] (i*23%37*2+1)/16', y: '[32]' }, probes: false }
 __global__ void colours(cudaTextureObject_t image, const float* x, float* y) {
   y[threadIdx.x] = shade(image, x[2 * threadIdx.x], x[2 * threadIdx.x + 1]);
 }
@@ -35,7 +37,7 @@ __global__ void colours(cudaTextureObject_t image, const float* x, float* y) {
 // case { wrt: ['image', 'rows', 'table', 'x'], args: { 'image.width': 5, 'image.height': 3, 'image.depth': 2, 'image.layout': 1,
 //   'image.linear': 1, 'image.texels': '[30]', 'rows.width': 5, 'rows.depth': 3, 'rows.layout': 1, 'rows.linear': 1,
 //   'rows.channels': 2, 'rows.texels': '[30]', 'table.width': 20, 'table.layout': 2, 'table.texels': '[20]',
-//   x: '[32] (i*23%32*8+5)/64', y: '[32]' }, probes: false }
+//   x: '[32] (i*23%32*2+1)/16', y: '[32]' }, probes: false }
 __global__ void layers(cudaTextureObject_t image, cudaTextureObject_t rows, cudaTextureObject_t table, const float* x, float* y) {
   const int t = threadIdx.x;
   float2 pair;

@@ -220,8 +220,8 @@ __global__ void typed_once(const void* x, void* y) {
 
 // case { args: { x: '[4] i', y: '[4]' }, sharedBytes: 64, gradient: { x: '2*i' } }
 __global__ void aligned_by_hand(const float* x, float* y) {
-  extern __shared__ char raw[];
-  float* tile = reinterpret_cast<float*>((reinterpret_cast<size_t>(raw + 1) + 15) & ~size_t(15));
+  extern __shared__ char bytes[];
+  float* tile = reinterpret_cast<float*>((reinterpret_cast<size_t>(bytes + 1) + 15) & ~size_t(15));
   tile[threadIdx.x] = x[threadIdx.x];
   __syncthreads();
   y[threadIdx.x] = tile[3 - threadIdx.x] * tile[3 - threadIdx.x];

@@ -33,6 +33,10 @@ inline cudaError_t describe_texture(Texture* texture, cudaTextureObject_t object
     return cudaErrorNotSupported;
   }
   if (status != cudaSuccess) return status;
+  // The hardware would blend the only row with the border, and so halve every texel.
+  if (resource.resType == cudaResourceTypeArray && extent.height == 0 && sampler.filterMode == cudaFilterModeLinear &&
+      sampler.addressMode[1] == cudaAddressModeBorder)
+    return cudaErrorNotSupported;
   *texture = {object, texels, (int)extent.width, (int)extent.height, (int)extent.depth,
               !!format.x + !!format.y + !!format.z + !!format.w,
               resource.resType == cudaResourceTypeLinear ? 2 : flags & cudaArrayLayered ? 1 : 0,

@@ -51,11 +51,15 @@ interface Launch {
 
 function launcher({ func, parameters }: PrintedFunction, launch: Launch, unit: Unit): string {
   unit.use('launch');
-  const given = parameters.map(({ name }) => name);
-  const names = createNames((name) => given.includes(name) || unit.reserved.has(name));
+  const taken = parameters.map(({ name }) => name);
+  const names = createNames((name) => taken.includes(name) || unit.reserved.has(name));
+  // A parameter with the kernel's own name would hide it.
+  const other = taken.includes(func.name) ? names.claim(func.name) : func.name;
+  const renamed = (text: string) => text.replace(/\w+/g, (word) => (word === func.name ? other : word));
+  const given = taken.map(renamed);
   const [grid, block, stream] = ['grid', 'block', 'stream'].map((hint) => names.claim(hint));
   const call = `return ::kerngrad::launch(${[launch.kernel, grid, block, launch.bytes, stream, ...given].join(', ')});`;
-  const declarations = [`dim3 ${grid}`, `dim3 ${block}`, `cudaStream_t ${stream}`, ...launch.declarations];
+  const declarations = [`dim3 ${grid}`, `dim3 ${block}`, `cudaStream_t ${stream}`, ...launch.declarations.map(renamed)];
   const text = definition(`${storageOf(func)}inline cudaError_t ${func.name}_launch`, declarations, wrapCode(call, 2));
   return [HOST_COMPILER, ...launch.heading, text, '#endif'].join('\n');
 }

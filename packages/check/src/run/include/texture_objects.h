@@ -32,7 +32,8 @@ inline void open_in_hardware(OpenTexture& open, const Sampled& texture) {
     resource.res.array.array = open.array;
   }
   cudaTextureDesc sampler = {};
-  for (int axis = 0; axis < 3; axis++) sampler.addressMode[axis] = cudaTextureAddressMode(texture.address[axis]);
+  for (int axis = 0; axis < 3; axis++)
+    sampler.addressMode[axis] = texture.size[axis] ? cudaTextureAddressMode(texture.address[axis]) : cudaAddressModeClamp;
   sampler.filterMode = texture.linear ? cudaFilterModeLinear : cudaFilterModePoint;
   sampler.normalizedCoords = texture.normalized;
   must(cudaCreateTextureObject(&open.object, &resource, &sampler, nullptr));

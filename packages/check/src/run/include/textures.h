@@ -19,21 +19,28 @@ __device__ inline long long addressed(const Sampled& texture, int axis, long lon
   return mode == 2 && turn % 2 ? n - 1 - rest : rest;
 }
 
+// The hardware also rounds the product of two weights to eight bits, which the guide does not say.
+__device__ inline double rounding_of_product(double a, double b) { return floor(a * b * 256 + 0.5) / 256 - a * b; }
+
 // In float the weights have eight bits, as in the hardware. In double they are exact, so that differences can be taken.
 template <class Real> __device__ Real sample(const Sampled& texture, int channel, int axes, const Real* at, int layer) {
   double sum = 0;
   for (int corner = 0; corner < (texture.linear ? 1 << axes : 1); corner++) {
     long long index = texture.layout == 1 ? max(0, min(layer, texture.size[2] - 1)) : 0;
-    double weight = 1;
-    for (int axis = axes - 1; axis >= 0 && weight != 0; axis--) {
+    double weight = 1, fractions[3];
+    bool is_border = false;
+    for (int axis = axes - 1; axis >= 0; axis--) {
       const double x = Real(texture.normalized ? at[axis] * texture.size[axis] : at[axis]) - (texture.linear ? 0.5 : 0);
-      const double fraction = sizeof(Real) == 4 ? rint((x - floor(x)) * 256) / 256 : x - floor(x);
+      const double fraction = fractions[axis] = sizeof(Real) == 4 ? rint((x - floor(x)) * 256) / 256 : x - floor(x);
       const int is_upper = corner >> axis & 1;
       const long long i = addressed(texture, axis, (long long)floor(x) + is_upper);
-      weight *= i < 0 ? 0 : !texture.linear ? 1 : is_upper ? fraction : 1 - fraction;
+      is_border |= i < 0;
+      weight *= !texture.linear ? 1 : is_upper ? fraction : 1 - fraction;
       index = index * texture.size[axis] + i;
     }
-    if (weight != 0) sum += weight * ((const Real*)texture.texels)[index * texture.channels + channel];
+    if (sizeof(Real) == 4 && texture.linear && axes == 2)
+      weight += (corner % 3 ? -1 : 1) * rounding_of_product(fractions[0], fractions[1]);
+    if (weight != 0 && !is_border) sum += weight * ((const Real*)texture.texels)[index * texture.channels + channel];
   }
   return Real(sum);
 }
