@@ -3,9 +3,12 @@
 
 // defaults { args: { n: 3 }, block: 4, probes: false }
 
+// nvcc inlines every level, and would take minutes over as many sines.
+#define bend(x) ((x) - 0.125 * (x) * (x))
+
 template <int Level> __device__ void mix(double* p) {
   if constexpr (Level == 0) {
-    for (int j = 0; j < 2; j++) p[j] += 0.01 * sin(p[j + 1]);
+    for (int j = 0; j < 2; j++) p[j] += 0.01 * bend(p[j + 1]);
   } else {
     mix<Level - 1>(p);
     p[2] -= 0.01 * p[0] * p[1];
@@ -44,11 +47,11 @@ __global__ void shared_memory(int n, const double* x, double* y) {
 
 template <int Level> __device__ void turn(double& a, double& b) {
   if constexpr (Level == 0) {
-    a += 0.001 * sin(b);
+    a += 0.001 * bend(b);
     b -= 0.002 * a;
   } else {
     turn<Level - 1>(a, b);
-    a += 0.001 * cos(b) * a;
+    a += 0.001 * bend(b) * a;
     turn<Level - 1>(b, a);
   }
 }
@@ -81,7 +84,7 @@ __global__ void aliased_in_some_threads(int n, const double* x, double* y) {
 
 template <int Level> __device__ void relax(const double& from, double& to) {
   if constexpr (Level == 0) {
-    to += 0.001 * sin(from * to + 1);
+    to += 0.001 * bend(from * to + 1);
   } else {
     relax<Level - 1>(from, to);
     relax<Level - 1>(from, to);
@@ -103,7 +106,7 @@ __global__ void two_arrays_in_place(int n, const double* x, double* y) {
 
 template <int Level> __device__ void gather(int k, const double* table, double* sum) {
   if constexpr (Level == 0) {
-    *sum += 0.001 * sin(*sum) * table[k % 3];
+    *sum += 0.001 * bend(*sum) * table[k % 3];
   } else {
     gather<Level - 1>(k, table, sum);
     gather<Level - 1>(k + 1, table, sum);
@@ -129,7 +132,7 @@ __global__ void one_thread_writes(int n, const double* x, double* y) {
 
 template <int Level> __device__ void smooth(double* y, int i) {
   if constexpr (Level == 0) {
-    y[3 * i] += 0.01 * sin(y[3 * i - 1]) * y[3 * i + 1];
+    y[3 * i] += 0.01 * bend(y[3 * i - 1]) * y[3 * i + 1];
   } else {
     smooth<Level - 1>(y, i);
     y[3 * i - 1] -= 0.01 * y[3 * i];
@@ -154,7 +157,7 @@ struct Oscillator {
       steps++;
     } else {
       advance<Level - 1>(0.5 * h);
-      velocity -= 0.1 * h * sin(position);
+      velocity -= 0.1 * h * bend(position);
       if (steps % 3 != 0) advance<Level - 1>(0.5 * h);
     }
   }

@@ -6,6 +6,7 @@ import {
   createBuilder,
   intrinsic,
   isFloat,
+  isNarrowFloat,
   isValue,
   lookup,
   mapRegions,
@@ -17,10 +18,13 @@ import { bytesOf, isFence, splitVector, vectorType, vectorsIn, type Vector } fro
 
 /** Whether the pointer lies in a struct whose type promises it this alignment. */
 function isAlignedByType(func: Func, pointer: Operand, bytes: number, within = pointer): boolean {
-  const offset = affineIn(func)(pointer).minus(affineIn(func)(within)).asConstant;
-  if (offset !== undefined && offset % BigInt(bytes) === 0n && alignmentOf(pointee(within)) >= bytes) return true;
   const op = isValue(within) ? definitionsIn(func).get(within) : undefined;
-  return (op?.kind === 'member' || op?.kind === 'element') && isAlignedByType(func, pointer, bytes, operandOf(op));
+  if (!op || !['member', 'element', 'offset', 'convert'].includes(op.kind)) return false;
+  const outer = operandOf(op);
+  if (outer.type.kind !== 'pointer') return false;
+  const offset = affineIn(func)(pointer).minus(affineIn(func)(outer)).asConstant;
+  const promises = op.kind === 'member' && alignmentOf(pointee(outer)) >= bytes;
+  return (promises && offset !== undefined && offset % BigInt(bytes) === 0n) || isAlignedByType(func, pointer, bytes, outer);
 }
 
 export function joinPrimalAccesses(module: Module, func: Func, target: Target): Func {
@@ -28,6 +32,10 @@ export function joinPrimalAccesses(module: Module, func: Func, target: Target): 
   const b = createBuilder(func.location);
   const isInArray = (op: Op) =>
     memory.placesOf(operandOf(op)).every((place) => place.root.space === 'parameter' && !isOwnCopy(func, place));
+  const isAligned = (site: Op, bytes: number) => isAlignedByType(func, operandOf(site), bytes);
+  // A whole vector's worth of 16-bit numbers was almost surely one access in the source.
+  const joinsAnyway = (site: Op, bytes: number) =>
+    isAligned(site, bytes) || (bytes === target.widestAccessBytes && isNarrowFloat(pointee(operandOf(site))));
   const isSiteOf = (kind: Op['kind']) => (op: Op) =>
     op.kind === kind && isFloat(pointee(operandOf(op))) && !isVolatile(operandOf(op)) && isInArray(op);
 
@@ -41,12 +49,12 @@ export function joinPrimalAccesses(module: Module, func: Func, target: Target): 
 
   function addJoined(sites: Vector, address: Operand): void {
     const first = operandOf(at(sites, 0));
-    const isAligned = isAlignedByType(func, first, bytesOf(sites));
+    const needsNoTest = isAligned(at(sites, 0), bytesOf(sites));
     if (at(sites, 0).kind === 'store') {
       const values = sites.map((site) => operandOf(site, 1));
-      return void b.add(intrinsic(isAligned ? 'store_aligned' : 'store_vector', [address, ...values]));
+      return void b.add(intrinsic(needsNoTest ? 'store_aligned' : 'store_vector', [address, ...values]));
     }
-    const whole = intrinsic(isAligned ? 'load_aligned' : 'load_vector', [address], [sites.length]);
+    const whole = intrinsic(needsNoTest ? 'load_aligned' : 'load_vector', [address], [sites.length]);
     splitVector(b, b.value(whole, vectorType(sites), memory.placesOf(first)[0]?.root.name.concat('_vector')), sites);
   }
 
@@ -54,7 +62,7 @@ export function joinPrimalAccesses(module: Module, func: Func, target: Target): 
     const positions = new Map(region.ops.map((op, i) => [op, i]));
     const replacements = new Map<Op, () => void>();
     for (const kind of ['load', 'store'] as const) {
-      const joining = { isSite: isSiteOf(kind), commute: kind === 'load' };
+      const joining = { isSite: isSiteOf(kind), commute: kind === 'load', joinsAnyway };
       for (const sites of new Set(vectorsIn(module, func, region, target, joining).values())) {
         const places = sites.map((site) => lookup(positions, site));
         const span = region.ops.slice(Math.min(...places), Math.max(...places) + 1);

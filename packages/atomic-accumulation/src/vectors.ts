@@ -47,6 +47,8 @@ export interface Joining {
   readonly isSite: (op: Op) => boolean;
   /** Whether two sites may change places even if they reach the same number. */
   readonly commute: boolean;
+  /** Whether to join so many bytes from this site on, even if its index does not look aligned. */
+  readonly joinsAnyway?: (site: Op, bytes: number) => boolean;
 }
 
 /** Sites at constant distances from each other, between which nothing else may touch their array. */
@@ -92,7 +94,8 @@ export function vectorsIn(
     for (let count = target.widestAccessBytes / size; count >= 2; count /= 2) {
       for (const [offset, first] of free) {
         const sites = Array.from({ length: count }, (_, i) => free.get(offset + BigInt(i * size)) ?? []).flat();
-        if (sites.length < count || !isProbablyAligned(module, func, first, count * size)) continue;
+        if (sites.length < count) continue;
+        if (!joining.joinsAnyway?.(first, count * size) && !isProbablyAligned(module, func, first, count * size)) continue;
         for (const site of sites) {
           free.delete(offsetOf(site));
           vectors.set(site, sites);
