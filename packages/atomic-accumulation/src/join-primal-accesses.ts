@@ -24,7 +24,9 @@ function isAlignedByType(func: Func, pointer: Operand, bytes: number, within = p
   if (outer.type.kind !== 'pointer') return false;
   const offset = affineIn(func)(pointer).minus(affineIn(func)(outer)).asConstant;
   const promises = op.kind === 'member' && alignmentOf(pointee(outer)) >= bytes;
-  return (promises && offset !== undefined && offset % BigInt(bytes) === 0n) || isAlignedByType(func, pointer, bytes, outer);
+  return (
+    (promises && offset !== undefined && offset % BigInt(bytes) === 0n) || isAlignedByType(func, pointer, bytes, outer)
+  );
 }
 
 export function joinPrimalAccesses(module: Module, func: Func, target: Target): Func {

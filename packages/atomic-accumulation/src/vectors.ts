@@ -95,7 +95,8 @@ export function vectorsIn(
       for (const [offset, first] of free) {
         const sites = Array.from({ length: count }, (_, i) => free.get(offset + BigInt(i * size)) ?? []).flat();
         if (sites.length < count) continue;
-        if (!joining.joinsAnyway?.(first, count * size) && !isProbablyAligned(module, func, first, count * size)) continue;
+        if (!joining.joinsAnyway?.(first, count * size) && !isProbablyAligned(module, func, first, count * size))
+          continue;
         for (const site of sites) {
           free.delete(offsetOf(site));
           vectors.set(site, sites);
