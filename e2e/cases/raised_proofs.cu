@@ -101,13 +101,24 @@ __global__ void weighted_cross_entropy(int width, const double* x, const double*
   if (threadIdx.x == 0) y[blockIdx.x] = w[blockIdx.x] * (log(sum) - x[target[blockIdx.x]]);
 }
 
-// case { args: { y: '[rows]', x: '[rows * 50]', target: '3, 45, 0' }, fails: 'is outside its row' }
+// One label is in the padding, and three pick the same element of the third row.
+// case { path: 'raised', args: { rows: 4, y: '[rows]', x: '[rows * 50]', target: '103, 45, 3, -47' } }
 __global__ void target_beyond_the_sum(int width, const double* x, const int* target, double* y) {
   x += blockIdx.x * 50;
   double sum = 0;
   for (int c = threadIdx.x; c < width; c += 32) sum += exp(x[c]);
   sum = warp_sum(sum);
   if (threadIdx.x == 0) y[blockIdx.x] = log(sum) - x[target[blockIdx.x]];
+}
+
+// What the label gets is a sum along the row, so the gradient is scattered.
+// case { path: 'raised', args: { n: 8, x: '[3 * n]', y: '[3 * n]', t: '1, 9, -3' } }
+__global__ void label_in_sum(int n, const double* x, const int* t, double* y) {
+  x += blockIdx.x * n;
+  double s = 0;
+  for (int c = threadIdx.x; c < n; c += 32) s += x[c] * x[c];
+  s = warp_sum(s) + x[t[blockIdx.x]];
+  for (int c = threadIdx.x; c < n; c += 32) y[blockIdx.x * n + c] = x[c] * s;
 }
 
 // case { path: 'raised' }

@@ -159,7 +159,10 @@ function raise(request: Request): Raised {
     );
     return arena.used();
   }
-  const kernels = scheduled.stages.flatMap((stage) => [...stage.kernels, ...stage.finishers.values()]);
+  const kernels = [
+    ...scheduled.stages.flatMap((stage) => [...stage.kernels, ...stage.finishers.values()]),
+    ...scheduled.strays,
+  ];
   const read = kernels.flatMap((each) =>
     each.arguments.flatMap((given) =>
       'source' in given && given.source.kind === 'argument' ? given.source.parameter.name : [],

@@ -39,7 +39,12 @@ const over = (b: Builder, count: Operand, by: Operand, name?: string): Operand =
 const powerOfTwo = (b: Builder, count: Operand): Operand => b.value(intrinsic('power_of_two_from', [count]), EXACT);
 
 /** A block of fewer threads is filled up with more rows. */
-const USUAL_BLOCK = 256;
+export const USUAL_BLOCK = 256;
+
+export const geometryOfThreads = (b: Builder, count: Operand): Geometry => ({
+  blocks: over(b, count, exact(USUAL_BLOCK), 'blocks'),
+  block: [exact(USUAL_BLOCK), exact(1)],
+});
 
 /** Enough threads to fill a card, and as many as are worth their partial sums. */
 const FILLING_THREADS = 2 ** 17;

@@ -26,7 +26,7 @@ import { EXACT, nameOfSource } from '../expressions/nodes';
 import type { Arguments, BackwardArguments } from '../raised';
 import { sizeOfBox } from './boxes';
 import type { DeviceKernel } from './device';
-import { chooseGeometry, countOf, finishingGeometry, type Geometry } from './geometry';
+import { chooseGeometry, countOf, finishingGeometry, geometryOfThreads, type Geometry } from './geometry';
 import { valueOfInput } from './inputs';
 import { Lowering } from './lowering';
 import { lengthOfParts, partsInput, type PartialSums } from './partial-sums';
@@ -166,5 +166,8 @@ export function runSchedule(host: Host, schedule: Schedule, workspace: Operand, 
       return host.onlyIf(not(isAssigned), () => host.clear(source, length, type));
     }),
     ...schedule.stages.map((stage) => () => choose(stage, stage.kernels)),
+    ...schedule.strays.map(
+      (kernel) => () => host.launch(kernel, geometryOfThreads(b, lowering.value(kernel.rows, EXACT))),
+    ),
   ]);
 }

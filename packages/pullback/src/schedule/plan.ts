@@ -10,7 +10,6 @@ import { isAffine, strideWeight } from '../nests/strides';
 import type { AdjointPiece, Gradient } from '../transpose/transpose';
 import { familiesOf, type Box } from './boxes';
 import { takeName } from './names';
-import { withPointsFolded, type Check } from './points';
 
 /** Elements of a gradient that are assigned, after a sum along the axes that their index lacks. */
 export interface Assignment {
@@ -40,7 +39,6 @@ export interface KernelPlan {
   readonly summed: readonly Axis[];
   /** The sweeps of a phase need the row sums of the earlier ones. The last writes the gradients. */
   readonly phases: readonly (readonly Sweep[])[];
-  readonly checks: readonly Check[];
   /** Neighbouring elements are in different rows, so each thread takes a whole row. */
   readonly isTransposed: boolean;
 }
@@ -143,22 +141,15 @@ function phasesOf(pieces: readonly AdjointPiece[]): AdjointPiece[][] {
 
 /** The steps run one after another, and must agree on how each gradient is written. */
 export function planKernels(graph: Graph, steps: readonly Program<AdjointPiece>[]): KernelPlan[] {
-  const folded = steps.map(({ rows, pieces }) => ({ rows, ...withPointsFolded(pieces) }));
-  const checks = folded.flatMap((step) => step.checks);
-  const sort = createSorter(folded.flatMap(({ pieces }) => pieces));
-  const plans = folded.flatMap(({ rows, pieces }) => plansOf(graph, { rows, pieces: withCommonAxes(pieces) }, sort));
-  // A kernel may have the program's rows as its columns.
-  const checkerOf = ({ fails, location }: Check) =>
-    plans.find(({ rows, summed }) => without([...fails.axes], [...rows, ...summed]).length === 0) ??
-    giveUp('no kernel can test that an index stays in its row', location);
-  return plans.map((plan) => ({ ...plan, checks: checks.filter((check) => checkerOf(check) === plan) }));
+  const sort = createSorter(steps.flatMap(({ pieces }) => pieces));
+  return steps.flatMap(({ rows, pieces }) => plansOf(graph, { rows, pieces: withCommonAxes(pieces) }, sort));
 }
 
 function plansOf(graph: Graph, program: Program<AdjointPiece>, sort: ReturnType<typeof createSorter>): KernelPlan[] {
   const { pieces } = program;
   const planOf = (rows: readonly Axis[], phases: KernelPlan['phases'], isTransposed = false): KernelPlan => {
     const summed = summedRows(rows, phases.flat());
-    return { graph, rows: without(rows, summed), summed, phases, checks: [], isTransposed };
+    return { graph, rows: without(rows, summed), summed, phases, isTransposed };
   };
 
   // Without row sums, nothing ties the nests together, and any axis can be the column.

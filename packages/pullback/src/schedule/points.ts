@@ -2,23 +2,18 @@
 // the pass over the row, so that each element is still assigned once.
 import { at } from '@kerngrad/ir';
 import { all, atLeast, equal, less, not, require, without } from '../expressions/conditions';
-import { isUniform, type Expr } from '../expressions/graph';
+import { isUniform } from '../expressions/graph';
 import { extentOf, minus, polynomialOf } from '../expressions/nodes';
-import type { Piece } from '../nests/piece';
+import type { Program } from '../nests/normalize';
+import { expressionsOf, type Piece } from '../nests/piece';
 import { isAffine } from '../nests/strides';
-import type { AdjointPiece } from '../transpose/transpose';
+import type { AdjointPiece, Gradient } from '../transpose/transpose';
 
-/** A condition on a row under which the backward must trap. */
-export interface Check {
-  readonly fails: Expr;
-  readonly array: string;
-  readonly location: Piece['location'];
-}
-
+/** `stray` is what the point adds where its element is outside the row. */
 function fold(
   point: AdjointPiece,
   pieces: readonly AdjointPiece[],
-): { piece: AdjointPiece; check?: Check } | undefined {
+): { piece: AdjointPiece; stray?: Piece<Gradient> } | undefined {
   const { target, index, location } = point;
   const host = pieces.find((each) => each.target === target && each.axes.length === 1 && isAffine(each.index));
   const column = host && at(host.axes, 0);
@@ -36,15 +31,17 @@ function fold(
   const isInRow = all(index.graph, [atLeast(position, 0), less(position, extentOf(column))]);
   if (isUniform(isInRow))
     return (require(isInRow, `it picks an element of '${target.parameter.name}' outside its row`, location), { piece });
-  const fails = all(index.graph, [...point.conditions, not(isInRow)]);
-  return { piece, check: { fails, array: target.parameter.name, location } };
+  // A row's sums are gone by the time that strays are added.
+  if (expressionsOf([point]).some(({ kind }) => kind === 'placeholder')) return undefined;
+  return { piece, stray: { ...point, target, conditions: [...point.conditions, not(isInRow)] } };
 }
 
-export function withPointsFolded(pieces: readonly AdjointPiece[]): { pieces: AdjointPiece[]; checks: Check[] } {
+export function withPointsFolded({ rows, pieces }: Program<AdjointPiece>) {
   const folds = new Map(pieces.map((piece) => [piece, piece.axes.length === 0 ? fold(piece, pieces) : undefined]));
   const points = pieces.filter((piece) => folds.get(piece));
   return {
+    rows,
     pieces: [...without(pieces, points), ...points.flatMap((point) => folds.get(point)?.piece ?? [])],
-    checks: points.flatMap((point) => folds.get(point)?.check ?? []),
+    strays: points.flatMap((point) => folds.get(point)?.stray ?? []).map((stray) => ({ ...stray, axes: rows })),
   };
 }

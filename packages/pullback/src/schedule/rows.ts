@@ -9,7 +9,6 @@ import {
   intrinsic,
   lookup,
   pointerTo,
-  shortPlace,
   zeroOf,
 } from '@kerngrad/ir';
 import type { Func, Operand, Target, Type } from '@kerngrad/ir';
@@ -179,10 +178,6 @@ function writeSweep(writer: RowWriter, sweep: Sweep, totals: ReadonlyMap<Expr, O
 
 function writeRow(writer: RowWriter): void {
   const { lowering, plan } = writer;
-  for (const { fails, array, location } of plan.checks) {
-    const message = `the index of '${array}' at ${shortPlace(location)} is outside its row. If that is meant, differentiate with --per-thread`;
-    lowering.when(lowering.value(fails), () => lowering.b.add({ kind: 'trap', message }));
-  }
   lowering.hoist(sweepsOf(plan).flatMap(rootsOfSweep));
   for (const phase of plan.phases) {
     const sums = [...new Set(phase.flatMap((sweep) => sweep.sums.map(({ total }) => total)))];

@@ -14,8 +14,10 @@ import { requireDistinct } from './footprints';
 import { countOf, widestColumn } from './geometry';
 import { finishingKernel } from './partial-sums';
 import { isOfGradient, planKernels, sweepsOf, type Assignment, type KernelPlan } from './plan';
+import { withPointsFolded } from './points';
 import { rowKernel, type RowKernel } from './rows';
 import { sumsOf } from './scatter';
+import { strayKernel, type StrayKernel } from './strays';
 import { variantsOf } from './variants';
 
 export interface Stage {
@@ -37,6 +39,8 @@ export interface Schedule {
   readonly clearings: readonly Clearing[];
   readonly intermediates: readonly Intermediate[];
   readonly stages: readonly Stage[];
+  /** They add to gradients that the stages have finished. */
+  readonly strays: readonly StrayKernel[];
 }
 
 const MAX_GROUPS = 2 ** 31;
@@ -97,7 +101,8 @@ export function schedule(
   target: Target,
 ): Schedule {
   const { steps, intermediates } = stepsOf(program);
-  const plans = planKernels(graph, steps);
+  const folded = steps.map(withPointsFolded);
+  const plans = planKernels(graph, folded);
   const sweeps = plans.flatMap(sweepsOf);
   const clearings = gradients.map((gradient): Clearing => {
     const { parameter, type } = gradient;
@@ -123,5 +128,8 @@ export function schedule(
         stageOf(primal, roundingPlan(graph, each, primal), `round_${each.gradient.parameter.name}`, target),
       ),
   ];
-  return { clearings, intermediates, stages };
+  const strays = folded
+    .flatMap((step) => step.strays)
+    .map((stray, i) => strayKernel(primal, `strays${i || ''}`, stray));
+  return { clearings, intermediates, stages, strays };
 }
