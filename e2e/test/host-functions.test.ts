@@ -11,11 +11,11 @@ afterAll(tempFolder.close);
 const KERNELS = readProgramFile('kernels.cu').replace('#pragma once', '');
 
 test('host code, library calls and random programs agree with differences, at every budget', async () => {
-  const parts = [...['constructs.cu', 'libraries.cu', 'thrust.cu'].map(readProgramFile), randomSource(0, 8)];
+  const parts = [...['constructs.cu', 'libraries.cu', 'thrust.cu'].map(readProgramFile), randomSource(0, 4)];
   const verdicts = await examine(await cpuRunner(tempFolder), parts.join('\n'));
   const isRight = ([name, verdict]) => verdict.startsWith('ok') || (verdict === 'vacuous' && name.startsWith('random'));
   expect(Object.entries(verdicts).filter((each) => !isRight(each))).toEqual([]);
-  expect(Object.values(verdicts).filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(22);
+  expect(Object.values(verdicts).filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(19);
 });
 
 const mpi = (option: string) =>

@@ -1,5 +1,5 @@
 import { at } from '@kerngrad/ir';
-import { chainDerivatives, type Application } from '../common/application';
+import { mapDerivatives, type Application } from '../common/application';
 import {
   bars,
   component,
@@ -12,11 +12,7 @@ import {
   type Curve,
 } from '../common/panels';
 
-const derivatives = chainDerivatives('airfoil/euler.cu', [
-  ...['deform', 'face_normals', 'cell_volumes', 'to_primitives'],
-  ...['interior_fluxes', 'wall_fluxes', 'far_field_fluxes', 'flux_balance'],
-  ...['pressure_coefficients', 'wall_force', 'pressure_misfit'],
-]);
+const derivatives = mapDerivatives('airfoil/equations.cu', ['equations']);
 
 const NEAR_AIRFOIL = { x: 0.5, y: 0.15, width: 2 };
 const CHORD = { title: 'x / chord', scale: { domain: [0, 1] } };
@@ -30,7 +26,7 @@ function pressureCurve(nodes: readonly number[], cp: readonly number[]): Curve {
 export const transonic: Application = {
   name: 'transonic',
   program: 'airfoil/transonic.cu',
-  derivatives,
+  derivatives: { ...derivatives, ...mapDerivatives('airfoil/equations.cu', ['primitives_alone', 'volumes_alone']) },
   plot(results) {
     const mesh = new Mesh(results('mesh'), results('nodes'));
     // The residual is per volume, so this is the change of lift for a unit source of mass.

@@ -1,8 +1,7 @@
-// The flow round a NACA 0012 as a chain of kernels, on a mesh that is generated here.
+// The flow round a NACA 0012, on a mesh that is generated here.
 #pragma once
-#include "euler.cu"
-#include "euler.adjoint.cuh"
-#include "euler.tangent.cuh"
+#include "equations.cu"
+#include "equations.ad.cuh"
 
 #include "../common/steady.cuh"
 
@@ -47,42 +46,24 @@ inline Gas free_stream(double mach, double degrees) {
   return {1, mach * cos(degrees * M_PI / 180), mach * sin(degrees * M_PI / 180), 1 / kGamma};
 }
 
-// Maps [state, shape] to [residual, outputs]. The application appends the kernel that writes the outputs.
-struct Flow {
-  Mesh mesh;
-  Gas stream;
-  int cells = mesh.cells();
-  DeviceArray<double> baseline{generate_mesh(mesh)};
-  Chain chain;
-  Field nodes = chain.field(2 * mesh.nodes()), normals = chain.field(2 * mesh.faces()), volumes = chain.field(cells);
-  Field primitives = chain.field(4 * cells), fluxes = chain.field(4 * mesh.faces()), cp = chain.field(mesh.around);
-  Field outputs;
+inline Flow flow_for(Mesh mesh, Gas stream, bool has_target) {
+  return {mesh, stream, has_target, DeviceArray<double>(generate_mesh(mesh))};
+}
 
-  Flow(Mesh mesh, Gas stream, int output_count)
-      : mesh(mesh),
-        stream(stream),
-        chain(4 * cells + kBumps, 4 * cells + output_count),
-        outputs(chain.output.part(4 * cells, output_count)) {
-    Field state = chain.input.part(0, 4 * cells), shape = chain.input.part(4 * cells, kBumps);
-    chain.then(WITH_DERIVATIVES(deform), mesh.nodes(), mesh, Fixed{baseline}, shape, nodes);
-    chain.then(WITH_DERIVATIVES(face_normals), mesh.faces(), mesh, nodes, normals);
-    chain.then(WITH_DERIVATIVES(cell_volumes), cells, mesh, nodes, volumes);
-    chain.then(WITH_DERIVATIVES(to_primitives), cells, cells, state, primitives);
-    chain.then(WITH_DERIVATIVES(interior_fluxes), mesh.faces(), mesh, normals, primitives, fluxes);
-    chain.then(WITH_DERIVATIVES(wall_fluxes), mesh.around, mesh, normals, primitives, fluxes);
-    chain.then(WITH_DERIVATIVES(far_field_fluxes), mesh.around, mesh, stream, normals, primitives, fluxes);
-    chain.then(WITH_DERIVATIVES(flux_balance), cells, mesh, fluxes, volumes, chain.output);
-    chain.then(WITH_DERIVATIVES(pressure_coefficients), mesh.around, mesh, stream, primitives, cp);
-  }
+inline Map map_of(Flow& flow) {
+  int unknowns = 4 * flow.mesh.cells();
+  return {unknowns + kBumps, unknowns + (flow.has_target ? 1 : 2), flow, WITH_COMPANIONS(equations)};
+}
 
-  // The steady flow round the NACA 0012 itself.
-  Steady<4> solve() {
-    Vector uniform;
-    for (int cell = 0; cell < cells; cell++)
-      uniform.insert(uniform.end(), {stream.rho, stream.rho * stream.u, stream.rho * stream.v, energy(stream)});
-    Steady<4> steady(chain, stencils(mesh), uniform, Vector(kBumps));
-    printf("Solving on %d x %d cells, with a Jacobian of %d colours\n", mesh.around, mesh.rings, steady.colour_count());
-    steady.march();
-    return steady;
-  }
-};
+// The steady flow round the NACA 0012 itself.
+inline Steady<4> solve(const Flow& flow, Map& map) {
+  const Mesh mesh = flow.mesh;
+  const Gas stream = flow.stream;
+  Vector uniform;
+  for (int cell = 0; cell < mesh.cells(); cell++)
+    uniform.insert(uniform.end(), {stream.rho, stream.rho * stream.u, stream.rho * stream.v, energy(stream)});
+  Steady<4> steady(map, stencils(mesh), uniform, Vector(kBumps));
+  printf("Solving on %d x %d cells, with a Jacobian of %d colours\n", mesh.around, mesh.rings, steady.colour_count());
+  steady.march();
+  return steady;
+}

@@ -5,18 +5,16 @@
 
 int main(int argc, char** argv) {
   Report report(argc, argv);
-  Flow flow(report.small ? Mesh{32, 8} : Mesh{96, 24}, free_stream(0.6, 2), 1);
-  int faces = flow.mesh.around;
-  DeviceArray<double> target(faces);
-  flow.chain.then(WITH_DERIVATIVES(pressure_misfit), faces, faces, Fixed{target}, flow.cp, flow.outputs);
-  Steady<4> steady = flow.solve();
+  Flow flow = flow_for(report.small ? Mesh{32, 8} : Mesh{96, 24}, free_stream(0.6, 2), true);
+  Map map = map_of(flow);
+  Steady<4> steady = solve(flow, map);
   auto save = [&](const std::string& name, const Vector& shape) {
     steady.move_to(shape);
-    report.save(name + "_wall", flow.chain.read(flow.nodes.part(0, 2 * faces)));
-    report.save(name + "_cp", flow.chain.read(flow.cp));
+    report.save(name + "_wall", flow.nodes.read(0, 2 * flow.mesh.around));
+    report.save(name + "_cp", flow.cp.read());
   };
   save("target", Vector(kBumps));
-  target.write(flow.chain.read(flow.cp));
+  flow.target.write(flow.cp.read());
 
   Vector start = {-0.012, 0.008, 0.015, 0.005, 0.008, -0.010, -0.012, -0.004};
   save("start", start);

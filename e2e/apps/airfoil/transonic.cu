@@ -1,5 +1,7 @@
 // Transonic flow round a NACA 0012, and the sensitivities of lift and drag to its shape, found in three ways.
 #include "flow.cuh"
+#include "primitives_alone.ad.cuh"
+#include "volumes_alone.ad.cuh"
 
 #include "../common/verify.cuh"
 
@@ -9,29 +11,28 @@ Vector mach_numbers(const Vector& w) {
   return mach;
 }
 
-void verify_kernels(Report& report, const Flow& flow, const Vector& state) {
-  Chain primitives(4 * flow.cells, 4 * flow.cells), volumes(2 * flow.mesh.nodes(), flow.cells);
-  primitives.then(WITH_DERIVATIVES(to_primitives), flow.cells, flow.cells, primitives.input, primitives.output);
-  volumes.then(WITH_DERIVATIVES(cell_volumes), flow.cells, flow.mesh, volumes.input, volumes.output);
+void verify_kernels(Report& report, Flow& flow, const Vector& state) {
+  int cells = flow.mesh.cells();
+  Map primitives(4 * cells, 4 * cells, flow, WITH_COMPANIONS(primitives_alone));
+  Map volumes(2 * flow.mesh.nodes(), cells, flow, WITH_COMPANIONS(volumes_alone));
   verify(report, "to_primitives", primitives, state, 1e-4);
   verify(report, "cell_volumes", volumes, flow.baseline.read(), 1e-3);
 }
 
 int main(int argc, char** argv) {
   Report report(argc, argv);
-  Flow flow(report.small ? Mesh{48, 12} : Mesh{96, 24}, free_stream(0.8, 1.25), 2);
-  flow.chain.then(WITH_DERIVATIVES(wall_force), flow.mesh.around, flow.mesh, flow.stream, flow.normals, flow.cp,
-                  flow.outputs);
-  Steady<4> steady = flow.solve();
+  Flow flow = flow_for(report.small ? Mesh{48, 12} : Mesh{96, 24}, free_stream(0.8, 1.25), false);
+  Map map = map_of(flow);
+  Steady<4> steady = solve(flow, map);
 
   Vector force = steady.outputs();
   report.between("lift", force[0], 0.31, 0.37);
   report.between("drag", force[1], 0.020, 0.026);
   report.save("mesh", {double(flow.mesh.around), double(flow.mesh.rings)});
-  report.save("nodes", flow.chain.read(flow.nodes));
-  report.save("mach", mach_numbers(flow.chain.read(flow.primitives)));
-  report.save("volumes", flow.chain.read(flow.volumes));
-  report.save("cp", flow.chain.read(flow.cp));
+  report.save("nodes", flow.nodes.read());
+  report.save("mach", mach_numbers(flow.primitives.read()));
+  report.save("volumes", flow.volumes.read());
+  report.save("cp", flow.cp.read());
   verify_kernels(report, flow, steady.state);
 
   puts("Solving for 2 adjoints and 8 tangents");

@@ -1,15 +1,10 @@
-import { chainDerivatives, type Application } from '../common/application';
+import { mapDerivatives, type Application } from '../common/application';
 import { convergence, curves, figure } from '../common/panels';
 
 export const fieldInversion: Application = {
   name: 'field-inversion',
   program: 'channel/field_inversion.cu',
-  derivatives: chainDerivatives('channel/spalart_allmaras.cu', [
-    'viscous_fluxes',
-    'sa_source',
-    'channel_balance',
-    'velocity_misfit',
-  ]),
+  derivatives: mapDerivatives('channel/equations.cu', ['equations', 'source_alone']),
   plot(results) {
     const profiles = (title: string, axis: string, name: string) => {
       const profile = (stage: string) => ({ x: results('y_plus'), y: results(`${stage}_${name}`) });

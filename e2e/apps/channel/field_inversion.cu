@@ -1,7 +1,7 @@
 // Plants a correction field in the Spalart-Allmaras model, and recovers it from the velocity profile alone.
-#include "spalart_allmaras.cu"
-#include "spalart_allmaras.adjoint.cuh"
-#include "spalart_allmaras.tangent.cuh"
+#include "equations.cu"
+#include "equations.ad.cuh"
+#include "source_alone.ad.cuh"
 
 #include "../common/steady.cuh"
 #include "../common/verify.cuh"
@@ -36,21 +36,14 @@ int main(int argc, char** argv) {
     for (int other = std::max(cell - 1, 0); other < std::min(cell + 2, n); other++) neighbours[cell].push_back(other);
   }
 
-  DeviceArray<double> measured(y_plus);
-  Chain chain(3 * n, 2 * n + 1), source_alone(3 * n, n);
-  Field state = chain.input.part(0, 2 * n), beta = chain.input.part(2 * n, n);
-  Field fluxes = chain.field(2 * n + 2), source = chain.field(n);
-  chain.then(WITH_DERIVATIVES(viscous_fluxes), n + 1, channel, state, fluxes);
-  chain.then(WITH_DERIVATIVES(sa_source), n, channel, state, beta, source);
-  chain.then(WITH_DERIVATIVES(channel_balance), n, channel, fluxes, source, chain.output);
-  chain.then(WITH_DERIVATIVES(velocity_misfit), n, n, Fixed{measured}, state, chain.output.part(2 * n, 1));
-  source_alone.then(WITH_DERIVATIVES(sa_source), n, channel, state, beta, source_alone.output);
+  Profile profile{channel, DeviceArray<double>(y_plus)};
+  Map map(3 * n, 2 * n + 1, profile, WITH_COMPANIONS(equations)), source(3 * n, n, profile, WITH_COMPANIONS(source_alone));
 
   printf("Solving on %d cells, with the planted field\n", n);
-  Steady<2> steady(chain, neighbours, guess, planted);
+  Steady<2> steady(map, neighbours, guess, planted);
   steady.march();
-  measured.write(velocities(steady.state));
-  verify(report, "sa_source", source_alone, join(steady.state, planted), 1e-6);
+  profile.measured.write(velocities(steady.state));
+  verify(report, "sa_source", source, join(steady.state, planted), 1e-6);
 
   steady.move_to(uncorrected);
   Vector uncorrected_u = velocities(steady.state);
@@ -67,7 +60,7 @@ int main(int argc, char** argv) {
   report.save("y_plus", y_plus);
   report.save("planted_beta", planted);
   report.save("found_beta", found.x);
-  report.save("planted_u", add(measured.read(), -1, uncorrected_u));
+  report.save("planted_u", add(profile.measured.read(), -1, uncorrected_u));
   report.save("found_u", add(velocities(steady.state), -1, uncorrected_u));
   report.save("history", found.history);
   return report.exit_status();

@@ -30,14 +30,11 @@ export interface Application {
   readonly plot: (results: Results) => TopLevelSpec;
 }
 
-/** The two headers that the kernels of a `Chain` need. */
-export function chainDerivatives(source: string, kernels: readonly string[]): Application['derivatives'] {
-  const stem = source.replace(/^.*\/|\.cu$/g, '');
-  return {
-    [`${stem}.tangent.cuh`]: { source, kernels, modes: ['forward'], width: 4 },
-    [`${stem}.adjoint.cuh`]: { source, kernels, modes: ['reverse'] },
-  };
-}
+/** The companions of the host functions that a `Map` runs, each in a header of its name. */
+export const mapDerivatives = (source: string, functions: readonly string[]): Application['derivatives'] =>
+  Object.fromEntries(
+    functions.map((name) => [`${name}.ad.cuh`, { source, kernels: [name], wrt: ['input'], of: ['output'] }]),
+  );
 
 export interface RunOptions {
   readonly runner: Runner;

@@ -6,6 +6,8 @@
 
 constexpr int kBlock = 128;
 
+inline int blocks_for(int threads) { return (threads + kBlock - 1) / kBlock; }
+
 #ifdef __CUDACC__
 constexpr bool kOnGpu = true;
 #else
@@ -20,7 +22,7 @@ inline void device_wait() { must(cudaDeviceSynchronize()); }
 // Launches at least `threads` threads. The arguments convert to the kernel's own parameter types.
 template <class... Parameter>
 void launch(void (*kernel)(Parameter...), int threads, std::common_type_t<Parameter>... arguments) {
-  kernel<<<(threads + kBlock - 1) / kBlock, kBlock>>>(arguments...);
+  kernel<<<blocks_for(threads), kBlock>>>(arguments...);
   must(cudaGetLastError());
 }
 

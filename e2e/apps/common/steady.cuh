@@ -1,7 +1,7 @@
 // Steady problems: finds the state at which a residual is zero, and the derivatives of outputs there by the design.
 #pragma once
 #include "block_lu.h"
-#include "chain.cuh"
+#include "map.cuh"
 #include "minimise.h"
 
 // Gives cells one colour only if no residual depends on two of them.
@@ -21,17 +21,17 @@ inline std::vector<int> colour_cells(const Graph& graph) {
   return colours;
 }
 
-// The chain maps [state, design] to [residual, outputs]. Each cell has B unknowns, whose size is about 1.
+// The map maps [state, design] to [residual, outputs]. Each cell has B unknowns, whose size is about 1.
 template <int B>
 class Steady {
  public:
   Vector state, design;
 
-  Steady(Chain& chain, const Graph& graph, const Vector& guess, const Vector& design)
-      : state(guess), design(design), chain(chain), graph(graph), colours(colour_cells(graph)), lu(graph) {}
+  Steady(Map& map, const Graph& graph, const Vector& guess, const Vector& design)
+      : state(guess), design(design), map(map), graph(graph), colours(colour_cells(graph)), lu(graph) {}
 
   int colour_count() const { return 1 + *std::max_element(colours.begin(), colours.end()); }
-  Vector outputs() { return tail(chain.evaluate(input()), unknowns()); }
+  Vector outputs() { return tail(map.evaluate(input()), unknowns()); }
 
   // From a rough guess: implicit steps in pseudo-time, which grow until they are Newton's.
   void march() {
@@ -55,10 +55,10 @@ class Steady {
 
   // One output's gradient, from one transposed solve.
   Adjoint adjoint(int output) {
-    Vector seed(chain.output.size), input_b;
+    Vector seed(map.outputs), input_b;
     seed[unknowns() + output] = 1;
     refine([&] {
-      input_b = chain.adjoint(input(), seed);
+      input_b = map.adjoint(input(), seed);
       Vector change = lu.solve_transposed(head(input_b, unknowns()));
       seed = add(seed, -1, change);
       return largest(change) / largest(seed);
@@ -68,10 +68,10 @@ class Steady {
 
   // For each design parameter, the derivatives of all outputs, from one solve each.
   std::vector<Vector> tangents() {
-    std::vector<Vector> directions(design.size(), Vector(chain.input.size)), results;
+    std::vector<Vector> directions(design.size(), Vector(map.inputs)), results;
     for (size_t k = 0; k < design.size(); k++) directions[k][unknowns() + k] = 1;
     refine([&] {
-      results = chain.tangents(input(), directions);
+      results = map.tangents(input(), directions);
       Vector sizes;
       for (size_t k = 0; k < design.size(); k++) {
         Vector change = lu.solve(head(results[k], unknowns()));
@@ -90,7 +90,7 @@ class Steady {
     if (converge()) return outputs();
     design = old_design, state = old_state;
     factor(0);
-    return Vector(chain.output.size - unknowns(), INFINITY);
+    return Vector(map.outputs - unknowns(), INFINITY);
   }
 
   // The first output, as a function of the design.
@@ -102,14 +102,14 @@ class Steady {
   static constexpr double kLargestChange = 0.3;
   // A change that has stopped falling is rounding error if it is below this.
   static constexpr double kRounding = 1e-11;
-  Chain& chain;
+  Map& map;
   Graph graph;
   std::vector<int> colours;
   BlockLu<B> lu;
 
   int unknowns() const { return state.size(); }
   Vector input() const { return join(state, design); }
-  Vector residual() { return head(chain.evaluate(input()), unknowns()); }
+  Vector residual() { return head(map.evaluate(input()), unknowns()); }
 
   // Subtracts a change, shortened in each cell where it is large.
   void apply(const Vector& change) {
@@ -122,9 +122,9 @@ class Steady {
 
   // Assembles the Jacobian from one tangent for each colour and unknown, adds to its diagonal, and factors it.
   void factor(double shift) {
-    std::vector<Vector> directions(B * colour_count(), Vector(chain.input.size));
+    std::vector<Vector> directions(B * colour_count(), Vector(map.inputs));
     for (int i = 0; i < unknowns(); i++) directions[B * colours[i / B] + i % B][i] = 1;
-    std::vector<Vector> columns = chain.tangents(input(), directions);
+    std::vector<Vector> columns = map.tangents(input(), directions);
     BlockMatrix<B> jacobian(graph.size());
     for (int row = 0; row < int(graph.size()); row++) {
       for (int cell : graph[row]) {

@@ -1,6 +1,6 @@
 // Checks of derivatives against central differences and against one another.
 #pragma once
-#include "chain.cuh"
+#include "map.cuh"
 #include "minimise.h"
 
 // The derivative of the vector f(x) along a direction, to fourth order in the step.
@@ -10,16 +10,16 @@ Vector differences(Function f, const Vector& x, const Vector& direction, double 
   return add(scaled(4.0 / 3, central(step)), -1.0 / 3, central(2 * step));
 }
 
-// In a random direction, compares a chain's tangent with differences, and its adjoint with its tangent.
-inline void verify(Report& report, const std::string& name, Chain& chain, const Vector& x, double step) {
-  Vector direction = random_vector(chain.input.size), tangent = chain.tangents(x, {direction})[0];
-  Vector differenced = differences([&](const Vector& at) { return chain.evaluate(at); }, x, direction, step);
+// In a random direction, compares a map's tangent with differences, and its adjoint with its tangent.
+inline void verify(Report& report, const std::string& name, Map& map, const Vector& x, double step) {
+  Vector direction = random_vector(map.inputs), tangent = map.tangents(x, {direction})[0];
+  Vector differenced = differences([&](const Vector& at) { return map.evaluate(at); }, x, direction, step);
   report.at_most(name + ", tangent against differences", relative_error(tangent, differenced), 1e-8);
 
   // The seed has the tangent's signs, so that the products do not cancel.
-  Vector seed = random_vector(chain.output.size);
+  Vector seed = random_vector(map.outputs);
   for (size_t i = 0; i < seed.size(); i++) seed[i] = copysign(seed[i], tangent[i]);
-  report.at_most(name + ", dot test", fabs(dot(chain.adjoint(x, seed), direction) / dot(seed, tangent) - 1), 1e-13);
+  report.at_most(name + ", dot test", fabs(dot(map.adjoint(x, seed), direction) / dot(seed, tangent) - 1), 1e-13);
 }
 
 // Compares an objective's gradient with differences, in a few random directions.

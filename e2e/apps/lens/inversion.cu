@@ -23,8 +23,8 @@ int main(int argc, char** argv) {
 
   const kerngrad::host::Report& sweep = kerngrad::host::report;
   Vector error = add(found.x, -1, lens);
-  report.at_least("orders that the misfit fell", found.orders(), report.small ? 1.5 : 3);
-  report.at_most("relative error of the lens", sqrt(dot(error, error) / dot(lens, lens)), report.small ? 0.4 : 0.1);
+  report.at_least("orders that the misfit fell", found.orders(), 3);
+  report.at_most("relative error of the lens", sqrt(dot(error, error) / dot(lens, lens)), 0.2);
   report.at_most("times that each launch runs forwards", 1 + double(sweep.replayed) / sweep.launches, 3);
   report.save("planted", lens);
   report.save("found", found.x);

@@ -1,15 +1,10 @@
-import { chainDerivatives, type Application } from '../common/application';
+import { mapDerivatives, type Application } from '../common/application';
 import { convergence, figure, Mesh, meshLines } from '../common/panels';
 
 export const meshShape: Application = {
   name: 'mesh-shape',
   program: 'mesh-shape/mesh_shape.cu',
-  derivatives: chainDerivatives('mesh-shape/quality.cu', [
-    'stack_rings',
-    'cell_volumes',
-    'wall_misfit',
-    'volume_misfit',
-  ]),
+  derivatives: mapDerivatives('mesh-shape/quality.cu', ['quality']),
   plot(results) {
     const mesh = (title: string, name: string) =>
       meshLines(title, new Mesh(results('mesh'), results(name)), { x: 0, y: 0, width: 7.3 });

@@ -1,7 +1,6 @@
 // Moves every node of an annulus until it fits round a three-lobed body and all its cells have the same volume.
 #include "quality.cu"
-#include "quality.adjoint.cuh"
-#include "quality.tangent.cuh"
+#include "quality.ad.cuh"
 
 #include "../common/verify.cuh"
 
@@ -36,18 +35,11 @@ double worst_corner(Mesh mesh, const Vector& nodes) {
 int main(int argc, char** argv) {
   Report report(argc, argv);
   Mesh mesh = report.small ? Mesh{36, 6} : Mesh{96, 16};
-  int cells = mesh.cells();
-  double wanted = M_PI * (kOuterRadius * kOuterRadius - 1) / cells;
-
-  Chain chain(2 * mesh.nodes(), 1);
-  Field nodes = chain.field(2 * mesh.nodes()), volumes = chain.field(cells);
-  chain.then(WITH_DERIVATIVES(stack_rings), mesh.around, mesh, chain.input, nodes);
-  chain.then(WITH_DERIVATIVES(wall_misfit), mesh.around, mesh, nodes, chain.output);
-  chain.then(WITH_DERIVATIVES(cell_volumes), cells, mesh, nodes, volumes);
-  chain.then(WITH_DERIVATIVES(volume_misfit), cells, cells, wanted, volumes, chain.output);
-  Objective objective{[&](const Vector& steps) { return chain.evaluate(steps)[0]; },
-                      [&](const Vector& steps) { return chain.adjoint(steps, {1}); }};
-  auto nodes_of = [&](const Vector& steps) { return chain.evaluate(steps), chain.read(nodes); };
+  Fit fit{mesh, M_PI * (kOuterRadius * kOuterRadius - 1) / mesh.cells()};
+  Map map(2 * mesh.nodes(), 1, fit, WITH_COMPANIONS(quality));
+  Objective objective{[&](const Vector& steps) { return map.evaluate(steps)[0]; },
+                      [&](const Vector& steps) { return map.adjoint(steps, {1}); }};
+  auto nodes_of = [&](const Vector& steps) { return map.evaluate(steps), fit.nodes.read(); };
 
   Vector start = annulus(mesh);
   printf("Moving %d nodes\n", mesh.nodes());

@@ -1,5 +1,6 @@
 // A mesh from its design variables, and two measures of it that add up to the objective.
 #pragma once
+#include "../common/device.cuh"
 #include "../common/mesh.cu"
 
 // The body that the mesh should fit: three lobes.
@@ -30,4 +31,18 @@ __global__ void volume_misfit(int cells, double wanted, const double* volumes, d
   if (cell >= cells) return;
   double excess = log(volumes[cell] / wanted);
   atomicAdd(objective, excess * excess / cells);
+}
+
+struct Fit {
+  Mesh mesh;
+  double wanted_volume;
+  DeviceArray<double> nodes{size_t(2 * mesh.nodes())}, volumes{size_t(mesh.cells())};
+};
+
+inline void quality(Fit& fit, const double* input, double* output) {
+  const Mesh mesh = fit.mesh;
+  stack_rings<<<blocks_for(mesh.around), kBlock>>>(mesh, input, fit.nodes);
+  wall_misfit<<<blocks_for(mesh.around), kBlock>>>(mesh, fit.nodes, output);
+  cell_volumes<<<blocks_for(mesh.cells()), kBlock>>>(mesh, fit.nodes, fit.volumes);
+  volume_misfit<<<blocks_for(mesh.cells()), kBlock>>>(mesh.cells(), fit.wanted_volume, fit.volumes, output);
 }
