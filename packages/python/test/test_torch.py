@@ -120,6 +120,17 @@ def test_returns_a_changed_copy_of_what_the_kernel_updates():
     assert torch.equal(u, before)
 
 
+def test_a_raised_pullback_in_bfloat16():
+    kernel = Kernel(SOURCE.parents[3] / "e2e/operators/rmsnorm.cu")
+    x, gain = random(9, 64, dtype=torch.bfloat16), random(64, dtype=torch.bfloat16)
+    seed = torch.randn_like(x)
+    results = (
+        kernel[9, 32](64, x, gain, New(x.shape)),
+        torch.nn.functional.rms_norm(x.float(), [64], gain.float(), 1e-5),
+    )
+    assert_close(*(torch.autograd.grad(y, (x, gain), seed.to(y.dtype)) for y in results))
+
+
 @dataclasses.dataclass
 class Units:
     power: int

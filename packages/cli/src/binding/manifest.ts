@@ -121,10 +121,13 @@ function refuseShadows(kernel: Func, { reals, arrays }: Layout, part: PartName):
 
 const PRIVATE_KERNEL = /^\[\[maybe_unused\]\] static (__global__ void(?: \w+\(\d+\))?\s+(\w+)\([^{]*\{\n)([^]*?)^\}$/gm;
 
-/** Gives every platform the launchers, and spares the host's compiler the kernels that only NVRTC needs. */
+const LAUNCHER_GUARD =
+  /^#if defined\(__CUDACC__\) && !defined\(__CUDACC_RTC__\)$(?=[^{#]*cudaError_t\s+\w+_launch\()/gm;
+
+/** Gives every platform the companions' launchers, and spares the host's compiler the kernels that only NVRTC needs. */
 const forEveryPlatform = (code: string) =>
   code
-    .replace(/^#if defined\(__CUDACC__\) && !defined\(__CUDACC_RTC__\)$/gm, '#ifdef KERNGRAD_LAUNCHES')
+    .replace(LAUNCHER_GUARD, '#ifdef KERNGRAD_LAUNCHES')
     .replace(PRIVATE_KERNEL, '$1#ifndef KERNGRAD_DRIVER\n$3#endif\n}');
 
 const MODES = { pullback: 'pullback', tangent: 'forward', second: 'reverse' } as const;

@@ -1,7 +1,6 @@
 // The platform that runs kernels on the CPU runner.
 #undef mmap
 #undef _Exit
-#define KERNGRAD_HAS_launch
 
 namespace kerngrad::binding {
 template <class T> cudaError_t launch_one(void (*kernel)(T), T value, cudaStream_t stream) {

@@ -2,7 +2,6 @@
 // CUDA, and they launch what NVRTC built through the driver. Here a kernel's or a global's address only identifies it.
 #define KERNGRAD_DRIVER
 #define KERNGRAD_LAUNCHES
-#define KERNGRAD_HAS_launch
 
 namespace kerngrad::binding {
 // nvrtc.py fills it in for each device. The handles are in the order of `launched()` and `variables()`.
