@@ -87,6 +87,14 @@ test('only what depends on an input is active, however buffers are made', () => 
   expect(kernels[2].adjointArrays.filter(({ reads }) => reads).map(({ name }) => name)).toEqual(['a', 'b']);
 });
 
+test("a loop's line is unused only if no kernel has it", () => {
+  const kernel = '__global__ void g(double* u) { for (int i = 0; i < 50; i++) *u = sin(*u); }';
+  const warningsFor = (line) =>
+    diff(kernel, 'g<<<1, 1>>>(state); bend<<<1, 1>>>(n, k, state);', { loops: { [line]: 'checkpoint' } }).diagnostics;
+  expect(warningsFor(1)).toEqual([]);
+  expect(warningsFor(3)).toMatchObject([{ message: expect.stringMatching(/no loop .* starts at 3/) }]);
+});
+
 describe('a refusal has a place and a remedy', () => {
   const HOST = 'double h[6]; cudaMemcpy(h, x, sizeof h, cudaMemcpyDeviceToHost);';
   test.each([
@@ -164,6 +172,8 @@ describe('a refusal has a place and a remedy', () => {
       /has device memory/,
     ],
     ['double* g;', 'fill(g); cudaMemcpy(state, g, 8, cudaMemcpyDefault);', /has device memory/],
+    ['double g; double other();', 'g = k; return other();', /'other' has no definition/],
+    ['struct S { virtual void g(double*) = 0; }; S* s;', 's->g(state);', /active data reaches 'g'/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],
     ['double* g;', 'free(g); g = 0;', /may free host memory of the caller's/],
   ])('%s %s', (before, body, pattern) => {

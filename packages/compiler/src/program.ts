@@ -22,7 +22,16 @@ import {
   sizeOf,
   usageError,
 } from '@kerngrad/ir';
-import type { HostProgram, KernelArray, KernelSummary, LaunchedKernel, Location, Mode, Module } from '@kerngrad/ir';
+import type {
+  Diagnostic,
+  HostProgram,
+  KernelArray,
+  KernelSummary,
+  LaunchedKernel,
+  Location,
+  Mode,
+  Module,
+} from '@kerngrad/ir';
 import { runPasses, runPipeline, withEntries, type PassContext, type PassOptions } from '@kerngrad/pipeline';
 import type { Pipeline } from './assemble';
 import { arraysOf, checkRepeatable } from './kernel-arrays';
@@ -174,6 +183,9 @@ export function differentiateProgram(
   });
   warnings.forEach(context.warn);
   const lent = { ...cudaMacros };
+  // A warning without a place is about the options, such as a loop's line, and holds only if no kernel has a use for them.
+  const unplaced: Diagnostic[] = [];
+  const warn = (each: Diagnostic) => (each.location ? context.warn(each) : void unplaced.push(each));
   const kernels = program.kernels.map((kernel, i, all) => {
     const read = lookup(reads, kernel.func.id);
     const earlier = all.slice(0, i).filter(({ func }) => func.name === kernel.func.name).length;
@@ -182,10 +194,15 @@ export function differentiateProgram(
     assumed.warnings.forEach(context.warn);
     Object.assign(lent, assumed.cudaMacros);
     return {
-      ...forLaunchAt(kernel.location, () => differentiateKernel(kernel, own, read.module, request)),
+      ...forLaunchAt(kernel.location, () =>
+        differentiateKernel(kernel, own, read.module, { ...request, context: { ...context, warn } }),
+      ),
       assumptions: assumed.assumptions,
     };
   });
+  const count = kernels.filter(({ module }) => module.functions.some(isExported)).length;
+  for (const each of unplaced)
+    if (unplaced.filter(({ message }) => message === each.message).length >= count) context.warn(each);
   const code = emitProgram(program, { sourceName, modes, kernels, assumptions });
   return {
     code,

@@ -219,6 +219,13 @@ const hasReach = ({ chunk, owner }: Member, cx: Context): boolean =>
       names.some(({ category }) => category === 'variable') && !modifiers.has('const') && !modifiers.has('constexpr'),
   );
 
+const isOverridden = ({ name, owner }: Member, all: Declarations): boolean =>
+  [...all.classes.values()]
+    .flat()
+    .some(
+      (each) => owner && each !== owner && each.members.functions.has(name) && lineageOf(all, each).includes(owner),
+    );
+
 /** Calls one function, given by its declarations. */
 export function invoke(group: readonly Member[], call: Call, cx: Context): Value {
   const { all, facts } = cx;
@@ -227,7 +234,11 @@ export function invoke(group: readonly Member[], call: Call, cx: Context): Value
   const name = member.name === CONSTRUCTOR ? className : member.name === DESTRUCTOR ? `~${className}` : member.name;
   const unseen = () => callUnknown(name, [...(call.self ? [call.self] : []), ...call.given], cx, call.location);
   if (!member.chunk.body) {
-    if (member.chunk.tokens.at(-3)?.text === '=') return newValue(PLAIN);
+    if (
+      member.chunk.tokens.at(-3)?.text === '=' &&
+      (member.chunk.tokens.at(-2)?.text !== '0' || isOverridden(member, all))
+    )
+      return newValue(PLAIN);
     facts.undefinedCalls.push({ name, location: call.location });
     return unseen();
   }

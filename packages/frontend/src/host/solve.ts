@@ -77,10 +77,11 @@ export function solve(facts: Facts, sources: readonly Node[], globals: readonly 
         'Give its source with --include, add a rule for it, or call it before the function to differentiate.',
       );
   }
-  for (const { name, location } of facts.symbols.size > 0 || globals.some(reachesDevice) ? facts.undefinedCalls : []) {
+  const matters = (node: Node) => reachesDevice(node) || [...reachableFrom(node)].some((each) => varied.has(each));
+  for (const { name, location } of facts.symbols.size > 0 || globals.some(matters) ? facts.undefinedCalls : []) {
     refuse(
       location,
-      `'${name}' has no definition, and could use the device memory of this file's globals`,
+      `'${name}' has no definition, and could use the device memory or the active data of this file's globals`,
       'Give its source with --include.',
     );
   }
