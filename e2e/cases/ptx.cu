@@ -175,3 +175,8 @@ __global__ void product_of_floats(const float* a, const float* b, float* c) {
       : "=f"(d[0]), "=f"(d[1]), "=f"(d[64]), "=f"(d[65])
       : "r"(p[0]), "r"(p[1]), "r"(p[2]), "r"(p[3]), "r"(q[0]), "r"(q[1]), "f"(0.0f));
 }
+
+// case { refused: "the register 't' is declared twice" }
+__global__ void nested_scopes(const float* x, float* y) {
+  asm("{.reg .f32 t; mul.f32 t, %1, %1; {.reg .f32 t; add.f32 t, %1, %1;} mov.f32 %0, t;}" : "=f"(*y) : "f"(*x));
+}

@@ -120,3 +120,34 @@ __global__ void dropout(at::PhiloxCudaState state, const double* x, double* y) {
   curand_init(seed, threadIdx.x, offset, &generator);
   y[threadIdx.x] = x[threadIdx.x] * curand_uniform(&generator);
 }
+
+// case { gradient: { x: '5+5,1+5,5+1,1+1' } }
+__global__ void chosen_objects(const double* x, double* y) {
+  const int t = threadIdx.x;
+  Square flat(x[t]);
+  Tall tall(0, x[t]);
+  const Square &first = tall, &second = flat;
+  y[t] = (t % 2 ? flat : tall).edge() + (t < 2 ? first : second).edge();
+}
+
+enum Corner { NORTH, EAST, SOUTH, WEST };
+struct Heading {
+  Corner corner : 2;
+};
+
+// case { gradient: { x: 'i' } }
+__global__ void enum_fields(const double* x, double* y) {
+  const Heading heading = {Corner(threadIdx.x)};
+  y[threadIdx.x] = x[threadIdx.x] * heading.corner;
+}
+
+__device__ double if_given(double v, double (*step)(double)) { return step ? step(v) : v; }
+
+// case { refused: 'Store it in a pointer' }
+__global__ void tested_by_name(const double* x, double* y) { *y = if_given(*x, square); }
+
+// case { gradient: { x: '1,4,1,8' } }
+__global__ void tested_as_a_pointer(const double* x, double* y) {
+  double (*step)(double) = threadIdx.x % 2 ? square : nullptr;
+  y[threadIdx.x] = if_given(x[threadIdx.x], step);
+}

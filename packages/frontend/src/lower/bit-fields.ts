@@ -5,16 +5,17 @@ import type { Builder, Operand, Type } from '@kerngrad/ir';
 export interface Bits {
   readonly first: number;
   readonly width: number;
+  readonly isUnsigned?: boolean;
 }
 
 /** What a bit-field of this type holds, once the lowest bits of `number` are put into it. */
-function narrowed(b: Builder, number: Operand, { width }: Bits, type: Type): Operand {
+function narrowed(b: Builder, number: Operand, { width, isUnsigned }: Bits, type: Type): Operand {
   const word = wordOf(sizeOf(type));
   const spare = int(8 * sizeOf(word) - width);
   const top = b.binary('shl', b.convert(number, word), spare);
   const bits = b.binary(
     'shr',
-    isSigned(type) ? b.convert(top, scalar(sizeOf(word) === 8 ? 'long long' : 'int')) : top,
+    isSigned(type) && !isUnsigned ? b.convert(top, scalar(sizeOf(word) === 8 ? 'long long' : 'int')) : top,
     spare,
   );
   return isBool(type) ? b.binary('ne', bits, zeroOf(bits.type)) : b.value({ kind: 'convert', operands: [bits] }, type);

@@ -1,5 +1,6 @@
 // `?:`, `&&` and `||`, which evaluate only some of their operands.
 import { FALSE, TRUE, cloneRegion, contains, type Op, type Operand, type Region } from '@kerngrad/ir';
+import { derivesFrom, isPolymorphic } from '../semantics/classes';
 import { irType } from '../semantics/layout';
 import { once } from '../semantics/lazily';
 import { conversionCost, isLvalue } from '../semantics/overloads';
@@ -9,6 +10,7 @@ import {
   commonArithmetic,
   decayed,
   isArithmetic,
+  pointerType,
   qualified,
   referenceType,
   type CType,
@@ -67,6 +69,15 @@ function commonType(cx: Context, a: Expr, b: Expr): CType {
   return conversionCost(a, second) ? second : first;
 }
 
+/** The class as which two objects are referred to, where a copy of that class would lose a part of one. */
+function commonBase(a: Expr, b: Expr): CType | undefined {
+  if (a.kind !== 'object' || b.kind !== 'object' || a.category !== b.category || a.category === 'temporary')
+    return undefined;
+  if (derivesFrom(a.type, b.type)) return qualified(b.type, a.type);
+  const mayBeDerived = a.type.kind === 'class' && isPolymorphic(a.type.info) && alike(a.type, b.type);
+  return mayBeDerived || derivesFrom(b.type, a.type) ? qualified(a.type, b.type) : undefined;
+}
+
 const PURE: ReadonlySet<Op['kind']> = new Set([
   'unary',
   'binary',
@@ -119,6 +130,11 @@ export function lowerConditional(cx: Context, expression: ExpressionOf<'conditio
   const a = lowerBranch(expression.then);
   const b = lowerBranch(expression.otherwise);
   const isAddressable = ({ result }: Branch) => isLvalue(result) && !(result.kind === 'object' && result.bits);
+  const base = commonBase(a.result, b.result);
+  if (base) {
+    const asBase = (result: Expr) => [convert(cx, addressOf(cx, materialize(cx, result)), pointerType(base)).operand];
+    return lvalue(base, choose(cx, test, finish(cx, [a, b], asBase), referenceType(base)));
+  }
   if (isAddressable(a) && isAddressable(b) && alike(a.result.type, b.result.type)) {
     return chooseObject(cx, test, [a, b], qualified(a.result.type, b.result.type));
   }

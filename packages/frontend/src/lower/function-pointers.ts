@@ -3,8 +3,11 @@ import { invalid, refuse, type Operand, type Support } from '@kerngrad/ir';
 import { instantiate, type Instance } from '../semantics/functions';
 import { irType } from '../semantics/layout';
 import { orNothing } from '../semantics/lazily';
+import { refuseFunctionPointer } from '../semantics/resolve-type';
 import { qualifiedName, type Entity } from '../semantics/scope';
 import {
+  BOOL,
+  alike,
   decayed,
   identical,
   pointerType,
@@ -58,6 +61,7 @@ function addressOfInstance({ b }: Context, instance: Instance, type: CType): Ope
 }
 
 export function takeAddress(cx: Context, { name, written }: TypeOf<'overloads'>, type: CType): Scalar {
+  if (alike(type, BOOL)) refuseFunctionPointer(cx.b.location);
   const signature =
     pointedFunction(type) ?? invalid(cx.b.location, `cannot convert '${name.spelling}' to ${spellType(type)}`);
   const instance = instancesOf(name.entities, written).find((each) => fits(each, signature));

@@ -12,6 +12,7 @@ import {
   describeArguments,
   pointerRank,
 } from '../semantics/overloads';
+import { refuseFunctionPointer } from '../semantics/resolve-type';
 import { namespaceOf } from '../semantics/scope';
 import {
   BOOL,
@@ -178,6 +179,7 @@ export function subscript(cx: Context, base: Expr, index: Expr): Expr {
 }
 
 function writable(cx: Context, target: Expr): Place {
+  if (target.type.kind === 'overloads') refuseFunctionPointer(cx.b.location);
   const isAssignable =
     target.kind === 'object' &&
     target.type.kind !== 'array' &&

@@ -101,7 +101,11 @@ export function lowerAssembly(cx: Context, [text, ...given]: readonly Expression
   }
   for (const statement of parseAssembly(textOf(text, cx))) {
     if ('registers' in statement) {
-      for (const name of statement.registers) registers.declare(name, statement.type);
+      for (const name of statement.registers) {
+        if (registers.typeOf(name))
+          refuse(b.location, `the register '${name}' is declared twice in one statement`, 'Give each its own name.');
+        registers.declare(name, statement.type);
+      }
     } else if (statement.guard) {
       b.when(registers.read(statement.guard, BOOL), () => lowerInstruction(cx, statement, registers));
     } else {

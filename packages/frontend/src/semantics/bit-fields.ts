@@ -61,7 +61,8 @@ export function packBitFields(
       used = 0;
       packed.push([word]);
     }
-    word.overlays.push({ ...field, over: { field: word.name, offset: 0 }, bits: { first: used, width } });
+    const isUnsigned = field.type.kind === 'enum' && field.type.info.isNeverNegative;
+    word.overlays.push({ ...field, over: { field: word.name, offset: 0 }, bits: { first: used, width, isUnsigned } });
     used += width;
   }
   return packed;

@@ -48,7 +48,7 @@ export interface FieldInfo {
   /** For such a member: how many bytes after the start of which field it begins. */
   readonly over?: { readonly field: string; readonly offset: number };
   /** For a bit-field: where it lies in the word that it is over. */
-  readonly bits?: { readonly first: number; readonly width: number };
+  readonly bits?: { readonly first: number; readonly width: number; readonly isUnsigned?: boolean };
   /** On the fields that hold a union whose first member is another: that member, which a braced list initialises. */
   readonly listed?: readonly FieldInfo[];
 }

@@ -37,7 +37,8 @@ function defineEnum(syntax: EnumSyntax, scope: Scope): CType {
     fixed?.kind === 'scalar' ? fixed.name : fits(BigInt.asIntN) ? 'int' : fits(BigInt.asUintN) ? 'unsigned' : 'long';
   const own = syntax.name ?? syntax.typedefName;
   const name = own !== undefined && scope.path ? qualifiedName(scope, own) : undefined;
-  const type: CType = { kind: 'enum', info: { name, underlying, scoped: syntax.scoped, enumerators } };
+  const isNeverNegative = !fixed && !syntax.scoped && values.every((value) => value >= 0n);
+  const type: CType = { kind: 'enum', info: { name, underlying, isNeverNegative, scoped: syntax.scoped, enumerators } };
   const irType = { ...scalar(underlying), ...(name !== undefined && { enumeration: name }) };
   syntax.enumerators.forEach((each, i) => {
     bind(enumerators, each.name, { kind: 'constant', type, value: constant(irType, at(values, i)) });
@@ -90,7 +91,7 @@ export function refuseFunctionPointer(location: Location): never {
   refuse(
     location,
     'a function is not supported as a value here',
-    'Store it in a pointer whose type is written out, or pass it by name.',
+    'Store it in a pointer whose type is written out, and use or pass that.',
   );
 }
 

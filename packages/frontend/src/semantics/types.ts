@@ -21,6 +21,8 @@ export interface ClassInfo {
 export interface EnumInfo {
   readonly name: string | undefined;
   readonly underlying: ScalarName;
+  /** A bit-field of it has no sign, though the underlying type has one. */
+  readonly isNeverNegative: boolean;
   readonly scoped: boolean;
   readonly enumerators: Scope;
 }
