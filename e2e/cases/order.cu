@@ -88,3 +88,23 @@ __global__ void lone_fence(const double* x, double* y) {
   __threadfence();
   __syncthreads();
 }
+
+// case { refused: "reads 'count' while other threads may update it" }
+__global__ void until_full(const float* x, int* count, float* kept) {
+  if (*count < 5) kept[atomicAdd(count, 1)] = x[threadIdx.x] * x[threadIdx.x];
+}
+
+// case { refused: "reads 'count' while other threads may update it" }
+__global__ void until_a_block_is_full(const float* x, float* kept) {
+  __shared__ int count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  if (count < 5) kept[atomicAdd(&count, 1)] = x[threadIdx.x] * x[threadIdx.x];
+}
+
+// The remedy for the cases above.
+// case { needsCpu: true, args: { count: '[1] 0', kept: '[5]' } }
+__global__ void while_there_is_room(const float* x, int* count, float* kept) {
+  const int slot = atomicAdd(count, 1);
+  if (slot < 5) kept[slot] = x[threadIdx.x] * x[threadIdx.x];
+}

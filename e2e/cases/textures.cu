@@ -75,3 +75,9 @@ __global__ void chosen(cudaTextureObject_t image, cudaTextureObject_t other, con
 __global__ void chosen_by_a_branch(cudaTextureObject_t image, cudaTextureObject_t other, const float* x, float* y) {
   y[threadIdx.x] = *x * (threadIdx.x % 2 ? tex1D<float>(image, 0.5f) : tex1D<float>(other, 0.5f));
 }
+
+// case { refused: 'gives integers' }
+__global__ void doubles_as_words(cudaTextureObject_t image, const double* x, double* y) {
+  const int2 words = tex1Dfetch<int2>(image, threadIdx.x);
+  y[threadIdx.x] = *x * __hiloint2double(words.y, words.x);
+}

@@ -246,3 +246,74 @@ __global__ void ordered_as_integers(const float* x, float* y) {
 __global__ void fraction_alone(const float* x, float* y) {
   y[threadIdx.x] = __int_as_float((__float_as_int(x[threadIdx.x]) & 0x007fffff) | 0x3f800000);
 }
+
+// case { args: { x: '[4] 1.013+i', y: '[4]' }, gradient: { x: 1 } }
+__global__ void truncated(const float* x, float* y) {
+  y[threadIdx.x] = __uint_as_float(__float_as_uint(x[threadIdx.x]) & 0xffff0000u);
+}
+
+__device__ float by_a_table(float x, unsigned bits, const float* logarithms) {
+  const float knot = __uint_as_float(bits & 0xffff8000u);
+  return logarithms[bits >> 15 & 255] + (x - knot) / knot;
+}
+
+// case { wrt: ['x'], refused: 'made from the bits of active data' }
+__global__ void knots(const float* x, const float* table, float* y) { *y = by_a_table(*x, __float_as_uint(*x), table); }
+
+// The remedy for the case above.
+// case { wrt: ['x'], block: 1, args: { x: '[1] 1.251', table: '[256] log(1+i/256)', y: '[1]' }, gradient: { x: 0.8 } }
+__global__ void knots_stopped(const float* x, const float* table, float* y) {
+  *y = by_a_table(*x, __float_as_uint(kerngrad::stop_gradient(*x)), table);
+}
+
+// case { refused: 'cannot tell which array' }
+__global__ void in_a_peer(size_t peer, const float* x, float* y) {
+  *y = *(const float*)(peer + ((size_t)(x + threadIdx.x) - (size_t)x));
+}
+
+// case { refused: 'cannot tell which array' }
+__global__ void here_or_there(const size_t* there, const float* x, float* y) {
+  *y = *(const float*)(threadIdx.x ? there[threadIdx.x] : (size_t)x);
+}
+
+template <class Named> __device__ void copy_beside_floats(const float* x, float* y) {
+  __shared__ __align__(16) char raw[48];
+  __half* halves = (__half*)raw;
+  float* floats = (float*)(raw + 32);
+  const int i = threadIdx.x;
+  halves[i] = halves[4 + i] = x[i], floats[i] = x[i];
+  __syncthreads();
+  if (i == 0) ((float4*)(Named*)raw)[1] = ((float4*)(Named*)raw)[0];
+  __syncthreads();
+  y[i] = floats[i] * float(halves[8 + i]);
+}
+
+// case { refused: 'stored in .raw. as integers' }
+__global__ void halves_or_floats(const float* x, float* y) { copy_beside_floats<char>(x, y); }
+
+// The remedy for the case above.
+// case { args: { x: '[4] i+1', y: '[4]' }, gradient: { x: '2*(i+1)' } }
+__global__ void halves_beside_floats(const float* x, float* y) { copy_beside_floats<__half>(x, y); }
+
+// case { refused: 'stored in .* as integers' }
+__global__ void declared_for_its_width(const float4* x, float* y) {
+  __shared__ __align__(16) __half tile[40];
+  ((float4*)tile)[threadIdx.x] = x[threadIdx.x];
+  tile[32 + threadIdx.x] = 0.f;
+  __syncthreads();
+  y[threadIdx.x] = tile[9 * threadIdx.x + 7];
+}
+
+// case { refused: 'only a part of an active float' }
+__global__ void one_byte(const float* x, float* y) {
+  y[threadIdx.x] = x[threadIdx.x];
+  ((unsigned char*)y)[4 * threadIdx.x + 3] = 0xc0;
+}
+
+// case { refused: 'only a part of an active float' }
+__global__ void one_shared_byte(const float* x, float* y) {
+  __shared__ float tile[4];
+  tile[threadIdx.x] = x[threadIdx.x];
+  ((unsigned char*)&tile[threadIdx.x])[3] = 0xc0;
+  y[threadIdx.x] = tile[threadIdx.x];
+}

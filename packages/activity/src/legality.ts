@@ -1,4 +1,4 @@
-import { isBitCast, isExternal, memoryOf, type Access, type Root } from '@kerngrad/analysis';
+import { accessesByRoot, isBitCast, isExternal, memoryOf, type Access, type Root } from '@kerngrad/analysis';
 import {
   allOps,
   appendTo,
@@ -15,7 +15,7 @@ import {
   typeName,
 } from '@kerngrad/ir';
 import type { Atomic, Func, Module, Op, Type } from '@kerngrad/ir';
-import { refuseBits } from './bits';
+import { refuseBits, refusePartialStore } from './bits';
 import { encodingsIn, refuseEncoding } from './fixed-point';
 import type { Node } from './graph';
 import { checkSpares } from './random';
@@ -90,6 +90,14 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       );
     }
     if (!isShadowed || op.kind === 'call') return;
+    if (op.kind === 'store' && isInteger(pointee(access.pointer)) && !isCarved) {
+      const writes = accessesByRoot(module, func).get(place.root) ?? [];
+      refusePartialStore(
+        func,
+        access,
+        writes.filter((each) => each.writes),
+      );
+    }
     if (coverage(place) === 'part') {
       refuse(
         op.location,

@@ -4,14 +4,17 @@ import { isExternal, isVolatile, loopsAround, memoryOf, overlaps, racesIn, recor
 import {
   FENCE,
   RECORD,
+  allOps,
   at,
   contains,
   createBuilder,
+  isInteger,
   mapOps,
   newValue,
   operandOf,
   placeInRecord,
   refuse,
+  resultOf,
   shownName,
   valueParameter,
 } from '@kerngrad/ir';
@@ -55,13 +58,32 @@ export function replayOrder(module: Module, func: Func): Func {
   const [first] = recorded;
   if (first?.kind !== 'atomic') return func;
   const memory = memoryOf(module, func);
-  const isLoaded = (op: Op) =>
+  const loadsOf = (op: Op) =>
     memory
       .accessesIn(func.body)
-      .some(
+      .filter(
         (other) =>
           other.op.kind === 'load' && memory.placesOf(operandOf(op)).some((place) => overlaps(place, other.place)),
       );
+  const isLoaded = (op: Op) => loadsOf(op).length > 0;
+
+  /** What a plain load finds in a counter is not recorded, so it must not depend on which threads have come. */
+  function refuseRacingLoad(op: Op): void {
+    const ops = allOps(func.body);
+    const isApart = (load: Op) =>
+      ops
+        .slice(...[op, load].map((each) => ops.indexOf(each)).sort((a, b) => a - b))
+        .some((each) => each.kind === 'barrier' && each.scope === 'block');
+    const racing = loadsOf(op).find(
+      ({ op: load, place }) => isInteger(resultOf(load).type) && (isExternal(place) || !isApart(load)),
+    );
+    if (!racing) return;
+    refuse(
+      racing.op.location,
+      `this reads '${racing.place.root.name}' while other threads may update it, so an adjoint cannot repeat it`,
+      'Use what the atomic returns instead. Read a total from shared memory after __syncthreads, or in another kernel.',
+    );
+  }
 
   function stop(op: Atomic, remedy: string): never {
     const message = `the value that '${shownName(op)}' returns depends on the order of the threads, so an adjoint cannot repeat it`;
@@ -73,6 +95,7 @@ export function replayOrder(module: Module, func: Func): Func {
     const atomic = op.kind === 'atomic' ? op : first;
     if (isRepeated(op)) stop(atomic, `A pullback can save it once for each thread, but not in a loop. ${apart}`);
     if (op.kind === 'atomic' && isLoaded(op) && !COMMUTING.includes(op.operation)) stop(op, apart);
+    if (op.kind === 'atomic') refuseRacingLoad(op);
   }
   if (func.companion?.purpose !== 'pullback')
     stop(first, func.kind === 'kernel' ? 'Use --mode pullback, whose forward saves it, or --mode forward.' : apart);

@@ -16,6 +16,7 @@ import {
   int,
   isFetch,
   isFloat,
+  isInteger,
   isTexture,
   linearOperands,
   mapOps,
@@ -180,6 +181,13 @@ export function expandFetches(func: Func, isNamed: (parameter: string) => boolea
     const texture = fetch && isFetch(fetch) ? textureOf(operandOf(fetch)) : undefined;
     if (!texture || !fetch || !isFetch(fetch)) return;
     const isNumber = isFloat(resultOf(op).type);
+    if (isInteger(resultOf(op).type) && isNamedObject(operandOf(fetch))) {
+      refuse(
+        op.location,
+        `'${shownName(fetch)}' gives integers, so the texels have no derivative`,
+        'Fetch floats, or read the numbers from a plain array. If no derivative is wanted, leave the texture out of --wrt.',
+      );
+    }
     const still = (each: Operand) => (isFloat(each.type) ? b.math(STOP_GRADIENT, [each], each.type) : each);
     const value = isNumber ? newValue(FLOAT) : resultOf(op);
     b.keep(withParts(op, op.operands.map(still), [value]));

@@ -19,6 +19,7 @@ import {
 } from '@kerngrad/ir';
 import type { Builder, Func, Op, Operand } from '@kerngrad/ir';
 import { isAddressStep } from '../cells';
+import { integerIn } from './bytes';
 
 const isCast = (op: Op | undefined, from: 'pointer' | 'scalar'): boolean =>
   op?.kind === 'convert' && operandOf(op).type.kind === from && resultOf(op).type.kind !== from;
@@ -27,7 +28,7 @@ const makesPointer = (op: Op): boolean => isCast(op, 'scalar') && resultOf(op).t
 
 export const castsAddress = (op: Op): boolean => makesPointer(op) || isCast(op, 'pointer');
 
-/** The integers that an address may have been computed from. A difference of two addresses is none. */
+/** The integers that an address may have been computed from. */
 function inputsOf(func: Func, value: Operand): readonly Operand[] {
   const op = definerIn(func, value);
   if (!op || !isValue(value)) return [];
@@ -40,6 +41,42 @@ function inputsOf(func: Func, value: Operand): readonly Operand[] {
   const operation = operationOf(op) ?? '';
   if (operation === 'sub') return [operandOf(op)];
   return /^(add|and|or|xor|select|convert)$/.test(operation) ? op.operands.filter(({ type }) => isInteger(type)) : [];
+}
+
+/** A mask below this leaves only an address's misalignment. */
+const LARGEST_ALIGNMENT = 4096n;
+
+/** How many addresses an integer is the sum of: none for a difference of two. NaN if that depends on a choice. */
+function addressesIn(func: Func, integer: Operand): number {
+  const counts = new Map<Operand, number>();
+  const disagreeing: Operand[] = [];
+
+  function count(value: Operand, op: Op): number {
+    if (isCast(op, 'pointer')) return 1;
+    const operation = operationOf(op);
+    const inputs = inputsOf(func, value);
+    if (operation === 'sub') return countOf(operandOf(op)) - countOf(operandOf(op, 1));
+    if (operation === 'and' && inputs.some((each) => (integerIn(each) ?? LARGEST_ALIGNMENT) < LARGEST_ALIGNMENT))
+      return 0;
+    if (op.regions.length === 0 && operation !== 'select') {
+      const all = inputs.map(countOf);
+      return operation === 'add' ? all.reduce((sum, each) => sum + each) : (all.find((each) => each !== 0) ?? 0);
+    }
+    // A constant may stand for null, but not at the start of a loop.
+    const [first, ...others] = op.kind === 'loop' ? inputs : inputs.filter(isValue);
+    const own = first ? countOf(first) : 0;
+    counts.set(value, own);
+    if (others.some((each) => countOf(each) !== own)) disagreeing.push(value);
+    return own;
+  }
+  function countOf(value: Operand): number {
+    const op = definerIn(func, value);
+    const own = counts.get(value) ?? (op ? count(value, op) : 0);
+    counts.set(value, own);
+    return own;
+  }
+  const total = countOf(integer);
+  return disagreeing.length === 0 ? total : NaN;
 }
 
 function startOf(func: Func, pointer: Operand): Operand {
@@ -82,7 +119,7 @@ export function followAddresses(func: Func): Func {
 
   const b = createBuilder(func.location);
   const body = mapOps(func.body, (op) => {
-    if (!makesPointer(op)) return op;
+    if (!makesPointer(op) || addressesIn(func, operandOf(op)) !== 1) return op;
     b.location = op.location;
     const { ops, yields } = b.region(() => [pointerFor(b, operandOf(op), 8) ?? operandOf(op)]);
     return yields[0] === operandOf(op) ? op : [...ops, { ...op, operands: yields }];

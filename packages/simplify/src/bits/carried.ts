@@ -13,12 +13,14 @@ import {
   operandOf,
   pointee,
   resultOf,
+  sameType,
   sizeOf,
   typeName,
+  unsignedOf,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Type } from '@kerngrad/ir';
 import { bytesIn, ownersOf } from './bytes';
-import { elementOf, viewsOf } from './views';
+import { elementOf, isCast, viewsOf } from './views';
 
 const INTEGER = 'integer';
 type Label = Type | typeof INTEGER;
@@ -74,7 +76,10 @@ function computedWith(func: Func): Set<Operand> {
   return closure(used, (value) => movedFrom(func, value).filter(sameKind(value)));
 }
 
-/** For each store that moves floats as another type, the type of those floats. */
+/**
+ * For each store that moves floats as another type, the type of those floats. A copy of floats that may be carrying
+ * others gets an integer type, so that it is refused if it is active.
+ */
 export function carriedTypes(module: Module, func: Func): Map<Op, Type> {
   const memory = memoryOf(module, func);
   const objects = new Map<Root, Map<string, Label[]>>();
@@ -114,6 +119,25 @@ export function carriedTypes(module: Module, func: Func): Map<Op, Type> {
     else copies.set(op, [op, ...sources.flatMap((value) => definerIn(func, value) ?? [])]);
   }
 
+  const isVector = ({ pointer }: Access) => definerIn(func, pointer)?.kind === 'member';
+  const floatsAmong = (access: Access) => labelsOf(access).filter((each) => each !== INTEGER);
+  const asIntegers = (store: Op) => {
+    const { type } = operandOf(store, 1);
+    if (isFloat(type)) carried.set(store, unsignedOf(sizeOf(type)));
+  };
+  // A parameter may be declared as float4 only for its width. Shared memory that is computed with as others shows that.
+  for (const [store, ops] of copies) {
+    const accesses = ops.flatMap(memory.accessesOf);
+    const vectors = accesses.filter((each) => isVector(each) && each.place.reach !== 'punned');
+    const declared = sole(vectors.flatMap(({ place }) => declaredFloat(place) ?? []));
+    const isOther = (access: Access) =>
+      floatsAmong(access).length > 0 && !floatsAmong(access).some((each) => declared && sameType(each, declared));
+    if (!declared || sizeOf(declared) < 4) continue;
+    if (!accesses.some((each) => !isExternal(each.place) && isOther(each))) continue;
+    copies.delete(store);
+    asIntegers(store);
+  }
+
   /** An array of the caller's holds one type: the declared one, the one that it is used as, or the one it was cast from. */
   function toldOutside(access: Access): Label | undefined {
     if (!isExternal(access.place)) return undefined;
@@ -126,12 +150,23 @@ export function carriedTypes(module: Module, func: Func): Map<Op, Type> {
     const lists = accesses.map(labelsOf).filter((labels) => labels.length > 0);
     const isInAll = (each: Label) => lists.every((labels) => labels.map(nameOfLabel).includes(nameOfLabel(each)));
     const common = lists.flat().filter(isInAll);
-    const isWide = accesses.every(({ pointer }) => definerIn(func, pointer)?.kind === 'member');
+    const isWide = accesses.every(isVector);
     // A vector is how floats are moved, and seldom how indices are.
     return sole(common) ?? (isWide ? sole(common.filter((each) => each !== INTEGER)) : undefined);
   }
 
-  for (const tell of [(all: readonly Access[]) => sole(all.flatMap((each) => toldOutside(each) ?? [])), toldInside]) {
+  /** Failing that, the kernel may have cast that part of it to the floats, before it cast those to a vector. */
+  function toldByCast({ pointer }: Access): Type[] {
+    const view = viewsOf(func, pointer).find(({ base }) => pointee(base).kind === 'scalar');
+    return view && isCast(func, view.base) ? [view.element] : [];
+  }
+
+  const tells: ((accesses: readonly Access[]) => Label | undefined)[] = [
+    (all) => sole(all.flatMap((each) => toldOutside(each) ?? [])),
+    toldInside,
+    (all) => (all.every(isVector) ? sole(all.flatMap(toldByCast)) : undefined),
+  ];
+  for (const tell of tells) {
     for (let left = Infinity; copies.size < left;) {
       left = copies.size;
       for (const [store, ops] of copies) {
@@ -142,6 +177,10 @@ export function carriedTypes(module: Module, func: Func): Map<Op, Type> {
         if (found !== INTEGER) carried.set(store, found);
       }
     }
+  }
+  for (const [store, ops] of copies) {
+    const accesses = ops.flatMap(memory.accessesOf);
+    if (ops.length > 1 && accesses.every((each) => isVector(each) && floatsAmong(each).length > 1)) asIntegers(store);
   }
   return new Map([...carried].filter(([op, type]) => typeName(type) !== typeName(operandOf(op, 1).type)));
 }

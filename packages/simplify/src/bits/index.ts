@@ -1,7 +1,7 @@
 // Floats often travel as another type: eight halves as an int4, say. Derivatives follow the floats, so
 //   int4 v = *(int4*)in; *(int4*)out = v;    becomes    half a = in[0], ...; out[0] = a; ...
 // What cannot be followed stays as it is, and is refused later if a derivative would have to pass through it.
-import { distanceBetween, isBitCast, isPure, isVolatile, memoryOf } from '@kerngrad/analysis';
+import { definerIn, distanceBetween, isBitCast, isPure, isVolatile, memoryOf } from '@kerngrad/analysis';
 import {
   allOps,
   arrayOf,
@@ -27,7 +27,7 @@ import {
 import type { Func, Module, Op, Operand, Region, StructType, Type } from '@kerngrad/ir';
 import { isAddressStep } from '../cells';
 import { castsAddress, followAddresses } from './addresses';
-import { bytesIn, wholeValue } from './bytes';
+import { bytesIn, ownersOf, wholeValue } from './bytes';
 import { carriedTypes, declaredFloat } from './carried';
 import { splitPunnedObjects } from './cells';
 import { createFollower } from './follow';
@@ -64,17 +64,26 @@ function loadFloats(module: Module, func: Func): Func {
 }
 
 /** Replaces each float that is made from bits by the float that those came from. */
-function followCasts(_: Module, func: Func): Func {
+function followCasts(module: Module, func: Func): Func {
   const casts = allOps(func.body).filter((op) => isBitCast(op) && isFloat(resultOf(op).type));
   if (casts.length === 0) return func;
   const { follow, finish } = createFollower(func);
   const replacements = new Map<Op, Op[]>();
+  /** One that is read from an array of single floats holds no pair. */
+  function isOneFloat(value: Operand): boolean {
+    const load = definerIn(func, value);
+    if (load?.kind !== 'load' || !isFloat(value.type) || sizeOf(value.type) < 4) return false;
+    const accesses = memoryOf(module, func).accessesOf(load);
+    return (
+      definerIn(func, operandOf(load))?.kind !== 'member' && accesses.every(({ place }) => place.reach !== 'punned')
+    );
+  }
   for (const op of casts) {
     const { type } = resultOf(op);
     const bytes = bytesIn(func)(operandOf(op)) ?? [];
     if (bytes.every((byte) => typeof byte === 'number')) continue;
     // A bfloat16 is the upper half of the float that equals it.
-    const isWidened = bytes.length === 4 && bytes[0] === 0 && bytes[1] === 0;
+    const isWidened = bytes.length === 4 && bytes[0] === 0 && bytes[1] === 0 && !ownersOf(bytes).some(isOneFloat);
     const float = follow(bytes, type) ?? (isWidened ? follow(bytes.slice(2), BFLOAT) : undefined);
     if (float) replacements.set(op, [makeOp({ kind: 'convert', operands: [float], results: op.results }, op.location)]);
   }
@@ -113,8 +122,8 @@ function storeFloats(module: Module, func: Func): Func {
     const bytes = run.flatMap((op) => bytesIn(func)(operandOf(op, 1)) ?? []);
     const offsets = Array.from({ length: bytes.length / size }, (_, i) => i * size);
     if (isVolatile(address) && offsets.length + run.length > 2) return;
-    const floats = offsets.map((offset) => follow(bytes.slice(offset, offset + size), type));
-    if (!floats.some((float) => float)) return;
+    const floats = isFloat(type) ? offsets.map((offset) => follow(bytes.slice(offset, offset + size), type)) : [];
+    if (isFloat(type) && !floats.some((float) => float)) return;
     b.location = at(run, 0).location;
     const storePart = (offset: number, float: Operand | undefined) => {
       const whole = wholeValue(bytes.slice(offset, offset + size));

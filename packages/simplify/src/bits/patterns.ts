@@ -1,15 +1,17 @@
 // Arithmetic on a float's bits. Read as an integer, they rise by one for each step to the next float, so between two
 // powers of two they are a linear function of it. Shifts, sums and masks keep that, and so the slope is known.
-import { definerIn, isBitCast, operationOf } from '@kerngrad/analysis';
+import { closure, definerIn, isBitCast, operationOf } from '@kerngrad/analysis';
 import {
   DOUBLE,
   FLOAT,
   STOP_GRADIENT,
   TRUE,
+  allOps,
   constant,
   derivativeType,
   fractionBitsOf,
   fromBits,
+  isFetch,
   isFloat,
   isInteger,
   isValue,
@@ -156,6 +158,21 @@ export function createPatterns(func: Func) {
     return !op || (isBitCast(op) ? isStopped(operandOf(op)) : op.operands.every(isDone));
   };
 
+  /** The floats whose bits pick an element of a table. */
+  const keys = new Set(
+    [
+      ...closure(
+        allOps(func.body).flatMap((op) =>
+          op.kind === 'offset' || op.kind === 'element' || isFetch(op) ? op.operands.slice(1) : [],
+        ),
+        (value) => (isInteger(value.type) ? (definerIn(func, value)?.operands ?? []) : []),
+      ),
+    ].flatMap((value) => {
+      const op = definerIn(func, value);
+      return op && isBitCast(op) ? op.operands : [];
+    }),
+  );
+
   /**
    * Before:  r = as_float(C - (as_int(x) >> 1))
    * After:   v = as_float(C - (as_int(stop_gradient(x)) >> 1)); r = linear v, [x, -0.5 * binade(v) / binade(x)]
@@ -170,6 +187,8 @@ export function createPatterns(func: Func) {
       b.keep({ ...op, operands: [stopped(b, bits, new Map())] });
       return;
     }
+    // Beside a table, the leading bits are a knot, which stays still, and no rounded copy of the number.
+    if (shape.lost > 0 && keys.has(shape.float)) return;
     const steps = shape.factor * 2 ** fractionBitsOf(shape.float.type);
     const factor = isBitCast(op) ? steps / 2 ** fractionBitsOf(type) : steps;
     if (isBitCast(op) && Math.abs(Math.log2(Math.abs(factor))) > Math.log2(LARGEST_FACTOR)) return;

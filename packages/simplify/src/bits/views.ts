@@ -44,6 +44,14 @@ export function viewsOf(func: Func, address: Operand): View[] {
   return views;
 }
 
+/** Whether an address has its type from a cast, and not from a declaration. */
+export function isCast(func: Func, address: Operand): boolean {
+  const op = definerIn(func, address);
+  if (!op || !isAddressStep(op)) return false;
+  const changesType = op.kind === 'convert' && !sameType(pointee(operandOf(op)), pointee(address));
+  return changesType || isCast(func, operandOf(op));
+}
+
 function memberOffset(op: Member): number {
   const struct = pointee(operandOf(op));
   if (struct.kind !== 'struct') return 0;
