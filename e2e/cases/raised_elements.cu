@@ -95,10 +95,10 @@ __global__ void stored_twice(int n, const double* x, double* y) {
   if (i < n) y[i / 2] = sin(x[i / 2]);
 }
 
-// case { path: 'raised', wrt: ['x', 'w'], of: ['y'], grid: 1, args: { n: 35, width: 7, x: '[n]', w: '[width]', y: '[n]' } }
-__global__ void items_with_columns(int n, int width, const double* x, const double* w, double* y) {
+// case { wrt: ['x', 'w', 'gain'], grid: 1, args: { n: 35, width: 7, gain: 0.7, w: '[width]' } }
+__global__ void items_with_columns(int n, int width, double gain, const double* x, const double* w, double* y) {
   for (int k = 0; k < 2; k++) {
     const int i = 2 * (blockIdx.x * blockDim.x + threadIdx.x) + k;
-    if (i < n) y[i] = tanh(x[i] * w[i % width]);
+    if (i < n) y[i] = gain * tanh(x[i] * w[i % width]);
   }
 }

@@ -1,8 +1,20 @@
 // Finds the loops that a nest has had written out: the elements of a pack, unrolled strides, and a tail after a main loop.
-import { at } from '@kerngrad/ir';
-import { atLeast, require, without } from '../expressions/conditions';
+import { at, isFloat } from '@kerngrad/ir';
+import { all, atLeast, conjunctsOf, require, without } from '../expressions/conditions';
 import { isUniform, variesAlong, type Axis, type Expr } from '../expressions/graph';
-import { axis, extentOf, integer, minus, originOf, plus, polynomialOf, sum, times } from '../expressions/nodes';
+import {
+  axis,
+  extentOf,
+  integer,
+  isLiteral,
+  minus,
+  operandsIf,
+  originOf,
+  plus,
+  polynomialOf,
+  sum,
+  times,
+} from '../expressions/nodes';
 import { rewriter, substitution, type Rewriter } from '../expressions/rewrite';
 import { expressionsOf, groupBy, rewritten, samePiece, type Nest, type Piece } from './piece';
 import { INDEX, polynomialsIn } from './reindex';
@@ -93,7 +105,7 @@ function rerollBy<P extends Piece>(nest: Nest<P>, anchors: readonly Expr[]): P[]
 }
 
 /** Any target can show the copies. One that is indexed by `i % width` cannot. */
-export function reroll<P extends Piece>(nest: Nest<P>): P[] | undefined {
+function rerollByAny<P extends Piece>(nest: Nest<P>): P[] | undefined {
   for (const pieces of groupBy(nest.pieces.filter(anchorOf), ({ target }) => target)) {
     const found = rerollBy(
       nest,
@@ -102,6 +114,37 @@ export function reroll<P extends Piece>(nest: Nest<P>): P[] | undefined {
     if (found) return found;
   }
   return undefined;
+}
+
+/** The pieces that a sum or a masked value is made of. Only pieces that add have floating-point values. */
+function partsOf<P extends Piece>(piece: P): P[] | undefined {
+  const { value, conditions } = piece;
+  if (!isFloat(value.type)) return undefined;
+  const [mask, term, otherwise] = operandsIf(value, 'select') ?? [];
+  if (mask && term && otherwise && isLiteral(otherwise, 0))
+    return [{ ...piece, value: term, conditions: conjunctsOf(all(value.graph, [...conditions, mask])) }];
+  return operandsIf(value, 'add')?.map((each) => ({ ...piece, value: each }));
+}
+
+/** Sums that share their terms can have exponentially many. */
+const MAX_PARTS = 16 * MAX_COPIES;
+
+function termsOf<P extends Piece>(piece: P): P[] {
+  const found = [piece];
+  const terms: P[] = [];
+  for (const each of found) {
+    const parts = partsOf(each);
+    if (!parts) terms.push(each);
+    else if (found.push(...parts) > MAX_PARTS) return [piece];
+  }
+  return terms;
+}
+
+/** What all the copies add to one element, as to the gradient of a scale, comes as one piece. */
+export function reroll<P extends Piece>(nest: Nest<P>): P[] | undefined {
+  const isShared = ({ index }: P) => without(nest.axes, [...index.axes]).length > 0;
+  const pieces = nest.pieces.flatMap((piece) => (isShared(piece) ? termsOf(piece) : piece));
+  return rerollByAny(nest) ?? (pieces.length > nest.pieces.length ? rerollByAny({ ...nest, pieces }) : undefined);
 }
 
 /** The pieces of one nest, if `tail` goes on along an axis from where `main` ends. */
