@@ -2,6 +2,7 @@
 #include <array>
 #include <cstring>
 #include <iostream>
+#include <limits>
 #include <memory>
 #include <sstream>
 #include <stdexcept>
@@ -345,4 +346,69 @@ PROGRAM(structs_of_numbers) {
   const auto [a, b] = first + second;
   // Differences take half of each slope at a tie.
   return hypot(a, b) - log(k) + -b + std::max(k, 0.8) + fmin(3 * k, 3 * 0.8);
+}
+
+inline int twice(int v) { return 2 * v; }
+inline double twice(double v) { return 2 * v; }
+template <class T> T cube(T v) { return v * v * v; }
+inline double cube(double v) { return 2 * v * v * v; }
+struct Factor {
+  double by;
+  explicit Factor(bool) : by(1) {}
+  explicit Factor(double given) : by(given) {}
+};
+double g_factor;
+
+PROGRAM(passive_numbers_keep_their_overloads) {
+  const double half = 0.5;
+  g_factor = k;
+  auto doubled = g_factor * 2 + g_factor;
+  const Factor first(k), second(0.7);
+  const double passive = twice(-half + 1.25) * twice(n) * twice(twice(half * 0.3)) * cube(half) * second.by;
+  return twice(g_factor) * doubled * cube(k) * first.by * passive * energy(n, x);
+}
+
+PROGRAM(types_are_as_written) {
+  const double e = energy(n, x);
+  const float narrow = 0.25f * (k > 0) + 0 * k;
+  auto least = std::numeric_limits<std::remove_const_t<decltype(e)>>::max();
+  if (e < least) least = e;
+  int count = 10;
+  count *= k + 0.05;
+  return least * (n > 2 ? n > 3 ? k : count : 0) * (n > 9 ? narrow : k / 3) * (n > 2 ? 0.1 : narrow) * count;
+}
+
+struct Point3 {
+  double x, y, z;
+  double& operator[](int i) { return (&x)[i]; }
+};
+struct Triple { double a, b, c; };
+
+PROGRAM(fields_as_arrays) {
+  std::vector<Triple> triples(2);
+  cudaMemcpy(&triples[0].a, x, 2 * sizeof(Triple), cudaMemcpyDeviceToHost);
+  Point3 point{1, 2, 3};
+  point[1] = k;
+  Triple sent{1, k, k * k};
+  cudaMemcpy(state, &sent.a, sizeof sent, cudaMemcpyHostToDevice);
+  return triples[1].b * triples[0].c * point.y;
+}
+
+struct Handle {
+  double* pointer;
+  operator double*() const { return pointer; }
+};
+
+static void advance_and_bend(const double& time, double& clock, int n, double* u) {
+  clock += 0.25;
+  bend<<<1, 2>>>(n, time, u);
+}
+
+PROGRAM(references_and_conversions) {
+  double time = 0.5, unused = 0;
+  const Handle handle{state};
+  cudaMemcpy(handle, x, 2 * sizeof(double), cudaMemcpyDeviceToDevice);
+  advance_and_bend(k, unused, n, state);
+  advance_and_bend(time, time, n, state);
+  return 0;
 }

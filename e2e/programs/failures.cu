@@ -4,6 +4,8 @@
 struct Stepper {
   int n, block;
   double *u, *next;
+  const double* shown;
+  double last;
 
   double run(int steps, size_t more_bytes, const double* x) {
     double *own = device_array<double>(n), *more;
@@ -15,7 +17,8 @@ struct Stepper {
     }
     MUST(cudaMalloc(&more, more_bytes));
     cudaFree(more), cudaFree(own);
-    return energy(n, u);
+    last = energy(n, u);
+    return last * *shown;
   }
 };
 
@@ -30,7 +33,8 @@ int main() {
     ramp<<<1, 4>>>(n, start, array);
     return array;
   };
-  Stepper stepper{n, 4, ramped(0.1), ramped(0.2)};
+  const double one = 1;
+  Stepper stepper{n, 4, ramped(0.1), ramped(0.2), &one, 0};
   double *x = ramped(0.3), *x_b = ramped(0), *arena = device_array<double>(2 * n), on_host[n];
   const auto state = [&] { return std::make_tuple(stepper.u, energy(n, stepper.u), energy(n, stepper.next), kerngrad::cpu::allocated_bytes); };
   const auto before = state();
@@ -51,6 +55,8 @@ int main() {
   attempt("arena", 3, 8, arena, arena + n);
   stepper.block = 2000;
   attempt("launch", 3, 8, x, x_b);
+  stepper.block = 4, stepper.shown = &stepper.last;
+  attempt("view", 3, 8, x, x_b);
   host::budget = 1500;
   attempt("budget", 3, 8, x, x_b);
 }

@@ -56,7 +56,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
   const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "failures.ad.cuh"', () => code);
   const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
   const lines = output.trim().split('\n');
-  expect(lines.filter((line) => line === 'started')).toHaveLength(5);
+  expect(lines.filter((line) => line === 'started')).toHaveLength(6);
   expect(lines.filter((line) => line !== 'started')).toEqual([
     expect.stringMatching(/^short: replay factor [23]\.\d, within the budget 1, intact 1$/),
     expect.stringMatching(/^long: replay factor [6-9]\.\d, within the budget 1, intact 1$/),
@@ -64,6 +64,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
     'host: kerngrad: x and its shadow must be in device memory, intact 1',
     expect.stringMatching(/^arena: kerngrad: x is taken to be all of the allocation .*, intact 1$/),
     'launch: kerngrad: the launch of blur failed: invalid configuration argument, intact 1',
+    expect.stringMatching(/^view: kerngrad: self.shown was taken to be passive, .*, intact 1$/),
     expect.stringMatching(/^budget: kerngrad: a budget of 1500 bytes is too small.*, intact 1$/),
   ]);
 });
@@ -174,6 +175,18 @@ describe('a refusal has a place and a remedy', () => {
     ['double* g;', 'fill(g); cudaMemcpy(state, g, 8, cudaMemcpyDefault);', /has device memory/],
     ['double g; double other();', 'g = k; return other();', /'other' has no definition/],
     ['struct S { virtual void g(double*) = 0; }; S* s;', 's->g(state);', /active data reaches 'g'/],
+    ['double* g; struct S { S() { cudaMemset(g, 0, 8); } };', 'std::map<int, S> m; m[1];', /may run code of 'S'/],
+    [
+      'double g; struct F { void operator()(int) { g = 0; } };',
+      'int a[1]; g = k; std::for_each(a, a + 1, F{}); return g;',
+      /may run code of 'F'/,
+    ],
+    ['template <class T> T g(T v) { return v; } template <> double g(double) { return 1; }', 'g(k);', /is specialized/],
+    [
+      'struct S { double v; void operator*=(int) {} void operator*=(double by) { v *= by; } };',
+      'S s; s *= k; s *= 0.5;',
+      /overloaded both for integers/,
+    ],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],
     ['double* g;', 'free(g); g = 0;', /may free host memory of the caller's/],
   ])('%s %s', (before, body, pattern) => {

@@ -75,7 +75,11 @@ export type Holding =
       readonly mayMove?: boolean;
     }
   /** An adjoint puts `state` back, and `flat-state` byte for byte. */
-  | { readonly kind: 'passive-array' | 'state' | 'flat-state'; readonly name: string; readonly primal: string }
+  | {
+      readonly kind: 'passive-array' | 'passive-host' | 'state' | 'flat-state';
+      readonly name: string;
+      readonly primal: string;
+    }
   /** What lies behind a pointer that may be null, and what each element of a sequence holds. */
   | { readonly kind: 'if-present'; readonly primal: string; readonly inner: readonly Holding[] }
   | { readonly kind: 'for-each'; readonly primal: string; readonly each: string; readonly inner: readonly Holding[] };

@@ -73,6 +73,8 @@ function printHolding(holding: Holding, printing: Printing): string[] {
       return mode === 'reverse' ? [`${sweep}.${holding.kind === 'state' ? 'keep' : 'keep_bytes'}(${primal});`] : [];
     case 'passive-array':
       return [`${sweep}.is_passive("${holding.name}", ${primal});`];
+    case 'passive-host':
+      return [`${sweep}.passive_host("${holding.name}", ${primal});`];
     case 'device-array':
     case 'host-array':
     case 'host-numbers':
@@ -96,7 +98,13 @@ function printHolding(holding: Holding, printing: Printing): string[] {
 
 function comment(program: HostProgram, mode: Mode, declared: readonly Declared[]): string[] {
   const meaning = ({ of, use }: Declared) => {
+    const type = program.parameters.find(({ name }) => name === of)?.type;
+    const mayBeWritten = type === undefined || /^(?!const\b).*[*&]/.test(type);
     if (of === 'return') return mode === 'forward' ? "gets the result's tangent" : 'the seed of the result';
+    if (use === 'reads' && mayBeWritten)
+      return mode === 'forward'
+        ? `the tangent of ${of}, which is overwritten where ${of} is`
+        : `gets the gradient with respect to ${of}: added to, but taken as a seed where ${of} is written`;
     if (mode === 'forward')
       return use === 'reads' ? `the tangent of ${of}` : `in: the tangent of ${of}; out: that of its last value`;
     return use === 'reads'

@@ -18,7 +18,7 @@ import { addressOf, callUnknown, elementsOf } from './values';
 /** The values of a list of expressions, with its packs expanded. */
 export function evaluateAll(expressions: readonly Expression[], cx: Context): Value[] {
   return expressions.flatMap((expression) => {
-    if (expression.kind !== 'expansion') return cx.walk.evaluate(expression, cx);
+    if (expression.kind !== 'expansion') return { ...cx.walk.evaluate(expression, cx), argument: expression };
     const packs = [...cx.packs].filter(([name]) => expression.expands.has(name));
     return (packs[0]?.[1] ?? []).map((_, i) => {
       const inner = nested(cx);

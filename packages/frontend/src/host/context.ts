@@ -49,6 +49,12 @@ export class Facts {
   /** What is assigned or swapped, and what is reached as one of several elements. */
   readonly written: Mark[] = [];
   readonly indexed: Node[] = [];
+  /** What is reached by stepping a pointer, or as a range of bytes. */
+  readonly spanned: Node[] = [];
+  /** The fields whose addresses are taken, with the numbers that follow each in its object. */
+  readonly fieldAddresses: { readonly node: Node; readonly following: () => Node[] }[] = [];
+  /** Constant references to numbers, with the part of `written` during which each lasts. */
+  readonly references: { readonly node: Node; readonly to: Node; readonly from: number; until?: number }[] = [];
   /** Host memory that is freed, or that a sequence of objects may give up. */
   readonly released: Mark[] = [];
   /** What processes send each other. */
@@ -62,6 +68,8 @@ export class Facts {
   readonly sinks: Sink[] = [];
   /** What goes to, or comes from, code that cannot be seen. */
   readonly escapes: (Mark & { readonly callee: string })[] = [];
+  /** The classes that such code is given. */
+  readonly lent: { readonly of: HostClass; readonly callee: string; readonly location: Location }[] = [];
   /** By the location of a declarator, or of a type that declares nothing. */
   readonly slots = new Map<Location, Slot>();
   readonly variables = new Set<Variables>();

@@ -1,9 +1,9 @@
 // Which functions and classes get a recording copy: those whose text changes, and all that depends on these.
 import { at, refuse, type Location } from '@kerngrad/ir';
-import { DESTRUCTOR } from '../syntax/ast';
+import { CONSTRUCTOR, DESTRUCTOR } from '../syntax/ast';
 import type { Chunk } from '../syntax/split';
 import type { Context } from './context';
-import { declaredBy, locationOf, tokensOf, type HostClass, type Member } from './declarations';
+import { declaredBy, lineageOf, locationOf, namedFrom, tokensOf, type HostClass, type Member } from './declarations';
 import type { Edits } from './edits';
 import { startsLaunch } from './host-syntax';
 import type { Range } from './listing';
@@ -115,6 +115,32 @@ export function checkClass(of: HostClass, cx: Context): void {
   if (launch) refuse(launch, `${why}, and the kernel takes an array of it`, 'Use another struct on the host.');
 }
 
+const startsDeviceWork = (index: number, { listing, rules }: Context): boolean =>
+  startsLaunch(listing.tokens, index) ||
+  ((Object.hasOwn(RECORDED_CALLS, listing.text(index)) || rules.has(listing.text(index))) &&
+    listing.text(index + 1) === '(');
+
+/** A library's template calls constructors, destructors and operators where the walk cannot follow. */
+export function checkLent({ viewed }: Copies, cx: Context): void {
+  const globals = new Set([...viewed].map(({ chunk }) => chunk));
+  const matters = (chunk: Chunk) => {
+    const [start, end] = rangeOfChunk(chunk, cx);
+    for (let i = start; i < end; i++) if (startsDeviceWork(i, cx)) return true;
+    return globals.has(chunk);
+  };
+  for (const { of, callee, location } of cx.facts.lent) {
+    const implied = lineageOf(cx.all, of)
+      .flatMap(({ members }) => [...members.functions.values()].flat())
+      .filter(({ name }) => name === CONSTRUCTOR || name === DESTRUCTOR || name.startsWith('operator'));
+    if (implied.some(({ chunk }) => [...namedFrom(cx.all, chunk)].some(matters)))
+      refuse(
+        location,
+        `'${callee}' may run code of '${of.name}' that uses the device or an active global`,
+        'Call that code yourself, and keep such objects in a std::vector or a std::unique_ptr.',
+      );
+  }
+}
+
 /** Stops on what a copy of a function would not do as the function does, and on device work that the walk missed. */
 export function checkFunctions(isCopied: (member: Member) => boolean, cx: Context): void {
   const { facts, listing } = cx;
@@ -137,9 +163,7 @@ export function checkFunctions(isCopied: (member: Member) => boolean, cx: Contex
         'Wrap it in a lambda.',
       );
     for (let i = range[0]; i < range[1]; i++) {
-      const text = listing.text(i);
-      const isCall = (Object.hasOwn(RECORDED_CALLS, text) || cx.rules.has(text)) && listing.text(i + 1) === '(';
-      if ((isCall || startsLaunch(listing.tokens, i)) && !facts.visited.has(i))
+      if (startsDeviceWork(i, cx) && !facts.visited.has(i))
         refuse(
           at(listing.tokens, i).location,
           'cannot tell when this runs',

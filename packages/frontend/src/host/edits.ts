@@ -5,10 +5,20 @@ import type { Listing, Range } from './listing';
 /** Where the support code of host companions is. */
 export const SUPPORT = 'kerngrad::host';
 
+interface Wrapper {
+  readonly range: Range;
+  readonly before: string;
+  readonly after: string;
+}
+
+const widthOf = ({ range: [start, end], after }: Wrapper) => (after === '' ? Number.MAX_SAFE_INTEGER : end - start);
+
+const innermostFirst = (wrappers: readonly Wrapper[] = []) => wrappers.toSorted((a, b) => widthOf(a) - widthOf(b));
+
 export class Edits {
   readonly #texts = new Map<number, string>();
-  readonly #before = new Map<number, Set<string>>();
-  readonly #after = new Map<number, Set<string>>();
+  readonly #before = new Map<number, Wrapper[]>();
+  readonly #after = new Map<number, Wrapper[]>();
 
   constructor(readonly listing: Listing) {}
 
@@ -21,10 +31,17 @@ export class Edits {
     this.#texts.set(index, text);
   }
 
-  /** A later one goes around earlier ones. A change that is made again, for another call of one function, has no further effect. */
-  wrap([start, end]: Range, before: string, after: string): void {
-    this.#before.set(start, (this.#before.get(start) ?? new Set<string>()).add(before));
-    this.#after.set(end - 1, (this.#after.get(end - 1) ?? new Set<string>()).add(after));
+  /**
+   * Of two with one range, the later goes around the earlier, unless it `isInnermost`. A change that is made again, for
+   * another call of one function, has no further effect.
+   */
+  wrap(range: Range, before: string, after: string, isInnermost = false): void {
+    const [start, end] = range;
+    if (this.#before.get(start)?.some((each) => each.before === before && each.range[1] === end)) return;
+    const wrapper = { range, before, after };
+    const among = (others: readonly Wrapper[] = []) => (isInnermost ? [wrapper, ...others] : [...others, wrapper]);
+    this.#before.set(start, among(this.#before.get(start)));
+    this.#after.set(end - 1, among(this.#after.get(end - 1)));
   }
 
   touches([start, end]: Range): boolean {
@@ -37,9 +54,11 @@ export class Edits {
     return this.listing.tokens.slice(start, end).flatMap((token, offset) => {
       const i = start + offset;
       const parts = [
-        ...[...(this.#before.get(i) ?? [])].reverse(),
+        ...innermostFirst(this.#before.get(i))
+          .map(({ before }) => before)
+          .reverse(),
         this.#texts.get(i) ?? respell(i),
-        ...(this.#after.get(i) ?? []),
+        ...innermostFirst(this.#after.get(i)).map(({ after }) => after),
       ];
       const text = parts.join('');
       const isWord = /^\w/.test(text) && /\w$/.test(text);

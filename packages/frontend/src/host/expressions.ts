@@ -3,11 +3,14 @@ import { at, refuse, unreachable, type Location } from '@kerngrad/ir';
 import type { Expression, ExpressionOf, Lambda } from '../syntax/ast';
 import { callOperator, dereferenced, evaluateAll, evaluateCall } from './calls';
 import { nested, type Context } from './context';
-import { fieldOf, find, newValue, unify, type Value } from './graph';
+import type { Edits } from './edits';
+import { fieldOf, find, newValue, targetOf, unify, type Value } from './graph';
 import { DELETE, THROW } from './host-syntax';
 import { anyOf, deducedFor, enter } from './invoke';
 import { evaluateName, globalUse } from './names';
 import { constructFrom, converted, fieldNamed, fieldValue, initialize, isStatic, manage } from './objects';
+import { activeType } from './retype';
+import { noteFieldAddress } from './sharing';
 import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, isDeviceVector, resolveType } from './types';
 import {
   addressOf,
@@ -75,15 +78,25 @@ function subscript({ base, index, location }: ExpressionOf<'index'>, use: Use, c
   return touched(element, use, cx, location);
 }
 
+/** A number is assigned, or a pointer may move on. */
+function noteStep({ type, node }: Value, cx: Context, location: Location): void {
+  cx.facts.written.push({ node, location });
+  if (type.kind === 'pointer') cx.facts.spanned.push(targetOf(node));
+}
+
 function unary({ operator, operand, postfix, location }: ExpressionOf<'unary'>, use: Use, cx: Context): Value {
-  if (operator === '&') return addressOf(cx.walk.evaluate(operand, cx, 'address'));
+  if (operator === '&') {
+    const addressed = cx.walk.evaluate(operand, cx, 'address');
+    noteFieldAddress(addressed, cx);
+    return addressOf(addressed);
+  }
   const value = cx.walk.evaluate(operand, cx);
   if (operator === '*' && find(value.node).callables.length > 0) return value;
   if (operator === '*') return touched(dereferenced(value, '*', cx, location), use, cx, location);
   const own = callOperator(operator, postfix ? [value, newValue(PLAIN)] : [value], cx, location);
   if (own) return own;
   const plain = converted(value, cx, location);
-  if (operator === '++' || operator === '--') cx.facts.written.push({ node: plain.node, location });
+  if (operator === '++' || operator === '--') noteStep(plain, cx, location);
   if (operator === '!' || operator === '~') return newValue(PLAIN);
   return operator === '-' && plain.type.kind === 'number' ? numberFrom([plain], cx, location, plain.type) : plain;
 }
@@ -131,7 +144,8 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
     const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
     if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);
   }
-  cx.facts.written.push({ node: target.node, location });
+  if (operator === '=') cx.facts.written.push({ node: target.node, location });
+  else noteStep(target, cx, location);
   manage(target, cx, location);
   if (target.type.kind === 'sequence' || (target.type.kind === 'pointer' && target.type.isOwner))
     release(target, cx, location);
@@ -151,14 +165,19 @@ function conditional({ condition, then, otherwise, location }: ExpressionOf<'con
     values.every(({ type }) => type.kind === 'number')
   )
     for (const { node } of values) unify(result.node, node);
-  for (const side of result.type.kind === 'number' ? [then, otherwise] : []) {
-    // An active number converts to an integer, and an integer to one, so the compiler could not choose.
-    const number = side.kind === 'unary' ? side.operand : side;
-    if (number.kind !== 'literal' || !/^\d{1,7}$/.test(number.text)) continue;
-    const index = cx.listing.indexOf(number.location);
-    cx.facts.changes.push({ nodes: [result.node], make: (edits) => edits.set(index, `${number.text}.0f`) });
-  }
-  return result;
+  if (result.type.kind !== 'number') return result;
+  // An active number converts to an integer and to one of another width, and these convert back, so C++ could not choose.
+  const texts = values.flatMap(({ type }) => (type.kind === 'plain' ? [] : type.text));
+  const common = texts.includes('double') ? 'double' : texts.every((text) => text === 'float') ? 'float' : undefined;
+  [then, otherwise].forEach((side, i) => {
+    const { kind, text } = at(values, i).type;
+    const isNarrow = text === 'float' && common === 'double';
+    if (side.kind === 'assignment' || (kind !== 'plain' && !isNarrow)) return;
+    const type = isNarrow ? activeType('double') : (common ?? 'double');
+    const make = (edits: Edits) => edits.wrap(cx.listing.rangeOfArgument(side), `${type}(`, ')');
+    cx.facts.changes.push({ nodes: [result.node], make });
+  });
+  return { ...result, type: { ...NUMBER, text: common ?? result.type.text } };
 }
 
 function cast({ type: syntax, operand, location }: ExpressionOf<'cast'>, cx: Context): Value {

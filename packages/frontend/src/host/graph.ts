@@ -1,5 +1,6 @@
 // Which storage may be which, by unification (Steensgaard). A pointer or a sequence has one target for all its elements.
 import { cached } from '../semantics/lazily';
+import type { Expression } from '../syntax/ast';
 import type { Context } from './context';
 import type { HostType } from './types';
 
@@ -15,6 +16,10 @@ export interface Node {
 export interface Value {
   readonly type: HostType;
   readonly node: Node;
+  /** What it is a field of. */
+  readonly field?: { readonly object: Value; readonly name: string };
+  /** The argument that it was written as. */
+  readonly argument?: Expression;
 }
 
 /** `caller` is the state of the walk at the call. */

@@ -4,9 +4,9 @@ import { attempt } from '../semantics/lazily';
 import type { Context } from './context';
 import { hasVirtualMethods } from './copies';
 import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
-import { find, type Node, type Value } from './graph';
+import { find, targetOf, type Node, type Value } from './graph';
 import { fieldType, fieldValue, ownFields } from './objects';
-import { innermost, isDeviceVector, type HostType, type ObjectType } from './types';
+import { elementOf, innermost, isDeviceVector, type HostType, type ObjectType } from './types';
 import { elementsOf, holdOnHost, innermostOf } from './values';
 
 /** Something of the caller's, with the C++ expressions for it and for its shadow. */
@@ -106,6 +106,13 @@ function inObject(place: Place, type: ObjectType, survey: Survey, access: string
   return [...whole, ...parts];
 }
 
+/** Whether the host reads or writes passive numbers here, where the caller could have put active ones. */
+function mayBeView({ value: { type, node } }: Place, { cx, typed }: Survey): boolean {
+  if (typed.size === 0 || elementOf(type)?.kind !== 'number' || (type.kind === 'pointer' && type.isOwner)) return false;
+  const numbers = find(targetOf(node));
+  return cx.facts.onHost.some((each) => find(each.node) === numbers);
+}
+
 function ofNumbers(place: Place, survey: Survey): Holding[] {
   const { name, value, primal, location } = place;
   const { type } = value;
@@ -114,7 +121,7 @@ function ofNumbers(place: Place, survey: Survey): Holding[] {
   const isOutput = covers(survey.outputs, name);
   const isNamed = (isOutput || covers(survey.inputs, name)) && reachesNumbers(type, cx);
   const isTyped = survey.typed.has(location);
-  if (!isNamed && !isTyped) return [];
+  if (!isNamed && !isTyped) return mayBeView(place, survey) ? [{ kind: 'passive-host', name, primal }] : [];
   if (isNamed) survey.sources.push(numbers.node);
   if (type.kind !== 'pointer') holdOnHost(value, cx, location);
   const shadowAs = (form: (text: string) => string) =>

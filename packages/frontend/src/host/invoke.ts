@@ -11,7 +11,8 @@ import {
 } from '../syntax/ast';
 import { nested, type Context, type Frame } from './context';
 import { bodyOf, headOf, lineageOf, namedFrom, runsOnHost, type Declarations, type Member } from './declarations';
-import { newValue, unify, type Value } from './graph';
+import { newValue, unify, type Node, type Value } from './graph';
+import { contest } from './overloads';
 import {
   PLAIN,
   UNKNOWN,
@@ -36,6 +37,8 @@ export interface Call {
   readonly self?: Value | undefined;
   /** Template arguments. */
   readonly written?: readonly HostType[] | undefined;
+  /** For each argument that overloads compete for: a number that is active together with their parameters. */
+  readonly contested?: readonly (Node | undefined)[];
   /** Runs before the body, as a constructor's initializers do. */
   readonly prologue?: ((inner: Context, syntax: FunctionSyntax) => void) | undefined;
 }
@@ -158,6 +161,8 @@ export function boundTo(
   const value = newValue(type);
   holdOnHost(value, cx, location);
   if (from) cx.walk.initialize(value, from, cx, location);
+  if (from?.type.kind === 'number' && syntax.kind === 'reference')
+    cx.facts.references.push({ node: value.node, to: from.node, from: cx.facts.written.length });
   if (syntax.kind !== 'reference' && cx.frame) cx.walk.manage(value, cx, location);
   return value;
 }
@@ -173,6 +178,8 @@ function bindParameters(heads: readonly FunctionSyntax[], call: Call, cx: Contex
     const declared = resolveType(syntax, inner);
     const type = syntax.kind === 'reference' ? declared : decayed(declared);
     const value = boundTo(argument, syntax, type, cx, call.location);
+    const shared = type.kind === 'number' && !isShared(syntax, type) && call.contested?.[i];
+    if (shared) cx.facts.flows.push([shared, value.node], [value.node, shared]);
     for (const twin of twins) declare(value, { location, name, syntax: twin.type }, inner);
     if (name) inner.locals.set(name, value);
   });
@@ -184,6 +191,7 @@ export function enter(heads: readonly FunctionSyntax[], body: Block, call: Call,
   const syntax = at(heads, 0);
   if (++cx.facts.entered > MOST_CALLS)
     refuse(call.location, 'the host code makes too many calls to follow', 'Differentiate a smaller part of it.');
+  const earlier = cx.facts.references.length;
   const inner = bindParameters(heads, call, cx, nested(scope));
   const parameters = syntax.parameters.flatMap(({ name }) => inner.locals.get(name ?? '') ?? []);
   for (let outer = cx.frame; outer; outer = outer.caller) {
@@ -199,6 +207,8 @@ export function enter(heads: readonly FunctionSyntax[], body: Block, call: Call,
   const within = { ...inner, frame };
   call.prologue?.(within, syntax);
   cx.walk.execute(body, within);
+  // A constructor may keep a reference.
+  for (const each of call.prologue ? [] : cx.facts.references.slice(earlier)) each.until ??= cx.facts.written.length;
   if (resultSyntax && resultSyntax.kind !== 'reference') {
     holdOnHost(frame.result, cx, call.location);
     if (cx.frame) cx.walk.manage(frame.result, cx, call.location);
@@ -270,9 +280,27 @@ export function anyOf([first, ...others]: readonly Value[], cx: Context, locatio
   return result;
 }
 
-export const invokeAny = (groups: readonly (readonly Member[])[], call: Call, cx: Context): Value =>
-  anyOf(
-    groups.map((group) => invoke(group, call, cx)),
+/** The types of a function's parameters, before its template's are deduced. */
+function parameterTypes(member: Member, call: Call, cx: Context): HostType[] {
+  const syntax = readableHead(member, cx.all);
+  if (!syntax) return [];
+  const scope = { all: cx.all, owner: member.owner, bindings: bindingsFor(member, syntax, { ...call, given: [] }, cx) };
+  return syntax.parameters.map(({ type }) => resolveType(type, scope));
+}
+
+export function invokeAny(groups: readonly (readonly Member[])[], call: Call, cx: Context): Value {
+  const overloads = groups.length > 1 ? groups.map((group) => parameterTypes(at(group, 0), call, cx)) : [];
+  const contested = call.given.map((given, i) =>
+    contest(
+      given,
+      overloads.flatMap((types) => types[i] ?? []),
+      cx,
+      call.location,
+    ),
+  );
+  return anyOf(
+    groups.map((group) => invoke(group, { ...call, contested }, cx)),
     cx,
     call.location,
   );
+}

@@ -1,11 +1,19 @@
 // The tokens of a file by position, so that a piece of syntax leads back to the text that it came from.
 import { at, lookup, type Location } from '@kerngrad/ir';
 import type { Token } from '../preprocess';
-import type { Name } from '../syntax/ast';
+import type { Expression, Name } from '../syntax/ast';
 import { isCloser, isIdentifierAt, isOpener, skipAngles, skipBrackets, textAt } from '../syntax/tokens';
 
 /** From the first token up to, but not including, the second. */
 export type Range = readonly [start: number, end: number];
+
+function leftmost(expression: Expression): Expression {
+  if ('left' in expression) return leftmost(expression.left);
+  if ('base' in expression) return leftmost(expression.base);
+  if (expression.kind === 'call') return leftmost(expression.callee);
+  if (expression.kind === 'conditional') return leftmost(expression.condition);
+  return expression.kind === 'unary' && expression.postfix ? leftmost(expression.operand) : expression;
+}
 
 export class Listing {
   readonly tokens: readonly Token[];
@@ -53,10 +61,19 @@ export class Listing {
     return [this.text(first - 1) === 'typename' ? first - 1 : first, end];
   }
 
-  /** The index of the comma, the semicolon or the bracket that ends the expression which starts at `start`. */
+  /** An expression that a comma, a semicolon, a bracket or the colon of a conditional ends. */
+  rangeOfArgument(argument: Expression): Range {
+    const start = this.indexOf(leftmost(argument).location);
+    return [start, this.endOfExpression(start)];
+  }
+
+  /** The index of the comma, the semicolon, the colon or the bracket that ends the expression which starts at `start`. */
   endOfExpression(start: number): number {
     let index = start;
+    let conditions = 0;
     while (index < this.tokens.length && !/^[,;]$/.test(this.text(index)) && !isCloser(this.text(index))) {
+      if (this.text(index) === '?') conditions++;
+      if (this.text(index) === ':' && conditions-- === 0) break;
       const afterName = isIdentifierAt(this.tokens, index) ? this.#afterPart(index) : index + 1;
       if (isOpener(this.text(index))) index = skipBrackets(this.tokens, index);
       else index = /^(\(|\{|::)$/.test(this.text(afterName)) ? afterName : index + 1;

@@ -24,7 +24,9 @@ export function fieldType(type: ObjectType, field: Member, cx: Context): HostTyp
 
 export function fieldValue(object: Value, type: ObjectType, field: Member, cx: Context): Value {
   const { variables, declarator } = declaredBy(field, cx.all);
-  const value = { type: fieldType(type, field, cx), node: fieldOf(object.node, field.name) };
+  const { name } = field;
+  const holder = { ...object, type: asBase(type, field.owner ?? type.of, cx.all) };
+  const value = { type: fieldType(type, field, cx), node: fieldOf(object.node, name), field: { object: holder, name } };
   if (field.owner?.definition().syntax.key === 'union') unify(value.node, fieldOf(object.node, ''));
   cx.facts.variables.add(variables);
   declare(value, { location: declarator.location, name: field.name, syntax: declarator.type, isListed: true }, cx);
@@ -90,7 +92,7 @@ function runConstructors(
   const prologue: Call['prologue'] = (inner, syntax) => initializeFields(self, type, syntax, inner, location);
   const call = { given, location, self, prologue };
   const groups = candidatesFor(type.of.members.functions.get(CONSTRUCTOR) ?? [], call, cx);
-  for (const group of groups) invoke(group, call, cx);
+  invokeAny(groups, call, cx);
   return groups.some(([first]) => first?.chunk.body);
 }
 
@@ -196,7 +198,7 @@ export function constructFrom(self: Value, given: readonly Expression[], cx: Con
   }
   construct(
     self,
-    items.map((item) => cx.walk.evaluate(item, cx)),
+    items.map((item) => ({ ...cx.walk.evaluate(item, cx), argument: item })),
     cx,
     location,
   );

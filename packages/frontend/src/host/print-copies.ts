@@ -8,6 +8,7 @@ import type { Context } from './context';
 import { checkClass, checkFunctions, isTypeUse, methodChunks, rangeOfChunk, type Copies } from './copies';
 import { declaredBy, type HostClass, type Member } from './declarations';
 import { SUPPORT, type Edits } from './edits';
+import type { Range } from './listing';
 import { activeType, rangeOfType } from './retype';
 
 export interface Printer {
@@ -122,7 +123,17 @@ function renameUses(printer: Printer, cx: Context): void {
   }
   for (const member of copies.viewed) {
     const opening = `${SUPPORT}::view<${viewedType(member, printer, cx)}>(`;
-    for (const [start, last] of cx.facts.globals.get(member)?.places ?? []) edits.wrap([start, last + 1], opening, ')');
+    for (const [start, last] of cx.facts.globals.get(member)?.places ?? [])
+      edits.wrap([start, last + 1], opening, ')', true);
+  }
+}
+
+/** A trait such as `numeric_limits<decltype(x)>` must not see an active type. */
+function hideActiveTypes([start, end]: Range, edits: Edits, { listing }: Context): void {
+  for (let i = start; i < end; i++) {
+    const isArgument = listing.text(i) === 'decltype' && /^[<,=]$/.test(listing.text(i - 1));
+    if (isArgument && listing.text(i - 2) !== 'forward')
+      edits.wrap([i, skipBrackets(listing.tokens, i + 1)], `${SUPPORT}::AsWritten<`, '>');
   }
 }
 
@@ -140,6 +151,7 @@ export function printCopies(mentioned: string, printer: Printer, cx: Context): s
   const pending = [mentioned];
   const print = (chunk: Chunk) => {
     if (texts.has(chunk)) return;
+    hideActiveTypes(rangeOfChunk(chunk, cx), edits, cx);
     const respell = (i: number) => (isTypeUse(i, copies.typeNames, cx) ? renamed(listing.text(i)) : listing.text(i));
     const text = layOut(edits.apply(rangeOfChunk(chunk, cx), respell));
     texts.set(chunk, text);

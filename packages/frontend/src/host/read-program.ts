@@ -15,7 +15,7 @@ import { attempt, cached, memoize } from '../semantics/lazily';
 import { chunksIn } from '../standalone';
 import { split, type Chunk } from '../syntax/split';
 import { Facts, type Context } from './context';
-import { chooseCopies } from './copies';
+import { checkLent, chooseCopies } from './copies';
 import { declarationsIn, locationOf, namedFrom, tokensOf } from './declarations';
 import { Edits } from './edits';
 import { RESULT, hostFunctionsNamed, rolesOf, walkEntry, type Entry } from './entry';
@@ -36,6 +36,7 @@ import { Listing } from './listing';
 import { initialize, manage } from './objects';
 import { printCopies, qualifiedName, withCopiedTypes, type Printer } from './print-copies';
 import { retype } from './retype';
+import { joinShared } from './sharing';
 import { solve, type Solution } from './solve';
 import { execute } from './statements';
 import { isAuto } from './types';
@@ -167,6 +168,7 @@ function assumed(preprocessed: Preprocessed, cx: Context) {
 function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Context): ReadProgram {
   const { facts, listing } = cx;
   const entry = walkEntry(options.name, cx);
+  joinShared(facts);
   const globalType = (name: string) => {
     const member = usedGlobal(name, cx, entry);
     return member && typeOfGlobal(member, cx);
@@ -191,6 +193,7 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
   for (const { nodes, make } of facts.changes) if (!nodes || nodes.some(solution.isTyped)) make(edits);
   retype(typed, edits, cx);
   const copies = chooseCopies(surveyWith(typed).survey.opened, typed, edits, cx);
+  checkLent(copies, cx);
   const { member, syntax } = entry;
   const renamed = (name: string) =>
     name === member.name ? `recorded_${name}${options.suffix.replace(`_for_${name}`, '')}` : name + options.suffix;

@@ -3,7 +3,7 @@ import { at, refuse, type Location } from '@kerngrad/ir';
 import type { FunctionSyntax, TypeSyntax, Variables } from '../syntax/ast';
 import { MODIFIERS } from '../syntax/tokens';
 import type { Context } from './context';
-import { headOf, tokensOf, type Member } from './declarations';
+import { headOf, locationOf, tokensOf, type Member } from './declarations';
 import { SUPPORT, type Edits } from './edits';
 import type { Listing, Range } from './listing';
 import { baseOf, isAuto, isIterator } from './types';
@@ -98,8 +98,17 @@ export function retype(typed: ReadonlySet<Location>, edits: Edits, cx: Context):
   for (const [definition, group] of facts.reached) {
     if (definition.chunk.template !== 'template' || !facts.deducing.has(definition)) continue;
     const isTyped = (i: number) => typed.has(at(headOf(definition, all).parameters, i).location);
-    for (const member of group)
-      for (const type of keepDeduction(member, headOf(member, all), isTyped, edits, cx)) kept.add(type);
+    const deduced = group.flatMap((member) => keepDeduction(member, headOf(member, all), isTyped, edits, cx));
+    for (const type of deduced) kept.add(type);
+    const special = [...facts.reached.keys()].find(
+      ({ name, chunk }) => name === definition.name && chunk.template === 'specialization',
+    );
+    if (special && deduced.length > 0)
+      refuse(
+        locationOf(special.chunk),
+        `'${special.name}' is specialized, and takes active numbers`,
+        'Make this an overload.',
+      );
   }
   for (const key of typed) {
     for (const type of facts.slots.get(key)?.written ?? [])

@@ -6,6 +6,7 @@ import type { Context } from './context';
 import { newNode, newValue, targetOf, unify, type Node, type Value } from './graph';
 import { symbolNode } from './launches';
 import { converted } from './objects';
+import { noteBytes } from './sharing';
 import { PLAIN, innermost, isAuto } from './types';
 import { forbid, noteSite, redirect } from './values';
 
@@ -94,6 +95,7 @@ function copy(to: Node, from: Node, call: NamedCall, replacement: string, cx: Co
     (!side ? cx.facts.onEither : side === 'Host' ? cx.facts.onHost : cx.facts.onDevice).push({ node, location });
   }
   cx.facts.flows.push([from, to]);
+  noteBytes([from, to], call.arguments[2], cx);
   redirect(call.name, replacement, cx);
   noteSite(call.name, call.name.last.identifier, [to, from], cx);
   return evaluateRest(call, 2, cx);
@@ -229,6 +231,7 @@ function connect(role: LibraryRole, argument: Expression, inside: Node, cx: Cont
     case 'received': {
       const { node, holdsIntegers } = typedBytesAt(argument, cx);
       facts.flows.push([node, facts.network]);
+      facts.spanned.push(node);
       if (role === 'received' && !holdsIntegers) facts.flows.push([facts.network, node]);
       return [node];
     }

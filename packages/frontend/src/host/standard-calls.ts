@@ -6,6 +6,7 @@ import type { Context } from './context';
 import { newValue, targetOf, unify, type Value } from './graph';
 import { addTo, construct, converted, initialize, manage } from './objects';
 import { bytesAt, typedBytesAt, type Handler } from './runtime-calls';
+import { noteBytes } from './sharing';
 import { NUMBER, PLAIN, UNKNOWN, argumentType, pointerTo } from './types';
 import {
   addressOf,
@@ -58,6 +59,7 @@ const same: Standard = ([first]) => first;
 function readElements(range: Value, cx: Context, location: Location): Value {
   const element = elementsOf(range);
   cx.facts.onHost.push({ node: element.node, location });
+  cx.facts.spanned.push(element.node);
   return element;
 }
 
@@ -187,6 +189,7 @@ const copyBytes: Handler = ({ name, arguments: given }, cx) => {
   if (to.holdsNumbers && from.holdsNumbers) cx.facts.flows.push([from.node, to.node]);
   else unify(to.node, from.node);
   for (const { node } of [to, from]) cx.facts.onHost.push({ node, location: name.location });
+  noteBytes([to.node, from.node], given[2], cx);
   redirect(name, 'copy_bytes', cx, [to.node]);
   return newValue(UNKNOWN);
 };
@@ -199,6 +202,7 @@ export const BYTE_FUNCTIONS: Readonly<Record<string, Handler>> = {
     const node = bytesAt(at(given, 0), cx);
     for (const each of given.slice(1)) cx.walk.evaluate(each, cx);
     cx.facts.onHost.push({ node, location: name.location });
+    noteBytes([node], given[2], cx);
     redirect(name, 'fill_bytes', cx, [node]);
     return newValue(UNKNOWN);
   },

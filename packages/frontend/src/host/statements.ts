@@ -45,7 +45,7 @@ function declareVariable(declarator: Declarator, cx: Context, from?: Value): voi
       refuse(location, `'${name}' is a device vector that is declared with auto`, 'Write thrust::device_vector<T>.');
     if (isList) refuse(location, `cannot tell the type of '${name}'`, 'Declare it as an array.');
     value = boundTo(source, syntax, type, cx, location);
-    if (isAuto(syntax) && type.kind === 'number' && !from && syntax.kind !== 'reference')
+    if (isAuto(syntax) && /^(number|unknown)$/.test(type.kind) && !from && syntax.kind !== 'reference')
       activateInitializer(value, declarator, cx);
     else if (isAuto(syntax) && type.kind === 'number') unify(value.node, source.node);
   } else {

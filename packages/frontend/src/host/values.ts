@@ -8,6 +8,7 @@ import { find, newValue, targetOf, unify, type Node, type Value } from './graph'
 import {
   NUMBER,
   UNKNOWN,
+  argumentType,
   baseOf,
   elementOf,
   innermost,
@@ -65,6 +66,12 @@ export function release(value: Value, cx: Context, location: Location): void {
   if (!isRestorable) cx.facts.released.push({ node: targetOf(value.node), location });
 }
 
+/** Code that cannot be seen may call any method of a class that it is given. */
+function lend(type: HostType, callee: string, cx: Context, location: Location): void {
+  const inner = innermost(type);
+  if (inner.kind === 'object') cx.facts.lent.push({ of: inner.of, callee, location });
+}
+
 export interface Declaration {
   /** What identifies it. */
   readonly location: Location;
@@ -94,6 +101,8 @@ function ownVector(base: TypeSyntax, { facts, listing }: Context): void {
 export function declare(value: Value, { location, name, syntax, isListed }: Declaration, cx: Context): void {
   const { type, node } = innermostOf(value);
   const base = baseOf(syntax);
+  if (type.kind === 'unknown' && base.kind === 'named')
+    for (const each of base.name.last.arguments ?? []) lend(argumentType(each, cx), base.name.text, cx, location);
   if (isDeviceVector(value.type)) cx.facts.onDevice.push({ node: targetOf(value.node), location });
   if (syntax.kind !== 'reference' && syntax.kind !== 'pointer' && !isAuto(syntax) && holdsDeviceVectors(value.type))
     ownVector(base, cx);
@@ -129,6 +138,7 @@ export function callUnknown(callee: string, given: readonly Value[], cx: Context
   for (const { type, node } of given) {
     if (type.kind === 'plain') continue;
     cx.facts.escapes.push({ node, location, callee });
+    lend(type, callee, cx, location);
     forbid(cx, node, location, {
       where: 'anywhere',
       message: `active data reaches '${callee}', which has no rule and no definition that can be read`,

@@ -126,6 +126,9 @@ struct Place {
     using Element = std::remove_cv_t<std::remove_all_extents_t<T>>;
     size = number_size<Element>, has_numbers = IsNumber<Element>::value;
   }
+  // A class that converts to a pointer.
+  template <class Holder, std::enable_if_t<std::is_class_v<std::remove_reference_t<Holder>> && std::is_pointer_v<decltype(+std::declval<Holder>())>, int> = 0>
+  Place(Holder&& holder) : Place(+holder) {}
   Place operator+(size_t bytes) const {
     Place moved = *this;
     return moved.address += bytes, moved;

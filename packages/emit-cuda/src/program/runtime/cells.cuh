@@ -133,6 +133,11 @@ class Cells {
     if (count > 0) spans.emplace(from, span);
   }
 
+  bool is_given(const char* from, const char* to) const {
+    const auto overlaps = [=](const Given& each) { return (std::max)(from, each.span.start) < (std::min)(to, each.span.end()); };
+    return std::any_of(given.begin(), given.end(), overlaps) || arrays.lower_bound(from) != arrays.lower_bound(to);
+  }
+
   // For each of the caller's numbers that the primal changed: gives out its tangent, or takes in its seed.
   void exchange_outputs() {
     for (const Given& each : given) {

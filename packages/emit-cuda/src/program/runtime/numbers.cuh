@@ -10,6 +10,7 @@ template <class T> struct IsNumber<Number<T>> : std::true_type {};
 template <class... A> constexpr bool has_number = (IsNumber<A>::value || ...);
 template <class A> constexpr bool is_scalar = IsNumber<A>::value || std::is_arithmetic_v<A> || std::is_enum_v<A>;
 template <class A, class B> using IfNumbers = std::enable_if_t<has_number<A, B> && is_scalar<A> && is_scalar<B>, int>;
+template <class I> using IfInteger = std::enable_if_t<std::is_integral_v<I>, int>;
 
 // A type with numbers in the place of its floats and doubles.
 template <class T> struct Activated { using type = T; };
@@ -31,6 +32,14 @@ template <class T> struct Activated<std::shared_ptr<T>> { using type = std::shar
 template <class T> struct Deactivated { using type = T; };
 template <class T> using Passive = typename Deactivated<T>::type;
 template <class T> struct Deactivated<Number<T>> { using type = T; };
+
+// What decltype would have given, had the numbers been passive.
+template <class T> struct Original : Deactivated<T> {};
+template <class T> using AsWritten = typename Original<T>::type;
+template <class T> struct Original<const T> { using type = const AsWritten<T>; };
+template <class T> struct Original<T*> { using type = AsWritten<T>*; };
+template <class T> struct Original<T&> { using type = AsWritten<T>&; };
+template <class T> struct Original<T&&> { using type = AsWritten<T>&&; };
 
 template <class A> const A& value(const A& plain) { return plain; }
 template <class T> T value(const Number<T>& number) { return number.held; }
@@ -69,7 +78,7 @@ class Number {
   Number operator+() const { return *this; }
   Number operator-() const { return *this * T(-1); }
 
-  template <class I, std::enable_if_t<std::is_integral_v<I>, int> = 0>
+  template <class I, IfInteger<I> = 0>
   operator I() const { return I(held); }
 
   template <class Stream>
@@ -89,7 +98,9 @@ auto derived(T result, const A& a, double by_a, const B& b = 0, double by_b = 0)
   auto operator symbol(const A& a, const B& b) {                  \
     [[maybe_unused]] const double x = value(a), y = value(b);     \
     return derived(value(a) symbol value(b), a, by_a, b, by_b);   \
-  }
+  }                                                               \
+  template <class I, class T, IfInteger<I> = 0>                   \
+  I& operator symbol##=(I& a, const Number<T>& b) { return a symbol##= b.held; }
 KERNGRAD_OPERATOR(+, 1, 1)
 KERNGRAD_OPERATOR(-, 1, -1)
 KERNGRAD_OPERATOR(*, y, x)
@@ -178,6 +189,12 @@ auto accumulate(Iterator first, Iterator last, const A& start) {
 }
 
 template <class A> Active<A> activate(const A& a) { return a; }
+
+// An argument of overloads, of which one takes an active number.
+template <class A> decltype(auto) as_number(A&& a) {
+  if constexpr (std::is_floating_point_v<std::decay_t<A>>) return activate(a);
+  else return std::forward<A>(a);
+}
 
 template <class... A> int print(const char* format, const A&... a) { return printf(format, value(a)...); }
 template <class... A> int print_to(FILE* file, const char* format, const A&... a) { return fprintf(file, format, value(a)...); }

@@ -118,6 +118,18 @@ class Sweep {
       fail(std::string(name) + " lies in the allocation of " + buffer->name + ". Name both, or give each an allocation of its own.");
   }
 
+  // The caller may have made one array a view of another, which the primal's code does not show.
+  template <class T>
+  void passive_host(const char* name, const T& numbers) {
+    const char *start, *end;
+    if constexpr (std::is_pointer_v<T>) start = (const char*)numbers, end = start + sizeof *numbers;
+    else start = (const char*)std::data(numbers), end = start + std::size(numbers) * sizeof numbers[0];
+    own.conditions.push_back([this, name, start, end] {
+      if (own.cells.is_given(start, end))
+        fail(std::string(name) + " was taken to be passive, but shares host memory with active data. Set it inside the function.");
+    });
+  }
+
   // Takes the primal's result, and gives its value.
   template <class T> auto returned(const T& result) {
     report.result = double(value(result));
