@@ -112,7 +112,10 @@ export function dataOf(module: Module, kernel: Func, shadows: readonly Shadow[])
     return [datum({ kind: 'value', param }, argument, type.to, (paths) => paths.filter(picksNumbers)), ...arrays];
   }
 
+  // The module has its globals in the order of their first use, on which no signature may depend.
+  const placeOf = ({ name }: GlobalVariable) => shadows.findIndex(({ of, isGlobal }) => isGlobal && of === name);
   const globals = module.globals
+    .toSorted((a, b) => placeOf(a) - placeOf(b))
     .map((global) => {
       const element = global.type.kind === 'array' ? global.type.element : global.type;
       return datum({ kind: 'global', global }, { variable: global.name, isGlobal: true }, element, (paths) => paths);
