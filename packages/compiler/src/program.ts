@@ -8,10 +8,9 @@ import {
   type DifferentiatedKernel,
   type Manifest,
 } from '@kerngrad/emit-cuda';
-import { readProgram, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
+import { THRUST_FILE, readProgram, type ReadOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
 import {
   CompileError,
-  THRUST_FILE,
   at,
   functionById,
   isExported,

@@ -113,9 +113,6 @@ export interface HostSite {
 
 export type ThrustPart = 'algorithms' | 'vectors';
 
-/** What the host code that stands for Thrust's algorithms is read as. */
-export const THRUST_FILE = 'kerngrad-thrust.cuh';
-
 export interface HostProgram {
   readonly name: string;
   readonly namespace: readonly string[];

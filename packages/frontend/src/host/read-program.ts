@@ -1,7 +1,6 @@
 // Reads a host function: finds what is active across its kernels, and writes the copies of it that record what it does.
 import {
   CompileError,
-  THRUST_FILE,
   refuse,
   type HostProgram,
   type KernelSummary,
@@ -40,6 +39,9 @@ import { joinShared } from './sharing';
 import { solve, type Solution } from './solve';
 import { execute } from './statements';
 import { isAuto } from './types';
+
+/** What the host code that stands for Thrust's algorithms is read as. */
+export const THRUST_FILE = 'kerngrad-thrust.cuh';
 
 export interface ProgramOptions extends PreprocessOptions {
   /** The host function. */
