@@ -180,3 +180,19 @@ __global__ void product_of_floats(const float* a, const float* b, float* c) {
 __global__ void nested_scopes(const float* x, float* y) {
   asm("{.reg .f32 t; mul.f32 t, %1, %1; {.reg .f32 t; add.f32 t, %1, %1;} mov.f32 %0, t;}" : "=f"(*y) : "f"(*x));
 }
+
+// A constant that is written as bits rounds as any other does.
+// case { args: { x: '[32] 0.6+i/50' }, gradient: { x: 2 } }
+__global__ void magic_constants(const float* x, float* y) {
+  const float v = x[threadIdx.x], magic = __int_as_float(0x4B400000);
+  float whole;
+  asm("add.rn.f32 %0, %1, 0f4B400000; sub.rn.f32 %0, %0, 0f4B400000;" : "=f"(whole) : "f"(v));
+  y[threadIdx.x] = (v - whole) + (v - ((v + magic) - magic));
+}
+
+// case { refused: 'scaled and converted to an integer' }
+__global__ void fixed_point(const float* x, float* y) {
+  int steps;
+  asm("{ .reg .f32 t; mul.rn.f32 t, %1, 0f4B000000; cvt.rni.s32.f32 %0, t; }" : "=r"(steps) : "f"(*x));
+  *y = *x + steps / 8388608.f;
+}

@@ -317,3 +317,19 @@ __global__ void one_shared_byte(const float* x, float* y) {
   ((unsigned char*)&tile[threadIdx.x])[3] = 0xc0;
   y[threadIdx.x] = tile[threadIdx.x];
 }
+
+// case { args: { x: '[4] 0.7+i', y: '[4]' }, gradient: { x: 2 } }
+__global__ void magic_from_bits(const float* x, float* y) {
+  const float v = x[threadIdx.x], magic = __int_as_float((__float_as_int(v) & 0x80000000) | 0x4B000000);
+  const __half h = v, small = __ushort_as_half(0x6600);
+  y[threadIdx.x] = v - ((v + magic) - magic) + float(__hsub(h, __hsub(__hadd(h, small), small)));
+}
+
+// case { refused: 'used as a number' }
+__global__ void whole_part(const float* x, float* y) { *y = *x - (float)(__float_as_uint(*x + 256.f) >> 15 & 255); }
+
+// case { wrt: ['x'], refused: 'made from the bits of active data' }
+__global__ void indexed_by_a_knot(const float* x, const float* table, float* y) {
+  const float knot = __uint_as_float(__float_as_uint(*x) & 0xffff8000u);
+  *y = table[__float_as_uint(knot) >> 15 & 255] + *x - knot;
+}

@@ -1,4 +1,4 @@
-import { applyOperator, constant, isFloat, isInteger, resultOf, sizeOf } from '@kerngrad/ir';
+import { BIT_CAST, applyOperator, constant, isFloat, isInteger, resultOf, sizeOf } from '@kerngrad/ir';
 import type { Constant, Op, Type } from '@kerngrad/ir';
 
 type Scalar = Constant['value'];
@@ -8,6 +8,16 @@ function converted(value: Scalar, type: Type): Scalar | undefined {
   if (typeof value !== 'number' || !isInteger(type)) return value;
   // Out of range, the device saturates where the host does not.
   return Number.isFinite(value) && constant(type, value).value === BigInt(Math.trunc(value)) ? value : undefined;
+}
+
+/** Only a normal number is sure to keep its bits as a literal. */
+function withBits(bits: bigint, type: Type): number | undefined {
+  if (!isFloat(type) || sizeOf(type) < 4) return undefined;
+  const view = new DataView(new ArrayBuffer(8));
+  view.setBigUint64(0, BigInt.asUintN(64, bits), true);
+  const isWide = sizeOf(type) === 8;
+  const number = isWide ? view.getFloat64(0, true) : view.getFloat32(0, true);
+  return Number.isFinite(number) && Math.abs(number) >= 2 ** (isWide ? -1022 : -126) ? number : undefined;
 }
 
 function valueOf(op: Op, a: Scalar, b: Scalar | undefined): Scalar | undefined {
@@ -20,6 +30,7 @@ function valueOf(op: Op, a: Scalar, b: Scalar | undefined): Scalar | undefined {
     case 'binary':
       return b === undefined ? undefined : applyOperator(op.operator, a, b, type);
     case 'primitive':
+      if (op.name === BIT_CAST) return typeof a === 'bigint' ? withBits(a, type) : undefined;
       if (typeof a !== 'bigint' || typeof b !== 'bigint' || (op.name !== 'min' && op.name !== 'max')) return undefined;
       return a < b === (op.name === 'min') ? a : b;
     default:

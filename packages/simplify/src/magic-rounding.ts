@@ -3,6 +3,7 @@ import {
   FINE_SCALE,
   closure,
   definerIn,
+  isBitCast,
   numberIn,
   operationOf,
   scaleOf,
@@ -74,7 +75,7 @@ function originsOf(func: Func, value: Operand): Operand[] {
   const op = definerIn(func, value);
   const operation = operationOf(op);
   if (op?.kind === 'select') return op.operands.slice(1).flatMap((each) => originsOf(func, each));
-  const copies = operation === 'neg' || operation === 'copysign' || operation === 'convert';
+  const copies = /^(neg|fabs|copysign|convert)$/.test(operation ?? '');
   return op && copies && isFloat(operandOf(op).type) ? originsOf(func, operandOf(op)) : [value];
 }
 
@@ -118,8 +119,9 @@ function roundingTest(func: Func, sum: Op, addend: Operand): Test | undefined {
   const { type } = addend;
   const size = magnitudeOf(func, addend);
   if (size === undefined) {
-    // A constant that arrives as a parameter, or from memory, is known by its value.
-    const isGiven = (each: Operand) => isValue(each) && (definerIn(func, each)?.kind ?? 'load') === 'load';
+    // A constant that arrives as a parameter, from memory or as bits is known by its value.
+    const gives = (op: Op | undefined) => !op || op.kind === 'load' || isBitCast(op);
+    const isGiven = (each: Operand) => isValue(each) && gives(definerIn(func, each));
     if (!originsOf(func, addend).every(isGiven) || !isUndone(func, sum, addend)) return undefined;
     const unit = unitOf(formatOf(func, resultOf(sum)));
     return (b) =>

@@ -28,6 +28,8 @@ import { integerIn, possibleBits } from './bytes';
 
 /** A number that keeps this many bits of its fraction is still that number, as a bfloat16 is. */
 const FINE_BITS = 7;
+/** With this many, the bits are too fine to count anything. */
+const COUNTING_BITS = 15;
 /** A root or a power changes the bits by a small factor. Anything else, such as a hash, has no slope. */
 const LARGEST_FACTOR = 16;
 
@@ -188,7 +190,9 @@ export function createPatterns(func: Func) {
       return;
     }
     // Beside a table, the leading bits are a knot, which stays still, and no rounded copy of the number.
-    if (shape.lost > 0 && keys.has(shape.float)) return;
+    if (shape.lost > 0 && (keys.has(shape.float) || keys.has(resultOf(op)))) return;
+    // A few of the bits, taken as a number, may as well be a whole part or a cell's index.
+    if (!isBitCast(op) && shape.lost > 0 && fractionBitsOf(shape.float.type) - shape.lost < COUNTING_BITS) return;
     const steps = shape.factor * 2 ** fractionBitsOf(shape.float.type);
     const factor = isBitCast(op) ? steps / 2 ** fractionBitsOf(type) : steps;
     if (isBitCast(op) && Math.abs(Math.log2(Math.abs(factor))) > Math.log2(LARGEST_FACTOR)) return;
