@@ -412,3 +412,21 @@ PROGRAM(references_and_conversions) {
   advance_and_bend(time, time, n, state);
   return 0;
 }
+
+namespace kerngrad {
+template <class T> T stop_gradient(T value) { return value; }
+}
+
+__global__ void every_other(int n, const double* in, double* out) { EACH(i, n) out[2 * i] = sin(in[2 * i]) * out[2 * i]; }
+
+PROGRAM(interleaved_parts_and_a_polished_bisection) {
+  every_other<<<1, 2>>>(n / 2, state, state + 1);
+  const double target = k * energy(n, x);
+  double low = 0, high = 9;
+  for (int i = 0; i < 60; i++) {
+    const double middle = (low + high) / 2;
+    if (middle * middle < kerngrad::stop_gradient(target)) low = middle;
+    else high = middle;
+  }
+  return low - (low * low - target) / (2 * low);
+}

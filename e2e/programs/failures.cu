@@ -6,6 +6,7 @@ struct Stepper {
   double *u, *next;
   const double* shown;
   double last;
+  int shifts;
 
   double run(int steps, size_t more_bytes, const double* x) {
     double *own = device_array<double>(n), *more;
@@ -15,6 +16,8 @@ struct Stepper {
       blur<<<1, step == 2 ? block : 4>>>(n, own, next);
       std::swap(u, next);
     }
+    if (shifts == 1) mix<<<1, 1>>>(n - 1, u, x, u + 1);
+    if (shifts == 2) cudaMemcpy(u, u + 1, 2 * sizeof(double), cudaMemcpyDeviceToDevice);
     MUST(cudaMalloc(&more, more_bytes));
     cudaFree(more), cudaFree(own);
     last = energy(n, u);
@@ -34,7 +37,7 @@ int main() {
     return array;
   };
   const double one = 1;
-  Stepper stepper{n, 4, ramped(0.1), ramped(0.2), &one, 0};
+  Stepper stepper{n, 4, ramped(0.1), ramped(0.2), &one, 0, 0};
   double *x = ramped(0.3), *x_b = ramped(0), *arena = device_array<double>(2 * n), on_host[n];
   const auto state = [&] { return std::make_tuple(stepper.u, energy(n, stepper.u), energy(n, stepper.next), kerngrad::cpu::allocated_bytes); };
   const auto before = state();
@@ -57,6 +60,10 @@ int main() {
   attempt("launch", 3, 8, x, x_b);
   stepper.block = 4, stepper.shown = &stepper.last;
   attempt("view", 3, 8, x, x_b);
+  stepper.shown = &one, stepper.shifts = 1;
+  attempt("overlap", 3, 8, x, x_b);
+  stepper.shifts = 2;
+  attempt("copy", 3, 8, x, x_b);
   host::budget = 1500;
   attempt("budget", 3, 8, x, x_b);
 }

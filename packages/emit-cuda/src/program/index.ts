@@ -12,6 +12,7 @@ import { printLauncher, type DifferentiatedKernel } from './launchers';
 import { THRUST_SUPPORT } from './libraries';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
+import launch from './runtime/launch.cuh';
 import memory from './runtime/memory.cuh';
 import numbers from './runtime/numbers.cuh';
 import record from './runtime/record.cuh';
@@ -37,7 +38,7 @@ const STANDARD_HEADERS =
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 
 function supportsFor({ libraries, thrust }: HostProgram): Support[] {
-  const runtime = [memory, cells, record, reversal, numbers, calls, sweep].map(withoutPragma);
+  const runtime = [memory, cells, record, reversal, numbers, calls, launch, sweep].map(withoutPragma);
   const all = new Map<string, Support>();
   const add = (support: Support | string) => {
     const own = typeof support === 'string' ? readHeader(support) : support;

@@ -56,6 +56,7 @@ function argumentOf(array: KernelArray, kernel: DifferentiatedKernel, host: stri
 /** The statements that launch the kernel or one of its companions. */
 function launching(func: Func, callee: string, kernel: DifferentiatedKernel, host: string, shape: string): string[] {
   const isAdjoint = func.companion?.mode === 'reverse';
+  const isTangent = func.companion?.mode === 'forward';
   const numbers = kernel.func.params.filter((each) => isActiveNumber(kernel, each)).map(({ name }) => name);
   const through = (how: string, variable: string, arrays: readonly KernelArray[]) => {
     const own = arrays.filter((array) => array.variable === variable && !array.isGlobal);
@@ -68,7 +69,7 @@ function launching(func: Func, callee: string, kernel: DifferentiatedKernel, hos
   const given = func.params.map(({ name, shadow }, i) => {
     if (hasSharedBytes && i === func.params.length - 1) return `${shape}.shared_bytes`;
     if (!shadow)
-      return numbers.includes(name) ? `${name}.held` : isAdjoint ? through('before', name, kernel.arrays) : name;
+      return numbers.includes(name) ? `${name}.held` : isTangent ? name : through('before', name, kernel.arrays);
     if (shadow.isGlobal) return `${host}::shadow(${host}::symbol(::${shadow.of}))`;
     if (!numbers.includes(shadow.of)) return through('shadow', shadow.of, kernel.arrays);
     return isAdjoint ? `${shadow.of}.start_sum(${numbers.indexOf(shadow.of)})` : `${shadow.of}.tangent()`;

@@ -2,6 +2,7 @@
 import type { KernelSummary, LibraryRule, Location, ThrustPart } from '@kerngrad/ir';
 import type { Expression, Statement, TypeSyntax, Variables } from '../syntax/ast';
 import type { Chunk } from '../syntax/split';
+import type { Assignment, Choice } from './brackets';
 import type { HostClass, Member } from './declarations';
 import type { Edits } from './edits';
 import { newNode, type Node, type Value } from './graph';
@@ -49,6 +50,10 @@ export class Facts {
   /** What is assigned or swapped, and what is reached as one of several elements. */
   readonly written: Mark[] = [];
   readonly indexed: Node[] = [];
+  /** The numbers that are compared, the plain assignments of numbers, and the choices among these. */
+  readonly compared: Node[][] = [];
+  readonly assignments: Assignment[] = [];
+  readonly choices: Choice[] = [];
   /** What is reached by stepping a pointer, or as a range of bytes. */
   readonly spanned: Node[] = [];
   /** The fields whose addresses are taken, with the numbers that follow each in its object. */

@@ -103,6 +103,8 @@ function unary({ operator, operand, postfix, location }: ExpressionOf<'unary'>, 
 
 function arithmetic(operator: string, operands: readonly Value[], cx: Context, location: Location): Value {
   const values = operands.map((each) => converted(each, cx, location));
+  if (/^[<>]=?$/.test(operator))
+    cx.facts.compared.push(values.flatMap(({ type, node }) => (type.kind === 'number' ? node : [])));
   if (/^(<|>|<=|>=|==|!=|&&|\|\|)$/.test(operator)) return newValue(PLAIN);
   if (operator === '>>' && at(values, 1).type.kind !== 'plain')
     callUnknown('operator>>', [at(values, 1)], cx, location);
@@ -133,6 +135,7 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
     release(pointer, cx, location);
     return newValue(PLAIN);
   }
+  const comparisons = cx.facts.compared.length;
   const target = cx.walk.evaluate(left, cx);
   if (isDeviceVector(target.type)) refuse(location, 'a device vector is assigned', 'Use thrust::copy, or swap.');
   if (operator === '=' && right.kind === 'list') {
@@ -141,6 +144,12 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
     const value = cx.walk.evaluate(right, cx);
     const own = callOperator(operator, [target, value], cx, location);
     if (own && operator !== '=') return own;
+    if (operator === '=' && value.type.kind === 'number') {
+      const own = [{ to: target.node, from: value.node }];
+      cx.facts.assignments.push(...own);
+      if (left.kind === 'parenthesized' && left.inner.kind === 'conditional')
+        cx.facts.choices.push({ location, compared: cx.facts.compared.slice(comparisons), then: own, otherwise: own });
+    }
     const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
     if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);
   }

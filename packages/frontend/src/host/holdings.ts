@@ -18,6 +18,7 @@ export interface Place {
   readonly location: Location;
   readonly primal: string;
   readonly shadow: (suffix: string) => string;
+  readonly isReference: boolean;
   /** What the primal writes to it reaches the caller. */
   readonly isShared: boolean;
   /** And so does what it writes through it. */
@@ -94,6 +95,7 @@ function inObject(place: Place, type: ObjectType, survey: Survey, access: string
         primal: `${place.primal}${access}${field.name}`,
         shadow: (suffix) => `${place.shadow(suffix)}${access}${field.name}`,
         isShared: (place.isShared && !isWhole) || declarator.type.kind === 'reference',
+        isReference: declarator.type.kind === 'reference',
         leadsToWritable: true,
       },
       survey,
@@ -107,7 +109,8 @@ function inObject(place: Place, type: ObjectType, survey: Survey, access: string
 }
 
 /** Whether the host reads or writes passive numbers here, where the caller could have put active ones. */
-function mayBeView({ value: { type, node } }: Place, { cx, typed }: Survey): boolean {
+function mayBeView({ value: { type, node }, isReference }: Place, { cx, typed }: Survey): boolean {
+  if (type.kind === 'number') return isReference && typed.size > 0;
   if (typed.size === 0 || elementOf(type)?.kind !== 'number' || (type.kind === 'pointer' && type.isOwner)) return false;
   const numbers = find(targetOf(node));
   return cx.facts.onHost.some((each) => find(each.node) === numbers);

@@ -44,10 +44,11 @@ function placeOfGlobal(member: Member, printer: Printer | undefined, cx: Context
   const primal = printer?.copies.viewed.has(member)
     ? viewAs(viewedType(member, printer, cx), qualifiedName(member))
     : qualifiedName(member);
-  const { location } = declaredBy(member, cx.all).declarator;
+  const { location, type: syntax } = declaredBy(member, cx.all).declarator;
+  const isReference = syntax.kind === 'reference';
   const shadow = (suffix: string) => (type.kind === 'pointer' ? name + suffix : `*${name}${suffix}`);
   const isShared = !isConstant(member, cx) && !use.isOnlyCounted;
-  return [{ name, value: use.value, location, primal, shadow, isShared, leadsToWritable: true }];
+  return [{ name, value: use.value, location, primal, shadow, isReference, isShared, leadsToWritable: true }];
 }
 
 /** Without a printer, it only fills in the survey. */
@@ -63,6 +64,7 @@ export function holdingsFor(entry: Entry, roles: Roles, survey: Survey, printer?
       location,
       primal: passedAs(parameter, name, printer),
       shadow,
+      isReference,
       isShared: isReference && isWritable,
       leadsToWritable: isWritable,
     };

@@ -13,6 +13,7 @@ import { preprocess, type Preprocessed, type PreprocessOptions, type SourceFile 
 import { attempt, cached, memoize } from '../semantics/lazily';
 import { chunksIn } from '../standalone';
 import { split, type Chunk } from '../syntax/split';
+import { checkBrackets } from './brackets';
 import { Facts, type Context } from './context';
 import { checkLent, chooseCopies } from './copies';
 import { declarationsIn, locationOf, namedFrom, tokensOf } from './declarations';
@@ -190,6 +191,7 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
     [...facts.globals.values()].map(({ value }) => value.node),
   );
   const { typed } = solution;
+  checkBrackets(facts, solution.isVaried);
 
   const edits = new Edits(listing);
   for (const { nodes, make } of facts.changes) if (!nodes || nodes.some(solution.isTyped)) make(edits);

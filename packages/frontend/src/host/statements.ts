@@ -155,6 +155,23 @@ function executeAll(parts: readonly (Statement | undefined)[], cx: Context): voi
   for (const part of parts) if (part) execute(part, cx);
 }
 
+function addedTo<Fact>(facts: readonly Fact[], work: () => void): Fact[] {
+  const { length } = facts;
+  work();
+  return facts.slice(length);
+}
+
+function choose({ condition, then, otherwise, location }: StatementOf<'if'>, cx: Context): void {
+  const { facts } = cx;
+  const choice = {
+    location,
+    compared: addedTo(facts.compared, () => test(condition, cx)),
+    then: addedTo(facts.assignments, () => execute(then, cx)),
+    otherwise: addedTo(facts.assignments, () => executeAll([otherwise], cx)),
+  };
+  if (choice.otherwise.length > 0) facts.choices.push(choice);
+}
+
 export function execute(statement: Statement, cx: Context): void {
   switch (statement.kind) {
     case 'block':
@@ -169,9 +186,10 @@ export function execute(statement: Statement, cx: Context): void {
       const inner = nested(cx);
       executeAll([statement.init], inner);
       if (statement.init?.kind === 'variables') cx.facts.inseparable.add(statement.init);
+      if (statement.kind === 'if') return choose(statement, inner);
       test(statement.condition, inner);
       if (statement.kind === 'for') test(statement.step, inner);
-      return executeAll(statement.kind === 'if' ? [statement.then, statement.otherwise] : [statement.body], inner);
+      return execute(statement.body, inner);
     }
     case 'do':
       execute(statement.body, nested(cx));

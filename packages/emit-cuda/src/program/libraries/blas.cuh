@@ -30,9 +30,16 @@ template <class T> Matrix<T> operand(const T* start, cublasOperation_t operation
   return operation == CUBLAS_OP_N ? Matrix<T>{(T*)start, rows, columns, 1, leading} : Matrix<T>{(T*)start, rows, columns, leading, 1};
 }
 
+template <class T> void require_apart(int n, const T* x, int incx, const T* y, int incy) {
+  const long long distance = std::abs(y - x), step = std::abs(incx);
+  if (incx == incy && distance != 0 && distance < n * step && distance % step == 0)
+    fail("a call of cuBLAS writes a vector that overlaps its input in part");
+}
+
 template <class T>
 cublasStatus_t axpy(cublasHandle_t, int n, Place alpha, const T* x, int incx, T* y, int incy) {
   if (n <= 0) return CUBLAS_STATUS_SUCCESS;
+  require_apart(n, x, incx, y, incy);
   const Passed<T> a = scalar_at<T>(alpha);
   const bool x_varies = is_varied(x);
   const Action primal = [=] { call_axpy<T>(n, &a.held, x, incx, y, incy); };
@@ -67,6 +74,7 @@ cublasStatus_t scal(cublasHandle_t, int n, Place alpha, T* x, int incx) {
 template <class T>
 cublasStatus_t copy(cublasHandle_t, int n, const T* x, int incx, T* y, int incy) {
   if (n <= 0 || (x == y && incx == incy)) return CUBLAS_STATUS_SUCCESS;
+  require_apart(n, x, incx, y, incy);
   const T weight = is_varied(x);
   const Matrix<T> from = column(x, n, incx), to = column(y, n, incy);
   const Action primal = [=] { call_copy<T>(n, x, incx, y, incy); };

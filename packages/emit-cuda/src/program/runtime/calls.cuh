@@ -22,8 +22,9 @@ inline Buffer* buffer_near(const volatile void* pointer) {
   return buffer || !pointer ? buffer : record->known((const volatile char*)pointer - 1);
 }
 
-// Where the running adjoint finds what an array held before its step.
+// Where a running kernel or adjoint finds what an array held before its step.
 template <class T> T* before(T* pointer) {
+  if (pointer == record->diverted.first) return (T*)record->diverted.second;
   const Buffer* buffer = buffer_near(pointer);
   return buffer && buffer->stand_in ? (T*)(buffer->stand_in + ((const volatile char*)pointer - buffer->start)) : pointer;
 }
@@ -87,13 +88,6 @@ struct Passed {
   static T* sum(int slot) { return (T*)(record->sums + 8 * slot); }
 };
 
-inline void launch(const char* name, const std::vector<Argument>& arrays, std::initializer_list<Cell> numbers,
-                   Action primal, Action tangent = nullptr, Action adjoint = nullptr) {
-  const bool is_active = std::any_of(numbers.begin(), numbers.end(), [](const Cell& cell) { return bool(cell); });
-  record->expect_sums(numbers.size());
-  record->perform(name, arrays, {primal, tangent, adjoint, is_active, true});
-}
-
 // to += from, and from = 0.
 template <class T>
 __global__ void move_adjoint(size_t count, T* from, T* to) {
@@ -143,6 +137,7 @@ inline Argument target(const Place& to, size_t bytes) {
 
 inline void copy_on_device(Place to, Place from, size_t bytes) {
   if (to.address == from.address) return;
+  if (size_t(std::abs(to.address - from.address)) < bytes) fail("a copy on the device overlaps its source, which CUDA does not allow");
   const auto copy = [=](void* into, const void* out_of) {
     check(cudaMemcpyAsync(into, out_of, bytes, cudaMemcpyDeviceToDevice, 0), "a copy on the device");
   };

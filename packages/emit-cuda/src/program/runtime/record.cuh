@@ -59,6 +59,8 @@ class Record {
   std::vector<Checkpoint> checkpoints;
   // For the adjoints of the numbers that a kernel takes by value.
   char* sums = nullptr;
+  // During a trial of a kernel: one of its pointers, and what it gets instead.
+  std::pair<const volatile void*, char*> diverted;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
   std::vector<Action> conditions, endings, cleanups;
 

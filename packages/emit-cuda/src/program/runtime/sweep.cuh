@@ -123,6 +123,7 @@ class Sweep {
   void passive_host(const char* name, const T& numbers) {
     const char *start, *end;
     if constexpr (std::is_pointer_v<T>) start = (const char*)numbers, end = start + sizeof *numbers;
+    else if constexpr (std::is_arithmetic_v<T>) start = (const char*)&numbers, end = start + sizeof numbers;
     else start = (const char*)std::data(numbers), end = start + std::size(numbers) * sizeof numbers[0];
     own.conditions.push_back([this, name, start, end] {
       if (own.cells.is_given(start, end))
