@@ -1,5 +1,12 @@
 // Ways for a companion to fail, and effects that must happen once. `main` prints what it saw.
+#include <memory>
+
 #include "kernels.cu"
+
+struct Part {
+  double* work = nullptr;
+  int uses = 0;
+};
 
 struct Stepper {
   int n, block;
@@ -7,10 +14,15 @@ struct Stepper {
   const double* shown;
   double last;
   int shifts;
+  std::unique_ptr<Part> front, back;
+  std::vector<std::unique_ptr<Part>> parts;
 
   double run(int steps, size_t more_bytes, const double* x) {
     double *own = device_array<double>(n), *more;
     printf("started\n");
+    std::swap(front, back);
+    for (auto& part : parts)
+      if (part->uses++ == 0) part->work = device_array<double>(n);
     for (int step = 0; step < steps; step++) {
       mix<<<1, 4>>>(n, u, x, own);
       blur<<<1, step == 2 ? block : 4>>>(n, own, next);
@@ -37,9 +49,10 @@ int main() {
     return array;
   };
   const double one = 1;
-  Stepper stepper{n, 4, ramped(0.1), ramped(0.2), &one, 0, 0};
+  Stepper stepper{n, 4, ramped(0.1), ramped(0.2), &one, 0, 0, std::make_unique<Part>(), std::make_unique<Part>(), {}};
+  stepper.parts.push_back(std::make_unique<Part>());
   double *x = ramped(0.3), *x_b = ramped(0), *arena = device_array<double>(2 * n), on_host[n];
-  const auto state = [&] { return std::make_tuple(stepper.u, energy(n, stepper.u), energy(n, stepper.next), kerngrad::cpu::allocated_bytes); };
+  const auto state = [&] { return std::make_tuple(stepper.u, stepper.front.get(), stepper.parts[0]->uses, energy(n, stepper.u), energy(n, stepper.next), kerngrad::cpu::allocated_bytes); };
   const auto before = state();
   const auto attempt = [&](const char* name, int steps, size_t more_bytes, const double* input, double* gradient) {
     try {

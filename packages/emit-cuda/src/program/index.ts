@@ -33,7 +33,7 @@ export interface ProgramEmitOptions {
 const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || defined(KERNGRAD_LAUNCHES)';
 
 const STANDARD_HEADERS =
-  'algorithm array atomic cmath cstdio cstdlib cstring functional map memory numeric set stdexcept string utility vector';
+  'algorithm array atomic cmath cstdio cstdlib cstring functional ios map memory numeric set stdexcept string utility vector';
 
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 

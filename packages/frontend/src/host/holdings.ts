@@ -177,6 +177,18 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
   const isOnDevice = survey.onDevice.has(node);
   if (type.kind === 'pointer' && !isOnDevice && changesState(element, name, cx) && element.type.kind === 'pointer')
     own.push({ kind: 'if-present', primal, inner: [{ kind: 'state', name, primal: `*${primal}` }] });
+  const each = `each_${name.split('.').length}`;
+  const isNamed = [...survey.inputs, ...survey.outputs].some((role) => covers([role], name) || covers([name], role));
+  const leadsToObjects = element.type.kind === 'pointer' && element.type.to.kind === 'object';
+  const owns = element.type.kind === 'pointer' && element.type.isOwner === true;
+  // An array of plain pointers may be filled only in part.
+  if (type.kind === 'sequence' && leadsToObjects && (owns || !type.isBuiltIn) && isNew && !isNamed) {
+    const inner = holdingsOf(
+      { ...place, value: element, primal: each, isReference: false, leadsToWritable: true },
+      survey,
+    );
+    return [...(owns ? [] : own), { kind: 'for-each', primal, each, inner }];
+  }
   if (element.type.kind !== 'object' || isOnDevice) {
     const numbers = ofNumbers(place, survey);
     const isPassive =
@@ -188,7 +200,6 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
       !name.includes('.');
     return [...own, ...numbers, ...(isPassive ? [{ kind: 'passive-array', name, primal } as const] : [])];
   }
-  const isNamed = [...survey.inputs, ...survey.outputs].some((each) => covers([each], name) || covers([name], each));
   if (name.split('.').length > 8 || (!isNamed && node.fields.size === 0) || (!isNew && name.split('.').length > 3))
     return own;
   if (type.kind === 'pointer') {
@@ -201,7 +212,6 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
       `'${name}' is a sequence of objects on the host, which cannot have a shadow`,
       'Give their numbers as arrays.',
     );
-  const each = `each_${name.split('.').length}`;
   const inner = inObject(
     { ...place, value: element, primal: each, isShared: place.isShared || (type.isBuiltIn && place.leadsToWritable) },
     element.type,

@@ -15,6 +15,10 @@ template <class T> struct IsPlain : std::bool_constant<std::is_trivially_copyabl
 template <class T> struct IsPlain<std::vector<T>> : IsPlain<T> {};
 template <class T, size_t N> struct IsPlain<std::array<T, N>> : IsPlain<T> {};
 
+template <class T> constexpr bool is_owner = false;
+template <class T> constexpr bool is_owner<std::unique_ptr<T>> = true;
+template <class T> constexpr bool is_owner<std::shared_ptr<T>> = true;
+
 enum Mode { forward, reverse };
 
 // One call of a companion. However that ends, it frees what was taken, and an adjoint puts back what was changed.
@@ -32,6 +36,7 @@ class Sweep {
   ~Sweep() {
     record = nullptr;
     for (; !restorers.empty(); restorers.pop_back()) restorers.back()();
+    restore_owners();
     if (own.is_reverse) own.cells.restore();
     own.close(own.is_reverse, own.is_reverse && keeps_everything);
     std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -47,7 +52,9 @@ class Sweep {
       for (auto& each : object) keep(each);
     } else if constexpr (IsPlain<T>::value || std::is_same_v<T, std::string>) {
       restorers.push_back([&object, old = object] { object = old; });
-    } else {
+    } else if constexpr (is_owner<T>) {
+      owners[(char*)&object].assign((const char*)&object, sizeof(T));
+    } else if constexpr (!std::is_base_of_v<std::ios_base, T>) {
       keeps_everything = false;
     }
   }
@@ -162,4 +169,13 @@ class Sweep {
   std::vector<Action> restorers;
   // If so, nothing that the caller can reach still points at what the primal allocated.
   bool keeps_everything = true;
+  std::map<char*, std::string> owners;
+
+  // The caller's owning pointers can go back only if they were swapped among themselves.
+  void restore_owners() {
+    std::multiset<std::string> first, last;
+    for (const auto& [address, bytes] : owners) first.insert(bytes), last.emplace(address, bytes.size());
+    if (first != last) keeps_everything = false;
+    else for (const auto& [address, bytes] : owners) memcpy(address, bytes.data(), bytes.size());
+  }
 };
