@@ -194,6 +194,7 @@ describe('a refusal has a place and a remedy', () => {
       'double lo = 0, hi = 9; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; if (mid * mid < k) lo = mid; else hi = mid; }',
       /narrows a bracket/,
     ],
+    ['', 'double h[2]; std::generate(h, h + 2, [&] { return k; });', /gives an active number to 'std::generate'/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],
     ['double* g;', 'free(g); g = 0;', /may free host memory of the caller's/],
   ])('%s %s', (before, body, pattern) => {

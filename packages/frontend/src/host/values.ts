@@ -144,7 +144,15 @@ export function callUnknown(callee: string, given: readonly Value[], cx: Context
       message: `active data reaches '${callee}', which has no rule and no definition that can be read`,
       remedy: `Give its source with --include, add a rule for it, ${STOP_REMEDY}`,
     });
-    for (const callable of [...find(node).callables]) cx.facts.escapes.push({ ...callable([], cx), location, callee });
+    for (const callable of [...find(node).callables]) {
+      const returned = callable([], cx);
+      cx.facts.escapes.push({ node: returned.node, location, callee });
+      forbid(cx, returned.node, location, {
+        where: 'host',
+        message: `a function gives an active number to '${callee}', which has no rule`,
+        remedy: 'Write a loop instead.',
+      });
+    }
   }
   cx.facts.escapes.push({ node: result.node, location, callee });
   return result;
