@@ -22,6 +22,8 @@ export function writeDeclarations(entries: Readonly<Record<string, string>>): vo
     const isFolder = (specifier: string) => existsSync(join(dirname(source?.fileName ?? ''), specifier, 'index.ts'));
     const packages = relative(dirname(path), 'dist/types').replaceAll(sep, posix.sep);
     const portable = text
+      // The build has put each header's text in the place of its file.
+      .replace(/export \{ default as (\w+) \} from ["'][^"']*\.(?:cuh|h)["']/g, 'export declare const $1: string')
       .replace(
         /(?<=from ["']|import\(["'])\.[^"']*/g,
         (specifier) => `${specifier}${isFolder(specifier) ? '/index' : ''}.js`,
