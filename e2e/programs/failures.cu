@@ -33,6 +33,8 @@ struct Stepper {
     MUST(cudaMalloc(&more, more_bytes));
     cudaFree(more), cudaFree(own);
     last = energy(n, u);
+    const double weight = last - last;
+    if (shifts == 3 && weight != 0) last += weight * last;
     return last * *shown;
   }
 };
@@ -77,6 +79,8 @@ int main() {
   attempt("overlap", 3, 8, x, x_b);
   stepper.shifts = 2;
   attempt("copy", 3, 8, x, x_b);
+  stepper.shifts = 3;
+  attempt("zero", 3, 8, x, x_b);
   host::budget = 1500;
   attempt("budget", 3, 8, x, x_b);
 }

@@ -56,7 +56,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
   const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "failures.ad.cuh"', () => code);
   const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
   const lines = output.trim().split('\n');
-  expect(lines.filter((line) => line === 'started')).toHaveLength(8);
+  expect(lines.filter((line) => line === 'started')).toHaveLength(9);
   expect(lines.filter((line) => line !== 'started')).toEqual([
     expect.stringMatching(/^short: replay factor [23]\.\d, within the budget 1, intact 1$/),
     expect.stringMatching(/^long: replay factor [6-9]\.\d, within the budget 1, intact 1$/),
@@ -67,6 +67,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
     expect.stringMatching(/^view: kerngrad: self.shown was taken to be passive, .*, intact 1$/),
     expect.stringMatching(/^overlap: kerngrad: mix: out overlaps another argument in part.*, intact 1$/),
     expect.stringMatching(/^copy: kerngrad: a copy on the device overlaps its source.*, intact 1$/),
+    expect.stringMatching(/^zero: kerngrad: the host tests an active number that is exactly 0.*, intact 1$/),
     expect.stringMatching(/^budget: kerngrad: a budget of 1500 bytes is too small.*, intact 1$/),
   ]);
 });
@@ -189,11 +190,16 @@ describe('a refusal has a place and a remedy', () => {
       'S s; s *= k; s *= 0.5;',
       /overloaded both for integers/,
     ],
-    [
+    ...[
+      'if (mid * mid < k) lo = mid; else hi = mid;',
+      'bool low = mid * mid < k; lo = low ? mid : lo; hi = low ? hi : mid;',
+      'if (mid * mid < k) { lo = mid; continue; } hi = mid;',
+      'if (mid * mid < k) lo = mid; if (mid * mid >= k) hi = mid;',
+    ].map((choice): [string, string, RegExp] => [
       '',
-      'double lo = 0, hi = 9; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; if (mid * mid < k) lo = mid; else hi = mid; }',
+      `double lo = 0, hi = 9; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; ${choice} }`,
       /narrows a bracket/,
-    ],
+    ]),
     ['', 'double h[2]; std::generate(h, h + 2, [&] { return k; });', /gives an active number to 'std::generate'/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],
     ['double* g;', 'free(g); g = 0;', /may free host memory of the caller's/],

@@ -145,7 +145,7 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
     const own = callOperator(operator, [target, value], cx, location);
     if (own && operator !== '=') return own;
     if (operator === '=' && value.type.kind === 'number') {
-      const own = [{ to: target.node, from: value.node }];
+      const own = [{ to: target.node, from: value.node, location }];
       cx.facts.assignments.push(...own);
       if (left.kind === 'parenthesized' && left.inner.kind === 'conditional')
         cx.facts.choices.push({ location, compared: cx.facts.compared.slice(comparisons), then: own, otherwise: own });

@@ -46,6 +46,13 @@ template <class T> T value(const Number<T>& number) { return number.held; }
 template <class A> Cell cell_of(const A&) { return {}; }
 template <class T> Cell cell_of(const Number<T>& x) { return record ? record->cells.cell_at(&x, sizeof(T)) : Cell(); }
 
+// Code that tests for an exact zero usually skips a term there, and the term's derivative need not be zero.
+template <class T> void require_nonzero(const Number<T>& tested) {
+  if (value(tested) == 0 && cell_of(tested))
+    fail("the host tests an active number that is exactly 0, and may skip a term that has a derivative. "
+         "Remove the test, or test kerngrad::stop_gradient of the number");
+}
+
 template <class T>
 class Number {
  public:
@@ -79,7 +86,10 @@ class Number {
   Number operator-() const { return *this * T(-1); }
 
   template <class I, IfInteger<I> = 0>
-  operator I() const { return I(held); }
+  operator I() const {
+    if constexpr (std::is_same_v<I, bool>) require_nonzero(*this);
+    return I(held);
+  }
 
   template <class Stream>
   friend auto operator<<(Stream&& stream, const Number& number) -> decltype(stream << T()) { return stream << number.held; }
@@ -110,9 +120,20 @@ KERNGRAD_OPERATOR(/, 1 / y, -x / y / y)
 #define KERNGRAD_COMPARISON(symbol)                \
   template <class A, class B, IfNumbers<A, B> = 0> \
   bool operator symbol(const A& a, const B& b) { return value(a) symbol value(b); }
-KERNGRAD_COMPARISON(<) KERNGRAD_COMPARISON(<=) KERNGRAD_COMPARISON(>)
-KERNGRAD_COMPARISON(>=) KERNGRAD_COMPARISON(==) KERNGRAD_COMPARISON(!=)
+KERNGRAD_COMPARISON(<) KERNGRAD_COMPARISON(<=) KERNGRAD_COMPARISON(>) KERNGRAD_COMPARISON(>=)
 #undef KERNGRAD_COMPARISON
+
+template <class A, class B, IfNumbers<A, B> = 0>
+bool operator==(const A& a, const B& b) {
+  if (value(a) != value(b)) return false;
+  if constexpr (has_number<A>)
+    if (!cell_of(b)) require_nonzero(a);
+  if constexpr (has_number<B>)
+    if (!cell_of(a)) require_nonzero(b);
+  return true;
+}
+template <class A, class B, IfNumbers<A, B> = 0>
+bool operator!=(const A& a, const B& b) { return !(a == b); }
 
 // Where a value is finite but its slope is not, the slope is 0.
 inline double slope_at(double result, double slope) { return std::isfinite(result) && !std::isfinite(slope) ? 0 : slope; }
