@@ -332,7 +332,7 @@ const std::vector<std::pair<const char*, void (*)()>> scenarios = {
        Doubles x(8, wave), y(8, one), y_seed(8, other_wave), history_seed(8, wave), x_grad{8}, history_grad{8}, weights_grad{2};
        const Doubles past((char*)kerngrad::device_address(history), 64);
        for (int i = 0; i < 8; i++) past.set(i, other_wave(i));
-       verify(PULLBACK(remember, (1, 8, 0), (WITH(x), WITH(y)), (y_seed, history_seed, x_grad, history_grad, weights_grad)),
+       verify(PULLBACK(remember, (1, 8, 0), (WITH(x), WITH(y)), (y_seed, history_seed, x_grad, weights_grad, history_grad)),
               {x, y, past}, {input(x, x_grad), input(past, history_grad)}, {{y, y_seed}, {past, history_seed}});
        double expected = 0;
        for (int i = 0; i < 8; i += 2) expected += other_wave(i) * wave(i) * other_wave(i);
