@@ -318,6 +318,14 @@ __global__ void one_shared_byte(const float* x, float* y) {
   y[threadIdx.x] = tile[threadIdx.x];
 }
 
+// case { refused: 'only a part of an active float' }
+__global__ void one_dynamic_byte(const float* x, float* y) {
+  extern __shared__ float pool[];
+  pool[threadIdx.x] = x[threadIdx.x];
+  ((unsigned char*)pool)[4 * threadIdx.x + 3] = 0x40;
+  y[threadIdx.x] = pool[threadIdx.x];
+}
+
 // case { args: { x: '[4] 0.7+i', y: '[4]' }, gradient: { x: 2 } }
 __global__ void magic_from_bits(const float* x, float* y) {
   const float v = x[threadIdx.x], magic = __int_as_float((__float_as_int(v) & 0x80000000) | 0x4B000000);

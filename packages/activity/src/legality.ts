@@ -1,4 +1,5 @@
-import { accessesByRoot, isBitCast, isExternal, memoryOf, type Access, type Root } from '@kerngrad/analysis';
+import { accessesByRoot, blockUniformity, isBitCast, isExternal, memoryOf } from '@kerngrad/analysis';
+import type { Access, Root } from '@kerngrad/analysis';
 import {
   allOps,
   appendTo,
@@ -90,7 +91,9 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       );
     }
     if (!isShadowed || op.kind === 'call') return;
-    if (op.kind === 'store' && isInteger(pointee(access.pointer)) && !isCarved) {
+    // Dynamic shared memory often holds one flag for the block beside its floats.
+    const mayBeFlag = () => isCarved && blockUniformity(module, func)(access.pointer);
+    if (op.kind === 'store' && isInteger(pointee(access.pointer)) && !mayBeFlag()) {
       const writes = accessesByRoot(module, func).get(place.root) ?? [];
       refusePartialStore(
         func,
