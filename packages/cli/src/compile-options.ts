@@ -1,4 +1,4 @@
-import { differentiate, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
+import { differentiate, loadTarget, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
 import { InvalidArgumentError, type Command } from 'commander';
 import { existsSync } from 'node:fs';
@@ -113,11 +113,12 @@ async function withBuildFlags(
 export async function resolveOptions(flags: CompileFlags, file?: string): Promise<DifferentiateOptions> {
   const config = await withBuildFlags(await readConfig(flags), flags, file);
   const given = Object.entries(flags).filter(([key, value]) => key in SETTINGS && value !== undefined);
-  const { mode = 'both', ...settings }: LoadedConfig = { ...config, ...Object.fromEntries(given) };
+  const { mode = 'both', target = 'cuda', ...settings }: LoadedConfig = { ...config, ...Object.fromEntries(given) };
   const macros = Object.entries({ ...config.defines, ...flags.defines });
   return {
     ...settings,
     modes: MODES[mode],
+    target: await loadTarget(target),
     // These flags add to their keys.
     includeDirs: [...(flags.includeDirs ?? []), ...(config.includeDirs ?? [])],
     defines: Object.fromEntries(macros.map(([name, value]) => [name, String(value)])),

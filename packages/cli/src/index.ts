@@ -1,6 +1,7 @@
 export {
   defaultPasses,
   differentiate,
+  loadTarget,
   type Differentiated,
   type DifferentiateOptions,
   type FactoryApi,
@@ -11,9 +12,10 @@ export {
   type PluginOptions,
   type PluginApi,
   type PluginFactory,
+  type TargetName,
   type Timing,
 } from '@kerngrad/compiler';
-export type { CompanionEntry, Manifest, ParameterEntry } from '@kerngrad/emit-cuda';
+export type { Backend, CompanionEntry, Manifest, ParameterEntry } from '@kerngrad/emit-cuda';
 export type { SourceFile } from '@kerngrad/frontend';
 export { CompileError, type Diagnostic, type Failure, type Location, type Mode, type Stage } from '@kerngrad/ir';
 export {

@@ -1,5 +1,5 @@
 // The settings that have both a flag and a key in the configuration. Their flags, checks and types follow from here.
-import type { PipelineOptions, PluginEntry, PluginOptions } from '@kerngrad/compiler';
+import { TARGET_NAMES, type PipelineOptions, type PluginEntry, type PluginOptions } from '@kerngrad/compiler';
 import {
   DEFAULT_TAPE_BYTES,
   LOOP_STRATEGIES,
@@ -61,6 +61,7 @@ export const SOURCE_SETTINGS = {
     flag: '--mode <mode>',
     help: 'which derivatives (default: both)',
   },
+  target: { type: TARGET_NAMES, flag: '--target <target>', help: 'what to write them for (default: cuda)' },
   includeDirs: { type: 'list', flag: '-I, --include-dir <dir>', help: 'look for headers here; may be repeated' },
   defines: { type: 'macros', flag: '-D, --define <name[=value]>', help: 'define a macro; may be repeated' },
   undefines: { type: 'list', flag: '-U, --undefine <name>', help: 'take a macro as undefined; may be repeated' },

@@ -1,5 +1,5 @@
 import { optionsForPart } from '@kerngrad/activity';
-import { CUDA, emitCuda, manifestOf, type Manifest } from '@kerngrad/emit-cuda';
+import type { Backend, Manifest } from '@kerngrad/emit-cuda';
 import { hostFunctionsAmong, type PreprocessOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
 import { CompileError, usageError, type Diagnostic, type Module } from '@kerngrad/ir';
 import {
@@ -14,8 +14,9 @@ import {
 } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline, type PipelineOptions } from './assemble';
 import { checkOptions } from './check-options';
-import { printListing, type History } from './listing';
+import { printListing, recordedTarget, type History } from './listing';
 import { differentiateProgram, type DifferentiatedProgram } from './program';
+import { backendOf } from './targets';
 
 /** By default the modes are both, and the loop strategy is `auto`. */
 type GivenPassOptions = { readonly [Key in keyof PassOptions]?: PassOptions[Key] | undefined };
@@ -23,6 +24,8 @@ type GivenPassOptions = { readonly [Key in keyof PassOptions]?: PassOptions[Key]
 export interface DifferentiateOptions extends PipelineOptions, PreprocessOptions, GivenPassOptions {
   /** Functions to differentiate. By default, all that have floating-point inputs and outputs. */
   readonly kernels?: readonly string[] | undefined;
+  /** What to write the derivatives for, from `loadTarget`. The default is CUDA. */
+  readonly target?: Backend | undefined;
   /** Copy what the output needs from the source, so that it compiles alone. */
   readonly standalone?: boolean | undefined;
   /** The output's name. With it, `#line` directives map generated statements to the source. */
@@ -133,8 +136,10 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   const printed = printedPositions(options.printAfter ?? [], pipeline);
   // A pullback's raised path has no adjoint, so it would silently escape such a pass.
   const perThread = options.perThread ?? (pipeline.mayEditAdjoints || undefined);
-  const context = { options: passOptions({ ...options, perThread }), rules: pipeline.rules, target: CUDA };
+  const backend = backendOf(options);
+  const context = { options: passOptions({ ...options, perThread }), rules: pipeline.rules, target: backend.target };
   checkOptions(context.options);
+  backend.checkOptions?.(context.options);
   checkFinishes(pipeline, context.options);
   const diagnostics = new Map<string, Diagnostic>();
   const warn = (diagnostic: Diagnostic) => void diagnostics.set(JSON.stringify(diagnostic), diagnostic);
@@ -152,7 +157,8 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
   function show(position: number, module: Module, given = context): void {
     if (!printed.has(position)) return;
     const after = pipeline.passes.slice(0, position + 1).map(({ name }) => name);
-    const listing = printListing({ module, history: { source: origin, after, options: given.options } });
+    const target = recordedTarget(backend);
+    const listing = printListing({ module, history: { source: origin, target, after, options: given.options } });
     options.print?.(`// IR after ${after.at(-1) ?? FRONTEND}\n${listing}\n`);
   }
 
@@ -182,7 +188,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     const [name = '', other] = options.kernels ?? [];
     if (other !== undefined)
       usageError(`'${names[0]}' is a host function, which has an output of its own`, 'Give one --kernel.');
-    const request = { name, sourceName: sourceNameOf(source), pipeline, context: { ...context, warn } };
+    const request = { name, sourceName: sourceNameOf(source), pipeline, backend, context: { ...context, warn } };
     const made = timed('host function', () =>
       differentiateProgram(source, { ...request, readOptions: { ...options, warn } }),
     );
@@ -218,8 +224,8 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     show(-1, read.module);
     const module = transformWhatWeCan(read.module);
     if (!module.entries.length) warn({ severity: 'warning', message: `nothing in ${source.path} was differentiated` });
-    const code = timed(EMITTER, () =>
-      emitCuda(module, {
+    const emitted = timed(EMITTER, () =>
+      backend.emit(module, {
         sourceName,
         assumptions,
         lineDirectives: options.lineDirectives,
@@ -227,8 +233,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
       }),
     );
     return {
-      code,
-      manifest: manifestOf(module),
+      ...emitted,
       module,
       diagnostics: [...diagnostics.values()],
       files: read.files,

@@ -1,11 +1,19 @@
-import { CUDA, emitCuda } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
 import { usageError, printModule, type Diagnostic } from '@kerngrad/ir';
 import { checkOrder, positionsOf, resolvePasses, runPasses, type Pass, type PassOptions } from '@kerngrad/pipeline';
 import { assemblePipeline, type Pipeline } from './assemble';
 import { checkOptions } from './check-options';
 import { checkFinishes, passOptions, sourceNameOf, type DifferentiateOptions } from './differentiate';
-import { givenOptions, isIrText, parseListing, printListing, type History, type Listing } from './listing';
+import {
+  givenOptions,
+  isIrText,
+  parseListing,
+  printListing,
+  recordedTarget,
+  type History,
+  type Listing,
+} from './listing';
+import { backendOf } from './targets';
 
 export const OUTPUT_FORMS = ['ir', 'brief', 'cuda'] as const;
 export type OutputForm = (typeof OUTPUT_FORMS)[number];
@@ -83,7 +91,12 @@ export function optimize(source: SourceFile, options: OptimizeOptions): string {
   if (continues && history.after === undefined && input.functions.some(({ companion }) => companion))
     usageError(`${source.path} does not say which passes it has been through`, 'use --passes, and print IR');
 
-  const context = { options: mergedOptions(history, options), rules: pipeline.rules, target: CUDA, warn };
+  const backend = backendOf(options);
+  const target = recordedTarget(backend);
+  if (isIrText(source) && history.after !== undefined && history.target !== target)
+    usageError(`${source.path} was made for another target`, `use --target ${history.target ?? 'cuda'}`);
+  const context = { options: mergedOptions(history, options), rules: pipeline.rules, target: backend.target, warn };
+  backend.checkOptions?.(context.options);
   const done = history.after ?? [];
   const passes = passesToRun(done, pipeline, options);
   const after = [...done, ...namesOf(passes)];
@@ -97,14 +110,14 @@ export function optimize(source: SourceFile, options: OptimizeOptions): string {
     case 'ir':
       return printListing({
         module,
-        history: { ...history, after: isTraced ? after : undefined, options: context.options },
+        history: { ...history, target, after: isTraced ? after : undefined, options: context.options },
       });
     case 'brief':
       return printModule(module, { brief: true });
     case 'cuda':
-      return emitCuda(module, {
+      return backend.emit(module, {
         sourceName: history.source?.name ?? sourceNameOf(source),
         assumptions: history.source?.assumptions,
-      });
+      }).code;
   }
 }

@@ -3,8 +3,8 @@ import { guardArguments } from '@kerngrad/activity';
 import {
   libraryRules,
   thrustSource,
-  emitProgram,
   manifestOfProgram,
+  type Backend,
   type DifferentiatedKernel,
   type Manifest,
 } from '@kerngrad/emit-cuda';
@@ -47,6 +47,7 @@ export interface ProgramRequest {
   readonly name: string;
   readonly sourceName: string;
   readonly pipeline: Pipeline;
+  readonly backend: Backend;
   readonly context: PassContext;
   readonly readOptions: ReadOptions & {
     readonly standalone?: boolean | undefined;
@@ -134,7 +135,10 @@ export function differentiateProgram(
   source: SourceFile,
   request: ProgramRequest,
 ): { code: string; manifest: Manifest; program: DifferentiatedProgram; files: readonly SourceFile[] } {
-  const { name, pipeline, context, sourceName } = request;
+  const { name, pipeline, backend, context, sourceName } = request;
+  const { emitProgram } = backend;
+  if (!emitProgram)
+    usageError(`'${name}' is a host function, and --target ${backend.name} has only device code`, 'Name its kernels.');
   const readOptions = withThrust(request.readOptions);
   const modes = modesOf(request);
   const base = `_for_${at(name.replace(/<.*/, '').split('::'), -1).trim()}`;

@@ -1,3 +1,4 @@
+export { cudaBackend, type Backend, type Emitted } from './backend';
 export { emitCuda, type EmitOptions } from './emit';
 export { CUDA } from './target';
 export { manifestOf, type CompanionEntry, type Manifest, type ParameterEntry } from './manifest';

@@ -1,6 +1,6 @@
 // The kernel that is bound, as it is before anything is differentiated.
 import { declareCompanions } from '@kerngrad/activity';
-import { assemblePipeline, passOptions, type DifferentiateOptions } from '@kerngrad/compiler';
+import { assemblePipeline, backendOf, passOptions, type DifferentiateOptions } from '@kerngrad/compiler';
 import { CUDA } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
 import { functionById, usageError, type Func, type Module } from '@kerngrad/ir';
@@ -69,6 +69,7 @@ export function refuseOtherLayouts({ width, batch = {}, ...rest }: Differentiate
     '--keep-seeds': rest.keepSeeds,
     '--with-primal': rest.withPrimal,
     '--tape global': rest.tape === 'global',
+    [`--target ${backendOf(rest).name}`]: backendOf(rest).target !== CUDA,
   };
   for (const [flag, isGiven] of Object.entries(given))
     if (isGiven) usageError(`a binding cannot use ${flag}`, 'leave it out of the flags and the configuration');
