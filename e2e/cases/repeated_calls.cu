@@ -95,7 +95,7 @@ template <int Level> __device__ void relax(const double& from, double& to) {
 // case { name: 'in place', args: { y: '&x' }, fails: 'needs x and y to be distinct' }
 __global__ void two_arrays(int n, const double* x, double* y) {
   THREAD(i);
-  relax<11>(x[i], y[i]);
+  relax<9>(x[i], y[i]);
 }
 
 // case { args: { y: '&x' } }

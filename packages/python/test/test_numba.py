@@ -64,7 +64,8 @@ def mixture(a, mask, extra, sums, out):
 
 def by_numba(kernel, launch, *arguments):
     arrays = [xp.zeros(each.shape) if isinstance(each, New) else each for each in arguments]
-    kernel[launch](*arrays)
+    # Numba cannot launch with None, which the kernels here take for zeros.
+    kernel[launch](*(xp.zeros(16) if each is None else each for each in arrays))
     return [array for array, each in zip(arrays, arguments) if isinstance(each, New)]
 
 

@@ -32,9 +32,13 @@ class _Stream:
         self._kept: list[ctypes.Array[ctypes.c_char]] = []
 
     def allocate(self, size: int) -> int:
+        # XLA refuses to align to more than 16 bytes.
+        return -(-self._borrow(size + BOUNDARY) // BOUNDARY) * BOUNDARY
+
+    def _borrow(self, size: int) -> int:
         if self.device < 0:
-            self._kept.append(ctypes.create_string_buffer(size + BOUNDARY))
-            return -(-ctypes.addressof(self._kept[-1]) // BOUNDARY) * BOUNDARY
+            self._kept.append(ctypes.create_string_buffer(size))
+            return ctypes.addressof(self._kept[-1])
         address: int | None = _handler().kerngrad_borrow(self._loans, size)
         if not address:
             raise Error(f"XLA has no room for {size} bytes of workspace")
@@ -74,7 +78,7 @@ def _callback(
 @functools.cache
 def _handler() -> ctypes.CDLL:
     include = Path(jax.ffi.include_dir())
-    version = cache.digest((include / "xla/ffi/api/c_api.h").read_text())
+    version = cache.digest([each.read_text() for each in sorted(include.glob("xla/ffi/api/*.h"))])
     source = Path(__file__).with_name("xla_handler.cpp").read_text()
     library = ctypes.CDLL(str(build_cxx(f"xla-{version}", source, include)))
     library.kerngrad_borrow.argtypes = [c_void_p, c_size_t]
