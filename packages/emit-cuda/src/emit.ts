@@ -1,13 +1,12 @@
+import { OWN_LINE, stringLiteral, wrapCode, wrapComment } from '@kerngrad/codegen';
 import { alignmentOf, fieldAlignment, type Assumption, type Field, type Module, type StructType } from '@kerngrad/ir';
-import { stringLiteral } from './text/literals';
-import { wrapCode, wrapComment } from './text/wrap';
 import { printAssumptions } from './unit/assumptions';
 import { definition, printCompanion } from './unit/companion';
 import { declareParameter, printFunction, type PrintedFunction } from './unit/function';
 import { shortHash } from './unit/hash';
 import { printHostFunction, printLaunched, printPrivateHostFunction } from './unit/host';
 import { NAMES_IN_HELPERS, NAMES_OF_HELPERS, guarded, hiddenFromMacros, printSupport } from './unit/support';
-import { OWN_LINE, OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
+import { OWN_NAMESPACE, createUnit, type Unit } from './unit/unit';
 import { printWideTypes } from './unit/wide-types';
 
 export interface EmitOptions {

@@ -32,6 +32,9 @@ export const DERIVATIVE_OPERATORS = ['scale', 'times', 'over', 'strictly_over'] 
 export type DerivativeOperator = (typeof DERIVATIVE_OPERATORS)[number];
 export type BinaryOperator = SourceOperator | DerivativeOperator;
 
+export const isDerivativeOperator = (operator: BinaryOperator): operator is DerivativeOperator =>
+  DERIVATIVE_OPERATORS.some((each) => each === operator);
+
 // Arithmetic. Conversions are explicit, and no arithmetic is done in a type narrower than int or float.
 
 export interface Unary extends Shape<'unary'> {

@@ -1,6 +1,5 @@
+import { atom, first, isOperator, logical, second, type Expr } from '@kerngrad/codegen';
 import { BOOL } from '@kerngrad/ir';
-import { atom, first, isOperator, logical, second } from '../expressions';
-import type { Expr } from '../syntax';
 import type { Unit } from '../unit/unit';
 
 const OTHER_EXTENTS = ['blockDim.y', 'blockDim.z', 'gridDim.y', 'gridDim.z'];

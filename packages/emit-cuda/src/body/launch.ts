@@ -1,4 +1,17 @@
 import {
+  addressOf,
+  atom,
+  call,
+  cast,
+  first,
+  load,
+  newVariable,
+  read,
+  typeKey,
+  type Expr,
+  type Variable,
+} from '@kerngrad/codegen';
+import {
   TEXTURE,
   isTexture,
   pointee,
@@ -11,9 +24,6 @@ import {
   pointerTo,
 } from '@kerngrad/ir';
 import type { Func, Launch, Operand, Parameter, StructType } from '@kerngrad/ir';
-import { addressOf, atom, call, cast, first, load, read } from '../expressions';
-import { newVariable, type Expr, type Variable } from '../syntax';
-import { typeKey } from '../text/types';
 import type { Scope } from '../unit/unit';
 
 export const DIM3: StructType = {

@@ -1,4 +1,23 @@
 import {
+  addressOf,
+  asAssigned,
+  atom,
+  call,
+  cast,
+  coerce,
+  commonExpression,
+  computedAs,
+  effectOf,
+  first,
+  infix,
+  isObservable,
+  load,
+  pointerType,
+  typeKey,
+  type Expr,
+  type ExpressionOf,
+} from '@kerngrad/codegen';
+import {
   BOOL,
   VOID,
   at,
@@ -8,12 +27,12 @@ import {
   invariant,
   isBool,
   isConstant,
-  isFloat,
-  isSigned,
+  isDerivativeOperator,
   nameOf,
   operandOf,
   pointerTo,
   resultOf,
+  sameItems,
   sameType,
   scalar,
   sizeOf,
@@ -25,85 +44,18 @@ import {
   type Member,
   type Op,
   type Operand,
-  type SourceOperator,
   type Type,
 } from '@kerngrad/ir';
-import {
-  addressOf,
-  atom,
-  call,
-  cast,
-  choose,
-  first,
-  infix,
-  isOperator,
-  load,
-  logical,
-  not,
-  pointerType,
-  prefix,
-} from '../expressions';
-import { isVolatile, type Expr } from '../syntax';
 import { atomicFunction, isIdentity, mathFunction, voteFunction } from '../text/builtins';
-import { asAssigned } from '../text/expression';
 import { convertNumber, literal } from '../text/literals';
-import { typeKey } from '../text/types';
 import { functionOf, headerOf } from '../unit/headers';
 import type { Scope } from '../unit/unit';
-import { effectOf, isObservable } from './effects';
 import { withLaunchTestNamed } from './launch-tests';
 import { dim3, printLaunch } from './launch';
 
-const OPERATORS: Readonly<Record<SourceOperator, string>> = {
-  add: '+',
-  sub: '-',
-  mul: '*',
-  div: '/',
-  rem: '%',
-  shl: '<<',
-  shr: '>>',
-  and: '&',
-  or: '|',
-  xor: '^',
-  lt: '<',
-  le: '<=',
-  gt: '>',
-  ge: '>=',
-  eq: '==',
-  ne: '!=',
-};
-
-/** `0 < n` reads better as `n > 0`. */
-const MIRRORED: Partial<Record<SourceOperator, SourceOperator>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
-
-/** Values of an enumeration are held as its underlying integer, which every operator accepts. */
-export const computedAs = (type: Type): Type => (type.kind === 'scalar' && type.enumeration ? scalar(type.name) : type);
-
-/** Adds the cast that C++ needs where the IR sees one type: to or from an enumeration, or past a qualifier. */
-export function coerce(value: Expr, type: Type): Expr {
-  const from = value.type;
-  if (from === type) return value;
-  if (from.kind !== 'pointer' || type.kind !== 'pointer') {
-    return typeKey(from) === typeKey(type) ? value : cast(value, type);
-  }
-  const keepsQualifiers = (type.readOnly || !from.readOnly) && (type.volatile || !from.volatile);
-
-  return keepsQualifiers && typeKey(from.to) === typeKey(type.to) ? value : cast(value, type);
-}
-
 /** Turns operations into expressions, given the expression of each operand. */
-export function createTranslator(expressionOf: (operand: Operand) => Expr, scope: Scope) {
+export function createTranslator(expressionOf: ExpressionOf, scope: Scope) {
   const { unit } = scope;
-
-  /** A pointer to access memory through. It is volatile if the IR says so, and not const if it `writes`. */
-  function access(operand: Operand, writes: boolean): Expr {
-    const pointer = expressionOf(operand);
-    const type = pointerType(pointer);
-    const needsCast = (writes && type.readOnly) || isVolatile(operand) !== isVolatile(pointer);
-    return needsCast
-      ? cast(pointer, { ...type, readOnly: type.readOnly === true && !writes, volatile: isVolatile(operand) })
-      : pointer;
-  }
 
   function atomic(kind: Pick<Atomic, 'operation' | 'scope'>, [target, ...rest]: readonly Operand[]): Expr {
     invariant(target, 'an atomic operation has an address');
@@ -114,33 +66,17 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
   }
 
   function binary(op: Binary): Expr {
-    const left = expressionOf(operandOf(op));
-    const right = expressionOf(operandOf(op, 1));
+    const common = commonExpression(op, expressionOf);
+    if (common) return op.operator === 'and' && isBool(operandOf(op).type) ? withLaunchTestNamed(common, unit) : common;
+    const { operator } = op;
+    invariant(isDerivativeOperator(operator), 'the other operators are common');
     const type = computedAs(resultOf(op).type);
-    if (
-      op.operator === 'scale' ||
-      op.operator === 'times' ||
-      op.operator === 'over' ||
-      op.operator === 'strictly_over'
-    ) {
-      unit.use(op.operator);
-      // Naming the type once is shorter than a cast on each operand.
-      const operands = [left, right].map(asAssigned);
-      const argument = operands[0] === left && operands[1] === right ? '' : `<${typeKey(type)}>`;
-      return call(`kerngrad::${op.operator}${argument}`, operands, type);
-    }
-    if (isBool(left.type)) {
-      if (op.operator === 'and') return withLaunchTestNamed(logical('&&', left, right), unit);
-      if (op.operator === 'or') return logical('||', left, right);
-      if (op.operator === 'xor') return infix('!=', left, right, BOOL);
-    }
-    const isNegation =
-      isOperator(right, 'prefix', '-') && (isFloat(type) || (isSigned(type) && first(right).kind === 'atom'));
-    if (isNegation && (op.operator === 'add' || op.operator === 'sub')) {
-      return infix(op.operator === 'add' ? '-' : '+', left, first(right), type);
-    }
-    const mirrored = operandOf(op).kind === 'constant' ? MIRRORED[op.operator] : undefined;
-    return mirrored ? infix(OPERATORS[mirrored], right, left, type) : infix(OPERATORS[op.operator], left, right, type);
+    const given = op.operands.map(expressionOf);
+    unit.use(operator);
+    // Naming the type once is shorter than a cast on each operand.
+    const operands = given.map(asAssigned);
+    const argument = sameItems(operands, given) ? '' : `<${typeKey(type)}>`;
+    return call(`kerngrad::${operator}${argument}`, operands, type);
   }
 
   function convert(value: Expr, type: Type): Expr {
@@ -200,20 +136,14 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
 
   function translate(op: Op): Expr {
     if (op.kind === 'binary') return binary(op);
+    const common = commonExpression(op, expressionOf);
+    if (common) return common;
     const operands = () => op.operands.map(expressionOf);
     const type = computedAs(op.results[0]?.type ?? VOID);
     const predicates = () =>
       operands().map((each) => (each.kind === 'cast' && isBool(first(each).type) ? first(each) : each));
     const builtin = (name: string, given = operands()) => call(scope.callable(name), given, type, true);
     switch (op.kind) {
-      case 'unary': {
-        const value = expressionOf(operandOf(op));
-        return op.operator === 'not' ? not(value) : prefix(op.operator === 'neg' ? '-' : '~', value);
-      }
-      case 'select': {
-        const branch = (i: number) => coerce(expressionOf(operandOf(op, i)), type);
-        return { ...choose(expressionOf(operandOf(op)), branch(1), branch(2)), type };
-      }
       case 'convert':
         return convert(expressionOf(operandOf(op)), type);
       case 'primitive':
@@ -236,23 +166,8 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
         return atom(`${op.variable}.${op.axis}`, type);
       case 'global':
         return addressOf(atom(scope.callable(op.name), pointerType(resultOf(op)).to), type);
-      case 'offset': {
-        const base = expressionOf(operandOf(op));
-        return { kind: 'offset', type: base.type, operands: [base, expressionOf(operandOf(op, 1))] };
-      }
-      case 'element': {
-        const array = expressionOf(operandOf(op));
-        const elementType = { ...pointerType(array), to: pointerType(resultOf(op)).to };
-        const uncast = array.kind === 'cast' ? first(array) : undefined;
-        if (uncast?.type.kind === 'pointer' && typeKey(uncast.type.to) === typeKey(elementType.to)) {
-          return { kind: 'offset', type: uncast.type, operands: [uncast, expressionOf(operandOf(op, 1))] };
-        }
-        return { kind: 'element', type: elementType, operands: [array, expressionOf(operandOf(op, 1))] };
-      }
       case 'member':
         return member(op);
-      case 'load':
-        return coerce(load(access(operandOf(op), false)), type);
       case 'atomic':
         return atomic(op, op.operands);
       case 'barrier':
@@ -276,5 +191,5 @@ export function createTranslator(expressionOf: (operand: Operand) => Expr, scope
     }
   }
 
-  return { translate, access, atomic, invocation };
+  return { translate, atomic, invocation };
 }

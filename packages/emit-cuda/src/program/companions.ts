@@ -1,8 +1,8 @@
 // The tangent and the adjoint of a host function.
+import { wrapCode, wrapComment } from '@kerngrad/codegen';
 import { unreachable, type Holding, type HostProgram, type HostShadow, type Mode } from '@kerngrad/ir';
 import type { CompanionEntry, ParameterEntry } from '../manifest';
 import { createNames } from '../text/names';
-import { wrapCode, wrapComment } from '../text/wrap';
 import { definition } from '../unit/companion';
 
 const SUFFIX: Readonly<Record<Mode, string>> = { forward: '_d', reverse: '_b' };

@@ -1,8 +1,8 @@
 // The output for a host function: the support code, the kernels' companions, the recorded host code and its companions.
+import { wrapComment } from '@kerngrad/codegen';
 import type { Assumption, HostProgram, Mode, Support } from '@kerngrad/ir';
 import { emitCuda, inNamespace } from '../emit';
 import type { Manifest } from '../manifest';
-import { wrapComment } from '../text/wrap';
 import { printAssumptions } from '../unit/assumptions';
 import { shortHash } from '../unit/hash';
 import { readHeader } from '../unit/headers';

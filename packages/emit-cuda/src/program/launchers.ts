@@ -1,4 +1,5 @@
 // What the recorded host code calls in the place of a launch: it hands the record the kernel and its two derivatives.
+import { wrapCode } from '@kerngrad/codegen';
 import {
   at,
   isExported,
@@ -10,7 +11,6 @@ import {
   type Parameter,
 } from '@kerngrad/ir';
 import { createNames } from '../text/names';
-import { wrapCode } from '../text/wrap';
 import { definition } from '../unit/companion';
 import { declareParameter } from '../unit/function';
 import { createUnit, type Unit } from '../unit/unit';

@@ -1,25 +1,34 @@
 import {
+  NULL_POINTER,
+  atom,
+  call,
+  cast,
+  decimalText,
+  integerLiteral,
+  prefix,
+  shortestFloat,
+  truth,
+  type Expr,
+  type Suffixes,
+} from '@kerngrad/codegen';
+import {
   DOUBLE,
   FLOAT,
-  INT,
   INVALID_ARGUMENT,
   INVALID_SHAPE,
   STATUS,
   SUCCESS,
   TOO_LITTLE_MEMORY,
   isFloat,
-  isSigned,
   sameType,
   scalar,
   sizeOf,
   type Constant,
   type Type,
 } from '@kerngrad/ir';
-import { NULL_POINTER, atom, call, cast, infix, prefix, truth } from '../expressions';
-import type { Expr } from '../syntax';
 import type { HeaderName } from '../unit/headers';
 
-const SUFFIXES: Readonly<Record<string, string>> = {
+const SUFFIXES: Suffixes = {
   int: '',
   unsigned: 'u',
   long: 'L',
@@ -60,36 +69,6 @@ export function convertNumber(value: Expr, type: Type): Expr {
     : call(target.fromDouble, [convertNumber(value, DOUBLE)], type);
 }
 
-function integerLiteral(value: bigint, type: Type): Expr {
-  const suffix = SUFFIXES[scalarName(type)];
-  if (suffix === undefined) return cast(integerLiteral(value, INT), type);
-  // The most negative value has no literal: its magnitude does not fit the type.
-  if (value === -(1n << BigInt(8 * sizeOf(type) - 1))) {
-    return infix('-', integerLiteral(value + 1n, type), integerLiteral(1n, type), type);
-  }
-  if (value < 0n) return prefix('-', integerLiteral(-value, type));
-  const looksLikeBits = !isSigned(type) && value >= 0xffffn && value % 1000n !== 0n;
-  return atom((looksLikeBits ? `0x${value.toString(16)}` : String(value)) + suffix, type);
-}
-
-/** The shortest decimal that a C++ compiler reads back as this float. */
-function shortestFloat(value: number): number {
-  // A compiler rounds the decimal once, and JavaScript twice; a margin on both sides makes them agree.
-  const readsBack = (decimal: number) => [1 - 2 ** -50, 1 + 2 ** -50].every((k) => Math.fround(decimal * k) === value);
-  for (let digits = 1; digits < 9; digits++) {
-    const decimal = Number(value.toPrecision(digits));
-    if (readsBack(decimal)) return decimal;
-  }
-  return Number(value.toPrecision(9));
-}
-
-function decimalText(value: number): string {
-  const plain = String(value);
-  const scientific = value.toExponential().replace('e+', 'e');
-  if (plain.includes('e') || scientific.length + (value < 1 ? 1 : 3) < plain.length) return scientific;
-  return plain.includes('.') ? plain : `${plain}.0`;
-}
-
 function floatLiteral(value: number, type: Type, use: (header: HeaderName) => void): Expr {
   if (value < 0 || Object.is(value, -0)) {
     return sizeOf(type) < 4
@@ -112,16 +91,5 @@ export function literal({ type, value }: Constant, use: (header: HeaderName) => 
   if (type.kind === 'pointer') {
     return cast(Number(value) === 0 ? NULL_POINTER : atom(`${value}ull`, scalar('unsigned long long')), type);
   }
-  return isFloat(type) ? floatLiteral(Number(value), type, use) : integerLiteral(BigInt(value), type);
-}
-
-/** A C string literal that holds `text`. */
-export function stringLiteral(text: string): string {
-  const escape = (character: string) =>
-    character === '\n'
-      ? '\\n'
-      : character < ' '
-        ? `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`
-        : character;
-  return `"${Array.from(text.replace(/["\\]|\?(?=\?)/g, '\\$&').replace(/\?\?/g, '?\\?'), escape).join('')}"`;
+  return isFloat(type) ? floatLiteral(Number(value), type, use) : integerLiteral(BigInt(value), type, SUFFIXES);
 }

@@ -1,8 +1,7 @@
 // Has the compiler confirm what the front end took for granted, so that another build fails and does not mislead.
+import { stringLiteral, wrapCode } from '@kerngrad/codegen';
 import { SKIP_MACRO_CHECKS, alignmentOf, at, fieldOffsets, sizeOf } from '@kerngrad/ir';
 import type { Assumption, StructType } from '@kerngrad/ir';
-import { stringLiteral } from '../text/literals';
-import { wrapCode } from '../text/wrap';
 
 const REMEDY = 'Run kerngrad with the --arch, -D, -U, -I and --include flags of this build.';
 

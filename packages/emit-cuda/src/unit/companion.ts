@@ -1,7 +1,6 @@
+import { stringLiteral, wrapCode } from '@kerngrad/codegen';
 import { at, functionById, invariant, sharedBytesParameter, type Func } from '@kerngrad/ir';
-import { stringLiteral } from '../text/literals';
 import { createNames } from '../text/names';
-import { wrapCode } from '../text/wrap';
 import { placeSharedCopies, sharedBytesFunction } from './dynamic-shared';
 import { printFunction, type PrintedFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';

@@ -1,4 +1,17 @@
 import {
+  addressOf,
+  coerce,
+  computedAs,
+  nameTemporaries,
+  newVariable,
+  printBody,
+  qualifiersOf,
+  read,
+  structureBody,
+  type Expr,
+  type Variable,
+} from '@kerngrad/codegen';
+import {
   VOID,
   at,
   declaredParameters,
@@ -10,23 +23,10 @@ import {
   type Type,
   type Value,
 } from '@kerngrad/ir';
-import { coalesce } from '../body/coalesce';
-import { declareLocals } from '../body/declare';
-import { joinTests } from '../body/join-tests';
-import { recoverJumps } from '../body/jumps';
+import { cudaDialect } from '../body/dialect';
 import { DIM3, shapesOf } from '../body/launch';
-import { lowerBody } from '../body/lower';
-import { coerce, computedAs } from '../body/operations';
-import { prune } from '../body/prune';
-import { returnEarly } from '../body/returns';
-import { schedule } from '../body/schedule';
-import { fuseConditions, shapeControlFlow } from '../body/shape';
-import { addressOf, read } from '../expressions';
-import { newVariable, type Block, type Expr, type Variable } from '../syntax';
-import { nameTemporaries } from '../text/name-temporaries';
+import { styleOf } from '../text/style';
 import { createNames } from '../text/names';
-import { printBody } from '../text/statement';
-import { qualifiersOf } from '../text/types';
 import { packType, subscriptsOf } from './packs';
 import { DYNAMIC_SHARED } from './support';
 import { createScope, type Unit } from './unit';
@@ -83,13 +83,6 @@ function namedParameters(func: Func, unit: Unit): readonly Parameter[] {
   );
 }
 
-function restoreControlFlow(body: Block): Block {
-  // The second round sees the flags that the first left unassigned in loops.
-  const withJumps = joinTests(prune(recoverJumps(recoverJumps(body))));
-  const fused = fuseConditions(withJumps);
-  return shapeControlFlow(fused === withJumps ? fused : prune(fused));
-}
-
 /** A helper takes the struct that it returns by reference; a public companion returns it as its primal does. */
 export function printFunction(source: Func, isPublic: boolean, unit: Unit): PrintedFunction {
   const func = { ...source, params: namedParameters(source, unit) };
@@ -112,10 +105,8 @@ export function printFunction(source: Func, isPublic: boolean, unit: Unit): Prin
   for (const [{ value }, { extent }] of shapes) parameters.set(value, extent);
   const returned = returnedStruct && lookup(variables, returnedStruct);
 
-  const lowered = prune(lowerBody(func.body, { parameters, outputs, returned }, scope));
-  const merged = coalesce(schedule(lowered), [...variables.values()]);
-
-  const statements = declareLocals(restoreControlFlow(func.kind === 'host' ? returnEarly(merged) : merged));
+  const boundary = { parameters, variables: [...variables.values()], outputs, returned };
+  const statements = structureBody(func, boundary, unit.module, (values) => cudaDialect(values, scope));
 
   const names = createNames((name) => unit.reserved.has(name) || scope.mentioned.has(name));
   const declared = declaredParameters(func.params.filter((each) => each !== returnedStruct)).map((members) => ({
@@ -130,7 +121,7 @@ export function printFunction(source: Func, isPublic: boolean, unit: Unit): Prin
   ]);
   const temporaries = nameTemporaries(statements);
   for (const [callee, names] of temporaries.argumentNames) unit.argumentNames.set(callee, names);
-  const body = printBody(statements, given, names, temporaries.nameOf, unit);
+  const body = printBody(statements, given, names, temporaries.nameOf, styleOf(unit));
   const needsDynamicShared = body.some((line) => line.includes(DYNAMIC_SHARED));
   return {
     func: source,

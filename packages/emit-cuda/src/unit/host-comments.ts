@@ -1,5 +1,5 @@
+import { wrapComment } from '@kerngrad/codegen';
 import { functionById, unreachable, type Exported, type Module, type ParameterRole } from '@kerngrad/ir';
-import { wrapComment } from '../text/wrap';
 import type { PrintedFunction } from './function';
 
 const BUFFER = 'device memory, aligned as cudaMalloc does';

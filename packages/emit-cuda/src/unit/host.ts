@@ -1,6 +1,6 @@
 // Host functions, and the kernels that only they launch.
+import { wrapCode } from '@kerngrad/codegen';
 import { functionById, invariant, type Func } from '@kerngrad/ir';
-import { wrapCode } from '../text/wrap';
 import { INTERNAL, boundsOf, definition, storageOf } from './companion';
 import { placeSharedCopies } from './dynamic-shared';
 import { printFunction, type PrintedFunction } from './function';

@@ -1,6 +1,6 @@
+import { wrapComment } from '@kerngrad/codegen';
 import { sharedBytesParameter } from '@kerngrad/ir';
 import type { Companion, Func, Shadow } from '@kerngrad/ir';
-import { wrapComment } from '../text/wrap';
 import type { PrintedFunction } from './function';
 
 const MEMORY_ROLES: Readonly<Record<'tangent' | 'adjoint', Readonly<Record<Shadow['use'], (of: string) => string>>>> = {

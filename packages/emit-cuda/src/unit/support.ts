@@ -1,5 +1,5 @@
+import { toIdentifier } from '@kerngrad/codegen';
 import type { Support } from '@kerngrad/ir';
-import { toIdentifier } from '../text/names';
 
 export const DYNAMIC_SHARED = 'kerngrad_dynamic_shared';
 

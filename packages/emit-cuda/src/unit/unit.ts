@@ -1,3 +1,4 @@
+import { declaration, firstIdentifier, innermost, toIdentifier, type TypeNamer } from '@kerngrad/codegen';
 import {
   calleeOf,
   functionById,
@@ -13,15 +14,12 @@ import {
   type Type,
 } from '@kerngrad/ir';
 import { isIdentity, mathFunction } from '../text/builtins';
-import { createNames, firstIdentifier, toIdentifier } from '../text/names';
-import { declaration, innermost } from '../text/types';
+import { createNames } from '../text/names';
+import { plainName } from '../text/types';
 import { readHeader, type HeaderName } from './headers';
 
 /** Stands for the output's own namespace until the content that names it is known. It has the final length. */
 export const OWN_NAMESPACE = 'kerngrad_\0\0\0\0\0\0\0\0';
-
-/** Stands for a `#line` directive that goes back to the output's own numbering. */
-export const OWN_LINE = '#line \0';
 
 /** What the functions of one output share. */
 export type Unit = ReturnType<typeof createUnit>;
@@ -114,8 +112,11 @@ export function createUnit(module: Module, mapsLines = false) {
     }),
   );
   const isMirrored = ({ name }: StructType) => mirrorNames.has(name);
-  const nameStruct = (type: StructType) =>
-    isMirrored(type) ? `${OWN_NAMESPACE}::${lookup(mirrorNames, type.name)}` : type.name;
+  const nameType: TypeNamer = (type) => {
+    if (type.kind !== 'struct') return plainName(type);
+    if (isTexture(type)) return 'kerngrad::Texture';
+    return isMirrored(type) ? `${OWN_NAMESPACE}::${lookup(mirrorNames, type.name)}` : type.name;
+  };
 
   function include(wanted: Support | string): void {
     if (supports.has(typeof wanted === 'string' ? wanted : wanted.name)) return;
@@ -146,7 +147,7 @@ export function createUnit(module: Module, mapsLines = false) {
     helperName: (func: Func) => lookup(helperNames, func),
     mirrorName: ({ name }: StructType) => lookup(mirrorNames, name),
     fieldName: (type: StructType, { name }: Field) => mirrorFields.get(type.name)?.get(name) ?? name,
-    declare: (type: Type, declarator: string, qualifiers = '') => declaration(type, declarator, nameStruct, qualifiers),
+    declare: (type: Type, declarator: string, qualifiers = '') => declaration(type, declarator, nameType, qualifiers),
   };
 }
 

@@ -24,6 +24,7 @@ import {
   type Variable,
 } from '../syntax';
 import { typeKey } from '../text/types';
+import type { Restrictions } from './dialect';
 
 /** How far an assignment is moved to join a `for` head. */
 const REACH = 64;
@@ -69,7 +70,7 @@ function assignsFirst(block: Block, variable: Variable): boolean {
 }
 
 /** An `else` that only assigns constants becomes the branch of a `?:`, or goes before the `if`. */
-function withoutDefaults(statement: If): Block | undefined {
+function withoutDefaults(statement: If, { choosesEagerly }: Restrictions): Block | undefined {
   const { condition, then, otherwise } = statement;
   const defaults = otherwise.filter(
     (each) => each.kind === 'assign' && each.value.kind === 'atom' && holdsValues(each.target),
@@ -81,6 +82,7 @@ function withoutDefaults(statement: If): Block | undefined {
     const fits =
       only.target === fallback.target &&
       only.value.kind !== 'conditional' &&
+      !(choosesEagerly && someNode(only.value, (node) => node.kind === 'call' && node.target !== undefined)) &&
       typeKey(only.value.type) === typeKey(fallback.value.type);
     if (fits) return [{ ...only, value: choose(condition, only.value, fallback.value) }];
   }
@@ -89,14 +91,14 @@ function withoutDefaults(statement: If): Block | undefined {
 }
 
 /** Drops an `else` after a jump and an empty first branch, and joins an `if` that only holds another. */
-function flattenIf(statement: If): Block {
+function flattenIf(statement: If, restrictions: Restrictions): Block {
   const { condition, then, otherwise } = statement;
   const isShorterExit = jumps(otherwise) && (!jumps(then) || otherwise.length < then.length);
   if (isShorterExit || (!then.length && otherwise.length)) {
-    return flattenIf({ ...statement, condition: not(condition), then: otherwise, otherwise: then });
+    return flattenIf({ ...statement, condition: not(condition), then: otherwise, otherwise: then }, restrictions);
   }
   if (jumps(then)) return [{ ...statement, otherwise: [] }, ...otherwise];
-  const defaulted = withoutDefaults(statement);
+  const defaulted = withoutDefaults(statement, restrictions);
   if (defaulted) return defaulted;
   const isChain = otherwise.length === 1 && otherwise[0]?.kind === 'if';
   if (isOperator(condition, 'prefix', '!') && otherwise.length && !isChain) {
@@ -182,18 +184,19 @@ const isLong = (block: Block) =>
   block.length >= LONG_BRANCH || block.flatMap(blocksOf).some((inner) => inner.length >= LONG_BRANCH);
 
 /** Gives control flow the forms that people write. */
-export function shapeControlFlow(body: Block): Block {
+export function shapeControlFlow(body: Block, restrictions: Restrictions): Block {
+  const guarded = (block: Block, word: Jump['word']) => (restrictions.keepsFlags ? block : guard(block, word));
   const shaped = rewriteBlocks(body, (block) => {
     const statements: Statement[] = [];
     for (const statement of block) {
-      if (statement.kind === 'if') for (const each of flattenIf(statement)) statements.push(each);
+      if (statement.kind === 'if') for (const each of flattenIf(statement, restrictions)) statements.push(each);
       else if (statement.kind !== 'loop') statements.push(statement);
       else {
         const loop = shapeLoop(statement, statements);
-        statements.push(mapBlocks(loop, (inner) => (inner === loop.body ? guard(inner, 'continue') : inner)));
+        statements.push(mapBlocks(loop, (inner) => (inner === loop.body ? guarded(inner, 'continue') : inner)));
       }
     }
     return statements;
   });
-  return guard(shaped, 'return');
+  return guarded(shaped, 'return');
 }

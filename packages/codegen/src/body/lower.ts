@@ -1,5 +1,4 @@
 import {
-  VOID,
   at,
   functionById,
   invariant,
@@ -9,67 +8,38 @@ import {
   pointerTo,
   regionOf,
   resultOf,
-  scalar,
   updatesOf,
   withName,
-  zeroOf,
-  type Alloc,
-  type Call,
-  type Location,
-  type Loop,
-  type Op,
-  type Operand,
-  type Region,
-  type Type,
-  type Value,
 } from '@kerngrad/ir';
-import { addressOf, atom, call, cast, pointerType, read } from '../expressions';
+import type { Alloc, Call, Location, Loop, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
+import { addressOf, output, pointerType, read } from '../expressions';
 import { assign, newVariable, type Block, type Expr, type Statement, type Variable } from '../syntax';
-import { literal, stringLiteral } from '../text/literals';
-import { plainName } from '../text/types';
-import { DYNAMIC_SHARED } from '../unit/support';
-import type { Scope } from '../unit/unit';
+import type { Boundary, DialectFor, Restrictions } from './dialect';
 import { planInlining } from './inlining';
-import { coerce, computedAs, createTranslator } from './operations';
+import { access, coerce, computedAs } from './operators';
 import { preferNames } from './prefer-names';
 import { reroll } from './reroll';
 import { sinkTests } from './sink-tests';
 
-/** How a function's parameters are read, and where its yields go. */
-export interface Boundary {
-  readonly parameters: ReadonlyMap<Value, Expr>;
-  /** Reference parameters that receive the yields, where there are several. */
-  readonly outputs: readonly Variable[];
-  /** The struct that the function builds and returns. */
-  readonly returned: Variable | undefined;
-}
-
-const output = (variable: Variable, alsoRead: boolean): Expr => ({
-  kind: 'output',
-  variable,
-  alsoRead,
-  type: variable.type,
-  operands: [],
-});
-
 /** Turns a function's SSA into statements, with one variable for each value that is not inlined. */
-export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Block {
-  const { unit } = scope;
-  const { body, isInlined, isUsed } = planInlining(preferNames(reroll(sinkTests(source))), unit.module);
+export function lowerBody(
+  source: Region,
+  boundary: Boundary,
+  module: Module,
+  dialectFor: DialectFor,
+  restrictions: Restrictions,
+): Block {
+  const { body, isInlined, isUsed } = planInlining(preferNames(reroll(sinkTests(source))), module, restrictions);
   const expressions = new Map(boundary.parameters);
   const origins = new Map<Operand, Location>();
   const sharedByDeclaration = new Map<string, Variable>();
   const preamble: Statement[] = boundary.returned ? [{ kind: 'declare', target: boundary.returned }] : [];
-  const { translate, access, atomic, invocation } = createTranslator(expressionOf, scope);
-
-  function anyValue(type: Type): Expr {
-    return type.kind === 'opaque' ? atom(`${plainName(type)}{}`, type) : literal(zeroOf(computedAs(type)), unit.use);
-  }
+  const dialect = dialectFor({ expressionOf, define });
 
   function expressionOf(operand: Operand): Expr {
     if (operand.kind === 'value') return lookup(expressions, operand);
-    if (operand.kind === 'undefined') return anyValue(operand.type);
-    return literal({ ...operand, type: computedAs(operand.type) }, unit.use);
+    if (operand.kind === 'undefined') return dialect.anyValue(computedAs(operand.type));
+    return dialect.literal({ ...operand, type: computedAs(operand.type) });
   }
 
   function define(value: Value, type = computedAs(value.type)): Variable {
@@ -89,11 +59,8 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   }
 
   function allocate(op: Alloc): Statement[] {
+    invariant(op.space !== 'dynamic-shared', 'the dialect says where dynamic shared memory starts');
     const result = resultOf(op);
-    if (op.space === 'dynamic-shared') {
-      const start = cast(atom(DYNAMIC_SHARED, pointerTo(scalar('unsigned char'))), result.type);
-      return [assign(define(result), start)];
-    }
     const known = op.declaration === undefined ? undefined : sharedByDeclaration.get(op.declaration);
     const target = known ?? newVariable(result.name, pointee(result), 'object');
     expressions.set(result, addressOf(read(target), pointerTo(target.type)));
@@ -133,7 +100,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   }
 
   function lowerUpdating(op: Op, updates: readonly number[]): Statement[] {
-    const plain = translate(op);
+    const plain = dialect.expression(op);
     const copies = op.results.slice(-updates.length).map((value) => define(value));
     const operands = plain.operands.map((operand, i) => {
       const copy = copies[updates.indexOf(i)];
@@ -148,20 +115,14 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   }
 
   function lowerCall(op: Call): Statement[] {
-    const callee = functionById(unit.module, op.callee);
-    const returned = callee.params.findIndex(({ passing }) => passing === 'result');
-    if (callee.spelling !== undefined && returned >= 0) {
-      return [{ kind: 'store', pointer: access(operandOf(op, returned), true), value: invocation(op), adds: false }];
-    }
     if (op.results.length < 2) return lowerValue(op);
-    const outputs = op.results.map((value, i) => output(define(value, at(callee.body.yields, i).type), false));
-    if (!callee.cold) return [{ kind: 'evaluate', value: invocation(op, outputs) }];
-    unit.use('results');
-    return [{ kind: 'evaluate', value: call('kerngrad::unpack', [invocation(op), ...outputs], VOID, true) }];
+    const { yields } = functionById(module, op.callee).body;
+    const outputs = op.results.map((value, i) => output(define(value, at(yields, i).type), false));
+    return [{ kind: 'evaluate', value: dialect.callWithOutputs(op, outputs) }];
   }
 
   function lowerValue(op: Op): Statement[] {
-    const value = translate(op);
+    const value = dialect.expression(op);
     const result = op.results[0];
     if (!result) return [{ kind: 'evaluate', value }];
     if (!isInlined(result)) return [set(define(result), value, op.location)];
@@ -176,19 +137,13 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
         return allocate(op);
       case 'store':
       case 'accumulate': {
-        if (op.kind === 'accumulate' && op.sharing !== 'plain') {
-          invariant(op.sharing === 'atomic', 'accumulation must be lowered before CUDA is printed');
-          return [{ kind: 'evaluate', value: atomic({ operation: 'add' }, op.operands) }];
-        }
-        const pointer = access(operandOf(op), true);
+        invariant(
+          op.kind === 'store' || op.sharing === 'plain',
+          'the dialect writes atomic sums, and passes remove the rest',
+        );
+        const pointer = access(operandOf(op), true, expressionOf);
         const value = coerce(expressionOf(operandOf(op, 1)), pointerType(pointer).to);
         return [{ kind: 'store', pointer, value, adds: op.kind === 'accumulate' }];
-      }
-      case 'trap': {
-        const format = op.message === undefined ? undefined : `${op.message.trimEnd().replaceAll('%', '%%')}\n`;
-        const report =
-          format === undefined ? [] : [call(scope.callable('printf'), [atom(stringLiteral(format), VOID)], VOID, true)];
-        return [...report, call('__trap', [], VOID, true)].map((value) => ({ kind: 'evaluate', value }));
       }
       case 'if': {
         const condition = expressionOf(operandOf(op));
@@ -214,7 +169,8 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   function lowerOps(region: Region): Statement[] {
     const statements: Statement[] = [];
     for (const op of region.ops) {
-      for (const each of lowerOp(op)) statements.push(each.location ? each : { ...each, location: op.location });
+      for (const each of dialect.statements(op) ?? lowerOp(op))
+        statements.push(each.location ? each : { ...each, location: op.location });
     }
     return statements;
   }
@@ -227,11 +183,7 @@ export function lowerBody(source: Region, boundary: Boundary, scope: Scope): Blo
   const [yielded] = body.yields;
   if (boundary.outputs.length) statements.push(...moveAll(boundary.outputs, body.yields));
   else if (body.yields.length > 1)
-    statements.push({
-      kind: 'jump',
-      word: 'return',
-      value: call('kerngrad::results', body.yields.map(expressionOf), VOID),
-    });
+    statements.push({ kind: 'jump', word: 'return', value: dialect.results(body.yields.map(expressionOf)) });
   else if (yielded)
     statements.push({ kind: 'jump', word: 'return', value: coerce(expressionOf(yielded), yielded.type) });
   else if (boundary.returned) statements.push({ kind: 'jump', word: 'return', value: read(boundary.returned) });

@@ -19,6 +19,7 @@ import {
   type Region,
   type Value,
 } from '@kerngrad/ir';
+import type { Restrictions } from './dialect';
 import { effectOf, isObservable, type Effect } from './effects';
 
 /** The most nodes in an expression, by what it is for. */
@@ -94,7 +95,7 @@ function reassignedIn(ops: readonly Op[]): ReadonlySet<string | undefined> {
  * Turns each small `if` of pure code into a `select`, whose branches' operations are `bound` to print inside it, where
  * they stay as lazy as they were. A small loop test is bound to print in the loop's head in the same way.
  */
-function bindExpressions(body: Region, module: Module) {
+function bindExpressions(body: Region, module: Module, { choosesEagerly }: Restrictions) {
   const bound = new Set<Value>();
   const readingSelects = new Set<Value>();
 
@@ -118,6 +119,7 @@ function bindExpressions(body: Region, module: Module) {
     if (op.kind !== 'if' || op.results.length !== 1) return [op];
     if (!fits(op.regions, isBool(resultOf(op).type) ? LARGEST.condition : LARGEST.conditional, !inTest)) return [op];
     const branches = op.regions.flatMap((branch) => branch.ops);
+    if (choosesEagerly && branches.some(({ kind }) => kind === 'call')) return [op];
     const operands = [operandOf(op), ...op.regions.flatMap((branch) => branch.yields)];
     for (const inner of branches) bound.add(resultOf(inner));
     if (branches.some((inner) => effectOf(inner, module) === 'reads')) readingSelects.add(resultOf(op));
@@ -153,8 +155,8 @@ const copiesArgument = (op: Op, module: Module) =>
   op.kind === 'call' && functionById(module, op.callee).params.some(({ passing }) => passing === 'copy');
 
 /** Decides which values print inside the expressions that use them. Every other value gets a variable. */
-export function planInlining(source: Region, module: Module) {
-  const { body, bound, readingSelects } = bindExpressions(source, module);
+export function planInlining(source: Region, module: Module, restrictions: Restrictions) {
+  const { body, bound, readingSelects } = bindExpressions(source, module, restrictions);
   const effectIn = (op: Op) =>
     op.kind === 'select' && readingSelects.has(resultOf(op)) ? 'reads' : effectOf(op, module);
   const usages = new Map<Operand, Usage>();

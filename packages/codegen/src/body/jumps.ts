@@ -18,6 +18,7 @@ import {
   type Statement,
   type Variable,
 } from '../syntax';
+import type { Restrictions } from './dialect';
 import { after, assume, common, fold, forget, learn, type Facts } from './facts';
 import { changesNothing, innermostLoop, isCopying, shortcut, type Continuation } from './shortcut';
 
@@ -73,7 +74,7 @@ function append(block: Statement[], statement: Statement): void {
  * Turns exit flags back into `break` and `return`. Each rewrite replaces a path by one with the same effect, so
  * nothing depends on how the flags came to be.
  */
-export function recoverJumps(body: Block): Block {
+export function recoverJumps(body: Block, { keepsFlags }: Restrictions): Block {
   /** For each open loop, what holds at all of its breaks. */
   const exits: (Facts | undefined)[] = [];
   const loops: Loop[] = [];
@@ -98,7 +99,7 @@ export function recoverJumps(body: Block): Block {
       const end = rejoining(mustRejoin || (otherGoesOn && innermostLoop(rest) !== undefined), () =>
         visit(outcome ? statement.then : statement.otherwise, assume(facts, condition, outcome), rest, statements),
       );
-      const jump = end?.size && !mustRejoin ? shortcut(rest, end) : undefined;
+      const jump = end?.size && !mustRejoin && !keepsFlags ? shortcut(rest, end) : undefined;
       return { statements, end: end && jump ? visit(jump, end, undefined, statements) : end };
     };
     // The branch that may be a plain exit goes first.
@@ -138,7 +139,7 @@ export function recoverJumps(body: Block): Block {
 
   /** After `flag = condition`, jumps at once if one of its values leads straight to an exit. */
   function fork(flag: Variable, facts: Facts, rest: Continuation, out: Statement[]): Facts {
-    if (mustRejoin) return facts;
+    if (mustRejoin || keepsFlags) return facts;
     for (const value of [false, true]) {
       const jump = shortcut(rest, learn(facts, flag, value));
       const last = jump?.at(-1);

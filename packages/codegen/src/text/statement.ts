@@ -1,12 +1,23 @@
-import { alignmentOf, at, isAggregate, lookup, sizeOf, type Location, type Type } from '@kerngrad/ir';
+import { alignmentOf, at, lookup, type Location, type Type } from '@kerngrad/ir';
 import { expressionsOf, forEachStatement, readsOf } from '../syntax';
 import type { Block, Declare, Expr, If, Loop, Statement, Variable } from '../syntax';
-import { OWN_LINE, type Unit } from '../unit/unit';
 import { asAssigned, createExpressionPrinter } from './expression';
 import { stringLiteral } from './literals';
 import type { Names } from './names';
 import { innermost } from './types';
 import { WIDTH, wrapCode } from './wrap';
+
+/** Stands for a `#line` directive that goes back to the output's own numbering. */
+export const OWN_LINE = '#line \0';
+
+/** How a language of C's family declares things. */
+export interface Style {
+  readonly declare: (type: Type, declarator: string) => string;
+  /** The declarations of a variable that has no first value, without semicolons. */
+  readonly allocate: (statement: Declare, name: string, names: Names) => string[];
+  /** Whether `#line` directives map each statement to the source. */
+  readonly mapsLines: boolean;
+}
 
 const INDENT = 2;
 /** Deeper code is indented no further, so that the text stays linear in the size of the function. */
@@ -23,20 +34,20 @@ function indexedPointers(body: Block): Set<Variable> {
   return found;
 }
 
-/** Prints a function's body, naming each variable as it is declared. */
+/** Prints a function's body in C's syntax, naming each variable as it is declared. */
 export function printBody(
   body: Block,
   parameters: ReadonlyMap<Variable, string>,
   names: Names,
   hintFor: (variable: Variable) => string,
-  unit: Unit,
+  style: Style,
 ): string[] {
   const given = new Map(parameters);
   const lines: string[] = [];
   const indexed = indexedPointers(body);
   const expression = createExpressionPrinter({
     variable: (variable) => lookup(given, variable),
-    type: (type) => unit.declare(type, ''),
+    type: (type) => style.declare(type, ''),
     isIndexed: (pointer) => indexed.has(pointer),
   });
   /** The source line that is being printed, and the one that a compiler would take the next line for. */
@@ -46,7 +57,7 @@ export function printBody(
   function write(text: string, indent: number): void {
     const wrapped = wrapCode(text, Math.min(indent, DEEPEST_INDENT));
     if (
-      unit.mapsLines &&
+      style.mapsLines &&
       origin &&
       !/^}( else {)?$/.test(text) &&
       (origin.line !== presumed?.line || origin.file !== presumed.file)
@@ -64,33 +75,13 @@ export function printBody(
     return name;
   }
 
-  function needsRawStorage(type: Type): boolean {
-    const element = innermost(type);
-    return element.kind === 'struct' && !unit.canDeclare(element);
-  }
-
-  function declarations({ target, shared, zeroed, alignment = 1 }: Declare): string[] {
-    const { type } = target;
-    const name = christen(target);
-    const space = shared ? '__shared__ ' : '';
-    const zeros = !zeroed ? '' : isAggregate(type) || type.kind !== 'scalar' || sizeOf(type) === 2 ? ' = {}' : ' = 0';
-    const aligned = alignment > alignmentOf(type) ? `__align__(${alignment}) ` : '';
-    if (!needsRawStorage(type)) return [`${space}${aligned}${unit.declare(type, name)}${zeros}`];
-    const storage = names.claim(`${name}_storage`);
-    const spelled = unit.declare(type, '');
-    return [
-      `${space}__align__(${Math.max(alignmentOf(type), alignment, 16)}) unsigned char ${storage}[sizeof(${spelled})]${zeros}`,
-      `${unit.declare(type, `&${name}`)} = *(${unit.declare(type, '*')})${storage}`,
-    ];
-  }
-
   /** The text of a statement that holds no others, without semicolons. */
   function simple(statement: Statement): string[] {
     switch (statement.kind) {
       case 'assign': {
         const { target, value } = statement;
         if (!statement.declares) return [expression.assignment(lookup(given, target), value)];
-        return [`${unit.declare(target.type, christen(target))} = ${expression.text(asAssigned(value))}`];
+        return [`${style.declare(target.type, christen(target))} = ${expression.text(asAssigned(value))}`];
       }
       case 'store': {
         const place = expression.place(statement.pointer);
@@ -104,7 +95,7 @@ export function printBody(
       case 'jump':
         return [statement.value ? `return ${expression.text(statement.value)}` : statement.word];
       case 'declare':
-        return declarations(statement);
+        return style.allocate(statement, christen(statement.target), names);
       case 'if':
       case 'loop':
       case 'parallel':
@@ -164,7 +155,7 @@ export function printBody(
       return undefined;
     }
     const type = 'target' in statement ? innermost(statement.target.type) : undefined;
-    return type?.kind === 'scalar' ? unit.declare(type, '') : undefined;
+    return type?.kind === 'scalar' ? style.declare(type, '') : undefined;
   }
 
   function extendList(declaration: string, type: string, indent: number): void {

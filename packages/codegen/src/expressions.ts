@@ -12,6 +12,15 @@ export const truth = (value: boolean): Expr => atom(String(value), BOOL);
 export const first = (expr: Expr): Expr => at(expr.operands, 0);
 export const second = (expr: Expr): Expr => at(expr.operands, 1);
 
+/** A variable as an argument that the call writes. */
+export const output = (variable: Variable, alsoRead: boolean): Expr => ({
+  kind: 'output',
+  variable,
+  alsoRead,
+  type: variable.type,
+  operands: [],
+});
+
 export function prefix(operator: string, value: Expr): Expr {
   return { kind: 'prefix', operator, type: value.type, operands: [value] };
 }

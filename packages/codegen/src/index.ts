@@ -1,0 +1,13 @@
+export type { Boundary, Dialect, DialectFor, Restrictions, Values } from './body/dialect';
+export { effectOf, isObservable } from './body/effects';
+export { access, coerce, commonExpression, computedAs, type ExpressionOf } from './body/operators';
+export { structureBody } from './body/structure';
+export * from './expressions';
+export * from './syntax';
+export { asAssigned } from './text/expression';
+export * from './text/literals';
+export { nameTemporaries } from './text/name-temporaries';
+export * from './text/names';
+export { OWN_LINE, printBody, type Style } from './text/statement';
+export * from './text/types';
+export * from './text/wrap';
