@@ -17,8 +17,12 @@ export interface Target {
   readonly parameterBytes: number;
   /** The most local memory that a thread can have. */
   readonly localBytes: number;
-  /** The widest load, store or atomic addition, which must be aligned to its size. */
+  /** The widest load, store or atomic addition, which must be aligned to its size. With 0, accesses are never joined. */
   readonly widestAccessBytes: number;
+  /** Lanes cannot find out which others are with them, so they take no loop in rotation or in step. */
+  readonly lacksLaneMatching?: boolean;
+  /** The target's compiler may assume that no number is infinite or NaN, so no result may rest on a NaN's spreading. */
+  readonly mayAssumeFinite?: boolean;
   /** The most 32-bit registers that a thread can have. */
   readonly maxRegisters: number;
   /** The limits on a thread's registers that are worth setting, smallest first. The first allows the largest block. */

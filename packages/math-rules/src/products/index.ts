@@ -140,7 +140,8 @@ export const plainProducts: Pass = {
   description: 'Multiplies derivatives plainly, and repeats that with care only where a result is not finite',
   stage: 'taped',
   needs: ['accumulation'],
-  run(module) {
+  run(module, { target }) {
+    if (target.mayAssumeFinite) return module;
     const added: Func[] = [];
     const changed = mapFunctions(module, (func) =>
       func.companion && contains(func.body, isProduct) ? testProducts(module, withOrdinaryPartials(func), added) : func,
