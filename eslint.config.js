@@ -10,11 +10,13 @@ await createProjectGraphAsync();
 const LAYERS = {
   ir: [],
   core: ['ir'],
+  lowering: ['ir', 'core'],
   pass: ['ir', 'core'],
-  host: ['ir', 'core'],
-  compiler: ['ir', 'core', 'pass'],
-  app: ['ir', 'core', 'pass', 'host', 'compiler'],
-  e2e: ['ir', 'core', 'pass', 'host', 'compiler', 'app'],
+  backend: ['ir', 'core', 'lowering'],
+  host: ['ir', 'core', 'lowering'],
+  compiler: ['ir', 'core', 'lowering', 'pass', 'backend'],
+  app: ['ir', 'core', 'lowering', 'pass', 'backend', 'host', 'compiler'],
+  e2e: ['ir', 'core', 'lowering', 'pass', 'backend', 'host', 'compiler', 'app'],
 };
 
 const depConstraints = Object.entries(LAYERS).map(([layer, allowed]) => ({

@@ -18,7 +18,10 @@ export const specifierOf = (entry: string): string => (entry === 'index' ? 'kern
 /** package.json exports only `api/`. */
 const exported = Object.fromEntries(Object.entries(ENTRY_POINTS).map(([name, source]) => [`api/${name}`, source]));
 
-const common = { target: 'node20', loader: { '.cuh': 'text', '.h': 'text' } } satisfies Options;
+const common = {
+  target: 'node20',
+  loader: { '.cuh': 'text', '.h': 'text', '.cl': 'text', '.wgsl': 'text' },
+} satisfies Options;
 
 /** The library, and the command for runs that load plugins. */
 export const modules = {

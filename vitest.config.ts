@@ -5,7 +5,8 @@ export default defineConfig({
   plugins: [
     {
       name: 'headers-as-text',
-      transform: (text, path) => (/\.(cuh|h)$/.test(path) ? `export default ${JSON.stringify(text)};` : undefined),
+      transform: (text, path) =>
+        /\.(cuh|h|cl|wgsl)$/.test(path) ? `export default ${JSON.stringify(text)};` : undefined,
     },
   ],
   test: {

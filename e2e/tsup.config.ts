@@ -6,7 +6,7 @@ export default defineConfig({
   format: 'esm',
   outExtension: () => ({ js: '.mjs' }),
   target: 'node20',
-  loader: { '.cuh': 'text', '.h': 'text' },
+  loader: { '.cuh': 'text', '.h': 'text', '.cl': 'text', '.wgsl': 'text' },
   splitting: false,
   noExternal: [/./],
   banner: {

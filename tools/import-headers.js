@@ -7,7 +7,7 @@ import { isMainThread } from 'node:worker_threads';
 if (isMainThread) register(import.meta.url);
 
 export async function load(url, context, next) {
-  if (!/\.(cuh|h)$/.test(url)) return next(url, context);
+  if (!/\.(cuh|h|cl|wgsl)$/.test(url)) return next(url, context);
   const text = await readFile(new URL(url), 'utf8');
   return { format: 'module', source: `export default ${JSON.stringify(text)};`, shortCircuit: true };
 }

@@ -23,7 +23,10 @@ export function writeDeclarations(entries: Readonly<Record<string, string>>): vo
     const packages = relative(dirname(path), 'dist/types').replaceAll(sep, posix.sep);
     const portable = text
       // The build has put each header's text in the place of its file.
-      .replace(/export \{ default as (\w+) \} from ["'][^"']*\.(?:cuh|h)["']/g, 'export declare const $1: string')
+      .replace(
+        /export \{ default as (\w+) \} from ["'][^"']*\.(?:cuh|h|cl|wgsl)["']/g,
+        'export declare const $1: string',
+      )
       .replace(
         /(?<=from ["']|import\(["'])\.[^"']*/g,
         (specifier) => `${specifier}${isFolder(specifier) ? '/index' : ''}.js`,
