@@ -326,6 +326,90 @@ __global__ void one_dynamic_byte(const float* x, float* y) {
   y[threadIdx.x] = pool[threadIdx.x];
 }
 
+// case { refused: 'only a part of an active float' }
+__global__ void one_byte_of_bytes(const float* x, float* y) {
+  extern __shared__ char bytes[];
+  float* tile = (float*)bytes;
+  tile[threadIdx.x] = x[threadIdx.x];
+  bytes[4 * threadIdx.x + 3] = 0x40;
+  y[threadIdx.x] = tile[threadIdx.x];
+}
+
+// case { refused: 'only a part of an active float' }
+__global__ void one_byte_unseen(float* y) { ((unsigned char*)y)[3] = 0x40; }
+
+// case { refused: 'only a part of an active float' }
+__global__ void upper_word(const int* order, const double* x, double* y) {
+  __shared__ double tile[4];
+  tile[order[threadIdx.x]] = x[threadIdx.x];
+  ((int*)tile)[2 * order[threadIdx.x] + 1] = 0x40000000;
+  y[threadIdx.x] = tile[order[threadIdx.x]];
+}
+
+// case { sharedBytes: 64, args: { at: 16, x: '[4] 1+i', y: '[4]' }, gradient: { x: 3 } }
+// case { name: 'in a float', sharedBytes: 64, args: { at: 7 }, fails: 'may overwrite part of an active float in pool' }
+__global__ void byte_for_the_block(int at, const float* x, float* y) {
+  extern __shared__ float pool[];
+  unsigned char* flag = (unsigned char*)pool + at;
+  pool[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x == 0) *flag = 3;
+  __syncthreads();
+  y[threadIdx.x] = pool[threadIdx.x] * (*flag == 3 ? 3 : 1);
+}
+
+// case { sharedBytes: 64, args: { x: '[4] 1+i', y: '[4]' }, gradient: { x: 3 } }
+__global__ void bytes_beside_a_sum(const float* x, float* y) {
+  extern __shared__ float pool[];
+  char* masks = (char*)&pool[blockDim.x];
+  const int t = threadIdx.x;
+  pool[t] = x[t];
+  masks[t] = t;
+  for (int step = blockDim.x / 2; step > 0; step /= 2) {
+    __syncthreads();
+    if (t < step) pool[t] += pool[t + step];
+  }
+  __syncthreads();
+  y[t] = masks[3 - t] ? pool[0] : 0;
+}
+
+struct Marked {
+  float value;
+  char marks[4];
+};
+
+// case { sharedBytes: 64, args: { x: '[4] 1+i', y: '[4]' }, gradient: { x: 2 } }
+__global__ void bytes_in_a_struct(const float* x, float* y) {
+  extern __shared__ char bytes[];
+  Marked* items = (Marked*)bytes;
+  items[threadIdx.x].value = x[threadIdx.x];
+  items[threadIdx.x].marks[threadIdx.x] = 2;
+  __syncthreads();
+  y[threadIdx.x] = items[3 - threadIdx.x].value * (items[threadIdx.x].marks[threadIdx.x] ? 2 : 1);
+}
+
+// case { sharedBytes: 64, args: { x: '[4] 1+i', y: '[4]' }, gradient: { x: 2 } }
+__global__ void bytes_after_floats(const float* x, float* y) {
+  extern __shared__ float pool[];
+  pool[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  const float other = pool[3 - threadIdx.x];
+  __syncthreads();
+  ((char*)pool)[threadIdx.x] = 2;
+  __syncthreads();
+  y[threadIdx.x] = ((char*)pool)[3 - threadIdx.x] ? 2 * other : 0;
+}
+
+// case { refused: 'no part of an active float' }
+__global__ void byte_anywhere(const int* places, const float* x, float* y) {
+  extern __shared__ float pool[];
+  pool[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  ((char*)pool)[places[threadIdx.x]] = 0x40;
+  __syncthreads();
+  y[threadIdx.x] = pool[threadIdx.x];
+}
+
 // case { args: { x: '[4] 0.7+i', y: '[4]' }, gradient: { x: 2 } }
 __global__ void magic_from_bits(const float* x, float* y) {
   const float v = x[threadIdx.x], magic = __int_as_float((__float_as_int(v) & 0x80000000) | 0x4B000000);

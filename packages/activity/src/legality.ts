@@ -1,4 +1,4 @@
-import { accessesByRoot, blockUniformity, isBitCast, isExternal, memoryOf } from '@kerngrad/analysis';
+import { isBitCast, isExternal, memoryOf } from '@kerngrad/analysis';
 import type { Access, Root } from '@kerngrad/analysis';
 import {
   allOps,
@@ -16,7 +16,7 @@ import {
   typeName,
 } from '@kerngrad/ir';
 import type { Atomic, Func, Module, Op, Type } from '@kerngrad/ir';
-import { refuseBits, refusePartialStore } from './bits';
+import { refuseBits } from './bits';
 import { encodingsIn, refuseEncoding } from './fixed-point';
 import type { Node } from './graph';
 import { checkSpares } from './random';
@@ -25,10 +25,10 @@ import { fieldsOf, type Activity } from './solve';
 
 const describe = ({ place }: Access) => [place.root.name, ...fieldsOf(place.path)].join('.');
 
-function floatTypesIn(type: Type, seen = new Set<string>()): string[] {
+export function floatTypesIn(type: Type, seen = new Set<string>()): Type[] {
   if (type.kind === 'pointer') return floatTypesIn(type.to, seen);
   if (type.kind === 'array') return floatTypesIn(type.element, seen);
-  if (type.kind !== 'struct') return isFloat(type) ? [type.name] : [];
+  if (type.kind !== 'struct') return isFloat(type) ? [type] : [];
   if (seen.has(type.name)) return [];
   seen.add(type.name);
   return type.fields.flatMap((field) => floatTypesIn(field.type, seen));
@@ -91,16 +91,6 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
       );
     }
     if (!isShadowed || op.kind === 'call') return;
-    // Dynamic shared memory often holds one flag for the block beside its floats.
-    const mayBeFlag = () => isCarved && blockUniformity(module, func)(access.pointer);
-    if (op.kind === 'store' && isInteger(pointee(access.pointer)) && !mayBeFlag()) {
-      const writes = accessesByRoot(module, func).get(place.root) ?? [];
-      refusePartialStore(
-        func,
-        access,
-        writes.filter((each) => each.writes),
-      );
-    }
     if (coverage(place) === 'part') {
       refuse(
         op.location,
@@ -115,7 +105,7 @@ export function checkLegality(module: Module, func: Func, activity: Activity): v
         `Add '${name}' to ${access.writes ? '--of' : '--wrt'}.`,
       );
     }
-    const declared = floatTypesIn(place.root.value.type);
+    const declared = floatTypesIn(place.root.value.type).map((each) => typeName(each));
     const type = pointee(access.pointer);
     if (
       place.reach === 'punned' &&

@@ -29,6 +29,7 @@ import type { PassContext } from '@kerngrad/pipeline';
 import { annotate, type Specialization } from './annotate';
 import { createFlows } from './flow';
 import { checkLegality } from './legality';
+import { guardPartialStores } from './partial-stores';
 import { RESULT, resultParameter } from './roles';
 import { shadowPointerType } from './shadow-address';
 import { layoutsIn, type GivenLayout, type Layouts } from './shadow-layout';
@@ -77,7 +78,10 @@ export function markActivity(source: Module, { rules, warn, options }: PassConte
         shadows,
         layouts,
         specialize,
-        enter: (b) => enter(b, activity),
+        enter(b) {
+          guardPartialStores(b, source, func, activity);
+          return enter(b, activity);
+        },
       }),
     };
   }

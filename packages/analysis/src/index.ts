@@ -13,7 +13,7 @@ export * from './indices/wrapping';
 export * from './invariance';
 export * from './liveness';
 export * from './loops';
-export { anyCollideAcrossIterations } from './offsets';
+export { anyCollideAcrossIterations, widthOf } from './offsets';
 export * from './order';
 export * from './places';
 export * from './read-back';

@@ -37,9 +37,9 @@ function scaleOf({ strides }: Split, digits: readonly Digit[]): Index | undefine
   return fits && rises(scale) ? scale : undefined;
 }
 
-function spanOf(indices: Indices, site: Op): Span | undefined {
+function spanOf(indices: Indices, site: Op, origin: Index): Span | undefined {
   const pointer = operandOf(site);
-  const address = splitDigits(indices, indices.indexOf(pointer));
+  const address = splitDigits(indices, indices.indexOf(pointer).minus(origin));
   let digits = address ? digitsOf(indices, address) : [];
   if (!address || digits.some(({ stride, mayBeNegative }) => mayBeNegative || !rises(stride))) return undefined;
   const assumed = digits.map(({ stride }) => stride);
@@ -70,11 +70,16 @@ function joined(a: Span, b: Span): Span | undefined {
   };
 }
 
-/** Spans that hold all that the sites reach through their first operands, if the launch alone bounds that. */
-export function spansOf(module: Module, func: Func, sites: readonly Op[]): Span[] | undefined {
+/** Spans that hold all that the sites reach through their first operands, from `origin`, if the launch alone bounds that. */
+export function spansOf(
+  module: Module,
+  func: Func,
+  sites: readonly Op[],
+  origin: Index = Polynomial.constant(0),
+): Span[] | undefined {
   const spans: Span[] = [];
   for (const site of sites) {
-    const own = spanOf(indicesIn(module, func), site);
+    const own = spanOf(indicesIn(module, func), site, origin);
     if (!own) return undefined;
     const unions = spans.map((span) => joined(span, own));
     const index = unions.findIndex((union) => union !== undefined);
