@@ -21,6 +21,7 @@ export * from './uniformity';
 export * from './waits';
 export * from './iteration-counts';
 export * from './sweeps';
+export * from './predication';
 export * from './pressure';
 export * from './inverses';
 export * from './ownership/elementwise';

@@ -52,7 +52,8 @@ export function prepareRun(
 
   const { includeDirs, defines, undefines, includes } = options;
   const macros = { includeDirs, defines, undefines, includes, cudaMacros: read.assumed(false).cudaMacros };
-  return { unit: { source, standalone: read.standalone(), generated: code, subjects, ...macros }, setups };
+  const generated = { generated: code, kernels: result.manifest.kernels };
+  return { unit: { source, standalone: read.standalone(), ...generated, subjects, ...macros }, setups };
 }
 
 /** What to build in order to run a host function. */

@@ -3,6 +3,7 @@ export { effectOf, isObservable } from './body/effects';
 export { access, coerce, commonExpression, computedAs, type ExpressionOf } from './body/operators';
 export { structureBody } from './body/structure';
 export * from './expressions';
+export * from './kernel-entries';
 export * from './syntax';
 export { asAssigned } from './text/expression';
 export * from './text/literals';

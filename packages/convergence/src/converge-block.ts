@@ -1,4 +1,4 @@
-import { blockUniformity, isBlockBarrier } from '@kerngrad/analysis';
+import { blockUniformity, isBlockBarrier, keepInLockstep, keepPredicated } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -23,7 +23,6 @@ import {
 import type { Barrier, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { barriersToWatch } from './missed-barriers';
 import { trapIfMissed } from './check-convergence';
-import { keepInLockstep, keepPredicated } from './predication';
 
 /**
  * Makes every thread of the block reach every barrier. A thread that returns early still has a reverse sweep to do,

@@ -5,6 +5,7 @@ import {
   isBlockBarrier,
   isWarpBarrier,
   isWarpCollective,
+  keepInLockstep,
 } from '@kerngrad/analysis';
 import {
   BOOL,
@@ -31,7 +32,6 @@ import {
   watchConvergence,
   type ConvergencePoint,
 } from './check-convergence';
-import { keepInLockstep } from './predication';
 
 /**
  * A mask may name lanes that have returned, but in an adjoint these are still busy. So each mask is narrowed to the

@@ -39,9 +39,15 @@ export function convergeTangent(module: Module, func: Func, target: Target): Fun
   // A lane that holds a lock must not wait for those that want it, and a device function's lanes may not be known.
   const waits = waitsIn(module, func).length > 0;
   const { joined, addsBarriers, converge } = withBarriers(module, func, target, func.kind === 'kernel' && !waits);
-  if (addsBarriers || func.syncsTiles) return converge();
+  if (addsBarriers || func.syncsTiles || target.emulatesWarps) return converge();
   const ifItGuards = (guarded: Func) => (trapCount(guarded) > trapCount(joined) ? guarded : joined);
   if (waits || (contains(func.body, isWarpCollective) && !knownEnteringLanes(func, target)))
     return compareSites(module, ifItGuards(convergeBlock(module, joined)));
   return ifItGuards(converge());
+}
+
+/** For a target that prints the primal too, and whose barriers wait even for the threads that have returned. */
+export function convergePrimal(module: Module, func: Func, target: Target): Func {
+  const fenced = fenceVolatileStores(module, joinBranches(module, func), target);
+  return convergeWarp(module, convergeBlock(module, fenced), target);
 }

@@ -1,6 +1,6 @@
 import { mapFunctions } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
-import { convergeAdjoint, convergeTangent } from './converge';
+import { convergeAdjoint, convergePrimal, convergeTangent } from './converge';
 
 export const converge: Pass = {
   name: 'converge',
@@ -10,6 +10,8 @@ export const converge: Pass = {
   provides: ['converged'],
   run: (module, { target }) =>
     mapFunctions(module, (func) => {
+      if (target.emulatesWarps && func.kind === 'kernel' && !func.companion)
+        return convergePrimal(module, func, target);
       if (!func.companion?.public) return func;
       return func.companion.mode === 'reverse'
         ? convergeAdjoint(module, func, target)

@@ -1,5 +1,12 @@
 /** Threads in the two branches of an `if` can meet at a collective that each branch calls for itself. */
-import { blockUniformity, definitionsInside, isCollective, isPure, isWarpCollective } from '@kerngrad/analysis';
+import {
+  blockUniformity,
+  definitionsInside,
+  isCollective,
+  isPure,
+  isWarpCollective,
+  keepPredicated,
+} from '@kerngrad/analysis';
 import {
   at,
   contains,
@@ -16,7 +23,6 @@ import {
   withBody,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Substitution } from '@kerngrad/ir';
-import { keepPredicated } from './predication';
 
 /** What an operation does, whatever it does it to. */
 export const instructionOf = (op: Op): string =>

@@ -1,3 +1,4 @@
+import type { KernelEntry } from '@kerngrad/codegen';
 import {
   at,
   declaredParameters,
@@ -65,6 +66,8 @@ export interface Manifest {
   readonly version: 1;
   readonly companions: readonly CompanionEntry[];
   readonly pullbacks: readonly PullbackEntry[];
+  /** For a target whose kernels a runtime launches by name. The other lists are then empty. */
+  readonly kernels?: readonly KernelEntry[];
 }
 
 function describe(func: Func, companion: Companion, unit: Unit): CompanionEntry {

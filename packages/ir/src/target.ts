@@ -19,8 +19,11 @@ export interface Target {
   readonly localBytes: number;
   /** The widest load, store or atomic addition, which must be aligned to its size. With 0, accesses are never joined. */
   readonly widestAccessBytes: number;
-  /** Lanes cannot find out which others are with them, so they take no loop in rotation or in step. */
-  readonly lacksLaneMatching?: boolean;
+  /**
+   * Its warps are only groups of threads, which exchange values through shared memory. So collectives are dear, every
+   * kernel must reach its own together, and no loop is taken in rotation or in step.
+   */
+  readonly emulatesWarps?: boolean;
   /** The target's compiler may assume that no number is infinite or NaN, so no result may rest on a NaN's spreading. */
   readonly mayAssumeFinite?: boolean;
   /** The most 32-bit registers that a thread can have. */

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import type { KernelEntry } from '@kerngrad/codegen';
 import { SKIP_MACRO_CHECKS, type Type } from '@kerngrad/ir';
 import { functionsOf, type Subject } from '../subject';
 import { freezeStops, RECORD } from './freeze';
 import { glue, type Catalogue } from './glue';
-import { Program, RunFailure } from './program';
+import { Program, RunFailure, type Launcher } from './program';
 import { promoteText, promoteType, PROMOTION_PRELUDE } from './promote';
 import { cpuRunner, type Runner } from './runner';
 
@@ -14,6 +15,8 @@ export interface Unit {
   /** What the subjects need of the source, preprocessed. It serves where the file itself does not build. */
   readonly standalone: string;
   readonly generated: string;
+  /** What the generated code holds, if it is for a runtime other than CUDA's. */
+  readonly kernels?: readonly KernelEntry[] | undefined;
   readonly subjects: readonly Subject[];
   readonly includeDirs?: readonly string[] | undefined;
   readonly defines?: Readonly<Record<string, string>> | undefined;
@@ -25,7 +28,7 @@ export interface Unit {
 }
 
 export interface Executable {
-  readonly program: Program;
+  readonly program: Launcher;
   readonly runner: Runner;
   readonly catalogue: Catalogue;
   /** Whether every floating-point type became double. */
@@ -34,7 +37,7 @@ export interface Executable {
   readonly substituted?: string;
 }
 
-const catalogueOf = (subjects: readonly Subject[], primalsOnly: boolean): Catalogue => ({
+export const catalogueOf = (subjects: readonly Subject[], primalsOnly: boolean): Catalogue => ({
   kernels: subjects.flatMap((s) => (primalsOnly ? [s.primal] : functionsOf(s))),
   globals: [...new Map(subjects.flatMap((s) => s.globals).map((global) => [global.name, global])).values()],
 });
@@ -85,10 +88,10 @@ export function ownSource({ kind, tempFolder }: Runner, unit: Omit<Unit, 'standa
 }
 
 /** Builds the primals and their companions, from the user's own file if that builds, as it owes nothing to us. */
-function buildUnit(runner: Runner, unit: Unit): Promise<Executable> {
-  const catalogue = catalogueOf(unit.subjects, false);
+export function buildUnit(runner: Runner, unit: Unit, primalsOnly = false): Promise<Executable> {
+  const catalogue = catalogueOf(unit.subjects, primalsOnly);
   const rest =
-    section('<generated>', unit.generated) +
+    section('<generated>', primalsOnly ? '' : unit.generated) +
     section(
       '<harness>',
       glue(catalogue, (type: Type) => type),
@@ -139,6 +142,11 @@ export class Build {
 
   main(): Promise<Executable> {
     return (this.#main ??= buildUnit(this.runner, this.unit));
+  }
+
+  /** The primals as the source has them, where those of `main` are ours. */
+  original(): Promise<Executable> | undefined {
+    return undefined;
   }
 
   promoted(): Promise<Executable | RunFailure> {

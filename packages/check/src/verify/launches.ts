@@ -162,6 +162,16 @@ export class Launches {
     });
   }
 
+  /** A primal that we wrote ourselves must give what the source does. */
+  async #expectSourceResults(results: State): Promise<void> {
+    const original = await this.build.original();
+    if (!original) return;
+    const { subject, memory } = this.setup;
+    const { primal: wanted } = await launch(original, this.setup, { func: subject.primal, primal: this.inputs });
+    const breach = firstDifference(results, wanted, memory.columns, this.rounding);
+    this.expect(`${subject.primal.name} does not compute what its source does on the CPU runner`, breach);
+  }
+
   /** The primal's results, unless they are nothing to differentiate. */
   async results(): Promise<State | undefined> {
     const { primal, batched, takesTurns } = this.setup.subject;
@@ -188,6 +198,7 @@ export class Launches {
       race,
     );
     if (undefinedResult || race) return undefined;
+    if (first && !takesTurns) await this.#expectSourceResults(first.primal);
     const departure = await firstDeparture(await this.build.main(), this.setup, this.members, this.rounding);
     this.expect(`${batched?.name} does not compute what ${primal.name} does`, departure);
     return (this.#results = first?.primal);

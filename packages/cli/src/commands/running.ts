@@ -7,6 +7,8 @@ import {
   parseSpec,
   ProgramBuild,
   RUNNER_KINDS,
+  RUNTIMES,
+  RuntimeBuild,
   toSpec,
   withTempFolder,
   type RunnerKind,
@@ -128,7 +130,8 @@ export async function withBuild(file: string, flags: RunFlags, users: Users): Pr
   const asked = await resolveOptions({ ...flags, kernels, wrt: flags.wrt ?? spec.wrt, of: flags.of ?? spec.of }, file);
   const source = await readSource(file);
   await withTempFolder(async (tempFolder) => {
-    const runner = await chooseRunner(tempFolder, flags.runner, { architecture: asked.arch });
+    const openRuntime = asked.target && RUNTIMES[asked.target.name];
+    const runner = await chooseRunner(tempFolder, openRuntime ? 'cpu' : flags.runner, { architecture: asked.arch });
     const options = { ...asked, arch: asked.arch ?? runner.architecture };
     const inspect = ({ diagnostics, timings }: Differentiated) => {
       report(diagnostics);
@@ -144,6 +147,8 @@ export async function withBuild(file: string, flags: RunFlags, users: Users): Pr
       return users.ofHostFunction(new ProgramBuild(runner, programUnitOf(source, options, result), spec), result);
     }
     const { unit, setups } = prepareRun(source, options, spec, inspect);
-    await users.ofDeviceCode(new Build(runner, unit), setups);
+    const runtime = await openRuntime?.(tempFolder, flags.runner);
+    await users.ofDeviceCode(runtime ? new RuntimeBuild(runtime, runner, unit) : new Build(runner, unit), setups);
+    runtime?.stop();
   });
 }

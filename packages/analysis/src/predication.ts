@@ -1,4 +1,4 @@
-import { counterOf, isSpeculatable, recompute } from '@kerngrad/analysis';
+// Code that threads run together although some of them are switched off.
 import {
   BOOL,
   FALSE,
@@ -18,6 +18,9 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Loop, Op, Operand, Substitution, Value } from '@kerngrad/ir';
+import { isSpeculatable } from './effects';
+import { counterOf } from './loops';
+import { recompute } from './invariance';
 
 /** Integers and flags go on to steer threads that are switched off, so they get a value all the same. */
 const idle = ({ type }: Operand): Operand => (isInteger(type) || isBool(type) ? zeroOf(type) : undefinedOf(type));

@@ -1,0 +1,60 @@
+// What the threads of a block share in order to stand in for warps, and for barriers that vote.
+import { INT, arrayOf, int, pointerTo, threadCount, threadRank } from '@kerngrad/ir';
+import type { Builder, Op, Operand, Target, Type, Value } from '@kerngrad/ir';
+
+/** (pointer): a barrier, a load of a shared number, and another barrier. Every thread gets the same value. */
+export const LOAD_UNIFORM = 'load-uniform';
+
+export const isUniformLoad = (op: Op): boolean => op.kind === 'primitive' && op.name === LOAD_UNIFORM;
+
+/** Whether every thread of the block must reach it. */
+export const synchronizes = (op: Op): boolean => op.kind === 'barrier' || isUniformLoad(op);
+
+/** The values and the memory that a kernel's collectives use. Each is made when it is first asked for. */
+export function createBlock(start: Builder, target: Target) {
+  const allocations: Op[] = [];
+  const setUp: Op[] = [];
+
+  function once<T>(into: Op[], make: (b: Builder) => T): () => T {
+    let made: T | undefined;
+    return () => {
+      if (made === undefined) into.push(...start.block(() => (made = make(start))).ops);
+      return made as T;
+    };
+  }
+
+  const shared = (type: Type, name: string) =>
+    once(allocations, (b): Value => b.value({ kind: 'alloc', space: 'shared' }, pointerTo(type), name));
+  const rank = once(setUp, threadRank);
+  const flag = shared(INT, 'any_thread');
+  const counter = shared(INT, 'thread_count');
+
+  return {
+    allocations,
+    setUp,
+    rank,
+    threads: once(setUp, threadCount),
+    /** An array with an element for each thread. */
+    slots: (type: Type, name: string) => shared(arrayOf(type, target.maxBlockThreads), name),
+
+    any(b: Builder, condition: Operand): Operand {
+      b.store(flag(), int(0));
+      b.barrier();
+      b.when(condition, () => b.store(flag(), int(1)));
+      const found = b.value({ kind: 'primitive', name: LOAD_UNIFORM, effect: 'unknown', operands: [flag()] }, INT);
+      return b.binary('ne', found, int(0));
+    },
+
+    count(b: Builder, condition: Operand): Operand {
+      b.store(counter(), int(0));
+      b.barrier();
+      b.when(condition, () => b.value({ kind: 'atomic', operation: 'add', operands: [counter(), int(1)] }, INT));
+      b.barrier();
+      const count = b.load(counter());
+      b.barrier();
+      return count;
+    },
+  };
+}
+
+export type ThreadBlock = ReturnType<typeof createBlock>;

@@ -1,0 +1,46 @@
+import { waitsIn } from '@kerngrad/analysis';
+import { contains, createBuilder, int, refuse, threadCount, withBody } from '@kerngrad/ir';
+import type { Func, Intrinsic, Module, Op, Target } from '@kerngrad/ir';
+import { createBlock } from './block';
+import { cleanUp } from './clean-up';
+import { lowerTraps, withAssertsAsTraps, type Trapping } from './traps';
+import { makeFlowUniform } from './uniform-flow';
+import { lowerWarps, needsSlots } from './warps';
+
+const isShared = (op: Op) => op.kind === 'alloc' && op.space !== 'private';
+
+/** Puts `ops` after the allocations of shared memory that a kernel starts with. */
+function startWith(func: Func, ops: readonly Op[]): Func {
+  const own = func.body.ops;
+  return withBody(func, { ...func.body, ops: [...own.filter(isShared), ...ops, ...own.filter((op) => !isShared(op))] });
+}
+
+/** A device may allow larger blocks than the arrays that stand for its warps have room for. */
+function limitBlock(func: Func, { maxBlockThreads }: Target): Func {
+  const b = createBuilder(func.location);
+  const message = `kerngrad: ${func.name} allows at most ${maxBlockThreads} threads in a block`;
+  const test = () =>
+    b.when(b.binary('gt', threadCount(b), int(maxBlockThreads)), () => b.add({ kind: 'trap', message }));
+  return startWith(func, b.block(test).ops);
+}
+
+/** Leaves a kernel with no traps, and no collectives but block barriers and uniform loads, which all its threads reach. */
+export function lowerCollectives(
+  module: Module,
+  kernel: Func,
+  target: Target,
+  keeps: (op: Intrinsic) => boolean,
+): Trapping {
+  for (const { loop } of waitsIn(module, kernel)) {
+    refuse(
+      loop.location,
+      `this loop waits for another thread, which ${target.name} need not be running`,
+      'Order the threads with __syncthreads or separate launches, or use --target cuda.',
+    );
+  }
+  const block = createBlock(createBuilder(kernel.location), target);
+  const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, target) : kernel;
+  const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, keeps)));
+  const uniform = makeFlowUniform(cleanUp(startWith(trapping.func, block.setUp)), block);
+  return { ...trapping, func: cleanUp(startWith(uniform, block.allocations)) };
+}
