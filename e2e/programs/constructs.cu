@@ -430,3 +430,19 @@ PROGRAM(interleaved_parts_and_a_polished_bisection) {
   }
   return low - (low * low - target) / (2 * low);
 }
+
+// The adjoint compares a pointer into its snapshot with the end of the array.
+__global__ void sum_until(const double* first, const double* last, double* sum) {
+  for (const double* each = first; each < last; each++) *sum += 0.1 * sin(*each);
+}
+
+PROGRAM(end_pointer) {
+  double* u = device_array<double>(n);
+  blur<<<1, 2>>>(n, x, u);
+  for (int step = 0; step < 9; step++) {
+    sum_until<<<1, 1>>>(u, u + n - 1, state);
+    bend<<<1, 2>>>(n, k, u);
+  }
+  cudaFree(u);
+  return energy(n, state);
+}

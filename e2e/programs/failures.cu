@@ -3,6 +3,11 @@
 
 #include "kernels.cu"
 
+__global__ void pick(const int* order, int at, const double* in, double* out) { *out = fmax(in[order[0] + at], 0.0); }
+__global__ void chase(int* order, const double* in, double* out) {
+  for (int i = 0; i < 2; i++) *out += in[++order[0]];
+}
+
 struct Part {
   double* work = nullptr;
   int uses = 0;
@@ -16,6 +21,7 @@ struct Stepper {
   int shifts;
   std::unique_ptr<Part> front, back;
   std::vector<std::unique_ptr<Part>> parts;
+  int* order = device_array<int>(1);
 
   double run(int steps, size_t more_bytes, const double* x) {
     double *own = device_array<double>(n), *more;
@@ -29,6 +35,10 @@ struct Stepper {
       std::swap(u, next);
     }
     if (shifts == 1) mix<<<1, 1>>>(n - 1, u, x, u + 1);
+    // Each of these meets itself only in its last launch.
+    for (int count = 1; shifts == 4 && count < 12; count++) add_to<<<1, 1>>>(count, 0.0, u, u + 10);
+    for (int gap = 1; shifts == 5 && gap < 9; gap++) pick<<<1, 1>>>(order, gap < 8 ? 0 : gap, u, u + gap);
+    for (int turn = 0; shifts == 6 && turn < 3; turn++) chase<<<1, 1>>>(order, u, u + 6);
     if (shifts == 2) cudaMemcpy(u, u + 1, 2 * sizeof(double), cudaMemcpyDeviceToDevice);
     MUST(cudaMalloc(&more, more_bytes));
     cudaFree(more), cudaFree(own);
@@ -77,6 +87,8 @@ int main() {
   attempt("view", 3, 8, x, x_b);
   stepper.shown = &one, stepper.shifts = 1;
   attempt("overlap", 3, 8, x, x_b);
+  cudaMemset(stepper.order, 0, sizeof(int));
+  for (stepper.shifts = 4; stepper.shifts < 7; stepper.shifts++) attempt("later", 3, 8, x, x_b);
   stepper.shifts = 2;
   attempt("copy", 3, 8, x, x_b);
   stepper.shifts = 3;

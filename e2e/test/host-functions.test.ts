@@ -56,7 +56,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
   const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "failures.ad.cuh"', () => code);
   const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
   const lines = output.trim().split('\n');
-  expect(lines.filter((line) => line === 'started')).toHaveLength(9);
+  expect(lines.filter((line) => line === 'started')).toHaveLength(12);
   expect(lines.filter((line) => line !== 'started')).toEqual([
     expect.stringMatching(/^short: replay factor [23]\.\d, within the budget 1, intact 1$/),
     expect.stringMatching(/^long: replay factor [6-9]\.\d, within the budget 1, intact 1$/),
@@ -66,6 +66,9 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
     'launch: kerngrad: the launch of blur failed: invalid configuration argument, intact 1',
     expect.stringMatching(/^view: kerngrad: self.shown was taken to be passive, .*, intact 1$/),
     expect.stringMatching(/^overlap: kerngrad: mix: out overlaps another argument in part.*, intact 1$/),
+    ...['add_to', 'pick', 'chase'].map((name) =>
+      expect.stringMatching(`^later: kerngrad: ${name}: out overlaps.*, intact 1$`),
+    ),
     expect.stringMatching(/^copy: kerngrad: a copy on the device overlaps its source.*, intact 1$/),
     expect.stringMatching(/^zero: kerngrad: the host tests an active number that is exactly 0.*, intact 1$/),
     expect.stringMatching(/^budget: kerngrad: a budget of 1500 bytes is too small.*, intact 1$/),

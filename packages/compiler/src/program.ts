@@ -32,6 +32,7 @@ import type {
   Module,
 } from '@kerngrad/ir';
 import { runPasses, runPipeline, withEntries, type PassContext, type PassOptions } from '@kerngrad/pipeline';
+import { writeTraces } from '@kerngrad/pullback';
 import type { Pipeline } from './assemble';
 import { arraysOf, checkRepeatable } from './kernel-arrays';
 
@@ -124,7 +125,11 @@ function differentiateKernel(
     if (pass.name !== guardArguments.name) unguarded = module;
   };
   const given = { ...context, options: { ...context.options, ...roles } };
-  const module = runPipeline(own, pipeline.passes, given, { verify: readOptions.verifyIr, afterPass });
+  const taped = pipeline.passes.findLastIndex(({ provides }) =>
+    provides?.some((each) => /^(tapes|pullbacks)$/.test(each)),
+  );
+  const passes = kernel.arrays.length > 1 ? pipeline.passes.toSpliced(taped + 1, 0, writeTraces) : pipeline.passes;
+  const module = runPipeline(own, passes, given, { verify: readOptions.verifyIr, afterPass });
   const adjoint = unguarded.functions.find((func) => isExported(func) && func.companion?.mode === 'reverse');
   const isPrimal = ({ variable }: KernelArray) =>
     !adjoint?.params.some((each) => each.shadow && each.name === variable);

@@ -140,6 +140,7 @@ const TABLE = {
   require_members_distinct: { effect: 'report', operands: atLeast(5) },
   are_apart: { effect: 'none', operands: 4 },
   lies_within: { effect: 'none', operands: 3 },
+  touch: { effect: 'report', operands: 4 },
 } as const satisfies Record<string, IntrinsicProperties>;
 
 export type IntrinsicName = keyof typeof TABLE;

@@ -152,6 +152,13 @@ export type Exported = { readonly primal: string } & (
   | { readonly role: 'forward' | 'saved-bytes' | 'workspace-bytes' | 'is-raised' }
   | { readonly role: 'writes-all'; readonly of: string }
   | {
+      readonly role: 'trace';
+      /** It also does the kernel's writes. */
+      readonly writes: boolean;
+      /** The parameters that settle its addresses, with the launch. Unset if the contents of an array have a say. */
+      readonly dependsOn?: readonly string[] | undefined;
+    }
+  | {
       readonly role: 'backward';
       /** The fallback. */
       readonly adjoint: string;

@@ -9,6 +9,8 @@ import { writeFunctions } from './functions';
 import { choosePath } from './path';
 import { signatureOf } from './signature';
 
+export { writeTraces } from './trace';
+
 const isFallback = ({ companion }: Func) => companion?.purpose === 'pullback';
 
 const kernelOf = (module: Module, { companion, id }: Func) => functionById(module, companion?.primal ?? id);

@@ -70,6 +70,7 @@ export { default as tape_stride } from './tape_stride.cuh';
 export { default as Texture } from './Texture.cuh';
 export { default as times } from './times.cuh';
 export { default as total } from './total.cuh';
+export { default as touch } from './touch.cuh';
 export { default as trigamma } from './trigamma.cuh';
 export { default as undo_log } from './undo_log.cuh';
 export { default as vector } from './vector.cuh';

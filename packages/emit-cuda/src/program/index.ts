@@ -10,13 +10,17 @@ import { guarded, hiddenFromMacros, printSupport } from '../unit/support';
 import { describeHostCompanion, printHostCompanion } from './companions';
 import { printLauncher, type DifferentiatedKernel } from './launchers';
 import { THRUST_SUPPORT } from './libraries';
+import buffer from './runtime/buffer.cuh';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
+import checkpoints from './runtime/checkpoints.cuh';
 import launch from './runtime/launch.cuh';
 import memory from './runtime/memory.cuh';
 import numbers from './runtime/numbers.cuh';
+import pool from './runtime/pool.cuh';
 import record from './runtime/record.cuh';
 import reversal from './runtime/reversal.cuh';
+import step from './runtime/step.cuh';
 import sweep from './runtime/sweep.cuh';
 
 export type { DifferentiatedKernel } from './launchers';
@@ -35,17 +39,19 @@ const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || 
 const STANDARD_HEADERS =
   'algorithm array atomic cmath cstdio cstdlib cstring functional ios map memory numeric set stdexcept string utility vector';
 
+const RUNTIME = [memory, pool, buffer, cells, step, checkpoints, record, reversal, numbers, calls, launch, sweep];
+
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 
 function supportsFor({ libraries, thrust }: HostProgram): Support[] {
-  const runtime = [memory, cells, record, reversal, numbers, calls, launch, sweep].map(withoutPragma);
+  const runtime = RUNTIME.map(withoutPragma);
   const all = new Map<string, Support>();
   const add = (support: Support | string) => {
     const own = typeof support === 'string' ? readHeader(support) : support;
     own.needs?.forEach(add);
     all.set(own.name, { ...own, code: withoutPragma(own.code) });
   };
-  add({ name: 'host_companions', needs: ['launch'], code: inNamespace(['host'], runtime).join('\n\n') });
+  add({ name: 'host_companions', needs: ['launch', 'touch'], code: inNamespace(['host'], runtime).join('\n\n') });
   for (const { support } of libraries) if (support) add(support);
   for (const part of thrust) add(THRUST_SUPPORT[part]);
   return [...all.values()];

@@ -3,6 +3,8 @@ import { wrapCode } from '@kerngrad/codegen';
 import {
   at,
   isExported,
+  leavesOf,
+  pointee,
   type Func,
   type KernelArray,
   type LaunchedKernel,
@@ -25,6 +27,8 @@ export interface DifferentiatedKernel extends LaunchedKernel {
 
 const HOST = 'kerngrad::host';
 
+type Names = Readonly<Record<'host' | 'shape' | 'kernel' | 'probe', string>>;
+
 const companionOf = ({ module }: DifferentiatedKernel, mode: Mode): Func | undefined =>
   module.functions.find((func) => isExported(func) && func.companion?.mode === mode);
 
@@ -32,6 +36,15 @@ const qualified = ({ namespace, name }: Func): string => ['', ...namespace.filte
 
 const isActiveNumber = ({ active, arrays }: LaunchedKernel, { name }: Parameter) =>
   active.has(name) && !arrays.some((array) => array.variable === name);
+
+/** A pointer that the kernel does not follow, such as the end of an array, may be compared with those that it does. */
+const hasBarePointer = ({ func, arrays }: LaunchedKernel) =>
+  func.params.some(({ name, value, passing }) => {
+    const pointers = leavesOf(passing === 'copy' ? pointee(value) : value.type).filter(
+      ({ type }) => type.kind === 'pointer',
+    );
+    return pointers.length > arrays.filter(({ variable, isGlobal }) => variable === name && !isGlobal).length;
+  });
 
 function argumentOf(array: KernelArray, kernel: DifferentiatedKernel, host: string): string {
   const { name, variable, held, numberSizes } = array;
@@ -42,6 +55,7 @@ function argumentOf(array: KernelArray, kernel: DifferentiatedKernel, host: stri
     active: kernel.active.has(name),
     adjoint_reads: adjoint?.reads,
     adjoint_writes: adjoint?.writes,
+    stays: adjoint?.reads && hasBarePointer(kernel),
   };
   const access = Object.entries(flags).flatMap(([flag, isSet]) => (isSet ? `${host}::${flag}` : []));
   const pointer = array.isGlobal
@@ -53,25 +67,45 @@ function argumentOf(array: KernelArray, kernel: DifferentiatedKernel, host: stri
   return `{"${name}", ${pointer}, ${access.join(' | ')}${size}}`;
 }
 
+/** A parameter, with `change` applied to the pointers of its arrays. */
+function through(change: string, variable: string, { arrays }: LaunchedKernel): string {
+  const own = arrays.filter((array) => array.variable === variable && !array.isGlobal);
+  const offsets = own.flatMap(({ held }) => held?.offset ?? []);
+  return own.length === 0 ? variable : `${change}(${variable}${offsets.length > 0 ? `, {${offsets.join(', ')}}` : ''})`;
+}
+
+const valueOf = (kernel: LaunchedKernel, parameter: Parameter) =>
+  isActiveNumber(kernel, parameter) ? `${parameter.name}.held` : parameter.name;
+
+/** The lines of the last argument of a launch, if the kernel has a trace. */
+function tracing(kernel: DifferentiatedKernel, { host, shape, probe }: Names): string[] | undefined {
+  const trace = kernel.module.functions.find(({ exported }) => exported?.role === 'trace');
+  if (trace?.exported?.role !== 'trace') return undefined;
+  const { writes, dependsOn } = trace.exported;
+  const { params } = kernel.func;
+  const given = params.map((each) => through(`${host}::tagged`, valueOf(kernel, each), kernel));
+  const run = `${qualified(trace)}(${[`${shape}.grid`, `${shape}.block`, `${shape}.shared_bytes`, ...given, probe].join(', ')})`;
+  const key = params.flatMap((each) => (dependsOn?.includes(each.name) ? valueOf(kernel, each) : []));
+  return [
+    `      {[&](kerngrad::Probe ${probe}) {`,
+    ...wrapCode(`return ${run};`, 9),
+    '       },',
+    dependsOn ? `       false, [&] { return ${host}::bytes_of_all(${key.join(', ')}); }}` : `       ${writes}}`,
+  ];
+}
+
 /** The statements that launch the kernel or one of its companions. */
 function launching(func: Func, callee: string, kernel: DifferentiatedKernel, host: string, shape: string): string[] {
   const isAdjoint = func.companion?.mode === 'reverse';
   const isTangent = func.companion?.mode === 'forward';
   const numbers = kernel.func.params.filter((each) => isActiveNumber(kernel, each)).map(({ name }) => name);
-  const through = (how: string, variable: string, arrays: readonly KernelArray[]) => {
-    const own = arrays.filter((array) => array.variable === variable && !array.isGlobal);
-    const offsets = own.flatMap(({ held }) => held?.offset ?? []);
-    return own.length === 0
-      ? variable
-      : `${host}::${how}(${variable}${offsets.length > 0 ? `, {${offsets.join(', ')}}` : ''})`;
-  };
   const hasSharedBytes = func.companion !== undefined && func.usesDynamicShared;
   const given = func.params.map(({ name, shadow }, i) => {
     if (hasSharedBytes && i === func.params.length - 1) return `${shape}.shared_bytes`;
     if (!shadow)
-      return numbers.includes(name) ? `${name}.held` : isTangent ? name : through('before', name, kernel.arrays);
+      return numbers.includes(name) ? `${name}.held` : isTangent ? name : through(`${host}::before`, name, kernel);
     if (shadow.isGlobal) return `${host}::shadow(${host}::symbol(::${shadow.of}))`;
-    if (!numbers.includes(shadow.of)) return through('shadow', shadow.of, kernel.arrays);
+    if (!numbers.includes(shadow.of)) return through(`${host}::shadow`, shadow.of, kernel);
     return isAdjoint ? `${shadow.of}.start_sum(${numbers.indexOf(shadow.of)})` : `${shadow.of}.tangent()`;
   });
   const sized = hasSharedBytes ? `${shape}.with_shared(${callee}_shared_bytes(${shape}.shared_bytes))` : shape;
@@ -81,32 +115,28 @@ function launching(func: Func, callee: string, kernel: DifferentiatedKernel, hos
   ];
 }
 
-function bodyOf(
-  kernel: DifferentiatedKernel,
-  unit: Unit,
-  names: Record<'host' | 'shape' | 'kernel', string>,
-): string[] {
+function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names): string[] {
   const { func } = kernel;
   const { host, shape } = names;
   const types = func.params.map((each) => declareParameter({ ...each, restrict: false }, '', unit).trim());
   const instance = func.template ? `<${func.template.arguments.join(', ')}>` : '';
   const companions = (['forward', 'reverse'] as const).map((mode) => companionOf(kernel, mode));
-  const actions = [func, ...(companions.some(Boolean) ? companions : [])].map((each, i, all) => {
-    const end = i === all.length - 1 ? ');' : ',';
-    if (!each) return [`      nullptr${end}`];
+  const actions = [func, ...(companions.some(Boolean) ? companions : [])].map((each) => {
+    if (!each) return ['      nullptr'];
     const lines = launching(each, each === func ? names.kernel : qualified(each), kernel, host, shape);
-    return ['      [=] {', ...lines.flatMap((line) => wrapCode(line, 8)), `      }${end}`];
+    return ['      [=] {', ...lines.flatMap((line) => wrapCode(line, 8)), '      }'];
   });
+  const last = [...actions, tracing(kernel, names)].flatMap((lines) => lines?.join('\n') ?? []);
   const cells = func.params.flatMap((each) => (isActiveNumber(kernel, each) ? `${each.name}.cell` : []));
   const arrays = kernel.arrays.map((array) => argumentOf(array, kernel, host));
   return [
     `  namespace ${host} = ${HOST};`,
     ...wrapCode(`void (*${names.kernel})(${types.join(', ')}) = ${qualified(func)}${instance};`, 2),
     `  ${host}::launch(`,
-    `      "${func.name}",`,
+    `      "${func.name}", ${shape},`,
     `      {${arrays.join(',\n       ')}},`,
     `      {${cells.join(', ')}},`,
-    ...actions.flat(),
+    `${last.join(',\n')});`,
   ];
 }
 
@@ -115,7 +145,12 @@ export function printLauncher(kernel: DifferentiatedKernel): string[] {
   const { func, launcher } = kernel;
   const unit = createUnit(kernel.module);
   const taken = createNames((name) => func.params.some((each) => each.name === name));
-  const names = { host: taken.claim('host'), shape: taken.claim('shape'), kernel: taken.claim('kernel') };
+  const names = {
+    host: taken.claim('host'),
+    shape: taken.claim('shape'),
+    kernel: taken.claim('kernel'),
+    probe: taken.claim('probe'),
+  };
   const declare = (parameter: Parameter, generic?: string) => {
     const { name } = parameter;
     const type = generic?.replace(/\s*\b__restrict(__)?\b/g, '');

@@ -31,6 +31,8 @@ function sentencesFor({ parameters }: PrintedFunction, exported: Exported, modul
       return [`The bytes of workspace that ${name}_backward needs with these arguments.`];
     case 'is-raised':
       return [`Whether ${name}_backward takes the raised path with these arguments, and not the per-thread adjoint.`];
+    case 'trace':
+      return [`Shows the probe each address that ${name} would touch with these arguments.`];
     case 'writes-all':
       return [`Whether ${name}_forward is certain to assign every element of ${exported.of}.`];
     case 'forward':

@@ -40,7 +40,7 @@ export function placeRecord({ b, kernel, adjoint, given }: Call, arena: Arena): 
 }
 
 /** What stands in the primal only for the sake of derivatives, as the copies that it makes. */
-function valuesOnly(op: Op): Op[] {
+export function valuesOnly(op: Op): Op[] {
   const values = op.kind === 'implicit' ? [...equationOf(op).guesses, TRUE] : op.operands;
   return op.results.map((result, i) =>
     makeOp({ kind: 'convert', operands: [at(values, i)], results: [result] }, op.location),

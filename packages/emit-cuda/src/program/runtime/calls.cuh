@@ -7,14 +7,17 @@ struct Shape {
   Shape(dim3 blocks, dim3 threads, size_t bytes = 0, cudaStream_t = 0)
       : grid(blocks), block(threads), shared_bytes(unsigned(bytes)) {}
   Shape with_shared(unsigned bytes) const { return {grid, block, bytes}; }
+  bool is_empty() const { return grid.x == 0 || grid.y == 0 || grid.z == 0; }
 };
+
+inline void check_launch(cudaError_t status, const char* name) {
+  if (status != cudaSuccess) check(status, (std::string("the launch of ") + name).c_str());
+}
 
 template <class... P, class... A>
 void run(const char* name, void (*kernel)(P...), const Shape& shape, const A&... arguments) {
-  if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
-  const cudaError_t status =
-      kerngrad::launch(kernel, shape.grid, shape.block, shape.shared_bytes, cudaStream_t(0), P(arguments)...);
-  if (status != cudaSuccess) check(status, (std::string("the launch of ") + name).c_str());
+  if (shape.is_empty()) return;
+  check_launch(kerngrad::launch(kernel, shape.grid, shape.block, shape.shared_bytes, cudaStream_t(0), P(arguments)...), name);
 }
 
 inline Buffer* buffer_near(const volatile void* pointer) {
@@ -24,7 +27,6 @@ inline Buffer* buffer_near(const volatile void* pointer) {
 
 // Where a running kernel or adjoint finds what an array held before its step.
 template <class T> T* before(T* pointer) {
-  if (pointer == record->diverted.first) return (T*)record->diverted.second;
   const Buffer* buffer = buffer_near(pointer);
   return buffer && buffer->stand_in ? (T*)(buffer->stand_in + ((const volatile char*)pointer - buffer->start)) : pointer;
 }

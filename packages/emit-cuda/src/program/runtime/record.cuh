@@ -1,54 +1,5 @@
 #pragma once
 
-// What a step does with an array.
-enum Access : unsigned {
-  reads = 1,
-  writes = 2,
-  replaces = 4,        // It writes every byte.
-  active = 8,          // Its derivatives take the array's shadow.
-  adjoint_reads = 16,  // As it was before the step.
-  adjoint_writes = 32,
-};
-
-struct Argument {
-  const char* name;
-  const volatile void* pointer;
-  unsigned access;
-  int number_size = 0;
-};
-
-struct Use {
-  Buffer* buffer;
-  unsigned access;
-  Version before;
-};
-
-using Action = std::function<void()>;
-
-// A launch, a copy or a call of a library. It holds its arguments by value, so it can run again without the host code.
-struct Step {
-  std::vector<Use> uses;
-  Action run;
-  Action adjoint;  // None where nothing varies.
-  size_t statements;
-  bool is_launch;
-};
-
-// What a step does, and its two derivatives.
-struct Rule {
-  Action run;
-  Action tangent;  // Also does what `run` does.
-  Action adjoint;
-  bool has_active_number = false;
-  bool is_launch = false;
-};
-
-// Every version that the steps from here on read, and that a later step overwrites, has a snapshot.
-struct Checkpoint {
-  size_t step;
-  std::vector<std::pair<Buffer*, std::shared_ptr<Snapshot>>> saved;
-};
-
 // The forward sweep. A tangent carries out each step as it comes. An adjoint also records it, and keeps checkpoints.
 class Record {
  public:
@@ -56,11 +7,15 @@ class Record {
   Pool pool;
   Cells cells;
   std::vector<Step> steps;
-  std::vector<Checkpoint> checkpoints;
+  Checkpoints checkpoints{pool};
   // For the adjoints of the numbers that a kernel takes by value.
   char* sums = nullptr;
-  // During a trial of a kernel: one of its pointers, and what it gets instead.
-  std::pair<const volatile void*, char*> diverted;
+  // For the tests of overlap: the launches that have had one, the written argument of the present one and whether that has
+  // the tag, the arguments that were tested, and the number of one that failed.
+  std::set<std::pair<const char*, std::string>> traced;
+  std::pair<const volatile void*, bool> tagging;
+  std::vector<std::string> suspects;
+  int* overlap = nullptr;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
   std::vector<Action> conditions, endings, cleanups;
 
@@ -70,10 +25,6 @@ class Record {
     size_t free_bytes = 0, total_bytes = 0;
     if (budget == 0) check(cudaMemGetInfo(&free_bytes, &total_bytes), "cudaMemGetInfo");
     pool.limit = budget > 0 ? budget : free_bytes / 2;
-  }
-
-  ~Record() {
-    for (auto& block : blocks) pool.give_back(block.first, block.second);
   }
 
   Buffer* known(const volatile void* pointer) {
@@ -90,6 +41,12 @@ class Record {
     return pointer && find_allocation((const void*)pointer, &start, &bytes) ? &add(start, bytes) : nullptr;
   }
 
+  // A pointer may also be just past its array.
+  Buffer* holding(const volatile void* pointer) {
+    Buffer* buffer = find(pointer);
+    return buffer || !pointer ? buffer : find((const volatile char*)pointer - 1);
+  }
+
   Buffer& add(char* start, size_t bytes) {
     Buffer& buffer = buffers[start];
     if (!buffer.start) buffer.start = start, buffer.bytes = bytes;
@@ -98,10 +55,8 @@ class Record {
 
   // Memory that lasts until the companion returns.
   char* lasting(size_t bytes) {
-    make_room(Pool::cost(bytes));
-    blocks.emplace_back(pool.take(bytes), bytes);
-    fixed_bytes += Pool::cost(bytes);
-    return blocks.back().first;
+    checkpoints.make_room(Pool::cost(bytes));
+    return pool.take_for_good(bytes);
   }
 
   // Memory that any one step may use as it likes.
@@ -141,7 +96,7 @@ class Record {
       if (!has_derivative) use.access &= ~(adjoint_reads | adjoint_writes);
       if (has_derivative && (use.access & active)) give_shadow(*use.buffer);
     }
-    if (is_reverse) save_before(uses);
+    if (is_reverse) checkpoints.save_before(steps.size(), uses);
     const Action& action = !is_reverse && has_derivative ? rule.tangent : rule.run;
     if (action) action();
     report.launches += rule.is_launch;
@@ -191,19 +146,11 @@ class Record {
     return cudaSuccess;
   }
 
-  // Stops on a budget that the forward sweep has used up.
-  void make_room(size_t bytes) {
-    while (pool.used + bytes > pool.limit && checkpoints.size() > 1) drop_checkpoint();
-    if (pool.used + bytes <= pool.limit) return;
-    fail("a budget of " + std::to_string(pool.limit) + " bytes is too small: the shadows and the arrays to restore take " +
-         "at least " + std::to_string(pool.used + bytes) + ". Raise kerngrad::host::budget.");
-  }
-
   // Puts back what the primal overwrote, if `restores`, and frees what it is done with.
   void close(bool restores, bool frees_leftovers) noexcept {
     for (auto& [start, buffer] : buffers) {
       const auto first = restores && !buffer.is_own && buffer.in_place != 0 ? buffer.snapshot_of(0) : nullptr;
-      if (first) cudaMemcpyAsync(start, first->data, buffer.bytes, cudaMemcpyDeviceToDevice, 0);
+      if (first && first->data) cudaMemcpyAsync(start, first->data, buffer.bytes, cudaMemcpyDeviceToDevice, 0);
     }
     cudaDeviceSynchronize();
     for (const Action& each : cleanups) each();
@@ -212,16 +159,9 @@ class Record {
   }
 
  private:
-  // More would seldom save a replay, and each costs a copy.
-  static constexpr size_t most_checkpoints = 64;
-
   std::map<char*, Buffer> buffers;
   std::multimap<std::pair<size_t, const void*>, Buffer*> freed;
-  std::vector<std::pair<char*, size_t>> blocks;
   std::map<size_t, char*> scratches;
-  Snapshots entry;
-  size_t fixed_bytes = 0;
-  size_t spacing = 1;
   size_t sum_count = 0;
   // Of the primal's allocations.
   size_t allocated_bytes = 0, live_bytes = 0, most_live_bytes = 0, excess_bytes = 0;
@@ -230,15 +170,14 @@ class Record {
   void charge_excess() {
     if (allocated_bytes - most_live_bytes <= excess_bytes) return;
     const size_t more = allocated_bytes - most_live_bytes - excess_bytes;
-    make_room(more);
+    checkpoints.make_room(more);
     pool.charge(more);
-    excess_bytes += more, fixed_bytes += more;
+    excess_bytes += more;
   }
 
   Buffer& buffer_for(const char* what, const Argument& argument) {
     const auto blame = [&](const char* problem) { fail(std::string(what) + ": " + argument.name + problem); };
-    Buffer* buffer = find(argument.pointer);
-    if (!buffer) buffer = find((const volatile char*)argument.pointer - 1);
+    Buffer* buffer = holding(argument.pointer);
     if (!buffer) blame(" does not point into device memory");
     if (buffer->is_varied && !(argument.access & active))
       blame(" was taken to be passive, but shares its allocation with active data. Give it an allocation of its own.");
@@ -255,46 +194,6 @@ class Record {
     }
     step.statements = cells.statement_count();
     steps.push_back(std::move(step));
-  }
-
-  // A checkpoint starts empty, and gets each array when that is about to be overwritten.
-  void save_before(const std::vector<Use>& uses) {
-    if (checkpoints.empty()) checkpoints.push_back({0, {}});
-    if (steps.size() >= checkpoints.back().step + spacing) checkpoints.push_back({steps.size(), {}});
-    if (checkpoints.size() > most_checkpoints) drop_checkpoint();
-    for (const Use& use : uses) {
-      Buffer& buffer = *use.buffer;
-      if (!(use.access & writes)) continue;
-      const size_t cost = Pool::cost(buffer.bytes);
-      if (use.before == 0) {
-        if (buffer.is_own) continue;
-        make_room(cost);
-        entry.push_back(buffer.save(pool));
-        fixed_bytes += cost;
-        continue;
-      }
-      const auto needs = [&](const Checkpoint& each) {
-        return each.step >= use.before && (!(use.access & replaces) || buffer.read_until > each.step);
-      };
-      const auto is_needed = [&] { return std::any_of(checkpoints.begin(), checkpoints.end(), needs); };
-      // Half of the room is left for the reverse sweep.
-      while (is_needed() && pool.used + cost > pool.limit / 2 + fixed_bytes / 2) drop_checkpoint();
-      for (Checkpoint& each : checkpoints)
-        if (needs(each)) each.saved.emplace_back(&buffer, buffer.save(pool));
-    }
-  }
-
-  // Drops the checkpoint that leaves the shortest gap, and spaces later ones as widely.
-  void drop_checkpoint() {
-    const auto gap = [&](size_t i) {
-      const size_t next = i + 1 < checkpoints.size() ? checkpoints[i + 1].step : checkpoints[i].step + spacing;
-      return next - checkpoints[i - 1].step;
-    };
-    size_t best = 1;
-    for (size_t i = 2; i < checkpoints.size(); i++)
-      if (gap(i) < gap(best)) best = i;
-    spacing = (std::max)(spacing, gap(best));
-    checkpoints.erase(checkpoints.begin() + best);
   }
 };
 

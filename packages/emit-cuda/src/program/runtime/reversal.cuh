@@ -1,12 +1,56 @@
 #pragma once
 
+// Takes a replay's snapshots while its next steps run. These seldom overwrite what was just saved.
+class SideStream {
+ public:
+  SideStream() = default;
+  SideStream(const SideStream&) = delete;
+  ~SideStream() {
+    for (const auto& each : events) cudaEventDestroy(each.second);
+    if (!events.empty()) cudaStreamSynchronize(stream), cudaStreamDestroy(stream);
+  }
+
+  std::shared_ptr<Snapshot> save(Buffer& buffer, Pool& pool) {
+    if (buffer.bytes < least_bytes) return buffer.save(pool);
+    if (events.empty()) check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
+    const cudaEvent_t event = event_of(buffer);
+    check(cudaEventRecord(event, 0), "an event");
+    check(cudaStreamWaitEvent(stream, event, 0), "an event");
+    auto saved = buffer.save(pool, stream);
+    check(cudaEventRecord(event, stream), "an event");
+    pending.insert(&buffer);
+    return saved;
+  }
+
+  void wait_for(Buffer& buffer) {
+    if (pending.erase(&buffer)) check(cudaStreamWaitEvent(0, events[&buffer], 0), "an event");
+  }
+  void wait_for_all() {
+    while (!pending.empty()) wait_for(**pending.begin());
+  }
+
+ private:
+  // A smaller copy takes less time than its events.
+  static constexpr size_t least_bytes = 4 << 20;
+  cudaStream_t stream = 0;
+  std::map<Buffer*, cudaEvent_t> events;
+  std::set<Buffer*> pending;
+
+  cudaEvent_t event_of(Buffer& buffer) {
+    const auto [entry, is_new] = events.emplace(&buffer, cudaEvent_t());
+    if (is_new) check(cudaEventCreateWithFlags(&entry->second, cudaEventDisableTiming), "making an event");
+    return entry->second;
+  }
+};
+
 // The reverse sweep. It replays stretches of the record from checkpoints, by a binomial schedule (Griewank and Walther).
 class Reversal {
  public:
-  explicit Reversal(Record& of) : pool(of.pool), cells(of.cells), steps(of.steps), checkpoints(of.checkpoints) {}
+  explicit Reversal(Record& of)
+      : pool(of.pool), cells(of.cells), steps(of.steps), checkpoints(of.checkpoints.list), keeps_all(of.checkpoints.keeps_all) {}
 
   void run() {
-    if (checkpoints.empty()) checkpoints.push_back({0, {}});
+    for (; keeps_all && !steps.empty(); steps.pop_back()) run_adjoint(steps.back());
     for (size_t i = 0; i < checkpoints.size(); i++) {
       const Versions needed = inputs(checkpoints[i].step, i + 1 < checkpoints.size() ? checkpoints[i + 1].step : steps.size());
       auto& saved = checkpoints[i].saved;
@@ -27,6 +71,8 @@ class Reversal {
   Cells& cells;
   std::vector<Step>& steps;
   std::vector<Checkpoint>& checkpoints;
+  const bool keeps_all;
+  SideStream side;
 
   // Whether a step has to run for `live`. If so, `want` gets what it then reads.
   template <class Want>
@@ -81,9 +127,10 @@ class Reversal {
     for (size_t i = first; i < end; i++) {
       if (!runs[i - first]) continue;
       const Step& step = steps[i];
-      for (const Use& use : step.uses)
-        if ((use.access & reads) || (!(use.access & replaces) && use.buffer->snapshot_of(use.before)))
-          use.buffer->bring_back(use.before);
+      for (const auto& [buffer, access, before] : step.uses) {
+        if ((access & writes) || buffer->in_place != before) side.wait_for(*buffer);
+        if ((access & reads) || (!(access & replaces) && buffer->snapshot_of(before))) buffer->bring_back(before);
+      }
       if (step.run) step.run();
       report.replayed += step.is_launch;
       for (const Use& use : step.uses) {
@@ -91,9 +138,10 @@ class Reversal {
         if (!(use.access & writes)) continue;
         buffer.in_place = (use.access & replaces) || buffer.in_place == use.before ? i + 1 : no_version;
         if (buffer.in_place != no_version && wanted.count({&buffer, i + 1}) && buffer.is_overwritten(i + 1, horizon))
-          held.push_back(buffer.save(pool));
+          held.push_back(side.save(buffer, pool));
       }
     }
+    side.wait_for_all();
     return held;
   }
 
@@ -114,7 +162,7 @@ class Reversal {
     for (const auto& [buffer, access, before] : step.uses) {
       if (!(access & adjoint_reads) || buffer->in_place == before) continue;
       const auto saved = buffer->snapshot_of(before);
-      if (saved && !(access & adjoint_writes) && !buffer->is_symbol) buffer->stand_in = saved->data;
+      if (saved && !(access & (adjoint_writes | stays)) && !buffer->is_symbol) buffer->stand_in = saved->data;
       else buffer->bring_back(before);
     }
     step.adjoint();
@@ -162,6 +210,8 @@ class Reversal {
           const double passed = unit * units_to_pass(bytes[0] / unit, std::floor(pool.room() / unit));
           middle = (std::max)(first + 1, (std::min)(tail, first_within((std::max)(0.0, bytes[0] - passed))));
         }
+        // Just before a step whose adjoint reads something, a checkpoint's snapshots also serve that adjoint.
+        while (middle + 1 < end && bytes[middle + 1 - first] == bytes[middle - first]) middle++;
       }
       if (middle == first || bytes_of_inputs(middle, end) > pool.room()) {
         reverse_directly(first, tail, end);
