@@ -1,3 +1,5 @@
+import assert from 'node:assert';
+import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
@@ -51,14 +53,12 @@ function licenceOf(name: string): string {
   return `/* ${name}\n\n${files.map((file) => readFileSync(`${folder}/${file}`, 'utf8')).join('')}*/`;
 }
 
-/** As it loads, antlr4ng reads an automaton for XPath, which we never use. */
-const withoutXPath: NonNullable<Options['esbuildPlugins']>[number] = {
-  name: 'without-xpath',
+/** Replaces a piece of a dependency that costs time as it loads, and that we never use. */
+const without = (file: RegExp, text: string, standIn: string): NonNullable<Options['esbuildPlugins']>[number] => ({
+  name: `without ${text}`,
   setup: (build) =>
-    build.onLoad({ filter: /antlr4ng.dist.index\.mjs$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('_XPathLexer._ATN.decisionToState', '[]'),
-    })),
-};
+    build.onLoad({ filter: file }, ({ path }) => ({ contents: readFileSync(path, 'utf8').replace(text, standIn) })),
+});
 
 /** The command as one script, which starts quickly because Node can keep its bytecode: see packages/cli/bin. */
 export const bundle = {
@@ -70,11 +70,17 @@ export const bundle = {
   // It must never load a plugin.
   external: ['./config'],
   shims: true,
-  esbuildPlugins: [withoutXPath],
-  footer: { js: BUNDLED.map(licenceOf).join('\n') },
+  esbuildPlugins: [
+    without(/antlr4ng.dist.index\.mjs$/, '_XPathLexer._ATN.decisionToState', '[]'),
+    without(/commander.lib.command\.js$/, "require('node:child_process')", 'undefined'),
+  ],
+  banner: { js: '(function (module, exports, require, __filename) {"use strict";' },
+  footer: { js: `})\n${BUNDLED.map(licenceOf).join('\n')}` },
 } satisfies Options;
 
 function fillCodeCache(): void {
+  // esbuild escapes strings, but not regular expressions or comments.
+  assert(isAscii(readFileSync('dist/command/main.cjs')), 'the command must be in ASCII');
   execFileSync(process.execPath, ['packages/cli/bin/kerngrad.js', 'diff', 'tools/warm-up.cu', '--no-config']);
 }
 

@@ -26,14 +26,13 @@ function save(script, path) {
 }
 
 /**
- * Runs a CommonJS file. If this Node has no cache yet and `maySave`, the code that ran is saved when the process ends
- * well.
+ * Runs a CommonJS file that is in ASCII and has its wrapper, so that it need be neither decoded nor copied. If this Node has
+ * no cache yet and `maySave`, the code that ran is saved when the process ends well.
  */
 function runWithCodeCache(filename, maySave) {
   const cache = `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
-  const source = `(function (module, exports, require, __filename) {${readFileSync(filename, 'utf8')}\n})`;
-  const script = new Script(source, { filename, cachedData });
+  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
   const loaded = { exports: {} };
   script.runInThisContext()(loaded, loaded.exports, createRequire(filename), filename);
 

@@ -13,7 +13,6 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 
 export const STANDARD_INPUT = '<stdin>';
@@ -54,7 +53,7 @@ export const readHeader = (path: string): string | undefined =>
 
 export async function readSource(path: string): Promise<SourceFile> {
   if (path !== '-') return { path, text: readText(path) };
-  return { path: STANDARD_INPUT, text: remember(STANDARD_INPUT, await buffer(process.stdin)) };
+  return { path: STANDARD_INPUT, text: remember(STANDARD_INPUT, Buffer.concat(await process.stdin.toArray())) };
 }
 
 function identity(path: string): string | undefined {
