@@ -1,0 +1,127 @@
+// WebGPU through Dawn, by way of the function that users launch with.
+import { at, invariant, isScalarName, usageError } from '@kerngrad/ir';
+import { USAGE, checked, createBuffer, isWgsl, loadKernel, nameOf, readBuffer, requestDevice } from '@kerngrad/webgpu';
+import type { Arguments, Kernel, Output, PreparedLaunch, WgslKernel } from '@kerngrad/webgpu';
+import { codecOf } from '../data/scalars';
+import type { RunnerKind } from '../run/runner';
+import { RunFailure } from '../run/server';
+import type { TempFolder } from '../run/temp-folder';
+import type { KernelArgument, KernelLaunch, KernelReply, Runtime } from './runtime';
+
+/** It is large, and so is no dependency of ours. */
+const DAWN = 'webgpu';
+
+const DRIVERS =
+  "Install a GPU's driver, or for the CPU Mesa's lavapipe, 23 or newer: mesa-vulkan-drivers in Debian 13 and Ubuntu 24.04, " +
+  'or mesa-lavapipe from conda-forge. VK_DRIVER_FILES may name the JSON file of a Vulkan driver.';
+
+/** A driver compiles a kernel again for each size of block, and that is not the launch's own time. */
+const COMPILE_SECONDS = 240;
+
+/** Dawn must outlive its devices. */
+let dawn: Promise<GPU> | undefined;
+
+async function loadDawn(): Promise<GPU> {
+  const { create }: { create: (flags: string[]) => GPU } = await import(DAWN).catch((error: Error) =>
+    usageError(`cannot load Dawn, which runs WGSL: ${error.message.split('\n')[0]}`, `Run npm install ${DAWN} beside kerngrad.`),
+  );
+  return create(['disable-dawn-features=timestamp_quantization']);
+}
+
+export async function openDevice(kind?: RunnerKind): Promise<GPUDevice> {
+  const gpu = await (dawn ??= loadDawn());
+  const device = await requestDevice(gpu, { forceFallbackAdapter: kind === 'cpu' }).catch(() => undefined);
+  if (!device || (kind === 'gpu' && device.adapterInfo.isFallbackAdapter))
+    usageError(`WebGPU finds no ${kind?.toUpperCase() ?? 'device'}`, DRIVERS);
+  return device;
+}
+
+function argumentsOf(kernel: WgslKernel, given: readonly KernelArgument[], buffers: readonly GPUBuffer[]): Arguments {
+  const entries = kernel.arguments.flatMap((entry, i): [string, Arguments[string]][] => {
+    const argument = at(given, i);
+    if (!('variable' in entry) || entry.role === 'shared-bytes' || argument.kind === 'shared') return [];
+    if (argument.kind === 'buffer') return [[nameOf(entry), argument.buffer === undefined ? null : at(buffers, argument.buffer)]];
+    const { buffer, byteOffset } = argument.bytes;
+    invariant(entry.scalar !== undefined && isScalarName(entry.scalar), 'a value is a scalar');
+    return [[nameOf(entry), codecOf(entry.scalar).read(new DataView(buffer), byteOffset)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** By the device's own clock, with `refill` before each launch. */
+async function time(device: GPUDevice, prepared: PreparedLaunch, repeats: number, refill: (encoder: GPUCommandEncoder) => void) {
+  const querySet = device.createQuerySet({ type: 'timestamp', count: 2 * repeats });
+  const stamps = device.createBuffer({ size: 16 * repeats, usage: USAGE.queries | USAGE.copyFrom });
+  await checked(device, 'cannot time a launch', () => {
+    const encoder = device.createCommandEncoder();
+    for (let i = 0; i < repeats; i++) {
+      refill(encoder);
+      const timestampWrites = { querySet, beginningOfPassWriteIndex: 2 * i, endOfPassWriteIndex: 2 * i + 1 };
+      const pass = encoder.beginComputePass({ timestampWrites });
+      prepared.encode(pass);
+      pass.end();
+    }
+    encoder.resolveQuerySet(querySet, 0, 2 * repeats, stamps, 0);
+    device.queue.submit([encoder.finish()]);
+  });
+  const nanoseconds = [...new BigUint64Array(await readBuffer(device, stamps))];
+  await prepared.finish();
+  return Array.from({ length: repeats }, (_, i) => Number(at(nanoseconds, 2 * i + 1) - at(nanoseconds, 2 * i)) / 1e6);
+}
+
+async function run(device: GPUDevice, kernel: Kernel, launch: KernelLaunch): Promise<KernelReply> {
+  const { shape, repeats } = launch;
+  const upload = ({ contents }: { contents: Uint8Array }) => createBuffer(device, contents, USAGE.storage);
+  const buffers = launch.buffers.map(upload);
+  const originals = launch.buffers.map((each) => (repeats > 0 && each.refilled ? upload(each) : undefined));
+  const refill = (encoder: GPUCommandEncoder) =>
+    originals.forEach((original, i) => original && encoder.copyBufferToBuffer(original, 0, at(buffers, i), 0, original.size));
+  try {
+    const given = argumentsOf(kernel.entry, launch.arguments, buffers);
+    const milliseconds = repeats > 0 ? await time(device, await kernel.prepare(shape, given), repeats, refill) : [];
+    if (repeats === 0) await kernel.launch(shape, given);
+    const read = launch.buffers.map(async ({ contents, wanted }, i) =>
+      wanted ? new Uint8Array(await readBuffer(device, at(buffers, i)), 0, contents.length) : new Uint8Array(),
+    );
+    return { milliseconds, buffers: await Promise.all(read) };
+  } finally {
+    for (const buffer of [...buffers, ...originals]) buffer?.destroy();
+  }
+}
+
+export async function openWebGpu(_: TempFolder, kind: RunnerKind | undefined): Promise<Runtime> {
+  const device = await openDevice(kind);
+  const { device: name, description } = device.adapterInfo;
+  let loaded: { readonly output: Output; readonly entries: WgslKernel[]; readonly kernels: Map<string, Kernel> } | undefined;
+
+  async function load(code: string, entry: KernelLaunch['kernel']): Promise<Kernel> {
+    invariant(isWgsl(entry), 'the kernel is not WGSL');
+    if (loaded?.output.code !== code) {
+      const entries: WgslKernel[] = [];
+      loaded = { output: { code, manifest: { kernels: entries } }, entries, kernels: new Map() };
+    }
+    const { output, entries, kernels } = loaded;
+    entries.splice(0, 1, entry);
+    const kernel = kernels.get(entry.entryPoint) ?? (await loadKernel(device, output, entry.name));
+    kernels.set(entry.entryPoint, kernel);
+    return kernel;
+  }
+
+  return {
+    description: `${name} (WebGPU, ${description})`,
+    stop: () => (loaded = undefined),
+    async launch(code, launch) {
+      const failing = (how: RunFailure['kind'], lead: string) => (error: Error) => {
+        throw new RunFailure(how, lead + error.message);
+      };
+      const kernel = await load(code, launch.kernel).catch(failing('build', ''));
+      const { timeoutSeconds } = launch;
+      let timer: NodeJS.Timeout | undefined;
+      const hang = new Promise<never>((_, reject) => {
+        const failure = new RunFailure('hang', `hangs: no result after ${timeoutSeconds} s`);
+        timer = setTimeout(() => reject(failure), 1000 * (timeoutSeconds + COMPILE_SECONDS));
+      });
+      return Promise.race([run(device, kernel, launch).catch(failing('stop', 'stops: ')), hang]).finally(() => clearTimeout(timer));
+    },
+  };
+}

@@ -1,0 +1,150 @@
+// How WGSL spells the operations that are left once pointers are gone.
+import { atom, call, commonExpression, computedAs, load, type Dialect, type Expr } from '@kerngrad/codegen';
+import type { Statement, Values } from '@kerngrad/codegen';
+import {
+  BIT_CAST,
+  FLOAT,
+  INT,
+  UNSIGNED,
+  VOID,
+  at,
+  constant,
+  functionById,
+  invariant,
+  isFloat,
+  nameOf,
+  operandOf,
+  pointerTo,
+  resultOf,
+  sameType,
+  zeroOf,
+} from '@kerngrad/ir';
+import type { Atomic, Call, Func, Intrinsic, Module, Op, Operand, Primitive, Type } from '@kerngrad/ir';
+import { isUniformLoad } from '@kerngrad/portable';
+import { functionFor } from './functions';
+import type { ArrayFunction } from './library';
+import type { MemoryArray } from './memory';
+import { createNumbers, type Apply } from './numbers';
+import { typeText } from './text/types';
+
+/** How one function's body refers to things outside it. */
+export interface Scope {
+  readonly module: Module;
+  /** By their values. */
+  readonly arrays: ReadonlyMap<Operand, MemoryArray>;
+  /** Says that the body uses a name, which its variables must then not hide. */
+  readonly mention: (name: string) => string;
+  readonly nameOfHelper: (func: Func) => string;
+  readonly functionOfArray: (kind: ArrayFunction, array: MemoryArray) => string;
+}
+
+const evaluate = (value: Expr): Statement => ({ kind: 'evaluate', value });
+
+export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
+  const apply: Apply = (callee, operands, type) => call(scope.mention(callee), operands, type);
+  const perform = (callee: string, operands: readonly Expr[], type: Type = VOID) =>
+    call(scope.mention(callee), operands, type, true);
+  const { literal, convert, bitCast, binary, negate } = createNumbers(apply);
+  const ordersBuffers = [...scope.arrays.values()].some(({ root, isExchanged }) => isExchanged && !root.alloc);
+
+  /** The cell that an access is of, and its other operands. */
+  function cellOf(op: Op) {
+    const array = scope.arrays.get(operandOf(op));
+    const whole = expressionOf(operandOf(op));
+    // The arrays that roll unrolled code up again have plain addresses.
+    if (!array) return { address: whole, values: op.operands.slice(1).map(expressionOf), atomic: undefined };
+    const rest = op.operands.slice(1).map(expressionOf);
+    const index = array.isScalar ? undefined : rest.pop();
+    const address: Expr = index ? { kind: 'element', type: pointerTo(array.cell), operands: [whole, index] } : whole;
+    return { address, index: index ?? atom('0', INT), values: rest, atomic: array.isAtomic ? array : undefined };
+  }
+
+  const toWord = (value: Expr) => (isFloat(value.type) ? bitCast(value, UNSIGNED) : value);
+  const fromWord = (make: (word: Type) => Expr, type: Type) => (isFloat(type) ? bitCast(make(UNSIGNED), type) : make(type));
+
+  function atomic(op: Op, operation: Atomic['operation']): Expr {
+    const { address, index, values, atomic: array } = cellOf(op);
+    invariant(array && index, 'an atomic access to a plain array');
+    const { type } = at(values, 0);
+    const given = op.results.length > 0 ? type : VOID;
+    if (operation === 'add' && isFloat(type)) return perform(scope.functionOfArray('add_to', array), [index, ...values], given);
+    const words = values.map(toWord);
+    if (operation === 'compare-exchange')
+      return fromWord((word) => perform(scope.functionOfArray('compare_exchange', array), [index, ...words], word), type);
+    const builtin = `atomic${operation.replace(/^./, (letter) => letter.toUpperCase())}`;
+    return fromWord((word) => perform(builtin, [address, ...words], word), type);
+  }
+
+  function library(op: Primitive | Intrinsic, type: Type): Expr {
+    if (isUniformLoad(op)) return perform('workgroupUniformLoad', [cellOf(op).address], type);
+    const operands = op.operands.map(expressionOf);
+    if (op.name === BIT_CAST) return bitCast(at(operands, 0), type);
+    if (op.name === 'opaque') return sameType(type, FLOAT) ? apply('opaque', operands.slice(0, 1), type) : at(operands, 0);
+    const callee = functionFor(op);
+    invariant(callee, `${op.name} was not refused`);
+    return apply(callee, operands, type);
+  }
+
+  function invocation(op: Call, outputs: readonly Expr[] = []): Expr {
+    const target = functionById(scope.module, op.callee);
+    const type = op.results.length === 1 ? computedAs(resultOf(op).type) : VOID;
+    const operands = [...op.operands.map(expressionOf), ...outputs];
+    const parameters = [...target.params.map(({ value }) => value), ...target.body.yields].map(nameOf);
+    const callee = scope.mention(scope.nameOfHelper(target));
+    return { kind: 'call', callee, operands, type, effect: outputs.length > 0, target, parameters };
+  }
+
+  function special(op: Op): Expr | undefined {
+    const operand = (i: number) => expressionOf(operandOf(op, i));
+    const type = computedAs(op.results[0]?.type ?? VOID);
+    switch (op.kind) {
+      case 'unary':
+        return op.operator === 'neg' ? negate(operand(0)) : undefined;
+      case 'binary': {
+        const right = operandOf(op, 1);
+        const count = () => (right.kind === 'constant' ? literal(constant(UNSIGNED, right.value)) : convert(operand(1), UNSIGNED));
+        return binary(op.operator, operand(0), operand(1), count);
+      }
+      case 'convert':
+        return convert(operand(0), type);
+      case 'primitive':
+      case 'intrinsic':
+        return library(op, type);
+      case 'builtin':
+        return atom(`${scope.mention(op.variable)}.${op.axis}`, type);
+      case 'load': {
+        const { address, atomic: array } = cellOf(op);
+        return array ? fromWord((word) => apply('atomicLoad', [address], word), type) : { ...load(address), type };
+      }
+      case 'atomic':
+        return atomic(op, op.operation);
+      case 'call':
+        return invocation(op);
+      default:
+        return undefined;
+    }
+  }
+
+  function statements(op: Op): Statement[] | undefined {
+    if (op.kind === 'barrier')
+      return [...(ordersBuffers ? ['storageBarrier'] : []), 'workgroupBarrier'].map((name) => evaluate(perform(name, [])));
+    if (op.kind === 'accumulate' && op.sharing === 'atomic') return [evaluate(atomic(op, 'add'))];
+    if (op.kind !== 'store' && op.kind !== 'accumulate') return undefined;
+    const { address, values, atomic: array } = cellOf(op);
+    if (array) return [evaluate(perform('atomicStore', [address, toWord(at(values, 0))]))];
+    return [{ kind: 'store', pointer: address, value: at(values, 0), adds: op.kind === 'accumulate' }];
+  }
+
+  return {
+    literal,
+    anyValue: (type) => (type.kind === 'opaque' ? apply(typeText(type), [], type) : literal(zeroOf(type))),
+    expression(op) {
+      const found = special(op) ?? commonExpression(op, expressionOf);
+      invariant(found, `a ${op.kind} operation cannot be printed as WGSL`);
+      return found;
+    },
+    statements,
+    callWithOutputs: invocation,
+    results: () => invariant(false, 'several results go to pointers'),
+  };
+}

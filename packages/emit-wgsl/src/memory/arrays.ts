@@ -1,0 +1,60 @@
+// How each array is declared. A struct's fields become neighbouring cells, so data keeps the layout that C gives it.
+import { loopsAround } from '@kerngrad/analysis';
+import { UNSIGNED, arrayOf, at, newValue, operandOf, pointee, pointerTo, sameType, sizeOf, unsignedOf } from '@kerngrad/ir';
+import type { Func, Op, Type, Value } from '@kerngrad/ir';
+import type { Root } from './roots';
+
+export const WORD_BYTES = 4;
+
+export interface MemoryArray {
+  readonly root: Root;
+  /** What the lowered accesses take in the place of an address. They take the cell's index last, unless it `isScalar`. */
+  readonly value: Value;
+  readonly cell: Type;
+  /** Each access is of one whole cell. Otherwise the cells are words, and an access may be of part of one, or of two. */
+  readonly isTyped: boolean;
+  readonly isScalar: boolean;
+  readonly isAtomic: boolean;
+  readonly isWritten: boolean;
+  /** Threads may pass data through it, so a barrier must order its accesses. */
+  readonly isExchanged: boolean;
+}
+
+/** A pointer is held in memory as its array's tag and its index. A double is only ever cleared. */
+export function heldAs(op: Op): Type {
+  const type = pointee(operandOf(op));
+  return type.kind === 'pointer' || (type.kind === 'scalar' && type.name === 'double') ? unsignedOf(8) : type;
+}
+
+const isAtomicSum = (op: Op) =>
+  (op.kind === 'accumulate' && op.sharing !== 'plain') || (op.kind === 'intrinsic' && op.name === 'add_over_warp');
+export const isAtomicAccess = (op: Op): boolean => op.kind === 'atomic' || isAtomicSum(op);
+const isWrite = (op: Op) => op.kind === 'store' || op.kind === 'accumulate' || isAtomicAccess(op);
+
+export function arrayFor(root: Root, unit: number, func: Func, isStatus: boolean): MemoryArray {
+  const { accesses, alloc, value } = root;
+  const isPrivate = alloc?.space === 'private';
+  const types = accesses.map(heldAs);
+  const [first = UNSIGNED] = types;
+  const hasAtomics = !isPrivate && accesses.some(isAtomicAccess);
+  // A buffer has no cell smaller than a word, and an atomic cell is exactly one.
+  const fits = hasAtomics ? unit === WORD_BYTES : alloc !== undefined || unit >= WORD_BYTES;
+  const isTyped = fits && types.every((type) => sizeOf(type) === unit) && types.length > 0;
+  const cell = !isTyped ? UNSIGNED : types.every((type) => sameType(type, first)) ? first : unsignedOf(unit);
+  const sharesWords = !isTyped && !isPrivate && accesses.some((op) => isWrite(op) && sizeOf(heldAs(op)) < WORD_BYTES);
+  const hasLength = alloc !== undefined && alloc.space !== 'dynamic-shared';
+  const isScalar = hasLength && isTyped && pointee(value).kind !== 'array' && sizeOf(pointee(value)) === unit;
+  const length = Math.max(1, Math.ceil(sizeOf(pointee(value)) / sizeOf(cell)));
+  const isWritten = accesses.some(isWrite);
+  const isRepeated = accesses.length > 1 || (isWritten && loopsAround(func, at(accesses, 0)).length > 0);
+  return {
+    root,
+    value: newValue(pointerTo(hasLength && !isScalar ? arrayOf(cell, length) : cell), value.name),
+    cell,
+    isTyped,
+    isScalar,
+    isAtomic: hasAtomics || sharesWords || isStatus,
+    isWritten,
+    isExchanged: isWritten && isRepeated && !accesses.every(isAtomicSum) && !isStatus,
+  };
+}

@@ -1,0 +1,19 @@
+import { UNSIGNED, type Target } from '@kerngrad/ir';
+
+export const WGSL: Target = {
+  name: 'WGSL',
+  warpSize: 32,
+  maskType: UNSIGNED,
+  // A device need only allow 256, but most allow this many on request.
+  maxBlockThreads: 1024,
+  // What every device has.
+  staticSharedBytes: 16 * 1024,
+  parameterBytes: 64 * 1024,
+  localBytes: 64 * 1024,
+  widestAccessBytes: 0,
+  emulatesWarps: true,
+  mayAssumeFinite: true,
+  // A shader cannot say how many registers it wants.
+  maxRegisters: 255,
+  registerLimits: [{ registers: 255, maxLiveWords: Infinity }],
+};

@@ -1,0 +1,6 @@
+/// <reference types="@webgpu/types" />
+export type { Arguments, ArrayArgument } from './arguments';
+export { USAGE, checked, createBuffer, readBuffer, requestDevice } from './device';
+export { loadKernel, type Kernel, type Output, type PreparedLaunch } from './kernel';
+export { isWgsl, nameOf, type WgslArgument, type WgslKernel } from './manifest';
+export type { Extent, Shape } from './shape';

@@ -1,0 +1,144 @@
+import type { KernelEntry } from '@kerngrad/codegen';
+import { readArguments, type Arguments } from './arguments';
+import { USAGE, checked, createBuffer, readBuffer } from './device';
+import { isWgsl, type WgslKernel } from './manifest';
+import { dispatchesOf, tripleOf, type Shape, type Triple } from './shape';
+
+/** What `differentiate` returns, or the two files that `kerngrad diff` writes. */
+export interface Output {
+  readonly code: string;
+  readonly manifest: { readonly kernels?: readonly KernelEntry[] | undefined };
+}
+
+/** A launch whose arguments are on the device. */
+export interface PreparedLaunch {
+  /** Records the dispatches. It may be called any number of times. */
+  encode(pass: GPUComputePassEncoder): void;
+  /** Call it after submitting. It throws the message of a trap, or else updates the typed arrays. */
+  finish(): Promise<void>;
+}
+
+export interface Kernel {
+  readonly entry: WgslKernel;
+  /** Runs the kernel once. Arguments go by the names of the CUDA function's parameters. */
+  launch(shape: Shape, args: Arguments): Promise<void>;
+  prepare(shape: Shape, args: Arguments): Promise<PreparedLaunch>;
+}
+
+const COMPUTE = 4;
+const SHARED_ALIGNMENT = 16;
+
+const shaders = new WeakMap<Output, WeakMap<GPUDevice, Promise<GPUShaderModule>>>();
+
+/** The kernels of one output share a module. */
+function shaderOf(device: GPUDevice, output: Output): Promise<GPUShaderModule> {
+  const known = shaders.get(output) ?? new WeakMap<GPUDevice, Promise<GPUShaderModule>>();
+  const shader = known.get(device) ?? checked(device, 'the WGSL does not compile', () => device.createShaderModule({ code: output.code }));
+  shaders.set(output, known.set(device, shader));
+  return shader;
+}
+
+function layoutOf(device: GPUDevice, { name, arguments: all }: WgslKernel): GPUBindGroupLayout {
+  const arrays = all.flatMap(({ binding, access }) =>
+    binding === undefined ? [] : { binding, type: access === 'read' ? ('read-only-storage' as const) : ('storage' as const) },
+  );
+  const limit = device.limits.maxStorageBuffersPerShaderStage;
+  if (arrays.length > limit)
+    throw new Error(
+      `${name} needs ${arrays.length} buffers, and this device allows ${limit}; get the device from requestDevice, or pass fewer arrays or name fewer in --wrt`,
+    );
+  const uniforms = [0, 1].map((binding) => ({ binding, type: 'uniform' as const }));
+  const entries = [...uniforms, ...arrays].map(({ binding, type }) => ({ binding, visibility: COMPUTE, buffer: { type } }));
+  return device.createBindGroupLayout({ entries });
+}
+
+/** Compiles one kernel of an output: a primal such as `f`, or a companion such as `f_b`. */
+export async function loadKernel(device: GPUDevice, output: Output, name: string): Promise<Kernel> {
+  const kernels = output.manifest.kernels?.filter(isWgsl) ?? [];
+  const entry = kernels.find((each) => each.name === name);
+  if (!entry) throw new Error(`there is no WGSL kernel ${name}; the manifest has ${kernels.map((each) => each.name).join(', ') || 'none'}`);
+  const module = await shaderOf(device, output);
+  const group = layoutOf(device, entry);
+  const layout = device.createPipelineLayout({ bindGroupLayouts: [group] });
+  const pipelines = new Map<string, Promise<GPUComputePipeline>>();
+
+  /** The block and the size of shared memory are constants of a pipeline. */
+  const pipelineFor = ([block_x, block_y, block_z]: Triple, sharedBytes: number): Promise<GPUComputePipeline> => {
+    const units = Math.max(1, Math.ceil(sharedBytes / SHARED_ALIGNMENT));
+    const shared = output.code.includes('override dynamic_shared_bytes') && { dynamic_shared_bytes: units * SHARED_ALIGNMENT };
+    const compute = { module, entryPoint: entry.entryPoint, constants: { block_x, block_y, block_z, ...shared } };
+    const key = JSON.stringify(compute.constants);
+    const pipeline = pipelines.get(key) ?? checked(device, `cannot launch ${name}`, () => device.createComputePipeline({ layout, compute }));
+    pipelines.set(key, pipeline);
+    return pipeline;
+  };
+
+  const prepare = async ({ grid, block, sharedBytes = 0 }: Shape, args: Arguments): Promise<PreparedLaunch> => {
+    const extents = tripleOf(grid, 'grid', 0);
+    const { scalars, arrays } = readArguments(entry, args, sharedBytes);
+    const pipeline = await pipelineFor(tripleOf(block, 'block', 1), sharedBytes);
+    const own: GPUBuffer[] = [];
+    const upload = (view: ArrayBufferView, usage: number) => {
+      const buffer = createBuffer(device, bytesOf(view), usage);
+      own.push(buffer);
+      return buffer;
+    };
+
+    const { bound, status, dispatches } = await checked(device, `cannot launch ${name}`, () => {
+      const bound = arrays.flatMap(({ entry: { binding, access }, array }) => {
+        if (binding === undefined) return [];
+        const buffer = array && !ArrayBuffer.isView(array) ? array : upload(array ?? new Uint8Array(), USAGE.storage);
+        return { binding, buffer, result: access === 'read_write' && ArrayBuffer.isView(array) ? array : undefined };
+      });
+      const status = entry.arguments.flatMap(({ kind, binding }) =>
+        kind === 'status' && binding !== undefined ? { binding, buffer: upload(new Int32Array(1), USAGE.storage) } : [],
+      );
+      const common = [{ binding: 1, buffer: upload(scalars, USAGE.uniform) }, ...bound, ...status];
+      const dispatches = dispatchesOf(extents, device.limits.maxComputeWorkgroupsPerDimension).map(({ firstBlock, count }) => {
+        const buffers = [{ binding: 0, buffer: upload(Uint32Array.of(...extents, 0, ...firstBlock, 0), USAGE.uniform) }, ...common];
+        const entries = buffers.map(({ binding, buffer }) => ({ binding, resource: { buffer } }));
+        return { count, bindings: device.createBindGroup({ layout: group, entries }) };
+      });
+      return { bound, status, dispatches };
+    });
+
+    return {
+      encode(pass) {
+        pass.setPipeline(pipeline);
+        for (const { count, bindings } of dispatches) {
+          pass.setBindGroup(0, bindings);
+          pass.dispatchWorkgroups(...count);
+        }
+      },
+      async finish() {
+        try {
+          for (const { buffer } of status) {
+            const [trap = 0] = new Int32Array(await readBuffer(device, buffer));
+            if (trap !== 0) throw new Error(entry.traps[trap - 1]);
+          }
+          const read = async ({ buffer, result }: (typeof bound)[number]) =>
+            result && bytesOf(result).set(new Uint8Array(await readBuffer(device, buffer), 0, result.byteLength));
+          await Promise.all(bound.map(read));
+        } finally {
+          for (const buffer of own) buffer.destroy();
+        }
+      },
+    };
+  };
+
+  async function launch(shape: Shape, args: Arguments): Promise<void> {
+    const prepared = await prepare(shape, args);
+    await checked(device, `cannot launch ${name}`, () => {
+      const encoder = device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
+      prepared.encode(pass);
+      pass.end();
+      device.queue.submit([encoder.finish()]);
+    });
+    await prepared.finish();
+  }
+
+  return { entry, launch, prepare };
+}
+
+const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) => new Uint8Array(buffer, byteOffset, byteLength);
