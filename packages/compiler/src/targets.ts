@@ -4,6 +4,7 @@ import { usageError } from '@kerngrad/ir';
 /** A back end in a package of its own is imported here, so that only a run that asks for it loads it. */
 const LOADERS = {
   cuda: async () => cudaBackend,
+  wgsl: async () => (await import('@kerngrad/emit-wgsl')).wgslBackend,
 } satisfies Record<string, () => Promise<Backend>>;
 
 export type TargetName = keyof typeof LOADERS;

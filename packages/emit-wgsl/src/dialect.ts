@@ -59,18 +59,26 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
     return { address, index: index ?? atom('0', INT), values: rest, atomic: array.isAtomic ? array : undefined };
   }
 
-  const toWord = (value: Expr) => (isFloat(value.type) ? bitCast(value, UNSIGNED) : value);
-  const fromWord = (make: (word: Type) => Expr, type: Type) => (isFloat(type) ? bitCast(make(UNSIGNED), type) : make(type));
+  const toWord = (value: Expr) => {
+    if (!isFloat(value.type)) return value;
+    return value.kind === 'atom' && value.text === '0.0' ? literal(zeroOf(UNSIGNED)) : bitCast(value, UNSIGNED);
+  };
+  const fromWord = (make: (word: Type) => Expr, type: Type) =>
+    isFloat(type) ? bitCast(make(UNSIGNED), type) : make(type);
 
   function atomic(op: Op, operation: Atomic['operation']): Expr {
     const { address, index, values, atomic: array } = cellOf(op);
     invariant(array && index, 'an atomic access to a plain array');
     const { type } = at(values, 0);
     const given = op.results.length > 0 ? type : VOID;
-    if (operation === 'add' && isFloat(type)) return perform(scope.functionOfArray('add_to', array), [index, ...values], given);
+    if (operation === 'add' && isFloat(type))
+      return perform(scope.functionOfArray('add_to', array), [index, ...values], given);
     const words = values.map(toWord);
     if (operation === 'compare-exchange')
-      return fromWord((word) => perform(scope.functionOfArray('compare_exchange', array), [index, ...words], word), type);
+      return fromWord(
+        (word) => perform(scope.functionOfArray('compare_exchange', array), [index, ...words], word),
+        type,
+      );
     const builtin = `atomic${operation.replace(/^./, (letter) => letter.toUpperCase())}`;
     return fromWord((word) => perform(builtin, [address, ...words], word), type);
   }
@@ -79,7 +87,8 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
     if (isUniformLoad(op)) return perform('workgroupUniformLoad', [cellOf(op).address], type);
     const operands = op.operands.map(expressionOf);
     if (op.name === BIT_CAST) return bitCast(at(operands, 0), type);
-    if (op.name === 'opaque') return sameType(type, FLOAT) ? apply('opaque', operands.slice(0, 1), type) : at(operands, 0);
+    if (op.name === 'opaque')
+      return sameType(type, FLOAT) ? apply('opaque', operands.slice(0, 1), type) : at(operands, 0);
     const callee = functionFor(op);
     invariant(callee, `${op.name} was not refused`);
     return apply(callee, operands, type);
@@ -102,7 +111,8 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
         return op.operator === 'neg' ? negate(operand(0)) : undefined;
       case 'binary': {
         const right = operandOf(op, 1);
-        const count = () => (right.kind === 'constant' ? literal(constant(UNSIGNED, right.value)) : convert(operand(1), UNSIGNED));
+        const count = () =>
+          right.kind === 'constant' ? literal(constant(UNSIGNED, right.value)) : convert(operand(1), UNSIGNED);
         return binary(op.operator, operand(0), operand(1), count);
       }
       case 'convert':
@@ -127,7 +137,9 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
 
   function statements(op: Op): Statement[] | undefined {
     if (op.kind === 'barrier')
-      return [...(ordersBuffers ? ['storageBarrier'] : []), 'workgroupBarrier'].map((name) => evaluate(perform(name, [])));
+      return [...(ordersBuffers ? ['storageBarrier'] : []), 'workgroupBarrier'].map((name) =>
+        evaluate(perform(name, [])),
+      );
     if (op.kind === 'accumulate' && op.sharing === 'atomic') return [evaluate(atomic(op, 'add'))];
     if (op.kind !== 'store' && op.kind !== 'accumulate') return undefined;
     const { address, values, atomic: array } = cellOf(op);
@@ -145,6 +157,8 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
     },
     statements,
     callWithOutputs: invocation,
-    results: () => invariant(false, 'several results go to pointers'),
+    results() {
+      throw new Error('several results go to pointers');
+    },
   };
 }

@@ -14,7 +14,9 @@ import type { Declared, Unit } from './unit';
 /** A launch tests that no array which is written is passed twice. */
 const withoutAliasTests = (func: Func) =>
   lowerOps(func, (_, op) =>
-    op.kind === 'intrinsic' && (op.name === 'require_distinct' || op.name === 'require_members_distinct') ? [] : undefined,
+    op.kind === 'intrinsic' && (op.name === 'require_distinct' || op.name === 'require_members_distinct')
+      ? []
+      : undefined,
   );
 
 /** The function with no pointers, and with the arrays that it still uses. */
@@ -37,7 +39,9 @@ interface Surroundings {
 /** Prints a body, and says what it calls its scalar parameters and the pointers to its results. */
 export function printLines({ func, arrays }: WithArrays, { scalars, declared, taken }: Surroundings, unit: Unit) {
   const variables = scalars.map(({ value, name }) => newVariable(name, computedAs(value.type), 'parameter'));
-  const parameters = new Map<Value, Expr>(variables.flatMap((variable, i) => (scalars[i] ? [[scalars[i].value, read(variable)]] : [])));
+  const parameters = new Map<Value, Expr>(
+    variables.flatMap((variable, i) => (scalars[i] ? [[scalars[i].value, read(variable)]] : [])),
+  );
   const given = new Map<Variable, string>();
   for (const [{ value }, { name }] of declared) {
     const object = newVariable(name, pointee(value), 'fixed');
@@ -68,7 +72,10 @@ export function printLines({ func, arrays }: WithArrays, { scalars, declared, ta
     given.set(variable, names.claim(variable.hint));
     return { name: lookup(given, variable), type: variable.type, isReassigned: reassigned.has(variable) };
   });
-  const initial = named.map((each) => ({ ...each, passedAs: each.isReassigned ? names.claim(`${each.name}_in`) : each.name }));
+  const initial = named.map((each) => ({
+    ...each,
+    passedAs: each.isReassigned ? names.claim(`${each.name}_in`) : each.name,
+  }));
   const pointers = outputs.map((variable) => {
     const name = names.claim(variable.hint);
     given.set(variable, `*${name}`);
@@ -80,7 +87,11 @@ export function printLines({ func, arrays }: WithArrays, { scalars, declared, ta
 /** A function's parameters cannot be assigned, so one that the body assigns is copied. */
 export function printHelper(source: Func, unit: Unit): string {
   const prepared = prepare(source);
-  const { scalars, pointers, lines } = printLines(prepared, { scalars: source.params, declared: new Map(), taken: [] }, unit);
+  const { scalars, pointers, lines } = printLines(
+    prepared,
+    { scalars: source.params, declared: new Map(), taken: [] },
+    unit,
+  );
   const parameters = [...scalars.map(({ passedAs, type }) => `${passedAs}: ${typeText(type)}`), ...pointers];
   const [only, other] = source.body.yields;
   const result = only && !other ? ` -> ${typeText(only.type)}` : '';

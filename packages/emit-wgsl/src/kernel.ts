@@ -75,8 +75,14 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
   const { scalars, mentioned, lines } = printLines(prepared, { scalars: fields, declared, taken }, unit);
   const struct = unit.claim(`${entryPoint}_Args`);
   const members = fields.map(({ field, value }) => `  ${field}: ${uniformType(value.type)},`);
-  const scalarsText = [`struct ${struct} {`, ...members, '}', `@group(0) @binding(1) var<uniform> ${uniform}: ${struct};`];
-  const used = <Text>(table: Readonly<Record<string, Text>>) => Object.entries(table).filter(([name]) => mentioned.has(name));
+  const scalarsText = [
+    `struct ${struct} {`,
+    ...members,
+    '}',
+    `@group(0) @binding(1) var<uniform> ${uniform}: ${struct};`,
+  ];
+  const used = <Text>(table: Readonly<Record<string, Text>>) =>
+    Object.entries(table).filter(([name]) => mentioned.has(name));
   const start = [
     ...used(BUILT_INS).map(([name, value]) => `let ${name} = ${value};`),
     ...scalars.map(({ name, type, isReassigned }, i) => {
@@ -91,7 +97,10 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
       name: source.params.find((each) => each.value === value)?.name ?? value.name ?? '',
       type: value.type.kind === 'pointer' ? 'array' : uniformType(value.type),
     };
-  const described = describeKernel(kernel, entryPointFor(kernel.origin), (value) => ({ name: spelled(value).name, type: spelled(value).type }));
+  const described = describeKernel(kernel, entryPointFor(kernel.origin), (value) => ({
+    name: spelled(value).name,
+    type: spelled(value).type,
+  }));
   const values = [
     ...source.params.map(({ value }) => value).filter((value) => value !== status),
     ...source.body.ops.filter(isDynamicShared).map((op) => resultOf(op)),
@@ -110,14 +119,26 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
     };
   }
 
-  const entry = { ...described, entryPoint, arguments: described.arguments.map((each, i) => place(each, at(values, i))) };
+  const entry = {
+    ...described,
+    entryPoint,
+    arguments: described.arguments.map((each, i) => place(each, at(values, i))),
+  };
   const definition = [
     ...comment(entry),
     '@compute @workgroup_size(block_x, block_y, block_z)',
-    ...wrapCode(`fn ${entryPoint}(${used(INPUTS).map(([, text]) => text).join(', ')}) {`, 0),
+    ...wrapCode(
+      `fn ${entryPoint}(${used(INPUTS)
+        .map(([, text]) => text)
+        .join(', ')}) {`,
+      0,
+    ),
     ...start.map((line) => `  ${line}`),
     ...lines,
     '}',
   ];
-  return { entry, text: [...(fields.length ? [scalarsText] : []), definition].map((part) => part.join('\n')).join('\n\n') };
+  return {
+    entry,
+    text: [...(fields.length ? [scalarsText] : []), definition].map((part) => part.join('\n')).join('\n\n'),
+  };
 }

@@ -41,13 +41,17 @@ export function createNumbers(apply: Apply) {
 
   function literal({ type, value }: Constant): Expr {
     if (isBool(type)) return truth(Boolean(value));
-    if (isFloat(type)) return value === 0 ? { ...floatLiteral(value), type } : convert(floatLiteral(Number(value)), type);
+    if (isFloat(type))
+      return value === 0 ? { ...floatLiteral(value), type } : convert(floatLiteral(Number(value)), type);
     const bits = BigInt.asUintN(64, BigInt(value));
     if (isLong({ type })) return apply('vec2u', [word(bits & lowBits(32)), word(bits >> 32n)], type);
     const whole = BigInt(value);
     // Its magnitude is no i32, so it must stay in one piece.
     if (whole === -(2n ** 31n)) return atom(String(whole), type);
-    return { ...(whole < 0n ? prefix('-', atom(String(-whole), INT)) : word(whole, isSigned(type) ? INT : UNSIGNED)), type };
+    return {
+      ...(whole < 0n ? prefix('-', atom(String(-whole), INT)) : word(whole, isSigned(type) ? INT : UNSIGNED)),
+      type,
+    };
   }
 
   function convertInteger(value: Expr, type: Type): Expr {
@@ -66,12 +70,15 @@ export function createNumbers(apply: Apply) {
   function convert(value: Expr, type: Type): Expr {
     const from = value.type;
     if (sameType(from, type)) return value;
-    if (isBool(type)) return compare('ne', value, literal(zeroOf(from))) ?? infix('!=', value, literal(zeroOf(from)), BOOL);
+    if (isBool(type))
+      return compare('ne', value, literal(zeroOf(from))) ?? infix('!=', value, literal(zeroOf(from)), BOOL);
     if (isShortFloat(type)) return bitCast(apply(`${formatOf(type)}_bits`, [convert(value, FLOAT)], UNSIGNED), type);
     if (isFloat(type)) return isLong(value) ? apply(signed('to_float', from), [value], type) : cast(value, type);
     if (!isFloat(from)) return convertInteger(value, type);
     if (isLong({ type })) return apply(signed('from_float', type), [value], type);
-    return sizeOf(type) === 4 ? apply(isSigned(type) ? 'to_int' : 'to_unsigned', [value], type) : convertInteger(cast(value, INT), type);
+    return sizeOf(type) === 4
+      ? apply(isSigned(type) ? 'to_int' : 'to_unsigned', [value], type)
+      : convertInteger(cast(value, INT), type);
   }
 
   function bitCast(value: Expr, type: Type): Expr {

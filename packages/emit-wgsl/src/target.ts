@@ -4,10 +4,9 @@ export const WGSL: Target = {
   name: 'WGSL',
   warpSize: 32,
   maskType: UNSIGNED,
-  // A device need only allow 256, but most allow this many on request.
+  // A device need only allow 256 threads and 16 KB, but most allow this much on request.
   maxBlockThreads: 1024,
-  // What every device has.
-  staticSharedBytes: 16 * 1024,
+  staticSharedBytes: 32 * 1024,
   parameterBytes: 64 * 1024,
   localBytes: 64 * 1024,
   widestAccessBytes: 0,

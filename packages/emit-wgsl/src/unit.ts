@@ -72,7 +72,8 @@ export function createUnit(contained: SelfContained) {
     nameOf: ({ id }: Func) => lookup(functionNames, id),
     declareArray,
     functionOfArray,
-    arrayDeclarations: () => [...arrays.values()].sort((a, b) => (a.binding ?? bindings) - (b.binding ?? bindings)).map(({ text }) => text),
+    arrayDeclarations: () =>
+      [...arrays.values()].sort((a, b) => (a.binding ?? bindings) - (b.binding ?? bindings)).map(({ text }) => text),
     arrayFunctions: () => [...arrayFunctions.values()].map(({ text }) => text),
   };
 }

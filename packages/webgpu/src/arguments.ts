@@ -26,7 +26,8 @@ function writeValue(view: DataView, entry: Data, offset: number, value: unknown)
     if (typeof value !== 'number') throw mismatch('a number');
     return view.setFloat32(offset, value, true);
   }
-  const isWhole = typeof value === 'bigint' || typeof value === 'boolean' || (typeof value === 'number' && Number.isInteger(value));
+  const isWhole =
+    typeof value === 'bigint' || typeof value === 'boolean' || (typeof value === 'number' && Number.isInteger(value));
   if (!isWhole) throw mismatch('an integer');
   const whole = BigInt(value);
   const fit = /unsigned|bool/.test(scalar) ? BigInt.asUintN : BigInt.asIntN;
@@ -53,7 +54,9 @@ function checkArray(entry: Data, given: unknown): ArrayArgument {
 
 function overlap(a: ArrayArgument, b: ArrayArgument): boolean {
   if (!ArrayBuffer.isView(a) || !ArrayBuffer.isView(b)) return a !== null && a === b;
-  return a.buffer === b.buffer && a.byteOffset < b.byteOffset + b.byteLength && b.byteOffset < a.byteOffset + a.byteLength;
+  return (
+    a.buffer === b.buffer && a.byteOffset < b.byteOffset + b.byteLength && b.byteOffset < a.byteOffset + a.byteLength
+  );
 }
 
 function checkDistinct({ name }: WgslKernel, arrays: readonly PassedArray[]): void {
@@ -81,7 +84,8 @@ export function readArguments(kernel: WgslKernel, given: Arguments, sharedBytes:
   }
   checkDistinct(kernel, arrays);
   const startsLike = (a: ArrayArgument, b: ArrayArgument) =>
-    a === b || (ArrayBuffer.isView(a) && ArrayBuffer.isView(b) && a.buffer === b.buffer && a.byteOffset === b.byteOffset);
+    a === b ||
+    (ArrayBuffer.isView(a) && ArrayBuffer.isView(b) && a.buffer === b.buffer && a.byteOffset === b.byteOffset);
   for (const { entry, array } of arrays) {
     const identity = array === null ? 0 : 1 + arrays.findIndex((each) => startsLike(each.array, array));
     if (entry.offset !== undefined) scalars.setInt32(entry.offset, identity, true);

@@ -28,19 +28,22 @@ export interface Kernel {
 const COMPUTE = 4;
 const SHARED_ALIGNMENT = 16;
 
-const shaders = new WeakMap<Output, WeakMap<GPUDevice, Promise<GPUShaderModule>>>();
+const lastShaders = new WeakMap<GPUDevice, { readonly code: string; readonly shader: Promise<GPUShaderModule> }>();
 
 /** The kernels of one output share a module. */
-function shaderOf(device: GPUDevice, output: Output): Promise<GPUShaderModule> {
-  const known = shaders.get(output) ?? new WeakMap<GPUDevice, Promise<GPUShaderModule>>();
-  const shader = known.get(device) ?? checked(device, 'the WGSL does not compile', () => device.createShaderModule({ code: output.code }));
-  shaders.set(output, known.set(device, shader));
+function shaderOf(device: GPUDevice, { code }: Output): Promise<GPUShaderModule> {
+  const last = lastShaders.get(device);
+  if (last?.code === code) return last.shader;
+  const shader = checked(device, 'the WGSL does not compile', () => device.createShaderModule({ code }));
+  lastShaders.set(device, { code, shader });
   return shader;
 }
 
 function layoutOf(device: GPUDevice, { name, arguments: all }: WgslKernel): GPUBindGroupLayout {
   const arrays = all.flatMap(({ binding, access }) =>
-    binding === undefined ? [] : { binding, type: access === 'read' ? ('read-only-storage' as const) : ('storage' as const) },
+    binding === undefined
+      ? []
+      : { binding, type: access === 'read' ? ('read-only-storage' as const) : ('storage' as const) },
   );
   const limit = device.limits.maxStorageBuffersPerShaderStage;
   if (arrays.length > limit)
@@ -48,7 +51,11 @@ function layoutOf(device: GPUDevice, { name, arguments: all }: WgslKernel): GPUB
       `${name} needs ${arrays.length} buffers, and this device allows ${limit}; get the device from requestDevice, or pass fewer arrays or name fewer in --wrt`,
     );
   const uniforms = [0, 1].map((binding) => ({ binding, type: 'uniform' as const }));
-  const entries = [...uniforms, ...arrays].map(({ binding, type }) => ({ binding, visibility: COMPUTE, buffer: { type } }));
+  const entries = [...uniforms, ...arrays].map(({ binding, type }) => ({
+    binding,
+    visibility: COMPUTE,
+    buffer: { type },
+  }));
   return device.createBindGroupLayout({ entries });
 }
 
@@ -56,7 +63,10 @@ function layoutOf(device: GPUDevice, { name, arguments: all }: WgslKernel): GPUB
 export async function loadKernel(device: GPUDevice, output: Output, name: string): Promise<Kernel> {
   const kernels = output.manifest.kernels?.filter(isWgsl) ?? [];
   const entry = kernels.find((each) => each.name === name);
-  if (!entry) throw new Error(`there is no WGSL kernel ${name}; the manifest has ${kernels.map((each) => each.name).join(', ') || 'none'}`);
+  if (!entry)
+    throw new Error(
+      `there is no WGSL kernel ${name}; the manifest has ${kernels.map((each) => each.name).join(', ') || 'none'}`,
+    );
   const module = await shaderOf(device, output);
   const group = layoutOf(device, entry);
   const layout = device.createPipelineLayout({ bindGroupLayouts: [group] });
@@ -65,10 +75,14 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
   /** The block and the size of shared memory are constants of a pipeline. */
   const pipelineFor = ([block_x, block_y, block_z]: Triple, sharedBytes: number): Promise<GPUComputePipeline> => {
     const units = Math.max(1, Math.ceil(sharedBytes / SHARED_ALIGNMENT));
-    const shared = output.code.includes('override dynamic_shared_bytes') && { dynamic_shared_bytes: units * SHARED_ALIGNMENT };
+    const shared = output.code.includes('override dynamic_shared_bytes') && {
+      dynamic_shared_bytes: units * SHARED_ALIGNMENT,
+    };
     const compute = { module, entryPoint: entry.entryPoint, constants: { block_x, block_y, block_z, ...shared } };
     const key = JSON.stringify(compute.constants);
-    const pipeline = pipelines.get(key) ?? checked(device, `cannot launch ${name}`, () => device.createComputePipeline({ layout, compute }));
+    const pipeline =
+      pipelines.get(key) ??
+      checked(device, `cannot launch ${name}`, () => device.createComputePipeline({ layout, compute }));
     pipelines.set(key, pipeline);
     return pipeline;
   };
@@ -94,11 +108,16 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
         kind === 'status' && binding !== undefined ? { binding, buffer: upload(new Int32Array(1), USAGE.storage) } : [],
       );
       const common = [{ binding: 1, buffer: upload(scalars, USAGE.uniform) }, ...bound, ...status];
-      const dispatches = dispatchesOf(extents, device.limits.maxComputeWorkgroupsPerDimension).map(({ firstBlock, count }) => {
-        const buffers = [{ binding: 0, buffer: upload(Uint32Array.of(...extents, 0, ...firstBlock, 0), USAGE.uniform) }, ...common];
-        const entries = buffers.map(({ binding, buffer }) => ({ binding, resource: { buffer } }));
-        return { count, bindings: device.createBindGroup({ layout: group, entries }) };
-      });
+      const dispatches = dispatchesOf(extents, device.limits.maxComputeWorkgroupsPerDimension).map(
+        ({ firstBlock, count }) => {
+          const buffers = [
+            { binding: 0, buffer: upload(Uint32Array.of(...extents, 0, ...firstBlock, 0), USAGE.uniform) },
+            ...common,
+          ];
+          const entries = buffers.map(({ binding, buffer }) => ({ binding, resource: { buffer } }));
+          return { count, bindings: device.createBindGroup({ layout: group, entries }) };
+        },
+      );
       return { bound, status, dispatches };
     });
 

@@ -13,7 +13,9 @@ export function tripleOf(extent: Extent, name: string, least: number): Triple {
   const given = [extent].flat();
   const [x = NaN, y = 1, z = 1] = given;
   if (given.length > 3 || ![x, y, z].every((each) => Number.isInteger(each) && each >= least && each < 2 ** 31))
-    throw new RangeError(`the ${name} must be one to three whole numbers of ${least} or more, and is ${String(extent)}`);
+    throw new RangeError(
+      `the ${name} must be one to three whole numbers of ${least} or more, and is ${String(extent)}`,
+    );
   return [x, y, z];
 }
 

@@ -1,7 +1,8 @@
 // WebGPU through Dawn, by way of the function that users launch with.
+import { createRequire } from 'node:module';
 import { at, invariant, isScalarName, usageError } from '@kerngrad/ir';
-import { USAGE, checked, createBuffer, isWgsl, loadKernel, nameOf, readBuffer, requestDevice } from '@kerngrad/webgpu';
-import type { Arguments, Kernel, Output, PreparedLaunch, WgslKernel } from '@kerngrad/webgpu';
+import { USAGE, checked, createBuffer, loadKernel, nameOf, readBuffer, requestDevice } from '@kerngrad/webgpu';
+import type { Arguments, Kernel, PreparedLaunch, WgslKernel } from '@kerngrad/webgpu';
 import { codecOf } from '../data/scalars';
 import type { RunnerKind } from '../run/runner';
 import { RunFailure } from '../run/server';
@@ -19,17 +20,20 @@ const DRIVERS =
 const COMPILE_SECONDS = 240;
 
 /** Dawn must outlive its devices. */
-let dawn: Promise<GPU> | undefined;
+let dawn: GPU | undefined;
 
-async function loadDawn(): Promise<GPU> {
-  const { create }: { create: (flags: string[]) => GPU } = await import(DAWN).catch((error: Error) =>
-    usageError(`cannot load Dawn, which runs WGSL: ${error.message.split('\n')[0]}`, `Run npm install ${DAWN} beside kerngrad.`),
-  );
-  return create(['disable-dawn-features=timestamp_quantization']);
+function loadDawn(): GPU {
+  try {
+    const { create }: { create: (flags: string[]) => GPU } = createRequire(import.meta.url)(DAWN);
+    return create(['disable-dawn-features=timestamp_quantization']);
+  } catch (error) {
+    const [reason] = (error instanceof Error ? error.message : String(error)).split('\n');
+    return usageError(`cannot load Dawn, which runs WGSL: ${reason}`, `Run 'npm install ${DAWN}' where kerngrad is installed.`);
+  }
 }
 
 export async function openDevice(kind?: RunnerKind): Promise<GPUDevice> {
-  const gpu = await (dawn ??= loadDawn());
+  const gpu = (dawn ??= loadDawn());
   const device = await requestDevice(gpu, { forceFallbackAdapter: kind === 'cpu' }).catch(() => undefined);
   if (!device || (kind === 'gpu' && device.adapterInfo.isFallbackAdapter))
     usageError(`WebGPU finds no ${kind?.toUpperCase() ?? 'device'}`, DRIVERS);
@@ -40,7 +44,8 @@ function argumentsOf(kernel: WgslKernel, given: readonly KernelArgument[], buffe
   const entries = kernel.arguments.flatMap((entry, i): [string, Arguments[string]][] => {
     const argument = at(given, i);
     if (!('variable' in entry) || entry.role === 'shared-bytes' || argument.kind === 'shared') return [];
-    if (argument.kind === 'buffer') return [[nameOf(entry), argument.buffer === undefined ? null : at(buffers, argument.buffer)]];
+    if (argument.kind === 'buffer')
+      return [[nameOf(entry), argument.buffer === undefined ? null : at(buffers, argument.buffer)]];
     const { buffer, byteOffset } = argument.bytes;
     invariant(entry.scalar !== undefined && isScalarName(entry.scalar), 'a value is a scalar');
     return [[nameOf(entry), codecOf(entry.scalar).read(new DataView(buffer), byteOffset)]];
@@ -49,7 +54,12 @@ function argumentsOf(kernel: WgslKernel, given: readonly KernelArgument[], buffe
 }
 
 /** By the device's own clock, with `refill` before each launch. */
-async function time(device: GPUDevice, prepared: PreparedLaunch, repeats: number, refill: (encoder: GPUCommandEncoder) => void) {
+async function time(
+  device: GPUDevice,
+  prepared: PreparedLaunch,
+  repeats: number,
+  refill: (encoder: GPUCommandEncoder) => void,
+) {
   const querySet = device.createQuerySet({ type: 'timestamp', count: 2 * repeats });
   const stamps = device.createBuffer({ size: 16 * repeats, usage: USAGE.queries | USAGE.copyFrom });
   await checked(device, 'cannot time a launch', () => {
@@ -75,7 +85,9 @@ async function run(device: GPUDevice, kernel: Kernel, launch: KernelLaunch): Pro
   const buffers = launch.buffers.map(upload);
   const originals = launch.buffers.map((each) => (repeats > 0 && each.refilled ? upload(each) : undefined));
   const refill = (encoder: GPUCommandEncoder) =>
-    originals.forEach((original, i) => original && encoder.copyBufferToBuffer(original, 0, at(buffers, i), 0, original.size));
+    originals.forEach(
+      (original, i) => original && encoder.copyBufferToBuffer(original, 0, at(buffers, i), 0, original.size),
+    );
   try {
     const given = argumentsOf(kernel.entry, launch.arguments, buffers);
     const milliseconds = repeats > 0 ? await time(device, await kernel.prepare(shape, given), repeats, refill) : [];
@@ -92,18 +104,13 @@ async function run(device: GPUDevice, kernel: Kernel, launch: KernelLaunch): Pro
 export async function openWebGpu(_: TempFolder, kind: RunnerKind | undefined): Promise<Runtime> {
   const device = await openDevice(kind);
   const { device: name, description } = device.adapterInfo;
-  let loaded: { readonly output: Output; readonly entries: WgslKernel[]; readonly kernels: Map<string, Kernel> } | undefined;
+  let loaded: { readonly code: string; readonly kernels: Map<string, Kernel> } | undefined;
 
   async function load(code: string, entry: KernelLaunch['kernel']): Promise<Kernel> {
-    invariant(isWgsl(entry), 'the kernel is not WGSL');
-    if (loaded?.output.code !== code) {
-      const entries: WgslKernel[] = [];
-      loaded = { output: { code, manifest: { kernels: entries } }, entries, kernels: new Map() };
-    }
-    const { output, entries, kernels } = loaded;
-    entries.splice(0, 1, entry);
-    const kernel = kernels.get(entry.entryPoint) ?? (await loadKernel(device, output, entry.name));
-    kernels.set(entry.entryPoint, kernel);
+    const { kernels } = (loaded = loaded?.code === code ? loaded : { code, kernels: new Map<string, Kernel>() });
+    const key = `${entry.primal} ${entry.role}`;
+    const kernel = kernels.get(key) ?? (await loadKernel(device, { code, manifest: { kernels: [entry] } }, entry.name));
+    kernels.set(key, kernel);
     return kernel;
   }
 
@@ -121,7 +128,9 @@ export async function openWebGpu(_: TempFolder, kind: RunnerKind | undefined): P
         const failure = new RunFailure('hang', `hangs: no result after ${timeoutSeconds} s`);
         timer = setTimeout(() => reject(failure), 1000 * (timeoutSeconds + COMPILE_SECONDS));
       });
-      return Promise.race([run(device, kernel, launch).catch(failing('stop', 'stops: ')), hang]).finally(() => clearTimeout(timer));
+      return Promise.race([run(device, kernel, launch).catch(failing('stop', 'stops: ')), hang]).finally(() =>
+        clearTimeout(timer),
+      );
     },
   };
 }

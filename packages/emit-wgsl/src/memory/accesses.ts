@@ -40,7 +40,8 @@ export const splitWords = (b: Builder, whole: Operand, type: Type): [low: Operan
 
 /** What an atomic update leaves in memory. */
 function updated(b: Builder, operation: AtomicOperation, old: Operand, [x = old, y = x]: readonly Operand[]): Operand {
-  const wide = (value: Operand) => b.convert(value, isFloat(old.type) ? derivativeType(old.type) : sizeOf(old.type) < 4 ? INT : old.type);
+  const wide = (value: Operand) =>
+    b.convert(value, isFloat(old.type) ? derivativeType(old.type) : sizeOf(old.type) < 4 ? INT : old.type);
   const one = constant(old.type, 1);
   const zero = zeroOf(old.type);
   switch (operation) {
@@ -52,7 +53,10 @@ function updated(b: Builder, operation: AtomicOperation, old: Operand, [x = old,
       return b.convert(b.binary(operation, wide(old), wide(x)), old.type);
     case 'min':
     case 'max':
-      return b.convert(b.math((isFloat(old.type) ? 'f' : '') + operation, [wide(old), wide(x)], wide(old).type), old.type);
+      return b.convert(
+        b.math((isFloat(old.type) ? 'f' : '') + operation, [wide(old), wide(x)], wide(old).type),
+        old.type,
+      );
     case 'increment':
       return b.select(b.binary('ge', old, x), zero, b.binary('add', old, one));
     case 'decrement':
@@ -71,13 +75,16 @@ function placeIn(b: Builder, array: MemoryArray, type: Type, index: Operand, uni
   const scaled = (operator: 'shr' | 'mul', by: number) => b.binary(operator, index, int(by));
   const first = isTyped || perWord === 1 ? index : scaled('shr', Math.log2(perWord));
   const indices = (next = false) => (isScalar ? [] : [next ? b.binary('add', first, int(1)) : first]);
-  const loadCell = (next = false, name?: string) => b.value({ kind: 'load', operands: [value, ...indices(next)] }, cell, name);
-  const storeCell = (bits: Operand, next = false) => b.add({ kind: 'store', operands: [value, bits, ...indices(next)] });
+  const loadCell = (next = false, name?: string) =>
+    b.value({ kind: 'load', operands: [value, ...indices(next)] }, cell, name);
+  const storeCell = (bits: Operand, next = false) =>
+    b.add({ kind: 'store', operands: [value, bits, ...indices(next)] });
 
   const isPart = !isTyped && sizeOf(type) < WORD_BYTES;
   const isPair = !isTyped && sizeOf(type) > WORD_BYTES;
   const shift = () => b.binary('mul', b.binary('and', index, int(perWord - 1)), int(8 * unit));
-  const extract = (word: Operand) => (isPart ? fromBits(b, b.binary('shr', word, shift()), type) : recast(b, word, type));
+  const extract = (word: Operand) =>
+    isPart ? fromBits(b, b.binary('shr', word, shift()), type) : recast(b, word, type);
   function insert(word: Operand, part: Operand): Operand {
     if (!isPart) return recast(b, part, cell);
     const mask = b.binary('shl', constant(UNSIGNED, lowBits(8 * sizeOf(type))), shift());
@@ -93,7 +100,12 @@ function placeIn(b: Builder, array: MemoryArray, type: Type, index: Operand, uni
       const found = b.value({ kind: 'atomic', operation: 'compare-exchange', operands }, cell, 'found');
       return [found, b.binary('ne', toBits(b, found), toBits(b, word))];
     };
-    return extract(at(b.loop([word, hasChanged], [loadCell(), TRUE], () => hasChanged, attempt), 0));
+    return extract(
+      at(
+        b.loop([word, hasChanged], [loadCell(), TRUE], () => hasChanged, attempt),
+        0,
+      ),
+    );
   }
 
   function store(stored: Operand): void {

@@ -1,6 +1,17 @@
 // How each array is declared. A struct's fields become neighbouring cells, so data keeps the layout that C gives it.
 import { loopsAround } from '@kerngrad/analysis';
-import { UNSIGNED, arrayOf, at, newValue, operandOf, pointee, pointerTo, sameType, sizeOf, unsignedOf } from '@kerngrad/ir';
+import {
+  UNSIGNED,
+  arrayOf,
+  at,
+  newValue,
+  operandOf,
+  pointee,
+  pointerTo,
+  sameType,
+  sizeOf,
+  unsignedOf,
+} from '@kerngrad/ir';
 import type { Func, Op, Type, Value } from '@kerngrad/ir';
 import type { Root } from './roots';
 

@@ -36,7 +36,9 @@ export interface WithArrays {
 export function lowerPointers(func: Func, status?: Value): WithArrays {
   const b = createBuilder(func.location);
   const roots = rootsIn(func);
-  const arrays = new Map(roots.all.map((root) => [root, arrayFor(root, roots.unitOf(root.value), func, root.value === status)]));
+  const arrays = new Map(
+    roots.all.map((root) => [root, arrayFor(root, roots.unitOf(root.value), func, root.value === status)]),
+  );
   const identities = new Map(
     roots.all.flatMap(({ value, alloc }) => (alloc ? [] : [[value, newValue(INT, suffixed(value, '_id'))] as const])),
   );
@@ -73,7 +75,8 @@ export function lowerPointers(func: Func, status?: Value): WithArrays {
     const base = operandOf(op);
     const unit = roots.unitOf(base);
     const result = resultOf(op);
-    const step = op.kind === 'member' ? int(offsetOf(op) / unit) : times(operandOf(op, 1), sizeOf(pointee(result)) / unit);
+    const step =
+      op.kind === 'member' ? int(offsetOf(op) / unit) : times(operandOf(op, 1), sizeOf(pointee(result)) / unit);
     return [tagOf(base), plus(indexOf(base), step, indexName(result))];
   }
 
@@ -92,7 +95,9 @@ export function lowerPointers(func: Func, status?: Value): WithArrays {
     if (!isComparison(operator)) {
       const bytes = b.binary('sub', bytesOf(left), bytesOf(right));
       const isInUnits = operands.every((each) => roots.unitOf(each) === sizeOf(pointee(left)));
-      const count = isInUnits ? b.binary('sub', indexOf(left), indexOf(right)) : b.binary('div', bytes, int(sizeOf(pointee(left))));
+      const count = isInUnits
+        ? b.binary('sub', indexOf(left), indexOf(right))
+        : b.binary('div', bytes, int(sizeOf(pointee(left))));
       return b.convert(count, type);
     }
     const [one, other] = new Set(operands.flatMap(roots.of));
@@ -125,7 +130,11 @@ export function lowerPointers(func: Func, status?: Value): WithArrays {
     function among([root, ...others]: readonly Root[]): readonly Operand[] {
       if (!root) return op.results.map(() => undefinedOf(heldAs(op)));
       if (others.length === 0) return inArray(root);
-      return b.branch(has(pointer, root), b.region(() => inArray(root)), b.region(() => among(others)));
+      return b.branch(
+        has(pointer, root),
+        b.region(() => inArray(root)),
+        b.region(() => among(others)),
+      );
     }
     const results = among(roots.of(pointer));
     if (op.results.some(isPointer)) return splitWords(b, at(results, 0), INT).toReversed();

@@ -28,7 +28,10 @@ export const isAccess = (op: Op): boolean =>
 export function offsetOf(op: Member): number {
   const struct = pointee(operandOf(op));
   invariant(struct.kind === 'struct', 'member of a non-struct');
-  return at(fieldOffsets(struct), struct.fields.findIndex(({ name }) => name === op.field));
+  return at(
+    fieldOffsets(struct),
+    struct.fields.findIndex(({ name }) => name === op.field),
+  );
 }
 
 /** The bytes that an operation moves an address by, or a divisor of them, or the bytes that it accesses. */

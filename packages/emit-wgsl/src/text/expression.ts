@@ -18,7 +18,8 @@ function bindsInside(operator: string, inner: string, isLeft: boolean): boolean 
 }
 
 /** WGSL's own functions, which a compiler evaluates early if their arguments are constant. */
-const EVALUATED = /^(bitcast<\w+>|vec2u|abs|all|any|ceil|floor|fma|inverseSqrt|max|min|round|sqrt|trunc|\w+Bits|count\w+)$/;
+const EVALUATED =
+  /^(bitcast<\w+>|vec2u|abs|all|any|ceil|floor|fma|inverseSqrt|max|min|round|sqrt|trunc|\w+Bits|count\w+)$/;
 
 function isConstant(expr: Expr): boolean {
   if (expr.kind === 'atom') return /^(-?\d|true$|false$)/.test(expr.text);
