@@ -1,5 +1,14 @@
-import { addressOf, computedAs, nameTemporaries, newVariable, read, structureBody } from '@kerngrad/codegen';
-import { wrapCode, wrapComment, type Expr, type Variable } from '@kerngrad/codegen';
+import {
+  addressOf,
+  computedAs,
+  nameTemporaries,
+  newVariable,
+  read,
+  structureBody,
+  wrapCode,
+  wrapComment,
+} from '@kerngrad/codegen';
+import type { Expr, Variable } from '@kerngrad/codegen';
 import { contains, countUses, lookup, nameOf, pointee, type Func, type Value } from '@kerngrad/ir';
 import { cleanUp, lowerOps, synchronizes } from '@kerngrad/portable';
 import { createDialect } from './dialect';

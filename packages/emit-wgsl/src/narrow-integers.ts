@@ -1,5 +1,16 @@
 // WGSL has no 64-bit integers. Most of a kernel's are indices, of which only the low word is ever used.
-import { INT, UNSIGNED, createBuilder, isInteger, isSigned, mapOps, operandOf, resultOf, sizeOf, withBody } from '@kerngrad/ir';
+import {
+  INT,
+  UNSIGNED,
+  createBuilder,
+  isInteger,
+  isSigned,
+  mapOps,
+  operandOf,
+  resultOf,
+  sizeOf,
+  withBody,
+} from '@kerngrad/ir';
 import type { BinaryOperator, Func, Op, Operand } from '@kerngrad/ir';
 
 export const isLong = ({ type }: Pick<Operand, 'type'>): boolean => isInteger(type) && sizeOf(type) === 8;
@@ -11,10 +22,11 @@ const MODULAR: readonly BinaryOperator[] = ['add', 'sub', 'mul', 'and', 'or', 'x
 export function narrowIntegers(func: Func): Func {
   const b = createBuilder(func.location);
   const lows = new Map<Operand, Operand>();
-  
+
   function lowResult(op: Op): Operand | undefined {
     const { name, type } = resultOf(op);
-    const low = (i: number) => b.convert(lows.get(operandOf(op, i)) ?? operandOf(op, i), isSigned(type) ? INT : UNSIGNED);
+    const low = (i: number) =>
+      b.convert(lows.get(operandOf(op, i)) ?? operandOf(op, i), isSigned(type) ? INT : UNSIGNED);
     if (op.kind === 'convert') return isInteger(operandOf(op).type) ? low(0) : undefined;
     if (op.kind === 'unary') return b.unary(op.operator, low(0), name);
     if (op.kind === 'select') return b.select(operandOf(op), low(1), low(2), name);

@@ -28,7 +28,10 @@ function loadDawn(): GPU {
     return create(['disable-dawn-features=timestamp_quantization']);
   } catch (error) {
     const [reason] = (error instanceof Error ? error.message : String(error)).split('\n');
-    return usageError(`cannot load Dawn, which runs WGSL: ${reason}`, `Run 'npm install ${DAWN}' where kerngrad is installed.`);
+    return usageError(
+      `cannot load Dawn, which runs WGSL: ${reason}`,
+      `Run 'npm install ${DAWN}' where kerngrad is installed.`,
+    );
   }
 }
 
@@ -115,7 +118,7 @@ export async function openWebGpu(_: TempFolder, kind: RunnerKind | undefined): P
   }
 
   return {
-    description: `${name} (WebGPU, ${description})`,
+    description: `${name.replace(/-$/, '')} (WebGPU, ${description})`,
     stop: () => (loaded = undefined),
     async launch(code, launch) {
       const failing = (how: RunFailure['kind'], lead: string) => (error: Error) => {

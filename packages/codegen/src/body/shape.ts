@@ -82,7 +82,10 @@ function withoutDefaults(statement: If, { choosesEagerly }: Restrictions): Block
     const fits =
       only.target === fallback.target &&
       only.value.kind !== 'conditional' &&
-      !(choosesEagerly && someNode(only.value, (node) => node.kind === 'call' && node.target !== undefined)) &&
+      !(
+        choosesEagerly &&
+        someNode(only.value, (node) => node.kind === 'call' && (node.effect || node.target !== undefined))
+      ) &&
       typeKey(only.value.type) === typeKey(fallback.value.type);
     if (fits) return [{ ...only, value: choose(condition, only.value, fallback.value) }];
   }
