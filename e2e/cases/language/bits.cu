@@ -400,6 +400,42 @@ __global__ void bytes_after_floats(const float* x, float* y) {
   y[threadIdx.x] = ((char*)pool)[3 - threadIdx.x] ? 2 * other : 0;
 }
 
+// case { refused: 'only a part of an active float' }
+__global__ void upper_half_stored(const float* x, float* y) {
+  extern __shared__ float pool[];
+  pool[threadIdx.x] = x[threadIdx.x];
+  ((__nv_bfloat16*)pool)[2 * threadIdx.x + 1] = x[3 - threadIdx.x];
+  y[threadIdx.x] = pool[threadIdx.x];
+}
+
+// case { refused: 'read back as a part' }
+__global__ void upper_half_read(const float* x, float* y) {
+  extern __shared__ float pool[];
+  __nv_bfloat16* halves = (__nv_bfloat16*)pool;
+  pool[threadIdx.x] = x[threadIdx.x];
+  halves[16 + threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  y[threadIdx.x] = float(halves[2 * threadIdx.x + 1]) * float(halves[19 - threadIdx.x]);
+}
+
+// case { sharedBytes: 64, args: { n: 2, x: '[4] 1+i', y: '[4]' }, gradient: { x: 4 } }
+__global__ void types_take_turns(int n, const double* x, double* y) {
+  extern __shared__ double doubles[];
+  float* floats = (float*)doubles;
+  double v = x[threadIdx.x];
+  for (int k = 0; k < n; k++) {
+    doubles[threadIdx.x] = v;
+    __syncthreads();
+    v = doubles[3 - threadIdx.x];
+    __syncthreads();
+    floats[threadIdx.x] = v;
+    __syncthreads();
+    v = 2 * floats[3 - threadIdx.x];
+    __syncthreads();
+  }
+  y[threadIdx.x] = v;
+}
+
 // case { refused: 'no part of an active float' }
 __global__ void byte_anywhere(const int* places, const float* x, float* y) {
   extern __shared__ float pool[];
