@@ -2,6 +2,7 @@ export { benchSvg } from './bench-plot';
 export { verifyBench, type BenchResult } from './bench';
 export { check, type CheckResult } from './check';
 export { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu, runLaunchesOnCpu } from './cpu';
+export { WAVEFRONT_FLAGS, hipRuntime, rewriteForWavefronts } from './cpu/hip';
 export { codecOf } from './data/scalars';
 export { benchProgram } from './program/bench';
 export { ProgramBuild, type ProgramUnit } from './program/build';

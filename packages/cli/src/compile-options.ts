@@ -1,4 +1,10 @@
-import { differentiate, loadTarget, type Differentiated, type DifferentiateOptions } from '@kerngrad/compiler';
+import {
+  architectureOf,
+  differentiate,
+  loadTarget,
+  type Differentiated,
+  type DifferentiateOptions,
+} from '@kerngrad/compiler';
 import type { SourceFile } from '@kerngrad/frontend';
 import { InvalidArgumentError, type Command } from 'commander';
 import { existsSync } from 'node:fs';
@@ -114,11 +120,13 @@ export async function resolveOptions(flags: CompileFlags, file?: string): Promis
   const config = await withBuildFlags(await readConfig(flags), flags, file);
   const given = Object.entries(flags).filter(([key, value]) => key in SETTINGS && value !== undefined);
   const { mode = 'both', target = 'cuda', ...settings }: LoadedConfig = { ...config, ...Object.fromEntries(given) };
+  const backend = await loadTarget(target);
   const macros = Object.entries({ ...config.defines, ...flags.defines });
   return {
     ...settings,
     modes: MODES[mode],
-    target: await loadTarget(target),
+    target: backend,
+    arch: architectureOf({ target: backend, arch: settings.arch }),
     // These flags add to their keys.
     includeDirs: [...(flags.includeDirs ?? []), ...(config.includeDirs ?? [])],
     defines: Object.fromEntries(macros.map(([name, value]) => [name, String(value)])),

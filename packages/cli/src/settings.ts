@@ -76,7 +76,11 @@ export const SOURCE_SETTINGS = {
     flag: '--recursion-depth <n>',
     help: 'how deep a function may call itself; companions trap beyond that',
   },
-  arch: { type: 'text', flag: '--arch <sm_NN>', help: 'the architecture that the source is read for (default: sm_90)' },
+  arch: {
+    type: 'text',
+    flag: '--arch <name>',
+    help: 'the architecture that the source is read for (default: sm_90, or gfx90a for hip)',
+  },
   tapeBytes: {
     type: 'bytes',
     flag: '--tape-bytes <n>',

@@ -39,7 +39,7 @@ test.each(Object.entries(SETTINGS))('%s means the same as a flag and as a key', 
   const [args, value] = SAMPLES[type] ?? [[type.at(-1)], type.at(-1)];
   const [long] = /--[\w-]+/.exec(flag);
   const options = await fromFlags([long, ...args]);
-  if (type.length > 1) expect(options).not.toEqual(await fromFlags([]));
+  expect(options).not.toEqual(await fromFlags([]));
   expect(options).toEqual(await fromConfig({ [key]: value }));
   await expect(fromConfig({ [key]: null })).rejects.toThrow(`is not valid: ${key}:`);
 

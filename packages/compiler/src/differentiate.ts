@@ -16,7 +16,7 @@ import { assemblePipeline, type Pipeline, type PipelineOptions } from './assembl
 import { checkOptions } from './check-options';
 import { printListing, recordedTarget, type History } from './listing';
 import { differentiateProgram, type DifferentiatedProgram } from './program';
-import { backendOf } from './targets';
+import { architectureOf, backendOf } from './targets';
 
 /** By default the modes are both, and the loop strategy is `auto`. */
 type GivenPassOptions = { readonly [Key in keyof PassOptions]?: PassOptions[Key] | undefined };
@@ -131,7 +131,8 @@ function supportedEntries(module: Module, run: (module: Module) => unknown, warn
 }
 
 /** Writes the derivatives of a CUDA source's functions. Throws a `CompileError` for anything that the user can mend. */
-export function differentiate(source: SourceFile, options: DifferentiateOptions = {}): Differentiated {
+export function differentiate(source: SourceFile, asked: DifferentiateOptions = {}): Differentiated {
+  const options = { ...asked, arch: architectureOf(asked) };
   const pipeline = assemblePipeline(options);
   const printed = printedPositions(options.printAfter ?? [], pipeline);
   // A pullback's raised path has no adjoint, so it would silently escape such a pass.

@@ -20,4 +20,4 @@ export {
 export { isIrText, parseListing } from './listing';
 export { OUTPUT_FORMS, optimize, type OutputForm } from './optimize';
 export { makePlugin } from './plugin-options';
-export { TARGET_NAMES, backendOf, loadTarget, type TargetName } from './targets';
+export { TARGET_NAMES, architectureOf, backendOf, loadTarget, type TargetName } from './targets';

@@ -13,7 +13,7 @@ import {
   type History,
   type Listing,
 } from './listing';
-import { backendOf } from './targets';
+import { architectureOf, backendOf } from './targets';
 
 export const OUTPUT_FORMS = ['ir', 'brief', 'cuda'] as const;
 export type OutputForm = (typeof OUTPUT_FORMS)[number];
@@ -33,7 +33,7 @@ const knownTo = ({ known, passes }: Pipeline) => [...known, ...passes];
 
 function read(source: SourceFile, pipeline: Pipeline, options: OptimizeOptions): Listing {
   if (isIrText(source)) return parseListing(source);
-  const result = pipeline.read(source, options);
+  const result = pipeline.read(source, { ...options, arch: architectureOf(options) });
   if (result.module.entries.length === 0)
     usageError(`${source.path} has no function to differentiate`, 'name one with --kernel, or name IR text FILE.kir');
   const { assumptions, warnings } = result.assumed(false);

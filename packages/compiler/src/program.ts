@@ -190,6 +190,16 @@ export function differentiateProgram(
     },
   });
   warnings.forEach(context.warn);
+  const [ofNvidia] = [
+    ...program.libraries.map(({ name }) => name).filter((each) => each.startsWith('cu')),
+    ...program.thrust.map(() => 'Thrust'),
+  ];
+  if (ofNvidia && backend.architecture)
+    refuse(
+      program.location,
+      `'${name}' uses ${ofNvidia}, which is not supported for HIP`,
+      'Write that step as a kernel.',
+    );
   const lent = { ...cudaMacros };
   // A warning without a place is about the options, such as a loop's line, and holds only if no kernel has a use for them.
   const unplaced: Diagnostic[] = [];

@@ -10,6 +10,7 @@ import { isFence, trapIfMissed } from './check-convergence';
  * only the lanes that the collective waits for anyway, so it serves a tangent whose warps cannot be made to converge.
  */
 export function compareSites(module: Module, func: Func): Func {
+  if (module.warps?.areWavefronts) return func;
   const sites = allOps(func.body).filter((op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op));
   function isOnOtherPath(a: Op, b: Op): boolean {
     const [one, other] = [a, b].map((op) => splitsAround(module, func, op)[0]);

@@ -43,7 +43,9 @@ export function convergeWarp(module: Module, func: Func, target: Target): Func {
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const entering = () => enteringLanes(func, target);
-  const mayMeet = (op: Op) => isWarpCollective(op) && op.operands.length > 0 && !isFence(op);
+  // In a wavefront no lane waits at one call for lanes that are at another.
+  const mayWait = !module.warps?.areWavefronts;
+  const mayMeet = (op: Op) => mayWait && isWarpCollective(op) && op.operands.length > 0 && !isFence(op);
   const callsIn = (root: Op | Region) => allOps(root).filter(mayMeet);
 
   const flags: Op[] = [];

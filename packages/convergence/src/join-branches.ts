@@ -41,13 +41,14 @@ function computeTheSame(ifOp: Op, first: Operand, second: Operand): boolean {
 }
 
 /** The collectives of the two branches, first with first and so on, for as long as they match. */
-function pairsIn(ifOp: Op): [Op, Op][] {
+function pairsIn({ warps }: Module, ifOp: Op): [Op, Op][] {
   const collectivesOf = (branch: number) => regionOf(ifOp, branch).ops.filter((op) => contains(op, isCollective));
   const others = collectivesOf(1);
   const pairs: [Op, Op][] = [];
   for (const one of collectivesOf(0)) {
     const other = others[pairs.length];
     if (!other || !isCollective(one) || !isCollective(other) || !isAlike(one, other)) break;
+    if (isWarpCollective(one) && warps?.areWavefronts) break;
     const mask = one.operands[0];
     const otherMask = other.operands[0];
     if (isWarpCollective(one) && !(mask && otherMask && computeTheSame(ifOp, mask, otherMask))) break;
@@ -93,7 +94,7 @@ export function joinBranches(module: Module, func: Func): Func {
   if (!contains(func.body, isCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const body = mapOps(func.body, (op) => {
-    const pairs = op.kind === 'if' && !isUniform(operandOf(op)) ? pairsIn(op) : [];
+    const pairs = op.kind === 'if' && !isUniform(operandOf(op)) ? pairsIn(module, op) : [];
     return pairs.length > 0 ? join(op, pairs) : op;
   });
   return withBody(func, body);

@@ -22,6 +22,7 @@ import { defaultRequests, namedRequest, type Request } from './entries';
 import { LIMITS } from './limits';
 import { lowered, type Callee } from './lower/callees';
 import { declarePrelude, wordsOf } from './prelude';
+import { checkForHip } from './prelude/hip';
 import { preprocess, tokenize, type PreprocessOptions, type SourceFile } from './preprocess';
 import { RECURSION } from './recursion';
 import { PRELUDE_FILE } from './semantics/classes';
@@ -32,6 +33,7 @@ import { rootScope, type Program, type Scope } from './semantics/scope';
 import { closure, declaredNames, standaloneSource } from './standalone';
 import { unrollRecursion } from './unroll-recursion';
 import { split } from './syntax/split';
+import { warpsOf } from './warps';
 
 export interface ReadOptions extends PreprocessOptions {
   /** The functions to differentiate. By default, every device function of the file with floating-point inputs and outputs. */
@@ -85,6 +87,7 @@ function lowerReachable(
   const start = (callee: Callee, location: Location) => {
     const func = bodyOf(callee, location, rules);
     checkAlignedFields(func);
+    if (program.warps) checkForHip(func);
     const calls: { id: string; location: Location }[] = [];
     walk(func.body, (op) => op.kind === 'call' && calls.push({ id: op.callee, location: op.location }));
     return { func, callees: calls.map(({ id }) => id), calls: calls.reverse() };
@@ -156,7 +159,8 @@ function withinStack<Result>(location: Location, work: () => Result): Result {
 export function readModule(source: SourceFile, options: ReadOptions = {}): ReadResult {
   const preprocessed = preprocess(source, options);
   const { tokens, missingHeaders, macroNames, files } = preprocessed;
-  const root = rootScope(preprocessed, RECURSION);
+  const warps = warpsOf(preprocessed);
+  const root = rootScope(preprocessed, RECURSION, warps);
   const { program } = root;
   const pieces = split(tokens);
   declarePrelude(
@@ -221,6 +225,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
     entries: [...entries],
     globals: [...program.globals.values()].filter(({ name }) => used.has(name)),
     reservedNames: [...new Set([...namespaceNames(root), ...macroNames])],
+    ...(warps && { warps }),
   };
   const definitions = [...functions.keys()].map((id) => lookup(program.callees, id).definition.entity);
   const roots = definitions.flatMap(({ chunk, builtin }) => (chunk && !builtin ? chunk : []));
@@ -230,7 +235,7 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
     module,
     customDerivatives,
     files,
-    standalone: () => standaloneSource(pieces, roots, named, missingHeaders),
+    standalone: () => standaloneSource(pieces, roots, named, missingHeaders, warps),
     assumed(isStandalone) {
       const reached = closure(pieces, roots, named).chunks;
       return assumptionsOf({ preprocessed, pieces, reached, module, measured: program.measured }, isStandalone);

@@ -1,6 +1,7 @@
 // The part of the source that generated code needs, for output that compiles by itself.
-import { appendTo } from '@kerngrad/ir';
+import { appendTo, type Warps } from '@kerngrad/ir';
 import { headersFor, wordsOf } from './prelude';
+import { hipHeaders, withWarps } from './prelude/hip';
 import type { MissingHeader, Token } from './preprocess';
 import type { Chunk, Piece } from './syntax/split';
 import { needsSpace } from './syntax/tokens';
@@ -93,6 +94,7 @@ export function standaloneSource(
   roots: readonly Chunk[],
   named: ReadonlySet<string>,
   unopened: readonly MissingHeader[],
+  warps: Warps | undefined,
 ): string {
   const { chunks, words } = closure(pieces, roots, named);
   const opened = new Set<string>();
@@ -119,8 +121,8 @@ export function standaloneSource(
   const forHost = unopened.flatMap(({ name, system }) =>
     system && words.has('std::') && (HOST_NAMES.get(name) ?? [name]).some((word) => words.has(word)) ? name : [],
   );
-  const includes = [...new Set([...headersFor([...words], declaredNames(pieces)), ...forHost])].map(
-    (header) => `#include <${header}>\n`,
-  );
-  return `${includes.join('')}\n${declarations.join('\n\n')}\n`.trimStart();
+  const headers = [...headersFor([...words], declaredNames(pieces)), ...forHost];
+  const includes = [...new Set(warps ? hipHeaders(headers) : headers)].map((header) => `#include <${header}>\n`);
+  const copy = declarations.join('\n\n');
+  return `${includes.join('')}\n${warps ? withWarps(copy, words, warps) : copy}\n`.trimStart();
 }

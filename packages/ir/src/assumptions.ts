@@ -8,6 +8,8 @@ interface Claims {
   macro: { readonly use: string; readonly replacement: string };
   /** A struct has the size and the alignment that the IR gives it, and these fields have their offsets. */
   layout: { readonly type: StructType; readonly fields: readonly string[] };
+  /** The card's wavefronts have this many lanes. */
+  wavefront: { readonly lanes: number };
   /** `long` has 64 bits, which it has not on Windows. */
   'wide-long': unknown;
   /** `char` is signed, which it is not on ARM. */

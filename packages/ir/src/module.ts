@@ -1,6 +1,7 @@
 import type { Decision } from './decisions';
 import { invariant, type Location } from './diagnostics';
 import type { Axis, Region } from './ops';
+import type { Warps } from './target';
 import type { Stage } from './stages';
 import type { Leaf, Type } from './types';
 import type { Value } from './values';
@@ -253,6 +254,8 @@ export interface Module {
   readonly globals: readonly GlobalVariable[];
   /** Every identifier that the source uses at namespace scope or as a macro, which generated names must avoid. */
   readonly reservedNames: readonly string[];
+  /** Without it, they are CUDA's. */
+  readonly warps?: Warps | undefined;
 }
 
 /** Whether it is a companion or a host function that the user calls by name. */

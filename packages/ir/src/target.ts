@@ -1,4 +1,4 @@
-import { sizeOf, type ScalarType } from './types';
+import { UNSIGNED, sizeOf, type ScalarType } from './types';
 import { constant, type Constant, type Operand } from './values';
 
 /** What passes may know about the device. An emitter describes the one that it prints for. */
@@ -7,6 +7,8 @@ export interface Target {
   readonly name: string;
   /** The lanes of a warp. It is a power of two. */
   readonly warpSize: number;
+  /** The fewest lanes that a warp can have where the same code is built for another card. By default, `warpSize`. */
+  readonly leastWarpSize?: number;
   /** The unsigned integer that has exactly one bit for each lane. */
   readonly maskType: ScalarType;
   /** The most threads in a block. It is `MAX_BLOCK_ON_ANY_TARGET` or less. */
@@ -37,6 +39,17 @@ export interface RegisterLimit {
   /** With more 32-bit words of floating-point data alive at once, a kernel that is held to the limit spills heavily. */
   readonly maxLiveWords: number;
 }
+
+/** What a warp is to a source, where its architecture or the source itself decides that. */
+export interface Warps {
+  readonly lanes: number;
+  /** The lanes run in step, as AMD's do: a collective takes the lanes that are at it, and waits for no others. */
+  readonly areWavefronts: boolean;
+}
+
+/** The target as a source with these warps sees it. */
+export const withWarps = (target: Target, warps: Warps | undefined): Target =>
+  warps?.lanes === 32 && target.warpSize !== 32 ? { ...target, warpSize: 32, maskType: UNSIGNED } : target;
 
 /** Proofs about indices rely on this, so that they hold whatever the target. */
 export const MAX_BLOCK_ON_ANY_TARGET = 1024;

@@ -1,4 +1,4 @@
-import { CompileError, verifyModule, type Module, type Stage } from '@kerngrad/ir';
+import { CompileError, verifyModule, withWarps, type Module, type Stage } from '@kerngrad/ir';
 import { freeze } from 'immer';
 import { checkOrder, checkStages } from './order';
 import type { Pass, PassContext } from './pass';
@@ -46,6 +46,7 @@ export function runPasses(
   // A module that is at the stage already stays the same object, so that the facts cached for it still serve.
   const atStage = (module: Module, stage: Stage | undefined): Module =>
     input.stage === undefined || module.stage === stage ? module : { ...module, stage };
+  const target = withWarps(context.target, input.warps);
   let module = input;
   if (verify) blaming('before the first pass', () => verified(input));
   for (const pass of passes) {
@@ -54,7 +55,7 @@ export function runPasses(
     const given = atStage(module, stageBegunBy(pass) ? undefined : stageDuring(pass, stage));
     stage = stageAfter(pass, stage);
     module = atStage(
-      blaming(`in pass '${pass.name}'`, () => pass.run(given, { ...context, verify })),
+      blaming(`in pass '${pass.name}'`, () => pass.run(given, { ...context, target, verify })),
       stage,
     );
     afterPass?.({ pass, module, milliseconds: performance.now() - start });

@@ -32,13 +32,18 @@ import hostApi from './runtime/host_api.h';
 import language from './runtime/language.h';
 import math from './runtime/math.h';
 import scheduler from './runtime/scheduler.h';
+import warps from './runtime/warps.h';
+
+/** The runtime, given the part that runs the lanes of a warp. */
+export const runtimeWith = (lanes: string): string =>
+  [language, math, half, contexts, scheduler, collectives, lanes, asyncCopies, hostApi].join('');
 
 /**
  * A C++17 header that lets g++ compile CUDA kernels, and runs one with
  * `kerngrad::cpu::launch(grid, block, sharedBytes, kerngrad::cpu::Order::ascending, [&] { kernel(arguments); })`.
  * A trap or a deadlock prints its cause and exits with status 3.
  */
-export const CPU_RUNTIME = [language, math, half, contexts, scheduler, collectives, asyncCopies, hostApi].join('');
+export const CPU_RUNTIME = runtimeWith(warps);
 
 const header = (text: string) => `#pragma once\n${text}`;
 

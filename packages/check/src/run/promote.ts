@@ -42,10 +42,12 @@ const pairFunctions = [
     (name) =>
       `__device__ inline bool kerngrad_both_${name}(kerngrad_pair a, kerngrad_pair b) { return kerngrad_${name}(a.x, b.x) && kerngrad_${name}(a.y, b.y); }`,
   ),
+  '#ifndef KERNGRAD_WAVEFRONTS',
   ...['', '_up', '_down', '_xor'].map(
     (mode) =>
       `__device__ inline kerngrad_pair __shfl${mode}_sync(unsigned mask, kerngrad_pair v, int lane, int width = 32) { return {${['x', 'y'].map((half) => `__shfl${mode}_sync(mask, v.${half}, lane, width)`)}}; }`,
   ),
+  '#endif',
   pairFunction('operator-', '-a'),
   ...[...'+-*/'].flatMap((op) => [
     pairFunction(`operator${op}`, `a ${op} b`),

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { usageError } from '@kerngrad/ir';
 import { CPU_HEADERS, CPU_RUNTIME, PORTABLE_HEADERS, rewriteForCpu } from '../cpu';
+import { WAVEFRONT_FLAGS, hipHeaders, hipRuntime, rewriteForWavefronts } from '../cpu/hip';
 import { CPU_PLATFORM, GPU_PLATFORM, harnessFor } from './harness';
 import type { Finished, TempFolder } from './temp-folder';
 
@@ -24,6 +25,8 @@ export interface RunnerOptions {
   readonly flags?: readonly string[];
   /** What the source is to be read for, where that is not the card's own architecture. */
   readonly architecture?: string | undefined;
+  /** For HIP: the lanes of a wavefront. */
+  readonly wavefront?: number | undefined;
   /** Lets nvcc give its warnings. */
   readonly warns?: boolean;
   /** Precompiles the CPU runtime, which pays from about the third program. */
@@ -41,18 +44,34 @@ export async function cpuRunner(tempFolder: TempFolder, options: RunnerOptions =
   if (!(await tempFolder.run(compiler, ['--version'])).ok) {
     usageError(`the CPU runner needs ${compiler}, which does not run`, 'install g++, or name a C++17 compiler in CXX');
   }
-  const include = writeHeaders(tempFolder, { ...CPU_HEADERS, 'kerngrad.h': CPU_RUNTIME + harnessFor(CPU_PLATFORM) });
+  const { wavefront } = options;
+  const { headers, runtime, optimization, rewrite } = wavefront
+    ? {
+        headers: hipHeaders(),
+        runtime: hipRuntime(wavefront),
+        optimization: WAVEFRONT_FLAGS,
+        rewrite: rewriteForWavefronts,
+      }
+    : { headers: CPU_HEADERS, runtime: CPU_RUNTIME, optimization: ['-O1'], rewrite: rewriteForCpu };
+  const include = writeHeaders(tempFolder, { ...headers, 'kerngrad.h': runtime + harnessFor(CPU_PLATFORM) });
   const prelude = join(include, 'kerngrad.h');
-  const common = ['-std=c++17', '-O1', '-w', '-fno-strict-aliasing', '-ffunction-sections', ...(options.flags ?? [])];
+  const common = [
+    '-std=c++17',
+    ...optimization,
+    '-w',
+    '-fno-strict-aliasing',
+    '-ffunction-sections',
+    ...(options.flags ?? []),
+  ];
   if (options.manyPrograms) await tempFolder.run(compiler, [...common, '-x', 'c++-header', prelude]);
   // Host code that is never called may then name functions that are defined nowhere.
   const dropUnused = process.platform === 'darwin' ? '-Wl,-dead_strip' : '-Wl,--gc-sections';
   return {
     kind: 'cpu',
-    description: `the CPU runner (${compiler})`,
+    description: `the CPU runner (${compiler})${wavefront ? `, with wavefronts of ${wavefront} lanes` : ''}`,
     tempFolder,
     compile: (cuda, flags, output) => {
-      const file = tempFolder.write(`${output}.cpp`, rewriteForCpu(cuda));
+      const file = tempFolder.write(`${output}.cpp`, rewrite(cuda));
       return tempFolder.run(compiler, [
         ...common,
         dropUnused,
@@ -128,7 +147,8 @@ export async function chooseRunner(
   kind: RunnerKind | undefined,
   options: RunnerOptions = {},
 ): Promise<Runner> {
-  const card = kind === 'cpu' ? undefined : await findCard(tempFolder);
+  if (options.wavefront && kind === 'gpu') usageError('HIP is run only on the CPU runner', 'leave out --runner');
+  const card = kind === 'cpu' || options.wavefront ? undefined : await findCard(tempFolder);
   if (card && (await hasNvcc(tempFolder))) return gpuRunner(tempFolder, card, options);
   if (kind === 'gpu') {
     usageError(

@@ -16,7 +16,7 @@ import {
   type Spec,
 } from '@kerngrad/check';
 import { differentiate, type Differentiated } from '@kerngrad/compiler';
-import { hostFunctionsAmong } from '@kerngrad/frontend';
+import { hostFunctionsAmong, wavefrontOf } from '@kerngrad/frontend';
 import { usageError } from '@kerngrad/ir';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { dirname, isAbsolute, join } from 'node:path';
@@ -131,7 +131,8 @@ export async function withBuild(file: string, flags: RunFlags, users: Users): Pr
   const source = await readSource(file);
   await withTempFolder(async (tempFolder) => {
     const openRuntime = asked.target && RUNTIMES[asked.target.name];
-    const runner = await chooseRunner(tempFolder, openRuntime ? 'cpu' : flags.runner, { architecture: asked.arch });
+    const card = { architecture: asked.arch, wavefront: wavefrontOf(asked.arch) };
+    const runner = await chooseRunner(tempFolder, openRuntime ? 'cpu' : flags.runner, card);
     const options = { ...asked, arch: asked.arch ?? runner.architecture };
     const inspect = ({ diagnostics, timings }: Differentiated) => {
       report(diagnostics);

@@ -38,15 +38,18 @@ import {
   sizeOf,
   zeroOf,
   type Atomic,
+  type Barrier,
   type Binary,
   type Call,
   type Intrinsic,
   type Member,
   type Op,
   type Operand,
+  type Shuffle,
   type Type,
+  type Vote,
 } from '@kerngrad/ir';
-import { atomicFunction, isIdentity, mathFunction, voteFunction } from '../text/builtins';
+import { atomicFunction, isIdentity, mathFunction } from '../text/builtins';
 import { convertNumber, literal } from '../text/literals';
 import { functionOf, headerOf } from '../unit/headers';
 import type { Scope } from '../unit/unit';
@@ -56,6 +59,7 @@ import { dim3, printLaunch } from './launch';
 /** Turns operations into expressions, given the expression of each operand. */
 export function createTranslator(expressionOf: ExpressionOf, scope: Scope) {
   const { unit } = scope;
+  const { vendor } = unit;
 
   function atomic(kind: Pick<Atomic, 'operation' | 'scope'>, [target, ...rest]: readonly Operand[]): Expr {
     invariant(target, 'an atomic operation has an address');
@@ -134,7 +138,14 @@ export function createTranslator(expressionOf: ExpressionOf, scope: Scope) {
     return texts ? `<${texts.join(', ')}>` : '';
   }
 
+  function warpFunction(op: Barrier | Shuffle | Vote): string {
+    const { name, header } = vendor.warpFunction(op);
+    if (header) unit.include(header);
+    return name + (op.kind === 'vote' ? vendor.maskArgument(op, unit.module) : '');
+  }
+
   function translate(op: Op): Expr {
+    vendor.check(op);
     if (op.kind === 'binary') return binary(op);
     const common = commonExpression(op, expressionOf);
     if (common) return common;
@@ -155,7 +166,7 @@ export function createTranslator(expressionOf: ExpressionOf, scope: Scope) {
       case 'intrinsic':
         unit.use(headerOf(op.name));
         return call(
-          scope.callable(functionOf(op.name) + templateArguments(op)),
+          scope.callable(functionOf(op.name) + templateArguments(op) + vendor.maskArgument(op, unit.module)),
           operands(),
           type,
           callEffectOf(op) !== 'none',
@@ -172,16 +183,16 @@ export function createTranslator(expressionOf: ExpressionOf, scope: Scope) {
         return atomic(op, op.operands);
       case 'barrier':
         return builtin(
-          op.scope === 'warp' ? '__syncwarp' : `__syncthreads${op.reduce ? `_${op.reduce}` : ''}`,
+          op.scope === 'warp' ? warpFunction(op) : `__syncthreads${op.reduce ? `_${op.reduce}` : ''}`,
           predicates(),
         );
       case 'shuffle': {
-        const shuffle = builtin(op.mode === 'index' ? '__shfl_sync' : `__shfl_${op.mode}_sync`);
-        const isWholeWarp = op.operands.length === 4 && isConstant(operandOf(op, 3), 32);
+        const shuffle = builtin(warpFunction(op));
+        const isWholeWarp = op.operands.length === 4 && isConstant(operandOf(op, 3), 8 * sizeOf(operandOf(op).type));
         return isWholeWarp ? { ...shuffle, operands: shuffle.operands.slice(0, 3) } : shuffle;
       }
       case 'vote':
-        return builtin(voteFunction(op), ['ballot', 'any', 'all'].includes(op.mode) ? predicates() : operands());
+        return builtin(warpFunction(op), ['ballot', 'any', 'all'].includes(op.mode) ? predicates() : operands());
       case 'launch':
         return printLaunch(op, expressionOf, scope);
       case 'call':

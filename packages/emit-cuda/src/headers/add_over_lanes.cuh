@@ -14,8 +14,8 @@ __device__ inline void copy_values(V* values, T*, V value, Rest... rest) {
 }
 
 // Takes addresses that the lanes share, each followed by a value to add there.
-template <typename T, typename V, typename... Rest>
-__device__ inline void add_over_lanes(unsigned lanes, T* address, V value, Rest... rest) {
+template <typename Mask, typename T, typename V, typename... Rest>
+__device__ inline void add_over_lanes(Mask lanes, T* address, V value, Rest... rest) {
   V values[1 + sizeof...(rest) / 2];
   copy_values(values, address, value, rest...);
   sum_over_lanes(lanes, values, [=](int i, V sum) { atomicAdd(address_at(i, address, value, rest...), cast_float<T>(sum)); });

@@ -4,7 +4,8 @@
 // Of the current device. If there is none, the launch will say so.
 inline long long multiprocessors() {
   int device, count = 1;
-  if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
+  if (cudaGetDevice(&device) == cudaSuccess)
+    (void)cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
   return count;
 }
 #endif

@@ -38,7 +38,7 @@ __device__ inline bool log_store(Log* log, T* address, U value) {
 
 // A mask of zero stands for the whole block.
 template <typename Log>
-__device__ inline bool log_barrier(Log* log, unsigned mask = 0) {
+__device__ inline bool log_barrier(Log* log, unsigned long long mask = 0) {
   return log_entry(log, nullptr, mask, 0);
 }
 

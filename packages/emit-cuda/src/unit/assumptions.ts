@@ -2,6 +2,7 @@
 import { stringLiteral, wrapCode } from '@kerngrad/codegen';
 import { SKIP_MACRO_CHECKS, alignmentOf, at, fieldOffsets, sizeOf } from '@kerngrad/ir';
 import type { Assumption, StructType } from '@kerngrad/ir';
+import type { Vendor } from '../vendor';
 
 const REMEDY = 'Run kerngrad with the --arch, -D, -U, -I and --include flags of this build.';
 
@@ -34,6 +35,12 @@ function printAssumption(assumption: Assumption): string[] {
       const test = `sizeof(${type.name}) == ${sizeOf(type)} && alignof(${type.name}) == ${alignmentOf(type)}`;
       return staticAssertion(test, layoutMessage(type));
     }
+    case 'wavefront': {
+      const message = `kerngrad assumed wavefronts of ${assumption.lanes} lanes. Run it with the --arch of this build.`;
+      // From ROCm 7 on, only the generation tells.
+      const lanes = '(__AMDGCN_WAVEFRONT_SIZE ? __AMDGCN_WAVEFRONT_SIZE : defined(__GFX9__) ? 64 : 32)';
+      return [`#if ${lanes} != ${assumption.lanes}`, `#error ${stringLiteral(message)}`, '#endif'];
+    }
     case 'wide-long':
       return staticAssertion('sizeof(long) == 8', 'that long is as wide as size_t. Write long long for both.');
     case 'signed-char':
@@ -55,12 +62,12 @@ function printGroup(assumptions: readonly Assumption[]): string[] {
   ];
 }
 
-export function printAssumptions(assumptions: readonly Assumption[]): string[] {
+export function printAssumptions(assumptions: readonly Assumption[], { deviceMacro }: Vendor): string[] {
   if (assumptions.length === 0) return [];
   const lines = [
     '// These derivatives are only right for a build that reads the source as kerngrad did.',
     ...printGroup(assumptions.filter(({ isDeviceOnly }) => !isDeviceOnly)),
-    ...under('#ifdef __CUDA_ARCH__', printGroup(assumptions.filter(({ isDeviceOnly }) => isDeviceOnly))),
+    ...under(`#ifdef ${deviceMacro}`, printGroup(assumptions.filter(({ isDeviceOnly }) => isDeviceOnly))),
   ];
   return [lines.join('\n')];
 }

@@ -8,12 +8,16 @@ const isHeaderName = (name: string): name is HeaderName => name in TEXTS;
 
 const INCLUDE = /^#include "(\w+)\.cuh"\n/gm;
 
-export function readHeader(name: string): Support {
-  invariant(isHeaderName(name), `headers/index.ts does not list ${name}.cuh`);
+export function parseHeader(name: string, file: string): Support {
   // What comes before the pragma is for readers of the header alone.
-  const text = TEXTS[name].replace(/^.*?#pragma once\n/s, '');
+  const text = file.replace(/^.*?#pragma once\n/s, '');
   const needs = [...text.matchAll(INCLUDE)].map(([, included = '']) => included);
   return { name, needs, code: text.replace(INCLUDE, '').trim() };
+}
+
+export function readHeader(name: string): Support {
+  invariant(isHeaderName(name), `headers/index.ts does not list ${name}.cuh`);
+  return parseHeader(name, TEXTS[name]);
 }
 
 /** The intrinsics that overload another's C++ function. Each of the rest has a function of its own name. */

@@ -16,7 +16,8 @@ import {
 import { isIdentity, mathFunction } from '../text/builtins';
 import { createNames } from '../text/names';
 import { plainName } from '../text/types';
-import { readHeader, type HeaderName } from './headers';
+import { NVIDIA } from '../vendor';
+import type { HeaderName } from './headers';
 
 /** Stands for the output's own namespace until the content that names it is known. It has the final length. */
 export const OWN_NAMESPACE = 'kerngrad_\0\0\0\0\0\0\0\0';
@@ -87,7 +88,7 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
   return [...used.values()].filter(({ name }) => !shown.has(name));
 }
 
-export function createUnit(module: Module, mapsLines = false) {
+export function createUnit(module: Module, mapsLines = false, vendor = NVIDIA) {
   const companions = module.functions.filter((func) => func.companion && isExported(func));
   const hostFunctions = module.functions.filter(({ exported }) => exported);
   const roots = [...companions, ...hostFunctions];
@@ -120,7 +121,7 @@ export function createUnit(module: Module, mapsLines = false) {
 
   function include(wanted: Support | string): void {
     if (supports.has(typeof wanted === 'string' ? wanted : wanted.name)) return;
-    const support = typeof wanted === 'string' ? readHeader(wanted) : wanted;
+    const support = typeof wanted === 'string' ? vendor.readHeader(wanted) : wanted;
     support.needs?.forEach(include);
     supports.set(support.name, support);
   }
@@ -132,6 +133,7 @@ export function createUnit(module: Module, mapsLines = false) {
   return {
     module,
     mapsLines,
+    vendor,
     companions,
     hostFunctions,
     helpers,
@@ -140,6 +142,8 @@ export function createUnit(module: Module, mapsLines = false) {
     reserved,
     supports,
     use: (wanted: Support | HeaderName): void => include(wanted),
+    /** For the headers that only the vendor has. */
+    include,
     /** What the callers printed so far call the arguments of each cold function. */
     argumentNames: new Map<Func, readonly string[]>(),
     isMirrored,

@@ -9,6 +9,7 @@ import { macroAssumptions, type MacroAssumptions } from './macros';
 import { reachOf } from './reach';
 import { expandAfterSource } from './restate';
 import { typeAssumptions } from './types';
+import { warpAssumptions } from './warps';
 
 export type Assumed = MacroAssumptions;
 
@@ -32,5 +33,10 @@ export function assumptionsOf(
   const code = [...reached].flatMap(tokensOf);
   const ofAsserts = isStandalone ? [] : assertAssumptions(preprocessed, code, chunksIn(pieces));
   const ofTypes = typeAssumptions(module, measured, code, new Set(macroNames));
-  return { ...ofMacros, assumptions: [...ofMacros.assumptions, ...ofAsserts, ...ofTypes] };
+  const ofWarps = warpAssumptions(module.warps, code, isStandalone);
+  return {
+    ...ofMacros,
+    assumptions: [...ofMacros.assumptions, ...ofAsserts, ...ofTypes, ...ofWarps.assumptions],
+    warnings: [...ofMacros.warnings, ...ofWarps.warnings],
+  };
 }

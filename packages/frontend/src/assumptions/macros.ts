@@ -118,7 +118,8 @@ export function macroAssumptions(
 
   function noteCudaMacros(bindings: readonly Binding[]): void {
     for (const { name, macro, origin } of bindings) {
-      if (origin !== 'default' || !macro || macro.parameters || !/^(__)?(CUDA|NVCC)/.test(name)) continue;
+      if (origin !== 'default' || !macro || macro.parameters || !/^(__)?(CUDA|NVCC|HIP|AMD|gfx|GFX)/.test(name))
+        continue;
       if (isToolchainMacro(name)) cudaMacros.set(name, macro.body.map(({ token }) => token.text).join(' '));
     }
   }

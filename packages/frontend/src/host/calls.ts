@@ -9,6 +9,7 @@ import { LAUNCH, NEW } from './host-syntax';
 import { anyOf, candidatesFor, invokeAny, type Call } from './invoke';
 import { launch } from './launches';
 import { construct, converted, fieldNamed, manage, methodsFor } from './objects';
+import { cudaName } from './hip-names';
 import { RUNTIME_CALLS, callLibrary } from './runtime-calls';
 import { BYTE_FUNCTIONS, callOtherMethod, standardFunction, stopGradient } from './standard-calls';
 import { callDeviceVector, callThrust } from './thrust';
@@ -169,7 +170,8 @@ function callNamed(name: Name, expressions: readonly Expression[], cx: Context):
   if (ofThrust) return ofThrust;
   const rule = cx.rules.get(identifier);
   if (rule) return callLibrary(rule, { name, arguments: expressions }, cx);
-  const handler = [RUNTIME_CALLS, BYTE_FUNCTIONS].find((table) => Object.hasOwn(table, identifier))?.[identifier];
+  const key = cudaName(identifier);
+  const handler = [RUNTIME_CALLS, BYTE_FUNCTIONS].find((table) => Object.hasOwn(table, key))?.[key];
   if (handler) return handler({ name, arguments: expressions }, cx);
   const call = { given: evaluateAll(expressions, cx), location, written: writtenArguments(name, cx) };
   const isStandard = name.qualifiers.every((each) => each.identifier === 'std');

@@ -9,6 +9,7 @@ import { startsLaunch } from './host-syntax';
 import type { Range } from './listing';
 import { isConstant } from './names';
 import { isStatic } from './objects';
+import { cudaName } from './hip-names';
 import { RECORDED_CALLS } from './runtime-calls';
 
 export interface Copies {
@@ -117,7 +118,7 @@ export function checkClass(of: HostClass, cx: Context): void {
 
 const startsDeviceWork = (index: number, { listing, rules }: Context): boolean =>
   startsLaunch(listing.tokens, index) ||
-  ((Object.hasOwn(RECORDED_CALLS, listing.text(index)) || rules.has(listing.text(index))) &&
+  ((Object.hasOwn(RECORDED_CALLS, cudaName(listing.text(index))) || rules.has(listing.text(index))) &&
     listing.text(index + 1) === '(');
 
 /** A library's template calls constructors, destructors and operators where the walk cannot follow. */

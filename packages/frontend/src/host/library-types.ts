@@ -1,5 +1,6 @@
 // The types of the standard library and of CUDA that host code names, by their last names.
 import { words } from '../syntax/tokens';
+import { cudaName } from './hip-names';
 
 /** They hold neither floating-point data nor pointers to any. */
 const PLAIN = words(`
@@ -18,7 +19,7 @@ const OTHERS =
 /** Thrust's functors, which hold nothing. */
 export const FUNCTORS = words('plus minus multiplies divides negate');
 
-export const isPlainType = (name: string): boolean => PLAIN.has(name) || PLAIN_PATTERN.test(name);
+export const isPlainType = (name: string): boolean => PLAIN.has(name) || PLAIN_PATTERN.test(cudaName(name));
 
 export const isLibraryType = (name: string): boolean =>
   isPlainType(name) ||

@@ -8,6 +8,7 @@ import { declaredBy, isKernel, type Member } from './declarations';
 import { find, newNode, newValue, type Value } from './graph';
 import { candidatesFor, invokeAny } from './invoke';
 import { fieldNamed, fieldValue, isStatic } from './objects';
+import { cudaName } from './hip-names';
 import { RECORDED_CALLS } from './runtime-calls';
 import { PLAIN, UNKNOWN, isConst, resolveType } from './types';
 import { declare, holdOnHost } from './values';
@@ -91,9 +92,9 @@ export function evaluateName(name: Name, cx: Context): Value {
   const global = isUsers(name, cx) ? globalNamed(identifier, cx, location) : undefined;
   if (global) return useGlobal(global, name, cx);
   const functions = (isUsers(name, cx) && cx.all.functions.get(identifier)) || [];
-  if (functions.some(isKernel) || Object.hasOwn(RECORDED_CALLS, identifier) || cx.rules.has(identifier))
+  if (functions.some(isKernel) || Object.hasOwn(RECORDED_CALLS, cudaName(identifier)) || cx.rules.has(identifier))
     refuse(location, `'${name.text}' is used as a value`, 'Launch or call it by its own name.');
   if (functions.length > 0) return functionValue(functions, name, cx);
-  const isEnumerator = /^[A-Z_\d]+$|^cuda[A-Z]|^(std::)?(cout|cerr|clog|endl|stdout|stderr)$/.test(name.text);
+  const isEnumerator = /^[A-Z_\d]+$|^(cuda|hip)[A-Z]|^(std::)?(cout|cerr|clog|endl|stdout|stderr)$/.test(name.text);
   return isEnumerator ? newValue(PLAIN) : { type: UNKNOWN, node: cached(cx.facts.unknownNames, name.text, newNode) };
 }

@@ -62,7 +62,10 @@ export interface ReadProgram extends Assumed {
 }
 
 const preprocessForHost = (source: SourceFile, options: PreprocessOptions): Preprocessed =>
-  preprocess(source, { ...options, undefines: [...(options.undefines ?? []), '__CUDA_ARCH__'] });
+  preprocess(source, {
+    ...options,
+    undefines: [...(options.undefines ?? []), '__CUDA_ARCH__', '__HIP_DEVICE_COMPILE__'],
+  });
 
 /** Those among `names` that are host functions of the source's. */
 export function hostFunctionsAmong(source: SourceFile, names: readonly string[], options: PreprocessOptions): string[] {

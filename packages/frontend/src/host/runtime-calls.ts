@@ -87,7 +87,7 @@ function copy(to: Node, from: Node, call: NamedCall, replacement: string, cx: Co
   const { location } = call.name;
   const kinds = call.arguments.flatMap((each) => (each.kind === 'name' ? each.name.text : []));
   const [, source, target] =
-    kinds.map((text) => /^cudaMemcpy(Host|Device)To(Host|Device)$/.exec(text)).find(Boolean) ?? [];
+    kinds.map((text) => /^(?:cuda|hip)Memcpy(Host|Device)To(Host|Device)$/.exec(text)).find(Boolean) ?? [];
   for (const [node, side] of [
     [from, source],
     [to, target],

@@ -1,19 +1,7 @@
 // CUDA's functions on memory and between threads, each of which is one operation of the IR.
-import {
-  FENCE,
-  at,
-  constant,
-  int,
-  invariant,
-  refuse,
-  type Atomic,
-  type AtomicOperation,
-  type Shuffle,
-  type VoteMode,
-} from '@kerngrad/ir';
-import { forEachLeaf, mapLeaves } from '../lower/initialize';
+import { FENCE, at, invariant, refuse, type Atomic, type AtomicOperation } from '@kerngrad/ir';
+import { forEachLeaf } from '../lower/initialize';
 import { NOTHING, value } from '../lower/values';
-import { irType } from '../semantics/layout';
 import type { IntrinsicOverload } from '../semantics/scope';
 import {
   BOOL,
@@ -22,7 +10,6 @@ import {
   LONG,
   UNSIGNED,
   VOID,
-  isArithmetic,
   isFloating,
   isIntegral,
   pointerType,
@@ -32,8 +19,6 @@ import {
   type CType,
 } from '../semantics/types';
 import { fixed, names, operation, primitive, refused, type Intrinsics } from './define';
-
-const ALL_LANES = constant(irType(UNSIGNED), 0xffffffff);
 
 const pointeeOf = ([first]: readonly CType[]) =>
   first?.kind === 'pointer' && first.to.kind === 'scalar' ? unqualified(first.to) : undefined;
@@ -98,39 +83,7 @@ const atomics: Intrinsics = Object.entries(ATOMICS).flatMap(([stem, update]) =>
   }),
 );
 
-const SHUFFLES: Readonly<Record<string, Shuffle['mode']>> = {
-  __shfl_sync: 'index',
-  __shfl_up_sync: 'up',
-  __shfl_down_sync: 'down',
-  __shfl_xor_sync: 'xor',
-};
-
-const shuffles: Intrinsics = Object.entries(SHUFFLES).map(([name, mode]) => [
-  name,
-  ([, given]) => {
-    if (!given || !(isArithmetic(given) || given.kind === 'class')) return [];
-    const type = promoted(given);
-    const full = operation(
-      { kind: 'shuffle', mode },
-      [UNSIGNED, type, mode === 'up' || mode === 'down' ? UNSIGNED : INT, INT],
-      type,
-    );
-    const lower: IntrinsicOverload['lower'] = (cx, operands) => {
-      const all = [...operands, int(32)].slice(0, 4);
-      if (type.kind !== 'class') return full.lower(cx, all, false);
-      return mapLeaves(cx, type, at(all, 1), (leaf) =>
-        cx.b.value({ kind: 'shuffle', mode, operands: all.with(1, leaf) }, leaf.type),
-      );
-    };
-    return [{ ...full, required: 3, lower }];
-  },
-]);
-
-const vote = (mode: VoteMode, parameters: readonly CType[], result: CType) =>
-  operation({ kind: 'vote', mode }, parameters, result);
-const syncWarp = operation({ kind: 'barrier', scope: 'warp' }, [UNSIGNED], VOID);
-
-const collectives: Intrinsics = [
+const barriers: Intrinsics = [
   fixed('__syncthreads', operation({ kind: 'barrier', scope: 'block' }, [], VOID)),
   fixed('__kerngrad_sync_tile', {
     parameters: [INT],
@@ -144,29 +97,6 @@ const collectives: Intrinsics = [
   ...(['count', 'and', 'or'] as const).map((reduce) =>
     fixed(`__syncthreads_${reduce}`, operation({ kind: 'barrier', scope: 'block', reduce }, [INT], INT)),
   ),
-  fixed('__syncwarp', {
-    ...syncWarp,
-    required: 0,
-    lower: (cx, [mask = ALL_LANES]) => syncWarp.lower(cx, [mask], true),
-  }),
-  fixed('__activemask', vote('active', [], UNSIGNED)),
-  fixed('__ballot_sync', vote('ballot', [UNSIGNED, INT], UNSIGNED)),
-  fixed('__all_sync', vote('all', [UNSIGNED, INT], INT)),
-  fixed('__any_sync', vote('any', [UNSIGNED, INT], INT)),
-  fixed('__uni_sync', vote('uniform', [UNSIGNED, INT], INT)),
-  [
-    '__match_any_sync',
-    ([, type]) => (type && isArithmetic(type) ? [vote('match', [UNSIGNED, promoted(type)], UNSIGNED)] : []),
-  ],
-  ...(['add', 'min', 'max', 'and', 'or', 'xor'] as const).map((word) => {
-    const name = `__reduce_${word}_sync`;
-    return fixed(
-      name,
-      ...(['add', 'min', 'max'].includes(word) ? [INT, UNSIGNED] : [UNSIGNED]).map((type) =>
-        vote(word, [UNSIGNED, type], type),
-      ),
-    );
-  }),
 ];
 
 /** A variadic argument is promoted, a float to double. */
@@ -218,7 +148,6 @@ export const deviceFunctions: Intrinsics = [
   ...atomics,
   ['atomicAdd', atomicAddOfVectors],
   ...names('gpuAtomicAdd gpuAtomicAddNoReturn').map((name) => [name, atomic('atomicAdd', 'add')] as const),
-  ...shuffles,
-  ...collectives,
+  ...barriers,
   ...others,
 ];

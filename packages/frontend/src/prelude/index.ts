@@ -14,6 +14,7 @@ import cooperativeGroups from './include/cooperative_groups.cuh';
 import cub from './include/cub.cuh';
 import cuComplex from './include/cuComplex.cuh';
 import pipeline from './include/pipeline.cuh';
+import { hipLibraries } from './hip';
 import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
@@ -23,6 +24,7 @@ import { readLibrary } from './read-library';
 import { standard } from './standard';
 import { textureFunctions, textures } from './textures';
 import { torch, torchFunctions } from './torch';
+import { warpFunctions } from './warp-functions';
 
 export { wordsOf };
 
@@ -71,10 +73,10 @@ function matcherOf(words: readonly string[]): (trigger: Library['trigger']) => b
 }
 
 /** `own` has the names that the source declares. */
-function mentionedBy(words: readonly string[], own?: ReadonlySet<string>): Library[] {
+function mentionedBy(words: readonly string[], own?: ReadonlySet<string>, libraries = LIBRARIES): Library[] {
   const inAll = matcherOf(words);
   const inForeign = matcherOf(words.filter((word) => !own?.has(word)));
-  return LIBRARIES.filter(({ trigger, isReplaceable }) => (isReplaceable ? inForeign : inAll)(trigger));
+  return libraries.filter(({ trigger, isReplaceable }) => (isReplaceable ? inForeign : inAll)(trigger));
 }
 
 /** The system headers that code with these identifiers needs. */
@@ -89,9 +91,15 @@ function declareIntrinsics(intrinsics: Intrinsics, ...scopes: Scope[]): void {
   }
 }
 
+const warpSizeOf = (lanes: number): Library => ({ trigger: /./, source: `constexpr int warpSize = ${lanes};` });
+const WARP_OF_32 = warpSizeOf(32);
+const WARP_OF_64 = warpSizeOf(64);
+
 /** Declares what a file with these identifiers may use. */
 export function declarePrelude(root: Scope, words: readonly string[], own: ReadonlySet<string>): void {
-  const needed = new Set(mentionedBy(words, own));
+  const { warps } = root.program;
+  const ofHip = warps ? mentionedBy(words, own, hipLibraries) : [];
+  const needed = new Set([warps?.lanes === 64 ? WARP_OF_64 : WARP_OF_32, ...mentionedBy(words, own), ...ofHip]);
   for (const library of needed) for (const other of mentionedBy(readLibrary(library).words)) needed.add(other);
   for (const library of needed) declarePieces(root, readLibrary(library).pieces, true);
   declareIntrinsics(standardMath, root, openNamespace(root, 'std'));
@@ -99,6 +107,7 @@ export function declarePrelude(root: Scope, words: readonly string[], own: Reado
     [
       ...cudaMath,
       ...deviceFunctions,
+      ...warpFunctions(warps),
       ...extremaFunctions,
       ...memoryFunctions,
       ...randomFunctions,

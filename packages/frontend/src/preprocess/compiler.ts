@@ -98,4 +98,4 @@ export const FEATURE_QUERIES = new Map<string, (name: string) => string | undefi
 
 /** Names that other compilers, platforms and compiler flags define. */
 export const OTHER_COMPILERS =
-  /^(__(CUDA|NVCC|NVCOMPILER|HIP|clang|INTEL|PGI|GNUC|APPLE|MINGW|aarch64|arm|ARM|powerpc|cpp_|has_)|_(MSC|MSVC|WIN|M_))/;
+  /^(__(CUDA|NVCC|NVCOMPILER|HIP|AMD|gfx|GFX|clang|INTEL|PGI|GNUC|APPLE|MINGW|aarch64|arm|ARM|powerpc|cpp_|has_)|_(MSC|MSVC|WIN|M_)|HIP_VERSION)/;

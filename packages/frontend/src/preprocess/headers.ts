@@ -14,6 +14,7 @@ const BUILT_IN = new RegExp(
     '(device_(launch_parameters|functions)|vector_(types|functions)|math_(constants|functions)|mma)\\.h',
     '(cooperative_groups|curand|curand_kernel)\\.h',
     '(cooperative_groups|cuda/std|cub)/.*',
+    'hip/(hip_\\w+|(device|math)_functions)\\.h',
     'cuda/(atomic|pipeline)|cuda_pipeline(_primitives)?\\.h',
     '(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)\\.h',
     'c(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)',

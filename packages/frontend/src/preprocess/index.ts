@@ -3,6 +3,7 @@ export { VERSIONS } from './compiler';
 export { HEADER_QUERIES } from './condition';
 export { createExpander, createMacroState, expandAll } from './expand';
 export { isInstalledHeader, mayHoldSettings } from './headers';
+export { wavefrontOf } from './hip';
 export { tokenize } from './lexer';
 export { parseMacro, type Macro } from './macro';
 export { isDefined, isToolchainMacro, libraryBody } from './macro-table';

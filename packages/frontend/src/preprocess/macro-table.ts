@@ -3,6 +3,7 @@ import { architectureMacros, DEFAULT_ARCHITECTURE } from './architecture';
 import { KEYWORD_MACROS, OTHER_COMPILERS } from './compiler';
 import { QUERIES } from './condition';
 import { DYNAMIC_MACROS } from './expand';
+import { isOfNvcc, wavefrontOf } from './hip';
 import { tokenize } from './lexer';
 import { parseMacro, type Definitions, type Macro } from './macro';
 import { HEADER_MACROS, PREDEFINED } from './predefined';
@@ -13,7 +14,7 @@ export interface MacroOptions {
   readonly defines?: Definitions | undefined;
   /** Macros to take as undefined, whether the compiler or `defines` has them. */
   readonly undefines?: readonly string[] | undefined;
-  /** What the source is read for, as nvcc names it. By default, `sm_90`. */
+  /** What the source is read for, as nvcc or hipcc names it. By default, `sm_90`. */
   readonly arch?: string | undefined;
 }
 
@@ -65,6 +66,7 @@ export function createMacroTable({ defines = {}, undefines = [], arch = DEFAULT_
   const userNames = new Set<string>();
   const pushed = new Map<string, Binding[]>();
   const expected = new Map<string, Macro>();
+  const wavefront = wavefrontOf(arch);
   const ofArchitecture = byName(architectureMacros(arch));
 
   function bind(binding: Binding): Binding {
@@ -77,7 +79,7 @@ export function createMacroTable({ defines = {}, undefines = [], arch = DEFAULT_
   function bindingOf(name: string): Binding {
     const known = bindings.get(name);
     if (known) return known;
-    const definition = ofArchitecture.get(name) ?? ALWAYS.get(name);
+    const definition = ofArchitecture.get(name) ?? (wavefront && isOfNvcc(name) ? undefined : ALWAYS.get(name));
     return bind({ name, macro: definition && parseDefinition(definition), origin: 'default' });
   }
 
@@ -98,6 +100,7 @@ export function createMacroTable({ defines = {}, undefines = [], arch = DEFAULT_
   followNdebug();
 
   return {
+    wavefront,
     bindingOf,
     define: (macro: Macro, origin: Binding['origin']): void => void bind({ name: macro.name, macro, origin }),
     undefine: (name: string): void => void bind({ name, origin: 'source' }),

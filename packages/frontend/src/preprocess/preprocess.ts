@@ -33,6 +33,8 @@ export interface Preprocessed {
   /** The files that were read, the source first, with their line ends normalised. */
   readonly files: SourceFile[];
   readonly trace: Trace;
+  /** The lanes of a wavefront, if it was read for an AMD card. */
+  readonly wavefront: number | undefined;
 }
 
 interface OpenFile {
@@ -224,5 +226,6 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     } else emit(withOperatorSymbol(token));
   }
   const trace = { ...conditionals.trace, expansions, headerChoices, droppedAsserts, finalBinding: table.bindingOf };
-  return { tokens, missingHeaders, macroNames: table.userNames(), files: [...files.values()], trace };
+  const { wavefront } = table;
+  return { tokens, missingHeaders, macroNames: table.userNames(), files: [...files.values()], trace, wavefront };
 }

@@ -70,6 +70,8 @@ const textOf = (expression: Expression | undefined, cx: Context): string =>
 /** `given` has the text, and then a constraint and an expression for each operand. */
 export function lowerAssembly(cx: Context, [text, ...given]: readonly Expression[]): Expr {
   const { b } = cx;
+  if (cx.scope.program.warps && textOf(text, cx).trim() !== '')
+    refuse(b.location, 'inline assembly is not supported for HIP', 'Write this step in C++.');
   const registers = createRegisters(b);
   const outputs: (() => unknown)[] = [];
   for (let i = 0; i < given.length / 2; i++) {

@@ -1,5 +1,5 @@
 // Scopes, and the entities that names stand for.
-import type { Constant, GlobalVariable, Location, Operand, Type } from '@kerngrad/ir';
+import type { Constant, GlobalVariable, Location, Operand, Type, Warps } from '@kerngrad/ir';
 import type { Callee } from '../lower/callees';
 import type { Context, Frame } from '../lower/context';
 import type { Expr } from '../lower/values';
@@ -14,6 +14,8 @@ import type { CType, ClassInfo } from './types';
 /** One translation unit, and what has been learnt about it so far. */
 export interface Program extends Recursion {
   readonly missingHeaders: readonly MissingHeader[];
+  /** Set if it is read for an AMD card. */
+  readonly warps?: Warps | undefined;
   /** The functions that have a derivative rule, which says that they only compute their results. */
   readonly ruled: Set<string>;
   /** What each name means in the classes that have it as a member. */
@@ -207,10 +209,12 @@ export function childScope(
 export function rootScope(
   { tokens, missingHeaders }: { tokens: readonly Token[]; missingHeaders: readonly MissingHeader[] },
   recursion: Recursion,
+  warps?: Warps,
 ): Scope {
   const program: Program = {
     ...recursion,
     missingHeaders,
+    warps,
     ruled: new Set(),
     memberKinds: new Map(),
     outOfLine: new Map(),

@@ -84,7 +84,9 @@ export function chooseGeometry(host: Lowering, plan: KernelPlan, variant: Varian
     ? exact(1)
     : b.select(b.binary('gt', wanted, warp), warps, powerOfTwo(b, wanted), 'lanes');
   const filling = greaterOf(b, b.binary('div', exact(USUAL_BLOCK), lanes), exact(1));
-  const groups = sumsAlongRows(plan) ? b.select(b.binary('gt', lanes, warp), exact(1), filling, 'groups') : filling;
+  // A row that may span several warps is summed through barriers, and so needs the block to itself.
+  const spansWarps = () => b.binary('gt', lanes, exact(target.leastWarpSize ?? target.warpSize));
+  const groups = sumsAlongRows(plan) ? b.select(spansWarps(), exact(1), filling, 'groups') : filling;
 
   host.bind(extentOf(tileAxis(graph)), tiles);
   if (plan.summed.length > 0) {

@@ -102,7 +102,7 @@ inline cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t, cudaEv
 struct cudaDeviceProp {
   char name[256] = "the CPU runner";
   size_t totalGlobalMem = kerngrad::cpu::device_bytes, sharedMemPerBlock = 48 << 10;
-  int major = 8, minor = 0, multiProcessorCount = 1, warpSize = 32, maxThreadsPerBlock = 1024, maxThreadsPerMultiProcessor = 2048;
+  int major = 8, minor = 0, multiProcessorCount = 1, warpSize = KERNGRAD_LANES, maxThreadsPerBlock = 1024, maxThreadsPerMultiProcessor = 2048;
 };
 inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) { return *properties = {}, cudaSuccess; }
 

@@ -56,7 +56,10 @@ struct dim3 {
 
 inline uint3 threadIdx, blockIdx;
 inline dim3 blockDim, gridDim;
-constexpr int warpSize = 32;
+#ifndef KERNGRAD_LANES
+#define KERNGRAD_LANES 32
+#endif
+constexpr int warpSize = KERNGRAD_LANES;
 
 namespace kerngrad::cpu {
 // The leading bytes of a value, as another type.

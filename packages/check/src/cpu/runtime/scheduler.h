@@ -6,7 +6,7 @@ enum class State { ready, finished, barrier, active_mask, sync_warp, shuffle, vo
 
 struct Thread {
   Context context;
-  bool has_stack;
+  char* stack;
   uint3 index;
   State state;
   int line;          // of the barrier that it waits at
@@ -23,7 +23,6 @@ inline Order order;
 inline Context scheduler;
 inline void (*body)(void*);
 inline void* body_argument;
-inline uint64_t exchanged[32];
 inline int barrier_arrivals, barrier_votes;
 inline unsigned dynamic_shared_bytes;
 alignas(128) inline unsigned char dynamic_shared[max_shared_bytes + shared_guard_bytes];
@@ -59,65 +58,20 @@ inline void fiber_main() {
 
 inline void resume(int which) {
   Thread& thread = threads[rank = which];
-  if (!thread.has_stack) {
+  if (!thread.stack) {
     char* stack = (char*)mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
     if (stack == MAP_FAILED) fail("no memory for a thread's stack");
     mprotect(stack, 65536, PROT_NONE);
     // Staggered, or the tops of all stacks would compete for one cache set.
     make_context(thread.context, stack, stack_bytes - which % 128 * 448, fiber_main);
-    thread.has_stack = true;
+    thread.stack = stack;
   }
   threadIdx = thread.index;
   switch_context(scheduler, thread.context);
 }
 
-template <class Test> unsigned lanes_where(Thread* warp, int lanes, Test test) {
-  unsigned mask = 0;
-  for (int lane = 0; lane < lanes; lane++) mask |= unsigned(test(warp[lane])) << lane;
-  return mask;
-}
-
-inline void release(Thread* warp, unsigned group) {
-  for (unsigned rest = group; rest; rest &= rest - 1) {
-    int lane = __builtin_ctz(rest);
-    exchanged[lane] = warp[lane].offered;
-    warp[lane].mask = group, warp[lane].state = State::ready;
-  }
-}
-
-// Completes one collective that all of its living lanes have reached, if there is one.
-inline bool complete_collective(Thread* warp, int lanes) {
-  unsigned waiting = lanes_where(warp, lanes, [](Thread& t) { return t.state > State::active_mask; });
-  while (waiting) {
-    Thread& first = warp[__builtin_ctz(waiting)];
-    unsigned living = lanes_where(warp, lanes, [](Thread& t) { return t.state != State::finished; });
-    unsigned group = lanes_where(warp, lanes, [&](Thread& t) { return t.state == first.state && t.mask == first.mask; });
-    if (group == (first.mask & living)) return release(warp, group), true;
-    waiting &= ~group;
-  }
-  unsigned asking = lanes_where(warp, lanes, [](Thread& t) { return t.state == State::active_mask; });
-  if (!asking) return false;
-  int line = warp[__builtin_ctz(asking)].line;
-  release(warp, asking & lanes_where(warp, lanes, [&](Thread& t) { return t.line == line; }));
-  return true;
-}
-
 // Runs a warp until each lane has finished or waits at the block's barrier.
-inline void run_warp(int first) {
-  Thread* warp = threads + first;
-  int lanes = thread_count - first < 32 ? thread_count - first : 32, barrier_line = -1;
-  do {
-    for (int i = 0; i < lanes; i++)
-      if (warp[in_order(i, lanes)].state == State::ready) resume(first + in_order(i, lanes));
-  } while (complete_collective(warp, lanes));
-  for (int lane = 0; lane < lanes; lane++) {
-    if (warp[lane].state == State::finished) continue;
-    threadIdx = warp[lane].index;
-    if (warp[lane].state != State::barrier) fail("deadlock: a lane named in a warp collective's mask never reaches it");
-    if (barrier_line >= 0 && warp[lane].line != barrier_line) fail("deadlock: lanes of one warp wait at different barriers");
-    barrier_line = warp[lane].line;
-  }
-}
+inline void run_warp(int first);
 
 // Releases the tiles of several warps whose threads have all reached the tile's barrier.
 inline bool complete_tiles() {
@@ -141,10 +95,10 @@ inline void run_block() {
   unsigned char* guard = dynamic_shared + dynamic_shared_bytes;
   memset(guard, 0x11, shared_guard_bytes);
   for (int t = 0; t < thread_count; t++) threads[t].state = State::ready;
-  int warps = (thread_count + 31) / 32;
+  int warps = (thread_count + warpSize - 1) / warpSize;
   do {
     do {
-      for (int w = 0; w < warps; w++) run_warp(32 * in_order(w, warps));
+      for (int w = 0; w < warps; w++) run_warp(warpSize * in_order(w, warps));
     } while (complete_tiles());
     barrier_arrivals = barrier_votes = 0;
     for (int t = 0; t < thread_count; t++) {

@@ -3,7 +3,6 @@ typedef unsigned long size_t, ulong;
 typedef long ptrdiff_t, ssize_t, clock_t;
 typedef unsigned uint;
 typedef unsigned short ushort;
-constexpr int warpSize = 32;
 struct dim3 {
   unsigned x, y, z;
   dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}

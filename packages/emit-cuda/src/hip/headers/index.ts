@@ -1,0 +1,25 @@
+// The headers that HIP has in the place of CUDA's, or beside them.
+export { default as add_over_block } from './add_over_block.cuh';
+export { default as ballot } from './ballot.cuh';
+export { default as by_space } from './by_space.cuh';
+export { default as double_to_half } from './double_to_half.cuh';
+export { default as find_allocation } from './find_allocation.cuh';
+export { default as lane_id } from './lane_id.cuh';
+export { default as lanes_with } from './lanes_with.cuh';
+export { default as launch } from './launch.cuh';
+export { default as launch_bounds } from './launch_bounds.cuh';
+export { default as match_lanes } from './match_lanes.cuh';
+export { default as mul_rn } from './mul_rn.cuh';
+export { default as opaque } from './opaque.cuh';
+export { default as out_of_line } from './out_of_line.cuh';
+export { default as reduce_lanes } from './reduce_lanes.cuh';
+export { default as registers } from './registers.cuh';
+export { default as require_dynamic_shared } from './require_dynamic_shared.cuh';
+export { default as ring_of } from './ring_of.cuh';
+export { default as shuffle } from './shuffle.cuh';
+export { default as shuffle_b } from './shuffle_b.cuh';
+export { default as shuffle_shift_b } from './shuffle_shift_b.cuh';
+export { default as shuffle_xor_b } from './shuffle_xor_b.cuh';
+export { default as sum_along_x } from './sum_along_x.cuh';
+export { default as sum_over_lanes } from './sum_over_lanes.cuh';
+export { default as sync_warp } from './sync_warp.cuh';

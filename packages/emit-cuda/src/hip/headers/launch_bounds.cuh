@@ -1,0 +1,3 @@
+#pragma once
+
+#define KERNGRAD_LAUNCH_BOUNDS(threads) __launch_bounds__(threads)
