@@ -14,6 +14,7 @@ const USAGE = `Differentiates random programs and compares them with dual number
   --seconds N   start no batch after this long
   --batch N     programs in one build (default 50)
   --gpu         build the derivatives with nvcc and run them on the GPU
+  --hip         differentiate for HIP, and run in wavefronts of 64 lanes
   --pullbacks   run each program's pullback, and compare it with the adjoint too
   --operators   run the pullbacks of operators that are meant for the raised path, and of near misses
   --libraries   disguise parts of each program with bits, PTX and indirect calls
@@ -29,6 +30,7 @@ const { values: flags } = parseArgs({
     seconds: { type: 'string', default: 'Infinity' },
     batch: { type: 'string', default: '50' },
     gpu: { type: 'boolean' },
+    hip: { type: 'boolean' },
     pullbacks: { type: 'boolean' },
     operators: { type: 'boolean' },
     libraries: { type: 'boolean' },
@@ -116,14 +118,15 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
   const task = flags.readers ? 'readers' : 'programs';
   const family = (['operators', 'libraries', 'pullbacks'] as const).find((name) => flags[name]) ?? 'companions';
   const device = flags.gpu ? 'gpu' : 'cpu';
+  if (flags.hip && (flags.gpu || flags.libraries)) throw new Error('--hip goes with neither --gpu nor --libraries');
   const batches = Array.from({ length: Math.ceil(count / batch) }, (_, i): Job => {
     const numbers = Array.from({ length: Math.min(batch, count - i * batch) }, (_, j) => first + i * batch + j);
-    return { task, family, device, numbers };
+    return { task, family, device, hip: flags.hip, numbers };
   });
   const noun = flags.readers ? 'damaged inputs' : 'programs';
   const seconds = () => Math.round((Date.now() - start) / 1000);
   const summary = (total: Report) =>
-    `${summarize(total, noun)}\nFrom number ${first}, on the ${device.toUpperCase()}, in ${seconds()} s.`;
+    `${summarize(total, noun)}\nFrom number ${first}, on the ${device.toUpperCase()}${flags.hip ? ' with 64 lanes' : ''}, in ${seconds()} s.`;
   const report = await runJobs(tempFolder, batches, start + 1000 * numberFlag('seconds', 1), (total) => {
     const faultCount = total.cases.filter(({ isFault }) => isFault).length;
     console.error(`${total.inputs} of ${count} ${noun} in ${seconds()} s, with ${faultCount} faults`);
@@ -133,7 +136,7 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
 
   const faults = report.cases.filter(({ isFault }) => isFault);
   if (faults.length > 0) process.exitCode = 4;
-  if (flags.readers || flags.operators) return;
+  if (flags.readers || flags.operators || flags.hip) return;
   const cuts = faults
     .filter((fault) => faults.filter(({ signature }) => signature === fault.signature).indexOf(fault) < shrinks)
     .map(({ number }): Job => ({ task: 'shrink', family, device, numbers: [number] }));
@@ -141,5 +144,5 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
 }
 
 if (flags.help) console.log(USAGE);
-else if (flags.worker) process.on('message', (job: Job) => process.send?.(doJob(job)));
+else if (flags.worker) process.on('message', async (job: Job) => process.send?.(await doJob(job)));
 else await withTempFolder(campaign);

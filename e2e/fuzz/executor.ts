@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CPU_HEADERS } from '@kerngrad/check';
+import { CPU_HEADERS, WAVEFRONT_FLAGS } from '@kerngrad/check';
 import { at } from '@kerngrad/ir';
 import { INPUT_LENGTH } from './generate/scope';
 import { ORACLE } from './oracle';
-import { CPU_SUPPORT, GPU_SUPPORT, emulated } from './platforms';
+import { CPU_SUPPORT, GPU_SUPPORT, emulated, inWavefronts, wavefrontSupport } from './platforms';
 
 export type Device = 'cpu' | 'gpu';
 
@@ -73,8 +73,8 @@ const GCC_FLAGS = `-std=c++17 -w -pipe -fno-exceptions -fno-asynchronous-unwind-
 
 const ORACLE_FLAGS = ['-std=c++17', '-O2', '-ffp-contract=off'];
 
-/** Builds and runs batches in a temporary folder, which `close` removes. */
-export function createExecutor() {
+/** Builds and runs batches in a temporary folder, which `close` removes. Its CPU has CUDA's warps, or else wavefronts. */
+export function createExecutor(hasWavefronts = false) {
   const folder = mkdtempSync(join(tmpdir(), 'kerngrad-fuzz-'));
   const write = (name: string, data: string | Uint8Array) => writeFileSync(join(folder, name), data);
   function spawn(command: string, ...args: string[]) {
@@ -86,19 +86,20 @@ export function createExecutor() {
     if (error) throw error;
     return { ok: status === 0, output: `${stdout}${stderr}${signal ?? ''}` };
   }
-  const gcc = (...args: string[]) => spawn('g++', ...GCC_FLAGS, ...args);
+  const gcc = (...args: string[]) => spawn('g++', ...GCC_FLAGS, ...(hasWavefronts ? WAVEFRONT_FLAGS : []), ...args);
+  const forCpu = hasWavefronts ? inWavefronts : emulated;
   const nvcc = (...args: string[]) => spawn('nvcc', '-std=c++17', '-w', '-arch=native', ...args);
 
   write('gpu.h', GPU_SUPPORT);
-  write('cpu.h', CPU_SUPPORT);
-  write('kerngrad_ptx.h', CPU_HEADERS['kerngrad_ptx.h'] ?? '');
+  write('cpu.h', hasWavefronts ? wavefrontSupport() : CPU_SUPPORT);
+  write('kerngrad_ptx.h', hasWavefronts ? '' : (CPU_HEADERS['kerngrad_ptx.h'] ?? ''));
   write('oracle.cpp', ORACLE);
   for (const { ok, output } of [gcc('-xc++-header', 'cpu.h'), spawn('g++', ...ORACLE_FLAGS, '-c', 'oracle.cpp')]) {
     if (!ok) throw new Error(`the campaign's own code does not build:\n${output}`);
   }
 
   function build(units: readonly Unit[], device: Device) {
-    const codes = units.map(({ code }, i) => `#line 1 "unit${i}"\n${device === 'cpu' ? emulated(code) : code}\n`);
+    const codes = units.map(({ code }, i) => `#line 1 "unit${i}"\n${device === 'cpu' ? forCpu(code) : code}\n`);
     const statements = units.flatMap(({ launches }, i) =>
       statementsOf(launches).map((statement) => `\n#line 1 "unit${i}"\n${statement}`),
     );

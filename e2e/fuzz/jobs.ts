@@ -1,10 +1,13 @@
 // What a worker process does for the campaign.
+import { loadTarget } from '@kerngrad/cli';
 import { at } from '@kerngrad/ir';
 import { createExecutor, type Device, type Executor } from './executor';
 import { programFor } from './generate/arbitrary';
 import { RECURSION_DEPTH, disguised } from './generate/disguises';
+import { operatorInHip, programInHip, withHalves } from './generate/hip';
 import { writeKernel } from './generate/kernel';
 import { operatorFor } from './generate/operators';
+import { createDice } from './generate/tree';
 import { READERS, damagedInput, misbehaviour } from './readers';
 import { EMPTY_REPORT, countsOf, joinReports, type Case, type Report } from './report';
 import { reproduction, shrink, signatureOf } from './shrink';
@@ -16,6 +19,8 @@ export interface Job {
   /** `pullbacks` are of the same programs as `companions`. */
   readonly family: 'companions' | 'pullbacks' | 'operators' | 'libraries';
   readonly device: Device;
+  /** The derivatives are for HIP, and run in wavefronts of 64 lanes. */
+  readonly hip?: boolean | undefined;
   readonly numbers: readonly number[];
 }
 
@@ -32,6 +37,14 @@ export const TRIALS: Record<Job['family'], (number: number) => Trial> = {
       recursionDepth: RECURSION_DEPTH,
     }),
 };
+
+/** One program in four stays in CUDA. If it has warp functions, it then has two warps in each wavefront. */
+export function hipTrial(family: Job['family'], number: number): Trial {
+  const { kernel, variant } = TRIALS[family](number);
+  const dice = createDice(number);
+  if (number % 4 === 0) return { kernel: withHalves(kernel), variant };
+  return trialOf(family === 'operators' ? operatorInHip(operatorFor(number, 64)) : programInHip(kernel, dice), variant);
+}
 
 const caseOf = (number: number, trial: Trial, finding: Finding): Case => ({
   number,
@@ -52,8 +65,8 @@ function shrunkCaseOf(
   return caseOf(number, trialOf(writeKernel(smallest.program), variant), smallest.finding);
 }
 
-function tryPrograms({ task, family, numbers }: Job, setting: Setting): Report[] {
-  const trials = numbers.map(TRIALS[family]);
+function tryPrograms({ task, family, hip, numbers }: Job, setting: Setting): Report[] {
+  const trials = numbers.map((number) => (hip ? hipTrial(family, number) : TRIALS[family](number)));
   const describe = task === 'shrink' ? shrunkCaseOf.bind(null, family) : caseOf;
   return runTrials(trials, setting).map(({ compared, skipped, features, finding }, i) => {
     const number = at(numbers, i);
@@ -81,9 +94,9 @@ function tryReaders(number: number): Report[] {
 
 let executor: Executor | undefined;
 
-export function doJob(job: Job): Report {
-  const { task, device, numbers } = job;
+export async function doJob(job: Job): Promise<Report> {
+  const { task, device, hip, numbers } = job;
   if (task === 'readers') return joinReports(numbers.flatMap(tryReaders));
-  executor ??= createExecutor();
-  return joinReports(tryPrograms(job, { executor, device }));
+  executor ??= createExecutor(hip);
+  return joinReports(tryPrograms(job, { executor, device, target: await loadTarget(hip ? 'hip' : 'cuda') }));
 }

@@ -1,5 +1,6 @@
 // What a batch's `main` needs of the CPU runner or of CUDA.
-import { CPU_LAUNCHES, CPU_RUNTIME, rewriteForCpu } from '@kerngrad/check';
+import { CPU_LAUNCHES, CPU_RUNTIME, hipRuntime, rewriteForCpu, rewriteForWavefronts } from '@kerngrad/check';
+import { readModule } from '@kerngrad/frontend';
 import { TRACED } from './oracle';
 import { RACES } from './races';
 
@@ -43,19 +44,11 @@ struct Pieces {
 }  // namespace pullbacks
 `;
 
-export const CPU_SUPPORT = `${CPU_RUNTIME}${RACES}${TRACED}
+const cpuSupport = (runtime: string) => `${runtime}${RACES}${TRACED}
 #define KERNGRAD_RUN_GRID races::run
 ${CPU_LAUNCHES}
 #define LAUNCH(kernel, grid, block, bytes, ...) races::run(grid, block, bytes, kerngrad::launch_order, [] { kernel(__VA_ARGS__); })
 #define ADDRESS_OF(global) (void*)global
-#define EMULATED_ARCH 900
-// Lanes are together only if they came by the same calls.
-inline int call_path() {
-  size_t path = 0;
-  for (void** frame = (void**)__builtin_frame_address(0); frame; frame = (void**)*frame) path = 31 * path + (size_t)frame[1];
-  return int(path);
-}
-#define __activemask() __activemask(call_path())
 inline void* allocate(size_t bytes) { return aligned_alloc(256, bytes); }
 inline void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
 inline void fill(void* to, int byte, size_t bytes) { memset(to, byte, bytes); }
@@ -64,6 +57,26 @@ inline void set_order(bool descends) {
 }
 template <class T> UNWATCHED T value_at(const void* address) { return *(const T*)address; }
 ${PULLBACK_SUPPORT}`;
+
+export const CPU_SUPPORT = `${cpuSupport(CPU_RUNTIME)}
+#define EMULATED_ARCH 900
+// Lanes are together only if they came by the same calls.
+inline int call_path() {
+  size_t path = 0;
+  for (void** frame = (void**)__builtin_frame_address(0); frame; frame = (void**)*frame) path = 31 * path + (size_t)frame[1];
+  return int(path);
+}
+#define __activemask() __activemask(call_path())
+`;
+
+/** For wavefronts of 64 lanes. A program that is left in CUDA gets its warp functions as a standalone output has them. */
+export function wavefrontSupport(): string {
+  const text = '__device__ void f(float* x) { __syncwarp(); }';
+  const copy = readModule({ path: 'f.cu', text }, { arch: 'gfx90a' }).standalone();
+  return cpuSupport(hipRuntime(64)) + copy.slice(copy.indexOf('#ifndef'), copy.lastIndexOf('__device__'));
+}
+
+export const inWavefronts = (code: string) => rewriteForWavefronts(code).replace(/^#include <(cuda_|hip\/).*/gm, '');
 
 /** Has the CPU run the device's form of each helper that needs no assembly, so that lanes really work together. */
 export const emulated = (code: string) =>

@@ -5,7 +5,7 @@
  * accesses pass.
  */
 export const RACES = String.raw`
-#define UNWATCHED __attribute__((no_sanitize("thread"), optimize("O2")))
+#define UNWATCHED __attribute__((no_sanitize("thread"), no_sanitize_coverage, optimize("O2")))
 namespace races {
 using kerngrad::cpu::rank;
 
@@ -34,7 +34,7 @@ inline void begin(void* memory, size_t bytes) {
 UNWATCHED inline bool conflicts(const Touch& earlier, const Touch& now, bool is_shared) {
   if (earlier.launch != now.launch) return false;
   if (earlier.block != now.block) return !is_shared;
-  const bool warp_met = earlier.thread / 32 == now.thread / 32 && warp_barriers[earlier.thread] != earlier.warp_barriers;
+  const bool warp_met = earlier.thread / warpSize == now.thread / warpSize && warp_barriers[earlier.thread] != earlier.warp_barriers;
   return earlier.thread != now.thread && earlier.barriers == now.barriers && !warp_met;
 }
 
@@ -94,4 +94,5 @@ ${['Add', 'Exch', 'And', 'Min', 'Max', 'CAS']
 #define __syncthreads() (void)races::past_barrier((__syncthreads(), 0))
 ${['or', 'and', 'count'].map((name) => `#define __syncthreads_${name}(...) races::past_barrier(__syncthreads_${name}(__VA_ARGS__))`).join('\n')}
 #define __syncwarp(...) (races::warp_barriers[races::rank]++, __syncwarp(__VA_ARGS__))
+#define __builtin_amdgcn_wave_barrier() (races::warp_barriers[races::rank]++, __builtin_amdgcn_wave_barrier())
 `;

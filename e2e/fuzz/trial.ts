@@ -1,4 +1,4 @@
-import { differentiate } from '@kerngrad/cli';
+import { differentiate, type Backend } from '@kerngrad/cli';
 import { CompileError, at, lookup } from '@kerngrad/ir';
 import type { Plugin } from '@kerngrad/pipeline';
 import { departures, faultsIn, otherBits } from './compare';
@@ -51,6 +51,7 @@ export interface Setting {
   readonly executor: Executor;
   readonly device: Device;
   readonly plugins?: readonly Plugin[];
+  readonly target?: Backend | undefined;
 }
 
 interface Differentiated extends Unit {
@@ -79,12 +80,12 @@ const featuresOf = ({ kernel, variant }: Trial) => [
   ...(['withPrimal', 'keepSeeds', 'width'] as const).flatMap((option) => (variant[option] ? `option: ${option}` : [])),
 ];
 
-function derive(name: string, trial: Trial, { device, plugins }: Setting): Differentiated | Finding {
+function derive(name: string, trial: Trial, { device, plugins, target }: Setting): Differentiated | Finding {
   const { kernel, variant } = trial;
   const text = inNamespace(name, kernel);
-  const options = { ...optionsOf(variant), kernels: [entryOf(name, kernel)], wrt: kernel.wrt, of: kernel.of, plugins };
+  const options = { ...optionsOf(variant), kernels: [entryOf(name, kernel)], wrt: kernel.wrt, of: kernel.of, plugins, target };
   try {
-    const { code, module } = unlessItHangs(() => differentiate({ path: `${name}.cu`, text }, options));
+    const { code, module } = unlessItHangs(() => differentiate({ path: `${name}.${kernel.isHip ? 'hip' : 'cu'}`, text }, options));
     const companions = module.functions.flatMap(({ companion }) => companion ?? []);
     const decisions = companions.flatMap((companion) => companion.decisions ?? []);
     const derivatives = derivativesOf(variant);

@@ -32,6 +32,8 @@ import { createDice, type Dice, type Program } from './tree';
 export interface Kernel {
   /** Defines `kernel` in terms of a type `real` and its vectors, such as `real3`, which it leaves open. */
   readonly source: string;
+  /** It has HIP's functions and wavefronts, and not CUDA's warps. */
+  readonly isHip?: boolean;
   readonly real: 'double' | 'float';
   /** What the source calls `narrow`. */
   readonly narrow: '__half' | '__nv_bfloat16';

@@ -18,6 +18,7 @@ import {
   countUses,
   createBuilder,
   int,
+  isFullMask,
   mapRegions,
   operandOf,
   regionOf,
@@ -47,6 +48,8 @@ export function convergeWarp(module: Module, func: Func, target: Target): Func {
   const mayWait = !module.warps?.areWavefronts;
   const mayMeet = (op: Op) => mayWait && isWarpCollective(op) && op.operands.length > 0 && !isFence(op);
   const callsIn = (root: Op | Region) => allOps(root).filter(mayMeet);
+
+  const narrowed = (mask: Operand, here: Operand) => (!mayWait && isFullMask(mask) ? here : b.binary('and', mask, here));
 
   const flags: Op[] = [];
   function newFlag(name: string): Operand {
@@ -107,7 +110,7 @@ export function convergeWarp(module: Module, func: Func, target: Target): Func {
         ];
         for (const attend of lanes.attend) attend(op);
       }
-      b.keep({ ...op, operands: op.operands.map((mask, k) => (k === 0 && here ? b.binary('and', mask, here) : mask)) });
+      b.keep({ ...op, operands: op.operands.map((mask, k) => (k === 0 && here ? narrowed(mask, here) : mask)) });
     });
     remember?.(missed.filter((point) => !lanes.missed.includes(point)));
     return yields;

@@ -8,6 +8,8 @@ export interface Draft {
   readonly stored: 'real' | 'narrow';
   /** How many of their elements make 16 bytes. */
   readonly packWidth: number;
+  /** Of a warp. */
+  readonly lanes: number;
   readonly traits: Set<string>;
 }
 

@@ -34,13 +34,13 @@ function parametersOf(draft: Draft, { lengths }: Operator, mentions: (name: stri
 }
 
 /** The operator that a number stands for. */
-export function operatorFor(number: number): Kernel {
+export function operatorFor(number: number, lanes = 32): Kernel {
   const dice = createDice(number);
   const traits = new Set<string>();
   const type = choose({ dice, traits }, 'type', 'double', 'float', 'float', '16 bits');
   const real = type === 'double' ? 'double' : 'float';
   const stored = type === '16 bits' ? 'narrow' : 'real';
-  const draft: Draft = { dice, traits, stored, packWidth: { double: 2, float: 4, '16 bits': 8 }[type] };
+  const draft: Draft = { dice, traits, stored, lanes, packWidth: { double: 2, float: 4, '16 bits': 8 }[type] };
   const operator = dice.pick(elementwise, elementwise, rowwise, rowwise, rowwise, stencil, stencil)(draft);
 
   const mentions = (name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(operator.lines.join('\n'));

@@ -31,7 +31,7 @@ const takeIn = (reduced: Reduced, other: (name: string) => string) => [
 ];
 
 function shuffles(draft: Draft, reduced: Reduced, direction: 'xor' | 'down', width: number): string[] {
-  const within = width < 32 ? `, ${width}` : '';
+  const within = width < draft.lanes ? `, ${width}` : '';
   const step = (offset: string) =>
     takeIn(reduced, (name) => `__shfl_${direction}_sync(0xffffffffu, ${name}, ${offset}${within})`);
   const first = misses(draft, 'half of the lanes are left out') ? width / 4 : width / 2;
@@ -64,14 +64,15 @@ function sharedTree(draft: Draft, reduced: Reduced, threads: number): string[] {
 }
 
 function acrossWarps(draft: Draft, reduced: Reduced, shufflesTwice: boolean): string[] {
-  const warps = misses(draft, 'the last warp is left out') ? 'max(1u, blockDim.x / 32 - 1)' : 'blockDim.x / 32';
+  const { lanes } = draft;
+  const warps = misses(draft, 'the last warp is left out') ? `max(1u, blockDim.x / ${lanes} - 1)` : `blockDim.x / ${lanes}`;
   const second = shufflesTwice
     ? [
         ...forEach(
           reduced,
-          (name, identity) => `${name} = lane % 32 < ${warps} ? ${name}_cells[lane % 32] : real(${identity});`,
+          (name, identity) => `${name} = lane % ${lanes} < ${warps} ? ${name}_cells[lane % ${lanes}] : real(${identity});`,
         ),
-        ...shuffles(draft, reduced, 'xor', 32),
+        ...shuffles(draft, reduced, 'xor', lanes),
       ]
     : [
         ...forEach(reduced, (name, identity) => `${name} = ${identity};`),
@@ -82,8 +83,8 @@ function acrossWarps(draft: Draft, reduced: Reduced, shufflesTwice: boolean): st
       ];
   return [
     ...forEach(reduced, (name) => `__shared__ real ${name}_cells[32];`),
-    ...shuffles(draft, reduced, draft.dice.pick('xor', 'down'), 32),
-    ...forEach(reduced, (name) => `if (lane % 32 == 0) ${name}_cells[lane / 32] = ${name};`),
+    ...shuffles(draft, reduced, draft.dice.pick('xor', 'down'), lanes),
+    ...forEach(reduced, (name) => `if (lane % ${lanes} == 0) ${name}_cells[lane / ${lanes}] = ${name};`),
     '__syncthreads();',
     ...second,
     '__syncthreads();',

@@ -15,17 +15,17 @@ interface Owner extends Pick<Operator, 'block'> {
 }
 
 function chooseOwner(draft: Draft): Owner {
-  const { dice } = draft;
+  const { dice, lanes } = draft;
   const owner = choose(draft, 'a row to', 'a block', 'a block', 'a warp', 'a warp', 'part of a warp', 'a thread');
   if (owner === 'a block') {
     const reduction = choose(draft, 'reduction', 'shared tree', 'warps, then a loop', 'warps twice');
     const isUneven = reduction === 'shared tree' ? misses(draft, 'the tree is no power of two', 0.1) : dice.chance(0.2);
-    const threads = isUneven ? 96 : dice.pick(32, 64, 128);
+    const threads = lanes * (isUneven ? 3 : dice.pick(1, 2, 4));
     const group = dice.pick('blockDim.x', String(threads));
     return { threads, rowsInBlock: 1, lane: 'threadIdx.x', place: '0', group, reduction, block: [threads, 1, 1] };
   }
-  const threads = { 'a warp': 32, 'part of a warp': dice.pick(8, 16), 'a thread': 1 }[owner];
-  const rowsInBlock = owner === 'a thread' ? dice.pick(4, 5) : dice.pick(32, 64) / threads;
+  const threads = { 'a warp': lanes, 'part of a warp': lanes / dice.pick(4, 2), 'a thread': 1 }[owner];
+  const rowsInBlock = owner === 'a thread' ? dice.pick(4, 5) : (lanes * dice.pick(1, 2)) / threads;
   const common = { threads, rowsInBlock, group: String(threads) };
   if (owner === 'a thread')
     return { ...common, lane: '0', place: 'threadIdx.x', reduction: 'none', block: [rowsInBlock, 1, 1] };
@@ -148,7 +148,7 @@ export function rowwise(draft: Draft): Operator {
   const pitch = Math.ceil(columns / unit) * unit + (has(draft, 0.15, 'padded rows') ? 3 * unit : 0);
 
   // The lanes of a warp shuffle together, so they must all have a row or none.
-  const rowsInWarp = threads === 1 ? 1 : Math.ceil(32 / threads);
+  const rowsInWarp = threads === 1 ? 1 : Math.ceil(draft.lanes / threads);
   const loops = has(draft, 0.25, 'a loop over rows');
   const rows = has(draft, 0.03, 'empty arrays') ? 0 : rowsInWarp * (1 + dice.below(5));
   const needed = Math.ceil(rows / rowsInBlock);

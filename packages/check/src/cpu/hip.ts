@@ -23,6 +23,7 @@ export const WAVEFRONT_FLAGS: readonly string[] = ['-O0', '-fsanitize-coverage=t
 
 export const hipHeaders = (): Record<string, string> => ({
   ...CPU_HEADERS,
+  'kerngrad_ptx.h': '',
   'hip/hip_runtime.h': '',
   'hip/hip_runtime_api.h': '',
   'hip/hip_vector_types.h': '',
