@@ -67,7 +67,7 @@ export const readIfThere = (path: string): string | undefined =>
 
 /** The spec that lies beside a source, such as `kernels/asian.json`. */
 export function specBeside(source: string): Spec | undefined {
-  const path = source.replace(/\.cu$/, '.json');
+  const path = source.replace(/\.\w+$/, '.json');
   const text = readIfThere(path);
   return text === undefined ? undefined : parseSpec(text, path);
 }
@@ -115,7 +115,7 @@ function expand(file: string, layers: readonly Fields[], kernel: string | undefi
 const MARKS =
   /^\/\/ (case|defaults)\b(.*(?:\n\/\/ {2}.*)*)|^[^/\n]*?\b__(global|device)__\b[^;{=]*?\b(?!__)(\w+)\s*\(/gm;
 
-function casesIn(file: string): Case[] {
+export function casesIn(file: string): Case[] {
   const text = readFileSync(file, 'utf8');
   const cases: Case[] = [];
   let defaults: Fields = {};

@@ -35,9 +35,11 @@ export interface Generated {
 export function unitOf(parts: readonly Generated[]): Unit {
   const source = sourceOf(at(parts, 0).request.source);
   const recursionDepth = parts.map(({ request }) => request.with?.recursionDepth).find(Boolean);
+  const { arch, target } = at(parts, 0).request.with ?? {};
   const read = readModule(source, {
     kernels: parts.map(({ request }) => request.spec.kernel),
     recursionDepth,
+    arch: arch ?? target?.architecture,
     readFile: readIfThere,
   });
   return {

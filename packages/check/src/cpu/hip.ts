@@ -1,5 +1,6 @@
 // The CPU runner as an AMD card.
 import { CPU_HEADERS, rewriteForCpu, runtimeWith } from '.';
+import cooperativeGroups from './include/cooperative_groups.h';
 import hipApi from './runtime/hip_api.h';
 import hostApi from './runtime/host_api.h';
 import wavefronts from './runtime/wavefronts.h';
@@ -21,12 +22,16 @@ export const hipRuntime = (lanes: number): string =>
 
 export const WAVEFRONT_FLAGS: readonly string[] = ['-O0', '-fsanitize-coverage=trace-pc'];
 
+/** The groups that come before the tiles, which are made of CUDA's warps. */
+const blockGroups = cooperativeGroups.slice(0, cooperativeGroups.indexOf('template <unsigned Size'));
+
 export const hipHeaders = (): Record<string, string> => ({
   ...CPU_HEADERS,
   'kerngrad_ptx.h': '',
   'hip/hip_runtime.h': '',
   'hip/hip_runtime_api.h': '',
   'hip/hip_vector_types.h': '',
+  'hip/hip_cooperative_groups.h': `${blockGroups}}\n`,
   'hip/hip_fp16.h': '#include <cuda_fp16.h>\n',
 });
 

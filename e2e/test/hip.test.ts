@@ -1,0 +1,107 @@
+// There is no AMD card to test on. Outputs run on the CPU in wavefronts, and hipcc compiles them.
+import { checkProgram, cpuRunner, ProgramBuild, TempFolder, toSpec } from '@kerngrad/check';
+import { differentiate, loadTarget } from '@kerngrad/cli';
+import { lookup } from '@kerngrad/ir';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, describe, expect, it } from 'vitest';
+import { casesIn, E2E_FOLDER, readCases } from '../src/cases';
+import { startCases } from '../src/suite';
+
+const tempFolder = new TempFolder();
+afterAll(tempFolder.close);
+
+const target = await loadTarget('hip');
+const runner = await cpuRunner(tempFolder, { wavefront: 64 });
+const pathOf = (name) => join(E2E_FOLDER, name);
+const sourceOf = (name) => ({ path: pathOf(name), text: readFileSync(pathOf(name), 'utf8') });
+const forHip = (text, options = {}, path = 'k.hip') => differentiate({ path, text }, { target, ...options });
+
+describe(`on ${runner.description}`, { timeout: 300_000 }, () => {
+  // The second file is CUDA, so each wavefront holds two of its warps.
+  const chosen = [...casesIn(pathOf('hip/wavefronts.hip')), ...readCases(['warps/four_shuffles width=32'])];
+  const cases = chosen.map((each) => ({ ...each, with: { target } }));
+  let started;
+
+  it.for(cases)('$name', async (each) => {
+    started ??= startCases(cases, { runner, referenceRunner: runner });
+    const { status, details } = await lookup(started, each);
+    expect(status, details).toBe('passed');
+  });
+
+  it('differentiates a host function that calls HIP', async () => {
+    const source = sourceOf('hip/diffusion.hip');
+    const { code, files, program } = differentiate(source, { target, kernels: ['energy'] });
+    const unit = { source, files, generated: code, program: program.host, modes: ['forward', 'reverse'] };
+    const spec = toSpec({ args: { n: '100', rate: '0.3', start: '[n]' } });
+    expect(await checkProgram(new ProgramBuild(runner, unit, spec))).toMatchObject({ passed: true, vacuous: false });
+  });
+});
+
+describe('reading for an AMD card', () => {
+  const SCALED = (factor) => `__global__ void f(const float* x, float* y) { *y = *x * ${factor}; }`;
+
+  it.each([
+    ['gfx90a', '64.0f'],
+    ['gfx942:xnack+', '64.0f'],
+    ['gfx1030', '32.0f'],
+  ])('gives %s its wavefront, and has the build confirm it', (arch, factor) => {
+    const { code } = forHip(SCALED('warpSize'), { arch });
+    expect(code).toContain(factor);
+    expect(code).toContain(`kerngrad assumed wavefronts of ${parseInt(factor)} lanes`);
+  });
+
+  it("takes hipcc's branch of the source", () => {
+    const text = `#if defined(__HIP_PLATFORM_AMD__) && !defined(__CUDA_ARCH__)\n${SCALED(7)}\n#else\n${SCALED(9)}\n#endif`;
+    expect(forHip(text).code).toContain('7.0f');
+  });
+
+  it("warns that CUDA's warps need --standalone", () => {
+    const text = SCALED('__shfl_xor_sync(~0u, *x, 1)');
+    expect(forHip(text, {}, 'k.cu').diagnostics).toMatchObject([{ remedy: expect.stringContaining('--standalone') }]);
+    expect(forHip(text, { standalone: true }, 'k.cu').diagnostics).toEqual([]);
+  });
+
+  it.each([
+    [SCALED('__shfl_sync(0xffffffffu, *x, 0)'), 'needs a mask of 64 bits'],
+    [SCALED('cooperative_groups::coalesced_threads().size()'), 'wider than a warp'],
+    [SCALED('float(__float2bfloat16(*x))'), "'__nv_bfloat16' is not supported for HIP"],
+    ['__global__ void f(float* x) { asm("ex2.approx.f32 %0, %0;" : "+f"(*x)); }', 'assembly is not supported for HIP'],
+  ])('refuses %s', (text, message) => expect(() => forHip(text)).toThrow(message));
+
+  it('keeps each vendor to its own architectures', () => {
+    expect(() => forHip(SCALED(2), { arch: 'sm_80' })).toThrow('not an architecture for --target hip');
+    expect(() => forHip(SCALED(2), { arch: 'gfx90a', target: undefined })).toThrow("an architecture of AMD's");
+  });
+});
+
+describe.skipIf(spawnSync('hipcc', ['--help']).error)('hipcc, if it is installed,', { timeout: 300_000 }, () => {
+  function compile(texts, ...flags) {
+    const file = tempFolder.write(`${tempFolder.freshPath('unit')}.hip`, texts.join('\n'));
+    const env = { ...process.env, HIP_PLATFORM: 'amd' };
+    const { status, stderr } = spawnSync('hipcc', ['-std=c++17', ...flags, file], { encoding: 'utf8', env });
+    return { status, stderr };
+  }
+
+  it('builds companions and pullbacks of CUDA sources for both kinds of wavefront at once', () => {
+    const options = { target, standalone: true, modes: ['forward', 'reverse', 'pullback'], workspace: true };
+    const { code } = differentiate(sourceOf('kernels/layernorm.cu'), { ...options, kernels: ['layernorm'] });
+    const helper = forHip('__device__ void copy(const float* x, float* y) { *y = *x * *x; }', { standalone: true });
+    const caller = '__global__ void call(float* p) { float own[2] = {*p, 1}; copy_b(p + 1, p + 2, own, own + 1); }';
+    const flags = ['-O0', '-c', '-o', '/dev/null', '--offload-arch=gfx90a', '--offload-arch=gfx1030'];
+    expect(compile([code, helper.code, caller], ...flags)).toEqual({ status: 0, stderr: '' });
+  });
+
+  it('accepts the outputs for HIP sources, but not for wavefronts of another size', () => {
+    const kernels = sourceOf('hip/wavefronts.hip');
+    const host = sourceOf('hip/diffusion.hip');
+    const outputs = [differentiate(kernels, { target }), differentiate(host, { target, kernels: ['energy'] })];
+    const texts = [kernels.text, host.text, ...outputs.map(({ code }) => code)];
+    const flags = ['-fsyntax-only', '-Wno-unused-command-line-argument', '--cuda-device-only'];
+    expect(compile(texts, ...flags, '--offload-arch=gfx90a')).toEqual({ status: 0, stderr: '' });
+    expect(compile([kernels.text, outputs[0].code], '-E', '-o', '/dev/null', '--offload-arch=gfx1030').stderr).toContain(
+      'kerngrad assumed wavefronts of 64 lanes',
+    );
+  });
+});
