@@ -83,9 +83,18 @@ const featuresOf = ({ kernel, variant }: Trial) => [
 function derive(name: string, trial: Trial, { device, plugins, target }: Setting): Differentiated | Finding {
   const { kernel, variant } = trial;
   const text = inNamespace(name, kernel);
-  const options = { ...optionsOf(variant), kernels: [entryOf(name, kernel)], wrt: kernel.wrt, of: kernel.of, plugins, target };
+  const options = {
+    ...optionsOf(variant),
+    kernels: [entryOf(name, kernel)],
+    wrt: kernel.wrt,
+    of: kernel.of,
+    plugins,
+    target,
+  };
   try {
-    const { code, module } = unlessItHangs(() => differentiate({ path: `${name}.${kernel.isHip ? 'hip' : 'cu'}`, text }, options));
+    const { code, module } = unlessItHangs(() =>
+      differentiate({ path: `${name}.${kernel.isHip ? 'hip' : 'cu'}`, text }, options),
+    );
     const companions = module.functions.flatMap(({ companion }) => companion ?? []);
     const decisions = companions.flatMap((companion) => companion.decisions ?? []);
     const derivatives = derivativesOf(variant);

@@ -85,11 +85,19 @@ describe.skipIf(spawnSync('hipcc', ['--help']).error)('hipcc, if it is installed
   }
 
   it('builds companions and pullbacks of CUDA sources for both kinds of wavefront at once', () => {
-    const options = { target, standalone: true, modes: ['forward', 'reverse', 'pullback'], workspace: true };
-    const { code } = differentiate(sourceOf('kernels/layernorm.cu'), { ...options, kernels: ['layernorm'] });
+    const text =
+      '__global__ void f(const float* x, float* y) { y[threadIdx.x] = __shfl_xor_sync(~0u, x[threadIdx.x], 1) * *x; }';
+    const { code } = forHip(text, { standalone: true, modes: ['forward', 'reverse', 'pullback'] }, 'k.cu');
     const helper = forHip('__device__ void copy(const float* x, float* y) { *y = *x * *x; }', { standalone: true });
     const caller = '__global__ void call(float* p) { float own[2] = {*p, 1}; copy_b(p + 1, p + 2, own, own + 1); }';
-    const flags = ['-O0', '-c', '-o', '/dev/null', '--offload-arch=gfx90a', '--offload-arch=gfx1030'];
+    const flags = [
+      '-O0',
+      '-c',
+      '-o',
+      tempFolder.freshPath('object'),
+      '--offload-arch=gfx90a',
+      '--offload-arch=gfx1030',
+    ];
     expect(compile([code, helper.code, caller], ...flags)).toEqual({ status: 0, stderr: '' });
   });
 
@@ -100,8 +108,8 @@ describe.skipIf(spawnSync('hipcc', ['--help']).error)('hipcc, if it is installed
     const texts = [kernels.text, host.text, ...outputs.map(({ code }) => code)];
     const flags = ['-fsyntax-only', '-Wno-unused-command-line-argument', '--cuda-device-only'];
     expect(compile(texts, ...flags, '--offload-arch=gfx90a')).toEqual({ status: 0, stderr: '' });
-    expect(compile([kernels.text, outputs[0].code], '-E', '-o', '/dev/null', '--offload-arch=gfx1030').stderr).toContain(
-      'kerngrad assumed wavefronts of 64 lanes',
-    );
+    expect(
+      compile([kernels.text, outputs[0].code], '-E', '-o', '/dev/null', '--offload-arch=gfx1030').stderr,
+    ).toContain('kerngrad assumed wavefronts of 64 lanes');
   });
 });

@@ -15,7 +15,9 @@ const AMONG_ACTIVE_LANES = [
 /** A program's own shuffles, which have no width where they take a whole warp. */
 const shufflesOf = (width: number) => [
   '#define OVER(value, lane, width, ...) value, lane, width',
-  ...['', '_up', '_down', '_xor'].map((mode) => `#define SHUFFLE${mode}(...) __shfl${mode}(OVER(__VA_ARGS__, ${width}, 0))`),
+  ...['', '_up', '_down', '_xor'].map(
+    (mode) => `#define SHUFFLE${mode}(...) __shfl${mode}(OVER(__VA_ARGS__, ${width}, 0))`,
+  ),
 ];
 
 const withoutMasks = (source: string) =>
@@ -41,7 +43,9 @@ export function programInHip(kernel: Kernel, dice: Dice): Kernel {
   // Lanes that meet would make an elementwise kernel another kind, and carry unused infinities to where they are used.
   const meets = dice.chance(0.6) && !kernel.aliasing && !kernel.features.some((each) => each.includes('not finite'));
   const ported = withoutMasks(kernel.source);
-  const source = meets ? ported.replace(/\b(sin|cos|tanh)\(/g, (call) => (dice.chance(0.5) ? `hip_${call}` : call)) : ported;
+  const source = meets
+    ? ported.replace(/\b(sin|cos|tanh)\(/g, (call) => (dice.chance(0.5) ? `hip_${call}` : call))
+    : ported;
   const kinds = {
     'HIP, with shuffles': source.includes('SHUFFLE'),
     'HIP, among the active lanes': source.includes('hip_'),

@@ -131,8 +131,8 @@ function supportedEntries(module: Module, run: (module: Module) => unknown, warn
 }
 
 /** Writes the derivatives of a CUDA source's functions. Throws a `CompileError` for anything that the user can mend. */
-export function differentiate(source: SourceFile, asked: DifferentiateOptions = {}): Differentiated {
-  const options = { ...asked, arch: architectureOf(asked) };
+export function differentiate(source: SourceFile, options: DifferentiateOptions = {}): Differentiated {
+  options = { ...options, arch: architectureOf(options) };
   const pipeline = assemblePipeline(options);
   const printed = printedPositions(options.printAfter ?? [], pipeline);
   // A pullback's raised path has no adjoint, so it would silently escape such a pass.

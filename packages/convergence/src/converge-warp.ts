@@ -49,7 +49,8 @@ export function convergeWarp(module: Module, func: Func, target: Target): Func {
   const mayMeet = (op: Op) => mayWait && isWarpCollective(op) && op.operands.length > 0 && !isFence(op);
   const callsIn = (root: Op | Region) => allOps(root).filter(mayMeet);
 
-  const narrowed = (mask: Operand, here: Operand) => (!mayWait && isFullMask(mask) ? here : b.binary('and', mask, here));
+  const narrowed = (mask: Operand, here: Operand) =>
+    !mayWait && isFullMask(mask) ? here : b.binary('and', mask, here);
 
   const flags: Op[] = [];
   function newFlag(name: string): Operand {

@@ -65,12 +65,15 @@ function sharedTree(draft: Draft, reduced: Reduced, threads: number): string[] {
 
 function acrossWarps(draft: Draft, reduced: Reduced, shufflesTwice: boolean): string[] {
   const { lanes } = draft;
-  const warps = misses(draft, 'the last warp is left out') ? `max(1u, blockDim.x / ${lanes} - 1)` : `blockDim.x / ${lanes}`;
+  const warps = misses(draft, 'the last warp is left out')
+    ? `max(1u, blockDim.x / ${lanes} - 1)`
+    : `blockDim.x / ${lanes}`;
   const second = shufflesTwice
     ? [
         ...forEach(
           reduced,
-          (name, identity) => `${name} = lane % ${lanes} < ${warps} ? ${name}_cells[lane % ${lanes}] : real(${identity});`,
+          (name, identity) =>
+            `${name} = lane % ${lanes} < ${warps} ? ${name}_cells[lane % ${lanes}] : real(${identity});`,
         ),
         ...shuffles(draft, reduced, 'xor', lanes),
       ]

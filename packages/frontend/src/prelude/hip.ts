@@ -46,7 +46,8 @@ function lackFor(type: Type): readonly [what: string, remedy: string] | undefine
   if (type.kind === 'opaque' && type.role === 'random-state')
     return ['cuRAND', 'Pass random numbers in an array, or write a counter-based generator in the source.'];
   // The halves of a `__half2` are integers in some versions of HIP, and numbers in others.
-  const isNarrow = (type.kind === 'scalar' || type.kind === 'struct') && /^(__nv_(bfloat16|fp8)|__half2$)/.test(type.name);
+  const isNarrow =
+    (type.kind === 'scalar' || type.kind === 'struct') && /^(__nv_(bfloat16|fp8)|__half2$)/.test(type.name);
   return isNarrow ? [`'${type.name}'`, 'Use __half or float.'] : undefined;
 }
 
