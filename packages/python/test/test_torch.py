@@ -7,6 +7,7 @@ from kernels import ENERGY, GATE, SOURCE, advance, expected_advance, expected_ga
 from kerngrad import Error, Kernel, New
 
 torch = pytest.importorskip("torch")
+import torch.utils.checkpoint  # noqa: E402
 from torch.func import grad, hessian, jacfwd, jacrev, jvp, vmap  # noqa: E402
 from torch.testing import assert_close  # noqa: E402
 
@@ -118,6 +119,24 @@ def test_returns_a_changed_copy_of_what_the_kernel_updates():
     assert_close(gradients(advance, 3, speed, u), gradients(lambda *x: expected_advance(torch, *x), 3, speed, u))
     assert_close(advance(3, speed, u)[2], (u < 0).int())
     assert torch.equal(u, before)
+
+
+def test_activation_checkpointing_runs_the_forward_again_at_other_addresses():
+    def again(*inputs):
+        return torch.utils.checkpoint.checkpoint(advance, *inputs, use_reentrant=False)
+
+    for n in range(2, 40, 2):
+        speed, u = random(n, dtype=torch.float32), random(n, dtype=torch.float32)
+        assert_close(gradients(again, 3, speed, u), gradients(lambda *x: expected_advance(torch, *x), 3, speed, u))
+
+
+def test_a_sparse_seed_and_zeros_that_have_no_memory():
+    k, x = random(), random(6)
+    bias = torch._efficientzerotensor(3, dtype=x.dtype, device=DEVICE)
+    seed = torch.tensor([0, 2, 0, 0, 1, 0], dtype=x.dtype, device=DEVICE)
+    wanted = torch.autograd.grad(expected(k, x, None), x, seed)
+    assert_close(torch.autograd.grad(gate(k, x, bias), x, seed), wanted)
+    assert_close(torch.autograd.grad(gate(k, x, bias.clone()), x, seed.to_sparse()), wanted)
 
 
 def test_a_raised_pullback_in_bfloat16():

@@ -14,7 +14,7 @@ from .arguments import Signature
 from .launch import KERNELS
 from .plan import BOUNDARY
 from .program import ADJOINT, PRIMAL, Program
-from .torch_memory import Stream, bytes_at, current, device_of, dtype_of, plan_of
+from .torch_memory import Stream, bytes_at, current, device_of, dtype_of, empty_at_boundary, plan_of
 from .torch_operators import BACKWARD, Call, Operators, apply, backward, filled
 
 _PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
@@ -68,7 +68,9 @@ def _is_direct(tensors: Sequence[Tensor | None]) -> bool:
     ):
         return False
     for each in tensors:
-        if each is not None and (type(each) not in _PLAIN_TYPES or not torch._C._has_storage(each) or each.is_neg()):
+        if each is None:
+            continue
+        if type(each) not in _PLAIN_TYPES or not torch._C._has_storage(each) or each.is_neg() or each._is_zerotensor():
             return False
     return True
 
@@ -80,9 +82,8 @@ class _Direct(torch.autograd.Function):
     def forward(ctx: Any, call: tuple[_Binding, torch.device, list[int], list[float]], *tensors: Tensor) -> Any:
         binding, device, integers, reals = call
         plan, inputs = plan_of(binding.program, tensors, integers)
-        outputs = [
-            torch.empty(shape, dtype=d, device=device) for shape, d in zip(plan.output_shapes, binding.output_dtypes)
-        ]
+        # The saved buffer's layout follows the outputs' addresses, and activation checkpointing makes both again.
+        outputs = [empty_at_boundary(shape, d, device) for shape, d in zip(plan.output_shapes, binding.output_dtypes)]
         values = plan.values(inputs, [each.data_ptr() for each in outputs], reals)
         stream = Stream(device)
         size = plan.saved_bytes(stream, values)

@@ -26,10 +26,20 @@ def bytes_at(size: int, device: torch.device, shift: int = 0) -> Tensor:
     return memory[start : start + size]
 
 
+def empty_at_boundary(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> Tensor:
+    """A tensor that is no view, so that it may be a function's result."""
+    tensor = torch.empty(shape, dtype=dtype, device=device)
+    if tensor.data_ptr() % BOUNDARY:
+        memory = bytes_at(tensor.nbytes, device)
+        tensor.set_(memory.untyped_storage(), int(memory.storage_offset()) // dtype.itemsize, shape)
+    return tensor
+
+
 def placed(tensor: Tensor, boundary: int, shift: int = 0) -> Tensor:
     """The tensor if it is contiguous and starts `shift` bytes past a boundary, or else a copy that is and does."""
     if (tensor.is_contiguous() and tensor.data_ptr() % boundary == shift) or not tensor.numel():
         return tensor
+    tensor = tensor.to_dense()
     return bytes_at(tensor.nbytes, tensor.device, shift).view(tensor.dtype).view(tensor.shape).copy_(tensor)
 
 
