@@ -7,9 +7,9 @@ from kernels import ENERGY, GATE, SOURCE, advance, expected_advance, expected_ga
 from kerngrad import Error, Kernel, New
 
 torch = pytest.importorskip("torch")
-import torch.utils.checkpoint  # noqa: E402
 from torch.func import grad, hessian, jacfwd, jacrev, jvp, vmap  # noqa: E402
 from torch.testing import assert_close  # noqa: E402
+from torch.utils.checkpoint import checkpoint  # noqa: E402
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 on_gpu = pytest.mark.skipif(DEVICE == "cpu", reason="needs a GPU")
@@ -123,7 +123,7 @@ def test_returns_a_changed_copy_of_what_the_kernel_updates():
 
 def test_activation_checkpointing_runs_the_forward_again_at_other_addresses():
     def again(*inputs):
-        return torch.utils.checkpoint.checkpoint(advance, *inputs, use_reentrant=False)
+        return checkpoint(advance, *inputs, use_reentrant=False)
 
     for n in range(2, 40, 2):
         speed, u = random(n, dtype=torch.float32), random(n, dtype=torch.float32)
