@@ -39,6 +39,10 @@ struct Stepper {
     for (int count = 1; shifts == 4 && count < 12; count++) add_to<<<1, 1>>>(count, 0.0, u, u + 10);
     for (int gap = 1; shifts == 5 && gap < 9; gap++) pick<<<1, 1>>>(order, gap < 8 ? 0 : gap, u, u + gap);
     for (int turn = 0; shifts == 6 && turn < 3; turn++) chase<<<1, 1>>>(order, u, u + 6);
+    if (shifts == 7) {
+#pragma kerngrad root
+      while (energy(n, u) < 0) bend<<<1, 4>>>(n, 0.5, u);
+    }
     if (shifts == 2) cudaMemcpy(u, u + 1, 2 * sizeof(double), cudaMemcpyDeviceToDevice);
     MUST(cudaMalloc(&more, more_bytes));
     cudaFree(more), cudaFree(own);
@@ -89,6 +93,7 @@ int main() {
   attempt("overlap", 3, 8, x, x_b);
   cudaMemset(stepper.order, 0, sizeof(int));
   for (stepper.shifts = 4; stepper.shifts < 7; stepper.shifts++) attempt("later", 3, 8, x, x_b);
+  attempt("root", 3, 8, x, x_b);
   stepper.shifts = 2;
   attempt("copy", 3, 8, x, x_b);
   stepper.shifts = 3;

@@ -11,7 +11,10 @@ afterAll(tempFolder.close);
 const KERNELS = readProgramFile('kernels.cu').replace('#pragma once', '');
 
 test('host code, library calls and random programs agree with differences, at every budget', async () => {
-  const parts = [...['constructs.cu', 'libraries.cu', 'thrust.cu'].map(readProgramFile), randomSource(0, 4)];
+  const parts = [
+    ...['constructs.cu', 'libraries.cu', 'thrust.cu', 'roots.cu'].map(readProgramFile),
+    randomSource(0, 4),
+  ];
   const verdicts = await examine(await cpuRunner(tempFolder), parts.join('\n'));
   const isRight = ([name, verdict]) => verdict.startsWith('ok') || (verdict === 'vacuous' && name.startsWith('random'));
   expect(Object.entries(verdicts).filter((each) => !isRight(each))).toEqual([]);
@@ -56,7 +59,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
   const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "failures.ad.cuh"', () => code);
   const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
   const lines = output.trim().split('\n');
-  expect(lines.filter((line) => line === 'started')).toHaveLength(12);
+  expect(lines.filter((line) => line === 'started')).toHaveLength(13);
   expect(lines.filter((line) => line !== 'started')).toEqual([
     expect.stringMatching(/^short: replay factor [23]\.\d, within the budget 1, intact 1$/),
     expect.stringMatching(/^long: replay factor [6-9]\.\d, within the budget 1, intact 1$/),
@@ -69,6 +72,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
     ...['add_to', 'pick', 'chase'].map((name) =>
       expect.stringMatching(`^later: kerngrad: ${name}: out overlaps.*, intact 1$`),
     ),
+    expect.stringMatching(/^root: kerngrad: the marked loop at failures.cu:\d+ made no two .*, intact 1$/),
     expect.stringMatching(/^copy: kerngrad: a copy on the device overlaps its source.*, intact 1$/),
     expect.stringMatching(/^zero: kerngrad: the host tests an active number that is exactly 0.*, intact 1$/),
     expect.stringMatching(/^budget: kerngrad: a budget of 1500 bytes is too small.*, intact 1$/),
@@ -203,6 +207,16 @@ describe('a refusal has a place and a remedy', () => {
       `double lo = 0, hi = 9; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; ${choice} }`,
       /narrows a bracket/,
     ]),
+    ...[
+      'if (mid * mid < k) { lo = mid; continue; } hi = mid;',
+      'if (mid * mid < k) lo = mid; if (mid * mid >= k) hi = mid;',
+      '(mid * mid < k ? lo : hi) = mid;',
+    ].map((choice): [string, string, RegExp] => [
+      '',
+      `double lo = 0, hi = 1 + k; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; ${choice} }`,
+      /narrows a bracket/,
+    ]),
+    ['', '#pragma kerngrad root\nk *= 2;', /not followed by a loop/],
     ['', 'double h[2]; std::generate(h, h + 2, [&] { return k; });', /gives an active number to 'std::generate'/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],
     ['double* g;', 'free(g); g = 0;', /may free host memory of the caller's/],

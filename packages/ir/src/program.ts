@@ -141,6 +141,8 @@ export interface HostProgram {
   readonly kernels: readonly LaunchedKernel[];
   readonly libraries: readonly LibraryRule[];
   readonly thrust: readonly ThrustPart[];
+  /** The loops that are marked as finding a root. */
+  readonly roots: readonly Location[];
   readonly sites: readonly HostSite[];
   /** The variables of the host code that carry derivatives. */
   readonly activeVariables: readonly { readonly name: string; readonly location: Location }[];

@@ -7,6 +7,7 @@ import { withProgress } from '../progress';
 export interface ProgramExplanation {
   readonly name: string;
   readonly sites: readonly HostSite[];
+  readonly roots: HostProgram['roots'];
   /** `reads` are the arrays that must be as they were for the adjoint, and get a snapshot if something overwrites them. */
   readonly kernels: readonly {
     readonly name: string;
@@ -27,7 +28,14 @@ export function explainProgram(
     active: [...active],
     reads: [...new Set(adjointArrays.flatMap(({ name, reads }) => (reads ? name : [])))],
   }));
-  return { name: host.name, sites: host.sites, kernels: explained, activeVariables: host.activeVariables, sweep };
+  return {
+    name: host.name,
+    sites: host.sites,
+    roots: host.roots,
+    kernels: explained,
+    activeVariables: host.activeVariables,
+    sweep,
+  };
 }
 
 export async function runAdjoint(build: ProgramBuild): Promise<Sweep> {
@@ -40,12 +48,13 @@ export async function runAdjoint(build: ProgramBuild): Promise<Sweep> {
   }
 }
 
-export function formatProgram({ name, sites, kernels, activeVariables, sweep }: ProgramExplanation): string {
+export function formatProgram({ name, sites, roots, kernels, activeVariables, sweep }: ProgramExplanation): string {
   const steps = [
     ...sites.map(({ location, what, isActive }) => ({
       location,
       cells: [what, isActive ? 'recorded and reversed' : 'recorded'],
     })),
+    ...roots.map((location) => ({ location, cells: ['loop', "its root's derivative"] })),
     ...activeVariables.map(({ location, name: variable }) => ({
       location,
       cells: [`variable ${variable}`, 'active on the host'],

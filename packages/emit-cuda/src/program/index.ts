@@ -10,6 +10,10 @@ import { NVIDIA, type Vendor } from '../vendor';
 import { describeHostCompanion, printHostCompanion } from './companions';
 import { printLauncher, type DifferentiatedKernel } from './launchers';
 import { THRUST_SUPPORT } from './libraries';
+import iterations from './roots/iterations.cuh';
+import limit from './roots/limit.cuh';
+import rootLoop from './roots/root-loop.cuh';
+import state from './roots/state.cuh';
 import buffer from './runtime/buffer.cuh';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
@@ -37,22 +41,25 @@ export interface ProgramEmitOptions {
 const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || defined(KERNGRAD_LAUNCHES)';
 
 const STANDARD_HEADERS =
-  'algorithm array atomic cmath cstdio cstdlib cstring functional ios map memory numeric set stdexcept string utility vector';
+  'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string utility vector';
 
-const RUNTIME = [memory, pool, buffer, cells, step, checkpoints, record, reversal, numbers, calls, launch, sweep];
+const RUNTIME = [memory, pool, buffer, step, cells, checkpoints, record, reversal, numbers, calls, launch, sweep];
 
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 
-function supportsFor({ libraries, thrust }: HostProgram, vendor: Vendor): Support[] {
-  const runtime = RUNTIME.map(withoutPragma);
+function supportsFor({ libraries, thrust, roots }: HostProgram, vendor: Vendor): Support[] {
   const all = new Map<string, Support>();
   const add = (support: Support | string) => {
     const own = typeof support === 'string' ? vendor.readHeader(support) : support;
     own.needs?.forEach(add);
     all.set(own.name, { ...own, code: withoutPragma(own.code) });
   };
-  const { code, needs = [] } = vendor.hostSupport(inNamespace(['host'], runtime).join('\n\n'));
-  add({ name: 'host_companions', needs: ['launch', 'touch', ...needs], code });
+  const addOwn = (name: string, parts: readonly string[]) => {
+    const { code, needs = [] } = vendor.hostSupport(inNamespace(['host'], parts.map(withoutPragma)).join('\n\n'));
+    add({ name, needs: ['launch', 'touch', ...needs], code });
+  };
+  addOwn('host_companions', RUNTIME);
+  if (roots.length > 0) addOwn('host_roots', [iterations, state, limit, rootLoop]);
   for (const { support } of libraries) if (support) add(support);
   for (const part of thrust) add(THRUST_SUPPORT[part]);
   return [...all.values()];

@@ -2,7 +2,7 @@
 import type { KernelSummary, LibraryRule, Location, ThrustPart } from '@kerngrad/ir';
 import type { Expression, Statement, TypeSyntax, Variables } from '../syntax/ast';
 import type { Chunk } from '../syntax/split';
-import type { Assignment, Choice } from './brackets';
+import type { Assignment } from './brackets';
 import type { HostClass, Member } from './declarations';
 import type { Edits } from './edits';
 import { newNode, type Node, type Value } from './graph';
@@ -50,10 +50,11 @@ export class Facts {
   /** What is assigned or swapped, and what is reached as one of several elements. */
   readonly written: Mark[] = [];
   readonly indexed: Node[] = [];
-  /** The numbers that are compared, the plain assignments of numbers, and the choices among these. */
+  /** The numbers that are compared, and the plain assignments of numbers. */
   readonly compared: Node[][] = [];
   readonly assignments: Assignment[] = [];
-  readonly choices: Choice[] = [];
+  /** The pragmas that mark a loop as finding a root. */
+  readonly roots = new Set<Location>();
   /** What is reached by stepping a pointer, or as a range of bytes. */
   readonly spanned: Node[] = [];
   /** The fields whose addresses are taken, with the numbers that follow each in its object. */

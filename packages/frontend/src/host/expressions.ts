@@ -145,10 +145,11 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
     const own = callOperator(operator, [target, value], cx, location);
     if (own && operator !== '=') return own;
     if (operator === '=' && value.type.kind === 'number') {
-      const own = [{ to: target.node, from: value.node, location }];
-      cx.facts.assignments.push(...own);
-      if (left.kind === 'parenthesized' && left.inner.kind === 'conditional')
-        cx.facts.choices.push({ location, compared: cx.facts.compared.slice(comparisons), then: own, otherwise: own });
+      // An assignment to a conditional is one to each of its sides.
+      const isChoice = left.kind === 'parenthesized' && left.inner.kind === 'conditional';
+      const compared = cx.facts.compared.slice(comparisons);
+      for (const guards of isChoice ? [[{ compared }], [{ compared }]] : [[]])
+        cx.facts.assignments.push({ to: target.node, from: value.node, location, guards, isChoice });
     }
     const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
     if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);

@@ -232,6 +232,7 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
     kernels: launchedKernels(cx, solution),
     libraries: [...facts.libraries],
     thrust: [...facts.thrust],
+    roots: [...facts.roots],
     sites: [...facts.sites]
       .filter(([index]) => listing.locationAt(index).file !== THRUST_FILE)
       .map(([index, { what, nodes }]) => ({

@@ -7,6 +7,7 @@ import { SUPPORT } from './edits';
 import { newValue, unify, type Value } from './graph';
 import { anyOf, boundTo, invokeAny } from './invoke';
 import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
+import { markRoot } from './roots';
 import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
 import { callUnknown, declare, elementsOf, forbid, holdOnHost } from './values';
 
@@ -141,11 +142,12 @@ function giveBack({ value: expression, location }: StatementOf<'return'>, cx: Co
 }
 
 function pragma({ text, statement, location }: StatementOf<'pragma'>, cx: Context): void {
-  if (/^kerngrad\b/.test(text.trim()))
+  if (/^kerngrad\s+root$/.test(text.trim())) markRoot(location, cx);
+  else if (/^kerngrad\b/.test(text.trim()))
     refuse(
       location,
       `'#pragma ${text.trim()}' is not supported in host code`,
-      'Remove it, to get the derivative of the iterations as they ran.',
+      "The host has only '#pragma kerngrad root'.",
     );
   if (/^(omp|acc)\b/.test(text.trim())) cx.facts.threaded.push(location);
   if (statement) execute(statement, cx);
@@ -161,15 +163,13 @@ function addedTo<Fact>(facts: readonly Fact[], work: () => void): Fact[] {
   return facts.slice(length);
 }
 
-function choose({ condition, then, otherwise, location }: StatementOf<'if'>, cx: Context): void {
+function choose({ condition, then, otherwise }: StatementOf<'if'>, cx: Context): void {
   const { facts } = cx;
-  const choice = {
-    location,
-    compared: addedTo(facts.compared, () => test(condition, cx)),
-    then: addedTo(facts.assignments, () => execute(then, cx)),
-    otherwise: addedTo(facts.assignments, () => executeAll([otherwise], cx)),
-  };
-  if (choice.otherwise.length > 0) facts.choices.push(choice);
+  const compared = addedTo(facts.compared, () => test(condition, cx));
+  for (const branch of [then, otherwise]) {
+    const guard = { compared };
+    for (const { guards } of addedTo(facts.assignments, () => executeAll([branch], cx))) guards.push(guard);
+  }
 }
 
 export function execute(statement: Statement, cx: Context): void {

@@ -92,7 +92,7 @@ cublasStatus_t copy(cublasHandle_t, int n, const T* x, int incx, T* y, int incy)
 template <class T>
 Cell cell_of_dot(int n, const T* x, int incx, const T* y, int incy) {
   const bool x_varies = is_varied(x), y_varies = is_varied(y);
-  const Cell cell = n > 0 && (x_varies || y_varies) ? new_cells(1) : Cell();
+  const Cell cell = n > 0 && (x_varies || y_varies) ? record->cells.make(1) : Cell();
   const Action tangent = [=] {
     T by_x = 0, by_y = 0;
     if (x_varies) call_dot<T>(n, shadow(x), incx, y, incy, &by_x);

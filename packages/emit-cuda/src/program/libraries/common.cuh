@@ -23,9 +23,6 @@ template <class T> Argument output(const char* name, T* array, bool is_read, boo
   return {name, array, writes | active | (is_read ? reads : 0u) | (is_kept ? adjoint_reads : 0u), number_size<T>};
 }
 
-#define KERNGRAD_EACH(i, count) \
-  for (size_t i = blockIdx.x * size_t(blockDim.x) + threadIdx.x; i < (count); i += size_t(gridDim.x) * blockDim.x)
-
 // A matrix, or a vector as one column.
 template <class T>
 struct Matrix {

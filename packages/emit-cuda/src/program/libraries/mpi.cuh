@@ -14,6 +14,7 @@ struct Message {
   std::vector<Span> parts;
 
   Message(int length, MPI_Datatype of) : type(of), count(length) {
+    if (record->cells.observer) fail("a loop that is marked as finding a root cannot call MPI. Remove the mark.");
     int integers, addresses, types, combiner;
     must(MPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner));
     MPI_Aint lowest, extent;
@@ -130,7 +131,7 @@ inline int irecv(Place to, int count, MPI_Datatype type, int from, int tag, MPI_
     Message message(header.count, type);
     const char* values = arrived.packet.data() + sizeof header;
     std::copy_n(values, message.data.size(), message.data.begin());
-    const Cell cells = header.is_varied ? new_cells(header.count) : Cell();
+    const Cell cells = header.is_varied ? record->cells.make(header.count) : Cell();
     if (cells && !record->is_reverse) memcpy(cells.get(), values + message.data.size(), header.count * sizeof(double));
     if (cells) {
       // The reply waits for nothing, so the way back cannot lock where the way forward did not.
@@ -206,7 +207,7 @@ inline Cell cells_of_sum(const Message& own, std::vector<double> weights, MPI_Co
     for (size_t i = 0; i < weights.size(); i++) terms[i] = product(weights[i], terms[i]);
     return terms;
   };
-  const Cell cells = new_cells(count);
+  const Cell cells = record->cells.make(count);
   if (!record->is_reverse) std::copy_n(summed(weighed(own.tangents()), group).begin(), count, cells.get());
   record->on_the_way_back([=, add = own.adder()] { add(weighed(summed({cells.get(), cells.get() + count}, group))); });
   return cells;

@@ -52,7 +52,7 @@ struct Buffer {
   std::shared_ptr<Snapshot> save(Pool& pool, cudaStream_t stream = 0) {
     if (auto existing = snapshot_of(in_place)) return existing;
     auto made = std::make_shared<Snapshot>(pool, bytes);
-    check(cudaMemcpyAsync(made->data, start, bytes, cudaMemcpyDeviceToDevice, stream), "a snapshot");
+    copy_within_device(made->data, start, bytes, stream);
     snapshots[in_place] = made;
     report.snapshots++;
     return made;
@@ -62,7 +62,7 @@ struct Buffer {
     if (in_place == version) return;
     auto saved = snapshot_of(version);
     if (!saved) fail("a snapshot is missing, which is a bug in kerngrad");
-    check(cudaMemcpyAsync(start, saved->data, bytes, cudaMemcpyDeviceToDevice, 0), "a copy from a snapshot");
+    copy_within_device(start, saved->data, bytes);
     in_place = version;
   }
 };

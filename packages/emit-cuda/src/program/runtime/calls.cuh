@@ -90,10 +90,13 @@ struct Passed {
   static T* sum(int slot) { return (T*)(record->sums + 8 * slot); }
 };
 
+#define KERNGRAD_EACH(i, count) \
+  for (size_t i = blockIdx.x * size_t(blockDim.x) + threadIdx.x; i < (count); i += size_t(gridDim.x) * blockDim.x)
+
 // to += from, and from = 0.
 template <class T>
 __global__ void move_adjoint(size_t count, T* from, T* to) {
-  for (size_t i = blockIdx.x * size_t(blockDim.x) + threadIdx.x; i < count; i += size_t(gridDim.x) * blockDim.x) {
+  KERNGRAD_EACH(i, count) {
     to[i] += from[i];
     from[i] = 0;
   }
@@ -140,9 +143,7 @@ inline Argument target(const Place& to, size_t bytes) {
 inline void copy_on_device(Place to, Place from, size_t bytes) {
   if (to.address == from.address) return;
   if (size_t(std::abs(to.address - from.address)) < bytes) fail("a copy on the device overlaps its source, which CUDA does not allow");
-  const auto copy = [=](void* into, const void* out_of) {
-    check(cudaMemcpyAsync(into, out_of, bytes, cudaMemcpyDeviceToDevice, 0), "a copy on the device");
-  };
+  const auto copy = [=](void* into, const void* out_of) { copy_within_device(into, out_of, bytes); };
   const Argument into = target(to, bytes);
   Buffer *source = record->find(from.address), *destination = record->find(to.address);
   const bool is_varied = source->is_varied;
@@ -202,14 +203,15 @@ inline void copy_to_host(Place to, Place from, size_t bytes) {
   const int size = to.size;
   if (source.is_varied && (!to.has_numbers || (source.number_size != 0 && source.number_size != size)))
     fail("active data is copied to host memory of another type. Keep each type in an allocation of its own.");
-  const Cell cells = source.is_varied ? new_cells(bytes / size) : Cell();
+  const Cell cells = source.is_varied ? record->cells.make(bytes / size) : Cell();
   if (to.has_numbers) record->cells.write({to.address, bytes / size, size, cells});
   check(cudaMemcpy(to.address, from.address, bytes, cudaMemcpyDeviceToHost), "a copy to the host");
   if (!cells) return;
   if (!record->is_reverse) {
-    const std::vector<char> tangents = download(shadow(from.address), bytes);
-    for (size_t i = 0; i < bytes / size; i++) cells.get()[i] = number_at(tangents.data(), i, size);
-    return;
+    return record->cells.advance([=] {
+      const std::vector<char> tangents = download(shadow(from.address), bytes);
+      for (size_t i = 0; i < bytes / size; i++) cells.get()[i] = number_at(tangents.data(), i, size);
+    });
   }
   record->on_the_way_back([from, bytes, size, held = record->cells.hold(cells, bytes / size)] {
     const Cell& adjoints = *held;

@@ -3,13 +3,6 @@
 // The tangent or the adjoint of one value on the host. A constant has none.
 using Cell = std::shared_ptr<double>;
 
-inline Cell new_cells(size_t count) {
-  if (count == 1) return std::make_shared<double>(0.0);
-  Cell cells((double*)calloc(count + 1, sizeof(double)), [](double* block) { free(block); });
-  if (!cells) fail("the host is out of memory");
-  return cells;
-}
-
 inline Cell cell_after(const Cell& first, size_t count) { return first ? Cell(first, first.get() + count) : Cell(); }
 
 // Zero times anything is zero.
@@ -36,13 +29,49 @@ struct Span {
   }
 };
 
+// A loop that finds a root is told of all that happens while it runs.
+struct Observer {
+  virtual void made(const Span& cells) = 0;
+  virtual void read(const Span& part) = 0;
+  virtual void forgot(const char* from, const char* to) = 0;
+  virtual void will_perform(const std::vector<Argument>& arguments, const std::vector<Use>& uses, bool reads_varied) = 0;
+  // Only in a tangent.
+  virtual void ran(const Action& action) = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
 // The cells of the numbers in host memory, by address, so that an active number has the layout of a plain one.
 class Cells {
  public:
+  struct Statement {
+    Cell result;
+    Cell inputs[2];
+    double partials[2];
+  };
+
   bool is_reverse = false;
+  Observer* observer = nullptr;
+
+  Cell make(size_t count) const {
+    const Cell cells = count == 1 ? std::make_shared<double>(0.0)
+                                  : Cell((double*)calloc(count + 1, sizeof(double)), [](double* block) { free(block); });
+    if (!cells) fail("the host is out of memory");
+    if (observer) observer->made({nullptr, count, 0, cells});
+    return cells;
+  }
+
+  // Does a piece of a tangent.
+  template <class Work>
+  void advance(const Work& work) const {
+    work();
+    if (observer) observer->ran(work);
+  }
 
   void forget(const void* address, size_t bytes) {
     const char *from = (const char*)address, *to = from + bytes;
+    if (observer) observer->forgot(from, to);
     for (auto each = first_in(from); each != spans.end() && each->first < to;) {
       const Span span = each->second;
       each = spans.erase(each);
@@ -66,13 +95,18 @@ class Cells {
   std::vector<Span> read(const void* address, size_t count, int size) {
     const char *from = (const char*)address, *to = from + count * size;
     adopt_gaps(from, to, size);
-    std::vector<Span> parts;
-    for (auto each = first_in(from); count > 0 && each != spans.end() && each->first < to; ++each) {
-      const Span& span = each->second;
-      if (!span.cells) continue;
-      if (span.size != size) fail("active numbers on the host are read as another type");
-      parts.push_back(span.part((std::max)(from, span.start), (std::min)(to, span.end())));
+    const std::vector<Span> parts = parts_in(from, to);
+    for (const Span& part : parts) {
+      if (part.size != size) fail("active numbers on the host are read as another type");
+      if (observer) observer->read(part);
     }
+    return parts;
+  }
+
+  std::vector<Span> parts_in(const char* from, const char* to) {
+    std::vector<Span> parts;
+    for (auto each = first_in(from); from < to && each != spans.end() && each->first < to; ++each)
+      if (const Span& span = each->second; span.cells) parts.push_back(span.part((std::max)(from, span.start), (std::min)(to, span.end())));
     return parts;
   }
 
@@ -84,9 +118,9 @@ class Cells {
   // The cell of a result, given its partial derivatives.
   Cell combine(const Cell& a, double by_a, const Cell& b = {}, double by_b = 0) {
     if (!a && !b) return {};
-    Cell result = new_cells(1);
+    Cell result = make(1);
     if (is_reverse) statements.push_back({result, {a, b}, {by_a, by_b}});
-    else *result = (a ? product(by_a, *a) : 0) + (b ? product(by_b, *b) : 0);
+    else advance([=] { *result = (a ? product(by_a, *a) : 0) + (b ? product(by_b, *b) : 0); });
     return result;
   }
 
@@ -103,6 +137,11 @@ class Cells {
   }
 
   size_t statement_count() const { return statements.size(); }
+  std::vector<Statement> statements_in(size_t first, size_t end) const { return {statements.begin() + first, statements.begin() + end}; }
+  void append(const std::vector<Statement>& more) { statements.insert(statements.end(), more.begin(), more.end()); }
+  bool are_zero_from(size_t first) const {
+    return std::all_of(statements.begin() + first, statements.end(), [](const Statement& each) { return *each.result == 0; });
+  }
 
   void reverse_until(size_t count) {
     for (; statements.size() > count; statements.pop_back()) {
@@ -127,7 +166,10 @@ class Cells {
         if (each.span.start == from && each.span.count == count && each.shadow == shadow) return;
       fail("two arguments share host memory, but not their shadows");
     }
-    const Span span{from, count, size, shadow ? new_cells(count) : Cell()};
+    // These are inputs, whichever iteration comes to them first.
+    Observer* const watching = std::exchange(observer, nullptr);
+    const Span span{from, count, size, shadow ? make(count) : Cell()};
+    observer = watching;
     for (size_t i = 0; shadow && !is_reverse && i < count; i++) span.cells.get()[i] = number_at(shadow, i, size);
     given.push_back({span, (char*)shadow, restores ? std::string(from, count * size) : std::string()});
     if (count > 0) spans.emplace(from, span);
@@ -164,11 +206,6 @@ class Cells {
   }
 
  private:
-  struct Statement {
-    Cell result;
-    Cell inputs[2];
-    double partials[2];
-  };
   struct Given {
     Span span;
     char* shadow;

@@ -22,14 +22,19 @@ class Checkpoints {
   void save_before(size_t step, const std::vector<Use>& uses) {
     const size_t coming = note_reads(uses);
     if (keeps_all && coming > pool.room()) give_up_some();
-    if (!keeps_all && coming > 0 && step > list.back().step && passed + coming - list.back().passed > density * pool.room())
-      list.push_back({step, passed, {}});
+    if (!keeps_all && coming > 0 && passed + coming - list.back().passed > density * pool.room()) add(step);
     passed += coming;
     for (const Use& use : uses)
       if ((use.access & writes) && use.before == 0) save_entry(*use.buffer);
     for (const Use& use : uses)
       if ((use.access & writes) && use.before != 0) save(use);
   }
+
+  void add(size_t step) {
+    if (step > list.back().step) list.push_back({step, passed, {}});
+  }
+
+  void expect_replays() { keeps_all = false, all.clear(); }
 
   // Stops on a budget that the forward sweep has used up.
   void make_room(size_t bytes) {
@@ -88,7 +93,7 @@ class Checkpoints {
   }
 
   void give_up_some() {
-    if (std::exchange(keeps_all, false)) all.clear();
+    if (keeps_all) expect_replays();
     else drop_checkpoint();
   }
 

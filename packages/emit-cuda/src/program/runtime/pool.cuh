@@ -17,6 +17,15 @@ class Pool {
     ~Block() { pool.give_back(*this); }
   };
 
+  // Makes memory that was charged available for a while.
+  struct Loan {
+    Pool& pool;
+    const size_t bytes;
+    Loan(Pool& from, size_t count) : pool(from), bytes(count) { pool.used -= bytes; }
+    Loan(const Loan&) = delete;
+    ~Loan() { pool.used += bytes; }
+  };
+
   static size_t cost(size_t bytes) { return (bytes + 511) / 512 * 512; }
   size_t room() const { return used < limit ? limit - used : 0; }
 
@@ -51,7 +60,8 @@ class Pool {
   std::set<std::pair<size_t, char*>> idle;
   size_t idle_bytes = 0;
 
-  void note_peak() const { report.peak_bytes = (std::max)(report.peak_bytes, used + idle_bytes); }
+  // After a loan, its bytes count both as used and as idle.
+  void note_peak() const { report.peak_bytes = (std::max)(report.peak_bytes, (std::min)(used + idle_bytes, (std::max)(used, limit))); }
 
   static char* allocate(size_t bytes) {
     char* start;

@@ -16,6 +16,8 @@ class Record {
   std::pair<const volatile void*, bool> tagging;
   std::vector<std::string> suspects;
   int* overlap = nullptr;
+  // Of the budget, for the adjoints of loops that find roots.
+  size_t set_aside = 0;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
   std::vector<Action> conditions, endings, cleanups;
 
@@ -65,6 +67,13 @@ class Record {
     return found != scratches.end() ? found->second : scratches.emplace(bytes, lasting(bytes)).first->second;
   }
 
+  void set_aside_at_least(size_t bytes) {
+    if (bytes <= set_aside) return;
+    checkpoints.make_room(bytes - set_aside);
+    pool.charge(bytes - set_aside);
+    set_aside = bytes;
+  }
+
   void expect_sums(size_t count) {
     if (!is_reverse || count <= sum_count) return;
     sum_count = Pool::cost(8 * count) / 8;
@@ -97,8 +106,9 @@ class Record {
       if (has_derivative && (use.access & active)) give_shadow(*use.buffer);
     }
     if (is_reverse) checkpoints.save_before(steps.size(), uses);
+    if (cells.observer) cells.observer->will_perform(arguments, uses, reads_varied);
     const Action& action = !is_reverse && has_derivative ? rule.tangent : rule.run;
-    if (action) action();
+    if (action) is_reverse ? action() : cells.advance(action);
     report.launches += rule.is_launch;
     for (const Use& use : uses) {
       if (use.access & replaces) use.buffer->is_varied = false;

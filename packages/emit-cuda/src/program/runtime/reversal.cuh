@@ -46,6 +46,8 @@ class SideStream {
 // The reverse sweep. It replays stretches of the record from checkpoints, by a binomial schedule (Griewank and Walther).
 class Reversal {
  public:
+  using Versions = std::map<Buffer*, Version>;
+
   explicit Reversal(Record& of)
       : pool(of.pool), cells(of.cells), steps(of.steps), checkpoints(of.checkpoints.list), keeps_all(of.checkpoints.keeps_all) {}
 
@@ -63,8 +65,32 @@ class Reversal {
     cells.reverse_until(0);
   }
 
+  // What must be at hand at `first` for the adjoints of the steps from there to `end`.
+  Versions inputs(size_t first, size_t end) const {
+    Versions live;
+    const auto want = [&](const Use& use) { live[use.buffer] = use.before; };
+    for (size_t i = end; i-- > first;) {
+      is_needed(steps[i], live, want);
+      for (const Use& use : steps[i].uses)
+        if (use.access & adjoint_reads) want(use);
+    }
+    return live;
+  }
+
+  // Readies steps that followed the last of the record for being reversed many times. Their inputs must have snapshots.
+  void prepare(const std::vector<Step>& more) {
+    const size_t first = steps.size(), end = first + more.size();
+    steps.insert(steps.end(), more.begin(), more.end());
+    if (bytes_to_keep(first, end)[0] <= pool.room()) prepared = replay(first, end, wanted_by(first, end), end);
+    steps.erase(steps.begin() + first, steps.end());
+  }
+
+  void reverse_again(const std::vector<Step>& more) {
+    steps.insert(steps.end(), more.begin(), more.end());
+    reverse_steps(steps.size() - more.size(), steps.size());
+  }
+
  private:
-  using Versions = std::map<Buffer*, Version>;
   using Wanted = std::set<std::pair<Buffer*, Version>>;
 
   Pool& pool;
@@ -73,6 +99,7 @@ class Reversal {
   std::vector<Checkpoint>& checkpoints;
   const bool keeps_all;
   SideStream side;
+  Snapshots prepared;
 
   // Whether a step has to run for `live`. If so, `want` gets what it then reads.
   template <class Want>
@@ -85,18 +112,6 @@ class Reversal {
       if (keeps_some || (use.access & reads)) want(use);
     }
     return true;
-  }
-
-  // What must be at hand at `first` for the adjoints of the steps from there to `end`.
-  Versions inputs(size_t first, size_t end) const {
-    Versions live;
-    const auto want = [&](const Use& use) { live[use.buffer] = use.before; };
-    for (size_t i = end; i-- > first;) {
-      is_needed(steps[i], live, want);
-      for (const Use& use : steps[i].uses)
-        if (use.access & adjoint_reads) want(use);
-    }
-    return live;
   }
 
   // The room that a checkpoint at `first` takes.
@@ -145,14 +160,18 @@ class Reversal {
     return held;
   }
 
-  // Replays from `first`, keeps all that the adjoints from `from` to `end` read, and runs these.
-  void reverse_directly(size_t first, size_t from, size_t end) {
+  Wanted wanted_by(size_t from, size_t end) const {
     Wanted wanted;
     for (size_t i = from; i < end; i++)
       for (const Use& use : steps[i].uses)
         if (use.access & adjoint_reads) wanted.insert({use.buffer, use.before});
+    return wanted;
+  }
+
+  // Replays from `first`, keeps all that the adjoints from `from` to `end` read, and runs these.
+  void reverse_directly(size_t first, size_t from, size_t end) {
     // The adjoint of the last step may change what it reads, which matters only if other adjoints follow.
-    const Snapshots held = replay(first, end - 1, wanted, from + 1 == end ? from : end);
+    const Snapshots held = replay(first, end - 1, wanted_by(from, end), from + 1 == end ? from : end);
     for (size_t i = end; i-- > from; steps.pop_back()) run_adjoint(steps[i]);
   }
 
@@ -213,6 +232,9 @@ class Reversal {
         // Just before a step whose adjoint reads something, a checkpoint's snapshots also serve that adjoint.
         while (middle + 1 < end && bytes[middle + 1 - first] == bytes[middle - first]) middle++;
       }
+      // Most of the snapshots are not taken before it is known whether they are needed.
+      for (size_t i = first + 1; i < end; i++)
+        if (const size_t to = steps[i].may_skip_to; to < i && bytes[(std::max)(to, first) - first] - bytes[i - first] > bytes[0] / 2) middle = i;
       if (middle == first || bytes_of_inputs(middle, end) > pool.room()) {
         reverse_directly(first, tail, end);
         end = tail;

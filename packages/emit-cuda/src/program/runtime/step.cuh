@@ -33,6 +33,8 @@ struct Step {
   Action adjoint;  // None where nothing varies.
   size_t statements;
   bool is_launch;
+  // Its adjoint may find that those of the steps back to this one have nothing to do.
+  size_t may_skip_to = size_t(-1);
 };
 
 // What a step does, and its two derivatives.

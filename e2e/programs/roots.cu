@@ -1,0 +1,114 @@
+// Loops that find roots. Most start at their root, so the derivative of their iterations as they ran is far from its.
+#include "kernels.cu"
+
+__global__ void relax(int n, double k, const double* x, const double* u, double* next) {
+  EACH(i, n - 2) next[i + 1] = 0.45 * (u[i] + u[i + 2]) + 0.1 * sin(k * x[i] * u[i + 1]);
+}
+__global__ void round_off(int n, const double* u, double* rounded) { EACH(i, n) rounded[i] = floor(ldexp(u[i], 60)) / ldexp(1.0, 60); }
+
+PROGRAM(a_root_between_fixed_ends) {
+  double *u = device_array<double>(n), *next = device_array<double>(n);
+  for (int pass = 0; pass < 2; pass++) {
+    if (pass == 0) cudaMemcpy(u, state, n * sizeof(double), cudaMemcpyDeviceToDevice);
+    cudaMemcpy(next, u, n * sizeof(double), cudaMemcpyDeviceToDevice);
+#pragma kerngrad root
+    for (int step = 0; step < (pass == 0 ? 201 : 5); step++) {
+      relax<<<1, 2>>>(n, k, x, u, next);
+      std::swap(u, next);
+    }
+    if (pass == 1) break;
+    round_off<<<1, 2>>>(n, u, u);
+    for (int end : {0, n - 1}) cudaMemcpy(u + end, state + end, sizeof(double), cudaMemcpyDeviceToDevice);
+  }
+  cudaMemcpy(state, u, n * sizeof(double), cudaMemcpyDeviceToDevice);
+  cudaFree(u), cudaFree(next);
+  return 0;
+}
+
+inline double couple(int n, double k, const double* x, double* u, double level, int least) {
+  std::vector<double> history;
+  int step = 0;
+#pragma kerngrad root
+  while (true) {
+    double* work = device_array<double>(n);
+    mix<<<1, 2>>>(n, u, x, work);
+    ramp<<<1, 2>>>(n, 0.2 * level, u);
+    add_to<<<1, 2>>>(n, 0.2 * k, work, u);
+    cudaFree(work);
+    const double next = 1 / (1 + 0.1 * energy(n, u));
+    history.push_back(fabs(next - level));
+    level = next;
+    if (++step >= least && history.back() < 1e-15) return level;
+  }
+}
+
+PROGRAM(a_root_on_both_sides) {
+  const double level = couple(n, k, x, state, k, 30);
+  round_off<<<1, 2>>>(n, state, state);
+  return couple(n, k, x, state, floor(ldexp(1.0, 60) * level) / ldexp(1.0, 60), 5);
+}
+
+__global__ void stiffness(int n, const double* x, const double* p, double* q) {
+  EACH(i, n) q[i] = (2 + 0.1 * x[i % 6]) * p[i] - (i > 0 ? p[i - 1] : 0) - (i + 1 < n ? p[i + 1] : 0);
+}
+__global__ void multiply_out(int n, const double* a, const double* b, double* sum) { EACH(i, n) atomicAdd(sum, a[i] * b[i]); }
+__global__ void turn(int n, double beta, const double* r, double* p) { EACH(i, n) p[i] = r[i] + beta * p[i]; }
+
+inline double dot(int n, const double* a, const double* b, double* sum) {
+  double result;
+  cudaMemset(sum, 0, sizeof(double));
+  multiply_out<<<1, 1>>>(n, a, b, sum);
+  cudaMemcpy(&result, sum, sizeof result, cudaMemcpyDeviceToHost);
+  return result;
+}
+
+inline void solve(int n, const double* x, const double* b, double* u, int least) {
+  double *r = device_array<double>(n), *p = device_array<double>(n), *q = device_array<double>(n), *sum = device_array<double>(1);
+  stiffness<<<1, 1>>>(n, x, u, r);
+  turn<<<1, 1>>>(n, -1, b, r);
+  cudaMemcpy(p, r, n * sizeof(double), cudaMemcpyDeviceToDevice);
+  double squared = dot(n, r, r, sum);
+#pragma kerngrad root
+  for (int step = 0; step < least || squared > 1e-26; step++) {
+    stiffness<<<1, 1>>>(n, x, p, q);
+    const double alpha = squared / dot(n, p, q, sum), old = squared;
+    add_to<<<1, 1>>>(n, alpha, p, u);
+    add_to<<<1, 1>>>(n, -alpha, q, r);
+    squared = dot(n, r, r, sum);
+    turn<<<1, 1>>>(n, squared / old, r, p);
+  }
+  cudaFree(r), cudaFree(p), cudaFree(q), cudaFree(sum);
+}
+
+PROGRAM(conjugate_gradients_from_their_solution) {
+  const int size = 24;
+  double *b = device_array<double>(size), *u = device_array<double>(size);
+  ramp<<<1, 1>>>(size, 0.1 * k, b);
+  add_to<<<1, 1>>>(n, 1, state, b);
+  cudaMemset(u, 0, size * sizeof(double));
+  solve(size, x, b, u, 5);
+  round_off<<<1, 1>>>(size, u, u);
+  solve(size, x, b, u, 5);
+  const double result = 1e-3 * energy(size, u);
+  cudaFree(b), cudaFree(u);
+  return result;
+}
+
+PROGRAM(a_root_in_each_time_step) {
+  std::vector<double> y(20, 0.5), next(20);
+  double* old = device_array<double>(n);
+  for (int time = 0; time < 3; time++) {
+    cudaMemcpy(old, state, n * sizeof(double), cudaMemcpyDeviceToDevice);
+    const double load = 0.1 * energy(n, old);
+    int sweep = 0;
+#pragma kerngrad root
+    do {
+      for (int i = 0; i < 20; i++) next[i] = 0.1 * cos(y[(i + 1) % 20] * k + load + i);
+      y.swap(next);
+      mix<<<1, 1>>>(n, old, x, state);
+      add_to<<<1, 1>>>(n, y[3], old, state);
+    } while (++sweep < 16);
+  }
+  cudaFree(old);
+  return y[7];
+}
