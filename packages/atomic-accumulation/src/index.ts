@@ -59,7 +59,8 @@ export const chooseAccumulation: Pass = {
       const inBlock = steps.reduce((current, step) => step(module, current, target), dropEntryTests(func));
       // Which lanes meet in a loop differs from run to run, and so would the rounding of their sums.
       const isExact = func.companion?.purpose && func.companion.workspace?.isExact;
-      const overLanes = [...(isExact || target.emulatesWarps ? [] : [rotateLoops, runLoopsInStep]), chooseSharing];
+      const areApart = target.emulatesWarps && !target.hasSubgroups;
+      const overLanes = [...(isExact || areApart ? [] : [rotateLoops, runLoopsInStep]), chooseSharing];
       return overLanes.reduce((current, step) => step(module, current, commonIn(current), target), inBlock);
     });
   },

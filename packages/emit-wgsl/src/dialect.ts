@@ -22,6 +22,7 @@ import {
 import type { Atomic, Call, Func, Intrinsic, Module, Op, Operand, Primitive, Type } from '@kerngrad/ir';
 import { isUniformLoad } from '@kerngrad/portable';
 import { functionFor } from './functions';
+import { isLaneCall } from './lanes';
 import type { ArrayFunction } from './library';
 import type { MemoryArray } from './memory';
 import { createNumbers, type Apply } from './numbers';
@@ -52,40 +53,37 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
     const array = scope.arrays.get(operandOf(op));
     const whole = expressionOf(operandOf(op));
     // The arrays that roll unrolled code up again have plain addresses.
-    if (!array) return { address: whole, values: op.operands.slice(1).map(expressionOf), atomic: undefined };
+    if (!array) return { address: whole, values: op.operands.slice(1).map(expressionOf), array };
     const rest = op.operands.slice(1).map(expressionOf);
     const index = array.isScalar ? undefined : rest.pop();
     const address: Expr = index ? { kind: 'element', type: pointerTo(array.cell), operands: [whole, index] } : whole;
-    return { address, index: index ?? atom('0', INT), values: rest, atomic: array.isAtomic ? array : undefined };
+    return { address, index: index ?? atom('0', INT), values: rest, array };
   }
 
-  const toWord = (value: Expr) => {
-    if (!isFloat(value.type)) return value;
-    return value.kind === 'atom' && value.text === '0.0' ? literal(zeroOf(UNSIGNED)) : bitCast(value, UNSIGNED);
-  };
-  const fromWord = (make: (word: Type) => Expr, type: Type) =>
-    isFloat(type) ? bitCast(make(UNSIGNED), type) : make(type);
+  function toWord(value: Expr, word: Type): Expr {
+    if (isFloat(value.type) === isFloat(word)) return value;
+    return value.kind === 'atom' && value.text === '0.0' ? literal(zeroOf(word)) : bitCast(value, word);
+  }
+  const fromWord = (held: Expr, type: Type) => (isFloat(held.type) === isFloat(type) ? { ...held, type } : bitCast(held, type));
 
   function atomic(op: Op, operation: Atomic['operation']): Expr {
-    const { address, index, values, atomic: array } = cellOf(op);
-    invariant(array && index, 'an atomic access to a plain array');
+    const { address, index, values, array } = cellOf(op);
+    invariant(array?.word && index, 'an atomic access to a plain array');
+    const { word, isWatched } = array;
     const { type } = at(values, 0);
-    const given = op.results.length > 0 ? type : VOID;
-    if (operation === 'add' && isFloat(type))
-      return perform(scope.functionOfArray('add_to', array), [index, ...values], given);
-    const words = values.map(toWord);
+    if (operation === 'add' && isFloat(type) && !isFloat(word))
+      return perform(scope.functionOfArray(isWatched ? 'fetch_add' : 'add_to', array), [index, ...values], op.results[0]?.type);
+    const words = values.map((value) => toWord(value, word));
     if (operation === 'compare-exchange')
-      return fromWord(
-        (word) => perform(scope.functionOfArray('compare_exchange', array), [index, ...words], word),
-        type,
-      );
+      return fromWord(perform(scope.functionOfArray('compare_exchange', array), [index, ...words], word), type);
     const builtin = `atomic${operation.replace(/^./, (letter) => letter.toUpperCase())}`;
-    return fromWord((word) => perform(builtin, [address, ...words], word), type);
+    return op.results.length > 0 ? fromWord(perform(builtin, [address, ...words], word), type) : perform(builtin, [address, ...words]);
   }
 
   function library(op: Primitive | Intrinsic, type: Type): Expr {
     if (isUniformLoad(op)) return perform('workgroupUniformLoad', [cellOf(op).address], type);
     const operands = op.operands.map(expressionOf);
+    if (isLaneCall(op)) return perform(op.name, operands, type);
     if (op.name === BIT_CAST) return bitCast(at(operands, 0), type);
     if (op.name === 'opaque')
       return sameType(type, FLOAT) ? apply('opaque', operands.slice(0, 1), type) : at(operands, 0);
@@ -123,8 +121,8 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
       case 'builtin':
         return atom(`${scope.mention(op.variable)}.${op.axis}`, type);
       case 'load': {
-        const { address, atomic: array } = cellOf(op);
-        return array ? fromWord((word) => apply('atomicLoad', [address], word), type) : { ...load(address), type };
+        const { address, array } = cellOf(op);
+        return array?.word ? fromWord(apply('atomicLoad', [address], array.word), type) : { ...load(address), type };
       }
       case 'atomic':
         return atomic(op, op.operation);
@@ -142,8 +140,8 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
       );
     if (op.kind === 'accumulate' && op.sharing === 'atomic') return [evaluate(atomic(op, 'add'))];
     if (op.kind !== 'store' && op.kind !== 'accumulate') return undefined;
-    const { address, values, atomic: array } = cellOf(op);
-    if (array) return [evaluate(perform('atomicStore', [address, toWord(at(values, 0))]))];
+    const { address, values, array } = cellOf(op);
+    if (array?.word) return [evaluate(perform('atomicStore', [address, toWord(at(values, 0), array.word)]))];
     return [{ kind: 'store', pointer: address, value: at(values, 0), adds: op.kind === 'accumulate' }];
   }
 

@@ -12,6 +12,7 @@ import type { Expr, Variable } from '@kerngrad/codegen';
 import { contains, countUses, lookup, nameOf, pointee, type Func, type Value } from '@kerngrad/ir';
 import { cleanUp, lowerOps, synchronizes } from '@kerngrad/portable';
 import { createDialect } from './dialect';
+import { isLaneCall, lowerLanes, splitKeys } from './lanes';
 import { lowerPointers, type MemoryArray, type WithArrays } from './memory';
 import { narrowIntegers } from './narrow-integers';
 import { refuseWhatWgslLacks } from './refusals';
@@ -29,13 +30,14 @@ const withoutAliasTests = (func: Func) =>
   );
 
 /** The function with no pointers, and with the arrays that it still uses. */
-export function prepare(source: Func, status?: Value): WithArrays {
+export function prepare(source: Func, { hasFloatAtomics }: Unit, status?: Value): WithArrays {
   const checked = cleanUp(withoutAliasTests(source));
   refuseWhatWgslLacks(checked);
-  const lowered = lowerPointers(checked, status);
-  const func = cleanUp(narrowIntegers(cleanUp(lowered.func)));
+  const lowered = lowerPointers(cleanUp(lowerLanes(checked)), { status, hasFloatAtomics });
+  const func = cleanUp(narrowIntegers(splitKeys(cleanUp(lowered.func))));
   const uses = countUses(func.body);
-  return { ...lowered, func, arrays: lowered.arrays.filter(({ value }) => uses.has(value)) };
+  const isUsed = ({ value, root }: MemoryArray) => uses.has(value) || (root.value === status && contains(func.body, isLaneCall));
+  return { ...lowered, func, arrays: lowered.arrays.filter(isUsed) };
 }
 
 interface Surroundings {
@@ -95,7 +97,7 @@ export function printLines({ func, arrays }: WithArrays, { scalars, declared, ta
 
 /** A function's parameters cannot be assigned, so one that the body assigns is copied. */
 export function printHelper(source: Func, unit: Unit): string {
-  const prepared = prepare(source);
+  const prepared = prepare(source, unit);
   const { scalars, pointers, lines } = printLines(
     prepared,
     { scalars: source.params, declared: new Map(), taken: [] },

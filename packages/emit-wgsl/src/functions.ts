@@ -1,6 +1,7 @@
 // Which function stands for each of the IR's primitives and intrinsics.
 import { BIT_CAST, isFloat, isSigned, operandOf, type Intrinsic, type Primitive } from '@kerngrad/ir';
 import { LOAD_UNIFORM } from '@kerngrad/portable';
+import { LANE_INTRINSICS } from './lanes';
 import { isInLibrary } from './library';
 import { isLong } from './narrow-integers';
 
@@ -37,4 +38,4 @@ export function functionFor(op: Primitive | Intrinsic): string | undefined {
 /** What the back end deals with itself. The launch tests that arguments are distinct. */
 export const isNative = (op: Primitive | Intrinsic): boolean =>
   functionFor(op) !== undefined ||
-  [BIT_CAST, LOAD_UNIFORM, 'require_distinct', 'require_members_distinct'].includes(op.name);
+  [BIT_CAST, LOAD_UNIFORM, 'require_distinct', 'require_members_distinct', ...LANE_INTRINSICS].includes(op.name);

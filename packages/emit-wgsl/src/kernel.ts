@@ -1,15 +1,16 @@
 // An entry point, with the struct of its scalars and its part of the manifest.
 import { wrapCode, type ArgumentEntry } from '@kerngrad/codegen';
-import { at, countUses, isBool, isFloat, leavesOf, pointee, resultOf, sizeOf } from '@kerngrad/ir';
+import { at, contains, countUses, isBool, isFloat, leavesOf, pointee, resultOf, sizeOf } from '@kerngrad/ir';
 import type { ScalarName, Type, Value } from '@kerngrad/ir';
 import { describeKernel, entryPointFor, isDynamicShared, type LegalKernel } from '@kerngrad/portable';
-import type { WgslArgument, WgslKernel } from '@kerngrad/webgpu';
+import { WITH_SUBGROUPS, type WgslArgument, type WgslKernel } from '@kerngrad/webgpu';
 import { prepare, printLines } from './function';
+import { isLaneCall } from './lanes';
 import type { MemoryArray } from './memory';
 import { isLong } from './narrow-integers';
 import { typeText } from './text/types';
 import { createNames } from './text/words';
-import type { Declared, Unit } from './unit';
+import { STATUS_HINT, type Declared, type Unit } from './unit';
 
 const BUILT_INS = {
   blockIdx: 'launch.first_block + workgroup_id',
@@ -53,9 +54,20 @@ function layOut(scalars: readonly { readonly value: Value; readonly name: string
   });
 }
 
+function headOf(entryPoint: string, inputs: readonly string[], hasLanes: boolean): string[] {
+  if (!hasLanes) return wrapCode(`fn ${entryPoint}(${inputs.join(', ')}) {`, 0);
+  return [
+    `fn ${entryPoint}(`,
+    ...inputs.map((input) => `  ${input},`),
+    `  ${WITH_SUBGROUPS} @builtin(subgroup_invocation_id) subgroup_lane: u32,`,
+    ') {',
+    `  ${WITH_SUBGROUPS} own_lane = subgroup_lane;`,
+  ];
+}
+
 export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) => readonly string[], unit: Unit) {
   const { func: source, status } = kernel;
-  const prepared = prepare(source, status);
+  const prepared = prepare(source, unit, status);
   const entryPoint = unit.nameOf(source);
   const uses = countUses(prepared.func.body);
   const fields = layOut(
@@ -67,7 +79,7 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
   const declared = new Map<MemoryArray, Declared>();
   for (const array of prepared.arrays.filter(({ root }) => root.alloc?.space !== 'private')) {
     const hint = source.params.find(({ value }) => value === array.root.value)?.name ?? array.value.name;
-    declared.set(array, unit.declareArray(array, hint, [...declared.values()]));
+    declared.set(array, unit.declareArray(array, array.root.value === status ? STATUS_HINT : hint, [...declared.values()]));
   }
 
   const uniform = unit.claim(`${entryPoint}_args`);
@@ -127,12 +139,7 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
   const definition = [
     ...comment(entry),
     '@compute @workgroup_size(block_x, block_y, block_z)',
-    ...wrapCode(
-      `fn ${entryPoint}(${used(INPUTS)
-        .map(([, text]) => text)
-        .join(', ')}) {`,
-      0,
-    ),
+    ...headOf(entryPoint, used(INPUTS).map(([, text]) => text), contains(prepared.func.body, isLaneCall)),
     ...start.map((line) => `  ${line}`),
     ...lines,
     '}',

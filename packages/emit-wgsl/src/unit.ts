@@ -2,13 +2,16 @@
 import { toIdentifier } from '@kerngrad/codegen';
 import { isDoubled, lookup, pointee, sizeOf, type Func } from '@kerngrad/ir';
 import { entryPointFor, moduleOf, type SelfContained } from '@kerngrad/portable';
-import { functionForArray, isInLibrary, type ArrayFunction } from './library';
+import { functionForArray, isInLibrary, isOnLanes, type ArrayFunction } from './library';
 import type { MemoryArray } from './memory';
-import { typeText, wordText } from './text/types';
+import { typeText } from './text/types';
 import { createNames, isHiddenFromArrayFunctions } from './text/words';
 
 /** The launch's shape is at binding 0, and a kernel's scalars are at 1. */
 export const FIRST_BUFFER_BINDING = 2;
+
+/** The library knows the status by its name, so that no other array may have. */
+export const STATUS_HINT = 'the status';
 
 export const DYNAMIC_BYTES = 'dynamic_shared_bytes';
 
@@ -19,8 +22,8 @@ export interface Declared {
   readonly binding: number | undefined;
 }
 
-function typeOf({ root: { alloc }, value, cell, isAtomic, isScalar }: MemoryArray): string {
-  const element = isAtomic ? `atomic<${wordText(cell)}>` : typeText(cell);
+function typeOf({ root: { alloc }, value, cell, word, isScalar }: MemoryArray): string {
+  const element = word ? `atomic<${typeText(word)}>` : typeText(cell);
   const whole = pointee(value);
   if (isScalar) return element;
   if (!alloc) return `array<${element}>`;
@@ -30,8 +33,8 @@ function typeOf({ root: { alloc }, value, cell, isAtomic, isScalar }: MemoryArra
 
 export type Unit = ReturnType<typeof createUnit>;
 
-export function createUnit(contained: SelfContained) {
-  const names = createNames((name) => isInLibrary(name) || isHiddenFromArrayFunctions(name));
+export function createUnit(contained: SelfContained, hasFloatAtomics: boolean) {
+  const names = createNames((name) => isInLibrary(name) || isOnLanes(name) || isHiddenFromArrayFunctions(name));
   const functionNames = new Map<string, string>([
     ...contained.kernels.map(({ func, origin }) => [func.id, names.claim(entryPointFor(origin))] as const),
     ...contained.helpers.map((func) => [func.id, names.claim(toIdentifier(func.name))] as const),
@@ -48,7 +51,7 @@ export function createUnit(contained: SelfContained) {
     let key = [hint, type, space].join();
     while (others.some((other) => other === arrays.get(key))) key += ',';
     if (!arrays.has(key)) {
-      const name = names.claim(hint ?? 'memory');
+      const name = hint === STATUS_HINT ? 'status' : names.claim(hint ?? 'memory');
       const binding = array.root.alloc ? undefined : bindings++;
       const place = binding === undefined ? '' : `@group(0) @binding(${binding}) `;
       arrays.set(key, { name, type, binding, text: `${place}var<${space}> ${name}: ${type};` });
@@ -60,7 +63,7 @@ export function createUnit(contained: SelfContained) {
     const key = `${kind}_${arrayName}`;
     if (!arrayFunctions.has(key)) {
       const name = names.claim(key);
-      const parts = { name, cell: array.isScalar ? arrayName : `${arrayName}[index]`, word: wordText(array.cell) };
+      const parts = { name, cell: array.isScalar ? arrayName : `${arrayName}[index]`, word: typeText(array.word ?? array.cell) };
       arrayFunctions.set(key, { name, text: functionForArray(kind, parts) });
     }
     return lookup(arrayFunctions, key).name;
@@ -68,6 +71,7 @@ export function createUnit(contained: SelfContained) {
 
   return {
     module: moduleOf(contained),
+    hasFloatAtomics,
     claim: names.claim,
     nameOf: ({ id }: Func) => lookup(functionNames, id),
     declareArray,

@@ -13,9 +13,10 @@ const LIMITS = [
   'maxStorageBuffersPerShaderStage',
 ] as const;
 
-const FEATURES = ['timestamp-query'] as const;
+const FEATURES = ['subgroups', 'timestamp-query'] as const;
 
-/** A device with the highest limits that its adapter has. WebGPU's defaults allow only 8 arrays, and blocks of 256. */
+/** A device with subgroups and the highest limits, as far as its adapter has them.
+ * WebGPU's defaults allow only 8 arrays, and blocks of 256. */
 export async function requestDevice(gpu: GPU | undefined, options?: GPURequestAdapterOptions): Promise<GPUDevice> {
   const adapter = await gpu?.requestAdapter({ powerPreference: 'high-performance', ...options });
   if (!adapter) throw new Error('WebGPU has no device here');

@@ -1,8 +1,9 @@
 import type { KernelEntry } from '@kerngrad/codegen';
 import { readArguments, type Arguments } from './arguments';
 import { USAGE, checked, createBuffer, readBuffer } from './device';
-import { isWgsl, type WgslKernel } from './manifest';
+import { isWgsl, trapMessage, type WgslKernel } from './manifest';
 import { dispatchesOf, tripleOf, type Shape, type Triple } from './shape';
+import { withSubgroups } from './subgroups';
 
 /** What `differentiate` returns, or the two files that `kerngrad diff` writes. */
 export interface Output {
@@ -34,7 +35,7 @@ const lastShaders = new WeakMap<GPUDevice, { readonly code: string; readonly sha
 function shaderOf(device: GPUDevice, { code }: Output): Promise<GPUShaderModule> {
   const last = lastShaders.get(device);
   if (last?.code === code) return last.shader;
-  const shader = checked(device, 'the WGSL does not compile', () => device.createShaderModule({ code }));
+  const shader = checked(device, 'the WGSL does not compile', () => device.createShaderModule({ code: device.features.has('subgroups') ? withSubgroups(code) : code }));
   lastShaders.set(device, { code, shader });
   return shader;
 }
@@ -133,7 +134,7 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
         try {
           for (const { buffer } of status) {
             const [trap = 0] = new Int32Array(await readBuffer(device, buffer));
-            if (trap !== 0) throw new Error(entry.traps[trap - 1]);
+            if (trap !== 0) throw new Error(trapMessage(entry, trap));
           }
           const read = async ({ buffer, result }: (typeof bound)[number]) =>
             result && bytesOf(result).set(new Uint8Array(await readBuffer(device, buffer), 0, result.byteLength));

@@ -25,3 +25,7 @@ export const isWgsl = (kernel: KernelEntry): kernel is WgslKernel => 'entryPoint
 /** As the CUDA source would name it: `x_b`, `atoms.position` or `x_d[1]`. */
 export const nameOf = ({ variable, path }: DataArgument): string =>
   variable + path.map((step) => (typeof step === 'string' ? `.${step}` : `[${step}]`)).join('');
+
+/** What a status other than 0 means. */
+export const trapMessage = ({ name, traps }: KernelEntry, status: number): string =>
+  traps[status - 1] ?? `the lanes of ${name} do not stay together on this device; run it without subgroups`;

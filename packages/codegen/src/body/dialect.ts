@@ -41,6 +41,6 @@ export type DialectFor = (values: Values) => Dialect;
 export interface Restrictions {
   /** No flag becomes a jump, since one that only some threads take must not come before a barrier. */
   readonly keepsFlags?: boolean | undefined;
-  /** Its choice computes both values, so no effect, and no call of a function of the module, may move into one. */
+  /** Its choice computes both values, so no effect, load or call of a function of the module may move into one. */
   readonly choosesEagerly?: boolean | undefined;
 }

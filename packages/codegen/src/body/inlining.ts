@@ -119,7 +119,7 @@ function bindExpressions(body: Region, module: Module, { choosesEagerly }: Restr
     if (op.kind !== 'if' || op.results.length !== 1) return [op];
     if (!fits(op.regions, isBool(resultOf(op).type) ? LARGEST.condition : LARGEST.conditional, !inTest)) return [op];
     const branches = op.regions.flatMap((branch) => branch.ops);
-    if (choosesEagerly && branches.some(({ kind }) => kind === 'call')) return [op];
+    if (choosesEagerly && branches.some(({ kind }) => kind === 'call' || kind === 'load')) return [op];
     const operands = [operandOf(op), ...op.regions.flatMap((branch) => branch.yields)];
     for (const inner of branches) bound.add(resultOf(inner));
     if (branches.some((inner) => effectOf(inner, module) === 'reads')) readingSelects.add(resultOf(op));

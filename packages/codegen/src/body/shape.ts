@@ -82,10 +82,7 @@ function withoutDefaults(statement: If, { choosesEagerly }: Restrictions): Block
     const fits =
       only.target === fallback.target &&
       only.value.kind !== 'conditional' &&
-      !(
-        choosesEagerly &&
-        someNode(only.value, (node) => node.kind === 'call' && (node.effect || node.target !== undefined))
-      ) &&
+      !(choosesEagerly && readsMemory(only.value)) &&
       typeKey(only.value.type) === typeKey(fallback.value.type);
     if (fits) return [{ ...only, value: choose(condition, only.value, fallback.value) }];
   }

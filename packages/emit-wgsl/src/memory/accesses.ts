@@ -110,7 +110,7 @@ function placeIn(b: Builder, array: MemoryArray, type: Type, index: Operand, uni
 
   function store(stored: Operand): void {
     if (isPair) splitWords(b, toBits(b, stored), UNSIGNED).forEach((word, i) => storeCell(word, i === 1));
-    else if (isPart && array.isAtomic) updateAtomically(() => stored);
+    else if (isPart && array.word) updateAtomically(() => stored);
     else storeCell(insert(isPart ? loadCell() : stored, stored));
   }
 
@@ -148,7 +148,7 @@ export function access(
   const change = (old: Operand) => updated(b, operation, old, values);
   const giving = (old: Operand) => (op.results.length > 0 ? [old] : []);
   if (!isAtomicAccess(op) || array.root.alloc?.space === 'private') {
-    if (op.kind === 'accumulate' && sameType(array.cell, type) && sizeOf(type) === WORD_BYTES && !array.isAtomic)
+    if (op.kind === 'accumulate' && sameType(array.cell, type) && sizeOf(type) === WORD_BYTES && !array.word)
       return (b.add({ kind: 'accumulate', sharing: 'plain', operands }), []);
     const old = load();
     store(change(old));

@@ -1,9 +1,11 @@
 // How each array is declared. A struct's fields become neighbouring cells, so data keeps the layout that C gives it.
 import { loopsAround } from '@kerngrad/analysis';
 import {
+  INT,
   UNSIGNED,
   arrayOf,
-  at,
+  isConstant,
+  isFloat,
   newValue,
   operandOf,
   pointee,
@@ -25,7 +27,10 @@ export interface MemoryArray {
   /** Each access is of one whole cell. Otherwise the cells are words, and an access may be of part of one, or of two. */
   readonly isTyped: boolean;
   readonly isScalar: boolean;
-  readonly isAtomic: boolean;
+  /** What its cells are to the atomics, if it has any. */
+  readonly word: Type | undefined;
+  /** Some atomic must see the sum as it stands, so no addition may take it out of memory for a while. */
+  readonly isWatched: boolean;
   readonly isWritten: boolean;
   /** Threads may pass data through it, so a barrier must order its accesses. */
   readonly isExchanged: boolean;
@@ -37,34 +42,45 @@ export function heldAs(op: Op): Type {
   return type.kind === 'pointer' || (type.kind === 'scalar' && type.name === 'double') ? unsignedOf(8) : type;
 }
 
-const isAtomicSum = (op: Op) =>
-  (op.kind === 'accumulate' && op.sharing !== 'plain') || (op.kind === 'intrinsic' && op.name === 'add_over_warp');
+const isAtomicSum = (op: Op) => op.kind === 'accumulate' && op.sharing !== 'plain';
+const isTake = (op: Op) => op.kind === 'atomic' && op.operation === 'exchange' && isConstant(operandOf(op, 1), 0);
+const isOnFloats = (op: Op) => op.kind !== 'atomic' || op.operation === 'add' || op.operation === 'exchange';
 export const isAtomicAccess = (op: Op): boolean => op.kind === 'atomic' || isAtomicSum(op);
 const isWrite = (op: Op) => op.kind === 'store' || op.kind === 'accumulate' || isAtomicAccess(op);
 
-export function arrayFor(root: Root, unit: number, func: Func, isStatus: boolean): MemoryArray {
+export interface MemoryOptions {
+  /** A kernel's parameter for the number of a trap. */
+  readonly status?: Value | undefined;
+  readonly hasFloatAtomics: boolean;
+}
+
+export function arrayFor(root: Root, unit: number, func: Func, options: MemoryOptions): MemoryArray {
   const { accesses, alloc, value } = root;
+  const isStatus = value === options.status;
   const isPrivate = alloc?.space === 'private';
   const types = accesses.map(heldAs);
-  const [first = UNSIGNED] = types;
+  const [first = isStatus ? INT : UNSIGNED] = types;
   const hasAtomics = !isPrivate && accesses.some(isAtomicAccess);
   // A buffer has no cell smaller than a word, and an atomic cell is exactly one.
   const fits = hasAtomics ? unit === WORD_BYTES : alloc !== undefined || unit >= WORD_BYTES;
-  const isTyped = fits && types.every((type) => sizeOf(type) === unit) && types.length > 0;
+  const isTyped = isStatus || (fits && types.length > 0 && types.every((type) => sizeOf(type) === unit));
   const cell = !isTyped ? UNSIGNED : types.every((type) => sameType(type, first)) ? first : unsignedOf(unit);
   const sharesWords = !isTyped && !isPrivate && accesses.some((op) => isWrite(op) && sizeOf(heldAs(op)) < WORD_BYTES);
   const hasLength = alloc !== undefined && alloc.space !== 'dynamic-shared';
   const isScalar = hasLength && isTyped && pointee(value).kind !== 'array' && sizeOf(pointee(value)) === unit;
   const length = Math.max(1, Math.ceil(sizeOf(pointee(value)) / sizeOf(cell)));
-  const isWritten = accesses.some(isWrite);
-  const isRepeated = accesses.length > 1 || (isWritten && loopsAround(func, at(accesses, 0)).length > 0);
+  const isWritten = accesses.some(isWrite) || isStatus;
+  const isRepeated = accesses.length > 1 || accesses.some((op) => loopsAround(func, op).length > 0);
+  const staysFloat = options.hasFloatAtomics && !alloc && accesses.every(isOnFloats);
+  const word = isFloat(cell) && !staysFloat ? UNSIGNED : cell;
   return {
     root,
     value: newValue(pointerTo(hasLength && !isScalar ? arrayOf(cell, length) : cell), value.name),
     cell,
     isTyped,
     isScalar,
-    isAtomic: hasAtomics || sharesWords || isStatus,
+    word: hasAtomics || sharesWords || isStatus ? word : undefined,
+    isWatched: accesses.some((op) => (op.kind === 'atomic' && !isTake(op)) || sizeOf(heldAs(op)) < WORD_BYTES),
     isWritten,
     isExchanged: isWritten && isRepeated && !accesses.every(isAtomicSum) && !isStatus,
   };

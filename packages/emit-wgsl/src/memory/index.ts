@@ -20,7 +20,7 @@ import {
 } from '@kerngrad/ir';
 import type { Binary, Func, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { access, joinWords, splitWords } from './accesses';
-import { arrayFor, heldAs, type MemoryArray } from './arrays';
+import { arrayFor, heldAs, type MemoryArray, type MemoryOptions } from './arrays';
 import { isAccess, offsetOf, rootsIn, type Root } from './roots';
 
 export type { MemoryArray };
@@ -33,11 +33,11 @@ export interface WithArrays {
   readonly identities: ReadonlyMap<Value, Value>;
 }
 
-export function lowerPointers(func: Func, status?: Value): WithArrays {
+export function lowerPointers(func: Func, options: MemoryOptions): WithArrays {
   const b = createBuilder(func.location);
   const roots = rootsIn(func);
   const arrays = new Map(
-    roots.all.map((root) => [root, arrayFor(root, roots.unitOf(root.value), func, root.value === status)]),
+    roots.all.map((root) => [root, arrayFor(root, roots.unitOf(root.value), func, options)]),
   );
   const identities = new Map(
     roots.all.flatMap(({ value, alloc }) => (alloc ? [] : [[value, newValue(INT, suffixed(value, '_id'))] as const])),

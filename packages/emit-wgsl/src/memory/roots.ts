@@ -21,9 +21,7 @@ export interface Roots {
 }
 
 export const isAccess = (op: Op): boolean =>
-  ['load', 'store', 'accumulate', 'atomic'].includes(op.kind) ||
-  isUniformLoad(op) ||
-  (op.kind === 'intrinsic' && op.name === 'add_over_warp');
+  ['load', 'store', 'accumulate', 'atomic'].includes(op.kind) || isUniformLoad(op);
 
 export function offsetOf(op: Member): number {
   const struct = pointee(operandOf(op));

@@ -16,6 +16,3 @@ export function typeText(type: Type): string {
       throw new Error(`a ${type.kind} cannot be printed as WGSL`);
   }
 }
-
-/** What an atomic cell of this type holds. */
-export const wordText = (cell: Type): string => (typeText(cell) === 'i32' ? 'i32' : 'u32');

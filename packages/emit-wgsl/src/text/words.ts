@@ -18,13 +18,14 @@ const RESERVED = `NULL Self abstract active alignas alignof as asm asm_fragment 
 const PREDECLARED = `array atomic bool f32 i32 u32 ptr vec2f vec2u vec3u function workgroup storage uniform read read_write
   abs all any bitcast ceil clamp countLeadingZeros countOneBits dot exp2 extractBits firstTrailingBit floor fma frexp
   inverseSqrt max min reverseBits round select sqrt trunc storageBarrier workgroupBarrier workgroupUniformLoad atomicAdd
-  atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor`;
+  atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor
+  subgroupAdd subgroupAll subgroupAny subgroupBallot subgroupShuffle`;
 
-const OWN = `Launch launch block_x block_y block_z dynamic_shared_bytes threadIdx blockIdx blockDim gridDim workgroup_id
+const OWN = `Launch launch block_x block_y block_z dynamic_shared_bytes threadIdx blockIdx blockDim gridDim workgroup_id status own_lane subgroup_lane
   at_run_time_f32 at_run_time_i32 at_run_time_u32 select_product Product`;
 
 /** The variables of the functions that each array gets. */
-const BESIDE_ARRAYS = /^(index|value|seen|attempt|expected)$/;
+const BESIDE_ARRAYS = /^(index|value|carried|sum|seen|attempt|expected)$/;
 
 const WORDS = new Set(`${KEYWORDS} ${RESERVED} ${PREDECLARED} ${OWN}`.split(/\s+/));
 

@@ -1,0 +1,33 @@
+fn lanes_with(key: u32) -> u32 {
+  return 1u;
+}
+
+fn require_together(lanes: u32) {}
+
+fn are_all(lanes: u32) -> bool {
+  return true;
+}
+
+fn any_lane(lanes: u32, condition: bool) -> bool {
+  return condition;
+}
+
+fn highest(lanes: u32, value: i32) -> i32 {
+  return value;
+}
+
+fn sum_over_lanes(lanes: u32, is_everyone: bool, value: f32) -> f32 {
+  return value;
+}
+
+fn ring_rank(ring: u32) -> i32 {
+  return 0;
+}
+
+fn ring_next(ring: u32) -> i32 {
+  return 0;
+}
+
+fn ring_pass(value: u32, next: i32) -> u32 {
+  return value;
+}
