@@ -17,6 +17,7 @@ export { withTempFolder, TempFolder } from './run/temp-folder';
 export { RUNTIMES } from './runtime';
 export { RuntimeBuild } from './runtime/build';
 export { launchKernel, type KernelArgument, type Runtime } from './runtime/runtime';
+export { toSpirv } from './runtime/spirv';
 export { argumentNames, setUp, type Setup } from './setup';
 export { isNpyPath, unusedArguments } from './spec/arguments';
 export { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from './spec/spec';

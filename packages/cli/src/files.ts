@@ -72,7 +72,7 @@ function destinationOf(path: string): string {
 
 export interface Output {
   readonly path: string;
-  readonly text: string;
+  readonly text: string | Uint8Array;
 }
 
 function refuseToOverwrite(outputs: readonly Output[]): void {

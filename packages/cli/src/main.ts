@@ -24,6 +24,7 @@ const OTHER_COMMANDS = {
   bind: async () => (await import('./commands/bind')).registerBind,
   doctor: async () => (await import('./commands/doctor')).registerDoctor,
   opt: async () => (await import('./commands/opt')).registerOpt,
+  spirv: async () => (await import('./commands/spirv')).registerSpirv,
 };
 
 /** Whether the arguments are surely those of `diff` or of its short form. */

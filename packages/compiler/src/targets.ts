@@ -7,6 +7,7 @@ const LOADERS = {
   cuda: async () => cudaBackend,
   hip: async () => hipBackend,
   wgsl: async () => (await import('@kerngrad/emit-wgsl')).wgslBackend,
+  vulkan: async () => (await import('@kerngrad/emit-wgsl')).vulkanBackend,
 } satisfies Record<string, () => Promise<Backend>>;
 
 export type TargetName = keyof typeof LOADERS;

@@ -64,7 +64,8 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
     if (isFloat(value.type) === isFloat(word)) return value;
     return value.kind === 'atom' && value.text === '0.0' ? literal(zeroOf(word)) : bitCast(value, word);
   }
-  const fromWord = (held: Expr, type: Type) => (isFloat(held.type) === isFloat(type) ? { ...held, type } : bitCast(held, type));
+  const fromWord = (held: Expr, type: Type) =>
+    isFloat(held.type) === isFloat(type) ? { ...held, type } : bitCast(held, type);
 
   function atomic(op: Op, operation: Atomic['operation']): Expr {
     const { address, index, values, array } = cellOf(op);
@@ -72,12 +73,18 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
     const { word, isWatched } = array;
     const { type } = at(values, 0);
     if (operation === 'add' && isFloat(type) && !isFloat(word))
-      return perform(scope.functionOfArray(isWatched ? 'fetch_add' : 'add_to', array), [index, ...values], op.results[0]?.type);
+      return perform(
+        scope.functionOfArray(isWatched ? 'fetch_add' : 'add_to', array),
+        [index, ...values],
+        op.results[0]?.type,
+      );
     const words = values.map((value) => toWord(value, word));
     if (operation === 'compare-exchange')
       return fromWord(perform(scope.functionOfArray('compare_exchange', array), [index, ...words], word), type);
     const builtin = `atomic${operation.replace(/^./, (letter) => letter.toUpperCase())}`;
-    return op.results.length > 0 ? fromWord(perform(builtin, [address, ...words], word), type) : perform(builtin, [address, ...words]);
+    return op.results.length > 0
+      ? fromWord(perform(builtin, [address, ...words], word), type)
+      : perform(builtin, [address, ...words]);
   }
 
   function library(op: Primitive | Intrinsic, type: Type): Expr {

@@ -36,7 +36,8 @@ export function prepare(source: Func, { hasFloatAtomics }: Unit, status?: Value)
   const lowered = lowerPointers(cleanUp(lowerLanes(checked)), { status, hasFloatAtomics });
   const func = cleanUp(narrowIntegers(splitKeys(cleanUp(lowered.func))));
   const uses = countUses(func.body);
-  const isUsed = ({ value, root }: MemoryArray) => uses.has(value) || (root.value === status && contains(func.body, isLaneCall));
+  const isUsed = ({ value, root }: MemoryArray) =>
+    uses.has(value) || (root.value === status && contains(func.body, isLaneCall));
   return { ...lowered, func, arrays: lowered.arrays.filter(isUsed) };
 }
 

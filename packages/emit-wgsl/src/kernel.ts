@@ -54,6 +54,12 @@ function layOut(scalars: readonly { readonly value: Value; readonly name: string
   });
 }
 
+/** Each cell takes at least a word, and each array a multiple of 16 bytes. */
+function staticBytesOf({ root, value, cell }: MemoryArray): number {
+  const cells = root.alloc?.space === 'shared' ? sizeOf(pointee(value)) / sizeOf(cell) : 0;
+  return 16 * Math.ceil((cells * Math.max(4, sizeOf(cell))) / 16);
+}
+
 function headOf(entryPoint: string, inputs: readonly string[], hasLanes: boolean): string[] {
   if (!hasLanes) return wrapCode(`fn ${entryPoint}(${inputs.join(', ')}) {`, 0);
   return [
@@ -79,7 +85,10 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
   const declared = new Map<MemoryArray, Declared>();
   for (const array of prepared.arrays.filter(({ root }) => root.alloc?.space !== 'private')) {
     const hint = source.params.find(({ value }) => value === array.root.value)?.name ?? array.value.name;
-    declared.set(array, unit.declareArray(array, array.root.value === status ? STATUS_HINT : hint, [...declared.values()]));
+    declared.set(
+      array,
+      unit.declareArray(array, array.root.value === status ? STATUS_HINT : hint, [...declared.values()]),
+    );
   }
 
   const uniform = unit.claim(`${entryPoint}_args`);
@@ -134,12 +143,17 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
   const entry = {
     ...described,
     entryPoint,
+    staticSharedBytes: [...declared.keys()].reduce((bytes, array) => bytes + staticBytesOf(array), 0),
     arguments: described.arguments.map((each, i) => place(each, at(values, i))),
   };
   const definition = [
     ...comment(entry),
     '@compute @workgroup_size(block_x, block_y, block_z)',
-    ...headOf(entryPoint, used(INPUTS).map(([, text]) => text), contains(prepared.func.body, isLaneCall)),
+    ...headOf(
+      entryPoint,
+      used(INPUTS).map(([, text]) => text),
+      contains(prepared.func.body, isLaneCall),
+    ),
     ...start.map((line) => `  ${line}`),
     ...lines,
     '}',

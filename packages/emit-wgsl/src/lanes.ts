@@ -22,12 +22,21 @@ import { isOnLanes } from './library';
 import { joinWords, splitWords } from './memory/accesses';
 
 export const LANE_INTRINSICS: readonly IntrinsicName[] = [
-  ...(['lanes_with', 'any_lane', 'highest', 'lowest', 'add_over_warp', 'add_over_lanes', 'add_row_over_lanes'] as const),
+  ...([
+    'lanes_with',
+    'any_lane',
+    'highest',
+    'lowest',
+    'add_over_warp',
+    'add_over_lanes',
+    'add_row_over_lanes',
+  ] as const),
   ...(['ring_of', 'ring_size', 'ring_rank', 'ring_next', 'ring_pass'] as const),
 ];
 
 /** A call of one of the library's functions on lanes. */
-export const isLaneCall = (op: Op): boolean => op.kind === 'primitive' && op.effect === 'collective' && isOnLanes(op.name);
+export const isLaneCall = (op: Op): boolean =>
+  op.kind === 'primitive' && op.effect === 'collective' && isOnLanes(op.name);
 
 function callLanes(b: Builder, name: string, operands: readonly Operand[], type: Type, hint?: string): Operand {
   const spec = { kind: 'primitive', name, effect: 'collective', operands } as const;
@@ -46,11 +55,17 @@ const sizeOfRing = (b: Builder, ring: Operand) => b.math('__popc', [ring], INT);
 function addOverLanes(b: Builder, lanes: Operand, values: readonly Operand[], addressOf: (i: Operand) => Operand): [] {
   callLanes(b, 'require_together', [lanes], VOID);
   const isEveryone = callLanes(b, 'are_all', [lanes], BOOL, 'is_everyone');
-  const sums = values.map((value) => callLanes(b, 'sum_over_lanes', [lanes, isEveryone, b.convert(value, FLOAT)], FLOAT, 'sum'));
+  const sums = values.map((value) =>
+    callLanes(b, 'sum_over_lanes', [lanes, isEveryone, b.convert(value, FLOAT)], FLOAT, 'sum'),
+  );
   const rank = callLanes(b, 'ring_rank', [lanes], INT);
   function add(i: Operand): void {
     const address = addressOf(i);
-    b.add({ kind: 'accumulate', sharing: 'atomic', operands: [address, b.convert(pick(b, i, sums), pointee(address))] });
+    b.add({
+      kind: 'accumulate',
+      sharing: 'atomic',
+      operands: [address, b.convert(pick(b, i, sums), pointee(address))],
+    });
   }
   if (values.length === 1) b.when(b.binary('eq', rank, int(0)), () => add(int(0)));
   else b.range('which', rank, int(values.length), sizeOfRing(b, lanes), add);
@@ -103,7 +118,9 @@ function lower(b: Builder, op: Intrinsic): readonly Operand[] | undefined {
 export function lowerLanes(func: Func): Func {
   // One test serves the values that a ring passes on together.
   const regions = allOps(func.body).flatMap((op) => op.regions);
-  const tested = new Set(regions.map(({ ops }) => ops.find((op) => op.kind === 'intrinsic' && op.name === 'ring_pass')));
+  const tested = new Set(
+    regions.map(({ ops }) => ops.find((op) => op.kind === 'intrinsic' && op.name === 'ring_pass')),
+  );
   return lowerOps(func, (b, op) => {
     if (tested.has(op)) callLanes(b, 'require_together', [operandOf(op)], VOID);
     return op.kind === 'intrinsic' ? lower(b, op) : undefined;
@@ -117,6 +134,8 @@ export const splitKeys = (func: Func): Func =>
     const words = op.operands
       .filter(isValue)
       .flatMap((key) => (sizeOf(key.type) > 4 ? splitWords(b, toBits(b, key), UNSIGNED) : [toBits(b, key)]));
-    const sets = (words.length > 0 ? words : [toBits(b, int(0))]).map((key) => callLanes(b, 'lanes_with', [key], UNSIGNED));
+    const sets = (words.length > 0 ? words : [toBits(b, int(0))]).map((key) =>
+      callLanes(b, 'lanes_with', [key], UNSIGNED),
+    );
     return [sets.reduce((all, each) => b.binary('and', all, each))];
   });

@@ -63,7 +63,11 @@ export function createUnit(contained: SelfContained, hasFloatAtomics: boolean) {
     const key = `${kind}_${arrayName}`;
     if (!arrayFunctions.has(key)) {
       const name = names.claim(key);
-      const parts = { name, cell: array.isScalar ? arrayName : `${arrayName}[index]`, word: typeText(array.word ?? array.cell) };
+      const parts = {
+        name,
+        cell: array.isScalar ? arrayName : `${arrayName}[index]`,
+        word: typeText(array.word ?? array.cell),
+      };
       arrayFunctions.set(key, { name, text: functionForArray(kind, parts) });
     }
     return lookup(arrayFunctions, key).name;

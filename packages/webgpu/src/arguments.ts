@@ -63,7 +63,7 @@ function checkDistinct({ name }: WgslKernel, arrays: readonly PassedArray[]): vo
   for (const written of arrays.filter(({ entry }) => entry.access === 'read_write')) {
     const other = arrays.find((each) => each !== written && each.entry.access && overlap(each.array, written.array));
     if (other)
-      throw new Error(`${name} needs ${nameOf(other.entry)} and ${nameOf(written.entry)} to be distinct on WebGPU`);
+      throw new Error(`${name} needs ${nameOf(other.entry)} and ${nameOf(written.entry)} to be distinct in WGSL`);
   }
 }
 

@@ -2,7 +2,7 @@ import type { KernelEntry } from '@kerngrad/codegen';
 import { readArguments, type Arguments } from './arguments';
 import { USAGE, checked, createBuffer, readBuffer } from './device';
 import { isWgsl, trapMessage, type WgslKernel } from './manifest';
-import { dispatchesOf, tripleOf, type Shape, type Triple } from './shape';
+import { copyBytesOf, dispatchesOf, launchUniform, tripleOf, type Shape, type Triple } from './shape';
 import { withSubgroups } from './subgroups';
 
 /** What `differentiate` returns, or the two files that `kerngrad diff` writes. */
@@ -27,7 +27,6 @@ export interface Kernel {
 }
 
 const COMPUTE = 4;
-const SHARED_ALIGNMENT = 16;
 
 const lastShaders = new WeakMap<GPUDevice, { readonly code: string; readonly shader: Promise<GPUShaderModule> }>();
 
@@ -35,7 +34,9 @@ const lastShaders = new WeakMap<GPUDevice, { readonly code: string; readonly sha
 function shaderOf(device: GPUDevice, { code }: Output): Promise<GPUShaderModule> {
   const last = lastShaders.get(device);
   if (last?.code === code) return last.shader;
-  const shader = checked(device, 'the WGSL does not compile', () => device.createShaderModule({ code: device.features.has('subgroups') ? withSubgroups(code) : code }));
+  const shader = checked(device, 'the WGSL does not compile', () =>
+    device.createShaderModule({ code: device.features.has('subgroups') ? withSubgroups(code) : code }),
+  );
   lastShaders.set(device, { code, shader });
   return shader;
 }
@@ -75,9 +76,8 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
 
   /** The block and the size of shared memory are constants of a pipeline. */
   const pipelineFor = ([block_x, block_y, block_z]: Triple, sharedBytes: number): Promise<GPUComputePipeline> => {
-    const units = Math.max(1, Math.ceil(sharedBytes / SHARED_ALIGNMENT));
     const shared = output.code.includes('override dynamic_shared_bytes') && {
-      dynamic_shared_bytes: units * SHARED_ALIGNMENT,
+      dynamic_shared_bytes: copyBytesOf(sharedBytes),
     };
     const compute = { module, entryPoint: entry.entryPoint, constants: { block_x, block_y, block_z, ...shared } };
     const key = JSON.stringify(compute.constants);
@@ -109,16 +109,11 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
         kind === 'status' && binding !== undefined ? { binding, buffer: upload(new Int32Array(1), USAGE.storage) } : [],
       );
       const common = [{ binding: 1, buffer: upload(scalars, USAGE.uniform) }, ...bound, ...status];
-      const dispatches = dispatchesOf(extents, device.limits.maxComputeWorkgroupsPerDimension).map(
-        ({ firstBlock, count }) => {
-          const buffers = [
-            { binding: 0, buffer: upload(Uint32Array.of(...extents, 0, ...firstBlock, 0), USAGE.uniform) },
-            ...common,
-          ];
-          const entries = buffers.map(({ binding, buffer }) => ({ binding, resource: { buffer } }));
-          return { count, bindings: device.createBindGroup({ layout: group, entries }) };
-        },
-      );
+      const dispatches = dispatchesOf(extents, device.limits.maxComputeWorkgroupsPerDimension).map((dispatch) => {
+        const buffers = [{ binding: 0, buffer: upload(launchUniform(extents, dispatch), USAGE.uniform) }, ...common];
+        const entries = buffers.map(({ binding, buffer }) => ({ binding, resource: { buffer } }));
+        return { count: dispatch.count, bindings: device.createBindGroup({ layout: group, entries }) };
+      });
       return { bound, status, dispatches };
     });
 

@@ -18,6 +18,7 @@ export interface WgslKernel extends KernelEntry {
   /** It differs from the name where WGSL has a use for that. */
   readonly entryPoint: string;
   readonly arguments: readonly WgslArgument[];
+  readonly staticSharedBytes: number;
 }
 
 export const isWgsl = (kernel: KernelEntry): kernel is WgslKernel => 'entryPoint' in kernel;

@@ -1,3 +1,5 @@
+import type { WgslKernel } from './manifest';
+
 export type Extent = number | readonly number[];
 
 /** What CUDA would have between `<<<` and `>>>` for the primal. */
@@ -33,3 +35,17 @@ export function dispatchesOf([x, y, z]: Triple, limit: number): Dispatch[] {
   });
   return starts(z).flatMap((k) => starts(y).flatMap((j) => starts(x).map((i) => piece(i, j, k))));
 }
+
+/** What goes at binding 0. */
+export const launchUniform = (grid: Triple, { firstBlock }: Dispatch): Uint32Array =>
+  Uint32Array.of(...grid, 0, ...firstBlock, 0);
+
+/** The size of one copy of the dynamic shared memory. */
+export const copyBytesOf = (sharedBytes: number): number => 16 * Math.max(1, Math.ceil(sharedBytes / 16));
+
+/** All the shared memory that a block takes, given the primal's dynamic size. */
+export const sharedBytesOf = (kernel: WgslKernel, sharedBytes: number): number =>
+  kernel.arguments.reduce(
+    (bytes, each) => bytes + (each.kind === 'shared' ? each.copies * copyBytesOf(sharedBytes) : 0),
+    kernel.staticSharedBytes,
+  );

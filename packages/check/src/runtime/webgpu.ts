@@ -1,38 +1,27 @@
 // WebGPU through Dawn, by way of the function that users launch with.
-import { createRequire } from 'node:module';
 import { at, invariant, isScalarName, usageError } from '@kerngrad/ir';
 import { USAGE, checked, createBuffer, loadKernel, nameOf, readBuffer, requestDevice } from '@kerngrad/webgpu';
-import type { Arguments, Kernel, PreparedLaunch, WgslKernel } from '@kerngrad/webgpu';
+import type { Arguments, ArrayArgument, Kernel, PreparedLaunch, WgslKernel } from '@kerngrad/webgpu';
 import { codecOf } from '../data/scalars';
 import type { RunnerKind } from '../run/runner';
 import { RunFailure } from '../run/server';
 import type { TempFolder } from '../run/temp-folder';
+import { loadOptional } from './optional';
 import type { KernelArgument, KernelLaunch, KernelReply, Runtime } from './runtime';
 
-/** It is large, and so is no dependency of ours. */
-const DAWN = 'webgpu';
-
-const DRIVERS =
+export const DRIVERS =
   "Install a GPU's driver, or for the CPU Mesa's lavapipe, 23 or newer: mesa-vulkan-drivers in Debian 13 and Ubuntu 24.04, " +
   'or mesa-lavapipe from conda-forge. VK_DRIVER_FILES may name the JSON file of a Vulkan driver.';
 
 /** A driver compiles a kernel again for each size of block, and that is not the launch's own time. */
-const COMPILE_SECONDS = 240;
+export const COMPILE_SECONDS = 240;
 
 /** Dawn must outlive its devices. */
 let dawn: GPU | undefined;
 
 function loadDawn(): GPU {
-  try {
-    const { create }: { create: (flags: string[]) => GPU } = createRequire(import.meta.url)(DAWN);
-    return create(['disable-dawn-features=timestamp_quantization']);
-  } catch (error) {
-    const [reason] = (error instanceof Error ? error.message : String(error)).split('\n');
-    return usageError(
-      `cannot load Dawn, which runs WGSL: ${reason}`,
-      `Run 'npm install ${DAWN}' where kerngrad is installed.`,
-    );
-  }
+  const { create } = loadOptional('webgpu', 'runs WGSL on Dawn', '0.6') as { create(flags: string[]): GPU };
+  return create(['disable-dawn-features=timestamp_quantization']);
 }
 
 export async function openDevice(kind?: RunnerKind): Promise<GPUDevice> {
@@ -43,7 +32,12 @@ export async function openDevice(kind?: RunnerKind): Promise<GPUDevice> {
   return device;
 }
 
-function argumentsOf(kernel: WgslKernel, given: readonly KernelArgument[], buffers: readonly GPUBuffer[]): Arguments {
+/** The arguments as a user would give them. */
+export function argumentsOf(
+  kernel: WgslKernel,
+  given: readonly KernelArgument[],
+  buffers: readonly ArrayArgument[],
+): Arguments {
   const entries = kernel.arguments.flatMap((entry, i): [string, Arguments[string]][] => {
     const argument = at(given, i);
     if (!('variable' in entry) || entry.role === 'shared-bytes' || argument.kind === 'shared') return [];

@@ -36,9 +36,7 @@ export interface WithArrays {
 export function lowerPointers(func: Func, options: MemoryOptions): WithArrays {
   const b = createBuilder(func.location);
   const roots = rootsIn(func);
-  const arrays = new Map(
-    roots.all.map((root) => [root, arrayFor(root, roots.unitOf(root.value), func, options)]),
-  );
+  const arrays = new Map(roots.all.map((root) => [root, arrayFor(root, roots.unitOf(root.value), func, options)]));
   const identities = new Map(
     roots.all.flatMap(({ value, alloc }) => (alloc ? [] : [[value, newValue(INT, suffixed(value, '_id'))] as const])),
   );
