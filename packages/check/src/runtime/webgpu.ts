@@ -26,8 +26,11 @@ function loadDawn(): GPU {
 
 export async function openDevice(kind?: RunnerKind): Promise<GPUDevice> {
   const gpu = (dawn ??= loadDawn());
-  const device = await requestDevice(gpu, { forceFallbackAdapter: kind === 'cpu' }).catch(() => undefined);
-  if (!device || (kind === 'gpu' && device.adapterInfo.isFallbackAdapter))
+  const request = (forceFallbackAdapter: boolean) => requestDevice(gpu, { forceFallbackAdapter }).catch(() => undefined);
+  // Dawn takes only SwiftShader for a fallback, so lavapipe serves the CPU where it is the only driver.
+  const device = (kind === 'cpu' ? await request(true) : undefined) ?? (await request(false));
+  const isCpu = /software|swiftshader/.test(device?.adapterInfo.architecture ?? '');
+  if (!device || (kind !== undefined && isCpu !== (kind === 'cpu')))
     usageError(`WebGPU finds no ${kind?.toUpperCase() ?? 'device'}`, DRIVERS);
   return device;
 }
