@@ -1,5 +1,16 @@
 // Times the main benchmarks in float, on several targets in one run, and compares the adjoints' ratios to their primals.
-import { Build, RUNTIMES, RuntimeBuild, chooseRunner, mergeSpecs, setUp, table, toSpec, verifyBench, withTempFolder } from '@kerngrad/check';
+import {
+  Build,
+  RUNTIMES,
+  RuntimeBuild,
+  chooseRunner,
+  mergeSpecs,
+  setUp,
+  table,
+  toSpec,
+  verifyBench,
+  withTempFolder,
+} from '@kerngrad/check';
 import type { BenchResult, RunnerKind, TempFolder } from '@kerngrad/check';
 import { TARGET_NAMES, loadTarget, type TargetName } from '@kerngrad/compiler';
 import { at } from '@kerngrad/ir';

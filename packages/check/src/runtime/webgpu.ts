@@ -26,7 +26,8 @@ function loadDawn(): GPU {
 
 export async function openDevice(kind?: RunnerKind): Promise<GPUDevice> {
   const gpu = (dawn ??= loadDawn());
-  const request = (forceFallbackAdapter: boolean) => requestDevice(gpu, { forceFallbackAdapter }).catch(() => undefined);
+  const request = (forceFallbackAdapter: boolean) =>
+    requestDevice(gpu, { forceFallbackAdapter }).catch(() => undefined);
   // Dawn takes only SwiftShader for a fallback, so lavapipe serves the CPU where it is the only driver.
   const device = (kind === 'cpu' ? await request(true) : undefined) ?? (await request(false));
   const isCpu = /software|swiftshader/.test(device?.adapterInfo.architecture ?? '');

@@ -18,14 +18,17 @@ Example:
 async function spirv(file: string, { block, sharedBytes, subgroups, output }: SpirvFlags): Promise<void> {
   if (!/^[1-9]\d{0,3}(,[1-9]\d{0,3}){0,2}$/.test(block))
     usageError(`--block must be one to three numbers of threads, and is '${block}'`, 'write it as 128 or 16,16');
-  if (!/^\d{1,6}$/.test(sharedBytes ?? '0')) usageError(`--shared-bytes must be a number of bytes, and is '${sharedBytes}'`);
+  if (!/^\d{1,6}$/.test(sharedBytes ?? '0'))
+    usageError(`--shared-bytes must be a number of bytes, and is '${sharedBytes}'`);
   const { path, text } = await readSource(file);
   if (!text.includes('override block_x'))
     usageError(`'${path}' is not WGSL that kerngrad wrote`, 'write that with kerngrad diff --target vulkan');
   if (sharedBytes === undefined && text.includes('override dynamic_shared_bytes'))
     usageError(`'${path}' uses dynamic shared memory`, "give the primal's size with --shared-bytes");
   const [x = 1, y = 1, z = 1] = block.split(',').map(Number);
-  writeOutputs([{ path: output, text: toSpirv(text, { block: [x, y, z], sharedBytes: Number(sharedBytes ?? 0), subgroups }) }]);
+  writeOutputs([
+    { path: output, text: toSpirv(text, { block: [x, y, z], sharedBytes: Number(sharedBytes ?? 0), subgroups }) },
+  ]);
 }
 
 export function registerSpirv(program: Command): void {
