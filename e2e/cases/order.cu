@@ -108,3 +108,38 @@ __global__ void while_there_is_room(const float* x, int* count, float* kept) {
   const int slot = atomicAdd(count, 1);
   if (slot < 5) kept[slot] = x[threadIdx.x] * x[threadIdx.x];
 }
+
+// case { args: { x: '[16] 1..2', out: '[1] 0.5' }, each: { keeps_largest: [0, 1] } }
+__global__ void largest_or_sum(int keeps_largest, const float* x, float* out) {
+  const float v = x[blockIdx.x * blockDim.x + threadIdx.x];
+  if (keeps_largest) atomicMax((int*)out, __float_as_int(v));
+  else atomicAdd(out, v * v);
+}
+
+// case { refused: 'must not use it in another way' }
+__global__ void largest_and_sum(const float* x, float* out) {
+  if (blockIdx.x) atomicMax((int*)out, __float_as_int(*x));
+  else atomicAdd(out, *x);
+}
+
+// case { modes: ['forward', 'reverse'], with: {}, args: { sums: '[2]' } }
+__global__ void atomic_objects(const double* x, cuda::atomic<double, cuda::thread_scope_device>* sums) {
+  __shared__ cuda::atomic<int, cuda::thread_scope_block> positive;
+  if (threadIdx.x == 0) positive = 1;
+  __syncthreads();
+  const double v = x[blockIdx.x * blockDim.x + threadIdx.x];
+  if (threadIdx.x % 3) positive++;
+  __syncthreads();
+  sums[threadIdx.x % 2] += sin(v) / positive.load();
+}
+
+// case { args: { x: '[16] 1..2', top: '[1] 0.5', sum: '[1]' } }
+__global__ void compared_and_exchanged(const float* x, cuda::atomic<float>* top, float* sum) {
+  const float v = x[blockIdx.x * blockDim.x + threadIdx.x];
+  float seen = top->load(cuda::memory_order_relaxed);
+  while (!top->compare_exchange_weak(seen, fmaxf(seen, v), cuda::memory_order_relaxed)) {}
+  const float square = v * v;
+  cuda::atomic_ref<float> total(*sum);
+  seen = total.load(cuda::memory_order_relaxed);
+  while (!total.compare_exchange_weak(seen, seen + square, cuda::memory_order_relaxed)) {}
+}

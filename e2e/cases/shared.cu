@@ -267,3 +267,19 @@ __shared__ double filled_by_the_caller[32];
 
 // case { refused: "shares the __shared__ variable 'filled_by_the_caller' with its caller" }
 __device__ double reads_its_callers_array(double v) { return v * filled_by_the_caller[threadIdx.x]; }
+
+// The bins and the weights share one buffer.
+// case { grid: 1, block: 8, sharedBytes: 192, args: { n: 20, bins: 4, at: '[20] 0..3', x: '[20]', y: '[4]' } }
+// case { name: 'reads its sums', grid: 1, block: 1, sharedBytes: 192, args: { n: 20, bins: 2, at: '[20] 3', x: '[20]', y: '[4]' },
+//   fails: 'adds atomically to shared memory that it may also read' }
+__global__ void carved_histogram(int n, int bins, const int* at, const double* x, double* y) {
+  extern __shared__ double carved[];
+  double *sums = carved, *weights = carved + bins;
+  for (int i = threadIdx.x; i < bins; i += blockDim.x) sums[i] = 0;
+  for (int i = threadIdx.x; i < n; i += blockDim.x) weights[i] = cos(x[i]);
+  __syncthreads();
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    for (int k = 0; k <= i; k++) atomicAdd(&sums[at[k]], weights[k] * x[i]);
+  __syncthreads();
+  for (int i = threadIdx.x; i < bins; i += blockDim.x) y[i] = sin(sums[i]);
+}

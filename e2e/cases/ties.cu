@@ -35,3 +35,22 @@ __global__ void in_three_parts(int n, const float* x, float* y) {
   float v = x[threadIdx.x];
   y[threadIdx.x] = __saturatef(v) + fminf(v, 0.0f) + fdimf(v, 1.0f);
 }
+
+// At a tie each lane keeps its own value as the maximum.
+// case { grid: 1, block: 4, args: { x: '[4] 2', y: '[4]' }, seeds: { y: '16, 0, 0, 0' }, gradient: { x: '3, -1, -1, -1' },
+//   each: { form: [0, 1, 2] } }
+// case { name: 'pullback', modes: ['pullback'], grid: 1, block: 4, args: { form: 0, x: '[4] 2', y: '[4]' }, seeds: { y: '16, 0, 0, 0' },
+//   gradient: { x: '3, -1, -1, -1' } }
+__global__ void softmax_by_choices(int form, const double* x, double* y) {
+  double top = x[threadIdx.x];
+  for (int step = 1; step < blockDim.x; step *= 2) {
+    const double other = __shfl_xor_sync(15, top, step);
+    if (form == 0) top = top < other ? other : top;
+    else if (form == 1) top = other <= top ? top : other;
+    else if (other >= top) top = other;
+  }
+  const double own = exp(x[threadIdx.x] - top);
+  double sum = own;
+  for (int step = 1; step < blockDim.x; step *= 2) sum += __shfl_xor_sync(15, sum, step);
+  y[threadIdx.x] = own / sum;
+}

@@ -6,6 +6,8 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { E2E_FOLDER, readCases } from '../src/cases';
 
+type Options = Parameters<typeof differentiate>[1];
+
 /** Words that the names of cases contain. */
 const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'Arithmetic and conversions': ['expressions/conversions', 'expressions/ambiguous_syntax'],
@@ -23,6 +25,7 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   Inheritance: ['classes/inheritance'],
   Unions: ['classes/unions', 'bits/shared_union', 'bits/declared_as_words'],
   'Bit-fields': ['dispatch/bit_fields'],
+  Destructors: ['classes/destructors'],
   'Lambdas and functors': ['classes/lambdas'],
   'Functions as arguments': ['classes/function_arguments', 'classes/function_instances'],
   'Function pointers': ['dispatch/function_pointers'],
@@ -37,13 +40,14 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   'Shuffles and votes': ['warps/'],
   'Collectives in both branches of an `if`': ['arms/', 'warp_roles/'],
   '`volatile` memory': ['volatile/volatile_reduction', 'volatile/volatile_scalar', 'volatile/volatile_bound'],
-  'Atomic sums': ['memory/atomic_scatter', 'order/by_references'],
+  'Atomic sums': ['memory/atomic_scatter', 'order/by_references', 'order/atomic_objects', 'shared/carved_histogram'],
   'Slots from a counter, and maxima': ['order/compact', 'order/scatter_max', 'order/largest'],
   'Math functions': ['math/', 'expressions/pointer_outputs'],
   '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
   '8-bit floats': ['dispatch/eight_bits'],
   Textures: ['textures/line', 'textures/colours', 'textures/layers', 'textures/projector'],
   'Inline PTX': ['ptx/approximations', 'ptx/hinted', 'ptx/tensor_cores'],
+  '`wmma`': ['wmma/product', 'wmma/tensor_floats', 'wmma/two_layers', 'wmma/layouts'],
   'Asynchronous copies': ['ptx/pipelined', 'ptx/copied_by_groups'],
   'Cooperative groups': ['libraries/tiles', 'libraries/group_reductions', 'libraries/wide_tiles'],
   CUB: [
@@ -58,90 +62,131 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   '`std`, `cuda::std` and Thrust': ['standard/', 'packs/tuples'],
   'Complex numbers': ['complex/cu_complex', 'complex/thrust_complex'],
   "PyTorch's packed accessors": ['torch/accessors'],
-  "PyTorch's kernel helpers": ['torch/scatter', 'torch/half_math'],
+  "PyTorch's kernel helpers": ['torch/scatter', 'torch/half_math', 'torch/tensor_info'],
   '`kerngrad::stop_gradient`': ['libraries/stopped'],
   'Host code in the same file': ['host_code/'],
 };
 
-/** What the message says, the statements of a kernel `k(const float* x, float* y)`, and the declarations before it. */
-type Refusal = readonly [message: RegExp, body: string, before?: string];
+/**
+ * What the message says, and the statements of a kernel `k(const float* x, float* y)`, after any declarations and a `@`.
+ * `«a|b»` is `a` in the source that is refused, and `b` once the remedy is followed, with these options.
+ */
+type Refusal = readonly [message: RegExp, source: string, options?: Options];
+
+const FORWARD: Options = { modes: ['forward'] };
 
 const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   'Recursion of unknown depth': [
-    [/recursion/, '*y = f(*x);', '__device__ float f(float v) { return v > 1 ? f(v / 2) : v; }'],
+    [/recursion/, '__device__ float f(float v) { return v > 1 ? f(v / 2) : v; } @ *y = f(*x);', { recursionDepth: 4 }],
   ],
   'Backward `goto`': [
-    [/goto/, 'again: *y *= *x; if (*y > 1) goto again;'],
-    [/goto/, 'goto inside; if (*x > 0) { inside: *y = *x; }'],
-    [/label/, 'switch (threadIdx.x) { case 0: if (*x > 0) { case 1: *y = *x; } }'],
+    [/goto/, '«again: *y *= *x; if (*y > 1) goto again;|do *y *= *x; while (*y > 1);»'],
+    [/goto/, '«goto inside; if (*x > 0) { inside: *y = *x; }|if (true) *y = *x;»'],
+    [
+      /label/,
+      'switch (threadIdx.x) { case 0: «if (*x > 0) { case 1: *y = *x; }|if (*x <= 0) break; case 1: *y = *x;» }',
+    ],
   ],
   'Targets that are not known': [
-    [/no function that this pointer/, '*y = table[0](*x);', 'typedef float (*F)(float); __device__ F table[2];'],
+    [
+      /no function that this pointer/,
+      '__device__ float f(float v) { return v; } __device__ float (*table[2])(float)«| = {f, f}»; @ *y = table[0](*x);',
+    ],
   ],
   'Other PTX': [
-    [/mbarrier.init/, 'asm volatile("mbarrier.init.shared.b64 [%0], 1;" :: "r"(0));'],
-    [/again:/, 'asm volatile("again: bra again;");'],
+    [
+      /mbarrier.init/,
+      '\n#ifndef PLAIN\nasm volatile("mbarrier.init.shared.b64 [%0], 1;" :: "r"(0));\n#else\n__syncthreads();\n#endif',
+      { defines: { PLAIN: '1' } },
+    ],
+    [/again:/, '«asm volatile("{ .reg .pred p; again:@p bra again; }");|while (*y > 1) *y /= 2;»'],
   ],
   'Functions without a definition': [
-    [/next.*effects/, 'for (int i = 0; i < 40; i++) *y *= *x * next(i);', '__device__ float next(int);'],
-    [/saturate/, '*y = saturate(*x);', '__device__ float saturate(float) __attribute__((const));'],
+    [
+      /next.*effects/,
+      '__device__ float next(int)«| __attribute__((const))»; @ for (int i = 0; i < 40; i++) *y *= *x * next(i);',
+    ],
+    [/bend/, '__device__ float bend(float v)« __attribute__((const));|{ return v * v; }» @ *y = bend(*x);'],
   ],
   'Packed structs': [
-    [/bit-fields/, 'S s; s.a = 9; *y = *x * s.a;', 'struct S { char c; int a : 3; };'],
-    [/packed/, '*y = *x * ((const S*)x)->b;', 'struct __attribute__((packed)) S { char a; int b; };'],
+    [/bit-fields/, 'struct S { char c; «int|char» a : 3; }; @ S s; s.a = 9; *y = *x * s.a;'],
+    [
+      /packed/,
+      'struct __attribute__((packed)) S { «char a; int b;|int b; char a[4];» }; __device__ S s; @ *y = *x * s.b;',
+    ],
   ],
-  'Destructors with a body': [
-    [/destructor/, 'S s{y}; *y = *x;', 'struct S { float* p; __device__ ~S() { *p *= 2; } };'],
+  'Temporaries with destructors': [
+    [/temporary/, 'struct S { float* p; __device__ ~S() { *p *= 2; } }; @ «auto s = S{y}|S s{y}»; *y = *x;'],
+    [
+      /in a block/,
+      'struct S { float* p; __device__ ~S() { *p *= 2; } }; @ «if (S s{y}; *x > 0)|{ S s{y}; if (*x > 0)» *y = *x;«|}»',
+    ],
   ],
   'Dynamic allocation': [
-    [/new/, 'float* p = new float[4];'],
-    [/malloc/, 'float* p = (float*)malloc(16);'],
+    [/new/, 'float« *p = new float[4]| p[4]»;'],
+    [/malloc/, 'float« *p = (float*)malloc(16)| p[4]»;'],
   ],
-  'Mutable `static` locals': [[/static/, 'static float last; *y = last; last = *x;']],
-  'Host variables': [[/host variable/, '*y = *x * scale;', 'float scale = 2;']],
+  'Mutable `static` locals': [
+    [/static/, '«|__device__ int calls;» @ «static int calls;|» *y = *x * calls; calls = 1;'],
+  ],
+  'Host variables': [[/host variable/, '«|constexpr» float scale = 2; @ *y = *x * scale;']],
   'Other uses of `...`': [
-    [/'\.\.\.'/, '*y = first(*x, 1);', '__device__ float first(float v, ...) { return v; }'],
+    [/'\.\.\.'/, '__device__ float first(float v, «...|int») { return v; } @ *y = first(*x, 1);'],
     [
       /capturing/,
-      '*y = sum(*x);',
-      'template <class... T> __device__ float sum(T... v) { return [&] { return (v + ...); }(); }',
+      'template <class... T> __device__ float sum(T... v) { return «[&]|[](T... v)» { return (v + ...); }(«|v...»); } @ *y = sum(*x);',
     ],
   ],
   'Rare syntax': [
-    [/statement expressions/, '*y = ({ float v = *x; v * v; });'],
-    [/middle operand/, '*y = *x ?: 1;'],
-    [/decltype/, 'decltype(auto) v = *x;'],
-    [/pointers to members/, 'float float2::*part = &float2::x;'],
-    [/exceptions/, 'try { *y = *x; } catch (int) {}'],
+    [/statement expressions/, '*y = «({ float v = *x; v * v; })|[&] { float v = *x; return v * v; }()»;'],
+    [/middle operand/, '*y = *x ?«| *x »: 1;'],
+    [/decltype/, '«decltype(auto)|auto&» v = *x;'],
+    [/pointers to members/, '«float float2::*part = &float2::x|auto part = [](float2& v) -> float& { return v.x; }»;'],
+    [/exceptions/, '«try {|» *y = *x; «} catch (int) {}|»'],
   ],
-  '`long double`': [[/long double/, 'long double v = *x;']],
+  '`long double`': [[/long double/, '«long |»double v = *x;']],
   'Surfaces, cube maps and mipmaps': [
-    [/surface/, 'surf2Dwrite(*x, 0, 0, 0);'],
-    [/cube map/, '*y = texCubemap<float>(0, *x, *x, *x);'],
-    [/mipmap/, '*y = tex2DLod<float>(0, *x, *x, 1);'],
+    [/surface/, '«surf2Dwrite(*x, 0, 0, 0)|y[0] = *x»;'],
+    [/cube map/, '*y = *x * «texCubemap<float>(0, 1, 0, 0)|tex2DLayered<float>(0, 0, 0, 1)»;'],
+    [/mipmap/, '*y = *x * «tex2DLod|tex2DLayered»<float>(0, 0, 0, 1);'],
   ],
   'Other libraries': [
-    [/wmma/, 'nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c;'],
-    [/pi_v/, '*y = *x * std::numbers::pi_v<float>;'],
-    [/std::min/, '*y = std::min(*x, *y, std::less<float>());'],
-    [/thrust/, '*y = thrust::reduce(thrust::seq, x, x + 4);'],
+    [
+      /not square/,
+      'using namespace nvcuda::wmma; @ fragment<accumulator, «32, 8|16, 16», 16, float> c; load_matrix_sync(c, x, 16, mem_row_major);',
+    ],
+    [/pi_v/, '*y = *x * «std::numbers::pi_v<float>|3.14159265f»;'],
+    [/std::min/, '*y = «std::min(*x, *y, std::less<float>())|*y < *x ? *y : *x»;'],
+    [/thrust/, '*y = «thrust::reduce(thrust::seq, x, x + 2)|x[0] + x[1]»;'],
   ],
   'Other uses of groups': [
     [
       /wider than a warp/,
-      '*y = inclusive_scan(tiled_partition<64>(this_thread_block()), *x);',
-      'using namespace cooperative_groups;',
+      'using namespace cooperative_groups; @ *y = inclusive_scan(tiled_partition<«64|32»>(this_thread_block()), *x);',
     ],
-    [/grid-wide/, 'cooperative_groups::this_grid().sync();'],
+    [/grid-wide/, '*y = *x; «cooperative_groups::this_grid().sync();|} __global__ void rest(float* y) {» y[1] = *y;'],
   ],
   'Locks and flags in reverse mode': [
-    [/waits/, 'while (atomicExch(&lock, 1)) {} *y *= *x; atomicExch(&lock, 0);', '__device__ int lock;'],
-    [/waits/, 'atomicAdd(&arrived, 1); while (atomicAdd(&arrived, 0) < 2) {} *y = *x;', '__device__ int arrived;'],
-    [/waits/, 'while (!__ldcg(&go)) {} *y *= *x; go = 0;', '__device__ int go;'],
-    [/waits/, 'while (turn != threadIdx.x) {} *y *= *x; turn = threadIdx.x + 1;', '__device__ volatile int turn;'],
+    [/waits/, '__device__ int lock; @ while (atomicExch(&lock, 1)) {} *y *= *x; atomicExch(&lock, 0);', FORWARD],
+    [
+      /waits/,
+      '__device__ int arrived; @ «atomicAdd(&arrived, 1); while (atomicAdd(&arrived, 0) < 2) {}|__syncthreads();» *y = *x;',
+    ],
+    [/waits/, '__device__ int go; @ while (!__ldcg(&go)) {} *y *= *x; go = 0;', FORWARD],
+    [
+      /waits/,
+      '__device__ volatile int turn; @ while (turn != threadIdx.x) {} *y *= *x; turn = threadIdx.x + 1;',
+      FORWARD,
+    ],
   ],
-  'Launches from device code': [[/launching/, 'child<<<1, 1>>>(y);', '__global__ void child(float*);']],
+  'Launches from device code': [[/launching/, '__global__ void child(float*); @ «child<<<1, 1>>>(y);|»']],
 };
+
+function kernelOf(source: string, side: '$1' | '$2') {
+  const parts = source.replace(/«([^|]*)\|([^»]*)»/g, side).split(' @ ');
+  const body = parts.pop();
+  return { path: 'k.cu', text: `${parts.join()}\n__global__ void k(const float* x, float* y) {\n${body}\n}\n` };
+}
 
 function rowsWith(status: string): string[] {
   const lines = readFileSync(join(E2E_FOLDER, '../docs/supported-cuda.md'), 'utf8').split('\n');
@@ -165,9 +210,8 @@ describe('the table of constructs', () => {
     ).toEqual([]);
   });
 
-  it.each(Object.entries(REFUSED))('refuses %s with a place and a remedy', (_, refusals) => {
-    for (const [message, body, before = ''] of refusals) {
-      const text = `${before}\n__global__ void k(const float* x, float* y) {\n${body}\n}\n`;
+  it.each(Object.entries(REFUSED))('refuses %s with a place and a remedy that works', (_, refusals) => {
+    for (const [message, body, options] of refusals) {
       const diagnostic = {
         message: expect.stringMatching(message),
         location: expect.objectContaining({ file: 'k.cu' }),
@@ -175,7 +219,7 @@ describe('the table of constructs', () => {
       };
       let error: unknown;
       try {
-        differentiate({ path: 'k.cu', text }, { kernels: ['k'] });
+        differentiate(kernelOf(body, '$1'), { kernels: ['k'] });
       } catch (thrown) {
         error = thrown;
       }
@@ -184,6 +228,7 @@ describe('the table of constructs', () => {
         failure: 'unsupported',
         diagnostics: expect.arrayContaining([expect.objectContaining(diagnostic)]),
       });
+      expect(() => differentiate(kernelOf(body, '$2'), { kernels: ['k'], ...options }), body).not.toThrow();
     }
   });
 });

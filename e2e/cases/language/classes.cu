@@ -271,3 +271,47 @@ __global__ void field_of_private_type(int n, const Gauge* gauges, const double* 
   THREAD(i);
   y[i] = gauges[i].change(i) * x[i];
 }
+
+// Adds its sum to a total when it goes, and doubles that total, so that the order shows.
+struct Flush {
+  double* total;
+  double sum;
+  __device__ Flush(double* total, double sum) : total(total), sum(sum) {}
+  __device__ ~Flush();
+};
+__device__ Flush::~Flush() { *total = 2 * *total + sum; }
+template <class T> struct Both : Flush {
+  T parts[2];
+  __device__ Both(double* total, double v) : Flush(total, v), parts{{total, 10 * v}, {total, 100 * v}} {}
+  __device__ ~Both() { sum *= 3; }
+};
+__device__ double seen_before(double* total, double v) {
+  Flush last(total, v);
+  return *total;
+}
+
+// case { grid: 1, block: 1, args: { x: '[4] 1..2', y: '[4] 0' }, gradient: { x: '423,2,1,14' } }
+__global__ void destructors(const double* x, double* y) {
+  { Both<Flush> both(y, x[0]); }
+  {
+    Flush first(y + 1, x[1]), second(y + 1, 0);
+    if (x[0] > 0) goto out;
+    second.sum = x[2];
+  }
+out:
+  y[1] *= 2;
+  y[2] += seen_before(y + 2, x[2]);
+  for (int i = 0; i < 50; i++) {
+    Flush each(y + 3, 2 * x[3]);
+    if (i == 0) continue;
+    if (i == 2) break;
+  }
+}
+
+// case { refused: 'cannot be a temporary' }
+__global__ void destroyed_temporary(const double* x, double* y) { Flush(y, *x).sum *= 2; }
+
+// case { refused: 'directly in a block' }
+__global__ void destroyed_in_a_head(const double* x, double* y) {
+  for (Flush each(y, *x); each.sum < 2;) each.sum += 1;
+}

@@ -151,3 +151,11 @@ __global__ void tested_as_a_pointer(const double* x, double* y) {
   double (*step)(double) = threadIdx.x % 2 ? square : nullptr;
   y[threadIdx.x] = if_given(x[threadIdx.x], step);
 }
+
+__device__ double (*steps_by_kind[2])(double) = {square, negative};
+__constant__ Step fixed_step = {negative};
+
+// case { gradient: { x: '2-1,-1-1,6-1,-1-1' } }
+__global__ void global_table(const double* x, double* y) {
+  y[threadIdx.x] = steps_by_kind[threadIdx.x % 2](x[threadIdx.x]) + fixed_step.apply(x[threadIdx.x]);
+}

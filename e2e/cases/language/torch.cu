@@ -1,3 +1,4 @@
+#include <ATen/cuda/detail/TensorInfo.cuh>
 #include <ATen/cuda/DeviceUtils.cuh>
 #include <ATen/cuda/NumericLimits.cuh>
 #include <c10/util/complex.h>
@@ -43,4 +44,18 @@ __global__ void complex_parts(int n, const c10::complex<double>* x, double* y) {
   c10::complex<double> z = x[i] * x[0] + 2.0;
   z /= x[1];
   y[i] = z.real_ * z.imag();
+}
+
+// The input is read as its transpose.
+// case { wrt: ['x'], of: ['y'], grid: 1, block: 6, args: { 'x.data': '[6] i', 'x.dims': 2, 'x.sizes': '2,3', 'x.strides': '1,2', y: '[6]' },
+//   seeds: { y: 'i+1' }, gradient: { 'x.data': '1,4,2,5,3,6' } }
+__global__ void tensor_info(const at::cuda::detail::TensorInfo<const float, int> x, float* y) {
+  y[threadIdx.x] = x.data[at::cuda::detail::IndexToOffset<const float, int, -1>::get(threadIdx.x, x)];
+}
+
+// case { grid: 1, block: 2, args: { x: '1.5, -2', y: '[2]' }, gradient: { x: '-3, 4' } }
+__global__ void bits_of_a_half(const at::Half* x, float* y) {
+  at::Half flipped;
+  flipped.x = x[threadIdx.x].x ^ 0x8000;
+  y[threadIdx.x] = float(flipped) * float(x[threadIdx.x]);
 }

@@ -1,5 +1,16 @@
 import { countIterations, countableBy } from '@kerngrad/analysis';
-import { at, binding, carriedBy, cloneOp, cloneRegion, copyValue, invariant, regionOf, resultOf } from '@kerngrad/ir';
+import {
+  at,
+  binding,
+  carriedBy,
+  cloneOp,
+  cloneRegion,
+  copyValue,
+  invariant,
+  mapOps,
+  regionOf,
+  resultOf,
+} from '@kerngrad/ir';
 import type { Builder, Loop, Module, Region } from '@kerngrad/ir';
 import {
   adjointValue,
@@ -13,6 +24,10 @@ import {
 } from './contributions';
 import { primalOf } from './forward-sweep';
 
+/** A write with no mark is reversed, but not made. */
+const withoutUnreadSums = (body: Region): Region =>
+  mapOps(body, (op) => (op.kind === 'accumulate' && op.isUnread ? { ...op, mark: undefined } : op));
+
 /**
  * Adds the sweep that reverses a loop. Its reverse body repeats one iteration and reverses it, and carries the adjoints
  * of what the loop carried, and a sum for each active value from outside.
@@ -24,7 +39,8 @@ export function reverseLoop(
   forward: Loop,
   differentiate: (region: Region, adjoints: Adjoints) => void,
 ): void {
-  const loop = cloneOp(forward, new Map());
+  const repeated = { ...forward, regions: [regionOf(forward), withoutUnreadSums(regionOf(forward, 1))] };
+  const loop = cloneOp(repeated, new Map());
   const carried = carriedBy(loop).flatMap((each, i) =>
     each.param.active ? [{ ...each, result: at(forward.results, i) }] : [],
   );
@@ -48,7 +64,7 @@ export function reverseLoop(
 
   invariant(forward.mark !== undefined, 'an unmarked loop');
   const forwardBody = cloneRegion(
-    primalOf(module, regionOf(forward, 1), forward.mark),
+    primalOf(module, regionOf(repeated, 1), forward.mark),
     binding(forward.params, loop.params),
   );
   const params = [...slots, ...outside.map(({ slot }) => slot)];

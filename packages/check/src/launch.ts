@@ -13,10 +13,10 @@ import {
 } from '@kerngrad/ir';
 import { decode, encode, guardFor } from './data/bytes';
 import { constantState } from './data/fill';
-import { flatten, type Block, type State } from './data/memory';
+import { flatten, isFunctionPointer, type Block, type State } from './data/memory';
 import { datumOf } from './pullback/data';
 import type { Executable } from './run/build';
-import { PLACE, TOO_SMALL } from './run/harness';
+import { AS_INITIALISED, PLACE, TOO_SMALL } from './run/harness';
 import { lengthsOf } from './run/launchers';
 import { RunFailure, type RawBuffer, type RawLink } from './run/program';
 import { promoteType } from './run/promote';
@@ -219,7 +219,11 @@ function pack(executable: Executable, setup: Setup, launch: Launch, sharedBytes:
 
   for (const { name } of setup.subject.globals) {
     const index = executable.catalogue.globals.findIndex((global) => global.name === name);
-    addBlock(lookup(setup.memory.variables, name), [{ kind: 'primal' }], PLACE.firstGlobal + index);
+    const block = lookup(setup.memory.variables, name);
+    const buffer = addBlock(block, [{ kind: 'primal' }], PLACE.firstGlobal + index);
+    const element = layOut(block, { kind: 'primal' });
+    for (const { offset } of leavesOf(element).filter(({ type }) => isFunctionPointer(type)))
+      for (let i = 0; i < block.count; i++) links.push([buffer, i * sizeOf(element) + offset, AS_INITIALISED, 0]);
   }
   for (const slot of slotsOf(launch.func)) {
     if (launch.host && slot.role) {

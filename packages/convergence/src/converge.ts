@@ -1,6 +1,7 @@
 import { knownEnteringLanes, isWarpCollective, memoryOf, waitsIn } from '@kerngrad/analysis';
 import { allOps, at, contains, refuse } from '@kerngrad/ir';
 import type { Func, Module, Target } from '@kerngrad/ir';
+import { separateCarvedArrays } from './carved-arrays';
 import { compareSites } from './compare-sites';
 import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
@@ -31,7 +32,7 @@ export function convergeAdjoint(module: Module, func: Func, target: Target): Fun
     );
   }
   refuseHandOver(module, func);
-  return withBarriers(module, replayOrder(module, func), target, true).converge();
+  return withBarriers(module, replayOrder(module, separateCarvedArrays(module, func)), target, true).converge();
 }
 
 /** A tangent has the primal's own collectives, unless barriers or guards are added to it here, or stand for a tile's. */

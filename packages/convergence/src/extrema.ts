@@ -1,6 +1,15 @@
 // Makes a float atomicMax or atomicMin differentiable. The atomic becomes passive, and the thread that won stores its
 // value again in the ordinary way. What differs is how that thread finds out.
-import { definitionsIn, isBitCast, isExternal, isShared, memoryOf, usesIn, type Place } from '@kerngrad/analysis';
+import {
+  definitionsIn,
+  enclosing,
+  isBitCast,
+  isExternal,
+  isShared,
+  memoryOf,
+  usesIn,
+  type Place,
+} from '@kerngrad/analysis';
 import {
   STOP_GRADIENT,
   createBuilder,
@@ -72,6 +81,24 @@ export function settleExtrema(module: Module, func: Func): Func {
   const hasShadow = (place: Place) =>
     isExternal(place) && func.params.some(({ shadow }) => shadow?.of === place.root.name);
 
+  /** Whether the kernel's arguments choose between the two, as a mode of reduction does. */
+  function areInOtherLaunches(first: Op, second: Op): boolean {
+    const isFixed = (operand: Operand): boolean => {
+      const op = isValue(operand) ? definitionsIn(func).get(operand) : undefined;
+      return (
+        !op || ((op.kind === 'unary' || op.kind === 'binary' || op.kind === 'convert') && op.operands.every(isFixed))
+      );
+    };
+    const around = enclosing(func, second);
+    return (
+      func.kind === 'kernel' &&
+      enclosing(func, first).some(
+        ({ op, region }) =>
+          op.kind === 'if' && isFixed(operandOf(op)) && around.some((each) => each.op === op && each.region !== region),
+      )
+    );
+  }
+
   function methodFor(op: Atomic): typeof byLock | undefined {
     const places = memory.placesOf(operandOf(op));
     if (func.kind === 'kernel' && places.every(isShared)) return byBarriers;
@@ -83,7 +110,10 @@ export function settleExtrema(module: Module, func: Func): Func {
       .accessesIn(func.body)
       .find(
         (access) =>
-          access.place.root === place.root && access.place.path.join() === place.path.join() && !isCandidate(access.op),
+          access.place.root === place.root &&
+          access.place.path.join() === place.path.join() &&
+          !isCandidate(access.op) &&
+          !areInOtherLaunches(op, access.op),
       );
     if (other)
       refuse(

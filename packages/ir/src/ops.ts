@@ -163,6 +163,8 @@ export type Sharing = 'open' | 'plain' | 'owned' | 'atomic' | 'warp' | 'block';
 /** (pointer, value): `*pointer += value` on floating-point data. Until it is lowered, an adjoint adds a float to a half. */
 export interface Accumulate extends Shape<'accumulate'> {
   readonly sharing: Sharing;
+  /** Nothing in the loops around it reads what it adds to, so their sweeps need not repeat it. */
+  readonly isUnread?: boolean;
 }
 
 /** (pointer): reads an adjoint and leaves zero behind. */

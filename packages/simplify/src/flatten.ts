@@ -16,6 +16,7 @@ import type { ArrayArgument, Call, Func, Module, Op, Operand } from '@kerngrad/i
 import { recognizeAccumulations } from './accumulations';
 import { recognizeAtomicIdioms } from './atomic-idioms';
 import { carriesBits, followBits, untypeReusedObjects, withSlopesOfBits } from './bits';
+import { splitButterflyTies } from './butterfly-ties';
 import { patternOfFootprints, patternOfObjects, type Pattern } from './call-pattern';
 import { objectsOf } from './cells';
 import { removeDeadCode } from './dead-code';
@@ -184,7 +185,7 @@ export function flattenModule(
   const functions = module.functions.map((func) => {
     const recognized = recognizeAccumulations(module, recognizeAtomicIdioms(carrySpares(func)));
     const lean = removeDeadCode(module, withSlopesOfBits(dropOverwrittenStores(module, recognized)));
-    const sampled = expandFetches(lean, isNamed);
+    const sampled = expandFetches(splitButterflyTies(lean), isNamed);
     return untypeReusedObjects(module, sampled === lean ? lean : simplifyFunction(module, sampled));
   });
   return { ...module, functions };

@@ -18,6 +18,8 @@ import thrustAlgorithms from './include/thrust_algorithms.h';
 import torch from './include/torch.h';
 import torchComplex from './include/torch_complex.h';
 import torchLimits from './include/torch_limits.h';
+import mma from './include/mma.h';
+import torchTensorInfo from './include/torch_tensor_info.h';
 import torchShuffles from './include/torch_shuffles.h';
 import cudaAtomic from './include/cuda_atomic.h';
 import cudaFp8 from './include/cuda_fp8.h';
@@ -61,6 +63,7 @@ export const PORTABLE_HEADERS = {
   ...aliased('ATen/cuda/PhiloxUtils.cuh', torchPhilox, 'ATen/cuda/CUDAGraphsUtils.cuh'),
   'ATen/cuda/DeviceUtils.cuh': torchShuffles,
   'ATen/cuda/NumericLimits.cuh': torchLimits,
+  'ATen/cuda/detail/TensorInfo.cuh': torchTensorInfo,
 };
 
 const STANDARD_HEADERS = 'algorithm array cfloat climits cstddef cstdint functional tuple type_traits utility';
@@ -80,6 +83,7 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   'cuda_fp16.h': header('using half = __half;\nusing nv_half = __half;\nusing half2 = __half2;\n'),
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
   'cuda_fp8.h': cudaFp8,
+  'mma.h': mma,
   'math_constants.h': mathConstants,
   ...aliased(
     'cooperative_groups.h',

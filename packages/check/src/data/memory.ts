@@ -97,6 +97,9 @@ function lengthOf(name: string, argument: Argument | undefined, element: Type, a
   return count;
 }
 
+export const isFunctionPointer = (type: Type): boolean =>
+  type.kind === 'pointer' && type.to.kind === 'opaque' && type.to.name.startsWith('__typeof__');
+
 const isRaw = (type: Type) => (type.kind === 'scalar' || type.kind === 'opaque') && sizeOf(type) === 1;
 
 const isNamedForShadow = ({ adjoint, tangent }: Subject, variable: string, fields: readonly string[]) =>
@@ -140,6 +143,13 @@ export function layOutMemory(subject: Subject, args: Arguments, omissions: Omiss
       const fields = [...block.fields, ...steps];
       if (leafType.kind === 'scalar') block.columns.push({ block, name, fields, leaf, type: leafType });
       if (leafType.kind !== 'pointer') continue;
+      if (isFunctionPointer(leafType) && args.get(name)?.kind !== 'null') {
+        if (above.length === 0 && subject.globals.some((global) => global.name === block.variable)) continue;
+        usageError(
+          `${name} points at a function, and no argument can name one`,
+          `check a kernel that sets it, or give --arg ${name}=null`,
+        );
+      }
 
       const targetName = path.length === 0 && (above.length > 0 || type.kind === 'array') ? `${name}[]` : name;
       const argument = args.get(targetName);

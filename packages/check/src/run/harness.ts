@@ -15,6 +15,9 @@ import textures from './include/textures.h';
 export const REQUEST = { launch: 0, readGlobal: 1, describe: 2 } as const;
 export const PLACE = { device: 0, argument: 1, firstGlobal: 2 } as const;
 
+/** In place of a link's target: a global's pointer gets back the address that it started with. */
+export const AS_INITIALISED = 2 ** 32;
+
 /** `cudaErrorMemoryAllocation`, which a pullback gives for a buffer that is too small. */
 export const TOO_SMALL = 2;
 

@@ -14,6 +14,8 @@ export interface Ladder {
   readonly last: number;
   /** 2 where the evaluations are themselves differences over the step. */
   readonly order?: 2;
+  /** The rounding is too coarse to extrapolate, so the steps are fitted instead. */
+  readonly isFitted?: boolean;
 }
 
 const MAX_ORDER = 4;

@@ -90,7 +90,7 @@ export function compareProducts(
 
 export function countElements(evidence: Evidence, slopes: Slopes, direction: State): void {
   const isNear = (column: Column, i: number, value: number) =>
-    Math.abs(valueAt(slopes.slope, column, i) - value) <= 100 * valueAt(slopes.uncertainty, column, i);
+    Math.abs(valueAt(slopes.slope, column, i) - value) <= slopes.clearance * valueAt(slopes.uncertainty, column, i);
   for (const [column, unsettled] of slopes.unsettled) {
     unsettled.forEach((isUnsettled, i) => {
       if (valueAt(slopes.sentinels, column, i)) return;

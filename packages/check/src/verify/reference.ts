@@ -7,6 +7,7 @@ import type { Setup } from '../setup';
 import type { Precision, Subject } from '../subject';
 import { differences, roundingNoise, type Ladder } from './differences';
 import { evaluatorOf, frozenEvaluatorOf, type Evaluator } from './evaluator';
+import { fittedDifferences } from './fit';
 import { concatenate, largest, mapState, merge, rootMeanSquare, split, valueAt } from './vectors';
 
 const EPSILONS: Record<Precision, number> = {
@@ -19,7 +20,7 @@ const EPSILONS: Record<Precision, number> = {
 export const ladderIn = (precision: Precision): Ladder =>
   precision === 'double'
     ? { epsilon: EPSILONS[precision], first: 2 ** -5, last: 2 ** -32 }
-    : { epsilon: EPSILONS[precision], first: 2 ** -3, last: 2 ** -14 };
+    : { epsilon: EPSILONS[precision], first: 2 ** -3, last: 2 ** -14, isFitted: precision !== 'float' };
 
 /** The most of a result that may be left out of a comparison before the comparison means nothing. */
 export const MAX_SHARE_LEFT_OUT = 0.1;
@@ -117,6 +118,8 @@ export interface Slopes {
   readonly sentinels: State;
   /** For each output, the largest derivative that can be told from zero. */
   readonly scales: ReadonlyMap<Column, number>;
+  /** How many times its uncertainty a derivative must be, to be told from zero. */
+  readonly clearance: number;
 }
 
 /**
@@ -177,21 +180,27 @@ export async function slopesOf(
   const ordinary = (column: Column) => lookup(magnitudes, column).filter((_, i) => !valueAt(sentinels, column, i));
   const typical = new Map(outputs.map((column) => [column, rootMeanSquare(ordinary(column))]));
   const sizes = mapState(magnitudes, (value, _, column) => Math.max(Math.abs(value), lookup(typical, column)));
-  const found = await differences(evaluate, concatenate(centre, outputs), concatenate(sizes, outputs), ladder);
+  const found = await (ladder.isFitted ? fittedDifferences : differences)(
+    evaluate,
+    concatenate(centre, outputs),
+    concatenate(sizes, outputs),
+    ladder,
+  );
   const slope = split(found.slope, outputs);
   const uncertainty = split(found.uncertainty, outputs);
 
+  const clearance = ladder.isFitted ? 10 : 100;
   const clear = mapState(slope, (value, i, column) =>
-    Math.abs(value) > 100 * valueAt(uncertainty, column, i) ? value : 0,
+    Math.abs(value) > clearance * valueAt(uncertainty, column, i) ? value : 0,
   );
   const scales = new Map(outputs.map((column) => [column, largest(lookup(clear, column))]));
   const unsettled = mapState(uncertainty, (bound, i, column) => {
     const size = valueAt(sizes, column, i);
     const limit = Math.max(
       SETTLED[ladder.order ?? 1] * (lookup(scales, column) || size),
-      1000 * roundingNoise(ladder, size, ladder.first),
+      (ladder.isFitted ? 2 : 1000) * roundingNoise(ladder, size, ladder.first),
     );
     return Number(!(Number.isFinite(bound) && bound <= limit) || valueAt(reference.diverged, column, i) === 1);
   });
-  return { slope, uncertainty, unsettled, sentinels, scales };
+  return { slope, uncertainty, unsettled, sentinels, scales, clearance };
 }

@@ -5,7 +5,7 @@ import { definitionOf, type Instance } from '../semantics/functions';
 import { cached, deeper, memoize } from '../semantics/lazily';
 import { qualifiedName, type Program, type Scope } from '../semantics/scope';
 import { spellArguments, spellType, type CType, type TypeOf } from '../semantics/types';
-import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
+import { CONSTRUCTOR, CONVERSION, DESTRUCTOR } from '../syntax/ast';
 
 export interface Callee {
   readonly id: string;
@@ -21,8 +21,14 @@ export interface Callee {
   lowered?: { readonly func: Func; readonly result: CType } | 'under way' | CompileError | undefined;
 }
 
+const SPECIAL_NAMES = new Map([
+  [CONSTRUCTOR, 'constructor'],
+  [CONVERSION, 'conversion'],
+  [DESTRUCTOR, 'destructor'],
+]);
+
 function freshId(program: Program, { entity, head, arguments: all, parameters }: Instance): string {
-  const own = entity.name === CONSTRUCTOR ? 'constructor' : entity.name === CONVERSION ? 'conversion' : entity.name;
+  const own = SPECIAL_NAMES.get(entity.name) ?? entity.name;
   const plain =
     (entity.home.owner ? `${entity.home.owner.name}::${own}` : qualifiedName(entity.home, own)) +
     (head.length > 0 ? spellArguments(all) : '');

@@ -38,8 +38,17 @@ export interface Frame {
   readonly failures: CompileError[];
 }
 
+/** A block, with those of its variables so far that have destructors. */
+export interface Lifetime {
+  readonly scope: Scope;
+  readonly objects: { readonly type: CType; readonly address: Operand }[];
+  readonly outer: Lifetime | undefined;
+}
+
 export interface Label {
   readonly id: number;
+  /** The block that a jump to it stays in. */
+  readonly lifetime: Lifetime | undefined;
   uses: number;
 }
 
@@ -50,6 +59,7 @@ export interface Context {
   readonly lower: Program['lower'];
   /** Where each jump leads: `break`, `continue`, `return` and the labels that `goto` can reach. */
   readonly targets: ReadonlyMap<string, Label>;
+  readonly lifetime?: Lifetime | undefined;
 }
 
 export function createContext(
@@ -99,7 +109,7 @@ export function statements(cx: Context, work: () => unknown): Region {
 }
 
 export function withTarget(cx: Context, name: string): { inner: Context; label: Label } {
-  const label = { id: cx.frame.labels++, uses: 0 };
+  const label = { id: cx.frame.labels++, lifetime: cx.lifetime, uses: 0 };
   return { inner: { ...cx, targets: new Map(cx.targets).set(name, label) }, label };
 }
 

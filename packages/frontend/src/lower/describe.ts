@@ -8,7 +8,7 @@ import { qualifiedName, typesIn, type FunctionEntity } from '../semantics/scope'
 import { resolveArgument } from '../semantics/templates';
 import { isSpellable, spellArgument, spellArguments, spellType, type CType } from '../semantics/types';
 import { reachesVirtual } from '../semantics/virtuals';
-import { CONSTRUCTOR, CONVERSION } from '../syntax/ast';
+import { CONSTRUCTOR, CONVERSION, DESTRUCTOR } from '../syntax/ast';
 import type { Callee } from './callees';
 import { constantInteger } from './constants';
 
@@ -34,6 +34,7 @@ function identifierOf({ entity }: Instance): string {
   const owner = entity.home.owner;
   if (owner?.captures) return owner.name.replace(/_\d+$/, '');
   if (owner && entity.name === CONSTRUCTOR) return `construct_${ownNameOf(owner)}`;
+  if (owner && entity.name === DESTRUCTOR) return `destroy_${ownNameOf(owner)}`;
   if (entity.name === CONVERSION) return 'operator_convert';
   return entity.name.replace(/\W/g, (symbol) => (SYMBOL_WORDS[symbol] ? `_${SYMBOL_WORDS[symbol]}` : ''));
 }

@@ -23,6 +23,7 @@ import { lowerArguments } from './arguments';
 import type { Callee } from './callees';
 import { createContext, leavable, located, nested, type Context } from './context';
 import { describeFunction, describeParameter } from './describe';
+import { inBlock } from './destructors';
 import { copyObject, initialize, initializeByDefault, initializeField, markClass } from './initialize';
 import { givenFunction } from './invoke';
 import { CAPTURED_THIS } from './lambda';
@@ -152,7 +153,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
     if (entered && entity.name === CONSTRUCTOR) initializeMembers(cx, entered.self, owner, syntax);
     invariant(entity.body, 'only a definition is lowered');
     const body = entity.body(cx.scope);
-    leavable(nested(cx), 'return', (inner) => lowerStatements(inner, body.statements));
+    leavable(nested(cx), 'return', (inner) => inBlock(inner, (block) => lowerStatements(block, body.statements)));
     if (frame.failures.length > 0) throw mergeFailures(frame.failures);
     const type = frame.resultType ?? VOID;
     if (type.kind === 'void') return [];

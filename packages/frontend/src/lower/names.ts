@@ -8,6 +8,10 @@ import { globalType } from '../semantics/resolve-type';
 import type { Entity, Local, Variable } from '../semantics/scope';
 import { asArgument, resolveArguments } from '../semantics/templates';
 import {
+  pointerType,
+  qualified,
+  isHalf,
+  scalarType,
   UNSIGNED,
   constType,
   decayed,
@@ -127,6 +131,17 @@ export function fieldNamed(cx: Context, object: Place, name: Name): Expr {
   const { identifier } = name.last;
   const { info } = requireClass(cx, object.type);
   const field = findField(info, identifier);
+  // PyTorch's 16-bit floats hold a number here, where the source sees its bits.
+  if (
+    field?.hidden &&
+    isHalf(field.type) &&
+    info.location.file === PRELUDE_FILE &&
+    name.location.file !== PRELUDE_FILE
+  ) {
+    const place = fieldOf(cx, object, field);
+    const bits = qualified(scalarType('unsigned short'), place.type);
+    return { ...place, type: bits, address: cx.b.convert(place.address, irType(pointerType(bits))) };
+  }
   if (field) return fieldOf(cx, object, field);
   const { scope, syntax } = classBody(info);
   const [entity] = lookupIn(scope, identifier);
@@ -136,7 +151,7 @@ export function fieldNamed(cx: Context, object: Place, name: Name): Expr {
     refuse(
       name.location,
       `'${identifier}' of '${info.instanceOf ? info.name : ownNameOf(info)}' is not supported`,
-      'Write it in terms of the other members.',
+      'Use its other members, or a type of your own in its place.',
     );
   return invalid(
     name.location,

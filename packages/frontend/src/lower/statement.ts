@@ -21,10 +21,12 @@ import {
   withTarget,
   type Context,
 } from './context';
+import { endLifetimes, inBlock } from './destructors';
 import { lowerExpression } from './expression';
 import { initialize } from './initialize';
 import { lowerLoop, readHints } from './loops';
 import { lowerSwitch } from './switch';
+import { refuseCopyWithDestructor } from './values';
 import { declareVariables } from './variables';
 
 const MAX_FAILURES = 10;
@@ -56,13 +58,14 @@ function lowerReturn(cx: Context, { value, location }: StatementOf<'return'>): v
   const type = frame.resultType ?? VOID;
   const returnsValue = given !== undefined && (given.kind === 'list' || !identical(unqualified(given.type), VOID));
   if (returnsValue !== (type.kind !== 'void')) invalid(location, `this function returns '${spellType(type)}'`);
+  refuseCopyWithDestructor(cx, type);
   if (given && returnsValue) initialize(cx, type, resultAddress(cx, type), [given], 'copy');
   jump(cx, 'return');
 }
 
 function jump(cx: Context, target: string): void {
   const label = cx.targets.get(target);
-  if (label) return leave(cx, label);
+  if (label) return (endLifetimes(cx, label.lifetime), leave(cx, label));
   if (!target.startsWith('goto ')) invalid(cx.b.location, `'${target}' is not inside a loop`);
   refuse(
     cx.b.location,
@@ -96,7 +99,7 @@ export function lowerStatements(cx: Context, all: readonly Statement[]): void {
 function lowerHere(cx: Context, statement: Statement): void {
   switch (statement.kind) {
     case 'block':
-      return lowerStatements(nested(cx), statement.statements);
+      return inBlock(nested(cx), (inner) => lowerStatements(inner, statement.statements));
     case 'expression':
       return void lowerExpression(cx, statement.expression, true);
     case 'variables':

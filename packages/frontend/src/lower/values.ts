@@ -15,7 +15,7 @@ import {
   type Operand,
   type Type,
 } from '@kerngrad/ir';
-import { checkDestructor, irType, type FieldInfo } from '../semantics/layout';
+import { hasDestructor, irType, type FieldInfo } from '../semantics/layout';
 import { refuseFunctionPointer } from '../semantics/resolve-type';
 import {
   INT,
@@ -68,14 +68,29 @@ export const value = (type: CType, operand: Operand): Scalar => ({ kind: 'value'
 export const lvalue = (type: CType, address: Operand): Place => ({ kind: 'object', type, address, category: 'lvalue' });
 export const NOTHING = value(VOID, undefinedOf(IR_VOID));
 
-export function allocate(cx: Context, type: CType, name?: string, alignment?: number): Operand {
+export function allocateVariable(cx: Context, type: CType, name?: string, alignment?: number): Operand {
   const { location } = cx.b;
   const stored = irType(type);
   const isIncomplete =
     type.kind === 'array' ? type.length === undefined : type.kind === 'class' && stored.kind !== 'struct';
   if (isIncomplete || type.kind === 'void') invalid(location, `'${spellType(type)}' is an incomplete type`);
-  checkDestructor(type, location);
   return cx.b.value({ kind: 'alloc', space: 'private', alignment }, pointerTo(stored), name);
+}
+
+/** The compiler may elide the copies of anything but a local variable, and their destructors with them. */
+export function refuseCopyWithDestructor({ b }: Context, type: CType): void {
+  if (!hasDestructor(type)) return;
+  refuse(
+    b.location,
+    `a '${spellType(type)}' has a destructor, so it cannot be a temporary, a result or a parameter`,
+    'Declare a variable of it with its arguments, as in T t(a, b), and pass that by reference.',
+  );
+}
+
+export function allocate(cx: Context, type: CType, name?: string): Operand {
+  const address = allocateVariable(cx, type, name);
+  refuseCopyWithDestructor(cx, type);
+  return address;
 }
 
 export const temporary = (cx: Context, type: CType): Place => ({

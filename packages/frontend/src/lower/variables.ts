@@ -26,8 +26,9 @@ import { lowerArguments } from './arguments';
 import { scratchContext, tryConstantObject } from './constants';
 import { located, type Context, type Frame } from './context';
 import { bindReference } from './conversions';
+import { beginLifetime } from './destructors';
 import { initialize, lengthFromList } from './initialize';
-import { allocate, fieldOf, lvalue, type Argument, type Place } from './values';
+import { allocateVariable, fieldOf, lvalue, type Argument, type Place } from './values';
 
 /** The declared type, with `auto` and a missing array length taken from the initializer. */
 function completeType(cx: Context, { type: syntax, location }: Declarator, given: readonly Argument[]): CType {
@@ -54,7 +55,7 @@ function createObject(cx: Context, declarator: Declarator, alignment?: number): 
   }
   if (initializer?.arguments.length === 0)
     refuse(location, `'${name}' is declared as a function`, 'Drop the parentheses, or declare it outside.');
-  const address = allocate(cx, type, name, alignment);
+  const address = allocateVariable(cx, type, name, alignment);
   initialize(cx, type, address, given, initializer?.style ?? 'direct');
   return { declared: type, place: lvalue(type, address) };
 }
@@ -219,6 +220,7 @@ function declareLocal(cx: Context, variables: Variables, declarator: Declarator)
   if (isStatic)
     refuse(location, `the static variable '${name}' is not a constant that can be evaluated`, "Remove 'static'.");
   const { declared, place } = createObject(cx, declarator, askedAlignment(variables, scope));
+  beginLifetime(cx, declared, place.address);
   if (bindings) return bindParts(cx, bindings, place);
   bind(scope, name, { kind: 'local', type: declared, address: place.address, frame });
 }

@@ -140,6 +140,11 @@ const others: Intrinsics = [
     'a pipeline that threads share',
     'Use cuda::make_pipeline() with no arguments, and __syncthreads() after each consumer_wait().',
   ),
+  ...refused(
+    '__kerngrad_other_fragment',
+    'a fragment of integers, or one that is not square,',
+    'Use floats in the shape 16x16x16, 16x16x8 or 8x8x4.',
+  ),
   ...refused('malloc free', 'malloc', 'Use a local array, or pass memory in.'),
   ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
 ];

@@ -15,6 +15,7 @@ import cub from './include/cub.cuh';
 import cuComplex from './include/cuComplex.cuh';
 import pipeline from './include/pipeline.cuh';
 import { hipLibraries } from './hip';
+import wmma from './include/wmma.cuh';
 import { wordsOf, type Library } from './library';
 import { cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
@@ -44,7 +45,8 @@ const LIBRARIES: readonly Library[] = [
     source: cooperativeGroups,
   },
   { trigger: ['cub::'], headers: ['cub/cub.cuh'], source: cub },
-  { trigger: /^cuda::(atomic_ref|thread_scope|memory_order)|^memory_order/, headers: ['cuda/atomic'], source: atomic },
+  { trigger: ['nvcuda::'], headers: ['mma.h'], source: wmma },
+  { trigger: /^cuda::(atomic|thread_scope|memory_order)|^memory_order/, headers: ['cuda/atomic'], source: atomic },
   { trigger: /^__cvta_(generic_to_shared|shared_to_generic)$/, source: sharedAddresses },
   { trigger: /^__pipeline_/, headers: ['cuda_pipeline.h'], source: asyncCopies },
   { trigger: /^cuda::(make_)?pipeline/, headers: ['cuda/pipeline'], source: pipeline },

@@ -4,6 +4,7 @@ import accessors from './include/torch.cuh';
 import complex from './include/torch_complex.cuh';
 import limits from './include/torch_limits.cuh';
 import philox from './include/torch_philox.cuh';
+import tensorInfo from './include/torch_tensor_info.cuh';
 import { SIZE } from '../semantics/types';
 import { fixed, operation, type Intrinsics } from './define';
 import wordAt from './support/word_at.cuh';
@@ -31,6 +32,7 @@ export const torch: readonly Library[] = [
   { trigger: ['at::numeric_limits'], headers: ['ATen/cuda/NumericLimits.cuh'], source: limits },
   { trigger: ['at::complex', 'c10::complex'], headers: ['c10/util/complex.h'], source: complex },
   { trigger: ['PhiloxCudaState'], headers: ['ATen/cuda/PhiloxUtils.cuh'], source: philox },
+  { trigger: ['TensorInfo'], headers: ['ATen/cuda/detail/TensorInfo.cuh'], isReplaceable: true, source: tensorInfo },
   ...shuffles,
   helper(
     'WARP_BALLOT',

@@ -255,15 +255,22 @@ export function isTriviallyCreated(type: CType): boolean {
   );
 }
 
-/** Stops on a class whose destructor does something, since no calls of destructors are made. */
-export function checkDestructor(type: CType, location: ir.Location): void {
-  if (type.kind === 'array') checkDestructor(type.element, location);
-  if (type.kind !== 'class') return;
-  const acts = ({ chunk }: FunctionEntity) => chunk?.modifiers.has('__device__') && chunk.body?.length !== 2;
-  if (userMembers(type.info, DESTRUCTOR).some(acts)) {
-    refuse(location, `the destructor of '${type.info.name}' is not supported`, 'Do its work in an ordinary method.');
-  }
-  for (const field of fieldsOf(type.info)) checkDestructor(field.type, location);
+/** The class's own destructor, if that does something on the device. */
+export const ownDestructor = (info: ClassInfo): FunctionEntity | undefined =>
+  userMembers(info, DESTRUCTOR).find(
+    ({ chunk, home }) => home.owner === info && chunk?.modifiers.has('__device__') && chunk.body?.length !== 2,
+  );
+
+const destroys = memoize(
+  (info: ClassInfo): boolean =>
+    ownDestructor(info) !== undefined ||
+    classBody(info).bases.some(destroys) ||
+    ownFields(info).some((field) => hasDestructor(field.type)),
+);
+
+/** Whether code runs at the end of such an object's life. */
+export function hasDestructor(type: CType): boolean {
+  return type.kind === 'array' ? hasDestructor(type.element) : type.kind === 'class' && destroys(type.info);
 }
 
 export function alignmentOf(alignments: readonly TemplateArgumentSyntax[], scope: Scope): number {
@@ -354,7 +361,10 @@ function structOf(info: ClassInfo): ir.Type {
     ...own.map((field) => extraAlignment({ ...field, alignedLike: [] })),
   );
   const declarable =
-    info.spellable && isTriviallyCreated({ kind: 'class', info }) && !own.some(({ type }) => type.isConst);
+    info.spellable &&
+    isTriviallyCreated({ kind: 'class', info }) &&
+    !destroys(info) &&
+    !own.some(({ type }) => type.isConst);
   // The fields are added afterwards, since one of them may point back at this struct.
   const fields: ir.Field[] = [];
   const struct: ir.StructType = {

@@ -88,7 +88,11 @@ function parse<Tree>(tagged: readonly Tagged[], context: ParseContext, rule: (pa
   syntaxError(tagged, failedAt, context);
 }
 
-export function parseFunction(tokens: readonly Token[], nameIndex: number, context: ParseContext): FunctionSyntax {
+/** A destructor's head is read as a constructor's, without its `~`. */
+export function parseFunction(written: readonly Token[], nameIndex: number, context: ParseContext): FunctionSyntax {
+  const isTilde = ({ text }: Token, i: number) =>
+    text === '~' && (i === nameIndex || (i > nameIndex && written[i - 1]?.text === '::'));
+  const tokens = written.filter((token, i) => !isTilde(token, i));
   return readFunction(parse(tag(tokens, context, tokens[nameIndex]), context, (parser) => parser.functionUnit()));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <limits>
@@ -22,15 +23,14 @@ using Mixed = std::enable_if_t<std::is_arithmetic_v<T>, std::conditional_t<std::
 #define KERNGRAD_TORCH_FLOAT(name, held) \
   struct name { \
     name() = default; \
-    __device__ name(float value) : x(value) {} \
-    __device__ name(const held& value) : x(value) {} \
-    __device__ operator float() const { return x; } \
-    __device__ operator held() const { return x; } \
-    __device__ name operator-() const { return -float(x); } \
+    __device__ name(float value) : name(held(value)) {} \
+    __device__ name(const held& value) { memcpy(&x, &value, sizeof x); } \
+    __device__ operator float() const { return operator held(); } \
+    __device__ operator held() const { held value; return memcpy((void*)&value, &x, sizeof x), value; } \
+    __device__ name operator-() const { return -operator float(); } \
     KERNGRAD_TORCH_OPERATOR(name, +) KERNGRAD_TORCH_OPERATOR(name, -) \
     KERNGRAD_TORCH_OPERATOR(name, *) KERNGRAD_TORCH_OPERATOR(name, /) \
-   private: \
-    held x; \
+    unsigned short x; \
   }; \
   KERNGRAD_TORCH_COMPARISON(name, <) KERNGRAD_TORCH_COMPARISON(name, <=) KERNGRAD_TORCH_COMPARISON(name, >) \
   KERNGRAD_TORCH_COMPARISON(name, >=) KERNGRAD_TORCH_COMPARISON(name, ==) KERNGRAD_TORCH_COMPARISON(name, !=)

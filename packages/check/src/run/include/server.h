@@ -147,7 +147,9 @@ inline void serve_launch() {
   }
   for (Word links = next(); links > 0; links--) {
     Word from = next(), from_offset = next(), to = next(), to_offset = next();
-    char* pointer = buffers[to].address + to_offset;
+    char* pointer;
+    if (to < count) pointer = buffers[to].address + to_offset;
+    else memcpy(&pointer, globals[buffers[from].place - Place::firstGlobal].initial + from_offset, sizeof pointer);
     copy(buffers[from].address + from_offset, &pointer, sizeof pointer);
   }
   OpenTexture textures[sizeof kernel.textures / sizeof(int)];
