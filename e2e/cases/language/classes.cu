@@ -309,7 +309,7 @@ out:
 }
 
 // case { refused: 'cannot be a temporary' }
-__global__ void destroyed_temporary(const double* x, double* y) { Flush(y, *x).sum *= 2; }
+__global__ void destroyed_temporary(const double* x, double* y) { *y = Flush(y, *x).sum; }
 
 // case { refused: 'directly in a block' }
 __global__ void destroyed_in_a_head(const double* x, double* y) {
