@@ -9,6 +9,7 @@ export { asAssigned } from './text/expression';
 export * from './text/literals';
 export { nameTemporaries } from './text/name-temporaries';
 export * from './text/names';
-export { OWN_LINE, printBody, type Style } from './text/statement';
+export * from './text/roles';
+export { printBody, withOwnLines, type Style } from './text/statement';
 export * from './text/types';
 export * from './text/wrap';

@@ -95,6 +95,7 @@ export interface Declare {
   readonly alignment?: number | undefined;
   readonly target: Variable;
   readonly shared?: boolean;
+  readonly volatile?: boolean;
   readonly zeroed?: boolean | undefined;
 }
 

@@ -8,6 +8,7 @@ const LOADERS = {
   hip: async () => hipBackend,
   wgsl: async () => (await import('@kerngrad/emit-wgsl')).wgslBackend,
   vulkan: async () => (await import('@kerngrad/emit-wgsl')).vulkanBackend,
+  opencl: async () => (await import('@kerngrad/emit-opencl')).openClBackend,
 } satisfies Record<string, () => Promise<Backend>>;
 
 export type TargetName = keyof typeof LOADERS;

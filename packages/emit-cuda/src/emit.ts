@@ -1,4 +1,4 @@
-import { OWN_LINE, stringLiteral, wrapCode, wrapComment } from '@kerngrad/codegen';
+import { withOwnLines, wrapCode, wrapComment } from '@kerngrad/codegen';
 import { alignmentOf, fieldAlignment, type Assumption, type Field, type Module, type StructType } from '@kerngrad/ir';
 import { printAssumptions } from './unit/assumptions';
 import { definition, printCompanion } from './unit/companion';
@@ -143,9 +143,5 @@ export function emitCuda(module: Module, options: EmitOptions, vendor = NVIDIA):
   const named = guarded(hash, `\n${code.replaceAll(OWN_NAMESPACE, `kerngrad_${hash}`)}\n`);
   if (printed) return own === '' ? '' : named;
   const text = `${opening}\n${named}\n`;
-  if (lineDirectives === undefined) return text;
-  return text
-    .split('\n')
-    .map((line, i) => (line === OWN_LINE ? `#line ${i + 2} ${stringLiteral(lineDirectives)}` : line))
-    .join('\n');
+  return lineDirectives === undefined ? text : withOwnLines(text, lineDirectives);
 }

@@ -1,7 +1,7 @@
 import { waitsIn } from '@kerngrad/analysis';
-import { contains, createBuilder, int, refuse, threadCount, withBody } from '@kerngrad/ir';
+import { contains, createBuilder, int, refuse, withBody } from '@kerngrad/ir';
 import type { Func, Intrinsic, Module, Op, Target } from '@kerngrad/ir';
-import { createBlock } from './block';
+import { createBlock, type ThreadBlock } from './block';
 import { cleanUp } from './clean-up';
 import { lowerTraps, withAssertsAsTraps, type Trapping } from './traps';
 import { makeFlowUniform } from './uniform-flow';
@@ -16,11 +16,11 @@ function startWith(func: Func, ops: readonly Op[]): Func {
 }
 
 /** A device may allow larger blocks than the arrays that stand for its warps have room for. */
-function limitBlock(func: Func, { maxBlockThreads }: Target): Func {
+function limitBlock(func: Func, block: ThreadBlock, { maxBlockThreads }: Target): Func {
   const b = createBuilder(func.location);
   const message = `kerngrad: ${func.name} allows at most ${maxBlockThreads} threads in a block`;
   const test = () =>
-    b.when(b.binary('gt', threadCount(b), int(maxBlockThreads)), () => b.add({ kind: 'trap', message }));
+    b.when(b.binary('gt', block.threads(), int(maxBlockThreads)), () => b.add({ kind: 'trap', message }));
   return startWith(func, b.block(test).ops);
 }
 
@@ -39,7 +39,7 @@ export function lowerCollectives(
     );
   }
   const block = createBlock(createBuilder(kernel.location), target);
-  const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, target) : kernel;
+  const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, block, target) : kernel;
   const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, keeps)));
   const uniform = makeFlowUniform(cleanUp(startWith(trapping.func, block.setUp)), block);
   return { ...trapping, func: cleanUp(startWith(uniform, block.allocations)) };

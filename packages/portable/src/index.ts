@@ -1,5 +1,6 @@
 export { LOAD_UNIFORM, isUniformLoad, synchronizes } from './block';
 export { cleanUp } from './clean-up';
+export { commentFor } from './comments';
 export { mapBodies, moduleOf, withoutUnused, type Kernel, type SelfContained } from './kernels';
 export { legalize, type Language, type LegalKernel, type Legalized } from './legalize';
 export { describeKernel, entryPointFor, isDynamicShared } from './manifest';

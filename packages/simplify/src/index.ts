@@ -1,5 +1,5 @@
-import { calleesFirst } from '@kerngrad/analysis';
-import { mapAdjoints, mapFunctions } from '@kerngrad/ir';
+import { calleesFirst, isCollective } from '@kerngrad/analysis';
+import { contains, mapAdjoints, mapFunctions } from '@kerngrad/ir';
 import type { ArrayArgument, Func, Module } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { answerQuestions } from './answers';
@@ -119,9 +119,11 @@ export const simplify: Pass = {
   description: 'Folds constants, numbers values and removes dead code in the companions',
   stage: ['derivative', 'taped', 'lowered'],
   needs: ['flat'],
-  run(module) {
+  run(module, { target }) {
     const reached = dropUnreachable(module);
-    return dropUnreachable(mapFunctions(reached, (func) => (func.companion ? simplifyFunction(reached, func) : func)));
+    // Where warps are emulated, `converge` has added to the primal's collectives too, and most of that is dead.
+    const isOurs = ({ companion, kind, body }: Func) => companion ?? (target.emulatesWarps && kind === 'kernel' && contains(body, isCollective));
+    return dropUnreachable(mapFunctions(reached, (func) => (isOurs(func) ? simplifyFunction(reached, func) : func)));
   },
 };
 

@@ -13,7 +13,8 @@ import {
 } from '@kerngrad/ir';
 import type { Alloc, Call, Location, Loop, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { addressOf, output, pointerType, read } from '../expressions';
-import { assign, newVariable, type Block, type Expr, type Statement, type Variable } from '../syntax';
+import { assign, isVolatile, newVariable, type Block, type Expr, type Statement, type Variable } from '../syntax';
+import type { SpacedPointer } from '../text/types';
 import type { Boundary, DialectFor, Restrictions } from './dialect';
 import { planInlining } from './inlining';
 import { access, coerce, computedAs } from './operators';
@@ -63,10 +64,11 @@ export function lowerBody(
     const result = resultOf(op);
     const known = op.declaration === undefined ? undefined : sharedByDeclaration.get(op.declaration);
     const target = known ?? newVariable(result.name, pointee(result), 'object');
-    expressions.set(result, addressOf(read(target), pointerTo(target.type)));
+    const address: SpacedPointer = pointerType(result);
+    expressions.set(result, addressOf(read(target), address.space ? address : pointerTo(target.type)));
     if (op.space === 'private') return [{ kind: 'declare', target, zeroed: op.zeroed, alignment: op.alignment }];
     if (op.declaration !== undefined) sharedByDeclaration.set(op.declaration, target);
-    if (!known) preamble.push({ kind: 'declare', target, shared: true, alignment: op.alignment });
+    if (!known) preamble.push({ kind: 'declare', target, shared: true, volatile: isVolatile(result), alignment: op.alignment });
     return [];
   }
 

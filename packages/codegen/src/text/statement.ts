@@ -8,7 +8,14 @@ import { innermost } from './types';
 import { WIDTH, wrapCode } from './wrap';
 
 /** Stands for a `#line` directive that goes back to the output's own numbering. */
-export const OWN_LINE = '#line \0';
+const OWN_LINE = '#line \0';
+
+/** Gives each `OWN_LINE` of a finished output its number. */
+export const withOwnLines = (text: string, outputName: string): string =>
+  text
+    .split('\n')
+    .map((line, i) => (line === OWN_LINE ? `#line ${i + 2} ${stringLiteral(outputName)}` : line))
+    .join('\n');
 
 /** How a language of C's family declares things. */
 export interface Style {

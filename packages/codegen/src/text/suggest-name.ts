@@ -147,7 +147,7 @@ export function createDescriber(nameOf: NameOf) {
   function result(call: Expr & { readonly kind: 'call' }): string | undefined {
     const callee = bareCallee(call.callee);
     if (call.target) return undefined;
-    if (callee === 'take') return place(first(call));
+    if (/^take$|^atomic_exchange/.test(callee)) return place(first(call));
     if (callee === 'part_of') return operand(first(call))?.replace(/_vector$|$/, `_part_${wordForIndex(second(call))}`);
     if (/shfl|shuffle/.test(callee)) return operand(second(call))?.replace(/^/, 'other_') ?? 'other';
     if (call.operands.length !== 1 || first(call).type.kind === 'pointer') return undefined;

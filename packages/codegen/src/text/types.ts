@@ -1,4 +1,11 @@
-import { at, type OpaqueType, type ScalarType, type StructType, type Type } from '@kerngrad/ir';
+import {
+  at,
+  type PointerType,
+  type OpaqueType,
+  type ScalarType,
+  type StructType,
+  type Type,
+} from '@kerngrad/ir';
 
 /** How the output spells a type that is neither a pointer nor an array. */
 export type TypeNamer = (type: ScalarType | StructType | OpaqueType) => string;
@@ -22,9 +29,14 @@ export function declaration(type: Type, declarator: string, nameType: TypeNamer,
   return `${qualifiers}${name}${stars}${rest === '' || rest.startsWith('[') ? '' : ' '}${rest}`;
 }
 
+/** A pointer of a language that spells address spaces. `space` is its word for one, such as `__global`. */
+export type SpacedPointer = PointerType & { readonly space?: string | undefined };
+
+const pointerQualifiers = ({ space, readOnly, volatile }: SpacedPointer): string =>
+  `${space ? `${space} ` : ''}${readOnly ? 'const ' : ''}${volatile ? 'volatile ' : ''}`;
+
 /** The qualifiers of what a pointer points at, each followed by a space. */
-export const qualifiersOf = (type: Type): string =>
-  type.kind === 'pointer' ? `${type.readOnly ? 'const ' : ''}${type.volatile ? 'volatile ' : ''}` : '';
+export const qualifiersOf = (type: Type): string => (type.kind === 'pointer' ? pointerQualifiers(type) : '');
 
 /** Equal for two types exactly when C++ takes them for the same. */
 export const typeKey = (type: Type): string =>

@@ -1,10 +1,9 @@
-import { stringLiteral, wrapCode } from '@kerngrad/codegen';
+import { describeCompanion, stringLiteral, wrapCode } from '@kerngrad/codegen';
 import { at, functionById, invariant, sharedBytesParameter, type Func } from '@kerngrad/ir';
 import { createNames } from '../text/names';
 import { placeSharedCopies, sharedBytesFunction } from './dynamic-shared';
 import { printFunction, type PrintedFunction, type PrintedParameter } from './function';
 import { shortHash } from './hash';
-import { describeCompanion } from './roles';
 import { guarded } from './support';
 import { tapeBytesFunction } from './tape-bytes';
 import { dependentFalse, genericDeclaration, templateParameters } from './templates';
@@ -63,6 +62,13 @@ function launcher({ func, parameters }: PrintedFunction, launch: Launch, unit: U
   return [HOST_COMPILER, ...launch.heading, text, '#endif'].join('\n');
 }
 
+function purposeOf({ parameter, name }: PrintedParameter, func: Func): string | undefined {
+  if (parameter.tape === 'buffer') return 'scratch memory on the device, aligned as cudaMalloc does';
+  if (parameter.tape) return `its size, from ${func.name}_tape_bytes; a tape that is too small traps`;
+  if (parameter !== sharedBytesParameter(func)) return undefined;
+  return `the primal's dynamic shared memory; launch with ${func.name}_shared_bytes(${name})`;
+}
+
 /** The top-level declarations of one public companion, in order. Instances of a template repeat the shared ones. */
 export function printCompanion(func: Func, unit: Unit): string[] {
   const { companion } = func;
@@ -81,7 +87,11 @@ export function printCompanion(func: Func, unit: Unit): string[] {
   const bounds = boundsOf(func, unit);
   const head = (returns: string, attributes: string) =>
     isKernel ? `__global__ void${attributes} ${func.name}` : `__device__ inline ${returns} ${func.name}`;
-  const comment = describeCompanion(printed, companion, primal);
+  const comment = describeCompanion(
+    parameters.map((each) => ({ ...each, purpose: purposeOf(each, func) })),
+    companion,
+    primal,
+  );
   const concrete = parameters.map(({ declaration }) => declaration);
   if (func.awaitsEarlierGrids) unit.use('await_earlier_grids');
   const wait = func.awaitsEarlierGrids ? ['  kerngrad::await_earlier_grids();'] : [];

@@ -1,7 +1,5 @@
-import { wrapComment } from '@kerngrad/codegen';
-import { sharedBytesParameter } from '@kerngrad/ir';
-import type { Companion, Func, Shadow } from '@kerngrad/ir';
-import type { PrintedFunction } from './function';
+import type { Companion, Func, Parameter, Shadow } from '@kerngrad/ir';
+import { wrapComment } from './wrap';
 
 const MEMORY_ROLES: Readonly<Record<'tangent' | 'adjoint', Readonly<Record<Shadow['use'], (of: string) => string>>>> = {
   tangent: {
@@ -46,22 +44,25 @@ function describePacks({ mode, width, batch }: Companion): string[] {
   ];
 }
 
+export interface NamedParameter {
+  readonly parameter: Parameter;
+  readonly name: string;
+  /** What it is for, if it is neither the source's nor a shadow. */
+  readonly purpose?: string | undefined;
+}
+
 /** The comment above a public companion: what it computes, and what each parameter is for. */
-export function describeCompanion({ func, parameters }: PrintedFunction, companion: Companion, primal: Func): string[] {
+export function describeCompanion(parameters: readonly NamedParameter[], companion: Companion, primal: Func): string[] {
   const { mode, scratch = [], tapeBytes = 0 } = companion;
   const shadowed = new Set(parameters.map(({ parameter }) => parameter.shadow?.of));
   const rows: [string, string][] = [];
   const active: string[] = [];
   const passive: string[] = [];
-  for (const [i, { parameter, name }] of parameters.entries()) {
+  for (const [i, { parameter, name, purpose }] of parameters.entries()) {
     if (parameter.shadow)
       rows.push([name, shadowRole(parameter.shadow, companion, primal, parameters[i - 1]?.name ?? '')]);
-    else if (parameter.tape === 'buffer') rows.push([name, 'scratch memory on the device, aligned as cudaMalloc does']);
-    else if (parameter.tape)
-      rows.push([name, `its size, from ${func.name}_tape_bytes; a tape that is too small traps`]);
-    else if (parameter === sharedBytesParameter(func)) {
-      rows.push([name, `the primal's dynamic shared memory; launch with ${func.name}_shared_bytes(${name})`]);
-    } else (shadowed.has(parameter.name) ? active : passive).push(name);
+    else if (purpose !== undefined) rows.push([name, purpose]);
+    else (shadowed.has(parameter.name) ? active : passive).push(name);
   }
   const width = Math.max(0, ...rows.map(([name]) => name.length));
   const summary = summaryOf(companion, primal);
@@ -81,7 +82,7 @@ export function describeCompanion({ func, parameters }: PrintedFunction, compani
           : 'No tape.',
   ];
   return [
-    ...wrapComment(func.kind === 'kernel' ? `${summary} Same grid and block.` : summary),
+    ...wrapComment(primal.kind === 'kernel' ? `${summary} Same grid and block.` : summary),
     ...rows.flatMap(([name, role]) => wrapComment(role, `  ${name.padEnd(width)}  `)),
     ...wrapComment(notes.filter(Boolean).join(' ')),
   ];
