@@ -17,8 +17,10 @@ const hasDoubles = ({ body }: Func) =>
 
 /** Whether the source itself needs doubles. One that it never touches still decides the layout of its data. */
 const needsDoubles = ({ kernels, helpers }: Legalized): boolean =>
-  [...kernels.filter(({ origin }) => !origin.companion).map(({ func }) => func), ...helpers.filter(({ cold }) => !cold)].some(hasDoubles) ||
-  kernels.some(({ func }) => func.params.some(({ value }) => holdsDouble(value.type)));
+  [
+    ...kernels.filter(({ origin }) => !origin.companion).map(({ func }) => func),
+    ...helpers.filter(({ cold }) => !cold),
+  ].some(hasDoubles) || kernels.some(({ func }) => func.params.some(({ value }) => holdsDouble(value.type)));
 
 function holdsDouble(type: Type): boolean {
   if (type.kind === 'pointer') return leavesOf(innermost(type.to)).some((leaf) => sameType(leaf.type, DOUBLE));

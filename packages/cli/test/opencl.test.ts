@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { differentiate, loadTarget } from '@kerngrad/compiler';
+import { describe, expect, test, vi } from 'vitest';
+import { blocksOf, useCommand } from './project';
+
+const target = await loadTarget('opencl');
+const compile = (text, options = {}) => differentiate({ path: 'k.cu', text }, { target, ...options });
+
+test.each([
+  ['float* p = n ? x : tile; tile[0] = 1; y[0] = *p;', /may lead to shared or to global memory/],
+  ['y[0] = x[0] * j0f(n);', /no 'j0'/],
+  ['y[0] = x[0] * rows[n][0];', /cannot hold pointers/],
+  ['while (atomicCAS(flag, 0, 1)); y[0] += x[0]; atomicExch(flag, 0);', /waits for another thread/],
+  ['y[0] = x[0]; __threadfence();', /no '__threadfence'/],
+])('%s is refused at its line', (line, message) => {
+  const text = `__global__ void k(int n, int* flag, const int* const* rows, float* x, float* y) {
+    __shared__ float tile[4];
+    ${line}
+  }`;
+  const diagnostic = { message: expect.stringMatching(message), remedy: expect.any(String) };
+  expect(() => compile(text, { modes: ['forward'] })).toThrow(
+    expect.objectContaining({
+      failure: 'unsupported',
+      diagnostics: [expect.objectContaining({ ...diagnostic, location: expect.objectContaining({ line: 3 }) })],
+    }),
+  );
+});
+
+test('the manifest gives each argument of each kernel', () => {
+  const { kernels } = compile(`
+    struct View { const float* data; bool on; };
+    __constant__ float gain;
+    __global__ void kernel(View v, float* y) {
+      extern __shared__ float tile[];
+      tile[threadIdx.x] = v.on ? gain * v.data[threadIdx.x] : 0;
+      __syncthreads();
+      y[threadIdx.x] = tile[0] * tile[1];
+    }`).manifest;
+  expect(kernels.map(({ name, role }) => `${name} ${role}`)).toEqual([
+    'kernel_2 primal',
+    'kernel_d tangent',
+    'kernel_b adjoint',
+  ]);
+  expect(kernels[0].arguments).toMatchObject([
+    { kind: 'buffer', name: 'v_data', type: '__global const float*', variable: 'v', parameter: 0, path: ['data'] },
+    { kind: 'value', name: 'v_on', type: 'uchar', path: ['on'] },
+    { kind: 'buffer', name: 'y', role: 'primal' },
+    { kind: 'buffer', variable: 'gain' },
+    { kind: 'shared', copies: 1 },
+    { kind: 'status' },
+  ]);
+  expect(kernels[2].arguments).toContainEqual(
+    expect.objectContaining({ name: 'y_b', role: 'adjoint', of: 'y', use: 'writes' }),
+  );
+  expect(kernels[2].arguments.filter(({ kind }) => kind === 'shared')).toHaveLength(2);
+});
+
+const WARPS = `
+struct Pair { float a, b; };
+__constant__ float gains[2] = {0.5f, 3.0f};
+
+// Rows of unequal lengths, a warp to each. The last warp is partial, and returns.
+__global__ void warps(int rows, float k, const Pair* x, float* y) {
+  extern __shared__ float sums[];
+  const int row = threadIdx.x / 32, lane = threadIdx.x % 32;
+  if (row >= rows) return;
+  const unsigned even = __ballot_sync(0xffffffffu, lane % 2 == 0);
+  float v = k * x[threadIdx.x].a + gains[lane % 2];
+  for (int step = 0; step <= row; step++) v = sinf(v) + __shfl_down_sync(0xffffffffu, v, 1, 8);
+  if (lane % 2 == 0) v *= __shfl_sync(even, x[threadIdx.x].b, lane / 4 * 2);
+  sums[threadIdx.x] = v;
+  const int count = __syncthreads_count(lane < 3);
+  y[threadIdx.x] = v * sums[(threadIdx.x + count) % (32 * rows)];
+}
+
+__global__ void guarded(const float* x, float* y) {
+  assert(threadIdx.x < 3);
+  y[threadIdx.x] = x[threadIdx.x];
+}`;
+
+describe.skipIf(!existsSync('/etc/OpenCL/vendors/pocl.icd') || !existsSync('/usr/include/CL/cl.h'))('PoCL', () => {
+  const { project } = useCommand();
+
+  test('warps, barriers and early returns give what the source does, and its derivatives', () => {
+    const { status, stdout } = project({ 'k.cu': WARPS }).kerngrad(
+      'check k.cu --target opencl --kernel warps --wrt k,x --grid 1 --block 72 --shared-bytes 256 --no-probes',
+      ...['-a', 'rows=2', '-a', 'k=0.7', '-a', '*=[72]'],
+    );
+    expect(stdout).toMatch(/\(OpenCL\)\n[^]* k .* ok\n +x\.a .* ok\n +x\.b .* ok\n/);
+    expect(status).toBe(0);
+  });
+
+  test('a trap is reported by its message', () => {
+    const { status, stdout } = project({ 'k.cu': WARPS }).kerngrad(
+      'bench k.cu --target opencl --kernel guarded --grid 1 --block 4 -a *=[4]',
+    );
+    expect(stdout).toMatch(/guarded stops: the assertion at k.cu:\d+ fails/);
+    expect(status).toBe(4);
+  });
+
+  test('without a driver, check says what to install', () => {
+    const p = project({ 'k.cu': WARPS });
+    vi.stubEnv('OCL_ICD_VENDORS', p.cwd);
+    const { status, stderr } = p.kerngrad('check k.cu --target opencl --kernel guarded --grid 1 --block 2 -a *=[4]');
+    vi.unstubAllEnvs();
+    expect(stderr).toMatch(/OpenCL finds no device[^]*pocl-opencl-icd/);
+    expect(status).toBe(1);
+  });
+});
+
+test('the manual shows what is written', () => {
+  const blocks = blocksOf('targets.md');
+  const { code } = compile(blocks.find(({ file }) => file === 'square.cu').text, { modes: ['reverse'] });
+  expect(code).toContain(blocks.find(({ text }) => text.startsWith('__kernel')).text.replace(/ \{ \.\.\. \}\n$/, ''));
+});
