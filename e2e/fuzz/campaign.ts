@@ -2,7 +2,8 @@ import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { withTempFolder, type TempFolder } from '@kerngrad/check';
+import { RUNTIMES, withTempFolder, type TempFolder } from '@kerngrad/check';
+import type { TargetName } from '@kerngrad/cli';
 import { doJob, type Job } from './jobs';
 import { EMPTY_REPORT, joinReports, summarize, type Report } from './report';
 
@@ -15,6 +16,7 @@ const USAGE = `Differentiates random programs and compares them with dual number
   --batch N     programs in one build (default 50)
   --gpu         build the derivatives with nvcc and run them on the GPU
   --hip         differentiate for HIP, and run in wavefronts of 64 lanes
+  --target NAME write the derivatives for this target, and run them on its runtime
   --pullbacks   run each program's pullback, and compare it with the adjoint too
   --operators   run the pullbacks of operators that are meant for the raised path, and of near misses
   --libraries   disguise parts of each program with bits, PTX and indirect calls
@@ -31,6 +33,7 @@ const { values: flags } = parseArgs({
     batch: { type: 'string', default: '50' },
     gpu: { type: 'boolean' },
     hip: { type: 'boolean' },
+    target: { type: 'string' },
     pullbacks: { type: 'boolean' },
     operators: { type: 'boolean' },
     libraries: { type: 'boolean' },
@@ -46,6 +49,12 @@ function numberFlag(name: 'first' | 'count' | 'jobs' | 'seconds' | 'batch' | 'sh
   const value = Number(flags[name]);
   if (value >= least && value === Math.floor(value)) return value;
   console.error(`--${name} needs a whole number from ${least}\n\n${USAGE}`);
+  process.exit(1);
+}
+
+function runtimeFlag(): TargetName | undefined {
+  if (flags.target === undefined || flags.target in RUNTIMES) return flags.target as TargetName | undefined;
+  console.error(`--target needs one of ${Object.keys(RUNTIMES).join(', ')}\n\n${USAGE}`);
   process.exit(1);
 }
 
@@ -117,16 +126,18 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
   const shrinks = numberFlag('shrink', 0);
   const task = flags.readers ? 'readers' : 'programs';
   const family = (['operators', 'libraries', 'pullbacks'] as const).find((name) => flags[name]) ?? 'companions';
-  const device = flags.gpu ? 'gpu' : 'cpu';
+  const runtime = runtimeFlag();
+  const device = flags.gpu || runtime ? 'gpu' : 'cpu';
+  if (runtime && (flags.hip || family !== 'companions')) throw new Error('--target runs only the plain programs');
   if (flags.hip && (flags.gpu || flags.libraries)) throw new Error('--hip goes with neither --gpu nor --libraries');
   const batches = Array.from({ length: Math.ceil(count / batch) }, (_, i): Job => {
     const numbers = Array.from({ length: Math.min(batch, count - i * batch) }, (_, j) => first + i * batch + j);
-    return { task, family, device, hip: flags.hip, numbers };
+    return { task, family, device, hip: flags.hip, runtime, numbers };
   });
   const noun = flags.readers ? 'damaged inputs' : 'programs';
   const seconds = () => Math.round((Date.now() - start) / 1000);
   const summary = (total: Report) =>
-    `${summarize(total, noun)}\nFrom number ${first}, on the ${device.toUpperCase()}${flags.hip ? ' with 64 lanes' : ''}, in ${seconds()} s.`;
+    `${summarize(total, noun)}\nFrom number ${first}, on ${runtime ?? `the ${device.toUpperCase()}`}${flags.hip ? ' with 64 lanes' : ''}, in ${seconds()} s.`;
   const report = await runJobs(tempFolder, batches, start + 1000 * numberFlag('seconds', 1), (total) => {
     const faultCount = total.cases.filter(({ isFault }) => isFault).length;
     console.error(`${total.inputs} of ${count} ${noun} in ${seconds()} s, with ${faultCount} faults`);
@@ -136,7 +147,7 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
 
   const faults = report.cases.filter(({ isFault }) => isFault);
   if (faults.length > 0) process.exitCode = 4;
-  if (flags.readers || flags.operators || flags.hip) return;
+  if (flags.readers || flags.operators || flags.hip || runtime) return;
   const cuts = faults
     .filter((fault) => faults.filter(({ signature }) => signature === fault.signature).indexOf(fault) < shrinks)
     .map(({ number }): Job => ({ task: 'shrink', family, device, numbers: [number] }));

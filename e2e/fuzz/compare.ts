@@ -111,6 +111,8 @@ export function faultsIn(
 
   const directions = variant.width ? [0, 1] : [0];
   switch (derivative) {
+    case 'primal':
+      return values();
     case 'tangent':
       return [...values(), ...directions.flatMap((direction) => tangent(plane(1 + direction), direction))];
     case 'adjoint':

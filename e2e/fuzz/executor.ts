@@ -18,6 +18,9 @@ export interface Launch {
   readonly order: 'ascending' | 'descending';
 }
 
+/** The integer array `table`. */
+export const TABLE = Int32Array.from({ length: INPUT_LENGTH }, (_, i) => (i * i + Math.floor(i / 3) + 5) % 16);
+
 /** Code that is compiled with others, and what to run of it. */
 export interface Unit {
   readonly code: string;
@@ -45,8 +48,7 @@ int main(int, char** argv) {
   tape = allocate(tape_bytes), spare = (char*)allocate(spare_bytes);
   races::begin(memory, ${MAX_BYTES});
   static char record[${MAX_BYTES}];
-  int entries[${INPUT_LENGTH}];
-  for (int i = 0; i < ${INPUT_LENGTH}; i++) entries[i] = (i * i + i / 3 + 5) % 16;
+  const int entries[] = {${TABLE.join(', ')}};
   copy(table, entries, sizeof entries);
   FILE *inputs = fopen("inputs", "rb"), *results = fopen("results", "wb");
   fseek(inputs, atol(argv[1]), SEEK_SET);

@@ -1,6 +1,7 @@
 // What a worker process does for the campaign.
-import { loadTarget } from '@kerngrad/cli';
-import { at } from '@kerngrad/ir';
+import { RUNTIMES, withTempFolder } from '@kerngrad/check';
+import { loadTarget, type TargetName } from '@kerngrad/cli';
+import { at, invariant } from '@kerngrad/ir';
 import { createExecutor, type Device, type Executor } from './executor';
 import { programFor } from './generate/arbitrary';
 import { RECURSION_DEPTH, disguised } from './generate/disguises';
@@ -10,8 +11,9 @@ import { operatorFor } from './generate/operators';
 import { createDice } from './generate/tree';
 import { READERS, damagedInput, misbehaviour } from './readers';
 import { EMPTY_REPORT, countsOf, joinReports, type Case, type Report } from './report';
+import { runTrialsOn, trialOnTarget } from './runtimes';
 import { reproduction, shrink, signatureOf } from './shrink';
-import { isFault, runTrials, trialFor, trialOf, type Finding, type Setting, type Trial } from './trial';
+import { isFault, runTrials, trialFor, trialOf, type Finding, type Setting, type Trial, type Verdict } from './trial';
 import { pullbackVariantFor, variantFor } from './variant';
 
 export interface Job {
@@ -21,6 +23,8 @@ export interface Job {
   readonly device: Device;
   /** The derivatives are for HIP, and run in wavefronts of 64 lanes. */
   readonly hip?: boolean | undefined;
+  /** One that has a runtime. Its threads run in no fixed order, so its `device` is the GPU. */
+  readonly runtime?: TargetName | undefined;
   readonly numbers: readonly number[];
 }
 
@@ -65,10 +69,18 @@ function shrunkCaseOf(
   return caseOf(number, trialOf(writeKernel(smallest.program), variant), smallest.finding);
 }
 
-function tryPrograms({ task, family, hip, numbers }: Job, setting: Setting): Report[] {
-  const trials = numbers.map((number) => (hip ? hipTrial(family, number) : TRIALS[family](number)));
+function runOnRuntime(name: TargetName, trials: readonly Trial[], setting: Setting): Promise<Verdict[]> {
+  const open = RUNTIMES[name];
+  invariant(open, `${name} has no runtime`);
+  return withTempFolder(async (tempFolder) => runTrialsOn(await open(tempFolder, undefined), trials, setting));
+}
+
+async function tryPrograms({ task, family, hip, runtime, numbers }: Job, setting: Setting): Promise<Report[]> {
+  const trialNumbered = (number: number) => (hip ? hipTrial(family, number) : TRIALS[family](number));
+  const trials = numbers.map((number) => (runtime ? trialOnTarget(number, runtime) : trialNumbered(number)));
+  const verdicts = runtime ? await runOnRuntime(runtime, trials, setting) : runTrials(trials, setting);
   const describe = task === 'shrink' ? shrunkCaseOf.bind(null, family) : caseOf;
-  return runTrials(trials, setting).map(({ compared, skipped, features, finding }, i) => {
+  return verdicts.map(({ compared, skipped, features, finding }, i) => {
     const number = at(numbers, i);
     const cases = finding ? [describe(number, at(trials, i), finding, setting)] : [];
     const isCompared = !skipped && (!finding || finding.symptom === 'wrong');
@@ -95,8 +107,9 @@ function tryReaders(number: number): Report[] {
 let executor: Executor | undefined;
 
 export async function doJob(job: Job): Promise<Report> {
-  const { task, device, hip, numbers } = job;
+  const { task, device, hip, runtime, numbers } = job;
   if (task === 'readers') return joinReports(numbers.flatMap(tryReaders));
   executor ??= createExecutor(hip);
-  return joinReports(tryPrograms(job, { executor, device, target: await loadTarget(hip ? 'hip' : 'cuda') }));
+  const target = await loadTarget(runtime ?? (hip ? 'hip' : 'cuda'));
+  return joinReports(await tryPrograms(job, { executor, device, target }));
 }

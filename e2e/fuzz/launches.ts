@@ -17,17 +17,19 @@ import { ORACLE_PLANES } from './oracle';
 import type { Trial } from './trial';
 import type { Variant } from './variant';
 
-export type Derivative = 'tangent' | 'adjoint' | 'second' | 'pullback';
+export type Derivative = 'primal' | 'tangent' | 'adjoint' | 'second' | 'pullback';
 
 const DERIVATIVES = { forward: 'tangent', reverse: 'adjoint', pullback: 'pullback' } as const;
 
-export const derivativesOf = ({ modes, order }: Variant): Derivative[] => [
+export const derivativesOf = ({ modes, order, runsPrimal }: Variant): Derivative[] => [
+  ...(runsPrimal ? (['primal'] as const) : []),
   ...modes.map((mode) => DERIVATIVES[mode]),
   ...(order ? (['second'] as const) : []),
 ];
 
 /** What each plane of a companion's record holds. */
 export const PLANE_KINDS: Record<Derivative, (variant: Variant) => PlaneKind[]> = {
+  primal: () => ['value'],
   tangent: ({ width }) => (width ? ['value', 'tangent', 'tangent'] : ['value', 'tangent']),
   adjoint: ({ width }) => (width ? ['value', 'adjoint', 'adjoint'] : ['value', 'adjoint']),
   second: () => ['value', 'tangent', 'adjoint', 'adjoint'],
@@ -108,7 +110,7 @@ export const caller = (name: string, kernel: Kernel, target: string): string =>
     ? `namespace ${name} { template <class... A> __global__ void call_${target}(A... args) { ${instance(kernel, target)}(args...); } }\n`
     : '';
 
-const SUFFIXES = { tangent: '_d', adjoint: '_b', second: '_b_d', pullback: '_backward' };
+const SUFFIXES = { primal: '', tangent: '_d', adjoint: '_b', second: '_b_d', pullback: '_backward' };
 
 export const companionName = (derivative: Derivative, { width }: Variant): string =>
   `kernel${SUFFIXES[derivative]}${width ? `_w${width}` : ''}`;
@@ -136,7 +138,7 @@ export function oracleUnit(name: string, { kernel, variant }: Trial, inputs: Inp
 function shadowsOf({ kernel, variant }: Trial, parameter: RealParameter, derivative: Derivative): string[] {
   const kinds = PLANE_KINDS[derivative](variant);
   const shadows = kinds.map((kind, plane) => argument(kernel, parameter, plane, kind)).slice(1);
-  if (!variant.width) return shadows;
+  if (!variant.width || derivative === 'primal') return shadows;
   return [`kerngrad::Pack<${typeOf(kernel, parameter, at(kinds, 1))}, 2>{{${shadows.join(', ')}}}`];
 }
 
@@ -149,7 +151,7 @@ export function companionLaunch(
 ): Omit<Launch, 'order'> {
   const { kernel, variant } = trial;
   const { values, tangents, seeds } = inputs;
-  const shadows = { tangent: tangents, adjoint: seeds, second: [tangents[1], ...seeds] }[derivative];
+  const shadows = { primal: [], tangent: tangents, adjoint: seeds, second: [tangents[1], ...seeds] }[derivative];
   const memory = pack(kernel, PLANE_KINDS[derivative](variant), [values, ...shadows]);
   const reals = kernel.reals.flatMap((parameter) => [
     ...(parameter.isGlobal ? [] : [argument(kernel, parameter)]),

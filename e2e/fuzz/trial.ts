@@ -1,4 +1,4 @@
-import { differentiate, type Backend } from '@kerngrad/cli';
+import { differentiate, type Backend, type Manifest } from '@kerngrad/cli';
 import { CompileError, at, lookup } from '@kerngrad/ir';
 import type { Plugin } from '@kerngrad/pipeline';
 import { departures, faultsIn, otherBits } from './compare';
@@ -54,7 +54,10 @@ export interface Setting {
   readonly target?: Backend | undefined;
 }
 
-interface Differentiated extends Unit {
+export interface Differentiated extends Unit {
+  readonly trial: Trial;
+  /** What the compiler wrote. */
+  readonly output: { readonly code: string; readonly manifest: Manifest };
   readonly launches: readonly (Launch & { readonly derivative: Derivative })[];
   readonly inputs: Inputs;
   readonly scratch: readonly string[];
@@ -92,7 +95,7 @@ function derive(name: string, trial: Trial, { device, plugins, target }: Setting
     target,
   };
   try {
-    const { code, module } = unlessItHangs(() =>
+    const { code, manifest, module } = unlessItHangs(() =>
       differentiate({ path: `${name}.${kernel.isHip ? 'hip' : 'cu'}`, text }, options),
     );
     const companions = module.functions.flatMap(({ companion }) => companion ?? []);
@@ -101,6 +104,8 @@ function derive(name: string, trial: Trial, { device, plugins, target }: Setting
     const inputs = inputsFor(kernel, variant);
     const orders = device === 'cpu' ? (['ascending', 'descending'] as const) : (['ascending'] as const);
     return {
+      trial,
+      output: { code, manifest },
       code: text + code + derivatives.map((each) => caller(name, kernel, companionName(each, variant))).join(''),
       launches: derivatives.flatMap((derivative) => {
         const launch =
@@ -196,25 +201,33 @@ function judge(trial: Trial, unit: Differentiated, results: readonly Result[], e
   };
 }
 
-/** Differentiates, builds and runs a batch of programs, and compares each with the oracle. */
-export function runTrials(asked: readonly Trial[], setting: Setting): Verdict[] {
-  const { executor, device } = setting;
+/** Differentiates a batch of programs. `verdicts` takes the results of the oracles and of the units. */
+export function prepareTrials(asked: readonly Trial[], setting: Setting) {
+  const { device } = setting;
   const attempts = asked.map((trial, i) => attempt(`program${i}`, trial, setting));
   const oracles = attempts.map(([trial, derived], i) => {
     const inputs = 'inputs' in derived ? derived.inputs : inputsFor(trial.kernel, trial.variant);
     return oracleUnit(`oracle${i}`, trial, inputs, device);
   });
   const units = attempts.flatMap(([, derived]) => ('code' in derived ? derived : []));
+  const verdicts = (results: ReadonlyMap<Unit, readonly Result[]>) =>
+    attempts.map(([trial, derived], i): Verdict => {
+      const record = at(lookup(results, at(oracles, i)), 0);
+      const untried = (finding: Finding) => ({ compared: 0, features: featuresOf(trial), finding });
+      if ('failure' in record) return untried({ symptom: 'bad program', detail: record.detail });
+      if ('symptom' in derived) return untried(derived);
+      return judge(trial, derived, lookup(results, derived), expectationOf(trial, record));
+    });
+  return { oracles, units, verdicts };
+}
+
+/** Differentiates, builds and runs a batch of programs, and compares each with the oracle. */
+export function runTrials(asked: readonly Trial[], setting: Setting): Verdict[] {
+  const { executor, device } = setting;
+  const { oracles, units, verdicts } = prepareTrials(asked, setting);
   const results =
     device === 'cpu'
       ? executor.run([...oracles, ...units], device)
       : new Map([...executor.run(oracles, 'cpu'), ...executor.run(units, device)]);
-
-  return attempts.map(([trial, derived], i) => {
-    const record = at(lookup(results, at(oracles, i)), 0);
-    const untried = (finding: Finding) => ({ compared: 0, features: featuresOf(trial), finding });
-    if ('failure' in record) return untried({ symptom: 'bad program', detail: record.detail });
-    if ('symptom' in derived) return untried(derived);
-    return judge(trial, derived, lookup(results, derived), expectationOf(trial, record));
-  });
+  return verdicts(results);
 }

@@ -17,6 +17,8 @@ export interface Variant {
   readonly width?: 2 | undefined;
   readonly order?: 2 | undefined;
   readonly recursionDepth?: number | undefined;
+  /** The target has a primal of its own, which is run too. */
+  readonly runsPrimal?: boolean | undefined;
   readonly verifyIr: boolean;
   readonly simplifies: boolean;
   /** Without it, every sum into a shadow is one atomic. */
@@ -70,7 +72,7 @@ export function optionsOf({ simplifies, choosesAccumulation, ...options }: Varia
 
 /** The flags of `kerngrad diff` that ask for the same, and the passes that were left out. */
 export function describeVariant(variant: Variant): string {
-  const { modes, isMisaligned, simplifies, choosesAccumulation, ...options } = variant;
+  const { modes, isMisaligned, runsPrimal, simplifies, choosesAccumulation, ...options } = variant;
   const mode = hasPullback(variant) ? 'pullback' : modes.length > 1 ? 'both' : modes.join();
   const flags = Object.entries({ mode, ...options })
     .filter(([, value]) => value)

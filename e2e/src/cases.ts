@@ -1,6 +1,6 @@
 /** Reads the cases, which are comments in the `.cu` files under `e2e/cases`. `e2e/README.md` describes them. */
 import { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from '@kerngrad/check';
-import type { DifferentiateOptions } from '@kerngrad/cli';
+import type { Backend, DifferentiateOptions } from '@kerngrad/cli';
 import { usageError, type Location } from '@kerngrad/ir';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
@@ -149,6 +149,12 @@ export function readCases(filters: readonly string[] = []): Case[] {
 export const withOptions = (cases: readonly Case[], options: DifferentiateOptions): Case[] =>
   cases.flatMap((each) =>
     each.refused !== undefined || each.sameBitsAs || each.with ? [] : { ...each, with: options },
+  );
+
+/** The cases that run, for another target. */
+export const onTarget = (cases: readonly Case[], target: Backend): Case[] =>
+  cases.flatMap((each) =>
+    each.refused !== undefined || each.sameBitsAs ? [] : { ...each, with: { ...each.with, target } },
   );
 
 export const isOfPullback = ({ modes }: CompilerOptions): boolean => modes?.includes('pullback') === true;

@@ -7,16 +7,18 @@ import {
   formatBench,
   parseObject,
   RUNNER_KINDS,
+  RUNTIMES,
   withTempFolder,
 } from '@kerngrad/check';
 import type { BenchResult, Runner, RunnerKind, TempFolder } from '@kerngrad/check';
+import { loadTarget, type TargetName } from '@kerngrad/cli';
 import { at, usageError } from '@kerngrad/ir';
 import { Command, Option } from 'commander';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { BENCHMARKS, prepare, summarize, type Benchmark } from './benchmarks';
-import { asPullbacks, readCases, withOptions, type Case } from './cases';
+import { asPullbacks, onTarget, readCases, withOptions, type Case } from './cases';
 import { HUGE, runHuge } from './huge';
 import { startCases, type Outcome, type SuiteOptions } from './suite';
 import { batch, describeError } from './units';
@@ -24,6 +26,7 @@ import { nextMessage, share, startWorkers, tellParent } from './workers';
 
 interface CaseFlags {
   readonly runner?: RunnerKind;
+  readonly target?: TargetName;
   readonly sanitize?: boolean;
   readonly verbose?: boolean;
   readonly with?: Case['with'];
@@ -35,9 +38,10 @@ interface CaseFlags {
 const print = (line: string) => process.stdout.write(`${line}\n`);
 
 async function suiteOptions(tempFolder: TempFolder, flags: CaseFlags, manyPrograms: boolean): Promise<SuiteOptions> {
-  const chosen = await chooseRunner(tempFolder, flags.runner, { manyPrograms });
+  const runtime = await (flags.target && RUNTIMES[flags.target]?.(tempFolder, flags.runner));
+  const chosen = await chooseRunner(tempFolder, runtime ? 'cpu' : flags.runner, { manyPrograms });
   const referenceRunner = chosen.kind === 'cpu' ? chosen : await cpuRunner(tempFolder, { manyPrograms });
-  if (!flags.sanitize) return { runner: chosen, referenceRunner };
+  if (!flags.sanitize) return { runner: chosen, referenceRunner, runtime };
   const isGpu = chosen.kind === 'gpu';
   const tools = ['memcheck', 'racecheck', 'synccheck'].map((tool) => [
     'compute-sanitizer',
@@ -59,7 +63,7 @@ interface Report extends Outcome {
 async function runHere(cases: readonly Case[], flags: CaseFlags, report: (outcome: Report) => unknown): Promise<void> {
   await withTempFolder(async (tempFolder) => {
     const options = await suiteOptions(tempFolder, flags, new Set(cases.map(({ source }) => source)).size > 2);
-    const runner = options.runner.description;
+    const runner = (options.runtime ?? options.runner).description;
     await Promise.all(
       [...startCases(cases, options)].map(async ([{ name }, outcome]) => report({ name, runner, ...(await outcome) })),
     );
@@ -68,7 +72,8 @@ async function runHere(cases: readonly Case[], flags: CaseFlags, report: (outcom
 
 async function runCases(filters: string[], flags: CaseFlags): Promise<void> {
   const chosen = flags.with ? withOptions(readCases(filters), flags.with) : readCases(filters);
-  const cases = flags.pullbacks ? asPullbacks(chosen) : chosen;
+  const inMode = flags.pullbacks ? asPullbacks(chosen) : chosen;
+  const cases = flags.target ? onTarget(inMode, await loadTarget(flags.target)) : inMode;
   if (cases.length === 0) usageError(`no case's name contains ${filters.join(' or ')}`);
   if (flags.list) return cases.forEach(({ name }) => print(name));
   const batches = batch(cases);
@@ -157,6 +162,11 @@ program
   .option('-j, --jobs <n>', 'how many processes', Number, availableParallelism() > 2 ? availableParallelism() : 1)
   .option('--with <options>', "more options for the compiler in every case, such as '{width: 3}'", parseOptions)
   .option('--pullbacks', "check each kernel's pullback in the place of its adjoint")
+  .addOption(
+    new Option('--target <name>', 'run on this runtime, and skip what it refuses')
+      .choices(Object.keys(RUNTIMES))
+      .conflicts('sanitize'),
+  )
   .option('--list', 'only print the names')
   .action(runCases);
 program

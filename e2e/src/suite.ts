@@ -1,4 +1,14 @@
-import { Build, check, formatCheck, RunFailure, setUp, type Runner, type Subject } from '@kerngrad/check';
+import {
+  Build,
+  check,
+  formatCheck,
+  RunFailure,
+  RuntimeBuild,
+  setUp,
+  type Runner,
+  type Runtime,
+  type Subject,
+} from '@kerngrad/check';
 import { at, CompileError, lookup, type Func } from '@kerngrad/ir';
 import pLimit from 'p-limit';
 import { isOfPullback, type Case } from './cases';
@@ -16,6 +26,8 @@ export interface SuiteOptions {
   readonly runner: Runner;
   /** Where float kernels' primals run in double. */
   readonly referenceRunner: Runner;
+  /** What runs the cases, if they are for a target that has one. */
+  readonly runtime?: Runtime | undefined;
   /** Commands to replay each program's launches under. An empty one runs the program itself. */
   readonly sanitizers?: readonly (readonly string[])[] | undefined;
   /** Also builds each unit with this, and runs nothing on it. It may not warn about the generated code. */
@@ -56,7 +68,8 @@ async function runCase(each: Case, build: Build, subject: Subject): Promise<Outc
 
 function reasonToSkip(each: Case, options: SuiteOptions): string | undefined {
   if (each.needsGpu && options.runner.kind !== 'gpu') return 'needs a GPU';
-  if (each.needsCpu && options.runner.kind !== 'cpu') return 'needs the fixed order of the CPU runner';
+  if (each.needsCpu && (options.runner.kind !== 'cpu' || options.runtime))
+    return 'needs the fixed order of the CPU runner';
   if (options.sanitizers && each.slow) return 'too slow for a sanitizer';
   return undefined;
 }
@@ -104,7 +117,10 @@ async function runTogether(
     const unit = unitOf(parts);
     // The CPU runner's generators have other streams than cuRAND's.
     const draws = /\bcurand_/.test(unit.source.text);
-    build = new Build(options.runner, unit, draws ? options.runner : options.referenceRunner);
+    const { runner, referenceRunner, runtime } = options;
+    build = runtime
+      ? new RuntimeBuild(runtime, referenceRunner, unit)
+      : new Build(runner, unit, draws ? runner : referenceRunner);
     await build.main();
     const { subjects } = build.unit;
     const subjectOf = (each: Case) => at(subjects, keys.indexOf(codeKey(each)));
@@ -159,7 +175,11 @@ async function runBatch(all: readonly Case[], options: SuiteOptions): Promise<Ma
         else parts.set(codeKey(each), { request: each, result });
       }
     } catch (error) {
-      outcomes.set(each, judgeError(each, error));
+      const isBeyondTarget = options.runtime && error instanceof CompileError && error.failure !== 'invalid';
+      outcomes.set(
+        each,
+        isBeyondTarget ? { status: 'skipped', details: describeError(error) } : judgeError(each, error),
+      );
     }
     // Generating code holds up the launches of other batches, so they get a turn between cases.
     await new Promise(setImmediate);
@@ -170,7 +190,7 @@ async function runBatch(all: readonly Case[], options: SuiteOptions): Promise<Ma
 
 /** Starts all the cases, a few batches at a time. No promise rejects. */
 export function startCases(cases: readonly Case[], options: SuiteOptions): Map<Case, Promise<Outcome>> {
-  const limit = pLimit(BATCHES_AT_ONCE);
+  const limit = pLimit(options.runtime ? 1 : BATCHES_AT_ONCE);
   return new Map(
     batch(cases).flatMap((members) => {
       const outcomes = limit(() => runBatch(members, options));

@@ -47,6 +47,7 @@ export function unitOf(parts: readonly Generated[]): Unit {
     standalone: read.standalone(),
     cudaMacros: read.assumed(false).cudaMacros,
     generated: parts.map(({ result }) => result.code).join('\n'),
+    outputs: parts.map(({ result }) => result),
     subjects: parts.map(({ result: { module } }) => subjectOf(read.module, at(module.entries, 0), module)),
   };
 }

@@ -198,10 +198,16 @@ function chooseRoles(dice: Dice, reals: readonly Unplaced[], needed: readonly st
   };
 }
 
-export function writeKernel(program: Program): Kernel {
+/** What a target rules out, so that its programs are not refused for that alone. */
+export interface Limits {
+  readonly onlyKernels?: boolean;
+  readonly onlyFloat?: boolean;
+}
+
+export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits = {}): Kernel {
   const dice = createDice(program.seed);
   const { hazards } = program;
-  const real = dice.chance(0.15) || hazards.includes('narrow') ? 'float' : 'double';
+  const real = dice.chance(0.15) || hazards.includes('narrow') || onlyFloat ? 'float' : 'double';
   const traits: Traits = { real, hazards, features: new Set() };
   const data = {
     narrow: dice.pick<Kernel['narrow']>('__half', '__nv_bfloat16'),
@@ -262,7 +268,8 @@ export function writeKernel(program: Program): Kernel {
     { name: 'marks', declaration: 'int* marks', argument: 'marks' },
   ].filter(({ name }) => mentions(body, name));
   // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
-  const isDeviceFunction = dice.chance(program.shape ? 0.1 : 0.3) && !mentions(body, 'a') && !mentions(body, 'pool');
+  const isDeviceFunction =
+    dice.chance(program.shape ? 0.1 : 0.3) && !mentions(body, 'a') && !mentions(body, 'pool') && !onlyKernels;
   const isTemplate = dice.chance(0.1);
   const restrict = dice.chance(0.2) && !aliased ? '* __restrict__' : '*';
   // An input that is only ever subscripted can be narrow, which takes 16 bits through every way to accumulate.

@@ -52,7 +52,7 @@ export function prepareRun(
 
   const { includeDirs, defines, undefines, includes } = options;
   const macros = { includeDirs, defines, undefines, includes, cudaMacros: read.assumed(false).cudaMacros };
-  const generated = { generated: code, kernels: result.manifest.kernels };
+  const generated = { generated: code, outputs: results };
   return { unit: { source, standalone: read.standalone(), ...generated, subjects, ...macros }, setups };
 }
 

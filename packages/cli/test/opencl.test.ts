@@ -52,7 +52,9 @@ test('the manifest gives each argument of each kernel', () => {
   expect(kernels[2].arguments).toContainEqual(
     expect.objectContaining({ name: 'y_b', role: 'adjoint', of: 'y', use: 'writes' }),
   );
-  expect(kernels[2].arguments.filter(({ kind }) => kind === 'shared')).toHaveLength(2);
+  // This adjoint needs none of the last three, and takes them all the same.
+  const names = kernels[2].arguments.map(({ name, kind }) => (kind === 'shared' ? kind : name));
+  expect(names).toEqual(['v_data', 'v_on', 'y', 'y_b', 'shared_bytes', 'gain', 'shared', 'shared', 'status']);
 });
 
 const WARPS = `

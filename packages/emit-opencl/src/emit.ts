@@ -1,11 +1,12 @@
 import { withOwnLines, wrapComment, type KernelEntry } from '@kerngrad/codegen';
 import { lookup, type Module } from '@kerngrad/ir';
-import { commentFor, describeKernel, entryPointFor, legalize, moduleOf } from '@kerngrad/portable';
+import { commentFor, describeKernel, entryPointFor, legalize, moduleOf, type LegalKernel } from '@kerngrad/portable';
 import { pragmasFor } from './extensions';
 import { printFunction, type Unit } from './function';
 import { functionFor } from './functions';
 import { isInLibrary, libraryFor } from './library';
 import { createNames } from './names';
+import { withFullSignature } from './signature';
 import { OPENCL } from './target';
 import { createTypes } from './types';
 
@@ -18,7 +19,10 @@ export interface EmitOptions {
 
 /** Prints each entry and its companions as kernels of one program. */
 export function emitOpenCl(module: Module, { sourceName, lineDirectives }: EmitOptions) {
-  const legal = legalize(module, { target: OPENCL, isNative: (op) => functionFor(op) !== undefined });
+  const lean = legalize(module, { target: OPENCL, isNative: (op) => functionFor(op) !== undefined });
+  const byId = new Map(lean.kernels.map((kernel) => [kernel.origin.id, kernel]));
+  const primalOf = ({ origin }: LegalKernel) => lookup(byId, origin.companion?.primal ?? origin.id);
+  const legal = { ...lean, kernels: lean.kernels.map((kernel) => withFullSignature(kernel, primalOf(kernel))) };
   const globalNames = createNames(isInLibrary);
   const names = new Map([
     ...legal.kernels.map(({ func }) => [func, globalNames.claim(entryPointFor(func))] as const),

@@ -1,6 +1,18 @@
 // OpenCL C spells the address space in each pointer's type, and version 1.2 has no generic one.
 import { dependents } from '@kerngrad/analysis';
-import { at, carriedBy, definitions, lookup, operandOf, pointee, refuse, resultOf, sameType, typeName, walk } from '@kerngrad/ir';
+import {
+  at,
+  carriedBy,
+  definitions,
+  lookup,
+  operandOf,
+  pointee,
+  refuse,
+  resultOf,
+  sameType,
+  typeName,
+  walk,
+} from '@kerngrad/ir';
 import type { Func, Location, Op, Operand } from '@kerngrad/ir';
 
 export type Space = 'global' | 'shared' | 'private';
@@ -127,8 +139,8 @@ export function inferSpaces({ params, body }: Func): Spaces {
     // One that is always null may be of any kind.
     spaceOf: (pointer) => groupOf(pointer).space ?? 'global',
     isPunned(pointer) {
- const group = groupOf(pointer);
- return walked.has(group) || (recast.has(group) && (types.get(group)?.size ?? 0) > 1);
-},
+      const group = groupOf(pointer);
+      return walked.has(group) || (recast.has(group) && (types.get(group)?.size ?? 0) > 1);
+    },
   };
 }

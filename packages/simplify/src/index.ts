@@ -122,7 +122,8 @@ export const simplify: Pass = {
   run(module, { target }) {
     const reached = dropUnreachable(module);
     // Where warps are emulated, `converge` has added to the primal's collectives too, and most of that is dead.
-    const isOurs = ({ companion, kind, body }: Func) => companion ?? (target.emulatesWarps && kind === 'kernel' && contains(body, isCollective));
+    const isOurs = ({ companion, kind, body }: Func) =>
+      companion ?? (target.emulatesWarps && kind === 'kernel' && contains(body, isCollective));
     return dropUnreachable(mapFunctions(reached, (func) => (isOurs(func) ? simplifyFunction(reached, func) : func)));
   },
 };

@@ -9,14 +9,19 @@ import { Program, RunFailure, type Launcher } from './program';
 import { promoteText, promoteType, PROMOTION_PRELUDE } from './promote';
 import { cpuRunner, type Runner } from './runner';
 
+export interface Output {
+  readonly code: string;
+  readonly manifest: { readonly kernels?: readonly KernelEntry[] };
+}
+
 /** What is compiled together: a source file and the generated code for some of its functions. */
 export interface Unit {
   readonly source: { readonly path: string; readonly text: string };
   /** What the subjects need of the source, preprocessed. It serves where the file itself does not build. */
   readonly standalone: string;
   readonly generated: string;
-  /** What the generated code holds, if it is for a runtime other than CUDA's. */
-  readonly kernels?: readonly KernelEntry[] | undefined;
+  /** For a runtime other than CUDA's, each output is a program of its own. */
+  readonly outputs?: readonly Output[];
   readonly subjects: readonly Subject[];
   readonly includeDirs?: readonly string[] | undefined;
   readonly defines?: Readonly<Record<string, string>> | undefined;

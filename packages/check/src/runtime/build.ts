@@ -25,11 +25,12 @@ function guarded(buffer: RawBuffer): Buffer {
 const wholeType = ({ type, members }: Slot): Type =>
   (members?.[0] ?? []).reduceRight<Type>((inner, { size }) => arrayOf(inner, size), type);
 
-function entryOf(kernels: readonly KernelEntry[], func: Func): KernelEntry {
+function kernelFor({ outputs = [] }: Unit, func: Func): { code: string; kernel: KernelEntry } {
   const primal = func.companion?.primal ?? func.id;
-  const entry = kernels.find((each) => each.primal === primal && each.role === kernelRole(func));
-  invariant(entry, `the manifest has no kernel for ${func.name}`);
-  return entry;
+  const kernels = outputs.flatMap(({ code, manifest }) => (manifest.kernels ?? []).map((kernel) => ({ code, kernel })));
+  const found = kernels.find(({ kernel }) => kernel.primal === primal && kernel.role === kernelRole(func));
+  invariant(found, `no manifest has a kernel for ${func.name}`);
+  return found;
 }
 
 async function launchOn(runtime: Runtime, unit: Unit, catalogue: Catalogue, launch: RawLaunch): Promise<RawReply> {
@@ -52,8 +53,9 @@ async function launchOn(runtime: Runtime, unit: Unit, catalogue: Catalogue, laun
     return { kind, buffer: link && arrays.indexOf(at(buffers, link[2])) };
   }
 
-  const reply = await launchKernel(runtime, unit.generated, {
-    kernel: entryOf(unit.kernels ?? [], func),
+  const { code, kernel } = kernelFor(unit, func);
+  const reply = await launchKernel(runtime, code, {
+    kernel,
     shape,
     repeats,
     timeoutSeconds,

@@ -68,7 +68,8 @@ export function lowerBody(
     expressions.set(result, addressOf(read(target), address.space ? address : pointerTo(target.type)));
     if (op.space === 'private') return [{ kind: 'declare', target, zeroed: op.zeroed, alignment: op.alignment }];
     if (op.declaration !== undefined) sharedByDeclaration.set(op.declaration, target);
-    if (!known) preamble.push({ kind: 'declare', target, shared: true, volatile: isVolatile(result), alignment: op.alignment });
+    if (!known)
+      preamble.push({ kind: 'declare', target, shared: true, volatile: isVolatile(result), alignment: op.alignment });
     return [];
   }
 

@@ -1,11 +1,4 @@
-import {
-  at,
-  type PointerType,
-  type OpaqueType,
-  type ScalarType,
-  type StructType,
-  type Type,
-} from '@kerngrad/ir';
+import { at, type PointerType, type OpaqueType, type ScalarType, type StructType, type Type } from '@kerngrad/ir';
 
 /** How the output spells a type that is neither a pointer nor an array. */
 export type TypeNamer = (type: ScalarType | StructType | OpaqueType) => string;
