@@ -49,7 +49,7 @@ async function prepare(tempFolder: TempFolder, kernel: string, sizes: object, na
   const spec = { ...mergeSpecs(specBeside(original) ?? {}, toSpec({ args: values.small ? {} : sizes })), kernel };
   const request = { source, spec, with: { target: await loadTarget(name) } };
   const result = generate(request);
-  const unit = { ...unitOf([{ request, result }]), kernels: result.manifest.kernels };
+  const unit = unitOf([{ request, result }]);
   const runtime = await RUNTIMES[name]?.(tempFolder, runnerKind);
   const runner = await chooseRunner(tempFolder, runtime ? 'cpu' : runnerKind);
   const build = runtime ? new RuntimeBuild(runtime, runner, unit) : new Build(runner, unit);

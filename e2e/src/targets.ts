@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { BENCHMARKS } from './benchmarks';
 import { E2E_FOLDER } from './cases';
+import { inFloat } from './in-float';
 
 const USAGE = 'npm run -w e2e targets -- TARGET [WORD...] [--float] [--runner cpu|gpu]';
 const COMMAND = join(E2E_FOLDER, '../packages/cli/bin/kerngrad.js');
@@ -100,11 +101,6 @@ function allJobs(): Job[] {
     })),
   ];
 }
-
-const inFloat = (source: string) =>
-  source
-    .replace(/\bdouble(?=[234]?\b)/g, 'float')
-    .replace(/(?<![\w.])(\d+\.\d*(e[-+]?\d+)?|\d+e[-+]?\d+)(?![\w.])/g, '$&f');
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
