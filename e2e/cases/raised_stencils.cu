@@ -104,3 +104,61 @@ __global__ void tests_each_neighbour(int n, const double* x, double* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i - 1 >= 0 && i - 1 < n && i + 1 >= 0 && i + 1 < n) y[i] = x[i - 1] * x[i + 1];
 }
+
+__constant__ float weights[3] = {-2.5f, 4.0f / 3, -1.0f / 12};
+
+// case { wrt: ['speed', 'x', 'y'], grid: [2, 3], block: [8, 4], each: { nx: [11, 16] },
+//   args: { nz: 9, x: '[nx * nz]', speed: '[nx * nz]', damping: '[nx * nz]', y: '[nx * nz]' } }
+// case { name: 'from its old contents', wrt: ['damping', 'y'], grid: [2, 3], block: [8, 4],
+//   args: { nx: 12, nz: 9, x: '[nx * nz]', speed: '[nx * nz]', damping: '[nx * nz]', y: '[nx * nz + 4]' } }
+__global__ void leapfrog(int nx, int nz, const float* speed, const float* damping, const float* x, float* y) {
+  const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
+  if (ix < 2 || ix >= nx - 2 || iz < 2 || iz >= nz - 2) return;
+  const int i = iz * nx + ix;
+  float curvature = 2 * weights[0] * x[i];
+  for (int k = 1; k <= 2; k++) curvature += weights[k] * (x[i - k] + x[i + k] + x[i - k * nx] + x[i + k * nx]);
+  y[i] = damping[i] * (2 * x[i] - damping[i] * y[i] + speed[i] * curvature);
+}
+
+// case { grid: [1, 2, 'n'], block: [8, 4], each: { n: [5, 8] }, args: { x: '[n * n * n]', y: '[n * n * n]' } }
+__global__ void periodic_and_clamped(int n, const float* x, float* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y, k = blockIdx.z;
+  if (i >= n || j >= n) return;
+  auto at = [&](int a, int b, int c) { return x[(c * n + b) * n + a]; };
+  const float across = at((i + 1) % n, j, k) * at((i + n - 1) % n, j, k);
+  const float down = at(i, j == 0 ? n - 1 : j - 1, k) - 2 * at(i, j < n - 1 ? j + 1 : j, k);
+  y[(k * n + j) * n + i] = across + down * at(max(i - 2, 0), j, min(k + 2, n - 1));
+}
+
+// case { wrt: ['x', 'rate'], grid: [2, 3], block: [8, 4], args: { nx: 12, nz: 9, rate: 0.3, x: '[nx * nz]', y: '[nx * nz]' } }
+__global__ void haloed_tile(int nx, int nz, double rate, const double* x, double* y) {
+  __shared__ double tile[6][10];
+  const int left = blockIdx.x * 8 - 1, top = blockIdx.y * 4 - 1;
+  for (int e = threadIdx.y * 8 + threadIdx.x; e < 60; e += 32) {
+    const int ix = left + e % 10, iz = top + e / 10;
+    tile[e / 10][e % 10] = ix >= 0 && ix < nx && iz >= 0 && iz < nz ? x[iz * nx + ix] : 0.0;
+  }
+  __syncthreads();
+  const int c = threadIdx.x + 1, r = threadIdx.y + 1;
+  if (left + c < nx && top + r < nz)
+    y[(top + r) * nx + left + c] = rate * (tile[r - 1][c] * tile[r + 1][c + 1] + tile[r][c - 1]);
+}
+
+// Lattice Boltzmann: each cell collides what streams in.
+// case { grid: [2, 2], block: [4, 4], args: { nx: 8, nz: 5, x: '[9 * nx * nz] 0.5..1', y: '[9 * nx * nz]' } }
+__global__ void lattice(int nx, int nz, const float* x, float* y) {
+  const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
+  if (ix >= nx || iz >= nz) return;
+  const int cx[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, cz[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+  float f[9], density = 0, u = 0, v = 0;
+  for (int q = 0; q < 9; q++) {
+    f[q] = x[(q * nz + (iz - cz[q] + nz) % nz) * nx + (ix - cx[q] + nx) % nx];
+    density += f[q], u += cx[q] * f[q], v += cz[q] * f[q];
+  }
+  u /= density, v /= density;
+  for (int q = 0; q < 9; q++) {
+    const float along = cx[q] * u + cz[q] * v, weight = q == 0 ? 4.0f / 9 : q < 5 ? 1.0f / 9 : 1.0f / 36;
+    const float rest = weight * density * (1 + 3 * along + 4.5f * along * along - 1.5f * (u * u + v * v));
+    y[(q * nz + iz) * nx + ix] = f[q] + 1.2f * (rest - f[q]);
+  }
+}

@@ -16,7 +16,7 @@ test("explain gives a pullback's path, and what its fallback saves", () => {
   expect(adjoints).toMatchObject([{ name: 'step_backward', primal: 'step', pullback: { path: 'per-thread' } }]);
 });
 
-test('a sum over pairs is raised only where its order must be fixed', () => {
+test('a sum over pairs is swept once for each side', () => {
   const p = project({
     'k.cu': `__global__ void pairs(int n, const float* a, const float* b, float* y) {
       float sum = 0;
@@ -24,7 +24,5 @@ test('a sum over pairs is raised only where its order must be fixed', () => {
       y[blockIdx.x] = sum;
     }`,
   });
-  const explain = 'explain k.cu --mode pullback --wrt a,b';
-  expect(p.kerngrad(explain).stdout).toContain('always the per-thread adjoint: it sums over pairs');
-  expect(p.kerngrad(`${explain} --deterministic`).stdout).toContain('in a fixed order');
+  expect(p.kerngrad('explain k.cu --mode pullback --wrt a,b').stdout).toContain('sweeps the pairs for the gradient of');
 });

@@ -20,6 +20,7 @@ import { after, arePresent, bufferSuffices, isApart, spansOfArrays } from './che
 import type { Datum } from './data';
 import { planFallback, type BackwardCall, type Path } from './fallback';
 import { readsAfterForward } from './fallback/arrays';
+import { needsOldContents } from './fallback/uses';
 import { planSaved } from './forward';
 import { findGradients, gradientsAreApart } from './gradients';
 import { findOverlaps } from './overlaps';
@@ -83,6 +84,8 @@ function planRaised(call: BackwardCall, raised: Raised, saved: Operand, inKernel
     workspace,
     seed: (id: string) => lookup(seeds, id),
     gradient: (id: string) => lookup(gradients, id),
+    oldContents: (id: string) =>
+      [...call.savedArrays].find(([datum]) => datum.id === id && needsOldContents(call, datum))?.[1].address,
   };
   return {
     workspaceBytes: arena.used(),

@@ -1,6 +1,7 @@
 // Whether a pullback gets a raised path beside its fallback.
 import { shortPlace, type FieldPath, type Func, type Op } from '@kerngrad/ir';
 import { recordParameter } from './fallback/record';
+import { needsOldContents } from './fallback/uses';
 import type { Pass, PassContext } from '@kerngrad/pipeline';
 import type { Pullback } from './call';
 import { isActive, type Datum } from './data';
@@ -39,6 +40,8 @@ export function choosePath(
     inputs: namesOf('inputs'),
     outputs: namesOf('outputs'),
     linearize: linearizeOp,
+    keepsOldContents: (array: string) =>
+      data.some((datum) => datum.id === array && needsOldContents({ module, adjoint }, datum)),
   };
   const outcome = raisePullback({ ...request, allowsAtomics: !options.deterministic });
   if (!(outcome instanceof Obstacle)) return outcome;

@@ -17,6 +17,8 @@ export interface BackwardArguments extends ForwardArguments {
   /** Neither is null, unless its array is empty, and a gradient overlaps nothing. They may have any alignment. */
   readonly seed: (name: string) => Operand;
   readonly gradient: (name: string) => Operand;
+  /** The forward's copy of an array that the kernel overwrites. */
+  readonly oldContents?: (name: string) => Operand | undefined;
 }
 
 /**
@@ -28,6 +30,8 @@ export interface Raised {
   readonly functions: readonly Func[];
   /** One clause for `kerngrad explain`. */
   readonly summary: string;
+  /** Whether it gathers what the adjoint's threads would add to the same elements. */
+  readonly gathers: boolean;
   /** The arrays whose contents its backward reads. There, any other may be a placeholder. */
   readonly reads: readonly string[];
   /** The gradients that it assigns. A backward that is asked for another falls back. */

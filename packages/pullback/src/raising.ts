@@ -1,64 +1,29 @@
 // The raised path of a pullback, from the kernel to its launches: raise, transpose, choose what is saved, find the
 // data's own axes, and schedule.
-import {
-  VOID,
-  at,
-  isFloat,
-  launch as launchKernel,
-  leavesOf,
-  pointee,
-  pointerTo,
-  sameType,
-  zeroOf,
-} from '@kerngrad/ir';
+import { VOID, at, isFloat, launch as launchKernel, pointerTo, zeroOf } from '@kerngrad/ir';
 import type { Parameter } from '@kerngrad/ir';
 import { createArena } from './arena';
 import { all, without } from './expressions/conditions';
-import { NotRaised, giveUp, type Axis, type Expr } from './expressions/graph';
+import { NotRaised, giveUp, type Axis } from './expressions/graph';
 import { integer, load, truth } from './expressions/nodes';
 import { substitution } from './expressions/rewrite';
+import { planGathering } from './gathers';
 import { normalize, type Program } from './nests/normalize';
-import { expressionsOf, groupBy, rewritten } from './nests/piece';
+import { expressionsOf, rewritten } from './nests/piece';
 import { attempt, raiseKernel, type RaisedKernel } from './raise/groupings';
 import type { Write } from './raise/state';
-import { isSeeded, type Subject } from './raise/statements';
+import { isSeeded } from './raise/statements';
 import type { Raised } from './raised';
+import { arraysReadBy, gradientFinder, gradientsOf, proveStores, requireAllowed, type Request } from './request';
 import { isBlockAmong } from './schedule/blocks';
 import { describeSchedule } from './schedule/describe';
-import { fillsArray, footprintOf, requireDistinct } from './schedule/footprints';
 import { countOf } from './schedule/geometry';
 import { Host, runSchedule, workspaceBytes } from './schedule/launches';
-import { sweepsOf } from './schedule/plan';
 import { placeOfRow, savingForward, sourceOfSaved } from './schedule/saving-forward';
-import { schedule } from './schedule/schedule';
+import { kernelsOf, schedule } from './schedule/schedule';
 import { sumsOverPairs } from './schedule/variants';
-import type { Linearize } from './transpose/partials';
 import { withSavedValues, type SavedValue } from './transpose/saved';
 import { transpose, type AdjointPiece, type Gradient } from './transpose/transpose';
-
-export interface Request extends Subject {
-  /** The parameters that get gradients. */
-  readonly inputs: ReadonlySet<string>;
-  readonly linearize: Linearize;
-  readonly allowsAtomics: boolean;
-}
-
-/** The gradient of each input that the kernel only reads. */
-function gradientsOf({ kernel, inputs }: Request, { statements }: RaisedKernel): Map<Parameter, Gradient> {
-  const read = kernel.params.filter(
-    ({ name }) => inputs.has(name) && !statements.some(({ target }) => target.name === name),
-  );
-  return new Map(
-    read.map((parameter) => {
-      const { name, value, passing } = parameter;
-      const types = leavesOf(value.type.kind === 'pointer' ? pointee(value) : value.type).map(({ type }) => type);
-      const type = at(types, 0);
-      if (passing !== 'value' || !isFloat(type) || !types.every((each) => sameType(each, type)))
-        giveUp(`'${name}' is not an array of numbers of one type`, kernel.location);
-      return [parameter, { kind: 'gradient', parameter, type, home: { kind: 'gradient', parameter } }];
-    }),
-  );
-}
 
 function rowsOf({ launch }: RaisedKernel, statements: readonly Write[]): Axis[] {
   const reductions = expressionsOf(statements).filter(
@@ -72,13 +37,7 @@ function rowsOf({ launch }: RaisedKernel, statements: readonly Write[]): Axis[] 
 function differentiate(request: Request, raised: RaisedKernel, gradients: ReadonlyMap<Parameter, Gradient>) {
   const statements = raised.statements.filter((write) => isSeeded(request, write) && isFloat(write.type));
   const rows = rowsOf(raised, statements);
-  function gradientOf(expr: Expr): Gradient | undefined {
-    const source = expr.kind === 'load' || expr.kind === 'input' ? expr.source : undefined;
-    const gradient = source?.kind === 'argument' ? gradients.get(source.parameter) : undefined;
-    if (gradient && !sameType(gradient.type, expr.type))
-      giveUp(`it reads '${gradient.parameter.name}' as another type`, request.kernel.location);
-    return gradient;
-  }
+  const gradientOf = gradientFinder(request, gradients);
   const transposed = transpose({ statements, rows, gradientOf, linearize: request.linearize });
   const { pieces, saved } = withSavedValues(transposed, raised, rows);
 
@@ -110,39 +69,14 @@ function readingSaved(program: Program<AdjointPiece>, saved: readonly SavedValue
   return { ...program, pieces: pieces.map((piece) => rewritten(piece, rewrite)) };
 }
 
-/** Requires that what has a seed, or is read back, is stored once. Gives the condition under which each array is filled. */
-function proveStores(request: Request, { launch: { graph }, statements, forwarded }: RaisedKernel): Map<string, Expr> {
-  const filled = new Map<string, Expr>();
-  // What is not followed may have read an element before it was assigned.
-  const isFollowed = expressionsOf(statements).every(({ kind }) => kind !== 'placeholder');
-  const stores = [...new Set([...statements, ...forwarded])].filter(({ adds }) => !adds);
-  for (const writes of groupBy(stores, ({ target }) => target)) {
-    const first = at(writes, 0);
-    const { name, space } = first.target;
-    const matters = forwarded.includes(first) || isSeeded(request, first);
-    const footprint = matters ? footprintOf(graph, writes) : attempt(() => footprintOf(graph, writes));
-    if (footprint instanceof NotRaised) continue;
-    if (matters)
-      requireDistinct(
-        graph,
-        footprint.boxes,
-        `several of its threads store to one element of '${name}'`,
-        first.location,
-      );
-    if (space === 'device' && isFollowed) filled.set(name, fillsArray(graph, footprint, first));
-  }
-  return filled;
-}
-
-function raise(request: Request): Raised {
+function raiseRows(request: Request): Raised {
   const { kernel, target, outputs } = request;
   const raised = raiseKernel(request);
   const { graph } = raised.launch;
-  const gradients = gradientsOf(request, raised);
+  const gradients = gradientsOf(request, (name) => !raised.statements.some((write) => write.target.name === name));
   const { program, saved } = differentiate(request, raised, gradients);
   const scheduled = schedule(kernel, graph, program, [...gradients.values()], target);
-  const [scatter] = scheduled.stages.flatMap(({ plan }) => sweepsOf(plan)).flatMap(({ scatters }) => scatters);
-  if (scatter && !request.allowsAtomics) giveUp('--deterministic needs exact sums for its scatter', scatter.location);
+  requireAllowed(request, scheduled);
   // A sum along the row for every pair is slower than the adjoint's ring of lanes.
   if (request.allowsAtomics && scheduled.stages.some(({ plan }) => sumsOverPairs(plan)))
     giveUp('it sums over pairs, and raising would make that slower', kernel.location);
@@ -159,19 +93,12 @@ function raise(request: Request): Raised {
     );
     return arena.used();
   }
-  const kernels = [
-    ...scheduled.stages.flatMap((stage) => [...stage.kernels, ...stage.finishers.values()]),
-    ...scheduled.strays,
-  ];
-  const read = kernels.flatMap((each) =>
-    each.arguments.flatMap((given) =>
-      'source' in given && given.source.kind === 'argument' ? given.source.parameter.name : [],
-    ),
-  );
+  const kernels = kernelsOf(scheduled);
   return {
     functions: [...(forward ? [forward] : []), ...kernels.map(({ func }) => func)],
     summary: describeSchedule(scheduled, saved),
-    reads: [...new Set(read)],
+    reads: arraysReadBy(kernels),
+    gathers: false,
     gradients: [...gradients.keys()].map(({ name }) => name),
     seeds: [...outputs].filter((name) => ![...gradients.keys()].some((parameter) => parameter.name === name)),
     applies: (b, given) => new Host(b, given).lowering.value(applies),
@@ -195,4 +122,15 @@ function raise(request: Request): Raised {
   };
 }
 
-export const raisePullback = (request: Request): Raised | NotRaised => attempt(() => raise(request));
+/** A kernel gets gathers if its threads share inputs. Otherwise rows come first, since they save their sums. */
+export function raisePullback(request: Request): Raised | NotRaised {
+  const candidate = planGathering(request);
+  const asGathers = () => (candidate instanceof NotRaised ? candidate : attempt(candidate.finish));
+  const asRows = () => attempt(() => raiseRows(request));
+  if (request.adds) return asGathers();
+  const [first, second] =
+    candidate instanceof NotRaised || !candidate.gathers ? [asRows, asGathers] : [asGathers, asRows];
+  const preferred = first();
+  const outcome = preferred instanceof NotRaised ? second() : preferred;
+  return outcome instanceof NotRaised ? preferred : outcome;
+}

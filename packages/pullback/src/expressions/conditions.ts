@@ -61,7 +61,8 @@ export function isZero(difference: Expr): Expr {
       polynomialOf(difference).filter((each) => each === term),
     ),
   );
-  if (parts.length > 1 && parts.every((part) => part.range[0] >= 0)) return all(graph, parts.map(isZero));
+  if (!graph.keepsIndicesWhole && parts.length > 1 && parts.every((part) => part.range[0] >= 0))
+    return all(graph, parts.map(isZero));
   const unscaled =
     terms.length === 1
       ? sum(

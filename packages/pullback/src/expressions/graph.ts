@@ -110,6 +110,9 @@ export class Graph {
   /** What the host must test, since the expressions hold only for launches where all of these do. */
   readonly requirements = new Set<Expr>();
 
+  /** Unless it `keepsIndicesWhole`, `i == 0` is a test of the thread and one of the block, which shows who stores a row's result. */
+  constructor(readonly keepsIndicesWhole = false) {}
+
   get size(): number {
     return this.nodes.size;
   }

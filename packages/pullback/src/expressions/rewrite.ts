@@ -22,7 +22,7 @@ function reapply(node: Apply, operands: readonly Expr[]): Expr {
   return apply(node, operands);
 }
 
-function withOperands(expr: Expr, operands: readonly Expr[]): Expr {
+export function withOperands(expr: Expr, operands: readonly Expr[]): Expr {
   switch (expr.kind) {
     case 'literal':
     case 'input':

@@ -2,7 +2,7 @@ import { equal, require, without } from '../expressions/conditions';
 import { giveUp, type Axis, type Expr } from '../expressions/graph';
 import { substitution } from '../expressions/rewrite';
 import { groupBy, isLive, nestsOf, rewritten, type Nest, type Piece } from './piece';
-import { assumeStride, clip, clipLoosely, dropSingle, merge, split, type Step } from './reindex';
+import { assumeStride, clip, clipLoosely, dropSingle, merge, split, splitAnywhere, type Step } from './reindex';
 import { concatenate, reroll } from './reroll';
 import { stencilsIn } from './taps';
 
@@ -114,3 +114,16 @@ export const normalize = <P extends Piece>(program: Program<P>): Program<P> => a
 /** Only merges axes, which leaves each condition as it is. */
 export const merged = <P extends Piece>(piece: P): P =>
   applyRules({ rows: [], pieces: [piece] }, [anywhere(merge)]).pieces[0] ?? piece;
+
+/** For a loop nest that keeps the tests of its edges. Only terms that are added may be split, and rolled up again. */
+export function asLoopNest<P extends Piece>(pieces: readonly P[], adds: boolean): readonly P[] {
+  const rules = [
+    anywhere(dropSingle),
+    anywhere(merge),
+    ...(adds ? [rerollAny] : []),
+    anywhere(clip),
+    anywhere(assumeStride),
+    anywhere(splitAnywhere),
+  ];
+  return applyRules({ rows: [], pieces }, rules).pieces;
+}

@@ -1,6 +1,6 @@
 // Changes of axes that keep what a nest does. They turn threads, blocks and loop counters into the indices of the data.
 import type { Polynomial } from '@kerngrad/analysis';
-import { at } from '@kerngrad/ir';
+import { at, isBool } from '@kerngrad/ir';
 import { all, atLeast, atMost, commonTo, differenceIn, equal, less, require, without } from '../expressions/conditions';
 import { isUniform, reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { boundOf, quotient, quotientRoundedUp, remainder } from '../expressions/integers';
@@ -186,9 +186,12 @@ function splitAt(nest: Nest, along: Axis, stride: Polynomial<Expr>, divisor: Pol
 }
 
 /** An axis whose quotient or remainder is an index becomes two. The host tests that its extent divides. */
-export function split(nest: Nest): Step | undefined {
+export function split(nest: Nest, others: readonly Expr[] = []): Step | undefined {
   const loaded = expressionsOf(nest.pieces).flatMap((expr) => (expr.kind === 'load' ? at(expr.operands, 0) : []));
-  const indices = reachable([...nest.pieces.map(({ index }) => index), ...loaded], ({ kind }) => kind !== 'axis');
+  const indices = reachable(
+    [...nest.pieces.map(({ index }) => index), ...loaded, ...others],
+    ({ kind }) => kind !== 'axis',
+  );
   for (const expr of indices) {
     const [dividend, divisor] = operandsIf(expr, 'div', 'rem') ?? [];
     if (!dividend?.isArithmetic || !divisor || !isUniform(divisor)) continue;
@@ -200,4 +203,14 @@ export function split(nest: Nest): Step | undefined {
     }
   }
   return undefined;
+}
+
+/** Also where only the tests of a stencil's edges take a flat index apart. */
+export function splitAnywhere(nest: Nest): Step | undefined {
+  const edges = expressionsOf(nest.pieces).filter((expr) =>
+    reachable(expr.isArithmetic && isBool(expr.type) ? [expr] : []).some(
+      (each) => operandsIf(each, 'div') && !isUniform(each),
+    ),
+  );
+  return split(nest, edges);
 }

@@ -40,8 +40,11 @@ function takeAll<P extends Piece>(pool: readonly P[], wanted: readonly Piece[]):
 function rolled<P extends Piece>(nest: Nest<P>, axes: readonly Axis[], roll: Rewriter, copies: readonly Rewriter[]) {
   let left: readonly P[] = nest.pieces;
   const found: P[] = [];
+  const indices = new Set(nest.pieces.map(({ index }) => index));
   for (const piece of nest.pieces) {
     if (!left.includes(piece)) continue;
+    // Most guesses already fail at the index, which is much less to rewrite.
+    if (!copies.every((copy) => indices.has(copy(roll(piece.index))))) continue;
     const general = rewritten(piece, roll, axes);
     const rest = takeAll(
       left,

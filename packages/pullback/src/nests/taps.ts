@@ -23,7 +23,12 @@ const MAX_DILATION = 8n;
 const magnitudeOf = (value: bigint) => (value < 0n ? -value : value);
 
 /** How many strides lie in an offset. The innermost axis leaves a remainder of no less than zero, which picks a field. */
-function stepsIn(offset: Polynomial<Expr>, stride: Polynomial<Expr>, isInnermost: boolean): bigint {
+export function stepsIn(
+  offset: Polynomial<Expr>,
+  stride: Polynomial<Expr>,
+  isInnermost: boolean,
+  most = MAX_SHIFT,
+): bigint {
   const leading = stride.filter(({ factors }) => factors.length === stride.degree);
   const [term, other] = leading.terms;
   if (!term || other) return 0n;
@@ -31,7 +36,7 @@ function stepsIn(offset: Polynomial<Expr>, stride: Polynomial<Expr>, isInnermost
   const alike = offset.filter((each) => Polynomial.of([each]).dividedBy(monomial)?.asConstant !== undefined);
   const ratio = Number(alike.terms[0]?.coefficient ?? 0n) / Number(term.coefficient);
   const steps = BigInt(isInnermost ? Math.floor(ratio) : Math.round(ratio));
-  return magnitudeOf(steps) <= MAX_SHIFT ? steps : 0n;
+  return magnitudeOf(steps) <= most ? steps : 0n;
 }
 
 /** `outputs` are the axes that the seeds have. Any other whose stride is a small multiple of one of theirs is a window. */

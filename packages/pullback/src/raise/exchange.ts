@@ -39,7 +39,7 @@ export function shuffle(state: State, op: Shuffle, warpSize: number): Datum {
 
 /** Each thread's byte in shared memory, if the block's shape decides it. */
 export function cellsAt(state: State, { memory, bytes }: Pointer, location: Location): Numbers | undefined {
-  if (memory.space !== 'shared') return undefined;
+  if (memory.space !== 'shared' || state.tiles) return undefined;
   const isSymbolic = state.writes.some(({ target }) => target === memory);
   const addresses = state.lanes?.block.evaluate(bytes);
   if (!addresses && state.cells.has(memory))

@@ -35,7 +35,7 @@ export function asExponential(expr: Expr): Exponential | undefined {
   return value && shift && { base: { calculation: expr as Apply, scale }, value, shift };
 }
 
-function exponential({ calculation, scale }: Base, value: Expr, shift: Expr): Expr {
+export function exponential({ calculation, scale }: Base, value: Expr, shift: Expr): Expr {
   const difference = binary('sub', value, shift, calculation.location);
   return apply(calculation, [scale ? binary('mul', scale, difference, calculation.location) : difference]);
 }

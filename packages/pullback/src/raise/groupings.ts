@@ -80,7 +80,7 @@ function startsLoopsAcrossGroups({ lane, group }: Launch, roots: readonly Expr[]
   });
 }
 
-const sameWrites = (a: readonly Write[], b: readonly Write[]) =>
+export const sameWrites = (a: readonly Write[], b: readonly Write[]) =>
   a.length === b.length && a.every((each, i) => b[i] && samePiece(each, b[i]) && sameItems(each.axes, b[i].axes));
 
 const sameWitness = (a: Witness | undefined, b: Witness | undefined) =>
@@ -89,7 +89,7 @@ const sameWitness = (a: Witness | undefined, b: Witness | undefined) =>
 function readWith(subject: Subject, grouping: Grouping, shape: BlockShape): RaisedKernel {
   const launch = new Launch(new Graph(), grouping);
   const memories = new Map<unknown, Memory>();
-  const reading = readKernel(subject, launch, memories, shape);
+  const reading = readKernel(subject, launch, memories, { shape });
   const seeded = ({ statements }: Reading) => statements.filter((write) => isSeeded(subject, write));
   const places = (writes: readonly Write[]) => writes.map((write) => ({ ...write, value: write.index }));
   const isTall = seeded(reading).some(({ axes }) => axes.some(({ label }) => label === 'threadIdx.y'));
@@ -98,7 +98,7 @@ function readWith(subject: Subject, grouping: Grouping, shape: BlockShape): Rais
   if (startsLoopsAcrossGroups(launch, roots) || (!grouping.isFlat && !isTall)) giveUp(`its outputs depend on ${MIXED}`);
 
   function agrees(other: BlockShape, witnesses: readonly Value[]): boolean {
-    const again = attempt(() => readKernel(subject, launch, memories, other));
+    const again = attempt(() => readKernel(subject, launch, memories, { shape: other }));
     return (
       !(again instanceof NotRaised) &&
       sameWrites(seeded(again), seeded(reading)) &&

@@ -1,9 +1,9 @@
 import { isFloat, type Location } from '@kerngrad/ir';
 import { select } from '../expressions/conditions';
 import { dependsOn, reachable, type Axis, type Expr } from '../expressions/graph';
-import { isLiteral, placeholder, plus, reduce } from '../expressions/nodes';
+import { binary, isLiteral, placeholder, plus, reduce } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
-import { asExponential, rescaled } from './exponentials';
+import { asExponential, exponential, rescaled } from './exponentials';
 import { combined, identityOf, termOf } from './reductions';
 
 /** A number that a loop carries. `next` is in terms of the placeholders `current` of all of them. */
@@ -36,11 +36,13 @@ function reductionOf(
 function rescaledSum(iterations: Iterations, { start, current, next }: Recurrence, maximum: Recurrence) {
   const base = reachable([next]).map(asExponential).findLast(Boolean)?.base;
   const highest = dependsOn(next, maximum.current) ? reductionOf(iterations, maximum) : undefined;
-  if (!base || base.scale?.axes.has(iterations.along) || !highest || !isLiteral(start, 0)) return undefined;
+  if (!base || base.scale?.axes.has(iterations.along) || !highest) return undefined;
   const shift = placeholder(next.graph, current.type, 'a running maximum', iterations.location);
   const total = placeholder(next.graph, current.type, 'a running sum', iterations.location);
   const plain = rescaled(next, base, maximum.next, shift, { value: current, shift: maximum.current, rescaled: total });
-  const result = plain && reductionOf(iterations, { start, current: total, next: plain });
+  // A sum that goes on from an earlier tile is rescaled too.
+  const first = isLiteral(start, 0) ? start : binary('mul', start, exponential(base, maximum.start, shift));
+  const result = plain && reductionOf(iterations, { start: first, current: total, next: plain });
   return result && substitution([[shift, highest]])(result);
 }
 

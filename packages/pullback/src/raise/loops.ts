@@ -1,6 +1,17 @@
 // A loop whose iterations are independent, apart from sums and maxima, becomes an axis. A short one is written out.
 import { isCollective } from '@kerngrad/analysis';
-import { BOOL, at, contains, freeValues, regionOf, type Loop } from '@kerngrad/ir';
+import {
+  BOOL,
+  allOps,
+  at,
+  contains,
+  freeValues,
+  operandOf,
+  regionOf,
+  type Loop,
+  type Op,
+  type Operand,
+} from '@kerngrad/ir';
 import { conjunctsOf, without } from '../expressions/conditions';
 import { dependsOn, giveUp, type Axis, type Expr } from '../expressions/graph';
 import { EXACT, axis, integer, isLiteral, plus, times } from '../expressions/nodes';
@@ -11,7 +22,8 @@ import { bind, moved, requireStep, stepsOf, type ReadRegion } from './counters';
 import { forgetCells } from './exchange';
 import { resultOfRecurrence } from './loop-results';
 import { leaveLoop } from './memory';
-import { datumOf, exprOf, lost, within, type Datum, type State } from './state';
+import { isLocal } from './points';
+import { datumOf, exprOf, lost, sharedArrayOf, within, type Datum, type Memory, type State } from './state';
 
 /** A loop of a fixed count is written out up to this many iterations. */
 const MAX_SHORT = 16;
@@ -37,6 +49,20 @@ const usesDeviceMemory = (state: State, loop: Loop) =>
     const datum = state.values.get(value);
     return datum?.kind === 'pointer' && datum.memory.space === 'device';
   });
+
+/** The kernel's own arrays that a loop stores to, as far as its addresses show. */
+function arraysChangedBy(state: State, loop: Loop): Memory[] {
+  const ops = allOps(loop);
+  const definers = new Map<Operand, Op>(ops.flatMap((op) => op.results.map((result) => [result, op])));
+  function arraysAt(pointer: Operand): Memory[] {
+    const definer = definers.get(pointer);
+    if (definer?.kind === 'alloc') return definer.space === 'private' ? [] : [sharedArrayOf(state, definer).memory];
+    if (definer) return definer.operands.filter(({ type }) => type.kind === 'pointer').flatMap(arraysAt);
+    const datum = pointer.kind === 'value' ? state.values.get(pointer) : undefined;
+    return datum?.kind === 'pointer' && datum.memory.space !== 'device' ? [datum.memory] : [];
+  }
+  return [...new Set(ops.flatMap((op) => (op.kind === 'store' ? arraysAt(operandOf(op)) : [])))];
+}
 
 /** A loop, with its counters as functions of the iteration's number, and placeholders for what else it carries. */
 function describe(state: State, loop: Loop, read: ReadRegion) {
@@ -86,6 +112,7 @@ function readAsAxis(state: State, loop: Loop, read: ReadRegion, described: Descr
     if (testWith(valuesAt(iteration)) !== testAt(iteration)) giveUp('a counter may wrap round', location);
 
   state.loops.set(loop, along);
+  state.tiles?.enterLoop(along, arraysChangedBy(state, loop));
   const axes = [...path.axes, along];
   const nexts = within(
     state,
@@ -106,9 +133,10 @@ function readAsAxis(state: State, loop: Loop, read: ReadRegion, described: Descr
     return { start, current: at(unknowns, i), next: exprOf(state, at(nexts, i), type, location) };
   });
   const known = recurrences.filter((each) => each !== undefined);
-  return recurrences.map(
-    (each, i) =>
-      (each && resultOfRecurrence({ along, condition, location }, each, without(known, [each]))) ?? at(unknowns, i),
+  const iterations = { along, condition, location };
+  const settled = state.tiles?.leaveLoop(state, iterations, known) ?? ((result: Expr) => result);
+  return recurrences.map((each, i) =>
+    settled((each && resultOfRecurrence(iterations, each, without(known, [each]))) ?? at(unknowns, i)),
   );
 }
 
@@ -120,14 +148,19 @@ export function readLoop(state: State, loop: Loop, read: ReadRegion): readonly D
   const isJoint = contains(loop, isCollective);
   const isShort =
     isLiteral(testAt(integer(state.graph, MAX_SHORT)), false) && limits.some(({ axes }) => axes.size === 0);
-  const isFixed = limits.length === 0 ? first.kind === 'literal' : isShort && !isJoint;
+  const isFixed = limits.length === 0 ? first.kind === 'literal' : isShort && (state.tiles?.unrolls ?? !isJoint);
   // A loop that only passes values between threads is followed in each of them.
   const isExchange = communicates(state, loop) && !usesDeviceMemory(state, loop) && state.lanes?.block.evaluate(first);
   if (isFixed || isExchange) return within(state, { runsOnce: false }, () => unroll(state, loop, read, inits));
 
   const extents = limits.map((limit) => limitOf(limit, count)?.extent);
-  const extent = extents.every(Boolean) ? extents[0] : undefined;
+  const extent = extents.every(Boolean)
+    ? (extents.find((each) => state.tiles && each && isLocal(each)) ?? extents[0])
+    : undefined;
   if (!extent) return giveUp('the number of iterations of a loop depends on data', loop.location);
-  const along = axis(`${LOOP} ${state.path.axes.length}${isJoint ? ' of rows' : ''}`, extent);
+  const along = axis(
+    `${LOOP} ${state.tiles?.numberOfLoop() ?? state.path.axes.length}${isJoint ? ' of rows' : ''}`,
+    extent,
+  );
   return readAsAxis(state, loop, read, described, along);
 }

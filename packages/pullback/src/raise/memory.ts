@@ -86,7 +86,7 @@ function loadWritten(state: State, writes: readonly Write[], index: Expr, type: 
 
 export function loadAt(state: State, pointer: Pointer, type: Type, location: Location): Expr {
   const { memory, bytes } = pointer;
-  const { graph, path, lanes, launch } = state;
+  const { graph, path, lanes, launch, tiles } = state;
   const writes = state.writes.filter(({ target }) => target === memory);
   if (memory.space === 'by-value' && memory.source.kind === 'argument') {
     const { parameter } = memory.source;
@@ -99,8 +99,12 @@ export function loadAt(state: State, pointer: Pointer, type: Type, location: Loc
   }
   if (type.kind !== 'scalar') return lost(state, type, `a pointer or a state in '${memory.name}'`, location);
   const index = indexOf(pointer, type, location);
+  if (tiles && memory.space !== 'device') return tiles.load(state, memory, index, type, location);
   requireComparable(state, memory, index, location);
-  if (writes.length > 0) return loadWritten(state, writes, index, type, location);
+  const followsStore = writes.length > 0;
+  if (followsStore && (!tiles || writes.some((write) => write.index === index)))
+    return loadWritten(state, writes, index, type, location);
+  if (tiles) state.oldReads.push({ ...path, target: memory, index, type, location, followsStore });
   if (memory.space !== 'device') {
     noteRead(state, memory, index, []);
     return lost(state, type, `what it reads from '${memory.name}'`, location);
@@ -155,8 +159,10 @@ export function storeAt(
   const { memory } = pointer;
   const { conditions, axes } = state.path;
   if (memory.space === 'by-value') giveUp(`it changes its argument '${memory.name}'`, location);
-  if (state.inputs.has(memory)) giveUp(`it reads '${memory.name}' and also writes it`, location);
+  if (state.inputs.has(memory) && !state.tiles) giveUp(`it reads '${memory.name}' and also writes it`, location);
   const index = indexOf(pointer, type, location);
+  const write: Write = { target: memory, index, value, conditions, axes, unfinished: axes, type, adds, location };
+  if (state.tiles && memory.space !== 'device') return state.tiles.store(write);
   requireComparable(state, memory, index, location);
   requireUnread(
     state,
@@ -166,7 +172,6 @@ export function storeAt(
     location,
   );
 
-  const write: Write = { target: memory, index, value, conditions, axes, unfinished: axes, type, adds, location };
   const others = state.writes.filter(({ target }) => target === memory);
   if (others.some((other) => other.adds !== adds || !sameType(other.type, type)))
     giveUp(`it writes '${memory.name}' in more than one way`, location);
@@ -181,6 +186,25 @@ export function storeAt(
   state.writes = [...state.writes.filter((each) => each !== earlier), kept];
 }
 
+/**
+ * An array may be updated in place, if each load comes before every store that could reach its element. That is plain if it
+ * comes before all of them. Otherwise it must be of the element that its own point then stores to, and no other point does.
+ */
+export function requireOldReads({ oldReads, writes, forwarded }: State): void {
+  for (const { target, index, conditions, axes, type, location, followsStore } of oldReads) {
+    const stores = writes.filter((write) => write.target === target);
+    const isOwn = (write: Write) =>
+      write.index === index &&
+      sameItems(write.axes, axes) &&
+      axes.every((along) => index.axes.has(along)) &&
+      write.conditions.every((each) => !each.isArithmetic || conditions.includes(each));
+    const isEarly = !followsStore && stores.every((write) => !write.axes.some((along) => axes.includes(along)));
+    if (stores.some((write) => write.adds || !sameType(write.type, type)) || !(isEarly || stores.some(isOwn)))
+      giveUp(`it may read what it has itself stored to '${target.name}'`, location);
+    if (stores.length > 0) forwarded.add(target);
+  }
+}
+
 /** After a loop, an element that every iteration stored to holds a value that is not followed. */
 export function leaveLoop(state: State, loop: Axis): void {
   state.reads = state.reads
@@ -189,6 +213,7 @@ export function leaveLoop(state: State, loop: Axis): void {
   state.writes = state.writes.map((open) => {
     const write = { ...open, unfinished: without(open.unfinished, [loop]) };
     if (write.adds || !write.axes.includes(loop) || write.index.axes.has(loop)) return write;
+    if (state.inputs.has(write.target)) giveUp(`a loop updates one element of '${write.target.name}'`, write.location);
     const value = lost(state, write.type, `what a loop leaves in '${write.target.name}'`, write.location);
     return { ...write, value, conditions: [], axes: without(write.axes, [loop]) };
   });

@@ -36,25 +36,25 @@ import {
   openConditions,
   operandAsExpr,
   pointerOf,
+  pointerTo,
+  sharedArrayOf,
   within,
   type Datum,
-  type Memory,
   type Pointer,
   type State,
 } from './state';
-
-export function pointerTo(state: State, key: unknown, memory: Memory): Pointer {
-  if (!state.memories.has(key)) state.memories.set(key, memory);
-  return { kind: 'pointer', memory: state.memories.get(key) ?? memory, bytes: integer(state.graph, 0) };
-}
 
 const MAX_ZEROED_LEAVES = 64;
 
 function allocate(state: State, op: Alloc): Pointer {
   const name = resultOf(op).name ?? 'an array';
-  if (op.space !== 'private') return pointerTo(state, op.space === 'shared' ? op : op.space, { space: 'shared', name });
-  const pointer: Pointer = { kind: 'pointer', memory: { space: 'private', name }, bytes: integer(state.graph, 0) };
-  for (const { type, offset } of op.zeroed ? leavesOf(pointee(resultOf(op))).slice(0, MAX_ZEROED_LEAVES) : []) {
+  const pointer: Pointer =
+    op.space === 'private'
+      ? { kind: 'pointer', memory: { space: 'private', name }, bytes: integer(state.graph, 0) }
+      : sharedArrayOf(state, op);
+  state.tiles?.declare(pointer.memory, op.space === 'dynamic-shared' ? Infinity : sizeOf(pointee(resultOf(op))));
+  const leaves = op.zeroed ? leavesOf(pointee(resultOf(op))) : [];
+  for (const { type, offset } of state.tiles ? leaves : leaves.slice(0, MAX_ZEROED_LEAVES)) {
     const leaf = { ...pointer, bytes: integer(state.graph, offset) };
     if (type.kind === 'scalar') storeAt(state, leaf, literal(state.graph, type, 0), type, false, op.location);
   }

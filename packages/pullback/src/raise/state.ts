@@ -1,6 +1,8 @@
 // What the reader of a kernel knows at one point of it.
 import {
   isInteger,
+  resultOf,
+  type Alloc,
   type Func,
   type Location,
   type Module,
@@ -10,10 +12,11 @@ import {
   type Value,
 } from '@kerngrad/ir';
 import { giveUp, type Axis, type Expr, type Graph, type Source } from '../expressions/graph';
-import { literal, placeholder } from '../expressions/nodes';
+import { integer, literal, placeholder } from '../expressions/nodes';
 import type { Piece } from '../nests/piece';
 import { own, type Held, type LaneAlgebra, type Lanes } from './lanes';
 import type { Launch } from './threads';
+import type { Tiles } from './tiles';
 
 /** An object in memory. An argument's is the array that it points at, or a struct that is passed by value. */
 export type Memory =
@@ -79,6 +82,11 @@ export interface Read {
   readonly within: readonly Axis[];
 }
 
+export interface OldRead extends Pick<Write, 'target' | 'index' | 'conditions' | 'axes' | 'type' | 'location'> {
+  /** The kernel has already stored to other elements of the array. */
+  readonly followsStore: boolean;
+}
+
 export interface State {
   readonly module: Module;
   readonly kernel: Func;
@@ -86,6 +94,10 @@ export interface State {
   readonly launch: Launch;
   /** Set if the threads communicate. */
   readonly lanes: LaneAlgebra | undefined;
+  /** Set if its own arrays are followed as functions of their indices, in the place of `lanes` and `cells`. */
+  readonly tiles: Tiles | undefined;
+  /** With `tiles`: the loads that take the old contents of an array in device memory. */
+  readonly oldReads: OldRead[];
   /** Kept between readings, so that their results can be compared. */
   readonly memories: Map<unknown, Memory>;
   readonly values: Map<Value, Datum>;
@@ -128,6 +140,17 @@ export function pointerOf(state: State, operand: Operand, location: Location): P
   const datum = datumOf(state, operand, location);
   return datum.kind === 'pointer' ? datum : giveUp('it uses a pointer that it loads or chooses', location);
 }
+
+export function pointerTo(state: State, key: unknown, memory: Memory): Pointer {
+  if (!state.memories.has(key)) state.memories.set(key, memory);
+  return { kind: 'pointer', memory: state.memories.get(key) ?? memory, bytes: integer(state.graph, 0) };
+}
+
+export const sharedArrayOf = (state: State, op: Alloc): Pointer =>
+  pointerTo(state, op.space === 'shared' ? ((state.tiles && op.declaration) ?? op) : op.space, {
+    space: 'shared',
+    name: resultOf(op).name ?? 'an array',
+  });
 
 export const heldBy = (datum: Datum, thread: number): Held | undefined =>
   datum.kind === 'lanes' ? datum.held[thread] : datum.kind === 'pointer' ? undefined : own(datum, thread);

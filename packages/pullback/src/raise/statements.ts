@@ -6,10 +6,11 @@ import { extentOf, input, minus, polynomialOf } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { expressionsOf, isLive, rewritten, rootsOf, sameItems } from '../nests/piece';
 import { LaneAlgebra } from './lanes';
-import { areExclusive, overwritten } from './memory';
-import { pointerTo, readRegion } from './read';
-import type { Memory, State, Witness, Write } from './state';
+import { areExclusive, overwritten, requireOldReads } from './memory';
+import { readRegion } from './read';
+import { pointerTo, type Memory, type State, type Witness, type Write } from './state';
 import { Block, type BlockShape, type Launch } from './threads';
+import { isCarried, type Tiles } from './tiles';
 
 export interface Subject {
   readonly module: Module;
@@ -24,6 +25,8 @@ export interface Reading {
   readonly statements: readonly Write[];
   /** The stores that it reads back. That was right only if no two of their indices are equal. */
   readonly forwarded: readonly Write[];
+  /** The arrays whose old contents it reads. */
+  readonly inputs: ReadonlySet<Memory>;
   readonly witnesses: ReadonlyMap<Value, Witness>;
   readonly loops: ReadonlyMap<Op, Axis>;
   /** If not, every warp did the same, and would in any block. */
@@ -69,13 +72,15 @@ export const isSeeded = ({ outputs }: Subject, { target }: Write): boolean => ou
 export function requireFollowed(writes: readonly Write[]): void {
   const unknown = expressionsOf(writes).find((expr) => expr.kind === 'placeholder');
   if (unknown) giveUp(`its outputs depend on ${unknown.description}`, unknown.location);
+  const carried = expressionsOf(writes).find(isCarried);
+  if (carried) giveUp('a loop carries values from one iteration to the next in an array', carried.location);
 }
 
 export function readKernel(
   subject: Subject,
   launch: Launch,
   memories: Map<unknown, Memory>,
-  shape?: BlockShape,
+  { shape, tiles }: { readonly shape?: BlockShape; readonly tiles?: Tiles } = {},
 ): Reading {
   const { module, kernel, target } = subject;
   const { graph } = launch;
@@ -85,6 +90,8 @@ export function readKernel(
     graph,
     launch,
     lanes: shape && new LaneAlgebra(new Block(launch, shape)),
+    tiles,
+    oldReads: [],
     memories,
     values: new Map(),
     cells: new Map(),
@@ -107,6 +114,7 @@ export function readKernel(
       );
   }
   readRegion(state, kernel.body, target);
+  requireOldReads(state);
 
   const launched = state.writes.map((write) => ({ ...write, axes: [...launch.axes, ...write.axes] }));
   const writes = joined(launched.map(pinned).filter(isLive).map(withoutRepeats));
@@ -114,5 +122,12 @@ export function readKernel(
   requireFollowed(statements.filter((write) => isSeeded(subject, write)));
   const forwarded = writes.filter((write) => write.target.space !== 'private' && state.forwarded.has(write.target));
   const dependsOnShape = state.cells.size > 0 || state.lanes?.block.hasUsedShape === true;
-  return { statements, forwarded, witnesses: state.witnesses, loops: state.loops, dependsOnShape };
+  return {
+    statements,
+    forwarded,
+    inputs: state.inputs,
+    witnesses: state.witnesses,
+    loops: state.loops,
+    dependsOnShape,
+  };
 }

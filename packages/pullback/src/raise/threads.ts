@@ -17,6 +17,7 @@ export interface Grouping {
 export interface BlockShape {
   readonly x: number;
   readonly y: number;
+  readonly z?: number;
 }
 
 export const extent = (graph: Graph, variable: 'blockDim' | 'gridDim', dimension: Dimension): Expr =>
@@ -100,7 +101,7 @@ export type Numbers = readonly number[];
 
 export const valueIn = (numbers: Numbers, thread: number): number => at(numbers, numbers.length === 1 ? 0 : thread);
 
-function calculated(operator: string, expr: Expr, [a = 0, b = 0, c = 0]: readonly number[]): number {
+export function calculated(operator: string, expr: Expr, [a = 0, b = 0, c = 0]: readonly number[]): number {
   if (operator === 'select') return a ? b : c;
   if (operator === 'min') return Math.min(a, b);
   if (operator === 'not') return Number(!a);
@@ -161,7 +162,7 @@ export class Block {
     if (expr.kind === 'input') {
       const { source } = expr;
       return source.kind === 'extent' && source.variable === 'blockDim'
-        ? [{ ...shape, z: 1 }[source.dimension]]
+        ? [{ z: 1, ...shape }[source.dimension]]
         : undefined;
     }
     if (expr === launch.lane) return this.each((thread) => thread % groupSize);

@@ -1,16 +1,13 @@
-import { nameOfSource } from '../expressions/nodes';
 import type { SavedValue } from '../transpose/saved';
 import { sweepsOf } from './plan';
 import type { Schedule } from './schedule';
 
-const listed = (names: readonly string[]) => new Intl.ListFormat('en').format(new Set(names));
+export const listed = (names: readonly string[]): string => new Intl.ListFormat('en').format(new Set(names));
 
 /** What the raised backward does, as one clause for `kerngrad explain`. */
-export function describeSchedule({ stages, intermediates }: Schedule, saved: readonly SavedValue[]): string {
+export function describeSchedule({ stages }: Schedule, saved: readonly SavedValue[]): string {
   const sweeps = stages.flatMap(({ plan }) => sweepsOf(plan));
-  const assignments = sweeps
-    .flatMap((sweep) => sweep.assignments)
-    .filter(({ gradient }) => gradient.home.kind === 'gradient');
+  const assignments = sweeps.flatMap((sweep) => sweep.assignments);
   const scattered = sweeps.flatMap(({ scatters }) => scatters.map(({ target }) => target.parameter.name));
   const namesOf = (isSummed: boolean) =>
     assignments
@@ -22,10 +19,6 @@ export function describeSchedule({ stages, intermediates }: Schedule, saved: rea
     [
       sweeps.flatMap(({ sums }) => sums.map(({ total }) => total.name ?? 'an adjoint')),
       (names) => `the backward sums ${names} along each row`,
-    ],
-    [
-      intermediates.map(({ array }) => nameOfSource(array.home)),
-      (names) => `it gathers from ${names} in the workspace`,
     ],
     [namesOf(false), (names) => `it assigns the gradient of ${names}`],
     [namesOf(true), (names) => `it sums the gradient of ${names} in a fixed order`],

@@ -1,9 +1,9 @@
 // A kernel of the backward. Its parameters are the arrays and the uniform values that its body turns out to use.
 import { createBuilder, newValue, pointerTo, typeName } from '@kerngrad/ir';
-import type { Func, Operand, Parameter, Type } from '@kerngrad/ir';
+import type { Builder, Func, Operand, Parameter, Type } from '@kerngrad/ir';
 import { isUniform, type Axis, type Expr, type Source } from '../expressions/graph';
 import { EXACT, extentOf, nameOfInput, nameOfSource } from '../expressions/nodes';
-import { Lowering } from './lowering';
+import { Lowering, type Environment } from './lowering';
 
 export type Argument = { readonly expr: Expr } | { readonly source: Source; readonly type: Type };
 
@@ -13,11 +13,18 @@ export interface DeviceKernel {
   readonly arguments: readonly Argument[];
 }
 
-export function deviceKernel(
+export const deviceKernel = (
   primal: Func,
   suffix: string,
   maxThreads: number,
   fill: (lowering: Lowering) => void,
+): DeviceKernel => deviceKernelWith(primal, suffix, maxThreads, (b, environment) => fill(new Lowering(b, environment)));
+
+export function deviceKernelWith(
+  primal: Func,
+  suffix: string,
+  maxThreads: number,
+  fill: (b: Builder, environment: Environment) => void,
 ): DeviceKernel {
   const captured = new Map<unknown, { parameter: Parameter; argument: Argument }>();
   function capture(key: unknown, wanted: string, type: Type, argument: Argument): Operand {
@@ -36,7 +43,7 @@ export function deviceKernel(
   }
 
   const b = createBuilder(primal.location);
-  const lowering = new Lowering(b, {
+  const environment: Environment = {
     valueOf(expr) {
       if (expr.kind === 'input') return capture(expr, nameOfInput(expr.source), expr.type, { expr });
       return expr.kind === 'apply' && isUniform(expr)
@@ -50,8 +57,8 @@ export function deviceKernel(
       const key = `${source.kind} ${nameOfSource(source)} ${typeName(type)}`;
       return capture(key, nameOfSource(source), { ...pointerTo(type), readOnly }, { source, type });
     },
-  });
-  const body = b.block(() => fill(lowering));
+  };
+  const body = b.block(() => fill(b, environment));
   const isArray = ({ argument }: { argument: Argument }) => Number('source' in argument);
   const parameters = [...captured.values()].sort((x, y) => isArray(x) - isArray(y));
   const func: Func = {

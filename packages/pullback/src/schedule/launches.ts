@@ -54,7 +54,7 @@ export class Host {
   }
 
   pointerOf(source: Source): Operand {
-    if (source.kind === 'argument') return source.parameter.value;
+    if (source.kind === 'argument') return this.given.oldContents?.(source.parameter.name) ?? source.parameter.value;
     if (!('parameter' in source)) return lookup(this.parts, source.name);
     const pointer = (source.kind === 'seed' ? this.given.seed : this.given.gradient)?.(source.parameter.name);
     invariant(pointer, 'only the backward has seeds and gradients');
@@ -99,12 +99,11 @@ export class Host {
 
 const typeOfParts = ({ assignment }: PartialSums) => derivativeType(assignment.gradient.type);
 
-/** Places the sums of scatters and the intermediates, which last throughout. Each stage's partial sums then take the rest in turn. */
-function placeSums(host: Host, { clearings, intermediates }: Schedule, workspace: Operand): Arena {
+/** Places the sums of scatters, which last throughout. Each stage's partial sums then take the rest in turn. */
+function placeSums(host: Host, { clearings }: Schedule, workspace: Operand): Arena {
   const arena = createArena(host.b, workspace);
   for (const { source, gradient, length } of clearings)
-    if (source.kind === 'scratch') host.place(arena, source, length, derivativeType(gradient.type));
-  for (const { array, length } of intermediates) host.place(arena, array.home, length, array.type);
+    if (source !== gradient.home) host.place(arena, source, length, derivativeType(gradient.type));
   return arena;
 }
 

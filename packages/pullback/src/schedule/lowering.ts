@@ -23,11 +23,11 @@ export interface Environment {
 }
 
 export class Lowering {
-  private scope = new Map<Expr, Operand>();
+  protected scope = new Map<Expr, Operand>();
 
   constructor(
     readonly b: Builder,
-    private readonly environment: Environment,
+    protected readonly environment: Environment,
   ) {}
 
   bind(expr: Expr, operand: Operand): void {
@@ -110,6 +110,11 @@ export class Lowering {
     return total ?? zeroOf(type);
   }
 
+  /** The type in which the two sides of a comparison are exact. */
+  protected typeOfComparison(_difference: Expr): Type {
+    return EXACT;
+  }
+
   /** `a - b < 0` is written `a < b`. */
   private comparison(operator: 'lt' | 'eq', difference: Expr): Operand {
     const whole = polynomialOf(difference);
@@ -118,12 +123,13 @@ export class Lowering {
     const left = sides.filter(({ coefficient }) => coefficient > 0n);
     const right = left.minus(sides);
     const isReversed = left.degree === 0;
-    const [first, second] = (isReversed ? [right, left] : [left, right]).map((side) => this.polynomial(side, EXACT));
+    const type = this.typeOfComparison(difference);
+    const [first, second] = (isReversed ? [right, left] : [left, right]).map((side) => this.polynomial(side, type));
     const ordered = isInclusive ? (isReversed ? 'ge' : 'le') : isReversed ? 'gt' : 'lt';
     return this.b.binary(operator === 'eq' ? 'eq' : ordered, first as Operand, second as Operand);
   }
 
-  private load(expr: Load): Operand {
+  protected load(expr: Load): Operand {
     const { b } = this;
     const [index, condition] = expr.operands as [Expr, Expr];
     const read = () => b.load(this.address(expr.source, expr.type, index), expr.name);
@@ -164,7 +170,7 @@ export class Lowering {
     return b.value({ ...expr.spec, operands }, expr.type, expr.name);
   }
 
-  private compute(expr: Expr): Operand {
+  protected compute(expr: Expr): Operand {
     if (expr.kind === 'sum') return this.polynomial(expr.polynomial, EXACT);
     if (expr.kind === 'load') return this.load(expr);
     invariant(expr.kind === 'apply', `nothing gives the value of this ${expr.kind}`);

@@ -44,7 +44,7 @@ export interface KernelPlan {
 }
 
 /** Orders axes by their strides in the index that has the most of them, with the contiguous one first. */
-function byStride(axes: readonly Axis[], pieces: readonly Piece[]): Axis[] {
+export function byStride(axes: readonly Axis[], pieces: readonly Piece[]): Axis[] {
   const loaded = expressionsOf(pieces).flatMap((expr) => (expr.kind === 'load' ? at(expr.operands, 0) : []));
   const indices = [...pieces.map(({ index }) => index), ...loaded]
     .filter(isAffine)
@@ -139,14 +139,9 @@ function phasesOf(pieces: readonly AdjointPiece[]): AdjointPiece[][] {
   ];
 }
 
-/** The steps run one after another, and must agree on how each gradient is written. */
-export function planKernels(graph: Graph, steps: readonly Program<AdjointPiece>[]): KernelPlan[] {
-  const sort = createSorter(steps.flatMap(({ pieces }) => pieces));
-  return steps.flatMap(({ rows, pieces }) => plansOf(graph, { rows, pieces: withCommonAxes(pieces) }, sort));
-}
-
-function plansOf(graph: Graph, program: Program<AdjointPiece>, sort: ReturnType<typeof createSorter>): KernelPlan[] {
-  const { pieces } = program;
+export function planKernels(graph: Graph, program: Program<AdjointPiece>): KernelPlan[] {
+  const sort = createSorter(program.pieces);
+  const pieces = withCommonAxes(program.pieces);
   const planOf = (rows: readonly Axis[], phases: KernelPlan['phases'], isTransposed = false): KernelPlan => {
     const summed = summedRows(rows, phases.flat());
     return { graph, rows: without(rows, summed), summed, phases, isTransposed };

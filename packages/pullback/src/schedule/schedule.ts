@@ -5,15 +5,13 @@ import type { Expr, Graph, Source } from '../expressions/graph';
 import { axis, extentOf, isLiteral, load, plus, times, truth } from '../expressions/nodes';
 import { quotient } from '../expressions/integers';
 import type { Program } from '../nests/normalize';
-import { gathersOf, type Intermediate } from '../stencils';
 import type { AdjointPiece, Gradient } from '../transpose/transpose';
 import { fill, lengthOf, liesWithin } from './boxes';
 import type { DeviceKernel } from './device';
-import { withEarlyLoads } from './early-loads';
 import { requireDistinct } from './footprints';
 import { countOf, widestColumn } from './geometry';
 import { finishingKernel } from './partial-sums';
-import { isOfGradient, planKernels, sweepsOf, type Assignment, type KernelPlan } from './plan';
+import { planKernels, sweepsOf, type Assignment, type KernelPlan } from './plan';
 import { withPointsFolded } from './points';
 import { rowKernel, type RowKernel } from './rows';
 import { sumsOf } from './scatter';
@@ -37,7 +35,6 @@ export interface Clearing {
 
 export interface Schedule {
   readonly clearings: readonly Clearing[];
-  readonly intermediates: readonly Intermediate[];
   readonly stages: readonly Stage[];
   /** They add to gradients that the stages have finished. */
   readonly strays: readonly StrayKernel[];
@@ -81,16 +78,7 @@ function roundingPlan(graph: Graph, { source, gradient, length }: Clearing, { lo
   const index = axis('element', length);
   const value = load(source, derivativeType(gradient.type), index, truth(graph, true), location);
   const piece = { target: gradient, index, value, conditions: [], axes: [index], location };
-  return at(planKernels(graph, [{ rows: [], pieces: [piece] }]), 0);
-}
-
-/** A row's sums belong to its own group of threads, so only a program without them can gather across rows. */
-function stepsOf(program: Program<AdjointPiece>): { steps: Program<AdjointPiece>[] } & Pick<Schedule, 'intermediates'> {
-  const pieces = program.pieces.map((piece): AdjointPiece => ({ ...piece, axes: [...program.rows, ...piece.axes] }));
-  const gathers = pieces.every(isOfGradient) ? gathersOf(pieces) : undefined;
-  if (!gathers) return { steps: [program], intermediates: [] };
-  const steps = gathers.steps.map((step) => ({ rows: [], pieces: step.map(withEarlyLoads) }));
-  return { steps, intermediates: gathers.intermediates };
+  return at(planKernels(graph, { rows: [], pieces: [piece] }), 0);
 }
 
 export function schedule(
@@ -100,8 +88,7 @@ export function schedule(
   gradients: readonly Gradient[],
   target: Target,
 ): Schedule {
-  const { steps, intermediates } = stepsOf(program);
-  const folded = steps.map(withPointsFolded);
+  const folded = withPointsFolded(program);
   const plans = planKernels(graph, folded);
   const sweeps = plans.flatMap(sweepsOf);
   const clearings = gradients.map((gradient): Clearing => {
@@ -123,13 +110,16 @@ export function schedule(
   const stages = [
     ...plans.map((plan, i) => stageOf(primal, plan, `gradients${i || ''}`, target)),
     ...clearings
-      .filter(({ source }) => source.kind === 'scratch')
+      .filter(({ source, gradient }) => source !== gradient.home)
       .map((each) =>
         stageOf(primal, roundingPlan(graph, each, primal), `round_${each.gradient.parameter.name}`, target),
       ),
   ];
-  const strays = folded
-    .flatMap((step) => step.strays)
-    .map((stray, i) => strayKernel(primal, `strays${i || ''}`, stray));
-  return { clearings, intermediates, stages, strays };
+  const strays = folded.strays.map((stray, i) => strayKernel(primal, `strays${i || ''}`, stray));
+  return { clearings, stages, strays };
 }
+
+export const kernelsOf = ({ stages, strays }: Schedule): DeviceKernel[] => [
+  ...stages.flatMap((stage) => [...stage.kernels, ...stage.finishers.values()]),
+  ...strays,
+];

@@ -2,8 +2,9 @@
 // axis a broadcast along it, and the broadcast of a row's value a sum along the row.
 import { at, derivativeType, isFloat, type Parameter, type Type } from '@kerngrad/ir';
 import { all, commonTo, conjunctsOf, masked, not, without } from '../expressions/conditions';
-import { giveUp, reachable, type Axis, type Expr, type Source } from '../expressions/graph';
+import { giveUp, reachable, variesAlong, type Axis, type Expr, type Source } from '../expressions/graph';
 import { axisOf, binary, integer, load, placeholder } from '../expressions/nodes';
+import { areShort, totalOf } from '../gathers/sums';
 import { isLive, nestsOf, type Piece } from '../nests/piece';
 import type { Write } from '../raise/state';
 import { converted, dependencesOf, type Dependence, type Linearize } from './partials';
@@ -28,8 +29,8 @@ export type AdjointPiece = Piece<Gradient | RowSum>;
 
 export interface Transposition {
   readonly statements: readonly Write[];
-  /** The axes that tell apart the groups of threads that reduce together. */
-  readonly rows: readonly Axis[];
+  /** The axes that tell apart the groups of threads that reduce together. Without them, only short sums are made. */
+  readonly rows?: readonly Axis[];
   /** The gradient that a load or an argument adds to. */
   readonly gradientOf: (expr: Expr) => Gradient | undefined;
   readonly linearize: Linearize;
@@ -62,6 +63,18 @@ const under = (part: Contribution, condition: Expr): Contribution => ({
   conditions: conjunctsOf(all(condition.graph, [...part.conditions, condition])),
 });
 
+/** What took a sum to compute gets its adjoint summed first, over the axes that it is the same along. */
+function summedFor(expr: Expr, part: Contribution): Contribution {
+  const summed = expr.hasReduction ? without(part.axes, [...expr.axes]) : [];
+  if (summed.length === 0) return part;
+  if (!areShort(summed))
+    return expr.kind === 'reduce' ? giveUp('many of its outputs share one sum', expr.location) : part;
+  const conditions = part.conditions.filter((each) => variesAlong(each, summed));
+  const value = totalOf({ reducer: 'add', summed, conditions, value: part.value }, part.location);
+  value.name ??= expr.name && `${expr.name}_b`;
+  return { ...part, value, conditions: without(part.conditions, conditions), axes: without(part.axes, summed) };
+}
+
 /** The dependences of each varied expression that the results need. */
 function linearizeAll(results: readonly Expr[], { gradientOf, linearize }: Transposition) {
   const shifts = cancellingShifts(results);
@@ -79,7 +92,7 @@ function linearizeAll(results: readonly Expr[], { gradientOf, linearize }: Trans
 
 /** The pieces of the backward. Their axes include the rows, and each row sum comes before what uses it. */
 export function transpose(transposition: Transposition): AdjointPiece[] {
-  const { statements, rows, gradientOf } = transposition;
+  const { statements, rows = [], gradientOf } = transposition;
   const varied = linearizeAll(
     statements.map(({ value }) => value),
     transposition,
@@ -150,7 +163,10 @@ export function transpose(transposition: Transposition): AdjointPiece[] {
   for (const expr of [...varied.keys()].reverse()) {
     const isRowValue = expr.hasReduction && isOfRow(expr);
     const given = adjoints.get(expr) ?? [];
-    for (const { pieces: parts } of nestsOf(isRowValue ? sumAlongRow(expr, given) : given)) {
+    const inRows = () => (isRowValue ? sumAlongRow(expr, given) : given);
+    for (const { pieces: parts } of nestsOf(
+      transposition.rows ? inRows() : given.map((part) => summedFor(expr, part)),
+    )) {
       const adjoint = total(parts);
       if (expr.name && adjoint.value.kind === 'apply') adjoint.value.name ??= `${expr.name}_b`;
       passOn(expr, adjoint);

@@ -1,0 +1,170 @@
+// What a load takes from stores that other threads or finished loops made. Each of the load's points is matched with the
+// point that stored its cell, and the stored value is written again in the load's own terms.
+import { Polynomial } from '@kerngrad/analysis';
+import { at, isBool, isInteger } from '@kerngrad/ir';
+import { all, conjunctsOf, differenceIn, isNegative, without } from '../expressions/conditions';
+import { variesAlong, type Axis, type Expr } from '../expressions/graph';
+import { isLiteral, nameOfSource, operandsIf, polynomialOf, product, sum, truth } from '../expressions/nodes';
+import { withOperands } from '../expressions/rewrite';
+import { affineFit, isLocal, type Points } from './points';
+
+/** The points of a store, of which `foreign` are those that mean nothing to the load. */
+export interface Stored {
+  readonly points: Points;
+  readonly foreign: readonly Axis[];
+  /** Pairs of a row of the basis, and the point that stored what is read there. */
+  readonly matches: readonly (readonly [row: readonly number[], point: number])[];
+}
+
+/** One expression for each of some stores. */
+type Variants = readonly (readonly [store: Stored, expr: Expr])[];
+
+class Mismatch extends Error {}
+
+function mismatch(): never {
+  throw new Mismatch();
+}
+
+/** Splits a term into what the store's point decides, and the rest. */
+function partsOfTerm({ foreign }: Stored, factors: readonly Expr[]): [decided: Expr[], rest: Expr[]] {
+  const isDecided = (factor: Expr) => isLocal(factor) && variesAlong(factor, foreign);
+  const hasOtherAxes = factors.some((factor) => !isDecided(factor) && factor.axes.size > 0);
+  const decided = factors.filter((each) => isDecided(each) || (!hasOtherAxes && isLocal(each)));
+  return [decided, without(factors, decided)];
+}
+
+/** Tells apart the conditions of one store, and is the same for their like in another. */
+function signatureOf(store: Stored, condition: Expr): string {
+  const difference = differenceIn(condition, 'lt');
+  const terms = difference ? polynomialOf(difference).terms : [];
+  const parts = terms.flatMap(({ coefficient, factors }) => {
+    const [, rest] = partsOfTerm(store, factors);
+    return rest.length > 0 ? `${coefficient} ${rest.map(({ id }) => id).join()}` : [];
+  });
+  return difference ? parts.sort().join(';') : condition.kind;
+}
+
+const isSameOperation = (a: Expr, b: Expr) =>
+  a.operands.length === b.operands.length &&
+  (a.kind === 'load'
+    ? b.kind === 'load' && nameOfSource(a.source) === nameOfSource(b.source) && withOperands(a, b.operands) === b
+    : a.kind === b.kind && withOperands(a, b.operands) === b);
+
+/** Gives the one expression, in terms of the `basis`, that equals each store's at all of its matches. */
+export function createUnifier(basis: readonly Expr[]) {
+  const known = new Map<string, Expr>();
+  const numbers = new Map<Stored, number>();
+
+  function fitted(variants: Variants, coefficientIn: (store: Stored) => Expr): Polynomial<Expr> {
+    const rows = variants.flatMap(([{ matches }]) => matches.map(([row]) => row));
+    const values = variants.flatMap(([store]) => {
+      const column = store.points.valuesOf(coefficientIn(store));
+      return store.matches.map(([, point]) => at(column, point));
+    });
+    const [offset = 0, ...slopes] = affineFit(rows, values) ?? mismatch();
+    return Polynomial.sum(slopes.map((slope, k) => polynomialOf(at(basis, k)).times(BigInt(slope)))).plus(
+      BigInt(offset),
+    );
+  }
+
+  /** The coefficient of each product of what the stores do not decide is fitted on its own. */
+  function unifyIntegers(variants: Variants): Expr {
+    const { graph } = at(variants, 0)[1];
+    const isMixed = (store: Stored, each: Expr) => !isLocal(each) && variesAlong(each, store.foreign);
+    const mixed = variants.map(([store, expr]) => polynomialOf(expr).variables.filter((each) => isMixed(store, each)));
+    if (mixed.some(({ length }) => length !== at(mixed, 0).length)) mismatch();
+    const unified = at(mixed, 0).map((_, k) => unifyParts(variants.map(([store], i) => [store, at(at(mixed, i), k)])));
+
+    const coefficients = new Map<Expr, Map<Stored, Polynomial<Expr>>>();
+    variants.forEach(([store, expr], i) => {
+      for (const { coefficient, factors } of polynomialOf(expr).terms) {
+        const [decided, rest] = partsOfTerm(store, factors);
+        const monomial = product(
+          graph,
+          rest.map((each) => unified[at(mixed, i).indexOf(each)] ?? each),
+        );
+        const own = coefficients.get(monomial) ?? new Map<Stored, Polynomial<Expr>>();
+        coefficients.set(monomial, own);
+        own.set(store, Polynomial.of([{ coefficient, factors: decided }, ...(own.get(store)?.terms ?? [])]));
+      }
+    });
+    const terms = [...coefficients].map(([monomial, own]) =>
+      fitted(variants, (store) => sum(graph, own.get(store) ?? Polynomial.constant(0))).times(polynomialOf(monomial)),
+    );
+    return sum(graph, Polynomial.sum(terms));
+  }
+
+  /** A store may lack a comparison that always holds for it, as `column + 8 >= 0` does. */
+  function holdsFor({ matches }: Stored, condition: Expr): boolean {
+    const difference = differenceIn(condition, 'lt');
+    if (!difference) return false;
+    return matches.every(([row]) => {
+      const there = polynomialOf(difference).mapVariables((each) =>
+        basis.includes(each) ? Polynomial.constant(at(row, basis.indexOf(each))) : polynomialOf(each),
+      );
+      return isLiteral(isNegative(sum(condition.graph, there)), true);
+    });
+  }
+
+  function unifyConjunctions(variants: Variants): Expr {
+    const families = new Map<string, [Stored, Expr][]>();
+    for (const [store, expr] of variants) {
+      const seen: string[] = [];
+      for (const conjunct of conjunctsOf(expr)) {
+        const signature = signatureOf(store, conjunct);
+        const key = `${signature} ${seen.filter((each) => each === signature).length}`;
+        seen.push(signature);
+        families.set(key, [...(families.get(key) ?? []), [store, conjunct]]);
+      }
+    }
+    const conjuncts = [...families.values()].map((family) => {
+      const condition = unifyParts(family);
+      const lacking = variants.filter(([store]) => !family.some(([own]) => own === store));
+      return lacking.every(([store]) => holdsFor(store, condition)) ? condition : mismatch();
+    });
+    return all(at(variants, 0)[1].graph, conjuncts);
+  }
+
+  function unifyParts(variants: Variants): Expr {
+    const [, first] = at(variants, 0);
+    if (variants.every(([store, expr]) => expr === first && !variesAlong(expr, store.foreign))) return first;
+    if (isBool(first.type) && variants.every(([, expr]) => isLocal(expr))) {
+      const outcomes = variants.flatMap(([{ points, matches }, expr]) => {
+        const column = points.valuesOf(expr);
+        return matches.map(([, point]) => column[point] !== 0);
+      });
+      if (new Set(outcomes).size === 1) return truth(first.graph, at(outcomes, 0));
+    }
+    if (first.operands.length === 0 || first.kind === 'axis') mismatch();
+    if (!variants.every(([, expr]) => isSameOperation(first, expr))) mismatch();
+    if (first.kind === 'reduce' && variants.some(([, expr]) => expr.operands[1] !== first.operands[1])) mismatch();
+    const operands = first.operands.map((_, k) =>
+      unify(variants.map(([store, expr]) => [store, at(expr.operands, k)])),
+    );
+    const result = withOperands(first, operands);
+    if (result.kind === first.kind) result.name ??= first.name;
+    return result;
+  }
+
+  function unify(variants: Variants): Expr {
+    const [, first] = at(variants, 0);
+    if (variants.every(([store, expr]) => expr === first && !variesAlong(expr, store.foreign))) return first;
+    for (const [store] of variants) numbers.set(store, numbers.get(store) ?? numbers.size);
+    const key = variants.map(([store, { id }]) => `${numbers.get(store)} ${id}`).join();
+    const isConjunction = variants.some(
+      ([, expr]) => isBool(expr.type) && (operandsIf(expr, 'and') ?? isLiteral(expr, true)),
+    );
+    const how = isInteger(first.type) ? unifyIntegers : isConjunction ? unifyConjunctions : unifyParts;
+    if (!known.has(key)) known.set(key, how(variants));
+    return known.get(key) as Expr;
+  }
+
+  return (variants: Variants): Expr | undefined => {
+    try {
+      return unify(variants);
+    } catch (error) {
+      if (error instanceof Mismatch) return undefined;
+      throw error;
+    }
+  };
+}

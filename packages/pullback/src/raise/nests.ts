@@ -1,0 +1,97 @@
+// Reads a kernel as loop nests over its inputs, for the shapes of block in which its tiles can be seen through.
+import { AXES, allOps, at, contains, pointee, resultOf, type Op, type Type } from '@kerngrad/ir';
+import { all, either, equal, require } from '../expressions/conditions';
+import { Graph, NotRaised, giveUp, type Expr } from '../expressions/graph';
+import { integer } from '../expressions/nodes';
+import { substitution } from '../expressions/rewrite';
+import { isLive, rewritten } from '../nests/piece';
+import { attempt, sameWrites, type RaisedKernel } from './groupings';
+import type { Memory } from './state';
+import { readKernel, type Reading, type Subject } from './statements';
+import { extent, Launch, type BlockShape } from './threads';
+import { Tiles, UNFITTING } from './tiles';
+
+const USUAL_EXTENTS = [256, 128, 64, 32, 16, 8, 4, 512, 1024, 2];
+const MAX_HALO = 8;
+
+const lengthsIn = (type: Type): number[] => (type.kind === 'array' ? [type.length, ...lengthsIn(type.element)] : []);
+
+/** The usual shapes, and those of the tiles, with or without a halo. */
+function shapesFor({ kernel, target }: Subject): BlockShape[] {
+  const ops = allOps(kernel.body);
+  const lengths = ops.flatMap((op) =>
+    op.kind === 'alloc' && op.space === 'shared' ? lengthsIn(pointee(resultOf(op))) : [],
+  );
+  const isHaloed = (length: number) =>
+    USUAL_EXTENTS.some((each) => length >= each && length - each <= Math.min(MAX_HALO, each / 2));
+  const extents = [...new Set([...USUAL_EXTENTS, ...lengths.filter((each) => !isHaloed(each) || each % 2 === 0)])];
+  const [xs, ys, zs] = AXES.map((dimension) =>
+    ops.some((op) => op.kind === 'builtin' && op.variable === 'threadIdx' && op.axis === dimension) ? extents : [1],
+  ) as [number[], number[], number[]];
+  const most = kernel.launchBounds?.[0] ?? target.maxBlockThreads;
+  const shapes = xs.flatMap((x) => ys.flatMap((y) => zs.map((z) => ({ x, y, z }))));
+  const oddness = ({ x, y, z }: Required<BlockShape>) =>
+    Math.abs(Math.log2((x * y * z) / 256)) + (x < y || y < z ? 1 : 0);
+  return shapes.filter(({ x, y, z }) => x * y * z <= most).sort((a, b) => oddness(a) - oddness(b));
+}
+
+const isShared = (op: Op) => op.kind === 'alloc' && op.space !== 'private';
+
+/** Each costs a reading. */
+const MAX_SHAPES = 64;
+const MAX_OBSTACLES = 8;
+
+export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
+  const { kernel } = subject;
+  if (contains(kernel.body, ({ kind }) => kind === 'shuffle' || kind === 'vote')) giveUp('its lanes exchange values');
+  const launch = new Launch(new Graph(true));
+  const { graph } = launch;
+  const memories = new Map<unknown, Memory>();
+  if (!contains(kernel.body, isShared)) {
+    const tiles = new Tiles(undefined, unrolls);
+    return { ...readKernel(subject, launch, memories, { tiles }), launch };
+  }
+
+  // A store to a tile is by all the threads, also those whose index the kernel has yet to read.
+  for (const op of allOps(kernel.body)) if (op.kind === 'builtin') launch.builtin(op);
+  const failures: NotRaised[] = [];
+  const obstacles: NotRaised[] = [];
+  const readings: { shape: BlockShape; reading: Reading; readsUnwritten: boolean }[] = [];
+  for (const shape of shapesFor(subject).slice(0, MAX_SHAPES)) {
+    const tiles = new Tiles(shape, unrolls);
+    const reading = attempt(() => readKernel(subject, launch, memories, { tiles }));
+    if (!(reading instanceof NotRaised)) readings.push({ shape, reading, readsUnwritten: tiles.readsUnwritten });
+    else if (reading.message.includes(UNFITTING)) failures.push(reading);
+    // Another obstacle that recurs is the kernel's own.
+    else if (obstacles.push(reading) >= MAX_OBSTACLES && readings.length === 0) break;
+  }
+  const clean = readings.filter(({ readsUnwritten }) => !readsUnwritten);
+  const candidates = clean.length > 0 ? clean : readings;
+  if (candidates.length === 0) throw obstacles[0] ?? failures[0] ?? new NotRaised('its threads communicate');
+  const { reading } = at(candidates, 0);
+  const agrees = (other: Reading) =>
+    sameWrites(other.statements, reading.statements) && sameWrites(other.forwarded, reading.forwarded);
+  const shapes = candidates.filter((each) => agrees(each.reading)).map(({ shape }) => shape);
+
+  const extentsOf = (shape: BlockShape) =>
+    AXES.map((each): [Expr, Expr] => [extent(graph, 'blockDim', each), integer(graph, shape[each] ?? 1)]);
+  const isBlock = (shape: BlockShape) =>
+    all(
+      graph,
+      extentsOf(shape).map(([a, b]) => equal(a, b)),
+    );
+  require(shapes.map(isBlock).reduce(either), 'its tiles fit no block');
+  const fixed = extentsOf(at(shapes, 0)).filter(([, value], i) =>
+    shapes.every((each) => at(extentsOf(each), i)[1] === value),
+  );
+  const rewrite = substitution(fixed);
+  const [statements = [], forwarded = []] = [reading.statements, reading.forwarded].map((writes) =>
+    writes.map((write) => rewritten(write, rewrite)).filter(isLive),
+  );
+  return {
+    ...reading,
+    statements,
+    forwarded: statements.filter(({ target }) => forwarded.some((each) => each.target === target)),
+    launch,
+  };
+}
