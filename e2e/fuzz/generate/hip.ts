@@ -40,8 +40,10 @@ export const operatorInHip = (kernel: Kernel): Kernel => ({
 export function programInHip(kernel: Kernel, dice: Dice): Kernel {
   const [x, y, z] = kernel.block;
   const isWide = (x * y * z) % 64 === 0;
-  // Lanes that meet would make an elementwise kernel another kind, and carry unused infinities to where they are used.
-  const meets = dice.chance(0.6) && !kernel.aliasing && !kernel.features.some((each) => each.includes('not finite'));
+  // Lanes that meet would make an elementwise kernel another kind, carry unused infinities to where they are used, and
+  // give different values to the threads that store to one element of `common`.
+  const mayMeet = !kernel.aliasing && !kernel.features.some((each) => each.includes('not finite')) && !kernel.source.includes('common[');
+  const meets = dice.chance(0.6) && mayMeet;
   const ported = withoutMasks(kernel.source);
   const source = meets
     ? ported.replace(/\b(sin|cos|tanh)\(/g, (call) => (dice.chance(0.5) ? `hip_${call}` : call))

@@ -17,6 +17,7 @@ export {
   type DifferentiateOptions,
   type Timing,
 } from './differentiate';
+export { explainAdjoints, type Explanation } from './explain';
 export { isIrText, parseListing } from './listing';
 export { OUTPUT_FORMS, optimize, type OutputForm } from './optimize';
 export { makePlugin } from './plugin-options';

@@ -1,14 +1,6 @@
 import { table, type Sweep } from '@kerngrad/check';
-import type { Differentiated } from '@kerngrad/compiler';
-import {
-  decisionsFrom,
-  functionById,
-  isExported,
-  usageError,
-  type Decision,
-  type Func,
-  type Module,
-} from '@kerngrad/ir';
+import { explainAdjoints, type Differentiated, type Explanation } from '@kerngrad/compiler';
+import { usageError } from '@kerngrad/ir';
 import type { Command } from 'commander';
 import { addCompileOptions, compile } from '../compile-options';
 import { style } from '../report';
@@ -25,45 +17,7 @@ Examples:
   kerngrad explain softmax.cu --mode pullback
   kerngrad explain solver.cu --kernel objective --wrt x -a 'x=[64]' --setup 'Solver solver(64);' --budget 1M`;
 
-/** What was decided for one adjoint and for the functions that it calls. */
-interface Explanation {
-  readonly name: string;
-  readonly primal: string;
-  /** For a pullback: the path that it tries first. The rest is about its fallback. */
-  readonly pullback?: { readonly path: 'raised' | 'per-thread'; readonly reason: string };
-  readonly tapeBytes: number;
-  readonly decisions: readonly Decision[];
-}
-
 const PATHS = { raised: 'raised, where the launch allows', 'per-thread': 'always the per-thread adjoint' };
-
-const SUBJECTS: readonly Decision['subject'][] = ['loop', 'value', 'memory', 'accumulation'];
-
-const inSourceOrder = (a: Decision, b: Decision) =>
-  a.location.file.localeCompare(b.location.file, 'en') ||
-  a.location.line - b.location.line ||
-  SUBJECTS.indexOf(a.subject) - SUBJECTS.indexOf(b.subject);
-
-function explain(module: Module, func: Func): Explanation[] {
-  const backward = func.exported?.role === 'backward' ? func.exported : undefined;
-  const adjoint = backward ? functionById(module, backward.adjoint) : func;
-  const { companion } = adjoint;
-  if (!companion || !isExported(func)) return [];
-  const pullback = backward && { pullback: { path: backward.path, reason: backward.reason } };
-  // Unrolling and inlining repeat a line's decisions.
-  const key = ({ location: { file, line }, ...rest }: Decision) => JSON.stringify([file, line, rest]);
-  const decisions = [...new Map(decisionsFrom(module, adjoint).map((each) => [key(each), each])).values()];
-  const { id: primal } = functionById(module, companion.primal);
-  return [
-    {
-      name: func.name,
-      primal,
-      ...pullback,
-      tapeBytes: companion.tapeBytes ?? 0,
-      decisions: decisions.sort(inSourceOrder),
-    },
-  ];
-}
 
 function format({ primal, pullback, tapeBytes, decisions }: Explanation): string {
   const rows = decisions.map(({ location, subject, name, choice, bytes, replays, reason }) => [
@@ -87,10 +41,9 @@ interface ExplainFlags extends RunFlags {
   readonly json?: boolean;
 }
 
-function show({ module, program }: Differentiated, { json }: ExplainFlags, sweep?: Sweep): void {
-  const modules = program ? program.kernels.map((kernel) => kernel.module) : [module];
-  const adjoints = modules.flatMap((each) => each.functions.flatMap((func) => explain(each, func)));
-  const host = program && explainProgram(program, sweep);
+function show(result: Differentiated, { json }: ExplainFlags, sweep?: Sweep): void {
+  const adjoints = explainAdjoints(result);
+  const host = result.program && explainProgram(result.program, sweep);
   const parts = [...(host ? [formatProgram(host)] : []), ...adjoints.map(format)];
   process.stdout.write(json ? `${JSON.stringify({ version: 1, host, adjoints }, null, 2)}\n` : parts.join('\n'));
 }
