@@ -63,9 +63,9 @@ export function createOutputPane(parent: HTMLElement) {
     /** Puts the offset `top` at the top of the pane. Without it, the pane stays where it is. */
     show(text: string, top?: number): void {
       const { scrollTop } = view.scrollDOM;
-      const effects = top === undefined ? [] : EditorView.scrollIntoView(top, { y: 'start' });
-      view.dispatch({ changes: everythingTo(view, text), effects, annotations: Transaction.addToHistory.of(false) });
+      view.dispatch({ changes: everythingTo(view, text), annotations: Transaction.addToHistory.of(false) });
       if (top === undefined) view.scrollDOM.scrollTop = scrollTop;
+      else view.dispatch({ effects: EditorView.scrollIntoView(top, { y: 'start' }) });
     },
   };
 }

@@ -26,7 +26,8 @@ function setStatus(phase: 'busy' | 'done' | 'failed' | 'cancelled', text: string
 }
 
 /** Where the comment on a function starts. The support code before it matters less to a reader. */
-function startOf(code: string, name = ''): number {
+function startOf(code: string, name: string | undefined): number {
+  if (name === undefined) return 0;
   const head = new RegExp(`^(//.*\\n)*(@.*\\n|template.*\\n)?\\w.*\\b${name.replace(/^.*::|\W.*/g, '')}[(<]`, 'm');
   return head.exec(code)?.index ?? 0;
 }
@@ -45,7 +46,8 @@ async function start(catalogue: Catalogue): Promise<void> {
     const report = made ? explanation(made.adjoints, made.sites, editor.goTo) : [element('p', '', 'Nothing was written.')];
     byId('explanation', HTMLElement).replaceChildren(...report);
     const text = (state.view === 'ir' ? ir : made?.code) ?? '// Nothing was written. The errors are below the source.';
-    const name = made && (made.manifest.companions.at(-1)?.name ?? made.manifest.pullbacks[0]?.backward.name);
+    const { companions = [], kernels = [], pullbacks = [] } = made?.manifest ?? {};
+    const name = [...companions, ...kernels, ...pullbacks.map(({ backward }) => backward)].at(-1)?.name;
     const place = JSON.stringify([state.view, state.target, state.after, name]);
     output.show(text, place === shownPlace ? undefined : state.view === 'ir' ? 0 : startOf(text, name));
     shownPlace = place;

@@ -56,13 +56,13 @@ describe.skipIf(!executablePath)('the playground, if Chromium is installed,', ()
   });
 
   it('writes the derivatives of an edited kernel for each target', async () => {
-    await settled();
+    await page.getByLabel('Output').getByText('// Adjoint of splat').waitFor();
     await type(kernel('*y = sinf(*x);'));
     const signs = { hip: 'hipError_t f_b_launch', opencl: '__kernel', wgsl: '@compute', cuda: 'cudaError_t f_b_launch' };
-    for (const [target, sign] of Object.entries(signs)) {
+    for (const target of (await page.locator('#target option').allInnerTexts()).reverse()) {
       await page.getByLabel('Target').selectOption(target);
       const code = await copied('Copy text');
-      expect(code).toContain(sign);
+      expect(code).toContain(signs[target]);
       expect(code).toMatch(/cosf?\(/);
     }
   });
