@@ -38,8 +38,9 @@ interface CaseFlags {
 const print = (line: string) => process.stdout.write(`${line}\n`);
 
 async function suiteOptions(tempFolder: TempFolder, flags: CaseFlags, manyPrograms: boolean): Promise<SuiteOptions> {
+  const wavefront = flags.target === 'hip' ? 64 : undefined;
   const runtime = await (flags.target && RUNTIMES[flags.target]?.(tempFolder, flags.runner));
-  const chosen = await chooseRunner(tempFolder, runtime ? 'cpu' : flags.runner, { manyPrograms });
+  const chosen = await chooseRunner(tempFolder, runtime ? 'cpu' : flags.runner, { manyPrograms, wavefront });
   const referenceRunner = chosen.kind === 'cpu' ? chosen : await cpuRunner(tempFolder, { manyPrograms });
   if (!flags.sanitize) return { runner: chosen, referenceRunner, runtime };
   const isGpu = chosen.kind === 'gpu';
@@ -164,7 +165,7 @@ program
   .option('--pullbacks', "check each kernel's pullback in the place of its adjoint")
   .addOption(
     new Option('--target <name>', 'run on this runtime, and skip what it refuses')
-      .choices(Object.keys(RUNTIMES))
+      .choices(['hip', ...Object.keys(RUNTIMES)])
       .conflicts('sanitize'),
   )
   .option('--list', 'only print the names')

@@ -175,7 +175,7 @@ async function runBatch(all: readonly Case[], options: SuiteOptions): Promise<Ma
         else parts.set(codeKey(each), { request: each, result });
       }
     } catch (error) {
-      const isBeyondTarget = options.runtime && error instanceof CompileError && error.failure !== 'invalid';
+      const isBeyondTarget = each.with?.target && error instanceof CompileError && error.failure !== 'invalid';
       outcomes.set(
         each,
         isBeyondTarget ? { status: 'skipped', details: describeError(error) } : judgeError(each, error),

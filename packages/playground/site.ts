@@ -14,7 +14,10 @@ export const siteIn = (outdir: string): Promise<BuildContext> =>
     splitting: true,
     format: 'esm',
     minify: true,
-    loader: { '.html': 'copy', ...Object.fromEntries(['.cu', '.cuh', '.h', '.cl', '.wgsl'].map((end) => [end, 'text'])) },
+    loader: {
+      '.html': 'copy',
+      ...Object.fromEntries(['.cu', '.cuh', '.h', '.cl', '.wgsl'].map((end) => [end, 'text'])),
+    },
     logLevel: 'warning',
   });
 

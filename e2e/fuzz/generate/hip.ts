@@ -42,7 +42,10 @@ export function programInHip(kernel: Kernel, dice: Dice): Kernel {
   const isWide = (x * y * z) % 64 === 0;
   // Lanes that meet would make an elementwise kernel another kind, carry unused infinities to where they are used, and
   // give different values to the threads that store to one element of `common`.
-  const mayMeet = !kernel.aliasing && !kernel.features.some((each) => each.includes('not finite')) && !kernel.source.includes('common[');
+  const mayMeet =
+    !kernel.aliasing &&
+    !kernel.features.some((each) => each.includes('not finite')) &&
+    !kernel.source.includes('common[');
   const meets = dice.chance(0.6) && mayMeet;
   const ported = withoutMasks(kernel.source);
   const source = meets

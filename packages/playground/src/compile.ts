@@ -67,7 +67,9 @@ async function optionsOf({ target, mode, kernel, wrt, of, loopStrategy }: State)
 function diagnosticsOf(error: unknown): readonly Diagnostic[] {
   if (error instanceof CompileError) return error.diagnostics;
   const message = `internal error: ${error instanceof Error ? error.message : String(error)}`;
-  return [{ severity: 'error', message, remedy: 'this is a bug in kerngrad; please report it with a link to this page' }];
+  return [
+    { severity: 'error', message, remedy: 'this is a bug in kerngrad; please report it with a link to this page' },
+  ];
 }
 
 function irAfter(pass: string, source: IrSource, options: DifferentiateOptions): string {

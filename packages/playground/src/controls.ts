@@ -39,7 +39,11 @@ export function createControls({ targets, loopStrategies, passes }: Catalogue, o
   for (const tab of tabs) tab.onclick = () => (open(tab.value), onChange());
 
   return {
-    read: (): Settings => ({ ...DEFAULT_STATE, ...Object.fromEntries(keys.map((key) => [key, fields[key].value])), view }),
+    read: (): Settings => ({
+      ...DEFAULT_STATE,
+      ...Object.fromEntries(keys.map((key) => [key, fields[key].value])),
+      view,
+    }),
     /** A choice that the page does not offer becomes the default. */
     write(settings: Settings): void {
       for (const key of keys) {

@@ -43,7 +43,9 @@ async function start(catalogue: Catalogue): Promise<void> {
   function show(state: State, { diagnostics, output: made, ir }: Compiled): void {
     editor.mark(diagnostics);
     byId('diagnostics', HTMLElement).replaceChildren(...diagnosticItems(diagnostics, editor.goTo));
-    const report = made ? explanation(made.adjoints, made.sites, editor.goTo) : [element('p', '', 'Nothing was written.')];
+    const report = made
+      ? explanation(made.adjoints, made.sites, editor.goTo)
+      : [element('p', '', 'Nothing was written.')];
     byId('explanation', HTMLElement).replaceChildren(...report);
     const text = (state.view === 'ir' ? ir : made?.code) ?? '// Nothing was written. The errors are below the source.';
     const { companions = [], kernels = [], pullbacks = [] } = made?.manifest ?? {};

@@ -30,7 +30,8 @@ export const diagnosticItems = (diagnostics: readonly Diagnostic[], goTo: GoTo):
   );
 
 function table(header: readonly string[], rows: readonly Cell[][]): Node {
-  const row = (tag: 'th' | 'td', cells: readonly Cell[]) => element('tr', '', ...cells.map((cell) => element(tag, '', cell)));
+  const row = (tag: 'th' | 'td', cells: readonly Cell[]) =>
+    element('tr', '', ...cells.map((cell) => element(tag, '', cell)));
   return element('table', '', row('th', header), ...rows.map((cells) => row('td', cells)));
 }
 
@@ -64,5 +65,7 @@ export function explanation(adjoints: readonly Explanation[], sites: readonly Ho
     ...(steps.length > 0 ? [element('h2', '', 'The host function'), table(['Where', 'What', 'How'], steps)] : []),
     ...adjoints.flatMap((each) => adjointReport(each, goTo)),
   ];
-  return parts.length > 0 ? parts : [element('p', '', 'A tangent stores nothing. Choose another mode to see an adjoint.')];
+  return parts.length > 0
+    ? parts
+    : [element('p', '', 'A tangent stores nothing. Choose another mode to see an adjoint.')];
 }

@@ -31,7 +31,14 @@ export const DEFAULT_STATE: State = {
 
 export const SOURCE_NAME = 'kernel.cu';
 
-const FLAGS = { target: '--target', mode: '--mode', kernel: '--kernel', wrt: '--wrt', of: '--of', loopStrategy: '--loop-strategy' };
+const FLAGS = {
+  target: '--target',
+  mode: '--mode',
+  kernel: '--kernel',
+  wrt: '--wrt',
+  of: '--of',
+  loopStrategy: '--loop-strategy',
+};
 
 const quoted = (word: string) => (/^[\w,.:]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 

@@ -33,7 +33,10 @@ describe.skipIf(!executablePath)('the playground, if Chromium is installed,', ()
   async function copied(button) {
     await settled();
     await page.getByRole('button', { name: button }).click();
-    await page.getByRole('alert').getByText(`Copied the ${button.split(' ')[1]}`).waitFor();
+    await page
+      .getByRole('alert')
+      .getByText(`Copied the ${button.split(' ')[1]}`)
+      .waitFor();
     return page.evaluate(() => navigator.clipboard.readText());
   }
 
@@ -58,7 +61,13 @@ describe.skipIf(!executablePath)('the playground, if Chromium is installed,', ()
   it('writes the derivatives of an edited kernel for each target', async () => {
     await page.getByLabel('Output').getByText('// Adjoint of splat').waitFor();
     await type(kernel('*y = sinf(*x);'));
-    const signs = { hip: 'hipError_t f_b_launch', opencl: '__kernel', wgsl: '@compute', cuda: 'cudaError_t f_b_launch' };
+    const signs = {
+      hip: 'hipError_t f_b_launch',
+      opencl: '__kernel',
+      wgsl: '@compute',
+      vulkan: '@compute',
+      cuda: 'cudaError_t f_b_launch',
+    };
     for (const target of (await page.locator('#target option').allInnerTexts()).reverse()) {
       await page.getByLabel('Target').selectOption(target);
       const code = await copied('Copy text');
@@ -82,7 +91,9 @@ describe.skipIf(!executablePath)('the playground, if Chromium is installed,', ()
   it('marks a refusal at its line, and takes the remedy', async () => {
     await type(kernel('y[atomicAdd(n, 1)] = *x;'));
     expect(await settled()).toBe('Not differentiated');
-    expect(await page.getByLabel('Diagnostics').innerText()).toMatch(/error line 2 .*order of the threads.*\n.*forward/);
+    expect(await page.getByLabel('Diagnostics').innerText()).toMatch(
+      /error line 2 .*order of the threads.*\n.*forward/,
+    );
     expect(await page.locator('.cm-lintRange-error').innerText()).toBe('atomicAdd');
     await page.getByLabel('Mode').selectOption('forward');
     expect(await settled()).toMatch(/^Differentiated/);

@@ -66,7 +66,9 @@ export function setUpFit(sourceToFit: () => string): void {
     if (!chosen) return;
     stop();
     progress.textContent = '';
-    await drawFile(picture, chosen).catch(() => (progress.textContent = `${chosen.name} is not a picture that this browser reads.`));
+    await drawFile(picture, chosen).catch(
+      () => (progress.textContent = `${chosen.name} is not a picture that this browser reads.`),
+    );
   };
   byId('fit-count', HTMLElement).textContent = String(COUNT);
   drawSunset(picture);
