@@ -36,7 +36,7 @@ operatorName
   : 'operator' (
       '(' ')' | '[' ']' | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '=' | '<' | '>' | '+=' | '-='
       | '*=' | '/=' | '%=' | '^=' | '&=' | '|=' | '<<' | '>>' | '<<=' | '>>=' | '==' | '!=' | '<=' | '>=' | '&&'
-      | '||' | '++' | '--' | '->' | specifier+ pointerOperator*
+      | '||' | '++' | '--' | '->' | ',' | specifier+ pointerOperator*
     )
   ;
 templateArguments : Open (templateArgument (',' templateArgument)*)? Close;

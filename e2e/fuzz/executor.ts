@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CPU_HEADERS, WAVEFRONT_FLAGS } from '@kerngrad/check';
@@ -94,7 +94,9 @@ export function createExecutor(hasWavefronts = false) {
 
   write('gpu.h', GPU_SUPPORT);
   write('cpu.h', hasWavefronts ? wavefrontSupport() : CPU_SUPPORT);
-  write('kerngrad_ptx.h', hasWavefronts ? '' : (CPU_HEADERS['kerngrad_ptx.h'] ?? ''));
+  mkdirSync(join(folder, 'cpu/cuda'), { recursive: true });
+  for (const header of ['kerngrad_ptx.h', 'mma.h', 'cuda_fp16.h', 'cuda/atomic'])
+    write(`cpu/${header}`, hasWavefronts ? '' : (CPU_HEADERS[header] ?? ''));
   write('oracle.cpp', ORACLE);
   for (const { ok, output } of [gcc('-xc++-header', 'cpu.h'), spawn('g++', ...ORACLE_FLAGS, '-c', 'oracle.cpp')]) {
     if (!ok) throw new Error(`the campaign's own code does not build:\n${output}`);
@@ -107,7 +109,7 @@ export function createExecutor(hasWavefronts = false) {
     );
     write('batch.cu', `#include "${device}.h"\n${codes.join('')}${mainFunction(statements)}`);
     if (device === 'gpu') return nvcc('batch.cu', '-o', 'batch');
-    const compiled = gcc('-xc++', '-I.', '-c', 'batch.cu');
+    const compiled = gcc('-xc++', '-I.', '-Icpu', '-c', 'batch.cu');
     return compiled.ok ? spawn('g++', 'batch.o', 'oracle.o', '-o', 'batch') : compiled;
   }
 

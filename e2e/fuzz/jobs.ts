@@ -28,18 +28,32 @@ export interface Job {
   readonly numbers: readonly number[];
 }
 
+const takesSlots = (number: number) => number % 8 === 0;
+
 const programOf = (family: Job['family'], number: number) =>
-  family === 'libraries' ? disguised(programFor(number)) : programFor(number);
+  family === 'libraries' ? disguised(programFor(number), takesSlots(number)) : programFor(number);
 
 export const TRIALS: Record<Job['family'], (number: number) => Trial> = {
   companions: (number) => trialFor(number),
   pullbacks: (number) => trialFor(number, pullbackVariantFor(number)),
   operators: (number) => trialOf(operatorFor(number), pullbackVariantFor(number)),
-  libraries: (number) =>
-    trialOf(writeKernel(programOf('libraries', number)), {
-      ...(number % 4 === 0 ? pullbackVariantFor : variantFor)(number),
+  libraries(number) {
+    const kernel = writeKernel(programOf('libraries', number));
+    const isPullback = number % 4 === 0 && !kernel.sampling;
+    const variant = (isPullback ? pullbackVariantFor : variantFor)(number);
+    const withoutAdjoint = isPullback ? (['forward', 'pullback'] as const) : (['forward'] as const);
+    return trialOf(kernel, {
+      ...variant,
+      ...(kernel.sampling && { width: undefined }),
+      ...(takesSlots(number) && {
+        modes: withoutAdjoint,
+        order: undefined,
+        keepSeeds: undefined,
+        withPrimal: undefined,
+      }),
       recursionDepth: RECURSION_DEPTH,
-    }),
+    });
+  },
 };
 
 /** One program in four stays in CUDA. If it has warp functions, it then has two warps in each wavefront. */

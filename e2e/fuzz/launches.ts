@@ -2,6 +2,7 @@ import { at } from '@kerngrad/ir';
 import type { Device, Launch, Unit } from './executor';
 import type { Kernel } from './generate/kernel';
 import { isNarrow, type RealParameter } from './generate/parameters';
+import { textureArgument } from './generate/textures';
 import { isActive, type Inputs } from './inputs';
 import {
   NOTES_OFFSET,
@@ -54,6 +55,7 @@ const FOR_THE_ORACLE: Spelling = { real: 'Traced', narrow: 'Traced', narrow2floa
 function spelled(name: string, { source, reals }: Kernel, spelling: Spelling): string {
   const text = source
     .replaceAll('IS_ORACLE', String(Number(spelling === FOR_THE_ORACLE)))
+    .replaceAll('IMAGE', spelling === FOR_THE_ORACLE ? 'const real*' : 'cudaTextureObject_t')
     .replaceAll('narrow2float', spelling.narrow2float)
     .replaceAll('float2narrow', spelling.float2narrow)
     .replace(/real(?=\d)/g, spelling.real);
@@ -64,7 +66,14 @@ function spelled(name: string, { source, reals }: Kernel, spelling: Spelling): s
 /** A program as the compiler is given it. */
 export function inNamespace(name: string, kernel: Kernel): string {
   const { header, ...conversions } = NARROW_TYPES[kernel.narrow];
-  const include = kernel.reals.some(isNarrow) ? `#include <${header}>\n` : '';
+  const needed = {
+    [header]: kernel.reals.some(isNarrow),
+    'mma.h': kernel.source.includes('wmma'),
+    'cuda/atomic': kernel.source.includes('cuda::'),
+  };
+  const include = Object.entries(needed)
+    .flatMap(([path, isNeeded]) => (isNeeded ? `#include <${path}>\n` : []))
+    .join('');
   return include + spelled(name, kernel, { real: kernel.real, narrow: kernel.narrow, ...conversions });
 }
 
@@ -80,6 +89,7 @@ function typeOf(kernel: Kernel, parameter: RealParameter, kind: PlaneKind): stri
 
 export function argument(kernel: Kernel, parameter: RealParameter, plane = 0, kind: PlaneKind = 'value'): string {
   const address = `memory + ${PLANES_OFFSET + plane * planeLength(kernel) + parameter.offset}`;
+  if (parameter.type === 'IMAGE' && kernel.sampling) return textureArgument(kernel.sampling, address);
   const type = typeOf(kernel, parameter, kind);
   return type === 'real' ? `value_at<real>(${address})` : `(${type})(${address})`;
 }

@@ -1,5 +1,12 @@
 // What a batch's `main` needs of the CPU runner or of CUDA.
-import { CPU_LAUNCHES, CPU_RUNTIME, hipRuntime, rewriteForCpu, rewriteForWavefronts } from '@kerngrad/check';
+import {
+  CPU_LAUNCHES,
+  CPU_RUNTIME,
+  SOFTWARE_TEXTURES,
+  hipRuntime,
+  rewriteForCpu,
+  rewriteForWavefronts,
+} from '@kerngrad/check';
 import { readModule } from '@kerngrad/frontend';
 import { TRACED } from './oracle';
 import { RACES } from './races';
@@ -58,7 +65,36 @@ inline void set_order(bool descends) {
 template <class T> UNWATCHED T value_at(const void* address) { return *(const T*)address; }
 ${PULLBACK_SUPPORT}`;
 
-export const CPU_SUPPORT = `${cpuSupport(CPU_RUNTIME)}
+/** Becomes the oracle's array, or a description with the layout of `kerngrad::Texture`. `open` makes the object. */
+const imageSupport = (open: string) => `
+struct Image {
+  void* texels;
+  int width, height, address;
+  bool linear, normalized;
+  struct Description { unsigned long long object; void* texels; int size[3], channels, layout, address[3]; bool linear, normalized; };
+  template <class T> operator T() const {
+    if constexpr (std::is_pointer_v<T>) return (T)texels;
+    else {
+      Description own = {0, texels, {width, height}, 1, 0, {address, address}, linear, normalized};
+      ${open}
+      T texture;
+      return memcpy(&texture, &own, sizeof texture), texture;
+    }
+  }
+};
+`;
+
+const IN_SOFTWARE = 'own.object = (unsigned long long)new Description(own);';
+
+const IN_HARDWARE = `cudaResourceDesc resource = {cudaResourceTypeArray};
+      const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+      require(cudaMallocArray(&resource.res.array.array, &format, width, height));
+      require(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, texels, 4 * width, 4 * width, height ? height : 1, cudaMemcpyDefault));
+      cudaTextureDesc sampler = {{cudaTextureAddressMode(address), height ? cudaTextureAddressMode(address) : cudaAddressModeClamp}};
+      sampler.filterMode = cudaTextureFilterMode(linear), sampler.normalizedCoords = normalized;
+      require(cudaCreateTextureObject(&own.object, &resource, &sampler, nullptr));`;
+
+export const CPU_SUPPORT = `${cpuSupport(CPU_RUNTIME)}${SOFTWARE_TEXTURES}${imageSupport(IN_SOFTWARE)}
 #define EMULATED_ARCH 900
 // Lanes are together only if they came by the same calls.
 inline int call_path() {
@@ -89,6 +125,8 @@ export const emulated = (code: string) =>
 export const GPU_SUPPORT = String.raw`
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <type_traits>
 #define LAUNCH(kernel, grid, block, bytes, ...) kernel<<<grid, block, bytes>>>(__VA_ARGS__)
 #define ADDRESS_OF(global) ({ void* address; require(cudaGetSymbolAddress(&address, global)); address; })
 namespace races { inline bool is_lenient; inline void begin(void*, size_t) {} }
@@ -108,4 +146,4 @@ template <class T> T value_at(const void* address) {
 }
 inline void fill(void* to, int byte, size_t bytes) { require(cudaMemset(to, byte, bytes)); }
 inline void set_order(bool) {}
-${PULLBACK_SUPPORT}`;
+${imageSupport(IN_HARDWARE)}${PULLBACK_SUPPORT}`;

@@ -4,7 +4,7 @@ import { CompileError } from '@kerngrad/ir';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { E2E_FOLDER, readCases } from '../src/cases';
+import { E2E_FOLDER, casesIn, readCases } from '../src/cases';
 
 type Options = Parameters<typeof differentiate>[1];
 
@@ -61,6 +61,7 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   cuRAND: ['libraries/random_walk', 'libraries/random_vectors'],
   '`std`, `cuda::std` and Thrust': ['standard/', 'packs/tuples'],
   'Complex numbers': ['complex/cu_complex', 'complex/thrust_complex'],
+  Eigen: ['eigen/kernels/vectors', 'eigen/kernels/matrices', 'eigen/kernels/rotations'],
   "PyTorch's packed accessors": ['torch/accessors'],
   "PyTorch's kernel helpers": ['torch/scatter', 'torch/half_math', 'torch/tensor_info'],
   '`kerngrad::stop_gradient`': ['libraries/stopped'],
@@ -155,6 +156,11 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
       /not square/,
       'using namespace nvcuda::wmma; @ fragment<accumulator, «32, 8|16, 16», 16, float> c; load_matrix_sync(c, x, 16, mem_row_major);',
     ],
+    [/size is not fixed/, '*y = Eigen::Map<const Eigen::«VectorXf>(x, 3)|Vector3f>(x)».sum();'],
+    [
+      /ROW_MAJOR/,
+      '«#define EIGEN_DEFAULT_TO_ROW_MAJOR|» @ Eigen::Matrix<float, 2, 2«|, Eigen::RowMajor»> m(x); *y = m(0, 1);',
+    ],
     [/pi_v/, '*y = *x * «std::numbers::pi_v<float>|3.14159265f»;'],
     [/std::min/, '*y = «std::min(*x, *y, std::less<float>())|*y < *x ? *y : *x»;'],
     [/thrust/, '*y = «thrust::reduce(thrust::seq, x, x + 2)|x[0] + x[1]»;'],
@@ -202,7 +208,8 @@ describe('the table of constructs', () => {
   });
 
   it('has cases that run for each supported row', () => {
-    const names = readCases().flatMap((each) => (each.refused ? [] : each.name));
+    const cases = [...readCases(), ...casesIn(join(E2E_FOLDER, 'test/eigen/kernels.cu'))];
+    const names = cases.flatMap((each) => (each.refused ? [] : each.name));
     expect(
       Object.values(SUPPORTED)
         .flat()

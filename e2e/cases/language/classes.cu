@@ -315,3 +315,27 @@ __global__ void destroyed_temporary(const double* x, double* y) { *y = Flush(y, 
 __global__ void destroyed_in_a_head(const double* x, double* y) {
   for (Flush each(y, *x); each.sum < 2;) each.sum += 1;
 }
+
+template <class D> struct Scaled {
+  __device__ double twice() const { return 2 * static_cast<const D*>(this)->at(1); }
+};
+struct Strided : Scaled<Strided> {
+  const double* first;
+  int start, step;
+  __device__ double at(int i) const { return first[start + i * step]; }
+};
+template <class D> __device__ double operator*(const Scaled<D>& a, double b) { return a.twice() * b; }
+struct Summed {
+  double total;
+  __device__ Summed& operator,(double next) { return total = 10 * total + next, *this; }
+};
+
+// A base that has its derived class as an argument, and an overloaded comma.
+// case { grid: 1, block: 1, args: { x: '1,2,3,4', y: '[1]' }, gradient: { x: '100,10,8,6' } }
+__global__ void recurring_base(const double* x, double* y) {
+  Strided view;
+  view.first = x, view.start = 1, view.step = 2;
+  Summed sum{x[0]};
+  sum, x[1], view * x[2];
+  *y = sum.total;
+}

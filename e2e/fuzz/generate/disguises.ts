@@ -5,6 +5,7 @@ import { index, integer, window, writable } from './places';
 import { INPUT_LENGTH, WINDOW } from './scope';
 import { isWholeBlock } from './shapes/parts';
 import { declare, type Statement } from './statements';
+import { samplers, type Sampling } from './textures';
 import { createDice, type Node, type Program } from './tree';
 
 type Lines = readonly string[];
@@ -128,6 +129,44 @@ const FUNCTIONS: Readonly<Record<string, (real: Spelling) => Lines>> = {
       'asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" ' +
       ': "+d"(left), "+d"(right) : "d"(p), "d"(q));',
   ),
+  ptx_matrix: twoWays(
+    'real ptx_matrix(const real* rows, int own)',
+    'return rows[4 * (7 - own / 4) + own % 4];',
+    () =>
+      'unsigned word; asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(word) ' +
+      ': "r"((unsigned)__cvta_generic_to_shared(rows + 4 * (7 - own % 8)))); return __uint_as_float(word);',
+  ),
+  warp_product: twoWays(
+    'real warp_product(const real* left, const real* right, int own)',
+    'real sum = 0.5; for (int k = 0; k < 4; k++) sum += left[own / 4 * 4 + k] * right[8 * k + own % 4 * 2 + 1]; return sum;',
+    () =>
+      'using namespace nvcuda::wmma; fragment<matrix_a, 8, 8, 4, double, row_major> a; ' +
+      'fragment<matrix_b, 8, 8, 4, double, row_major> b; fragment<accumulator, 8, 8, 4, double> c; fill_fragment(c, 0.5); ' +
+      'load_matrix_sync(a, left, 4); load_matrix_sync(b, right, 8); mma_sync(c, a, b, c); return c.x[1];',
+  ),
+  larger_of_pair: twoWays(
+    'real larger_of_pair(real p, int by)',
+    'return fmax(p, __shfl_xor_sync(~0u, p, by, 16));',
+    () => 'real q = __shfl_xor_sync(~0u, p, by, 16); return p < q ? q : p;',
+  ),
+  add_by_reference: twoWays(
+    'void add_by_reference(real& sum, real p)',
+    'atomicAdd(&sum, p);',
+    () => 'cuda::atomic_ref<real, cuda::thread_scope_device>(sum).fetch_add(p, cuda::memory_order_relaxed);',
+  ),
+  block_maximum: twoWays(
+    'real block_maximum(real* cells, int own, int count, real p)',
+    'cells[own] = p; __syncthreads(); for (int k = 0; k < count; k++) if (cells[k] > p) p = cells[k]; return p;',
+    (r) =>
+      `if (own == 0) *cells = 0; __syncthreads(); atomicMax((${r.bits}*)cells, ${r.toBits}(p)); __syncthreads(); return *cells;`,
+  ),
+  Deferred: () => [
+    'struct Deferred {',
+    '  real& target; real by;',
+    '  __device__ Deferred(real& target, real by) : target(target), by(by) {}',
+    '  __device__ ~Deferred() { target = sin(target + by); }',
+    '};',
+  ],
   dispatched: () => [
     '__device__ inline real bent(real p) { return sin(p); }',
     '__device__ inline real halved(real p) { return 0.5 * p; }',
@@ -150,8 +189,11 @@ const FUNCTIONS: Readonly<Record<string, (real: Spelling) => Lines>> = {
   ],
 };
 
-export const disguisesFor = (real: keyof typeof SPELLINGS) =>
-  Object.entries(FUNCTIONS).map(([name, lines]) => [name, lines(SPELLINGS[real])] as const);
+export function disguisesFor(real: keyof typeof SPELLINGS, sampling: Sampling) {
+  const { plain, fetch } = samplers(sampling);
+  const sampled = twoWays('real sampled(IMAGE image, real p, real q)', plain, () => fetch);
+  return Object.entries({ ...FUNCTIONS, sampled }).map(([name, lines]) => [name, lines(SPELLINGS[real])] as const);
+}
 
 /** The deepest that `recursive` goes. */
 export const RECURSION_DEPTH = 3;
@@ -185,6 +227,18 @@ const VALUES: Readonly<Record<string, (context: Context, a: string, b: string) =
 
 const inKernel = (write: Statement['write']) => (context: Context) =>
   context.scope.within === 'kernel' ? write(context) : undefined;
+
+const hasWholeWarps = ({ scope }: Context) => scope.shuffles && scope.threads % 32 === 0;
+
+/** A new shared array with a number from each thread, which all may then read. */
+function staged({ scope, operand }: Context, stem: string) {
+  const cells = scope.newName(stem);
+  const lines = [`__shared__ __align__(32) real ${cells}[${scope.threads}];`, `${cells}[lane] = sin(${operand(0)});`];
+  return { cells, lines: [...lines, '__syncthreads();'] };
+}
+
+/** No adjoint takes this one, so only some programs have it. */
+const SLOTS = 'slots from a counter';
 
 const STEPS: Readonly<Record<string, Statement['write']>> = {
   'wide copies': inKernel((context) => {
@@ -226,6 +280,65 @@ const STEPS: Readonly<Record<string, Statement['write']>> = {
     const right = declare(context, 'scalar', 'v');
     return [`real ${left} = v, ${right} = 0.5;`, `ptx_mma(${left}, ${right}, ${factors}, lane % 32);`];
   },
+  ldmatrix(context) {
+    if (!isWholeBlock(context) || !hasWholeWarps(context) || context.scope.real !== 'float') return undefined;
+    const { cells, lines } = staged(context, 'matrix');
+    return [...lines, `v *= cos(ptx_matrix(${cells} + lane / 32 * 32, lane % 32));`];
+  },
+  wmma(context) {
+    if (!isWholeBlock(context) || !hasWholeWarps(context) || context.scope.real === 'float') return undefined;
+    const { cells, lines } = staged(context, 'matrix');
+    return [...lines, `v *= cos(warp_product(${cells}, x + 32 * block, lane % 32));`];
+  },
+  'maxima by a choice'(context) {
+    if (!context.scope.uniform || !context.scope.shuffles) return undefined;
+    const value = `larger_of_pair(${context.operand(0)}, ${1 + context.dice.below(15)})`;
+    return [`real ${declare(context, 'scalar', 'v')} = ${value};`];
+  },
+  'atomic maxima'(context) {
+    const { scope } = context;
+    if (!isWholeBlock(context)) return undefined;
+    const cells = scope.newName('tops');
+    const value = `${positive(context, 0)} + 0.00137 * lane`;
+    return [
+      `__shared__ real ${cells}[${scope.threads}];`,
+      `v *= cos(block_maximum(${cells}, lane, ${scope.threads}, ${value}));`,
+    ];
+  },
+  'cuda::atomic_ref': inKernel((context) => [`add_by_reference(sums[${below(context, 16)}], ${context.operand(0)});`]),
+  [SLOTS](context) {
+    const { scope, operand } = context;
+    if (!isWholeBlock(context)) return undefined;
+    const queue = scope.newName('queue');
+    const count = scope.newName('count');
+    return [
+      `__shared__ real ${queue}[${scope.threads}]; __shared__ int ${count};`,
+      `if (lane == 0) ${count} = 0;`,
+      '__syncthreads();',
+      `if (x[lane] > -0.413) ${queue}[atomicAdd(&${count}, 1)] = sin(${operand(0)});`,
+      '__syncthreads();',
+      `for (int k = 0; k < ${count}; k++) v += 0.05 * cos(${queue}[k] * lane);`,
+    ];
+  },
+  'arrays carved from one buffer'(context) {
+    const { scope, operand } = context;
+    if (!isWholeBlock(context)) return undefined;
+    const cells = scope.newName('carved');
+    const { threads } = scope;
+    return [
+      `__shared__ real ${cells}[${2 * threads}]; real* ${cells}_read = ${cells} + ${threads};`,
+      `${cells}[lane] = 0; ${cells}_read[lane] = sin(${operand(0)});`,
+      '__syncthreads();',
+      `for (int k = 0; k < n; k++) atomicAdd(&${cells}[table[lane + k] % ${threads}], v * ${cells}_read[(lane + k) % ${threads}]);`,
+      '__syncthreads();',
+      `v = sin(${cells}[lane]);`,
+    ];
+  },
+  destructors: inKernel((context) => [`Deferred ${context.scope.newName('later')}(v, ${context.operand(0)});`]),
+  textures: inKernel((context) => {
+    const { scope, operand } = context;
+    return scope.real === 'float' ? [`v = 0.5 * v + sampled(image, ${operand(0)}, ${operand(1)});`] : undefined;
+  }),
   'pointers to arrays'(context) {
     const cells = window(context.dice, context.scope, true);
     if (!cells) return undefined;
@@ -250,12 +363,12 @@ export const DISGUISED_STATEMENTS = formsOf(STEPS, (name, write): Statement => (
 }));
 
 /** The program, with disguises around some of its expressions and after some of its statements. */
-export function disguised(program: Program): Program {
+export function disguised(program: Program, takesSlots: boolean): Program {
   const dice = createDice(~program.seed);
   // A few forms in each program, so that a refusal of one does not hide the others.
   const some = (table: object) => Object.keys(table).filter(() => dice.chance(0.35));
   const values = some(VALUES);
-  const steps = some(STEPS);
+  const steps = [...some(STEPS).filter((name) => name !== SLOTS), ...(takesSlots ? [SLOTS, SLOTS] : [])];
   const drawn = (forms: Lines, chance: number, operands: Node[]): Node[] => {
     const form = forms[dice.below(forms.length)];
     return form && dice.chance(chance) ? [{ form, seed: dice.roll(), operands, bodies: [] }] : [];

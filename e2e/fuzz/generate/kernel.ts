@@ -26,6 +26,7 @@ import {
   type Traits,
 } from './scope';
 import { SHAPES } from './shapes';
+import { TEXTURE, samplingFor, type Sampling } from './textures';
 import { createDice, type Dice, type Program } from './tree';
 
 /** A program written out, with how to differentiate and launch it. */
@@ -42,6 +43,8 @@ export interface Kernel {
   /** Many seeds and tangents are 0. */
   readonly hasSparseShadows: boolean;
   readonly aliasing: Aliasing | undefined;
+  /** How its texture is read, if it has one. */
+  readonly sampling?: Sampling | undefined;
   readonly features: readonly string[];
   /** What an operator is made of. */
   readonly traits?: readonly string[];
@@ -268,15 +271,17 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
     { name: 'marks', declaration: 'int* marks', argument: 'marks' },
   ].filter(({ name }) => mentions(body, name));
   // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
-  const isDeviceFunction =
-    dice.chance(program.shape ? 0.1 : 0.3) && !mentions(body, 'a') && !mentions(body, 'pool') && !onlyKernels;
+  const needsKernel = ['a', 'pool', TEXTURE.name, 'block_maximum'].some((name) => mentions(body, name));
+  const isDeviceFunction = dice.chance(program.shape ? 0.1 : 0.3) && !needsKernel && !onlyKernels;
   const isTemplate = dice.chance(0.1);
   const restrict = dice.chance(0.2) && !aliased ? '* __restrict__' : '*';
   // An input that is only ever subscripted can be narrow, which takes 16 bits through every way to accumulate.
   const narrowed = ['x', 'w'].filter(
     (name) => dice.chance(0.6) && hazards.includes('narrow') && !mentions(body, `${name}(?!\\[)`),
   );
-  const candidates = parametersFor(threads * volume(grid)).map((each): Unplaced =>
+  const image = { name: TEXTURE.name, type: 'IMAGE', length: TEXTURE.width * TEXTURE.height } as const;
+  const sampling = samplingFor(program.seed);
+  const candidates = [...parametersFor(threads * volume(grid)), image].map((each): Unplaced =>
     narrowed.includes(each.name) ? { ...each, type: 'const narrow*' } : each,
   );
   const parameters = [
@@ -289,7 +294,7 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
   const lines = withNeeded(
     [
       ...Object.entries(LIBRARY),
-      ...disguisesFor(real),
+      ...disguisesFor(real, sampling),
       ...helpers.map(([{ text }, definition]) => [text, definition] as const),
     ],
     [
@@ -309,5 +314,7 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
   const aliasing = aliased && aliasingIn(source, aliased);
   const launch = { grid, block, sharedLength, integers, reals: place(reals, aliases), aliasing };
   const form = { isTemplate, isDeviceFunction, storesAlike: mentions(body, 'alike'), features: [...traits.features] };
-  return { source, real, ...form, ...data, ...launch, ...roles };
+  const hasTexture = mentions(body, TEXTURE.name);
+  const wrt = hasTexture && program.seed % 4 > 0 ? [...roles.wrt, TEXTURE.name] : roles.wrt;
+  return { source, real, ...form, ...data, ...launch, ...roles, wrt, ...(hasTexture && { sampling }) };
 }

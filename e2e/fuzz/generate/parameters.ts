@@ -5,8 +5,8 @@ export const MAX_THREADS = 512;
 /** A real-valued parameter of a kernel. All of them lie in one array, each at its own offset. */
 export interface RealParameter {
   readonly name: string;
-  /** `narrow` is a 16-bit type. */
-  readonly type: 'real' | 'const real*' | 'const Pair*' | 'const narrow*' | 'real*' | 'Pair*' | 'narrow*';
+  /** `narrow` is a 16-bit type, and `IMAGE` a texture. */
+  readonly type: 'real' | 'const real*' | 'const Pair*' | 'const narrow*' | 'real*' | 'Pair*' | 'narrow*' | 'IMAGE';
   readonly length: number;
   readonly offset: number;
   /** The kernel may load what it stored, so the array needs a shadow. */

@@ -10,7 +10,7 @@ export { checkProgram } from './program/check';
 export { describeSweep, measureSweep, type Sweep } from './program/sweep';
 export { benchJson, formatBench, formatCheck, table } from './report';
 export { Build, type Unit } from './run/build';
-export { CPU_LAUNCHES } from './run/harness';
+export { CPU_LAUNCHES, SOFTWARE_TEXTURES } from './run/harness';
 export { RunFailure } from './run/program';
 export { chooseRunner, cpuRunner, gpuRunner, hasNvcc, RUNNER_KINDS, type Runner, type RunnerKind } from './run/runner';
 export { withTempFolder, TempFolder } from './run/temp-folder';

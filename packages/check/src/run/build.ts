@@ -92,6 +92,12 @@ export function ownSource({ kind, tempFolder }: Runner, unit: Omit<Unit, 'standa
   ].join('\n');
 }
 
+/** A copy of the source includes no header of the user's, but for Eigen's, which has no stand-in. */
+const eigenFlags = ({ tempFolder }: Runner, { includeDirs = [] }: Unit): string[] =>
+  includeDirs.flatMap((folder) =>
+    existsSync(resolve(folder, 'Eigen')) ? ['-I', tempFolder.linkTo(resolve(folder))] : [],
+  );
+
 /** Builds the primals and their companions, from the user's own file if that builds, as it owes nothing to us. */
 export function buildUnit(runner: Runner, unit: Unit, primalsOnly = false): Promise<Executable> {
   const catalogue = catalogueOf(unit.subjects, primalsOnly);
@@ -112,7 +118,11 @@ export function buildUnit(runner: Runner, unit: Unit, primalsOnly = false): Prom
       // The compiler reads the file in another way than we did, and our own copy would hide that.
       if (first.includes('kerngrad assumed')) throw failure;
       const copy = `#define ${SKIP_MACRO_CHECKS}${section('<source>', unit.standalone)}`;
-      return { ...built, program: await compile(runner, copy + rest, traps), substituted: first };
+      return {
+        ...built,
+        program: await compile(runner, copy + rest, [...traps, ...eigenFlags(runner, unit)]),
+        substituted: first,
+      };
     },
   );
 }
@@ -125,7 +135,7 @@ function buildPromoted(runner: Runner, unit: Unit): Promise<Executable> {
   const promoted = promoteText(section('<source in double>', unit.standalone) + glue(catalogue, promoteType));
   const cuda = PROMOTION_PRELUDE + (freezes ? freezeStops(promoted) : promoted);
   const on = async (chosen: Runner) => ({
-    program: await compile(chosen, cuda, []),
+    program: await compile(chosen, cuda, eigenFlags(chosen, unit)),
     runner: chosen,
     catalogue,
     promoted: true,

@@ -22,6 +22,7 @@ export const AS_INITIALISED = 2 ** 32;
 export const TOO_SMALL = 2;
 
 export const CPU_LAUNCHES: string = cpuLaunches;
+export const SOFTWARE_TEXTURES: string = textures;
 export const CPU_PLATFORM: string = cpuLaunches + cpuPlatform;
 export const GPU_PLATFORM: string = gpuPlatform;
 

@@ -66,6 +66,7 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     // These are typedefs, which users may hide with variables.
     ['half|nv_bfloat16', 'kerngrad_wide'],
     [PAIR_TYPES.join('|'), 'kerngrad_pair'],
+    ['((?:(?:Row)?Vector|Matrix|Array)[234]|Quaternion)f', '$1d'],
     ['(make_)?float([1-4])', 'kerngrad_$1float$2'],
     [`(?:__)?(${MATH.join('|')})f`, '$1'],
     ['__f(add|sub|mul|div|rcp|sqrt)_r[nzud]', '__d$1_rn'],

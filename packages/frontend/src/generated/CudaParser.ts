@@ -594,7 +594,7 @@ export class CudaParser extends antlr.Parser {
             {
             this.state = 174;
             this.match(CudaParser.T__12);
-            this.state = 224;
+            this.state = 225;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__10:
@@ -817,6 +817,12 @@ export class CudaParser extends antlr.Parser {
                 this.match(CudaParser.T__2);
                 }
                 break;
+            case CudaParser.T__4:
+                {
+                this.state = 213;
+                this.match(CudaParser.T__4);
+                }
+                break;
             case CudaParser.T__48:
             case CudaParser.T__52:
             case CudaParser.T__53:
@@ -828,7 +834,7 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.Modifier:
             case CudaParser.TypeMark:
                 {
-                this.state = 214;
+                this.state = 215;
                 this.errorHandler.sync(this);
                 alternative = 1;
                 do {
@@ -836,7 +842,7 @@ export class CudaParser extends antlr.Parser {
                     case 1:
                         {
                         {
-                        this.state = 213;
+                        this.state = 214;
                         this.specifier();
                         }
                         }
@@ -844,23 +850,23 @@ export class CudaParser extends antlr.Parser {
                     default:
                         throw new antlr.NoViableAltException(this);
                     }
-                    this.state = 216;
+                    this.state = 217;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 15, this.context);
                 } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
-                this.state = 221;
+                this.state = 222;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 16, this.context);
                 while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                     if (alternative === 1) {
                         {
                         {
-                        this.state = 218;
+                        this.state = 219;
                         this.pointerOperator();
                         }
                         }
                     }
-                    this.state = 223;
+                    this.state = 224;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 16, this.context);
                 }
@@ -891,35 +897,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 226;
+            this.state = 227;
             this.match(CudaParser.Open);
-            this.state = 235;
+            this.state = 236;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5273599) !== 0)) {
                 {
-                this.state = 227;
+                this.state = 228;
                 this.templateArgument();
-                this.state = 232;
+                this.state = 233;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 228;
-                    this.match(CudaParser.T__4);
                     this.state = 229;
+                    this.match(CudaParser.T__4);
+                    this.state = 230;
                     this.templateArgument();
                     }
                     }
-                    this.state = 234;
+                    this.state = 235;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 237;
+            this.state = 238;
             this.match(CudaParser.Close);
             }
         }
@@ -943,28 +949,28 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 241;
+            this.state = 242;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 20, this.context) ) {
             case 1:
                 {
-                this.state = 239;
+                this.state = 240;
                 this.typeId();
                 }
                 break;
             case 2:
                 {
-                this.state = 240;
+                this.state = 241;
                 this.expression(0);
                 }
                 break;
             }
-            this.state = 244;
+            this.state = 245;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 46) {
                 {
-                this.state = 243;
+                this.state = 244;
                 localContext._pack = this.match(CudaParser.T__45);
                 }
             }
@@ -991,42 +997,42 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 246;
+            this.state = 247;
             this.match(CudaParser.T__46);
-            this.state = 259;
+            this.state = 260;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 91) {
                 {
-                this.state = 247;
+                this.state = 248;
                 this.match(CudaParser.Open);
-                this.state = 256;
+                this.state = 257;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (((((_la - 47)) & ~0x1F) === 0 && ((1 << (_la - 47)) & 4039) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                     {
-                    this.state = 248;
+                    this.state = 249;
                     this.templateParameter();
-                    this.state = 253;
+                    this.state = 254;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 249;
-                        this.match(CudaParser.T__4);
                         this.state = 250;
+                        this.match(CudaParser.T__4);
+                        this.state = 251;
                         this.templateParameter();
                         }
                         }
-                        this.state = 255;
+                        this.state = 256;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 258;
+                this.state = 259;
                 this.match(CudaParser.Close);
                 }
             }
@@ -1051,23 +1057,23 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 20, CudaParser.RULE_templateParameter);
         let _la: number;
         try {
-            this.state = 276;
+            this.state = 277;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 29, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 262;
+                this.state = 263;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 47) {
                     {
-                    this.state = 261;
+                    this.state = 262;
                     this.templateHead();
                     }
                 }
 
-                this.state = 264;
+                this.state = 265;
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 48 || _la === 49)) {
                 this.errorHandler.recoverInline(this);
@@ -1076,34 +1082,34 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 266;
+                this.state = 267;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 46) {
                     {
-                    this.state = 265;
+                    this.state = 266;
                     localContext._pack = this.match(CudaParser.T__45);
                     }
                 }
 
-                this.state = 269;
+                this.state = 270;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 83) {
                     {
-                    this.state = 268;
+                    this.state = 269;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 273;
+                this.state = 274;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 271;
-                    this.match(CudaParser.T__5);
                     this.state = 272;
+                    this.match(CudaParser.T__5);
+                    this.state = 273;
                     this.typeId();
                     }
                 }
@@ -1113,7 +1119,7 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 275;
+                this.state = 276;
                 this.parameter();
                 }
                 break;
@@ -1137,22 +1143,22 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 22, CudaParser.RULE_declaration);
         let _la: number;
         try {
-            this.state = 331;
+            this.state = 332;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 37, this.context) ) {
             case 1:
                 localContext = new AliasDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 278;
-                this.match(CudaParser.T__49);
                 this.state = 279;
-                this.match(CudaParser.Identifier);
+                this.match(CudaParser.T__49);
                 this.state = 280;
-                this.match(CudaParser.T__5);
+                this.match(CudaParser.Identifier);
                 this.state = 281;
-                this.typeId();
+                this.match(CudaParser.T__5);
                 this.state = 282;
+                this.typeId();
+                this.state = 283;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1160,31 +1166,31 @@ export class CudaParser extends antlr.Parser {
                 localContext = new UsingDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 284;
+                this.state = 285;
                 this.match(CudaParser.T__49);
-                this.state = 286;
+                this.state = 287;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 51) {
                     {
-                    this.state = 285;
+                    this.state = 286;
                     (localContext as UsingDeclarationContext)._directive = this.match(CudaParser.T__50);
                     }
                 }
 
-                this.state = 289;
+                this.state = 290;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 90) {
                     {
-                    this.state = 288;
+                    this.state = 289;
                     this.match(CudaParser.TypeMark);
                     }
                 }
 
-                this.state = 291;
-                this.name();
                 this.state = 292;
+                this.name();
+                this.state = 293;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1192,15 +1198,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NamespaceAliasContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 294;
-                this.match(CudaParser.T__50);
                 this.state = 295;
-                this.match(CudaParser.Identifier);
+                this.match(CudaParser.T__50);
                 this.state = 296;
-                this.match(CudaParser.T__5);
+                this.match(CudaParser.Identifier);
                 this.state = 297;
-                this.name();
+                this.match(CudaParser.T__5);
                 this.state = 298;
+                this.name();
+                this.state = 299;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1208,39 +1214,39 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StaticAssertionContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 300;
-                this.match(CudaParser.T__51);
                 this.state = 301;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__51);
                 this.state = 302;
+                this.match(CudaParser.T__10);
+                this.state = 303;
                 this.expression(0);
-                this.state = 309;
+                this.state = 310;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 303;
+                    this.state = 304;
                     this.match(CudaParser.T__4);
-                    this.state = 305;
+                    this.state = 306;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     do {
                         {
                         {
-                        this.state = 304;
+                        this.state = 305;
                         this.match(CudaParser.String);
                         }
                         }
-                        this.state = 307;
+                        this.state = 308;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     } while (_la === 85);
                     }
                 }
 
-                this.state = 311;
-                this.match(CudaParser.T__11);
                 this.state = 312;
+                this.match(CudaParser.T__11);
+                this.state = 313;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1248,47 +1254,47 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SimpleDeclarationContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 315;
+                this.state = 316;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 314;
+                    this.state = 315;
                     this.specifier();
                     }
                     }
-                    this.state = 317;
+                    this.state = 318;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 327;
+                this.state = 328;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 289798) !== 0) || _la === 83 || _la === 96) {
                     {
-                    this.state = 319;
+                    this.state = 320;
                     this.initDeclarator();
-                    this.state = 324;
+                    this.state = 325;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 320;
-                        this.match(CudaParser.T__4);
                         this.state = 321;
+                        this.match(CudaParser.T__4);
+                        this.state = 322;
                         this.initDeclarator();
                         }
                         }
-                        this.state = 326;
+                        this.state = 327;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 329;
+                this.state = 330;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -1311,13 +1317,13 @@ export class CudaParser extends antlr.Parser {
         let localContext = new SpecifierContext(this.context, this.state);
         this.enterRule(localContext, 24, CudaParser.RULE_specifier);
         try {
-            this.state = 338;
+            this.state = 339;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.Modifier:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 333;
+                this.state = 334;
                 this.match(CudaParser.Modifier);
                 }
                 break;
@@ -1325,7 +1331,7 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.T__54:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 334;
+                this.state = 335;
                 this.attribute();
                 }
                 break;
@@ -1334,7 +1340,7 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.TypeMark:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 335;
+                this.state = 336;
                 this.simpleType();
                 }
                 break;
@@ -1343,14 +1349,14 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.T__56:
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 336;
+                this.state = 337;
                 this.classSpecifier();
                 }
                 break;
             case CudaParser.T__57:
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 337;
+                this.state = 338;
                 this.enumSpecifier();
                 }
                 break;
@@ -1375,35 +1381,35 @@ export class CudaParser extends antlr.Parser {
         let localContext = new SimpleTypeContext(this.context, this.state);
         this.enterRule(localContext, 26, CudaParser.RULE_simpleType);
         try {
-            this.state = 348;
+            this.state = 349;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.BuiltinType:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 340;
+                this.state = 341;
                 this.match(CudaParser.BuiltinType);
                 }
                 break;
             case CudaParser.TypeMark:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 341;
-                this.match(CudaParser.TypeMark);
                 this.state = 342;
+                this.match(CudaParser.TypeMark);
+                this.state = 343;
                 this.name();
                 }
                 break;
             case CudaParser.T__52:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 343;
-                this.match(CudaParser.T__52);
                 this.state = 344;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__52);
                 this.state = 345;
-                this.commaExpression();
+                this.match(CudaParser.T__10);
                 this.state = 346;
+                this.commaExpression();
+                this.state = 347;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -1431,7 +1437,7 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 350;
+            this.state = 351;
             localContext._keyword = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!(_la === 54 || _la === 55)) {
@@ -1441,27 +1447,27 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 351;
-            this.match(CudaParser.T__10);
             this.state = 352;
+            this.match(CudaParser.T__10);
+            this.state = 353;
             this.templateArgument();
-            this.state = 357;
+            this.state = 358;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 353;
-                this.match(CudaParser.T__4);
                 this.state = 354;
+                this.match(CudaParser.T__4);
+                this.state = 355;
                 this.templateArgument();
                 }
                 }
-                this.state = 359;
+                this.state = 360;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 360;
+            this.state = 361;
             this.match(CudaParser.T__11);
             }
         }
@@ -1485,7 +1491,7 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 362;
+            this.state = 363;
             localContext._key = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!(((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 385) !== 0))) {
@@ -1495,59 +1501,59 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 366;
+            this.state = 367;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 54 || _la === 55) {
                 {
                 {
-                this.state = 363;
+                this.state = 364;
                 this.attribute();
                 }
                 }
-                this.state = 368;
+                this.state = 369;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 370;
+            this.state = 371;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 10 || _la === 13 || _la === 83 || _la === 96) {
                 {
-                this.state = 369;
+                this.state = 370;
                 this.name();
                 }
             }
 
-            this.state = 381;
+            this.state = 382;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 4) {
                 {
-                this.state = 372;
-                this.match(CudaParser.T__3);
                 this.state = 373;
+                this.match(CudaParser.T__3);
+                this.state = 374;
                 this.baseClass();
-                this.state = 378;
+                this.state = 379;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 374;
-                    this.match(CudaParser.T__4);
                     this.state = 375;
+                    this.match(CudaParser.T__4);
+                    this.state = 376;
                     this.baseClass();
                     }
                     }
-                    this.state = 380;
+                    this.state = 381;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 383;
+            this.state = 384;
             this.match(CudaParser.ClassBody);
             }
         }
@@ -1571,31 +1577,31 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 388;
+            this.state = 389;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 89) {
                 {
                 {
-                this.state = 385;
+                this.state = 386;
                 this.match(CudaParser.Modifier);
                 }
                 }
-                this.state = 390;
+                this.state = 391;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 392;
+            this.state = 393;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 90) {
                 {
-                this.state = 391;
+                this.state = 392;
                 this.match(CudaParser.TypeMark);
                 }
             }
 
-            this.state = 394;
+            this.state = 395;
             this.name();
             }
         }
@@ -1619,14 +1625,14 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 396;
+            this.state = 397;
             this.match(CudaParser.T__57);
-            this.state = 398;
+            this.state = 399;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 49 || _la === 56) {
                 {
-                this.state = 397;
+                this.state = 398;
                 localContext._scoped = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 49 || _la === 56)) {
@@ -1639,67 +1645,67 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 401;
+            this.state = 402;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 83) {
                 {
-                this.state = 400;
+                this.state = 401;
                 this.match(CudaParser.Identifier);
                 }
             }
 
-            this.state = 409;
+            this.state = 410;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 4) {
                 {
-                this.state = 403;
+                this.state = 404;
                 this.match(CudaParser.T__3);
-                this.state = 405;
+                this.state = 406;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 404;
+                    this.state = 405;
                     this.simpleType();
                     }
                     }
-                    this.state = 407;
+                    this.state = 408;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (_la === 53 || _la === 88 || _la === 90);
                 }
             }
 
-            this.state = 411;
+            this.state = 412;
             this.match(CudaParser.T__58);
-            this.state = 418;
+            this.state = 419;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 83) {
                 {
                 {
-                this.state = 412;
+                this.state = 413;
                 this.enumerator();
-                this.state = 414;
+                this.state = 415;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 413;
+                    this.state = 414;
                     this.match(CudaParser.T__4);
                     }
                 }
 
                 }
                 }
-                this.state = 420;
+                this.state = 421;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 421;
+            this.state = 422;
             this.match(CudaParser.T__59);
             }
         }
@@ -1723,16 +1729,16 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 423;
+            this.state = 424;
             this.match(CudaParser.Identifier);
-            this.state = 426;
+            this.state = 427;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 6) {
                 {
-                this.state = 424;
-                this.match(CudaParser.T__5);
                 this.state = 425;
+                this.match(CudaParser.T__5);
+                this.state = 426;
                 this.expression(0);
                 }
             }
@@ -1759,71 +1765,71 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 445;
+            this.state = 446;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 56, this.context) ) {
             case 1:
                 {
-                this.state = 428;
+                this.state = 429;
                 this.declarator();
                 }
                 break;
             case 2:
                 {
-                this.state = 432;
+                this.state = 433;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                     {
                     {
-                    this.state = 429;
+                    this.state = 430;
                     this.pointerOperator();
                     }
                     }
-                    this.state = 434;
+                    this.state = 435;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 435;
-                this.match(CudaParser.T__13);
                 this.state = 436;
+                this.match(CudaParser.T__13);
+                this.state = 437;
                 this.match(CudaParser.Identifier);
-                this.state = 441;
+                this.state = 442;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 437;
-                    this.match(CudaParser.T__4);
                     this.state = 438;
+                    this.match(CudaParser.T__4);
+                    this.state = 439;
                     this.match(CudaParser.Identifier);
                     }
                     }
-                    this.state = 443;
+                    this.state = 444;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 444;
+                this.state = 445;
                 this.match(CudaParser.T__14);
                 }
                 break;
             }
-            this.state = 453;
+            this.state = 454;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 58, this.context) ) {
             case 1:
                 {
-                this.state = 447;
-                this.match(CudaParser.T__3);
                 this.state = 448;
+                this.match(CudaParser.T__3);
+                this.state = 449;
                 localContext._width = this.expression(0);
-                this.state = 450;
+                this.state = 451;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 59) {
                     {
-                    this.state = 449;
+                    this.state = 450;
                     this.bracedList();
                     }
                 }
@@ -1832,7 +1838,7 @@ export class CudaParser extends antlr.Parser {
                 break;
             case 2:
                 {
-                this.state = 452;
+                this.state = 453;
                 this.initializer();
                 }
                 break;
@@ -1859,21 +1865,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 458;
+            this.state = 459;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 455;
+                this.state = 456;
                 this.pointerOperator();
                 }
                 }
-                this.state = 460;
+                this.state = 461;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 468;
+            this.state = 469;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__9:
@@ -1881,24 +1887,24 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.Identifier:
             case CudaParser.ScopeOf:
                 {
-                this.state = 461;
+                this.state = 462;
                 this.name();
                 }
                 break;
             case CudaParser.T__10:
                 {
-                this.state = 462;
-                this.match(CudaParser.T__10);
                 this.state = 463;
-                localContext._nested = this.declarator();
+                this.match(CudaParser.T__10);
                 this.state = 464;
+                localContext._nested = this.declarator();
+                this.state = 465;
                 this.match(CudaParser.T__11);
-                this.state = 466;
+                this.state = 467;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 60, this.context) ) {
                 case 1:
                     {
-                    this.state = 465;
+                    this.state = 466;
                     this.parameters();
                     }
                     break;
@@ -1908,17 +1914,17 @@ export class CudaParser extends antlr.Parser {
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 473;
+            this.state = 474;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 470;
+                this.state = 471;
                 this.arrayBound();
                 }
                 }
-                this.state = 475;
+                this.state = 476;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -1944,56 +1950,56 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 479;
+            this.state = 480;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0)) {
                 {
                 {
-                this.state = 476;
+                this.state = 477;
                 this.pointerOperator();
                 }
                 }
-                this.state = 481;
+                this.state = 482;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 493;
+            this.state = 494;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 11) {
                 {
-                this.state = 482;
+                this.state = 483;
                 this.match(CudaParser.T__10);
-                this.state = 484;
+                this.state = 485;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 483;
+                    this.state = 484;
                     localContext._pointerOperator = this.pointerOperator();
                     localContext._inner.push(localContext._pointerOperator!);
                     }
                     }
-                    this.state = 486;
+                    this.state = 487;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0));
-                this.state = 488;
+                this.state = 489;
                 this.match(CudaParser.T__11);
-                this.state = 491;
+                this.state = 492;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__10:
                     {
-                    this.state = 489;
+                    this.state = 490;
                     this.parameters();
                     }
                     break;
                 case CudaParser.T__13:
                     {
-                    this.state = 490;
+                    this.state = 491;
                     this.arrayBound();
                     }
                     break;
@@ -2003,17 +2009,17 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 498;
+            this.state = 499;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 14) {
                 {
                 {
-                this.state = 495;
+                this.state = 496;
                 this.arrayBound();
                 }
                 }
-                this.state = 500;
+                this.state = 501;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -2040,7 +2046,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 501;
+            this.state = 502;
             localContext._operator = this.tokenStream.LT(1);
             _la = this.tokenStream.LA(1);
             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 262150) !== 0))) {
@@ -2050,19 +2056,19 @@ export class CudaParser extends antlr.Parser {
                 this.errorHandler.reportMatch(this);
                 this.consume();
             }
-            this.state = 505;
+            this.state = 506;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                 if (alternative === 1) {
                     {
                     {
-                    this.state = 502;
+                    this.state = 503;
                     this.match(CudaParser.Modifier);
                     }
                     }
                 }
-                this.state = 507;
+                this.state = 508;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 68, this.context);
             }
@@ -2088,19 +2094,19 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 508;
+            this.state = 509;
             this.match(CudaParser.T__13);
-            this.state = 510;
+            this.state = 511;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                 {
-                this.state = 509;
+                this.state = 510;
                 this.expression(0);
                 }
             }
 
-            this.state = 512;
+            this.state = 513;
             this.match(CudaParser.T__14);
             }
         }
@@ -2124,21 +2130,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 515;
+            this.state = 516;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 514;
+                this.state = 515;
                 this.specifier();
                 }
                 }
-                this.state = 517;
+                this.state = 518;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-            this.state = 519;
+            this.state = 520;
             this.abstractDeclarator();
             }
         }
@@ -2162,35 +2168,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 521;
+            this.state = 522;
             this.match(CudaParser.T__10);
-            this.state = 530;
+            this.state = 531;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0)) {
                 {
-                this.state = 522;
+                this.state = 523;
                 this.parameter();
-                this.state = 527;
+                this.state = 528;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 523;
-                    this.match(CudaParser.T__4);
                     this.state = 524;
+                    this.match(CudaParser.T__4);
+                    this.state = 525;
                     this.parameter();
                     }
                     }
-                    this.state = 529;
+                    this.state = 530;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 532;
+            this.state = 533;
             this.match(CudaParser.T__11);
             }
         }
@@ -2214,46 +2220,46 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 535;
+            this.state = 536;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             do {
                 {
                 {
-                this.state = 534;
+                this.state = 535;
                 this.specifier();
                 }
                 }
-                this.state = 537;
+                this.state = 538;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-            this.state = 547;
+            this.state = 548;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 76, this.context) ) {
             case 1:
                 {
-                this.state = 539;
+                this.state = 540;
                 this.declarator();
                 }
                 break;
             case 2:
                 {
-                this.state = 540;
+                this.state = 541;
                 this.abstractDeclarator();
-                this.state = 545;
+                this.state = 546;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 46) {
                     {
-                    this.state = 541;
+                    this.state = 542;
                     localContext._pack = this.match(CudaParser.T__45);
-                    this.state = 543;
+                    this.state = 544;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     if (_la === 83) {
                         {
-                        this.state = 542;
+                        this.state = 543;
                         this.match(CudaParser.Identifier);
                         }
                     }
@@ -2264,14 +2270,14 @@ export class CudaParser extends antlr.Parser {
                 }
                 break;
             }
-            this.state = 551;
+            this.state = 552;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 6) {
                 {
-                this.state = 549;
-                this.match(CudaParser.T__5);
                 this.state = 550;
+                this.match(CudaParser.T__5);
+                this.state = 551;
                 this.clause();
                 }
             }
@@ -2298,30 +2304,30 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 554;
+            this.state = 555;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 90) {
                 {
-                this.state = 553;
+                this.state = 554;
                 this.match(CudaParser.TypeMark);
                 }
             }
 
-            this.state = 556;
+            this.state = 557;
             this.name();
-            this.state = 559;
+            this.state = 560;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__10:
                 {
-                this.state = 557;
+                this.state = 558;
                 this.argumentList();
                 }
                 break;
             case CudaParser.T__58:
                 {
-                this.state = 558;
+                this.state = 559;
                 this.bracedList();
                 }
                 break;
@@ -2347,29 +2353,29 @@ export class CudaParser extends antlr.Parser {
         let localContext = new InitializerContext(this.context, this.state);
         this.enterRule(localContext, 56, CudaParser.RULE_initializer);
         try {
-            this.state = 565;
+            this.state = 566;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__5:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 561;
-                this.match(CudaParser.T__5);
                 this.state = 562;
+                this.match(CudaParser.T__5);
+                this.state = 563;
                 this.clause();
                 }
                 break;
             case CudaParser.T__10:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 563;
+                this.state = 564;
                 this.argumentList();
                 }
                 break;
             case CudaParser.T__58:
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 564;
+                this.state = 565;
                 this.bracedList();
                 }
                 break;
@@ -2397,7 +2403,7 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 569;
+            this.state = 570;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__0:
@@ -2432,25 +2438,25 @@ export class CudaParser extends antlr.Parser {
             case CudaParser.ScopeOf:
             case CudaParser.Unsupported:
                 {
-                this.state = 567;
+                this.state = 568;
                 this.expression(0);
                 }
                 break;
             case CudaParser.T__58:
                 {
-                this.state = 568;
+                this.state = 569;
                 this.bracedList();
                 }
                 break;
             default:
                 throw new antlr.NoViableAltException(this);
             }
-            this.state = 572;
+            this.state = 573;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 46) {
                 {
-                this.state = 571;
+                this.state = 572;
                 localContext._pack = this.match(CudaParser.T__45);
                 }
             }
@@ -2477,35 +2483,35 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 574;
+            this.state = 575;
             this.match(CudaParser.T__10);
-            this.state = 583;
+            this.state = 584;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610646023) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                 {
-                this.state = 575;
+                this.state = 576;
                 this.clause();
-                this.state = 580;
+                this.state = 581;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 5) {
                     {
                     {
-                    this.state = 576;
-                    this.match(CudaParser.T__4);
                     this.state = 577;
+                    this.match(CudaParser.T__4);
+                    this.state = 578;
                     this.clause();
                     }
                     }
-                    this.state = 582;
+                    this.state = 583;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
                 }
             }
 
-            this.state = 585;
+            this.state = 586;
             this.match(CudaParser.T__11);
             }
         }
@@ -2530,39 +2536,39 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 587;
+            this.state = 588;
             this.match(CudaParser.T__58);
-            this.state = 599;
+            this.state = 600;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610777095) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                 {
-                this.state = 588;
+                this.state = 589;
                 this.listItem();
-                this.state = 593;
+                this.state = 594;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
                     if (alternative === 1) {
                         {
                         {
-                        this.state = 589;
-                        this.match(CudaParser.T__4);
                         this.state = 590;
+                        this.match(CudaParser.T__4);
+                        this.state = 591;
                         this.listItem();
                         }
                         }
                     }
-                    this.state = 595;
+                    this.state = 596;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 85, this.context);
                 }
-                this.state = 597;
+                this.state = 598;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 5) {
                     {
-                    this.state = 596;
+                    this.state = 597;
                     this.match(CudaParser.T__4);
                     }
                 }
@@ -2570,7 +2576,7 @@ export class CudaParser extends antlr.Parser {
                 }
             }
 
-            this.state = 601;
+            this.state = 602;
             this.match(CudaParser.T__59);
             }
         }
@@ -2594,21 +2600,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 606;
+            this.state = 607;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             if (_la === 61) {
                 {
-                this.state = 603;
-                this.match(CudaParser.T__60);
                 this.state = 604;
-                this.match(CudaParser.Identifier);
+                this.match(CudaParser.T__60);
                 this.state = 605;
+                this.match(CudaParser.Identifier);
+                this.state = 606;
                 this.match(CudaParser.T__5);
                 }
             }
 
-            this.state = 608;
+            this.state = 609;
             this.clause();
             }
         }
@@ -2632,23 +2638,23 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 610;
+            this.state = 611;
             this.match(CudaParser.T__58);
-            this.state = 614;
+            this.state = 615;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652866) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 2146762727) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5799935) !== 0)) {
                 {
                 {
-                this.state = 611;
+                this.state = 612;
                 this.statement();
                 }
                 }
-                this.state = 616;
+                this.state = 617;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
-            this.state = 617;
+            this.state = 618;
             this.match(CudaParser.T__59);
             }
         }
@@ -2670,14 +2676,14 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 68, CudaParser.RULE_statement);
         let _la: number;
         try {
-            this.state = 710;
+            this.state = 711;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 101, this.context) ) {
             case 1:
                 localContext = new BlockStatementContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 619;
+                this.state = 620;
                 this.block();
                 }
                 break;
@@ -2685,52 +2691,52 @@ export class CudaParser extends antlr.Parser {
                 localContext = new IfStatementContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 620;
+                this.state = 621;
                 this.match(CudaParser.T__61);
-                this.state = 622;
+                this.state = 623;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 89) {
                     {
-                    this.state = 621;
+                    this.state = 622;
                     this.match(CudaParser.Modifier);
                     }
                 }
 
-                this.state = 627;
+                this.state = 628;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__10:
                     {
-                    this.state = 624;
+                    this.state = 625;
                     this.match(CudaParser.T__10);
                     }
                     break;
                 case CudaParser.InitHead:
                     {
-                    this.state = 625;
-                    this.match(CudaParser.InitHead);
                     this.state = 626;
+                    this.match(CudaParser.InitHead);
+                    this.state = 627;
                     this.simpleStatement();
                     }
                     break;
                 default:
                     throw new antlr.NoViableAltException(this);
                 }
-                this.state = 629;
-                this.condition();
                 this.state = 630;
-                this.match(CudaParser.T__11);
+                this.condition();
                 this.state = 631;
+                this.match(CudaParser.T__11);
+                this.state = 632;
                 this.statement();
-                this.state = 634;
+                this.state = 635;
                 this.errorHandler.sync(this);
                 switch (this.interpreter.adaptivePredict(this.tokenStream, 92, this.context) ) {
                 case 1:
                     {
-                    this.state = 632;
-                    this.match(CudaParser.T__62);
                     this.state = 633;
+                    this.match(CudaParser.T__62);
+                    this.state = 634;
                     this.statement();
                     }
                     break;
@@ -2741,33 +2747,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SwitchStatementContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 636;
+                this.state = 637;
                 this.match(CudaParser.T__63);
-                this.state = 640;
+                this.state = 641;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__10:
                     {
-                    this.state = 637;
+                    this.state = 638;
                     this.match(CudaParser.T__10);
                     }
                     break;
                 case CudaParser.InitHead:
                     {
-                    this.state = 638;
-                    this.match(CudaParser.InitHead);
                     this.state = 639;
+                    this.match(CudaParser.InitHead);
+                    this.state = 640;
                     this.simpleStatement();
                     }
                     break;
                 default:
                     throw new antlr.NoViableAltException(this);
                 }
-                this.state = 642;
-                this.condition();
                 this.state = 643;
-                this.match(CudaParser.T__11);
+                this.condition();
                 this.state = 644;
+                this.match(CudaParser.T__11);
+                this.state = 645;
                 this.statement();
                 }
                 break;
@@ -2775,15 +2781,15 @@ export class CudaParser extends antlr.Parser {
                 localContext = new WhileStatementContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 646;
-                this.match(CudaParser.T__64);
                 this.state = 647;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__64);
                 this.state = 648;
-                this.condition();
+                this.match(CudaParser.T__10);
                 this.state = 649;
-                this.match(CudaParser.T__11);
+                this.condition();
                 this.state = 650;
+                this.match(CudaParser.T__11);
+                this.state = 651;
                 this.statement();
                 }
                 break;
@@ -2791,19 +2797,19 @@ export class CudaParser extends antlr.Parser {
                 localContext = new DoStatementContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 652;
-                this.match(CudaParser.T__65);
                 this.state = 653;
-                this.statement();
+                this.match(CudaParser.T__65);
                 this.state = 654;
-                this.match(CudaParser.T__64);
+                this.statement();
                 this.state = 655;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__64);
                 this.state = 656;
-                this.commaExpression();
+                this.match(CudaParser.T__10);
                 this.state = 657;
-                this.match(CudaParser.T__11);
+                this.commaExpression();
                 this.state = 658;
+                this.match(CudaParser.T__11);
+                this.state = 659;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2811,33 +2817,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new RangeStatementContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 660;
-                this.match(CudaParser.T__66);
                 this.state = 661;
+                this.match(CudaParser.T__66);
+                this.state = 662;
                 this.match(CudaParser.RangeHead);
-                this.state = 663;
+                this.state = 664;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 662;
+                    this.state = 663;
                     this.specifier();
                     }
                     }
-                    this.state = 665;
+                    this.state = 666;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 667;
-                this.initDeclarator();
                 this.state = 668;
-                this.match(CudaParser.T__3);
+                this.initDeclarator();
                 this.state = 669;
-                this.clause();
+                this.match(CudaParser.T__3);
                 this.state = 670;
-                this.match(CudaParser.T__11);
+                this.clause();
                 this.state = 671;
+                this.match(CudaParser.T__11);
+                this.state = 672;
                 this.statement();
                 }
                 break;
@@ -2845,37 +2851,37 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ForStatementContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 673;
-                this.match(CudaParser.T__66);
                 this.state = 674;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.T__66);
                 this.state = 675;
+                this.match(CudaParser.T__10);
+                this.state = 676;
                 this.simpleStatement();
-                this.state = 677;
+                this.state = 678;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610645031) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5273599) !== 0)) {
                     {
-                    this.state = 676;
+                    this.state = 677;
                     this.condition();
                     }
                 }
 
-                this.state = 679;
+                this.state = 680;
                 this.match(CudaParser.T__8);
-                this.state = 681;
+                this.state = 682;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                     {
-                    this.state = 680;
+                    this.state = 681;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 683;
-                this.match(CudaParser.T__11);
                 this.state = 684;
+                this.match(CudaParser.T__11);
+                this.state = 685;
                 this.statement();
                 }
                 break;
@@ -2883,9 +2889,9 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ReturnStatementContext(localContext);
                 this.enterOuterAlt(localContext, 8);
                 {
-                this.state = 686;
+                this.state = 687;
                 this.match(CudaParser.T__67);
-                this.state = 689;
+                this.state = 690;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__0:
@@ -2920,13 +2926,13 @@ export class CudaParser extends antlr.Parser {
                 case CudaParser.ScopeOf:
                 case CudaParser.Unsupported:
                     {
-                    this.state = 687;
+                    this.state = 688;
                     this.commaExpression();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 688;
+                    this.state = 689;
                     this.bracedList();
                     }
                     break;
@@ -2935,7 +2941,7 @@ export class CudaParser extends antlr.Parser {
                 default:
                     break;
                 }
-                this.state = 691;
+                this.state = 692;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2943,7 +2949,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new JumpStatementContext(localContext);
                 this.enterOuterAlt(localContext, 9);
                 {
-                this.state = 692;
+                this.state = 693;
                 (localContext as JumpStatementContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 69)) & ~0x1F) === 0 && ((1 << (_la - 69)) & 7) !== 0))) {
@@ -2953,17 +2959,17 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 694;
+                this.state = 695;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 83) {
                     {
-                    this.state = 693;
+                    this.state = 694;
                     this.match(CudaParser.Identifier);
                     }
                 }
 
-                this.state = 696;
+                this.state = 697;
                 this.match(CudaParser.T__8);
                 }
                 break;
@@ -2971,33 +2977,33 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LabelStatementContext(localContext);
                 this.enterOuterAlt(localContext, 10);
                 {
-                this.state = 701;
+                this.state = 702;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__71:
                     {
-                    this.state = 697;
-                    this.match(CudaParser.T__71);
                     this.state = 698;
+                    this.match(CudaParser.T__71);
+                    this.state = 699;
                     this.expression(0);
                     }
                     break;
                 case CudaParser.T__6:
                     {
-                    this.state = 699;
+                    this.state = 700;
                     this.match(CudaParser.T__6);
                     }
                     break;
                 case CudaParser.Identifier:
                     {
-                    this.state = 700;
+                    this.state = 701;
                     this.match(CudaParser.Identifier);
                     }
                     break;
                 default:
                     throw new antlr.NoViableAltException(this);
                 }
-                this.state = 703;
+                this.state = 704;
                 this.match(CudaParser.T__3);
                 }
                 break;
@@ -3005,20 +3011,20 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PragmaStatementContext(localContext);
                 this.enterOuterAlt(localContext, 11);
                 {
-                this.state = 707;
+                this.state = 708;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.Pragma:
                     {
-                    this.state = 704;
-                    this.match(CudaParser.Pragma);
                     this.state = 705;
+                    this.match(CudaParser.Pragma);
+                    this.state = 706;
                     this.statement();
                     }
                     break;
                 case CudaParser.LastPragma:
                     {
-                    this.state = 706;
+                    this.state = 707;
                     this.match(CudaParser.LastPragma);
                     }
                     break;
@@ -3031,7 +3037,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PlainStatementContext(localContext);
                 this.enterOuterAlt(localContext, 12);
                 {
-                this.state = 709;
+                this.state = 710;
                 this.simpleStatement();
                 }
                 break;
@@ -3055,30 +3061,30 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 70, CudaParser.RULE_simpleStatement);
         let _la: number;
         try {
-            this.state = 717;
+            this.state = 718;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 103, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 713;
+                this.state = 714;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 25652226) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 1610613255) !== 0) || ((((_la - 76)) & ~0x1F) === 0 && ((1 << (_la - 76)) & 5265407) !== 0)) {
                     {
-                    this.state = 712;
+                    this.state = 713;
                     this.commaExpression();
                     }
                 }
 
-                this.state = 715;
+                this.state = 716;
                 this.match(CudaParser.T__8);
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 716;
+                this.state = 717;
                 this.declaration();
                 }
                 break;
@@ -3102,34 +3108,34 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 72, CudaParser.RULE_condition);
         let _la: number;
         try {
-            this.state = 727;
+            this.state = 728;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 105, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 719;
+                this.state = 720;
                 this.commaExpression();
                 }
                 break;
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 721;
+                this.state = 722;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 do {
                     {
                     {
-                    this.state = 720;
+                    this.state = 721;
                     this.specifier();
                     }
                     }
-                    this.state = 723;
+                    this.state = 724;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 } while (((((_la - 49)) & ~0x1F) === 0 && ((1 << (_la - 49)) & 1009) !== 0) || ((((_la - 88)) & ~0x1F) === 0 && ((1 << (_la - 88)) & 7) !== 0));
-                this.state = 725;
+                this.state = 726;
                 this.initDeclarator();
                 }
                 break;
@@ -3155,21 +3161,21 @@ export class CudaParser extends antlr.Parser {
         try {
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 729;
+            this.state = 730;
             this.expression(0);
-            this.state = 734;
+            this.state = 735;
             this.errorHandler.sync(this);
             _la = this.tokenStream.LA(1);
             while (_la === 5) {
                 {
                 {
-                this.state = 730;
-                this.match(CudaParser.T__4);
                 this.state = 731;
+                this.match(CudaParser.T__4);
+                this.state = 732;
                 this.expression(0);
                 }
                 }
-                this.state = 736;
+                this.state = 737;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
             }
@@ -3207,7 +3213,7 @@ export class CudaParser extends antlr.Parser {
             let alternative: number;
             this.enterOuterAlt(localContext, 1);
             {
-            this.state = 756;
+            this.state = 757;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 107, this.context) ) {
             case 1:
@@ -3216,7 +3222,7 @@ export class CudaParser extends antlr.Parser {
                 this.context = localContext;
                 previousContext = localContext;
 
-                this.state = 738;
+                this.state = 739;
                 this.primary();
                 }
                 break;
@@ -3225,7 +3231,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new SizeExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 739;
+                this.state = 740;
                 (localContext as SizeExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 73 || _la === 74)) {
@@ -3235,11 +3241,11 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 740;
-                this.match(CudaParser.T__10);
                 this.state = 741;
-                this.typeId();
+                this.match(CudaParser.T__10);
                 this.state = 742;
+                this.typeId();
+                this.state = 743;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3248,13 +3254,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CompoundLiteralContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 744;
-                this.match(CudaParser.T__10);
                 this.state = 745;
-                this.typeId();
+                this.match(CudaParser.T__10);
                 this.state = 746;
-                this.match(CudaParser.T__11);
+                this.typeId();
                 this.state = 747;
+                this.match(CudaParser.T__11);
+                this.state = 748;
                 this.bracedList();
                 }
                 break;
@@ -3263,13 +3269,13 @@ export class CudaParser extends antlr.Parser {
                 localContext = new CastExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 749;
-                this.match(CudaParser.T__10);
                 this.state = 750;
-                this.typeId();
+                this.match(CudaParser.T__10);
                 this.state = 751;
-                this.match(CudaParser.T__11);
+                this.typeId();
                 this.state = 752;
+                this.match(CudaParser.T__11);
+                this.state = 753;
                 this.expression(14);
                 }
                 break;
@@ -3278,7 +3284,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new PrefixExpressionContext(localContext);
                 this.context = localContext;
                 previousContext = localContext;
-                this.state = 754;
+                this.state = 755;
                 (localContext as PrefixExpressionContext)._operator = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 25624578) !== 0) || ((((_la - 44)) & ~0x1F) === 0 && ((1 << (_la - 44)) & 536870915) !== 0))) {
@@ -3288,13 +3294,13 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 755;
+                this.state = 756;
                 this.expression(13);
                 }
                 break;
             }
             this.context!.stop = this.tokenStream.LT(-1);
-            this.state = 814;
+            this.state = 815;
             this.errorHandler.sync(this);
             alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER) {
@@ -3304,18 +3310,18 @@ export class CudaParser extends antlr.Parser {
                     }
                     previousContext = localContext;
                     {
-                    this.state = 812;
+                    this.state = 813;
                     this.errorHandler.sync(this);
                     switch (this.interpreter.adaptivePredict(this.tokenStream, 109, this.context) ) {
                     case 1:
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 758;
+                        this.state = 759;
                         if (!(this.precpred(this.context, 12))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 12)");
                         }
-                        this.state = 759;
+                        this.state = 760;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 1835008) !== 0))) {
@@ -3325,7 +3331,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 760;
+                        this.state = 761;
                         this.expression(13);
                         }
                         break;
@@ -3333,11 +3339,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 761;
+                        this.state = 762;
                         if (!(this.precpred(this.context, 11))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 11)");
                         }
-                        this.state = 762;
+                        this.state = 763;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 16 || _la === 17)) {
@@ -3347,7 +3353,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 763;
+                        this.state = 764;
                         this.expression(12);
                         }
                         break;
@@ -3355,11 +3361,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 764;
+                        this.state = 765;
                         if (!(this.precpred(this.context, 10))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 10)");
                         }
-                        this.state = 765;
+                        this.state = 766;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 35 || _la === 36)) {
@@ -3369,7 +3375,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 766;
+                        this.state = 767;
                         this.expression(11);
                         }
                         break;
@@ -3377,11 +3383,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 767;
+                        this.state = 768;
                         if (!(this.precpred(this.context, 9))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 9)");
                         }
-                        this.state = 768;
+                        this.state = 769;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(((((_la - 25)) & ~0x1F) === 0 && ((1 << (_la - 25)) & 196611) !== 0))) {
@@ -3391,7 +3397,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 769;
+                        this.state = 770;
                         this.expression(10);
                         }
                         break;
@@ -3399,11 +3405,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 770;
+                        this.state = 771;
                         if (!(this.precpred(this.context, 8))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 8)");
                         }
-                        this.state = 771;
+                        this.state = 772;
                         (localContext as BinaryExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 39 || _la === 40)) {
@@ -3413,7 +3419,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 772;
+                        this.state = 773;
                         this.expression(9);
                         }
                         break;
@@ -3421,13 +3427,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 773;
+                        this.state = 774;
                         if (!(this.precpred(this.context, 7))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 7)");
                         }
-                        this.state = 774;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
                         this.state = 775;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__0);
+                        this.state = 776;
                         this.expression(8);
                         }
                         break;
@@ -3435,13 +3441,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 776;
+                        this.state = 777;
                         if (!(this.precpred(this.context, 6))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 6)");
                         }
-                        this.state = 777;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
                         this.state = 778;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__20);
+                        this.state = 779;
                         this.expression(7);
                         }
                         break;
@@ -3449,13 +3455,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 779;
+                        this.state = 780;
                         if (!(this.precpred(this.context, 5))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 5)");
                         }
-                        this.state = 780;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
                         this.state = 781;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__21);
+                        this.state = 782;
                         this.expression(6);
                         }
                         break;
@@ -3463,13 +3469,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 782;
+                        this.state = 783;
                         if (!(this.precpred(this.context, 4))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 4)");
                         }
-                        this.state = 783;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
                         this.state = 784;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__1);
+                        this.state = 785;
                         this.expression(5);
                         }
                         break;
@@ -3477,13 +3483,13 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new BinaryExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 785;
+                        this.state = 786;
                         if (!(this.precpred(this.context, 3))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 3)");
                         }
-                        this.state = 786;
-                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
                         this.state = 787;
+                        (localContext as BinaryExpressionContext)._operator = this.match(CudaParser.T__42);
+                        this.state = 788;
                         this.expression(4);
                         }
                         break;
@@ -3491,20 +3497,20 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new AssignmentExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 788;
+                        this.state = 789;
                         if (!(this.precpred(this.context, 2))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 2)");
                         }
-                        this.state = 794;
+                        this.state = 795;
                         this.errorHandler.sync(this);
                         switch (this.tokenStream.LA(1)) {
                         case CudaParser.T__74:
                             {
-                            this.state = 789;
-                            (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__74);
                             this.state = 790;
-                            this.commaExpression();
+                            (localContext as AssignmentExpressionContext)._operator = this.match(CudaParser.T__74);
                             this.state = 791;
+                            this.commaExpression();
+                            this.state = 792;
                             this.match(CudaParser.T__3);
                             }
                             break;
@@ -3520,7 +3526,7 @@ export class CudaParser extends antlr.Parser {
                         case CudaParser.T__36:
                         case CudaParser.T__37:
                             {
-                            this.state = 793;
+                            this.state = 794;
                             (localContext as AssignmentExpressionContext)._operator = this.tokenStream.LT(1);
                             _la = this.tokenStream.LA(1);
                             if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 4160749632) !== 0) || ((((_la - 32)) & ~0x1F) === 0 && ((1 << (_la - 32)) & 103) !== 0))) {
@@ -3535,7 +3541,7 @@ export class CudaParser extends antlr.Parser {
                         default:
                             throw new antlr.NoViableAltException(this);
                         }
-                        this.state = 796;
+                        this.state = 797;
                         this.expression(2);
                         }
                         break;
@@ -3543,15 +3549,15 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new IndexExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 797;
+                        this.state = 798;
                         if (!(this.precpred(this.context, 20))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 20)");
                         }
-                        this.state = 798;
-                        this.match(CudaParser.T__13);
                         this.state = 799;
-                        this.commaExpression();
+                        this.match(CudaParser.T__13);
                         this.state = 800;
+                        this.commaExpression();
+                        this.state = 801;
                         this.match(CudaParser.T__14);
                         }
                         break;
@@ -3559,11 +3565,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new CallExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 802;
+                        this.state = 803;
                         if (!(this.precpred(this.context, 19))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 19)");
                         }
-                        this.state = 803;
+                        this.state = 804;
                         this.argumentList();
                         }
                         break;
@@ -3571,11 +3577,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new MemberExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 804;
+                        this.state = 805;
                         if (!(this.precpred(this.context, 18))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 18)");
                         }
-                        this.state = 805;
+                        this.state = 806;
                         (localContext as MemberExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 3 || _la === 61)) {
@@ -3585,7 +3591,7 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 806;
+                        this.state = 807;
                         this.name();
                         }
                         break;
@@ -3593,11 +3599,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new PostfixExpressionContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 807;
+                        this.state = 808;
                         if (!(this.precpred(this.context, 17))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 17)");
                         }
-                        this.state = 808;
+                        this.state = 809;
                         (localContext as PostfixExpressionContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!(_la === 44 || _la === 45)) {
@@ -3613,11 +3619,11 @@ export class CudaParser extends antlr.Parser {
                         {
                         localContext = new ListAssignmentContext(new ExpressionContext(parentContext, parentState));
                         this.pushNewRecursionContext(localContext, _startState, CudaParser.RULE_expression);
-                        this.state = 809;
+                        this.state = 810;
                         if (!(this.precpred(this.context, 1))) {
                             throw this.createFailedPredicateException("this.precpred(this.context, 1)");
                         }
-                        this.state = 810;
+                        this.state = 811;
                         (localContext as ListAssignmentContext)._operator = this.tokenStream.LT(1);
                         _la = this.tokenStream.LA(1);
                         if(!((((_la) & ~0x1F) === 0 && ((1 << _la) & 2013265984) !== 0))) {
@@ -3627,14 +3633,14 @@ export class CudaParser extends antlr.Parser {
                             this.errorHandler.reportMatch(this);
                             this.consume();
                         }
-                        this.state = 811;
+                        this.state = 812;
                         this.bracedList();
                         }
                         break;
                     }
                     }
                 }
-                this.state = 816;
+                this.state = 817;
                 this.errorHandler.sync(this);
                 alternative = this.interpreter.adaptivePredict(this.tokenStream, 110, this.context);
             }
@@ -3659,7 +3665,7 @@ export class CudaParser extends antlr.Parser {
         let _la: number;
         try {
             let alternative: number;
-            this.state = 873;
+            this.state = 874;
             this.errorHandler.sync(this);
             switch (this.tokenStream.LA(1)) {
             case CudaParser.T__45:
@@ -3673,7 +3679,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new AtomContext(localContext);
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 817;
+                this.state = 818;
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 46)) & ~0x1F) === 0 && ((1 << (_la - 46)) & 3221225473) !== 0) || ((((_la - 78)) & ~0x1F) === 0 && ((1 << (_la - 78)) & 1048899) !== 0))) {
                 this.errorHandler.recoverInline(this);
@@ -3688,7 +3694,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new StringLiteralContext(localContext);
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 819;
+                this.state = 820;
                 this.errorHandler.sync(this);
                 alternative = 1;
                 do {
@@ -3696,7 +3702,7 @@ export class CudaParser extends antlr.Parser {
                     case 1:
                         {
                         {
-                        this.state = 818;
+                        this.state = 819;
                         this.match(CudaParser.String);
                         }
                         }
@@ -3704,7 +3710,7 @@ export class CudaParser extends antlr.Parser {
                     default:
                         throw new antlr.NoViableAltException(this);
                     }
-                    this.state = 821;
+                    this.state = 822;
                     this.errorHandler.sync(this);
                     alternative = this.interpreter.adaptivePredict(this.tokenStream, 111, this.context);
                 } while (alternative !== 2 && alternative !== antlr.ATN.INVALID_ALT_NUMBER);
@@ -3717,7 +3723,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NameReferenceContext(localContext);
                 this.enterOuterAlt(localContext, 3);
                 {
-                this.state = 823;
+                this.state = 824;
                 this.name();
                 }
                 break;
@@ -3725,11 +3731,11 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ParenthesizedContext(localContext);
                 this.enterOuterAlt(localContext, 4);
                 {
-                this.state = 824;
-                this.match(CudaParser.T__10);
                 this.state = 825;
-                this.commaExpression();
+                this.match(CudaParser.T__10);
                 this.state = 826;
+                this.commaExpression();
+                this.state = 827;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3739,20 +3745,20 @@ export class CudaParser extends antlr.Parser {
                 localContext = new ConstructionContext(localContext);
                 this.enterOuterAlt(localContext, 5);
                 {
-                this.state = 828;
+                this.state = 829;
                 this.simpleType();
-                this.state = 831;
+                this.state = 832;
                 this.errorHandler.sync(this);
                 switch (this.tokenStream.LA(1)) {
                 case CudaParser.T__10:
                     {
-                    this.state = 829;
+                    this.state = 830;
                     this.argumentList();
                     }
                     break;
                 case CudaParser.T__58:
                     {
-                    this.state = 830;
+                    this.state = 831;
                     this.bracedList();
                     }
                     break;
@@ -3767,7 +3773,7 @@ export class CudaParser extends antlr.Parser {
                 localContext = new NamedCastContext(localContext);
                 this.enterOuterAlt(localContext, 6);
                 {
-                this.state = 833;
+                this.state = 834;
                 (localContext as NamedCastContext)._keyword = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(((((_la - 80)) & ~0x1F) === 0 && ((1 << (_la - 80)) & 7) !== 0))) {
@@ -3777,17 +3783,17 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 834;
-                this.match(CudaParser.Open);
                 this.state = 835;
-                this.typeId();
+                this.match(CudaParser.Open);
                 this.state = 836;
-                this.match(CudaParser.Close);
+                this.typeId();
                 this.state = 837;
-                this.match(CudaParser.T__10);
+                this.match(CudaParser.Close);
                 this.state = 838;
-                this.commaExpression();
+                this.match(CudaParser.T__10);
                 this.state = 839;
+                this.commaExpression();
+                this.state = 840;
                 this.match(CudaParser.T__11);
                 }
                 break;
@@ -3795,87 +3801,87 @@ export class CudaParser extends antlr.Parser {
                 localContext = new LambdaContext(localContext);
                 this.enterOuterAlt(localContext, 7);
                 {
-                this.state = 841;
+                this.state = 842;
                 this.match(CudaParser.T__13);
-                this.state = 850;
+                this.state = 851;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if ((((_la) & ~0x1F) === 0 && ((1 << _la) & 262210) !== 0) || _la === 79 || _la === 83) {
                     {
-                    this.state = 842;
+                    this.state = 843;
                     this.capture();
-                    this.state = 847;
+                    this.state = 848;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 5) {
                         {
                         {
-                        this.state = 843;
-                        this.match(CudaParser.T__4);
                         this.state = 844;
+                        this.match(CudaParser.T__4);
+                        this.state = 845;
                         this.capture();
                         }
                         }
-                        this.state = 849;
+                        this.state = 850;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 852;
+                this.state = 853;
                 this.match(CudaParser.T__14);
-                this.state = 856;
+                this.state = 857;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 while (_la === 89) {
                     {
                     {
-                    this.state = 853;
+                    this.state = 854;
                     this.match(CudaParser.Modifier);
                     }
                     }
-                    this.state = 858;
+                    this.state = 859;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                 }
-                this.state = 866;
+                this.state = 867;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 11) {
                     {
-                    this.state = 859;
+                    this.state = 860;
                     this.parameters();
-                    this.state = 863;
+                    this.state = 864;
                     this.errorHandler.sync(this);
                     _la = this.tokenStream.LA(1);
                     while (_la === 89) {
                         {
                         {
-                        this.state = 860;
+                        this.state = 861;
                         this.match(CudaParser.Modifier);
                         }
                         }
-                        this.state = 865;
+                        this.state = 866;
                         this.errorHandler.sync(this);
                         _la = this.tokenStream.LA(1);
                     }
                     }
                 }
 
-                this.state = 870;
+                this.state = 871;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 3) {
                     {
-                    this.state = 868;
-                    this.match(CudaParser.T__2);
                     this.state = 869;
+                    this.match(CudaParser.T__2);
+                    this.state = 870;
                     this.typeId();
                     }
                 }
 
-                this.state = 872;
+                this.state = 873;
                 this.block();
                 }
                 break;
@@ -3901,13 +3907,13 @@ export class CudaParser extends antlr.Parser {
         this.enterRule(localContext, 80, CudaParser.RULE_capture);
         let _la: number;
         try {
-            this.state = 884;
+            this.state = 885;
             this.errorHandler.sync(this);
             switch (this.interpreter.adaptivePredict(this.tokenStream, 122, this.context) ) {
             case 1:
                 this.enterOuterAlt(localContext, 1);
                 {
-                this.state = 875;
+                this.state = 876;
                 localContext._how = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 1 || _la === 6)) {
@@ -3922,12 +3928,12 @@ export class CudaParser extends antlr.Parser {
             case 2:
                 this.enterOuterAlt(localContext, 2);
                 {
-                this.state = 877;
+                this.state = 878;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 1 || _la === 18) {
                     {
-                    this.state = 876;
+                    this.state = 877;
                     localContext._how = this.tokenStream.LT(1);
                     _la = this.tokenStream.LA(1);
                     if(!(_la === 1 || _la === 18)) {
@@ -3940,7 +3946,7 @@ export class CudaParser extends antlr.Parser {
                     }
                 }
 
-                this.state = 879;
+                this.state = 880;
                 localContext._variable = this.tokenStream.LT(1);
                 _la = this.tokenStream.LA(1);
                 if(!(_la === 79 || _la === 83)) {
@@ -3950,14 +3956,14 @@ export class CudaParser extends antlr.Parser {
                     this.errorHandler.reportMatch(this);
                     this.consume();
                 }
-                this.state = 882;
+                this.state = 883;
                 this.errorHandler.sync(this);
                 _la = this.tokenStream.LA(1);
                 if (_la === 6) {
                     {
-                    this.state = 880;
-                    this.match(CudaParser.T__5);
                     this.state = 881;
+                    this.match(CudaParser.T__5);
+                    this.state = 882;
                     this.expression(0);
                     }
                 }
@@ -4026,7 +4032,7 @@ export class CudaParser extends antlr.Parser {
     }
 
     public static readonly _serializedATN: number[] = [
-        4,1,99,887,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
+        4,1,99,888,2,0,7,0,2,1,7,1,2,2,7,2,2,3,7,3,2,4,7,4,2,5,7,5,2,6,7,
         6,2,7,7,7,2,8,7,8,2,9,7,9,2,10,7,10,2,11,7,11,2,12,7,12,2,13,7,13,
         2,14,7,14,2,15,7,15,2,16,7,16,2,17,7,17,2,18,7,18,2,19,7,19,2,20,
         7,20,2,21,7,21,2,22,7,22,2,23,7,23,2,24,7,24,2,25,7,25,2,26,7,26,
@@ -4041,68 +4047,68 @@ export class CudaParser extends antlr.Parser {
         4,158,8,4,1,4,1,4,1,4,5,4,163,8,4,10,4,12,4,166,9,4,1,5,1,5,3,5,
         170,8,5,1,5,3,5,173,8,5,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,
         1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,
-        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,4,6,215,
-        8,6,11,6,12,6,216,1,6,5,6,220,8,6,10,6,12,6,223,9,6,3,6,225,8,6,
-        1,7,1,7,1,7,1,7,5,7,231,8,7,10,7,12,7,234,9,7,3,7,236,8,7,1,7,1,
-        7,1,8,1,8,3,8,242,8,8,1,8,3,8,245,8,8,1,9,1,9,1,9,1,9,1,9,5,9,252,
-        8,9,10,9,12,9,255,9,9,3,9,257,8,9,1,9,3,9,260,8,9,1,10,3,10,263,
-        8,10,1,10,1,10,3,10,267,8,10,1,10,3,10,270,8,10,1,10,1,10,3,10,274,
-        8,10,1,10,3,10,277,8,10,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,
-        3,11,287,8,11,1,11,3,11,290,8,11,1,11,1,11,1,11,1,11,1,11,1,11,1,
-        11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,4,11,306,8,11,11,11,12,11,
-        307,3,11,310,8,11,1,11,1,11,1,11,1,11,4,11,316,8,11,11,11,12,11,
-        317,1,11,1,11,1,11,5,11,323,8,11,10,11,12,11,326,9,11,3,11,328,8,
-        11,1,11,1,11,3,11,332,8,11,1,12,1,12,1,12,1,12,1,12,3,12,339,8,12,
-        1,13,1,13,1,13,1,13,1,13,1,13,1,13,1,13,3,13,349,8,13,1,14,1,14,
-        1,14,1,14,1,14,5,14,356,8,14,10,14,12,14,359,9,14,1,14,1,14,1,15,
-        1,15,5,15,365,8,15,10,15,12,15,368,9,15,1,15,3,15,371,8,15,1,15,
-        1,15,1,15,1,15,5,15,377,8,15,10,15,12,15,380,9,15,3,15,382,8,15,
-        1,15,1,15,1,16,5,16,387,8,16,10,16,12,16,390,9,16,1,16,3,16,393,
-        8,16,1,16,1,16,1,17,1,17,3,17,399,8,17,1,17,3,17,402,8,17,1,17,1,
-        17,4,17,406,8,17,11,17,12,17,407,3,17,410,8,17,1,17,1,17,1,17,3,
-        17,415,8,17,5,17,417,8,17,10,17,12,17,420,9,17,1,17,1,17,1,18,1,
-        18,1,18,3,18,427,8,18,1,19,1,19,5,19,431,8,19,10,19,12,19,434,9,
-        19,1,19,1,19,1,19,1,19,5,19,440,8,19,10,19,12,19,443,9,19,1,19,3,
-        19,446,8,19,1,19,1,19,1,19,3,19,451,8,19,1,19,3,19,454,8,19,1,20,
-        5,20,457,8,20,10,20,12,20,460,9,20,1,20,1,20,1,20,1,20,1,20,3,20,
-        467,8,20,3,20,469,8,20,1,20,5,20,472,8,20,10,20,12,20,475,9,20,1,
-        21,5,21,478,8,21,10,21,12,21,481,9,21,1,21,1,21,4,21,485,8,21,11,
-        21,12,21,486,1,21,1,21,1,21,3,21,492,8,21,3,21,494,8,21,1,21,5,21,
-        497,8,21,10,21,12,21,500,9,21,1,22,1,22,5,22,504,8,22,10,22,12,22,
-        507,9,22,1,23,1,23,3,23,511,8,23,1,23,1,23,1,24,4,24,516,8,24,11,
-        24,12,24,517,1,24,1,24,1,25,1,25,1,25,1,25,5,25,526,8,25,10,25,12,
-        25,529,9,25,3,25,531,8,25,1,25,1,25,1,26,4,26,536,8,26,11,26,12,
-        26,537,1,26,1,26,1,26,1,26,3,26,544,8,26,3,26,546,8,26,3,26,548,
-        8,26,1,26,1,26,3,26,552,8,26,1,27,3,27,555,8,27,1,27,1,27,1,27,3,
-        27,560,8,27,1,28,1,28,1,28,1,28,3,28,566,8,28,1,29,1,29,3,29,570,
-        8,29,1,29,3,29,573,8,29,1,30,1,30,1,30,1,30,5,30,579,8,30,10,30,
-        12,30,582,9,30,3,30,584,8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,
-        592,8,31,10,31,12,31,595,9,31,1,31,3,31,598,8,31,3,31,600,8,31,1,
-        31,1,31,1,32,1,32,1,32,3,32,607,8,32,1,32,1,32,1,33,1,33,5,33,613,
-        8,33,10,33,12,33,616,9,33,1,33,1,33,1,34,1,34,1,34,3,34,623,8,34,
-        1,34,1,34,1,34,3,34,628,8,34,1,34,1,34,1,34,1,34,1,34,3,34,635,8,
-        34,1,34,1,34,1,34,1,34,3,34,641,8,34,1,34,1,34,1,34,1,34,1,34,1,
+        1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,1,6,4,6,
+        216,8,6,11,6,12,6,217,1,6,5,6,221,8,6,10,6,12,6,224,9,6,3,6,226,
+        8,6,1,7,1,7,1,7,1,7,5,7,232,8,7,10,7,12,7,235,9,7,3,7,237,8,7,1,
+        7,1,7,1,8,1,8,3,8,243,8,8,1,8,3,8,246,8,8,1,9,1,9,1,9,1,9,1,9,5,
+        9,253,8,9,10,9,12,9,256,9,9,3,9,258,8,9,1,9,3,9,261,8,9,1,10,3,10,
+        264,8,10,1,10,1,10,3,10,268,8,10,1,10,3,10,271,8,10,1,10,1,10,3,
+        10,275,8,10,1,10,3,10,278,8,10,1,11,1,11,1,11,1,11,1,11,1,11,1,11,
+        1,11,3,11,288,8,11,1,11,3,11,291,8,11,1,11,1,11,1,11,1,11,1,11,1,
+        11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,1,11,4,11,307,8,11,11,11,12,
+        11,308,3,11,311,8,11,1,11,1,11,1,11,1,11,4,11,317,8,11,11,11,12,
+        11,318,1,11,1,11,1,11,5,11,324,8,11,10,11,12,11,327,9,11,3,11,329,
+        8,11,1,11,1,11,3,11,333,8,11,1,12,1,12,1,12,1,12,1,12,3,12,340,8,
+        12,1,13,1,13,1,13,1,13,1,13,1,13,1,13,1,13,3,13,350,8,13,1,14,1,
+        14,1,14,1,14,1,14,5,14,357,8,14,10,14,12,14,360,9,14,1,14,1,14,1,
+        15,1,15,5,15,366,8,15,10,15,12,15,369,9,15,1,15,3,15,372,8,15,1,
+        15,1,15,1,15,1,15,5,15,378,8,15,10,15,12,15,381,9,15,3,15,383,8,
+        15,1,15,1,15,1,16,5,16,388,8,16,10,16,12,16,391,9,16,1,16,3,16,394,
+        8,16,1,16,1,16,1,17,1,17,3,17,400,8,17,1,17,3,17,403,8,17,1,17,1,
+        17,4,17,407,8,17,11,17,12,17,408,3,17,411,8,17,1,17,1,17,1,17,3,
+        17,416,8,17,5,17,418,8,17,10,17,12,17,421,9,17,1,17,1,17,1,18,1,
+        18,1,18,3,18,428,8,18,1,19,1,19,5,19,432,8,19,10,19,12,19,435,9,
+        19,1,19,1,19,1,19,1,19,5,19,441,8,19,10,19,12,19,444,9,19,1,19,3,
+        19,447,8,19,1,19,1,19,1,19,3,19,452,8,19,1,19,3,19,455,8,19,1,20,
+        5,20,458,8,20,10,20,12,20,461,9,20,1,20,1,20,1,20,1,20,1,20,3,20,
+        468,8,20,3,20,470,8,20,1,20,5,20,473,8,20,10,20,12,20,476,9,20,1,
+        21,5,21,479,8,21,10,21,12,21,482,9,21,1,21,1,21,4,21,486,8,21,11,
+        21,12,21,487,1,21,1,21,1,21,3,21,493,8,21,3,21,495,8,21,1,21,5,21,
+        498,8,21,10,21,12,21,501,9,21,1,22,1,22,5,22,505,8,22,10,22,12,22,
+        508,9,22,1,23,1,23,3,23,512,8,23,1,23,1,23,1,24,4,24,517,8,24,11,
+        24,12,24,518,1,24,1,24,1,25,1,25,1,25,1,25,5,25,527,8,25,10,25,12,
+        25,530,9,25,3,25,532,8,25,1,25,1,25,1,26,4,26,537,8,26,11,26,12,
+        26,538,1,26,1,26,1,26,1,26,3,26,545,8,26,3,26,547,8,26,3,26,549,
+        8,26,1,26,1,26,3,26,553,8,26,1,27,3,27,556,8,27,1,27,1,27,1,27,3,
+        27,561,8,27,1,28,1,28,1,28,1,28,3,28,567,8,28,1,29,1,29,3,29,571,
+        8,29,1,29,3,29,574,8,29,1,30,1,30,1,30,1,30,5,30,580,8,30,10,30,
+        12,30,583,9,30,3,30,585,8,30,1,30,1,30,1,31,1,31,1,31,1,31,5,31,
+        593,8,31,10,31,12,31,596,9,31,1,31,3,31,599,8,31,3,31,601,8,31,1,
+        31,1,31,1,32,1,32,1,32,3,32,608,8,32,1,32,1,32,1,33,1,33,5,33,614,
+        8,33,10,33,12,33,617,9,33,1,33,1,33,1,34,1,34,1,34,3,34,624,8,34,
+        1,34,1,34,1,34,3,34,629,8,34,1,34,1,34,1,34,1,34,1,34,3,34,636,8,
+        34,1,34,1,34,1,34,1,34,3,34,642,8,34,1,34,1,34,1,34,1,34,1,34,1,
         34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,34,1,
-        34,1,34,1,34,4,34,664,8,34,11,34,12,34,665,1,34,1,34,1,34,1,34,1,
-        34,1,34,1,34,1,34,1,34,1,34,3,34,678,8,34,1,34,1,34,3,34,682,8,34,
-        1,34,1,34,1,34,1,34,1,34,1,34,3,34,690,8,34,1,34,1,34,1,34,3,34,
-        695,8,34,1,34,1,34,1,34,1,34,1,34,3,34,702,8,34,1,34,1,34,1,34,1,
-        34,3,34,708,8,34,1,34,3,34,711,8,34,1,35,3,35,714,8,35,1,35,1,35,
-        3,35,718,8,35,1,36,1,36,4,36,722,8,36,11,36,12,36,723,1,36,1,36,
-        3,36,728,8,36,1,37,1,37,1,37,5,37,733,8,37,10,37,12,37,736,9,37,
+        34,1,34,1,34,4,34,665,8,34,11,34,12,34,666,1,34,1,34,1,34,1,34,1,
+        34,1,34,1,34,1,34,1,34,1,34,3,34,679,8,34,1,34,1,34,3,34,683,8,34,
+        1,34,1,34,1,34,1,34,1,34,1,34,3,34,691,8,34,1,34,1,34,1,34,3,34,
+        696,8,34,1,34,1,34,1,34,1,34,1,34,3,34,703,8,34,1,34,1,34,1,34,1,
+        34,3,34,709,8,34,1,34,3,34,712,8,34,1,35,3,35,715,8,35,1,35,1,35,
+        3,35,719,8,35,1,36,1,36,4,36,723,8,36,11,36,12,36,724,1,36,1,36,
+        3,36,729,8,36,1,37,1,37,1,37,5,37,734,8,37,10,37,12,37,737,9,37,
         1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,3,38,757,8,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,3,38,758,8,38,1,38,1,38,1,38,1,38,
         1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
         1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,
-        1,38,1,38,1,38,1,38,1,38,1,38,3,38,795,8,38,1,38,1,38,1,38,1,38,
+        1,38,1,38,1,38,1,38,1,38,1,38,3,38,796,8,38,1,38,1,38,1,38,1,38,
         1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,1,38,5,38,
-        813,8,38,10,38,12,38,816,9,38,1,39,1,39,4,39,820,8,39,11,39,12,39,
-        821,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,3,39,832,8,39,1,39,1,
-        39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,5,39,846,8,
-        39,10,39,12,39,849,9,39,3,39,851,8,39,1,39,1,39,5,39,855,8,39,10,
-        39,12,39,858,9,39,1,39,1,39,5,39,862,8,39,10,39,12,39,865,9,39,3,
-        39,867,8,39,1,39,1,39,3,39,871,8,39,1,39,3,39,874,8,39,1,40,1,40,
-        3,40,878,8,40,1,40,1,40,1,40,3,40,883,8,40,3,40,885,8,40,1,40,0,
+        814,8,38,10,38,12,38,817,9,38,1,39,1,39,4,39,821,8,39,11,39,12,39,
+        822,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,3,39,833,8,39,1,39,1,
+        39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,1,39,5,39,847,8,
+        39,10,39,12,39,850,9,39,3,39,852,8,39,1,39,1,39,5,39,856,8,39,10,
+        39,12,39,859,9,39,1,39,1,39,5,39,863,8,39,10,39,12,39,866,9,39,3,
+        39,868,8,39,1,39,1,39,3,39,872,8,39,1,39,3,39,875,8,39,1,40,1,40,
+        3,40,879,8,40,1,40,1,40,1,40,3,40,884,8,40,3,40,886,8,40,1,40,0,
         1,76,41,0,2,4,6,8,10,12,14,16,18,20,22,24,26,28,30,32,34,36,38,40,
         42,44,46,48,50,52,54,56,58,60,62,64,66,68,70,72,74,76,78,80,0,24,
         2,0,1,2,89,89,2,0,7,8,84,84,1,0,48,49,1,0,54,55,2,0,49,49,56,57,
@@ -4110,16 +4116,16 @@ export class CudaParser extends antlr.Parser {
         23,24,44,45,73,73,1,0,18,20,1,0,16,17,1,0,35,36,2,0,25,26,41,42,
         1,0,39,40,3,0,6,6,27,34,37,38,2,0,3,3,61,61,1,0,44,45,2,0,6,6,27,
         30,5,0,46,46,76,79,84,84,86,86,98,98,1,0,80,82,2,0,1,1,6,6,2,0,1,
-        1,18,18,2,0,79,79,83,83,1047,0,85,1,0,0,0,2,135,1,0,0,0,4,141,1,
+        1,18,18,2,0,79,79,83,83,1049,0,85,1,0,0,0,2,135,1,0,0,0,4,141,1,
         0,0,0,6,145,1,0,0,0,8,157,1,0,0,0,10,169,1,0,0,0,12,174,1,0,0,0,
-        14,226,1,0,0,0,16,241,1,0,0,0,18,246,1,0,0,0,20,276,1,0,0,0,22,331,
-        1,0,0,0,24,338,1,0,0,0,26,348,1,0,0,0,28,350,1,0,0,0,30,362,1,0,
-        0,0,32,388,1,0,0,0,34,396,1,0,0,0,36,423,1,0,0,0,38,445,1,0,0,0,
-        40,458,1,0,0,0,42,479,1,0,0,0,44,501,1,0,0,0,46,508,1,0,0,0,48,515,
-        1,0,0,0,50,521,1,0,0,0,52,535,1,0,0,0,54,554,1,0,0,0,56,565,1,0,
-        0,0,58,569,1,0,0,0,60,574,1,0,0,0,62,587,1,0,0,0,64,606,1,0,0,0,
-        66,610,1,0,0,0,68,710,1,0,0,0,70,717,1,0,0,0,72,727,1,0,0,0,74,729,
-        1,0,0,0,76,756,1,0,0,0,78,873,1,0,0,0,80,884,1,0,0,0,82,84,3,18,
+        14,227,1,0,0,0,16,242,1,0,0,0,18,247,1,0,0,0,20,277,1,0,0,0,22,332,
+        1,0,0,0,24,339,1,0,0,0,26,349,1,0,0,0,28,351,1,0,0,0,30,363,1,0,
+        0,0,32,389,1,0,0,0,34,397,1,0,0,0,36,424,1,0,0,0,38,446,1,0,0,0,
+        40,459,1,0,0,0,42,480,1,0,0,0,44,502,1,0,0,0,46,509,1,0,0,0,48,516,
+        1,0,0,0,50,522,1,0,0,0,52,536,1,0,0,0,54,555,1,0,0,0,56,566,1,0,
+        0,0,58,570,1,0,0,0,60,575,1,0,0,0,62,588,1,0,0,0,64,607,1,0,0,0,
+        66,611,1,0,0,0,68,711,1,0,0,0,70,718,1,0,0,0,72,728,1,0,0,0,74,730,
+        1,0,0,0,76,757,1,0,0,0,78,874,1,0,0,0,80,885,1,0,0,0,82,84,3,18,
         9,0,83,82,1,0,0,0,84,87,1,0,0,0,85,83,1,0,0,0,85,86,1,0,0,0,86,91,
         1,0,0,0,87,85,1,0,0,0,88,90,3,24,12,0,89,88,1,0,0,0,90,93,1,0,0,
         0,91,89,1,0,0,0,91,92,1,0,0,0,92,97,1,0,0,0,93,91,1,0,0,0,94,96,
@@ -4146,242 +4152,243 @@ export class CudaParser extends antlr.Parser {
         0,0,164,162,1,0,0,0,164,165,1,0,0,0,165,9,1,0,0,0,166,164,1,0,0,
         0,167,170,5,83,0,0,168,170,3,12,6,0,169,167,1,0,0,0,169,168,1,0,
         0,0,170,172,1,0,0,0,171,173,3,14,7,0,172,171,1,0,0,0,172,173,1,0,
-        0,0,173,11,1,0,0,0,174,224,5,13,0,0,175,176,5,11,0,0,176,225,5,12,
-        0,0,177,178,5,14,0,0,178,225,5,15,0,0,179,225,5,16,0,0,180,225,5,
-        17,0,0,181,225,5,18,0,0,182,225,5,19,0,0,183,225,5,20,0,0,184,225,
-        5,21,0,0,185,225,5,1,0,0,186,225,5,22,0,0,187,225,5,23,0,0,188,225,
-        5,24,0,0,189,225,5,6,0,0,190,225,5,25,0,0,191,225,5,26,0,0,192,225,
-        5,27,0,0,193,225,5,28,0,0,194,225,5,29,0,0,195,225,5,30,0,0,196,
-        225,5,31,0,0,197,225,5,32,0,0,198,225,5,33,0,0,199,225,5,34,0,0,
-        200,225,5,35,0,0,201,225,5,36,0,0,202,225,5,37,0,0,203,225,5,38,
-        0,0,204,225,5,39,0,0,205,225,5,40,0,0,206,225,5,41,0,0,207,225,5,
-        42,0,0,208,225,5,2,0,0,209,225,5,43,0,0,210,225,5,44,0,0,211,225,
-        5,45,0,0,212,225,5,3,0,0,213,215,3,24,12,0,214,213,1,0,0,0,215,216,
-        1,0,0,0,216,214,1,0,0,0,216,217,1,0,0,0,217,221,1,0,0,0,218,220,
-        3,44,22,0,219,218,1,0,0,0,220,223,1,0,0,0,221,219,1,0,0,0,221,222,
-        1,0,0,0,222,225,1,0,0,0,223,221,1,0,0,0,224,175,1,0,0,0,224,177,
-        1,0,0,0,224,179,1,0,0,0,224,180,1,0,0,0,224,181,1,0,0,0,224,182,
-        1,0,0,0,224,183,1,0,0,0,224,184,1,0,0,0,224,185,1,0,0,0,224,186,
-        1,0,0,0,224,187,1,0,0,0,224,188,1,0,0,0,224,189,1,0,0,0,224,190,
-        1,0,0,0,224,191,1,0,0,0,224,192,1,0,0,0,224,193,1,0,0,0,224,194,
-        1,0,0,0,224,195,1,0,0,0,224,196,1,0,0,0,224,197,1,0,0,0,224,198,
-        1,0,0,0,224,199,1,0,0,0,224,200,1,0,0,0,224,201,1,0,0,0,224,202,
-        1,0,0,0,224,203,1,0,0,0,224,204,1,0,0,0,224,205,1,0,0,0,224,206,
-        1,0,0,0,224,207,1,0,0,0,224,208,1,0,0,0,224,209,1,0,0,0,224,210,
-        1,0,0,0,224,211,1,0,0,0,224,212,1,0,0,0,224,214,1,0,0,0,225,13,1,
-        0,0,0,226,235,5,91,0,0,227,232,3,16,8,0,228,229,5,5,0,0,229,231,
-        3,16,8,0,230,228,1,0,0,0,231,234,1,0,0,0,232,230,1,0,0,0,232,233,
-        1,0,0,0,233,236,1,0,0,0,234,232,1,0,0,0,235,227,1,0,0,0,235,236,
-        1,0,0,0,236,237,1,0,0,0,237,238,5,92,0,0,238,15,1,0,0,0,239,242,
-        3,48,24,0,240,242,3,76,38,0,241,239,1,0,0,0,241,240,1,0,0,0,242,
-        244,1,0,0,0,243,245,5,46,0,0,244,243,1,0,0,0,244,245,1,0,0,0,245,
-        17,1,0,0,0,246,259,5,47,0,0,247,256,5,91,0,0,248,253,3,20,10,0,249,
-        250,5,5,0,0,250,252,3,20,10,0,251,249,1,0,0,0,252,255,1,0,0,0,253,
-        251,1,0,0,0,253,254,1,0,0,0,254,257,1,0,0,0,255,253,1,0,0,0,256,
-        248,1,0,0,0,256,257,1,0,0,0,257,258,1,0,0,0,258,260,5,92,0,0,259,
-        247,1,0,0,0,259,260,1,0,0,0,260,19,1,0,0,0,261,263,3,18,9,0,262,
-        261,1,0,0,0,262,263,1,0,0,0,263,264,1,0,0,0,264,266,7,2,0,0,265,
-        267,5,46,0,0,266,265,1,0,0,0,266,267,1,0,0,0,267,269,1,0,0,0,268,
-        270,5,83,0,0,269,268,1,0,0,0,269,270,1,0,0,0,270,273,1,0,0,0,271,
-        272,5,6,0,0,272,274,3,48,24,0,273,271,1,0,0,0,273,274,1,0,0,0,274,
-        277,1,0,0,0,275,277,3,52,26,0,276,262,1,0,0,0,276,275,1,0,0,0,277,
-        21,1,0,0,0,278,279,5,50,0,0,279,280,5,83,0,0,280,281,5,6,0,0,281,
-        282,3,48,24,0,282,283,5,9,0,0,283,332,1,0,0,0,284,286,5,50,0,0,285,
-        287,5,51,0,0,286,285,1,0,0,0,286,287,1,0,0,0,287,289,1,0,0,0,288,
-        290,5,90,0,0,289,288,1,0,0,0,289,290,1,0,0,0,290,291,1,0,0,0,291,
-        292,3,8,4,0,292,293,5,9,0,0,293,332,1,0,0,0,294,295,5,51,0,0,295,
-        296,5,83,0,0,296,297,5,6,0,0,297,298,3,8,4,0,298,299,5,9,0,0,299,
-        332,1,0,0,0,300,301,5,52,0,0,301,302,5,11,0,0,302,309,3,76,38,0,
-        303,305,5,5,0,0,304,306,5,85,0,0,305,304,1,0,0,0,306,307,1,0,0,0,
-        307,305,1,0,0,0,307,308,1,0,0,0,308,310,1,0,0,0,309,303,1,0,0,0,
-        309,310,1,0,0,0,310,311,1,0,0,0,311,312,5,12,0,0,312,313,5,9,0,0,
-        313,332,1,0,0,0,314,316,3,24,12,0,315,314,1,0,0,0,316,317,1,0,0,
-        0,317,315,1,0,0,0,317,318,1,0,0,0,318,327,1,0,0,0,319,324,3,38,19,
-        0,320,321,5,5,0,0,321,323,3,38,19,0,322,320,1,0,0,0,323,326,1,0,
-        0,0,324,322,1,0,0,0,324,325,1,0,0,0,325,328,1,0,0,0,326,324,1,0,
-        0,0,327,319,1,0,0,0,327,328,1,0,0,0,328,329,1,0,0,0,329,330,5,9,
-        0,0,330,332,1,0,0,0,331,278,1,0,0,0,331,284,1,0,0,0,331,294,1,0,
-        0,0,331,300,1,0,0,0,331,315,1,0,0,0,332,23,1,0,0,0,333,339,5,89,
-        0,0,334,339,3,28,14,0,335,339,3,26,13,0,336,339,3,30,15,0,337,339,
-        3,34,17,0,338,333,1,0,0,0,338,334,1,0,0,0,338,335,1,0,0,0,338,336,
-        1,0,0,0,338,337,1,0,0,0,339,25,1,0,0,0,340,349,5,88,0,0,341,342,
-        5,90,0,0,342,349,3,8,4,0,343,344,5,53,0,0,344,345,5,11,0,0,345,346,
-        3,74,37,0,346,347,5,12,0,0,347,349,1,0,0,0,348,340,1,0,0,0,348,341,
-        1,0,0,0,348,343,1,0,0,0,349,27,1,0,0,0,350,351,7,3,0,0,351,352,5,
-        11,0,0,352,357,3,16,8,0,353,354,5,5,0,0,354,356,3,16,8,0,355,353,
-        1,0,0,0,356,359,1,0,0,0,357,355,1,0,0,0,357,358,1,0,0,0,358,360,
-        1,0,0,0,359,357,1,0,0,0,360,361,5,12,0,0,361,29,1,0,0,0,362,366,
-        7,4,0,0,363,365,3,28,14,0,364,363,1,0,0,0,365,368,1,0,0,0,366,364,
-        1,0,0,0,366,367,1,0,0,0,367,370,1,0,0,0,368,366,1,0,0,0,369,371,
-        3,8,4,0,370,369,1,0,0,0,370,371,1,0,0,0,371,381,1,0,0,0,372,373,
-        5,4,0,0,373,378,3,32,16,0,374,375,5,5,0,0,375,377,3,32,16,0,376,
-        374,1,0,0,0,377,380,1,0,0,0,378,376,1,0,0,0,378,379,1,0,0,0,379,
-        382,1,0,0,0,380,378,1,0,0,0,381,372,1,0,0,0,381,382,1,0,0,0,382,
-        383,1,0,0,0,383,384,5,97,0,0,384,31,1,0,0,0,385,387,5,89,0,0,386,
-        385,1,0,0,0,387,390,1,0,0,0,388,386,1,0,0,0,388,389,1,0,0,0,389,
-        392,1,0,0,0,390,388,1,0,0,0,391,393,5,90,0,0,392,391,1,0,0,0,392,
-        393,1,0,0,0,393,394,1,0,0,0,394,395,3,8,4,0,395,33,1,0,0,0,396,398,
-        5,58,0,0,397,399,7,5,0,0,398,397,1,0,0,0,398,399,1,0,0,0,399,401,
-        1,0,0,0,400,402,5,83,0,0,401,400,1,0,0,0,401,402,1,0,0,0,402,409,
-        1,0,0,0,403,405,5,4,0,0,404,406,3,26,13,0,405,404,1,0,0,0,406,407,
-        1,0,0,0,407,405,1,0,0,0,407,408,1,0,0,0,408,410,1,0,0,0,409,403,
-        1,0,0,0,409,410,1,0,0,0,410,411,1,0,0,0,411,418,5,59,0,0,412,414,
-        3,36,18,0,413,415,5,5,0,0,414,413,1,0,0,0,414,415,1,0,0,0,415,417,
-        1,0,0,0,416,412,1,0,0,0,417,420,1,0,0,0,418,416,1,0,0,0,418,419,
-        1,0,0,0,419,421,1,0,0,0,420,418,1,0,0,0,421,422,5,60,0,0,422,35,
-        1,0,0,0,423,426,5,83,0,0,424,425,5,6,0,0,425,427,3,76,38,0,426,424,
-        1,0,0,0,426,427,1,0,0,0,427,37,1,0,0,0,428,446,3,40,20,0,429,431,
-        3,44,22,0,430,429,1,0,0,0,431,434,1,0,0,0,432,430,1,0,0,0,432,433,
-        1,0,0,0,433,435,1,0,0,0,434,432,1,0,0,0,435,436,5,14,0,0,436,441,
-        5,83,0,0,437,438,5,5,0,0,438,440,5,83,0,0,439,437,1,0,0,0,440,443,
-        1,0,0,0,441,439,1,0,0,0,441,442,1,0,0,0,442,444,1,0,0,0,443,441,
-        1,0,0,0,444,446,5,15,0,0,445,428,1,0,0,0,445,432,1,0,0,0,446,453,
-        1,0,0,0,447,448,5,4,0,0,448,450,3,76,38,0,449,451,3,62,31,0,450,
-        449,1,0,0,0,450,451,1,0,0,0,451,454,1,0,0,0,452,454,3,56,28,0,453,
-        447,1,0,0,0,453,452,1,0,0,0,453,454,1,0,0,0,454,39,1,0,0,0,455,457,
-        3,44,22,0,456,455,1,0,0,0,457,460,1,0,0,0,458,456,1,0,0,0,458,459,
-        1,0,0,0,459,468,1,0,0,0,460,458,1,0,0,0,461,469,3,8,4,0,462,463,
-        5,11,0,0,463,464,3,40,20,0,464,466,5,12,0,0,465,467,3,50,25,0,466,
-        465,1,0,0,0,466,467,1,0,0,0,467,469,1,0,0,0,468,461,1,0,0,0,468,
-        462,1,0,0,0,469,473,1,0,0,0,470,472,3,46,23,0,471,470,1,0,0,0,472,
-        475,1,0,0,0,473,471,1,0,0,0,473,474,1,0,0,0,474,41,1,0,0,0,475,473,
-        1,0,0,0,476,478,3,44,22,0,477,476,1,0,0,0,478,481,1,0,0,0,479,477,
-        1,0,0,0,479,480,1,0,0,0,480,493,1,0,0,0,481,479,1,0,0,0,482,484,
-        5,11,0,0,483,485,3,44,22,0,484,483,1,0,0,0,485,486,1,0,0,0,486,484,
-        1,0,0,0,486,487,1,0,0,0,487,488,1,0,0,0,488,491,5,12,0,0,489,492,
-        3,50,25,0,490,492,3,46,23,0,491,489,1,0,0,0,491,490,1,0,0,0,492,
-        494,1,0,0,0,493,482,1,0,0,0,493,494,1,0,0,0,494,498,1,0,0,0,495,
-        497,3,46,23,0,496,495,1,0,0,0,497,500,1,0,0,0,498,496,1,0,0,0,498,
-        499,1,0,0,0,499,43,1,0,0,0,500,498,1,0,0,0,501,505,7,6,0,0,502,504,
-        5,89,0,0,503,502,1,0,0,0,504,507,1,0,0,0,505,503,1,0,0,0,505,506,
-        1,0,0,0,506,45,1,0,0,0,507,505,1,0,0,0,508,510,5,14,0,0,509,511,
-        3,76,38,0,510,509,1,0,0,0,510,511,1,0,0,0,511,512,1,0,0,0,512,513,
-        5,15,0,0,513,47,1,0,0,0,514,516,3,24,12,0,515,514,1,0,0,0,516,517,
-        1,0,0,0,517,515,1,0,0,0,517,518,1,0,0,0,518,519,1,0,0,0,519,520,
-        3,42,21,0,520,49,1,0,0,0,521,530,5,11,0,0,522,527,3,52,26,0,523,
-        524,5,5,0,0,524,526,3,52,26,0,525,523,1,0,0,0,526,529,1,0,0,0,527,
-        525,1,0,0,0,527,528,1,0,0,0,528,531,1,0,0,0,529,527,1,0,0,0,530,
-        522,1,0,0,0,530,531,1,0,0,0,531,532,1,0,0,0,532,533,5,12,0,0,533,
-        51,1,0,0,0,534,536,3,24,12,0,535,534,1,0,0,0,536,537,1,0,0,0,537,
-        535,1,0,0,0,537,538,1,0,0,0,538,547,1,0,0,0,539,548,3,40,20,0,540,
-        545,3,42,21,0,541,543,5,46,0,0,542,544,5,83,0,0,543,542,1,0,0,0,
-        543,544,1,0,0,0,544,546,1,0,0,0,545,541,1,0,0,0,545,546,1,0,0,0,
-        546,548,1,0,0,0,547,539,1,0,0,0,547,540,1,0,0,0,548,551,1,0,0,0,
-        549,550,5,6,0,0,550,552,3,58,29,0,551,549,1,0,0,0,551,552,1,0,0,
-        0,552,53,1,0,0,0,553,555,5,90,0,0,554,553,1,0,0,0,554,555,1,0,0,
-        0,555,556,1,0,0,0,556,559,3,8,4,0,557,560,3,60,30,0,558,560,3,62,
-        31,0,559,557,1,0,0,0,559,558,1,0,0,0,560,55,1,0,0,0,561,562,5,6,
-        0,0,562,566,3,58,29,0,563,566,3,60,30,0,564,566,3,62,31,0,565,561,
-        1,0,0,0,565,563,1,0,0,0,565,564,1,0,0,0,566,57,1,0,0,0,567,570,3,
-        76,38,0,568,570,3,62,31,0,569,567,1,0,0,0,569,568,1,0,0,0,570,572,
-        1,0,0,0,571,573,5,46,0,0,572,571,1,0,0,0,572,573,1,0,0,0,573,59,
-        1,0,0,0,574,583,5,11,0,0,575,580,3,58,29,0,576,577,5,5,0,0,577,579,
-        3,58,29,0,578,576,1,0,0,0,579,582,1,0,0,0,580,578,1,0,0,0,580,581,
-        1,0,0,0,581,584,1,0,0,0,582,580,1,0,0,0,583,575,1,0,0,0,583,584,
-        1,0,0,0,584,585,1,0,0,0,585,586,5,12,0,0,586,61,1,0,0,0,587,599,
-        5,59,0,0,588,593,3,64,32,0,589,590,5,5,0,0,590,592,3,64,32,0,591,
-        589,1,0,0,0,592,595,1,0,0,0,593,591,1,0,0,0,593,594,1,0,0,0,594,
-        597,1,0,0,0,595,593,1,0,0,0,596,598,5,5,0,0,597,596,1,0,0,0,597,
-        598,1,0,0,0,598,600,1,0,0,0,599,588,1,0,0,0,599,600,1,0,0,0,600,
-        601,1,0,0,0,601,602,5,60,0,0,602,63,1,0,0,0,603,604,5,61,0,0,604,
-        605,5,83,0,0,605,607,5,6,0,0,606,603,1,0,0,0,606,607,1,0,0,0,607,
-        608,1,0,0,0,608,609,3,58,29,0,609,65,1,0,0,0,610,614,5,59,0,0,611,
-        613,3,68,34,0,612,611,1,0,0,0,613,616,1,0,0,0,614,612,1,0,0,0,614,
-        615,1,0,0,0,615,617,1,0,0,0,616,614,1,0,0,0,617,618,5,60,0,0,618,
-        67,1,0,0,0,619,711,3,66,33,0,620,622,5,62,0,0,621,623,5,89,0,0,622,
-        621,1,0,0,0,622,623,1,0,0,0,623,627,1,0,0,0,624,628,5,11,0,0,625,
-        626,5,93,0,0,626,628,3,70,35,0,627,624,1,0,0,0,627,625,1,0,0,0,628,
-        629,1,0,0,0,629,630,3,72,36,0,630,631,5,12,0,0,631,634,3,68,34,0,
-        632,633,5,63,0,0,633,635,3,68,34,0,634,632,1,0,0,0,634,635,1,0,0,
-        0,635,711,1,0,0,0,636,640,5,64,0,0,637,641,5,11,0,0,638,639,5,93,
-        0,0,639,641,3,70,35,0,640,637,1,0,0,0,640,638,1,0,0,0,641,642,1,
-        0,0,0,642,643,3,72,36,0,643,644,5,12,0,0,644,645,3,68,34,0,645,711,
-        1,0,0,0,646,647,5,65,0,0,647,648,5,11,0,0,648,649,3,72,36,0,649,
-        650,5,12,0,0,650,651,3,68,34,0,651,711,1,0,0,0,652,653,5,66,0,0,
-        653,654,3,68,34,0,654,655,5,65,0,0,655,656,5,11,0,0,656,657,3,74,
-        37,0,657,658,5,12,0,0,658,659,5,9,0,0,659,711,1,0,0,0,660,661,5,
-        67,0,0,661,663,5,94,0,0,662,664,3,24,12,0,663,662,1,0,0,0,664,665,
-        1,0,0,0,665,663,1,0,0,0,665,666,1,0,0,0,666,667,1,0,0,0,667,668,
-        3,38,19,0,668,669,5,4,0,0,669,670,3,58,29,0,670,671,5,12,0,0,671,
-        672,3,68,34,0,672,711,1,0,0,0,673,674,5,67,0,0,674,675,5,11,0,0,
-        675,677,3,70,35,0,676,678,3,72,36,0,677,676,1,0,0,0,677,678,1,0,
-        0,0,678,679,1,0,0,0,679,681,5,9,0,0,680,682,3,74,37,0,681,680,1,
-        0,0,0,681,682,1,0,0,0,682,683,1,0,0,0,683,684,5,12,0,0,684,685,3,
-        68,34,0,685,711,1,0,0,0,686,689,5,68,0,0,687,690,3,74,37,0,688,690,
-        3,62,31,0,689,687,1,0,0,0,689,688,1,0,0,0,689,690,1,0,0,0,690,691,
-        1,0,0,0,691,711,5,9,0,0,692,694,7,7,0,0,693,695,5,83,0,0,694,693,
-        1,0,0,0,694,695,1,0,0,0,695,696,1,0,0,0,696,711,5,9,0,0,697,698,
-        5,72,0,0,698,702,3,76,38,0,699,702,5,7,0,0,700,702,5,83,0,0,701,
-        697,1,0,0,0,701,699,1,0,0,0,701,700,1,0,0,0,702,703,1,0,0,0,703,
-        711,5,4,0,0,704,705,5,87,0,0,705,708,3,68,34,0,706,708,5,95,0,0,
-        707,704,1,0,0,0,707,706,1,0,0,0,708,711,1,0,0,0,709,711,3,70,35,
-        0,710,619,1,0,0,0,710,620,1,0,0,0,710,636,1,0,0,0,710,646,1,0,0,
-        0,710,652,1,0,0,0,710,660,1,0,0,0,710,673,1,0,0,0,710,686,1,0,0,
-        0,710,692,1,0,0,0,710,701,1,0,0,0,710,707,1,0,0,0,710,709,1,0,0,
-        0,711,69,1,0,0,0,712,714,3,74,37,0,713,712,1,0,0,0,713,714,1,0,0,
-        0,714,715,1,0,0,0,715,718,5,9,0,0,716,718,3,22,11,0,717,713,1,0,
-        0,0,717,716,1,0,0,0,718,71,1,0,0,0,719,728,3,74,37,0,720,722,3,24,
-        12,0,721,720,1,0,0,0,722,723,1,0,0,0,723,721,1,0,0,0,723,724,1,0,
-        0,0,724,725,1,0,0,0,725,726,3,38,19,0,726,728,1,0,0,0,727,719,1,
-        0,0,0,727,721,1,0,0,0,728,73,1,0,0,0,729,734,3,76,38,0,730,731,5,
-        5,0,0,731,733,3,76,38,0,732,730,1,0,0,0,733,736,1,0,0,0,734,732,
-        1,0,0,0,734,735,1,0,0,0,735,75,1,0,0,0,736,734,1,0,0,0,737,738,6,
-        38,-1,0,738,757,3,78,39,0,739,740,7,8,0,0,740,741,5,11,0,0,741,742,
-        3,48,24,0,742,743,5,12,0,0,743,757,1,0,0,0,744,745,5,11,0,0,745,
-        746,3,48,24,0,746,747,5,12,0,0,747,748,3,62,31,0,748,757,1,0,0,0,
-        749,750,5,11,0,0,750,751,3,48,24,0,751,752,5,12,0,0,752,753,3,76,
-        38,14,753,757,1,0,0,0,754,755,7,9,0,0,755,757,3,76,38,13,756,737,
-        1,0,0,0,756,739,1,0,0,0,756,744,1,0,0,0,756,749,1,0,0,0,756,754,
-        1,0,0,0,757,814,1,0,0,0,758,759,10,12,0,0,759,760,7,10,0,0,760,813,
-        3,76,38,13,761,762,10,11,0,0,762,763,7,11,0,0,763,813,3,76,38,12,
-        764,765,10,10,0,0,765,766,7,12,0,0,766,813,3,76,38,11,767,768,10,
-        9,0,0,768,769,7,13,0,0,769,813,3,76,38,10,770,771,10,8,0,0,771,772,
-        7,14,0,0,772,813,3,76,38,9,773,774,10,7,0,0,774,775,5,1,0,0,775,
-        813,3,76,38,8,776,777,10,6,0,0,777,778,5,21,0,0,778,813,3,76,38,
-        7,779,780,10,5,0,0,780,781,5,22,0,0,781,813,3,76,38,6,782,783,10,
-        4,0,0,783,784,5,2,0,0,784,813,3,76,38,5,785,786,10,3,0,0,786,787,
-        5,43,0,0,787,813,3,76,38,4,788,794,10,2,0,0,789,790,5,75,0,0,790,
-        791,3,74,37,0,791,792,5,4,0,0,792,795,1,0,0,0,793,795,7,15,0,0,794,
-        789,1,0,0,0,794,793,1,0,0,0,795,796,1,0,0,0,796,813,3,76,38,2,797,
-        798,10,20,0,0,798,799,5,14,0,0,799,800,3,74,37,0,800,801,5,15,0,
-        0,801,813,1,0,0,0,802,803,10,19,0,0,803,813,3,60,30,0,804,805,10,
-        18,0,0,805,806,7,16,0,0,806,813,3,8,4,0,807,808,10,17,0,0,808,813,
-        7,17,0,0,809,810,10,1,0,0,810,811,7,18,0,0,811,813,3,62,31,0,812,
-        758,1,0,0,0,812,761,1,0,0,0,812,764,1,0,0,0,812,767,1,0,0,0,812,
-        770,1,0,0,0,812,773,1,0,0,0,812,776,1,0,0,0,812,779,1,0,0,0,812,
-        782,1,0,0,0,812,785,1,0,0,0,812,788,1,0,0,0,812,797,1,0,0,0,812,
-        802,1,0,0,0,812,804,1,0,0,0,812,807,1,0,0,0,812,809,1,0,0,0,813,
-        816,1,0,0,0,814,812,1,0,0,0,814,815,1,0,0,0,815,77,1,0,0,0,816,814,
-        1,0,0,0,817,874,7,19,0,0,818,820,5,85,0,0,819,818,1,0,0,0,820,821,
-        1,0,0,0,821,819,1,0,0,0,821,822,1,0,0,0,822,874,1,0,0,0,823,874,
-        3,8,4,0,824,825,5,11,0,0,825,826,3,74,37,0,826,827,5,12,0,0,827,
-        874,1,0,0,0,828,831,3,26,13,0,829,832,3,60,30,0,830,832,3,62,31,
-        0,831,829,1,0,0,0,831,830,1,0,0,0,832,874,1,0,0,0,833,834,7,20,0,
-        0,834,835,5,91,0,0,835,836,3,48,24,0,836,837,5,92,0,0,837,838,5,
-        11,0,0,838,839,3,74,37,0,839,840,5,12,0,0,840,874,1,0,0,0,841,850,
-        5,14,0,0,842,847,3,80,40,0,843,844,5,5,0,0,844,846,3,80,40,0,845,
-        843,1,0,0,0,846,849,1,0,0,0,847,845,1,0,0,0,847,848,1,0,0,0,848,
-        851,1,0,0,0,849,847,1,0,0,0,850,842,1,0,0,0,850,851,1,0,0,0,851,
-        852,1,0,0,0,852,856,5,15,0,0,853,855,5,89,0,0,854,853,1,0,0,0,855,
-        858,1,0,0,0,856,854,1,0,0,0,856,857,1,0,0,0,857,866,1,0,0,0,858,
-        856,1,0,0,0,859,863,3,50,25,0,860,862,5,89,0,0,861,860,1,0,0,0,862,
-        865,1,0,0,0,863,861,1,0,0,0,863,864,1,0,0,0,864,867,1,0,0,0,865,
-        863,1,0,0,0,866,859,1,0,0,0,866,867,1,0,0,0,867,870,1,0,0,0,868,
-        869,5,3,0,0,869,871,3,48,24,0,870,868,1,0,0,0,870,871,1,0,0,0,871,
-        872,1,0,0,0,872,874,3,66,33,0,873,817,1,0,0,0,873,819,1,0,0,0,873,
-        823,1,0,0,0,873,824,1,0,0,0,873,828,1,0,0,0,873,833,1,0,0,0,873,
-        841,1,0,0,0,874,79,1,0,0,0,875,885,7,21,0,0,876,878,7,22,0,0,877,
-        876,1,0,0,0,877,878,1,0,0,0,878,879,1,0,0,0,879,882,7,23,0,0,880,
-        881,5,6,0,0,881,883,3,76,38,0,882,880,1,0,0,0,882,883,1,0,0,0,883,
-        885,1,0,0,0,884,875,1,0,0,0,884,877,1,0,0,0,885,81,1,0,0,0,123,85,
-        91,97,105,110,118,121,125,128,135,145,157,164,169,172,216,221,224,
-        232,235,241,244,253,256,259,262,266,269,273,276,286,289,307,309,
-        317,324,327,331,338,348,357,366,370,378,381,388,392,398,401,407,
-        409,414,418,426,432,441,445,450,453,458,466,468,473,479,486,491,
-        493,498,505,510,517,527,530,537,543,545,547,551,554,559,565,569,
-        572,580,583,593,597,599,606,614,622,627,634,640,665,677,681,689,
-        694,701,707,710,713,717,723,727,734,756,794,812,814,821,831,847,
-        850,856,863,866,870,873,877,882,884
+        0,0,173,11,1,0,0,0,174,225,5,13,0,0,175,176,5,11,0,0,176,226,5,12,
+        0,0,177,178,5,14,0,0,178,226,5,15,0,0,179,226,5,16,0,0,180,226,5,
+        17,0,0,181,226,5,18,0,0,182,226,5,19,0,0,183,226,5,20,0,0,184,226,
+        5,21,0,0,185,226,5,1,0,0,186,226,5,22,0,0,187,226,5,23,0,0,188,226,
+        5,24,0,0,189,226,5,6,0,0,190,226,5,25,0,0,191,226,5,26,0,0,192,226,
+        5,27,0,0,193,226,5,28,0,0,194,226,5,29,0,0,195,226,5,30,0,0,196,
+        226,5,31,0,0,197,226,5,32,0,0,198,226,5,33,0,0,199,226,5,34,0,0,
+        200,226,5,35,0,0,201,226,5,36,0,0,202,226,5,37,0,0,203,226,5,38,
+        0,0,204,226,5,39,0,0,205,226,5,40,0,0,206,226,5,41,0,0,207,226,5,
+        42,0,0,208,226,5,2,0,0,209,226,5,43,0,0,210,226,5,44,0,0,211,226,
+        5,45,0,0,212,226,5,3,0,0,213,226,5,5,0,0,214,216,3,24,12,0,215,214,
+        1,0,0,0,216,217,1,0,0,0,217,215,1,0,0,0,217,218,1,0,0,0,218,222,
+        1,0,0,0,219,221,3,44,22,0,220,219,1,0,0,0,221,224,1,0,0,0,222,220,
+        1,0,0,0,222,223,1,0,0,0,223,226,1,0,0,0,224,222,1,0,0,0,225,175,
+        1,0,0,0,225,177,1,0,0,0,225,179,1,0,0,0,225,180,1,0,0,0,225,181,
+        1,0,0,0,225,182,1,0,0,0,225,183,1,0,0,0,225,184,1,0,0,0,225,185,
+        1,0,0,0,225,186,1,0,0,0,225,187,1,0,0,0,225,188,1,0,0,0,225,189,
+        1,0,0,0,225,190,1,0,0,0,225,191,1,0,0,0,225,192,1,0,0,0,225,193,
+        1,0,0,0,225,194,1,0,0,0,225,195,1,0,0,0,225,196,1,0,0,0,225,197,
+        1,0,0,0,225,198,1,0,0,0,225,199,1,0,0,0,225,200,1,0,0,0,225,201,
+        1,0,0,0,225,202,1,0,0,0,225,203,1,0,0,0,225,204,1,0,0,0,225,205,
+        1,0,0,0,225,206,1,0,0,0,225,207,1,0,0,0,225,208,1,0,0,0,225,209,
+        1,0,0,0,225,210,1,0,0,0,225,211,1,0,0,0,225,212,1,0,0,0,225,213,
+        1,0,0,0,225,215,1,0,0,0,226,13,1,0,0,0,227,236,5,91,0,0,228,233,
+        3,16,8,0,229,230,5,5,0,0,230,232,3,16,8,0,231,229,1,0,0,0,232,235,
+        1,0,0,0,233,231,1,0,0,0,233,234,1,0,0,0,234,237,1,0,0,0,235,233,
+        1,0,0,0,236,228,1,0,0,0,236,237,1,0,0,0,237,238,1,0,0,0,238,239,
+        5,92,0,0,239,15,1,0,0,0,240,243,3,48,24,0,241,243,3,76,38,0,242,
+        240,1,0,0,0,242,241,1,0,0,0,243,245,1,0,0,0,244,246,5,46,0,0,245,
+        244,1,0,0,0,245,246,1,0,0,0,246,17,1,0,0,0,247,260,5,47,0,0,248,
+        257,5,91,0,0,249,254,3,20,10,0,250,251,5,5,0,0,251,253,3,20,10,0,
+        252,250,1,0,0,0,253,256,1,0,0,0,254,252,1,0,0,0,254,255,1,0,0,0,
+        255,258,1,0,0,0,256,254,1,0,0,0,257,249,1,0,0,0,257,258,1,0,0,0,
+        258,259,1,0,0,0,259,261,5,92,0,0,260,248,1,0,0,0,260,261,1,0,0,0,
+        261,19,1,0,0,0,262,264,3,18,9,0,263,262,1,0,0,0,263,264,1,0,0,0,
+        264,265,1,0,0,0,265,267,7,2,0,0,266,268,5,46,0,0,267,266,1,0,0,0,
+        267,268,1,0,0,0,268,270,1,0,0,0,269,271,5,83,0,0,270,269,1,0,0,0,
+        270,271,1,0,0,0,271,274,1,0,0,0,272,273,5,6,0,0,273,275,3,48,24,
+        0,274,272,1,0,0,0,274,275,1,0,0,0,275,278,1,0,0,0,276,278,3,52,26,
+        0,277,263,1,0,0,0,277,276,1,0,0,0,278,21,1,0,0,0,279,280,5,50,0,
+        0,280,281,5,83,0,0,281,282,5,6,0,0,282,283,3,48,24,0,283,284,5,9,
+        0,0,284,333,1,0,0,0,285,287,5,50,0,0,286,288,5,51,0,0,287,286,1,
+        0,0,0,287,288,1,0,0,0,288,290,1,0,0,0,289,291,5,90,0,0,290,289,1,
+        0,0,0,290,291,1,0,0,0,291,292,1,0,0,0,292,293,3,8,4,0,293,294,5,
+        9,0,0,294,333,1,0,0,0,295,296,5,51,0,0,296,297,5,83,0,0,297,298,
+        5,6,0,0,298,299,3,8,4,0,299,300,5,9,0,0,300,333,1,0,0,0,301,302,
+        5,52,0,0,302,303,5,11,0,0,303,310,3,76,38,0,304,306,5,5,0,0,305,
+        307,5,85,0,0,306,305,1,0,0,0,307,308,1,0,0,0,308,306,1,0,0,0,308,
+        309,1,0,0,0,309,311,1,0,0,0,310,304,1,0,0,0,310,311,1,0,0,0,311,
+        312,1,0,0,0,312,313,5,12,0,0,313,314,5,9,0,0,314,333,1,0,0,0,315,
+        317,3,24,12,0,316,315,1,0,0,0,317,318,1,0,0,0,318,316,1,0,0,0,318,
+        319,1,0,0,0,319,328,1,0,0,0,320,325,3,38,19,0,321,322,5,5,0,0,322,
+        324,3,38,19,0,323,321,1,0,0,0,324,327,1,0,0,0,325,323,1,0,0,0,325,
+        326,1,0,0,0,326,329,1,0,0,0,327,325,1,0,0,0,328,320,1,0,0,0,328,
+        329,1,0,0,0,329,330,1,0,0,0,330,331,5,9,0,0,331,333,1,0,0,0,332,
+        279,1,0,0,0,332,285,1,0,0,0,332,295,1,0,0,0,332,301,1,0,0,0,332,
+        316,1,0,0,0,333,23,1,0,0,0,334,340,5,89,0,0,335,340,3,28,14,0,336,
+        340,3,26,13,0,337,340,3,30,15,0,338,340,3,34,17,0,339,334,1,0,0,
+        0,339,335,1,0,0,0,339,336,1,0,0,0,339,337,1,0,0,0,339,338,1,0,0,
+        0,340,25,1,0,0,0,341,350,5,88,0,0,342,343,5,90,0,0,343,350,3,8,4,
+        0,344,345,5,53,0,0,345,346,5,11,0,0,346,347,3,74,37,0,347,348,5,
+        12,0,0,348,350,1,0,0,0,349,341,1,0,0,0,349,342,1,0,0,0,349,344,1,
+        0,0,0,350,27,1,0,0,0,351,352,7,3,0,0,352,353,5,11,0,0,353,358,3,
+        16,8,0,354,355,5,5,0,0,355,357,3,16,8,0,356,354,1,0,0,0,357,360,
+        1,0,0,0,358,356,1,0,0,0,358,359,1,0,0,0,359,361,1,0,0,0,360,358,
+        1,0,0,0,361,362,5,12,0,0,362,29,1,0,0,0,363,367,7,4,0,0,364,366,
+        3,28,14,0,365,364,1,0,0,0,366,369,1,0,0,0,367,365,1,0,0,0,367,368,
+        1,0,0,0,368,371,1,0,0,0,369,367,1,0,0,0,370,372,3,8,4,0,371,370,
+        1,0,0,0,371,372,1,0,0,0,372,382,1,0,0,0,373,374,5,4,0,0,374,379,
+        3,32,16,0,375,376,5,5,0,0,376,378,3,32,16,0,377,375,1,0,0,0,378,
+        381,1,0,0,0,379,377,1,0,0,0,379,380,1,0,0,0,380,383,1,0,0,0,381,
+        379,1,0,0,0,382,373,1,0,0,0,382,383,1,0,0,0,383,384,1,0,0,0,384,
+        385,5,97,0,0,385,31,1,0,0,0,386,388,5,89,0,0,387,386,1,0,0,0,388,
+        391,1,0,0,0,389,387,1,0,0,0,389,390,1,0,0,0,390,393,1,0,0,0,391,
+        389,1,0,0,0,392,394,5,90,0,0,393,392,1,0,0,0,393,394,1,0,0,0,394,
+        395,1,0,0,0,395,396,3,8,4,0,396,33,1,0,0,0,397,399,5,58,0,0,398,
+        400,7,5,0,0,399,398,1,0,0,0,399,400,1,0,0,0,400,402,1,0,0,0,401,
+        403,5,83,0,0,402,401,1,0,0,0,402,403,1,0,0,0,403,410,1,0,0,0,404,
+        406,5,4,0,0,405,407,3,26,13,0,406,405,1,0,0,0,407,408,1,0,0,0,408,
+        406,1,0,0,0,408,409,1,0,0,0,409,411,1,0,0,0,410,404,1,0,0,0,410,
+        411,1,0,0,0,411,412,1,0,0,0,412,419,5,59,0,0,413,415,3,36,18,0,414,
+        416,5,5,0,0,415,414,1,0,0,0,415,416,1,0,0,0,416,418,1,0,0,0,417,
+        413,1,0,0,0,418,421,1,0,0,0,419,417,1,0,0,0,419,420,1,0,0,0,420,
+        422,1,0,0,0,421,419,1,0,0,0,422,423,5,60,0,0,423,35,1,0,0,0,424,
+        427,5,83,0,0,425,426,5,6,0,0,426,428,3,76,38,0,427,425,1,0,0,0,427,
+        428,1,0,0,0,428,37,1,0,0,0,429,447,3,40,20,0,430,432,3,44,22,0,431,
+        430,1,0,0,0,432,435,1,0,0,0,433,431,1,0,0,0,433,434,1,0,0,0,434,
+        436,1,0,0,0,435,433,1,0,0,0,436,437,5,14,0,0,437,442,5,83,0,0,438,
+        439,5,5,0,0,439,441,5,83,0,0,440,438,1,0,0,0,441,444,1,0,0,0,442,
+        440,1,0,0,0,442,443,1,0,0,0,443,445,1,0,0,0,444,442,1,0,0,0,445,
+        447,5,15,0,0,446,429,1,0,0,0,446,433,1,0,0,0,447,454,1,0,0,0,448,
+        449,5,4,0,0,449,451,3,76,38,0,450,452,3,62,31,0,451,450,1,0,0,0,
+        451,452,1,0,0,0,452,455,1,0,0,0,453,455,3,56,28,0,454,448,1,0,0,
+        0,454,453,1,0,0,0,454,455,1,0,0,0,455,39,1,0,0,0,456,458,3,44,22,
+        0,457,456,1,0,0,0,458,461,1,0,0,0,459,457,1,0,0,0,459,460,1,0,0,
+        0,460,469,1,0,0,0,461,459,1,0,0,0,462,470,3,8,4,0,463,464,5,11,0,
+        0,464,465,3,40,20,0,465,467,5,12,0,0,466,468,3,50,25,0,467,466,1,
+        0,0,0,467,468,1,0,0,0,468,470,1,0,0,0,469,462,1,0,0,0,469,463,1,
+        0,0,0,470,474,1,0,0,0,471,473,3,46,23,0,472,471,1,0,0,0,473,476,
+        1,0,0,0,474,472,1,0,0,0,474,475,1,0,0,0,475,41,1,0,0,0,476,474,1,
+        0,0,0,477,479,3,44,22,0,478,477,1,0,0,0,479,482,1,0,0,0,480,478,
+        1,0,0,0,480,481,1,0,0,0,481,494,1,0,0,0,482,480,1,0,0,0,483,485,
+        5,11,0,0,484,486,3,44,22,0,485,484,1,0,0,0,486,487,1,0,0,0,487,485,
+        1,0,0,0,487,488,1,0,0,0,488,489,1,0,0,0,489,492,5,12,0,0,490,493,
+        3,50,25,0,491,493,3,46,23,0,492,490,1,0,0,0,492,491,1,0,0,0,493,
+        495,1,0,0,0,494,483,1,0,0,0,494,495,1,0,0,0,495,499,1,0,0,0,496,
+        498,3,46,23,0,497,496,1,0,0,0,498,501,1,0,0,0,499,497,1,0,0,0,499,
+        500,1,0,0,0,500,43,1,0,0,0,501,499,1,0,0,0,502,506,7,6,0,0,503,505,
+        5,89,0,0,504,503,1,0,0,0,505,508,1,0,0,0,506,504,1,0,0,0,506,507,
+        1,0,0,0,507,45,1,0,0,0,508,506,1,0,0,0,509,511,5,14,0,0,510,512,
+        3,76,38,0,511,510,1,0,0,0,511,512,1,0,0,0,512,513,1,0,0,0,513,514,
+        5,15,0,0,514,47,1,0,0,0,515,517,3,24,12,0,516,515,1,0,0,0,517,518,
+        1,0,0,0,518,516,1,0,0,0,518,519,1,0,0,0,519,520,1,0,0,0,520,521,
+        3,42,21,0,521,49,1,0,0,0,522,531,5,11,0,0,523,528,3,52,26,0,524,
+        525,5,5,0,0,525,527,3,52,26,0,526,524,1,0,0,0,527,530,1,0,0,0,528,
+        526,1,0,0,0,528,529,1,0,0,0,529,532,1,0,0,0,530,528,1,0,0,0,531,
+        523,1,0,0,0,531,532,1,0,0,0,532,533,1,0,0,0,533,534,5,12,0,0,534,
+        51,1,0,0,0,535,537,3,24,12,0,536,535,1,0,0,0,537,538,1,0,0,0,538,
+        536,1,0,0,0,538,539,1,0,0,0,539,548,1,0,0,0,540,549,3,40,20,0,541,
+        546,3,42,21,0,542,544,5,46,0,0,543,545,5,83,0,0,544,543,1,0,0,0,
+        544,545,1,0,0,0,545,547,1,0,0,0,546,542,1,0,0,0,546,547,1,0,0,0,
+        547,549,1,0,0,0,548,540,1,0,0,0,548,541,1,0,0,0,549,552,1,0,0,0,
+        550,551,5,6,0,0,551,553,3,58,29,0,552,550,1,0,0,0,552,553,1,0,0,
+        0,553,53,1,0,0,0,554,556,5,90,0,0,555,554,1,0,0,0,555,556,1,0,0,
+        0,556,557,1,0,0,0,557,560,3,8,4,0,558,561,3,60,30,0,559,561,3,62,
+        31,0,560,558,1,0,0,0,560,559,1,0,0,0,561,55,1,0,0,0,562,563,5,6,
+        0,0,563,567,3,58,29,0,564,567,3,60,30,0,565,567,3,62,31,0,566,562,
+        1,0,0,0,566,564,1,0,0,0,566,565,1,0,0,0,567,57,1,0,0,0,568,571,3,
+        76,38,0,569,571,3,62,31,0,570,568,1,0,0,0,570,569,1,0,0,0,571,573,
+        1,0,0,0,572,574,5,46,0,0,573,572,1,0,0,0,573,574,1,0,0,0,574,59,
+        1,0,0,0,575,584,5,11,0,0,576,581,3,58,29,0,577,578,5,5,0,0,578,580,
+        3,58,29,0,579,577,1,0,0,0,580,583,1,0,0,0,581,579,1,0,0,0,581,582,
+        1,0,0,0,582,585,1,0,0,0,583,581,1,0,0,0,584,576,1,0,0,0,584,585,
+        1,0,0,0,585,586,1,0,0,0,586,587,5,12,0,0,587,61,1,0,0,0,588,600,
+        5,59,0,0,589,594,3,64,32,0,590,591,5,5,0,0,591,593,3,64,32,0,592,
+        590,1,0,0,0,593,596,1,0,0,0,594,592,1,0,0,0,594,595,1,0,0,0,595,
+        598,1,0,0,0,596,594,1,0,0,0,597,599,5,5,0,0,598,597,1,0,0,0,598,
+        599,1,0,0,0,599,601,1,0,0,0,600,589,1,0,0,0,600,601,1,0,0,0,601,
+        602,1,0,0,0,602,603,5,60,0,0,603,63,1,0,0,0,604,605,5,61,0,0,605,
+        606,5,83,0,0,606,608,5,6,0,0,607,604,1,0,0,0,607,608,1,0,0,0,608,
+        609,1,0,0,0,609,610,3,58,29,0,610,65,1,0,0,0,611,615,5,59,0,0,612,
+        614,3,68,34,0,613,612,1,0,0,0,614,617,1,0,0,0,615,613,1,0,0,0,615,
+        616,1,0,0,0,616,618,1,0,0,0,617,615,1,0,0,0,618,619,5,60,0,0,619,
+        67,1,0,0,0,620,712,3,66,33,0,621,623,5,62,0,0,622,624,5,89,0,0,623,
+        622,1,0,0,0,623,624,1,0,0,0,624,628,1,0,0,0,625,629,5,11,0,0,626,
+        627,5,93,0,0,627,629,3,70,35,0,628,625,1,0,0,0,628,626,1,0,0,0,629,
+        630,1,0,0,0,630,631,3,72,36,0,631,632,5,12,0,0,632,635,3,68,34,0,
+        633,634,5,63,0,0,634,636,3,68,34,0,635,633,1,0,0,0,635,636,1,0,0,
+        0,636,712,1,0,0,0,637,641,5,64,0,0,638,642,5,11,0,0,639,640,5,93,
+        0,0,640,642,3,70,35,0,641,638,1,0,0,0,641,639,1,0,0,0,642,643,1,
+        0,0,0,643,644,3,72,36,0,644,645,5,12,0,0,645,646,3,68,34,0,646,712,
+        1,0,0,0,647,648,5,65,0,0,648,649,5,11,0,0,649,650,3,72,36,0,650,
+        651,5,12,0,0,651,652,3,68,34,0,652,712,1,0,0,0,653,654,5,66,0,0,
+        654,655,3,68,34,0,655,656,5,65,0,0,656,657,5,11,0,0,657,658,3,74,
+        37,0,658,659,5,12,0,0,659,660,5,9,0,0,660,712,1,0,0,0,661,662,5,
+        67,0,0,662,664,5,94,0,0,663,665,3,24,12,0,664,663,1,0,0,0,665,666,
+        1,0,0,0,666,664,1,0,0,0,666,667,1,0,0,0,667,668,1,0,0,0,668,669,
+        3,38,19,0,669,670,5,4,0,0,670,671,3,58,29,0,671,672,5,12,0,0,672,
+        673,3,68,34,0,673,712,1,0,0,0,674,675,5,67,0,0,675,676,5,11,0,0,
+        676,678,3,70,35,0,677,679,3,72,36,0,678,677,1,0,0,0,678,679,1,0,
+        0,0,679,680,1,0,0,0,680,682,5,9,0,0,681,683,3,74,37,0,682,681,1,
+        0,0,0,682,683,1,0,0,0,683,684,1,0,0,0,684,685,5,12,0,0,685,686,3,
+        68,34,0,686,712,1,0,0,0,687,690,5,68,0,0,688,691,3,74,37,0,689,691,
+        3,62,31,0,690,688,1,0,0,0,690,689,1,0,0,0,690,691,1,0,0,0,691,692,
+        1,0,0,0,692,712,5,9,0,0,693,695,7,7,0,0,694,696,5,83,0,0,695,694,
+        1,0,0,0,695,696,1,0,0,0,696,697,1,0,0,0,697,712,5,9,0,0,698,699,
+        5,72,0,0,699,703,3,76,38,0,700,703,5,7,0,0,701,703,5,83,0,0,702,
+        698,1,0,0,0,702,700,1,0,0,0,702,701,1,0,0,0,703,704,1,0,0,0,704,
+        712,5,4,0,0,705,706,5,87,0,0,706,709,3,68,34,0,707,709,5,95,0,0,
+        708,705,1,0,0,0,708,707,1,0,0,0,709,712,1,0,0,0,710,712,3,70,35,
+        0,711,620,1,0,0,0,711,621,1,0,0,0,711,637,1,0,0,0,711,647,1,0,0,
+        0,711,653,1,0,0,0,711,661,1,0,0,0,711,674,1,0,0,0,711,687,1,0,0,
+        0,711,693,1,0,0,0,711,702,1,0,0,0,711,708,1,0,0,0,711,710,1,0,0,
+        0,712,69,1,0,0,0,713,715,3,74,37,0,714,713,1,0,0,0,714,715,1,0,0,
+        0,715,716,1,0,0,0,716,719,5,9,0,0,717,719,3,22,11,0,718,714,1,0,
+        0,0,718,717,1,0,0,0,719,71,1,0,0,0,720,729,3,74,37,0,721,723,3,24,
+        12,0,722,721,1,0,0,0,723,724,1,0,0,0,724,722,1,0,0,0,724,725,1,0,
+        0,0,725,726,1,0,0,0,726,727,3,38,19,0,727,729,1,0,0,0,728,720,1,
+        0,0,0,728,722,1,0,0,0,729,73,1,0,0,0,730,735,3,76,38,0,731,732,5,
+        5,0,0,732,734,3,76,38,0,733,731,1,0,0,0,734,737,1,0,0,0,735,733,
+        1,0,0,0,735,736,1,0,0,0,736,75,1,0,0,0,737,735,1,0,0,0,738,739,6,
+        38,-1,0,739,758,3,78,39,0,740,741,7,8,0,0,741,742,5,11,0,0,742,743,
+        3,48,24,0,743,744,5,12,0,0,744,758,1,0,0,0,745,746,5,11,0,0,746,
+        747,3,48,24,0,747,748,5,12,0,0,748,749,3,62,31,0,749,758,1,0,0,0,
+        750,751,5,11,0,0,751,752,3,48,24,0,752,753,5,12,0,0,753,754,3,76,
+        38,14,754,758,1,0,0,0,755,756,7,9,0,0,756,758,3,76,38,13,757,738,
+        1,0,0,0,757,740,1,0,0,0,757,745,1,0,0,0,757,750,1,0,0,0,757,755,
+        1,0,0,0,758,815,1,0,0,0,759,760,10,12,0,0,760,761,7,10,0,0,761,814,
+        3,76,38,13,762,763,10,11,0,0,763,764,7,11,0,0,764,814,3,76,38,12,
+        765,766,10,10,0,0,766,767,7,12,0,0,767,814,3,76,38,11,768,769,10,
+        9,0,0,769,770,7,13,0,0,770,814,3,76,38,10,771,772,10,8,0,0,772,773,
+        7,14,0,0,773,814,3,76,38,9,774,775,10,7,0,0,775,776,5,1,0,0,776,
+        814,3,76,38,8,777,778,10,6,0,0,778,779,5,21,0,0,779,814,3,76,38,
+        7,780,781,10,5,0,0,781,782,5,22,0,0,782,814,3,76,38,6,783,784,10,
+        4,0,0,784,785,5,2,0,0,785,814,3,76,38,5,786,787,10,3,0,0,787,788,
+        5,43,0,0,788,814,3,76,38,4,789,795,10,2,0,0,790,791,5,75,0,0,791,
+        792,3,74,37,0,792,793,5,4,0,0,793,796,1,0,0,0,794,796,7,15,0,0,795,
+        790,1,0,0,0,795,794,1,0,0,0,796,797,1,0,0,0,797,814,3,76,38,2,798,
+        799,10,20,0,0,799,800,5,14,0,0,800,801,3,74,37,0,801,802,5,15,0,
+        0,802,814,1,0,0,0,803,804,10,19,0,0,804,814,3,60,30,0,805,806,10,
+        18,0,0,806,807,7,16,0,0,807,814,3,8,4,0,808,809,10,17,0,0,809,814,
+        7,17,0,0,810,811,10,1,0,0,811,812,7,18,0,0,812,814,3,62,31,0,813,
+        759,1,0,0,0,813,762,1,0,0,0,813,765,1,0,0,0,813,768,1,0,0,0,813,
+        771,1,0,0,0,813,774,1,0,0,0,813,777,1,0,0,0,813,780,1,0,0,0,813,
+        783,1,0,0,0,813,786,1,0,0,0,813,789,1,0,0,0,813,798,1,0,0,0,813,
+        803,1,0,0,0,813,805,1,0,0,0,813,808,1,0,0,0,813,810,1,0,0,0,814,
+        817,1,0,0,0,815,813,1,0,0,0,815,816,1,0,0,0,816,77,1,0,0,0,817,815,
+        1,0,0,0,818,875,7,19,0,0,819,821,5,85,0,0,820,819,1,0,0,0,821,822,
+        1,0,0,0,822,820,1,0,0,0,822,823,1,0,0,0,823,875,1,0,0,0,824,875,
+        3,8,4,0,825,826,5,11,0,0,826,827,3,74,37,0,827,828,5,12,0,0,828,
+        875,1,0,0,0,829,832,3,26,13,0,830,833,3,60,30,0,831,833,3,62,31,
+        0,832,830,1,0,0,0,832,831,1,0,0,0,833,875,1,0,0,0,834,835,7,20,0,
+        0,835,836,5,91,0,0,836,837,3,48,24,0,837,838,5,92,0,0,838,839,5,
+        11,0,0,839,840,3,74,37,0,840,841,5,12,0,0,841,875,1,0,0,0,842,851,
+        5,14,0,0,843,848,3,80,40,0,844,845,5,5,0,0,845,847,3,80,40,0,846,
+        844,1,0,0,0,847,850,1,0,0,0,848,846,1,0,0,0,848,849,1,0,0,0,849,
+        852,1,0,0,0,850,848,1,0,0,0,851,843,1,0,0,0,851,852,1,0,0,0,852,
+        853,1,0,0,0,853,857,5,15,0,0,854,856,5,89,0,0,855,854,1,0,0,0,856,
+        859,1,0,0,0,857,855,1,0,0,0,857,858,1,0,0,0,858,867,1,0,0,0,859,
+        857,1,0,0,0,860,864,3,50,25,0,861,863,5,89,0,0,862,861,1,0,0,0,863,
+        866,1,0,0,0,864,862,1,0,0,0,864,865,1,0,0,0,865,868,1,0,0,0,866,
+        864,1,0,0,0,867,860,1,0,0,0,867,868,1,0,0,0,868,871,1,0,0,0,869,
+        870,5,3,0,0,870,872,3,48,24,0,871,869,1,0,0,0,871,872,1,0,0,0,872,
+        873,1,0,0,0,873,875,3,66,33,0,874,818,1,0,0,0,874,820,1,0,0,0,874,
+        824,1,0,0,0,874,825,1,0,0,0,874,829,1,0,0,0,874,834,1,0,0,0,874,
+        842,1,0,0,0,875,79,1,0,0,0,876,886,7,21,0,0,877,879,7,22,0,0,878,
+        877,1,0,0,0,878,879,1,0,0,0,879,880,1,0,0,0,880,883,7,23,0,0,881,
+        882,5,6,0,0,882,884,3,76,38,0,883,881,1,0,0,0,883,884,1,0,0,0,884,
+        886,1,0,0,0,885,876,1,0,0,0,885,878,1,0,0,0,886,81,1,0,0,0,123,85,
+        91,97,105,110,118,121,125,128,135,145,157,164,169,172,217,222,225,
+        233,236,242,245,254,257,260,263,267,270,274,277,287,290,308,310,
+        318,325,328,332,339,349,358,367,371,379,382,389,393,399,402,408,
+        410,415,419,427,433,442,446,451,454,459,467,469,474,480,487,492,
+        494,499,506,511,518,528,531,538,544,546,548,552,555,560,566,570,
+        573,581,584,594,598,600,607,615,623,628,635,641,666,678,682,690,
+        695,702,708,711,714,718,724,728,735,757,795,813,815,822,832,848,
+        851,857,864,867,871,874,878,883,885
     ];
 
     private static __ATN: antlr.ATN;

@@ -58,6 +58,13 @@ function lowerBinary(cx: Context, expression: ExpressionOf<'binary'>): Expr {
   );
 }
 
+function lowerComma(cx: Context, expression: ExpressionOf<'binary'>, discarded: boolean): Expr {
+  const left = lowerExpression(cx, expression.left, true);
+  const right = lowerExpression(cx, expression.right, discarded && left.type.kind !== 'class');
+  const hasValues = left.type.kind !== 'void' && right.type.kind !== 'void';
+  return (hasValues ? callOperator(cx, ',', [left, right]) : undefined) ?? right;
+}
+
 function lowerHere(cx: Context, expression: Expression, discarded: boolean): Expr {
   switch (expression.kind) {
     case 'literal':
@@ -80,9 +87,7 @@ function lowerHere(cx: Context, expression: Expression, discarded: boolean): Exp
     }
     case 'binary':
       if (expression.operator === '&&' || expression.operator === '||') return lowerLogical(cx, expression);
-      if (expression.operator !== ',') return lowerBinary(cx, expression);
-      lowerExpression(cx, expression.left, true);
-      return lowerExpression(cx, expression.right, discarded);
+      return expression.operator === ',' ? lowerComma(cx, expression, discarded) : lowerBinary(cx, expression);
     case 'assignment': {
       const right = settle(cx, lowerArgument(cx, expression.right));
       return assign(cx, expression.operator, lowerExpression(cx, expression.left), right);

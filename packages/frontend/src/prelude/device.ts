@@ -145,6 +145,11 @@ const others: Intrinsics = [
     'a fragment of integers, or one that is not square,',
     'Use floats in the shape 16x16x16, 16x16x8 or 8x8x4.',
   ),
+  ...refused(
+    '__kerngrad_large_inverse',
+    'the determinant or inverse of a matrix larger than 4 by 4',
+    'Write the elimination as loops.',
+  ),
   ...refused('malloc free', 'malloc', 'Use a local array, or pass memory in.'),
   ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
 ];

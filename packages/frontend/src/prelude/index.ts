@@ -13,6 +13,7 @@ import groupCopies from './include/group_copies.cuh';
 import cooperativeGroups from './include/cooperative_groups.cuh';
 import cub from './include/cub.cuh';
 import cuComplex from './include/cuComplex.cuh';
+import eigen from './include/eigen.cuh';
 import pipeline from './include/pipeline.cuh';
 import { hipLibraries } from './hip';
 import wmma from './include/wmma.cuh';
@@ -61,6 +62,7 @@ const LIBRARIES: readonly Library[] = [
     headers: ['cufft.h'],
     source: 'typedef float cufftReal; typedef double cufftDoubleReal;',
   },
+  { trigger: ['Eigen::'], headers: ['Eigen/Dense'], source: eigen },
   ...torch,
   random,
   textures,

@@ -16,6 +16,7 @@ const BUILT_IN = new RegExp(
     '(cooperative_groups|cuda/std|cub)/.*',
     'hip/(hip_\\w+|(device|math)_functions)\\.h',
     'cuda/(atomic|pipeline)|cuda_pipeline(_primitives)?\\.h',
+    '(eigen3/)?Eigen/.*',
     '(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)\\.h',
     'c(assert|float|limits|math|stddef|stdint|stdio|stdlib|string|inttypes)',
     'algorithm|array|functional|limits|tuple|type_traits|utility|cuComplex\\.h|thrust/.*',

@@ -183,6 +183,13 @@ const TORCH_MACROS: Definitions = {
   'CUDA_KERNEL_ASSERT(condition)': 'assert(condition)',
 };
 
+const EIGEN_MACROS: Definitions = {
+  EIGEN_DEVICE_FUNC: '__host__ __device__',
+  EIGEN_STRONG_INLINE: 'inline',
+  EIGEN_ALWAYS_INLINE: 'inline',
+  EIGEN_MAKE_ALIGNED_OPERATOR_NEW: '',
+};
+
 const narrowTypes = (...names: string[]): Definitions =>
   definitionsOf(names.map((name) => `__CUDA_${name}_H__= __CUDA_${name}_TYPES_EXIST__=`).join(' '));
 
@@ -225,5 +232,6 @@ export const HEADER_MACROS: readonly HeaderMacros[] = [
   { headers: anyOf('cooperative_groups.*', '(cuda|cub|thrust)/.*'), definitions: libraryVersion('CCCL', 3000001) },
   { headers: anyOf('cub/.*', 'thrust/(?!version).*'), definitions: libraryVersion('CUB', 300001) },
   { headers: anyOf('thrust/.*', 'cub/cub.cuh'), definitions: libraryVersion('THRUST', 300001) },
+  { headers: anyOf('(eigen3/)?Eigen/.*'), definitions: EIGEN_MACROS, isTentative: true },
   { headers: anyOf('(torch|ATen|c10)/.*'), definitions: TORCH_MACROS, isTentative: true },
 ];

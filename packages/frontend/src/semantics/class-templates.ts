@@ -4,6 +4,7 @@ import { LIMITS } from '../limits';
 import type { ClassSyntax, NamePart, TemplateHead } from '../syntax/ast';
 import { MODELLED, declarationsOf, primaryTemplate } from './classes';
 import { declarationOf, variablesOf } from './declare';
+import { checkEigenType } from './eigen';
 import { cached, memoize, unlessInvalid } from './lazily';
 import { qualifiedName, typesIn, type Declared, type Scope, type TemplateArgument } from './scope';
 import {
@@ -107,6 +108,7 @@ export function instantiateClass(template: Declared, written: readonly TemplateA
       'Nest fewer templates.',
     );
   }
+  if (template.builtin) checkEigenType(name, template.home.program, location);
   return cached(instancesOf(template), name, () =>
     classType({
       name,

@@ -11,7 +11,7 @@ export const PRELUDE_FILE = '<cuda>';
 
 /** The prelude's classes that behave as the real ones do but have other fields, so that one cannot stand for the other. */
 export const MODELLED =
-  /^(cooperative_groups::|cub::|nvcuda::wmma::fragment|cuda::(atomic_ref|pipeline)|at::TensorAccessor|std::(tuple|__ignored|initializer_list))/;
+  /^(cooperative_groups::|cub::|Eigen::(?!Matrix<|Array<|Quaternion<)|nvcuda::wmma::fragment|cuda::(atomic_ref|pipeline)|at::TensorAccessor|std::(tuple|__ignored|initializer_list))/;
 
 export interface ClassBody {
   /** None for an incomplete class. */

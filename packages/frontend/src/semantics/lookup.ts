@@ -81,7 +81,7 @@ export function unknownName(text: string, location: Location, scope: Scope): nev
   const headers = scope.program.missingHeaders;
   const local = headers.filter(({ system }) => !system);
   const isLibrary =
-    /^(::)?(__|(std|cuda|cub|thrust|cooperative_groups|cg|nvcuda|wmma|at|c10|torch)::|tex|surf|cuda[A-Z]|cu[A-Z]|curand)/.test(
+    /^(::)?(__|(std|cuda|cub|thrust|cooperative_groups|cg|Eigen|nvcuda|wmma|at|c10|torch)::|tex|surf|cuda[A-Z]|cu[A-Z]|curand)/.test(
       text,
     );
   const known: string[] = [];
@@ -154,6 +154,8 @@ function addAssociated(type: CType, scopes: Set<Scope>): void {
   if (type.kind === 'enum') scopes.add(namespaceOf(type.info.enumerators));
   if (type.kind !== 'class') return;
   const { scope, bases } = bodyOf(type.info);
+  // A base may have its derived class as an argument.
+  if (scopes.has(scope)) return;
   scopes.add(scope).add(namespaceOf(type.info.home));
   for (const info of bases) addAssociated({ kind: 'class', info }, scopes);
   for (const argument of typesIn(type.info.instanceOf?.arguments ?? [])) addAssociated(argument, scopes);

@@ -14,6 +14,7 @@ import type { CType, ClassInfo } from './types';
 /** One translation unit, and what has been learnt about it so far. */
 export interface Program extends Recursion {
   readonly missingHeaders: readonly MissingHeader[];
+  readonly macroNames: readonly string[];
   /** Set if it is read for an AMD card. */
   readonly warps?: Warps | undefined;
   /** The functions that have a derivative rule, which says that they only compute their results. */
@@ -207,13 +208,14 @@ export function childScope(
 }
 
 export function rootScope(
-  { tokens, missingHeaders }: { tokens: readonly Token[]; missingHeaders: readonly MissingHeader[] },
+  { tokens, missingHeaders, macroNames }: Pick<Program, 'missingHeaders' | 'macroNames'> & { tokens: readonly Token[] },
   recursion: Recursion,
   warps?: Warps,
 ): Scope {
   const program: Program = {
     ...recursion,
     missingHeaders,
+    macroNames,
     warps,
     ruled: new Set(),
     memberKinds: new Map(),

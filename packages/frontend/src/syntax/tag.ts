@@ -131,6 +131,13 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
     );
   }
 
+  /** For a name that is a template in only some classes: `<N>()` and `<2, 3>(` make no sense as comparisons. */
+  function looksLikeMethod(): boolean {
+    const end = skipAngles(tokens, i);
+    if (end === undefined || textAt(tokens, end) !== '(') return false;
+    return textAt(tokens, end + 1) === ')' || tokens.slice(i + 1, end - 1).every(({ text }) => /^(\d+|,)$/.test(text));
+  }
+
   function operatorName(): void {
     emit();
     if (peek() === '(' || peek() === '[') emit();
@@ -162,7 +169,8 @@ export function tag(source: readonly Token[], names: Names, functionName?: Token
       kind = classify(path, isMember);
       emit();
       const isKnown = isTemplate || kind === 'template' || (kind === 'type' && role !== 'member');
-      const isLikely = () => !kind && role !== 'member' && (role === 'type' || looksLikeArguments(path.length > 1));
+      const isLikely = () =>
+        !kind && (role === 'member' ? looksLikeMethod() : role === 'type' || looksLikeArguments(path.length > 1));
       if (peek() === '<' && (isKnown || role === 'declared' || isLikely())) {
         angles();
       }
