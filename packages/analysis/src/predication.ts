@@ -2,6 +2,7 @@
 import {
   BOOL,
   FALSE,
+  TRUE,
   at,
   binding,
   carriedBy,
@@ -55,13 +56,15 @@ export interface Lockstep {
   /** Adds the body, switched off unless `alive`, and returns its yields. */
   readonly body: (alive: Operand) => readonly Operand[];
   readonly isUsed: (value: Value) => boolean;
+  /** The first iteration runs without asking, perhaps with every thread switched off. */
+  readonly startsAnyway?: boolean;
 }
 
 /** Adds a loop that all threads of a group run for as long as any of them has an iteration left. */
 export function keepInLockstep(
   b: Builder,
   loop: Loop,
-  { on, any, body, isUsed }: Lockstep,
+  { on, any, body, isUsed, startsAnyway }: Lockstep,
   replaced: Substitution,
 ): void {
   const test = (condition: Operand, state: readonly Operand[]) =>
@@ -84,7 +87,7 @@ export function keepInLockstep(
   const alive = newValue(BOOL, 'alive');
   const going = newValue(BOOL, 'going');
   const first = test(on, inits);
-  const operands = [...inits, keepsCounting ? FALSE : first, any(first)];
+  const operands = [...inits, keepsCounting ? FALSE : first, startsAnyway ? TRUE : any(first)];
   const iteration = b.region(() => {
     const now = keepsCounting ? test(on, loop.params) : alive;
     const yields = body(now);

@@ -1,6 +1,6 @@
 import { withOwnLines, wrapComment, type KernelEntry } from '@kerngrad/codegen';
 import { lookup, type Module } from '@kerngrad/ir';
-import { commentFor, describeKernel, entryPointFor, legalize, moduleOf, type LegalKernel } from '@kerngrad/portable';
+import { commentFor, describeKernel, entryPointFor, legalize, moduleOf, type Language, type LegalKernel } from '@kerngrad/portable';
 import { pragmasFor } from './extensions';
 import { printFunction, type Unit } from './function';
 import { functionFor } from './functions';
@@ -17,9 +17,16 @@ export interface EmitOptions {
   readonly lineDirectives?: string | undefined;
 }
 
+const LANGUAGE: Language = {
+  target: OPENCL,
+  isNative: (op) => functionFor(op) !== undefined,
+  // PoCL takes minutes over a kernel with a dozen loops of barriers in a row, unless each is sure to be entered.
+  maxBarrierPaths: 6,
+};
+
 /** Prints each entry and its companions as kernels of one program. */
 export function emitOpenCl(module: Module, { sourceName, lineDirectives }: EmitOptions) {
-  const lean = legalize(module, { target: OPENCL, isNative: (op) => functionFor(op) !== undefined });
+  const lean = legalize(module, LANGUAGE);
   const byId = new Map(lean.kernels.map((kernel) => [kernel.origin.id, kernel]));
   const primalOf = ({ origin }: LegalKernel) => lookup(byId, origin.companion?.primal ?? origin.id);
   const legal = { ...lean, kernels: lean.kernels.map((kernel) => withFullSignature(kernel, primalOf(kernel))) };

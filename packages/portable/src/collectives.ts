@@ -1,8 +1,9 @@
 import { waitsIn } from '@kerngrad/analysis';
 import { contains, createBuilder, int, refuse, withBody } from '@kerngrad/ir';
-import type { Func, Intrinsic, Module, Op, Target } from '@kerngrad/ir';
+import type { Func, Module, Op, Target } from '@kerngrad/ir';
 import { createBlock, type ThreadBlock } from './block';
 import { cleanUp } from './clean-up';
+import type { Language } from './language';
 import { lowerTraps, withAssertsAsTraps, type Trapping } from './traps';
 import { makeFlowUniform } from './uniform-flow';
 import { lowerWarps, needsSlots } from './warps';
@@ -28,8 +29,7 @@ function limitBlock(func: Func, block: ThreadBlock, { maxBlockThreads }: Target)
 export function lowerCollectives(
   module: Module,
   kernel: Func,
-  target: Target,
-  keeps: (op: Intrinsic) => boolean,
+  { target, isNative, maxBarrierPaths = Infinity }: Language,
 ): Trapping {
   for (const { loop } of waitsIn(module, kernel)) {
     refuse(
@@ -40,7 +40,7 @@ export function lowerCollectives(
   }
   const block = createBlock(createBuilder(kernel.location), target);
   const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, block, target) : kernel;
-  const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, keeps)));
-  const uniform = makeFlowUniform(cleanUp(startWith(trapping.func, block.setUp)), block);
+  const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, isNative)));
+  const uniform = makeFlowUniform(cleanUp(startWith(trapping.func, block.setUp)), block, maxBarrierPaths);
   return { ...trapping, func: cleanUp(startWith(uniform, block.allocations)) };
 }

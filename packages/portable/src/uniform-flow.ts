@@ -22,62 +22,79 @@ function varies(op: Op): boolean {
   return op.kind !== 'call' && !isUniformLoad(op) && !isPure(op);
 }
 
+/** Which threads run some code. */
+interface Predicate {
+  readonly on: Operand;
+  /** Whether that is all of them or none. */
+  readonly isUniform: boolean;
+}
+
 /**
  * Takes the barriers out of the branches and the loops that threads may take differently. A thread that would have gone
- * elsewhere comes along, switched off.
+ * elsewhere comes along, switched off. If more than `maxPaths` ways past the barriers would be left, none is skipped at all.
  */
-export function makeFlowUniform(func: Func, block: ThreadBlock): Func {
+export function makeFlowUniform(func: Func, block: ThreadBlock, maxPaths: number): Func {
   if (!contains(func.body, synchronizes)) return func;
   const varying = dependents(func.body, [], varies);
   const uses = countUses(func.body);
   const b = createBuilder(func.location);
   const replaced: Substitution = new Map();
   const use = (operand: Operand) => substituted(replaced, operand);
-  const staysWhole = (on: Operand, condition: Operand) => isConstant(on, true) && !varying.has(condition);
+  const isTakenAlike = (op: Op) => !varying.has(op.kind === 'loop' ? at(regionOf(op).yields, 0) : operandOf(op));
 
-  function visit({ ops, yields }: Region, on: Operand): Operand[] {
+  const pathsThrough = ({ ops }: Region): number =>
+    ops
+      .filter((op) => op.regions.length > 0 && contains(op, synchronizes) && isTakenAlike(op))
+      .reduce((paths, op) => paths * (pathsThrough(regionOf(op)) + pathsThrough(regionOf(op, 1))), 1);
+  const keepsBranches = pathsThrough(func.body) <= maxPaths;
+  const staysWhole = (op: Op, { on }: Predicate) => keepsBranches && isConstant(on, true) && isTakenAlike(op);
+
+  function visit({ ops, yields }: Region, predicate: Predicate): Operand[] {
     let pending: Op[] = [];
     ops.forEach((op, i) => {
       if (op.kind === 'alloc') return b.keep(op);
       if (!contains(op, synchronizes)) return void pending.push(op);
-      keepPredicated(b, on, pending, uses, replaced);
+      keepPredicated(b, predicate.on, pending, uses, replaced);
       pending = [];
       b.location = op.location;
-      if (op.kind === 'loop') visitLoop(op, on);
-      else if (op.kind === 'if') visitBranch(op, on);
+      if (op.kind === 'loop') visitLoop(op, predicate);
+      else if (op.kind === 'if') visitBranch(op, predicate);
       else if (op.kind !== 'barrier' || ops[i - 1]?.kind !== 'barrier') b.keep(op);
     });
-    keepPredicated(b, on, pending, uses, replaced);
+    keepPredicated(b, predicate.on, pending, uses, replaced);
     return yields.map(use);
   }
 
-  function visitBranch(op: Op, on: Operand): void {
+  function visitBranch(op: Op, predicate: Predicate): void {
     const condition = use(operandOf(op));
-    if (staysWhole(on, operandOf(op))) {
-      const regions = op.regions.map((branch) => b.region(() => visit(branch, on)));
+    if (staysWhole(op, predicate)) {
+      const regions = op.regions.map((branch) => b.region(() => visit(branch, predicate)));
       return b.keep({ ...op, operands: [condition], regions });
     }
-    const taken = b.and(on, condition);
-    const skipped = b.and(on, b.not(condition));
-    const then = visit(regionOf(op), taken);
-    const otherwise = visit(regionOf(op, 1), skipped);
+    const isUniform = predicate.isUniform && isTakenAlike(op);
+    const taken = b.and(predicate.on, condition);
+    const skipped = b.and(predicate.on, b.not(condition));
+    const then = visit(regionOf(op), { on: taken, isUniform });
+    const otherwise = visit(regionOf(op, 1), { on: skipped, isUniform });
     op.results.forEach((result, i) =>
       replaced.set(result, b.select(condition, at(then, i), at(otherwise, i), result.name)),
     );
   }
 
-  function visitLoop(op: Loop, on: Operand): void {
-    const body = (alive: Operand) => visit(regionOf(op, 1), alive);
-    if (staysWhole(on, at(regionOf(op).yields, 0))) {
+  function visitLoop(op: Loop, predicate: Predicate): void {
+    const { on } = predicate;
+    const isUniform = predicate.isUniform && isTakenAlike(op);
+    const body = (alive: Operand) => visit(regionOf(op, 1), { on: alive, isUniform });
+    if (staysWhole(op, predicate)) {
       const regions = [substitute(regionOf(op), replaced), b.region(() => body(on))];
       return b.keep({ ...op, operands: op.operands.map(use), regions });
     }
-    const any = (condition: Operand) => block.any(b, condition);
-    keepInLockstep(b, op, { on, any, body, isUsed: (value) => uses.has(value) }, replaced);
+    const any = (condition: Operand) => (isUniform ? condition : block.any(b, condition));
+    keepInLockstep(b, op, { on, any, body, isUsed: (value) => uses.has(value), startsAnyway: true }, replaced);
   }
 
   return withBody(
     func,
-    b.region(() => visit(func.body, TRUE)),
+    b.region(() => visit(func.body, { on: TRUE, isUniform: true })),
   );
 }
