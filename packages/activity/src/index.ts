@@ -66,10 +66,13 @@ export const guardArguments: Pass = {
   description: 'Traps where an input and an output are one array, unless the companion is right for that',
   stage: 'lowered',
   required: true,
-  run(module) {
+  run(module, { target }) {
     const checkers: Func[] = [];
     const guarded = mapFunctions(module, (func) => {
       const { companion } = func;
+      // The passes took its arrays to be distinct too, and so it is right wherever its tangent is.
+      if (target.guardsPrimal && module.entries.includes(func.id))
+        return guardAliases(module, func, { mode: 'forward', primal: func.id, public: false }, checkers);
       if (!companion?.public) return func;
       return guardAliases(module, func, companion, checkers);
     });

@@ -57,6 +57,11 @@ test('the manifest gives each argument of each kernel', () => {
   expect(names).toEqual(['v_data', 'v_on', 'y', 'y_b', 'shared_bytes', 'gain', 'shared', 'shared', 'status']);
 });
 
+test('the primal traps where its arrays must be distinct', () => {
+  const { kernels } = compile('__global__ void k(const float* x, float* y) { y[0] = x[1]; y[1] = x[0] * x[1]; }').manifest;
+  expect(kernels[0].traps).toEqual(['kerngrad: k needs x and y to be distinct']);
+});
+
 const WARPS = `
 struct Pair { float a, b; };
 __constant__ float gains[2] = {0.5f, 3.0f};
@@ -67,7 +72,8 @@ __global__ void warps(int rows, float k, const Pair* x, float* y) {
   const int row = threadIdx.x / 32, lane = threadIdx.x % 32;
   if (row >= rows) return;
   const unsigned even = __ballot_sync(0xffffffffu, lane % 2 == 0);
-  float v = k * x[threadIdx.x].a + gains[lane % 2];
+  const Pair own = x[threadIdx.x];
+  float v = k * (&own.a)[lane % 3 / 2] + gains[lane % 2];
   for (int step = 0; step <= row; step++) v = sinf(v) + __shfl_down_sync(0xffffffffu, v, 1, 8);
   if (lane % 2 == 0) v *= __shfl_sync(even, x[threadIdx.x].b, lane / 4 * 2);
   sums[threadIdx.x] = v;

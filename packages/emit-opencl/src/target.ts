@@ -6,6 +6,7 @@ export const OPENCL: Target = {
   warpSize: 32,
   maskType: UNSIGNED,
   emulatesWarps: true,
+  guardsPrimal: true,
   maxBlockThreads: 1024,
   staticSharedBytes: 48 * 1024,
   parameterBytes: 4096,

@@ -26,6 +26,8 @@ export interface Target {
    * kernel must reach its own together, and no loop is taken in rotation or in step.
    */
   readonly emulatesWarps?: boolean;
+  /** The primal is printed from the IR, and can be given one array twice. */
+  readonly guardsPrimal?: boolean;
   /** Even so, lanes can find those that happen to run with them, and take loops in rotation and in step. */
   readonly hasSubgroups?: boolean;
   /** The target's compiler may assume that no number is infinite or NaN, so no result may rest on a NaN's spreading. */
