@@ -58,8 +58,27 @@ test('the manifest gives each argument of each kernel', () => {
 });
 
 test('the primal traps where its arrays must be distinct', () => {
-  const { kernels } = compile('__global__ void k(const float* x, float* y) { y[0] = x[1]; y[1] = x[0] * x[1]; }').manifest;
+  const { kernels } = compile(
+    '__global__ void k(int n, const float* x, float* y) { for (int i = 0; i < n; i++) y[i] = x[n - i] * x[0]; }',
+  ).manifest;
   expect(kernels[0].traps).toEqual(['kerngrad: k needs x and y to be distinct']);
+});
+
+test('no barrier stands in a branch, and a loop of them is always entered, since PoCL miscompiles the rest', () => {
+  const { code } = compile(
+    `__global__ void k(int n, const float* x, float* y) {
+    __shared__ float first;
+    for (int i = 0; i < n; i++) {
+      if (threadIdx.x == 0) first = x[i];
+      if (i % 2 == 0) __syncthreads();
+      y[threadIdx.x] += first * first;
+      __syncthreads();
+    }
+  }`,
+    { modes: ['forward'] },
+  );
+  expect(code).toMatch(/__local volatile float first;[^]*going = true[^]*^ {4}barrier/m);
+  expect(code).not.toMatch(/^ {6,}barrier|\) barrier/m);
 });
 
 const WARPS = `

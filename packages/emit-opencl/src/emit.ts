@@ -1,6 +1,14 @@
 import { withOwnLines, wrapComment, type KernelEntry } from '@kerngrad/codegen';
 import { lookup, type Module } from '@kerngrad/ir';
-import { commentFor, describeKernel, entryPointFor, legalize, moduleOf, type Language, type LegalKernel } from '@kerngrad/portable';
+import {
+  commentFor,
+  describeKernel,
+  entryPointFor,
+  legalize,
+  moduleOf,
+  type Language,
+  type LegalKernel,
+} from '@kerngrad/portable';
 import { pragmasFor } from './extensions';
 import { printFunction, type Unit } from './function';
 import { functionFor } from './functions';
@@ -20,8 +28,8 @@ export interface EmitOptions {
 const LANGUAGE: Language = {
   target: OPENCL,
   isNative: (op) => functionFor(op) !== undefined,
-  // PoCL takes minutes over a kernel with a dozen loops of barriers in a row, unless each is sure to be entered.
-  maxBarrierPaths: 6,
+  // PoCL copies the rest of a kernel for each way past a barrier, which can take minutes, and may get the copies wrong.
+  skipsNoBarrier: true,
 };
 
 /** Prints each entry and its companions as kernels of one program. */

@@ -19,7 +19,7 @@ import {
 } from '@kerngrad/ir';
 import type { Func, Location, Module, Operand, Type, Value } from '@kerngrad/ir';
 import { isDynamicShared, synchronizes } from '@kerngrad/portable';
-import { isolateBarrierBranches } from './barriers';
+import { rejoinInLoops } from './barriers';
 import { openClDialect } from './dialect';
 import { createNames } from './names';
 import { retype } from './retype';
@@ -81,7 +81,7 @@ const writesGlobals = ({ params, body }: Func) =>
 
 export function printFunction(source: Func, unit: Unit): PrintedFunction {
   const { module, types } = unit;
-  const { func, replaced } = retype(isolateBarrierBranches(source));
+  const { func, replaced } = retype(rejoinInLoops(source));
   refuseForeignTypes(func);
   const isKernel = func.kind === 'kernel';
   const { yields } = func.body;

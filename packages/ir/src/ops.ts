@@ -305,6 +305,8 @@ export interface Leave extends Shape<'leave'> {
 /** Aborts the launch, after printing the message if there is one. */
 export interface Trap extends Shape<'trap'> {
   readonly message?: string;
+  /** Going on would spoil the results and do no other harm, for a target that can only report it. */
+  readonly isHarmless?: boolean;
 }
 
 // Operations that exist only between the activity pass and tape planning. The emitter never sees them.

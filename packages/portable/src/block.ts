@@ -25,7 +25,9 @@ export function createBlock(start: Builder, target: Target) {
 
   const shared = (type: Type, name: string) =>
     once(allocations, (b): Value => b.value({ kind: 'alloc', space: 'shared' }, pointerTo(type), name));
-  const rank = once(setUp, threadRank);
+  // A block that is too large is reported, and must stay within the arrays meanwhile.
+  const most = int(target.maxBlockThreads);
+  const rank = once(setUp, (b) => b.binary('rem', threadRank(b), most, 'slot'));
   const flag = shared(INT, 'any_thread');
   const counter = shared(INT, 'thread_count');
 
@@ -33,7 +35,9 @@ export function createBlock(start: Builder, target: Target) {
     allocations,
     setUp,
     rank,
-    threads: once(setUp, threadCount),
+    threads: once(setUp, (b) =>
+      b.value({ kind: 'primitive', name: 'min', effect: 'none', operands: [threadCount(b), most] }, INT, 'slots'),
+    ),
     /** An array with an element for each thread. */
     slots: (type: Type, name: string) => shared(arrayOf(type, target.maxBlockThreads), name),
 

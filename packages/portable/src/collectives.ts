@@ -1,7 +1,7 @@
 import { waitsIn } from '@kerngrad/analysis';
-import { contains, createBuilder, int, refuse, withBody } from '@kerngrad/ir';
+import { contains, createBuilder, int, refuse, threadCount, withBody } from '@kerngrad/ir';
 import type { Func, Module, Op, Target } from '@kerngrad/ir';
-import { createBlock, type ThreadBlock } from './block';
+import { createBlock } from './block';
 import { cleanUp } from './clean-up';
 import type { Language } from './language';
 import { lowerTraps, withAssertsAsTraps, type Trapping } from './traps';
@@ -17,11 +17,13 @@ function startWith(func: Func, ops: readonly Op[]): Func {
 }
 
 /** A device may allow larger blocks than the arrays that stand for its warps have room for. */
-function limitBlock(func: Func, block: ThreadBlock, { maxBlockThreads }: Target): Func {
+function limitBlock(func: Func, { maxBlockThreads }: Target): Func {
   const b = createBuilder(func.location);
   const message = `kerngrad: ${func.name} allows at most ${maxBlockThreads} threads in a block`;
   const test = () =>
-    b.when(b.binary('gt', block.threads(), int(maxBlockThreads)), () => b.add({ kind: 'trap', message }));
+    b.when(b.binary('gt', threadCount(b), int(maxBlockThreads)), () =>
+      b.add({ kind: 'trap', message, isHarmless: true }),
+    );
   return startWith(func, b.block(test).ops);
 }
 
@@ -29,7 +31,7 @@ function limitBlock(func: Func, block: ThreadBlock, { maxBlockThreads }: Target)
 export function lowerCollectives(
   module: Module,
   kernel: Func,
-  { target, isNative, maxBarrierPaths = Infinity }: Language,
+  { target, isNative, skipsNoBarrier = false }: Language,
 ): Trapping {
   for (const { loop } of waitsIn(module, kernel)) {
     refuse(
@@ -39,8 +41,8 @@ export function lowerCollectives(
     );
   }
   const block = createBlock(createBuilder(kernel.location), target);
-  const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, block, target) : kernel;
+  const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, target) : kernel;
   const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, isNative)));
-  const uniform = makeFlowUniform(cleanUp(startWith(trapping.func, block.setUp)), block, maxBarrierPaths);
+  const uniform = makeFlowUniform(cleanUp(startWith(trapping.func, block.setUp)), block, skipsNoBarrier);
   return { ...trapping, func: cleanUp(startWith(uniform, block.allocations)) };
 }

@@ -28,7 +28,7 @@ function lower(b: Builder, func: Func, op: Intrinsic): readonly Operand[] | unde
   const trapIf = (condition: Operand, text: Operand): [] => {
     const literal = definerIn(func, text);
     const message = literal?.kind === 'text' ? String(JSON.parse(literal.literal)) : '';
-    b.when(condition, () => b.add({ kind: 'trap', message }));
+    b.when(condition, () => b.add({ kind: 'trap', message, isHarmless: true }));
     return [];
   };
   switch (op.name) {

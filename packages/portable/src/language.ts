@@ -4,7 +4,6 @@ export interface Language {
   readonly target: Target;
   /** Whether the back end prints this itself. If not, it is rewritten where simpler operations can say it. */
   readonly isNative: (op: Primitive | Intrinsic) => boolean;
-  /** Set where compilers copy a kernel's rest for each way past its barriers: the most ways that they can bear. */
-  readonly maxBarrierPaths?: number;
+  /** Not even a whole block may skip a barrier. */
+  readonly skipsNoBarrier?: boolean;
 }
-

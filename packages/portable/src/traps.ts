@@ -1,4 +1,5 @@
 // These languages cannot abort a launch. A thread that traps reports it in a status word, and does nothing more.
+// Where that would switch threads off all through a kernel with barriers, one that has met a harmless trap goes on.
 import {
   BOOL,
   FALSE,
@@ -17,7 +18,8 @@ import {
   undefinedOf,
   withBody,
 } from '@kerngrad/ir';
-import type { Func, Op, Operand, Region, Value } from '@kerngrad/ir';
+import type { Builder, Func, Op, Operand, Region, Trap, Value } from '@kerngrad/ir';
+import { synchronizes } from './block';
 import { lowerOps } from './rewrite';
 
 const isTrap = ({ kind }: Op) => kind === 'trap';
@@ -48,9 +50,14 @@ export function lowerTraps(func: Func): Trapping {
   const abandoned = (yields: readonly Operand[]) => [...yields.map(({ type }) => undefinedOf(type)), TRUE];
   const flagged = (region: Region) => b.region(() => visit(region));
 
-  function report(message: string): void {
+  const goesOn = contains(func.body, synchronizes);
+
+  function report(builder: Builder, op: Trap): void {
+    const message = op.message?.trim() ?? `the kernel traps at ${shortPlace(op.location)}`;
     if (!traps.includes(message)) traps.push(message);
-    b.store(status, int(traps.indexOf(message) + 1));
+    const store = () => builder.store(status, int(traps.indexOf(message) + 1));
+    if (goesOn) builder.when(builder.binary('eq', builder.load(status), int(0)), store);
+    else store();
   }
 
   /** Adds the branch or the loop, and gives whether the thread has trapped in it. */
@@ -89,7 +96,7 @@ export function lowerTraps(func: Func): Trapping {
     if (!op) return [...yields, FALSE];
     b.location = op.location;
     if (op.kind === 'trap') {
-      report(op.message?.trim() ?? `the kernel traps at ${shortPlace(op.location)}`);
+      report(b, op);
       return abandoned(yields);
     }
     const rest = { ops: ops.slice(position + 1), yields };
@@ -99,7 +106,10 @@ export function lowerTraps(func: Func): Trapping {
     return b.branch(b.not(trapped), flagged(rest), { ops: [], yields: abandoned(yields) });
   }
 
-  const body = b.block(() => visit(func.body));
+  const reported = lowerOps(func, (builder, op) =>
+    goesOn && op.kind === 'trap' && op.isHarmless ? (report(builder, op), []) : undefined,
+  );
+  const body = b.block(() => visit(reported.body));
   const params = [...func.params, { name: 'status', value: status, passing: 'value' } as const];
   return { func: { ...withBody(func, body), params }, status, traps };
 }

@@ -3,12 +3,14 @@ import { dependents, isPure, keepInLockstep, keepPredicated } from '@kerngrad/an
 import {
   TRUE,
   at,
+  carriedBy,
   contains,
   countUses,
   createBuilder,
   isConstant,
   operandOf,
   regionOf,
+  resultOf,
   substitute,
   substituted,
   withBody,
@@ -22,6 +24,16 @@ function varies(op: Op): boolean {
   return op.kind !== 'call' && !isUniformLoad(op) && !isPure(op);
 }
 
+/** Whether it is a loop that counts up from one constant to a greater one. */
+function isSureToIterate(op: Op): boolean {
+  const [test, other] = op.kind === 'loop' ? regionOf(op).ops : [];
+  if (test?.kind !== 'binary' || test.operator !== 'lt' || other || at(regionOf(op).yields, 0) !== resultOf(test))
+    return false;
+  const start = carriedBy(op).find(({ param }) => param === operandOf(test))?.init;
+  const end = operandOf(test, 1);
+  return start?.kind === 'constant' && end.kind === 'constant' && start.value < end.value;
+}
+
 /** Which threads run some code. */
 interface Predicate {
   readonly on: Operand;
@@ -31,9 +43,9 @@ interface Predicate {
 
 /**
  * Takes the barriers out of the branches and the loops that threads may take differently. A thread that would have gone
- * elsewhere comes along, switched off. If more than `maxPaths` ways past the barriers would be left, none is skipped at all.
+ * elsewhere comes along, switched off. With `skipsNoBarrier`, so does a block that would have gone elsewhere as a whole.
  */
-export function makeFlowUniform(func: Func, block: ThreadBlock, maxPaths: number): Func {
+export function makeFlowUniform(func: Func, block: ThreadBlock, skipsNoBarrier: boolean): Func {
   if (!contains(func.body, synchronizes)) return func;
   const varying = dependents(func.body, [], varies);
   const uses = countUses(func.body);
@@ -42,12 +54,8 @@ export function makeFlowUniform(func: Func, block: ThreadBlock, maxPaths: number
   const use = (operand: Operand) => substituted(replaced, operand);
   const isTakenAlike = (op: Op) => !varying.has(op.kind === 'loop' ? at(regionOf(op).yields, 0) : operandOf(op));
 
-  const pathsThrough = ({ ops }: Region): number =>
-    ops
-      .filter((op) => op.regions.length > 0 && contains(op, synchronizes) && isTakenAlike(op))
-      .reduce((paths, op) => paths * (pathsThrough(regionOf(op)) + pathsThrough(regionOf(op, 1))), 1);
-  const keepsBranches = pathsThrough(func.body) <= maxPaths;
-  const staysWhole = (op: Op, { on }: Predicate) => keepsBranches && isConstant(on, true) && isTakenAlike(op);
+  const staysWhole = (op: Op, { on }: Predicate) =>
+    isConstant(on, true) && isTakenAlike(op) && (!skipsNoBarrier || isSureToIterate(op));
 
   function visit({ ops, yields }: Region, predicate: Predicate): Operand[] {
     let pending: Op[] = [];

@@ -145,9 +145,7 @@ export function lowerWarps(func: Func, block: ThreadBlock, target: Target, keeps
   function activeLanes(b: Builder): Operand {
     const own = () => b.element(marks(), rank());
     if (!areMarksCleared) {
-      const { ops } = b.block(() =>
-        b.when(b.binary('lt', rank(), int(target.maxBlockThreads)), () => b.store(own(), int(0))),
-      );
+      const { ops } = b.block(() => b.store(own(), int(0)));
       block.setUp.push(...ops);
       areMarksCleared = true;
     }
