@@ -18,6 +18,7 @@ export { RUNTIMES } from './runtime';
 export { RuntimeBuild } from './runtime/build';
 export { launchKernel, type KernelArgument, type Runtime } from './runtime/runtime';
 export { toSpirv } from './runtime/spirv';
+export { openDevice } from './runtime/webgpu';
 export { argumentNames, setUp, type Setup } from './setup';
 export { isNpyPath, unusedArguments } from './spec/arguments';
 export { mergeSpecs, parseObject, parseSpec, toSpec, type Spec } from './spec/spec';

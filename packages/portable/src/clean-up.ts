@@ -1,5 +1,7 @@
 import { closure, isPure, isVolatile } from '@kerngrad/analysis';
 import {
+  BOOL,
+  TRUE,
   at,
   carriedBy,
   constant,
@@ -12,6 +14,7 @@ import {
   operandOf,
   regionOf,
   resultOf,
+  sameOperand,
   sameType,
   substituted,
   walk,
@@ -24,6 +27,11 @@ import type { Func, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 function knownResult(op: Op): Operand | undefined {
   const [first, second] = op.operands;
   if (op.kind === 'select' && first?.kind === 'constant') return operandOf(op, first.value ? 1 : 2);
+  if (op.kind === 'select' && sameOperand(operandOf(op, 1), operandOf(op, 2))) return second;
+  if (op.kind === 'binary' && op.operator === 'eq' && first && second && isInteger(first.type)) {
+    if (first === second) return TRUE;
+    if (first.kind === 'constant' && second.kind === 'constant') return constant(BOOL, first.value === second.value);
+  }
   if (op.kind === 'unary' && op.operator === 'not' && first?.kind === 'constant')
     return constant(first.type, !first.value);
   if (op.kind === 'binary' && (op.operator === 'and' || op.operator === 'or') && isBool(resultOf(op).type)) {
@@ -38,7 +46,7 @@ function knownResult(op: Op): Operand | undefined {
   return sameType(first.type, type) && isVolatile(first) === isVolatile(resultOf(op)) && !isRenamed ? first : undefined;
 }
 
-/** Forwards copies, and settles the branches on constants. */
+/** Forwards copies and what a loop or a branch leaves as it is, and settles the branches on constants. */
 function forward(body: Region): Region {
   const known: Substitution = new Map();
   const use = (operand: Operand) => substituted(known, operand);
@@ -52,8 +60,13 @@ function forward(body: Region): Region {
         return taken.ops;
       }
       const result = knownResult(op);
-      if (result) known.set(resultOf(op), result);
-      return result ? [] : [mapRegions(op, visit)];
+      if (result) return (known.set(resultOf(op), result), []);
+      for (const { param, init, next, result: last } of carriedBy(op))
+        if (last && (next === param || sameOperand(next, init))) known.set(param, init).set(last, init);
+      const visited = mapRegions(op, visit);
+      const [then, otherwise] = op.kind === 'if' ? visited.regions : [];
+      then?.yields.forEach((each, i) => otherwise && sameOperand(each, at(otherwise.yields, i)) && known.set(resultOf(op, i), each));
+      return [visited];
     });
     return { ops: kept, yields: yields.map(use) };
   }

@@ -48,9 +48,11 @@ function withoutClearing(instructions: readonly Uint32Array[]): Uint32Array[] {
   return instructions.filter((each) => !(is(OP.store)(each) && shared.has(each[1]) && zeros.has(each[2])));
 }
 
+export const loadNaga = () => loadOptional('naga-wasm', 'translates WGSL to SPIR-V', '30') as Naga;
+
 /** A module for Vulkan 1.1, with every kernel of the output as an entry point. */
 export function toSpirv(code: string, specialization: Specialization): Uint8Array {
-  const naga = loadOptional('naga-wasm', 'translates WGSL to SPIR-V', '30') as Naga;
+  const naga = loadNaga();
   let words: Uint32Array;
   try {
     words = naga.translate({ from: 'wgsl', to: 'spirv', source: specialize(code, specialization) });

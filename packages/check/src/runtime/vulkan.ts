@@ -7,7 +7,7 @@ import type { RunnerKind } from '../run/runner';
 import { RunFailure, Server, words } from '../run/server';
 import type { TempFolder } from '../run/temp-folder';
 import type { KernelBuffer, KernelLaunch, Runtime } from './runtime';
-import { toSpirv } from './spirv';
+import { loadNaga, toSpirv } from './spirv';
 import host from './vulkan_host.h';
 import { COMPILE_SECONDS, DRIVERS, argumentsOf } from './webgpu';
 
@@ -95,6 +95,7 @@ function layOut(kernel: WgslKernel, launch: KernelLaunch) {
 }
 
 export async function openVulkan(tempFolder: TempFolder, kind: RunnerKind | undefined): Promise<Runtime> {
+  loadNaga();
   const { executable, device } = await findDevice(tempFolder, kind);
   const server = new Server(tempFolder, executable, [kind ?? 'any']);
   let translated = { key: '', spirv: new Uint8Array() as Uint8Array };

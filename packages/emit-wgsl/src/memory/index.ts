@@ -98,12 +98,13 @@ export function lowerPointers(func: Func, options: MemoryOptions): WithArrays {
         : b.binary('div', bytes, int(sizeOf(pointee(left))));
       return b.convert(count, type);
     }
-    const [one, other] = new Set(operands.flatMap(roots.of));
-    const isOrdering = operator !== 'eq' && operator !== 'ne';
-    if (isOrdering && one && !other) return b.binary(operator, indexOf(left), indexOf(right));
     const ids = (relation: Binary['operator']) => b.binary(relation, identityOf(left), identityOf(right));
-    if (operands.every((each) => isConstant(indexOf(each), 0))) return ids(operator);
-    return b.select(ids('eq'), b.binary(operator, bytesOf(left), bytesOf(right)), ids(operator));
+    const byAddress = operands.every((each) => isConstant(indexOf(each), 0))
+      ? ids(operator)
+      : b.select(ids('eq'), b.binary(operator, bytesOf(left), bytesOf(right)), ids(operator));
+    // Mostly both are plainly in one array, and then only this comparison stays.
+    const byIndex = b.binary(operator, indexOf(left), indexOf(right));
+    return b.select(b.binary('eq', tagOf(left), tagOf(right)), byIndex, byAddress);
   }
 
   function convert(op: Op): readonly Operand[] {
