@@ -22,7 +22,7 @@ function emitWgsl(module: Module, { sourceName }: Options, hasFloatAtomics: bool
   const legal = legalize(module, { target: WGSL, isNative });
   const unit = createUnit(legal, hasFloatAtomics);
   const helpers = legal.helpers.map((func) => printHelper(func, unit));
-  const kernels = legal.kernels.map((kernel) => printKernel(kernel, () => [], unit));
+  const kernels = legal.kernels.map((kernel) => printKernel(kernel, module, unit));
   const arrays = unit.arrayDeclarations().join('\n');
   const own = [...helpers, ...kernels.map(({ text }) => text), ...unit.arrayFunctions()];
   const lanes = lanesFor(own.join('\n'));

@@ -1,8 +1,8 @@
 // An entry point, with the struct of its scalars and its part of the manifest.
 import { wrapCode, type ArgumentEntry } from '@kerngrad/codegen';
 import { at, contains, countUses, isBool, isFloat, leavesOf, pointee, resultOf, sizeOf } from '@kerngrad/ir';
-import type { ScalarName, Type, Value } from '@kerngrad/ir';
-import { describeKernel, entryPointFor, isDynamicShared, type LegalKernel } from '@kerngrad/portable';
+import type { Module, ScalarName, Type, Value } from '@kerngrad/ir';
+import { commentFor, describeKernel, entryPointFor, isDynamicShared, type LegalKernel } from '@kerngrad/portable';
 import { WITH_SUBGROUPS, type WgslArgument, type WgslKernel } from '@kerngrad/webgpu';
 import { prepare, printLines } from './function';
 import { isLaneCall } from './lanes';
@@ -71,7 +71,7 @@ function headOf(entryPoint: string, inputs: readonly string[], hasLanes: boolean
   ];
 }
 
-export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) => readonly string[], unit: Unit) {
+export function printKernel(kernel: LegalKernel, module: Module, unit: Unit) {
   const { func: source, status } = kernel;
   const prepared = prepare(source, unit, status);
   const entryPoint = unit.nameOf(source);
@@ -140,14 +140,16 @@ export function printKernel(kernel: LegalKernel, comment: (entry: WgslKernel) =>
     };
   }
 
-  const entry = {
+  const entry: WgslKernel = {
     ...described,
     entryPoint,
     staticSharedBytes: [...declared.keys()].reduce((bytes, array) => bytes + staticBytesOf(array), 0),
     arguments: described.arguments.map((each, i) => place(each, at(values, i))),
   };
+  // No caller passes shared memory, or a status that nothing writes.
+  const commented = entry.arguments.filter((each) => 'variable' in each || each.binding !== undefined);
   const definition = [
-    ...comment(entry),
+    ...commentFor(kernel, { ...entry, arguments: commented }, module),
     '@compute @workgroup_size(block_x, block_y, block_z)',
     ...headOf(
       entryPoint,
