@@ -12,6 +12,7 @@ import type { Expr, Variable } from '@kerngrad/codegen';
 import { contains, countUses, lookup, nameOf, pointee, type Func, type Value } from '@kerngrad/ir';
 import { cleanUp, lowerOps, synchronizes } from '@kerngrad/portable';
 import { createDialect } from './dialect';
+import { hideZeros } from './hide-zeros';
 import { isLaneCall, lowerLanes, splitKeys } from './lanes';
 import { lowerPointers, type MemoryArray, type WithArrays } from './memory';
 import { narrowIntegers } from './narrow-integers';
@@ -33,7 +34,7 @@ const withoutAliasTests = (func: Func) =>
 export function prepare(source: Func, { hasFloatAtomics }: Unit, status?: Value): WithArrays {
   const checked = cleanUp(withoutAliasTests(source));
   refuseWhatWgslLacks(checked);
-  const lowered = lowerPointers(cleanUp(lowerLanes(checked)), { status, hasFloatAtomics });
+  const lowered = lowerPointers(cleanUp(lowerLanes(hideZeros(checked))), { status, hasFloatAtomics });
   const func = cleanUp(narrowIntegers(splitKeys(cleanUp(lowered.func))));
   const uses = countUses(func.body);
   const isUsed = ({ value, root }: MemoryArray) =>

@@ -15,7 +15,7 @@ fn times(a: f32, b: f32) -> f32 {
 
 // a / b, where zero over anything is zero.
 fn strictly_over(a: f32, b: f32) -> f32 {
-  return select(a / b, 0.0, vanishes(a));
+  return select(a / opaque(b), 0.0, vanishes(a));
 }
 
 // a / b, where zero over anything is zero, and so is anything over infinity.
