@@ -1,4 +1,6 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { openDevice } from '@kerngrad/check';
+import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT, blocksOf, has, useCommand } from './project';
@@ -58,6 +60,22 @@ test('host functions', () => {
   expect(p.follow('host-functions.md')).toMatch(
     /launch diffuse +recorded and reversed[^]*within 16.0 KiB, the adjoint ran 201 launches/,
   );
+});
+
+test('WebGPU and Vulkan', async ({ skip }) => {
+  const p = reader('targets.md');
+  const require = createRequire(import.meta.url);
+  for (const name of ['webgpu', 'naga-wasm']) {
+    const folder = require.resolve.paths(name).find((each) => existsSync(join(each, name)));
+    skip(!folder, `${name} is not installed`);
+    symlinkSync(join(folder, name), join(installed, '..', name));
+  }
+  await openDevice().catch((error) => skip(error.message));
+  const scripts = blocksOf('targets.md').filter(({ language, text }) => language === 'sh' && text.includes('cube'));
+  const run = ({ text }) => p.succeed('sh', '-ec', text.replace(/^kerngrad/gm, 'node "$0"'), bin);
+  expect(scripts.map(run)).toEqual(['3,12,27\n', '']);
+  expect(readFileSync(join(p.cwd, 'cube.spv')).toString('latin1')).toMatch(/atomic_float_add[^]*cube_b/);
+  expect(p.kerngrad('spirv cube.cu --block 64 -o cube.spv').stderr).toContain('is not WGSL that kerngrad wrote');
 });
 
 test('the IR as text', () => {

@@ -2,7 +2,7 @@
 import { wrapCode, type ArgumentEntry } from '@kerngrad/codegen';
 import { at, contains, countUses, isBool, isFloat, leavesOf, pointee, resultOf, sizeOf } from '@kerngrad/ir';
 import type { Module, ScalarName, Type, Value } from '@kerngrad/ir';
-import { commentFor, describeKernel, entryPointFor, isDynamicShared, type LegalKernel } from '@kerngrad/portable';
+import { commentFor, describeKernel, isDynamicShared, type LegalKernel } from '@kerngrad/portable';
 import { WITH_SUBGROUPS, type WgslArgument, type WgslKernel } from '@kerngrad/webgpu';
 import { prepare, printLines } from './function';
 import { isLaneCall } from './lanes';
@@ -118,7 +118,7 @@ export function printKernel(kernel: LegalKernel, module: Module, unit: Unit) {
       name: source.params.find((each) => each.value === value)?.name ?? value.name ?? '',
       type: value.type.kind === 'pointer' ? 'array' : uniformType(value.type),
     };
-  const described = describeKernel(kernel, entryPointFor(kernel.origin), (value) => ({
+  const described = describeKernel(kernel, unit.listedNameOf(source), (value) => ({
     name: spelled(value).name,
     type: spelled(value).type,
   }));

@@ -1,5 +1,5 @@
 // What the functions of one output share: the names at module scope, and the arrays that are declared there.
-import { toIdentifier } from '@kerngrad/codegen';
+import { createNamer, toIdentifier } from '@kerngrad/codegen';
 import { isDoubled, lookup, pointee, sizeOf, type Func } from '@kerngrad/ir';
 import { entryPointFor, moduleOf, type SelfContained } from '@kerngrad/portable';
 import { functionForArray, isInLibrary, isOnLanes, type ArrayFunction } from './library';
@@ -39,6 +39,9 @@ export function createUnit(contained: SelfContained, hasFloatAtomics: boolean) {
     ...contained.kernels.map(({ func, origin }) => [func.id, names.claim(entryPointFor(origin))] as const),
     ...contained.helpers.map((func) => [func.id, names.claim(toIdentifier(func.name))] as const),
   ]);
+  // Overloads would have one name in the manifest.
+  const known = createNamer(() => false);
+  const listedNames = new Map(contained.kernels.map(({ func, origin }) => [func.id, known.claim(entryPointFor(origin))]));
   /** Kernels share a declaration where they would make the same one. */
   const arrays = new Map<string, Declared & { readonly text: string }>();
   const arrayFunctions = new Map<string, { readonly name: string; readonly text: string }>();
@@ -78,6 +81,7 @@ export function createUnit(contained: SelfContained, hasFloatAtomics: boolean) {
     hasFloatAtomics,
     claim: names.claim,
     nameOf: ({ id }: Func) => lookup(functionNames, id),
+    listedNameOf: ({ id }: Func) => lookup(listedNames, id),
     declareArray,
     functionOfArray,
     arrayDeclarations: () =>

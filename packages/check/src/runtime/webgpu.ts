@@ -10,8 +10,8 @@ import { loadOptional } from './optional';
 import type { KernelArgument, KernelLaunch, KernelReply, Runtime } from './runtime';
 
 export const DRIVERS =
-  "Install a GPU's driver, or for the CPU Mesa's lavapipe, 23 or newer: mesa-vulkan-drivers in Debian 13 and Ubuntu 24.04, " +
-  'or mesa-lavapipe from conda-forge. VK_DRIVER_FILES may name the JSON file of a Vulkan driver.';
+  "Install a GPU's driver, or for the CPU conda-forge's mesa-lavapipe, with VK_DRIVER_FILES set to its " +
+  'share/vulkan/icd.d/lvp_icd.*.json. The mesa-vulkan-drivers of Debian 12 are too old.';
 
 /** A driver compiles a kernel again for each size of block, and that is not the launch's own time. */
 export const COMPILE_SECONDS = 240;

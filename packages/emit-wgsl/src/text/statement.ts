@@ -61,8 +61,10 @@ export function printBody(
         return (statement.value.type === VOID ? '' : '_ = ') + expression.text(statement.value);
       case 'jump':
         return statement.value ? `return ${expression.text(statement.value)}` : statement.word;
-      case 'declare':
-        return `var ${christen(statement.target)}: ${typeText(statement.target.type)}`;
+      case 'declare': {
+        const type = typeText(statement.target.type);
+        return `var ${christen(statement.target)}${statement.zeroed ? ` = ${type}()` : `: ${type}`}`;
+      }
       case 'if':
       case 'loop':
       case 'parallel':
