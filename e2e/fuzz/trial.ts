@@ -150,7 +150,9 @@ export function compilerFinding(trial: Trial, setting: Setting): Finding | undef
 
 /** A pullback takes its tapes from the workspace. */
 const isDocumentedTrap = (message: string, derivative: Derivative) =>
-  (derivative === 'pullback' ? /drifted/ : /--tape|drifted|cannot keep its seeds|distinct in WGSL|buffers, and/).test(message);
+  (derivative === 'pullback' ? /drifted/ : /--tape|drifted|cannot keep its seeds|distinct in WGSL|buffers, and/).test(
+    message,
+  );
 
 /** A trap that names the two parameters which are one array, where that is allowed. */
 function isAliasingTrap({ aliasing }: Kernel, result: Result): boolean {

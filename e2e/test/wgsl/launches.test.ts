@@ -31,14 +31,26 @@ function expectContendedGradients({ w_b, v_b, u_b }) {
 
 describe.skipIf(!device)('on Dawn', () => {
   test('pointers become arrays and indices', async () => {
-    const launch = launcherOf(compile(SOURCE, { modes: ['reverse'], kernels: ['pointers'], wrt: ['in.left', 'in.right'], of: ['y'] }));
-    const data = { 'in.left': floats(1, 2, 3, 4), 'in.right': floats(5, 6, 7, 8), 'in.scale': 3, n: 2, is_left: Uint8Array.of(0, 1) };
+    const launch = launcherOf(
+      compile(SOURCE, { modes: ['reverse'], kernels: ['pointers'], wrt: ['in.left', 'in.right'], of: ['y'] }),
+    );
+    const data = {
+      'in.left': floats(1, 2, 3, 4),
+      'in.right': floats(5, 6, 7, 8),
+      'in.scale': 3,
+      n: 2,
+      is_left: Uint8Array.of(0, 1),
+    };
     const y = new Float32Array(4);
     await launch('pointers', { grid: 1, block: 2 }, { ...data, bias: floats(100), y });
     expect([...y]).toEqual([483, 161, 375, 125]);
     const shadows = { 'in_b.left': new Float32Array(4), 'in_b.right': new Float32Array(4), y_b: floats(1, 0, 0, 1) };
     await launch('pointers_b', { grid: 1, block: 2 }, { ...data, ...shadows, bias: null });
-    expect(Object.values(shadows).map((each) => [...each])).toEqual([[0, 0, 6, 8], [30, 36, 0, 0], [0, 0, 0, 0]]);
+    expect(Object.values(shadows).map((each) => [...each])).toEqual([
+      [0, 0, 6, 8],
+      [30, 36, 0, 0],
+      [0, 0, 0, 0],
+    ]);
   });
 
   test.each(['with', 'without'])('contended sums are right %s subgroups', async (word) => {
@@ -86,7 +98,11 @@ describe.skipIf(!device)('on Dawn', () => {
 
 test('contended sums are right on Vulkan', ({ skip }) =>
   withTempFolder(async (tempFolder) => {
-    const { code, manifest } = compile(SOURCE, { modes: ['reverse'], kernels: ['contended'], target: await loadTarget('vulkan') });
+    const { code, manifest } = compile(SOURCE, {
+      modes: ['reverse'],
+      kernels: ['contended'],
+      target: await loadTarget('vulkan'),
+    });
     const arrays = Object.entries(contendedArguments());
     const runtime = await RUNTIMES.vulkan(tempFolder).catch((error) => skip(error.failure === 'usage', error.message));
     const reply = await launchKernel(runtime, code, {
@@ -101,7 +117,9 @@ test('contended sums are right on Vulkan', ({ skip }) =>
       },
     });
     runtime.stop();
-    expectContendedGradients(Object.fromEntries(arrays.map(([name], i) => [name, new Float32Array(reply.buffers[i].buffer)])));
+    expectContendedGradients(
+      Object.fromEntries(arrays.map(([name], i) => [name, new Float32Array(reply.buffers[i].buffer)])),
+    );
   }));
 
 test.each([
@@ -113,6 +131,19 @@ test.each([
   ['y[0] = x[0]; atomicAdd(count, 1ull);', 'no atomics on 64 bits', '32-bit'],
 ])('%s is refused at its line', (statement, message, remedy) => {
   const source = `__global__ void k(const float* x, float* y, int** rows, unsigned long long* count) {\n\n${statement}\n}`;
-  const diagnostic = { message: expect.stringContaining(message), remedy: expect.stringContaining(remedy), location: expect.objectContaining({ line: 3 }) };
-  expect(() => compile(source)).toThrow(expect.objectContaining({ failure: 'unsupported', diagnostics: [expect.objectContaining(diagnostic)] }));
+  const diagnostic = {
+    message: expect.stringContaining(message),
+    remedy: expect.stringContaining(remedy),
+    location: expect.objectContaining({ line: 3 }),
+  };
+  expect(() => compile(source)).toThrow(
+    expect.objectContaining({ failure: 'unsupported', diagnostics: [expect.objectContaining(diagnostic)] }),
+  );
+});
+
+test('--allow-unsupported skips a kernel that only the target refuses', () => {
+  const source = '__global__ void a(double* y) { *y *= *y; }\n__global__ void b(float* y) { *y *= *y; }';
+  const { manifest, diagnostics } = compile(source, { allowUnsupported: true });
+  expect(manifest.kernels.map(({ name }) => name)).toEqual(['b', 'b_d', 'b_b']);
+  expect(diagnostics.map(({ message }) => message)).toEqual(["skipping 'a': WGSL has no double"]);
 });

@@ -1,5 +1,5 @@
 import { optionsForPart } from '@kerngrad/activity';
-import type { Backend, Manifest } from '@kerngrad/emit-cuda';
+import type { Backend, Emitted, Manifest } from '@kerngrad/emit-cuda';
 import { hostFunctionsAmong, type PreprocessOptions, type ReadResult, type SourceFile } from '@kerngrad/frontend';
 import { CompileError, usageError, type Diagnostic, type Module } from '@kerngrad/ir';
 import {
@@ -172,16 +172,18 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     return runPipeline(module, pipeline.passes, { ...given, warn }, { verify: options.verifyIr, afterPass });
   }
 
-  function transformWhatWeCan(module: Module): Module {
+  /** A back end may refuse a function too. */
+  function compileWhatWeCan(module: Module, emit: (module: Module) => Emitted): Emitted & { readonly module: Module } {
+    const finish = (done: Module) => ({ ...timed(EMITTER, () => emit(done)), module: done });
     try {
-      return transform(module);
+      return finish(transform(module));
     } catch (error) {
       if (!options.allowUnsupported || !isRefusal(error)) throw error;
       const contextFor = (part: Module) => ({ ...context, options: optionsForPart(module, part, context.options) });
       const attempt = (part: Module) =>
-        runPipeline(part, pipeline.passes, { ...contextFor(part), warn: () => undefined });
+        emit(runPipeline(part, pipeline.passes, { ...contextFor(part), warn: () => undefined }));
       const kept = withEntries(module, supportedEntries(module, attempt, warn));
-      return kept.entries.length ? transform(kept, contextFor(kept)) : kept;
+      return finish(kept.entries.length ? transform(kept, contextFor(kept)) : kept);
     }
   }
 
@@ -223,9 +225,7 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
     const sourceName = sourceNameOf(source);
     origin = { name: sourceName, assumptions };
     show(-1, read.module);
-    const module = transformWhatWeCan(read.module);
-    if (!module.entries.length) warn({ severity: 'warning', message: `nothing in ${source.path} was differentiated` });
-    const emitted = timed(EMITTER, () =>
+    const compiled = compileWhatWeCan(read.module, (module) =>
       backend.emit(module, {
         sourceName,
         assumptions,
@@ -233,13 +233,9 @@ export function differentiate(source: SourceFile, options: DifferentiateOptions 
         prologue: options.standalone ? read.standalone() : undefined,
       }),
     );
-    return {
-      ...emitted,
-      module,
-      diagnostics: [...diagnostics.values()],
-      files: read.files,
-      timings,
-    };
+    if (!compiled.module.entries.length)
+      warn({ severity: 'warning', message: `nothing in ${source.path} was differentiated` });
+    return { ...compiled, diagnostics: [...diagnostics.values()], files: read.files, timings };
   } catch (error) {
     if (!(error instanceof CompileError) || !diagnostics.size) throw error;
     throw new CompileError(error.failure, [...diagnostics.values(), ...error.diagnostics]);

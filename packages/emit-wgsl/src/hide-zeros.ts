@@ -13,7 +13,9 @@ function foldableIn(func: Func): (operand: Operand) => boolean {
   function resultsOf(op: Op): readonly Operand[] {
     if (op.kind === 'if') return op.results.filter((_, i) => op.regions.some(({ yields }) => folds(at(yields, i))));
     if (op.kind === 'loop')
-      return carriedBy(op).flatMap(({ param, init, next, result = param }) => (folds(init) || folds(next) ? [param, result] : []));
+      return carriedBy(op).flatMap(({ param, init, next, result = param }) =>
+        folds(init) || folds(next) ? [param, result] : [],
+      );
     if (op.kind === 'load') return placesIn(func)(operandOf(op)).some(isPrivate) ? op.results : [];
     if (op.kind === 'builtin') return op.variable === 'blockDim' ? op.results : [];
     if (op.kind === 'select') return op.operands.slice(1).some(folds) ? op.results : [];
@@ -22,7 +24,7 @@ function foldableIn(func: Func): (operand: Operand) => boolean {
   }
 
   const ops = allOps(func.body);
-  for (let size = -1; size < found.size; ) {
+  for (let size = -1; size < found.size;) {
     size = found.size;
     for (const op of ops) for (const result of resultsOf(op)) found.add(result);
   }
@@ -40,7 +42,10 @@ export function hideZeros(func: Func): Func {
       (op.operator === 'sub' && side === 1 && operand === operandOf(op));
     if (!op.operands.some(isExposed)) return undefined;
     const hidden = (operand: Operand) => b.value(intrinsic('opaque', [operand, int(0)]), operand.type);
-    b.keep({ ...op, operands: op.operands.map((operand, side) => (isExposed(operand, side) ? hidden(operand) : operand)) });
+    b.keep({
+      ...op,
+      operands: op.operands.map((operand, side) => (isExposed(operand, side) ? hidden(operand) : operand)),
+    });
     return [];
   });
 }

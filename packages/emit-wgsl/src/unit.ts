@@ -41,7 +41,9 @@ export function createUnit(contained: SelfContained, hasFloatAtomics: boolean) {
   ]);
   // Overloads would have one name in the manifest.
   const known = createNamer(() => false);
-  const listedNames = new Map(contained.kernels.map(({ func, origin }) => [func.id, known.claim(entryPointFor(origin))]));
+  const listedNames = new Map(
+    contained.kernels.map(({ func, origin }) => [func.id, known.claim(entryPointFor(origin))]),
+  );
   /** Kernels share a declaration where they would make the same one. */
   const arrays = new Map<string, Declared & { readonly text: string }>();
   const arrayFunctions = new Map<string, { readonly name: string; readonly text: string }>();

@@ -65,7 +65,9 @@ function forward(body: Region): Region {
         if (last && (next === param || sameOperand(next, init))) known.set(param, init).set(last, init);
       const visited = mapRegions(op, visit);
       const [then, otherwise] = op.kind === 'if' ? visited.regions : [];
-      then?.yields.forEach((each, i) => otherwise && sameOperand(each, at(otherwise.yields, i)) && known.set(resultOf(op, i), each));
+      then?.yields.forEach(
+        (each, i) => otherwise && sameOperand(each, at(otherwise.yields, i)) && known.set(resultOf(op, i), each),
+      );
       return [visited];
     });
     return { ops: kept, yields: yields.map(use) };
