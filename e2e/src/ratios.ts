@@ -6,7 +6,6 @@ import {
   chooseRunner,
   mergeSpecs,
   setUp,
-  table,
   toSpec,
   verifyBench,
   withTempFolder,
@@ -25,15 +24,15 @@ import { nextMessage, share, startWorkers, tellParent } from './workers';
 
 /** Smaller than those of `bench`, since WebGPU allows a buffer only 128 MB unless the device has more. */
 const SIZES = {
-  biot_savart: { n: 32768, m: 32768 },
+  biot_savart: { n: 32768, m: 8192 },
   asian: { paths: 2 ** 21, steps: 252 },
   bessel: { n: 2 ** 23 },
   stencil: { rows: 2 ** 14, n: 512 },
-  roe_flux: { side: 1024 },
+  roe_flux: { side: 724 },
   oscillator: { n: 2 ** 17, steps: 1000 },
   layernorm: { rows: 4096, width: 2048 },
   matmul: { n: 2048 },
-  splat: { tiles: 64, perTile: 600 },
+  splat: { tiles: 32, perTile: 600 },
 };
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { small: { type: 'boolean' } } });
@@ -41,7 +40,7 @@ const runnerKind: RunnerKind = values.small ? 'cpu' : 'gpu';
 const targets = positionals.flatMap((word) => TARGET_NAMES.filter((name) => name === word));
 const named = Object.entries(SIZES).filter(([kernel]) => positionals.includes(kernel));
 const kernels = named.length > 0 ? named : Object.entries(SIZES);
-const jobs = kernels.flatMap(([kernel, sizes]) => targets.map((target) => ({ kernel, sizes, target })));
+const jobs = targets.flatMap((target) => kernels.map(([kernel, sizes]) => ({ kernel, sizes, target })));
 
 async function prepare(tempFolder: TempFolder, kernel: string, sizes: object, name: TargetName) {
   const original = join(E2E_FOLDER, 'kernels', `${kernel}.cu`);
@@ -56,26 +55,32 @@ async function prepare(tempFolder: TempFolder, kernel: string, sizes: object, na
   return verifyBench(build, setUp(at(unit.subjects, 0), spec), build.runner.description);
 }
 
-function report(results: readonly (BenchResult | undefined)[]): string {
-  const rows = kernels.flatMap(([kernel], k) => {
-    const timings = targets.map((_, t) => results[k * targets.length + t]?.timings ?? {});
-    const ratios = timings.map(({ primal, adjoint }) => (adjoint?.milliseconds ?? NaN) / (primal?.milliseconds ?? NaN));
-    return timings.map(({ primal, tangent }, t) => [
-      t === 0 ? kernel : '',
-      at(targets, t),
-      (primal?.milliseconds ?? NaN).toFixed(3),
-      ((tangent?.milliseconds ?? NaN) / (primal?.milliseconds ?? NaN)).toFixed(2),
-      at(ratios, t).toFixed(2),
-      t === 0 ? '' : (at(ratios, t) / at(ratios, 0)).toFixed(2),
-    ]);
-  });
-  const devices = new Set(results.flatMap((result) => result?.name ?? []));
-  const problems = results.flatMap((result, i) =>
-    (result?.problems ?? ['it stopped']).map((problem) => `${at(jobs, i).kernel} on ${at(jobs, i).target}: ${problem}`),
-  );
-  if (problems.length > 0) process.exitCode = 1;
-  const heading = ['kernel', 'target', 'primal, ms', 'tangent', 'adjoint', `over ${targets[0]}'s`];
-  return [...devices, ...table([heading, ...rows], (column) => column < 2), ...problems].join('\n');
+const ratioOf = (result: BenchResult | undefined) =>
+  (result?.timings.adjoint?.milliseconds ?? NaN) / (result?.timings.primal?.milliseconds ?? NaN);
+
+function printRow(...[kernel = '', target = '', ...numbers]: readonly string[]): void {
+  process.stdout.write(`${kernel.padEnd(12)}${target.padEnd(7)}${numbers.map((each) => each.padStart(14)).join('')}\n`);
+}
+
+/** All are verified side by side, and then each has the device to itself. */
+async function timeInTurn(): Promise<void> {
+  const workers = startWorkers(jobs.length);
+  await Promise.all(workers.map(nextMessage));
+  const results: (BenchResult | undefined)[] = [];
+  printRow('kernel', 'target', 'primal, ms', 'adjoint', `over ${targets[0]}'s`);
+  for (const [i, worker] of workers.entries()) {
+    if (worker.connected) worker.send('time');
+    const result = await nextMessage<BenchResult>(worker);
+    results.push(result);
+    const { kernel, target } = at(jobs, i);
+    const ratios = [ratioOf(result), ratioOf(result) / ratioOf(results[i % kernels.length])];
+    printRow(kernel, target, (result?.timings.primal?.milliseconds ?? NaN).toFixed(3), ...ratios.map((each) => each.toFixed(2)));
+    for (const problem of result?.problems ?? ['it stopped, as told above']) {
+      process.stdout.write(`  ${problem}\n`);
+      process.exitCode = 1;
+    }
+  }
+  process.stdout.write(`On ${[...new Set(results.flatMap((result) => result?.name ?? []))].join('; ')}\n`);
 }
 
 if (targets.length === 0) {
@@ -86,17 +91,9 @@ if (targets.length === 0) {
   await withTempFolder(async (tempFolder) => {
     const verified = await prepare(tempFolder, kernel, sizes, target);
     await Promise.all([once(process, 'message'), tellParent('ready')]);
-    await tellParent(await verified.time());
+    await tellParent(await verified.time(['primal', 'adjoint']));
   });
   process.disconnect();
 } else {
-  // All are verified side by side, and then each has the device to itself.
-  const workers = startWorkers(jobs.length);
-  await Promise.all(workers.map(nextMessage));
-  const results: (BenchResult | undefined)[] = [];
-  for (const worker of workers) {
-    if (worker.connected) worker.send('time');
-    results.push(await nextMessage<BenchResult>(worker));
-  }
-  process.stdout.write(`${report(results)}\n`);
+  await timeInTurn();
 }

@@ -90,7 +90,8 @@ function pullbackTiming({ primal, forward, backward }: BenchResult['timings']): 
 
 /** A benchmark whose results have been compared, and which can now be timed. */
 export interface Verified extends Omit<BenchResult, 'timings'> {
-  readonly time: () => Promise<BenchResult>;
+  /** Times these roles, or all. */
+  readonly time: (roles?: readonly Role[]) => Promise<BenchResult>;
 }
 
 /** Compares the kernels with one another at full size: the tangent with the primal, and each adjoint with the tangent. */
@@ -174,11 +175,11 @@ export async function verifyBench(build: Build, setup: Setup, name = setup.subje
     }
   });
 
-  const time = async (): Promise<BenchResult> => {
+  const time = async (roles: readonly Role[] = ROLES): Promise<BenchResult> => {
     const timings: Partial<Record<Role, Timing>> = {};
     await reporting(async () => {
       for (const [role, request] of problems.length === 0 ? launches : [])
-        timings[role] = await timeLaunches(build, setup, request);
+        if (roles.includes(role)) timings[role] = await timeLaunches(build, setup, request);
     });
     return { name, errors, path, problems, timings: { ...timings, ...pullbackTiming(timings) } };
   };

@@ -60,17 +60,6 @@ function staticBytesOf({ root, value, cell }: MemoryArray): number {
   return 16 * Math.ceil((cells * Math.max(4, sizeOf(cell))) / 16);
 }
 
-function headOf(entryPoint: string, inputs: readonly string[], hasLanes: boolean): string[] {
-  if (!hasLanes) return wrapCode(`fn ${entryPoint}(${inputs.join(', ')}) {`, 0);
-  return [
-    `fn ${entryPoint}(`,
-    ...inputs.map((input) => `  ${input},`),
-    `  ${WITH_SUBGROUPS} @builtin(subgroup_invocation_id) subgroup_lane: u32,`,
-    ') {',
-    `  ${WITH_SUBGROUPS} own_lane = subgroup_lane;`,
-  ];
-}
-
 export function printKernel(kernel: LegalKernel, module: Module, unit: Unit) {
   const { func: source, status } = kernel;
   const prepared = prepare(source, unit, status);
@@ -92,7 +81,7 @@ export function printKernel(kernel: LegalKernel, module: Module, unit: Unit) {
   }
 
   const uniform = unit.claim(`${entryPoint}_args`);
-  const taken = [uniform, ...SHORT_FLOATS];
+  const taken = [uniform, 'find_own_lane', ...SHORT_FLOATS];
   const { scalars, mentioned, lines } = printLines(prepared, { scalars: fields, declared, taken }, unit);
   const struct = unit.claim(`${entryPoint}_Args`);
   const members = fields.map(({ field, value }) => `  ${field}: ${uniformType(value.type)},`);
@@ -148,14 +137,12 @@ export function printKernel(kernel: LegalKernel, module: Module, unit: Unit) {
   };
   // No caller passes shared memory, or a status that nothing writes.
   const commented = entry.arguments.filter((each) => 'variable' in each || each.binding !== undefined);
+  const inputs = used(INPUTS).map(([, text]) => text);
   const definition = [
     ...commentFor(kernel, { ...entry, arguments: commented }, module),
     '@compute @workgroup_size(block_x, block_y, block_z)',
-    ...headOf(
-      entryPoint,
-      used(INPUTS).map(([, text]) => text),
-      contains(prepared.func.body, isLaneCall),
-    ),
+    ...wrapCode(`fn ${entryPoint}(${inputs.join(', ')}) {`, 0),
+    ...(contains(prepared.func.body, isLaneCall) ? [`  ${WITH_SUBGROUPS} find_own_lane();`] : []),
     ...start.map((line) => `  ${line}`),
     ...lines,
     '}',

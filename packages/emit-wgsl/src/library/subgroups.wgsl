@@ -32,6 +32,12 @@ fn require_together(lanes: u32) {
   if ((lanes & ~ballot(true)) != 0u) { atomicStore(&status[0], -1); }
 }
 
+// naga has the built-in index only for blocks of one dimension. Counting gives it too, unless the subgroup has gaps.
+fn find_own_lane() {
+  own_lane = subgroupExclusiveAdd(1u);
+  require_together(own_bit());
+}
+
 // Whether the lanes are all that are here.
 fn are_all(lanes: u32) -> bool {
   let here = ballot(true);

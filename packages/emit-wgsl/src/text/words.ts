@@ -19,9 +19,9 @@ const PREDECLARED = `array atomic bool f32 i32 u32 ptr vec2f vec2u vec3u functio
   abs all any bitcast ceil clamp countLeadingZeros countOneBits dot exp2 extractBits firstTrailingBit floor fma frexp
   inverseSqrt max min reverseBits round select sqrt trunc storageBarrier workgroupBarrier workgroupUniformLoad atomicAdd
   atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor
-  subgroupAdd subgroupAll subgroupAny subgroupBallot subgroupShuffle`;
+  subgroupAdd subgroupAll subgroupAny subgroupBallot subgroupExclusiveAdd subgroupShuffle`;
 
-const OWN = `Launch launch block_x block_y block_z dynamic_shared_bytes threadIdx blockIdx blockDim gridDim workgroup_id status own_lane subgroup_lane
+const OWN = `Launch launch block_x block_y block_z dynamic_shared_bytes threadIdx blockIdx blockDim gridDim workgroup_id status own_lane
   at_run_time_f32 at_run_time_i32 at_run_time_u32 select_product Product`;
 
 /** The variables of the functions that each array gets. */
