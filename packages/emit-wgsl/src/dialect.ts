@@ -1,5 +1,5 @@
 // How WGSL spells the operations that are left once pointers are gone.
-import { atom, call, commonExpression, computedAs, load, type Dialect, type Expr } from '@kerngrad/codegen';
+import { atom, call, commonExpression, computedAs, infix, load, type Dialect, type Expr } from '@kerngrad/codegen';
 import type { Statement, Values } from '@kerngrad/codegen';
 import {
   BIT_CAST,
@@ -91,6 +91,10 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
     if (isUniformLoad(op)) return perform('workgroupUniformLoad', [cellOf(op).address], type);
     const operands = op.operands.map(expressionOf);
     if (isLaneCall(op)) return perform(op.name, operands, type);
+    if (op.name === 'all_finite') {
+      const sizes = operands.map((each) => apply('abs', [each], FLOAT));
+      return apply('all_finite', [sizes.reduce((sum, size) => infix('+', sum, size, FLOAT))], type);
+    }
     if (op.name === BIT_CAST) return bitCast(at(operands, 0), type);
     if (op.name === 'opaque')
       return sameType(type, FLOAT) ? apply('opaque', operands.slice(0, 1), type) : at(operands, 0);

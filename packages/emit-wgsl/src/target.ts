@@ -12,7 +12,7 @@ export const WGSL: Target = {
   widestAccessBytes: 0,
   emulatesWarps: true,
   hasSubgroups: true,
-  mayAssumeFinite: true,
+  lacksDouble: true,
   // A shader cannot say how many registers it wants.
   maxRegisters: 255,
   registerLimits: [{ registers: 255, maxLiveWords: Infinity }],

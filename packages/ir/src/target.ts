@@ -30,8 +30,8 @@ export interface Target {
   readonly guardsPrimal?: boolean;
   /** Even so, lanes can find those that happen to run with them, and take loops in rotation and in step. */
   readonly hasSubgroups?: boolean;
-  /** The target's compiler may assume that no number is infinite or NaN, so no result may rest on a NaN's spreading. */
-  readonly mayAssumeFinite?: boolean;
+  /** No pass may bring in a double, such as for its range. */
+  readonly lacksDouble?: boolean;
   /** The most 32-bit registers that a thread can have. */
   readonly maxRegisters: number;
   /** The limits on a thread's registers that are worth setting, smallest first. The first allows the largest block. */

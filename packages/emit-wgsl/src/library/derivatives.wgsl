@@ -28,6 +28,11 @@ fn finite_or_nan(x: f32) -> f32 {
   return select(not_a_number(), x, isfinite(x));
 }
 
+// Takes a sum of magnitudes, in which a compiler can cancel no infinity against another.
+fn all_finite(total: f32) -> bool {
+  return isfinite(opaque(total));
+}
+
 // A product that is rounded as in the primal, and never fused into a sum.
 fn mul_rn(a: f32, b: f32) -> f32 {
   return opaque(a * b);

@@ -29,7 +29,7 @@ import {
   valueParameter,
   withParts,
 } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Region, Substitution, Value } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Substitution, Target, Value } from '@kerngrad/ir';
 import { propagates } from './flow';
 import { usedBy, type Run } from './runs';
 
@@ -113,6 +113,7 @@ function copyOfArray(b: Builder, array: Value): Value {
 
 interface Context {
   readonly module: Module;
+  readonly target: Target;
   readonly func: Func;
   readonly derived: ReadonlySet<Operand>;
   /** Whether something after the run reads the value, so that passing it costs no register. */
@@ -124,7 +125,7 @@ interface Context {
  * divides, since a quotient of floats can overflow on the way.
  */
 export function carefulCopy(
-  { module, func, derived, outlives }: Context,
+  { module, func, derived, outlives, target }: Context,
   run: Run,
   outputs: readonly Value[],
   id: string,
@@ -152,7 +153,7 @@ export function carefulCopy(
 
   const copies: Substitution = new Map(inputs.map((value) => [value, copyValue(value)]));
   const params = inputs.map((value) => lookup(copies, value)).filter(isValue);
-  const divides = contains({ ops, yields: [] }, isQuotient);
+  const divides = !target.lacksDouble && contains({ ops, yields: [] }, isQuotient);
   const widened = (value: Value) => (divides && derived.has(value) ? newValue(DOUBLE, value.name) : copyValue(value));
   const widens = divides && outputs.some(({ type }) => !sameType(type, DOUBLE));
   const copied = ops.map((op) =>

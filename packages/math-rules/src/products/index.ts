@@ -20,7 +20,7 @@ import {
   substitute,
   withParts,
 } from '@kerngrad/ir';
-import type { Builder, Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
+import type { Builder, Func, Module, Op, Operand, Region, Target, Value } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { carefulCopy } from './careful';
 import { derivedFromProducts } from './flow';
@@ -80,7 +80,7 @@ function withPlainProducts(b: Builder, region: Region): Region {
   });
 }
 
-function testProducts(module: Module, func: Func, added: Func[]): Func {
+function testProducts(module: Module, func: Func, added: Func[], target: Target): Func {
   const derived = derivedFromProducts(func.body);
   const split = createSplitter(module, func, derived);
   const uses = countUses(func.body);
@@ -104,7 +104,7 @@ function testProducts(module: Module, func: Func, added: Func[]): Func {
     withPlainProducts(b, substitute({ ops, yields: [] }, renamed)).ops.forEach(b.keep);
     if (outputs.length > 0) {
       const id = `${func.id}.careful${added.length}`;
-      const { careful, addCall } = carefulCopy({ module, func, derived, outlives }, run, outputs, id);
+      const { careful, addCall } = carefulCopy({ module, func, derived, outlives, target }, run, outputs, id);
       added.push(careful);
       b.location = careful.location;
       const failed = b.not(b.value(intrinsic('all_finite', plain), BOOL));
@@ -141,10 +141,9 @@ export const plainProducts: Pass = {
   stage: 'taped',
   needs: ['accumulation'],
   run(module, { target }) {
-    if (target.mayAssumeFinite) return module;
     const added: Func[] = [];
     const changed = mapFunctions(module, (func) =>
-      func.companion && contains(func.body, isProduct) ? testProducts(module, withOrdinaryPartials(func), added) : func,
+      func.companion && contains(func.body, isProduct) ? testProducts(module, withOrdinaryPartials(func), added, target) : func,
     );
     return { ...changed, functions: [...added, ...changed.functions] };
   },
