@@ -32,7 +32,9 @@ export function createNumbers(apply: Apply) {
 
   function floatLiteral(value: number): Expr {
     if (Number.isNaN(value)) return apply('not_a_number', [], FLOAT);
-    if (value < 0 || Object.is(value, -0)) return prefix('-', floatLiteral(-value));
+    // WGSL may drop the sign of a literal zero.
+    if (Object.is(value, -0)) return apply('from_bits', [word(2 ** 31)], FLOAT);
+    if (value < 0) return prefix('-', floatLiteral(-value));
     if (value === Infinity) return apply('infinity', [], FLOAT);
     if (value > 0 && value < SMALLEST_NORMAL) return apply('from_bits', [word(value * 2 ** 149)], FLOAT);
     // The shortest decimal of the largest float lies above it, which WGSL rejects.
