@@ -4,7 +4,7 @@ fn opaque(x: f32) -> f32 {
 }
 
 fn from_bits(bits: u32) -> f32 {
-  return bitcast<f32>(bits ^ launch.zero);
+  return bitcast<f32>(bits + launch.zero);
 }
 
 // A fault in a constant expression is an error, even in code that never runs. A call is no constant expression.
