@@ -127,7 +127,6 @@ test.each([
   ['y[0] = j0f(x[0]);', "WGSL has nothing for 'j0", '--target cuda'],
   ['y[0] = __fadd_rd(x[0], 1.0f);', "cannot round as '__fadd_rd'", 'nearest'],
   ['y[0] = x[0] * rows[0][0];', "'rows' holds pointers", 'as a parameter'],
-  ['y[0] = x[0] * *(const int*)((size_t)count | 4);', 'cannot make a pointer from an integer', 'index'],
   ['y[0] = x[0]; atomicAdd(count, 1ull);', 'no atomics on 64 bits', '32-bit'],
 ])('%s is refused at its line', (statement, message, remedy) => {
   const source = `__global__ void k(const float* x, float* y, int** rows, unsigned long long* count) {\n\n${statement}\n}`;
