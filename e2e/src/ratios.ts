@@ -74,7 +74,12 @@ async function timeInTurn(): Promise<void> {
     results.push(result);
     const { kernel, target } = at(jobs, i);
     const ratios = [ratioOf(result), ratioOf(result) / ratioOf(results[i % kernels.length])];
-    printRow(kernel, target, (result?.timings.primal?.milliseconds ?? NaN).toFixed(3), ...ratios.map((each) => each.toFixed(2)));
+    printRow(
+      kernel,
+      target,
+      (result?.timings.primal?.milliseconds ?? NaN).toFixed(3),
+      ...ratios.map((each) => each.toFixed(2)),
+    );
     for (const problem of result?.problems ?? ['it stopped, as told above']) {
       process.stdout.write(`  ${problem}\n`);
       process.exitCode = 1;

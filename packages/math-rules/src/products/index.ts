@@ -143,7 +143,9 @@ export const plainProducts: Pass = {
   run(module, { target }) {
     const added: Func[] = [];
     const changed = mapFunctions(module, (func) =>
-      func.companion && contains(func.body, isProduct) ? testProducts(module, withOrdinaryPartials(func), added, target) : func,
+      func.companion && contains(func.body, isProduct)
+        ? testProducts(module, withOrdinaryPartials(func), added, target)
+        : func,
     );
     return { ...changed, functions: [...added, ...changed.functions] };
   },
