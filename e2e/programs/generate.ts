@@ -35,6 +35,7 @@ export function randomProgram(seed: number): string {
       () => `blur<<<1, 2>>>(n, ${input}, ${u});`,
       () => `blur<<<1, 2>>>(n, ${v}, ${u}); std::swap(${u}, ${v});`,
       () => `interior<<<2, 1>>>(n, ${input}, ${u});`,
+      () => `leap<<<2, 3>>>(n, 0.5 * ${number()}, ${input}, ${u});`,
       () => `bend<<<1, 2>>>(n, 0.6 * ${number()}, ${u});`,
       () => `mix<<<1, 2>>>(n, ${input}, ${pick([u, w])}, ${u});`,
       () => `add_to<<<1, 2>>>(${count}, 0.2 * ${number()}, ${input} + ${start()}, ${u} + ${start()});`,

@@ -13,7 +13,7 @@ export async function benchProgram(build: ProgramBuild): Promise<BenchResult> {
   const { name } = program;
   const errors: Record<string, number> = {};
   try {
-    const run = await build.main();
+    const run = await build.optimised();
     const adjoints = modes.includes('reverse') ? await run({ command: 'adjoint' }) : undefined;
     for (const [port, { name: input, isInput }] of portsOf(program).entries()) {
       if (!isInput || !adjoints || !modes.includes('forward')) continue;

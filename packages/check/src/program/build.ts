@@ -116,7 +116,7 @@ export class ProgramBuild {
     this.#declarations = declareArguments(unit.program, spec, runner.tempFolder);
   }
 
-  async #build(runner: Runner, isPromoted: boolean): Promise<Executable> {
+  async #build(runner: Runner, isPromoted: boolean, more: readonly string[] = []): Promise<Executable> {
     const { tempFolder } = runner;
     const { program, generated, modes } = this.unit;
     const promote = isPromoted ? inDouble : (text: string) => text;
@@ -141,6 +141,7 @@ export class ProgramBuild {
       (name) => runner.kind === 'gpu' && unit.files.some(({ text }) => text.includes(name)),
     );
     const flags = [
+      ...more,
       ...(unit.includeDirs ?? []).filter(existsSync).flatMap((folder) => ['-I', tempFolder.linkTo(resolve(folder))]),
       ...(isPromoted ? ['-fno-access-control'] : []),
       ...libraries.map((name) => `-l${name}`),
@@ -154,6 +155,11 @@ export class ProgramBuild {
 
   main(): Promise<Executable> {
     return (this.#main ??= this.#build(this.runner, false));
+  }
+
+  /** For timing. A GPU's runner leaves host code unoptimised, and here that has to keep up with the kernels. */
+  optimised(): Promise<Executable> {
+    return this.#build(this.runner, false, this.runner.kind === 'gpu' ? ['-Xcompiler', '-O2'] : []);
   }
 
   /** The primal alone, in double, on the CPU. */
