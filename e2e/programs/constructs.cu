@@ -446,3 +446,20 @@ PROGRAM(end_pointer) {
   cudaFree(u);
   return energy(n, state);
 }
+
+__global__ void ripple(int n, double k, const double* speed, const double* now, double* other) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i > 0 && i < n - 1) other[i] = 0.9 * now[i] - other[i] + speed[i] * (now[i - 1] - 2 * now[i] + now[i + 1]) + 0.1 * k;
+}
+
+// The written array is the caller's, the function's own, the end of a longer one, and one that is also read.
+PROGRAM(stencils_gather) {
+  double *own = device_array<double>(n), *longer = device_array<double>(n + 3), *fields[] = {state, own, longer + 3};
+  ramp<<<1, 2>>>(n, k, own);
+  ramp<<<1, 2>>>(n + 3, k * k, longer);
+  for (int step = 0; step < 14; step++) ripple<<<2, 4>>>(n, k, x, fields[step % 3], fields[(step + 1) % 3]);
+  ripple<<<2, 4>>>(n, k, own, own, state);
+  const double result = energy(n, own) + energy(n + 3, longer);
+  cudaFree(own), cudaFree(longer);
+  return result;
+}

@@ -67,7 +67,7 @@ inline std::string examine(int which) {
   const auto differ = [](double a, double b, double tolerance) { return !(fabs(a - b) <= tolerance * (1 + fabs(b))); };
 
   std::vector<Point> gradients;
-  size_t most_replayed = 0;
+  size_t most_replayed = 0, gathered = 0;
   for (size_t budget = 1 << 20, refusals = 0; refusals == 0; budget = budget > 16384 ? 16384 : budget - (budget > 8192 ? 2048 : 512)) {
     Array x(start.x), state(start.state), x_b(zeros), state_b(seeds);
     const size_t before = in_use();
@@ -77,6 +77,7 @@ inline std::string examine(int which) {
       run_b(which, n, start.k, k_b, x.data, x_b.data, state.data, state_b.data, seed);
       gradients.push_back({k_b, x_b.read(), state_b.read()});
       most_replayed = std::max(most_replayed, host::report.replayed);
+      gathered += host::report.gathered;
       if (host::report.peak_bytes > host::budget) return "it passes a budget of " + std::to_string(budget);
     } catch (const host::Error& error) {
       if (gradients.empty() || !strstr(error.what(), "too small")) return error.what();
@@ -106,7 +107,8 @@ inline std::string examine(int which) {
         return "an adjoint gives " + std::to_string(adjoint) + ", not " + std::to_string(tangent);
     is_informative |= along.state[0] == 0 && fabs(expected) > 1e-5;
   }
-  return !is_informative ? "vacuous" : most_replayed > 0 ? "ok, with replays" : "ok";
+  if (!is_informative) return "vacuous";
+  return std::string(most_replayed > 0 ? "ok, with replays" : "ok") + (gathered > 0 ? ", with gathers" : "");
 }
 
 inline int examine_all(int count) {

@@ -18,7 +18,8 @@ test('host code, library calls and random programs agree with differences, at ev
   const verdicts = await examine(await cpuRunner(tempFolder), parts.join('\n'));
   const isRight = ([name, verdict]) => verdict.startsWith('ok') || (verdict === 'vacuous' && name.startsWith('random'));
   expect(Object.entries(verdicts).filter((each) => !isRight(each))).toEqual([]);
-  expect(Object.values(verdicts).filter((verdict) => verdict === 'ok, with replays').length).toBeGreaterThan(19);
+  expect(Object.values(verdicts).filter((verdict) => verdict.includes('replays')).length).toBeGreaterThan(19);
+  expect(verdicts['stencils_gather']).toBe('ok, with replays, with gathers');
 });
 
 const mpi = (option: string) =>

@@ -32,7 +32,8 @@ import type {
   Module,
 } from '@kerngrad/ir';
 import { runPasses, runPipeline, withEntries, type PassContext, type PassOptions } from '@kerngrad/pipeline';
-import { writeTraces } from '@kerngrad/pullback';
+import { linearize } from '@kerngrad/math-rules';
+import { writeGathers, writeTraces } from '@kerngrad/pullback';
 import type { Pipeline } from './assemble';
 import { arraysOf, checkRepeatable } from './kernel-arrays';
 
@@ -128,7 +129,10 @@ function differentiateKernel(
   const taped = pipeline.passes.findLastIndex(({ provides }) =>
     provides?.some((each) => /^(tapes|pullbacks)$/.test(each)),
   );
-  const passes = kernel.arrays.length > 1 ? pipeline.passes.toSpliced(taped + 1, 0, writeTraces) : pipeline.passes;
+  const passes =
+    kernel.arrays.length > 1
+      ? pipeline.passes.toSpliced(taped + 1, 0, writeTraces, writeGathers(linearize))
+      : pipeline.passes;
   const module = runPipeline(own, passes, given, { verify: readOptions.verifyIr, afterPass });
   const adjoint = unguarded.functions.find((func) => isExported(func) && func.companion?.mode === 'reverse');
   const isPrimal = ({ variable }: KernelArray) =>

@@ -9,6 +9,7 @@ import { writeFunctions } from './functions';
 import { choosePath } from './path';
 import { signatureOf } from './signature';
 
+export { writeGathers } from './launch-adjoint';
 export { writeTraces } from './trace';
 
 const isFallback = ({ companion }: Func) => companion?.purpose === 'pullback';

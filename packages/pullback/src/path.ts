@@ -18,6 +18,7 @@ export function choosePath(
   { module, kernel, adjoint, data }: Pick<Pullback, 'module' | 'kernel' | 'adjoint' | 'data'>,
   linearize: Pass,
   context: PassContext,
+  adds = false,
 ): Raised | NotRaised {
   const { options, target } = context;
   const other = data.find((datum) => isActive(datum) && !isPlain(datum));
@@ -43,7 +44,7 @@ export function choosePath(
     keepsOldContents: (array: string) =>
       data.some((datum) => datum.id === array && needsOldContents({ module, adjoint }, datum)),
   };
-  const outcome = raisePullback({ ...request, allowsAtomics: !options.deterministic });
+  const outcome = raisePullback({ ...request, adds, allowsAtomics: !options.deterministic });
   if (!(outcome instanceof Obstacle)) return outcome;
   return { reason: outcome.location?.line ? `${outcome.message} (${shortPlace(outcome.location)})` : outcome.message };
 }

@@ -77,7 +77,7 @@ export const restoreSkippedTerms: Pass = {
     const restores = (func: Func) =>
       changed.size > 0 && calleesFirst(restored, [func]).some(({ id }) => changed.has(id));
     return mapFunctions(restored, (func) =>
-      func.companion?.purpose === 'pullback' && restores(func)
+      func.companion?.public && func.companion.mode === 'reverse' && restores(func)
         ? { ...func, companion: { ...func.companion, restoresTerms: true } }
         : func,
     );

@@ -13,6 +13,8 @@ export interface ProgramExplanation {
     readonly name: string;
     readonly active: readonly string[];
     readonly reads: readonly string[];
+    /** Its adjoint runs as gathers, in the launches that allow it. */
+    readonly gathers: boolean;
   }[];
   readonly activeVariables: HostProgram['activeVariables'];
   /** Of one run, if there were arguments for it. */
@@ -23,9 +25,10 @@ export function explainProgram(
   { host, kernels }: NonNullable<Differentiated['program']>,
   sweep?: Sweep,
 ): ProgramExplanation {
-  const explained = kernels.map(({ func, active, adjointArrays }) => ({
+  const explained = kernels.map(({ func, active, adjointArrays, module }) => ({
     name: func.id,
     active: [...active],
+    gathers: module.functions.some(({ exported }) => exported?.role === 'gather'),
     reads: [...new Set(adjointArrays.flatMap(({ name, reads }) => (reads ? name : [])))],
   }));
   return {
@@ -71,8 +74,13 @@ export function formatProgram({ name, sites, roots, kernels, activeVariables, sw
     '',
     ...table(
       [
-        ['kernel', 'active', 'snapshots, if overwritten'],
-        ...kernels.map((each) => [each.name, list(each.active), list(each.reads)]),
+        ['kernel', 'active', 'snapshots, if overwritten', 'adjoint'],
+        ...kernels.map((each) => [
+          each.name,
+          list(each.active),
+          list(each.reads),
+          each.gathers ? 'gathers' : each.active.length > 0 ? 'per thread' : '-',
+        ]),
       ],
       isText,
     ),

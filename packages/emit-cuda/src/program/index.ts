@@ -21,6 +21,7 @@ import checkpoints from './runtime/checkpoints.cuh';
 import launch from './runtime/launch.cuh';
 import memory from './runtime/memory.cuh';
 import numbers from './runtime/numbers.cuh';
+import overlap from './runtime/overlap.cuh';
 import pool from './runtime/pool.cuh';
 import record from './runtime/record.cuh';
 import reversal from './runtime/reversal.cuh';
@@ -43,7 +44,21 @@ const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || 
 const STANDARD_HEADERS =
   'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string utility vector';
 
-const RUNTIME = [memory, pool, buffer, step, cells, checkpoints, record, reversal, numbers, calls, launch, sweep];
+const RUNTIME = [
+  memory,
+  pool,
+  buffer,
+  step,
+  cells,
+  checkpoints,
+  record,
+  reversal,
+  numbers,
+  calls,
+  overlap,
+  launch,
+  sweep,
+];
 
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 

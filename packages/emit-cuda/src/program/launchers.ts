@@ -2,9 +2,11 @@
 import { wrapCode } from '@kerngrad/codegen';
 import {
   at,
+  declaredParameters,
   isExported,
   leavesOf,
   pointee,
+  type Exported,
   type Func,
   type KernelArray,
   type LaunchedKernel,
@@ -27,15 +29,21 @@ export interface DifferentiatedKernel extends LaunchedKernel {
 
 const HOST = 'kerngrad::host';
 
-type Names = Readonly<Record<'host' | 'shape' | 'kernel' | 'probe', string>>;
+type Names = Readonly<Record<'host' | 'shape' | 'kernel' | 'probe' | 'workspace', string>>;
 
 const companionOf = ({ module }: DifferentiatedKernel, mode: Mode): Func | undefined =>
   module.functions.find((func) => isExported(func) && func.companion?.mode === mode);
+
+const inRole = ({ module }: DifferentiatedKernel, role: Exported['role']): Func | undefined =>
+  module.functions.find(({ exported }) => exported?.role === role);
 
 const qualified = ({ namespace, name }: Func): string => ['', ...namespace.filter(Boolean), name].join('::');
 
 const isActiveNumber = ({ active, arrays }: LaunchedKernel, { name }: Parameter) =>
   active.has(name) && !arrays.some((array) => array.variable === name);
+
+const numbersOf = (kernel: LaunchedKernel) =>
+  kernel.func.params.flatMap((each) => (isActiveNumber(kernel, each) ? each.name : []));
 
 /** A pointer that the kernel does not follow, such as the end of an array, may be compared with those that it does. */
 const hasBarePointer = ({ func, arrays }: LaunchedKernel) =>
@@ -49,13 +57,15 @@ const hasBarePointer = ({ func, arrays }: LaunchedKernel) =>
 function argumentOf(array: KernelArray, kernel: DifferentiatedKernel, host: string): string {
   const { name, variable, held, numberSizes } = array;
   const adjoint = kernel.adjointArrays.find((each) => each.name === name);
+  const gather = inRole(kernel, 'gather')?.exported;
+  const isGathered = gather?.role === 'gather' && (array.isGlobal ? array.reads : gather.reads.includes(name));
   const flags = {
     reads: array.reads,
     writes: array.writes,
     active: kernel.active.has(name),
-    adjoint_reads: adjoint?.reads,
+    adjoint_reads: adjoint?.reads || isGathered,
     adjoint_writes: adjoint?.writes,
-    stays: adjoint?.reads && hasBarePointer(kernel),
+    stays: (adjoint?.reads || isGathered) && hasBarePointer(kernel),
   };
   const access = Object.entries(flags).flatMap(([flag, isSet]) => (isSet ? `${host}::${flag}` : []));
   const pointer = array.isGlobal
@@ -79,7 +89,7 @@ const valueOf = (kernel: LaunchedKernel, parameter: Parameter) =>
 
 /** The lines of the last argument of a launch, if the kernel has a trace. */
 function tracing(kernel: DifferentiatedKernel, { host, shape, probe }: Names): string[] | undefined {
-  const trace = kernel.module.functions.find(({ exported }) => exported?.role === 'trace');
+  const trace = inRole(kernel, 'trace');
   if (trace?.exported?.role !== 'trace') return undefined;
   const { writes, dependsOn } = trace.exported;
   const { params } = kernel.func;
@@ -94,11 +104,46 @@ function tracing(kernel: DifferentiatedKernel, { host, shape, probe }: Names): s
   ];
 }
 
+/** The lines of the argument that gives the adjoint as gathers, if there is one. */
+function gathering(kernel: DifferentiatedKernel, { host, shape, workspace }: Names): string[] | undefined {
+  const query = inRole(kernel, 'gather-bytes');
+  const gather = inRole(kernel, 'gather');
+  if (!query || !gather) return undefined;
+  const numbers = numbersOf(kernel);
+  function argumentFor(parameter: Parameter): string {
+    const { role, of = '' } = parameter;
+    if (role === 'grid' || role === 'block') return `${shape}.${role}`;
+    if (role === 'shared-bytes') return `${shape}.shared_bytes`;
+    if (role === 'stream') return '0';
+    if (role === 'workspace') return workspace;
+    if (role === 'length') return `${host}::length_from(${of})`;
+    if (role === 'seed') return `${host}::shadow(${of})`;
+    if (role !== 'gradient') return through(`${host}::before`, valueOf(kernel, parameter), kernel);
+    return numbers.includes(of) ? `${of}.start_sum(${numbers.indexOf(of)})` : `${host}::next_shadow(${of})`;
+  }
+  const call = (func: Func) =>
+    `${qualified(func)}(${declaredParameters(func.params)
+      .map((group) => argumentFor(at(group, 0)))
+      .join(', ')})`;
+  const statements = [
+    `${host}::check_launch(${call(gather)}, "${kernel.func.name}");`,
+    ...numbers.map((name, i) => `${name}.finish_sum(${i});`),
+  ];
+  return [
+    '      {[=] {',
+    ...wrapCode(`return ${call(query)};`, 9),
+    '       },',
+    `       [=](void* ${workspace}) {`,
+    ...statements.flatMap((line) => wrapCode(line, 9)),
+    '       }}',
+  ];
+}
+
 /** The statements that launch the kernel or one of its companions. */
 function launching(func: Func, callee: string, kernel: DifferentiatedKernel, host: string, shape: string): string[] {
   const isAdjoint = func.companion?.mode === 'reverse';
   const isTangent = func.companion?.mode === 'forward';
-  const numbers = kernel.func.params.filter((each) => isActiveNumber(kernel, each)).map(({ name }) => name);
+  const numbers = numbersOf(kernel);
   const hasSharedBytes = func.companion !== undefined && func.usesDynamicShared;
   const given = func.params.map(({ name, shadow }, i) => {
     if (hasSharedBytes && i === func.params.length - 1) return `${shape}.shared_bytes`;
@@ -126,7 +171,9 @@ function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names): string[
     const lines = launching(each, each === func ? names.kernel : qualified(each), kernel, host, shape);
     return ['      [=] {', ...lines.flatMap((line) => wrapCode(line, 8)), '      }'];
   });
-  const last = [...actions, tracing(kernel, names)].flatMap((lines) => lines?.join('\n') ?? []);
+  const last = [...actions, tracing(kernel, names), gathering(kernel, names)].flatMap(
+    (lines) => lines?.join('\n') ?? [],
+  );
   const cells = func.params.flatMap((each) => (isActiveNumber(kernel, each) ? `${each.name}.cell` : []));
   const arrays = kernel.arrays.map((array) => argumentOf(array, kernel, host));
   return [
@@ -150,6 +197,7 @@ export function printLauncher(kernel: DifferentiatedKernel): string[] {
     shape: taken.claim('shape'),
     kernel: taken.claim('kernel'),
     probe: taken.claim('probe'),
+    workspace: taken.claim('workspace'),
   };
   const declare = (parameter: Parameter, generic?: string) => {
     const { name } = parameter;

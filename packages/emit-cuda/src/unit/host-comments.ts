@@ -31,6 +31,10 @@ function sentencesFor({ parameters }: PrintedFunction, exported: Exported, modul
       return [`The bytes of workspace that ${name}_backward needs with these arguments.`];
     case 'is-raised':
       return [`Whether ${name}_backward takes the raised path with these arguments, and not the per-thread adjoint.`];
+    case 'gather-bytes':
+      return [`The bytes of workspace that ${name}_b_gather needs, or -1 if it does not serve these arguments.`];
+    case 'gather':
+      return [`Does the work of ${name}_b, but leaves the seeds alone, and assigns the gradients of written arrays.`];
     case 'trace':
       return [`Shows the probe each address that ${name} would touch with these arguments.`];
     case 'writes-all':

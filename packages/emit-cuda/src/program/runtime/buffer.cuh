@@ -32,6 +32,8 @@ struct Buffer {
   std::map<Version, std::weak_ptr<Snapshot>> snapshots;
   // Where the running adjoint finds its contents, if not in place.
   char* stand_in = nullptr;
+  // Where the running adjoint leaves its shadow, if not in place.
+  char* spare = nullptr;
 
   bool holds(const void* address) const { return size_t((const char*)address - start) < bytes; }
 

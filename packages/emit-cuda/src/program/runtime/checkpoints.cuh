@@ -30,6 +30,9 @@ class Checkpoints {
       if ((use.access & writes) && use.before != 0) save(use);
   }
 
+  // For memory that only saves time.
+  bool can_spare(size_t bytes) const { return 8.0 * Pool::cost(bytes) <= whole_room(); }
+
   void add(size_t step) {
     if (step > list.back().step) list.push_back({step, passed, {}});
   }

@@ -1,83 +1,77 @@
 #pragma once
 
-// A kernel's derivatives are wrong if it reaches through one argument what it writes through another. No length tells
-// that, as parts of an array may be interleaved. So where two arguments share an allocation, a trace of the kernel runs first.
-struct Trace {
-  std::function<cudaError_t(Probe)> run;
-  bool writes = false;
-  // All that its addresses depend on, unless the contents of an array have a say.
-  std::function<std::string()> key = nullptr;
+// The work of a kernel's adjoint, done by gathers in the place of atomic sums. It assigns each written array a new shadow.
+struct Gather {
+  std::function<long long()> workspace_bytes;  // Negative for a launch that it does not serve.
+  std::function<void(void*)> run;
 };
 
-template <class... A> std::string bytes_of_all(const A&... values) {
-  return (std::string() + ... + std::string((const char*)&values, sizeof values));
+template <class T> size_t length_from(const T* pointer) {
+  const Buffer* buffer = buffer_near(pointer);
+  return buffer ? (buffer->start + buffer->bytes - (const char*)pointer) / sizeof(std::conditional_t<std::is_void_v<T>, char, T>) : 0;
 }
 
-class OverlapTest {
- public:
-  OverlapTest(const char* kernel, const Shape& shape, const std::vector<Argument>& arrays, const Trace& trace)
-      : kernel(kernel), arrays(arrays), trace(trace) {
-    if (shape.is_empty() || std::none_of(arrays.begin(), arrays.end(), [&](const Argument& each) { return may_overlap(each); })) return;
-    if (trace.key && !record->traced.emplace(kernel, bytes_of_all(shape) + trace.key()).second) return;
-    for (const Argument& each : arrays)
-      if (may_overlap(each)) test(each);
-  }
-
- private:
-  const char* kernel;
-  const std::vector<Argument>& arrays;
-  const Trace& trace;
-
-  bool may_overlap(const Argument& written) const {
-    const Buffer* buffer = written.access & writes ? record->holding(written.pointer) : nullptr;
-    const auto is_other = [&](const Argument& other) { return other.pointer != written.pointer && record->holding(other.pointer) == buffer; };
-    return buffer && std::any_of(arrays.begin(), arrays.end(), is_other);
-  }
-
-  // The verdict is read after the primal, so that nothing waits for it here.
-  int label_for(const Argument& written) {
-    if (!record->overlap) {
-      clear(record->overlap = (int*)record->lasting(sizeof(int)), sizeof(int));
-      record->conditions.push_back([] {
-        if (const int label = download(record->overlap))
-          fail(record->suspects[label - 1] + " overlaps another argument in part. Give the kernel one pointer, and the offset as an index.");
-      });
-    }
-    std::vector<std::string>& names = record->suspects;
-    const std::string name = std::string(kernel) + ": " + written.name;
-    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
-    return 1 + int(std::find(names.begin(), names.end(), name) - names.begin());
-  }
-
-  void test(const Argument& written) {
-    const Buffer& buffer = *record->holding(written.pointer);
-    const int label = label_for(written);
-    char* marks = record->scratch(buffer.bytes);
-    std::map<Buffer*, std::vector<char>> outputs;
-    for (const Argument& each : arrays)
-      if (Buffer* output = trace.writes && (each.access & writes) ? record->holding(each.pointer) : nullptr)
-        outputs[output] = download(output->start, output->bytes);
-    // A kernel reaches a variable by its name without a tag, so whatever starts the allocation has none.
-    const bool is_tagged = written.pointer != buffer.start;
-    for (const short run : {Probe::clear, Probe::set, Probe::look}) {
-      record->tagging = {written.pointer, is_tagged};
-      const cudaError_t status = trace.run({(size_t)buffer.start, buffer.bytes, marks, record->overlap, label, run, is_tagged});
-      check_launch(status, kernel);
-      for (const auto& [output, bytes] : outputs) upload(output->start, bytes.data(), bytes.size());
-    }
-  }
-};
-
-template <class T> T* tagged(T* pointer) {
-  const auto [own, is_tagged] = record->tagging;
-  return pointer && (pointer == own) == is_tagged ? (T*)((size_t)pointer | Probe::tag) : pointer;
+template <class T> std::remove_cv_t<T>* next_shadow(T* pointer) {
+  const Buffer& buffer = *buffer_near(pointer);
+  return buffer.spare ? (std::remove_cv_t<T>*)(buffer.spare + ((const char*)pointer - buffer.start)) : shadow(pointer);
 }
-template <class T> T tagged(const T& holder, std::initializer_list<size_t> at) { return with_pointers(holder, at, tagged<char>); }
+
+// No two shadows may overlap, and a written array must not be so large that assigning all of its shadow is the dearer way.
+inline bool can_gather(const std::vector<Argument>& arrays) {
+  size_t longest_read = 0, longest_written = 0;
+  for (const Argument& each : arrays) {
+    const Buffer* buffer = record->holding(each.pointer);
+    if (!(each.access & (active | writes))) continue;
+    const auto meets = [&](const Argument& other) {
+      return &other != &each && record->holding(other.pointer) == buffer && ((each.access & writes) || (other.access & active));
+    };
+    if (!buffer || std::any_of(arrays.begin(), arrays.end(), meets)) return false;
+    if ((each.access & active) && buffer->number_size != 0 && buffer->number_size != each.number_size) return false;
+    size_t& longest = each.access & writes ? longest_written : longest_read;
+    longest = (std::max)(longest, buffer->bytes);
+  }
+  return longest_written <= 4 * longest_read;
+}
+
+// The adjoint that gathers where it can. It stays as it is if the memory for that would take much of the budget.
+inline Action with_gather(const std::vector<Argument>& arrays, const Gather& gather, Action adjoint) {
+  const long long bytes = can_gather(arrays) ? gather.workspace_bytes() : -1;
+  if (bytes < 0) return adjoint;
+  std::vector<std::pair<const volatile void*, char**>> outputs;
+  std::map<size_t, size_t> taken;
+  for (const Argument& each : arrays) {
+    if (!(each.access & writes) || !(each.access & active)) continue;
+    const size_t size = record->holding(each.pointer)->bytes;
+    char*& spare = record->spares[{size, taken[size]++}];
+    if (!spare && !record->checkpoints.can_spare(size)) return adjoint;
+    if (!spare) spare = record->lasting(size);
+    outputs.emplace_back(each.pointer, &spare);
+  }
+  if (bytes > 0 && !record->checkpoints.can_spare(bytes)) return adjoint;
+  char* workspace = bytes > 0 ? record->scratch(bytes) : nullptr;
+  return [=] {
+    // A snapshot may have another alignment than its array, and a later kernel may have found other numbers in an allocation.
+    const auto is_mixed = [](const auto& output) { return record->holding(output.first)->number_size < 0; };
+    const long long now = gather.workspace_bytes();
+    if (now < 0 || now > bytes || std::any_of(outputs.begin(), outputs.end(), is_mixed)) return adjoint();
+    for (const auto& [pointer, spare] : outputs) record->holding(pointer)->spare = *spare;
+    gather.run(workspace), report.gathered++;
+    for (const auto& [pointer, spare] : outputs) {
+      Buffer& buffer = *record->holding(pointer);
+      const size_t offset = (const volatile char*)pointer - buffer.start;
+      buffer.spare = nullptr;
+      if (offset == 0 && !buffer.name) std::swap(buffer.shadow, *spare);
+      else copy_within_device(buffer.shadow + offset, *spare + offset, buffer.bytes - offset);
+    }
+  };
+}
 
 inline void launch(const char* name, const Shape& shape, const std::vector<Argument>& arrays, std::initializer_list<Cell> numbers,
-                   Action primal, Action tangent = nullptr, Action adjoint = nullptr, const Trace& trace = {}) {
+                   Action primal, Action tangent = nullptr, Action adjoint = nullptr, const Trace& trace = {},
+                   const Gather& gather = {}) {
   const bool is_active = std::any_of(numbers.begin(), numbers.end(), [](const Cell& cell) { return bool(cell); });
   if (trace.run) OverlapTest(name, shape, arrays, trace);
+  if (gather.run && record->is_reverse && !shape.is_empty()) adjoint = with_gather(arrays, gather, adjoint);
   record->expect_sums(numbers.size());
   record->perform(name, arrays, {primal, tangent, adjoint, is_active, true});
 }

@@ -15,6 +15,7 @@ struct Report {
   double result;      // What the primal returned, if that is a number.
   size_t launches;    // Of the primal.
   size_t replayed;    // Launches that ran again from a snapshot.
+  size_t gathered;    // Launches whose adjoints ran as gathers.
   size_t snapshots;   // Copies of one array each.
   size_t peak_bytes;  // Of shadows and snapshots.
 };

@@ -16,6 +16,8 @@ class Record {
   std::pair<const volatile void*, bool> tagging;
   std::vector<std::string> suspects;
   int* overlap = nullptr;
+  // The blocks that gathers swap with shadows, by their size and their number.
+  std::map<std::pair<size_t, size_t>, char*> spares;
   // Of the budget, for the adjoints of loops that find roots.
   size_t set_aside = 0;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
