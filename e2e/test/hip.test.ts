@@ -65,10 +65,20 @@ describe('reading for an AMD card', () => {
 
   it.each([
     [SCALED('__shfl_sync(0xffffffffu, *x, 0)'), 'needs a mask of 64 bits'],
-    [SCALED('cooperative_groups::coalesced_threads().size()'), 'wider than a warp'],
+    [SCALED('cooperative_groups::coalesced_threads().size()'), 'group of threads is not supported for HIP'],
+    [SCALED('float2{*x}.y'), 'HIP gives this value to every component'],
     [SCALED('float(__float2bfloat16(*x))'), "'__nv_bfloat16' is not supported for HIP"],
     ['__global__ void f(float* x) { asm("ex2.approx.f32 %0, %0;" : "+f"(*x)); }', 'assembly is not supported for HIP'],
   ])('refuses %s', (text, message) => expect(() => forHip(text)).toThrow(message));
+
+  it('keeps what is written for CUDA from a build for AMD, and points to the target', () => {
+    expect(forHip(SCALED(2), { target: undefined }).code).toContain('#if defined(__HIP__)\n#error');
+    expect(() => forHip(SCALED('__shfl(*x, 0)'), { target: undefined })).toThrow('only --target hip');
+  });
+
+  it('reads a vector that starts as zero, and a barrier of the wavefront', () => {
+    expect(forHip(SCALED('(__builtin_amdgcn_wave_barrier(), float2{0}.y + 3)')).code).toContain('kerngrad::sync_warp(');
+  });
 
   it('keeps each vendor to its own architectures', () => {
     expect(() => forHip(SCALED(2), { arch: 'sm_80' })).toThrow('not an architecture for --target hip');
@@ -84,32 +94,30 @@ describe.skipIf(spawnSync('hipcc', ['--help']).error)('hipcc, if it is installed
     return { status, stderr };
   }
 
-  it('builds companions and pullbacks of CUDA sources for both kinds of wavefront at once', () => {
+  const objectFor = (arch) => [
+    '-O0',
+    '--cuda-device-only',
+    `--offload-arch=${arch}`,
+    '-c',
+    '-o',
+    tempFolder.freshPath('object'),
+  ];
+
+  it('builds companions and a pullback of CUDA sources for gfx1030, though they were written for gfx90a', () => {
     const text =
       '__global__ void f(const float* x, float* y) { y[threadIdx.x] = __shfl_xor_sync(~0u, x[threadIdx.x], 1) * *x; }';
     const { code } = forHip(text, { standalone: true, modes: ['forward', 'reverse', 'pullback'] }, 'k.cu');
     const helper = forHip('__device__ void copy(const float* x, float* y) { *y = *x * *x; }', { standalone: true });
     const caller = '__global__ void call(float* p) { float own[2] = {*p, 1}; copy_b(p + 1, p + 2, own, own + 1); }';
-    const flags = [
-      '-O0',
-      '-c',
-      '-o',
-      tempFolder.freshPath('object'),
-      '--offload-arch=gfx90a',
-      '--offload-arch=gfx1030',
-    ];
-    expect(compile([code, helper.code, caller], ...flags)).toEqual({ status: 0, stderr: '' });
+    expect(compile([code, helper.code, caller], ...objectFor('gfx1030'))).toEqual({ status: 0, stderr: '' });
   });
 
-  it('accepts the outputs for HIP sources, but not for wavefronts of another size', () => {
+  it('builds the outputs for HIP sources for gfx90a, and not for wavefronts of another size', () => {
     const kernels = sourceOf('hip/wavefronts.hip');
     const host = sourceOf('hip/diffusion.hip');
-    const outputs = [differentiate(kernels, { target }), differentiate(host, { target, kernels: ['energy'] })];
-    const texts = [kernels.text, host.text, ...outputs.map(({ code }) => code)];
-    const flags = ['-fsyntax-only', '-Wno-unused-command-line-argument', '--cuda-device-only'];
-    expect(compile(texts, ...flags, '--offload-arch=gfx90a')).toEqual({ status: 0, stderr: '' });
-    expect(
-      compile([kernels.text, outputs[0].code], '-E', '-o', '/dev/null', '--offload-arch=gfx1030').stderr,
-    ).toContain('kerngrad assumed wavefronts of 64 lanes');
+    const { code } = differentiate(kernels, { target, modes: ['reverse'] });
+    const ofHost = differentiate(host, { target, kernels: ['energy'] }).code;
+    expect(compile([kernels.text, code, host.text, ofHost], ...objectFor('gfx90a'))).toEqual({ status: 0, stderr: '' });
+    expect(compile([code], '-E', ...objectFor('gfx1030')).stderr).toContain('kerngrad assumed wavefronts of 64 lanes');
   });
 });

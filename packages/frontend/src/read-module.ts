@@ -33,7 +33,7 @@ import { rootScope, type Program, type Scope } from './semantics/scope';
 import { closure, declaredNames, standaloneSource } from './standalone';
 import { unrollRecursion } from './unroll-recursion';
 import { split } from './syntax/split';
-import { warpsOf } from './warps';
+import { signOfHip, warpsOf } from './warps';
 
 export interface ReadOptions extends PreprocessOptions {
   /** The functions to differentiate. By default, every device function of the file with floating-point inputs and outputs. */
@@ -210,7 +210,16 @@ export function readModule(source: SourceFile, options: ReadOptions = {}): ReadR
       failures.push(new CompileError(failure.failure, diagnostics));
     }
   }
-  if (failures.length > 0) throw mergeFailures(failures);
+  if (failures.length > 0) {
+    const { failure, diagnostics } = mergeFailures(failures);
+    const location = warps ? undefined : signOfHip(preprocessed);
+    const note = {
+      severity: 'note',
+      message: 'this source is HIP, which only --target hip reads in full',
+      location,
+    } as const;
+    throw new CompileError(failure, location ? [...diagnostics, note] : diagnostics);
+  }
   const customDerivatives = readCompanions(root, tokens, rules, functions, (callee) =>
     withinStack(callee.calledAt, () => {
       lowerReachable(program, callee, functions, rules, options.recursionDepth !== undefined);

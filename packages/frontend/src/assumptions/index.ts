@@ -9,7 +9,7 @@ import { macroAssumptions, type MacroAssumptions } from './macros';
 import { reachOf } from './reach';
 import { expandAfterSource } from './restate';
 import { typeAssumptions } from './types';
-import { warpAssumptions } from './warps';
+import { vendorAssumptions, warpAssumptions } from './warps';
 
 export type Assumed = MacroAssumptions;
 
@@ -36,7 +36,13 @@ export function assumptionsOf(
   const ofWarps = warpAssumptions(module.warps, code, isStandalone);
   return {
     ...ofMacros,
-    assumptions: [...ofMacros.assumptions, ...ofAsserts, ...ofTypes, ...ofWarps.assumptions],
+    assumptions: [
+      ...ofMacros.assumptions,
+      ...ofAsserts,
+      ...ofTypes,
+      ...ofWarps.assumptions,
+      ...vendorAssumptions(preprocessed),
+    ],
     warnings: [...ofMacros.warnings, ...ofWarps.warnings],
   };
 }

@@ -1,9 +1,16 @@
-import type { Warps } from '@kerngrad/ir';
-import type { Token } from '../preprocess';
-import { isMaskedWarpFunction } from '../warps';
+import type { Assumption, Warps } from '@kerngrad/ir';
+import type { Preprocessed, Token } from '../preprocess';
+import { isMaskedWarpFunction, signOfHip } from '../warps';
 import type { MacroAssumptions } from './macros';
 
 const OF_WAVEFRONTS = /^(warpSize|__lane_id|__shfl(_up|_down|_xor)?|__ballot(64)?|__any|__all)$/;
+
+/** A HIP source may be meant for an NVIDIA card, but what is written for that must not be built for AMD's. */
+export function vendorAssumptions(preprocessed: Preprocessed): Assumption[] {
+  const location = preprocessed.wavefront ? undefined : signOfHip(preprocessed);
+  const claim = { expression: '!defined(__HIP__)', opposite: 'defined(__HIP__)' };
+  return location ? [{ kind: 'condition', ...claim, location, isDeviceOnly: false }] : [];
+}
 
 /** Code that never asks about its wavefront is right for one of any size. */
 export function warpAssumptions(

@@ -1,5 +1,16 @@
 // Initialising, copying and assigning whole objects, leaf by leaf.
-import { INT as IR_INT, at, constant, int, invalid, sizeOf, zeroOf, type Operand } from '@kerngrad/ir';
+import {
+  isConstant,
+  refuse,
+  INT as IR_INT,
+  at,
+  constant,
+  int,
+  invalid,
+  sizeOf,
+  zeroOf,
+  type Operand,
+} from '@kerngrad/ir';
 import { numberOfClass } from '../semantics/virtuals';
 import { CLASS_NUMBER, classBody, isPolymorphic } from '../semantics/classes';
 import { fieldsOf, irType, isTriviallyCreated, ownFields, userMembers, type FieldInfo } from '../semantics/layout';
@@ -222,6 +233,18 @@ function fillInitializerList(cx: Context, item: CType, address: Operand, list: L
   cx.b.store(cx.b.member(address, 'count'), int(length));
 }
 
+/** HIP's vectors have a constructor for one number, where CUDA's are aggregates. */
+function refuseBroadcast(cx: Context, type: CType, item: List['items'][number]): void {
+  const isVector =
+    type.kind === 'class' && /^(u?(char|short|int|long|longlong)|float|double)[234]$/.test(type.info.name);
+  if (!isVector || (item.kind === 'value' && isConstant(item.operand, 0))) return;
+  refuse(
+    cx.b.location,
+    `HIP gives this value to every component of the '${spellType(type)}', and CUDA only to the first`,
+    'List every component.',
+  );
+}
+
 function initializeFromList(cx: Context, type: CType, address: Operand, list: List): void {
   const [first] = list.items;
   const isCopy =
@@ -239,6 +262,7 @@ function initializeFromList(cx: Context, type: CType, address: Operand, list: Li
     if (!first && !defaultConstructor(cx, lvalue(type, address), type.info)) zero(cx, type, address);
     return callConstructor(cx, lvalue(type, address), type.info, list.items);
   }
+  if (cx.scope.program.warps && first && list.items.length === 1) refuseBroadcast(cx, type, first);
   const cursor = { list, next: 0 };
   fillAggregate(cx, type, address, cursor);
   if (cursor.next < list.items.length) invalid(cx.b.location, `too many initializers for '${spellType(type)}'`);

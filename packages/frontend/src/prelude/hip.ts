@@ -29,6 +29,7 @@ export const hipLibraries: readonly Library[] = [
     source:
       'unsigned __lane_id() { return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % warpSize; }',
   },
+  { trigger: ['__builtin_amdgcn_wave_barrier'], source: 'void __builtin_amdgcn_wave_barrier() { __syncwarp(); }' },
   { trigger: ['abort', '__builtin_trap'], source: 'void abort() { __trap(); } void __builtin_trap() { __trap(); }' },
   {
     trigger: /^((un)?safeAtomicAdd|atomicAddNoRet)$/,
@@ -39,12 +40,17 @@ export const hipLibraries: readonly Library[] = [
   },
 ];
 
+/** The prelude makes these of CUDA's warps. Those that are no templates have numbered names. */
+const GROUPS = /^(coalesced|thread)_group_\d+$|^cooperative_groups::thread_block_tile<|^cub::/;
+
 /** What HIP has no counterpart of that we could test, and what to use instead. */
 function lackFor(type: Type): readonly [what: string, remedy: string] | undefined {
   if (type.kind === 'pointer') return lackFor(type.to);
   if (type.kind === 'array') return lackFor(type.element);
   if (type.kind === 'opaque' && type.role === 'random-state')
     return ['cuRAND', 'Pass random numbers in an array, or write a counter-based generator in the source.'];
+  if (type.kind === 'struct' && GROUPS.test(type.name))
+    return ['this group of threads', 'Use shuffles, shared memory and __syncthreads.'];
   // The halves of a `__half2` are integers in some versions of HIP, and numbers in others.
   const isNarrow =
     (type.kind === 'scalar' || type.kind === 'struct') && /^(__nv_(bfloat16|fp8)|__half2$)/.test(type.name);

@@ -56,7 +56,7 @@ const withWideMask =
         if (given?.kind === 'scalar' && !given.name.includes('long'))
           refuse(
             cx.b.location,
-            `'${name}' needs a mask of 64 bits in a HIP source`,
+            `'${name}' needs a mask of 64 bits for HIP`,
             "Write ~0ull, or call HIP's function without a mask. Tiles of cooperative groups and CUB are not supported for HIP.",
           );
         const narrowed = mask ? [cx.b.convert(mask, irType(at(overload.parameters, 0)))] : [];

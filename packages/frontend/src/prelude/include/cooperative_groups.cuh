@@ -112,10 +112,7 @@ struct coalesced_group {
     return __shfl_sync(lanes, value, __ffs(rest) - 1);
   }
 };
-coalesced_group coalesced_threads() {
-  if constexpr (warpSize > 32) __kerngrad_wide_tile();
-  return {__activemask()};
-}
+coalesced_group coalesced_threads() { return {__activemask()}; }
 
 template <class Group> void sync(const Group& group) { group.sync(); }
 template <class T> struct plus { T operator()(T a, T b) const { return a + b; } };
