@@ -67,7 +67,7 @@ async function runCase(each: Case, build: Build, subject: Subject): Promise<Outc
 }
 
 function reasonToSkip(each: Case, options: SuiteOptions): string | undefined {
-  if (each.needsGpu && options.runner.kind !== 'gpu') return 'needs a GPU';
+  if (each.needsGpu && options.runner.kind !== 'gpu' && !options.runtime) return 'needs a GPU';
   if (each.needsCpu && (options.runner.kind !== 'cpu' || options.runtime))
     return 'needs the fixed order of the CPU runner';
   if (options.sanitizers && each.slow) return 'too slow for a sanitizer';

@@ -47,7 +47,8 @@ export function chooseSharing(
     if ((op.kind !== 'accumulate' && op.kind !== 'take') || op.sharing !== 'open') return op;
     const address = operandOf(op);
     const isOwn = memory.placesOf(address).every((place) => isThreadsOwn(func, place));
-    const together = forAllThreads.has(op) && blockUniformity(module, func)(address) ? 'block' : 'warp';
+    const byLanes = target.emulatesWarps && !target.hasSubgroups ? 'atomic' : 'warp';
+    const together = forAllThreads.has(op) && blockUniformity(module, func)(address) ? 'block' : byLanes;
     const apart = owned.has(op) ? 'owned' : 'atomic';
     const sharing = isOwn ? 'plain' : op.kind === 'accumulate' && isCommon(address) ? together : apart;
     if (op.kind === 'accumulate') decisions.push(...decisionsFor(module, func, [op], CHOICES[sharing]));

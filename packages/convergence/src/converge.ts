@@ -49,6 +49,13 @@ export function convergeTangent(module: Module, func: Func, target: Target): Fun
 
 /** For a target that prints the primal too, and whose barriers wait even for the threads that have returned. */
 export function convergePrimal(module: Module, func: Func, target: Target): Func {
+  for (const { loop } of waitsIn(module, func)) {
+    refuse(
+      loop.location,
+      `this loop waits for another thread, which ${target.name} need not be running`,
+      'Order the threads with __syncthreads or separate launches, or use --target cuda.',
+    );
+  }
   const fenced = fenceVolatileStores(module, joinBranches(module, func), target);
   return convergeWarp(module, convergeBlock(module, fenced), target);
 }

@@ -11,11 +11,13 @@ import { contains, createBuilder, fullMask, makeOp, mapOps, operandOf } from '@k
 import type { Func, Module, Op, Target } from '@kerngrad/ir';
 
 /** The stores that another lane may read with no barrier, as `volatile` on one side or the other says. */
-function storesInLockstep(module: Module, func: Func): Set<Op> {
-  // In global memory a tangent's accesses keep the primal's order, and no more is asked of it.
+function storesInLockstep(module: Module, func: Func, target: Target): Set<Op> {
+  // In global memory a tangent's accesses keep the primal's order, and no more is asked of it, unless the
+  // target has no warps to run in step.
+  const fencesGlobals = func.companion?.mode === 'reverse' || target.emulatesWarps;
   const accesses = memoryOf(module, func)
     .accessesIn(func.body)
-    .filter(({ place }) => (func.companion?.mode === 'reverse' ? !isPrivate(place) : isShared(place)));
+    .filter(({ place }) => (fencesGlobals ? !isPrivate(place) : isShared(place)));
   const marked = accesses.filter(({ pointer }) => isVolatile(pointer));
   if (marked.length === 0) return new Set();
   const stores = accesses.filter(
@@ -28,7 +30,7 @@ function storesInLockstep(module: Module, func: Func): Set<Op> {
 
 /** Code that relies on a warp running in step through volatile memory gets the barriers that it implies. */
 export function fenceVolatileStores(module: Module, func: Func, target: Target): Func {
-  const stores = storesInLockstep(module, func);
+  const stores = storesInLockstep(module, func, target);
   if (stores.size === 0) return func;
   const isUniform = blockUniformity(module, func);
   // The lanes that take no part in a branch read what it stores, before it and after it.

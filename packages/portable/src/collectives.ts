@@ -1,6 +1,5 @@
-import { waitsIn } from '@kerngrad/analysis';
-import { contains, createBuilder, int, refuse, threadCount, withBody } from '@kerngrad/ir';
-import type { Func, Module, Op, Target } from '@kerngrad/ir';
+import { contains, createBuilder, int, threadCount, withBody } from '@kerngrad/ir';
+import type { Func, Op, Target } from '@kerngrad/ir';
 import { createBlock } from './block';
 import { cleanUp } from './clean-up';
 import type { Language } from './language';
@@ -29,17 +28,9 @@ function limitBlock(func: Func, { maxBlockThreads }: Target): Func {
 
 /** Leaves a kernel with no traps, and no collectives but block barriers and uniform loads, which all its threads reach. */
 export function lowerCollectives(
-  module: Module,
   kernel: Func,
   { target, isNative, skipsNoBarrier = false }: Language,
 ): Trapping {
-  for (const { loop } of waitsIn(module, kernel)) {
-    refuse(
-      loop.location,
-      `this loop waits for another thread, which ${target.name} need not be running`,
-      'Order the threads with __syncthreads or separate launches, or use --target cuda.',
-    );
-  }
   const block = createBlock(createBuilder(kernel.location), target);
   const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, target) : kernel;
   const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, isNative)));

@@ -2,7 +2,7 @@ import type { Module } from '@kerngrad/ir';
 import { cleanUp } from './clean-up';
 import { lowerCollectives } from './collectives';
 import { lowerIntrinsics } from './intrinsics';
-import { mapBodies, moduleOf, selfContained, withoutUnused, type Kernel, type SelfContained } from './kernels';
+import { mapBodies, selfContained, withoutUnused, type Kernel, type SelfContained } from './kernels';
 import type { Language } from './language';
 import { lowerMath } from './math';
 import type { Trapping } from './traps';
@@ -20,10 +20,9 @@ export function legalize(module: Module, language: Language): Legalized {
   const plain = mapBodies(selfContained(module), (func) =>
     cleanUp(lowerMath(lowerIntrinsics(func, target, isNative), isNative)),
   );
-  const calls = moduleOf(plain);
   const kernels = plain.kernels.map((kernel) => ({
     ...kernel,
-    ...lowerCollectives(calls, kernel.func, language),
+    ...lowerCollectives(kernel.func, language),
   }));
   return { kernels, helpers: withoutUnused({ ...plain, kernels }).helpers };
 }
