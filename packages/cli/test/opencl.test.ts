@@ -11,7 +11,10 @@ test.each([
   ['y[0] = x[0] * j0f(n);', /no 'j0'/],
   ['y[0] = x[0] * rows[n][0];', /cannot hold pointers/],
   ['while (atomicCAS(flag, 0, 1)); y[0] += x[0]; atomicExch(flag, 0);', /waits for another thread/],
-  ['volatile float* v = tile; if (threadIdx.x) { while (v[0] == 0); y[0] = x[0]; } else v[0] = 1;', /waits for another thread/],
+  [
+    'volatile float* v = tile; if (threadIdx.x) { while (v[0] == 0); y[0] = x[0]; } else v[0] = 1;',
+    /waits for another thread/,
+  ],
   ['y[0] = x[0]; __threadfence();', /no '__threadfence'/],
 ])('%s is refused at its line', (line, message) => {
   const text = `__global__ void k(int n, int* flag, const int* const* rows, float* x, float* y) {
@@ -83,7 +86,9 @@ test('no barrier stands in a branch, and a loop of them is always entered, since
 });
 
 test('a warp that passes values through volatile global memory gets barriers, in the primal too', () => {
-  const { code } = compile('__global__ void k(volatile float* y) { y[threadIdx.x] += y[threadIdx.x ^ 1]; }', { modes: ['forward'] });
+  const { code } = compile('__global__ void k(volatile float* y) { y[threadIdx.x] += y[threadIdx.x ^ 1]; }', {
+    modes: ['forward'],
+  });
   expect(code).toMatch(/void k\([^}]*\^ 1\][^}]*barrier\(.*GLOBAL[^}]*\] = [^}]*barrier/);
 });
 

@@ -17,6 +17,7 @@ import type { Dialect, Expr, Statement, Values, Variable } from '@kerngrad/codeg
 import {
   AXES,
   BOOL,
+  FENCE,
   VOID,
   at,
   functionById,
@@ -88,6 +89,13 @@ export function openClDialect({ expressionOf, define }: Values, scope: Scope): D
     if (op.kind === 'intrinsic' && op.name === 'opaque') return at(operands, 0);
     if (op.kind === 'intrinsic' && op.name === 'all_finite') {
       return operands.map((each) => call('isfinite', [each], BOOL)).reduce((all, each) => logical('&&', all, each));
+    }
+    if (op.name === FENCE) {
+      refuse(
+        op.location,
+        `OpenCL has no '${shownName(op)}', since its blocks cannot pass data to one another`,
+        'Split the kernel into two launches there, or use --target cuda.',
+      );
     }
     const callee =
       functionFor(op) ??

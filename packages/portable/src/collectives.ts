@@ -27,10 +27,7 @@ function limitBlock(func: Func, { maxBlockThreads }: Target): Func {
 }
 
 /** Leaves a kernel with no traps, and no collectives but block barriers and uniform loads, which all its threads reach. */
-export function lowerCollectives(
-  kernel: Func,
-  { target, isNative, skipsNoBarrier = false }: Language,
-): Trapping {
+export function lowerCollectives(kernel: Func, { target, isNative, skipsNoBarrier = false }: Language): Trapping {
   const block = createBlock(createBuilder(kernel.location), target);
   const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, target) : kernel;
   const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, isNative)));

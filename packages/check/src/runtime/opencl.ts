@@ -38,7 +38,11 @@ export async function openOpenCl(tempFolder: TempFolder, kind: RunnerKind | unde
   if (!built.ok) usageError(`cannot build a program that uses OpenCL: ${errorsIn(built.output)[0]}`, INSTALL);
   const device = kind ?? 'any';
   const found = await tempFolder.run(executable, [device, 'describe']);
-  if (!found.ok) usageError(`OpenCL finds no ${kind?.toUpperCase() ?? 'device'}`, kind === 'gpu' ? "Install the card's OpenCL driver, or leave out --runner." : INSTALL);
+  if (!found.ok)
+    usageError(
+      `OpenCL finds no ${kind?.toUpperCase() ?? 'device'}`,
+      kind === 'gpu' ? "Install the card's OpenCL driver, or leave out --runner." : INSTALL,
+    );
 
   const server = new Server(tempFolder, executable, [device]);
   let launched = new Set<string>();

@@ -167,10 +167,13 @@ export class Launches {
     const original = await this.build.original();
     if (!original) return;
     const { subject, memory } = this.setup;
-    const run = (descending: boolean) => launch(original, this.setup, { func: subject.primal, primal: this.inputs, descending });
+    const run = (descending: boolean) =>
+      launch(original, this.setup, { func: subject.primal, primal: this.inputs, descending });
     const { primal: wanted } = await run(false);
     if (firstDifference((await run(true)).primal, wanted, memory.columns, this.tolerances.differences)) {
-      this.findings.notes.add(`${subject.primal.name} has a race, or needs a warp to run in lockstep, so it was not compared with its source`);
+      this.findings.notes.add(
+        `${subject.primal.name} has a race, or needs a warp to run in lockstep, so it was not compared with its source`,
+      );
       return;
     }
     const breach = firstDifference(results, wanted, memory.columns, this.rounding);
