@@ -24,6 +24,7 @@ export interface Operator {
 
 export const NEAR_MISS = 'near miss';
 export const GATHER = 'gather';
+export const IN_PLACE = 'the output is updated in place';
 export const STORED_TWICE = 'an element is stored twice';
 
 /** Picks one of several forms, and notes which. */

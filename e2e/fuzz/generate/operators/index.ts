@@ -2,10 +2,12 @@
 import type { Kernel } from '../kernel';
 import { isOutput, type RealParameter } from '../parameters';
 import { createDice } from '../tree';
-import { GATHER, NEAR_MISS, STORED_TWICE, block, choose, has, type Draft, type Operator } from './draft';
+import { GATHER, IN_PLACE, NEAR_MISS, STORED_TWICE, block, choose, has, type Draft, type Operator } from './draft';
 import { elementwise } from './elementwise';
+import { nest } from './nests';
 import { rowwise } from './rows';
 import { stencil } from './stencils';
+import { tiled } from './tiles';
 
 /** `table` holds numbers below this. */
 const TABLE_RANGE = 16;
@@ -41,7 +43,7 @@ export function operatorFor(number: number, lanes = 32): Kernel {
   const real = type === 'double' ? 'double' : 'float';
   const stored = type === '16 bits' ? 'narrow' : 'real';
   const draft: Draft = { dice, traits, stored, lanes, packWidth: { double: 2, float: 4, '16 bits': 8 }[type] };
-  const operator = dice.pick(elementwise, elementwise, rowwise, rowwise, rowwise, stencil, stencil)(draft);
+  const operator = dice.pick(elementwise, elementwise, rowwise, rowwise, rowwise, stencil, stencil, nest, nest, nest, tiled)(draft);
 
   const mentions = (name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(operator.lines.join('\n'));
   const integers = [
@@ -79,7 +81,7 @@ export function operatorFor(number: number, lanes = 32): Kernel {
     sharedLength: 0,
     integers,
     reals,
-    wrt: reals.filter((each) => !isOutput(each) && (each.name === 'x' || dice.chance(0.85))).map(({ name }) => name),
+    wrt: reals.filter((each) => (!isOutput(each) || traits.has(IN_PLACE)) && (each.name === 'x' || dice.chance(0.85))).map(({ name }) => name),
     of: reals.filter(isOutput).map(({ name }) => name),
   };
 }

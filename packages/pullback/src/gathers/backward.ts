@@ -178,7 +178,7 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   }
 
   function build(): Backward {
-    const before = [...summed.gathers, ...shared.gathers].map((gather) => scheduleGathers(shop, [gather]));
+    const before = [...summed.stages, ...shared.stages].map((stage) => scheduleGathers(shop, stage));
     const { hosts, left } = withRowSums();
     const main = scheduleGathers(shop, hosts);
     const finishing = hosts.flatMap((host) =>
@@ -247,5 +247,5 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   }
   const isChosen = ({ kind }: Expr) => kind === 'reduce';
   const hasLongSums = gathered.length > light.length || reachable(rest.map(({ value }) => value)).some(isChosen);
-  return { gathers: hasLongSums || gathers.some(tapsMeet), storesSums: summed.gathers.length > 0, build };
+  return { gathers: hasLongSums || gathers.some(tapsMeet), storesSums: summed.stages.length > 0, build };
 }

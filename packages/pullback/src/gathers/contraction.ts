@@ -13,14 +13,14 @@ import {
   type Operand,
   type Type,
 } from '@kerngrad/ir';
-import { all, atMost, less, masked, not, require, select, without } from '../expressions/conditions';
+import { all, atMost, masked, not, select, without } from '../expressions/conditions';
 import { reachable, type Axis, type Expr, type Source } from '../expressions/graph';
 import { positionIn, quotientRoundedUp } from '../expressions/integers';
 import { EXACT, NOWHERE, axis, extentOf, integer, load, plus, times, truth } from '../expressions/nodes';
 import { strideWeight } from '../nests/strides';
 import { countOf } from '../schedule/geometry';
-import { chunksOf, variant, type Parts, type Step, type Workshop } from './kernel';
-import { MAX_INDEX, TOO_LARGE, type GatherLowering } from './lowering';
+import { chunksOf, lengthOfSum, variant, type Parts, type Step, type Workshop } from './kernel';
+import type { GatherLowering } from './lowering';
 import type { Contraction, Operand as Matrix } from './products';
 import { upTo } from './sums';
 
@@ -209,8 +209,7 @@ export function multiply(
     operands.flatMap(({ axes }) => axes),
   );
   const [rows, columns] = matrices.map(({ axes }) => countOf(graph, axes)) as [Expr, Expr];
-  const length = countOf(graph, summed);
-  require(all(graph, [less(integer(graph, 0), length), atMost(length, MAX_INDEX / 2)]), TOO_LARGE);
+  const length = lengthOfSum(graph, summed);
 
   // Doubles have no registers for the larger tile, and a narrow result has no use for it.
   const small = SIDE * RUN;

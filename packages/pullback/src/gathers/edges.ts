@@ -55,6 +55,8 @@ export function casesOf(whole: Case): Case[] {
     const choice = reachable(coordinates).find(isChoice);
     if (!choice) {
       if (!coordinates.every(isAffine)) giveUp('an index of a gradient is not a sum of strides');
+      const axes = coordinates.flatMap((each) => [...each.axes]);
+      if (new Set(axes).size < axes.length) giveUp('one axis moves two coordinates of an index');
       cases.push({ coordinates, conditions });
       continue;
     }

@@ -11,12 +11,12 @@ import { byStride } from '../schedule/plan';
 import type { Gather } from './gather';
 import type { Workshop } from './kernel';
 import type { Placed } from './layout';
-import { areShort, summationOf, type Summation } from './sums';
+import { areShort, summationOf, termOf, type Summation } from './sums';
 
 export interface WithIntermediates<P> {
   readonly pieces: readonly P[];
-  /** Each may read the outputs of the earlier ones. */
-  readonly gathers: readonly Gather[];
+  /** The gathers of a stage may read the outputs of the earlier stages. */
+  readonly stages: readonly (readonly Gather[])[];
 }
 
 /** Rows start at multiples of this, so that runs of them can be moved at once. */
@@ -64,20 +64,23 @@ export function withSumsStored<P extends Piece>(
   pieces: readonly P[],
   statements: readonly Write[],
 ): WithIntermediates<P> {
-  const gathers: Gather[] = [];
+  const stages: Gather[][] = [];
+  const stageOf = new Map<Expr, number>();
   const rewrite = rewriter((expr) => {
     if (expr.kind !== 'reduce') return expr.hasReduction ? undefined : expr;
     const whole = summationOf(expr);
     const axes = [...expr.axes];
     const isFew = axes.length > 0 && statements.some((statement) => areShort(without(axes, statement.axes)));
     if (!isFew && !areShort(whole.summed)) giveUp('its gradient needs a long sum within another', expr.location);
-    if (!isFew || !isFloat(expr.type)) return undefined;
+    if (!isFew) return undefined;
     const summation = { ...whole, conditions: whole.conditions.map(rewrite), value: rewrite(whole.value) };
     const { gather, loads } = stored(shop, [[expr, summation]], axes, statements);
-    gathers.push(gather);
+    const stage = Math.max(0, ...reachable([termOf(summation)]).map((each) => (stageOf.get(each) ?? -1) + 1));
+    stageOf.set(at(loads, 0), stage);
+    (stages[stage] ??= []).push(gather);
     return at(loads, 0);
   });
-  return { pieces: pieces.map((piece) => rewritten(piece, rewrite)), gathers };
+  return { pieces: pieces.map((piece) => rewritten(piece, rewrite)), stages };
 }
 
 // In loads from the cache. Storing a number and reading it back from memory costs about as much as this.
@@ -148,5 +151,5 @@ export function withSharedValuesStored<P extends Piece>(
     return { gather, readings: values.map((value, i) => [value, at(loads, i)] as const) };
   });
   const rewrite = substitution(made.flatMap(({ readings }) => readings));
-  return { pieces: pieces.map((piece) => rewritten(piece, rewrite)), gathers: made.map(({ gather }) => gather) };
+  return { pieces: pieces.map((piece) => rewritten(piece, rewrite)), stages: made.map(({ gather }) => [gather]) };
 }

@@ -1,9 +1,10 @@
 import type { Func, Type } from '@kerngrad/ir';
-import { all, atMost, greater, lesser, require } from '../expressions/conditions';
-import type { Axis, Expr, Source } from '../expressions/graph';
+import { all, atLeast, atMost, greater, lesser, require } from '../expressions/conditions';
+import type { Axis, Expr, Graph, Source } from '../expressions/graph';
 import { quotient } from '../expressions/integers';
-import { integer } from '../expressions/nodes';
+import { extentOf, integer } from '../expressions/nodes';
 import { deviceKernelWith, type DeviceKernel } from '../schedule/device';
+import { countOf } from '../schedule/geometry';
 import { GatherLowering, MAX_INDEX, TOO_LARGE, type Context } from './lowering';
 
 export interface Workshop extends Context {
@@ -62,4 +63,12 @@ export function chunksOf(length: Expr, shortest: number, have: Expr, wanted: num
 export interface Parts {
   readonly chunk: Axis;
   readonly part: Expr;
+}
+
+/** The number of terms in a sum along these axes. */
+export function lengthOfSum(graph: Graph, summed: readonly Axis[]): Expr {
+  const length = countOf(graph, summed);
+  require(all(graph, summed.map((along) => atLeast(extentOf(along), 1))), 'a loop in it never runs');
+  require(atMost(length, MAX_INDEX / 2), TOO_LARGE);
+  return length;
 }

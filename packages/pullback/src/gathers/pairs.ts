@@ -15,13 +15,13 @@ import {
 } from '@kerngrad/ir';
 import {
   all,
-  atMost,
+ 
   commonTo,
   conjunctsOf,
   differenceIn,
   isNegative,
-  less,
-  require,
+ 
+ 
   without,
 } from '../expressions/conditions';
 import { giveUp, reachable, variesAlong, type Axis, type Expr, type Reducer } from '../expressions/graph';
@@ -42,8 +42,8 @@ import { substitution } from '../expressions/rewrite';
 import { isAffine } from '../nests/strides';
 import { identityOf } from '../raise/reductions';
 import { countOf } from '../schedule/geometry';
-import { chunksOf, variant, wideOrNot, type Parts, type Step, type Workshop } from './kernel';
-import { MAX_INDEX, TOO_LARGE, type GatherLowering } from './lowering';
+import { chunksOf, lengthOfSum, variant, wideOrNot, type Parts, type Step, type Workshop } from './kernel';
+import type { GatherLowering } from './lowering';
 import { factorsOf, productOf } from './products';
 import { areShort, combinedAll, pointsIn, pointsOf, termOf, upTo, writingOut, type Summation } from './sums';
 
@@ -147,8 +147,7 @@ export function sweep(shop: Workshop, sums: readonly PairSum[]): { step: Step; p
   const pitch = ((slots / perAccess) | 1) * perAccess;
   if (size * pitch * sizeOf(type) > shop.target.staticSharedBytes) giveUp('each of its pairs needs too many numbers');
 
-  const length = countOf(graph, summed);
-  require(all(graph, [less(integer(graph, 0), length), atMost(length, MAX_INDEX / 2)]), TOO_LARGE);
+  const length = lengthOfSum(graph, summed);
   const tile = axis('tile', quotientRoundedUp(extentOf(lane), size));
   const chunk = axis('chunk', chunksOf(length, SHORTEST_CHUNK, countOf(graph, owners), FILLING_THREADS));
   const grid = [tile, chunk, ...owners.slice(1)];

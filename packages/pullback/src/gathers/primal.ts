@@ -1,7 +1,7 @@
 // Puts what a kernel computes in terms of its data: the axes of the outputs, and within those the axes of its sums.
-import { at } from '@kerngrad/ir';
+import { at, isFloat } from '@kerngrad/ir';
 import { all, conjunctsOf, without } from '../expressions/conditions';
-import { isUniform, reachable, variesAlong, type Expr } from '../expressions/graph';
+import { giveUp, isUniform, reachable, variesAlong, type Expr } from '../expressions/graph';
 import { axis, extentOf, integer, load } from '../expressions/nodes';
 import { rewriter, substitution, type Rewriter } from '../expressions/rewrite';
 import { asLoopNest } from '../nests/normalize';
@@ -22,6 +22,7 @@ export const withoutGuards = (): Rewriter =>
 const overSums = (change: (summation: Summation, reduction: Expr & { kind: 'reduce' }) => Expr): Rewriter =>
   rewriter((expr, rewrite) => {
     if (expr.kind !== 'reduce') return expr.hasReduction ? undefined : expr;
+    if (!isFloat(expr.type)) giveUp('a loop in it sums integers', expr.location);
     const { conditions, value, ...rest } = summationOf(expr);
     return change({ ...rest, conditions: conditions.map(rewrite), value: rewrite(value) }, expr);
   });

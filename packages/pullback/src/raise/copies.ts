@@ -1,9 +1,10 @@
 // What a load takes from stores that other threads or finished loops made. Each of the load's points is matched with the
 // point that stored its cell, and the stored value is written again in the load's own terms.
 import { Polynomial } from '@kerngrad/analysis';
-import { at, isBool, isInteger } from '@kerngrad/ir';
-import { all, conjunctsOf, differenceIn, isNegative, without } from '../expressions/conditions';
+import { at, isBool, isFloat, isInteger } from '@kerngrad/ir';
+import { all, conjunctsOf, differenceIn, isNegative, require, select, without } from '../expressions/conditions';
 import { variesAlong, type Axis, type Expr } from '../expressions/graph';
+import { boundOf } from '../expressions/integers';
 import { isLiteral, nameOfSource, operandsIf, polynomialOf, product, sum, truth } from '../expressions/nodes';
 import { withOperands } from '../expressions/rewrite';
 import { affineFit, isLocal, type Points } from './points';
@@ -94,7 +95,7 @@ export function createUnifier(basis: readonly Expr[]) {
     return sum(graph, Polynomial.sum(terms));
   }
 
-  /** A store may lack a comparison that always holds for it, as `column + 8 >= 0` does. */
+  /** A store may lack a comparison that always holds for it, as `column + 8 >= 0` does. The host tests that. */
   function holdsFor({ matches }: Stored, condition: Expr): boolean {
     const difference = differenceIn(condition, 'lt');
     if (!difference) return false;
@@ -102,7 +103,10 @@ export function createUnifier(basis: readonly Expr[]) {
       const there = polynomialOf(difference).mapVariables((each) =>
         basis.includes(each) ? Polynomial.constant(at(row, basis.indexOf(each))) : polynomialOf(each),
       );
-      return isLiteral(isNegative(sum(condition.graph, there)), true);
+      const highest = boundOf(sum(condition.graph, there), 'upper');
+      const holds = highest && isNegative(highest);
+      if (holds && !isLiteral(holds, false)) require(holds, 'its halo is copied under other tests than its tile');
+      return holds !== undefined && !isLiteral(holds, false);
     });
   }
 
@@ -134,6 +138,13 @@ export function createUnifier(basis: readonly Expr[]) {
         return matches.map(([, point]) => column[point] !== 0);
       });
       if (new Set(outcomes).size === 1) return truth(first.graph, at(outcomes, 0));
+    }
+    const choices = variants.filter(([, expr]) => operandsIf(expr, 'select'));
+    if (choices.length > 0 && choices.length < variants.length && isFloat(first.type)) {
+      // A store with no test always takes the first of the others' choices.
+      const partOf = (expr: Expr, k: number) => operandsIf(expr, 'select')?.[k] ?? (k === 0 ? truth(expr.graph, true) : expr);
+      const [test, chosen, other] = [variants, variants, choices].map((some, k) => unify(some.map(([store, expr]) => [store, partOf(expr, k)]))) as [Expr, Expr, Expr];
+      return select(test, chosen, other);
     }
     if (first.operands.length === 0 || first.kind === 'axis') mismatch();
     if (!variants.every(([, expr]) => isSameOperation(first, expr))) mismatch();

@@ -12,9 +12,9 @@ import {
   type Op,
   type Operand,
 } from '@kerngrad/ir';
-import { conjunctsOf, without } from '../expressions/conditions';
+import { all, conjunctsOf, without } from '../expressions/conditions';
 import { dependsOn, giveUp, type Axis, type Expr } from '../expressions/graph';
-import { EXACT, axis, integer, isLiteral, plus, times } from '../expressions/nodes';
+import { EXACT, axis, extentOf, integer, isLiteral, plus, times } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { LOOP, limitOf } from '../nests/reindex';
 import { branch, communicates, pathWhere } from './branches';
@@ -104,7 +104,12 @@ function readAsAxis(state: State, loop: Loop, read: ReadRegion, described: Descr
   const { inits, steps, unknowns, valuesAt, testWith, testAt } = described;
   const { path, launch } = state;
   const { location } = loop;
-  const condition = testAt(along);
+  // What the axis's extent says is left out of a nest, so that the first of some unrolled steps keeps its test as the others do.
+  const isExtent = (limit: Expr) => {
+    const found = state.tiles && limitOf(limit, along);
+    return found?.isExact === true && found.extent === extentOf(along);
+  };
+  const condition = all(state.graph, conjunctsOf(testAt(along)).filter((limit) => !isExtent(limit)));
   const isJoint = contains(loop, isCollective);
   if (isJoint && launch.lane && condition.axes.has(launch.lane))
     giveUp('the lanes of a group run a loop with a barrier or a shuffle unequally often', location);

@@ -1,5 +1,5 @@
 // Reads a kernel as loop nests over its inputs, for the shapes of block in which its tiles can be seen through.
-import { AXES, allOps, at, contains, pointee, resultOf, type Op, type Type } from '@kerngrad/ir';
+import { AXES, allOps, at, contains, lookup, pointee, resultOf, type Op, type Type } from '@kerngrad/ir';
 import { all, either, equal, require } from '../expressions/conditions';
 import { Graph, NotRaised, giveUp, type Expr } from '../expressions/graph';
 import { integer } from '../expressions/nodes';
@@ -55,11 +55,14 @@ export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
   // A store to a tile is by all the threads, also those whose index the kernel has yet to read.
   for (const op of allOps(kernel.body)) if (op.kind === 'builtin') launch.builtin(op);
   const failures: NotRaised[] = [];
+  const requirements = new Map<BlockShape, readonly Expr[]>();
   const obstacles: NotRaised[] = [];
   const readings: { shape: BlockShape; reading: Reading; readsUnwritten: boolean }[] = [];
   for (const shape of shapesFor(subject).slice(0, MAX_SHAPES)) {
     const tiles = new Tiles(shape, unrolls);
+    graph.requirements.clear();
     const reading = attempt(() => readKernel(subject, launch, memories, { tiles }));
+    requirements.set(shape, [...graph.requirements]);
     if (!(reading instanceof NotRaised)) readings.push({ shape, reading, readsUnwritten: tiles.readsUnwritten });
     else if (reading.message.includes(UNFITTING)) failures.push(reading);
     // Another obstacle that recurs is the kernel's own.
@@ -80,6 +83,8 @@ export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
       graph,
       extentsOf(shape).map(([a, b]) => equal(a, b)),
     );
+  graph.requirements.clear();
+  for (const shape of shapes) require(all(graph, lookup(requirements, shape)), 'its tiles fit no launch');
   require(shapes.map(isBlock).reduce(either), 'its tiles fit no block');
   const fixed = extentsOf(at(shapes, 0)).filter(([, value], i) =>
     shapes.every((each) => at(extentsOf(each), i)[1] === value),
