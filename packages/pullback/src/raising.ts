@@ -1,8 +1,8 @@
 // The raised path of a pullback, from the kernel to its launches: raise, transpose, choose what is saved, find the
 // data's own axes, and schedule.
-import { VOID, at, isFloat, launch as launchKernel, pointerTo, zeroOf } from '@kerngrad/ir';
+import { isWarpCollective } from '@kerngrad/analysis';
+import { at, contains, isFloat } from '@kerngrad/ir';
 import type { Parameter } from '@kerngrad/ir';
-import { createArena } from './arena';
 import { all, without } from './expressions/conditions';
 import { NotRaised, giveUp, type Axis } from './expressions/graph';
 import { integer, load, truth } from './expressions/nodes';
@@ -17,9 +17,9 @@ import type { Raised } from './raised';
 import { arraysReadBy, gradientFinder, gradientsOf, proveStores, requireAllowed, type Request } from './request';
 import { isBlockAmong } from './schedule/blocks';
 import { describeSchedule } from './schedule/describe';
-import { countOf } from './schedule/geometry';
 import { Host, runSchedule, workspaceBytes } from './schedule/launches';
-import { placeOfRow, savingForward, sourceOfSaved } from './schedule/saving-forward';
+import { placeOfRow, sourceOfSaved } from './schedule/saving-forward';
+import { savingOf } from './schedule/saving';
 import { kernelsOf, schedule } from './schedule/schedule';
 import { sumsOverPairs } from './schedule/variants';
 import { withSavedValues, type SavedValue } from './transpose/saved';
@@ -81,37 +81,22 @@ function raiseRows(request: Request): Raised {
   if (request.allowsAtomics && scheduled.stages.some(({ plan }) => sumsOverPairs(plan)))
     giveUp('it sums over pairs, and raising would make that slower', kernel.location);
   const filled = proveStores(request, raised);
-  const forward = saved.length > 0 ? savingForward(kernel, raised, program, saved) : undefined;
+  const { functions, placeSaved, ...saving } = savingOf(kernel, raised, program, saved);
   raised.launch.requireUnreadExtentsOfOne();
   const blocks = raised.blocksAgreeingOn?.(saved.map(({ witness }) => witness));
   const applies = all(graph, [...graph.requirements, ...(blocks ? [isBlockAmong(graph, blocks, target)] : [])]);
 
-  function placeSaved(host: Host, buffer = host.given.saved ?? zeroOf(pointerTo(VOID))) {
-    const arena = createArena(host.b, buffer);
-    saved.forEach(({ witness }, i) =>
-      host.place(arena, sourceOfSaved(saved, i), countOf(graph, program.rows), witness.type),
-    );
-    return arena.used();
-  }
   const kernels = kernelsOf(scheduled);
   return {
-    functions: [...(forward ? [forward] : []), ...kernels.map(({ func }) => func)],
+    functions: [...functions, ...kernels.map(({ func }) => func)],
     summary: describeSchedule(scheduled, saved),
     reads: arraysReadBy(kernels),
     gathers: false,
     gradients: [...gradients.keys()].map(({ name }) => name),
     seeds: [...outputs].filter((name) => ![...gradients.keys()].some((parameter) => parameter.name === name)),
     applies: (b, given) => new Host(b, given).lowering.value(applies),
-    savedBytes: (b, given) => placeSaved(new Host(b, given)),
+    ...saving,
     workspaceBytes: (b, given) => workspaceBytes(new Host(b, given), scheduled, target),
-    forward:
-      forward &&
-      ((b, given) => {
-        const host = new Host(b, given);
-        placeSaved(host);
-        const arrays = saved.map((_, i) => host.pointerOf(sourceOfSaved(saved, i)));
-        return launchKernel(b, forward, given, [...kernel.params.map(({ value }) => value), ...arrays]);
-      }),
     backward(b, given) {
       const host = new Host(b, given);
       placeSaved(host);
@@ -128,9 +113,11 @@ export function raisePullback(request: Request): Raised | NotRaised {
   const asGathers = () => (candidate instanceof NotRaised ? candidate : attempt(candidate.finish));
   const asRows = () => attempt(() => raiseRows(request));
   if (request.adds) return asGathers();
-  const [first, second] =
-    candidate instanceof NotRaised || !candidate.gathers ? [asRows, asGathers] : [asGathers, asRows];
-  const preferred = first();
-  const outcome = preferred instanceof NotRaised ? second() : preferred;
-  return outcome instanceof NotRaised ? preferred : outcome;
+  const first = candidate instanceof NotRaised || !candidate.gathers ? undefined : asGathers();
+  if (first && !(first instanceof NotRaised)) return first;
+  const rows = asRows();
+  if (!(rows instanceof NotRaised)) return rows;
+  const last = first ?? asGathers();
+  // Only rows follow shuffles, and only gathers follow tiles.
+  return last instanceof NotRaised && contains(request.kernel.body, isWarpCollective) ? rows : last;
 }

@@ -16,7 +16,7 @@ import { giveUp, reachable, type Axis, type Expr, type Graph, type Source } from
 import { axis, integer, load, nameOfSource, truth } from '../expressions/nodes';
 import { rewriter } from '../expressions/rewrite';
 import { asLoopNest } from '../nests/normalize';
-import { groupBy, rewritten } from '../nests/piece';
+import { groupBy, rewritten, sameItems } from '../nests/piece';
 import { isAffine } from '../nests/strides';
 import type { Write } from '../raise/state';
 import { lengthOf } from '../schedule/boxes';
@@ -26,11 +26,12 @@ import { schedule, type Schedule } from '../schedule/schedule';
 import type { Gradient } from '../transpose/transpose';
 import { withPeriodsAsChoices } from './edges';
 import { meetsPairs, productsOf, scheduleGathers, type Gather, type Method } from './gather';
-import { withSharedValuesStored, withSumsStored } from './intermediates';
+import { withSharedValuesStored, withSumsStored, worthStoring } from './intermediates';
 import type { Step, Workshop } from './kernel';
 import { hasLayout, placed, type Placed } from './layout';
 import { MAX_INDEX, TOO_LARGE } from './lowering';
-import { alongRows, lacksOf, planGathers, tapsMeet, type GradientPiece, type Planned, type Start } from './plan';
+import { alongRows, lacksOf, planGathers, planPermutations, tapsMeet, type GradientPiece, type Planned, type Start } from './plan';
+import { mayPermute } from './permutations';
 import { plainly } from './products';
 import { areShort, writingOut } from './sums';
 
@@ -51,7 +52,7 @@ export interface Backward {
   readonly methods: readonly (readonly [name: string, method: Method | 'stored'])[];
 }
 
-function createWorkshop(primal: Func, graph: Graph, target: Target, scratch: Scratch[]): Workshop {
+function createWorkshop({ primal, graph, target, savedLength }: Problem, scratch: Scratch[]): Workshop {
   const names = new Set<string>();
   const nameFor = (wanted: string) => takeName(names, wanted.replace(/\W+/g, '_'));
   return {
@@ -66,6 +67,7 @@ function createWorkshop(primal: Func, graph: Graph, target: Target, scratch: Scr
     },
     lengthOf(source, type) {
       if ('parameter' in source) return lengthOf(graph, source.parameter, type);
+      if (source.kind === 'saved') return savedLength;
       if (source.kind !== 'global')
         return lookup(new Map(scratch.map((each) => [nameOfSource(each.source), each.length])), source.name);
       invariant(source.type.kind === 'pointer', 'a global is reached through its address');
@@ -80,7 +82,7 @@ function guarded({ lengthOf: lengthIn }: Workshop) {
   const writtenOut = writingOut();
   const guard = rewriter((expr, rewrite) => {
     if (expr.kind === 'reduce') giveUp('its gradient needs a long sum within another', expr.location);
-    if (expr.kind !== 'load' || expr.source.kind === 'scratch') return undefined;
+    if (expr.kind !== 'load' || ['scratch', 'saved'].includes(expr.source.kind)) return undefined;
     const [index, condition] = expr.operands.map(rewrite) as [Expr, Expr];
     const isInside = [atLeast(index, 0), less(index, lengthIn(expr.source, expr.type))];
     return load(expr.source, expr.type, index, all(expr.graph, [condition, ...isInside]), expr.location);
@@ -113,13 +115,15 @@ export interface Problem {
   readonly statements: readonly Write[];
   readonly pieces: readonly GradientPiece[];
   readonly starts: ReadonlyMap<Gradient, Start>;
+  /** That of each array that the forward saves. */
+  readonly savedLength: Expr;
 }
 
 /** `gathers` is whether the threads of the kernel would add to the same elements. `build` makes the kernels. */
 export function planBackward(problem: Problem): { gathers: boolean; storesSums: boolean; build: () => Backward } {
   const { primal, graph, target, statements, starts } = problem;
   const scratch: Scratch[] = [];
-  const shop = createWorkshop(primal, graph, target, scratch);
+  const shop = createWorkshop(problem, scratch);
   const outputs = new Set(statements.flatMap(({ axes }) => axes));
   const summed = withSumsStored(shop, problem.pieces, statements);
   const choices = withPeriodsAsChoices(summed.pieces.map(({ index }) => index));
@@ -142,9 +146,13 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
     return { gathered, rest, light: gathered.filter((each) => methods.get(each) === 'elements') };
   }
   const whole = summed.pieces.map((piece) => rewritten(piece, choices));
-  const shared = withSharedValuesStored(shop, whole, sorted(whole).light);
+  const first = sorted(whole);
+  const dear = worthStoring(first.light);
+  const isAlike = ({ piece }: Placed<GradientPiece>) => !piece.erases && sameItems(piece.axes, at(first.light, 0).piece.axes);
+  const permutes = dear.length > 0 && first.gathered.every(isAlike) && mayPermute(first.gathered);
+  const shared = withSharedValuesStored(shop, whole, permutes ? [] : dear);
   const { gathered, rest, light } = sorted(shared.pieces);
-  const { gathers, filled } = planGathers(gathered, (gradient) => lookup(starts, gradient));
+  const { gathers, filled } = (permutes ? planPermutations : planGathers)(gathered, (gradient) => lookup(starts, gradient));
 
   /** The gathers, with the sums along their rows that they take on, and the pieces that are still left. */
   function withRowSums() {
@@ -247,5 +255,5 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   }
   const isChosen = ({ kind }: Expr) => kind === 'reduce';
   const hasLongSums = gathered.length > light.length || reachable(rest.map(({ value }) => value)).some(isChosen);
-  return { gathers: hasLongSums || gathers.some(tapsMeet), storesSums: summed.stages.length > 0, build };
+  return { gathers: hasLongSums || permutes || gathers.some(tapsMeet), storesSums: summed.stages.length > 0, build };
 }

@@ -1,5 +1,5 @@
 // A gather says what each element of some arrays is. Its long sums get kernels of their own, and one more finishes them.
-import { at, derivativeType } from '@kerngrad/ir';
+import { at, derivativeType, isFloat } from '@kerngrad/ir';
 import { all, masked, without } from '../expressions/conditions';
 import { reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { axis, extentOf, literal, operandsIf } from '../expressions/nodes';
@@ -60,6 +60,16 @@ function withCommonAxes(term: Summation): Summation {
   return { ...term, summed, value: rewrite(term.value), conditions: term.conditions.map(rewrite) };
 }
 
+/** Sums go together if they compute the same of each pair, as those of one side do. */
+function bySharedWork<S extends PairSum>(sums: readonly S[]): S[][] {
+  const workOf = ({ elements, terms }: S) =>
+    reachable(terms.map(({ value }) => value)).filter(
+      (expr) => isFloat(expr.type) && expr.axes.has(at(ownersAmong(elements), 0)) && variesAlong(expr, at(terms, 0).summed),
+    );
+  const work = sums.map((sum) => new Set(workOf(sum)));
+  return groupBy(sums, (sum) => sums.find((other, i) => other === sum || workOf(sum).some((expr) => at(work, i).has(expr))));
+}
+
 export interface Scheduled {
   readonly steps: readonly Step[];
   readonly rowSums: ReadonlyMap<Gather, RowSums>;
@@ -104,7 +114,7 @@ export function scheduleGathers(shop: Workshop, gathers: readonly Gather[]): Sch
     [...ownersAmong(elements), ...at(terms, 0).summed, literal(at(elements, 0).graph, at(terms, 0).value.type, 0)]
       .map(({ id }) => id)
       .join();
-  for (const together of groupBy(pairs, keyOf)) {
+  for (const together of groupBy(pairs, keyOf).flatMap(bySharedWork)) {
     const { step, parts } = sweep(shop, together);
     steps.push(step);
     together.forEach(({ term }, i) => {

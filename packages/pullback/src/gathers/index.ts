@@ -1,21 +1,30 @@
 // The raised path for kernels whose threads read one another's inputs: stencils, products and sums over pairs. Each gradient
 // becomes a loop nest over its own elements.
-import { at, contains, isFloat, sameType, size, type Parameter } from '@kerngrad/ir';
+import { at, contains, isFloat, sameType, type Parameter } from '@kerngrad/ir';
 import { all } from '../expressions/conditions';
 import { NotRaised, giveUp } from '../expressions/graph';
 import { literal, truth } from '../expressions/nodes';
-import { rewritten } from '../nests/piece';
+import { groupBy, rewritten } from '../nests/piece';
+import { isAffine } from '../nests/strides';
 import { attempt, type RaisedKernel } from '../raise/groupings';
 import { raiseNests } from '../raise/nests';
+import type { Write } from '../raise/state';
 import { isSeeded } from '../raise/statements';
 import type { Raised } from '../raised';
 import { arraysReadBy, gradientFinder, gradientsOf, proveStores, requireAllowed, type Request } from '../request';
 import { describeSchedule, listed } from '../schedule/describe';
+import { countOf } from '../schedule/geometry';
+import { savingOf } from '../schedule/saving';
+import type { SavedValue } from '../transpose/saved';
 import { Host } from '../schedule/launches';
 import { kernelsOf } from '../schedule/schedule';
 import { isOfGradient } from '../schedule/plan';
 import { transpose, type Gradient } from '../transpose/transpose';
 import { planBackward, type Backward } from './backward';
+import { withPeriodsAsChoices } from './edges';
+import { hasLayout, placed } from './layout';
+import { mayPermute, requirePermutation } from './permutations';
+import { readingSaved, withLoopResults, type Saving } from './saved';
 import { readingOutput } from './intermediates';
 import { bytesOfGathers, runGathers } from './launches';
 import type { GradientPiece, Start } from './plan';
@@ -28,18 +37,33 @@ const METHODS = {
   pairs: (names: string) => `it sweeps the pairs for the gradient of ${names}`,
 };
 
-function describe({ methods, rows }: Backward): string {
+function describe({ methods, rows }: Backward, saved: readonly SavedValue[]): string {
   const clauses = Object.entries(METHODS).flatMap(([method, say]) => {
     const names = methods.flatMap(([name, own]) => (own === method ? name : []));
     return names.length > 0 ? say(listed(names)) : [];
   });
-  return [...clauses, ...(rows ? [describeSchedule(rows, [])] : [])].join('; ') || 'every gradient is zero';
+  const names = saved.map(({ witness }) => witness.name ?? 'a sum');
+  return [...(names.length > 0 ? [`the forward saves ${listed(names)}`] : []), ...clauses, ...(rows ? [describeSchedule(rows, [])] : [])].join('; ') || 'every gradient is zero';
 }
 
 export interface Candidate {
   /** Whether the kernel's threads would add to the same elements. */
   readonly gathers: boolean;
   readonly finish: () => Raised;
+}
+
+/** Proves that stores which wrap round reach each element once. The kernel keeps the others, for `proveStores`. */
+function withoutPermutations(raised: RaisedKernel, statements: readonly Write[]): RaisedKernel {
+  const proved = groupBy(statements, ({ target }) => target).flatMap((writes) => {
+    const { target } = at(writes, 0);
+    const isReadBack = raised.forwarded.some((write) => write.target === target);
+    if (isReadBack || writes.every(({ index }) => isAffine(index)) || writes.some(({ index, adds }) => adds || !hasLayout(index))) return [];
+    const places = placed(writes, new Set(writes.flatMap(({ axes }) => axes)));
+    if (!mayPermute(places)) return [];
+    requirePermutation(places, `several of its threads store to one element of '${target.name}'`);
+    return target;
+  });
+  return { ...raised, statements: raised.statements.filter(({ target }) => !proved.includes(target)) };
 }
 
 function plan(request: Request, raised: RaisedKernel): Candidate {
@@ -54,13 +78,20 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
     [...gradients].map(([parameter, gradient]): [Gradient, Start] => [gradient, startOf(parameter)]),
   );
 
-  const statements = overData(raised.statements.filter((write) => isSeeded(request, write) && isFloat(write.type)));
+  const seeded = raised.statements.filter((write) => isSeeded(request, write) && isFloat(write.type));
+  const isAlone = !adds && seeded.length === 1;
+  const nests = isAlone ? withLoopResults(raised, at(seeded, 0)) : { statements: overData(seeded), results: [] };
+  const choices = withPeriodsAsChoices(nests.statements.map(({ index }) => index));
+  const statements = nests.statements.map((write) => rewritten(write, choices));
   const gradientOf = gradientFinder(request, gradients);
   const unguarded = withoutGuards();
   const transposed = transpose({ statements, gradientOf, linearize: request.linearize })
     .filter(isOfGradient)
     .map((piece) => rewritten(piece, unguarded));
-  const isOutputKept = !adds && statements.length === 1 && !updated.has(at(statements, 0).target.name);
+  const only = isAlone ? statements[0] : undefined;
+  const results = nests.results.map((each) => ({ ...each, total: choices(each.total) }));
+  const withOutput = only && !updated.has(only.target.name) ? readingOutput(transposed, only) : transposed;
+  const saving = only ? readingSaved(withOutput, only, results, raised) : { pieces: transposed, program: { rows: [], pieces: [] }, saved: [] };
   const erasures = statements.flatMap((write): GradientPiece[] => {
     const gradient = [...gradients.values()].find(({ parameter }) => parameter.name === write.target.name);
     if (gradient && !sameType(gradient.type, write.type))
@@ -69,12 +100,13 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
       ? [{ ...write, target: gradient, value: literal(graph, write.type, 0), erases: true }]
       : [];
   });
-  const pieces = [...(isOutputKept ? readingOutput(transposed, at(statements, 0)) : transposed), ...erasures];
-  const { gathers, storesSums, build } = planBackward({ primal: kernel, graph, target, statements, pieces, starts });
+  const pieces = [...saving.pieces, ...erasures];
+  const savedLength = countOf(graph, saving.program.rows);
+  const { gathers, storesSums, build } = planBackward({ primal: kernel, graph, target, statements, pieces, starts, savedLength });
   function finish(): Raised {
     // Nothing would make up for computing each thread's sums again.
-    if (!gathers && storesSums) giveUp('its threads share no inputs');
-    return { ...asRaised(request, raised, build(), updated), gathers };
+    if (!gathers && storesSums) giveUp('its gradient would repeat the sums of each thread');
+    return { ...asRaised(request, withoutPermutations(raised, statements), build(), updated, saving), gathers };
   }
   return { gathers, finish };
 }
@@ -84,6 +116,7 @@ function asRaised(
   raised: RaisedKernel,
   backward: Backward,
   updated: ReadonlySet<string>,
+  { program, saved }: Saving,
 ): Omit<Raised, 'gathers'> {
   const { kernel, target, outputs, adds = false } = request;
   const { graph } = raised.launch;
@@ -98,20 +131,24 @@ function asRaised(
   const lost = read.find((name) => updated.has(name) && !adds && !request.keepsOldContents(name));
   if (lost) giveUp(`its gradient needs what it overwrites in '${lost}'`, kernel.location);
   const filled = proveStores(request, raised);
+  const { functions, placeSaved, ...saver } = savingOf(kernel, raised, program, saved);
   raised.launch.requireUnreadExtentsOfOne();
   const applies = all(graph, [...graph.requirements]);
-  const isPassedOn = (name: string) =>
-    !gradients.includes(name) || raised.statements.some((write) => write.target.name === name);
+  const isPassedOn = (name: string) => backward.starts.every(({ gradient, start }) => gradient.parameter.name !== name || start === 'seed');
   return {
-    functions: kernels.map(({ func }) => func),
-    summary: describe(backward),
+    ...saver,
+    functions: [...functions, ...kernels.map(({ func }) => func)],
+    summary: describe(backward, saved),
     reads: read.filter((name) => adds || !updated.has(name)),
     gradients,
     seeds: [...outputs].filter(isPassedOn),
     applies: (b, given) => new Host(b, given).lowering.value(applies),
-    savedBytes: () => size(0),
     workspaceBytes: (b, given) => bytesOfGathers(new Host(b, given), backward, target),
-    backward: (b, given) => runGathers(new Host(b, given), backward, given.workspace, target),
+    backward(b, given) {
+      const host = new Host(b, given);
+      placeSaved(host);
+      return runGathers(host, backward, given.workspace, target);
+    },
     writesAll(b, given, array) {
       const isFilled = updated.has(array) ? undefined : filled.get(array);
       return new Host(b, given).lowering.value(all(graph, [applies, isFilled ?? truth(graph, false)]));

@@ -125,7 +125,7 @@ function repeatsIn(taps: readonly Placed<Piece>[]): Map<Expr, number> {
 }
 
 /** The largest values that several taps share, where computing them again would cost more than storing them. */
-function worthStoring(taps: readonly Placed<Piece>[]): Expr[] {
+export function worthStoring(taps: readonly Placed<Piece>[]): Expr[] {
   const repeats = repeatsIn(taps);
   const repeated = [...repeats].reduce((total, [expr, count]) => total + costOfOne(expr) * (count - 1), 0);
   const isShared = (expr: Expr) => (repeats.get(expr) ?? 0) > 1;
@@ -138,13 +138,12 @@ function worthStoring(taps: readonly Placed<Piece>[]): Expr[] {
   return repeated > STORED * Math.max(1, chosen.length / 4) ? chosen : [];
 }
 
-/** `taps` are those of the pieces that a gather computes element by element. */
 export function withSharedValuesStored<P extends Piece>(
   shop: Workshop,
   pieces: readonly P[],
-  taps: readonly Placed<P>[],
+  shared: readonly Expr[],
 ): WithIntermediates<P> {
-  const groups = groupBy(worthStoring(taps), ({ axes }) => String([...axes].map(({ id }) => id).sort()));
+  const groups = groupBy(shared, ({ axes }) => String([...axes].map(({ id }) => id).sort()));
   const made = groups.map((values) => {
     const terms = values.map((value) => [value, { reducer: 'add', summed: [], conditions: [], value }] as const);
     const { gather, loads } = stored(shop, terms, [...at(values, 0).axes], pieces);

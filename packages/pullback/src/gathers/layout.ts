@@ -4,11 +4,12 @@ import { Polynomial } from '@kerngrad/analysis';
 import { at } from '@kerngrad/ir';
 import { differenceIn, without } from '../expressions/conditions';
 import { isUniform, type Axis, type Expr } from '../expressions/graph';
-import { extentOf, integer, minus, plus, polynomialOf, sum, times } from '../expressions/nodes';
+import { extentOf, integer, minus, plus, polynomialOf, sum, times, truth } from '../expressions/nodes';
 import { groupBy, type Piece } from '../nests/piece';
 import { weightOf } from '../nests/strides';
 import { stepsIn } from '../nests/taps';
-import { likelySign, uniformPartOf } from './ranges';
+import type { Box } from '../schedule/boxes';
+import { likelySign, uniformPartOf, type Interval } from './ranges';
 
 export interface Dimension {
   /** The elements from one value of the coordinate to the next. */
@@ -134,3 +135,10 @@ export function placed<P extends Piece>(pieces: readonly P[], outputs: ReadonlyS
     });
   });
 }
+
+/** The elements at these ranges of the coordinates. */
+export const boxOf = (base: Expr, dimensions: readonly Pick<Dimension, 'unit'>[], ranges: readonly Interval[]): Box => ({
+  start: ranges.reduce((start, { from }, i) => plus(start, times(from, at(dimensions, i).unit)), base),
+  dimensions: ranges.map(({ from, to }, i) => ({ stride: at(dimensions, i).unit, extent: minus(to, from) })),
+  when: truth(base.graph, true),
+});

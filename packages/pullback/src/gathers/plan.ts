@@ -10,8 +10,9 @@ import { converted } from '../transpose/partials';
 import type { Gradient } from '../transpose/transpose';
 import type { Gather, Output } from './gather';
 import { domainOf, inverted, reachOf, tapsOf, type Span, type Tap, type Term } from './inversion';
-import type { Placed } from './layout';
+import { boxOf, type Placed } from './layout';
 import { MAX_INDEX, TOO_LARGE } from './lowering';
+import { requirePermutation } from './permutations';
 import { withinExtents, type Interval } from './ranges';
 import { areShort } from './sums';
 
@@ -81,11 +82,13 @@ function kernelsOf(boxes: readonly (readonly GradientTap[])[]): (readonly Gradie
   return groupBy(boxes, (box) => (isLight(box) ? [layoutOf(at(box, 0)), ...endsOf(box)].join('|') : box));
 }
 
-const boxOf = (base: Expr, spans: readonly Span[], ranges: readonly Interval[]): Box => ({
-  start: ranges.reduce((start, { from }, i) => plus(start, times(from, at(spans, i).unit)), base),
-  dimensions: ranges.map(({ from, to }, i) => ({ stride: at(spans, i).unit, extent: minus(to, from) })),
-  when: truth(base.graph, true),
-});
+/** Requires that indices of 32 bits tell the elements of the boxes apart, within the array and beyond it. */
+function requireModest(covered: readonly Box[], length: Expr): void {
+  const { graph } = length;
+        const isModest = (box: Box) =>
+          liesWithin({ ...box, start: plus(box.start, MAX_INDEX / 2) }, integer(graph, 1.5 * MAX_INDEX));
+        require(all(graph, [atMost(length, MAX_INDEX), ...covered.map(isModest)]), TOO_LARGE);
+}
 
 /** The term that an element starts with. */
 function startingTerm(
@@ -136,9 +139,7 @@ export function planGathers(pieces: readonly Placed<GradientPiece>[], startOf: (
         const covered = own.map((box, i) => boxOf(at(box, 0).base, spans, at(ranges, i)));
         const length = lengthOf(graph, parameter, type);
         requireDistinct(graph, covered, `the rows of '${parameter.name}' run into each other`, location);
-        const isModest = (box: Box) =>
-          liesWithin({ ...box, start: plus(box.start, MAX_INDEX / 2) }, integer(graph, 1.5 * MAX_INDEX));
-        require(all(graph, [atMost(length, MAX_INDEX), ...covered.map(isModest)]), TOO_LARGE);
+        requireModest(covered, length);
         if (!filled.has(gradient))
           filled.set(gradient, all(graph, [...covered.map((box) => liesWithin(box, length)), fill(covered, length)]));
 
@@ -180,6 +181,26 @@ export function planGathers(pieces: readonly Placed<GradientPiece>[], startOf: (
       return { axes, fields, outputs, sums: [], sharesRows, spans, taps };
     });
   return { gathers, filled };
+}
+
+/** One kernel over the pieces' own axes, for pieces that `mayPermute`. */
+export function planPermutations(pieces: readonly Placed<GradientPiece>[], startOf: (gradient: Gradient) => Start): Plan {
+  const filled = new Map<Gradient, Expr>();
+  const outputs = groupBy(pieces, ({ piece }) => piece.target).flatMap((own) => {
+    const { target: gradient, index: { graph } } = at(own, 0).piece;
+    const { parameter, type, home } = gradient;
+    const length = lengthOf(graph, parameter, type);
+    const { boxes, areFull } = requirePermutation(own, `several threads read one element of '${parameter.name}'`);
+    requireModest(boxes, length);
+    filled.set(gradient, all(graph, [areFull, ...boxes.map((box) => liesWithin(box, length)), fill(boxes, length)]));
+    return own.map(({ piece }): Output => {
+      const { index, value, conditions } = piece;
+      const terms = [...startingTerm(gradient, startOf(gradient), index, [], piece), { reducer: 'add', summed: [], conditions: [], value } as const];
+      return { name: parameter.name, source: home, type, index, guard: all(graph, conditions), terms };
+    });
+  });
+  const axes = at(pieces, 0).dimensions.flatMap(({ coordinate }) => [...coordinate.axes]);
+  return { gathers: [{ axes, fields: [], outputs, sums: [], sharesRows: false, spans: [], taps: [] }], filled };
 }
 
 /** A piece over the elements of a gather, if those cover it and its index is the same along each of their rows. */

@@ -79,7 +79,7 @@ const withTaps = (): Rewriter =>
 const through = (writes: readonly Write[], ...steps: readonly Rewriter[]) =>
   steps.reduce((current, step) => current.map((write) => rewritten(write, step)), writes);
 
-export function overData(statements: readonly Write[]): readonly Write[] {
-  const nests = asLoopNest(through(statements, withoutGuards(), withoutImplied()), true);
+export function overData(statements: readonly Write[], mayRoll = true): readonly Write[] {
+  const nests = asLoopNest(through(statements, withoutGuards(), withoutImplied()), mayRoll);
   return through(nests, withAxesOfData(), withTaps(), withinExtents());
 }

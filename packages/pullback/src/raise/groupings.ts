@@ -83,7 +83,7 @@ function startsLoopsAcrossGroups({ lane, group }: Launch, roots: readonly Expr[]
 export const sameWrites = (a: readonly Write[], b: readonly Write[]) =>
   a.length === b.length && a.every((each, i) => b[i] && samePiece(each, b[i]) && sameItems(each.axes, b[i].axes));
 
-const sameWitness = (a: Witness | undefined, b: Witness | undefined) =>
+export const sameWitness = (a: Witness | undefined, b: Witness | undefined) =>
   a !== undefined && a.expr === b?.expr && sameItems(a.conditions, b.conditions);
 
 function readWith(subject: Subject, grouping: Grouping, shape: BlockShape): RaisedKernel {

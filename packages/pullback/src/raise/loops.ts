@@ -61,7 +61,7 @@ function arraysChangedBy(state: State, loop: Loop): Memory[] {
     const datum = pointer.kind === 'value' ? state.values.get(pointer) : undefined;
     return datum?.kind === 'pointer' && datum.memory.space !== 'device' ? [datum.memory] : [];
   }
-  return [...new Set(ops.flatMap((op) => (op.kind === 'store' ? arraysAt(operandOf(op)) : [])))];
+  return [...new Set(ops.flatMap((op) => (op.kind === 'store' || op.kind === 'accumulate' ? arraysAt(operandOf(op)) : [])))];
 }
 
 /** A loop, with its counters as functions of the iteration's number, and placeholders for what else it carries. */

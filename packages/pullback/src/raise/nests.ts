@@ -5,7 +5,7 @@ import { Graph, NotRaised, giveUp, type Expr } from '../expressions/graph';
 import { integer } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { isLive, rewritten } from '../nests/piece';
-import { attempt, sameWrites, type RaisedKernel } from './groupings';
+import { attempt, sameWitness, sameWrites, type RaisedKernel } from './groupings';
 import type { Memory } from './state';
 import { readKernel, type Reading, type Subject } from './statements';
 import { extent, Launch, type BlockShape } from './threads';
@@ -74,7 +74,8 @@ export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
   const { reading } = at(candidates, 0);
   const agrees = (other: Reading) =>
     sameWrites(other.statements, reading.statements) && sameWrites(other.forwarded, reading.forwarded);
-  const shapes = candidates.filter((each) => agrees(each.reading)).map(({ shape }) => shape);
+  const agreeing = candidates.filter((each) => agrees(each.reading));
+  const shapes = agreeing.map(({ shape }) => shape);
 
   const extentsOf = (shape: BlockShape) =>
     AXES.map((each): [Expr, Expr] => [extent(graph, 'blockDim', each), integer(graph, shape[each] ?? 1)]);
@@ -93,9 +94,10 @@ export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
   const [statements = [], forwarded = []] = [reading.statements, reading.forwarded].map((writes) =>
     writes.map((write) => rewritten(write, rewrite)).filter(isLive),
   );
-  return {
-    ...reading,
-    statements,
+  const witnesses = [...reading.witnesses]
+    .filter(([value, witness]) => agreeing.every((each) => sameWitness(each.reading.witnesses.get(value), witness)))
+    .map(([value, { expr, conditions, axes }]) => [value, { expr: rewrite(expr), conditions: conditions.map(rewrite), axes }] as const);
+  return { ...reading, witnesses: new Map(witnesses), statements,
     forwarded: statements.filter(({ target }) => forwarded.some((each) => each.target === target)),
     launch,
   };

@@ -134,9 +134,13 @@ function write(state: State, op: Op, adds: boolean): void {
   const pointer = pointerOf(state, operandOf(op), location);
   const { type } = operandOf(op, 1);
   const value = datumOf(state, operandOf(op, 1), location);
-  const cells = cellsAt(state, pointer, location);
-  if (!cells) return storeAt(state, pointer, exprOf(state, value, type, location), type, adds, location);
   const addition = { spec: { kind: 'binary', operator: 'add' }, type, operandTypes: [type, type], location } as const;
+  const cells = cellsAt(state, pointer, location);
+  if (state.tiles && op.kind === 'accumulate' && op.sharing === 'plain' && pointer.memory.space !== 'device') {
+    const operands = [loadAt(state, pointer, type, location), exprOf(state, value, type, location)];
+    return storeAt(state, pointer, rescaling(addition, operands), type, false, location);
+  }
+  if (!cells) return storeAt(state, pointer, exprOf(state, value, type, location), type, adds, location);
   storeCells(
     state,
     pointer,

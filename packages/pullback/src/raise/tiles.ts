@@ -1,7 +1,7 @@
 // A kernel's own arrays, in shared memory or in registers, as functions of their indices. A tile that only copies is seen
 // through, and an array of sums becomes one sum with an index. As elsewhere, all the threads can be taken to run in step.
 import { at, lookup, sameType, sizeOf, type Location, type Type } from '@kerngrad/ir';
-import { all, conjunctsOf, select, without } from '../expressions/conditions';
+import { all, commonTo, conjunctsOf, select, without } from '../expressions/conditions';
 import { giveUp, reachable, variesAlong, type Axis, type Expr, type Load, type Source } from '../expressions/graph';
 import { isWrap } from '../expressions/integers';
 import { isLiteral, load, polynomialOf, product, truth } from '../expressions/nodes';
@@ -205,11 +205,12 @@ export class Tiles {
   }
 
   /** The stores that later ones do not wholly replace, and whether no two of those meet. */
-  private surviving(state: State, writes: readonly Write[], known: readonly Expr[]) {
+  private surviving(state: State, writes: readonly Write[]) {
     const { cells, stores } = this.tableOf(state, writes);
     const counts = writes.map(() => 0);
     for (const [store] of cells.values()) counts[store] = at(counts, store) + 1;
-    const areSure = stores.every(({ open }) => without(open, known).length === 0);
+    const common = commonTo(stores.map(({ open }) => open));
+    const areSure = stores.every(({ open }) => open.length === common.length);
     const kept = writes.filter((_, i) => !areSure || at(counts, i) > 0);
     return {
       kept,
@@ -229,7 +230,7 @@ export class Tiles {
     const stores = [...writes].flatMap(([memory, own]) => {
       const source = carried.get(memory);
       if (!source) return [];
-      const { kept, areApart } = this.surviving(state, own, inLoop);
+      const { kept, areApart } = this.surviving(state, own);
       const finished = kept.map((write) => ({ ...write, unfinished: without(write.unfinished, [along]) }));
       const areParallel =
         areApart && finished.every(({ index }) => index.axes.has(along)) && this.neverMeet(state, finished);
@@ -254,9 +255,9 @@ export class Tiles {
       const steady = own.filter((each) => each.isArithmetic && !each.axes.has(along));
       const next = select(all(graph, without(own, steady)), write.value, current, write.type);
       const isRecurrence = areRepeated && isRead.has(current);
-      const value = isRecurrence
-        ? resultOfRecurrence(iterations, { start: before(), current, next }, others)
-        : undefined;
+      const holding = substitution(steady.map((each) => [each, truth(graph, true)]));
+      const beside = others.map((other) => ({ ...other, next: holding(other.next) }));
+      const value = isRecurrence ? resultOfRecurrence(iterations, { start: before(), current, next: holding(next) }, beside) : undefined;
       return {
         ...write,
         value: value ?? unknown(),
