@@ -81,3 +81,10 @@ __global__ void halves_that_overlap(int n, int gap, const double* x, double* y) 
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = x[i] * x[i + 1] * x[i + gap];
 }
+
+// Two threads store one value to the last element, which counts once.
+// case { args: { n: 8 } }
+__global__ void stores_stop_at_the_edge(int n, const double* x, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[min(i + 1, n - 1)] = sin(x[min(i + 1, n - 1)]);
+}

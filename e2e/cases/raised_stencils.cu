@@ -109,7 +109,7 @@ __constant__ float weights[3] = {-2.5f, 4.0f / 3, -1.0f / 12};
 
 // case { wrt: ['speed', 'x', 'y'], grid: [2, 3], block: [8, 4], each: { nx: [11, 16] },
 //   args: { nz: 9, x: '[nx * nz]', speed: '[nx * nz]', damping: '[nx * nz]', y: '[nx * nz]' } }
-// case { name: 'from its old contents', wrt: ['damping', 'y'], grid: [2, 3], block: [8, 4],
+// case { thorough: true, name: 'from its old contents', wrt: ['damping', 'y'], grid: [2, 3], block: [8, 4],
 //   args: { nx: 12, nz: 9, x: '[nx * nz]', speed: '[nx * nz]', damping: '[nx * nz]', y: '[nx * nz + 4]' } }
 __global__ void leapfrog(int nx, int nz, const float* speed, const float* damping, const float* x, float* y) {
   const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
@@ -120,7 +120,7 @@ __global__ void leapfrog(int nx, int nz, const float* speed, const float* dampin
   y[i] = damping[i] * (2 * x[i] - damping[i] * y[i] + speed[i] * curvature);
 }
 
-// case { grid: [1, 2, 'n'], block: [8, 4], each: { n: [5, 8] }, args: { x: '[n * n * n]', y: '[n * n * n]' } }
+// case { thorough: true, grid: [1, 2, 'n'], block: [8, 4], each: { n: [5, 8] }, args: { x: '[n * n * n]', y: '[n * n * n]' } }
 __global__ void periodic_and_clamped(int n, const float* x, float* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y, k = blockIdx.z;
   if (i >= n || j >= n) return;
@@ -130,7 +130,7 @@ __global__ void periodic_and_clamped(int n, const float* x, float* y) {
   y[(k * n + j) * n + i] = across + down * at(max(i - 2, 0), j, min(k + 2, n - 1));
 }
 
-// case { wrt: ['x', 'rate'], grid: [2, 3], block: [8, 4], args: { nx: 12, nz: 9, rate: 0.3, x: '[nx * nz]', y: '[nx * nz]' } }
+// case { thorough: true, wrt: ['x', 'rate'], grid: [2, 3], block: [8, 4], args: { nx: 12, nz: 9, rate: 0.3, x: '[nx * nz]', y: '[nx * nz]' } }
 __global__ void haloed_tile(int nx, int nz, double rate, const double* x, double* y) {
   __shared__ double tile[6][10];
   const int left = blockIdx.x * 8 - 1, top = blockIdx.y * 4 - 1;
@@ -144,21 +144,28 @@ __global__ void haloed_tile(int nx, int nz, double rate, const double* x, double
     y[(top + r) * nx + left + c] = rate * (tile[r - 1][c] * tile[r + 1][c + 1] + tile[r][c - 1]);
 }
 
-// Lattice Boltzmann: each cell collides what streams in.
-// case { grid: [2, 2], block: [4, 4], args: { nx: 8, nz: 5, x: '[9 * nx * nz] 0.5..1', y: '[9 * nx * nz]' } }
-__global__ void lattice(int nx, int nz, const float* x, float* y) {
+// Each element streams to one other, so the thread that computes its gradient stores it.
+// case { source: '../kernels/gathers/lattice.cu', modes: ['pullback'], path: 'raised', thorough: true }
+
+// case { thorough: true, grid: [2, 2], block: [4, 4], args: { nx: 7, nz: 5, x: '[2 * nx * nz]', y: '[2 * nx * nz]' } }
+__global__ void streams_out(int nx, int nz, const double* x, double* y) {
   const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
   if (ix >= nx || iz >= nz) return;
-  const int cx[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, cz[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
-  float f[9], density = 0, u = 0, v = 0;
-  for (int q = 0; q < 9; q++) {
-    f[q] = x[(q * nz + (iz - cz[q] + nz) % nz) * nx + (ix - cx[q] + nx) % nx];
-    density += f[q], u += cx[q] * f[q], v += cz[q] * f[q];
+  const double a = x[iz * nx + ix], b = x[(nz + iz) * nx + ix];
+  y[(iz + 1) % nz * nx + ix] = a * b;
+  y[(nz + iz) * nx + (ix == 0 ? nx - 1 : ix - 1)] = sin(a) - b;
+}
+
+// The halo is copied apart from the tile, and under other tests.
+// case { thorough: true, block: 8, grid: 5 }
+__global__ void halo_apart(int n, const double* x, double* y) {
+  __shared__ double tile[12];
+  const int t = threadIdx.x, i = blockIdx.x * 8 + t;
+  tile[t + 2] = i < n ? x[i] : 0.0;
+  if (t < 2) {
+    tile[t] = i >= 2 ? x[i - 2] : 0.0;
+    tile[t + 10] = i + 8 < n ? x[i + 8] : 0.0;
   }
-  u /= density, v /= density;
-  for (int q = 0; q < 9; q++) {
-    const float along = cx[q] * u + cz[q] * v, weight = q == 0 ? 4.0f / 9 : q < 5 ? 1.0f / 9 : 1.0f / 36;
-    const float rest = weight * density * (1 + 3 * along + 4.5f * along * along - 1.5f * (u * u + v * v));
-    y[(q * nz + iz) * nx + ix] = f[q] + 1.2f * (rest - f[q]);
-  }
+  __syncthreads();
+  if (i < n) y[i] = tile[t] * tile[t + 3] + tile[t + 4];
 }

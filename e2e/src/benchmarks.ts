@@ -14,7 +14,7 @@ export interface Benchmark extends CompilerOptions {
   /** What replaces the spec's small sizes. */
   readonly sizes: Readonly<Record<string, number>>;
   /** The `main` ones make the summary and the plot. Each `second` has the shape of one of them, in other terms. */
-  readonly group: 'main' | 'second' | 'other';
+  readonly group: 'main' | 'second' | 'gathers' | 'other';
 }
 
 const sized = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({
@@ -28,6 +28,13 @@ const second = (kernel: string, sizes: Benchmark['sizes']): Benchmark => ({
   ...sized(kernel, sizes),
   file: `variants/${kernel}`,
   group: 'second',
+});
+/** These time only the pullback, since some of their adjoints take hundreds of times as long. */
+const gathering = (file: string, sizes: Benchmark['sizes'], kernel = file): Benchmark => ({
+  ...sized(kernel, sizes),
+  file: `gathers/${file}`,
+  group: 'gathers',
+  modes: ['pullback'],
 });
 const varied = (base: Benchmark, label: string, changes: Partial<Benchmark>): Benchmark => ({
   ...base,
@@ -62,6 +69,13 @@ export const BENCHMARKS: readonly Benchmark[] = [
   RMSNORM,
   second('linear', { rows: 2048, inputs: 1024, outputs: 1024 }),
   second('fog', { bundles: 4096, puffs: 500 }),
+
+  ...['float', 'double'].map((type) => gathering('wave', { nx: 2048, nz: 2048 }, `wave<${type}>`)),
+  gathering('heat', { n: 256 }),
+  gathering('lattice', { nx: 2048, nz: 2048 }),
+  ...['naive_product', 'register_product'].map((file) => gathering(file, { m: 2048, n: 2048, k: 2048 })),
+  gathering('strided', { images: 32, inputs: 64, outputs: 128, size: 64 }),
+  gathering('biased_attention', { heads: 64, length: 1024 }),
 
   ...[1024, 2048, 4096, 8192, 16384, 65536, 131072].map((n) => varied(BIOT_SAVART, `n=${n}`, { sizes: { n, m: n } })),
   varied(LAYERNORM, 'workspace', { with: { workspace: true } }),

@@ -43,7 +43,19 @@ export function operatorFor(number: number, lanes = 32): Kernel {
   const real = type === 'double' ? 'double' : 'float';
   const stored = type === '16 bits' ? 'narrow' : 'real';
   const draft: Draft = { dice, traits, stored, lanes, packWidth: { double: 2, float: 4, '16 bits': 8 }[type] };
-  const operator = dice.pick(elementwise, elementwise, rowwise, rowwise, rowwise, stencil, stencil, nest, nest, nest, tiled)(draft);
+  const operator = dice.pick(
+    elementwise,
+    elementwise,
+    rowwise,
+    rowwise,
+    rowwise,
+    stencil,
+    stencil,
+    nest,
+    nest,
+    nest,
+    tiled,
+  )(draft);
 
   const mentions = (name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(operator.lines.join('\n'));
   const integers = [
@@ -81,7 +93,9 @@ export function operatorFor(number: number, lanes = 32): Kernel {
     sharedLength: 0,
     integers,
     reals,
-    wrt: reals.filter((each) => (!isOutput(each) || traits.has(IN_PLACE)) && (each.name === 'x' || dice.chance(0.85))).map(({ name }) => name),
+    wrt: reals
+      .filter((each) => (!isOutput(each) || traits.has(IN_PLACE)) && (each.name === 'x' || dice.chance(0.85)))
+      .map(({ name }) => name),
     of: reals.filter(isOutput).map(({ name }) => name),
   };
 }

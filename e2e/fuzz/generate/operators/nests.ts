@@ -1,5 +1,16 @@
 // Random affine loop nests. A thread owns an output, and sums over loops whose loads have random coordinates.
-import { IN_PLACE, activation, block, choose, has, misses, narrowed, widened, type Draft, type Operator } from './draft';
+import {
+  IN_PLACE,
+  activation,
+  block,
+  choose,
+  has,
+  misses,
+  narrowed,
+  widened,
+  type Draft,
+  type Operator,
+} from './draft';
 
 interface Variable {
   readonly name: string;
@@ -16,7 +27,12 @@ interface Coordinate {
   readonly tests: readonly string[];
 }
 
-function coordinateFor(draft: Draft, main: Variable, windows: Variable[], integers: Record<string, number>): Coordinate {
+function coordinateFor(
+  draft: Draft,
+  main: Variable,
+  windows: Variable[],
+  integers: Record<string, number>,
+): Coordinate {
   const { dice } = draft;
   const { name, extent, count } = main;
   const sized = (length: number) => {
@@ -25,7 +41,20 @@ function coordinateFor(draft: Draft, main: Variable, windows: Variable[], intege
     integers[size] = length;
     return { size, count: length };
   };
-  const form = choose(draft, 'coordinate', 'plain', 'plain', 'plain', 'plain', 'padded', 'valid', 'periodic', 'clamped', 'mirrored', 'reversed');
+  const form = choose(
+    draft,
+    'coordinate',
+    'plain',
+    'plain',
+    'plain',
+    'plain',
+    'padded',
+    'valid',
+    'periodic',
+    'clamped',
+    'mirrored',
+    'reversed',
+  );
   const whole = { size: extent, count, tests: [] };
   if (form === 'plain') return { ...whole, text: name };
   if (form === 'reversed') return { ...whole, text: `${extent} - 1 - ${name}` };
@@ -70,7 +99,10 @@ export function nest(draft: Draft): Operator {
     const fields = has(draft, 0.15, 'fields') ? dice.pick(2, 3) : 1;
     const overlap = coordinates.length > 1 && misses(draft, 'the rows run into each other', 0.02) ? ' - 1' : '';
     const place = coordinates.reduceRight((rest, { text, size }) => `(${rest}) * (${size}${overlap}) + (${text})`, '0');
-    lengths[array] = Math.max(lengths[array], coordinates.reduce((total, { count }) => total * count, fields));
+    lengths[array] = Math.max(
+      lengths[array],
+      coordinates.reduce((total, { count }) => total * count, fields),
+    );
     const element = `${array}[(${place}) * ${fields} + ${dice.below(fields)}]`;
     const value = array === 'w' ? element : widened(draft, element);
     const tests = coordinates.flatMap((each) => each.tests);
@@ -85,7 +117,8 @@ export function nest(draft: Draft): Operator {
     () => `${loadOf('x', all)} * ${other()} - a * ${other()}`,
     () => `sin(${loadOf('x', all)} - ${other()})`,
   )();
-  const mask = loops.length > 0 && has(draft, 0.25, 'a mask on the terms') ? `if (p ${dice.pick('<=', '!=', '>')} i) ` : '';
+  const mask =
+    loops.length > 0 && has(draft, 0.25, 'a mask on the terms') ? `if (p ${dice.pick('<=', '!=', '>')} i) ` : '';
   const place = outputs.reduceRight((rest, { name, extent }) => `(${rest}) * ${extent} + ${name}`, '0');
   const old = has(draft, 0.25, IN_PLACE) ? ` ${dice.pick('+', '*')} ${widened(draft, `y[${place}]`)}` : '';
   const [across, down] = dice.pick([8, 4], [16, 2], [5, 3]);
@@ -94,11 +127,20 @@ export function nest(draft: Draft): Operator {
     ...outputs.map(({ name }, k) => `const int ${name} = ${positions[k]};`),
     `if (${outputs.map(({ name, extent }) => `${name} >= ${extent}`).join(' || ')}${has(draft, 0.2, 'an edge is skipped') ? ' || i < 1' : ''}) return;`,
     `real v = ${dice.chance(0.3) ? loadOf('w', outputs) : '0.0'};`,
-    ...loops.reduce((body, { name, extent }) => block(`for (int ${name} = 0; ${name} < ${extent}; ${name}++)`, body), [`${mask}v += ${term};`]),
+    ...loops.reduce(
+      (body, { name, extent }) => block(`for (int ${name} = 0; ${name} < ${extent}; ${name}++)`, body),
+      [`${mask}v += ${term};`],
+    ),
     ...(dice.chance(0.4) ? [`v = ${activation(draft, 'v')};`] : []),
     `y[${place}] = ${narrowed(draft, `v${old}`)};`,
   ];
   const [columns = 1, rows = 1, planes = 1] = outputs.map(({ count }) => count);
   const height = outputs.length > 1 ? down : 1;
-  return { lines, integers, lengths, grid: [Math.ceil(columns / across), Math.ceil(rows / height), planes], block: [across, height, 1] };
+  return {
+    lines,
+    integers,
+    lengths,
+    grid: [Math.ceil(columns / across), Math.ceil(rows / height), planes],
+    block: [across, height, 1],
+  };
 }

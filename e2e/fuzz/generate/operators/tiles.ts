@@ -28,27 +28,41 @@ export function tiled(draft: Draft): Operator {
 
   const isOnline = has(draft, 0.3, 'a running maximum over tiles');
   const right = `gs[${misses(draft, 'a tile is read askew') ? `(k + 1) % ${TILE}` : 'k'} * ${wide} + ${item}]`;
-  const kept = misses(draft, 'the sums mix') ? `sums[${items - 1} - t]` : misses(draft, 'the sums decay') ? '0.5 * sums[t]' : 'sums[t]';
+  const kept = misses(draft, 'the sums mix')
+    ? `sums[${items - 1} - t]`
+    : misses(draft, 'the sums decay')
+      ? '0.5 * sums[t]'
+      : 'sums[t]';
   const online = [
     `const real score = ${left('ty', 'k')}, next = fmax(top, score), decay = exp(top - next), weight = exp(score - next);`,
     `total = total${misses(draft, 'a sum is not rescaled', 0.1) ? '' : ' * decay'} + weight;`,
-    ...overItems(`sums[t] = ${kept}${misses(draft, 'an array is not rescaled', 0.1) ? '' : ' * decay'} + weight * ${right};`),
+    ...overItems(
+      `sums[t] = ${kept}${misses(draft, 'an array is not rescaled', 0.1) ? '' : ' * decay'} + weight * ${right};`,
+    ),
     'top = next;',
   ];
   const terms = misses(draft, "a tile's last term is left out") ? TILE - 1 : TILE;
   const use = [
-    ...each(`k = 0; k < ${terms}${isOnline || dice.chance(0.3) ? ' && start + k < depth' : ''}; k++`, ...(isOnline ? online : overItems(`sums[t] = ${kept} + ${left('ty', 'k')} * ${right};`))),
+    ...each(
+      `k = 0; k < ${terms}${isOnline || dice.chance(0.3) ? ' && start + k < depth' : ''}; k++`,
+      ...(isOnline ? online : overItems(`sums[t] = ${kept} + ${left('ty', 'k')} * ${right};`)),
+    ),
     '__syncthreads();',
   ];
   const lines = [
     `__shared__ real xs[${TILE * (TILE + 1)}], gs[${TILE * wide}];`,
-    isFlat ? `const int tx = threadIdx.x % ${TILE}, ty = threadIdx.x / ${TILE};` : 'const int tx = threadIdx.x, ty = threadIdx.y;',
+    isFlat
+      ? `const int tx = threadIdx.x % ${TILE}, ty = threadIdx.x / ${TILE};`
+      : 'const int tx = threadIdx.x, ty = threadIdx.y;',
     `const int row = blockIdx.y * ${TILE} + ty;`,
     `real sums[${items}] = {}, top = -INFINITY, total = 0.0;`,
     `${left('ty', 'tx')} = 0.25;`,
     ...overItems(`gs[ty * ${wide} + ${item}] = 0.5;`),
     '__syncthreads();',
-    ...block(`for (int start = 0; start < depth; start += ${TILE})`, misses(draft, 'a tile is used one step late') ? [...use, ...copy] : [...copy, ...use]),
+    ...block(
+      `for (int start = 0; start < depth; start += ${TILE})`,
+      misses(draft, 'a tile is used one step late') ? [...use, ...copy] : [...copy, ...use],
+    ),
     ...(misses(draft, 'the sums are swapped in place') ? overItems(`sums[t] = 2.0 * sums[${items - 1} - t];`) : []),
     ...overItems(
       `const int column = blockIdx.x * ${wide} + ${item};`,

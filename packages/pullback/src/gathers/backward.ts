@@ -30,7 +30,16 @@ import { withSharedValuesStored, withSumsStored, worthStoring } from './intermed
 import type { Step, Workshop } from './kernel';
 import { hasLayout, placed, type Placed } from './layout';
 import { MAX_INDEX, TOO_LARGE } from './lowering';
-import { alongRows, lacksOf, planGathers, planPermutations, tapsMeet, type GradientPiece, type Planned, type Start } from './plan';
+import {
+  alongRows,
+  lacksOf,
+  planGathers,
+  planPermutations,
+  tapsMeet,
+  type GradientPiece,
+  type Planned,
+  type Start,
+} from './plan';
 import { mayPermute } from './permutations';
 import { plainly } from './products';
 import { areShort, writingOut } from './sums';
@@ -148,11 +157,14 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   const whole = summed.pieces.map((piece) => rewritten(piece, choices));
   const first = sorted(whole);
   const dear = worthStoring(first.light);
-  const isAlike = ({ piece }: Placed<GradientPiece>) => !piece.erases && sameItems(piece.axes, at(first.light, 0).piece.axes);
+  const isAlike = ({ piece }: Placed<GradientPiece>) =>
+    !piece.erases && sameItems(piece.axes, at(first.light, 0).piece.axes);
   const permutes = dear.length > 0 && first.gathered.every(isAlike) && mayPermute(first.gathered);
   const shared = withSharedValuesStored(shop, whole, permutes ? [] : dear);
   const { gathered, rest, light } = sorted(shared.pieces);
-  const { gathers, filled } = (permutes ? planPermutations : planGathers)(gathered, (gradient) => lookup(starts, gradient));
+  const { gathers, filled } = (permutes ? planPermutations : planGathers)(gathered, (gradient) =>
+    lookup(starts, gradient),
+  );
 
   /** The gathers, with the sums along their rows that they take on, and the pieces that are still left. */
   function withRowSums() {
@@ -218,22 +230,15 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
     const additions = [...targets].flatMap(([{ parameter, type, home }, part]): Gather[] => {
       if (part.home === home) return [];
       const index = axis('element', lengthOf(graph, parameter, type));
-      const terms = [home, part.home].map(
-        (source) =>
-          ({
-            reducer: 'add',
-            summed: [],
-            conditions: [],
-            value: load(source, type, index, truth(graph, true), primal.location),
-          }) as const,
-      );
+      const value = load(part.home, type, index, truth(graph, true), primal.location);
+      const terms = [{ reducer: 'add', summed: [], conditions: [], value }] as const;
       return [
         {
           axes: [index],
           fields: [],
           sums: [],
           sharesRows: false,
-          outputs: [{ name: parameter.name, source: home, type, index, guard: truth(graph, true), terms }],
+          outputs: [{ name: parameter.name, source: home, type, index, guard: truth(graph, true), terms, adds: true }],
         },
       ];
     });

@@ -6,7 +6,8 @@ import { axis, extentOf, literal, operandsIf } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { groupBy } from '../nests/piece';
 import { multiply } from './contraction';
-import { elementsKernel, type Formula, type RowSums } from './elements';
+import { elementsKernel, type RowSums } from './elements';
+import type { Formula } from './runs';
 import type { Term } from './inversion';
 import type { Step, Workshop } from './kernel';
 import type { Access } from './lowering';
@@ -19,6 +20,8 @@ export interface Output extends Access {
   /** Where it is stored. */
   readonly guard: Expr;
   readonly terms: readonly Term[];
+  /** They are added to what the element holds. */
+  readonly adds?: boolean;
 }
 
 export interface Gather {
@@ -64,10 +67,13 @@ function withCommonAxes(term: Summation): Summation {
 function bySharedWork<S extends PairSum>(sums: readonly S[]): S[][] {
   const workOf = ({ elements, terms }: S) =>
     reachable(terms.map(({ value }) => value)).filter(
-      (expr) => isFloat(expr.type) && expr.axes.has(at(ownersAmong(elements), 0)) && variesAlong(expr, at(terms, 0).summed),
+      (expr) =>
+        isFloat(expr.type) && expr.axes.has(at(ownersAmong(elements), 0)) && variesAlong(expr, at(terms, 0).summed),
     );
   const work = sums.map((sum) => new Set(workOf(sum)));
-  return groupBy(sums, (sum) => sums.find((other, i) => other === sum || workOf(sum).some((expr) => at(work, i).has(expr))));
+  return groupBy(sums, (sum) =>
+    sums.find((other, i) => other === sum || workOf(sum).some((expr) => at(work, i).has(expr))),
+  );
 }
 
 export interface Scheduled {

@@ -13,7 +13,7 @@ import { isSeeded } from '../raise/statements';
 import type { Raised } from '../raised';
 import { arraysReadBy, gradientFinder, gradientsOf, proveStores, requireAllowed, type Request } from '../request';
 import { describeSchedule, listed } from '../schedule/describe';
-import { countOf } from '../schedule/geometry';
+import { USUAL_BLOCK, countOf } from '../schedule/geometry';
 import { savingOf } from '../schedule/saving';
 import type { SavedValue } from '../transpose/saved';
 import { Host } from '../schedule/launches';
@@ -43,7 +43,13 @@ function describe({ methods, rows }: Backward, saved: readonly SavedValue[]): st
     return names.length > 0 ? say(listed(names)) : [];
   });
   const names = saved.map(({ witness }) => witness.name ?? 'a sum');
-  return [...(names.length > 0 ? [`the forward saves ${listed(names)}`] : []), ...clauses, ...(rows ? [describeSchedule(rows, [])] : [])].join('; ') || 'every gradient is zero';
+  return (
+    [
+      ...(names.length > 0 ? [`the forward saves ${listed(names)}`] : []),
+      ...clauses,
+      ...(rows ? [describeSchedule(rows, [])] : []),
+    ].join('; ') || 'every gradient is zero'
+  );
 }
 
 export interface Candidate {
@@ -57,7 +63,12 @@ function withoutPermutations(raised: RaisedKernel, statements: readonly Write[])
   const proved = groupBy(statements, ({ target }) => target).flatMap((writes) => {
     const { target } = at(writes, 0);
     const isReadBack = raised.forwarded.some((write) => write.target === target);
-    if (isReadBack || writes.every(({ index }) => isAffine(index)) || writes.some(({ index, adds }) => adds || !hasLayout(index))) return [];
+    if (
+      isReadBack ||
+      writes.every(({ index }) => isAffine(index)) ||
+      writes.some(({ index, adds }) => adds || !hasLayout(index))
+    )
+      return [];
     const places = placed(writes, new Set(writes.flatMap(({ axes }) => axes)));
     if (!mayPermute(places)) return [];
     requirePermutation(places, `several of its threads store to one element of '${target.name}'`);
@@ -71,6 +82,8 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
   const { graph } = raised.launch;
   const written = new Set(raised.statements.map((write) => write.target.name));
   const updated = new Set([...raised.inputs].flatMap(({ name }) => (written.has(name) ? name : [])));
+  const global = [...updated].find((name) => kernel.params.every((parameter) => parameter.name !== name));
+  if (global) giveUp(`it updates the global '${global}'`, kernel.location);
   const gradients = gradientsOf(request, (name) => adds || updated.has(name) || !written.has(name));
   const startOf = ({ name }: Parameter): Start =>
     written.has(name) ? (outputs.has(name) ? 'seed' : 'zeros') : adds ? 'kept' : 'zeros';
@@ -91,7 +104,9 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
   const only = isAlone ? statements[0] : undefined;
   const results = nests.results.map((each) => ({ ...each, total: choices(each.total) }));
   const withOutput = only && !updated.has(only.target.name) ? readingOutput(transposed, only) : transposed;
-  const saving = only ? readingSaved(withOutput, only, results, raised) : { pieces: transposed, program: { rows: [], pieces: [] }, saved: [] };
+  const saving = only
+    ? readingSaved(withOutput, only, results, raised)
+    : { pieces: transposed, program: { rows: [], pieces: [] }, saved: [] };
   const erasures = statements.flatMap((write): GradientPiece[] => {
     const gradient = [...gradients.values()].find(({ parameter }) => parameter.name === write.target.name);
     if (gradient && !sameType(gradient.type, write.type))
@@ -102,7 +117,15 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
   });
   const pieces = [...saving.pieces, ...erasures];
   const savedLength = countOf(graph, saving.program.rows);
-  const { gathers, storesSums, build } = planBackward({ primal: kernel, graph, target, statements, pieces, starts, savedLength });
+  const { gathers, storesSums, build } = planBackward({
+    primal: kernel,
+    graph,
+    target,
+    statements,
+    pieces,
+    starts,
+    savedLength,
+  });
   function finish(): Raised {
     // Nothing would make up for computing each thread's sums again.
     if (!gathers && storesSums) giveUp('its gradient would repeat the sums of each thread');
@@ -131,10 +154,11 @@ function asRaised(
   const lost = read.find((name) => updated.has(name) && !adds && !request.keepsOldContents(name));
   if (lost) giveUp(`its gradient needs what it overwrites in '${lost}'`, kernel.location);
   const filled = proveStores(request, raised);
-  const { functions, placeSaved, ...saver } = savingOf(kernel, raised, program, saved);
+  const { functions, placeSaved, ...saver } = savingOf(kernel, raised, program, saved, USUAL_BLOCK);
   raised.launch.requireUnreadExtentsOfOne();
   const applies = all(graph, [...graph.requirements]);
-  const isPassedOn = (name: string) => backward.starts.every(({ gradient, start }) => gradient.parameter.name !== name || start === 'seed');
+  const isPassedOn = (name: string) =>
+    backward.starts.every(({ gradient, start }) => gradient.parameter.name !== name || start === 'seed');
   return {
     ...saver,
     functions: [...functions, ...kernels.map(({ func }) => func)],

@@ -68,7 +68,10 @@ export interface Parts {
 /** The number of terms in a sum along these axes. */
 export function lengthOfSum(graph: Graph, summed: readonly Axis[]): Expr {
   const length = countOf(graph, summed);
-  require(all(graph, summed.map((along) => atLeast(extentOf(along), 1))), 'a loop in it never runs');
+  require(all(
+    graph,
+    summed.map((along) => atLeast(extentOf(along), 1)),
+  ), 'a loop in it never runs');
   require(atMost(length, MAX_INDEX / 2), TOO_LARGE);
   return length;
 }

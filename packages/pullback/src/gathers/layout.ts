@@ -137,7 +137,11 @@ export function placed<P extends Piece>(pieces: readonly P[], outputs: ReadonlyS
 }
 
 /** The elements at these ranges of the coordinates. */
-export const boxOf = (base: Expr, dimensions: readonly Pick<Dimension, 'unit'>[], ranges: readonly Interval[]): Box => ({
+export const boxOf = (
+  base: Expr,
+  dimensions: readonly Pick<Dimension, 'unit'>[],
+  ranges: readonly Interval[],
+): Box => ({
   start: ranges.reduce((start, { from }, i) => plus(start, times(from, at(dimensions, i).unit)), base),
   dimensions: ranges.map(({ from, to }, i) => ({ stride: at(dimensions, i).unit, extent: minus(to, from) })),
   when: truth(base.graph, true),

@@ -88,7 +88,7 @@ export class GatherLowering extends Lowering {
       const index = startOf(first);
       // A few weights gain nothing, and need not be aligned.
       const isFew = ![...index.axes].some((along) => along.label.startsWith('run')) && group.length < count;
-      if (group.length < 2 || isFew || isUniform(index)) return [];
+      if (count < 2 || group.length < 2 || isFew || isUniform(index)) return [];
       const fits = all(index.graph, [
         isAligned(source, type, index, count),
         equal(remainder(this.context.lengthOf(source, type), count), 0),

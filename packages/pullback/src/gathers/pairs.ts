@@ -13,17 +13,7 @@ import {
   sizeOf,
   type Operand,
 } from '@kerngrad/ir';
-import {
-  all,
- 
-  commonTo,
-  conjunctsOf,
-  differenceIn,
-  isNegative,
- 
- 
-  without,
-} from '../expressions/conditions';
+import { all, commonTo, conjunctsOf, differenceIn, isNegative, without } from '../expressions/conditions';
 import { giveUp, reachable, variesAlong, type Axis, type Expr, type Reducer } from '../expressions/graph';
 import { positionIn, quotientRoundedUp } from '../expressions/integers';
 import {

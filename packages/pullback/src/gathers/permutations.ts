@@ -35,7 +35,8 @@ export const mayPermute = (pieces: readonly Placed<Piece>[]): boolean =>
       dimensions.every(({ coordinate }) => coordinate.axes.size === 1) &&
       dimensions.length === piece.axes.length &&
       sameItems([...piece.index.axes], piece.axes),
-  ) && groupBy(pieces, ({ piece }) => piece.target).every((own) => new Set(own.map(({ base }) => base)).size === own.length);
+  ) &&
+  groupBy(pieces, ({ piece }) => piece.target).every((own) => new Set(own.map(({ base }) => base)).size === own.length);
 
 /** Requires that no two points of one array's pieces reach one element. They fill their boxes if `areFull` holds. */
 export function requirePermutation(pieces: readonly Placed<Piece>[], what: string): { boxes: Box[]; areFull: Expr } {
@@ -44,10 +45,19 @@ export function requirePermutation(pieces: readonly Placed<Piece>[], what: strin
   const full: Expr[] = [];
   const boxes = pieces.map(({ piece, base, dimensions }) => {
     const images = dimensions.map(({ coordinate }) => imageOf(coordinate, piece.conditions));
-    require(all(graph, images.map(({ isOneToOne }) => isOneToOne)), what, location);
+    require(all(
+      graph,
+      images.map(({ isOneToOne }) => isOneToOne),
+    ), what, location);
     full.push(truth(graph, piece.conditions.length === 0));
-    images.forEach(({ range }, i) => full.push(equal(minus(range.to, range.from), extentOf(at([...at(dimensions, i).coordinate.axes], 0)))));
-    return boxOf(base, dimensions, images.map(({ range }) => range));
+    images.forEach(({ range }, i) =>
+      full.push(equal(minus(range.to, range.from), extentOf(at([...at(dimensions, i).coordinate.axes], 0)))),
+    );
+    return boxOf(
+      base,
+      dimensions,
+      images.map(({ range }) => range),
+    );
   });
   requireDistinct(graph, boxes, what, location);
   return { boxes, areFull: all(graph, full) };

@@ -1,7 +1,7 @@
 // Sorts the gradients' pieces into gathers, each over the elements of one layout.
 import { at, derivativeType, sameType } from '@kerngrad/ir';
 import { all, atLeast, atMost, either, less, not, require, without } from '../expressions/conditions';
-import { giveUp, type Axis, type Expr, type Source } from '../expressions/graph';
+import { giveUp, type Axis, type Expr } from '../expressions/graph';
 import { extentOf, integer, isLiteral, load, minus, plus, polynomialOf, times, truth } from '../expressions/nodes';
 import { groupBy, sameItems, type Piece } from '../nests/piece';
 import { fill, lengthOf, liesWithin, type Box } from '../schedule/boxes';
@@ -85,33 +85,21 @@ function kernelsOf(boxes: readonly (readonly GradientTap[])[]): (readonly Gradie
 /** Requires that indices of 32 bits tell the elements of the boxes apart, within the array and beyond it. */
 function requireModest(covered: readonly Box[], length: Expr): void {
   const { graph } = length;
-        const isModest = (box: Box) =>
-          liesWithin({ ...box, start: plus(box.start, MAX_INDEX / 2) }, integer(graph, 1.5 * MAX_INDEX));
-        require(all(graph, [atMost(length, MAX_INDEX), ...covered.map(isModest)]), TOO_LARGE);
+  const isModest = (box: Box) =>
+    liesWithin({ ...box, start: plus(box.start, MAX_INDEX / 2) }, integer(graph, 1.5 * MAX_INDEX));
+  require(all(graph, [atMost(length, MAX_INDEX), ...covered.map(isModest)]), TOO_LARGE);
 }
 
-/** The term that an element starts with. */
-function startingTerm(
-  gradient: Gradient,
-  start: Start,
-  index: Expr,
-  erasures: readonly Term[],
-  { location }: Piece,
-): Term[] {
+/** What an output's elements start with: a term for the seed, or the elements' own contents. */
+function startOfOutput(gradient: Gradient, start: Start, index: Expr, erasures: readonly Term[], { location }: Piece): Pick<Output, 'terms' | 'adds'> {
   const { graph } = index;
-  if (start === 'zeros') return [];
-  if (
-    erasures.some(({ summed }) => summed.length > 0) ||
-    (start === 'kept' && !sameType(gradient.type, derivativeType(gradient.type)))
-  )
-    giveUp(`the gradient of '${gradient.parameter.name}' would need several passes`, location);
-  const source: Source = start === 'seed' ? { kind: 'seed', parameter: gradient.parameter } : gradient.home;
+  const { parameter, type } = gradient;
+  if (start === 'seed' ? erasures.some(({ summed }) => summed.length > 0) : start === 'kept' && !sameType(type, derivativeType(type)))
+    giveUp(`the gradient of '${parameter.name}' would need several passes`, location);
+  if (start !== 'seed') return { terms: [], adds: start === 'kept' };
   const isErased = erasures.map(({ conditions }) => all(graph, conditions)).reduce(either, truth(graph, false));
-  const value = converted(
-    load(source, gradient.type, index, truth(graph, true), location),
-    derivativeType(gradient.type),
-  );
-  return [{ reducer: 'add', summed: [], conditions: [not(isErased)], value }];
+  const seed = load({ kind: 'seed', parameter }, type, index, truth(graph, true), location);
+  return { terms: [{ reducer: 'add', summed: [], conditions: [not(isErased)], value: converted(seed, derivativeType(type)) }] };
 }
 
 /** The first gather of each gradient begins from its `startOf`, and later ones add. */
@@ -158,14 +146,15 @@ export function planGathers(pieces: readonly Placed<GradientPiece>[], startOf: (
               .map((tap) => inverted(tap, spans))
               .filter(({ conditions }) => !conditions.some((each) => isLiteral(each, false))),
           );
-          const first = startingTerm(gradient, start, index, erasures, piece);
+          const first = startOfOutput(gradient, start, index, erasures, piece);
           return {
             name: parameter.name,
             source: home,
             type,
             index,
             guard: withinExtents()(all(graph, tests)),
-            terms: [...first, ...terms],
+            ...first,
+ terms: [...first.terms, ...terms],
           };
         });
       });
@@ -184,10 +173,16 @@ export function planGathers(pieces: readonly Placed<GradientPiece>[], startOf: (
 }
 
 /** One kernel over the pieces' own axes, for pieces that `mayPermute`. */
-export function planPermutations(pieces: readonly Placed<GradientPiece>[], startOf: (gradient: Gradient) => Start): Plan {
+export function planPermutations(
+  pieces: readonly Placed<GradientPiece>[],
+  startOf: (gradient: Gradient) => Start,
+): Plan {
   const filled = new Map<Gradient, Expr>();
   const outputs = groupBy(pieces, ({ piece }) => piece.target).flatMap((own) => {
-    const { target: gradient, index: { graph } } = at(own, 0).piece;
+    const {
+      target: gradient,
+      index: { graph },
+    } = at(own, 0).piece;
     const { parameter, type, home } = gradient;
     const length = lengthOf(graph, parameter, type);
     const { boxes, areFull } = requirePermutation(own, `several threads read one element of '${parameter.name}'`);
@@ -195,8 +190,9 @@ export function planPermutations(pieces: readonly Placed<GradientPiece>[], start
     filled.set(gradient, all(graph, [areFull, ...boxes.map((box) => liesWithin(box, length)), fill(boxes, length)]));
     return own.map(({ piece }): Output => {
       const { index, value, conditions } = piece;
-      const terms = [...startingTerm(gradient, startOf(gradient), index, [], piece), { reducer: 'add', summed: [], conditions: [], value } as const];
-      return { name: parameter.name, source: home, type, index, guard: all(graph, conditions), terms };
+      const first = startOfOutput(gradient, startOf(gradient), index, [], piece);
+      const terms = [...first.terms, { reducer: 'add', summed: [], conditions: [], value } as const];
+      return { name: parameter.name, source: home, type, index, guard: all(graph, conditions), ...first, terms };
     });
   });
   const axes = at(pieces, 0).dimensions.flatMap(({ coordinate }) => [...coordinate.axes]);

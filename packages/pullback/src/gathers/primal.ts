@@ -72,7 +72,9 @@ function isProduct({ summed, value }: Summation): boolean {
 const withTaps = (): Rewriter =>
   rewriter((expr) => {
     if (expr.kind !== 'reduce') return expr.hasReduction ? undefined : expr;
-    const isShort = (each: Expr) => each.kind !== 'reduce' || areShort(summationOf(each).summed);
+    // A maximum no longer says how the source settled its ties.
+    const isShort = (each: Expr) =>
+      each.kind !== 'reduce' || (each.reducer === 'add' && areShort(summationOf(each).summed));
     return reachable([expr]).every(isShort) && !isProduct(summationOf(expr)) ? writingOut()(expr) : expr;
   });
 

@@ -20,7 +20,10 @@ export interface Saving {
 }
 
 /** A kernel's one statement over the axes of its data, and in the same terms the results of its outermost loops. */
-export function withLoopResults({ loops, witnesses }: RaisedKernel, write: Write): { statements: readonly Write[]; results: SavedValue[] } {
+export function withLoopResults(
+  { loops, witnesses }: RaisedKernel,
+  write: Write,
+): { statements: readonly Write[]; results: SavedValue[] } {
   const used = new Set(expressionsOf([write]));
   const found = [...loops.keys()].flatMap(({ results }) =>
     results.flatMap((witness) => {
@@ -31,22 +34,39 @@ export function withLoopResults({ loops, witnesses }: RaisedKernel, write: Write
   );
   // They are parts of the statement, so its axes change in the same way with them as without.
   const [statement, ...others] = overData([write, ...found.map(({ expr }) => ({ ...write, value: expr }))], false);
-  return { statements: statement ? [statement] : [], results: others.map(({ value }, i) => ({ witness: at(found, i).witness, total: value })) };
+  return {
+    statements: statement ? [statement] : [],
+    results: others.map(({ value }, i) => ({ witness: at(found, i).witness, total: value })),
+  };
 }
 
 /** Has the pieces read those of the results that they need. */
-export function readingSaved<P extends Piece>(pieces: readonly P[], statement: Write, results: readonly SavedValue[], { launch }: RaisedKernel): Saving & { pieces: P[] } {
+export function readingSaved<P extends Piece>(
+  pieces: readonly P[],
+  statement: Write,
+  results: readonly SavedValue[],
+  { launch }: RaisedKernel,
+): Saving & { pieces: P[] } {
   const isOfThread = (along: Axis) => [...originOf(along).axes].every(({ label }) => launch.builtinOf(label));
   const rows = byStride(statement.axes.filter(isOfThread), [statement]);
   const candidates = results.filter(({ total }) => total.hasReduction && sameItems([...total.axes], rows));
   const isCandidate = (expr: Expr) => candidates.some(({ total }) => total === expr);
-  const needed = reachable(pieces.flatMap(({ value, conditions }) => [value, ...conditions]), (expr) => !isCandidate(expr));
+  const needed = reachable(
+    pieces.flatMap(({ value, conditions }) => [value, ...conditions]),
+    (expr) => !isCandidate(expr),
+  );
   const saved = needed.flatMap((expr) => candidates.find(({ total }) => total === expr) ?? []);
   const rewrite = rewriter((expr) => {
     const position = saved.findIndex(({ total }) => total === expr);
     if (position < 0) return undefined;
     const { graph, type } = expr;
-    return load(sourceOfSaved(saved, position), type, placeOfRow(rows, integer(graph, 0)), truth(graph, true), statement.location);
+    return load(
+      sourceOfSaved(saved, position),
+      type,
+      placeOfRow(rows, integer(graph, 0)),
+      truth(graph, true),
+      statement.location,
+    );
   });
   const hasRow = rows.map((along) => less(originOf(along), extentOf(along)));
   return { pieces: pieces.map((piece) => rewritten(piece, rewrite)), program: { rows, hasRow, pieces: [] }, saved };

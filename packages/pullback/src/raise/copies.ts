@@ -142,8 +142,11 @@ export function createUnifier(basis: readonly Expr[]) {
     const choices = variants.filter(([, expr]) => operandsIf(expr, 'select'));
     if (choices.length > 0 && choices.length < variants.length && isFloat(first.type)) {
       // A store with no test always takes the first of the others' choices.
-      const partOf = (expr: Expr, k: number) => operandsIf(expr, 'select')?.[k] ?? (k === 0 ? truth(expr.graph, true) : expr);
-      const [test, chosen, other] = [variants, variants, choices].map((some, k) => unify(some.map(([store, expr]) => [store, partOf(expr, k)]))) as [Expr, Expr, Expr];
+      const partOf = (expr: Expr, k: number) =>
+        operandsIf(expr, 'select')?.[k] ?? (k === 0 ? truth(expr.graph, true) : expr);
+      const [test, chosen, other] = [variants, variants, choices].map((some, k) =>
+        unify(some.map(([store, expr]) => [store, partOf(expr, k)])),
+      ) as [Expr, Expr, Expr];
       return select(test, chosen, other);
     }
     if (first.operands.length === 0 || first.kind === 'axis') mismatch();

@@ -61,7 +61,9 @@ function arraysChangedBy(state: State, loop: Loop): Memory[] {
     const datum = pointer.kind === 'value' ? state.values.get(pointer) : undefined;
     return datum?.kind === 'pointer' && datum.memory.space !== 'device' ? [datum.memory] : [];
   }
-  return [...new Set(ops.flatMap((op) => (op.kind === 'store' || op.kind === 'accumulate' ? arraysAt(operandOf(op)) : [])))];
+  return [
+    ...new Set(ops.flatMap((op) => (op.kind === 'store' || op.kind === 'accumulate' ? arraysAt(operandOf(op)) : []))),
+  ];
 }
 
 /** A loop, with its counters as functions of the iteration's number, and placeholders for what else it carries. */
@@ -109,7 +111,10 @@ function readAsAxis(state: State, loop: Loop, read: ReadRegion, described: Descr
     const found = state.tiles && limitOf(limit, along);
     return found?.isExact === true && found.extent === extentOf(along);
   };
-  const condition = all(state.graph, conjunctsOf(testAt(along)).filter((limit) => !isExtent(limit)));
+  const condition = all(
+    state.graph,
+    conjunctsOf(testAt(along)).filter((limit) => !isExtent(limit)),
+  );
   const isJoint = contains(loop, isCollective);
   if (isJoint && launch.lane && condition.axes.has(launch.lane))
     giveUp('the lanes of a group run a loop with a barrier or a shuffle unequally often', location);

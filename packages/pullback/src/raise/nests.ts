@@ -96,8 +96,14 @@ export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
   );
   const witnesses = [...reading.witnesses]
     .filter(([value, witness]) => agreeing.every((each) => sameWitness(each.reading.witnesses.get(value), witness)))
-    .map(([value, { expr, conditions, axes }]) => [value, { expr: rewrite(expr), conditions: conditions.map(rewrite), axes }] as const);
-  return { ...reading, witnesses: new Map(witnesses), statements,
+    .map(
+      ([value, { expr, conditions, axes }]) =>
+        [value, { expr: rewrite(expr), conditions: conditions.map(rewrite), axes }] as const,
+    );
+  return {
+    ...reading,
+    witnesses: new Map(witnesses),
+    statements,
     forwarded: statements.filter(({ target }) => forwarded.some((each) => each.target === target)),
     launch,
   };

@@ -4,9 +4,9 @@ import { at, lookup, sameType, sizeOf, type Location, type Type } from '@kerngra
 import { all, commonTo, conjunctsOf, select, without } from '../expressions/conditions';
 import { giveUp, reachable, variesAlong, type Axis, type Expr, type Load, type Source } from '../expressions/graph';
 import { isWrap } from '../expressions/integers';
-import { isLiteral, load, polynomialOf, product, truth } from '../expressions/nodes';
+import { isLiteral, load, nameOfSource, polynomialOf, product, truth } from '../expressions/nodes';
 import { rewriter, substitution, type Rewriter } from '../expressions/rewrite';
-import { rewritten, sameItems } from '../nests/piece';
+import { groupBy, rewritten, sameItems } from '../nests/piece';
 import { createUnifier, type Stored } from './copies';
 import { resultOfRecurrence, type Iterations, type Recurrence } from './loop-results';
 import { overwritten } from './memory';
@@ -38,6 +38,27 @@ export const isCarried = (expr: Expr): expr is Load => expr.kind === 'load' && e
 /** What differs from thread to thread, though its axes do not say so. */
 const hidesThread = (exprs: readonly Expr[]) =>
   reachable(exprs).some((each) => each.kind === 'placeholder' || isCarried(each));
+
+const MAX_NEIGHBOURS = 2;
+
+/** Whether a value is itself a stencil. Seeing through a tile of such would multiply the taps of the two. */
+function isStencil(value: Expr, threads: readonly Axis[]): boolean {
+  const loads = reachable([value]).flatMap((expr) => (expr.kind === 'load' && variesAlong(expr, threads) ? expr : []));
+  const hasWindow = (index: Expr) => {
+    const strideOf = (along: Axis) =>
+      polynomialOf(index)
+        .coefficientOf(along)
+        .mapCoefficients((each) => (each < 0n ? -each : each)).key;
+    const windows = without([...index.axes], [...value.axes]);
+    return windows.some((window) => threads.some((thread) => strideOf(thread) === strideOf(window)));
+  };
+  return (
+    loads.some(({ operands }) => hasWindow(at(operands, 0))) ||
+    groupBy(loads, ({ source }) => nameOfSource(source)).some(
+      (own) => new Set(own.map(({ operands }) => operands[0])).size > MAX_NEIGHBOURS,
+    )
+  );
+}
 
 /** An index that wraps is outside its array. */
 const unwrapped = (index: Expr): Expr =>
@@ -163,6 +184,8 @@ export class Tiles {
       .map((store, i) => ({ ...store, matches: at(matches, i), value: at(writes, i).value }))
       .filter((store) => store.matches.length > 0);
     if (memory.space === 'shared' && hidesThread(hit.flatMap(({ value, open }) => [value, ...open]))) return unknown();
+    if (memory.space === 'shared' && hit.some(({ value, foreign }) => isStencil(value, foreign)))
+      giveUp(`it applies one stencil to another, through '${memory.name}'`, location);
     const unify = createUnifier(basis);
     const value = unify(hit.map((store) => [store, store.value]));
     const condition = unify(hit.map((store) => [store, all(graph, store.open)]));
@@ -257,7 +280,9 @@ export class Tiles {
       const isRecurrence = areRepeated && isRead.has(current);
       const holding = substitution(steady.map((each) => [each, truth(graph, true)]));
       const beside = others.map((other) => ({ ...other, next: holding(other.next) }));
-      const value = isRecurrence ? resultOfRecurrence(iterations, { start: before(), current, next: holding(next) }, beside) : undefined;
+      const value = isRecurrence
+        ? resultOfRecurrence(iterations, { start: before(), current, next: holding(next) }, beside)
+        : undefined;
       return {
         ...write,
         value: value ?? unknown(),
