@@ -6,7 +6,9 @@ const TILE = 4;
 export function tiled(draft: Draft): Operator {
   const { dice } = draft;
   const items = dice.pick(1, 2, 3);
-  const [rows, columns, depth] = [dice.pick(4, 9), dice.pick(8, 12, 13), dice.pick(4, 8, 11)] as const;
+  const rows = dice.pick(4, 9);
+  const columns = dice.pick(8, 12, 13);
+  const depth = dice.pick(4, 8, 11);
   const wide = TILE * items;
   const rolled = has(draft, 0.6, 'loops that stay rolled') ? ['#pragma unroll 1'] : [];
   const each = (head: string, ...lines: string[]) => [...rolled, ...block(`for (int ${head})`, lines)];

@@ -91,15 +91,27 @@ function requireModest(covered: readonly Box[], length: Expr): void {
 }
 
 /** What an output's elements start with: a term for the seed, or the elements' own contents. */
-function startOfOutput(gradient: Gradient, start: Start, index: Expr, erasures: readonly Term[], { location }: Piece): Pick<Output, 'terms' | 'adds'> {
+function startOfOutput(
+  gradient: Gradient,
+  start: Start,
+  index: Expr,
+  erasures: readonly Term[],
+  { location }: Piece,
+): Pick<Output, 'terms' | 'adds'> {
   const { graph } = index;
   const { parameter, type } = gradient;
-  if (start === 'seed' ? erasures.some(({ summed }) => summed.length > 0) : start === 'kept' && !sameType(type, derivativeType(type)))
+  if (
+    start === 'seed'
+      ? erasures.some(({ summed }) => summed.length > 0)
+      : start === 'kept' && !sameType(type, derivativeType(type))
+  )
     giveUp(`the gradient of '${parameter.name}' would need several passes`, location);
   if (start !== 'seed') return { terms: [], adds: start === 'kept' };
   const isErased = erasures.map(({ conditions }) => all(graph, conditions)).reduce(either, truth(graph, false));
   const seed = load({ kind: 'seed', parameter }, type, index, truth(graph, true), location);
-  return { terms: [{ reducer: 'add', summed: [], conditions: [not(isErased)], value: converted(seed, derivativeType(type)) }] };
+  return {
+    terms: [{ reducer: 'add', summed: [], conditions: [not(isErased)], value: converted(seed, derivativeType(type)) }],
+  };
 }
 
 /** The first gather of each gradient begins from its `startOf`, and later ones add. */
@@ -154,7 +166,7 @@ export function planGathers(pieces: readonly Placed<GradientPiece>[], startOf: (
             index,
             guard: withinExtents()(all(graph, tests)),
             ...first,
- terms: [...first.terms, ...terms],
+            terms: [...first.terms, ...terms],
           };
         });
       });

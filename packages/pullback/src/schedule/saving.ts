@@ -20,7 +20,9 @@ export function savingOf(
   kernel: Func,
   raised: RaisedKernel,
   program: Program<Piece>,
-  saved: readonly SavedValue[], smallBlock?: number): Saver {
+  saved: readonly SavedValue[],
+  smallBlock?: number,
+): Saver {
   function placeSaved(host: Host): Operand {
     const arena = createArena(host.b, host.given.saved ?? zeroOf(pointerTo(VOID)));
     saved.forEach(({ witness }, i) =>
@@ -44,7 +46,8 @@ export function savingOf(
       const host = new Host(b, given);
       placeSaved(host);
       const arrays = saved.map((_, i) => host.pointerOf(sourceOfSaved(saved, i)));
-      const launching = (func: Func) => () => launch(b, func, given, [...kernel.params.map(({ value }) => value), ...arrays]);
+      const launching = (func: Func) => () =>
+        launch(b, func, given, [...kernel.params.map(({ value }) => value), ...arrays]);
       if (!small || !smallBlock) return launching(saving)();
       return either(b, b.binary('le', volumeOf(b, given.block), size(smallBlock)), launching(small), launching(saving));
     },
