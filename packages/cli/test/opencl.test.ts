@@ -106,9 +106,11 @@ __global__ void warps(int rows, float k, const Pair* x, float* y) {
   float v = k * (&own.a)[lane % 3 / 2] + gains[lane % 2];
   for (int step = 0; step <= row; step++) v = sinf(v) + __shfl_down_sync(0xffffffffu, v, 1, 8);
   if (lane % 2 == 0) v *= __shfl_sync(even, x[threadIdx.x].b, lane / 4 * 2);
+  int halvings = 0;
+  for (float left = 1 + lane; halvings < 40 && left > 1.1f; left /= 2) halvings++;
   sums[threadIdx.x] = v;
   const int count = __syncthreads_count(lane < 3);
-  y[threadIdx.x] = v * sums[(threadIdx.x + count) % (32 * rows)];
+  y[threadIdx.x] = v * sums[(threadIdx.x + count + halvings) % (32 * rows)];
 }
 
 __global__ void guarded(const float* x, float* y) {

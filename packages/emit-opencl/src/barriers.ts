@@ -1,5 +1,23 @@
-import { contains, makeOp, mapOps, mapRegions, withBody, type Func, type Op, type Region } from '@kerngrad/ir';
-import { synchronizes } from '@kerngrad/portable';
+// What a kernel with barriers needs for PoCL, which turns the code between them into loops over the threads.
+import { dependents } from '@kerngrad/analysis';
+import {
+  carriedBy,
+  contains,
+  copyValue,
+  countUses,
+  definitions,
+  makeOp,
+  regionOf,
+  scalar,
+  mapOps,
+  mapRegions,
+  withBody,
+  type Func,
+  type Op,
+  type Operand,
+  type Region,
+} from '@kerngrad/ir';
+import { lowerOps, synchronizes } from '@kerngrad/portable';
 
 const STRAIGHT: readonly Op['kind'][] = [
   'unary',
@@ -31,4 +49,45 @@ export function rejoinInLoops(func: Func): Func {
     func,
     mapOps(func.body, (op) => mapRegions(op, inBody)),
   );
+}
+
+/** (value): the value, in a way that shows a compiler that it differs between threads. */
+export const PER_THREAD = 'per-thread';
+
+const isThreadIndex = (op: Op) => op.kind === 'builtin' && op.variable === 'threadIdx';
+
+/**
+ * PoCL takes a loop's counter to be the same in all threads even where they leave at different times, and keeps only one
+ * thread's across a barrier. So what such a loop computes from its counter alone is marked as it leaves.
+ */
+export function markLoopResults(func: Func): Func {
+  if (!contains(func.body, synchronizes)) return func;
+  const surelyVarying = dependents(func.body, [], isThreadIndex);
+  const varying = dependents(func.body, [], (op) => isThreadIndex(op) || op.kind === 'load' || op.kind === 'atomic');
+  const uses = countUses(func.body);
+  const { ops } = func.body;
+  const afterBarriers = definitions({
+    ops: ops.slice(ops.findLastIndex((op) => contains(op, synchronizes)) + 1),
+    yields: [],
+  });
+  return lowerOps(func, (b, op) => {
+    if (op.kind !== 'loop' || contains(op, synchronizes) || !regionOf(op).yields.some((test) => varying.has(test)))
+      return undefined;
+    const marked = carriedBy(op).map(
+      ({ next, result }) =>
+        result &&
+        uses.has(result) &&
+        !afterBarriers.has(result) &&
+        next.type.kind !== 'opaque' &&
+        !surelyVarying.has(next),
+    );
+    if (!marked.includes(true)) return undefined;
+    const mark = (value: Operand) => {
+      const held = value.type.kind === 'pointer' ? b.convert(value, scalar('unsigned long')) : value;
+      return b.value({ kind: 'primitive', name: PER_THREAD, effect: 'unknown', operands: [held] }, held.type);
+    };
+    return b
+      .add({ ...op, results: op.results.map(copyValue) })
+      .results.map((result, i) => (marked[i] ? mark(result) : result));
+  });
 }

@@ -38,6 +38,7 @@ import {
 } from '@kerngrad/ir';
 import type { AtomicOperation, Builtin, Call, Func, Intrinsic, Module, Op, Primitive, Value } from '@kerngrad/ir';
 import { isDynamicShared, isUniformLoad } from '@kerngrad/portable';
+import { PER_THREAD } from './barriers';
 import { atomicFor, formFor, functionFor } from './functions';
 import { convert, literal } from './numbers';
 import { opaqueName, type Types } from './types';
@@ -106,7 +107,7 @@ export function openClDialect({ expressionOf, define }: Values, scope: Scope): D
       );
     const { type } = resultOf(op);
     const isRetyped = HAVE_OWN_TYPE.includes(callee) && isInteger(type);
-    return isRetyped ? cast(call(callee, operands, VOID), type) : call(callee, operands, type);
+    return isRetyped ? cast(call(callee, operands, VOID), type) : call(callee, operands, type, op.name === PER_THREAD);
   }
 
   function invocation(op: Call, outputs: readonly Expr[] = []): Expr {

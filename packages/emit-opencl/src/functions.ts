@@ -2,6 +2,7 @@
 import type { SpacedPointer } from '@kerngrad/codegen';
 import { BIT_CAST, isInteger, resultOf, sizeOf, unsignedOf } from '@kerngrad/ir';
 import type { AtomicOperation, Intrinsic, Primitive, Type } from '@kerngrad/ir';
+import { PER_THREAD } from './barriers';
 import { isInLibrary } from './library';
 import { opaqueName, scalarName } from './types';
 
@@ -38,6 +39,7 @@ export function functionFor(op: Primitive | Intrinsic): string | undefined {
   const type = op.operands[0]?.type;
   if (!type) return undefined;
   if (op.kind === 'intrinsic' || SPECIAL.includes(name)) return [formFor(name, type)].find(isInLibrary);
+  if (name === PER_THREAD) return `per_thread_${scalarName(type)}`;
   if (name === BIT_CAST) return `as_${scalarName(sizeOf(type) === 2 ? unsignedOf(2) : resultOf(op).type)}`;
   if (BUILT_IN.has(name)) return name;
   return ON_BITS[name.replace(/ll$/, '')]?.replace('WORD', scalarName(unsignedOf(sizeOf(type))));

@@ -76,5 +76,12 @@ static WORD reverse_bits_WORD(WORD bits) {
   return reversed;
 }
 
+// x. Without this, PoCL would keep only one thread's x across a barrier.
+static SCALAR per_thread_SCALAR(SCALAR x) {
+  volatile SCALAR copies[2];
+  copies[get_local_id(0) % 2] = x;
+  return copies[get_local_id(0) % 2];
+}
+
 // For memory that a cast lets the kernel reach as several types.
 typedef SCALAR __attribute__((may_alias)) aliasing_SCALAR;
