@@ -339,3 +339,11 @@ __global__ void recurring_base(const double* x, double* y) {
   sum, x[1], view * x[2];
   *y = sum.total;
 }
+
+__device__ void ignore(Flush) {}
+
+// case { refused: 'or a parameter' }
+__global__ void destroyed_parameter(const double* x, double* y) {
+  Flush own(y, *x);
+  ignore(own);
+}

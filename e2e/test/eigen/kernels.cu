@@ -18,7 +18,8 @@ __device__ Vector3d pull(const Body& body, const Vector3d& at) {
 __global__ void vectors(int n, const Body* bodies, Vector3d* forces) {
   Vector3d sum = Vector3d::Zero();
   for (int j = 0; j < n; j++) sum += pull(bodies[j], Vector3d(threadIdx.x, 1, 0.5));
-  sum.x() *= sum.norm();
+  const double along = sum.transpose() * bodies[0].spin;
+  if ((sum.array() > -100).all()) sum.x() *= sum.norm() + along;
   forces[threadIdx.x] -= sum;
 }
 

@@ -289,6 +289,12 @@ function callConstructor(
   }
   const [only, ...extra] = given;
   if (only?.kind === 'list' && extra.length === 0) return initializeFromList(cx, self.type, self.address, only);
+  if (only && info.instanceOf?.template.builtin)
+    refuse(
+      cx.b.location,
+      `making a '${info.name}' from ${describeArguments(given)} is not supported`,
+      'Declare it first, and set its parts one by one.',
+    );
   if (only) invalid(cx.b.location, `no constructor of '${info.name}' takes ${describeArguments(given)}`);
   for (const base of classBody(info).bases) initialize(cx, classType(base), self.address, [], 'direct');
   for (const field of ownFields(info)) initializeByDefault(cx, self, info, field, []);

@@ -37,6 +37,7 @@ import {
   addressOf,
   lvalue,
   materialize,
+  refuseCopyWithDestructor,
   temporary,
   value,
   type Argument,
@@ -49,6 +50,7 @@ export const argumentHorizon = (scope: Scope): number => (scope.inTemplate ? Inf
 function passArgument(cx: Context, argument: Argument, type: CType): Operand {
   if (type.kind === 'reference') return addressOf(cx, bindReference(cx, argument, type)).operand;
   if (type.kind !== 'class') return convert(cx, argument, type).operand;
+  refuseCopyWithDestructor(cx, type);
   // The callee copies its parameter, so an object of the very type needs no copy here.
   if (argument.kind === 'object' && alike(argument.type, type) && isCopiedByBits(type)) {
     return argument.loaded ?? addressOf(cx, argument).operand;

@@ -27,6 +27,7 @@ export interface ParseContext extends Names {
 const BEYOND_GRAMMAR: readonly (readonly [pattern: RegExp, what: string, remedy: string])[] = [
   [/\.\.\./, "this use of '...' is", 'Write out the parameters, the bases or the captures.'],
   [/\b(try|requires|concept)\b/, 'exceptions and concepts are', 'Remove them from the device code.'],
+  [/(\.|->) ~/, 'calling a destructor is', 'Do its work in an ordinary method.'],
   [/decltype \( auto \)/, "'decltype(auto)' is", "Use 'auto' or 'auto&'."],
   [/\( \{ .*;/, 'statement expressions are', 'Use a function or a lambda.'],
   [/\? :(?!:)/, "'?:' without its middle operand is", 'Write the operand out.'],

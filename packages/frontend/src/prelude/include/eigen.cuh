@@ -23,7 +23,18 @@ template <class Plain, class Item> Plain __tabulate(Item item) {
   return result;
 }
 
+// A product with one element is also a number.
+template <class Plain, class Compute> struct __Inner : __Lazy<Plain, Compute> {
+  explicit __Inner(Compute compute) : __Lazy<Plain, Compute>(compute) {}
+  operator typename Plain::Scalar() const { return this->value(); }
+};
+
 template <class Compute> auto __later(Compute compute) { return __Lazy<decltype(compute()), Compute>(compute); }
+
+template <class Compute> auto __product(Compute compute) {
+  typedef decltype(compute()) Plain;
+  if constexpr (Plain::SizeAtCompileTime == 1) return __Inner<Plain, Compute>(compute); else return __later(compute);
+}
 
 template <class A, class F> auto __map(A a, F f) {
   return __later([a, f] {
@@ -36,7 +47,8 @@ template <class A, class F> auto __map(A a, F f) {
 template <class A, class B, class F> auto __zip(A a, B b, F f) {
   return __later([a, b, f] {
     const typename A::PlainObject left = a.eval(), right = b.eval();
-    return __tabulate<typename A::PlainObject>([&](int i, int j) { return f(left.__at(i, j), right.__at(i, j)); });
+    typedef __Plain<decltype(f(left.__at(0, 0), right.__at(0, 0))), A::RowsAtCompileTime, A::ColsAtCompileTime, A::__is_array> Result;
+    return __tabulate<Result>([&](int i, int j) { return f(left.__at(i, j), right.__at(i, j)); });
   });
 }
 
@@ -68,19 +80,20 @@ template <class View> struct __Filler {
 };
 
 #define UNARY(name, formula) auto name() const { return __map(__held(), [](SCALAR a) -> SCALAR { return formula; }); }
-#define BINARY(name, formula) \
+#define BINARY(name, formula) BINARY_OF(SCALAR, name, formula)
+#define BINARY_OF(Result, name, formula) \
   template <class O> auto name(const MatrixBase<O>& other) const { \
-    return __zip(__held(), other.__held(), [](SCALAR a, SCALAR b) -> SCALAR { return formula; }); \
+    return __zip(__held(), other.__held(), [](SCALAR a, SCALAR b) -> Result { return formula; }); \
   } \
   template <class N, class = std::enable_if_t<std::is_arithmetic_v<N>>> auto name(N number) const { \
     const SCALAR b = number; \
-    return __map(__held(), [b](SCALAR a) -> SCALAR { return formula; }); \
+    return __map(__held(), [b](SCALAR a) -> Result { return formula; }); \
   }
 #define REDUCTION(name, formula) \
   auto name() const { \
-    const auto all = derived().eval(); \
-    SCALAR a = all.__at(0, 0); \
-    EACH(ROWS, COLUMNS) if (i + j > 0) { const SCALAR b = all.__at(i, j); a = formula; } \
+    const auto whole = derived().eval(); \
+    SCALAR a = whole.__at(0, 0); \
+    EACH(ROWS, COLUMNS) if (i + j > 0) { const SCALAR b = whole.__at(i, j); a = formula; } \
     return a; \
   }
 #define UPDATE(op) template <class O> D& operator op##=(const O& other) const { return derived() = derived() op other; }
@@ -127,12 +140,13 @@ template <class D> struct MatrixBase {
   BINARY(operator+, a + b) BINARY(operator-, a - b) BINARY(operator/, a / b) BINARY(cwiseProduct, a * b) BINARY(cwiseQuotient, a / b)
   BINARY(cwiseMin, std::min(a, b)) BINARY(cwiseMax, std::max(a, b)) BINARY(min, std::min(a, b)) BINARY(max, std::max(a, b))
   BINARY(pow, std::pow(a, b))
+  BINARY_OF(bool, operator<, a < b) BINARY_OF(bool, operator<=, a <= b) BINARY_OF(bool, operator>, a > b) BINARY_OF(bool, operator>=, a >= b)
   UPDATE(+) UPDATE(-) UPDATE(*) UPDATE(/)
 
   template <class N, class = std::enable_if_t<std::is_arithmetic_v<N>>> auto operator*(N number) const { return cwiseProduct(number); }
   template <class O> auto operator*(const MatrixBase<O>& other) const {
     if constexpr (D::__is_array) return cwiseProduct(other);
-    else return __later([a = __held(), b = other.__held()] {
+    else return __product([a = __held(), b = other.__held()] {
       const auto left = a.eval();
       const auto right = b.eval();
       return __tabulate<Matrix<SCALAR, ROWS, O::ColsAtCompileTime>>([&](int i, int j) {
@@ -145,6 +159,7 @@ template <class D> struct MatrixBase {
   }
 
   REDUCTION(sum, a + b) REDUCTION(prod, a * b) REDUCTION(minCoeff, std::min(a, b)) REDUCTION(maxCoeff, std::max(a, b))
+  REDUCTION(all, a && b) REDUCTION(any, a || b)
   auto mean() const { return sum() / SCALAR(size()); }
   auto trace() const { return diagonal().sum(); }
   template <class O> auto dot(const MatrixBase<O>& other) const { return cwiseProduct(other).sum(); }
