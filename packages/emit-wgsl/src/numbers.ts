@@ -3,6 +3,7 @@ import {
   atom,
   cast,
   decimalText,
+  first,
   infix,
   integerLiteral,
   not,
@@ -93,6 +94,8 @@ export function createNumbers(apply: Apply) {
     const less = (a: Expr, b: Expr) => apply(signed('less', a.type), [a, b], BOOL);
     if (operator === 'eq' || operator === 'ne') {
       const equals = (test: Expr) => (operator === 'eq' ? test : not(test));
+      const isFlag = left.kind === 'cast' && isBool(first(left).type) && sameExpr(right, literal(zeroOf(right.type)));
+      if (isFlag) return operator === 'ne' ? first(left) : not(first(left));
       // A compiler that assumes no NaN would settle this test.
       if (isFloat(left.type) && sameExpr(left, right)) return equals(not(apply('isnan', [left], BOOL)));
       return isLong(left) ? equals(apply('all', [infix('==', left, right, BOOL)], BOOL)) : undefined;

@@ -11,12 +11,12 @@ export interface Specialization {
 }
 
 interface Naga {
-  translate(input: { from: 'wgsl'; to: 'spirv'; source: string }): Uint32Array;
+  translate(input: { from: 'wgsl'; to: 'spirv'; source: string; options: object }): Uint32Array;
 }
 
 const HEADER_WORDS = 5;
 const VERSION_1_3 = 0x10300;
-const OP = { constantNull: 46, variable: 59, store: 62 };
+const OP = { name: 5, constantNull: 46, variable: 59, load: 61, store: 62, equal: 170, notEqual: 171 };
 const WORKGROUP = 4;
 
 function specialize(
@@ -38,9 +38,26 @@ function instructionsOf(words: Uint32Array): Uint32Array[] {
   return instructions;
 }
 
+const is = (opcode: number) => (instruction: Uint32Array) => ((instruction[0] ?? 0) & 0xffff) === opcode;
+
+const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => Buffer.from(buffer, byteOffset, byteLength);
+
+/**
+ * naga leaves each loop after 2^64 iterations, for the safety of browsers, and counting them keeps a driver from unrolling.
+ * This makes the test false, and so the counter dead.
+ */
+function withoutLoopBounds(instructions: readonly Uint32Array[]): Uint32Array[] {
+  const isCounter = (name: Uint32Array) => bytesOf(name.subarray(2)).toString().startsWith('loop_bound\0');
+  const counters = new Set(instructions.filter(is(OP.name)).filter(isCounter).map(([, id]) => id));
+  const counts = new Set(instructions.filter(is(OP.load)).flatMap(([, , id, from]) => (counters.has(from) ? id : [])));
+  return instructions.map((each) => {
+    const [, type = 0, id = 0, zero = 0, count] = each;
+    return is(OP.equal)(each) && counts.has(count) ? Uint32Array.of((5 << 16) | OP.notEqual, type, id, zero, zero) : each;
+  });
+}
+
 /** naga has one thread clear all of a block's shared memory. No kernel relies on that, since CUDA does not do it. */
 function withoutClearing(instructions: readonly Uint32Array[]): Uint32Array[] {
-  const is = (opcode: number) => (instruction: Uint32Array) => ((instruction[0] ?? 0) & 0xffff) === opcode;
   const zeros = new Set(instructions.filter(is(OP.constantNull)).map(([, , id]) => id));
   const shared = new Set(
     instructions.filter(is(OP.variable)).flatMap(([, , id, space]) => (space === WORKGROUP ? id : [])),
@@ -55,15 +72,12 @@ export function toSpirv(code: string, specialization: Specialization): Uint8Arra
   const naga = loadNaga();
   let words: Uint32Array;
   try {
-    words = naga.translate({ from: 'wgsl', to: 'spirv', source: specialize(code, specialization) });
+    words = naga.translate({ from: 'wgsl', to: 'spirv', source: specialize(code, specialization), options: { flags: { debug: true } } });
   } catch (error) {
     usageError(`naga cannot translate the WGSL: ${error instanceof Error ? error.message : String(error)}`);
   }
   const header = words.slice(0, HEADER_WORDS);
   // naga says 1.0 even where it uses subgroups.
   header[1] = VERSION_1_3;
-  const parts = [header, ...withoutClearing(instructionsOf(words))];
-  return Buffer.concat(
-    parts.map(({ buffer, byteOffset, byteLength }) => new Uint8Array(buffer, byteOffset, byteLength)),
-  );
+  return Buffer.concat([header, ...withoutLoopBounds(withoutClearing(instructionsOf(words)))].map(bytesOf));
 }

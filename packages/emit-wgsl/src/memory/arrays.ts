@@ -3,7 +3,10 @@ import { loopsAround } from '@kerngrad/analysis';
 import {
   INT,
   UNSIGNED,
+  allOps,
   arrayOf,
+  at,
+  contains,
   isConstant,
   isFloat,
   newValue,
@@ -15,6 +18,7 @@ import {
   unsignedOf,
 } from '@kerngrad/ir';
 import type { Func, Op, Type, Value } from '@kerngrad/ir';
+import { synchronizes } from '@kerngrad/portable';
 import type { Root } from './roots';
 
 export const WORD_BYTES = 4;
@@ -48,6 +52,13 @@ const isOnFloats = (op: Op) => op.kind !== 'atomic' || op.operation === 'add' ||
 export const isAtomicAccess = (op: Op): boolean => op.kind === 'atomic' || isAtomicSum(op);
 const isWrite = (op: Op) => op.kind === 'store' || op.kind === 'accumulate' || isAtomicAccess(op);
 
+/** Whether a barrier may come after one of the accesses, and before one of them. */
+function spansBarrier(func: Func, accesses: readonly Op[]): boolean {
+  const ops = allOps(func.body);
+  const between = ops.slice(ops.indexOf(at(accesses, 0)), ops.indexOf(at(accesses, -1)));
+  return between.some(synchronizes) || accesses.some((op) => loopsAround(func, op).some((loop) => contains(loop, synchronizes)));
+}
+
 export interface MemoryOptions {
   /** A kernel's parameter for the number of a trap. */
   readonly status?: Value | undefined;
@@ -70,7 +81,6 @@ export function arrayFor(root: Root, unit: number, func: Func, options: MemoryOp
   const isScalar = hasLength && isTyped && pointee(value).kind !== 'array' && sizeOf(pointee(value)) === unit;
   const length = Math.max(1, Math.ceil(sizeOf(pointee(value)) / sizeOf(cell)));
   const isWritten = accesses.some(isWrite) || isStatus;
-  const isRepeated = accesses.length > 1 || accesses.some((op) => loopsAround(func, op).length > 0);
   const staysFloat = options.hasFloatAtomics && !alloc && accesses.every(isOnFloats);
   const word = isFloat(cell) && !staysFloat ? UNSIGNED : cell;
   return {
@@ -82,6 +92,6 @@ export function arrayFor(root: Root, unit: number, func: Func, options: MemoryOp
     word: hasAtomics || sharesWords || isStatus ? word : undefined,
     isWatched: accesses.some((op) => (op.kind === 'atomic' && !isTake(op)) || sizeOf(heldAs(op)) < WORD_BYTES),
     isWritten,
-    isExchanged: isWritten && isRepeated && !accesses.every(isAtomicSum) && !isStatus,
+    isExchanged: isWritten && !isStatus && !accesses.every(isAtomicSum) && spansBarrier(func, accesses),
   };
 }

@@ -21,7 +21,8 @@ const PREDECLARED = `array atomic bool f32 i32 u32 ptr vec2f vec2u vec3u functio
   atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor
   subgroupAdd subgroupAll subgroupAny subgroupBallot subgroupExclusiveAdd subgroupShuffle`;
 
-const OWN = `Launch launch block_x block_y block_z dynamic_shared_bytes threadIdx blockIdx blockDim gridDim workgroup_id status own_lane
+/** The output's own, and the name by which `kerngrad spirv` finds naga's counters. */
+const OWN = `Launch launch block_x block_y block_z dynamic_shared_bytes threadIdx blockIdx blockDim gridDim workgroup_id status loop_bound own_lane
   at_run_time_f32 at_run_time_i32 at_run_time_u32 select_product Product`;
 
 /** The variables of the functions that each array gets. */
