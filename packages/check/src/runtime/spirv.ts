@@ -16,7 +16,7 @@ interface Naga {
 
 const HEADER_WORDS = 5;
 const VERSION_1_3 = 0x10300;
-const OP = { name: 5, constantNull: 46, variable: 59, load: 61, store: 62, equal: 170, notEqual: 171 };
+const OP = { name: 5, typeArray: 28, constantNull: 46, variable: 59, load: 61, store: 62, decorate: 71, equal: 170, notEqual: 171 };
 const WORKGROUP = 4;
 
 function specialize(
@@ -65,6 +65,12 @@ function withoutClearing(instructions: readonly Uint32Array[]): Uint32Array[] {
   return instructions.filter((each) => !(is(OP.store)(each) && shared.has(each[1]) && zeros.has(each[2])));
 }
 
+/** Vulkan forbids a stride on the arrays in shared and local memory, and those are all that have a length. */
+function withoutStrides(instructions: readonly Uint32Array[]): Uint32Array[] {
+  const arrays = new Set(instructions.filter(is(OP.typeArray)).map(([, id]) => id));
+  return instructions.filter((each) => !(is(OP.decorate)(each) && arrays.has(each[1])));
+}
+
 export const loadNaga = () => loadOptional('naga-wasm', 'translates WGSL to SPIR-V', '30') as Naga;
 
 /** A module for Vulkan 1.1, with every kernel of the output as an entry point. */
@@ -79,5 +85,6 @@ export function toSpirv(code: string, specialization: Specialization): Uint8Arra
   const header = words.slice(0, HEADER_WORDS);
   // naga says 1.0 even where it uses subgroups.
   header[1] = VERSION_1_3;
-  return Buffer.concat([header, ...withoutLoopBounds(withoutClearing(instructionsOf(words)))].map(bytesOf));
+  const instructions = withoutStrides(withoutLoopBounds(withoutClearing(instructionsOf(words))));
+  return Buffer.concat([header, ...instructions].map(bytesOf));
 }
