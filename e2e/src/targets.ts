@@ -108,6 +108,9 @@ const { values, positionals } = parseArgs({
 });
 const [target, ...words] = positionals;
 
+/** In float, the Bessel series cancels to fewer than four digits beyond this range, on every target. */
+const FLOAT_FLAGS: Readonly<Partial<Record<string, string[]>>> = { bessel: ['-a', 'z=[n] 0.01..6'] };
+
 async function passes(tempFolder: TempFolder, { name, source, spec, flags = [] }: Job): Promise<boolean> {
   const copy = tempFolder.freshPath('job');
   const { ok, output } = await tempFolder.run(process.execPath, [
@@ -117,6 +120,7 @@ async function passes(tempFolder: TempFolder, { name, source, spec, flags = [] }
       values.float ? tempFolder.write(`${copy}.cu`, inFloat(readFileSync(source, 'utf8'))) : source,
     ],
     ...['--spec', tempFolder.write(`${copy}.json`, JSON.stringify({ version: 1, ...spec })), '-I', dirname(source)],
+    ...((values.float && FLOAT_FLAGS[name]) || []),
     ...['--target', target ?? '', ...flags, ...(values.runner ? ['--runner', values.runner] : [])],
   ]);
   process.stdout.write(`${ok ? 'PASSED' : 'FAILED'} ${name}\n${output.trimEnd().replace(/^/gm, '    ')}\n`);
