@@ -92,6 +92,7 @@ describe.skipIf(!device)('on Dawn', () => {
   test("a launch beyond the device's limits is an error", async () => {
     await expect(launch('select', { grid: 1, block: [1024, 2] }, given)).rejects.toThrow(/cannot launch select.*2048/s);
     await expect(launch('select', { grid: 0.5, block: 1 }, given)).rejects.toThrow('the grid must be');
+    await expect(launch('masked', ONE, { x: floats(1), y: floats(1) })).rejects.toThrow('as sharedBytes');
     await expect(launch('other', ONE, given)).rejects.toThrow('there is no WGSL kernel other');
   });
 });

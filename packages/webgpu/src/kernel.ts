@@ -2,7 +2,7 @@ import type { KernelEntry } from '@kerngrad/codegen';
 import { readArguments, type Arguments } from './arguments';
 import { USAGE, checked, createBuffer, readBuffer } from './device';
 import { isWgsl, trapMessage, type WgslKernel } from './manifest';
-import { copyBytesOf, dispatchesOf, launchUniform, tripleOf, type Shape, type Triple } from './shape';
+import { copyBytesOf, dispatchesOf, dynamicBytesOf, launchUniform, tripleOf, type Shape, type Triple } from './shape';
 import { withSubgroups } from './subgroups';
 
 /** What `differentiate` returns, or the two files that `kerngrad diff` writes. */
@@ -88,7 +88,9 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
     return pipeline;
   };
 
-  const prepare = async ({ grid, block, sharedBytes = 0 }: Shape, args: Arguments): Promise<PreparedLaunch> => {
+  const prepare = async (shape: Shape, args: Arguments): Promise<PreparedLaunch> => {
+    const { grid, block } = shape;
+    const sharedBytes = dynamicBytesOf(entry, shape);
     const extents = tripleOf(grid, 'grid', 0);
     const { scalars, arrays } = readArguments(entry, args, sharedBytes);
     const pipeline = await pipelineFor(tripleOf(block, 'block', 1), sharedBytes);

@@ -21,6 +21,14 @@ export function tripleOf(extent: Extent, name: string, least: number): Triple {
   return [x, y, z];
 }
 
+/** WebGPU would not report the accesses beyond too small a memory, so the size has no default where it matters. */
+export function dynamicBytesOf({ name, arguments: all }: WgslKernel, { sharedBytes }: Shape): number {
+  if (!all.some(({ kind }) => kind === 'shared')) return 0;
+  if (sharedBytes === undefined || !Number.isInteger(sharedBytes) || sharedBytes < 0)
+    throw new RangeError(`${name} has dynamic shared memory, and needs the primal's size as sharedBytes`);
+  return sharedBytes;
+}
+
 export interface Dispatch {
   readonly firstBlock: Triple;
   readonly count: Triple;
