@@ -96,7 +96,8 @@ function lower(b: Builder, op: Intrinsic): readonly Operand[] | undefined {
     case 'ring_of': {
       // A ring longer than the loop would idle.
       const lanes = lanesWith(b, op.operands);
-      const longest = first.kind === 'constant' ? int(Math.max(Number(first.value), 1)) : b.math('max', [first, int(1)], INT);
+      const longest =
+        first.kind === 'constant' ? int(Math.max(Number(first.value), 1)) : b.math('max', [first, int(1)], INT);
       const part = b.binary('div', callLanes(b, 'ring_rank', [lanes], INT), longest);
       return [b.binary('and', lanes, lanesWith(b, [part]))];
     }

@@ -16,7 +16,17 @@ interface Naga {
 
 const HEADER_WORDS = 5;
 const VERSION_1_3 = 0x10300;
-const OP = { name: 5, typeArray: 28, constantNull: 46, variable: 59, load: 61, store: 62, decorate: 71, equal: 170, notEqual: 171 };
+const OP = {
+  name: 5,
+  typeArray: 28,
+  constantNull: 46,
+  variable: 59,
+  load: 61,
+  store: 62,
+  decorate: 71,
+  equal: 170,
+  notEqual: 171,
+};
 const WORKGROUP = 4;
 
 function specialize(
@@ -48,11 +58,18 @@ const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => Buffer.from
  */
 function withoutLoopBounds(instructions: readonly Uint32Array[]): Uint32Array[] {
   const isCounter = (name: Uint32Array) => bytesOf(name.subarray(2)).toString().startsWith('loop_bound\0');
-  const counters = new Set(instructions.filter(is(OP.name)).filter(isCounter).map(([, id]) => id));
+  const counters = new Set(
+    instructions
+      .filter(is(OP.name))
+      .filter(isCounter)
+      .map(([, id]) => id),
+  );
   const counts = new Set(instructions.filter(is(OP.load)).flatMap(([, , id, from]) => (counters.has(from) ? id : [])));
   return instructions.map((each) => {
     const [, type = 0, id = 0, zero = 0, count] = each;
-    return is(OP.equal)(each) && counts.has(count) ? Uint32Array.of((5 << 16) | OP.notEqual, type, id, zero, zero) : each;
+    return is(OP.equal)(each) && counts.has(count)
+      ? Uint32Array.of((5 << 16) | OP.notEqual, type, id, zero, zero)
+      : each;
   });
 }
 
@@ -78,7 +95,12 @@ export function toSpirv(code: string, specialization: Specialization): Uint8Arra
   const naga = loadNaga();
   let words: Uint32Array;
   try {
-    words = naga.translate({ from: 'wgsl', to: 'spirv', source: specialize(code, specialization), options: { flags: { debug: true } } });
+    words = naga.translate({
+      from: 'wgsl',
+      to: 'spirv',
+      source: specialize(code, specialization),
+      options: { flags: { debug: true } },
+    });
   } catch (error) {
     usageError(`naga cannot translate the WGSL: ${error instanceof Error ? error.message : String(error)}`);
   }

@@ -56,7 +56,10 @@ const isWrite = (op: Op) => op.kind === 'store' || op.kind === 'accumulate' || i
 function spansBarrier(func: Func, accesses: readonly Op[]): boolean {
   const ops = allOps(func.body);
   const between = ops.slice(ops.indexOf(at(accesses, 0)), ops.indexOf(at(accesses, -1)));
-  return between.some(synchronizes) || accesses.some((op) => loopsAround(func, op).some((loop) => contains(loop, synchronizes)));
+  return (
+    between.some(synchronizes) ||
+    accesses.some((op) => loopsAround(func, op).some((loop) => contains(loop, synchronizes)))
+  );
 }
 
 export interface MemoryOptions {
