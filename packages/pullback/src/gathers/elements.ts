@@ -29,6 +29,8 @@ export interface RowSums {
 }
 
 const THREADS = 256;
+/** The bound of the launch leaves registers for two blocks at once. One alone mostly waits for its loads. */
+const BOUND = 2 * THREADS;
 /** The threads of a group. A short row gets fewer. */
 const GROUPS = [1, 2, 8, 32];
 /** The rows that a block takes, where they share what they read. */
@@ -122,7 +124,7 @@ export function elementsKernel(shop: Workshop, elements: Elements): { step: Step
     });
   }
   const variantOf = (isWide: boolean) =>
-    variant(shop, isWide ? name : `${name}_unaligned`, THREADS, launch, (lowering) => {
+    variant(shop, isWide ? name : `${name}_unaligned`, BOUND, launch, (lowering) => {
       const { b } = lowering;
       const before = b.binary('mul', b.builtin('blockIdx', 'x'), b.builtin('blockDim', 'y'));
       const group = b.binary('add', before, b.builtin('threadIdx', 'y'), 'group');
