@@ -51,10 +51,10 @@ struct Buffer {
     return next != writes.end() && *next < before_step;
   }
 
-  std::shared_ptr<Snapshot> save(Pool& pool, cudaStream_t stream = 0) {
+  std::shared_ptr<Snapshot> save(Pool& pool) {
     if (auto existing = snapshot_of(in_place)) return existing;
     auto made = std::make_shared<Snapshot>(pool, bytes);
-    copy_within_device(made->data, start, bytes, stream);
+    copy_within_device(made->data, start, bytes);
     snapshots[in_place] = made;
     report.snapshots++;
     return made;

@@ -62,6 +62,6 @@ inline bool find_allocation(const void* address, char** start, size_t* bytes) {
 }
 #endif
 
-inline void copy_within_device(void* to, const void* from, size_t bytes, cudaStream_t stream = 0) {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream), "a copy on the device");
+inline void copy_within_device(void* to, const void* from, size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, 0), "a copy on the device");
 }

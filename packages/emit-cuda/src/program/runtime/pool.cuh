@@ -123,7 +123,6 @@ class Pool {
     const size_t bytes = slab.block_bytes;
     std::vector<char> contents(slab.bytes_in_use());
     std::vector<Block*> kept;
-    check(cudaDeviceSynchronize(), "a kernel");
     for (Block* block : slab.blocks) {
       if (!block) continue;
       check(cudaMemcpy(&contents[kept.size() * bytes], block->data, bytes, cudaMemcpyDeviceToHost), "moving a snapshot");

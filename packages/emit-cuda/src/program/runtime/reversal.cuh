@@ -1,48 +1,5 @@
 #pragma once
 
-// Takes a replay's snapshots while its next steps run. These seldom overwrite what was just saved.
-class SideStream {
- public:
-  SideStream() = default;
-  SideStream(const SideStream&) = delete;
-  ~SideStream() {
-    for (const auto& each : events) cudaEventDestroy(each.second);
-    if (!events.empty()) cudaStreamSynchronize(stream), cudaStreamDestroy(stream);
-  }
-
-  std::shared_ptr<Snapshot> save(Buffer& buffer, Pool& pool) {
-    if (buffer.bytes < least_bytes) return buffer.save(pool);
-    if (events.empty()) check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
-    const cudaEvent_t event = event_of(buffer);
-    check(cudaEventRecord(event, 0), "an event");
-    check(cudaStreamWaitEvent(stream, event, 0), "an event");
-    auto saved = buffer.save(pool, stream);
-    check(cudaEventRecord(event, stream), "an event");
-    pending.insert(&buffer);
-    return saved;
-  }
-
-  void wait_for(Buffer& buffer) {
-    if (pending.erase(&buffer)) check(cudaStreamWaitEvent(0, events[&buffer], 0), "an event");
-  }
-  void wait_for_all() {
-    while (!pending.empty()) wait_for(**pending.begin());
-  }
-
- private:
-  // A smaller copy takes less time than its events.
-  static constexpr size_t least_bytes = 4 << 20;
-  cudaStream_t stream = 0;
-  std::map<Buffer*, cudaEvent_t> events;
-  std::set<Buffer*> pending;
-
-  cudaEvent_t event_of(Buffer& buffer) {
-    const auto [entry, is_new] = events.emplace(&buffer, cudaEvent_t());
-    if (is_new) check(cudaEventCreateWithFlags(&entry->second, cudaEventDisableTiming), "making an event");
-    return entry->second;
-  }
-};
-
 // The reverse sweep. It replays stretches of the record from checkpoints, by a binomial schedule (Griewank and Walther).
 class Reversal {
  public:
@@ -98,7 +55,6 @@ class Reversal {
   std::vector<Step>& steps;
   std::vector<Checkpoint>& checkpoints;
   const bool keeps_all;
-  SideStream side;
   Snapshots prepared;
 
   // Whether a step has to run for `live`. If so, `want` gets what it then reads.
@@ -142,10 +98,8 @@ class Reversal {
     for (size_t i = first; i < end; i++) {
       if (!runs[i - first]) continue;
       const Step& step = steps[i];
-      for (const auto& [buffer, access, before] : step.uses) {
-        if ((access & writes) || buffer->in_place != before) side.wait_for(*buffer);
+      for (const auto& [buffer, access, before] : step.uses)
         if ((access & reads) || (!(access & replaces) && buffer->snapshot_of(before))) buffer->bring_back(before);
-      }
       if (step.run) step.run();
       report.replayed += step.is_launch;
       for (const Use& use : step.uses) {
@@ -153,10 +107,9 @@ class Reversal {
         if (!(use.access & writes)) continue;
         buffer.in_place = (use.access & replaces) || buffer.in_place == use.before ? i + 1 : no_version;
         if (buffer.in_place != no_version && wanted.count({&buffer, i + 1}) && buffer.is_overwritten(i + 1, horizon))
-          held.push_back(side.save(buffer, pool));
+          held.push_back(buffer.save(pool));
       }
     }
-    side.wait_for_all();
     return held;
   }
 
