@@ -6,7 +6,18 @@ import ts from 'typescript';
 import { expect, test } from 'vitest';
 
 const PACKAGES = fileURLToPath(new URL('../../packages', import.meta.url));
-const KNOW_CUDA = ['frontend', 'codegen', 'portable', 'emit-wgsl', 'emit-cuda', 'check', 'compiler', 'cli', 'python'];
+const KNOW_CUDA = [
+  'frontend',
+  'codegen',
+  'portable',
+  'emit-wgsl',
+  'emit-cuda',
+  'emit-opencl',
+  'check',
+  'compiler',
+  'cli',
+  'python',
+];
 
 /** The IR's types have their C++ names. */
 const TYPE_NAMES = /^(__half2?|__nv_bfloat162?|cuda\w+_t|kerngrad::Wide<)$/;
