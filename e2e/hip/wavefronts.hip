@@ -59,3 +59,9 @@ __global__ void normalize(int n, const float* x, const float* w, float* y) {
   for (int k = 0; k < blockDim.x / warpSize; k++) sum += parts[k];
   for (int j = threadIdx.x; j < n; j += blockDim.x) y[blockIdx.x * n + j] = row[j] * rsqrtf(sum / n) * w[j];
 }
+
+// HIP counts bits in an unsigned number, which wraps below zero.
+// case { grid: 1, block: 4, args: { x: '[4] 1+i', y: '[4]' }, gradient: { x: '3, 1, 1, 1' } }
+__global__ void unsigned_counts(const float* x, float* y) {
+  y[threadIdx.x] = x[threadIdx.x] * (__popc(threadIdx.x) - 1 > 1 ? 3 : 1);
+}

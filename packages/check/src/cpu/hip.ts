@@ -18,7 +18,12 @@ function aliases(): string[] {
 
 /** As `CPU_RUNTIME`, for wavefronts of 32 or 64 lanes. What follows it must be built with `WAVEFRONT_FLAGS`. */
 export const hipRuntime = (lanes: number): string =>
-  [`#define KERNGRAD_LANES ${lanes}\n`, runtimeWith(wavefronts), ...aliases(), hipApi].join('');
+  [
+    `#define KERNGRAD_LANES ${lanes}\n#define KERNGRAD_BIT_COUNT unsigned\n`,
+    runtimeWith(wavefronts),
+    ...aliases(),
+    hipApi,
+  ].join('');
 
 export const WAVEFRONT_FLAGS: readonly string[] = ['-O0', '-fsanitize-coverage=trace-pc'];
 

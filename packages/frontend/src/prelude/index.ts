@@ -18,7 +18,7 @@ import pipeline from './include/pipeline.cuh';
 import { hipLibraries } from './hip';
 import wmma from './include/wmma.cuh';
 import { wordsOf, type Library } from './library';
-import { cudaMath, standardMath } from './math';
+import { bitCounts, cudaMath, standardMath } from './math';
 import { memoryFunctions } from './memory';
 import { narrow, narrowFunctions } from './narrow';
 import { RANDOM_STATES, random, randomFunctions } from './random';
@@ -110,6 +110,7 @@ export function declarePrelude(root: Scope, words: readonly string[], own: Reado
   declareIntrinsics(
     [
       ...cudaMath,
+      ...bitCounts(warps !== undefined),
       ...deviceFunctions,
       ...warpFunctions(warps),
       ...extremaFunctions,

@@ -189,12 +189,8 @@ const ON_BITS: readonly (readonly [string, string])[] = [
     __bfloat16_as_ushort: 'BS',
     __short_as_bfloat16: 'sB',
     __ushort_as_bfloat16: 'SB',
-    __popc: 'ui',
-    __popcll: 'Ui',
     __clz: 'ii',
     __clzll: 'Li',
-    __ffs: 'ii',
-    __ffsll: 'Li',
     __brev: 'uu',
     __brevll: 'UU',
     __mul24: 'iii',
@@ -293,6 +289,13 @@ const quotient = fixed(
 
 /** What `namespace std` has too. */
 export const standardMath: Intrinsics = [...bothPrecisions, ...classifiers, at(generic, 0)];
+
+/** These give an `int` in CUDA, and an `unsigned` in HIP. */
+export const bitCounts = (isHip: boolean): Intrinsics =>
+  Object.entries({ __popc: 'u', __popcll: 'U', __ffs: 'i', __ffsll: 'L' }).map(([spelling, parameter]) => [
+    spelling,
+    () => [overload(spelling, parameter + (isHip ? 'u' : 'i'), FLOAT, { spelling })],
+  ]);
 
 export const cudaMath: Intrinsics = [
   ...generic.slice(1),

@@ -160,10 +160,13 @@ KERNGRAD_EXTREME(max, >)
 inline int __double2loint(double x) { return int(__double_as_longlong(x)); }
 inline int __double2hiint(double x) { return int(__double_as_longlong(x) >> 32); }
 inline double __hiloint2double(int hi, int lo) { return __longlong_as_double(uint64_t(hi) << 32 | unsigned(lo)); }
-inline int __popc(unsigned x) { return __builtin_popcount(x); }
-inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
-inline int __ffs(int x) { return __builtin_ffs(x); }
-inline int __ffsll(long long x) { return __builtin_ffsll(x); }
+#ifndef KERNGRAD_BIT_COUNT
+#define KERNGRAD_BIT_COUNT int
+#endif
+inline KERNGRAD_BIT_COUNT __popc(unsigned x) { return __builtin_popcount(x); }
+inline KERNGRAD_BIT_COUNT __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+inline KERNGRAD_BIT_COUNT __ffs(int x) { return __builtin_ffs(x); }
+inline KERNGRAD_BIT_COUNT __ffsll(long long x) { return __builtin_ffsll(x); }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
 inline unsigned long long __brevll(unsigned long long x) {
