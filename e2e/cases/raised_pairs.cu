@@ -124,5 +124,7 @@ __global__ void two_passes(int length, const double* q, const double* k, const d
   for (int d = 0; d < DIM; d++) y[head + row * DIM + d] = mixed[d] / sum;
 }
 
+// defaults { modes: ['pullback'], path: 'raised', thorough: true }
+
 // With 32 components, the loops over them stay loops.
-// case { source: '../kernels/gathers/biased_attention.cu', modes: ['pullback'], path: 'raised', thorough: true }
+// case { source: '../kernels/gathers/biased_attention.cu' }

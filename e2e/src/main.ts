@@ -172,7 +172,9 @@ program
   .action(runCases);
 program
   .command('bench')
-  .description('time the benchmarks that a word names, by part of their name or as main, second, gathers or other, on the GPU')
+  .description(
+    'time the benchmarks that a word names, by part of their name or as main, second, gathers or other, on the GPU',
+  )
   .argument('[words...]')
   .addOption(runnerOption('where to run').default('gpu'))
   .option('-o, --output <file>', 'also write the results as JSON')

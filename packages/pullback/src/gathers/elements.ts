@@ -29,8 +29,6 @@ export interface RowSums {
 }
 
 const THREADS = 256;
-/** The bound of the launch leaves registers for two blocks at once. One alone mostly waits for its loads. */
-const BOUND = 2 * THREADS;
 /** The threads of a group. A short row gets fewer. */
 const GROUPS = [1, 2, 8, 32];
 /** The rows that a block takes, where they share what they read. */
@@ -40,11 +38,16 @@ const TURNS = { summing: 8, narrow: 4 };
 /** More arithmetic than this for each element would not fit in the registers of a run. */
 const MAX_SIZE_IN_RUN = 600;
 
-function widthFor({ stores, sums, fields }: Elements, { target }: Workshop): number {
+/** A run of two with no more than this needs few registers. */
+const SMALL_SIZE = 200;
+
+/** How many neighbours a thread takes, and how many blocks must fit at once. One alone mostly waits for its loads. */
+function shapeFor({ stores, sums, fields }: Elements, { target }: Workshop): { widest: number; blocks: number } {
   const values = [...stores.map(({ formula }) => formula), ...sums].map(({ plain }) => plain).map(writingOut());
   const size = reachable(values).filter(({ isArithmetic }) => !isArithmetic).length * pointsIn(fields);
-  if (values.some(({ hasReduction }) => hasReduction) || size > MAX_SIZE_IN_RUN) return 1;
-  return Math.min(WORD, ...stores.map(({ type }) => target.widestAccessBytes / sizeOf(type)));
+  if (values.some(({ hasReduction }) => hasReduction) || size > MAX_SIZE_IN_RUN) return { widest: 1, blocks: 2 };
+  const widest = Math.min(WORD, ...stores.map(({ type }) => target.widestAccessBytes / sizeOf(type)));
+  return { widest, blocks: widest < WORD && size <= SMALL_SIZE ? 3 : 2 };
 }
 
 /** What `valueOf` gives for the size of group that suits so many runs. */
@@ -85,7 +88,7 @@ export function elementsKernel(shop: Workshop, elements: Elements): { step: Step
   const { name, axes, fields, stores, sums, sharesRows } = elements;
   const column = at(axes, 0);
   const { graph } = column;
-  const widest = widthFor(elements, shop);
+  const { widest, blocks } = shapeFor(elements, shop);
   const turns = sums.length > 0 ? TURNS.summing : widest > 1 || sharesRows ? 1 : TURNS.narrow;
   const runs = quotientRoundedUp(extentOf(column), widest);
   const lanes = forGroup(runs, (count) => count);
@@ -124,7 +127,7 @@ export function elementsKernel(shop: Workshop, elements: Elements): { step: Step
     });
   }
   const variantOf = (isWide: boolean) =>
-    variant(shop, isWide ? name : `${name}_unaligned`, BOUND, launch, (lowering) => {
+    variant(shop, isWide ? name : `${name}_unaligned`, blocks * THREADS, launch, (lowering) => {
       const { b } = lowering;
       const before = b.binary('mul', b.builtin('blockIdx', 'x'), b.builtin('blockDim', 'y'));
       const group = b.binary('add', before, b.builtin('threadIdx', 'y'), 'group');

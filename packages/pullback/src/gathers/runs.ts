@@ -60,12 +60,13 @@ function prepareStores(lowering: GatherLowering, places: readonly Place[], most:
     const { source, type, index, count, parts } = word;
     const guards = parts.map(({ access }) => access.guard);
     const guard = withinExtents()(all(index.graph, guards));
-    const isWhole = b.and(lowering.value(guard), lowering.isInArray(word));
+    const isWhole = () => b.and(lowering.value(guard), lowering.isInArray(word));
     const { adds = false } = at(parts, 0).access;
     const spec = { kind: 'alloc', space: 'private', zeroed: adds } as const;
     const run = b.value(spec, pointerTo(arrayOf(type, count)), `${nameOfSource(source)}_run`);
     const address = () => lowering.address(source, type, index);
-    if (adds) lowering.when(isWhole, () => b.add(intrinsic('load_wide', [b.element(run, int(0)), address()], [count])));
+    if (adds)
+      lowering.when(isWhole(), () => b.add(intrinsic('load_wide', [b.element(run, int(0)), address()], [count])));
     return { ...word, run, adds, address, isWhole, mayBePartial: guards.some((each) => each !== guard) };
   });
   return (valueOf: (place: Place) => Operand) => {
@@ -81,7 +82,7 @@ function prepareStores(lowering: GatherLowering, places: readonly Place[], most:
         if (mayBePartial) for (const { access } of parts) storeAlone(lowering, access, valueOf(access));
       }
       const regionOf = (fill: () => void) => b.block(() => lowering.scoped(fill));
-      b.branch(isWhole, regionOf(atOnce), regionOf(oneByOne));
+      b.branch(isWhole(), regionOf(atOnce), regionOf(oneByOne));
     }
     const inWords = words.flatMap(({ parts }) => parts.map(({ access }) => access));
     for (const place of without(places, inWords)) storeAlone(lowering, place, valueOf(place));
