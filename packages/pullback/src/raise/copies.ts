@@ -98,7 +98,7 @@ export function createUnifier(basis: readonly Expr[]) {
   /** A store may lack a comparison that always holds for it, as `column + 8 >= 0` does. The host tests that. */
   function holdsFor({ matches }: Stored, condition: Expr): boolean {
     const difference = differenceIn(condition, 'lt');
-    if (!difference) return false;
+    if (!difference) return isLiteral(condition, true);
     return matches.every(([row]) => {
       const there = polynomialOf(difference).mapVariables((each) =>
         basis.includes(each) ? Polynomial.constant(at(row, basis.indexOf(each))) : polynomialOf(each),
@@ -165,10 +165,7 @@ export function createUnifier(basis: readonly Expr[]) {
     if (variants.every(([store, expr]) => expr === first && !variesAlong(expr, store.foreign))) return first;
     for (const [store] of variants) numbers.set(store, numbers.get(store) ?? numbers.size);
     const key = variants.map(([store, { id }]) => `${numbers.get(store)} ${id}`).join();
-    const isConjunction = variants.some(
-      ([, expr]) => isBool(expr.type) && (operandsIf(expr, 'and') ?? isLiteral(expr, true)),
-    );
-    const how = isInteger(first.type) ? unifyIntegers : isConjunction ? unifyConjunctions : unifyParts;
+    const how = isInteger(first.type) ? unifyIntegers : isBool(first.type) ? unifyConjunctions : unifyParts;
     if (!known.has(key)) known.set(key, how(variants));
     return known.get(key) as Expr;
   }
