@@ -129,5 +129,6 @@ fn acoshf(x: f32) -> f32 {
 }
 
 fn atanhf(x: f32) -> f32 {
+  if (abs(x) > 1.0) { return not_a_number(); }
   return copysignf(0.5 * log1pf(2.0 * abs(x) / (1.0 - abs(x))), x);
 }

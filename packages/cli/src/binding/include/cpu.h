@@ -12,7 +12,7 @@ inline cudaError_t is_capturing(cudaStream_t, long long&) { return cudaSuccess; 
 template <class Work> cudaError_t at_place(unsigned long long place, Work work) {
   stacks = (Stacks*)place;
   if (stacks->user != cpu::threads)
-    for (cpu::Thread& thread : cpu::threads) thread.has_stack = false;
+    for (cpu::Thread& thread : cpu::threads) thread.stack = nullptr;
   stacks->user = cpu::threads;
   if (_setjmp(before_trap) == 0) return work();
   stacks->user = nullptr;
