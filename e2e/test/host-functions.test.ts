@@ -212,6 +212,7 @@ describe('a refusal has a place and a remedy', () => {
       'if (mid * mid < k) { lo = mid; continue; } hi = mid;',
       'if (mid * mid < k) lo = mid; if (mid * mid >= k) hi = mid;',
       '(mid * mid < k ? lo : hi) = mid;',
+      'const bool below = mid * mid < k; lo = below ? mid : lo; hi = below ? hi : mid;',
     ].map((choice): [string, string, RegExp] => [
       '',
       `double lo = 0, hi = 1 + k; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; ${choice} }`,

@@ -16,6 +16,8 @@ export interface Assignment {
   readonly guards: Guard[];
   /** Its target is a conditional, whose sides are one node. */
   readonly isChoice: boolean;
+  /** The `lo` of `lo = below ? mid : lo`, which makes one node of both sides. */
+  readonly kept: string | undefined;
 }
 
 /** Refuses a point that is copied to either of two ends which it is computed from, as active data decides. */
@@ -27,12 +29,14 @@ export function checkBrackets(facts: Facts, isVaried: (node: Node) => boolean): 
     for (const node of reached) for (const next of successors.get(node) ?? []) reached.add(next);
     return reached.has(find(to));
   };
-  const comesBack = ({ to, from }: Assignment) => (successors.get(find(to)) ?? []).some((next) => leads(next, from));
+  const comesBack = ({ to, from, kept }: Assignment) =>
+    (successors.get(find(to)) ?? []).some((next) => !(kept && next === find(to)) && leads(next, from));
   const isTested = (point: Node) =>
     facts.compared.some((sides) => sides.some(isVaried) && sides.some((side) => leads(point, side)));
 
   function narrows(point: Node, one: Assignment, other: Assignment): boolean {
-    const areApart = find(one.to) !== find(other.to) || (one.isChoice && one.location === other.location);
+    const keepTwo = one.kept !== undefined && other.kept !== undefined && one.kept !== other.kept;
+    const areApart = find(one.to) !== find(other.to) || (one.isChoice && one.location === other.location) || keepTwo;
     // A passive point has no other use for two copies. A conditional makes one node of it and its end.
     if (!isVaried(point)) return (areApart || find(one.to) === point) && isTested(point);
     // A condition without a comparison may have had its own earlier.

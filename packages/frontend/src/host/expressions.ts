@@ -126,6 +126,13 @@ function binary({ operator, left, right, location }: ExpressionOf<'binary'>, cx:
   return callOperator(operator, operands, cx, location) ?? arithmetic(operator, operands, cx, location);
 }
 
+/** Whether a value is a choice between a variable and something else. */
+function isKeptBy(value: Expression, variable: string): boolean {
+  if (value.kind === 'parenthesized') return isKeptBy(value.inner, variable);
+  const isSame = (side: Expression) => side.kind === 'name' && side.name.text === variable;
+  return value.kind === 'conditional' && [value.then, value.otherwise].some(isSame);
+}
+
 function assignment({ operator, left, right, location }: ExpressionOf<'assignment'>, cx: Context): Value {
   const keyword = left.kind === 'name' ? left.name.text : '';
   if (keyword === THROW) return callUnknown('throw', [cx.walk.evaluate(right, cx)], cx, location);
@@ -148,8 +155,9 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
       // An assignment to a conditional is one to each of its sides.
       const isChoice = left.kind === 'parenthesized' && left.inner.kind === 'conditional';
       const compared = cx.facts.compared.slice(comparisons);
-      for (const guards of isChoice ? [[{ compared }], [{ compared }]] : [[]])
-        cx.facts.assignments.push({ to: target.node, from: value.node, location, guards, isChoice });
+      const kept = left.kind === 'name' && isKeptBy(right, left.name.text) ? left.name.text : undefined;
+      for (const guards of isChoice ? [[{ compared }], [{ compared }]] : [kept ? [{ compared }] : []])
+        cx.facts.assignments.push({ to: target.node, from: value.node, location, guards, isChoice, kept });
     }
     const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
     if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);
