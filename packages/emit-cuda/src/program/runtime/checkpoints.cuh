@@ -30,8 +30,8 @@ class Checkpoints {
       if ((use.access & writes) && use.before != 0) save(use);
   }
 
-  // For memory that only saves time.
-  bool can_spare(size_t bytes) const { return 8.0 * Pool::cost(bytes) <= whole_room(); }
+  // For memory that only saves time. Where few snapshots fit, one fewer costs more in replays.
+  bool can_spare(size_t bytes) const { return 32.0 * Pool::cost(bytes) <= whole_room(); }
 
   void add(size_t step) {
     if (step > list.back().step) list.push_back({step, passed, {}});

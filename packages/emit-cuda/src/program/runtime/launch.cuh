@@ -51,7 +51,7 @@ inline Action with_gather(const std::vector<Argument>& arrays, const Gather& gat
   char* workspace = bytes > 0 ? record->scratch(bytes) : nullptr;
   return [=] {
     // A snapshot may have another alignment than its array, and a later kernel may have found other numbers in an allocation.
-    const auto is_mixed = [](const auto& output) { return record->holding(output.first)->number_size < 0; };
+    const auto is_mixed = [](const auto& output) { return 0 > record->holding(output.first)->number_size; };
     const long long now = gather.workspace_bytes();
     if (now < 0 || now > bytes || std::any_of(outputs.begin(), outputs.end(), is_mixed)) return adjoint();
     for (const auto& [pointer, spare] : outputs) record->holding(pointer)->spare = *spare;
