@@ -17,7 +17,7 @@ export function writeDeclarations(entries: Readonly<Record<string, string>>): vo
     outDir: 'dist/types',
   });
 
-  program.emit(undefined, (path, text, _mark, _onError, [source] = []) => {
+  const { diagnostics } = program.emit(undefined, (path, text, _mark, _onError, [source] = []) => {
     // Under Node's own resolution, a consumer needs whole file names, and cannot find our packages by name.
     const isFolder = (specifier: string) => existsSync(join(dirname(source?.fileName ?? ''), specifier, 'index.ts'));
     const packages = relative(dirname(path), 'dist/types').replaceAll(sep, posix.sep);
@@ -35,6 +35,8 @@ export function writeDeclarations(entries: Readonly<Record<string, string>>): vo
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, portable);
   });
+  // A file with such an error is left out without a word.
+  if (diagnostics.length > 0) throw new Error(ts.formatDiagnostics(diagnostics, ts.createCompilerHost(options)));
   for (const [name, source] of Object.entries(entries)) {
     writeFileSync(`dist/${name}.d.ts`, `export * from '${source.replace(/^packages(.*)\.ts$/, '../types$1.js')}';\n`);
   }

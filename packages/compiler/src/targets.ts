@@ -2,16 +2,16 @@ import { cudaBackend, hipBackend, type Backend } from '@kerngrad/emit-cuda';
 import { wavefrontOf } from '@kerngrad/frontend';
 import { usageError } from '@kerngrad/ir';
 
+export type TargetName = 'cuda' | 'hip' | 'wgsl' | 'vulkan' | 'opencl';
+
 /** A back end in a package of its own is imported here, so that only a run that asks for it loads it. */
-const LOADERS = {
+const LOADERS: Readonly<Record<TargetName, () => Promise<Backend>>> = {
   cuda: async () => cudaBackend,
   hip: async () => hipBackend,
   wgsl: async () => (await import('@kerngrad/emit-wgsl')).wgslBackend,
   vulkan: async () => (await import('@kerngrad/emit-wgsl')).vulkanBackend,
   opencl: async () => (await import('@kerngrad/emit-opencl')).openClBackend,
-} satisfies Record<string, () => Promise<Backend>>;
-
-export type TargetName = keyof typeof LOADERS;
+};
 
 export const TARGET_NAMES = Object.keys(LOADERS) as readonly TargetName[];
 
