@@ -2,7 +2,7 @@
 
 // defaults { modes: ['pullback'], path: 'raised' }
 
-// case { thorough: true, wrt: ['bodies', 'softening'], of: ['pull'], sharedBytes: 512, each: { n: [64, 576] },
+// case { wrt: ['bodies', 'softening'], of: ['pull'], sharedBytes: 512, each: { n: [64, 576] },
 //   args: { softening: 0.3, bodies: '[n]', pull: '[n]' } }
 __global__ void bodies_in_tiles(int n, float softening, const float4* bodies, float3* pull) {
   extern __shared__ float4 tile[];
@@ -23,7 +23,7 @@ __global__ void bodies_in_tiles(int n, float softening, const float4* bodies, fl
   pull[i] = total;
 }
 
-// case { thorough: true, wrt: ['x', 'charge'], of: ['y'] }
+// case { wrt: ['x', 'charge'], of: ['y'] }
 __global__ void all_but_itself(int n, const double* x, const double* charge, double* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
@@ -39,7 +39,7 @@ constexpr int DIM = 4, TILE = 16;
 //   grid: ['ceil(length / 16)', 2], args: { q: '[8 * length]', k: '[8 * length]', v: '[8 * length]', y: '[8 * length]' } }
 
 // case { args: { length: 32 } }
-// case { name: 'in several tiles of the backward', thorough: true, args: { length: 144 } }
+// case { name: 'in several tiles of the backward', args: { length: 144 } }
 __global__ void __launch_bounds__(TILE) causal(int length, const double* q, const double* k, const double* v, double* y) {
   __shared__ double keys[TILE][DIM], values[TILE][DIM];
   const size_t head = (size_t)blockIdx.y * length * DIM;
@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(TILE) causal(int length, const double* q, cons
 }
 
 // A whole tile's scores come first, and rescale the sums once.
-// case { thorough: true, wrt: ['q', 'k', 'v', 'bias'], args: { length: 21, bias: '[length * length]' } }
+// case { wrt: ['q', 'k', 'v', 'bias'], args: { length: 21, bias: '[length * length]' } }
 __global__ void biased(int length, const double* q, const double* k, const double* v, const double* bias, double* y) {
   constexpr int KEYS = 8;
   __shared__ double keys[KEYS * DIM], values[KEYS * DIM];
@@ -103,7 +103,7 @@ __global__ void biased(int length, const double* q, const double* k, const doubl
     for (int d = 0; d < DIM; d++) y[head + row * DIM + d] = mixed[d] / sum;
 }
 
-// case { thorough: true, args: { length: 21, keep: '[length] 0..3' } }
+// case { args: { length: 21, keep: '[length] 0..3' } }
 __global__ void two_passes(int length, const double* q, const double* k, const double* v, const int* keep, double* y) {
   const int head = blockIdx.y * length * DIM, row = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= length) return;
@@ -124,7 +124,7 @@ __global__ void two_passes(int length, const double* q, const double* k, const d
   for (int d = 0; d < DIM; d++) y[head + row * DIM + d] = mixed[d] / sum;
 }
 
-// defaults { modes: ['pullback'], path: 'raised', thorough: true }
+// defaults { modes: ['pullback'], path: 'raised' }
 
 // With 32 components, the loops over them stay loops.
 // case { source: '../kernels/gathers/biased_attention.cu' }

@@ -3,8 +3,8 @@
 // defaults { modes: ['pullback'], path: 'raised', wrt: ['a', 'b'], of: ['c'], block: [16, 16],
 //   grid: ['ceil(n / 16)', 'ceil(m / 16)'], args: { m: 21, n: 37, k: 19, a: '[m * k]', b: '[k * n]', c: '[m * n]' } }
 
-// case { thorough: true }
-// case { name: 'in large tiles, and in chunks', thorough: true, args: { m: 66, n: 270, k: 65 } }
+// case
+// case { name: 'in large tiles, and in chunks', args: { m: 66, n: 270, k: 65 } }
 __global__ void naive(int m, int n, int k, const float* a, const float* b, float* c) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= m || column >= n) return;
@@ -13,7 +13,7 @@ __global__ void naive(int m, int n, int k, const float* a, const float* b, float
   c[row * n + column] = sum;
 }
 
-// case {}
+// case
 __global__ void tiled(int m, int n, int k, const double* a, const double* b, double* c) {
   __shared__ double as[16][16], bs[16][17];
   const int tx = threadIdx.x, ty = threadIdx.y, row = blockIdx.y * 16 + ty, column = blockIdx.x * 16 + tx;
@@ -29,7 +29,7 @@ __global__ void tiled(int m, int n, int k, const double* a, const double* b, dou
   if (row < m && column < n) c[row * n + column] = sum;
 }
 
-// case { thorough: true, wrt: ['a', 'b', 'c', 'alpha', 'beta'], block: 16, args: { m: 16, n: 32, k: 24, alpha: 0.7, beta: -0.4 } }
+// case { wrt: ['a', 'b', 'c', 'alpha', 'beta'], block: 16, args: { m: 16, n: 32, k: 24, alpha: 0.7, beta: -0.4 } }
 __global__ void in_registers(int m, int n, int k, float alpha, const float* a, const float* b, float beta, float* c) {
   constexpr int BM = 16, BN = 16, BK = 8, TM = 4, TN = 4;
   __shared__ float as[BK * BM], bs[BK * BN];
@@ -61,7 +61,7 @@ __global__ void in_registers(int m, int n, int k, float alpha, const float* a, c
     }
 }
 
-// case { thorough: true, wrt: ['a', 'b', 'bias'], grid: [3, 2, 2], args: { a: '[2 * m * k]', bias: '[n]', c: '[2 * m * n]' } }
+// case { wrt: ['a', 'b', 'bias'], grid: [3, 2, 2], args: { a: '[2 * m * k]', bias: '[n]', c: '[2 * m * n]' } }
 __global__ void layer(int m, int n, int k, const double* a, const double* b, const double* bias, double* c) {
   const int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= m || column >= n) return;
@@ -70,9 +70,9 @@ __global__ void layer(int m, int n, int k, const double* a, const double* b, con
   c[(blockIdx.z * m + row) * n + column] = sum / (1 + exp(-sum));
 }
 
-// defaults { modes: ['pullback'], path: 'raised', thorough: true, wrt: ['x', 'w'], of: ['y'] }
+// defaults { modes: ['pullback'], path: 'raised', wrt: ['x', 'w'], of: ['y'] }
 
-// case { source: '../kernels/gathers/strided.cu', modes: ['pullback'], path: 'raised', thorough: true, each: { size: [7, 8] } }
+// case { source: '../kernels/gathers/strided.cu', modes: ['pullback'], path: 'raised', each: { size: [7, 8] } }
 
 // case { grid: 'ceil(6 * count * count / 32)', each: { stride: [1, 2, 3], pad: [0, 1] },
 //   args: { images: 2, inputs: 2, outputs: 3, size: 9, window: 3, count: 'floor((size + 2 * pad - window) / stride) + 1',

@@ -109,7 +109,7 @@ __constant__ float weights[3] = {-2.5f, 4.0f / 3, -1.0f / 12};
 
 // case { wrt: ['speed', 'x', 'y'], grid: [2, 3], block: [8, 4], each: { nx: [11, 16] },
 //   args: { nz: 9, x: '[nx * nz]', speed: '[nx * nz]', damping: '[nx * nz]', y: '[nx * nz]' } }
-// case { thorough: true, name: 'from its old contents', wrt: ['damping', 'y'], grid: [2, 3], block: [8, 4],
+// case { name: 'from its old contents', wrt: ['damping', 'y'], grid: [2, 3], block: [8, 4],
 //   args: { nx: 12, nz: 9, x: '[nx * nz]', speed: '[nx * nz]', damping: '[nx * nz]', y: '[nx * nz + 4]' } }
 __global__ void leapfrog(int nx, int nz, const float* speed, const float* damping, const float* x, float* y) {
   const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
@@ -120,7 +120,7 @@ __global__ void leapfrog(int nx, int nz, const float* speed, const float* dampin
   y[i] = damping[i] * (2 * x[i] - damping[i] * y[i] + speed[i] * curvature);
 }
 
-// case { thorough: true, grid: [1, 2, 'n'], block: [8, 4], each: { n: [5, 8] }, args: { x: '[n * n * n]', y: '[n * n * n]' } }
+// case { grid: [1, 2, 'n'], block: [8, 4], each: { n: [5, 8] }, args: { x: '[n * n * n]', y: '[n * n * n]' } }
 __global__ void periodic_and_clamped(int n, const float* x, float* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y, k = blockIdx.z;
   if (i >= n || j >= n) return;
@@ -130,7 +130,7 @@ __global__ void periodic_and_clamped(int n, const float* x, float* y) {
   y[(k * n + j) * n + i] = across + down * at(max(i - 2, 0), j, min(k + 2, n - 1));
 }
 
-// case { thorough: true, wrt: ['x', 'rate'], grid: [2, 3], block: [8, 4], args: { nx: 12, nz: 9, rate: 0.3, x: '[nx * nz]', y: '[nx * nz]' } }
+// case { wrt: ['x', 'rate'], grid: [2, 3], block: [8, 4], args: { nx: 12, nz: 9, rate: 0.3, x: '[nx * nz]', y: '[nx * nz]' } }
 __global__ void haloed_tile(int nx, int nz, double rate, const double* x, double* y) {
   __shared__ double tile[6][10];
   const int left = blockIdx.x * 8 - 1, top = blockIdx.y * 4 - 1;
@@ -145,9 +145,9 @@ __global__ void haloed_tile(int nx, int nz, double rate, const double* x, double
 }
 
 // Each element streams to one other, so the thread that computes its gradient stores it.
-// case { source: '../kernels/gathers/lattice.cu', modes: ['pullback'], path: 'raised', thorough: true }
+// case { source: '../kernels/gathers/lattice.cu', modes: ['pullback'], path: 'raised' }
 
-// case { thorough: true, grid: [2, 2], block: [4, 4], args: { nx: 7, nz: 5, x: '[2 * nx * nz]', y: '[2 * nx * nz]' } }
+// case { grid: [2, 2], block: [4, 4], args: { nx: 7, nz: 5, x: '[2 * nx * nz]', y: '[2 * nx * nz]' } }
 __global__ void streams_out(int nx, int nz, const double* x, double* y) {
   const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
   if (ix >= nx || iz >= nz) return;
@@ -157,7 +157,7 @@ __global__ void streams_out(int nx, int nz, const double* x, double* y) {
 }
 
 // The halo is copied apart from the tile, and under other tests.
-// case { thorough: true, block: 8, grid: 5 }
+// case { block: 8, grid: 5 }
 __global__ void halo_apart(int n, const double* x, double* y) {
   __shared__ double tile[12];
   const int t = threadIdx.x, i = blockIdx.x * 8 + t;

@@ -37,8 +37,6 @@ interface Extras extends CompilerOptions {
   readonly needsCpu?: boolean;
   /** Too long to run under a sanitizer. */
   readonly slow?: boolean;
-  /** It takes long to build, so `npm test` leaves it to the command that runs the cases. */
-  readonly thorough?: boolean;
   /** Kernels that order their threads in a way that racecheck does not model. The other tools still run them. */
   readonly racecheckSkips?: readonly ('primal' | 'tangent')[];
 }
@@ -52,7 +50,7 @@ export interface Case extends Extras {
 const EXTRAS = new Set<string>([
   ...COMPILER_OPTIONS,
   ...['with', 'sameBitsAs', 'name', 'source', 'refused', 'fails', 'vacuous', 'path'],
-  ...['adjointOnly', 'needsGpu', 'needsCpu', 'slow', 'thorough', 'racecheckSkips'],
+  ...['adjointOnly', 'needsGpu', 'needsCpu', 'slow', 'racecheckSkips'],
 ]);
 
 /** Two blocks, the second with a partial warp. */

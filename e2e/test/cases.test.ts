@@ -20,7 +20,7 @@ const secondCompiler =
 
 // A thin slice also runs as pullbacks. All of them would double the time.
 const slice = readCases(['atomics/', 'scratch/', 'tensors/', 'warps/']).filter((each) => !isOfPullback(each));
-const cases = [...readCases().filter(({ thorough }) => !thorough), ...asPullbacks(slice)];
+const cases = [...readCases(), ...asPullbacks(slice)];
 let started: ReturnType<typeof startCases> | undefined;
 
 describe(`on ${runner.description}`, { timeout: 600_000 }, () => {
@@ -31,7 +31,6 @@ describe(`on ${runner.description}`, { timeout: 600_000 }, () => {
     expect(status, details).toBe('passed');
   });
 
-  it.skip('the thorough cases, which `npm run -w e2e cases` runs');
   if (!nvcc) it.skip('every case builds with nvcc, which is not installed');
   if (!onGpu) it.skip('every case runs on a GPU, of which there is none');
 
