@@ -34,7 +34,7 @@ export interface Reading {
 }
 
 /** Under `if (lane == 0)`, the lane is no axis. */
-function pinned(write: Write): Write {
+export function pinned(write: Write): Write {
   for (const condition of write.conditions) {
     const difference = differenceIn(condition, 'eq');
     const along = write.axes.find(
@@ -76,13 +76,18 @@ export function requireFollowed(writes: readonly Write[]): void {
   if (carried) giveUp('a loop carries values from one iteration to the next in an array', carried.location);
 }
 
-export function readKernel(
-  subject: Subject,
+interface Manner {
+  readonly shape?: BlockShape;
+  readonly tiles?: Tiles;
+}
+
+/** What is known at the kernel's first operation. */
+export function stateAtEntry(
+  { module, kernel }: Subject,
   launch: Launch,
   memories: Map<unknown, Memory>,
-  { shape, tiles }: { readonly shape?: BlockShape; readonly tiles?: Tiles } = {},
-): Reading {
-  const { module, kernel, target } = subject;
+  { shape, tiles }: Manner = {},
+): State {
   const { graph } = launch;
   const state: State = {
     module,
@@ -113,7 +118,12 @@ export function readKernel(
         pointerTo(state, parameter, { space: passing === 'value' ? 'device' : 'by-value', name, source }),
       );
   }
-  readRegion(state, kernel.body, target);
+  return state;
+}
+
+export function readKernel(subject: Subject, launch: Launch, memories: Map<unknown, Memory>, manner?: Manner): Reading {
+  const state = stateAtEntry(subject, launch, memories, manner);
+  readRegion(state, subject.kernel.body, subject.target);
   requireOldReads(state);
 
   const launched = state.writes.map((write) => ({ ...write, axes: [...launch.axes, ...write.axes] }));
