@@ -56,3 +56,33 @@ __global__ void rotations(const Quaterniond* turns, Vector3d* points) {
 
 // case { refused: 'whose size is not fixed' }
 __global__ void any_size(const double* x, double* y) { *y = Map<const Eigen::VectorXd>(x, 3).sum(); }
+
+// Eigen evaluates these as if the right side came first.
+// case { args: { x: '[3] 2..3, 0..0.5, 0..0.5, 0..0.5, 2..3, 0..0.5, 0..0.5, 0..0.5, 2..3', y: '[3]' } }
+__global__ void harmless_overlaps(const Matrix3d* x, Matrix3d* y) {
+  Matrix3d a = x[threadIdx.x];
+  a = a.transpose().eval();
+  a.row(0) += 0.25 * a.row(1);
+  a.col(1).head<2>() = (a.col(1) + 0.1 * a.col(2)).head<2>();
+  a = a - 0.1 * a.inverse().transpose();
+  a = Vector3d(1, 2, 3).asDiagonal() * a;
+  a = (a * a.transpose()).array().sqrt().matrix();
+  a.row(threadIdx.x) = a.row(0) * 2;
+  a.transposeInPlace();
+  y[threadIdx.x].noalias() += a * x[0];
+}
+
+// case { name: 'apart', args: { x: '[3]', y: '[3]' } }
+// case { name: 'in place', args: { x: '[3]', y: '&x' }, fails: 'an Eigen assignment reads elements' }
+__global__ void squares(const Matrix2d* x, Matrix2d* y) { y[threadIdx.x].noalias() = x[threadIdx.x] * x[threadIdx.x]; }
+
+// case { args: { x: '[3]', y: '&x' } }
+__global__ void in_step(const Array2d* x, Array2d* y) { y[threadIdx.x] = x[threadIdx.x].sin() * x[threadIdx.x]; }
+
+// case { name: 'apart', args: { at: 2, x: '[4]', y: '[3]' } }
+// case { name: 'shifted', args: { at: 1, x: '[4]', y: '[3]' }, fails: 'an Eigen assignment reads elements' }
+__global__ void segments(int at, const double* x, double* y) {
+  Vector4d v(x);
+  v.segment<2>(at) = v.head<2>();
+  y[threadIdx.x] = v.prod();
+}

@@ -10,6 +10,12 @@ export const BIT_CAST = 'bit-cast';
 /** Orders a thread's accesses as other threads see them. An adjoint leaves it out. */
 export const FENCE = 'memory-fence';
 
+/**
+ * (operand, destination, in step): an assignment of matrices may read the operand after it has written to the destination. Each is its
+ * first element, rows, columns and two strides. In step, it reads an element only for that in the same place. `flatten` removes it.
+ */
+export const READ_LATE = 'read-late';
+
 /** The word at an address, which nothing in the launch writes. */
 export const WORD_AT = 'word-at';
 

@@ -23,6 +23,7 @@ import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
 import { pairArrays } from './in-place';
 import { expandCalls, type Expansion } from './inline';
+import { settleLateReads, testLateReads } from './late-reads';
 import { dropOverwrittenStores } from './overwritten-stores';
 import { callByValue, passByValue, type ByValue } from './pass-by-value';
 import { repetitionIn } from './repetition';
@@ -157,7 +158,7 @@ export function flattenModule(
         : 'keep',
     );
     checkSize(whole);
-    const clean = (each: Func) => simplifyFunction(module, each, unrollShortLoops);
+    const clean = (each: Func) => simplifyFunction(module, each, (f) => unrollShortLoops(settleLateReads(f)));
     const func = followBits(module, clean(hoistAllocations(whole)), clean);
     const expanded = expandIn(func, isEntry);
     return expanded === func ? func : flatten(expanded, isEntry);
@@ -177,13 +178,16 @@ export function flattenModule(
   const entries = source.entries.map((id) => {
     const func = functionById(module, id);
     const settled = hasRepeatedCalls(func) ? flatten(func, true) : func;
-    const paired = pairArrays(module, settled, hasShadow);
+    const paired = pairArrays(module, testLateReads(settled), hasShadow);
     return readsAfterWriting(module, paired) ? flatten(paired, true) : paired;
   });
   const others = module.functions.filter(({ id }) => !source.entries.includes(id));
   module = { ...module, functions: [...others, ...entries] };
   const functions = module.functions.map((func) => {
-    const recognized = recognizeAccumulations(module, recognizeAtomicIdioms(carrySpares(func)));
+    const recognized = recognizeAccumulations(
+      module,
+      recognizeAtomicIdioms(carrySpares(func.kind === 'kernel' ? testLateReads(func) : func)),
+    );
     const lean = removeDeadCode(module, withSlopesOfBits(dropOverwrittenStores(module, recognized)));
     const sampled = expandFetches(splitButterflyTies(lean), isNamed);
     return untypeReusedObjects(module, sampled === lean ? lean : simplifyFunction(module, sampled));

@@ -13,6 +13,7 @@ import {
   walk,
 } from '@kerngrad/ir';
 import type { Builder, Call, Func, Module, Operand, Substitution, Value } from '@kerngrad/ir';
+import { placeLateReads } from './late-reads';
 import { nameValues } from './name-values';
 
 /** The front end's variable for what a function returns, which is no better a name than the callee's. */
@@ -44,7 +45,7 @@ export function expandCalls(module: Module, caller: Func, choose: (call: Call, c
   function inline(call: Call, callee: Func): void {
     const args = call.operands.map((operand) => substituted(results, operand));
     const yields = b.splice(
-      callee.body,
+      placeLateReads(callee, call.location),
       binding(
         callee.params.map(({ value }) => value),
         args,

@@ -1,6 +1,7 @@
 // Loads and stores with cache hints, memcpy and memset.
 import {
   INT as IR_INT,
+  READ_LATE,
   at,
   constant,
   int,
@@ -19,6 +20,7 @@ import { irType } from '../semantics/layout';
 import {
   INT,
   SIZE,
+  VOID,
   alike,
   constType,
   isIntegral,
@@ -27,7 +29,7 @@ import {
   unqualified,
   type CType,
 } from '../semantics/types';
-import { names, type Intrinsics } from './define';
+import { primitive, names, type Intrinsics } from './define';
 
 /** These loads bypass the first cache, and so can poll a flag. Most uses of `__ldcg` only stream data. */
 const mayPoll = (name: string, type: CType) =>
@@ -161,4 +163,5 @@ export const memoryFunctions: Intrinsics = [
   ['memcpy', memcpy],
   ['__builtin_memcpy', memcpy],
   ['memset', memset],
+  ['__kerngrad_read_late', (types) => [primitive(READ_LATE, undefined, types, VOID, 'report')]],
 ];

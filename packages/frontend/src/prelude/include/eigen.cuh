@@ -9,8 +9,8 @@ enum AlignmentType { Unaligned = 0, Aligned16 = 16, Aligned = 16 };
 template <SHAPE> struct Matrix;
 template <SHAPE> struct Array;
 template <class T, int R, int C, bool IsArray> using __Plain = std::conditional_t<IsArray, Array<T, R, C>, Matrix<T, R, C>>;
-template <class T, int R, int C, bool IsArray> struct __View;
-template <class Plain, class Compute> struct __Lazy;
+template <class T, int R, int C, bool IsArray, int Down, int Across> struct __View;
+template <class Plain, class Compute, class Operands> struct __Lazy;
 
 #define EACH(R, C) _Pragma("unroll") for (int j = 0; j < C; j++) _Pragma("unroll") for (int i = 0; i < R; i++)
 #define ROWS D::RowsAtCompileTime
@@ -23,30 +23,86 @@ template <class Plain, class Item> Plain __tabulate(Item item) {
   return result;
 }
 
+// An assignment here evaluates its right side first, and Eigen's mostly does not. The two agree unless an operand that Eigen reads
+// late overlaps the destination, which `__check` rules out. It hands each operand what is known of how Eigen reads it.
+struct __Reading {
+  bool inStep;       // an element is read only for the destination's element in the same place
+  bool isWhole;      // it is the whole right side, so an inverse is written straight to the destination
+  bool isUnbuffered; // a product gets no temporary
+};
+
+template <class A, class B> struct __Elementwise {
+  A a;
+  B b;
+  template <class To> void __check(const To& to, __Reading how) const {
+    how.isWhole = false;
+    a.__check(to, how), b.__check(to, how);
+  }
+};
+
+struct __Nothing {
+  template <class To> void __check(const To&, __Reading) const {}
+};
+
+template <class A> struct __Moved {
+  A a;
+  bool keepsPlaces, isDiagonal;
+  template <class To> void __check(const To& to, __Reading how) const {
+    a.__check(to, __Reading{how.inStep && keepsPlaces, false, how.isUnbuffered || isDiagonal});
+  }
+};
+
+template <class A> struct __Inverted {
+  A a;
+  template <class To> void __check(const To& to, __Reading how) const {
+    if (how.isWhole || how.isUnbuffered) a.__check(to, __Reading{false, false, how.isUnbuffered});
+  }
+};
+
+// A product with a diagonal matrix is never buffered.
+template <class A> struct __Diagonal : __Moved<A> {
+  explicit __Diagonal(A a) : __Moved<A>{a, false, false} {}
+};
+template <class D> struct __IsDiagonal : std::false_type {};
+template <class Plain, class Compute, class A> struct __IsDiagonal<__Lazy<Plain, Compute, __Diagonal<A>>> : std::true_type {};
+
+template <class A, class B> struct __Multiplied {
+  A a;
+  B b;
+  template <class To> void __check(const To& to, __Reading how) const {
+    constexpr bool scales = __IsDiagonal<A>::value || __IsDiagonal<B>::value;
+    if (scales || how.isUnbuffered) __Elementwise<A, B>{a, b}.__check(to, __Reading{how.inStep && scales, false, how.isUnbuffered});
+  }
+};
+
 // A product with one element is also a number.
-template <class Plain, class Compute> struct __Inner : __Lazy<Plain, Compute> {
-  explicit __Inner(Compute compute) : __Lazy<Plain, Compute>(compute) {}
+template <class Plain, class Compute, class Operands> struct __Inner : __Lazy<Plain, Compute, Operands> {
+  __Inner(Operands operands, Compute compute) : __Lazy<Plain, Compute, Operands>(operands, compute) {}
   operator typename Plain::Scalar() const { return this->value(); }
 };
 
-template <class Compute> auto __later(Compute compute) { return __Lazy<decltype(compute()), Compute>(compute); }
+template <class Operands, class Compute> auto __later(Operands operands, Compute compute) {
+  return __Lazy<decltype(compute(operands)), Compute, Operands>(operands, compute);
+}
 
-template <class Compute> auto __product(Compute compute) {
-  typedef decltype(compute()) Plain;
-  if constexpr (Plain::SizeAtCompileTime == 1) return __Inner<Plain, Compute>(compute); else return __later(compute);
+template <class Operands, class Compute> auto __product(Operands operands, Compute compute) {
+  typedef decltype(compute(operands)) Plain;
+  if constexpr (Plain::SizeAtCompileTime == 1) return __Inner<Plain, Compute, Operands>(operands, compute);
+  else return __later(operands, compute);
 }
 
 template <class A, class F> auto __map(A a, F f) {
-  return __later([a, f] {
-    const auto from = a.eval();
+  typedef __Elementwise<A, __Nothing> Operands;
+  return __later(Operands{a, {}}, [f](const Operands& of) {
+    const auto from = of.a.eval();
     typedef __Plain<decltype(f(from.__at(0, 0))), A::RowsAtCompileTime, A::ColsAtCompileTime, A::__is_array> Result;
     return __tabulate<Result>([&](int i, int j) { return f(from.__at(i, j)); });
   });
 }
 
 template <class A, class B, class F> auto __zip(A a, B b, F f) {
-  return __later([a, b, f] {
-    const typename A::PlainObject left = a.eval(), right = b.eval();
+  return __later(__Elementwise<A, B>{a, b}, [f](const __Elementwise<A, B>& of) {
+    const typename A::PlainObject left = of.a.eval(), right = of.b.eval();
     typedef __Plain<decltype(f(left.__at(0, 0), right.__at(0, 0))), A::RowsAtCompileTime, A::ColsAtCompileTime, A::__is_array> Result;
     return __tabulate<Result>([&](int i, int j) { return f(left.__at(i, j), right.__at(i, j)); });
   });
@@ -62,6 +118,21 @@ template <class T, int N, int O> T __cofactor(const Matrix<T, N, N, O>& m, int i
   if constexpr (N == 1 || N > 4) return 1;
   else return ((i + j) % 2 ? -1 : 1) * __minor(m, i, j).determinant();
 }
+
+// A row may be assigned to a column, and the reverse.
+template <class To, class From> void __assign(const To& to, const From& from, bool isUnbuffered) {
+  const __Reading how{true, true, isUnbuffered};
+  if constexpr (From::RowsAtCompileTime == To::RowsAtCompileTime) from.__check(to, how);
+  else from.__check(to.transpose(), how);
+  to.__fill(from.eval());
+}
+
+template <class View> struct __NoAlias {
+  View to;
+  template <class O> View operator=(const O& other) const { return __assign(to, other.__held(), true), to; }
+  template <class O> View operator+=(const O& other) const { return *this = to + other; }
+  template <class O> View operator-=(const O& other) const { return *this = to - other; }
+};
 
 template <class View> struct __Filler {
   View to;
@@ -101,7 +172,7 @@ template <class View> struct __Filler {
   auto& head { return derived().__at place; } \
   typename D::CoeffReturnType head const { return derived().__at place; }
 #define LINEAR(i) (ROWS == 1 || D::IsRowMajor ? (i) / COLUMNS : (i) % ROWS, ROWS == 1 || D::IsRowMajor ? (i) % COLUMNS : (i) / ROWS)
-#define PART(R, C, ...) const { return derived().template __part<R, C, D::__is_array>(__VA_ARGS__); }
+#define PART(R, C, row, column, ...) const { return derived().template __part<R, C, D::__is_array, __VA_ARGS__>(row, column); }
 
 template <class D> struct MatrixBase {
   D& derived() const { return (D&)*this; }
@@ -127,9 +198,9 @@ template <class D> struct MatrixBase {
   template <int N> auto segment(Index i) const { if constexpr (ROWS == 1) return block<1, N>(0, i); else return block<N, 1>(i, 0); }
   template <int N> auto head() const { return segment<N>(0); }
   template <int N> auto tail() const { return segment<N>(size() - N); }
-  auto array() const { return derived().template __part<ROWS, COLUMNS, true>(0, 0, 1, 0, 0, 1); }
-  auto matrix() const { return derived().template __part<ROWS, COLUMNS, false>(0, 0, 1, 0, 0, 1); }
-  D& noalias() const { return derived(); }
+  auto array() const { return derived().template __part<ROWS, COLUMNS, true, 1, 0, 0, 1>(0, 0); }
+  auto matrix() const { return derived().template __part<ROWS, COLUMNS, false, 1, 0, 0, 1>(0, 0); }
+  auto noalias() const { return __NoAlias<decltype(__held())>{__held()}; }
 
   template <class To> auto cast() const { return __map(__held(), [](SCALAR a) { return To(a); }); }
   template <class F> auto unaryExpr(F f) const { return __map(__held(), f); }
@@ -145,10 +216,11 @@ template <class D> struct MatrixBase {
 
   template <class N, class = std::enable_if_t<std::is_arithmetic_v<N>>> auto operator*(N number) const { return cwiseProduct(number); }
   template <class O> auto operator*(const MatrixBase<O>& other) const {
+    typedef __Multiplied<decltype(__held()), decltype(other.__held())> Operands;
     if constexpr (D::__is_array) return cwiseProduct(other);
-    else return __product([a = __held(), b = other.__held()] {
-      const auto left = a.eval();
-      const auto right = b.eval();
+    else return __product(Operands{__held(), other.__held()}, [](const Operands& of) {
+      const auto left = of.a.eval();
+      const auto right = of.b.eval();
       return __tabulate<Matrix<SCALAR, ROWS, O::ColsAtCompileTime>>([&](int i, int j) {
         SCALAR total = left.__at(i, 0) * right.__at(0, j);
 #pragma unroll
@@ -172,7 +244,7 @@ template <class D> struct MatrixBase {
     return result;
   }
   void normalize() const { derived() = normalized(); }
-  void transposeInPlace() const { derived() = transpose(); }
+  void transposeInPlace() const { derived() = transpose().eval(); }
   template <class O> auto cross(const MatrixBase<O>& other) const {
     const typename D::PlainObject a = derived(), b = other.derived();
     return typename D::PlainObject(a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]);
@@ -185,16 +257,18 @@ template <class D> struct MatrixBase {
     return total;
   }
   auto inverse() const {
+    typedef __Inverted<decltype(__held())> Operands;
     if constexpr (D::__is_array) return cwiseInverse();
-    else return __later([a = __held()] {
-      const auto m = a.eval();
+    else return __later(Operands{__held()}, [](const Operands& of) {
+      const auto m = of.a.eval();
       const SCALAR scale = 1 / m.determinant();
       return __tabulate<typename D::PlainObject>([&](int i, int j) { return __cofactor(m, j, i) * scale; });
     });
   }
   auto asDiagonal() const {
-    return __later([a = __held()] {
-      const auto v = a.eval();
+    typedef __Diagonal<decltype(__held())> Operands;
+    return __later(Operands(__held()), [](const Operands& of) {
+      const auto v = of.a.eval();
       return __tabulate<Matrix<SCALAR, ROWS * COLUMNS, ROWS * COLUMNS>>([&](int i, int j) { return i == j ? v[i] : SCALAR(0); });
     });
   }
@@ -232,44 +306,47 @@ NUMBER_FIRST(+) NUMBER_FIRST(-) NUMBER_FIRST(*) NUMBER_FIRST(/)
   static constexpr int RowsAtCompileTime = R, ColsAtCompileTime = C, SizeAtCompileTime = R * C; \
   static constexpr bool __is_array = IsArray;
 
-// A row may be assigned to a column, and the reverse.
-#define ASSIGNMENT(Self) \
-  template <class O> Self& operator=(const MatrixBase<O>& other) { \
-    const auto from = other.derived().eval(); \
-    EACH(R, C) __at(i, j) = O::RowsAtCompileTime == R ? from.__at(i, j) : from.__at(j, i); \
-    return *this; \
-  }
+#define PART_SHAPE int Rows, int Columns, bool A, int a, int b, int c, int d
+#define ASSIGNMENT(Self) template <class O> Self& operator=(const MatrixBase<O>& other) { return __assign(__hold(), other.__held(), false), *this; }
 
-template <class T, int R, int C, bool IsArray> struct __View : MatrixBase<__View<T, R, C, IsArray>> {
+template <class T, int R, int C, bool IsArray, int Down, int Across> struct __View : MatrixBase<__View<T, R, C, IsArray, Down, Across>> {
   TRAITS(T, R, C, IsArray)
   typedef const T& CoeffReturnType;
   static constexpr bool IsRowMajor = false;
   T* first;
-  int down, across;
-  __View(const T* first, int down, int across) : first((T*)first), down(down), across(across) {}
-  T& __at(int i, int j) const { return first[i * down + j * across]; }
+  static constexpr int __down = Down, __across = Across;
+  explicit __View(const T* first) : first((T*)first) {}
+  T& __at(int i, int j) const { return first[i * Down + j * Across]; }
   __View __hold() const { return *this; }
   PlainObject eval() const { return __tabulate<PlainObject>([&](int i, int j) { return __at(i, j); }); }
   // Its element (i, j) is this one's (row + a i + b j, column + c i + d j).
-  template <int Rows, int Columns, bool A> __View<T, Rows, Columns, A> __part(int row, int column, int a, int b, int c, int d) const {
-    return {&__at(row, column), a * down + c * across, b * down + d * across};
+  template <PART_SHAPE> auto __part(int row, int column) const {
+    return __View<T, Rows, Columns, A, a * Down + c * Across, b * Down + d * Across>(&__at(row, column));
+  }
+  template <class O> void __fill(const O& from) const { EACH(R, C) __at(i, j) = O::RowsAtCompileTime == R ? from.__at(i, j) : from.__at(j, i); }
+  template <class To> void __check(const To& to, __Reading how) const {
+    if constexpr (std::is_same_v<T, typename To::Scalar>)
+      __kerngrad_read_late(first, R, C, Down, Across, to.first, To::RowsAtCompileTime, To::ColsAtCompileTime, To::__down, To::__across, how.inStep);
   }
   ASSIGNMENT(__View)
-  __View& operator=(const __View& other) { return *this = other.eval(); }
+  __View& operator=(const __View& other) { return __assign(*this, other, false), *this; }
 };
 
-template <class Plain, class Compute> struct __Lazy : MatrixBase<__Lazy<Plain, Compute>> {
+template <class Plain, class Compute, class Operands> struct __Lazy : MatrixBase<__Lazy<Plain, Compute, Operands>> {
   TRAITS(typename Plain::Scalar, Plain::RowsAtCompileTime, Plain::ColsAtCompileTime, Plain::__is_array)
   typedef Scalar CoeffReturnType;
   static constexpr bool IsRowMajor = false;
+  Operands operands;
   Compute compute;
-  explicit __Lazy(Compute compute) : compute(compute) {}
+  __Lazy(Operands operands, Compute compute) : operands(operands), compute(compute) {}
+  template <class To> void __check(const To& to, __Reading how) const { operands.__check(to, how); }
   __Lazy __hold() const { return *this; }
-  PlainObject eval() const { return compute(); }
+  PlainObject eval() const { return compute(operands); }
   Scalar __at(int i, int j) const { return eval().__at(i, j); }
-  template <int Rows, int Columns, bool A> auto __part(int row, int column, int a, int b, int c, int d) const {
-    return __later([whole = *this, row, column, a, b, c, d] {
-      return whole.eval().template __part<Rows, Columns, A>(row, column, a, b, c, d).eval();
+  template <PART_SHAPE> auto __part(int row, int column) const {
+    const bool keepsPlaces = row == 0 && column == 0 && a == 1 && b == 0 && c == 0 && d == 1;
+    return __later(__Moved<__Lazy>{*this, keepsPlaces, a == 1 && c == 1}, [row, column](const __Moved<__Lazy>& of) {
+      return of.a.eval().template __part<Rows, Columns, A, a, b, c, d>(row, column).eval();
     });
   }
 };
@@ -285,13 +362,14 @@ template <class Plain, class Compute> struct __Lazy : MatrixBase<__Lazy<Plain, C
     Name(const T& x, const T& y, const T& z) : m_storage{x, y, z} {} \
     Name(const T& x, const T& y, const T& z, const T& w) : m_storage{x, y, z, w} {} \
     explicit Name(const T* items) { _Pragma("unroll") for (int i = 0; i < R * C; i++) m_storage[i] = items[i]; } \
-    template <class O> Name(const MatrixBase<O>& other) { *this = other; } \
+    template <class O> Name(const MatrixBase<O>& other) { __hold().__fill(other.derived().eval()); } \
     T* data() const { return (T*)m_storage; } \
     T& __at(int i, int j) const { return data()[IsRowMajor ? i * C + j : j * R + i]; } \
-    __View<T, R, C, IsArray> __hold() const { return {data(), IsRowMajor ? C : 1, IsRowMajor ? 1 : R}; } \
+    typedef __View<T, R, C, IsArray, (IsRowMajor ? C : 1), (IsRowMajor ? 1 : R)> __Whole; \
+    __Whole __hold() const { return __Whole(data()); } \
     PlainObject eval() const { return __hold().eval(); } \
-    template <int Rows, int Columns, bool A> auto __part(int row, int column, int a, int b, int c, int d) const { \
-      return __hold().template __part<Rows, Columns, A>(row, column, a, b, c, d); \
+    template <PART_SHAPE> auto __part(int row, int column) const { \
+      return __hold().template __part<Rows, Columns, A, a, b, c, d>(row, column); \
     } \
     ASSIGNMENT(Name) \
    private: \
@@ -300,13 +378,11 @@ template <class Plain, class Compute> struct __Lazy : MatrixBase<__Lazy<Plain, C
 PLAIN(Matrix, false)
 PLAIN(Array, true)
 
-#define VIEW __View<typename Plain::Scalar, Plain::RowsAtCompileTime, Plain::ColsAtCompileTime, Plain::__is_array>
-template <class Plain, int Alignment = 0> struct Map : VIEW {
-  typedef VIEW View;
-  explicit Map(const typename Plain::Scalar* data)
-      : View(data, Plain::IsRowMajor ? Plain::ColsAtCompileTime : 1, Plain::IsRowMajor ? 1 : Plain::RowsAtCompileTime) {}
+template <class Plain, int Alignment = 0> struct Map : Plain::__Whole {
+  typedef typename Plain::__Whole View;
+  explicit Map(const typename Plain::Scalar* data) : View(data) {}
   template <class O> View& operator=(const MatrixBase<O>& other) { return this->derived() = other; }
-  View& operator=(const Map& other) { return this->derived() = other.eval(); }
+  View& operator=(const Map& other) { return this->derived() = other.derived(); }
 };
 
 // Its rotations take it to have length 1, as Eigen's do.
