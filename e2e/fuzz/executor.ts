@@ -60,6 +60,7 @@ int main(int, char** argv) {
     switch (header[0]) {
 ${statements.map((statement, i) => `      case ${i}: { ${statement} } break;`).join('\n')}
     }
+    bring_back();
     copy(record, memory, bytes);
     fwrite(record, bytes, 1, results);
     fflush(results);
@@ -69,9 +70,11 @@ ${statements.map((statement, i) => `      case ${i}: { ${statement} } break;`).j
 
 const statementsOf = (launches: readonly Launch[]) => [...new Set(launches.map(({ statement }) => statement))];
 
+const EIGEN = `-I${process.env['EIGEN3_INCLUDE_DIR'] ?? '/usr/include/eigen3'}`;
+
 const GCC_FLAGS = `-std=c++17 -w -pipe -fno-exceptions -fno-asynchronous-unwind-tables -fno-threadsafe-statics
   -ffp-contract=off -fsanitize=thread,alignment -fsanitize-undefined-trap-on-error
-  --param=tsan-instrument-func-entry-exit=0`.split(/\s+/);
+  --param=tsan-instrument-func-entry-exit=0 -DEIGEN_DONT_VECTORIZE`.split(/\s+/);
 
 const ORACLE_FLAGS = ['-std=c++17', '-O2', '-ffp-contract=off'];
 
@@ -90,13 +93,15 @@ export function createExecutor(hasWavefronts = false) {
   }
   const gcc = (...args: string[]) => spawn('g++', ...GCC_FLAGS, ...(hasWavefronts ? WAVEFRONT_FLAGS : []), ...args);
   const forCpu = hasWavefronts ? inWavefronts : emulated;
-  const nvcc = (...args: string[]) => spawn('nvcc', '-std=c++17', '-w', '-arch=native', ...args);
+  const nvcc = (...args: string[]) =>
+    spawn('nvcc', '-std=c++17', '-w', '-arch=native', '--expt-relaxed-constexpr', EIGEN, ...args);
 
   write('gpu.h', GPU_SUPPORT);
   write('cpu.h', hasWavefronts ? wavefrontSupport() : CPU_SUPPORT);
   mkdirSync(join(folder, 'cpu/cuda'), { recursive: true });
   for (const header of ['kerngrad_ptx.h', 'mma.h', 'cuda_fp16.h', 'cuda/atomic'])
     write(`cpu/${header}`, hasWavefronts ? '' : (CPU_HEADERS[header] ?? ''));
+  write('cpu/cooperative_groups.h', '');
   write('oracle.cpp', ORACLE);
   for (const { ok, output } of [gcc('-xc++-header', 'cpu.h'), spawn('g++', ...ORACLE_FLAGS, '-c', 'oracle.cpp')]) {
     if (!ok) throw new Error(`the campaign's own code does not build:\n${output}`);
@@ -109,7 +114,7 @@ export function createExecutor(hasWavefronts = false) {
     );
     write('batch.cu', `#include "${device}.h"\n${codes.join('')}${mainFunction(statements)}`);
     if (device === 'gpu') return nvcc('batch.cu', '-o', 'batch');
-    const compiled = gcc('-xc++', '-I.', '-Icpu', '-c', 'batch.cu');
+    const compiled = gcc('-xc++', '-I.', '-Icpu', EIGEN, '-c', 'batch.cu');
     return compiled.ok ? spawn('g++', 'batch.o', 'oracle.o', '-o', 'batch') : compiled;
   }
 

@@ -4,7 +4,7 @@ import { loadTarget, type TargetName } from '@kerngrad/cli';
 import { at, invariant } from '@kerngrad/ir';
 import { createExecutor, type Device, type Executor } from './executor';
 import { programFor } from './generate/arbitrary';
-import { RECURSION_DEPTH, disguised } from './generate/disguises';
+import { RECURSION_DEPTH, disguised, hasAdjoint } from './generate/disguises';
 import { operatorInHip, programInHip, withHalves } from './generate/hip';
 import { writeKernel } from './generate/kernel';
 import { operatorFor } from './generate/operators';
@@ -28,10 +28,8 @@ export interface Job {
   readonly numbers: readonly number[];
 }
 
-const takesSlots = (number: number) => number % 8 === 0;
-
 const programOf = (family: Job['family'], number: number) =>
-  family === 'libraries' ? disguised(programFor(number), takesSlots(number)) : programFor(number);
+  family === 'libraries' ? disguised(programFor(number), number) : programFor(number);
 
 export const TRIALS: Record<Job['family'], (number: number) => Trial> = {
   companions: (number) => trialFor(number),
@@ -39,13 +37,13 @@ export const TRIALS: Record<Job['family'], (number: number) => Trial> = {
   operators: (number) => trialOf(operatorFor(number), pullbackVariantFor(number)),
   libraries(number) {
     const kernel = writeKernel(programOf('libraries', number));
-    const isPullback = number % 4 === 0 && !kernel.sampling;
+    const isPullback = (!hasAdjoint(number) || number % 3 === 0) && !kernel.sampling;
     const variant = (isPullback ? pullbackVariantFor : variantFor)(number);
     const withoutAdjoint = isPullback ? (['forward', 'pullback'] as const) : (['forward'] as const);
     return trialOf(kernel, {
       ...variant,
-      ...(kernel.sampling && { width: undefined }),
-      ...(takesSlots(number) && {
+      ...((kernel.sampling ?? kernel.canvas) && { width: undefined }),
+      ...(!hasAdjoint(number) && {
         modes: withoutAdjoint,
         order: undefined,
         keepSeeds: undefined,

@@ -2,6 +2,7 @@ import { at } from '@kerngrad/ir';
 import type { Device, Launch, Unit } from './executor';
 import type { Kernel } from './generate/kernel';
 import { isNarrow, type RealParameter } from './generate/parameters';
+import { surfaceArgument } from './generate/surfaces';
 import { textureArgument } from './generate/textures';
 import { isActive, type Inputs } from './inputs';
 import {
@@ -56,12 +57,16 @@ function spelled(name: string, { source, reals }: Kernel, spelling: Spelling): s
   const text = source
     .replaceAll('IS_ORACLE', String(Number(spelling === FOR_THE_ORACLE)))
     .replaceAll('IMAGE', spelling === FOR_THE_ORACLE ? 'const real*' : 'cudaTextureObject_t')
+    .replaceAll('CANVAS', spelling === FOR_THE_ORACLE ? 'real*' : 'cudaSurfaceObject_t')
     .replaceAll('narrow2float', spelling.narrow2float)
     .replaceAll('float2narrow', spelling.float2narrow)
     .replace(/real(?=\d)/g, spelling.real);
   const narrow = reals.some(isNarrow) ? `typedef ${spelling.narrow} narrow;\n` : '';
-  return `namespace ${name} {\ntypedef ${spelling.real} real;\n${narrow}${text}\n}\n`;
+  const eigen = source.includes('Eigen::') ? '#include <Eigen/Dense>\n' : '';
+  return `${eigen}namespace ${name} {\ntypedef ${spelling.real} real;\n${narrow}${text}\n}\n`;
 }
+
+const syncsGrid = ({ source }: Kernel) => source.includes('this_grid');
 
 /** A program as the compiler is given it. */
 export function inNamespace(name: string, kernel: Kernel): string {
@@ -70,6 +75,7 @@ export function inNamespace(name: string, kernel: Kernel): string {
     [header]: kernel.reals.some(isNarrow),
     'mma.h': kernel.source.includes('wmma'),
     'cuda/atomic': kernel.source.includes('cuda::'),
+    'cooperative_groups.h': syncsGrid(kernel),
   };
   const include = Object.entries(needed)
     .flatMap(([path, isNeeded]) => (isNeeded ? `#include <${path}>\n` : []))
@@ -90,6 +96,7 @@ function typeOf(kernel: Kernel, parameter: RealParameter, kind: PlaneKind): stri
 export function argument(kernel: Kernel, parameter: RealParameter, plane = 0, kind: PlaneKind = 'value'): string {
   const address = `memory + ${PLANES_OFFSET + plane * planeLength(kernel) + parameter.offset}`;
   if (parameter.type === 'IMAGE' && kernel.sampling) return textureArgument(kernel.sampling, address);
+  if (parameter.type === 'CANVAS' && kernel.canvas) return surfaceArgument(kernel.canvas, address, plane > 0);
   const type = typeOf(kernel, parameter, kind);
   return type === 'real' ? `value_at<real>(${address})` : `(${type})(${address})`;
 }
@@ -100,7 +107,7 @@ function launchStatement(name: string, kernel: Kernel, target: string, bytes: st
   const shape = [kernel.grid, kernel.block].map((extent) => `dim3(${extent.join(', ')})`);
   const callee = kernel.isDeviceFunction ? `call_${target}` : instance(kernel, target);
   const args = [callee, ...shape, bytes, ...kernel.integers.map((each) => each.argument), ...reals];
-  return withGlobals(name, kernel, `LAUNCH(${args.join(', ')});`);
+  return withGlobals(name, kernel, `LAUNCH${syncsGrid(kernel) ? '_COOPERATIVE' : ''}(${args.join(', ')});`);
 }
 
 /** A statement in the program's namespace, with the globals set from the record before it, and read back after. */

@@ -1,5 +1,6 @@
 // What a batch's `main` needs of the CPU runner or of CUDA.
 import {
+  CPU_HEADERS,
   CPU_LAUNCHES,
   CPU_RUNTIME,
   SOFTWARE_TEXTURES,
@@ -55,10 +56,12 @@ const cpuSupport = (runtime: string) => `${runtime}${RACES}${TRACED}
 #define KERNGRAD_RUN_GRID races::run
 ${CPU_LAUNCHES}
 #define LAUNCH(kernel, grid, block, bytes, ...) races::run(grid, block, bytes, kerngrad::launch_order, [] { kernel(__VA_ARGS__); })
+#define LAUNCH_COOPERATIVE LAUNCH
 #define ADDRESS_OF(global) (void*)global
 inline void* allocate(size_t bytes) { return aligned_alloc(256, bytes); }
 inline void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
 inline void fill(void* to, int byte, size_t bytes) { memset(to, byte, bytes); }
+inline void bring_back() {}
 inline void set_order(bool descends) {
   kerngrad::launch_order = descends ? kerngrad::cpu::Order::descending : kerngrad::cpu::Order::ascending;
 }
@@ -69,13 +72,13 @@ ${PULLBACK_SUPPORT}`;
 const imageSupport = (open: string) => `
 struct Image {
   void* texels;
-  int width, height, address;
+  int size[3], layout, address;
   bool linear, normalized;
   struct Description { unsigned long long object; void* texels; int size[3], channels, layout, address[3]; bool linear, normalized; };
   template <class T> operator T() const {
     if constexpr (std::is_pointer_v<T>) return (T)texels;
     else {
-      Description own = {0, texels, {width, height}, 1, 0, {address, address}, linear, normalized};
+      Description own = {0, texels, {size[0], size[1], size[2]}, 1, layout, {address, address, address}, linear, normalized};
       ${open}
       T texture;
       return memcpy(&texture, &own, sizeof texture), texture;
@@ -84,17 +87,51 @@ struct Image {
 };
 `;
 
+/** Likewise for `kerngrad::Surface`. `open` makes the object. */
+const canvasSupport = (open: string) => `
+struct Canvas {
+  void* texels;
+  int size[3], layout;
+  bool is_shadow;
+  struct Description { unsigned long long object; void* texels; int size[3], channels, layout, channel_bytes, id; };
+  template <class T> operator T() const {
+    if constexpr (std::is_pointer_v<T>) return (T)texels;
+    else {
+      Description own = {0, texels, {size[0], size[1], size[2]}, 1, layout, 4};
+      if (!is_shadow) { ${open} }
+      T surface;
+      memcpy(&surface, &own, sizeof surface);
+      if constexpr (std::is_class_v<T>) if (!is_shadow) identify(&surface, texels);
+      return surface;
+    }
+  }
+};
+`;
+
+const GRID_BARRIER = `
+namespace cooperative_groups {
+struct grid_group { static void sync() { kerngrad::cpu::sync_grid(), races::barriers[races::rank] = 0; } };
+inline grid_group this_grid() { return {}; }
+}
+`;
+
 const IN_SOFTWARE = 'own.object = (unsigned long long)new Description(own);';
 
-const IN_HARDWARE = `cudaResourceDesc resource = {cudaResourceTypeArray};
-      const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
-      require(cudaMallocArray(&resource.res.array.array, &format, width, height));
-      require(cudaMemcpy2DToArray(resource.res.array.array, 0, 0, texels, 4 * width, 4 * width, height ? height : 1, cudaMemcpyDefault));
-      cudaTextureDesc sampler = {{cudaTextureAddressMode(address), height ? cudaTextureAddressMode(address) : cudaAddressModeClamp}};
+const TEXTURE_IN_HARDWARE = `cudaResourceDesc resource = {cudaResourceTypeArray};
+      resource.res.array.array = upload(texels, size, layout ? cudaArrayLayered : 0).dstArray;
+      const auto mode = cudaTextureAddressMode(address);
+      cudaTextureDesc sampler = {{mode, size[1] ? mode : cudaAddressModeClamp, mode}};
       sampler.filterMode = cudaTextureFilterMode(linear), sampler.normalizedCoords = normalized;
       require(cudaCreateTextureObject(&own.object, &resource, &sampler, nullptr));`;
 
-export const CPU_SUPPORT = `${cpuSupport(CPU_RUNTIME)}${SOFTWARE_TEXTURES}${imageSupport(IN_SOFTWARE)}
+/** One array serves all the calls of a statement. `bring_back` then copies it to the record. */
+const SURFACE_IN_HARDWARE = `cudaResourceDesc resource = {cudaResourceTypeArray};
+      if (!canvas_upload.dstArray) canvas_upload = upload(texels, size, cudaArraySurfaceLoadStore | (layout ? cudaArrayLayered : 0));
+      resource.res.array.array = canvas_upload.dstArray;
+      require(cudaCreateSurfaceObject(&own.object, &resource));`;
+
+export const CPU_SUPPORT = `${cpuSupport(CPU_RUNTIME)}${SOFTWARE_TEXTURES}${imageSupport(IN_SOFTWARE)}${canvasSupport(IN_SOFTWARE)}
+${CPU_HEADERS['kerngrad_grid.h']?.replace('#pragma once', '')}${GRID_BARRIER}
 #define EMULATED_ARCH 900
 // Lanes are together only if they came by the same calls.
 inline int call_path() {
@@ -146,4 +183,24 @@ template <class T> T value_at(const void* address) {
 }
 inline void fill(void* to, int byte, size_t bytes) { require(cudaMemset(to, byte, bytes)); }
 inline void set_order(bool) {}
-${imageSupport(IN_HARDWARE)}${PULLBACK_SUPPORT}`;
+inline cudaMemcpy3DParms upload(void* texels, const int* size, unsigned flags) {
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaMemcpy3DParms move = {};
+  require(cudaMalloc3DArray(&move.dstArray, &format, make_cudaExtent(size[0], size[1], size[2]), flags));
+  move.extent = make_cudaExtent(size[0], size[1] ? size[1] : 1, size[2] ? size[2] : 1);
+  move.srcPtr = make_cudaPitchedPtr(texels, 4 * size[0], size[0], move.extent.height), move.kind = cudaMemcpyDefault;
+  return require(cudaMemcpy3D(&move)), move;
+}
+inline cudaMemcpy3DParms canvas_upload;
+inline void bring_back() {
+  cudaMemcpy3DParms move = canvas_upload;
+  move.srcArray = move.dstArray, move.dstPtr = move.srcPtr, move.dstArray = nullptr, move.srcPtr = {}, canvas_upload = {};
+  if (move.srcArray) require(cudaDeviceSynchronize()), require(cudaMemcpy3D(&move));
+}
+template <class T> struct Converted { using type = T; };
+template <class... P> void launch_together(void (*kernel)(P...), dim3 grid, dim3 block, size_t bytes, typename Converted<P>::type... arguments) {
+  void* addresses[] = {(void*)&arguments...};
+  require(cudaLaunchCooperativeKernel(kernel, grid, block, addresses, bytes));
+}
+#define LAUNCH_COOPERATIVE launch_together
+${imageSupport(TEXTURE_IN_HARDWARE)}${canvasSupport(SURFACE_IN_HARDWARE)}${PULLBACK_SUPPORT}`;

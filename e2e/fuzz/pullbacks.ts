@@ -44,7 +44,7 @@ export function pullbackLaunch(name: string, { kernel, variant }: Trial, inputs:
   ];
   const placed = (kind: 'seed' | 'gradient') => (each: RealParameter) => {
     const home = `memory + ${PLANES_OFFSET + (kind === 'seed' ? 1 : 2) * planeLength(kernel) + each.offset}`;
-    const type = each.type.replace(/const |\*/g, '');
+    const type = each.type.replace(/const |\*/g, '').replace('CANVAS', 'real');
     return `arrays.array<${type}>(${home}, ${lengthOf(each)}, ${variant.isMisaligned === true}, ${kind === 'seed'})`;
   };
   const shadows = [

@@ -44,7 +44,7 @@ UNWATCHED inline void touch(void* address, size_t bytes, bool stores) {
     const size_t offset = (char*)address - ranges[r].start;
     if (offset >= ranges[r].bytes) continue;
     const int block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-    const Touch now = {launch, block, rank, barriers[rank], warp_barriers[rank]};
+    const Touch now = {launch + kerngrad::cpu::grid_barriers, block, rank, barriers[rank], warp_barriers[rank]};
     for (Word* word = ranges[r].words + offset / 4; word < ranges[r].words + (offset + bytes + 3) / 4; word++) {
       const bool meets_load = conflicts(word->loads[0], now, r) || conflicts(word->loads[1], now, r);
       const bool meets_store = conflicts(word->store, now, r), meets_atomic = conflicts(word->atomic, now, r);

@@ -46,10 +46,12 @@ const SUPPORTED: Readonly<Record<string, readonly string[]>> = {
   '`half` and `bfloat16`': ['half/', 'libraries/half_pairs'],
   '8-bit floats': ['dispatch/eight_bits'],
   Textures: ['textures/line', 'textures/colours', 'textures/layers', 'textures/projector'],
+  Surfaces: ['surfaces/edges', 'surfaces/blur', 'surfaces/slices', 'surfaces/swapped'],
   'Inline PTX': ['ptx/approximations', 'ptx/hinted', 'ptx/tensor_cores'],
   '`wmma`': ['wmma/product', 'wmma/tensor_floats', 'wmma/two_layers', 'wmma/layouts'],
   'Asynchronous copies': ['ptx/pipelined', 'ptx/copied_by_groups'],
   'Cooperative groups': ['libraries/tiles', 'libraries/group_reductions', 'libraries/wide_tiles'],
+  "The grid's barrier": ['grid/mirrored', 'grid/normalized', 'grid/swapped'],
   CUB: [
     'libraries/cub_block_sum',
     'libraries/cub_warp_sum',
@@ -146,8 +148,8 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
     [/exceptions/, '«try {|» *y = *x; «} catch (int) {}|»'],
   ],
   '`long double`': [[/long double/, '«long |»double v = *x;']],
-  'Surfaces, cube maps and mipmaps': [
-    [/surface/, '«surf2Dwrite(*x, 0, 0, 0)|y[0] = *x»;'],
+  'Cube maps, mipmaps and gathers': [
+    [/four texels/, '*y = *x * «tex2Dgather<float4>(0, 0, 0).x|tex2D<float>(0, 0, 0)»;'],
     [/cube map/, '*y = *x * «texCubemap<float>(0, 1, 0, 0)|tex2DLayered<float>(0, 0, 0, 1)»;'],
     [/mipmap/, '*y = *x * «tex2DLod|tex2DLayered»<float>(0, 0, 0, 1);'],
   ],
@@ -182,7 +184,10 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
       /wider than a warp/,
       'using namespace cooperative_groups; @ *y = inclusive_scan(tiled_partition<«64|32»>(this_thread_block()), *x);',
     ],
-    [/grid-wide/, '*y = *x; «cooperative_groups::this_grid().sync();|} __global__ void rest(float* y) {» y[1] = *y;'],
+    [
+      /may skip/,
+      'auto grid = cooperative_groups::this_grid(); if (blockIdx.x > 0) { *y = *x; «|}» grid.sync(); «}|» y[1] = *y; grid.sync();',
+    ],
   ],
   'Locks and flags in reverse mode': [
     [/waits/, '__device__ int lock; @ while (atomicExch(&lock, 1)) {} *y *= *x; atomicExch(&lock, 0);', FORWARD],

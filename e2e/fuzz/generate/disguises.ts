@@ -1,12 +1,16 @@
 // What production libraries write. Bits and PTX mean nothing to the oracle, so it is given the same step in plain C++.
+import { at } from '@kerngrad/ir';
 import type { Context, Expression } from './context';
+import { EIGEN_TYPES, withEigen } from './eigen';
 import { positive } from './hazards/parts';
 import { index, integer, window, writable } from './places';
 import { INPUT_LENGTH, WINDOW } from './scope';
+import { SHAPES } from './shapes';
 import { isWholeBlock } from './shapes/parts';
 import { declare, type Statement } from './statements';
+import { surfaceFunctions, type Canvas } from './surfaces';
 import { samplers, type Sampling } from './textures';
-import { createDice, type Node, type Program } from './tree';
+import { createDice, type Need, type Node, type Program } from './tree';
 
 type Lines = readonly string[];
 
@@ -26,6 +30,7 @@ const SPELLINGS = {
     ptx: 'f32',
     register: 'f',
     bytes: 4,
+    signedBits: 'int',
   },
   double: {
     bits: 'long long',
@@ -36,10 +41,11 @@ const SPELLINGS = {
     ptx: 'f64',
     register: 'd',
     bytes: 8,
+    signedBits: 'long long',
   },
 };
 
-type Spelling = (typeof SPELLINGS)['float'];
+type Spelling = (typeof SPELLINGS)['float'] & { readonly narrow: 'f16' | 'bf16' };
 
 function instruction(name: string, inputs: Lines, plain: string) {
   const head = `real ptx_${name.replace(/\..*/, '')}(${inputs.map((each) => `real ${each}`).join(', ')})`;
@@ -52,7 +58,15 @@ function instruction(name: string, inputs: Lines, plain: string) {
 
 const WORDS = `${WINDOW} * sizeof(real) / 16`;
 
+const RAISED = 'if (p > *cell) *cell = p;';
+
 const FUNCTIONS: Readonly<Record<string, (real: Spelling) => Lines>> = {
+  // The middle of one of `steps` parts of a unit, with the slope 1. What its disguise leaves over is rounded away.
+  snapped: twoWays(
+    'real snapped(real p, int steps)',
+    'return (floor(steps * p) + 0.5) / steps + (p - oracle::value_of(p));',
+    () => 'return (floor(steps * p) + 0.5) / steps + (p - floor(16384 * p) / 16384);',
+  ),
   flipped: twoWays('real flipped(real p)', 'return -p;', (r) => `return ${r.fromBits}(${r.toBits}(p) ^ ${r.sign});`),
   signless: twoWays(
     'real signless(real p)',
@@ -129,6 +143,35 @@ const FUNCTIONS: Readonly<Record<string, (real: Spelling) => Lines>> = {
       'asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" ' +
       ': "+d"(left), "+d"(right) : "d"(p), "d"(q));',
   ),
+  // A is 16 by `depth`, from registers. B is `depth` by 8, and each column has 16 numbers in memory.
+  narrow_product: twoWays(
+    'real narrow_product(real p, real q, const narrow* columns, int own, int depth)',
+    'p = snapped(2.0 + p, 16); q = snapped(2.0 + q, 16); real sums[4] = {q, 0.5, 0.0, 0.0}; ' +
+      'for (int k = 0; k < depth; k++) for (int i = 0; i < 4; i++) ' +
+      'sums[i] += __shfl_sync(~0u, (k + k / 8 + i / 2) % 2 ? q : p, own / 4 * 4 + k % 8 / 2) * columns[16 * (own % 4 * 2 + i % 2) + k]; ' +
+      'return 0.1 * (sums[0] - 0.7 * sums[1] + 0.3 * sums[2] + 0.5 * sums[3]);',
+    ({ narrow }) =>
+      'p = snapped(2.0 + p, 16); q = snapped(2.0 + q, 16); float sums[4] = {narrow2float(float2narrow(q)), 0.5}; ' +
+      'union { narrow halves[4]; unsigned words[2]; } a; ' +
+      'a.halves[0] = a.halves[3] = float2narrow(p); a.halves[1] = a.halves[2] = float2narrow(q); ' +
+      'const unsigned* b = (const unsigned*)columns + own / 4 * 8 + own % 4; ' +
+      `if (depth == 8) asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.${narrow}.${narrow}.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" ` +
+      ': "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(a.words[0]), "r"(a.words[1]), "r"(b[0])); ' +
+      `else asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.${narrow}.${narrow}.f32 {%0, %1, %2, %3}, {%4, %5, %5, %4}, {%6, %7}, {%0, %1, %2, %3};" ` +
+      ': "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(a.words[0]), "r"(a.words[1]), "r"(b[0]), "r"(b[4])); ' +
+      'return 0.1 * (sums[0] - 0.7 * sums[1] + 0.3 * sums[2] + 0.5 * sums[3]);',
+  ),
+  raise_by_bits: twoWays(
+    'void raise_by_bits(real* cell, real p)',
+    RAISED,
+    (r) => `atomicMax((${r.signedBits}*)cell, (${r.signedBits})${r.toBits}(p));`,
+  ),
+  raise_by_swaps: twoWays('void raise_by_swaps(real* cell, real p)', RAISED, (r) => {
+    const word = r.bytes === 4 ? 'unsigned' : 'unsigned long long';
+    const swap = `atomicCAS((${word}*)cell, assumed, (${word})${r.toBits}(fmax(p, ${r.fromBits}(assumed))))`;
+    return `${word} old = *(${word}*)cell, assumed; do { assumed = old; old = ${swap}; } while (assumed != old);`;
+  }),
+  Triple: () => EIGEN_TYPES,
   ptx_matrix: twoWays(
     'real ptx_matrix(const real* rows, int own)',
     'return rows[4 * (7 - own / 4) + own % 4];',
@@ -189,10 +232,14 @@ const FUNCTIONS: Readonly<Record<string, (real: Spelling) => Lines>> = {
   ],
 };
 
-export function disguisesFor(real: keyof typeof SPELLINGS, sampling: Sampling) {
+export function disguisesFor(real: keyof typeof SPELLINGS, narrow: string, sampling: Sampling, canvas: Canvas) {
+  const spelling: Spelling = { ...SPELLINGS[real], narrow: narrow === '__half' ? 'f16' : 'bf16' };
+  const onSurface = formsOf(surfaceFunctions(canvas), (_, [head, plain, body]) => twoWays(head, plain, () => body));
   const { plain, fetch } = samplers(sampling);
-  const sampled = twoWays('real sampled(IMAGE image, real p, real q)', plain, () => fetch);
-  return Object.entries({ ...FUNCTIONS, sampled }).map(([name, lines]) => [name, lines(SPELLINGS[real])] as const);
+  const sampled = twoWays('real sampled(IMAGE image, real p, real q, int layer)', plain, () => fetch);
+  return Object.entries({ ...FUNCTIONS, ...onSurface, sampled }).map(
+    ([name, lines]) => [name, lines(spelling)] as const,
+  );
 }
 
 /** The deepest that `recursive` goes. */
@@ -237,8 +284,13 @@ function staged({ scope, operand }: Context, stem: string) {
   return { cells, lines: [...lines, '__syncthreads();'] };
 }
 
-/** No adjoint takes this one, so only some programs have it. */
+/** No adjoint takes these two, so only some programs have them. */
 const SLOTS = 'slots from a counter';
+const MAXIMA = 'maxima in global memory';
+/** It stands only where every block is sure to come. */
+const GRID = "the grid's barrier";
+/** Its headers are slow to build, so few programs have it. */
+const EIGEN = 'Eigen';
 
 const STEPS: Readonly<Record<string, Statement['write']>> = {
   'wide copies': inKernel((context) => {
@@ -337,8 +389,54 @@ const STEPS: Readonly<Record<string, Statement['write']>> = {
   destructors: inKernel((context) => [`Deferred ${context.scope.newName('later')}(v, ${context.operand(0)});`]),
   textures: inKernel((context) => {
     const { scope, operand } = context;
-    return scope.real === 'float' ? [`v = 0.5 * v + sampled(image, ${operand(0)}, ${operand(1)});`] : undefined;
+    return scope.real === 'float'
+      ? [`v = 0.5 * v + sampled(image, ${operand(0)}, ${operand(1)}, ${below(context, 2)});`]
+      : undefined;
   }),
+  surfaces: inKernel((context) => {
+    const { dice, scope, operand } = context;
+    if (scope.real !== 'float') return undefined;
+    const texel = () => `${below(context, WINDOW + 2)} - 1`;
+    const read = (own = 'tid') => `read_canvas(canvas, ${own}, ${texel()}, ${dice.chance(0.5)})`;
+    const write = `write_canvas(canvas, tid, ${texel()}, sin(${operand(0)}${dice.pick('', ` + ${read()}`)}));`;
+    const neighbour = `tid - lane + (lane + 1) % ${scope.threads}`;
+    const exchange = [write, '__syncthreads();', `v = 0.5 * v + ${read(neighbour)};`, '__syncthreads();'];
+    return dice.pick(
+      [write],
+      [`v = 0.5 * v + ${read()};`],
+      [write, `v *= cos(${read()});`],
+      ...(isWholeBlock(context) ? [exchange] : []),
+    );
+  }),
+  'mma in 16 bits'(context) {
+    const { dice, scope, operand } = context;
+    if (scope.within !== 'kernel' || !scope.uniform || !hasWholeWarps(context) || scope.real !== 'float')
+      return undefined;
+    const columns = `codes + ${128 * dice.below(4)}`;
+    return [
+      `v = 0.5 * v + sin(narrow_product(sin(${operand(0)}), sin(${operand(1)}), ${columns}, lane % 32, ${dice.pick(8, 16)}));`,
+    ];
+  },
+  [MAXIMA]: inKernel((context) => {
+    const { dice, scope } = context;
+    const value = `${positive(context, 0)} + 0.00137 * tid + ${(dice.below(1000) / 1e5).toFixed(5)}`;
+    const raise = dice.pick('raise_by_bits', 'raise_by_swaps');
+    return scope.loopDepth === 0 ? [`${raise}(peaks + ${below(context, 16)}, ${value});`] : undefined;
+  }),
+  [GRID](context) {
+    const { dice, operand } = context;
+    const sync = 'cooperative_groups::this_grid().sync();';
+    const other = `relay[(${dice.pick('total - 1 - tid', 'tid + 33', '7 * tid + table[tid]')}) % total]`;
+    const round = [
+      `relay[tid] ${dice.pick('=', '=', '*=')} sin(${operand(0)} + v);`,
+      sync,
+      `v = 0.5 * v + ${other};`,
+      sync,
+    ];
+    const repeated = (count: string) => [`for (int round = 0; round < ${count}; round++) {`, ...round, '}'];
+    return dice.pick(round, repeated('n'), repeated('steps'), ['if (x[n] > -0.213) {', ...round, '}']);
+  },
+  [EIGEN]: inKernel(withEigen),
   'pointers to arrays'(context) {
     const cells = window(context.dice, context.scope, true);
     if (!cells) return undefined;
@@ -362,13 +460,32 @@ export const DISGUISED_STATEMENTS = formsOf(STEPS, (name, write): Statement => (
   write: (context) => noting(name, context, write(context)),
 }));
 
+/** By a program's number: the forms that it is sure to be offered, with what they need. Few programs would have that by chance. */
+const FEATURED: readonly (readonly [forms: Lines, needs: readonly Need[]])[] = [
+  [[SLOTS, MAXIMA], []],
+  [['textures'], ['floats']],
+  [['surfaces'], ['floats']],
+  [['mma in 16 bits'], ['floats', 'whole warps']],
+  [[GRID], ['several blocks']],
+  [[], []],
+  [[EIGEN], []],
+  [[GRID, 'surfaces'], ['several blocks']],
+];
+
+export const hasAdjoint = (number: number): boolean => number % FEATURED.length > 0;
+
+const mayReturn = (node: Node): boolean =>
+  node.form === 'return' || node.form in SHAPES || node.bodies.flat().some(mayReturn);
+
 /** The program, with disguises around some of its expressions and after some of its statements. */
-export function disguised(program: Program, takesSlots: boolean): Program {
+export function disguised(program: Program, number: number): Program {
   const dice = createDice(~program.seed);
+  const [featured, needs] = at(FEATURED, number % FEATURED.length);
   // A few forms in each program, so that a refusal of one does not hide the others.
   const some = (table: object) => Object.keys(table).filter(() => dice.chance(0.35));
   const values = some(VALUES);
-  const steps = [...some(STEPS).filter((name) => name !== SLOTS), ...(takesSlots ? [SLOTS, SLOTS] : [])];
+  const common = some(STEPS).filter((name) => ![SLOTS, MAXIMA, GRID, EIGEN].includes(name));
+  const steps = [...common, ...featured.filter((name) => name !== GRID)];
   const drawn = (forms: Lines, chance: number, operands: Node[]): Node[] => {
     const form = forms[dice.below(forms.length)];
     return form && dice.chance(chance) ? [{ form, seed: dice.roll(), operands, bodies: [] }] : [];
@@ -380,5 +497,10 @@ export function disguised(program: Program, takesSlots: boolean): Program {
     operands: node.operands.map(within).map(wrapped),
     bodies: node.bodies.map(statements),
   });
-  return { ...program, helpers: program.helpers.map(within), body: statements(program.body) };
+  const body = statements(program.body);
+  for (const form of featured) {
+    const end = body.findIndex(mayReturn);
+    body.splice(dice.below((end < 0 ? body.length : end) + 1), 0, ...drawn([form], 1, []));
+  }
+  return { ...program, needs, helpers: program.helpers.map(within), body };
 }

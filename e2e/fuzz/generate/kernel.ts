@@ -12,7 +12,7 @@ import { HAZARD_STATEMENTS } from './hazards';
 import { widenReads } from './hazards/narrow';
 import { writeHelper } from './helpers';
 import { LIBRARY } from './library';
-import { isOutput, parametersFor, place, type RealParameter, type Unplaced } from './parameters';
+import { isOutput, libraryOutputsFor, parametersFor, place, type RealParameter, type Unplaced } from './parameters';
 import { elementOf } from './places';
 import {
   MAX_STEPS,
@@ -26,6 +26,7 @@ import {
   type Traits,
 } from './scope';
 import { SHAPES } from './shapes';
+import { SURFACE, canvasFor, type Canvas } from './surfaces';
 import { TEXTURE, samplingFor, type Sampling } from './textures';
 import { createDice, type Dice, type Program } from './tree';
 
@@ -45,6 +46,7 @@ export interface Kernel {
   readonly aliasing: Aliasing | undefined;
   /** How its texture is read, if it has one. */
   readonly sampling?: Sampling | undefined;
+  readonly canvas?: Canvas | undefined;
   readonly features: readonly string[];
   /** What an operator is made of. */
   readonly traits?: readonly string[];
@@ -54,7 +56,7 @@ export interface Kernel {
   readonly isTemplate: boolean;
   /** `kernel` is a `__device__` function, which every thread calls. */
   readonly isDeviceFunction: boolean;
-  /** Several threads replace one element by one value. An adjoint then reads it while they do, and no harm comes. */
+  /** Several threads replace one element by one value, or under a lock. An adjoint then reads it while they do, and no harm comes. */
   readonly storesAlike: boolean;
   readonly grid: Extent;
   readonly block: Extent;
@@ -209,8 +211,9 @@ export interface Limits {
 
 export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits = {}): Kernel {
   const dice = createDice(program.seed);
-  const { hazards } = program;
-  const real = dice.chance(0.15) || hazards.includes('narrow') || onlyFloat ? 'float' : 'double';
+  const { hazards, needs = [] } = program;
+  const real =
+    dice.chance(0.15) || hazards.includes('narrow') || onlyFloat || needs.includes('floats') ? 'float' : 'double';
   const traits: Traits = { real, hazards, features: new Set() };
   const data = {
     narrow: dice.pick<Kernel['narrow']>('__half', '__nv_bfloat16'),
@@ -221,8 +224,10 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
   const signatures = () => helpers.map(([helper]) => helper);
   for (const node of program.helpers) helpers.push(writeHelper(node, signatures(), traits));
 
-  const shuffles = dice.chance(hazards.includes('masks') ? 0.35 : 0.2);
-  const { grid, block } = chooseLaunch(dice, shuffles, program.shape);
+  const shuffles = dice.chance(hazards.includes('masks') ? 0.35 : 0.2) || needs.includes('whole warps');
+  const launched = chooseLaunch(dice, shuffles, program.shape);
+  const block: Extent = needs.includes('whole warps') && volume(launched.block) % 32 > 0 ? [32, 1, 1] : launched.block;
+  const grid: Extent = needs.includes('several blocks') && volume(launched.grid) === 1 ? [2, 1, 1] : launched.grid;
   const threads = volume(block);
   const tiles = chooseTiles(dice, threads).filter(() => !program.shape || program.seed % 4 === 0);
   const aliased = chooseAliasedOutput(dice, shuffles || tiles.length > 0 || program.shape !== undefined);
@@ -271,7 +276,9 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
     { name: 'marks', declaration: 'int* marks', argument: 'marks' },
   ].filter(({ name }) => mentions(body, name));
   // A device function's by-value adjoints are per thread, and it cannot know the size of dynamic shared memory.
-  const needsKernel = ['a', 'pool', TEXTURE.name, 'block_maximum'].some((name) => mentions(body, name));
+  const needsKernel = ['a', 'pool', TEXTURE.name, SURFACE, 'relay', 'peaks', 'block_maximum'].some((name) =>
+    mentions(body, name),
+  );
   const isDeviceFunction = dice.chance(program.shape ? 0.1 : 0.3) && !needsKernel && !onlyKernels;
   const isTemplate = dice.chance(0.1);
   const restrict = dice.chance(0.2) && !aliased ? '* __restrict__' : '*';
@@ -279,9 +286,11 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
   const narrowed = ['x', 'w'].filter(
     (name) => dice.chance(0.6) && hazards.includes('narrow') && !mentions(body, `${name}(?!\\[)`),
   );
-  const image = { name: TEXTURE.name, type: 'IMAGE', length: TEXTURE.width * TEXTURE.height } as const;
+  const image = { name: TEXTURE.name, type: 'IMAGE', length: TEXTURE.length } as const;
   const sampling = samplingFor(program.seed);
-  const candidates = [...parametersFor(threads * volume(grid)), image].map((each): Unplaced =>
+  const canvas = canvasFor(program.seed, threads, volume(grid));
+  const extras = libraryOutputsFor(threads * volume(grid)).filter(({ name }) => mentions(body, name));
+  const candidates = [...parametersFor(threads * volume(grid)), image, ...extras].map((each): Unplaced =>
     narrowed.includes(each.name) ? { ...each, type: 'const narrow*' } : each,
   );
   const parameters = [
@@ -294,7 +303,7 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
   const lines = withNeeded(
     [
       ...Object.entries(LIBRARY),
-      ...disguisesFor(real, sampling),
+      ...disguisesFor(real, data.narrow, sampling, canvas),
       ...helpers.map(([{ text }, definition]) => [text, definition] as const),
     ],
     [
@@ -306,15 +315,26 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
   const reals = candidates.filter(({ name, isGlobal }) => mentions(isGlobal ? lines : body, name));
   const sharedLength = mentions(body, 'pool') ? threads : 0;
   const needed = ['codes', 'tails', 'spoilt', ...(hazards.length > 0 ? [result] : [])];
-  const roles = chooseRoles(dice, reals, aliased ? [...needed, 'source', aliased] : needed);
+  const roles = chooseRoles(
+    dice,
+    reals.filter((each) => !extras.includes(each)),
+    aliased ? [...needed, 'source', aliased] : needed,
+  );
   // Two inputs may be one array, and then so are their shadows.
   const areAlike = [roles.wrt, narrowed].every((names) => names.includes('x') === names.includes('w'));
   const aliases = { ...(dice.chance(0.3) && areAlike && { w: 'x' }), ...(aliased && { source: aliased }) };
   const source = lines.join('\n').replace(/\d\.\d+(e-?\d+)?/g, real === 'float' ? '$&f' : '$&');
   const aliasing = aliased && aliasingIn(source, aliased);
   const launch = { grid, block, sharedLength, integers, reals: place(reals, aliases), aliasing };
-  const form = { isTemplate, isDeviceFunction, storesAlike: mentions(body, 'alike'), features: [...traits.features] };
+  const form = {
+    isTemplate,
+    isDeviceFunction,
+    storesAlike: mentions(body, '(alike|peaks)'),
+    features: [...traits.features],
+  };
   const hasTexture = mentions(body, TEXTURE.name);
-  const wrt = hasTexture && program.seed % 4 > 0 ? [...roles.wrt, TEXTURE.name] : roles.wrt;
-  return { source, real, ...form, ...data, ...launch, ...roles, wrt, ...(hasTexture && { sampling }) };
+  const outputs = extras.map(({ name }) => name);
+  const wrt = [...roles.wrt, ...(program.seed % 4 > 0 ? [...(hasTexture ? [TEXTURE.name] : []), ...outputs] : [])];
+  const objects = { ...(hasTexture && { sampling }), ...(mentions(body, SURFACE) && { canvas }) };
+  return { source, real, ...form, ...data, ...launch, wrt, of: [...roles.of, ...outputs], ...objects };
 }

@@ -1,12 +1,14 @@
 import { INPUT_LENGTH, WINDOW } from './scope';
+import { SURFACE } from './surfaces';
 
 export const MAX_THREADS = 512;
 
 /** A real-valued parameter of a kernel. All of them lie in one array, each at its own offset. */
 export interface RealParameter {
   readonly name: string;
-  /** `narrow` is a 16-bit type, and `IMAGE` a texture. */
-  readonly type: 'real' | 'const real*' | 'const Pair*' | 'const narrow*' | 'real*' | 'Pair*' | 'narrow*' | 'IMAGE';
+  /** `narrow` is a 16-bit type, `IMAGE` a texture, and `CANVAS` a surface. */
+  readonly type:
+    'real' | 'const real*' | 'const Pair*' | 'const narrow*' | 'real*' | 'Pair*' | 'narrow*' | 'IMAGE' | 'CANVAS';
   readonly length: number;
   readonly offset: number;
   /** The kernel may load what it stored, so the array needs a shadow. */
@@ -44,6 +46,13 @@ export function parametersFor(threadCount: number): readonly Unplaced[] {
     { name: 'notes', type: 'real*', length: MAX_THREADS, readBack: true, isGlobal: true },
   ];
 }
+
+/** The outputs that only the libraries' forms use. They always have seeds. */
+export const libraryOutputsFor = (threadCount: number): readonly Unplaced[] => [
+  { name: SURFACE, type: 'CANVAS', length: WINDOW * threadCount },
+  { name: 'relay', type: 'real*', length: threadCount + (threadCount % 2) },
+  { name: 'peaks', type: 'real*', length: 16 },
+];
 
 export const isOutput = ({ type }: Unplaced): boolean => type.endsWith('*') && !type.startsWith('const');
 

@@ -11,6 +11,8 @@ export interface Node {
 
 export type Hazard = 'ties' | 'masks' | 'extremes' | 'narrow';
 
+export type Need = 'floats' | 'whole warps' | 'several blocks';
+
 export interface Program {
   /** Decides the launch shape and the roles. */
   readonly seed: number;
@@ -20,6 +22,8 @@ export interface Program {
   /** The form that the program is built around, if it has one. The launch then suits it. */
   readonly shape?: string;
   readonly hazards: readonly Hazard[];
+  /** What a form in it cannot do without. */
+  readonly needs?: readonly Need[];
 }
 
 /** One way to write a node. */

@@ -49,6 +49,7 @@ ${lines(
 ${lines([...UNARY, 'rsqrt'], (name) => `inline Traced ${name}(Traced a) { return oracle::apply(oracle::Op::${name}, a); }`)}
 ${lines(BINARY, (name) => `inline Traced ${name}(Traced a, Traced b) { return oracle::apply(oracle::Op::${name}, a, b); }`)}
 inline Traced operator-(Traced a) { return oracle::apply(oracle::Op::neg, a); }
+inline Traced abs(Traced a) { return fabs(a); }
 inline Traced fma(Traced a, Traced b, Traced c) { return a * b + c; }
 inline Traced min(Traced a, Traced b) { return fmin(a, b); }
 inline Traced max(Traced a, Traced b) { return fmax(a, b); }

@@ -27,6 +27,7 @@ import type { Call, Func, Intrinsic, Module, Op, Operand, Primitive } from '@ker
 import { variesWith, type Rule } from '@kerngrad/pipeline';
 import { encodingsIn } from './fixed-point';
 import { createGraph, type Graph, type Node } from './graph';
+import { isOfFloat, readsOwnIntegers } from './own-integers';
 import { isDraw, linkDraw } from './random';
 import { linkSearch } from './searches';
 
@@ -187,8 +188,11 @@ export function createFlows(module: Module, rules: ReadonlyMap<string, Rule>): (
       }
       const parts = new Map(writes.map(({ place }) => [place.path.join(), { ...place }]));
       for (const write of writes) graph.link(write, parts.get(write.place.path.join()) ?? write);
-      for (const read of reads)
-        for (const part of parts.values()) if (overlaps(part, read.place)) graph.link(part, read);
+      for (const read of reads) {
+        if (readsOwnIntegers(module, func, read, accesses))
+          for (const write of writes.filter((each) => !isOfFloat(each))) graph.link(write, read);
+        else for (const part of parts.values()) if (overlaps(part, read.place)) graph.link(part, read);
+      }
     }
 
     const ops = allOps(func.body);

@@ -8,6 +8,7 @@ import {
   memoryOf,
   overlaps,
   passedPairsOf,
+  widestScopeIn,
 } from '@kerngrad/analysis';
 import type { Place } from '@kerngrad/analysis';
 import { FALSE, allOps, cloneRegion, mapOps, operandOf, withOrigin } from '@kerngrad/ir';
@@ -53,7 +54,7 @@ function primalWritesOf(module: Module, func: Func): PrimalWrites {
 function repeatPrimal(b: Builder, module: Module, func: Func, target: Target, writes: ReadonlySet<Op>): void {
   const ops = allOps(func.body);
   b.location = func.location;
-  if (ops.some(isBlockBarrier)) b.barrier();
+  if (ops.some(isBlockBarrier)) b.barrier(widestScopeIn(func.body));
   else if (ops.some(isWarpCollective))
     b.add({ kind: 'barrier', scope: 'warp', operands: [enteringLanes(func, target)] });
   // Shared arrays and globals were declared for the first run, and serve again.

@@ -175,7 +175,14 @@ export const hasOwnEffects: (module: Module, func: Func) => boolean = cachedInMo
 
 export const isBitCast = (op: Op): boolean => op.kind === 'primitive' && op.name === BIT_CAST;
 
-export const isBlockBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'block';
+/** The grid's barrier is one for each block too. */
+export const isBlockBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope !== 'warp';
+
+export const isGridBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'grid';
+
+/** The scope of a barrier that orders as many threads as those inside do. */
+export const widestScopeIn = (root: Op | Region): 'grid' | 'block' =>
+  contains(root, isGridBarrier) ? 'grid' : 'block';
 
 export const isWarpBarrier = (op: Op): boolean => op.kind === 'barrier' && op.scope === 'warp';
 

@@ -16,6 +16,7 @@ import { fitLaunches, prepareFallbacks, writePullbacks } from '@kerngrad/pullbac
 import { applyLoopMarks, chooseStoredValues, cutSegments, planLoops, planSweeps } from '@kerngrad/recompute-vs-store';
 import {
   flatten,
+  lowerSurfaces,
   markProducts,
   markRounding,
   roundProducts,
@@ -64,6 +65,7 @@ export const defaultSteps: readonly Step[] = [
   planSweeps,
   tapePlanning,
   simplify,
+  lowerSurfaces,
   prepareFallbacks,
   copyForWorkspace,
   writePullbacks(linearize),

@@ -9,6 +9,7 @@ import {
   isFetch,
   isFloat,
   isInteger,
+  isSurface,
   leavesOf,
   operandOf,
   pointee,
@@ -93,6 +94,8 @@ export function arraysOf(module: Module, func: Func): KernelArray[] {
       `'${func.name}' reads a texture, which a host function cannot follow`,
       'Read a plain array.',
     );
+  if (func.params.some(({ value }) => value.type.kind === 'pointer' && isSurface(value.type.to)))
+    refuse(func.location, `'${func.name}' takes a surface, which a host function cannot follow`, 'Use a plain array.');
   const readsBits = ({ op, place }: Access) =>
     op.kind === 'load' &&
     place.reach === 'punned' &&

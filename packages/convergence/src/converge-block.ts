@@ -1,4 +1,4 @@
-import { blockUniformity, isBlockBarrier, keepInLockstep, keepPredicated } from '@kerngrad/analysis';
+import { blockUniformity, isBlockBarrier, keepInLockstep, keepPredicated, widestScopeIn } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -116,12 +116,10 @@ export function convergeBlock(module: Module, func: Func): Func {
     );
   }
 
-  /**
-   * An adjoint replays iterations out of order, so each is fenced off from its neighbours. Needless barriers go later.
-   */
-  const fence = () => func.companion?.mode === 'reverse' && b.add({ kind: 'barrier', scope: 'block', isFence: true });
-
   function visitLoop(op: Loop, on: Operand): void {
+    // An adjoint replays iterations out of order, so each is fenced off from its neighbours. Needless barriers go later.
+    const fence = () =>
+      func.companion?.mode === 'reverse' && b.add({ kind: 'barrier', scope: widestScopeIn(op), isFence: true });
     function body(alive: Operand): Operand[] {
       fence();
       const yields = visit(regionOf(op, 1), alive);

@@ -6,6 +6,7 @@ import { compareSites } from './compare-sites';
 import { convergeBlock } from './converge-block';
 import { convergeWarp } from './converge-warp';
 import { settleExtrema } from './extrema';
+import { checkGridBarriers } from './grid';
 import { joinBranches } from './join-branches';
 import { refuseHandOver, replayOrder } from './recorded-order';
 import { fenceVolatileStores } from './volatile';
@@ -14,6 +15,7 @@ const barrierCount = ({ body }: Func) => allOps(body).filter(({ kind }) => kind 
 
 function withBarriers(module: Module, func: Func, target: Target, mayFence: boolean) {
   const joined = joinBranches(module, func);
+  checkGridBarriers(module, joined, target);
   const settled = settleExtrema(module, joined);
   const fenced = mayFence ? fenceVolatileStores(module, settled, target) : settled;
   const converge = () => convergeWarp(module, convergeBlock(module, fenced), target);
@@ -49,6 +51,7 @@ export function convergeTangent(module: Module, func: Func, target: Target): Fun
 
 /** For a target that prints the primal too, and whose barriers wait even for the threads that have returned. */
 export function convergePrimal(module: Module, func: Func, target: Target): Func {
+  checkGridBarriers(module, func, target);
   for (const { loop } of waitsIn(module, func)) {
     refuse(
       loop.location,

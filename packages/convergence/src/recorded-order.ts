@@ -1,6 +1,15 @@
 // An adjoint runs the kernel again, and threads need not then come in the same order. A pullback's adjoint therefore
 // reads what its forward has recorded.
-import { isExternal, isVolatile, loopsAround, memoryOf, overlaps, racesIn, recordedIn } from '@kerngrad/analysis';
+import {
+  isBlockBarrier,
+  isExternal,
+  isVolatile,
+  loopsAround,
+  memoryOf,
+  overlaps,
+  racesIn,
+  recordedIn,
+} from '@kerngrad/analysis';
 import {
   FENCE,
   RECORD,
@@ -71,9 +80,7 @@ export function replayOrder(module: Module, func: Func): Func {
   function refuseRacingLoad(op: Op): void {
     const ops = allOps(func.body);
     const isApart = (load: Op) =>
-      ops
-        .slice(...[op, load].map((each) => ops.indexOf(each)).sort((a, b) => a - b))
-        .some((each) => each.kind === 'barrier' && each.scope === 'block');
+      ops.slice(...[op, load].map((each) => ops.indexOf(each)).sort((a, b) => a - b)).some(isBlockBarrier);
     const racing = loadsOf(op).find(
       ({ op: load, place }) => isInteger(resultOf(load).type) && (isExternal(place) || !isApart(load)),
     );

@@ -11,6 +11,7 @@ export const CUDA: Target = {
   parameterBytes: 32764,
   localBytes: 512 * 1024,
   widestAccessBytes: 16,
+  hasGridBarrier: true,
   maxRegisters: 255,
   // A multiprocessor then holds 1024 threads, half as many, and three blocks of 128.
   registerLimits: [

@@ -1,8 +1,8 @@
 // Which functions to differentiate.
-import { CompileError, at, holdsFloat, usageError, reachesFloat, refuse, type Location } from '@kerngrad/ir';
+import { CompileError, SURFACE, at, holdsFloat, reachesFloat, refuse, usageError, type Location } from '@kerngrad/ir';
 import { calleeFor, lowered, resultTypeOf, type Callee } from './lower/callees';
 import { tokenize, type Token } from './preprocess';
-import { definitionOf, headOf, instantiate, instantiateFor, takesTexture, type Instance } from './semantics/functions';
+import { definitionOf, descriptionOf, headOf, instantiate, instantiateFor, type Instance } from './semantics/functions';
 import { irType } from './semantics/layout';
 import { attempt, orNothing, unlessInvalid } from './semantics/lazily';
 import { findName, parseContext } from './semantics/lookup';
@@ -101,10 +101,10 @@ const canBeDeclared = ({ parameters }: Instance) => parameters.every(isSpellable
 const takesVirtual = ({ parameters, self }: Instance) =>
   [...parameters, ...(self ? [classType(self)] : [])].some((type) => reachesVirtual(type));
 
-/** Only a kernel is told how its textures are sampled, and only the kernel that makes an object knows its class. */
+/** Only a kernel is told about its textures and surfaces, and only the kernel that makes an object knows its class. */
 const isHelper = (instance: Instance) =>
   !instance.syntax.modifiers.has('__global__') &&
-  (takesVirtual(instance) || instance.parameters.some((_, i) => takesTexture(instance, i)));
+  (takesVirtual(instance) || instance.parameters.some((_, i) => descriptionOf(instance, i)));
 
 function checkVirtual(instance: Instance): Instance {
   if (!takesVirtual(instance)) return instance;
@@ -130,8 +130,12 @@ function hasFloatInputsAndOutputs(callee: Callee): boolean {
     reaches(type) &&
     (type.kind === 'class' ? !holdsFloat(irType(type)) || writesThrough(type) : type.kind !== 'scalar');
   const isInput = syntax.modifiers.has('__global__') ? isIndirect : reaches;
-  const hasInput = parameters.some((type, i) => isInput(type) || takesTexture(callee.definition, i));
-  return hasInput && (parameters.some(writesThrough) || reaches(resultTypeOf(callee, entity.location)));
+  const described = parameters.map((_, i) => descriptionOf(callee.definition, i));
+  const hasInput = parameters.some(isInput) || described.some(Boolean);
+  return (
+    hasInput &&
+    (described.includes(SURFACE) || parameters.some(writesThrough) || reaches(resultTypeOf(callee, entity.location)))
+  );
 }
 
 /** Whether floating-point data can be changed through a parameter of this type. */

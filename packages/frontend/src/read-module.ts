@@ -73,6 +73,7 @@ function bodyOf(callee: Callee, location: Location, rules: readonly RuleNames[])
 const withFlagsOf = (func: Func, callees: readonly Func[]): Func => ({
   ...func,
   ...(callees.some(({ syncsTiles }) => syncsTiles) && { syncsTiles: true }),
+  ...(callees.some(({ syncsGrid }) => syncsGrid) && { syncsGrid: true }),
   ...(callees.some(({ awaitsEarlierGrids }) => awaitsEarlierGrids) && { awaitsEarlierGrids: true }),
 });
 

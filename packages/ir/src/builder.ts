@@ -177,7 +177,7 @@ export function createBuilder(start: Location) {
 
     store: (pointer: Operand, value: Operand): Op => b.add({ kind: 'store', operands: [pointer, value] }),
 
-    barrier: (): Op => b.add({ kind: 'barrier', scope: 'block' }),
+    barrier: (scope: 'grid' | 'block' = 'block'): Op => b.add({ kind: 'barrier', scope }),
 
     /** An `if` of two finished regions. Its results take their types and names from `like`. */
     branch(condition: Operand, then: Region, otherwise: Region, like: readonly Operand[] = then.yields): Value[] {

@@ -20,6 +20,7 @@ export * from './stages';
 export * from './target';
 export * from './text';
 export * from './textures';
+export * from './surfaces';
 export * from './traverse';
 export * from './types';
 export * from './values';

@@ -62,6 +62,16 @@ const TABLE = {
   log_barrier: { effect: 'writes', operands: [1, 2] },
   log_size: { effect: 'writes', operands: 1 },
   log_undo: { effect: 'writes', operands: 2 },
+  log_grid_barrier: { effect: 'writes', operands: 1 },
+  log_undo_over_grid: { effect: 'writes', operands: 2 },
+
+  // Surfaces. An access takes the views of all the surfaces that its address may be in, last.
+  view_of_surface: { effect: 'none', operands: 6 },
+  load_texel: { effect: 'reads', operands: atLeast(2) },
+  store_texel: { effect: 'writes', operands: atLeast(3) },
+  log_texel: { effect: 'writes', operands: atLeast(4) },
+  undo_texel: { effect: 'writes', operands: atLeast(2) },
+  copy_texels: { effect: 'writes', operands: 5, onHost: true },
 
   // Lanes, and the adjoints of shuffles.
   lane_id: { effect: 'none', operands: 0, perThread: true },

@@ -222,6 +222,8 @@ export interface Func {
   readonly usesDynamicShared?: boolean | undefined;
   /** Some of its block barriers stand for those of a tile of several warps, so the other tiles may not reach them. */
   readonly syncsTiles?: boolean | undefined;
+  /** The source reaches a barrier of the whole grid, so it and its companions need a cooperative launch. */
+  readonly syncsGrid?: boolean | undefined;
   /** It calls `cudaGridDependencySynchronize`, so it may start before the kernel that writes its inputs has ended. */
   readonly awaitsEarlierGrids?: boolean | undefined;
   /** Seldom called. It is compiled `apart`, unless it takes the address of something that belongs in registers. */

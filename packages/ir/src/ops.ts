@@ -200,9 +200,9 @@ export interface Atomic extends Shape<'atomic'> {
 
 // Collectives.
 
-/** `__syncthreads()`, its forms that reduce (predicate) to an int, or `__syncwarp(mask)`. */
+/** `__syncthreads()`, its forms that reduce (predicate) to an int, `__syncwarp(mask)`, or the whole grid's `sync()`. */
 export interface Barrier extends Shape<'barrier'> {
-  readonly scope: 'block' | 'warp';
+  readonly scope: 'grid' | 'block' | 'warp';
   readonly reduce?: 'count' | 'and' | 'or';
   /** Set where it stands for the barrier of each tile of this many threads, which the other tiles may skip. */
   readonly tileSize?: number;

@@ -30,6 +30,8 @@ export interface Target {
   readonly guardsPrimal?: boolean;
   /** Even so, lanes can find those that happen to run with them, and take loops in rotation and in step. */
   readonly hasSubgroups?: boolean;
+  /** It has cooperative launches, in which all blocks can meet at a barrier. */
+  readonly hasGridBarrier?: boolean;
   /** No pass may bring in a double, such as for its range. */
   readonly lacksDouble?: boolean;
   /** The most 32-bit registers that a thread can have. */

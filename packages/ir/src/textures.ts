@@ -1,5 +1,6 @@
 // A kernel's texture parameter, with what derivatives need to know of it and no device function can ask.
 import type { Op, Primitive } from './ops';
+import { isSurface } from './surfaces';
 import { BOOL, FLOAT, INT, arrayOf, scalar, type StructType, type Type } from './types';
 
 /** The values of `layout` and of `address`, the latter as CUDA numbers them. */
@@ -21,6 +22,10 @@ export const TEXTURE: StructType = {
 };
 
 export const isTexture = (type: Type): boolean => type.kind === 'struct' && type.name === TEXTURE.name;
+
+/** What generated code calls a description, if the type is one. The source's kernel takes only the object in it. */
+export const descriptionName = (type: Type): 'Texture' | 'Surface' | undefined =>
+  isTexture(type) ? 'Texture' : isSurface(type) ? 'Surface' : undefined;
 
 /** (object, coordinates..., and a layer for `TEXTURE_LAYER`). An integer coordinate is an index. */
 export const TEXTURE_FETCH = 'texture-fetch';

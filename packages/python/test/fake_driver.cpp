@@ -55,6 +55,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsig
   calls += "\n";
   return int(bytes) > allowed_bytes ? CUDA_ERROR_INVALID_VALUE : in_context();
 }
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned threads, unsigned, unsigned,
+                                   unsigned bytes, CUstream stream, void** arguments) {
+  calls += "cooperative ";
+  return cuLaunchKernel(function, 1, 1, 1, threads, 1, 1, bytes, stream, arguments, nullptr);
+}
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstream) {
   return memset((void*)to, byte, bytes), in_context();

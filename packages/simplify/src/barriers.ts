@@ -1,4 +1,12 @@
-import { isBlockBarrier, isPrivate, isWarpBarrier, memoryOf, overlaps, type Access } from '@kerngrad/analysis';
+import {
+  isBlockBarrier,
+  isGridBarrier,
+  isPrivate,
+  isWarpBarrier,
+  memoryOf,
+  overlaps,
+  type Access,
+} from '@kerngrad/analysis';
 import { at, contains, mapRegions, operandOf, sameOperand, withBody, withOps } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 import { mayChangeAnything } from './known-memory';
@@ -11,6 +19,12 @@ const conflict = (a: Access, b: Access) =>
 export function dropNeedlessBarriers(module: Module, func: Func): Func {
   if (func.kind !== 'kernel' || func.companion?.mode !== 'reverse') return func;
   if (!contains(func.body, isBlockBarrier) || contains(func.body, mayChangeAnything)) return func;
+  return dropAmong(module, contains(func.body, isGridBarrier) ? dropAmong(module, func, 'grid') : func, 'block');
+}
+
+/** Only a barrier of the same scope, or of a wider one, can stand in for another. */
+function dropAmong(module: Module, func: Func, scope: 'grid' | 'block'): Func {
+  const orders = scope === 'grid' ? isGridBarrier : isBlockBarrier;
   const memory = memoryOf(module, func);
   const visible = (ops: readonly Op[]) =>
     ops.flatMap((op) => memory.accessesIn(op)).filter(({ place }) => !isPrivate(place));
@@ -19,7 +33,7 @@ export function dropNeedlessBarriers(module: Module, func: Func): Func {
   function untilBarrier(ops: readonly Op[], start: number, step: 1 | -1, beyond: () => readonly Access[]): Access[] {
     const passed: Op[] = [];
     for (let i = start; i >= 0 && i < ops.length; i += step) {
-      if (isBlockBarrier(at(ops, i))) return visible(passed);
+      if (orders(at(ops, i))) return visible(passed);
       passed.push(at(ops, i));
     }
     return [...visible(passed), ...beyond()];
@@ -28,7 +42,7 @@ export function dropNeedlessBarriers(module: Module, func: Func): Func {
   function visit(region: Region, before: readonly Access[], after: readonly Access[], repeats: boolean): Region {
     const kept: Op[] = [];
     region.ops.forEach((op, i) => {
-      if (!contains(op, isBlockBarrier)) return void kept.push(op);
+      if (!contains(op, (each) => each.kind === 'barrier' && each.scope === scope)) return void kept.push(op);
       const iteration = () => (repeats ? [...kept, ...region.ops.slice(i)] : []);
       const endOfLastIteration = () => untilBarrier(iteration().toReversed(), 0, 1, () => []);
       const startOfNextIteration = () => untilBarrier(iteration(), 0, 1, () => []);

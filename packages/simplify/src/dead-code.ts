@@ -1,4 +1,4 @@
-import { isBlockBarrier, livenessOf } from '@kerngrad/analysis';
+import { isBlockBarrier, livenessOf, widestScopeIn } from '@kerngrad/analysis';
 import { contains, keepCarried, makeOp, mapRegions, resultOf, withBody, withOps, withParts } from '@kerngrad/ir';
 import type { Func, Module, Op, Region } from '@kerngrad/ir';
 
@@ -19,7 +19,8 @@ export function removeDeadCode(module: Module, func: Func): Func {
       if (isBlockBarrier(op) ? op.results.some(isLive) || op.operands.length === 0 : isLive(op))
         kept.push(mapRegions(pruned(op), visit));
       // Dead code still orders what comes before it and what comes after.
-      else if (contains(op, isBlockBarrier)) kept.push(makeOp({ kind: 'barrier', scope: 'block' }, op.location));
+      else if (contains(op, isBlockBarrier))
+        kept.push(makeOp({ kind: 'barrier', scope: widestScopeIn(op) }, op.location));
     }
     return withOps(region, kept);
   }

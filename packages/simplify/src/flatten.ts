@@ -29,6 +29,7 @@ import { callByValue, passByValue, type ByValue } from './pass-by-value';
 import { repetitionIn } from './repetition';
 import { carrySpares, usesSpares, usesStates } from './random-spares';
 import { simplifyFunction } from './simplify-function';
+import { expandSurfaces } from './surfaces/expand';
 import { expandFetches } from './textures';
 import { unrollShortLoops } from './unroll';
 
@@ -42,7 +43,10 @@ const MAX_REPETITION_FOR_IN_PLACE = 10_000;
 /** Accessors and operators are clutter as functions of their own, and index arithmetic is worth seeing through. */
 function isTrivialCallee({ spelling, body }: Func, takesObjects: boolean): boolean {
   const computesFloats = body.yields.some(({ type }) => isFloat(type));
-  return (takesObjects || !spelling || !computesFloats) && allOps(body).length <= SMALL_FUNCTION_OPS;
+  // A thread's rank in the grid takes more than most.
+  const isRank =
+    !spelling && !computesFloats && contains(body, (op) => op.kind === 'builtin' && op.variable === 'blockIdx');
+  return (takesObjects || !spelling || !computesFloats) && allOps(body).length <= SMALL_FUNCTION_OPS * (isRank ? 2 : 1);
 }
 
 /** If not, nothing more can be simplified for knowing that the arguments are distinct. */
@@ -160,7 +164,8 @@ export function flattenModule(
     checkSize(whole);
     const clean = (each: Func) => simplifyFunction(module, each, (f) => unrollShortLoops(settleLateReads(f)));
     const func = followBits(module, clean(hoistAllocations(whole)), clean);
-    const expanded = expandIn(func, isEntry);
+    const inlined = expandIn(func, isEntry);
+    const expanded = inlined === func && source.entries.includes(func.id) ? expandSurfaces(func, isNamed) : inlined;
     return expanded === func ? func : flatten(expanded, isEntry);
   }
 

@@ -11,6 +11,7 @@ import { followRoundTrips } from './round-trips';
 import { keepProductsRounded, markRoundedProducts } from './rounded-products';
 import { simplifyFunction } from './simplify-function';
 import { skipMaskedProducts } from './skip-masked';
+import { lowerSurfacesIn } from './surfaces/lower';
 import { restoreSkippedTerms as restore, restoreWarpTerms as restoreInWarps } from './zero-skips';
 
 export { stopCancellingShifts } from './cancelling-shifts';
@@ -98,6 +99,14 @@ export const roundProducts: Pass = {
   stage: 'lowered',
   required: true,
   run: (module) => mapAdjoints(module, keepProductsRounded),
+};
+
+export const lowerSurfaces: Pass = {
+  name: 'lower-surfaces',
+  description: "Turns the loads and stores of a surface's texels into reads and writes of the surface",
+  stage: 'taped',
+  required: true,
+  run: (module) => mapFunctions(module, (func) => lowerSurfacesIn(module, func)),
 };
 
 export const skipMasked: Pass = {

@@ -8,13 +8,14 @@ import {
   cachedInModule,
   cooperates,
   counterOf,
-  definitionsIn,
+  definerIn,
   definitionsInside,
   dominates,
   enclosing,
   indicesIn,
   isBlockBarrier,
   isExternal,
+  isGridBarrier,
   loopsAround,
   memoryOf,
   overlaps,
@@ -27,10 +28,11 @@ import {
   functionById,
   isBodilessCall,
   isConstant,
-  isValue,
+  isInteger,
   lookup,
   operandOf,
   pointee,
+  regionOf,
   sizeOf,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
@@ -42,6 +44,25 @@ const needsContents = ({ op }: Access) => op.kind !== 'store';
 const isSingle = ({ op }: Access) => op.kind !== 'call' && !isBodilessCall(op);
 const widthOf = ({ pointer }: Access) => BigInt(sizeOf(pointee(pointer)));
 
+function isZeroInFirstThread(func: Func, integer: Operand): boolean {
+  const op = definerIn(func, integer);
+  const isZero = (operand: Operand) => isZeroInFirstThread(func, operand);
+  if (op?.kind === 'builtin') return op.variable === 'threadIdx' || op.variable === 'blockIdx';
+  if (op?.kind === 'binary' && op.operator === 'mul') return isInteger(integer.type) && op.operands.some(isZero);
+  if (op?.kind === 'convert' || (op?.kind === 'binary' && op.operator === 'add')) return op.operands.every(isZero);
+  return isConstant(integer, 0);
+}
+
+/** Whether a condition is sure to hold in the first thread of the grid. */
+function holdsInFirstThread(func: Func, condition: Operand): boolean {
+  const op = definerIn(func, condition);
+  const holds = (operand: Operand) => holdsInFirstThread(func, operand);
+  if (op?.kind === 'if') return op.results.length === 1 && [operandOf(op), ...regionOf(op).yields].every(holds);
+  if (op?.kind !== 'binary') return false;
+  if (op.operator === 'and') return op.operands.every(holds);
+  return op.operator === 'eq' && op.operands.every((each) => isZeroInFirstThread(func, each));
+}
+
 /** Returns the test of whether a write of the primal only reaches elements whose first contents are never read. */
 const scratchTestFor = cachedInModule((module: Module, func: Func) => {
   const { indexOf, iterationOf, isFixed } = indicesIn(module, func);
@@ -51,7 +72,7 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
   const commonLoops = (a: Op, b: Op) => loopsAround(func, a).filter((loop) => loopsAround(func, b).includes(loop));
 
   function picksFirstThread(condition: Operand): boolean {
-    const test = isValue(condition) ? definitionsIn(func).get(condition) : undefined;
+    const test = definerIn(func, condition);
     if (test?.kind !== 'binary' || test.operator !== 'eq' || !isConstant(operandOf(test, 1), 0)) return false;
     return indexOf(operandOf(test)).asVariable === builtinUnknown('threadIdx', 'x');
   }
@@ -72,15 +93,18 @@ const scratchTestFor = cachedInModule((module: Module, func: Func) => {
       enclosing(func, later.op).some(
         ({ op, region }) => op.kind === 'if' && region === branch && operandOf(op) === operandOf(ifOp),
       );
-    const isDoneForBlock = (ifOp: Op, branch: number) =>
-      branch === 0 &&
-      picksFirstThread(operandOf(ifOp)) &&
-      blockUniformity(module, func)(store.pointer) &&
-      convergencePoints.some(
-        (op) => isBlockBarrier(op) && dominates(func, outermost, op) && dominates(func, op, later.op),
-      );
+    const isOrderedBy = (isBarrier: (op: Op) => boolean) =>
+      convergencePoints.some((op) => isBarrier(op) && dominates(func, outermost, op) && dominates(func, op, later.op));
+    const isDoneForBlock = (condition: Operand) =>
+      picksFirstThread(condition) && blockUniformity(module, func)(store.pointer) && isOrderedBy(isBlockBarrier);
+    const isDoneForGrid = (condition: Operand) =>
+      isOrderedBy(isGridBarrier) &&
+      holdsInFirstThread(func, condition) &&
+      indexOf(store.pointer).variables.every(isFixed);
+    const isDoneForAll = (ifOp: Op, branch: number) =>
+      branch === 0 && (isDoneForBlock(operandOf(ifOp)) || isDoneForGrid(operandOf(ifOp)));
     return own.every(({ op, region }) =>
-      op.kind === 'loop' ? isRepeatedLater(op) : isTestedLater(op, region) || isDoneForBlock(op, region),
+      op.kind === 'loop' ? isRepeatedLater(op) : isTestedLater(op, region) || isDoneForAll(op, region),
     );
   }
 

@@ -1,11 +1,11 @@
-import { isPrivate, memoryOf } from '@kerngrad/analysis';
+import { isBlockBarrier, isPrivate, memoryOf, widestScopeIn } from '@kerngrad/analysis';
 import {
   BIT_CAST,
   FLOAT,
   INT,
   LONG_LONG,
-  allOps,
   at,
+  contains,
   createBuilder,
   int,
   isFloat,
@@ -83,7 +83,7 @@ export function lowerSweeps(
     const storages = (plan.loops.get(op) ?? []).map(({ saveStrategy }) =>
       saveStrategy.declare(b, { slots: localSlots(b, 1), count: 1, share, global }),
     );
-    const fence = () => allOps(op).some((inner) => inner.kind === 'barrier' && inner.scope === 'block') && b.barrier();
+    const fence = () => contains(op, isBlockBarrier) && b.barrier(widestScopeIn(op));
     undoers.set(op.kind === 'sweep' ? op : op.mark, {
       storages,
       before: () => storages.forEach((storage) => (storage.begin?.(), storage.save(int(0)))),

@@ -1,4 +1,4 @@
-import { isBlockBarrier } from '@kerngrad/analysis';
+import { isBlockBarrier, widestScopeIn } from '@kerngrad/analysis';
 import { INT, contains, int } from '@kerngrad/ir';
 import type { Builder, Operand, Value } from '@kerngrad/ir';
 import type { Contents } from './contents';
@@ -65,7 +65,7 @@ export function declareTape(
   const saveMemory = (slot: Operand) => memory.forEach((storage) => storage.save(slot));
   function loadMemory(slot: Operand): void {
     // Other threads may still be saving the cells that this one is about to put back.
-    if (memory.length > 0 && contains(sweep, isBlockBarrier)) b.barrier();
+    if (memory.length > 0 && contains(sweep, isBlockBarrier)) b.barrier(widestScopeIn(sweep));
     for (const storage of memory) storage.load(slot);
   }
 

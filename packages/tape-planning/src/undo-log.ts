@@ -1,5 +1,5 @@
-import { isPrivate, type Access } from '@kerngrad/analysis';
-import { BOOL, INT, VOID, intrinsic, intrinsicType, operandOf, pointerTo, scalar } from '@kerngrad/ir';
+import { isGridBarrier, isPrivate, type Access } from '@kerngrad/analysis';
+import { BOOL, INT, VOID, contains, intrinsic, intrinsicType, operandOf, pointerTo, scalar } from '@kerngrad/ir';
 import type { Builder, IntrinsicName, Op, Operand } from '@kerngrad/ir';
 import type { TapePlace } from '@kerngrad/pipeline';
 import type { GlobalTape } from './global-tape';
@@ -40,6 +40,7 @@ type LogPlace = TapePlace | 'spilling';
 export function logStrategy(loop: Op, writes: readonly Access[], size: number | LogPlace): SaveStrategy {
   const logged = new Set(writes.map(({ op }) => op));
   const isVisibleToOthers = !writes.every(({ place }) => isPrivate(place));
+  const spansGrid = isVisibleToOthers && contains(loop, isGridBarrier);
   const capacity = (share: number) => (typeof size === 'number' ? Math.max(1, size) : entriesIn(share));
   const isGlobal = size === 'global' || size === 'spilling';
   return {
@@ -62,10 +63,10 @@ export function logStrategy(loop: Op, writes: readonly Access[], size: number | 
         trapUnless(b, b.value(call(name, ...operands), BOOL), loop.location, tape?.overflow ?? LOCAL_OVERFLOW);
       return {
         save: (slot) => b.store(sizes(slot), b.value(call('log_size'), INT)),
-        load: (slot) => b.add(call('log_undo', b.load(sizes(slot)))),
+        load: (slot) => b.add(call(spansGrid ? 'log_undo_over_grid' : 'log_undo', b.load(sizes(slot)))),
         record(op, original) {
           if (op.kind === 'barrier' && isVisibleToOthers)
-            append('log_barrier', ...(op.scope === 'warp' ? op.operands : []));
+            append(isGridBarrier(op) ? 'log_grid_barrier' : 'log_barrier', ...(op.scope === 'warp' ? op.operands : []));
           if (!logged.has(original)) return;
           const address = operandOf(op);
           const value = operandOf(op, 1);

@@ -11,6 +11,7 @@ import cufft from './include/cufft.h';
 import cusparse from './include/cusparse.h';
 import curandKernel from './include/curand_kernel.h';
 import kerngradComplex from './include/kerngrad_complex.h';
+import kerngradGrid from './include/kerngrad_grid.h';
 import kerngradMaximum from './include/kerngrad_maximum.h';
 import mathConstants from './include/math_constants.h';
 import thrust from './include/thrust.h';
@@ -84,6 +85,7 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   'cuda_bf16.h': header('using nv_bfloat16 = __nv_bfloat16;\nusing nv_bfloat162 = __nv_bfloat162;\n'),
   'cuda_fp8.h': cudaFp8,
   'mma.h': mma,
+  'kerngrad_grid.h': kerngradGrid,
   'math_constants.h': mathConstants,
   ...aliased(
     'cooperative_groups.h',

@@ -1,4 +1,4 @@
-import { at, isBool, isFloat, isTexture, isNarrowFloat, isSigned, usageError, sizeOf } from '@kerngrad/ir';
+import { at, descriptionName, isBool, isFloat, isNarrowFloat, isSigned, sizeOf, usageError } from '@kerngrad/ir';
 import { WILDCARD, type Arguments } from '../spec/arguments';
 import type { Fill } from '../spec/expression';
 import type { Subject } from '../subject';
@@ -42,7 +42,7 @@ export function findOmissions(subject: Subject, memory: Memory, args: Arguments,
     const isVariable = memory.variables.get(block.variable) === block;
     const isGlobal = isVariable && subject.globals.some((global) => global.name === block.variable);
     if (block.writable || block.count === 0 || isGlobal || givenBy(column, args)) continue;
-    if (isTexture(block.element) && column.fields.at(-1) !== 'width') continue;
+    if (descriptionName(block.element) && column.fields.at(-1) !== 'width') continue;
     const example = isBool(type) ? 'true' : isFloat(type) ? '0.5' : '100';
     if (!isFloat(type))
       omissions.add(

@@ -1,7 +1,8 @@
-import { FLOAT, isTexture, sharedBytesParameter, sizeOf, type Func, type GlobalVariable } from '@kerngrad/ir';
+import { FLOAT, descriptionName, sharedBytesParameter, sizeOf, type Func, type GlobalVariable } from '@kerngrad/ir';
 import type { ParameterRole, StructType, Type } from '@kerngrad/ir';
 import { slotsOf, type Slot } from '../subject';
-import inHardware from './include/describe_textures.h';
+import describeSurfaces from './include/describe_surfaces.h';
+import describeTextures from './include/describe_textures.h';
 import { registerLauncher } from './launchers';
 
 /** What a program can launch and set, each by its index. */
@@ -23,7 +24,7 @@ function declare(type: Type, inner = '', qualifiers = ''): string {
       return `${qualifiers}${type.enumeration ?? type.name} ${inner}`;
     case 'struct':
     case 'opaque':
-      return `${qualifiers}${isTexture(type) ? 'kerngrad::Texture' : type.name} ${inner}`;
+      return `${qualifiers}${descriptionName(type) ? `kerngrad::${descriptionName(type)}` : type.name} ${inner}`;
   }
 }
 
@@ -82,12 +83,22 @@ const IN_SOFTWARE = '  kerngrad::harness::samples_in_software = true;';
 const registerTextures = (func: Func): string[] =>
   slotsOf(func)
     .filter(({ role }) => !(role && SUPPLIED[role]))
-    .flatMap(({ type, shadow }, i) => (isTexture(type) && !shadow ? `  kerngrad::harness::add_texture(${i});` : []));
+    .flatMap(({ type, shadow }, i) => {
+      const description = !shadow && descriptionName(type);
+      return description ? `  kerngrad::harness::add_${description.toLowerCase()}(${i});` : [];
+    });
+
+/** What the harness must be told before it makes such objects. Only the program in float has the generated code. */
+function prepareTextures(kernels: readonly Func[], isInFloat: boolean): string[] {
+  const names = new Set(kernels.flatMap(slotsOf).flatMap(({ type }) => descriptionName(type) ?? []));
+  if (!isInFloat) return names.size > 0 ? [IN_SOFTWARE] : [];
+  return [...names].map((name) => (name === 'Texture' ? describeTextures : describeSurfaces));
+}
 
 function structsIn(type: Type, found: Map<string, StructType>): void {
   if (type.kind === 'pointer') structsIn(type.to, found);
   if (type.kind === 'array') structsIn(type.element, found);
-  if (type.kind === 'struct' && type.declarable !== false && !isTexture(type) && type.fields.length > 0)
+  if (type.kind === 'struct' && type.declarable !== false && !descriptionName(type) && type.fields.length > 0)
     found.set(type.name, type);
 }
 
@@ -99,7 +110,7 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
 
   const registrations = kernels.flatMap((func, i) => {
     if (func.kind === 'host') return [registerHostFunction(func), ...registerTextures(func)];
-    const signature = `void(${slotsOf(func).map((slot) => (isTexture(slot.type) && !func.companion ? 'cudaTextureObject_t' : declareSlot(slot)))})`;
+    const signature = `void(${slotsOf(func).map((slot) => (descriptionName(slot.type) && !func.companion ? 'cudaTextureObject_t' : declareSlot(slot)))})`;
     const kernel =
       func.kind === 'kernel' ? `kerngrad::harness::pick<${signature}>(${nameOf(func)}, 0)` : `kerngrad_call_${i}`;
     const sharedBytes = !sharedBytesParameter(func)
@@ -110,7 +121,12 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
       qualified(func),
       slotsOf(func).map((slot) => declareSlot(slot)),
     );
-    return [`  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`, ...launcher, ...registerTextures(func)];
+    return [
+      `  kerngrad::harness::add_kernel(${kernel}, ${sharedBytes});`,
+      ...(func.syncsGrid ? ['  kerngrad::harness::make_cooperative();'] : []),
+      ...launcher,
+      ...registerTextures(func),
+    ];
   });
   return [
     ...[...structs.values()].map(
@@ -118,7 +134,7 @@ export function glue({ kernels, globals }: Catalogue, layOut: (type: Type) => Ty
     ),
     ...kernels.flatMap((func, i) => (func.kind === 'device' ? wrapper(func, `kerngrad_call_${i}`) : [])),
     'int main(int kerngrad_count, char** kerngrad_words) {',
-    ...(kernels.flatMap(registerTextures).length === 0 ? [] : [layOut(FLOAT) === FLOAT ? inHardware : IN_SOFTWARE]),
+    ...prepareTextures(kernels, layOut(FLOAT) === FLOAT),
     ...registrations,
     ...globals.map((global) => `  kerngrad::harness::add_global(${global.name});`),
     '  return kerngrad::harness::serve(kerngrad_count, kerngrad_words);',

@@ -9,6 +9,8 @@ import cpuLaunches from './include/cpu_launches.h';
 import cpuPlatform from './include/cpu_platform.h';
 import gpuPlatform from './include/gpu_platform.h';
 import server from './include/server.h';
+import surfaceObjects from './include/surface_objects.h';
+import surfaces from './include/surfaces.h';
 import textureObjects from './include/texture_objects.h';
 import textures from './include/textures.h';
 
@@ -22,11 +24,11 @@ export const AS_INITIALISED = 2 ** 32;
 export const TOO_SMALL = 2;
 
 export const CPU_LAUNCHES: string = cpuLaunches;
-export const SOFTWARE_TEXTURES: string = textures;
+export const SOFTWARE_TEXTURES: string = textures + surfaces;
 export const CPU_PLATFORM: string = cpuLaunches + cpuPlatform;
 export const GPU_PLATFORM: string = gpuPlatform;
 
 const PROTOCOL = `namespace kerngrad::harness {\n${enumeration('Request', REQUEST)}${enumeration('Place', PLACE)}}\n`;
 
 export const harnessFor = (platform: string): string =>
-  common + platform + textures + textureObjects + PROTOCOL + server;
+  common + platform + SOFTWARE_TEXTURES + textureObjects + surfaceObjects + PROTOCOL + server;

@@ -93,6 +93,7 @@ const RENAMES: readonly (readonly [RegExp, string])[] = (
     ['__h(isnan|isinf)', '$1'],
     ['__hfma_relu', 'kerngrad_fma_relu'],
     ['tex[123]D(?:fetch|Layered)?', 'kerngrad_$&'],
+    ['surf[123]D(?:Layered)?(?:read|write)', 'kerngrad_$&'],
     ['hrcp', '__drcp_rn'],
     ['curand_(uniform4|normal4|normal2|log_normal[24]?)', 'kerngrad_$1'],
   ] as const
@@ -116,8 +117,14 @@ function promoteWord(word: string): string {
   return rename ? word.replace(rename[0], rename[1]) : word;
 }
 
+/** A surface is addressed in bytes, and those stay the bytes of floats. */
+const keepSurfaceBytes = (cuda: string) =>
+  cuda.replace(/\bsurf[123]D\w+[^;]*/g, (call) => call.replace(/\bsizeof\s*\([^()]*\)/g, '($& / 2)'));
+
 const promoteWords = (cuda: string) =>
-  cuda.replace(/(?:::)?\b(?:c10|at|torch)\s*::\s*(?:Half|BFloat16)\b/g, 'double').replace(WORDS, promoteWord);
+  keepSurfaceBytes(cuda)
+    .replace(/(?:::)?\b(?:c10|at|torch)\s*::\s*(?:Half|BFloat16)\b/g, 'double')
+    .replace(WORDS, promoteWord);
 
 /** Of twins, that for float is kept if there is one, else a 16-bit one. */
 const rankOf = (head: string) => (promoteWords(head) === head ? 2 : /half|bfloat16/i.test(head) ? 1 : 0);

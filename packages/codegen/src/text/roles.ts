@@ -66,6 +66,7 @@ export function describeCompanion(parameters: readonly NamedParameter[], compani
   }
   const width = Math.max(0, ...rows.map(([name]) => name.length));
   const summary = summaryOf(companion, primal);
+  const launch = primal.syncsGrid ? ', in a cooperative launch' : '';
   const widened = parameters.filter(({ parameter }) => parameter.shadow?.isWidened).map(({ name }) => name);
   const notes = [
     ...describePacks(companion),
@@ -82,7 +83,7 @@ export function describeCompanion(parameters: readonly NamedParameter[], compani
           : 'No tape.',
   ];
   return [
-    ...wrapComment(primal.kind === 'kernel' ? `${summary} Same grid and block.` : summary),
+    ...wrapComment(primal.kind === 'kernel' ? `${summary} Same grid and block${launch}.` : summary),
     ...rows.flatMap(([name, role]) => wrapComment(role, `  ${name.padEnd(width)}  `)),
     ...wrapComment(notes.filter(Boolean).join(' ')),
   ];

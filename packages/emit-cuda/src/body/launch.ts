@@ -12,15 +12,16 @@ import {
   type Variable,
 } from '@kerngrad/codegen';
 import {
-  TEXTURE,
-  isTexture,
-  pointee,
   STATUS,
+  TEXTURE,
   UNSIGNED,
   at,
+  contains,
   declaredParameters,
+  descriptionName,
   functionById,
   partsOfLaunch,
+  pointee,
   pointerTo,
 } from '@kerngrad/ir';
 import type { Func, Launch, Operand, Parameter, StructType } from '@kerngrad/ir';
@@ -60,7 +61,7 @@ export function dim3(extents: readonly Expr[]): Expr {
 
 /** The helper deduces the kernel's parameters from the arguments, so their types must be exact. */
 function argumentFor(kernel: Func, { passing, value }: Parameter, given: Expr): Expr {
-  if (passing === 'copy' && isTexture(pointee(value)) && kernel.spelling !== undefined) {
+  if (passing === 'copy' && descriptionName(pointee(value)) && kernel.spelling !== undefined) {
     const { name: field, type } = at(TEXTURE.fields, 0);
     return load({ kind: 'member', field, type: pointerTo(type), operands: [given] });
   }
@@ -71,7 +72,9 @@ function argumentFor(kernel: Func, { passing, value }: Parameter, given: Expr): 
 export function printLaunch(op: Launch, expressionOf: (operand: Operand) => Expr, scope: Scope): Expr {
   const kernel = functionById(scope.unit.module, op.callee);
   const { grid, block, sharedBytes, stream, given } = partsOfLaunch(op);
-  scope.unit.use('launch');
+  const syncsGrid = contains(kernel.body, (each) => each.kind === 'barrier' && each.scope === 'grid');
+  const helper = syncsGrid ? 'launch_cooperative' : 'launch';
+  scope.unit.use(helper);
   const operands = [
     atom(scope.callee(kernel), STATUS),
     dim3(grid.map(expressionOf)),
@@ -80,5 +83,5 @@ export function printLaunch(op: Launch, expressionOf: (operand: Operand) => Expr
     expressionOf(stream),
     ...kernel.params.map((param, i) => argumentFor(kernel, param, expressionOf(at(given, i)))),
   ];
-  return call('kerngrad::launch', operands, STATUS, true);
+  return call(`kerngrad::${helper}`, operands, STATUS, true);
 }

@@ -182,6 +182,7 @@ export function createTranslator(expressionOf: ExpressionOf, scope: Scope) {
       case 'atomic':
         return atomic(op, op.operands);
       case 'barrier':
+        if (op.scope === 'grid') return builtin('cooperative_groups::this_grid().sync');
         return builtin(
           op.scope === 'warp' ? warpFunction(op) : `__syncthreads${op.reduce ? `_${op.reduce}` : ''}`,
           predicates(),

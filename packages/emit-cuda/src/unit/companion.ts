@@ -48,7 +48,8 @@ interface Launch {
 }
 
 function launcher({ func, parameters }: PrintedFunction, launch: Launch, unit: Unit): string {
-  unit.use('launch');
+  const helper = func.syncsGrid ? 'launch_cooperative' : 'launch';
+  unit.use(helper);
   const taken = parameters.map(({ name }) => name);
   const names = createNames((name) => taken.includes(name) || unit.reserved.has(name));
   // A parameter with the kernel's own name would hide it.
@@ -56,7 +57,7 @@ function launcher({ func, parameters }: PrintedFunction, launch: Launch, unit: U
   const renamed = (text: string) => text.replace(/\w+/g, (word) => (word === func.name ? other : word));
   const given = taken.map(renamed);
   const [grid, block, stream] = ['grid', 'block', 'stream'].map((hint) => names.claim(hint));
-  const call = `return ::kerngrad::launch(${[launch.kernel, grid, block, launch.bytes, stream, ...given].join(', ')});`;
+  const call = `return ::kerngrad::${helper}(${[launch.kernel, grid, block, launch.bytes, stream, ...given].join(', ')});`;
   const declarations = [`dim3 ${grid}`, `dim3 ${block}`, `cudaStream_t ${stream}`, ...launch.declarations.map(renamed)];
   const text = definition(`${storageOf(func)}inline cudaError_t ${func.name}_launch`, declarations, wrapCode(call, 2));
   return [HOST_COMPILER, ...launch.heading, text, '#endif'].join('\n');

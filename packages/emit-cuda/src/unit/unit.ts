@@ -1,9 +1,9 @@
 import { declaration, firstIdentifier, innermost, toIdentifier, type TypeNamer } from '@kerngrad/codegen';
 import {
   calleeOf,
+  descriptionName,
   functionById,
   isExported,
-  isTexture,
   lookup,
   walk,
   type Field,
@@ -115,7 +115,7 @@ export function createUnit(module: Module, mapsLines = false, vendor = NVIDIA) {
   const isMirrored = ({ name }: StructType) => mirrorNames.has(name);
   const nameType: TypeNamer = (type) => {
     if (type.kind !== 'struct') return plainName(type);
-    if (isTexture(type)) return 'kerngrad::Texture';
+    if (descriptionName(type)) return `kerngrad::${descriptionName(type)}`;
     return isMirrored(type) ? `${OWN_NAMESPACE}::${lookup(mirrorNames, type.name)}` : type.name;
   };
 
@@ -126,9 +126,10 @@ export function createUnit(module: Module, mapsLines = false, vendor = NVIDIA) {
     supports.set(support.name, support);
   }
 
-  const takesTexture = ({ params }: Func) =>
-    params.some(({ value: { type } }) => type.kind === 'pointer' && isTexture(type.to));
-  if (roots.some(takesTexture)) include('Texture');
+  for (const { value } of roots.flatMap(({ params }) => params)) {
+    const description = value.type.kind === 'pointer' && descriptionName(value.type.to);
+    if (description) include(description);
+  }
 
   return {
     module,

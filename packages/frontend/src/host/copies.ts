@@ -1,4 +1,5 @@
 // Which functions and classes get a recording copy: those whose text changes, and all that depends on these.
+import { isSpecifier } from '../syntax/specifiers';
 import { at, refuse, type Location } from '@kerngrad/ir';
 import { CONSTRUCTOR, DESTRUCTOR } from '../syntax/ast';
 import type { Chunk } from '../syntax/split';
@@ -39,7 +40,7 @@ export const methodChunks = ({ pieces }: HostClass): Chunk[] =>
 export const hasVirtualMethods = (of: HostClass): boolean =>
   methodChunks(of).some(
     ({ modifiers, tokens, names }) =>
-      (modifiers.has('virtual') || tokens.some(({ text }) => text === 'override')) && names[0]?.name !== DESTRUCTOR,
+      (modifiers.has('virtual') || tokens.some((_, i) => isSpecifier(tokens, i))) && names[0]?.name !== DESTRUCTOR,
   );
 
 /** `opened` are classes whose private fields the companions must reach. */

@@ -32,6 +32,7 @@ export interface Frame {
   sharedCount: number;
   /** Whether it has a barrier for a tile of several warps. */
   syncsTiles?: boolean;
+  syncsGrid?: boolean;
   /** Whether it calls `cudaGridDependencySynchronize`. */
   awaitsEarlierGrids?: boolean;
   /** A statement that fails is left out, so that one run can report the next one too. */

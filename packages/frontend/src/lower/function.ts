@@ -1,18 +1,18 @@
 // One function: its parameters, a constructor's initializers, its body and its result.
 import {
-  TEXTURE,
   at,
+  invalid,
   invariant,
   newValue,
   pointerTo,
-  invalid,
   type Func,
   type Operand,
   type Parameter,
+  type StructType,
   type Type,
 } from '@kerngrad/ir';
 import { classBody } from '../semantics/classes';
-import { takesTexture, type Instance } from '../semantics/functions';
+import { descriptionOf, type Instance } from '../semantics/functions';
 import { findField, irType, ownFields } from '../semantics/layout';
 import { mergeFailures, orNothing } from '../semantics/lazily';
 import { resolveType } from '../semantics/resolve-type';
@@ -50,9 +50,9 @@ function bindPacks({ scope }: Context, { entity, syntax }: Instance): void {
   }
 }
 
-/** Companions are given a texture's description too, and the kernel's body sees only the object in that. */
-function enterTexture(cx: Context, type: CType, name: string): Parameter {
-  const value = newValue(pointerTo(TEXTURE), name);
+/** Companions are given the description of a texture or a surface too, and the kernel's body sees only the object in that. */
+function enterDescribed(cx: Context, type: CType, name: string, description: StructType): Parameter {
+  const value = newValue(pointerTo(description), name);
   const address = allocate(cx, type, name);
   cx.b.store(address, cx.b.load(cx.b.member(value, 'object')));
   bindLocal(cx, name, type, address);
@@ -64,8 +64,8 @@ function enterParameter(cx: Context, callee: Callee, type: CType, index: number)
   const name = parameterName(callee.definition.syntax, index);
   const given = callee.functions.get(index);
   if (given) return (bind(cx.scope, name, givenFunction(type, given)), []);
-  if (callee.definition.syntax.modifiers.has('__global__') && takesTexture(callee.definition, index))
-    return [enterTexture(cx, type, name)];
+  const description = callee.definition.syntax.modifiers.has('__global__') && descriptionOf(callee.definition, index);
+  if (description) return [enterDescribed(cx, type, name, description)];
   const passing = type.kind === 'reference' ? 'reference' : type.kind === 'class' ? 'copy' : 'value';
   const value = newValue(passing === 'copy' ? pointerTo(irType(type)) : irType(type), name);
   located(cx, location, () => {
@@ -167,6 +167,7 @@ export function lowerFunction(callee: Callee): { func: Func; result: CType } {
   const func = {
     ...describeFunction(callee, result),
     ...(frame.syncsTiles && { syncsTiles: true }),
+    ...(frame.syncsGrid && { syncsGrid: true }),
     ...(frame.awaitsEarlierGrids && { awaitsEarlierGrids: true }),
     params,
     body: { ops: [...frame.prologue, ...ops], yields },

@@ -1,5 +1,5 @@
 // Operators on operands that are already lowered: the user's overloads, else the built-in meaning.
-import { at, isComparison, isSigned, refuse, invalid, type BinaryOperator, type Operand } from '@kerngrad/ir';
+import { at, invalid, isComparison, isSigned, refuse, sizeOf, type BinaryOperator, type Operand } from '@kerngrad/ir';
 import { CLASS_NUMBER, isPolymorphic } from '../semantics/classes';
 import { foldIntegers } from '../semantics/interpret';
 import { irType, userMembers } from '../semantics/layout';
@@ -19,6 +19,7 @@ import {
   FLOAT,
   INT,
   LONG,
+  UNSIGNED,
   alike,
   commonArithmetic,
   isArithmetic,
@@ -195,6 +196,14 @@ function store(cx: Context, target: Place, { operand }: Scalar): Place {
   return { ...lvalue(target.type, target.address), loaded: operand };
 }
 
+/** In `i += grid.size()` only the step's low word counts. Without the wide sum, the analyses see a counter. */
+function narrowedStep(cx: Context, symbol: string, counter: CType, step: Expr): Expr {
+  const hasBytes = (type: CType, bytes: number) =>
+    type.kind === 'scalar' && isIntegral(type) && sizeOf(irType(type)) === bytes;
+  const isWide = (symbol === '+=' || symbol === '-=') && hasBytes(counter, 4) && hasBytes(step.type, 8);
+  return isWide ? convert(cx, step, UNSIGNED) : step;
+}
+
 export function assign(cx: Context, symbol: string, left: Expr, right: Argument): Expr {
   const isCopy =
     symbol === '=' && left.type.kind === 'class' && right.kind !== 'list' && bindsDirectly(right.type, left.type);
@@ -212,7 +221,7 @@ export function assign(cx: Context, symbol: string, left: Expr, right: Argument)
   }
   if (right.kind === 'list' || target.type.kind === 'class') noOperator(cx, symbol, [left, right]);
   // A 16-bit float's compound assignments take their right side in its own type.
-  const operand = isHalf(target.type) ? convert(cx, right, target.type) : right;
+  const operand = isHalf(target.type) ? convert(cx, right, target.type) : narrowedStep(cx, symbol, target.type, right);
   return store(cx, target, convertValue(cx, builtinBinary(cx, symbol.slice(0, -1), target, operand), target.type));
 }
 

@@ -94,6 +94,14 @@ const barriers: Intrinsics = [
       return NOTHING;
     },
   }),
+  fixed('__kerngrad_grid_sync', {
+    parameters: [],
+    lower(cx) {
+      cx.frame.syncsGrid = true;
+      cx.b.barrier('grid');
+      return NOTHING;
+    },
+  }),
   ...(['count', 'and', 'or'] as const).map((reduce) =>
     fixed(`__syncthreads_${reduce}`, operation({ kind: 'barrier', scope: 'block', reduce }, [INT], INT)),
   ),
@@ -151,7 +159,6 @@ const others: Intrinsics = [
     'Write the elimination as loops.',
   ),
   ...refused('malloc free', 'malloc', 'Use a local array, or pass memory in.'),
-  ...refused('__kerngrad_grid_sync', 'grid-wide synchronisation', 'Split the kernel in two at this point.'),
 ];
 
 export const deviceFunctions: Intrinsics = [

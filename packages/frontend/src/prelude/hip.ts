@@ -1,5 +1,5 @@
 // Where HIP's declarations differ from CUDA's.
-import { allOps, isFetch, refuse, type Func, type Type, type Warps } from '@kerngrad/ir';
+import { allOps, isFetch, isSurfaceAccess, refuse, type Func, type Type, type Warps } from '@kerngrad/ir';
 import { isMaskedWarpFunction } from '../warps';
 import { each, type Library } from './library';
 import cudaWarps from './support/cuda_warps.cuh';
@@ -63,8 +63,8 @@ export function checkForHip({ params, body, location }: Func): void {
     const lack = results.map(({ type }) => lackFor(type)).find(Boolean);
     if (lack) refuse(place, `${lack[0]} is not supported for HIP`, lack[1]);
   }
-  const fetch = allOps(body).find(isFetch);
-  if (fetch) refuse(fetch.location, 'textures are not supported for HIP', 'Read the texels from an array.');
+  const fetch = allOps(body).find((op) => isFetch(op) || isSurfaceAccess(op));
+  if (fetch) refuse(fetch.location, 'textures and surfaces are not supported for HIP', 'Keep the texels in an array.');
 }
 
 const HEADERS: Readonly<Record<string, string>> = {

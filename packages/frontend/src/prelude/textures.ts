@@ -1,11 +1,13 @@
-import { TEXTURE_FETCH, TEXTURE_LAYER } from '@kerngrad/ir';
-import { scalarType, spellType, unqualified, FLOAT, INT, type CType } from '../semantics/types';
-import { refused, type Intrinsics } from './define';
+import { SURFACE_READ, SURFACE_WRITE, TEXTURE_FETCH, TEXTURE_LAYER } from '@kerngrad/ir';
+import { FLOAT, INT, VOID, scalarType, spellType, unqualified, type CType } from '../semantics/types';
+import { primitive, refused, type Intrinsics } from './define';
 import source from './include/textures.cuh';
 import type { Library } from './library';
 import { callForVector } from './vectors';
 
 export const textures: Library = { trigger: /^(cuda(Texture|Surface)Object_t|(tex|surf)([123]D|Cubemap)\w*)$/, source };
+
+const OBJECT = scalarType('unsigned long long');
 
 const FETCHES: Readonly<Record<string, readonly CType[]>> = {
   tex1Dfetch: [INT],
@@ -27,7 +29,7 @@ export const textureFunctions: Intrinsics = [
       const spec = { kind: 'primitive', name, spelling: `${word}<${spellType(type)}>`, effect: 'none' } as const;
       return [
         {
-          parameters: [tag, scalarType('unsigned long long'), ...coordinates],
+          parameters: [tag, OBJECT, ...coordinates],
           lower: (cx, [, ...operands]) =>
             callForVector(cx, type, (result) => cx.b.value({ ...spec, operands }, result)),
         },
@@ -39,5 +41,14 @@ export const textureFunctions: Intrinsics = [
     'a fetch from a cube map or a mipmap, or of four texels at once,',
     'Use tex2D or tex2DLayered, with a texture or a layer for each face or level.',
   ),
-  ...refused('__kerngrad_surface', 'a surface', 'Read the array through a texture, and write to a plain array.'),
+  ...Object.entries({ read: SURFACE_READ, write: SURFACE_WRITE }).map(([word, name]): Intrinsics[number] => [
+    `__kerngrad_surface_${word}`,
+    ([texel]) =>
+      texel ? [primitive(name, `surface ${word}`, [texel, OBJECT, INT, INT, INT, INT], VOID, 'unknown')] : [],
+  ]),
+  ...refused(
+    '__kerngrad_cube_surface',
+    'a surface of a cube map',
+    'Use a layered surface, with a layer for each face.',
+  ),
 ];

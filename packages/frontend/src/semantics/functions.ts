@@ -1,5 +1,5 @@
 // Functions with their template arguments filled in, and the way from a declaration to its definition.
-import { at } from '@kerngrad/ir';
+import { SURFACE, TEXTURE, at, type StructType } from '@kerngrad/ir';
 import type { FunctionSyntax, TemplateArgumentSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
 import { ownNameOf } from './classes';
 import { cached, deeper, memoize, orNothing, unlessInvalid } from './lazily';
@@ -235,6 +235,10 @@ export const definitionOf = memoize((instance: Instance): Instance => {
   return instance;
 });
 
-/** A texture object is an integer to C++, so only the way in which a parameter is declared tells it. */
-export const takesTexture = ({ syntax, parameters }: Instance, index: number): boolean =>
-  parameters[index]?.kind === 'scalar' && /\bcudaTextureObject_t\b/.test(at(syntax.parameters, index).typeText);
+/** A texture or surface object is an integer to C++, so only the way in which a parameter is declared tells it. */
+export function descriptionOf({ syntax, parameters }: Instance, index: number): StructType | undefined {
+  if (parameters[index]?.kind !== 'scalar') return undefined;
+  const { typeText } = at(syntax.parameters, index);
+  if (/\bcudaSurfaceObject_t\b/.test(typeText)) return SURFACE;
+  return /\bcudaTextureObject_t\b/.test(typeText) ? TEXTURE : undefined;
+}

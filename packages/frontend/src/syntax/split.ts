@@ -1,5 +1,6 @@
 // Cuts a file or a class body into declarations by matching brackets, and finds the names that each declares.
 // No syntax is checked here, so code that is never reached does no harm, whatever it holds.
+import { isSpecifier } from './specifiers';
 import { at, refuse } from '@kerngrad/ir';
 import { LIMITS } from '../limits';
 import type { Token } from '../preprocess';
@@ -56,7 +57,7 @@ export type Piece =
   | { readonly kind: 'access'; readonly hidden: boolean };
 
 const ACCESS = words('public protected private');
-const AFTER_PARAMETERS = words('{ : ; = const noexcept -> override try');
+const AFTER_PARAMETERS = words('{ : ; = const noexcept -> override final try');
 
 const TOP_LEVEL: Enclosure = { namespaces: [], isExternC: false };
 
@@ -211,7 +212,7 @@ function readChunk(tokens: readonly Token[], start: number, className: string | 
       see(DESTRUCTOR, i);
       i += 2;
     } else if (isPlainName(tokens, i)) {
-      if (text !== 'final') see(text, i);
+      if (!isSpecifier(tokens, i)) see(text, i);
       i = (textAt(tokens, i + 1) === '<' ? skipAngles(tokens, i + 1) : undefined) ?? i + 1;
     } else if (pointerName !== undefined) {
       see(textAt(tokens, pointerName), pointerName);

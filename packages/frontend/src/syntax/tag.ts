@@ -7,6 +7,7 @@ import { LIMITS, refuseDeepOperators } from '../limits';
 import type { Token } from '../preprocess';
 import { assemblyAt } from './assembly';
 import { normalizeAttributes } from './attributes';
+import { isSpecifier } from './specifiers';
 import { formAt } from './statement-forms';
 import {
   BUILTIN_TYPES,
@@ -45,7 +46,7 @@ const KINDS: Partial<Record<Token['kind'], number>> = {
   char: CudaParser.Character,
   pragma: CudaParser.Pragma,
 };
-const IGNORED = words('__maxnreg__ __cluster_dims__ noexcept final');
+const IGNORED = words('__maxnreg__ __cluster_dims__ noexcept');
 const UNSUPPORTED = words('asm __asm__ __asm new delete throw dynamic_cast typeid');
 const BEFORE_ANGLES = words('template static_cast reinterpret_cast const_cast');
 const PREFIXES = words('+ - ++ -- ! ~ * &');
@@ -70,7 +71,7 @@ function normalize(source: readonly Token[]): Token[] {
     if (assembly) {
       kept.push(...assembly.call);
       i = assembly.end - 1;
-    } else if (IGNORED.has(token.text) && (token.text !== 'final' || /^[{:]$/.test(textAt(tokens, i + 1)))) {
+    } else if (IGNORED.has(token.text) || isSpecifier(tokens, i)) {
       if (textAt(tokens, i + 1) === '(') i = skipBrackets(tokens, i + 1) - 1;
     } else if (token.kind !== 'string' || textAt(tokens, i - 1) !== 'extern') {
       kept.push(token.text === '__alignof__' ? { ...token, text: 'alignof' } : token);

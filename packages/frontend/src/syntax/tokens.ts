@@ -6,7 +6,7 @@ export const BUILTIN_TYPES = words('void bool char short int long signed unsigne
 
 export const MODIFIERS = words(`
   const volatile static extern inline constexpr consteval constinit typedef mutable explicit friend virtual register
-  public protected private override __restrict__ __restrict __global__ __device__ __host__ __shared__ __constant__
+  public protected private __restrict__ __restrict __global__ __device__ __host__ __shared__ __constant__
   __managed__ __forceinline__ __noinline__ __inline__ __inline __forceinline __grid_constant__ __inline_hint__`);
 
 /** Words whose parentheses are not a parameter list. */

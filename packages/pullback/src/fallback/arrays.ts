@@ -1,5 +1,18 @@
 // The fallback's adjoint runs the kernel again, so it needs the arrays as the kernel found them, and may write to them.
-import { FALSE, SIZE, TRUE, copyMemory, lookup, onlyIf, refuse, size } from '@kerngrad/ir';
+import {
+  FALSE,
+  SIZE,
+  STATUS,
+  TRUE,
+  copyMemory,
+  intrinsic,
+  isSurface,
+  lookup,
+  onlyIf,
+  pointee,
+  refuse,
+  size,
+} from '@kerngrad/ir';
 import type { HostStep, Operand } from '@kerngrad/ir';
 import { shiftOf, type Arena } from '../arena';
 import { anyOf, isGiven, type Call, type Pullback } from '../call';
@@ -29,11 +42,17 @@ export function placeSavedArrays(call: Call, inPlace: readonly InPlace[], arena:
   return new Map(entries);
 }
 
-export const saveArrays = ({ b, given, addressOf }: Call, saved: SavedArrays): HostStep[] =>
+function copyArray({ b, given }: Call, datum: Datum, to: Operand, from: Operand, bytes: Operand): Operand {
+  if (datum.kind !== 'array' || !isSurface(pointee(datum.param.value)))
+    return copyMemory(b, to, from, bytes, given.stream);
+  return b.value(intrinsic('copy_texels', [to, from, bytes, given.stream, datum.param.value]), STATUS, 'status');
+}
+
+export const saveArrays = (call: Call, saved: SavedArrays): HostStep[] =>
   [...saved].map(
     ([datum, { address, bytes }]) =>
       () =>
-        copyMemory(b, address, addressOf(datum), bytes, given.stream),
+        copyArray(call, datum, address, call.addressOf(datum), bytes),
   );
 
 /** Whether an output is an input can be told without the address: an array that is left out overlaps no output. */
@@ -77,7 +96,7 @@ export function placeArrays(
   passed: (datum: Datum) => Operand,
   arena: Arena,
 ): { readonly pointers: ReadonlyMap<Datum, Operand>; readonly steps: readonly HostStep[] } {
-  const { b, data, given, bytesOf } = call;
+  const { b, data, bytesOf } = call;
   const steps: HostStep[] = [];
 
   /** An empty array keeps its address, since the kernel may test that for null. */
@@ -101,8 +120,7 @@ export function placeArrays(
       return outputs.reduce(either, own);
     }
     const copy = arena.take(bytesOf(datum), datum.element, `${datum.name}_copy`, shiftOf(b, call.addressOf(datum)));
-    if (reads)
-      steps.push(() => onlyIf(b, call.hasThreads, () => copyMemory(b, copy, own, bytesOf(datum), given.stream)));
+    if (reads) steps.push(() => onlyIf(b, call.hasThreads, () => copyArray(call, datum, copy, own, bytesOf(datum))));
     return instead(datum, copy, bytesOf(datum), own, 'work');
   }
   const pointers = new Map(data.map((datum) => [datum, pointerFor(datum)]));

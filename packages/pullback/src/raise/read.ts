@@ -198,6 +198,8 @@ function readOp(state: State, op: Op, target: Target): readonly Datum[] {
     case 'shuffle':
       return [shuffle(state, op, target.warpSize)];
     case 'barrier':
+      if (op.scope === 'grid') return giveUp('its blocks communicate', location);
+      return unknownResults(state, op, 'the result of a vote');
     case 'vote':
     case 'text':
     case 'trap':

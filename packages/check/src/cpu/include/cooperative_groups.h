@@ -1,4 +1,5 @@
 #pragma once
+#include <kerngrad_grid.h>
 namespace cooperative_groups {
 struct thread_block {
   static void sync(int line = __builtin_LINE()) { __syncthreads(line); }
@@ -23,7 +24,8 @@ struct grid_group {
   static dim3 group_dim() { return gridDim; }
   static dim3 dim_blocks() { return gridDim; }
   static dim3 block_index() { return blockIdx; }
-  static void sync() { kerngrad::cpu::fail("the CPU runner has no grid-wide barrier"); }
+  static void sync(int = 0) { kerngrad::cpu::sync_grid(); }
+  static bool is_valid() { return true; }
 };
 inline grid_group this_grid() { return {}; }
 

@@ -56,14 +56,16 @@ inline void fiber_main() {
   }
 }
 
+// Staggered, or the tops of all stacks would compete for one cache set.
+inline size_t stack_top(int which) { return stack_bytes - which % 128 * 448; }
+
 inline void resume(int which) {
   Thread& thread = threads[rank = which];
   if (!thread.stack) {
     char* stack = (char*)mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_NORESERVE, -1, 0);
     if (stack == MAP_FAILED) fail("no memory for a thread's stack");
     mprotect(stack, 65536, PROT_NONE);
-    // Staggered, or the tops of all stacks would compete for one cache set.
-    make_context(thread.context, stack, stack_bytes - which % 128 * 448, fiber_main);
+    make_context(thread.context, stack, stack_top(which), fiber_main);
     thread.stack = stack;
   }
   threadIdx = thread.index;
@@ -89,12 +91,16 @@ inline bool complete_tiles() {
   return released;
 }
 
-inline void run_block() {
-  poison_static_shared();
-  memset(dynamic_shared, 0xff, dynamic_shared_bytes);
+// Stands for the line of the grid's barrier.
+constexpr int grid_line = 1 << 30;
+// How often that barrier has been passed, in all launches.
+inline int grid_barriers;
+
+// Runs the ready threads to the end, or to the grid's barrier. It says whether they wait there.
+inline bool run_block() {
   unsigned char* guard = dynamic_shared + dynamic_shared_bytes;
   memset(guard, 0x11, shared_guard_bytes);
-  for (int t = 0; t < thread_count; t++) threads[t].state = State::ready;
+  int at_grid_barrier = 0;
   int warps = (thread_count + warpSize - 1) / warpSize;
   do {
     do {
@@ -103,13 +109,32 @@ inline void run_block() {
     barrier_arrivals = barrier_votes = 0;
     for (int t = 0; t < thread_count; t++) {
       if (threads[t].state != State::barrier) continue;
-      barrier_arrivals++, barrier_votes += int(threads[t].offered);
+      barrier_arrivals++, barrier_votes += int(threads[t].offered), at_grid_barrier += threads[t].line == grid_line;
       threads[t].state = State::ready;
     }
-  } while (barrier_arrivals > 0);
+  } while (barrier_arrivals > 0 && at_grid_barrier == 0);
   if (guard[0] != 0x11 || memcmp(guard, guard + 1, shared_guard_bytes - 1))
     fail("out of bounds: a write past the end of dynamic shared memory");
+  if (at_grid_barrier > 0 && (at_grid_barrier < barrier_arrivals || threads[0].state == State::finished))
+    fail("deadlock: a thread never reaches the grid's barrier");
+  return at_grid_barrier > 0;
 }
+
+inline void enter_block(int turn) {
+  unsigned b = in_order(turn, gridDim.x * gridDim.y * gridDim.z);
+  blockIdx = {b % gridDim.x, b / gridDim.x % gridDim.y, b / gridDim.x / gridDim.y};
+}
+
+inline bool start_block(int turn) {
+  enter_block(turn);
+  poison_static_shared();
+  memset(dynamic_shared, 0xff, dynamic_shared_bytes);
+  for (int t = 0; t < thread_count; t++) threads[t].state = State::ready;
+  return run_block();
+}
+
+// Runs the other blocks once the first waits at the grid's barrier. Only cooperative_groups.h has that.
+inline void (*run_cooperatively)(int blocks);
 
 inline void run_grid(dim3 grid, dim3 block, size_t shared_bytes) {
   if (1.0 * block.x * block.y * block.z > max_threads || shared_bytes > max_shared_bytes)
@@ -118,10 +143,10 @@ inline void run_grid(dim3 grid, dim3 block, size_t shared_bytes) {
   thread_count = block.x * block.y * block.z;
   for (int t = 0; t < thread_count; t++) threads[t].index = {t % block.x, t / block.x % block.y, t / block.x / block.y};
   int blocks = grid.x * grid.y * grid.z;
-  for (int i = 0; i < blocks; i++) {
-    unsigned b = in_order(i, blocks);
-    blockIdx = {b % grid.x, b / grid.x % grid.y, b / grid.x / grid.y};
-    run_block();
+  for (int turn = 0; turn < blocks; turn++) {
+    if (!start_block(turn)) continue;
+    if (turn > 0) fail("deadlock: a block never reaches the grid's barrier");
+    return run_cooperatively(blocks);
   }
 }
 

@@ -18,8 +18,9 @@ struct Kernel {
   cudaError_t (*launcher)(const Shape&, void** arguments, void* workspace, unsigned long long bytes);
   // Set for a host function, in place of all the above.
   Word (*host)(const Shape&, void** arguments);
-  // The arguments that describe textures.
-  int textures[32], texture_count;
+  bool is_cooperative;
+  // The arguments that describe textures and surfaces.
+  int textures[32], texture_count, surfaces[32], surface_count;
 };
 
 [[noreturn]] inline void fail(const char* what) {

@@ -12,6 +12,10 @@ cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, 
   if (1.0 * block.x * block.y * block.z > cpu::max_threads) return cudaErrorInvalidConfiguration;
   return KERNGRAD_RUN_GRID(grid, block, bytes, launch_order, [&] { kernel(arguments...); }), cudaSuccess;
 }
+template <class... P>
+cudaError_t launch_cooperative(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, cudaStream_t, P... arguments) {
+  return launch(kernel, grid, block, bytes, nullptr, arguments...);
+}
 
 inline bool find_allocation(const void* address, char** start, size_t* bytes) {
   for (const cpu::Allocation* each = cpu::allocations; each; each = each->next)

@@ -35,7 +35,9 @@ inline void opt_in(const Kernel& kernel, const Shape& shape) {
 inline void enqueue(const Kernel& kernel, const Shape& shape, void** arguments) {
   if (kernel.host) return void(host_result = kernel.host(shape, arguments));
   if (kernel.launcher) return run_launcher(kernel, shape, arguments);
-  must(cudaLaunchKernel((const void*)kernel.function, shape.grid, shape.block, arguments, shape.shared_bytes, 0));
+  const void* function = (const void*)kernel.function;
+  if (kernel.is_cooperative) must(cudaLaunchCooperativeKernel(function, shape.grid, shape.block, arguments, shape.shared_bytes, 0));
+  else must(cudaLaunchKernel(function, shape.grid, shape.block, arguments, shape.shared_bytes, 0));
 }
 inline void run(const Kernel& kernel, const Shape& shape, void** arguments) {
   opt_in(kernel, shape);

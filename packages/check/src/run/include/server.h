@@ -26,6 +26,13 @@ inline void add_texture(int argument) {
   kernel.textures[kernel.texture_count++] = argument;
 }
 
+inline void add_surface(int argument) {
+  Kernel& kernel = kernels[kernel_count - 1];
+  kernel.surfaces[kernel.surface_count++] = argument;
+}
+
+inline void make_cooperative() { kernels[kernel_count - 1].is_cooperative = true; }
+
 inline void add_host(decltype(Kernel::host) host) { kernels[kernel_count++].host = host; }
 
 // A const global can be read but not set, so requests fill a copy of it that no kernel sees.
@@ -155,11 +162,15 @@ inline void serve_launch() {
   OpenTexture textures[sizeof kernel.textures / sizeof(int)];
   for (int i = 0; i < kernel.texture_count; i++)
     textures[i] = open_texture(*(Sampled*)arguments[kernel.textures[i]], samples_in_software);
+  OpenSurface surfaces[sizeof kernel.surfaces / sizeof(int)];
+  for (int i = 0; i < kernel.surface_count; i++)
+    surfaces[i] = open_surface(*(Stored*)arguments[kernel.surfaces[i]], samples_in_software, surfaces, i);
   if (kernel.launcher) open_workspace(shape, kernel.workspace_bytes(shape, arguments));
   if (repeats) time_launches(kernel, shape, arguments, count, repeats);
   else run(kernel, shape, arguments);
   if (kernel.launcher) close_workspace(shape);
   for (int i = 0; i < kernel.texture_count; i++) close_texture(textures[i]);
+  for (int i = 0; i < kernel.surface_count; i++) close_surface(surfaces[i]);
   send(&host_result, sizeof host_result);
   for (Word i = 0; i < count; i++) send_buffer(buffers[i]);
 }

@@ -10,24 +10,31 @@ struct OpenTexture {
 };
 
 #ifdef __CUDACC__
+inline cudaChannelFormatDesc format_of(int channels) {
+  return {32, channels > 1 ? 32 : 0, channels > 2 ? 32 : 0, channels > 3 ? 32 : 0, cudaChannelFormatKindFloat};
+}
+
+// Makes a CUDA array of these texels, and gives the copy that filled it.
+inline cudaMemcpy3DParms upload_to_array(const void* texels, const int* size, int channels, unsigned flags) {
+  const cudaChannelFormatDesc format = format_of(channels);
+  const size_t rows = size[1] ? size[1] : 1;
+  cudaMemcpy3DParms move = {};
+  must(cudaMalloc3DArray(&move.dstArray, &format, make_cudaExtent(size[0], size[1], size[2]), flags));
+  move.srcPtr = make_cudaPitchedPtr((void*)texels, size[0] * channels * sizeof(float), size[0], rows);
+  move.extent = make_cudaExtent(size[0], rows, size[2] ? size[2] : 1);
+  move.kind = cudaMemcpyDeviceToDevice;
+  return must(cudaMemcpy3D(&move)), move;
+}
+
 inline void open_in_hardware(OpenTexture& open, const Sampled& texture) {
-  const int channels = texture.channels;
-  const size_t row = size_t(texture.size[0]) * channels * sizeof(float), rows = texture.size[1] ? texture.size[1] : 1;
-  const cudaChannelFormatDesc format = {32, channels > 1 ? 32 : 0, channels > 2 ? 32 : 0, channels > 3 ? 32 : 0, cudaChannelFormatKindFloat};
   cudaResourceDesc resource = {};
   if (texture.layout == 2) {
-    copy(open.copy = allocate(row), texture.texels, row);
+    const size_t bytes = size_t(texture.size[0]) * texture.channels * sizeof(float);
+    copy(open.copy = allocate(bytes), texture.texels, bytes);
     resource.resType = cudaResourceTypeLinear;
-    resource.res.linear = {open.copy, format, row};
+    resource.res.linear = {open.copy, format_of(texture.channels), bytes};
   } else {
-    const cudaExtent extent = make_cudaExtent(texture.size[0], texture.size[1], texture.size[2]);
-    must(cudaMalloc3DArray(&open.array, &format, extent, texture.layout == 1 ? cudaArrayLayered : 0));
-    cudaMemcpy3DParms move = {};
-    move.srcPtr = make_cudaPitchedPtr((void*)texture.texels, row, texture.size[0], rows);
-    move.dstArray = open.array;
-    move.extent = make_cudaExtent(extent.width, rows, extent.depth ? extent.depth : 1);
-    move.kind = cudaMemcpyDeviceToDevice;
-    must(cudaMemcpy3D(&move));
+    open.array = upload_to_array(texture.texels, texture.size, texture.channels, texture.layout == 1 ? cudaArrayLayered : 0).dstArray;
     resource.resType = cudaResourceTypeArray;
     resource.res.array.array = open.array;
   }

@@ -13,6 +13,8 @@ struct Place {
   int (*cuFuncSetAttribute)(void* function, int attribute, int value);
   int (*cuLaunchKernel)(void* function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned shared_bytes,
                         cudaStream_t stream, void** arguments, void** extra);
+  int (*cuLaunchCooperativeKernel)(void* function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                   unsigned shared_bytes, cudaStream_t stream, void** arguments);
   int (*cuMemsetD8Async)(void* to, unsigned char byte, size_t bytes, cudaStream_t stream);
   int (*cuMemcpyAsync)(void* to, const void* from, size_t bytes, cudaStream_t stream);
   int (*cuStreamSynchronize)(cudaStream_t stream);
@@ -66,10 +68,10 @@ inline cudaError_t cudaGetSymbolAddress(void** address, const void* variable) {
   return *address ? cudaSuccess : (binding::note("a global is not in the module"), cudaErrorInvalidValue);
 }
 
-template <class... P>
-cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, cudaStream_t stream, P... arguments) {
+inline cudaError_t enqueue(const void* kernel, bool is_cooperative, dim3 grid, dim3 block, unsigned bytes,
+                           cudaStream_t stream, void** addresses) {
   using namespace binding;
-  void* function = handle_of((const void*)kernel, launched(), place->functions);
+  void* function = handle_of(kernel, launched(), place->functions);
   if (!function) return note("a kernel is not in the module"), cudaErrorInvalidValue;
   if (bytes > 0) {
     int allowed = 0;
@@ -78,9 +80,24 @@ cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, 
       result = place->cuFuncSetAttribute(function, max_dynamic_shared_size_bytes, int(bytes));
     if (result != 0) return status_of(result);
   }
-  void* addresses[] = {(void*)&arguments..., nullptr};
+  if (is_cooperative)
+    return status_of(place->cuLaunchCooperativeKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, bytes,
+                                                      stream, addresses));
   return status_of(place->cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, bytes, stream,
                                          addresses, nullptr));
+}
+
+template <class... P>
+cudaError_t launch(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, cudaStream_t stream, P... arguments) {
+  void* addresses[] = {(void*)&arguments..., nullptr};
+  return enqueue((const void*)kernel, false, grid, block, bytes, stream, addresses);
+}
+
+template <class... P>
+cudaError_t launch_cooperative(void (*kernel)(P...), dim3 grid, dim3 block, unsigned bytes, cudaStream_t stream,
+                               P... arguments) {
+  void* addresses[] = {(void*)&arguments..., nullptr};
+  return enqueue((const void*)kernel, true, grid, block, bytes, stream, addresses);
 }
 }  // namespace kerngrad
 

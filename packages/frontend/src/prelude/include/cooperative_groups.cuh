@@ -18,6 +18,7 @@ template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Thr
 
 struct grid_group {
   static void sync() { __kerngrad_grid_sync(); }
+  static bool is_valid() { return true; }
   static unsigned long long block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + 1ull * gridDim.y * blockIdx.z); }
   static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
   static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }

@@ -23,5 +23,27 @@ REFUSED(texCubemap, __kerngrad_other_fetch)
 REFUSED(texCubemapLayered, __kerngrad_other_fetch)
 REFUSED(tex2Dgather, __kerngrad_other_fetch)
 
-#define SURFACE(name) REFUSED(name##read, __kerngrad_surface) REFUSED(name##write, __kerngrad_surface)
-SURFACE(surf1D) SURFACE(surf2D) SURFACE(surf3D) SURFACE(surf1DLayered) SURFACE(surf2DLayered)
+#define MODE cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap
+#define SURFACE(name, parameters, coordinates) \
+  template <class T> T name##read(cudaSurfaceObject_t surface, LIST parameters, MODE) { \
+    T texel; \
+    __kerngrad_surface_read(&texel, surface, mode, LIST coordinates); \
+    return texel; \
+  } \
+  template <class T> void name##read(T* to, cudaSurfaceObject_t surface, LIST parameters, MODE) { \
+    T texel; \
+    __kerngrad_surface_read(&texel, surface, mode, LIST coordinates); \
+    *to = texel; \
+  } \
+  template <class T> void name##write(T value, cudaSurfaceObject_t surface, LIST parameters, MODE) { \
+    T texel = value; \
+    __kerngrad_surface_write(&texel, surface, mode, LIST coordinates); \
+  }
+SURFACE(surf1D, (int x), (x, 0, 0))
+SURFACE(surf2D, (int x, int y), (x, y, 0))
+SURFACE(surf3D, (int x, int y, int z), (x, y, z))
+SURFACE(surf1DLayered, (int x, int layer), (x, 0, layer))
+SURFACE(surf2DLayered, (int x, int y, int layer), (x, y, layer))
+
+#define CUBE(name) REFUSED(name##read, __kerngrad_cube_surface) REFUSED(name##write, __kerngrad_cube_surface)
+CUBE(surfCubemap) CUBE(surfCubemapLayered)

@@ -13,7 +13,7 @@ _COMPUTE_CAPABILITY = 75, 76
 _MULTIPROCESSOR_COUNT = 16
 
 _CALLED = """cuGetErrorString cuCtxGetCurrent cuCtxSetCurrent cuFuncGetAttribute cuFuncSetAttribute cuLaunchKernel
-cuMemsetD8Async cuMemcpyAsync cuStreamSynchronize cuStreamIsCapturing""".split()
+cuLaunchCooperativeKernel cuMemsetD8Async cuMemcpyAsync cuStreamSynchronize cuStreamIsCapturing""".split()
 
 
 class Place(ctypes.Structure):
