@@ -122,6 +122,12 @@ const TABLE = {
   load_wide: { effect: 'writes', operands: 2 },
   store_wide: { effect: 'writes', operands: 2 },
 
+  // Products of 16-bit numbers.
+  largest_in_block: { effect: 'collective', operands: 1 },
+  scale_for_half: { effect: 'none', operands: 1 },
+  has_tensor_cores: { effect: 'none', operands: 0 },
+  multiply_tile: { effect: 'writes', operands: 12 },
+
   // Sums that go to a workspace.
   shared_copy: { effect: 'none', operands: 1, perThread: true },
   own_copy: { effect: 'none', operands: 1, perThread: true },

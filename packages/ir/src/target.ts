@@ -32,6 +32,8 @@ export interface Target {
   readonly hasSubgroups?: boolean;
   /** It has cooperative launches, in which all blocks can meet at a barrier. */
   readonly hasGridBarrier?: boolean;
+  /** It implements `multiply_tile`. */
+  readonly hasTensorCores?: boolean;
   /** No pass may bring in a double, such as for its range. */
   readonly lacksDouble?: boolean;
   /** The most 32-bit registers that a thread can have. */

@@ -13,6 +13,7 @@ import { expressionsOf, rewritten } from './nests/piece';
 import { attempt, raiseKernel, type RaisedKernel } from './raise/groupings';
 import type { Write } from './raise/state';
 import { isSeeded } from './raise/statements';
+import { readsLane } from './raise/warps';
 import type { Raised } from './raised';
 import { arraysReadBy, gradientFinder, gradientsOf, proveStores, requireAllowed, type Request } from './request';
 import { isBlockAmong } from './schedule/blocks';
@@ -118,6 +119,8 @@ export function raisePullback(request: Request): Raised | NotRaised {
   const rows = asRows();
   if (!(rows instanceof NotRaised)) return rows;
   const last = first ?? asGathers();
-  // Only rows follow shuffles, and only gathers follow tiles.
-  return last instanceof NotRaised && contains(request.kernel.body, isWarpCollective) ? rows : last;
+  // Only rows follow sums by shuffles, and only gathers follow tiles and fragments.
+  const { body } = request.kernel;
+  const hasFragments = contains(body, readsLane) && !contains(body, (op) => op.kind === 'shuffle' && !readsLane(op));
+  return last instanceof NotRaised && contains(body, isWarpCollective) && !hasFragments ? rows : last;
 }

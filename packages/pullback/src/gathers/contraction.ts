@@ -2,6 +2,7 @@
 // The operands may be any expressions: they are computed as they go into shared memory.
 import {
   INT,
+  TRUE,
   arrayOf,
   at,
   int,
@@ -14,15 +15,15 @@ import {
   type Type,
 } from '@kerngrad/ir';
 import { all, atMost, masked, not, select, without } from '../expressions/conditions';
-import { reachable, type Axis, type Expr, type Source } from '../expressions/graph';
+import { type Axis, type Expr } from '../expressions/graph';
 import { positionIn, quotientRoundedUp } from '../expressions/integers';
 import { EXACT, NOWHERE, axis, extentOf, integer, load, plus, times, truth } from '../expressions/nodes';
-import { strideWeight } from '../nests/strides';
 import { countOf } from '../schedule/geometry';
 import { chunksOf, lengthOfSum, variant, type Parts, type Step, type Workshop } from './kernel';
 import type { GatherLowering } from './lowering';
-import type { Contraction, Operand as Matrix } from './products';
+import { closenessOf, isAlongSum, productOf, type Contraction, type Operand as Matrix, type Product } from './products';
 import { upTo } from './sums';
+import { asNarrow, onTensorCores } from './tensor-cores';
 
 const THREADS = 256;
 /** The threads along each side of a tile, and the neighbours that each has. */
@@ -33,24 +34,6 @@ const DEPTH = 8;
 /** About two on each multiprocessor. */
 const FILLING_BLOCKS = 256;
 const SHORTEST_CHUNK = 128;
-
-interface Product {
-  readonly type: Type;
-  /** The second has the result's closest axis. */
-  readonly matrices: readonly [Matrix, Matrix];
-  readonly summed: readonly Axis[];
-  readonly batch: readonly Axis[];
-  readonly chunk: Axis;
-  readonly parts: Source;
-  /** The place in `parts` of a row and a column. */
-  readonly placeOf: (row: Expr, column: Expr) => Expr;
-}
-
-/** The least stride that an axis has in the loads. */
-function closenessOf(along: Axis, values: readonly Expr[]): number {
-  const indices = reachable(values).flatMap((expr) => (expr.kind === 'load' ? at(expr.operands, 0) : []));
-  return Math.min(Number.MAX_VALUE, ...indices.map((index) => strideWeight(index, along) ?? Number.MAX_VALUE));
-}
 
 /** What a thread does with one operand. `runs` is how many it has along the operand's side. */
 function sideOf(lowering: GatherLowering, product: Product, matrix: Matrix, tile: Axis, runs: number, name: string) {
@@ -65,12 +48,12 @@ function sideOf(lowering: GatherLowering, product: Product, matrix: Matrix, tile
   const own = b.alloc(arrayOf(type, RUN * runs), name);
 
   // Neighbouring threads load neighbouring elements.
-  const isAlongSum = closenessOf(at(summed, 0), [matrix.value]) < closenessOf(at(matrix.axes, 0), [matrix.value]);
+  const alongSum = isAlongSum(matrix, summed);
   const across = THREADS / DEPTH;
   const [low, high] = (['rem', 'div'] as const).map((operator) =>
-    b.binary(operator, thread, int(isAlongSum ? DEPTH : across)),
+    b.binary(operator, thread, int(alongSum ? DEPTH : across)),
   ) as [Operand, Operand];
-  const [term, position] = isAlongSum ? [low, high] : [high, low];
+  const [term, position] = alongSum ? [low, high] : [high, low];
   const positions = upTo(size / across).map((i) => b.binary('add', position, int(i * across)));
   const coordinates = positions.map((each) =>
     lowering.scoped(() => {
@@ -191,19 +174,22 @@ function writeProduct(lowering: GatherLowering, product: Product, tiles: readonl
   });
 }
 
-/** The kernel of a product whose result has these axes, the closest first. */
+/** The kernels of a product whose result has these axes, the closest first, and is kept in this type. */
 export function multiply(
   shop: Workshop,
   name: string,
   { operands }: Contraction,
   given: readonly Axis[],
   elements: readonly Axis[],
-): Parts & { readonly step: Step } {
+  result: Type,
+): Parts & { readonly steps: readonly Step[] } {
   const { type, graph } = operands[0].value;
   const rankOf = ({ axes }: Matrix) => elements.indexOf(at(axes, 0));
-  const matrices = operands.toSorted((a, b) => rankOf(b) - rankOf(a)) as [Matrix, Matrix];
+  const sorted = operands.toSorted((a, b) => rankOf(b) - rankOf(a)) as [Matrix, Matrix];
   const values = operands.map(({ value }) => value);
   const summed = given.toSorted((a, b) => closenessOf(a, values) - closenessOf(b, values));
+  const narrow = shop.target.hasTensorCores ? asNarrow(sorted, summed, result) : undefined;
+  const matrices = narrow?.matrices ?? sorted;
   const batch = without(
     elements,
     operands.flatMap(({ axes }) => axes),
@@ -235,21 +221,24 @@ export function multiply(
     ]);
   const parts = shop.allocate(`${name}_chunks`, type, times(times(pitch, rows), countOf(graph, [...batch, chunk])));
   const product = { type, matrices, summed, batch, chunk, parts, placeOf };
+  const cores = narrow && isLarge !== truth(graph, false) ? onTensorCores(shop, name, product, narrow) : undefined;
 
   const variantWith = (runs: number, suffix: string) => {
     const launch = {
       blocks: countOf(graph, [...tilesOf(runs), ...batch, chunk]),
       block: [integer(graph, THREADS), integer(graph, 1)],
     } as const;
-    return variant(shop, `${name}_product${suffix}`, THREADS, launch, (lowering) =>
-      writeProduct(lowering, product, tilesOf(runs), runs),
-    );
+    return variant(shop, `${name}_product${suffix}`, THREADS, launch, (lowering) => {
+      const isLeft = cores && runs > 1 ? lowering.b.binary('eq', lowering.value(cores.isDone), int(0)) : TRUE;
+      lowering.when(isLeft, () => writeProduct(lowering, product, tilesOf(runs), runs));
+    });
   };
   const large = isLarge === truth(graph, false) ? [] : [{ ...variantWith(2, ''), condition: isLarge }];
   const [row, column] = matrices.map(({ axes }) => positionIn(integer(graph, 0), coordinatesOf(axes))) as [Expr, Expr];
+  const part = load(parts, type, placeOf(row, column), truth(graph, true), NOWHERE);
   return {
-    step: [...large, variantWith(1, '_small')],
+    steps: [...(cores?.steps ?? []), [...large, variantWith(1, '_small')]],
     chunk,
-    part: load(parts, type, placeOf(row, column), truth(graph, true), NOWHERE),
+    part: productOf(part, [part, ...(narrow?.factors ?? [])]),
   };
 }

@@ -94,15 +94,15 @@ export function scheduleGathers(shop: Workshop, gathers: readonly Gather[]): Sch
   const pairs: (PairSum & { readonly term: Term })[] = [];
 
   for (const { axes: elements, outputs } of gathers)
-    for (const { name, terms } of outputs) {
+    for (const { name, type, terms } of outputs) {
       const swept: Term[] = [];
       for (const term of terms.filter(isLong)) {
         const products = productsOf(plainOf(term), elements);
         if (!products && !term.hasWindow && meetsPairs(term, elements)) swept.push(term);
         if (!products) continue;
         const totals = products.map((product) => {
-          const { step, chunk, part } = multiply(shop, name, product, term.summed, elements);
-          steps.push(step);
+          const { steps: own, chunk, part } = multiply(shop, name, product, term.summed, elements, type);
+          steps.push(...own);
           return masked(product.outside, totalOf({ reducer: 'add', summed: [chunk], conditions: [], value: part }));
         });
         finished.set(term, totals);

@@ -18,6 +18,7 @@ export interface Workshop extends Context {
 export interface Launch {
   readonly blocks: Expr;
   readonly block: readonly [x: Expr, y: Expr];
+  readonly sharedBytes?: number;
 }
 
 export interface Variant extends DeviceKernel, Launch {

@@ -41,7 +41,7 @@ export function runGathers(host: Host, backward: Backward, workspace: Operand, t
       host.launch(variant, {
         blocks: lowering.value(variant.blocks, EXACT),
         block: [lowering.value(x, EXACT), lowering.value(y, EXACT)],
-      });
+      }, variant.sharedBytes);
     return either(
       b,
       lowering.value(variant.condition),

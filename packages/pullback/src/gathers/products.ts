@@ -1,9 +1,10 @@
 // Products of derivatives, multiplied plainly. That differs from the careful product only where it is not finite.
-import { DERIVATIVE_OPERATORS, isFloat } from '@kerngrad/ir';
+import { DERIVATIVE_OPERATORS, at, isFloat, type Type } from '@kerngrad/ir';
 import { conjunctsOf, without } from '../expressions/conditions';
-import { variesAlong, type Axis, type Expr } from '../expressions/graph';
+import { reachable, variesAlong, type Axis, type Expr, type Source } from '../expressions/graph';
 import { binary, isLiteral, literal, operandsIf } from '../expressions/nodes';
 import { rewriter, type Rewriter } from '../expressions/rewrite';
+import { strideWeight } from '../nests/strides';
 import type { Summation } from './sums';
 
 export const plainly = (): Rewriter =>
@@ -77,3 +78,26 @@ export function contractionOf(sum: Summation, elements: readonly Axis[]): Contra
   }
   return undefined;
 }
+
+/** A contraction, and where its kernels leave the parts of its sums. */
+export interface Product {
+  readonly type: Type;
+  /** The second has the result's closest axis. */
+  readonly matrices: readonly [Operand, Operand];
+  readonly summed: readonly Axis[];
+  readonly batch: readonly Axis[];
+  readonly chunk: Axis;
+  readonly parts: Source;
+  /** The place in `parts` of a row and a column. */
+  readonly placeOf: (row: Expr, column: Expr) => Expr;
+}
+
+/** The least stride that an axis has in the loads. */
+export function closenessOf(along: Axis, values: readonly Expr[]): number {
+  const indices = reachable(values).flatMap((expr) => (expr.kind === 'load' ? at(expr.operands, 0) : []));
+  return Math.min(Number.MAX_VALUE, ...indices.map((index) => strideWeight(index, along) ?? Number.MAX_VALUE));
+}
+
+/** Whether neighbouring terms lie closer together than neighbouring lines. */
+export const isAlongSum = ({ axes, value }: Operand, summed: readonly Axis[]): boolean =>
+  closenessOf(at(summed, 0), [value]) < closenessOf(at(axes, 0), [value]);

@@ -4,6 +4,7 @@ import { dependsOn, reachable, type Axis, type Expr } from '../expressions/graph
 import { binary, isLiteral, placeholder, plus, reduce } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { asExponential, exponential, rescaled } from './exponentials';
+import { narrowSum } from './narrow-sums';
 import { combined, identityOf, termOf } from './reductions';
 
 /** A number that a loop carries. `next` is in terms of the placeholders `current` of all of them. */
@@ -55,4 +56,4 @@ export const resultOfRecurrence = (
   others.reduce<Expr | undefined>(
     (found, other) => found ?? rescaledSum(iterations, recurrence, other),
     reductionOf(iterations, recurrence),
-  );
+  ) ?? narrowSum(recurrence, iterations.location, (wide) => reductionOf(iterations, wide));

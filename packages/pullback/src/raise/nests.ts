@@ -10,6 +10,7 @@ import type { Memory } from './state';
 import { readKernel, type Reading, type Subject } from './statements';
 import { extent, Launch, type BlockShape } from './threads';
 import { Tiles, UNFITTING } from './tiles';
+import { LaunchOfWarps, readsLane } from './warps';
 
 const USUAL_EXTENTS = [256, 128, 64, 32, 16, 8, 4, 512, 1024, 2];
 const MAX_HALO = 8;
@@ -35,6 +36,15 @@ function shapesFor({ kernel, target }: Subject): BlockShape[] {
   return shapes.filter(({ x, y, z }) => x * y * z <= most).sort((a, b) => oddness(a) - oddness(b));
 }
 
+const USUAL_WARPS = [8, 4, 2, 1, 16, 32, 3, 6, 12];
+
+/** A lane's number is computed from all of a thread's indices, so reading one says nothing of the block. */
+function shapesOfWarps({ kernel, target }: Subject): BlockShape[] {
+  const most = kernel.launchBounds?.[0] ?? target.maxBlockThreads;
+  const shapes = [1, 2, 4, 8, 16].flatMap((y) => USUAL_WARPS.map((warps) => ({ x: warps * target.warpSize, y })));
+  return shapes.filter(({ x, y }) => x * y <= most);
+}
+
 const isShared = (op: Op) => op.kind === 'alloc' && op.space !== 'private';
 
 /** Each costs a reading. */
@@ -42,9 +52,21 @@ const MAX_SHAPES = 64;
 const MAX_OBSTACLES = 8;
 
 export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
+  const { kernel, target } = subject;
+  const exchanges = allOps(kernel.body).filter(({ kind }) => kind === 'shuffle' || kind === 'vote');
+  if (!exchanges.every(readsLane)) giveUp('its lanes exchange values');
+  if (exchanges.length === 0) return raiseIn(subject, new Launch(new Graph(true)), shapesFor(subject), unrolls);
+  if (target.leastWarpSize) giveUp('its lanes exchange values');
+  const shapes = shapesOfWarps(subject);
+  // A forward that saved values would be printed from the IR, which has no matrix instructions.
+  return {
+    ...raiseIn(subject, new LaunchOfWarps(new Graph(true), target.warpSize), shapes, unrolls),
+    witnesses: new Map(),
+  };
+}
+
+function raiseIn(subject: Subject, launch: Launch, likely: readonly BlockShape[], unrolls: boolean): RaisedKernel {
   const { kernel } = subject;
-  if (contains(kernel.body, ({ kind }) => kind === 'shuffle' || kind === 'vote')) giveUp('its lanes exchange values');
-  const launch = new Launch(new Graph(true));
   const { graph } = launch;
   const memories = new Map<unknown, Memory>();
   if (!contains(kernel.body, isShared)) {
@@ -58,7 +80,7 @@ export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
   const requirements = new Map<BlockShape, readonly Expr[]>();
   const obstacles: NotRaised[] = [];
   const readings: { shape: BlockShape; reading: Reading; readsUnwritten: boolean }[] = [];
-  for (const shape of shapesFor(subject).slice(0, MAX_SHAPES)) {
+  for (const shape of likely.slice(0, MAX_SHAPES)) {
     const tiles = new Tiles(shape, unrolls);
     graph.requirements.clear();
     const reading = attempt(() => readKernel(subject, launch, memories, { tiles }));

@@ -43,6 +43,7 @@ import {
   type Pointer,
   type State,
 } from './state';
+import { LaunchOfWarps, valueInLane } from './warps';
 
 const MAX_ZEROED_LEAVES = 64;
 
@@ -196,7 +197,11 @@ function readOp(state: State, op: Op, target: Target): readonly Datum[] {
       write(state, op, op.kind === 'accumulate');
       return [];
     case 'shuffle':
-      return [shuffle(state, op, target.warpSize)];
+      return [
+        state.launch instanceof LaunchOfWarps
+          ? valueInLane(state, state.launch, op)
+          : shuffle(state, op, target.warpSize),
+      ];
     case 'barrier':
       if (op.scope === 'grid') return giveUp('its blocks communicate', location);
       return unknownResults(state, op, 'the result of a vote');

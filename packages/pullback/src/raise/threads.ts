@@ -25,7 +25,7 @@ export const extent = (graph: Graph, variable: 'blockDim' | 'gridDim', dimension
 
 /** The axes of a launch. Without a grouping, the threads do not communicate. */
 export class Launch {
-  private readonly indices = new Map<string, Expr>();
+  protected readonly indices = new Map<string, Expr>();
   /** A thread's place in its group. */
   readonly lane: Axis | undefined;
   /** Which group along x it is in, where there can be several. */

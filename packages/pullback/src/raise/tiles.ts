@@ -36,7 +36,7 @@ const axesOf = (exprs: readonly Expr[]): Axis[] => [...new Set(exprs.flatMap(({ 
 export const isCarried = (expr: Expr): expr is Load => expr.kind === 'load' && expr.source.kind === 'scratch';
 
 /** What differs from thread to thread, though its axes do not say so. */
-const hidesThread = (exprs: readonly Expr[]) =>
+export const hidesThread = (exprs: readonly Expr[]): boolean =>
   reachable(exprs).some((each) => each.kind === 'placeholder' || isCarried(each));
 
 const MAX_NEIGHBOURS = 2;

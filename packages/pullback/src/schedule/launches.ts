@@ -5,6 +5,7 @@ import {
   UNSIGNED,
   VOID,
   clearMemory,
+  constant,
   derivativeType,
   either,
   greaterOf,
@@ -85,7 +86,7 @@ export class Host {
     );
   }
 
-  launch({ func, arguments: wanted }: DeviceKernel, { blocks, block }: Geometry): Operand {
+  launch({ func, arguments: wanted }: DeviceKernel, { blocks, block }: Geometry, bytes = 0): Operand {
     const { b, lowering, given } = this;
     const operands = wanted.map((each) =>
       'expr' in each ? lowering.value(each.expr) : b.convert(this.pointerOf(each.source), pointerTo(each.type)),
@@ -93,7 +94,7 @@ export class Host {
     const [grid, threads] = [[blocks], block].map((extents) =>
       extents.map((extent) => b.convert(extent, UNSIGNED)),
     ) as [Operand[], Operand[]];
-    return launch(b, func, { grid, block: threads, sharedBytes: zeroOf(UNSIGNED), stream: given.stream }, operands);
+    return launch(b, func, { grid, block: threads, sharedBytes: constant(UNSIGNED, bytes), stream: given.stream }, operands);
   }
 }
 
