@@ -15,6 +15,8 @@ export interface Draft {
 
 /** A kernel's body, with its launch and the lengths of the arrays that it may name. */
 export interface Operator {
+  /** What comes before the kernel. */
+  readonly preamble?: readonly string[];
   readonly lines: readonly string[];
   readonly grid: Extent;
   readonly block: Extent;

@@ -5,6 +5,7 @@ import { createDice } from '../tree';
 import { GATHER, IN_PLACE, NEAR_MISS, STORED_TWICE, block, choose, has, type Draft, type Operator } from './draft';
 import { elementwise } from './elementwise';
 import { nest } from './nests';
+import { fragments, product } from './products';
 import { rowwise } from './rows';
 import { stencil } from './stencils';
 import { tiled } from './tiles';
@@ -55,6 +56,8 @@ export function operatorFor(number: number, lanes = 32): Kernel {
     nest,
     nest,
     tiled,
+    fragments,
+    product,
   )(draft);
 
   const mentions = (name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(operator.lines.join('\n'));
@@ -71,6 +74,7 @@ export function operatorFor(number: number, lanes = 32): Kernel {
     ...reals.map(({ type, name }) => `${type.replace('*', restrict)} ${name}`),
   ];
   const lines = [
+    ...(operator.preamble ?? []),
     ...(mentions('Pack') ? [`struct alignas(16) Pack { ${stored} v[${draft.packWidth}]; };`] : []),
     ...block(`__global__ void kernel(${parameters.join(', ')})`, operator.lines),
   ];

@@ -38,10 +38,14 @@ export function runGathers(host: Host, backward: Backward, workspace: Operand, t
     if (!variant) return SUCCESS;
     const [x, y] = variant.block;
     const launch = () =>
-      host.launch(variant, {
-        blocks: lowering.value(variant.blocks, EXACT),
-        block: [lowering.value(x, EXACT), lowering.value(y, EXACT)],
-      }, variant.sharedBytes);
+      host.launch(
+        variant,
+        {
+          blocks: lowering.value(variant.blocks, EXACT),
+          block: [lowering.value(x, EXACT), lowering.value(y, EXACT)],
+        },
+        variant.sharedBytes,
+      );
     return either(
       b,
       lowering.value(variant.condition),

@@ -32,6 +32,7 @@ import { substitution } from '../expressions/rewrite';
 import { isAffine } from '../nests/strides';
 import { identityOf } from '../raise/reductions';
 import { countOf } from '../schedule/geometry';
+import { withInverseRoots } from './inverse-roots';
 import { chunksOf, lengthOfSum, variant, wideOrNot, type Parts, type Step, type Workshop } from './kernel';
 import type { GatherLowering } from './lowering';
 import { factorsOf, productOf } from './products';
@@ -120,13 +121,14 @@ export function sweep(shop: Workshop, sums: readonly PairSum[]): { step: Step; p
   const common = commonTo(members.flatMap(({ terms }) => terms.map(({ conditions }) => conditions))).filter(
     (each) => each.isArithmetic,
   );
-  const values = members.map(({ reducer, terms }) =>
+  const asWritten = members.map(({ reducer, terms }) =>
     combinedAll(
       reducer,
       first.value,
       terms.map((term) => termOf({ ...term, conditions: without(term.conditions, common) })),
     ),
   );
+  const values = asWritten.map(withInverseRoots(asWritten));
   const isOfPartner = (expr: Expr) =>
     sameType(expr.type, type) && variesAlong(expr, summed) && !expr.axes.has(lane) && !expr.hasReduction;
   const staged = reachable(values, (expr) => !isOfPartner(expr) && expr.kind !== 'reduce').filter(isOfPartner);

@@ -1,5 +1,17 @@
 // A product with operands of 16 bits, on the tensor cores. Its sums are floats, and an operand that is a float keeps its bits.
-import { BOOL, FLOAT, INT, UNSIGNED, at, constant, int, intrinsic, isFloat, lesserOf, sameType, sizeOf } from '@kerngrad/ir';
+import {
+  BOOL,
+  FLOAT,
+  INT,
+  UNSIGNED,
+  at,
+  constant,
+  intrinsic,
+  isFloat,
+  lesserOf,
+  sameType,
+  sizeOf,
+} from '@kerngrad/ir';
 import type { Operand, Type } from '@kerngrad/ir';
 import { all, atMost, masked, not, without } from '../expressions/conditions';
 import { variesAlong, type Axis, type Expr } from '../expressions/graph';
@@ -108,7 +120,8 @@ export function onTensorCores(
     );
     return { ...packed, alongSum, lines, tile, member, first: times(tile, TILE) };
   });
-  const [left, right] = [at(operands, 0), at(operands, 1)];
+  const left = at(operands, 0);
+  const right = at(operands, 1);
   const exists = all(graph, [left.exists, right.exists]);
   const done = shop.allocate(`${name}_done`, INT, integer(graph, 1));
   const grid = [right.tile, left.tile, chunk, ...batch];
@@ -119,7 +132,11 @@ export function onTensorCores(
     const hasCores = b.value(intrinsic('has_tensor_cores', []), BOOL);
     if (!isScaled) return { factor: constant(FLOAT, 1), suits: hasCores };
     const scale = b.value(intrinsic('scale_for_half', [at(operands, wide).largest(lowering)]), FLOAT, 'scale');
-    const weight = b.binary('mul', at(operands, 1 - wide).largest(lowering), b.convert(lowering.value(length, INT), FLOAT));
+    const weight = b.binary(
+      'mul',
+      at(operands, 1 - wide).largest(lowering),
+      b.convert(lowering.value(length, INT), FLOAT),
+    );
     const isExact = b.binary('le', weight, b.binary('mul', scale, constant(FLOAT, MAX_WEIGHT)));
     return { factor: b.binary('div', constant(FLOAT, 1), scale, 'factor'), suits: b.and(hasCores, isExact) };
   }
@@ -127,7 +144,11 @@ export function onTensorCores(
   function write(lowering: GatherLowering): void {
     const { b } = lowering;
     const { factor, suits } = unscaled(lowering);
-    const isFirst = b.binary('eq', b.binary('or', b.builtin('blockIdx', 'x'), b.builtin('threadIdx', 'x')), constant(UNSIGNED, 0));
+    const isFirst = b.binary(
+      'eq',
+      b.binary('or', b.builtin('blockIdx', 'x'), b.builtin('threadIdx', 'x')),
+      constant(UNSIGNED, 0),
+    );
     lowering.when(isFirst, () => b.store(lowering.address(done, INT, integer(graph, 0)), b.convert(suits, INT)));
     lowering.bindPosition(b.builtin('blockIdx', 'x'), grid);
     const inChunk = times(quotientRoundedUp(length, times(extentOf(chunk), DEPTH)), DEPTH);
@@ -151,7 +172,11 @@ export function onTensorCores(
     lowering.when(suits, () => b.add(intrinsic('multiply_tile', [...result, terms, factor, ...described], parameters)));
   }
 
-  const launch = { blocks: countOf(graph, grid), block: [integer(graph, THREADS), integer(graph, 1)], sharedBytes: SHARED_BYTES } as const;
+  const launch = {
+    blocks: countOf(graph, grid),
+    block: [integer(graph, THREADS), integer(graph, 1)],
+    sharedBytes: SHARED_BYTES,
+  } as const;
   const product = variant(shop, `${name}_tensor_product`, THREADS, launch, write);
   return {
     steps: [...left.steps, ...right.steps, [{ ...product, condition: exists }]],

@@ -94,7 +94,12 @@ export class Host {
     const [grid, threads] = [[blocks], block].map((extents) =>
       extents.map((extent) => b.convert(extent, UNSIGNED)),
     ) as [Operand[], Operand[]];
-    return launch(b, func, { grid, block: threads, sharedBytes: constant(UNSIGNED, bytes), stream: given.stream }, operands);
+    return launch(
+      b,
+      func,
+      { grid, block: threads, sharedBytes: constant(UNSIGNED, bytes), stream: given.stream },
+      operands,
+    );
   }
 }
 
