@@ -32,3 +32,24 @@ __global__ void select(int n, const float* filter, float* loop) {
   assert(n > 0);
   if (blockIdx.x == gridDim.x - 1) *loop = *filter * blockIdx.x;
 }
+
+__global__ void product(const float* x, const float* w, float* y) {
+  y[threadIdx.x] = x[threadIdx.x] * w[threadIdx.x];
+}
+
+__global__ void shifted(const float* x, const float* w, float* y) {
+  y[threadIdx.x] = x[threadIdx.x] * w[threadIdx.x + 1];
+}
+
+// With its shadow, the tile takes all that WebGPU gives a block by default.
+__global__ void tiled(const int* rounds, const float* x, float* y) {
+  __shared__ float tile[2048];
+  float product = 1.0f;
+  for (int k = 0; k < *rounds; k++) {
+    tile[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    product *= tile[1 - threadIdx.x];
+    __syncthreads();
+  }
+  y[threadIdx.x] = product;
+}

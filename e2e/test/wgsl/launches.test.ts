@@ -1,6 +1,6 @@
 import { RUNTIMES, launchKernel, withTempFolder } from '@kerngrad/check';
 import { loadTarget } from '@kerngrad/compiler';
-import { readBuffer } from '@kerngrad/webgpu';
+import { loadKernel, readBuffer } from '@kerngrad/webgpu';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { compile, device, floats, launcherOf, range } from './device';
@@ -71,6 +71,36 @@ describe.skipIf(!device)('on Dawn', () => {
     const loop = device.createBuffer({ size: 4, usage: 128 | 4 });
     await launch('select', { grid: 70_000, block: 1 }, { n: 1, filter: floats(2), loop });
     expect([...new Float32Array(await readBuffer(device, loop))]).toEqual([2 * 69_999]);
+  });
+
+  test('an elementwise kernel runs in place, and two inputs may be one array', async () => {
+    const x = floats(1, 2, 3);
+    const x_b = floats(1, 10, 100);
+    await launch('product_b', { grid: 1, block: 3 }, { x, x_b, w: x, w_b: x_b, y: x, y_b: x_b });
+    await launch('product', { grid: 1, block: 3 }, { x, w: x, y: x });
+    expect([...x_b, ...x]).toEqual([2, 40, 600, 1, 4, 9]);
+    await launch('shifted_b', { grid: 1, block: 2 }, { x, x_b: x_b.fill(0), w: x, w_b: x_b, y_b: floats(1, 10) });
+    expect([...x_b]).toEqual([4, 91, 40]);
+    await expect(launch('shifted', { grid: 1, block: 2 }, { x, w: x, y: x })).rejects.toThrow('and y to be distinct');
+  });
+
+  test('a trap leaves NaNs on the device, for a caller who never asks for the status', async () => {
+    const loop = device.createBuffer({ size: 4 * 20_000, usage: 128 | 4 });
+    const prepared = await (await loadKernel(device, output, 'select')).prepare(ONE, { n: 0, filter: floats(2), loop });
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    prepared.encode(pass);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    expect(new Set(new Float32Array(await readBuffer(device, loop)))).toEqual(new Set([NaN]));
+  });
+
+  test('a vote of the block takes no word beside tiles that fill the shared memory', async () => {
+    expect(output.code).toContain('workgroupUniformLoad(&tile[0])');
+    expect(output.manifest.kernels.find(({ name }) => name === 'tiled_b').staticSharedBytes).toBe(16 * 1024);
+    const args = { rounds: Int32Array.of(4), x: floats(3, 5), x_b: floats(0, 0), y_b: floats(1, 10) };
+    await launch('tiled_b', { grid: 1, block: 2 }, args);
+    expect([...args.x_b]).toEqual([10 * 4 * 3 ** 3, 4 * 5 ** 3]);
   });
 
   const shared = floats(1, 2);

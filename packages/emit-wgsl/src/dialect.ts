@@ -146,7 +146,7 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
 
   function statements(op: Op): Statement[] | undefined {
     if (op.kind === 'barrier')
-      return [...(ordersBuffers ? ['storageBarrier'] : []), 'workgroupBarrier'].map((name) =>
+      return [...(ordersBuffers && !op.isForSharedOnly ? ['storageBarrier'] : []), 'workgroupBarrier'].map((name) =>
         evaluate(perform(name, [])),
       );
     if (op.kind === 'accumulate' && op.sharing === 'atomic') return [evaluate(atomic(op, 'add'))];

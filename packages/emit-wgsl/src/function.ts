@@ -10,9 +10,9 @@ import {
 } from '@kerngrad/codegen';
 import type { Expr, Variable } from '@kerngrad/codegen';
 import { contains, countUses, lookup, nameOf, pointee, type Func, type Value } from '@kerngrad/ir';
-import { cleanUp, lowerOps, synchronizes } from '@kerngrad/portable';
+import { cleanUp, synchronizes } from '@kerngrad/portable';
 import { createDialect } from './dialect';
-import { hideZeros } from './hide-zeros';
+import { hideOperands } from './hide-operands';
 import { isLaneCall, lowerLanes, splitKeys } from './lanes';
 import { lowerPointers, type MemoryArray, type WithArrays } from './memory';
 import { narrowIntegers } from './narrow-integers';
@@ -22,19 +22,11 @@ import { typeText } from './text/types';
 import { createNames } from './text/words';
 import type { Declared, Unit } from './unit';
 
-/** A launch tests that no array which is written is passed twice. */
-const withoutAliasTests = (func: Func) =>
-  lowerOps(func, (_, op) =>
-    op.kind === 'intrinsic' && (op.name === 'require_distinct' || op.name === 'require_members_distinct')
-      ? []
-      : undefined,
-  );
-
 /** The function with no pointers, and with the arrays that it still uses. */
 export function prepare(source: Func, { hasFloatAtomics }: Unit, status?: Value): WithArrays {
-  const checked = cleanUp(withoutAliasTests(source));
+  const checked = cleanUp(source);
   refuseWhatWgslLacks(checked);
-  const lowered = lowerPointers(cleanUp(lowerLanes(hideZeros(checked))), { status, hasFloatAtomics });
+  const lowered = lowerPointers(cleanUp(lowerLanes(hideOperands(checked))), { status, hasFloatAtomics });
   const func = cleanUp(narrowIntegers(splitKeys(cleanUp(lowered.func))));
   const uses = countUses(func.body);
   const isUsed = ({ value, root }: MemoryArray) =>

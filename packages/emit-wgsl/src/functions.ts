@@ -1,6 +1,7 @@
 // Which function stands for each of the IR's primitives and intrinsics.
 import { BIT_CAST, isFloat, isSigned, operandOf, type Intrinsic, type Primitive } from '@kerngrad/ir';
 import { LOAD_UNIFORM } from '@kerngrad/portable';
+import { EXACT_FUNCTIONS } from './decisions';
 import { LANE_INTRINSICS } from './lanes';
 import { isInLibrary } from './library';
 import { isLong } from './narrow-integers';
@@ -31,11 +32,10 @@ export function functionFor(op: Primitive | Intrinsic): string | undefined {
     const suffix = isLong(first) ? `64${isSigned(operandOf(op).type) ? '' : 'u'}` : '';
     return name + suffix;
   }
-  if (TESTS.includes(name) || ON_BITS.includes(name)) return name.replace(/^_+/, '');
+  if ([...TESTS, ...ON_BITS, ...EXACT_FUNCTIONS].includes(name)) return name.replace(/^_+/, '');
   return OWN[name] ?? (isFloat(first.type) && isInLibrary(`${name}f`) ? `${name}f` : undefined);
 }
 
-/** What the back end deals with itself. The launch tests that arguments are distinct. */
+/** What the back end deals with itself. */
 export const isNative = (op: Primitive | Intrinsic): boolean =>
-  functionFor(op) !== undefined ||
-  [BIT_CAST, LOAD_UNIFORM, 'require_distinct', 'require_members_distinct', ...LANE_INTRINSICS].includes(op.name);
+  functionFor(op) !== undefined || [BIT_CAST, LOAD_UNIFORM, ...LANE_INTRINSICS].includes(op.name);

@@ -3,6 +3,7 @@ import type { Module } from '@kerngrad/ir';
 import type { PassOptions } from '@kerngrad/pipeline';
 import { legalize, rejectHostOptions } from '@kerngrad/portable';
 import { WITHOUT_SUBGROUPS, WITH_SUBGROUPS } from '@kerngrad/webgpu';
+import { withExactDecisions } from './decisions';
 import { printHelper } from './function';
 import { isNative } from './functions';
 import { printKernel } from './kernel';
@@ -19,7 +20,7 @@ const DIRECTIVES = ['enable subgroups;', 'diagnostic(off, subgroup_uniformity);'
 const onlyWithSubgroups = (text: string) => text.replace(/^/gm, `${WITH_SUBGROUPS} `).replace(/ +$/gm, '');
 
 function emitWgsl(module: Module, { sourceName }: Options, hasFloatAtomics: boolean) {
-  const legal = legalize(module, { target: WGSL, isNative });
+  const legal = withExactDecisions(legalize(module, { target: WGSL, isNative, sharedLimitStep: 16 * 1024 }));
   const unit = createUnit(legal, hasFloatAtomics);
   const helpers = legal.helpers.map((func) => printHelper(func, unit));
   const kernels = legal.kernels.map((kernel) => printKernel(kernel, module, unit));

@@ -4,6 +4,7 @@ import { at, contains, countUses, isBool, isFloat, leavesOf, pointee, resultOf, 
 import type { Module, ScalarName, Type, Value } from '@kerngrad/ir';
 import { commentFor, describeKernel, isDynamicShared, type LegalKernel } from '@kerngrad/portable';
 import { WITH_SUBGROUPS, type WgslArgument, type WgslKernel } from '@kerngrad/webgpu';
+import { needsOf } from './aliases';
 import { prepare, printLines } from './function';
 import { isLaneCall } from './lanes';
 import type { MemoryArray } from './memory';
@@ -62,6 +63,7 @@ function staticBytesOf({ root, value, cell }: MemoryArray): number {
 
 export function printKernel(kernel: LegalKernel, module: Module, unit: Unit) {
   const { func: source, status } = kernel;
+  const isNeeded = needsOf(kernel.unlowered);
   const prepared = prepare(source, unit, status);
   const entryPoint = unit.nameOf(source);
   const uses = countUses(prepared.func.body);
@@ -126,6 +128,7 @@ export function printKernel(kernel: LegalKernel, module: Module, unit: Unit) {
       ...(scalar && { scalar }),
       ...(array && binding !== undefined && { binding, access: array.isWritten ? 'read_write' : 'read' }),
       ...(offset !== undefined && { offset }),
+      ...(offset !== undefined && argument.kind === 'buffer' && !isNeeded(value) && { optional: true }),
     };
   }
 

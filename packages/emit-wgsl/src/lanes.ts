@@ -15,6 +15,7 @@ import {
   resultOf,
   sizeOf,
   toBits,
+  zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Intrinsic, IntrinsicName, Op, Operand, Type } from '@kerngrad/ir';
 import { lowerOps } from '@kerngrad/portable';
@@ -54,21 +55,30 @@ const sizeOfRing = (b: Builder, ring: Operand) => b.math('__popc', [ring], INT);
 /** Each lane adds some of the sums, so that their atomics overlap. */
 function addOverLanes(b: Builder, lanes: Operand, values: readonly Operand[], addressOf: (i: Operand) => Operand): [] {
   callLanes(b, 'require_together', [lanes], VOID);
-  const isEveryone = callLanes(b, 'are_all', [lanes], BOOL, 'is_everyone');
-  const sums = values.map((value) =>
-    callLanes(b, 'sum_over_lanes', [lanes, isEveryone, b.convert(value, FLOAT)], FLOAT, 'sum'),
-  );
+  const terms = values.map((value) => b.convert(value, FLOAT));
   const rank = callLanes(b, 'ring_rank', [lanes], INT);
-  function add(i: Operand): void {
-    const address = addressOf(i);
-    b.add({
-      kind: 'accumulate',
-      sharing: 'atomic',
-      operands: [address, b.convert(pick(b, i, sums), pointee(address))],
-    });
+  function addEach(sumOf: (i: Operand) => Operand): void {
+    function add(i: Operand): void {
+      const address = addressOf(i);
+      b.add({ kind: 'accumulate', sharing: 'atomic', operands: [address, b.convert(sumOf(i), pointee(address))] });
+    }
+    if (terms.length === 1) b.when(b.binary('eq', rank, int(0)), () => add(int(0)));
+    else b.range('which', rank, int(terms.length), sizeOfRing(b, lanes), add);
   }
-  if (values.length === 1) b.when(b.binary('eq', rank, int(0)), () => add(int(0)));
-  else b.range('which', rank, int(values.length), sizeOfRing(b, lanes), add);
+  function oneByOne(): void {
+    const isEveryone = callLanes(b, 'are_all', [lanes], BOOL, 'is_everyone');
+    const sums = terms.map((term) => callLanes(b, 'sum_over_lanes', [lanes, isEveryone, term], FLOAT, 'sum'));
+    addEach((i) => pick(b, i, sums));
+  }
+  function fourAtOnce(): void {
+    const sums = Array.from({ length: Math.ceil(terms.length / 4) }, (_, group) => {
+      const four = [0, 1, 2, 3].map((i) => terms[4 * group + i] ?? zeroOf(FLOAT));
+      return callLanes(b, 'sum_one_of_four', [lanes, ...four], FLOAT, 'sum');
+    });
+    addEach((i) => pick(b, b.binary('shr', i, int(2)), sums));
+  }
+  if (terms.length === 1) oneByOne();
+  else b.branch(callLanes(b, 'are_first_fours', [lanes], BOOL), b.block(fourAtOnce), b.block(oneByOne));
   return [];
 }
 

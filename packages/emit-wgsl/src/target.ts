@@ -11,6 +11,7 @@ export const WGSL: Target = {
   localBytes: 64 * 1024,
   widestAccessBytes: 0,
   emulatesWarps: true,
+  guardsPrimal: true,
   hasSubgroups: true,
   lacksDouble: true,
   // A shader cannot say how many registers it wants.

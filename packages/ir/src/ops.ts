@@ -208,6 +208,8 @@ export interface Barrier extends Shape<'barrier'> {
   readonly tileSize?: number;
   /** Added by a pass, and so not meant to meet any of the source's. */
   readonly isFence?: boolean;
+  /** Part of an emulated collective, and so it need order only shared memory. */
+  readonly isForSharedOnly?: boolean;
 }
 
 /** (mask, value, lane or delta, width) */

@@ -1,5 +1,5 @@
 // What the threads of a block share in order to stand in for warps, and for barriers that vote.
-import { INT, arrayOf, int, pointerTo, threadCount, threadRank } from '@kerngrad/ir';
+import { INT, arrayOf, constant, int, pointee, pointerTo, threadCount, threadRank, zeroOf } from '@kerngrad/ir';
 import type { Builder, Op, Operand, Target, Type, Value } from '@kerngrad/ir';
 
 /** (pointer): a barrier, a load of a shared number, and another barrier. Every thread gets the same value. */
@@ -10,8 +10,23 @@ export const isUniformLoad = (op: Op): boolean => op.kind === 'primitive' && op.
 /** Whether every thread of the block must reach it. */
 export const synchronizes = (op: Op): boolean => op.kind === 'barrier' || isUniformLoad(op);
 
+export const sharedBarrier = (b: Builder): Op => b.add({ kind: 'barrier', scope: 'block', isForSharedOnly: true });
+
+/** Gives the address of a number in one of the kernel's own shared arrays. */
+export type Lender = (b: Builder) => Operand;
+
+/** Whether the condition holds for any thread. It overwrites the flag. */
+function anyThrough(b: Builder, flag: Operand, condition: Operand, barrier: (b: Builder) => Op): Operand {
+  const type = pointee(flag);
+  b.store(flag, zeroOf(type));
+  barrier(b);
+  b.when(condition, () => b.store(flag, constant(type, 1)));
+  const found = b.value({ kind: 'primitive', name: LOAD_UNIFORM, effect: 'unknown', operands: [flag] }, type, 'found');
+  return b.binary('ne', found, zeroOf(type));
+}
+
 /** The values and the memory that a kernel's collectives use. Each is made when it is first asked for. */
-export function createBlock(start: Builder, target: Target) {
+export function createBlock(start: Builder, target: Target, lender: Lender | undefined) {
   const allocations: Op[] = [];
   const setUp: Op[] = [];
 
@@ -41,21 +56,25 @@ export function createBlock(start: Builder, target: Target) {
     /** An array with an element for each thread. */
     slots: (type: Type, name: string) => shared(arrayOf(type, target.maxBlockThreads), name),
 
-    any(b: Builder, condition: Operand): Operand {
-      b.store(flag(), int(0));
-      b.barrier();
-      b.when(condition, () => b.store(flag(), int(1)));
-      const found = b.value({ kind: 'primitive', name: LOAD_UNIFORM, effect: 'unknown', operands: [flag()] }, INT);
-      return b.binary('ne', found, int(0));
+    any(b: Builder, condition: Operand, barrier = sharedBarrier): Operand {
+      if (!lender) return anyThrough(b, flag(), condition, barrier);
+      const borrowed = lender(b);
+      sharedBarrier(b);
+      const kept = b.load(borrowed, 'kept');
+      sharedBarrier(b);
+      const holds = anyThrough(b, borrowed, condition, barrier);
+      b.store(borrowed, kept);
+      sharedBarrier(b);
+      return holds;
     },
 
     count(b: Builder, condition: Operand): Operand {
       b.store(counter(), int(0));
       b.barrier();
       b.when(condition, () => b.value({ kind: 'atomic', operation: 'add', operands: [counter(), int(1)] }, INT));
-      b.barrier();
+      sharedBarrier(b);
       const count = b.load(counter());
-      b.barrier();
+      sharedBarrier(b);
       return count;
     },
   };

@@ -3,6 +3,7 @@ import type { Func, Op, Target } from '@kerngrad/ir';
 import { createBlock } from './block';
 import { cleanUp } from './clean-up';
 import type { Language } from './language';
+import { lenderIn } from './lender';
 import { lowerTraps, withAssertsAsTraps, type Trapping } from './traps';
 import { makeFlowUniform } from './uniform-flow';
 import { lowerWarps, needsSlots } from './warps';
@@ -27,8 +28,9 @@ function limitBlock(func: Func, { maxBlockThreads }: Target): Func {
 }
 
 /** Leaves a kernel with no traps, and no collectives but block barriers and uniform loads, which all its threads reach. */
-export function lowerCollectives(kernel: Func, { target, isNative, skipsNoBarrier = false }: Language): Trapping {
-  const block = createBlock(createBuilder(kernel.location), target);
+export function lowerCollectives(kernel: Func, language: Language): Trapping {
+  const { target, isNative, skipsNoBarrier = false } = language;
+  const block = createBlock(createBuilder(kernel.location), target, lenderIn(kernel, language));
   const limited = contains(kernel.body, needsSlots) ? limitBlock(kernel, target) : kernel;
   const trapping = lowerTraps(withAssertsAsTraps(lowerWarps(limited, block, target, isNative)));
   const uniform = makeFlowUniform(cleanUp(startWith(trapping.func, block.setUp)), block, skipsNoBarrier);

@@ -6,4 +6,6 @@ export interface Language {
   readonly isNative: (op: Primitive | Intrinsic) => boolean;
   /** Not even a whole block may skip a barrier. */
   readonly skipsNoBarrier?: boolean;
+  /** Its devices limit a block's shared memory to some multiple of this. */
+  readonly sharedLimitStep?: number;
 }

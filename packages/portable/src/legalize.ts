@@ -1,4 +1,4 @@
-import type { Module } from '@kerngrad/ir';
+import { at, type Func, type Module } from '@kerngrad/ir';
 import { cleanUp } from './clean-up';
 import { lowerCollectives } from './collectives';
 import { lowerIntrinsics } from './intrinsics';
@@ -8,7 +8,10 @@ import { lowerMath } from './math';
 import type { Trapping } from './traps';
 
 /** Its last parameter is its status. */
-export interface LegalKernel extends Kernel, Trapping {}
+export interface LegalKernel extends Kernel, Trapping {
+  /** With the same parameters but for the status, and still with CUDA's features. */
+  readonly unlowered: Func;
+}
 
 export interface Legalized extends SelfContained {
   readonly kernels: readonly LegalKernel[];
@@ -17,11 +20,11 @@ export interface Legalized extends SelfContained {
 /** Turns a module in the `lowered` stage into kernels that a language without CUDA's features can print. */
 export function legalize(module: Module, language: Language): Legalized {
   const { target, isNative } = language;
-  const plain = mapBodies(selfContained(module), (func) =>
-    cleanUp(lowerMath(lowerIntrinsics(func, target, isNative), isNative)),
-  );
-  const kernels = plain.kernels.map((kernel) => ({
+  const contained = selfContained(module);
+  const plain = mapBodies(contained, (func) => cleanUp(lowerMath(lowerIntrinsics(func, target, isNative), isNative)));
+  const kernels = plain.kernels.map((kernel, i) => ({
     ...kernel,
+    unlowered: at(contained.kernels, i).func,
     ...lowerCollectives(kernel.func, language),
   }));
   return { kernels, helpers: withoutUnused({ ...plain, kernels }).helpers };

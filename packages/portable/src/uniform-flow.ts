@@ -34,6 +34,13 @@ function isSureToIterate(op: Op): boolean {
   return start?.kind === 'constant' && end.kind === 'constant' && start.value < end.value;
 }
 
+/** The one barrier that serves for those in a row from `start`. */
+function strongestFrom(ops: readonly Op[], start: number): Op {
+  const op = at(ops, start);
+  const isWeak = op.kind === 'barrier' && op.isForSharedOnly;
+  return isWeak && ops[start + 1]?.kind === 'barrier' ? strongestFrom(ops, start + 1) : op;
+}
+
 /** Which threads run some code. */
 interface Predicate {
   readonly on: Operand;
@@ -67,7 +74,8 @@ export function makeFlowUniform(func: Func, block: ThreadBlock, skipsNoBarrier: 
       b.location = op.location;
       if (op.kind === 'loop') visitLoop(op, predicate);
       else if (op.kind === 'if') visitBranch(op, predicate);
-      else if (op.kind !== 'barrier' || ops[i - 1]?.kind !== 'barrier') b.keep(op);
+      else if (op.kind !== 'barrier') b.keep(op);
+      else if (ops[i - 1]?.kind !== 'barrier') b.keep(strongestFrom(ops, i));
     });
     keepPredicated(b, predicate.on, pending, uses, replaced);
     return yields.map(use);

@@ -21,7 +21,7 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Barrier, Builder, Func, Intrinsic, Op, Operand, Shuffle, Target, Type, Vote } from '@kerngrad/ir';
-import type { ThreadBlock } from './block';
+import { sharedBarrier, type ThreadBlock } from './block';
 import { lowerOps } from './rewrite';
 
 const EXCHANGING = ['shuffle_b', 'shuffle_xor_b', 'shuffle_shift_b', 'add_over_block'];
@@ -62,12 +62,12 @@ export function lowerWarps(func: Func, block: ThreadBlock, target: Target, keeps
   /** Runs `use` while every thread's value can be read. */
   function exchange<T>(b: Builder, value: Operand, use: (read: (thread: Operand) => Operand) => T): T {
     offer(b, value);
-    b.barrier();
+    sharedBarrier(b);
     const result = use((thread) => {
       const held = b.load(b.element(slots(), thread));
       return sameType(value.type, slotType) ? held : fromBits(b, held, value.type);
     });
-    b.barrier();
+    sharedBarrier(b);
     return result;
   }
 
@@ -150,11 +150,11 @@ export function lowerWarps(func: Func, block: ThreadBlock, target: Target, keeps
       areMarksCleared = true;
     }
     b.store(own(), int(1));
-    b.barrier();
+    sharedBarrier(b);
     const lanes = lanesWhere(b, fullMask(target), (thread) =>
       b.binary('ne', b.load(b.element(marks(), thread)), int(0)),
     );
-    b.barrier();
+    sharedBarrier(b);
     b.store(own(), int(0));
     return lanes;
   }
@@ -206,7 +206,7 @@ export function lowerWarps(func: Func, block: ThreadBlock, target: Target, keeps
     }
     exchange(b, value, (read) => {
       b.when(b.binary('lt', rank(), int(warpSize)), () => offer(b, sum(read, threads(), warpSize)));
-      b.barrier();
+      sharedBarrier(b);
       b.when(b.binary('eq', rank(), int(0)), () => {
         const total = sum(read, b.math('min', [threads(), int(warpSize)], INT), 1);
         b.add({ kind: 'accumulate', sharing: 'atomic', operands: [address, b.convert(total, pointee(address))] });
@@ -263,7 +263,8 @@ export function lowerWarps(func: Func, block: ThreadBlock, target: Target, keeps
     if (!op.reduce) return (b.barrier(), []);
     const holds = b.binary('ne', operandOf(op), zeroOf(operandOf(op).type));
     if (op.reduce === 'count') return [block.count(b, holds)];
-    return [op.reduce === 'or' ? block.any(b, holds) : b.not(block.any(b, b.not(holds)))];
+    const any = (condition: Operand) => block.any(b, condition, b.barrier);
+    return [op.reduce === 'or' ? any(holds) : b.not(any(b.not(holds)))];
   }
 
   return lowerOps(func, (b, op) => {

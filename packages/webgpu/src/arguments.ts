@@ -1,5 +1,6 @@
 // Checks what a caller passes, and packs the scalars.
 import type { DataArgument } from '@kerngrad/codegen';
+import type { Merges } from './in-place';
 import { nameOf, type WgslArgument, type WgslKernel } from './manifest';
 
 /** A typed array is copied to the device, and back if the kernel writes it. A `GPUBuffer` stays there. */
@@ -59,15 +60,34 @@ function overlap(a: ArrayArgument, b: ArrayArgument): boolean {
   );
 }
 
-function checkDistinct({ name }: WgslKernel, arrays: readonly PassedArray[]): void {
+const startsLike = (a: ArrayArgument, b: ArrayArgument) =>
+  a === b || (ArrayBuffer.isView(a) && ArrayBuffer.isView(b) && a.buffer === b.buffer && a.byteOffset === b.byteOffset);
+
+const lengthOf = (array: ArrayArgument) => (ArrayBuffer.isView(array) ? array.byteLength : 0);
+
+/** One declaration can stand for two that are alike. Whether the results are then right, the kernel itself tests. */
+const canMerge = (a: PassedArray, b: PassedArray) =>
+  startsLike(a.array, b.array) &&
+  lengthOf(a.array) === lengthOf(b.array) &&
+  a.entry.role === b.entry.role &&
+  a.entry.type === b.entry.type;
+
+/** Where an array that is written is passed again, the first parameter that writes it stands for the others. */
+function mergesOf({ name }: WgslKernel, arrays: readonly PassedArray[]): Merges {
+  const merges = new Map<string, string>();
   for (const written of arrays.filter(({ entry }) => entry.access === 'read_write')) {
-    const other = arrays.find((each) => each !== written && each.entry.access && overlap(each.array, written.array));
-    if (other)
-      throw new Error(`${name} needs ${nameOf(other.entry)} and ${nameOf(written.entry)} to be distinct in WGSL`);
+    if (merges.has(written.entry.name)) continue;
+    for (const other of arrays.filter((each) => each !== written && each.entry.access)) {
+      if (!overlap(other.array, written.array)) continue;
+      if (!canMerge(other, written))
+        throw new Error(`${name} needs ${nameOf(other.entry)} and ${nameOf(written.entry)} to be distinct in WGSL`);
+      merges.set(other.entry.name, written.entry.name);
+    }
   }
+  return Object.fromEntries(merges);
 }
 
-/** Gives the bytes of the kernel's uniform, and the arrays that it uses. */
+/** Gives the bytes of the kernel's uniform, the arrays that it uses, and which of those are one. */
 export function readArguments(kernel: WgslKernel, given: Arguments, sharedBytes: number) {
   const data = kernel.arguments.filter((entry): entry is Data => 'variable' in entry);
   const names = data.filter(({ role }) => role !== 'shared-bytes').map(nameOf);
@@ -78,17 +98,14 @@ export function readArguments(kernel: WgslKernel, given: Arguments, sharedBytes:
   const arrays: PassedArray[] = [];
   for (const entry of data.filter(({ binding, offset }) => binding !== undefined || offset !== undefined)) {
     const value = entry.role === 'shared-bytes' ? sharedBytes : given[nameOf(entry)];
+    if (value === undefined && entry.optional) continue;
     if (value === undefined) throw new TypeError(`${kernel.name} needs ${nameOf(entry)}`);
     if (entry.kind === 'buffer') arrays.push({ entry, array: checkArray(entry, value) });
     else writeValue(scalars, entry, entry.offset ?? 0, value);
   }
-  checkDistinct(kernel, arrays);
-  const startsLike = (a: ArrayArgument, b: ArrayArgument) =>
-    a === b ||
-    (ArrayBuffer.isView(a) && ArrayBuffer.isView(b) && a.buffer === b.buffer && a.byteOffset === b.byteOffset);
   for (const { entry, array } of arrays) {
     const identity = array === null ? 0 : 1 + arrays.findIndex((each) => startsLike(each.array, array));
     if (entry.offset !== undefined) scalars.setInt32(entry.offset, identity, true);
   }
-  return { scalars: new Uint8Array(scalars.buffer), arrays };
+  return { scalars: new Uint8Array(scalars.buffer), arrays, merges: mergesOf(kernel, arrays) };
 }

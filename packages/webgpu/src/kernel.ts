@@ -1,7 +1,9 @@
 import type { KernelEntry } from '@kerngrad/codegen';
 import { readArguments, type Arguments } from './arguments';
 import { USAGE, checked, createBuffer, readBuffer } from './device';
+import { withMerges, type Merges } from './in-place';
 import { isWgsl, trapMessage, type WgslKernel } from './manifest';
+import { preparePoison } from './poison';
 import { copyBytesOf, dispatchesOf, dynamicBytesOf, launchUniform, tripleOf, type Shape, type Triple } from './shape';
 import { withSubgroups } from './subgroups';
 
@@ -13,7 +15,7 @@ export interface Output {
 
 /** A launch whose arguments are on the device. */
 export interface PreparedLaunch {
-  /** Records the dispatches. It may be called any number of times. */
+  /** Records the dispatches. It may be called any number of times. After a trap, each `GPUBuffer` that they write is all NaNs. */
   encode(pass: GPUComputePassEncoder): void;
   /** Call it after submitting. It throws the message of a trap, or else updates the typed arrays. */
   finish(): Promise<void>;
@@ -26,12 +28,17 @@ export interface Kernel {
   prepare(shape: Shape, args: Arguments): Promise<PreparedLaunch>;
 }
 
+interface Pipeline {
+  readonly group: GPUBindGroupLayout;
+  readonly pipeline: GPUComputePipeline;
+}
+
 const COMPUTE = 4;
 
 const lastShaders = new WeakMap<GPUDevice, { readonly code: string; readonly shader: Promise<GPUShaderModule> }>();
 
 /** The kernels of one output share a module. */
-function shaderOf(device: GPUDevice, { code }: Output): Promise<GPUShaderModule> {
+function shaderOf(device: GPUDevice, code: string): Promise<GPUShaderModule> {
   const last = lastShaders.get(device);
   if (last?.code === code) return last.shader;
   const shader = checked(device, 'the WGSL does not compile', () =>
@@ -41,17 +48,21 @@ function shaderOf(device: GPUDevice, { code }: Output): Promise<GPUShaderModule>
   return shader;
 }
 
-function layoutOf(device: GPUDevice, { name, arguments: all }: WgslKernel): GPUBindGroupLayout {
-  const arrays = all.flatMap(({ binding, access }) =>
-    binding === undefined
+function checkBufferCount(device: GPUDevice, { name, arguments: all }: WgslKernel): void {
+  const count = all.filter(({ binding }) => binding !== undefined).length;
+  const limit = device.limits.maxStorageBuffersPerShaderStage;
+  if (count > limit)
+    throw new Error(
+      `${name} needs ${count} buffers, and this device allows ${limit}; get the device from requestDevice, or pass fewer arrays or name fewer in --wrt`,
+    );
+}
+
+function layoutOf(device: GPUDevice, { arguments: all }: WgslKernel, merges: Merges): GPUBindGroupLayout {
+  const arrays = all.flatMap(({ name, binding, access }) =>
+    binding === undefined || Object.hasOwn(merges, name)
       ? []
       : { binding, type: access === 'read' ? ('read-only-storage' as const) : ('storage' as const) },
   );
-  const limit = device.limits.maxStorageBuffersPerShaderStage;
-  if (arrays.length > limit)
-    throw new Error(
-      `${name} needs ${arrays.length} buffers, and this device allows ${limit}; get the device from requestDevice, or pass fewer arrays or name fewer in --wrt`,
-    );
   const uniforms = [0, 1].map((binding) => ({ binding, type: 'uniform' as const }));
   const entries = [...uniforms, ...arrays].map(({ binding, type }) => ({
     binding,
@@ -69,21 +80,29 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
     throw new Error(
       `there is no WGSL kernel ${name}; the manifest has ${kernels.map((each) => each.name).join(', ') || 'none'}`,
     );
-  const module = await shaderOf(device, output);
-  const group = layoutOf(device, entry);
-  const layout = device.createPipelineLayout({ bindGroupLayouts: [group] });
-  const pipelines = new Map<string, Promise<GPUComputePipeline>>();
+  await shaderOf(device, output.code);
+  checkBufferCount(device, entry);
+  const pipelines = new Map<string, Promise<Pipeline>>();
+
+  const build = async (constants: Record<string, number>, merges: Merges): Promise<Pipeline> => {
+    const { entryPoint } = entry;
+    const isMerged = Object.keys(merges).length > 0;
+    const module = await shaderOf(device, isMerged ? withMerges(output.code, entryPoint, merges) : output.code);
+    return checked(device, `cannot launch ${name}`, () => {
+      const group = layoutOf(device, entry, merges);
+      const layout = device.createPipelineLayout({ bindGroupLayouts: [group] });
+      return { group, pipeline: device.createComputePipeline({ layout, compute: { module, entryPoint, constants } }) };
+    });
+  };
 
   /** The block and the size of shared memory are constants of a pipeline. */
-  const pipelineFor = ([block_x, block_y, block_z]: Triple, sharedBytes: number): Promise<GPUComputePipeline> => {
+  const pipelineFor = ([block_x, block_y, block_z]: Triple, sharedBytes: number, merges: Merges): Promise<Pipeline> => {
     const shared = output.code.includes('override dynamic_shared_bytes') && {
       dynamic_shared_bytes: copyBytesOf(sharedBytes),
     };
-    const compute = { module, entryPoint: entry.entryPoint, constants: { block_x, block_y, block_z, ...shared } };
-    const key = JSON.stringify(compute.constants);
-    const pipeline =
-      pipelines.get(key) ??
-      checked(device, `cannot launch ${name}`, () => device.createComputePipeline({ layout, compute }));
+    const constants = { block_x, block_y, block_z, ...shared };
+    const key = JSON.stringify([constants, merges]);
+    const pipeline = pipelines.get(key) ?? build(constants, merges);
     pipelines.set(key, pipeline);
     return pipeline;
   };
@@ -92,8 +111,8 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
     const { grid, block } = shape;
     const sharedBytes = dynamicBytesOf(entry, shape);
     const extents = tripleOf(grid, 'grid', 0);
-    const { scalars, arrays } = readArguments(entry, args, sharedBytes);
-    const pipeline = await pipelineFor(tripleOf(block, 'block', 1), sharedBytes);
+    const { scalars, arrays, merges } = readArguments(entry, args, sharedBytes);
+    const { group, pipeline } = await pipelineFor(tripleOf(block, 'block', 1), sharedBytes, merges);
     const own: GPUBuffer[] = [];
     const upload = (view: ArrayBufferView, usage: number) => {
       const buffer = createBuffer(device, bytesOf(view), usage);
@@ -101,11 +120,12 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
       return buffer;
     };
 
-    const { bound, status, dispatches } = await checked(device, `cannot launch ${name}`, () => {
-      const bound = arrays.flatMap(({ entry: { binding, access }, array }) => {
-        if (binding === undefined) return [];
+    const { bound, status, dispatches, poison } = await checked(device, `cannot launch ${name}`, () => {
+      const bound = arrays.flatMap(({ entry: { name, binding, access }, array }) => {
+        if (binding === undefined || Object.hasOwn(merges, name)) return [];
         const buffer = array && !ArrayBuffer.isView(array) ? array : upload(array ?? new Uint8Array(), USAGE.storage);
-        return { binding, buffer, result: access === 'read_write' && ArrayBuffer.isView(array) ? array : undefined };
+        const isWritten = access === 'read_write';
+        return { binding, buffer, isWritten, result: isWritten && ArrayBuffer.isView(array) ? array : undefined };
       });
       const status = entry.arguments.flatMap(({ kind, binding }) =>
         kind === 'status' && binding !== undefined ? { binding, buffer: upload(new Int32Array(1), USAGE.storage) } : [],
@@ -116,7 +136,8 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
         const entries = buffers.map(({ binding, buffer }) => ({ binding, resource: { buffer } }));
         return { count: dispatch.count, bindings: device.createBindGroup({ layout: group, entries }) };
       });
-      return { bound, status, dispatches };
+      const staying = bound.flatMap(({ buffer, isWritten }) => (isWritten && !own.includes(buffer) ? buffer : []));
+      return { bound, status, dispatches, poison: preparePoison(device, status[0]?.buffer, staying) };
     });
 
     return {
@@ -126,6 +147,7 @@ export async function loadKernel(device: GPUDevice, output: Output, name: string
           pass.setBindGroup(0, bindings);
           pass.dispatchWorkgroups(...count);
         }
+        poison?.(pass);
       },
       async finish() {
         try {

@@ -12,6 +12,8 @@ export type WgslArgument = ArgumentEntry & {
    * is 0 for null, and otherwise positive and equal only for the same buffer.
    */
   readonly offset?: number;
+  /** The kernel only tests that this buffer is no other argument, so null may stand for it. */
+  readonly optional?: boolean;
 };
 
 export interface WgslKernel extends KernelEntry {

@@ -26,8 +26,10 @@ const OP = {
   decorate: 71,
   equal: 170,
   notEqual: 171,
+  controlBarrier: 224,
 };
 const WORKGROUP = 4;
+const FUNCTION = 7;
 
 function specialize(
   code: string,
@@ -52,18 +54,17 @@ const is = (opcode: number) => (instruction: Uint32Array) => ((instruction[0] ??
 
 const bytesOf = ({ buffer, byteOffset, byteLength }: Uint32Array) => Buffer.from(buffer, byteOffset, byteLength);
 
+function idsNamed(instructions: readonly Uint32Array[], names: ReadonlySet<string | undefined>) {
+  const isNamed = (each: Uint32Array) => names.has(bytesOf(each.subarray(2)).toString().split('\0')[0]);
+  return new Set(instructions.filter(is(OP.name)).flatMap((each) => (isNamed(each) ? each[1] : [])));
+}
+
 /**
  * naga leaves each loop after 2^64 iterations, for the safety of browsers, and counting them keeps a driver from unrolling.
  * This makes the test false, and so the counter dead.
  */
 function withoutLoopBounds(instructions: readonly Uint32Array[]): Uint32Array[] {
-  const isCounter = (name: Uint32Array) => bytesOf(name.subarray(2)).toString().startsWith('loop_bound\0');
-  const counters = new Set(
-    instructions
-      .filter(is(OP.name))
-      .filter(isCounter)
-      .map(([, id]) => id),
-  );
+  const counters = idsNamed(instructions, new Set(['loop_bound']));
   const counts = new Set(instructions.filter(is(OP.load)).flatMap(([, , id, from]) => (counters.has(from) ? id : [])));
   return instructions.map((each) => {
     const [, type = 0, id = 0, zero = 0, count] = each;
@@ -73,14 +74,32 @@ function withoutLoopBounds(instructions: readonly Uint32Array[]): Uint32Array[] 
   });
 }
 
-/** naga has one thread clear all of a block's shared memory. No kernel relies on that, since CUDA does not do it. */
-function withoutClearing(instructions: readonly Uint32Array[]): Uint32Array[] {
-  const zeros = new Set(instructions.filter(is(OP.constantNull)).map(([, , id]) => id));
-  const shared = new Set(
-    instructions.filter(is(OP.variable)).flatMap(([, , id, space]) => (space === WORKGROUP ? id : [])),
-  );
-  return instructions.filter((each) => !(is(OP.store)(each) && shared.has(each[1]) && zeros.has(each[2])));
+/** The names that are only ever given to local arrays with no initial value. */
+function unsetArraysIn(code: string): Set<string | undefined> {
+  const namesIn = (pattern: RegExp) => [...code.matchAll(pattern)].map(([, name]) => name);
+  const set = new Set(namesIn(/\bvar (\w+)(?: =|: (?!array<))/g));
+  return new Set(namesIn(/\bvar (\w+): array</g).filter((name) => !set.has(name)));
 }
+
+/** WGSL clears a block's shared memory and each thread's arrays, tapes too. No kernel relies on that, since CUDA does not do it. */
+function withoutClearing(instructions: readonly Uint32Array[], code: string): Uint32Array[] {
+  const zeros = new Set(instructions.filter(is(OP.constantNull)).map(([, , id]) => id));
+  const unset = idsNamed(instructions, unsetArraysIn(code));
+  const variables = new Set(
+    instructions
+      .filter(is(OP.variable))
+      .flatMap(([, , id, space]) => (space === WORKGROUP || (space === FUNCTION && unset.has(id)) ? id : [])),
+  );
+  return instructions.flatMap((each) => {
+    if (is(OP.store)(each) && variables.has(each[1]) && zeros.has(each[2])) return [];
+    const isInitialized = is(OP.variable)(each) && variables.has(each[2]) && zeros.has(each[4]);
+    return isInitialized ? Uint32Array.of((4 << 16) | OP.variable, ...each.subarray(1, 4)) : each;
+  });
+}
+
+/** A barrier orders buffers among the threads that meet at it. naga's does so for the whole device, which empties the caches. */
+const withBarriersInBlock = (instructions: readonly Uint32Array[]): Uint32Array[] =>
+  instructions.map((each) => (is(OP.controlBarrier)(each) ? each.with(2, each[1] ?? 0) : each));
 
 /** Vulkan forbids a stride on the arrays in shared and local memory, and those are all that have a length. */
 function withoutStrides(instructions: readonly Uint32Array[]): Uint32Array[] {
@@ -107,6 +126,7 @@ export function toSpirv(code: string, specialization: Specialization): Uint8Arra
   const header = words.slice(0, HEADER_WORDS);
   // naga says 1.0 even where it uses subgroups.
   header[1] = VERSION_1_3;
-  const instructions = withoutStrides(withoutLoopBounds(withoutClearing(instructionsOf(words))));
+  const steps = [withoutClearing, withoutLoopBounds, withoutStrides, withBarriersInBlock];
+  const instructions = steps.reduce((sofar, step) => step(sofar, code), instructionsOf(words));
   return Buffer.concat([header, ...instructions].map(bytesOf));
 }

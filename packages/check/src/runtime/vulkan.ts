@@ -79,7 +79,9 @@ function layOut(kernel: WgslKernel, launch: KernelLaunch) {
   const buffers: KernelBuffer[] = [...launch.buffers];
   const add = (contents: Uint8Array) => buffers.push({ contents, wanted: false, refilled: false }) - 1;
   const contents = buffers.map((each) => each.contents);
-  const { scalars } = readArguments(kernel, argumentsOf(kernel, launch.arguments, contents), sharedBytes);
+  const { scalars, merges } = readArguments(kernel, argumentsOf(kernel, launch.arguments, contents), sharedBytes);
+  for (const pair of Object.entries(merges))
+    throw new Error(`${kernel.name} needs ${pair.join(' and ')} to be distinct in WGSL that is translated to SPIR-V`);
   const bindings = kernel.arguments.flatMap(({ binding }, i) => {
     const argument = at(launch.arguments, i);
     return binding === undefined || argument.kind !== 'buffer'

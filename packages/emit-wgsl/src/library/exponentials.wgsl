@@ -29,7 +29,8 @@ fn exp10f(x: f32) -> f32 {
 
 fn expm1f(x: f32) -> f32 {
   let tail = 1.0 / 120.0 + x * (1.0 / 720.0 + x * (1.0 / 5040.0 + x * (1.0 / 40320.0 + x * (1.0 / 362880.0))));
-  return select(expf(x) - 1.0, x + x * x * (0.5 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * tail))), abs(x) < 0.7);
+  let series = x + x * x * (0.5 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * tail)));
+  return copysignf(select(expf(x) - 1.0, series, abs(x) < 0.7), x);
 }
 
 // log(1 + x) for x from -0.3 to 0.42, by the series of 2 atanh(s). WGSL's own log has only an absolute bound there.
@@ -64,7 +65,7 @@ fn log10f(x: f32) -> f32 {
 }
 
 fn log1pf(x: f32) -> f32 {
-  return select(logf(1.0 + x), log_near_one(x), x > -0.3 && x < 0.42);
+  return copysignf(select(logf(1.0 + x), log_near_one(x), x > -0.3 && x < 0.42), x);
 }
 
 // x^y for x >= 0. The exponent of x times the upper half of y is exact, so the error does not grow with the result.

@@ -20,6 +20,14 @@ fn sum_over_lanes(lanes: u32, is_everyone: bool, value: f32) -> f32 {
   return value;
 }
 
+fn are_first_fours(lanes: u32) -> bool {
+  return false;
+}
+
+fn sum_one_of_four(lanes: u32, a: f32, b: f32, c: f32, d: f32) -> f32 {
+  return a;
+}
+
 fn ring_rank(ring: u32) -> i32 {
   return 0;
 }

@@ -77,7 +77,7 @@ fn gamma_of_magnitude(start: f32) -> f32 {
 
 fn tgammaf(x: f32) -> f32 {
   if (x >= 0.0) { return gamma_of_magnitude(x); }
-  return select(-3.1415927 / opaque(x * sinpif(x)) / gamma_of_magnitude(-x), not_a_number(), x == floor(x));
+  return select(opaque(3.1415927 / sinpif(x)) / opaque(-x * gamma_of_magnitude(-x)), not_a_number(), x == floor(x));
 }
 
 fn lgammaf(x: f32) -> f32 {

@@ -70,6 +70,23 @@ fn sum_over_lanes(lanes: u32, is_everyone: bool, value: f32) -> f32 {
   return sum;
 }
 
+// Whether the lanes are the first 4, 8, 16 or 32.
+fn are_first_fours(lanes: u32) -> bool {
+  return lanes == 0xffffffffu || lanes == 0xffffu || lanes == 0xffu || lanes == 0xfu;
+}
+
+// For such lanes. Each gets the sum of one term, in turn. It keeps one of each pair and hands the other over, which saves shuffles.
+fn sum_one_of_four(lanes: u32, a: f32, b: f32, c: f32, d: f32) -> f32 {
+  let is_odd = (own_lane & 1u) != 0u;
+  let is_upper = (own_lane & 2u) != 0u;
+  let lower = select(a, b, is_odd) + subgroupShuffleXor(select(b, a, is_odd), 1u);
+  let upper = select(c, d, is_odd) + subgroupShuffleXor(select(d, c, is_odd), 1u);
+  var sum = select(lower, upper, is_upper) + subgroupShuffleXor(select(upper, lower, is_upper), 2u);
+  sum += select(0.0, subgroupShuffleXor(sum, 4u), lanes > 0xfu);
+  sum += select(0.0, subgroupShuffleXor(sum, 8u), lanes > 0xffu);
+  return sum + select(0.0, subgroupShuffleXor(sum, 16u), lanes > 0xffffu);
+}
+
 fn ring_rank(ring: u32) -> i32 {
   return i32(countOneBits(ring & (own_bit() - 1u)));
 }

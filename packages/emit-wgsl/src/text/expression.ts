@@ -94,6 +94,8 @@ export function createExpressionPrinter(nameOf: (variable: Variable) => string) 
         const sides = operandsOf(expr).map(withoutIdleCast);
         const side = (each: Expr, i: number) =>
           each.kind === 'infix' && bindsInside(expr.operator, each.operator, i === 0) ? text(each) : unary(each);
+        // WGSL's != may be false for a NaN, as SPIR-V's ordered comparison is.
+        if (expr.operator === '!=' && isFloat(first(expr).type)) return `!(${sides.map(side).join(' == ')})`;
         return sides.map(side).join(` ${expr.operator} `);
       }
       case 'conditional':
