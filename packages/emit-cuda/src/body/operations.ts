@@ -163,14 +163,17 @@ export function createTranslator(expressionOf: ExpressionOf, scope: Scope) {
         return sameType(operandOf(op).type, type)
           ? expressionOf(operandOf(op))
           : convert(expressionOf(operandOf(op)), type);
-      case 'intrinsic':
+      case 'intrinsic': {
         unit.use(headerOf(op.name));
-        return call(
+        const result = call(
           scope.callable(functionOf(op.name) + templateArguments(op) + vendor.maskArgument(op, unit.module)),
           operands(),
           type,
           callEffectOf(op) !== 'none',
         );
+        // nvcc heeds this hint only in the function that branches.
+        return op.name === 'all_finite' ? call('__builtin_expect', [result, atom('true', type)], type) : result;
+      }
       case 'text':
         return atom(op.literal, { ...pointerTo(scalar('char')), readOnly: true });
       case 'builtin':

@@ -11,6 +11,7 @@ import {
   isProduct,
   isQuotient,
   isValue,
+  lookup,
   mapFunctions,
   mapOps,
   mapRegions,
@@ -26,6 +27,7 @@ import { carefulCopy } from './careful';
 import { derivedFromProducts } from './flow';
 import { withOrdinaryPartials } from './ordinary';
 import { createSplitter, usedBy, type Run } from './runs';
+import { witnessesOf } from './witnesses';
 
 /** So few products cost less than a test of their results, which also keeps nvcc from unrolling a loop. */
 const MAX_UNTESTED_PRODUCTS = 6;
@@ -107,7 +109,8 @@ function testProducts(module: Module, func: Func, added: Func[], target: Target)
       const { careful, addCall } = carefulCopy({ module, func, derived, outlives, target }, run, outputs, id);
       added.push(careful);
       b.location = careful.location;
-      const failed = b.not(b.value(intrinsic('all_finite', plain), BOOL));
+      const witnesses = witnessesOf(run, outputs).map((output) => lookup(renamed, output));
+      const failed = b.not(b.value(intrinsic('all_finite', witnesses), BOOL));
       const again = b.region(() => addCall(b));
       b.add({ kind: 'if', operands: [failed], regions: [again, { ops: [], yields: plain }], results: outputs });
     }
