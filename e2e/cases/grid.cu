@@ -64,7 +64,7 @@ __global__ void swapped(int n, int steps, const double* x, double* work, double*
 }
 
 // Each thread overwrites one element, so any number of steps fits in checkpoints.
-// case { of: ['y'], args: { n: 64, steps: 80 }, tapeBytes: 512, slow: true }
+// case { wrt: ['x'], of: ['y'], args: { n: 64, steps: 80 }, tapeBytes: 512, slow: true }
 __global__ void in_place(int n, int steps, const double* x, double* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   for (int step = 0; step < steps; step++) {

@@ -1,5 +1,6 @@
 // What the order of the threads decides. A pullback saves it, and an adjoint that stands alone is refused.
 #include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 #include <cuda/atomic>
 
 // defaults { grid: 2, block: 8, modes: ['pullback'], with: { modes: ['forward', 'pullback'] }, args: { x: '[16]' } }
@@ -73,12 +74,51 @@ __global__ void slots_in_a_loop(int n, const float* x, int* count, float* kept) 
 }
 
 // case { modes: ['forward'], with: {}, args: { done: '[1] 0', parts: '[2]', y: '[1]' } }
-// case { name: 'in reverse', refused: "another block has written to 'parts'" }
+// case { name: 'in reverse', modes: ['reverse'], with: {}, refused: "another block has written to 'parts'" }
+// case { name: 'pullback', args: { done: '[1] 0', parts: '[2]', y: '[1]' } }
 __global__ void last_block(const double* x, unsigned* done, volatile double* parts, double* y) {
   if (threadIdx.x != 0) return;
   parts[blockIdx.x] = sin(x[blockIdx.x]);
   __threadfence();
   if (atomicInc(done, gridDim.x) == gridDim.x - 1) *y = parts[0] * parts[1];
+}
+
+__device__ double sum_of_block(double own) {
+  __shared__ double total;
+  if (threadIdx.x == 0) total = 0;
+  __syncthreads();
+  atomicAdd(&total, own);
+  __syncthreads();
+  own = total;
+  __syncthreads();
+  return own;
+}
+
+// The whole of the last block adds up the sums, leaves the result in their place, and resets the counter.
+// case { grid: 4, block: 8, wrt: ['x'], args: { done: '[1] 0', x: '[32] 1', sums: '[4]' },
+//   seeds: { sums: '1, 0, 0, 0' }, gradient: { x: 'i < 24 ? 96 : 0' } }
+__global__ void last_block_sums(const double* x, unsigned* done, volatile double* sums) {
+  __shared__ bool is_last;
+  if (blockIdx.x == 3) return;
+  const double own = sum_of_block(x[8 * blockIdx.x + threadIdx.x] * x[8 * blockIdx.x + threadIdx.x]);
+  if (threadIdx.x == 0) {
+    sums[blockIdx.x] = own;
+    __threadfence();
+    is_last = atomicInc(done, 3) == 2;
+  }
+  __syncthreads();
+  if (!is_last) return;
+  const double total = sum_of_block(threadIdx.x < 3 ? sums[threadIdx.x] : 0);
+  if (threadIdx.x == 0) sums[0] = total * total, *done = 0;
+}
+
+// case { modes: ['forward', 'reverse'], with: {}, args: { y: '[1]' } }
+__global__ void coalesced_sum(const double* x, double* y) {
+  const double own = x[blockIdx.x * blockDim.x + threadIdx.x];
+  if (threadIdx.x % 3 == 1) return;
+  const auto group = cooperative_groups::coalesced_threads();
+  const double sum = cooperative_groups::reduce(group, sin(own), cooperative_groups::plus<double>());
+  if (group.thread_rank() == 0) atomicAdd(y, sum);
 }
 
 // case { modes: ['forward', 'reverse'], with: {}, args: { y: '[16]' } }

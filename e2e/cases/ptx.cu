@@ -1,6 +1,7 @@
 // Inline PTX, and asynchronous copies.
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
+#include <cuda/barrier>
 #include <cuda/pipeline>
 #include <cuda_fp16.h>
 #include <cuda_pipeline.h>
@@ -65,6 +66,15 @@ __global__ void hinted(int n, const float* x, float* y, float* total) {
   asm volatile("red.global.add.f32 [%0+%2], %1;" ::"l"(total - 1), "f"(v[0]), "n"(sizeof(float)));
 }
 
+// case { block: 2, args: { x: '3, -2', y: '[2]' }, gradient: { x: '-1, -1' } }
+__global__ void with_a_policy(const float* x, float* y) {
+  unsigned long long policy;
+  float size;
+  asm volatile("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+  asm volatile("ld.global.L2::cache_hint.f32 %0, [%1], %2;" : "=f"(size) : "l"(x + threadIdx.x), "l"(policy));
+  asm("copysign.f32 %0, %1, %2;" : "=f"(y[threadIdx.x]) : "f"(x[1 - threadIdx.x]), "f"(size));
+}
+
 // case { gradient: { x: '32-i' } }
 __global__ void scan(const float* x, float* y) {
   int lane;
@@ -122,6 +132,30 @@ __global__ void copied_by_groups(const double* x, double* y) {
   block.sync();
   y[threadIdx.x] = first[31 - threadIdx.x] * second[threadIdx.x ^ 1];
   pipe.consumer_release();
+}
+
+// case { args: { x: '[160]' } }
+__global__ void shared_stages(const double* x, double* y) {
+  __shared__ double stages[2][32], scales[32];
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  __shared__ cuda::barrier<cuda::thread_scope_block> landed;
+  auto block = cooperative_groups::this_thread_block();
+  if (block.thread_rank() == 0) init(&landed, block.size());
+  auto pipe = cuda::make_pipeline(block, &state);
+  cuda::memcpy_async(block, scales, x + 128, sizeof scales, landed);
+  double sum = 0;
+  for (int fetched = 0, used = 0; used < 4; used++) {
+    for (; fetched < 4 && fetched < used + 2; fetched++) {
+      pipe.producer_acquire();
+      cuda::memcpy_async(block, stages[fetched % 2], x + 32 * fetched, sizeof scales, pipe);
+      pipe.producer_commit();
+    }
+    pipe.consumer_wait();
+    sum += sin(stages[used % 2][31 - threadIdx.x]);
+    pipe.consumer_release();
+  }
+  landed.arrive_and_wait();
+  y[threadIdx.x] = sum * scales[threadIdx.x ^ 1];
 }
 
 __device__ unsigned shared_address(const void* pointer) { return static_cast<unsigned>(__cvta_generic_to_shared(pointer)); }

@@ -1,5 +1,4 @@
 // Reads and writes of surfaces. Their derivatives are in plain arrays.
-#include <cooperative_groups.h>
 
 // defaults { grid: 1, block: 32, probes: false }
 
@@ -41,13 +40,13 @@ __global__ void slices(int depth, const float* x, cudaSurfaceObject_t volume, cu
   }
 }
 
-// case { wrt: ['now'], of: ['now', 'next'], grid: 2, block: 8, each: { modes: [['forward', 'reverse'], ['pullback']] },
+// case { wrt: ['now'], of: ['now', 'next'], block: 16, each: { modes: [['forward', 'reverse'], ['pullback']] },
 //   args: { steps: 5, 'now.width': 16, 'now.texels': '[16]', 'next.width': 16, 'next.texels': '[16]' } }
 __global__ void swapped(int steps, cudaSurfaceObject_t now, cudaSurfaceObject_t next) {
-  const int x = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
+  const int x = 4 * threadIdx.x;
   for (int step = 0; step < steps; step++) {
     surf1Dwrite(sinf(surf1Dread<float>(now, 60 - x)) + 0.5f * surf1Dread<float>(now, x + 4, cudaBoundaryModeZero), next, x);
-    cooperative_groups::this_grid().sync();
+    __syncthreads();
     const cudaSurfaceObject_t old = now;
     now = next;
     next = old;

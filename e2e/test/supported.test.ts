@@ -205,9 +205,86 @@ const REFUSED: Readonly<Record<string, readonly Refusal[]>> = {
   'Launches from device code': [[/launching/, '__global__ void child(float*); @ «child<<<1, 1>>>(y);|»']],
 };
 
+const SURFACE = '__global__ void k(const float* x, float* y, cudaSurfaceObject_t s, const cudaSurfaceObject_t* all) {';
+const TICKET =
+  '__device__ unsigned done; @ y[1 + blockIdx.x] = *x; __threadfence(); if (atomicInc(&done, 1) == 1) *y = y[1] * y[2];';
+
+/** The refusals that have no row, each by the remedy that is followed. */
+const OTHERS: readonly Refusal[] = [
+  [/which surface/, `${SURFACE} surf1Dwrite(*x, «*all|s», 0); }`],
+  [/cube map/, `${SURFACE} «surfCubemapwrite|surf2DLayeredwrite»(*x, s, 0, 0, 1); }`],
+  [
+    /which texture|size and modes/,
+    '__global__ void k(const float* x, float* y, cudaTextureObject_t«*|» t) { *y = tex1D<float>(«*|»t, *x); }',
+  ],
+  [/another block/, TICKET, { modes: ['pullback'] }],
+  [/another block/, TICKET, FORWARD],
+  [/order of the threads/, '__device__ int n; @ y[atomicAdd(&n, 1)] = *x;', { modes: ['pullback'] }],
+  [/order of the threads/, '__device__ int n; @ for (int i = 0; i < 40; i++) y[atomicAdd(&n, 1)] = x[i];', FORWARD],
+  [/largest value/, 'atomicMax((int*)y, __float_as_int(*x));', { modes: ['pullback'] }],
+  [/another way/, 'atomicMax((int*)y, __float_as_int(*x)); «y[1] = *y;|»', FORWARD],
+  [/atomicExch/, '«atomicExch|atomicAdd»(y, *x);'],
+  [
+    /atomicAdd of vectors/,
+    'float2 v = {*x, *x}; «y[2] = 0 * atomicAdd((float2*)y, v).x;|atomicAdd(y, v.x); atomicAdd(y + 1, v.y);»',
+  ],
+  [
+    /producers/,
+    '__shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> s; cuda::make_pipeline(cooperative_groups::this_thread_block(), &s«, 1|»); *y = *x;',
+  ],
+  [
+    /partial warp/,
+    'typedef cub::BlockScan<float, «40|64»> Scan; __shared__ Scan::TempStorage s; Scan(s).InclusiveSum(*x, *y);',
+  ],
+  [
+    /fp8/,
+    '*y = «float(__nv_fp8_e4m3(*x))|*x + (float(__nv_fp8_e4m3(kerngrad::stop_gradient(*x))) - kerngrad::stop_gradient(*x))»;',
+  ],
+  [/bits of active/, '*y = *x * __uint_as_float(__float_as_uint(«|kerngrad::stop_gradient»(*x)) * 2654435761u >> 2);'],
+  [
+    /bits of active data are stored/,
+    'float v = *x; «*y = v; ((char*)y)[3] &= 0x7f;|*y = __uint_as_float(__float_as_uint(v) & 0x7fffffff);»',
+  ],
+  [/made from an integer/, '__device__ size_t at; @ *y = *(«(const float*)at|x + at / 4»);'],
+  [
+    /asm goto/,
+    '«asm goto("bra %l0;" :::: done); *y = *x; done:;|int skips; asm("mov.b32 %0, 1;" : "=r"(skips)); if (!skips) *y = *x;»',
+  ],
+  [/declared twice/, 'asm("{ .reg .f32 t; } { .reg .f32 «t|u»; }"); *y = *x;'],
+  [
+    /address of/,
+    '__device__ float wrapped(float v) { return sinf(v); } @ float (*f)(float) = «&sinf|&wrapped»; *y = f(*x);',
+  ],
+  [
+    /virtual functions, whose/,
+    'struct S { float a; __device__ virtual float f() const { return a; } }; __global__ void k(«S s|const float* x», float* y) { «|S s; s.a = *x;» *y = s.f(); }',
+  ],
+  [
+    /other than the first/,
+    'struct A { float a; }; struct B { float b; }; struct C : A«, B {}| { B part; }»; @ C c; B* p = &c«|.part»; p->b = *x; *y = p->b;',
+  ],
+  [/virtual base/, 'struct A { float a; }; struct B : «virtual|» A {}; @ B b; b.a = *x; *y = b.a;'],
+  [/two fields/, 'struct A { float a; }; struct B : A { float «a|b»; }; @ B b; b.a = *x; *y = b.a;'],
+  [
+    /variable template/,
+    '«template <class T> constexpr T one = 1; template <> constexpr float one<float> = 2;|template <class T> struct One { static constexpr T is = 1; }; template <> struct One<float> { static constexpr float is = 2; };» @ *y = *x * «one<float>|One<float>::is»;',
+  ],
+  [/literal/, '*y = *x * «2.0_m|float(2.0)»;'],
+  [/own initializer/, 'float v« = (|; »v = *x«, v)|»; *y = v;'],
+  [/declared as a function/, 'float2 v«()|»; *y = *x;'],
+  [/must be an array/, 'extern __shared__ float s«|[]»; *y = *x;'],
+  [/memset/, '«memset(y, 1, 8);|for (int i = 0; i < 2; i++) y[i] = 2.4e-38f;»'],
+  [/takes values/, '*y = «*kerngrad::stop_gradient(x)|kerngrad::stop_gradient(*x)» * *x;'],
+  [
+    /larger than 4/,
+    '«*y = Eigen::Matrix<float, 5, 5>(x).determinant();|*y = 1; for (int i = 0; i < 5; i++) *y *= x[6 * i];»',
+  ],
+];
+
 function kernelOf(source: string, side: '$1' | '$2') {
   const parts = source.replace(/«([^|]*)\|([^»]*)»/g, side).split(' @ ');
-  const body = parts.pop();
+  const body = parts.pop() ?? '';
+  if (body.includes('__global__ void k(')) return { path: 'k.cu', text: body };
   return { path: 'k.cu', text: `${parts.join()}\n__global__ void k(const float* x, float* y) {\n${body}\n}\n` };
 }
 
@@ -234,25 +311,28 @@ describe('the table of constructs', () => {
     ).toEqual([]);
   });
 
-  it.each(Object.entries(REFUSED))('refuses %s with a place and a remedy that works', (_, refusals) => {
-    for (const [message, body, options] of refusals) {
-      const diagnostic = {
-        message: expect.stringMatching(message),
-        location: expect.objectContaining({ file: 'k.cu' }),
-        remedy: expect.stringMatching(/\w/),
-      };
-      let error: unknown;
-      try {
-        differentiate(kernelOf(body, '$1'), { kernels: ['k'] });
-      } catch (thrown) {
-        error = thrown;
+  it.each([...Object.entries(REFUSED), ...OTHERS.map((each) => [each[0].source, [each]] as const)])(
+    'refuses %s with a place and a remedy that works',
+    (_, refusals) => {
+      for (const [message, body, options] of refusals) {
+        const diagnostic = {
+          message: expect.stringMatching(message),
+          location: expect.objectContaining({ file: 'k.cu' }),
+          remedy: expect.stringMatching(/\w/),
+        };
+        let error: unknown;
+        try {
+          differentiate(kernelOf(body, '$1'), { kernels: ['k'] });
+        } catch (thrown) {
+          error = thrown;
+        }
+        expect(error, body).toBeInstanceOf(CompileError);
+        expect(error, body).toMatchObject({
+          failure: 'unsupported',
+          diagnostics: expect.arrayContaining([expect.objectContaining(diagnostic)]),
+        });
+        expect(() => differentiate(kernelOf(body, '$2'), { kernels: ['k'], ...options }), body).not.toThrow();
       }
-      expect(error, body).toBeInstanceOf(CompileError);
-      expect(error, body).toMatchObject({
-        failure: 'unsupported',
-        diagnostics: expect.arrayContaining([expect.objectContaining(diagnostic)]),
-      });
-      expect(() => differentiate(kernelOf(body, '$2'), { kernels: ['k'], ...options }), body).not.toThrow();
-    }
-  });
+    },
+  );
 });

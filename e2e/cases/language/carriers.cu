@@ -94,3 +94,30 @@ __global__ void untyped_list(int n, TensorList list, double* y) {
   THREAD(i);
   y[i] = ((double*)list.at[0])[i] * sin(((double*)list.at[i % 2])[n - 1 - i]);
 }
+
+// Counts lie beside the floats, and later take their place.
+// case { grid: 1, block: 4, sharedBytes: 32, args: { x: '[4]', y: '[4]' }, gradient: { x: '1/3, 2, 3, 4/3' } }
+__global__ void integers_beside_floats(const float* x, float* y) {
+  extern __shared__ float values[];
+  int* counts = (int*)(values + blockDim.x);
+  const int t = threadIdx.x;
+  values[t] = x[t];
+  counts[t] = 1;
+  __syncthreads();
+  atomicAdd(&counts[t % 2 * 3], 1);
+  __syncthreads();
+  const float mean = values[3 - t] / counts[3 - t];
+  __syncthreads();
+  ((int*)values)[t] = t + 1;
+  __syncthreads();
+  y[t] = mean * ((int*)values)[t ^ 3];
+}
+
+// case { refused: 'the bits of an active value are used as a number' }
+__global__ void bits_beside_an_integer(const float* x, float* y) {
+  __shared__ float values[32];
+  values[threadIdx.x] = x[threadIdx.x];
+  if (threadIdx.x == 0) ((int*)values)[0] = 0;
+  __syncthreads();
+  y[threadIdx.x] = 1e-7f * ((int*)values)[threadIdx.x ^ 2];
+}

@@ -56,3 +56,22 @@ __global__ void in_nested_unnamed_namespace(int n, const double* x, double* y) {
   if (i < n) y[i] = cube(x[i]) * cube(i);
 }
 } }
+
+struct Scaling {
+  __device__ virtual double of(double v) const { return v; }
+};
+struct Doubling final : Scaling {
+  double override;
+  __device__ auto of(double final) const noexcept -> double final override { return override * final; }
+};
+
+// `override` and `final` are names wherever they are no specifiers.
+// case { grid: 1, block: 2, args: { x: '3, -1', y: '[2]' }, gradient: { x: '6, 1' } }
+__global__ void contextual_words(const double* x, double* y) {
+  double final{x[threadIdx.x]}, override = 1;
+  Doubling doubling;
+  if (final > 0) override = 0;
+  doubling.override = final;
+  const Scaling& scaling = doubling;
+  y[threadIdx.x] = override ? final : scaling.of(final);
+}

@@ -16,10 +16,15 @@ import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 
 export const isOfFloat = ({ pointer }: Access): boolean => isFloat(pointee(pointer));
 
-/** Whether a load finds integers that were stored as such, and they never become floats by their bits. `all` are its array's accesses. */
+/** Whether a load or an atomic finds integers that were stored as such, and they never become floats by their bits. `all` are its array's accesses. */
 export function readsOwnIntegers(module: Module, func: Func, read: Access, all: readonly Access[]): boolean {
   const isOfInteger = ({ op, pointer }: Access) => op.kind !== 'call' && isInteger(pointee(pointer));
-  if (read.op.kind !== 'load' || !isOfInteger(read) || !all.some(({ place }) => place.reach === 'punned')) return false;
+  if (
+    (read.op.kind !== 'load' && read.op.kind !== 'atomic') ||
+    !isOfInteger(read) ||
+    !all.some(({ place }) => place.reach === 'punned')
+  )
+    return false;
   const { indexOf, fixedPart } = indicesIn(module, func);
   const startOf = ({ op }: Access) => lookup(positionsIn(func), op).start;
   const baseOf = ({ pointer }: Access) => fixedPart(indexOf(pointer));
@@ -30,18 +35,18 @@ export function readsOwnIntegers(module: Module, func: Func, read: Access, all: 
   const floats = all.filter(isOfFloat);
   if (stores.length === 0 || floats.length === 0) return false;
 
-  const isNear = (store: Access) => baseOf(store).distanceFrom(baseOf(read)) !== undefined;
-  const isBeside = (store: Access) =>
-    isNear(store) && !floats.some((float) => [store, read].some((each) => baseOf(float).equals(baseOf(each))));
+  function gapTo(other: Access): number {
+    const bytes = baseOf(other).distanceFrom(baseOf(read));
+    return bytes === undefined ? Infinity : Math.abs(Number(bytes));
+  }
+  const isBeside = (store: Access) => floats.every((float) => gapTo(store) < gapTo(float));
   const loops = loopsAround(func, read.op);
   const isLaterFloat = (store: Access, float: Access) =>
     float.writes &&
     startOf(float) > startOf(store) &&
     (startOf(float) < startOf(read) || loopsAround(func, float.op).some((loop) => loops.includes(loop)));
   const isAfter = (store: Access) =>
-    baseOf(store).equals(baseOf(read)) &&
-    dominates(func, store.op, read.op) &&
-    !floats.some((float) => isLaterFloat(store, float));
+    gapTo(store) === 0 && dominates(func, store.op, read.op) && !floats.some((float) => isLaterFloat(store, float));
   const isCarved = stores.some(isBeside);
   if (!isCarved && !stores.some(isAfter)) return false;
 

@@ -1,4 +1,11 @@
-import { blockUniformity, isBlockBarrier, keepInLockstep, keepPredicated, widestScopeIn } from '@kerngrad/analysis';
+import {
+  blockUniformity,
+  isBlockBarrier,
+  isGridBarrier,
+  keepInLockstep,
+  keepPredicated,
+  widestScopeIn,
+} from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -22,7 +29,7 @@ import {
 } from '@kerngrad/ir';
 import type { Barrier, Func, Loop, Module, Op, Operand, Region, Substitution } from '@kerngrad/ir';
 import { barriersToWatch } from './missed-barriers';
-import { trapIfMissed } from './check-convergence';
+import { isFence, trapIfMissed } from './check-convergence';
 
 /**
  * Makes every thread of the block reach every barrier. A thread that returns early still has a reverse sweep to do,
@@ -100,7 +107,12 @@ export function convergeBlock(module: Module, func: Func): Func {
 
   function visitBranch(op: Op, on: Operand): void {
     const condition = use(operandOf(op));
-    if (isConstant(on, true) && isUniform(operandOf(op))) {
+    // Blocks that take the other branch know nothing of a fence for the grid, and must still come to it.
+    if (
+      isConstant(on, true) &&
+      isUniform(operandOf(op)) &&
+      !contains(op, (each) => isGridBarrier(each) && isFence(each))
+    ) {
       return b.keep({
         ...op,
         operands: [condition],

@@ -8,7 +8,7 @@ import { convergeWarp } from './converge-warp';
 import { settleExtrema } from './extrema';
 import { checkGridBarriers } from './grid';
 import { joinBranches } from './join-branches';
-import { refuseHandOver, replayOrder } from './recorded-order';
+import { orderHandOver, replayOrder } from './recorded-order';
 import { fenceVolatileStores } from './volatile';
 
 const barrierCount = ({ body }: Func) => allOps(body).filter(({ kind }) => kind === 'barrier').length;
@@ -33,8 +33,8 @@ export function convergeAdjoint(module: Module, func: Func, target: Target): Fun
       'Order the threads with __syncthreads or separate launches, sum with atomicAdd, or use --mode forward.',
     );
   }
-  refuseHandOver(module, func);
-  return withBarriers(module, replayOrder(module, separateCarvedArrays(module, func)), target, true).converge();
+  const ordered = orderHandOver(module, func, target);
+  return withBarriers(module, replayOrder(module, separateCarvedArrays(module, ordered)), target, true).converge();
 }
 
 /** A tangent has the primal's own collectives, unless barriers or guards are added to it here, or stand for a tile's. */

@@ -2,6 +2,7 @@
 import { dependents, enclosing, isGridBarrier } from '@kerngrad/analysis';
 import { allOps, contains, functionById, refuse } from '@kerngrad/ir';
 import type { Func, Module, Op, Target } from '@kerngrad/ir';
+import { isFence } from './check-convergence';
 import { conditionsOf, mayComeTo } from './missed-barriers';
 
 const readsBlockIndex = (module: Module, op: Op): boolean =>
@@ -11,7 +12,7 @@ const readsBlockIndex = (module: Module, op: Op): boolean =>
 
 /** Refuses where blocks may meet at different barriers of the grid, which no block could notice as it runs. */
 export function checkGridBarriers(module: Module, func: Func, target: Target): void {
-  const barriers = allOps(func.body).filter(isGridBarrier);
+  const barriers = allOps(func.body).filter((op) => isGridBarrier(op) && !isFence(op));
   const [first] = barriers;
   if (!first) return;
   if (!target.hasGridBarrier) {

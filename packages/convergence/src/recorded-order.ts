@@ -18,6 +18,7 @@ import {
   contains,
   createBuilder,
   isInteger,
+  makeOp,
   mapOps,
   newValue,
   operandOf,
@@ -27,7 +28,7 @@ import {
   shownName,
   valueParameter,
 } from '@kerngrad/ir';
-import type { Atomic, AtomicOperation, Func, Module, Op } from '@kerngrad/ir';
+import type { Atomic, AtomicOperation, Func, Module, Op, Target } from '@kerngrad/ir';
 
 /** What they leave behind is the same in any order. */
 const COMMUTING: readonly AtomicOperation[] = [
@@ -42,8 +43,11 @@ const COMMUTING: readonly AtomicOperation[] = [
   'decrement',
 ];
 
-/** Stops where blocks pass data to each other, as when the last one to finish adds up the others' sums. */
-export function refuseHandOver(module: Module, func: Func): void {
+/**
+ * Blocks may pass data to each other, as when the last one to take a ticket adds up the others' sums. A pullback knows
+ * the tickets, and its adjoint has all blocks meet before they take them. Any other adjoint is refused.
+ */
+export function orderHandOver(module: Module, func: Func, target: Target): Func {
   const memory = memoryOf(module, func);
   const outside = memory.accessesIn(func.body).filter(({ place }) => isExternal(place));
   const races = new Set(racesIn(func));
@@ -54,11 +58,19 @@ export function refuseHandOver(module: Module, func: Func): void {
     loads.some(({ pointer }) => isVolatile(pointer)),
   ];
   const [load] = loads;
-  if (!load || signs.filter(Boolean).length < 2) return;
+  if (!load || signs.filter(Boolean).length < 2) return func;
+  const tickets = new Set(outside.flatMap(({ op }) => (races.has(op) ? op : [])));
+  const isRecorded = (op: Op) => isInteger(resultOf(op).type) && loopsAround(func, op).length === 0;
+  const canOrder =
+    func.kind === 'kernel' && target.hasGridBarrier && tickets.size > 0 && [...tickets].every(isRecorded);
+  if (canOrder && func.companion?.purpose === 'pullback') {
+    const fence = ({ location }: Op) => makeOp({ kind: 'barrier', scope: 'grid', isFence: true }, location);
+    return { ...func, body: mapOps(func.body, (op) => (tickets.has(op) ? [fence(op), op] : op)) };
+  }
   refuse(
     load.op.location,
     `this may read what another block has written to '${load.place.root.name}', and an adjoint cannot run blocks in the reverse of their order`,
-    'Move what the last block does into a second kernel, or use --mode forward.',
+    `${canOrder ? 'Use --mode pullback, move' : 'Move'} what the last block does into a second kernel, or use --mode forward.`,
   );
 }
 

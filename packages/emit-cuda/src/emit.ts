@@ -117,7 +117,8 @@ function headersFor(code: string, vendor: Vendor): string[] {
   const includes = Object.entries({ 'f?printf': 'stdio.h', memcpy: 'string.h' })
     .filter(([name]) => new RegExp(`\\b${name}\\(`).test(code))
     .map(([, header]) => `#include <${header}>`);
-  return includes.length ? [['#ifndef __CUDACC_RTC__', ...includes, '#endif'].join('\n')] : [];
+  const groups = code.includes('cooperative_groups::this_grid') ? ['#include <cooperative_groups.h>'] : [];
+  return [...(includes.length ? [['#ifndef __CUDACC_RTC__', ...includes, '#endif'].join('\n')] : []), ...groups];
 }
 
 /** Prints the public companions of a module, with everything that they need and the source does not provide. */

@@ -120,7 +120,7 @@ export const CPU_HEADERS: Readonly<Record<string, string>> = {
   ),
   'kerngrad_complex.h': kerngradComplex,
   'cuda/atomic': cudaAtomic,
-  'cuda/pipeline': cudaPipeline,
+  ...aliased('cuda/pipeline', cudaPipeline, 'cuda/barrier'),
   'kerngrad_ptx.h': kerngradPtx,
   'kerngrad_maximum.h': kerngradMaximum,
   ...PORTABLE_HEADERS,

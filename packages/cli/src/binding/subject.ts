@@ -3,7 +3,7 @@ import { declareCompanions } from '@kerngrad/activity';
 import { assemblePipeline, backendOf, passOptions, type DifferentiateOptions } from '@kerngrad/compiler';
 import { CUDA } from '@kerngrad/emit-cuda';
 import type { SourceFile } from '@kerngrad/frontend';
-import { functionById, usageError, type Func, type Module } from '@kerngrad/ir';
+import { functionById, isSurface, usageError, type Func, type Module } from '@kerngrad/ir';
 import { runPipeline, withEntries } from '@kerngrad/pipeline';
 import { globalsReadBy, type GlobalUse } from './globals';
 
@@ -29,6 +29,8 @@ export function subjectOf(source: SourceFile, options: DifferentiateOptions): Su
   const instances = kernels.map(({ id }) => id);
   if (new Set(instances.map((id) => id.replace(/<.*/, ''))).size > 1 || (kernels.length > 1 && !first.template))
     refuseSeveral(instances);
+  const surface = first.params.find(({ value: { type } }) => type.kind === 'pointer' && isSurface(type.to));
+  if (surface) usageError(`a binding cannot pass the surface '${surface.name}'`, 'keep its texels in a tensor');
 
   const context = {
     options: passOptions({ ...options, modes: ['forward'], order: 1 }),

@@ -144,9 +144,9 @@ const others: Intrinsics = [
   ...refused('__kerngrad_partial_scan', 'a scan over a partial warp', 'Use a multiple of 32 threads.'),
   ...refused('__kerngrad_narrow_neighbour', 'nextafter of 16-bit floats', 'Step the bits of passive data instead.'),
   ...refused(
-    '__kerngrad_shared_pipeline',
-    'a pipeline that threads share',
-    'Use cuda::make_pipeline() with no arguments, and __syncthreads() after each consumer_wait().',
+    '__kerngrad_partitioned_pipeline',
+    'a pipeline whose producers are not its consumers',
+    'Let every thread both fill and use the stages, and give make_pipeline only the block and the state.',
   ),
   ...refused(
     '__kerngrad_other_fragment',

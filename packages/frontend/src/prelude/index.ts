@@ -50,7 +50,7 @@ const LIBRARIES: readonly Library[] = [
   { trigger: /^cuda::(atomic|thread_scope|memory_order)|^memory_order/, headers: ['cuda/atomic'], source: atomic },
   { trigger: /^__cvta_(generic_to_shared|shared_to_generic)$/, source: sharedAddresses },
   { trigger: /^__pipeline_/, headers: ['cuda_pipeline.h'], source: asyncCopies },
-  { trigger: /^cuda::(make_)?pipeline/, headers: ['cuda/pipeline'], source: pipeline },
+  { trigger: /^cuda::((make_)?pipeline|barrier)/, headers: ['cuda/barrier', 'cuda/pipeline'], source: pipeline },
   {
     trigger: ['memcpy_async'],
     headers: ['cooperative_groups/memcpy_async.h'],

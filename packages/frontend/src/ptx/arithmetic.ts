@@ -81,6 +81,14 @@ const onFloats: Lowering = (instruction, { b, readNumbers, writeNumbers }) => {
   return true;
 };
 
+/** The sign comes first, unlike in C. */
+const copySign: Lowering = ({ opcode, types, operands: [to = '', sign = '', size = ''] }, { b, read, write }) => {
+  if (opcode !== 'copysign') return false;
+  const type = typeNamed(at(types, 0));
+  write(to, b.math('copysign', [read(size, type), read(sign, type)], type));
+  return true;
+};
+
 const INTEGER_OPERATORS: Readonly<Record<string, BinaryOperator>> = {
   add: 'add',
   sub: 'sub',
@@ -246,4 +254,4 @@ const convert: Lowering = (instruction, { b, read, write, writeNumbers }) => {
   return true;
 };
 
-export const ARITHMETIC: readonly Lowering[] = [onFloats, onIntegers, permute, compare, move, convert];
+export const ARITHMETIC: readonly Lowering[] = [copySign, onFloats, onIntegers, permute, compare, move, convert];

@@ -1,5 +1,17 @@
 // Inline PTX becomes the operations that its instructions stand for.
-import { BOOL, FENCE, at, invalid, isBool, isInteger, refuse, sizeOf, unsignedOf, type Operand } from '@kerngrad/ir';
+import {
+  BOOL,
+  FENCE,
+  at,
+  invalid,
+  isBool,
+  isInteger,
+  refuse,
+  sizeOf,
+  unsignedOf,
+  zeroOf,
+  type Operand,
+} from '@kerngrad/ir';
 import { constantValue } from '../lower/constants';
 import type { Context } from '../lower/context';
 import { operandValue } from '../lower/conversions';
@@ -15,7 +27,7 @@ import { WARPS } from './warps';
 
 /** These compute one register from others, and do nothing else. */
 const PURE =
-  /^(abs|add|and|bfe|bfi|bfind|bmsk|brev|clz|cnot|copysign|cos|cvt|div|dp[24]a|ex2|fma|fns|lg2|lop3|mad|mad24|max|min|mul|mul24|neg|not|or|popc|prmt|rcp|rem|rsqrt|sad|set|shf|shl|shr|sin|slct|sqrt|sub|szext|tanh|v(add|sub|absdiff|min|max|shl|shr|mad|set|avrg)[24]?|xor)$/;
+  /^(abs|add|and|bfe|bfi|bfind|bmsk|brev|clz|cnot|cos|cvt|div|dp[24]a|ex2|fma|fns|lg2|lop3|mad|mad24|max|min|mul|mul24|neg|not|or|popc|prmt|rcp|rem|rsqrt|sad|set|shf|shl|shr|sin|slct|sqrt|sub|szext|tanh|v(add|sub|absdiff|min|max|shl|shr|mad|set|avrg)[24]?|xor)$/;
 
 /** Runs an instruction on the bits of its registers, which no derivative can pass through. */
 const passThrough: Lowering = ({ name, opcode, modifiers, operands }, { b, read, write, typeOf, integerOf }) => {
@@ -40,11 +52,12 @@ const passThrough: Lowering = ({ name, opcode, modifiers, operands }, { b, read,
 const LOWERINGS: readonly Lowering[] = [...ARITHMETIC, ...MEMORY, ...WARPS, passThrough];
 
 /** They change only how fast the kernel runs. */
-const HINTS = /^(prefetchu?|nanosleep|griddepcontrol\.launch_dependents|applypriority)\b/;
+const HINTS = /^(prefetchu?|nanosleep|griddepcontrol\.launch_dependents|applypriority|createpolicy)\b/;
 
 function lowerInstruction(cx: Context, instruction: Instruction, registers: Registers): void {
   const { b, frame } = cx;
   const { name } = instruction;
+  if (name.startsWith('createpolicy')) registers.write(at(instruction.operands, 0), zeroOf(unsignedOf(8)));
   if (HINTS.test(name)) return;
   if (name === 'griddepcontrol.wait') {
     frame.awaitsEarlierGrids = true;

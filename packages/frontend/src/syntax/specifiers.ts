@@ -32,7 +32,7 @@ function endsMethodHead(before: readonly string[]): boolean {
 
 export function isSpecifier(tokens: readonly Token[], index: number): boolean {
   const next = textAt(tokens, index + 1);
-  if (!SPECIFIERS.has(textAt(tokens, index)) || !(SPECIFIERS.has(next) || /^[{;=:]$/.test(next))) return false;
+  if (!SPECIFIERS.has(textAt(tokens, index)) || !(SPECIFIERS.has(next) || /^[{;=:]?$/.test(next))) return false;
   const before = wordsBefore(tokens, index);
   const namesClass = /^[{:]$/.test(next) && before.slice(0, -1).some((text) => CLASS_KEYS.has(text));
   return namesClass || endsMethodHead(before);

@@ -112,4 +112,7 @@ template <class Tile, class T, class Combine = plus<T>> T exclusive_scan(const T
 template <class Tile, class T, class Combine> T reduce(const Tile& tile, T value, Combine combine) {
   return kerngrad::cpu::reduce_tile(tile.size(), value, combine, tile.size());
 }
+template <class T, class Combine> T reduce(const coalesced_group& group, T value, Combine combine) {
+  return kerngrad::cpu::reduce_lanes(group.mask(), value, combine);
+}
 }  // namespace cooperative_groups

@@ -110,6 +110,7 @@ struct Machine {
     if (is("abs.")) return fabs(a);
     if (is("min.")) return fmin(a, b);
     if (is("max.")) return fmax(a, b);
+    if (is("copysign.")) return copysign(b, a);
     if (is("rcp.")) return 1 / a;
     if (is("sqrt.")) return sqrt(a);
     if (is("rsqrt.")) return 1 / sqrt(a);
@@ -307,6 +308,7 @@ struct Machine {
     else if (is("bar.warp.sync")) __syncwarp(bits(item(0)));
     else if ((is("bar.sync") || is("barrier.sync")) && word_count == 1) __syncthreads();
     else if (is("trap")) __trap();
+    else if (is("createpolicy")) set(item(0), 0);
     else if (!is("prefetch") && !is("nanosleep") && !is("membar") && !is("fence") && !is("griddepcontrol")) arithmetic();
   }
 

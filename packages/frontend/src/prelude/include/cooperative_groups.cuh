@@ -129,6 +129,12 @@ template <unsigned Size, class Parent, class T, class Op> T reduce(const thread_
   for (int offset = Lanes / 2; offset > 0; offset /= 2) value = op(value, thread_block_tile<Lanes>::shfl_xor(value, offset));
   if constexpr (Size > 32) return tile.__combine_warps(value, op); else return value;
 }
+template <class T, class Op> T reduce(const coalesced_group& group, T value, Op op) {
+  T total = __shfl_sync(group.lanes, value, __ffs(group.lanes) - 1);
+  for (unsigned rest = group.lanes & group.lanes - 1; rest != 0; rest &= rest - 1)
+    total = op(total, __shfl_sync(group.lanes, value, __ffs(rest) - 1));
+  return total;
+}
 template <unsigned Size, class Parent, class T, class Op = plus<T>>
 T inclusive_scan(const thread_block_tile<Size, Parent>& tile, T value, Op op = Op()) {
 #pragma unroll
