@@ -10,14 +10,20 @@ import { NVIDIA, type Vendor } from '../vendor';
 import { describeHostCompanion, printHostCompanion } from './companions';
 import { printLauncher, type DifferentiatedKernel } from './launchers';
 import { THRUST_SUPPORT } from './libraries';
+import adjoint from './roots/adjoint.cuh';
+import convergence from './roots/convergence.cuh';
 import iterations from './roots/iterations.cuh';
 import limit from './roots/limit.cuh';
+import lineage from './roots/lineage.cuh';
 import rootLoop from './roots/root-loop.cuh';
 import state from './roots/state.cuh';
+import tangent from './roots/tangent.cuh';
+import window from './roots/window.cuh';
 import buffer from './runtime/buffer.cuh';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
 import checkpoints from './runtime/checkpoints.cuh';
+import exitWatch from './runtime/exit-watch.cuh';
 import launch from './runtime/launch.cuh';
 import memory from './runtime/memory.cuh';
 import numbers from './runtime/numbers.cuh';
@@ -42,7 +48,7 @@ export interface ProgramEmitOptions {
 const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || defined(KERNGRAD_LAUNCHES)';
 
 const STANDARD_HEADERS =
-  'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string utility vector';
+  'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string string_view utility vector';
 
 const RUNTIME = [
   memory,
@@ -53,12 +59,15 @@ const RUNTIME = [
   checkpoints,
   record,
   reversal,
+  exitWatch,
   numbers,
   calls,
   overlap,
   launch,
   sweep,
 ];
+
+const ROOTS = [state, lineage, iterations, limit, convergence, window, tangent, adjoint, rootLoop];
 
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 
@@ -74,7 +83,7 @@ function supportsFor({ libraries, thrust, roots }: HostProgram, vendor: Vendor):
     add({ name, needs: ['launch', 'touch', ...needs], code });
   };
   addOwn('host_companions', RUNTIME);
-  if (roots.length > 0) addOwn('host_roots', [iterations, state, limit, rootLoop]);
+  if (roots.length > 0) addOwn('host_roots', ROOTS);
   for (const { support } of libraries) if (support) add(support);
   for (const part of thrust) add(THRUST_SUPPORT[part]);
   return [...all.values()];
@@ -92,7 +101,7 @@ export function emitProgram(program: HostProgram, options: ProgramEmitOptions, v
   const hidden = (texts: readonly string[]) => hiddenFromMacros(texts, /\b[A-Za-z]\w*/g, macros);
   const includes = [...vendor.includes, ...STANDARD_HEADERS.split(' ')].map((name) => `#include <${name}>`);
   const launchers = kernels.flatMap((kernel) =>
-    printLauncher(kernel).map((text) => inNamespace(kernel.func.namespace, [text]).join('\n')),
+    printLauncher(kernel, program.roots.length > 0).map((text) => inNamespace(kernel.func.namespace, [text]).join('\n')),
   );
   const code = [
     ...hidden([includes.join('\n'), ...inNamespace(['kerngrad'], supports.map(printSupport))]),

@@ -4,8 +4,10 @@ import {
   at,
   declaredParameters,
   isExported,
+  isFloat,
   leavesOf,
   pointee,
+  sizeOf,
   type Exported,
   type Func,
   type KernelArray,
@@ -160,7 +162,25 @@ function launching(func: Func, callee: string, kernel: DifferentiatedKernel, hos
   ];
 }
 
-function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names): string[] {
+/** The statements that tell a loop which finds a root what a launch takes besides its arrays. Padding may hold anything. */
+function noting({ func, arrays }: LaunchedKernel, { host, shape }: Names): string[] {
+  const notes = func.params.flatMap(({ name, value, passing }) => {
+    const own = arrays.filter(({ variable, isGlobal }) => variable === name && !isGlobal);
+    const type = passing === 'copy' ? pointee(value) : value.type;
+    if (isFloat(type) && sizeOf(type) >= 4) return `${host}::noted(${name});`;
+    const runs: [start: number, end: number][] = [];
+    for (const { type: part, offset } of leavesOf(type)) {
+      const last = runs.at(-1);
+      if (part.kind === 'pointer' && own.some(({ held }) => (held?.offset ?? 0) === offset)) continue;
+      if (last?.[1] === offset) last[1] += sizeOf(part);
+      else runs.push([offset, offset + sizeOf(part)]);
+    }
+    return runs.map(([start, end]) => `${host}::note_bytes((const char*)&${name} + ${start}, ${end - start});`);
+  });
+  return [`${host}::note_bytes(&${shape}, sizeof ${shape});`, ...notes].map((line) => `  ${line}`);
+}
+
+function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names, hasRoots: boolean): string[] {
   const { func } = kernel;
   const { host, shape } = names;
   const types = func.params.map((each) => declareParameter({ ...each, restrict: false }, '', unit).trim());
@@ -179,6 +199,7 @@ function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names): string[
   return [
     `  namespace ${host} = ${HOST};`,
     ...wrapCode(`void (*${names.kernel})(${types.join(', ')}) = ${qualified(func)}${instance};`, 2),
+    ...(hasRoots ? noting(kernel, names) : []),
     `  ${host}::launch(`,
     `      "${func.name}", ${shape},`,
     `      {${arrays.join(',\n       ')}},`,
@@ -188,7 +209,7 @@ function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names): string[
 }
 
 /** The declarations of a kernel's launcher. The instances of a template repeat the first. */
-export function printLauncher(kernel: DifferentiatedKernel): string[] {
+export function printLauncher(kernel: DifferentiatedKernel, hasRoots: boolean): string[] {
   const { func, launcher } = kernel;
   const unit = createUnit(kernel.module);
   const taken = createNames((name) => func.params.some((each) => each.name === name));
@@ -212,7 +233,7 @@ export function printLauncher(kernel: DifferentiatedKernel): string[] {
   const withDefault = (text: string, { defaultArgument }: Parameter) =>
     defaultArgument === undefined ? text : `${text} = ${defaultArgument}`;
   const shape = `${HOST}::Shape ${names.shape}`;
-  const body = bodyOf(kernel, unit, names);
+  const body = bodyOf(kernel, unit, names, hasRoots);
   if (!func.template)
     return [
       definition(

@@ -55,6 +55,8 @@ export class Facts {
   readonly assignments: Assignment[] = [];
   /** The pragmas that mark a loop as finding a root. */
   readonly roots = new Set<Location>();
+  /** The keywords of the loops that have a mark of either kind. */
+  readonly marked = new Set<number>();
   /** What is reached by stepping a pointer, or as a range of bytes. */
   readonly spanned: Node[] = [];
   /** The fields whose addresses are taken, with the numbers that follow each in its object. */

@@ -3,6 +3,7 @@ import { at, refuse, unreachable, type LibraryRole, type LibraryRule } from '@ke
 import { skipBrackets } from '../syntax/tokens';
 import type { Expression, Name } from '../syntax/ast';
 import type { Context } from './context';
+import { SUPPORT, type Edits } from './edits';
 import { newNode, newValue, targetOf, unify, type Node, type Value } from './graph';
 import { symbolNode } from './launches';
 import { converted } from './objects';
@@ -209,9 +210,16 @@ function connect(role: LibraryRole, argument: Expression, inside: Node, cx: Cont
   const { facts } = cx;
   const { location } = argument;
   switch (role) {
-    case 'other':
-      cx.walk.evaluate(argument, cx);
+    case 'other': {
+      const { type } = cx.walk.evaluate(argument, cx);
+      // A literal never changes, and may be a null pointer.
+      const isFixed = argument.kind === 'literal' || (argument.kind === 'name' && /^(NULL|nullptr)$/.test(argument.name.text));
+      const make = (edits: Edits) => {
+        if (facts.roots.size > 0) edits.wrap(cx.listing.rangeOfArgument(argument), `${SUPPORT}::noted(`, ')');
+      };
+      if (!isFixed && /^(plain|number|unknown)$/.test(type.kind)) facts.changes.push({ make });
       return [];
+    }
     case 'in':
     case 'out':
     case 'inout': {

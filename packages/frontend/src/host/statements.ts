@@ -7,7 +7,7 @@ import { SUPPORT } from './edits';
 import { newValue, unify, type Value } from './graph';
 import { anyOf, boundTo, invokeAny } from './invoke';
 import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
-import { markRoot } from './roots';
+import { markLoop, watchExit } from './roots';
 import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
 import { callUnknown, declare, elementsOf, forbid, holdOnHost } from './values';
 
@@ -142,14 +142,9 @@ function giveBack({ value: expression, location }: StatementOf<'return'>, cx: Co
 }
 
 function pragma({ text, statement, location }: StatementOf<'pragma'>, cx: Context): void {
-  if (/^kerngrad\s+root$/.test(text.trim())) markRoot(location, cx);
-  else if (/^kerngrad\b/.test(text.trim()))
-    refuse(
-      location,
-      `'#pragma ${text.trim()}' is not supported in host code`,
-      "The host has only '#pragma kerngrad root'.",
-    );
-  if (/^(omp|acc)\b/.test(text.trim())) cx.facts.threaded.push(location);
+  const [first, ...rest] = text.trim().split(/\s+/);
+  if (first === 'kerngrad') markLoop(rest, location, cx);
+  if (first === 'omp' || first === 'acc') cx.facts.threaded.push(location);
   if (statement) execute(statement, cx);
 }
 
@@ -172,6 +167,16 @@ function choose({ condition, then, otherwise }: StatementOf<'if'>, cx: Context):
   }
 }
 
+function repeat(loop: StatementOf<'for'> | StatementOf<'do'>, cx: Context): void {
+  const comparedBy = (work: () => void) => addedTo(cx.facts.compared, work).flat();
+  const inCondition = comparedBy(() => test(loop.condition, cx));
+  const inBody = comparedBy(() => {
+    if (loop.kind === 'for') test(loop.step, cx);
+    execute(loop.body, nested(cx));
+  });
+  watchExit(loop, { inCondition, inBody }, cx);
+}
+
 export function execute(statement: Statement, cx: Context): void {
   switch (statement.kind) {
     case 'block':
@@ -187,13 +192,12 @@ export function execute(statement: Statement, cx: Context): void {
       executeAll([statement.init], inner);
       if (statement.init?.kind === 'variables') cx.facts.inseparable.add(statement.init);
       if (statement.kind === 'if') return choose(statement, inner);
+      if (statement.kind === 'for') return repeat(statement, inner);
       test(statement.condition, inner);
-      if (statement.kind === 'for') test(statement.step, inner);
       return execute(statement.body, inner);
     }
     case 'do':
-      execute(statement.body, nested(cx));
-      return test(statement.condition, cx);
+      return repeat(statement, cx);
     case 'range': {
       const inner = nested(cx);
       declareVariables(statement.variable, inner, elementOfRange(statement, cx));

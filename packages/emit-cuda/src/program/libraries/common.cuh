@@ -5,7 +5,7 @@ namespace host {
 template <class T> Passed<T> scalar_at(Place from) {
   Number<T> number;
   copy(&number, from, sizeof(T));
-  return number;
+  return noted(Passed<T>(number));
 }
 
 inline bool is_varied(const void* array) {

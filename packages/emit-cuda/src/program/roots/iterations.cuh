@@ -21,7 +21,7 @@ struct Iteration {
   std::set<const volatile void*> seen;
   std::map<Buffer*, Touch> arrays;
   // The host numbers that it reads from earlier iterations, and those that it leaves, by their addresses.
-  std::map<const char*, Cell> taken, left;
+  std::map<const char*, Held> taken, left;
   std::vector<Span> made, read;
   // For a tangent.
   std::vector<Action> actions;
@@ -37,28 +37,44 @@ class Iterations : Observer {
   std::deque<Iteration> last;
   // The active arrays that any iteration wrote.
   std::set<Buffer*> written;
+  // The numbers that any iteration left, and that are still at their addresses.
+  std::map<const char*, Held> by_address;
+  // Each result as the first iteration to write it left it.
+  std::map<Buffer*, std::vector<char>> early_arrays;
+  std::map<const char*, Held> early_numbers;
 
   Iterations() { record->cells.observer = this; }
   Iterations(const Iterations&) = delete;
-  ~Iterations() { stop(); }
-  void stop() { record->cells.observer = nullptr; }
+  ~Iterations() { record->cells.observer = nullptr; }
+
+  // The last iteration may have been cut short, so it need not be like the others.
+  void stop() {
+    if (!last.empty()) close(false);
+    record->cells.observer = nullptr;
+  }
 
   void begin_next() {
-    if (!last.empty()) separate_numbers();
+    if (!last.empty()) close(true);
     last.push_back({last.empty() ? 0 : last.back().number + 1, record->steps.size(), record->cells.statement_count()});
     record->on_the_way_back(nullptr);
+    for (Buffer* each : written) each->read_until = record->steps.size();
     changed.clear();
     if (last.size() > most_kept) last.pop_front();
   }
 
-  // The positions of two iterations that start alike, as late as possible and with several between them if there are any.
-  std::pair<size_t, size_t> window() const {
+  bool repeats(Target target, size_t first, size_t end) { return lineage.repeats(target, last[first].number, end - first); }
+
+  // The positions of two iterations that start alike. As much as possible of what lies between them repeats. After that,
+  // they are several apart if any are, and as late as possible.
+  std::pair<size_t, size_t> window() {
     std::pair<size_t, size_t> best;
+    std::pair<size_t, size_t> fewest{size_t(-1), 0};
     for (size_t first = last.size(); first-- > 0;)
       for (size_t end = first + 1; last[first].may_start() && end < last.size(); end++) {
         if (roles_of(end, first, end) != roles_of(first, first, end)) continue;
-        if (end - first >= ample_length) return {first, end};
-        if (end - first > best.second - best.first) best = {first, end};
+        const std::pair<size_t, size_t> faults{irregular_inputs(first, end), ample_length - (std::min)(ample_length, end - first)};
+        if (faults < fewest) fewest = faults, best = {first, end};
+        if (faults.first + faults.second == 0) return best;
       }
     return best;
   }
@@ -69,9 +85,31 @@ class Iterations : Observer {
   static constexpr size_t most_kept = 12;
 
   std::vector<std::pair<const char*, const char*>> changed;
-  // The cells that `separate_numbers` made, and that are still at their addresses.
-  std::map<const char*, Cell> by_address;
   std::map<const double*, const char*> by_cell;
+  Lineage lineage;
+
+  size_t irregular_inputs(size_t first, size_t end) {
+    std::set<Target> inputs;
+    for (size_t i = first; i < end; i++) {
+      for (const auto& [buffer, touch] : last[i].arrays)
+        if (touch.reads_old) inputs.insert(buffer);
+      for (const auto& each : last[i].taken) inputs.insert(each.first);
+    }
+    return std::count_if(inputs.begin(), inputs.end(), [&](Target each) { return !repeats(each, first, end); });
+  }
+
+  void close(bool is_whole) {
+    separate_numbers(is_whole);
+    if (is_whole) lineage.end_iteration();
+    for (Buffer* each : written)
+      if (!early_arrays.count(each)) early_arrays[each] = download(each->start, each->bytes);
+  }
+
+  // A number from an earlier iteration is known by its address, and one from before the loop by its cell.
+  Lineage::Hash hash_of(const Cell& cell) const {
+    const auto found = by_cell.find(cell.get());
+    return !cell ? 0 : found != by_cell.end() ? Lineage::mix(found->second) : lineage.of_cell(cell.get());
+  }
 
   // A host number that a window does not write is none of its state.
   Iteration::Roles roles_of(size_t position, size_t first, size_t end) const {
@@ -84,25 +122,37 @@ class Iterations : Observer {
   }
 
   // Copies of a number share a cell. Each number that the iteration changed gets one of its own, so that it can be state.
-  void separate_numbers() {
+  void separate_numbers(bool is_whole) {
     Cells& cells = record->cells;
+    const auto ranges = std::exchange(changed, {});
     std::map<const char*, Span> numbers;
-    for (const auto& [from, to] : std::exchange(changed, {})) {
-      for (auto each = by_address.lower_bound(from); each != by_address.end() && each->first < to; each = by_address.erase(each))
-        by_cell.erase(each->second.get());
+    for (const auto& [from, to] : ranges)
       for (const Span& part : cells.parts_in(from, to))
         for (const char* at = part.start; at < part.end(); at += part.size) numbers[at] = part.part(at, at + part.size);
-    }
+    for (const auto& [address, number] : numbers)
+      if (is_whole) lineage.leave(address, hash_of(number.cells));
+    for (const auto& [from, to] : ranges)
+      for (auto each = by_address.lower_bound(from); each != by_address.end() && each->first < to; each = by_address.erase(each))
+        by_cell.erase(each->second.cell.get());
     for (auto& [address, number] : numbers) {
       number.cells = cells.combine(number.cells, 1);
       cells.place(number);
-      last.back().left[address] = by_address[address] = number.cells;
+      const Held held{number.cells, number_at(address, 0, number.size), number.size};
+      last.back().left[address] = by_address[address] = held;
+      early_numbers.emplace(address, held);
       by_cell[number.cells.get()] = address;
     }
   }
 
   void made(const Span& cells) override {
     if (!last.empty() && record->is_reverse) last.back().made.push_back(cells);
+    lineage.made(cells);
+  }
+  void takes(const void* bytes, size_t count) override { lineage.add_input(Lineage::of_bytes(bytes, count)); }
+  void takes(const Cell& cell) override { lineage.add_input(hash_of(cell)); }
+  void computed(const Cell& result, const char* operation, const Cell& a, double x, const Cell& b, double y) override {
+    const auto of = [&](const Cell& cell, double value) { return cell ? hash_of(cell) : Lineage::of_bytes(&value, sizeof value); };
+    lineage.explain(result, Lineage::mix(Lineage::of_bytes(operation, strlen(operation)), of(a, x), of(b, y)));
   }
   void forgot(const char* from, const char* to) override { changed.emplace_back(from, to); }
   void ran(const Action& action) override {
@@ -114,11 +164,12 @@ class Iterations : Observer {
     Iteration& now = last.back();
     if (!record->is_reverse) now.read.push_back(part);
     const auto found = by_cell.find(part.cells.get());
-    if (found != by_cell.end() && now.taken.emplace(found->second, part.cells).second) now.roles.emplace_back(found->second, nullptr);
+    if (found != by_cell.end() && now.taken.emplace(found->second, by_address[found->second]).second) now.roles.emplace_back(found->second, nullptr);
   }
 
-  void will_perform(const std::vector<Argument>& arguments, const std::vector<Use>& uses, bool reads_varied) override {
+  void will_perform(const char* what, const std::vector<Argument>& arguments, const std::vector<Use>& uses, bool reads_varied) override {
     if (last.empty()) return;
+    lineage.perform(what, arguments, uses);
     Iteration& now = last.back();
     for (const auto& [buffer, access, before] : uses) {
       Iteration::Touch& touch = now.arrays.insert({buffer, {!(access & replaces)}}).first->second;

@@ -5,7 +5,6 @@
 // (I - M) rest = 0, so M itself need not converge.
 class Limit {
  public:
-  using Numbers = Vectors::Numbers;
   // The numbers of the vectors. `given` is the total of all that M was applied to.
   enum : int { weights, given, sum, rest, basis };
   static constexpr int least_vectors = basis + 11, most_vectors = basis + 101;
@@ -17,10 +16,12 @@ class Limit {
   // Nothing is left.
   bool has_vanished = false;
 
-  bool solve(size_t most_applications) {
+  // By default it goes on to the rounding errors.
+  bool solve(size_t most_applications, double accuracy = 0) {
     vectors.combine(given, 0), vectors.combine(sum, 0);
     if (!choose_weights()) return false;
-    const double tolerance = state.has_floats ? 4e-6 : 1e-13, acceptable = state.has_floats ? 1e-4 : 1e-9;
+    const double tolerance = (std::max)(accuracy, state.has_floats ? 4e-6 : 1e-13);
+    const double acceptable = (std::max)(100 * accuracy, state.has_floats ? 1e-4 : 1e-9);
     const double start = norm(rest);
     for (double previous = INFINITY;;) {
       const double size = norm(rest);
@@ -28,11 +29,12 @@ class Limit {
       apply_difference(rest, basis);
       const double residual = norm(basis);
       if (!std::isfinite(residual)) return false;
-      const bool is_stuck = residual > previous / 2 || applications >= most_applications;
-      if (residual <= tolerance * size || is_stuck) {
+      if (residual <= tolerance * size || residual > previous / 2) {
         vectors.combine(sum, 1, rest, {-share_of_rest});
         return residual <= acceptable * size;
       }
+      // What is left then shrinks slowly, and must not pass for what stays.
+      if (applications >= most_applications) return false;
       const double target = (std::min)(residual / 10, tolerance * (std::max)(size / 2, start / 1000));
       // A cycle that believes it is done, and then is not, has met the rounding errors.
       previous = cycle(residual, target) ? residual : INFINITY;

@@ -22,12 +22,27 @@ __global__ void combine_vectors(size_t count, T* to, T keep, const T* vectors, c
   }
 }
 
+// An active number of the host's, as an iteration left it.
+struct Held {
+  Cell cell;
+  double value;
+  int size;
+};
+
 // The derivatives of what some iterations of a loop carry.
 struct State {
   // Numbers of one kind, which are taken to have one scale.
   struct Part {
     size_t first, count;
     bool is_array;
+
+    // The root mean square. Memory that was never set may hold anything.
+    double size_in(const Numbers& numbers) const {
+      double largest = 0, sum = 0;
+      for (size_t i = first; i < first + count; i++) largest = std::isfinite(numbers[i]) ? (std::max)(largest, std::fabs(numbers[i])) : largest;
+      for (size_t i = first; largest > 0 && i < first + count; i++) sum += std::isfinite(numbers[i]) ? std::pow(numbers[i] / largest, 2) : 0;
+      return largest * std::sqrt(sum / count);
+    }
   };
   struct Array {
     Buffer* buffer;
@@ -38,6 +53,7 @@ struct State {
   std::vector<Array> arrays;
   // The cells of the host's numbers before and after the iterations. These numbers come last.
   std::vector<Cell> before, after;
+  Numbers values_before, values_after;
   size_t count = 0;
   bool has_floats = false;
 
@@ -48,15 +64,33 @@ struct State {
     has_floats |= size == 4;
   }
 
-  void add(const std::map<const char*, std::pair<Cell, Cell>>& numbers) {
+  void add(const std::map<const char*, std::pair<Held, Held>>& numbers) {
     for (auto each = numbers.begin(); each != numbers.end();) {
       size_t length = 0;
-      for (const char* end = each->first; each != numbers.end() && each->first <= end; end = each++->first + sizeof(double), length++)
-        before.push_back(each->second.first), after.push_back(each->second.second);
+      for (const char* end = each->first; each != numbers.end() && each->first <= end; end = each++->first + sizeof(double), length++) {
+        const auto& [early, late] = each->second;
+        before.push_back(early.cell), values_before.push_back(early.value);
+        after.push_back(late.cell), values_after.push_back(late.value);
+      }
       // A few neighbours are separate variables.
       if (length > 16) add_part(length, true);
       else while (length-- > 0) add_part(1, false);
     }
+  }
+
+  // What the arrays hold now, and then the host's numbers.
+  Numbers values(const Numbers& of_host) const {
+    Numbers all;
+    for (const Array& each : arrays) append(all, download(each.buffer->start, each.buffer->bytes), each.size);
+    all.insert(all.end(), of_host.begin(), of_host.end());
+    return all;
+  }
+
+  Numbers derivatives(const std::vector<Cell>& cells) const {
+    Numbers all;
+    for (const Array& each : arrays) append(all, download(each.buffer->shadow, each.buffer->bytes), each.size);
+    for (const Cell& cell : cells) all.push_back(*cell);
+    return all;
   }
 
  private:
@@ -66,8 +100,6 @@ struct State {
 // Vectors of doubles on the device, each as long as a state. They are known by their numbers.
 class Vectors {
  public:
-  using Numbers = std::vector<double>;
-
   static size_t bytes_for(const State& state, size_t vectors) { return Pool::cost(sizeof(double) * vectors * (state.count + 1)); }
 
   Vectors(const State& of, size_t vectors) : state(of), block(record->pool, bytes_for(of, vectors)), end(int(vectors)) {}
@@ -90,6 +122,9 @@ class Vectors {
     for (const Cell& cell : cells) numbers.push_back(*cell);
     write(at(to + 1) - cells.size(), numbers);
   }
+
+  void set(int to, const Numbers& numbers) { write(at(to), numbers); }
+  Numbers get(int from) const { return read(at(from), state.count); }
 
   // to = keep * to + the factors times the vectors from `first` on.
   void combine(int to, double keep, int first = 0, const Numbers& factors = {}) {

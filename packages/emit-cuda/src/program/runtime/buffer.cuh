@@ -19,6 +19,7 @@ struct Buffer {
   bool is_symbol = false;
   bool is_own = false;  // The primal allocated it.
   bool is_freed = false;
+  bool is_written = false;
   // What allocated it, which alone may use it again.
   const void* kind = nullptr;
   bool is_varied = false;  // It may hold something that depends on an input.
@@ -44,6 +45,11 @@ struct Buffer {
   std::shared_ptr<Snapshot> snapshot_of(Version version) const {
     auto found = snapshots.find(version);
     return found == snapshots.end() ? nullptr : found->second.lock();
+  }
+
+  Version version_at(size_t step) const {
+    const auto next = std::lower_bound(writes.begin(), writes.end(), step);
+    return next == writes.begin() ? 0 : *std::prev(next) + 1;
   }
 
   bool is_overwritten(Version version, size_t before_step) const {

@@ -90,6 +90,20 @@ struct Passed {
   static T* sum(int slot) { return (T*)(record->sums + 8 * slot); }
 };
 
+// Tells a loop that finds a root what the next step takes besides its arrays, so that it knows whether its iterations repeat.
+inline void note_bytes(const void* bytes, size_t count) {
+  if (record->cells.observer) record->cells.observer->takes(bytes, count);
+}
+template <class T> T noted(T input) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) note_bytes(&input, sizeof input);
+  return input;
+}
+template <class T> Passed<T> noted(Passed<T> number) {
+  if (!number.cell) noted(number.held);
+  else if (record->cells.observer) record->cells.observer->takes(number.cell);
+  return number;
+}
+
 #define KERNGRAD_EACH(i, count) \
   for (size_t i = blockIdx.x * size_t(blockDim.x) + threadIdx.x; i < (count); i += size_t(gridDim.x) * blockDim.x)
 
@@ -155,6 +169,7 @@ inline void copy_on_device(Place to, Place from, size_t bytes) {
   const Action moved = [=] {
     move_adjoints(shadow(to.address), shadow(from.address), bytes, size ? size : destination->number_size);
   };
+  noted(bytes);
   record->perform("a copy", {{"its source", from.address, reads | (is_varied ? active : 0u), from.size}, into},
                   {plain, tangent, is_varied ? moved : cleared});
 }
@@ -180,6 +195,22 @@ inline std::vector<char> download(const void* from, size_t bytes) {
   return result;
 }
 
+inline Numbers shadow_numbers(const Buffer& buffer) {
+  Numbers numbers;
+  return append(numbers, download(buffer.shadow, buffer.bytes), buffer.number_size == 8 ? 8 : 4), numbers;
+}
+
+// Makes every tangent of an array NaN.
+inline void spoil(Buffer& buffer) { check(cudaMemsetAsync(buffer.shadow, 0xff, buffer.bytes, 0), "cudaMemset"); }
+
+inline void note_upload(std::vector<char> contents, const std::vector<Span>& parts, const char* start) {
+  for (const Span& part : parts) {
+    std::fill(&contents[part.start - start], contents.data() + (part.end() - start), 0);
+    record->cells.observer->takes(part.cells);
+  }
+  note_bytes(contents.data(), contents.size());
+}
+
 inline void copy_to_device(Place to, Place from, size_t bytes) {
   const std::vector<Span> parts = active_parts(from, bytes);
   const auto contents = std::make_shared<std::vector<char>>(from.address, from.address + bytes);
@@ -195,11 +226,12 @@ inline void copy_to_device(Place to, Place from, size_t bytes) {
     clear(shadow(to.address), bytes);
   };
   if (to.size == 0) to.size = from.size;
+  if (record->cells.observer) note_upload(*contents, parts, from.address);
   record->perform("a copy", {target(to, bytes)}, {plain, tangent, adjoint, !parts.empty()});
 }
 
 inline void copy_to_host(Place to, Place from, size_t bytes) {
-  const Buffer& source = *record->find(from.address);
+  Buffer& source = *record->find(from.address);
   const int size = to.size;
   if (source.is_varied && (!to.has_numbers || (source.number_size != 0 && source.number_size != size)))
     fail("active data is copied to host memory of another type. Keep each type in an allocation of its own.");
@@ -207,6 +239,7 @@ inline void copy_to_host(Place to, Place from, size_t bytes) {
   if (to.has_numbers) record->cells.write({to.address, bytes / size, size, cells});
   check(cudaMemcpy(to.address, from.address, bytes, cudaMemcpyDeviceToHost), "a copy to the host");
   if (!cells) return;
+  if (Observer* observer = record->cells.observer) observer->will_perform("a copy", {{"its source", from.address, reads}}, {{&source, reads, 0}}, true);
   if (!record->is_reverse) {
     return record->cells.advance([=] {
       const std::vector<char> tangents = download(shadow(from.address), bytes);
@@ -259,6 +292,7 @@ inline cudaError_t fill(Place to, int byte, size_t bytes, cudaStream_t = 0) {
   if (bytes == 0) return cudaSuccess;
   const Action plain = [=] { check(cudaMemsetAsync(to.address, byte, bytes, 0), "cudaMemset"); };
   const Action cleared = [=] { clear(shadow(to.address), bytes); };
+  noted(byte), noted(bytes);
   record->perform("cudaMemset", {target(to, bytes)}, {plain, [=] { plain(), cleared(); }, cleared});
   return cudaSuccess;
 }

@@ -17,6 +17,16 @@ inline void set_number(void* array, size_t i, int size, double to) {
   else ((double*)array)[i] = to;
 }
 
+using Numbers = std::vector<double>;
+
+inline void append(Numbers& numbers, const std::vector<char>& bytes, int size) {
+  for (size_t i = 0; i < bytes.size() / size; i++) numbers.push_back(number_at(bytes.data(), i, size));
+}
+
+inline bool has_nan(const Numbers& numbers) {
+  return std::any_of(numbers.begin(), numbers.end(), [](double each) { return std::isnan(each); });
+}
+
 // Consecutive numbers in host memory, with consecutive cells.
 struct Span {
   const char* start;
@@ -34,7 +44,12 @@ struct Observer {
   virtual void made(const Span& cells) = 0;
   virtual void read(const Span& part) = 0;
   virtual void forgot(const char* from, const char* to) = 0;
-  virtual void will_perform(const std::vector<Argument>& arguments, const std::vector<Use>& uses, bool reads_varied) = 0;
+  // The passive values and the active numbers that the next step takes besides its arrays.
+  virtual void takes(const void* bytes, size_t count) = 0;
+  virtual void takes(const Cell& cell) = 0;
+  // The cell that was made last is the result of arithmetic. An operand counts by its value if it has no cell.
+  virtual void computed(const Cell& result, const char* operation, const Cell& a, double x, const Cell& b, double y) = 0;
+  virtual void will_perform(const char* what, const std::vector<Argument>& arguments, const std::vector<Use>& uses, bool reads_varied) = 0;
   // Only in a tangent.
   virtual void ran(const Action& action) = 0;
 
@@ -115,10 +130,11 @@ class Cells {
     return parts.empty() ? Cell() : parts[0].cells;
   }
 
-  // The cell of a result, given its partial derivatives.
-  Cell combine(const Cell& a, double by_a, const Cell& b = {}, double by_b = 0) {
+  // The cell of a result, given its operands' cells, its partial derivatives, and for an observer the operands' values.
+  Cell combine(const Cell& a, double by_a, const Cell& b = {}, double by_b = 0, const char* operation = "", double x = 0, double y = 0) {
     if (!a && !b) return {};
     Cell result = make(1);
+    if (observer) observer->computed(result, operation, a, x, b, y);
     if (is_reverse) statements.push_back({result, {a, b}, {by_a, by_b}});
     else advance([=] { *result = (a ? product(by_a, *a) : 0) + (b ? product(by_b, *b) : 0); });
     return result;
@@ -191,6 +207,13 @@ class Cells {
         set_number(each.shadow, i, size, !is_reverse && last ? *last : 0);
       }
     }
+  }
+
+  bool gave_nan() const {
+    for (const auto& [span, shadow, contents] : given)
+      for (size_t i = 0; shadow && i < span.count; i++)
+        if (std::isnan(number_at(shadow, i, span.size))) return true;
+    return false;
   }
 
   void add_gradients() {

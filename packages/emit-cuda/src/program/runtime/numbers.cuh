@@ -96,9 +96,9 @@ class Number {
 };
 
 template <class T, class A, class B = int>
-auto derived(T result, const A& a, double by_a, const B& b = 0, double by_b = 0) {
+auto derived(const char* operation, T result, const A& a, double by_a, const B& b = 0, double by_b = 0) {
   if constexpr (has_number<A, B>)
-    return Number<T>(result, record ? record->cells.combine(cell_of(a), by_a, cell_of(b), by_b) : Cell());
+    return Number<T>(result, record ? record->cells.combine(cell_of(a), by_a, cell_of(b), by_b, operation, value(a), value(b)) : Cell());
   else
     return result;
 }
@@ -107,7 +107,7 @@ auto derived(T result, const A& a, double by_a, const B& b = 0, double by_b = 0)
   template <class A, class B, IfNumbers<A, B> = 0>                \
   auto operator symbol(const A& a, const B& b) {                  \
     [[maybe_unused]] const double x = value(a), y = value(b);     \
-    return derived(value(a) symbol value(b), a, by_a, b, by_b);   \
+    return derived(#symbol, value(a) symbol value(b), a, by_a, b, by_b); \
   }                                                               \
   template <class I, class T, IfInteger<I> = 0>                   \
   I& operator symbol##=(I& a, const Number<T>& b) { return a symbol##= b.held; }
@@ -117,9 +117,15 @@ KERNGRAD_OPERATOR(*, y, x)
 KERNGRAD_OPERATOR(/, 1 / y, -x / y / y)
 #undef KERNGRAD_OPERATOR
 
+template <class A, class B> void note_comparison(const A& a, const B& b) {
+  // A comparison takes no derivative, so a loop that finds a root is not told of it.
+  const auto is_active = [](const auto& x) { return !record->cells.parts_in((const char*)&x, (const char*)(&x + 1)).empty(); };
+  if (record && record->watch) record->watch->compare(value(a), has_number<A> && is_active(a), value(b), has_number<B> && is_active(b));
+}
+
 #define KERNGRAD_COMPARISON(symbol)                \
   template <class A, class B, IfNumbers<A, B> = 0> \
-  bool operator symbol(const A& a, const B& b) { return value(a) symbol value(b); }
+  bool operator symbol(const A& a, const B& b) { return note_comparison(a, b), value(a) symbol value(b); }
 KERNGRAD_COMPARISON(<) KERNGRAD_COMPARISON(<=) KERNGRAD_COMPARISON(>) KERNGRAD_COMPARISON(>=)
 #undef KERNGRAD_COMPARISON
 
@@ -145,7 +151,7 @@ template <class A> auto as_float(const A& a) { return std::conditional_t<has_num
   template <class A> auto name(const A& a) {                   \
     const auto result = std::name(value(a));                   \
     [[maybe_unused]] const double x = value(a), z = result;    \
-    return derived(result, a, slope_at(z, slope));             \
+    return derived(#name, result, a, slope_at(z, slope));      \
   }                                                            \
   template <class A> auto name##f(const A& a) { return host::name(as_float(a)); }
 KERNGRAD_FUNCTION(sqrt, 0.5 / z)
@@ -178,7 +184,7 @@ KERNGRAD_FUNCTION(trunc, 0)
   template <class A, class B> auto name(const A& a, const B& b) {            \
     const auto result = std::name(value(a), value(b));                       \
     [[maybe_unused]] const double x = value(a), y = value(b), z = result;    \
-    return derived(result, a, slope_at(z, by_a), b, slope_at(z, by_b));      \
+    return derived(#name, result, a, slope_at(z, by_a), b, slope_at(z, by_b)); \
   }                                                                          \
   template <class A, class B> auto name##f(const A& a, const B& b) { return host::name(as_float(a), as_float(b)); }
 KERNGRAD_FUNCTION(pow, y * std::pow(x, y - 1), z * std::log(x))
@@ -193,7 +199,7 @@ using Chosen = std::conditional_t<std::is_void_v<Named>, std::decay_t<decltype(s
 
 // A tie gives half to each.
 template <class Result> Result choose(const Result& a, const Result& b, bool takes_second) {
-  return a == b ? Result(derived(value(a), a, 0.5, b, 0.5)) : takes_second ? b : a;
+  return a == b ? Result(derived("tie", value(a), a, 0.5, b, 0.5)) : takes_second ? b : a;
 }
 template <class Named = void, class A, class B> auto min(const A& a, const B& b) { return choose<Chosen<Named, A, B>>(a, b, b < a); }
 template <class Named = void, class A, class B> auto max(const A& a, const B& b) { return choose<Chosen<Named, A, B>>(a, b, a < b); }

@@ -20,6 +20,10 @@ class Record {
   std::map<std::pair<size_t, size_t>, char*> spares;
   // Of the budget, for the adjoints of loops that find roots.
   size_t set_aside = 0;
+  // Why some tangents were made NaN, which is an error if one of them reaches an output.
+  std::set<std::string> doubts;
+  // The innermost loop whose exit active numbers may decide.
+  class ExitWatch* watch = nullptr;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
   std::vector<Action> conditions, endings, cleanups;
 
@@ -29,6 +33,12 @@ class Record {
     size_t free_bytes = 0, total_bytes = 0;
     if (budget == 0) check(cudaMemGetInfo(&free_bytes, &total_bytes), "cudaMemGetInfo");
     pool.limit = budget > 0 ? budget : free_bytes / 2;
+  }
+
+  [[noreturn]] void fail_on_doubts() const {
+    std::string message;
+    for (const std::string& each : doubts) message += (message.empty() ? "" : " Or ") + each;
+    fail(message);
   }
 
   Buffer* known(const volatile void* pointer) {
@@ -108,12 +118,13 @@ class Record {
       if (has_derivative && (use.access & active)) give_shadow(*use.buffer);
     }
     if (is_reverse) checkpoints.save_before(steps.size(), uses);
-    if (cells.observer) cells.observer->will_perform(arguments, uses, reads_varied);
+    if (cells.observer) cells.observer->will_perform(what, arguments, uses, reads_varied);
     const Action& action = !is_reverse && has_derivative ? rule.tangent : rule.run;
     if (action) is_reverse ? action() : cells.advance(action);
     report.launches += rule.is_launch;
     for (const Use& use : uses) {
       if (use.access & replaces) use.buffer->is_varied = false;
+      use.buffer->is_written |= bool(use.access & writes);
       if ((use.access & writes) && (use.access & active)) use.buffer->is_varied |= reads_varied;
     }
     if (is_reverse) append({uses, rule.run, has_derivative ? rule.adjoint : nullptr, 0, rule.is_launch});

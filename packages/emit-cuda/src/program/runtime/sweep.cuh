@@ -83,6 +83,7 @@ class Sweep {
            "Give each an allocation of its own, of the same size.");
     buffer->shadow = mirror, buffer->name = name, buffer->is_varied = true;
     buffer->note_numbers(number_size<T>);
+    named.emplace(array, buffer);
   }
 
   template <class T>
@@ -157,6 +158,7 @@ class Sweep {
     check(cudaDeviceSynchronize(), "a kernel of the forward sweep");
     for (const Action& each : own.conditions) each();
     own.cells.exchange_outputs();
+    if (!own.doubts.empty() && gives_nan()) own.fail_on_doubts();
     if (own.is_reverse) Reversal(own).run();
     for (const Action& each : own.endings) each();
     check(cudaDeviceSynchronize(), "a kernel of the reverse sweep");
@@ -170,6 +172,12 @@ class Sweep {
   // If so, nothing that the caller can reach still points at what the primal allocated.
   bool keeps_everything = true;
   std::map<char*, std::string> owners;
+  std::map<const volatile void*, Buffer*> named;
+
+  bool gives_nan() const {
+    const auto is_nan = [](const auto& each) { return each.second->is_written && has_nan(shadow_numbers(*each.second)); };
+    return std::isnan(result_tangent()) || own.cells.gave_nan() || std::any_of(named.begin(), named.end(), is_nan);
+  }
 
   // The caller's owning pointers can go back only if they were swapped among themselves.
   void restore_owners() {

@@ -1,0 +1,35 @@
+#pragma once
+
+// Stands round a loop that active numbers may end. A solver that begins within its tolerance stops at once, and as it ran
+// its result has the derivative of its start.
+class ExitWatch {
+ public:
+  // Without a place, it only keeps the tests in its loop from an outer watch.
+  explicit ExitWatch(const char* place) : place(place), outer(std::exchange(record->watch, this)) {}
+  ExitWatch(const ExitWatch&) = delete;
+
+  void begin_iteration() { iterations++, is_within = false; }
+
+  void compare(double a, bool is_a_active, double b, bool is_b_active) {
+    const auto is_tolerance = [](double each) { return each > 0 && each <= 1e-3; };
+    if (!is_a_active) std::swap(a, b), std::swap(is_a_active, is_b_active);
+    // Of two active numbers, the larger is taken for the tolerance.
+    if (is_b_active && std::fabs(a) > b && a <= 1e-3) std::swap(a, b);
+    if (is_a_active && is_tolerance(b)) (std::fabs(a) <= b ? is_within : was_outside) = true;
+  }
+
+  // The failure is reported when the primal has returned.
+  ~ExitWatch() {
+    record->watch = outer;
+    if (place && is_within && !was_outside && iterations <= 1 && first_error.empty())
+      first_error = std::string("the loop at ") + place + " began within its tolerance, so as it ran it lacks the derivative of its " +
+                    "root. Give it a minimum number of iterations, and mark it '#pragma kerngrad root'. If it solves nothing, " +
+                    "mark it '#pragma kerngrad no-root'.";
+  }
+
+ private:
+  const char* const place;
+  ExitWatch* const outer;
+  size_t iterations = 0;
+  bool is_within = false, was_outside = false;
+};
