@@ -8,6 +8,9 @@ __global__ void chase(int* order, const double* in, double* out) {
   for (int i = 0; i < 2; i++) *out += in[++order[0]];
 }
 
+// It is defined after the companions, as if in another file.
+void hook(int number);
+
 struct Part {
   double* work = nullptr;
   int uses = 0;
@@ -43,6 +46,7 @@ struct Stepper {
 #pragma kerngrad root
       while (energy(n, u) < 0) bend<<<1, 4>>>(n, 0.5, u);
     }
+    hook(shifts);
     if (shifts == 2) cudaMemcpy(u, u + 1, 2 * sizeof(double), cudaMemcpyDeviceToDevice);
     MUST(cudaMalloc(&more, more_bytes));
     cudaFree(more), cudaFree(own);
@@ -56,6 +60,11 @@ struct Stepper {
 #ifdef WITH_MAIN
 #include "failures.ad.cuh"
 
+double* registered;
+void hook(int number) {
+  if (number == 8) cudaMemset(registered, 0, sizeof(double));
+}
+
 int main() {
   namespace host = kerngrad::host;
   const int n = 64;
@@ -67,7 +76,7 @@ int main() {
   const double one = 1;
   Stepper stepper{n, 4, ramped(0.1), ramped(0.2), &one, 0, 0, std::make_unique<Part>(), std::make_unique<Part>(), {}};
   stepper.parts.push_back(std::make_unique<Part>());
-  double *x = ramped(0.3), *x_b = ramped(0), *arena = device_array<double>(2 * n), on_host[n];
+  double *x = ramped(0.3), *x_b = ramped(0), *arena = device_array<double>(2 * n), *wider = device_array<double>(2 * n), on_host[n];
   const auto state = [&] { return std::make_tuple(stepper.u, stepper.front.get(), stepper.parts[0]->uses, energy(n, stepper.u), energy(n, stepper.next), kerngrad::cpu::allocated_bytes); };
   const auto before = state();
   const auto attempt = [&](const char* name, int steps, size_t more_bytes, const double* input, double* gradient) {
@@ -79,7 +88,7 @@ int main() {
     }
     printf(", intact %d\n", state() == before);
   };
-  host::budget = 24 * 512;
+  host::budget = 25 * 512;
   attempt("short", 101, 8, x, x_b);
   attempt("long", 4001, 8, x, x_b);
   attempt("allocation", 3, size_t(1) << 40, x, x_b);
@@ -94,7 +103,15 @@ int main() {
   cudaMemset(stepper.order, 0, sizeof(int));
   for (stepper.shifts = 4; stepper.shifts < 7; stepper.shifts++) attempt("later", 3, 8, x, x_b);
   attempt("root", 3, 8, x, x_b);
-  stepper.shifts = 2;
+  stepper.shifts = 8, registered = stepper.u;
+  attempt("unseen", 3, 8, x, x_b);
+  stepper.shifts = 0, std::swap(stepper.next, arena);
+  try {
+    run_b(stepper, 3, 8, stepper.next + n, wider + n, 1);
+  } catch (const host::Error& error) {
+    printf("field: %s\n", error.what());
+  }
+  stepper.shifts = 2, std::swap(stepper.next, arena);
   attempt("copy", 3, 8, x, x_b);
   stepper.shifts = 3;
   attempt("zero", 3, 8, x, x_b);

@@ -55,6 +55,18 @@ inline size_t in_use() {
 #endif
 }
 
+// The tangent must fail as the adjoint did.
+inline std::string failure(const std::string& message, int which, const Point& at) {
+  Array x(at.x), state(at.state), x_d(numbers(3)), state_d(numbers(4));
+  try {
+    double result_d;
+    run_d(which, n, at.k, 1, x.data, x_d.data, state.data, state_d.data, result_d);
+  } catch (const host::Error& error) {
+    return message != error.what() ? "the tangent fails otherwise: " + (error.what() + ("; " + message)) : "fails: " + message;
+  }
+  return "only the adjoint fails: " + message;
+}
+
 inline std::string examine(int which) {
   const double rank = HARNESS_RANK, seed = 0.7;
   const Point start{0.8, numbers(rank), numbers(1 + rank)};
@@ -80,7 +92,9 @@ inline std::string examine(int which) {
       gathered += host::report.gathered;
       if (host::report.peak_bytes > host::budget) return "it passes a budget of " + std::to_string(budget);
     } catch (const host::Error& error) {
-      if (gradients.empty() || !strstr(error.what(), "too small")) return error.what();
+      if (x.read() != start.x || state.read() != start.state || in_use() != before) return "a failure does harm";
+      if (gradients.empty()) return failure(error.what(), which, start);
+      if (!strstr(error.what(), "too small")) return error.what();
       if (k_b != 0 || x_b.read() != zeros || state_b.read() != seeds) return "a refusal changes the shadows";
       refusals++;
     }
@@ -113,7 +127,12 @@ inline std::string examine(int which) {
 
 inline int examine_all(int count) {
   for (int which = 0; which < count; which++) {
-    const std::string verdict = examine(which);
+    std::string verdict;
+    try {
+      verdict = examine(which);
+    } catch (const host::Error& error) {
+      verdict = std::string("only the tangent fails: ") + error.what();
+    }
     if (HARNESS_RANK == 0) printf("program %d: %s\n", which, verdict.c_str()), fflush(stdout);
   }
   return 0;

@@ -19,6 +19,10 @@ __global__ void mix(int n, const double* a, const double* b, double* out) { EACH
 __global__ void add_to(int n, double k, const double* in, double* out) { EACH(i, n) out[i] += k * in[i]; }
 __global__ void ramp(int n, double k, double* out) { EACH(i, n) out[i] = k + 0.1 * i; }
 __global__ void sum_squares(int n, const double* u, double* sum) { EACH(i, n) atomicAdd(sum, u[i] * u[i] * (1 + 0.1 * i)); }
+// Relaxes the elements of one colour.
+__global__ void sweep(int n, int colour, int colours, double omega, double k, const double* x, double* u) {
+  EACH(i, n) if (i % colours == colour) u[i] += omega * (0.2 * (u[(i + 1) % n] + u[(i + n - 1) % n]) + sin(k * x[i]) - u[i]);
+}
 
 template <class T> T* device_array(int n) {
   T* array;

@@ -112,3 +112,41 @@ PROGRAM(a_root_in_each_time_step) {
   cudaFree(old);
   return y[7];
 }
+
+// The second pass starts at the root, and looks at its progress now and then.
+PROGRAM(colours_in_turn) {
+  double progress = 0;
+  for (const int count : {240, 25}) {
+    round_off<<<1, 1>>>(n, state, state);
+#pragma kerngrad root
+    for (int step = 0; step < count && progress >= 0; step++) {
+      sweep<<<1, 1>>>(n, step % 6, 6, fmin(1.0, 0.5 + 0.1 * step), k, x, state);
+      if (step % 10 == 0) progress = energy(n, state);
+    }
+  }
+  return 0;
+}
+
+PROGRAM(a_root_that_passes_through_the_host) {
+  double u[6];
+  for (const int count : {60, 6}) {
+    round_off<<<1, 1>>>(n, state, state);
+#pragma kerngrad root
+    for (int step = 0; step < count; step++) {
+      cudaMemcpy(u, state, sizeof u, cudaMemcpyDeviceToHost);
+      for (double& each : u) each = 0.5 * cos(k * each);
+      cudaMemcpy(state, u, sizeof u, cudaMemcpyHostToDevice);
+    }
+  }
+  return 0;
+}
+
+PROGRAM(marks_that_allow_more) {
+  double root = 2, cooled = 1e-4 * k;
+#pragma kerngrad root 2
+  for (int step = 0; step < 5; step++) root = 0.9 * root + 0.1 * k;
+#pragma kerngrad no-root
+  while (cooled > 1e-3) cooled *= 0.5;
+  // The loop fell short of its root by this much.
+  return root - pow(0.9, 5) * floor((2 - k) * 1e15) / 1e15 + cooled;
+}

@@ -10,13 +10,17 @@ afterAll(tempFolder.close);
 
 const KERNELS = readProgramFile('kernels.cu').replace('#pragma once', '');
 
-test('host code, library calls and random programs agree with differences, at every budget', async () => {
-  const parts = [
-    ...['constructs.cu', 'libraries.cu', 'thrust.cu', 'roots.cu'].map(readProgramFile),
+test('host code, library calls and random programs agree with differences at every budget, or stop', async () => {
+  const source = [
+    ...['constructs.cu', 'libraries.cu', 'thrust.cu', 'roots.cu', 'stops.cu'].map(readProgramFile),
     randomSource(0, 4),
-  ];
-  const verdicts = await examine(await cpuRunner(tempFolder), parts.join('\n'));
-  const isRight = ([name, verdict]) => verdict.startsWith('ok') || (verdict === 'vacuous' && name.startsWith('random'));
+  ].join('\n');
+  const verdicts = await examine(await cpuRunner(tempFolder), source);
+  const stops = new Map(
+    [...source.matchAll(/^\/\/ fails: (.*)\nPROGRAM\((\w+)/gm)].map(([, text, name]) => [name, `^fails: .*${text}`]),
+  );
+  const isRight = ([name, verdict]) =>
+    new RegExp(stops.get(name) ?? (name.startsWith('random') ? '^(ok|vacuous)' : '^ok')).test(verdict);
   expect(Object.entries(verdicts).filter((each) => !isRight(each))).toEqual([]);
   expect(Object.values(verdicts).filter((verdict) => verdict.includes('replays')).length).toBeGreaterThan(19);
   expect(verdicts['stencils_gather']).toBe('ok, with replays, with gathers');
@@ -60,7 +64,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
   const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "failures.ad.cuh"', () => code);
   const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
   const lines = output.trim().split('\n');
-  expect(lines.filter((line) => line === 'started')).toHaveLength(13);
+  expect(lines.filter((line) => line === 'started')).toHaveLength(14);
   expect(lines.filter((line) => line !== 'started')).toEqual([
     expect.stringMatching(/^short: replay factor [23]\.\d, within the budget 1, intact 1$/),
     expect.stringMatching(/^long: replay factor [6-9]\.\d, within the budget 1, intact 1$/),
@@ -74,6 +78,8 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
       expect.stringMatching(`^later: kerngrad: ${name}: out overlaps.*, intact 1$`),
     ),
     expect.stringMatching(/^root: kerngrad: the marked loop at failures.cu:\d+ made no two .*, intact 1$/),
+    expect.stringMatching(/^unseen: kerngrad: the call of hook at failures.cu:\d+ changes memory.*, intact 1$/),
+    expect.stringMatching(/^field: kerngrad: self.next lies in the allocation of x/),
     expect.stringMatching(/^copy: kerngrad: a copy on the device overlaps its source.*, intact 1$/),
     expect.stringMatching(/^zero: kerngrad: the host tests an active number that is exactly 0.*, intact 1$/),
     expect.stringMatching(/^budget: kerngrad: a budget of 1500 bytes is too small.*, intact 1$/),
@@ -218,6 +224,15 @@ describe('a refusal has a place and a remedy', () => {
       `double lo = 0, hi = 1 + k; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; ${choice} }`,
       /narrows a bracket/,
     ]),
+    ...['if (t * t < k) t += step; else t -= step;', 't += t * t < k ? step : -step;', 'double next = t + step; if (next * next < k) t = next;'].map(
+      (move): [string, string, RegExp] => [
+        '',
+        `double t = 0.5 * k, step = 1; for (int i = 0; i < 50; i++) { ${move} step /= 2; } return t;`,
+        /narrows a bracket/,
+      ],
+    ),
+    ['__global__ void g(double* y) { *y += clock64() % 7; }', 'g<<<1, 1>>>(state);', /uses a clock/],
+    ['cusparseHandle_t h; cusparseDnVecDescr_t v;', 'cusparseGather(h, v, 0);', /through its handles/],
     ['', '#pragma kerngrad root\nk *= 2;', /not followed by a loop/],
     ['', 'double h[2]; std::generate(h, h + 2, [&] { return k; });', /gives an active number to 'std::generate'/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],

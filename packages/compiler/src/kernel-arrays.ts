@@ -71,16 +71,18 @@ function disguisesNumbers(ops: readonly Op[]): boolean {
   return ops.some((op) => converts(op) && fromFloat(op) && (isBitCast(op) || sumsWideIntegers));
 }
 
-/** A replay could give such a kernel's results in another order than the snapshots have them in. */
+/** A replay could give such a kernel other results than the snapshots have. */
 export function checkRepeatable(module: Module, func: Func): void {
   const functions = [...withCallees(module, func)];
   const ops = functions.flatMap(({ body }) => allOps(body));
   const regions = [...functions.map(({ body }) => body), ...ops.flatMap((op) => op.regions)];
   const used = new Set([...ops.flatMap(({ operands }) => operands), ...regions.flatMap(({ yields }) => yields)]);
-  const race = ops.find((op) => op.kind === 'atomic' && !op.settled && op.results.some((result) => used.has(result)));
-  if (!race) return;
-  const message = `'${func.name}' uses what an atomic returns, so it may not give the same results when an adjoint replays it`;
-  refuse(race.location, message, 'Launch it before the function to differentiate, or use --mode forward.');
+  const varies = (op: Op) => (op.kind === 'atomic' ? !op.settled : op.kind === 'primitive' && op.effect === 'unknown');
+  const source = ops.find((op) => varies(op) && op.results.some((result) => used.has(result)));
+  if (!source) return;
+  const what = source.kind === 'atomic' ? 'what an atomic returns' : 'a clock or a special register';
+  const message = `'${func.name}' uses ${what}, so it may not give the same results when an adjoint replays it`;
+  refuse(source.location, message, 'Launch it before the function to differentiate, or use --mode forward.');
 }
 
 export function arraysOf(module: Module, func: Func): KernelArray[] {

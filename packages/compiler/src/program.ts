@@ -106,6 +106,15 @@ function rolesOf({ func, arrays, active, location }: LaunchedKernel): Pick<PassO
   return { wrt: [...active], of: [...new Set(outputs.map(({ name }) => name))] };
 }
 
+const flatteningOf = ({ passes }: Pipeline) =>
+  passes.slice(0, passes.findIndex(({ provides }) => provides?.includes('flat')) + 1);
+
+const withoutRoles = (context: PassContext): PassContext => ({
+  ...context,
+  options: { ...context.options, wrt: undefined, of: undefined },
+  warn: () => undefined,
+});
+
 /** `name` is what the companions' names start with. They are the output's own, and no templates. */
 function differentiateKernel(
   kernel: LaunchedKernel,
@@ -116,23 +125,25 @@ function differentiateKernel(
   const { pipeline, context, readOptions } = request;
   const { id } = kernel.func;
   const roles = rolesOf(kernel);
-  if (roles.of?.length === 0) return { ...kernel, module: withEntries(source, [id]), adjointArrays: [] };
   const own = mapFunctions(withEntries(source, [id]), (func) =>
     func.id === id ? { ...func, name, template: undefined, linkage: 'internal' } : func,
   );
+  const taped = pipeline.passes.findLastIndex(({ provides }) =>
+    provides?.some((each) => /^(tapes|pullbacks)$/.test(each)),
+  );
+  if (roles.of?.length === 0) {
+    const flat = runPasses({ ...own, stage: 'source' }, flatteningOf(pipeline), withoutRoles(context));
+    const rest = [writeTraces, ...pipeline.passes.slice(taped + 1)];
+    return { ...kernel, module: runPasses({ ...flat, stage: 'taped' }, rest, withoutRoles(context)), adjointArrays: [] };
+  }
   // The tests of the arguments compare addresses, which would count as reads.
   let unguarded = own;
   const afterPass = ({ pass, module }: { pass: { name: string }; module: Module }) => {
     if (pass.name !== guardArguments.name) unguarded = module;
   };
   const given = { ...context, options: { ...context.options, ...roles } };
-  const taped = pipeline.passes.findLastIndex(({ provides }) =>
-    provides?.some((each) => /^(tapes|pullbacks)$/.test(each)),
-  );
-  const passes =
-    kernel.arrays.length > 1
-      ? pipeline.passes.toSpliced(taped + 1, 0, writeTraces, writeGathers(linearize))
-      : pipeline.passes;
+  const gathers = kernel.arrays.length > 1 ? [writeGathers(linearize)] : [];
+  const passes = pipeline.passes.toSpliced(taped + 1, 0, writeTraces, ...gathers);
   const module = runPipeline(own, passes, given, { verify: readOptions.verifyIr, afterPass });
   const adjoint = unguarded.functions.find((func) => isExported(func) && func.companion?.mode === 'reverse');
   const isPrimal = ({ variable }: KernelArray) =>
@@ -151,21 +162,12 @@ export function differentiateProgram(
   const readOptions = withThrust(request.readOptions);
   const modes = modesOf(request);
   const base = `_for_${at(name.replace(/<.*/, '').split('::'), -1).trim()}`;
-  const flattening = pipeline.passes.slice(
-    0,
-    pipeline.passes.findIndex(({ provides }) => provides?.includes('flat')) + 1,
-  );
   const reads = new Map<string, ReadResult>();
   const summaries = new Map<string, KernelSummary[]>();
 
   function summarize(kernelName: string): KernelSummary[] {
     const read = pipeline.read(source, { ...readOptions, kernels: [kernelName], allowUnsupported: false });
-    const everything = {
-      ...context,
-      options: { ...context.options, wrt: undefined, of: undefined },
-      warn: () => undefined,
-    };
-    const flat = runPasses({ ...read.module, stage: 'source' }, flattening, everything);
+    const flat = runPasses({ ...read.module, stage: 'source' }, flatteningOf(pipeline), withoutRoles(context));
     return read.module.entries.flatMap((id) => {
       const func = functionById(read.module, id);
       const reference = func.params.find(({ passing }) => passing === 'reference');

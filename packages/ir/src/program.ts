@@ -76,10 +76,12 @@ export type Holding =
     }
   /** An adjoint puts `state` back, and `flat-state` byte for byte. */
   | {
-      readonly kind: 'passive-array' | 'passive-host' | 'state' | 'flat-state';
+      readonly kind: 'passive-host' | 'state' | 'flat-state';
       readonly name: string;
       readonly primal: string;
     }
+  /** Device memory without a shadow. */
+  | { readonly kind: 'passive-array'; readonly name: string; readonly primal: string; readonly isParameter: boolean }
   /** What lies behind a pointer that may be null, and what each element of a sequence holds. */
   | { readonly kind: 'if-present'; readonly primal: string; readonly inner: readonly Holding[] }
   | { readonly kind: 'for-each'; readonly primal: string; readonly each: string; readonly inner: readonly Holding[] };

@@ -72,7 +72,7 @@ function printHolding(holding: Holding, printing: Printing): string[] {
     case 'flat-state':
       return mode === 'reverse' ? [`${sweep}.${holding.kind === 'state' ? 'keep' : 'keep_bytes'}(${primal});`] : [];
     case 'passive-array':
-      return [`${sweep}.is_passive("${holding.name}", ${primal});`];
+      return [`${sweep}.is_passive("${holding.name}", ${primal}, ${!holding.isParameter});`];
     case 'passive-host':
       return [`${sweep}.passive_host("${holding.name}", ${primal});`];
     case 'device-array':
@@ -149,11 +149,10 @@ export function printHostCompanion(program: HostProgram, mode: Mode): string {
   const sweep = names.claim('sweep');
   const shadowName = (of: string) => declared.find((each) => each.of === of)?.name ?? '';
   const suffixOf = (path: string) => shadowName(path.replace(/\..*/, '')).slice(path.replace(/\..*/, '').length);
-  const order = (holding: Holding) => Number(holding.kind === 'passive-array');
-  const holdings = program.holdings.toSorted((a, b) => order(a) - order(b));
   const body = [
     `kerngrad::host::Sweep ${sweep}(kerngrad::host::${mode});`,
-    ...holdings.flatMap((holding) => printHolding(holding, { sweep, mode, suffixOf })),
+    ...program.holdings.flatMap((holding) => printHolding(holding, { sweep, mode, suffixOf })),
+    `${sweep}.start();`,
     ...running(program, mode, sweep, names.claim('result'), shadowName('return')),
   ];
   const lastRequired = declared.findLastIndex(({ defaultArgument }) => defaultArgument === undefined);

@@ -23,7 +23,7 @@ import buffer from './runtime/buffer.cuh';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
 import checkpoints from './runtime/checkpoints.cuh';
-import exitWatch from './runtime/exit-watch.cuh';
+import comparisons from './runtime/comparisons.cuh';
 import launch from './runtime/launch.cuh';
 import memory from './runtime/memory.cuh';
 import numbers from './runtime/numbers.cuh';
@@ -33,6 +33,7 @@ import record from './runtime/record.cuh';
 import reversal from './runtime/reversal.cuh';
 import step from './runtime/step.cuh';
 import sweep from './runtime/sweep.cuh';
+import unseen from './runtime/unseen.cuh';
 
 export type { DifferentiatedKernel } from './launchers';
 export { libraryRules, thrustSource } from './libraries';
@@ -48,7 +49,7 @@ export interface ProgramEmitOptions {
 const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || defined(KERNGRAD_LAUNCHES)';
 
 const STANDARD_HEADERS =
-  'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string string_view utility vector';
+  'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string string_view tuple utility vector';
 
 const RUNTIME = [
   memory,
@@ -59,11 +60,12 @@ const RUNTIME = [
   checkpoints,
   record,
   reversal,
-  exitWatch,
+  comparisons,
   numbers,
   calls,
   overlap,
   launch,
+  unseen,
   sweep,
 ];
 

@@ -186,7 +186,7 @@ function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names, hasRoots
   const types = func.params.map((each) => declareParameter({ ...each, restrict: false }, '', unit).trim());
   const instance = func.template ? `<${func.template.arguments.join(', ')}>` : '';
   const companions = (['forward', 'reverse'] as const).map((mode) => companionOf(kernel, mode));
-  const actions = [func, ...(companions.some(Boolean) ? companions : [])].map((each) => {
+  const actions = [func, ...companions].map((each) => {
     if (!each) return ['      nullptr'];
     const lines = launching(each, each === func ? names.kernel : qualified(each), kernel, host, shape);
     return ['      [=] {', ...lines.flatMap((line) => wrapCode(line, 8)), '      }'];

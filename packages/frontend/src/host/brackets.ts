@@ -20,7 +20,20 @@ export interface Assignment {
   readonly kept: string | undefined;
 }
 
-/** Refuses a point that is copied to either of two ends which it is computed from, as active data decides. */
+export interface Update {
+  readonly to: Node;
+  readonly location: Location;
+  /** The branches that it is in, and the comparisons in its value. */
+  readonly guards: Guard[];
+  /** It multiplies or divides the number by a literal. */
+  readonly isScaling: boolean;
+  readonly isCompound: boolean;
+}
+
+/**
+ * Refuses a point that is copied to either of two ends which it is computed from, or that moves by a shrinking step, as
+ * active data decides.
+ */
 export function checkBrackets(facts: Facts, isVaried: (node: Node) => boolean): void {
   const successors = new Map<Node, Node[]>();
   for (const [from, to] of facts.flows) appendTo(successors, find(from), find(to));
@@ -50,11 +63,26 @@ export function checkBrackets(facts: Facts, isVaried: (node: Node) => boolean): 
   for (const [point, all] of copies) {
     const ends = all.length > 1 ? all.filter(comesBack) : [];
     const bracket = ends.find((one) => ends.some((other) => other !== one && narrows(point, one, other)));
-    if (bracket)
-      refuse(
-        bracket.location,
-        "this narrows a bracket by a test of active data, so the host's loop would not give its root's derivative",
-        'Pass what it compares through kerngrad::stop_gradient, and take one Newton step after the loop.',
-      );
+    if (bracket) refuseBracket(bracket.location);
+  }
+
+  const isSteered = ({ guards }: Update) => guards.some(({ compared }) => compared.flat().some(isVaried));
+  // A step that scales active data is that of a descent, which has a derivative as it ran.
+  const isFactor = (step: Node) =>
+    facts.products.some((factors) => factors.some((one) => find(one) === find(step)) && factors.some((other) => find(other) !== find(step) && isVaried(other)));
+  const steps = facts.updates.filter((each) => each.isScaling && !isSteered(each) && !isFactor(each.to));
+  const accumulates = (point: Node) => (successors.get(find(point)) ?? []).some((next) => leads(next, point));
+  for (const move of steps.length > 0 ? facts.updates.filter(isSteered) : []) {
+    const { to, guards } = move;
+    const decidesItself = guards.some(({ compared }) => compared.flat().some((side) => leads(to, side)));
+    const isMoved = steps.some((step) => find(step.to) !== find(to) && leads(step.to, to) && !leads(to, step.to));
+    if (isMoved && decidesItself && (move.isCompound || accumulates(to))) refuseBracket(move.location);
   }
 }
+
+const refuseBracket = (location: Location) =>
+  refuse(
+    location,
+    "this narrows a bracket by a test of active data, so the host's loop would not give its root's derivative",
+    'Pass what it compares through kerngrad::stop_gradient, and take one Newton step after the loop.',
+  );

@@ -184,7 +184,20 @@ function callNamed(name: Name, expressions: readonly Expression[], cx: Context):
   );
 }
 
-export function evaluateCall({ callee, arguments: given, location }: ExpressionOf<'call'>, cx: Context): Value {
+export function evaluateCall(call: ExpressionOf<'call'>, cx: Context): Value {
+  const { facts, all, listing } = cx;
+  const { length } = facts.undefinedCalls;
+  const result = callAny(call, cx);
+  const { callee } = call;
+  if (facts.undefinedCalls.length === length || (callee.kind !== 'name' && callee.kind !== 'member')) return result;
+  // Another name may be that of a macro which is not in the source, and which need not give an expression.
+  const { identifier } = callee.name.last;
+  const isDeclared = callee.kind === 'member' || all.functions.has(identifier) || cx.owner?.members.functions.has(identifier);
+  if (isDeclared && !isCallOf(call.arguments[0], LAUNCH)) facts.unseenCalls.set(listing.startOf(callee), callee.name);
+  return result;
+}
+
+function callAny({ callee, arguments: given, location }: ExpressionOf<'call'>, cx: Context): Value {
   if (callee.kind === 'name') return callNamed(callee.name, given, cx);
   if (isCallOf(given[0], LAUNCH))
     refuse(location, 'cannot tell which kernel this launches', 'Launch a kernel by its own name.');

@@ -1,12 +1,13 @@
 // The state of a walk over host code, which enters each function once for each call, and the facts that it collects.
 import type { KernelSummary, LibraryRule, Location, ThrustPart } from '@kerngrad/ir';
-import type { Expression, Statement, TypeSyntax, Variables } from '../syntax/ast';
+import type { Expression, Name, Statement, TypeSyntax, Variables } from '../syntax/ast';
 import type { Chunk } from '../syntax/split';
-import type { Assignment } from './brackets';
+import type { Assignment, Update } from './brackets';
 import type { HostClass, Member } from './declarations';
 import type { Edits } from './edits';
 import { newNode, type Node, type Value } from './graph';
 import type { Listing } from './listing';
+import type { Skip } from './skips';
 import type { HostType, TypeScope } from './types';
 
 export interface Mark {
@@ -52,7 +53,14 @@ export class Facts {
   readonly indexed: Node[] = [];
   /** The numbers that are compared, and the plain assignments of numbers. */
   readonly compared: Node[][] = [];
+  /** Those too that are tested for equality. */
+  readonly tested: Node[] = [];
   readonly assignments: Assignment[] = [];
+  /** The numbers that are given a new value in any way, and the factors of each product. */
+  readonly updates: Update[] = [];
+  readonly products: Node[][] = [];
+  /** The choices that may skip a term. */
+  readonly skips: Skip[] = [];
   /** The pragmas that mark a loop as finding a root. */
   readonly roots = new Set<Location>();
   /** The keywords of the loops that have a mark of either kind. */
@@ -106,6 +114,10 @@ export class Facts {
   readonly unknownNames = new Map<string, Node>();
   /** Calls of functions that the source declares and does not define. */
   readonly undefinedCalls: { readonly name: string; readonly location: Location }[] = [];
+  /** Calls of a library on the device that have no rule. */
+  readonly libraryCalls: { readonly name: string; readonly location: Location }[] = [];
+  /** The calls that lead to one of those, by where each starts, with the name of what it calls. */
+  readonly unseenCalls = new Map<number, Name>();
   /** The classes that kernels take by value. */
   readonly passedClasses = new Set<HostClass>();
   /** Those of which they take arrays. */

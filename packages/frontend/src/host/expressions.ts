@@ -103,8 +103,10 @@ function unary({ operator, operand, postfix, location }: ExpressionOf<'unary'>, 
 
 function arithmetic(operator: string, operands: readonly Value[], cx: Context, location: Location): Value {
   const values = operands.map((each) => converted(each, cx, location));
-  if (/^[<>]=?$/.test(operator))
-    cx.facts.compared.push(values.flatMap(({ type, node }) => (type.kind === 'number' ? node : [])));
+  const nodes = values.flatMap(({ type, node }) => (type.kind === 'number' ? node : []));
+  if (/^[<>]=?$/.test(operator)) cx.facts.compared.push(nodes);
+  if (/^([<>]=?|[=!]=)$/.test(operator)) cx.facts.tested.push(...nodes);
+  if (operator === '*') cx.facts.products.push(nodes);
   if (/^(<|>|<=|>=|==|!=|&&|\|\|)$/.test(operator)) return newValue(PLAIN);
   if (operator === '>>' && at(values, 1).type.kind !== 'plain')
     callUnknown('operator>>', [at(values, 1)], cx, location);
@@ -133,6 +135,17 @@ function isKeptBy(value: Expression, variable: string): boolean {
   return value.kind === 'conditional' && [value.then, value.otherwise].some(isSame);
 }
 
+/** Whether an assignment multiplies or divides a variable by a literal. */
+function isScaling(operator: string, left: Expression, right: Expression): boolean {
+  if (operator !== '=') return /^[*/]=$/.test(operator) && right.kind === 'literal';
+  if (left.kind !== 'name' || right.kind !== 'binary' || !/^[*/]$/.test(right.operator)) return false;
+  const sides = [right.left, right.right];
+  return (
+    sides.some(({ kind }) => kind === 'literal') &&
+    sides.some((side) => side.kind === 'name' && side.name.text === left.name.text)
+  );
+}
+
 function assignment({ operator, left, right, location }: ExpressionOf<'assignment'>, cx: Context): Value {
   const keyword = left.kind === 'name' ? left.name.text : '';
   if (keyword === THROW) return callUnknown('throw', [cx.walk.evaluate(right, cx)], cx, location);
@@ -158,6 +171,11 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
       const kept = left.kind === 'name' && isKeptBy(right, left.name.text) ? left.name.text : undefined;
       for (const guards of isChoice ? [[{ compared }], [{ compared }]] : [kept ? [{ compared }] : []])
         cx.facts.assignments.push({ to: target.node, from: value.node, location, guards, isChoice, kept });
+    }
+    if (target.type.kind === 'number') {
+      const guards = [{ compared: cx.facts.compared.slice(comparisons) }];
+      const form = { isScaling: isScaling(operator, left, right), isCompound: operator !== '=' };
+      cx.facts.updates.push({ to: target.node, location, guards, ...form });
     }
     const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
     if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);

@@ -163,6 +163,16 @@ function changesState({ type, node }: Value, name: string, { facts }: Context): 
   return change !== undefined;
 }
 
+/** The plain pointers to device memory here. `each` names the elements of a sequence of them. */
+function passiveArrays({ name, value, primal }: Place, each: string, survey: Survey): Holding[] {
+  const isArray = ({ type, node }: Value) =>
+    type.kind === 'pointer' && !type.isOwner && !type.isDeviceVector && survey.onDevice.has(find(targetOf(node)));
+  const array = { kind: 'passive-array', name, primal, isParameter: !name.includes('.') } as const;
+  if (isArray(value)) return [array];
+  if (value.type.kind !== 'sequence' || !isArray(elementsOf(value))) return [];
+  return [{ kind: 'for-each', primal, each, inner: [{ ...array, primal: each, isParameter: false }] }];
+}
+
 export function holdingsOf(place: Place, survey: Survey): Holding[] {
   const { name, value, primal } = place;
   const { type } = value;
@@ -191,14 +201,7 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
   }
   if (element.type.kind !== 'object' || isOnDevice) {
     const numbers = ofNumbers(place, survey);
-    const isPassive =
-      numbers.length === 0 &&
-      isOnDevice &&
-      type.kind === 'pointer' &&
-      !type.isOwner &&
-      !type.isDeviceVector &&
-      !name.includes('.');
-    return [...own, ...numbers, ...(isPassive ? [{ kind: 'passive-array', name, primal } as const] : [])];
+    return [...own, ...(numbers.length > 0 ? numbers : passiveArrays(place, each, survey))];
   }
   if (name.split('.').length > 8 || (!isNamed && node.fields.size === 0) || (!isNew && name.split('.').length > 3))
     return own;

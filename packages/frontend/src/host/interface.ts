@@ -84,7 +84,8 @@ export function holdingsFor(entry: Entry, roles: Roles, survey: Survey, printer?
     });
   const held = (places: readonly Place[]) => places.flatMap((place) => holdingsOf(place, survey));
   // A global may still point at an array that is gone, and whose address an argument now has.
-  return [...held(ofParameters), ...held(ofGlobals).filter(({ kind }) => kind !== 'passive-array'), ...symbols];
+  const ofGlobal = (each: Holding) => (each.kind === 'passive-array' ? { ...each, isParameter: false } : each);
+  return [...held(ofParameters), ...held(ofGlobals).map(ofGlobal), ...symbols];
 }
 
 /** An adjoint cannot put back what is gone. */

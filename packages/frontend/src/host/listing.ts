@@ -61,9 +61,18 @@ export class Listing {
     return [this.text(first - 1) === 'typename' ? first - 1 : first, end];
   }
 
+  startOf(expression: Expression): number {
+    return this.indexOf(leftmost(expression).location);
+  }
+
+  /** The index after the arguments of a call of `name`. */
+  endOfCall(name: Name): number {
+    return skipBrackets(this.tokens, this.#afterPart(this.lastOf(name)));
+  }
+
   /** An expression that a comma, a semicolon, a bracket or the colon of a conditional ends. */
   rangeOfArgument(argument: Expression): Range {
-    const start = this.indexOf(leftmost(argument).location);
+    const start = this.startOf(argument);
     return [start, this.endOfExpression(start)];
   }
 

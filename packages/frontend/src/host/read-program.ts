@@ -2,6 +2,7 @@
 import {
   CompileError,
   refuse,
+  shortPlace,
   type HostProgram,
   type KernelSummary,
   type LaunchedKernel,
@@ -17,7 +18,7 @@ import { checkBrackets } from './brackets';
 import { Facts, type Context } from './context';
 import { checkLent, chooseCopies } from './copies';
 import { declarationsIn, locationOf, namedFrom, tokensOf } from './declarations';
-import { Edits } from './edits';
+import { Edits, SUPPORT } from './edits';
 import { RESULT, hostFunctionsNamed, rolesOf, walkEntry, type Entry } from './entry';
 import { evaluate } from './expressions';
 import { find, targetOf } from './graph';
@@ -37,6 +38,7 @@ import { initialize, manage } from './objects';
 import { printCopies, qualifiedName, withCopiedTypes, type Printer } from './print-copies';
 import { retype } from './retype';
 import { joinShared } from './sharing';
+import { guardSkips } from './skips';
 import { solve, type Solution } from './solve';
 import { execute } from './statements';
 import { isAuto } from './types';
@@ -171,6 +173,14 @@ function assumed(preprocessed: Preprocessed, cx: Context) {
   return assumptionsOf({ preprocessed, pieces, reached, module, measured: new Set() }, false);
 }
 
+/** It follows the choice of the copies, as the outermost of these calls is enough, and that is in a copy anyway. */
+function guardUnseenCalls(edits: Edits, { facts, listing }: Context): void {
+  for (const [start, name] of facts.unseenCalls) {
+    const what = JSON.stringify(`the call of ${name.last.identifier} at ${shortPlace(name.location)}`);
+    edits.wrap([start, listing.endOfCall(name)], `(${SUPPORT}::UnseenCall(${what}), `, ')');
+  }
+}
+
 function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Context): ReadProgram {
   const { facts, listing } = cx;
   const entry = walkEntry(options.name, cx);
@@ -198,9 +208,11 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
 
   const edits = new Edits(listing);
   for (const { nodes, make } of facts.changes) if (!nodes || nodes.some(solution.isTyped)) make(edits);
+  guardSkips(edits, solution.isTyped, cx);
   retype(typed, edits, cx);
   const copies = chooseCopies(surveyWith(typed).survey.opened, typed, edits, cx);
   checkLent(copies, cx);
+  guardUnseenCalls(edits, cx);
   const { member, syntax } = entry;
   const renamed = (name: string) =>
     name === member.name ? `recorded_${name}${options.suffix.replace(`_for_${name}`, '')}` : name + options.suffix;

@@ -51,7 +51,7 @@ export function markLoop(words: readonly string[], pragma: Location, { listing, 
 }
 
 /** Whether a statement may leave the loop that it is in. A `break` in an inner one leaves only that. */
-function mayLeave(statement: Statement | undefined, isInner = false): boolean {
+export function mayLeave(statement: Statement | undefined, isInner = false): boolean {
   if (statement?.kind === 'return') return true;
   if (statement?.kind === 'jump') return statement.keyword === 'goto' || (statement.keyword === 'break' && !isInner);
   if (statement?.kind === 'block') return statement.statements.some((each) => mayLeave(each, isInner));

@@ -77,6 +77,12 @@ export function solve(facts: Facts, sources: readonly Node[], globals: readonly 
         'Give its source with --include, add a rule for it, or call it before the function to differentiate.',
       );
   }
+  for (const { name, location } of facts.libraryCalls)
+    refuse(
+      location,
+      `'${name}' may reach device memory through its handles, and no rule says what it does to that`,
+      'Add a rule for it, or call it before the function to differentiate.',
+    );
   const matters = (node: Node) => reachesDevice(node) || [...reachableFrom(node)].some((each) => varied.has(each));
   for (const { name, location } of facts.symbols.size > 0 || globals.some(matters) ? facts.undefinedCalls : []) {
     refuse(

@@ -4,10 +4,11 @@ import type { Condition, Declarator, Statement, StatementOf, TypeSyntax, Variabl
 import { evaluateAll } from './calls';
 import { nested, type Context } from './context';
 import { SUPPORT } from './edits';
-import { newValue, unify, type Value } from './graph';
+import { newValue, unify, type Node, type Value } from './graph';
 import { anyOf, boundTo, invokeAny } from './invoke';
 import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
 import { markLoop, watchExit } from './roots';
+import { noteSkip } from './skips';
 import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
 import { callUnknown, declare, elementsOf, forbid, holdOnHost } from './values';
 
@@ -158,22 +159,29 @@ function addedTo<Fact>(facts: readonly Fact[], work: () => void): Fact[] {
   return facts.slice(length);
 }
 
-function choose({ condition, then, otherwise }: StatementOf<'if'>, cx: Context): void {
+function choose(choice: StatementOf<'if'>, cx: Context): void {
   const { facts } = cx;
-  const compared = addedTo(facts.compared, () => test(condition, cx));
-  for (const branch of [then, otherwise]) {
+  let compared: Node[][] = [];
+  const tested = addedTo(facts.tested, () => (compared = addedTo(facts.compared, () => test(choice.condition, cx))));
+  const { length } = facts.flows;
+  for (const branch of [choice.then, choice.otherwise]) {
     const guard = { compared };
-    for (const { guards } of addedTo(facts.assignments, () => executeAll([branch], cx))) guards.push(guard);
+    const { length: updated } = facts.updates;
+    const assigned = addedTo(facts.assignments, () => executeAll([branch], cx));
+    for (const { guards } of [...assigned, ...facts.updates.slice(updated)]) guards.push(guard);
   }
+  noteSkip(choice, tested, facts.flows.length > length, cx);
 }
 
 function repeat(loop: StatementOf<'for'> | StatementOf<'do'>, cx: Context): void {
   const comparedBy = (work: () => void) => addedTo(cx.facts.compared, work).flat();
   const inCondition = comparedBy(() => test(loop.condition, cx));
+  const { length } = cx.facts.skips;
   const inBody = comparedBy(() => {
     if (loop.kind === 'for') test(loop.step, cx);
     execute(loop.body, nested(cx));
   });
+  for (const skip of cx.facts.skips.slice(length)) skip.endsLoop ||= skip.returnsFrom === cx.frame;
   watchExit(loop, { inCondition, inBody }, cx);
 }
 

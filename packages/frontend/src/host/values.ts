@@ -132,8 +132,14 @@ export function noteSite(name: Name, what: string, nodes: readonly Node[], cx: C
   cached(cx.facts.sites, cx.listing.lastOf(name), () => ({ what, nodes: [] })).nodes.push(...nodes);
 }
 
+/** These libraries reach device memory through handles, which may have been made before the function. */
+const LIBRARY = /^((cu|hip)(blas|dnn|dss|fft|rand|solver|sparse|tensor)[A-Z]|nccl[A-Z]|AMGX_)/;
+const HOUSEKEEPING = /Create|Destroy|[GS]et(?!Values)[A-Z]|[bB]ufferSize|Plan|_(create|destroy|get)/;
+
 /** A call of code that cannot be seen. It may get neither active data nor device memory. */
 export function callUnknown(callee: string, given: readonly Value[], cx: Context, location: Location): Value {
+  if (LIBRARY.test(callee) && !HOUSEKEEPING.test(callee))
+    cx.facts.libraryCalls.push({ name: callee, location });
   const result = newValue(UNKNOWN);
   for (const { type, node } of given) {
     if (type.kind === 'plain') continue;

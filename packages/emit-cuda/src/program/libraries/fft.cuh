@@ -7,6 +7,7 @@ struct Geometry {
   std::vector<int> sizes;
   int batch;
   bool is_foreign;  // It may run on any stream.
+  bool is_confirmed = false;  // In the present call.
   size_t count() const { return std::accumulate(sizes.begin(), sizes.end(), size_t(batch), std::multiplies<size_t>()); }
   size_t half_count() const { return count() / sizes.back() * (sizes.back() / 2 + 1); }
 };
@@ -21,11 +22,16 @@ inline void must(cufftResult status) {
   if (status != CUFFT_SUCCESS) fail("a call of cuFFT failed, with status " + std::to_string(int(status)));
 }
 
+inline void doubt(cufftHandle plan) {
+  if (const auto found = geometries.find(plan); found != geometries.end()) found->second.is_confirmed = false;
+}
+
 inline cufftResult plan_many(cufftHandle* plan, int rank, int* sizes, int* in_layout, int in_step, int in_distance, int* out_layout,
                              int out_step, int out_distance, cufftType type, int batch) {
   if (in_layout || out_layout) fail("cufftPlanMany is supported only for contiguous arrays, with null for both layouts");
   must(cufftPlanMany(plan, rank, sizes, in_layout, in_step, in_distance, out_layout, out_step, out_distance, type, batch));
-  geometries[*plan] = {{sizes, sizes + rank}, batch, false};
+  geometries[*plan] = {{sizes, sizes + rank}, batch, false, true};
+  record->cleanups.push_back([handle = *plan] { doubt(handle); });
   return CUFFT_SUCCESS;
 }
 inline cufftResult plan(cufftHandle* result, std::vector<int> sizes, cufftType type, int batch = 1) {
@@ -86,6 +92,39 @@ __global__ void convert(Form form, bool is_adding, size_t count, int length, T* 
   }
 }
 
+// A handle may have been given to another plan since its sizes were noted. So the plan transforms an impulse, which must give
+// the wave that those sizes say, and nothing after it.
+template <class T, class Apply>
+void confirm(const Geometry& geometry, Form from, const T* in, Form to, const T* out, Apply apply) {
+  if (!record->find(in) || !record->find(out)) fail("a transform's arrays are not in device memory");
+  const size_t in_bytes = length_from((const char*)in), out_bytes = length_from((const char*)out);
+  record->checkpoints.make_room(Pool::cost(in_bytes) + Pool::cost(out_bytes));
+  const Snapshot source(record->pool, in_bytes), target(record->pool, out_bytes);
+  const std::vector<int>& sizes = geometry.sizes;
+  const auto length = [&](Form form, size_t axis) { return size_t(form == half && axis + 1 == sizes.size() ? sizes[axis] / 2 + 1 : sizes[axis]); };
+  const int in_width = from == real ? 1 : 2, out_width = to == real ? 1 : 2;
+  const bool is_wave = sizes.back() > 2;
+  size_t impulse = geometry.batch - 1, count = 1;
+  for (size_t axis = 0; axis < sizes.size(); axis++) impulse = impulse * length(from, axis) + (is_wave && sizes[axis] > 1), count *= length(to, axis);
+  const size_t end = geometry.batch * count * out_width;
+  bool agrees = (impulse + 1) * in_width * sizeof(T) <= in_bytes && end * sizeof(T) <= out_bytes;
+  if (agrees) {
+    const T one = 1;
+    clear(source.data, in_bytes), upload((T*)source.data + impulse * in_width, &one, sizeof one);
+    check(cudaMemsetAsync(target.data, 0xff, out_bytes, 0), "cudaMemset");
+    apply((T*)source.data, (T*)target.data);
+    agrees = (end + 1) * sizeof(T) > out_bytes || std::isnan(download((T*)target.data + end));
+  }
+  for (size_t sample = 0; agrees && sample < 8; sample++) {
+    const size_t index = sample == 0 ? count - 1 : sample * 2654435761u % count;
+    double turns = 0;
+    for (size_t axis = sizes.size(), rest = index; is_wave && axis-- > 0; rest /= length(to, axis)) turns += double(rest % length(to, axis)) / sizes[axis];
+    const double expected = (from == half && is_wave ? 2 : 1) * std::cos(8 * std::atan(1.0) * turns);
+    agrees = std::fabs(download((T*)target.data + end - (count - index) * out_width) - expected) < 1e-3;
+  }
+  if (!agrees) fail("a cuFFT plan does not have the sizes that were given for it. Call kerngrad::host::describe_plan for each new plan.");
+}
+
 template <class T, class Execute>
 cufftResult perform(cufftHandle plan, Form from, T* in, Form to, T* out, int direction, Execute execute) {
   const Geometry geometry = geometry_of(plan);
@@ -99,6 +138,10 @@ cufftResult perform(cufftHandle plan, Form from, T* in, Form to, T* out, int dir
     must(execute(from == half ? whole : source, target));
     if (geometry.is_foreign) cudaDeviceSynchronize();
   };
+  if (!std::exchange(geometries[plan].is_confirmed, true)) {
+    record->cleanups.push_back([plan] { doubt(plan); });
+    confirm(geometry, from, in, to, out, [&](T* source, T* target) { cudaDeviceSynchronize(), must(execute(source, target)), cudaDeviceSynchronize(); });
+  }
   const bool varies = is_varied(in);
   const Action primal = [=] { apply(in, out); };
   const Action tangent = [=] { varies ? apply(shadow(in), shadow(out)) : clear(shadow(out), bytes_of(to)), primal(); };

@@ -19,12 +19,13 @@ struct Buffer {
   bool is_symbol = false;
   bool is_own = false;  // The primal allocated it.
   bool is_freed = false;
-  bool is_written = false;
   // What allocated it, which alone may use it again.
   const void* kind = nullptr;
   bool is_varied = false;  // It may hold something that depends on an input.
   // The size of its floating-point numbers: 0 until a kernel shows it, and -1 if it has several.
   int number_size = 0;
+
+  size_t write_count = 0;
 
   Version in_place = 0;
   Version for_adjoint = no_version;  // The last that an adjoint reads.

@@ -191,6 +191,13 @@ class Cells {
     if (count > 0) spans.emplace(from, span);
   }
 
+  std::vector<Span> given_parts() {
+    std::vector<Span> parts;
+    for (const Given& each : given)
+      for (const Span& part : parts_in(each.span.start, each.span.end())) parts.push_back(part);
+    return parts;
+  }
+
   bool is_given(const char* from, const char* to) const {
     const auto overlaps = [=](const Given& each) { return (std::max)(from, each.span.start) < (std::min)(to, each.span.end()); };
     return std::any_of(given.begin(), given.end(), overlaps) || arrays.lower_bound(from) != arrays.lower_bound(to);

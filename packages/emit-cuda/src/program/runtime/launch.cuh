@@ -70,7 +70,8 @@ inline void launch(const char* name, const Shape& shape, const std::vector<Argum
                    Action primal, Action tangent = nullptr, Action adjoint = nullptr, const Trace& trace = {},
                    const Gather& gather = {}) {
   const bool is_active = std::any_of(numbers.begin(), numbers.end(), [](const Cell& cell) { return bool(cell); });
-  if (trace.run) OverlapTest(name, shape, arrays, trace);
+  if (trace.run && !shape.is_empty()) confirm_allocations(name, arrays, trace);
+  if (trace.run && (tangent || adjoint)) OverlapTest(name, shape, arrays, trace);
   if (gather.run && record->is_reverse && !shape.is_empty()) adjoint = with_gather(arrays, gather, adjoint);
   record->expect_sums(numbers.size());
   record->perform(name, arrays, {primal, tangent, adjoint, is_active, true});

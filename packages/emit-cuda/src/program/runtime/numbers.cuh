@@ -46,8 +46,10 @@ template <class T> T value(const Number<T>& number) { return number.held; }
 template <class A> Cell cell_of(const A&) { return {}; }
 template <class T> Cell cell_of(const Number<T>& x) { return record ? record->cells.cell_at(&x, sizeof(T)) : Cell(); }
 
-// Code that tests for an exact zero usually skips a term there, and the term's derivative need not be zero.
-template <class T> void require_nonzero(const Number<T>& tested) {
+// Code that tests for an exact zero usually skips a term there, or a factor at one. Its derivative need not be zero.
+template <class T> void require_no_shortcut(const Number<T>& tested) {
+  if (record && record->skip_test && (value(tested) == 0 || value(tested) == 1) && cell_of(tested))
+    record->skip_test->refuse(value(tested) == 0 ? "0" : "1");
   if (value(tested) == 0 && cell_of(tested))
     fail("the host tests an active number that is exactly 0, and may skip a term that has a derivative. "
          "Remove the test, or test kerngrad::stop_gradient of the number");
@@ -87,7 +89,7 @@ class Number {
 
   template <class I, IfInteger<I> = 0>
   operator I() const {
-    if constexpr (std::is_same_v<I, bool>) require_nonzero(*this);
+    if (std::is_same_v<I, bool> && held == 0) require_no_shortcut(*this);
     return I(held);
   }
 
@@ -120,7 +122,11 @@ KERNGRAD_OPERATOR(/, 1 / y, -x / y / y)
 template <class A, class B> void note_comparison(const A& a, const B& b) {
   // A comparison takes no derivative, so a loop that finds a root is not told of it.
   const auto is_active = [](const auto& x) { return !record->cells.parts_in((const char*)&x, (const char*)(&x + 1)).empty(); };
-  if (record && record->watch) record->watch->compare(value(a), has_number<A> && is_active(a), value(b), has_number<B> && is_active(b));
+  if (!record || (!record->watch && !record->skip_test)) return;
+  const bool is_a_active = has_number<A> && is_active(a), is_b_active = has_number<B> && is_active(b);
+  if (record->watch) record->watch->compare(value(a), is_a_active, value(b), is_b_active);
+  if (record->skip_test && is_a_active) record->skip_test->compare(value(a), value(b));
+  if (record->skip_test && is_b_active) record->skip_test->compare(value(b), value(a));
 }
 
 #define KERNGRAD_COMPARISON(symbol)                \
@@ -133,9 +139,9 @@ template <class A, class B, IfNumbers<A, B> = 0>
 bool operator==(const A& a, const B& b) {
   if (value(a) != value(b)) return false;
   if constexpr (has_number<A>)
-    if (!cell_of(b)) require_nonzero(a);
+    if (!cell_of(b)) require_no_shortcut(a);
   if constexpr (has_number<B>)
-    if (!cell_of(a)) require_nonzero(b);
+    if (!cell_of(a)) require_no_shortcut(b);
   return true;
 }
 template <class A, class B, IfNumbers<A, B> = 0>

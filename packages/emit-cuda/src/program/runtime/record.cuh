@@ -16,6 +16,8 @@ class Record {
   std::pair<const volatile void*, bool> tagging;
   std::vector<std::string> suspects;
   int* overlap = nullptr;
+  // How often each argument of each kernel has pointed at each allocation, at its start or not, without showing that it uses it.
+  std::map<std::tuple<const char*, const char*, const Buffer*, bool>, size_t> unconfirmed;
   // The blocks that gathers swap with shadows, by their size and their number.
   std::map<std::pair<size_t, size_t>, char*> spares;
   // Of the budget, for the adjoints of loops that find roots.
@@ -24,6 +26,7 @@ class Record {
   std::set<std::string> doubts;
   // The innermost loop whose exit active numbers may decide.
   class ExitWatch* watch = nullptr;
+  class SkipTest* skip_test = nullptr;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
   std::vector<Action> conditions, endings, cleanups;
 
@@ -71,6 +74,16 @@ class Record {
   char* lasting(size_t bytes) {
     checkpoints.make_room(Pool::cost(bytes));
     return pool.take_for_good(bytes);
+  }
+
+  // Eight bytes in which a test's kernel leaves its answer.
+  char* flags() { return flag_bytes ? flag_bytes : flag_bytes = lasting(8); }
+
+  std::vector<const Buffer*> callers_buffers() const {
+    std::vector<const Buffer*> found;
+    for (const auto& [start, buffer] : buffers)
+      if (!buffer.is_own && !buffer.is_freed) found.push_back(&buffer);
+    return found;
   }
 
   // Memory that any one step may use as it likes.
@@ -124,7 +137,7 @@ class Record {
     report.launches += rule.is_launch;
     for (const Use& use : uses) {
       if (use.access & replaces) use.buffer->is_varied = false;
-      use.buffer->is_written |= bool(use.access & writes);
+      use.buffer->write_count += bool(use.access & writes);
       if ((use.access & writes) && (use.access & active)) use.buffer->is_varied |= reads_varied;
     }
     if (is_reverse) append({uses, rule.run, has_derivative ? rule.adjoint : nullptr, 0, rule.is_launch});
@@ -185,6 +198,7 @@ class Record {
   std::map<char*, Buffer> buffers;
   std::multimap<std::pair<size_t, const void*>, Buffer*> freed;
   std::map<size_t, char*> scratches;
+  char* flag_bytes = nullptr;
   size_t sum_count = 0;
   // Of the primal's allocations.
   size_t allocated_bytes = 0, live_bytes = 0, most_live_bytes = 0, excess_bytes = 0;

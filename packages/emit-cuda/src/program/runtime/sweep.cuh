@@ -120,10 +120,14 @@ class Sweep {
     });
   }
 
-  void is_passive(const char* name, const volatile void* array) {
-    const Buffer* buffer = own.known(array);
-    if (buffer && buffer->name)
-      fail(std::string(name) + " lies in the allocation of " + buffer->name + ". Name both, or give each an allocation of its own.");
+  // An array of the caller's that has no shadow. A field or a global may be another name of one that has.
+  void is_passive(const char* name, const volatile void* array, bool may_be_named) { unnamed.emplace_back(name, array, may_be_named); }
+
+  // Precedes the primal. The rest of a shadow's allocation must not pass for the seeds of another array.
+  void start() {
+    for (const auto& [name, array, may_be_named] : unnamed)
+      if (const Buffer* buffer = own.known(array); buffer && buffer->name && !(may_be_named && named.count(array)))
+        fail(std::string(name) + " lies in the allocation of " + buffer->name + ". Name both, or give each an allocation of its own.");
   }
 
   // The caller may have made one array a view of another, which the primal's code does not show.
@@ -173,9 +177,10 @@ class Sweep {
   bool keeps_everything = true;
   std::map<char*, std::string> owners;
   std::map<const volatile void*, Buffer*> named;
+  std::vector<std::tuple<const char*, const volatile void*, bool>> unnamed;
 
   bool gives_nan() const {
-    const auto is_nan = [](const auto& each) { return each.second->is_written && has_nan(shadow_numbers(*each.second)); };
+    const auto is_nan = [](const auto& each) { return each.second->write_count > 0 && has_nan(shadow_numbers(*each.second)); };
     return std::isnan(result_tangent()) || own.cells.gave_nan() || std::any_of(named.begin(), named.end(), is_nan);
   }
 

@@ -5,7 +5,7 @@
 class ExitWatch {
  public:
   // Without a place, it only keeps the tests in its loop from an outer watch.
-  explicit ExitWatch(const char* place) : place(place), outer(std::exchange(record->watch, this)) {}
+  explicit ExitWatch(const char* place) : place(place), outer(std::exchange(record->watch, this)), skip_test(std::exchange(record->skip_test, nullptr)) {}
   ExitWatch(const ExitWatch&) = delete;
 
   void begin_iteration() { iterations++, is_within = false; }
@@ -20,7 +20,7 @@ class ExitWatch {
 
   // The failure is reported when the primal has returned.
   ~ExitWatch() {
-    record->watch = outer;
+    record->watch = outer, record->skip_test = skip_test;
     if (place && is_within && !was_outside && iterations <= 1 && first_error.empty())
       first_error = std::string("the loop at ") + place + " began within its tolerance, so as it ran it lacks the derivative of its " +
                     "root. Give it a minimum number of iterations, and mark it '#pragma kerngrad root'. If it solves nothing, " +
@@ -30,6 +30,30 @@ class ExitWatch {
  private:
   const char* const place;
   ExitWatch* const outer;
+  SkipTest* const skip_test;
   size_t iterations = 0;
   bool is_within = false, was_outside = false;
+};
+
+// Lasts for the condition of a choice that may skip a term. `has_magnitude` says that it takes an absolute value.
+class SkipTest {
+ public:
+  SkipTest(const char* place, bool has_magnitude) : place(place), has_magnitude(has_magnitude), outer(std::exchange(record->skip_test, this)) {}
+  SkipTest(const SkipTest&) = delete;
+  ~SkipTest() { record->skip_test = outer; }
+
+  // A test of the sign alone makes a kink, and a wide threshold a flat part.
+  void compare(double active, double passive) const {
+    if (active == 0 && std::fabs(passive) <= 1e-6 && (passive != 0 || has_magnitude)) refuse("0");
+  }
+
+  [[noreturn]] void refuse(const char* value) const {
+    fail(std::string("the host tests an active number that is exactly ") + value + " at " + place + ", and may skip a term that " +
+         "has a derivative. Remove the test, or test kerngrad::stop_gradient of the number");
+  }
+
+ private:
+  const char* const place;
+  const bool has_magnitude;
+  SkipTest* const outer;
 };
