@@ -224,13 +224,15 @@ describe('a refusal has a place and a remedy', () => {
       `double lo = 0, hi = 1 + k; while (hi - lo > 1e-9) { double mid = (lo + hi) / 2; ${choice} }`,
       /narrows a bracket/,
     ]),
-    ...['if (t * t < k) t += step; else t -= step;', 't += t * t < k ? step : -step;', 'double next = t + step; if (next * next < k) t = next;'].map(
-      (move): [string, string, RegExp] => [
-        '',
-        `double t = 0.5 * k, step = 1; for (int i = 0; i < 50; i++) { ${move} step /= 2; } return t;`,
-        /narrows a bracket/,
-      ],
-    ),
+    ...[
+      'if (t * t < k) t += step; else t -= step;',
+      't += t * t < k ? step : -step;',
+      'double next = t + step; if (next * next < k) t = next;',
+    ].map((move): [string, string, RegExp] => [
+      '',
+      `double t = 0.5 * k, step = 1; for (int i = 0; i < 50; i++) { ${move} step /= 2; } return t;`,
+      /narrows a bracket/,
+    ]),
     ['__global__ void g(double* y) { *y += clock64() % 7; }', 'g<<<1, 1>>>(state);', /uses a clock/],
     ['cusparseHandle_t h; cusparseDnVecDescr_t v;', 'cusparseGather(h, v, 0);', /through its handles/],
     ['', '#pragma kerngrad root\nk *= 2;', /not followed by a loop/],

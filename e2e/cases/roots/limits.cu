@@ -131,6 +131,25 @@ __global__ void too_few_trips(int n, const double* a, const double* w, double* r
   root[i] = t;
 }
 
+// The forcing is too weak to show in the value, but not in its derivative.
+// case { args: { a: '0' }, fails: 'stopped away from a root' }
+__global__ void passive_state_that_never_rests(int n, const double* a, double* root) {
+  THREAD(i);
+  double t = 1, sign = 1;
+#pragma kerngrad root
+  for (int k = 0; k < 60; k++) t = 0.3 * t + 1 + sign * a[i], sign = -sign;
+  root[i] = t;
+}
+
+// case {}
+__global__ void passive_state_that_comes_to_rest(int n, const double* a, double* root) {
+  THREAD(i);
+  double t = 1, load = 0, count = 0;
+#pragma kerngrad root
+  while (count < 90) t = 0.3 * t + load * a[i], load = 0.5 * load + 1, count += 1;
+  root[i] = t;
+}
+
 // case { args: { a: '0' }, gradient: { a: 0 }, fails: 'singular root' }
 __global__ void double_root(int n, const double* a, double* root) {
   THREAD(i);

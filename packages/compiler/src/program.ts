@@ -134,7 +134,11 @@ function differentiateKernel(
   if (roles.of?.length === 0) {
     const flat = runPasses({ ...own, stage: 'source' }, flatteningOf(pipeline), withoutRoles(context));
     const rest = [writeTraces, ...pipeline.passes.slice(taped + 1)];
-    return { ...kernel, module: runPasses({ ...flat, stage: 'taped' }, rest, withoutRoles(context)), adjointArrays: [] };
+    return {
+      ...kernel,
+      module: runPasses({ ...flat, stage: 'taped' }, rest, withoutRoles(context)),
+      adjointArrays: [],
+    };
   }
   // The tests of the arguments compare addresses, which would count as reads.
   let unguarded = own;

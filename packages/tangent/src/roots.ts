@@ -7,6 +7,7 @@ import {
   STOP_GRADIENT,
   TRUE,
   WITH_PARTIALS,
+  allOps,
   applyPartial,
   askIfActive,
   at,
@@ -144,6 +145,28 @@ function differentiateRoots(context: Context, equation: Implicit): void {
       b.binary('le', magnitude(b, step), times(b, tolerance, larger(b, at(sizes, i), floor))),
     ),
   );
+  /** A passive unknown has no partials, so a secant tells whether it is at rest. If not, the iterations differ. */
+  function othersRest(): Operand {
+    const causes = new Set<Operand>(unknowns.map(({ next }) => next));
+    for (const op of body.ops.toReversed()) {
+      if (!op.results.some((result) => causes.has(result))) continue;
+      for (const { operands, regions } of [op, ...op.regions.flatMap((region) => allOps(region))])
+        for (const input of [...operands, ...regions.flatMap(({ yields }) => yields)]) causes.add(input);
+    }
+    const others = carriedBy(equation).filter(({ param }) => !param.active && causes.has(param));
+    const residualsAt = (moves: boolean) => {
+      const bound = bind(stopped);
+      for (const { param, init } of moves ? others : []) {
+        const move = times(b, tolerance, larger(b, magnitude(b, widen(init)), floor));
+        bound.set(param, b.convert(b.binary('add', widen(init), move), param.type));
+      }
+      return b.splice({ ...withoutShadows, yields: others.map(({ next }) => next) }, bound).map(widen);
+    };
+    const [here = [], there = []] = others.length > 0 ? [false, true].map(residualsAt) : [];
+    return all(
+      here.map((each, i) => b.binary('le', magnitude(b, each), magnitude(b, b.binary('sub', at(there, i), each)))),
+    );
+  }
   // Where nothing traps, a wild step must not take the residual outside the tables that it reads.
   const steps = first.steps.map((step) => (verdict ? b.select(isNear, step, zeroOf(precision)) : step));
   const found = stopped.map((x, i) => b.binary('sub', x, at(steps, i), 'root'));
@@ -164,7 +187,7 @@ function differentiateRoots(context: Context, equation: Implicit): void {
   if (!verdict) {
     const isZero = first.residuals.map((each) => b.binary('eq', each, constant(precision, 0)));
     const remedy = "let it converge, or allow more with '#pragma kerngrad root TOLERANCE'";
-    trapUnless(b, b.or(isNear, all(isZero)), equation, `stopped away from a root: ${remedy}`);
+    trapUnless(b, b.and(b.or(isNear, all(isZero)), othersRest()), equation, `stopped away from a root: ${remedy}`);
   }
   const isRegular = isSteady(root, spans, determinant);
   if (!verdict) trapUnless(b, isRegular, equation, 'stopped at a singular root, which has no derivative');

@@ -103,7 +103,9 @@ export function emitProgram(program: HostProgram, options: ProgramEmitOptions, v
   const hidden = (texts: readonly string[]) => hiddenFromMacros(texts, /\b[A-Za-z]\w*/g, macros);
   const includes = [...vendor.includes, ...STANDARD_HEADERS.split(' ')].map((name) => `#include <${name}>`);
   const launchers = kernels.flatMap((kernel) =>
-    printLauncher(kernel, program.roots.length > 0).map((text) => inNamespace(kernel.func.namespace, [text]).join('\n')),
+    printLauncher(kernel, program.roots.length > 0).map((text) =>
+      inNamespace(kernel.func.namespace, [text]).join('\n'),
+    ),
   );
   const code = [
     ...hidden([includes.join('\n'), ...inNamespace(['kerngrad'], supports.map(printSupport))]),

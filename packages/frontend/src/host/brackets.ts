@@ -69,7 +69,11 @@ export function checkBrackets(facts: Facts, isVaried: (node: Node) => boolean): 
   const isSteered = ({ guards }: Update) => guards.some(({ compared }) => compared.flat().some(isVaried));
   // A step that scales active data is that of a descent, which has a derivative as it ran.
   const isFactor = (step: Node) =>
-    facts.products.some((factors) => factors.some((one) => find(one) === find(step)) && factors.some((other) => find(other) !== find(step) && isVaried(other)));
+    facts.products.some(
+      (factors) =>
+        factors.some((one) => find(one) === find(step)) &&
+        factors.some((other) => find(other) !== find(step) && isVaried(other)),
+    );
   const steps = facts.updates.filter((each) => each.isScaling && !isSteered(each) && !isFactor(each.to));
   const accumulates = (point: Node) => (successors.get(find(point)) ?? []).some((next) => leads(next, point));
   for (const move of steps.length > 0 ? facts.updates.filter(isSteered) : []) {

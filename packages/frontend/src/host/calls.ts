@@ -192,7 +192,8 @@ export function evaluateCall(call: ExpressionOf<'call'>, cx: Context): Value {
   if (facts.undefinedCalls.length === length || (callee.kind !== 'name' && callee.kind !== 'member')) return result;
   // Another name may be that of a macro which is not in the source, and which need not give an expression.
   const { identifier } = callee.name.last;
-  const isDeclared = callee.kind === 'member' || all.functions.has(identifier) || cx.owner?.members.functions.has(identifier);
+  const isDeclared =
+    callee.kind === 'member' || all.functions.has(identifier) || cx.owner?.members.functions.has(identifier);
   if (isDeclared && !isCallOf(call.arguments[0], LAUNCH)) facts.unseenCalls.set(listing.startOf(callee), callee.name);
   return result;
 }

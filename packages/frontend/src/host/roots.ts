@@ -58,7 +58,10 @@ export function mayLeave(statement: Statement | undefined, isInner = false): boo
   if (statement?.kind === 'if') return [statement.then, statement.otherwise].some((each) => mayLeave(each, isInner));
   if (statement?.kind === 'pragma') return mayLeave(statement.statement, isInner);
   const hasBody =
-    statement?.kind === 'for' || statement?.kind === 'do' || statement?.kind === 'range' || statement?.kind === 'switch';
+    statement?.kind === 'for' ||
+    statement?.kind === 'do' ||
+    statement?.kind === 'range' ||
+    statement?.kind === 'switch';
   return hasBody && mayLeave(statement.body, true);
 }
 

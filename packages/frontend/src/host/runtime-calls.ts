@@ -213,7 +213,8 @@ function connect(role: LibraryRole, argument: Expression, inside: Node, cx: Cont
     case 'other': {
       const { type } = cx.walk.evaluate(argument, cx);
       // A literal never changes, and may be a null pointer.
-      const isFixed = argument.kind === 'literal' || (argument.kind === 'name' && /^(NULL|nullptr)$/.test(argument.name.text));
+      const isFixed =
+        argument.kind === 'literal' || (argument.kind === 'name' && /^(NULL|nullptr)$/.test(argument.name.text));
       const make = (edits: Edits) => {
         if (facts.roots.size > 0) edits.wrap(cx.listing.rangeOfArgument(argument), `${SUPPORT}::noted(`, ')');
       };

@@ -34,7 +34,9 @@ export function guardSkips(edits: Edits, isActive: (node: Node) => boolean, { fa
     if (endsLoop || !tested.some(isActive)) continue;
     const range = listing.rangeOfArgument(condition);
     const texts = listing.tokens.slice(...range).map(({ text }) => text);
-    const hasMagnitude = texts.some((text, i) => /^f?absf?$/.test(text) || (text === '*' && texts[i - 1] === texts[i + 1]));
+    const hasMagnitude = texts.some(
+      (text, i) => /^f?absf?$/.test(text) || (text === '*' && texts[i - 1] === texts[i + 1]),
+    );
     const place = JSON.stringify(shortPlace(listing.locationAt(range[0])));
     edits.wrap(range, `${SUPPORT}::SkipTest(${place}, ${hasMagnitude}), `, '');
   }

@@ -138,8 +138,7 @@ const HOUSEKEEPING = /Create|Destroy|[GS]et(?!Values)[A-Z]|[bB]ufferSize|Plan|_(
 
 /** A call of code that cannot be seen. It may get neither active data nor device memory. */
 export function callUnknown(callee: string, given: readonly Value[], cx: Context, location: Location): Value {
-  if (LIBRARY.test(callee) && !HOUSEKEEPING.test(callee))
-    cx.facts.libraryCalls.push({ name: callee, location });
+  if (LIBRARY.test(callee) && !HOUSEKEEPING.test(callee)) cx.facts.libraryCalls.push({ name: callee, location });
   const result = newValue(UNKNOWN);
   for (const { type, node } of given) {
     if (type.kind === 'plain') continue;
