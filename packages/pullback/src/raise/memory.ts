@@ -10,7 +10,7 @@ import { sameItems } from '../nests/piece';
 import { LOOP } from '../nests/reindex';
 import { lost, type Memory, type Pointer, type Read, type State, type Write } from './state';
 
-function indexOf({ memory, bytes }: Pointer, type: Type, location: Location): Expr {
+export function indexOf({ memory, bytes }: Pointer, type: Type, location: Location): Expr {
   const index = type.kind === 'scalar' ? polynomialOf(bytes).dividedBy(BigInt(sizeOf(type))) : undefined;
   return index ? sum(bytes.graph, index) : giveUp(`it does not use '${memory.name}' as an array of numbers`, location);
 }

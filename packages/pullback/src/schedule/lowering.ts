@@ -82,8 +82,12 @@ export class Lowering {
     }
   }
 
+  arrayOf(source: Source, type: Type): Operand {
+    return this.environment.pointerTo(source, type);
+  }
+
   address(source: Source, type: Type, index: Expr): Operand {
-    return this.b.offset(this.environment.pointerTo(source, type), this.value(index, EXACT));
+    return this.b.offset(this.arrayOf(source, type), this.value(index, EXACT));
   }
 
   /** An exact integer is right in `type` modulo its size. */

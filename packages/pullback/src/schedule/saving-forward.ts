@@ -10,7 +10,7 @@ import {
   cloneRegion,
   copyValue,
 } from '@kerngrad/ir';
-import type { Builder, Func, Op, Operand, Parameter, Value } from '@kerngrad/ir';
+import type { Builder, Func, Op, Operand, Parameter, Region, Value } from '@kerngrad/ir';
 import { all, equal } from '../expressions/conditions';
 import type { Axis, Expr, Source } from '../expressions/graph';
 import { positionIn } from '../expressions/integers';
@@ -49,7 +49,7 @@ function valueOfAxis(b: Builder, { launch }: RaisedKernel, { label }: Axis): Ope
 }
 
 /** The loop, which also counts its iterations. */
-function counting(b: Builder, loop: Op, counter: Value): Op {
+export function counting(b: Builder, loop: Op, counter: Value): Op {
   const body = b.region(() => {
     regionOf(loop, 1).ops.forEach(b.keep);
     return [...regionOf(loop, 1).yields, b.binary('add', counter, constant(EXACT, 1))];
@@ -111,7 +111,12 @@ export function savingForward(
       saved.forEach(({ witness }, i) => op.results.includes(witness) && save(witness, at(arrays, i).value, original));
     }).ops;
   });
-  const params = [...primal.params, ...arrays];
+  return savingKernel(primal, body, arrays);
+}
+
+/** The kernel with another body, which also uses `more` parameters. */
+export function savingKernel(primal: Func, body: Region, more: readonly Parameter[]): Func {
+  const params = [...primal.params, ...more];
   const copies = new Map<Value, Operand>(params.map(({ value }) => [value, copyValue(value)]));
   return {
     id: `${primal.id}.pullback.saving`,
