@@ -1,9 +1,10 @@
-// Kernels that come close to what the gathers prove. Each must fall back.
+// Kernels that come close to what the gathers prove. Each must fall back, or be raised as a recurrence.
 
 // defaults { modes: ['pullback'], path: 'per-thread', wrt: ['x'], of: ['y'], grid: 1, block: 8,
 //   args: { n: 20, x: '[64]', y: '[64]' } }
 
 // The last tile keeps cells of the one before.
+// case { path: 'raised' }
 __global__ void stale_cells(int n, const double* x, double* y) {
   __shared__ double tile[8];
   double sum = 0;
@@ -49,6 +50,7 @@ __global__ void stores_that_cross(int n, const double* x, double* y) {
   y[threadIdx.x] = sum;
 }
 
+// case { path: 'raised' }
 __global__ void sums_that_mix(int n, const double* x, double* y) {
   double own[20];
   for (int k = 0; k < 20; k++) own[k] = 0;

@@ -19,6 +19,7 @@ const USAGE = `Differentiates random programs and compares them with dual number
   --target NAME write the derivatives for this target, and run them on its runtime
   --pullbacks   run each program's pullback, and compare it with the adjoint too
   --operators   run the pullbacks of operators that are meant for the raised path, and of near misses
+  --recurrences do that for loops over time that carry a state
   --libraries   disguise parts of each program with bits, PTX and indirect calls
   --readers     instead, give damaged sources, specs and .npy files to their readers
   --shrink N    how many faults of each kind to cut down (default 0)
@@ -36,6 +37,7 @@ const { values: flags } = parseArgs({
     target: { type: 'string' },
     pullbacks: { type: 'boolean' },
     operators: { type: 'boolean' },
+    recurrences: { type: 'boolean' },
     libraries: { type: 'boolean' },
     readers: { type: 'boolean' },
     shrink: { type: 'string', default: '0' },
@@ -125,7 +127,8 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
   const start = Date.now();
   const shrinks = numberFlag('shrink', 0);
   const task = flags.readers ? 'readers' : 'programs';
-  const family = (['operators', 'libraries', 'pullbacks'] as const).find((name) => flags[name]) ?? 'companions';
+  const family =
+    (['operators', 'recurrences', 'libraries', 'pullbacks'] as const).find((name) => flags[name]) ?? 'companions';
   const runtime = runtimeFlag();
   const device = flags.gpu || runtime ? 'gpu' : 'cpu';
   if (runtime && (flags.hip || family !== 'companions')) throw new Error('--target runs only the plain programs');
@@ -147,7 +150,7 @@ async function campaign(tempFolder: TempFolder): Promise<void> {
 
   const faults = report.cases.filter(({ isFault }) => isFault);
   if (faults.length > 0) process.exitCode = 4;
-  if (flags.readers || flags.operators || flags.hip || runtime) return;
+  if (flags.readers || flags.operators || flags.recurrences || flags.hip || runtime) return;
   const cuts = faults
     .filter((fault) => faults.filter(({ signature }) => signature === fault.signature).indexOf(fault) < shrinks)
     .map(({ number }): Job => ({ task: 'shrink', family, device, numbers: [number] }));

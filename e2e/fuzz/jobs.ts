@@ -8,6 +8,7 @@ import { RECURSION_DEPTH, disguised, hasAdjoint } from './generate/disguises';
 import { operatorInHip, programInHip, withHalves } from './generate/hip';
 import { writeKernel } from './generate/kernel';
 import { operatorFor } from './generate/operators';
+import { recurrence } from './generate/operators/recurrences';
 import { createDice } from './generate/tree';
 import { READERS, damagedInput, misbehaviour } from './readers';
 import { EMPTY_REPORT, countsOf, joinReports, type Case, type Report } from './report';
@@ -19,7 +20,7 @@ import { pullbackVariantFor, variantFor } from './variant';
 export interface Job {
   readonly task: 'programs' | 'shrink' | 'readers';
   /** `pullbacks` are of the same programs as `companions`. */
-  readonly family: 'companions' | 'pullbacks' | 'operators' | 'libraries';
+  readonly family: 'companions' | 'pullbacks' | 'operators' | 'recurrences' | 'libraries';
   readonly device: Device;
   /** The derivatives are for HIP, and run in wavefronts of 64 lanes. */
   readonly hip?: boolean | undefined;
@@ -35,6 +36,7 @@ export const TRIALS: Record<Job['family'], (number: number) => Trial> = {
   companions: (number) => trialFor(number),
   pullbacks: (number) => trialFor(number, pullbackVariantFor(number)),
   operators: (number) => trialOf(operatorFor(number), pullbackVariantFor(number)),
+  recurrences: (number) => trialOf(operatorFor(number, 32, recurrence), pullbackVariantFor(number)),
   libraries(number) {
     const kernel = writeKernel(programOf('libraries', number));
     const isPullback = (!hasAdjoint(number) || number % 3 === 0) && !kernel.sampling;
@@ -59,6 +61,7 @@ export function hipTrial(family: Job['family'], number: number): Trial {
   const { kernel, variant } = TRIALS[family](number);
   const dice = createDice(number);
   if (number % 4 === 0) return { kernel: withHalves(kernel), variant };
+  if (family === 'recurrences') return trialOf(operatorInHip(operatorFor(number, 64, recurrence)), variant);
   return trialOf(family === 'operators' ? operatorInHip(operatorFor(number, 64)) : programInHip(kernel, dice), variant);
 }
 

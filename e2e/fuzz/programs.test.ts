@@ -37,7 +37,10 @@ it('random programs of every kind have the derivatives that dual numbers and dif
 
 it('pullbacks match the oracle and the adjoint, on both paths', () => {
   const numbers = (count: number) => Array.from({ length: count }, (_, i) => i + 1);
-  const verdicts = runTrials([...numbers(4).map(TRIALS.pullbacks), ...numbers(10).map(TRIALS.operators)], setting);
+  const verdicts = runTrials(
+    [...numbers(4).map(TRIALS.pullbacks), ...numbers(10).map(TRIALS.operators), ...numbers(2).map(TRIALS.recurrences)],
+    setting,
+  );
   expect(verdicts.flatMap(({ finding }) => (finding && isFault(finding.symptom) ? finding : []))).toEqual([]);
   const features = verdicts.flatMap(({ compared, features }) => (compared ? features : []));
   expect(features).toEqual(expect.arrayContaining(['path: raised', 'path: per-thread']));

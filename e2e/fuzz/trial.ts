@@ -62,6 +62,8 @@ export interface Differentiated extends Unit {
   readonly inputs: Inputs;
   readonly scratch: readonly string[];
   readonly choices: readonly string[];
+  /** The pullback's raised path is said to sum atomically. */
+  readonly isUnordered: boolean;
 }
 
 function kindsIn({ hasRoundInputs, hasSparseShadows, reals, aliasing, features }: Kernel): string[] {
@@ -115,6 +117,7 @@ function derive(name: string, trial: Trial, { device, plugins, target }: Setting
         return orders.map((order) => ({ ...launch, derivative, order }));
       }),
       inputs,
+      isUnordered: module.functions.some(({ exported }) => exported?.role === 'backward' && exported.isUnordered),
       scratch: companions
         .flatMap((companion) => (companion.public ? (companion.scratch ?? []) : []))
         .map((array) => array.replace(/.*::/, '')),
@@ -191,7 +194,7 @@ function judge(trial: Trial, unit: Differentiated, results: readonly Result[], e
     const standard = { trial, inputs, expected, scratch };
     const faults = faultsIn(standard, derivative, result);
     if (derivative === 'pullback' && adjoint) faults.push(...departures(standard, result, adjoint));
-    if (derivative === 'pullback' && isRaised && trial.kernel.neverScatters)
+    if (derivative === 'pullback' && isRaised && trial.kernel.neverScatters && !unit.isUnordered)
       faults.push(...otherBits(result, pullback));
     return faults.length > 0 ? [{ symptom: 'wrong', detail: `${derivative}: ${faults.join('; ')}` }] : [];
   });

@@ -26,3 +26,17 @@ test('a sum over pairs is swept once for each side', () => {
   });
   expect(p.kerngrad('explain k.cu --mode pullback --wrt a,b').stdout).toContain('sweeps the pairs for the gradient of');
 });
+
+test('a recurrence says what is saved, which sums are atomic, and why it falls back', () => {
+  const p = project({
+    'k.cu': `__global__ void scan(int n, int width, const float* w, const float* x, float* y) {
+      float h = 0;
+      for (int t = 0; t < n; t++) y[t * width + threadIdx.x] = h = tanhf(*w * h + x[t * width + threadIdx.x]);
+    }`,
+  });
+  const { stdout } = p.kerngrad('explain k.cu --mode pullback --wrt w,x');
+  expect(stdout).toMatch(/line 3 is a recurrence; the forward saves h .* every 8 steps.* to the gradient of w\b/s);
+  expect(p.kerngrad('explain k.cu --mode pullback --wrt w,x --deterministic').stdout).toMatch(
+    /always the per-thread adjoint: --deterministic needs exact sums/,
+  );
+});

@@ -171,6 +171,8 @@ export type Exported = { readonly primal: string } & (
       /** The path that it tries first, and one clause that says how or why. */
       readonly path: 'raised' | 'per-thread';
       readonly reason: string;
+      /** Its raised path sums atomically, even where no index depends on data. */
+      readonly isUnordered?: boolean;
     }
 );
 

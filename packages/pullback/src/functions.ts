@@ -73,6 +73,7 @@ export function writeFunctions(pullback: Pullback, reason: string): Func[] {
     reads,
     path: raised ? 'raised' : 'per-thread',
     reason,
+    ...(raised?.isUnordered && { isUnordered: true }),
   } as const;
   const hostFunctions = [
     write('saved_bytes', { primal, role: 'saved-bytes' }, signature.ofQuery, (call) =>

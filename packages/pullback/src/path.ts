@@ -8,11 +8,22 @@ import { isActive, type Datum } from './data';
 import { NotRaised as Obstacle } from './expressions/graph';
 import type { NotRaised, Raised } from './raised';
 import { raisePullback } from './raising';
+import { raiseRecurrence } from './recurrences';
+import type { Request } from './request';
 
 const isWhole = (fields: readonly FieldPath[]) => fields.length === 0 || fields.some(({ length }) => length === 0);
 
 const isPlain = (datum: Datum) =>
   datum.kind !== 'global' && datum.param.passing === 'value' && isWhole(datum.inputs) && isWhole(datum.outputs);
+
+/** A loop whose iterations do not become an axis may be a recurrence. */
+function raise(request: Request): Raised | Obstacle {
+  const outcome = raisePullback(request);
+  if (!(outcome instanceof Obstacle) || request.adds) return outcome;
+  const recurrence = raiseRecurrence(request) ?? outcome;
+  // Most kernels with a loop are no recurrence, and the first obstacle tells their authors more.
+  return recurrence instanceof Obstacle && !/one iteration to the next/.test(outcome.message) ? outcome : recurrence;
+}
 
 export function choosePath(
   { module, kernel, adjoint, data }: Pick<Pullback, 'module' | 'kernel' | 'adjoint' | 'data'>,
@@ -44,7 +55,7 @@ export function choosePath(
     keepsOldContents: (array: string) =>
       data.some((datum) => datum.id === array && needsOldContents({ module, adjoint }, datum)),
   };
-  const outcome = raisePullback({ ...request, adds, allowsAtomics: !options.deterministic });
+  const outcome = raise({ ...request, adds, allowsAtomics: !options.deterministic });
   if (!(outcome instanceof Obstacle)) return outcome;
   return { reason: outcome.location?.line ? `${outcome.message} (${shortPlace(outcome.location)})` : outcome.message };
 }

@@ -32,6 +32,8 @@ export interface Raised {
   readonly summary: string;
   /** Whether it gathers what the adjoint's threads would add to the same elements. */
   readonly gathers: boolean;
+  /** Whether it sums atomically even where no index depends on data, so that its bits may differ from run to run. */
+  readonly isUnordered?: boolean;
   /** The arrays whose contents its backward reads. There, any other may be a placeholder. */
   readonly reads: readonly string[];
   /** The gradients that it assigns. A backward that is asked for another falls back. */

@@ -37,14 +37,14 @@ function parametersOf(draft: Draft, { lengths }: Operator, mentions: (name: stri
 }
 
 /** The operator that a number stands for. */
-export function operatorFor(number: number, lanes = 32): Kernel {
+export function operatorFor(number: number, lanes = 32, kind?: (draft: Draft) => Operator): Kernel {
   const dice = createDice(number);
   const traits = new Set<string>();
   const type = choose({ dice, traits }, 'type', 'double', 'float', 'float', '16 bits');
   const real = type === 'double' ? 'double' : 'float';
   const stored = type === '16 bits' ? 'narrow' : 'real';
   const draft: Draft = { dice, traits, stored, lanes, packWidth: { double: 2, float: 4, '16 bits': 8 }[type] };
-  const operator = dice.pick(
+  const write = dice.pick(
     elementwise,
     elementwise,
     rowwise,
@@ -58,7 +58,8 @@ export function operatorFor(number: number, lanes = 32): Kernel {
     tiled,
     fragments,
     product,
-  )(draft);
+  );
+  const operator = (kind ?? write)(draft);
 
   const mentions = (name: string) => new RegExp(`(?<![.\\w])${name}\\b`).test(operator.lines.join('\n'));
   const integers = [

@@ -15,6 +15,8 @@ export interface Pullback {
   readonly shadows: readonly Shadow[];
   /** Whether its fallback's sums are exact, as with `--deterministic`. */
   readonly isExact: boolean;
+  /** Whether its raised path is said to sum atomically, as a recurrence's may. */
+  readonly isUnordered: boolean;
   /** Whether the kernel makes an integer of a float, with which its data may choose addresses. */
   readonly truncates: boolean;
 }
@@ -29,7 +31,7 @@ export function pullbackOf(reached: readonly Func[], functions: Module['function
   const inRole = (role: Exported['role']) => own.filter(({ exported }) => exported?.role === role);
   const [backward] = inRole('backward');
   if (backward?.exported?.role !== 'backward') return undefined;
-  const { adjoint, reads } = backward.exported;
+  const { adjoint, reads, isUnordered = false } = backward.exported;
   const fallback = functions.find(({ id }) => id === adjoint);
   return {
     forward: at(inRole('forward'), 0),
@@ -41,6 +43,7 @@ export function pullbackOf(reached: readonly Func[], functions: Module['function
     reads,
     shadows: fallback?.params.flatMap(({ shadow }) => shadow ?? []) ?? [],
     isExact: fallback?.companion?.workspace?.isExact === true,
+    isUnordered,
     truncates: reached.some(({ body }) => [...allOps(body)].some(isTruncation)),
   };
 }

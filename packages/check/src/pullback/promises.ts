@@ -79,10 +79,10 @@ function mayScatter({ setup: { memory }, pullback }: PullbackCalls): boolean {
 
 async function checkRepeat(known: Known, manner: Manner): Promise<void> {
   const { launches, calls } = known;
-  const { backward: func, isRaised, isExact } = calls.pullback;
+  const { backward: func, isRaised, isExact, isUnordered } = calls.pullback;
   const first = await backward(known, 'on the same arguments', manner);
   const second = await backward(known, 'with other garbage', { ...manner, garbage: GARBAGE[1], descending: true });
-  const hasFixedBits = (await calls.ask(isRaised, manner)) ? isExact || !mayScatter(calls) : isExact;
+  const hasFixedBits = (await calls.ask(isRaised, manner)) ? isExact || !(isUnordered || mayScatter(calls)) : isExact;
   const breach = hasFixedBits ? firstOtherBits(second, first, [...first.keys()]) : undefined;
   launches.expect(`${func.name} does not give the same bits on every run`, breach);
 }
