@@ -242,8 +242,8 @@ const OTHERS: readonly Refusal[] = [
   ],
   [/bits of active/, '*y = *x * __uint_as_float(__float_as_uint(«|kerngrad::stop_gradient»(*x)) * 2654435761u >> 2);'],
   [
-    /bits of active data are stored/,
-    'float v = *x; «*y = v; ((char*)y)[3] &= 0x7f;|*y = __uint_as_float(__float_as_uint(v) & 0x7fffffff);»',
+    /part of an active float/,
+    'float v = *x; «*y = v; ((char*)y)[0] = 0;|*y = __uint_as_float(__float_as_uint(v) & 0xffffff00);»',
   ],
   [/made from an integer/, '__device__ size_t at; @ *y = *(«(const float*)at|x + at / 4»);'],
   [

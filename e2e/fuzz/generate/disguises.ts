@@ -146,12 +146,12 @@ const FUNCTIONS: Readonly<Record<string, (real: Spelling) => Lines>> = {
   // A is 16 by `depth`, from registers. B is `depth` by 8, and each column has 16 numbers in memory.
   narrow_product: twoWays(
     'real narrow_product(real p, real q, const narrow* columns, int own, int depth)',
-    'p = snapped(2.0 + p, 16); q = snapped(2.0 + q, 16); real sums[4] = {q, 0.5, 0.0, 0.0}; ' +
+    'p = snapped(2.0137 + p, 16); q = snapped(2.0137 + q, 16); real sums[4] = {q, 0.5, 0.0, 0.0}; ' +
       'for (int k = 0; k < depth; k++) for (int i = 0; i < 4; i++) ' +
       'sums[i] += __shfl_sync(~0u, (k + k / 8 + i / 2) % 2 ? q : p, own / 4 * 4 + k % 8 / 2) * columns[16 * (own % 4 * 2 + i % 2) + k]; ' +
       'return 0.1 * (sums[0] - 0.7 * sums[1] + 0.3 * sums[2] + 0.5 * sums[3]);',
     ({ narrow }) =>
-      'p = snapped(2.0 + p, 16); q = snapped(2.0 + q, 16); float sums[4] = {narrow2float(float2narrow(q)), 0.5}; ' +
+      'p = snapped(2.0137 + p, 16); q = snapped(2.0137 + q, 16); float sums[4] = {narrow2float(float2narrow(q)), 0.5}; ' +
       'union { narrow halves[4]; unsigned words[2]; } a; ' +
       'a.halves[0] = a.halves[3] = float2narrow(p); a.halves[1] = a.halves[2] = float2narrow(q); ' +
       'const unsigned* b = (const unsigned*)columns + own / 4 * 8 + own % 4; ' +

@@ -290,9 +290,10 @@ export function writeKernel(program: Program, { onlyKernels, onlyFloat }: Limits
   const sampling = samplingFor(program.seed);
   const canvas = canvasFor(program.seed, threads, volume(grid));
   const extras = libraryOutputsFor(threads * volume(grid)).filter(({ name }) => mentions(body, name));
-  const candidates = [...parametersFor(threads * volume(grid)), image, ...extras].map((each): Unplaced =>
-    narrowed.includes(each.name) ? { ...each, type: 'const narrow*' } : each,
-  );
+  // The shadows of globals come last.
+  const candidates = [...parametersFor(threads * volume(grid)), image, ...extras]
+    .toSorted((a, b) => Number(a.isGlobal ?? 0) - Number(b.isGlobal ?? 0))
+    .map((each): Unplaced => (narrowed.includes(each.name) ? { ...each, type: 'const narrow*' } : each));
   const parameters = [
     ...integers.map(({ declaration }) => declaration),
     ...candidates
