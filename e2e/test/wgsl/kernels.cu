@@ -53,3 +53,11 @@ __global__ void tiled(const int* rounds, const float* x, float* y) {
   }
   y[threadIdx.x] = product;
 }
+
+// Enough products for a test of their results, in a loop that lanes take in rotation.
+__global__ void pairs(int m, const float* x, const float* w, float* y) {
+  float own = x[threadIdx.x], sum = 0.0f;
+  for (int j = 0; j < m; j++)
+    sum += (own + w[j]) * (own + 2.0f * w[j]) * (own + 4.0f * w[j]) * (own - w[j]) * (own + 8.0f * w[j]);
+  y[threadIdx.x] = sum;
+}

@@ -61,6 +61,15 @@ describe.skipIf(!device)('on Dawn', () => {
     expectContendedGradients(args);
   });
 
+  test('a round of a ring is repeated with care where a zero seed meets an infinity', async () => {
+    expect(output.code).toContain('any_lane(ring, !is_done)');
+    const data = { m: 19, x: floats(range(8).map((i) => (i === 5 ? Infinity : 1))), w: floats(range(19).map(() => 0)) };
+    const shadows = { x_b: new Float32Array(8), w_b: new Float32Array(19), y_b: data.x.map((x) => Number(x === 1)) };
+    await launch('pairs_b', { grid: 1, block: 8 }, { ...data, ...shadows });
+    expect([...shadows.x_b]).toEqual(range(8).map((i) => (i === 5 ? 0 : 19 * 5)));
+    expect([...shadows.w_b]).toEqual(range(19).map(() => 7 * 14));
+  });
+
   test('a zero seed wins against the infinity of a mask', async () => {
     const args = { x: floats(0, 0, Math.log(2), 5), x_b: new Float32Array(4), y_b: floats(1, 0, 0, 0) };
     await launch('masked_b', { grid: 1, block: 4, sharedBytes: 16 }, args);

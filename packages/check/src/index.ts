@@ -1,3 +1,4 @@
+export { entryPointsIn, withOnly } from '@kerngrad/webgpu';
 export { benchSvg } from './bench-plot';
 export { verifyBench, type BenchResult } from './bench';
 export { check, type CheckResult } from './check';

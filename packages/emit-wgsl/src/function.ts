@@ -17,6 +17,7 @@ import { isLaneCall, lowerLanes, splitKeys } from './lanes';
 import { lowerPointers, type MemoryArray, type WithArrays } from './memory';
 import { narrowIntegers } from './narrow-integers';
 import { refuseWhatWgslLacks } from './refusals';
+import { withStraightRounds } from './rings';
 import { printBody, reassignedIn } from './text/statement';
 import { typeText } from './text/types';
 import { createNames } from './text/words';
@@ -26,7 +27,10 @@ import type { Declared, Unit } from './unit';
 export function prepare(source: Func, { hasFloatAtomics }: Unit, status?: Value): WithArrays {
   const checked = cleanUp(source);
   refuseWhatWgslLacks(checked);
-  const lowered = lowerPointers(cleanUp(lowerLanes(hideOperands(checked))), { status, hasFloatAtomics });
+  const lowered = lowerPointers(cleanUp(lowerLanes(hideOperands(cleanUp(withStraightRounds(checked))))), {
+    status,
+    hasFloatAtomics,
+  });
   const func = cleanUp(narrowIntegers(splitKeys(cleanUp(lowered.func))));
   const uses = countUses(func.body);
   const isUsed = ({ value, root }: MemoryArray) =>

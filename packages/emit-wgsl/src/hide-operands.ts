@@ -6,8 +6,10 @@ import {
   carriedBy,
   int,
   intrinsic,
+  isComparison,
   isConstant,
   isFloat,
+  isValue,
   operandOf,
   resultOf,
   sameOperand,
@@ -65,10 +67,33 @@ function recoversRounding(func: Func, operand: Operand): boolean {
   );
 }
 
+/** The pairs of floats that a `select` or a branch chooses between. */
+const choicesIn = ({ body }: Func): (readonly Operand[])[] =>
+  allOps(body).flatMap((op) =>
+    op.results.flatMap(({ type }, i) => {
+      if (!isFloat(type)) return [];
+      if (op.kind === 'select') return [op.operands.slice(1)];
+      return op.kind === 'if' ? [op.regions.map(({ yields }) => at(yields, i))] : [];
+    }),
+  );
+
+/** A compiler takes `x < y ? x : y` for a minimum, which drops a NaN. */
+const looksLikeExtremum = (op: Op, choices: readonly (readonly Operand[])[]) =>
+  op.kind === 'binary' &&
+  isComparison(op.operator) &&
+  isFloat(operandOf(op).type) &&
+  choices.some((arms) => op.operands.every((operand) => arms.some((arm) => sameOperand(arm, operand))));
+
 /** Hides such operands from the compiler, so that an infinity, a NaN or a rounding arises as it does in CUDA. */
 export function hideOperands(func: Func): Func {
   const mayBeZero = foldableIn(func);
+  const choices = choicesIn(func);
   return lowerOps(func, (b, op) => {
+    if (looksLikeExtremum(op, choices)) {
+      const side = op.operands.findIndex(isValue);
+      b.keep({ ...op, operands: op.operands.map((operand, i) => (i === side ? hidden(b, operand) : operand)) });
+      return [];
+    }
     if (op.kind !== 'binary' || !isFloat(resultOf(op).type)) return undefined;
     const isExposed = (operand: Operand, side: number) =>
       (op.operator === 'div' && side === 1 && mayBeZero(operand)) ||

@@ -12,6 +12,7 @@ import {
   isValue,
   operandOf,
   pointee,
+  regionOf,
   resultOf,
   sizeOf,
   toBits,
@@ -21,6 +22,7 @@ import type { Builder, Func, Intrinsic, IntrinsicName, Op, Operand, Type } from 
 import { lowerOps } from '@kerngrad/portable';
 import { isOnLanes } from './library';
 import { joinWords, splitWords } from './memory/accesses';
+import { firstPassOf } from './rings';
 
 export const LANE_INTRINSICS: readonly IntrinsicName[] = [
   ...([
@@ -128,14 +130,17 @@ function lower(b: Builder, op: Intrinsic): readonly Operand[] | undefined {
 }
 
 export function lowerLanes(func: Func): Func {
-  // One test serves the values that a ring passes on together.
-  const regions = allOps(func.body).flatMap((op) => op.regions);
-  const tested = new Set(
-    regions.map(({ ops }) => ops.find((op) => op.kind === 'intrinsic' && op.name === 'ring_pass')),
-  );
+  // One test serves the values that a ring passes on together, and its report waits for the end of the round.
+  const rounds = allOps(func.body).filter(firstPassOf);
+  const tested = new Set(rounds.map(firstPassOf));
+  const tests = new Set(rounds.map((round) => at(regionOf(round).yields, 0)));
   return lowerOps(func, (b, op) => {
-    if (tested.has(op)) callLanes(b, 'require_together', [operandOf(op)], VOID);
-    return op.kind === 'intrinsic' ? lower(b, op) : undefined;
+    if (tested.has(op)) callLanes(b, 'note_strays', [operandOf(op)], VOID);
+    if (op.kind !== 'loop' || !tests.has(at(regionOf(op).yields, 0)))
+      return op.kind === 'intrinsic' ? lower(b, op) : undefined;
+    b.keep(op);
+    callLanes(b, 'report_strays', [], VOID);
+    return [];
   });
 }
 

@@ -263,7 +263,7 @@ export function lowerWarps(func: Func, block: ThreadBlock, target: Target, keeps
     if (!op.reduce) return (b.barrier(), []);
     const holds = b.binary('ne', operandOf(op), zeroOf(operandOf(op).type));
     if (op.reduce === 'count') return [block.count(b, holds)];
-    const any = (condition: Operand) => block.any(b, condition, b.barrier);
+    const any = (condition: Operand) => block.any(b, condition, () => b.barrier());
     return [op.reduce === 'or' ? any(holds) : b.not(any(b.not(holds)))];
   }
 

@@ -1,9 +1,8 @@
 // WebGPU forbids binding a buffer twice if a kernel writes it. So the kernel is compiled again, with one name for both arrays.
+import { withOnly } from './entry-point';
 
 /** From the name of each array that goes unbound, to that of the array which stands for it. */
 export type Merges = Readonly<Record<string, string>>;
-
-const ENTRY_POINTS = /^@compute .*\nfn (\w+)\([^]*?\n\}$/gm;
 
 /** The output with only this entry point. Outside the entry points, an array is named only in atomics. */
 export function withMerges(code: string, entryPoint: string, merges: Merges): string {
@@ -13,7 +12,5 @@ export function withMerges(code: string, entryPoint: string, merges: Merges): st
     kernel
       .replace(/(?<![\w.])\w+(?=\[)/g, merged)
       .replace(/(storageBarrier\(\);\s*)?workgroupBarrier\(\);/g, 'storageBarrier(); workgroupBarrier();');
-  return code
-    .replace(ENTRY_POINTS, (kernel, name) => (name === entryPoint ? rewrite(kernel) : ''))
-    .replace(/(?<=\batomic\w+\(&)\w+(?=\[)/g, merged);
+  return withOnly(code, entryPoint, rewrite).replace(/(?<=\batomic\w+\(&)\w+(?=\[)/g, merged);
 }

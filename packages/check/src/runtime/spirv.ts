@@ -1,10 +1,11 @@
 // SPIR-V from an output in WGSL, through naga.
 import { at, usageError } from '@kerngrad/ir';
-import { copyBytesOf, withSubgroups } from '@kerngrad/webgpu';
+import { copyBytesOf, withOnly, withSubgroups } from '@kerngrad/webgpu';
 import { loadOptional } from './optional';
 
 /** What WebGPU sets for each pipeline, and SPIR-V has built in. */
 export interface Specialization {
+  readonly entryPoint: string;
   readonly block: readonly [number, number, number];
   readonly sharedBytes: number;
   readonly subgroups: boolean;
@@ -109,8 +110,12 @@ function withoutStrides(instructions: readonly Uint32Array[]): Uint32Array[] {
 
 export const loadNaga = () => loadOptional('naga-wasm', 'translates WGSL to SPIR-V', '30') as Naga;
 
-/** A module for Vulkan 1.1, with every kernel of the output as an entry point. */
-export function toSpirv(code: string, specialization: Specialization): Uint8Array {
+/**
+ * A module for Vulkan 1.1. It has one kernel, because a driver may lay out all of a module's shared memory for each
+ * entry point, and lose the device when that is more than it has.
+ */
+export function toSpirv(output: string, specialization: Specialization): Uint8Array {
+  const code = withOnly(output, specialization.entryPoint);
   const naga = loadNaga();
   let words: Uint32Array;
   try {

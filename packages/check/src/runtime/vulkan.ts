@@ -100,19 +100,25 @@ export async function openVulkan(tempFolder: TempFolder, kind: RunnerKind | unde
   loadNaga();
   const { executable, device } = await findDevice(tempFolder, kind);
   const server = new Server(tempFolder, executable, [kind ?? 'any']);
-  let translated = { key: '', spirv: new Uint8Array() as Uint8Array };
+  let translated = { key: '', modules: new Map<string, Uint8Array>() };
 
-  function spirvFor(code: string, { block, sharedBytes }: KernelLaunch['shape']): Uint8Array {
+  function spirvFor(
+    code: string,
+    { entryPoint }: WgslKernel,
+    { block, sharedBytes }: KernelLaunch['shape'],
+  ): Uint8Array {
     const key = [...block, sharedBytes, code].join();
-    if (key !== translated.key)
-      translated = { key, spirv: toSpirv(code, { block, sharedBytes, subgroups: device.subgroups }) };
-    return translated.spirv;
+    const { modules } = (translated = key === translated.key ? translated : { key, modules: new Map() });
+    const spirv =
+      modules.get(entryPoint) ?? toSpirv(code, { entryPoint, block, sharedBytes, subgroups: device.subgroups });
+    modules.set(entryPoint, spirv);
+    return spirv;
   }
 
   function prepare(code: string, kernel: WgslKernel, launch: KernelLaunch) {
     try {
       checkLimits(device, kernel, launch);
-      return { ...layOut(kernel, launch), spirv: spirvFor(code, launch.shape) };
+      return { ...layOut(kernel, launch), spirv: spirvFor(code, kernel, launch.shape) };
     } catch (error) {
       throw error instanceof CompileError || !(error instanceof Error)
         ? error

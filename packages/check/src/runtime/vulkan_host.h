@@ -126,20 +126,19 @@ static VkDescriptorType type_of(uint32_t binding) {
   return binding < 2 ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-// Keeps the pipelines of the last module, since launches mostly come in runs of one.
+// Keeps a few pipelines, since a check goes back and forth between a primal and its companions.
 static Pipeline pipeline_for(const std::string& spirv, const std::string& name, const std::map<uint32_t, uint64_t>& bindings) {
-  static std::string last;
   static std::map<std::string, Pipeline> pipelines;
-  if (spirv != last) {
+  if (pipelines.count(spirv)) return pipelines[spirv];
+  if (pipelines.size() == 8) {
     for (const auto& [_, old] : pipelines) {
       vkDestroyPipeline(device, old.pipeline, nullptr);
       vkDestroyPipelineLayout(device, old.layout, nullptr);
       vkDestroyDescriptorSetLayout(device, old.set_layout, nullptr);
     }
-    pipelines.clear(), last = spirv;
+    pipelines.clear();
   }
-  if (pipelines.count(name)) return pipelines[name];
-  Pipeline& made = pipelines[name];
+  Pipeline& made = pipelines[spirv];
   std::vector<VkDescriptorSetLayoutBinding> list;
   for (const auto& [binding, _] : bindings) list.push_back({binding, type_of(binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
   MUST(vkCreateDescriptorSetLayout(device, to(VkDescriptorSetLayoutCreateInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,

@@ -31,10 +31,12 @@ export const LAUNCH = launch.trim();
 export const isInLibrary = (name: string): boolean => LIBRARY.has(name);
 export const isOnLanes = (name: string): boolean => SUBGROUPS.has(name);
 
-/** The declarations that some code needs, in their own order. Each is only ever called, apart from `own_lane`. */
+/** The declarations that some code needs, in their own order. Each is only ever called, apart from two variables. */
 function neededBy(code: string, declarations: ReadonlyMap<string, string>): string[] {
   const namesIn = (text: string) =>
-    (text.replace(/\/\/ .*/g, '').match(/\w+(?=\()|\bown_lane/g) ?? []).filter((name) => declarations.has(name));
+    (text.replace(/\/\/ .*/g, '').match(/\w+(?=\()|\b(?:own_lane|stray_lanes)/g) ?? []).filter((name) =>
+      declarations.has(name),
+    );
   const needed = closure(namesIn(code), (name) => namesIn(lookup(declarations, name)));
   return [...declarations].flatMap(([name, text]) => (needed.has(name) ? text : []));
 }

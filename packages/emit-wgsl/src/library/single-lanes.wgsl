@@ -2,6 +2,10 @@ fn lanes_with(key: u32) -> u32 {
   return 1u;
 }
 
+fn note_strays(lanes: u32) {}
+
+fn report_strays() {}
+
 fn require_together(lanes: u32) {}
 
 fn are_all(lanes: u32) -> bool {

@@ -27,9 +27,21 @@ fn lanes_with(key: u32) -> u32 {
   return lanes;
 }
 
+// The lanes that were not there when they should have been.
+var<private> stray_lanes: u32;
+
+fn note_strays(lanes: u32) {
+  stray_lanes |= lanes & ~ballot(true);
+}
+
+fn report_strays() {
+  if (stray_lanes != 0u) { atomicStore(&status[0], -1); }
+}
+
 // WGSL does not promise that lanes meet again after a branch. They do on known devices, and otherwise the launch fails.
 fn require_together(lanes: u32) {
-  if ((lanes & ~ballot(true)) != 0u) { atomicStore(&status[0], -1); }
+  note_strays(lanes);
+  report_strays();
 }
 
 // naga has the built-in index only for blocks of one dimension. Counting gives it too, unless the subgroup has gaps.
