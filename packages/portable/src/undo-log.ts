@@ -105,7 +105,7 @@ function openLog(start: Builder, func: Func, log: Value, capacity: number, targe
     repeat(hasEntries, () => {
       repeat(hasWrite, restore);
       b.when(hasEntries(), () => {
-        if (barriers.some(({ operands }) => operands.length === 1)) ifKind(BLOCK_BARRIER, b.barrier);
+        if (barriers.some(({ operands }) => operands.length === 1)) ifKind(BLOCK_BARRIER, () => b.barrier());
         if (barriers.some(({ operands }) => operands.length > 1))
           ifKind(WARP_BARRIER, () =>
             b.add({ kind: 'barrier', scope: 'warp', operands: [b.convert(last(words), target.maskType)] }),
