@@ -33,75 +33,10 @@ __global__ void all_but_itself(int n, const double* x, const double* charge, dou
   y[i] = charge[i] * potential;
 }
 
-constexpr int DIM = 4, TILE = 16;
+constexpr int DIM = 4;
 
 // defaults { modes: ['pullback'], path: 'raised', wrt: ['q', 'k', 'v'], of: ['y'], block: 16,
 //   grid: ['ceil(length / 16)', 2], args: { q: '[8 * length]', k: '[8 * length]', v: '[8 * length]', y: '[8 * length]' } }
-
-// case { args: { length: 32 } }
-// case { name: 'in several tiles of the backward', args: { length: 144 } }
-__global__ void __launch_bounds__(TILE) causal(int length, const double* q, const double* k, const double* v, double* y) {
-  __shared__ double keys[TILE][DIM], values[TILE][DIM];
-  const size_t head = (size_t)blockIdx.y * length * DIM;
-  const int row = blockIdx.x * TILE + threadIdx.x;
-  double query[DIM], mixed[DIM], top = -INFINITY, sum = 0;
-  for (int d = 0; d < DIM; d++) query[d] = q[head + row * DIM + d] * 0.5, mixed[d] = 0;
-  for (int start = 0; start <= blockIdx.x * TILE; start += TILE) {
-    for (int e = threadIdx.x; e < TILE * DIM; e += TILE) {
-      keys[e / DIM][e % DIM] = k[head + start * DIM + e];
-      values[e / DIM][e % DIM] = v[head + start * DIM + e];
-    }
-    __syncthreads();
-    for (int j = 0; j < TILE && start + j <= row; j++) {
-      double score = 0;
-      for (int d = 0; d < DIM; d++) score += query[d] * keys[j][d];
-      const double next = fmax(top, score), decay = exp(top - next), weight = exp(score - next);
-      sum = sum * decay + weight;
-      for (int d = 0; d < DIM; d++) mixed[d] = mixed[d] * decay + weight * values[j][d];
-      top = next;
-    }
-    __syncthreads();
-  }
-  for (int d = 0; d < DIM; d++) y[head + row * DIM + d] = mixed[d] / sum;
-}
-
-// A whole tile's scores come first, and rescale the sums once.
-// case { wrt: ['q', 'k', 'v', 'bias'], args: { length: 21, bias: '[length * length]' } }
-__global__ void biased(int length, const double* q, const double* k, const double* v, const double* bias, double* y) {
-  constexpr int KEYS = 8;
-  __shared__ double keys[KEYS * DIM], values[KEYS * DIM];
-  const int head = blockIdx.y * length * DIM, row = blockIdx.x * blockDim.x + threadIdx.x;
-  double mixed[DIM] = {}, top = -INFINITY, sum = 0;
-  for (int start = 0; start < length; start += KEYS) {
-    for (int e = threadIdx.x; e < KEYS * DIM; e += blockDim.x) {
-      const bool exists = start + e / DIM < length;
-      keys[e] = exists ? k[head + start * DIM + e] : 0.0;
-      values[e] = exists ? v[head + start * DIM + e] : 0.0;
-    }
-    __syncthreads();
-    if (row < length) {
-      double scores[KEYS], next = top;
-      for (int j = 0; j < KEYS; j++) {
-        double score = 0;
-        for (int d = 0; d < DIM; d++) score += q[head + row * DIM + d] * keys[j * DIM + d];
-        scores[j] = start + j < length ? score + bias[row * length + start + j] : -INFINITY;
-        next = fmax(next, scores[j]);
-      }
-      const double decay = exp(top - next);
-      sum *= decay;
-      for (int d = 0; d < DIM; d++) mixed[d] *= decay;
-      for (int j = 0; j < KEYS; j++) {
-        const double weight = exp(scores[j] - next);
-        sum += weight;
-        for (int d = 0; d < DIM; d++) mixed[d] += weight * values[j * DIM + d];
-      }
-      top = next;
-    }
-    __syncthreads();
-  }
-  if (row < length)
-    for (int d = 0; d < DIM; d++) y[head + row * DIM + d] = mixed[d] / sum;
-}
 
 // case { args: { length: 21, keep: '[length] 0..3' } }
 __global__ void two_passes(int length, const double* q, const double* k, const double* v, const int* keep, double* y) {
@@ -126,5 +61,8 @@ __global__ void two_passes(int length, const double* q, const double* k, const d
 
 // defaults { modes: ['pullback'], path: 'raised' }
 
-// With 32 components, the loops over them stay loops.
-// case { source: '../kernels/gathers/biased_attention.cu' }
+// case { source: '../kernels/gathers/biased_attention.cu', wrt: ['q', 'k', 'v', 'bias'] }
+
+// The backward takes the queries in several tiles.
+// case { source: '../operators/attention.cu', kernel: 'attention', wrt: ['q', 'k', 'v'], of: ['y'], block: 64, grid: 2, probes: false,
+//   args: { length: 128, '*': '[32 * length] -1..1' } }

@@ -73,9 +73,11 @@ export const BENCHMARKS: readonly Benchmark[] = [
   ...['float', 'double'].map((type) => gathering('wave', { nx: 2048, nz: 2048 }, `wave<${type}>`)),
   gathering('heat', { n: 256 }),
   gathering('lattice', { nx: 2048, nz: 2048 }),
-  ...['naive_product', 'tiled_product', 'register_product', 'wmma_product', 'wmma_tiled'].map((file) =>
+  ...['naive_product', 'tiled_product', 'register_product', 'wmma_product'].map((file) =>
     gathering(file, { m: 2048, n: 2048, k: 2048 }),
   ),
+  // Its tiles leave `f_b` no room for their shadows.
+  { ...gathering('wmma_tiled', { m: 2048, n: 2048, k: 2048 }), modes: ['forward', 'pullback'] },
   gathering('strided', { images: 32, inputs: 64, outputs: 128, size: 64 }),
   gathering('biased_attention', { heads: 64, length: 1024 }),
 

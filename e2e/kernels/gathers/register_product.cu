@@ -1,5 +1,5 @@
-// A product of matrices through shared tiles, with 8 x 8 sums in each thread. The sizes are multiples of the tiles.
-__global__ void register_product(int m, int n, int k, const float* a, const float* b, float* c) {
+// c = alpha a b + beta c through shared tiles, with 8 x 8 sums in each thread. The sizes are multiples of the tiles.
+__global__ void register_product(int m, int n, int k, float alpha, const float* a, const float* b, float beta, float* c) {
   constexpr int BM = 128, BN = 128, BK = 8, TM = 8, TN = 8;
   __shared__ float as[BK * BM], bs[BK * BN];
   const int across = threadIdx.x % (BN / TN), down = threadIdx.x / (BN / TN);
@@ -26,6 +26,6 @@ __global__ void register_product(int m, int n, int k, const float* a, const floa
   for (int i = 0; i < TM; i++)
     for (int j = 0; j < TN; j++) {
       float* out = &c[(down * TM + i) * n + across * TN + j];
-      *out = sums[i * TN + j];
+      *out = alpha * sums[i * TN + j] + beta * *out;
     }
 }

@@ -1,4 +1,4 @@
-import { definitionsInside, isCollective, sliceOf } from '@kerngrad/analysis';
+import { definitionsInside, isCollective, isWarpCollective, sliceOf } from '@kerngrad/analysis';
 import {
   allOps,
   at,
@@ -56,6 +56,9 @@ export function unrollShortLoops(func: Func, alsoOver: ReadonlySet<Operand> = ne
       (objects.has(operandOf(op)) || alsoOver.has(operandOf(op))) &&
       !sliceOf(loop, [operandOf(op, 1)]) &&
       sliceOf(loop, [operandOf(op, 1)], undefined, loop.params) !== undefined;
+    // Each copy of such a loop would be long in a derivative.
+    if (contains(loop, (op) => op.kind === 'loop' && op.hints.unroll === 1 && contains(op, isWarpCollective)))
+      return false;
     return contains(loop, (op) => isCollective(op) || indexesByIteration(op));
   }
 

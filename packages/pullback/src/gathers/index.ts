@@ -4,10 +4,10 @@ import { at, contains, isFloat, sameType, type Parameter } from '@kerngrad/ir';
 import { all } from '../expressions/conditions';
 import { NotRaised, giveUp } from '../expressions/graph';
 import { literal, truth } from '../expressions/nodes';
-import { groupBy, rewritten, rootsOf } from '../nests/piece';
+import { expressionsOf, groupBy, rewritten } from '../nests/piece';
 import { isAffine } from '../nests/strides';
 import { attempt, type RaisedKernel } from '../raise/groupings';
-import { requireNoNarrowSums } from '../raise/narrow-sums';
+import { requireAsRun } from '../raise/narrow-sums';
 import { raiseNests } from '../raise/nests';
 import type { Write } from '../raise/state';
 import { isSeeded } from '../raise/statements';
@@ -117,7 +117,8 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
       : [];
   });
   const pieces = [...saving.pieces, ...erasures];
-  requireNoNarrowSums(pieces.flatMap(rootsOf));
+  // Here there is still time to write its loop out instead.
+  expressionsOf(pieces).forEach(requireAsRun);
   const savedLength = countOf(graph, saving.program.rows);
   const { gathers, storesSums, build } = planBackward({
     primal: kernel,

@@ -1,5 +1,5 @@
 // Finds the loops that a nest has had written out: the elements of a pack, unrolled strides, and a tail after a main loop.
-import { at, isFloat } from '@kerngrad/ir';
+import { at, isFloat, lookup } from '@kerngrad/ir';
 import { all, atLeast, conjunctsOf, require, without } from '../expressions/conditions';
 import { isUniform, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import {
@@ -84,20 +84,27 @@ function rollStride<P extends Piece>(nest: Nest<P>, along: Axis, step: Expr, cou
 const MAX_COPIES = 64;
 
 /** `anchors` are those of one target's pieces. */
-function rerollBy<P extends Piece>(nest: Nest<P>, anchors: readonly Expr[]): P[] | undefined {
+function rerollBy<P extends Piece>(nest: Nest<P>, anchors: readonly Expr[], areIndices: boolean): P[] | undefined {
   const anchor = at(anchors, 0);
   const distances = anchors.map((other) => minus(other, anchor)).filter(isUniform);
   const positive = distances.map((distance) => (distance.range[1] < 0 ? times(distance, -1) : distance));
   const counts = upTo(MAX_COPIES + 1).filter((count) => count > 1 && count <= distances.length);
   const usable = counts.filter((count) => nest.pieces.length % count === 0).reverse();
 
+  // Where an index is linear in an axis, all copies but the last have a next one. Counting those rules out most guesses.
+  const known = new Set(distances);
+  const followed = new Map(positive.map((by) => [by, distances.filter((each) => known.has(plus(each, by))).length]));
+  const mayRoll = (by: Expr, count: number) => count * lookup(followed, by) >= (count - 1) * distances.length;
+
   for (const along of nest.axes) {
     const stride = polynomialOf(anchor).coefficientOf(along);
     if (stride.isZero) continue;
+    const isLinear = polynomialOf(anchor).variables.every((each) => each === along || !each.axes.has(along));
     for (const count of usable) {
       const packed = rollPack(nest, along, count);
       if (packed) return packed;
       for (const distance of new Set(positive)) {
+        if (areIndices && isLinear && !mayRoll(distance, count)) continue;
         const step = polynomialOf(distance).dividedBy(stride);
         const strided = step && !step.isZero && rollStride(nest, along, sum(along.graph, step), count);
         if (strided) return strided;
@@ -113,6 +120,7 @@ function rerollByAny<P extends Piece>(nest: Nest<P>): P[] | undefined {
     const found = rerollBy(
       nest,
       pieces.flatMap((piece) => anchorOf(piece) ?? []),
+      pieces.every((piece) => anchorOf(piece) === piece.index),
     );
     if (found) return found;
   }

@@ -1,7 +1,7 @@
 // A sum that a loop keeps in 16 bits has the derivative of the sum in float, but not its value.
 import { FLOAT, isFloat, sizeOf, type Location } from '@kerngrad/ir';
 import { select } from '../expressions/conditions';
-import { dependsOn, giveUp, reachable, type Expr } from '../expressions/graph';
+import { dependsOn, giveUp, type Expr } from '../expressions/graph';
 import { calculate, literal, operandsIf, placeholder } from '../expressions/nodes';
 import { rewriter } from '../expressions/rewrite';
 
@@ -38,8 +38,8 @@ export function narrowSum(sum: Sum, location: Location, resultOf: (wide: Sum) =>
   return result && !dependsOn(result, current) ? calculate(ROUNDED_ONCE, current.type, [result], location) : undefined;
 }
 
-export function requireNoNarrowSums(roots: readonly Expr[]): void {
-  for (const expr of reachable(roots))
-    if (expr.kind === 'apply' && expr.spec === ROUNDED_ONCE)
-      giveUp('its gradient needs a sum that it rounds to 16 bits at each step', expr.location);
+/** No kernel of a backward may compute such a sum. */
+export function requireAsRun(expr: Expr): void {
+  if (expr.kind === 'apply' && expr.spec === ROUNDED_ONCE)
+    giveUp('its gradient needs a sum that it rounds to 16 bits at each step', expr.location);
 }

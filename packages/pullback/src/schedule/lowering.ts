@@ -15,6 +15,7 @@ import type { Builder, LoopHints, Operand, Type } from '@kerngrad/ir';
 import { conjunctsOf, differenceIn, not } from '../expressions/conditions';
 import { variesAlong, type Apply, type Axis, type Expr, type Load, type Source } from '../expressions/graph';
 import { EXACT, isLiteral, operandsIf, operatorOf, polynomialOf } from '../expressions/nodes';
+import { requireAsRun } from '../raise/narrow-sums';
 
 export interface Environment {
   /** The value of an input, or of anything else that the function is given. */
@@ -152,6 +153,7 @@ export class Lowering {
   private calculation(expr: Apply): Operand {
     const { b } = this;
     const operator = operatorOf(expr.spec);
+    requireAsRun(expr);
     for (const relation of ['lt', 'eq'] as const) {
       const difference = differenceIn(expr, relation);
       if (difference) return this.comparison(relation, difference);

@@ -79,18 +79,20 @@ template <class D, class A, class B, class C> void mma_sync(D& d, const A& a, co
   Real sums[C::distinct];
 #pragma unroll
   for (int i = 0; i < C::distinct; i++) sums[i] = Real(c.x[i]);
+  // Written out, this loop would make a derivative slow to compile.
+#pragma unroll 1
+  for (int holder = 0; holder < 4; holder++) {
 #pragma unroll
-  for (int slice = 0; slice < A::slices; slice++) {
-#pragma unroll
-    for (int k = 0; k < 4 * A::run; k++) {
+    for (int k = 0; k < A::slices * A::run; k++) {
+      const int slice = k / A::run;
       Real rows[A::bands];
 #pragma unroll
       for (int band = 0; band < A::bands; band++)
-        rows[band] = __shfl_sync(0xffffffff, __factor(a.x[A::__index(band, slice, k % A::run)]), 4 * group + k / A::run);
+        rows[band] = __shfl_sync(0xffffffff, __factor(a.x[A::__index(band, slice, k % A::run)]), 4 * group + holder);
 #pragma unroll
       for (int j = 0; j < 2 * B::bands; j++) {
         const Real own = __factor(b.x[B::__index(j / 2, slice, k % A::run)]);
-        const Real column = __shfl_sync(0xffffffff, own, 8 * member + 4 * (j % 2) + k / A::run);
+        const Real column = __shfl_sync(0xffffffff, own, 8 * member + 4 * (j % 2) + holder);
 #pragma unroll
         for (int band = 0; band < A::bands; band++) sums[C::__index(band, j / 2, j % 2)] += rows[band] * column;
       }
