@@ -1,5 +1,6 @@
 // Operators whose outputs read their neighbours, in one or two dimensions.
 import { activation, block, choose, has, misses, narrowed, widened, type Draft, type Operator } from './draft';
+import { staged } from './stages';
 
 /** A neighbour, by its distance along the row and across the rows. Either may be an expression. */
 type Offset = readonly [along: string, across: string];
@@ -44,9 +45,11 @@ function locating(draft: Draft, rows: number, columns: number, body: readonly st
 
 export function stencil(draft: Draft): Operator {
   const { dice } = draft;
-  const reach = dice.pick(1, 1, 2, 3);
-  const reachAcross = dice.pick(0, 1, reach);
-  const rows = 1 + dice.below(6) + reachAcross;
+  if (dice.chance(0.3)) return staged(draft);
+  const form = choose(draft, 'taps', 'written out', 'written out', 'a loop', 'a star');
+  const reach = form === 'a star' ? 3 : dice.pick(1, 1, 2, 3);
+  const reachAcross = form === 'a star' ? reach : dice.pick(0, 1, reach);
+  const rows = 1 + dice.below(6) + (form === 'a star' ? 2 : 1) * reachAcross;
   const columns = dice.pick(2, 7, 12, 16, 33);
   const edge = choose(draft, 'edge', 'zeros', 'zeros', 'skipped', 'ghost cells', 'ghost cells', 'periodic', 'clamped');
   const margin = edge === 'ghost cells' ? reach : 0;
@@ -71,17 +74,29 @@ export function stencil(draft: Draft): Operator {
     `v ${dice.pick('+=', '+=', '-=', '*=')} ${dice.pick('', '0.5 * ', `w[${k}] * `)}${neighbour([within(reach), within(reachAcross)])};`;
   const dilation = dice.pick(1, -1, reach);
   const window = 2 * Math.floor(reach / Math.abs(dilation)) + 1;
+  const arms: Offset[] = [
+    ['k', '0'],
+    ['-k', '0'],
+    ['0', 'k'],
+    ['0', '-k'],
+  ];
+  const star = () =>
+    block(`for (int k = 1; k <= ${reach}; k++)`, [`v += 0.2 * k * (${arms.map(neighbour).join(' + ')});`]);
   const taps =
-    choose(draft, 'taps', 'written out', 'written out', 'a loop') === 'a loop'
-      ? block('for (int k = 0; k < window; k++)', [
-          `v += w[k] * ${neighbour([`${dilation} * (k - ${window >> 1})`, '0'])};`,
-        ])
-      : Array.from({ length: 1 + dice.below(6) }, (_, k) => tap(k));
+    form === 'a star'
+      ? star()
+      : form === 'a loop'
+        ? block('for (int k = 0; k < window; k++)', [
+            `v += w[k] * ${neighbour([`${dilation} * (k - ${window >> 1})`, '0'])};`,
+          ])
+        : Array.from({ length: 1 + dice.below(6) }, (_, k) => tap(k));
   const compute = [
     `real v = ${neighbour(['0', '0'])};`,
     ...taps,
-    ...(has(draft, 0.4, 'two large inputs') ? [`v *= ${widened(draft, 'g[row * pitch + column]')};`] : []),
-    ...(dice.chance(0.5) ? [`v = ${activation(draft, 'v')};`] : []),
+    ...(has(draft, form === 'a star' ? 0.9 : 0.4, 'two large inputs')
+      ? [`v *= ${widened(draft, 'g[row * pitch + column]')};`]
+      : []),
+    ...(dice.chance(form === 'a star' ? 0.1 : 0.5) ? [`v = ${activation(draft, 'v')};`] : []),
     `y[row * pitch + column] = ${narrowed(draft, 'v')};`,
   ];
   const interior = `${isInside([`-${reach}`, `-${reachAcross}`])} && ${isInside([`${reach}`, `${reachAcross}`])}`;

@@ -25,8 +25,9 @@ import { byStride } from '../schedule/plan';
 import { schedule, type Schedule } from '../schedule/schedule';
 import type { Gradient } from '../transpose/transpose';
 import { withPeriodsAsChoices } from './edges';
+import type { Fields } from './fields';
 import { meetsPairs, productsOf, scheduleGathers, type Gather, type Method } from './gather';
-import { withSharedValuesStored, withSumsStored, worthStoring } from './intermediates';
+import { storeDeepFields, withSharedValuesStored, withSumsStored, worthStoring } from './intermediates';
 import type { Step, Workshop } from './kernel';
 import { hasLayout, placed, type Placed } from './layout';
 import { MAX_INDEX, TOO_LARGE } from './lowering';
@@ -42,6 +43,7 @@ import {
 } from './plan';
 import { mayPermute } from './permutations';
 import { plainly } from './products';
+import { withFieldsForTiles } from './sharing';
 import { areShort, writingOut } from './sums';
 
 export interface Scratch {
@@ -61,12 +63,13 @@ export interface Backward {
   readonly methods: readonly (readonly [name: string, method: Method | 'stored'])[];
 }
 
-function createWorkshop({ primal, graph, target, savedLength }: Problem, scratch: Scratch[]): Workshop {
+function createWorkshop({ primal, graph, target, fields, savedLength }: Problem, scratch: Scratch[]): Workshop {
   const names = new Set<string>();
   const nameFor = (wanted: string) => takeName(names, wanted.replace(/\W+/g, '_'));
   return {
     primal,
     target,
+    fields,
     nameFor,
     allocate(name, type, length) {
       const source = { kind: 'scratch', name: nameFor(name) } as const;
@@ -87,11 +90,14 @@ function createWorkshop({ primal, graph, target, savedLength }: Problem, scratch
 }
 
 /** The schedule of rows reads only where a load's own guard holds. */
-function guarded({ lengthOf: lengthIn }: Workshop) {
+function guarded({ lengthOf: lengthIn, fields }: Workshop) {
+  const hasFields = fields.all.length > 0;
   const writtenOut = writingOut();
   const guard = rewriter((expr, rewrite) => {
     if (expr.kind === 'reduce') giveUp('its gradient needs a long sum within another', expr.location);
-    if (expr.kind !== 'load' || ['scratch', 'saved'].includes(expr.source.kind)) return undefined;
+    if (expr.kind !== 'load' || expr.source.kind === 'saved') return undefined;
+    // A field that is stored is also read beyond its box.
+    if (expr.source.kind === 'scratch' && !hasFields) return undefined;
     const [index, condition] = expr.operands.map(rewrite) as [Expr, Expr];
     const isInside = [atLeast(index, 0), less(index, lengthIn(expr.source, expr.type))];
     return load(expr.source, expr.type, index, all(expr.graph, [condition, ...isInside]), expr.location);
@@ -122,6 +128,7 @@ export interface Problem {
   readonly graph: Graph;
   readonly target: Target;
   readonly statements: readonly Write[];
+  readonly fields: Fields;
   readonly pieces: readonly GradientPiece[];
   readonly starts: ReadonlyMap<Gradient, Start>;
   /** That of each array that the forward saves. */
@@ -130,10 +137,12 @@ export interface Problem {
 
 /** `gathers` is whether the threads of the kernel would add to the same elements. `build` makes the kernels. */
 export function planBackward(problem: Problem): { gathers: boolean; storesSums: boolean; build: () => Backward } {
-  const { primal, graph, target, statements, starts } = problem;
+  const { primal, graph, target, statements, starts, fields } = problem;
   const scratch: Scratch[] = [];
   const shop = createWorkshop(problem, scratch);
   const outputs = new Set(statements.flatMap(({ axes }) => axes));
+  const hasStages = fields.all.length > 0;
+  const deep = storeDeepFields(shop);
   const summed = withSumsStored(shop, problem.pieces, statements);
   const choices = withPeriodsAsChoices(summed.pieces.map(({ index }) => index));
 
@@ -159,9 +168,12 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   const dear = worthStoring(first.light);
   const isAlike = ({ piece }: Placed<GradientPiece>) =>
     !piece.erases && sameItems(piece.axes, at(first.light, 0).piece.axes);
-  const permutes = dear.length > 0 && first.gathered.every(isAlike) && mayPermute(first.gathered);
+  const permutes = !hasStages && dear.length > 0 && first.gathered.every(isAlike) && mayPermute(first.gathered);
   const shared = withSharedValuesStored(shop, whole, permutes ? [] : dear);
-  const { gathered, rest, light } = sorted(shared.pieces);
+  const isStencil = dear.length === 0 && first.rest.length === 0 && first.light.length === first.gathered.length;
+  const { gathered, rest, light } = sorted(
+    isStencil ? withFieldsForTiles(fields, shared.pieces, statements) : shared.pieces,
+  );
   const { gathers, filled } = (permutes ? planPermutations : planGathers)(gathered, (gradient) =>
     lookup(starts, gradient),
   );
@@ -170,7 +182,7 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   function withRowSums() {
     const found = rest.map((piece) => {
       const hosts =
-        isAffine(piece.index) && !areShort(lacksOf(piece))
+        !hasStages && isAffine(piece.index) && !areShort(lacksOf(piece))
           ? gathers.filter(({ taps }) => taps.every((tap) => light.some((each) => each.piece === tap.piece)))
           : [];
       return hosts.flatMap((host) =>
@@ -198,7 +210,7 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   }
 
   function build(): Backward {
-    const before = [...summed.stages, ...shared.stages].map((stage) => scheduleGathers(shop, stage));
+    const before = [...deep, ...summed.stages, ...shared.stages].map((stage) => scheduleGathers(shop, stage));
     const { hosts, left } = withRowSums();
     const main = scheduleGathers(shop, hosts);
     const finishing = hosts.flatMap((host) =>
@@ -209,7 +221,8 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
       }),
     );
     const rewrite = guarded(shop);
-    const inRows = [...asLoopNest(left, true).map((piece) => rewritten(piece, rewrite)), ...finishing];
+    const inlined = left.map((piece) => rewritten(piece, fields.inlining()));
+    const inRows = [...asLoopNest(inlined, true).map((piece) => rewritten(piece, rewrite)), ...finishing];
 
     // The rows assign a whole array, so where a gradient has other parts they get one in the workspace.
     const targets = new Map(
@@ -260,5 +273,9 @@ export function planBackward(problem: Problem): { gathers: boolean; storesSums: 
   }
   const isChosen = ({ kind }: Expr) => kind === 'reduce';
   const hasLongSums = gathered.length > light.length || reachable(rest.map(({ value }) => value)).some(isChosen);
-  return { gathers: hasLongSums || permutes || gathers.some(tapsMeet), storesSums: summed.stages.length > 0, build };
+  return {
+    gathers: hasStages || hasLongSums || permutes || gathers.some(tapsMeet),
+    storesSums: summed.stages.length > 0,
+    build,
+  };
 }

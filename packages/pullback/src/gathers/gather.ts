@@ -6,14 +6,16 @@ import { axis, extentOf, literal, operandsIf } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { groupBy } from '../nests/piece';
 import { multiply } from './contraction';
-import { elementsKernel, type RowSums } from './elements';
-import type { Formula } from './runs';
+import { elementsKernel, type Elements, type RowSums } from './elements';
+import { factored } from './factoring';
+import { mapFormula, type Formula } from './runs';
 import type { Term } from './inversion';
 import type { Step, Workshop } from './kernel';
 import type { Access } from './lowering';
 import { ownersAmong, sweep, type PairSum } from './pairs';
 import { contractionOf, plainly, type Contraction } from './products';
-import { areShort, combinedAll, totalOf, writingOut, type Summation } from './sums';
+import { areShort, combinedAll, termOf, totalOf, writingOut, type Summation } from './sums';
+import { tiledKernel } from './tiled';
 
 export interface Output extends Access {
   readonly name: string;
@@ -35,7 +37,7 @@ export interface Gather {
   readonly sharesRows: boolean;
 }
 
-export type Method = 'product' | 'pairs' | 'elements';
+export type Method = 'product' | 'pairs' | 'elements' | 'tiles';
 
 const MAX_PRODUCTS = 4;
 
@@ -83,8 +85,29 @@ export interface Scheduled {
   readonly methods: readonly (readonly [name: string, method: Method])[];
 }
 
+/** Only short sums read fields from tiles. Those need no test that a field makes itself. */
+function readyForTiles({ fields }: Workshop, gather: Gather): Gather {
+  const ready = (term: Term): Term => {
+    if (fields.readsIn([termOf(term)]).length === 0) return term;
+    if (!isLong(term)) return { ...term, conditions: fields.stillNeeded(term.conditions, term.value) };
+    const inline = fields.inlining();
+    return { ...term, conditions: term.conditions.map(inline), value: inline(term.value) };
+  };
+  return { ...gather, outputs: gather.outputs.map((output) => ({ ...output, terms: output.terms.map(ready) })) };
+}
+
+function withFieldsInlined({ fields }: Workshop, elements: Elements): Elements {
+  const inline = fields.inlining();
+  return {
+    ...elements,
+    stores: elements.stores.map((store) => ({ ...store, formula: mapFormula(store.formula, inline) })),
+    sums: elements.sums.map((formula) => mapFormula(formula, inline)),
+  };
+}
+
 /** The kernels of gathers that do not read one another's outputs. */
-export function scheduleGathers(shop: Workshop, gathers: readonly Gather[]): Scheduled {
+export function scheduleGathers(shop: Workshop, given: readonly Gather[]): Scheduled {
+  const gathers = given.map((gather) => readyForTiles(shop, gather));
   const plain = plainly();
   const plainOf = (term: Term): Term => ({ ...term, value: plain(term.value) });
   const steps: Step[] = [];
@@ -114,7 +137,6 @@ export function scheduleGathers(shop: Workshop, gathers: readonly Gather[]): Sch
         pairs.push({ name, elements, terms: alike.map(({ renamed }) => renamed), term: at(alike, 0).term });
         methods.push([name, 'pairs']);
       }
-      if (!terms.some((term) => finished.has(term))) methods.push([name, 'elements']);
     }
   const keyOf = ({ elements, terms }: PairSum) =>
     [...ownersAmong(elements), ...at(terms, 0).summed, literal(at(elements, 0).graph, at(terms, 0).value.type, 0)]
@@ -132,7 +154,20 @@ export function scheduleGathers(shop: Workshop, gathers: readonly Gather[]): Sch
   function formulaOf(terms: readonly Term[], zero: Expr): Formula {
     const reducer = terms[0]?.reducer ?? 'add';
     const rare = terms.filter(({ isRare }) => isRare);
-    const usual = without(terms, rare).flatMap((term) => finished.get(term) ?? totalOf(plainOf(term)));
+    const taps = without(terms, rare).filter((term) => !isLong(term) && shop.fields.readsIn([term.value]).length > 0);
+    const usual = without(terms, [...rare, ...taps]).flatMap((term) => finished.get(term) ?? totalOf(plainOf(term)));
+    if (taps.length > 0)
+      usual.push(
+        plain(
+          factored(
+            combinedAll(
+              reducer,
+              zero,
+              taps.map((term) => totalOf(term)),
+            ),
+          ),
+        ),
+      );
     const atEdges = rare.map((term) => {
       const own = term.conditions.filter((each) => !variesAlong(each, term.summed));
       const value = totalOf({ ...plainOf(term), conditions: without(term.conditions, own) });
@@ -146,12 +181,12 @@ export function scheduleGathers(shop: Workshop, gathers: readonly Gather[]): Sch
     return { plain: combinedAll(reducer, zero, usual), careful, atEdges };
   }
   const rowSums = new Map<Gather, RowSums>();
-  for (const gather of gathers) {
+  for (const [position, gather] of gathers.entries()) {
     const { outputs, sums, sharesRows } = gather;
     const { graph } = at(gather.axes, 0);
     // A stride that is no number is one more axis, and the last.
     const fields = areShort(gather.fields) ? gather.fields : [];
-    const kernel = elementsKernel(shop, {
+    const elements = {
       name: `${at(outputs, 0).name}_gather`,
       axes: [...without(gather.axes, gather.fields), ...without(gather.fields, fields)],
       fields,
@@ -161,9 +196,15 @@ export function scheduleGathers(shop: Workshop, gathers: readonly Gather[]): Sch
       })),
       sums: sums.map((terms) => formulaOf(terms, literal(graph, at(terms, 0).value.type, 0))),
       sharesRows,
-    });
+    };
+    const tiled = tiledKernel(shop, elements);
+    const kernel = tiled
+      ? { step: tiled, rowSums: undefined }
+      : elementsKernel(shop, withFieldsInlined(shop, elements));
+    for (const { name, terms } of outputs)
+      if (!terms.some((term) => finished.has(term))) methods.push([name, tiled ? 'tiles' : 'elements']);
     steps.push(kernel.step);
-    if (kernel.rowSums) rowSums.set(gather, kernel.rowSums);
+    if (kernel.rowSums) rowSums.set(at(given, position), kernel.rowSums);
   }
   return { steps, rowSums, methods };
 }

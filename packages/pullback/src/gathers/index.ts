@@ -20,9 +20,10 @@ import type { SavedValue } from '../transpose/saved';
 import { Host } from '../schedule/launches';
 import { kernelsOf } from '../schedule/schedule';
 import { isOfGradient } from '../schedule/plan';
-import { transpose, type Gradient } from '../transpose/transpose';
+import type { Gradient } from '../transpose/transpose';
 import { planBackward, type Backward } from './backward';
 import { withPeriodsAsChoices } from './edges';
+import { Fields } from './fields';
 import { hasLayout, placed } from './layout';
 import { mayPermute, requirePermutation } from './permutations';
 import { readingSaved, withLoopResults, type Saving } from './saved';
@@ -30,10 +31,12 @@ import { readingOutput } from './intermediates';
 import { bytesOfGathers, runGathers } from './launches';
 import type { GradientPiece, Start } from './plan';
 import { overData, withoutGuards } from './primal';
+import { asStages, hasStages, transposeStages } from './stages';
 
 const METHODS = {
   stored: (names: string) => `the backward stores ${names} in the workspace`,
   elements: (names: string) => `it gathers the gradient of ${names}`,
+  tiles: (names: string) => `it gathers the gradient of ${names} through tiles`,
   product: (names: string) => `it multiplies in tiles for the gradient of ${names}`,
   pairs: (names: string) => `it sweeps the pairs for the gradient of ${names}`,
 };
@@ -93,17 +96,20 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
   );
 
   const seeded = raised.statements.filter((write) => isSeeded(request, write) && isFloat(write.type));
-  const isAlone = !adds && seeded.length === 1;
-  const nests = isAlone ? withLoopResults(raised, at(seeded, 0)) : { statements: overData(seeded), results: [] };
+  const isAlone = !adds && seeded.length === 1 && !hasStages(seeded);
+  const whole = isAlone ? withLoopResults(raised, at(seeded, 0)) : { statements: overData(seeded), results: [] };
+  const fields = new Fields();
+  const nests = hasStages(seeded) ? asStages(fields, whole.statements) : { ...whole, stages: [] };
   const choices = withPeriodsAsChoices(nests.statements.map(({ index }) => index));
   const statements = nests.statements.map((write) => rewritten(write, choices));
   const gradientOf = gradientFinder(request, gradients);
   const unguarded = withoutGuards();
-  const transposed = transpose({ statements, gradientOf, linearize: request.linearize })
+  const transposed = transposeStages(fields, nests.stages, { statements, gradientOf, linearize: request.linearize })
     .filter(isOfGradient)
     .map((piece) => rewritten(piece, unguarded));
+  for (const field of fields.all) fields.replace({ ...field, value: unguarded(field.value) });
   const only = isAlone ? statements[0] : undefined;
-  const results = nests.results.map((each) => ({ ...each, total: choices(each.total) }));
+  const results = whole.results.map((each) => ({ ...each, total: choices(each.total) }));
   const withOutput = only && !updated.has(only.target.name) ? readingOutput(transposed, only) : transposed;
   const saving = only
     ? readingSaved(withOutput, only, results, raised)
@@ -124,7 +130,8 @@ function plan(request: Request, raised: RaisedKernel): Candidate {
     primal: kernel,
     graph,
     target,
-    statements,
+    statements: [...statements, ...nests.stages.flatMap((stage) => stage.statements)],
+    fields,
     pieces,
     starts,
     savedLength,

@@ -8,6 +8,7 @@ import { rewriter, substitution } from '../expressions/rewrite';
 import { groupBy, rewritten, rootsOf, type Piece } from '../nests/piece';
 import type { Write } from '../raise/state';
 import { byStride } from '../schedule/plan';
+import type { Field } from './fields';
 import type { Gather } from './gather';
 import type { Workshop } from './kernel';
 import type { Placed } from './layout';
@@ -92,11 +93,13 @@ const WINDOW_TAPS = 8;
 /** The neighbours that share their work in one thread. */
 const RUN = 4;
 
-function costOfOne(expr: Expr): number {
+export function costOfOne(expr: Expr): number {
   if (expr.kind === 'load') return expr.axes.size > 0 ? 0.5 : 0;
   if (expr.kind !== 'apply' || !isFloat(expr.type)) return 0;
   return expr.spec.kind === 'primitive' || /div|over/.test(operatorOf(expr.spec)) ? 4 : 0.25;
 }
+
+export const costOf = (value: Expr): number => reachable([value]).reduce((total, each) => total + costOfOne(each), 0);
 
 /** How often a gather would compute each value that differs from output to output. */
 function repeatsIn(taps: readonly Placed<Piece>[]): Map<Expr, number> {
@@ -129,8 +132,7 @@ export function worthStoring(taps: readonly Placed<Piece>[]): Expr[] {
   const repeats = repeatsIn(taps);
   const repeated = [...repeats].reduce((total, [expr, count]) => total + costOfOne(expr) * (count - 1), 0);
   const isShared = (expr: Expr) => (repeats.get(expr) ?? 0) > 1;
-  const isDear = (expr: Expr) =>
-    isFloat(expr.type) && reachable([expr]).reduce((total, each) => total + costOfOne(each), 0) > CHEAP;
+  const isDear = (expr: Expr) => isFloat(expr.type) && costOf(expr) > CHEAP;
   const values = [...new Set(taps.map(({ piece }) => piece.value))];
   const outermost = reachable(values, (expr) => !isShared(expr)).filter((expr) => isShared(expr) && isDear(expr));
   const hasWindow = taps.some(({ piece, dimensions }) => piece.index.axes.size > dimensions.length);
@@ -151,4 +153,20 @@ export function withSharedValuesStored<P extends Piece>(
   });
   const rewrite = substitution(made.flatMap(({ readings }) => readings));
   return { pieces: pieces.map((piece) => rewritten(piece, rewrite)), stages: made.map(({ gather }) => [gather]) };
+}
+
+/** Stores each adjoint that needs an earlier stage's values. In one kernel, their halos would add up with those of its readers. */
+export function storeDeepFields(shop: Workshop): Gather[][] {
+  const { fields } = shop;
+  const isPrimal = (read: Expr) => !fields.readIn(read)?.field.support;
+  const isDeep = ({ value, support }: Field) => support && fields.readsIn([value]).some(isPrimal);
+  return groupBy(fields.all.filter(isDeep), ({ axes }) => String(axes.map(({ id }) => id))).map((alike) => {
+    const terms = alike.map(({ name, value }) => {
+      value.name ??= name;
+      return [value, { reducer: 'add', summed: [], conditions: [], value }] as const;
+    });
+    const { gather, loads } = stored(shop, terms, at(alike, 0).axes, []);
+    alike.forEach((field, i) => fields.replace({ ...field, value: at(loads, i) }));
+    return [gather];
+  });
 }

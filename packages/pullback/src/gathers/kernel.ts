@@ -5,10 +5,12 @@ import { quotient } from '../expressions/integers';
 import { extentOf, integer } from '../expressions/nodes';
 import { deviceKernelWith, type DeviceKernel } from '../schedule/device';
 import { countOf } from '../schedule/geometry';
+import type { Fields } from './fields';
 import { GatherLowering, MAX_INDEX, TOO_LARGE, type Context } from './lowering';
 
 export interface Workshop extends Context {
   readonly primal: Func;
+  readonly fields: Fields;
   /** Gives a name that no other kernel or array of this backward has. */
   readonly nameFor: (wanted: string) => string;
   /** Makes room for an array in the workspace. */

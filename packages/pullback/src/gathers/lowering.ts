@@ -62,6 +62,8 @@ export class GatherLowering extends Lowering {
   readonly reliances: Expr[] = [];
   /** `whole` stands for the word in the scope. */
   private readonly words = new Map<Expr, { word: Word<Access>; position: number; whole: Expr }>();
+  /** The arrays in shared memory. Their indices are within them, and their rows are whole words. */
+  private readonly tiles = new Map<string, Operand>();
 
   constructor(
     b: Builder,
@@ -69,6 +71,14 @@ export class GatherLowering extends Lowering {
     private readonly context: Context,
   ) {
     super(b, environment);
+  }
+
+  keepInTile(source: Source, start: Operand): void {
+    this.tiles.set(nameOfSource(source), start);
+  }
+
+  private tileOf(source: Source): Operand | undefined {
+    return source.kind === 'scratch' ? this.tiles.get(source.name) : undefined;
   }
 
   /** The aligned words that several of the accesses share. None is wider than `most` elements. */
@@ -91,7 +101,7 @@ export class GatherLowering extends Lowering {
       if (count < 2 || group.length < 2 || isFew || isUniform(index)) return [];
       const fits = all(index.graph, [
         isAligned(source, type, index, count),
-        equal(remainder(this.context.lengthOf(source, type), count), 0),
+        ...(this.tileOf(source) ? [] : [equal(remainder(this.context.lengthOf(source, type), count), 0)]),
       ]);
       if (isLiteral(fits, false)) return [];
       this.reliances.push(fits);
@@ -135,7 +145,7 @@ export class GatherLowering extends Lowering {
   }
 
   override address(source: Source, type: Type, index: Expr): Operand {
-    return this.b.offset(this.environment.pointerTo(source, type), this.value(index, UNSIGNED));
+    return this.b.offset(this.tileOf(source) ?? this.environment.pointerTo(source, type), this.value(index, UNSIGNED));
   }
 
   /** Whether an index that the host has bounded is in its array. */
@@ -145,6 +155,7 @@ export class GatherLowering extends Lowering {
 
   private clamped({ source, type, index }: Access, count: number, guard: Expr): Operand {
     const { b } = this;
+    if (this.tileOf(source)) return this.address(source, type, index);
     const length = this.context.lengthOf(source, type);
     require(either(not(guard), atLeast(length, 1)), `'${nameOfSource(source)}' is empty`);
     require(atMost(length, MAX_INDEX), TOO_LARGE);

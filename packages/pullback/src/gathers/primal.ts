@@ -8,6 +8,7 @@ import { asLoopNest } from '../nests/normalize';
 import { rewritten } from '../nests/piece';
 import type { Write } from '../raise/state';
 import { follows, withinExtents } from './ranges';
+import { hasStages } from './stages';
 import { areShort, combinedAll, summationOf, totalOf, writingOut, type Summation } from './sums';
 
 /** Nothing uses what a load gives where its guard fails. The kernels that gather keep each load within its array instead. */
@@ -83,5 +84,7 @@ const through = (writes: readonly Write[], ...steps: readonly Rewriter[]) =>
 
 export function overData(statements: readonly Write[], mayRoll = true): readonly Write[] {
   const nests = asLoopNest(through(statements, withoutGuards(), withoutImplied()), mayRoll);
-  return through(nests, withAxesOfData(), withTaps(), withinExtents());
+  const tapped = through(nests, withAxesOfData(), withTaps());
+  // A stage's formula is found from the tests that its copies still have.
+  return hasStages(tapped) ? tapped : through(tapped, withinExtents());
 }

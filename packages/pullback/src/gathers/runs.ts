@@ -16,6 +16,12 @@ export interface Formula {
   readonly atEdges: readonly { readonly condition: Expr; readonly value: Expr }[];
 }
 
+export const mapFormula = ({ plain, careful, atEdges }: Formula, rewrite: Rewriter): Formula => ({
+  plain: rewrite(plain),
+  careful: rewrite(careful),
+  atEdges: atEdges.map(({ condition, value }) => ({ condition: rewrite(condition), value: rewrite(value) })),
+});
+
 export interface Store extends Access {
   readonly guard: Expr;
   readonly formula: Formula;
@@ -30,6 +36,8 @@ export interface Run {
   readonly width: number;
   /** Whether it may use wide accesses. */
   readonly isWide: boolean;
+  /** The most elements in one of them. By default a lone element's fields may fill a word. */
+  readonly widest?: number;
   /** Short axes, all of whose points one thread takes. */
   readonly fields: readonly Axis[];
   readonly stores: readonly Store[];
@@ -99,7 +107,8 @@ function plainValue(lowering: GatherLowering, { plain, atEdges }: Formula, there
 }
 
 /** Does the work of the run that is bound. */
-export function writeRun(lowering: GatherLowering, { column, along, width, isWide, fields, stores, sums }: Run): void {
+export function writeRun(lowering: GatherLowering, run: Run): void {
+  const { column, along, width, isWide, fields, stores, sums } = run;
   const { b } = lowering;
   const { graph } = column;
   const step = axis('step', integer(graph, width));
@@ -121,7 +130,7 @@ export function writeRun(lowering: GatherLowering, { column, along, width, isWid
   });
 
   function plainly(): Operand {
-    const most = width > 1 ? Math.min(width, WORD) : WORD;
+    const most = run.widest ?? (width > 1 ? Math.min(width, WORD) : WORD);
     const plains = points.flatMap((there) => formulas.map(({ plain }) => there(plain)));
     if (isWide) lowering.widen(plains, most);
     const places = points.flatMap((there) => stores.map((store) => placeOf(there, store)));

@@ -7,7 +7,7 @@ import { variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { boundOf } from '../expressions/integers';
 import { isLiteral, nameOfSource, operandsIf, polynomialOf, product, sum, truth } from '../expressions/nodes';
 import { withOperands } from '../expressions/rewrite';
-import { affineFit, isLocal, type Points } from './points';
+import { affineFitter, isLocal, type Points } from './points';
 
 /** The points of a store, of which `foreign` are those that mean nothing to the load. */
 export interface Stored {
@@ -55,14 +55,20 @@ const isSameOperation = (a: Expr, b: Expr) =>
 export function createUnifier(basis: readonly Expr[]) {
   const known = new Map<string, Expr>();
   const numbers = new Map<Stored, number>();
+  const fitters = new Map<string, ReturnType<typeof affineFitter>>();
 
   function fitted(variants: Variants, coefficientIn: (store: Stored) => Expr): Polynomial<Expr> {
-    const rows = variants.flatMap(([{ matches }]) => matches.map(([row]) => row));
-    const values = variants.flatMap(([store]) => {
-      const column = store.points.valuesOf(coefficientIn(store));
-      return store.matches.map(([, point]) => at(column, point));
+    const coefficients = variants.map(([store]) => coefficientIn(store));
+    const first = at(coefficients, 0);
+    if (first.kind === 'literal' && coefficients.every((each) => each === first)) return polynomialOf(first);
+    const key = String(variants.map(([store]) => numbers.get(store)));
+    const fit = fitters.get(key) ?? affineFitter(variants.flatMap(([{ matches }]) => matches.map(([row]) => row)));
+    fitters.set(key, fit);
+    const columns = variants.map(([{ points, matches }], i) => {
+      const column = points.valuesOf(at(coefficients, i));
+      return matches.map(([, point]) => at(column, point));
     });
-    const [offset = 0, ...slopes] = affineFit(rows, values) ?? mismatch();
+    const [offset = 0, ...slopes] = fit(new Array<number>().concat(...columns)) ?? mismatch();
     return Polynomial.sum(slopes.map((slope, k) => polynomialOf(at(basis, k)).times(BigInt(slope)))).plus(
       BigInt(offset),
     );

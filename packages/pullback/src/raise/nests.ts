@@ -1,5 +1,17 @@
 // Reads a kernel as loop nests over its inputs, for the shapes of block in which its tiles can be seen through.
-import { AXES, allOps, at, contains, lookup, pointee, resultOf, type Op, type Type } from '@kerngrad/ir';
+import {
+  AXES,
+  allOps,
+  at,
+  contains,
+  isConstant,
+  isValue,
+  lookup,
+  pointee,
+  resultOf,
+  type Op,
+  type Type,
+} from '@kerngrad/ir';
 import { all, either, equal, require } from '../expressions/conditions';
 import { Graph, NotRaised, giveUp, type Expr } from '../expressions/graph';
 import { integer } from '../expressions/nodes';
@@ -26,13 +38,28 @@ function shapesFor({ kernel, target }: Subject): BlockShape[] {
   const isHaloed = (length: number) =>
     USUAL_EXTENTS.some((each) => length >= each && length - each <= Math.min(MAX_HALO, each / 2));
   const extents = [...new Set([...USUAL_EXTENTS, ...lengths.filter((each) => !isHaloed(each) || each % 2 === 0)])];
-  const [xs, ys, zs] = AXES.map((dimension) =>
-    ops.some((op) => op.kind === 'builtin' && op.variable === 'threadIdx' && op.axis === dimension) ? extents : [1],
-  ) as [number[], number[], number[]];
+  const isProduct = (op: Op) => op.kind === 'binary' && op.operator === 'mul';
+  const users = new Map<string, Op[]>();
+  for (const index of ops.filter((op) => op.kind === 'builtin')) {
+    const name = `${index.variable}.${index.axis}`;
+    users.set(name, [...(users.get(name) ?? []), ...ops.filter(({ operands }) => operands.includes(resultOf(index)))]);
+  }
+  // A thread's rank in its block reads every index, whichever the block has.
+  const isOnlyInRank = users.get('threadIdx.z')?.every((op) => isProduct(op) && op.operands.every(isValue));
+  const extentsAlong = (dimension: string) =>
+    !users.has(`threadIdx.${dimension}`) || (dimension === 'z' && isOnlyInRank) ? [1] : extents;
+  const [xs, ys, zs] = AXES.map(extentsAlong) as [number[], number[], number[]];
   const most = kernel.launchBounds?.[0] ?? target.maxBlockThreads;
   const shapes = xs.flatMap((x) => ys.flatMap((y) => zs.map((z) => ({ x, y, z }))));
+  // `blockIdx.x * 8 + threadIdx.x` all but says that the block is 8 wide.
+  const isNamed = (shape: Required<BlockShape>) =>
+    (['x', 'y'] as const).every((dimension) =>
+      users
+        .get(`blockIdx.${dimension}`)
+        ?.some((op) => isProduct(op) && op.operands.some((each) => isConstant(each, shape[dimension]))),
+    );
   const oddness = ({ x, y, z }: Required<BlockShape>) =>
-    Math.abs(Math.log2((x * y * z) / 256)) + (x < y || y < z ? 1 : 0);
+    (isNamed({ x, y, z }) ? 0 : Math.abs(Math.log2((x * y * z) / 256))) + (x < y || y < z ? 1 : 0);
   return shapes.filter(({ x, y, z }) => x * y * z <= most).sort((a, b) => oddness(a) - oddness(b));
 }
 

@@ -87,19 +87,22 @@ export class Points {
   }
 }
 
-/** Integers `c` with `values[i] = c[0] + c[1] * rows[i][0] + ...` for every `i`, if there are any that steps of one show. */
-export function affineFit(rows: readonly (readonly number[])[], values: readonly number[]): number[] | undefined {
-  const first = rows[0] ?? [];
-  const valueAt = new Map(rows.map((row, i) => [row.join(), at(values, i)]));
-  const slopes = first.map((_, k) => {
+/** Gives integers `c` with `values[i] = c[0] + c[1] * rows[i][0] + ...` for every `i`, if there are any that steps of one show. */
+export function affineFitter(
+  rows: readonly (readonly number[])[],
+): (values: readonly number[]) => number[] | undefined {
+  const positions = new Map(rows.map((row, i) => [row.join(), i]));
+  const steps = (rows[0] ?? []).map((_, k) => {
     for (const [i, row] of rows.entries()) {
-      const next = valueAt.get(row.with(k, at(row, k) + 1).join());
-      if (next !== undefined) return next - at(values, i);
+      const next = positions.get(row.with(k, at(row, k) + 1).join());
+      if (next !== undefined) return [i, next] as const;
     }
-    return 0;
+    return [0, 0] as const;
   });
-  const offsetAt = (row: readonly number[], i: number) =>
-    row.reduce((rest, each, k) => rest - each * at(slopes, k), at(values, i));
-  const offset = rows.length > 0 ? offsetAt(first, 0) : 0;
-  return rows.every((row, i) => offsetAt(row, i) === offset) ? [offset, ...slopes] : undefined;
+  return (values) => {
+    const slopes = steps.map(([from, to]) => at(values, to) - at(values, from));
+    const offsetAt = (i: number) => at(rows, i).reduce((rest, each, k) => rest - each * at(slopes, k), at(values, i));
+    const offset = rows.length > 0 ? offsetAt(0) : 0;
+    return rows.every((_, i) => offsetAt(i) === offset) ? [offset, ...slopes] : undefined;
+  };
 }

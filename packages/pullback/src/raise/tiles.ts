@@ -1,6 +1,6 @@
 // A kernel's own arrays, in shared memory or in registers, as functions of their indices. A tile that only copies is seen
 // through, and an array of sums becomes one sum with an index. As elsewhere, all the threads can be taken to run in step.
-import { at, lookup, sameType, sizeOf, type Location, type Type } from '@kerngrad/ir';
+import { at, isFloat, lookup, sameType, sizeOf, type Location, type Type } from '@kerngrad/ir';
 import { all, commonTo, conjunctsOf, select, without } from '../expressions/conditions';
 import { giveUp, reachable, variesAlong, type Axis, type Expr, type Load, type Source } from '../expressions/graph';
 import { isWrap } from '../expressions/integers';
@@ -11,6 +11,7 @@ import { createUnifier, type Stored } from './copies';
 import { resultOfRecurrence, type Iterations, type Recurrence } from './loop-results';
 import { overwritten } from './memory';
 import { isLocal, Points } from './points';
+import { staged } from './staged';
 import { lost, type Memory, type State, type Write } from './state';
 import type { BlockShape } from './threads';
 
@@ -41,7 +42,7 @@ export const hidesThread = (exprs: readonly Expr[]): boolean =>
 
 const MAX_NEIGHBOURS = 2;
 
-/** Whether a value is itself a stencil. Seeing through a tile of such would multiply the taps of the two. */
+/** Whether a value is itself a stencil. Merely seeing through a tile of such would multiply the taps of the two. */
 function isStencil(value: Expr, threads: readonly Axis[]): boolean {
   const loads = reachable([value]).flatMap((expr) => (expr.kind === 'load' && variesAlong(expr, threads) ? expr : []));
   const hasWindow = (index: Expr) => {
@@ -184,10 +185,10 @@ export class Tiles {
       .map((store, i) => ({ ...store, matches: at(matches, i), value: at(writes, i).value }))
       .filter((store) => store.matches.length > 0);
     if (memory.space === 'shared' && hidesThread(hit.flatMap(({ value, open }) => [value, ...open]))) return unknown();
-    if (memory.space === 'shared' && hit.some(({ value, foreign }) => isStencil(value, foreign)))
-      giveUp(`it applies one stencil to another, through '${memory.name}'`, location);
     const unify = createUnifier(basis);
-    const value = unify(hit.map((store) => [store, store.value]));
+    const copied = unify(hit.map((store) => [store, store.value]));
+    const isStage = memory.space === 'shared' && hit.some((store) => isStencil(store.value, store.foreign));
+    const value = copied && isStage && isFloat(type) ? staged(copied) : copied;
     const condition = unify(hit.map((store) => [store, all(graph, store.open)]));
     if (!value || !condition) return unknown();
     const open = all(graph, without(conjunctsOf(condition), path.conditions));

@@ -19,7 +19,7 @@ export interface Gradient {
   readonly home: Source;
 }
 
-/** The adjoint of one of a row's values. Later pieces refer to it by its placeholder. */
+/** The adjoint of one of a row's values, or of a stage's. Later pieces refer to it by its placeholder. */
 export interface RowSum {
   readonly kind: 'sum';
   readonly total: Expr;
@@ -32,7 +32,9 @@ export interface Transposition {
   /** The axes that tell apart the groups of threads that reduce together. Without them, only short sums are made. */
   readonly rows?: readonly Axis[];
   /** The gradient that a load or an argument adds to. */
-  readonly gradientOf: (expr: Expr) => Gradient | undefined;
+  readonly gradientOf: (expr: Expr) => Gradient | RowSum | undefined;
+  /** The adjoints of the statements that store to no array. */
+  readonly seeds?: ReadonlyMap<Write, Expr>;
   readonly linearize: Linearize;
 }
 
@@ -90,6 +92,13 @@ function linearizeAll(results: readonly Expr[], { gradientOf, linearize }: Trans
   return varied;
 }
 
+function seedOf({ target, index, conditions, type, location }: Write): Expr {
+  if (target.space !== 'device' || target.source.kind !== 'argument')
+    return giveUp(`it writes the global '${target.name}'`, location);
+  const source = { kind: 'seed', parameter: target.source.parameter } as const;
+  return converted(load(source, type, index, all(index.graph, conditions), location), derivativeType(type));
+}
+
 /** The pieces of the backward. Their axes include the rows, and each row sum comes before what uses it. */
 export function transpose(transposition: Transposition): AdjointPiece[] {
   const { statements, rows = [], gradientOf } = transposition;
@@ -140,17 +149,9 @@ export function transpose(transposition: Transposition): AdjointPiece[] {
     }
   }
 
-  for (const { target, index, value, conditions, axes, type, location } of statements) {
-    if (target.space !== 'device' || target.source.kind !== 'argument')
-      return giveUp(`it writes the global '${target.name}'`, location);
-    const seed = load(
-      { kind: 'seed', parameter: target.source.parameter },
-      type,
-      index,
-      all(index.graph, conditions),
-      location,
-    );
-    const adjoint = converted(seed, derivativeType(type));
+  for (const statement of statements) {
+    const { index, value, conditions, axes, location } = statement;
+    const adjoint = transposition.seeds?.get(statement) ?? seedOf(statement);
     contribute(value, {
       target: undefined,
       index: integer(index.graph, 0),
