@@ -114,6 +114,7 @@ class Reader {
     if (op.kind === 'alloc') return [this.allocate(op)];
     if (op.kind === 'load') {
       const { memory, bytes } = pointerOf(state, operandOf(op), location);
+      if (memory.space === 'shared') this.requireMet(location);
       return isOwn(memory) ? [this.cells.load(memory, bytes, resultOf(op).type, location)] : undefined;
     }
     if (op.kind === 'store' || op.kind === 'accumulate') return (this.store(op), []);
@@ -151,6 +152,7 @@ class Reader {
     const { type } = operandOf(op, 1);
     const value = operandAsExpr(state, operandOf(op, 1), location);
     const adds = op.kind === 'accumulate';
+    if (memory.space === 'shared') this.requireMet(location);
     if (isOwn(memory)) {
       const stored = adds ? binary('add', cells.load(memory, bytes, type, location), value, location) : value;
       return cells.store(memory, bytes, asData(stored, type), type, location);
@@ -167,11 +169,15 @@ class Reader {
     else writes.push(write);
   }
 
-  /** Threads may leave for good. If they could meet from two branches, program order would not say what a load sees. */
+  /** Threads may leave for good. If one that missed a barrier went on, program order would not say what a load sees. */
+  private requireMet(location: Location): void {
+    if (without(this.meeting, this.state.path.conditions).length > 0)
+      giveUp('only some threads come to a barrier or a shuffle of its recurrence', location);
+  }
+
   private meet(location: Location): void {
     const { path, launch } = this.state;
-    if (without(this.meeting, path.conditions).length > 0)
-      giveUp('only some threads come to a barrier or a shuffle of its recurrence', location);
+    this.requireMet(location);
     this.meeting = path.conditions.filter((each) => !each.isArithmetic || variesAlong(each, launch.threadAxes));
   }
 
@@ -283,10 +289,14 @@ class Reader {
         });
       return { name, type, start, current: standIn(step), last: standIn(integer(graph, 0)) };
     }
-    const variables = loop.params.map(({ name = 'state', type }, i) =>
+    // An array that is already split has its index in each name.
+    const stems = loop.params.map(({ name = 'state' }) => name.replace(/(?<=\D)[\d_]+$/, ''));
+    const nameAt = (i: number) =>
+      stems.filter((stem) => stem === stems[i]).length > 2 ? at(stems, i) : (at(loop.params, i).name ?? 'state');
+    const variables = loop.params.map(({ type }, i) =>
       counterAt(step, i) || type.kind !== 'scalar'
         ? undefined
-        : carry(name, type, asData(exprOf(state, at(inits, i), type, location), type)),
+        : carry(nameAt(i), type, asData(exprOf(state, at(inits, i), type, location), type)),
     );
     const inArrays = [...layout.carried].map((cell) => ({
       cell,
@@ -301,10 +311,9 @@ class Reader {
       loop,
       valuesAt(step, (param, i) => variables[i]?.current ?? unknown(param)),
     );
-    const met = this.meeting;
     const nexts = within(state, { axes: [step] }, () => this.region(regionOf(loop, 1)));
     // The next step comes to the first barrier again.
-    if (this.meeting !== met) this.meet(location);
+    this.requireMet(location);
     cells.loop = undefined;
 
     const ofVariables = loop.params.flatMap(({ type }, position) => {
