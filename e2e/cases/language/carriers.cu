@@ -121,3 +121,13 @@ __global__ void bits_beside_an_integer(const float* x, float* y) {
   __syncthreads();
   y[threadIdx.x] = 1e-7f * ((int*)values)[threadIdx.x ^ 2];
 }
+
+// case { refused: 'only a part of an active float' }
+__global__ void half_word_picked_by_data(const int* which, const float* x, float* y) {
+  __shared__ float values[32];
+  values[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x == 0) ((short*)values)[*which] = 0x4000;
+  __syncthreads();
+  y[threadIdx.x] = values[threadIdx.x];
+}

@@ -16,6 +16,7 @@ import {
   spansOf,
   widthOf,
   type Access,
+  type Unknown,
 } from '@kerngrad/analysis';
 import { isFloat, isInteger, lookup, operandOf, pointee, refuse, sameType, sizeOf } from '@kerngrad/ir';
 import type { Builder, Func, Module, Operand, Type } from '@kerngrad/ir';
@@ -88,10 +89,13 @@ function guardStore(b: Builder, module: Module, func: Func, activity: Activity, 
   const lists = isActiveFloat ? [reads] : isExternal(place) ? [[...writes, ...reads]] : [writes, reads];
   if (lists.some((list) => list.length === 0)) return;
 
+  const isData = (unknown: Unknown) => unknown.kind === 'value';
   function surelyMeets(float: Access): boolean {
     const bytes = distance(float, store);
     const moveAlike = movingPart(offsetOf(store)).equals(movingPart(offsetOf(float)));
-    const canCompare = moveAlike || [store, float].every(startsAtFixedPart);
+    // Data may pick any part, so it is enough that the two are indexed from one place.
+    const isPicked = isInteger(pointee(pointer)) && movingPart(offsetOf(store)).variables.some(isData);
+    const canCompare = moveAlike || isPicked || [store, float].every(startsAtFixedPart);
     return canCompare && bytes !== undefined && bytes > -widthOf(store) && bytes < widthOf(float);
   }
   const liesBeyond = (write: Access, float: Access) => startsAtFixedPart(write) && (distance(float, write) ?? 0n) > 0n;

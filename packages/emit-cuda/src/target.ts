@@ -12,6 +12,7 @@ export const CUDA: Target = {
   localBytes: 512 * 1024,
   widestAccessBytes: 16,
   hasGridBarrier: true,
+  hasSurfaces: true,
   hasTensorCores: true,
   maxRegisters: 255,
   // A multiprocessor then holds 1024 threads, half as many, and three blocks of 128.

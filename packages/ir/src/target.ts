@@ -34,6 +34,8 @@ export interface Target {
   readonly hasGridBarrier?: boolean;
   /** It implements `multiply_tile`. */
   readonly hasTensorCores?: boolean;
+  /** It has CUDA's surface objects. */
+  readonly hasSurfaces?: boolean;
   /** No pass may bring in a double, such as for its range. */
   readonly lacksDouble?: boolean;
   /** The most 32-bit registers that a thread can have. */

@@ -106,7 +106,7 @@ export const lowerSurfaces: Pass = {
   description: "Turns the loads and stores of a surface's texels into reads and writes of the surface",
   stage: 'taped',
   required: true,
-  run: (module) => mapFunctions(module, (func) => lowerSurfacesIn(module, func)),
+  run: (module, { target }) => mapFunctions(module, (func) => lowerSurfacesIn(module, func, target)),
 };
 
 export const skipMasked: Pass = {

@@ -12,17 +12,20 @@ import {
   newValue,
   operandOf,
   pointee,
+  refuse,
   withBody,
 } from '@kerngrad/ir';
-import type { Func, Intrinsic, Module, Op, Operand } from '@kerngrad/ir';
+import type { Func, Intrinsic, Module, Op, Operand, Target } from '@kerngrad/ir';
 
 const VIEW = intrinsicType('SurfaceView', 32);
 
-export function lowerSurfacesIn(module: Module, func: Func): Func {
+export function lowerSurfacesIn(module: Module, func: Func, target: Target): Func {
   const surfaces = func.params.flatMap(({ value, passing, shadow }) =>
     passing === 'copy' && !shadow && isSurface(pointee(value)) ? value : [],
   );
   if (surfaces.length === 0) return func;
+  if (!target.hasSurfaces)
+    refuse(func.location, `surfaces are not supported for ${target.name}`, 'Keep the texels in an array.');
   const memory = memoryOf(module, func);
   const b = createBuilder(func.location);
 
