@@ -64,15 +64,15 @@ __global__ void clamped_blur(int nx, int nz, const float* x, float* y) {
   if (ix < nx && iz < nz) y[iz * nx + ix] = rows[r - 1][threadIdx.x] + 2 * rows[r][threadIdx.x] - rows[r + 1][threadIdx.x];
 }
 
-// The root of a sum of squares has no slope where they are all zero.
-// case { grid: 1, block: 8, args: { n: 6, x: '0, 0, 0, 3, 4, 0, 0, 0', y: '[6]' },
+// The root of a sum of squares has no slope where they are all zero, and an infinite gain adds nothing to a zero seed.
+// case { grid: 1, block: 8, args: { n: 6, x: '0, 0, 0, 3, 4, 0, 0, 0', g: '1, inf, 1, 1, 1, 1', y: '[6]' },
 //   seeds: { y: '1, 0, 5, 0, 0, 0' }, gradient: { x: '0, 0, 0, 7, 8, 0, 0, 0' } }
-__global__ void norms(int n, const double* x, double* y) {
+__global__ void norms(int n, const double* x, const double* g, double* y) {
   __shared__ double energy[8];
   const int i = blockIdx.x * 6 + threadIdx.x;
   energy[threadIdx.x] = i < n ? sqrt(x[i] * x[i] + x[i + 1] * x[i + 1] + x[i + 2] * x[i + 2]) : 0.0;
   __syncthreads();
-  if (threadIdx.x < 6 && i < n) y[i] = energy[threadIdx.x] + energy[threadIdx.x + 1];
+  if (threadIdx.x < 6 && i < n) y[i] = g[i] * (energy[threadIdx.x] + energy[threadIdx.x + 1]);
 }
 
 // case { wrt: ['g', 'x', 'y'], args: { damping: '[nx * nz]' }, each: { nx: [11, 68] } }
