@@ -26,7 +26,7 @@ export interface Field {
   readonly axes: readonly Axis[];
   readonly value: Expr;
   /** It is zero outside its box, and where one of these fails. Without them, nothing uses it outside its box. */
-  readonly support?: readonly Expr[] | undefined;
+  readonly mask?: readonly Expr[] | undefined;
 }
 
 export interface FieldRead {
@@ -51,16 +51,16 @@ export const coordinatesIn = (field: Field, index: Expr): Expr[] =>
 const movedTo = ({ field, coordinates }: FieldRead) =>
   substitution(field.axes.map((along, i) => [along, at(coordinates, i)]));
 
-function supportOf(read: FieldRead): Expr[] {
+function maskOf(read: FieldRead): Expr[] {
   const { field, coordinates } = read;
-  if (!field.support) return [];
+  if (!field.mask) return [];
   return [
     ...field.axes.flatMap((along, i) => isWithin(along, at(coordinates, i))),
-    ...field.support.map(movedTo(read)),
+    ...field.mask.map(movedTo(read)),
   ];
 }
 
-export const valueOf = (read: FieldRead): Expr => masked(supportOf(read), movedTo(read)(read.field.value));
+export const valueOf = (read: FieldRead): Expr => masked(maskOf(read), movedTo(read)(read.field.value));
 
 /** Conditions without each of which a derivative is zero, given those of its leaves. A zero derivative wins in a product. */
 export function zeroUnless(ofLeaf: (expr: Expr) => readonly Expr[] | undefined): (expr: Expr) => readonly Expr[] {
@@ -125,13 +125,13 @@ export class Fields {
     };
   }
 
-  /** Those of a derivative's conditions that the supports of the fields in it do not already see to. */
+  /** Those of a derivative's conditions that the masks of the fields in it do not already see to. */
   stillNeeded(conditions: readonly Expr[], derivative: Expr): Expr[] {
     const settled = withinExtents();
     const conjunctsIn = (some: readonly Expr[]) => some.flatMap((each) => conjunctsOf(settled(each)));
     const implied = zeroUnless((expr) => {
       const read = this.readIn(expr);
-      return read && conjunctsIn(supportOf(read));
+      return read && conjunctsIn(maskOf(read));
     })(derivative);
     return conjunctsOf(all(derivative.graph, without(conjunctsIn(conditions), implied)));
   }

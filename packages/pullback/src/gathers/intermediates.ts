@@ -158,8 +158,8 @@ export function withSharedValuesStored<P extends Piece>(
 /** Stores each adjoint that needs an earlier stage's values. In one kernel, their halos would add up with those of its readers. */
 export function storeDeepFields(shop: Workshop): Gather[][] {
   const { fields } = shop;
-  const isPrimal = (read: Expr) => !fields.readIn(read)?.field.support;
-  const isDeep = ({ value, support }: Field) => support && fields.readsIn([value]).some(isPrimal);
+  const isPrimal = (read: Expr) => !fields.readIn(read)?.field.mask;
+  const isDeep = ({ value, mask }: Field) => mask && fields.readsIn([value]).some(isPrimal);
   return groupBy(fields.all.filter(isDeep), ({ axes }) => String(axes.map(({ id }) => id))).map((alike) => {
     const terms = alike.map(({ name, value }) => {
       value.name ??= name;

@@ -55,9 +55,9 @@ export function withSharedFields<P extends Piece>(
     const direct = usesIn(pieces, shared);
     const reads = shared.map((expr) => {
       const conditions = commonTo(direct.usersOf(expr).map((piece) => piece.conditions));
-      const support = conditions.filter(({ isArithmetic }) => isArithmetic);
-      const ofData = without(conditions, support);
-      const read = readOf(fields.add({ name: expr.name ?? 'shared', axes, value: masked(ofData, expr), support }));
+      const mask = conditions.filter(({ isArithmetic }) => isArithmetic);
+      const ofData = without(conditions, mask);
+      const read = readOf(fields.add({ name: expr.name ?? 'shared', axes, value: masked(ofData, expr), mask }));
       tests.set(read, ofData);
       return [expr, read] as const;
     });

@@ -149,7 +149,7 @@ export function transposeStages(fields: Fields, stages: readonly Stage[], whole:
         name: `${field.name}_b`,
         axes: field.axes,
         value: combinedAll('add', zero, terms),
-        support: [],
+        mask: [],
       };
       seeds.set(at(stage.statements, i), readOf(fields.add(adjoint)));
     });
