@@ -24,6 +24,7 @@ import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
 import checkpoints from './runtime/checkpoints.cuh';
 import comparisons from './runtime/comparisons.cuh';
+import files from './runtime/files.cuh';
 import launch from './runtime/launch.cuh';
 import memory from './runtime/memory.cuh';
 import numbers from './runtime/numbers.cuh';
@@ -66,6 +67,7 @@ const RUNTIME = [
   overlap,
   launch,
   unseen,
+  files,
   sweep,
 ];
 

@@ -10,6 +10,7 @@ import { anyOf, candidatesFor, invokeAny, type Call } from './invoke';
 import { launch } from './launches';
 import { construct, converted, fieldNamed, manage, methodsFor } from './objects';
 import { cudaName } from './hip-names';
+import { noteTransfer } from './round-trips';
 import { RUNTIME_CALLS, callLibrary } from './runtime-calls';
 import { BYTE_FUNCTIONS, callOtherMethod, standardFunction, stopGradient } from './standard-calls';
 import { callDeviceVector, callThrust } from './thrust';
@@ -175,6 +176,7 @@ function callNamed(name: Name, expressions: readonly Expression[], cx: Context):
   if (handler) return handler({ name, arguments: expressions }, cx);
   const call = { given: evaluateAll(expressions, cx), location, written: writtenArguments(name, cx) };
   const isStandard = name.qualifiers.every((each) => each.identifier === 'std');
+  if (isStandard) noteTransfer(identifier, call.given, cx, location);
   return (
     (name.text === 'kerngrad::stop_gradient' ? stopGradient(call.given, name, cx) : undefined) ??
     callWithinClass(name, call, cx) ??

@@ -7,6 +7,7 @@ import type { HostClass, Member } from './declarations';
 import type { Edits } from './edits';
 import { newNode, type Node, type Value } from './graph';
 import type { Listing } from './listing';
+import type { Opening, Transfer } from './round-trips';
 import type { Skip } from './skips';
 import type { HostType, TypeScope } from './types';
 
@@ -59,6 +60,9 @@ export class Facts {
   /** The numbers that are given a new value in any way, and the factors of each product. */
   readonly updates: Update[] = [];
   readonly products: Node[][] = [];
+  /** What goes to or comes from files and strings, and the files that are opened. */
+  readonly transfers: Transfer[] = [];
+  readonly openings: Opening[] = [];
   /** The choices that may skip a term. */
   readonly skips: Skip[] = [];
   /** The pragmas that mark a loop as finding a root. */

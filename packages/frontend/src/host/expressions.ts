@@ -10,6 +10,7 @@ import { anyOf, deducedFor, enter } from './invoke';
 import { evaluateName, globalUse } from './names';
 import { constructFrom, converted, fieldNamed, fieldValue, initialize, isStatic, manage } from './objects';
 import { activeType } from './retype';
+import { isStream, noteStreamed } from './round-trips';
 import { noteFieldAddress } from './sharing';
 import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, isDeviceVector, resolveType } from './types';
 import {
@@ -110,6 +111,10 @@ function arithmetic(operator: string, operands: readonly Value[], cx: Context, l
   if (/^(<|>|<=|>=|==|!=|&&|\|\|)$/.test(operator)) return newValue(PLAIN);
   if (operator === '>>' && at(values, 1).type.kind !== 'plain')
     callUnknown('operator>>', [at(values, 1)], cx, location);
+  if (/^(<<|>>)$/.test(operator) && isStream(at(values, 0))) {
+    noteStreamed(at(values, 0), operator === '<<', at(values, 1), cx, location);
+    return at(values, 0);
+  }
   if (!/^[-+*/]$/.test(operator)) return newValue(PLAIN);
   const [pointer, other] = values.filter(({ type }) => elementOf(type));
   if (pointer) cx.facts.indexed.push(elementsOf(pointer).node);

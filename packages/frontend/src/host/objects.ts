@@ -5,6 +5,7 @@ import type { Context } from './context';
 import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
 import { fieldOf, find, targetOf, unify, type Value } from './graph';
 import { anyOf, candidatesFor, invoke, invokeAny, type Call } from './invoke';
+import { noteOpening } from './round-trips';
 import { asBase, elementOf, isDeviceVector, namedType, resolveType, type HostType, type ObjectType } from './types';
 import { callUnknown, declare, elementsOf, holdOnHost } from './values';
 
@@ -129,6 +130,7 @@ function constructObject(
 export function construct(self: Value, given: readonly Value[], cx: Context, location: Location): void {
   const { type } = self;
   if (type.kind === 'object') return constructObject(self, type, given, cx, location);
+  noteOpening(self, given, cx, location);
   if (isDeviceVector(type)) {
     if (given.length > 1 && given.some((each) => elementOf(each.type)))
       refuse(location, 'a device vector is made from a range', 'Give it a size, and use thrust::copy.');

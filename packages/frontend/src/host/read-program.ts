@@ -37,6 +37,7 @@ import { Listing } from './listing';
 import { initialize, manage } from './objects';
 import { printCopies, qualifiedName, withCopiedTypes, type Printer } from './print-copies';
 import { retype } from './retype';
+import { checkRoundTrips } from './round-trips';
 import { joinShared } from './sharing';
 import { guardSkips } from './skips';
 import { solve, type Solution } from './solve';
@@ -209,6 +210,7 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
   const edits = new Edits(listing);
   for (const { nodes, make } of facts.changes) if (!nodes || nodes.some(solution.isTyped)) make(edits);
   guardSkips(edits, solution.isTyped, cx);
+  checkRoundTrips(edits, solution.isVaried, cx);
   retype(typed, edits, cx);
   const copies = chooseCopies(surveyWith(typed).survey.opened, typed, edits, cx);
   checkLent(copies, cx);

@@ -5,6 +5,7 @@ import { words } from '../syntax/tokens';
 import type { Context } from './context';
 import { newValue, targetOf, unify, type Value } from './graph';
 import { addTo, construct, converted, initialize, manage } from './objects';
+import { noteOpening, noteStreamed } from './round-trips';
 import { bytesAt, typedBytesAt, type Handler } from './runtime-calls';
 import { noteBytes } from './sharing';
 import { NUMBER, PLAIN, UNKNOWN, argumentType, pointerTo } from './types';
@@ -240,6 +241,8 @@ export function callOtherMethod(self: Value, name: Name, given: readonly Value[]
     if (identifier !== 'get') release(self, cx, location);
     return iteratorOf(self);
   } else if (self.type.kind === 'plain') {
+    if (identifier === 'open') noteOpening(self, given, cx, location);
+    if (/^(read|write)$/.test(identifier) && first) noteStreamed(self, identifier === 'write', first, cx, location);
     if (identifier === 'write' && first) cx.facts.onHost.push({ node: innermostOf(first).node, location });
     else callUnknown(identifier, given, cx, location);
     return newValue(PLAIN);

@@ -24,6 +24,7 @@ class Record {
   size_t set_aside = 0;
   // Why some tangents were made NaN, which is an error if one of them reaches an output.
   std::set<std::string> doubts;
+  std::set<std::string> written_files;
   // The innermost loop whose exit active numbers may decide.
   class ExitWatch* watch = nullptr;
   class SkipTest* skip_test = nullptr;
