@@ -9,7 +9,7 @@ __global__ void chase(int* order, const double* in, double* out) {
 }
 
 // It is defined after the companions, as if in another file.
-void hook(int number);
+void hook();
 
 struct Part {
   double* work = nullptr;
@@ -46,7 +46,7 @@ struct Stepper {
 #pragma kerngrad root
       while (energy(n, u) < 0) bend<<<1, 4>>>(n, 0.5, u);
     }
-    hook(shifts);
+    if (shifts == 8) hook();
     if (shifts == 2) cudaMemcpy(u, u + 1, 2 * sizeof(double), cudaMemcpyDeviceToDevice);
     MUST(cudaMalloc(&more, more_bytes));
     cudaFree(more), cudaFree(own);
@@ -61,9 +61,7 @@ struct Stepper {
 #include "failures.ad.cuh"
 
 double* registered;
-void hook(int number) {
-  if (number == 8) cudaMemset(registered, 0, sizeof(double));
-}
+void hook() { cudaMemset(registered, 0, sizeof(double)); }
 
 int main() {
   namespace host = kerngrad::host;
@@ -88,7 +86,7 @@ int main() {
     }
     printf(", intact %d\n", state() == before);
   };
-  host::budget = 25 * 512;
+  host::budget = 24 * 512;
   attempt("short", 101, 8, x, x_b);
   attempt("long", 4001, 8, x, x_b);
   attempt("allocation", 3, size_t(1) << 40, x, x_b);
