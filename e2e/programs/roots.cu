@@ -150,3 +150,22 @@ PROGRAM(marks_that_allow_more) {
   // The loop fell short of its root by this much.
   return root - pow(0.9, 5) * floor((2 - k) * 1e15) / 1e15 + cooled;
 }
+
+// The inner solver makes another number of iterations each time.
+PROGRAM(newton_with_an_inner_solver) {
+  double root = 1;
+  for (const int count : {9, 8}) {
+    root = floor(ldexp(1.0, 60) * root) / ldexp(1.0, 60) + 1e-9;
+#pragma kerngrad root
+    for (int step = 0; step < count; step++) {
+      const double residual = 2 * root + sin(root) - k;
+      double change = 0, error = residual;
+      for (int trips = 0; trips < 2 || fabs(error) > 1e-13 + 1e-2 * fabs(residual); trips++) {
+        change += 0.25 * error;
+        error = residual - (2 + cos(root)) * change;
+      }
+      root -= change;
+    }
+  }
+  return root;
+}

@@ -237,7 +237,11 @@ describe('a refusal has a place and a remedy', () => {
     ['cusparseHandle_t h; cusparseDnVecDescr_t v;', 'cusparseGather(h, v, 0);', /through its handles/],
     ['', 'return std::stod(std::to_string(k));', /may read back the active numbers/],
     ['', 'std::stringstream s; double r; s << "" << k; s >> r; return r;', /may read back/],
-    ['', 'FILE* f = tmpfile(); double r; fwrite(&k, 8, 1, f); rewind(f); fread(&r, 8, 1, f); return r;', /may read back/],
+    [
+      '',
+      'FILE* f = tmpfile(); double r; fwrite(&k, 8, 1, f); rewind(f); fread(&r, 8, 1, f); return r;',
+      /may read back/,
+    ],
     ['', '#pragma kerngrad root\nk *= 2;', /not followed by a loop/],
     ['', 'double h[2]; std::generate(h, h + 2, [&] { return k; });', /gives an active number to 'std::generate'/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],

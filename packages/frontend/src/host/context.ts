@@ -67,8 +67,8 @@ export class Facts {
   readonly skips: Skip[] = [];
   /** The pragmas that mark a loop as finding a root. */
   readonly roots = new Set<Location>();
-  /** The keywords of the loops that have a mark of either kind. */
-  readonly marked = new Set<number>();
+  /** The marks of loops, by the positions of their keywords. */
+  readonly marked = new Map<number, 'root' | 'no-root'>();
   /** What is reached by stepping a pointer, or as a range of bytes. */
   readonly spanned: Node[] = [];
   /** The fields whose addresses are taken, with the numbers that follow each in its object. */

@@ -36,7 +36,7 @@ export function markLoop(words: readonly string[], pragma: Location, { listing, 
       `'#pragma kerngrad ${word}' is not followed by a loop`,
       "Put it directly before a 'for', 'while' or 'do'.",
     );
-  facts.marked.add(mark + 1);
+  facts.marked.set(mark + 1, word);
   facts.changes.push({ make: (edits) => edits.set(mark, '') });
   if (word === 'no-root') return;
   const tolerance = Number(rest.join(' '));
@@ -65,16 +65,17 @@ export function mayLeave(statement: Statement | undefined, isInner = false): boo
   return hasBody && mayLeave(statement.body, true);
 }
 
-/** Watches a loop without a mark, if a comparison of active numbers may end it. */
+/** Watches any other loop, if a comparison of active numbers may end it. */
 export function watchExit(
   loop: StatementOf<'for'> | StatementOf<'do'>,
   compared: { inCondition: readonly Node[]; inBody: readonly Node[] },
   { listing, facts }: Context,
 ): void {
   const keyword = listing.indexOf(loop.location);
-  if (facts.marked.has(keyword)) return;
+  const mark = facts.marked.get(keyword);
+  if (mark === 'root') return;
   const { condition, body } = loop;
   const isCounted = condition?.kind === 'binary' && /^[<>]=?$/.test(condition.operator) && !mayLeave(body);
   const nodes = [...compared.inCondition, ...(isCounted ? [] : compared.inBody)];
-  facts.changes.push({ nodes, make: surround(keyword, 'ExitWatch', '', listing) });
+  facts.changes.push({ nodes, make: surround(keyword, 'ExitWatch', mark ? ', true' : '', listing) });
 }

@@ -46,10 +46,15 @@ export function noteStreamed(stream: Value, isWrite: boolean, value: Value, cx: 
 export function noteTransfer(name: string, given: readonly Value[], cx: Context, location: Location): void {
   const { transfers, openings } = cx.facts;
   const [first] = given;
-  const handle = /^f(printf|scanf)$|^getline$/.test(name) ? first : /^f(write|read|gets)$/.test(name) ? given.at(-1) : undefined;
+  const handle = /^f(printf|scanf)$|^getline$/.test(name)
+    ? first
+    : /^f(write|read|gets)$/.test(name)
+      ? given.at(-1)
+      : undefined;
   const file = handle && (isStream(handle) ? handle.node : targetOf(handle.node));
   const isWrite = TO_STRING.has(name) || /^f(printf|write)$/.test(name);
-  if (handle || isWrite || FROM_STRING.has(name)) transfers.push({ isWrite, numbers: numbersIn(given), file, location });
+  if (handle || isWrite || FROM_STRING.has(name))
+    transfers.push({ isWrite, numbers: numbersIn(given), file, location });
   if (name === 'fopen' && first) openings.push({ path: first, mode: undefined, location });
 }
 

@@ -149,6 +149,7 @@ class Iterations : Observer {
     lineage.made(cells);
   }
   void takes(const void* bytes, size_t count) override { lineage.add_input(Lineage::of_bytes(bytes, count)); }
+  void in_inner_loop(Event event) override { lineage.in_inner_loop(event); }
   void takes(const Cell& cell) override { lineage.add_input(hash_of(cell)); }
   void computed(const Cell& result, const char* operation, const Cell& a, double x, const Cell& b, double y) override {
     const auto of = [&](const Cell& cell, double value) { return cell ? hash_of(cell) : Lineage::of_bytes(&value, sizeof value); };

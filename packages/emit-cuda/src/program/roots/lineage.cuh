@@ -23,8 +23,9 @@ class Lineage {
   void made(const Span& part) {
     cells[part.cells.get()] = {part.count, last_step};
     unexplained.push_back(part.cells.get());
+    if (inner.depth > 0) inner.cells.push_back(part.cells.get());
   }
-  void explain(const Cell& cell, Hash hash) { cells[cell.get()].second = hash, unexplained.pop_back(); }
+  void explain(const Cell& cell, Hash hash) { cells[cell.get()].second = hash, unexplained.pop_back(), digest(hash); }
 
   Hash of_cell(const double* cell) const {
     const auto after = cells.upper_bound(cell);
@@ -41,7 +42,7 @@ class Lineage {
       add_input((const volatile char*)each.pointer - buffer->start);
       if (each.access & reads) add_input(read(*buffer));
     }
-    last_step = std::exchange(inputs, 0);
+    digest(last_step = std::exchange(inputs, 0));
     for (const double* cell : std::exchange(unexplained, {})) cells[cell].second = last_step;
     for (size_t i = 0; i < uses.size(); i++) {
       if (!(uses[i].access & writes)) continue;
@@ -49,7 +50,18 @@ class Lineage {
       const bool is_new = uses[i].access & replaces;
       array = {mix(last_step, i, is_new ? 0 : array.hash), true, array.is_known || is_new};
       ever_written.insert(uses[i].buffer);
+      if (inner.depth > 0) inner.arrays.insert(uses[i].buffer);
     }
+  }
+
+  // An inner solver is one map however many iterations its data asks for. So its first stands for all that it writes.
+  void in_inner_loop(Observer::Event event) {
+    if (event == Observer::starts) inner.depth++;
+    if (event == Observer::iterates) inner.has_repeated |= inner.depth == 1 && std::exchange(inner.has_begun, true);
+    if (event != Observer::ends || --inner.depth > 0) return;
+    for (Buffer* each : inner.arrays) arrays[each].hash = inner.hash;
+    for (const double* each : inner.cells) cells[each].second = inner.hash;
+    inner = {}, inputs = last_step = 0;
   }
 
   void leave(Target target, Hash hash) { histories[target].pad(count).add(hash); }
@@ -98,6 +110,14 @@ class Lineage {
     }
   };
 
+  struct InnerLoop {
+    int depth = 0;
+    bool has_begun = false, has_repeated = false;
+    Hash hash = 0;
+    std::set<Buffer*> arrays;
+    std::vector<const double*> cells;
+  } inner;
+
   size_t count = 0;  // Of the iterations that have ended.
   Hash inputs = 0, last_step = 0;
   std::map<Buffer*, Array> arrays;
@@ -105,6 +125,10 @@ class Lineage {
   std::vector<const double*> unexplained;
   std::set<Buffer*> ever_written;
   std::map<Target, History> histories;
+
+  void digest(Hash hash) {
+    if (inner.depth > 0 && !inner.has_repeated) inner.hash = mix(inner.hash, hash);
+  }
 
   Array& array_of(Buffer* buffer) { return arrays.insert({buffer, {mix(buffer)}}).first->second; }
 

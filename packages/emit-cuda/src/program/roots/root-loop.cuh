@@ -26,7 +26,7 @@ class RootLoop {
  private:
   const std::string name;
   const double tolerance;
-  const ExitWatch no_watch{nullptr};
+  const ExitWatch watch{"", true};  // Its tests are not those of a loop round it.
   const size_t step = record->steps.size(), statement = record->cells.statement_count();
   size_t count = 0, next_checkpoint = 128;
   std::optional<Iterations> iterations;

@@ -41,6 +41,9 @@ struct Span {
 
 // A loop that finds a root is told of all that happens while it runs.
 struct Observer {
+  // Of a loop that active numbers may end.
+  enum Event { starts, iterates, ends };
+  virtual void in_inner_loop(Event event) = 0;
   virtual void made(const Span& cells) = 0;
   virtual void read(const Span& part) = 0;
   virtual void forgot(const char* from, const char* to) = 0;

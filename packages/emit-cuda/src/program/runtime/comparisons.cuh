@@ -4,11 +4,15 @@
 // its result has the derivative of its start.
 class ExitWatch {
  public:
-  // Without a place, it only keeps the tests in its loop from an outer watch.
-  explicit ExitWatch(const char* place) : place(place), outer(std::exchange(record->watch, this)), skip_test(std::exchange(record->skip_test, nullptr)) {}
+  explicit ExitWatch(const char* place, bool is_marked = false) : place(place), is_marked(is_marked) {
+    if (observer) observer->in_inner_loop(Observer::starts);
+  }
   ExitWatch(const ExitWatch&) = delete;
 
-  void begin_iteration() { iterations++, is_within = false; }
+  void begin_iteration() {
+    iterations++, is_within = false;
+    if (observer) observer->in_inner_loop(Observer::iterates);
+  }
 
   void compare(double a, bool is_a_active, double b, bool is_b_active) {
     const auto is_tolerance = [](double each) { return each > 0 && each <= 1e-3; };
@@ -21,7 +25,8 @@ class ExitWatch {
   // The failure is reported when the primal has returned.
   ~ExitWatch() {
     record->watch = outer, record->skip_test = skip_test;
-    if (place && is_within && !was_outside && iterations <= 1 && first_error.empty())
+    if (observer) observer->in_inner_loop(Observer::ends);
+    if (!is_marked && is_within && !was_outside && iterations <= 1 && first_error.empty())
       first_error = std::string("the loop at ") + place + " began within its tolerance, so as it ran it lacks the derivative of its " +
                     "root. Give it a minimum number of iterations, and mark it '#pragma kerngrad root'. If it solves nothing, " +
                     "mark it '#pragma kerngrad no-root'.";
@@ -29,8 +34,10 @@ class ExitWatch {
 
  private:
   const char* const place;
-  ExitWatch* const outer;
-  SkipTest* const skip_test;
+  const bool is_marked;
+  ExitWatch* const outer = std::exchange(record->watch, this);
+  SkipTest* const skip_test = std::exchange(record->skip_test, nullptr);
+  Observer* const observer = record->cells.observer;
   size_t iterations = 0;
   bool is_within = false, was_outside = false;
 };
