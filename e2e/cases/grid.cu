@@ -64,11 +64,11 @@ __global__ void swapped(int n, int steps, const double* x, double* work, double*
 }
 
 // Each thread overwrites one element, so any number of steps fits in checkpoints.
-// case { wrt: ['x'], of: ['y'], args: { n: 64, steps: 80 }, tapeBytes: 512, slow: true }
+// case { of: ['y'], args: { n: 64, steps: 80 }, tapeBytes: 512, slow: true }
 __global__ void in_place(int n, int steps, const double* x, double* y) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   for (int step = 0; step < steps; step++) {
-    const double next = 0.6 * y[i] + 0.3 * sin(y[(i + 37) % n] + x[i]);
+    const double next = 0.98 * y[i] + 0.03 * sin(y[(i + 37) % n] + x[i]);
     cg::this_grid().sync();
     y[i] = next;
     cg::this_grid().sync();
