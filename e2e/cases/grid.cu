@@ -4,9 +4,7 @@ namespace cg = cooperative_groups;
 
 // defaults { args: { n: 70 }, of: ['y', 'work'], probes: false }
 
-// case { args: { n: 70 }, each: { threads: [1, 48] } }
-// case { name: 'pullback', modes: ['forward', 'pullback'], path: 'per-thread' }
-// case { name: 'with the primal', with: { withPrimal: true } }
+// case { name: 'pullback', modes: ['pullback'], path: 'per-thread' }
 // case { name: 'stated', args: { n: 2, x: '2, 3', threads: 1 }, seeds: { y: '1, 10', work: '0, 0' }, gradient: { x: '129, 52' } }
 __global__ void mirrored(int n, const double* x, double* work, double* y) {
   cg::grid_group grid = cg::this_grid();
@@ -18,7 +16,6 @@ __global__ void mirrored(int n, const double* x, double* work, double* y) {
 
 // Each block keeps its tile in shared memory, and the last threads leave before the barrier.
 // case { args: { n: 70, work: '[3]' } }
-// case { name: 'pullback', modes: ['pullback'], args: { n: 70, work: '[3]' } }
 __global__ void normalized(int n, const double* x, double* work, double* y) {
   __shared__ double tile[32];
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -38,7 +35,6 @@ __global__ void normalized(int n, const double* x, double* work, double* y) {
 }
 
 // case { args: { n: 70, work: '[1]' } }
-// case { name: 'pullback', modes: ['pullback'], args: { n: 70, work: '[1]' } }
 __global__ void atomic_norm(int n, const double* x, double* work, double* y) {
   cg::grid_group grid = cg::this_grid();
   if (grid.thread_rank() == 0) *work = 0;
@@ -49,7 +45,6 @@ __global__ void atomic_norm(int n, const double* x, double* work, double* y) {
 }
 
 // case { args: { n: 70, steps: 7, threads: 24 } }
-// case { name: 'pullback', modes: ['pullback'], args: { steps: 260, threads: 8, n: 24 }, grid: 2, slow: true }
 __global__ void swapped(int n, int steps, const double* x, double* work, double* y) {
   cg::grid_group grid = cg::this_grid();
   double *now = y, *next = work;

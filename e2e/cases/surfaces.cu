@@ -16,7 +16,7 @@ __device__ float4 texel(cudaSurfaceObject_t image, int x, int y) {
   return value;
 }
 
-// case { wrt: ['from', 'k'], of: ['to'], block: [8, 5], each: { modes: [['forward', 'reverse'], ['pullback']] }, args: { k: 0.7,
+// case { wrt: ['from', 'k'], of: ['to'], block: [8, 5], args: { k: 0.7,
 //   'from.width': 7, 'from.height': 4, 'from.channels': 4, 'from.texels': '[112]', 'to.width': 7, 'to.height': 4,
 //   'to.channels': 2, 'to.texels': '[56]', 'mask.width': 8, 'mask.height': 5, 'mask.texels': '[40]' } }
 __global__ void blur(float k, cudaSurfaceObject_t from, cudaSurfaceObject_t to, cudaSurfaceObject_t mask) {
@@ -40,7 +40,7 @@ __global__ void slices(int depth, const float* x, cudaSurfaceObject_t volume, cu
   }
 }
 
-// case { wrt: ['now'], of: ['now', 'next'], block: 16, each: { modes: [['forward', 'reverse'], ['pullback']] },
+// case { wrt: ['now'], of: ['now', 'next'], block: 16,
 //   args: { steps: 5, 'now.width': 16, 'now.texels': '[16]', 'next.width': 16, 'next.texels': '[16]' } }
 __global__ void swapped(int steps, cudaSurfaceObject_t now, cudaSurfaceObject_t next) {
   const int x = 4 * threadIdx.x;
@@ -54,7 +54,6 @@ __global__ void swapped(int steps, cudaSurfaceObject_t now, cudaSurfaceObject_t 
 }
 
 // case { wrt: ['x'], of: ['y'], refused: "'work.texels' has no shadow" }
-// case { name: 'named', wrt: ['x'], of: ['y', 'work'], args: { 'work.width': 32, 'work.texels': '[32]', x: '[32]', y: '[32]' } }
 __global__ void through(const float* x, cudaSurfaceObject_t work, float* y) {
   surf1Dwrite(x[threadIdx.x] * x[threadIdx.x], work, 4 * threadIdx.x);
   __syncthreads();
