@@ -22,7 +22,7 @@ import type { Memory } from './state';
 import { readKernel, type Reading, type Subject } from './statements';
 import { extent, Launch, type BlockShape } from './threads';
 import { Tiles, UNFITTING } from './tiles';
-import { LaunchOfWarps, readsLane } from './warps';
+import { LaunchOfWarps, readsLane, shapesOfWarps } from './warps';
 
 const USUAL_EXTENTS = [256, 128, 64, 32, 16, 8, 4, 512, 1024, 2];
 const MAX_HALO = 8;
@@ -63,15 +63,6 @@ function shapesFor({ kernel, target }: Subject): BlockShape[] {
   return shapes.filter(({ x, y, z }) => x * y * z <= most).sort((a, b) => oddness(a) - oddness(b));
 }
 
-const USUAL_WARPS = [8, 4, 2, 1, 16, 32, 3, 6, 12];
-
-/** A lane's number is computed from all of a thread's indices, so reading one says nothing of the block. */
-function shapesOfWarps({ kernel, target }: Subject): BlockShape[] {
-  const most = kernel.launchBounds?.[0] ?? target.maxBlockThreads;
-  const shapes = [1, 2, 4, 8, 16].flatMap((y) => USUAL_WARPS.map((warps) => ({ x: warps * target.warpSize, y })));
-  return shapes.filter(({ x, y }) => x * y <= most);
-}
-
 const isShared = (op: Op) => op.kind === 'alloc' && op.space !== 'private';
 
 /** Each costs a reading. */
@@ -84,7 +75,7 @@ export function raiseNests(subject: Subject, unrolls: boolean): RaisedKernel {
   if (!exchanges.every(readsLane)) giveUp('its lanes exchange values');
   if (exchanges.length === 0) return raiseIn(subject, new Launch(new Graph(true)), shapesFor(subject), unrolls);
   if (target.leastWarpSize) giveUp('its lanes exchange values');
-  const shapes = shapesOfWarps(subject);
+  const shapes = shapesOfWarps(kernel, target);
   // A forward that saved values would be printed from the IR, which has no matrix instructions.
   return {
     ...raiseIn(subject, new LaunchOfWarps(new Graph(true), target.warpSize), shapes, unrolls),

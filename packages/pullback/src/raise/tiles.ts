@@ -53,9 +53,11 @@ function isStencil(value: Expr, threads: readonly Axis[]): boolean {
     const windows = without([...index.axes], [...value.axes]);
     return windows.some((window) => threads.some((thread) => strideOf(thread) === strideOf(window)));
   };
+  // Those in a sum are the terms of a loop that is partly written out.
+  const taps = loads.filter(({ axes }) => without([...axes], [...value.axes]).length === 0);
   return (
     loads.some(({ operands }) => hasWindow(at(operands, 0))) ||
-    groupBy(loads, ({ source }) => nameOfSource(source)).some(
+    groupBy(taps, ({ source }) => nameOfSource(source)).some(
       (own) => new Set(own.map(({ operands }) => operands[0])).size > MAX_NEIGHBOURS,
     )
   );

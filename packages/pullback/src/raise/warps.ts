@@ -1,5 +1,6 @@
 // Lanes that read one another's registers, as those of a matrix fragment do. What a lane takes is the other's expression.
-import { at, operandOf, resultOf, sizeOf, type Builtin, type Op } from '@kerngrad/ir';
+import { allOps, at, isConstant, operandOf, resultOf, sizeOf } from '@kerngrad/ir';
+import type { Builtin, Func, Op, Operand, Target } from '@kerngrad/ir';
 import { equal, require } from '../expressions/conditions';
 import { giveUp, type Axis, type Expr, type Graph } from '../expressions/graph';
 import { quotient, remainder } from '../expressions/integers';
@@ -7,7 +8,7 @@ import { axis, integer, isLiteral, plus, times } from '../expressions/nodes';
 import { asIndex } from '../expressions/operations';
 import { substitution } from '../expressions/rewrite';
 import { lost, MIXED, operandAsExpr, type State } from './state';
-import { extent, Launch } from './threads';
+import { extent, Launch, type BlockShape } from './threads';
 import { hidesThread } from './tiles';
 
 /** A launch whose blocks are whole warps wide. */
@@ -34,6 +35,30 @@ export class LaunchOfWarps extends Launch {
     super.requireUnreadExtentsOfOne();
     require(equal(extent(this.graph, 'blockDim', 'x'), this.width), 'its blocks are not whole warps wide');
   }
+}
+
+/** Whether `threadIdx.y` serves for more than the number of the lane, which is a remainder. */
+function usesRows({ body }: Func, warpSize: number): boolean {
+  const ops = allOps(body);
+  const derived = new Set<Operand>();
+  for (const op of ops) {
+    const isRow = op.kind === 'builtin' && op.variable === 'threadIdx' && op.axis === 'y';
+    if (!isRow && !op.operands.some((operand) => derived.has(operand))) continue;
+    const operator = op.kind === 'binary' ? op.operator : undefined;
+    if (isRow || operator === 'add' || operator === 'mul') derived.add(resultOf(op));
+    else if (operator !== 'rem' || !isConstant(operandOf(op, 1), warpSize)) return true;
+  }
+  return false;
+}
+
+const USUAL_WARPS = [8, 4, 2, 1, 16, 32, 3, 6, 12];
+const USUAL_ROWS = [1, 2, 4, 8, 16];
+
+/** The blocks that are worth trying. */
+export function shapesOfWarps(kernel: Func, { warpSize, maxBlockThreads }: Target): BlockShape[] {
+  const heights = usesRows(kernel, warpSize) ? USUAL_ROWS : [1];
+  const shapes = heights.flatMap((y) => USUAL_WARPS.map((warps) => ({ x: warps * warpSize, y })));
+  return shapes.filter(({ x, y }) => x * y <= (kernel.launchBounds?.[0] ?? maxBlockThreads));
 }
 
 export const readsLane = (op: Op): boolean => op.kind === 'shuffle' && op.mode === 'index';
