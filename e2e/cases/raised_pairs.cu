@@ -33,6 +33,20 @@ __global__ void all_but_itself(int n, const double* x, const double* charge, dou
   y[i] = charge[i] * potential;
 }
 
+// case { wrt: ['x', 'charge'], of: ['y'], args: { n: 64 } }
+__global__ void tiles_in_lanes(int n, const double* x, const double* charge, double* y) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  double potential = 0;
+  for (int start = 0; start < n; start += 32) {
+    const double place = x[start + threadIdx.x % 32], weight = charge[start + threadIdx.x % 32];
+    for (int j = 0; j < 32; j++) {
+      const double distance = x[i] - __shfl_sync(~0u, place, j);
+      potential += __shfl_sync(~0u, weight, j) / sqrt(distance * distance + 0.1);
+    }
+  }
+  y[i] = potential;
+}
+
 constexpr int DIM = 4;
 
 // defaults { modes: ['pullback'], path: 'raised', wrt: ['q', 'k', 'v'], of: ['y'], block: 16,

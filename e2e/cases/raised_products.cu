@@ -1,12 +1,5 @@
 // Products of matrices and convolutions with channels. Their pullbacks see through the tiles, and tile afresh.
 
-// defaults { modes: ['pullback'], path: 'raised' }
-
-// case { source: '../kernels/gathers/naive_product.cu' }
-// case { source: '../kernels/gathers/naive_product.cu', name: 'in large tiles, and in chunks', args: { m: 66, n: 270, k: 65 } }
-// case { source: '../kernels/gathers/tiled_product.cu', probes: false }
-// case { source: '../kernels/gathers/register_product.cu', wrt: ['a', 'b', 'c', 'alpha', 'beta'], probes: false }
-
 // defaults { modes: ['pullback'], path: 'raised', of: ['c'], block: [16, 16], args: { m: 21, n: 37, k: 19, b: '[k * n]' } }
 
 // case { wrt: ['a', 'b', 'bias'], grid: [3, 2, 2], args: { a: '[2 * m * k]', bias: '[n]', c: '[2 * m * n]' } }
@@ -41,3 +34,10 @@ __global__ void any_stride(int images, int inputs, int outputs, int size, int co
       }
   y[i] = fmax(sum, 0.1 * sum);
 }
+
+// defaults { modes: ['pullback'], path: 'raised' }
+
+// case { source: '../kernels/gathers/naive_product.cu' }
+// case { source: '../kernels/gathers/naive_product.cu', name: 'in large tiles, and in chunks', args: { m: 66, n: 270, k: 65 } }
+// case { source: '../kernels/gathers/tiled_product.cu', probes: false }
+// case { source: '../kernels/gathers/register_product.cu', wrt: ['a', 'b', 'c', 'alpha', 'beta'], probes: false }
