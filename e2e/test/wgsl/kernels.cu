@@ -61,3 +61,13 @@ __global__ void pairs(int m, const float* x, const float* w, float* y) {
     sum += (own + w[j]) * (own + 2.0f * w[j]) * (own + 4.0f * w[j]) * (own - w[j]) * (own + 8.0f * w[j]);
   y[threadIdx.x] = sum;
 }
+
+// The lanes add five sums among themselves on each iteration.
+__global__ void fives(int m, const float* x, const float* v, float* y) {
+  float decay = 0.0f;
+  for (int j = 0; j < m; j++) {
+    const float* p = v + 5 * j;
+    decay = decay * p[0] + 2 * p[1] + 3 * p[2] + 4 * p[3] + 5 * p[4];
+  }
+  y[threadIdx.x] = decay * x[threadIdx.x];
+}

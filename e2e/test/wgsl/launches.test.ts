@@ -54,11 +54,19 @@ describe.skipIf(!device)('on Dawn', () => {
   });
 
   test.each(['with', 'without'])('contended sums are right %s subgroups', async (word) => {
-    expect(['ring_pass(', 'highest('].filter((call) => !output.code.includes(call))).toEqual([]);
+    expect(['ring_pass_four(', 'sum_one_of_four(', 'highest('].filter((call) => !output.code.includes(call))).toEqual(
+      [],
+    );
     const code = word === 'with' ? output.code : output.code.replace(/\/\/subgroups:.*|\/\/ Without subgroups.*/g, '');
     const args = contendedArguments();
     await launcherOf({ ...output, code })('contended_b', CONTENDED.shape, { m: CONTENDED.m, ...args });
     expectContendedGradients(args);
+  });
+
+  test('several sums at once are right in whole subgroups, and in part of one', async () => {
+    const args = { m: 2, x: floats(range(35)), v: floats(range(10).map(() => 1)), v_b: new Float32Array(10) };
+    await launch('fives_b', { grid: 1, block: 35 }, { ...args, x_b: args.x.slice(), y_b: args.x.map(() => 1) });
+    expect([...args.v_b]).toEqual([0, 2, 3, 4, 5, 14, 2, 3, 4, 5].map((slope) => slope * 595));
   });
 
   test('a round of a ring is repeated with care where a zero seed meets an infinity', async () => {

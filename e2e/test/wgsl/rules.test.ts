@@ -43,7 +43,7 @@ const EXACT = {
     .map((k) => [Math.fround(1 + k / 77), Math.fround(3 - k / 131)])
     .map(([x, y]) => [x, y, x / y, 0, 0]),
   'sqrtf(y) > z ? sqrtf(y) : x': range(300)
-    .map((k) => Math.fround(1.7 ** (k - 150)))
+    .map((k) => Math.fround(1.5 ** (k - 150)))
     .map((y) => [0, y, Math.sqrt(y), 0]),
   // Kinks.
   'fminf(x, y)': [

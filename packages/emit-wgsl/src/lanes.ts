@@ -22,7 +22,7 @@ import type { Builder, Func, Intrinsic, IntrinsicName, Op, Operand, Type } from 
 import { lowerOps } from '@kerngrad/portable';
 import { isOnLanes } from './library';
 import { joinWords, splitWords } from './memory/accesses';
-import { firstPassOf } from './rings';
+import { firstPassOf, foursIn } from './rings';
 
 export const LANE_INTRINSICS: readonly IntrinsicName[] = [
   ...([
@@ -94,6 +94,13 @@ function pass(b: Builder, value: Operand, next: Operand): Operand {
   return fromBits(b, joinWords(b, word(low), word(high)), value.type);
 }
 
+const FOUR_FLOATS: Type = { kind: 'opaque', name: 'vec4f', bytes: 16, role: 'intrinsic' };
+
+function passFour(b: Builder, passes: readonly Op[]): Operand {
+  const values = [0, 1, 2, 3].map((i) => passes[i]?.operands[1] ?? zeroOf(FLOAT));
+  return callLanes(b, 'ring_pass_four', [...values, operandOf(at(passes, 0), 2)], FOUR_FLOATS, 'passed');
+}
+
 function lower(b: Builder, op: Intrinsic): readonly Operand[] | undefined {
   const [first = int(0), ...rest] = op.operands;
   switch (op.name) {
@@ -134,8 +141,13 @@ export function lowerLanes(func: Func): Func {
   const rounds = allOps(func.body).filter(firstPassOf);
   const tested = new Set(rounds.map(firstPassOf));
   const tests = new Set(rounds.map((round) => at(regionOf(round).yields, 0)));
+  const fours = new Map(rounds.flatMap(foursIn).flatMap((four) => four.map((op) => [op, four])));
+  let passed: Operand = int(0);
   return lowerOps(func, (b, op) => {
     if (tested.has(op)) callLanes(b, 'note_strays', [operandOf(op)], VOID);
+    const four = fours.get(op);
+    if (four?.[0] === op) passed = passFour(b, four);
+    if (four) return [b.math('part_of', [passed, int(four.indexOf(op))], FLOAT)];
     if (op.kind !== 'loop' || !tests.has(at(regionOf(op).yields, 0)))
       return op.kind === 'intrinsic' ? lower(b, op) : undefined;
     b.keep(op);

@@ -3,6 +3,7 @@ import { definerIn, isPure } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
+  FLOAT,
   at,
   carriedBy,
   contains,
@@ -11,6 +12,7 @@ import {
   operandOf,
   regionOf,
   resultOf,
+  sameType,
   withBody,
 } from '@kerngrad/ir';
 import type { Builder, Func, IntrinsicName, Op, Operand, Region } from '@kerngrad/ir';
@@ -21,6 +23,17 @@ const is = (name: IntrinsicName, op: Op | undefined) => op?.kind === 'intrinsic'
 /** The first pass in a loop's own body, if it is a round of a ring. */
 export const firstPassOf = (op: Op): Op | undefined =>
   op.kind === 'loop' ? regionOf(op, 1).ops.find((each) => is('ring_pass', each)) : undefined;
+
+/** The floats that a round passes on one after another, in fours. */
+export function foursIn(round: Op): Op[][] {
+  const runs: Op[][] = [[]];
+  for (const op of regionOf(round, 1).ops) {
+    const isPass = is('ring_pass', op) && sameType(resultOf(op).type, FLOAT);
+    if (!isPass || at(runs, -1).length === 4) runs.push([]);
+    if (isPass) at(runs, -1).push(op);
+  }
+  return runs.filter(({ length }) => length > 1);
+}
 
 const canRepeat = (op: Op) => isPure(op) || is('ring_pass', op) || ['if', 'loop', 'load', 'call'].includes(op.kind);
 

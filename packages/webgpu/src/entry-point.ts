@@ -1,4 +1,4 @@
-const ENTRY_POINTS = /^@compute .*\nfn (\w+)\([^]*?\n\}$/gm;
+const ENTRY_POINTS = /^@compute .*\s+fn (\w+)\([^]*?\n\}$/gm;
 /** No other function but an entry point names an array. */
 const ARRAY_FUNCTIONS = /^fn ((?:add_to|fetch_add|compare_exchange)_\w+)\(index: i32, [^]*?\n\}$/gm;
 const SHARED_ARRAYS = /^var<workgroup> (\w+): .*/gm;

@@ -52,6 +52,10 @@ fn copysignf(x: f32, y: f32) -> f32 {
   return bitcast<f32>(magnitude_bits(x) | (bitcast<u32>(y) & 0x80000000u));
 }
 
+fn part_of(four: vec4f, index: i32) -> f32 {
+  return four[index];
+}
+
 fn negated(x: f32) -> f32 {
   return from_bits(bitcast<u32>(x) ^ 0x80000000u);
 }
@@ -83,8 +87,9 @@ fn ldexpf(x: f32, n: i32) -> f32 {
   return opaque(times_power_of_two(x, most)) * power_of_two(clamp(n - most, -126, 127));
 }
 
-// c - a * b, where the product is close to c. Products of halves are exact, so this needs no fused multiply-add.
+// c - a * b, where the product is close to c. Where the device's fma rounds twice, this takes the exact products of halves.
 fn residual(c: f32, a: f32, b: f32) -> f32 {
+  if (fma(opaque(0x1.001p0), 0x1.001p0, -0x1.002p0) > 0.0) { return fma(-a, b, c); }
   let upper = bitcast<vec2f>(bitcast<vec2u>(vec2f(a, b)) & vec2u(0xfffff000u));
   let lower = vec2f(opaque(a - upper.x), opaque(b - upper.y));
   return opaque(opaque(opaque(c - upper.x * upper.y) - upper.x * lower.y) - lower.x * upper.y) - lower.x * lower.y;
@@ -95,26 +100,17 @@ fn is_normal(x: f32) -> bool {
   return magnitude_bits(x) - 0x800000u < 0x7f000000u;
 }
 
-// A normal number's mantissa, from 1 to below 2, with its sign.
-fn mantissa_of(x: f32) -> f32 {
-  return bitcast<f32>((bitcast<u32>(x) & 0x807fffffu) | 0x3f800000u);
-}
-
 // WGSL's own quotient may be off in the last place, even for 21 / 7. One step of Newton's method mends that.
 fn exact_quotient(a: f32, b: f32) -> f32 {
-  let inverse = opaque(1.0 / mantissa_of(b));
-  let rough = opaque(mantissa_of(a) * inverse);
-  let quotient = opaque(rough + residual(mantissa_of(a), rough, mantissa_of(b)) * inverse);
-  let exponent = i32(magnitude_bits(a) >> 23u) - i32(magnitude_bits(b) >> 23u);
-  return select(opaque(a) / opaque(b), times_power_of_two(quotient, max(exponent, -252)), is_normal(a) && is_normal(b));
+  let rough = opaque(a / opaque(b));
+  let rest = residual(a, rough, b);
+  return select(rough, rough + rest / opaque(b), is_normal(rest));
 }
 
 fn exact_root(x: f32) -> f32 {
-  let half_exponent = (i32(magnitude_bits(x) >> 23u) - 127) >> 1u;
-  let square = bitcast<f32>(bitcast<i32>(x) - (half_exponent << 24u));
-  let rough = opaque(sqrt(square));
-  let root = opaque(rough + 0.5 * residual(square, rough, rough) / rough);
-  return select(sqrt(x), root * power_of_two(half_exponent), is_normal(x));
+  let rough = opaque(sqrt(x));
+  let rest = residual(x, rough, rough);
+  return select(rough, rough + 0.5 * rest / rough, is_normal(rest));
 }
 
 // The bits of |x|, with a subnormal's mantissa shifted up and its exponent below zero.
