@@ -131,3 +131,31 @@ __global__ void wide_tiles(int group, const double* x, double* y) {
     y[t] = s[t ^ 32] * x[t];
   }
 }
+
+// A barrier waits for the threads that skip it to return.
+// case { args: { first: 32 } }
+__global__ void skippers_write(int first, const double* x, double* y) {
+  __shared__ double s[64];
+  int t = threadIdx.x;
+  if (t < first) {
+    s[t] = x[t];
+    __syncthreads();
+    y[t] = s[0] * s[63 - t];
+  } else {
+    s[t] = x[t] * x[t];
+  }
+}
+
+// case { name: 'split', args: { first: 32 }, fails: 'threads on different paths meet' }
+// case { name: 'tangent', args: { first: 32 }, modes: ['forward'], fails: 'threads on different paths meet' }
+// case { name: 'together', args: { first: 64 } }
+__global__ void skippers_write_later(int first, const double* x, double* y) {
+  __shared__ double s[64];
+  int t = threadIdx.x;
+  if (t < first) {
+    s[t] = x[t];
+    __syncthreads();
+    y[t] = s[0] * s[63 - t];
+  }
+  if (t >= first) s[t] = x[t] * x[t];
+}

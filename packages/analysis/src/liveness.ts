@@ -4,7 +4,6 @@ import {
   at,
   callEffectOf,
   carriedBy,
-  contains,
   functionById,
   isValue,
   lookup,
@@ -15,7 +14,7 @@ import {
 import type { Func, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
 import { cached, lazy } from './cache';
 import { enclosing, positionsIn } from './dependence';
-import { cooperates, hasOwnEffects, isBlockBarrier, isWarpBarrier, memoryOf, type Access } from './effects';
+import { cooperates, hasOwnEffects, isBlockBarrier, memoryOf, type Access } from './effects';
 import { definitionsInside } from './invariance';
 import { isExternal, isPointer, isPrivate, overlaps, type Place, type Root } from './places';
 import { firstIndexWhere } from './search';
@@ -47,18 +46,21 @@ const carriedOf = cached(carriedBy);
 
 type Span = readonly [first: number, last: number];
 
+/** Where the first branch or loop starts in which threads cooperate. */
+const firstInnerMeeting = cached((func: Func): number => {
+  const first = func.body.ops.find((op) => op.regions.length > 0 && cooperates(op));
+  return first ? lookup(positionsIn(func), first).start : Infinity;
+});
+
 /** The positions from which a write can reach this read. */
 function feedingSpans(func: Func, read: Access, firstMarkedFrom: (sweep: Op) => Op | undefined): Span[] {
   const positions = positionsIn(func);
   const spans: Span[] = [];
   let horizon = lookup(positions, read.op).start;
+  // Until `converge` has seen to it, a barrier in a branch or a loop may wait for threads that are further on.
+  if (!func.companion && !isPrivate(read.place) && horizon > firstInnerMeeting(func)) return [[0, Infinity]];
   for (const { op, region } of enclosing(func, read.op)) {
-    if (op.kind === 'if') {
-      // Until `converge` has seen to it, a barrier in a branch may meet one further on.
-      const mayMeetLater = () => contains(op, isWarpBarrier) || op.regions.every(cooperates);
-      if (!func.companion && !isPrivate(read.place) && mayMeetLater()) return [[0, Infinity]];
-      continue;
-    }
+    if (op.kind === 'if') continue;
     if (read.place.root.space === 'private' && definitionsInside(op).has(read.place.root.value)) break;
     const { start, end } = lookup(positions, op);
     if (op.kind !== 'sweep') {

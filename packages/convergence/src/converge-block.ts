@@ -17,6 +17,7 @@ import {
   createBuilder,
   int,
   isConstant,
+  mapRegions,
   newValue,
   operandOf,
   pointerTo,
@@ -37,7 +38,8 @@ import { isFence, trapIfMissed } from './check-convergence';
  *
  *     if (i < n) { A; barrier; B; }     =>     if (i < n) A; barrier; if (i < n) B;
  *
- * One branch then runs before the other, so a thread traps if it comes to a barrier after it has missed one.
+ * One branch then runs before the other, so a thread that has missed a barrier traps if it comes to another, or to
+ * memory that the others use after it.
  */
 export function convergeBlock(module: Module, func: Func): Func {
   if (!contains(func.body, isBlockBarrier)) return func;
@@ -62,11 +64,20 @@ export function convergeBlock(module: Module, func: Func): Func {
         else if (op.kind === 'loop') visitLoop(op, on);
         else visitBranch(op, on);
       } else {
-        pending.push(op);
+        pending.push(...withGuards(op));
       }
     }
     keepPredicated(b, on, pending, uses, replaced);
     return yields.map(use);
+  }
+
+  /** A loop's condition can hold no trap, so its accesses are guarded before the loop. */
+  function withGuards(op: Op): readonly Op[] {
+    if (!contains(op, (each) => reached.has(each))) return [op];
+    if (op.kind === 'if' || (op.kind === 'loop' && !contains(regionOf(op), (each) => reached.has(each))))
+      return [mapRegions(op, (region) => ({ ...region, ops: region.ops.flatMap(withGuards) }))];
+    b.location = op.location;
+    return [...b.block(() => trapIfMissed(b, b.load(missed), op)).ops, op];
   }
 
   function visitBarrier(op: Barrier, on: Operand): void {

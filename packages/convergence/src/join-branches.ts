@@ -2,6 +2,7 @@
 import {
   blockUniformity,
   definitionsInside,
+  isBlockBarrier,
   isCollective,
   isPure,
   isWarpCollective,
@@ -83,6 +84,15 @@ function join(ifOp: Op, pairs: readonly [Op, Op][]): readonly Op[] {
   }).ops;
 }
 
+/** Threads that take the branch without a barrier have finished it before the others pass theirs. */
+function skippersFirst(ifOp: Op): readonly Op[] {
+  const other = regionOf(ifOp, 1);
+  const hasEffects = contains(other, (op) => op.regions.length === 0 && !isPure(op));
+  if (!hasEffects || !contains(regionOf(ifOp), isBlockBarrier) || contains(other, isBlockBarrier)) return [ifOp];
+  const b = createBuilder(ifOp.location);
+  return b.block(() => b.keep({ ...ifOp, operands: [b.not(operandOf(ifOp))], regions: ifOp.regions.toReversed() })).ops;
+}
+
 /**
  * Makes one collective of each such pair. Every thread runs what it ran before, and what flows from one branch to the
  * other now does so in program order, where the analyses see it:
@@ -94,8 +104,9 @@ export function joinBranches(module: Module, func: Func): Func {
   if (!contains(func.body, isCollective)) return func;
   const isUniform = blockUniformity(module, func);
   const body = mapOps(func.body, (op) => {
-    const pairs = op.kind === 'if' && !isUniform(operandOf(op)) ? pairsIn(module, op) : [];
-    return pairs.length > 0 ? join(op, pairs) : op;
+    if (op.kind !== 'if' || isUniform(operandOf(op))) return op;
+    const pairs = pairsIn(module, op);
+    return (pairs.length > 0 ? join(op, pairs) : [op]).flatMap((each) => (each.kind === 'if' ? skippersFirst(each) : each));
   });
   return withBody(func, body);
 }

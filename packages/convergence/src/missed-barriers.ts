@@ -6,11 +6,12 @@ import { blockUniformity, enclosing, invariantIn, isBlockBarrier, loopsAround, p
 import { allOps, lookup, operandOf, regionOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand } from '@kerngrad/ir';
 import { isFence } from './check-convergence';
+import { lateAccesses } from './late-accesses';
 
 export interface WatchedBarriers {
-  /** Those that a thread may skip on its way to another. */
+  /** The barriers that a thread may skip on its way to one of `reached`. */
   readonly skipped: ReadonlySet<Op>;
-  /** Those that it may then come to. */
+  /** Those that it may then come to, and the accesses that it must not come to either. */
   readonly reached: ReadonlySet<Op>;
 }
 
@@ -40,9 +41,13 @@ export function barriersToWatch(module: Module, func: Func): WatchedBarriers {
   const skipped = new Set<Op>();
   const reached = new Set<Op>();
   for (const barrier of barriers) {
-    const later = splitsAround(module, func, barrier).flatMap((split) =>
-      barriers.filter((each) => mayComeTo(func, each, split)),
-    );
+    const splits = splitsAround(module, func, barrier);
+    if (splits.length === 0) continue;
+    const isOnTheWay = (op: Op) => splits.some((split) => mayComeTo(func, op, split));
+    const later = barriers.filter(isOnTheWay);
+    // A thread that is sure to trap at a later barrier need not be stopped before.
+    const isCaught = later.some((each) => func.body.ops.includes(each));
+    if (!isCaught) later.push(...lateAccesses(module, func, barrier, isOnTheWay));
     if (later.length > 0) skipped.add(barrier);
     for (const each of later) reached.add(each);
   }
