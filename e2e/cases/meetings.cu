@@ -10,6 +10,7 @@ namespace cg = cooperative_groups;
 
 // case { fails: 'threads on different paths meet at meetings.cu:\\d+' }
 // case { name: 'tangent', modes: ['forward'], fails: 'threads on different paths meet' }
+// case { name: 'pullback', modes: ['pullback'], fails: 'threads on different paths meet' }
 __global__ void consumer_first(const double* x, double* y) {
   __shared__ double s[32];
   int t = threadIdx.x, warp = t / 32;
@@ -134,6 +135,7 @@ __global__ void wide_tiles(int group, const double* x, double* y) {
 
 // A barrier waits for the threads that skip it to return.
 // case { args: { first: 32 } }
+// case { name: 'pullback', args: { first: 32 }, modes: ['pullback'] }
 __global__ void skippers_write(int first, const double* x, double* y) {
   __shared__ double s[64];
   int t = threadIdx.x;

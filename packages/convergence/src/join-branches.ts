@@ -106,7 +106,9 @@ export function joinBranches(module: Module, func: Func): Func {
   const body = mapOps(func.body, (op) => {
     if (op.kind !== 'if' || isUniform(operandOf(op))) return op;
     const pairs = pairsIn(module, op);
-    return (pairs.length > 0 ? join(op, pairs) : [op]).flatMap((each) => (each.kind === 'if' ? skippersFirst(each) : each));
+    return (pairs.length > 0 ? join(op, pairs) : [op]).flatMap((each) =>
+      each.kind === 'if' ? skippersFirst(each) : each,
+    );
   });
   return withBody(func, body);
 }

@@ -1,5 +1,5 @@
 // A loop whose iterations are independent, apart from sums and maxima, becomes an axis. A short one is written out.
-import { isCollective } from '@kerngrad/analysis';
+import { isBlockBarrier, isCollective } from '@kerngrad/analysis';
 import {
   BOOL,
   allOps,
@@ -17,6 +17,7 @@ import { dependsOn, giveUp, type Axis, type Expr } from '../expressions/graph';
 import { EXACT, axis, extentOf, integer, isLiteral, plus, times } from '../expressions/nodes';
 import { substitution } from '../expressions/rewrite';
 import { LOOP, limitOf } from '../nests/reindex';
+import { requireMet } from './barriers';
 import { branch, communicates, pathWhere } from './branches';
 import { bind, moved, requireStep, stepsOf, type ReadRegion } from './counters';
 import { forgetCells } from './exchange';
@@ -130,7 +131,9 @@ function readAsAxis(state: State, loop: Loop, read: ReadRegion, described: Descr
     () => {
       // This binds the values, and notes what the test reads, which the body must not change.
       testWith(valuesAt(along));
-      return read(state, regionOf(loop, 1));
+      const yields = read(state, regionOf(loop, 1));
+      if (contains(loop, isBlockBarrier)) requireMet(state, location);
+      return yields;
     },
   );
   valuesAt(plus(along, 1)).forEach((expected, i) => steps[i] && requireStep(loop, i, at(nexts, i), expected));

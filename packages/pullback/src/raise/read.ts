@@ -21,6 +21,7 @@ import { equal, not, require } from '../expressions/conditions';
 import { giveUp, type Expr } from '../expressions/graph';
 import { input, integer, isLiteral, literal, plus, times, truth } from '../expressions/nodes';
 import { asIndex, calculationOf } from '../expressions/operations';
+import { meet, requireMet } from './barriers';
 import { branch, choose, communicates } from './branches';
 import { cellsAt, loadCells, shuffle, storeCells } from './exchange';
 import { rescaling } from './exponentials';
@@ -133,6 +134,7 @@ function calculate(state: State, op: Op): Datum {
 function write(state: State, op: Op, adds: boolean): void {
   const { location } = op;
   const pointer = pointerOf(state, operandOf(op), location);
+  if (pointer.memory.space === 'shared') requireMet(state, location);
   const { type } = operandOf(op, 1);
   const value = datumOf(state, operandOf(op, 1), location);
   const addition = { spec: { kind: 'binary', operator: 'add' }, type, operandTypes: [type, type], location } as const;
@@ -188,6 +190,7 @@ function readOp(state: State, op: Op, target: Target): readonly Datum[] {
       return [address(state, op)];
     case 'load': {
       const pointer = pointerOf(state, operandOf(op), location);
+      if (pointer.memory.space === 'shared') requireMet(state, location);
       const cells = cellsAt(state, pointer, location);
       const { type } = resultOf(op);
       return [cells ? loadCells(state, pointer, cells, type) : loadAt(state, pointer, type, location)];
@@ -204,6 +207,7 @@ function readOp(state: State, op: Op, target: Target): readonly Datum[] {
       ];
     case 'barrier':
       if (op.scope === 'grid') return giveUp('its blocks communicate', location);
+      if (op.scope === 'block') meet(state, location);
       return unknownResults(state, op, 'the result of a vote');
     case 'vote':
     case 'text':

@@ -104,6 +104,8 @@ export interface State {
   readonly cells: Map<Memory, Map<number, Cell>>;
   readonly witnesses: Map<Value, Witness>;
   readonly loops: Map<Op, Axis>;
+  /** What a thread must have satisfied to come to every barrier so far. */
+  readonly met: Set<Expr>;
   /** The loads so far in the enclosing loops. */
   reads: Read[];
   /** The arrays from which a load took what the kernel had stored, and those from which one took an input. */

@@ -97,6 +97,7 @@ export function stateAtEntry(
     lanes: shape && new LaneAlgebra(new Block(launch, shape)),
     tiles,
     oldReads: [],
+    met: new Set(),
     memories,
     values: new Map(),
     cells: new Map(),
