@@ -2,8 +2,18 @@
  * A barrier waits for the threads that skip it until they return, so all that they do comes before what follows the barrier.
  * In a companion they go on only after it.
  */
-import { affineIn, blockUniformity, distanceBetween, isPrivate, isShared, loopsAround } from '@kerngrad/analysis';
-import { memoryOf, overlaps, positionsIn, type Access } from '@kerngrad/analysis';
+import {
+  affineIn,
+  blockUniformity,
+  distanceBetween,
+  isPrivate,
+  isShared,
+  loopsAround,
+  memoryOf,
+  overlaps,
+  positionsIn,
+  type Access,
+} from '@kerngrad/analysis';
 import { lookup, type Func, type Module, type Op } from '@kerngrad/ir';
 
 /** Whether two accesses by different threads can give another result in the other order. */
