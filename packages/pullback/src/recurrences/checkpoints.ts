@@ -4,8 +4,11 @@ import {
   INT,
   at,
   constant,
+  copyValue,
   createBuilder,
+  dividedUp,
   int,
+  lesserOf,
   mapOps,
   newValue,
   pointerTo,
@@ -22,7 +25,7 @@ import { quotientRoundedUp } from '../expressions/integers';
 import { EXACT, extentOf, integer, product, times } from '../expressions/nodes';
 import { groupBy } from '../nests/piece';
 import { extent } from '../raise/threads';
-import { counting, savingKernel } from '../schedule/saving-forward';
+import { savingKernel } from '../schedule/saving-forward';
 import type { Plan } from './plan';
 import type { Carried } from './read';
 
@@ -104,7 +107,7 @@ function valueOf(b: Builder, { home, type, name }: Carried, variables: readonly 
   return at(b.branch(hasCell, own, { ops: [], yields: [zeroOf(type)] }), 0);
 }
 
-/** It takes the kernel's parameters, the number of chunks, and the arrays of states. */
+/** It takes the kernel's parameters, the number of steps, and the arrays of states. */
 export function savingForward(primal: Func, plan: Plan, states: readonly SavedStates[]): Func {
   const { loop } = plan.recurrence;
   const parameter = (name: string, type: Type): Parameter => ({
@@ -113,7 +116,7 @@ export function savingForward(primal: Func, plan: Plan, states: readonly SavedSt
     passing: 'value',
     restrict: type.kind === 'pointer',
   });
-  const chunks = parameter('chunks', EXACT);
+  const steps = parameter('steps', EXACT);
   const arrays = states.map(({ source, type }) => parameter(source.name, pointerTo(type)));
   const b = createBuilder(loop.location);
 
@@ -123,20 +126,33 @@ export function savingForward(primal: Func, plan: Plan, states: readonly SavedSt
       addresses.forEach((address, k) => b.store(address, valueOf(b, at(saved.numbers, k), variables)));
     });
   }
+  /** A test for a checkpoint in each step would keep the compiler from issuing several steps' loads together. */
+  function runChunk(chunk: Operand, variables: readonly Operand[]): Operand[] {
+    const left = b.binary('sub', steps.value, b.binary('mul', chunk, exact(plan.chunk)));
+    const count = b.convert(lesserOf(b, left, exact(plan.chunk)), INT, 'count');
+    const k = newValue(INT, 'k');
+    const step = () => {
+      regionOf(loop, 1).ops.forEach(b.keep);
+      return [b.binary('add', k, int(1)), ...regionOf(loop, 1).yields];
+    };
+    const hints = plan.isUnrolled ? { unroll: plan.chunk } : {};
+    return b.loop([k, ...loop.params], [int(0), ...variables], () => b.binary('lt', k, count), step, hints).slice(1);
+  }
   function saving(): void {
     const thread = numberInLaunch(b);
-    const step = newValue(EXACT, 'step');
-    const body = b.region(() => {
-      b.when(b.binary('eq', b.binary('and', step, exact(plan.chunk - 1)), exact(0)), () => {
-        const chunk = b.binary('shr', step, int(Math.log2(plan.chunk)), 'chunk');
-        save(false, { thread, chunk, chunks: chunks.value }, loop.params);
-      });
-      regionOf(loop, 1).ops.forEach(b.keep);
-      return regionOf(loop, 1).yields;
-    });
-    b.keep(counting(b, { ...loop, regions: [regionOf(loop, 0), body] }, step));
-    save(true, lastPlaceOf(thread), loop.results);
+    const chunks = dividedUp(b, steps.value, plan.chunk);
+    const chunk = newValue(EXACT, 'chunk');
+    const variables = loop.params.map(copyValue);
+    const body = () => {
+      save(false, { thread, chunk, chunks }, variables);
+      const nexts = runChunk(chunk, variables);
+      return [b.binary('add', chunk, exact(1)), ...nexts];
+    };
+    const test = () => b.binary('lt', chunk, chunks);
+    const lasts = b.loop([chunk, ...variables], [exact(0), ...loop.operands], test, body, { unroll: 1 }).slice(1);
+    loop.results.forEach((result, i) => b.add({ kind: 'convert', operands: [at(lasts, i)], results: [result] }));
+    save(true, lastPlaceOf(thread), lasts);
   }
   const body = mapOps(primal.body, (op, original) => (original === loop ? b.block(saving).ops : op));
-  return savingKernel(primal, body, [chunks, ...arrays]);
+  return savingKernel(primal, body, [steps, ...arrays]);
 }

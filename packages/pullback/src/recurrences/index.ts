@@ -27,7 +27,7 @@ import { extent } from '../raise/threads';
 import type { Raised } from '../raised';
 import { arraysReadBy, gradientFinder, gradientsOf, type Request } from '../request';
 import { Host } from '../schedule/launches';
-import { chunksOf, lengthOfStates, savedStatesOf, savingForward, volumeOf } from './checkpoints';
+import { lengthOfStates, savedStatesOf, savingForward, volumeOf } from './checkpoints';
 import { Warp, asExchange } from './exchanges';
 import { deliveryOf, lanesSharing, proveStores } from './gradients';
 import { launchesOf } from './launches';
@@ -97,7 +97,10 @@ function savingOf({ kernel, target }: Request, plan: Plan, mostThreads: number |
   const forward: Raised['forward'] = (b, given) => {
     const host = new Host(b, given);
     place(host);
-    const more = [host.lowering.value(chunksOf(plan), EXACT), ...states.map(({ source }) => host.pointerOf(source))];
+    const more = [
+      host.lowering.value(extentOf(plan.recurrence.step), EXACT),
+      ...states.map(({ source }) => host.pointerOf(source)),
+    ];
     const run = (func: Func) => () => launch(b, func, given, [...kernel.params.map(({ value }) => value), ...more]);
     if (!small) return run(usual)();
     return either(b, b.binary('le', volumeOnHost(b, given.block), size(ROOMY_BLOCK)), run(small), run(usual));

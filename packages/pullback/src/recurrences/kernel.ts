@@ -124,42 +124,41 @@ class Backward {
   /** Runs `fill` for the steps of the chunk that starts at `first`, with their places in it. */
   private eachStep(first: Operand, count: Operand, isReversed: boolean, fill: (k: Operand) => void): void {
     const { b, lowering, plan } = this;
-    const isUnrolled = plan.isUnrolled && !this.isCareful;
-    const end = isUnrolled ? int(plan.chunk) : count;
     const k = newValue(INT, 'k');
-    const inStep = () => {
-      lowering.bind(plan.recurrence.step, b.binary('add', first, b.convert(k, EXACT), 'step'));
-      fill(k);
-      lowering.recalled = new Map();
-    };
     const body = () => {
-      if (isUnrolled) lowering.when(b.binary('lt', k, count), inStep);
-      else lowering.scoped(inStep);
+      lowering.scoped(() => {
+        lowering.bind(plan.recurrence.step, b.binary('add', first, b.convert(k, EXACT), 'step'));
+        fill(k);
+      });
+      lowering.recalled = new Map();
       return [b.binary(isReversed ? 'sub' : 'add', k, int(1))];
     };
-    const test = () => (isReversed ? b.binary('ge', k, int(0)) : b.binary('lt', k, end));
-    b.loop([k], [isReversed ? b.binary('sub', end, int(1)) : int(0)], test, body, { unroll: isUnrolled || 1 });
+    const test = () => (isReversed ? b.binary('ge', k, int(0)) : b.binary('lt', k, count));
+    const start = isReversed ? b.binary('sub', count, int(1)) : int(0);
+    b.loop([k], [start], test, body, { unroll: count.kind === 'constant' || 1 });
   }
 
   /** Past the end of the loop it repeats the last step, so that no branch stands between the loads. */
-  private fetch(first: Operand, steps: Operand) {
+  private fetch(first: Operand, count: Operand, loads: readonly Expr[]) {
     const { b, lowering, plan } = this;
-    const tape = tapeFor(b, plan, this.isCareful ? [] : plan.fetched, 'chunk');
+    const tape = tapeFor(b, plan, loads, 'chunk');
     const fetch = (k: Operand) => {
-      const step = b.binary('add', first, b.convert(k, EXACT));
-      lowering.bind(plan.recurrence.step, lesserOf(b, step, b.binary('sub', steps, exact(1)), 'step'));
+      const place = count.kind === 'constant' ? k : lesserOf(b, k, b.binary('sub', count, int(1)));
+      lowering.bind(plan.recurrence.step, b.binary('add', first, b.convert(place, EXACT), 'step'));
       for (const [expr, addressAt] of tape) b.store(addressAt(k), lowering.value(expr));
     };
     if (tape.size > 0) lowering.loop('k', int(0), int(plan.chunk), int(1), fetch, { unroll: true });
     return tape;
   }
 
-  private reverseChunk(chunk: Operand, chunks: Operand, running: ReadonlyMap<Expr, Operand>): void {
+  /** A chunk that is known to be whole is unrolled. */
+  private reverseChunk(chunk: Operand, isWhole: boolean, running: ReadonlyMap<Expr, Operand>): void {
     const { b, lowering, plan } = this;
     const { recurrence, reversal, replayed, taped } = plan;
-    const steps = lowering.value(extentOf(recurrence.step), EXACT);
+    const chunks = lowering.value(chunksOf(plan), EXACT);
     const first = b.binary('mul', chunk, exact(plan.chunk), 'first');
-    const count = b.convert(lesserOf(b, b.binary('sub', steps, first), exact(plan.chunk)), INT, 'count');
+    const left = b.binary('sub', lowering.value(extentOf(recurrence.step), EXACT), first);
+    const count = isWhole ? int(plan.chunk) : b.convert(lesserOf(b, left, exact(plan.chunk)), INT, 'count');
     const state = new Map(
       this.restore(false, { thread: this.number, chunk, chunks }).map(([current, value]) => {
         const variable = b.alloc(current.type, current.name);
@@ -167,7 +166,7 @@ class Backward {
         return [current, variable];
       }),
     );
-    const fetched = this.fetch(first, steps);
+    const fetched = this.fetch(first, count, this.isCareful || (plan.isUnrolled && !isWhole) ? [] : plan.fetched);
     const tape = tapeFor(b, plan, taped, 'tape');
     const recall = (from: typeof tape, k: Operand) => {
       for (const [expr, addressAt] of from) lowering.recalled.set(expr, () => b.load(addressAt(k), expr.name));
@@ -207,13 +206,17 @@ class Backward {
     [...running.values()].forEach((variable, i) => b.store(variable, at(starts, i)));
 
     this.hoist();
+    const isUnrolled = plan.isUnrolled && !this.isCareful;
     const chunks = lowering.value(chunksOf(plan), EXACT);
+    const steps = lowering.value(extentOf(recurrence.step), EXACT);
+    const end = isUnrolled ? b.binary('div', steps, exact(plan.chunk), 'whole_chunks') : chunks;
+    if (isUnrolled) lowering.when(b.binary('lt', end, chunks), () => this.reverseChunk(end, false, running));
     const chunk = newValue(EXACT, 'chunk');
     const body = () => {
-      lowering.scoped(() => this.reverseChunk(chunk, chunks, running));
+      lowering.scoped(() => this.reverseChunk(chunk, isUnrolled, running));
       return [b.binary('sub', chunk, exact(1))];
     };
-    b.loop([chunk], [b.binary('sub', chunks, exact(1))], () => b.binary('ge', chunk, exact(0)), body, { unroll: 1 });
+    b.loop([chunk], [b.binary('sub', end, exact(1))], () => b.binary('ge', chunk, exact(0)), body, { unroll: 1 });
 
     for (const [current, variable] of running) lowering.bind(current, b.load(variable));
     this.perform(reversal.before);

@@ -49,7 +49,7 @@ function valueOfAxis(b: Builder, { launch }: RaisedKernel, { label }: Axis): Ope
 }
 
 /** The loop, which also counts its iterations. */
-export function counting(b: Builder, loop: Op, counter: Value): Op {
+function counting(b: Builder, loop: Op, counter: Value): Op {
   const body = b.region(() => {
     regionOf(loop, 1).ops.forEach(b.keep);
     return [...regionOf(loop, 1).yields, b.binary('add', counter, constant(EXACT, 1))];
