@@ -52,9 +52,8 @@ function staging(draft: Draft, value: string, width: number): string[] {
     'the first': `if (column < ${width}) cells[column] = ${value};`,
     'every third step': `if (t % 3 == 0) cells[column] = ${value};`,
     'added to': `cells[column] = 0.5 * cells[column] + 0.4 * ${value};`,
-    'one thread': `if (column == 1) cells[0] = ${value};`,
     mirrored: `cells[columns - 1 - column] = ${value};`,
-  }[choose(draft, 'staged by', 'all', 'all', 'the first', 'every third step', 'added to', 'one thread', 'mirrored')];
+  }[choose(draft, 'staged by', 'all', 'all', 'the first', 'every third step', 'added to', 'mirrored')];
   return ['__syncthreads();', store, '__syncthreads();'];
 }
 
@@ -131,7 +130,7 @@ export function recurrence(draft: Draft): Operator {
     'int count = 0;',
     overArray(`s[j] = ${dice.pick('0.0', `w[column * ${width} + j]`)};`, width),
     ...(sharing === 'memory'
-      ? [`__shared__ real cells[${columns}];`, `cells[column] = ${dice.pick('0.25', 'w[column]')};`]
+      ? [`__shared__ real cells[${columns}];`, `cells[column] = ${dice.pick('0.25', 'w[column]')};`, '__syncthreads();']
       : []),
     ...block(isReversed ? `for (int t = ${limit} - 1; t >= 0; t--)` : `for (int t = 0; t < ${limit}; t++)`, body),
     ...(has(draft, 0.5, 'the last state is an output')
