@@ -167,5 +167,8 @@ PROGRAM(newton_with_an_inner_solver) {
       root -= change;
     }
   }
-  return root;
+  double largest = 0;
+  for (const double error : {root - root, 0.1 * root})
+    if (fabs(error) > largest) largest = fabs(error);
+  return root + largest;
 }

@@ -55,7 +55,7 @@ export class Facts {
   /** The numbers that are compared, and the plain assignments of numbers. */
   readonly compared: Node[][] = [];
   /** Those too that are tested for equality. */
-  readonly tested: Node[] = [];
+  readonly tested: Node[][] = [];
   readonly assignments: Assignment[] = [];
   /** The numbers that are given a new value in any way, and the factors of each product. */
   readonly updates: Update[] = [];

@@ -106,7 +106,7 @@ function arithmetic(operator: string, operands: readonly Value[], cx: Context, l
   const values = operands.map((each) => converted(each, cx, location));
   const nodes = values.flatMap(({ type, node }) => (type.kind === 'number' ? node : []));
   if (/^[<>]=?$/.test(operator)) cx.facts.compared.push(nodes);
-  if (/^([<>]=?|[=!]=)$/.test(operator)) cx.facts.tested.push(...nodes);
+  if (/^([<>]=?|[=!]=)$/.test(operator)) cx.facts.tested.push(nodes);
   if (operator === '*') cx.facts.products.push(nodes);
   if (/^(<|>|<=|>=|==|!=|&&|\|\|)$/.test(operator)) return newValue(PLAIN);
   if (operator === '>>' && at(values, 1).type.kind !== 'plain')

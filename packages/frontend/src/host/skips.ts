@@ -8,7 +8,7 @@ import { mayLeave } from './roots';
 
 export interface Skip {
   readonly condition: Expression;
-  readonly tested: readonly Node[];
+  readonly tested: readonly Node[][];
   /** Its branch returns from this call. */
   readonly returnsFrom: Frame | undefined;
   /** Then it is a solver's test, whose residual may well be zero. */
@@ -19,7 +19,7 @@ const lastOf = (statement: Statement | undefined): Statement | undefined =>
   statement?.kind === 'block' ? lastOf(statement.statements.at(-1)) : statement;
 
 /** `computes` says that a branch does something with numbers. */
-export function noteSkip(choice: StatementOf<'if'>, tested: readonly Node[], computes: boolean, cx: Context): void {
+export function noteSkip(choice: StatementOf<'if'>, tested: readonly Node[][], computes: boolean, cx: Context): void {
   const { condition, then, otherwise } = choice;
   if (condition.kind === 'variables' || tested.length === 0) return;
   const last = lastOf(then);
@@ -31,7 +31,8 @@ export function noteSkip(choice: StatementOf<'if'>, tested: readonly Node[], com
 
 export function guardSkips(edits: Edits, isActive: (node: Node) => boolean, { facts, listing }: Context): void {
   for (const { condition, tested, endsLoop } of facts.skips) {
-    if (endsLoop || !tested.some(isActive)) continue;
+    // Two active numbers make a running maximum or the like, and no threshold.
+    if (endsLoop || !tested.some((sides) => sides.filter(isActive).length === 1)) continue;
     const range = listing.rangeOfArgument(condition);
     const texts = listing.tokens.slice(...range).map(({ text }) => text);
     const hasMagnitude = texts.some(

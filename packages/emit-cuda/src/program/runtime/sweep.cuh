@@ -121,7 +121,11 @@ class Sweep {
   }
 
   // An array of the caller's that has no shadow. A field or a global may be another name of one that has.
-  void is_passive(const char* name, const volatile void* array, bool may_be_named) { unnamed.emplace_back(name, array, may_be_named); }
+  template <class Pointer>
+  void is_passive(const char* name, const Pointer& array, bool may_be_named) {
+    if constexpr (std::is_class_v<Pointer>) unnamed.emplace_back(name, array.get(), may_be_named);
+    else unnamed.emplace_back(name, array, may_be_named);
+  }
 
   // Precedes the primal. The rest of a shadow's allocation must not pass for the seeds of another array.
   void start() {
