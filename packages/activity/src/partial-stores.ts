@@ -94,7 +94,7 @@ function guardStore(b: Builder, module: Module, func: Func, activity: Activity, 
     const bytes = distance(float, store);
     const moveAlike = movingPart(offsetOf(store)).equals(movingPart(offsetOf(float)));
     // Data may pick any part, so it is enough that the two are indexed from one place.
-    const isPicked = isInteger(pointee(pointer)) && movingPart(offsetOf(store)).variables.some(isData);
+    const isPicked = !isByte && isInteger(pointee(pointer)) && movingPart(offsetOf(store)).variables.some(isData);
     const canCompare = moveAlike || isPicked || [store, float].every(startsAtFixedPart);
     return canCompare && bytes !== undefined && bytes > -widthOf(store) && bytes < widthOf(float);
   }
