@@ -1,6 +1,6 @@
 // An operand of the tensor cores, computed once into the workspace as rows of 16-bit numbers. One that is a float becomes
 // several pieces, each of which holds what the earlier ones have rounded away.
-import { FLOAT, INT, arrayOf, at, constant, int, intrinsic, typeName, zeroOf } from '@kerngrad/ir';
+import { FLOAT, INT, arrayOf, at, constant, fractionBitsOf, int, intrinsic, sizeOf, zeroOf } from '@kerngrad/ir';
 import type { Operand, Type } from '@kerngrad/ir';
 import { all, atMost, either, less, lesser, select } from '../expressions/conditions';
 import { reachable, type Axis, type Expr, type Source } from '../expressions/graph';
@@ -20,8 +20,8 @@ export interface Format {
 }
 
 export function formatOf(type: Type): Format {
-  const isHalf = typeName(type) === '__half';
-  return { type, bits: isHalf ? 11 : 8, needsScale: isHalf };
+  const exponentBits = (of: Type) => 8 * sizeOf(of) - 1 - fractionBitsOf(of);
+  return { type, bits: fractionBitsOf(type) + 1, needsScale: exponentBits(type) < exponentBits(FLOAT) };
 }
 
 export interface Packing {
