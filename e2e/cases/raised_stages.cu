@@ -84,3 +84,43 @@ __global__ void wide_leapfrog(int nx, int nz, const double* g, const double* dam
   for (int k = 1; k <= 3; k++) curvature += window[k - 1] * (x[i - k] + x[i + k] + x[i - k * nx] + x[i + k * nx]);
   y[i] = damping[i] * (2 * x[i] - damping[i] * y[i] + g[i] * curvature);
 }
+
+// A thread takes several elements. The tile's middle is copied without a test, and each of its halos with one.
+// case { grid: 2, block: 8, args: { n: 32, x: '[n]', y: '[n]' } }
+// case { name: 'where the last tile is not whole', grid: 2, block: 8, args: { n: 30, x: '[32]', y: '[32]' }, path: 'per-thread' }
+__global__ void halos_in_one_step(int n, const float* x, float* y) {
+  __shared__ float tile[32];
+  const int t = threadIdx.x, first = blockIdx.x * 16 + t - 8;
+  for (int i = 1; i < 3; i++) tile[t + 8 * i] = x[first + 8 * i];
+  tile[t] = first >= 0 ? x[first] : 0.0f;
+  tile[t + 24] = first + 24 < n ? x[first + 24] : 0.0f;
+  __syncthreads();
+  for (int i = 1; i < 3; i++) {
+    float sum = 0;
+    for (int k = -2; k <= 2; k++) sum += (k + 4) * tile[t + 8 * i + k];
+    y[first + 8 * i] = sum;
+  }
+}
+
+// One counter goes round both periods.
+// case { args: { nx: 7, nz: 5 } }
+__global__ void periodic_star(int nx, int nz, const float* x, float* y) {
+  const int ix = blockIdx.x * blockDim.x + threadIdx.x, iz = blockIdx.y * blockDim.y + threadIdx.y;
+  if (ix >= nx || iz >= nz) return;
+  float sum = 0;
+  for (int k = 1; k <= 2; k++) sum += k * x[iz * nx + (ix + k) % nx] + x[(iz + k) % nz * nx + ix];
+  y[iz * nx + ix] = sum;
+}
+
+// The adjoint of each stage needs the one after it, and the values of the one before.
+// case { grid: 2, block: 8, args: { n: 13, x: '[n + 6]', y: '[n]' } }
+__global__ void three_stages(int n, const double* x, double* y) {
+  __shared__ double first[12], second[10];
+  const int t = threadIdx.x, start = blockIdx.x * 8;
+  auto at = [&](int i) { return i < n + 6 ? x[i] : 0.0; };
+  for (int e = t; e < 12; e += 8) first[e] = at(start + e) - at(start + e + 1) * at(start + e + 2);
+  __syncthreads();
+  for (int e = t; e < 10; e += 8) second[e] = sin(first[e] + 2 * first[e + 1] - first[e + 2]);
+  __syncthreads();
+  if (start + t < n) y[start + t] = second[t] * second[t + 1] + second[t + 2];
+}

@@ -5,7 +5,7 @@ import { giveUp, reachable, variesAlong, type Axis, type Expr } from '../express
 import { positionIn, quotientRoundedUp } from '../expressions/integers';
 import { NOWHERE, extentOf, integer, load, operatorOf, product, times, truth } from '../expressions/nodes';
 import { rewriter, substitution } from '../expressions/rewrite';
-import { groupBy, rewritten, rootsOf, type Piece } from '../nests/piece';
+import { groupBy, rewritten, rootsOf, sameItems, type Piece } from '../nests/piece';
 import type { Write } from '../raise/state';
 import { byStride } from '../schedule/plan';
 import type { Field } from './fields';
@@ -160,7 +160,18 @@ export function storeDeepFields(shop: Workshop): Gather[][] {
   const { fields } = shop;
   const isPrimal = (read: Expr) => !fields.readIn(read)?.field.mask;
   const isDeep = ({ value, mask }: Field) => mask && fields.readsIn([value]).some(isPrimal);
-  return groupBy(fields.all.filter(isDeep), ({ axes }) => String(axes.map(({ id }) => id))).map((alike) => {
+  const needs = new Map<Field | undefined, readonly Field[]>();
+  const together: Field[][] = [];
+  for (const field of fields.all) {
+    const read = fields.readsIn([field.value]).flatMap((each) => needs.get(fields.readIn(each)?.field) ?? []);
+    needs.set(field, [...new Set([field, ...read])]);
+    if (!isDeep(field)) continue;
+    // One kernel cannot read what it stores.
+    const last = together.at(-1);
+    if (last?.every((other) => sameItems(other.axes, field.axes) && !read.includes(other))) last.push(field);
+    else together.push([field]);
+  }
+  return together.map((alike) => {
     const terms = alike.map(({ name, value }) => {
       value.name ??= name;
       return [value, { reducer: 'add', summed: [], conditions: [], value }] as const;

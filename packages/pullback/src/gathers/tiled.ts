@@ -1,6 +1,6 @@
 // The kernel of a gather that reads fields. A block computes each field once for its elements and their halo, into shared
 // memory, and each thread takes patches of neighbouring cells.
-import { BOOL, INT, arrayOf, at, int, intrinsic, pointerTo, sizeOf, type Operand } from '@kerngrad/ir';
+import { BOOL, INT, arrayOf, at, int, intrinsic, pointerTo, type Operand } from '@kerngrad/ir';
 import { all, less } from '../expressions/conditions';
 import type { Axis, Expr, Source } from '../expressions/graph';
 import { quotientRoundedUp } from '../expressions/integers';
@@ -17,8 +17,8 @@ import { pointsIn, pointsOf, writingOut } from './sums';
 import { pairOf, pitchOf, planTiles, roundedDown, type Level, type Pair } from './tiling';
 
 const THREADS = 256;
-/** The blocks that must fit on a multiprocessor at once. Doubles need more registers. */
-const residentBlocksFor = (values: readonly Expr[]) => (values.some(({ type }) => sizeOf(type) > 4) ? 2 : 3);
+/** A thread asks for all of a patch's loads at once. With more than this, only two blocks fit on a multiprocessor, and not three. */
+const FEW_BYTES = 256;
 /** Shorter rows would leave most of a block idle. */
 const SHORTEST_ROW = 32;
 
@@ -179,7 +179,8 @@ export function tiledKernel(shop: Workshop, { name, axes, fields, stores, sums }
     }
   };
   const launch = { blocks: countOf(graph, grid), block: [integer(graph, THREADS), integer(graph, 1)] } as const;
+  const resident = levels.every(({ loadedBytes }) => loadedBytes <= FEW_BYTES) ? 3 : 2;
   return wideOrNot((isWide) =>
-    variant(shop, isWide ? name : `${name}_unaligned`, residentBlocksFor(plains) * THREADS, launch, write(isWide)),
+    variant(shop, isWide ? name : `${name}_unaligned`, resident * THREADS, launch, write(isWide)),
   );
 }

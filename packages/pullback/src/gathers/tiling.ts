@@ -22,6 +22,8 @@ export interface Level {
   readonly tiles: readonly FieldRead[];
   /** The neighbours that one thread takes. */
   readonly patch: Pair;
+  /** What it loads for them from device memory. */
+  readonly loadedBytes: number;
   /** Its cells, counted from the block's first element. */
   readonly from: Pair;
   readonly size: Pair;
@@ -87,34 +89,43 @@ const ACCESS_BYTES = 8;
 const sizeOfValues = (values: readonly Expr[]) => reachable(values).filter(({ isArithmetic }) => !isArithmetic).length;
 
 /** The patch whose cells share the most of their loads. */
-function patchFor(values: readonly Expr[], kept: readonly Neighbour[], plane: readonly Axis[], target: Target): Pair {
+function patchFor(
+  values: readonly Expr[],
+  kept: readonly Neighbour[],
+  plane: readonly Axis[],
+  target: Target,
+): Pick<Level, 'patch' | 'loadedBytes'> {
   const [column, row] = plane as [Axis, Axis?];
   const loads = reachable(values).flatMap((expr) => {
     if (expr.kind !== 'load' || !variesAlong(expr, plane)) return [];
     const { centre, shift } = kept.find(({ read }) => read === expr) ?? {};
     const down = row && shift && times(plus(row, shift[1]), 2 ** 20);
     const index = shift ? plus(plus(column, shift[0]), down ?? 0) : at(expr.operands, 0);
-    return { array: centre?.id ?? nameOfSource(expr.source), index, bytes: sizeOf(expr.type) };
+    return { array: centre?.id ?? nameOfSource(expr.source), index, bytes: sizeOf(expr.type), isInTile: !!centre };
   });
-  function costPerCell([width, height]: Pair): number {
-    const words = new Map<string, number>();
+  function costOfPatch(patch: Pair) {
+    const [width, height] = patch;
+    const words = new Map<string, (typeof loads)[number]>();
     for (const cell of upTo(width * height)) {
       const moved = substitution(
         plane.map((along, i) => [along, plus(along, i ? Math.floor(cell / width) : cell % width)]),
       );
-      for (const { array, index, bytes } of loads) {
-        const there = moved(index);
+      for (const load of loads) {
+        const there = moved(load.index);
         const word = minus(there, Number(polynomialOf(there).constantTerm) & (width - 1));
-        words.set(`${array} ${word.id}`, width * bytes + ACCESS_BYTES);
+        words.set(`${load.array} ${word.id}`, load);
       }
     }
-    return [...words.values()].reduce((a, b) => a + b, 0) / (width * height);
+    const bytesIn = (some: typeof loads) => some.reduce((total, { bytes }) => total + width * bytes, 0);
+    const all = [...words.values()];
+    const cost = (bytesIn(all) + ACCESS_BYTES * all.length) / (width * height);
+    return { patch, cost, loadedBytes: bytesIn(all.filter(({ isInTile }) => !isInTile)) };
   }
   const widest = Math.min(WORD, ...values.map(({ type }) => target.widestAccessBytes / sizeOf(type)));
   const cells = sizeOfValues(values) * PATCH_CELLS > MAX_SIZE_IN_PATCH ? 1 : PATCH_CELLS;
   const widths = [4, 2, 1].filter((width) => width <= Math.min(widest, cells));
-  const patches = widths.map((width): Pair => [width, row ? cells / width : 1]);
-  return patches.reduce((best, patch) => (costPerCell(patch) < costPerCell(best) ? patch : best));
+  const patches = widths.map((width) => costOfPatch([width, row ? cells / width : 1]));
+  return patches.reduce((best, each) => (each.cost < best.cost ? each : best));
 }
 
 const BLOCK_SIZES: readonly Pair[] = [
@@ -137,24 +148,24 @@ export function planTiles(
   [plane, others]: Pair<readonly Axis[]>,
   target: Target,
 ): Level[] | undefined {
-  const drafts: { tiles: FieldRead[]; patch: Pair; shifts: Pair[]; cost: number }[] = [];
+  const drafts: (Omit<Level, 'from' | 'size'> & { shifts: Pair[]; cost: number })[] = [];
   for (let tiles: FieldRead[] = []; drafts.length === 0 || (tiles.length > 0 && drafts.length < MAX_LEVELS);) {
     const { values, kept } = withTilesKept(fields, drafts.length > 0 ? tiles.map(valueOf) : outputs, plane, others);
     if (drafts.length === 0 && kept.length === 0) return undefined;
-    const patch = patchFor(values, kept, plane, target);
-    drafts.push({ tiles, patch, shifts: kept.map(({ shift }) => shift), cost: sizeOfValues(values) });
+    const { patch, loadedBytes } = patchFor(values, kept, plane, target);
+    drafts.push({ tiles, patch, loadedBytes, shifts: kept.map(({ shift }) => shift), cost: sizeOfValues(values) });
     tiles = [...new Set(kept.map(({ centre }) => centre))].map((centre) => fields.readIn(centre) as FieldRead);
   }
 
   function levelsFor(block: Pair): Level[] {
     let from: Pair = [0, 0];
     let to = block;
-    return drafts.map(({ tiles, patch, shifts }) => {
+    return drafts.map(({ tiles, patch, loadedBytes, shifts }) => {
       const first: Pair = [roundedDown(from[0], patch[0]), from[1]];
       const size = pairOf((i) => roundedUp(to[i] - first[i], patch[i]));
       from = pairOf((i) => first[i] + Math.min(...shifts.map((shift) => shift[i])));
       to = pairOf((i) => first[i] + size[i] + Math.max(...shifts.map((shift) => shift[i])));
-      return { tiles, patch, from: first, size };
+      return { tiles, patch, loadedBytes, from: first, size };
     });
   }
   const bytesOf = (level: Level) =>

@@ -185,6 +185,14 @@ function splitAt(nest: Nest, along: Axis, stride: Polynomial<Expr>, divisor: Pol
   return replacing(nest, [along], [low, high], substitution([[along, plus(low, times(high, period))]]));
 }
 
+/** Whether two axes move an index alike, as in `(i + k) % n`. That is a window which wraps round, and no flat index. */
+function hasWindow(index: Expr): boolean {
+  const strides = [...index.axes]
+    .map((along) => polynomialOf(index).coefficientOf(along))
+    .filter(({ isZero }) => !isZero);
+  return strides.some((a, i) => strides.slice(0, i).some((b) => a.equals(b) || a.plus(b).isZero));
+}
+
 /** An axis whose quotient or remainder is an index becomes two. The host tests that its extent divides. */
 export function split(nest: Nest, others: readonly Expr[] = []): Step | undefined {
   const loaded = expressionsOf(nest.pieces).flatMap((expr) => (expr.kind === 'load' ? at(expr.operands, 0) : []));
@@ -195,6 +203,7 @@ export function split(nest: Nest, others: readonly Expr[] = []): Step | undefine
   for (const expr of indices) {
     const [dividend, divisor] = operandsIf(expr, 'div', 'rem') ?? [];
     if (!dividend?.isArithmetic || !divisor || !isUniform(divisor)) continue;
+    if (divisor.kind !== 'literal' && hasWindow(dividend)) continue;
     for (const along of nest.axes) {
       const stride = polynomialOf(dividend).coefficientOf(along);
       if (stride.terms.every(({ coefficient }) => coefficient < 0n) || !isUniform(sum(along.graph, stride))) continue;

@@ -5,7 +5,7 @@ import { at, isBool, isFloat, isInteger } from '@kerngrad/ir';
 import { all, conjunctsOf, differenceIn, isNegative, require, select, without } from '../expressions/conditions';
 import { variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { boundOf } from '../expressions/integers';
-import { isLiteral, nameOfSource, operandsIf, polynomialOf, product, sum, truth } from '../expressions/nodes';
+import { isLiteral, minus, nameOfSource, operandsIf, polynomialOf, product, sum, truth } from '../expressions/nodes';
 import { withOperands } from '../expressions/rewrite';
 import { affineFitter, isLocal, type Points } from './points';
 
@@ -52,9 +52,11 @@ const isSameOperation = (a: Expr, b: Expr) =>
     : a.kind === b.kind && withOperands(a, b.operands) === b);
 
 /** Gives the one expression, in terms of the `basis`, that equals each store's at all of its matches. */
-export function createUnifier(basis: readonly Expr[]) {
+function unifierOver(basis: readonly Expr[], strides?: readonly number[]) {
   const known = new Map<string, Expr>();
   const numbers = new Map<Stored, number>();
+  /** What the host must test, if the whole succeeds. */
+  const facts: Expr[] = [];
   const fitters = new Map<string, ReturnType<typeof affineFitter>>();
 
   function fitted(variants: Variants, coefficientIn: (store: Stored) => Expr): Polynomial<Expr> {
@@ -62,7 +64,12 @@ export function createUnifier(basis: readonly Expr[]) {
     const first = at(coefficients, 0);
     if (first.kind === 'literal' && coefficients.every((each) => each === first)) return polynomialOf(first);
     const key = String(variants.map(([store]) => numbers.get(store)));
-    const fit = fitters.get(key) ?? affineFitter(variants.flatMap(([{ matches }]) => matches.map(([row]) => row)));
+    const fit =
+      fitters.get(key) ??
+      affineFitter(
+        variants.flatMap(([{ matches }]) => matches.map(([row]) => row)),
+        strides,
+      );
     fitters.set(key, fit);
     const columns = variants.map(([{ points, matches }], i) => {
       const column = points.valuesOf(at(coefficients, i));
@@ -105,15 +112,18 @@ export function createUnifier(basis: readonly Expr[]) {
   function holdsFor({ matches }: Stored, condition: Expr): boolean {
     const difference = differenceIn(condition, 'lt');
     if (!difference) return isLiteral(condition, true);
-    return matches.every(([row]) => {
+    const bounds = matches.map(([row]) => {
       const there = polynomialOf(difference).mapVariables((each) =>
         basis.includes(each) ? Polynomial.constant(at(row, basis.indexOf(each))) : polynomialOf(each),
       );
-      const highest = boundOf(sum(condition.graph, there), 'upper');
-      const holds = highest && isNegative(highest);
-      if (holds && !isLiteral(holds, false)) require(holds, 'its halo is copied under other tests than its tile');
-      return holds !== undefined && !isLiteral(holds, false);
+      return boundOf(sum(condition.graph, there), 'upper');
     });
+    const known = [...new Set(bounds)].filter((each) => each !== undefined);
+    const isPassed = (bound: Expr) => known.some((other) => Number(polynomialOf(minus(other, bound)).asConstant) > 0);
+    const holds = all(condition.graph, known.filter((each) => !isPassed(each)).map(isNegative));
+    if (bounds.includes(undefined) || isLiteral(holds, false)) return false;
+    facts.push(holds);
+    return true;
   }
 
   function unifyConjunctions(variants: Variants): Expr {
@@ -178,10 +188,21 @@ export function createUnifier(basis: readonly Expr[]) {
 
   return (variants: Variants): Expr | undefined => {
     try {
-      return unify(variants);
+      const result = unify(variants);
+      for (const fact of facts) require(fact, 'its halo is copied under other tests than its tile');
+      return result;
     } catch (error) {
       if (error instanceof Mismatch) return undefined;
       throw error;
     }
   };
+}
+
+/** `index` is the load's. A halo that one step of a loop fills says nothing of the other steps, so the tile's strides do. */
+export function createUnifier(basis: readonly Expr[], index: Expr): (variants: Variants) => Expr | undefined {
+  const strides = basis.map((each) =>
+    Number(polynomialOf(index).coefficientAt(at(polynomialOf(each).terms, 0).factors)),
+  );
+  return (variants) =>
+    unifierOver(basis)(variants) ?? (variants.length > 1 ? unifierOver(basis, strides)(variants) : undefined);
 }

@@ -87,9 +87,13 @@ export class Points {
   }
 }
 
-/** Gives integers `c` with `values[i] = c[0] + c[1] * rows[i][0] + ...` for every `i`, if there are any that steps of one show. */
+/**
+ * Gives integers `c` with `values[i] = c[0] + c[1] * rows[i][0] + ...` for every `i`, if there are any that steps of one show.
+ * A column without such a step gets no slope, or with `strides` one in proportion to that of the column whose stride is 1.
+ */
 export function affineFitter(
   rows: readonly (readonly number[])[],
+  strides?: readonly number[],
 ): (values: readonly number[]) => number[] | undefined {
   const positions = new Map(rows.map((row, i) => [row.join(), i]));
   const steps = (rows[0] ?? []).map((_, k) => {
@@ -97,10 +101,12 @@ export function affineFitter(
       const next = positions.get(row.with(k, at(row, k) + 1).join());
       if (next !== undefined) return [i, next] as const;
     }
-    return [0, 0] as const;
+    return undefined;
   });
+  const unit = steps.find((step, k) => step && strides?.[k] === 1);
   return (values) => {
-    const slopes = steps.map(([from, to]) => at(values, to) - at(values, from));
+    const slopeOf = (step: typeof unit) => (step ? at(values, step[1]) - at(values, step[0]) : 0);
+    const slopes = steps.map((step, k) => (step ? slopeOf(step) : slopeOf(unit) * (strides?.[k] ?? 0)));
     const offsetAt = (i: number) => at(rows, i).reduce((rest, each, k) => rest - each * at(slopes, k), at(values, i));
     const offset = rows.length > 0 ? offsetAt(0) : 0;
     return rows.every((_, i) => offsetAt(i) === offset) ? [offset, ...slopes] : undefined;

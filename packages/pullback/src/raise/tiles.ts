@@ -187,7 +187,7 @@ export class Tiles {
       .map((store, i) => ({ ...store, matches: at(matches, i), value: at(writes, i).value }))
       .filter((store) => store.matches.length > 0);
     if (memory.space === 'shared' && hidesThread(hit.flatMap(({ value, open }) => [value, ...open]))) return unknown();
-    const unify = createUnifier(basis);
+    const unify = createUnifier(basis, index);
     const copied = unify(hit.map((store) => [store, store.value]));
     const isStage = memory.space === 'shared' && hit.some((store) => isStencil(store.value, store.foreign));
     const value = copied && isStage && isFloat(type) ? staged(copied) : copied;
