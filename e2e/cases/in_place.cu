@@ -215,3 +215,11 @@ __global__ void other_stride(int n, int unit, int step, const double* x, double*
   y[i * unit] = sin(x[i * unit]);
   z[i] = cos(x[i * step]);
 }
+
+__device__ double& first_of(double* items) { return items[0]; }
+
+// case { grid: 1, block: 16, args: { x: '[16] -1..1', y: '&x' } }
+__global__ void chosen_address(const double* x, double* y) {
+  double own[1] = {sin(x[threadIdx.x])};
+  y[threadIdx.x] = cos(own[0] < 0 ? first_of(own) : x[threadIdx.x]);
+}

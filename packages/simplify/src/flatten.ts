@@ -19,6 +19,7 @@ import { carriesBits, followBits, untypeReusedObjects, withSlopesOfBits } from '
 import { splitButterflyTies } from './butterfly-ties';
 import { patternOfFootprints, patternOfObjects, type Pattern } from './call-pattern';
 import { objectsOf } from './cells';
+import { loadInBranches } from './chosen-loads';
 import { removeDeadCode } from './dead-code';
 import { hoistAllocations } from './hoist-allocations';
 import { pairArrays } from './in-place';
@@ -162,7 +163,8 @@ export function flattenModule(
         : 'keep',
     );
     checkSize(whole);
-    const clean = (each: Func) => simplifyFunction(module, each, (f) => unrollShortLoops(settleLateReads(f)));
+    const clean = (each: Func) =>
+      simplifyFunction(module, each, (f) => unrollShortLoops(loadInBranches(settleLateReads(f))));
     const func = followBits(module, clean(hoistAllocations(whole)), clean);
     const inlined = expandIn(func, isEntry);
     const expanded = inlined === func && source.entries.includes(func.id) ? expandSurfaces(func, isNamed) : inlined;
