@@ -46,14 +46,14 @@ function mappingFor(draft: Draft, rows: number, columns: number, cooperates: boo
 }
 
 /** Lines that put `value` in the shared array `cells`, for the first `width` threads at least. */
-function staging(draft: Draft, value: string, width: number): string[] {
+function staging(draft: Draft, value: string, width: number, isMirrored: boolean): string[] {
+  if (isMirrored) return ['__syncthreads();', `cells[columns - 1 - column] = ${value};`, '__syncthreads();'];
   const store = {
     all: `cells[column] = ${value};`,
     'the first': `if (column < ${width}) cells[column] = ${value};`,
     'every third step': `if (t % 3 == 0) cells[column] = ${value};`,
     'added to': `cells[column] = 0.5 * cells[column] + 0.4 * ${value};`,
-    mirrored: `cells[columns - 1 - column] = ${value};`,
-  }[choose(draft, 'staged by', 'all', 'all', 'the first', 'every third step', 'added to', 'mirrored')];
+  }[choose(draft, 'staged by', 'all', 'all', 'the first', 'every third step', 'added to')];
   return ['__syncthreads();', store, '__syncthreads();'];
 }
 
@@ -65,6 +65,7 @@ export function recurrence(draft: Draft): Operator {
   const columns = sharing === 'shuffles' ? lanes : dice.pick(5, 7, 32, 35);
   const steps = dice.pick(0, 1, 7, 8, 16, 17, 19, 35);
   const { around, grid, block: shape } = mappingFor(draft, rows, columns, sharing !== 'nothing');
+  const isMirrored = sharing === 'memory' && misses(draft, 'the shared array is mirrored', 0.15);
   const isTimeMajor = has(draft, 0.3, 'time is the outer dimension');
   const place = (t: string) => (isTimeMajor ? `((${t}) * rows + row)` : `(row * steps + ${t})`) + ' * columns + column';
   const x = widened(draft, `x[${place('t')}]`);
@@ -90,7 +91,7 @@ export function recurrence(draft: Draft): Operator {
   const exchanges = {
     nothing: () => [`h = 0.5 * h + 0.4 * ${own()};`],
     memory: () => [
-      ...staging(draft, `sin(${own()} + ${dice.pick('v', 'h', '0.0')})`, width),
+      ...staging(draft, `sin(${own()} + ${dice.pick('v', 'h', '0.0')})`, width, isMirrored),
       overArray(`v += 0.2 * cells[j] * ${element()};`),
     ],
     shuffles() {
