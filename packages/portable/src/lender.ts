@@ -1,21 +1,21 @@
 // Tiles tend to fill a device's shared memory to the byte. The flag for a vote of the block must then not be the one word too many.
-import { placesIn } from '@kerngrad/analysis';
+import { isPointer, placesIn } from '@kerngrad/analysis';
 import { allOps, leavesOf, operandOf, pointee, resultOf, sameType, sizeOf } from '@kerngrad/ir';
-import type { Func, Op, Type, Value } from '@kerngrad/ir';
+import type { Func, Op, Operand, Type, Value } from '@kerngrad/ir';
 import type { Lender } from './block';
 import type { Language } from './language';
 
-const ACCESSES: readonly Op['kind'][] = ['load', 'store', 'accumulate', 'atomic'];
+const ACCESSES: readonly Op['kind'][] = ['load', 'store', 'accumulate', 'atomic', 'intrinsic'];
 
-const isAtomic = (op: Op) => op.kind === 'atomic' || (op.kind === 'accumulate' && op.sharing !== 'plain');
+const isPlain = (op: Op) => op.kind === 'load' || op.kind === 'store' || (op.kind === 'accumulate' && op.sharing === 'plain');
 
 /** Whether every access to the array is a plain one of that type. */
 function holdsOnly(kernel: Func, array: Value, type: Type): boolean {
-  const touches = (op: Op) =>
-    ACCESSES.includes(op.kind) && placesIn(kernel)(operandOf(op)).some(({ root }) => root.value === array);
+  const isInArray = (operand: Operand) =>
+    isPointer(operand) && placesIn(kernel)(operand).some(({ root }) => root.value === array);
   return allOps(kernel.body)
-    .filter(touches)
-    .every((op) => !isAtomic(op) && sameType(pointee(operandOf(op)), type));
+    .filter((op) => ACCESSES.includes(op.kind) && op.operands.some(isInArray))
+    .every((op) => isPlain(op) && sameType(pointee(operandOf(op)), type));
 }
 
 /** A word that the flag can borrow for a moment, if the kernel's shared arrays end at what may be a limit. */
