@@ -1,5 +1,15 @@
 // How WGSL spells the operations that are left once pointers are gone.
-import { atom, call, commonExpression, computedAs, infix, load, type Dialect, type Expr } from '@kerngrad/codegen';
+import {
+  addressOf,
+  atom,
+  call,
+  commonExpression,
+  computedAs,
+  infix,
+  load,
+  type Dialect,
+  type Expr,
+} from '@kerngrad/codegen';
 import type { Statement, Values } from '@kerngrad/codegen';
 import {
   BIT_CAST,
@@ -7,6 +17,7 @@ import {
   INT,
   UNSIGNED,
   VOID,
+  arrayOf,
   at,
   constant,
   functionById,
@@ -22,7 +33,7 @@ import {
 import type { Atomic, Call, Func, Intrinsic, Module, Op, Operand, Primitive, Type } from '@kerngrad/ir';
 import { isUniformLoad } from '@kerngrad/portable';
 import { functionFor } from './functions';
-import { isLaneCall } from './lanes';
+import { PART_OF, isLaneCall } from './lanes';
 import type { ArrayFunction } from './library';
 import type { MemoryArray } from './memory';
 import { createNumbers, type Apply } from './numbers';
@@ -95,6 +106,12 @@ export function createDialect(scope: Scope, { expressionOf }: Values): Dialect {
       const sizes = operands.map((each) => apply('abs', [each], FLOAT));
       return apply('all_finite', [sizes.reduce((sum, size) => infix('+', sum, size, FLOAT))], type);
     }
+    if (op.name === PART_OF)
+      return load({
+        kind: 'element',
+        type: pointerTo(type),
+        operands: [addressOf(at(operands, 0), pointerTo(arrayOf(type, 4))), at(operands, 1)],
+      });
     if (op.name === BIT_CAST) return bitCast(at(operands, 0), type);
     if (op.name === 'opaque')
       return sameType(type, FLOAT) ? apply('opaque', operands.slice(0, 1), type) : at(operands, 0);

@@ -32,7 +32,7 @@ export function functionFor(op: Primitive | Intrinsic): string | undefined {
     const suffix = isLong(first) ? `64${isSigned(operandOf(op).type) ? '' : 'u'}` : '';
     return name + suffix;
   }
-  if ([...TESTS, ...ON_BITS, ...EXACT_FUNCTIONS, 'part_of'].includes(name)) return name.replace(/^_+/, '');
+  if ([...TESTS, ...ON_BITS, ...EXACT_FUNCTIONS, 'vec4f'].includes(name)) return name.replace(/^_+/, '');
   return OWN[name] ?? (isFloat(first.type) && isInLibrary(`${name}f`) ? `${name}f` : undefined);
 }
 

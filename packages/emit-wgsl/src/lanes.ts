@@ -15,6 +15,7 @@ import {
   regionOf,
   resultOf,
   sizeOf,
+  suffixed,
   toBits,
   zeroOf,
 } from '@kerngrad/ir';
@@ -94,11 +95,16 @@ function pass(b: Builder, value: Operand, next: Operand): Operand {
   return fromBits(b, joinWords(b, word(low), word(high)), value.type);
 }
 
+/** (four floats, index) */
+export const PART_OF = 'part-of';
+
 const FOUR_FLOATS: Type = { kind: 'opaque', name: 'vec4f', bytes: 16, role: 'intrinsic' };
 
 function passFour(b: Builder, passes: readonly Op[]): Operand {
+  const first = at(passes, 0);
   const values = [0, 1, 2, 3].map((i) => passes[i]?.operands[1] ?? zeroOf(FLOAT));
-  return callLanes(b, 'ring_pass_four', [...values, operandOf(at(passes, 0), 2)], FOUR_FLOATS, 'passed');
+  const operands = [b.math('vec4f', values, FOUR_FLOATS), b.convert(operandOf(first, 2), UNSIGNED)];
+  return callLanes(b, 'ring_pass_four', operands, FOUR_FLOATS, suffixed(resultOf(first), '_and_rest'));
 }
 
 function lower(b: Builder, op: Intrinsic): readonly Operand[] | undefined {
@@ -147,7 +153,7 @@ export function lowerLanes(func: Func): Func {
     if (tested.has(op)) callLanes(b, 'note_strays', [operandOf(op)], VOID);
     const four = fours.get(op);
     if (four?.[0] === op) passed = passFour(b, four);
-    if (four) return [b.math('part_of', [passed, int(four.indexOf(op))], FLOAT)];
+    if (four) return [b.math(PART_OF, [passed, int(four.indexOf(op))], FLOAT)];
     if (op.kind !== 'loop' || !tests.has(at(regionOf(op).yields, 0)))
       return op.kind === 'intrinsic' ? lower(b, op) : undefined;
     b.keep(op);

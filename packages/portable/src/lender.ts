@@ -7,7 +7,8 @@ import type { Language } from './language';
 
 const ACCESSES: readonly Op['kind'][] = ['load', 'store', 'accumulate', 'atomic', 'intrinsic'];
 
-const isPlain = (op: Op) => op.kind === 'load' || op.kind === 'store' || (op.kind === 'accumulate' && op.sharing === 'plain');
+const isPlain = (op: Op) =>
+  op.kind === 'load' || op.kind === 'store' || (op.kind === 'accumulate' && op.sharing === 'plain');
 
 /** Whether every access to the array is a plain one of that type. */
 function holdsOnly(kernel: Func, array: Value, type: Type): boolean {

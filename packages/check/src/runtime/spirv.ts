@@ -32,13 +32,18 @@ const OP = {
 const WORKGROUP = 4;
 const FUNCTION = 7;
 
+/** naga has subgroups without the directive, and rejects it. On NVIDIA's driver, a shuffle is slower inside a function. */
+const withNagaSubgroups = (code: string) =>
+  withSubgroups(code)
+    .replace('enable subgroups;', '')
+    .replace(/(?<!fn )\bring_pass_four\(/g, 'subgroupShuffle(');
+
 function specialize(
   code: string,
   { block: [block_x, block_y, block_z], sharedBytes, subgroups }: Specialization,
 ): string {
   const values: Record<string, number> = { block_x, block_y, block_z, dynamic_shared_bytes: copyBytesOf(sharedBytes) };
-  // naga has subgroups without this directive, and rejects it.
-  return (subgroups ? withSubgroups(code).replace('enable subgroups;', '') : code).replace(
+  return (subgroups ? withNagaSubgroups(code) : code).replace(
     /^override (\w+): u32 = \d+;/gm,
     (_, name: string) => `const ${name}: u32 = ${values[name]};`,
   );

@@ -52,10 +52,6 @@ fn copysignf(x: f32, y: f32) -> f32 {
   return bitcast<f32>(magnitude_bits(x) | (bitcast<u32>(y) & 0x80000000u));
 }
 
-fn part_of(four: vec4f, index: i32) -> f32 {
-  return four[index];
-}
-
 fn negated(x: f32) -> f32 {
   return from_bits(bitcast<u32>(x) ^ 0x80000000u);
 }

@@ -44,6 +44,6 @@ fn ring_pass(value: u32, next: i32) -> u32 {
   return value;
 }
 
-fn ring_pass_four(a: f32, b: f32, c: f32, d: f32, next: i32) -> vec4f {
-  return vec4f(a, b, c, d);
+fn ring_pass_four(four: vec4f, next: u32) -> vec4f {
+  return four;
 }

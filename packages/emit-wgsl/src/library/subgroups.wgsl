@@ -112,7 +112,6 @@ fn ring_pass(value: u32, next: i32) -> u32 {
   return subgroupShuffle(value, u32(next));
 }
 
-// A driver makes sure of its lanes once for each shuffle, however wide.
-fn ring_pass_four(a: f32, b: f32, c: f32, d: f32, next: i32) -> vec4f {
-  return subgroupShuffle(vec4f(a, b, c, d), u32(next));
+fn ring_pass_four(four: vec4f, next: u32) -> vec4f {
+  return subgroupShuffle(four, next);
 }
