@@ -94,6 +94,20 @@ PROGRAM(a_factor_of_one) {
   return result;
 }
 
+// fails: exactly 1 at programs.cu:\d+
+PROGRAM(a_factor_of_one_in_a_conditional) {
+  const double factor = k / 0.8, result = energy(n, x);
+  return 2 * ((factor) != 1 ? (double)(result * factor) : result);
+}
+
+// fails: exactly 0 at programs.cu:\d+
+PROGRAM(a_skip_that_a_flag_keeps) {
+  const double weight = k - 0.8;
+  const bool matters = fabs(weight) > 1e-12 && n > 0;
+  if (matters) add_to<<<1, 1>>>(n, weight, x, state);
+  return 0;
+}
+
 __global__ void set_far(long long offset, double* near) { near[offset] = 0; }
 
 // fails: set_far: near points into another allocation

@@ -12,6 +12,7 @@ import { constructFrom, converted, fieldNamed, fieldValue, initialize, isStatic,
 import { activeType } from './retype';
 import { isStream, noteStreamed } from './round-trips';
 import { noteFieldAddress } from './sharing';
+import { noteChoice, noteFlag } from './skips';
 import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, isDeviceVector, resolveType } from './types';
 import {
   addressOf,
@@ -166,7 +167,7 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
   if (operator === '=' && right.kind === 'list') {
     constructFrom(target, [right], cx, location);
   } else {
-    const value = cx.walk.evaluate(right, cx);
+    const value = noteFlag(right, target.type.text === 'bool', cx, () => cx.walk.evaluate(right, cx));
     const own = callOperator(operator, [target, value], cx, location);
     if (own && operator !== '=') return own;
     if (operator === '=' && value.type.kind === 'number') {
@@ -193,8 +194,9 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
   return target;
 }
 
-function conditional({ condition, then, otherwise, location }: ExpressionOf<'conditional'>, cx: Context): Value {
-  converted(cx.walk.evaluate(condition, cx), cx, location);
+function conditional(choice: ExpressionOf<'conditional'>, cx: Context): Value {
+  const { condition, then, otherwise, location } = choice;
+  noteChoice(choice, cx, () => converted(cx.walk.evaluate(condition, cx), cx, location));
   const values = [then, otherwise].map((each) => cx.walk.evaluate(each, cx));
   const result = anyOf(values, cx, location);
   // It may be assigned to, or bound to a reference.

@@ -1,13 +1,16 @@
 // A choice that skips a term at a zero loses the term's derivative. The companion looks for that as it runs.
 import { shortPlace } from '@kerngrad/ir';
-import type { Expression, Statement, StatementOf } from '../syntax/ast';
+import type { Expression, ExpressionOf, Statement, StatementOf } from '../syntax/ast';
 import type { Context, Frame } from './context';
 import { SUPPORT, type Edits } from './edits';
 import type { Node } from './graph';
+import type { Range } from './listing';
 import { mayLeave } from './roots';
 
 export interface Skip {
-  readonly condition: Expression;
+  readonly range: () => Range;
+  /** What the test is for: an `if`, a `?:`, or a variable that keeps its outcome. */
+  readonly form: 'statement' | 'choice' | 'flag';
   readonly tested: readonly Node[][];
   /** Its branch returns from this call. */
   readonly returnsFrom: Frame | undefined;
@@ -26,19 +29,56 @@ export function noteSkip(choice: StatementOf<'if'>, tested: readonly Node[][], c
   const returns = last?.kind === 'return';
   const continues = last?.kind === 'jump' && last.keyword === 'continue';
   if (returns || continues || (computes && !mayLeave(then) && !mayLeave(otherwise)))
-    cx.facts.skips.push({ condition, tested, returnsFrom: returns ? cx.frame : undefined, endsLoop: false });
+    cx.facts.skips.push({
+      range: () => cx.listing.rangeOfArgument(condition),
+      form: 'statement',
+      tested,
+      returnsFrom: returns ? cx.frame : undefined,
+      endsLoop: false,
+    });
+}
+
+function noteTests<Result>(form: Skip['form'], range: Skip['range'], { facts }: Context, work: () => Result): Result {
+  const { length } = facts.tested;
+  const result = work();
+  const tested = facts.tested.slice(length);
+  if (tested.length > 0) facts.skips.push({ range, form, tested, returnsFrom: undefined, endsLoop: false });
+  return result;
+}
+
+/** `work` evaluates the condition. */
+export function noteChoice({ condition, then }: ExpressionOf<'conditional'>, cx: Context, work: () => unknown): void {
+  noteTests('choice', () => [cx.listing.startOf(condition), cx.listing.startOf(then) - 1], cx, work);
+}
+
+function isTest(expression: Expression): boolean {
+  if (expression.kind === 'parenthesized') return isTest(expression.inner);
+  return 'operator' in expression && /^([<>]=?|[=!]=|&&|\|\||!)$/.test(expression.operator);
+}
+
+/** `work` evaluates what a variable is given, which is a flag if that is a test, or a call that gives a `bool`. */
+export function noteFlag<Result>(
+  given: Expression | undefined,
+  isBool: boolean,
+  cx: Context,
+  work: () => Result,
+): Result {
+  const isFlag = given && (isTest(given) || (isBool && given.kind === 'call'));
+  return isFlag ? noteTests('flag', () => cx.listing.rangeOfArgument(given), cx, work) : work();
 }
 
 export function guardSkips(edits: Edits, isActive: (node: Node) => boolean, { facts, listing }: Context): void {
-  for (const { condition, tested, endsLoop } of facts.skips) {
+  for (const { range: rangeOf, form, tested, endsLoop } of facts.skips) {
     // Two active numbers make a running maximum or the like, and no threshold.
     if (endsLoop || !tested.some((sides) => sides.filter(isActive).length === 1)) continue;
-    const range = listing.rangeOfArgument(condition);
+    const range = rangeOf();
     const texts = listing.tokens.slice(...range).map(({ text }) => text);
     const hasMagnitude = texts.some(
       (text, i) => /^f?absf?$/.test(text) || (text === '*' && texts[i - 1] === texts[i + 1]),
     );
     const place = JSON.stringify(shortPlace(listing.locationAt(range[0])));
-    edits.wrap(range, `${SUPPORT}::SkipTest(${place}, ${hasMagnitude}), `, '');
+    const test = `${SUPPORT}::SkipTest(${place}, ${hasMagnitude}${form === 'flag' ? ', true' : ''})`;
+    if (form === 'statement') edits.wrap(range, `${test}, `, '');
+    else edits.wrap(range, `${test}.ending(`, ')');
   }
 }

@@ -8,7 +8,7 @@ import { newValue, unify, type Node, type Value } from './graph';
 import { anyOf, boundTo, invokeAny } from './invoke';
 import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
 import { markLoop, watchExit } from './roots';
-import { noteSkip } from './skips';
+import { noteFlag, noteSkip } from './skips';
 import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
 import { callUnknown, declare, elementsOf, forbid, holdOnHost } from './values';
 
@@ -86,11 +86,12 @@ function declareVariables(variables: Variables, cx: Context, from?: Value): void
       continue;
     }
     const isFixed = modifiers.has('constexpr') || isConst(type);
-    declareVariable(declarator, cx, from);
+    const [first] = initializer?.arguments ?? [];
+    const isBool = first?.kind === 'call' && !isAuto(type) && resolveType(type, cx).text === 'bool';
+    noteFlag(first, isBool, cx, () => declareVariable(declarator, cx, from));
     const value = cx.locals.get(name);
     if (modifiers.has('static') && value) noteStatic(value, isFixed, declarator, cx);
     // A constant may be a kernel's template argument.
-    const [first] = initializer?.arguments ?? [];
     if (isFixed && first && cx.locals.get(name)?.type.kind === 'plain')
       cx.bindings.set(name, { kind: 'plain', text: spellValue(first, cx.bindings) });
   }

@@ -45,9 +45,14 @@ class ExitWatch {
 // Lasts for the condition of a choice that may skip a term. `has_magnitude` says that it takes an absolute value.
 class SkipTest {
  public:
-  SkipTest(const char* place, bool has_magnitude) : place(place), has_magnitude(has_magnitude), outer(std::exchange(record->skip_test, this)) {}
+  // A flag in a loop that active numbers may end is a solver's, whose residual may well be zero.
+  SkipTest(const char* place, bool has_magnitude, bool is_flag = false)
+      : place(place), has_magnitude(has_magnitude), outer(std::exchange(record->skip_test, is_flag && record->watch ? nullptr : this)) {}
   SkipTest(const SkipTest&) = delete;
-  ~SkipTest() { record->skip_test = outer; }
+  ~SkipTest() { if (!has_ended) record->skip_test = outer; }
+
+  // For a test that is only part of its expression.
+  template <class T> T ending(T outcome) { return record->skip_test = outer, has_ended = true, outcome; }
 
   // A test of the sign alone makes a kink, and a wide threshold a flat part.
   void compare(double active, double passive) const {
@@ -63,4 +68,5 @@ class SkipTest {
   const char* const place;
   const bool has_magnitude;
   SkipTest* const outer;
+  bool has_ended = false;
 };
