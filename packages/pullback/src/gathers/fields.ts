@@ -54,10 +54,7 @@ const movedTo = ({ field, coordinates }: FieldRead) =>
 function maskOf(read: FieldRead): Expr[] {
   const { field, coordinates } = read;
   if (!field.mask) return [];
-  return [
-    ...field.axes.flatMap((along, i) => isWithin(along, at(coordinates, i))),
-    ...field.mask.map(movedTo(read)),
-  ];
+  return [...field.axes.flatMap((along, i) => isWithin(along, at(coordinates, i))), ...field.mask.map(movedTo(read))];
 }
 
 export const valueOf = (read: FieldRead): Expr => masked(maskOf(read), movedTo(read)(read.field.value));

@@ -1,17 +1,5 @@
 // A product with operands of 16 bits, on the tensor cores. Its sums are floats, and an operand that is a float keeps its bits.
-import {
-  BOOL,
-  FLOAT,
-  INT,
-  UNSIGNED,
-  at,
-  constant,
-  intrinsic,
-  isFloat,
-  lesserOf,
-  sameType,
-  sizeOf,
-} from '@kerngrad/ir';
+import { BOOL, FLOAT, INT, UNSIGNED, at, constant, intrinsic, isFloat, lesserOf, sameType, sizeOf } from '@kerngrad/ir';
 import type { Operand, Type } from '@kerngrad/ir';
 import { all, atMost, masked, not, without } from '../expressions/conditions';
 import { variesAlong, type Axis, type Expr } from '../expressions/graph';
