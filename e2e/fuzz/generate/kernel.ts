@@ -7,7 +7,7 @@ import {
   type Aliasing,
 } from './aliasing';
 import { STATEMENTS, indent, writeStatements } from './control';
-import { disguisesFor } from './disguises';
+import { disguisesFor } from './disguise-functions';
 import { HAZARD_STATEMENTS } from './hazards';
 import { widenReads } from './hazards/narrow';
 import { writeHelper } from './helpers';
