@@ -78,6 +78,9 @@ const GCC_FLAGS = `-std=c++17 -w -pipe -fno-exceptions -fno-asynchronous-unwind-
 
 const ORACLE_FLAGS = ['-std=c++17', '-O2', '-ffp-contract=off'];
 
+/** Processor time, so that a busy machine does not reach it, and so that it also ends what a compiler has started. */
+const COMPILE_SECONDS = 90;
+
 /** Builds and runs batches in a temporary folder, which `close` removes. Its CPU has CUDA's warps, or else wavefronts. */
 export function createExecutor(hasWavefronts = false) {
   const folder = mkdtempSync(join(tmpdir(), 'kerngrad-fuzz-'));
@@ -91,10 +94,12 @@ export function createExecutor(hasWavefronts = false) {
     if (error) throw error;
     return { ok: status === 0, output: `${stdout}${stderr}${signal ?? ''}` };
   }
-  const gcc = (...args: string[]) => spawn('g++', ...GCC_FLAGS, ...(hasWavefronts ? WAVEFRONT_FLAGS : []), ...args);
+  const compile = (...command: string[]) =>
+    spawn('sh', '-c', `ulimit -c 0; ulimit -S -t ${COMPILE_SECONDS}; exec "$@"`, 'sh', ...command);
+  const gcc = (...args: string[]) => compile('g++', ...GCC_FLAGS, ...(hasWavefronts ? WAVEFRONT_FLAGS : []), ...args);
   const forCpu = hasWavefronts ? inWavefronts : emulated;
   const nvcc = (...args: string[]) =>
-    spawn('nvcc', '-std=c++17', '-w', '-arch=native', '--expt-relaxed-constexpr', EIGEN, ...args);
+    compile('nvcc', '-std=c++17', '-w', '-arch=native', '--expt-relaxed-constexpr', EIGEN, ...args);
 
   write('gpu.h', GPU_SUPPORT);
   write('cpu.h', hasWavefronts ? wavefrontSupport() : CPU_SUPPORT);
@@ -151,14 +156,16 @@ export function createExecutor(hasWavefronts = false) {
       return new Map(units.map((unit) => [unit, results.splice(0, unit.launches.length)]));
     }
     const broken = new Map<Unit, Result[]>();
-    for (const [, number, detail = ''] of [...output.matchAll(/^unit(\d+)\W.*?error: (.*)/gm)].reverse()) {
-      const unit = at(units, Number(number));
+    const blame = (unit: Unit, detail: string) =>
       broken.set(
         unit,
         unit.launches.map(() => ({ failure: 'does not compile', detail })),
       );
-    }
-    if (broken.size === 0) throw new Error(`the batch does not build:\n${output}`);
+    for (const [, number, detail = ''] of [...output.matchAll(/^unit(\d+)\W.*?error: (.*)/gm)].reverse())
+      blame(at(units, Number(number)), detail);
+    // A compiler that crashes or runs out of time names no unit.
+    if (broken.size === 0 && units.length > 1) return new Map(units.flatMap((unit) => [...run([unit], device)]));
+    if (broken.size === 0) blame(at(units, 0), output.slice(0, 400).trim());
     return new Map([
       ...broken,
       ...run(
