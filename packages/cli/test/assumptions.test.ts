@@ -10,6 +10,7 @@ const folder = scratch({
   'fastest.h': '__device__ float g(float x) { return 3 * x; }',
   'lib/options.h': '#define SQUARE 1',
   'other/options.h': '#define SQUARE 0',
+  'later.h': '#ifndef LATER_H\n#define LATER_H\nint later();\n#endif',
   'tile.h': '#ifndef TILE\n#define TILE 1\n#endif',
 });
 afterAll(folder.remove);
@@ -49,6 +50,8 @@ const GENERIC = 'template <class T> __device__ T g(T x) { return 2 * x; }\n';
 const SQUARING_ASSERT = `#include <assert.h>
   __device__ bool square(float& x) { x *= x; return true; }${f('assert(square(x));\nreturn x;')}`;
 
+const LOCAL_STRUCT = f('struct L { char tag; int n; };\nreturn sizeof(L) * x;');
+
 const EXAMPLES: Record<string, Example> = {
   'a branch in a function': { source: choice('ORDER > 2'), builds: ['-DORDER=2'], stopped: ['-DORDER=3'] },
   'a statement that was skipped': { source: f('#ifdef TWICE\nx *= 2;\n#endif\nreturn x;'), stopped: ['-DTWICE'] },
@@ -82,9 +85,43 @@ const EXAMPLES: Record<string, Example> = {
     source: `#ifdef BIG\n#define K 9\n#else\n#define K 2\n#endif\n#define IS_ODD (K % 2 || ODD)${choice('IS_ODD')}#undef K\n#undef IS_ODD`,
     stopped: ['-DBIG', '-DODD'],
   },
-  'a macro that is defined only afterwards': {
-    source: `${choice('defined(LATE) || OTHER')}#define LATE`,
+  'the guard of a later header': {
+    source: `${choice('defined(LATER_H) || OTHER')}#include "later.h"`,
     stopped: ['-DOTHER'],
+  },
+  'a guard that holds a version': {
+    source: `#ifndef SETUP\n#define VERSION 2\n#define SETUP VERSION\n#define K 3${f('return K * x;')}#undef K
+      #elif SETUP != VERSION\n#error another version\n#endif`,
+  },
+  'a macro that is cleared, used and cleared again': {
+    source: `#ifdef SQ\n#undef SQ\n#endif\n#define SQ(v) v * v${f('return SQ(x);')}#undef SQ`,
+    builds: ['-DSQ=1'],
+  },
+  'a name that is cleared of macros': {
+    source: `#ifdef g\n#undef g\n#endif\n${GENERIC}${f('return g(x);')}#define g 1`,
+    builds: ['-Dg=h'],
+  },
+  'a default that is fixed beforehand': {
+    source: `#undef TILE\n#include "tile.h"${f('return TILE * x;')}#undef TILE`,
+    builds: ['-DTILE=2'],
+  },
+  'a macro that a missing header redefines': {
+    source: `#define SQUARE 0\n#include <options.h>${f('return SQUARE * x;')}`,
+    options: { defines: {} },
+    builds: ['-Iother'],
+    stopped: ['-Ilib'],
+  },
+  'a local struct': { source: LOCAL_STRUCT, stopped: ['-fpack-struct'] },
+  'a local struct, standalone': { source: LOCAL_STRUCT, options: { standalone: true }, stopped: ['-fpack-struct'] },
+  'a local struct that a condition packs': {
+    source: `#ifdef TIGHT\n#pragma pack(push, 1)\n#endif${LOCAL_STRUCT}#ifdef TIGHT\n#pragma pack(pop)\n#endif`,
+    stopped: ['-DTIGHT'],
+  },
+  'a local struct before packing that stays on': { source: `${LOCAL_STRUCT}#pragma pack(2)` },
+  'a private struct': {
+    source: `class alignas(8) A { struct P { char c; float v; }; const P* p; public: __device__ float at(int i) { return p[i].v; } };
+      __device__ float f(float x, A& a) { return a.at(1) * x; }`,
+    stopped: ['-fpack-struct=1'],
   },
   'a name that another build makes a macro': {
     source: `${GENERIC}#ifdef PLAIN\n#define g(x) x\n#endif${f('return g(x);')}`,
@@ -208,12 +245,30 @@ describe('warns', () => {
       warnings(`#include <vector>\n#include <unistd.h>${choice('SQUARE')}#include <mpi.h>\n#if A\nint a;\n#endif`),
     ).toEqual([]);
   });
+});
 
-  test('of a macro that the output cannot see', () => {
-    expect(warnings(`#include "tile.h"${f('return TILE * x;')}#undef TILE`)).toEqual([
-      expect.stringContaining("same 'TILE'"),
-    ]);
+describe('a macro that a flag could change, and that the output cannot see', () => {
+  const HIDDEN: Record<string, [source: string, name: string, options?: DifferentiateOptions]> = {
+    'a default': [`#include "tile.h"${f('return TILE * x;')}#undef TILE`, 'TILE'],
+    'a value from a flag': [`${f('return K * x;')}#undef K`, 'K', { defines: { K: '2' } }],
+    'a switch that is cleared': [`${choice('SQUARE')}#undef SQUARE`, 'SQUARE'],
+    'a switch that is set afterwards': [`${choice('SQUARE')}#define SQUARE 1`, 'SQUARE'],
+    'a switch that sets itself': [f('#ifndef ONCE\n#define ONCE 1\nx *= 2;\n#endif\nreturn x;'), 'ONCE'],
+    "a value beside another's default": [
+      `#ifndef N\n#define N 1\n#define K 2\n#else\n#define K 3\n#endif${f('return K * x;')}#undef K`,
+      'K',
+    ],
+  };
+
+  test.each(Object.entries(HIDDEN))('is refused, unless the output is standalone: %s', (_, [source, name, options]) => {
+    expect(() => generate(source, options)).toThrow(new RegExp(`flags could change '${name}'.* later at k.cu:\\d`));
+    expect(generate(source, { ...options, standalone: true }).diagnostics).toEqual([]);
   });
+});
+
+test('a local struct is refused where missing headers could begin and end a packing', () => {
+  expect(() => generate(`#include "begin.h"${LOCAL_STRUCT}#include "end.h"`)).toThrow(/'begin.h' could pack/);
+  expect(generate(`#include "begin.h"\n#include "end.h"${LOCAL_STRUCT}`).code).toContain('Packing');
 });
 
 test('a standalone output is refused where a missing header could have decided, since no build would notice', () => {
@@ -222,6 +277,7 @@ test('a standalone output is refused where a missing header could have decided, 
   const defaulted = `#include <options.h>\n#include "tile.h"${f('return TILE * x;')}`;
   expect(() => alone(chosen)).toThrow(/'SQUARE'.*missing header "options.h"/);
   expect(() => alone(defaulted)).toThrow(/'TILE'.*missing header <options.h>/);
+  expect(() => alone(`#include <torch/extension.h>${choice('TORCH_VERSION_MAJOR > 1')}`)).toThrow(/'TORCH_VERSION/);
   expect(alone(chosen, { undefines: ['SQUARE'] }).code).not.toContain('x * x');
   expect(alone(chosen, { includeDirs: [join(folder.cwd, 'lib')] }).code).toContain('x * x');
   expect(alone(`#include <torch/extension.h>\n#include "tile.h"${f('return TILE * x;')}`).diagnostics).toEqual([]);

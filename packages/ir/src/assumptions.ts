@@ -8,6 +8,8 @@ interface Claims {
   macro: { readonly use: string; readonly replacement: string };
   /** A struct has the size and the alignment that the IR gives it, and these fields have their offsets. */
   layout: { readonly type: StructType; readonly fields: readonly string[] };
+  /** After the source, a `long long` in a struct is aligned to this many bytes. */
+  packing: { readonly bytes: number };
   /** The card's wavefronts have this many lanes. */
   wavefront: { readonly lanes: number };
   /** `long` has 64 bits, which it has not on Windows. */

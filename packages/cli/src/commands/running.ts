@@ -17,7 +17,7 @@ import {
 } from '@kerngrad/check';
 import { differentiate, type Differentiated } from '@kerngrad/compiler';
 import { hostFunctionsAmong, wavefrontOf } from '@kerngrad/frontend';
-import { usageError } from '@kerngrad/ir';
+import { SKIP_MACRO_CHECKS, usageError } from '@kerngrad/ir';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { dirname, isAbsolute, join } from 'node:path';
 import { addCompileOptions, resolveOptions, type CompileFlags } from '../compile-options';
@@ -142,12 +142,15 @@ export async function withBuild(file: string, flags: RunFlags, users: Users): Pr
     const misplaced = (isHostFunction ? FOR_DEVICE_CODE : FOR_HOST_FUNCTIONS).find((key) => spec[key] !== undefined);
     if (misplaced)
       usageError(`'${misplaced}' is only for ${isHostFunction ? 'device code' : 'host functions'}`, 'Leave it out.');
+    // The build is ours, and has these flags, so it does not matter that an output cannot test some macro.
+    const trusting = { ...options, defines: { ...options.defines, [SKIP_MACRO_CHECKS]: '1' } };
     if (isHostFunction) {
-      const result = differentiate(source, options);
+      const result = differentiate(source, trusting);
       inspect(result);
       return users.ofHostFunction(new ProgramBuild(runner, programUnitOf(source, options, result), spec), result);
     }
-    const { unit, setups } = prepareRun(source, options, spec, inspect);
+    const { unit: trusted, setups } = prepareRun(source, trusting, spec, inspect);
+    const unit = { ...trusted, defines: options.defines };
     const runtime = await openRuntime?.(tempFolder, flags.runner);
     await users.ofDeviceCode(runtime ? new RuntimeBuild(runtime, runner, unit) : new Build(runner, unit), setups);
     runtime?.stop();

@@ -3,6 +3,7 @@ import { stringLiteral, wrapCode } from '@kerngrad/codegen';
 import { SKIP_MACRO_CHECKS, alignmentOf, at, fieldOffsets, sizeOf } from '@kerngrad/ir';
 import type { Assumption, StructType } from '@kerngrad/ir';
 import type { Vendor } from '../vendor';
+import { OWN_NAMESPACE } from './unit';
 
 const REMEDY = 'Run kerngrad with the --arch, -D, -U, -I and --include flags of this build.';
 
@@ -35,6 +36,14 @@ function printAssumption(assumption: Assumption): string[] {
       const test = `sizeof(${type.name}) == ${sizeOf(type)} && alignof(${type.name}) == ${alignmentOf(type)}`;
       return staticAssertion(test, layoutMessage(type));
     }
+    case 'packing':
+      return [
+        `namespace ${OWN_NAMESPACE} { struct Packing { long long kerngrad_word; }; }`,
+        ...staticAssertion(
+          `alignof(${OWN_NAMESPACE}::Packing) == ${assumption.bytes}`,
+          'another packing of structs. Run it again with the flags and #pragma pack of this build.',
+        ),
+      ];
     case 'wavefront': {
       const message = `kerngrad assumed wavefronts of ${assumption.lanes} lanes. Run it with the --arch of this build.`;
       // From ROCm 7 on, only the generation tells.

@@ -55,6 +55,11 @@ function helpersOf(companions: readonly Func[], module: Module) {
   return { helpers: [...helpers], recursive: [...recursive] };
 }
 
+const pointee = (type: Type): Type => {
+  const inner = innermost(type);
+  return inner.kind === 'pointer' ? pointee(inner.to) : inner;
+};
+
 const isDeclarable = (type: Type) => type.kind !== 'struct' || type.declarable !== false;
 
 /**
@@ -70,7 +75,7 @@ function structsToMirror(printed: readonly Func[], module: Module): StructType[]
     if (type.kind !== 'struct' || found.has(type.name) || seen.has(type.name)) return;
     seen.add(type.name);
     // A private field is reached by its offset, so its type can be a mirror.
-    const isSeen = ({ hidden, type }: Field) => found !== shown || !hidden || isDeclarable(innermost(type));
+    const isSeen = ({ hidden, type }: Field) => found !== shown || !hidden || isDeclarable(pointee(type));
     for (const field of type.fields.filter(isSeen)) reach(field.type, found, seen);
     found.set(type.name, type);
   };

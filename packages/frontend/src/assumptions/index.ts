@@ -6,9 +6,10 @@ import { chunksIn, tokensOf } from '../standalone';
 import type { Chunk, Piece } from '../syntax/split';
 import { assertAssumptions } from './asserts';
 import { macroAssumptions, type MacroAssumptions } from './macros';
+import { packingAssumptions } from './packing';
 import { reachOf } from './reach';
 import { expandAfterSource } from './restate';
-import { typeAssumptions } from './types';
+import { typeAssumptions, unnameableStructs } from './types';
 import { vendorAssumptions, warpAssumptions } from './warps';
 
 export type Assumed = MacroAssumptions;
@@ -29,7 +30,8 @@ export function assumptionsOf(
 ): Assumed {
   const { tokens, trace, macroNames } = preprocessed;
   const reach = once(() => reachOf(tokens, pieces, reached, (text) => expandAfterSource(text, trace) ?? text));
-  const ofMacros = macroAssumptions(preprocessed, reach, isStandalone);
+  const ofPacking = packingAssumptions(preprocessed, unnameableStructs(module, measured), isStandalone);
+  const ofMacros = macroAssumptions(preprocessed, reach, ofPacking.packers, isStandalone);
   const code = [...reached].flatMap(tokensOf);
   const ofAsserts = isStandalone ? [] : assertAssumptions(preprocessed, code, chunksIn(pieces));
   const ofTypes = typeAssumptions(module, measured, code, new Set(macroNames));
@@ -40,6 +42,7 @@ export function assumptionsOf(
       ...ofMacros.assumptions,
       ...ofAsserts,
       ...ofTypes,
+      ...ofPacking.assumptions,
       ...ofWarps.assumptions,
       ...vendorAssumptions(preprocessed),
     ],

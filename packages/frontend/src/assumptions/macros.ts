@@ -1,5 +1,13 @@
 // Finds the preprocessor's decisions that shaped the reached code, and that another build could make otherwise.
-import { at, refuse, type Assumption, type Diagnostic } from '@kerngrad/ir';
+import {
+  SKIP_MACRO_CHECKS,
+  at,
+  refuse,
+  shortPlace,
+  type Assumption,
+  type Diagnostic,
+  type Location,
+} from '@kerngrad/ir';
 import type { Binding, Condition, Conditional, Edit, Preprocessed } from '../preprocess';
 import {
   VERSIONS,
@@ -7,7 +15,7 @@ import {
   isInstalledHeader,
   isToolchainMacro,
   libraryBody,
-  mayHoldSettings,
+  mayDefine,
   parseMacro,
 } from '../preprocess';
 import { orNothing } from '../semantics/lazily';
@@ -70,10 +78,14 @@ function departsFromLibrary({ operand: [name, ...body] }: Edit): boolean {
   return Math.abs(own - library) > 1e-6 * Math.abs(library);
 }
 
-/** With `isStandalone`, the output holds its own copy of the source, so only the architecture can differ. */
+/**
+ * `packers` decide layouts that cannot be asserted. With `isStandalone`, the output holds its own copy of the source, so
+ * only the architecture can differ.
+ */
 export function macroAssumptions(
   { tokens, trace }: Preprocessed,
   reach: () => Reach,
+  packers: readonly Conditional[],
   isStandalone: boolean,
 ): MacroAssumptions {
   const assumptions = new Map<string, Assumption>();
@@ -134,13 +146,13 @@ export function macroAssumptions(
     return bodies.every(isAdvice) && bodies.some((body) => body?.length);
   }
 
-  function relyOnMacro(binding: Binding, edits = editsOf(binding.name)): void {
+  function relyOnMacro(binding: Binding, use: Location, edits = editsOf(binding.name)): void {
     if (visited.has(binding)) return;
     visited.add(binding);
     const { name, macro, origin } = binding;
     const deciders = decidersOf(name, edits);
     const inputs = inputsOfAll(deciders);
-    const isSetting = origin === 'setting' && inputs.isEmpty;
+    const isSetting = (origin === 'setting' && inputs.isEmpty) || trace.exposed.has(binding);
     const isGiven =
       isSetting || origin === 'flag' || (origin === 'default' && (isArchitectureMacro(name) || name in VERSIONS));
     if (!isGiven && (inputs.isEmpty || isHint(name))) return;
@@ -157,45 +169,77 @@ export function macroAssumptions(
       assumptions.set(restated.use, { kind: 'macro', ...restated, isDeviceOnly });
       return;
     }
-    if (origin === 'flag' && !isVisible(binding)) warnOfChange(binding, undefined);
-    deciders.forEach(relyOnConditional);
+    if (origin === 'flag' && !binding.directive && !isVisible(binding)) refuseHidden(binding, use);
+    // A definition overrides whatever came before it.
+    const isDecisive = ({ directive, spared }: Edit) => directive === binding.directive || spared === binding;
+    for (const decider of decidersOf(name, binding.directive ? edits.filter(isDecisive) : edits)) {
+      relyOnConditional(decider);
+      if (!isVisible(binding) && isChosenUnseen(name, decider)) refuseHidden(binding, use);
+    }
   }
 
-  function warnOfChange({ name }: Binding, condition: Condition | undefined): void {
-    if (isStandalone || isToolchainMacro(name) || warnings.has(name)) return;
-    warnings.set(name, {
-      severity: 'warning',
-      message: `the output cannot check that it is built with the same '${name}', since the source changes that macro later`,
-      ...(condition && { location: condition.directive.location }),
-      remedy: `leave ${name} as it is to the end of the file, or take care to give the same -D flags to both`,
-    });
+  /** A build could give the macro another value, and no test after the source would show it. */
+  function refuseHidden({ name, macro }: Binding, location: Location): void {
+    if (isStandalone || isToolchainMacro(name) || trace.finalBinding(SKIP_MACRO_CHECKS).macro) return;
+    const { directive } = trace.finalBinding(name);
+    refuse(
+      location,
+      `a build's flags could change '${name}', and the output cannot test it, since the source changes it later` +
+        (directive ? ` at ${shortPlace(directive.location)}` : ''),
+      `Leave ${name} as it is to the end, or fix it with '${macro ? `#define ${name} ...` : `#undef ${name}`}' ` +
+        'in a file that then includes this one, or use --standalone.',
+    );
   }
 
   /** A macro from a header that we lack could choose other code. No build stops a standalone output for that. */
   function mindMissingHeader(condition: Condition): void {
     const { missingHeader, directive } = condition;
     if (!missingHeader) return;
-    const isUnchecked = isStandalone && mayHoldSettings(missingHeader);
+    const isUnchecked = (name: string) => isStandalone && mayDefine(missingHeader, name);
     const isUnset = ({ name, macro, origin }: Binding) =>
-      origin === 'default' && !macro && !isToolchainMacro(name) && (isUnchecked || !trace.finalBinding(name).macro);
+      origin === 'default' &&
+      !macro &&
+      !isToolchainMacro(name) &&
+      (isUnchecked(name) || !trace.finalBinding(name).macro);
     const name = namesRead(condition).find(isUnset)?.name;
     if (name === undefined) return;
     const header = missingHeader.system ? `<${missingHeader.name}>` : `"${missingHeader.name}"`;
     const message = `'${name}' is taken as undefined, but the missing header ${header} may define it`;
     const remedy = `name the header's folder with -I, or settle the macro with -D ${name}=VALUE or -U ${name}`;
-    if (isUnchecked) refuse(directive.location, message, remedy);
+    if (isUnchecked(name)) refuse(directive.location, message, remedy);
     if (!warnings.has(missingHeader.name))
       warnings.set(missingHeader.name, { severity: 'warning', message, location: directive.location, remedy });
   }
 
+  /**
+   * Whether all that the conditional does is to give the macro a default, or to leave out whole declarations as an include
+   * guard does. A build that gives the macro a value of its own then shows in the value that it has in the end.
+   */
+  const isDefaultFor = (name: string, conditional: Conditional): boolean =>
+    trace.finalBinding(name).macro !== undefined &&
+    decidersOf(name).includes(conditional) &&
+    conditional.skipped.length === 0 &&
+    !reach().isInsideDeclaration(conditional);
+
+  /** Whether `name` is chosen beside another macro's default, which a build could skip by giving that the same value. */
+  function isChosenUnseen(name: string, conditional: Conditional): boolean {
+    const isChoice =
+      conditional.start === conditional.end ||
+      editsOf(name).some((edit) => edit.spared && edit.conditional === conditional);
+    const isDefaulted = (each: Binding) => !each.directive && !isVisible(each) && isDefaultFor(each.name, conditional);
+    return (
+      isChoice && conditional.conditions.flatMap(namesRead).some((each) => each.name !== name && isDefaulted(each))
+    );
+  }
+
   /** For a name that a condition read, and that has another meaning after the source. */
   function relyOnReplaced(binding: Binding, condition: Condition, conditional: Conditional): void {
-    const final = trace.finalBinding(binding.name);
-    if (binding.origin === 'source' || binding.origin === 'setting') return relyOnMacro(binding);
-    const isDefaulted = !conditional.hasAlternative && final.macro && decidersOf(binding.name).includes(conditional);
-    // A build that gives the macro a value of its own shows in the value that it has in the end.
-    if (isDefaulted && final.macro.body.length > 0) relyOnMacro(final);
-    if (!isDefaulted) warnOfChange(binding, condition);
+    const { name, directive } = binding;
+    const final = trace.finalBinding(name);
+    if (directive) return relyOnMacro(binding, condition.directive.location);
+    if (trace.conditionals.some(({ guard }) => guard === name)) return;
+    if (!isDefaultFor(name, conditional)) refuseHidden(binding, condition.directive.location);
+    else if (final.macro?.body.length) relyOnMacro(final, condition.directive.location);
   }
 
   function relyOnConditional(conditional: Conditional): void {
@@ -229,22 +273,30 @@ export function macroAssumptions(
     if (matters && reach().isChangedBy(conditional, inputs.isOfToolchain)) relyOnConditional(conditional);
   }
 
-  for (const binding of trace.headerChoices) relyOnMacro(binding);
+  for (const conditional of packers) relyOnConditional(conditional);
 
-  const mayVary = ({ name, origin }: Binding) =>
-    origin === 'flag' || origin === 'setting' || trace.edits.has(name) || isArchitectureMacro(name) || name in VERSIONS;
+  for (const [binding, location] of trace.headerChoices) relyOnMacro(binding, location);
+
+  function mayVary(binding: Binding): boolean {
+    const { name, origin } = binding;
+    if (origin === 'flag' || origin === 'setting' || trace.exposed.has(binding)) return true;
+    return trace.edits.has(name) || isArchitectureMacro(name) || name in VERSIONS;
+  }
   for (const { bindings, start, end } of trace.expansions) {
     const candidates = [...bindings].filter((binding) => mayVary(binding) && !visited.has(binding));
-    const isReached = () => tokens.slice(start, Math.max(end, start + 1)).some((token) => reach().tokens.has(token));
-    if (candidates.length > 0 && isReached()) for (const binding of candidates) relyOnMacro(binding);
+    if (candidates.length === 0) continue;
+    const use = tokens.slice(start, Math.max(end, start + 1)).find((token) => reach().tokens.has(token));
+    if (use) for (const binding of candidates) relyOnMacro(binding, use.location);
   }
 
   // A name that was no macro here may be one in another build.
   for (const [name, edits] of trace.edits) {
     if (!reach().words.has(name) || isHint(name)) continue;
     const lastUse = tokens.findLastIndex((token) => token.text === name && reach().tokens.has(token));
-    const earlier = edits.filter(({ position }) => position <= lastUse);
-    if (!inputsOfAll(decidersOf(name, earlier)).isOfToolchain) relyOnMacro({ name, origin: 'default' }, earlier);
+    const isIdle = ({ directive, spared }: Edit) => directive.text === 'undef' && spared !== undefined;
+    const earlier = edits.filter((edit) => edit.position <= lastUse && !isIdle(edit));
+    if (!inputsOfAll(decidersOf(name, earlier)).isOfToolchain)
+      relyOnMacro({ name, origin: 'default' }, at(tokens, lastUse).location, earlier);
   }
 
   return {

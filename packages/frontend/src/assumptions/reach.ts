@@ -13,6 +13,8 @@ export interface Reach {
   /** The tokens of the reached declarations, without the host methods of classes. */
   readonly tokens: ReadonlySet<Token>;
   readonly words: ReadonlySet<string>;
+  /** Whether the branch that was taken is a part of a reached declaration, and not whole ones. */
+  isInsideDeclaration(conditional: Conditional): boolean;
   /** `isOfToolchain` says that only the kind of compiler decides it. */
   isChangedBy(conditional: Conditional, isOfToolchain: boolean): boolean;
 }
@@ -91,5 +93,10 @@ export function reachOf(
     return flatten(orNothing(() => split(otherText)) ?? []).some((piece) => competes(piece, isOfToolchain));
   }
 
-  return { tokens, words, isChangedBy };
+  function isInsideDeclaration({ start, end }: Conditional): boolean {
+    const [first] = withoutHints(all.slice(start, end));
+    return first !== undefined && tokens.has(first) && !starts.has(at(all, start)) && !starts.has(first);
+  }
+
+  return { tokens, words, isInsideDeclaration, isChangedBy };
 }

@@ -57,6 +57,14 @@ function layoutOf(type: StructType, isMeasured: boolean, macroNames: ReadonlySet
   return [{ kind: 'layout', type, fields, isDeviceOnly: isAligned && !isMeasured }];
 }
 
+/** The user's structs whose layout `typeAssumptions` cannot assert in full. A closure has none that a program can see. */
+export const unnameableStructs = (module: Module, measured: ReadonlySet<Type>): StructType[] =>
+  withParts([...typesIn(module), ...measured], true).flatMap((type) => {
+    const info = type.kind === 'struct' && isUsers(type) ? classOf(type) : undefined;
+    if (type.kind !== 'struct' || !info || info.captures) return [];
+    return info.spellable && withParts([type], false).every(hasStandardLayout) ? [] : [type];
+  });
+
 /** `measured` are the operands of `sizeof` and `alignof`, and `tokens` the reached code, for what has been folded. */
 export function typeAssumptions(
   module: Module,

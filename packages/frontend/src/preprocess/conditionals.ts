@@ -7,7 +7,7 @@ import { createLexer, tokenize } from './lexer';
 import { macroName } from './macro';
 import { isDefined, type MacroTable } from './macro-table';
 import { sourceOf, joinTokens, type Token } from './token';
-import type { Binding, Condition, Conditional, Edit, HeaderQuery } from './trace';
+import type { Binding, Condition, Conditional, Edit, HeaderQuery, Repacking } from './trace';
 
 const OPENERS = ['if', 'ifdef', 'ifndef'];
 const ALTERNATIVES = ['elif', 'elifdef', 'elifndef', 'else'];
@@ -57,6 +57,7 @@ function testedAsUndefined({ conditions: [first], hasAlternative }: Conditional)
 export function createConditionals({ table, search, position, missingHeader }: Surroundings) {
   const conditionals: Conditional[] = [];
   const edits = new Map<string, Edit[]>();
+  const repackings: Repacking[] = [];
   /** Those that are open and evaluated, over all files. */
   const enclosing: Conditional[] = [];
   const opened = new Set<string>();
@@ -91,17 +92,19 @@ export function createConditionals({ table, search, position, missingHeader }: S
     return { directive, expression, holds, bindings, headers, missingHeader: missingHeader() };
   }
 
-  function noteEdit(conditional: Conditional, [, directive, ...operand]: readonly Token[]): void {
+  function noteEdit(conditional: Conditional, [, directive, ...operand]: readonly Token[], isTaken: boolean): void {
     const name = operand[0]?.text;
+    if (directive?.text === 'pragma' && name === 'pack') repackings.push({ conditional, position: position() });
     if (name === undefined || (directive?.text !== 'define' && directive?.text !== 'undef')) return;
     if (!edits.has(name)) edits.set(name, []);
-    edits.get(name)?.push({ conditional, position: position(), directive, operand });
+    const spared = isTaken ? undefined : table.bindingOf(name);
+    edits.get(name)?.push({ conditional, position: position(), directive, operand, spared });
   }
 
   /** Another build would read the headers that a skipped line names, so their lines count as skipped too. */
   function skip(conditional: Conditional, line: readonly Token[], path: string, visited?: Set<string>): void {
     if (line[0]?.text !== '#') return void conditional.skipped.push(line);
-    noteEdit(conditional, line);
+    noteEdit(conditional, line, false);
     const [, quoted, angled] = /^# ?include ?(?:"([^"]+)"|<([^>]+)>)/.exec(joinTokens(line)) ?? [];
     const name = quoted ?? angled;
     const file = name === undefined ? undefined : search({ name, system: quoted === undefined }, path, false);
@@ -162,7 +165,7 @@ export function createConditionals({ table, search, position, missingHeader }: S
         if (!conditional) return;
         if (isSkipping()) skip(conditional, line, path);
         else if (directive === undefined) conditional.taken.push(line);
-        else noteEdit(conditional, line);
+        else noteEdit(conditional, line, true);
       },
 
       obey(directive, operand) {
@@ -188,5 +191,5 @@ export function createConditionals({ table, search, position, missingHeader }: S
     };
   }
 
-  return { enterFile, trace: { conditionals, edits } };
+  return { enterFile, trace: { conditionals, edits, repackings } };
 }

@@ -1,10 +1,14 @@
-import { invalid } from '@kerngrad/ir';
+import { invalid, type Location } from '@kerngrad/ir';
 import { normalizeText, joinTokens, type SourceFile, type Token } from './token';
 
 export interface HeaderName {
   readonly name: string;
   /** Written in angle brackets. */
   readonly system: boolean;
+}
+
+export interface MissingHeader extends HeaderName {
+  readonly location: Location;
 }
 
 /** The toolkit's and the standard library's headers, whose contents the front end knows without opening them. */
@@ -56,6 +60,11 @@ const OF_FRAMEWORKS = /^((torch|ATen|c10|pybind11|Eigen|boost)\/.*|(Python|mpi|c
 /** Whether the header may hold the project's own settings, which those of well-known libraries do not. */
 export const mayHoldSettings = (header: HeaderName): boolean =>
   !isInstalledHeader(header) && !OF_FRAMEWORKS.test(header.name);
+
+const MACROS_OF_FRAMEWORKS = /^(TORCH|AT|ATEN|C10|CAFFE2|PYBIND11|EIGEN|BOOST|PY|Py|MPI|CUDNN|NCCL)_/;
+
+export const mayDefine = (header: HeaderName, macro: string): boolean =>
+  mayHoldSettings(header) || (OF_FRAMEWORKS.test(header.name) && MACROS_OF_FRAMEWORKS.test(macro));
 
 /** Reads `"name"` or `<name>`, expanding macros only if the operand is neither. */
 export function parseHeaderName(operand: readonly Token[], at: Token, expand: () => readonly Token[]): HeaderName {

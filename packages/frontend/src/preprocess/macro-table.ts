@@ -7,6 +7,7 @@ import { isOfNvcc, wavefrontOf } from './hip';
 import { tokenize } from './lexer';
 import { parseMacro, type Definitions, type Macro } from './macro';
 import { HEADER_MACROS, PREDEFINED } from './predefined';
+import type { Token } from './token';
 import type { Binding } from './trace';
 
 export interface MacroOptions {
@@ -102,8 +103,9 @@ export function createMacroTable({ defines = {}, undefines = [], arch = DEFAULT_
   return {
     wavefront,
     bindingOf,
-    define: (macro: Macro, origin: Binding['origin']): void => void bind({ name: macro.name, macro, origin }),
-    undefine: (name: string): void => void bind({ name, origin: 'source' }),
+    define: (macro: Macro, origin: Binding['origin'], directive: Token): void =>
+      void bind({ name: macro.name, macro, origin, directive }),
+    undefine: (name: string, directive: Token): void => void bind({ name, origin: 'source', directive }),
     /** Every name that the user's files or flags ever defined. */
     userNames: (): string[] => [...userNames],
 

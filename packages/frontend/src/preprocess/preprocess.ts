@@ -2,7 +2,7 @@ import { at, usageError, invalid, type Location } from '@kerngrad/ir';
 import { createConditionals, isConditionalDirective, type Branches } from './conditionals';
 import { createExpander, createMacroState, expandAll } from './expand';
 import { createHeaderSearch, isInstalledHeader, mayHoldSettings, normalizePath, parseHeaderName } from './headers';
-import type { HeaderName } from './headers';
+import type { HeaderName, MissingHeader } from './headers';
 import { createLexer, tokenize, type Lexer } from './lexer';
 import { enforce } from './limits';
 import { macroName, parseMacro, type Macro } from './macro';
@@ -18,10 +18,6 @@ export interface PreprocessOptions extends MacroOptions {
   readonly includes?: readonly string[] | undefined;
   /** Gives a header's text, or nothing if there is no such file. Without it, no header is found. */
   readonly readFile?: ((path: string) => string | undefined) | undefined;
-}
-
-export interface MissingHeader extends HeaderName {
-  readonly location: Location;
 }
 
 export interface Preprocessed {
@@ -58,7 +54,8 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
   const forced = [...(options.includes ?? [])];
   const expansions: Expansion[] = [];
   const droppedAsserts: DroppedAssert[] = [];
-  const headerChoices = new Set<Binding>();
+  const headerChoices = new Map<Binding, Location>();
+  const exposed = new Set<Binding>();
   let expansion: Expansion | undefined;
   /** Whether the headers of `--include` are behind us. */
   let hasBegun = false;
@@ -84,6 +81,8 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
       missingHeaders.find(mayHoldSettings) ?? missingHeaders.find((each) => !isInstalledHeader(each)),
   });
 
+  const { repackings } = conditionals.trace;
+
   function open(file: SourceFile, location: Location, isOnPath = false): void {
     const path = normalizePath(file.path);
     const guard = guards.get(path);
@@ -106,11 +105,17 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     const isBeside = !header.system && file?.path === normalizePath(`${includer.path}/../${header.name}`);
     if (file) return open(file, location, includer.isOnPath || !isBeside);
     table.noteHeader(header.name);
-    missingHeaders.push({ ...header, location });
+    const missingHeader = { ...header, location };
+    missingHeaders.push(missingHeader);
+    if (!mayHoldSettings(header)) return;
+    repackings.push({ position: tokens.length, missingHeader });
+    for (const binding of table.userNames().map(table.bindingOf)) if (binding.macro) exposed.add(binding);
   }
 
   function obeyInclude({ path }: OpenFile, directive: Token, operand: readonly Token[]): void {
-    const choosing = createMacroState(table.macroInCode, ({ name }) => headerChoices.add(table.bindingOf(name)));
+    const choosing = createMacroState(table.macroInCode, ({ name }) =>
+      headerChoices.set(table.bindingOf(name), directive.location),
+    );
     const header = parseHeaderName(operand, directive, () => expandAll(operand, choosing));
     include(header, search(header, path, directive.text.endsWith('_next')), (operand[0] ?? directive).location);
   }
@@ -133,8 +138,10 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
   function pragma(operand: readonly Token[], location: Location): Token[] {
     const [first, , argument] = operand;
     if (first?.text === 'once') onceOnly.add(stack.at(-1)?.path ?? '');
-    else if (first?.text === 'pack') packing.obey(operand.slice(1), location);
-    else if (first?.text === 'push_macro' && argument) table.push(unquote(argument));
+    else if (first?.text === 'pack') {
+      packing.obey(operand.slice(1), location);
+      repackings.push({ position: tokens.length });
+    } else if (first?.text === 'push_macro' && argument) table.push(unquote(argument));
     else if (first?.text === 'pop_macro' && argument) table.pop(unquote(argument));
     else if (first) {
       const text = joinTokens(first.text === 'unroll' ? [first, ...expand(operand.slice(1))] : operand);
@@ -143,9 +150,9 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     return [];
   }
 
-  function define({ isOnPath }: OpenFile, macro: Macro): void {
+  function define({ isOnPath }: OpenFile, macro: Macro, directive: Token): void {
     const isSetting = isOnPath && !macro.parameters && macro.body.length <= 1 && !isToolchainMacro(macro.name);
-    table.define(macro, !hasBegun ? 'flag' : isSetting ? 'setting' : 'source');
+    table.define(macro, !hasBegun ? 'flag' : isSetting ? 'setting' : 'source', directive);
   }
 
   /** Obeys a line that starts with `#`, and gives the tokens that it leaves. */
@@ -155,8 +162,8 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
     const { text, location } = directive;
     if (isConditionalDirective(text)) file.branches.obey(directive, operand);
     else if (file.branches.isSkipping()) return [];
-    else if (text === 'define') define(file, parseMacro(directive, operand));
-    else if (text === 'undef') table.undefine(macroName(directive, operand).text);
+    else if (text === 'define') define(file, parseMacro(directive, operand), directive);
+    else if (text === 'undef') table.undefine(macroName(directive, operand).text, directive);
     else if (text === 'include' || text === 'include_next') obeyInclude(file, directive, operand);
     else if (text === 'pragma') return pragma(operand, at(line, 0).location);
     else if (text === 'line') renumber(file, directive, expand(operand));
@@ -225,7 +232,15 @@ export function preprocess(source: SourceFile, options: PreprocessOptions = {}):
       pragma(operand, token.location).forEach(emit);
     } else emit(withOperatorSymbol(token));
   }
-  const trace = { ...conditionals.trace, expansions, headerChoices, droppedAsserts, finalBinding: table.bindingOf };
+  const trace = {
+    ...conditionals.trace,
+    expansions,
+    headerChoices,
+    droppedAsserts,
+    exposed,
+    finalPacking: packing.current(),
+    finalBinding: table.bindingOf,
+  };
   const { wavefront } = table;
   return { tokens, missingHeaders, macroNames: table.userNames(), files: [...files.values()], trace, wavefront };
 }

@@ -1,5 +1,6 @@
 // What the preprocessor decided, and from what. A position is an index into the tokens that it gave.
-import type { HeaderName } from './headers';
+import type { Location } from '@kerngrad/ir';
+import type { HeaderName, MissingHeader } from './headers';
 import type { Macro } from './macro';
 import type { Token } from './token';
 
@@ -13,6 +14,8 @@ export interface Binding {
    * is one word or none, in a header that `-I` found, and so another `-I` may give it another value.
    */
   readonly origin: 'default' | 'flag' | 'setting' | 'source';
+  /** The `#define` or `#undef` that made it. */
+  readonly directive?: Token | undefined;
   /** It expands, but does not count as defined, so that the source's own fallback takes effect. */
   readonly isTentative?: boolean | undefined;
 }
@@ -58,6 +61,8 @@ export interface Edit {
   readonly position: number;
   readonly directive: Token;
   readonly operand: readonly Token[];
+  /** For one that was skipped: what the name went on meaning. */
+  readonly spared: Binding | undefined;
 }
 
 /** A run of tokens that came out of macros. It is empty where they expanded to nothing. */
@@ -73,14 +78,28 @@ export interface DroppedAssert {
   readonly position: number;
 }
 
+/** A place where another build could begin or end a `#pragma pack`. */
+export interface Repacking {
+  readonly position: number;
+  /** The conditional that holds a pragma, taken or not. */
+  readonly conditional?: Conditional | undefined;
+  /** A header of the project's that was not found. */
+  readonly missingHeader?: MissingHeader | undefined;
+}
+
 export interface Trace {
   readonly conditionals: readonly Conditional[];
   /** By the macro's name. */
   readonly edits: ReadonlyMap<string, readonly Edit[]>;
   readonly expansions: readonly Expansion[];
-  /** The macros that named a header, as in `#include MODEL`. */
-  readonly headerChoices: ReadonlySet<Binding>;
+  /** The macros that named a header, as in `#include MODEL`, and where. */
+  readonly headerChoices: ReadonlyMap<Binding, Location>;
   readonly droppedAsserts: readonly DroppedAssert[];
+  /** The source's macros that were in force at a missing header of the project's, which could redefine them. */
+  readonly exposed: ReadonlySet<Binding>;
+  readonly repackings: readonly Repacking[];
+  /** The `#pragma pack` that is in force after the source. */
+  readonly finalPacking: number | undefined;
   /** What a name means after the source, where the output is compiled. */
   readonly finalBinding: (name: string) => Binding;
 }
