@@ -16,14 +16,15 @@ import {
   sameOperand,
   sameType,
 } from '@kerngrad/ir';
-import type { Alloc, Location, Loop, Op, Operand, Region, Shuffle, Type, Value } from '@kerngrad/ir';
-import { all, atLeast, conjunctsOf, differenceIn, not, require, select, without } from '../expressions/conditions';
-import { Graph, giveUp, isUniform, reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
+import type { Alloc, Loop, Op, Operand, Region, Shuffle, Type, Value } from '@kerngrad/ir';
+import { all, atLeast, conjunctsOf, differenceIn, not, require, select } from '../expressions/conditions';
+import { Graph, giveUp, isUniform, reachable, type Axis, type Expr } from '../expressions/graph';
 import { boundOf } from '../expressions/integers';
 import { EXACT, axis, binary, integer, literal, load, plus, times, truth } from '../expressions/nodes';
 import { asData } from '../expressions/operations';
 import { substitution } from '../expressions/rewrite';
 import { LOOP, limitOf } from '../nests/reindex';
+import { meet, requireMet } from '../raise/barriers';
 import { choose, pathWhere } from '../raise/branches';
 import { bind, moved, requireStep, stepsOf } from '../raise/counters';
 import { indexOf, overwritten } from '../raise/memory';
@@ -81,8 +82,6 @@ class Reader {
   readonly cells: Cells;
   readonly writes: Write[] = [];
   steps: Steps | undefined;
-  /** What picked the threads that came to the latest barrier or shuffle. */
-  private meeting: readonly Expr[] = [];
 
   constructor(
     private readonly subject: Subject,
@@ -114,11 +113,12 @@ class Reader {
     if (op.kind === 'alloc') return [this.allocate(op)];
     if (op.kind === 'load') {
       const { memory, bytes } = pointerOf(state, operandOf(op), location);
-      if (memory.space === 'shared') this.requireMet(location);
+      if (memory.space === 'shared') requireMet(state, location);
       return isOwn(memory) ? [this.cells.load(memory, bytes, resultOf(op).type, location)] : undefined;
     }
     if (op.kind === 'store' || op.kind === 'accumulate') return (this.store(op), []);
-    if (op.kind === 'barrier' || op.kind === 'shuffle') this.meet(location);
+    // Data may come from a thread's state, which has no axis for the thread.
+    if (op.kind === 'barrier' || op.kind === 'shuffle') meet(state, location, ({ isArithmetic }) => !isArithmetic);
     if (op.kind === 'shuffle') return [this.shuffle(op)];
     if (op.kind === 'loop') return op === this.loop ? this.recur() : this.unroll(op, this.operandsOf(op));
     if (op.kind === 'if') {
@@ -152,7 +152,7 @@ class Reader {
     const { type } = operandOf(op, 1);
     const value = operandAsExpr(state, operandOf(op, 1), location);
     const adds = op.kind === 'accumulate';
-    if (memory.space === 'shared') this.requireMet(location);
+    if (memory.space === 'shared') requireMet(state, location);
     if (isOwn(memory)) {
       const stored = adds ? binary('add', cells.load(memory, bytes, type, location), value, location) : value;
       return cells.store(memory, bytes, asData(stored, type), type, location);
@@ -167,18 +167,6 @@ class Reader {
     const earlier = others.find((other) => !adds && other.index === index && other.axes === axes);
     if (earlier) writes[writes.indexOf(earlier)] = overwritten(earlier, write);
     else writes.push(write);
-  }
-
-  /** Threads may leave for good. If one that missed a barrier went on, program order would not say what a load sees. */
-  private requireMet(location: Location): void {
-    if (without(this.meeting, this.state.path.conditions).length > 0)
-      giveUp('only some threads come to a barrier or a shuffle of its recurrence', location);
-  }
-
-  private meet(location: Location): void {
-    const { path, launch } = this.state;
-    this.requireMet(location);
-    this.meeting = path.conditions.filter((each) => !each.isArithmetic || variesAlong(each, launch.threadAxes));
   }
 
   private shuffle(op: Shuffle): Expr {
@@ -313,7 +301,7 @@ class Reader {
     );
     const nexts = within(state, { axes: [step] }, () => this.region(regionOf(loop, 1)));
     // The next step comes to the first barrier again.
-    this.requireMet(location);
+    requireMet(state, location);
     cells.loop = undefined;
 
     const ofVariables = loop.params.flatMap(({ type }, position) => {
