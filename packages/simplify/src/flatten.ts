@@ -44,10 +44,9 @@ const MAX_REPETITION_FOR_IN_PLACE = 10_000;
 /** Accessors and operators are clutter as functions of their own, and index arithmetic is worth seeing through. */
 function isTrivialCallee({ spelling, body }: Func, takesObjects: boolean): boolean {
   const computesFloats = body.yields.some(({ type }) => isFloat(type));
-  // A thread's rank in the grid takes more than most.
-  const isRank =
-    !spelling && !computesFloats && contains(body, (op) => op.kind === 'builtin' && op.variable === 'blockIdx');
-  return (takesObjects || !spelling || !computesFloats) && allOps(body).length <= SMALL_FUNCTION_OPS * (isRank ? 2 : 1);
+  // A built-in variable is printed as a name, and so adds no more to a caller than a constant does.
+  const size = allOps(body).filter(({ kind }) => kind !== 'builtin').length;
+  return (takesObjects || !spelling || !computesFloats) && size <= SMALL_FUNCTION_OPS;
 }
 
 /** If not, nothing more can be simplified for knowing that the arguments are distinct. */
