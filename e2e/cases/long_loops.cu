@@ -92,6 +92,42 @@ __global__ void double_buffer(int n, int steps, const double* x, double* y) {
   for (int j = threadIdx.x; j < n; j += blockDim.x) y[blockIdx.x * n + j] = sin(both[steps % 2 * n + j]);
 }
 
+// Each cell has several threads that might write it: a row of the block is longer than one of the tile, and lanes take turns.
+// case { grid: 1, args: { steps: 300, x: '[12]', y: '[12]' }, each: { block: [[4, 3], [9, 3, 2]], tape: ['local', 'global'] } }
+__global__ void cells_in_turns(int steps, const double* x, double* y) {
+  __shared__ double tile[3][4], pairs[2];
+  int row = threadIdx.y, column = threadIdx.x;
+  bool owns = column < 4 && threadIdx.z == 0;
+  if (owns) tile[row][column] = x[4 * row + column];
+  if (owns && row == 0 && column < 2) pairs[column] = x[column];
+  __syncthreads();
+  for (int k = 0; k < steps; k++) {
+    double next = owns ? tile[row][column] + sin(tile[(row + 1) % 3][3 - column] * pairs[k % 2]) / steps : 0.0;
+    __syncthreads();
+    if (owns) tile[row][column] = next;
+    if (owns && row == k % 3 && column % 2 == k % 2) pairs[column / 2] += next / steps;
+    __syncthreads();
+  }
+  if (owns) y[4 * row + column] = tile[row][column] * pairs[1];
+}
+
+// case { grid: 1, block: 32, args: { steps: 600, x: '[32]', y: '[32]' } }
+__global__ void mirrored_in_a_warp(int steps, const double* x, double* y) {
+  __shared__ double cells[32];
+  int lane = threadIdx.x;
+  cells[lane] = x[lane];
+  __syncwarp();
+  for (int k = 0; k < steps; k++) {
+    double next = cells[lane] + sin(cells[(lane + 1) % 32]) / steps;
+    __syncwarp();
+    cells[31 - lane] = next;
+    __syncwarp();
+    cells[lane] += sin(cells[lane]) / steps;
+    __syncwarp();
+  }
+  y[lane] = cells[lane];
+}
+
 __device__ __noinline__ double relax(double v, double a, double b, double c, double d, int steps) {
   for (int k = 0; k < steps; k++) v += sin(v * a + b) * cos(c + d * v) / steps;
   return v;

@@ -46,6 +46,17 @@ it('pullbacks match the oracle and the adjoint, on both paths', () => {
   expect(features).toEqual(expect.arrayContaining(['path: raised', 'path: per-thread']));
 });
 
+it('one thread at a time puts back a shared cell that several write', () => {
+  const recurrences = [11, 17].map(TRIALS.recurrences);
+  expect(recurrences.flatMap(({ kernel }) => kernel.traits)).toEqual(
+    expect.arrayContaining(['staged by, mirrored', 'staged by, one thread']),
+  );
+  for (const { finding, features } of runTrials(recurrences, setting)) {
+    expect(finding).toBeUndefined();
+    expect(features).toContain('memory: cells');
+  }
+});
+
 it('bits, PTX and indirect calls have the derivatives of the plain C++ that they stand for', () => {
   const verdicts = runTrials([1, 2, 3, 4].map(TRIALS.libraries), setting);
   expect(verdicts.flatMap(({ finding }) => finding ?? [])).toEqual([]);

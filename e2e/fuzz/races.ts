@@ -1,8 +1,8 @@
 /**
  * A race detector for the CPU runner, whose fibers never interrupt each other and so would hide a plain `+=` that should
  * have been atomic. g++'s `-fsanitize=thread` calls these hooks before each access; its library is not linked.
- * Two plain stores are no race, since threads may store one value to one place. It watches whole words, so 16-bit
- * accesses pass.
+ * Two plain stores are no race in global memory, since threads may store one value to one place. It watches whole
+ * words, so 16-bit accesses pass.
  */
 export const RACES = String.raw`
 #define UNWATCHED __attribute__((no_sanitize("thread"), no_sanitize_coverage, optimize("O2")))
@@ -48,7 +48,7 @@ UNWATCHED inline void touch(void* address, size_t bytes, bool stores) {
     for (Word* word = ranges[r].words + offset / 4; word < ranges[r].words + (offset + bytes + 3) / 4; word++) {
       const bool meets_load = conflicts(word->loads[0], now, r) || conflicts(word->loads[1], now, r);
       const bool meets_store = conflicts(word->store, now, r), meets_atomic = conflicts(word->atomic, now, r);
-      if (is_atomic ? meets_load || meets_store : meets_atomic || (stores ? meets_load : meets_store)) {
+      if (is_atomic ? meets_load || meets_store : meets_atomic || (stores ? meets_load || (r && meets_store) : meets_store)) {
         fprintf(stderr, "race in %s memory: %s meets another thread's %s\nat byte %zu ", r ? "shared" : "global",
                 is_atomic ? "an atomic" : stores ? "a store" : "a load",
                 meets_atomic && !is_atomic ? "atomic" : meets_load && stores ? "load" : "store", offset);

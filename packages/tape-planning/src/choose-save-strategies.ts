@@ -8,11 +8,13 @@ import {
   mayCollideAcrossIterations,
   memoryOf,
   iterationBound,
+  representativeOf,
   type Access,
   type Invariant,
   type Root,
 } from '@kerngrad/analysis';
 import {
+  FALSE,
   TRUE,
   allOps,
   at,
@@ -94,32 +96,41 @@ export function chooseSaveStrategies(
   }
   const mostEntries = (own: readonly Access[]) => own.reduce((total, write) => total + mostWrites(write), 0);
 
-  function asCells(root: Root, own: readonly Access[]): SaveStrategy | undefined {
+  /** Where the writes go, if that is the same on every iteration. */
+  function fixedAddresses(own: readonly Access[], allowed?: (op: Op) => boolean): Invariant[] | undefined {
     const distinct = [...new Set(own.map(({ op }) => operandOf(op)))];
-    const addresses = (allowed?: (op: Op) => boolean): Invariant[] | undefined => {
-      const found = distinct.flatMap((address) => invariantIn(loop, address, allowed) ?? []);
-      return found.length === distinct.length && own.every(({ op }) => memory.accessesOf(op).length === 1)
-        ? found
-        : undefined;
-    };
-    // Between two barriers a thread may touch any cell of a shared array, even one that it would not have written.
-    const fenced =
-      own.every(({ place }) => isShared(place)) && contains(loop, isBlockBarrier) ? addresses() : undefined;
-    if (fenced) {
-      return cellStrategy(root, fenced, {
-        reached: () => TRUE,
-        valid: (b, address) => isInside(b, address, root, sharedBytesOf(func, root)),
-      });
-    }
-    const owned = own.every((write) => between(write.op).length === 0 && !isAtomicWrite(write))
-      ? addresses((op) => isRepeatable(op, memory))
+    const found = distinct.flatMap((address) => invariantIn(loop, address, allowed) ?? []);
+    return found.length === distinct.length && own.every(({ op }) => memory.accessesOf(op).length === 1)
+      ? found
       : undefined;
+  }
+
+  /** Threads that all make such a write have cells of their own, or the source would have a race. */
+  const isCertain = (write: Access) => between(write.op).length === 0 && !isAtomicWrite(write);
+
+  /** Between two barriers a thread may touch any cell of a shared array, even one that it would not have written. */
+  function asSharedCells(root: Root, own: readonly Access[]): SaveStrategy | undefined {
+    const isFenced = own.every(({ place }) => isShared(place)) && contains(loop, isBlockBarrier);
+    const addresses = isFenced ? fixedAddresses(own) : undefined;
+    const keeperOf = ({ value }: Invariant) =>
+      representativeOf(module, func, value) ??
+      (own.some((write) => operandOf(write.op) === value && isCertain(write)) ? () => TRUE : undefined);
+    if (!addresses?.every(keeperOf)) return undefined;
+    return cellStrategy(loop, root, addresses, {
+      reached: () => TRUE,
+      keeps: (b, address, object) =>
+        b.and(isInside(b, object, root, sharedBytesOf(func, root)), keeperOf(address)?.(b) ?? FALSE),
+    });
+  }
+
+  function asOwnCells(root: Root, own: readonly Access[]): SaveStrategy | undefined {
+    const addresses = own.every(isCertain) ? fixedAddresses(own, (op) => isRepeatable(op, memory)) : undefined;
     const entered = (b: Builder) =>
       at(
         b.splice(regionOf(loop), binding(loop.params, loop.operands.slice(loop.operands.length - loop.params.length))),
         0,
       );
-    return owned && cellStrategy(root, owned, { reached: entered, valid: () => TRUE });
+    return addresses && cellStrategy(loop, root, addresses, { reached: entered, keeps: () => TRUE });
   }
 
   function asSnapshot(root: Root, own: readonly Access[]): SaveStrategy | undefined {
@@ -133,7 +144,7 @@ export function chooseSaveStrategies(
   const left: Access[] = [];
   for (const root of new Set(writes.map(({ place }) => place.root))) {
     const own = writes.filter(({ place }) => place.root === root);
-    const saveStrategy = asCells(root, own) ?? asSnapshot(root, own);
+    const saveStrategy = asSharedCells(root, own) ?? asOwnCells(root, own) ?? asSnapshot(root, own);
     if (saveStrategy) kept.push({ saveStrategy, roots: [root] });
     else left.push(...own);
   }
@@ -142,10 +153,11 @@ export function chooseSaveStrategies(
   const isSmall = (own: readonly Access[]) => entriesFor(own) * LOG_ENTRY_BYTES <= budget / 8;
   const rootsOf = (own: readonly Access[]) => [...new Set(own.map(({ place }) => place.root))];
 
-  // A global log has room for any array, where a small block might not.
-  const canShare = limits.place === 'local' && contains(loop, isBlockBarrier);
+  // A global log has room for any array, where a small block might not. But it grows with every write to a fixed cell.
+  const shared = left.filter(({ place }) => isShared(place));
+  const canShare = contains(loop, isBlockBarrier) && (limits.place === 'local' || fixedAddresses(shared));
   const isAwkward = !isSmall(left) || left.some(isAtomicWrite);
-  const together = canShare && isAwkward ? left.filter(({ place }) => isShared(place)) : [];
+  const together = canShare && isAwkward ? shared : [];
   if (together.length > 0)
     kept.push({
       saveStrategy: sharedSnapshotStrategy(func, rootsOf(together), loop.location),

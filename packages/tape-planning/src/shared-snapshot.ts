@@ -50,7 +50,7 @@ export function sharedSnapshotStrategy(func: Func, roots: readonly Root[], loop:
     Math.max(1, Math.min(count * mostWords, Math.floor(share / WORD_BYTES)));
   return {
     choice: 'block snapshot',
-    reason: 'iterations write it at changing addresses, so each thread keeps a part of it',
+    reason: 'no one thread owns each cell that the iterations write, so each keeps a part of it',
     slotBytes: 0,
     ownBytes: (count, share) => WORD_BYTES * wordsIn(count, share),
     mayFallShort: true,

@@ -46,14 +46,15 @@ function mappingFor(draft: Draft, rows: number, columns: number, cooperates: boo
 }
 
 /** Lines that put `value` in the shared array `cells`, for the first `width` threads at least. */
-function staging(draft: Draft, value: string, width: number, isMirrored: boolean): string[] {
-  if (isMirrored) return ['__syncthreads();', `cells[columns - 1 - column] = ${value};`, '__syncthreads();'];
+function staging(draft: Draft, value: string, width: number): string[] {
   const store = {
     all: `cells[column] = ${value};`,
     'the first': `if (column < ${width}) cells[column] = ${value};`,
     'every third step': `if (t % 3 == 0) cells[column] = ${value};`,
     'added to': `cells[column] = 0.5 * cells[column] + 0.4 * ${value};`,
-  }[choose(draft, 'staged by', 'all', 'all', 'the first', 'every third step', 'added to')];
+    'one thread': `if (column == 1) cells[0] = ${value};`,
+    mirrored: `cells[columns - 1 - column] = ${value};`,
+  }[choose(draft, 'staged by', 'all', 'all', 'the first', 'every third step', 'added to', 'one thread', 'mirrored')];
   return ['__syncthreads();', store, '__syncthreads();'];
 }
 
@@ -65,7 +66,6 @@ export function recurrence(draft: Draft): Operator {
   const columns = sharing === 'shuffles' ? lanes : dice.pick(5, 7, 32, 35);
   const steps = dice.pick(0, 1, 7, 8, 16, 17, 19, 35);
   const { around, grid, block: shape } = mappingFor(draft, rows, columns, sharing !== 'nothing');
-  const isMirrored = sharing === 'memory' && misses(draft, 'the shared array is mirrored', 0.15);
   const isTimeMajor = has(draft, 0.3, 'time is the outer dimension');
   const place = (t: string) => (isTimeMajor ? `((${t}) * rows + row)` : `(row * steps + ${t})`) + ' * columns + column';
   const x = widened(draft, `x[${place('t')}]`);
@@ -91,7 +91,7 @@ export function recurrence(draft: Draft): Operator {
   const exchanges = {
     nothing: () => [`h = 0.5 * h + 0.4 * ${own()};`],
     memory: () => [
-      ...staging(draft, `sin(${own()} + ${dice.pick('v', 'h', '0.0')})`, width, isMirrored),
+      ...staging(draft, `sin(${own()} + ${dice.pick('v', 'h', '0.0')})`, width),
       overArray(`v += 0.2 * cells[j] * ${element()};`),
     ],
     shuffles() {
@@ -131,7 +131,12 @@ export function recurrence(draft: Draft): Operator {
     'int count = 0;',
     overArray(`s[j] = ${dice.pick('0.0', `w[column * ${width} + j]`)};`, width),
     ...(sharing === 'memory'
-      ? [`__shared__ real cells[${columns}];`, `cells[column] = ${dice.pick('0.25', 'w[column]')};`, '__syncthreads();']
+      ? [
+          `__shared__ real cells[${columns}];`,
+          `cells[column] = ${dice.pick('0.25', 'w[column]')};`,
+          // Without a step, nothing else comes between these stores and the reads of the last state.
+          ...(steps === 0 || isReversed ? ['__syncthreads();'] : []),
+        ]
       : []),
     ...block(isReversed ? `for (int t = ${limit} - 1; t >= 0; t--)` : `for (int t = 0; t < ${limit}; t++)`, body),
     ...(has(draft, 0.5, 'the last state is an output')
