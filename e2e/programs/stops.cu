@@ -73,7 +73,7 @@ PROGRAM(a_coefficient_that_lags) {
   return root;
 }
 
-// fails: the loop at programs.cu:\d+ began within its tolerance
+// fails: the loop at programs.cu:\d+ stopped at once
 PROGRAM(a_solver_that_starts_at_its_root) {
   double root = floor(sqrt(k) * 1e15) / 1e15;
   while (fabs(root * root - k) > 1e-12) root -= (root * root - k) / (2 * root);

@@ -12,7 +12,7 @@ const KERNELS = readProgramFile('kernels.cu').replace('#pragma once', '');
 
 test('host code, library calls and random programs agree with differences at every budget, or stop', async () => {
   const source = [
-    ...['constructs.cu', 'libraries.cu', 'thrust.cu', 'roots.cu', 'stops.cu'].map(readProgramFile),
+    ...['constructs.cu', 'libraries.cu', 'thrust.cu', 'roots.cu', 'solvers.cu', 'stops.cu'].map(readProgramFile),
     randomSource(0, 4),
   ].join('\n');
   const verdicts = await examine(await cpuRunner(tempFolder), source);

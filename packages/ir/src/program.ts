@@ -145,6 +145,8 @@ export interface HostProgram {
   readonly thrust: readonly ThrustPart[];
   /** The loops that are marked as finding a root. */
   readonly roots: readonly Location[];
+  /** The other loops that data may end, whose derivatives are tested if they turn out to solve something. */
+  readonly watched: readonly Location[];
   readonly sites: readonly HostSite[];
   /** The variables of the host code that carry derivatives. */
   readonly activeVariables: readonly { readonly name: string; readonly location: Location }[];

@@ -19,6 +19,8 @@ import rootLoop from './roots/root-loop.cuh';
 import state from './roots/state.cuh';
 import tangent from './roots/tangent.cuh';
 import window from './roots/window.cuh';
+import solverWatch from './solvers/solver-watch.cuh';
+import track from './solvers/track.cuh';
 import buffer from './runtime/buffer.cuh';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
@@ -50,7 +52,7 @@ export interface ProgramEmitOptions {
 const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || defined(KERNGRAD_LAUNCHES)';
 
 const STANDARD_HEADERS =
-  'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string string_view tuple utility vector';
+  'algorithm array atomic cmath cstdio cstdlib cstring deque exception functional ios map memory numeric optional set stdexcept string string_view tuple utility vector';
 
 const RUNTIME = [
   memory,
@@ -75,7 +77,7 @@ const ROOTS = [state, lineage, iterations, limit, convergence, window, tangent, 
 
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 
-function supportsFor({ libraries, thrust, roots }: HostProgram, vendor: Vendor): Support[] {
+function supportsFor({ libraries, thrust, roots, watched }: HostProgram, vendor: Vendor): Support[] {
   const all = new Map<string, Support>();
   const add = (support: Support | string) => {
     const own = typeof support === 'string' ? vendor.readHeader(support) : support;
@@ -88,6 +90,7 @@ function supportsFor({ libraries, thrust, roots }: HostProgram, vendor: Vendor):
   };
   addOwn('host_companions', RUNTIME);
   if (roots.length > 0) addOwn('host_roots', ROOTS);
+  if (watched.length > 0) addOwn('host_solvers', [track, solverWatch]);
   for (const { support } of libraries) if (support) add(support);
   for (const part of thrust) add(THRUST_SUPPORT[part]);
   return [...all.values()];

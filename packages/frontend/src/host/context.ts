@@ -5,6 +5,7 @@ import type { Chunk } from '../syntax/split';
 import type { Assignment, Update } from './brackets';
 import type { HostClass, Member } from './declarations';
 import type { Edits } from './edits';
+import type { Loop, Shortcut } from './exits';
 import { newNode, type Node, type Value } from './graph';
 import type { Listing } from './listing';
 import type { Opening, Transfer } from './round-trips';
@@ -65,6 +66,11 @@ export class Facts {
   readonly openings: Opening[] = [];
   /** The choices that may skip a term. */
   readonly skips: Skip[] = [];
+  /** The loops that data may end or that have a mark, and the choices that may go round one. */
+  readonly loops: Loop[] = [];
+  readonly shortcuts: Shortcut[] = [];
+  /** What is copied to memory that holds integers, as a flag is. */
+  readonly flags: Node[] = [];
   /** The pragmas that mark a loop as finding a root. */
   readonly roots = new Set<Location>();
   /** The marks of loops, by the positions of their keywords. */

@@ -20,6 +20,7 @@ import { checkLent, chooseCopies } from './copies';
 import { declarationsIn, locationOf, namedFrom, tokensOf } from './declarations';
 import { Edits, SUPPORT } from './edits';
 import { RESULT, hostFunctionsNamed, rolesOf, walkEntry, type Entry } from './entry';
+import { watchExits } from './exits';
 import { evaluate } from './expressions';
 import { find, targetOf } from './graph';
 import type { Survey } from './holdings';
@@ -209,6 +210,7 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
 
   const edits = new Edits(listing);
   for (const { nodes, make } of facts.changes) if (!nodes || nodes.some(solution.isTyped)) make(edits);
+  const watched = watchExits(edits, solution, cx);
   guardSkips(edits, solution.isTyped, cx);
   checkRoundTrips(edits, solution.isVaried, cx);
   retype(typed, edits, cx);
@@ -247,6 +249,7 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
     libraries: [...facts.libraries],
     thrust: [...facts.thrust],
     roots: [...facts.roots],
+    watched,
     sites: [...facts.sites]
       .filter(([index]) => listing.locationAt(index).file !== THRUST_FILE)
       .map(([index, { what, nodes }]) => ({

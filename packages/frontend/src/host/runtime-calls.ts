@@ -102,12 +102,17 @@ function copy(to: Node, from: Node, call: NamedCall, replacement: string, cx: Co
   return evaluateRest(call, 2, cx);
 }
 
-const memcpy: Handler = (call, cx) =>
-  copy(bytesAt(argumentOf(call, 0), cx), bytesAt(argumentOf(call, 1), cx), call, 'copy', cx);
+function destinationOf(call: NamedCall, cx: Context): Node {
+  const { node, holdsNumbers } = typedBytesAt(argumentOf(call, 0), cx);
+  if (!holdsNumbers) cx.facts.flags.push(node);
+  return node;
+}
+
+const memcpy: Handler = (call, cx) => copy(destinationOf(call, cx), bytesAt(argumentOf(call, 1), cx), call, 'copy', cx);
 const toSymbol: Handler = (call, cx) =>
   copy(symbolOf(call, 0, cx), bytesAt(argumentOf(call, 1), cx), call, 'copy_to_symbol', cx);
 const fromSymbol: Handler = (call, cx) =>
-  copy(bytesAt(argumentOf(call, 0), cx), symbolOf(call, 1, cx), call, 'copy_from_symbol', cx);
+  copy(destinationOf(call, cx), symbolOf(call, 1, cx), call, 'copy_from_symbol', cx);
 
 /** The memory that the first argument points at, through this many pointers. */
 function memoryOf(call: NamedCall, pointers: number, cx: Context): Node {
@@ -172,7 +177,9 @@ export const RUNTIME_CALLS: Readonly<Record<string, Handler>> = {
   cudaMallocHost: pinned,
   cudaHostAlloc: pinned,
   cudaFreeHost(call, cx) {
-    cx.facts.released.push({ node: memoryOf(call, 1, cx), location: call.name.location });
+    const node = memoryOf(call, 1, cx);
+    cx.facts.released.push({ node, location: call.name.location });
+    redirect(call.name, 'free_pinned', cx, [node]);
     return newValue(PLAIN);
   },
   cudaHostRegister: harmless,

@@ -1,11 +1,11 @@
 // A choice that skips a term at a zero loses the term's derivative. The companion looks for that as it runs.
 import { shortPlace } from '@kerngrad/ir';
-import type { Expression, ExpressionOf, Statement, StatementOf } from '../syntax/ast';
+import type { Expression, ExpressionOf, StatementOf } from '../syntax/ast';
 import type { Context, Frame } from './context';
 import { SUPPORT, type Edits } from './edits';
+import { continues, lastOf, mayLeave } from './exit-tests';
 import type { Node } from './graph';
 import type { Range } from './listing';
-import { mayLeave } from './roots';
 
 export interface Skip {
   readonly range: () => Range;
@@ -18,17 +18,13 @@ export interface Skip {
   endsLoop: boolean;
 }
 
-const lastOf = (statement: Statement | undefined): Statement | undefined =>
-  statement?.kind === 'block' ? lastOf(statement.statements.at(-1)) : statement;
-
 /** `computes` says that a branch does something with numbers. */
 export function noteSkip(choice: StatementOf<'if'>, tested: readonly Node[][], computes: boolean, cx: Context): void {
   const { condition, then, otherwise } = choice;
   if (condition.kind === 'variables' || tested.length === 0) return;
   const last = lastOf(then);
   const returns = last?.kind === 'return';
-  const continues = last?.kind === 'jump' && last.keyword === 'continue';
-  if (returns || continues || (computes && !mayLeave(then) && !mayLeave(otherwise)))
+  if (returns || continues(last) || (computes && !mayLeave(then) && !mayLeave(otherwise)))
     cx.facts.skips.push({
       range: () => cx.listing.rangeOfArgument(condition),
       form: 'statement',

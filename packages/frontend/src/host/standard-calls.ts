@@ -116,8 +116,9 @@ const FUNCTIONS: Readonly<Record<string, Standard>> = {
   sprintf: overloaded('plain', 'print_into'),
   snprintf: overloaded('plain', 'print_within'),
   assert: nothing,
-  free([pointer], { location }, cx) {
-    if (pointer) release(pointer, cx, location);
+  free([pointer], name, cx) {
+    if (pointer) release(pointer, cx, name.location);
+    if (pointer) redirect(name, 'free_bytes', cx, [targetOf(pointer.node)]);
     return newValue(PLAIN);
   },
   size: nothing,

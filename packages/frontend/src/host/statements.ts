@@ -4,10 +4,12 @@ import type { Condition, Declarator, Statement, StatementOf, TypeSyntax, Variabl
 import { evaluateAll } from './calls';
 import { nested, type Context } from './context';
 import { SUPPORT } from './edits';
+import type { LoopSyntax } from './exit-tests';
+import { noteLoop, noteShortcut } from './exits';
 import { newValue, unify, type Node, type Value } from './graph';
 import { anyOf, boundTo, invokeAny } from './invoke';
 import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
-import { markLoop, watchExit } from './roots';
+import { markLoop } from './roots';
 import { noteFlag, noteSkip } from './skips';
 import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
 import { callUnknown, declare, elementsOf, forbid, holdOnHost } from './values';
@@ -165,25 +167,24 @@ function choose(choice: StatementOf<'if'>, cx: Context): void {
   let compared: Node[][] = [];
   const tested = addedTo(facts.tested, () => (compared = addedTo(facts.compared, () => test(choice.condition, cx))));
   const { length } = facts.flows;
-  for (const branch of [choice.then, choice.otherwise]) {
+  const loops = [choice.then, choice.otherwise].map((branch) => {
     const guard = { compared };
+    const { length: earlier } = facts.loops;
     const { length: updated } = facts.updates;
     const assigned = addedTo(facts.assignments, () => executeAll([branch], cx));
     for (const { guards } of [...assigned, ...facts.updates.slice(updated)]) guards.push(guard);
-  }
+    return facts.loops.slice(earlier);
+  });
+  noteShortcut(choice, tested, loops, cx);
   noteSkip(choice, tested, facts.flows.length > length, cx);
 }
 
-function repeat(loop: StatementOf<'for'> | StatementOf<'do'>, cx: Context): void {
-  const comparedBy = (work: () => void) => addedTo(cx.facts.compared, work).flat();
-  const inCondition = comparedBy(() => test(loop.condition, cx));
-  const { length } = cx.facts.skips;
-  const inBody = comparedBy(() => {
+function repeat(loop: LoopSyntax, cx: Context): void {
+  const walk = () => {
     if (loop.kind === 'for') test(loop.step, cx);
     execute(loop.body, nested(cx));
-  });
-  for (const skip of cx.facts.skips.slice(length)) skip.endsLoop ||= skip.returnsFrom === cx.frame;
-  watchExit(loop, { inCondition, inBody }, cx);
+  };
+  noteLoop(loop, cx, () => test(loop.kind === 'range' ? undefined : loop.condition, cx), walk);
 }
 
 export function execute(statement: Statement, cx: Context): void {
@@ -210,7 +211,7 @@ export function execute(statement: Statement, cx: Context): void {
     case 'range': {
       const inner = nested(cx);
       declareVariables(statement.variable, inner, elementOfRange(statement, cx));
-      return execute(statement.body, inner);
+      return repeat(statement, inner);
     }
     case 'return':
       return giveBack(statement, cx);

@@ -6,6 +6,7 @@ class RootLoop {
   explicit RootLoop(const char* place, double tolerance = 0) : name(std::string("the marked loop at ") + place), tolerance(tolerance) {
     if (record->cells.observer) fail(name + " runs inside another. Mark only the outer one.");
     iterations.emplace();
+    record->inner_solutions.clear();
     record->checkpoints.expect_replays();
   }
 
@@ -26,7 +27,7 @@ class RootLoop {
  private:
   const std::string name;
   const double tolerance;
-  const ExitWatch watch{"", true};  // Its tests are not those of a loop round it.
+  ExitWatch watch;  // Its tests are not those of a loop round it.
   const size_t step = record->steps.size(), statement = record->cells.statement_count();
   size_t count = 0, next_checkpoint = 128;
   std::optional<Iterations> iterations;

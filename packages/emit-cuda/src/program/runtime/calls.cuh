@@ -324,9 +324,15 @@ template <class T> T* fill_bytes(T* to, int byte, size_t bytes) {
 
 // New memory for numbers, which no constructor has seen.
 inline void* fresh(void* memory, size_t bytes) {
-  if (memory) record->cells.place({(const char*)memory, bytes / 4, 4, Cell()});
+  if (memory) record->cells.place({(const char*)memory, bytes / 4, 4, Cell()}), record->host_blocks[memory] = bytes;
   return memory;
 }
+inline void* stale(void* memory) {
+  if (const auto block = record->host_blocks.extract(memory)) record->cells.forget(memory, block.mapped());
+  return memory;
+}
+inline void free_bytes(void* memory) { free(stale(memory)); }
+inline cudaError_t free_pinned(void* memory) { return cudaFreeHost(stale(memory)); }
 inline void* new_bytes(size_t bytes) { return fresh(malloc(bytes), bytes); }
 inline void* new_zeros(size_t count, size_t size) { return fresh(calloc(count, size), count * size); }
 template <class T> cudaError_t new_pinned(T** result, size_t bytes, unsigned = 0) {

@@ -69,7 +69,15 @@ class Cells {
     double partials[2];
   };
 
+  // What has been written lately, on the host and on the device.
+  struct Journal {
+    using Ranges = std::set<std::pair<const char*, const char*>>;
+    Ranges ranges;
+    std::set<Buffer*> arrays;
+  };
+
   bool is_reverse = false;
+  std::vector<Journal*> journals;
   Observer* observer = nullptr;
 
   Cell make(size_t count) const {
@@ -90,6 +98,7 @@ class Cells {
   void forget(const void* address, size_t bytes) {
     const char *from = (const char*)address, *to = from + bytes;
     if (observer) observer->forgot(from, to);
+    for (Journal* each : journals) each->ranges.emplace(from, to);
     for (auto each = first_in(from); each != spans.end() && each->first < to;) {
       const Span span = each->second;
       each = spans.erase(each);
@@ -126,6 +135,23 @@ class Cells {
     for (auto each = first_in(from); from < to && each != spans.end() && each->first < to; ++each)
       if (const Span& span = each->second; span.cells) parts.push_back(span.part((std::max)(from, span.start), (std::min)(to, span.end())));
     return parts;
+  }
+
+  // The active numbers in these ranges, as arrays. A few neighbours are separate variables.
+  std::vector<std::vector<Span>> runs_in(const Journal::Ranges& ranges) {
+    std::vector<std::vector<Span>> runs, result;
+    const char* end = nullptr;
+    for (const auto& [from, to] : ranges)
+      for (const Span& part : parts_in((std::max)(from, end), to)) {
+        if (part.start != end) runs.emplace_back();
+        runs.back().push_back(part), end = part.end();
+      }
+    for (const std::vector<Span>& run : runs) {
+      if (run.back().end() - run[0].start > 16 * run[0].size) result.push_back(run);
+      else for (const Span& part : run)
+        for (const char* at = part.start; at < part.end(); at += part.size) result.push_back({part.part(at, at + part.size)});
+    }
+    return result;
   }
 
   Cell cell_at(const void* address, int size) {

@@ -1,46 +1,54 @@
 #pragma once
 
-// Stands round a loop that active numbers may end. A solver that begins within its tolerance stops at once, and as it ran
-// its result has the derivative of its start.
+// Stands round a loop that data may end, and notes what ended it.
 class ExitWatch {
  public:
-  explicit ExitWatch(const char* place, bool is_marked = false) : place(place), is_marked(is_marked) {
+  bool has_tested = false, is_ended_by_count = false, is_ended_by_data = false;
+  bool is_within = false;  // This iteration found an active number within a small tolerance.
+
+  ExitWatch() {
     if (observer) observer->in_inner_loop(Observer::starts);
   }
   ExitWatch(const ExitWatch&) = delete;
 
   void begin_iteration() {
-    iterations++, is_within = false;
+    is_ended_by_count = is_ended_by_data = is_within = record->is_within = false;
     if (observer) observer->in_inner_loop(Observer::iterates);
   }
 
-  void compare(double a, bool is_a_active, double b, bool is_b_active) {
-    const auto is_tolerance = [](double each) { return each > 0 && each <= 1e-3; };
-    if (!is_a_active) std::swap(a, b), std::swap(is_a_active, is_b_active);
-    // Of two active numbers, the larger is taken for the tolerance.
-    if (is_b_active && std::fabs(a) > b && a <= 1e-3) std::swap(a, b);
-    if (is_a_active && is_tolerance(b)) (std::fabs(a) <= b ? is_within : was_outside) = true;
-  }
-
-  // The failure is reported when the primal has returned.
   ~ExitWatch() {
-    record->watch = outer, record->skip_test = skip_test;
+    record->watch = outer, record->skip_test = skip_test, record->is_within = false;
     if (observer) observer->in_inner_loop(Observer::ends);
-    if (!is_marked && is_within && !was_outside && iterations <= 1 && first_error.empty())
-      first_error = std::string("the loop at ") + place + " began within its tolerance, so as it ran it lacks the derivative of its " +
-                    "root. Give it a minimum number of iterations, and mark it '#pragma kerngrad root'. If it solves nothing, " +
-                    "mark it '#pragma kerngrad no-root'.";
   }
 
  private:
-  const char* const place;
-  const bool is_marked;
   ExitWatch* const outer = std::exchange(record->watch, this);
   SkipTest* const skip_test = std::exchange(record->skip_test, nullptr);
   Observer* const observer = record->cells.observer;
-  size_t iterations = 0;
-  bool is_within = false, was_outside = false;
 };
+
+// The parts of a loop's tests: one of its counter or its clock, and any other. Each votes to leave if it comes out as `leaves_on`.
+inline bool count_test(bool outcome, bool leaves_on) { return record->watch->is_ended_by_count |= outcome == leaves_on, outcome; }
+inline bool data_test(bool outcome, bool leaves_on) {
+  return record->watch->has_tested = true, record->watch->is_ended_by_data |= outcome == leaves_on, outcome;
+}
+
+inline void note_tolerance(double a, bool is_a_active, double b, bool is_b_active) {
+  if (!is_a_active) std::swap(a, b), std::swap(is_a_active, is_b_active);
+  if (!is_a_active) return;
+  // Of two active numbers, the larger is taken for the tolerance.
+  if (is_b_active && std::fabs(a) > b && a <= 1e-3) std::swap(a, b);
+  record->is_within = b > 0 && b <= 1e-3 && std::fabs(a) <= b;
+  if (record->watch) record->watch->is_within |= record->is_within;
+}
+
+// The test of a choice that goes round a solver if it comes out as `skips_on`.
+inline bool shortcut(bool outcome, bool skips_on, const char* place) {
+  if (outcome == skips_on && record->is_within)
+    fail(std::string("the test at ") + place + " skips a solver that is within its tolerance, and with it the derivative of its root. " +
+         "Remove the test, or test kerngrad::stop_gradient of the number if it is no residual.");
+  return outcome;
+}
 
 // Lasts for the condition of a choice that may skip a term. `has_magnitude` says that it takes an absolute value.
 class SkipTest {

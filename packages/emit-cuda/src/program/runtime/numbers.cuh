@@ -122,9 +122,9 @@ KERNGRAD_OPERATOR(/, 1 / y, -x / y / y)
 template <class A, class B> void note_comparison(const A& a, const B& b) {
   // A comparison takes no derivative, so a loop that finds a root is not told of it.
   const auto is_active = [](const auto& x) { return !record->cells.parts_in((const char*)&x, (const char*)(&x + 1)).empty(); };
-  if (!record || (!record->watch && !record->skip_test)) return;
+  if (!record) return;
   const bool is_a_active = has_number<A> && is_active(a), is_b_active = has_number<B> && is_active(b);
-  if (record->watch) record->watch->compare(value(a), is_a_active, value(b), is_b_active);
+  note_tolerance(value(a), is_a_active, value(b), is_b_active);
   if (record->skip_test && is_a_active) record->skip_test->compare(value(a), value(b));
   if (record->skip_test && is_b_active) record->skip_test->compare(value(b), value(a));
 }

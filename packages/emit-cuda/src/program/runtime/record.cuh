@@ -18,6 +18,8 @@ class Record {
   int* overlap = nullptr;
   // How often each argument of each kernel has pointed at each allocation, at its start or not, without showing that it uses it.
   std::map<std::tuple<const char*, const char*, const Buffer*, bool>, size_t> unconfirmed;
+  // The sizes of the primal's allocations for active numbers on the host.
+  std::map<const void*, size_t> host_blocks;
   // The blocks that gathers swap with shadows, by their size and their number.
   std::map<std::pair<size_t, size_t>, char*> spares;
   // Of the budget, for the adjoints of loops that find roots.
@@ -28,6 +30,10 @@ class Record {
   // The innermost loop whose exit active numbers may decide.
   class ExitWatch* watch = nullptr;
   class SkipTest* skip_test = nullptr;
+  // The last comparison of an active number found it within a small tolerance.
+  bool is_within = false;
+  // For each solver inside a marked loop, and each thing that it writes: a sketch of its last result, and its largest size.
+  std::map<std::pair<const char*, const void*>, std::pair<Numbers, double>> inner_solutions;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
   std::vector<Action> conditions, endings, cleanups;
 
@@ -138,6 +144,8 @@ class Record {
     report.launches += rule.is_launch;
     for (const Use& use : uses) {
       if (use.access & replaces) use.buffer->is_varied = false;
+      for (Cells::Journal* journal : cells.journals)
+        if (use.access & writes) journal->arrays.insert(use.buffer);
       use.buffer->write_count += bool(use.access & writes);
       if ((use.access & writes) && (use.access & active)) use.buffer->is_varied |= reads_varied;
     }

@@ -1,0 +1,99 @@
+// Loops without a mark that data ends. Those that start at their root fail, as stops.cu describes.
+#include "kernels.cu"
+
+// It leaves the two ends alone, and raises a flag where it moves by more than the tolerance.
+__global__ void jacobi(int n, double k, const double* x, const double* u, double* next, double tolerance, int* moved) {
+  EACH(i, n - 2) {
+    next[i + 1] = 0.4 * (u[i] + u[i + 2]) + sin(k * x[i]);
+    if (fabs(next[i + 1] - u[i + 1]) > tolerance) *moved = 1;
+  }
+}
+__global__ void forget(int n, double* u) { EACH(i, n) u[i] = floor(ldexp(u[i], 60)) / ldexp(1.0, 60); }
+
+struct Jacobi {
+  int n;
+  double *u, *next = device_array<double>(n);
+  int* flag = device_array<int>(1);
+  Jacobi(int n, double* u) : n(n), u(u) { cudaMemcpy(next, u, n * sizeof(double), cudaMemcpyDeviceToDevice); }
+  ~Jacobi() { cudaFree(next), cudaFree(flag); }
+
+  bool moves(double k, const double* x, double tolerance) {
+    int moved;
+    jacobi<<<1, 1>>>(n, k, x, u, next, INFINITY, flag);
+    cudaMemset(flag, 0, sizeof(int));
+    jacobi<<<1, 1>>>(n, k, x, next, u, tolerance, flag);
+    cudaMemcpy(&moved, flag, sizeof moved, cudaMemcpyDeviceToHost);
+    return moved;
+  }
+  void start_at_root(double k, const double* x) {
+    for (int step = 0; step < 45; step++) moves(k, x, 0);
+    forget<<<1, 1>>>(n, u);
+  }
+};
+
+PROGRAM(a_flag_ends_a_cold_start) {
+  Jacobi solver(n, state);
+  while (solver.moves(k, x, 1e-9)) {}
+  return 0;
+}
+
+PROGRAM(a_clock_ends_a_steady_state) {
+  Jacobi solver(n, state);
+  for (int step = 0; step < 45; step++) solver.moves(k, x, 0);
+  for (double time = 0; time < 1; time += 0.13 * k) {
+    add_to<<<1, 1>>>(n - 2, k - 0.8, x, state + 1);
+    if (solver.moves(k, x, 10)) break;
+  }
+  return 0;
+}
+
+// fails: the loop at programs.cu:\d+ stopped at once
+PROGRAM(a_flag_ends_a_warm_start) {
+  Jacobi solver(n, state);
+  solver.start_at_root(k, x);
+  while (solver.moves(k, x, 1e-9)) {}
+  return 0;
+}
+
+// fails: the loop at programs.cu:\d+ has come to rest, but its derivative has not
+PROGRAM(a_warm_start_with_a_least_count) {
+  Jacobi solver(n, state);
+  solver.start_at_root(k, x);
+  for (int step = 0; step < 99; step++)
+    if (!solver.moves(k, x, 1e-9) && step >= 5) break;
+  return 0;
+}
+
+// fails: has come to rest
+PROGRAM(a_warm_start_with_a_wide_tolerance) {
+  double root = floor(2e4 * k) / 1e4 + 2e-3;
+  while (1e4 * fabs(0.5 * root - k) > 5) root = 0.95 * root + 0.1 * k;
+  return root;
+}
+
+// fails: the test at programs.cu:\d+ skips a solver
+PROGRAM(a_shortcut_round_a_solver) {
+  double root = floor(sqrt(k) * 1e15) / 1e15 + 1e-14;
+  if (fabs(root * root - k) < 1e-12) return root;
+#pragma kerngrad root
+  for (int step = 0; step < 9; step++) root -= (root * root - k) / (2 * root);
+  return root;
+}
+
+PROGRAM(newton_without_a_mark) {
+  double root = 1, residual = 1 - k;
+  while (!(fabs(residual) < 1e-12)) root -= residual / (2 * root), residual = root * root - k;
+  return root;
+}
+
+PROGRAM(a_solver_on_the_host_that_frees_its_work) {
+  std::vector<double> u(20, 0.0);
+  for (double change = 1; change > 1e-10;) {
+    double* next = (double*)malloc(20 * sizeof(double));
+    for (int i = 0; i < 20; i++) next[i] = 0.3 * cos(k * u[(i + 1) % 20] + i);
+    change = 0;
+    for (int i = 0; i < 20; i++) change += fabs(next[i] - u[i]), u[i] = next[i];
+    free(next);
+  }
+  return u[3];
+}

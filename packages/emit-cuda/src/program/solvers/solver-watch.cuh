@@ -1,0 +1,142 @@
+#pragma once
+
+// Stands round a loop without a mark that data may end. It is differentiated as it ran. If it has brought something to rest,
+// that is the derivative of its root only if the derivative has come to rest too, so the call fails otherwise.
+class SolverWatch : public ExitWatch {
+ public:
+  SolverWatch(const char* place, bool uses_device) : place(place), uses_device(uses_device) { record->cells.journals.push_back(&journal); }
+
+  void begin_iteration() {
+    // Arrays that take turns must each be seen with their adjoints, so no spacing is a multiple of 2 or 3.
+    if (iterations == next_sample) sample(), next_sample += 1 + 6 * (iterations / 32);
+    has_gone_on |= has_tested;
+    ExitWatch::begin_iteration();
+    iterations++;
+  }
+
+  // A failure here is reported when the primal has returned.
+  ~SolverWatch() {
+    record->cells.journals.pop_back();
+    try {
+      if (first_error.empty() && std::uncaught_exceptions() == exceptions && (is_ended_by_data || !is_ended_by_count)) finish();
+    } catch (const Error&) {
+    }
+  }
+
+ private:
+  struct Tracks : std::map<const void*, Track> {
+    // The rest are set if the loop turns out to solve something.
+    std::string failure;
+    size_t iterations = 0;
+    double worst_error = 0;
+
+    bool is_short() const { return iterations <= 4; }
+
+    template <class Test> bool any(Test test) const {
+      return std::any_of(begin(), end(), [&](const auto& each) { return test(each.second); });
+    }
+
+    void go_back_to(size_t iteration, bool is_first) {
+      if (failure.empty()) return;
+      for (auto& each : *this) each.second.sample_adjoint(iteration);
+      if (!is_first) return;
+      const bool remembers = any([&](const Track& each) { return each.course != Track::moves && !each.has_lost_adjoint(worst_error); });
+      if (remembers && (is_short() || any([&](const Track& each) { return !each.has_converged_adjoint(worst_error, iterations); }))) fail(failure);
+      for (auto& each : *this) each.second.derivatives.clear();
+    }
+  };
+
+  const char* const place;
+  const bool uses_device;
+  const int exceptions = std::uncaught_exceptions();
+  size_t iterations = 0, next_sample = 1;
+  bool has_gone_on = false, has_written = false;
+  Cells::Journal journal;
+  std::shared_ptr<Tracks> tracks;
+
+  void sample() {
+    const bool is_first = !tracks;
+    if (is_first) tracks = std::make_shared<Tracks>();
+    has_written |= !journal.arrays.empty();
+    for (Buffer* each : std::exchange(journal.arrays, {}))
+      if (each->is_varied && each->shadow) sample_array(*each);
+    for (const std::vector<Span>& run : record->cells.runs_in(std::exchange(journal.ranges, {}))) sample_numbers(run);
+    record->on_the_way_back([tracks = tracks, iteration = iterations, is_first] { tracks->go_back_to(iteration, is_first); });
+  }
+
+  Track& add_sample(const void* target, int number_size, const Sketch& value, const Sketch& tangent) {
+    Track& track = (*tracks)[target];
+    if (track.values.empty()) track.first_iteration = iterations;
+    track.has_floats |= number_size != 8;
+    track.values.emplace_back(iterations, value);
+    if (!record->is_reverse) track.derivatives.emplace_back(iterations, tangent);
+    tracks->iterations = iterations;
+    return track;
+  }
+
+  // An array of mixed numbers cannot be read, and so counts as being at rest.
+  void sample_array(Buffer& buffer) {
+    Track& track = add_sample(&buffer, buffer.number_size, buffer.number_size > 0 ? sketch_of(buffer, buffer.start) : Sketch(),
+                              record->is_reverse ? Sketch() : sketch_of(buffer, buffer.shadow));
+    track.buffer = &buffer, track.is_array = true;
+  }
+
+  void sample_numbers(const std::vector<Span>& run) {
+    Sketch value, tangent;
+    size_t index = 0;
+    for (const Span& part : run)
+      for (size_t i = 0; i < part.count; i++, index++)
+        value.add(index, number_at(part.start, i, part.size)), tangent.add(index, part.cells.get()[i]);
+    Track& track = add_sample(run[0].start, run[0].size, value, tangent);
+    track.is_array |= index > 1;
+    for (const Span& part : run)
+      if (record->is_reverse) track.cells[iterations].emplace_back(part.cells, part.count);
+  }
+
+  void finish() {
+    const bool may_solve_at_once = uses_device || is_within || record->is_within;
+    const bool is_inner = record->cells.observer;
+    if (iterations > 0) sample();
+    const bool is_at_once = iterations == 0 || (iterations == 1 && !(is_inner && has_gone_on));
+    if (is_at_once || tracks->empty()) {
+      if (may_solve_at_once && (is_at_once || (uses_device && !has_written)))
+        fail(std::string("the loop at ") + place + " stopped at once, so if it solves an equation it lacks the derivative of its root. " +
+             "Give it at least five iterations and mark it '#pragma kerngrad root', or else mark it '#pragma kerngrad no-root'.");
+      return;
+    }
+    for (auto& each : *tracks) each.second.find_course(may_solve_at_once && tracks->is_short());
+    if (!is_inner || solves_afresh()) require_converged();
+    for (auto& each : *tracks) each.second.values = {};
+  }
+
+  // Beside arrays that move, a number at rest is a step size or the like.
+  bool has_settled() const {
+    const bool has_arrays = tracks->any([](const Track& each) { return each.is_array; });
+    return tracks->any([&](const Track& each) { return each.course != Track::moves && (each.is_array || !has_arrays); });
+  }
+
+  void require_converged() {
+    if (!has_settled()) return;
+    tracks->failure = std::string("the loop at ") + place + " has come to rest, but its derivative has not. Mark it '#pragma kerngrad root' " +
+                      "for the derivative of its solution, or '#pragma kerngrad no-root' for that of its iterations.";
+    if (record->cells.observer)
+      tracks->failure = std::string("the loop at ") + place + " solves afresh in each iteration of a marked loop, and its derivative " +
+                        "has not converged. Start it from its last solution, or mark it '#pragma kerngrad no-root'.";
+    for (const auto& each : *tracks) tracks->worst_error = (std::max)(tracks->worst_error, each.second.error);
+    if (!record->is_reverse && tracks->any([](const Track& each) { return each.course != Track::moves && !each.has_converged_tangent(); }))
+      fail(tracks->failure);
+  }
+
+  // A marked loop round it makes up for a solver that goes on from its last solution, or that finds an ever smaller correction.
+  bool solves_afresh() const {
+    bool does = false;
+    for (const auto& [target, track] : *tracks) {
+      auto& [sums, largest] = record->inner_solutions[{place, target}];
+      const Sketch &solution = track.values.back().second, earlier{std::exchange(sums, solution.sums)};
+      const double margin = 1e-2 * solution.size();
+      largest = (std::max)(largest, solution.size());
+      does |= solution.size() > 1e-2 * largest && solution.distance(earlier) <= margin && solution.distance(track.values[0].second) > margin;
+    }
+    return does;
+  }
+};
