@@ -19,6 +19,8 @@ __global__ void mix(int n, const double* a, const double* b, double* out) { EACH
 __global__ void add_to(int n, double k, const double* in, double* out) { EACH(i, n) out[i] += k * in[i]; }
 __global__ void ramp(int n, double k, double* out) { EACH(i, n) out[i] = k + 0.1 * i; }
 __global__ void sum_squares(int n, const double* u, double* sum) { EACH(i, n) atomicAdd(sum, u[i] * u[i] * (1 + 0.1 * i)); }
+// It keeps the values, and loses their derivatives.
+__global__ void round_off(int n, const double* u, double* rounded) { EACH(i, n) rounded[i] = floor(ldexp(u[i], 60)) / ldexp(1.0, 60); }
 // Relaxes the elements of one colour.
 __global__ void sweep(int n, int colour, int colours, double omega, double k, const double* x, double* u) {
   EACH(i, n) if (i % colours == colour) u[i] += omega * (0.2 * (u[(i + 1) % n] + u[(i + n - 1) % n]) + sin(k * x[i]) - u[i]);
@@ -36,5 +38,16 @@ inline double energy(int n, const double* u) {
   sum_squares<<<1, 2>>>(n, u, sum);
   cudaMemcpy(&result, sum, sizeof result, cudaMemcpyDeviceToHost);
   cudaFree(sum);
+  return result;
+}
+
+__global__ void multiply_out(int n, const double* a, const double* b, double* sum) { EACH(i, n) atomicAdd(sum, a[i] * b[i]); }
+__global__ void turn(int n, double beta, const double* r, double* p) { EACH(i, n) p[i] = r[i] + beta * p[i]; }
+
+inline double dot(int n, const double* a, const double* b, double* sum) {
+  double result;
+  cudaMemset(sum, 0, sizeof(double));
+  multiply_out<<<1, 1>>>(n, a, b, sum);
+  cudaMemcpy(&result, sum, sizeof result, cudaMemcpyDeviceToHost);
   return result;
 }

@@ -4,7 +4,6 @@
 __global__ void relax(int n, double k, const double* x, const double* u, double* next) {
   EACH(i, n - 2) next[i + 1] = 0.45 * (u[i] + u[i + 2]) + 0.1 * sin(k * x[i] * u[i + 1]);
 }
-__global__ void round_off(int n, const double* u, double* rounded) { EACH(i, n) rounded[i] = floor(ldexp(u[i], 60)) / ldexp(1.0, 60); }
 
 PROGRAM(a_root_between_fixed_ends) {
   double *u = device_array<double>(n), *next = device_array<double>(n);
@@ -50,16 +49,6 @@ PROGRAM(a_root_on_both_sides) {
 
 __global__ void stiffness(int n, const double* x, const double* p, double* q) {
   EACH(i, n) q[i] = (2 + 0.1 * x[i % 6]) * p[i] - (i > 0 ? p[i - 1] : 0) - (i + 1 < n ? p[i + 1] : 0);
-}
-__global__ void multiply_out(int n, const double* a, const double* b, double* sum) { EACH(i, n) atomicAdd(sum, a[i] * b[i]); }
-__global__ void turn(int n, double beta, const double* r, double* p) { EACH(i, n) p[i] = r[i] + beta * p[i]; }
-
-inline double dot(int n, const double* a, const double* b, double* sum) {
-  double result;
-  cudaMemset(sum, 0, sizeof(double));
-  multiply_out<<<1, 1>>>(n, a, b, sum);
-  cudaMemcpy(&result, sum, sizeof result, cudaMemcpyDeviceToHost);
-  return result;
 }
 
 inline void solve(int n, const double* x, const double* b, double* u, int least) {

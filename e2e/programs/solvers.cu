@@ -1,4 +1,4 @@
-// Loops without a mark that data ends. Those that start at their root fail, as stops.cu describes.
+// Loops without a mark that data ends. Each gets its root's derivative, or fails as stops.cu describes.
 #include "kernels.cu"
 
 // It leaves the two ends alone, and raises a flag where it moves by more than the tolerance.
@@ -8,7 +8,6 @@ __global__ void jacobi(int n, double k, const double* x, const double* u, double
     if (fabs(next[i + 1] - u[i + 1]) > tolerance) *moved = 1;
   }
 }
-__global__ void forget(int n, double* u) { EACH(i, n) u[i] = floor(ldexp(u[i], 60)) / ldexp(1.0, 60); }
 
 struct Jacobi {
   int n;
@@ -27,7 +26,7 @@ struct Jacobi {
   }
   void start_at_root(double k, const double* x) {
     for (int step = 0; step < 45; step++) moves(k, x, 0);
-    forget<<<1, 1>>>(n, u);
+    round_off<<<1, 1>>>(n, u, u);
   }
 };
 
@@ -96,4 +95,39 @@ PROGRAM(a_solver_on_the_host_that_frees_its_work) {
     free(next);
   }
   return u[3];
+}
+
+PROGRAM(a_residual_ends_a_warm_start) {
+  for (int step = 0; step < 60; step++) sweep<<<1, 1>>>(n, 0, 1, 1, k, x, state);
+  round_off<<<1, 1>>>(n, state, state);
+  double now = energy(n, state), old = 0;
+  for (int step = 0; fabs(now - old) > 1e-12 || step < 7; step++) {
+    sweep<<<1, 1>>>(n, 0, 1, 1, k, x, state);
+    old = now, now = energy(n, state);
+  }
+  return 0;
+}
+
+__global__ void shifted_laplacian(int n, const double* p, double* q) {
+  EACH(i, n) q[i] = 3.5 * p[i] - (i > 0 ? p[i - 1] : 0) - (i + 1 < n ? p[i + 1] : 0);
+}
+__global__ void even_load(int n, double k, double* b) { EACH(i, n) b[i] = 1 + (i < n / 3) * (k - 0.8); }
+
+// The iterations never leave the even functions, and the derivative is not one of them.
+PROGRAM(conjugate_gradients_with_a_symmetry) {
+  const int size = 40;
+  double *u = device_array<double>(size), *r = device_array<double>(size), *p = device_array<double>(size);
+  double *q = device_array<double>(size), *sum = device_array<double>(1), result;
+  cudaMemset(u, 0, size * sizeof(double));
+  even_load<<<1, 1>>>(size, k, r), even_load<<<1, 1>>>(size, k, p);
+  for (double squared = dot(size, r, r, sum); squared > 1e-26;) {
+    shifted_laplacian<<<1, 1>>>(size, p, q);
+    const double alpha = squared / dot(size, p, q, sum), old = squared;
+    add_to<<<1, 1>>>(size, alpha, p, u), add_to<<<1, 1>>>(size, -alpha, q, r);
+    squared = dot(size, r, r, sum);
+    turn<<<1, 1>>>(size, squared / old, r, p);
+  }
+  cudaMemcpy(&result, u + 12, sizeof result, cudaMemcpyDeviceToHost);
+  for (double* each : {u, r, p, q, sum}) cudaFree(each);
+  return result;
 }

@@ -19,8 +19,8 @@ import rootLoop from './roots/root-loop.cuh';
 import state from './roots/state.cuh';
 import tangent from './roots/tangent.cuh';
 import window from './roots/window.cuh';
-import solverWatch from './solvers/solver-watch.cuh';
-import track from './solvers/track.cuh';
+import solverWatch from './roots/solver-watch.cuh';
+import track from './roots/track.cuh';
 import buffer from './runtime/buffer.cuh';
 import calls from './runtime/calls.cuh';
 import cells from './runtime/cells.cuh';
@@ -73,11 +73,14 @@ const RUNTIME = [
   sweep,
 ];
 
-const ROOTS = [state, lineage, iterations, limit, convergence, window, tangent, adjoint, rootLoop];
+const ROOTS = [state, lineage, iterations, limit, convergence, window, tangent, adjoint, rootLoop, track, solverWatch];
 
 const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim();
 
-function supportsFor({ libraries, thrust, roots, watched }: HostProgram, vendor: Vendor): Support[] {
+const maySolve = ({ roots, watched }: HostProgram) => roots.length + watched.length > 0;
+
+function supportsFor(program: HostProgram, vendor: Vendor): Support[] {
+  const { libraries, thrust } = program;
   const all = new Map<string, Support>();
   const add = (support: Support | string) => {
     const own = typeof support === 'string' ? vendor.readHeader(support) : support;
@@ -89,8 +92,7 @@ function supportsFor({ libraries, thrust, roots, watched }: HostProgram, vendor:
     add({ name, needs: ['launch', 'touch', ...needs], code });
   };
   addOwn('host_companions', RUNTIME);
-  if (roots.length > 0) addOwn('host_roots', ROOTS);
-  if (watched.length > 0) addOwn('host_solvers', [track, solverWatch]);
+  if (maySolve(program)) addOwn('host_roots', ROOTS);
   for (const { support } of libraries) if (support) add(support);
   for (const part of thrust) add(THRUST_SUPPORT[part]);
   return [...all.values()];
@@ -108,7 +110,7 @@ export function emitProgram(program: HostProgram, options: ProgramEmitOptions, v
   const hidden = (texts: readonly string[]) => hiddenFromMacros(texts, /\b[A-Za-z]\w*/g, macros);
   const includes = [...vendor.includes, ...STANDARD_HEADERS.split(' ')].map((name) => `#include <${name}>`);
   const launchers = kernels.flatMap((kernel) =>
-    printLauncher(kernel, program.roots.length > 0).map((text) =>
+    printLauncher(kernel, maySolve(program)).map((text) =>
       inNamespace(kernel.func.namespace, [text]).join('\n'),
     ),
   );

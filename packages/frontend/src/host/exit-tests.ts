@@ -106,29 +106,38 @@ function stepsIn(step: Expression): [variable: Expression, isFixed: boolean][] {
 }
 
 /**
- * Tells the tests of a counter or a clock: a variable from before the loop, which each iteration moves on, and nothing else
- * sets. `targets` has the end of each flow in the loop.
+ * Finds the variables from before a loop that each iteration moves on, and nothing else sets: integers by a literal, and
+ * times by any step. `targets` has the end of each flow in the loop.
  */
-export function countsIn(loop: LoopSyntax, targets: readonly Node[], cx: Context): (each: ExitTest) => boolean {
+export function clocksOf(
+  loop: LoopSyntax,
+  targets: readonly Node[],
+  cx: Context,
+): { isCount: (each: ExitTest) => boolean; hasClock: boolean } {
   const statements = statementsOf(loop.body);
   const declared = statements.flatMap((each) => (each.kind === 'variables' ? each.declarators : []));
   const steps = [
     ...(loop.kind === 'for' && loop.step ? [loop.step] : []),
     ...statements.flatMap((each) => (each.kind === 'expression' ? each.expression : [])),
   ].flatMap(stepsIn);
+  const isOuter = (name = '') => name !== '' && !declared.some((each) => each.name === name.split('.')[0]);
+  const counters = steps.flatMap(([variable, isFixed]) => (isFixed && isOuter(spell(variable)) ? spell(variable) : []));
+  const times = steps.flatMap(([variable, isFixed]) => {
+    if (isFixed || !isOuter(spell(variable))) return [];
+    const { type, node } = cx.walk.evaluate(variable, cx, 'address');
+    const isAlone = targets.filter((each) => find(each) === find(node)).length <= 1;
+    return type.kind === 'number' && isAlone ? spell(variable) : [];
+  });
 
   function isClock(side: Expression): boolean {
     if (side.kind === 'parenthesized') return isClock(side.inner);
     if (side.kind === 'unary') return stepsIn(side).length > 0;
     if (side.kind === 'binary') return (side.operator === '%' || side.right.kind === 'literal') && isClock(side.left);
-    const name = spell(side);
-    const step = steps.find(([variable]) => spell(variable) === name);
-    if (name === undefined || !step || declared.some((each) => each.name === name.replace(/\..*/, ''))) return false;
-    const { type, node } = cx.walk.evaluate(side, cx, 'address');
-    return type.kind === 'number' ? targets.filter((each) => find(each) === find(node)).length <= 1 : step[1];
+    return [...counters, ...times].includes(spell(side));
   }
-  return ({ test }) =>
+  const isCount = ({ test }: ExitTest) =>
     test.kind === 'binary' && /^([<>]=?|[=!]=)$/.test(test.operator)
       ? [test.left, test.right].some(isClock)
       : isClock(test);
+  return { isCount, hasClock: times.length > 0 };
 }

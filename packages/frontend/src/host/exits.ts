@@ -3,7 +3,7 @@ import { shortPlace, type Location } from '@kerngrad/ir';
 import type { StatementOf } from '../syntax/ast';
 import type { Context, Facts, Frame } from './context';
 import { SUPPORT, type Edits } from './edits';
-import { continues, countsIn, exitTests, idlingTests, lastOf, leavesFromSwitch } from './exit-tests';
+import { clocksOf, continues, exitTests, idlingTests, lastOf, leavesFromSwitch } from './exit-tests';
 import type { ExitTest, LoopSyntax } from './exit-tests';
 import { reachableFrom, type Node } from './graph';
 import type { Range } from './listing';
@@ -16,6 +16,8 @@ export interface Loop {
   readonly tests: readonly (ExitTest & { readonly isCount: boolean })[];
   readonly isCounted: boolean;
   readonly usesDevice: boolean;
+  /** It adds to a number of the host's in each iteration, as to a time. */
+  readonly hasClock: boolean;
   /** What it compares, computes and sets, and whether it copies something that may be a flag. */
   readonly compared: readonly Node[];
   readonly computed: readonly Node[];
@@ -49,7 +51,7 @@ export function noteLoop(loop: LoopSyntax, cx: Context, test: () => void, walk: 
   for (const each of added('shortcuts')) if (each.returnsFrom === frame) each.returnsFrom = undefined;
   const computed = added('flows').map(([, to]) => to);
   const usesDevice = added('onDevice').length > 0;
-  const isCount = countsIn(loop, computed, cx);
+  const { isCount, hasClock } = clocksOf(loop, computed, cx);
   const tests = [...exitTests(loop, listing), ...(usesDevice ? idlingTests(loop, listing) : [])].map((each) => ({
     ...each,
     isCount: isCount(each),
@@ -64,6 +66,7 @@ export function noteLoop(loop: LoopSyntax, cx: Context, test: () => void, walk: 
     tests,
     isCounted,
     usesDevice,
+    hasClock: hasClock && usesDevice,
     compared: (isCounted ? inCondition : added('compared')).flat(),
     computed,
     written: [...added('written'), ...added('onDevice')].map(({ node }) => node),
@@ -111,10 +114,10 @@ export function watchExits(edits: Edits, { isTyped, isVaried }: Solution, { fact
     (hasFlag || [...compared, ...computed].some(isTyped)) &&
     written.some((node) => [...reachableFrom(node)].some(isVaried));
   const solvers = new Map(facts.loops.filter(maySolve).map((each) => [each.keyword, each]));
-  for (const { keyword, usesDevice, tests } of solvers.values()) {
-    surround(edits, keyword, 'SolverWatch', [usesDevice]);
+  for (const { keyword, usesDevice, hasClock, tests } of solvers.values()) {
+    surround(edits, keyword, 'SolverWatch', [usesDevice, hasClock]);
     for (const { range, leavesOn, isCount } of tests)
-      edits.wrap(range, `${SUPPORT}::${isCount ? 'count' : 'data'}_test(bool(`, `), ${leavesOn})`);
+      edits.wrap(range, `${SUPPORT}::ExitTest(${leavesOn}).of_${isCount ? 'count' : 'data'}(bool(`, '))');
   }
   const isSolver = ({ keyword }: Loop) => solvers.has(keyword) || facts.marked.get(keyword) === 'root';
   for (const each of facts.loops)

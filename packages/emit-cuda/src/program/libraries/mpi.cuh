@@ -14,7 +14,7 @@ struct Message {
   std::vector<Span> parts;
 
   Message(int length, MPI_Datatype of) : type(of), count(length) {
-    if (record->cells.observer) fail("a loop that is marked as finding a root cannot call MPI. Remove the mark.");
+    if (record->insists_on_observer()) fail("a loop that is marked as finding a root cannot call MPI. Remove the mark.");
     int integers, addresses, types, combiner;
     must(MPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner));
     MPI_Aint lowest, extent;

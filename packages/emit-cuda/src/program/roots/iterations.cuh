@@ -79,15 +79,6 @@ class Iterations : Observer {
     return best;
   }
 
- private:
-  // One iteration of conjugate gradients need not shrink an error, but a few together do.
-  static constexpr size_t ample_length = 4;
-  static constexpr size_t most_kept = 12;
-
-  std::vector<std::pair<const char*, const char*>> changed;
-  std::map<const double*, const char*> by_cell;
-  Lineage lineage;
-
   size_t irregular_inputs(size_t first, size_t end) {
     std::set<Target> inputs;
     for (size_t i = first; i < end; i++) {
@@ -97,6 +88,15 @@ class Iterations : Observer {
     }
     return std::count_if(inputs.begin(), inputs.end(), [&](Target each) { return !repeats(each, first, end); });
   }
+
+ private:
+  // One iteration of conjugate gradients need not shrink an error, but a few together do.
+  static constexpr size_t ample_length = 4;
+  static constexpr size_t most_kept = 12;
+
+  std::vector<std::pair<const char*, const char*>> changed;
+  std::map<const double*, const char*> by_cell;
+  Lineage lineage;
 
   void close(bool is_whole) {
     separate_numbers(is_whole);

@@ -49,17 +49,17 @@ struct Window {
 
   [[noreturn]] void diverge() const {
     fail("the derivative of " + name + " does not converge. The loop must end at a regular root, and a slow one needs a " +
-         "larger budget or doubles.");
+         "larger budget or doubles. For the derivative of its iterations, mark it '#pragma kerngrad no-root'.");
   }
 
   std::string differing() const {
     return "the iterations of " + name + " differ in what the outputs depend on. Its later half must repeat the same " +
            "steps with the same passive values, after at most " + std::to_string(Lineage::longest_period) +
-           " iterations. Put a whole cycle into one iteration, or remove the mark.";
+           " iterations. Put a whole cycle into one iteration, or mark it '#pragma kerngrad no-root'.";
   }
 
   std::string stopped_early() const {
-    return name + " stopped away from a root. Let it converge further, remove the mark, or give it a wider tolerance, as in " +
-           "'#pragma kerngrad root 1e-2'.";
+    return name + " stopped away from a root. Let it converge further, give it a wider tolerance, as in " +
+           "'#pragma kerngrad root 1e-1', or mark it '#pragma kerngrad no-root'.";
   }
 };

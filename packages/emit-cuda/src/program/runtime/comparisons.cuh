@@ -3,48 +3,62 @@
 // Stands round a loop that data may end, and notes what ended it.
 class ExitWatch {
  public:
-  bool has_tested = false, is_ended_by_count = false, is_ended_by_data = false;
+  enum Ending { by_count = 1, by_data = 2, by_residual = 4 };
+  unsigned ending = 0;
+  bool has_tested = false;
   bool is_within = false;  // This iteration found an active number within a small tolerance.
+  // The last two numbers that its tests compared with such a tolerance, over that tolerance.
+  double nearness = NAN, earlier_nearness = NAN;
 
-  ExitWatch() {
-    if (observer) observer->in_inner_loop(Observer::starts);
-  }
+  ExitWatch() { tell(Observer::starts); }
   ExitWatch(const ExitWatch&) = delete;
 
-  void begin_iteration() {
-    is_ended_by_count = is_ended_by_data = is_within = record->is_within = false;
-    if (observer) observer->in_inner_loop(Observer::iterates);
-  }
+  void begin_iteration() { ending = 0, is_within = false, record->nearness = NAN, tell(Observer::iterates); }
 
-  ~ExitWatch() {
-    record->watch = outer, record->skip_test = skip_test, record->is_within = false;
-    if (observer) observer->in_inner_loop(Observer::ends);
-  }
+  ~ExitWatch() { record->watch = outer, record->skip_test = skip_test, record->nearness = NAN, tell(Observer::ends); }
 
  private:
   ExitWatch* const outer = std::exchange(record->watch, this);
   SkipTest* const skip_test = std::exchange(record->skip_test, nullptr);
-  Observer* const observer = record->cells.observer;
+
+  static void tell(Observer::Event event) {
+    if (record->cells.observer) record->cells.observer->in_inner_loop(event);
+  }
 };
 
-// The parts of a loop's tests: one of its counter or its clock, and any other. Each votes to leave if it comes out as `leaves_on`.
-inline bool count_test(bool outcome, bool leaves_on) { return record->watch->is_ended_by_count |= outcome == leaves_on, outcome; }
-inline bool data_test(bool outcome, bool leaves_on) {
-  return record->watch->has_tested = true, record->watch->is_ended_by_data |= outcome == leaves_on, outcome;
-}
+// A part of a loop's condition, or of one that leads to a jump. It votes to leave if it comes out as `leaves_on`.
+class ExitTest {
+ public:
+  explicit ExitTest(bool leaves_on) : leaves_on(leaves_on) {}
+
+  bool of_count(bool outcome) const { return watch.ending |= outcome == leaves_on ? ExitWatch::by_count : 0, outcome; }
+
+  bool of_data(bool outcome) const {
+    const double nearness = record->comparisons > earlier ? record->nearness : NAN;
+    watch.has_tested = true;
+    if (nearness >= 0) watch.earlier_nearness = std::exchange(watch.nearness, nearness);
+    if (outcome == leaves_on) watch.ending |= ExitWatch::by_data | (nearness <= 1 ? ExitWatch::by_residual : 0);
+    return outcome;
+  }
+
+ private:
+  const bool leaves_on;
+  ExitWatch& watch = *record->watch;
+  const size_t earlier = record->comparisons;
+};
 
 inline void note_tolerance(double a, bool is_a_active, double b, bool is_b_active) {
   if (!is_a_active) std::swap(a, b), std::swap(is_a_active, is_b_active);
   if (!is_a_active) return;
   // Of two active numbers, the larger is taken for the tolerance.
   if (is_b_active && std::fabs(a) > b && a <= 1e-3) std::swap(a, b);
-  record->is_within = b > 0 && b <= 1e-3 && std::fabs(a) <= b;
-  if (record->watch) record->watch->is_within |= record->is_within;
+  record->comparisons++, record->nearness = b > 0 && b <= 1e-3 ? std::fabs(a) / b : NAN;
+  if (record->watch) record->watch->is_within |= record->nearness <= 1;
 }
 
 // The test of a choice that goes round a solver if it comes out as `skips_on`.
 inline bool shortcut(bool outcome, bool skips_on, const char* place) {
-  if (outcome == skips_on && record->is_within)
+  if (outcome == skips_on && record->nearness <= 1)
     fail(std::string("the test at ") + place + " skips a solver that is within its tolerance, and with it the derivative of its root. " +
          "Remove the test, or test kerngrad::stop_gradient of the number if it is no residual.");
   return outcome;

@@ -30,8 +30,11 @@ class Record {
   // The innermost loop whose exit active numbers may decide.
   class ExitWatch* watch = nullptr;
   class SkipTest* skip_test = nullptr;
-  // The last comparison of an active number found it within a small tolerance.
-  bool is_within = false;
+  // How many active numbers have been compared, and the last over its tolerance, if that was small.
+  size_t comparisons = 0;
+  double nearness = NAN;
+  // Set while the observer is that of a loop without a mark, which can do without it.
+  Action drop_observer;
   // For each solver inside a marked loop, and each thing that it writes: a sketch of its last result, and its largest size.
   std::map<std::pair<const char*, const void*>, std::pair<Numbers, double>> inner_solutions;
   // These run after the primal, after the reverse sweep, and last of all, even after a failure.
@@ -49,6 +52,12 @@ class Record {
     std::string message;
     for (const std::string& each : doubts) message += (message.empty() ? "" : " Or ") + each;
     fail(message);
+  }
+
+  // Whether a marked loop is running. Any other stops observing.
+  bool insists_on_observer() {
+    if (drop_observer) std::exchange(drop_observer, nullptr)();
+    return cells.observer;
   }
 
   Buffer* known(const volatile void* pointer) {

@@ -1,10 +1,14 @@
 #pragma once
 
-// Stands round a loop without a mark that data may end. It is differentiated as it ran. If it has brought something to rest,
-// that is the derivative of its root only if the derivative has come to rest too, so the call fails otherwise.
+// Stands round a loop without a mark that data may end. If it brings something to rest, its derivative as it ran is that of
+// its root only if the derivative comes to rest too. Where that is in doubt, a loop that a small residual ended is taken as
+// marked. Any other is tested, and the call fails.
 class SolverWatch : public ExitWatch {
  public:
-  SolverWatch(const char* place, bool uses_device) : place(place), uses_device(uses_device) { record->cells.journals.push_back(&journal); }
+  SolverWatch(const char* place, bool uses_device, bool has_clock)
+      : name(std::string("the loop at ") + place), place(place), uses_device(uses_device), may_observe(!has_clock && !is_inner) {
+    record->cells.journals.push_back(&journal);
+  }
 
   void begin_iteration() {
     // Arrays that take turns must each be seen with their adjoints, so no spacing is a multiple of 2 or 3.
@@ -12,13 +16,16 @@ class SolverWatch : public ExitWatch {
     has_gone_on |= has_tested;
     ExitWatch::begin_iteration();
     iterations++;
+    if (nearness >= 0 && std::exchange(may_observe, false)) finder.emplace(name, 1e-2), record->drop_observer = [this] { finder.reset(); };
+    if (finder) finder->begin_iteration();
   }
 
   // A failure here is reported when the primal has returned.
   ~SolverWatch() {
     record->cells.journals.pop_back();
+    if (finder) record->drop_observer = nullptr;
     try {
-      if (first_error.empty() && std::uncaught_exceptions() == exceptions && (is_ended_by_data || !is_ended_by_count)) finish();
+      if (first_error.empty() && std::uncaught_exceptions() == exceptions && ending != by_count) finish();
     } catch (const Error&) {
     }
   }
@@ -46,8 +53,12 @@ class SolverWatch : public ExitWatch {
     }
   };
 
+  const std::string name;
   const char* const place;
   const bool uses_device;
+  const bool is_inner = record->insists_on_observer();  // It is inside a marked loop.
+  bool may_observe;
+  std::optional<RootFinder> finder;
   const int exceptions = std::uncaught_exceptions();
   size_t iterations = 0, next_sample = 1;
   bool has_gone_on = false, has_written = false;
@@ -94,18 +105,17 @@ class SolverWatch : public ExitWatch {
   }
 
   void finish() {
-    const bool may_solve_at_once = uses_device || is_within || record->is_within;
-    const bool is_inner = record->cells.observer;
+    const bool may_solve_at_once = uses_device || is_within || record->nearness <= 1;
     if (iterations > 0) sample();
     const bool is_at_once = iterations == 0 || (iterations == 1 && !(is_inner && has_gone_on));
     if (is_at_once || tracks->empty()) {
       if (may_solve_at_once && (is_at_once || (uses_device && !has_written)))
-        fail(std::string("the loop at ") + place + " stopped at once, so if it solves an equation it lacks the derivative of its root. " +
+        fail(name + " stopped at once, so if it solves an equation it lacks the derivative of its root. " +
              "Give it at least five iterations and mark it '#pragma kerngrad root', or else mark it '#pragma kerngrad no-root'.");
       return;
     }
     for (auto& each : *tracks) each.second.find_course(may_solve_at_once && tracks->is_short());
-    if (!is_inner || solves_afresh()) require_converged();
+    if ((!is_inner || solves_afresh()) && has_settled()) is_taken_as_marked() ? finder->settle() : require_converged();
     for (auto& each : *tracks) each.second.values = {};
   }
 
@@ -115,13 +125,19 @@ class SolverWatch : public ExitWatch {
     return tracks->any([&](const Track& each) { return each.course != Track::moves && (each.is_array || !has_arrays); });
   }
 
+  bool is_taken_as_marked() {
+    // A residual nears its tolerance by degrees, where the time that is left drops to nothing.
+    if (!finder || !(ending & by_residual) || !(earlier_nearness <= 1e4)) return false;
+    // A Krylov method carries its residual and some numbers, and never forgets them.
+    const bool is_krylov = finder->carries_numbers() && tracks->any([](const Track& each) { return each.is_array && each.has_died_away(); });
+    return (is_krylov || tracks->any([](const Track& each) { return each.began_near_rest(); })) && finder->stop();
+  }
+
   void require_converged() {
-    if (!has_settled()) return;
-    tracks->failure = std::string("the loop at ") + place + " has come to rest, but its derivative has not. Mark it '#pragma kerngrad root' " +
-                      "for the derivative of its solution, or '#pragma kerngrad no-root' for that of its iterations.";
-    if (record->cells.observer)
-      tracks->failure = std::string("the loop at ") + place + " solves afresh in each iteration of a marked loop, and its derivative " +
-                        "has not converged. Start it from its last solution, or mark it '#pragma kerngrad no-root'.";
+    tracks->failure = name + (is_inner ? " solves afresh in each iteration of a marked loop, and its derivative has not converged. Start "
+                                         "it from its last solution, or mark it '#pragma kerngrad no-root'."
+                                       : " has come to rest, but its derivative has not. Mark it '#pragma kerngrad root' for the "
+                                         "derivative of its solution, or '#pragma kerngrad no-root' for that of its iterations.");
     for (const auto& each : *tracks) tracks->worst_error = (std::max)(tracks->worst_error, each.second.error);
     if (!record->is_reverse && tracks->any([](const Track& each) { return each.course != Track::moves && !each.has_converged_tangent(); }))
       fail(tracks->failure);

@@ -50,6 +50,7 @@ inline Sketch sketch_of(const Buffer& buffer, const char* numbers) {
 struct Series : std::vector<std::pair<size_t, Sketch>> {
   double last_size() const { return back().second.size(); }
 
+  double last_rate() const { return rate(size() - 1); }
   double peak_size() const {
     return peak([&](size_t i) { return at(i).second.size(); });
   }
@@ -59,7 +60,7 @@ struct Series : std::vector<std::pair<size_t, Sketch>> {
   double rate(size_t i) const { return at(i).second.distance(at(i - 1).second) / std::fabs(double(at(i).first) - double(at(i - 1).first)); }
 
   // How far they would go in as many iterations again, at their last rate.
-  double motion() const { return rate(size() - 1) * double(back().first); }
+  double motion() const { return last_rate() * double(back().first); }
 
   template <class Measure> double peak(Measure measure) const {
     double most = 0;
@@ -92,12 +93,17 @@ struct Track {
     else if (size <= 1e-3 * earlier) course = vanishes, error = size / values.peak_size();
   }
 
+  // It slowed down too little for a derivative to have done so.
+  bool began_near_rest() const { return course == rests && values.size() > 1 && values.last_rate() >= allowed_share(error) * values.peak_rate(); }
+
+  bool has_died_away() const { return values.last_size() < 1e-3 * values.peak_size(); }
+
   // A derivative converges a little later than its value.
   bool has_converged_tangent() const {
     const double allowed = (std::max)(tolerance(), 20 * error) * derivatives.peak_size();
     if (course == vanishes) return derivatives.last_size() <= allowed;
     if (derivatives.size() < 2) return derivatives.last_size() == 0;
-    const double rate = derivatives.rate(derivatives.size() - 1);
+    const double rate = derivatives.last_rate();
     return rate <= rounding() || (derivatives.motion() <= allowed && rate <= derivatives.peak_rate() / 2);
   }
 
