@@ -110,9 +110,7 @@ export function emitProgram(program: HostProgram, options: ProgramEmitOptions, v
   const hidden = (texts: readonly string[]) => hiddenFromMacros(texts, /\b[A-Za-z]\w*/g, macros);
   const includes = [...vendor.includes, ...STANDARD_HEADERS.split(' ')].map((name) => `#include <${name}>`);
   const launchers = kernels.flatMap((kernel) =>
-    printLauncher(kernel, maySolve(program)).map((text) =>
-      inNamespace(kernel.func.namespace, [text]).join('\n'),
-    ),
+    printLauncher(kernel, maySolve(program)).map((text) => inNamespace(kernel.func.namespace, [text]).join('\n')),
   );
   const code = [
     ...hidden([includes.join('\n'), ...inNamespace(['kerngrad'], supports.map(printSupport))]),
