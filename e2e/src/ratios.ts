@@ -58,6 +58,10 @@ async function prepare(tempFolder: TempFolder, kernel: string, sizes: object, na
 const ratioOf = (result: BenchResult | undefined) =>
   (result?.timings.adjoint?.milliseconds ?? NaN) / (result?.timings.primal?.milliseconds ?? NaN);
 
+/** How far the launches of one kernel lie apart, as a share of their median. */
+const spreadOf = (result: BenchResult | undefined) =>
+  Math.max(0, ...Object.values(result?.timings ?? {}).map((each) => (each.slowest - each.fastest) / each.milliseconds));
+
 function printRow(...[kernel = '', target = '', ...numbers]: readonly string[]): void {
   process.stdout.write(`${kernel.padEnd(12)}${target.padEnd(7)}${numbers.map((each) => each.padStart(14)).join('')}\n`);
 }
@@ -67,7 +71,7 @@ async function timeInTurn(): Promise<void> {
   const workers = startWorkers(jobs.length);
   await Promise.all(workers.map(nextMessage));
   const results: (BenchResult | undefined)[] = [];
-  printRow('kernel', 'target', 'primal, ms', 'adjoint', `over ${targets[0]}'s`);
+  printRow('kernel', 'target', 'primal, ms', 'adjoint', `over ${targets[0]}'s`, 'spread');
   for (const [i, worker] of workers.entries()) {
     if (worker.connected) worker.send('time');
     const result = await nextMessage<BenchResult>(worker);
@@ -79,6 +83,7 @@ async function timeInTurn(): Promise<void> {
       target,
       (result?.timings.primal?.milliseconds ?? NaN).toFixed(3),
       ...ratios.map((each) => each.toFixed(2)),
+      `${(100 * spreadOf(result)).toFixed(0)}%`,
     );
     for (const problem of result?.problems ?? ['it stopped, as told above']) {
       process.stdout.write(`  ${problem}\n`);

@@ -100,6 +100,26 @@ static double run(cl_kernel kernel, const size_t* threads, const size_t* block) 
   return clReleaseEvent(event), 1e-6 * double(end - start);
 }
 
+// As for CUDA, a GPU reads more than any cache holds. A timed launch then neither finds its inputs there nor pays to write a refill back.
+static void empty_cache() {
+  static const char* source =
+      "__kernel void empty_cache(__global int4* zeros) { if (any(zeros[get_global_id(0)] != 0)) zeros[get_global_id(0)].x = 0; }";
+  static const size_t bytes = 256 << 20, threads = bytes / sizeof(cl_int4);
+  static cl_kernel kernel;
+  cl_device_type type;
+  MUST(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr));
+  if (type & CL_DEVICE_TYPE_CPU) return;
+  if (!kernel) {
+    const cl_program own = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
+    MUST(clBuildProgram(own, 1, &device, "", nullptr, nullptr));
+    kernel = clCreateKernel(own, "empty_cache", nullptr);
+    const cl_mem zeros = clCreateBuffer(context, 0, bytes, nullptr, nullptr);
+    MUST(clEnqueueFillBuffer(queue, zeros, "", 1, 0, bytes, 0, nullptr, nullptr));
+    MUST(clSetKernelArg(kernel, 0, sizeof zeros, &zeros));
+  }
+  MUST(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &threads, nullptr, 0, nullptr, nullptr));
+}
+
 static void serve_launch(FILE* replies) {
   build(next_bytes());
   const Bytes name = next_bytes();
@@ -121,6 +141,7 @@ static void serve_launch(FILE* replies) {
   for (uint64_t i = 0; i < repeats; i++) {
     for (Buffer* b = buffers; b < buffers + count; b++)
       if (b->refilled) MUST(clEnqueueWriteBuffer(queue, b->memory, true, 0, b->contents.size, b->contents.data, 0, nullptr, nullptr));
+    empty_cache();
     const double milliseconds = run(kernel, threads, block);
     fwrite(&milliseconds, sizeof milliseconds, 1, replies);
   }

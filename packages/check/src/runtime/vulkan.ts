@@ -6,6 +6,7 @@ import { errorsIn } from '../run/build';
 import type { RunnerKind } from '../run/runner';
 import { RunFailure, Server, words } from '../run/server';
 import type { TempFolder } from '../run/temp-folder';
+import { EMPTY_CACHE } from './empty-cache';
 import type { KernelBuffer, KernelLaunch, Runtime } from './runtime';
 import { loadNaga, toSpirv } from './spirv';
 import host from './vulkan_host.h';
@@ -14,6 +15,7 @@ import { COMPILE_SECONDS, DRIVERS, argumentsOf } from './webgpu';
 /** What the host program says of its device. */
 interface Device {
   readonly name: string;
+  readonly isCpu: boolean;
   readonly subgroups: boolean;
   readonly floatAtomics: boolean;
   readonly threads: number;
@@ -96,6 +98,12 @@ function layOut(kernel: WgslKernel, launch: KernelLaunch) {
   return { buffers, plan };
 }
 
+function emptyingFor({ bufferBytes }: Device): Uint8Array[] {
+  const { code, entryPoint, binding, blocks, bytes } = EMPTY_CACHE;
+  const spirv = toSpirv(code, { entryPoint, block: [1, 1, 1], sharedBytes: 0, subgroups: false });
+  return [...[spirv, Buffer.from(entryPoint)].flatMap(sized), words([binding, blocks, Math.min(bytes, bufferBytes)])];
+}
+
 export async function openVulkan(tempFolder: TempFolder, kind: RunnerKind | undefined): Promise<Runtime> {
   loadNaga();
   const { executable, device } = await findDevice(tempFolder, kind);
@@ -135,6 +143,7 @@ export async function openVulkan(tempFolder: TempFolder, kind: RunnerKind | unde
       const { buffers, plan, spirv } = prepare(code, kernel, launch);
       const request = [
         ...[spirv, Buffer.from(kernel.entryPoint)].flatMap(sized),
+        ...(repeats > 0 && !device.isCpu ? emptyingFor(device) : [words([0])]),
         words([repeats, buffers.length]),
         ...buffers.flatMap(({ contents, wanted, refilled }) => [words([wanted, refilled]), ...sized(contents)]),
         words(plan),

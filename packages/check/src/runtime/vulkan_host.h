@@ -10,10 +10,12 @@
 #include <vector>
 
 struct Memory { VkBuffer buffer; VkDeviceMemory memory; };
-// The host reads and writes a buffer through its staging copy.
-struct Buffer { uint64_t wanted, refilled, size, padded; Memory own, staging; void* mapped; };
+// The host reads and writes a buffer through its staging copy. A refill comes from the backup, which is on the device.
+struct Buffer { uint64_t wanted, refilled, size, padded; Memory own, staging, backup; void* mapped; };
 struct Pipeline { VkDescriptorSetLayout set_layout; VkPipelineLayout layout; VkPipeline pipeline; };
-struct Dispatch { uint64_t uniform, x, y, z; VkDescriptorSet set; };
+struct Dispatch { uint64_t x, y, z; VkDescriptorSet set; };
+struct Pass { Pipeline pipeline; std::vector<Dispatch> dispatches; };
+using Bindings = std::map<uint32_t, VkBuffer>;
 
 static VkPhysicalDevice physical;
 static VkPhysicalDeviceProperties properties;
@@ -66,9 +68,10 @@ static void describe() {
   const uint32_t needed = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
                           VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
   const VkPhysicalDeviceLimits& most = properties.limits;
-  printf(R"({"name": "%s", "subgroups": %s, "floatAtomics": %s, "threads": %u, "block": [%u, %u, %u], )"
+  printf(R"({"name": "%s", "isCpu": %s, "subgroups": %s, "floatAtomics": %s, "threads": %u, "block": [%u, %u, %u], )"
          R"("sharedBytes": %u, "buffers": %u, "bufferBytes": %u})" "\n",
-         properties.deviceName, (subgroups.supportedOperations & needed) == needed ? "true" : "false",
+         properties.deviceName, properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? "true" : "false",
+         (subgroups.supportedOperations & needed) == needed ? "true" : "false",
          atomics.shaderBufferFloat32AtomicAdd ? "true" : "false", most.maxComputeWorkGroupInvocations,
          most.maxComputeWorkGroupSize[0], most.maxComputeWorkGroupSize[1], most.maxComputeWorkGroupSize[2],
          most.maxComputeSharedMemorySize, most.maxPerStageDescriptorStorageBuffers, most.maxStorageBufferRange);
@@ -112,10 +115,11 @@ static Memory allocate(uint64_t size, VkMemoryPropertyFlags needed, VkMemoryProp
   return made;
 }
 
-static Buffer next_buffer() {
+static Buffer next_buffer(bool is_timed) {
   Buffer b = {next(), next(), next()};
   b.padded = (b.size + 7) / 8 * 8;
   b.own = allocate(b.padded, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  if (is_timed && b.refilled) b.backup = allocate(b.padded, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   b.staging = allocate(b.padded, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                        VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
   MUST(vkMapMemory(device, b.staging.memory, 0, VK_WHOLE_SIZE, 0, &b.mapped));
@@ -126,19 +130,8 @@ static VkDescriptorType type_of(uint32_t binding) {
   return binding < 2 ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-// Keeps a few pipelines, since a check goes back and forth between a primal and its companions.
-static Pipeline pipeline_for(const std::string& spirv, const std::string& name, const std::map<uint32_t, uint64_t>& bindings) {
-  static std::map<std::string, Pipeline> pipelines;
-  if (pipelines.count(spirv)) return pipelines[spirv];
-  if (pipelines.size() == 8) {
-    for (const auto& [_, old] : pipelines) {
-      vkDestroyPipeline(device, old.pipeline, nullptr);
-      vkDestroyPipelineLayout(device, old.layout, nullptr);
-      vkDestroyDescriptorSetLayout(device, old.set_layout, nullptr);
-    }
-    pipelines.clear();
-  }
-  Pipeline& made = pipelines[spirv];
+static Pipeline create_pipeline(const std::string& spirv, const std::string& name, const Bindings& bindings) {
+  Pipeline made;
   std::vector<VkDescriptorSetLayoutBinding> list;
   for (const auto& [binding, _] : bindings) list.push_back({binding, type_of(binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
   MUST(vkCreateDescriptorSetLayout(device, to(VkDescriptorSetLayoutCreateInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -156,6 +149,41 @@ static Pipeline pipeline_for(const std::string& spirv, const std::string& name, 
   return made;
 }
 
+// Keeps a few pipelines, since a check goes back and forth between a primal and its companions.
+static Pipeline pipeline_for(const std::string& spirv, const std::string& name, const Bindings& bindings) {
+  static std::map<std::string, Pipeline> pipelines;
+  if (pipelines.count(spirv)) return pipelines[spirv];
+  if (pipelines.size() == 8) {
+    for (const auto& [_, old] : pipelines) {
+      vkDestroyPipeline(device, old.pipeline, nullptr);
+      vkDestroyPipelineLayout(device, old.layout, nullptr);
+      vkDestroyDescriptorSetLayout(device, old.set_layout, nullptr);
+    }
+    pipelines.clear();
+  }
+  return pipelines[spirv] = create_pipeline(spirv, name, bindings);
+}
+
+static VkDescriptorPool pool_for(uint32_t sets, const Bindings& bindings) {
+  const VkDescriptorPoolSize sizes[] = {{type_of(0), 2 * sets}, {type_of(2), uint32_t(bindings.size()) * sets}};
+  VkDescriptorPool pool;
+  MUST(vkCreateDescriptorPool(device, to(VkDescriptorPoolCreateInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, sets, 2,
+                              sizes}), nullptr, &pool));
+  return pool;
+}
+
+static VkDescriptorSet set_for(VkDescriptorPool pool, const Pipeline& pipeline, const Bindings& bindings) {
+  VkDescriptorSet set;
+  MUST(vkAllocateDescriptorSets(device, to(VkDescriptorSetAllocateInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
+                                &pipeline.set_layout}), &set));
+  for (const auto& [binding, buffer] : bindings) {
+    const VkDescriptorBufferInfo whole = {buffer, 0, VK_WHOLE_SIZE};
+    vkUpdateDescriptorSets(device, 1, to(VkWriteDescriptorSet{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, binding, 0, 1,
+                           type_of(binding), nullptr, &whole}), 0, nullptr);
+  }
+  return set;
+}
+
 // Orders all that came before with all that follows.
 static void wait_for_all() {
   const VkAccessFlags access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
@@ -168,20 +196,41 @@ static void copy(Memory from, Memory into, uint64_t size) {
   vkCmdCopyBuffer(commands, from.buffer, into.buffer, 1, to(VkBufferCopy{0, 0, size}));
 }
 
-static void run(const Pipeline& pipeline, const std::vector<Buffer>& buffers, const std::vector<Dispatch>& dispatches,
-                uint32_t runs, VkQueryPool clock) {
-  MUST(vkBeginCommandBuffer(commands, to(VkCommandBufferBeginInfo{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO})));
+static void record(const Pass& pass) {
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pass.pipeline.pipeline);
+  for (const Dispatch& each : pass.dispatches) {
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pass.pipeline.layout, 0, 1, &each.set, 0, nullptr);
+    vkCmdDispatch(commands, each.x, each.y, each.z);
+  }
+}
+
+// The pass of empty-cache.ts, if the launch has one. It is made once, and then kept.
+static const Pass* next_emptying() {
+  const std::string spirv = next_bytes();
+  if (spirv.empty()) return nullptr;
+  const std::string name = next_bytes();
+  const uint64_t binding = next(), blocks = next(), bytes = next();
+  static Pass pass;
+  if (!pass.dispatches.empty()) return &pass;
+  const Memory zeros = allocate(bytes, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  vkCmdFillBuffer(commands, zeros.buffer, 0, VK_WHOLE_SIZE, 0);
+  const Bindings bindings = {{binding, zeros.buffer}};
+  pass.pipeline = create_pipeline(spirv, name, bindings);
+  pass.dispatches = {{blocks, 1, 1, set_for(pool_for(1, bindings), pass.pipeline, bindings)}};
+  return &pass;
+}
+
+static void run(const Pass& kernel, const Pass* emptying, const std::vector<Buffer>& buffers, uint32_t runs, VkQueryPool clock) {
   vkCmdResetQueryPool(commands, clock, 0, 2 * runs);
-  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.pipeline);
+  for (const Buffer& b : buffers) copy(b.staging, b.backup.buffer ? b.backup : b.own, b.padded);
+  wait_for_all();
   for (uint32_t i = 0; i < runs; i++) {
     for (const Buffer& b : buffers)
-      if (i == 0 || b.refilled) copy(b.staging, b.own, b.padded);
+      if (b.backup.buffer) copy(b.backup, b.own, b.padded);
     wait_for_all();
+    if (emptying) record(*emptying), wait_for_all();
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, clock, 2 * i);
-    for (const Dispatch& each : dispatches) {
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, 1, &each.set, 0, nullptr);
-      vkCmdDispatch(commands, each.x, each.y, each.z);
-    }
+    record(kernel);
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, clock, 2 * i + 1);
     wait_for_all();
   }
@@ -194,39 +243,28 @@ static void run(const Pipeline& pipeline, const std::vector<Buffer>& buffers, co
 }
 
 static void serve_launch(FILE* replies) {
+  MUST(vkBeginCommandBuffer(commands, to(VkCommandBufferBeginInfo{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO})));
   const std::string spirv = next_bytes(), name = next_bytes();
+  const Pass* const emptying = next_emptying();
   const uint32_t repeats = next(), runs = repeats ? repeats : 1;
   std::vector<Buffer> buffers(next());
-  for (Buffer& b : buffers) b = next_buffer();
-  std::map<uint32_t, uint64_t> bindings = {{0, 0}, {1, next()}};
+  for (Buffer& b : buffers) b = next_buffer(repeats > 0);
+  Bindings bindings = {{0, VK_NULL_HANDLE}, {1, buffers[next()].own.buffer}};
   for (uint64_t count = next(); count > 0; count--) {
     const uint32_t binding = next();
-    bindings[binding] = next();
+    bindings[binding] = buffers[next()].own.buffer;
   }
-  std::vector<Dispatch> dispatches(next());
-  const Pipeline pipeline = pipeline_for(spirv, name, bindings);
-
-  const uint32_t sets = dispatches.size() + 1;
-  const VkDescriptorPoolSize sizes[] = {{type_of(0), 2 * sets}, {type_of(2), uint32_t(bindings.size()) * sets}};
-  VkDescriptorPool pool;
-  MUST(vkCreateDescriptorPool(device, to(VkDescriptorPoolCreateInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, sets, 2,
-                              sizes}), nullptr, &pool));
-  for (Dispatch& each : dispatches) {
-    each = {next(), next(), next(), next()};
-    MUST(vkAllocateDescriptorSets(device, to(VkDescriptorSetAllocateInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool, 1,
-                                  &pipeline.set_layout}), &each.set));
-    bindings[0] = each.uniform;
-    for (const auto& [binding, index] : bindings) {
-      const VkDescriptorBufferInfo whole = {buffers[index].own.buffer, 0, VK_WHOLE_SIZE};
-      vkUpdateDescriptorSets(device, 1, to(VkWriteDescriptorSet{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, each.set, binding, 0, 1,
-                             type_of(binding), nullptr, &whole}), 0, nullptr);
-    }
+  Pass kernel = {pipeline_for(spirv, name, bindings), std::vector<Dispatch>(next())};
+  const VkDescriptorPool pool = pool_for(kernel.dispatches.size() + 1, bindings);
+  for (Dispatch& each : kernel.dispatches) {
+    bindings[0] = buffers[next()].own.buffer;
+    each = {next(), next(), next(), set_for(pool, kernel.pipeline, bindings)};
   }
 
   VkQueryPool clock;
   MUST(vkCreateQueryPool(device, to(VkQueryPoolCreateInfo{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
                          2 * runs}), nullptr, &clock));
-  run(pipeline, buffers, dispatches, runs, clock);
+  run(kernel, emptying, buffers, runs, clock);
   for (uint32_t i = 0; i < repeats; i++) {
     uint64_t ticks[2];
     MUST(vkGetQueryPoolResults(device, clock, 2 * i, 2, sizeof ticks, ticks, 8, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
@@ -235,7 +273,7 @@ static void serve_launch(FILE* replies) {
   }
   for (const Buffer& b : buffers) {
     if (b.wanted) fwrite(b.mapped, 1, b.size, replies);
-    for (const Memory each : {b.own, b.staging}) vkDestroyBuffer(device, each.buffer, nullptr), vkFreeMemory(device, each.memory, nullptr);
+    for (const Memory each : {b.own, b.staging, b.backup}) vkDestroyBuffer(device, each.buffer, nullptr), vkFreeMemory(device, each.memory, nullptr);
   }
   fflush(replies);
   vkDestroyQueryPool(device, clock, nullptr);

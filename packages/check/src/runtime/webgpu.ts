@@ -6,6 +6,7 @@ import { codecOf } from '../data/scalars';
 import type { RunnerKind } from '../run/runner';
 import { RunFailure } from '../run/server';
 import type { TempFolder } from '../run/temp-folder';
+import { EMPTY_CACHE } from './empty-cache';
 import { loadOptional } from './optional';
 import type { KernelArgument, KernelLaunch, KernelReply, Runtime } from './runtime';
 
@@ -24,14 +25,15 @@ function loadDawn(): GPU {
   return create(['disable-dawn-features=timestamp_quantization']);
 }
 
+const isCpu = ({ adapterInfo }: GPUDevice) => /software|swiftshader/.test(adapterInfo.architecture);
+
 export async function openDevice(kind?: RunnerKind): Promise<GPUDevice> {
   const gpu = (dawn ??= loadDawn());
   const request = (forceFallbackAdapter: boolean) =>
     requestDevice(gpu, { forceFallbackAdapter }).catch(() => undefined);
   // Dawn takes only SwiftShader for a fallback, so lavapipe serves the CPU where it is the only driver.
   const device = (kind === 'cpu' ? await request(true) : undefined) ?? (await request(false));
-  const isCpu = /software|swiftshader/.test(device?.adapterInfo.architecture ?? '');
-  if (!device || (kind !== undefined && isCpu !== (kind === 'cpu')))
+  if (!device || (kind !== undefined && isCpu(device) !== (kind === 'cpu')))
     usageError(`WebGPU finds no ${kind?.toUpperCase() ?? 'device'}`, DRIVERS);
   return device;
 }
@@ -54,6 +56,25 @@ export function argumentsOf(
   return Object.fromEntries(entries);
 }
 
+/** Its `zeros` are the caller's to destroy. */
+function prepareEmptying(device: GPUDevice) {
+  const { code, binding, blocks, bytes } = EMPTY_CACHE;
+  const module = device.createShaderModule({ code });
+  const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
+  const size = Math.min(bytes, device.limits.maxStorageBufferBindingSize);
+  const zeros = device.createBuffer({ size, usage: USAGE.storage });
+  const entries = [{ binding, resource: { buffer: zeros } }];
+  const bindings = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+  function encode(encoder: GPUCommandEncoder): void {
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, bindings);
+    pass.dispatchWorkgroups(blocks);
+    pass.end();
+  }
+  return { zeros, encode };
+}
+
 /** By the device's own clock, with `refill` before each launch. */
 async function time(
   device: GPUDevice,
@@ -64,9 +85,11 @@ async function time(
   const querySet = device.createQuerySet({ type: 'timestamp', count: 2 * repeats });
   const stamps = device.createBuffer({ size: 16 * repeats, usage: USAGE.queries | USAGE.copyFrom });
   await checked(device, 'cannot time a launch', () => {
+    const emptying = isCpu(device) ? undefined : prepareEmptying(device);
     const encoder = device.createCommandEncoder();
     for (let i = 0; i < repeats; i++) {
       refill(encoder);
+      emptying?.encode(encoder);
       const timestampWrites = { querySet, beginningOfPassWriteIndex: 2 * i, endOfPassWriteIndex: 2 * i + 1 };
       const pass = encoder.beginComputePass({ timestampWrites });
       prepared.encode(pass);
@@ -74,6 +97,7 @@ async function time(
     }
     encoder.resolveQuerySet(querySet, 0, 2 * repeats, stamps, 0);
     device.queue.submit([encoder.finish()]);
+    emptying?.zeros.destroy();
   });
   const nanoseconds = [...new BigUint64Array(await readBuffer(device, stamps))];
   await prepared.finish();
