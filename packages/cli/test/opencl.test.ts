@@ -113,6 +113,15 @@ __global__ void warps(int rows, float k, const Pair* x, float* y) {
   y[threadIdx.x] = v * sums[(threadIdx.x + count + halvings) % (32 * rows)];
 }
 
+// Every thread stores to y[2], but only the first has seen what the adjoint must put back.
+__global__ void overwrites(const float* x, float* y, float* z) {
+  const float v = y[threadIdx.x] * x[threadIdx.x];
+  __syncthreads();
+  y[2] = x[0] * x[1];
+  __syncthreads();
+  z[threadIdx.x] = v * y[35 - threadIdx.x];
+}
+
 __global__ void guarded(const float* x, float* y) {
   assert(threadIdx.x < 3);
   y[threadIdx.x] = x[threadIdx.x];
@@ -127,6 +136,14 @@ describe.skipIf(!existsSync('/etc/OpenCL/vendors/pocl.icd') || !existsSync('/usr
       ...['-a', 'rows=2', '-a', 'k=0.7', '-a', '*=[72]'],
     );
     expect(stdout).toMatch(/\(OpenCL\)\n[^]* k .* ok\n +x\.a .* ok\n +x\.b .* ok\n/);
+    expect(status).toBe(0);
+  });
+
+  test('a store that all threads make is undone', () => {
+    const { status, stdout } = project({ 'k.cu': WARPS }).kerngrad(
+      'check k.cu --target opencl --kernel overwrites --mode reverse --grid 1 --block 36 --no-probes -a *=[36]',
+    );
+    expect(stdout).toMatch(/overwrites: passed/);
     expect(status).toBe(0);
   });
 

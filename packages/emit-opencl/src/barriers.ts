@@ -1,17 +1,21 @@
 // What a kernel with barriers needs for PoCL, which turns the code between them into loops over the threads.
-import { dependents } from '@kerngrad/analysis';
+import { closure, definerIn, dependents, isPrivate, placesIn } from '@kerngrad/analysis';
 import {
+  allOps,
   carriedBy,
   contains,
   copyValue,
   countUses,
   definitions,
   makeOp,
+  operandOf,
   regionOf,
+  resultOf,
   scalar,
   mapOps,
   mapRegions,
   withBody,
+  type Builder,
   type Func,
   type Op,
   type Operand,
@@ -54,6 +58,11 @@ export function rejoinInLoops(func: Func): Func {
 /** (value): the value, in a way that shows a compiler that it differs between threads. */
 export const PER_THREAD = 'per-thread';
 
+function perThread(b: Builder, value: Operand): Operand {
+  const held = value.type.kind === 'pointer' ? b.convert(value, scalar('unsigned long')) : value;
+  return b.value({ kind: 'primitive', name: PER_THREAD, effect: 'unknown', operands: [held] }, held.type);
+}
+
 const isThreadIndex = (op: Op) => op.kind === 'builtin' && op.variable === 'threadIdx';
 
 /**
@@ -82,12 +91,38 @@ export function markLoopResults(func: Func): Func {
         !surelyVarying.has(next),
     );
     if (!marked.includes(true)) return undefined;
-    const mark = (value: Operand) => {
-      const held = value.type.kind === 'pointer' ? b.convert(value, scalar('unsigned long')) : value;
-      return b.value({ kind: 'primitive', name: PER_THREAD, effect: 'unknown', operands: [held] }, held.type);
-    };
     return b
       .add({ ...op, results: op.results.map(copyValue) })
-      .results.map((result, i) => (marked[i] ? mark(result) : result));
+      .results.map((result, i) => (marked[i] ? perThread(b, result) : result));
   });
+}
+
+/**
+ * Where several threads store one value to one place, only the first sees the old one, and that thread puts it back in
+ * the adjoint. PoCL takes all loads from one address to agree, and would keep only one thread's across a barrier.
+ */
+export function markOverwrittenValues(func: Func): Func {
+  if (!contains(func.body, synchronizes)) return func;
+  const surelyVarying = dependents(func.body, [], isThreadIndex);
+  const sourcesOf = (value: Operand) => definerIn(func, value)?.operands ?? [];
+  function uncast(address: Operand): Operand {
+    const op = definerIn(func, address);
+    return op?.kind === 'convert' ? uncast(operandOf(op)) : address;
+  }
+  const status = func.params.at(-1)?.value;
+  const mayBeCommon = (address: Operand) =>
+    address !== status && !surelyVarying.has(address) && !placesIn(func)(address).every(isPrivate);
+
+  const marked = new Set<Op>();
+  const lastLoads = new Map<Operand, Op>();
+  for (const op of allOps(func.body)) {
+    if (synchronizes(op)) lastLoads.clear();
+    if (op.kind === 'load' && mayBeCommon(operandOf(op))) lastLoads.set(uncast(operandOf(op)), op);
+    const load = op.kind === 'store' && lastLoads.get(uncast(operandOf(op)));
+    // A thread that updates a place has it to itself.
+    if (load && !closure([operandOf(op, 1)], sourcesOf).has(resultOf(load))) marked.add(load);
+  }
+  return lowerOps(func, (b, op) =>
+    marked.has(op) ? [perThread(b, b.value(op, resultOf(op).type, resultOf(op).name))] : undefined,
+  );
 }

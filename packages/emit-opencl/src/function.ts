@@ -19,7 +19,7 @@ import {
 } from '@kerngrad/ir';
 import type { Func, Location, Module, Operand, Type, Value } from '@kerngrad/ir';
 import { isDynamicShared, synchronizes } from '@kerngrad/portable';
-import { markLoopResults, rejoinInLoops } from './barriers';
+import { markLoopResults, markOverwrittenValues, rejoinInLoops } from './barriers';
 import { openClDialect } from './dialect';
 import { createNames } from './names';
 import { retype } from './retype';
@@ -82,7 +82,7 @@ const writesGlobals = ({ params, body }: Func) =>
 export function printFunction(source: Func, unit: Unit): PrintedFunction {
   const { module, types } = unit;
   const { func: typed, replaced } = retype(rejoinInLoops(source));
-  const func = markLoopResults(typed);
+  const func = markOverwrittenValues(markLoopResults(typed));
   refuseForeignTypes(func);
   const isKernel = func.kind === 'kernel';
   const { yields } = func.body;
