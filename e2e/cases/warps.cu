@@ -86,3 +86,10 @@ __global__ void rows_of_a_warp(const double* x, double* y) {
   for (int offset = 4; offset > 0; offset /= 2) sum += __shfl_xor_sync(ALL, sum, offset, 8);
   y[i] = sum * x[i];
 }
+
+// Of 32 lanes, 10 leave 2 when divided by 3 and 11 leave each of the others. The ranks add up to 496.
+// case { grid: 1, block: 64, args: { x: '[64]', y: '[64]' }, gradient: { x: '[64] 496 + 11 - (i % 32 % 3 == 2)' } }
+__global__ void matches(const double* x, double* y) {
+  const int lane = threadIdx.x % 32;
+  y[threadIdx.x] = x[threadIdx.x] * (__popc(__match_any_sync(ALL, lane % 3)) + __reduce_add_sync(ALL, lane));
+}

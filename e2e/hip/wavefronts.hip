@@ -65,3 +65,10 @@ __global__ void normalize(int n, const float* x, const float* w, float* y) {
 __global__ void unsigned_counts(const float* x, float* y) {
   y[threadIdx.x] = x[threadIdx.x] * (__popc(threadIdx.x) - 1 > 1 ? 3 : 1);
 }
+
+// A lane that would read beyond the wavefront reads itself, where CUDA would take the distance modulo its lanes.
+// case { grid: 1, block: 64, args: { n: 65, x: '[64] i', y: '[64]' }, gradient: { x: '[64] 3 * i * i' } }
+__global__ void beyond(int n, const double* x, double* y) {
+  const double v = x[threadIdx.x];
+  y[threadIdx.x] = __shfl_down(v, n) * __shfl_up(v, 70) * __shfl_xor(v, 96);
+}

@@ -45,6 +45,7 @@ export function unitOf(parts: readonly Generated[]): Unit {
   return {
     source,
     standalone: read.standalone(),
+    needsStandalone: read.module.warps?.areWavefronts === false,
     cudaMacros: read.assumed(false).cudaMacros,
     generated: parts.map(({ result }) => result.code).join('\n'),
     outputs: parts.map(({ result }) => result),

@@ -20,7 +20,10 @@ const forHip = (text, options = {}, path = 'k.hip') => differentiate({ path, tex
 
 describe(`on ${runner.description}`, { timeout: 300_000 }, () => {
   // The second file is CUDA, so each wavefront holds two of its warps.
-  const chosen = [...casesIn(pathOf('hip/wavefronts.hip')), ...readCases(['warps/four_shuffles width=32'])];
+  const chosen = [
+    ...casesIn(pathOf('hip/wavefronts.hip')),
+    ...readCases(['warps/four_shuffles width=32', 'warps/matches']),
+  ];
   const cases = chosen.map((each) => ({ ...each, with: { target } }));
   let started;
 

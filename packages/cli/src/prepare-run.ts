@@ -53,7 +53,8 @@ export function prepareRun(
   const { includeDirs, defines, undefines, includes } = options;
   const macros = { includeDirs, defines, undefines, includes, cudaMacros: read.assumed(false).cudaMacros };
   const generated = { generated: code, outputs: results };
-  return { unit: { source, standalone: read.standalone(), ...generated, subjects, ...macros }, setups };
+  const copy = { standalone: read.standalone(), needsStandalone: read.module.warps?.areWavefronts === false };
+  return { unit: { source, ...copy, ...generated, subjects, ...macros }, setups };
 }
 
 /** What to build in order to run a host function. */

@@ -19,6 +19,8 @@ export interface Unit {
   readonly source: { readonly path: string; readonly text: string };
   /** What the subjects need of the source, preprocessed. It serves where the file itself does not build. */
   readonly standalone: string;
+  /** Only that copy has the warps that the source was written for, as with CUDA's under HIP. */
+  readonly needsStandalone?: boolean;
   readonly generated: string;
   /** For a runtime other than CUDA's, each output is a program of its own. */
   readonly outputs?: readonly Output[];
@@ -111,18 +113,18 @@ export function buildUnit(runner: Runner, unit: Unit, primalsOnly = false): Prom
   const traps = runner.kind === 'cpu' && unit.subjects.some(({ pullback }) => pullback) ? ALIGNMENT_TRAPS : [];
   const flags = [...traps, ...folders.flatMap((folder) => ['-I', runner.tempFolder.linkTo(resolve(folder))])];
   const built = { runner, catalogue, promoted: false };
+  async function buildCopy(): Promise<Executable> {
+    const copy = `#define ${SKIP_MACRO_CHECKS}${section('<source>', unit.standalone)}`;
+    return { ...built, program: await compile(runner, copy + rest, [...traps, ...eigenFlags(runner, unit)]) };
+  }
+  if (unit.needsStandalone) return buildCopy();
   return orElse<Executable>(
     compile(runner, ownSource(runner, unit) + rest, flags).then((program) => ({ ...built, program })),
     async (failure) => {
       const [first = ''] = failure.message.split('\n');
       // The compiler reads the file in another way than we did, and our own copy would hide that.
       if (first.includes('kerngrad assumed')) throw failure;
-      const copy = `#define ${SKIP_MACRO_CHECKS}${section('<source>', unit.standalone)}`;
-      return {
-        ...built,
-        program: await compile(runner, copy + rest, [...traps, ...eigenFlags(runner, unit)]),
-        substituted: first,
-      };
+      return { ...(await buildCopy()), substituted: first };
     },
   );
 }

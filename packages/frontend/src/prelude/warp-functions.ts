@@ -1,5 +1,6 @@
 // The functions between the lanes of a warp: CUDA's, which take a mask, and HIP's, which need none.
-import { at, constant, int, refuse, type Operand, type Shuffle, type VoteMode, type Warps } from '@kerngrad/ir';
+import { at, constant, int, refuse, shortPlace, zeroOf } from '@kerngrad/ir';
+import type { Builder, Operand, Shuffle, VoteMode, Warps } from '@kerngrad/ir';
 import { mapLeaves } from '../lower/initialize';
 import { value } from '../lower/values';
 import { irType } from '../semantics/layout';
@@ -18,8 +19,17 @@ const SHUFFLES: Readonly<Record<string, Shuffle['mode']>> = {
   __shfl_xor: 'xor',
 };
 
+/** The IR takes a distance modulo the lanes, as CUDA does. In HIP, a lane that would read beyond them reads itself. */
+function withinWavefront(b: Builder, mode: Shuffle['mode'], amount: Operand, lanes: number): Operand {
+  if (mode === 'index') return amount;
+  const signed = b.convert(amount, irType(INT));
+  const message = `kerngrad: at ${shortPlace(b.location)}, a shuffle's distance is negative`;
+  if (mode !== 'xor') b.when(b.binary('lt', signed, int(0)), () => b.add({ kind: 'trap', message }));
+  return b.select(b.binary('lt', signed, int(lanes)), amount, zeroOf(amount.type));
+}
+
 const shuffle =
-  (mode: Shuffle['mode'], mask: CType, lanes: number): Overloads =>
+  (mode: Shuffle['mode'], mask: CType, { lanes, areWavefronts }: Warps): Overloads =>
   ([, given]) => {
     if (!given || !(isArithmetic(given) || given.kind === 'class')) return [];
     const type = promoted(given);
@@ -27,6 +37,7 @@ const shuffle =
     const full = operation({ kind: 'shuffle', mode }, [mask, type, amount, INT], type);
     const lower: IntrinsicOverload['lower'] = (cx, operands) => {
       const all = [...operands, int(lanes)].slice(0, 4);
+      if (areWavefronts) all[2] = withinWavefront(cx.b, mode, at(all, 2), lanes);
       if (type.kind !== 'class') return full.lower(cx, all, false);
       return mapLeaves(cx, type, at(all, 1), (leaf) =>
         cx.b.value({ kind: 'shuffle', mode, operands: all.with(1, leaf) }, leaf.type),
@@ -65,8 +76,8 @@ const withWideMask =
     }));
 
 /** Without `warps`, those of CUDA. */
-export function warpFunctions(warps: Warps | undefined): Intrinsics {
-  const { lanes = 32, areWavefronts = false } = warps ?? {};
+export function warpFunctions(warps: Warps = { lanes: 32, areWavefronts: false }): Intrinsics {
+  const { lanes, areWavefronts } = warps;
   const mask = lanes === 64 ? WIDE_MASK : UNSIGNED;
   const all = constant(irType(mask), (1n << BigInt(lanes)) - 1n);
   const vote = (mode: VoteMode, parameters: readonly CType[], result: CType) =>
@@ -86,7 +97,7 @@ export function warpFunctions(warps: Warps | undefined): Intrinsics {
     return [`__reduce_${word}`, () => types.map((type) => vote(word, [mask, type], type))];
   });
   const common: [string, Overloads][] = [
-    ...Object.entries(SHUFFLES).map(([stem, mode]): [string, Overloads] => [stem, shuffle(mode, mask, lanes)]),
+    ...Object.entries(SHUFFLES).map(([stem, mode]): [string, Overloads] => [stem, shuffle(mode, mask, warps)]),
     ['__ballot', () => [lanesVote('ballot', [mask, INT])]],
     ['__all', () => [vote('all', [mask, INT], INT)]],
     ['__any', () => [vote('any', [mask, INT], INT)]],

@@ -165,5 +165,29 @@ KERNGRAD_SHUFFLE(__shfl_xor, (self ^ n) < first + width ? self ^ n : self)
 KERNGRAD_VOTE(__ballot_sync, __ballot(vote) & mask)
 KERNGRAD_VOTE(__any_sync, int((__ballot(vote) & mask) != 0))
 KERNGRAD_VOTE(__all_sync, int((__ballot(!vote) & mask) == 0))
+template <class Mask, class T> unsigned long long __match_any_sync(Mask mask, T value) {
+  static_assert(sizeof(Mask) == 8, "HIP's masks have 64 bits");
+  const unsigned long long bits = kerngrad::cpu::bits_as<uint64_t>(value);
+  unsigned long long same = 0;
+  for (int lane = 0; lane < warpSize; lane++) same |= uint64_t(__shfl(bits, lane) == bits) << lane;
+  return same & __ballot_sync(mask, 1);
+}
+#define KERNGRAD_REDUCE(name, combined)                                                     \
+  template <class Mask, class T> T __reduce_##name##_sync(Mask mask, T own) {               \
+    const unsigned long long others = __ballot_sync(mask, 1) & ~(1ull << __lane_id());      \
+    T a = own;                                                                              \
+    for (int lane = 0; lane < warpSize; lane++) {                                           \
+      const T b = __shfl(own, lane);                                                        \
+      if (others >> lane & 1) a = combined;                                                 \
+    }                                                                                       \
+    return a;                                                                               \
+  }
+KERNGRAD_REDUCE(add, a + b)
+KERNGRAD_REDUCE(min, a < b ? a : b)
+KERNGRAD_REDUCE(max, a > b ? a : b)
+KERNGRAD_REDUCE(and, a & b)
+KERNGRAD_REDUCE(or, a | b)
+KERNGRAD_REDUCE(xor, a ^ b)
+#undef KERNGRAD_REDUCE
 inline unsigned long long __activemask() { return __ballot(1); }
 inline void __syncwarp(unsigned long long = 0) { __builtin_amdgcn_wave_barrier(); }
