@@ -16,6 +16,7 @@ import {
   copyValue,
   createBuilder,
   int,
+  intrinsic,
   isQuotient,
   isValue,
   lookup,
@@ -38,6 +39,12 @@ const MAX_KEPT_BYTES = 32;
 
 /** A private array that is larger than this is in memory, and not in registers, whoever gets its address. */
 const LARGEST_IN_REGISTERS = 256;
+
+/**
+ * nvcc follows the result of a call that was given a local array along every path through its uses, which takes exponential
+ * time. In a function with more derivatives than this, the result is hidden from it.
+ */
+const MAX_FOLLOWED = 64;
 
 /** The objects that a loop of unknown length steps through, such as tapes. They are in memory however small they are. */
 const steppedThrough = cachedInModule((module: Module, func: Func): ReadonlySet<Value> => {
@@ -182,7 +189,9 @@ export function carefulCopy(
   };
   const addCall = (caller: Builder) => {
     const operands = inputs.map((value) => (isApart && !isAddressable(value) ? copyOfArray(caller, value) : value));
-    return caller.add({ kind: 'call', callee: id, operands, results: outputs.map(copyValue) }).results;
+    const { results } = caller.add({ kind: 'call', callee: id, operands, results: outputs.map(copyValue) });
+    if (derived.size <= MAX_FOLLOWED || operands.every((each, i) => each === inputs[i])) return results;
+    return results.map((result) => caller.value(intrinsic('opaque', [result, int(0)]), result.type, result.name));
   };
   return { careful, addCall };
 }
