@@ -110,6 +110,30 @@ __global__ void half_width(int n, const double* a, double* root) {
   root[i] = t + width / 2;
 }
 
+__global__ void centre_and_radius(int n, const double* a, double* root) {
+  THREAD(i);
+  double centre = 2.5, radius = 2.5;
+  while (radius > 1e-13) {
+    double low = centre - radius, high = centre + radius;
+    if (residual(centre, a[i]) > 0) high = centre;
+    else low = centre;
+    centre = (low + high) / 2, radius = 0.5 * fabs(high - low);
+  }
+  root[i] = centre - radius;
+}
+
+__global__ void end_and_width(int n, const double* a, double* root) {
+  THREAD(i);
+  double low = 0, width = 5;
+  for (int k = 0; k < 60; k++) {
+    double t = low + 0.5 * width, r = residual(t, a[i]);
+    double high = r > 0 ? t : low + width;
+    low = r <= 0 ? t : low;
+    width = high - low;
+  }
+  root[i] = low + 0.5 * width;
+}
+
 __global__ void signed_steps(int n, const double* a, double* root) {
   THREAD(i);
   double t = 2.5;

@@ -177,6 +177,18 @@ __global__ void triple_root(int n, const double* a, double* root) {
 
 // defaults { refused: 'narrows a bracket' }
 
+__global__ void sum_and_difference(int n, const double* a, double* root) {
+  THREAD(i);
+  double sum = 5, difference = 5;
+  for (int k = 0; k < 60; k++) {
+    double low = (sum - difference) / 2, high = (sum + difference) / 2, t = (low + high) / 2;
+    if (t * t > 2 + a[i]) high = t;
+    else low = t;
+    sum = low + high, difference = high - low;
+  }
+  root[i] = sum / 2;
+}
+
 __global__ void ternary_search(int n, const double* a, double* y) {
   THREAD(i);
   double low = 0, high = 5;

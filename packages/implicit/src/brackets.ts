@@ -1,6 +1,7 @@
 import { cached, closure, distanceBetween } from '@kerngrad/analysis';
 import { allOps, operandOf, resultOf } from '@kerngrad/ir';
 import type { Carried, Func, Op, Operand } from '@kerngrad/ir';
+import { contractionOf } from './contraction';
 import { isNear, limitsIn } from './limits';
 import { isBinary, isPrimitive, type Facts, type Iteration } from './iteration';
 
@@ -186,5 +187,5 @@ function blendedEnds(iteration: Iteration): boolean {
 
 export function findBracket(iteration: Iteration, func: Func): Bracket | undefined {
   const found = twoEnds(iteration) ?? iteration.floats.flatMap((end) => shrinkingStep(iteration, end) ?? [])[0];
-  return found ?? (endsInMemory(iteration, func) || blendedEnds(iteration) ? UNREADABLE : undefined);
+  return found ?? (endsInMemory(iteration, func) || blendedEnds(iteration) ? UNREADABLE : contractionOf(iteration));
 }

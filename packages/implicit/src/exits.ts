@@ -1,5 +1,5 @@
 /** The ways in which a loop stops because something has become small: a residual, a step or a term. */
-import { closure, definerIn, operationOf } from '@kerngrad/analysis';
+import { cached, closure, definerIn, operationOf } from '@kerngrad/analysis';
 import {
   BOOL,
   FALSE,
@@ -7,6 +7,7 @@ import {
   allOps,
   at,
   constant,
+  contains,
   isBool,
   isConstant,
   isFloat,
@@ -14,7 +15,7 @@ import {
   operandOf,
   regionOf,
 } from '@kerngrad/ir';
-import type { Builder, Func, Loop, Operand } from '@kerngrad/ir';
+import type { Builder, Func, Loop, Op, Operand } from '@kerngrad/ir';
 import { alsoCarrying } from './carry';
 import { evaluate } from './slice';
 import { isBinary, isPrimitive, type Iteration } from './iteration';
@@ -30,6 +31,8 @@ const MAX_BOUND_DEPTH = 8;
 export interface SmallnessTest {
   /** What has become small, or the two values that have become equal. */
   readonly values: readonly Operand[];
+  /** What it has fallen below. */
+  readonly bound?: Operand;
   /** The parts of the bound that are known only at run time. */
   readonly tolerances: readonly Operand[];
   /** Whether it holds only at zero. */
@@ -71,21 +74,27 @@ function tolerancesIn(
 }
 
 /** Whether a value cannot be negative, by its form. */
-function isMagnitude(iteration: Iteration, value: Operand, seen = new Set<Operand>()): boolean {
+function isMagnitude(iteration: Iteration, value: Operand, throughMemory = true, seen = new Set<Operand>()): boolean {
   if (seen.has(value) || !iteration.varies(value)) return seen.has(value) || isConstant(value, 0);
   seen.add(value);
   const op = iteration.definerOf(value);
-  const inner = (each: Operand) => isMagnitude(iteration, each, seen);
+  const inner = (each: Operand) => isMagnitude(iteration, each, throughMemory, seen);
   if (isPrimitive(op, 'fabs', 'sqrt', 'hypot', 'norm3d', 'norm4d')) return true;
   if (isBinary(op, 'mul')) return operandOf(op) === operandOf(op, 1) || op.operands.some(inner);
   if (isBinary(op, 'div')) return inner(operandOf(op));
   // A sum of magnitudes may have been made by other lanes.
   if (op?.kind === 'shuffle') return inner(operandOf(op, 1));
+  // Or it may have come through memory, which other sums use too.
+  if (op?.kind === 'load') return throughMemory && iteration.isOpaque(value) && storesMagnitude(iteration);
   const copies = isBinary(op, 'add') ? op.operands : iteration.earlierCopies(value).filter(iteration.varies);
   const negates = (each: Operand) =>
     iteration.definerOf(each)?.kind === 'unary' && copies.includes(at(iteration.inputsOf(each), 0));
   return copies.length > 0 && (copies.some(negates) || copies.every(inner));
 }
+
+const storesMagnitude = cached((iteration: Iteration): boolean =>
+  iteration.storedFloats.some((each) => iteration.varies(each) && isMagnitude(iteration, each, false)),
+);
 
 /** Reads a comparison that has the value `holds` while something is not small. */
 function smallnessOf(iteration: Iteration, condition: Operand, holds: boolean): SmallnessTest | undefined {
@@ -94,7 +103,9 @@ function smallnessOf(iteration: Iteration, condition: Operand, holds: boolean): 
   // A small element of an array is only a sentinel.
   function followsState(value: Operand): boolean {
     const causes = iteration.causesOf([value]);
-    const isComputed = iteration.varies(value) && ![...causes].some((each) => readsByIteration(iteration, each));
+    const isComputed =
+      iteration.varies(value) &&
+      ![...causes].some((each) => readsByIteration(iteration, each) && !iteration.isOpaque(each));
     return isComputed || iteration.floats.some(({ param }) => causes.has(param));
   }
   if (isBinary(op, 'eq', 'ne')) {
@@ -109,7 +120,7 @@ function smallnessOf(iteration: Iteration, condition: Operand, holds: boolean): 
   const tolerances = tolerancesIn(iteration, bound, (each) => (isTwoSided ? [each] : undefined));
   const isLoose = bound.kind === 'constant' && Number(bound.value) > LARGEST_NEGLIGIBLE;
   return tolerances && followsState(value)
-    ? { values: [value], tolerances, isExact: false, isTwoSided, isLoose }
+    ? { values: [value], bound, tolerances, isExact: false, isTwoSided, isLoose }
     : undefined;
 }
 
@@ -144,14 +155,28 @@ export function exitsOf(func: Func, iteration: Iteration): Exit[] {
   });
 }
 
-/**
- * The tests that stop an iteration in a roundabout way: by a vote, by an integer flag, or by leaving its unknown as it
- * is for the iterations that remain. Their last outcome says whether it has converged.
- */
-export function indirectExitsOf(iteration: Iteration, { mayFreeze = true } = {}): Exit[] {
-  const steering = closure(regionOf(iteration.loop).yields, (each) =>
-    [...iteration.inputsOf(each), ...iteration.nextOf(each)].filter(({ type }) => !isFloat(type)),
+/** The conditions and integers that decide whether the loop goes on. If one is a flag in memory, so do those that set flags. */
+export function steeringOf(iteration: Iteration): Set<Operand> {
+  const setsFlag = (op: Op) =>
+    ['store', 'accumulate', 'atomic'].includes(op.kind) && !isFloat(at(op.operands, -1).type);
+  const setters = allOps(iteration.loop).flatMap((op) =>
+    setsFlag(op) ? at(op.operands, -1) : op.kind === 'if' && contains(op, setsFlag) ? operandOf(op) : [],
   );
+  const readsFlag = (value: Operand) => iteration.isOpaque(value) && iteration.definerOf(value)?.kind === 'load';
+  return closure(regionOf(iteration.loop).yields, (each) =>
+    readsFlag(each)
+      ? setters
+      : [...iteration.inputsOf(each), ...iteration.nextOf(each)].filter(({ type }) => !isFloat(type)),
+  );
+}
+
+/**
+ * The tests that stop an iteration in a roundabout way: by a vote, by a flag, or by leaving its unknown as it is for the
+ * iterations that remain. Their last outcome says whether it has converged. With `isOfEquation`, only those outside inner
+ * loops count; without it, only those that end the loop.
+ */
+export function indirectExitsOf(iteration: Iteration, { isOfEquation = true } = {}): Exit[] {
+  const steering = steeringOf(iteration);
   const freezes = (condition: Operand, holds: boolean) =>
     iteration.floats.some(
       ({ param, next }) =>
@@ -162,8 +187,9 @@ export function indirectExitsOf(iteration: Iteration, { mayFreeze = true } = {})
     .flatMap((op) => op.results)
     .flatMap((condition) =>
       [true, false].flatMap((holds) => {
-        const test = iteration.isNested(condition) ? undefined : smallnessOf(iteration, condition, holds);
-        const isExit = test?.isTwoSided && (steering.has(condition) || (mayFreeze && freezes(condition, holds)));
+        const test =
+          isOfEquation && iteration.isNested(condition) ? undefined : smallnessOf(iteration, condition, holds);
+        const isExit = test?.isTwoSided && (steering.has(condition) || (isOfEquation && freezes(condition, holds)));
         return isExit ? [{ condition, holds, tests: [test], isInBody: true, initial: undefined }] : [];
       }),
     );
@@ -175,8 +201,8 @@ export function readsByIteration(iteration: Iteration, value: Operand): boolean 
   return op?.kind === 'load' && iteration.varies(operandOf(op));
 }
 
-/** Adds the loop, and returns the condition that one of these exits stopped it. */
-export function addWatchedLoop(b: Builder, iteration: Iteration, loop: Loop, exits: readonly Exit[]): Operand {
+/** Adds the loop, and returns for each exit the condition that it stopped the loop. */
+export function addWatchedLoop(b: Builder, iteration: Iteration, loop: Loop, exits: readonly Exit[]): Operand[] {
   const flags = exits.filter(({ isInBody }) => isInBody);
   const stops = ({ holds }: Exit, value: Operand) => (holds ? b.not(value) : value);
   const watched = alsoCarrying(
@@ -193,17 +219,15 @@ export function addWatchedLoop(b: Builder, iteration: Iteration, loop: Loop, exi
   b.location = loop.location;
   const finals = new Map<Operand, Operand>(iteration.loop.params.map((param, i) => [param, at(loop.results, i)]));
   const isTolerance = (value: Operand) => b.binary('le', value, constant(value.type, LARGEST_TOLERANCE));
-  return exits
-    .map((exit) => {
-      const stopped = exit.isInBody
-        ? at(watched.results, loop.results.length + flags.indexOf(exit))
-        : stops(exit, at(evaluate(b, iteration, [exit.condition], finals), 0));
-      const tolerances = evaluate(
-        b,
-        iteration,
-        exit.tests.flatMap((test) => test.tolerances),
-      );
-      return b.and(stopped, tolerances.map(isTolerance).reduce<Operand>(b.and, TRUE));
-    })
-    .reduce(b.or, FALSE);
+  return exits.map((exit) => {
+    const stopped = exit.isInBody
+      ? at(watched.results, loop.results.length + flags.indexOf(exit))
+      : stops(exit, at(evaluate(b, iteration, [exit.condition], finals), 0));
+    const tolerances = evaluate(
+      b,
+      iteration,
+      exit.tests.flatMap((test) => test.tolerances),
+    );
+    return b.and(stopped, tolerances.map(isTolerance).reduce<Operand>(b.and, TRUE));
+  });
 }

@@ -23,7 +23,7 @@ import { addImplicitLoop } from './rewrite';
 import { solveShortcuts } from './shortcuts';
 import { scalarSolution, steppedSolutions, type Solution } from './solution';
 import { isBinary, isPrimitive, iterationOf, type Iteration } from './iteration';
-import { addWarmStartTrap, prematureExitsOf } from './warm-starts';
+import { addWarmStartTrap, warmStartOf } from './warm-starts';
 
 const TOLERANCES = { double: 1e-4, narrower: 1e-3 };
 
@@ -98,8 +98,8 @@ function rewriteLoop(module: Module, func: Func, start: Loop, order: number): re
   if (!isBracket && !isMarked) {
     const solver = solverOf(module, func, iteration, isUsed, order);
     if (solver) return replacement(() => addSolver(b, iteration, solver, isUsed, order));
-    const premature = prematureExitsOf(module, func, start, iteration);
-    if (premature.length > 0) return replacement(() => addWarmStartTrap(b, iteration, premature));
+    const warmStart = warmStartOf(module, func, start, iteration);
+    if (warmStart) return replacement(() => addWarmStartTrap(b, iteration, warmStart));
     return isSecant(iteration) ? [{ ...start, hints: { ...start.hints, search: 'secant' } }] : undefined;
   }
 

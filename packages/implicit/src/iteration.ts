@@ -121,6 +121,9 @@ export function iterationOf(loop: Loop, unstable: ReadonlySet<Operand>) {
     loop,
     carried: carried as ReadonlyMap<Operand, Carried>,
     floats: [...carried.values()].filter(({ param }) => isFloat(param.type)),
+    storedFloats: allOps(loop)
+      .flatMap((op) => (op.kind === 'store' || op.kind === 'accumulate' ? operandOf(op, 1) : []))
+      .filter(({ type }) => isFloat(type)),
     goingOn: goingOn as Facts,
     definerOf,
     inputsOf,

@@ -6,7 +6,6 @@ import { closure, counterOf, isPrivate, isPure, memoryOf, type Place } from '@ke
 import {
   BOOL,
   FALSE,
-  INT,
   TRUE,
   allOps,
   at,
@@ -25,9 +24,11 @@ import {
   zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Carried, Func, Loop, Module, Op, Operand, Region, Value } from '@kerngrad/ir';
-import { alsoCarrying } from './carry';
+import { alsoCarrying, countingIterations } from './carry';
 import { readsByIteration, type Exit } from './exits';
 import { MAX_UNKNOWNS } from './fixed-point';
+import { takesNewtonSteps } from './newton';
+import { trapOnWarmStart } from './progress';
 import { isClose, math } from './rewrite';
 import { evaluate } from './slice';
 import { isBinary, type Iteration } from './iteration';
@@ -47,7 +48,7 @@ function factorsOf(iteration: Iteration, value: Operand): Operand[] {
   return op && scales ? factorsOf(iteration, operandOf(op)) : [value];
 }
 
-export const dividesByVarying = (iteration: Iteration, op: Op | undefined): boolean =>
+const dividesByVarying = (iteration: Iteration, op: Op | undefined): boolean =>
   isBinary(op, 'div') && iteration.varies(operandOf(op, 1));
 
 export function termsOf(iteration: Iteration): Term[] {
@@ -66,6 +67,8 @@ export interface Series {
   readonly term: Term | undefined;
   /** A counter ends the loop, and the exits only save work once a product is zero. */
   readonly isShortcut: boolean;
+  /** It has neither a term nor an equation nor Newton's steps, so its derivative converges only as its values do. */
+  readonly isSlow: boolean;
   /** Without a term: the products of the iteration's number, of which a zero ends a continued fraction. */
   readonly numerators: readonly Operand[];
 }
@@ -83,7 +86,13 @@ function usesScratch(module: Module, func: Func, loop: Loop, op: Op): boolean {
 }
 
 /** Reads a loop as one that can safely make more iterations than it did. */
-export function seriesOf(module: Module, func: Func, iteration: Iteration, exits: readonly Exit[]): Series | undefined {
+export function seriesOf(
+  module: Module,
+  func: Func,
+  iteration: Iteration,
+  exits: readonly Exit[],
+  hasEquation: boolean,
+): Series | undefined {
   const ops = allOps(iteration.loop)
     .slice(1)
     .filter((op) => !usesScratch(module, func, iteration.loop, op));
@@ -126,8 +135,15 @@ export function seriesOf(module: Module, func: Func, iteration: Iteration, exits
     !iteration.isNested(value) &&
     !iteration.floats.some(({ param }) => iteration.causesOf([value]).has(param));
   const numerators = term ? [] : ops.flatMap((op) => (isBinary(op, 'mul') ? op.results : [])).filter(isNumerator);
+  const relaxes = ({ param, next }: Carried) =>
+    iteration
+      .leavesOf(next)
+      .map(iteration.definerOf)
+      .some((op) => isBinary(op, 'add', 'sub') && op.operands.every((each) => iteration.productsOf(param).has(each)));
+  const isSystem = iteration.floats.length > MAX_UNKNOWNS || iteration.floats.some(relaxes);
+  const isSlow = !term && !hasEquation && isSystem && !takesNewtonSteps(iteration);
   return reads.length === 0 || (isCounted && reads.every(isCoefficient))
-    ? { exits, term, isShortcut, numerators }
+    ? { exits, term, isShortcut, isSlow, numerators }
     : undefined;
 }
 
@@ -152,17 +168,6 @@ export function hasEveryFirstDerivative(
     new Set(factors.flatMap(factorsOutside)).size === 1 &&
     exits.every(({ isInBody }) => isInBody) &&
     iteration.floats.every((each) => each.param === term.param || isSummed(each))
-  );
-}
-
-/** The loop with a count of its iterations, which is its last result. */
-export function countingIterations(b: Builder, loop: Loop): Loop {
-  const iterations = newValue(INT, 'trips');
-  const counting = alsoCarrying(b, loop, [iterations], [int(0)], (_, current) => current);
-  return mapRegions(counting, (region, i) =>
-    i === 0
-      ? region
-      : b.region(() => (region.ops.forEach(b.keep), region.yields.with(-1, b.binary('add', iterations, int(1))))),
   );
 }
 
@@ -193,6 +198,8 @@ export interface FirstRun {
   /** Whether it stopped on a small value. */
   readonly stopped: Operand;
   readonly made: Operand;
+  /** Whether it began so near its end that its derivative has not converged. */
+  readonly beganNear: Operand;
   /** Whether a numerator was zero. */
   readonly ended: Operand;
 }
@@ -201,7 +208,7 @@ export interface FirstRun {
 function longerLoop(
   b: Builder,
   iteration: Iteration,
-  { exits, term, isShortcut }: Series,
+  { exits, term, isShortcut, isSlow }: Series,
   { made, ended }: FirstRun,
   order: number,
 ): Op {
@@ -221,11 +228,6 @@ function longerLoop(
       return current.map((size) => b.select(b.binary('lt', iterations, made), size, math(b, 'fabs', scaled(size))));
     },
   );
-  // A large system gets no equation, and unless it takes Newton steps its derivative converges only slowly.
-  const isSlow =
-    !term &&
-    iteration.floats.length > MAX_UNKNOWNS &&
-    !allOps(iteration.loop).some((op) => dividesByVarying(iteration, op));
   function goesOn(): Operand {
     const extra = b.binary('sub', iterations, made);
     const isLarge = (size: Value) =>
@@ -285,6 +287,8 @@ export function addLongerRun(
     return [areSame.reduce(b.and), ...values];
   });
   const otherwise = { ops: [], yields: [FALSE, ...wanted.map(({ param }) => zeroOf(param.type))] };
-  const [counts = FALSE, ...values] = b.branch(b.and(first.stopped, b.or(isEarly, hasVanished)), again, otherwise);
+  const isNeeded = b.and(first.stopped, [isEarly, first.beganNear, hasVanished].reduce(b.or));
+  const [counts = FALSE, ...values] = b.branch(isNeeded, again, otherwise);
+  if (series.isSlow) trapOnWarmStart(b, iteration.loop, b.and(isNeeded, b.not(counts)));
   return { values, counts };
 }

@@ -2,18 +2,12 @@
 import { closure, definerIn, operationOf } from '@kerngrad/analysis';
 import { FALSE, at, carriedBy, copyValue, isBool, isFloat, operandOf } from '@kerngrad/ir';
 import type { Builder, Carried, Func, Module, Operand } from '@kerngrad/ir';
+import { countingIterations } from './carry';
 import { addWatchedLoop, exitsOf, indirectExitsOf, type Exit } from './exits';
+import { watchingProgress } from './progress';
 import { testedEquation } from './residual';
 import { addOptionalRoot, withDerivativeOf } from './rewrite';
-import {
-  addLongerRun,
-  countingIterations,
-  hasEveryFirstDerivative,
-  seriesOf,
-  termsOf,
-  watchingZeros,
-  type Series,
-} from './series';
+import { addLongerRun, hasEveryFirstDerivative, seriesOf, termsOf, watchingZeros, type Series } from './series';
 import { scalarSolution, steppedSolutions, type Solution } from './solution';
 import type { Iteration } from './iteration';
 
@@ -77,7 +71,9 @@ export function solverOf(
   const solution = solutionOf(iteration, exits, used);
   // Several unknowns may have a whole line of fixed points, as two means do, and then no equation picks the limit.
   const series =
-    solution?.variables.length === 1 || direct.length === 0 ? undefined : seriesOf(module, func, iteration, exits);
+    solution?.variables.length === 1 || direct.length === 0
+      ? undefined
+      : seriesOf(module, func, iteration, exits, solution !== undefined);
   const products = termsOf(iteration).map(({ param }) => param);
   const usesCount = used.some(({ param }) => !isFloat(param.type));
   const leavesLimit = series?.term
@@ -110,20 +106,21 @@ export function addSolver(
 ): void {
   const renamed = { ...iteration.loop, results: iteration.loop.results.map(copyValue) };
   const watched = series?.numerators.length ? watchingZeros(b, renamed, series.numerators) : renamed;
-  const loop = series ? countingIterations(b, watched) : renamed;
-  const stopped = addWatchedLoop(b, iteration, loop, exits);
+  const counted = series?.isSlow ? watchingProgress(b, iteration, watched, exits) : countingIterations(b, watched);
+  const loop = series ? counted : renamed;
+  const stops = addWatchedLoop(b, iteration, loop, exits);
+  const stopped = stops.reduce(b.or, FALSE);
   const wanted = iteration.floats.filter(isUsed);
   let finals: readonly Operand[] = renamed.results;
   if (series) {
     const ended = watched.results[renamed.results.length] ?? FALSE;
-    const longer = addLongerRun(
-      b,
-      iteration,
-      series,
-      { finals, stopped, made: at(loop.results, -1), ended },
-      wanted,
-      order,
-    );
+    const [made = FALSE, ...wereFar] = loop.results.slice(watched.results.length);
+    const beganNear = wereFar
+      .flatMap((wasFar, i): Operand[] =>
+        at(exits, i).tests.some(({ bound }) => bound) ? [b.and(at(stops, i), b.not(wasFar))] : [],
+      )
+      .reduce(b.or, FALSE);
+    const longer = addLongerRun(b, iteration, series, { finals, stopped, made, beganNear, ended }, wanted, order);
     finals = finals.map((value, i) => {
       const other = longer.values[wanted.findIndex(({ param }) => param === iteration.loop.params[i])];
       return other ? withDerivativeOf(b, value, other, longer.counts) : value;
