@@ -79,7 +79,8 @@ export function contractionOf(iteration: Iteration) {
   const tests = new Set<Operand>();
   const [first, second] = [PATTERN, ~PATTERN].map((pattern) => limitsOf(iteration, floats, pattern, tests));
   const settled = floats.flatMap(({ param }) => {
-    const [one, other] = [first?.get(param), second?.get(param)];
+    const one = first?.get(param);
+    const other = second?.get(param);
     return one === undefined || other === undefined ? [] : { param, one, other };
   });
   const ends = settled.filter(({ one, other }) => Math.abs(one - other) > 100 * POINT);
