@@ -52,7 +52,13 @@ async function prepare(tempFolder: TempFolder, kernel: string, sizes: object, na
   const runtime = await RUNTIMES[name]?.(tempFolder, runnerKind);
   const runner = await chooseRunner(tempFolder, runtime ? 'cpu' : runnerKind);
   const build = runtime ? new RuntimeBuild(runtime, runner, unit) : new Build(runner, unit);
-  return verifyBench(build, setUp(at(unit.subjects, 0), spec), build.runner.description);
+  const verified = await verifyBench(build, setUp(at(unit.subjects, 0), spec), build.runner.description);
+  async function leaveDevice(): Promise<void> {
+    runtime?.stop();
+    await build.stop();
+    await tempFolder.idle();
+  }
+  return { verified, leaveDevice };
 }
 
 const ratioOf = (result: BenchResult | undefined) =>
@@ -66,7 +72,10 @@ function printRow(...[kernel = '', target = '', ...numbers]: readonly string[]):
   process.stdout.write(`${kernel.padEnd(12)}${target.padEnd(7)}${numbers.map((each) => each.padStart(14)).join('')}\n`);
 }
 
-/** All are verified side by side, and then each has the device to itself. */
+/**
+ * All are verified side by side, and then each is timed in a new process, while no other has the device open. With
+ * the others idle or ending beside it, a kernel on Vulkan has taken three times as long.
+ */
 async function timeInTurn(): Promise<void> {
   const workers = startWorkers(jobs.length);
   await Promise.all(workers.map(nextMessage));
@@ -99,9 +108,12 @@ if (targets.length === 0) {
 } else if (share) {
   const { kernel, sizes, target } = at(jobs, share.index);
   await withTempFolder(async (tempFolder) => {
-    const verified = await prepare(tempFolder, kernel, sizes, target);
+    const { verified, leaveDevice } = await prepare(tempFolder, kernel, sizes, target);
+    await leaveDevice();
     await Promise.all([once(process, 'message'), tellParent('ready')]);
-    await tellParent(await verified.time(['primal', 'adjoint']));
+    const result = await verified.time(['primal', 'adjoint']);
+    await leaveDevice();
+    await tellParent(result);
   });
   process.disconnect();
 } else {

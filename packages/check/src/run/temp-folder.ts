@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -66,6 +67,11 @@ export class TempFolder {
     const child = spawn(command, args, { stdio, detached: true, env: { ...process.env, TMPDIR: this.folder } });
     this.#children.add(child);
     return child.on('close', () => this.#children.delete(child));
+  }
+
+  /** Waits until the processes that are running now have ended. */
+  async idle(): Promise<void> {
+    await Promise.all(Array.from(this.#children, (child) => once(child, 'close')));
   }
 
   /** Runs a command to its end. One that is not installed fails like any other. */
