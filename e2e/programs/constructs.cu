@@ -337,7 +337,7 @@ void split_in_two(double value, double* low, double& high) { *low = soften(value
 PROGRAM(math_on_the_host) {
   const double a = 0.5 * k, b = 1 + energy(n, x) / 100;
   return sqrt(a) + cbrt(a) + exp(a) + expm1(b) + log(a) + log2(b) + log10(a) + log1p(b) + sin(a) + cos(b) + tan(a) + asin(a) +
-         2 * acos(a) + atan(b) + sinh(a) + cosh(b) + tanh(a) + erf(a) + fabs(-b) + std::abs(a) + floor(b) + pow(a, b) + fmax(a, b);
+         2 * acos(a) + atan(b) + sinh(a) + cosh(b) + tanh(a) + erf(a) + fabs(-b) + std::abs(a) + floor(b) + ((b + 0x1.8p52) - 0x1.8p52) + pow(a, b) + fmax(a, b);
 }
 
 PROGRAM(structs_of_numbers) {
@@ -404,13 +404,18 @@ static void advance_and_bend(const double& time, double& clock, int n, double* u
   bend<<<1, 2>>>(n, time, u);
 }
 
+struct Alias { const double& value; };
+
 PROGRAM(references_and_conversions) {
   double time = 0.5, unused = 0;
   const Handle handle{state};
   cudaMemcpy(handle, x, 2 * sizeof(double), cudaMemcpyDeviceToDevice);
   advance_and_bend(k, unused, n, state);
   advance_and_bend(time, time, n, state);
-  return 0;
+  double later = 1;
+  const Alias alias{later};
+  later = k;
+  return alias.value * k;
 }
 
 namespace kerngrad {
@@ -461,5 +466,50 @@ PROGRAM(stencils_gather) {
   ripple<<<2, 4>>>(n, k, own, own, state);
   const double result = energy(n, own) + energy(n + 3, longer);
   cudaFree(own), cudaFree(longer);
+  return result;
+}
+
+// The first two have the names of the library's functions, and fit only by a conversion.
+void fill(double* to, int n, double with) { ramp<<<1, 2>>>(n, with, to); }
+struct Cursor {
+  double* at;
+  Cursor(double* given) : at(given) { cudaMemset(at, 0, sizeof(double)); }
+  void clear(int index) { cudaMemset(at + index, 0, sizeof(double)); }
+};
+void swap(Cursor a, Cursor b) { cudaMemcpy(a.at, b.at + 1, sizeof(double), cudaMemcpyDeviceToDevice); }
+struct Heir : Cursor {
+  using Cursor::clear;
+  using Cursor::Cursor;
+  void clear(const char*) {}
+};
+namespace tools {
+void clear_last(int n) { cudaMemset(g_front + n - 1, 0, sizeof(double)); }
+}
+namespace kit = tools;
+
+PROGRAM(calls_by_conversions_and_other_names) {
+  Buffer<double> u(n);
+  blur<<<1, 2>>>(n, x, u);
+  fill(u, n / 2, 2.0);
+  swap(state, state + 1);
+  Heir(state + 3).clear(1);
+  g_front = state;
+  kit::clear_last(n);
+  return k * energy(n, u);
+}
+
+template <class C> double widened(const C& all) { return all[0] * (1 + 1e15 * std::numeric_limits<typename C::value_type>::epsilon()); }
+template <class T> double squared_if_real(T&& v) { return std::is_floating_point<std::decay_t<T>>::value ? squared(v) : 1; }
+template <class... A> double reals_twice(A... parts) {
+  double sum = 0;
+  ((sum += (std::is_floating_point<A>::value ? 2 : 1) * parts), ...);
+  return sum;
+}
+
+PROGRAM(traits_see_plain_numbers) {
+  double* aligned = (double*)aligned_alloc(64, 64);
+  aligned[0] = reals_twice(k, 2, k * k);
+  const double result = widened(std::vector<double>(n, k)) * squared_if_real(k) * aligned[0];
+  free(aligned);
   return result;
 }

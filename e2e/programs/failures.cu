@@ -96,6 +96,8 @@ int main() {
   attempt("launch", 3, 8, x, x_b);
   stepper.block = 4, stepper.shown = &stepper.last;
   attempt("view", 3, 8, x, x_b);
+  stepper.shown = stepper.u;
+  attempt("managed", 3, 8, x, x_b);
   stepper.shown = &one, stepper.shifts = 1;
   attempt("overlap", 3, 8, x, x_b);
   cudaMemset(stepper.order, 0, sizeof(int));

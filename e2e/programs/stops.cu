@@ -1,6 +1,4 @@
 // Programs whose companions would be wrong, and fail instead. The comment before each is part of its message.
-#include <fstream>
-
 #include "kernels.cu"
 
 __global__ void count_off(int n, int* count, double k, const double* x, double* u) {
@@ -116,15 +114,4 @@ PROGRAM(a_pointer_into_a_neighbour) {
   set_far<<<1, 1>>>(state - (neighbour + 1), neighbour + 1);
   cudaFree(neighbour);
   return 0;
-}
-
-// fails: the file /dev/null is read back at programs.cu:\d+
-PROGRAM(a_number_that_goes_through_a_file) {
-  double result = 0;
-  std::ofstream out("/dev/null");
-  out << k;
-  FILE* in = std::fopen("/dev/null", "r");
-  if (fscanf(in, "%lf", &result) != 1) result = 0;
-  fclose(in);
-  return result;
 }

@@ -64,7 +64,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
   const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "failures.ad.cuh"', () => code);
   const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
   const lines = output.trim().split('\n');
-  expect(lines.filter((line) => line === 'started')).toHaveLength(14);
+  expect(lines.filter((line) => line === 'started')).toHaveLength(15);
   expect(lines.filter((line) => line !== 'started')).toEqual([
     expect.stringMatching(/^short: replay factor [23]\.\d, within the budget 1, intact 1$/),
     expect.stringMatching(/^long: replay factor [6-9]\.\d, within the budget 1, intact 1$/),
@@ -73,6 +73,7 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
     expect.stringMatching(/^arena: kerngrad: x is taken to be all of the allocation .*, intact 1$/),
     'launch: kerngrad: the launch of blur failed: invalid configuration argument, intact 1',
     expect.stringMatching(/^view: kerngrad: self.shown was taken to be passive, .*, intact 1$/),
+    expect.stringMatching(/^managed: kerngrad: the host reaches through self.shown memory .*, intact 1$/),
     expect.stringMatching(/^overlap: kerngrad: mix: out overlaps another argument in part.*, intact 1$/),
     ...['add_to', 'pick', 'chase'].map((name) =>
       expect.stringMatching(`^later: kerngrad: ${name}: out overlaps.*, intact 1$`),
@@ -84,6 +85,23 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
     expect.stringMatching(/^zero: kerngrad: the host tests an active number that is exactly 0.*, intact 1$/),
     expect.stringMatching(/^budget: kerngrad: a budget of 1500 bytes is too small.*, intact 1$/),
   ]);
+});
+
+test('a kernel prints once, and numbers that may have lost their derivatives outside the source stop the call', async () => {
+  const text = readProgramFile('effects.cu').replace('#include "kernels.cu"', KERNELS);
+  const { code } = differentiate({ path: 'effects.cu', text }, { kernels: ['effects'], wrt: ['k'], of: ['return'] });
+  const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "effects.ad.cuh"', () => code);
+  const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
+  const linesOf = (start: string) => output.split('\n').filter((line) => line.startsWith(start));
+  const steps = Array.from({ length: 60 }, (_, step) => `device step ${Math.min(step, 20)}`);
+  expect(linesOf('device step')).toEqual([...steps, ...steps]);
+  expect(linesOf('device result')).toHaveLength(120);
+  const read = 'kerngrad: the numbers that are read at effects.cu:\\d+ may be active';
+  const changed = 'kerngrad: the call of hook at effects.cu:\\d+ changes memory';
+  const ends = ['ran', 'right', ...Array(9).fill(read), 'right', ...Array(4).fill(changed)];
+  expect(linesOf('way')).toEqual(
+    ends.flatMap((end, way) => Array(2).fill(expect.stringMatching(`^way ${way}: ${end}`))),
+  );
 });
 
 const diff = (before: string, body: string, options = {}) =>
@@ -112,6 +130,19 @@ test("a loop's line is unused only if no kernel has it", () => {
   expect(warningsFor(1)).toEqual([]);
   expect(warningsFor(3)).toMatchObject([{ message: expect.stringMatching(/no loop .* starts at 3/) }]);
 });
+
+test.each([
+  ['double now(); void show(const double*, double);', 'double t = now(), a = 2; show(&a, now() - t); return k * a;'],
+  ['double g(int n) { return std::is_same_v<std::decay_t<int>, int> ? 0.5 : n; }', 'return k * g(n);'],
+  ['double now();', 'for (const double t = now(); now() - t < 1;) bend<<<1, 1>>>(n, k, state);'],
+  ['void load(double*);', 'double h[2]; load(kerngrad::stop_gradient(h)); return k * h[0];'],
+  [
+    '',
+    'return k * rand() * tgamma(n) * omp_get_num_threads() * std::chrono::steady_clock::now().time_since_epoch().count();',
+  ],
+])('code that is not in the source may be called: %s %s', (before, body) =>
+  expect(diff(before, body).code).toContain('f_b('),
+);
 
 describe('a refusal has a place and a remedy', () => {
   const HOST = 'double h[6]; cudaMemcpy(h, x, sizeof h, cudaMemcpyDeviceToHost);';
@@ -235,13 +266,45 @@ describe('a refusal has a place and a remedy', () => {
     ]),
     ['__global__ void g(double* y) { *y += clock64() % 7; }', 'g<<<1, 1>>>(state);', /uses a clock/],
     ['cusparseHandle_t h; cusparseDnVecDescr_t v;', 'cusparseGather(h, v, 0);', /through its handles/],
-    ['', 'return std::stod(std::to_string(k));', /may read back the active numbers/],
-    ['', 'std::stringstream s; double r; s << "" << k; s >> r; return r;', /may read back/],
+    ...[
+      ['double g();', 'return k * g();'],
+      ['', 'return k * from_a_missing_header();'],
+      ['void g(double*);', 'double h[2]; g(h); bend<<<1, 1>>>(n, h[1], state);'],
+      ['void g(double&);', 'double a; g(a); return k * lgamma(a);'],
+      ['struct View { double* p; }; void g(const View&);', 'double a; g(View{&a}); return k * a;'],
+      ['struct S { double a; S(); };', 'S s; return k * s.a;'],
+      ['struct S { double g() const; }; S* s;', 'std::map<int, double> m; m[0] = s->g(); return k * m.at(0);'],
+      ['std::string g();', 'return k * std::stod(g());'],
+      ['const char* g();', 'std::istringstream s(g()); double a; s >> a; return k * a;'],
+      ['Monitor monitor;', 'return k * monitor.mean();'],
+      ['std::span<double> view;', 'return k * view[0];'],
+      ['', 'return k * *(double*)mmap(0, 8, 1, 1, n, 0);'],
+    ].map(([before, body]): [string, string, RegExp] => [before, body, /an output may depend on numbers from/]),
     [
-      '',
-      'FILE* f = tmpfile(); double r; fwrite(&k, 8, 1, f); rewind(f); fread(&r, 8, 1, f); return r;',
-      /may read back/,
+      'double g(FILE* f) { double a; fscanf(f, "%lf", &a); return std::is_same_v<std::decay_t<int>, int> ? a : 1; }',
+      'printf("%g", k); return g(stdin);',
+      /cannot read this host code/,
     ],
+    ['', 'long long q = k * n; return q / 8.0;', /fixed point/],
+    ['', 'int q = (int)(k * 65536.0 + 0.5); bend<<<1, 1>>>(n, (q + 1) / 65536.0, state);', /fixed point/],
+    ['', 'const double& most = std::max(k, 1.0); k *= k; return most;', /least or the greatest/],
+    ['', 'double* h = (double*)alloca(8); *h = k;', /kept in memory that 'alloca' gives/],
+    [
+      'enum E { e }; double* g; void operator++(E&) { cudaMemset(g, 0, 8); }',
+      'E side = e; ++side;',
+      /may call an 'operator\+\+'/,
+    ],
+    [
+      'double* g; struct A { void clear() { cudaMemset(g, 0, 8); } }; template <class B> struct S : B {};',
+      'S<A> s; s.clear();',
+      /cannot tell which class's 'clear'/,
+    ],
+    [
+      'double g; struct S { void twice() { g *= 2; } };',
+      'std::map<int, S> m; g = k; m[0].twice(); return g;',
+      /which class's 'twice'/,
+    ],
+    ['', `${HOST} return kerngrad::stop_gradient(h)[0];`, /not one number/],
     ['', '#pragma kerngrad root\nk *= 2;', /not followed by a loop/],
     ['', 'double h[2]; std::generate(h, h + 2, [&] { return k; });', /gives an active number to 'std::generate'/],
     ['double** g;', 'std::swap(g[0], g[1]);', /whose length is not known/],

@@ -20,7 +20,7 @@ import type { Func, KernelArray, Module, Op, Type } from '@kerngrad/ir';
 
 type Target = Pick<KernelArray, 'name' | 'variable' | 'isGlobal' | 'held'> & { readonly element: Type };
 
-function withCallees(module: Module, func: Func): Set<Func> {
+export function withCallees(module: Module, func: Func): Set<Func> {
   const reached = new Set([func]);
   for (const { body } of reached)
     for (const id of allOps(body).map(calleeOf)) if (id !== undefined) reached.add(functionById(module, id));

@@ -33,9 +33,10 @@ import type {
 } from '@kerngrad/ir';
 import { runPasses, runPipeline, withEntries, type PassContext, type PassOptions } from '@kerngrad/pipeline';
 import { linearize } from '@kerngrad/math-rules';
-import { writeGathers, writeTraces } from '@kerngrad/pullback';
+import { writeGathers, writeReplays, writeTraces } from '@kerngrad/pullback';
 import type { Pipeline } from './assemble';
 import { arraysOf, checkRepeatable } from './kernel-arrays';
+import { prints, withoutPrinting } from './kernel-printing';
 
 /** A host function with the kernels that it launches. */
 export interface DifferentiatedProgram {
@@ -125,15 +126,19 @@ function differentiateKernel(
   const { pipeline, context, readOptions } = request;
   const { id } = kernel.func;
   const roles = rolesOf(kernel);
-  const own = mapFunctions(withEntries(source, [id]), (func) =>
-    func.id === id ? { ...func, name, template: undefined, linkage: 'internal' } : func,
-  );
+  const named = (as: string) =>
+    mapFunctions(withEntries(source, [id]), (func) =>
+      func.id === id ? { ...func, name: as, template: undefined, linkage: 'internal' } : func,
+    );
+  const isPrinting = prints(source, kernel.func);
+  const own = isPrinting ? withoutPrinting(named(name)) : named(name);
+  const copies = [writeTraces, ...(isPrinting ? [writeReplays] : [])];
   const taped = pipeline.passes.findLastIndex(({ provides }) =>
     provides?.some((each) => /^(tapes|pullbacks)$/.test(each)),
   );
   if (roles.of?.length === 0) {
     const flat = runPasses({ ...own, stage: 'source' }, flatteningOf(pipeline), withoutRoles(context));
-    const rest = [writeTraces, ...pipeline.passes.slice(taped + 1)];
+    const rest = [...copies, ...pipeline.passes.slice(taped + 1)];
     return {
       ...kernel,
       module: runPasses({ ...flat, stage: 'taped' }, rest, withoutRoles(context)),
@@ -147,12 +152,17 @@ function differentiateKernel(
   };
   const given = { ...context, options: { ...context.options, ...roles } };
   const gathers = kernel.arrays.length > 1 ? [writeGathers(linearize)] : [];
-  const passes = pipeline.passes.toSpliced(taped + 1, 0, writeTraces, ...gathers);
+  const passes = pipeline.passes.toSpliced(taped + 1, 0, ...copies, ...gathers);
   const module = runPipeline(own, passes, given, { verify: readOptions.verifyIr, afterPass });
   const adjoint = unguarded.functions.find((func) => isExported(func) && func.companion?.mode === 'reverse');
   const isPrimal = ({ variable }: KernelArray) =>
     !adjoint?.params.some((each) => each.shadow && each.name === variable);
-  return { ...kernel, module, adjointArrays: adjoint ? arraysOf(unguarded, adjoint).filter(isPrimal) : [] };
+  const forward = { ...given, options: { ...given.options, modes: ['forward'] }, warn: () => undefined } as const;
+  const printing =
+    isPrinting && context.options.modes.includes('forward')
+      ? runPipeline(named(`${name}_printing`), pipeline.passes, forward, { verify: readOptions.verifyIr })
+      : undefined;
+  return { ...kernel, module, printing, adjointArrays: adjoint ? arraysOf(unguarded, adjoint).filter(isPrimal) : [] };
 }
 
 export function differentiateProgram(

@@ -152,7 +152,7 @@ export type Exported = { readonly primal: string } & (
   | { readonly role: 'launcher' | 'launcher-bytes'; readonly adjoint: string }
   | { readonly role: 'forward' | 'saved-bytes' | 'workspace-bytes' | 'is-raised' }
   | { readonly role: 'writes-all'; readonly of: string }
-  | { readonly role: 'gather-bytes' }
+  | { readonly role: 'gather-bytes' | 'replay' }
   /** It does an adjoint's work by the raised path, and may read the contents of these arrays. */
   | { readonly role: 'gather'; readonly reads: readonly string[] }
   | {

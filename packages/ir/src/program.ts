@@ -74,9 +74,9 @@ export type Holding =
       /** The primal could make it point elsewhere. */
       readonly mayMove?: boolean;
     }
-  /** An adjoint puts `state` back, and `flat-state` byte for byte. */
+  /** An adjoint puts `state` back, and `flat-state` byte for byte. Code without a definition must not change what is `guarded`. */
   | {
-      readonly kind: 'passive-host' | 'state' | 'flat-state';
+      readonly kind: 'passive-host' | 'state' | 'flat-state' | 'guarded';
       readonly name: string;
       readonly primal: string;
     }
@@ -147,6 +147,8 @@ export interface HostProgram {
   readonly roots: readonly Location[];
   /** The other loops that data may end, whose derivatives are tested if they turn out to solve something. */
   readonly watched: readonly Location[];
+  /** It writes active numbers out, and reads numbers that an output depends on. */
+  readonly watchesFiles: boolean;
   readonly sites: readonly HostSite[];
   /** The variables of the host code that carry derivatives. */
   readonly activeVariables: readonly { readonly name: string; readonly location: Location }[];

@@ -9,6 +9,7 @@ import { writeFunctions } from './functions';
 import { choosePath } from './path';
 import { signatureOf } from './signature';
 
+export { writeReplays } from './kernel-copy';
 export { writeGathers } from './launch-adjoint';
 export { writeTraces } from './trace';
 

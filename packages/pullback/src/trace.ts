@@ -12,37 +12,28 @@ import {
 import {
   BOOL,
   SIZE,
-  STREAM,
   UNSIGNED,
   callEffectOf,
-  cloneRegion,
   constant,
-  copyValue,
   createBuilder,
   functionById,
-  hostFunction,
   inlineCalls,
   intrinsic,
   intrinsicType,
-  launch,
-  lookup,
   mapOps,
   newValue,
   pointee,
   pointerTo,
-  roleParameter,
   scalar,
-  shapeParameters,
   size,
   sizeOf,
   valueParameter,
-  valuesWithRole,
   withParts,
-  zeroOf,
 } from '@kerngrad/ir';
 import type { Builder, Func, Module, Op, Operand, Region } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { valuesOnly } from './fallback/record';
+import { copyOf, withLauncher } from './kernel-copy';
 
 const PROBE = intrinsicType('Probe', 40);
 
@@ -101,19 +92,12 @@ function mayFeed(func: Func, accesses: readonly Access[], write: Access, read: A
 
 /** The kernel that reports, and the host function that launches it. */
 function writeTrace(module: Module, kernel: Func): Func[] {
-  const { id, name, namespace, location, launchBounds, usesDynamicShared } = kernel;
   const whole = { ...kernel, body: inlineCalls(module, kernel, ({ operands }) => operands.some(isPointer)) };
   const accesses = arrayAccesses(whole, memoryOf(module, whole).accessesIn(whole.body));
   const probe = valueParameter(newValue(PROBE, 'probe'));
-  const params = [...kernel.params.map(({ name, value, passing }) => ({ name, value, passing })), probe];
   const inPrimal = livenessOf(module, whole);
-  const tracing = (keeps: (write: Op) => boolean): Func => ({
-    ...{ id: `${id}.tracing`, name: `${name}_tracing`, namespace, location, launchBounds, usesDynamicShared },
-    kind: 'kernel',
-    params,
-    body: reporting(module, whole, probe.value, keeps),
-    companion: { mode: 'forward', order: 0, primal: id, public: false },
-  });
+  const tracing = (keeps: (write: Op) => boolean) =>
+    copyOf(kernel, 'tracing', reporting(module, whole, probe.value, keeps), [probe]);
 
   // The writes are left out, unless what they leave could change the addresses.
   const hasResult = (op: Op) => op.results.some(inPrimal.isLive);
@@ -123,39 +107,10 @@ function writeTrace(module: Module, kernel: Func): Func[] {
   const writes =
     accesses.some((each) => each.writes && hasResult(each.op)) ||
     steering.some((read) => accesses.some((write) => mayFeed(whole, accesses, write, read)));
-  const { body, ...head } = writes ? tracing(() => true) : lean;
-  const copies = new Map(params.map(({ value }) => [value, copyValue(value)]));
-  const traced = {
-    ...head,
-    params: params.map((param) => ({ ...param, value: lookup(copies, param.value) })),
-    body: cloneRegion(body, new Map(copies)),
-  };
-
-  const shape = shapeParameters();
-  const sharedBytes = roleParameter('shared-bytes');
-  const configuration = {
-    grid: valuesWithRole(shape, 'grid'),
-    block: valuesWithRole(shape, 'block'),
-    sharedBytes: sharedBytes.value,
-    stream: zeroOf(STREAM),
-  };
   const dependsOn =
     writes || steering.length > 0 ? undefined : kernel.params.flatMap(({ name, value }) => (isLive(value) ? name : []));
-  const launcher = hostFunction(
-    {
-      ...{ id: `${id}.trace`, name: `${name}_trace`, namespace, location, linkage: 'internal' },
-      params: [...shape, sharedBytes, ...params],
-      exported: { primal: id, role: 'trace', writes, dependsOn },
-    },
-    (b) =>
-      launch(
-        b,
-        traced,
-        configuration,
-        params.map(({ value }) => value),
-      ),
-  );
-  return [traced, launcher];
+  const exported = { primal: kernel.id, role: 'trace', writes, dependsOn } as const;
+  return withLauncher(kernel, writes ? tracing(() => true) : lean, exported);
 }
 
 /** It joins the pipeline for the kernels of a host function. */

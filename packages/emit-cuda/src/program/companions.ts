@@ -73,6 +73,8 @@ function printHolding(holding: Holding, printing: Printing): string[] {
       return mode === 'reverse' ? [`${sweep}.${holding.kind === 'state' ? 'keep' : 'keep_bytes'}(${primal});`] : [];
     case 'passive-array':
       return [`${sweep}.is_passive("${holding.name}", ${primal}, ${!holding.isParameter});`];
+    case 'guarded':
+      return [`${sweep}.guard("${holding.name}", ${primal});`];
     case 'passive-host':
       return [`${sweep}.passive_host("${holding.name}", ${primal});`];
     case 'device-array':
@@ -153,6 +155,7 @@ export function printHostCompanion(program: HostProgram, mode: Mode): string {
     `kerngrad::host::Sweep ${sweep}(kerngrad::host::${mode});`,
     ...program.holdings.flatMap((holding) => printHolding(holding, { sweep, mode, suffixOf })),
     `${sweep}.start();`,
+    ...(program.watchesFiles ? [`kerngrad::host::FileWatch ${names.claim('files')};`] : []),
     ...running(program, mode, sweep, names.claim('result'), shadowName('return')),
   ];
   const lastRequired = declared.findLastIndex(({ defaultArgument }) => defaultArgument === undefined);

@@ -54,6 +54,8 @@ const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || 
 const STANDARD_HEADERS =
   'algorithm array atomic cmath cstdio cstdlib cstring deque exception functional ios map memory numeric optional set stdexcept string string_view tuple utility vector';
 
+const FILE_HEADERS = ['chrono', 'fstream', 'iostream', 'sstream', 'thread', 'sys/stat.h'];
+
 const RUNTIME = [
   memory,
   pool,
@@ -69,7 +71,6 @@ const RUNTIME = [
   overlap,
   launch,
   unseen,
-  files,
   sweep,
 ];
 
@@ -80,7 +81,7 @@ const withoutPragma = (text: string) => text.replace('#pragma once\n', '').trim(
 const maySolve = ({ roots, watched }: HostProgram) => roots.length + watched.length > 0;
 
 function supportsFor(program: HostProgram, vendor: Vendor): Support[] {
-  const { libraries, thrust } = program;
+  const { libraries, thrust, watchesFiles } = program;
   const all = new Map<string, Support>();
   const add = (support: Support | string) => {
     const own = typeof support === 'string' ? vendor.readHeader(support) : support;
@@ -93,6 +94,7 @@ function supportsFor(program: HostProgram, vendor: Vendor): Support[] {
   };
   addOwn('host_companions', RUNTIME);
   if (maySolve(program)) addOwn('host_roots', ROOTS);
+  if (watchesFiles) addOwn('host_files', [files]);
   for (const { support } of libraries) if (support) add(support);
   for (const part of thrust) add(THRUST_SUPPORT[part]);
   return [...all.values()];
@@ -108,14 +110,19 @@ export function emitProgram(program: HostProgram, options: ProgramEmitOptions, v
   // The recorded code has the source's macros expanded already. A reserved name may configure the standard library.
   const macros = new Set(program.macroNames.filter((name) => !/^(_|NDEBUG$)/.test(name)));
   const hidden = (texts: readonly string[]) => hiddenFromMacros(texts, /\b[A-Za-z]\w*/g, macros);
-  const includes = [...vendor.includes, ...STANDARD_HEADERS.split(' ')].map((name) => `#include <${name}>`);
+  const headers = [...vendor.includes, ...STANDARD_HEADERS.split(' '), ...(program.watchesFiles ? FILE_HEADERS : [])];
+  const includes = headers.map((name) => `#include <${name}>`);
   const launchers = kernels.flatMap((kernel) =>
     printLauncher(kernel, maySolve(program)).map((text) => inNamespace(kernel.func.namespace, [text]).join('\n')),
   );
   const code = [
     ...hidden([includes.join('\n'), ...inNamespace(['kerngrad'], supports.map(printSupport))]),
     ...printAssumptions(options.assumptions, vendor),
-    ...kernels.map(({ module, assumptions }) => emitCuda(module, { sourceName, assumptions, printed }, vendor)),
+    ...kernels.flatMap(({ module, printing, assumptions }) =>
+      [module, ...(printing ? [printing] : [])].map((each) =>
+        emitCuda(each, { sourceName, assumptions, printed }, vendor),
+      ),
+    ),
     ...hidden([
       ...new Set(launchers),
       ...(program.recordedCode

@@ -25,15 +25,17 @@ import { createUnit, type Unit } from '../unit/unit';
 export interface DifferentiatedKernel extends LaunchedKernel {
   /** It has no companions if nothing that it writes is active. */
   readonly module: Module;
+  /** For a kernel that prints: the tangent that does so too. Nothing in `module` does. */
+  readonly printing?: Module | undefined;
   /** The primal's arrays, as the adjoint uses them. */
   readonly adjointArrays: readonly KernelArray[];
 }
 
 const HOST = 'kerngrad::host';
 
-type Names = Readonly<Record<'host' | 'shape' | 'kernel' | 'probe' | 'workspace', string>>;
+type Names = Readonly<Record<'host' | 'shape' | 'kernel' | 'probe' | 'workspace' | 'runs', string>>;
 
-const companionOf = ({ module }: DifferentiatedKernel, mode: Mode): Func | undefined =>
+const companionOf = (module: Module, mode: Mode): Func | undefined =>
   module.functions.find((func) => isExported(func) && func.companion?.mode === mode);
 
 const inRole = ({ module }: DifferentiatedKernel, role: Exported['role']): Func | undefined =>
@@ -89,6 +91,8 @@ function through(change: string, variable: string, { arrays }: LaunchedKernel): 
 const valueOf = (kernel: LaunchedKernel, parameter: Parameter) =>
   isActiveNumber(kernel, parameter) ? `${parameter.name}.held` : parameter.name;
 
+const partsOf = (shape: string) => ['grid', 'block', 'shared_bytes'].map((part) => `${shape}.${part}`);
+
 /** The lines of the last argument of a launch, if the kernel has a trace. */
 function tracing(kernel: DifferentiatedKernel, { host, shape, probe }: Names): string[] | undefined {
   const trace = inRole(kernel, 'trace');
@@ -96,7 +100,7 @@ function tracing(kernel: DifferentiatedKernel, { host, shape, probe }: Names): s
   const { writes, dependsOn } = trace.exported;
   const { params } = kernel.func;
   const given = params.map((each) => through(`${host}::tagged`, valueOf(kernel, each), kernel));
-  const run = `${qualified(trace)}(${[`${shape}.grid`, `${shape}.block`, `${shape}.shared_bytes`, ...given, probe].join(', ')})`;
+  const run = `${qualified(trace)}(${[...partsOf(shape), ...given, probe].join(', ')})`;
   const key = params.flatMap((each) => (dependsOn?.includes(each.name) ? valueOf(kernel, each) : []));
   return [
     `      {[&](kerngrad::Probe ${probe}) {`,
@@ -162,6 +166,27 @@ function launching(func: Func, callee: string, kernel: DifferentiatedKernel, hos
   ];
 }
 
+/** The statements of the primal, of the tangent and of the adjoint. A kernel that prints does so only in its first run. */
+function actionsOf(kernel: DifferentiatedKernel, names: Names): (string[] | undefined)[] {
+  const { host, shape, runs } = names;
+  const { func, module, printing } = kernel;
+  const companion = (within: Module | undefined, mode: Mode) => {
+    const found = within && companionOf(within, mode);
+    return found && launching(found, qualified(found), kernel, host, shape);
+  };
+  const primal = launching(func, names.kernel, kernel, host, shape);
+  const replay = inRole(kernel, 'replay');
+  if (!replay) return [primal, companion(module, 'forward'), companion(module, 'reverse')];
+  const once = (first: string[] | undefined, later: string[] | undefined) =>
+    first && later && [`if (++*${runs} == 1) ${first.join(' ')}`, `else if (!${shape}.is_empty()) ${later.join(' ')}`];
+  const given = [...partsOf(shape), ...func.params.map((each) => valueOf(kernel, each))];
+  return [
+    once(primal, [`${host}::check_launch(${qualified(replay)}(${given.join(', ')}), "${func.name}");`]),
+    once(companion(printing, 'forward'), companion(module, 'forward')),
+    companion(module, 'reverse'),
+  ];
+}
+
 /** The statements that tell a loop which finds a root what a launch takes besides its arrays. Padding may hold anything. */
 function noting({ func, arrays }: LaunchedKernel, { host, shape }: Names): string[] {
   const notes = func.params.flatMap(({ name, value, passing }) => {
@@ -185,12 +210,9 @@ function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names, hasRoots
   const { host, shape } = names;
   const types = func.params.map((each) => declareParameter({ ...each, restrict: false }, '', unit).trim());
   const instance = func.template ? `<${func.template.arguments.join(', ')}>` : '';
-  const companions = (['forward', 'reverse'] as const).map((mode) => companionOf(kernel, mode));
-  const actions = [func, ...companions].map((each) => {
-    if (!each) return ['      nullptr'];
-    const lines = launching(each, each === func ? names.kernel : qualified(each), kernel, host, shape);
-    return ['      [=] {', ...lines.flatMap((line) => wrapCode(line, 8)), '      }'];
-  });
+  const actions = actionsOf(kernel, names).map((lines) =>
+    lines ? ['      [=] {', ...lines.flatMap((line) => wrapCode(line, 8)), '      }'] : ['      nullptr'],
+  );
   const last = [...actions, tracing(kernel, names), gathering(kernel, names)].flatMap(
     (lines) => lines?.join('\n') ?? [],
   );
@@ -199,6 +221,7 @@ function bodyOf(kernel: DifferentiatedKernel, unit: Unit, names: Names, hasRoots
   return [
     `  namespace ${host} = ${HOST};`,
     ...wrapCode(`void (*${names.kernel})(${types.join(', ')}) = ${qualified(func)}${instance};`, 2),
+    ...(inRole(kernel, 'replay') ? [`  const auto ${names.runs} = std::make_shared<size_t>(0);`] : []),
     ...(hasRoots ? noting(kernel, names) : []),
     `  ${host}::launch(`,
     `      "${func.name}", ${shape},`,
@@ -219,6 +242,7 @@ export function printLauncher(kernel: DifferentiatedKernel, hasRoots: boolean): 
     kernel: taken.claim('kernel'),
     probe: taken.claim('probe'),
     workspace: taken.claim('workspace'),
+    runs: taken.claim('runs'),
   };
   const declare = (parameter: Parameter, generic?: string) => {
     const { name } = parameter;

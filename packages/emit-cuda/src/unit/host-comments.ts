@@ -35,6 +35,8 @@ function sentencesFor({ parameters }: PrintedFunction, exported: Exported, modul
       return [`The bytes of workspace that ${name}_b_gather needs, or -1 if it does not serve these arguments.`];
     case 'gather':
       return [`Does the work of ${name}_b, but leaves the seeds alone, and assigns the gradients of written arrays.`];
+    case 'replay':
+      return [`Does what ${name} does, but prints nothing.`];
     case 'trace':
       return [`Shows the probe each address that ${name} would touch with these arguments.`];
     case 'writes-all':

@@ -10,11 +10,14 @@ import { anyOf, candidatesFor, invokeAny, type Call } from './invoke';
 import { launch } from './launches';
 import { construct, converted, fieldNamed, manage, methodsFor } from './objects';
 import { cudaName } from './hip-names';
-import { noteTransfer } from './round-trips';
+import { isSelfContained } from './library-types';
+import { callReader, callStream } from './round-trips';
 import { RUNTIME_CALLS, callLibrary } from './runtime-calls';
 import { BYTE_FUNCTIONS, callOtherMethod, standardFunction, stopGradient } from './standard-calls';
 import { callDeviceVector, callThrust } from './thrust';
 import { PLAIN, argumentType, isDeviceVector, namedType } from './types';
+import { noteOtherOperator, noteUnresolved } from './unresolved';
+import { callUnseen } from './unseen';
 import { addressOf, callUnknown, elementsOf } from './values';
 
 /** The values of a list of expressions, with its packs expanded. */
@@ -46,6 +49,11 @@ export function dereferenced(value: Value, operator: '->' | '*', cx: Context, lo
   return result && operator === '*' ? result : elementsOf(result ?? converted(value, cx, location));
 }
 
+function callUnresolved(name: Name, given: readonly Value[], isMethod: boolean, cx: Context): Value {
+  noteUnresolved(name, isMethod, cx);
+  return callUnseen(name.text, given, cx, name.location);
+}
+
 /** Calls the source's own operator, if it has one for these operands. */
 export function callOperator(
   symbol: string,
@@ -54,8 +62,8 @@ export function callOperator(
   location: Location,
 ): Value | undefined {
   const self = at(operands, 0);
-  if (!operands.some(({ type }) => type.kind === 'object')) return undefined;
   const name = `operator${symbol}`;
+  if (!operands.some(({ type }) => type.kind === 'object')) return void noteOtherOperator(name, operands, cx, location);
   const asMethod = { given: operands.slice(1), location, self };
   const methods = self.type.kind === 'object' ? methodsFor(self.type.of, name, asMethod, cx) : [];
   if (methods.length > 0) return invokeAny(methods, asMethod, cx);
@@ -95,22 +103,14 @@ function callMethod(callee: ExpressionOf<'member'>, given: readonly Expression[]
   const call = { given: evaluateAll(given, cx), location, self, written: writtenArguments(name, cx) };
   if (isDeviceVector(self.type)) return callDeviceVector(self, name.last, call.given, location);
   if (self.type.kind !== 'object') {
-    const owners = [...cx.all.classes.values()]
-      .flat()
-      .filter(({ members }) => members.functions.has(name.last.identifier));
-    if (self.type.kind === 'unknown' && owners.some(({ chunk }) => chunk && cx.usesDevice(chunk)))
-      refuse(
-        location,
-        `cannot tell which class's '${name.text}' this calls`,
-        "Declare the object with its class's name.",
-      );
-    return callOtherMethod(self, name, call.given, cx);
+    if (self.type.kind === 'unknown') noteUnresolved(name, true, cx);
+    return callStream(self, callee, call.given, cx) ?? callOtherMethod(self, name, call.given, cx);
   }
   const methods = methodsFor(self.type.of, name.last.identifier, call, cx);
   if (methods.length > 0) return invokeAny(methods, call, cx);
   if (fieldNamed(self.type.of, name.last.identifier, cx))
     return callValue(cx.walk.evaluate(callee, cx), call.given, cx, location);
-  return callUnknown(name.text, [self, ...call.given], cx, location);
+  return callUnresolved(name, [self, ...call.given], true, cx);
 }
 
 /** A method that is called from its own class, or by the name of its class. */
@@ -176,27 +176,38 @@ function callNamed(name: Name, expressions: readonly Expression[], cx: Context):
   if (handler) return handler({ name, arguments: expressions }, cx);
   const call = { given: evaluateAll(expressions, cx), location, written: writtenArguments(name, cx) };
   const isStandard = name.qualifiers.every((each) => each.identifier === 'std');
-  if (isStandard) noteTransfer(identifier, call.given, cx, location);
   return (
     (name.text === 'kerngrad::stop_gradient' ? stopGradient(call.given, name, cx) : undefined) ??
     callWithinClass(name, call, cx) ??
     callFunction(name, call, cx) ??
     (isStandard ? standardFunction(identifier, call.given.length)?.(call.given, name, cx) : undefined) ??
-    callUnknown(name.text, call.given, cx, location)
+    (isStandard ? callReader(name, call.given, cx) : undefined) ??
+    (isSelfContained(name)
+      ? callUnknown(name.text, call.given, cx, location)
+      : callUnresolved(name, call.given, false, cx))
   );
 }
 
 export function evaluateCall(call: ExpressionOf<'call'>, cx: Context): Value {
   const { facts, all, listing } = cx;
-  const { length } = facts.undefinedCalls;
+  const { length } = facts.unseenData;
   const result = callAny(call, cx);
   const { callee } = call;
-  if (facts.undefinedCalls.length === length || (callee.kind !== 'name' && callee.kind !== 'member')) return result;
-  // Another name may be that of a macro which is not in the source, and which need not give an expression.
-  const { identifier } = callee.name.last;
+  const found = facts.unseenData.slice(length);
+  if (found.length === 0 || (callee.kind !== 'name' && callee.kind !== 'member')) return result;
+  const { name } = callee;
+  const { identifier } = name.last;
   const isDeclared =
-    callee.kind === 'member' || all.functions.has(identifier) || cx.owner?.members.functions.has(identifier);
-  if (isDeclared && !isCallOf(call.arguments[0], LAUNCH)) facts.unseenCalls.set(listing.startOf(callee), callee.name);
+    callee.kind === 'member' ||
+    all.functions.has(identifier) ||
+    cx.locals.has(identifier) ||
+    cx.owner?.members.functions.has(identifier);
+  // What is not declared, and is given a call of CUDA's or MPI's, is taken for a macro that checks the status.
+  const [first] = call.arguments;
+  const isChecking = first?.kind === 'call' && /^(cu|hip|MPI_)/.test(listing.text(listing.startOf(first)));
+  const isUnseen = !isChecking && found.some(({ location }) => location === name.location);
+  if (isDeclared ? !isCallOf(first, LAUNCH) : isUnseen)
+    facts.unseenCalls.push({ name, start: listing.startOf(callee), mayBeMacro: !isDeclared });
   return result;
 }
 

@@ -1,6 +1,6 @@
 // The state of a walk over host code, which enters each function once for each call, and the facts that it collects.
 import type { KernelSummary, LibraryRule, Location, ThrustPart } from '@kerngrad/ir';
-import type { Expression, Name, Statement, TypeSyntax, Variables } from '../syntax/ast';
+import type { Expression, Statement, TypeSyntax, Variables } from '../syntax/ast';
 import type { Chunk } from '../syntax/split';
 import type { Assignment, Update } from './brackets';
 import type { HostClass, Member } from './declarations';
@@ -8,9 +8,11 @@ import type { Edits } from './edits';
 import type { Loop, Shortcut } from './exits';
 import { newNode, type Node, type Value } from './graph';
 import type { Listing } from './listing';
-import type { Opening, Transfer } from './round-trips';
+import type { Read, Write } from './round-trips';
 import type { Skip } from './skips';
 import type { HostType, TypeScope } from './types';
+import type { Unresolved } from './unresolved';
+import type { UnseenCall } from './unseen';
 
 export interface Mark {
   readonly node: Node;
@@ -50,8 +52,16 @@ export interface GlobalUse {
 
 export class Facts {
   readonly flows: [from: Node, to: Node][] = [];
-  /** What is assigned or swapped, and what is reached as one of several elements. */
+  /** Flows of passive data through libraries, from all that one node leads to, to all that the other does. */
+  readonly mixes: [from: Node, to: Node][] = [];
+  /** Flows into, among and out of integers, and the products, with whether a factor is a large literal. */
+  readonly integers: { readonly from: Node; readonly to: Value; readonly location: Location }[] = [];
+  readonly scaled = new Map<Node, 'fine' | 'unknown'>();
+  /** What any string holds. */
+  readonly text = newNode();
+  /** What is assigned or swapped, what is overwritten as a range, and what is reached as one of several elements. */
   readonly written: Mark[] = [];
+  readonly filled: Node[] = [];
   readonly indexed: Node[] = [];
   /** The numbers that are compared, and the plain assignments of numbers. */
   readonly compared: Node[][] = [];
@@ -61,9 +71,13 @@ export class Facts {
   /** The numbers that are given a new value in any way, and the factors of each product. */
   readonly updates: Update[] = [];
   readonly products: Node[][] = [];
-  /** What goes to or comes from files and strings, and the files that are opened. */
-  readonly transfers: Transfer[] = [];
-  readonly openings: Opening[] = [];
+  /** What goes to or comes from files and strings. */
+  readonly writes: Write[] = [];
+  readonly reads: Read[] = [];
+  /** What code that is not in the source may have written. */
+  readonly unseenData: { readonly nodes: readonly Node[]; readonly callee: string; readonly location: Location }[] = [];
+  /** The device memory that the function allocates. */
+  readonly allocated: Node[] = [];
   /** The choices that may skip a term. */
   readonly skips: Skip[] = [];
   /** The loops that data may end or that have a mark, and the choices that may go round one. */
@@ -126,8 +140,9 @@ export class Facts {
   readonly undefinedCalls: { readonly name: string; readonly location: Location }[] = [];
   /** Calls of a library on the device that have no rule. */
   readonly libraryCalls: { readonly name: string; readonly location: Location }[] = [];
-  /** The calls that lead to one of those, by where each starts, with the name of what it calls. */
-  readonly unseenCalls = new Map<number, Name>();
+  /** The calls that lead to code that is not in the source. */
+  readonly unseenCalls: UnseenCall[] = [];
+  readonly unresolved: Unresolved[] = [];
   /** The classes that kernels take by value. */
   readonly passedClasses = new Set<HostClass>();
   /** Those of which they take arrays. */

@@ -17,6 +17,7 @@ import {
 import { parseBody, parseDeclaration, parseFunction, parseName, type ParseContext } from '../syntax/parse';
 import { split, type Chunk, type Piece } from '../syntax/split';
 import type { NameKind } from '../syntax/tag';
+import { textAt } from '../syntax/tokens';
 import { inDeviceGrammar } from './host-syntax';
 import { isLibraryType } from './library-types';
 
@@ -124,6 +125,16 @@ export function declarationsIn(pieces: readonly Piece[]): Declarations {
     }
   })(pieces);
   return all;
+}
+
+/** Another name for one of the source's namespaces counts as one, wherever it is declared. */
+export function addNamespaceAliases({ namespaces }: Declarations, tokens: readonly Token[]): void {
+  tokens.forEach(({ text }, i) => {
+    if (text !== 'namespace' || textAt(tokens, i + 2) !== '=') return;
+    let last = i + 3;
+    while (last < tokens.length && textAt(tokens, last + 1) !== ';') last++;
+    if (namespaces.has(textAt(tokens, last))) namespaces.add(textAt(tokens, i + 1));
+  });
 }
 
 function kindIn(scope: Scope, name: string): NameKind | undefined {

@@ -4,13 +4,15 @@ import type { Expression, ExpressionOf, Lambda } from '../syntax/ast';
 import { callOperator, dereferenced, evaluateAll, evaluateCall } from './calls';
 import { nested, type Context } from './context';
 import type { Edits } from './edits';
+import { FINE_SCALE } from './fixed-point';
 import { fieldOf, find, newValue, targetOf, unify, type Value } from './graph';
 import { DELETE, THROW } from './host-syntax';
 import { anyOf, deducedFor, enter } from './invoke';
+import type { Range } from './listing';
 import { evaluateName, globalUse } from './names';
 import { constructFrom, converted, fieldNamed, fieldValue, initialize, isStatic, manage } from './objects';
 import { activeType } from './retype';
-import { isStream, noteStreamed } from './round-trips';
+import { callStreamOperator, noteParsed } from './round-trips';
 import { noteFieldAddress } from './sharing';
 import { noteChoice, noteFlag } from './skips';
 import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, isDeviceVector, resolveType } from './types';
@@ -65,7 +67,7 @@ function member({ base, arrow, name }: ExpressionOf<'member'>, use: Use, cx: Con
     message: `the field '${name.text}' holds active data on the host, in a type that cannot carry derivatives`,
     remedy: 'Use a float or a double of its own, or a struct that the source defines.',
   });
-  return { type: UNKNOWN, node };
+  return { type: object.type.kind === 'unknown' ? { ...object.type, text: undefined } : UNKNOWN, node };
 }
 
 function subscript({ base, index, location }: ExpressionOf<'index'>, use: Use, cx: Context): Value {
@@ -76,6 +78,8 @@ function subscript({ base, index, location }: ExpressionOf<'index'>, use: Use, c
   if (own) return own;
   if (sequence.type.kind === 'unknown') cx.facts.escapes.push({ node: sequence.node, location, callee: 'operator[]' });
   const element = elementsOf(converted(sequence, cx, location));
+  if (sequence.type.kind === 'unknown' && sequence.type.isUnseen)
+    cx.facts.unseenData.push({ nodes: [element.node], callee: 'operator[]', location });
   cx.facts.indexed.push(element.node);
   return touched(element, use, cx, location);
 }
@@ -110,28 +114,38 @@ function arithmetic(operator: string, operands: readonly Value[], cx: Context, l
   if (/^([<>]=?|[=!]=)$/.test(operator)) cx.facts.tested.push(nodes);
   if (operator === '*') cx.facts.products.push(nodes);
   if (/^(<|>|<=|>=|==|!=|&&|\|\|)$/.test(operator)) return newValue(PLAIN);
-  if (operator === '>>' && at(values, 1).type.kind !== 'plain')
-    callUnknown('operator>>', [at(values, 1)], cx, location);
-  if (/^(<<|>>)$/.test(operator) && isStream(at(values, 0))) {
-    noteStreamed(at(values, 0), operator === '<<', at(values, 1), cx, location);
-    return at(values, 0);
-  }
+  if (operator === '>>') callUnknown('operator>>', [at(values, 1)], cx, location);
   if (!/^[-+*/]$/.test(operator)) return newValue(PLAIN);
   const [pointer, other] = values.filter(({ type }) => elementOf(type));
   if (pointer) cx.facts.indexed.push(elementsOf(pointer).node);
   if (pointer) return other ? newValue(PLAIN) : addressOf(elementsOf(pointer));
   const numbers = values.filter(({ type }) => type.kind === 'number');
   const others = values.filter(({ type }) => type.kind !== 'number' && type.kind !== 'plain');
-  if (numbers.length === 0) return others.length === 0 ? newValue(PLAIN) : anyOf(others, cx, location);
+  if (numbers.length === 0 && others.length > 0) return anyOf(others, cx, location);
+  if (numbers.length === 0) {
+    const to = newValue(PLAIN);
+    for (const { node } of values) cx.facts.integers.push({ from: node, to, location });
+    return to;
+  }
   const texts = [...numbers, ...others].map(({ type }) => type.text);
   const text = texts.includes('double') ? 'double' : texts.every((each) => each === 'float') ? 'float' : undefined;
   return numberFrom(values, cx, location, { ...NUMBER, text });
 }
 
-function binary({ operator, left, right, location }: ExpressionOf<'binary'>, cx: Context): Value {
+function binary(expression: ExpressionOf<'binary'>, cx: Context): Value {
+  const { operator, left, right, location } = expression;
   const operands = [left, right].map((each) => cx.walk.evaluate(each, cx));
   if (operator === ',') return at(operands, 1);
-  return callOperator(operator, operands, cx, location) ?? arithmetic(operator, operands, cx, location);
+  const own = callOperator(operator, operands, cx, location) ?? callStreamOperator(expression, operands, cx);
+  if (own) return own;
+  const result = arithmetic(operator, operands, cx, location);
+  const { scaled } = cx.facts;
+  const isFine = [left, right].some((each) => each.kind === 'literal' && parseFloat(each.text) >= FINE_SCALE);
+  const inner = operands.map(({ node }) => scaled.get(node)).find(Boolean);
+  if (result.type.kind === 'number' && operator === '*')
+    scaled.set(result.node, isFine ? 'fine' : (inner ?? 'unknown'));
+  else if (inner && /^[-+]$/.test(operator)) scaled.set(result.node, inner);
+  return result;
 }
 
 /** Whether a value is a choice between a variable and something else. */
@@ -223,6 +237,12 @@ function conditional(choice: ExpressionOf<'conditional'>, cx: Context): Value {
   return { ...result, type: { ...NUMBER, text: common ?? result.type.text } };
 }
 
+/** The operand of a cast, which may lack brackets. */
+function rangeOfOperand(operand: Expression, { listing }: Context): Range {
+  const start = listing.startOf(operand);
+  return [start, listing.endOfPostfix(start)];
+}
+
 function cast({ type: syntax, operand, location }: ExpressionOf<'cast'>, cx: Context): Value {
   const type = resolveType(syntax, cx);
   const given = cx.walk.evaluate(operand, cx);
@@ -235,6 +255,8 @@ function cast({ type: syntax, operand, location }: ExpressionOf<'cast'>, cx: Con
       const remedy = 'Read numbers through a pointer of their own type.';
       forbid(cx, from.node, location, { where: 'host', message: 'active data is cast to a struct', remedy });
     }
+    if (kinds[1] === 'plain' && kinds[0] !== 'plain' && elementOf(from.type) && innermost(from.type).text !== 'void')
+      noteParsed([from.node], () => rangeOfOperand(operand, cx), cx, location);
     const isPunned = syntax.kind === 'reference' && type.kind !== from.type.kind;
     if (isPunned) callUnknown('a cast of a reference', [from], cx, location);
     return result;

@@ -1,11 +1,11 @@
 // The caller's memory, as far as the parameters and the globals lead: what has a shadow, and what an adjoint puts back.
-import { CompileError, refuse, type Holding, type Location } from '@kerngrad/ir';
+import { CompileError, appendTo, refuse, type Holding, type Location } from '@kerngrad/ir';
 import { attempt } from '../semantics/lazily';
 import type { Context } from './context';
 import { hasVirtualMethods } from './copies';
 import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
 import { find, targetOf, type Node, type Value } from './graph';
-import { fieldType, fieldValue, ownFields } from './objects';
+import { fieldType, fieldValue, isReference, ownFields } from './objects';
 import { elementOf, innermost, isDeviceVector, type HostType, type ObjectType } from './types';
 import { elementsOf, holdOnHost, innermostOf } from './values';
 
@@ -19,6 +19,8 @@ export interface Place {
   readonly primal: string;
   readonly shadow: (suffix: string) => string;
   readonly isReference: boolean;
+  /** It is a parameter that is passed by value, or part of one. */
+  readonly isCopy?: boolean | undefined;
   /** What the primal writes to it reaches the caller. */
   readonly isShared: boolean;
   /** And so does what it writes through it. */
@@ -36,6 +38,9 @@ export interface Survey {
   readonly sources: Node[];
   readonly opened: Set<HostClass>;
   readonly seen: Set<Node>;
+  /** Whether an output depends on it. Code without a definition must leave that alone, and `guarded` gets its name. */
+  readonly isInfluential: (node: Node) => boolean;
+  readonly guarded: Map<string, Node[]>;
 }
 
 export const covers = (names: readonly string[], name: string): boolean =>
@@ -65,14 +70,13 @@ function isFlat(type: HostType, cx: Context): boolean {
   if (type.kind === 'plain') return !/string|stream/.test(type.text ?? '');
   if (type.kind !== 'object') return type.kind === 'number';
   const fields = typedFields(type, cx);
-  const isReference = (field: Member) => declaredBy(field, cx.all).declarator.type.kind === 'reference';
   const hasKnownBases = lineageOf(cx.all, type.of).every((each) =>
     each.definition().syntax.bases.every(({ name }) => cx.all.classes.has(name.last.identifier)),
   );
   return (
     hasKnownBases &&
     fields.length === fieldsOf(type, cx).length &&
-    fields.every(([field, each]) => !isReference(field) && isFlat(each, cx))
+    fields.every(([field, each]) => !isReference(field, cx) && isFlat(each, cx))
   );
 }
 
@@ -97,6 +101,7 @@ function inObject(place: Place, type: ObjectType, survey: Survey, access: string
         isShared: (place.isShared && !isWhole) || declarator.type.kind === 'reference',
         isReference: declarator.type.kind === 'reference',
         leadsToWritable: true,
+        isCopy: place.isCopy && access === '.',
       },
       survey,
     );
@@ -108,12 +113,33 @@ function inObject(place: Place, type: ObjectType, survey: Survey, access: string
   return [...whole, ...parts];
 }
 
-/** Whether the host reads or writes passive numbers here, where the caller could have put active ones. */
-function mayBeView({ value: { type, node }, isReference }: Place, { cx, typed }: Survey): boolean {
-  if (type.kind === 'number') return isReference && typed.size > 0;
-  if (typed.size === 0 || elementOf(type)?.kind !== 'number' || (type.kind === 'pointer' && type.isOwner)) return false;
+/** Whether the host reads or writes passive numbers here, where the caller could have put active ones or managed memory. */
+function mayBeView(place: Place, { cx, typed, isInfluential }: Survey): boolean {
+  const { type, node } = place.value;
+  if (type.kind === 'number') return typed.size > 0 && (place.isReference || (!place.isCopy && isInfluential(node)));
+  if (elementOf(type)?.kind !== 'number' || (type.kind === 'pointer' ? type.isOwner : typed.size === 0)) return false;
   const numbers = find(targetOf(node));
   return cx.facts.onHost.some((each) => find(each.node) === numbers);
+}
+
+const rawPointer = (type: HostType, text: string): string =>
+  isDeviceVector(type)
+    ? `thrust::raw_pointer_cast(${text}.data())`
+    : type.kind === 'pointer' && type.isOwner
+      ? `${text}.get()`
+      : text;
+
+/** A number or an array of them. A pointer on the host that the function sets may point at nothing yet. */
+function guarding({ name, value, primal }: Place, { cx, onDevice, isInfluential, guarded }: Survey): Holding[] {
+  const { type, node } = value;
+  if (cx.facts.unseenCalls.length === 0 || !isInfluential(node)) return [];
+  const isOnDevice = type.kind === 'pointer' && onDevice.has(find(targetOf(node)));
+  const isSet = type.kind === 'pointer' && cx.facts.written.some((each) => find(each.node) === find(node));
+  const holdsNumbers = innermost(type).kind === 'number' && isFlat(elementOf(type) ?? type, cx);
+  if (!isOnDevice && (isSet || !holdsNumbers || elementOf(type)?.kind === 'pointer')) return [];
+  if (isOnDevice) return [{ kind: 'guarded', name, primal: `(const void*)${rawPointer(type, primal)}` }];
+  appendTo(guarded, name, node);
+  return [{ kind: 'guarded', name, primal: rawPointer(type, primal) }];
 }
 
 function ofNumbers(place: Place, survey: Survey): Holding[] {
@@ -135,8 +161,7 @@ function ofNumbers(place: Place, survey: Survey): Holding[] {
   if (element !== numbers.type)
     refuse(location, `'${name}' is active, and holds pointers or sequences`, 'Give its numbers as one array.');
   if (type.kind === 'pointer') {
-    const raw = (text: string) =>
-      type.isDeviceVector ? `thrust::raw_pointer_cast(${text}.data())` : type.isOwner ? `${text}.get()` : text;
+    const raw = (text: string) => rawPointer(type, text);
     return [
       {
         kind: isTyped ? 'host-array' : 'device-array',
@@ -179,7 +204,8 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
   const { cx, seen } = survey;
   if (type.kind === 'object') return inObject(place, type, survey, '.');
   const own: Holding[] = place.isShared ? [{ kind: isDeviceVector(type) ? 'flat-state' : 'state', name, primal }] : [];
-  if (type.kind !== 'pointer' && type.kind !== 'sequence') return [...own, ...ofNumbers(place, survey)];
+  if (type.kind !== 'pointer' && type.kind !== 'sequence')
+    return [...own, ...ofNumbers(place, survey), ...guarding(place, survey)];
   const element = elementsOf(value);
   const node = find(element.node);
   const isNew = !seen.has(node);
@@ -201,7 +227,7 @@ export function holdingsOf(place: Place, survey: Survey): Holding[] {
   }
   if (element.type.kind !== 'object' || isOnDevice) {
     const numbers = ofNumbers(place, survey);
-    return [...own, ...(numbers.length > 0 ? numbers : passiveArrays(place, each, survey))];
+    return [...own, ...(numbers.length > 0 ? numbers : passiveArrays(place, each, survey)), ...guarding(place, survey)];
   }
   if (name.split('.').length > 8 || (!isNamed && node.fields.size === 0) || (!isNew && name.split('.').length > 3))
     return own;

@@ -65,6 +65,7 @@ export function holdingsFor(entry: Entry, roles: Roles, survey: Survey, printer?
       primal: passedAs(parameter, name, printer),
       shadow,
       isReference,
+      isCopy: !isReference,
       isShared: isReference && isWritable,
       leadsToWritable: isWritable,
     };

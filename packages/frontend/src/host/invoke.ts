@@ -3,6 +3,7 @@ import { CompileError, at, refuse, type Location } from '@kerngrad/ir';
 import { attempt, memoize } from '../semantics/lazily';
 import {
   CONSTRUCTOR,
+  CONVERSION,
   DESTRUCTOR,
   type Block,
   type FunctionSyntax,
@@ -10,9 +11,19 @@ import {
   type TypeSyntax,
 } from '../syntax/ast';
 import { nested, type Context, type Frame } from './context';
-import { bodyOf, headOf, lineageOf, namedFrom, runsOnHost, type Declarations, type Member } from './declarations';
+import {
+  bodyOf,
+  headOf,
+  lineageOf,
+  namedFrom,
+  runsOnHost,
+  tokensOf,
+  type Declarations,
+  type Member,
+} from './declarations';
 import { newValue, unify, type Node, type Value } from './graph';
 import { contest } from './overloads';
+import { noteUnreadable } from './round-trips';
 import {
   PLAIN,
   UNKNOWN,
@@ -23,10 +34,12 @@ import {
   elementOf,
   isAuto,
   isConst,
+  isWritable,
   resolveType,
   type Bindings,
   type HostType,
 } from './types';
+import { callUnseen, type Signature } from './unseen';
 import { callUnknown, declare, holdOnHost } from './values';
 
 const MOST_CALLS = 200_000;
@@ -72,6 +85,9 @@ const functionsAmong = memoize((members: readonly Member[], all: Declarations): 
   }
   return groups;
 });
+
+const declares = (type: HostType, name: string, all: Declarations): boolean =>
+  type.kind === 'object' && lineageOf(all, type.of).some(({ members }) => members.functions.has(name));
 
 /** Whether an argument could be passed, as far as the types that are known tell. */
 function fits(parameter: HostType, argument: HostType, all: Declarations): boolean {
@@ -137,7 +153,11 @@ export function candidatesFor(members: readonly Member[], call: Call, cx: Contex
       const argument = call.given[i];
       const wanted = resolveType(type, scope);
       const isNull = argument?.type.kind === 'plain' && wanted.kind === 'pointer';
-      return !argument || expands || isNull || fits(wanted, argument.type, all);
+      if (!argument || expands || isNull || fits(wanted, argument.type, all)) return true;
+      if (type.kind === 'reference' && !type.rvalue && isWritable(type)) return false;
+      // A constructor counts only against a library's function, and never for the numbers that those take.
+      const isMade = isStrict && declares(wanted, CONSTRUCTOR, all) && !/^(number|plain)$/.test(argument.type.kind);
+      return isMade || declares(argument.type, CONVERSION, all);
     });
   });
   return byType.length > 0 || isStrict ? byType : byCount;
@@ -236,13 +256,38 @@ const isOverridden = ({ name, owner }: Member, all: Declarations): boolean =>
       (each) => owner && each !== owner && each.members.functions.has(name) && lineageOf(all, each).includes(owner),
     );
 
+/** What the head of a function tells of a call. The object of a method counts as its last argument. */
+function declaredAs(member: Member, call: Call, cx: Context): Signature | undefined {
+  const syntax = readableHead(member, cx.all);
+  if (!syntax) return undefined;
+  const scope = { all: cx.all, owner: member.owner, bindings: bindingsFor(member, syntax, call, cx) };
+  const mayWrite = (index: number) => {
+    const type = syntax.parameters[index]?.type;
+    if (index === call.given.length) return !syntax.isConst;
+    if (!type) return call.given[index]?.type.kind !== 'number';
+    // An alias may hide a pointer, and a constant pointer may lead to others.
+    const resolved = resolveType(type, scope);
+    return (
+      isWritable(type) || (resolved.kind === 'pointer' && (type.kind === 'named' || resolved.to.kind === 'pointer'))
+    );
+  };
+  return { result: syntax.result ? resolveType(syntax.result, scope) : PLAIN, mayWrite };
+}
+
 /** Calls one function, given by its declarations. */
 export function invoke(group: readonly Member[], call: Call, cx: Context): Value {
   const { all, facts } = cx;
   const member = at(group, 0);
   const className = member.owner?.name ?? '';
   const name = member.name === CONSTRUCTOR ? className : member.name === DESTRUCTOR ? `~${className}` : member.name;
-  const unseen = () => callUnknown(name, [...(call.self ? [call.self] : []), ...call.given], cx, call.location);
+  const unseen = () =>
+    callUnseen(
+      name,
+      [...call.given, ...(call.self ? [call.self] : [])],
+      cx,
+      call.location,
+      declaredAs(member, call, cx),
+    );
   if (!member.chunk.body) {
     if (
       member.chunk.tokens.at(-3)?.text === '=' &&
@@ -255,7 +300,11 @@ export function invoke(group: readonly Member[], call: Call, cx: Context): Value
   const body = attempt(() => bodyOf(member, all));
   if (body instanceof CompileError) {
     if (hasReach(member, cx)) throw body;
-    return unseen();
+    const words = [...namedFrom(all, member.chunk)].flatMap((chunk) => tokensOf(chunk).map(({ text }) => text));
+    if (words.some((word) => all.functions.get(word)?.every(({ chunk }) => !chunk.body))) return unseen();
+    const result = callUnknown(name, call.given, cx, call.location, call.given);
+    noteUnreadable(words, [result, ...call.given], body, cx, call.location);
+    return result;
   }
   const heads = group.map((each) => headOf(each, all));
   facts.reached.set(member, group);

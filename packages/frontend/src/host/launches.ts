@@ -1,9 +1,9 @@
 // Launches: which kernel each means, and what flows through it.
 import { at, isFloat, refuse, type KernelArray, type KernelSummary, type Location } from '@kerngrad/ir';
-import { cached } from '../semantics/lazily';
+import { cached, memoize } from '../semantics/lazily';
 import type { Name } from '../syntax/ast';
 import type { Context } from './context';
-import { headOf, isKernel, type Member } from './declarations';
+import { headOf, isKernel, namedFrom, tokensOf, type Declarations, type Member } from './declarations';
 import { SUPPORT } from './edits';
 import { fieldOf, newNode, targetOf, type Node, type Value } from './graph';
 import { endOfLaunch } from './host-syntax';
@@ -95,6 +95,10 @@ function connect(kernel: KernelSummary, given: readonly Value[], cx: Context, lo
   return [...nodes.values()];
 }
 
+const mayPrint = memoize(({ chunk }: Member, all: Declarations): boolean =>
+  [...namedFrom(all, chunk)].some((each) => tokensOf(each).some(({ text }) => text === 'printf')),
+);
+
 /** `chevrons` is where the `<<<` is. */
 export function launch(name: Name, chevrons: Location, given: readonly Value[], cx: Context): void {
   const { listing } = cx;
@@ -121,12 +125,9 @@ export function launch(name: Name, chevrons: Location, given: readonly Value[], 
     );
   if (kernels.length === 0)
     refuse(location, `no '${name.text}' takes these arguments`, 'Write out the arguments of the launch.');
-  noteSite(
-    name,
-    `launch ${name.last.identifier}`,
-    kernels.flatMap((kernel) => connect(kernel, given, cx, location)),
-    cx,
-  );
+  const nodes = kernels.flatMap((kernel) => connect(kernel, given, cx, location));
+  noteSite(name, `launch ${name.last.identifier}`, nodes, cx);
+  if (members.some((member) => mayPrint(member, cx.all))) for (const node of nodes) cx.facts.writes.push({ node });
 
   const start = listing.indexOf(chevrons);
   const { closer, bracket } = endOfLaunch(listing.tokens, start);

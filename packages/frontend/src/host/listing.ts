@@ -70,6 +70,18 @@ export class Listing {
     return skipBrackets(this.tokens, this.#afterPart(this.lastOf(name)));
   }
 
+  /** The index after the operand of a prefix operator or a cast that starts at `start`. */
+  endOfPostfix(start: number): number {
+    let index = start;
+    while (/^([&*]|::)$/.test(this.text(index))) index++;
+    do
+      index = isOpener(this.text(index))
+        ? skipBrackets(this.tokens, index)
+        : this.#afterPart(index + Number(/^(\.|->|::)$/.test(this.text(index))));
+    while (/^([[(.]|->|::)$/.test(this.text(index)));
+    return index;
+  }
+
   /** An expression that a comma, a semicolon, a bracket or the colon of a conditional ends. */
   rangeOfArgument(argument: Expression): Range {
     const start = this.startOf(argument);

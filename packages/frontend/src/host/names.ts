@@ -10,7 +10,7 @@ import { candidatesFor, invokeAny } from './invoke';
 import { fieldNamed, fieldValue, isStatic } from './objects';
 import { cudaName } from './hip-names';
 import { RECORDED_CALLS } from './runtime-calls';
-import { PLAIN, UNKNOWN, isConst, resolveType } from './types';
+import { PLAIN, UNKNOWN, isConst, pointerTo, resolveType } from './types';
 import { declare, holdOnHost } from './values';
 
 export const isOnDevice = ({ chunk: { modifiers } }: Member): boolean =>
@@ -95,6 +95,9 @@ export function evaluateName(name: Name, cx: Context): Value {
   if (functions.some(isKernel) || Object.hasOwn(RECORDED_CALLS, cudaName(identifier)) || cx.rules.has(identifier))
     refuse(location, `'${name.text}' is used as a value`, 'Launch or call it by its own name.');
   if (functions.length > 0) return functionValue(functions, name, cx);
-  const isEnumerator = /^[A-Z_\d]+$|^(cuda|hip)[A-Z]|^(std::)?(cout|cerr|clog|endl|stdout|stderr)$/.test(name.text);
+  if (/^(std::)?c(in|out|err|log)$/.test(name.text))
+    return newValue({ kind: 'plain', text: identifier === 'cin' ? 'std::istream' : 'std::ostream' });
+  if (name.text === 'stdin') return newValue(pointerTo({ kind: 'plain', text: 'FILE' }));
+  const isEnumerator = /^[A-Z_\d]+$|^(cuda|hip)[A-Z]|^(std::)?(endl|stdout|stderr)$/.test(name.text);
   return isEnumerator ? newValue(PLAIN) : { type: UNKNOWN, node: cached(cx.facts.unknownNames, name.text, newNode) };
 }

@@ -5,11 +5,15 @@ import type { Context } from './context';
 import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
 import { fieldOf, find, targetOf, unify, type Value } from './graph';
 import { anyOf, candidatesFor, invoke, invokeAny, type Call } from './invoke';
-import { noteOpening } from './round-trips';
+import { isText } from './library-types';
+import { noteSource } from './round-trips';
 import { asBase, elementOf, isDeviceVector, namedType, resolveType, type HostType, type ObjectType } from './types';
 import { callUnknown, declare, elementsOf, holdOnHost } from './values';
 
 export const isStatic = ({ chunk }: Member): boolean => chunk.modifiers.has('static');
+
+export const isReference = (field: Member, { all }: Context): boolean =>
+  declaredBy(field, all).declarator.type.kind === 'reference';
 
 export const ownFields = ({ members }: HostClass): Member[] =>
   [...members.variables.values()].map((each) => at(each, 0)).filter((each) => !isStatic(each));
@@ -34,19 +38,45 @@ export function fieldValue(object: Value, type: ObjectType, field: Member, cx: C
   return value;
 }
 
+/** Whether a class has `using Base::name`. */
+const inherits = ({ pieces }: HostClass, name: string): boolean =>
+  pieces.some(
+    (piece) =>
+      piece.kind === 'using' &&
+      piece.tokens
+        .slice(2)
+        .map(({ text }) => text)
+        .join('')
+        .includes(`::${name}`),
+  );
+
 /** The methods that a call could mean, with those that override them. */
 export function methodsFor(of: HostClass, name: string, call: Call, cx: Context): Member[][] {
   const { all } = cx;
   const lineage = lineageOf(all, of);
   const named = (each: HostClass) => each.members.functions.get(name) ?? [];
-  const nearest = lineage.find((each) => named(each).length > 0);
+  const declaring = lineage.filter((each) => named(each).length > 0);
+  const visible = declaring.slice(0, declaring.findIndex((each) => !inherits(each, name)) + 1 || undefined);
   const isVirtual = name !== DESTRUCTOR && lineage.flatMap(named).some(({ chunk }) => chunk.modifiers.has('virtual'));
   const derived = isVirtual
     ? [...all.classes.values()]
         .flat()
         .filter((each) => each !== of && named(each).length > 0 && lineageOf(all, each).includes(of))
     : [];
-  return [...(nearest ? [nearest] : []), ...derived].flatMap((each) => candidatesFor(named(each), call, cx));
+  return [...visible, ...derived].flatMap((each) => candidatesFor(named(each), call, cx));
+}
+
+function initializeField(
+  value: Value,
+  field: Member,
+  given: readonly Expression[],
+  cx: Context,
+  location: Location,
+): void {
+  const [first] = given;
+  if (first && isReference(field, cx))
+    unify(value.node, cx.walk.evaluate(first.kind === 'list' ? at(first.items, 0) : first, cx).node);
+  else constructFrom(value, given, cx, location);
 }
 
 function initializeFields(
@@ -69,11 +99,7 @@ function initializeFields(
   for (const field of ownFields(type.of)) {
     const { declarator } = declaredBy(field, cx.all);
     const given = (initializers.get(field.name) ?? declarator.initializer)?.arguments ?? [];
-    const value = fieldValue(self, type, field, cx);
-    const [first] = given;
-    if (first && declarator.type.kind === 'reference')
-      unify(value.node, cx.walk.evaluate(first.kind === 'list' ? at(first.items, 0) : first, cx).node);
-    else constructFrom(value, given, cx, location);
+    initializeField(fieldValue(self, type, field, cx), field, given, cx, location);
   }
 }
 
@@ -110,18 +136,20 @@ function constructObject(
     if (isCopy || first.type.kind === 'unknown') unify(self.node, first.node);
     if (isCopy) return;
   }
+  const lending = lineageOf(cx.all, type.of).filter(({ name }) => given.length > 0 && inherits(type.of, name));
+  for (const base of lending) construct({ ...self, type: asBase(type, base, cx.all) }, given, cx, location);
   if (runConstructors(self, type, given, cx, location)) return;
   initializeFields(self, type, undefined, insideOf(self, type, cx), location);
-  const fields = lineageOf(cx.all, type.of)
-    .reverse()
-    .flatMap(ownFields)
-    .map((field) => fieldValue(self, type, field, cx));
+  if (lending.length > 0) return;
+  const members = lineageOf(cx.all, type.of).reverse().flatMap(ownFields);
+  const fields = members.map((field) => fieldValue(self, type, field, cx));
   // With braces left out, an argument may go to a later field than its position says.
   const isRegular = fields.every(
     ({ type: each }, i) => each.kind !== 'sequence' || (given[i]?.type.kind ?? 'sequence') === 'sequence',
   );
   given.forEach((value, i) => {
     if (!isRegular) callUnknown(type.of.name, [value], cx, location);
+    else if (members[i] && isReference(members[i], cx)) unify(at(fields, i).node, value.node);
     else if (fields[i]) initialize(at(fields, i), value, cx, location);
   });
 }
@@ -130,7 +158,7 @@ function constructObject(
 export function construct(self: Value, given: readonly Value[], cx: Context, location: Location): void {
   const { type } = self;
   if (type.kind === 'object') return constructObject(self, type, given, cx, location);
-  noteOpening(self, given, cx, location);
+  if (type.kind === 'unknown') noteSource(given, [self], cx, location);
   if (isDeviceVector(type)) {
     if (given.length > 1 && given.some((each) => elementOf(each.type)))
       refuse(location, 'a device vector is made from a range', 'Give it a size, and use thrust::copy.');
@@ -193,7 +221,7 @@ export function constructFrom(self: Value, given: readonly Expression[], cx: Con
       items.forEach((item, i) => {
         const field = fields.find(({ name }) => name === first.designators[i]) ?? fields[i];
         if (!field) refuse(item.location, 'cannot tell which field this initializes', 'Write all of the braces.');
-        constructFrom(fieldValue(self, type, field, cx), [item], cx, location);
+        initializeField(fieldValue(self, type, field, cx), field, [item], cx, location);
       });
       return;
     }
@@ -226,7 +254,8 @@ export function initialize(to: Value, given: Value, cx: Context, location: Locat
   if (to.type.kind === 'object') {
     constructObject(to, to.type, [from], cx, location);
   } else if (to.type.kind === 'plain' || from.type.kind === 'plain') {
-    return;
+    cx.facts.integers.push({ from: from.node, to, location });
+    if (isText(to.type) && from.type.kind !== 'plain') cx.facts.mixes.push([from.node, cx.facts.text]);
   } else if (isDeviceVector(to.type) && !isDeviceVector(from.type)) {
     cx.facts.flows.push([(elementOf(from.type) ? elementsOf(from) : from).node, targetOf(to.node)]);
     if (from.type.kind === 'unknown') callUnknown('thrust::device_vector', [from], cx, location);
@@ -279,7 +308,7 @@ export function manage(value: Value, cx: Context, location: Location): void {
     run('operator=', { given: [self], location, self });
     for (const field of ownFields(of)) {
       const held = fieldValue(self, part, field, cx);
-      if (declaredBy(field, cx.all).declarator.type.kind === 'reference') continue;
+      if (isReference(field, cx)) continue;
       holdOnHost(held, cx, location);
       manage(held, inner, location);
     }

@@ -128,12 +128,16 @@ function renameUses(printer: Printer, cx: Context): void {
   }
 }
 
-/** A trait such as `numeric_limits<decltype(x)>` must not see an active type. */
+/** A trait such as `numeric_limits<decltype(x)>`, or one of a container's `value_type`, must not see an active type. */
 function hideActiveTypes([start, end]: Range, edits: Edits, { listing }: Context): void {
   for (let i = start; i < end; i++) {
     const isArgument = listing.text(i) === 'decltype' && /^[<,=]$/.test(listing.text(i - 1));
     if (isArgument && listing.text(i - 2) !== 'forward')
-      edits.wrap([i, skipBrackets(listing.tokens, i + 1)], `${SUPPORT}::AsWritten<`, '>');
+      edits.wrap([i, skipBrackets(listing.tokens, i + 1)], `${SUPPORT}::Passive<`, '>');
+    const type =
+      listing.text(i) === 'typename' && listing.text(i + 1) !== '...' && listing.typeAt(listing.locationAt(i + 1));
+    if (type && /^(value|element)_type$/.test(listing.text(type[1] - 1)) && listing.text(type[1] - 2) === '::')
+      edits.wrap(type, `${SUPPORT}::Passive<`, '>', true);
   }
 }
 

@@ -2,7 +2,6 @@
 import {
   CompileError,
   refuse,
-  shortPlace,
   type HostProgram,
   type KernelSummary,
   type LaunchedKernel,
@@ -17,14 +16,16 @@ import { split, type Chunk } from '../syntax/split';
 import { checkBrackets } from './brackets';
 import { Facts, type Context } from './context';
 import { checkLent, chooseCopies } from './copies';
-import { declarationsIn, locationOf, namedFrom, tokensOf } from './declarations';
-import { Edits, SUPPORT } from './edits';
+import { addNamespaceAliases, declarationsIn, locationOf, namedFrom, tokensOf } from './declarations';
+import { Edits } from './edits';
 import { RESULT, hostFunctionsNamed, rolesOf, walkEntry, type Entry } from './entry';
 import { watchExits } from './exits';
 import { evaluate } from './expressions';
-import { find, targetOf } from './graph';
+import { checkFixedPoint } from './fixed-point';
+import { find, targetOf, type Node } from './graph';
 import type { Survey } from './holdings';
 import { startsLaunch } from './host-syntax';
+import { influenceOn } from './influence';
 import {
   checkReleases,
   globalShadows,
@@ -38,12 +39,14 @@ import { Listing } from './listing';
 import { initialize, manage } from './objects';
 import { printCopies, qualifiedName, withCopiedTypes, type Printer } from './print-copies';
 import { retype } from './retype';
-import { checkRoundTrips } from './round-trips';
+import { guardRoundTrips } from './round-trips';
 import { joinShared } from './sharing';
 import { guardSkips } from './skips';
 import { solve, type Solution } from './solve';
 import { execute } from './statements';
 import { isAuto } from './types';
+import { checkUnresolved } from './unresolved';
+import { checkUnseenData, guardUnseenCalls } from './unseen';
 
 /** What the host code that stands for Thrust's algorithms is read as. */
 export const THRUST_FILE = 'kerngrad-thrust.cuh';
@@ -80,6 +83,7 @@ export function hostFunctionsAmong(source: SourceFile, names: readonly string[],
 function contextFor({ tokens }: Preprocessed, options: ProgramOptions): Context {
   const listing = new Listing(tokens);
   const all = declarationsIn(split(listing.tokens));
+  addNamespaceAliases(all, listing.tokens);
   const rules = new Map(options.rules.map((rule) => [rule.name, rule]));
   const hasDeviceWork = (chunk: Chunk) =>
     tokensOf(chunk).some(
@@ -175,14 +179,6 @@ function assumed(preprocessed: Preprocessed, cx: Context) {
   return assumptionsOf({ preprocessed, pieces, reached, module, measured: new Set() }, false);
 }
 
-/** It follows the choice of the copies, as the outermost of these calls is enough, and that is in a copy anyway. */
-function guardUnseenCalls(edits: Edits, { facts, listing }: Context): void {
-  for (const [start, name] of facts.unseenCalls) {
-    const what = JSON.stringify(`the call of ${name.last.identifier} at ${shortPlace(name.location)}`);
-    edits.wrap([start, listing.endOfCall(name)], `(${SUPPORT}::UnseenCall(${what}), `, ')');
-  }
-}
-
 function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Context): ReadProgram {
   const { facts, listing } = cx;
   const entry = walkEntry(options.name, cx);
@@ -193,12 +189,22 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
   };
   const roles = rolesOf(entry, options, globalType, cx);
   const globals = globalShadows(entry, roles, cx);
-  const surveyWith = (typed: ReadonlySet<Location>, printer?: Printer) => {
+  const surveyWith = (typed: ReadonlySet<Location>, isInfluential: (node: Node) => boolean, printer?: Printer) => {
     const onDevice = new Set(facts.onDevice.map(({ node }) => find(node)));
-    const survey: Survey = { cx, ...roles, onDevice, typed, sources: [], opened: new Set(), seen: new Set() };
+    const survey: Survey = {
+      cx,
+      ...roles,
+      onDevice,
+      typed,
+      isInfluential,
+      sources: [],
+      opened: new Set(),
+      seen: new Set(),
+      guarded: new Map(),
+    };
     return { survey, holdings: holdingsFor(entry, roles, survey, printer) };
   };
-  const { survey } = surveyWith(new Set());
+  const { survey } = surveyWith(new Set(), () => false);
   checkReleases(survey);
   const solution = solve(
     facts,
@@ -207,21 +213,29 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
   );
   const { typed } = solution;
   checkBrackets(facts, solution.isVaried);
+  const isInfluential = influenceOn(
+    [...survey.sources, ...(roles.outputs.includes(RESULT) ? [entry.result.node] : [])],
+    facts,
+  );
+  checkUnseenData(isInfluential, cx);
+  checkFixedPoint(facts, solution.isVaried, isInfluential);
 
   const edits = new Edits(listing);
   for (const { nodes, make } of facts.changes) if (!nodes || nodes.some(solution.isTyped)) make(edits);
   const watched = watchExits(edits, solution, cx);
   guardSkips(edits, solution.isTyped, cx);
-  checkRoundTrips(edits, solution.isVaried, cx);
+  const watchesFiles = guardRoundTrips(edits, solution.isVaried, isInfluential, cx);
   retype(typed, edits, cx);
-  const copies = chooseCopies(surveyWith(typed).survey.opened, typed, edits, cx);
+  const { opened, guarded, seen } = surveyWith(typed, isInfluential).survey;
+  const copies = chooseCopies(opened, typed, edits, cx);
   checkLent(copies, cx);
-  guardUnseenCalls(edits, cx);
+  checkUnresolved(copies, cx);
+  guardUnseenCalls(edits, guarded, seen, cx);
   const { member, syntax } = entry;
   const renamed = (name: string) =>
     name === member.name ? `recorded_${name}${options.suffix.replace(`_for_${name}`, '')}` : name + options.suffix;
   const printer = { copies, typed, edits, renamed };
-  const { holdings } = surveyWith(typed, printer);
+  const { holdings } = surveyWith(typed, isInfluential, printer);
   const recordedCall = callOf(entry, printer);
   const head = syntax.heads.at(-1) ?? [];
   const program: HostProgram = {
@@ -250,6 +264,7 @@ function readWith(preprocessed: Preprocessed, options: ProgramOptions, cx: Conte
     thrust: [...facts.thrust],
     roots: [...facts.roots],
     watched,
+    watchesFiles,
     sites: [...facts.sites]
       .filter(([index]) => listing.locationAt(index).file !== THRUST_FILE)
       .map(([index, { what, nodes }]) => ({

@@ -85,11 +85,27 @@ function keepDeduction(
     for (const i of indicesIn([start, end])) {
       const isDeclared =
         /^(class|typename)$/.test(listing.text(i - 1)) && /^[,>=]$/.test(listing.text(i + 1)) && i < range[0];
-      if (listing.text(i) === name && !isDeclared && (i < range[0] || i >= range[1]))
+      if (
+        listing.text(i) === name &&
+        !isDeclared &&
+        listing.text(i - 2) !== 'forward' &&
+        (i < range[0] || i >= range[1])
+      )
         edits.set(i, `${SUPPORT}::Passive<${name}>`);
     }
   }
   return kept;
+}
+
+/** A pack is deduced with the active types of its arguments, which a trait must not see. */
+function hidePacks(member: Member, { heads }: FunctionSyntax, edits: Edits, { listing }: Context): void {
+  const packs = heads.flat().flatMap(({ name, type, isPack }) => (isPack && !type ? name : []));
+  for (const i of packs.length > 0 ? indicesIn(listing.rangeOf(tokensOf(member.chunk))) : []) {
+    const isArgument = /^[<,] (,|>+)$/.test(`${listing.text(i - 1)} ${listing.text(i + 1)}`);
+    const isInBody = i >= listing.rangeOf(member.chunk.tokens)[1];
+    if (packs.includes(listing.text(i)) && isArgument && isInBody && listing.text(i - 2) !== 'forward')
+      edits.set(i, `${SUPPORT}::Passive<${listing.text(i)}>`);
+  }
 }
 
 export function retype(typed: ReadonlySet<Location>, edits: Edits, cx: Context): void {
@@ -100,6 +116,7 @@ export function retype(typed: ReadonlySet<Location>, edits: Edits, cx: Context):
     const isTyped = (i: number) => typed.has(at(headOf(definition, all).parameters, i).location);
     const deduced = group.flatMap((member) => keepDeduction(member, headOf(member, all), isTyped, edits, cx));
     for (const type of deduced) kept.add(type);
+    if (typed.size > 0) hidePacks(definition, headOf(definition, all), edits, cx);
     const special = [...facts.reached.keys()].find(
       ({ name, chunk }) => name === definition.name && chunk.template === 'specialization',
     );

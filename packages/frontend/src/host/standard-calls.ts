@@ -5,17 +5,18 @@ import { words } from '../syntax/tokens';
 import type { Context } from './context';
 import { newValue, targetOf, unify, type Value } from './graph';
 import { addTo, construct, converted, initialize, manage } from './objects';
-import { noteOpening, noteStreamed } from './round-trips';
+import { noteBytesWritten, noteParsed } from './round-trips';
 import { bytesAt, typedBytesAt, type Handler } from './runtime-calls';
 import { noteBytes } from './sharing';
 import { NUMBER, PLAIN, UNKNOWN, argumentType, pointerTo } from './types';
+import { callUnseen } from './unseen';
 import {
   addressOf,
   callUnknown,
   declare,
   elementsOf,
+  forbid,
   holdOnHost,
-  innermostOf,
   numberFrom,
   redirect,
   release,
@@ -51,6 +52,13 @@ const overloaded =
     });
   };
 
+const printing =
+  (replacement: string): Standard =>
+  (given, name, cx) => {
+    for (const { node } of numbersAmong(given, name, cx)) cx.facts.writes.push({ node });
+    return overloaded('plain', replacement)(given, name, cx);
+  };
+
 const twoNumbers: Standard = (given, name, cx) =>
   given.length === 2 ? overloaded('same')(given, name, cx) : undefined;
 
@@ -75,11 +83,13 @@ const newMemory =
   };
 
 const fill: Standard = ([first, , value], { location }, cx) => {
+  if (first) cx.facts.filled.push(first.node);
   if (first && value) initialize(readElements(first, cx, location), value, cx, location);
   return first;
 };
 
 const copy: Standard = ([first, , target], { location }, cx) => {
+  if (target) cx.facts.filled.push(target.node);
   if (first && target) initialize(readElements(target, cx, location), readElements(first, cx, location), cx, location);
   return target;
 };
@@ -110,11 +120,11 @@ const FUNCTIONS: Readonly<Record<string, Standard>> = {
   isnan: overloaded('plain'),
   isinf: overloaded('plain'),
   isfinite: overloaded('plain'),
-  to_string: overloaded('plain'),
-  printf: overloaded('plain', 'print'),
-  fprintf: overloaded('plain', 'print_to'),
-  sprintf: overloaded('plain', 'print_into'),
-  snprintf: overloaded('plain', 'print_within'),
+  to_string: printing('to_string'),
+  printf: printing('print'),
+  fprintf: printing('print_to'),
+  sprintf: printing('print_into'),
+  snprintf: printing('print_within'),
   assert: nothing,
   free([pointer], name, cx) {
     if (pointer) release(pointer, cx, name.location);
@@ -123,12 +133,13 @@ const FUNCTIONS: Readonly<Record<string, Standard>> = {
   },
   size: nothing,
   distance: nothing,
-  fwrite([first], { location }, cx) {
-    if (first) readElements(first, cx, location);
+  fwrite([first, , , file], { location }, cx) {
+    if (first) noteBytesWritten(readElements(first, cx, location).node, file?.argument, cx);
     return newValue(PLAIN);
   },
   malloc: newMemory('new_bytes'),
   calloc: newMemory('new_zeros'),
+  aligned_alloc: newMemory('new_aligned'),
   move: (given) => (given.length === 1 ? given[0] : undefined),
   forward: same,
   begin: ([first]) => first && iteratorOf(first),
@@ -165,9 +176,22 @@ const FUNCTIONS: Readonly<Record<string, Standard>> = {
 };
 
 export const stopGradient: Standard = ([value], name, cx) => {
-  if (value?.type.kind !== 'number') return undefined;
-  redirect(name, 'stop_gradient', cx, [value.node]);
-  return numberFrom([], cx, name.location, value.type);
+  if (!value) return undefined;
+  const { location } = name;
+  const { type } = value;
+  if (type.kind === 'number' || type.kind === 'unknown') redirect(name, 'stop_gradient', cx, [value.node]);
+  if (type.kind === 'number') return numberFrom([], cx, location, type);
+  // The result of anything else shares its memory, so all that can be said is that its numbers are constants.
+  const result = newValue(type.kind === 'unknown' ? UNKNOWN : type);
+  for (const { node } of [value, result]) {
+    cx.facts.escapes.push({ node, location, callee: name.text });
+    forbid(cx, type.kind === 'unknown' ? targetOf(node) : node, location, {
+      where: 'anywhere',
+      message: 'stop_gradient is given active data that is not one number',
+      remedy: 'Copy the numbers one by one, each through kerngrad::stop_gradient.',
+    });
+  }
+  return result;
 };
 
 /** With another number of arguments, these names mean something else. */
@@ -191,6 +215,9 @@ const copyBytes: Handler = ({ name, arguments: given }, cx) => {
   if (to.holdsNumbers && from.holdsNumbers) cx.facts.flows.push([from.node, to.node]);
   else unify(to.node, from.node);
   for (const { node } of [to, from]) cx.facts.onHost.push({ node, location: name.location });
+  if (from.holdsIntegers && !to.holdsIntegers)
+    noteParsed([to.node], () => [cx.listing.indexOf(name.location), cx.listing.endOfCall(name)], cx, name.location);
+  cx.facts.filled.push(to.node);
   noteBytes([to.node, from.node], given[2], cx);
   redirect(name, 'copy_bytes', cx, [to.node]);
   return newValue(UNKNOWN);
@@ -204,6 +231,7 @@ export const BYTE_FUNCTIONS: Readonly<Record<string, Handler>> = {
     const node = bytesAt(at(given, 0), cx);
     for (const each of given.slice(1)) cx.walk.evaluate(each, cx);
     cx.facts.onHost.push({ node, location: name.location });
+    cx.facts.filled.push(node);
     noteBytes([node], given[2], cx);
     redirect(name, 'fill_bytes', cx, [node]);
     return newValue(UNKNOWN);
@@ -222,6 +250,7 @@ export function callOtherMethod(self: Value, name: Name, given: readonly Value[]
   const [first] = given;
   if (identifier === 'swap' && first && self.type.kind !== 'unknown') {
     unify(self.node, first.node);
+    cx.facts.filled.push(self.node);
     return newValue(PLAIN);
   }
   if (self.type.kind === 'sequence') {
@@ -232,6 +261,7 @@ export function callOtherMethod(self: Value, name: Name, given: readonly Value[]
       if (identifier === 'emplace_back' || identifier === 'resize')
         construct(elementsOf(self), identifier === 'resize' ? [] : given, cx, location);
       if (ADDITIONS.has(identifier)) for (const value of given) addTo(self, value, cx, location);
+      cx.facts.filled.push(self.node);
       manage(self, cx, location);
       release(self, cx, location);
       return identifier === 'emplace_back' ? elementsOf(self) : iteratorOf(self);
@@ -242,11 +272,9 @@ export function callOtherMethod(self: Value, name: Name, given: readonly Value[]
     if (identifier !== 'get') release(self, cx, location);
     return iteratorOf(self);
   } else if (self.type.kind === 'plain') {
-    if (identifier === 'open') noteOpening(self, given, cx, location);
-    if (/^(read|write)$/.test(identifier) && first) noteStreamed(self, identifier === 'write', first, cx, location);
-    if (identifier === 'write' && first) cx.facts.onHost.push({ node: innermostOf(first).node, location });
-    else callUnknown(identifier, given, cx, location);
-    return newValue(PLAIN);
+    callUnknown(identifier, given, cx, location);
+    return newValue(/^(data|c_str)$/.test(identifier) ? pointerTo({ kind: 'plain', text: 'char' }) : PLAIN);
   }
-  return callUnknown(identifier, [self, ...given], cx, location);
+  const isUnseen = self.type.kind === 'unknown' && self.type.isUnseen;
+  return (isUnseen ? callUnseen : callUnknown)(identifier, [self, ...given], cx, location);
 }

@@ -12,6 +12,7 @@ import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, o
 import { markLoop } from './roots';
 import { noteFlag, noteSkip } from './skips';
 import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
+import { noteStatement } from './unseen';
 import { callUnknown, declare, elementsOf, forbid, holdOnHost } from './values';
 
 /** The type that `auto` takes from a value. */
@@ -48,6 +49,14 @@ function declareVariable(declarator: Declarator, cx: Context, from?: Value): voi
     if (isAuto(syntax) && syntax.kind !== 'reference' && isDeviceVector(type))
       refuse(location, `'${name}' is a device vector that is declared with auto`, 'Write thrust::device_vector<T>.');
     if (isList) refuse(location, `cannot tell the type of '${name}'`, 'Declare it as an array.');
+    const isChosen =
+      first?.kind === 'call' && first.callee.kind === 'name' && /^(std::)?(min|max)$/.test(first.callee.name.text);
+    if (isChosen && syntax.kind === 'reference')
+      forbid(cx, source.node, location, {
+        where: 'host',
+        message: `'${name}' refers to the least or the greatest of active numbers`,
+        remedy: 'Make it a copy.',
+      });
     value = boundTo(source, syntax, type, cx, location);
     if (isAuto(syntax) && /^(number|unknown)$/.test(type.kind) && !from && syntax.kind !== 'reference')
       activateInitializer(value, declarator, cx);
@@ -187,7 +196,10 @@ function repeat(loop: LoopSyntax, cx: Context): void {
   noteLoop(loop, cx, () => test(loop.kind === 'range' ? undefined : loop.condition, cx), walk);
 }
 
-export function execute(statement: Statement, cx: Context): void {
+export const execute = (statement: Statement, cx: Context): void =>
+  noteStatement(statement, cx, () => executeByKind(statement, cx));
+
+function executeByKind(statement: Statement, cx: Context): void {
   switch (statement.kind) {
     case 'block':
       return executeAll(statement.statements, nested(cx));

@@ -3,11 +3,13 @@ import { at, refuse, unreachable } from '@kerngrad/ir';
 import { memoize } from '../semantics/lazily';
 import type { ClassSyntax, Expression, Name, TemplateArgumentSyntax, TemplateHead, TypeSyntax } from '../syntax/ast';
 import { declaredBy, defineClass, lineageOf, type Declarations, type HostClass, type Member } from './declarations';
-import { FUNCTORS, OWNERS, SEQUENCES, isPlainType } from './library-types';
+import { FUNCTORS, OWNERS, SEQUENCES, isPlainType, isSelfContained } from './library-types';
 
 /** `text` spells the type at namespace scope, where that is known. A `plain` type holds no derivative. */
 export type HostType = { readonly text?: string | undefined } & (
-  | { readonly kind: 'plain' | 'number' | 'unknown' }
+  | { readonly kind: 'plain' | 'number' }
+  /** `isUnseen`: its methods may read what they are not given. */
+  | { readonly kind: 'unknown'; readonly isUnseen?: boolean }
   | { readonly kind: 'pointer'; readonly to: HostType; readonly isOwner?: boolean; readonly isDeviceVector?: boolean }
   /** It holds its elements on the host. */
   | { readonly kind: 'sequence'; readonly to: HostType; readonly isBuiltIn: boolean }
@@ -167,7 +169,11 @@ export function namedType(name: Name, scope: TypeScope): HostType {
   if (first && SEQUENCES.has(identifier)) return { kind: 'sequence', to: first, isBuiltIn: false };
   if (first && given.length === 1 && OWNERS.has(identifier))
     return { kind: 'pointer', to: first.kind === 'sequence' && first.isBuiltIn ? first.to : first, isOwner: true };
-  return { kind: isPlainType(identifier) ? 'plain' : 'unknown', text: given.length === 0 ? name.text : undefined };
+  const text = given.length === 0 ? name.text : undefined;
+  if (isPlainType(identifier)) return { kind: 'plain', text };
+  const leadsElsewhere = (type: HostType) =>
+    type.kind === 'unknown' ? type.isUnseen : type.kind === 'pointer' && innermost(type).kind === 'number';
+  return { kind: 'unknown', text, isUnseen: !isSelfContained(name) || given.some(leadsElsewhere) };
 }
 
 const localClass = memoize((syntax: ClassSyntax, all: Declarations): HostClass => {

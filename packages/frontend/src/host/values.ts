@@ -49,7 +49,10 @@ export function numberFrom(
 ): Value {
   const result = newValue(type);
   cx.facts.onHost.push({ node: result.node, location });
-  for (const operand of operands) if (operand.type.kind !== 'plain') cx.facts.flows.push([operand.node, result.node]);
+  for (const { type: own, node } of operands) {
+    if (own.kind === 'plain') cx.facts.integers.push({ from: node, to: result, location });
+    else cx.facts.flows.push([node, result.node]);
+  }
   return result;
 }
 
@@ -136,12 +139,19 @@ export function noteSite(name: Name, what: string, nodes: readonly Node[], cx: C
 const LIBRARY = /^((cu|hip)(blas|dnn|dss|fft|rand|solver|sparse|tensor)[A-Z]|nccl[A-Z]|AMGX_)/;
 const HOUSEKEEPING = /Create|Destroy|[GS]et(?!Values)[A-Z]|[bB]ufferSize|Plan|_(create|destroy|get)/;
 
-/** A call of code that cannot be seen. It may get neither active data nor device memory. */
-export function callUnknown(callee: string, given: readonly Value[], cx: Context, location: Location): Value {
+/** A call of code that cannot be seen. It may get neither active data nor device memory, and may change what is `written`. */
+export function callUnknown(
+  callee: string,
+  given: readonly Value[],
+  cx: Context,
+  location: Location,
+  written: readonly Value[] = given.filter(({ type }) => type.kind !== 'number'),
+): Value {
   if (LIBRARY.test(callee) && !HOUSEKEEPING.test(callee)) cx.facts.libraryCalls.push({ name: callee, location });
   const result = newValue(UNKNOWN);
   for (const { type, node } of given) {
     if (type.kind === 'plain') continue;
+    for (const each of [result, ...written]) if (each.type.kind !== 'plain') cx.facts.mixes.push([node, each.node]);
     cx.facts.escapes.push({ node, location, callee });
     lend(type, callee, cx, location);
     forbid(cx, node, location, {
@@ -152,6 +162,7 @@ export function callUnknown(callee: string, given: readonly Value[], cx: Context
     for (const callable of [...find(node).callables]) {
       const returned = callable([], cx);
       cx.facts.escapes.push({ node: returned.node, location, callee });
+      cx.facts.mixes.push([returned.node, node]);
       forbid(cx, returned.node, location, {
         where: 'host',
         message: `a function gives an active number to '${callee}', which has no rule`,
@@ -160,5 +171,10 @@ export function callUnknown(callee: string, given: readonly Value[], cx: Context
     }
   }
   cx.facts.escapes.push({ node: result.node, location, callee });
+  forbid(cx, targetOf(result.node), location, {
+    where: 'host',
+    message: `active numbers are kept in memory that '${callee}' gives, which has no rule`,
+    remedy: 'Use malloc, new or a std::vector.',
+  });
   return result;
 }

@@ -334,6 +334,7 @@ inline void* stale(void* memory) {
 inline void free_bytes(void* memory) { free(stale(memory)); }
 inline cudaError_t free_pinned(void* memory) { return cudaFreeHost(stale(memory)); }
 inline void* new_bytes(size_t bytes) { return fresh(malloc(bytes), bytes); }
+inline void* new_aligned(size_t alignment, size_t bytes) { return fresh(aligned_alloc(alignment, bytes), bytes); }
 inline void* new_zeros(size_t count, size_t size) { return fresh(calloc(count, size), count * size); }
 template <class T> cudaError_t new_pinned(T** result, size_t bytes, unsigned = 0) {
   const cudaError_t status = cudaMallocHost((void**)result, bytes);

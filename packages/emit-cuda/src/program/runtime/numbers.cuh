@@ -28,18 +28,16 @@ template <class T, size_t N> struct Activated<std::array<T, N>> { using type = s
 template <class T> struct Activated<std::unique_ptr<T>> { using type = std::unique_ptr<Active<T>>; };
 template <class T> struct Activated<std::shared_ptr<T>> { using type = std::shared_ptr<Active<T>>; };
 
-// What a template's parameter would have been deduced as, had the argument been passive.
+// What a template's parameter or a decltype would have been, had the numbers been passive.
 template <class T> struct Deactivated { using type = T; };
 template <class T> using Passive = typename Deactivated<T>::type;
 template <class T> struct Deactivated<Number<T>> { using type = T; };
-
-// What decltype would have given, had the numbers been passive.
-template <class T> struct Original : Deactivated<T> {};
-template <class T> using AsWritten = typename Original<T>::type;
-template <class T> struct Original<const T> { using type = const AsWritten<T>; };
-template <class T> struct Original<T*> { using type = AsWritten<T>*; };
-template <class T> struct Original<T&> { using type = AsWritten<T>&; };
-template <class T> struct Original<T&&> { using type = AsWritten<T>&&; };
+template <class T> struct Deactivated<const T> { using type = const Passive<T>; };
+template <class T> struct Deactivated<T*> { using type = Passive<T>*; };
+template <class T> struct Deactivated<T&> { using type = Passive<T>&; };
+template <class T> struct Deactivated<T&&> { using type = Passive<T>&&; };
+template <class T> struct Deactivated<std::vector<T>> { using type = std::vector<Passive<T>>; };
+template <class T, size_t N> struct Deactivated<std::array<T, N>> { using type = std::array<Passive<T>, N>; };
 
 template <class A> const A& value(const A& plain) { return plain; }
 template <class T> T value(const Number<T>& number) { return number.held; }
@@ -53,6 +51,10 @@ template <class T> void require_no_shortcut(const Number<T>& tested) {
   if (value(tested) == 0 && cell_of(tested))
     fail("the host tests an active number that is exactly 0, and may skip a term that has a derivative. "
          "Remove the test, or test kerngrad::stop_gradient of the number");
+}
+
+inline void note_output(FILE* file, std::ios* stream = nullptr) {
+  if (record && record->on_output) record->on_output(file, stream);
 }
 
 template <class T>
@@ -94,7 +96,12 @@ class Number {
   }
 
   template <class Stream>
-  friend auto operator<<(Stream&& stream, const Number& number) -> decltype(stream << T()) { return stream << number.held; }
+  friend auto operator<<(Stream&& stream, const Number& number) -> decltype(std::forward<Stream>(stream) << T()) {
+    if constexpr (std::is_base_of_v<std::ios, std::decay_t<Stream>>) note_output(nullptr, &stream);
+    else fail("an active number is given to the operator<< of a class that is not in the source, and is no std::ostream. "
+              "If that only prints it, pass it through kerngrad::stop_gradient.");
+    return std::forward<Stream>(stream) << number.held;
+  }
 };
 
 template <class T, class A, class B = int>
@@ -105,6 +112,12 @@ auto derived(const char* operation, T result, const A& a, double by_a, const B& 
     return result;
 }
 
+// Whether a term of a sum is a magic constant, which rounds the other to an integer.
+template <class A, class B> bool rounds(const A& term, const B& other) {
+  const double least = sizeof(value(term) + value(other)) == 4 ? 0x1p23 : 0x1p52, size = std::fabs(double(value(term)));
+  return !has_number<A> && (size == least || size == 1.5 * least) && std::fabs(double(value(other))) < least;
+}
+
 #define KERNGRAD_OPERATOR(symbol, by_a, by_b)                     \
   template <class A, class B, IfNumbers<A, B> = 0>                \
   auto operator symbol(const A& a, const B& b) {                  \
@@ -113,8 +126,8 @@ auto derived(const char* operation, T result, const A& a, double by_a, const B& 
   }                                                               \
   template <class I, class T, IfInteger<I> = 0>                   \
   I& operator symbol##=(I& a, const Number<T>& b) { return a symbol##= b.held; }
-KERNGRAD_OPERATOR(+, 1, 1)
-KERNGRAD_OPERATOR(-, 1, -1)
+KERNGRAD_OPERATOR(+, !rounds(b, a), !rounds(a, b))
+KERNGRAD_OPERATOR(-, !rounds(b, a), -!rounds(a, b))
 KERNGRAD_OPERATOR(*, y, x)
 KERNGRAD_OPERATOR(/, 1 / y, -x / y / y)
 #undef KERNGRAD_OPERATOR
@@ -214,7 +227,7 @@ template <class A> bool isnan(const A& a) { return std::isnan(value(a)); }
 template <class A> bool isinf(const A& a) { return std::isinf(value(a)); }
 template <class A> bool isfinite(const A& a) { return std::isfinite(value(a)); }
 template <class A> auto stop_gradient(const A& a) { return value(a); }
-template <class A> std::string to_string(const A& a) { return std::to_string(value(a)); }
+template <class A> std::string to_string(const A& a) { return note_output(nullptr), std::to_string(value(a)); }
 
 template <class Iterator, class A>
 auto accumulate(Iterator first, Iterator last, const A& start) {
@@ -229,9 +242,13 @@ template <class A> decltype(auto) as_number(A&& a) {
   else return std::forward<A>(a);
 }
 
-template <class... A> int print(const char* format, const A&... a) { return printf(format, value(a)...); }
-template <class... A> int print_to(FILE* file, const char* format, const A&... a) { return fprintf(file, format, value(a)...); }
-template <class... A> int print_into(char* text, const char* format, const A&... a) { return sprintf(text, format, value(a)...); }
+template <class... A> int print_to(FILE* file, const char* format, const A&... a) {
+  return note_output(file), fprintf(file, format, value(a)...);
+}
+template <class... A> int print(const char* format, const A&... a) { return print_to(stdout, format, a...); }
+template <class... A> int print_into(char* text, const char* format, const A&... a) {
+  return note_output(nullptr), sprintf(text, format, value(a)...);
+}
 template <class... A> int print_within(char* text, size_t size, const char* format, const A&... a) {
-  return snprintf(text, size, format, value(a)...);
+  return note_output(nullptr), snprintf(text, size, format, value(a)...);
 }

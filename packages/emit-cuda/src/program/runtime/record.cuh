@@ -26,7 +26,10 @@ class Record {
   size_t set_aside = 0;
   // Why some tangents were made NaN, which is an error if one of them reaches an output.
   std::set<std::string> doubts;
-  std::set<std::string> written_files;
+  // It is told where active numbers are written. A string is neither a file nor a stream.
+  std::function<void(FILE*, std::ios*)> on_output;
+  // The caller's numbers on the host that code without a definition must leave alone, by name, as their bytes.
+  std::multimap<std::string, std::function<std::string()>> guarded;
   // The innermost loop whose exit active numbers may decide.
   class ExitWatch* watch = nullptr;
   class SkipTest* skip_test = nullptr;
@@ -95,10 +98,10 @@ class Record {
   // Eight bytes in which a test's kernel leaves its answer.
   char* flags() { return flag_bytes ? flag_bytes : flag_bytes = lasting(8); }
 
-  std::vector<const Buffer*> callers_buffers() const {
+  std::vector<const Buffer*> live_buffers(bool with_own) const {
     std::vector<const Buffer*> found;
     for (const auto& [start, buffer] : buffers)
-      if (!buffer.is_own && !buffer.is_freed) found.push_back(&buffer);
+      if ((with_own || !buffer.is_own) && !buffer.is_freed) found.push_back(&buffer);
     return found;
   }
 

@@ -142,9 +142,27 @@ class Sweep {
     else if constexpr (std::is_arithmetic_v<T>) start = (const char*)&numbers, end = start + sizeof numbers;
     else start = (const char*)std::data(numbers), end = start + std::size(numbers) * sizeof numbers[0];
     own.conditions.push_back([this, name, start, end] {
+      if (const Buffer* buffer = own.known(start); buffer && (buffer->name || buffer->write_count > 0 || buffer->read_until > 0))
+        fail(std::string("the host reaches through ") + name + " memory that the device uses. Move the data with cudaMemcpy, even if it is managed.");
       if (own.cells.is_given(start, end))
         fail(std::string(name) + " was taken to be passive, but shares host memory with active data. Set it inside the function.");
     });
+  }
+
+  // Numbers that code without a definition must leave alone. Of a host array without a length, only the first is known.
+  // An array on the device comes without its type, and need only be known to the record.
+  template <class T>
+  void guard(const char* name, const T& numbers) {
+    const auto bytes_of = [](const auto* first, size_t count) { return std::string((const char*)first, (const char*)(first + count)); };
+    if constexpr (std::is_same_v<T, const void*>) {
+      own.find(numbers);
+    } else if constexpr (std::is_pointer_v<T>) {
+      if (numbers && !own.holding(numbers)) own.guarded.emplace(name, [=] { return bytes_of(numbers, 1); });
+    } else if constexpr (is_scalar<T>) {
+      own.guarded.emplace(name, [=, &numbers] { return bytes_of(&numbers, 1); });
+    } else {
+      own.guarded.emplace(name, [=, &numbers] { return bytes_of(std::data(numbers), std::size(numbers)); });
+    }
   }
 
   // Takes the primal's result, and gives its value.

@@ -13,10 +13,14 @@ __global__ void add_checksum(size_t count, const Byte* bytes, unsigned long long
 // Lasts for a call of code that is not in the source. That may have been given the caller's memory earlier.
 class UnseenCall {
  public:
-  explicit UnseenCall(const char* what) : what(what) {
+  // `shares_allocations` says that the caller's pointers may lead to the function's own arrays. `used` names those of
+  // the guarded numbers that the source itself may change meanwhile.
+  UnseenCall(const char* what, bool shares_allocations, const std::set<std::string>& used) : what(what) {
     if (!record) return;
-    for (const Buffer* each : record->callers_buffers()) arrays.push_back({each, each->write_count, checksum(*each)});
+    for (const Buffer* each : record->live_buffers(shares_allocations)) arrays.push_back({each, each->write_count, checksum(*each)});
     for (const Span& part : record->cells.given_parts()) numbers.emplace_back(part, std::string(part.start, part.end()));
+    for (const auto& [name, bytes] : record->guarded)
+      if (!used.count(name)) guarded.emplace_back(bytes, bytes());
   }
   UnseenCall(const UnseenCall&) = delete;
 
@@ -28,8 +32,10 @@ class UnseenCall {
       const std::vector<Span> now = record->cells.parts_in(part.start, part.end());
       return now.size() == 1 && now[0].cells == part.cells && now[0].count == part.count && memcmp(part.start, bytes.data(), bytes.size());
     };
+    const auto differs = [](const auto& each) { return each.first() != each.second; };
     try {
-      if (std::any_of(arrays.begin(), arrays.end(), is_changed) || std::any_of(numbers.begin(), numbers.end(), has_old_cells))
+      if (std::any_of(arrays.begin(), arrays.end(), is_changed) || std::any_of(numbers.begin(), numbers.end(), has_old_cells) ||
+          std::any_of(guarded.begin(), guarded.end(), differs))
         fail(std::string(what) + " changes memory that the function uses, in code that has no definition. Give its source with --include.");
     } catch (const Error&) {
     }
@@ -44,6 +50,7 @@ class UnseenCall {
   const char* const what;
   std::vector<Array> arrays;
   std::vector<std::pair<Span, std::string>> numbers;
+  std::vector<std::pair<std::function<std::string()>, std::string>> guarded;
 
   static unsigned long long checksum(const Buffer& buffer) {
     const auto sum = (unsigned long long*)record->flags();
