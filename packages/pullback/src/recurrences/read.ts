@@ -70,6 +70,8 @@ export interface Recurrence extends Steps {
 }
 
 const MAX_UNROLLED = 256;
+/** An iteration that only some threads make lies within the one before, and reading such a nest takes cubic time. */
+const MAX_NESTED = 64;
 const MAX_EXPRESSIONS = 20_000;
 
 const followsLaunch = (expr: Expr) =>
@@ -228,7 +230,8 @@ class Reader {
     const test = this.test(loop, values);
     const isOpen = isUniform(test) && conjunctsOf(test).length === 1 && test.kind !== 'literal';
     const room = isOpen ? this.roomFor(loop) : MAX_UNROLLED;
-    if (loop.hints.search || count > MAX_UNROLLED || room > MAX_UNROLLED)
+    const most = isOpen || test.kind === 'literal' ? MAX_UNROLLED : MAX_NESTED;
+    if (loop.hints.search || count > most || room > MAX_UNROLLED)
       giveUp('its recurrence has a second loop whose length has no small bound', location);
     if (isOpen && count >= room) return (require(not(test), 'a loop in it is longer than its array', location), values);
     // The host tests that a loop which strides over the launch gives no thread a second iteration.
