@@ -6,10 +6,12 @@ import {
   alignmentOf,
   clearMemory,
   either,
+  inTurn,
   isFloat,
   leavesOf,
   onlyIf,
   pointerTo,
+  roundedUp,
   sameType,
   size,
   sizeOf,
@@ -27,11 +29,14 @@ import { shadowParameter } from './uses';
 
 /** The widest access that a kernel may make, and so the alignment that a shadow must have in common with its primal. */
 const WIDEST_ACCESS = 32;
+const WORD_BYTES = 4;
 
 export interface PlacedShadow {
   readonly address: Operand;
   /** It is the caller's seed, which the adjoint must leave as it is. */
   readonly isSeed: Operand;
+  /** It is in the workspace, and starts or ends inside a word. The adjoint takes a 16-bit seed by an atomic on its word. */
+  readonly splitsWords: Operand;
   /** The caller wants its gradient, which it is not. */
   readonly isApart: Operand;
   /** In the elements of `address`, which are `element` in the caller's arrays. */
@@ -91,16 +96,22 @@ export function placeShadows(
       seed && covers(outputs, inputs) && canKeep(datum) !== FALSE ? isKept() : FALSE,
       `keeps_${name}_seed`,
     );
-    const isGradient = named(b, covers(inputs, outputs) ? canServe(gradient) : FALSE, `${name}_is_direct`);
+    const past = shiftOf(b, primal, WIDEST_ACCESS);
+    const shift = isAlike || past.kind === 'constant' ? past : b.binary('mul', past, size(2));
+    const whole = b.binary('mul', count, size(sizeOf(wide)));
+    const isRagged =
+      seed && alignmentOf(wide) < WORD_BYTES
+        ? b.binary('ne', b.binary('rem', b.binary('or', shift, whole), size(WORD_BYTES)), size(0))
+        : FALSE;
+    const isDirect = () => b.and(canServe(gradient), b.not(isRagged));
+    const isGradient = named(b, covers(inputs, outputs) ? isDirect() : FALSE, `${name}_is_direct`);
 
     const isApart =
       !gradient || (datum.kind === 'value' && isAlike) ? FALSE : b.and(isGiven(b, gradient), b.not(isGradient));
 
     const twins = gradients.repeats.filter((each) => each.datum === datum);
     const isElsewhere = anyOf(b, [isSeed, isGradient, ...twins.map(({ holds }) => holds)]);
-    const bytes = b.select(isElsewhere, size(0), b.binary('mul', count, size(sizeOf(wide))));
-    const past = shiftOf(b, primal, WIDEST_ACCESS);
-    const shift = isAlike || past.kind === 'constant' ? past : b.binary('mul', past, size(2));
+    const bytes = b.select(isElsewhere, size(0), whole);
     const choices = [
       ...(seed ? [[isSeed, seed] as const] : []),
       ...(gradient ? [[isGradient, gradient] as const] : []),
@@ -114,7 +125,8 @@ export function placeShadows(
       (rest, [holds, given]) => b.value({ kind: 'select', operands: [holds, b.convert(given, type), rest] }, type),
       room,
     );
-    return { address: named(b, address, `${name}_b`), isSeed, isApart, count, element };
+    const splitsWords = b.and(isRagged, b.binary('gt', bytes, size(0)));
+    return { address: named(b, address, `${name}_b`), isSeed, isApart, splitsWords, count, element };
   }
 
   for (const datum of data) {
@@ -131,14 +143,21 @@ export function fillShadows(
   shadows: PlacedShadows,
   transfers: Transfers,
 ): HostStep[] {
-  return [...shadows].map(([datum, { address, isSeed, count, element }]) => () => {
+  return [...shadows].map(([datum, { address, isSeed, splitsWords, count, element }]) => () => {
     const seed = gradients.seeds.get(datum);
     const wide = address.type.kind === 'pointer' ? address.type.to : element;
-    const clear = () => clearMemory(b, address, b.binary('mul', count, size(sizeOf(wide))), given.stream);
+    const bytes = () => b.binary('mul', count, size(sizeOf(wide)));
+    const clear = () => clearMemory(b, address, bytes(), given.stream);
     if (!seed) return clear();
     const from = b.convert(seed, { ...pointerTo(element), readOnly: true });
     const copy = () => transfers.assign({ to: address, from, count, fields: datum.outputs });
-    return onlyIf(b, b.not(isSeed), () => either(b, isGiven(b, seed), copy, clear));
+    function clearWords(): Operand {
+      const before = shiftOf(b, address, WORD_BYTES);
+      const start = b.convert(b.binary('sub', b.convert(address, SIZE), before), address.type);
+      return clearMemory(b, start, roundedUp(b, b.binary('add', before, bytes()), WORD_BYTES), given.stream);
+    }
+    const fill = () => onlyIf(b, b.not(isSeed), () => either(b, isGiven(b, seed), copy, clear));
+    return splitsWords === FALSE ? fill() : inTurn(b, [() => onlyIf(b, splitsWords, clearWords), fill]);
   });
 }
 

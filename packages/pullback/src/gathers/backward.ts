@@ -50,6 +50,7 @@ export interface Scratch {
   readonly source: Source;
   readonly type: Type;
   readonly length: Expr;
+  readonly hasGaps: Expr;
 }
 
 export interface Backward {
@@ -71,10 +72,10 @@ function createWorkshop({ primal, graph, target, fields, savedLength }: Problem,
     target,
     fields,
     nameFor,
-    allocate(name, type, length) {
+    allocate(name, type, length, hasGaps = truth(graph, false)) {
       const source = { kind: 'scratch', name: nameFor(name) } as const;
       require(atMost(length, MAX_INDEX), TOO_LARGE);
-      scratch.push({ source, type, length });
+      scratch.push({ source, type, length, hasGaps });
       return source;
     },
     lengthOf(source, type) {

@@ -1,6 +1,6 @@
 // What the backward stores in the workspace before it gathers: the sums that it needs again, and values that many taps share.
 import { at, isFloat, sameType } from '@kerngrad/ir';
-import { without } from '../expressions/conditions';
+import { less, without } from '../expressions/conditions';
 import { giveUp, reachable, variesAlong, type Axis, type Expr } from '../expressions/graph';
 import { positionIn, quotientRoundedUp } from '../expressions/integers';
 import { NOWHERE, extentOf, integer, load, operatorOf, product, times, truth } from '../expressions/nodes';
@@ -39,8 +39,10 @@ function stored(
     integer(graph, 0),
     axes.map((value, i) => ({ value, extent: at(extents, i) })),
   );
+  // Readers load before they test their guards, and so may come to the end of a row. Its contents are never used.
+  const hasGaps = axes[0] && less(extentOf(axes[0]), at(extents, 0));
   const outputs = values.map(([{ name = 'value', type }, term]) => {
-    const source = shop.allocate(`${name}_stored`, type, product(graph, extents));
+    const source = shop.allocate(`${name}_stored`, type, product(graph, extents), hasGaps);
     return { name, source, type, index, guard: truth(graph, true), terms: [term] };
   });
   const loads = outputs.map(({ source, type, name }) =>

@@ -13,8 +13,8 @@ export interface Workshop extends Context {
   readonly fields: Fields;
   /** Gives a name that no other kernel or array of this backward has. */
   readonly nameFor: (wanted: string) => string;
-  /** Makes room for an array in the workspace. */
-  readonly allocate: (name: string, type: Type, length: Expr) => Source;
+  /** Makes room for an array in the workspace. Where it `hasGaps` that nothing stores to, it starts as zeros. */
+  readonly allocate: (name: string, type: Type, length: Expr, hasGaps?: Expr) => Source;
 }
 
 export interface Launch {

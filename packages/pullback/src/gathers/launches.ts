@@ -13,7 +13,7 @@ import {
 } from '@kerngrad/ir';
 import { createArena, type Arena } from '../arena';
 import { not } from '../expressions/conditions';
-import { EXACT } from '../expressions/nodes';
+import { EXACT, isLiteral } from '../expressions/nodes';
 import { lengthOf } from '../schedule/boxes';
 import { runSchedule, workspaceBytes, type Host } from '../schedule/launches';
 import type { Backward } from './backward';
@@ -32,7 +32,7 @@ export function bytesOfGathers(host: Host, backward: Backward, target: Target): 
 
 export function runGathers(host: Host, backward: Backward, workspace: Operand, target: Target): Operand {
   const { b, lowering } = host;
-  const { starts, steps, rows, lastSteps } = backward;
+  const { scratch, starts, steps, rows, lastSteps } = backward;
   const rest = placeScratch(host, backward, workspace).take(size(0), VOID, 'rest');
   function run([variant, ...others]: Step): Operand {
     if (!variant) return SUCCESS;
@@ -74,6 +74,13 @@ export function runGathers(host: Host, backward: Backward, workspace: Operand, t
     };
   return inTurn(b, [
     ...starts.map(begin),
+    ...scratch
+      .filter(({ hasGaps }) => !isLiteral(hasGaps, false))
+      .map(
+        ({ source, type, length, hasGaps }) =>
+          () =>
+            host.onlyIf(hasGaps, () => host.clear(source, length, type)),
+      ),
     ...steps.map((step) => () => run(step)),
     ...(rows ? [() => runSchedule(host, rows, rest, target)] : []),
     ...lastSteps.map((step) => () => run(step)),
