@@ -199,6 +199,11 @@ describe('a refusal has a place and a remedy', () => {
       'g<<<1, 1>>>(0, state);',
       /reads a texture/,
     ],
+    [
+      '__global__ void g(curandState* s, const double* x, double* y) { *y += curand_log_normal_double(s, *x, 1); }',
+      'g<<<1, 1>>>(device_array<curandState>(1), x, state);',
+      /for a later launch to draw/,
+    ],
     ['__global__ void g(double*);', 'g<<<1, 1>>>(state);', /not a kernel that the source defines/],
     ['', 'auto kernel = bend; kernel<<<1, 1>>>(n, k, state);', /used as a value/],
     ['void (*hook)();', 'hook();', /cannot tell which function this calls/],

@@ -1,14 +1,25 @@
 // The arrays that a flattened kernel or its adjoint reaches, which a host function's companions must know in full.
-import { DEREFERENCE, isBitCast, isOwnCopy, isPrefix, memoryOf, type Access } from '@kerngrad/analysis';
+import {
+  DEREFERENCE,
+  closure,
+  definerIn,
+  isBitCast,
+  isOwnCopy,
+  isPrefix,
+  memoryOf,
+  type Access,
+} from '@kerngrad/analysis';
 import {
   STOP_GRADIENT,
   allOps,
   at,
   calleeOf,
+  contains,
   functionById,
   isFetch,
   isFloat,
   isInteger,
+  isRandomState,
   isSurface,
   leavesOf,
   operandOf,
@@ -16,7 +27,7 @@ import {
   refuse,
   sizeOf,
 } from '@kerngrad/ir';
-import type { Func, KernelArray, Module, Op, Type } from '@kerngrad/ir';
+import type { Func, KernelArray, Module, Op, Operand, Type } from '@kerngrad/ir';
 
 type Target = Pick<KernelArray, 'name' | 'variable' | 'isGlobal' | 'held'> & { readonly element: Type };
 
@@ -83,6 +94,31 @@ export function checkRepeatable(module: Module, func: Func): void {
   const what = source.kind === 'atomic' ? 'what an atomic returns' : 'a clock or a special register';
   const message = `'${func.name}' uses ${what}, so it may not give the same results when an adjoint replays it`;
   refuse(source.location, message, 'Launch it before the function to differentiate, or use --mode forward.');
+}
+
+const makesSpare = (op: Op) => op.kind === 'intrinsic' && op.name === 'curand_with_spare';
+
+export const makesSpares = (module: Module): boolean => module.functions.some(({ body }) => contains(body, makesSpare));
+
+/** A cuRAND state has no shadow, and so must not take an active log-normal number to a later launch. */
+export function checkSparesStay(func: Func, active: ReadonlySet<string>): void {
+  const ops = allOps(func.body);
+  if (!ops.some((op) => op.kind === 'store' && isRandomState(operandOf(op, 1).type))) return;
+  const names = [...active].map((name) => name.replace(/\..*/, ''));
+  function inputsOf(value: Operand): readonly Operand[] {
+    const op = isRandomState(value.type) || isInteger(value.type) ? undefined : definerIn(func, value);
+    return op ? [...op.operands, ...op.regions.flatMap(({ yields }) => yields)] : [];
+  }
+  const mayBeActive = (value: Operand) =>
+    ['alloc', 'global'].includes(definerIn(func, value)?.kind ?? '') ||
+    func.params.some((param) => param.value === value && names.includes(param.name));
+  const spare = ops.find((op) => makesSpare(op) && [...closure([operandOf(op, 1)], inputsOf)].some(mayBeActive));
+  if (!spare) return;
+  refuse(
+    spare.location,
+    'this may leave a log-normal number that is made from active parameters in a cuRAND state, for a later launch to draw',
+    'Write exp(mean + deviation * curand_normal(state)).',
+  );
 }
 
 export function arraysOf(module: Module, func: Func): KernelArray[] {

@@ -35,7 +35,7 @@ import { runPasses, runPipeline, withEntries, type PassContext, type PassOptions
 import { linearize } from '@kerngrad/math-rules';
 import { writeGathers, writeReplays, writeTraces } from '@kerngrad/pullback';
 import type { Pipeline } from './assemble';
-import { arraysOf, checkRepeatable } from './kernel-arrays';
+import { arraysOf, checkRepeatable, checkSparesStay, makesSpares } from './kernel-arrays';
 import { prints, withoutPrinting } from './kernel-printing';
 
 /** A host function with the kernels that it launches. */
@@ -136,8 +136,10 @@ function differentiateKernel(
   const taped = pipeline.passes.findLastIndex(({ provides }) =>
     provides?.some((each) => /^(tapes|pullbacks)$/.test(each)),
   );
+  const flattened = () => runPasses({ ...own, stage: 'source' }, flatteningOf(pipeline), withoutRoles(context));
+  if (kernel.active.size > 0 && makesSpares(own)) checkSparesStay(functionById(flattened(), id), kernel.active);
   if (roles.of?.length === 0) {
-    const flat = runPasses({ ...own, stage: 'source' }, flatteningOf(pipeline), withoutRoles(context));
+    const flat = flattened();
     const rest = [...copies, ...pipeline.passes.slice(taped + 1)];
     return {
       ...kernel,
