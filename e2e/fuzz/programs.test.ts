@@ -109,3 +109,13 @@ it('the oracle gives derivatives that were worked out by hand', () => {
       );
   }
 });
+
+it('a build that fails without naming a program is blamed on that program alone', () => {
+  const unit = (code: string, statement: string) => ({
+    code,
+    launches: [{ statement, memory: new Float64Array(1), order: 'ascending' as const }],
+  });
+  const units = [unit('void absent();', 'absent();'), unit('', 'memory[0] = 7;')];
+  const [broken, sound] = [...setting.executor.run(units, 'cpu').values()].flat();
+  expect([broken, sound]).toMatchObject([{ failure: 'does not compile' }, Float64Array.of(7)]);
+});
