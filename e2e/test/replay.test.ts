@@ -53,3 +53,16 @@ it.skipIf(!fuses)(
     ]);
   },
 );
+
+// nvcc fuses these in the primal, but not across the branches that a companion adds.
+it.each([
+  'float v = __shfl_xor_sync(~0u, x[i], 1);',
+  '__shared__ float s[32]; s[i] = x[i]; __syncthreads(); float v = s[n - 1 - i]; __syncthreads();',
+])('keeps a product that decides a comparison inside its sum, across %s', (exchange) => {
+  const text = `__global__ void f(int n, const float* x, float gain, float limit, float* y) {
+    int i = threadIdx.x;
+    if (i < n) { float t = x[i] * gain; ${exchange} y[i] = t - limit > 0 ? 0.0f : v; }
+  }`;
+  const { code } = differentiate({ path: 'f.cu', text }, { wrt: ['x'], of: ['y'] });
+  expect(new Set(code.match(/\S+ \S+ - limit > 0/g))).toEqual(new Set(['* gain - limit > 0']));
+});

@@ -1,9 +1,9 @@
-import { allOps, at, carriedBy, isFloat, isValue, operandOf, resultOf } from '@kerngrad/ir';
+import { allOps, at, carriedBy, isComparison, isFloat, isValue, operandOf, resultOf } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
 import { memoryOf } from './effects';
 import { isExternal } from './places';
 import { isReadBack } from './read-back';
-import { definitionsIn } from './values';
+import { closure, definerIn, definitionsIn, operationOf, usesIn } from './values';
 
 const isArithmetic = (op: Op) =>
   (op.kind === 'binary' || op.kind === 'unary' || op.kind === 'convert') && isFloat(resultOf(op).type);
@@ -29,4 +29,27 @@ export function exactValues(module: Module, func: Func): Set<Operand> {
     if (op && isValue(value)) for (const source of sourcesOf(value, op)) exact.add(source);
   }
   return exact;
+}
+
+/** The products that nothing but one sum uses, which then decides a comparison. Whether they are fused can decide it too. */
+export function comparedProducts(func: Func): Map<Value, Op> {
+  const arithmeticOf = (value: Operand) => {
+    const op = definerIn(func, value);
+    return op?.results.length === 1 && isArithmetic(op) ? op : undefined;
+  };
+  const compared = allOps(func.body).flatMap((op) =>
+    op.kind === 'binary' && isComparison(op.operator) ? op.operands : [],
+  );
+  const sums = [...closure(compared, (each) => arithmeticOf(each)?.operands ?? [])]
+    .flatMap((each) => arithmeticOf(each) ?? [])
+    .filter((op) => op.kind === 'binary' && (op.operator === 'add' || op.operator === 'sub'));
+  const isProduct = (value: Value) => operationOf(arithmeticOf(value)) === 'mul' && usesIn(func).get(value) === 1;
+  return new Map(
+    sums.flatMap((sum) =>
+      sum.operands
+        .filter(isValue)
+        .filter(isProduct)
+        .map((each) => [each, sum] as const),
+    ),
+  );
 }

@@ -1,6 +1,7 @@
 import { mapFunctions } from '@kerngrad/ir';
 import type { Pass } from '@kerngrad/pipeline';
 import { convergeAdjoint, convergePrimal, convergeTangent } from './converge';
+import { moveProductsToSums } from './products';
 
 export const converge: Pass = {
   name: 'converge',
@@ -14,7 +15,7 @@ export const converge: Pass = {
         return convergePrimal(module, func, target);
       if (!func.companion?.public) return func;
       return func.companion.mode === 'reverse'
-        ? convergeAdjoint(module, func, target)
-        : convergeTangent(module, func, target);
+        ? convergeAdjoint(module, moveProductsToSums(func), target)
+        : convergeTangent(module, moveProductsToSums(func), target);
     }),
 };

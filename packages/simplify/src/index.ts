@@ -8,7 +8,7 @@ import { flattenModule } from './flatten';
 import { markMagicRounding } from './magic-rounding';
 import { normalizeExits as normalize } from './normalise-exits';
 import { followRoundTrips } from './round-trips';
-import { keepProductsRounded, markRoundedProducts } from './rounded-products';
+import { joinProductsToSums, keepProductsRounded, markRoundedProducts } from './rounded-products';
 import { simplifyFunction } from './simplify-function';
 import { skipMaskedProducts } from './skip-masked';
 import { lowerSurfacesIn } from './surfaces/lower';
@@ -90,7 +90,10 @@ export const markProducts: Pass = {
   description: 'Marks the products that the primal rounds, so that an adjoint compares the same numbers in both sweeps',
   stage: 'active',
   required: true,
-  run: (module) => mapAdjoints(module, (func) => markRoundedProducts(module, func)),
+  run(source) {
+    const module = mapFunctions(source, (func) => (func.companion ? joinProductsToSums(func) : func));
+    return mapAdjoints(module, (func) => markRoundedProducts(module, func));
+  },
 };
 
 export const roundProducts: Pass = {

@@ -3,7 +3,16 @@
  * of one sum as they see fit. An adjoint's copies of the primal lose some uses and gain others, so a value could differ in
  * its last bit from one copy to the next, and flip a comparison. This marks the products that every copy has to round.
  */
-import { cached, cachedInModule, definitionsIn, enclosing, exactValues, usersIn, usesIn } from '@kerngrad/analysis';
+import {
+  cached,
+  cachedInModule,
+  comparedProducts,
+  definitionsIn,
+  enclosing,
+  exactValues,
+  usersIn,
+  usesIn,
+} from '@kerngrad/analysis';
 import {
   at,
   cloneRegion,
@@ -21,6 +30,7 @@ import {
   sizeOf,
   walk,
   withBody,
+  withName,
   withRounding,
 } from '@kerngrad/ir';
 import type { Func, Module, Op, Operand, Value } from '@kerngrad/ir';
@@ -87,6 +97,20 @@ export function markRoundedProducts(module: Module, func: Func): Func {
   });
   if (rounded.size === 0) return func;
   const body = cloneRegion(func.body, new Map(), (value) => (rounded.has(value) ? withRounding(value) : value));
+  return { ...func, body };
+}
+
+/** Without a name, a product is printed inside its sum, and no branch of a companion's can keep the two from being fused. */
+export function joinProductsToSums(func: Func): Func {
+  const joined = new Set(
+    [...comparedProducts(func)].flatMap(([product, sum]) => {
+      const [own] = enclosing(func, lookup(definitionsIn(func), product));
+      const [other] = enclosing(func, sum);
+      return product.name !== undefined && own?.op === other?.op && own?.region === other?.region ? product : [];
+    }),
+  );
+  if (joined.size === 0) return func;
+  const body = cloneRegion(func.body, new Map(), (value) => (joined.has(value) ? withName(value, undefined) : value));
   return { ...func, body };
 }
 
