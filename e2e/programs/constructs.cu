@@ -482,6 +482,11 @@ struct Heir : Cursor {
   using Cursor::Cursor;
   void clear(const char*) {}
 };
+struct Counter {
+  double* at;
+  int next() const { return cudaMemset(at, 0, sizeof(double)), 1; }
+  operator int() const { return cudaMemset(at, 0, sizeof(double)), 1; }
+};
 namespace tools {
 void clear_last(int n) { cudaMemset(g_front + n - 1, 0, sizeof(double)); }
 }
@@ -495,7 +500,9 @@ PROGRAM(calls_by_conversions_and_other_names) {
   Heir(state + 3).clear(1);
   g_front = state;
   kit::clear_last(n);
-  return k * energy(n, u);
+  double lengths[Counter{state + 2}.next() + 1];
+  lengths[1] = k;
+  return lengths[Counter{state}] * energy(n, u);
 }
 
 template <class C> double widened(const C& all) { return all[0] * (1 + 1e15 * std::numeric_limits<typename C::value_type>::epsilon()); }

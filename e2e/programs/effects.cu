@@ -26,6 +26,11 @@ void log_step(const std::vector<double>& weights, double gain);
 double lookup(int index);
 void hook();
 
+#ifdef WITH_MAIN
+// As if from a header that kerngrad does not find.
+#define HOOK() do { hook(); } while (0)
+#endif
+
 namespace kerngrad {
 template <class T> __host__ __device__ T stop_gradient(T value) { return value; }
 }
@@ -100,6 +105,12 @@ double effects(int way, Case& c, double k) {
   if (way == 13 || way == 14) hook();
   const double forced = energy(n, c.forcing);
   if (way == 15) c.shown = u, hook();
+  if (way == 16) HOOK();
+  else if (way == 17) {
+    std::ostringstream bytes;
+    bytes.write((const char*)&e, 8);
+    cudaMemcpy(c.forcing, bytes.str().data(), 8, cudaMemcpyHostToDevice);
+  }
   cudaFree(u);
   return k * (forced + r + c.clock) + 1e-3 * e;
 }
@@ -114,7 +125,7 @@ int thread_count() { return 2; }
 void log_step(const std::vector<double>&, double) {}
 double lookup(int index) { return 1 + index; }
 void hook() {
-  if (way == 12) c.gain += 1;
+  if (way == 12 || way == 16) c.gain += 1;
   if (way == 13) c.weights[1] += 1;
   if (way == 14) cudaMemset(c.forcing, 0, 8);
   if (way == 15) cudaMemset(c.shown, 0, 8);
@@ -130,7 +141,7 @@ int main(int, char** arguments) {
   if (pipe(c.pipe_ends)) return 1;
   c.pipe_in = fdopen(c.pipe_ends[1], "w"), c.gain = 2, c.weights = {1, 2}, c.forcing = device_array<double>(64);
   const auto primal = [](double k) { return effects(way, c, k); };
-  for (way = 0; way < 16; way++) {
+  for (way = 0; way < 18; way++) {
     for (const bool is_reverse : {false, true}) {
       ramp<<<1, 4>>>(64, 1, c.forcing);
       try {

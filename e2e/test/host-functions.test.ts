@@ -90,15 +90,15 @@ test('an adjoint prints once, keeps its budget, and fails without harm', async (
 test('a kernel prints once, and numbers that may have lost their derivatives outside the source stop the call', async () => {
   const text = readProgramFile('effects.cu').replace('#include "kernels.cu"', KERNELS);
   const { code } = differentiate({ path: 'effects.cu', text }, { kernels: ['effects'], wrt: ['k'], of: ['return'] });
-  const cuda = text.replace('#ifdef WITH_MAIN', '#if 1').replace('#include "effects.ad.cuh"', () => code);
+  const cuda = text.replaceAll('#ifdef WITH_MAIN', '#if 1').replace('#include "effects.ad.cuh"', () => code);
   const { output } = await tempFolder.run(await build(await cpuRunner(tempFolder), cuda), []);
   const linesOf = (start: string) => output.split('\n').filter((line) => line.startsWith(start));
   const steps = Array.from({ length: 60 }, (_, step) => `device step ${Math.min(step, 20)}`);
   expect(linesOf('device step')).toEqual([...steps, ...steps]);
   expect(linesOf('device result')).toHaveLength(120);
   const read = 'kerngrad: the numbers that are read at effects.cu:\\d+ may be active';
-  const changed = 'kerngrad: the call of hook at effects.cu:\\d+ changes memory';
-  const ends = ['ran', 'right', ...Array(9).fill(read), 'right', ...Array(4).fill(changed)];
+  const changed = 'kerngrad: the call of (hook|HOOK) at effects.cu:\\d+ changes memory';
+  const ends = ['ran', 'right', ...Array(9).fill(read), 'right', ...Array(5).fill(changed), read];
   expect(linesOf('way')).toEqual(
     ends.flatMap((end, way) => Array(2).fill(expect.stringMatching(`^way ${way}: ${end}`))),
   );
@@ -289,6 +289,11 @@ describe('a refusal has a place and a remedy', () => {
       'double g(FILE* f) { double a; fscanf(f, "%lf", &a); return std::is_same_v<std::decay_t<int>, int> ? a : 1; }',
       'printf("%g", k); return g(stdin);',
       /cannot read this host code/,
+    ],
+    [
+      'double* g; struct S {}; bool operator<(S, S) { return cudaMemset(g, 0, 8); }',
+      'S a, b; std::max(a, b);',
+      /may run code of 'S'/,
     ],
     ['', 'long long q = k * n; return q / 8.0;', /fixed point/],
     ['', 'int q = (int)(k * 65536.0 + 0.5); bend<<<1, 1>>>(n, (q + 1) / 65536.0, state);', /fixed point/],

@@ -134,7 +134,10 @@ export function checkLent({ viewed }: Copies, cx: Context): void {
     const implied = lineageOf(cx.all, of)
       .flatMap(({ members }) => [...members.functions.values()].flat())
       .filter(({ name }) => name === CONSTRUCTOR || name === DESTRUCTOR || name.startsWith('operator'));
-    if (implied.some(({ chunk }) => [...namedFrom(cx.all, chunk)].some(matters)))
+    const operators = [...cx.all.functions]
+      .flatMap(([name, members]) => (/^operator([<>+*]|==)$/.test(name) ? members : []))
+      .filter(({ chunk }) => chunk.tokens.some(({ text }) => text === of.name));
+    if ([...implied, ...operators].some(({ chunk }) => [...namedFrom(cx.all, chunk)].some(matters)))
       refuse(
         location,
         `'${callee}' may run code of '${of.name}' that uses the device or an active global`,

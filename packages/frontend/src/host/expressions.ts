@@ -73,6 +73,7 @@ function member({ base, arrow, name }: ExpressionOf<'member'>, use: Use, cx: Con
 function subscript({ base, index, location }: ExpressionOf<'index'>, use: Use, cx: Context): Value {
   const sequence = cx.walk.evaluate(base, cx);
   const given = cx.walk.evaluate(index, cx);
+  if (sequence.type.kind !== 'object') converted(given, cx, location);
   if (sequence.type.kind === 'plain') return newValue(PLAIN);
   const own = sequence.type.kind === 'object' && callOperator('[]', [sequence, given], cx, location);
   if (own) return own;

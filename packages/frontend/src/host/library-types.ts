@@ -41,11 +41,12 @@ const STANDARD = words(`
   rand random drand48 lrand48 rand_r srand srandom srand48 atoi atol atoll strtol strtoul strtoll strtoull stoi stol stoul
   strlen strcmp strncmp strcpy strncpy strcat strncat strchr strrchr strstr strtok strdup strerror memcmp getenv qsort
   realloc posix_memalign alloca exit abort perror puts putchar fputs fputc putc
-  fopen fdopen freopen tmpfile popen pclose fclose fflush fseek ftell rewind feof ferror fileno setbuf setvbuf
+  freopen pclose fclose fflush fseek ftell rewind feof ferror fileno setbuf setvbuf
   open close lseek pipe write remove rename unlink mkdir system sleep usleep
   time clock difftime gettimeofday clock_gettime localtime strftime getrusage getpid
   sort stable_sort reverse iota transform inner_product partial_sum lower_bound upper_bound make_pair make_tuple tie
-  setw setprecision setfill duration duration_cast tuple list deque set unordered_map optional valarray mt19937`);
+  setw setprecision setfill duration duration_cast tuple list deque set unordered_map optional valarray mt19937
+  istream_iterator istreambuf_iterator back_inserter find count_if minmax_element`);
 const NAMESPACES = /^(std|chrono|\w*[cC]lock|numeric_limits|thrust|fmt|spdlog)$/;
 const PREFIXES =
   /^(cu(da|blas|fft|sparse|C)|hip|__builtin_|make_|omp_|nvtx|MPI_|sdk\w+Timer|checkCudaErrors$|getLastCudaError$)/;

@@ -70,6 +70,10 @@ export class Listing {
     return skipBrackets(this.tokens, this.#afterPart(this.lastOf(name)));
   }
 
+  rangeOfCall(name: Name): Range {
+    return [this.indexOf(name.location), this.endOfCall(name)];
+  }
+
   /** The index after the operand of a prefix operator or a cast that starts at `start`. */
   endOfPostfix(start: number): number {
     let index = start;

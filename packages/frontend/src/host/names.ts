@@ -10,7 +10,7 @@ import { candidatesFor, invokeAny } from './invoke';
 import { fieldNamed, fieldValue, isStatic } from './objects';
 import { cudaName } from './hip-names';
 import { RECORDED_CALLS } from './runtime-calls';
-import { PLAIN, UNKNOWN, isConst, pointerTo, resolveType } from './types';
+import { FILE_POINTER, PLAIN, UNKNOWN, isConst, resolveType } from './types';
 import { declare, holdOnHost } from './values';
 
 export const isOnDevice = ({ chunk: { modifiers } }: Member): boolean =>
@@ -97,7 +97,7 @@ export function evaluateName(name: Name, cx: Context): Value {
   if (functions.length > 0) return functionValue(functions, name, cx);
   if (/^(std::)?c(in|out|err|log)$/.test(name.text))
     return newValue({ kind: 'plain', text: identifier === 'cin' ? 'std::istream' : 'std::ostream' });
-  if (name.text === 'stdin') return newValue(pointerTo({ kind: 'plain', text: 'FILE' }));
+  if (name.text === 'stdin') return newValue(FILE_POINTER);
   const isEnumerator = /^[A-Z_\d]+$|^(cuda|hip)[A-Z]|^(std::)?(endl|stdout|stderr)$/.test(name.text);
   return isEnumerator ? newValue(PLAIN) : { type: UNKNOWN, node: cached(cx.facts.unknownNames, name.text, newNode) };
 }

@@ -43,11 +43,6 @@ const isSource = (value: Value): boolean =>
 const wrapping = (range: () => Range, test: string) => (edits: Edits, given: string) =>
   edits.wrap(range(), `${SUPPORT}::${test}(${given}, `, ')');
 
-const rangeOfCall = (name: Name, { listing }: Context): Range => [
-  listing.indexOf(name.location),
-  listing.endOfCall(name),
-];
-
 function noteRead(
   source: Value | undefined,
   into: readonly Value[],
@@ -97,7 +92,7 @@ export function callReader(name: Name, given: readonly Value[], cx: Context): Va
   const descriptor = FROM_DESCRIPTOR.has(identifier) && first?.argument;
   if (PARSERS.has(identifier)) {
     const nodes = into.flatMap(({ type, node }) => (type.kind === 'plain' ? [] : node));
-    noteParsed(nodes, () => rangeOfCall(name, cx), cx, location);
+    noteParsed(nodes, () => cx.listing.rangeOfCall(name), cx, location);
   } else if (descriptor) {
     noteRead(
       undefined,
@@ -108,7 +103,7 @@ export function callReader(name: Name, given: readonly Value[], cx: Context): Va
     );
   } else if (!noteSource(given, into, cx, location)) {
     const guard: Read['guard'] = (edits, first) =>
-      edits.wrap(rangeOfCall(name, cx), `(${SUPPORT}::reading(${first}, stdin), `, ')');
+      edits.wrap(cx.listing.rangeOfCall(name), `(${SUPPORT}::reading(${first}, stdin), `, ')');
     noteRead(undefined, into, guard, cx, location);
   }
   return result;

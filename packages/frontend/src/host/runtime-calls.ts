@@ -7,6 +7,7 @@ import { SUPPORT, type Edits } from './edits';
 import { newNode, newValue, targetOf, unify, type Node, type Value } from './graph';
 import { symbolNode } from './launches';
 import { converted } from './objects';
+import { noteParsed } from './round-trips';
 import { noteBytes } from './sharing';
 import { PLAIN, innermost, isAuto } from './types';
 import { forbid, noteSite, redirect } from './values';
@@ -108,9 +109,15 @@ function destinationOf(call: NamedCall, cx: Context): Node {
   return node;
 }
 
-const memcpy: Handler = (call, cx) => copy(destinationOf(call, cx), bytesAt(argumentOf(call, 1), cx), call, 'copy', cx);
-const toSymbol: Handler = (call, cx) =>
-  copy(symbolOf(call, 0, cx), bytesAt(argumentOf(call, 1), cx), call, 'copy_to_symbol', cx);
+/** Bytes that become numbers on the device may have been read as text. */
+function sourceOf(call: NamedCall, cx: Context): Node {
+  const { node, holdsIntegers } = typedBytesAt(argumentOf(call, 1), cx);
+  if (holdsIntegers) noteParsed([node], () => cx.listing.rangeOfCall(call.name), cx, call.name.location);
+  return node;
+}
+
+const memcpy: Handler = (call, cx) => copy(bytesAt(argumentOf(call, 0), cx), sourceOf(call, cx), call, 'copy', cx);
+const toSymbol: Handler = (call, cx) => copy(symbolOf(call, 0, cx), sourceOf(call, cx), call, 'copy_to_symbol', cx);
 const fromSymbol: Handler = (call, cx) =>
   copy(destinationOf(call, cx), symbolOf(call, 1, cx), call, 'copy_from_symbol', cx);
 

@@ -8,7 +8,7 @@ import { addTo, construct, converted, initialize, manage } from './objects';
 import { noteBytesWritten, noteParsed } from './round-trips';
 import { bytesAt, typedBytesAt, type Handler } from './runtime-calls';
 import { noteBytes } from './sharing';
-import { NUMBER, PLAIN, UNKNOWN, argumentType, pointerTo } from './types';
+import { FILE_POINTER, NUMBER, PLAIN, UNKNOWN, argumentType, pointerTo } from './types';
 import { callUnseen } from './unseen';
 import {
   addressOf,
@@ -60,9 +60,12 @@ const printing =
   };
 
 const twoNumbers: Standard = (given, name, cx) =>
-  given.length === 2 ? overloaded('same')(given, name, cx) : undefined;
+  given.length === 2 && given.every(({ type }) => /^(number|plain|unknown)$/.test(type.kind))
+    ? overloaded('same')(given, name, cx)
+    : undefined;
 
 const nothing: Standard = () => newValue(PLAIN);
+const openFile: Standard = () => newValue(FILE_POINTER);
 const same: Standard = ([first]) => first;
 
 function readElements(range: Value, cx: Context, location: Location): Value {
@@ -137,6 +140,10 @@ const FUNCTIONS: Readonly<Record<string, Standard>> = {
     if (first) noteBytesWritten(readElements(first, cx, location).node, file?.argument, cx);
     return newValue(PLAIN);
   },
+  fopen: openFile,
+  fdopen: openFile,
+  popen: openFile,
+  tmpfile: openFile,
   malloc: newMemory('new_bytes'),
   calloc: newMemory('new_zeros'),
   aligned_alloc: newMemory('new_aligned'),
@@ -216,7 +223,7 @@ const copyBytes: Handler = ({ name, arguments: given }, cx) => {
   else unify(to.node, from.node);
   for (const { node } of [to, from]) cx.facts.onHost.push({ node, location: name.location });
   if (from.holdsIntegers && !to.holdsIntegers)
-    noteParsed([to.node], () => [cx.listing.indexOf(name.location), cx.listing.endOfCall(name)], cx, name.location);
+    noteParsed([to.node], () => cx.listing.rangeOfCall(name), cx, name.location);
   cx.facts.filled.push(to.node);
   noteBytes([to.node, from.node], given[2], cx);
   redirect(name, 'copy_bytes', cx, [to.node]);

@@ -41,6 +41,7 @@ function declareVariable(declarator: Declarator, cx: Context, from?: Value): voi
   const { name, type: syntax, initializer, location } = declarator;
   const given = initializer?.arguments ?? [];
   const [first] = given;
+  for (let part = syntax; part.kind === 'array'; part = part.element) test(part.length, cx);
   let value: Value;
   if (from || (first && (isAuto(syntax) || syntax.kind === 'reference'))) {
     const source = from ?? anyOf(evaluateAll(first?.kind === 'list' ? first.items : given, cx), cx, location);

@@ -37,6 +37,8 @@ export const UNKNOWN: HostType = { kind: 'unknown' };
 
 export const pointerTo = (to: HostType): HostType => ({ kind: 'pointer', to, text: to.text && `${to.text}*` });
 
+export const FILE_POINTER = pointerTo({ kind: 'plain', text: 'FILE' });
+
 export const isDeviceVector = (type: HostType): boolean => type.kind === 'pointer' && type.isDeviceVector === true;
 
 export const elementOf = (type: HostType): HostType | undefined =>
