@@ -131,3 +131,49 @@ PROGRAM(conjugate_gradients_with_a_symmetry) {
   for (double* each : {u, r, p, q, sum}) cudaFree(each);
   return result;
 }
+
+// fails: has come to rest
+PROGRAM(a_correction_that_starts_at_zero) {
+  const double guess = floor(2e9 * k) / 1e9 + 1e-8;
+  double correction = 0, residual;
+  for (int step = 0; step < 99; step++) {
+    residual = k - 0.5 * (guess + correction);
+    correction += 0.2 * residual;
+    if (const bool is_small = 1e9 * fabs(residual) < 2) step = 99;
+  }
+  return guess + correction;
+}
+
+struct Relaxation {
+  double change = 1;
+  void step(int n, double k, const double* x, double* u) {
+    if (change < 1e-9) return;
+    const double old = energy(n, u);
+    sweep<<<1, 1>>>(n, 0, 1, 1, k, x, u);
+    change = fabs(energy(n, u) - old);
+  }
+};
+
+// fails: skips a solver
+PROGRAM(a_solver_that_idles) {
+  Relaxation solver;
+  for (int step = 0; step < 99; step++) solver.step(n, k, x, state);
+  return 0;
+}
+
+// Next to its size, the temperature is as good as at rest in these two.
+PROGRAM(the_time_that_is_left) {
+  double temperature = 300, time = 0;
+  while (5.05e-4 - time > 1e-9) {
+    const double step = fmin(5.05e-4 - time, 3e-3 / temperature);
+    temperature += 1e3 * step * (300 + k - temperature), time += step;
+  }
+  return temperature - 300;
+}
+
+// fails: has come to rest
+PROGRAM(an_event_short_of_the_limit) {
+  double temperature = 300;
+  while (300.4 - temperature > 1e-3) temperature = 0.998 * temperature + 0.002 * (300 + k);
+  return temperature;
+}

@@ -52,7 +52,7 @@ export interface ProgramEmitOptions {
 const HOST_COMPILER = '#if (defined(__CUDACC__) && !defined(__CUDACC_RTC__)) || defined(KERNGRAD_LAUNCHES)';
 
 const STANDARD_HEADERS =
-  'algorithm array atomic cmath cstdio cstdlib cstring deque exception functional ios map memory numeric optional set stdexcept string string_view tuple utility vector';
+  'algorithm array atomic cmath cstdio cstdlib cstring deque functional ios map memory numeric optional set stdexcept string string_view tuple utility vector';
 
 const FILE_HEADERS = ['chrono', 'fstream', 'iostream', 'sstream', 'thread', 'sys/stat.h'];
 

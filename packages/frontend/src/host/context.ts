@@ -5,10 +5,11 @@ import type { Chunk } from '../syntax/split';
 import type { Assignment, Update } from './brackets';
 import type { HostClass, Member } from './declarations';
 import type { Edits } from './edits';
-import type { Loop, Shortcut } from './exits';
+import type { Loop } from './exits';
 import { newNode, type Node, type Value } from './graph';
 import type { Listing } from './listing';
 import type { Read, Write } from './round-trips';
+import type { Shortcut } from './shortcuts';
 import type { Skip } from './skips';
 import type { HostType, TypeScope } from './types';
 import type { Unresolved } from './unresolved';
@@ -50,6 +51,11 @@ export interface GlobalUse {
   isOnlyCounted: boolean;
 }
 
+type ListName = { [Key in keyof Facts]: Facts[Key] extends unknown[] ? Key : never }[keyof Facts];
+
+/** Gives what has been added to a list of facts since some point of the walk. */
+export type Added<Key extends ListName> = <One extends Key>(key: One) => Facts[One];
+
 export class Facts {
   readonly flows: [from: Node, to: Node][] = [];
   /** Flows of passive data through libraries, from all that one node leads to, to all that the other does. */
@@ -80,11 +86,15 @@ export class Facts {
   readonly allocated: Node[] = [];
   /** The choices that may skip a term. */
   readonly skips: Skip[] = [];
-  /** The loops that data may end or that have a mark, and the choices that may go round one. */
+  /** The loops, and the choices that may go round a solver. */
   readonly loops: Loop[] = [];
   readonly shortcuts: Shortcut[] = [];
+  /** The calls of a function from within itself. */
+  readonly recursions: Location[] = [];
   /** What is copied to memory that holds integers, as a flag is. */
   readonly flags: Node[] = [];
+  /** The device memory that is filled with one byte. */
+  readonly cleared: Node[] = [];
   /** The pragmas that mark a loop as finding a root. */
   readonly roots = new Set<Location>();
   /** The marks of loops, by the positions of their keywords. */
@@ -152,6 +162,11 @@ export class Facts {
   thrustCall: Location | undefined;
   /** Counts the calls that were entered. */
   entered = 0;
+
+  since<Key extends ListName>(...keys: Key[]): Added<Key> {
+    const lengths = new Map<ListName, number>(keys.map((key) => [key, this[key].length]));
+    return (key) => this[key].slice(lengths.get(key)) as Facts[typeof key];
+  }
 }
 
 export interface Walk {

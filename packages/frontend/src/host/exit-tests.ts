@@ -1,7 +1,6 @@
-// The tests that can end a loop, and which of them only count.
+// The tests that can end a loop.
 import type { Condition, Expression, Statement, StatementOf } from '../syntax/ast';
-import type { Context } from './context';
-import { find, type Node } from './graph';
+import { THROW } from './host-syntax';
 import type { Listing, Range } from './listing';
 
 export type LoopSyntax = StatementOf<'for'> | StatementOf<'do'> | StatementOf<'range'>;
@@ -15,17 +14,26 @@ export interface ExitTest {
 
 /** Whether a statement may leave the loop that it is in. A `break` in an inner one leaves only that. */
 export function mayLeave(statement: Statement | undefined, isInner = false): boolean {
-  if (statement?.kind === 'return') return true;
+  if (statement?.kind === 'return' || (statement?.kind === 'expression' && throws(statement.expression))) return true;
   if (statement?.kind === 'jump') return statement.keyword === 'goto' || (statement.keyword === 'break' && !isInner);
   return partsOf(statement).some((each) => mayLeave(each, isInner || takesBreaks(statement)));
 }
 
-export const leavesFromSwitch = (statement: Statement | undefined): boolean =>
-  statement?.kind === 'switch' ? mayLeave(statement) : partsOf(statement).some(leavesFromSwitch);
+/** Whether something may end it that is no expression: a switch, or a condition that declares a variable. */
+export function leavesUntested(loop: LoopSyntax): boolean {
+  const isUntested = (each: Statement | undefined): boolean =>
+    each?.kind === 'switch' || (each?.kind === 'if' && each.condition.kind === 'variables')
+      ? mayLeave(each)
+      : partsOf(each).some(isUntested);
+  return (loop.kind === 'for' && loop.condition?.kind === 'variables') || isUntested(loop.body);
+}
+
+const throws = (each: Expression) =>
+  each.kind === 'assignment' && each.left.kind === 'name' && each.left.name.text === THROW;
 
 const takesBreaks = (statement: Statement | undefined) => /^(for|do|range|switch)$/.test(statement?.kind ?? '');
 
-function partsOf(statement: Statement | undefined): readonly (Statement | undefined)[] {
+export function partsOf(statement: Statement | undefined): readonly (Statement | undefined)[] {
   if (statement?.kind === 'block') return statement.statements;
   if (statement?.kind === 'if') return [statement.then, statement.otherwise];
   if (statement?.kind === 'pragma') return [statement.statement];
@@ -37,7 +45,8 @@ function partsOf(statement: Statement | undefined): readonly (Statement | undefi
   return hasBody ? [statement.body] : [];
 }
 
-const statementsOf = (body: Statement): readonly Statement[] => (body.kind === 'block' ? body.statements : [body]);
+export const statementsOf = (body: Statement): readonly Statement[] =>
+  body.kind === 'block' ? body.statements : [body];
 
 export function lastOf(statement: Statement | undefined): Statement | undefined {
   return statement?.kind === 'block' ? lastOf(statement.statements.at(-1)) : statement;
@@ -86,58 +95,3 @@ export const exitTests = (loop: LoopSyntax, listing: Listing): ExitTest[] => [
   ...(loop.kind === 'range' ? [] : testsIn(loop.condition, false, listing)),
   ...jumpTests(loop.body, false, listing),
 ];
-
-function spell(variable: Expression): string | undefined {
-  if (variable.kind === 'name') return variable.name.text;
-  if (variable.kind === 'parenthesized') return spell(variable.inner);
-  const base = variable.kind === 'member' ? spell(variable.base) : undefined;
-  return variable.kind === 'member' && base ? `${base}.${variable.name.text}` : undefined;
-}
-
-/** The variables that an expression moves on, each with whether that is by a literal. */
-function stepsIn(step: Expression): [variable: Expression, isFixed: boolean][] {
-  if (step.kind === 'binary') return step.operator === ',' ? [step.left, step.right].flatMap(stepsIn) : [];
-  if (step.kind === 'unary') return /^(\+\+|--)$/.test(step.operator) ? [[step.operand, true]] : [];
-  if (step.kind !== 'assignment') return [];
-  const { operator, left, right } = step;
-  if (/^[-+]=$/.test(operator)) return [[left, right.kind === 'literal']];
-  const isSum = operator === '=' && right.kind === 'binary' && /^[-+]$/.test(right.operator);
-  return isSum && spell(right.left) === spell(left) ? [[left, right.right.kind === 'literal']] : [];
-}
-
-/**
- * Finds the variables from before a loop that each iteration moves on, and nothing else sets: integers by a literal, and
- * times by any step. `targets` has the end of each flow in the loop.
- */
-export function clocksOf(
-  loop: LoopSyntax,
-  targets: readonly Node[],
-  cx: Context,
-): { isCount: (each: ExitTest) => boolean; hasClock: boolean } {
-  const statements = statementsOf(loop.body);
-  const declared = statements.flatMap((each) => (each.kind === 'variables' ? each.declarators : []));
-  const steps = [
-    ...(loop.kind === 'for' && loop.step ? [loop.step] : []),
-    ...statements.flatMap((each) => (each.kind === 'expression' ? each.expression : [])),
-  ].flatMap(stepsIn);
-  const isOuter = (name = '') => name !== '' && !declared.some((each) => each.name === name.split('.')[0]);
-  const counters = steps.flatMap(([variable, isFixed]) => (isFixed && isOuter(spell(variable)) ? spell(variable) : []));
-  const times = steps.flatMap(([variable, isFixed]) => {
-    if (isFixed || !isOuter(spell(variable))) return [];
-    const { type, node } = cx.walk.evaluate(variable, cx, 'address');
-    const isAlone = targets.filter((each) => find(each) === find(node)).length <= 1;
-    return type.kind === 'number' && isAlone ? spell(variable) : [];
-  });
-
-  function isClock(side: Expression): boolean {
-    if (side.kind === 'parenthesized') return isClock(side.inner);
-    if (side.kind === 'unary') return stepsIn(side).length > 0;
-    if (side.kind === 'binary') return (side.operator === '%' || side.right.kind === 'literal') && isClock(side.left);
-    return [...counters, ...times].includes(spell(side));
-  }
-  const isCount = ({ test }: ExitTest) =>
-    test.kind === 'binary' && /^([<>]=?|[=!]=)$/.test(test.operator)
-      ? [test.left, test.right].some(isClock)
-      : isClock(test);
-  return { isCount, hasClock: times.length > 0 };
-}

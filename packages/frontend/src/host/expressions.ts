@@ -2,6 +2,7 @@
 import { at, refuse, unreachable, type Location } from '@kerngrad/ir';
 import type { Expression, ExpressionOf, Lambda } from '../syntax/ast';
 import { callOperator, dereferenced, evaluateAll, evaluateCall } from './calls';
+import { stepOf } from './clocks';
 import { nested, type Context } from './context';
 import type { Edits } from './edits';
 import { FINE_SCALE } from './fixed-point';
@@ -14,7 +15,7 @@ import { constructFrom, converted, fieldNamed, fieldValue, initialize, isStatic,
 import { activeType } from './retype';
 import { callStreamOperator, noteParsed } from './round-trips';
 import { noteFieldAddress } from './sharing';
-import { noteChoice, noteFlag } from './skips';
+import { flagName, noteChoice, noteFlag } from './skips';
 import { NUMBER, PLAIN, UNKNOWN, elementOf, innermost, isDeviceVector, resolveType } from './types';
 import {
   addressOf,
@@ -167,7 +168,8 @@ function isScaling(operator: string, left: Expression, right: Expression): boole
   );
 }
 
-function assignment({ operator, left, right, location }: ExpressionOf<'assignment'>, cx: Context): Value {
+function assignment(expression: ExpressionOf<'assignment'>, cx: Context): Value {
+  const { operator, left, right, location } = expression;
   const keyword = left.kind === 'name' ? left.name.text : '';
   if (keyword === THROW) return callUnknown('throw', [cx.walk.evaluate(right, cx)], cx, location);
   if (keyword === DELETE) {
@@ -182,7 +184,7 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
   if (operator === '=' && right.kind === 'list') {
     constructFrom(target, [right], cx, location);
   } else {
-    const value = noteFlag(right, target.type.text === 'bool', cx, () => cx.walk.evaluate(right, cx));
+    const value = noteFlag(flagName(left), right, target.type.text === 'bool', cx, () => cx.walk.evaluate(right, cx));
     const own = callOperator(operator, [target, value], cx, location);
     if (own && operator !== '=') return own;
     if (operator === '=' && value.type.kind === 'number') {
@@ -196,7 +198,7 @@ function assignment({ operator, left, right, location }: ExpressionOf<'assignmen
     if (target.type.kind === 'number') {
       const guards = [{ compared: cx.facts.compared.slice(comparisons) }];
       const form = { isScaling: isScaling(operator, left, right), isCompound: operator !== '=' };
-      cx.facts.updates.push({ to: target.node, location, guards, ...form });
+      cx.facts.updates.push({ to: target.node, location, guards, ...form, isStep: stepOf(expression) !== undefined });
     }
     const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
     if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);

@@ -1,4 +1,5 @@
 // Which storage may be which, by unification (Steensgaard). A pointer or a sequence has one target for all its elements.
+import { appendTo } from '@kerngrad/ir';
 import { cached } from '../semantics/lazily';
 import type { Expression } from '../syntax/ast';
 import type { Context } from './context';
@@ -64,5 +65,16 @@ export function reachableFrom(start: Node): Set<Node> {
   for (const { target, fields } of reached) {
     for (const next of [...(target ? [target] : []), ...fields.values()]) reached.add(find(next));
   }
+  return reached;
+}
+
+export type Flow = readonly [from: Node, to: Node];
+
+/** Some nodes, and all that these flows carry them to. */
+export function downstreamOf(starts: readonly Node[], flows: readonly Flow[]): Set<Node> {
+  const successors = new Map<Node, Node[]>();
+  for (const [from, to] of starts.length > 0 ? flows : []) appendTo(successors, find(from), find(to));
+  const reached = new Set(starts.map(find));
+  for (const node of reached) for (const next of successors.get(node) ?? []) reached.add(next);
   return reached;
 }

@@ -24,6 +24,7 @@ import {
 import { newValue, unify, type Node, type Value } from './graph';
 import { contest } from './overloads';
 import { noteUnreadable } from './round-trips';
+import { closeShortcuts } from './shortcuts';
 import {
   PLAIN,
   UNKNOWN,
@@ -218,6 +219,7 @@ export function enter(heads: readonly FunctionSyntax[], body: Block, call: Call,
     if (outer.callee !== body) continue;
     outer.parameters.forEach(({ node }, i) => unify(node, parameters[i]?.node ?? node));
     if (outer.self && call.self) unify(outer.self.node, call.self.node);
+    cx.facts.recursions.push(call.location);
     return outer.result;
   }
   const resultSyntax = syntax.result;
@@ -226,7 +228,9 @@ export function enter(heads: readonly FunctionSyntax[], body: Block, call: Call,
   const frame: Frame = { callee: body, parameters, self, result, resultSyntax, caller: cx.frame };
   const within = { ...inner, frame };
   call.prologue?.(within, syntax);
+  const added = cx.facts.since('shortcuts');
   cx.walk.execute(body, within);
+  closeShortcuts(added('shortcuts'), frame, 'call');
   // A constructor may keep a reference.
   for (const each of call.prologue ? [] : cx.facts.references.slice(earlier)) each.until ??= cx.facts.written.length;
   if (resultSyntax && resultSyntax.kind !== 'reference') {

@@ -135,6 +135,7 @@ const onDevice =
     cx.facts.onDevice.push({ node, location: call.name.location });
     redirect(call.name, replacement, cx);
     if (pointers === 2) cx.facts.allocated.push(node);
+    if (replacement === 'fill') cx.facts.cleared.push(node);
     if (replacement === 'fill') noteSite(call.name, call.name.last.identifier, [node], cx);
     return evaluateRest(call, 1, cx);
   };

@@ -11,6 +11,8 @@ export interface Skip {
   readonly range: () => Range;
   /** What the test is for: an `if`, a `?:`, or a variable that keeps its outcome. */
   readonly form: 'statement' | 'choice' | 'flag';
+  /** The name of that variable. */
+  readonly flag?: string | undefined;
   readonly tested: readonly Node[][];
   /** Its branch returns from this call. */
   readonly returnsFrom: Frame | undefined;
@@ -34,18 +36,26 @@ export function noteSkip(choice: StatementOf<'if'>, tested: readonly Node[][], c
     });
 }
 
-function noteTests<Result>(form: Skip['form'], range: Skip['range'], { facts }: Context, work: () => Result): Result {
-  const { length } = facts.tested;
+function noteTests<Result>(
+  skip: Pick<Skip, 'form' | 'range' | 'flag'>,
+  { facts }: Context,
+  work: () => Result,
+): Result {
+  const added = facts.since('tested');
   const result = work();
-  const tested = facts.tested.slice(length);
-  if (tested.length > 0) facts.skips.push({ range, form, tested, returnsFrom: undefined, endsLoop: false });
+  const tested = added('tested');
+  if (tested.length > 0) facts.skips.push({ ...skip, tested, returnsFrom: undefined, endsLoop: false });
   return result;
 }
 
 /** `work` evaluates the condition. */
 export function noteChoice({ condition, then }: ExpressionOf<'conditional'>, cx: Context, work: () => unknown): void {
-  noteTests('choice', () => [cx.listing.startOf(condition), cx.listing.startOf(then) - 1], cx, work);
+  const range = (): Range => [cx.listing.startOf(condition), cx.listing.startOf(then) - 1];
+  noteTests({ form: 'choice', range }, cx, work);
 }
+
+export const flagName = (variable: Expression): string | undefined =>
+  variable.kind === 'name' || variable.kind === 'member' ? variable.name.last.identifier : undefined;
 
 function isTest(expression: Expression): boolean {
   if (expression.kind === 'parenthesized') return isTest(expression.inner);
@@ -54,13 +64,14 @@ function isTest(expression: Expression): boolean {
 
 /** `work` evaluates what a variable is given, which is a flag if that is a test, or a call that gives a `bool`. */
 export function noteFlag<Result>(
+  flag: string | undefined,
   given: Expression | undefined,
   isBool: boolean,
   cx: Context,
   work: () => Result,
 ): Result {
   const isFlag = given && (isTest(given) || (isBool && given.kind === 'call'));
-  return isFlag ? noteTests('flag', () => cx.listing.rangeOfArgument(given), cx, work) : work();
+  return isFlag ? noteTests({ form: 'flag', flag, range: () => cx.listing.rangeOfArgument(given) }, cx, work) : work();
 }
 
 export function guardSkips(edits: Edits, isActive: (node: Node) => boolean, { facts, listing }: Context): void {

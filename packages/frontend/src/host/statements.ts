@@ -5,11 +5,12 @@ import { evaluateAll } from './calls';
 import { nested, type Context } from './context';
 import { SUPPORT } from './edits';
 import type { LoopSyntax } from './exit-tests';
-import { noteLoop, noteShortcut } from './exits';
+import { noteLoop } from './exits';
 import { newValue, unify, type Node, type Value } from './graph';
 import { anyOf, boundTo, invokeAny } from './invoke';
 import { constructFrom, converted, fieldValue, initialize, manage, methodsFor, ownFields } from './objects';
 import { markLoop } from './roots';
+import { noteShortcuts, workFromHere } from './shortcuts';
 import { noteFlag, noteSkip } from './skips';
 import { decayed, innermost, isAuto, isConst, isDeviceVector, resolveType, spellValue, type HostType } from './types';
 import { noteStatement } from './unseen';
@@ -100,7 +101,7 @@ function declareVariables(variables: Variables, cx: Context, from?: Value): void
     const isFixed = modifiers.has('constexpr') || isConst(type);
     const [first] = initializer?.arguments ?? [];
     const isBool = first?.kind === 'call' && !isAuto(type) && resolveType(type, cx).text === 'bool';
-    noteFlag(first, isBool, cx, () => declareVariable(declarator, cx, from));
+    noteFlag(name, first, isBool, cx, () => declareVariable(declarator, cx, from));
     const value = cx.locals.get(name);
     if (modifiers.has('static') && value) noteStatic(value, isFixed, declarator, cx);
     // A constant may be a kernel's template argument.
@@ -177,15 +178,15 @@ function choose(choice: StatementOf<'if'>, cx: Context): void {
   let compared: Node[][] = [];
   const tested = addedTo(facts.tested, () => (compared = addedTo(facts.compared, () => test(choice.condition, cx))));
   const { length } = facts.flows;
-  const loops = [choice.then, choice.otherwise].map((branch) => {
+  const branches = [choice.then, choice.otherwise].map((branch) => {
     const guard = { compared };
-    const { length: earlier } = facts.loops;
+    const work = workFromHere(facts);
     const { length: updated } = facts.updates;
     const assigned = addedTo(facts.assignments, () => executeAll([branch], cx));
     for (const { guards } of [...assigned, ...facts.updates.slice(updated)]) guards.push(guard);
-    return facts.loops.slice(earlier);
+    return work();
   });
-  noteShortcut(choice, tested, loops, cx);
+  noteShortcuts(choice, tested, branches, cx);
   noteSkip(choice, tested, facts.flows.length > length, cx);
 }
 

@@ -96,7 +96,7 @@ class RootLoop {
     finder.emplace(name, tolerance);
   }
 
-  void begin_iteration() { finder->begin_iteration(); }
+  void begin_iteration() { watch.begin_iteration(), finder->begin_iteration(); }
 
   // A failure here is reported when the primal has returned.
   ~RootLoop() {
@@ -107,6 +107,6 @@ class RootLoop {
   }
 
  private:
-  ExitWatch watch;  // Its tests are not those of a loop round it.
+  ExitWatch watch{true};  // Its tests are not those of a loop round it.
   std::optional<RootFinder> finder;
 };

@@ -1,12 +1,12 @@
 #pragma once
 
 // Stands round a loop without a mark that data may end. If it brings something to rest, its derivative as it ran is that of
-// its root only if the derivative comes to rest too. Where that is in doubt, a loop that a small residual ended is taken as
-// marked. Any other is tested, and the call fails.
+// its root only if the derivative comes to rest too. A loop whose residual shows it to be a solver is taken as
+// marked where that is in doubt. Any other is tested, and the call fails.
 class SolverWatch : public ExitWatch {
  public:
-  SolverWatch(const char* place, bool uses_device, bool has_clock)
-      : name(std::string("the loop at ") + place), place(place), uses_device(uses_device), may_observe(!has_clock && !is_inner) {
+  SolverWatch(const char* place, bool uses_device)
+      : ExitWatch(true), name(std::string("the loop at ") + place), place(place), uses_device(uses_device) {
     record->cells.journals.push_back(&journal);
   }
 
@@ -16,7 +16,7 @@ class SolverWatch : public ExitWatch {
     has_gone_on |= has_tested;
     ExitWatch::begin_iteration();
     iterations++;
-    if (nearness >= 0 && std::exchange(may_observe, false)) finder.emplace(name, 1e-2), record->drop_observer = [this] { finder.reset(); };
+    if (!residuals.empty() && std::exchange(may_observe, false)) finder.emplace(name, 1e-2), record->drop_observer = [this] { finder.reset(); };
     if (finder) finder->begin_iteration();
   }
 
@@ -25,7 +25,7 @@ class SolverWatch : public ExitWatch {
     record->cells.journals.pop_back();
     if (finder) record->drop_observer = nullptr;
     try {
-      if (first_error.empty() && std::uncaught_exceptions() == exceptions && ending != by_count) finish();
+      if (first_error.empty() && ending != by_count) finish();
     } catch (const Error&) {
     }
   }
@@ -57,9 +57,8 @@ class SolverWatch : public ExitWatch {
   const char* const place;
   const bool uses_device;
   const bool is_inner = record->insists_on_observer();  // It is inside a marked loop.
-  bool may_observe;
+  bool may_observe = !is_inner;
   std::optional<RootFinder> finder;
-  const int exceptions = std::uncaught_exceptions();
   size_t iterations = 0, next_sample = 1;
   bool has_gone_on = false, has_written = false;
   Cells::Journal journal;
@@ -89,7 +88,7 @@ class SolverWatch : public ExitWatch {
   void sample_array(Buffer& buffer) {
     Track& track = add_sample(&buffer, buffer.number_size, buffer.number_size > 0 ? sketch_of(buffer, buffer.start) : Sketch(),
                               record->is_reverse ? Sketch() : sketch_of(buffer, buffer.shadow));
-    track.buffer = &buffer, track.is_array = true;
+    track.buffer = &buffer, track.is_array = true, track.count = buffer.bytes / (std::max)(4, buffer.number_size);
   }
 
   void sample_numbers(const std::vector<Span>& run) {
@@ -99,13 +98,13 @@ class SolverWatch : public ExitWatch {
       for (size_t i = 0; i < part.count; i++, index++)
         value.add(index, number_at(part.start, i, part.size)), tangent.add(index, part.cells.get()[i]);
     Track& track = add_sample(run[0].start, run[0].size, value, tangent);
-    track.is_array |= index > 1;
+    track.is_array |= index > 1, track.count = index;
     for (const Span& part : run)
       if (record->is_reverse) track.cells[iterations].emplace_back(part.cells, part.count);
   }
 
   void finish() {
-    const bool may_solve_at_once = uses_device || is_within || record->nearness <= 1;
+    const bool may_solve_at_once = uses_device || is_within || record->is_within();
     if (iterations > 0) sample();
     const bool is_at_once = iterations == 0 || (iterations == 1 && !(is_inner && has_gone_on));
     if (is_at_once || tracks->empty()) {
@@ -119,18 +118,28 @@ class SolverWatch : public ExitWatch {
     for (auto& each : *tracks) each.second.values = {};
   }
 
-  // Beside arrays that move, a number at rest is a step size or the like.
+  // Beside arrays that move, a number at rest is a step size or the like, unless the loop has found a small residual.
   bool has_settled() const {
-    const bool has_arrays = tracks->any([](const Track& each) { return each.is_array; });
-    return tracks->any([&](const Track& each) { return each.course != Track::moves && (each.is_array || !has_arrays); });
+    const bool needs_array = !is_within && tracks->any([](const Track& each) { return each.is_array; });
+    return tracks->any([&](const Track& each) { return each.course != Track::moves && (each.is_array || !needs_array); });
   }
 
   bool is_taken_as_marked() {
-    // A residual nears its tolerance by degrees, where the time that is left drops to nothing.
-    if (!finder || !(ending & by_residual) || !(earlier_nearness <= 1e4)) return false;
-    // A Krylov method carries its residual and some numbers, and never forgets them.
-    const bool is_krylov = finder->carries_numbers() && tracks->any([](const Track& each) { return each.is_array && each.has_died_away(); });
-    return (is_krylov || tracks->any([](const Track& each) { return each.began_near_rest(); })) && finder->stop();
+    return finder && (ending & by_residual) && residuals.size() >= 4 && (is_krylov_method() || is_warm_start()) && finder->stop();
+  }
+
+  // It carries some numbers and its residual. That nears its tolerance by degrees and from far off, unlike the time that is left.
+  bool is_krylov_method() const {
+    const double before_last = std::fabs(residuals.end()[-2]), most = *std::max_element(residuals.begin(), residuals.end());
+    return before_last <= 1e4 && most > 10 * iterations * before_last && finder->carries_numbers() &&
+           tracks->any([](const Track& each) { return each.is_array && each.has_died_away(); });
+  }
+
+  // Its residual tends to zero by Aitken's extrapolation, where the distance to an event only passes through zero.
+  bool is_warm_start() const {
+    const double a = residuals.end()[-4], b = residuals.end()[-3], c = residuals.end()[-2];
+    const bool tends_to_zero = std::fabs(c) <= 1 || std::fabs(c - (c - b) * (c - b) / (c - 2 * b + a)) <= 1;
+    return tends_to_zero && tracks->any([](const Track& each) { return each.began_near_rest(); });
   }
 
   void require_converged() {
@@ -139,7 +148,7 @@ class SolverWatch : public ExitWatch {
                                        : " has come to rest, but its derivative has not. Mark it '#pragma kerngrad root' for the "
                                          "derivative of its solution, or '#pragma kerngrad no-root' for that of its iterations.");
     for (const auto& each : *tracks) tracks->worst_error = (std::max)(tracks->worst_error, each.second.error);
-    if (!record->is_reverse && tracks->any([](const Track& each) { return each.course != Track::moves && !each.has_converged_tangent(); }))
+    if (!record->is_reverse && tracks->any([&](const Track& each) { return each.course != Track::moves && !each.has_converged_tangent(tracks->worst_error); }))
       fail(tracks->failure);
   }
 

@@ -57,7 +57,9 @@ struct Series : std::vector<std::pair<size_t, Sketch>> {
   double peak_rate() const {
     return peak([&](size_t i) { return i > 0 ? rate(i) : 0; });
   }
-  double rate(size_t i) const { return at(i).second.distance(at(i - 1).second) / std::fabs(double(at(i).first) - double(at(i - 1).first)); }
+  // What only changes its sign, as an eigenvector may, stays where it is.
+  double rate(size_t i) const { return i > 1 ? (std::min)(rate(i, i - 1), rate(i, i - 2)) : rate(i, i - 1); }
+  double rate(size_t i, size_t j) const { return at(i).second.distance(at(j).second) / double(at(i).first - at(j).first); }
 
   // How far they would go in as many iterations again, at their last rate.
   double motion() const { return last_rate() * double(back().first); }
@@ -74,6 +76,7 @@ struct Track {
   Buffer* buffer = nullptr;
   bool is_array = false;
   bool has_floats = false;
+  size_t count = 0;
   Series values, derivatives;
   // Of the host's numbers, by the iteration that left them. What nothing holds has no adjoint.
   std::map<size_t, std::vector<std::pair<std::weak_ptr<double>, size_t>>> cells;
@@ -89,7 +92,9 @@ struct Track {
   void find_course(bool is_short) {
     if (values.size() < 2) return void(course = is_short ? rests : moves);
     const double size = values.last_size(), earlier = values[values.size() - 2].second.size();
-    if (values.motion() <= 1e-2 * size) course = rests, error = size > 0 ? values.motion() / size : 0;
+    // A correction is tiny all along, and counts against the solution that it is added to.
+    const double motion = values.motion(), share = (std::min)(size > 0 ? motion / size : 1, std::sqrt(motion / std::sqrt(double(count))));
+    if (share <= 1e-2) course = rests, error = share;
     else if (size <= 1e-3 * earlier) course = vanishes, error = size / values.peak_size();
   }
 
@@ -99,8 +104,8 @@ struct Track {
   bool has_died_away() const { return values.last_size() < 1e-3 * values.peak_size(); }
 
   // A derivative converges a little later than its value.
-  bool has_converged_tangent() const {
-    const double allowed = (std::max)(tolerance(), 20 * error) * derivatives.peak_size();
+  bool has_converged_tangent(double worst_error) const {
+    const double allowed = (std::max)(tolerance(), 20 * worst_error) * derivatives.peak_size();
     if (course == vanishes) return derivatives.last_size() <= allowed;
     if (derivatives.size() < 2) return derivatives.last_size() == 0;
     const double rate = derivatives.last_rate();

@@ -1,19 +1,29 @@
 #pragma once
 
+[[noreturn]] inline void refuse_shortcut(const char* place) {
+  fail(std::string("the test at ") + place + " skips a solver that is within its tolerance, and with it the derivative of its root. " +
+       "Let it only end the solver's loop, or test kerngrad::stop_gradient of the number if it is no residual.");
+}
+
 // Stands round a loop that data may end, and notes what ended it.
 class ExitWatch {
  public:
   enum Ending { by_count = 1, by_data = 2, by_residual = 4 };
   unsigned ending = 0;
+  const bool may_solve;
+  const char* skipped = nullptr;  // The test that skipped this iteration's work, which must then be the last.
   bool has_tested = false;
   bool is_within = false;  // This iteration found an active number within a small tolerance.
-  // The last two numbers that its tests compared with such a tolerance, over that tolerance.
-  double nearness = NAN, earlier_nearness = NAN;
+  // The numbers that its tests compared with such a tolerance, each over that tolerance.
+  Numbers residuals;
 
-  ExitWatch() { tell(Observer::starts); }
+  explicit ExitWatch(bool may_solve = false) : may_solve(may_solve) { tell(Observer::starts); }
   ExitWatch(const ExitWatch&) = delete;
 
-  void begin_iteration() { ending = 0, is_within = false, record->nearness = NAN, tell(Observer::iterates); }
+  void begin_iteration() {
+    if (skipped) refuse_shortcut(skipped);
+    ending = 0, is_within = false, record->nearness = NAN, tell(Observer::iterates);
+  }
 
   ~ExitWatch() { record->watch = outer, record->skip_test = skip_test, record->nearness = NAN, tell(Observer::ends); }
 
@@ -36,8 +46,8 @@ class ExitTest {
   bool of_data(bool outcome) const {
     const double nearness = record->comparisons > earlier ? record->nearness : NAN;
     watch.has_tested = true;
-    if (nearness >= 0) watch.earlier_nearness = std::exchange(watch.nearness, nearness);
-    if (outcome == leaves_on) watch.ending |= ExitWatch::by_data | (nearness <= 1 ? ExitWatch::by_residual : 0);
+    if (!std::isnan(nearness)) watch.residuals.push_back(nearness);
+    if (outcome == leaves_on) watch.ending |= ExitWatch::by_data | (std::fabs(nearness) <= 1 ? ExitWatch::by_residual : 0);
     return outcome;
   }
 
@@ -52,17 +62,22 @@ inline void note_tolerance(double a, bool is_a_active, double b, bool is_b_activ
   if (!is_a_active) return;
   // Of two active numbers, the larger is taken for the tolerance.
   if (is_b_active && std::fabs(a) > b && a <= 1e-3) std::swap(a, b);
-  record->comparisons++, record->nearness = b > 0 && b <= 1e-3 ? std::fabs(a) / b : NAN;
-  if (record->watch) record->watch->is_within |= record->nearness <= 1;
+  record->comparisons++, record->nearness = b > 0 && b <= 1e-3 ? a / b : NAN;
+  if (record->watch) record->watch->is_within |= record->is_within();
 }
 
-// The test of a choice that goes round a solver if it comes out as `skips_on`.
-inline bool shortcut(bool outcome, bool skips_on, const char* place) {
-  if (outcome == skips_on && record->nearness <= 1)
-    fail(std::string("the test at ") + place + " skips a solver that is within its tolerance, and with it the derivative of its root. " +
-         "Remove the test, or test kerngrad::stop_gradient of the number if it is no residual.");
-  return outcome;
-}
+// The test of a choice that goes round a whole solver, or round one iteration, if it comes out as `skips_on`.
+struct Shortcut {
+  const char* place;
+  bool skips_on, is_whole;
+  Shortcut(const char* place, bool skips_on, bool is_whole) : place(place), skips_on(skips_on), is_whole(is_whole) {}
+
+  bool of(bool outcome) const {
+    if (outcome != skips_on || !record->is_within()) return outcome;
+    if (is_whole || !record->watch || !record->watch->may_solve) refuse_shortcut(place);
+    return record->watch->skipped = place, record->watch->ending |= ExitWatch::by_data, outcome;
+  }
+};
 
 // Lasts for the condition of a choice that may skip a term. `has_magnitude` says that it takes an absolute value.
 class SkipTest {

@@ -36,6 +36,7 @@ class Record {
   // How many active numbers have been compared, and the last over its tolerance, if that was small.
   size_t comparisons = 0;
   double nearness = NAN;
+  bool is_within() const { return std::fabs(nearness) <= 1; }
   // Set while the observer is that of a loop without a mark, which can do without it.
   Action drop_observer;
   // For each solver inside a marked loop, and each thing that it writes: a sketch of its last result, and its largest size.
