@@ -6,6 +6,7 @@ const RENAMED = new Map([
   ['__trap', '__builtin_trap'],
   ['__double2half', 'kerngrad::double_to_half'],
   ['cudaMallocHost', 'hipHostMalloc'],
+  ['cudaFreeHost', 'hipHostFree'],
   ['cudaDevAttrMultiProcessorCount', 'hipDeviceAttributeMultiprocessorCount'],
 ]);
 

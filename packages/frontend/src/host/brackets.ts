@@ -28,8 +28,7 @@ export interface Update {
   /** It multiplies or divides the number by a literal. */
   readonly isScaling: boolean;
   readonly isCompound: boolean;
-  /** It adds to the number, or takes from it. */
-  readonly isStep: boolean;
+  readonly isAddition: boolean;
 }
 
 /**

@@ -1,11 +1,31 @@
 // Which of a loop's tests only read its counter or its clock. A loop that these end solves nothing.
-import type { Expression, Statement } from '../syntax/ast';
+import type { Expression, ExpressionOf, Statement } from '../syntax/ast';
 import type { Added, Context } from './context';
 import { partsOf, statementsOf, type LoopSyntax } from './exit-tests';
 import { find, reachableFrom, type Node } from './graph';
 
-/** `step` is what a time is moved on by. */
-type Kind = 'fixed' | 'time' | 'step' | 'data';
+/**
+ * How a value changes from one iteration to the next. A `step` is what a time is moved on by. An active number can also be
+ * a `time` if it only grows, so a test of one counts only if it ends the loop as it does so.
+ */
+export type Course = 'fixed' | 'counter' | 'time' | 'negated time' | 'step' | 'data';
+
+const isTime = (course: Course) => course.endsWith('time');
+
+const negated = (course: Course): Course => (course === 'time' ? 'negated time' : isTime(course) ? 'time' : course);
+
+/** A comparison goes as the difference that it wants to be positive. */
+function combined(operator: string, left: Course, right: Course): Course {
+  const terms = /^<=?$/.test(operator)
+    ? [negated(left), right]
+    : /^(-|>=?)$/.test(operator)
+      ? [left, negated(right)]
+      : [left, right];
+  const times = terms.filter(isTime);
+  if (terms.includes('data') || times.length > 1) return 'data';
+  if (times[0]) return /^([-+]|[<>]=?)$/.test(operator) ? times[0] : 'data';
+  return terms.includes('step') ? 'step' : terms.includes('counter') ? 'counter' : 'fixed';
+}
 
 function spell(variable: Expression): string | undefined {
   if (variable.kind === 'name') return variable.name.text;
@@ -15,7 +35,7 @@ function spell(variable: Expression): string | undefined {
 }
 
 /** A variable that an expression adds to or takes from, with the amount, unless that is one. */
-export function stepOf(step: Expression): { variable: Expression; by?: Expression } | undefined {
+function stepOf(step: Expression): { variable: Expression; by?: Expression } | undefined {
   if (step.kind === 'unary') return /^(\+\+|--)$/.test(step.operator) ? { variable: step.operand } : undefined;
   if (step.kind !== 'assignment') return undefined;
   const { operator, left: variable, right } = step;
@@ -32,13 +52,18 @@ function namesIn(statement: Statement | undefined): string[] {
   return partsOf(statement).flatMap(namesIn);
 }
 
-/** `added` has what the loop does. */
-export function countsIn(
+/** Whether an assignment adds to its target. */
+export const isAddition = (each: ExpressionOf<'assignment'>): boolean =>
+  stepOf(each) !== undefined &&
+  (each.operator === '+=' || (each.right.kind === 'binary' && each.operator === '=' && each.right.operator === '+'));
+
+/** Gives a function for the course of an expression in a loop. `added` has what the loop does. */
+export function coursesIn(
   loop: LoopSyntax,
   tests: readonly Expression[],
   added: Added<'flows' | 'written' | 'updates'>,
   cx: Context,
-): (test: Expression) => boolean {
+): (each: Expression) => Course {
   const declared = new Set(namesIn(loop.body));
   const always = [
     ...(loop.kind === 'for' && loop.step ? [loop.step] : []),
@@ -46,48 +71,45 @@ export function countsIn(
     ...tests,
   ].flatMap(stepsIn);
   const flows = added('flows');
-  const written = added('written').map(({ node }) => reachableFrom(node));
-  const steps = added('updates').filter(({ isStep }) => isStep);
-  const isSame = (one: Node) => (other: Node) => find(one) === find(other);
+  const additions = added('updates').flatMap(({ to, isAddition }) => (isAddition ? find(to) : []));
+  const visiting = new Set<string>();
 
-  function kindOfVariable(variable: Expression, name: string): Kind {
-    if (declared.has(name.replace(/\..*/, ''))) return 'data';
+  function ofVariable(variable: Expression, name: string, isIndexed: boolean): Course {
+    if (declared.has(name.replace(/\..*/, '')) || visiting.has(name)) return 'data';
     const { type, node } = cx.walk.evaluate(variable, cx, 'address');
-    const writes = written.filter((each) => each.has(find(node))).length;
-    const inflows = flows.filter(([, to]) => isSame(node)(to)).length;
+    const parts = type.kind === 'pointer' && !isIndexed ? new Set() : reachableFrom(node);
+    const meets = (other: Node) => reachableFrom(other).has(find(node)) || parts.has(find(other));
+    const writes = added('written').filter((each) => meets(each.node)).length;
+    const inflows = flows.filter(([, to]) => meets(to)).length;
     if (writes + inflows === 0) return type.kind === 'unknown' ? 'data' : 'fixed';
     const own = always.find((each) => spell(each.variable) === name);
-    if (own && writes === 1 && inflows <= (own.by ? 1 : 0) && (!own.by || kindOf(own.by) === 'fixed')) return 'fixed';
-    if (type.kind !== 'number') return 'data';
-    if (steps.filter(({ to }) => isSame(node)(to)).length === writes && inflows <= writes) return 'time';
-    const movesTime = (step: { to: Node }) => flows.some(([from, to]) => isSame(node)(from) && isSame(step.to)(to));
-    return steps.some(movesTime) ? 'step' : 'data';
-  }
-
-  /** A counter follows from the iteration's number, and so is as good as fixed. A time must enter linearly. */
-  function kindOf(part: Expression): Kind {
-    const name = spell(part);
-    if (name !== undefined) return visiting.has(name) ? 'data' : visit(part, name);
-    if (part.kind === 'literal') return 'fixed';
-    if (part.kind === 'parenthesized') return kindOf(part.inner);
-    if (part.kind === 'cast' || (part.kind === 'unary' && part.operator !== '*')) return kindOf(part.operand);
-    if (part.kind === 'call' && part.callee.kind === 'member' && /^(size|end)$/.test(part.callee.name.text))
-      return 'fixed';
-    if (part.kind !== 'binary') return 'data';
-    const kinds = [part.left, part.right].map(kindOf).filter((kind) => kind !== 'fixed');
-    const isScaled = /^[*/]$/.test(part.operator) && kinds[0] === 'step';
-    if (kinds.length === 0 || (isScaled && kinds.length === 1)) return kinds[0] ?? 'fixed';
-    const times = kinds.filter((kind) => kind === 'time').length;
-    if (kinds.includes('data') || times > 1 || !/^([-+]|[<>]=?|[=!]=)$/.test(part.operator)) return 'data';
-    return times === 1 ? 'time' : 'step';
-  }
-
-  const visiting = new Set<string>();
-  function visit(variable: Expression, name: string): Kind {
     visiting.add(name);
-    const kind = kindOfVariable(variable, name);
+    const isSteady = own && writes === 1 && inflows <= (own.by ? 1 : 0) && (!own.by || courseOf(own.by) === 'fixed');
     visiting.delete(name);
-    return kind;
+    if (isSteady) return 'counter';
+    if (type.kind !== 'number') return 'data';
+    if (additions.filter((each) => each === find(node)).length === writes && inflows <= writes) return 'time';
+    return flows.some(([from, to]) => find(from) === find(node) && additions.includes(find(to))) ? 'step' : 'data';
   }
-  return (test) => /^(fixed|time)$/.test(kindOf(test));
+
+  /** A bound may come from a table or a function. Without a counter beside it, that is no count. */
+  function ofParts(parts: readonly Expression[]): Course {
+    const courses = parts.map((each) => courseOf(each, true));
+    return courses.every((each) => each === 'fixed' || each === 'counter') ? 'fixed' : 'data';
+  }
+
+  function courseOf(part: Expression, isIndexed = false): Course {
+    const name = spell(part);
+    if (name !== undefined) return ofVariable(part, name, isIndexed);
+    if (part.kind === 'literal' || part.kind === 'size') return 'fixed';
+    if (part.kind === 'parenthesized') return courseOf(part.inner);
+    if (part.kind === 'cast' || (part.kind === 'unary' && stepOf(part))) return courseOf(part.operand);
+    if (part.kind === 'index') return ofParts([part.base, part.index]);
+    if (part.kind === 'call') return ofParts(part.arguments);
+    return part.kind === 'binary' ? combined(part.operator, courseOf(part.left), courseOf(part.right)) : 'data';
+  }
+  return courseOf;
 }
+
+export const isCount = (course: Course, leavesOn: boolean): boolean =>
+  course === 'counter' || course === (leavesOn ? 'time' : 'negated time');

@@ -89,6 +89,8 @@ export class Facts {
   /** The loops, and the choices that may go round a solver. */
   readonly loops: Loop[] = [];
   readonly shortcuts: Shortcut[] = [];
+  /** The launches and the calls of libraries with rules. */
+  readonly computations: Location[] = [];
   /** The calls of a function from within itself. */
   readonly recursions: Location[] = [];
   /** What is copied to memory that holds integers, as a flag is. */

@@ -1,6 +1,6 @@
 // Loops that data may end. The companion looks for solvers among them as it runs.
 import type { Location } from '@kerngrad/ir';
-import { countsIn } from './clocks';
+import { coursesIn, isCount } from './clocks';
 import type { Context } from './context';
 import { SUPPORT, type Edits } from './edits';
 import { exitTests, idlingTests, leavesUntested, type ExitTest, type LoopSyntax } from './exit-tests';
@@ -43,14 +43,19 @@ export function noteLoop(loop: LoopSyntax, cx: Context, test: () => void, walk: 
   for (const skip of added('skips')) skip.endsLoop ||= skip.returnsFrom === frame;
   closeShortcuts(added('shortcuts'), frame, 'loop');
   const usesDevice = added('onDevice').length > 0;
-  const exits = [...exitTests(loop, listing), ...(usesDevice ? idlingTests(loop, listing) : [])];
-  const isCount = countsIn(
+  const exits = exitTests(loop, listing);
+  const courseOf = coursesIn(
     loop,
     exits.map((each) => each.test),
     added,
     cx,
   );
-  const tests = exits.map((each) => ({ ...each, isCount: isCount(each.test) }));
+  const isSetting = ({ test: each }: ExitTest) => each.kind !== 'call' && courseOf(each) === 'fixed';
+  const idling = usesDevice ? idlingTests(loop, listing).filter((each) => !isSetting(each)) : [];
+  const tests = [...exits, ...idling].map((each) => ({
+    ...each,
+    isCount: isCount(courseOf(each.test), each.leavesOn),
+  }));
   const runsOnce = loop.kind === 'do' && loop.condition.kind === 'literal' && /^(0|false)$/.test(loop.condition.text);
   const isCounted = runsOnce || (tests.every((each) => each.isCount) && !leavesUntested(loop));
   facts.loops.push({

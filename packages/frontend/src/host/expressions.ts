@@ -2,7 +2,7 @@
 import { at, refuse, unreachable, type Location } from '@kerngrad/ir';
 import type { Expression, ExpressionOf, Lambda } from '../syntax/ast';
 import { callOperator, dereferenced, evaluateAll, evaluateCall } from './calls';
-import { stepOf } from './clocks';
+import { isAddition } from './clocks';
 import { nested, type Context } from './context';
 import type { Edits } from './edits';
 import { FINE_SCALE } from './fixed-point';
@@ -198,7 +198,7 @@ function assignment(expression: ExpressionOf<'assignment'>, cx: Context): Value 
     if (target.type.kind === 'number') {
       const guards = [{ compared: cx.facts.compared.slice(comparisons) }];
       const form = { isScaling: isScaling(operator, left, right), isCompound: operator !== '=' };
-      cx.facts.updates.push({ to: target.node, location, guards, ...form, isStep: stepOf(expression) !== undefined });
+      cx.facts.updates.push({ to: target.node, location, guards, ...form, isAddition: isAddition(expression) });
     }
     const isStep = operator !== '=' && target.type.kind !== 'number' && value.type.kind !== 'number';
     if (!isStep && !(own && value.type.kind !== 'object')) initialize(target, value, cx, location);

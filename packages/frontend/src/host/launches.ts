@@ -135,6 +135,7 @@ export function launch(name: Name, chevrons: Location, given: readonly Value[], 
   const prefix =
     name.qualifiers.length === 0 && spaces.size === 1 && at([...spaces], 0) ? `${at([...spaces], 0)}::` : '';
   cx.facts.visited.add(start);
+  cx.facts.computations.push(location);
   cx.facts.changes.push({
     make(edits) {
       edits.set(listing.lastOf(name), prefix + cx.launcherOf(name.last.identifier));

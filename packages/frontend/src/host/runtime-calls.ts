@@ -284,6 +284,7 @@ export function callLibrary(rule: LibraryRule, call: NamedCall, cx: Context): Va
   const inside = newNode();
   const nodes = rule.parameters.flatMap((role, i) => connect(role, at(call.arguments, i), inside, cx));
   cx.facts.libraries.add(rule);
+  cx.facts.computations.push(name.location);
   redirect(name, `::${rule.replacement}`, cx);
   if (nodes.length > 0) noteSite(name, rule.name, nodes, cx);
   return newValue(PLAIN);

@@ -12,7 +12,7 @@ import { flagName } from './skips';
 /** What some code does. */
 export interface Work {
   readonly loops: readonly Loop[];
-  /** Where its flows end, if it uses the device. */
+  /** Where its flows end, if it computes on the device. */
   readonly results: readonly Node[];
   readonly recurs: boolean;
 }
@@ -32,10 +32,10 @@ const NOTHING: Work = { loops: [], results: [], recurs: false };
 
 /** Gives a function for the work from here on. */
 export function workFromHere(facts: Facts): () => Work {
-  const added = facts.since('loops', 'flows', 'onDevice', 'recursions');
+  const added = facts.since('loops', 'flows', 'computations', 'recursions');
   return () => ({
     loops: added('loops'),
-    results: added('onDevice').length > 0 ? added('flows').map(([, to]) => to) : [],
+    results: added('computations').length > 0 ? added('flows').map(([, to]) => to) : [],
     recurs: added('recursions').length > 0,
   });
 }
