@@ -177,3 +177,22 @@ PROGRAM(an_event_short_of_the_limit) {
   while (300.4 - temperature > 1e-3) temperature = 0.998 * temperature + 0.002 * (300 + k);
   return temperature;
 }
+
+// fails: has come to rest
+PROGRAM(a_list_of_open_cells) {
+  double root = floor(2e9 * k) / 1e9 + 1e-8;
+  for (std::vector<int> open{0}; open.size() > 0;) {
+    const double residual = k - 0.5 * root;
+    root += 0.2 * residual;
+    if (fabs(residual) < 2e-9) open.clear();
+  }
+  return root;
+}
+
+PROGRAM(one_trip_to_a_bound_in_a_table) {
+  const int sweeps[] = {1, 2};
+  double sum = 0;
+  for (int level = 0; level < 2; level++)
+    for (int step = 0; step < std::min(sweeps[level], n); step++) bend<<<1, 1>>>(n, k, state), sum += energy(n, state);
+  return sum;
+}

@@ -31,7 +31,7 @@ class Limit {
       if (!std::isfinite(residual)) return false;
       if (residual <= tolerance * size || residual > previous / 2) {
         vectors.combine(sum, 1, rest, {-share_of_rest});
-        return residual <= acceptable * size;
+        return residual <= acceptable * size || eased_norm(basis) <= acceptable * size;
       }
       // What is left then shrinks slowly, and must not pass for what stays.
       if (applications >= most_applications) return false;
@@ -47,6 +47,7 @@ class Limit {
   const int length;
   const std::function<void(int, int)> map;
   size_t applications = 0;
+  Numbers scales;  // Of the parts.
   // How many times `sum` holds what is left of w in the end.
   double share_of_rest = 0;
 
@@ -61,7 +62,7 @@ class Limit {
   // The parts of a state can differ by many orders of magnitude. Each is weighed by the largest that it gets in a few
   // applications, unless it may be mere rounding beside another. The last is to noise, as w may be special.
   bool choose_weights() {
-    Numbers scales = vectors.sizes(rest);
+    scales = vectors.sizes(rest);
     for (int i = 0; i < 4; i++) {
       if (i == 3) vectors.scatter(basis, scales);
       apply(i == 0 ? rest : basis, basis);
@@ -74,12 +75,22 @@ class Limit {
       if (scales[k] > 0) smallest = (std::min)(smallest, scales[k]);
       if (state.parts[k].is_array) rounding = (std::max)(rounding, scales[k] * (state.has_floats ? 1e-4 : 1e-12));
     }
+    Numbers inverse_squares;
     for (size_t k = 0; k < scales.size(); k++) {
-      const double scale = (std::max)({scales[k] > 0 ? scales[k] : smallest, state.parts[k].is_array ? rounding : 0, 1e-150});
-      scales[k] = 1 / (scale * scale);
+      scales[k] = (std::max)({scales[k] > 0 ? scales[k] : smallest, state.parts[k].is_array ? rounding : 0, 1e-150});
+      inverse_squares.push_back(1 / (scales[k] * scales[k]));
     }
-    vectors.fill(weights, scales);
+    vectors.fill(weights, inverse_squares);
     return true;
+  }
+
+  // A part that is a small difference of large arrays has their rounding errors, so it may be a hundred times less accurate.
+  double eased_norm(int of) {
+    double largest = 0, total = 0;
+    for (size_t k = 0; k < scales.size(); k++) largest = (std::max)(largest, state.parts[k].is_array ? scales[k] : 0);
+    const Numbers sizes = vectors.sizes(of);
+    for (size_t k = 0; k < sizes.size(); k++) total = std::hypot(total, sizes[k] / std::clamp(1e-2 * largest, scales[k], 100 * scales[k]));
+    return total;
   }
 
   // The basis starts with the residual. Says whether the estimate of the next one met the target.
