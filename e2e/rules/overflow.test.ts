@@ -28,8 +28,8 @@ const UNDERFLOWS = [
 ] as const;
 
 it.each([
-  ['in both modes', OVERFLOWS, /^-?(inf|nan) -?(inf|nan)$/],
-  ['in the gradient, after an underflow', UNDERFLOWS, / -?(inf|nan)$/],
+  ['in every mode', OVERFLOWS, /^(-?(inf|nan) ?){3}$/],
+  ['in the gradient of both orders, after an underflow', UNDERFLOWS, /( -?(inf|nan)){2}$/],
 ])('a result or a seed that is not finite shows %s', (_, table, shown) => {
   const probes = PRECISIONS.flatMap((type) =>
     table.map(([call, x, seed]) => ({ type, call: spelled(String(call), type), x, seed })),
@@ -39,9 +39,10 @@ it.each([
     .join('\n');
   const calls = probes.map(
     ({ type, x, seed }, i) =>
-      `{ ${type} d, b = 0; f${i}_d(${x}, ${seed}, d); f${i}_b(${x}, b, ${seed}); printf("%g %g\\n", d, b); }`,
+      `{ ${type} d, b = 0, again = 0, b_d = 0; f${i}_d(${x}, ${seed}, d); f${i}_b(${x}, b, ${seed});
+        f${i}_b_d(${x}, 1, again, b_d, ${seed}, 0); printf("%g %g %g\\n", d, b, again); }`,
   );
-  const { code } = differentiate({ path: 'overflow.cu', text: source });
+  const { code } = differentiate({ path: 'overflow.cu', text: source }, { order: 2 });
   const lines = run([CPU_RUNTIME, source, code, 'int main() {', ...calls, '}'].join('\n')).split('\n');
   const hidden = probes.flatMap((probe, i) => (shown.test(at(lines, i)) ? [] : { ...probe, got: lines[i] }));
   expect(hidden).toEqual([]);

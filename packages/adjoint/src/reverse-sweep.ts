@@ -1,6 +1,7 @@
 import { isPure } from '@kerngrad/analysis';
 import {
   applyPartial,
+  type Term,
   applyPartialStrictly,
   at,
   contains,
@@ -72,7 +73,8 @@ export function createReverser(
   isSecondOrder: boolean,
 ) {
   // The tangents that a second derivative reverses can be infinite where every result is finite.
-  const apply = isSecondOrder ? applyPartial : applyPartialStrictly;
+  const apply = (term: Term, adjoint: Operand) =>
+    (isSecondOrder && !term.isStrict ? applyPartial : applyPartialStrictly)(b, term, adjoint);
 
   /** The result of each shuffle, with the value that was shuffled. */
   const shuffled = new Map<Operand, Operand>();
@@ -89,7 +91,7 @@ export function createReverser(
       const { input, partial, guard } = term;
       const when = b.and(seed.when, guard);
       const keepsZero = seed.masked && isConstant(guard, true) && partial.kind === 'constant';
-      const value = b.convert(apply(b, term, seed.value), derivativeType(input.type));
+      const value = b.convert(apply(term, seed.value), derivativeType(input.type));
       contribute(adjoints, input, { value, when, masked: keepsZero || isConstant(when, true) });
     }
   }

@@ -20,23 +20,30 @@ export interface Factor {
 export interface Term extends Factor {
   readonly input: Operand;
   readonly guard: Operand;
+  /** In a second derivative: its adjoint is part of the gradient, and so is applied strictly. */
+  readonly isStrict?: boolean;
 }
 
-const CODES = DERIVATIVE_OPERATORS.map((_, code) => int(code));
+const FORMS = [false, true].flatMap((isStrict) =>
+  DERIVATIVE_OPERATORS.map((operator) => ({ operator, ...(isStrict && { isStrict }) })),
+);
+const CODES = FORMS.map((_, code) => int(code));
 
 export function termsOf(op: Linear): Term[] {
   const terms: Term[] = [];
   for (let i = 1; i < op.operands.length; i += 4) {
-    const operator = DERIVATIVE_OPERATORS.find((_, code) => isConstant(operandOf(op, i + 3), code)) ?? 'scale';
-    terms.push({ input: operandOf(op, i), partial: operandOf(op, i + 1), guard: operandOf(op, i + 2), operator });
+    const form = FORMS.find((_, code) => isConstant(operandOf(op, i + 3), code)) ?? at(FORMS, 0);
+    terms.push({ input: operandOf(op, i), partial: operandOf(op, i + 1), guard: operandOf(op, i + 2), ...form });
   }
   return terms;
 }
 
 export function linearOperands(primal: Operand, terms: readonly Term[]): Operand[] {
   const operands = [primal];
-  for (const { input, partial, guard, operator = 'scale' } of terms)
-    operands.push(input, partial, guard, at(CODES, DERIVATIVE_OPERATORS.indexOf(operator)));
+  for (const { input, partial, guard, operator = 'scale', isStrict } of terms) {
+    const code = DERIVATIVE_OPERATORS.indexOf(operator) + (isStrict ? DERIVATIVE_OPERATORS.length : 0);
+    operands.push(input, partial, guard, at(CODES, code));
+  }
   return operands;
 }
 

@@ -1,3 +1,4 @@
+import { definerIn, operationOf } from '@kerngrad/analysis';
 import {
   BOOL,
   TRUE,
@@ -11,6 +12,8 @@ import {
   isBodilessCall,
   isConstant,
   isFloat,
+  isProduct,
+  isQuotient,
   linearOperands,
   mapFunctions,
   mapOps,
@@ -24,6 +27,7 @@ import {
   type Builder,
   type Convert,
   type Factor,
+  type Func,
   type Intrinsic,
   type Op,
   type Operand,
@@ -140,12 +144,35 @@ function termsFor(b: Builder, op: Calculation, book: RuleBook): Term[] {
     .flatMap((input, side) => (isActive(input) ? [{ input, partial, guard: side === 0 ? first : b.not(first) }] : []));
 }
 
+/** Whether a factor has the form of a function's slope: a result, a quotient, or the `2 * x` of a square, perhaps scaled. */
+function isSlope(func: Func, value: Operand): boolean {
+  const op = definerIn(func, value);
+  if (!op) return false;
+  const name = operationOf(op) ?? '';
+  if (op.kind === 'primitive' || name === 'div') return true;
+  const values = op.operands.filter(({ kind }) => kind === 'value');
+  if (!['neg', 'mul', 'convert'].includes(name) || values.length !== 1) return false;
+  return op.operands.some((each) => isConstant(each, 2)) || isSlope(func, at(values, 0));
+}
+
+/** The adjoint of a tangent is the gradient, in which a result that is not finite must show as it does at first order. */
+function asInGradient(func: Func, op: Op, term: Term): Term {
+  if (isQuotient(op)) return term.input === operandOf(op) ? { ...term, isStrict: true } : term;
+  return isProduct(op) && isSlope(func, term.partial) ? { ...term, operator: 'scale', isStrict: true } : term;
+}
+
 /**
  * Before:  y = sin(x)                 with x and y active
  * After:   v = sin(x); s = cos(x)     both passive
  *          y = linear v, [x, s, true]
  */
-function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Operand, Operand>): Op | readonly Op[] {
+function linearizeOp(
+  b: Builder,
+  func: Func,
+  op: Op,
+  book: RuleBook,
+  roots: ReadonlyMap<Operand, Operand>,
+): Op | readonly Op[] {
   if (!isCalculation(op) || !op.results.some(needsPartials)) return op;
   const active = resultOf(op);
   const primal = plainCopy(active);
@@ -154,7 +181,14 @@ function linearizeOp(b: Builder, op: Op, book: RuleBook, roots: ReadonlyMap<Oper
   return b.block(() => {
     b.keep(passive);
     const terms = shortcutTerms(b, passive, roots) ?? termsFor(b, passive, book);
-    b.add({ kind: 'linear', operands: linearOperands(primal, terms), results: [active] });
+    b.add({
+      kind: 'linear',
+      operands: linearOperands(
+        primal,
+        terms.map((term) => asInGradient(func, op, term)),
+      ),
+      results: [active],
+    });
   }).ops;
 }
 
@@ -170,7 +204,7 @@ export const linearize: Pass = {
       if (!func.companion) return func;
       const b = createBuilder(func.location);
       const roots = squareRootsIn(func.body);
-      return { ...func, body: mapOps(func.body, (op) => linearizeOp(b, op, book, roots)) };
+      return { ...func, body: mapOps(func.body, (op) => linearizeOp(b, func, op, book, roots)) };
     });
   },
 };
