@@ -226,6 +226,7 @@ describe('a refusal has a place and a remedy', () => {
       /has device memory/,
     ],
     ['double* g;', 'fill(g); cudaMemcpy(state, g, 8, cudaMemcpyDefault);', /has device memory/],
+    ['void other();', 'other(); return k * x[n - 1];', /could change the host's array 'x' unseen/],
     ['double g; double other();', 'g = k; return other();', /'other' has no definition/],
     ['struct S { virtual void g(double*) = 0; }; S* s;', 's->g(state);', /active data reaches 'g'/],
     ['double* g; struct S { S() { cudaMemset(g, 0, 8); } };', 'std::map<int, S> m; m[1];', /may run code of 'S'/],

@@ -74,7 +74,7 @@ function printHolding(holding: Holding, printing: Printing): string[] {
     case 'passive-array':
       return [`${sweep}.is_passive("${holding.name}", ${primal}, ${!holding.isParameter});`];
     case 'guarded':
-      return [`${sweep}.guard("${holding.name}", ${primal});`];
+      return [`${sweep}.guard(${primal});`];
     case 'passive-host':
       return [`${sweep}.passive_host("${holding.name}", ${primal});`];
     case 'device-array':

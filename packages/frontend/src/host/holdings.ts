@@ -129,14 +129,25 @@ const rawPointer = (type: HostType, text: string): string =>
       ? `${text}.get()`
       : text;
 
-/** A number or an array of them. A pointer on the host that the function sets may point at nothing yet. */
+/** What code without a definition must leave alone. A run can test that only for numbers whose extent is known. */
 function guarding({ name, value, primal }: Place, { cx, onDevice, isInfluential, guarded }: Survey): Holding[] {
   const { type, node } = value;
-  if (cx.facts.unseenCalls.length === 0 || !isInfluential(node)) return [];
+  const { unseenCalls, written, indexed, spanned } = cx.facts;
+  const [call] = unseenCalls;
+  if (!call || !isInfluential(node)) return [];
   const isOnDevice = type.kind === 'pointer' && onDevice.has(find(targetOf(node)));
-  const isSet = type.kind === 'pointer' && cx.facts.written.some((each) => find(each.node) === find(node));
-  const holdsNumbers = innermost(type).kind === 'number' && isFlat(elementOf(type) ?? type, cx);
-  if (!isOnDevice && (isSet || !holdsNumbers || elementOf(type)?.kind === 'pointer')) return [];
+  const numbers = innermostOf(value);
+  if (!isOnDevice && (numbers.type.kind !== 'number' || onDevice.has(find(numbers.node)))) return [];
+  const isOne =
+    !written.some((each) => find(each.node) === find(node)) &&
+    ![...indexed, ...spanned].some((each) => find(each) === find(numbers.node));
+  const element = elementOf(type) ?? type;
+  if (!isOnDevice && ((type.kind === 'pointer' && !isOne) || element.kind === 'pointer' || !isFlat(element, cx)))
+    refuse(
+      call.name.location,
+      `this runs code that is not in the source, which could change the host's array '${name}' unseen`,
+      'Give its source with --include, call it outside the function to differentiate, or keep those numbers in one std::vector.',
+    );
   if (isOnDevice) return [{ kind: 'guarded', name, primal: `(const void*)${rawPointer(type, primal)}` }];
   appendTo(guarded, name, node);
   return [{ kind: 'guarded', name, primal: rawPointer(type, primal) }];

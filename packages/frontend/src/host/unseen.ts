@@ -99,11 +99,17 @@ export function guardUnseenCalls(
     const { name, mayBeMacro, statement } = at(calls, 0);
     const changed = new Set(calls.flatMap((call) => call.statement?.changed.map(find) ?? []));
     const used = new Set([...changed].flatMap((node) => [...reachableFrom(node)]));
-    const own = [...guarded].filter(([, nodes]) =>
-      nodes.some((node) => [...reachableFrom(node)].some((each) => used.has(each))),
-    );
+    const [own] =
+      [...guarded].find(([, nodes]) => nodes.some((node) => [...reachableFrom(node)].some((each) => used.has(each)))) ??
+      [];
+    if (own)
+      refuse(
+        name.location,
+        `this runs code that is not in the source, and sets '${own}' too, so a change that such code made would go unseen`,
+        `Give its source with --include, or set '${own}' in a statement of its own in the function to differentiate.`,
+      );
     const what = JSON.stringify(`the call of ${name.last.identifier} at ${shortPlace(name.location)}`);
-    const given = `${what}, ${sharesAllocations}, {${own.map(([each]) => JSON.stringify(each)).join(', ')}}`;
+    const given = `${what}, ${sharesAllocations}`;
     const end = listing.endOfCall(name);
     if (mayBeMacro && statement?.isWhole)
       edits.wrap([start, end + 1], `{ ${SUPPORT}::UnseenCall kerngrad_unseen(${given}); `, ' }');

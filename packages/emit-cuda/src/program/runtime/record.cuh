@@ -28,8 +28,8 @@ class Record {
   std::set<std::string> doubts;
   // It is told where active numbers are written. A string is neither a file nor a stream.
   std::function<void(FILE*, std::ios*)> on_output;
-  // The caller's numbers on the host that code without a definition must leave alone, by name, as their bytes.
-  std::multimap<std::string, std::function<std::string()>> guarded;
+  // The caller's numbers on the host that code without a definition must leave alone, as their bytes.
+  std::vector<std::function<std::string()>> guarded;
   // The innermost loop whose exit active numbers may decide.
   class ExitWatch* watch = nullptr;
   class SkipTest* skip_test = nullptr;

@@ -152,16 +152,16 @@ class Sweep {
   // Numbers that code without a definition must leave alone. Of a host array without a length, only the first is known.
   // An array on the device comes without its type, and need only be known to the record.
   template <class T>
-  void guard(const char* name, const T& numbers) {
+  void guard(const T& numbers) {
     const auto bytes_of = [](const auto* first, size_t count) { return std::string((const char*)first, (const char*)(first + count)); };
     if constexpr (std::is_same_v<T, const void*>) {
       own.find(numbers);
     } else if constexpr (std::is_pointer_v<T>) {
-      if (numbers && !own.holding(numbers)) own.guarded.emplace(name, [=] { return bytes_of(numbers, 1); });
+      if (numbers && !own.holding(numbers)) own.guarded.emplace_back([=] { return bytes_of(numbers, 1); });
     } else if constexpr (is_scalar<T>) {
-      own.guarded.emplace(name, [=, &numbers] { return bytes_of(&numbers, 1); });
+      own.guarded.emplace_back([=, &numbers] { return bytes_of(&numbers, 1); });
     } else {
-      own.guarded.emplace(name, [=, &numbers] { return bytes_of(std::data(numbers), std::size(numbers)); });
+      own.guarded.emplace_back([=, &numbers] { return bytes_of(std::data(numbers), std::size(numbers)); });
     }
   }
 

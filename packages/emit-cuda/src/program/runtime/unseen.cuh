@@ -13,14 +13,12 @@ __global__ void add_checksum(size_t count, const Byte* bytes, unsigned long long
 // Lasts for a call of code that is not in the source. That may have been given the caller's memory earlier.
 class UnseenCall {
  public:
-  // `shares_allocations` says that the caller's pointers may lead to the function's own arrays. `used` names those of
-  // the guarded numbers that the source itself may change meanwhile.
-  UnseenCall(const char* what, bool shares_allocations, const std::set<std::string>& used) : what(what) {
+  // `shares_allocations` says that the caller's pointers may lead to the function's own arrays.
+  UnseenCall(const char* what, bool shares_allocations) : what(what) {
     if (!record) return;
     for (const Buffer* each : record->live_buffers(shares_allocations)) arrays.push_back({each, each->write_count, checksum(*each)});
     for (const Span& part : record->cells.given_parts()) numbers.emplace_back(part, std::string(part.start, part.end()));
-    for (const auto& [name, bytes] : record->guarded)
-      if (!used.count(name)) guarded.emplace_back(bytes, bytes());
+    for (const auto& bytes : record->guarded) guarded.emplace_back(bytes, bytes());
   }
   UnseenCall(const UnseenCall&) = delete;
 
