@@ -63,6 +63,16 @@ __device__ double power(double v, int n) { return n == 0 ? 1 : n % 2 ? v * power
 // case { name: 'too deep', with: { recursionDepth: 3 }, fails: "'power' calls itself more than 3 deep" }
 __global__ void recursion(const double* x, double* y) { y[threadIdx.x] = power(x[threadIdx.x], threadIdx.x + 4); }
 
+__device__ double bisect(double a, double low, double high, int depth) {
+  const double middle = 0.5 * (low + high);
+  if (depth == 0) return middle;
+  if (middle * middle > a) return bisect(a, low, middle, depth - 1);
+  return bisect(a, middle, high, depth - 1);
+}
+
+// case { with: { recursionDepth: 41 }, refused: 'narrows a bracket by calling itself' }
+__global__ void recursive_bisection(const double* x, double* y) { *y = bisect(*x, 0, 5, 40); }
+
 struct Flags {
   unsigned kind : 3, count : 27;
   int shift : 4;

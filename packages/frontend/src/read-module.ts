@@ -25,6 +25,7 @@ import { declarePrelude, wordsOf } from './prelude';
 import { checkForHip } from './prelude/hip';
 import { preprocess, tokenize, type PreprocessOptions, type SourceFile } from './preprocess';
 import { RECURSION } from './recursion';
+import { checkRecursiveBracket } from './recursive-brackets';
 import { PRELUDE_FILE } from './semantics/classes';
 import { declarePieces } from './semantics/declare';
 import { attempt, mergeFailures } from './semantics/lazily';
@@ -88,6 +89,7 @@ function lowerReachable(
   const start = (callee: Callee, location: Location) => {
     const func = bodyOf(callee, location, rules);
     checkAlignedFields(func);
+    if (mayRecurse) checkRecursiveBracket(func);
     if (program.warps) checkForHip(func);
     const calls: { id: string; location: Location }[] = [];
     walk(func.body, (op) => op.kind === 'call' && calls.push({ id: op.callee, location: op.location }));
