@@ -6,6 +6,7 @@ export * from './effects';
 export * from './entering-lanes';
 export * from './exact-values';
 export * from './indices/affine';
+export { expandArithmetic, literalOf } from './indices/arithmetic';
 export { indicesIn } from './indices/indices';
 export * from './indices/polynomial';
 export * from './indices/unknowns';

@@ -27,6 +27,7 @@ import {
   simplify,
   simplifyHost,
   stopCancellingShifts,
+  stopSelfDifferences,
   skipMasked,
 } from '@kerngrad/simplify';
 import { innerTangents, tangent } from '@kerngrad/tangent';
@@ -44,6 +45,7 @@ export const defaultSteps: readonly Step[] = [
   findRoots,
   declareCompanions,
   stopCancellingShifts,
+  stopSelfDifferences,
   batch,
   restoreWarpTerms,
   innerTangents([converge, activity, restoreSkippedTerms, linearize, tangent, simplify]),

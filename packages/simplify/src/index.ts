@@ -15,6 +15,7 @@ import { lowerSurfacesIn } from './surfaces/lower';
 import { restoreSkippedTerms as restore, restoreWarpTerms as restoreInWarps } from './zero-skips';
 
 export { stopCancellingShifts } from './cancelling-shifts';
+export { stopSelfDifferences } from './self-differences';
 
 function dropUnreachable(module: Module): Module {
   const isRoot = ({ id, kind, companion }: Func) =>
