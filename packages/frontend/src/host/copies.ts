@@ -6,10 +6,10 @@ import type { Chunk } from '../syntax/split';
 import type { Context } from './context';
 import { declaredBy, lineageOf, locationOf, namedFrom, tokensOf, type HostClass, type Member } from './declarations';
 import type { Edits } from './edits';
+import { isStatic } from './fields';
 import { startsLaunch } from './host-syntax';
 import type { Range } from './listing';
 import { isConstant } from './names';
-import { isStatic } from './objects';
 import { cudaName } from './hip-names';
 import { RECORDED_CALLS } from './runtime-calls';
 

@@ -1,11 +1,10 @@
 // The caller's memory, as far as the parameters and the globals lead: what has a shadow, and what an adjoint puts back.
-import { CompileError, appendTo, refuse, type Holding, type Location } from '@kerngrad/ir';
-import { attempt } from '../semantics/lazily';
+import { appendTo, refuse, type Holding, type Location } from '@kerngrad/ir';
 import type { Context } from './context';
 import { hasVirtualMethods } from './copies';
-import { declaredBy, lineageOf, type HostClass, type Member } from './declarations';
+import { declaredBy, lineageOf, type HostClass } from './declarations';
+import { fieldValue, fieldsOf, isReference, typedFields } from './fields';
 import { find, targetOf, type Node, type Value } from './graph';
-import { fieldType, fieldValue, isReference, ownFields } from './objects';
 import { elementOf, innermost, isDeviceVector, type HostType, type ObjectType } from './types';
 import { elementsOf, holdOnHost, innermostOf } from './values';
 
@@ -45,16 +44,6 @@ export interface Survey {
 
 export const covers = (names: readonly string[], name: string): boolean =>
   names.some((each) => name === each || name.startsWith(`${each}.`));
-
-const fieldsOf = (type: ObjectType, cx: Context): Member[] => lineageOf(cx.all, type.of).flatMap(ownFields);
-
-/** The fields whose declarations can be read, with their types. */
-export function typedFields(type: ObjectType, cx: Context): [Member, HostType][] {
-  return fieldsOf(type, cx).flatMap((field): [Member, HostType][] => {
-    const found = attempt(() => fieldType(type, field, cx));
-    return found instanceof CompileError ? [] : [[field, found]];
-  });
-}
 
 export function reachesNumbers(type: HostType, cx: Context, seen = new Set<HostClass>()): boolean {
   const inner = innermost(type);

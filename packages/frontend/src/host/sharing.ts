@@ -1,8 +1,8 @@
 // Numbers that the walk keeps apart, but that the program reaches as one piece of memory.
 import type { Expression } from '../syntax/ast';
 import type { Context, Facts } from './context';
+import { fieldType, fieldValue, ownFields } from './fields';
 import { find, unify, type Node, type Value } from './graph';
-import { fieldType, fieldValue, ownFields } from './objects';
 import { resolveType, type HostType } from './types';
 import { innermostOf } from './values';
 
