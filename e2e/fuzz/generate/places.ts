@@ -26,7 +26,7 @@ export function integer(dice: Dice, scope: Scope, bound: number, uniform = false
   const gathered = { ...a, text: `table[${a.text}]`, max: 15 };
   const halved = { ...a, text: `(${a.text} / 2)`, max: a.max >> 1 };
   const wrapped = { ...a, text: `(int(${a.text} + 1u + -1))` };
-  const irregular = dice.pick(halved, wrapped, scope.within === 'kernel' ? gathered : halved);
+  const irregular = dice.pick(halved, wrapped, scope.within === 'kernel' && a.max < INPUT_LENGTH ? gathered : halved);
   const chosen = dice.pick(a, a, a, small, small, sum(a, 1, small), sum(a, 1, b), sum(a, 4, b), irregular);
   if (chosen.max < bound) return chosen;
   return chosen === small
