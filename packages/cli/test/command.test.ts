@@ -75,7 +75,7 @@ describe('diff', () => {
     ['diff k.cu --wrt x,,y', 1, 'separated by commas'],
     ['diff k.cu --tape-bytes 8k', 1, 'whole number'],
     ['diff k.cu --print-after nothing', 1, "there is no pass 'nothing'"],
-    ['diff k.cu --passes tangent', 1, "pass 'tangent' needs"],
+    ['diff k.cu --passes tangent', 1, "needs 'companions', which no earlier pass provides"],
     ['diff k.cu --passes normalise-exits,flatten,declare-companions', 1, "pass 'emit-cuda' needs 'tangent'"],
     ['diff k.cu -o no/such/out.cuh', 1, "cannot write 'no/such/out.cuh'"],
     ['diff k.cu --plugin absent', 1, "cannot find plugin 'absent'"],
